@@ -1,0 +1,168 @@
+import type { Amount, ResourceList, Totals } from './amount';
+import type { Origin, Text } from './origin';
+import type { PodSpec, Toleration } from './pod';
+
+export interface ObjectHeader {
+  readonly origin: Origin;
+  readonly group: string;
+  readonly kind: string;
+  readonly name: string | undefined;
+  readonly namespace: Text | undefined;
+  /** A Helm or Argo CD hook, which runs for a moment. */
+  readonly hook: boolean;
+  /** Made by a controller, whose own charge already covers it. */
+  readonly owned: boolean;
+  /** The API server cannot even decode it. */
+  readonly malformed: boolean;
+}
+
+export interface PodCount {
+  /** Undefined for a placeholder. */
+  readonly value: number | undefined;
+  readonly origin: Origin;
+  readonly written: boolean;
+}
+
+/** A number of pods, or a percentage of the replicas. */
+export type PodsOrPercent = number | { readonly percent: number };
+
+export interface RollingUpdate {
+  readonly surge: PodsOrPercent;
+  readonly unavailable: PodsOrPercent;
+  /** Where `maxUnavailable` is or would be written; undefined for a strategy without one. */
+  readonly unavailableOrigin: Origin | undefined;
+}
+
+export interface ClaimSpec {
+  readonly origin: Origin;
+  readonly requests: ResourceList;
+  readonly open: boolean;
+  readonly storageClass: Text | undefined;
+  readonly attributesClass: Text | undefined;
+  /** A generic ephemeral volume: its pod is created even if the claim is refused. */
+  readonly ephemeral: boolean;
+}
+
+export interface ObjectReference {
+  readonly kind: string;
+  readonly name: string;
+}
+
+export interface Workload extends ObjectHeader {
+  readonly type: 'workload';
+  readonly shape: 'pod' | 'template' | 'replicated' | 'daemon' | 'batch';
+  /** Undefined when `templateFrom` names the workload that holds it. */
+  readonly pod: PodSpec | undefined;
+  readonly templateFrom: ObjectReference | undefined;
+  readonly replicas: PodCount;
+  readonly rollingUpdate: RollingUpdate | undefined;
+  /** Made once for each pod. */
+  readonly claims: readonly ClaimSpec[];
+  /** The quota key of the object that its controller makes on the way to the pods. */
+  readonly creates: string | undefined;
+}
+
+export interface VolumeClaim extends ObjectHeader {
+  readonly type: 'claim';
+  readonly spec: ClaimSpec;
+}
+
+export const BOUNDS = ['min', 'defaultRequest', 'default', 'max', 'maxLimitRequestRatio'] as const;
+export type Bound = (typeof BOUNDS)[number];
+
+export interface LimitRangeItem extends Readonly<Record<Bound, ResourceList>> {
+  readonly origin: Origin;
+  readonly appliesTo: Text | undefined;
+}
+
+export interface LimitRange extends ObjectHeader {
+  readonly type: 'limit-range';
+  /** After the range's own defaulting. */
+  readonly items: readonly LimitRangeItem[];
+  readonly open: boolean;
+}
+
+export interface QuotaScope {
+  readonly name: Text;
+  /** Undefined in the plain `scopes` list. */
+  readonly operator: Text | undefined;
+  readonly values: readonly Text[];
+}
+
+export interface ResourceQuota extends ObjectHeader {
+  readonly type: 'quota';
+  readonly hard: ResourceList;
+  readonly scopes: readonly QuotaScope[];
+  readonly used: ResourceList;
+}
+
+export interface RuntimeClass extends ObjectHeader {
+  readonly type: 'runtime-class';
+  readonly overhead: ResourceList;
+  readonly selector: ReadonlyMap<string, string>;
+  readonly tolerations: readonly Toleration[];
+}
+
+export interface PriorityClass extends ObjectHeader {
+  readonly type: 'priority-class';
+  readonly value: number | undefined;
+  readonly globalDefault: boolean;
+}
+
+export interface Taint {
+  readonly key: string;
+  readonly value: string;
+  readonly effect: string;
+}
+
+export interface ClusterNode extends ObjectHeader {
+  readonly type: 'node';
+  /** Above 1 for a pool of equal nodes. */
+  readonly count: number;
+  /** Described by hand, so what every kubelet adds by itself may be left out. */
+  readonly pool: boolean;
+  readonly labels: ReadonlyMap<string, string>;
+  readonly taints: readonly Taint[];
+  readonly cordoned: boolean;
+  readonly allocatable: ResourceList;
+  readonly memoryCapacity: Amount | undefined;
+  /** The requests of the pods that were on it when a snapshot was taken. */
+  readonly requested: Totals | undefined;
+}
+
+export interface UtilisationTarget {
+  readonly origin: Origin;
+  readonly resource: string;
+  readonly container: string | undefined;
+}
+
+export interface Autoscaler extends ObjectHeader {
+  readonly type: 'autoscaler';
+  readonly scales: ObjectReference | undefined;
+  readonly min: PodCount;
+  readonly max: PodCount;
+  readonly utilisation: readonly UtilisationTarget[];
+}
+
+export interface OtherObject extends ObjectHeader {
+  readonly type: 'other';
+  /** What it costs beyond being counted: node ports, load balancers, devices. */
+  readonly charges: Totals;
+}
+
+export type KubernetesObject =
+  | Workload
+  | VolumeClaim
+  | LimitRange
+  | ResourceQuota
+  | RuntimeClass
+  | PriorityClass
+  | ClusterNode
+  | Autoscaler
+  | OtherObject;
+
+export type PolicyObject = LimitRange | ResourceQuota;
+
+export function titleOf({ kind, name }: ObjectHeader): string {
+  return name === undefined ? kind : `${kind} ${name}`;
+}

@@ -1,0 +1,89 @@
+import type { ResourceList } from './amount';
+import type { Origin, Text } from './origin';
+
+/** A `resources` block. */
+export interface Requirements {
+  readonly origin: Origin;
+  readonly requests: ResourceList;
+  readonly limits: ResourceList;
+  /** Part of it is a placeholder or malformed, so nothing can be said to be absent. */
+  readonly open: boolean;
+}
+
+export interface Container {
+  readonly name: string;
+  readonly origin: Origin;
+  readonly role: 'regular' | 'init' | 'sidecar';
+  readonly resources: Requirements;
+  readonly claims: readonly ClaimUse[];
+  readonly resizePolicy: readonly ResizeRule[];
+}
+
+export interface ClaimUse {
+  readonly origin: Origin;
+  readonly name: Text | undefined;
+  readonly request: Text | undefined;
+}
+
+export interface ResizeRule {
+  readonly origin: Origin;
+  readonly resource: Text | undefined;
+  readonly restartPolicy: Text | undefined;
+}
+
+export interface PodClaim {
+  readonly origin: Origin;
+  readonly name: Text | undefined;
+  /** How many of resourceClaimName and resourceClaimTemplateName it sets. */
+  readonly sources: number;
+}
+
+export interface Toleration {
+  readonly key: string;
+  readonly operator: string;
+  readonly value: string;
+  readonly effect: string;
+}
+
+export interface NodeRequirement {
+  readonly key: string;
+  readonly operator: string;
+  readonly values: readonly string[];
+  /** Matches the node's name rather than a label. */
+  readonly field: boolean;
+}
+
+/** What narrows the nodes that a pod may use. */
+export interface NodeConstraints {
+  readonly nodeName: Text | undefined;
+  readonly selector: ReadonlyMap<string, string>;
+  /** Alternatives, each a list of requirements that must all hold. */
+  readonly affinity: readonly (readonly NodeRequirement[])[] | undefined;
+  readonly tolerations: readonly Toleration[];
+  readonly hostNetwork: boolean;
+  /** A placeholder was left out of the above. */
+  readonly open: boolean;
+}
+
+export interface PodSpec {
+  readonly origin: Origin;
+  /** Init containers first, in their order. */
+  readonly containers: readonly Container[];
+  /** A placeholder stands for some containers. */
+  readonly open: boolean;
+  readonly resources: Requirements | undefined;
+  readonly podLevelClaims: Origin | undefined;
+  readonly overhead: ResourceList;
+  readonly resourceClaims: readonly PodClaim[] | 'unknown';
+  readonly runtimeClassName: Text | undefined;
+  readonly priorityClassName: Text | undefined;
+  readonly neverRestarts: boolean;
+  readonly windows: boolean;
+  readonly hasDeadline: boolean;
+  readonly crossNamespaceAffinity: boolean;
+  readonly constraints: NodeConstraints;
+}
+
+export function hasPodLevelValues({ resources }: PodSpec): boolean {
+  return resources !== undefined && resources.requests.size + resources.limits.size > 0;
+}

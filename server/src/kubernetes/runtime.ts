@@ -1,0 +1,63 @@
+import { aggregate } from './aggregate';
+import type { Admission } from './admit';
+import type { Container } from './pod';
+import { divideUp, isWhole, largest, MILLI, smallest, UNIT, type Quantity } from './quantity';
+
+export const CPU_PERIOD_MICROS = 100_000n;
+const MIN_SHARES = 2;
+const MAX_SHARES = 262_144;
+
+export function cpuShares(request: Quantity): number {
+  const shares = Number((divideUp(request.nanos, MILLI) * 1024n) / 1000n);
+  return Math.min(MAX_SHARES, Math.max(MIN_SHARES, shares));
+}
+
+/** The conversion of runc before 1.3.2 and crun before 1.23. */
+export function linearCpuWeight(shares: number): number {
+  return 1 + Math.floor(((shares - MIN_SHARES) * 9999) / (MAX_SHARES - MIN_SHARES));
+}
+
+/** The conversion of later runtimes, under which 1 CPU gets the cgroup default of 100. */
+export function quadraticCpuWeight(shares: number): number {
+  if (shares <= MIN_SHARES) return 1;
+  if (shares >= MAX_SHARES) return 10_000;
+  const log = Math.log2(shares);
+  return Math.ceil(10 ** ((log * log + 125 * log - 126) / 612));
+}
+
+export function cpuQuotaMicros(limit: Quantity): bigint {
+  return largest(1000n, (divideUp(limit.nanos, MILLI) * CPU_PERIOD_MICROS) / 1000n);
+}
+
+/** Undefined when it depends on something unknown, such as the node's memory for a Burstable pod. */
+export function oomScoreAdjustment(
+  admission: Admission,
+  container: Container,
+  nodeMemory?: bigint,
+): number | undefined {
+  const { pod, qos, priorityClass } = admission;
+  if (qos.class === 'Guaranteed' || priorityClass === 'system-node-critical') return -997;
+  if (qos.class === 'BestEffort') return 1000;
+  if (!qos.class || admission.requests.get('memory')?.exact === false) return undefined;
+
+  const requestOf = ({ resources }: Container): bigint => resources.requests.get('memory')?.quantity?.nanos ?? 0n;
+  let request = requestOf(container);
+  const [first, ...others] = pod.containers.filter(({ role }) => role === 'regular').map(requestOf);
+  if (container.role === 'sidecar' && first !== undefined) request = largest(request, smallest(first, ...others));
+  const podRequest = pod.resources?.requests.get('memory')?.quantity?.nanos;
+  if (podRequest !== undefined) {
+    const unassigned = podRequest - (aggregate(pod.containers, 'requests').get('memory')?.nanos ?? 0n);
+    request += (unassigned / UNIT / BigInt(pod.containers.length)) * UNIT;
+  }
+  if (request <= 0n) return 999;
+  return nodeMemory ? Math.min(999, Math.max(3, 1000 - Number((1000n * request) / nodeMemory))) : undefined;
+}
+
+/** The containers that get cores of their own under the kubelet's static CPU policy. */
+export function exclusiveCoreContainers({ pod, qos }: Admission): Container[] {
+  if (qos.class !== 'Guaranteed' || pod.resources) return [];
+  return pod.containers.filter(({ resources }) => {
+    const cpu = resources.requests.get('cpu')?.quantity;
+    return cpu !== undefined && isWhole(cpu);
+  });
+}

@@ -1,0 +1,110 @@
+import type { KubernetesObject } from '../kubernetes/objects';
+import { parse, type ParsedDocument } from '../syntax/parse';
+import { detach } from '../syntax/split';
+import { prune } from '../syntax/tree';
+import { Field, Notes } from './field';
+import type { Manifest, Reading, Standing } from './manifest';
+import { readFragments } from './read-fragments';
+import { isModelled, readObject, typeOf, type ObjectType } from './read-object';
+
+const IS_CRD =
+  /^kind: ["']?CustomResourceDefinition\b|^\{\s*(?:"apiVersion": ?"[^"]*",\s*)?"kind": ?"CustomResourceDefinition"/m;
+const HOLDS_EMBEDDED_YAML = /^[ \t-]*kind: ["']?(?:Kustomization|HelmRelease|Application|ApplicationSet)\b/m;
+const IS_PATCH = /^[ \t-]*\$patch:/m;
+/** Their `resources` hold patterns to match, such as `1Gi-2Gi`. */
+const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
+
+/** Undefined for a document that cannot matter, which is not even parsed. */
+export function decode(file: string, chunk: string, reading: Reading): Manifest | undefined {
+  const expectsObjects = reading.mode === 'manifest' || reading.mode === 'base';
+  if (expectsObjects && !(chunk.includes('apiVersion') && chunk.includes('kind'))) return undefined;
+  if (IS_CRD.test(chunk)) return undefined;
+
+  const text = detach(chunk);
+  const opensEmbedded = !expectsObjects || HOLDS_EMBEDDED_YAML.test(text);
+  const parsed = parse(text, opensEmbedded);
+  const objects: KubernetesObject[] = [];
+  const parts: KubernetesObject[] = [];
+  const identity = { file };
+  const notes = new Notes(identity);
+  const root = new Field(notes, parsed.root);
+  const type = typeOf(root);
+  const isKubernetes = parsed.fault ? hasObjectHeader(text) : type !== undefined;
+  if (expectsObjects && !isKubernetes) return undefined;
+
+  const isValues = reading.mode === 'values' && !(type && root.at(['metadata', 'name']).present);
+  const isFragment = reading.mode === 'fragment' || isValues || parsed.directives.length > 0 || IS_PATCH.test(text);
+  notes.wordsAreUnknown = reading.mode === 'base';
+  const standing = isFragment || parsed.fault ? 'loose' : 'whole';
+  for (const [field, itsType] of objectsIn(root, isValues ? undefined : type)) {
+    const { object, nested } = readWithFragments(field, itsType, standing, reading);
+    if (object) (standing === 'whole' ? objects : parts).push(object);
+    for (const part of nested) parts.push(part);
+  }
+  // Fragments keep their whole tree, since any field of theirs may be what a rendered value came from.
+  if (parsed.root && standing === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
+
+  const { values, blocks, slips, overridden, marks, fluxLinks } = notes;
+  const fault = reportedFault(parsed, isKubernetes && !isValues);
+  const { root: tree, directives } = parsed;
+  return Object.assign(identity, {
+    text,
+    root: tree,
+    opensEmbedded,
+    directives,
+    fault,
+    objects,
+    parts,
+    values,
+    blocks,
+    slips,
+    overridden,
+    marks,
+    fluxLinks,
+  });
+}
+
+function reportedFault({ fault, directives }: ParsedDocument, isKubernetes: boolean): ParsedDocument['fault'] {
+  return fault?.limit || (isKubernetes && directives.length === 0) ? fault : undefined;
+}
+
+/** For text that does not parse: `apiVersion` and `kind` at the top level. */
+function hasObjectHeader(text: string): boolean {
+  const [, indent = '', first] = /^( *)([^\s#-])/m.exec(text) ?? [];
+  if (first === '{') return /^[^[]*?apiVersion"?\s*:/.test(text.slice(0, 2000));
+  const isAtTop = (key: string): boolean => new RegExp(`^ {0,${indent.length + 1}}["']?${key}["']?:`, 'm').test(text);
+  return isAtTop('apiVersion') && isAtTop('kind');
+}
+
+function* objectsIn(field: Field, type: ObjectType | undefined): Generator<[Field, ObjectType | undefined]> {
+  const items = field.get('items');
+  if (!type?.kind.endsWith('List') || items.node?.kind !== 'list') {
+    yield [field, type];
+    return;
+  }
+  // The API server leaves out the kind of the items in a PodList.
+  const implied = type.kind === 'List' ? undefined : { ...type, kind: type.kind.slice(0, -'List'.length) };
+  for (const item of items.items()) yield* objectsIn(item, typeOf(item) ?? implied);
+}
+
+function readWithFragments(
+  field: Field,
+  type: ObjectType | undefined,
+  standing: Standing,
+  { customKinds }: Reading,
+): { object: KubernetesObject | undefined; nested: KubernetesObject[] } {
+  const { notes } = field;
+  notes.standing = standing;
+  const object = type && readObject(field, type, customKinds);
+  const isClosed =
+    standing === 'whole' &&
+    type &&
+    ['', 'apps', 'batch'].includes(type.group) &&
+    type.kind !== 'DeploymentConfig' &&
+    isModelled(type, []);
+  if (isClosed || PATTERN_GROUPS.test(type?.group ?? '')) return { object, nested: [] };
+  const isTemplate =
+    standing === 'whole' && type?.kind === 'Template' && ['template.openshift.io', ''].includes(type.group);
+  notes.standing = isTemplate ? 'literal' : 'loose';
+  return { object, nested: readFragments(field, customKinds) };
+}

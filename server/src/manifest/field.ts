@@ -1,0 +1,123 @@
+import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/origin';
+import { isPlaceholderKey } from '../syntax/placeholders';
+import { isNull, resolveScalar } from '../syntax/scalars';
+import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
+import type { Block, FluxLink, Mark, Overridden, Slip, Standing, Value } from './manifest';
+
+const MAX_INT32 = 2 ** 31 - 1;
+
+/** What decoding one document takes note of, beside its objects. */
+export class Notes {
+  readonly values: Value[] = [];
+  readonly blocks: Block[] = [];
+  readonly slips: Slip[] = [];
+  readonly overridden: Overridden[] = [];
+  readonly marks: Mark[] = [];
+  readonly fluxLinks: FluxLink[] = [];
+  readonly read = new Set<TreeNode>();
+  /** The `resources` maps that have been accounted for. */
+  readonly claimed = new Set<TreeNode>();
+  standing: Standing = 'whole';
+  /** In a base, a word such as FROM_OVERLAY is a placeholder. */
+  wordsAreUnknown = false;
+
+  constructor(readonly document: SourceDocument) {}
+}
+
+/** A place in a document, which may be empty. */
+export class Field {
+  constructor(
+    readonly notes: Notes,
+    readonly node: TreeNode | undefined,
+    readonly path: FieldPath = [],
+    /** Absent, but a placeholder further up may supply it. */
+    private readonly hidden = false,
+  ) {}
+
+  get origin(): Origin {
+    return { document: this.notes.document, path: this.path };
+  }
+
+  get key(): string {
+    return String(this.path.at(-1) ?? '');
+  }
+
+  get present(): boolean {
+    return this.node !== undefined && !isNull(this.node);
+  }
+
+  get unknown(): boolean {
+    return this.hidden || (this.node?.kind === 'scalar' && this.node.placeholder);
+  }
+
+  get isMap(): boolean {
+    return this.node?.kind === 'map';
+  }
+
+  /** Some of what it holds cannot be seen. */
+  get open(): boolean {
+    return this.unknown || this.keys().some(isPlaceholderKey);
+  }
+
+  get(key: Key): Field {
+    if (this.node) this.notes.read.add(this.node);
+    const entry = entryOf(this.node, key);
+    const field = new Field(this.notes, entry?.value, [...this.path, key], !entry && this.unknown);
+    if (entry?.overrides) this.noteOverridden(entry, field.origin);
+    return field;
+  }
+
+  at(path: FieldPath): Field {
+    return path.reduce<Field>((field, key) => field.get(key), this);
+  }
+
+  keys(): string[] {
+    return this.node?.kind === 'map' ? [...this.node.entries.keys()].map(String) : [];
+  }
+
+  members(): Field[] {
+    return this.keys().map((key) => this.get(key));
+  }
+
+  items(): Field[] {
+    return this.node?.kind === 'list' ? [...this.node.entries.keys()].map((index) => this.get(index)) : [];
+  }
+
+  /** Undefined when absent or empty, which Kubernetes does not tell apart. */
+  text(): Text | undefined {
+    const value = this.string();
+    return value === undefined && !this.hidden
+      ? undefined
+      : { value: value ?? '', origin: this.origin, unknown: this.unknown };
+  }
+
+  string(): string | undefined {
+    return this.node?.kind === 'scalar' && this.present && this.node.text !== '' ? this.node.text : undefined;
+  }
+
+  strings(): string[] {
+    return this.items().flatMap((item) => item.string() ?? []);
+  }
+
+  integer(): number | undefined {
+    const resolved = this.node?.kind === 'scalar' ? resolveScalar(this.node) : undefined;
+    const value = resolved?.type === 'number' ? Number(resolved.text) : NaN;
+    return Number.isInteger(value) && Math.abs(value) <= MAX_INT32 ? value : undefined;
+  }
+
+  boolean(): boolean | undefined {
+    const resolved = this.node?.kind === 'scalar' ? resolveScalar(this.node) : undefined;
+    return resolved?.type === 'boolean' ? resolved.value : undefined;
+  }
+
+  private noteOverridden(entry: Entry, origin: Origin): void {
+    const { overridden, standing } = this.notes;
+    // Both branches of a template's `if` may set one key.
+    if (standing !== 'whole') return;
+    for (let lost = entry.overrides; lost; lost = lost.overrides) {
+      const { start, end } = lost;
+      if (!overridden.some(({ key }) => key.start === start))
+        overridden.push({ origin, key: { start, end }, byMerge: entry.merged });
+    }
+  }
+}

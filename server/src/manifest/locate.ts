@@ -1,0 +1,34 @@
+import type { FieldPath } from '../kubernetes/origin';
+import { lineEnd } from '../syntax/lines';
+import { entriesAlong, entryOf, type Entry, type Span } from '../syntax/tree';
+import type { Manifest } from './manifest';
+
+/** The text to underline for a field: its value or its key, and for an absent field the nearest name. */
+export function locate({ root, text }: Manifest, path: FieldPath, onKey = false): Span {
+  const entries = entriesAlong(root, path);
+  const entry = entries.at(-1);
+  const node = entry ? entry.value : root;
+  const isScalar = entries.length === path.length && node?.kind === 'scalar' && node.end > node.start;
+  let span: Span;
+  if (isScalar && (!onKey || typeof entry?.key !== 'string')) span = node;
+  else if (typeof entry?.key === 'string') span = entry;
+  else
+    span = nameOf(entryOf(node, 'name') ?? entryOf(entryOf(node, 'metadata')?.value, 'name')) ??
+      firstKey(node) ?? { start: 0, end: 0 };
+  return { start: span.start, end: Math.min(span.end, lineEnd(text, span.start)) };
+}
+
+function nameOf(entry: Entry | undefined): Span | undefined {
+  if (!entry || entry.merged) return undefined;
+  return entry.alias ?? (entry.value.kind === 'scalar' && entry.value.end > entry.value.start ? entry.value : entry);
+}
+
+function firstKey(node: Manifest['root']): Span | undefined {
+  if (!node || node.kind === 'scalar') return node;
+  return (
+    [...node.entries.values()].find(({ merged, start, end }) => !merged && end > start) ?? {
+      start: node.start,
+      end: node.start + 1,
+    }
+  );
+}

@@ -1,0 +1,97 @@
+import type { Amount } from '../kubernetes/amount';
+import type { Bound, KubernetesObject } from '../kubernetes/objects';
+import type { Origin, SourceDocument, Text } from '../kubernetes/origin';
+import type { Requirements } from '../kubernetes/pod';
+import type { Quantity } from '../kubernetes/quantity';
+import type { Span, SyntaxFault, TreeNode } from '../syntax/tree';
+import type { WorkloadKind } from './kinds';
+
+/**
+ * How to read a file, which its place in the workspace decides:
+ * - `manifest`: whole objects, if it holds Kubernetes objects at all;
+ * - `base`: the same, but an overlay may replace any value;
+ * - `values`: Helm values, unless it turns out to be a whole object;
+ * - `fragment`: a patch, template or values file, which is only part of the story.
+ */
+export type Mode = 'manifest' | 'base' | 'values' | 'fragment';
+
+export interface Reading {
+  readonly mode: Mode;
+  readonly customKinds: readonly WorkloadKind[];
+}
+
+/**
+ * How much a value proves: `whole` is in a complete object, `literal` will reach Kubernetes as written
+ * inside something incomplete, and `loose` may be replaced or mean something else.
+ */
+export type Standing = 'whole' | 'literal' | 'loose';
+
+export type Role =
+  'requests' | 'limits' | 'claim' | 'claim-limit' | 'overhead' | 'size-limit' | 'hard' | 'node' | Bound;
+
+/** A quantity as it is written. */
+export interface Value {
+  readonly amount: Amount;
+  readonly key: string;
+  /** The resource that gives it a unit: `memory` for the key `limits.memory`. */
+  readonly resource: string;
+  readonly role: Role;
+  readonly standing: Standing;
+  readonly state: 'known' | 'invalid' | 'too-large' | 'placeholder';
+  readonly form: 'null' | 'number' | 'string' | 'block' | 'collection' | 'other';
+  /** Before the API server rounds it to thousandths. */
+  readonly unrounded: Quantity | undefined;
+}
+
+export interface Block {
+  readonly requirements: Requirements;
+  readonly standing: Standing;
+}
+
+/** A key that strict field validation refuses. */
+export type Slip = { readonly origin: Origin; readonly standing: Standing } & (
+  | { readonly kind: 'misspelt'; readonly meant: string }
+  | { readonly kind: 'misplaced'; readonly belongs: string; readonly destinations: readonly Origin[] }
+  | { readonly kind: 'unknown'; readonly allowed: readonly string[] }
+  | { readonly kind: 'not-a-map'; readonly text: string | undefined }
+);
+
+export interface Overridden {
+  /** The entry in force. */
+  readonly origin: Origin;
+  readonly key: Span;
+  readonly byMerge: boolean;
+}
+
+/** An annotation that asks a linter for silence. */
+export interface Mark {
+  readonly object: Origin;
+  readonly key: string;
+  readonly value: Text;
+}
+
+/** A Flux object that puts a folder of this repository into a namespace. */
+export interface FluxLink {
+  readonly path: string;
+  readonly namespace: string;
+}
+
+/** One YAML document, decoded. */
+export interface Manifest extends SourceDocument {
+  readonly text: string;
+  /** The source map: for a whole object, only the fields that were read. */
+  readonly root: TreeNode | undefined;
+  readonly opensEmbedded: boolean;
+  readonly directives: readonly Span[];
+  readonly fault: SyntaxFault | undefined;
+  /** The objects that would be applied. */
+  readonly objects: readonly KubernetesObject[];
+  /** Objects that are incomplete: patches, templates, and those in a document with a fault. */
+  readonly parts: readonly KubernetesObject[];
+  readonly values: readonly Value[];
+  readonly blocks: readonly Block[];
+  readonly slips: readonly Slip[];
+  readonly overridden: readonly Overridden[];
+  readonly marks: readonly Mark[];
+  readonly fluxLinks: readonly FluxLink[];
+}

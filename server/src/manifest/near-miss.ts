@@ -1,0 +1,15 @@
+import { distance } from 'fastest-levenshtein';
+
+/** The candidate that a word is most likely a slip of the keyboard for. */
+export function nearMiss(word: string, candidates: readonly string[]): string | undefined {
+  const lower = word.toLowerCase();
+  let best: string | undefined;
+  let bestDistance = Infinity;
+  for (const candidate of candidates) {
+    const allowed = candidate.length > 5 ? 2 : 1;
+    if (Math.abs(candidate.length - word.length) > allowed) continue;
+    const edits = distance(lower, candidate.toLowerCase());
+    if (edits <= allowed && edits < bestDistance) [best, bestDistance] = [candidate, edits];
+  }
+  return best;
+}

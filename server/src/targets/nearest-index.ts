@@ -1,0 +1,26 @@
+import { getOrCreate } from './collections';
+import type { Member } from './member';
+import { ancestorsOf } from './paths';
+
+const NONE: readonly Member[] = [];
+
+/** Finds the members that share the deepest folder with a place, without looking at the others. */
+export class NearestIndex {
+  private readonly below = new Map<string, Member[]>();
+
+  constructor(members: Iterable<Member>) {
+    for (const member of members) {
+      for (const folder of ancestorsOf(member.folder)) getOrCreate(this.below, folder, (): Member[] => []).push(member);
+    }
+  }
+
+  /** The same array for every folder with the same answer. */
+  at(folder: string): readonly Member[] {
+    if (this.below.size === 0) return NONE;
+    for (const ancestor of ancestorsOf(folder)) {
+      const members = this.below.get(ancestor);
+      if (members) return members;
+    }
+    return NONE;
+  }
+}
