@@ -142,3 +142,14 @@ export function largestFitting(
   }
   return undefined;
 }
+
+/** Undefined when some node's description does not say. */
+export function totalAllocatable(nodes: readonly ClusterNode[], resource: string): bigint | undefined {
+  let total = 0n;
+  for (const node of nodes) {
+    const allocatable = allocatableOf(node, resource);
+    if (allocatable === undefined) return undefined;
+    total += allocatable * BigInt(node.count);
+  }
+  return total;
+}

@@ -16,7 +16,7 @@ const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 
 /** Undefined for a document that cannot matter, which is not even parsed. */
 export function decode(file: string, chunk: string, reading: Reading): Manifest | undefined {
-  const expectsObjects = reading.mode === 'manifest' || reading.mode === 'base';
+  const expectsObjects = reading.mode !== 'values' && reading.mode !== 'fragment';
   if (expectsObjects && !(chunk.includes('apiVersion') && chunk.includes('kind'))) return undefined;
   if (IS_CRD.test(chunk)) return undefined;
 

@@ -4,7 +4,7 @@ import { entriesAlong, entryOf, type Entry, type Span } from '../syntax/tree';
 import type { Manifest } from './manifest';
 
 /** The text to underline for a field: its value or its key, and for an absent field the nearest name. */
-export function locate({ root, text }: Manifest, path: FieldPath, onKey = false): Span {
+export function locate({ root, text }: Pick<Manifest, 'root' | 'text'>, path: FieldPath, onKey = false): Span {
   const entries = entriesAlong(root, path);
   const entry = entries.at(-1);
   const node = entry ? entry.value : root;

@@ -13,6 +13,9 @@ export interface ParsedDocument {
   readonly directives: readonly Span[];
 }
 
+/** The parser's tree for one document takes up to a hundred times its size. */
+export const MAX_DOCUMENT_MEGABYTES = 8;
+
 const OPTIONS = {
   schema: 'failsafe',
   uniqueKeys: false,
@@ -26,6 +29,10 @@ const EMBEDS_YAML = /^[ \t-]*(?:patch|patchesStrategicMerge|values)["']?:/m;
 
 /** Parses one document as kubectl would. `embedded` also opens inline patches and values. */
 export function parse(document: string, embedded = false): ParsedDocument {
+  if (document.length > MAX_DOCUMENT_MEGABYTES * 2 ** 20) {
+    const fault = { span: wordAt(document, 0), limit: true, message: `is larger than ${MAX_DOCUMENT_MEGABYTES} MB` };
+    return { root: undefined, fault, directives: [] };
+  }
   const source = beforeEndMarker(document);
   const masked = maskPlaceholders(source);
   const opens = embedded && EMBEDS_YAML.test(source);

@@ -53,6 +53,7 @@ export class Ledger {
   private readonly lasting = new Tally();
   private readonly groups = new Map<string, Tally>();
   private readonly refusedAlone = new MultiMap<string, Share>();
+  private readonly ranked = new Map<string, Share[]>();
 
   /** Of an object's definitions, those nearest to `home` count. */
   constructor(private readonly home: string) {}
@@ -69,6 +70,7 @@ export class Ledger {
     if (shares.length > 0) byScope.set(scope, shares);
     else byScope.delete(scope);
     this.stale.add(identity);
+    this.ranked.clear();
   }
 
   total(key: string): Total {
@@ -100,21 +102,19 @@ export class Ledger {
     return this.groups.get(group)?.get(key).nanos ?? 0n;
   }
 
-  largestGroupTotal(key: string): bigint {
-    this.balance();
-    let most = 0n;
-    for (const tally of this.groups.values()) if (tally.get(key).nanos > most) most = tally.get(key).nanos;
-    return most;
-  }
-
   /** The shares that ask for a key and would not fit their quotas even alone. */
   refused(key: string): Share[] {
-    return this.refusedAlone.get(key);
+    const shares = new Map(this.refusedAlone.get(key).map((share) => [share.member, share]));
+    return inStableOrder(shares.keys()).flatMap((member) => shares.get(member) ?? []);
   }
 
   /** Largest first. */
-  consumers(key: string): Share[] {
+  consumers(key: string): readonly Share[] {
     this.balance();
+    return getOrCreate(this.ranked, key, () => this.rank(key));
+  }
+
+  private rank(key: string): Share[] {
     const nanosOf = (share: Share): bigint => share.usage.get(key)?.nanos ?? 0n;
     const shares = [...this.accounts.values()].flatMap(({ counted }) => (counted?.usage.has(key) ? [counted] : []));
     const rank = new Map(inStableOrder(shares.map(({ member }) => member)).map((member, index) => [member, index]));

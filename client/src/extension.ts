@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import { registerEditCommands } from './edit-commands';
+import { importFromCluster } from './import-command';
+import { ReportPanel } from './report-panel';
+import { isServed, Server } from './server';
+import { StatusItem } from './status-item';
+
+let server: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const own = (server = new Server(context));
+  const report = new ReportPanel(context, own);
+  const startFor = (document: vscode.TextDocument): void => {
+    if (isServed(document)) void own.start();
+  };
+  context.subscriptions.push(
+    report,
+    new StatusItem(own),
+    ...registerEditCommands(own),
+    vscode.commands.registerCommand('kubeHeadroom.showReport', () => report.show()),
+    vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
+    vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),
+    vscode.workspace.onDidOpenTextDocument(startFor),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => own.restart()),
+  );
+  vscode.workspace.textDocuments.forEach(startFor);
+  if (vscode.workspace.getConfiguration('kubeHeadroom').get('diagnostics.scope') === 'workspace') void own.start();
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return server?.stop();
+}
+
+async function checkWorkspace(own: Server): Promise<void> {
+  const progress = { location: vscode.ProgressLocation.Window, title: 'Kube Headroom: checking the workspace' };
+  const { files, findings } = await vscode.window.withProgress(progress, () =>
+    own.request('kubeHeadroom/checkWorkspace', {}),
+  );
+  if (findings > 0) await vscode.commands.executeCommand('workbench.actions.view.problems');
+  else void vscode.window.showInformationMessage(`Kube Headroom found nothing in ${files} files.`);
+}

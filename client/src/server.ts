@@ -1,0 +1,73 @@
+import * as vscode from 'vscode';
+import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
+import type { InitializationOptions, Requests } from '../../server/src/lsp/protocol';
+
+const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
+/** Not `git:`, whose old versions would get findings in a diff. */
+const SCHEMES = ['file', 'untitled', 'vscode-vfs'];
+
+/** JSON is served too, but only a manifest is a reason to start. */
+export function isServed(document: vscode.TextDocument): boolean {
+  if (!SCHEMES.includes(document.uri.scheme)) return false;
+  return (
+    YAML_LANGUAGES.includes(document.languageId) ||
+    (document.languageId === 'json' && document.getText().includes('"apiVersion"'))
+  );
+}
+
+/** The language server, started when it is first needed. */
+export class Server {
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** Fires when results may have changed. */
+  readonly onChanged = this.changed.event;
+  private readonly client: LanguageClient;
+  private started: Promise<void> | undefined;
+
+  constructor(context: vscode.ExtensionContext) {
+    const run = { module: context.asAbsolutePath('dist/cli.js'), args: ['lsp'], transport: TransportKind.stdio };
+    const debug = { ...run, options: { execArgv: ['--inspect=6009'] } };
+    this.client = new LanguageClient(
+      'kubeHeadroom',
+      'Kube Headroom',
+      { run, debug },
+      {
+        documentSelector: [...YAML_LANGUAGES, 'json'].flatMap((language) =>
+          SCHEMES.map((scheme) => ({ language, scheme })),
+        ),
+        initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted }),
+        diagnosticCollectionName: 'kube-headroom',
+      },
+    );
+    context.subscriptions.push(
+      this.changed,
+      this.client.onNotification('kubeHeadroom/changed', () => {
+        this.changed.fire();
+      }),
+    );
+  }
+
+  get isRunning(): boolean {
+    return this.client.isRunning();
+  }
+
+  start(): Promise<void> {
+    return (this.started ??= this.client.start());
+  }
+
+  async restart(): Promise<void> {
+    if (this.started) await (this.started = this.started.then(() => this.client.restart()));
+  }
+
+  async stop(): Promise<void> {
+    if (this.isRunning) await this.client.stop();
+  }
+
+  async request<M extends keyof Requests>(
+    method: M,
+    params: Requests[M][0],
+    token?: vscode.CancellationToken,
+  ): Promise<Requests[M][1]> {
+    await this.start();
+    return token ? this.client.sendRequest(method, params, token) : this.client.sendRequest(method, params);
+  }
+}

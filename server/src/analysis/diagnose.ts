@@ -1,0 +1,169 @@
+import { listed } from '../kubernetes/units';
+import type { Mark } from '../manifest/manifest';
+import type { SourceFile } from '../manifest/source-file';
+import { analysisLimit } from '../rules/analysis-limit';
+import { invalidConfig, notRendered, unusedSuppression } from '../rules/engine-rules';
+import type { Rule, Severity } from '../rules/support/rule';
+import { lineEnd } from '../syntax/lines';
+import type { Span } from '../syntax/tree';
+import { compareText, getOrCreate, groupBy } from '../targets/collections';
+import { isSnapshotFile } from '../targets/snapshot';
+import type { Engine } from './engine';
+import { landingsIn, rulesAnnotatedIn, type Landing } from './landings';
+import { locationOf, type Location } from './locations';
+import { isConfigFile } from './structure';
+import { annotationsSilencing, covers, IGNORE_COMMENT, ignoreCommentsIn, type IgnoreComment } from './suppressions';
+import { unusedSuppressions } from './unused-suppressions';
+
+export interface Diagnostic extends Location {
+  readonly span: Span;
+  readonly rule: Rule;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly related: readonly (Location & { message: string })[];
+  readonly landing?: Landing;
+  /** Deleting this text fixes it. */
+  readonly removal?: Span | undefined;
+}
+
+interface Notice {
+  readonly rule: Rule;
+  readonly span: Span;
+  readonly message: string;
+  readonly removal?: Span | undefined;
+}
+
+const NAMED_TARGETS = 4;
+const LONGEST_WORD = 120;
+const LONGEST_MESSAGE = 1200;
+
+/** Everything to report in one file, in the order of its text. */
+export function diagnose(engine: Engine, path: string): Diagnostic[] {
+  const { workspace } = engine;
+  const source = workspace.sourceAt(path);
+  if (!source || workspace.isIgnored(path)) return [];
+  const levelOf = engine.levelsAt(path);
+  const comments = source.text.includes(IGNORE_COMMENT) ? ignoreCommentsIn(source) : [];
+  const commentsByLine = groupBy(comments, ({ line }) => line);
+  const silenced = new Map<IgnoreComment | Mark, string[]>();
+  const isSilenced = ({ id }: Rule, span: Span, marks: readonly Mark[] = []): boolean => {
+    if (comments.length + marks.length === 0) return false;
+    const near = [undefined, source.lines.positionAt(span.start).line].flatMap(
+      (line) => commentsByLine.get(line) ?? [],
+    );
+    const silencers = [...near.filter(({ rules }) => covers(rules, id)), ...marks];
+    for (const silencer of silencers) getOrCreate(silenced, silencer, (): string[] => []).push(id);
+    return silencers.length > 0;
+  };
+
+  // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
+  const landings = landingsIn(engine, source).filter(({ found }) => !isSnapshotFile(path) || found.manifest.fault);
+  const heard = landings.filter(({ found, site }) => !isSilenced(found.rule, site.span, annotationsSilencing(found)));
+  const diagnostics = merged(heard.filter(({ found }) => !found.finding.latent && levelOf(found.rule) !== 'off')).map(
+    (same) => describe(engine, same, levelOf(same[0].found.rule) as Severity),
+  );
+  const notices = noticesIn(engine, source).filter(
+    ({ rule, span }) => rule === invalidConfig || !isSilenced(rule, span),
+  );
+  for (const { rule, span, message, removal } of [...notices, ...unusedIn(engine, source, comments, silenced)]) {
+    const severity = levelOf(rule);
+    if (severity === 'off') continue;
+    diagnostics.push({
+      file: path,
+      span,
+      range: source.lines.rangeOf(span),
+      rule,
+      severity,
+      message: clipped(message),
+      related: [],
+      removal,
+    });
+  }
+  return diagnostics.sort(
+    (left, right) =>
+      left.span.start - right.span.start ||
+      compareText(right.rule.id, left.rule.id) ||
+      compareText(left.message, right.message),
+  );
+}
+
+/** Equal findings become one, and a render's verdict replaces the guess that was made from the source. */
+function merged(landings: readonly Landing[]): [Landing, ...Landing[]][] {
+  const keyOf = ({ found, site }: Landing): string => `${site.span.start} ${found.rule.id}`;
+  const rendered = new Set(landings.filter((one) => one.rendered).map(keyOf));
+  const kept = rendered.size === 0 ? landings : landings.filter((one) => one.rendered || !rendered.has(keyOf(one)));
+  return [...groupBy(kept, (one) => keyOf(one) + one.message).values()] as [Landing, ...Landing[]][];
+}
+
+function describe({ workspace }: Engine, same: readonly [Landing, ...Landing[]], level: Severity): Diagnostic {
+  const landing = same.find(({ uncertain }) => !uncertain) ?? same[0];
+  const { found, site, uncertain, beforeOverlays } = landing;
+  const { rule, finding } = found;
+  const targets = [...new Set(same.flatMap(({ target }) => target ?? []))].sort();
+  const named =
+    targets.length > NAMED_TARGETS
+      ? [...targets.slice(0, NAMED_TARGETS - 1), `${targets.length - NAMED_TARGETS + 1} more`]
+      : targets;
+  const scope = beforeOverlays ? ' (before overlays)' : named.length > 0 ? ` (in ${listed(named)})` : '';
+  return {
+    file: site.source.path,
+    span: site.span,
+    range: site.source.lines.rangeOf(site.span),
+    rule,
+    severity: uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level,
+    message: clipped(landing.message) + scope,
+    related: (finding.related ?? []).flatMap((remark) => {
+      const location = locationOf(workspace, remark);
+      return location ? [{ ...location, message: clipped(remark.message) }] : [];
+    }),
+    landing,
+  };
+}
+
+function noticesIn({ workspace }: Engine, { path, text }: SourceFile): Notice[] {
+  if (isConfigFile(path))
+    return workspace.structure.projectOf(path).config.mistakes.map((mistake) => ({ rule: invalidConfig, ...mistake }));
+  const refusal = workspace.refusalOf(path);
+  if (refusal)
+    return [{ rule: analysisLimit, span: { start: 0, end: 0 }, message: `This file was not checked: it ${refusal}.` }];
+  if (!workspace.renders.holding(path).some(({ file }) => file === path)) return [];
+  const start = Math.max(0, text.search(/^\w/m));
+  const span = { start, end: lineEnd(text, start) };
+  return workspace.renders
+    .notices()
+    .flatMap(({ file, message }) => (file === path ? [{ rule: notRendered, span, message }] : []));
+}
+
+function unusedIn(
+  engine: Engine,
+  source: SourceFile,
+  comments: readonly IgnoreComment[],
+  silenced: ReadonlyMap<IgnoreComment | Mark, string[]>,
+): Notice[] {
+  const { renders } = engine.workspace;
+  const active = renders.activeHolding(source.path);
+  const isPartlySeen =
+    active.length < renders.holding(source.path).length || source.manifests.some(({ manifest }) => manifest.fault);
+  if (isPartlySeen || source.manifests.length === 0) return [];
+  const inRenders = active.flatMap((render) => [...rulesAnnotatedIn(engine, render)]);
+  const unused = unusedSuppressions(source, comments, (by) => [
+    ...(silenced.get(by) ?? []),
+    ...('key' in by ? inRenders : []),
+  ]);
+  return [...unused].map((one) => ({ rule: unusedSuppression, ...one }));
+}
+
+/** Messages quote the user's text, which may be a megabyte long or hold line breaks. */
+export function clipped(message: string): string {
+  const oneLine = message.includes('\n') ? message.replace(/\s+/g, ' ') : message;
+  if (oneLine.length <= LONGEST_WORD) return oneLine;
+  const short = oneLine
+    .split(' ')
+    .map((word) => cut(word, LONGEST_WORD))
+    .join(' ');
+  return cut(short, LONGEST_MESSAGE);
+}
+
+function cut(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
+}

@@ -1,0 +1,64 @@
+import type { Manifest } from '../manifest/manifest';
+import { DEFAULT_STARTING_VALUES, type StartingValues } from '../rules/support/fix';
+import type { Level, Rule, World } from '../rules/support/rule';
+import { Forecast } from '../targets/forecast';
+import type { Member } from '../targets/member';
+import { Sums } from '../targets/sums';
+import { Checker, type Found } from './checker';
+import type { Preferences } from './config';
+import { Workspace } from './workspace';
+
+/** The one engine behind the editor, the command and the tests. The host feeds it text; it does no I/O. */
+export class Engine implements World {
+  readonly workspace: Workspace;
+  readonly forecast: Forecast;
+  readonly sums: Sums;
+  readonly checker: Checker;
+  /** From the editor. The config file overrides them. */
+  preferences: Preferences = {};
+  private readonly prepared = new WeakMap<Manifest, number>();
+
+  constructor(onFailure: (where: string, error: unknown) => void, rules?: readonly Rule[]) {
+    this.workspace = new Workspace(onFailure);
+    this.forecast = new Forecast(this.workspace.catalog);
+    this.sums = new Sums(this.workspace.catalog, this.forecast);
+    this.checker = new Checker(this, onFailure, rules);
+  }
+
+  levelsAt(path: string): (rule: Rule) => Level {
+    const { rules } = this.workspace.structure.projectOf(path).config;
+    return ({ id, severity }) => rules?.[id] ?? this.preferences.rules?.[id] ?? severity;
+  }
+
+  startingValuesAt(path: string): StartingValues {
+    const { startingValues } = this.workspace.structure.projectOf(path).config;
+    return { ...DEFAULT_STARTING_VALUES, ...this.preferences.startingValues, ...startingValues };
+  }
+
+  membersOf(manifest: Manifest): readonly Member[] {
+    return this.workspace.placements.membersOf(manifest);
+  }
+
+  findingsOf(manifest: Manifest): Found[] {
+    const found = [...this.checker.ofText(manifest)];
+    for (const member of this.membersOf(manifest)) found.push(...this.checker.ofMember(member, manifest));
+    return found;
+  }
+
+  /** Does in small steps what a question about the file would otherwise do at once. */
+  *prepare(path: string): Generator<void> {
+    const { workspace } = this;
+    yield* workspace.catchUp();
+    const written = workspace.sourceAt(path)?.manifests.map(({ manifest }) => manifest) ?? [];
+    const rendered = workspace.renders.activeHolding(path).flatMap((render) => workspace.renders.manifestsOf(render));
+    const { epoch } = workspace.catalog;
+    // Only a change of policy, or a new document, leaves much to do.
+    for (const manifest of [...written, ...rendered]) {
+      if (this.prepared.get(manifest) === epoch) continue;
+      for (const member of this.membersOf(manifest)) yield* this.sums.prepare(member);
+      this.findingsOf(manifest);
+      this.prepared.set(manifest, epoch);
+      yield;
+    }
+  }
+}

@@ -1,0 +1,164 @@
+import { parseArgs, type ParseArgsConfig } from 'node:util';
+
+export const USAGE = `Tells what Kubernetes will do with the requests and limits in your manifests.
+
+Usage:
+  kube-headroom check  [PATH... | -] [--format text|json|sarif|github] [--fail-on error|warning]
+                       [--fix] [--diff] [--unsafe] [--no-render] [--timeout SECONDS]
+  kube-headroom report [PATH... | -] [--format text|json|markdown] [--no-render] [--timeout SECONDS]
+  kube-headroom import [--context NAME] [--namespace NAME] [--write-config] [--timeout SECONDS]
+  kube-headroom explain [RULE]
+  kube-headroom lsp --stdio
+
+Options:
+  --fail-on       The least severity that gives exit code 1. The default is error.
+  --fix           Apply the safe fixes.
+  --diff          Show the fixes as a diff, and write nothing.
+  --unsafe        With --fix or --diff, also fixes that change an accepted value or guess a number.
+  --no-render     Do not run kustomize or helm.
+  --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30.
+  --write-config  After an import, map all files to the context in .kube-headroom.yaml.
+  --help, --version
+
+check exits with 0, with 1 for findings at or above --fail-on, and with 2 when it could not do its job.
+`;
+
+/** Its message is the one line that the user sees. */
+export class UsageError extends Error {}
+
+export interface Selection {
+  readonly paths: readonly string[];
+  readonly render: boolean;
+  readonly timeoutSeconds: number | undefined;
+}
+
+export interface CheckCommand extends Selection {
+  readonly name: 'check';
+  readonly format: 'text' | 'json' | 'sarif' | 'github';
+  readonly failOn: 'error' | 'warning';
+  readonly fixing: 'write' | 'diff' | undefined;
+  readonly unsafe: boolean;
+}
+
+export interface ReportCommand extends Selection {
+  readonly name: 'report';
+  readonly format: 'text' | 'json' | 'markdown';
+}
+
+export interface ImportCommand {
+  readonly name: 'import';
+  readonly context: string | undefined;
+  readonly namespace: string | undefined;
+  readonly writeConfig: boolean;
+  readonly timeoutSeconds: number | undefined;
+}
+
+export interface ExplainCommand {
+  readonly name: 'explain';
+  readonly rule: string | undefined;
+}
+
+export type Command =
+  CheckCommand | ReportCommand | ImportCommand | ExplainCommand | { readonly name: 'lsp' | 'help' | 'version' };
+
+const FLAG = { type: 'boolean' } as const;
+const TEXT = { type: 'string' } as const;
+const SELECTING = { format: TEXT, 'no-render': FLAG, timeout: TEXT };
+
+export function parseCommand([name, ...args]: readonly string[]): Command {
+  const flags = [name, ...(args.includes('--') ? args.slice(0, args.indexOf('--')) : args)];
+  if (name === 'help' || flags.includes('--help') || flags.includes('-h')) return { name: 'help' };
+  if (flags.includes('--version')) return { name: 'version' };
+  switch (name) {
+    case 'check': {
+      const { values, positionals } = parse(args, {
+        ...SELECTING,
+        'fail-on': TEXT,
+        fix: FLAG,
+        diff: FLAG,
+        unsafe: FLAG,
+      });
+      const fixing = values.diff ? 'diff' : values.fix ? 'write' : undefined;
+      if (values.unsafe && !fixing) throw new UsageError('--unsafe needs --fix or --diff.');
+      if (fixing === 'write' && positionals.includes('-'))
+        throw new UsageError('--fix cannot write to standard input. Use --diff.');
+      const format = oneOf('--format', values.format, ['text', 'json', 'sarif', 'github']);
+      const failOn = oneOf('--fail-on', values['fail-on'], ['error', 'warning']);
+      return { name, ...selectionOf(positionals, values), format, failOn, fixing, unsafe: values.unsafe === true };
+    }
+    case 'report': {
+      const { values, positionals } = parse(args, SELECTING);
+      return {
+        name,
+        ...selectionOf(positionals, values),
+        format: oneOf('--format', values.format, ['text', 'json', 'markdown']),
+      };
+    }
+    case 'import': {
+      const { values } = parse(
+        args,
+        { context: TEXT, namespace: { ...TEXT, short: 'n' }, 'write-config': FLAG, timeout: TEXT },
+        0,
+      );
+      const { context, namespace, timeout } = values;
+      return {
+        name,
+        context,
+        namespace,
+        writeConfig: values['write-config'] === true,
+        timeoutSeconds: secondsOf(timeout),
+      };
+    }
+    case 'explain':
+      return { name, rule: parse(args, {}, 1).positionals[0] };
+    case 'lsp':
+      parse(args, { stdio: FLAG, clientProcessId: TEXT }, 0);
+      return { name };
+    default:
+      throw new UsageError(
+        `${name === undefined ? 'A command is needed' : `${name} is not a command`}. See kube-headroom --help.`,
+      );
+  }
+}
+
+type Parsed<T extends ParseArgsConfig['options']> = ReturnType<
+  typeof parseArgs<{ options: T; allowPositionals: true }>
+>;
+
+function parse<T extends ParseArgsConfig['options']>(
+  args: string[],
+  options: T,
+  mostPositionals = Infinity,
+): Parsed<T> {
+  let parsed: Parsed<T>;
+  try {
+    parsed = parseArgs({ args, options, allowPositionals: true });
+  } catch (error) {
+    throw new UsageError(`${(error as Error).message.split(/\.\s|\n/)[0] ?? ''}. See kube-headroom --help.`);
+  }
+  const extra = parsed.positionals[mostPositionals];
+  if (extra !== undefined) throw new UsageError(`Unexpected argument '${extra}'. See kube-headroom --help.`);
+  return parsed;
+}
+
+function selectionOf(paths: readonly string[], values: { 'no-render'?: boolean; timeout?: string }): Selection {
+  return {
+    paths: paths.length > 0 ? paths : ['.'],
+    render: !values['no-render'],
+    timeoutSeconds: secondsOf(values.timeout),
+  };
+}
+
+/** The first choice is the default. */
+function oneOf<const T extends string>(flag: string, value: string | undefined, choices: readonly [T, ...T[]]): T {
+  const chosen = value === undefined ? choices[0] : choices.find((choice) => choice === value);
+  if (chosen === undefined) throw new UsageError(`${flag} takes ${choices.join(', ')}, not '${value ?? ''}'.`);
+  return chosen;
+}
+
+function secondsOf(text: string | undefined): number | undefined {
+  const seconds = text === undefined ? undefined : Number(text);
+  if (seconds !== undefined && !(seconds > 0 && seconds <= 3600))
+    throw new UsageError('--timeout takes a number of seconds, up to 3600.');
+  return seconds;
+}

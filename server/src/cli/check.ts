@@ -1,0 +1,52 @@
+import { diagnose, type Diagnostic } from '../analysis/diagnose';
+import { analysisLimit } from '../rules/analysis-limit';
+import { notRendered } from '../rules/engine-rules';
+import { isInside } from '../targets/paths';
+import type { CheckCommand } from './arguments';
+import { formatGithub, formatJson } from './format-machine';
+import { formatSarif } from './format-sarif';
+import { formatText } from './format-text';
+import { Session } from './session';
+import { clearProgress, complain, showProgress } from './terminal';
+
+export async function check(command: CheckCommand, version: string): Promise<number> {
+  const session = await Session.open(command);
+  if (command.fixing) {
+    const { printDiff, writeFixes } = await import('./fix');
+    await (command.fixing === 'diff' ? printDiff : writeFixes)(session, command.unsafe);
+  }
+  const diagnostics = diagnoseAll(session);
+  const formats = { text: formatText, json: formatJson, github: formatGithub, sarif: formatSarif };
+  if (command.fixing !== 'diff') process.stdout.write(formats[command.format](diagnostics, session, version));
+
+  for (const { rule, file, message } of diagnostics)
+    if (rule === analysisLimit) session.fail(`${session.nameOf(file)}: ${message}`);
+  const reported = new Set(session.files);
+  for (const { file, message } of session.engine.workspace.renders.notices()) {
+    if (!reported.has(file) && session.engine.levelsAt(file)(notRendered) !== 'off') complain(message);
+  }
+  const failing = command.failOn === 'error' ? ['error'] : ['error', 'warning'];
+  return session.hasFailed ? 2 : Number(diagnostics.some(({ severity }) => failing.includes(severity)));
+}
+
+function diagnoseAll(session: Session): Diagnostic[] {
+  const { engine, files } = session;
+  const own = files.flatMap((path, index) => {
+    showProgress(() => `Checking ${index + 1} of ${files.length} files`);
+    return diagnose(engine, path);
+  });
+  clearProgress();
+  return [
+    ...own,
+    ...sourcesOutside(session).flatMap((path) => diagnose(engine, path).filter(({ landing }) => landing?.rendered)),
+  ];
+}
+
+/** Who checks an overlay's folder wants its findings, though they may belong in a base elsewhere. */
+function sourcesOutside({ engine, files, folders }: Session): string[] {
+  const reported = new Set(files);
+  const targets = engine.workspace.structure.layout.renderables.filter(({ file }) =>
+    folders.some((folder) => isInside(file, folder)),
+  );
+  return [...new Set(targets.flatMap(({ sources }) => [...sources]))].filter((path) => !reported.has(path)).sort();
+}

@@ -1,0 +1,29 @@
+import { nearMiss } from '../manifest/near-miss';
+import { RULE_IDS, RULES } from '../rules/registry';
+import type { Rule } from '../rules/support/rule';
+import { UsageError, type ExplainCommand } from './arguments';
+
+export function explain({ rule: id }: ExplainCommand): number {
+  if (id === undefined) {
+    const width = Math.max(...RULE_IDS.map(({ length }) => length));
+    process.stdout.write(
+      RULES.map((rule) => `${rule.id.padEnd(width)}  ${rule.severity.padEnd(11)}  ${rule.summary}\n`).join(''),
+    );
+    return 0;
+  }
+  const rule = RULES.find((one) => one.id === id);
+  if (!rule) {
+    const meant = nearMiss(id, RULE_IDS);
+    throw new UsageError(
+      `${id} is not a rule. ${meant ? `Did you mean ${meant}?` : 'kube-headroom explain lists them.'}`,
+    );
+  }
+  process.stdout.write(`${explanationOf(rule)}\n`);
+  return 0;
+}
+
+export function explanationOf({ id, severity, summary, reason, example }: Rule): string {
+  const indented = (text: string): string => text.trimEnd().replace(/^/gm, '    ');
+  const examples = example ? ['Reported:', indented(example.bad), 'Accepted:', indented(example.good)] : [];
+  return [`${id} (${severity})`, summary, reason, ...examples].join('\n\n');
+}

@@ -1,0 +1,62 @@
+import type { Diagnostic } from '../analysis/diagnose';
+import type { Location } from '../analysis/locations';
+import { printable } from '../features/markup';
+import type { Session } from './session';
+
+const GITHUB_LEVELS = { error: 'error', warning: 'warning', information: 'notice', hint: 'notice' };
+
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
+
+/** Counts from 1, and not the byte order mark, which no editor shows. */
+export function positionOf({ file, range: { start, end } }: Location, { engine, nameOf }: Session): Position {
+  const first = start.line === 0 && engine.workspace.sourceAt(file)?.text.startsWith('\uFEFF') ? 0 : 1;
+  const [column, endColumn] = [start.character + first, end.character + (end.line === 0 ? first : 1)];
+  return {
+    file: nameOf(file),
+    line: start.line + 1,
+    column: Math.max(1, column),
+    endLine: end.line + 1,
+    endColumn: Math.max(1, endColumn),
+  };
+}
+
+export function formatJson(diagnostics: readonly Diagnostic[], session: Session): string {
+  const entries = diagnostics.map((diagnostic) => ({
+    ...positionOf(diagnostic, session),
+    rule: diagnostic.rule.id,
+    severity: diagnostic.severity,
+    message: diagnostic.message,
+    related: diagnostic.related.map((remark) => ({ ...positionOf(remark, session), message: remark.message })),
+  }));
+  return asJson({ diagnostics: entries });
+}
+
+/** JSON leaves the second range of control characters as it is, and some terminals obey those. */
+export function asJson(value: object): string {
+  return `${JSON.stringify(value, undefined, 2).replace(/[\u007F-\u009F]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`)}\n`;
+}
+
+export function formatGithub(diagnostics: readonly Diagnostic[], session: Session): string {
+  const escaped = (text: string, special: RegExp): string => printable(text.replace(special, encodeURIComponent));
+  const commands = diagnostics.map((diagnostic) => {
+    const { file, line, column, endLine, endColumn } = positionOf(diagnostic, session);
+    // GitHub takes columns only within one line.
+    const columns = line === endLine ? { col: column, endColumn } : {};
+    const properties = Object.entries({
+      file,
+      line,
+      endLine,
+      ...columns,
+      title: `kube-headroom: ${diagnostic.rule.id}`,
+    });
+    const list = properties.map(([key, value]) => `${key}=${escaped(String(value), /[%\r\n:,]/g)}`).join();
+    return `::${GITHUB_LEVELS[diagnostic.severity]} ${list}::${escaped(diagnostic.message, /[%\r\n]/g)}\n`;
+  });
+  return commands.join('');
+}

@@ -1,0 +1,60 @@
+import { createColors } from 'picocolors';
+import type { Diagnostic } from '../analysis/diagnose';
+import type { Location } from '../analysis/locations';
+import { plural } from '../kubernetes/units';
+import { printable } from '../features/markup';
+import { SEVERITIES } from '../rules/support/rule';
+import type { Session } from './session';
+
+/** How much of a long line is shown on each side of the marked value. */
+const CONTEXT = 100;
+const COLOURS = { error: 'red', warning: 'yellow', information: 'blue', hint: 'cyan' } as const;
+const WIDE =
+  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uFF01-\uFF60]/gu;
+
+export function formatText(diagnostics: readonly Diagnostic[], session: Session): string {
+  const colours = createColors(process.stdout.isTTY && process.stdout.hasColors() === true);
+  const placeOf = ({ file, range: { start } }: Location): string =>
+    `${printable(session.nameOf(file))}:${start.line + 1}:${start.character + 1}`;
+  const entries = diagnostics.map((diagnostic) => {
+    const { severity, rule, message, related, range } = diagnostic;
+    const paint = colours[COLOURS[severity]];
+    const { before, marked, after } = excerptOf(diagnostic, session);
+    const number = String(range.start.line + 1).padStart(5);
+    const gutter = colours.dim(`${' '.repeat(number.length)} |`);
+    return [
+      `${colours.bold(placeOf(diagnostic))}: ${paint(severity)}: ${printable(message)} ${colours.dim(`[${rule.id}]`)}`,
+      ...(marked === ''
+        ? []
+        : [
+            `${colours.dim(`${number} |`)} ${before}${marked}${after}`,
+            `${gutter} ${' '.repeat(widthOf(before))}${paint('^'.repeat(widthOf(marked)))}`,
+          ]),
+      ...related.map((remark) => colours.dim(`      ${placeOf(remark)}: ${printable(remark.message)}`)),
+      '\n',
+    ].join('\n');
+  });
+  const counts = SEVERITIES.flatMap((severity) => {
+    const count = diagnostics.filter((one) => one.severity === severity).length;
+    return count > 0 ? [plural(count, severity === 'information' ? 'note' : severity)] : [];
+  });
+  return `${entries.join('')}${counts.join(', ') || 'No findings'} in ${plural(session.files.length, 'file')}.\n`;
+}
+
+function excerptOf(
+  { file, range: { start, end } }: Diagnostic,
+  { engine }: Session,
+): { before: string; marked: string; after: string } {
+  const line = engine.workspace.sourceAt(file)?.lines.textOf(start.line) ?? '';
+  const stop = Math.min(end.line === start.line ? end.character : line.length, start.character + CONTEXT);
+  const from = Math.max(0, start.character - CONTEXT);
+  return {
+    before: printable((from > 0 ? '…' : '') + line.slice(from, start.character).replace('\uFEFF', '')),
+    marked: printable(line.slice(start.character, stop)),
+    after: printable(line.slice(stop, stop + CONTEXT) + (line.length > stop + CONTEXT ? '…' : '')),
+  };
+}
+
+function widthOf(text: string): number {
+  return text.replace(WIDE, '..').replace(/\p{M}/gu, '').length;
+}

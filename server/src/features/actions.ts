@@ -1,0 +1,120 @@
+import { diagnose, type Diagnostic } from '../analysis/diagnose';
+import type { Engine } from '../analysis/engine';
+import { fixAll, offerOf, offersFor, type FixFilter } from '../analysis/fixes';
+import type { Splices } from '../analysis/trial';
+import { makeGuaranteed } from '../rules/support/guaranteed';
+import { subjectOf } from '../rules/support/rule';
+import type { Range } from '../syntax/lines';
+import { cursorAt, objectUnder } from './cursor';
+import { suppressionsFor } from './suppress';
+import { viewsOf } from './views';
+
+export const QUICK_FIX = 'quickfix';
+export const MAKE_GUARANTEED = 'refactor.rewrite.guaranteed';
+export const FIX_ALL = 'source.fixAll.kubeHeadroom';
+export const ADD_REQUESTS = 'source.addMissingRequests.kubeHeadroom';
+export const ADD_MEMORY_LIMITS = 'source.addMemoryLimits.kubeHeadroom';
+
+const ofRules =
+  (...ids: string[]): FixFilter =>
+  ({ rule }) =>
+    ids.includes(rule.id);
+
+/** Actions on a whole file. They may take a while, so their edits are worked out on demand. */
+export const FILE_ACTIONS = new Map<string, { title: string; isWanted: FixFilter }>([
+  [FIX_ALL, { title: 'Apply all safe fixes', isWanted: (_, { safe }) => safe }],
+  [
+    ADD_REQUESTS,
+    { title: 'Add missing requests in the whole file', isWanted: ofRules('missing-request', 'quota-requires') },
+  ],
+  [
+    ADD_MEMORY_LIMITS,
+    { title: 'Add missing memory limits in the whole file', isWanted: ofRules('missing-memory-limit') },
+  ],
+]);
+
+export interface Action {
+  readonly title: string;
+  readonly kind: string;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly preferred: boolean;
+  /** The edits, or the key in FILE_ACTIONS that gives them. */
+  readonly splices: Splices | string;
+}
+
+/** A selection of the whole file should not try a thousand fixes. */
+const MOST_DIAGNOSTICS = 20;
+
+/** Source actions are offered only when `only` asks for them, as editors do on save. */
+export function actionsAt(engine: Engine, path: string, range: Range, only?: readonly string[]): Action[] {
+  const isAsked = (kind: string): boolean =>
+    only?.some((prefix) => kind === prefix || kind.startsWith(`${prefix}.`)) ?? !kind.startsWith('source.');
+  if (!engine.workspace.sourceAt(path)?.manifests.length || engine.workspace.isIgnored(path)) return [];
+  const onFile = [...FILE_ACTIONS].filter(([kind]) => isAsked(kind));
+  return [
+    ...(isAsked(QUICK_FIX) ? quickFixes(engine, path, range) : []),
+    ...(isAsked(MAKE_GUARANTEED) ? refactorings(engine, path, range) : []),
+    ...onFile.map(([kind, { title }]) => ({ title, kind, diagnostics: [], preferred: false, splices: kind })),
+  ];
+}
+
+export function splicesOfFileAction(engine: Engine, path: string, kind: string): Splices {
+  const action = FILE_ACTIONS.get(kind);
+  return action ? fixAll(engine, [path], action.isWanted) : new Map();
+}
+
+function quickFixes(engine: Engine, path: string, { start, end }: Range): Action[] {
+  const all = diagnose(engine, path);
+  const onLines = all.filter(({ range }) => range.start.line <= end.line && start.line <= range.end.line);
+  const touches = ({ range }: Diagnostic): boolean =>
+    (range.start.line < end.line || range.start.character <= end.character) &&
+    (start.line < range.end.line || start.character <= range.end.character);
+  const near = (onLines.some(touches) ? onLines.filter(touches) : onLines).slice(0, MOST_DIAGNOSTICS);
+  const actions = near.flatMap((diagnostic) =>
+    offersFor(engine, diagnostic).map(({ title, splices }, index): Action => ({
+      title,
+      splices,
+      kind: QUICK_FIX,
+      diagnostics: [diagnostic],
+      preferred: index === 0,
+    })),
+  );
+  for (const key of [ADD_REQUESTS, ADD_MEMORY_LIMITS]) {
+    const { title, isWanted } = FILE_ACTIONS.get(key) ?? {};
+    const isCovered = (diagnostic: Diagnostic): boolean =>
+      isWanted?.(diagnostic, { title: '', safe: false, edits: [] }) === true;
+    const isOffered = actions.some(({ diagnostics }) => diagnostics.some(isCovered));
+    const places = new Set(isOffered ? all.filter(isCovered).map(({ span }) => span.start) : []);
+    if (title && places.size > 1)
+      actions.push({ title, kind: QUICK_FIX, diagnostics: near.filter(isCovered), preferred: false, splices: key });
+  }
+  for (const diagnostic of near) {
+    for (const { title, splices } of suppressionsFor(engine, diagnostic))
+      actions.push({ title, splices, kind: QUICK_FIX, diagnostics: [diagnostic], preferred: false });
+  }
+  return withoutTwins(actions);
+}
+
+/** Two findings may have one fix. */
+function withoutTwins(actions: readonly Action[]): Action[] {
+  const byEffect = new Map<string, Action>();
+  for (const action of actions) {
+    const effect = JSON.stringify(typeof action.splices === 'string' ? action.splices : [...action.splices]);
+    const twin = byEffect.get(effect);
+    byEffect.set(effect, twin ? { ...twin, diagnostics: [...twin.diagnostics, ...action.diagnostics] } : action);
+  }
+  return [...byEffect.values()];
+}
+
+function refactorings(engine: Engine, path: string, { start }: Range): Action[] {
+  const cursor = cursorAt(engine, path, start);
+  const object = cursor && objectUnder(cursor);
+  const member =
+    object?.type === 'workload' && object.pod && cursor
+      ? viewsOf(engine, cursor.manifest, object).principal
+      : undefined;
+  const fixes = member ? makeGuaranteed(subjectOf(member, engine), engine.startingValuesAt(path)) : [];
+  return fixes
+    .flatMap((fix) => offerOf(engine, path, fix) ?? [])
+    .map(({ title, splices }) => ({ title, splices, kind: MAKE_GUARANTEED, diagnostics: [], preferred: false }));
+}

@@ -1,0 +1,95 @@
+import type { Engine } from '../analysis/engine';
+import { SIDES } from '../kubernetes/amount';
+import { BOUNDS } from '../kubernetes/objects';
+import { quantityOf } from '../kubernetes/quantity';
+import { resourceOfKey, STANDARD_QUOTA_NAMES } from '../kubernetes/quota-keys';
+import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/resource-names';
+import { counted } from '../kubernetes/units';
+import type { StartingValues } from '../rules/support/fix';
+import { keysAbove } from '../syntax/outline';
+import { lineEnd, type Position, type Range } from '../syntax/lines';
+import { cursorAt } from './cursor';
+
+export interface Completion {
+  readonly label: string;
+  readonly detail?: string;
+  readonly kind: 'key' | 'value' | 'snippet';
+  readonly range: Range;
+  /** In a snippet, `${1:text}` marks a tab stop, and a tab one level of indentation. */
+  readonly text: string;
+}
+
+type Suggestion = Omit<Completion, 'range'>;
+
+const RESOURCE_NAMES = [...CONTAINER_RESOURCES, 'hugepages-2Mi', 'hugepages-1Gi', 'nvidia.com/gpu'];
+const CONTAINER_LISTS = ['containers', 'initContainers'];
+
+export function completionsAt(engine: Engine, path: string, position: Position): Completion[] {
+  const cursor = cursorAt(engine, path, position);
+  if (!cursor) return [];
+  const { manifest, offset } = cursor;
+  const { text } = manifest;
+  const before = text.slice(Math.max(0, offset - 200), offset);
+  const typed = /[\w./-]*$/.exec(before)?.[0] ?? '';
+  const start = offset - typed.length;
+  const lead = before.slice(0, before.length - typed.length);
+  if (/(?:^|\s)#[^\n]*$/.test(lead)) return [];
+  const key = /([\w./-]+)["']?:[ \t]+["']?$/.exec(lead);
+  const parents = keysAbove(text, key ? start - key[0].length : start);
+  const names = namesUnder(
+    parents,
+    manifest.parts.concat(manifest.objects).map(({ kind }) => kind),
+  );
+  const rest = text.slice(offset, lineEnd(text, offset));
+  const tail = /^[\w./-]*/.exec(rest)?.[0] ?? '';
+  const range = cursor.rangeOf({ start, end: offset + tail.length });
+
+  let suggestions: Suggestion[] = [];
+  if (key)
+    suggestions =
+      names && parents.at(-1) !== 'maxLimitRequestRatio' ? unitsFor(resourceOfKey(key[1] ?? ''), typed) : [];
+  else if (/(?:^|[\n{,])[ \t]*(?:- +)?$/.test(lead)) {
+    const colon = /^\s*:/.test(rest.slice(tail.length)) ? '' : ': ';
+    const keys =
+      names ?? (parents.at(-1) === 'resources' && parents.some((one) => CONTAINER_LISTS.includes(one)) ? SIDES : []);
+    suggestions = keys.map((label) => ({ label, kind: 'key', text: label + colon }));
+    const isInContainer = CONTAINER_LISTS.includes(parents.at(-1) ?? '') && /\n[ \t]*$/.test(lead);
+    if (isInContainer && rest.trim() === tail) suggestions.push(resourcesSnippet(engine.startingValuesAt(path)));
+  }
+  return suggestions.map((suggestion) => ({ ...suggestion, range }));
+}
+
+/** The keys of a map of quantities; undefined in any other map. */
+function namesUnder(parents: readonly string[], kinds: readonly string[]): readonly string[] | undefined {
+  const [outer, inner = ''] = [parents.at(-2) ?? '', parents.at(-1)];
+  if (/^resources$|[a-z]Resources$/.test(outer) && SIDES.some((side) => side === inner)) {
+    const isClaim =
+      parents.some((key) => key.startsWith('volumeClaimTemplate')) ||
+      (parents.length === 3 && kinds.includes('PersistentVolumeClaim'));
+    return isClaim ? ['storage'] : RESOURCE_NAMES;
+  }
+  if (outer === 'spec' && inner === 'hard')
+    return [...STANDARD_QUOTA_NAMES, 'requests.nvidia.com/gpu', 'count/deployments.apps'];
+  return outer === 'limits' && kinds.includes('LimitRange') && BOUNDS.some((bound) => bound === inner)
+    ? [...RESOURCE_NAMES, 'storage']
+    : undefined;
+}
+
+function unitsFor(resource: string, typed: string): Suggestion[] {
+  if (resource !== 'cpu' && !isMeasuredInBytes(resource)) return [];
+  const number = /^\d+(?:\.\d+)?/.exec(typed)?.[0];
+  const samples = resource === 'cpu' ? ['100m', '250m', '500m', '1', '2'] : ['128Mi', '256Mi', '512Mi', '1Gi', '2Gi'];
+  const units = resource === 'cpu' ? (number?.includes('.') ? [''] : ['m', '']) : ['Mi', 'Gi', 'Ti', 'Ki', 'M', 'G'];
+  return (number === undefined ? samples : units.map((unit) => number + unit)).map((label) => ({
+    label,
+    text: label,
+    kind: 'value',
+    detail: counted(quantityOf(label)?.nanos ?? 0n, resource === 'cpu' ? 'core' : 'byte'),
+  }));
+}
+
+function resourcesSnippet({ cpuRequest, memoryRequest, memoryLimit }: StartingValues): Suggestion {
+  const requests = [`\t\tcpu: \${1:${cpuRequest}}`, `\t\tmemory: \${2:${memoryRequest}}`];
+  const text = ['resources:', '\trequests:', ...requests, '\tlimits:', `\t\tmemory: \${3:${memoryLimit}}`].join('\n');
+  return { label: 'resources', detail: 'Requests and a memory limit', kind: 'snippet', text };
+}

@@ -1,0 +1,58 @@
+import type { Engine } from '../analysis/engine';
+import type { KubernetesObject } from '../kubernetes/objects';
+import { childOf, type Origin } from '../kubernetes/origin';
+import type { Container } from '../kubernetes/pod';
+import type { Manifest } from '../manifest/manifest';
+import type { SourceFile } from '../manifest/source-file';
+import type { Position, Range } from '../syntax/lines';
+import { contains, endOf, entriesAlong, nodeAt, type Span } from '../syntax/tree';
+
+/** A position inside a document that matters. */
+export interface Cursor {
+  readonly source: SourceFile;
+  readonly manifest: Manifest;
+  /** From the start of the document. */
+  readonly offset: number;
+  readonly rangeOf: (span: Span) => Range;
+}
+
+export function cursorAt({ workspace }: Engine, path: string, position: Position): Cursor | undefined {
+  const source = workspace.sourceAt(path);
+  const inFile = source?.lines.offsetAt(position) ?? 0;
+  const placed = source?.manifestAt(inFile);
+  if (!source || !placed) return undefined;
+  const { manifest, offset } = placed;
+  const rangeOf = ({ start, end }: Span): Range => source.lines.rangeOf({ start: start + offset, end: end + offset });
+  return { source, manifest, offset: inFile - offset, rangeOf };
+}
+
+/** The key or the scalar value of a field, if the cursor is on it. */
+export function touched({ manifest, offset }: Cursor, { path }: Origin): Span | undefined {
+  const entry = entriesAlong(manifest.root, path)[path.length - 1];
+  if (!entry) return undefined;
+  const spans = [entry, entry.alias ?? (entry.value.kind === 'scalar' ? entry.value : entry)];
+  if (!entry.alias && entry.value.kind === 'scalar' && contains({ start: entry.start, end: endOf(entry) }, offset))
+    spans.push(entry.value);
+  return spans.find((span, index) => index === 2 || contains(span, offset));
+}
+
+export function objectUnder({ manifest, offset }: Cursor): KubernetesObject | undefined {
+  const objects = [...manifest.objects, ...manifest.parts];
+  const isAround = ({ origin }: KubernetesObject): boolean => {
+    const node = nodeAt(manifest.root, origin.path);
+    return origin.path.length === 0 || (node !== undefined && contains(node, offset));
+  };
+  return objects.findLast(isAround);
+}
+
+/** The container whose name or `resources` key the cursor is on. */
+export function containerUnder(
+  cursor: Cursor,
+  object: KubernetesObject,
+): { container: Container; span: Span } | undefined {
+  for (const container of object.type === 'workload' ? (object.pod?.containers ?? []) : []) {
+    const span = touched(cursor, childOf(container.origin, 'name')) ?? touched(cursor, container.resources.origin);
+    if (span) return { container, span };
+  }
+  return undefined;
+}

@@ -1,0 +1,74 @@
+import { strong, type Block, type Line } from '../markup';
+import type { Bar, NodesView, QuotaView, TargetView, WorkloadRow } from './view';
+
+/** One target, for text and Markdown. */
+export function blocksOf(label: string, { workloads, quotas, nodes }: TargetView): Block[] {
+  return [
+    { heading: label },
+    ...(workloads.length > 0 ? [workloadTable(workloads)] : []),
+    ...quotas.flatMap(quotaBlocks),
+    ...nodes.flatMap(nodeBlocks),
+  ];
+}
+
+function table(rows: readonly (readonly string[])[]): Block {
+  return { table: rows.map((row) => row.map((cell): Line => [cell])) };
+}
+
+function workloadTable(workloads: readonly WorkloadRow[]): Block {
+  const head = [
+    'Workload',
+    'Namespace',
+    'QoS class',
+    'Replicas',
+    'CPU request',
+    'CPU limit',
+    'Memory request',
+    'Memory limit',
+  ];
+  const rows = workloads.map((row) => [
+    `${row.kind} ${row.name}`,
+    row.namespace || '-',
+    row.qosClass,
+    ...[row.replicas, row.cpuRequest, row.cpuLimit, row.memoryRequest, row.memoryLimit].map(({ text }) => text),
+  ]);
+  return table([head, ...rows]);
+}
+
+function figure({ amount, percent, over }: Bar, mark = 'over'): string {
+  return `${amount} (${Math.round(percent)}%${over ? `, ${mark}` : ''})`;
+}
+
+function quotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
+  const rows = lines.map(({ key, hard, steady, rollout, autoscaled }) => [
+    key,
+    hard,
+    ...[steady, rollout, autoscaled].map((bar) => figure(bar)),
+    steady.segments
+      .slice(0, 3)
+      .map((segment) => `${segment.name} ${segment.amount}`)
+      .join(', '),
+  ]);
+  const title = strong(`ResourceQuota ${name}${namespace ? ` in namespace ${namespace}` : ''}`);
+  return [[title], table([['Key', 'Hard', 'Steady', 'Rollout', 'Autoscaled', 'Largest'], ...rows])];
+}
+
+function nodeBlocks({ title, lines, note, evictionAssumption, evictionOrder }: NodesView): Block[] {
+  const rows = lines.map(({ resource, allocatable, requests, limits }) => [
+    resource,
+    allocatable,
+    figure(requests),
+    limits ? figure(limits, 'overcommitted') : '-',
+  ]);
+  const evictions = [
+    [strong('Likely eviction order')],
+    { list: evictionOrder.map(({ name, reason }) => [`${name}: ${reason}`]) },
+    [evictionAssumption],
+  ];
+  return [
+    [strong(title)],
+    table([['Resource', 'Allocatable', 'Requests', 'Limits'], ...rows]),
+    [note],
+    ...(evictionOrder.length > 0 ? evictions : []),
+  ];
+}

@@ -1,0 +1,45 @@
+import type { Diagnostic } from '../analysis/diagnose';
+import type { Engine } from '../analysis/engine';
+import type { Offer } from '../analysis/fixes';
+import type { Site } from '../analysis/locations';
+import { IGNORE_ANNOTATION, IGNORE_COMMENT, IGNORE_FILE_COMMENT } from '../analysis/suppressions';
+import { splicesFor } from '../analysis/trial';
+import { titleOf } from '../kubernetes/objects';
+import { childOf, isWithin } from '../kubernetes/origin';
+import { set } from '../rules/support/fix';
+import { styleOf } from '../syntax/draft';
+import { lineBreakOf, lineStart } from '../syntax/lines';
+
+/** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */
+export function suppressionsFor(engine: Engine, { landing, rule: { id }, span }: Diagnostic): Offer[] {
+  if (!landing || landing.site.manifest.fault) return [];
+  const { source, manifest } = landing.site;
+  const { text, path } = source;
+  const comment = (title: string, at: number, words: string): Offer => {
+    const indentation = /^ */.exec(text.slice(at, at + 400))?.[0] ?? '';
+    const splice = { start: at, end: at, text: `${indentation}# ${words}${lineBreakOf(text)}` };
+    return { title, safe: false, splices: new Map([[path, [splice]]]) };
+  };
+  const top = text.startsWith('\uFEFF') ? 1 : 0;
+  const isJson = path.endsWith('.json') || (manifest.root !== undefined && styleOf(manifest.text, manifest.root).json);
+  const annotated = annotation(engine, landing.site, id);
+  if (isJson) return annotated;
+  return [
+    comment(`Ignore ${id} on this line`, Math.max(top, lineStart(text, span.start)), `${IGNORE_COMMENT} ${id}`),
+    ...annotated,
+    comment(`Ignore ${id} in this file`, top, `${IGNORE_FILE_COMMENT} ${id}`),
+  ];
+}
+
+function annotation(engine: Engine, { manifest, origin }: Site, id: string): Offer[] {
+  const object = manifest.objects.find((one) => isWithin(origin, one.origin));
+  if (!object) return [];
+  const existing = manifest.marks.find(
+    (mark) => mark.key === IGNORE_ANNOTATION && isWithin(mark.object, object.origin),
+  )?.value;
+  const edit = existing
+    ? set(existing.origin, `${id}, ${existing.value}`)
+    : set(childOf(object.origin, 'metadata', 'annotations', IGNORE_ANNOTATION), id);
+  const splices = splicesFor(engine, [edit])?.byFile;
+  return splices ? [{ title: `Ignore ${id} for ${titleOf(object)}, with an annotation`, safe: false, splices }] : [];
+}

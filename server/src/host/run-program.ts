@@ -1,0 +1,87 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { tmpdir } from 'node:os';
+
+export interface RunOptions {
+  readonly timeoutSeconds: number;
+  readonly maxMegabytes: number;
+  readonly signal?: AbortSignal | undefined;
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+export type RunResult =
+  | { readonly output: string }
+  | { readonly cause: 'missing' | 'failed' | 'timeout' | 'flood' | 'cancelled'; readonly message: string };
+
+const KEPT_ERROR_TEXT = 8000;
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+const running = new Set<ChildProcess>();
+
+process.on('exit', () => {
+  for (const child of running) stop(child);
+});
+
+/** Runs a program without a shell. It never outlives its limits, nor this process. */
+export function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
+  const { timeoutSeconds, maxMegabytes, signal, env } = options;
+  if (signal?.aborted) return Promise.resolve({ cause: 'cancelled', message: 'it was cancelled' });
+  return new Promise((resolve) => {
+    // Windows looks for a program in the working directory first, so that must not be the user's repository.
+    const child = spawn(program, args, {
+      cwd: tmpdir(),
+      env: { ...process.env, ...env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+      detached: HAS_PROCESS_GROUPS,
+      windowsHide: true,
+    });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let errorText = '';
+    const end = (result: RunResult): void => {
+      if (!running.delete(child)) return;
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+      if ('cause' in result) stop(child);
+      child.stdout.destroy();
+      child.stderr.destroy();
+      resolve(result);
+    };
+    const cancel = (): void => {
+      end({ cause: 'cancelled', message: 'it was cancelled' });
+    };
+    const timer = setTimeout(() => {
+      end({ cause: 'timeout', message: `${program} ran longer than the limit of ${timeoutSeconds} s` });
+    }, timeoutSeconds * 1000);
+    running.add(child);
+    signal?.addEventListener('abort', cancel);
+    child.stdout.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > maxMegabytes * 2 ** 20)
+        end({ cause: 'flood', message: `${program} wrote more than the limit of ${maxMegabytes} MB` });
+    });
+    child.stderr
+      .setEncoding('utf8')
+      .on('data', (text: string) => (errorText = (errorText + text).slice(-KEPT_ERROR_TEXT)));
+    child.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+      end(
+        code === 'ENOENT'
+          ? { cause: 'missing', message: `${program} was not found on PATH` }
+          : { cause: 'failed', message },
+      );
+    });
+    child.on('close', (status) => {
+      if (status === 0) end({ output: Buffer.concat(chunks).toString() });
+      else end({ cause: 'failed', message: errorText.trim() || `${program} exited with ${status ?? 'a signal'}` });
+    });
+  });
+}
+
+/** The whole group, since the program may be a wrapper script. */
+function stop(child: ChildProcess): void {
+  try {
+    if (HAS_PROCESS_GROUPS && child.pid) process.kill(-child.pid, 'SIGKILL');
+    else child.kill();
+  } catch {
+    // It has already gone.
+  }
+}

@@ -1,0 +1,81 @@
+import {
+  CompletionItemKind,
+  InsertTextFormat,
+  InsertTextMode,
+  MarkupKind,
+  type CompletionItem,
+} from 'vscode-languageserver';
+import { completionsAt, type Completion } from '../features/completion';
+import { definitionsAt } from '../features/definition';
+import { hintsIn } from '../features/hints';
+import { hover } from '../features/hover';
+import { toMarkdown, toPlainText } from '../features/markup';
+import { paced } from '../host/pace';
+import { toLspLocation } from './convert';
+import type { State } from './state';
+
+const COMPLETION_KINDS = {
+  key: CompletionItemKind.Property,
+  value: CompletionItemKind.Unit,
+  snippet: CompletionItemKind.Snippet,
+};
+
+export function serveLanguageFeatures(state: State): void {
+  const { connection, engine, uris } = state;
+
+  connection.onHover(({ textDocument, position }) => {
+    const found = hover(engine, uris.pathOf(textDocument.uri), position);
+    if (!found) return null;
+    const contents = state.capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown)
+      ? { kind: MarkupKind.Markdown, value: toMarkdown(found.blocks, uris.linkTo) }
+      : { kind: MarkupKind.PlainText, value: toPlainText(found.blocks) };
+    return { contents, range: found.range };
+  });
+
+  connection.onDefinition(({ textDocument, position }) =>
+    definitionsAt(engine, uris.pathOf(textDocument.uri), position).map((location) => toLspLocation(state, location)),
+  );
+
+  connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
+    const path = uris.pathOf(textDocument.uri);
+    if (!state.settings.inlayHints) return [];
+    await paced(engine.prepare(path));
+    return (token.isCancellationRequested ? [] : hintsIn(engine, path, range)).map(({ position, parts }) => ({
+      position,
+      paddingLeft: true,
+      label: parts.some(({ location }) => location)
+        ? parts.map(({ text, location }) => ({ value: text, location: location && toLspLocation(state, location) }))
+        : parts.map(({ text }) => text).join(''),
+    }));
+  });
+
+  connection.onCompletion(({ textDocument, position }) => {
+    const items = completionsAt(engine, uris.pathOf(textDocument.uri), position).map((one, index) =>
+      toItem(state, one, index),
+    );
+    // Units are built on the number typed so far, so each digit needs a new list.
+    return { items, isIncomplete: items.some(({ kind }) => kind === COMPLETION_KINDS.value) };
+  });
+}
+
+function toItem(
+  { capabilities }: State,
+  { label, detail, kind, range, text }: Completion,
+  index: number,
+): CompletionItem {
+  const item = { label, detail, kind: COMPLETION_KINDS[kind], sortText: String(index).padStart(2, '0') };
+  if (kind !== 'snippet') return { ...item, textEdit: { range, newText: text } };
+  if (capabilities.textDocument?.completion?.completionItem?.snippetSupport) {
+    return {
+      ...item,
+      textEdit: { range, newText: text },
+      insertTextFormat: InsertTextFormat.Snippet,
+      insertTextMode: InsertTextMode.adjustIndentation,
+    };
+  }
+  const plain = text
+    .replace(/\$\{\d:(.*?)\}/g, '$1')
+    .replaceAll('\t', '  ')
+    .replaceAll('\n', `\n${' '.repeat(range.start.character)}`);
+  return { ...item, textEdit: { range, newText: plain }, insertTextMode: InsertTextMode.asIs };
+}

@@ -1,0 +1,101 @@
+import { FileChangeType, LSPErrorCodes, ResponseError, type CancellationToken } from 'vscode-languageserver';
+import { diagnose } from '../analysis/diagnose';
+import type { Location } from '../analysis/locations';
+import { reportOn } from '../features/report/report';
+import { statusAt } from '../features/status';
+
+import { ClusterError, listContexts, type KubectlOptions } from '../host/kubectl';
+import { paced } from '../host/pace';
+import type { BackgroundIndex } from './background-index';
+import type { BackgroundRender } from './background-render';
+import type { Report, Requests } from './protocol';
+import type { Publisher } from './publisher';
+import type { State } from './state';
+
+type Handler<M extends keyof Requests> = (params: Requests[M][0], token: CancellationToken) => Promise<Requests[M][1]>;
+
+export function serveOwnRequests(
+  state: State,
+  index: BackgroundIndex,
+  renderer: BackgroundRender,
+  publisher: Publisher,
+): void {
+  const { connection, engine, uris } = state;
+  const on = <M extends keyof Requests>(method: M, handler: Handler<M>): void => {
+    connection.onRequest(method, (params: Requests[M][0] | undefined, token: CancellationToken) =>
+      handler(params ?? ({} as Requests[M][0]), token).catch((error: unknown) => {
+        throw error instanceof ClusterError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
+      }),
+    );
+  };
+  const kubectlOptions = (token: CancellationToken): KubectlOptions => {
+    if (!state.trusted) throw new ClusterError('kubectl is not run in an untrusted workspace.');
+    const abort = new AbortController();
+    token.onCancellationRequested(() => {
+      abort.abort();
+    });
+    return { timeoutSeconds: state.settings.timeoutSeconds, signal: abort.signal };
+  };
+  const rootOf = (folder: string): string => {
+    const path = uris.pathOf(folder);
+    return engine.workspace.structure.projectOf(`${path}/`).root;
+  };
+  const written = async (path: string): Promise<string> => {
+    index.noteEvents([{ uri: uris.uriOf(path), type: FileChangeType.Changed }]);
+    await index.rescan();
+    return uris.uriOf(path);
+  };
+  function* everyFile<T>(visit: (path: string) => T): Generator<void, T[]> {
+    const results: T[] = [];
+    for (const path of engine.workspace.paths()) {
+      yield* engine.prepare(path);
+      results.push(visit(path));
+      yield;
+    }
+    return results;
+  }
+
+  on('kubeHeadroom/status', async ({ uri, position }) => {
+    await paced(engine.prepare(uris.pathOf(uri)));
+    return statusAt(engine, uris.pathOf(uri), position) ?? null;
+  });
+
+  on('kubeHeadroom/report', async ({ target, uri }) => {
+    await index.whenIdle();
+    await paced(everyFile(() => undefined));
+    const report = reportOn(engine, target, uri && uris.pathOf(uri));
+    const withUris = (key: string, value: unknown): unknown =>
+      key === 'location' && value ? { ...value, file: uris.uriOf((value as Location).file) } : value;
+    return JSON.parse(JSON.stringify(report, withUris)) as Report;
+  });
+
+  on('kubeHeadroom/checkWorkspace', async () => {
+    state.isWorkspaceChecked = true;
+    await index.whenIdle();
+    await renderer.update();
+    publisher.schedule();
+    const counts = await paced(everyFile((path) => diagnose(engine, path).length));
+    return { files: counts.length, findings: counts.reduce((sum, count) => sum + count, 0) };
+  });
+
+  on('kubeHeadroom/contexts', async (_, token) => listContexts(kubectlOptions(token)));
+
+  on('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
+    const { importCluster, summaryOf } = await import('../host/import-cluster');
+    const imported = await importCluster({ ...kubectlOptions(token), root: rootOf(folder), context, namespace });
+    const { file, missing, isMapped } = imported;
+    return {
+      uri: await written(file),
+      context,
+      namespace: imported.namespace,
+      summary: summaryOf(imported),
+      missing,
+      isMapped,
+    };
+  });
+
+  on('kubeHeadroom/mapContext', async ({ folder, match, context, namespace }) => {
+    const { mapToContext } = await import('../host/import-cluster');
+    return { uri: await written(await mapToContext(rootOf(folder), match, context, namespace)) };
+  });
+}

@@ -1,0 +1,34 @@
+// The requests that this server adds to LSP. The client imports only the types.
+import type { Report } from '../features/report/view';
+import type { Status } from '../features/status';
+import type { Position } from '../syntax/lines';
+
+export type { Location } from '../analysis/locations';
+export type * from '../features/report/view';
+
+export interface InitializationOptions {
+  /** False keeps the server from running any program. */
+  readonly trusted?: boolean;
+}
+
+export interface ImportResult {
+  readonly uri: string;
+  readonly context: string;
+  readonly namespace?: string | undefined;
+  readonly summary: string;
+  readonly missing: readonly string[];
+  readonly isMapped: boolean;
+}
+
+/** Each method, with its parameters and its result. Locations in a report hold a URI as their `file`. */
+export interface Requests {
+  'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
+  'kubeHeadroom/report': [{ target?: string | undefined; uri?: string | undefined }, Report];
+  'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number }];
+  'kubeHeadroom/contexts': [object, { contexts: string[]; current?: string | undefined }];
+  'kubeHeadroom/import': [{ folder: string; context: string; namespace?: string | undefined }, ImportResult];
+  'kubeHeadroom/mapContext': [
+    { folder: string; match: string; context: string; namespace?: string | undefined },
+    { uri: string },
+  ];
+}

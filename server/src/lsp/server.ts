@@ -1,0 +1,148 @@
+import {
+  createConnection,
+  DidChangeConfigurationNotification,
+  FileChangeType,
+  TextDocuments,
+  TextDocumentSyncKind,
+  type InitializeParams,
+  type ServerCapabilities,
+} from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { FILE_ACTIONS, MAKE_GUARANTEED, QUICK_FIX } from '../features/actions';
+import { BackgroundIndex } from './background-index';
+import { BackgroundRender } from './background-render';
+import { APPLY_EDIT, serveCodeActions } from './code-actions';
+import { serveLanguageFeatures } from './language-features';
+import { serveOwnRequests } from './own-requests';
+import type { InitializationOptions } from './protocol';
+import { Publisher } from './publisher';
+import { SECTION, settingsFrom } from './settings';
+import { State } from './state';
+
+/** The first diagnostics wait this long for the index and the settings, so that in most workspaces they are final. */
+const FIRST_WAIT_MS = 1000;
+
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+  hoverProvider: true,
+  definitionProvider: true,
+  inlayHintProvider: true,
+  completionProvider: { triggerCharacters: '0123456789'.split('') },
+  codeActionProvider: { codeActionKinds: [QUICK_FIX, MAKE_GUARANTEED, ...FILE_ACTIONS.keys()], resolveProvider: true },
+  executeCommandProvider: { commands: [APPLY_EDIT] },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
+
+export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStream, version: string): void {
+  const connection = createConnection(input, output);
+  const state = new State(connection);
+  const publisher = new Publisher(state, () => {
+    state.inBackground('Notifying', connection.sendNotification('kubeHeadroom/changed'));
+    if (state.capabilities.workspace?.inlayHint?.refreshSupport)
+      state.inBackground('Refreshing hints', connection.languages.inlayHint.refresh());
+  });
+  const renderer = new BackgroundRender(state, () => {
+    publisher.schedule();
+  });
+  const follow = (): void => {
+    state.inBackground('Rendering', renderer.update());
+    publisher.schedule();
+  };
+  const index = new BackgroundIndex(state, follow);
+  const configure = (section: unknown): void => {
+    state.engine.preferences = state.settings = settingsFrom(section);
+    follow();
+  };
+  const pullSettings = async (): Promise<void> => {
+    if (state.capabilities.workspace?.configuration) configure(await connection.workspace.getConfiguration(SECTION));
+  };
+
+  let roots: string[] = [];
+  connection.onInitialize((params) => {
+    const options = (params.initializationOptions ?? {}) as InitializationOptions & Record<string, unknown>;
+    state.capabilities = params.capabilities;
+    state.trusted = options.trusted !== false;
+    state.engine.preferences = state.settings = settingsFrom(options[SECTION]);
+    roots = foldersOf(params).map((uri) => state.uris.pathOf(uri));
+    return { capabilities: CAPABILITIES, serverInfo: { name: 'kube-headroom', version } };
+  });
+
+  connection.onInitialized(() => {
+    const release = (): void => {
+      clearTimeout(timer);
+      publisher.isHeld = false;
+      publisher.schedule();
+    };
+    const timer = setTimeout(release, FIRST_WAIT_MS);
+    state.inBackground('Starting', Promise.all([index.setRoots(roots), pullSettings()]).finally(release));
+    state.inBackground('Watching files', index.watch());
+    const { workspaceFolders, didChangeConfiguration } = state.capabilities.workspace ?? {};
+    if (didChangeConfiguration?.dynamicRegistration) {
+      state.inBackground(
+        'Watching settings',
+        connection.client.register(DidChangeConfigurationNotification.type, { section: SECTION }),
+      );
+    }
+    if (!workspaceFolders) return;
+    connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+      const [more, gone] = [added, removed].map((folders) => folders.map(({ uri }) => state.uris.pathOf(uri)));
+      void index.setRoots([...index.roots.filter((root) => !gone?.includes(root)), ...(more ?? [])]);
+    });
+  });
+
+  connection.onDidChangeConfiguration(({ settings }) => {
+    const pushed = (settings as Record<string, unknown> | null | undefined)?.[SECTION];
+    if (pushed) configure(pushed);
+    else state.inBackground('Reading settings', pullSettings());
+  });
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    index.noteEvents(changes);
+  });
+
+  followDocuments(state, index, publisher, follow);
+  serveLanguageFeatures(state);
+  serveCodeActions(state);
+  serveOwnRequests(state, index, renderer, publisher);
+  connection.listen();
+}
+
+function foldersOf(params: InitializeParams): string[] {
+  // Clients without workspace folders still send the older field.
+  const { rootUri } = params as { rootUri?: string | null };
+  return (params.workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : [])).filter((uri) =>
+    uri.startsWith('file:'),
+  );
+}
+
+function followDocuments(state: State, index: BackgroundIndex, publisher: Publisher, follow: () => void): void {
+  const { engine, uris, open } = state;
+  const documents = new TextDocuments(TextDocument);
+  const reread = (uri: string): void => {
+    if (!uri.startsWith('file:')) return;
+    index.noteEvents([{ uri, type: FileChangeType.Changed }]);
+    // Without a watcher, this is the moment to notice what else has changed.
+    if (!index.canWatch) void index.rescan();
+  };
+  documents.onDidChangeContent(({ document }) => {
+    const path = uris.remember(document.uri);
+    const isNew = !open.has(path);
+    open.set(path, document.version);
+    engine.workspace.setBuffer(path, {
+      text: document.getText(),
+      isValues: document.languageId === 'yaml.helm-values',
+    });
+    publisher.schedule(path);
+    if (isNew) follow();
+  });
+  documents.onDidSave(({ document }) => {
+    engine.workspace.renders.retryFailed();
+    reread(document.uri);
+  });
+  documents.onDidClose(({ document }) => {
+    const path = uris.pathOf(document.uri);
+    open.delete(path);
+    engine.workspace.setBuffer(path, undefined);
+    follow();
+  });
+  documents.listen(state.connection);
+}

@@ -1,0 +1,27 @@
+import { roundedSize } from '../kubernetes/units';
+import { mended, podWith } from './support/examples';
+import { changeTo } from './support/fix';
+import type { Rule } from './support/rule';
+import { chosenQuantity, partsOf } from './support/unit-slips';
+
+export const decimalMemoryUnit: Rule = {
+  id: 'decimal-memory-unit',
+  severity: 'hint',
+  summary: 'Memory is given in M or G, not Mi or Gi.',
+  reason:
+    'M is 1,000,000 bytes and Mi is 1,048,576. Runtimes and dashboards mostly count in Mi, so 512M is 5% less than they lead one to expect.',
+  example: mended(podWith('limits: { cpu: 1, memory: 512M }'), '512M', '512Mi'),
+  value(value) {
+    const quantity = value.resource === 'memory' ? chosenQuantity(value) : undefined;
+    const parts = quantity && !quantity.binary ? partsOf(value) : undefined;
+    const size = quantity && parts && /^[MGT]$/.test(parts.suffix) && roundedSize(quantity, 'binary');
+    if (!size) return undefined;
+    const { origin, text } = value.amount;
+    const binary = `${parts.number}${parts.suffix}i`;
+    return {
+      origin,
+      message: `${value.key}: ${text} is ${size}, because ${parts.suffix} counts in powers of 1000. ${binary} counts in powers of 1024.`,
+      fixes: () => [{ ...changeTo(origin, binary), title: `Convert to ${binary}` }],
+    };
+  },
+};

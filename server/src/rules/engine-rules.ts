@@ -1,0 +1,31 @@
+// Findings that the engine makes itself, since they are about no Kubernetes object.
+import { mended, podWith } from './support/examples';
+import type { Rule } from './support/rule';
+
+export const notRendered: Rule = {
+  id: 'not-rendered',
+  severity: 'information',
+  summary: 'A kustomization or chart could not be rendered.',
+  reason:
+    'kustomize or helm is missing, failed or ran too long, or the target needs a remote base, a chart dependency or a plugin. Its files are still checked one by one.',
+};
+
+export const invalidConfig: Rule = {
+  id: 'invalid-config',
+  severity: 'error',
+  summary: '.kube-headroom.yaml has a mistake.',
+  reason:
+    'The command exits with 2. The editor goes on with the entries that are valid. This rule cannot be turned off.',
+};
+
+export const unusedSuppression: Rule = {
+  id: 'unused-suppression',
+  severity: 'hint',
+  summary: 'A suppression silences nothing.',
+  reason: 'Left in place, it would hide a later mistake.',
+  example: mended(
+    podWith('limits: { cpu: 1, memory: 512Mi } # kube-headroom-ignore suspicious-unit'),
+    ' # kube-headroom-ignore suspicious-unit',
+    '',
+  ),
+};

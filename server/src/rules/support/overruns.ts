@@ -1,0 +1,75 @@
+import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/charges';
+import { titleOf, type ResourceQuota } from '../../kubernetes/objects';
+import { roundUp } from '../../kubernetes/quantity';
+import { resourceOfKey } from '../../kubernetes/quota-keys';
+import { display, listed, naturalStep, spell } from '../../kubernetes/units';
+import type { Ledger } from '../../targets/ledger';
+import { set, unsafe, type Fix } from './fix';
+import type { Remark, Subject } from './rule';
+
+/** A line of a quota that has too little room for an object. */
+export interface Overrun {
+  readonly demand: Demand;
+  readonly ledger: Ledger;
+  readonly hard: bigint;
+  /** What the line would have to allow. */
+  readonly needed: bigint;
+  /** What other objects take of it. */
+  readonly others: bigint;
+}
+
+export type Company = 'alone' | 'lasting' | 'all';
+
+/** The lines that overflow with this many replicas. Of a quota with rival definitions, only if each overflows. */
+export function overrunsOf(subject: Subject, replicas: number, company: Company): Overrun[] {
+  const { prediction, setting, member, sums } = subject;
+  if (prediction.demands.length === 0) return [];
+  const under = (quota: ResourceQuota, demands: readonly Demand[]): Overrun[] => {
+    const overruns: Overrun[] = [];
+    const ledger = sums.underQuota(member, quota);
+    for (const demand of demands) {
+      const hard = demand.hard.quantity?.nanos;
+      const own = demand.quota === quota ? demanded(demand, replicas).nanos : 0n;
+      if (hard === undefined || own <= 0n) continue;
+      const others = company === 'alone' ? 0n : ledger.others(member, demand.key, company === 'lasting');
+      if (own + others > hard) overruns.push({ demand, ledger, hard, needed: own + others, others });
+    }
+    return overruns;
+  };
+  return prediction.policy.quotas.flatMap((quota) => {
+    const overruns = under(quota, prediction.demands);
+    const overflows = (rival: ResourceQuota): boolean =>
+      under(rival, demandsOn(rival, prediction.object, prediction.admission)).length > 0;
+    const rivals = overruns.length > 0 ? (setting.definitions.get(quota)?.rivals ?? []) : [];
+    return rivals.every((rival) => rival.type !== 'quota' || overflows(rival)) ? overruns : [];
+  });
+}
+
+export function replicasThatFit({ demand, hard, others }: Overrun): number {
+  return replicasWithin(demand, hard - others);
+}
+
+export function tightestOf(overruns: readonly Overrun[]): Overrun | undefined {
+  return overruns.toSorted((left, right) => replicasThatFit(left) - replicasThatFit(right))[0];
+}
+
+export function amountOfKey(key: string, nanos: bigint): string {
+  return display(resourceOfKey(key), { nanos, binary: false });
+}
+
+export function quotaLines(overruns: readonly Overrun[]): Remark[] {
+  return overruns.map(({ demand: { quota, key, hard }, needed }) => ({
+    origin: hard.origin,
+    message: `${titleOf(quota)} allows ${hard.text} of ${key}, and ${amountOfKey(key, needed)} is needed.`,
+  }));
+}
+
+export function raiseQuota(lines: readonly { demand: Pick<Demand, 'quota' | 'key' | 'hard'>; needed: bigint }[]): Fix {
+  const raised = lines.map(({ demand, needed }) => {
+    const resource = resourceOfKey(demand.key);
+    return { ...demand, text: spell(resource, roundUp({ nanos: needed, binary: false }, naturalStep(resource)).nanos) };
+  });
+  const quotas = listed([...new Set(raised.map(({ quota }) => titleOf(quota)))]);
+  const title = `Raise ${quotas} to ${listed(raised.map(({ key, text }) => `${key}: ${text}`))}`;
+  return unsafe(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
+}

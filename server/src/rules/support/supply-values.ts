@@ -1,0 +1,108 @@
+import { SIDES, type Side } from '../../kubernetes/amount';
+import { childOf } from '../../kubernetes/origin';
+import type { Container } from '../../kubernetes/pod';
+import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
+import { COMPUTE, type ComputeResource } from '../../kubernetes/resource-names';
+import { listed, spell } from '../../kubernetes/units';
+import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown } from './allowance';
+import { set, unsafe, type Edit, type Fix, type StartingValues } from './fix';
+import type { Subject } from './rule';
+
+export interface Need {
+  readonly side: Side;
+  readonly resource: ComputeResource;
+}
+
+interface Choice extends Need {
+  readonly text: string;
+}
+
+/** The compute resources for which neither the container nor its pod has a value, after defaults. */
+export function lacking({ prediction }: Subject, container: Container, side: Side): ComputeResource[] {
+  const podLevel = prediction.admission?.pod.resources?.[side];
+  return COMPUTE.filter((resource) => !container.resources[side].has(resource) && !podLevel?.has(resource));
+}
+
+/** The stored containers of a workload that holds its own pod template, where it can be known what they lack. */
+export function judgedContainers({ prediction: { object, admission, policy } }: Subject): readonly Container[] {
+  return object.type === 'workload' && object.pod && admission && !policy.rangesUnknown ? admission.pod.containers : [];
+}
+
+export function startingValue(starting: StartingValues, { side, resource }: Need): bigint {
+  return quantityOf(starting[`${resource}${side === 'requests' ? 'Request' : 'Limit'}`])?.nanos ?? 0n;
+}
+
+export function addMissingRequests(subject: Subject, container: Container, starting: StartingValues): Fix {
+  const injected = COMPUTE.filter((resource) => container.resources.requests.get(resource)?.via === 'limit-range');
+  const missing = lacking(subject, container, 'requests');
+  const needs = [...missing, ...injected].map((resource): Need => ({ side: 'requests', resource }));
+  return supply(
+    missing.length > 0 ? 'Add missing requests' : 'Add missing limits',
+    subject,
+    container,
+    needs,
+    starting,
+  );
+}
+
+/** Writes the wanted values, and with them all that a quota requires of the container. */
+export function supply(
+  action: string,
+  subject: Subject,
+  container: Container,
+  wanted: readonly Need[],
+  starting: StartingValues,
+): Fix {
+  const required = subject.prediction.admission?.omissions.filter((omission) => omission.container === container) ?? [];
+  const needs = [...wanted, ...required];
+  const choices = COMPUTE.flatMap((resource) => {
+    const sides = SIDES.filter((side) => needs.some((need) => need.side === side && need.resource === resource));
+    return sides.length > 0 ? choose(subject, container, resource, sides, starting) : [];
+  }).sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
+  const isMixed = new Set(choices.map(({ side }) => side)).size > 1;
+  const values = choices.map(
+    ({ side, resource, text }) => `${resource}${isMixed && side === 'limits' ? ' limit' : ''} ${text}`,
+  );
+  const edits = choices.map(({ side, resource, text }): Edit =>
+    set(childOf(container.resources.origin, side, resource), text),
+  );
+  return unsafe(`${action} to ${container.name}: ${listed(values)}`, ...edits);
+}
+
+function choose(
+  subject: Subject,
+  container: Container,
+  resource: ComputeResource,
+  sides: readonly Side[],
+  starting: StartingValues,
+): Choice[] {
+  const { min, max, ratio } = boundsOf(subject, 'Container', resource);
+  const containers = subject.prediction.admission?.pod.containers ?? [];
+  const shareOfRoom = (side: Side): bigint | undefined => {
+    const sharers = containers.filter(({ resources }) => !resources[side].has(resource)).length;
+    const room = roomPerPod(subject, side, resource);
+    return room && roundedDown(resource, room / BigInt(Math.max(1, sharers)));
+  };
+  const held = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
+  const start = (side: Side): bigint => startingValue(starting, { side, resource });
+
+  let [request, limit] = [held('requests'), held('limits')];
+  if (sides.includes('limits')) {
+    // A limit with no request becomes the request too.
+    const asRequest = request === undefined && !sides.includes('requests') ? shareOfRoom('requests') : undefined;
+    const ceiling = smallest(
+      start('limits'),
+      max,
+      shareOfRoom('limits'),
+      asRequest,
+      greatestLimit(resource, request, ratio),
+    );
+    limit = largest(ceiling, min, request);
+  }
+  if (sides.includes('requests')) {
+    const ceiling = smallest(start('requests'), limit, max, shareOfRoom('requests'));
+    request ??= largest(ceiling, min, leastRequest(resource, limit, ratio));
+  }
+  const chosen = { requests: request, limits: limit };
+  return sides.map((side) => ({ side, resource, text: spell(resource, chosen[side] ?? 0n) }));
+}

@@ -1,0 +1,21 @@
+import { listed } from '../kubernetes/units';
+import { mended, podWith } from './support/examples';
+import { changeTo } from './support/fix';
+import type { Rule } from './support/rule';
+import { unitSlipOf } from './support/unit-slips';
+
+export const suspiciousUnit: Rule = {
+  id: 'suspicious-unit',
+  severity: 'warning',
+  summary: 'A valid quantity is off by a factor of thousands or more.',
+  reason:
+    'memory: 512m is half a byte, memory: 128 is 128 bytes, and cpu: 500 is 500 cores. Kubernetes accepts them all, and the pod then fails to start or never finds a node.',
+  example: mended(podWith('limits: { cpu: 1, memory: 512m }'), '512m', '512Mi'),
+  value(value) {
+    const slip = unitSlipOf(value);
+    if (!slip) return undefined;
+    const { origin, text } = value.amount;
+    const message = `${value.key}: ${text} is ${slip.meaning}. Did you mean ${listed(slip.meant, 'or')}?`;
+    return { origin, message, fixes: () => slip.meant.map((meant) => changeTo(origin, meant)) };
+  },
+};

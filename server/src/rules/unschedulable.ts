@@ -1,0 +1,82 @@
+import type { Admission } from '../kubernetes/admit';
+import { childOf, type Origin } from '../kubernetes/origin';
+import { allowsOvercommit } from '../kubernetes/resource-names';
+import { largestFitting, PODS, type Placement } from '../kubernetes/scheduling';
+import { naturalStep, spell } from '../kubernetes/units';
+import { deploymentWith, mended, nodeWith } from './support/examples';
+import { set, unsafe, type Fix } from './support/fix';
+import { citeNodes, schedulerVerdict } from './support/node-words';
+import { heaviestValue, nameOrigin } from './support/places';
+import type { Rule, Subject } from './support/rule';
+
+export const unschedulable: Rule = {
+  id: 'unschedulable',
+  severity: 'warning',
+  summary: 'A pod fits none of the known nodes, or only some replicas do.',
+  reason:
+    "The scheduler counts requests, never limits or real usage, against a node's allocatable. DaemonSet pods are placed first. Node selectors, required node affinity, taints and cordons count; pod affinity, topology spread, host ports and volumes are not modelled, and can only make it worse. With no nodes known, the rule is silent.",
+  example: mended([nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: 16Gi }')], '16Gi', '6Gi'),
+  *together(subject) {
+    const { member, forecast, prediction } = subject;
+    const { admission, object } = prediction;
+    const placement = object.owned ? undefined : forecast.placementOf(member);
+    if (!admission || !placement || placement.fitting >= placement.wanted) return;
+    const isDaemon = object.type === 'workload' && object.shape === 'daemon';
+    const resource = placement.short.find((name) => name !== PODS);
+    const fitting =
+      resource &&
+      largestFitting(admission, placement, isDaemon, forecast.loadsOf(member), resource, naturalStep(resource));
+    const scope = placement.wanted > 1 ? ` all ${placement.wanted} pods` : '';
+    const advice = fitting ? ` The largest ${resource} request that fits${scope} is ${spell(resource, fitting)}.` : '';
+    yield {
+      origin: placeOf(subject, admission, placement, resource),
+      message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${advice}`,
+      fixes: () => [...(fitting ? lowerRequest(admission, resource, fitting) : []), ...scaleDown(subject, placement)],
+    };
+  },
+};
+
+function outcomeOf({ pod }: Admission, placement: Placement, isDaemon: boolean): string {
+  const { fitting, wanted, short, exact } = placement;
+  const { nodeName } = pod.constraints;
+  const share = `${exact ? 'Only' : 'At most'} ${fitting} of ${wanted} pods fit`;
+  if (nodeName) {
+    const failure =
+      short[0] === undefined ? 'is rejected by the kubelet, for its labels or taints' : `fails with OutOf${short[0]}`;
+    return `${fitting > 0 ? `${share}. Each further one` : 'The pod'} skips the scheduler and ${failure} on node ${nodeName.value}`;
+  }
+  if (isDaemon)
+    return `${share} their nodes: ${[...placement.reasons].map(([reason, nodes]) => `${nodes} ${reason}`).join(', ')}`;
+  return `${fitting > 0 ? `${share}, and the rest stay` : 'The pod stays'} Pending. ${schedulerVerdict(placement)}`;
+}
+
+function placeOf(
+  { prediction: { object } }: Subject,
+  { pod }: Admission,
+  { fitting }: Placement,
+  resource: string | undefined,
+): Origin {
+  if (fitting > 0 && object.type === 'workload' && object.replicas.written) return object.replicas.origin;
+  if (resource) return heaviestValue(pod, 'requests', resource)?.amount.origin ?? nameOrigin(object);
+  return pod.constraints.selector.size > 0 ? childOf(pod.origin, 'nodeSelector') : nameOrigin(object);
+}
+
+function lowerRequest({ pod, requests }: Admission, resource: string, fitting: bigint): Fix[] {
+  const heaviest = heaviestValue(pod, 'requests', resource);
+  const nanos = (heaviest?.amount.quantity?.nanos ?? 0n) - ((requests.get(resource)?.nanos ?? 0n) - fitting);
+  if (!heaviest || nanos <= 0n) return [];
+  const text = spell(resource, nanos);
+  const sides = allowsOvercommit(resource) ? ['requests'] : ['requests', 'limits'];
+  return [
+    unsafe(
+      `Lower the ${resource} request to ${text}`,
+      ...sides.map((side) => set(childOf(heaviest.block.origin, side, resource), text)),
+    ),
+  ];
+}
+
+function scaleDown({ prediction: { object } }: Subject, { fitting }: Placement): Fix[] {
+  if (fitting === 0 || object.type !== 'workload' || !object.replicas.written) return [];
+  const { origin } = object.replicas;
+  return [unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting))];
+}
