@@ -1,6 +1,7 @@
 // Which findings belong in a file: its own, and those of the renders that it feeds.
 import { titleOf } from '../kubernetes/objects';
 import type { SourceFile } from '../manifest/source-file';
+import type { Finding } from '../rules/support/rule';
 import { getOrCreate } from '../targets/collections';
 import { objectAt } from '../targets/trace';
 import type { Found } from './checker';
@@ -9,6 +10,7 @@ import { siteOf, type Site } from './locations';
 import type { Render } from './renders';
 import { afterForeignMarks, annotationsSilencing } from './suppressions';
 import { targetName } from './target-names';
+import type { Workspace } from './workspace';
 
 export interface Landing {
   readonly found: Found;
@@ -64,6 +66,12 @@ export function rulesAnnotatedIn(engine: Engine, render: Render): ReadonlySet<st
   return traced(engine, render).annotated;
 }
 
+function siteInSource(workspace: Workspace, finding: Finding): Site | undefined {
+  const site = siteOf(workspace, finding);
+  const ofBlock = finding.block && siteOf(workspace, { origin: finding.block, onKey: true });
+  return ofBlock?.exact && ofBlock.source !== site?.source ? ofBlock : site;
+}
+
 function traced(engine: Engine, render: Render): Traced {
   const { workspace } = engine;
   const known = tracedByRender.get(render);
@@ -72,7 +80,7 @@ function traced(engine: Engine, render: Render): Traced {
   for (const manifest of workspace.renders.manifestsOf(render)) {
     for (const raw of engine.findingsOf(manifest)) {
       const found = afterForeignMarks(raw);
-      const site = found && siteOf(workspace, found.finding);
+      const site = found && siteInSource(workspace, found.finding);
       if (!site) continue;
       const { finding, rule } = found;
       if (annotationsSilencing(found).length > 0) result.annotated.add(rule.id);

@@ -13,7 +13,8 @@ export async function check(command: CheckCommand, version: string): Promise<num
   const session = await Session.open(command);
   if (command.fixing) {
     const { printDiff, writeFixes } = await import('./fix');
-    await (command.fixing === 'diff' ? printDiff : writeFixes)(session, command.unsafe);
+    if (command.fixing === 'diff') printDiff(session, command.unsafe);
+    else await writeFixes(session, command.unsafe);
   }
   const diagnostics = diagnoseAll(session);
   const formats = { text: formatText, json: formatJson, github: formatGithub, sarif: formatSarif };

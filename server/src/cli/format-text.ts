@@ -13,7 +13,7 @@ const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uFF01-\uFF60]/gu;
 
 export function formatText(diagnostics: readonly Diagnostic[], session: Session): string {
-  const colours = createColors(process.stdout.isTTY && process.stdout.hasColors() === true);
+  const colours = createColors(process.stdout.isTTY && process.stdout.hasColors());
   const placeOf = ({ file, range: { start } }: Location): string =>
     `${printable(session.nameOf(file))}:${start.line + 1}:${start.character + 1}`;
   const entries = diagnostics.map((diagnostic) => {

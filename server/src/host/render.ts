@@ -1,6 +1,6 @@
 import type { RenderJob, RenderOutcome } from '../analysis/renders';
 import { MAX_FILE_MEGABYTES } from '../analysis/texts';
-import { folderOf } from '../targets/paths';
+import { ancestorsOf, folderOf } from '../targets/paths';
 import { runProgram, type RunOptions, type RunResult } from './run-program';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -54,9 +54,12 @@ function causeIn(errorText: string, folder: string): string {
     .slice(Math.max(0, errorText.search(/^error: /im)))
     .replace(/^error: /i, '')
     .replace(/\s*Use --debug.*/, '');
-  const text = error
-    .replaceAll(`${folderOf(folder)}/`, '')
+  const above = [...ancestorsOf(folderOf(folder))].filter((one) => one.includes('/'));
+  const text = above
+    .reduce((shortened, one, index) => shortened.replaceAll(`'${one}/`, `'${'../'.repeat(index + 1)}`), error)
     .replace(/\s+/g, ' ')
     .replace(/[.\s]+$/, '');
+  const lost = /evalsymlink failure on '([^']+)'[^']*no such file or directory/.exec(text)?.[1];
+  if (lost) return `${lost} does not exist`;
   return text.length > LONGEST_CAUSE ? `…${text.slice(-LONGEST_CAUSE)}` : text;
 }

@@ -23,7 +23,7 @@ export function serveOwnRequests(
   const { connection, engine, uris } = state;
   const on = <M extends keyof Requests>(method: M, handler: Handler<M>): void => {
     connection.onRequest(method, (params: Requests[M][0] | undefined, token: CancellationToken) =>
-      handler(params ?? ({} as Requests[M][0]), token).catch((error: unknown) => {
+      handler(params ?? {}, token).catch((error: unknown) => {
         throw error instanceof ClusterError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
       }),
     );

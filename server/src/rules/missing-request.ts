@@ -19,6 +19,7 @@ function describe(subject: Subject, container: Container, missing: readonly stri
   if (missing.length === 0) return undefined;
   return {
     origin: container.origin,
+    block: container.resources.origin,
     message: `Container ${container.name} has no ${listed(missing, 'or')} request, so the scheduler reserves none for it.`,
     fixes: (starting) => [addMissingRequests(subject, container, starting)],
     excusing: (values) =>

@@ -26,6 +26,7 @@ export const quotaRequires: Rule = {
       const requires = `${listed(quotas.map((quota) => cite(subject, quota)))} ${quotas.length > 1 ? 'require' : 'requires'}`;
       const finding: Finding = {
         origin: container.origin,
+        block: container.resources.origin,
         message: `${requires} ${listed(values)} of container ${container.name}, so the pod is refused.`,
         related: omissions.flatMap(({ quota, key }) => {
           const origin = quota.hard.get(key)?.origin;

@@ -4,11 +4,13 @@ import type { Span } from './tree';
 const YAML_BOUNDARY = /\n(?=---)/g;
 const JSON_BOUNDARY = /\n(?=---)|\n(?=\{)(?<=\}\s+)/g;
 
+const STARTS_AS_JSON = /^\uFEFF?\{\s*"/;
+
 /** The documents of a file. Each starts at the start of a line and holds its own `---`. */
 export function splitDocuments(text: string): Span[] {
   const spans: Span[] = [];
   let start = text.startsWith('\uFEFF') ? 1 : 0;
-  for (const { index } of text.matchAll(text[start] === '{' ? JSON_BOUNDARY : YAML_BOUNDARY)) {
+  for (const { index } of text.matchAll(STARTS_AS_JSON.test(text) ? JSON_BOUNDARY : YAML_BOUNDARY)) {
     spans.push({ start, end: index + 1 });
     start = index + 1;
   }

@@ -27,13 +27,11 @@ export function barOf(engine: Engine, resource: string, parts: readonly Part[], 
   });
   const sum = sumOf(parts);
   const positive = parts.filter(({ total }) => total.nanos > 0n);
-  const segments = positive
-    .slice(0, MOST_SEGMENTS)
-    .map(({ member: { object }, total }) => ({
-      name: titleOf(object),
-      location: startOf(engine, object),
-      ...shown(total),
-    }));
+  const segments = positive.slice(0, MOST_SEGMENTS).map(({ member: { object }, total }) => ({
+    name: titleOf(object),
+    location: startOf(engine, object),
+    ...shown(total),
+  }));
   const rest = positive.slice(MOST_SEGMENTS);
   if (rest.length > 0) segments.push({ name: `${rest.length} more`, location: undefined, ...shown(sumOf(rest)) });
   return { ...shown(sum), over: allowed !== undefined && sum.nanos > allowed, segments };

@@ -9,6 +9,7 @@ export function missingLimitOf(resource: ComputeResource, consequence: string): 
       .map((container) => {
         const finding: Finding = {
           origin: container.origin,
+          block: container.resources.origin,
           message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
           fixes: (starting) => [
             supply(`Add a ${resource} limit`, subject, container, [{ side: 'limits', resource }], starting),

@@ -29,6 +29,8 @@ export interface Finding extends Remark {
   /** True, but not shown while the object is refused for another reason. */
   readonly latent?: boolean;
   readonly related?: readonly Remark[];
+  /** The block that lacks a value. A render may take it from another file than the container, and the finding goes there. */
+  readonly block?: Origin;
   /** What is left of a finding about missing values, once some, such as `requests.cpu`, are excused. */
   readonly excusing?: (values: readonly string[]) => Finding | undefined;
   readonly fixes?: (starting: StartingValues) => readonly Fix[];

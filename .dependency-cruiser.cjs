@@ -1,0 +1,49 @@
+// Each layer may import only from those below it.
+const LAYERS = [
+  ['lsp', 'cli'],
+  ['features', 'host'],
+  ['analysis'],
+  ['rules'],
+  ['targets'],
+  ['manifest'],
+  ['syntax', 'kubernetes'],
+];
+const inLayers = (names) => `^server/src/(${names.join('|')})/`;
+
+const direction = LAYERS.flatMap((layer, index) =>
+  layer.map((name) => ({
+    name: `${name}-imports-downwards`,
+    from: { path: inLayers([name]) },
+    // The command starts the server.
+    to: { path: inLayers(LAYERS.slice(0, index + 1).flat()), pathNot: inLayers(name === 'cli' ? layer : [name]) },
+  })),
+);
+
+module.exports = {
+  forbidden: [
+    ...direction,
+    { name: 'no-cycles', from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } } },
+    { name: 'only-syntax-reads-yaml', from: { pathNot: inLayers(['syntax']) }, to: { path: '^node_modules/yaml/' } },
+    {
+      name: 'io-stays-at-the-rim',
+      from: { pathNot: inLayers(['host', 'cli', 'lsp']) },
+      to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'only-lsp-speaks-lsp',
+      from: { path: '^server/', pathNot: inLayers(['lsp']) },
+      to: { path: '^node_modules/vscode-' },
+    },
+    {
+      name: 'client-shares-only-types',
+      from: { path: '^client/' },
+      to: { path: '^server/', dependencyTypesNot: ['type-only'] },
+    },
+  ].map((rule) => ({ severity: 'error', ...rule })),
+  options: {
+    exclude: '\\.test\\.ts$',
+    doNotFollow: 'node_modules',
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'require', 'node', 'default'] },
+  },
+};

@@ -1,0 +1,4 @@
+nodePools:
+  - name: general
+    count: 2
+    allocatable: { cpu: 3800m, memory: 3Gi }

@@ -1,0 +1,24 @@
+# Change a number here, without saving, and watch web.yaml.
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: team
+  namespace: shop
+spec:
+  hard:
+    requests.cpu: 4
+    requests.memory: 8Gi
+---
+apiVersion: v1
+kind: LimitRange
+metadata:
+  name: defaults
+  namespace: shop
+spec:
+  limits:
+    - type: Container
+      defaultRequest:
+        cpu: 100m
+        memory: 64Mi
+      default:
+        memory: 256Mi

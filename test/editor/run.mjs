@@ -1,0 +1,137 @@
+// Runs suite.ts against the packaged extension: in code-server where that is on PATH, and otherwise in a downloaded VS Code.
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from '@vscode/test-electron';
+import { build } from 'esbuild';
+import { chromium } from 'playwright-core';
+import { findProgram } from '../support/programs.mjs';
+import { codeServerPath, QUIET_WINDOW, reportFrame, startCodeServer } from './code-server.mjs';
+
+const TIME_LIMIT_MS = 300_000;
+
+const home = realpathSync(mkdtempSync(join(tmpdir(), 'kh-editor-')));
+const [workspace, host] = ['workspace', 'host'].map((name) => join(home, name));
+let windowOf;
+
+/** An extension cannot reach into a webview or a dialog, so the suite asks this process to. */
+const ACTIONS = {
+  clickInReport: (page, name) =>
+    reportFrame(page).getByRole('table').getByRole('button', { name, exact: true }).click(),
+  pressInReport: (page, name) => reportFrame(page).getByRole('table').getByRole('button', { name }).press('Enter'),
+  readReport: (page) => reportFrame(page).locator('main').innerText(),
+  readStatusBar: (page) => page.locator('.statusbar').innerText(),
+  answer: async (page, text) => {
+    await page.locator('.quick-input-widget').getByText(text).first().waitFor();
+    await page.keyboard.press('Enter');
+  },
+  clickButton: (page, name) => page.getByRole('button', { name }).click(),
+};
+
+async function serveActions() {
+  const server = createServer(async (request, response) => {
+    const { pathname, searchParams } = new URL(request.url, 'http://127.0.0.1');
+    try {
+      response.end(String(await ACTIONS[pathname.slice(1)](await windowOf(), searchParams.get('with'))));
+    } catch (error) {
+      response.writeHead(500).end(error.message);
+    }
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+async function prepare() {
+  cpSync('examples', workspace, { recursive: true });
+  mkdirSync(join(home, 'bin'));
+  cpSync('test/support/fake-kubectl.cjs', join(home, 'bin/kubectl'));
+  process.env.PATH = join(home, 'bin') + delimiter + process.env.PATH;
+  const define = { DRIVER: JSON.stringify(await serveActions()) };
+  await build({
+    entryPoints: ['test/editor/index.ts'],
+    outdir: host,
+    bundle: true,
+    platform: 'node',
+    external: ['vscode'],
+    define,
+    logLevel: 'error',
+  });
+  const manifest = {
+    name: 'suite',
+    version: '0.0.0',
+    engines: { vscode: '^1.91.0' },
+    main: 'index.js',
+    extensionKind: ['workspace'],
+  };
+  writeFileSync(join(host, 'package.json'), JSON.stringify(manifest));
+}
+
+function testGrammar(appRoot) {
+  const folder = join(appRoot, 'extensions/yaml/syntaxes');
+  const grammars = readdirSync(folder).flatMap((name) => ['-g', join(folder, name)]);
+  execFileSync(
+    process.execPath,
+    ['node_modules/vscode-tmgrammar-test/dist/unit.js', ...grammars, 'test/editor/grammar.yaml'],
+    { stdio: 'inherit' },
+  );
+}
+
+async function inCodeServer() {
+  testGrammar(join(dirname(realpathSync(codeServerPath())), '../share/code-server/lib/vscode'));
+  const editor = await startCodeServer(home);
+  windowOf = () => editor.page;
+  await editor.page.exposeFunction('codeAutomationLog', (type, args) => {
+    if (!/gallery|socket|connection|vsda|extensions cache/.test(args.join())) console.log(...args);
+  });
+  const exited = new Promise((settle) => editor.page.exposeFunction('codeAutomationExit', settle));
+  await editor.open(workspace, { extensionDevelopmentPath: host, extensionTestsPath: join(host, 'index.js') });
+  const code = await exited;
+  await editor.stop();
+  return code;
+}
+
+async function inDesktop() {
+  const vscodeExecutablePath = await downloadAndUnzipVSCode().catch((error) => {
+    throw new Error(
+      `VS Code could not be downloaded (${error.message}). Put code-server and chromium on PATH instead; .ci/run shows how.`,
+    );
+  });
+  const folders = [`--user-data-dir=${join(home, 'user')}`, `--extensions-dir=${join(home, 'extensions')}`];
+  mkdirSync(join(home, 'user/User'), { recursive: true });
+  writeFileSync(join(home, 'user/User/settings.json'), JSON.stringify(QUIET_WINDOW));
+  await runVSCodeCommand([...folders, '--install-extension', resolve('kube-headroom.vsix')]);
+  let browser;
+  windowOf = async () => {
+    const [port] = readFileSync(join(home, 'user/DevToolsActivePort'), 'utf8').split('\n');
+    browser ??= await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
+    return browser.contexts()[0].pages()[0];
+  };
+  const launchArgs = [workspace, ...folders, '--remote-debugging-port=0'];
+  return runTests({
+    vscodeExecutablePath,
+    launchArgs,
+    extensionDevelopmentPath: host,
+    extensionTestsPath: join(host, 'index.js'),
+  });
+}
+
+setTimeout(() => {
+  console.error(`The editor suite did not end within ${TIME_LIMIT_MS / 1000} s.`);
+  process.exit(1);
+}, TIME_LIMIT_MS).unref();
+await prepare();
+const code = await (findProgram('code-server') ? inCodeServer() : inDesktop());
+rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+process.exit(code);

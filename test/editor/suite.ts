@@ -1,0 +1,157 @@
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import * as vscode from 'vscode';
+
+declare const DRIVER: string;
+
+const { executeCommand } = vscode.commands;
+const inWorkspace = (path) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, path);
+const findings = ({ uri }) => vscode.languages.getDiagnostics(uri).filter(({ source }) => source === 'kube-headroom');
+const finding = (document, rule) => findings(document).find(({ code }) => code === rule);
+const positionOf = (document, text) => document.positionAt(document.getText().indexOf(text));
+
+async function drive(action, argument = '') {
+  const response = await fetch(`${DRIVER}/${action}?with=${encodeURIComponent(argument)}`);
+  const text = await response.text();
+  assert.ok(response.ok, text);
+  return text;
+}
+
+async function eventually(what, probe) {
+  for (const deadline = Date.now() + 30_000; Date.now() < deadline; await setTimeout(50)) {
+    const value = await probe();
+    if (value) return value;
+  }
+  assert.fail(`Gave up waiting for ${what}.`);
+}
+
+async function open(path) {
+  return (await vscode.window.showTextDocument(inWorkspace(path), { preview: false, viewColumn: 1 })).document;
+}
+
+async function replace(document, from, to) {
+  const edit = new vscode.WorkspaceEdit();
+  const start = positionOf(document, from);
+  edit.replace(document.uri, new vscode.Range(start, start.translate(0, from.length)), to);
+  assert.ok(await vscode.workspace.applyEdit(edit));
+}
+
+export const TESTS = {
+  async 'underlines a bad quantity'() {
+    const document = await open('quantities.yaml');
+    const { range, severity } = await eventually('a diagnostic', () => finding(document, 'invalid-quantity'));
+    assert.equal(document.getText(range), '1GB');
+    assert.equal(severity, vscode.DiagnosticSeverity.Error);
+  },
+
+  async 'explains a quantity in a hover'() {
+    const document = await open('quantities.yaml');
+    const [hover] = await executeCommand('vscode.executeHoverProvider', document.uri, positionOf(document, '250m'));
+    assert.match(hover.contents[0].value, /0\.25 cores, 250 millicores/);
+  },
+
+  async 'applies a quick fix'() {
+    const document = await open('quantities.yaml');
+    const actions = await executeCommand(
+      'vscode.executeCodeActionProvider',
+      document.uri,
+      finding(document, 'suspicious-unit').range,
+    );
+    await vscode.workspace.applyEdit(actions.find(({ title }) => title === 'Change to 512Mi').edit);
+    assert.match(document.getText(), /memory: 512Mi\n/);
+    await eventually('the finding to go', () => !finding(document, 'suspicious-unit'));
+  },
+
+  async 'follows a changed setting without a reload'() {
+    const document = await open('quantities.yaml');
+    const settings = vscode.workspace.getConfiguration('kubeHeadroom');
+    assert.equal(finding(document, 'missing-cpu-limit'), undefined);
+    await settings.update('rules.missing-cpu-limit', 'error', vscode.ConfigurationTarget.Workspace);
+    const { severity } = await eventually('the rule to come on', () => finding(document, 'missing-cpu-limit'));
+    assert.equal(severity, vscode.DiagnosticSeverity.Error);
+    await settings.update('rules.missing-cpu-limit', undefined, vscode.ConfigurationTarget.Workspace);
+    await eventually('the rule to go off', () => !finding(document, 'missing-cpu-limit'));
+  },
+
+  async 'runs the palette commands'() {
+    const document = await open('quantities.yaml');
+    await executeCommand('kubeHeadroom.fixAll');
+    assert.match(document.getText(), /memory: 1G\n/);
+    await executeCommand('kubeHeadroom.addMissingRequests');
+    assert.match(document.getText(), /resources:\n {12}requests:\n {14}cpu: 100m\n {14}memory: 128Mi\n$/);
+    await executeCommand('kubeHeadroom.makeGuaranteed');
+    const [hint] = await executeCommand('vscode.executeInlayHintProvider', document.uri, new vscode.Range(0, 0, 5, 0));
+    assert.match(hint.label, /^Guaranteed · 3 pods request 1050m cpu/);
+  },
+
+  async 'checks an untitled document'() {
+    const content = 'apiVersion: v1\nkind: Pod\nspec:\n  containers:\n    - name: app\n';
+    const document = await vscode.workspace.openTextDocument({ language: 'yaml', content });
+    await eventually('a diagnostic', () => finding(document, 'missing-request'));
+  },
+
+  async 'shows an unsaved edit to a LimitRange in another open file'() {
+    const web = await open('shop/web.yaml');
+    const policy = await open('shop/policy.yaml');
+    await eventually('the quota to be applied', () => finding(web, 'quota-exceeded'));
+    await replace(policy, 'default:', 'max:');
+    const { range } = await eventually('the new maximum', () => finding(web, 'limit-range'));
+    assert.equal(web.getText(range), '1Gi');
+    assert.ok(policy.isDirty);
+    await replace(policy, 'max:', 'default:');
+    await eventually('the finding to go', () => !finding(web, 'limit-range'));
+  },
+
+  async 'notices a policy file that is created and deleted on disk'() {
+    const web = await open('shop/web.yaml');
+    const quota =
+      'apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: caps, namespace: shop}\nspec: {hard: {limits.cpu: 9}}\n';
+    await vscode.workspace.fs.writeFile(inWorkspace('shop/caps.yaml'), Buffer.from(quota));
+    await eventually('the new quota', () => finding(web, 'quota-requires'));
+    await vscode.workspace.fs.delete(inWorkspace('shop/caps.yaml'));
+    await eventually('the finding to go', () => !finding(web, 'quota-requires'));
+  },
+
+  async 'shows the class and the tightest quota in the status bar'() {
+    await open('shop/web.yaml');
+    await eventually('the status item', async () =>
+      /Burstable · requests\.cpu 213%/.test(await drive('readStatusBar')),
+    );
+  },
+
+  async 'opens the report, follows edits, sorts by keyboard and follows a click to the source'() {
+    const web = await open('shop/web.yaml');
+    await executeCommand('kubeHeadroom.showReport');
+    await eventually('the report', async () => (await drive('readReport')).includes('8 (4 admitted)'));
+    await replace(web, 'name: web', 'name: <script>');
+    await eventually('the name, as text', async () => (await drive('readReport')).includes('<script>\tDeployment'));
+    await drive('pressInReport', 'CPU request');
+    assert.match(await drive('readReport'), /mailer\tDeployment[^]*<script>\tDeployment/);
+    await drive('clickInReport', 'mailer');
+    await eventually('the source', () => vscode.window.activeTextEditor?.document.uri.path.endsWith('workers.yaml'));
+    assert.equal(vscode.window.activeTextEditor.selection.start.line, 0);
+  },
+
+  async 'extends diagnostics to the whole workspace on command'() {
+    const unopened = { uri: inWorkspace('closed.yaml') };
+    await vscode.workspace.fs.writeFile(
+      unopened.uri,
+      Buffer.from('apiVersion: v1\nkind: Pod\nspec: {containers: [{name: a}]}\n'),
+    );
+    await executeCommand('kubeHeadroom.checkWorkspace');
+    await eventually('a diagnostic', () => finding(unopened, 'missing-request'));
+  },
+
+  async 'imports from a cluster and maps the workspace to it'() {
+    const web = await open('shop/web.yaml');
+    await executeCommand('notifications.clearAll');
+    const importing = executeCommand('kubeHeadroom.importFromCluster');
+    await drive('answer', 'staging');
+    await drive('answer', 'A namespace');
+    await drive('clickButton', 'Choose Files');
+    await drive('answer', 'The folder or glob');
+    await importing;
+    const { message } = await eventually('the imported quota', () => finding(web, 'quota-requires'));
+    assert.match(message, /context staging, imported \d{4}-/);
+  },
+};

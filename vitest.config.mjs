@@ -1,0 +1,24 @@
+import { defineConfig } from 'vitest/config';
+
+// Each of these needs programs beyond Node, and has a script of its own.
+const OUTSIDE = ['cluster', 'render', 'neovim', 'packages'];
+const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 20 } } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: 'core',
+          include: ['{server,test}/**/*.test.ts'],
+          exclude: OUTSIDE.map((name) => `test/${name}/**`),
+          isolate: false,
+          ...patience,
+        },
+      },
+      ...OUTSIDE.map((name) => ({
+        test: { name, include: [`test/${name}/*.test.ts`], ...patience, testTimeout: 600_000 },
+      })),
+    ],
+  },
+});
