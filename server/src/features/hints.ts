@@ -7,13 +7,14 @@ import { chargeKey } from '../kubernetes/quota-keys';
 import { locate } from '../manifest/locate';
 import type { Manifest } from '../manifest/manifest';
 import type { Position, Range } from '../syntax/lines';
-import { nodeAt } from '../syntax/tree';
+import { entriesAlong, nodeAt } from '../syntax/tree';
+import { groupBy } from '../targets/collections';
 import type { Member } from '../targets/member';
 import { describeTotals, percentOf } from './figures';
 import { injectedInto } from './injected';
 import { printable } from './markup';
 import { describeUse, scopeOfUse, usesOfWritten } from './quota-usage';
-import { scopeOf, viewsOf } from './views';
+import { viewsOf } from './views';
 
 export interface HintPart {
   readonly text: string;
@@ -45,7 +46,7 @@ export function hintsIn(engine: Engine, path: string, range: Range): Hint[] {
         if (object.type === 'workload') return onWorkload(engine, manifest, object);
         return object.type === 'quota' ? onQuota(engine, manifest, object) : [];
       })
-      .map(({ after, parts }) => ({ at: locate(manifest, after.path).end + offset, parts }))
+      .map(({ after, parts }) => ({ at: endOfField(manifest, after) + offset, parts }))
       .filter(({ at }) => from <= at && at <= to)
       .map(({ at, parts }) => ({
         position: source.lines.positionAt(at),
@@ -54,21 +55,32 @@ export function hintsIn(engine: Engine, path: string, range: Range): Hint[] {
   );
 }
 
+/** After a value, or after the colon of a key. */
+function endOfField(manifest: Manifest, { path }: Origin): number {
+  const { end } = locate(manifest, path);
+  return manifest.text[end] === ':' ? end + 1 : end;
+}
+
 function onWorkload(engine: Engine, manifest: Manifest, object: Workload): FieldHint[] {
   const { principal, rendered } = viewsOf(engine, manifest, object);
-  const summaries = new Set(rendered.map((member) => summaryOf(engine, member)));
-  const scope = principal && scopeOf(principal);
-  const own = principal && summaryOf(engine, principal);
-  const text =
-    rendered.length > 1 && summaries.size === 1 ? [...summaries][0] : own && (scope ? `${own} (${scope})` : own);
+  const [shared, ...differing] = new Set(rendered.map((member) => summaryOf(engine, member)));
+  const text = (differing.length === 0 ? shared : undefined) ?? (principal && summaryOf(engine, principal));
   const hints: FieldHint[] = text ? [{ after: childOf(object.origin, 'kind'), parts: [{ text }] }] : [];
   for (const container of object.pod?.containers ?? []) {
     const injected = principal ? injectedInto(engine, principal, container.name) : [];
-    const parts = injected.flatMap(({ side, resource, text: value, location }, index): HintPart[] => [
-      { text: injected[index - 1]?.side === side ? ', ' : `${index === 0 ? 'default' : ';'} ${side} ` },
-      { text: `${value} ${resource}`, location },
-    ]);
-    if (parts.length > 0) hints.push({ after: container.origin, parts });
+    for (const [side, values] of groupBy(injected, (one) => one.side)) {
+      const parts = values.flatMap(({ resource, text: value, location }, index): HintPart[] => [
+        { text: index === 0 ? `default ${side}: ` : ', ' },
+        { text: `${resource} ${value}`, location },
+      ]);
+      // VS Code shows 43 characters of hints on a line, so each side gets its own where it can.
+      const places = [childOf(container.resources.origin, side), ...(side === 'limits' ? [container.resources.origin, childOf(container.origin, 'image')] : [])];
+      const isOwnText = ({ path }: Origin): boolean => {
+        const entries = entriesAlong(manifest.root, path);
+        return entries.length === path.length && entries.every(({ alias, merged }) => !alias && !merged);
+      };
+      hints.push({ after: places.find(isOwnText) ?? container.origin, parts });
+    }
   }
   return hints;
 }
@@ -77,9 +89,10 @@ function summaryOf({ forecast }: Engine, member: Member): string | undefined {
   const { admission, replicas } = forecast.predictionOf(member);
   if (!admission) return undefined;
   const pods = replicas !== undefined && replicas > 1 ? replicas : 1;
-  const totals = describeTotals(scaled(admission.requests, pods));
-  const isEach = replicas === undefined || replicas === 0;
-  return `${admission.qos.class ?? 'QoS unknown'} · ${pods > 1 ? `${pods} pods request` : isEach ? 'each pod requests' : 'requests'} ${totals}`;
+  const totals = describeTotals(scaled(admission.requests, pods)).replace(/(\d[A-Za-z]+) memory/, '$1');
+  const qosClass = `${admission.qos.class ?? 'QoS unknown'}${member.target.kind === 'listed' ? ' before overlays' : ''}`;
+  if (totals === 'nothing') return qosClass;
+  return `${qosClass} · ${pods > 1 ? `${pods} pods: ` : replicas === 1 ? '' : 'each pod: '}${totals}`;
 }
 
 function onQuota(engine: Engine, manifest: Manifest, quota: ResourceQuota): FieldHint[] {

@@ -27,8 +27,7 @@ export function describeWorkload(engine: Engine, member: Member, containerName: 
   if (!admission) return [];
   return [
     describeClass(admission, scopeOf(member)),
-    ...describeValues(engine, admission, containerName),
-    describeSums(subject, admission),
+    { list: [...describeValues(engine, admission, containerName), ...describeSums(subject, admission)] },
     describeRunTime(subject, admission, containerName),
     describeCounted(engine, subject),
     describeNodes(subject),
@@ -56,33 +55,31 @@ function describeGap({ container, resource, request, limit, reason }: QosGap): L
   return line`${holder} requests ${request?.text ?? 'no'} ${resource}, not its limit of ${limit?.text ?? ''}`;
 }
 
-function describeValues(engine: Engine, { pod }: Admission, containerName: string | undefined): Block[] {
+function describeValues(engine: Engine, { pod }: Admission, containerName: string | undefined): Line[] {
   const named = pod.containers.filter(({ name }) => name === containerName);
   const blocks: [Line, Requirements][] = (named.length > 0 ? named : pod.containers).map(
     ({ name, role, resources }) => [line`${code(name)}${role === 'regular' ? '' : ` (${role})`}`, resources],
   );
-  if (pod.resources) blocks.unshift([['pod level'], pod.resources]);
-  const rows = blocks.flatMap(([holder, block]) =>
-    inUsualOrder([...block.requests.keys(), ...block.limits.keys()]).map((resource, index): Line[] => [
-      index === 0 ? holder : [],
-      [resource],
-      ...SIDES.map((side) => describeAmount(engine, resource, block[side].get(resource))),
-    ]),
-  );
-  if (rows.length === 0) return [];
-  const head = ['Container', 'Resource', 'Request', 'Limit'].map((title) => [title]);
-  return [{ table: [head, ...rows.slice(0, MOST_ROWS), ...(rows.length > MOST_ROWS ? [[['…'], [], [], []]] : [])] }];
+  if (pod.resources) blocks.unshift([['Pod level'], pod.resources]);
+  const list = blocks.slice(0, MOST_ROWS).map(([holder, block]) => {
+    const sides = SIDES.map((side) => {
+      const amounts = inUsualOrder(block[side].keys()).map((resource) => describeAmount(engine, resource, block[side].get(resource)));
+      return amounts.length > 0 ? line`${side} ${joined(amounts, ', ')}` : line`no ${side}`;
+    });
+    return line`${holder}: ${joined(sides, '; ')}.`;
+  });
+  return blocks.length > MOST_ROWS ? [...list, line`And ${blocks.length - MOST_ROWS} more containers.`] : list;
 }
 
 function describeAmount({ workspace }: Engine, resource: string, amount: Amount | undefined): Line {
   if (!amount) return ['none'];
   const { quantity, via, origin } = amount;
-  const text = quantity ? display(resource, quantity) : 'unknown';
+  const text = `${quantity ? display(resource, quantity) : 'unknown'} ${resource}`;
   if (via === 'limit-range') return line`${text} (${link('LimitRange default', locationOf(workspace, { origin }))})`;
-  return line`${text}${via === 'limit' ? ' (copied from the limit)' : via ? ' (sum of the containers)' : ''}`;
+  return line`${text}${via === 'limit' ? ' (from the limit)' : via ? ' (sum of the containers)' : ''}`;
 }
 
-function describeSums({ prediction }: Subject, admission: Admission): Block {
+function describeSums({ prediction }: Subject, admission: Admission): Line[] {
   const { object, replicas, admitted, refused, autoscaler } = prediction;
   const { requests, limits, runtimeClass } = admission;
   const uncapped = inUsualOrder(limits.keys()).filter(
@@ -94,7 +91,7 @@ function describeSums({ prediction }: Subject, admission: Admission): Block {
     runtimeClass?.overhead.size ? ` With the overhead of RuntimeClass ${runtimeClass.name ?? ''}.` : '',
     uncapped.length > 0 ? ` Some containers have no ${listed(uncapped, 'or')} limit, so that sum is no ceiling.` : '',
   ];
-  const list = [line`Pod: ${sums(1)}.${notes}`];
+  const list = [line`Pod total: ${sums(1)}.${notes}`];
   const isDaemon = object.type === 'workload' && object.shape === 'daemon';
   if (replicas === undefined)
     list.push([isDaemon ? 'One pod on each eligible node.' : 'The number of replicas is not known here.']);
@@ -106,7 +103,7 @@ function describeSums({ prediction }: Subject, admission: Admission): Block {
       strong(refused ? 'Kubernetes refuses it as it stands.' : `The quota admits ${admitted} of ${replicas}.`),
     ]);
   }
-  return { list };
+  return list;
 }
 
 export function describeAcrossTargets(

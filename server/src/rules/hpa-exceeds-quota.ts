@@ -3,7 +3,7 @@ import { isOfType } from '../targets/member';
 import { cite, doubtAboutLink, withDoubt } from './support/doubts';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from './support/examples';
 import { set, unsafe } from './support/fix';
-import { amountOfKey, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './support/overruns';
+import { chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './support/overruns';
 import { subjectOf, type Rule } from './support/rule';
 
 export const hpaExceedsQuota: Rule = {
@@ -38,7 +38,7 @@ export const hpaExceedsQuota: Rule = {
     const lower = unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting));
     const finding = {
       origin,
-      message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.member.object)}: each needs ${amountOfKey(key, each.nanos)} of ${key}.`,
+      message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.member.object)}: each ${chargeOf(key, each)}, and ${key} runs out.`,
       related: quotaLines(first.overruns),
       fixes: () => [...(fitting >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
     };

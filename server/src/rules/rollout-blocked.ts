@@ -3,7 +3,7 @@ import { rolloutOf } from '../kubernetes/predict';
 import { cite, doubtAboutLink, withDoubt } from './support/doubts';
 import { deploymentWith, mended, quotaWith } from './support/examples';
 import { set, unsafe, type Fix } from './support/fix';
-import { amountOfKey, overrunsOf, quotaLines, raiseQuota } from './support/overruns';
+import { amountOfKey, chargeOf, overrunsOf, quotaLines, raiseQuota } from './support/overruns';
 import { nameOrigin } from './support/places';
 import type { Rule } from './support/rule';
 
@@ -42,7 +42,7 @@ export const rolloutBlocked: Rule = {
       unavailable ? [unsafe('Set maxUnavailable to 1', set(unavailable, 1), ...noSurge)] : [];
     const finding = {
       origin: object.replicas.written ? object.replicas.origin : nameOrigin(object),
-      message: `The next rolling update will hang: it may take no pod down, a surge pod needs ${amountOfKey(key, each.nanos)} of ${key}, and ${cite(subject, quota)} has ${left} left.`,
+      message: `The next rolling update will hang: it may take no pod down, a surge pod ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} of ${key} left.`,
       related: quotaLines(overruns),
       fixes: () => [...takeOneDown(), raiseQuota(overruns)],
     };

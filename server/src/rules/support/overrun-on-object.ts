@@ -5,7 +5,7 @@ import { resourceOfKey } from '../../kubernetes/quota-keys';
 import { groupOf } from '../../targets/sums';
 import { cite, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from './doubts';
 import { set, unsafe, type Fix } from './fix';
-import { amountOfKey, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf, type Overrun } from './overruns';
+import { amountOfKey, chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf, type Overrun } from './overruns';
 import { heaviestValue, nameOrigin } from './places';
 import type { Finding, Subject } from './rule';
 
@@ -70,22 +70,22 @@ function placeOf({ prediction: { object, admission } }: Subject, overrun: Overru
 function aloneMessage(subject: Subject, overrun: Overrun): string {
   const { object, replicas = 1 } = subject.prediction;
   const { quota, key, hard, each, once } = overrun.demand;
-  const allows = `${cite(subject, quota)} allows ${hard.text}`;
+  const allows = `${cite(subject, quota)} allows ${key}: ${hard.text}`;
   if (each.nanos === 0n)
-    return `${titleOf(object)} is refused: it needs ${amountOfKey(key, once.nanos)} of ${key}, and ${allows}.`;
-  const needs = `${each.exact ? '' : 'at least '}${amountOfKey(key, each.nanos)} of ${key}`;
+    return `${titleOf(object)} is refused: it ${chargeOf(key, once)}, and ${allows}.`;
+  const charge = chargeOf(key, each);
   if (object.type === 'workload' && object.shape === 'pod')
-    return `The pod is refused: it needs ${needs}, and ${allows}.`;
-  if (subject.prediction.replicas === undefined) return `No pod can be created: each needs ${needs}, and ${allows}.`;
+    return `The pod is refused: it ${charge}, and ${allows}.`;
+  if (subject.prediction.replicas === undefined) return `No pod can be created: each ${charge}, and ${allows}.`;
   const fitting = replicasThatFit(overrun);
   const share = `${fitting === 0 ? '' : each.exact ? 'Only ' : 'At most '}${fitting} of ${replicas}`;
-  return `${share} ${replicas === 1 ? 'replica' : 'replicas'} can be created: each needs ${needs}, and ${allows}.`;
+  return `${share} ${replicas === 1 ? 'replica' : 'replicas'} can be created: each ${charge}, and ${allows}.`;
 }
 
 function sumMessage(subject: Subject, { demand, others }: Overrun, replicas: number): string {
   const { quota, key, hard } = demand;
   const own = amountOfKey(key, demanded(demand, replicas).nanos);
-  return `${cite(subject, quota)} allows ${hard.text} of ${key}, but this needs ${own} and other objects need ${amountOfKey(key, others)}.`;
+  return `${cite(subject, quota)} allows ${key}: ${hard.text}, but this needs ${own} and other objects need ${amountOfKey(key, others)}.`;
 }
 
 function scaleDown({ prediction: { object } }: Subject, overruns: readonly Overrun[]): Fix[] {

@@ -1,7 +1,8 @@
+import type { Total } from '../../kubernetes/amount';
 import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/charges';
 import { titleOf, type ResourceQuota } from '../../kubernetes/objects';
 import { roundUp } from '../../kubernetes/quantity';
-import { resourceOfKey } from '../../kubernetes/quota-keys';
+import { chargeKey, resourceOfKey } from '../../kubernetes/quota-keys';
 import { display, listed, naturalStep, spell } from '../../kubernetes/units';
 import type { Ledger } from '../../targets/ledger';
 import { set, unsafe, type Fix } from './fix';
@@ -57,10 +58,19 @@ export function amountOfKey(key: string, nanos: bigint): string {
   return display(resourceOfKey(key), { nanos, binary: false });
 }
 
+/** "requests 250m cpu", to follow "each pod". */
+export function chargeOf(key: string, { nanos, exact }: Total): string {
+  const amount = `${exact ? '' : 'at least '}${amountOfKey(key, nanos)}`;
+  const resource = resourceOfKey(key);
+  const charged = chargeKey(key) ?? key;
+  if (charged.startsWith('limits.')) return `has a ${resource} limit of ${amount}`;
+  return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts as ${amount}`;
+}
+
 export function quotaLines(overruns: readonly Overrun[]): Remark[] {
   return overruns.map(({ demand: { quota, key, hard }, needed }) => ({
     origin: hard.origin,
-    message: `${titleOf(quota)} allows ${hard.text} of ${key}, and ${amountOfKey(key, needed)} is needed.`,
+    message: `${titleOf(quota)} has ${key}: ${hard.text}. All that it governs would need ${amountOfKey(key, needed)}.`,
   }));
 }
 
