@@ -79,17 +79,24 @@ export function writeRepository(folder, files, perNamespace) {
   for (let index = 0; index < files; index++) {
     const namespace = `team-${Math.floor(index / perNamespace)}`;
     if (index % perNamespace === 0) write(join(folder, namespace, 'policy.yaml'), policy(namespace));
-    write(join(folder, namespace, `group-${Math.floor(index / 20)}`, `service-${index}.yaml`), deployment(index, namespace));
+    write(
+      join(folder, namespace, `group-${Math.floor(index / 20)}`, `service-${index}.yaml`),
+      deployment(index, namespace),
+    );
   }
   return folder;
 }
 
 export function writeCrds(folder) {
-  const field = (index) => `            field${index}:\n              description: The resources of part ${index}, with requests and limits.\n              type: string\n`;
+  const field = (index) =>
+    `            field${index}:\n              description: The resources of part ${index}, with requests and limits.\n              type: string\n`;
   const fields = Array.from({ length: 2000 }, (_, index) => field(index)).join('');
   for (let index = 0; index < 40; index++) {
     const head = `apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: kind${index}s.example.test\n`;
-    write(join(folder, `crd-${index}.yaml`), `${head}spec:\n  versions:\n    - schema:\n        openAPIV3Schema:\n          properties:\n${fields}`);
+    write(
+      join(folder, `crd-${index}.yaml`),
+      `${head}spec:\n  versions:\n    - schema:\n        openAPIV3Schema:\n          properties:\n${fields}`,
+    );
   }
   return writeRepository(folder, 100, 100);
 }

@@ -7,7 +7,9 @@ import { LspClient, OUR_SERVER, uriOf } from '../support/lsp-client.mjs';
 import { CPU_LINE, deployment, deployments, LINES_EACH } from './inputs.mjs';
 
 const PROBE = ['--require', resolve('test/benchmark/probe.cjs')];
-const PEER_SETTINGS = { yaml: { validate: true, hover: true, schemaStore: { enable: false }, kubernetesCRDStore: { enable: false } } };
+const PEER_SETTINGS = {
+  yaml: { validate: true, hover: true, schemaStore: { enable: false }, kubernetesCRDStore: { enable: false } },
+};
 
 export const OURS = { command: [...PROBE, ...OUR_SERVER], keepsHistory: false };
 export const PEER = {
@@ -36,7 +38,10 @@ async function memoryOf({ child }) {
 }
 
 function editCpu(client, uri, line, run) {
-  return client.change(uri, String(100 + (run % 900)), { start: { line, character: 19 }, end: { line, character: 22 } });
+  return client.change(uri, String(100 + (run % 900)), {
+    start: { line, character: 19 },
+    end: { line, character: 22 },
+  });
 }
 
 const untilDiagnostics = (client, uri, act) => timed(() => Promise.all([client.nextDiagnostics(uri), act()]));
@@ -67,7 +72,9 @@ export async function largeFile(server, root) {
   const hover = await medianOf(9, async (run) => {
     await setTimeout(300);
     const settled = client.nextDiagnostics(uri);
-    const time = await timed(() => Promise.all([editCpu(client, uri, line, run + 50), client.ask('hover', uri, line, 20)]));
+    const time = await timed(() =>
+      Promise.all([editCpu(client, uri, line, run + 50), client.ask('hover', uri, line, 20)]),
+    );
     await settled;
     return time;
   });
@@ -79,7 +86,10 @@ export async function largeFile(server, root) {
 export async function command(args, scratch) {
   const PEAK_FILE = join(scratch, 'peak');
   const run = () => {
-    const { status, stderr } = spawnSync(process.execPath, [...PROBE, ...args], { env: { ...process.env, PEAK_FILE }, stdio: ['ignore', 'ignore', 'pipe'] });
+    const { status, stderr } = spawnSync(process.execPath, [...PROBE, ...args], {
+      env: { ...process.env, PEAK_FILE },
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
     if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}: ${stderr}`);
   };
   return { time: await medianOf(3, () => timed(run)), peak: Number(readFileSync(PEAK_FILE, 'utf8')) };

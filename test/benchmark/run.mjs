@@ -42,17 +42,34 @@ const SECTIONS = {
     faster('Large file: edit to diagnostics', ...both('edit'), 25);
     faster("Large file: edit to a hover's answer", ...both('hover'), 50);
     const [ours, peer] = both('peak');
-    row('Large file: peak memory', mb(ours), mb(peer), `${(ours / peer).toFixed(2)} of it`, 'a third', ours / peer <= 1 / 3);
+    row(
+      'Large file: peak memory',
+      mb(ours),
+      mb(peer),
+      `${(ours / peer).toFixed(2)} of it`,
+      'a third',
+      ours / peer <= 1 / 3,
+    );
   },
 
   async check() {
     const check = (folder) => command(['dist/cli.js', 'check', folder, '--format', 'json'], scratch);
     const parse = (folder) => command(['test/benchmark/parse-only.mjs', folder], scratch);
     const many = await check(repository(10_000, 100));
-    atMost('`check` on 10,000 files, against parsing them', many.time, (await parse(repository(10_000, 100))).time, 1.5);
+    atMost(
+      '`check` on 10,000 files, against parsing them',
+      many.time,
+      (await parse(repository(10_000, 100))).time,
+      1.5,
+    );
     row('Its peak memory', mb(many.peak), '', '', 'under 500 MB', many.peak < 500);
     atMost('10,000 files, against 1,000', many.time, (await check(repository(1000, 100))).time, 12);
-    atMost('10,000 workloads under one quota, against 1,000', (await check(repository(10_000, 10_000))).time, (await check(repository(1000, 1000))).time, 12);
+    atMost(
+      '10,000 workloads under one quota, against 1,000',
+      (await check(repository(10_000, 10_000))).time,
+      (await check(repository(1000, 1000))).time,
+      12,
+    );
     const crds = writeCrds(at('crds'));
     faster('`check` on 10 MB of CRDs, against parsing them', (await check(crds)).time, (await parse(crds)).time, 1);
   },
@@ -63,7 +80,14 @@ const SECTIONS = {
     let settledAt;
     const isSettled = (client) => hasEnded(client) && performance.now() - (settledAt ??= performance.now()) > 3000;
     const indexing = await whileBusy({ root }, join(root, 'team-0/open.yaml'), isSettled);
-    row(`Slowest hover while 10,000 files are indexed`, ms(indexing.slowestHover), '', '', 'within 100 ms', indexing.slowestHover <= 100);
+    row(
+      `Slowest hover while 10,000 files are indexed`,
+      ms(indexing.slowestHover),
+      '',
+      '',
+      'within 100 ms',
+      indexing.slowestHover <= 100,
+    );
 
     // The renderer is a stand-in that prints 1,000 Deployments, since what is measured is the server's share.
     const chart = at('chart');
@@ -76,7 +100,14 @@ const SECTIONS = {
     const isRendered = (client) => client.diagnostics.get(uriOf(join(chart, 'Chart.yaml')))?.length > 0;
     const settings = { kubeHeadroom: { diagnostics: { scope: 'workspace' } } };
     const rendering = await whileBusy({ root: chart, env, settings }, join(chart, 'templates/open.yaml'), isRendered);
-    row('Slowest hover while a 1 MB chart is rendered', ms(rendering.slowestHover), '', '', 'within 100 ms', rendering.slowestHover <= 100);
+    row(
+      'Slowest hover while a 1 MB chart is rendered',
+      ms(rendering.slowestHover),
+      '',
+      '',
+      'within 100 ms',
+      rendering.slowestHover <= 100,
+    );
 
     mkdirSync(at('empty'));
     const empty = await whileBusy({ root: at('empty') }, at('empty/open.yaml'), () => true);
@@ -85,7 +116,14 @@ const SECTIONS = {
 
   async memory() {
     const [before, after] = await heapOverEdits(repository(100, 100));
-    row('Heap after 10,000 more edits, against before', `${after.toFixed(1)} MB`, `${before.toFixed(1)} MB`, '', 'flat', after < before * 1.1);
+    row(
+      'Heap after 10,000 more edits, against before',
+      `${after.toFixed(1)} MB`,
+      `${before.toFixed(1)} MB`,
+      '',
+      'flat',
+      after < before * 1.1,
+    );
   },
 };
 

@@ -19,7 +19,11 @@ export const RICH_CLIENT = {
     hover: { contentFormat: ['markdown'] },
     publishDiagnostics: { relatedInformation: true },
     completion: { completionItem: { snippetSupport: true } },
-    codeAction: { codeActionLiteralSupport: { codeActionKind: { valueSet: [] } }, dataSupport: true, resolveSupport: { properties: ['edit'] } },
+    codeAction: {
+      codeActionLiteralSupport: { codeActionKind: { valueSet: [] } },
+      dataSupport: true,
+      resolveSupport: { properties: ['edit'] },
+    },
   },
 };
 
@@ -35,7 +39,13 @@ export class LspClient extends EventEmitter {
   static async start({ root, capabilities = RICH_CLIENT, initializationOptions, ...options } = {}) {
     const client = new LspClient(options);
     const workspaceFolders = root ? [{ uri: uriOf(root), name: 'root' }] : null;
-    await client.request('initialize', { processId: process.pid, rootUri: root ? uriOf(root) : null, workspaceFolders, capabilities, initializationOptions });
+    await client.request('initialize', {
+      processId: process.pid,
+      rootUri: root ? uriOf(root) : null,
+      workspaceFolders,
+      capabilities,
+      initializationOptions,
+    });
     await client.notify('initialized', {});
     return client;
   }
@@ -43,9 +53,15 @@ export class LspClient extends EventEmitter {
   constructor({ command = OUR_SERVER, settings = {}, env, keepsHistory = true }) {
     super();
     this.settings = settings;
-    this.child = spawn(process.execPath, command, { env: { ...process.env, ...env }, stdio: ['pipe', 'pipe', 'inherit', 'ipc'] });
+    this.child = spawn(process.execPath, command, {
+      env: { ...process.env, ...env },
+      stdio: ['pipe', 'pipe', 'inherit', 'ipc'],
+    });
     this.exited = once(this.child, 'exit');
-    this.connection = createMessageConnection(new StreamMessageReader(this.child.stdout), new StreamMessageWriter(this.child.stdin));
+    this.connection = createMessageConnection(
+      new StreamMessageReader(this.child.stdout),
+      new StreamMessageWriter(this.child.stdin),
+    );
     this.connection.onRequest((method, params) => {
       this.received.push([method, params]);
       if (method === 'workspace/configuration') return params.items.map(({ section }) => this.settings[section] ?? {});
@@ -81,7 +97,10 @@ export class LspClient extends EventEmitter {
   change(uri, text, range) {
     const version = this.versions.get(uri) + 1;
     this.versions.set(uri, version);
-    return this.notify('textDocument/didChange', { textDocument: { uri, version }, contentChanges: [range ? { range, text } : { text }] });
+    return this.notify('textDocument/didChange', {
+      textDocument: { uri, version },
+      contentChanges: [range ? { range, text } : { text }],
+    });
   }
 
   close(uri) {

@@ -16,7 +16,6 @@ export class Engine implements World {
   readonly checker: Checker;
   /** From the editor. The config file overrides them. */
   preferences: Preferences = {};
-  private readonly prepared = new WeakMap<Manifest, number>();
 
   constructor(onFailure: (where: string, error: unknown) => void, rules?: readonly Rule[]) {
     this.workspace = new Workspace(onFailure);
@@ -43,22 +42,5 @@ export class Engine implements World {
     const found = [...this.checker.ofText(manifest)];
     for (const member of this.membersOf(manifest)) found.push(...this.checker.ofMember(member, manifest));
     return found;
-  }
-
-  /** Does in small steps what a question about the file would otherwise do at once. */
-  *prepare(path: string): Generator<void> {
-    const { workspace } = this;
-    yield* workspace.catchUp();
-    const written = workspace.sourceAt(path)?.manifests.map(({ manifest }) => manifest) ?? [];
-    const rendered = workspace.renders.activeHolding(path).flatMap((render) => workspace.renders.manifestsOf(render));
-    const { epoch } = workspace.catalog;
-    // Only a change of policy, or a new document, leaves much to do.
-    for (const manifest of [...written, ...rendered]) {
-      if (this.prepared.get(manifest) === epoch) continue;
-      for (const member of this.membersOf(manifest)) yield* this.sums.prepare(member);
-      this.findingsOf(manifest);
-      this.prepared.set(manifest, epoch);
-      yield;
-    }
   }
 }

@@ -1,6 +1,6 @@
 // Which findings belong in a file: its own, and those of the renders that it feeds.
 import { titleOf } from '../kubernetes/objects';
-import type { SourceFile } from '../manifest/source-file';
+import { finish, type SourceFile } from '../manifest/source-file';
 import type { Finding } from '../rules/support/rule';
 import { getOrCreate } from '../targets/collections';
 import { objectAt } from '../targets/trace';
@@ -36,7 +36,7 @@ export function landingsIn(engine: Engine, source: SourceFile): Landing[] {
   const { workspace } = engine;
   const { path, reading } = source;
   const renders = workspace.renders.activeHolding(path);
-  const landings = renders.flatMap((render) => traced(engine, render).byFile.get(path) ?? []);
+  const landings = renders.flatMap((render) => finish(traceFindings(engine, render)).byFile.get(path) ?? []);
   const isListed = workspace.structure.layout.listersOf(path).length > 0;
   const isSuperseded = isListed && renders.length > 0 && renders.length === workspace.renders.holding(path).length;
   for (const { manifest } of source.manifests) {
@@ -63,7 +63,7 @@ export function landingsIn(engine: Engine, source: SourceFile): Landing[] {
 }
 
 export function rulesAnnotatedIn(engine: Engine, render: Render): ReadonlySet<string> {
-  return traced(engine, render).annotated;
+  return finish(traceFindings(engine, render)).annotated;
 }
 
 function siteInSource(workspace: Workspace, finding: Finding): Site | undefined {
@@ -72,7 +72,8 @@ function siteInSource(workspace: Workspace, finding: Finding): Site | undefined 
   return ofBlock?.exact && ofBlock.source !== site?.source ? ofBlock : site;
 }
 
-function traced(engine: Engine, render: Render): Traced {
+/** A result that an edit overtakes during a pause carries the older revision, and so is not used again. */
+export function* traceFindings(engine: Engine, render: Render): Generator<void, Traced> {
   const { workspace } = engine;
   const known = tracedByRender.get(render);
   if (known?.revision === workspace.placements.revision) return known;
@@ -96,6 +97,7 @@ function traced(engine: Engine, render: Render): Traced {
         beforeOverlays: false,
       });
     }
+    yield;
   }
   tracedByRender.set(render, result);
   return result;

@@ -1,4 +1,4 @@
-import { finish, readSourceFile, SourceFile } from '../manifest/source-file';
+import { finish, SourceFile } from '../manifest/source-file';
 import type { Mode, Reading } from '../manifest/manifest';
 import { Catalog } from '../targets/catalog';
 import { isKustomizationFile } from '../targets/kustomization';
@@ -6,6 +6,7 @@ import { membershipsOf } from '../targets/memberships';
 import { isSnapshotFile } from '../targets/snapshot';
 import { Placements } from './placements';
 import { Renders } from './renders';
+import { Staging } from './staging';
 import { isConfigFile, isStructural, Structure } from './structure';
 import { readable, type Content, type OpenBuffer } from './texts';
 
@@ -16,17 +17,16 @@ export class Workspace {
   readonly placements = new Placements(this.catalog);
   readonly disk = new Map<string, Content>();
   readonly renders = new Renders(this.structure, this.placements, this.disk);
-  /** How many documents have been parsed. */
-  parsed = 0;
+  readonly staging: Staging;
   private readonly buffers = new Map<string, OpenBuffer>();
   private readonly refusals = new Map<string, string>();
   private readonly dirty = new Set<string>();
   private readonly dirtyStructure = new Set<string>();
-  /** Parsed ahead of being placed. */
-  private readonly staged = new Map<string, SourceFile>();
   private placedVersion = 0;
 
-  constructor(private readonly onFailure: (where: string, error: unknown) => void) {}
+  constructor(onFailure: (where: string, error: unknown) => void) {
+    this.staging = new Staging(onFailure);
+  }
 
   setDisk(path: string, content: Content | undefined): void {
     if (this.disk.get(path) === content) return;
@@ -130,7 +130,7 @@ export class Workspace {
         const content = this.contentOf(path);
         if (typeof content === 'string' && this.isWanted(path)) yield* this.stage(path, content, this.readingOf(path));
         if (this.dirty.delete(path)) this.place(path);
-        this.staged.delete(path);
+        this.staging.release(path);
         yield;
       }
     }
@@ -157,24 +157,8 @@ export class Workspace {
   }
 
   private *stage(path: string, text: string, reading: Reading): Generator<void, SourceFile> {
-    const known = [this.placements.sourceAt(path), this.staged.get(path)];
-    const current = known.find((source) => source?.reading === reading && source.text === text);
-    if (current) return current;
-    let source = new SourceFile(path, text, reading, []);
-    try {
-      if (!isConfigFile(path))
-        source = yield* readSourceFile(
-          path,
-          text,
-          reading,
-          known.find((one) => one?.reading === reading),
-        );
-    } catch (error) {
-      this.onFailure(`Reading ${path}`, error);
-    }
-    this.parsed += source.decoded;
-    this.staged.set(path, source);
-    return source;
+    if (isConfigFile(path)) return new SourceFile(path, text, reading, []);
+    return yield* this.staging.parse(path, text, reading, this.placements.sourceAt(path));
   }
 
   /** An ignored file is still parsed for hovers, and to trace what a render takes from it. */

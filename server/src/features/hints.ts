@@ -74,7 +74,10 @@ function onWorkload(engine: Engine, manifest: Manifest, object: Workload): Field
         { text: `${resource} ${value}`, location },
       ]);
       // VS Code shows 43 characters of hints on a line, so each side gets its own where it can.
-      const places = [childOf(container.resources.origin, side), ...(side === 'limits' ? [container.resources.origin, childOf(container.origin, 'image')] : [])];
+      const places = [
+        childOf(container.resources.origin, side),
+        ...(side === 'limits' ? [container.resources.origin, childOf(container.origin, 'image')] : []),
+      ];
       const isOwnText = ({ path }: Origin): boolean => {
         const entries = entriesAlong(manifest.root, path);
         return entries.length === path.length && entries.every(({ alias, merged }) => !alias && !merged);

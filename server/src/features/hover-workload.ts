@@ -63,7 +63,9 @@ function describeValues(engine: Engine, { pod }: Admission, containerName: strin
   if (pod.resources) blocks.unshift([['Pod level'], pod.resources]);
   const list = blocks.slice(0, MOST_ROWS).map(([holder, block]) => {
     const sides = SIDES.map((side) => {
-      const amounts = inUsualOrder(block[side].keys()).map((resource) => describeAmount(engine, resource, block[side].get(resource)));
+      const amounts = inUsualOrder(block[side].keys()).map((resource) =>
+        describeAmount(engine, resource, block[side].get(resource)),
+      );
       return amounts.length > 0 ? line`${side} ${joined(amounts, ', ')}` : line`no ${side}`;
     });
     return line`${holder}: ${joined(sides, '; ')}.`;

@@ -59,9 +59,22 @@ export function predict(object: KubernetesObject, policy: Policy, { autoscaler, 
   const leastReplicas = replicas ?? (workload?.shape === 'daemon' ? 1 : 0);
   const demands = policy.quotas.flatMap((quota) => demandsOn(quota, object, admission));
   const room = demands.reduce((least, demand) => Math.min(least, roomFor(demand)), Infinity);
-  const facts = { object, policy, autoscaler, admission, problems, podProblems, claimViolations };
-  const figures = { ...facts, replicas, leastReplicas, refused, demands, room };
-  return { ...figures, admitted: admittedOf(figures) };
+  const admitted = admittedOf({ object, policy, admission, replicas, refused, demands, room });
+  return {
+    object,
+    policy,
+    autoscaler,
+    admission,
+    problems,
+    podProblems,
+    claimViolations,
+    replicas,
+    leastReplicas,
+    refused,
+    demands,
+    room,
+    admitted,
+  };
 }
 
 export function roomFor(demand: Demand): number {
@@ -91,7 +104,8 @@ function admittedOf({
   refused,
   demands,
   room,
-}: Omit<Prediction, 'admitted'>): number | undefined {
+}: Pick<Prediction, 'object' | 'policy' | 'admission' | 'replicas' | 'refused' | 'demands' | 'room'>):
+  number | undefined {
   if (refused || room === 0 || replicas === 0) return 0;
   if (replicas === undefined || policy.quotasUnknown || (object.type === 'workload' && !admission)) return undefined;
   const unsureCharge = demands.some(({ hard, once, each }) => !hard.quantity || !once.exact || !each.exact);

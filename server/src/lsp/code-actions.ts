@@ -1,4 +1,5 @@
 import type { CodeAction, Command, WorkspaceEdit } from 'vscode-languageserver';
+import { prepare } from '../analysis/prepare';
 import { actionsAt, splicesOfFileAction, type Action } from '../features/actions';
 import { paced } from '../host/pace';
 import { toLspDiagnostic, toWorkspaceEdit } from './convert';
@@ -17,7 +18,7 @@ export function serveCodeActions(state: State): void {
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
     const path = uris.pathOf(uri);
-    await paced(engine.prepare(path));
+    await paced(prepare(engine, path));
     return token.isCancellationRequested
       ? []
       : actionsAt(engine, path, range, context.only).flatMap((action) => toLsp(state, uri, action) ?? []);

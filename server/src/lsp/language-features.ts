@@ -5,6 +5,7 @@ import {
   MarkupKind,
   type CompletionItem,
 } from 'vscode-languageserver';
+import { prepare } from '../analysis/prepare';
 import { completionsAt, type Completion } from '../features/completion';
 import { definitionsAt } from '../features/definition';
 import { hintsIn } from '../features/hints';
@@ -39,7 +40,7 @@ export function serveLanguageFeatures(state: State): void {
   connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
     const path = uris.pathOf(textDocument.uri);
     if (!state.settings.inlayHints) return [];
-    await paced(engine.prepare(path));
+    await paced(prepare(engine, path));
     return (token.isCancellationRequested ? [] : hintsIn(engine, path, range)).map(({ position, parts }) => ({
       position,
       paddingLeft: true,

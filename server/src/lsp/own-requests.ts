@@ -1,5 +1,6 @@
 import { FileChangeType, LSPErrorCodes, ResponseError, type CancellationToken } from 'vscode-languageserver';
 import { diagnose } from '../analysis/diagnose';
+import { prepare } from '../analysis/prepare';
 import type { Location } from '../analysis/locations';
 import { reportOn } from '../features/report/report';
 import { statusAt } from '../features/status';
@@ -48,7 +49,7 @@ export function serveOwnRequests(
   function* everyFile<T>(visit: (path: string) => T): Generator<void, T[]> {
     const results: T[] = [];
     for (const path of engine.workspace.paths()) {
-      yield* engine.prepare(path);
+      yield* prepare(engine, path);
       results.push(visit(path));
       yield;
     }
@@ -56,7 +57,7 @@ export function serveOwnRequests(
   }
 
   on('kubeHeadroom/status', async ({ uri, position }) => {
-    await paced(engine.prepare(uris.pathOf(uri)));
+    await paced(prepare(engine, uris.pathOf(uri)));
     return statusAt(engine, uris.pathOf(uri), position) ?? null;
   });
 

@@ -1,4 +1,5 @@
 import { diagnose, type Diagnostic } from '../analysis/diagnose';
+import { prepare } from '../analysis/prepare';
 import { paced } from '../host/pace';
 import { toLspDiagnostic } from './convert';
 import type { State } from './state';
@@ -54,7 +55,7 @@ export class Publisher {
 
   private *publishEdited(): Generator<void> {
     for (const path of this.edited) {
-      yield* this.state.engine.prepare(path);
+      yield* prepare(this.state.engine, path);
       if (this.edited.delete(path) && this.state.open.has(path)) this.publish(path, true);
     }
   }
@@ -77,7 +78,7 @@ export class Publisher {
       this.send(path, []);
     }
     for (const path of shown) {
-      yield* engine.prepare(path);
+      yield* prepare(engine, path);
       if (generation !== this.generation) return;
       if (this.sent.get(path)?.revision !== this.revision()) this.publish(path, false);
       yield;

@@ -3,6 +3,7 @@ import { isPlaceholderKey } from '../syntax/placeholders';
 import { isNull, resolveScalar } from '../syntax/scalars';
 import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
 import type { Block, FluxLink, Mark, Overridden, Slip, Standing, Value } from './manifest';
+import { childPath, ROOT_PATH } from './shared-paths';
 
 const MAX_INT32 = 2 ** 31 - 1;
 
@@ -14,7 +15,7 @@ export class Notes {
   readonly overridden: Overridden[] = [];
   readonly marks: Mark[] = [];
   readonly fluxLinks: FluxLink[] = [];
-  readonly read = new Set<TreeNode>();
+  readonly read = new Set<Entry>();
   /** The `resources` maps that have been accounted for. */
   readonly claimed = new Set<TreeNode>();
   standing: Standing = 'whole';
@@ -29,7 +30,7 @@ export class Field {
   constructor(
     readonly notes: Notes,
     readonly node: TreeNode | undefined,
-    readonly path: FieldPath = [],
+    readonly path: FieldPath = ROOT_PATH,
     /** Absent, but a placeholder further up may supply it. */
     private readonly hidden = false,
   ) {}
@@ -60,9 +61,9 @@ export class Field {
   }
 
   get(key: Key): Field {
-    if (this.node) this.notes.read.add(this.node);
     const entry = entryOf(this.node, key);
-    const field = new Field(this.notes, entry?.value, [...this.path, key], !entry && this.unknown);
+    if (entry) this.notes.read.add(entry);
+    const field = new Field(this.notes, entry?.value, childPath(this.path, key), !entry && this.unknown);
     if (entry?.overrides) this.noteOverridden(entry, field.origin);
     return field;
   }

@@ -66,6 +66,8 @@ function isContainer(item: Field): boolean {
 
 function readContainer(field: Field, role: Container['role']): Container {
   const claims = field.at(['resources', 'claims']).items();
+  // Read only to keep its place, beside which hints are shown.
+  field.get('image');
   return {
     name: field.get('name').string() ?? 'unnamed',
     origin: field.origin,

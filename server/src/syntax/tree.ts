@@ -74,13 +74,18 @@ export function contains({ start, end }: Span, offset: number): boolean {
   return start <= offset && offset <= end;
 }
 
-/** Empties the collections that nobody read, which leaves a map of the fields that matter. */
-export function prune(node: TreeNode, read: ReadonlySet<TreeNode>, seen = new Set<TreeNode>()): void {
-  if (node.kind === 'scalar' || seen.has(node)) return;
-  seen.add(node);
+/** Drops the entries that nobody read, which leaves a map of the fields that matter. */
+export function prune(node: TreeNode, read: ReadonlySet<Entry>): void {
+  // Aliases lead to one node many times.
+  if (node.kind === 'scalar' || !node.last) return;
   node.last = undefined;
-  if (!read.has(node)) node.entries = NO_ENTRIES;
-  for (const { value } of node.entries.values()) prune(value, read, seen);
+  let kept: Map<Key, Entry> | undefined;
+  for (const entry of node.entries.values()) {
+    if (!read.has(entry)) continue;
+    (kept ??= new Map()).set(entry.key, entry);
+    prune(entry.value, read);
+  }
+  node.entries = kept ?? NO_ENTRIES;
 }
 
 const NO_ENTRIES: ReadonlyMap<Key, Entry> = new Map();

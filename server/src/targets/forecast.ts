@@ -61,7 +61,8 @@ export class Forecast {
     const prediction = setting.alternatives
       .map((policy) => predict(member.object, policy, companions))
       .reduce((best, next) => (isMoreLenient(next, best) ? next : best));
-    this.remembered.set(member, { ...companions, epoch: this.epoch, setting, prediction });
+    const { autoscaler, borrowedPod } = companions;
+    this.remembered.set(member, { autoscaler, borrowedPod, epoch: this.epoch, setting, prediction });
     return prediction;
   }
 

@@ -27,7 +27,10 @@ export interface Membership {
 }
 
 /** One object in one target. */
-export interface Member<T extends KubernetesObject = KubernetesObject> extends Membership {
+export interface Member<T extends KubernetesObject = KubernetesObject> extends Pick<
+  Membership,
+  'target' | 'folder' | 'context' | 'pathRule'
+> {
   readonly object: T;
   readonly file: string;
   readonly namespace: string | undefined;
@@ -48,7 +51,7 @@ export function memberOf(object: KubernetesObject, membership: Membership, broke
   const scope = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
   const name = object.name ?? `\0${file}\0${idOf(object)}`;
   const identity = identityOf({ context, namespace }, { kind: object.kind, name });
-  return { ...membership, object, file, namespace, scope, identity, broken };
+  return { target, folder, context, pathRule: membership.pathRule, object, file, namespace, scope, identity, broken };
 }
 
 export function identityOf(

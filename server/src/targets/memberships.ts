@@ -63,7 +63,7 @@ function placeAt(
   forcedNamespace: string | undefined,
 ): Membership[] {
   const named = project.grouping.targets.filter(({ matches }) => matches(path));
-  if (named.length === 0) return [{ ...destinationOf(path, project), target: fallback, folder, forcedNamespace }];
+  if (named.length === 0) return [{ target: fallback, folder, forcedNamespace, ...destinationOf(path, project) }];
   return named.map((one) => ({
     ...destinationOf(path, project, one),
     target: targetOf(project, 'configured', one.name, project.root, one.name),

@@ -5,7 +5,16 @@ import { resourceOfKey } from '../../kubernetes/quota-keys';
 import { groupOf } from '../../targets/sums';
 import { cite, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from './doubts';
 import { set, unsafe, type Fix } from './fix';
-import { amountOfKey, chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf, type Overrun } from './overruns';
+import {
+  amountOfKey,
+  chargeOf,
+  overrunsOf,
+  quotaLines,
+  raiseQuota,
+  replicasThatFit,
+  tightestOf,
+  type Overrun,
+} from './overruns';
 import { heaviestValue, nameOrigin } from './places';
 import type { Finding, Subject } from './rule';
 
@@ -71,11 +80,9 @@ function aloneMessage(subject: Subject, overrun: Overrun): string {
   const { object, replicas = 1 } = subject.prediction;
   const { quota, key, hard, each, once } = overrun.demand;
   const allows = `${cite(subject, quota)} allows ${key}: ${hard.text}`;
-  if (each.nanos === 0n)
-    return `${titleOf(object)} is refused: it ${chargeOf(key, once)}, and ${allows}.`;
+  if (each.nanos === 0n) return `${titleOf(object)} is refused: it ${chargeOf(key, once)}, and ${allows}.`;
   const charge = chargeOf(key, each);
-  if (object.type === 'workload' && object.shape === 'pod')
-    return `The pod is refused: it ${charge}, and ${allows}.`;
+  if (object.type === 'workload' && object.shape === 'pod') return `The pod is refused: it ${charge}, and ${allows}.`;
   if (subject.prediction.replicas === undefined) return `No pod can be created: each ${charge}, and ${allows}.`;
   const fitting = replicasThatFit(overrun);
   const share = `${fitting === 0 ? '' : each.exact ? 'Only ' : 'At most '}${fitting} of ${replicas}`;
