@@ -1,9 +1,10 @@
-import { isWithin } from '../kubernetes/origin';
+import { isSameOrigin, isWithin } from '../kubernetes/origin';
 import type { Prediction } from '../kubernetes/predict';
 import type { Manifest } from '../manifest/manifest';
 import { RULES } from '../rules/registry';
+import { withDoubt } from '../rules/support/doubts';
 import { nameOrigin } from '../rules/support/places';
-import { subjectOf, type Finding, type Rule, type Subject, type World } from '../rules/support/rule';
+import { subjectOf, type Finding, type Place, type Rule, type Subject, type World } from '../rules/support/rule';
 import { getOrCreate } from '../targets/collections';
 import type { Member } from '../targets/member';
 
@@ -73,13 +74,26 @@ export class Checker {
     for (const rule of rules) {
       try {
         for (const finding of rule[phase]?.(subject) ?? [])
-          found.push({ rule, finding: onOwnObject(finding, member), manifest, member });
+          found.push({ rule, finding: onOwnObject(allowingForNull(finding), member), manifest, member });
       } catch (error) {
         this.onFailure(`Rule ${rule.id} on ${member.file}`, error);
       }
     }
     return found;
   }
+}
+
+/** `kubectl create` reads an empty quantity as 0, but `kubectl apply` drops it, so a refusal that rests on one is not certain. */
+function allowingForNull(finding: Finding): Finding {
+  const isNull = ({ origin }: Place): boolean =>
+    (origin.document as Partial<Manifest>).values?.some(
+      ({ form, amount }) => form === 'null' && isSameOrigin(amount.origin, origin),
+    ) === true;
+  const restsOnNull =
+    !finding.uncertain && !finding.onKey && finding.related?.length && [finding, ...finding.related].some(isNull);
+  return restsOnNull
+    ? withDoubt(finding, 'That holds where an empty value is read as 0; kubectl apply drops it instead.')
+    : finding;
 }
 
 /** A Rollout that borrows its pod template is told about it on its own name. */

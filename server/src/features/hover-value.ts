@@ -45,8 +45,8 @@ export function describeValue(value: Value, usage: readonly Block[]): Block[] {
   ];
 }
 
-function sizeOf({ amount, resource, role }: Value, quantity: Quantity): Line {
-  const written = strong(amount.text.trim() || 'No value');
+function sizeOf({ amount, resource, role, form }: Value, quantity: Quantity): Line {
+  const written = strong(form === 'null' ? 'An empty value' : amount.text.trim());
   const { nanos } = quantity;
   if (role === 'maxLimitRequestRatio') return line`${written} is a ratio of ${exactNumber(nanos)} to 1.`;
   if (resource === 'cpu')

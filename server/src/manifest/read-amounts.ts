@@ -39,7 +39,7 @@ export function readAmount(field: Field, role: Role, key: string): Amount {
   const { form, parsed } = interpret(field);
   const unrounded = typeof parsed === 'string' ? undefined : parsed;
   const state = typeof parsed === 'string' ? parsed : 'known';
-  const amount = { origin, text, quantity: unrounded && roundUp(unrounded, MILLI) };
+  const amount = { origin, text: form === 'null' ? '0' : text, quantity: unrounded && roundUp(unrounded, MILLI) };
 
   const isWord = state === 'invalid' && notes.wordsAreUnknown && /^[A-Za-z_][\w-]*$/.test(text);
   // Outside a whole object, null deletes a field and a word may be a pattern or a preset.

@@ -14,7 +14,7 @@ export const conflictingDefaults: Rule = {
   example: mended(
     [rangeWith('small', 'default: { memory: 256Mi }'), rangeWith('large', 'default: { memory: 1Gi }')],
     'default: { memory: 1Gi }',
-    'min: { memory: 64Mi }',
+    'default: { memory: 256Mi }',
   ),
   *alone(subject) {
     const { object, policy } = subject.prediction;

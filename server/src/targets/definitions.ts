@@ -8,7 +8,8 @@ const fingerprints = new WeakMap<KubernetesObject, string>();
 export function fingerprintOf(object: KubernetesObject): string {
   return getOrCreate(fingerprints, object, () =>
     JSON.stringify(object, (key, value: unknown) => {
-      if (key === 'origin' || key === 'text' || key === 'binary') return undefined;
+      const isOrigin = typeof value === 'object' && value !== null && 'document' in value;
+      if (isOrigin || key === 'text' || key === 'binary') return undefined;
       if (value instanceof Map)
         return [...(value as Map<string, unknown>)].sort(([left], [right]) => compareText(left, right));
       return typeof value === 'bigint' ? String(value) : value;

@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { Fixture, MAIN, ROOT } from '../../../test/support/fixture';
+import { blockPod, deployment, documents, pod, quota, range } from '../../../test/support/manifests';
+import { completionsAt } from './completion';
+import { definitionsAt } from './definition';
+import { statusAt } from './status';
+
+const PATH = `${ROOT}/${MAIN}`;
+
+function completed(marked) {
+  const fixture = new Fixture(marked.replace('¦', ''));
+  const position = fixture.engine.workspace.sourceAt(PATH).lines.positionAt(marked.indexOf('¦'));
+  return completionsAt(fixture.engine, PATH, position).map(({ text }) => text);
+}
+
+test('a hint gives the class and the totals', () => {
+  expect(new Fixture(deployment(3, 'limits: { cpu: 500m, memory: 1Gi }')).hints()).toEqual([
+    '2: Guaranteed · 3 pods: 1500m cpu, 3Gi',
+  ]);
+});
+
+test('injected defaults are shown, and lead to the line that supplies them', () => {
+  const fixture = new Fixture({ [MAIN]: blockPod('image: nginx'), 'range.yaml': range('max: { memory: 1Gi }') });
+  expect(fixture.hints()).toEqual([
+    '2: Burstable · 1Gi',
+    '7: default requests: memory 1Gi',
+    '8: default limits: memory 1Gi',
+  ]);
+  expect(definitionsAt(fixture.engine, PATH, fixture.positionOf('app'))).toMatchObject([
+    { file: `${ROOT}/range.yaml`, range: { start: fixture.positionOf('1Gi', 'range.yaml') } },
+  ]);
+});
+
+test('completes resource names, in block and flow style', () => {
+  expect(completed(blockPod('resources:', '  limits:', '    mem¦'))).toContain('memory: ');
+  expect(completed(pod('limits: { ¦ }'))).toContain('cpu: ');
+  expect(completed(quota('¦'))).toContain('requests.cpu: ');
+});
+
+test('completes units for the number typed', () => {
+  expect(completed(blockPod('resources:', '  limits:', '    memory: 64¦')).slice(0, 2)).toEqual(['64Mi', '64Gi']);
+  expect(completed(blockPod('resources:', '  limits:', '    cpu: 250¦'))).toEqual(['250m', '250']);
+});
+
+test('offers a resources snippet in a container, and nothing elsewhere', () => {
+  expect(completed(blockPod('res¦'))).toEqual([expect.stringContaining('resources:\n\trequests:\n\t\tcpu: ${1:100m}')]);
+  expect(completed(blockPod('env:', '  - na¦'))).toEqual([]);
+  expect(completed('resources:\n  limits:\n    ¦')).toEqual([]);
+});
+
+test('the status names the class and the tightest quota line', () => {
+  const fixture = new Fixture(documents(deployment(3, 'requests: { cpu: 1 }'), quota('pods: 10, requests.cpu: 4')));
+  expect(statusAt(fixture.engine, PATH, { line: 1, character: 0 })).toMatchObject({
+    text: 'Burstable · requests.cpu 75%',
+    overQuota: false,
+  });
+});

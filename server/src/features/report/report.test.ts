@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { Fixture, ROOT } from '../../../../test/support/fixture';
+import { autoscaler, deployment, documents, node, object, pod, quota } from '../../../../test/support/manifests';
+import { reportOn } from './report';
+
+const fixture = new Fixture({
+  'a/other.yaml': pod('', { name: 'other' }),
+  'shop/apps.yaml': documents(
+    deployment(4, 'requests: { cpu: 1, memory: 1Gi }, limits: { memory: 3Gi }'),
+    autoscaler('maxReplicas: 10'),
+    pod('limits: { cpu: 500m, memory: 1Gi }', { name: 'db' }),
+    pod('requests: { cpu: 100m }', { name: 'vip', spec: 'priorityClassName: high' }),
+    object('scheduling.k8s.io/v1', 'PriorityClass', 'high', 'value: 100'),
+  ),
+  'shop/policy.yaml': documents(quota('requests.cpu: 6'), node('cpu: 8, memory: 8Gi')),
+});
+const { view, targets } = reportOn(fixture.engine, undefined, `${ROOT}/shop/apps.yaml`);
+
+test('opens on the target of the current file, or on the chosen one', () => {
+  expect(targets.map(({ label }) => label)).toEqual(['a', 'shop']);
+  expect(view.workloads.map(({ name }) => name)).toEqual(['web', 'db', 'vip']);
+  expect(reportOn(fixture.engine, targets[0].id, undefined).view.workloads).toHaveLength(1);
+});
+
+test('splits each quota key by workload, in three phases', () => {
+  expect(view.quotas[0].lines[0]).toMatchObject({
+    steady: {
+      amount: '4600m',
+      over: false,
+      segments: [{ name: 'Deployment web', amount: '4' }, { name: 'Pod db' }, { name: 'Pod vip' }],
+    },
+    rollout: { amount: '5600m', over: false },
+    autoscaled: { amount: '10600m', over: true },
+  });
+  expect(fixture.report().quotas[0]).toMatchObject({
+    usedInRollout: { 'requests.cpu': '5600m' },
+    usedAtAutoscalerMax: { 'requests.cpu': '10600m' },
+  });
+});
+
+test('marks overcommitted nodes', () => {
+  expect(view.nodes[0].lines[1]).toMatchObject({
+    resource: 'memory',
+    requests: { amount: '5Gi', over: false },
+    limits: { amount: '13Gi', over: true },
+  });
+});
+
+test('ranks evictions by use above the request and by priority, not by class', () => {
+  expect(view.nodes[0].evictionOrder.map(({ name }) => name)).toEqual([
+    'Pod other',
+    'Deployment web',
+    'Pod vip',
+    'Pod db',
+  ]);
+});

@@ -1,0 +1,122 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { completionsAt } from '../../server/src/features/completion';
+import { definitionsAt } from '../../server/src/features/definition';
+import { hintsIn } from '../../server/src/features/hints';
+import { hover } from '../../server/src/features/hover';
+import { toMarkdown } from '../../server/src/features/markup';
+import { reportOn } from '../../server/src/features/report/report';
+import { statusAt } from '../../server/src/features/status';
+import { RULES } from '../../server/src/rules/registry';
+import { EVERYWHERE, Fixture, MAIN, ROOT } from '../support/fixture';
+import { anyLayout, anyObject, written } from './layouts';
+
+const POLICY = {
+  'policy.yaml': readFileSync('examples/shop/policy.yaml', 'utf8'),
+  '.kube-headroom.yaml': readFileSync('examples/.kube-headroom.yaml', 'utf8'),
+};
+const NOISE = [
+  '',
+  '\n',
+  ' ',
+  '\t',
+  ':',
+  '- ',
+  '#',
+  '"',
+  "'",
+  '{',
+  '}',
+  '[',
+  ']',
+  ',',
+  '&a ',
+  '*a',
+  '<<: ',
+  '|',
+  '{{',
+  '}}',
+  '${',
+  '---\n',
+  '...\n',
+  '\r',
+  '?',
+  '!',
+  '🚀',
+  '0',
+  '-',
+];
+
+/** The fixture throws whatever the engine would log. */
+function askEverything(fixture, name, offset) {
+  const { engine } = fixture;
+  const path = `${ROOT}/${name}`;
+  const text = fixture.files[name];
+  const lines = text.split(/\r\n|\r|\n/);
+  const at = engine.workspace.sourceAt(path).lines.positionAt(offset);
+  const found = hover(engine, path, at);
+  const ranges = [...fixture.diagnostics(name), ...completionsAt(engine, path, at), ...(found ? [found] : [])].map(
+    ({ range }) => range,
+  );
+  const positions = [
+    ...ranges.flatMap(({ start, end }) => [start, end]),
+    ...hintsIn(engine, path, EVERYWHERE).map(({ position }) => position),
+  ];
+  const splices = fixture
+    .actions(name, { start: at, end: at })
+    .flatMap((action) => (typeof action.splices === 'string' ? [] : (action.splices.get(path) ?? [])));
+  expect(
+    positions.filter(({ line, character }) => !(character >= 0 && character <= lines[line]?.length)),
+    text,
+  ).toEqual([]);
+  expect(
+    splices.filter(({ start, end }) => !(start >= 0 && start <= end && end <= text.length)),
+    text,
+  ).toEqual([]);
+  toMarkdown(found?.blocks ?? []);
+  definitionsAt(engine, path, at);
+  statusAt(engine, path, at);
+  reportOn(engine, undefined, path);
+}
+
+test.each([
+  [MAIN, readFileSync('examples/shop/web.yaml', 'utf8')],
+  [MAIN, readFileSync('examples/shop/workers.yaml', 'utf8').replaceAll('\n', '\r\n')],
+  ['policy.yaml', POLICY['policy.yaml']],
+  ['.kube-headroom.yaml', POLICY['.kube-headroom.yaml']],
+  [
+    'kustomization.yaml',
+    'resources: [.]\npatches:\n  - patch: |\n      - op: add\n        path: /spec/resources\n        value: { limits: { cpu: 1x } }\n',
+  ],
+])('typing %s character by character', (name, text) => {
+  const fixture = new Fixture(POLICY);
+  for (let length = 0; length <= text.length; length++) {
+    fixture.type(name, text.slice(0, length));
+    askEverything(fixture, name, length);
+  }
+});
+
+test('mutating valid manifests', () => {
+  const examples = fc.constantFrom(...RULES.flatMap(({ example }) => example?.bad ?? []));
+  const texts = fc.oneof(
+    examples,
+    fc.tuple(anyObject, anyLayout).map(([object, layout]) => written(object, layout)),
+  );
+  const mutations = fc.array(fc.tuple(fc.noBias(fc.nat(9999)), fc.nat(6), fc.constantFrom(...NOISE)), {
+    minLength: 3,
+    maxLength: 6,
+  });
+  fc.assert(
+    fc.property(texts, mutations, fc.constantFrom(MAIN, MAIN, 'values.yaml'), (original, edits, name) => {
+      const fixture = new Fixture(POLICY);
+      for (const [place, removed, inserted] of edits) {
+        const text = fixture.files[name] ?? original;
+        const offset = place % text.length;
+        fixture.type(name, text.slice(0, offset) + inserted + text.slice(offset + removed));
+        askEverything(fixture, name, Math.min(offset, fixture.files[name].length));
+      }
+    }),
+    { seed: 5, numRuns: 600 },
+  );
+});

@@ -1,0 +1,196 @@
+import { expect } from 'vitest';
+import { diagnose } from '../../server/src/analysis/diagnose';
+import { Engine } from '../../server/src/analysis/engine';
+import { fixAll } from '../../server/src/analysis/fixes';
+import { actionsAt, splicesOfFileAction } from '../../server/src/features/actions';
+import { hintsIn } from '../../server/src/features/hints';
+import { hover } from '../../server/src/features/hover';
+import { toMarkdown, toPlainText } from '../../server/src/features/markup';
+import { survey } from '../../server/src/features/report/survey';
+import { toJson } from '../../server/src/features/report/to-json';
+import { finish } from '../../server/src/manifest/source-file';
+import { applySplices } from '../../server/src/syntax/splice';
+
+export const ROOT = '/repo';
+export const MAIN = 'app.yaml';
+export const EVERYWHERE = { start: { line: 0, character: 0 }, end: { line: 1e9, character: 0 } };
+
+const ADVICE = ['missing-request', 'missing-memory-limit'];
+/** «error invalid-quantity|1GB» marks the text that a finding must underline. */
+const MARKER = /«(\w+) ([\w-]+)\|/g;
+
+export function failOnError(where, error) {
+  throw new Error(where, { cause: error });
+}
+
+/** A workspace in memory. Files are named from its root, and a lone string is app.yaml. */
+export class Fixture {
+  engine = new Engine(failOnError);
+  files: Record<string, string> = {};
+
+  constructor(files, rules = {}) {
+    this.engine.preferences = { rules };
+    this.engine.workspace.structure.setRoots([ROOT]);
+    for (const [name, text] of Object.entries(typeof files === 'string' ? { [MAIN]: files } : files))
+      this.save(name, text);
+  }
+
+  save(name, text) {
+    if (text === undefined) delete this.files[name];
+    else this.files[name] = text;
+    this.engine.workspace.setDisk(`${ROOT}/${name}`, text);
+  }
+
+  type(name, text) {
+    this.files[name] = text;
+    this.engine.workspace.setBuffer(`${ROOT}/${name}`, { text });
+  }
+
+  /** Stands in for one run of kustomize or helm. */
+  render(folder, outcome) {
+    const { workspace } = this.engine;
+    workspace.refresh();
+    for (const renderable of workspace.structure.layout.renderables.filter(
+      (one) => one.folder === `${ROOT}/${folder}`,
+    )) {
+      finish(
+        workspace.renders.complete(
+          workspace.renders.begin(renderable),
+          typeof outcome === 'string' ? { output: outcome } : outcome,
+        ),
+      );
+    }
+    return this;
+  }
+
+  diagnostics(name = MAIN) {
+    return diagnose(this.engine, `${ROOT}/${name}`);
+  }
+
+  /** "file:line severity rule text", for every file. */
+  findings() {
+    return Object.keys(this.files)
+      .sort()
+      .flatMap((name) =>
+        this.diagnostics(name).map(
+          ({ range, span, severity, rule }) =>
+            `${name}:${range.start.line + 1} ${severity} ${rule.id} ${this.files[name].slice(span.start, span.end)}`,
+        ),
+      );
+  }
+
+  message(rule, name = MAIN) {
+    return this.diagnostics(name).find((one) => one.rule.id === rule)?.message;
+  }
+
+  positionOf(needle, name = MAIN) {
+    const offset = this.files[name].indexOf(needle);
+    expect(offset, `${needle} in ${name}`).toBeGreaterThanOrEqual(0);
+    return this.engine.workspace.sourceAt(`${ROOT}/${name}`).lines.positionAt(offset);
+  }
+
+  hover(needle, name = MAIN, format = 'text') {
+    const blocks = hover(this.engine, `${ROOT}/${name}`, this.positionOf(needle, name))?.blocks;
+    return (
+      blocks &&
+      (format === 'text'
+        ? toPlainText(blocks)
+        : toMarkdown(blocks, ({ file, range }) => `${file}#${range.start.line + 1}`))
+    );
+  }
+
+  hints(name = MAIN) {
+    return hintsIn(this.engine, `${ROOT}/${name}`, EVERYWHERE).map(
+      ({ position, parts }) => `${position.line + 1}: ${parts.map(({ text }) => text).join('')}`,
+    );
+  }
+
+  actions(name = MAIN, range = EVERYWHERE, only?) {
+    return actionsAt(this.engine, `${ROOT}/${name}`, range, only);
+  }
+
+  fixTitles(name = MAIN) {
+    return this.actions(name, EVERYWHERE, ['quickfix'])
+      .map(({ title }) => title)
+      .filter((title) => !title.startsWith('Ignore'));
+  }
+
+  /** The files as an action would leave them. */
+  after(action, name = MAIN) {
+    const splices =
+      typeof action.splices === 'string'
+        ? splicesOfFileAction(this.engine, `${ROOT}/${name}`, action.splices)
+        : action.splices;
+    const changed = [...splices].map(([path, list]) => [
+      path.slice(ROOT.length + 1),
+      applySplices(this.files[path.slice(ROOT.length + 1)], list),
+    ]);
+    return { ...this.files, ...Object.fromEntries(changed) };
+  }
+
+  apply(title, name = MAIN) {
+    const actions = this.actions(name);
+    const action = actions.find((one) => one.title.startsWith(title));
+    expect(action, `${title} among ${actions.map((one) => one.title).join(' | ')}`).toBeDefined();
+    return this.after(action, name);
+  }
+
+  fixedAll(isWanted, name = MAIN) {
+    return this.after({ splices: fixAll(this.engine, [`${ROOT}/${name}`], isWanted) }, name)[name];
+  }
+
+  report() {
+    const paths = Object.keys(this.files)
+      .sort()
+      .map((name) => `${ROOT}/${name}`);
+    return toJson(this.engine, survey(this.engine, paths), (path) => path.slice(ROOT.length + 1));
+  }
+}
+
+/** Every finding must be marked, and every offered fix must keep its promise. Advice on missing values is off unless marked. */
+export function check(marked, renders = {}) {
+  const sources = Object.entries(typeof marked === 'string' ? { [MAIN]: marked } : marked);
+  const expected = [];
+  const files = sources.map(([name, text]) => {
+    for (const { 1: severity, 2: rule, index } of text.matchAll(MARKER)) {
+      const underlined = text.slice(index).replace(MARKER, '').split('»')[0];
+      expected.push(`${name}:${text.slice(0, index).split('\n').length} ${severity} ${rule} ${underlined}`);
+    }
+    return [name, text.replace(MARKER, '').replaceAll('»', '')];
+  });
+  const unmarked = ADVICE.filter((rule) => !expected.some((line) => line.includes(` ${rule} `)));
+  const fixture = new Fixture(Object.fromEntries(files), Object.fromEntries(unmarked.map((rule) => [rule, 'off'])));
+  for (const [folder, output] of Object.entries(renders)) fixture.render(folder, output);
+  expect(fixture.findings().sort()).toEqual(expected.sort());
+  if (Object.keys(renders).length === 0) for (const [name] of files) expectSoundFixes(fixture, name);
+  return fixture;
+}
+
+/** Judges each action with a fresh engine, and returns how many there were. */
+export function expectSoundFixes(fixture, name = MAIN) {
+  const count = (one, rule) => one.diagnostics(name).filter((diagnostic) => diagnostic.rule.id === rule).length;
+  const errors = (one) =>
+    one.diagnostics(name).filter(({ severity, landing }) => severity === 'error' && !landing?.found.finding.latent);
+  const comments = (text) => (text.match(/(?<=^|\s)# (?!kube-headroom).*/g) ?? []).sort();
+  const actions = fixture.actions(name);
+  for (const action of actions) {
+    const files = fixture.after(action, name);
+    const after = new Fixture(files, fixture.engine.preferences.rules);
+    const context = `${action.title}\n${files[name]}`;
+    for (const { rule } of action.diagnostics)
+      expect(count(after, rule.id), context).toBeLessThan(count(fixture, rule.id));
+    // A quota overrun is there before the fix too, but is not shown while the pod is refused outright.
+    const isNew = ({ rule }) => rule.id !== 'quota-exceeded' && count(after, rule.id) > count(fixture, rule.id);
+    expect(
+      errors(after)
+        .filter(isNew)
+        .map(({ message }) => message),
+      context,
+    ).toEqual([]);
+    expect(comments(files[name]), context).toEqual(comments(fixture.files[name]));
+    expect(/[^\r]\n/.test(files[name]), context).toBe(
+      /[^\r]\n/.test(fixture.files[name]) || (!fixture.files[name].includes('\n') && files[name].includes('\n')),
+    );
+  }
+  return actions.length;
+}
