@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { importSource } from './import-source.mjs';
 
 const { RULES } = await importSource('server/src/rules/registry.ts');
-const { CONFIG_SCHEMA, CONFIGURABLE_RULES, LEVELS, QUANTITY } = await importSource(
+const { CONFIG_SCHEMA, CONFIGURABLE_RULES, LEVELS, startingValueSchema } = await importSource(
   'server/src/analysis/config-schema.ts',
 );
 const { DEFAULT_STARTING_VALUES } = await importSource('server/src/rules/support/fix.ts');
@@ -65,8 +65,8 @@ function settings() {
     {
       type: 'string',
       default: value,
-      pattern: QUANTITY.pattern,
-      patternErrorMessage: `Write ${QUANTITY.patternErrorMessage}.`,
+      pattern: startingValueSchema(key).pattern,
+      patternErrorMessage: `Write ${startingValueSchema(key).patternErrorMessage}.`,
       description: `The ${key.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`)} that fixes write where there is none, as far as policy allows.`,
     },
   ]);

@@ -5,7 +5,7 @@ const mode = process.env.FAKE_KUBECTL;
 const noise = { uid: 'u-1', resourceVersion: '7', annotations: { secret: 'do not keep' } };
 const running = (cpu) => ({
   metadata: { name: 'tenant-pod' },
-  spec: { nodeName: 'worker', containers: [{ resources: { requests: { cpu } } }] },
+  spec: { nodeName: 'worker', containers: [{ name: 'app', resources: { requests: { cpu } } }] },
 });
 const ITEMS = {
   resourcequotas: [

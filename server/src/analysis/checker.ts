@@ -40,7 +40,7 @@ export class Checker {
         try {
           for (const finding of rule.document?.(manifest) ?? []) found.push({ rule, finding, manifest });
           for (const value of rule.value ? manifest.values : []) {
-            const finding = rule.value?.(value);
+            const finding = rule.value?.(value, manifest);
             if (finding) found.push({ rule, finding, manifest });
           }
         } catch (error) {

@@ -21,11 +21,21 @@ export const CONFIG_FILE = '.kube-headroom.yaml';
 export const LEVELS = [...SEVERITIES, 'off'] as const;
 export const CONFIGURABLE_RULES = RULES.filter(({ id }) => id !== 'invalid-config');
 
-export const QUANTITY: Schema = {
+const QUANTITY: Schema = {
   type: ['string', 'number'],
   pattern: '^\\d{1,18}(\\.\\d{1,9})?([KMGTPE]i|[mkMGTPE])?$',
   patternErrorMessage: 'a quantity such as 250m or 512Mi',
 };
+
+export function startingValueSchema(key: string): Schema {
+  return key.startsWith('cpu')
+    ? { ...QUANTITY, pattern: '^\\d{1,6}(\\.\\d{1,3}|m)?$', patternErrorMessage: 'a quantity such as 250m or 1' }
+    : {
+        ...QUANTITY,
+        pattern: '^\\d{1,9}(\\.\\d{1,3})?([KMGT]i|[kMGT])$',
+        patternErrorMessage: 'a quantity such as 512Mi',
+      };
+}
 
 function text(description: string): Schema {
   return { type: 'string', description };
@@ -64,7 +74,7 @@ export const CONFIG_SCHEMA: Schema = record({
   },
   ignore: list('Paths that are neither checked nor counted.', glob),
   startingValues: {
-    ...record(Object.fromEntries(Object.keys(DEFAULT_STARTING_VALUES).map((key) => [key, QUANTITY]))),
+    ...record(Object.fromEntries(Object.keys(DEFAULT_STARTING_VALUES).map((key) => [key, startingValueSchema(key)]))),
     description: 'What fixes write where a value is missing.',
   },
   paths: list('Where files are applied. The first match wins.', record({ match: glob, namespace, context }, ['match'])),

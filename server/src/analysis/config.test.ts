@@ -48,6 +48,10 @@ test.each([
 });
 
 test('marks what no schema can', () => {
+  check({
+    [CONFIG]:
+      'targets: [{ name: a, chart: «information not-rendered|nope», context: «warning missing-snapshot|typo» }]',
+  });
   check({ [CONFIG]: 'targets:\n  - { name: «error invalid-config|prod», values: [a.yaml] }' });
   check({ [CONFIG]: '«error invalid-config|ignore»: [a]\nignore: [b]' });
 });

@@ -26,6 +26,8 @@ export interface Config extends Preferences {
   readonly customKinds: readonly WorkloadKind[];
   readonly ignores: (path: string) => boolean;
   readonly mistakes: readonly { span: Span; message: string }[];
+  /** What it names that only the workspace can confirm. A chart is an absolute path. */
+  readonly references: readonly { kind: 'chart' | 'context'; value: string; span: Span }[];
 }
 
 interface Where {
@@ -54,6 +56,7 @@ export const NO_CONFIG: Config = {
   customKinds: [],
   ignores: () => false,
   mistakes: [],
+  references: [],
 };
 
 export function readConfig(file: string, text: string): Config {
@@ -96,6 +99,15 @@ export function readConfig(file: string, text: string): Config {
       template: template.split('.'),
       replicas: replicas?.split('.'),
     })),
+    references: [...field.get('paths').items(), ...field.get('targets').items()].flatMap((entry) =>
+      (['chart', 'context'] as const).flatMap((kind) => {
+        const value = entry.get(kind).string();
+        const span = locate({ root, text }, entry.get(kind).path);
+        return value === undefined
+          ? []
+          : [{ kind, span, value: kind === 'chart' ? resolveFrom(folder, value) : value }];
+      }),
+    ),
     mistakes: [
       ...mistakes.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, onKey), message })),
       ...field.notes.overridden.map(({ key }) => ({
@@ -148,7 +160,7 @@ function nodeOf({ name, count = 1, allocatable, labels = {}, taints = [] }: Pool
     name,
     namespace: undefined,
     hook: false,
-    owned: false,
+    uncharged: false,
     malformed: false,
     count,
     pool: true,

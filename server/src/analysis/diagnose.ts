@@ -1,17 +1,15 @@
 import { listed } from '../kubernetes/units';
 import type { Mark } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
-import { analysisLimit } from '../rules/analysis-limit';
-import { invalidConfig, notRendered, unusedSuppression } from '../rules/engine-rules';
+import { invalidConfig, unusedSuppression } from '../rules/engine-rules';
 import type { Rule, Severity } from '../rules/support/rule';
-import { lineEnd } from '../syntax/lines';
 import type { Span } from '../syntax/tree';
 import { compareText, getOrCreate, groupBy } from '../targets/collections';
 import { isSnapshotFile } from '../targets/snapshot';
 import type { Engine } from './engine';
 import { landingsIn, rulesAnnotatedIn, type Landing } from './landings';
 import { locationOf, type Location } from './locations';
-import { isConfigFile } from './structure';
+import { noticesIn, type Notice } from './notices';
 import { annotationsSilencing, covers, IGNORE_COMMENT, ignoreCommentsIn, type IgnoreComment } from './suppressions';
 import { unusedSuppressions } from './unused-suppressions';
 
@@ -22,14 +20,9 @@ export interface Diagnostic extends Location {
   readonly message: string;
   readonly related: readonly (Location & { message: string })[];
   readonly landing?: Landing;
+  /** Where its fixes come from: the file's own text, when that shows the fault without a render. */
+  readonly cause?: Landing;
   /** Deleting this text fixes it. */
-  readonly removal?: Span | undefined;
-}
-
-interface Notice {
-  readonly rule: Rule;
-  readonly span: Span;
-  readonly message: string;
   readonly removal?: Span | undefined;
 }
 
@@ -59,10 +52,14 @@ export function diagnose(engine: Engine, path: string): Diagnostic[] {
   // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
   const landings = landingsIn(engine, source).filter(({ found }) => !isSnapshotFile(path) || found.manifest.fault);
   const heard = landings.filter(({ found, site }) => !isSilenced(found.rule, site.span, annotationsSilencing(found)));
-  const diagnostics = merged(heard.filter(({ found }) => !found.finding.latent && levelOf(found.rule) !== 'off')).map(
-    (same) => describe(engine, same, levelOf(same[0].found.rule) as Severity),
+  const shown = heard.filter(({ found }) => !found.finding.latent && levelOf(found.rule) !== 'off');
+  const inText = new Map(
+    shown.filter(({ rendered, found }) => !rendered && !found.member).map((one) => [keyOf(one), one]),
   );
-  const notices = noticesIn(engine, source).filter(
+  const diagnostics = merged(shown).map((same) =>
+    describe(engine, same, levelOf(same[0].found.rule) as Severity, inText),
+  );
+  const notices = noticesIn(workspace, source).filter(
     ({ rule, span }) => rule === invalidConfig || !isSilenced(rule, span),
   );
   for (const { rule, span, message, removal } of [...notices, ...unusedIn(engine, source, comments, silenced)]) {
@@ -87,15 +84,23 @@ export function diagnose(engine: Engine, path: string): Diagnostic[] {
   );
 }
 
+function keyOf({ found, site }: Landing): string {
+  return `${site.span.start} ${found.rule.id}`;
+}
+
 /** Equal findings become one, and a render's verdict replaces the guess that was made from the source. */
 function merged(landings: readonly Landing[]): [Landing, ...Landing[]][] {
-  const keyOf = ({ found, site }: Landing): string => `${site.span.start} ${found.rule.id}`;
   const rendered = new Set(landings.filter((one) => one.rendered).map(keyOf));
   const kept = rendered.size === 0 ? landings : landings.filter((one) => one.rendered || !rendered.has(keyOf(one)));
   return [...groupBy(kept, (one) => keyOf(one) + one.message).values()] as [Landing, ...Landing[]][];
 }
 
-function describe({ workspace }: Engine, same: readonly [Landing, ...Landing[]], level: Severity): Diagnostic {
+function describe(
+  { workspace }: Engine,
+  same: readonly [Landing, ...Landing[]],
+  level: Severity,
+  inText: ReadonlyMap<string, Landing>,
+): Diagnostic {
   const landing = same.find(({ uncertain }) => !uncertain) ?? same[0];
   const { found, site, uncertain, beforeOverlays } = landing;
   const { rule, finding } = found;
@@ -117,21 +122,8 @@ function describe({ workspace }: Engine, same: readonly [Landing, ...Landing[]],
       return location ? [{ ...location, message: clipped(remark.message) }] : [];
     }),
     landing,
+    cause: (landing.rendered && !found.member ? inText.get(keyOf(landing)) : undefined) ?? landing,
   };
-}
-
-function noticesIn({ workspace }: Engine, { path, text }: SourceFile): Notice[] {
-  if (isConfigFile(path))
-    return workspace.structure.projectOf(path).config.mistakes.map((mistake) => ({ rule: invalidConfig, ...mistake }));
-  const refusal = workspace.refusalOf(path);
-  if (refusal)
-    return [{ rule: analysisLimit, span: { start: 0, end: 0 }, message: `This file was not checked: it ${refusal}.` }];
-  if (!workspace.renders.holding(path).some(({ file }) => file === path)) return [];
-  const start = Math.max(0, text.search(/^\w/m));
-  const span = { start, end: lineEnd(text, start) };
-  return workspace.renders
-    .notices()
-    .flatMap(({ file, message }) => (file === path ? [{ rule: notRendered, span, message }] : []));
 }
 
 function unusedIn(

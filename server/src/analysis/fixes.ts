@@ -3,7 +3,7 @@ import { splitDocuments } from '../syntax/split';
 import type { Splice } from '../syntax/splice';
 import { lineStart } from '../syntax/lines';
 import { relativeTo } from '../targets/paths';
-import type { Found } from './checker';
+
 import { diagnose, type Diagnostic } from './diagnose';
 import type { Engine } from './engine';
 import { Trial, type Candidate, type Splices } from './trial';
@@ -21,22 +21,29 @@ export type FixFilter = (diagnostic: Diagnostic, fix: Fix) => boolean;
 const MAX_ROUNDS = 30;
 
 export function offersFor(engine: Engine, diagnostic: Diagnostic): Offer[] {
-  const { file, removal, landing } = diagnostic;
+  const { file, removal, cause } = diagnostic;
   if (removal)
     return [{ title: 'Remove this suppression', safe: true, splices: new Map([[file, [{ ...removal, text: '' }]]]) }];
-  return fixesOf(engine, diagnostic).flatMap((fix) => offerOf(engine, file, fix, landing?.found) ?? []);
+  return fixesOf(engine, diagnostic).flatMap(
+    (fix) => offerOf(engine, file, fix, { clears: cause?.found, home: cause?.site.origin }) ?? [],
+  );
 }
 
-export function offerOf(engine: Engine, file: string, { title, safe, edits }: Fix, clears?: Found): Offer | undefined {
-  const splices = Trial.run(engine, (trial) => trial.attempt([{ edits, clears }]));
+export function offerOf(
+  engine: Engine,
+  file: string,
+  { title, safe, edits }: Fix,
+  purpose: Omit<Candidate, 'edits'>,
+): Offer | undefined {
+  const splices = Trial.run(engine, (trial) => trial.attempt([{ edits, ...purpose }]));
   if (!splices) return undefined;
   const { root } = engine.workspace.structure.projectOf(file);
   const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
   return { title: elsewhere.length > 0 ? `${title} in ${elsewhere.join(', ')}` : title, safe, splices };
 }
 
-function fixesOf(engine: Engine, { file, landing }: Diagnostic): readonly Fix[] {
-  return landing?.site.exact ? (landing.found.finding.fixes?.(engine.startingValuesAt(file)) ?? []) : [];
+function fixesOf(engine: Engine, { file, cause }: Diagnostic): readonly Fix[] {
+  return cause?.site.exact ? (cause.found.finding.fixes?.(engine.startingValuesAt(file)) ?? []) : [];
 }
 
 /** Applies the wanted fixes until none is left, and edits only the given files. */
@@ -49,7 +56,11 @@ export function fixAll(engine: Engine, paths: readonly string[], isWanted: FixFi
         const choices = diagnose(engine, path).map((diagnostic) =>
           fixesOf(engine, diagnostic)
             .filter((fix) => isWanted(diagnostic, fix))
-            .map(({ edits }): Candidate => ({ edits, clears: diagnostic.landing?.found })),
+            .map(({ edits }): Candidate => ({
+              edits,
+              clears: diagnostic.cause?.found,
+              home: diagnostic.cause?.site.origin,
+            })),
         );
         if (
           !applySome(

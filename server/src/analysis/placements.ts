@@ -70,17 +70,20 @@ export class Placements {
     for (const { manifest } of entry.source.manifests) this.toggle(entry, manifest, present);
   }
 
-  private toggle({ members, memberships }: Entry, manifest: Manifest, present: boolean): void {
-    for (const member of getOrCreate(members, manifest, () => membersIn(manifest, memberships)))
+  private toggle(entry: Entry, manifest: Manifest, present: boolean): void {
+    for (const member of getOrCreate(entry.members, manifest, () => membersIn(manifest, entry)))
       this.catalog.toggle(member, present);
   }
 }
 
-function membersIn({ objects, parts, fault }: Manifest, memberships: readonly Membership[]): Member[] {
-  // Half-typed policy still exists, so that what it governs does not flicker.
-  const broken = fault ? parts.filter(({ type }) => type === 'limit-range' || type === 'quota') : [];
-  return memberships.flatMap((membership) => [
-    ...objects.map((object) => memberOf(object, membership, false)),
-    ...broken.map((object) => memberOf(object, membership, true)),
+function membersIn(manifest: Manifest, entry: Entry): Member[] {
+  const { objects, parts, fault, directives } = manifest;
+  const position = (): number => entry.source.placeOf(manifest)?.index ?? 0;
+  // Half-typed or templated policy still exists, though what it says is unknown.
+  const isWholeDocument = fault !== undefined || (directives.length > 0 && entry.source.reading.mode === 'manifest');
+  const broken = isWholeDocument ? parts.filter(({ type }) => type === 'limit-range' || type === 'quota') : [];
+  return entry.memberships.flatMap((membership) => [
+    ...objects.map((object) => memberOf(object, membership, false, position)),
+    ...broken.map((object) => memberOf(object, membership, true, position)),
   ]);
 }

@@ -62,7 +62,7 @@ export const SNAPSHOT_KINDS: readonly SnapshotKind[] = [
   },
 ];
 
-const CONTAINER: Shape = { restartPolicy: true, resources: { requests: true } };
+const CONTAINER: Shape = { name: true, restartPolicy: true, resources: { requests: true } };
 const POD_REQUESTS: Shape = {
   containers: CONTAINER,
   initContainers: CONTAINER,

@@ -36,6 +36,17 @@ test('a file comment silences every document, from above the first', () => {
   );
 });
 
+test.each([': suspicious-unit', ' suspicious-unit because it is all true'])(
+  'kube-headroom-ignore%s silences only that rule',
+  (words) => {
+    check(
+      blockPod(
+        `resources: { limits: { cpu: 500, memory: «error invalid-quantity|1x» } } # kube-headroom-ignore${words}`,
+      ),
+    );
+  },
+);
+
 test('text that only looks like a comment is not one', () => {
   check(
     blockPod(

@@ -1,6 +1,7 @@
 import { isWithin } from '../kubernetes/origin';
 import type { Manifest, Mark } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
+import { RULE_IDS } from '../rules/registry';
 import { commentsStartingWith, type Comment } from '../syntax/comments';
 import { lineStart } from '../syntax/lines';
 import type { Span } from '../syntax/tree';
@@ -55,13 +56,14 @@ export function ignoreCommentsIn({
   return comments;
 }
 
-/** `RULE, RULE: reason`. */
+/** `RULE, RULE: reason`. A misplaced or forgotten colon must never widen it to every rule. */
 export function rulesIn(list: string): string[] {
-  const names = list
-    .replace(/(?::|\s#|\s--?\s)[^]*/, '')
-    .split(/[\s,]+/)
-    .filter(Boolean);
-  return names.some((name) => ['all', '*', 'true'].includes(name)) ? [] : names;
+  const [before = '', after = ''] = list.split(':');
+  const wordsOf = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
+  const [first, ...others] = wordsOf(before);
+  if (first === undefined) return wordsOf(after).filter((word) => RULE_IDS.includes(word));
+  if (others.length === 0 && ['all', '*', 'true'].includes(first)) return [];
+  return [first, ...others.filter((word) => RULE_IDS.includes(word) || before.includes(`, ${word}`))];
 }
 
 export function covers(rules: readonly string[], ruleId: string): boolean {

@@ -20,7 +20,7 @@ export const TOO_LARGE: Refusal = { refusal: `is larger than ${MAX_FILE_MEGABYTE
 export function readable(text: string): Content {
   if (text.length > MAX_FILE_SIZE) return TOO_LARGE;
   if (!text.includes('\0')) return text.includes('\r') ? text.replace(/\r(?!\n)/g, '\n') : text;
-  if (/^\uFFFD{2}(?:[^\0]\0|\0[^\0]){2}/.test(text) || text.replaceAll('\0', '').includes('apiVersion')) {
+  if (/apiVersion|resources:|rules:|paths:/.test(text.replaceAll('\0', ''))) {
     return { refusal: 'is saved as UTF-16 or holds NUL bytes. Save it as UTF-8' };
   }
   return '';

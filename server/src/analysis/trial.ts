@@ -1,4 +1,4 @@
-import { isSameOrigin } from '../kubernetes/origin';
+import type { Origin } from '../kubernetes/origin';
 import { locate } from '../manifest/locate';
 import type { Manifest } from '../manifest/manifest';
 import { finish, readSourceFile, type SourceFile } from '../manifest/source-file';
@@ -7,16 +7,18 @@ import { parse } from '../syntax/parse';
 import { applySplices, splice, type Splice } from '../syntax/splice';
 import { getOrCreate, groupBy } from '../targets/collections';
 import { isSnapshotFile } from '../targets/snapshot';
-import { objectAt } from '../targets/trace';
 import type { Found } from './checker';
 import type { Engine } from './engine';
+import { withSource } from './rendered-edits';
 
 export type Splices = ReadonlyMap<string, readonly Splice[]>;
 
 export interface Candidate {
   readonly edits: readonly Edit[];
   /** The finding that must go. A refactoring has none. */
-  readonly clears?: Found;
+  readonly clears?: Found | undefined;
+  /** Where the user sees the finding. */
+  readonly home?: Origin | undefined;
 }
 
 type Tally = Map<string, number>;
@@ -50,7 +52,9 @@ export class Trial {
   /** Keeps the candidates only if each clears its finding and none raises an error. Returns the edits to written files. */
   attempt(candidates: readonly Candidate[], editable?: ReadonlySet<string>): Splices | undefined {
     const { placements, renders } = this.engine.workspace;
-    const edits = candidates.flatMap((candidate) => candidate.edits).map((edit) => this.withSource(edit));
+    const edits = candidates.flatMap(({ edits: own, home }) =>
+      own.map((edit) => withSource(this.engine.workspace, edit, home)),
+    );
     const spliced = edits.includes(undefined)
       ? undefined
       : splicesFor(
@@ -101,30 +105,13 @@ export class Trial {
     for (const { rule, finding } of this.engine.findingsOf(manifest)) {
       const { start } = finding.span ?? locate(manifest, finding.origin.path, finding.onKey);
       const isError = rule.severity === 'error' && !(finding.uncertain && rule.together);
-      for (const key of isError ? [rule.id, ERROR + rule.id] : [rule.id]) {
+      // One error must not be traded for another, though its figures may change.
+      const wording = rule.together ? '' : finding.message.replace(/\S*\d\S*/g, '');
+      for (const key of isError ? [rule.id, ERROR + rule.id + wording] : [rule.id]) {
         if (seen.size < seen.add(`${key} ${start} ${finding.message}`).size) tally.set(key, (tally.get(key) ?? 0) + 1);
       }
     }
     return tally;
-  }
-
-  /** An edit to rendered output is made in its source, and so shows in every render that takes the field from there. */
-  private withSource(edit: Edit): Edit[] | undefined {
-    const { placements, renders } = this.engine.workspace;
-    const render = renders.at(edit.document.file);
-    const rendered = placements.placeOf(edit.document)?.manifest;
-    if (!render || !rendered) return [edit];
-    const traced = renders.tracerOf(render)(rendered, edit.path);
-    if (!traced?.exact || edit.kind === 'move' || edit.kind === 'remove') return undefined;
-    const kind = objectAt(rendered, edit.path)?.kind;
-    const twins = renders.activeHolding(traced.origin.document.file).flatMap((other) =>
-      renders.manifestsOf(other).filter((manifest) => {
-        const twin =
-          objectAt(manifest, edit.path)?.kind === kind ? renders.tracerOf(other)(manifest, edit.path) : undefined;
-        return twin?.exact && isSameOrigin(twin.origin, traced.origin);
-      }),
-    );
-    return [{ ...edit, ...traced.origin }, ...twins.map((document) => ({ ...edit, document }))];
   }
 }
 

@@ -59,7 +59,10 @@ function rewritesOf({ engine, files }: Session, unsafe: boolean): Rewrite[] {
 /** Returns why the file was left alone. */
 async function write({ path, before, after }: Rewrite): Promise<string | undefined> {
   try {
-    if (!readFileSync(path).equals(Buffer.from(before))) return 'it is not valid UTF-8, or it changed during the run';
+    const bytes = readFileSync(path);
+    // Through a link, the same file may have been fixed a moment ago.
+    if (bytes.equals(Buffer.from(after))) return undefined;
+    if (!bytes.equals(Buffer.from(before))) return 'it is not valid UTF-8, or it changed during the run';
     accessSync(path, constants.W_OK);
     await writeFileAtomic(path, after);
     return undefined;

@@ -9,6 +9,7 @@ import { Indexer } from '../host/indexer';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS, render } from '../host/render';
 import { finish } from '../manifest/source-file';
+import { invalidConfig } from '../rules/engine-rules';
 import { ancestorsOf, folderOf, isInside } from '../targets/paths';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
@@ -96,9 +97,12 @@ export class Session {
     for (const path of [...workspace.disk.keys()].filter((one) => isConfigFile(one) && roots.has(folderOf(one)))) {
       const refusal = workspace.refusalOf(path);
       if (refusal) throw new UsageError(`${this.nameOf(path)} ${refusal}.`);
-      const lines = diagnose(this.engine, path).map(
-        ({ range: { start }, message }) => `${this.nameOf(path)}:${start.line + 1}:${start.character + 1}: ${message}`,
-      );
+      const lines = diagnose(this.engine, path)
+        .filter(({ rule }) => rule === invalidConfig)
+        .map(
+          ({ range: { start }, message }) =>
+            `${this.nameOf(path)}:${start.line + 1}:${start.character + 1}: ${message}`,
+        );
       const last = lines.pop();
       lines.forEach(complain);
       if (last) throw new UsageError(last);

@@ -115,6 +115,6 @@ function refactorings(engine: Engine, path: string, { start }: Range): Action[] 
       : undefined;
   const fixes = member ? makeGuaranteed(subjectOf(member, engine), engine.startingValuesAt(path)) : [];
   return fixes
-    .flatMap((fix) => offerOf(engine, path, fix) ?? [])
+    .flatMap((fix) => offerOf(engine, path, fix, { home: object?.origin }) ?? [])
     .map(({ title, splices }) => ({ title, splices, kind: MAKE_GUARANTEED, diagnostics: [], preferred: false }));
 }

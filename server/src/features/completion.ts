@@ -6,7 +6,8 @@ import { resourceOfKey, STANDARD_QUOTA_NAMES } from '../kubernetes/quota-keys';
 import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/resource-names';
 import { counted } from '../kubernetes/units';
 import type { StartingValues } from '../rules/support/fix';
-import { keysAbove } from '../syntax/outline';
+import { keysAbove, keysBeside } from '../syntax/outline';
+import { isKustomizationFile } from '../targets/kustomization';
 import { lineEnd, type Position, type Range } from '../syntax/lines';
 import { cursorAt } from './cursor';
 
@@ -48,15 +49,23 @@ export function completionsAt(engine: Engine, path: string, position: Position):
   if (key)
     suggestions =
       names && parents.at(-1) !== 'maxLimitRequestRatio' ? unitsFor(resourceOfKey(key[1] ?? ''), typed) : [];
-  else if (/(?:^|[\n{,])[ \t]*(?:- +)?$/.test(lead)) {
-    const colon = /^\s*:/.test(rest.slice(tail.length)) ? '' : ': ';
-    const keys =
-      names ?? (parents.at(-1) === 'resources' && parents.some((one) => CONTAINER_LISTS.includes(one)) ? SIDES : []);
-    suggestions = keys.map((label) => ({ label, kind: 'key', text: label + colon }));
+  else if (/(?:^|[\n{,])[ \t]*(?:- +)?["']?$/.test(lead)) {
+    const isQuoted = /["']$/.test(lead);
+    const quote = !isQuoted && /^\s*\{\s*"/.test(text) ? '"' : '';
+    const colon = isQuoted || /^\s*:/.test(rest.slice(tail.length)) ? '' : ': ';
+    // At the top of a kustomization, and in a role's rules, `resources` is a list of something else.
+    const isBlock = parents.at(-1) === 'resources' && !parents.includes('rules') && !isKustomizationFile(path);
+    suggestions = (names ?? (isBlock ? SIDES : [])).map((label) => ({
+      label,
+      kind: 'key',
+      text: quote + label + quote + colon,
+    }));
     const isInContainer = CONTAINER_LISTS.includes(parents.at(-1) ?? '') && /\n[ \t]*$/.test(lead);
-    if (isInContainer && rest.trim() === tail) suggestions.push(resourcesSnippet(engine.startingValuesAt(path)));
+    if (isInContainer && rest.trim() === tail && !quote)
+      suggestions.push(resourcesSnippet(engine.startingValuesAt(path)));
   }
-  return suggestions.map((suggestion) => ({ ...suggestion, range }));
+  const taken = key ? [] : keysBeside(text, start);
+  return suggestions.filter(({ label }) => !taken.includes(label)).map((suggestion) => ({ ...suggestion, range }));
 }
 
 /** The keys of a map of quantities; undefined in any other map. */

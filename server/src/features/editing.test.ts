@@ -37,6 +37,12 @@ test('completes resource names, in block and flow style', () => {
   expect(completed(quota('¦'))).toContain('requests.cpu: ');
 });
 
+test('leaves out the keys that are already there, and quotes them in JSON', () => {
+  expect(completed(blockPod('resources:', '  ¦', '  limits: {}'))).toEqual(['requests: ']);
+  expect(completed(blockPod('resources: {}', 'res¦'))).toEqual([]);
+  expect(completed('{"apiVersion": "v1", "kind": "Pod", "spec": {"resources": {"limits": {¦}}}}')).toContain('"cpu": ');
+});
+
 test('completes units for the number typed', () => {
   expect(completed(blockPod('resources:', '  limits:', '    memory: 64¦')).slice(0, 2)).toEqual(['64Mi', '64Gi']);
   expect(completed(blockPod('resources:', '  limits:', '    cpu: 250¦'))).toEqual(['250m', '250']);

@@ -2,8 +2,9 @@ import type { Engine } from '../analysis/engine';
 import { locationOf } from '../analysis/locations';
 import { isSameOrigin, type Origin } from '../kubernetes/origin';
 import { contains, type TreeNode } from '../syntax/tree';
-import { layersOf, lookUp, referencesIn, type ValuesLayer } from '../targets/helm-values';
-import { folderOf, relativeTo } from '../targets/paths';
+import { referencesIn } from '../targets/helm-references';
+import { layersOf, lookUp, type ValuesLayer } from '../targets/helm-values';
+import { folderOf, isInside, relativeTo } from '../targets/paths';
 import type { Cursor } from './cursor';
 import type { Described } from './hover';
 import { code, line, link, type Block } from './markup';
@@ -17,7 +18,8 @@ export function describeHelmReference(engine: Engine, cursor: Cursor): Described
   if (!found) return undefined;
   const { span, chart, definitions, name } = found;
   const blocks = definitions.flatMap(({ origin, node }): Block[] => {
-    const file = link(relativeTo(chart, origin.document.file), locationOf(engine.workspace, { origin, onKey: true }));
+    const base = isInside(origin.document.file, chart) ? chart : engine.workspace.structure.projectOf(`${chart}/`).root;
+    const file = link(relativeTo(base, origin.document.file), locationOf(engine.workspace, { origin, onKey: true }));
     if (node.kind === 'scalar')
       return [line`${code(name)} is ${node.text === '' ? 'empty' : code(node.text)} in ${file}.`];
     const list = leavesOf(node, []).map(([path, text]) => line`${path}: ${code(text)}`);

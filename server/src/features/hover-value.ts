@@ -51,7 +51,8 @@ function sizeOf({ amount, resource, role, form }: Value, quantity: Quantity): Li
   if (role === 'maxLimitRequestRatio') return line`${written} is a ratio of ${exactNumber(nanos)} to 1.`;
   if (resource === 'cpu')
     return line`${written} is ${counted(nanos, 'core')}, ${counted((nanos / MILLI) * UNIT, 'millicore')}.`;
-  if (!isMeasuredInBytes(resource)) return line`${written} is a count of ${exactNumber(nanos)}.`;
+  if (!isMeasuredInBytes(resource))
+    return amount.text === exactNumber(nanos) ? [] : line`${written} is ${exactNumber(nanos)}.`;
   const systems = quantity.binary ? (['decimal', 'binary'] as const) : (['binary', 'decimal'] as const);
   const sizes = systems.flatMap((system) => roundedSize(quantity, system) ?? []);
   const [other, own] = sizes;

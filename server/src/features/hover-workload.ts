@@ -7,6 +7,7 @@ import type { Workload } from '../kubernetes/objects';
 import { isWithin } from '../kubernetes/origin';
 import type { Requirements } from '../kubernetes/pod';
 import type { QosGap } from '../kubernetes/qos';
+import { CONTAINER_RESOURCES } from '../kubernetes/resource-names';
 import { display, listed, plural } from '../kubernetes/units';
 import type { Value } from '../manifest/manifest';
 import { subjectOf, type Subject } from '../rules/support/rule';
@@ -84,7 +85,7 @@ function describeAmount({ workspace }: Engine, resource: string, amount: Amount 
 function describeSums({ prediction }: Subject, admission: Admission): Line[] {
   const { object, replicas, admitted, refused, autoscaler } = prediction;
   const { requests, limits, runtimeClass } = admission;
-  const uncapped = inUsualOrder(limits.keys()).filter(
+  const uncapped = CONTAINER_RESOURCES.filter(
     (resource) => limits.get(resource)?.nanos && !isCapped(admission, resource),
   );
   const sums = (count: number): string =>
@@ -120,7 +121,7 @@ export function describeAcrossTargets(
       container ? totalsOf(container.resources[side]) : (admission?.[side] ?? new Map()),
     );
     return [
-      targetName(member) ?? '',
+      labelAmong(rendered, member),
       admission?.qos.class ?? 'unknown',
       String(replicas ?? 'unknown'),
       ...totals.map(describeTotals),
@@ -133,6 +134,12 @@ export function describeAcrossTargets(
       ),
     },
   ];
+}
+
+/** A template may make several objects in one target. */
+function labelAmong(rendered: readonly Member[], member: Member): string {
+  const isOneOfMany = rendered.some((other) => other !== member && other.target === member.target);
+  return `${targetName(member) ?? ''}${isOneOfMany ? `, ${member.object.name ?? ''}` : ''}`;
 }
 
 /** What one value of a base has become in each overlay. */
@@ -152,7 +159,7 @@ export function valueAcrossTargets(
     const where = value && !value.via ? locationOf(engine.workspace, { origin: value.origin }) : undefined;
     return container
       ? [
-          line`${targetName(member) ?? ''}: ${where && value ? link(value.text, where) : describeAmount(engine, key, value)}`,
+          line`${labelAmong(rendered, member)}: ${where && value ? link(value.text, where) : describeAmount(engine, key, value)}`,
         ]
       : [];
   });

@@ -11,7 +11,7 @@ test.each([
     ['134,217,728 bytes, 134.2 MB', 'reserves', 'memory.min stays 0 unless MemoryQoS is on'],
   ],
   ['requests: { memory: 128M }', '128M', ['128,000,000 bytes, 122.1 MiB']],
-  ['limits: { memory: 1000Mi }', 'memory', ['OOMKilled, exit code 137', 'memory.max 1048576000']],
+  ['limits: { memory: 1000Mi }', 'memory', ['1.049 GB', 'OOMKilled, exit code 137', 'memory.max 1048576000']],
   ['requests: { cpu: 100m }', '100m', ['0.1 cores, 100 millicores', 'cpu.shares 102', 'cpu.weight 17, or 4 before']],
   ['limits: { cpu: 200m }', '200m', ['throttled', 'cpu.max 20000 100000, so 20 ms in every 100 ms']],
   ['limits: { memory: 0 }', 'memory', ['no limit', 'memory.max max']],

@@ -37,7 +37,7 @@ export function describeUse(key: string, used: Total, hard: Amount): string {
   const share = `${displayTotal(resourceOfKey(key), used)} of ${hard.text}`;
   if (!hard.quantity) return `${share} used`;
   const left = hard.quantity.nanos - used.nanos;
-  if (left < 0n) return `${share} asked for, ${amountOfKey(key, -left)} too much`;
+  if (left < 0n) return `${share} asked for, ${amountOfKey(key, -left)} over`;
   return `${share} used, ${used.exact ? '' : 'at most '}${amountOfKey(key, left)} left`;
 }
 

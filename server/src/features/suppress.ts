@@ -20,12 +20,16 @@ export function suppressionsFor(engine: Engine, { landing, rule: { id }, span }:
     const splice = { start: at, end: at, text: `${indentation}# ${words}${lineBreakOf(text)}` };
     return { title, safe: false, splices: new Map([[path, [splice]]]) };
   };
-  const top = text.startsWith('\uFEFF') ? 1 : 0;
+  const afterMark = (offset: number): number => Math.max(text.startsWith('\uFEFF') ? 1 : 0, lineStart(text, offset));
+  // Above a template's `{{-`, a comment would be joined to the line that follows it.
+  const top = afterMark(
+    /^\s*\{\{/.test(text) ? (source.placeOf(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
+  );
   const isJson = path.endsWith('.json') || (manifest.root !== undefined && styleOf(manifest.text, manifest.root).json);
   const annotated = annotation(engine, landing.site, id);
   if (isJson) return annotated;
   return [
-    comment(`Ignore ${id} on this line`, Math.max(top, lineStart(text, span.start)), `${IGNORE_COMMENT} ${id}`),
+    comment(`Ignore ${id} on this line`, afterMark(span.start), `${IGNORE_COMMENT} ${id}`),
     ...annotated,
     comment(`Ignore ${id} in this file`, top, `${IGNORE_FILE_COMMENT} ${id}`),
   ];

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync, type Stats } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, readSync, statSync, type Stats } from 'node:fs';
 import { CONFIG_FILE } from '../analysis/config-schema';
 import { MAX_FILE_SIZE, TOO_LARGE, type Content } from '../analysis/texts';
 import { isKustomizationFile } from '../targets/kustomization';
@@ -21,9 +21,9 @@ export function statOf(path: string): Stats | undefined {
 }
 
 export function readContent(path: string, { size }: Stats): Content | undefined {
-  // Data files dwarf manifests, and none of them is worth a message.
-  if (size > MAX_FILE_SIZE) return path.endsWith('.json') ? '' : TOO_LARGE;
   try {
+    // Data files dwarf manifests, and none of them is worth a message.
+    if (size > MAX_FILE_SIZE) return !path.endsWith('.json') || headOf(path).includes('"apiVersion"') ? TOO_LARGE : '';
     const text = readFileSync(path, 'utf8');
     return path.endsWith('.json') && !/apiVersion|"op"|\0/.test(text) ? '' : text;
   } catch (error) {
@@ -32,10 +32,19 @@ export function readContent(path: string, { size }: Stats): Content | undefined 
   }
 }
 
+function headOf(path: string): string {
+  const head = Buffer.alloc(4096);
+  const descriptor = openSync(path, 'r');
+  readSync(descriptor, head);
+  closeSync(descriptor);
+  return head.toString();
+}
+
 /** The indexable files below a folder. Links to folders are not followed, since they can loop. */
 export async function listFiles(folder: string): Promise<string[]> {
   const { globby } = await import('globby');
-  const found = await globby(['**/*.{yaml,yml,json,YAML,YML}', '**/Kustomization'], {
+  const found = await globby(['**/*.{yaml,yml,json}', '**/Kustomization'], {
+    caseSensitiveMatch: false,
     cwd: toSystemPath(folder),
     dot: true,
     onlyFiles: false,
@@ -44,7 +53,7 @@ export async function listFiles(folder: string): Promise<string[]> {
     suppressErrors: true,
     ignore: SKIPPED_FOLDERS.map((name) => `**/${name}/**`),
   });
-  return found.map((relative) => `${folder}/${relative}`);
+  return found.map((relative) => `${folder}/${relative}`).filter(isIndexable);
 }
 
 export async function gitIgnoredIn(root: string): Promise<(path: string) => boolean> {

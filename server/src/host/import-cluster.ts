@@ -5,13 +5,15 @@ import { CONFIG_FILE } from '../analysis/config-schema';
 import { SNAPSHOT_KINDS, snapshotText } from '../analysis/snapshot-text';
 import { listed } from '../kubernetes/units';
 import { withListItem } from '../syntax/emit';
-import { SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
+import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { ClusterError, currentContext, list, namespaceOfContext, type KubectlOptions, type Listing } from './kubectl';
 
 const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';
 
 export interface ImportRequest extends KubectlOptions {
   readonly root: string;
+  /** The folder that the user has in mind, if not the root. */
+  readonly from?: string;
   readonly context?: string | undefined;
   readonly namespace?: string | undefined;
   readonly onStep?: (kind: string) => void;
@@ -31,18 +33,27 @@ export interface Imported {
 /** Reads policy and nodes with the user's kubectl. The old snapshot is replaced only when all has gone well. */
 export async function importCluster(request: ImportRequest): Promise<Imported> {
   const context = request.context ?? (await currentContext(request));
+  const folder = `${request.root}/${SNAPSHOT_FOLDER}`;
+  const file = `${folder}/${snapshotFileName(context)}`;
   let { namespace } = request;
+  // One context has one snapshot, so the namespaces that it already holds are read again.
+  const earlier = readSnapshotHeader(file, await textIn(file)).namespaces;
+  const namespacesWith = (own: string): string[] => [...new Set([...earlier, own])];
   const missing: string[] = [];
   const byKind = new Map<string, readonly unknown[]>();
   const listNamespaced = async (resource: string): Promise<Listing> => {
-    const listing = await list(
-      context,
-      [resource, namespace ? `--namespace=${namespace}` : '--all-namespaces'],
-      request,
-    );
+    const listIn = async (own: string): Promise<Listing> => {
+      const each = await Promise.all(
+        namespacesWith(own).map((one) => list(context, [resource, `--namespace=${one}`], request)),
+      );
+      return (
+        each.find((one) => 'refusal' in one) ?? { items: each.flatMap((one) => ('items' in one ? one.items : [])) }
+      );
+    };
+    const listing = await (namespace ? listIn(namespace) : list(context, [resource, '--all-namespaces'], request));
     if ('items' in listing || namespace) return listing;
     const own = await namespaceOfContext(context, request);
-    const retry = await list(context, [resource, `--namespace=${own}`], request);
+    const retry = await listIn(own);
     if ('refusal' in retry) return retry;
     namespace = own;
     missing.push(`Only namespace ${own} was read: you may not list the others.`);
@@ -63,12 +74,17 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
   if ('refusal' in pods) missing.push(`What other pods request on each node is unknown: ${pods.refusal}.`);
 
   const unknownKinds = SNAPSHOT_KINDS.map(({ kind }) => kind).filter((kind) => !byKind.has(kind));
-  const header = { context, namespace, unknownKinds, date: new Date().toISOString().replace(/\.\d+/, '') };
-  const folder = `${request.root}/${SNAPSHOT_FOLDER}`;
-  const file = `${folder}/${snapshotFileName(context)}`;
+  const header = {
+    context,
+    namespaces: namespace ? namespacesWith(namespace) : [],
+    unknownKinds,
+    date: new Date().toISOString().replace(/\.\d+/, ''),
+  };
   await mkdir(folder, { recursive: true });
   await writeFileAtomic(file, snapshotText(header, byKind, 'items' in pods ? pods.items : undefined));
-  const { paths, targets } = readConfig(`${request.root}/${CONFIG_FILE}`, await configTextIn(request.root)).grouping;
+  const config = `${request.root}/${CONFIG_FILE}`;
+  const { paths, targets } = readConfig(config, await textIn(config)).grouping;
+  const { from = request.root } = request;
   const counts = Object.fromEntries([...byKind].map(([kind, items]) => [kind, items.length]));
   return {
     file,
@@ -76,7 +92,9 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
     namespace,
     counts,
     missing,
-    isMapped: [...paths, ...targets].some((rule) => rule.context === context),
+    isMapped: [...paths, ...targets].some(
+      (rule) => rule.context === context && (from === request.root || rule.matches(from)),
+    ),
   };
 }
 
@@ -95,7 +113,7 @@ export async function mapToContext(
   namespace: string | undefined,
 ): Promise<string> {
   const file = `${root}/${CONFIG_FILE}`;
-  const text = await configTextIn(root);
+  const text = await textIn(file);
   const mistakesIn = (candidate: string): string | undefined => readConfig(file, candidate).mistakes[0]?.message;
   const changed = mistakesIn(text) ? text : withListItem(text, 'paths', { match, context, namespace });
   const mistake = mistakesIn(changed);
@@ -104,9 +122,9 @@ export async function mapToContext(
   return file;
 }
 
-async function configTextIn(root: string): Promise<string> {
+async function textIn(file: string): Promise<string> {
   try {
-    return await readFile(`${root}/${CONFIG_FILE}`, 'utf8');
+    return await readFile(file, 'utf8');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
     throw error;

@@ -48,8 +48,9 @@ export class Indexer {
       else {
         this.workspace.renders.noteDiskChange(path);
         const stats = statOf(path);
-        if (!stats) gone.add(path);
-        else if (created && stats.isDirectory() && this.isInView(`${path}/`))
+        // A folder that is new may stand where another stood.
+        if (!stats || created) gone.add(path);
+        if (created && stats?.isDirectory() && this.isInView(`${path}/`))
           await paced(this.collect(await listFiles(path), paths));
       }
     }

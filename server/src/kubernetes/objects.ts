@@ -10,8 +10,8 @@ export interface ObjectHeader {
   readonly namespace: Text | undefined;
   /** A Helm or Argo CD hook, which runs for a moment. */
   readonly hook: boolean;
-  /** Made by a controller, whose own charge already covers it. */
-  readonly owned: boolean;
+  /** No quota or node counts it: it is finished, is in no namespace, or is covered by the charge of its controller. */
+  readonly uncharged: boolean;
   /** The API server cannot even decode it. */
   readonly malformed: boolean;
 }

@@ -29,8 +29,9 @@ export function roundedSize({ nanos }: Quantity, system: 'binary' | 'decimal'): 
   const index = units.findLastIndex((_, power) => nanos >= base ** BigInt(power + 1) * UNIT);
   if (index < 0) return undefined;
   const unit = base ** BigInt(index + 1) * UNIT;
-  const tenths = (nanos * 10n + unit / 2n) / unit;
-  return `${exactNumber((tenths * UNIT) / 10n)} ${units[index] ?? ''}`;
+  // Four digits, or 1000Mi would read as 1 GB.
+  const scale = nanos < 10n * unit ? 1000n : nanos < 100n * unit ? 100n : 10n;
+  return `${exactNumber((((nanos * scale + unit / 2n) / unit) * UNIT) / scale)} ${units[index] ?? ''}`;
 }
 
 /** A Kubernetes string where that is readable; a sum of mixed units is not, and is rounded to Mi. */

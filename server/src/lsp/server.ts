@@ -121,7 +121,9 @@ function followDocuments(state: State, index: BackgroundIndex, publisher: Publis
     if (!uri.startsWith('file:')) return;
     index.noteEvents([{ uri, type: FileChangeType.Changed }]);
     // Without a watcher, this is the moment to notice what else has changed.
-    if (!index.canWatch) void index.rescan();
+    if (index.canWatch) return;
+    for (const path of open.keys()) engine.workspace.renders.noteDiskChange(path);
+    void index.rescan();
   };
   documents.onDidChangeContent(({ document }) => {
     const path = uris.remember(document.uri);

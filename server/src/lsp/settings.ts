@@ -1,5 +1,5 @@
 import type { Preferences } from '../analysis/config';
-import { LEVELS, QUANTITY } from '../analysis/config-schema';
+import { LEVELS, startingValueSchema } from '../analysis/config-schema';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
 import type { Level } from '../rules/support/rule';
 
@@ -25,7 +25,9 @@ export function settingsFrom(section: unknown): Settings {
   const quantities = Object.entries(fieldsOf(startingValues)).map(([key, value]) => [key, String(value)] as const);
   return {
     rules: Object.fromEntries(levels),
-    startingValues: Object.fromEntries(quantities.filter(([, text]) => new RegExp(QUANTITY.pattern ?? '').test(text))),
+    startingValues: Object.fromEntries(
+      quantities.filter(([key, text]) => new RegExp(startingValueSchema(key).pattern ?? '').test(text)),
+    ),
     wholeWorkspace: fieldsOf(diagnostics).scope === 'workspace',
     inlayHints: fieldsOf(inlayHints).enabled !== false,
     render: fieldsOf(render).enabled !== false,

@@ -10,7 +10,9 @@ import { isModelled, readObject, typeOf, type ObjectType } from './read-object';
 const IS_CRD =
   /^kind: ["']?CustomResourceDefinition\b|^\{\s*(?:"apiVersion": ?"[^"]*",\s*)?"kind": ?"CustomResourceDefinition"/m;
 const HOLDS_EMBEDDED_YAML = /^[ \t-]*kind: ["']?(?:Kustomization|HelmRelease|Application|ApplicationSet)\b/m;
-const IS_PATCH = /^[ \t-]*\$patch:/m;
+const IS_PATCH_OR_YTT = /^[ \t-]*\$patch:|: #@ |^[ \t]*#@ ?(?:load|overlay|if|for|def)\b/m;
+/** Other programs have an `apiVersion` and a `kind` too. */
+const FOREIGN_VERSION = /^ ?apiVersion: *["']?(?:\d|backstage\.io)/m;
 /** Their `resources` hold patterns to match, such as `1Gi-2Gi`. */
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 
@@ -29,11 +31,15 @@ export function decode(file: string, chunk: string, reading: Reading): Manifest 
   const notes = new Notes(identity);
   const root = new Field(notes, parsed.root);
   const type = typeOf(root);
-  const isKubernetes = parsed.fault ? hasObjectHeader(text) : type !== undefined;
+  const isKubernetes = parsed.fault ? hasObjectHeader(text) && !FOREIGN_VERSION.test(text) : type !== undefined;
   if (expectsObjects && !isKubernetes) return undefined;
 
-  const isValues = reading.mode === 'values' && !(type && root.at(['metadata', 'name']).present);
-  const isFragment = reading.mode === 'fragment' || isValues || parsed.directives.length > 0 || IS_PATCH.test(text);
+  const isValues =
+    reading.mode === 'values'
+      ? !(type && root.at(['metadata', 'name']).present)
+      : !parsed.fault && looksLikeValues(root);
+  const isFragment =
+    reading.mode === 'fragment' || isValues || parsed.directives.length > 0 || IS_PATCH_OR_YTT.test(text);
   notes.wordsAreUnknown = reading.mode === 'base';
   const standing = isFragment || parsed.fault ? 'loose' : 'whole';
   for (const [field, itsType] of objectsIn(root, isValues ? undefined : type)) {
@@ -66,6 +72,12 @@ export function decode(file: string, chunk: string, reading: Reading): Manifest 
 
 function reportedFault({ fault, directives }: ParsedDocument, isKubernetes: boolean): ParsedDocument['fault'] {
   return fault?.limit || (isKubernetes && directives.length === 0) ? fault : undefined;
+}
+
+/** Some charts let their values choose the `kind`. */
+function looksLikeValues(root: Field): boolean {
+  const keys = root.keys();
+  return keys.includes('resources') && !['metadata', 'spec', 'template'].some((key) => keys.includes(key));
 }
 
 /** For text that does not parse: `apiVersion` and `kind` at the top level. */

@@ -31,6 +31,7 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
 ]);
 
 const LINTER_MARK = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
+const CLUSTER_WIDE = /^Cluster|Class$|WebhookConfiguration$|^(?:Namespace|PersistentVolume|APIService|CSIDriver)$/;
 const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
 
 export function typeOf(object: Field): ObjectType | undefined {
@@ -76,10 +77,13 @@ export function readObject(
     name: metadata.get('name').string(),
     namespace: metadata.get('namespace').text(),
     hook: HOOKS.some((key) => annotations.get(key).present),
-    owned: metadata
-      .get('ownerReferences')
-      .items()
-      .some((owner) => owner.get('controller').boolean()),
+    uncharged:
+      CLUSTER_WIDE.test(kind) ||
+      (kind === 'Pod' && ['Succeeded', 'Failed'].includes(object.at(['status', 'phase']).string() ?? '')) ||
+      metadata
+        .get('ownerReferences')
+        .items()
+        .some((owner) => owner.get('controller').boolean()),
     malformed:
       notes.slips.length > slipsBefore || notes.values.slice(valuesBefore).some(({ state }) => state === 'invalid'),
     ...body,

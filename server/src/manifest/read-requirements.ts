@@ -70,6 +70,7 @@ function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
       const stray = owner.get(key);
       notes.slips.push({ kind: 'misspelt', origin: stray.origin, standing: notes.standing, meant: 'resources' });
       if (stray.node) notes.claimed.add(stray.node);
+      noteUnknownKeys(stray, COMPUTE_KEYS, roles);
       for (const side of SIDES) readAmounts(stray.get(side), roles[side], COMPUTE_KEYS);
     } else if (nearMiss(key, SIDES)) {
       misplace(owner.get(key), 'under resources', [block], roles[key === 'limits' ? 'limits' : 'requests']);
@@ -111,6 +112,7 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles)
 function misplace(field: Field, belongs: string, destinations: readonly Origin[], role?: Role): void {
   const { slips, standing } = field.notes;
   slips.push({ kind: 'misplaced', origin: field.origin, standing, belongs, destinations });
+  if (field.node) field.notes.claimed.add(field.node);
   if (role && field.isMap) readAmounts(field, role, COMPUTE_KEYS);
 }
 

@@ -1,6 +1,7 @@
 import { SIDES } from '../kubernetes/amount';
 import type { KubernetesObject } from '../kubernetes/objects';
 import { childOf, isWithin, type FieldPath, type Origin } from '../kubernetes/origin';
+import { COMPUTE } from '../kubernetes/resource-names';
 import { entryOf, type Key, type TreeNode } from '../syntax/tree';
 import type { Field } from './field';
 import { readAmounts } from './read-amounts';
@@ -13,14 +14,19 @@ export function noteStrayBlocks(object: Field, body: Body<KubernetesObject>): vo
     const stray = object.at(path);
     const { origin } = stray;
     if (stray.node) notes.claimed.add(stray.node);
-    for (const side of SIDES) readAmounts(stray.get(side), side);
-    const belongs = body.type === 'claim' ? 'under spec' : "in a container, level with the container's name";
+    const own = SIDES.find((side) => side === stray.key);
+    for (const side of own ? [own] : SIDES) readAmounts(own ? stray : stray.get(side), side);
+    const belongs = own
+      ? 'under resources'
+      : body.type === 'claim'
+        ? 'under spec'
+        : "in a container, level with the container's name";
     notes.slips.push({
       kind: 'misplaced',
       origin,
       standing: notes.standing,
       belongs,
-      destinations: homesOf(origin, object.origin, body),
+      destinations: homesOf(origin, object.origin, body).map((home) => (own ? childOf(home, 'resources') : home)),
     });
   }
 }
@@ -35,7 +41,8 @@ function unclaimedBlocks(
   for (const { key, value } of node.entries.values()) {
     if (claimed.has(value) || (path.length === 0 && key === 'status')) continue;
     // Labels, annotations and driver options may have any key, but only with a string as its value.
-    if (key === 'resources' && (path.length === 0 || SIDES.some((side) => entryOf(value, side))))
+    const isSide = SIDES.some((side) => side === key) && COMPUTE.some((name) => entryOf(value, name));
+    if (isSide || (key === 'resources' && (path.length === 0 || SIDES.some((side) => entryOf(value, side)))))
       found.push([...path, key]);
     else if (value.kind !== 'scalar') {
       path.push(key);

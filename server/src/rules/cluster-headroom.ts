@@ -20,7 +20,7 @@ export const clusterHeadroom: Rule = {
     if (
       !setting.snapshot ||
       prediction.refused ||
-      prediction.object.owned ||
+      prediction.object.uncharged ||
       prediction.room < prediction.leastReplicas
     )
       return;

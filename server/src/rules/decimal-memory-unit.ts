@@ -1,5 +1,6 @@
 import { roundedSize } from '../kubernetes/units';
 import { mended, podWith } from './support/examples';
+import { onBothSides } from './support/both-sides';
 import { changeTo } from './support/fix';
 import type { Rule } from './support/rule';
 import { chosenQuantity, partsOf } from './support/unit-slips';
@@ -11,7 +12,7 @@ export const decimalMemoryUnit: Rule = {
   reason:
     'M is 1,000,000 bytes and Mi is 1,048,576. Runtimes and dashboards mostly count in Mi, so 512M is 5% less than they lead one to expect.',
   example: mended(podWith('limits: { cpu: 1, memory: 512M }'), '512M', '512Mi'),
-  value(value) {
+  value(value, manifest) {
     const quantity = value.resource === 'memory' ? chosenQuantity(value) : undefined;
     const parts = quantity && !quantity.binary ? partsOf(value) : undefined;
     const size = quantity && parts && /^[MGT]$/.test(parts.suffix) && roundedSize(quantity, 'binary');
@@ -21,7 +22,13 @@ export const decimalMemoryUnit: Rule = {
     return {
       origin,
       message: `${value.key}: ${text} is ${size}, because ${parts.suffix} counts in powers of 1000. ${binary} counts in powers of 1024.`,
-      fixes: () => [{ ...changeTo(origin, binary), title: `Convert to ${binary}` }],
+      fixes: () =>
+        [
+          ...onBothSides(value, manifest, ({ amount }) =>
+            /\d[MGT]$/.test(amount.text) ? `${amount.text}i` : undefined,
+          ),
+          changeTo(origin, binary),
+        ].map((fix) => ({ ...fix, title: fix.title.replace('Change', 'Convert') })),
     };
   },
 };

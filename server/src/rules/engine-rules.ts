@@ -10,6 +10,14 @@ export const notRendered: Rule = {
     'kustomize or helm is missing, failed or ran too long, or the target needs a remote base, a chart dependency or a plugin. Its files are still checked one by one.',
 };
 
+export const missingSnapshot: Rule = {
+  id: 'missing-snapshot',
+  severity: 'warning',
+  summary: 'The config names a context that has no snapshot and no node pool.',
+  reason:
+    "Nothing is known of that cluster, so its policy and nodes are not checked. Import it, or correct the context's name.",
+};
+
 export const invalidConfig: Rule = {
   id: 'invalid-config',
   severity: 'error',

@@ -33,12 +33,12 @@ export const hpaExceedsQuota: Rule = {
     const [first] = definitions;
     const overrun = first && tightestOf(first.overruns);
     if (!overrun || definitions.some(({ overruns }) => overruns.length === 0)) return;
-    const { quota, key, each } = overrun.demand;
+    const { quota, key, each, hard } = overrun.demand;
     const fitting = replicasThatFit(overrun);
     const lower = unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting));
     const finding = {
       origin,
-      message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.member.object)}: each ${chargeOf(key, each)}, and ${key} runs out.`,
+      message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.member.object)}: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
       related: quotaLines(first.overruns),
       fixes: () => [...(fitting >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
     };

@@ -40,6 +40,13 @@ test('bounds on a pod count all its containers', () => {
   expect(fixture.fixTitles()).toEqual(['Set the cpu limit to 500m']);
 });
 
+test('does not trade one error for another', () => {
+  const fixture = check(
+    documents(range('max: { cpu: 1 }'), pod('requests: { cpu: «error limit-range|«error limit-range|2»» }')),
+  );
+  expect(fixture.fixTitles()).toEqual(['Lower the cpu request to 1']);
+});
+
 test('bounds a claim', () => {
   check(documents(range('max: { storage: 1Gi }', { type: 'PersistentVolumeClaim' }), claim('«error limit-range|5Gi»')));
 });

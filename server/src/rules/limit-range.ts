@@ -48,8 +48,9 @@ function describeInjected(subject: Subject, problem: Problem): Finding {
     remedies.some((remedy) => isWithin(remedy.origin, origin)),
   );
   const isTrap = problem.code === 'above-limit' && against?.via === 'limit-range' && !isInRange(problem.origin);
+  const isAboveMax = admission?.violations.some((one) => one.resource === resource && one.bound === 'max');
   const message = isTrap
-    ? `${problem.message.replace(/its limit of .*/, '')}the default limit of ${against.text} that ${source} injects, so the pod is refused. Set a ${resource} limit too.`
+    ? `${problem.message.replace(/its limit of .*/, '')}the default limit of ${against.text} that ${source} injects, so the pod is refused.${isAboveMax ? '' : ` Set a ${resource} limit too.`}`
     : `With the defaults that ${source} injects, the pod is refused. ${problem.message}`;
   const finding = {
     origin: isInRange(problem.origin) ? (container?.origin ?? nameOrigin(object)) : problem.origin,

@@ -108,6 +108,13 @@ test('a fix that would raise a new error is not offered', () => {
   expect(fixture.fixTitles()).toEqual([]);
 });
 
+test('a slip on both sides is mended on both', () => {
+  const slip = '{ memory: «warning suspicious-unit|512m» }';
+  expect(check(pod(`requests: ${slip}, limits: ${slip}`)).apply('Change to 512Mi, and')[MAIN]).toBe(
+    pod('requests: { memory: 512Mi }, limits: { memory: 512Mi }'),
+  );
+});
+
 test('only safe fixes are applied together', () => {
   const fixture = check(
     pod('requests: { cpu: «warning suspicious-unit|500» }, limits: { memory: «error invalid-quantity|1GiB» }'),

@@ -6,7 +6,7 @@ import { cpuPrecision } from './cpu-precision';
 import { decimalMemoryUnit } from './decimal-memory-unit';
 import { emptyPodResources } from './empty-pod-resources';
 import { emptyQuantity } from './empty-quantity';
-import { invalidConfig, notRendered, unusedSuppression } from './engine-rules';
+import { invalidConfig, missingSnapshot, notRendered, unusedSuppression } from './engine-rules';
 import { extendedResource } from './extended-resource';
 import { fractionalBytes } from './fractional-bytes';
 import { hpaExceedsQuota } from './hpa-exceeds-quota';
@@ -82,6 +82,7 @@ export const RULES: readonly Rule[] = [
   clusterHeadroom,
   analysisLimit,
   notRendered,
+  missingSnapshot,
   unusedSuppression,
   invalidConfig,
 ];

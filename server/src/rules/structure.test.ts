@@ -14,9 +14,31 @@ test.each([
   expect(check(blockPod(...lines)).apply(title)[MAIN]).toBe(GOOD);
 });
 
+test('a misspelt key inside another is mended too', () => {
+  const fixture = check(
+    blockPod('«error misspelt-key|resource»:', '  «error misspelt-key|limit»:', '    memory: 1Gi # plenty'),
+  );
+  expect(fixture.fixedAll((_, { safe }) => safe)).toBe(GOOD);
+});
+
 test('a block outside its container is moved in', () => {
   const stray = `${blockPod()}«error misplaced-key|resources»:\n  limits:\n    memory: 1Gi # plenty\n`;
   expect(check(stray).apply('Move resources into container app')[MAIN]).toBe(GOOD);
+});
+
+test('limits that slid under another key are moved back', () => {
+  const fixture = check(blockPod('securityContext:', '  runAsUser: 1', '  «error misplaced-key|limits»: { cpu: 1 }'));
+  expect(fixture.apply('Move limits')[MAIN]).toBe(
+    blockPod('securityContext:', '  runAsUser: 1', 'resources:', '  limits: { cpu: 1 }'),
+  );
+});
+
+test('what kubectl reads is no syntax error', () => {
+  check(blockPod('command: [kubectl, apply, -f, -]', 'args: [a,', 'b]'));
+});
+
+test('braces in a comment hide nothing', () => {
+  check(blockPod('# see {{', 'resources: {limits: {cpu: «error invalid-quantity|1x»}}'));
 });
 
 test('a missing space after the colon is named', () => {
@@ -54,7 +76,11 @@ test('a half-typed document does not silence the others', () => {
 });
 
 test('files that are not Kubernetes get nothing', () => {
-  check({ 'ci.yaml': 'jobs: [\n  resources: { limits: { memory: 1GB } }', 'data.json': '{"kind": ' });
+  check({
+    'ci.yaml': 'jobs: [\n  resources: { limits: { memory: 1GB } }',
+    'data.json': '{"kind": ',
+    'board.yaml': 'apiVersion: 1\nkind: a\nb: [',
+  });
 });
 
 test('Lists and every kind with a pod template are read', () => {

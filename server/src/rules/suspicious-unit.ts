@@ -1,6 +1,7 @@
 import { listed } from '../kubernetes/units';
 import { mended, podWith } from './support/examples';
-import { changeTo } from './support/fix';
+import { onBothSides } from './support/both-sides';
+import { changeTo, type Fix } from './support/fix';
 import type { Rule } from './support/rule';
 import { unitSlipOf } from './support/unit-slips';
 
@@ -11,11 +12,12 @@ export const suspiciousUnit: Rule = {
   reason:
     'memory: 512m is half a byte, memory: 128 is 128 bytes, and cpu: 500 is 500 cores. Kubernetes accepts them all, and the pod then fails to start or never finds a node.',
   example: mended(podWith('limits: { cpu: 1, memory: 512m }'), '512m', '512Mi'),
-  value(value) {
+  value(value, manifest) {
     const slip = unitSlipOf(value);
     if (!slip) return undefined;
     const { origin, text } = value.amount;
     const message = `${value.key}: ${text} is ${slip.meaning}. Did you mean ${listed(slip.meant, 'or')}?`;
-    return { origin, message, fixes: () => slip.meant.map((meant) => changeTo(origin, meant)) };
+    const both = (): Fix[] => onBothSides(value, manifest, (one) => unitSlipOf(one)?.meant[0]);
+    return { origin, message, fixes: () => [...both(), ...slip.meant.map((meant) => changeTo(origin, meant))] };
   },
 };

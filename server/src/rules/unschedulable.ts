@@ -19,7 +19,7 @@ export const unschedulable: Rule = {
   *together(subject) {
     const { member, forecast, prediction } = subject;
     const { admission, object } = prediction;
-    const placement = object.owned ? undefined : forecast.placementOf(member);
+    const placement = object.uncharged ? undefined : forecast.placementOf(member);
     if (!admission || !placement || placement.fitting >= placement.wanted) return;
     const isDaemon = object.type === 'workload' && object.shape === 'daemon';
     const resource = placement.short.find((name) => name !== PODS);

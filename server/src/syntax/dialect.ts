@@ -1,6 +1,6 @@
 // Where kubectl's YAML reader and the YAML 1.2 parser that we use disagree.
 import { lineEnd } from './lines';
-import { blank } from './placeholders';
+import { blank, FILLER } from './placeholders';
 import { isInsideText, scanRegions } from './regions';
 import type { SyntaxFault } from './tree';
 
@@ -20,7 +20,8 @@ export function joinContinuationLines(text: string): string {
     if (kind === 'block') continue;
     const relative = comments.map((comment) => ({ start: comment.start - start, end: comment.end - start }));
     const joined = blank(text.slice(start, end), relative).replace(/\\?\r?\n/g, (match) => ' '.repeat(match.length));
-    result += text.slice(result.length, start) + joined;
+    // A lone dash, as in [cat, -], is text to kubectl and a list item to our parser.
+    result += text.slice(result.length, start) + joined.replace(/(?<=[[,\s])-(?=[,\]}])/g, FILLER);
   }
   return result + text.slice(result.length);
 }

@@ -25,3 +25,22 @@ export function keysAbove(text: string, offset: number): string[] {
   }
   return keys;
 }
+
+/** The other keys of the block map in which a key starts at this offset. */
+export function keysBeside(text: string, offset: number): string[] {
+  const start = lineStart(text, offset);
+  const column = offset - start;
+  const keys: string[] = [];
+  const visit = (lines: readonly string[], isUpwards: boolean): void => {
+    for (const line of lines.filter((one) => /^\s*[^\s#]/.test(one))) {
+      const [, lead, key] = BLOCK_KEY.exec(line) ?? [];
+      const isOutside = line.search(/\S/) < column;
+      // Above, the dash's line is the first of this list item; below, it is the first of the next.
+      if (key && lead?.length === column && (isUpwards || !isOutside)) keys.push(key);
+      if (isOutside) return;
+    }
+  };
+  if (text.slice(start, offset).trim() === '') visit(text.slice(0, start).split('\n').reverse(), true);
+  visit(text.slice(start).split('\n').slice(1), false);
+  return keys;
+}

@@ -1,4 +1,4 @@
-import { parseDocument, type YAMLError } from 'yaml';
+import { parseDocument, type Document, type YAMLError } from 'yaml';
 import { buildTree, MAX_DEPTH } from './build-tree';
 import { beforeEndMarker, isToleratedByKubectl, joinContinuationLines, refusedByKubectl } from './dialect';
 import { lineEnd, lineStart } from './lines';
@@ -23,6 +23,7 @@ const OPTIONS = {
   merge: false,
   resolveKnownTags: false,
 } as const;
+const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
 const DEEP_NESTING = new RegExp(`(?:[[{][ \\t]*){${MAX_DEPTH}}|(?:- ){${MAX_DEPTH}}`);
 /** Only these kinds hold YAML inside a string that is worth reading. */
 const EMBEDS_YAML = /^[ \t-]*(?:patch|patchesStrategicMerge|values)["']?:/m;
@@ -61,7 +62,9 @@ function attempt(
   base: number,
   opensEmbedded: boolean,
 ): Omit<ParsedDocument, 'directives'> {
-  const { contents, errors } = parseDocument(readable, OPTIONS);
+  const parsed = parseWithinStack(readable);
+  if (!parsed) return { root: undefined, fault: { span: wordAt(readable, 0), limit: true, message: TOO_DEEP } };
+  const { contents, errors } = parsed;
   const open = ({ start, end }: Span): TreeNode | undefined => {
     const inner = attempt(source, readable.slice(start - base, end - base), start, false);
     return inner.fault || inner.root?.kind === 'scalar' ? undefined : inner.root;
@@ -74,8 +77,17 @@ function attempt(
   if (!tooDeep) return { root: tree.root, fault };
   return {
     root: undefined,
-    fault: { span: fault.span, limit: true, message: `is nested more than ${MAX_DEPTH} levels deep` },
+    fault: { span: fault.span, limit: true, message: TOO_DEEP },
   };
+}
+
+function parseWithinStack(text: string): Document.Parsed | undefined {
+  try {
+    return parseDocument(text, OPTIONS);
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 function faultOf({ code, message, pos }: YAMLError, text: string): SyntaxFault {

@@ -5,9 +5,9 @@ import type { Span } from './tree';
 /** A private-use character: plain text to YAML, and in no real manifest. */
 export const FILLER = '\uE000';
 
-// Bounded, so that a megabyte of unclosed braces costs no more than its length.
+// Braces that open in a comment must close on their line. Bounded, so that a megabyte of unclosed braces costs no more than its length.
 const MASKED =
-  /\$?\{\{(?:(?!\{\{)[^]){0,4000}?\}\}|\{%(?:(?!\{%).){0,500}?%\}|<%(?:(?!<%).){0,500}?%>|\$\{[^\s{}"',]{1,200}\}/g;
+  /\$?\{\{(?:(?:(?!\{\{).){0,4000}?\}\}|(?<!#.{0,300})(?:(?!\{\{)[^]){0,4000}?\}\})|\$\{\w+:?[=-][^{}\n]{0,200}\}|\{%(?:(?!\{%).){0,500}?%\}|<%(?:(?!<%).){0,500}?%>|\$\{[^\s{}"',]{1,200}\}/g;
 const SHELL_VARIABLE = /\$\([\w.-]+\)|^\$[A-Za-z_]\w*$/;
 
 export interface MaskedText {

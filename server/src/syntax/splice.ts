@@ -73,6 +73,7 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
 class Splicer {
   private readonly splices: Splice[] = [];
   private readonly cut = new Set<Entry>();
+  private readonly written = new Map<TreeNode, string>();
 
   constructor(
     private readonly text: string,
@@ -118,6 +119,10 @@ class Splicer {
 
   private writeMap(parent: CollectionNode, entry: Entry, draft: DraftMap): void {
     const { value, alias } = entry;
+    // An alias already shows what has been written at its anchor.
+    const changes = flowEntries(draft, this.style);
+    if (alias && this.written.get(value) === changes) return;
+    if (!alias && value.kind === 'map' && value.last) this.written.set(value, changes);
     const isEmpty = value.kind === 'scalar' ? isNull(value) : !value.last && !this.slice(value).includes('#');
     if (alias && !isEmpty) {
       if (value.kind !== 'map') throw new CannotSplice();

@@ -27,6 +27,8 @@ export class Catalog {
   readonly clusterObjects = new MultiMap<Project, Member>();
   readonly daemonSets = new MultiMap<string, Member>();
   readonly snapshots = new MultiMap<Project, Target>();
+  /** LimitRanges whose namespace is a placeholder, by folder. */
+  readonly unplacedRanges = new MultiMap<string, Member>();
   readonly scopesByKey = new MultiMap<string, Scope>();
   private readonly scopes = new Map<string, Map<string, Scope>>();
   /** Told of a scope that lost its last member. */
@@ -66,6 +68,8 @@ export class Catalog {
     if (object.type === 'limit-range' || object.type === 'quota') {
       if (present) scope.policy.add(member);
       else scope.policy.delete(member);
+      if (object.type === 'limit-range' && object.namespace?.unknown)
+        this.unplacedRanges.toggle(member.folder, member, present);
       this.epoch++;
     }
     if (object.type === 'workload' && object.shape === 'daemon') {

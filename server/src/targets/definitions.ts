@@ -30,7 +30,9 @@ export function inStableOrder<T extends Member>(members: Iterable<T>): T[] {
       compareText(left.file, right.file) ||
       compareText(left.object.kind, right.object.kind) ||
       compareText(left.object.name ?? '', right.object.name ?? '') ||
-      compareText(fingerprintOf(left.object), fingerprintOf(right.object)),
+      compareText(fingerprintOf(left.object), fingerprintOf(right.object)) ||
+      left.position() - right.position() ||
+      compareText(left.object.origin.path.join(), right.object.origin.path.join()),
   );
 }
 

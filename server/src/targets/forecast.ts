@@ -119,7 +119,10 @@ export class Forecast {
     const referrers = this.catalog.scopeOf(member.target, member.scope)?.referrers;
     if (!referrers?.size) return NO_COMPANIONS;
     const autoscalers = inStableOrder(referrers.get(member.identity)).filter((one) => isOfType(one, 'autoscaler'));
-    const nearest = nearestTo(member.folder, autoscalers, ({ folder }) => folder);
+    // Of autoscalers that tie, only the smallest minimum is sure.
+    const nearest = nearestTo(member.folder, autoscalers, ({ folder }) => folder).sort(
+      (left, right) => (left.object.min.value ?? 0) - (right.object.min.value ?? 0),
+    );
     const autoscaler = nearest.find((one) => this.nearestDefinitions(one, member.identity).includes(member))?.object;
     return { autoscaler, borrowedPod: this.borrowedPodOf(member) };
   }

@@ -65,6 +65,25 @@ test('an error must hold under each rival definition', () => {
   check({ ...rivals('error'), [MAIN]: cpu('«error quota-exceeded|3»') });
 });
 
+test('an object defined twice in one file counts once', () => {
+  const web = deployment(4, 'limits: { cpu: 1 }');
+  expect(check(documents(quota('cpu: 4'), node('cpu: 4'), web, web)).report().quotas[0].used).toEqual({ cpu: '4' });
+});
+
+test.each([
+  ['is hidden by a nearer quota', range('max: { cpu: 1 }', { name: 'bounds@shop' })],
+  ['has an unknown namespace', range('max: { cpu: 1 }', { name: 'bounds@"${NS}"' })],
+])('a LimitRange that %s leaves a missing value unsure', (_, text) => {
+  const bare = pod('', { name: 'web@shop', app: '«warning quota-requires|app»' });
+  check({ 'range.yaml': text, 'app/web.yaml': documents(quota('cpu: 4', { name: 'team@shop' }), bare) });
+});
+
+test('what Kubernetes does not charge is not charged', () => {
+  const finished = `${cpu(3, 'done')}status: { phase: Succeeded }\n`;
+  const role = object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'reader', '');
+  check(documents(quota('cpu: 4, count/clusterroles.rbac.authorization.k8s.io: 0'), cpu(3), finished, role));
+});
+
 test('a class that is not in view is unknown, and one in view is counted', () => {
   const sandboxed = pod('requests: { cpu: 1 }', { spec: 'runtimeClassName: kata' });
   const kata = object('node.k8s.io/v1', 'RuntimeClass', 'kata', 'overhead: { podFixed: { cpu: 250m } }');
@@ -108,13 +127,13 @@ const snapshot = (context, header, ...objects) => ({
   [`.kube-headroom/${context}.yaml`]: `# kube-headroom-snapshot: 1\n# context: ${context}\n# date: 2030-01-02T03:04:05Z\n${header}---\n${documents(...objects)}`,
 });
 const MAPPED = {
-  '.kube-headroom.yaml':
-    'paths: [{ match: prod, context: prod, namespace: shop }, { match: dev, context: dev, namespace: shop }]',
+  '.kube-headroom.yaml': 'paths: [{ match: prod, context: prod, namespace: shop }]',
 };
 
 test('snapshots never mix, apply only where mapped, and are named in findings', () => {
   const fixture = check({
-    ...MAPPED,
+    '.kube-headroom.yaml':
+      'paths: [{ match: prod, context: prod, namespace: shop }, { match: dev, context: dev, namespace: shop }]',
     ...snapshot('prod', '', AT_MOST_ONE),
     ...snapshot('dev', '', node('cpu: 8')),
     'prod/web.yaml': cpu('«error limit-range|2»'),

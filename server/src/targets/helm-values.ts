@@ -1,7 +1,7 @@
 import type { FieldPath, Origin } from '../kubernetes/origin';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
-import { nodeAt, type Span, type TreeNode } from '../syntax/tree';
+import { nodeAt, type TreeNode } from '../syntax/tree';
 import type { Renderable } from './layout';
 import { relativeTo } from './paths';
 
@@ -11,19 +11,6 @@ export type FileLookup = (path: string) => SourceFile | undefined;
 export interface ValuesLayer {
   readonly manifest: Manifest;
   readonly prefix: FieldPath;
-}
-
-/** A `.Values.a.b` in a template. */
-export interface ValuesReference extends Span {
-  readonly path: FieldPath;
-}
-
-export function referencesIn(text: string): ValuesReference[] {
-  return [...text.matchAll(/\.Values((?:\.\w+)+)/g)].map((match) => ({
-    start: match.index,
-    end: match.index + match[0].length,
-    path: (match[1] ?? '').slice(1).split('.'),
-  }));
 }
 
 /** The values that a template sees, the file that wins first. */

@@ -40,9 +40,16 @@ export interface Member<T extends KubernetesObject = KubernetesObject> extends P
   readonly identity: string;
   /** In a document with a syntax error, so it is known only to exist. */
   readonly broken: boolean;
+  /** The present position of its document in the file. */
+  readonly position: () => number;
 }
 
-export function memberOf(object: KubernetesObject, membership: Membership, broken: boolean): Member {
+export function memberOf(
+  object: KubernetesObject,
+  membership: Membership,
+  broken: boolean,
+  position: () => number,
+): Member {
   const { target, folder, forcedNamespace, defaultNamespace, defaultIsNone, context } = membership;
   const { file } = object.origin.document;
   const written = defaultIsNone && object.namespace?.value === 'default' ? undefined : object.namespace;
@@ -51,7 +58,19 @@ export function memberOf(object: KubernetesObject, membership: Membership, broke
   const scope = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
   const name = object.name ?? `\0${file}\0${idOf(object)}`;
   const identity = identityOf({ context, namespace }, { kind: object.kind, name });
-  return { target, folder, context, pathRule: membership.pathRule, object, file, namespace, scope, identity, broken };
+  return {
+    target,
+    folder,
+    context,
+    pathRule: membership.pathRule,
+    object,
+    file,
+    namespace,
+    scope,
+    identity,
+    broken,
+    position,
+  };
 }
 
 export function identityOf(

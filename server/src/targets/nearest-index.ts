@@ -1,4 +1,4 @@
-import { getOrCreate } from './collections';
+import { getOrCreate, groupBy } from './collections';
 import type { Member } from './member';
 import { ancestorsOf } from './paths';
 
@@ -8,10 +8,17 @@ const NONE: readonly Member[] = [];
 export class NearestIndex {
   private readonly below = new Map<string, Member[]>();
 
-  constructor(members: Iterable<Member>) {
+  private readonly byFolder: Map<string, Member[]>;
+
+  constructor(members: readonly Member[]) {
+    this.byFolder = groupBy(members, ({ folder }) => folder);
     for (const member of members) {
       for (const folder of ancestorsOf(member.folder)) getOrCreate(this.below, folder, (): Member[] => []).push(member);
     }
+  }
+
+  in(folder: string): readonly Member[] {
+    return this.byFolder.get(folder) ?? NONE;
   }
 
   /** The same array for every folder with the same answer. */

@@ -6,7 +6,7 @@ import { Interner } from './interner';
 import { idOf, type Member, type Target } from './member';
 import { plainTargetOf } from './memberships';
 import { NearestIndex } from './nearest-index';
-import { isInside } from './paths';
+import { ancestorsOf, isInside } from './paths';
 import { buildSetting, policyNameOf, type Setting } from './setting';
 
 /** Works out which policy governs each member. */
@@ -43,7 +43,7 @@ export class Settings {
     const members = [...written, ...imported.filter((one) => !overridden.has(policyNameOf(one)))];
     const cluster = this.clusters.of(member, snapshot);
     const unknowns = {
-      rangesUnknown: isUnknown(snapshot, namespace, 'LimitRange'),
+      rangesUnknown: isUnknown(snapshot, namespace, 'LimitRange') || this.mayMissRange(member, members),
       quotasUnknown: isUnknown(snapshot, namespace, 'ResourceQuota'),
     };
     const sources = members.map((one) => `${idOf(one.object)} ${idOf(one.target)}`);
@@ -67,6 +67,19 @@ export class Settings {
     return plain?.policy.size ? this.indexOf(plain, member.context).at(member.folder) : [];
   }
 
+  /** A LimitRange above the member may apply though it is not counted: its namespace is unknown, or a nearer quota hides it. */
+  private mayMissRange({ target, scope, folder, context }: Member, counted: readonly Member[]): boolean {
+    const isRange = ({ object }: Member): boolean => object.type === 'limit-range';
+    if (target.kind !== 'plain' || counted.some(isRange)) return false;
+    const plain = counted.length > 0 ? this.catalog.scopeOf(target, scope) : undefined;
+    return [...ancestorsOf(folder)].some((above) => {
+      const hidden = plain ? this.indexOf(plain, context).in(above) : [];
+      return [...hidden, ...this.catalog.unplacedRanges.get(above)].some(
+        (one) => isRange(one) && one.target === target,
+      );
+    });
+  }
+
   private indexOf(scope: Scope, context: string | undefined): NearestIndex {
     const visible = (): Member[] => inStableOrder(scope.policy).filter((one) => sharesContext(one.context, context));
     return getOrCreate(this.indexes, `${idOf(scope)}\0${context ?? ''}`, () => new NearestIndex(visible()));
@@ -86,5 +99,7 @@ function closestDefinitions(member: Member, policy: readonly Member[]): readonly
 function isUnknown(target: Target | undefined, namespace: string | undefined, kind: string): boolean {
   const header = target?.snapshot;
   if (!header) return false;
-  return header.unknownKinds.includes(kind) || (header.namespace !== undefined && header.namespace !== namespace);
+  return (
+    header.unknownKinds.includes(kind) || (header.namespaces.length > 0 && !header.namespaces.includes(namespace ?? ''))
+  );
 }

@@ -7,8 +7,8 @@ export const SNAPSHOT_VERSION = 1;
 export interface SnapshotHeader {
   readonly context: string;
   readonly date: string | undefined;
-  /** Set when only one namespace was read. */
-  readonly namespace: string | undefined;
+  /** Empty when all were read. */
+  readonly namespaces: readonly string[];
   /** The kinds that could not be listed. */
   readonly unknownKinds: readonly string[];
 }
@@ -24,12 +24,12 @@ export function snapshotFileName(context: string): string {
   return `${context.replace(/[^\w.@-]|^\./gu, escape)}.yaml`;
 }
 
-export function formatSnapshotHeader({ context, date, namespace, unknownKinds }: SnapshotHeader): string {
+export function formatSnapshotHeader({ context, date, namespaces, unknownKinds }: SnapshotHeader): string {
   const fields = {
     'kube-headroom-snapshot': SNAPSHOT_VERSION,
     context,
     date,
-    namespace,
+    namespace: namespaces.join(', '),
     unknown: unknownKinds.join(', '),
   };
   return Object.entries(fields)
@@ -43,7 +43,7 @@ export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
   return {
     context: field('context') ?? nameOf(path).replace(/\.\w+$/, ''),
     date: field('date'),
-    namespace: field('namespace'),
+    namespaces: field('namespace')?.split(', ') ?? [],
     unknownKinds: field('unknown')?.split(', ') ?? [],
   };
 }

@@ -1,6 +1,6 @@
 import { exactly, scaled, type Total } from '../kubernetes/amount';
 import { demanded, demandsOn } from '../kubernetes/charges';
-import type { ClusterNode, ResourceQuota } from '../kubernetes/objects';
+import type { ClusterNode, KubernetesObject, ResourceQuota } from '../kubernetes/objects';
 import type { Prediction } from '../kubernetes/predict';
 import { count } from '../kubernetes/quantity';
 import { PODS } from '../kubernetes/scheduling';
@@ -125,7 +125,7 @@ export class Sums {
     };
     for (const member of scope.members.get(identity)) {
       const { quotas, definitions, cluster } = this.forecast.settingOf(member);
-      if (member.broken || member.object.owned || quotas.length + cluster.nodes.length === 0) continue;
+      if (member.broken || member.object.uncharged || quotas.length + cluster.nodes.length === 0) continue;
       const prediction = this.forecast.predictionOf(member);
       for (const quota of quotas) {
         const source = definitions.get(quota)?.source ?? member;
@@ -168,7 +168,15 @@ function requestsOf(prediction: Prediction): Map<string, Total> {
   return scaled(prediction.admission.requests, pods).set(PODS, exactly(count(pods)));
 }
 
+/** A StatefulSet adopts a claim that has an ordinal's name, and a Rollout scales down the Deployment that it borrows from. */
+function mayStandForAnother(object: KubernetesObject): boolean {
+  return object.type === 'claim'
+    ? /.-.+-\d+$/.test(object.name ?? '')
+    : object.type === 'workload' && object.templateFrom !== undefined;
+}
+
 export function groupOf(member: Member, quota: Member, { refused }: Prediction): string | undefined {
-  if (refused || !isLasting(member) || !isCertainLink(member, quota)) return undefined;
+  if (refused || !isLasting(member) || mayStandForAnother(member.object) || !isCertainLink(member, quota))
+    return undefined;
   return member.target.kind === 'rendered' || member.target.kind === 'configured' ? '' : member.file;
 }

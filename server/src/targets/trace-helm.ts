@@ -1,9 +1,13 @@
+import { SIDES } from '../kubernetes/amount';
 import type { KubernetesObject } from '../kubernetes/objects';
 import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../kubernetes/origin';
 import type { Manifest } from '../manifest/manifest';
+import type { SourceFile } from '../manifest/source-file';
 import { lineEnd, lineStart } from '../syntax/lines';
-import { nodeAt, type TreeNode } from '../syntax/tree';
-import { layersOf, lookUp, referencesIn, type FileLookup, type ValuesLayer, type ValuesReference } from './helm-values';
+import { nodeAt, type Span, type TreeNode } from '../syntax/tree';
+import { getOrCreate } from './collections';
+import { referencesIn, type ValuesReference } from './helm-references';
+import { layersOf, lookUp, type FileLookup, type ValuesLayer } from './helm-values';
 import type { Renderable } from './layout';
 import { follow, isSameLiteral, objectAt, onlyOne, type SourceObject, type Tracer } from './trace';
 
@@ -15,65 +19,100 @@ interface Site {
   readonly object: KubernetesObject;
   readonly source: SourceObject | undefined;
   readonly layers: readonly ValuesLayer[];
-  /** The part of the template that made the field: its container, or else all of it. */
-  readonly text: string;
-  /** Whether `text` can have made no other container. */
+  readonly template: string;
+  /** The part of the template that made the field: its container, or else its document. */
+  readonly part: Span;
+  readonly references: readonly ValuesReference[];
+  /** Whether `part` can have made no other container. */
   readonly isOwn: boolean;
 }
 
+const referencesByFile = new WeakMap<SourceFile, ValuesReference[]>();
+
 export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
   return (rendered, path) => {
-    const template = `${chart.folder}/${/^# Source: [^/]+\/(.+?)\r?$/m.exec(rendered.text)?.[1] ?? ''}`;
-    const file = fileAt(template);
+    const file = fileAt(`${chart.folder}/${/^# Source: [^/]+\/(.+?)\r?$/m.exec(rendered.text)?.[1] ?? ''}`);
     const manifests = file?.manifests.map(({ manifest }) => manifest) ?? [];
     const object = objectAt(rendered, path);
     const sources = manifests.flatMap((manifest) =>
       manifest.parts.filter(({ kind }) => kind === object?.kind).map((part) => ({ manifest, object: part })),
     );
-    const source = sources.find((one) => one.object.name === object?.name) ?? sources[0];
-    if (object) {
-      const layers = layersOf(chart, template, fileAt);
-      const site = { rendered, object, source, layers, ...narrow(source, rendered, object, path, file?.text ?? '') };
+    const source = sourceNamed(object?.name ?? '', sources);
+    if (file && object && (source || sources.length === 0)) {
+      const { part, isOwn } = narrow(file, source, rendered, object, path);
+      const references = getOrCreate(referencesByFile, file, () => referencesIn(file.text)).filter(
+        ({ start }) => part.start <= start && start < part.end,
+      );
+      const site = {
+        rendered,
+        object,
+        source,
+        layers: layersOf(chart, file.path, fileAt),
+        template: file.text,
+        part,
+        references,
+        isOwn,
+      };
       const node = nodeAt(rendered.root, path);
-      const origin = node?.kind === 'scalar' ? traceLiteral(site, path, node) : traceStructure(site, path);
+      const origin =
+        node?.kind === 'scalar' && node.text !== '' ? traceLiteral(site, path, node) : traceStructure(site, path);
       if (origin) return { origin, exact: true };
     }
+    const nearest = source ?? sources[0];
     const document =
-      source?.manifest ??
+      nearest?.manifest ??
       manifests.find(({ root }) => root?.kind === 'map') ??
       fileAt(chart.file)?.manifests[0]?.manifest;
-    return document && { origin: source?.object.origin ?? { document, path: [] }, exact: false };
+    return document && { origin: nearest?.object.origin ?? { document, path: [] }, exact: false };
   };
 }
 
+/** Of several objects in one template, that whose name has the most literal text in common with the rendered name. */
+function sourceNamed(name: string, sources: readonly SourceObject[]): SourceObject | undefined {
+  if (sources.length < 2) return sources[0];
+  const scores = sources.map(({ object }) => {
+    const literals = (object.name ?? '').split(/\{\{.*?\}\}/);
+    const fits =
+      name.startsWith(literals[0] ?? '') &&
+      name.endsWith(literals.at(-1) ?? '') &&
+      literals.every((one) => name.includes(one));
+    return fits && (literals.length > 1 || object.name === name) ? literals.join('').length : -1;
+  });
+  const best = Math.max(0, ...scores);
+  return onlyOne(sources.filter((_, index) => scores[index] === best));
+}
+
 function narrow(
+  file: SourceFile,
   source: SourceObject | undefined,
   rendered: Manifest,
   object: KubernetesObject,
   path: FieldPath,
-  whole: string,
-): Pick<Site, 'text' | 'isOwn'> {
+): Pick<Site, 'part' | 'isOwn'> {
   const containers = object.type === 'workload' ? (object.pod?.containers ?? []) : [];
   const container = containers.find(({ origin }) => isWithin({ document: rendered, path }, origin));
+  const offset = (source && file.placeOf(source.manifest)?.offset) ?? 0;
   const node = source && container && follow(source, rendered, object, container.origin.path).node;
-  if (!source || !node) return { text: whole, isOwn: containers.length <= 1 };
+  if (!source || !node) {
+    const part = { start: offset, end: offset + (source?.manifest ?? file).text.length };
+    return { part, isOwn: container !== undefined && containers.length === 1 };
+  }
   const { text, directives } = source.manifest;
   // The template lines after the container's last field still belong to it.
   const end = directives.reduce(
     (reached, line) => (line.start >= reached && text.slice(reached, line.start).trim() === '' ? line.end : reached),
     lineEnd(text, node.end),
   );
-  return { text: text.slice(node.start, end), isOwn: true };
+  return { part: { start: offset + node.start, end: offset + end }, isOwn: true };
 }
 
 function traceLiteral(site: Site, path: FieldPath, node: TreeNode): Origin | undefined {
   const { source, rendered, object, layers } = site;
   const inTemplate = source && follow(source, rendered, object, path);
-  if (inTemplate && isSameLiteral(inTemplate.node, node)) return inTemplate.origin;
-  const referenced = throughReferences(site, path)
-    .filter((found) => isSameLiteral(found.node, node))
-    .map(({ origin }) => origin);
-  if (referenced.length > 0) return onlyOne(unique(referenced));
+  if (inTemplate && (isSameLiteral(inTemplate.node, node) || (inTemplate.node && path.at(-1) === 'name')))
+    return inTemplate.origin;
+  const referenced = throughReferences(site, path).filter((found) => isSameLiteral(found.node, node));
+  if (referenced.length > 0) return onlyOrigin(referenced);
 
   // The template may reach the value through a variable or a helper.
   const ending = path.slice(-2).join('\0');
@@ -82,37 +121,57 @@ function traceLiteral(site: Site, path: FieldPath, node: TreeNode): Origin | und
       .filter(({ amount }) => amount.origin.path.slice(-2).join('\0') === ending)
       .flatMap(({ amount }) => lookUp(layers, amount.origin.path.slice(prefix.length)) ?? []),
   );
-  return onlyOne(unique(anywhere.filter((found) => isSameLiteral(found.node, node)).map(({ origin }) => origin)));
+  return onlyOrigin(anywhere.filter((found) => isSameLiteral(found.node, node)));
 }
 
 /** A map, or a field that is absent. */
 function traceStructure(site: Site, path: FieldPath): Origin | undefined {
-  const { source, rendered, object, text, isOwn, layers } = site;
-  const blockIndex = path.lastIndexOf('resources');
+  const { source, rendered, object, template, part, isOwn } = site;
+  const inTemplate = (length: number): TreeNode | undefined =>
+    source && follow(source, rendered, object, path.slice(0, length)).node;
+  const blockLength = path.lastIndexOf('resources') + 1;
   const references =
-    blockIndex < 0 ? [] : referencesIn(text).filter((reference) => /resources$/i.test(String(reference.path.at(-1))));
+    blockLength === 0 ? [] : site.references.filter((reference) => /resources$/i.test(String(reference.path.at(-1))));
   if (references.length > 0) {
-    const block = isOwn
-      ? onlyOne(unique(references.flatMap((reference) => lookUp(layers, reference.path)?.origin ?? [])))
-      : undefined;
-    return block && childOf(block, ...path.slice(blockIndex + 1));
+    if (!isOwn) return undefined;
+    if (inTemplate(blockLength)?.kind !== 'map') return valuesAt(site, references, path.slice(blockLength));
+    // The template writes `requests:` itself, and the values fill in only what is below it.
+    const side = SIDES.find((name) => name === path[blockLength]);
+    const isAfterSide = ({ start }: Span): boolean =>
+      new RegExp(`\\b${side ?? ''}:\\s*\\{\\{[^}]*$`).test(template.slice(Math.max(0, start - KEY_DISTANCE), start));
+    return side && valuesAt(site, references.filter(isAfterSide), path.slice(blockLength + 1));
   }
-  const inTemplate = source && follow(source, rendered, object, path);
-  if (!inTemplate?.reachable) return undefined;
+  const followed = source && follow(source, rendered, object, path);
+  if (!followed?.reachable) return undefined;
   // A template line could be what supplies, or withholds, an absent field.
-  const isFixed = inTemplate.node !== undefined || (isOwn && !/^\s*\{\{/m.test(text) && !/resources:.*\{\{/.test(text));
-  return isFixed ? inTemplate.origin : undefined;
+  const isTemplated = /^\s*\{\{|resources:.*\{\{/m.test(template.slice(part.start, part.end));
+  const isWritten =
+    followed.node !== undefined && (blockLength === 0 || followed.node.kind !== 'scalar' || !isTemplated);
+  return isWritten || (isOwn && !isTemplated) ? followed.origin : undefined;
+}
+
+/** A key that no values file has yet goes into the chart's own. */
+function valuesAt({ layers }: Site, references: readonly ValuesReference[], rest: FieldPath): Origin | undefined {
+  const own = layers.at(-1);
+  const places = references.flatMap(
+    ({ path }) =>
+      lookUp(layers, path) ?? (own ? { origin: { document: own.manifest, path: [...own.prefix, ...path] } } : []),
+  );
+  const origin = onlyOrigin(places);
+  return origin && childOf(origin, ...rest);
 }
 
 /** What each reference would supply for the field, were it put in at the field or at a map above it. */
-function throughReferences({ text, layers }: Site, path: FieldPath): { origin: Origin; node: TreeNode }[] {
-  const fills = (reference: ValuesReference, key: string, isLeaf: boolean): boolean => {
-    const around = isLeaf
-      ? text.slice(lineStart(text, reference.start), reference.start)
-      : text.slice(Math.max(0, reference.start - KEY_DISTANCE), reference.end + KEY_DISTANCE);
-    return around.includes(`${key}:`);
-  };
-  return referencesIn(text).flatMap((reference) =>
+function throughReferences(
+  { template, references, layers }: Site,
+  path: FieldPath,
+): { origin: Origin; node: TreeNode }[] {
+  const fills = ({ start, end }: Span, key: string, isLeaf: boolean): boolean =>
+    (isLeaf
+      ? template.slice(lineStart(template, start), start)
+      : template.slice(Math.max(0, start - KEY_DISTANCE), end + KEY_DISTANCE)
+    ).includes(`${key}:`);
+  return references.flatMap((reference) =>
     path.flatMap((key, index) =>
       fills(reference, String(key), index === path.length - 1)
         ? (lookUp(layers, [...reference.path, ...path.slice(index + 1)]) ?? [])
@@ -121,6 +180,6 @@ function throughReferences({ text, layers }: Site, path: FieldPath): { origin: O
   );
 }
 
-function unique(origins: readonly Origin[]): Origin[] {
-  return origins.filter((origin, index) => origins.findIndex((other) => isSameOrigin(origin, other)) === index);
+function onlyOrigin([first, ...others]: readonly { origin: Origin }[]): Origin | undefined {
+  return first && others.every(({ origin }) => isSameOrigin(origin, first.origin)) ? first.origin : undefined;
 }

@@ -12,8 +12,8 @@ export interface Trace {
   readonly exact: boolean;
 }
 
-/** Leads from a field of a rendered document to the place where the user must edit it. */
-export type Tracer = (rendered: Manifest, path: FieldPath) => Trace | undefined;
+/** Leads from a field of a rendered document to the place where the user must edit it, near `home` where there is a choice. */
+export type Tracer = (rendered: Manifest, path: FieldPath, home?: Origin) => Trace | undefined;
 
 /** An object in a source file. */
 export interface SourceObject {

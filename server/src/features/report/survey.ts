@@ -7,7 +7,7 @@ import { nodeAt } from '../../syntax/tree';
 import { getOrCreate } from '../../targets/collections';
 import type { Ledger } from '../../targets/ledger';
 import { isOfType, type Member, type Target } from '../../targets/member';
-import { sharedFolder } from '../../targets/paths';
+import { isInside, sharedFolder } from '../../targets/paths';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { usesOf, type QuotaUse } from '../quota-usage';
 
@@ -45,8 +45,10 @@ export function survey(engine: Engine, paths: readonly string[], base?: string):
     }));
   });
   const listedWorkloads = workloads.map((member) => {
-    const [quota] = engine.forecast.settingOf(member).quotas;
-    const folder = (quota && folders.get(engine.sums.underQuota(member, quota))) ?? member.folder;
+    const shared = engine.forecast
+      .settingOf(member)
+      .quotas.flatMap((quota) => folders.get(engine.sums.underQuota(member, quota)) ?? []);
+    const folder = shared.find((one) => isInside(member.folder, one)) ?? member.folder;
     return { member, target: member.target, label: labelOf(member.target, folder) };
   });
   return { workloads: listedWorkloads, quotas: uses };
@@ -76,7 +78,8 @@ function membersIn(engine: Engine, paths: readonly string[]): Member[] {
 /** Plain files that share a quota are listed under the folder that holds them all. */
 function folderOfUse({ quota, ledger }: QuotaUse): string {
   const folders = new Set(ledger.keys().flatMap((key) => ledger.consumers(key).map(({ member }) => member.folder)));
-  if (quota.target.kind !== 'snapshot' || folders.size === 0) folders.add(quota.folder);
+  if (quota.target.kind !== 'snapshot') folders.add(quota.folder);
+  if (folders.size === 0) return quota.target.project.root;
   return [...folders].reduce(sharedFolder);
 }
 

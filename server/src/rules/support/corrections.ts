@@ -46,6 +46,6 @@ function byteUnits(unit: string): Correction[] {
 function countUnits(unit: string): Correction[] {
   if (/^(?:|v?cpus?|cores?|c|gpus?)$/i.test(unit)) return [{ text: '', sure: true }];
   if (/^(?:m|mc|mcpu|milli(?:cores?|cpus?)?)$/i.test(unit)) return [{ text: 'm', sure: unit !== 'M' }];
-  if (/^k$/i.test(unit)) return [{ text: 'k', sure: true }];
+  if (/^k$/i.test(unit)) return [{ text: 'k', sure: false }];
   return /^mi?b?$/i.test(unit) ? [{ text: 'm', sure: false }] : [];
 }

@@ -1,4 +1,4 @@
-import { SIDES, type Amount, type Side } from '../../kubernetes/amount';
+import { exceeds, SIDES, type Amount, type Side } from '../../kubernetes/amount';
 import { childOf } from '../../kubernetes/origin';
 import type { QosGap } from '../../kubernetes/qos';
 import { largest, smallest } from '../../kubernetes/quantity';
@@ -16,7 +16,7 @@ export function makeGuaranteed(subject: Subject, starting: StartingValues): Fix[
   const { gaps } = admission.qos;
   const closing = (kept: Side): Edit[] => gaps.flatMap((gap) => close(subject, gap, kept, starting));
   const raising = unsafe('Make this pod Guaranteed', ...closing('limits'));
-  const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && isPositive(limit));
+  const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));
   return hasChoice
     ? [raising, unsafe('Make this pod Guaranteed by lowering its limits', ...closing('requests'))]
     : [raising];
@@ -31,7 +31,7 @@ function close(
   const { admission } = subject.prediction;
   const block = container?.resources ?? admission?.pod.resources;
   if (!block) return [];
-  const model = (kept === 'limits' ? [limit, request] : [request, limit]).find(isPositive);
+  const model = (kept === 'limits' || exceeds(request, limit) ? [limit, request] : [request, limit]).find(isPositive);
   const { min, max } = boundsOf(subject, container ? 'Container' : 'Pod', resource);
   const containersTogether = container ? undefined : admission?.requests.get(resource)?.nanos;
   const preferred =

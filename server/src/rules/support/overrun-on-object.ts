@@ -21,7 +21,7 @@ import type { Finding, Subject } from './rule';
 /** The finding on an object that does not fit a quota, alone or with the others. */
 export function overrunOnObject(subject: Subject): { finding: Finding; overruns: Overrun[] } | undefined {
   const { member, prediction } = subject;
-  if (member.object.owned) return undefined;
+  if (member.object.uncharged) return undefined;
   // With an unknown count, one pod that does not fit is worth a warning.
   const replicas = prediction.replicas ?? 1;
   const together = overrunsOf(subject, replicas, 'all');

@@ -4,7 +4,7 @@ import { listed } from '../../kubernetes/units';
 import type { Ledger, Share } from '../../targets/ledger';
 import type { Member } from '../../targets/member';
 import { overrunOnObject } from './overrun-on-object';
-import { amountOfKey, overrunsOf, raiseQuota, replicasThatFit } from './overruns';
+import { amountOfKey, overrunsOf, raiseQuota, replicasThatFit, type Overrun } from './overruns';
 import { nameOrigin } from './places';
 import { subjectOf, type Finding, type Subject } from './rule';
 
@@ -38,13 +38,15 @@ function describe(
     ({ member }) => {
       const subject = subjectOf(member, world);
       const own = overrunOnObject(subject);
-      const isOfLine = ({ demand }: { demand: { hard: Amount } }): boolean => demand.hard === hard;
+      const rivals = subject.setting.definitions.get(quota)?.rivals ?? [];
+      const isOfLine = ({ demand }: Overrun): boolean =>
+        demand.hard === hard || (demand.quota !== quota && rivals.includes(demand.quota));
       if (!own || !overrunsOf(subject, subject.prediction.replicas ?? 1, 'all').some(isOfLine)) return [];
       return [
         {
           ...own.finding,
           certain: !own.finding.uncertain && own.overruns.some(isOfLine),
-          overrun: own.overruns.find(isOfLine),
+          overrun: own.overruns.find(({ demand }) => demand.hard === hard),
           subject,
         },
       ];
@@ -63,7 +65,7 @@ function describe(
       : listed([...named.map((one) => `${titleOf(one.member.object)} needs ${share(one)}`), ...rest]);
   return {
     origin: hard.origin,
-    message: `${key} runs out, with ${amountOfKey(key, needed)} asked for and ${hard.text} allowed: ${detail}.`,
+    message: `${key}: ${hard.text} is less than the ${amountOfKey(key, needed)} asked for: ${detail}.`,
     uncertain: !verdicts.some(({ certain }) => certain),
     latent: verdicts.every(({ latent }) => latent),
     related: named.map((one) => ({

@@ -64,7 +64,7 @@ export function chargeOf(key: string, { nanos, exact }: Total): string {
   const resource = resourceOfKey(key);
   const charged = chargeKey(key) ?? key;
   if (charged.startsWith('limits.')) return `has a ${resource} limit of ${amount}`;
-  return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts as ${amount}`;
+  return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `takes ${amount} of ${key}`;
 }
 
 export function quotaLines(overruns: readonly Overrun[]): Remark[] {

@@ -56,7 +56,7 @@ export interface Rule {
   /** A file that has the finding, and the same file without it. */
   readonly example?: { readonly bad: string; readonly good: string };
   readonly document?: (manifest: Manifest) => Iterable<Finding>;
-  readonly value?: (value: Value) => Finding | undefined;
+  readonly value?: (value: Value, manifest: Manifest) => Finding | undefined;
   /** Depends on the prediction only, and is cached with it. */
   readonly alone?: (subject: Subject) => Iterable<Finding>;
   /** Depends on other objects too, and runs after every change. */

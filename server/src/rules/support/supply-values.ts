@@ -61,12 +61,13 @@ export function supply(
   }).sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
   const isMixed = new Set(choices.map(({ side }) => side)).size > 1;
   const values = choices.map(
-    ({ side, resource, text }) => `${resource}${isMixed && side === 'limits' ? ' limit' : ''} ${text}`,
+    ({ side, resource, text }) => `${resource}${isMixed ? ` ${side.slice(0, -1)}` : ''} ${text}`,
   );
+  const lead = action.startsWith('Add a ') && choices.length > 1 ? 'Add missing values' : action;
   const edits = choices.map(({ side, resource, text }): Edit =>
     set(childOf(container.resources.origin, side, resource), text),
   );
-  return unsafe(`${action} to ${container.name}: ${listed(values)}`, ...edits);
+  return unsafe(`${lead} to ${container.name}: ${listed(values)}`, ...edits);
 }
 
 function choose(

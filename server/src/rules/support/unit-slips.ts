@@ -40,6 +40,8 @@ function cpuSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
   }
   // A namespace may have hundreds of cores, and a few machines have 128 or 192.
   const isCeiling = value.role === 'hard' || value.role === 'max';
+  if (suffix === 'k' && !isCeiling && value.standing === 'whole')
+    return { meaning: `${cores}, because k means thousands`, meant: [number] };
   const isLikeMillicores = nanos % (50n * UNIT) === 0n || nanos >= 256n * UNIT;
   return !suffix && !isCeiling && isLikeMillicores
     ? { meaning: `${cores}, not millicores`, meant: [`${number}m`] }

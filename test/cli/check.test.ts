@@ -1,0 +1,169 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { blockPod, deployment, documents, pod, quota, range } from '../support/manifests';
+import { checked, CLI, cli, folderWith } from '../support/on-disk';
+
+const limited = (memory) => blockPod('resources:', '  limits:', '    cpu: 1', `    memory: ${memory}`);
+const read = (root, name) => readFileSync(join(root, name), 'utf8');
+
+describe('exit codes', () => {
+  test.each([
+    ['1Gi', [], 0],
+    ['512m', [], 0],
+    ['512m', ['--fail-on', 'warning'], 1],
+    ['1GB', [], 1],
+  ])('memory: %s with %j gives %i', (memory, flags, status) => {
+    expect(cli(folderWith({ 'web.yaml': limited(memory) }), ['check', ...flags]).status).toBe(status);
+  });
+
+  test.each([
+    [['check', 'absent.yaml'], 'absent.yaml: no such file or folder.'],
+    [['check', '--colour'], "Unknown option '--colour'"],
+    [['check', '--format', 'xml'], '--format takes text, json, sarif, github'],
+    [['check', '--unsafe'], '--unsafe needs --fix or --diff.'],
+    [['check', '-', '--fix'], '--fix cannot write to standard input'],
+    [['explain', 'missing-requests'], 'Did you mean missing-request?'],
+    [['lint'], 'lint is not a command'],
+    [[], 'A command is needed'],
+  ])('%j gives one line and 2', (args, words) => {
+    const { status, stdout, stderr } = cli(folderWith(), args);
+    expect([status, stdout]).toEqual([2, '']);
+    expect(stderr.trimEnd().split('\n')).toEqual([expect.stringContaining(words)]);
+  });
+
+  test('a mistake in the config gives its line and 2', () => {
+    const { status, stderr } = cli(folderWith({ '.kube-headroom.yaml': '\nignores: []\n' }), ['check']);
+    expect([status, stderr]).toEqual([
+      2,
+      'kube-headroom: .kube-headroom.yaml:2:1: ignores is not known here. Did you mean ignore?\n',
+    ]);
+  });
+
+  test('an unreadable file gives one line and 2, and the others are still checked', () => {
+    const root = folderWith({
+      'secret.yaml': limited('1Gi'),
+      'web.yaml': limited('1GB'),
+      'cli.cjs': readFileSync(CLI),
+    });
+    chmodSync(root, 0o755);
+    chmodSync(join(root, 'secret.yaml'), 0);
+    // Permissions do not bind root.
+    const asNobody = `if (process.getuid() === 0) process.setuid(65534); process.argv.splice(1, 0, 'cli'); require('./cli.cjs');`;
+    const { status, stdout, stderr } = spawnSync(process.execPath, ['-e', asNobody, 'check'], {
+      cwd: root,
+      encoding: 'utf8',
+    });
+    expect([status, stderr]).toEqual([
+      2,
+      'kube-headroom: secret.yaml: This file was not checked: it could not be read (EACCES).\n',
+    ]);
+    expect(stdout).toContain('invalid-quantity');
+  });
+
+  test('a closed pipe gives no stack trace', () => {
+    const root = folderWith({ 'many.yaml': documents(...Array(800).fill(limited('1GB'))) });
+    const { stdout, stderr } = spawnSync('sh', ['-c', '"$0" "$1" check | head -1', process.execPath, CLI], {
+      cwd: root,
+      encoding: 'utf8',
+    });
+    expect([stdout.split('\n').length, stderr]).toEqual([2, '']);
+  });
+});
+
+test('--help, --version and explain', () => {
+  const root = folderWith();
+  expect(cli(root, ['check', '--help']).stdout).toContain('kube-headroom check');
+  expect(cli(root, ['--version']).stdout).toBe(`${JSON.parse(readFileSync('package.json', 'utf8')).version}\n`);
+  expect(cli(root, ['explain', 'suspicious-unit']).stdout).toMatch(
+    /^suspicious-unit \(warning\)[^]*memory: 512m[^]*memory: 512Mi/,
+  );
+  expect(cli(root, ['explain']).stdout).toMatch(/^missing-cpu-limit +off/m);
+});
+
+describe('what is checked', () => {
+  const files = {
+    '.git/HEAD': '',
+    'policy.yaml': range('max: { cpu: 500m }', { name: 'r@shop' }),
+    'apps/web.yaml': pod('limits: { cpu: 1 }', { name: 'web@shop' }),
+    'bad.yaml': limited('1GB'),
+  };
+
+  test('one file sees the policy around it, and is reported alone', () => {
+    expect(checked(join(folderWith(files), 'apps'), ['web.yaml']).findings).toEqual(['web.yaml:4 error limit-range']);
+  });
+
+  test('standard input is one target', () => {
+    const input = documents(quota('cpu: 1'), deployment(2, 'limits: { cpu: 1 }'));
+    expect(checked(folderWith(files), ['-'], { input }).findings).toEqual([
+      '<stdin>:4 error quota-exceeded',
+      '<stdin>:9 error quota-exceeded',
+    ]);
+  });
+
+  test('what git ignores is left out, unless it is named', () => {
+    const root = folderWith({
+      '.gitignore': 'out/\n',
+      'out/bad.yaml': limited('1GB'),
+      'node_modules/a/bad.yaml': limited('1GB'),
+    });
+    expect(checked(root).findings).toEqual([]);
+    for (const path of ['out', 'out/bad.yaml'])
+      expect(checked(root, [path]).findings).toEqual(['out/bad.yaml:11 error invalid-quantity']);
+  });
+
+  test('folders may have any name', () => {
+    expect(
+      checked(folderWith({ 'a #1 100% (é) [x]/wéb.yaml': limited('1GB') }), ['a #1 100% (é) [x]']).diagnostics[0].file,
+    ).toBe('a #1 100% (é) [x]/wéb.yaml');
+  });
+});
+
+describe('fixing', () => {
+  const saved = (memory, request) =>
+    `\uFEFF${blockPod('resources: # mine', `  requests: { cpu: ${request} }`, `  limits: { memory: ${memory} }`)}`.replaceAll(
+      '\n',
+      '\r\n',
+    );
+
+  test('--fix is safe, keeps mode, mark and line ends, and is done after one run', () => {
+    const root = folderWith({ 'real/web.yaml': saved('1GiB', '500') });
+    const path = join(root, 'real/web.yaml');
+    chmodSync(path, 0o640);
+    symlinkSync(path, join(root, 'link.yaml'));
+    expect(cli(root, ['check', 'link.yaml', '--fix']).status).toBe(0);
+    expect(read(root, 'real/web.yaml')).toBe(saved('1Gi', '500'));
+    expect([
+      statSync(path).mode & 0o777,
+      lstatSync(join(root, 'link.yaml')).isSymbolicLink(),
+      readdirSync(join(root, 'real')),
+    ]).toEqual([0o640, true, ['web.yaml']]);
+    const { ino } = statSync(path);
+    cli(root, ['check', '--fix']);
+    expect(statSync(path).ino).toBe(ino);
+  });
+
+  test('--unsafe also changes accepted values', () => {
+    const root = folderWith({ 'web.yaml': saved('512m', '500') });
+    cli(root, ['check', '--fix', '--unsafe']);
+    expect(read(root, 'web.yaml')).toBe(saved('512Mi', '500m'));
+  });
+
+  test('--diff writes nothing', () => {
+    const root = folderWith({ 'web.yaml': limited('1GiB') });
+    const { stdout, status } = cli(root, ['check', '--diff']);
+    expect(stdout).toMatch(/^--- a\/web.yaml\n\+\+\+ b\/web.yaml\n[^]*\n- +memory: 1GiB\n\+ +memory: 1Gi\n$/);
+    expect([read(root, 'web.yaml'), status]).toEqual([limited('1GiB'), 1]);
+  });
+
+  test('a file that is not UTF-8 is left as it is', () => {
+    const bytes = Buffer.from(`# caf\u00e9\n${limited('1GiB')}`, 'latin1');
+    const root = folderWith({ 'web.yaml': bytes });
+    expect(cli(root, ['check', '--fix'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('not valid UTF-8'),
+    });
+    expect(readFileSync(join(root, 'web.yaml'))).toEqual(bytes);
+  });
+});

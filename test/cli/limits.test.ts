@@ -1,0 +1,93 @@
+// Each case runs under a cap on memory and time, beside a file that must still be checked.
+import { readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { deployment, documents, node, object, pod, quota } from '../support/manifests';
+import { checked, folderWith, isAlive, pathWith } from '../support/on-disk';
+
+const NEIGHBOUR = 'other/web.yaml:4 error invalid-quantity';
+const configMap = (body) => object('v1', 'ConfigMap', 'big', body);
+const withNeighbour = (files) => folderWith({ ...files, 'other/web.yaml': pod('limits: { cpu: 1x }') });
+
+function capped(root, args = [], env = {}) {
+  const result = checked(root, args, { env, nodeFlags: ['--max-old-space-size=384'], timeout: 60_000 });
+  expect(result.findings, result.stderr).toContain(NEIGHBOUR);
+  expect(result.stdout.length).toBeLessThan(20_000);
+  return result;
+}
+
+const laughs = Array.from(
+  { length: 30 },
+  (_, level) => `l${level + 1}: &l${level + 1} [*l${level}, *l${level}, *l${level}]`,
+).join('\n');
+
+test.each([
+  ['a large document', configMap(`data: ${'x'.repeat(9 * 2 ** 20)}`), 'is larger than 8 MB'],
+  ['deep flow nesting', configMap(`data: ${'['.repeat(50_000)}${']'.repeat(50_000)}`), 'nested more than 200 levels'],
+  [
+    'deep block nesting',
+    configMap(Array.from({ length: 300 }, (_, depth) => `${' '.repeat(depth)}a:`).join('\n')),
+    'nested more than 200 levels',
+  ],
+  ['deep list nesting', configMap(`data:\n${'- '.repeat(50_000)}x\nmore: 1`), 'nested more than 200 levels'],
+  ['alias expansion', configMap(`l0: &l0 x\n${laughs}`), 'more than 1,000,000 values'],
+  ['100,000 digits', pod(`limits: { cpu: ${'9'.repeat(100_000)} }`), 'more than 1,000 digits'],
+  ['a huge exponent', pod('limits: { cpu: 1e999999999 }'), 'more than 1,000 digits'],
+  ['UTF-16', Buffer.from(`\uFEFF${pod('')}`, 'utf16le'), 'saved as UTF-16'],
+])('%s is refused by name', (_, content, words) => {
+  expect(capped(withNeighbour({ 'big.yaml': content }))).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(words),
+  });
+});
+
+test('a file above 64 MB is refused unread', () => {
+  const root = withNeighbour({ 'big.yaml': '' });
+  truncateSync(join(root, 'big.yaml'), 65 * 2 ** 20);
+  expect(capped(root)).toMatchObject({ status: 2, stderr: expect.stringContaining('larger than 64 MB') });
+});
+
+test.each([
+  ['words', 'word '.repeat(200_000)],
+  ['open braces', `"${'{{'.repeat(500_000)}"`],
+  ['a value', 'x'.repeat(2 ** 20)],
+])('a megabyte of %s on one line is checked', (_, text) => {
+  expect(capped(withNeighbour({ 'big.yaml': pod(`limits: { memory: 1GB, cpu: ${text} }`) })).findings).toContain(
+    'big.yaml:4 error invalid-quantity',
+  );
+});
+
+test('two billion replicas are counted, not simulated', () => {
+  const root = withNeighbour({
+    'big.yaml': documents(deployment(2_000_000_000, 'requests: { cpu: 1 }'), quota('cpu: 1G'), node('cpu: 4')),
+  });
+  const messages = capped(root)
+    .diagnostics.map(({ message }) => message)
+    .join();
+  expect(messages).toMatch(/Only 1000000000 of 2000000000 replicas/);
+  expect(messages).toMatch(/Only 4 of 1000000000 pods fit/);
+});
+
+test('a symlink loop and a binary file are passed over', () => {
+  const root = withNeighbour({
+    'image.yaml': Buffer.from([0x89, 0x50, 0, 0xff, 0, 0, 1]),
+    'kustomization.yaml': 'resources: [loop, self.yaml]',
+  });
+  symlinkSync(root, join(root, 'loop'));
+  symlinkSync('self.yaml', join(root, 'self.yaml'));
+  expect(capped(root, ['--no-render']).findings).toEqual([NEIGHBOUR]);
+});
+
+test.each([
+  ['hangs', 'sleep 600 &\necho $! > "$PID_FILE"\nwait', ['--timeout', '2'], 'longer than the limit of 2 s'],
+  ['floods its output', 'echo $$ > "$PID_FILE"\nexec yes', [], 'more than the limit of 64 MB'],
+])('a renderer that %s is stopped, with its children', async (_, helm, flags, words) => {
+  const root = withNeighbour({ 'chart/Chart.yaml': 'name: chart\n' });
+  const { diagnostics } = capped(root, flags, { ...pathWith({ helm }), PID_FILE: join(root, 'pid') });
+  expect(diagnostics[0]).toMatchObject({
+    rule: 'not-rendered',
+    severity: 'information',
+    message: expect.stringContaining(words),
+  });
+  await expect.poll(() => isAlive(Number(readFileSync(join(root, 'pid'), 'utf8')))).toBe(false);
+});

@@ -1,0 +1,88 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { node, object, pod, quota, range } from '../support/manifests';
+import { checked, cli, folderWith } from '../support/on-disk';
+import { requireProgram } from '../support/programs.mjs';
+import { startApiServer } from './api-server';
+
+const RBAC = 'rbac.authorization.k8s.io/v1';
+const runnable = (...args) => pod(...args).replace('name: app,', 'name: app, image: app,');
+const TOO_LARGE = runnable('requests: { cpu: 2 }');
+
+let api;
+
+beforeAll(async () => {
+  requireProgram('kubectl', "conda-forge's kubernetes-client");
+  api = await startApiServer();
+  for (const name of ['shop', 'other']) await api.createNamespace(name);
+  const setUp = [
+    ['shop', range('default: { cpu: 1 }')],
+    ['shop', quota('requests.cpu: 4')],
+    ['other', quota('pods: 7', { name: 'private' })],
+    [undefined, node('cpu: 8, memory: 16Gi, pods: 110')],
+    [
+      'shop',
+      object(
+        RBAC,
+        'Role',
+        'reader',
+        'rules: [{ apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list] }]',
+      ),
+    ],
+    [
+      'shop',
+      object(
+        RBAC,
+        'RoleBinding',
+        'reader',
+        'subjects: [{ kind: User, name: tenant }]\nroleRef: { kind: Role, name: reader }',
+      ),
+    ],
+  ];
+  for (const [namespace, text] of setUp)
+    expect(await api.createPolicy(namespace, parse(text))).toMatchObject({ ok: true });
+  await api.letCachesSettle();
+  expect(
+    await api.create('shop', parse(runnable('limits: { cpu: 3500m }', { name: 'running', spec: 'nodeName: worker' }))),
+  ).toMatchObject({ ok: true });
+});
+afterAll(() => api?.stop());
+
+function imported(...flags) {
+  const root = folderWith({ 'large.yaml': TOO_LARGE, 'late.yaml': runnable('limits: { cpu: 1 }', { name: 'late' }) });
+  const { status, stderr } = cli(root, ['import', '--write-config', ...flags], {
+    env: { KUBECONFIG: api.kubeconfig, KUBECACHEDIR: folderWith() },
+  });
+  expect(status, stderr).toBe(0);
+  return { root, stderr, snapshot: readFileSync(join(root, `.kube-headroom/${flags[1]}.yaml`), 'utf8') };
+}
+
+async function expectConfirmedRefusals(root) {
+  expect(checked(root).findings).toEqual(['large.yaml:4 error limit-range', 'late.yaml:3 warning cluster-headroom']);
+  expect((await api.create('shop', parse(TOO_LARGE))).body.message).toContain(
+    'must be less than or equal to cpu limit of 1',
+  );
+  expect((await api.create('shop', parse(readFileSync(join(root, 'late.yaml'), 'utf8')))).body.message).toContain(
+    'exceeded quota',
+  );
+}
+
+test('an administrator imports everything', async () => {
+  const everything = imported('--context', 'admin');
+  expect(everything.stderr).toBe('');
+  expect(everything.snapshot).toMatch(
+    /name: private[^]*kube-headroom\/requested: cpu=3500m,pods=1[^]*name: system-node-critical/,
+  );
+  expect(everything.snapshot).not.toMatch(/running|managedFields|resourceVersion/);
+  await expectConfirmedRefusals(imported('--context', 'admin', '--namespace', 'shop').root);
+});
+
+test('a user of one namespace gets that, and is told what is missing', async () => {
+  const { root, stderr, snapshot } = imported('--context', 'tenant');
+  expect(stderr).toMatch(/Only namespace shop was read[^]*Node objects are unknown: you may not list them/);
+  expect(snapshot).toContain('# unknown: Node, RuntimeClass, PriorityClass\n');
+  expect(snapshot).not.toContain('private');
+  await expectConfirmedRefusals(root);
+});

@@ -1,0 +1,89 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { CancellationTokenSource } from 'vscode-languageserver/node';
+import { uriOf } from '../support/lsp-client.mjs';
+import { cli, folderWith, isAlive, pathWith, serverIn, writeAll } from '../support/on-disk';
+
+const VALUES = 'resources: { limits: { memory: 512m } }\n';
+const CHARTS = { 'a/Chart.yaml': 'name: a\n', 'a/values.yaml': VALUES, 'b/Chart.yaml': 'name: b\n' };
+const HANGS = 'sleep 600 &\necho "$!" >> "$LOG"\nwait';
+
+async function withHelm(helm, options = {}) {
+  const root = folderWith(CHARTS);
+  const LOG = join(folderWith(), 'log');
+  const server = await serverIn(root, { env: { ...pathWith(helm ? { helm } : {}), LOG }, ...options });
+  await server.open(server.uri('a/values.yaml'), VALUES);
+  const log = () => (existsSync(LOG) ? readFileSync(LOG, 'utf8').trim().split('\n') : []);
+  return { root, server, log, uri: server.uri('a/values.yaml') };
+}
+
+test('renders only the target of an open file, on open and save but not on a keystroke', async () => {
+  const { root, server, log, uri } = await withHelm('basename "$2" >> "$LOG"');
+  await expect.poll(log).toEqual(['a']);
+  await Promise.all([
+    server.nextDiagnostics(uri, (found) => found.length === 0),
+    server.change(uri, 'resources: {}\n'),
+  ]);
+  await server.request('kubeHeadroom/report', {});
+  expect(log()).toEqual(['a']);
+  writeAll(root, { 'a/values.yaml': 'resources: {}\n' });
+  await server.notify('textDocument/didSave', { textDocument: { uri } });
+  await expect.poll(log).toEqual(['a', 'a']);
+});
+
+test.each([
+  ['an untrusted workspace', { initializationOptions: { trusted: false } }],
+  ['rendering turned off', { settings: { kubeHeadroom: { render: { enabled: false } } } }],
+])('runs nothing with %s', async (_, options) => {
+  const { server, log } = await withHelm('echo ran >> "$LOG"', options);
+  await expect.poll(() => server.rules('a/values.yaml')).toEqual(['suspicious-unit']);
+  await server.request('kubeHeadroom/checkWorkspace', {});
+  expect(log()).toEqual([]);
+});
+
+test('--no-render runs nothing either', () => {
+  const root = folderWith(CHARTS);
+  const env = pathWith({ helm: `touch '${root}/ran'` });
+  cli(root, ['check', '--no-render'], { env });
+  expect(existsSync(join(root, 'ran'))).toBe(false);
+  cli(root, ['check'], { env });
+  expect(existsSync(join(root, 'ran'))).toBe(true);
+});
+
+test('a missing program gives one notice, and the fragment checks go on', async () => {
+  const { server } = await withHelm(undefined);
+  await expect.poll(() => server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
+  expect(server.rules('a/values.yaml')).toEqual(['suspicious-unit']);
+  expect(server.sent('window/showMessage')).toEqual([]);
+});
+
+test.each([
+  ['its file is closed', ({ server, uri }) => server.close(uri)],
+  ['the server is shut down', ({ server }) => server.stop()],
+  ['the server is terminated', ({ server }) => (server.child.kill(), server.exited)],
+  ['the editor goes away', ({ server }) => (server.child.stdin.end(), server.exited)],
+])('a running render is stopped when %s', async (_, act) => {
+  const running = await withHelm(HANGS);
+  await expect.poll(() => running.log().map(isAlive)).toEqual([true]);
+  await act(running);
+  await expect.poll(() => running.log().map(isAlive)).toEqual([false]);
+});
+
+test('an import can be cancelled, and is refused in an untrusted workspace', async () => {
+  const root = folderWith();
+  const env = {
+    ...pathWith({ kubectl: `exec node '${resolve('test/support/fake-kubectl.cjs')}' "$@"` }),
+    FAKE_KUBECTL: 'hangs',
+  };
+  const params = { folder: uriOf(root), context: 'staging' };
+  const cancellation = new CancellationTokenSource();
+  const trusted = await serverIn(root, { env });
+  const importing = trusted.request('kubeHeadroom/import', params, cancellation.token);
+  expect(await trusted.request('kubeHeadroom/contexts', {})).toEqual({ contexts: ['staging'], current: 'staging' });
+  cancellation.cancel();
+  await expect(importing).rejects.toThrow('cancelled');
+  const untrusted = await serverIn(root, { env, initializationOptions: { trusted: false } });
+  await expect(untrusted.request('kubeHeadroom/import', params)).rejects.toThrow('untrusted workspace');
+  expect(existsSync(join(root, '.kube-headroom'))).toBe(false);
+});

@@ -1,0 +1,155 @@
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { CancellationTokenSource } from 'vscode-languageserver/node';
+import { uriOf } from '../support/lsp-client.mjs';
+import { pod, range } from '../support/manifests';
+import { folderWith, serverIn, writeAll } from '../support/on-disk';
+
+const [CREATED, CHANGED, DELETED] = [1, 2, 3];
+const WEB = pod('limits: { cpu: 2 }', { name: 'web@shop' });
+const atMost = (cpu) => range(`max: { cpu: ${cpu} }`, { name: 'bounds@shop' });
+const REFUSED = ['limit-range'];
+
+async function governed(files, options?) {
+  const root = folderWith({ 'web.yaml': WEB, ...files });
+  const server = await serverIn(root, options);
+  await server.open(server.uri('web.yaml'), WEB);
+  const expectRules = (rules, name = 'web.yaml') => expect.poll(() => server.rules(name)).toEqual(rules);
+  return { root, server, expectRules };
+}
+
+test('follows a policy file as it is created, edited, renamed and deleted', async () => {
+  const { root, server, expectRules } = await governed({});
+  await expectRules([]);
+  writeAll(root, { 'range.yaml': atMost(1) });
+  await server.changedOnDisk(CREATED, 'range.yaml');
+  await expectRules(REFUSED);
+  await server.open(server.uri('range.yaml'), atMost(4));
+  await expectRules([]);
+  await server.close(server.uri('range.yaml'));
+  await expectRules(REFUSED);
+  renameSync(join(root, 'range.yaml'), join(root, 'range.txt'));
+  await Promise.all([server.changedOnDisk(DELETED, 'range.yaml'), server.changedOnDisk(CREATED, 'range.txt')]);
+  await expectRules([]);
+});
+
+test('follows a folder that is moved in, replaced or removed, with one event for the whole', async () => {
+  const { root, server, expectRules } = await governed({});
+  await expectRules([]);
+  writeAll(root, { 'policy/range.yaml': atMost(1) });
+  await server.changedOnDisk(CREATED, 'policy');
+  await expectRules(REFUSED);
+  rmSync(join(root, 'policy'), { recursive: true });
+  mkdirSync(join(root, 'policy'));
+  await Promise.all([server.changedOnDisk(DELETED, 'policy'), server.changedOnDisk(CREATED, 'policy')]);
+  await expectRules([]);
+});
+
+test('honours .gitignore, and changes to it', async () => {
+  const { root, server, expectRules } = await governed({ '.gitignore': 'out\n', 'out/range.yaml': atMost(1) });
+  await expectRules([]);
+  writeAll(root, { '.gitignore': '' });
+  await server.changedOnDisk(CHANGED, '.gitignore');
+  await expectRules(REFUSED);
+});
+
+test('without a watcher, a save brings in what else has changed', async () => {
+  const { root, server, expectRules } = await governed({}, { capabilities: {} });
+  await expectRules([]);
+  writeAll(root, { 'range.yaml': atMost(1) });
+  await server.notify('textDocument/didSave', { textDocument: { uri: server.uri('web.yaml') } });
+  await expectRules(REFUSED);
+});
+
+test('follows workspace folders, which do not govern each other', async () => {
+  const { root, server, expectRules } = await governed({ 'range.yaml': atMost(1) });
+  const change = (event) =>
+    server.notify('workspace/didChangeWorkspaceFolders', { event: { added: [], removed: [], ...event } });
+  await expectRules(REFUSED);
+  await change({
+    removed: [{ uri: uriOf(root), name: '' }],
+    added: [{ uri: uriOf(folderWith({ 'range.yaml': atMost(1) })), name: '' }],
+  });
+  await expectRules([]);
+  await change({ added: [{ uri: uriOf(root), name: '' }] });
+  await expectRules(REFUSED);
+});
+
+test('only open files get diagnostics, until the setting extends them; a deleted file loses its own', async () => {
+  const { root, server, expectRules } = await governed({ 'closed.yaml': pod('limits: { cpu: 1x }') });
+  await expectRules([]);
+  expect(server.rules('closed.yaml')).toBeUndefined();
+  await server.notify('workspace/didChangeConfiguration', {
+    settings: { kubeHeadroom: { diagnostics: { scope: 'workspace' } } },
+  });
+  await expectRules(['invalid-quantity'], 'closed.yaml');
+  rmSync(join(root, 'closed.yaml'));
+  await server.changedOnDisk(DELETED, 'closed.yaml');
+  await expectRules([], 'closed.yaml');
+});
+
+test('a file has one name, however its URI is spelt', async () => {
+  const root = folderWith({ 'a b#%é(1)/web.yaml': WEB, 'a b#%é(1)/range.yaml': atMost(1) });
+  const server = await serverIn(root);
+  await server.open(server.uri('a b#%é(1)/web.yaml'), WEB);
+  await expect.poll(() => server.rules('a b#%é(1)/web.yaml')).toEqual(REFUSED);
+  await server.open(`${uriOf(root)}/a%20b%23%25%c3%a9%281%29/%72ange.yaml`, atMost(4));
+  await expect.poll(() => server.rules('a b#%é(1)/web.yaml')).toEqual([]);
+});
+
+test('survives a burst of 5,000 events, files that vanish or turn unreadable while indexing, and a binary file', async () => {
+  const names = Array.from({ length: 5000 }, (_, index) => `many/${index}.yaml`);
+  const many = Object.fromEntries(names.map((name, index) => [name, pod('', { name: `pod-${index}` })]));
+  const { root, server, expectRules } = await governed({
+    ...many,
+    'image.yaml': Buffer.from([0, 1, 0xff]),
+    'zone.yaml': atMost(1),
+  });
+  await expect.poll(() => server.sent('$/progress').length).toBeGreaterThan(0);
+  for (const name of names.slice(4000)) rmSync(join(root, name));
+  mkdirSync(join(root, names[4500]));
+  await expectRules(REFUSED);
+  writeAll(root, { 'zone.yaml': atMost(4) });
+  await Promise.all([...names, 'zone.yaml'].map((name) => server.changedOnDisk(CHANGED, name)));
+  await expectRules([]);
+  expect(server.sent('$/progress').at(-1).value.kind).toBe('end');
+  expect(server.sent('window/logMessage')).toEqual([]);
+  expect((await server.request('kubeHeadroom/checkWorkspace', {})).files).toBe(4003);
+});
+
+test('answers for a closed document, a position past the end and a cancelled request', async () => {
+  const { server, expectRules } = await governed({});
+  const [open, closed] = [server.uri('web.yaml'), server.uri('never.yaml')];
+  const far = { start: { line: 9999, character: 9999 }, end: { line: 99999, character: 0 } };
+  for (const uri of [open, closed]) {
+    expect(await server.ask('hover', uri, 9999, 9999)).toBe(null);
+    expect(await server.ask('definition', uri, 9999, 9999)).toEqual([]);
+    expect((await server.ask('completion', uri, 9999, 9999)).items).toEqual([]);
+    expect(await server.request('textDocument/inlayHint', { textDocument: { uri }, range: far })).toEqual([]);
+  }
+  const cancellation = new CancellationTokenSource();
+  const actions = server.request(
+    'textDocument/codeAction',
+    { textDocument: { uri: closed }, range: far, context: { diagnostics: [] } },
+    cancellation.token,
+  );
+  cancellation.cancel();
+  expect(await actions).toEqual([]);
+  await expectRules([]);
+  expect(server.sent('window/logMessage')).toEqual([]);
+});
+
+test('never publishes a result that is older than its version', async () => {
+  const { server } = await governed({});
+  const uri = server.uri('web.yaml');
+  for (let version = 2; version <= 200; version++) {
+    await server.change(uri, pod(`limits: { memory: 1Gi, cpu: ${version}x }`));
+    if (version % 7 === 0) await server.nextDiagnostics(uri);
+  }
+  await expect.poll(() => server.diagnostics.get(uri)[0]?.message).toContain('200x');
+  const published = server.sent('textDocument/publishDiagnostics').filter(({ version }) => version > 1);
+  expect(published.map(({ diagnostics }) => Number(/\d+(?=x)/.exec(diagnostics[0].message)))).toEqual(
+    published.map(({ version }) => version).sort((a, b) => a - b),
+  );
+});

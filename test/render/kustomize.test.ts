@@ -1,0 +1,153 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { blockPod, deployment, documents, object, pod, quota, range } from '../support/manifests';
+import { checked, cli, folderWith, pathWith, serverIn } from '../support/on-disk';
+import { requireProgram } from '../support/programs.mjs';
+
+beforeAll(() => requireProgram('kustomize', "conda-forge's kustomize"));
+
+const FULL = 'requests: { cpu: 500m, memory: 1Gi }, limits: { memory: 1Gi }';
+const RECREATE = { spec: 'strategy: { type: Recreate }' };
+const BASE = {
+  'base/kustomization.yaml': 'resources: [web.yaml, quota.yaml]',
+  'base/web.yaml': deployment(2, FULL, RECREATE),
+  'base/quota.yaml': quota('requests.cpu: 2'),
+};
+const OVERLAYS = {
+  ...BASE,
+  'dev/kustomization.yaml': 'namespace: dev\nresources: [../base]\n',
+  'prod/kustomization.yaml':
+    'namespace: prod\nnamePrefix: prod-\nresources: [../base]\npatches: [{ path: scale.yaml }]\n',
+  'prod/scale.yaml': object('apps/v1', 'Deployment', 'web', 'spec:\n  replicas: 8'),
+};
+const OVERRUN = ['base/quota.yaml:4 error quota-exceeded', 'prod/scale.yaml:5 error quota-exceeded'];
+const operations = (...lines) =>
+  `resources: [../base]\npatches:\n  - target: { kind: Deployment }\n    patch: |\n${lines.map((line) => `      - ${line}\n`).join('')}`;
+const CONTAINERS = '/spec/template/spec/containers';
+
+function fixed(files) {
+  const root = folderWith(files);
+  cli(root, ['check', '--fix', '--unsafe']);
+  return Object.fromEntries(
+    Object.keys(files)
+      .map((name) => [name, readFileSync(join(root, name), 'utf8')])
+      .filter(([name, text]) => text !== files[name]),
+  );
+}
+
+test('an overlay overruns its quota while its sibling does not', () => {
+  const root = folderWith(OVERLAYS);
+  const { findings, diagnostics } = checked(root);
+  expect(findings).toEqual(OVERRUN);
+  expect(diagnostics[1].message).toMatch(/^Only 4 of 8 replicas.*\(in prod\)$/);
+  expect(checked(root, ['dev']).findings).toEqual([]);
+  expect(checked(root, ['prod']).findings.sort()).toEqual(OVERRUN);
+  expect(JSON.parse(cli(root, ['report', '--format', 'json']).stdout).workloads).toMatchObject([
+    { target: 'dev', namespace: 'dev', name: 'web', admitted: 2 },
+    { target: 'prod', namespace: 'prod', name: 'prod-web', admitted: 4 },
+  ]);
+});
+
+test('kubectl stands in for kustomize', () => {
+  const env = pathWith();
+  symlinkSync(requireProgram('kubectl', "conda-forge's kubernetes-client"), join(env.PATH, 'kubectl'));
+  expect(checked(folderWith(OVERLAYS), [], { env }).findings).toEqual(OVERRUN);
+});
+
+test('the editor renders on open, and a hover on the base shows each overlay', async () => {
+  const server = await serverIn(folderWith(OVERLAYS));
+  for (const name of ['prod/scale.yaml', 'base/web.yaml']) await server.open(server.uri(name), OVERLAYS[name]);
+  await expect.poll(() => server.rules('prod/scale.yaml')).toEqual(['quota-exceeded']);
+  await expect
+    .poll(async () => (await server.ask('hover', server.uri('base/web.yaml'), 1, 8)).contents.value)
+    .toMatch(/\| dev \| Burstable \| 2 \|.*\n\| prod \| Burstable \| 8 \|/);
+});
+
+test.each([
+  ['a replaced value', `{ op: replace, path: ${CONTAINERS}/0/resources/limits/memory, value: 1GB }`],
+  [
+    'an appended container',
+    `{ op: add, path: ${CONTAINERS}/-, value: { name: extra, resources: { limits: { cpu: 1m, memory: 1GB } } } }`,
+  ],
+])('%s of a JSON patch is reported on its own line', (_, operation) => {
+  expect(checked(folderWith({ ...BASE, 'prod/kustomization.yaml': operations(operation) })).findings).toEqual([
+    'prod/kustomization.yaml:5 error invalid-quantity',
+  ]);
+});
+
+test('Flux gives the namespace', () => {
+  const root = folderWith({
+    'range.yaml': range('max: { cpu: 1 }', { name: 'bounds@shop' }),
+    'flux/apps.yaml': object(
+      'kustomize.toolkit.fluxcd.io/v1',
+      'Kustomization',
+      'apps',
+      'spec: { path: ./apps, targetNamespace: shop }',
+    ),
+    'apps/kustomization.yaml': 'resources: [web.yaml]',
+    'apps/web.yaml': pod('limits: { cpu: 2 }'),
+  });
+  expect(checked(root).findings).toEqual(['apps/web.yaml:4 error limit-range']);
+});
+
+test('an annotation survives rendering', () => {
+  const kustomization = `${OVERLAYS['prod/kustomization.yaml']}commonAnnotations: { kube-headroom/ignore: quota-exceeded }\n`;
+  expect(checked(folderWith({ ...OVERLAYS, 'prod/kustomization.yaml': kustomization })).findings).toEqual([]);
+});
+
+test.each([
+  ['resources: [https://example.invalid/base.yaml]', 'which is never fetched'],
+  ['helmCharts: [{ name: web }]', 'needs a plugin'],
+  ['resources: [absent.yaml]', 'absent.yaml'],
+  ['resources: [.]', 'cycle'],
+])('%s gives one notice', (kustomization, words) => {
+  expect(checked(folderWith({ 'kustomization.yaml': kustomization }))).toMatchObject({
+    status: 0,
+    diagnostics: [{ rule: 'not-rendered', message: expect.stringContaining(words) }],
+  });
+});
+
+test('a prefix that contains another name does not send a fix to that object', () => {
+  const [api, shop] = [
+    deployment(1, 'limits: { memory: 1Gi }', { name: 'api' }),
+    deployment(1, FULL, { name: 'shop' }),
+  ];
+  const changed = fixed({
+    'kustomization.yaml': 'namePrefix: webshop-\nresources: [api.yaml, shop.yaml]',
+    'api.yaml': api,
+    'shop.yaml': shop,
+  });
+  expect(Object.keys(changed)).toEqual(['api.yaml']);
+});
+
+test('a value that an overlay removes is not written into the base', () => {
+  expect(
+    fixed({
+      ...BASE,
+      'base/quota.yaml': quota('pods: 9'),
+      'prod/kustomization.yaml': operations(`{ op: remove, path: ${CONTAINERS}/0/resources/requests/cpu }`),
+    }),
+  ).toEqual({});
+});
+
+test('a fix stays in the patch that has the finding', () => {
+  const patched = (resources) => ({
+    ...OVERLAYS,
+    'base/quota.yaml': quota('pods: 9'),
+    'prod/scale.yaml': deployment(2, resources),
+  });
+  expect(fixed(patched('requests: { memory: 2Gi }'))).toEqual({
+    'prod/scale.yaml': deployment(2, 'requests: { memory: 2Gi }, limits: {memory: 2Gi}'),
+  });
+});
+
+test('a misplaced key is moved in its source', () => {
+  const files = (...lines) => ({
+    'kustomization.yaml': 'resources: [web.yaml]',
+    'web.yaml': documents(blockPod('resources:', ...lines)),
+  });
+  expect(fixed(files('limits: { cpu: 1, memory: 1Gi }'))['web.yaml']).toBe(
+    files('  limits: { cpu: 1, memory: 1Gi }')['web.yaml'],
+  );
+});
