@@ -2,8 +2,6 @@
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 
-await import('./build.mjs');
-
 const isWindows = process.platform === 'win32';
 const hasDisplay =
   process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY || process.env.WSL_DISTRO_NAME;

@@ -1,0 +1,121 @@
+// Every fenced block in the manual is run, or this fails.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { diagnose } from '../server/src/analysis/diagnose';
+import { Engine } from '../server/src/analysis/engine';
+import { RULES } from '../server/src/rules/registry';
+import { EXAMPLES, PAGES } from './support/docs';
+import { failOnError, Fixture } from './support/fixture';
+import { pod } from './support/manifests';
+import { cli, folderWith, serverIn } from './support/on-disk';
+
+const { scripts, contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
+const argumentsOf = (command) => command.replace(/^.*?kube-headroom /, '').split(' ');
+const inBadRepository = (command) => cli(folderWith({ 'web.yaml': pod('limits: { cpu: 1x }') }), argumentsOf(command));
+
+const YAML_RUNNERS = {
+  '# .kube-headroom.yaml': (code) => {
+    expect(new Fixture({ '.kube-headroom.yaml': code, 'charts/shop/Chart.yaml': 'name: shop' }).findings()).toEqual([]);
+  },
+  '# kube-headroom-ignore': (code) => {
+    expect(new Fixture(code).findings()).toEqual([]);
+    expect(new Fixture(code.replace(/.*kube-headroom.*\n/g, '')).findings()).toHaveLength(4);
+  },
+  '# kube-headroom-snapshot': (code) => {
+    const files = {
+      '.kube-headroom/prod.yaml': code,
+      '.kube-headroom.yaml': 'paths: [{ match: ., context: prod, namespace: shop }]',
+    };
+    expect(new Fixture({ ...files, 'app.yaml': pod('limits: { cpu: 1 }') }).message('cluster-headroom')).toContain(
+      'context prod, imported 2026-12-25',
+    );
+  },
+  '# .github/workflows': (code) => {
+    expect(inBadRepository(parse(code).jobs.resources.steps.at(-1).run)).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('::error file=web.yaml'),
+    });
+  },
+  '# .pre-commit-config.yaml': (code) => {
+    const hook = parse(readFileSync('.pre-commit-hooks.yaml', 'utf8')).find(
+      ({ id }) => id === parse(code).repos[0].hooks[0].id,
+    );
+    expect('web.yaml').toMatch(new RegExp(hook.files));
+    expect(inBadRepository(hook.entry).status).toBe(1);
+  },
+};
+
+const RUNNERS = {
+  yaml: (code) => Object.entries(YAML_RUNNERS).find(([start]) => code.startsWith(start))[1](code),
+  console(code) {
+    const [command, ...output] = code.split('\n');
+    expect(cli('.', argumentsOf(command)).stdout).toBe(output.join('\n'));
+  },
+  diff(code) {
+    const without = (mark) =>
+      code
+        .split('\n')
+        .filter((line) => !line.startsWith(mark))
+        .map((line) => line.slice(1))
+        .join('\n');
+    // The registry's test runs the examples themselves.
+    expect(RULES.map(({ example }) => example)).toContainEqual({ bad: without('+'), good: without('-') });
+  },
+  sh(code) {
+    expect(code).toMatch(/^npm ci && npm start .*\nnpm ci && npm test .*\n$/);
+    const { status, stdout } = spawnSync(process.execPath, ['scripts/open-examples.mjs'], {
+      env: { PATH: '' },
+      encoding: 'utf8',
+    });
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/here is what it would show[^]*Only 4 of 8 replicas/)]);
+  },
+  ts(code) {
+    const stdin = { contents: code, loader: 'ts', resolveDir: 'server/src/rules' };
+    const [{ text }] = buildSync({ stdin, bundle: true, write: false, globalName: 'rules' }).outputFiles;
+    const [rule] = Object.values(new Function(`${text}; return rules;`)());
+    const engine = new Engine(failOnError, [rule]);
+    for (const name of ['bad', 'good']) engine.workspace.setBuffer(name, { text: rule.example[name] });
+    expect(['bad', 'good'].map((name) => diagnose(engine, name).length)).toEqual([1, 0]);
+  },
+  async toml(code) {
+    expect(code).toContain('command = "kube-headroom"');
+    const server = await serverIn(folderWith(), {
+      command: ['dist/cli.js', ...JSON.parse(/^args = (.*)/m.exec(code)[1])],
+    });
+    await server.open(server.uri('web.yaml'), pod('limits: { cpu: 1x }'));
+    await expect.poll(() => server.rules('web.yaml')).toEqual(['invalid-quantity']);
+  },
+};
+
+// The Neovim suite runs the Lua.
+test.each(EXAMPLES.filter(({ language }) => language !== 'lua'))('$page: $language example %#', ({ language, code }) =>
+  RUNNERS[language](code),
+);
+
+test.each(PAGES)('the links and scripts in %s exist', (page) => {
+  const text = readFileSync(page, 'utf8');
+  const headingsOf = (file) =>
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replaceAll(' ', '-'));
+  const isBroken = ([, path, anchor]) => {
+    const file = path ? join(dirname(page), path) : page;
+    return !existsSync(file) || (anchor !== undefined && !headingsOf(file).includes(anchor));
+  };
+  expect([...text.matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].filter(isBroken).map(([link]) => link)).toEqual(
+    [],
+  );
+  expect([...text.matchAll(/npm run ([\w:]+)/g)].map(([, name]) => name).filter((name) => !scripts[name])).toEqual([]);
+});
+
+test('every command and setting is in the manual', () => {
+  const manual = PAGES.map((page) => readFileSync(page, 'utf8')).join();
+  const settings = Object.entries(contributes.configuration[0].properties).map(
+    ([name, setting]) => `\`${name}\` | \`${setting.default}\``,
+  );
+  expect(
+    [...contributes.commands.map(({ command }) => command), ...settings].filter((entry) => !manual.includes(entry)),
+  ).toEqual([]);
+});
