@@ -1,17 +1,22 @@
 import { setImmediate } from 'node:timers/promises';
 
 /** A request passes several turns of the event loop on its way in and out, and may wait this long at each. */
-const SLICE_MS = 4;
+const TURN_MS = 3;
 
-let sliceStart = 0;
+let running = 0;
 
-/** Runs work in short slices, so that requests are answered in between. */
+/** Runs work in short slices, so that requests are answered in between. All such work shares one turn's time. */
 export async function paced<T>(work: Generator<void, T>): Promise<T> {
-  for (;;) {
-    const step = work.next();
-    if (step.done) return step.value;
-    if (performance.now() - sliceStart < SLICE_MS) continue;
-    await setImmediate();
-    sliceStart = performance.now();
+  running++;
+  try {
+    for (let sliceStart = performance.now(); ;) {
+      const step = work.next();
+      if (step.done) return step.value;
+      if (performance.now() - sliceStart < TURN_MS / running) continue;
+      await setImmediate();
+      sliceStart = performance.now();
+    }
+  } finally {
+    running--;
   }
 }

@@ -130,7 +130,8 @@ export class Ledger {
       for (const key of share.usage.keys()) this.refusedAlone.toggle(key, share, present);
   }
 
-  private balance(): void {
+  /** Works recorded shares into the totals. Every question does this first. */
+  balance(): void {
     for (const identity of this.stale) {
       const account = this.accounts.get(identity);
       if (!account) continue;

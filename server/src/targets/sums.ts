@@ -20,7 +20,7 @@ interface Books {
 }
 
 const EMPTY = new Ledger('');
-const BOOKINGS_PER_STEP = 50;
+const BOOKINGS_PER_STEP = 20;
 
 /** What members ask for together, of each quota and of each set of nodes. An edit rebooks one object. */
 export class Sums {
@@ -115,6 +115,8 @@ export class Sums {
       this.book(scope, books, identity);
       if (++booked === BOOKINGS_PER_STEP) break;
     }
+    for (const ledger of [...books.quotas.values(), ...(this.nodeLedgers.get(scope.target.id)?.values() ?? [])])
+      ledger.balance();
     return booked > 0;
   }
 
