@@ -117,10 +117,11 @@ export class Renders {
     this.byId.clear();
   }
 
-  /** Any file counts, not only YAML: a chart's helpers, or what a generator reads. */
-  noteDiskChange(path: string): void {
-    if (this.changes.size === 0) return;
-    for (const { id } of this.structure.layout.holding(path)) this.outdate(id);
+  /** Any file counts, such as a chart's helpers. Returns whether a target holds it. */
+  noteDiskChange(path: string): boolean {
+    const holders = this.changes.size === 0 ? [] : this.structure.layout.holding(path);
+    for (const { id } of holders) this.outdate(id);
+    return holders.length > 0;
   }
 
   noteSource(path: string): void {

@@ -38,26 +38,28 @@ export class Indexer {
     return [`${root}/${CONFIG_FILE}`, ...(await listFiles(`${root}/${SNAPSHOT_FOLDER}`))];
   }
 
-  /** Works in what a watcher reported: files or folders that were made, changed or removed. */
-  async update(events: ReadonlyMap<string, { created: boolean }>): Promise<void> {
+  /** Works in what a watcher reported: files or folders that were made, changed or removed. Returns whether any mattered. */
+  async update(events: ReadonlyMap<string, { created: boolean }>): Promise<boolean> {
+    let outdatesRender = false;
     const paths = new Set<string>();
     const gone = new Set<string>();
     for (const [path, { created }] of events) {
       if (this.stamps.delete(path)) paths.add(path);
       else if (isIndexable(path) && statOf(path)?.isFile()) await paced(this.collect([path], paths));
       else {
-        this.workspace.renders.noteDiskChange(path);
+        if (this.workspace.renders.noteDiskChange(path)) outdatesRender = true;
         const stats = statOf(path);
         // A folder that is new may stand where another stood.
-        if (!stats || created) gone.add(path);
-        if (created && stats?.isDirectory() && this.isInView(`${path}/`))
-          await paced(this.collect(await listFiles(path), paths));
+        const isNewFolder = created && stats?.isDirectory() === true;
+        if (!stats || isNewFolder) gone.add(path);
+        if (isNewFolder && this.isInView(`${path}/`)) await paced(this.collect(await listFiles(path), paths));
       }
     }
     for (const path of gone.size > 0 ? this.workspace.disk.keys() : []) {
       if ([...ancestorsOf(path)].some((folder) => gone.has(folder))) paths.add(path);
     }
-    await paced(this.load([...paths]));
+    if (paths.size > 0) await paced(this.load([...paths]));
+    return outdatesRender || paths.size > 0;
   }
 
   /** Reads files whether or not they are ignored, and then whatever kustomizations and the config name. */

@@ -52,7 +52,10 @@ export class BackgroundIndex {
     this.isScanQueued = true;
     return this.enqueue(async () => {
       this.isScanQueued = false;
-      await this.scanWithProgress();
+      await this.scanWithProgress().catch((error: unknown) => {
+        this.state.logFailure('Indexing', error);
+      });
+      return true;
     });
   }
 
@@ -77,11 +80,15 @@ export class BackgroundIndex {
     if (events.size > 0) void this.enqueue(() => this.indexer.update(events));
   }
 
-  private enqueue(job: () => Promise<void>): Promise<void> {
-    const logged = (error: unknown): void => {
-      this.state.logFailure('Indexing', error);
-    };
-    return (this.queue = this.queue.then(job).catch(logged).then(this.onIndexed).catch(logged));
+  /** The job says whether it changed anything, since most events are about files that do not matter. */
+  private enqueue(job: () => Promise<boolean>): Promise<void> {
+    return (this.queue = this.queue
+      .then(async () => {
+        if (await job()) this.onIndexed();
+      })
+      .catch((error: unknown) => {
+        this.state.logFailure('Indexing', error);
+      }));
   }
 
   private async scanWithProgress(): Promise<void> {

@@ -1,17 +1,15 @@
 import {
   createConnection,
   DidChangeConfigurationNotification,
-  FileChangeType,
-  TextDocuments,
   TextDocumentSyncKind,
   type InitializeParams,
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { FILE_ACTIONS, MAKE_GUARANTEED, QUICK_FIX } from '../features/actions';
 import { BackgroundIndex } from './background-index';
 import { BackgroundRender } from './background-render';
 import { APPLY_EDIT, serveCodeActions } from './code-actions';
+import { followDocuments } from './documents';
 import { serveLanguageFeatures } from './language-features';
 import { serveOwnRequests } from './own-requests';
 import type { InitializationOptions } from './protocol';
@@ -112,39 +110,4 @@ function foldersOf(params: InitializeParams): string[] {
   return (params.workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : [])).filter((uri) =>
     uri.startsWith('file:'),
   );
-}
-
-function followDocuments(state: State, index: BackgroundIndex, publisher: Publisher, follow: () => void): void {
-  const { engine, uris, open } = state;
-  const documents = new TextDocuments(TextDocument);
-  const reread = (uri: string): void => {
-    if (!uri.startsWith('file:')) return;
-    index.noteEvents([{ uri, type: FileChangeType.Changed }]);
-    // Without a watcher, this is the moment to notice what else has changed.
-    if (index.canWatch) return;
-    for (const path of open.keys()) engine.workspace.renders.noteDiskChange(path);
-    void index.rescan();
-  };
-  documents.onDidChangeContent(({ document }) => {
-    const path = uris.remember(document.uri);
-    const isNew = !open.has(path);
-    open.set(path, document.version);
-    engine.workspace.setBuffer(path, {
-      text: document.getText(),
-      isValues: document.languageId === 'yaml.helm-values',
-    });
-    publisher.schedule(path);
-    if (isNew) follow();
-  });
-  documents.onDidSave(({ document }) => {
-    engine.workspace.renders.retryFailed();
-    reread(document.uri);
-  });
-  documents.onDidClose(({ document }) => {
-    const path = uris.pathOf(document.uri);
-    open.delete(path);
-    engine.workspace.setBuffer(path, undefined);
-    follow();
-  });
-  documents.listen(state.connection);
 }

@@ -83,7 +83,8 @@ function looksLikeValues(root: Field): boolean {
 /** For text that does not parse: `apiVersion` and `kind` at the top level. */
 function hasObjectHeader(text: string): boolean {
   const [, indent = '', first] = /^( *)([^\s#-])/m.exec(text) ?? [];
-  if (first === '{') return /^[^[]*?apiVersion"?\s*:/.test(text.slice(0, 2000));
+  if (first === '{')
+    return /^\s*\{[^[{]*?apiVersion"?\s*:\s*"?(?:[\w.-]+\/)?v\d/.test(text.slice(text.indexOf('{'), 2000));
   const isAtTop = (key: string): boolean => new RegExp(`^ {0,${indent.length + 1}}["']?${key}["']?:`, 'm').test(text);
   return isAtTop('apiVersion') && isAtTop('kind');
 }
