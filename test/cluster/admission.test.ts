@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { byValue } from '../support/by-value';
@@ -78,15 +79,18 @@ async function compare({ namespace, texts }) {
   return refusal === undefined;
 }
 
+test('the server is the version that the manual names', async () => {
+  const { gitVersion } = (await api.send('GET', '/version')).body;
+  expect(readFileSync('docs/testing.md', 'utf8')).toContain(`Kubernetes ${/[\d.]+/.exec(gitVersion)},`);
+});
+
 test(`${COUNT} generated manifests get the API server's verdict, stored values and QoS class`, async () => {
   const cases = await prepare(
     generateCases(SEED, COUNT).map((objects) => objects.map((object) => stringify(object, { version: '1.1' }))),
   );
   refusedTexts = [];
   for (const one of cases) if (!(await compare(one))) refusedTexts.push(one.texts);
-  console.log(
-    `Kubernetes ${(await api.send('GET', '/version')).body.gitVersion}, seed ${SEED}: ${COUNT} agree, of which ${refusedTexts.length} are refused.`,
-  );
+  console.log(`Seed ${SEED}: ${COUNT} agree, of which ${refusedTexts.length} are refused.`);
   expect(refusedTexts.length / COUNT).toBeGreaterThan(0.25);
   expect(refusedTexts.length / COUNT).toBeLessThan(0.75);
 });

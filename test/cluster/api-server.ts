@@ -75,11 +75,7 @@ export async function startApiServer() {
 
   /** The body is YAML text, or an object. */
   async function send(method, path, body?) {
-    const headers = {
-      accept: 'application/json',
-      authorization: `Bearer ${tokens.admin}`,
-      'content-type': 'application/yaml',
-    };
+    const headers = { authorization: `Bearer ${tokens.admin}`, ...(body && { 'content-type': 'application/yaml' }) };
     const call = request({ host: '127.0.0.1', port, method, path, headers, ca: readFileSync(certificate) });
     call.end(typeof body === 'object' ? JSON.stringify(body) : body);
     const [response] = await once(call, 'response');

@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import { createColors } from 'picocolors';
 import type { Diagnostic } from '../analysis/diagnose';
 import type { Location } from '../analysis/locations';
@@ -13,7 +14,8 @@ const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uFF01-\uFF60]/gu;
 
 export function formatText(diagnostics: readonly Diagnostic[], session: Session): string {
-  const colours = createColors(process.stdout.isTTY && process.stdout.hasColors());
+  // Not isTTY: that is undefined in a pipe, which picocolors takes as leave to colour any run in CI.
+  const colours = createColors(isatty(process.stdout.fd) && process.stdout.hasColors());
   const placeOf = ({ file, range: { start } }: Location): string =>
     `${printable(session.nameOf(file))}:${start.line + 1}:${start.character + 1}`;
   const entries = diagnostics.map((diagnostic) => {
