@@ -21,8 +21,8 @@ const results = await Promise.all([
     entryPoints: { cli: 'server/src/cli/main.ts' },
     outdir: 'dist',
     banner: { js: '#!/usr/bin/env node' },
-    // The parser reads these debugging switches for every token, and process.env is slow.
-    define: { 'process.env.LOG_TOKENS': 'undefined', 'process.env.LOG_STREAM': 'undefined' },
+    // The parser's build for Node looks up a debugging switch in process.env for every token, which is slow.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
   }),
   build({ ...forNode, entryPoints: { extension: 'client/src/extension.ts' }, outdir: 'dist', external: ['vscode'] }),
   build({

@@ -5,6 +5,7 @@ import type { SourceFile } from '../manifest/source-file';
 import type { Place } from '../rules/support/rule';
 import type { Range } from '../syntax/lines';
 import type { Span } from '../syntax/tree';
+import { getOrCreate } from '../targets/collections';
 import type { Workspace } from './workspace';
 
 export interface Location {
@@ -23,6 +24,9 @@ export interface Site {
   readonly exact: boolean;
 }
 
+/** Findings outlive an edit to another document of their file, and so do their places in their own. */
+const spans = new WeakMap<Place, Span>();
+
 /** Turns an origin into a range, by way of its source if it was rendered. */
 export function siteOf({ placements, renders }: Workspace, place: Place): Site | undefined {
   const { document, path } = place.origin;
@@ -36,7 +40,9 @@ export function siteOf({ placements, renders }: Workspace, place: Place): Site |
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
   const { origin, exact } = traced;
-  const { start, end } = (render ? undefined : place.span) ?? locate(manifest, origin.path, exact && place.onKey);
+  const { start, end } = render
+    ? locate(manifest, origin.path, exact && place.onKey)
+    : (place.span ?? getOrCreate(spans, place, () => locate(manifest, path, place.onKey)));
   return { source, manifest, origin, exact, span: { start: start + offset, end: end + offset } };
 }
 

@@ -1,6 +1,7 @@
 import {
   createConnection,
   DidChangeConfigurationNotification,
+  StreamMessageReader,
   TextDocumentSyncKind,
   type InitializeParams,
   type ServerCapabilities,
@@ -13,6 +14,7 @@ import { followDocuments } from './documents';
 import { serveLanguageFeatures } from './language-features';
 import { serveOwnRequests } from './own-requests';
 import type { InitializationOptions } from './protocol';
+import { PromptWriter } from './prompt-writer';
 import { Publisher } from './publisher';
 import { SECTION, settingsFrom } from './settings';
 import { State } from './state';
@@ -32,7 +34,9 @@ const CAPABILITIES: ServerCapabilities = {
 };
 
 export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStream, version: string): void {
-  const connection = createConnection(input, output);
+  const connection = createConnection(new StreamMessageReader(input), new PromptWriter(output));
+  // The editor has gone.
+  input.on('close', () => process.exit());
   const state = new State(connection);
   const publisher = new Publisher(state, () => {
     state.inBackground('Notifying', connection.sendNotification('kubeHeadroom/changed'));

@@ -1,0 +1,18 @@
+import { AbstractMessageWriter, type Message, type MessageWriter } from 'vscode-languageserver';
+
+/** Writes a message at once. The library's writer takes several turns, and background work gets ahead of it in each. */
+export class PromptWriter extends AbstractMessageWriter implements MessageWriter {
+  constructor(private readonly output: NodeJS.WritableStream) {
+    super();
+  }
+
+  write(message: Message): Promise<void> {
+    const body = JSON.stringify(message);
+    this.output.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    return Promise.resolve();
+  }
+
+  end(): void {
+    this.output.end();
+  }
+}
