@@ -62,6 +62,15 @@ describe('exit codes', () => {
     expect(stdout).toContain('invalid-quantity');
   });
 
+  test('output that cannot be written gives one line', () => {
+    const root = folderWith({ 'web.yaml': limited('1Gi') });
+    const { status, stderr } = spawnSync('sh', ['-c', '"$0" "$1" check 1<web.yaml', process.execPath, CLI], {
+      cwd: root,
+      encoding: 'utf8',
+    });
+    expect([status, stderr]).toEqual([2, 'kube-headroom: the output could not be written (EBADF).\n']);
+  });
+
   test('a closed pipe gives no stack trace', () => {
     const root = folderWith({ 'many.yaml': documents(...Array(800).fill(limited('1GB'))) });
     const { stdout, stderr } = spawnSync('sh', ['-c', '"$0" "$1" check | head -1', process.execPath, CLI], {

@@ -125,3 +125,37 @@ test('a suppression for the file leaves a trimming template intact', () => {
   expect(execFileSync('helm', ['template', join(root, 'chart')], { encoding: 'utf8' })).toMatch(/^apiVersion: v1$/m);
   expect(checked(root).findings).toEqual([]);
 });
+
+test('values are not filled in where that would switch off a preset', () => {
+  const lines = [
+    '{{- if .Values.resources }}',
+    ...FROM_VALUES,
+    '{{- else }}',
+    'resources: {{ include "preset" . }}',
+    '{{- end }}',
+  ];
+  const root = chart('resources: {}\n', template(lines), {
+    'chart/templates/_preset.tpl': '{{ define "preset" }}{ requests: { cpu: 2, memory: 4Gi } }{{ end }}',
+  });
+  expect(checked(root).diagnostics).toMatchObject([{ rule: 'missing-memory-limit' }]);
+  expect(fixed(root)).toBe('resources: {}\n');
+});
+
+test("a template's default is not traced to an equal value that it never reads", () => {
+  const web = template(['resources:', '  limits:', '    cpu: 1', '    memory: {{ .Values.size | default "1GB" }}']);
+  expect(checked(chart(limited(1, '1GB'), web)).findings).toEqual([
+    'chart/templates/web.yaml:4 error invalid-quantity',
+    'chart/values.yaml:4 warning invalid-quantity',
+  ]);
+});
+
+test('a bad value for an aliased subchart is reported once, on its line', () => {
+  const root = folderWith({
+    'Chart.yaml':
+      'apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies: [{ name: web, version: 1.0.0, alias: shop }]',
+    'values.yaml': 'shop:\n  resources: { limits: { cpu: 1, memory: 1GB } }\n',
+    'charts/web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+    'charts/web/templates/web.yaml': template(),
+  });
+  expect(checked(root).findings).toEqual(['values.yaml:2 error invalid-quantity']);
+});

@@ -151,3 +151,44 @@ test('a misplaced key is moved in its source', () => {
     files('  limits: { cpu: 1, memory: 1Gi }')['web.yaml'],
   );
 });
+
+const labelled = (name, resources) =>
+  deployment(1, resources, { name }).replace(`name: ${name}`, `name: ${name}, labels: { tier: ${name} }`);
+const aimedAt = (target, resources, api) => ({
+  'base/kustomization.yaml': 'resources: [web.yaml, api.yaml]',
+  'base/web.yaml': labelled('web', FULL),
+  'base/api.yaml': labelled('api', api),
+  'prod/kustomization.yaml': `resources: [../base]\npatches: [{ path: patch.yaml, target: { ${target} } }]`,
+  'prod/patch.yaml': deployment(1, resources, { name: 'any' }),
+});
+
+test.each(['name: web', 'name: "w.*"', 'labelSelector: tier=web', 'labelSelector: tier!=api'])(
+  'a patch aimed at %s gets no finding of another workload',
+  (target) => {
+    expect(Object.keys(fixed(aimedAt(target, 'requests: { cpu: 250m }', '')))).toEqual(['base/api.yaml']);
+  },
+);
+
+test("a fix in a shared patch does not replace another workload's own value", () => {
+  const files = aimedAt('kind: Deployment', 'requests: { memory: 2Gi }', 'limits: { cpu: 1, memory: 4Gi }');
+  expect(fixed(files)).toEqual({ 'prod/patch.yaml': deployment(1, 'requests: { memory: 1Gi }', { name: 'any' }) });
+});
+
+test("a fix for one overlay does not change its sibling's values", () => {
+  const raise = operations(`{ op: replace, path: ${CONTAINERS}/0/resources/requests/memory, value: 2Gi }`);
+  expect(fixed({ ...OVERLAYS, 'prod/kustomization.yaml': raise })).toEqual({
+    'prod/kustomization.yaml': raise.replace('2Gi', '1Gi'),
+  });
+});
+
+test("an overlay's annotation silences a value in the base, unless a sibling lacks it", () => {
+  const files = {
+    'base/kustomization.yaml': 'resources: [web.yaml]',
+    'base/web.yaml': pod('limits: { cpu: 500, memory: 1Gi }'),
+    'prod/kustomization.yaml': 'resources: [../base]\ncommonAnnotations: { kube-headroom/ignore: suspicious-unit }',
+  };
+  expect(checked(folderWith(files)).findings).toEqual([]);
+  expect(checked(folderWith({ ...files, 'dev/kustomization.yaml': 'resources: [../base]' })).findings).toEqual([
+    'base/web.yaml:4 warning suspicious-unit',
+  ]);
+});

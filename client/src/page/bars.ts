@@ -77,12 +77,7 @@ function barGroup(title: string, bars: readonly [string, Bar | undefined][], pal
   const scale = Math.max(100, ...bars.map(([, bar]) => bar?.percent ?? 0));
   const rows = bars.flatMap(([label, bar]) => {
     if (!bar) return [];
-    const verdict = !bar.over ? '' : label === 'Limits' ? ', overcommitted' : ', over';
-    const figure = element(
-      'span',
-      bar.over ? (label === 'Limits' ? 'caution' : 'over') : '',
-      `${bar.amount} (${Math.round(bar.percent)}%${verdict})`,
-    );
+    const figure = element('span', bar.over ? (label === 'Limits' ? 'caution' : 'over') : '', bar.figure);
     return [element('span', 'note', label), track(bar, scale, palette), figure];
   });
   return element('div', 'bars', element('h4', '', title), ...rows);

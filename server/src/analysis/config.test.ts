@@ -59,3 +59,12 @@ test('marks what no schema can', () => {
 test.each(['', '# nothing yet\n', '\uFEFFrules:\r\n  missing-request: off\r\n'])('accepts %j', (text) => {
   check({ [CONFIG]: text });
 });
+
+test('warns of unit slips, but believes a large machine', () => {
+  check({
+    [CONFIG]: `nodePools:
+  - { name: slip, allocatable: { cpu: «warning suspicious-unit|3920», memory: «warning suspicious-unit|16» } }
+  - { name: large, allocatable: { cpu: 448, memory: 6Ti, pods: 110 } }
+`,
+  });
+});

@@ -14,6 +14,7 @@ import type { Grouping } from '../targets/grouping';
 import { folderOf, isInside, relativeTo, resolveFrom } from '../targets/paths';
 import { conforming, type Mistake } from './check-schema';
 import { CONFIG_SCHEMA } from './config-schema';
+import { unitSlipsIn } from './config-units';
 
 /** What both the config file and an editor's settings can say. */
 export interface Preferences {
@@ -26,6 +27,7 @@ export interface Config extends Preferences {
   readonly customKinds: readonly WorkloadKind[];
   readonly ignores: (path: string) => boolean;
   readonly mistakes: readonly { span: Span; message: string }[];
+  readonly unitSlips: readonly { span: Span; message: string }[];
   /** What it names that only the workspace can confirm. A chart is an absolute path. */
   readonly references: readonly { kind: 'chart' | 'context'; value: string; span: Span }[];
 }
@@ -56,6 +58,7 @@ export const NO_CONFIG: Config = {
   customKinds: [],
   ignores: () => false,
   mistakes: [],
+  unitSlips: [],
   references: [],
 };
 
@@ -108,6 +111,7 @@ export function readConfig(file: string, text: string): Config {
           : [{ kind, span, value: kind === 'chart' ? resolveFrom(folder, value) : value }];
       }),
     ),
+    unitSlips: unitSlipsIn(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
     mistakes: [
       ...mistakes.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, onKey), message })),
       ...field.notes.overridden.map(({ key }) => ({

@@ -52,7 +52,9 @@ export function diagnose(engine: Engine, path: string): Diagnostic[] {
   // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
   const landings = landingsIn(engine, source).filter(({ found }) => !isSnapshotFile(path) || found.manifest.fault);
   const heard = landings.filter(({ found, site }) => !isSilenced(found.rule, site.span, annotationsSilencing(found)));
-  const shown = heard.filter(({ found }) => !found.finding.latent && levelOf(found.rule) !== 'off');
+  const shown = withoutOverruled(heard, landings).filter(
+    ({ found }) => !found.finding.latent && levelOf(found.rule) !== 'off',
+  );
   const inText = new Map(
     shown.filter(({ rendered, found }) => !rendered && !found.member).map((one) => [keyOf(one), one]),
   );
@@ -86,6 +88,13 @@ export function diagnose(engine: Engine, path: string): Diagnostic[] {
 
 function keyOf({ found, site }: Landing): string {
   return `${site.span.start} ${found.rule.id}`;
+}
+
+/** A finding in a source is silenced when it is in every render that has it, as by an overlay's annotation. */
+function withoutOverruled(heard: readonly Landing[], all: readonly Landing[]): readonly Landing[] {
+  if (heard.length === all.length) return heard;
+  const [had, kept] = [all, heard].map((list) => new Set(list.filter(({ rendered }) => rendered).map(keyOf)));
+  return heard.filter((one) => kept?.has(keyOf(one)) === had?.has(keyOf(one)));
 }
 
 /** Equal findings become one, and a render's verdict replaces the guess that was made from the source. */

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Fixture, MAIN } from '../../../test/support/fixture';
 import {
   autoscaler,
+  claim,
   deployment,
   documents,
   job,
@@ -85,12 +86,15 @@ const anyDocument = fc.oneof(
   fc
     .tuple(fc.nat(4), cpus, names)
     .map(([replicas, cpu, name]) => deployment(replicas, `requests: { cpu: ${cpu} }`, { name })),
-  fc.tuple(cpus, names).map(([cpu, name]) => quota(`cpu: ${cpu}, pods: 5`, { name })),
+  fc.tuple(cpus, names).map(([cpu, name]) => quota(`cpu: ${cpu}, pods: 5, persistentvolumeclaims: 1`, { name })),
   fc.tuple(cpus, names).map(([cpu, name]) => range(`max: { cpu: ${cpu} }`, { name })),
   fc.tuple(cpus, names).map(([cpu, name]) => job(`limits: { cpu: ${cpu} }`, { name })),
   names.map((name) => workload('DaemonSet', 'requests: { cpu: 1 }', { name })),
   fc.constantFrom(
     autoscaler('minReplicas: 2, maxReplicas: 6'),
+    claim('1Gi', 'data-web-0'),
+    workload('StatefulSet', '', { spec: 'volumeClaimTemplates: [{ metadata: { name: data } }]' }),
+    node('cpu: 9', { name: 'kept', spec: 'unschedulable: true' }),
     node('cpu: 4'),
     node('cpu: 2', { name: 'small' }),
     `${quota('cpu: 1')}  broken: [\n`,

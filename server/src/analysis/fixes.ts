@@ -17,8 +17,12 @@ export interface Offer {
 
 export type FixFilter = (diagnostic: Diagnostic, fix: Fix) => boolean;
 
+/** What the user meant is restored in every file before anything is guessed, and a quota is raised only as a last resort. */
+const STAGES = ['safe', 'text', 'object', 'shared', 'quota'] as const;
+type Stage = (typeof STAGES)[number];
+
 /** A fix can bring out the next finding, as a mended key does a bad value under it. */
-const MAX_ROUNDS = 30;
+const SPARE_ROUNDS = 30;
 
 export function offersFor(engine: Engine, diagnostic: Diagnostic): Offer[] {
   const { file, removal, cause } = diagnostic;
@@ -49,32 +53,43 @@ function fixesOf(engine: Engine, { file, cause }: Diagnostic): readonly Fix[] {
 /** Applies the wanted fixes until none is left, and edits only the given files. */
 export function fixAll(engine: Engine, paths: readonly string[], isWanted: FixFilter): Splices {
   const editable = new Set(paths);
-
   return Trial.run(engine, (trial) => {
-    for (const path of paths) {
-      for (let round = 0; round < MAX_ROUNDS; round++) {
-        const choices = diagnose(engine, path).map((diagnostic) =>
-          fixesOf(engine, diagnostic)
-            .filter((fix) => isWanted(diagnostic, fix))
-            .map(({ edits }): Candidate => ({
-              edits,
-              clears: diagnostic.cause?.found,
-              home: diagnostic.cause?.site.origin,
-            })),
-        );
-        if (
-          !applySome(
-            engine,
-            trial,
-            choices.filter((choice) => choice.length > 0),
-            editable,
-          )
-        )
-          break;
+    for (const last of STAGES.slice(1)) {
+      for (const path of paths) {
+        for (let round = 0, rounds = SPARE_ROUNDS; round < rounds; round++) {
+          const batches = batchesFor(engine, diagnose(engine, path), isWanted, last);
+          if (round === 0) rounds += batches.length;
+          if (!batches.some((batch) => applySome(engine, trial, batch, editable))) break;
+        }
       }
     }
     return new Map(trial.changes().map(({ before, after }) => [before.path, splicesBetween(before.text, after)]));
   });
+}
+
+/** Findings about a shared quota or node go one by one, since one remedy may settle them all. */
+function batchesFor(
+  engine: Engine,
+  diagnostics: readonly Diagnostic[],
+  isWanted: FixFilter,
+  last: Stage,
+): Candidate[][][] {
+  const choices = diagnostics.flatMap((diagnostic) => {
+    const { cause } = diagnostic;
+    const fixes = fixesOf(engine, diagnostic).filter((fix) => isWanted(diagnostic, fix));
+    const candidates = fixes.map(({ edits }): Candidate => ({ edits, clears: cause?.found, home: cause?.site.origin }));
+    return fixes.length > 0 ? [{ candidates, stage: stageOf(diagnostic, fixes) }] : [];
+  });
+  return STAGES.slice(0, STAGES.indexOf(last) + 1).flatMap((stage) => {
+    const batch = choices.filter((choice) => choice.stage === stage).map(({ candidates }) => candidates);
+    return stage === 'shared' || stage === 'quota' ? batch.map((candidates) => [candidates]) : [batch];
+  });
+}
+
+function stageOf({ rule, cause }: Diagnostic, fixes: readonly Fix[]): Stage {
+  if (fixes.every(({ safe }) => safe)) return 'safe';
+  if (rule.together) return cause?.found.member?.object.type === 'quota' ? 'quota' : 'shared';
+  return rule.alone ? 'object' : 'text';
 }
 
 /** Tries the first fix of every finding at once, and halves the batch to find those that fail. */

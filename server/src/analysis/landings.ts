@@ -3,9 +3,11 @@ import { titleOf } from '../kubernetes/objects';
 import { finish, type SourceFile } from '../manifest/source-file';
 import type { Finding } from '../rules/support/rule';
 import { getOrCreate } from '../targets/collections';
+import { folderOf } from '../targets/paths';
 import { objectAt } from '../targets/trace';
 import type { Found } from './checker';
 import type { Engine } from './engine';
+import { allowingForFlux, getsUnitFromChart } from './later-changes';
 import { siteOf, type Site } from './locations';
 import type { Render } from './renders';
 import { afterForeignMarks, annotationsSilencing } from './suppressions';
@@ -41,9 +43,9 @@ export function landingsIn(engine: Engine, source: SourceFile): Landing[] {
   const isSuperseded = isListed && renders.length > 0 && renders.length === workspace.renders.holding(path).length;
   for (const { manifest } of source.manifests) {
     for (const raw of isSuperseded ? engine.checker.ofText(manifest) : engine.findingsOf(manifest)) {
-      const found = afterForeignMarks(raw);
+      const found = afterForeignMarks(allowingForFlux(workspace, raw, folderOf(path)));
       const site = found && siteOf(workspace, found.finding);
-      if (!site) continue;
+      if (!site || getsUnitFromChart(workspace, found)) continue;
       const { finding, member } = found;
       // No overlay can mend what does not parse.
       const beforeOverlays = isListed && !manifest.fault;
@@ -80,7 +82,7 @@ export function* traceFindings(engine: Engine, render: Render): Generator<void, 
   const result: Traced = { revision: workspace.placements.revision, byFile: new Map(), annotated: new Set() };
   for (const manifest of workspace.renders.manifestsOf(render)) {
     for (const raw of engine.findingsOf(manifest)) {
-      const found = afterForeignMarks(raw);
+      const found = afterForeignMarks(allowingForFlux(workspace, raw, render.renderable.folder));
       const site = found && siteInSource(workspace, found.finding);
       if (!site) continue;
       const { finding, rule } = found;

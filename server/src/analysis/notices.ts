@@ -2,6 +2,7 @@ import type { SourceFile } from '../manifest/source-file';
 import { analysisLimit } from '../rules/analysis-limit';
 import { invalidConfig, missingSnapshot, notRendered } from '../rules/engine-rules';
 import type { Rule } from '../rules/support/rule';
+import { suspiciousUnit } from '../rules/suspicious-unit';
 import { lineEnd } from '../syntax/lines';
 import type { Span } from '../syntax/tree';
 import { CHART_FILE } from '../targets/layout';
@@ -31,8 +32,9 @@ export function noticesIn(workspace: Workspace, { path, text }: SourceFile): Not
 
 function* noticesInConfig({ structure, catalog, disk }: Workspace, path: string): Generator<Notice> {
   const project = structure.projectOf(path);
-  const { mistakes, references, grouping } = project.config;
+  const { mistakes, unitSlips, references, grouping } = project.config;
   for (const mistake of mistakes) yield { rule: invalidConfig, ...mistake };
+  for (const slip of unitSlips) yield { rule: suspiciousUnit, ...slip };
   const contexts = [...catalog.snapshots.get(project).map(({ snapshot }) => snapshot), ...grouping.nodePools].map(
     (one) => one?.context,
   );

@@ -1,5 +1,5 @@
 import type { SourceDocument } from '../kubernetes/origin';
-import type { Manifest } from '../manifest/manifest';
+import { isPlain, type Manifest } from '../manifest/manifest';
 import type { PlacedManifest, SourceFile } from '../manifest/source-file';
 import type { Catalog } from '../targets/catalog';
 import { getOrCreate } from '../targets/collections';
@@ -80,7 +80,7 @@ function membersIn(manifest: Manifest, entry: Entry): Member[] {
   const { objects, parts, fault, directives } = manifest;
   const position = (): number => entry.source.placeOf(manifest)?.index ?? 0;
   // Half-typed or templated policy still exists, though what it says is unknown.
-  const isWholeDocument = fault !== undefined || (directives.length > 0 && entry.source.reading.mode === 'manifest');
+  const isWholeDocument = fault !== undefined || (directives.length > 0 && isPlain(entry.source.reading.mode));
   const broken = isWholeDocument ? parts.filter(({ type }) => type === 'limit-range' || type === 'quota') : [];
   return entry.memberships.flatMap((membership) => [
     ...objects.map((object) => memberOf(object, membership, false, position)),

@@ -2,8 +2,8 @@ import { isSameOrigin, type FieldPath, type Origin } from '../kubernetes/origin'
 import type { Manifest } from '../manifest/manifest';
 import type { Edit } from '../rules/support/fix';
 import { isNull } from '../syntax/scalars';
-import { nodeAt } from '../syntax/tree';
-import { objectAt } from '../targets/trace';
+import { nodeAt, type TreeNode } from '../syntax/tree';
+import { isSameLiteral, objectAt } from '../targets/trace';
 import type { Render } from './renders';
 import type { Workspace } from './workspace';
 
@@ -36,13 +36,34 @@ export function withSource(
 
   const into = edit.kind === 'move' ? sourceOf(render, rendered, edit.into) : origin;
   if (into?.document !== source) return undefined;
-  const kind = objectAt(rendered, edit.path)?.kind;
   const twins = holders.flatMap((other) =>
-    renders.manifestsOf(other).filter((manifest) => {
-      const twin = objectAt(manifest, edit.path)?.kind === kind ? sourceOf(other, manifest, edit.path) : undefined;
-      return twin && isSameOrigin(twin, origin);
-    }),
+    renders.manifestsOf(other).flatMap((document) =>
+      pathsLike(edit, rendered, document)
+        .filter((path) => {
+          const twin = sourceOf(other, document, path);
+          return twin && isSameOrigin(twin, origin);
+        })
+        .map((path) => ({ render: other, document, path })),
+    ),
   );
+  // A patch that several objects share must not replace a value that one of them has from elsewhere.
+  const current = nodeAt(rendered.root, edit.path);
+  const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, current);
+  if (twins.some(({ document, path }) => differs(nodeAt(document.root, path)))) return undefined;
+  // Nor is one overlay's finding a reason to change what its siblings run with.
+  const concerned = home ? renders.activeHolding(home.document.file) : holders;
+  const changesWorkload = written !== undefined && objectAt(rendered, edit.path)?.type === 'workload';
+  if (changesWorkload && twins.some((twin) => !concerned.includes(twin.render))) return undefined;
+
   const inSource: Edit = edit.kind === 'move' ? { ...edit, ...origin, into: into.path } : { ...edit, ...origin };
-  return [inSource, ...twins.map((document) => ({ ...edit, document }))];
+  return [inSource, ...twins.map(({ document, path }) => ({ ...edit, document, path }))];
+}
+
+/** The same field in another object of the same kind, in whichever of its containers. */
+function pathsLike({ kind, path }: Edit, rendered: Manifest, other: Manifest): FieldPath[] {
+  if (objectAt(other, path)?.kind !== objectAt(rendered, path)?.kind) return [];
+  const depth = path.indexOf('containers') + 1;
+  const list =
+    depth > 0 && depth < path.length && kind !== 'move' ? nodeAt(other.root, path.slice(0, depth)) : undefined;
+  return list?.kind === 'list' ? [...list.entries.keys()].map((index) => path.with(depth, index)) : [path];
 }

@@ -99,7 +99,7 @@ export class Structure {
     if (!source) this.bare.delete(file);
     const links = (source?.manifests ?? [])
       .flatMap(({ manifest }) => manifest.fluxLinks)
-      .map(({ path, namespace }) => ({ path: resolveFrom(this.repositoryOf(file), `./${path}`), namespace }));
+      .map((link) => ({ ...link, path: resolveFrom(this.repositoryOf(file), `./${link.path}`) }));
     if (update(this.fluxLinks, file, links.length > 0 ? links : undefined)) this.fluxChanged = true;
   }
 

@@ -1,5 +1,5 @@
 import { finish, SourceFile } from '../manifest/source-file';
-import type { Mode, Reading } from '../manifest/manifest';
+import { isPlain, type Mode, type Reading } from '../manifest/manifest';
 import { Catalog } from '../targets/catalog';
 import { isKustomizationFile } from '../targets/kustomization';
 import { membershipsOf } from '../targets/memberships';
@@ -168,6 +168,6 @@ export class Workspace {
 
   private readingOf(path: string): Reading {
     const mode: Mode = isSnapshotFile(path) ? 'manifest' : this.structure.layout.modeOf(path);
-    return this.structure.readingOf(path, mode === 'manifest' && this.buffers.get(path)?.isValues ? 'values' : mode);
+    return this.structure.readingOf(path, isPlain(mode) && this.buffers.get(path)?.isValues ? 'values' : mode);
   }
 }

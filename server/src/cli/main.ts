@@ -32,7 +32,9 @@ async function main(): Promise<void> {
   // When the reader has gone, as `head` does, the exit code is still worth having.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE') process.exit(2);
+      if (error.code === 'EPIPE') return;
+      if (stream === process.stdout) complain(`the output could not be written (${error.code ?? error.message}).`);
+      process.exit(2);
     });
   }
   // Exiting, unlike dying, stops the child processes.

@@ -83,10 +83,12 @@ function quickFixes(engine: Engine, path: string, { start, end }: Range): Action
     const { title, isWanted } = FILE_ACTIONS.get(key) ?? {};
     const isCovered = (diagnostic: Diagnostic): boolean =>
       isWanted?.(diagnostic, { title: '', safe: false, edits: [] }) === true;
-    const isOffered = actions.some(({ diagnostics }) => diagnostics.some(isCovered));
-    const places = new Set(isOffered ? all.filter(isCovered).map(({ span }) => span.start) : []);
+    const fixable = near.filter(
+      (one) => isCovered(one) && actions.some(({ diagnostics }) => diagnostics.includes(one)),
+    );
+    const places = new Set(fixable.length > 0 ? all.filter(isCovered).map(({ span }) => span.start) : []);
     if (title && places.size > 1)
-      actions.push({ title, kind: QUICK_FIX, diagnostics: near.filter(isCovered), preferred: false, splices: key });
+      actions.push({ title, kind: QUICK_FIX, diagnostics: fixable, preferred: false, splices: key });
   }
   for (const diagnostic of near) {
     for (const { title, splices } of suppressionsFor(engine, diagnostic))

@@ -64,8 +64,8 @@ function meaningOf({ resource, role, amount }: Value): string {
     return 'It is reserved for this container alone. A request must equal its limit, and a limit alone sets both.';
   if (role === 'requests') {
     const reserves = 'A request reserves this much room on a node when the pod is scheduled.';
-    if (resource === 'cpu') return `${reserves} The container may use more while CPU is idle.`;
-    return `${reserves} The container may use more, but is then among the first evicted when the node runs short.`;
+    if (resource === 'cpu') return `${reserves} Up to its limit, the container may use more while CPU is idle.`;
+    return `${reserves} A container that uses more is among the first evicted when the node runs short.`;
   }
   if (amount.quantity?.nanos === 0n) return 'A limit of 0 means no limit.';
   if (resource === 'cpu') return 'Above this limit the container is throttled: it waits, and is not killed.';

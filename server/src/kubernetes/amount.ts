@@ -62,6 +62,11 @@ export function scaled(totals: Totals, factor: number): Map<string, Total> {
   return result;
 }
 
+/** Written, but as a placeholder or as text that is no quantity. */
+export function isUnreadable(amount: Amount | undefined): boolean {
+  return amount !== undefined && !amount.quantity;
+}
+
 /** True only when both are known and the first is greater. */
 export function exceeds(left: Amount | undefined, right: Amount | undefined): boolean {
   return left?.quantity !== undefined && right?.quantity !== undefined && left.quantity.nanos > right.quantity.nanos;

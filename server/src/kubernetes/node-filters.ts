@@ -2,6 +2,8 @@ import type { Admission } from './admit';
 import type { ClusterNode, Taint } from './objects';
 import type { NodeConstraints, NodeRequirement, Toleration } from './pod';
 
+type Labelled = Pick<ClusterNode, 'name' | 'pool' | 'labels'>;
+
 const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', value: '', effect: 'NoSchedule' };
 const DAEMON_TOLERATES = [
   'not-ready',
@@ -38,18 +40,31 @@ export function exclusionOf(node: ClusterNode, constraints: NodeConstraints): st
   if (node.cordoned && !nodeName && repels(CORDON)) return 'node(s) were unschedulable';
   if (node.taints.some((taint) => effects.includes(taint.effect) && repels(taint)))
     return 'node(s) had untolerated taint(s)';
-  return matchesAffinity(node, constraints) ? undefined : "node(s) didn't match Pod's node affinity/selector";
+  return matchesAffinity(node, constraints, true) ? undefined : "node(s) didn't match Pod's node affinity/selector";
 }
 
 /** How many pods a DaemonSet wants; undefined when that cannot be known. */
 export function eligibleNodeCount(admission: Admission, nodes: readonly ClusterNode[]): number | undefined {
   const constraints = constraintsOf(admission, true);
   if (nodes.length === 0 || constraints.open) return undefined;
-  return nodes.reduce((sum, node) => sum + (isEligible(node, constraints) ? node.count : 0), 0);
+  const eligible = nodes.filter((node) => mayBeEligible(node, constraints));
+  const isSure = eligible.every((node) => isSurelyEligible(node, constraints));
+  return isSure ? eligible.reduce((sum, { count }) => sum + count, 0) : undefined;
 }
 
-export function isEligible(node: ClusterNode, constraints: NodeConstraints): boolean {
+export function mayBeEligible(node: ClusterNode, constraints: NodeConstraints): boolean {
   return (constraints.nodeName?.value ?? node.name) === node.name && !exclusionOf(node, constraints);
+}
+
+export function isSurelyEligible(node: ClusterNode, constraints: NodeConstraints): boolean {
+  return mayBeEligible(node, constraints) && matchesAffinity(node, constraints, false);
+}
+
+/** Whether any cluster is sure to have a node for the pod. */
+export function asksNothingOfNodes(admission: Admission): boolean {
+  const constraints = constraintsOf(admission, true);
+  const unlabelled = { name: undefined, pool: true, labels: new Map() };
+  return !constraints.open && !constraints.nodeName && matchesAffinity(unlabelled, constraints, false);
 }
 
 function tolerates({ key, operator, value, effect }: Toleration, taint: Taint): boolean {
@@ -57,16 +72,23 @@ function tolerates({ key, operator, value, effect }: Toleration, taint: Taint): 
   return operator === 'Exists' || ((operator === '' || operator === 'Equal') && value === taint.value);
 }
 
-function matchesAffinity(node: ClusterNode, { selector, affinity }: NodeConstraints): boolean {
+/** `inDoubt` is the answer for a label that a pool has, but does not list. */
+function matchesAffinity(node: Labelled, { selector, affinity }: NodeConstraints, inDoubt: boolean): boolean {
+  const holds = (requirement: NodeRequirement): boolean => meets(node, requirement, inDoubt);
   for (const [key, value] of selector) {
-    if (!meets(node, { key, operator: 'In', values: [value], field: false })) return false;
+    if (!holds({ key, operator: 'In', values: [value], field: false })) return false;
   }
-  return affinity?.some((term) => term.length > 0 && term.every((requirement) => meets(node, requirement))) ?? true;
+  return affinity?.some((term) => term.length > 0 && term.every(holds)) ?? true;
 }
 
-function meets(node: ClusterNode, { key, operator, values, field }: NodeRequirement): boolean {
+function meets(node: Labelled, requirement: NodeRequirement, inDoubt: boolean): boolean {
+  const { key, field } = requirement;
   const actual = field ? node.name : node.labels.get(key);
-  if (node.pool && (field || (actual === undefined && IMPLIED_LABEL.test(key)))) return true;
+  if (!node.pool || !(field || (actual === undefined && IMPLIED_LABEL.test(key)))) return isMetBy(actual, requirement);
+  return inDoubt || (key.endsWith('kubernetes.io/os') && isMetBy('linux', requirement));
+}
+
+function isMetBy(actual: string | undefined, { operator, values }: NodeRequirement): boolean {
   switch (operator) {
     case 'In':
       return actual !== undefined && values.includes(actual);

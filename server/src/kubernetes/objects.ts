@@ -35,6 +35,7 @@ export interface RollingUpdate {
 
 export interface ClaimSpec {
   readonly origin: Origin;
+  readonly name: string | undefined;
   readonly requests: ResourceList;
   readonly open: boolean;
   readonly storageClass: Text | undefined;
@@ -55,6 +56,8 @@ export interface Workload extends ObjectHeader {
   readonly pod: PodSpec | undefined;
   readonly templateFrom: ObjectReference | undefined;
   readonly replicas: PodCount;
+  /** If it is new, it makes no pods until it is resumed. */
+  readonly paused: boolean;
   readonly rollingUpdate: RollingUpdate | undefined;
   /** Made once for each pod. */
   readonly claims: readonly ClaimSpec[];

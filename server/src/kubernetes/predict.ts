@@ -1,17 +1,19 @@
 import { admit, isSameProblem, type Admission } from './admit';
 import { demandsOn, replicasWithin, type Demand } from './charges';
 import { enforceOnClaim, type Violation } from './limit-range';
-import { eligibleNodeCount } from './node-filters';
+import { asksNothingOfNodes, eligibleNodeCount } from './node-filters';
 import type { Autoscaler, ClaimSpec, KubernetesObject, PodsOrPercent, Workload } from './objects';
 import type { PodSpec } from './pod';
 import type { Policy } from './policy';
 import type { Problem } from './problem';
 import { validateClaim, validatePod } from './validate-pod';
 
-/** What a workload takes from other objects. */
+/** What an object takes from other objects. */
 export interface Companions {
   readonly autoscaler: Autoscaler | undefined;
   readonly borrowedPod: PodSpec | undefined;
+  /** A claim that a StatefulSet would otherwise make, and is charged for. */
+  readonly adopted: boolean;
 }
 
 /** What becomes of one object, were it alone in its namespace. */
@@ -19,6 +21,7 @@ export interface Prediction {
   readonly object: KubernetesObject;
   readonly policy: Policy;
   readonly autoscaler: Autoscaler | undefined;
+  readonly adopted: boolean;
   readonly admission: Admission | undefined;
   /** Faults for which the object itself is refused, however few pods it asks for. */
   readonly problems: readonly Problem[];
@@ -37,7 +40,11 @@ export interface Prediction {
   readonly admitted: number | undefined;
 }
 
-export function predict(object: KubernetesObject, policy: Policy, { autoscaler, borrowedPod }: Companions): Prediction {
+export function predict(
+  object: KubernetesObject,
+  policy: Policy,
+  { autoscaler, borrowedPod, adopted }: Companions,
+): Prediction {
   const workload = object.type === 'workload' ? object : undefined;
   const written = workload?.pod ?? borrowedPod;
   const admission = written && admit(written, policy);
@@ -56,7 +63,8 @@ export function predict(object: KubernetesObject, policy: Policy, { autoscaler, 
     (!policy.rangesUnknown && Boolean(admission?.omissions.length));
 
   const replicas = workload ? replicasOf(workload, admission, policy, autoscaler) : 1;
-  const leastReplicas = replicas ?? (workload?.shape === 'daemon' ? 1 : 0);
+  const runsSomewhere = workload?.shape === 'daemon' && admission !== undefined && asksNothingOfNodes(admission);
+  const leastReplicas = workload?.paused ? 0 : (replicas ?? Number(runsSomewhere));
   const demands = policy.quotas.flatMap((quota) => demandsOn(quota, object, admission));
   const room = demands.reduce((least, demand) => Math.min(least, roomFor(demand)), Infinity);
   const admitted = admittedOf({ object, policy, admission, replicas, refused, demands, room });
@@ -64,6 +72,7 @@ export function predict(object: KubernetesObject, policy: Policy, { autoscaler, 
     object,
     policy,
     autoscaler,
+    adopted,
     admission,
     problems,
     podProblems,

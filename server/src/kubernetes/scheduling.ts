@@ -1,9 +1,10 @@
 import type { Admission } from './admit';
 import type { Totals } from './amount';
-import { constraintsOf, exclusionOf, isEligible } from './node-filters';
+import { constraintsOf, exclusionOf, isSurelyEligible } from './node-filters';
 import type { ClusterNode } from './objects';
-import { largest, MILLI, roundUp, UNIT } from './quantity';
+import { largest, MILLI, roundUp, smallest, UNIT } from './quantity';
 import { CONTAINER_RESOURCES, isExtended } from './resource-names';
+import { naturalStep } from './units';
 
 export const PODS = 'pods';
 const DEFAULT_POD_CAPACITY = 110n * UNIT;
@@ -50,7 +51,7 @@ export function placeDaemons(nodes: readonly ClusterNode[], daemons: readonly Ad
     if (constraints.open) continue;
     const footprint = footprintOf(daemon.requests);
     for (const load of loads) {
-      if (!isEligible(load.node, constraints) || slotsOn(load, footprint, false).slots === 0) continue;
+      if (!isSurelyEligible(load.node, constraints) || slotsOn(load, footprint, false).slots === 0) continue;
       for (const [name, nanos] of footprint) load.placed.set(name, (load.placed.get(name) ?? 0n) + nanos);
     }
   }
@@ -114,33 +115,39 @@ function slotsOn(
   return { slots, tightest };
 }
 
-/** The largest request for one resource, in whole steps, with which every pod would fit. */
+/** The largest requests, in round steps, with which every pod would fit. One is lowered where one is enough. */
 export function largestFitting(
   admission: Admission,
   { wanted, short }: Placement,
   daemon: boolean,
   loads: readonly NodeLoad[],
-  resource: string,
-  step: bigint,
-): bigint | undefined {
-  const footprint = footprintOf(admission.requests);
-  let tooLarge = (footprint.get(resource) ?? 0n) / step + 1n;
-  const others = short.filter((name) => name !== resource && name !== PODS);
-  // Another shortage would hide this one's answer, so try without it only if it must be.
-  for (const ignored of [[], others]) {
-    for (const name of ignored) footprint.delete(name);
-    const fits = (steps: bigint): boolean =>
-      place(admission, wanted, daemon, loads, footprint.set(resource, steps * step))?.fitting === wanted;
-    if (!fits(1n)) continue;
-    let fitting = 1n;
-    while (tooLarge - fitting > 1n) {
-      const middle = (fitting + tooLarge) / 2n;
-      if (fits(middle)) fitting = middle;
-      else tooLarge = middle;
+): Map<string, bigint> {
+  const asked = footprintOf(admission.requests);
+  const fits = (footprint: ReadonlyMap<string, bigint>): boolean =>
+    place(admission, wanted, daemon, loads, footprint)?.fitting === wanted;
+  for (const candidates of [...short.map((resource) => [resource]), [...asked.keys()]]) {
+    const lowered = [...asked].filter(([resource]) => resource !== PODS && candidates.includes(resource));
+    const footprint = new Map(asked);
+    for (const [resource, nanos] of lowered) footprint.set(resource, smallest(nanos, naturalStep(resource)));
+    if (!fits(footprint)) continue;
+    for (const [resource, nanos] of lowered) {
+      const fitsWith = (amount: bigint): boolean => fits(footprint.set(resource, amount));
+      if (!fitsWith(nanos)) footprint.set(resource, largestWhere(fitsWith, nanos, naturalStep(resource)));
     }
-    return fitting * step;
+    return new Map([...footprint].filter(([resource, nanos]) => nanos !== asked.get(resource)));
   }
-  return undefined;
+  return new Map();
+}
+
+/** For a test that holds for one step, and not for `tooLarge`. */
+function largestWhere(holds: (amount: bigint) => boolean, tooLarge: bigint, step: bigint): bigint {
+  let [low, high] = [1n, tooLarge / step + 1n];
+  while (high - low > 1n) {
+    const middle = (low + high) / 2n;
+    if (holds(middle * step)) low = middle;
+    else high = middle;
+  }
+  return low * step;
 }
 
 /** Undefined when some node's description does not say. */

@@ -38,8 +38,14 @@ export function decode(file: string, chunk: string, reading: Reading): Manifest 
     reading.mode === 'values'
       ? !(type && root.at(['metadata', 'name']).present)
       : !parsed.fault && looksLikeValues(root);
+  const isIdlePatch =
+    reading.mode === 'unlisted' && text.includes('containers') && !/\b(?:image|selector)\b/.test(text);
   const isFragment =
-    reading.mode === 'fragment' || isValues || parsed.directives.length > 0 || IS_PATCH_OR_YTT.test(text);
+    reading.mode === 'fragment' ||
+    isIdlePatch ||
+    isValues ||
+    parsed.directives.length > 0 ||
+    IS_PATCH_OR_YTT.test(text);
   notes.wordsAreUnknown = reading.mode === 'base';
   const standing = isFragment || parsed.fault ? 'loose' : 'whole';
   for (const [field, itsType] of objectsIn(root, isValues ? undefined : type)) {

@@ -228,3 +228,39 @@ test.each([
 ])('is silent on %s', (_, files) => {
   expect(new Fixture(files).findings()).toEqual([]);
 });
+
+test('a number is no slip when the template adds its unit', () => {
+  check({
+    ...CHART,
+    'chart/templates/web.yaml':
+      'cpu: {{ .Values.resources.limits.cpu }}m\nmemory: {{ .Values.resources.limits.memory }}\n',
+    'chart/values.yaml': 'resources: { limits: { cpu: 500, memory: «warning suspicious-unit|128» } }',
+  });
+});
+
+test('a patch that its kustomization no longer lists is still a patch', () => {
+  const files = { 'kustomization.yaml': 'resources: []\n# patches: [{ path: app.yaml }]' };
+  const patch = deployment(2, 'limits: { memory: 1Gi }');
+  expect(new Fixture({ ...files, [MAIN]: patch }).findings()).toEqual([]);
+  const whole = patch.replace('name: app', 'name: app, image: nginx');
+  expect(new Fixture({ ...files, [MAIN]: whole }).message('missing-request')).toContain('no cpu request');
+});
+
+test.each([
+  ['warning', '/spec/replicas'],
+  ['error', '/metadata/labels/team'],
+])('an overrun is a %s when Flux patches %s', (severity, path) => {
+  const patches = `patches: [{ patch: "[{ op: add, path: ${path}, value: 2 }]" }]`;
+  check({
+    'flux.yaml': object(
+      'kustomize.toolkit.fluxcd.io/v1',
+      'Kustomization',
+      'apps',
+      `spec: { path: ./apps, ${patches} }`,
+    ),
+    'apps/web.yaml': documents(
+      quota(`cpu: «${severity} quota-exceeded|4»`),
+      deployment(`«${severity} quota-exceeded|6»`, 'requests: { cpu: 1 }'),
+    ),
+  });
+});

@@ -10,10 +10,15 @@ import type { WorkloadKind } from './kinds';
  * How to read a file, which its place in the workspace decides:
  * - `manifest`: whole objects, if it holds Kubernetes objects at all;
  * - `base`: the same, but an overlay may replace any value;
+ * - `unlisted`: beside a kustomization that does not list it, so perhaps a patch that is switched off;
  * - `values`: Helm values, unless it turns out to be a whole object;
  * - `fragment`: a patch, template or values file, which is only part of the story.
  */
-export type Mode = 'manifest' | 'base' | 'values' | 'fragment';
+export type Mode = 'manifest' | 'base' | 'unlisted' | 'values' | 'fragment';
+
+export function isPlain(mode: Mode): boolean {
+  return mode === 'manifest' || mode === 'unlisted';
+}
 
 export interface Reading {
   readonly mode: Mode;
@@ -70,10 +75,12 @@ export interface Mark {
   readonly value: Text;
 }
 
-/** A Flux object that puts a folder of this repository into a namespace. */
+/** A Flux object that applies a folder of this repository. */
 export interface FluxLink {
   readonly path: string;
-  readonly namespace: string;
+  readonly namespace: string | undefined;
+  /** It may change replicas, resources or quotas on the way. */
+  readonly rewrites: boolean;
 }
 
 /** One YAML document, decoded. */

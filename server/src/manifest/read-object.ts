@@ -8,7 +8,7 @@ import { readFluxObject, readPlainObject, readResourceClaim, readService } from 
 import { readLimitRange, readQuota } from './read-policy';
 import { readClaimSpec } from './read-requirements';
 import { readWorkload, type Body } from './read-workload';
-import { noteStrayBlocks } from './stray-blocks';
+import { withStrayBlocks } from './stray-blocks';
 
 export interface ObjectType {
   readonly group: string;
@@ -60,10 +60,11 @@ export function readObject(
   const { notes, origin } = object;
   const [valuesBefore, slipsBefore] = [notes.values.length, notes.slips.length];
   const workloadKind = workloadKindOf(group, kind, customKinds);
-  const body = workloadKind
+  const read = workloadKind
     ? readWorkload(object, workloadKind)
     : (READERS.get(`${group}/${kind}`) ?? readPlainObject)(object);
-  if (notes.standing === 'whole' && (workloadKind?.builtIn || body.type === 'claim')) noteStrayBlocks(object, body);
+  const isClosed = notes.standing === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
+  const body = isClosed ? withStrayBlocks(object, read) : read;
 
   const metadata = object.get('metadata');
   const annotations = metadata.get('annotations');

@@ -18,7 +18,7 @@ const CLAIM_ROLES: Roles = { requests: 'claim', limits: 'claim-limit' };
 /** The `resources` of a container or a pod, and the keys beside it that were meant for it. */
 export function readRequirements(owner: Field): Requirements {
   const block = readBlock(owner, COMPUTE_KEYS, COMPUTE_ROLES);
-  const requirements = block.open ? withUnknownCompute(block) : block;
+  const requirements = block.open ? opened(block) : block;
   if (owner.get('resources').present) owner.notes.blocks.push({ requirements, standing: owner.notes.standing });
   return requirements;
 }
@@ -30,6 +30,7 @@ export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
   const storageClass = legacyClass ?? spec.get('storageClassName').text();
   return {
     origin,
+    name: claim.at(['metadata', 'name']).string(),
     requests,
     open,
     storageClass,
@@ -117,7 +118,7 @@ function misplace(field: Field, belongs: string, destinations: readonly Origin[]
 }
 
 /** What cannot be seen may set cpu and memory, so they are unknown rather than absent. */
-function withUnknownCompute(block: Requirements): Requirements {
+export function opened(block: Requirements): Requirements {
   const fill = (side: Side): ResourceList => {
     const unknown = (name: string): [string, Amount] => [
       name,
@@ -125,5 +126,5 @@ function withUnknownCompute(block: Requirements): Requirements {
     ];
     return new Map([...COMPUTE.map(unknown), ...block[side]]);
   };
-  return { ...block, requests: fill('requests'), limits: fill('limits') };
+  return { ...block, open: true, requests: fill('requests'), limits: fill('limits') };
 }

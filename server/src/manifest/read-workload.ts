@@ -26,6 +26,7 @@ export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> 
     pod: spec.isMap ? readPod(spec) : undefined,
     templateFrom,
     replicas: readReplicas(object, kind),
+    paused: kind.strategy === 'deployment' && object.at(['spec', 'paused']).boolean() === true,
     rollingUpdate: readRollingUpdate(object.get('spec'), kind),
     claims: [
       ...claimTemplates.filter(({ isMap }) => isMap).map((claim) => readClaimSpec(claim, false)),

@@ -5,11 +5,13 @@ import { COMPUTE } from '../kubernetes/resource-names';
 import { entryOf, type Key, type TreeNode } from '../syntax/tree';
 import type { Field } from './field';
 import { readAmounts } from './read-amounts';
+import { opened } from './read-requirements';
 import type { Body } from './read-workload';
 
 /** In a built-in kind, a `resources` block that no reader claimed is indented wrongly. */
-export function noteStrayBlocks(object: Field, body: Body<KubernetesObject>): void {
+export function withStrayBlocks(object: Field, body: Body<KubernetesObject>): Body<KubernetesObject> {
   const { notes } = object;
+  const allHomes = new Set<Origin>();
   for (const path of unclaimedBlocks(object.node, [], notes.claimed)) {
     const stray = object.at(path);
     const { origin } = stray;
@@ -21,14 +23,22 @@ export function noteStrayBlocks(object: Field, body: Body<KubernetesObject>): vo
       : body.type === 'claim'
         ? 'under spec'
         : "in a container, level with the container's name";
+    const homes = homesOf(origin, object.origin, body);
+    for (const home of homes) allHomes.add(home);
     notes.slips.push({
       kind: 'misplaced',
       origin,
       standing: notes.standing,
       belongs,
-      destinations: homesOf(origin, object.origin, body).map((home) => (own ? childOf(home, 'resources') : home)),
+      destinations: homes.map((home) => (own ? childOf(home, 'resources') : home)),
     });
   }
+  if (allHomes.size === 0 || body.type !== 'workload' || !body.pod) return body;
+  // The block may hold all that its container seems to lack.
+  const containers = body.pod.containers.map((one) =>
+    allHomes.has(one.origin) ? { ...one, resources: opened(one.resources) } : one,
+  );
+  return { ...body, pod: { ...body.pod, containers } };
 }
 
 function unclaimedBlocks(

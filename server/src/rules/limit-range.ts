@@ -12,10 +12,11 @@ import {
   withDoubt,
 } from './support/doubts';
 import { mended, podWith, rangeWith } from './support/examples';
-import { fixOf } from './support/fix';
+import { fixOf, type Fix, type StartingValues } from './support/fix';
 import { moveIntoRange } from './support/into-range';
 import { heaviestValue, nameOrigin } from './support/places';
 import type { Finding, Rule, Subject } from './support/rule';
+import { addMissingRequests } from './support/supply-values';
 
 export const limitRange: Rule = {
   id: 'limit-range',
@@ -73,7 +74,10 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
       { origin: allowed.origin, message: `The ${bound} is set here.` },
       ...(isInjected ? [{ origin: amount.origin, message: 'The default comes from here.' }] : []),
     ],
-    fixes: () => moveIntoRange(subject, violation),
+    fixes: (starting: StartingValues) => [
+      ...supplyAbsent(subject, violation, starting),
+      ...moveIntoRange(subject, violation),
+    ],
   };
   const isClaim = violation.subject === 'PersistentVolumeClaim';
   const restsOnDefaults =
@@ -84,6 +88,13 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
     (restsOnDefaults ? (doubtAboutDefaults(subject) ?? doubtAboutAbsence(subject)) : undefined) ??
     (isClaim && violation.claim.ephemeral ? 'The pod is created, and stays Pending without its volume.' : undefined);
   return withDoubt(finding, doubt);
+}
+
+function supplyAbsent(subject: Subject, violation: Violation, starting: StartingValues): Fix[] {
+  if (violation.actual || violation.subject === 'PersistentVolumeClaim') return [];
+  const container =
+    violation.subject === 'Container' ? violation.container : subject.prediction.admission?.pod.containers.at(-1);
+  return container ? [addMissingRequests(subject, container, starting)] : [];
 }
 
 function offendingAmount({ prediction }: Subject, violation: Violation): Amount | undefined {

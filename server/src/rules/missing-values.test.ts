@@ -99,3 +99,13 @@ test('a pod is made Guaranteed, init containers included', () => {
     pod: { limits: { cpu: '1' } },
   });
 });
+
+test.each([
+  ['Container', 'maxLimitRequestRatio: { cpu: 2 }', 'cpu request 500m, memory request 128Mi and cpu limit 1'],
+  ['Pod', 'max: { cpu: 2 }', 'cpu request 100m, memory request 128Mi and cpu limit 1'],
+  ['Pod', 'min: { cpu: 500m, memory: 1Gi }', 'cpu 500m and memory 1Gi'],
+])('one step satisfies a %s range with %s', (type, bounds, values) => {
+  const texts = [range(bounds, { type }), pod('')];
+  expect(firstTitle(...texts)).toBe(`Add missing requests to app: ${values}`);
+  expect(new Fixture(addRequests(documents(...texts))).message('limit-range')).toBeUndefined();
+});

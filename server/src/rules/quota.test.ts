@@ -1,6 +1,17 @@
 import { expect, test } from 'vitest';
 import { check, Fixture, MAIN } from '../../../test/support/fixture';
-import { autoscaler, deployment, documents, job, object, pod, quota, range } from '../../../test/support/manifests';
+import {
+  autoscaler,
+  claim,
+  deployment,
+  documents,
+  job,
+  object,
+  pod,
+  quota,
+  range,
+  workload,
+} from '../../../test/support/manifests';
 
 const ONE_CPU = 'requests: { cpu: 1 }';
 const RECREATE = { spec: 'strategy: { type: Recreate }' };
@@ -119,4 +130,26 @@ test('an autoscaled workload with no replicas counts its minimum, under KEDA too
     3,
   );
   expect(new Fixture(documents(web, scaled)).report().workloads[0].replicas).toBe(5);
+});
+
+test('a paused Deployment makes no pods yet, so its overrun is a warning', () => {
+  const paused = deployment('«warning quota-exceeded|3»', ONE_CPU, { spec: 'paused: true' });
+  expect(check(documents(paused, quota('cpu: «warning quota-exceeded|1»'))).message('quota-exceeded')).toContain(
+    'once it is resumed',
+  );
+});
+
+test('a claim that a StatefulSet adopts is charged once', () => {
+  const templates =
+    'volumeClaimTemplates: [{ metadata: { name: data }, spec: { resources: { requests: { storage: 10Gi } } } }]';
+  const set = (replicas) =>
+    workload('StatefulSet', '', { name: 'main-db', spec: `replicas: ${replicas}, ${templates}` });
+  const claims = ['data-main-db-0', 'data-main-db-1', 'logs-main-db-0'].map((name) => claim('10Gi', name));
+  const fixture = check({ [MAIN]: documents(quota('requests.storage: 30Gi'), ...claims), 'set.yaml': set(2) });
+  const used = () => fixture.report().quotas[0].used['requests.storage'];
+  expect(used()).toBe('30Gi');
+  for (const text of [set(1), undefined]) {
+    fixture.save('set.yaml', text);
+    expect(used()).toBe('30Gi');
+  }
 });

@@ -42,7 +42,7 @@ export const rolloutBlocked: Rule = {
       unavailable ? [unsafe('Set maxUnavailable to 1', set(unavailable, 1), ...noSurge)] : [];
     const finding = {
       origin: object.replicas.written ? object.replicas.origin : nameOrigin(object),
-      message: `The next rolling update will hang: it may take no pod down, a surge pod ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} of ${key} left.`,
+      message: `The next rolling update will hang: it may take no pod down, a surge pod ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
       related: quotaLines(overruns),
       fixes: () => [...takeOneDown(), raiseQuota(overruns)],
     };

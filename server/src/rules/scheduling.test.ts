@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, MAIN } from '../../../test/support/fixture';
+import { check, Fixture, MAIN } from '../../../test/support/fixture';
 import { deployment, documents, node, pod, quota, workload } from '../../../test/support/manifests';
 
 const POOL = {
@@ -57,7 +57,7 @@ test('sums across namespaces, and names the largest', () => {
     ['api@b', 3],
   ].map(([name, replicas]) => deployment(replicas, 'requests: { cpu: «warning cluster-capacity|2» }', { name }));
   expect(check({ ...POOL, [MAIN]: web, 'api.yaml': api }).message('cluster-capacity')).toBe(
-    'Workloads request 14 of cpu in all, and the nodes have 12. The largest are Deployment web (8) and Deployment api (6).',
+    'Workloads request 14 cpu in all, and the nodes have 12. The largest are Deployment web in a (8 cpu) and Deployment api in b (6 cpu).',
   );
 });
 
@@ -66,4 +66,44 @@ test('nodes give a DaemonSet its count for quotas', () => {
   expect(
     check({ ...POOL, [MAIN]: documents(agent, quota('cpu: «error quota-exceeded|2»')) }).message('quota-exceeded'),
   ).toContain('2 of 3');
+});
+
+test("a DaemonSet's count is unknown when it rests on a label that the pool does not list", () => {
+  const wanted = (selector) =>
+    new Fixture({ ...POOL, [MAIN]: workload('DaemonSet', '', { podSpec: `nodeSelector: { ${selector} }` }) }).report()
+      .workloads[0].replicas;
+  const selectors = ['kubernetes.io/os: linux', 'kubernetes.io/os: windows', 'kubernetes.io/hostname: a', 'disk: ssd'];
+  expect(selectors.map(wanted)).toEqual([3, null, null, 0]);
+});
+
+test('without nodes, a DaemonSet is sure to want a pod only if it selects none', () => {
+  const agent = (severity, podSpec) =>
+    workload('DaemonSet', `requests: { cpu: «${severity} quota-exceeded|2» }`, { podSpec });
+  check(documents(quota('cpu: «error quota-exceeded|1»'), agent('error', 'nodeSelector: { kubernetes.io/os: linux }')));
+  check(documents(quota('cpu: 1'), agent('warning', 'nodeSelector: { parked: "true" }')));
+});
+
+test('the nearest definition of a DaemonSet takes room from a workload', () => {
+  const agent = (cpu) => workload('DaemonSet', `requests: { cpu: ${cpu} }`, { name: 'agent@system' });
+  check({
+    ...POOL,
+    'dev/a.yaml': documents(agent('100m'), pod('requests: { cpu: 3500m }')),
+    'prod/a.yaml': documents(agent(1), pod('requests: { cpu: «warning unschedulable|3500m» }')),
+  });
+});
+
+test('room on nodes that the workloads may not use does not count', () => {
+  const nodes = [node('cpu: 4'), node('cpu: 64', { name: 'gpu', spec: 'taints: [{ key: gpu, effect: NoSchedule }]' })];
+  const asking = (name) => pod('requests: { cpu: «warning cluster-capacity|3» }', { name });
+  const tolerant = pod('requests: { cpu: 3 }', { name: 'train', spec: 'tolerations: [{ operator: Exists }]' });
+  expect(check(documents(...nodes, asking('web'), asking('api'), tolerant)).message('cluster-capacity')).toContain(
+    '6 cpu in all, and the nodes that they may use have 4.',
+  );
+  check(documents(...nodes, pod('requests: { cpu: 3 }'), tolerant));
+});
+
+test('a pod that is short of two resources is told both', () => {
+  const fixture = check({ ...POOL, [MAIN]: pod('requests: { cpu: «warning unschedulable|8», memory: 16Gi }') });
+  expect(fixture.message('unschedulable')).toContain('The largest requests that fit are 4 cpu and 8Gi memory.');
+  expect(fixture.fixTitles()).toEqual(['Lower the cpu request to 4 and the memory request to 8Gi']);
 });

@@ -1,9 +1,8 @@
-import { listed } from '../kubernetes/units';
 import { mended, podWith } from './support/examples';
 import { onBothSides } from './support/both-sides';
 import { changeTo, type Fix } from './support/fix';
 import type { Rule } from './support/rule';
-import { unitSlipOf } from './support/unit-slips';
+import { describeSlip, unitSlipOf } from './support/unit-slips';
 
 export const suspiciousUnit: Rule = {
   id: 'suspicious-unit',
@@ -15,8 +14,8 @@ export const suspiciousUnit: Rule = {
   value(value, manifest) {
     const slip = unitSlipOf(value);
     if (!slip) return undefined;
-    const { origin, text } = value.amount;
-    const message = `${value.key}: ${text} is ${slip.meaning}. Did you mean ${listed(slip.meant, 'or')}?`;
+    const { origin } = value.amount;
+    const message = describeSlip(value, slip);
     const both = (): Fix[] => onBothSides(value, manifest, (one) => unitSlipOf(one)?.meant[0]);
     return { origin, message, fixes: () => [...both(), ...slip.meant.map((meant) => changeTo(origin, meant))] };
   },

@@ -1,13 +1,17 @@
 import type { Admission } from '../kubernetes/admit';
+import { SIDES } from '../kubernetes/amount';
 import { childOf, type Origin } from '../kubernetes/origin';
 import { allowsOvercommit } from '../kubernetes/resource-names';
 import { largestFitting, PODS, type Placement } from '../kubernetes/scheduling';
-import { naturalStep, spell } from '../kubernetes/units';
+import { listed, spell } from '../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from './support/examples';
-import { set, unsafe, type Fix } from './support/fix';
+import { set, unsafe, type Edit, type Fix } from './support/fix';
 import { citeNodes, schedulerVerdict } from './support/node-words';
 import { heaviestValue, nameOrigin } from './support/places';
 import type { Rule, Subject } from './support/rule';
+import { scaleTo } from './support/scale';
+
+type Requests = readonly [resource: string, nanos: bigint][];
 
 export const unschedulable: Rule = {
   id: 'unschedulable',
@@ -23,15 +27,11 @@ export const unschedulable: Rule = {
     if (!admission || !placement || placement.fitting >= placement.wanted) return;
     const isDaemon = object.type === 'workload' && object.shape === 'daemon';
     const resource = placement.short.find((name) => name !== PODS);
-    const fitting =
-      resource &&
-      largestFitting(admission, placement, isDaemon, forecast.loadsOf(member), resource, naturalStep(resource));
-    const scope = placement.wanted > 1 ? ` all ${placement.wanted} pods` : '';
-    const advice = fitting ? ` The largest ${resource} request that fits${scope} is ${spell(resource, fitting)}.` : '';
+    const fitting = [...largestFitting(admission, placement, isDaemon, forecast.loadsOf(member))];
     yield {
       origin: placeOf(subject, admission, placement, resource),
-      message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${advice}`,
-      fixes: () => [...(fitting ? lowerRequest(admission, resource, fitting) : []), ...scaleDown(subject, placement)],
+      message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${adviceOf(fitting, placement)}`,
+      fixes: () => [...lowerRequests(admission, fitting), ...scaleTo(subject, placement.fitting)],
     };
   },
 };
@@ -61,22 +61,24 @@ function placeOf(
   return pod.constraints.selector.size > 0 ? childOf(pod.origin, 'nodeSelector') : nameOrigin(object);
 }
 
-function lowerRequest({ pod, requests }: Admission, resource: string, fitting: bigint): Fix[] {
-  const heaviest = heaviestValue(pod, 'requests', resource);
-  const nanos = (heaviest?.amount.quantity?.nanos ?? 0n) - ((requests.get(resource)?.nanos ?? 0n) - fitting);
-  if (!heaviest || nanos <= 0n) return [];
-  const text = spell(resource, nanos);
-  const sides = allowsOvercommit(resource) ? ['requests'] : ['requests', 'limits'];
-  return [
-    unsafe(
-      `Lower the ${resource} request to ${text}`,
-      ...sides.map((side) => set(childOf(heaviest.block.origin, side, resource), text)),
-    ),
-  ];
+function adviceOf(fitting: Requests, { wanted }: Placement): string {
+  const [only, second] = fitting;
+  const scope = wanted > 1 ? ` all ${wanted} pods` : '';
+  if (!second) return only ? ` The largest ${only[0]} request that fits${scope} is ${spell(...only)}.` : '';
+  return ` The largest requests that fit${scope} are ${listed(fitting.map((one) => `${spell(...one)} ${one[0]}`))}.`;
 }
 
-function scaleDown({ prediction: { object } }: Subject, { fitting }: Placement): Fix[] {
-  if (fitting === 0 || object.type !== 'workload' || !object.replicas.written) return [];
-  const { origin } = object.replicas;
-  return [unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting))];
+function lowerRequests({ pod, requests }: Admission, fitting: Requests): Fix[] {
+  const phrases: string[] = [];
+  const edits: Edit[] = [];
+  for (const [resource, total] of fitting) {
+    const heaviest = heaviestValue(pod, 'requests', resource);
+    const nanos = (heaviest?.amount.quantity?.nanos ?? 0n) - ((requests.get(resource)?.nanos ?? 0n) - total);
+    if (!heaviest || nanos <= 0n) return [];
+    const text = spell(resource, nanos);
+    phrases.push(`the ${resource} request to ${text}`);
+    for (const side of allowsOvercommit(resource) ? ['requests'] : SIDES)
+      edits.push(set(childOf(heaviest.block.origin, side, resource), text));
+  }
+  return edits.length > 0 ? [unsafe(`Lower ${listed(phrases)}`, ...edits)] : [];
 }

@@ -1,3 +1,5 @@
+import { possibleAdopters } from '../kubernetes/adoption';
+import type { KubernetesObject, ObjectReference } from '../kubernetes/objects';
 import { getOrCreate, MultiMap } from './collections';
 import type { Project } from './grouping';
 import { identityOf, type Member, type Target } from './member';
@@ -6,7 +8,7 @@ import { identityOf, type Member, type Target } from './member';
 export class Scope {
   readonly members = new MultiMap<string, Member>();
   readonly policy = new Set<Member>();
-  /** Autoscalers and Rollouts, by the identity of the workload that they name. */
+  /** Autoscalers, Rollouts and claims, by the identity of the workload that they name. */
   readonly referrers = new MultiMap<string, Member>();
   /** The identities whose share of a total may have changed; undefined until there are totals. */
   changed: Set<string> | undefined;
@@ -76,9 +78,7 @@ export class Catalog {
       this.daemonSets.toggle(target.id, member, present);
       this.daemonEpoch++;
     }
-    const reference =
-      object.type === 'autoscaler' ? object.scales : object.type === 'workload' ? object.templateFrom : undefined;
-    if (reference) {
+    for (const reference of referencesOf(object)) {
       const named = identityOf(member, reference);
       scope.referrers.toggle(named, member, present);
       scope.changed?.add(named);
@@ -93,4 +93,10 @@ export class Catalog {
     this.scopesByKey.toggle(key, scope, false);
     this.onDrop(scope);
   }
+}
+
+function referencesOf(object: KubernetesObject): ObjectReference[] {
+  if (object.type === 'claim') return possibleAdopters(object);
+  const named = object.type === 'autoscaler' ? object.scales : object.type === 'workload' && object.templateFrom;
+  return named ? [named] : [];
 }

@@ -1,9 +1,11 @@
-import type { Autoscaler, ClusterNode, Workload } from '../kubernetes/objects';
+import type { Admission } from '../kubernetes/admit';
+import { adopts, possibleAdopters } from '../kubernetes/adoption';
+import type { Autoscaler, ClusterNode, VolumeClaim, Workload } from '../kubernetes/objects';
 import type { PodSpec } from '../kubernetes/pod';
 import { predict, type Companions, type Prediction } from '../kubernetes/predict';
 import { place, placeDaemons, type NodeLoad, type Placement } from '../kubernetes/scheduling';
 import type { Catalog } from './catalog';
-import { getOrCreate } from './collections';
+import { getOrCreate, groupBy } from './collections';
 import { inStableOrder } from './definitions';
 import { Interner } from './interner';
 import { identityOf, idOf, isOfType, type Member } from './member';
@@ -17,7 +19,7 @@ interface Remembered extends Companions {
   readonly prediction: Prediction;
 }
 
-const NO_COMPANIONS: Companions = { autoscaler: undefined, borrowedPod: undefined };
+const NO_COMPANIONS: Companions = { autoscaler: undefined, borrowedPod: undefined, adopted: false };
 
 /** What Kubernetes will do with each member on its own, recomputed only when its inputs change. */
 export class Forecast {
@@ -47,12 +49,13 @@ export class Forecast {
   /** Under alternative policies, the most lenient outcome, since an error must hold under each. */
   predictionOf(member: Member): Prediction {
     const setting = this.settingOf(member);
-    const companions = isOfType(member, 'workload') ? this.companionsOf(member) : NO_COMPANIONS;
+    const companions = this.companionsOf(member);
     const known = this.remembered.get(member);
     if (
       known?.setting === setting &&
       known.autoscaler === companions.autoscaler &&
-      known.borrowedPod === companions.borrowedPod
+      known.borrowedPod === companions.borrowedPod &&
+      known.adopted === companions.adopted
     ) {
       known.epoch = this.epoch;
       return known.prediction;
@@ -61,8 +64,8 @@ export class Forecast {
     const prediction = setting.alternatives
       .map((policy) => predict(member.object, policy, companions))
       .reduce((best, next) => (isMoreLenient(next, best) ? next : best));
-    const { autoscaler, borrowedPod } = companions;
-    this.remembered.set(member, { autoscaler, borrowedPod, epoch: this.epoch, setting, prediction });
+    const { autoscaler, borrowedPod, adopted } = companions;
+    this.remembered.set(member, { autoscaler, borrowedPod, adopted, epoch: this.epoch, setting, prediction });
     return prediction;
   }
 
@@ -83,7 +86,7 @@ export class Forecast {
       this.loads.rotate();
     }
     const isDaemon = isOfType(member, 'workload') && member.object.shape === 'daemon';
-    const key = `${member.target.id}\0${idOf(nodes)}\0${isDaemon ? member.identity : ''}`;
+    const key = `${member.target.id}\0${idOf(nodes)}\0${member.folder}\0${isDaemon ? member.identity : ''}`;
     return getOrCreate(this.loadsByCluster, key, () => this.loadDaemons(member, nodes));
   }
 
@@ -91,13 +94,15 @@ export class Forecast {
     const all = inStableOrder(this.catalog.daemonSets.get(member.target.id));
     const sharing = all.filter((daemon) => this.settingOf(daemon).cluster.nodes === nodes);
     const ownIndex = sharing.findIndex(({ identity }) => identity === member.identity);
-    // Each DaemonSet counts once, and meets only those placed before it.
-    const once = new Map(
-      (ownIndex < 0 ? sharing : sharing.slice(0, ownIndex)).map((daemon) => [daemon.identity, daemon]),
+    // Each DaemonSet counts once, by its nearest and then smallest definition, and meets only those placed before it.
+    const earlier = groupBy(ownIndex < 0 ? sharing : sharing.slice(0, ownIndex), ({ identity }) => identity);
+    const admissions = [...earlier.values()].flatMap((definitions) =>
+      nearestTo(member.folder, definitions, ({ folder }) => folder)
+        .map((daemon) => this.predictionOf(daemon))
+        .flatMap(({ admission, refused }) => (admission && !refused ? [admission] : []))
+        .sort(bySize)
+        .slice(0, 1),
     );
-    const admissions = [...once.values()]
-      .map((daemon) => this.predictionOf(daemon))
-      .flatMap(({ admission, refused }) => (admission && !refused ? [admission] : []));
     return this.loads.get([nodes, ...admissions].map(idOf).join(), () => placeDaemons(nodes, admissions));
   }
 
@@ -115,16 +120,23 @@ export class Forecast {
     return placement;
   }
 
-  private companionsOf(member: Member<Workload>): Companions {
+  private companionsOf(member: Member): Companions {
+    if (isOfType(member, 'claim')) return { ...NO_COMPANIONS, adopted: this.isAdopted(member) };
     const referrers = this.catalog.scopeOf(member.target, member.scope)?.referrers;
-    if (!referrers?.size) return NO_COMPANIONS;
+    if (!referrers?.size || !isOfType(member, 'workload')) return NO_COMPANIONS;
     const autoscalers = inStableOrder(referrers.get(member.identity)).filter((one) => isOfType(one, 'autoscaler'));
     // Of autoscalers that tie, only the smallest minimum is sure.
     const nearest = nearestTo(member.folder, autoscalers, ({ folder }) => folder).sort(
       (left, right) => (left.object.min.value ?? 0) - (right.object.min.value ?? 0),
     );
     const autoscaler = nearest.find((one) => this.nearestDefinitions(one, member.identity).includes(member))?.object;
-    return { autoscaler, borrowedPod: this.borrowedPodOf(member) };
+    return { autoscaler, borrowedPod: this.borrowedPodOf(member), adopted: false };
+  }
+
+  private isAdopted(claim: Member<VolumeClaim>): boolean {
+    return possibleAdopters(claim.object)
+      .flatMap((reference) => this.nearestDefinitions(claim, identityOf(claim, reference)))
+      .some(({ object }) => object.type === 'workload' && adopts(object, claim.object));
   }
 
   private borrowedPodOf(member: Member<Workload>): PodSpec | undefined {
@@ -145,6 +157,11 @@ export class Forecast {
 /** The pods that get past admission, as far as is known. With an unknown count, one. */
 export function podsCreated({ refused, replicas, room }: Prediction): number {
   return refused ? 0 : Math.min(replicas ?? 1, room);
+}
+
+function bySize({ requests: left }: Admission, { requests: right }: Admission): number {
+  const excess = (resource: string): bigint => (left.get(resource)?.nanos ?? 0n) - (right.get(resource)?.nanos ?? 0n);
+  return Number(excess('cpu') || excess('memory'));
 }
 
 function isMoreLenient(left: Prediction, right: Prediction): boolean {

@@ -29,3 +29,12 @@ export function referencesIn(text: string): ValuesReference[] {
   }
   return references;
 }
+
+/** Whether a template makes the quantity itself from the value at a path, as in `{{ .Values.memory }}Mi`. */
+export function addsUnitTo(template: string, path: FieldPath): boolean {
+  return referencesIn(template).some(({ start, end, path: referenced }) => {
+    if (referenced.join('\0') !== path.slice(-referenced.length).join('\0')) return false;
+    const action = template.slice(template.lastIndexOf('{{', start), template.indexOf('}}', end) + 3);
+    return /\}\}[a-zA-Z]$|\b(?:printf|mulf?)\b/.test(action);
+  });
+}

@@ -8,41 +8,43 @@ import { folderOf, resolveFrom } from './paths';
 export interface Operation {
   readonly pointer: readonly string[];
   readonly value: Field;
-  readonly kind: string | undefined;
-  readonly name: string | undefined;
+  readonly target: Field;
+}
+
+/** An entry of a kustomization's `patches`. */
+export interface PatchEntry {
+  /** The documents of its file, or its inline text. */
+  readonly bodies: readonly Field[];
+  readonly target: Field;
 }
 
 export function rootFieldOf(manifest: Manifest): Field {
   return new Field(new Notes(manifest), manifest.root);
 }
 
-export function operationsIn(manifest: Manifest, all: readonly Manifest[]): Operation[] {
+export function patchEntriesIn(manifest: Manifest, all: readonly Manifest[]): PatchEntry[] {
   if (!isKustomizationFile(manifest.file)) return [];
   const root = rootFieldOf(manifest);
-  const counts = root
-    .get('replicas')
-    .items()
-    .map((entry) => ({
-      pointer: ['spec', 'replicas'],
-      value: entry.get('count'),
-      kind: undefined,
-      name: entry.get('name').string(),
-    }));
-  const patched = [...root.get('patches').items(), ...root.get('patchesJson6902').items()].flatMap((patch) => {
-    const path = patch.get('path').string();
+  return [...root.get('patches').items(), ...root.get('patchesJson6902').items()].map((entry) => {
+    const path = entry.get('path').string();
     const file = path && resolveFrom(folderOf(manifest.file), path);
-    const lists = file ? all.filter((one) => one.file === file).map(rootFieldOf) : [patch.get('patch')];
-    const name = patch.at(['target', 'name']).string();
-    return lists
-      .flatMap((list) => list.items())
-      .filter((operation) => operation.get('value').node)
-      .map((operation) => ({
-        pointer: (operation.get('path').string() ?? '').split('/').slice(1).map(unescapePointer),
-        value: operation.get('value'),
-        kind: patch.at(['target', 'kind']).string(),
-        // A target's name may be a pattern, which rules nothing out here.
-        name: /^[\w-]+$/.test(name ?? '') ? name : undefined,
-      }));
+    const bodies = file ? all.filter((one) => one.file === file).map(rootFieldOf) : [entry.get('patch')];
+    return { bodies, target: entry.get('target') };
   });
-  return [...counts, ...patched];
+}
+
+export function operationsOf({ bodies, target }: PatchEntry): Operation[] {
+  return bodies
+    .flatMap((list) => list.items())
+    .filter((operation) => operation.get('value').node)
+    .map((operation) => ({
+      pointer: (operation.get('path').string() ?? '').split('/').slice(1).map(unescapePointer),
+      value: operation.get('value'),
+      target,
+    }));
+}
+
+export function replicaCountsIn(manifest: Manifest): Operation[] {
+  const entries = isKustomizationFile(manifest.file) ? rootFieldOf(manifest).get('replicas').items() : [];
+  return entries.map((entry) => ({ pointer: ['spec', 'replicas'], value: entry.get('count'), target: entry }));
 }

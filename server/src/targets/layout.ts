@@ -43,7 +43,7 @@ export class Layout {
   private readonly chartOfFolder = new Map<string, string | null>();
 
   constructor(private readonly input: LayoutInput) {
-    for (const { path, namespace } of input.fluxLinks) this.fluxNamespaces.toggle(path, namespace, true);
+    for (const { path, namespace } of input.fluxLinks) if (namespace) this.fluxNamespaces.toggle(path, namespace, true);
     for (const kustomization of input.kustomizations) {
       this.byFolder.set(kustomization.folder, kustomization);
       for (const path of kustomization.resources) this.listers.toggle(path, kustomization, true);
@@ -64,7 +64,8 @@ export class Layout {
     if (isKustomizationFile(path) || this.fragments.has(path)) return 'fragment';
     const chart = this.chartOf(folderOf(path));
     const isValues = VALUES_NAME.test(nameOf(path));
-    if (chart === undefined) return isValues ? 'values' : 'manifest';
+    const plain = this.byFolder.has(folderOf(path)) ? 'unlisted' : 'manifest';
+    if (chart === undefined) return isValues ? 'values' : plain;
     const inChart = relativeTo(chart, path);
     if (inChart.startsWith('templates/') || inChart === CHART_FILE || (isValues && !inChart.includes('/')))
       return 'fragment';
@@ -95,6 +96,10 @@ export class Layout {
       .map((one) => this.fluxNamespaces.get(one))
       .find((names) => names.length > 0);
     return nearest?.length === 1 ? nearest[0] : undefined;
+  }
+
+  isRewrittenByFlux(folder: string): boolean {
+    return this.input.fluxLinks.some(({ path, rewrites }) => rewrites && isInside(folder, path));
   }
 
   /** What the kustomizations name that is not a kustomization in view. It may be a file or a folder. */

@@ -10,7 +10,7 @@ export interface Share {
   readonly member: Member;
   readonly prediction: Prediction;
   readonly usage: Totals;
-  /** Shares of one group are sure to be applied together and to keep running. */
+  /** Under a quota, shares of one group are sure to be applied together and to keep running. On nodes, it is their reach. */
   readonly group: string | undefined;
 }
 
@@ -95,6 +95,11 @@ export class Ledger {
     const counted = this.accounts.get(member.identity)?.counted;
     const isIn = counted !== undefined && (!lastingOnly || isLasting(counted.member));
     return total.nanos - (isIn ? (counted.usage.get(key)?.nanos ?? 0n) : 0n);
+  }
+
+  groupNames(): string[] {
+    this.balance();
+    return [...this.groups.keys()];
   }
 
   groupTotal(group: string, key: string): bigint {

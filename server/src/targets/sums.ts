@@ -3,6 +3,7 @@ import { demanded, demandsOn } from '../kubernetes/charges';
 import type { ClusterNode, KubernetesObject, ResourceQuota } from '../kubernetes/objects';
 import type { Prediction } from '../kubernetes/predict';
 import { count } from '../kubernetes/quantity';
+import { reachOf } from '../kubernetes/reach';
 import { PODS } from '../kubernetes/scheduling';
 import type { Catalog, Scope } from './catalog';
 import { compareText, getOrCreate } from './collections';
@@ -143,7 +144,7 @@ export class Sums {
       const ledgers = getOrCreate(this.nodeLedgers, scope.target.id, () => new Map<Nodes, Ledger>());
       add(
         getOrCreate(ledgers, cluster.nodes, () => new Ledger('')),
-        { member, prediction, usage: requestsOf(prediction), group: undefined },
+        { member, prediction, usage: requestsOf(prediction), group: reachOf(prediction) },
       );
     }
     for (const [ledger, list] of shares) ledger.record(identity, scope.key, list);
@@ -155,8 +156,9 @@ export class Sums {
 
 function usageOf(
   quota: ResourceQuota,
-  { object, admission, policy, demands, replicas, leastReplicas }: Prediction,
+  { object, admission, policy, demands, replicas, leastReplicas, adopted }: Prediction,
 ): Map<string, Total> {
+  if (adopted) return new Map();
   const own = policy.quotas.includes(quota)
     ? demands.filter((demand) => demand.quota === quota)
     : demandsOn(quota, object, admission);
@@ -170,15 +172,12 @@ function requestsOf(prediction: Prediction): Map<string, Total> {
   return scaled(prediction.admission.requests, pods).set(PODS, exactly(count(pods)));
 }
 
-/** A StatefulSet adopts a claim that has an ordinal's name, and a Rollout scales down the Deployment that it borrows from. */
-function mayStandForAnother(object: KubernetesObject): boolean {
-  return object.type === 'claim'
-    ? /.-.+-\d+$/.test(object.name ?? '')
-    : object.type === 'workload' && object.templateFrom !== undefined;
+/** A Rollout scales down the Deployment that it borrows from, and a paused Deployment may have no pods. */
+function mayNotAdd(object: KubernetesObject): boolean {
+  return object.type === 'workload' && (object.templateFrom !== undefined || object.paused);
 }
 
 export function groupOf(member: Member, quota: Member, { refused }: Prediction): string | undefined {
-  if (refused || !isLasting(member) || mayStandForAnother(member.object) || !isCertainLink(member, quota))
-    return undefined;
+  if (refused || !isLasting(member) || mayNotAdd(member.object) || !isCertainLink(member, quota)) return undefined;
   return member.target.kind === 'rendered' || member.target.kind === 'configured' ? '' : member.file;
 }

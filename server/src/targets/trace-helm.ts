@@ -4,6 +4,7 @@ import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '..
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { lineEnd, lineStart } from '../syntax/lines';
+import { isNull } from '../syntax/scalars';
 import { nodeAt, type Span, type TreeNode } from '../syntax/tree';
 import { getOrCreate } from './collections';
 import { referencesIn, type ValuesReference } from './helm-references';
@@ -31,7 +32,13 @@ const referencesByFile = new WeakMap<SourceFile, ValuesReference[]>();
 
 export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
   return (rendered, path) => {
-    const file = fileAt(`${chart.folder}/${/^# Source: [^/]+\/(.+?)\r?$/m.exec(rendered.text)?.[1] ?? ''}`);
+    const templatePath = `${chart.folder}/${/^# Source: [^/]+\/(.+?)\r?$/m.exec(rendered.text)?.[1] ?? ''}`;
+    const file = fileAt(templatePath);
+    const layers = layersOf(chart, templatePath, fileAt);
+    const node = nodeAt(rendered.root, path);
+    // The template of a packaged or aliased subchart is not in view, but its values are.
+    const inValues = !file && node && anywhereIn(layers, path, node);
+    if (inValues) return { origin: inValues, exact: true };
     const manifests = file?.manifests.map(({ manifest }) => manifest) ?? [];
     const object = objectAt(rendered, path);
     const sources = manifests.flatMap((manifest) =>
@@ -47,13 +54,12 @@ export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
         rendered,
         object,
         source,
-        layers: layersOf(chart, file.path, fileAt),
+        layers,
         template: file.text,
         part,
         references,
         isOwn,
       };
-      const node = nodeAt(rendered.root, path);
       const origin =
         node?.kind === 'scalar' && node.text !== '' ? traceLiteral(site, path, node) : traceStructure(site, path);
       if (origin) return { origin, exact: true };
@@ -113,8 +119,12 @@ function traceLiteral(site: Site, path: FieldPath, node: TreeNode): Origin | und
     return inTemplate.origin;
   const referenced = throughReferences(site, path).filter((found) => isSameLiteral(found.node, node));
   if (referenced.length > 0) return onlyOrigin(referenced);
+  const namesItsValues = inTemplate?.node?.kind === 'scalar' && /^\{\{-?\s*\.Values\./.test(inTemplate.node.text);
+  return namesItsValues ? undefined : anywhereIn(layers, path, node);
+}
 
-  // The template may reach the value through a variable or a helper.
+/** For a value that the template reaches through a variable or a helper. */
+function anywhereIn(layers: readonly ValuesLayer[], path: FieldPath, node: TreeNode): Origin | undefined {
   const ending = path.slice(-2).join('\0');
   const anywhere = layers.flatMap(({ manifest, prefix }) =>
     manifest.values
@@ -134,7 +144,13 @@ function traceStructure(site: Site, path: FieldPath): Origin | undefined {
     blockLength === 0 ? [] : site.references.filter((reference) => /resources$/i.test(String(reference.path.at(-1))));
   if (references.length > 0) {
     if (!isOwn) return undefined;
-    if (inTemplate(blockLength)?.kind !== 'map') return valuesAt(site, references, path.slice(blockLength));
+    if (inTemplate(blockLength)?.kind !== 'map') {
+      const isFallback =
+        holdsValues(nodeAt(rendered.root, path.slice(0, blockLength))) &&
+        !references.some((reference) => holdsValues(lookUp(site.layers, reference.path)?.node));
+      // Filling in the values would switch off the preset that the chart falls back on.
+      return isFallback ? undefined : valuesAt(site, references, path.slice(blockLength));
+    }
     // The template writes `requests:` itself, and the values fill in only what is below it.
     const side = SIDES.find((name) => name === path[blockLength]);
     const isAfterSide = ({ start }: Span): boolean =>
@@ -148,6 +164,11 @@ function traceStructure(site: Site, path: FieldPath): Origin | undefined {
   const isWritten =
     followed.node !== undefined && (blockLength === 0 || followed.node.kind !== 'scalar' || !isTemplated);
   return isWritten || (isOwn && !isTemplated) ? followed.origin : undefined;
+}
+
+function holdsValues(node: TreeNode | undefined): boolean {
+  if (node?.kind === 'scalar') return !isNull(node);
+  return [...(node?.entries.values() ?? [])].some(({ value }) => holdsValues(value));
 }
 
 /** A key that no values file has yet goes into the chart's own. */

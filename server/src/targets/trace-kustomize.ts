@@ -1,11 +1,12 @@
 import type { KubernetesObject } from '../kubernetes/objects';
-import { childOf, type FieldPath, type Origin } from '../kubernetes/origin';
+import { childOf, isWithin, type FieldPath, type Origin } from '../kubernetes/origin';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { entriesAlong, nodeAt, type TreeNode } from '../syntax/tree';
 import { groupBy } from './collections';
 import { isKustomizationFile } from './kustomization';
-import { operationsIn, rootFieldOf, type Operation } from './kustomize-operations';
+import { operationsOf, patchEntriesIn, replicaCountsIn, rootFieldOf, type Operation } from './kustomize-operations';
+import { selects } from './kustomize-targets';
 import { follow, isSameLiteral, objectAt, onlyOne, type Followed, type SourceObject, type Tracer } from './trace';
 
 interface Candidates {
@@ -26,7 +27,9 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
     collect(({ objects, parts }) => (objects.length === 0 ? parts : [])),
     ({ object }) => object.kind,
   );
-  const operations = manifests.flatMap((manifest) => operationsIn(manifest, manifests));
+  const entries = manifests.flatMap((manifest) => patchEntriesIn(manifest, manifests));
+  const aimed = entries.filter(({ target }) => target.present);
+  const operations = [...manifests.flatMap(replicaCountsIn), ...entries.flatMap(operationsOf)];
   const fallback = rootFile?.manifests[0]?.manifest;
   const namesBefore = unaffixer(manifests, fallback);
 
@@ -42,18 +45,20 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
     const [base] = bases;
     if (!object || !base) return fallback && { origin: { document: fallback, path: [] }, exact: false };
 
-    // A patch that is aimed by a selector carries a name that no resource has.
-    const applies = ({ object: { name = '' } }: SourceObject): boolean =>
-      names.includes(name) || !byName.has(`${object.kind}\0${name}`);
+    const patched = { manifest: rendered, object, names };
+    const applies = ({ object: { origin, name = '' } }: SourceObject): boolean => {
+      const own = aimed.filter(({ bodies }) => bodies.some((body) => isWithin(origin, body.origin)));
+      if (own.length > 0) return own.some(({ target }) => selects(target, patched));
+      // A name that no resource has is one from between two prefixes.
+      return names.includes(name) || !byName.has(`${object.kind}\0${name}`);
+    };
     const followed = (list: readonly SourceObject[]): Followed[] =>
       list.map((source) => follow(source, rendered, object, path)).filter(({ reachable }) => reachable);
     const candidates = {
       bases: followed(bases),
       patches: followed((patches.get(object.kind) ?? []).filter(applies)),
       operations: operations
-        .filter(
-          ({ kind, name }) => (kind ?? object.kind) === object.kind && (name === undefined || names.includes(name)),
-        )
+        .filter(({ target }) => selects(target, patched))
         .flatMap((operation) => throughOperation(operation, rendered, path)),
     };
     const node = nodeAt(rendered.root, path);

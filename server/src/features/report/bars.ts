@@ -20,7 +20,13 @@ export function sumOf(parts: readonly Part[]): Total {
   return parts.reduce((sum, { total }) => plus(sum, total), NOTHING);
 }
 
-export function barOf(engine: Engine, resource: string, parts: readonly Part[], allowed: bigint | undefined): Bar {
+export function barOf(
+  engine: Engine,
+  resource: string,
+  parts: readonly Part[],
+  allowed: bigint | undefined,
+  excess = 'over',
+): Bar {
   const shown = (total: Total): { amount: string; percent: number } => ({
     amount: displayTotal(resource, total),
     percent: allowed === undefined ? 0 : Math.min(MOST_PERCENT, percentOf(total.nanos, allowed)),
@@ -34,5 +40,8 @@ export function barOf(engine: Engine, resource: string, parts: readonly Part[], 
   }));
   const rest = positive.slice(MOST_SEGMENTS);
   if (rest.length > 0) segments.push({ name: `${rest.length} more`, location: undefined, ...shown(sumOf(rest)) });
-  return { ...shown(sum), over: allowed !== undefined && sum.nanos > allowed, segments };
+  const { amount, percent } = shown(sum);
+  const over = allowed !== undefined && sum.nanos > allowed;
+  const notes = [...(allowed && percent < MOST_PERCENT ? [`${Math.round(percent)}%`] : []), ...(over ? [excess] : [])];
+  return { figure: notes.length > 0 ? `${amount} (${notes.join(', ')})` : amount, percent, over, segments };
 }

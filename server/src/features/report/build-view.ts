@@ -100,7 +100,7 @@ function nodesViewsOf(engine: Engine, workloads: readonly Member[]): NodesView[]
       resource,
       allocatable: allocatable === undefined ? 'unknown' : display(resource, { nanos: allocatable, binary: false }),
       requests: barOf(engine, resource, requests, allocatable),
-      limits: limits && barOf(engine, resource, limits, allocatable),
+      limits: limits && barOf(engine, resource, limits, allocatable, 'overcommitted'),
     })),
     note: `The admitted pods of all long-running workloads that share these nodes. ${NOT_MODELLED}`,
     evictionAssumption: EVICTION_ASSUMPTION,

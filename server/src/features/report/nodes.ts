@@ -91,9 +91,8 @@ function exposureOf({ admission, policy }: Prediction): {
   const request = admission?.requests.get('memory')?.nanos ?? 0n;
   const limit = admission && isCapped(admission, 'memory') ? admission.limits.get('memory')?.nanos : undefined;
   const className = admission?.priorityClass ?? '';
-  const priority = className.startsWith('system-')
-    ? SYSTEM_PRIORITY
-    : (policy.cluster.priorityClasses.get(className)?.value ?? 0);
+  const known = className === '' ? 0 : policy.cluster.priorityClasses.get(className)?.value;
+  const priority = className.startsWith('system-') ? SYSTEM_PRIORITY : (known ?? 0);
   const above = limit === undefined ? undefined : display('memory', { nanos: limit - request, binary: true });
   const use =
     above === undefined
@@ -101,7 +100,7 @@ function exposureOf({ admission, policy }: Prediction): {
       : limit === request
         ? 'cannot pass its request'
         : `up to ${above} above its request`;
-  const reason = `${admission?.qos.class ?? 'QoS unknown'}, ${use}, priority ${priority}`;
+  const reason = `${admission?.qos.class ?? 'QoS unknown'}, ${use}, priority ${known ?? 'unknown'}`;
   return {
     excess: limit === undefined ? Number.MAX_VALUE : Number(limit - request),
     request: Number(request),

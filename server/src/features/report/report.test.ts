@@ -25,12 +25,12 @@ test('opens on the target of the current file, or on the chosen one', () => {
 test('splits each quota key by workload, in three phases', () => {
   expect(view.quotas[0].lines[0]).toMatchObject({
     steady: {
-      amount: '4600m',
+      figure: '4600m (77%)',
       over: false,
       segments: [{ name: 'Deployment web', amount: '4' }, { name: 'Pod db' }, { name: 'Pod vip' }],
     },
-    rollout: { amount: '5600m', over: false },
-    autoscaled: { amount: '10600m', over: true },
+    rollout: { figure: '5600m (93%)', over: false },
+    autoscaled: { figure: '10600m (177%, over)', over: true },
   });
   expect(fixture.report().quotas[0]).toMatchObject({
     usedInRollout: { 'requests.cpu': '5600m' },
@@ -41,8 +41,8 @@ test('splits each quota key by workload, in three phases', () => {
 test('marks overcommitted nodes', () => {
   expect(view.nodes[0].lines[1]).toMatchObject({
     resource: 'memory',
-    requests: { amount: '5Gi', over: false },
-    limits: { amount: '13Gi', over: true },
+    requests: { figure: '5Gi (63%)', over: false },
+    limits: { figure: '13Gi (163%, overcommitted)', over: true },
   });
 });
 
@@ -53,4 +53,13 @@ test('ranks evictions by use above the request and by priority, not by class', (
     'Pod vip',
     'Pod db',
   ]);
+});
+
+test('gives no percentage of nothing, and no priority for a class that is not in view', () => {
+  const { engine } = new Fixture(
+    documents(node('cpu: 8'), pod('limits: { nvidia.com/gpu: 1 }', { spec: 'priorityClassName: high' })),
+  );
+  const [{ lines, evictionOrder }] = reportOn(engine, undefined, undefined).view.nodes;
+  expect(lines.find(({ resource }) => resource === 'nvidia.com/gpu').requests.figure).toBe('1 (over)');
+  expect(evictionOrder[0].reason).toContain('priority unknown');
 });

@@ -1,5 +1,5 @@
 import { strong, type Block, type Line } from '../markup';
-import type { Bar, NodesView, QuotaView, TargetView, WorkloadRow } from './view';
+import type { NodesView, QuotaView, TargetView, WorkloadRow } from './view';
 
 /** One target, for text and Markdown. */
 export function blocksOf(label: string, { workloads, quotas, nodes }: TargetView): Block[] {
@@ -35,15 +35,11 @@ function workloadTable(workloads: readonly WorkloadRow[]): Block {
   return table([head, ...rows]);
 }
 
-function figure({ amount, percent, over }: Bar, mark = 'over'): string {
-  return `${amount} (${Math.round(percent)}%${over ? `, ${mark}` : ''})`;
-}
-
 function quotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
   const rows = lines.map(({ key, hard, steady, rollout, autoscaled }) => [
     key,
     hard,
-    ...[steady, rollout, autoscaled].map((bar) => figure(bar)),
+    ...[steady, rollout, autoscaled].map(({ figure }) => figure),
     steady.segments
       .slice(0, 3)
       .map((segment) => `${segment.name} ${segment.amount}`)
@@ -57,8 +53,8 @@ function nodeBlocks({ title, lines, note, evictionAssumption, evictionOrder }: N
   const rows = lines.map(({ resource, allocatable, requests, limits }) => [
     resource,
     allocatable,
-    figure(requests),
-    limits ? figure(limits, 'overcommitted') : '-',
+    requests.figure,
+    limits?.figure ?? '-',
   ]);
   const evictions = [
     [strong('Likely eviction order')],

@@ -31,7 +31,8 @@ export interface Segment {
 }
 
 export interface Bar {
-  readonly amount: string;
+  /** Such as "6 (150%, over)". */
+  readonly figure: string;
   /** Of what is allowed. */
   readonly percent: number;
   readonly over: boolean;

@@ -1,6 +1,7 @@
 // The values that policy leaves open to a container, so that a fix can choose among them.
 import type { Side } from '../../kubernetes/amount';
 import { itemsFor } from '../../kubernetes/defaulting';
+import type { Container } from '../../kubernetes/pod';
 import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { chargeKey } from '../../kubernetes/quota-keys';
 import { naturalStep } from '../../kubernetes/units';
@@ -40,6 +41,15 @@ export function roomPerPod(subject: Subject, side: Side, resource: string): bigi
   const ceilings = [boundsOf(subject, 'Pod', resource).max ?? [], shares].flat();
   const [first, ...others] = ceilings.map((ceiling) => ceiling - held).filter((room) => room > 0n);
   return first === undefined ? undefined : smallest(first, ...others);
+}
+
+/** What a container that has no value yet must bring for its pod to reach a Pod minimum. */
+export function shortOfPodMinimum(subject: Subject, { role }: Container, side: Side, resource: string): bigint {
+  const { min = 0n } = boundsOf(subject, 'Pod', resource);
+  const held = subject.prediction.admission?.[side].get(resource)?.nanos ?? 0n;
+  if (held >= min) return 0n;
+  // An init container does not add to the others.
+  return role === 'init' ? min : min - held;
 }
 
 export function roundedDown(resource: string, nanos: bigint | undefined): bigint | undefined {

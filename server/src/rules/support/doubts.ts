@@ -12,6 +12,7 @@ export function withDoubt(finding: Finding, doubt: string | undefined): Finding 
 
 export function doubtAboutPods({ prediction }: Subject): string | undefined {
   if (prediction.leastReplicas > 0) return undefined;
+  if (prediction.object.type === 'workload' && prediction.object.paused) return 'That holds once it is resumed.';
   return prediction.replicas === 0 ? 'It asks for no pods at present.' : 'Its number of replicas is not known here.';
 }
 

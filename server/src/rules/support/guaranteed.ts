@@ -1,4 +1,4 @@
-import { exceeds, SIDES, type Amount, type Side } from '../../kubernetes/amount';
+import { exceeds, isUnreadable, SIDES, type Amount, type Side } from '../../kubernetes/amount';
 import { childOf } from '../../kubernetes/origin';
 import type { QosGap } from '../../kubernetes/qos';
 import { largest, smallest } from '../../kubernetes/quantity';
@@ -14,6 +14,7 @@ export function makeGuaranteed(subject: Subject, starting: StartingValues): Fix[
   const { admission } = subject.prediction;
   if (!admission?.qos.class || admission.qos.gaps.length === 0) return [];
   const { gaps } = admission.qos;
+  if (gaps.some(({ request, limit }) => isUnreadable(request) || isUnreadable(limit))) return [];
   const closing = (kept: Side): Edit[] => gaps.flatMap((gap) => close(subject, gap, kept, starting));
   const raising = unsafe('Make this pod Guaranteed', ...closing('limits'));
   const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));

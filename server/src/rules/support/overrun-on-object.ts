@@ -4,10 +4,11 @@ import type { Origin } from '../../kubernetes/origin';
 import { resourceOfKey } from '../../kubernetes/quota-keys';
 import { groupOf } from '../../targets/sums';
 import { cite, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from './doubts';
-import { set, unsafe, type Fix } from './fix';
+import type { Fix } from './fix';
 import {
   amountOfKey,
   chargeOf,
+  nounForPods,
   overrunsOf,
   quotaLines,
   raiseQuota,
@@ -17,6 +18,7 @@ import {
 } from './overruns';
 import { heaviestValue, nameOrigin } from './places';
 import type { Finding, Subject } from './rule';
+import { scaleTo } from './scale';
 
 /** The finding on an object that does not fit a quota, alone or with the others. */
 export function overrunOnObject(subject: Subject): { finding: Finding; overruns: Overrun[] } | undefined {
@@ -63,7 +65,7 @@ function doubtAboutSum(
   const source = setting.definitions.get(demand.quota)?.source;
   const group = source && groupOf(member, source, prediction);
   const isCertain = group !== undefined && ledger.groupTotal(group, demand.key) > hard;
-  return isCertain ? undefined : 'That holds only if they all exist at the same time.';
+  return isCertain ? undefined : 'That holds only if they are all in one cluster at the same time.';
 }
 
 function placeOf({ prediction: { object, admission } }: Subject, overrun: Overrun): Origin {
@@ -86,7 +88,7 @@ function aloneMessage(subject: Subject, overrun: Overrun): string {
   if (subject.prediction.replicas === undefined) return `No pod can be created: each ${charge}, and ${allows}.`;
   const fitting = replicasThatFit(overrun);
   const share = `${fitting === 0 ? '' : each.exact ? 'Only ' : 'At most '}${fitting} of ${replicas}`;
-  return `${share} ${replicas === 1 ? 'replica' : 'replicas'} can be created: each ${charge}, and ${allows}.`;
+  return `${share} ${nounForPods(object, replicas)} can be created: each ${charge}, and ${allows}.`;
 }
 
 function sumMessage(subject: Subject, { demand, others }: Overrun, replicas: number): string {
@@ -95,9 +97,6 @@ function sumMessage(subject: Subject, { demand, others }: Overrun, replicas: num
   return `${cite(subject, quota)} allows ${key}: ${hard.text}, but this needs ${own} and other objects need ${amountOfKey(key, others)}.`;
 }
 
-function scaleDown({ prediction: { object } }: Subject, overruns: readonly Overrun[]): Fix[] {
-  const fitting = Math.min(...overruns.map(replicasThatFit));
-  if (object.type !== 'workload' || !object.replicas.written || fitting < 1 || fitting === Infinity) return [];
-  const { origin } = object.replicas;
-  return [unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting))];
+function scaleDown(subject: Subject, overruns: readonly Overrun[]): Fix[] {
+  return scaleTo(subject, Math.min(...overruns.map(replicasThatFit)));
 }

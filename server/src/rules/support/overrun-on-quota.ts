@@ -4,7 +4,7 @@ import { listed } from '../../kubernetes/units';
 import type { Ledger, Share } from '../../targets/ledger';
 import type { Member } from '../../targets/member';
 import { overrunOnObject } from './overrun-on-object';
-import { amountOfKey, overrunsOf, raiseQuota, replicasThatFit, type Overrun } from './overruns';
+import { amountOfKey, nounForPods, overrunsOf, raiseQuota, replicasThatFit, type Overrun } from './overruns';
 import { nameOrigin } from './places';
 import { subjectOf, type Finding, type Subject } from './rule';
 
@@ -61,7 +61,7 @@ function describe(
   const { replicas = 0, object } = first.subject.prediction;
   const detail =
     consumers.length === 1 && first.overrun && replicas > 1
-      ? `${replicasThatFit(first.overrun)} of ${replicas} replicas of ${titleOf(object)} can be created`
+      ? `${replicasThatFit(first.overrun)} of ${replicas} ${nounForPods(object, replicas)} of ${titleOf(object)} can be created`
       : listed([...named.map((one) => `${titleOf(one.member.object)} needs ${share(one)}`), ...rest]);
   return {
     origin: hard.origin,

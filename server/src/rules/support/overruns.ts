@@ -1,6 +1,6 @@
 import type { Total } from '../../kubernetes/amount';
 import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/charges';
-import { titleOf, type ResourceQuota } from '../../kubernetes/objects';
+import { titleOf, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects';
 import { roundUp } from '../../kubernetes/quantity';
 import { chargeKey, resourceOfKey } from '../../kubernetes/quota-keys';
 import { display, listed, naturalStep, spell } from '../../kubernetes/units';
@@ -32,7 +32,8 @@ export function overrunsOf(subject: Subject, replicas: number, company: Company)
       const hard = demand.hard.quantity?.nanos;
       const own = demand.quota === quota ? demanded(demand, replicas).nanos : 0n;
       if (hard === undefined || own <= 0n) continue;
-      const others = company === 'alone' ? 0n : ledger.others(member, demand.key, company === 'lasting');
+      const isAlone = company === 'alone' || prediction.adopted;
+      const others = isAlone ? 0n : ledger.others(member, demand.key, company === 'lasting');
       if (own + others > hard) overruns.push({ demand, ledger, hard, needed: own + others, others });
     }
     return overruns;
@@ -58,13 +59,17 @@ export function amountOfKey(key: string, nanos: bigint): string {
   return display(resourceOfKey(key), { nanos, binary: false });
 }
 
+export function nounForPods(object: KubernetesObject, pods: number): string {
+  return (object.type === 'workload' && object.shape === 'replicated' ? 'replica' : 'pod') + (pods === 1 ? '' : 's');
+}
+
 /** "requests 250m cpu", to follow "each pod". */
 export function chargeOf(key: string, { nanos, exact }: Total): string {
   const amount = `${exact ? '' : 'at least '}${amountOfKey(key, nanos)}`;
   const resource = resourceOfKey(key);
   const charged = chargeKey(key) ?? key;
   if (charged.startsWith('limits.')) return `has a ${resource} limit of ${amount}`;
-  return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `takes ${amount} of ${key}`;
+  return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts ${amount} towards ${key}`;
 }
 
 export function quotaLines(overruns: readonly Overrun[]): Remark[] {

@@ -1,10 +1,10 @@
-import { SIDES, type Side } from '../../kubernetes/amount';
+import { isUnreadable, SIDES, type Side } from '../../kubernetes/amount';
 import { childOf } from '../../kubernetes/origin';
 import type { Container } from '../../kubernetes/pod';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
-import { COMPUTE, type ComputeResource } from '../../kubernetes/resource-names';
+import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/resource-names';
 import { listed, spell } from '../../kubernetes/units';
-import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown } from './allowance';
+import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './allowance';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from './fix';
 import type { Subject } from './rule';
 
@@ -45,7 +45,7 @@ export function addMissingRequests(subject: Subject, container: Container, start
   );
 }
 
-/** Writes the wanted values, and with them all that a quota requires of the container. */
+/** Writes the wanted values, and with them all that policy requires of the container. */
 export function supply(
   action: string,
   subject: Subject,
@@ -53,11 +53,12 @@ export function supply(
   wanted: readonly Need[],
   starting: StartingValues,
 ): Fix {
-  const required = subject.prediction.admission?.omissions.filter((omission) => omission.container === container) ?? [];
-  const needs = [...wanted, ...required];
+  const needs = [...wanted, ...requiredOf(subject, container)];
   const choices = COMPUTE.flatMap((resource) => {
     const sides = SIDES.filter((side) => needs.some((need) => need.side === side && need.resource === resource));
-    return sides.length > 0 ? choose(subject, container, resource, sides, starting) : [];
+    // No value is sure to suit a partner that cannot be read.
+    const isBlind = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
+    return sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, starting) : [];
   }).sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
   const isMixed = new Set(choices.map(({ side }) => side)).size > 1;
   const values = choices.map(
@@ -70,6 +71,18 @@ export function supply(
   return unsafe(`${lead} to ${container.name}: ${listed(values)}`, ...edits);
 }
 
+/** The absent values for which a quota or a LimitRange refuses the pod. */
+function requiredOf({ prediction: { admission } }: Subject, container: Container): Need[] {
+  const byRanges = (admission?.violations ?? []).flatMap((violation): Need[] => {
+    const { actual, bound, resource } = violation;
+    const isItsOwn = violation.subject !== 'Container' || violation.container === container;
+    if (actual || !isItsOwn || !isCompute(resource)) return [];
+    const sides = bound === 'maxLimitRequestRatio' ? SIDES : [violation.side];
+    return sides.filter((side) => !container.resources[side].has(resource)).map((side) => ({ side, resource }));
+  });
+  return [...byRanges, ...(admission?.omissions.filter((omission) => omission.container === container) ?? [])];
+}
+
 function choose(
   subject: Subject,
   container: Container,
@@ -77,7 +90,10 @@ function choose(
   sides: readonly Side[],
   starting: StartingValues,
 ): Choice[] {
-  const { min, max, ratio } = boundsOf(subject, 'Container', resource);
+  const { min, max, ratio: ownRatio } = boundsOf(subject, 'Container', resource);
+  const podRatio = boundsOf(subject, 'Pod', resource).ratio;
+  const ratio = ownRatio === undefined ? podRatio : smallest(ownRatio, podRatio);
+  const floor = (side: Side): bigint => largest(shortOfPodMinimum(subject, container, side, resource), min);
   const containers = subject.prediction.admission?.pod.containers ?? [];
   const shareOfRoom = (side: Side): bigint | undefined => {
     const sharers = containers.filter(({ resources }) => !resources[side].has(resource)).length;
@@ -98,11 +114,11 @@ function choose(
       asRequest,
       greatestLimit(resource, request, ratio),
     );
-    limit = largest(ceiling, min, request);
+    limit = largest(ceiling, floor('limits'), request ?? floor('requests'));
   }
   if (sides.includes('requests')) {
     const ceiling = smallest(start('requests'), limit, max, shareOfRoom('requests'));
-    request ??= largest(ceiling, min, leastRequest(resource, limit, ratio));
+    request ??= largest(ceiling, floor('requests'), leastRequest(resource, limit, ratio));
   }
   const chosen = { requests: request, limits: limit };
   return sides.map((side) => ({ side, resource, text: spell(resource, chosen[side] ?? 0n) }));

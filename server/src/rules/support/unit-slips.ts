@@ -1,6 +1,6 @@
 import { MEBI, UNIT, type Quantity } from '../../kubernetes/quantity';
 import { isMeasuredInBytes } from '../../kubernetes/resource-names';
-import { counted, exactNumber } from '../../kubernetes/units';
+import { counted, exactNumber, listed } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 
 export interface UnitSlip {
@@ -27,6 +27,10 @@ export function unitSlipOf(value: Value): UnitSlip | undefined {
   if (!quantity) return undefined;
   if (value.resource === 'cpu') return quantity.nanos >= 100n * UNIT ? cpuSlip(value, quantity) : undefined;
   return isMeasuredInBytes(value.resource) && quantity.nanos < MEBI ? byteSlip(value, quantity) : undefined;
+}
+
+export function describeSlip({ key, amount }: Value, { meaning, meant }: UnitSlip): string {
+  return `${key}: ${amount.text} is ${meaning}. Did you mean ${listed(meant, 'or')}?`;
 }
 
 function cpuSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
