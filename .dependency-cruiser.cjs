@@ -3,10 +3,13 @@ const LAYERS = [
   ['lsp', 'cli'],
   ['features', 'host'],
   ['analysis'],
+  ['config'],
   ['rules'],
+  ['render', 'capacity'],
   ['targets'],
   ['manifest'],
   ['syntax', 'kubernetes'],
+  ['base'],
 ];
 const inLayers = (names) => `^server/src/(${names.join('|')})/`;
 

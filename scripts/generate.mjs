@@ -5,9 +5,9 @@ import { importSource } from './import-source.mjs';
 
 const { RULES } = await importSource('server/src/rules/registry.ts');
 const { CONFIG_SCHEMA, CONFIGURABLE_RULES, LEVELS, startingValueSchema } = await importSource(
-  'server/src/analysis/config-schema.ts',
+  'server/src/config/schema.ts',
 );
-const { DEFAULT_STARTING_VALUES } = await importSource('server/src/rules/support/fix.ts');
+const { DEFAULT_STARTING_VALUES } = await importSource('server/src/rules/fix.ts');
 
 function reference() {
   const prose = (text) => text.replace(/<</g, '`<<`');

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { diagnose } from '../server/src/analysis/diagnose';
+import { diagnose } from '../server/src/analysis/diagnostics/diagnose';
 import { Engine } from '../server/src/analysis/engine';
 import { RULES } from '../server/src/rules/registry';
 import { EXAMPLES, PAGES } from './support/docs';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { groupBy } from '../../server/src/targets/collections';
+import { groupBy } from '../../server/src/base/collections';
 import { byValue } from '../support/by-value';
 import { Fixture } from '../support/fixture';
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { completionsAt } from '../../server/src/features/completion';
 import { definitionsAt } from '../../server/src/features/definition';
 import { hintsIn } from '../../server/src/features/hints';
-import { hover } from '../../server/src/features/hover';
+import { hover } from '../../server/src/features/hover/hover';
 import { toMarkdown } from '../../server/src/features/markup';
 import { reportOn } from '../../server/src/features/report/report';
 import { statusAt } from '../../server/src/features/status';

@@ -1,15 +1,15 @@
 import { expect } from 'vitest';
-import { diagnose } from '../../server/src/analysis/diagnose';
+import { diagnose } from '../../server/src/analysis/diagnostics/diagnose';
 import { Engine } from '../../server/src/analysis/engine';
-import { fixAll } from '../../server/src/analysis/fixes';
+import { fixAll } from '../../server/src/analysis/fixes/fixes';
 import { actionsAt, splicesOfFileAction } from '../../server/src/features/actions';
 import { hintsIn } from '../../server/src/features/hints';
-import { hover } from '../../server/src/features/hover';
+import { hover } from '../../server/src/features/hover/hover';
 import { toMarkdown, toPlainText } from '../../server/src/features/markup';
 import { survey } from '../../server/src/features/report/survey';
 import { toJson } from '../../server/src/features/report/to-json';
 import { finish } from '../../server/src/manifest/source-file';
-import { applySplices } from '../../server/src/syntax/splice';
+import { applySplices } from '../../server/src/syntax/edit/splice';
 
 export const ROOT = '/repo';
 export const MAIN = 'app.yaml';

@@ -14,7 +14,7 @@ import {
   workload,
 } from '../../../test/support/manifests';
 import { RULES } from '../rules/registry';
-import { diagnose } from './diagnose';
+import { diagnose } from './diagnostics/diagnose';
 import { Engine } from './engine';
 import { prepare } from './prepare';
 

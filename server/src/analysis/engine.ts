@@ -1,12 +1,12 @@
 import type { Manifest } from '../manifest/manifest';
-import { DEFAULT_STARTING_VALUES, type StartingValues } from '../rules/support/fix';
-import type { Level, Rule, World } from '../rules/support/rule';
-import { Forecast } from '../targets/forecast';
-import type { Member } from '../targets/member';
-import { Sums } from '../targets/sums';
-import { Checker, type Found } from './checker';
-import type { Preferences } from './config';
-import { Workspace } from './workspace';
+import { DEFAULT_STARTING_VALUES, type StartingValues } from '../rules/fix';
+import type { Level, Rule, World } from '../rules/rule';
+import { Forecast } from '../capacity/predictions';
+import type { Member } from '../targets/target-object';
+import { Sums } from '../capacity/totals-index';
+import { Checker, type Found } from './diagnostics/checker';
+import type { Preferences } from '../config/config';
+import { Workspace } from './workspace/workspace';
 
 /** The one engine behind the editor, the command and the tests. The host feeds it text; it does no I/O. */
 export class Engine implements World {

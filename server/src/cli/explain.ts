@@ -1,6 +1,6 @@
 import { nearMiss } from '../manifest/near-miss';
 import { RULE_IDS, RULES } from '../rules/registry';
-import type { Rule } from '../rules/support/rule';
+import type { Rule } from '../rules/rule';
 import { UsageError, type ExplainCommand } from './arguments';
 
 export function explain({ rule: id }: ExplainCommand): number {

@@ -1,9 +1,9 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import writeFileAtomic from 'write-file-atomic';
-import { fixAll } from '../analysis/fixes';
+import { fixAll } from '../analysis/fixes/fixes';
 import { plural } from '../kubernetes/units';
-import { applySplices } from '../syntax/splice';
+import { applySplices } from '../syntax/edit/splice';
 import type { Session } from './session';
 import { complain } from './terminal';
 

@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../analysis/diagnose';
-import type { Location } from '../analysis/locations';
+import type { Diagnostic } from '../analysis/diagnostics/diagnose';
+import type { Location } from '../analysis/diagnostics/locations';
 import { printable } from '../features/markup';
 import type { Session } from './session';
 

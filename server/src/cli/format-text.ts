@@ -1,10 +1,10 @@
 import { isatty } from 'node:tty';
 import { createColors } from 'picocolors';
-import type { Diagnostic } from '../analysis/diagnose';
-import type { Location } from '../analysis/locations';
+import type { Diagnostic } from '../analysis/diagnostics/diagnose';
+import type { Location } from '../analysis/diagnostics/locations';
 import { plural } from '../kubernetes/units';
 import { printable } from '../features/markup';
-import { SEVERITIES } from '../rules/support/rule';
+import { SEVERITIES } from '../rules/rule';
 import type { Session } from './session';
 
 /** How much of a long line is shown on each side of the marked value. */

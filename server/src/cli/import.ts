@@ -1,13 +1,13 @@
 import { createInterface } from 'node:readline/promises';
-import { CONFIG_FILE } from '../analysis/config-schema';
+import { CONFIG_FILE } from '../config/schema';
 import { printable } from '../features/markup';
 import { projectRootAbove } from '../host/disk';
 import { importCluster, mapToContext, summaryOf } from '../host/import-cluster';
 import { ClusterError } from '../host/kubectl';
 import { resolveArgument } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
-import { toYaml } from '../syntax/emit';
-import { relativeTo } from '../targets/paths';
+import { toYaml } from '../syntax/edit/emit';
+import { relativeTo } from '../base/paths';
 import { UsageError, type ImportCommand } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
 

@@ -1,10 +1,10 @@
-import { diagnose } from '../analysis/diagnose';
+import { diagnose } from '../analysis/diagnostics/diagnose';
 import { toMarkdown, toPlainText } from '../features/markup';
 import { groupsOf, viewOf } from '../features/report/build-view';
 import { survey } from '../features/report/survey';
 import { blocksOf } from '../features/report/to-blocks';
 import { toJson } from '../features/report/to-json';
-import { analysisLimit } from '../rules/analysis-limit';
+import { analysisLimit } from '../rules/document/analysis-limit';
 import type { ReportCommand } from './arguments';
 import { asJson } from './format-machine';
 import { Session } from './session';

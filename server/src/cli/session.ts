@@ -1,16 +1,16 @@
 import { availableParallelism } from 'node:os';
 import { relative } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
-import { diagnose } from '../analysis/diagnose';
+import { diagnose } from '../analysis/diagnostics/diagnose';
 import { Engine } from '../analysis/engine';
-import { isConfigFile } from '../analysis/structure';
+import { isConfigFile } from '../analysis/workspace/project-index';
 import { listFiles, projectRootAbove, statOf } from '../host/disk';
 import { Indexer } from '../host/indexer';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS, render } from '../host/render';
 import { finish } from '../manifest/source-file';
 import { invalidConfig } from '../rules/engine-rules';
-import { ancestorsOf, folderOf, isInside } from '../targets/paths';
+import { ancestorsOf, folderOf, isInside } from '../base/paths';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
 

@@ -1,9 +1,9 @@
-import { diagnose, type Diagnostic } from '../analysis/diagnose';
+import { diagnose, type Diagnostic } from '../analysis/diagnostics/diagnose';
 import type { Engine } from '../analysis/engine';
-import { fixAll, offerOf, offersFor, type FixFilter } from '../analysis/fixes';
-import type { Splices } from '../analysis/trial';
-import { makeGuaranteed } from '../rules/support/guaranteed';
-import { subjectOf } from '../rules/support/rule';
+import { fixAll, offerOf, offersFor, type FixFilter } from '../analysis/fixes/fixes';
+import type { Splices } from '../analysis/fixes/trial';
+import { makeGuaranteed } from '../rules/pod/guaranteed';
+import { subjectOf } from '../rules/rule';
 import type { Range } from '../syntax/lines';
 import { cursorAt, objectUnder } from './cursor';
 import { suppressionsFor } from './suppress';

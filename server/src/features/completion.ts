@@ -1,13 +1,13 @@
 import type { Engine } from '../analysis/engine';
-import { SIDES } from '../kubernetes/amount';
-import { BOUNDS } from '../kubernetes/objects';
+import { SIDES } from '../kubernetes/objects/amount';
+import { BOUNDS } from '../kubernetes/objects/objects';
 import { quantityOf } from '../kubernetes/quantity';
-import { resourceOfKey, STANDARD_QUOTA_NAMES } from '../kubernetes/quota-keys';
-import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/resource-names';
+import { resourceOfKey, STANDARD_QUOTA_NAMES } from '../kubernetes/quota/keys';
+import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { counted } from '../kubernetes/units';
-import type { StartingValues } from '../rules/support/fix';
-import { keysAbove, keysBeside } from '../syntax/outline';
-import { isKustomizationFile } from '../targets/kustomization';
+import type { StartingValues } from '../rules/fix';
+import { keysAbove, keysBeside } from '../syntax/scan/outline';
+import { isKustomizationFile } from '../render/kustomize/kustomization';
 import { lineEnd, type Position, type Range } from '../syntax/lines';
 import { cursorAt } from './cursor';
 

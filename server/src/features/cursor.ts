@@ -1,7 +1,7 @@
 import type { Engine } from '../analysis/engine';
-import type { KubernetesObject } from '../kubernetes/objects';
-import { childOf, type Origin } from '../kubernetes/origin';
-import type { Container } from '../kubernetes/pod';
+import type { KubernetesObject } from '../kubernetes/objects/objects';
+import { childOf, type Origin } from '../kubernetes/objects/origin';
+import type { Container } from '../kubernetes/objects/pod';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import type { Position, Range } from '../syntax/lines';

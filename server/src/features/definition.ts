@@ -1,8 +1,8 @@
 import type { Engine } from '../analysis/engine';
-import { locationOf, type Location } from '../analysis/locations';
+import { locationOf, type Location } from '../analysis/diagnostics/locations';
 import type { Position } from '../syntax/lines';
 import { containerUnder, cursorAt, objectUnder } from './cursor';
-import { definitionsOfReference } from './hover-helm';
+import { definitionsOfReference } from './hover/helm';
 import { injectedInto } from './injected';
 import { viewsOf } from './views';
 

@@ -1,6 +1,6 @@
-import type { Admission } from '../kubernetes/admit';
-import type { Side, Totals } from '../kubernetes/amount';
-import { COMPUTE, isCompute } from '../kubernetes/resource-names';
+import type { Admission } from '../kubernetes/admission/admit';
+import type { Side, Totals } from '../kubernetes/objects/amount';
+import { COMPUTE, isCompute } from '../kubernetes/objects/resource-names';
 import { displayTotal } from '../kubernetes/units';
 
 export function inUsualOrder(names: Iterable<string>): string[] {

@@ -1,7 +1,7 @@
 import type { Engine } from '../analysis/engine';
-import { locationOf, type Location } from '../analysis/locations';
-import { SIDES, type Side } from '../kubernetes/amount';
-import type { Member } from '../targets/member';
+import { locationOf, type Location } from '../analysis/diagnostics/locations';
+import { SIDES, type Side } from '../kubernetes/objects/amount';
+import type { Member } from '../targets/target-object';
 import { inUsualOrder } from './figures';
 
 export interface Injected {

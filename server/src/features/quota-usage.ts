@@ -1,13 +1,13 @@
 import type { Engine } from '../analysis/engine';
-import { targetName } from '../analysis/target-names';
-import type { Amount, Total } from '../kubernetes/amount';
-import type { ResourceQuota } from '../kubernetes/objects';
-import { resourceOfKey } from '../kubernetes/quota-keys';
+import { targetName } from '../targets/target-names';
+import type { Amount, Total } from '../kubernetes/objects/amount';
+import type { ResourceQuota } from '../kubernetes/objects/objects';
+import { resourceOfKey } from '../kubernetes/quota/keys';
 import { displayTotal } from '../kubernetes/units';
 import type { Manifest } from '../manifest/manifest';
-import { amountOfKey } from '../rules/support/overruns';
-import type { Ledger } from '../targets/ledger';
-import { isOfType, type Member, type Target } from '../targets/member';
+import { amountOfKey } from '../rules/quota/overruns';
+import type { Ledger } from '../capacity/totals';
+import { isOfType, type Member, type Target } from '../targets/target-object';
 import { viewsOf } from './views';
 
 /** One quota as one target uses it. */

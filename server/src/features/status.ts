@@ -1,5 +1,5 @@
 import type { Engine } from '../analysis/engine';
-import { titleOf } from '../kubernetes/objects';
+import { titleOf } from '../kubernetes/objects/objects';
 import type { Position } from '../syntax/lines';
 import { cursorAt, objectUnder } from './cursor';
 import { percentOf } from './figures';

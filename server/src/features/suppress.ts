@@ -1,13 +1,13 @@
-import type { Diagnostic } from '../analysis/diagnose';
+import type { Diagnostic } from '../analysis/diagnostics/diagnose';
 import type { Engine } from '../analysis/engine';
-import type { Offer } from '../analysis/fixes';
-import type { Site } from '../analysis/locations';
-import { IGNORE_ANNOTATION, IGNORE_COMMENT, IGNORE_FILE_COMMENT } from '../analysis/suppressions';
-import { splicesFor } from '../analysis/trial';
-import { titleOf } from '../kubernetes/objects';
-import { childOf, isWithin } from '../kubernetes/origin';
-import { set } from '../rules/support/fix';
-import { styleOf } from '../syntax/draft';
+import type { Offer } from '../analysis/fixes/fixes';
+import type { Site } from '../analysis/diagnostics/locations';
+import { IGNORE_ANNOTATION, IGNORE_COMMENT, IGNORE_FILE_COMMENT } from '../analysis/suppressions/suppressions';
+import { splicesFor } from '../analysis/fixes/trial';
+import { titleOf } from '../kubernetes/objects/objects';
+import { childOf, isWithin } from '../kubernetes/objects/origin';
+import { set } from '../rules/fix';
+import { styleOf } from '../syntax/edit/draft';
 import { lineBreakOf, lineStart } from '../syntax/lines';
 
 /** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */

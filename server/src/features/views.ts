@@ -1,12 +1,12 @@
 // An object in a source file may be seen as written, and once in each target that renders it.
 import type { Engine } from '../analysis/engine';
-import type { Render } from '../analysis/renders';
-import { targetName } from '../analysis/target-names';
-import type { KubernetesObject } from '../kubernetes/objects';
-import { isSameOrigin, type Origin, type SourceDocument } from '../kubernetes/origin';
+import type { Render } from '../analysis/workspace/renders';
+import { targetName } from '../targets/target-names';
+import type { KubernetesObject } from '../kubernetes/objects/objects';
+import { isSameOrigin, type Origin, type SourceDocument } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
-import { compareText, getOrCreate } from '../targets/collections';
-import type { Member } from '../targets/member';
+import { compareText, getOrCreate } from '../base/collections';
+import type { Member } from '../targets/target-object';
 
 export interface Views {
   /** The one to describe in full. Undefined for a fragment that is not rendered exactly once. */

@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync, statSync, type Stats } from 'node:fs';
-import { CONFIG_FILE } from '../analysis/config-schema';
-import { MAX_FILE_SIZE, TOO_LARGE, type Content } from '../analysis/texts';
-import { isKustomizationFile } from '../targets/kustomization';
-import { ancestorsOf } from '../targets/paths';
+import { CONFIG_FILE } from '../config/schema';
+import { MAX_FILE_SIZE, TOO_LARGE, type Content } from '../analysis/content';
+import { isKustomizationFile } from '../render/kustomize/kustomization';
+import { ancestorsOf } from '../base/paths';
 import { toSystemPath } from './paths';
 
 export const SKIPPED_FOLDERS = ['.git', 'node_modules'];

@@ -1,10 +1,10 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
-import { readConfig } from '../analysis/config';
-import { CONFIG_FILE } from '../analysis/config-schema';
-import { SNAPSHOT_KINDS, snapshotText } from '../analysis/snapshot-text';
+import { readConfig } from '../config/config';
+import { CONFIG_FILE } from '../config/schema';
+import { SNAPSHOT_KINDS, snapshotText } from '../targets/snapshot-text';
 import { listed } from '../kubernetes/units';
-import { withListItem } from '../syntax/emit';
+import { withListItem } from '../syntax/edit/emit';
 import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { ClusterError, currentContext, list, namespaceOfContext, type KubectlOptions, type Listing } from './kubectl';
 

@@ -1,8 +1,8 @@
-import { CONFIG_FILE } from '../analysis/config-schema';
-import { isConfigFile, isStructural } from '../analysis/structure';
-import type { Workspace } from '../analysis/workspace';
-import { KUSTOMIZATION_NAMES } from '../targets/kustomization';
-import { ancestorsOf, isInside, nameOf } from '../targets/paths';
+import { CONFIG_FILE } from '../config/schema';
+import { isConfigFile, isStructural } from '../analysis/workspace/project-index';
+import type { Workspace } from '../analysis/workspace/workspace';
+import { KUSTOMIZATION_NAMES } from '../render/kustomize/kustomization';
+import { ancestorsOf, isInside, nameOf } from '../base/paths';
 import { isSnapshotFile, SNAPSHOT_FOLDER } from '../targets/snapshot';
 import { gitIgnoredIn, isIndexable, listFiles, projectRootAbove, readContent, SKIPPED_FOLDERS, statOf } from './disk';
 import { paced } from './pace';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { URI } from 'vscode-uri';
-import { folderOf, resolveFrom } from '../targets/paths';
+import { folderOf, resolveFrom } from '../base/paths';
 import { toEnginePath } from './paths';
 
 test('a Windows file has one name, however it is spelt', () => {

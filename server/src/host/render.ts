@@ -1,6 +1,6 @@
-import type { RenderJob, RenderOutcome } from '../analysis/renders';
-import { MAX_FILE_MEGABYTES } from '../analysis/texts';
-import { ancestorsOf, folderOf } from '../targets/paths';
+import type { RenderJob, RenderOutcome } from '../analysis/workspace/renders';
+import { MAX_FILE_MEGABYTES } from '../analysis/content';
+import { ancestorsOf, folderOf } from '../base/paths';
 import { runProgram, type RunOptions, type RunResult } from './run-program';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;

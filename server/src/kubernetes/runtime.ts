@@ -1,6 +1,6 @@
-import { aggregate } from './aggregate';
-import type { Admission } from './admit';
-import type { Container } from './pod';
+import { aggregate } from './admission/aggregate';
+import type { Admission } from './admission/admit';
+import type { Container } from './objects/pod';
 import { divideUp, isWhole, largest, MILLI, smallest, UNIT, type Quantity } from './quantity';
 
 export const CPU_PERIOD_MICROS = 100_000n;

@@ -1,7 +1,7 @@
-import type { RenderJob } from '../analysis/renders';
+import type { RenderJob } from '../analysis/workspace/renders';
 import { paced } from '../host/pace';
 import { render } from '../host/render';
-import type { Renderable } from '../targets/layout';
+import type { Renderable } from '../render/layout';
 import type { State } from './state';
 
 /** Renders the targets that hold a shown file, one at a time. */

@@ -5,9 +5,9 @@ import {
   type Location as LspLocation,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import type { Diagnostic } from '../analysis/diagnose';
-import type { Location } from '../analysis/locations';
-import type { Splices } from '../analysis/trial';
+import type { Diagnostic } from '../analysis/diagnostics/diagnose';
+import type { Location } from '../analysis/diagnostics/locations';
+import type { Splices } from '../analysis/fixes/trial';
 import { unusedSuppression } from '../rules/engine-rules';
 import type { State } from './state';
 

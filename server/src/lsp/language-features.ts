@@ -9,7 +9,7 @@ import { prepare } from '../analysis/prepare';
 import { completionsAt, type Completion } from '../features/completion';
 import { definitionsAt } from '../features/definition';
 import { hintsIn } from '../features/hints';
-import { hover } from '../features/hover';
+import { hover } from '../features/hover/hover';
 import { toMarkdown, toPlainText } from '../features/markup';
 import { paced } from '../host/pace';
 import { toLspLocation } from './convert';

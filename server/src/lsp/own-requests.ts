@@ -1,7 +1,7 @@
 import { FileChangeType, LSPErrorCodes, ResponseError, type CancellationToken } from 'vscode-languageserver';
-import { diagnose } from '../analysis/diagnose';
+import { diagnose } from '../analysis/diagnostics/diagnose';
 import { prepare } from '../analysis/prepare';
-import type { Location } from '../analysis/locations';
+import type { Location } from '../analysis/diagnostics/locations';
 import { reportOn } from '../features/report/report';
 import { statusAt } from '../features/status';
 

@@ -1,4 +1,4 @@
-import { diagnose, type Diagnostic } from '../analysis/diagnose';
+import { diagnose, type Diagnostic } from '../analysis/diagnostics/diagnose';
 import { prepare } from '../analysis/prepare';
 import { paced } from '../host/pace';
 import { toLspDiagnostic } from './convert';

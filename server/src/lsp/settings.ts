@@ -1,7 +1,7 @@
-import type { Preferences } from '../analysis/config';
-import { LEVELS, startingValueSchema } from '../analysis/config-schema';
+import type { Preferences } from '../config/config';
+import { LEVELS, startingValueSchema } from '../config/schema';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
-import type { Level } from '../rules/support/rule';
+import type { Level } from '../rules/rule';
 
 export const SECTION = 'kubeHeadroom';
 

@@ -1,11 +1,11 @@
-import type { KubernetesObject } from '../kubernetes/objects';
-import { parse, type ParsedDocument } from '../syntax/parse';
-import { detach } from '../syntax/split';
+import type { KubernetesObject } from '../kubernetes/objects/objects';
+import { parse, type ParsedDocument } from '../syntax/parse/parse';
+import { detach } from '../syntax/scan/split';
 import { prune } from '../syntax/tree';
 import { Field, Notes } from './field';
 import type { Manifest, Reading, Standing } from './manifest';
-import { readFragments } from './read-fragments';
-import { isModelled, readObject, typeOf, type ObjectType } from './read-object';
+import { readFragments } from './readers/fragments';
+import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
 
 const IS_CRD =
   /^kind: ["']?CustomResourceDefinition\b|^\{\s*(?:"apiVersion": ?"[^"]*",\s*)?"kind": ?"CustomResourceDefinition"/m;

@@ -1,6 +1,6 @@
-import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/origin';
-import { isPlaceholderKey } from '../syntax/placeholders';
-import { isNull, resolveScalar } from '../syntax/scalars';
+import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
+import { isPlaceholderKey } from '../syntax/parse/placeholders';
+import { isNull, resolveScalar } from '../syntax/parse/scalars';
 import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
 import type { Block, FluxLink, Mark, Overridden, Slip, Standing, Value } from './manifest';
 import { childPath, ROOT_PATH } from './shared-paths';

@@ -1,5 +1,5 @@
-import type { Workload } from '../kubernetes/objects';
-import type { FieldPath } from '../kubernetes/origin';
+import type { Workload } from '../kubernetes/objects/objects';
+import type { FieldPath } from '../kubernetes/objects/origin';
 
 export interface WorkloadKind {
   readonly kind: string;

@@ -1,4 +1,4 @@
-import type { FieldPath } from '../kubernetes/origin';
+import type { FieldPath } from '../kubernetes/objects/origin';
 import { lineEnd } from '../syntax/lines';
 import { entriesAlong, entryOf, type Entry, type Span } from '../syntax/tree';
 import type { Manifest } from './manifest';

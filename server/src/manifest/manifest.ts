@@ -1,7 +1,7 @@
-import type { Amount } from '../kubernetes/amount';
-import type { Bound, KubernetesObject } from '../kubernetes/objects';
-import type { Origin, SourceDocument, Text } from '../kubernetes/origin';
-import type { Requirements } from '../kubernetes/pod';
+import type { Amount } from '../kubernetes/objects/amount';
+import type { Bound, KubernetesObject } from '../kubernetes/objects/objects';
+import type { Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
+import type { Requirements } from '../kubernetes/objects/pod';
 import type { Quantity } from '../kubernetes/quantity';
 import type { Span, SyntaxFault, TreeNode } from '../syntax/tree';
 import type { WorkloadKind } from './kinds';

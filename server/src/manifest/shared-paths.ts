@@ -1,6 +1,6 @@
 // Manifests have the same few hundred field paths, so all documents share one array for each.
-import type { FieldPath } from '../kubernetes/origin';
-import { detach } from '../syntax/split';
+import type { FieldPath } from '../kubernetes/objects/origin';
+import { detach } from '../syntax/scan/split';
 import type { Key } from '../syntax/tree';
 
 /** Labels and half-typed keys have no end, so the table starts again when it is full. */

@@ -1,6 +1,6 @@
-import type { SourceDocument } from '../kubernetes/origin';
+import type { SourceDocument } from '../kubernetes/objects/origin';
 import { Lines } from '../syntax/lines';
-import { splitDocuments } from '../syntax/split';
+import { splitDocuments } from '../syntax/scan/split';
 import { decode } from './decode';
 import type { Manifest, Reading } from './manifest';
 

@@ -1,6 +1,6 @@
 // Findings that the engine makes itself, since they are about no Kubernetes object.
-import { mended, podWith } from './support/examples';
-import type { Rule } from './support/rule';
+import { mended, podWith } from './examples';
+import type { Rule } from './rule';
 
 export const notRendered: Rule = {
   id: 'not-rendered',

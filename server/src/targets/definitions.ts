@@ -1,6 +1,6 @@
-import type { KubernetesObject } from '../kubernetes/objects';
-import { compareText, getOrCreate } from './collections';
-import type { Member } from './member';
+import type { KubernetesObject } from '../kubernetes/objects/objects';
+import { compareText, getOrCreate } from '../base/collections';
+import type { Member } from './target-object';
 
 const fingerprints = new WeakMap<KubernetesObject, string>();
 

@@ -1,6 +1,6 @@
-import { getOrCreate, groupBy } from './collections';
-import type { Member } from './member';
-import { ancestorsOf } from './paths';
+import { getOrCreate, groupBy } from '../base/collections';
+import type { Member } from './target-object';
+import { ancestorsOf } from '../base/paths';
 
 const NONE: readonly Member[] = [];
 

@@ -1,4 +1,4 @@
-import { folderOf, nameOf } from './paths';
+import { folderOf, nameOf } from '../base/paths';
 
 export const SNAPSHOT_FOLDER = '.kube-headroom';
 export const SNAPSHOT_VERSION = 1;

@@ -1,8 +1,8 @@
 import type { Engine } from '../../analysis/engine';
-import { NOTHING, plus, type Total } from '../../kubernetes/amount';
-import { titleOf } from '../../kubernetes/objects';
+import { NOTHING, plus, type Total } from '../../kubernetes/objects/amount';
+import { titleOf } from '../../kubernetes/objects/objects';
 import { displayTotal } from '../../kubernetes/units';
-import type { Member } from '../../targets/member';
+import type { Member } from '../../targets/target-object';
 import { percentOf } from '../figures';
 import { startOf } from './survey';
 import type { Bar } from './view';

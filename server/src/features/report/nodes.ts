@@ -1,14 +1,14 @@
 import type { Engine } from '../../analysis/engine';
-import { NOTHING, times } from '../../kubernetes/amount';
-import { titleOf, type ClusterNode } from '../../kubernetes/objects';
+import { NOTHING, times } from '../../kubernetes/objects/amount';
+import { titleOf, type ClusterNode } from '../../kubernetes/objects/objects';
 import type { Prediction } from '../../kubernetes/predict';
-import { COMPUTE } from '../../kubernetes/resource-names';
-import { PODS, totalAllocatable } from '../../kubernetes/scheduling';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import { PODS, totalAllocatable } from '../../kubernetes/scheduling/placement';
 import { display, plural } from '../../kubernetes/units';
-import { citeNodes } from '../../rules/support/node-words';
-import { podsCreated } from '../../targets/forecast';
-import type { Ledger } from '../../targets/ledger';
-import type { Member } from '../../targets/member';
+import { citeNodes } from '../../rules/scheduling/node-words';
+import { podsCreated } from '../../capacity/predictions';
+import type { Ledger } from '../../capacity/totals';
+import type { Member } from '../../targets/target-object';
 import { inUsualOrder, isCapped } from '../figures';
 import type { Part } from './bars';
 

@@ -1,5 +1,5 @@
-import { NOTHING } from '../../kubernetes/amount';
-import { demanded, demandsOn } from '../../kubernetes/charges';
+import { NOTHING } from '../../kubernetes/objects/amount';
+import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { rolloutOf, type Prediction } from '../../kubernetes/predict';
 import type { QuotaUse } from '../quota-usage';
 import type { Part } from './bars';

@@ -1,13 +1,13 @@
 // Which workloads and quotas a report covers, and under which target each is listed.
 import type { Engine } from '../../analysis/engine';
-import { siteOf, type Location } from '../../analysis/locations';
-import { folderLabel } from '../../analysis/target-names';
-import type { KubernetesObject, Workload } from '../../kubernetes/objects';
+import { siteOf, type Location } from '../../analysis/diagnostics/locations';
+import { folderLabel } from '../../targets/target-names';
+import type { KubernetesObject, Workload } from '../../kubernetes/objects/objects';
 import { nodeAt } from '../../syntax/tree';
-import { getOrCreate } from '../../targets/collections';
-import type { Ledger } from '../../targets/ledger';
-import { isOfType, type Member, type Target } from '../../targets/member';
-import { isInside, sharedFolder } from '../../targets/paths';
+import { getOrCreate } from '../../base/collections';
+import type { Ledger } from '../../capacity/totals';
+import { isOfType, type Member, type Target } from '../../targets/target-object';
+import { isInside, sharedFolder } from '../../base/paths';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { usesOf, type QuotaUse } from '../quota-usage';
 

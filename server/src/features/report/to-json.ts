@@ -1,8 +1,8 @@
 import type { Engine } from '../../analysis/engine';
-import { totalsOf, type Total, type Totals } from '../../kubernetes/amount';
-import { titleOf, type KubernetesObject } from '../../kubernetes/objects';
+import { totalsOf, type Total, type Totals } from '../../kubernetes/objects/amount';
+import { titleOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { formatQuantity } from '../../kubernetes/quantity';
-import { chargeKey, resourceOfKey } from '../../kubernetes/quota-keys';
+import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
 import { sumOf } from './bars';
 import { groupsOf } from './build-view';

@@ -1,0 +1,52 @@
+import { listed } from '../../kubernetes/units';
+import { locate } from '../../manifest/locate';
+import type { Mark } from '../../manifest/manifest';
+import type { SourceFile } from '../../manifest/source-file';
+import { RULE_IDS } from '../../rules/registry';
+import { lineEnd, lineStart } from '../../syntax/lines';
+import type { Span } from '../../syntax/tree';
+import { IGNORE_ANNOTATION, rulesIn, type IgnoreComment } from './suppressions';
+
+export interface Unused {
+  readonly span: Span;
+  readonly message: string;
+  /** The text to delete, when nothing in the suppression is of use. */
+  readonly removal: Span | undefined;
+}
+
+/** `silenced` gives the rules that a comment or an annotation has silenced. */
+export function* unusedSuppressions(
+  { text, manifests }: SourceFile,
+  comments: readonly IgnoreComment[],
+  silenced: (by: IgnoreComment | Mark) => readonly string[],
+): Generator<Unused> {
+  for (const comment of comments) {
+    const used = silenced(comment);
+    const message = complaintAbout(comment.rules, used);
+    if (message) yield { span: comment, message, removal: used.length === 0 ? withItsSpace(text, comment) : undefined };
+  }
+  for (const { manifest, offset } of manifests) {
+    for (const mark of manifest.marks) {
+      const isJudged = mark.key === IGNORE_ANNOTATION && !mark.value.unknown && !manifest.fault;
+      const message = isJudged && complaintAbout(rulesIn(mark.value.value), silenced(mark));
+      if (!message) continue;
+      const { start, end } = locate(manifest, mark.value.origin.path);
+      yield { span: { start: start + offset, end: end + offset }, message, removal: undefined };
+    }
+  }
+}
+
+function complaintAbout(rules: readonly string[], used: readonly string[]): string | undefined {
+  const idle = rules.filter((id) => !used.includes(id));
+  const unknown = idle.find((id) => !RULE_IDS.includes(id));
+  if (unknown !== undefined) return `${unknown} is not a rule. Write rule ids, then a colon and the reason.`;
+  if (used.length === 0) return 'This suppression silences nothing.';
+  return idle.length > 0 ? `There is no ${listed(idle, 'or')} finding here to silence.` : undefined;
+}
+
+function withItsSpace(text: string, { start, end }: Span): Span {
+  const line = lineStart(text, start);
+  const before = text.slice(line, start).trimEnd();
+  if (before !== '') return { start: line + before.length, end: lineEnd(text, end) };
+  return { start: line, end: text.indexOf('\n', end) + 1 || text.length };
+}

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { check, Fixture } from '../../../../test/support/fixture';
+import { deployment, documents, range } from '../../../../test/support/manifests';
+
+const web = (cpu, name = 'web') => deployment(1, `limits: { cpu: ${cpu}, memory: 1Gi }`, { name });
+const BOUNDS = range('max: { cpu: 2 }');
+const overlays = (base, patch) => ({
+  'base/kustomization.yaml': 'resources: [web.yaml, range.yaml]',
+  'base/web.yaml': web(base),
+  'base/range.yaml': BOUNDS,
+  'dev/kustomization.yaml': 'resources: [../base]',
+  'prod/kustomization.yaml': 'namePrefix: prod-\nresources: [../base]\npatches: [{ path: cpu.yaml }]',
+  'prod/cpu.yaml': deployment(1, `limits: { cpu: ${patch} }`),
+});
+const rendered = (dev, prod) => ({ dev: documents(BOUNDS, web(dev)), prod: documents(BOUNDS, web(prod, 'prod-web')) });
+
+test('a finding goes to the patch that set the value, and is fixed there', () => {
+  const fixture = check(overlays(1, '«error limit-range|4»'), rendered(1, 4));
+  expect(fixture.message('limit-range', 'prod/cpu.yaml')).toMatch(/\(in prod\)$/);
+  expect(fixture.apply('Set the cpu limit to 2', 'prod/cpu.yaml')['prod/cpu.yaml']).toBe(
+    deployment(1, 'limits: { cpu: 2 }'),
+  );
+  expect(fixture.hover('1, memory', 'base/web.yaml')).toContain('- dev: 1\n- prod: 4');
+});
+
+test('equal findings are merged, and name their targets', () => {
+  const files = { ...overlays('«error limit-range|3»', 0), 'prod/cpu.yaml': deployment(1, '') };
+  expect(check(files, rendered(3, 3)).message('limit-range', 'base/web.yaml')).toMatch(/\(in dev and prod\)$/);
+});
+
+test('without exactly one match, it goes to the workload and has no fix', () => {
+  const files = { ...overlays(1, 1), 'base/web.yaml': web(1, '«error limit-range|web»') };
+  expect(check(files, rendered(1, 7)).fixTitles('base/web.yaml')).toEqual([]);
+});
+
+test('a finding follows its line while typing, and goes when the value changes', () => {
+  const fixture = check(overlays(1, '«error limit-range|4»'), rendered(1, 4));
+  const patch = fixture.files['prod/cpu.yaml'];
+  fixture.type('prod/cpu.yaml', `# a comment\n\n${patch}`);
+  expect(fixture.findings()).toEqual(['prod/cpu.yaml:6 error limit-range 4']);
+  fixture.type('prod/cpu.yaml', patch.replace('4', '1'));
+  expect(fixture.findings()).toEqual([]);
+  fixture.type('prod/cpu.yaml', patch);
+  expect(fixture.findings()).toEqual(['prod/cpu.yaml:4 error limit-range 4']);
+});
+
+test('sources are not counted again beside their renders', () => {
+  expect(check(overlays(1, 2), rendered(1, 2)).report().workloads).toMatchObject([
+    { target: 'dev', name: 'web', file: 'base/web.yaml' },
+    { target: 'prod', name: 'prod-web', file: 'base/web.yaml' },
+  ]);
+});
+
+test('a missing program gives one notice for all targets', () => {
+  const fixture = new Fixture(overlays(1, 2));
+  for (const folder of ['dev', 'prod']) fixture.render(folder, { failure: 'it was not found', isOfProgram: true });
+  expect(fixture.findings()).toEqual(['dev/kustomization.yaml:1 information not-rendered resources: [../base]']);
+});

@@ -1,0 +1,180 @@
+import picomatch from 'picomatch';
+import type { ClusterNode } from '../kubernetes/objects/objects';
+import type { Origin } from '../kubernetes/objects/origin';
+import { quantityOf } from '../kubernetes/quantity';
+import { isContainerResource } from '../kubernetes/objects/resource-names';
+import { Field, Notes } from '../manifest/field';
+import type { WorkloadKind } from '../manifest/kinds';
+import { locate } from '../manifest/locate';
+import type { StartingValues } from '../rules/fix';
+import type { Level } from '../rules/rule';
+import { parse } from '../syntax/parse/parse';
+import type { Span } from '../syntax/tree';
+import type { Grouping } from '../targets/project';
+import { folderOf, isInside, relativeTo, resolveFrom } from '../base/paths';
+import { conforming, type Mistake } from './check-schema';
+import { CONFIG_SCHEMA } from './schema';
+import { unitSlipsIn } from './unit-slips';
+
+/** What both the config file and an editor's settings can say. */
+export interface Preferences {
+  readonly rules?: Readonly<Record<string, Level>>;
+  readonly startingValues?: Partial<StartingValues>;
+}
+
+export interface Config extends Preferences {
+  readonly grouping: Grouping;
+  readonly customKinds: readonly WorkloadKind[];
+  readonly ignores: (path: string) => boolean;
+  readonly mistakes: readonly { span: Span; message: string }[];
+  readonly unitSlips: readonly { span: Span; message: string }[];
+  /** What it names that only the workspace can confirm. A chart is an absolute path. */
+  readonly references: readonly { kind: 'chart' | 'context'; value: string; span: Span }[];
+}
+
+interface Where {
+  namespace?: string;
+  context?: string;
+}
+
+interface PoolEntry extends Where {
+  name: string;
+  count?: number;
+  allocatable: Record<string, string>;
+  labels?: Record<string, string>;
+  taints?: { key: string; value?: string; effect: string }[];
+}
+
+interface Written extends Preferences {
+  ignore?: string[];
+  paths?: (Where & { match: string })[];
+  targets?: (Where & { name: string; paths?: string[]; chart?: string; values?: string[] })[];
+  nodePools?: PoolEntry[];
+  kinds?: { kind: string; group?: string; template: string; replicas?: string }[];
+}
+
+export const NO_CONFIG: Config = {
+  grouping: { paths: [], targets: [], nodePools: [] },
+  customKinds: [],
+  ignores: () => false,
+  mistakes: [],
+  unitSlips: [],
+  references: [],
+};
+
+export function readConfig(file: string, text: string): Config {
+  const { root, fault } = parse(text);
+  if (fault)
+    return {
+      ...NO_CONFIG,
+      mistakes: [{ span: fault.span, message: fault.limit ? `The file ${fault.message}.` : fault.message }],
+    };
+  const field = new Field(new Notes({ file }), root);
+  const mistakes: Mistake[] = [];
+  const written = (conforming(field, CONFIG_SCHEMA, mistakes) ?? {}) as Written;
+  mistakes.push(...mistakesBeyondSchema(field));
+  const folder = folderOf(file);
+  const { rules, startingValues, ignore = [], paths = [], targets = [], nodePools = [], kinds = [] } = written;
+  return {
+    rules,
+    startingValues,
+    ignores: matcherOf(folder, ignore),
+    grouping: {
+      paths: paths.map(({ match, namespace, context }) => ({
+        matches: matcherOf(folder, [match]),
+        namespace,
+        context,
+      })),
+      targets: targets.map(({ name, paths: globs = [], chart, values = [], namespace, context }) => ({
+        name,
+        namespace,
+        context,
+        matches: matcherOf(folder, globs),
+        chart: chart && resolveFrom(folder, chart),
+        valuesFiles: values.map((path) => resolveFrom(folder, path)),
+      })),
+      nodePools: nodePools.map((pool) => ({ node: nodeOf(pool, field.origin), context: pool.context })),
+    },
+    customKinds: kinds.map(({ kind, group, template, replicas }) => ({
+      kind,
+      groups: group === undefined ? undefined : [group],
+      shape: 'replicated',
+      template: template.split('.'),
+      replicas: replicas?.split('.'),
+    })),
+    references: [...field.get('paths').items(), ...field.get('targets').items()].flatMap((entry) =>
+      (['chart', 'context'] as const).flatMap((kind) => {
+        const value = entry.get(kind).string();
+        const span = locate({ root, text }, entry.get(kind).path);
+        return value === undefined
+          ? []
+          : [{ kind, span, value: kind === 'chart' ? resolveFrom(folder, value) : value }];
+      }),
+    ),
+    unitSlips: unitSlipsIn(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
+    mistakes: [
+      ...mistakes.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, onKey), message })),
+      ...field.notes.overridden.map(({ key }) => ({
+        span: key,
+        message: 'This key is written again below, which replaces it.',
+      })),
+    ],
+  };
+}
+
+function* mistakesBeyondSchema(root: Field): Generator<Mistake> {
+  const names = new Set<string | undefined>();
+  for (const target of root.get('targets').items()) {
+    const name = target.get('name');
+    const hasChart = target.get('chart').present;
+    if (!name.present) continue;
+    if (names.has(name.string())) yield { path: name.path, message: 'Another target has this name.' };
+    else if (!hasChart && target.get('values').present)
+      yield { path: name.path, message: 'A target with values needs a chart.' };
+    else if (!hasChart && !target.get('paths').present)
+      yield { path: name.path, message: 'A target needs paths or a chart.' };
+    names.add(name.string());
+  }
+  const offered = root
+    .get('nodePools')
+    .items()
+    .flatMap((pool) => pool.get('allocatable').members());
+  for (const { key, path } of offered) {
+    if (key !== 'pods' && !isContainerResource(key))
+      yield { path, onKey: true, message: `${key} is not a resource name.` };
+  }
+}
+
+/** A pattern that names a folder matches all that is inside it. */
+function matcherOf(folder: string, patterns: readonly string[]): (path: string) => boolean {
+  const globs = patterns
+    .map((pattern) => pattern.replace(/^\.?\/+|\/+$/g, '').replace(/^\.?$/, '**'))
+    .flatMap((pattern) => [pattern, `${pattern}/**`]);
+  if (globs.length === 0) return () => false;
+  const matches = picomatch(globs, { dot: true, nonegate: true });
+  return (path) => isInside(path, folder) && matches(relativeTo(folder, path));
+}
+
+function nodeOf({ name, count = 1, allocatable, labels = {}, taints = [] }: PoolEntry, origin: Origin): ClusterNode {
+  return {
+    type: 'node',
+    origin,
+    group: '',
+    kind: 'Node',
+    name,
+    namespace: undefined,
+    hook: false,
+    uncharged: false,
+    malformed: false,
+    count,
+    pool: true,
+    labels: new Map(Object.entries(labels)),
+    taints: taints.map((taint) => ({ value: '', ...taint })),
+    cordoned: false,
+    allocatable: new Map(
+      Object.entries(allocatable).map(([key, text]) => [key, { origin, text, quantity: quantityOf(text) }]),
+    ),
+    memoryCapacity: undefined,
+    requested: undefined,
+  };
+}

@@ -1,0 +1,131 @@
+import { RULES } from '../rules/registry';
+import { DEFAULT_STARTING_VALUES } from '../rules/fix';
+import { SEVERITIES } from '../rules/rule';
+
+/** The part of JSON Schema that the config needs. */
+export interface Schema {
+  readonly type: 'object' | 'array' | 'string' | 'integer' | readonly ['string', 'number'];
+  readonly description?: string;
+  readonly properties?: Readonly<Record<string, Schema>>;
+  readonly additionalProperties?: false | Schema;
+  readonly required?: readonly string[];
+  readonly items?: Schema;
+  readonly enum?: readonly string[];
+  readonly pattern?: string;
+  /** Shown by editors in place of the pattern. */
+  readonly patternErrorMessage?: string;
+  readonly minimum?: number;
+}
+
+export const CONFIG_FILE = '.kube-headroom.yaml';
+export const LEVELS = [...SEVERITIES, 'off'] as const;
+export const CONFIGURABLE_RULES = RULES.filter(({ id }) => id !== 'invalid-config');
+
+const QUANTITY: Schema = {
+  type: ['string', 'number'],
+  pattern: '^\\d{1,18}(\\.\\d{1,9})?([KMGTPE]i|[mkMGTPE])?$',
+  patternErrorMessage: 'a quantity such as 250m or 512Mi',
+};
+
+export function startingValueSchema(key: string): Schema {
+  return key.startsWith('cpu')
+    ? { ...QUANTITY, pattern: '^\\d{1,6}(\\.\\d{1,3}|m)?$', patternErrorMessage: 'a quantity such as 250m or 1' }
+    : {
+        ...QUANTITY,
+        pattern: '^\\d{1,9}(\\.\\d{1,3})?([KMGT]i|[kMGT])$',
+        patternErrorMessage: 'a quantity such as 512Mi',
+      };
+}
+
+function text(description: string): Schema {
+  return { type: 'string', description };
+}
+
+function list(description: string, items: Schema): Schema {
+  return { type: 'array', description, items };
+}
+
+function record(properties: Record<string, Schema>, required: readonly string[] = []): Schema {
+  return { type: 'object', properties, additionalProperties: false, required };
+}
+
+function fieldPath(description: string): Schema {
+  return {
+    ...text(description),
+    pattern: '^[\\w-]+(\\.[\\w-]+)*$',
+    patternErrorMessage: 'a path such as spec.template',
+  };
+}
+
+const namespace: Schema = {
+  ...text('The namespace of objects that name none.'),
+  pattern: '^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$',
+  patternErrorMessage: 'a namespace name, of lower-case letters, digits and hyphens',
+};
+const context = text('The kubectl context, whose snapshot and node pools apply.');
+const glob = text('A file, a folder or a glob, relative to this file.');
+
+export const CONFIG_SCHEMA: Schema = record({
+  rules: {
+    ...record(
+      Object.fromEntries(CONFIGURABLE_RULES.map(({ id, summary }) => [id, { ...text(summary), enum: LEVELS }])),
+    ),
+    description: 'The severity of each rule.',
+  },
+  ignore: list('Paths that are neither checked nor counted.', glob),
+  startingValues: {
+    ...record(Object.fromEntries(Object.keys(DEFAULT_STARTING_VALUES).map((key) => [key, startingValueSchema(key)]))),
+    description: 'What fixes write where a value is missing.',
+  },
+  paths: list('Where files are applied. The first match wins.', record({ match: glob, namespace, context }, ['match'])),
+  targets: list(
+    'Sets of files that are applied together, or a chart with its values.',
+    record(
+      {
+        name: text('Shown in findings and reports.'),
+        paths: list('Plain files, and the roots of kustomizations.', glob),
+        chart: text('The folder of a Helm chart.'),
+        values: list('Values files for the chart. Later ones win.', text('A file, relative to this one.')),
+        namespace,
+        context,
+      },
+      ['name'],
+    ),
+  ),
+  nodePools: list(
+    'Groups of equal nodes.',
+    record(
+      {
+        name: text('Shown in the report.'),
+        count: { type: 'integer', minimum: 1, description: 'How many nodes. The default is 1.' },
+        allocatable: { type: 'object', additionalProperties: QUANTITY, description: 'What one node offers to pods.' },
+        labels: { type: 'object', additionalProperties: { type: 'string' }, description: 'The labels of each node.' },
+        taints: list(
+          'The taints of each node.',
+          record(
+            {
+              key: { type: 'string' },
+              value: { type: 'string' },
+              effect: { type: 'string', enum: ['NoSchedule', 'PreferNoSchedule', 'NoExecute'] },
+            },
+            ['key', 'effect'],
+          ),
+        ),
+        context: text('Only for paths mapped to this context.'),
+      },
+      ['name', 'allocatable'],
+    ),
+  ),
+  kinds: list(
+    'Custom resources to treat as workloads.',
+    record(
+      {
+        kind: text('The kind.'),
+        group: text('Its API group. The default is any.'),
+        template: fieldPath("The path of the pod template, which holds the pod's metadata and spec."),
+        replicas: fieldPath('The path of the replica count. The default is one pod.'),
+      },
+      ['kind', 'template'],
+    ),
+  ),
+});

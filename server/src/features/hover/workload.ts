@@ -1,0 +1,167 @@
+import type { Engine } from '../../analysis/engine';
+import { locationOf } from '../../analysis/diagnostics/locations';
+import { targetName } from '../../targets/target-names';
+import type { Admission } from '../../kubernetes/admission/admit';
+import { scaled, SIDES, totalsOf, type Amount } from '../../kubernetes/objects/amount';
+import type { Workload } from '../../kubernetes/objects/objects';
+import { isWithin } from '../../kubernetes/objects/origin';
+import type { Requirements } from '../../kubernetes/objects/pod';
+import type { QosGap } from '../../kubernetes/admission/qos';
+import { CONTAINER_RESOURCES } from '../../kubernetes/objects/resource-names';
+import { display, listed, plural } from '../../kubernetes/units';
+import type { Value } from '../../manifest/manifest';
+import { subjectOf, type Subject } from '../../rules/rule';
+import type { Member } from '../../targets/target-object';
+import { describeTotals, inUsualOrder, isCapped } from '../figures';
+import { describeCounted, describeNodes } from './policy';
+import { describeRunTime } from './runtime';
+import { code, joined, line, link, strong, type Block, type Line } from '../markup';
+import { scopeOf, type Views } from '../views';
+
+const MOST_ROWS = 12;
+const MOST_GAPS = 6;
+
+/** With a container's name, its values; without, those of every container. */
+export function describeWorkload(engine: Engine, member: Member, containerName: string | undefined): Block[] {
+  const subject = subjectOf(member, engine);
+  const { admission } = subject.prediction;
+  if (!admission) return [];
+  return [
+    describeClass(admission, scopeOf(member)),
+    { list: [...describeValues(engine, admission, containerName), ...describeSums(subject, admission)] },
+    describeRunTime(subject, admission, containerName),
+    describeCounted(engine, subject),
+    describeNodes(subject),
+  ];
+}
+
+function describeClass({ qos, pod }: Admission, scope: string | undefined): Line {
+  const where = scope ? ` (${scope})` : '';
+  const holder = pod.resources ? 'the pod-level block, which alone decides,' : 'every container';
+  if (!qos.class) return line`${strong('QoS class unknown')}${where}: it depends on a value that is not known here.`;
+  if (qos.class === 'Guaranteed')
+    return line`${strong(qos.class)}${where}: ${holder} has cpu and memory limits, and requests equal to them.`;
+  if (qos.class === 'BestEffort') {
+    const reason = pod.resources ? 'the pod-level block, which alone decides, has no' : 'no container has a';
+    return line`${strong(qos.class)}${where}: ${reason} cpu or memory request or limit. For Guaranteed, set both limits${pod.resources ? '' : ' on every container'}.`;
+  }
+  const gaps = qos.gaps.slice(0, MOST_GAPS).map(describeGap);
+  const rest = qos.gaps.length > MOST_GAPS ? `; and ${qos.gaps.length - MOST_GAPS} more` : '';
+  return line`${strong(qos.class)}${where}: it has requests, but is not Guaranteed because ${joined(gaps, '; ')}${rest}.`;
+}
+
+function describeGap({ container, resource, request, limit, reason }: QosGap): Line {
+  const holder = container ? code(container.name) : 'the pod-level block';
+  if (reason === 'no-limit') return line`${holder} has no ${resource} limit`;
+  return line`${holder} requests ${request?.text ?? 'no'} ${resource}, not its limit of ${limit?.text ?? ''}`;
+}
+
+function describeValues(engine: Engine, { pod }: Admission, containerName: string | undefined): Line[] {
+  const named = pod.containers.filter(({ name }) => name === containerName);
+  const blocks: [Line, Requirements][] = (named.length > 0 ? named : pod.containers).map(
+    ({ name, role, resources }) => [line`${code(name)}${role === 'regular' ? '' : ` (${role})`}`, resources],
+  );
+  if (pod.resources) blocks.unshift([['Pod level'], pod.resources]);
+  const list = blocks.slice(0, MOST_ROWS).map(([holder, block]) => {
+    const sides = SIDES.map((side) => {
+      const amounts = inUsualOrder(block[side].keys()).map((resource) =>
+        describeAmount(engine, resource, block[side].get(resource)),
+      );
+      return amounts.length > 0 ? line`${side} ${joined(amounts, ', ')}` : line`no ${side}`;
+    });
+    return line`${holder}: ${joined(sides, '; ')}.`;
+  });
+  return blocks.length > MOST_ROWS ? [...list, line`And ${blocks.length - MOST_ROWS} more containers.`] : list;
+}
+
+function describeAmount({ workspace }: Engine, resource: string, amount: Amount | undefined): Line {
+  if (!amount) return ['none'];
+  const { quantity, via, origin } = amount;
+  const text = `${quantity ? display(resource, quantity) : 'unknown'} ${resource}`;
+  if (via === 'limit-range') return line`${text} (${link('LimitRange default', locationOf(workspace, { origin }))})`;
+  return line`${text}${via === 'limit' ? ' (from the limit)' : via ? ' (sum of the containers)' : ''}`;
+}
+
+function describeSums({ prediction }: Subject, admission: Admission): Line[] {
+  const { object, replicas, admitted, refused, autoscaler } = prediction;
+  const { requests, limits, runtimeClass } = admission;
+  const uncapped = CONTAINER_RESOURCES.filter(
+    (resource) => limits.get(resource)?.nanos && !isCapped(admission, resource),
+  );
+  const sums = (count: number): string =>
+    `requests ${describeTotals(scaled(requests, count))}; ${limits.size > 0 ? `limits ${describeTotals(scaled(limits, count))}` : 'no limits'}`;
+  const notes = [
+    runtimeClass?.overhead.size ? ` With the overhead of RuntimeClass ${runtimeClass.name ?? ''}.` : '',
+    uncapped.length > 0 ? ` Some containers have no ${listed(uncapped, 'or')} limit, so that sum is no ceiling.` : '',
+  ];
+  const list = [line`Pod total: ${sums(1)}.${notes}`];
+  const isDaemon = object.type === 'workload' && object.shape === 'daemon';
+  if (replicas === undefined)
+    list.push([isDaemon ? 'One pod on each eligible node.' : 'The number of replicas is not known here.']);
+  else if (replicas > 1) list.push(line`${plural(replicas, 'replica')}: ${sums(replicas)}.`);
+  const most = autoscaler?.max.value;
+  if (most !== undefined && most !== replicas) list.push(line`At the autoscaler's maximum of ${most}: ${sums(most)}.`);
+  if (replicas && admitted !== undefined && admitted < replicas) {
+    list.push([
+      strong(refused ? 'Kubernetes refuses it as it stands.' : `The quota admits ${admitted} of ${replicas}.`),
+    ]);
+  }
+  return list;
+}
+
+export function describeAcrossTargets(
+  { forecast }: Engine,
+  rendered: readonly Member[],
+  containerName: string | undefined,
+): Block[] {
+  const rows = rendered.slice(0, MOST_ROWS).map((member) => {
+    const { admission, replicas } = forecast.predictionOf(member);
+    const container = admission?.pod.containers.find(({ name }) => name === containerName);
+    const totals = SIDES.map((side) =>
+      container ? totalsOf(container.resources[side]) : (admission?.[side] ?? new Map()),
+    );
+    return [
+      labelAmong(rendered, member),
+      admission?.qos.class ?? 'unknown',
+      String(replicas ?? 'unknown'),
+      ...totals.map(describeTotals),
+    ];
+  });
+  return [
+    {
+      table: [['Target', 'QoS class', 'Replicas', 'Requests', 'Limits'], ...rows].map((row) =>
+        row.map((cell) => [cell]),
+      ),
+    },
+  ];
+}
+
+/** A template may make several objects in one target. */
+function labelAmong(rendered: readonly Member[], member: Member): string {
+  const isOneOfMany = rendered.some((other) => other !== member && other.target === member.target);
+  return `${targetName(member) ?? ''}${isOneOfMany ? `, ${member.object.name ?? ''}` : ''}`;
+}
+
+/** What one value of a base has become in each overlay. */
+export function valueAcrossTargets(
+  engine: Engine,
+  { rendered }: Views,
+  object: Workload,
+  { amount, role, key }: Value,
+): Block[] {
+  const written = object.pod?.containers.find(({ origin }) => isWithin(amount.origin, origin));
+  if (!written || rendered.length === 0 || (role !== 'requests' && role !== 'limits')) return [];
+  const rows = rendered.slice(0, MOST_ROWS).flatMap((member) => {
+    const container = engine.forecast
+      .predictionOf(member)
+      .admission?.pod.containers.find(({ name }) => name === written.name);
+    const value = container?.resources[role].get(key);
+    const where = value && !value.via ? locationOf(engine.workspace, { origin: value.origin }) : undefined;
+    return container
+      ? [
+          line`${labelAmong(rendered, member)}: ${where && value ? link(value.text, where) : describeAmount(engine, key, value)}`,
+        ]
+      : [];
+  });
+  return [{ list: rows }];
+}

@@ -1,0 +1,120 @@
+import { effectiveTotals } from './aggregate';
+import { exceeds, NO_RESOURCES, totalsOf, type Side, type Totals } from '../objects/amount';
+import { applyApiDefaults, applyRangeDefaults } from './defaulting';
+import { enforceOnPod, type Violation } from './limit-range';
+import type { ResourceQuota, RuntimeClass } from '../objects/objects';
+import { childOf, isSameOrigin } from '../objects/origin';
+import { hasPodLevelValues, type Container, type PodSpec } from '../objects/pod';
+import type { Cluster, Policy } from './policy';
+import type { Problem } from '../validation/problem';
+import { classify, type Qos } from './qos';
+import { MILLI, roundUp } from '../quantity';
+import { chargeKey } from '../quota/keys';
+import { coversPod } from '../quota/scopes';
+import { COMPUTE, type ComputeResource } from '../objects/resource-names';
+import { validatePod } from '../validation/pod';
+
+/** A value that a quota makes mandatory and a container lacks. */
+export interface Omission {
+  readonly quota: ResourceQuota;
+  readonly key: string;
+  readonly container: Container;
+  readonly side: Side;
+  readonly resource: ComputeResource;
+}
+
+export interface Admission {
+  /** The pod as it would be stored. */
+  readonly pod: PodSpec;
+  readonly qos: Qos;
+  readonly requests: Totals;
+  readonly limits: Totals;
+  readonly runtimeClass: RuntimeClass | undefined;
+  /** '' for none, undefined for unknown. */
+  readonly priorityClass: string | undefined;
+  readonly problems: readonly Problem[];
+  /** Problems that exist only because a LimitRange injected a default. */
+  readonly injectedProblems: readonly Problem[];
+  readonly violations: readonly Violation[];
+  readonly omissions: readonly Omission[];
+}
+
+/**
+ * Follows the API server's order for a new pod. The server stops at the first stage that fails;
+ * every stage runs here, so that the user sees all that is wrong at once.
+ */
+export function admit(written: PodSpec, policy: Policy): Admission {
+  const defaulted = applyApiDefaults(written);
+  const pod = applyRangeDefaults(defaulted, policy.limitRanges);
+  const runtimeClass = pod.runtimeClassName && policy.cluster.runtimeClasses.get(pod.runtimeClassName.value);
+  const overhead = overheadOf(pod, runtimeClass);
+  const priorityClass = priorityClassOf(pod, policy.cluster);
+  const qos = classify(pod);
+
+  const found = validatePod(pod);
+  const own = pod === defaulted || found.length === 0 ? found : validatePod(defaulted);
+  const isOwn = (problem: Problem): boolean => own.some((other) => isSameProblem(problem, other));
+  const covering = policy.quotas.filter((quota) => coversPod(quota, pod, qos.class, priorityClass));
+  return {
+    pod,
+    qos,
+    requests: effectiveTotals(pod, 'requests', overhead),
+    limits: effectiveTotals(pod, 'limits', overhead),
+    runtimeClass,
+    priorityClass,
+    problems: [...found.filter(isOwn), ...checkRuntimeClass(pod, runtimeClass)],
+    injectedProblems: found.filter((problem) => !isOwn(problem)),
+    violations: enforceOnPod(pod, policy.limitRanges),
+    omissions: hasPodLevelValues(pod) ? [] : covering.flatMap((quota) => [...omissionsUnder(quota, pod)]),
+  };
+}
+
+export function isSameProblem(left: Problem, right: Problem): boolean {
+  return left.code === right.code && left.onKey === right.onKey && isSameOrigin(left.origin, right.origin);
+}
+
+function overheadOf(pod: PodSpec, runtimeClass: RuntimeClass | undefined): Totals | undefined {
+  if (!runtimeClass && pod.runtimeClassName && pod.overhead.size === 0) return undefined;
+  const totals = totalsOf(runtimeClass?.overhead ?? pod.overhead);
+  for (const [name, total] of totals) totals.set(name, { ...roundUp(total, MILLI), exact: total.exact });
+  return totals;
+}
+
+function priorityClassOf({ priorityClassName }: PodSpec, { priorityClasses }: Cluster): string | undefined {
+  if (priorityClassName) return priorityClassName.unknown ? undefined : priorityClassName.value;
+  for (const [name, { globalDefault }] of priorityClasses) if (globalDefault) return name;
+  return '';
+}
+
+function* checkRuntimeClass(pod: PodSpec, runtimeClass: RuntimeClass | undefined): Generator<Problem> {
+  if (pod.runtimeClassName && !runtimeClass) return;
+  const fixed = runtimeClass?.overhead ?? NO_RESOURCES;
+  const differs =
+    pod.overhead.size !== fixed.size ||
+    [...pod.overhead].some(
+      ([name, amount]) => !fixed.has(name) || exceeds(amount, fixed.get(name)) || exceeds(fixed.get(name), amount),
+    );
+  if (pod.overhead.size > 0 && differs) {
+    const message = runtimeClass
+      ? `overhead differs from that of RuntimeClass ${runtimeClass.name ?? ''}. Leave it out, and Kubernetes fills it in.`
+      : 'overhead is filled in from a RuntimeClass, and this pod names none. Leave it out.';
+    yield { code: 'overhead', origin: childOf(pod.origin, 'overhead'), onKey: true, message };
+  }
+  for (const [label, value] of runtimeClass?.selector ?? []) {
+    if ((pod.constraints.selector.get(label) ?? value) === value) continue;
+    const message = `RuntimeClass ${runtimeClass?.name ?? ''} selects nodes with ${label}: ${value}, which this contradicts.`;
+    yield { code: 'overhead', origin: childOf(pod.origin, 'nodeSelector', label), message };
+  }
+}
+
+function* omissionsUnder(quota: ResourceQuota, pod: PodSpec): Generator<Omission> {
+  for (const key of quota.hard.keys()) {
+    const charged = chargeKey(key);
+    const side = charged?.startsWith('limits.') ? 'limits' : 'requests';
+    const resource = COMPUTE.find((name) => charged === `${side}.${name}`);
+    if (!resource) continue;
+    for (const container of pod.containers) {
+      if (!container.resources[side].has(resource)) yield { quota, key, container, side, resource };
+    }
+  }
+}

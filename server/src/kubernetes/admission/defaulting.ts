@@ -1,0 +1,86 @@
+import { aggregate } from './aggregate';
+import type { Amount, ResourceList, Total } from '../objects/amount';
+import type { LimitRange, LimitRangeItem } from '../objects/objects';
+import type { Origin } from '../objects/origin';
+import { hasPodLevelValues, type Container, type PodSpec, type Requirements } from '../objects/pod';
+import { formatQuantity } from '../quantity';
+import { isCompute, isHugePages, isPodLevelResource } from '../objects/resource-names';
+
+/** What the API server fills in before any admission plugin runs. */
+export function applyApiDefaults(pod: PodSpec): PodSpec {
+  const containers = pod.containers.map((container) => {
+    const { requests, limits } = container.resources;
+    return withResources(container, fillAbsent(requests, limits, 'limit'), limits);
+  });
+  const resources =
+    pod.resources && hasPodLevelValues(pod) ? defaultPodLevel(pod.resources, containers) : pod.resources;
+  return { ...pod, containers, resources };
+}
+
+function defaultPodLevel(written: Requirements, containers: readonly Container[]): Requirements {
+  const limits = new Map(written.limits);
+  for (const [name, total] of aggregate(containers, 'limits')) {
+    if (isHugePages(name) && !limits.has(name) && !written.requests.has(name)) {
+      limits.set(name, fromContainers(total, written.origin));
+    }
+  }
+  if (limits.size === 0) return written;
+  const requests = new Map(written.requests);
+  for (const [name, total] of aggregate(containers, 'requests')) {
+    if (isCompute(name) && !requests.has(name)) requests.set(name, fromContainers(total, written.origin));
+  }
+  const supported = new Map([...limits].filter(([name]) => isPodLevelResource(name)));
+  return { ...written, requests: fillAbsent(requests, supported, 'limit'), limits };
+}
+
+function fromContainers(total: Total, origin: Origin): Amount {
+  return { origin, text: formatQuantity(total), quantity: total.exact ? total : undefined, via: 'containers' };
+}
+
+/** The first range to supply a value wins. */
+export function applyRangeDefaults(pod: PodSpec, ranges: readonly LimitRange[]): PodSpec {
+  const items = ranges.flatMap((range) => itemsFor(range, 'Container'));
+  if (items.length === 0) return pod;
+  const containers = pod.containers.map((container) => {
+    if (container.resources.open) return container;
+    let { requests, limits } = container.resources;
+    for (const item of items) {
+      requests = fillAbsent(requests, item.defaultRequest, 'limit-range');
+      limits = fillAbsent(limits, item.default, 'limit-range');
+    }
+    return withResources(container, requests, limits);
+  });
+  return { ...pod, containers };
+}
+
+export function itemsFor(range: LimitRange, type: 'Container' | 'Pod' | 'PersistentVolumeClaim'): LimitRangeItem[] {
+  return range.items.filter((item) => item.appliesTo?.value === type);
+}
+
+/** A LimitRange's own defaulting: `max` alone also sets the default limit and request. */
+export function defaultRangeItem(item: LimitRangeItem): LimitRangeItem {
+  if (item.appliesTo?.value !== 'Container') return item;
+  const limits = fillAbsent(item.default, item.max, 'limit-range');
+  const requests = fillAbsent(fillAbsent(item.defaultRequest, limits, 'limit-range'), item.min, 'limit-range');
+  return { ...item, default: limits, defaultRequest: requests };
+}
+
+function withResources(container: Container, requests: ResourceList, limits: ResourceList): Container {
+  const { resources } = container;
+  if (requests === resources.requests && limits === resources.limits) return container;
+  return { ...container, resources: { ...resources, requests, limits } };
+}
+
+function fillAbsent(list: ResourceList, source: ResourceList, via: NonNullable<Amount['via']>): ResourceList {
+  let filled: Map<string, Amount> | undefined;
+  for (const [name, amount] of source) {
+    if (!list.has(name))
+      (filled ??= new Map(list)).set(name, {
+        origin: amount.origin,
+        text: amount.text,
+        quantity: amount.quantity,
+        via,
+      });
+  }
+  return filled ?? list;
+}

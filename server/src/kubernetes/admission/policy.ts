@@ -1,0 +1,18 @@
+import type { ClusterNode, LimitRange, PriorityClass, ResourceQuota, RuntimeClass } from '../objects/objects';
+
+/** The cluster-wide objects in view. A class that is not here is unknown, not missing. */
+export interface Cluster {
+  readonly nodes: readonly ClusterNode[];
+  readonly runtimeClasses: ReadonlyMap<string, RuntimeClass>;
+  readonly priorityClasses: ReadonlyMap<string, PriorityClass>;
+}
+
+/** All that is in force in one namespace. */
+export interface Policy {
+  readonly limitRanges: readonly LimitRange[];
+  readonly quotas: readonly ResourceQuota[];
+  readonly cluster: Cluster;
+  /** A LimitRange may exist that cannot be read, so an absent value may yet get a default. */
+  readonly rangesUnknown: boolean;
+  readonly quotasUnknown: boolean;
+}

@@ -1,0 +1,49 @@
+import type { Amount } from '../objects/amount';
+import type { Container, PodSpec, Requirements } from '../objects/pod';
+import { COMPUTE, type ComputeResource } from '../objects/resource-names';
+
+export type QosClass = 'Guaranteed' | 'Burstable' | 'BestEffort';
+
+/** One thing that keeps a pod from Guaranteed. */
+export interface QosGap {
+  /** Undefined for the pod-level block. */
+  readonly container: Container | undefined;
+  readonly resource: ComputeResource;
+  readonly request: Amount | undefined;
+  readonly limit: Amount | undefined;
+  readonly reason: 'no-limit' | 'unequal';
+}
+
+export interface Qos {
+  /** Undefined when it depends on an unknown value. */
+  readonly class: QosClass | undefined;
+  readonly gaps: readonly QosGap[];
+}
+
+export function classify(pod: PodSpec): Qos {
+  // A pod-level block, even an empty one, is all that Kubernetes looks at.
+  const blocks: [Container | undefined, Requirements][] = pod.resources
+    ? [[undefined, pod.resources]]
+    : pod.containers.map((container) => [container, container.resources]);
+  const gaps: QosGap[] = [];
+  let anyPositive = false;
+  let anyUnknown = pod.open && !pod.resources;
+  for (const [container, { requests, limits }] of blocks) {
+    for (const resource of COMPUTE) {
+      const request = requests.get(resource);
+      const limit = limits.get(resource);
+      const requested = request ? request.quantity?.nanos : 0n;
+      const limited = limit ? limit.quantity?.nanos : 0n;
+      anyPositive ||= (requested ?? 0n) > 0n || (limited ?? 0n) > 0n;
+      anyUnknown ||= requested === undefined || limited === undefined;
+      if (limited !== undefined && limited <= 0n)
+        gaps.push({ container, resource, request, limit, reason: 'no-limit' });
+      else if (requested !== undefined && limited !== undefined && requested !== limited) {
+        gaps.push({ container, resource, request, limit, reason: 'unequal' });
+      }
+    }
+  }
+  if (anyPositive && gaps.length > 0) return { class: 'Burstable', gaps };
+  if (anyUnknown) return { class: undefined, gaps };
+  return { class: anyPositive ? 'Guaranteed' : 'BestEffort', gaps };
+}

@@ -1,0 +1,73 @@
+import type { Origin } from './origin';
+import { add, ZERO, type Quantity } from '../quantity';
+
+/** One quantity in a manifest, or one that Kubernetes derives from it. */
+export interface Amount {
+  readonly origin: Origin;
+  /** As the user wrote it. */
+  readonly text: string;
+  /** As Kubernetes stores it; undefined for a placeholder or for text that is no quantity. */
+  readonly quantity: Quantity | undefined;
+  /** How it got here, when it was not written here. */
+  readonly via?: 'limit' | 'containers' | 'limit-range';
+}
+
+export type ResourceList = ReadonlyMap<string, Amount>;
+export const NO_RESOURCES: ResourceList = new Map();
+
+export const SIDES = ['requests', 'limits'] as const;
+export type Side = (typeof SIDES)[number];
+
+/** A sum. With unknown parts it is a lower bound, which can prove "over" but never "fits". */
+export interface Total extends Quantity {
+  readonly exact: boolean;
+}
+
+export type Totals = ReadonlyMap<string, Total>;
+
+export const NOTHING: Total = { ...ZERO, exact: true };
+export const UNKNOWN_TOTAL: Total = { ...ZERO, exact: false };
+
+export function exactly({ nanos, binary }: Quantity): Total {
+  return { nanos, binary, exact: true };
+}
+
+export function totalOf({ quantity }: Amount): Total {
+  return quantity ? exactly(quantity) : UNKNOWN_TOTAL;
+}
+
+export function totalsOf(list: ResourceList): Map<string, Total> {
+  const totals = new Map<string, Total>();
+  for (const [name, amount] of list) totals.set(name, totalOf(amount));
+  return totals;
+}
+
+export function plus(left: Total, right: Total): Total {
+  const { nanos, binary } = add(left, right);
+  return { nanos, binary, exact: left.exact && right.exact };
+}
+
+export function times({ nanos, binary, exact }: Total, factor: number): Total {
+  return { nanos: nanos * BigInt(factor), binary, exact: exact || factor === 0 };
+}
+
+export function addInto(sum: Map<string, Total>, more: Totals): Map<string, Total> {
+  for (const [name, total] of more) sum.set(name, plus(sum.get(name) ?? NOTHING, total));
+  return sum;
+}
+
+export function scaled(totals: Totals, factor: number): Map<string, Total> {
+  const result = new Map<string, Total>();
+  for (const [name, total] of totals) result.set(name, times(total, factor));
+  return result;
+}
+
+/** Written, but as a placeholder or as text that is no quantity. */
+export function isUnreadable(amount: Amount | undefined): boolean {
+  return amount !== undefined && !amount.quantity;
+}
+
+/** True only when both are known and the first is greater. */
+export function exceeds(left: Amount | undefined, right: Amount | undefined): boolean {
+  return left?.quantity !== undefined && right?.quantity !== undefined && left.quantity.nanos > right.quantity.nanos;
+}

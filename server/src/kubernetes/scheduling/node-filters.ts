@@ -1,0 +1,112 @@
+import type { Admission } from '../admission/admit';
+import type { ClusterNode, Taint } from '../objects/objects';
+import type { NodeConstraints, NodeRequirement, Toleration } from '../objects/pod';
+
+type Labelled = Pick<ClusterNode, 'name' | 'pool' | 'labels'>;
+
+const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', value: '', effect: 'NoSchedule' };
+const DAEMON_TOLERATES = [
+  'not-ready',
+  'unreachable',
+  'unschedulable',
+  'disk-pressure',
+  'memory-pressure',
+  'pid-pressure',
+];
+/** Labels that every real node has, though a pool written by hand may not list them. */
+const IMPLIED_LABEL =
+  /^(?:(?:beta\.)?kubernetes\.io\/(?:os|arch|hostname)|topology\.kubernetes\.io\/|node\.kubernetes\.io\/instance-type)/;
+
+/** The pod's constraints with what its RuntimeClass and, for a DaemonSet, its controller add. */
+export function constraintsOf({ pod, runtimeClass }: Admission, daemon: boolean): NodeConstraints {
+  const own = pod.constraints;
+  const automatic = daemon ? [...DAEMON_TOLERATES, ...(own.hostNetwork ? ['network-unavailable'] : [])] : [];
+  const tolerations = [
+    ...own.tolerations,
+    ...(runtimeClass?.tolerations ?? []),
+    ...automatic.map((name) => ({ key: `node.kubernetes.io/${name}`, operator: 'Exists', value: '', effect: '' })),
+  ];
+  // A class that is not in view may bring tolerations of its own.
+  const open = own.open || (pod.runtimeClassName !== undefined && !runtimeClass);
+  return { ...own, tolerations, open, selector: new Map([...own.selector, ...(runtimeClass?.selector ?? [])]) };
+}
+
+/** The first filter that rules a node out, in the scheduler's words. */
+export function exclusionOf(node: ClusterNode, constraints: NodeConstraints): string | undefined {
+  const { tolerations, nodeName, open } = constraints;
+  const repels = (taint: Taint): boolean => !open && !tolerations.some((toleration) => tolerates(toleration, taint));
+  // A pod that names its node skips the scheduler, and the kubelet heeds only NoExecute.
+  const effects = nodeName ? ['NoExecute'] : ['NoExecute', 'NoSchedule'];
+  if (node.cordoned && !nodeName && repels(CORDON)) return 'node(s) were unschedulable';
+  if (node.taints.some((taint) => effects.includes(taint.effect) && repels(taint)))
+    return 'node(s) had untolerated taint(s)';
+  return matchesAffinity(node, constraints, true) ? undefined : "node(s) didn't match Pod's node affinity/selector";
+}
+
+/** How many pods a DaemonSet wants; undefined when that cannot be known. */
+export function eligibleNodeCount(admission: Admission, nodes: readonly ClusterNode[]): number | undefined {
+  const constraints = constraintsOf(admission, true);
+  if (nodes.length === 0 || constraints.open) return undefined;
+  const eligible = nodes.filter((node) => mayBeEligible(node, constraints));
+  const isSure = eligible.every((node) => isSurelyEligible(node, constraints));
+  return isSure ? eligible.reduce((sum, { count }) => sum + count, 0) : undefined;
+}
+
+export function mayBeEligible(node: ClusterNode, constraints: NodeConstraints): boolean {
+  return (constraints.nodeName?.value ?? node.name) === node.name && !exclusionOf(node, constraints);
+}
+
+export function isSurelyEligible(node: ClusterNode, constraints: NodeConstraints): boolean {
+  return mayBeEligible(node, constraints) && matchesAffinity(node, constraints, false);
+}
+
+/** Whether any cluster is sure to have a node for the pod. */
+export function asksNothingOfNodes(admission: Admission): boolean {
+  const constraints = constraintsOf(admission, true);
+  const unlabelled = { name: undefined, pool: true, labels: new Map() };
+  return !constraints.open && !constraints.nodeName && matchesAffinity(unlabelled, constraints, false);
+}
+
+function tolerates({ key, operator, value, effect }: Toleration, taint: Taint): boolean {
+  if ((effect !== '' && effect !== taint.effect) || (key !== '' && key !== taint.key)) return false;
+  return operator === 'Exists' || ((operator === '' || operator === 'Equal') && value === taint.value);
+}
+
+/** `inDoubt` is the answer for a label that a pool has, but does not list. */
+function matchesAffinity(node: Labelled, { selector, affinity }: NodeConstraints, inDoubt: boolean): boolean {
+  const holds = (requirement: NodeRequirement): boolean => meets(node, requirement, inDoubt);
+  for (const [key, value] of selector) {
+    if (!holds({ key, operator: 'In', values: [value], field: false })) return false;
+  }
+  return affinity?.some((term) => term.length > 0 && term.every(holds)) ?? true;
+}
+
+function meets(node: Labelled, requirement: NodeRequirement, inDoubt: boolean): boolean {
+  const { key, field } = requirement;
+  const actual = field ? node.name : node.labels.get(key);
+  if (!node.pool || !(field || (actual === undefined && IMPLIED_LABEL.test(key)))) return isMetBy(actual, requirement);
+  return inDoubt || (key.endsWith('kubernetes.io/os') && isMetBy('linux', requirement));
+}
+
+function isMetBy(actual: string | undefined, { operator, values }: NodeRequirement): boolean {
+  switch (operator) {
+    case 'In':
+      return actual !== undefined && values.includes(actual);
+    case 'NotIn':
+      return actual === undefined || !values.includes(actual);
+    case 'Exists':
+      return actual !== undefined;
+    case 'DoesNotExist':
+      return actual === undefined;
+    case 'Gt':
+      return integer(actual) > integer(values[0]);
+    case 'Lt':
+      return integer(actual) < integer(values[0]);
+    default:
+      return false;
+  }
+}
+
+function integer(text = ''): number {
+  return /^[+-]?\d+$/.test(text) ? Number(text) : NaN;
+}

@@ -1,0 +1,126 @@
+import { aggregate } from '../admission/aggregate';
+import { exceeds, type Side } from '../objects/amount';
+import type { ClaimSpec } from '../objects/objects';
+import { childOf } from '../objects/origin';
+import type { Container, PodSpec, Requirements } from '../objects/pod';
+import type { Problem } from './problem';
+import { formatQuantity } from '../quantity';
+import { isCompute, isHugePages } from '../objects/resource-names';
+import { validateDeviceClaims } from './device-claims';
+import { storedText, validateRequirements } from './requirements';
+
+/** Everything about resources that the API server checks in a pod or a pod template. */
+export function validatePod(pod: PodSpec): Problem[] {
+  const problems = validateDeviceClaims(pod);
+  for (const container of pod.containers) {
+    problems.push(...validateRequirements(container.resources, 'container'), ...validateResizePolicy(container, pod));
+  }
+  if (pod.resources) problems.push(...validatePodLevel(pod, pod.resources));
+  return problems;
+}
+
+function* validatePodLevel(pod: PodSpec, block: Requirements): Generator<Problem> {
+  if (pod.windows) {
+    yield {
+      code: 'pod-level',
+      origin: block.origin,
+      onKey: true,
+      message: 'A Windows pod cannot have pod-level resources.',
+    };
+    return;
+  }
+  if (pod.podLevelClaims) {
+    const message = 'Pod-level resources cannot have claims. List them on a container.';
+    yield { code: 'pod-level', origin: pod.podLevelClaims, onKey: true, message };
+  }
+  yield* validateRequirements(block, 'pod');
+  yield* belowContainers(pod, block, 'requests');
+  yield* belowContainers(pod, block, 'limits');
+  for (const container of pod.containers) {
+    if (container.role !== 'regular') continue;
+    for (const [resource, limit] of container.resources.limits) {
+      const podLimit = block.limits.get(resource);
+      if (!podLimit || !exceeds(limit, podLimit)) continue;
+      const own = childOf(container.resources.origin, 'limits', resource);
+      yield {
+        code: 'pod-level',
+        origin: limit.origin,
+        resource,
+        against: podLimit,
+        message: `The ${resource} limit of ${limit.text} for ${container.name} is above the pod's limit of ${podLimit.text}.`,
+        remedies: [
+          { title: `Lower the ${resource} limit to ${podLimit.text}`, origin: own, text: storedText(podLimit) },
+          {
+            title: `Raise the pod's ${resource} limit to ${limit.text}`,
+            origin: podLimit.origin,
+            text: storedText(limit),
+          },
+        ],
+      };
+    }
+  }
+}
+
+function* belowContainers(pod: PodSpec, block: Requirements, side: Side): Generator<Problem> {
+  const noun = side === 'requests' ? 'request' : 'limit';
+  for (const [resource, total] of aggregate(pod.containers, side)) {
+    const amount = block[side].get(resource);
+    if (side === 'limits' && !isHugePages(resource)) continue;
+    if (!amount?.quantity || amount.quantity.nanos >= total.nanos) continue;
+    const text = formatQuantity(total);
+    yield {
+      code: 'pod-level',
+      origin: amount.origin,
+      resource,
+      message: `The pod's ${resource} ${noun} of ${amount.text} is below the ${text} that its containers add up to.`,
+      remedies: [
+        {
+          title: `Raise the pod's ${resource} ${noun} to ${text}`,
+          origin: amount.via === 'limit' ? amount.origin : childOf(block.origin, side, resource),
+          text,
+        },
+      ],
+    };
+  }
+}
+
+function* validateResizePolicy({ resizePolicy }: Container, pod: PodSpec): Generator<Problem> {
+  const seen = new Set<string>();
+  for (const { origin, resource, restartPolicy } of resizePolicy) {
+    if (!resource?.unknown) {
+      const at = resource?.origin ?? origin;
+      if (!resource || !isCompute(resource.value)) {
+        yield { code: 'resize', origin: at, message: 'A resize policy needs resourceName: cpu or memory.' };
+      } else if (seen.has(resource.value)) {
+        yield { code: 'resize', origin: at, message: `${resource.value} already has a resize policy.` };
+      }
+      seen.add(resource?.value ?? '');
+    }
+    if (restartPolicy?.unknown || restartPolicy?.value === 'NotRequired') continue;
+    const at = restartPolicy?.origin ?? origin;
+    if (restartPolicy?.value !== 'RestartContainer') {
+      yield {
+        code: 'resize',
+        origin: at,
+        message: 'A resize policy needs restartPolicy: NotRequired or RestartContainer.',
+      };
+    } else if (pod.neverRestarts) {
+      yield {
+        code: 'resize',
+        origin: at,
+        message: 'A pod with restartPolicy: Never can only resize with NotRequired.',
+      };
+    }
+  }
+}
+
+export function validateClaim({ origin, requests, open }: ClaimSpec): Problem[] {
+  const storage = requests.get('storage');
+  if (!storage) {
+    return open
+      ? []
+      : [{ code: 'storage', origin, onKey: true, message: 'A volume claim needs resources.requests.storage.' }];
+  }
+  if (!storage.quantity || storage.quantity.nanos > 0n) return [];
+  return [{ code: 'storage', origin: storage.origin, message: 'A volume claim must request more than 0 storage.' }];
+}

@@ -1,0 +1,35 @@
+import type { Amount } from '../objects/amount';
+import type { Origin } from '../objects/origin';
+
+export type ProblemCode =
+  | 'name'
+  | 'negative'
+  | 'above-limit'
+  | 'extended'
+  | 'hugepages'
+  | 'pod-level'
+  | 'claim'
+  | 'resize'
+  | 'overhead'
+  | 'storage'
+  | 'policy';
+
+/** A reason for which the API server calls an object invalid. */
+export interface Problem {
+  readonly code: ProblemCode;
+  readonly origin: Origin;
+  /** The key is at fault, not its value. */
+  readonly onKey?: boolean;
+  readonly message: string;
+  readonly resource?: string;
+  /** The other value, when two disagree. */
+  readonly against?: Amount;
+  /** Ways to make it valid, each by writing one value. */
+  readonly remedies?: readonly Remedy[];
+}
+
+export interface Remedy {
+  readonly title: string;
+  readonly origin: Origin;
+  readonly text: string;
+}

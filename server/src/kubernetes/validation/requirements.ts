@@ -1,0 +1,140 @@
+import { exceeds, SIDES, type Amount } from '../objects/amount';
+import { childOf } from '../objects/origin';
+import type { Requirements } from '../objects/pod';
+import type { Problem, Remedy } from './problem';
+import { formatQuantity, isWhole, quantityOf, roundUp, UNIT } from '../quantity';
+import {
+  allowsOvercommit,
+  isCompute,
+  isContainerResource,
+  isExtended,
+  isHugePages,
+  isPodLevelResource,
+} from '../objects/resource-names';
+
+type Level = 'container' | 'pod';
+
+/** The rules that hold within one `resources` block. */
+export function validateRequirements(block: Requirements, level: Level): Problem[] {
+  const problems: Problem[] = [];
+  for (const side of SIDES) {
+    for (const [resource, amount] of block[side]) {
+      // A copied limit is judged once, where it is written.
+      if (amount.via === 'limit' || amount.via === 'containers') continue;
+      const problem = checkName(resource, amount, level) ?? checkValue(resource, amount);
+      if (problem) problems.push(problem);
+    }
+  }
+  for (const [resource, request] of block.requests) {
+    const problem = isContainerResource(resource) && checkAgainstLimit(block, resource, request);
+    if (problem) problems.push(problem);
+  }
+  const lone = checkLoneHugePages(block);
+  return lone ? [...problems, lone] : problems;
+}
+
+function checkName(resource: string, { origin }: Amount, level: Level): Problem | undefined {
+  if (!isContainerResource(resource)) {
+    const message = `${resource} is not a resource name. Kubernetes takes cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu.`;
+    return { code: 'name', origin, onKey: true, resource, message };
+  }
+  if (level === 'pod' && !isPodLevelResource(resource)) {
+    const message = `Pod-level resources take only cpu, memory and hugepages. Set ${resource} on a container.`;
+    return { code: 'pod-level', origin, onKey: true, resource, message };
+  }
+  return undefined;
+}
+
+function checkValue(resource: string, { origin, quantity, text }: Amount): Problem | undefined {
+  if (!quantity) return undefined;
+  if (quantity.nanos < 0n) return { code: 'negative', origin, resource, message: `${resource}: ${text} is negative.` };
+  if (isExtended(resource) && !isWhole(quantity)) {
+    const whole = formatQuantity(roundUp(quantity, UNIT));
+    const message = `${resource}: ${text} is not a whole number, and an extended resource cannot be split.`;
+    return {
+      code: 'extended',
+      origin,
+      resource,
+      message,
+      remedies: [{ title: `Round up to ${whole}`, origin, text: whole }],
+    };
+  }
+  if (!isHugePages(resource)) return undefined;
+  const pageText = resource.slice('hugepages-'.length);
+  const page = quantityOf(pageText);
+  if (!page || page.nanos <= 0n || !isWhole(page)) {
+    const message = `${resource} names no page size. Write one such as hugepages-2Mi or hugepages-1Gi.`;
+    return { code: 'hugepages', origin, onKey: true, resource, message };
+  }
+  if (roundUp(quantity, UNIT).nanos % page.nanos === 0n) return undefined;
+  const pages = formatQuantity({ ...roundUp(quantity, page.nanos), binary: page.binary });
+  const message = `${resource}: ${text} is not a whole number of ${pageText} pages.`;
+  return {
+    code: 'hugepages',
+    origin,
+    resource,
+    message,
+    remedies: [{ title: `Round up to ${pages}`, origin, text: pages }],
+  };
+}
+
+function checkAgainstLimit(block: Requirements, resource: string, request: Amount): Problem | undefined {
+  const limit = block.limits.get(resource);
+  if (allowsOvercommit(resource)) return checkAboveLimit(block, resource);
+
+  const code = isHugePages(resource) ? 'hugepages' : 'extended';
+  const { origin } = request;
+  const setLimit: Remedy = {
+    title: `Set the ${resource} limit to ${request.text}`,
+    origin: childOf(block.origin, 'limits', resource),
+    text: storedText(request),
+  };
+  if (!limit) {
+    const message = `${resource} cannot be overcommitted, so this request needs an equal limit.`;
+    return block.open ? undefined : { code, origin, resource, message, remedies: request.quantity ? [setLimit] : [] };
+  }
+  if (!exceeds(request, limit) && !exceeds(limit, request)) return undefined;
+  const setRequest: Remedy = {
+    title: `Set the ${resource} request to ${limit.text}`,
+    origin: childOf(block.origin, 'requests', resource),
+    text: storedText(limit),
+  };
+  const message = `${resource} cannot be overcommitted, so the request of ${request.text} must equal the limit of ${limit.text}.`;
+  return { code, origin, resource, message, against: limit, remedies: [setRequest, setLimit] };
+}
+
+export function checkAboveLimit(block: Requirements, resource: string): Problem | undefined {
+  const request = block.requests.get(resource);
+  const limit = block.limits.get(resource);
+  if (!request || !limit || !exceeds(request, limit) || (limit.quantity?.nanos ?? 0n) < 0n) return undefined;
+  const raise: Remedy = {
+    title: `Raise the ${resource} limit to ${request.text}`,
+    origin: limit.via ? childOf(block.origin, 'limits', resource) : limit.origin,
+    text: storedText(request),
+  };
+  if (request.via === 'containers') {
+    const message = `The containers request ${request.text} of ${resource} together, which is above the pod's limit of ${limit.text}.`;
+    return { code: 'pod-level', origin: limit.origin, resource, message, remedies: [raise] };
+  }
+  const lower: Remedy = {
+    title: `Lower the ${resource} request to ${limit.text}`,
+    origin: request.via ? childOf(block.origin, 'requests', resource) : request.origin,
+    text: storedText(limit),
+  };
+  const message = `The ${resource} request of ${request.text} is above its limit of ${limit.text}.`;
+  return { code: 'above-limit', origin: request.origin, resource, message, against: limit, remedies: [raise, lower] };
+}
+
+function checkLoneHugePages({ requests, limits, open }: Requirements): Problem | undefined {
+  const entries = [...limits, ...requests];
+  const pages = entries.find(([name]) => isHugePages(name));
+  if (!pages || open || entries.some(([name]) => isCompute(name))) return undefined;
+  const [resource, { origin }] = pages;
+  const message = `${resource} needs a cpu or memory request or limit in the same block.`;
+  return { code: 'hugepages', origin, onKey: true, resource, message };
+}
+
+/** Text to copy elsewhere: the user's own spelling, unless it could be read another way there. */
+export function storedText({ text, quantity }: Amount): string {
+  return !quantity || /^(?:0|[1-9]\d*)(?:\.\d+)?[a-zA-Z]{0,2}$/.test(text) ? text : formatQuantity(quantity);
+}

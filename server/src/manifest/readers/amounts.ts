@@ -1,0 +1,69 @@
+import { NO_RESOURCES, type Amount, type ResourceList } from '../../kubernetes/objects/amount';
+import { MILLI, parseQuantity, roundUp, ZERO, type Quantity } from '../../kubernetes/quantity';
+import { resourceOfKey } from '../../kubernetes/quota/keys';
+import { isPlaceholderKey } from '../../syntax/parse/placeholders';
+import { resolveScalar } from '../../syntax/parse/scalars';
+import type { Field } from '../field';
+import type { Role, Value } from '../manifest';
+
+const STARTS_AS_NUMBER = /^\s*[+-]?\.?\d/;
+
+/** A map of quantities. */
+export function readAmounts(field: Field, role: Role, skipped: readonly string[] = []): ResourceList {
+  if (!expectMap(field)) return NO_RESOURCES;
+  const list = new Map<string, Amount>();
+  for (const member of field.members()) {
+    if (!isPlaceholderKey(member.key) && !isPatchDirective(member.key) && !skipped.includes(member.key)) {
+      list.set(member.key, readAmount(member, role, member.key));
+    }
+  }
+  return list;
+}
+
+export function isPatchDirective(key: string): boolean {
+  return /^\$(?:patch|retainKeys|setElementOrder|deleteFromPrimitiveList)/.test(key);
+}
+
+/** Whether the field is a map. Anything else but null or a placeholder is noted as a slip. */
+export function expectMap(field: Field): boolean {
+  const { notes, origin } = field;
+  if (field.present && !field.isMap && !field.unknown) {
+    notes.slips.push({ kind: 'not-a-map', origin, standing: notes.standing, text: field.string() });
+  }
+  return field.isMap;
+}
+
+export function readAmount(field: Field, role: Role, key: string): Amount {
+  const { node, notes, origin } = field;
+  const text = node?.kind === 'scalar' ? node.text : '';
+  const { form, parsed } = interpret(field);
+  const unrounded = typeof parsed === 'string' ? undefined : parsed;
+  const state = typeof parsed === 'string' ? parsed : 'known';
+  const amount = { origin, text: form === 'null' ? '0' : text, quantity: unrounded && roundUp(unrounded, MILLI) };
+
+  const isWord = state === 'invalid' && notes.wordsAreUnknown && /^[A-Za-z_][\w-]*$/.test(text);
+  // Outside a whole object, null deletes a field and a word may be a pattern or a preset.
+  const isForeign = notes.standing !== 'whole' && !STARTS_AS_NUMBER.test(text);
+  if (isForeign && state !== 'placeholder') return { ...amount, quantity: undefined };
+  const resource = role === 'hard' ? resourceOfKey(key) : key;
+  notes.values.push({
+    amount,
+    key,
+    resource,
+    role,
+    standing: notes.standing,
+    state: isWord ? 'placeholder' : state,
+    form,
+    unrounded,
+  });
+  return amount;
+}
+
+function interpret({ node }: Field): { form: Value['form']; parsed: Quantity | Exclude<Value['state'], 'known'> } {
+  if (node?.kind !== 'scalar') return { form: 'collection', parsed: 'invalid' };
+  if (node.placeholder) return { form: 'string', parsed: 'placeholder' };
+  const resolved = resolveScalar(node);
+  if (resolved.type === 'null') return { form: 'null', parsed: ZERO };
+  if (!('text' in resolved)) return { form: 'other', parsed: 'invalid' };
+  return { form: node.style === 'block' ? 'block' : resolved.type, parsed: parseQuantity(resolved.text) };
+}

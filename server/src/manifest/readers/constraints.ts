@@ -1,0 +1,81 @@
+import type { NodeConstraints, NodeRequirement, Toleration } from '../../kubernetes/objects/pod';
+import type { TreeNode } from '../../syntax/tree';
+import type { Field } from '../field';
+
+const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
+const NO_LABELS: ReadonlyMap<string, string> = new Map();
+
+export function readConstraints(spec: Field): NodeConstraints {
+  const selector = spec.get('nodeSelector');
+  const tolerations = spec.get('tolerations');
+  const required = spec.at(['affinity', 'nodeAffinity', REQUIRED]);
+  const nodeName = spec.get('nodeName').text();
+  const affinityUnknown = required.unknown || holdsPlaceholder(required.node);
+  const terms = required.get('nodeSelectorTerms').items();
+  return {
+    nodeName,
+    selector: readLabels(selector),
+    affinity: required.present && !affinityUnknown ? terms.map(readTerm) : undefined,
+    tolerations: readTolerations(tolerations),
+    hostNetwork: spec.get('hostNetwork').boolean() === true,
+    open:
+      affinityUnknown ||
+      holdsPlaceholder(selector.node) ||
+      holdsPlaceholder(tolerations.node) ||
+      nodeName?.unknown === true,
+  };
+}
+
+export function readLabels(field: Field): ReadonlyMap<string, string> {
+  if (!field.isMap) return NO_LABELS;
+  return new Map(field.members().flatMap((label) => (label.unknown ? [] : [[label.key, label.string() ?? '']])));
+}
+
+export function readTolerations(field: Field): Toleration[] {
+  return field.items().map((item) => {
+    const text = (key: string): string => item.get(key).string() ?? '';
+    return { key: text('key'), operator: text('operator'), value: text('value'), effect: text('effect') };
+  });
+}
+
+export function hasCrossNamespaceAffinity(affinity: Field): boolean {
+  if (!affinity.isMap) return false;
+  const terms = ['podAffinity', 'podAntiAffinity'].flatMap((kind) => [
+    ...affinity.at([kind, REQUIRED]).items(),
+    ...affinity
+      .at([kind, PREFERRED])
+      .items()
+      .map((weighted) => weighted.get('podAffinityTerm')),
+  ]);
+  return terms.some((term) => term.get('namespaces').items().length > 0 || term.get('namespaceSelector').present);
+}
+
+function readTerm(term: Field): NodeRequirement[] {
+  const read = (item: Field, field: boolean): NodeRequirement => ({
+    key: item.get('key').string() ?? '',
+    operator: item.get('operator').string() ?? '',
+    values: item
+      .get('values')
+      .items()
+      .map((value) => value.string() ?? ''),
+    field,
+  });
+  return [
+    ...term
+      .get('matchExpressions')
+      .items()
+      .map((item) => read(item, false)),
+    ...term
+      .get('matchFields')
+      .items()
+      .map((item) => read(item, true)),
+  ];
+}
+
+function holdsPlaceholder(node: TreeNode | undefined): boolean {
+  if (!node) return false;
+  return node.kind === 'scalar'
+    ? node.placeholder
+    : [...node.entries.values()].some(({ value }) => holdsPlaceholder(value));
+}

@@ -1,0 +1,103 @@
+import { NO_RESOURCES, SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
+import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import { isContainerResource } from '../../kubernetes/objects/resource-names';
+import { entryOf, type TreeNode } from '../../syntax/tree';
+import type { Field } from '../field';
+import type { WorkloadKind } from '../kinds';
+import { readAmount } from './amounts';
+import { isModelled, readObject, typeOf } from './object';
+
+const BLOCK_KEY = /^resources$|[a-z]Resources$/;
+const POINTER_INTO_BLOCK = /^(.*\/resources)(?:\/(requests|limits)(?:\/([^/]+))?)?$/;
+const POINTER_INTO_QUOTA = /^\/spec\/hard(?:\/([^/]+))?$/;
+
+/** Finds blocks by their structure, wherever they are, and returns the objects met on the way. */
+export function readFragments(start: Field, customKinds: readonly WorkloadKind[]): KubernetesObject[] {
+  const { notes } = start;
+  const parts: KubernetesObject[] = [];
+  const visited = new Set<TreeNode>();
+  const visit = (node: TreeNode | undefined, path: (string | number)[]): void => {
+    if (!node || node.kind === 'scalar' || visited.has(node) || notes.claimed.has(node)) return;
+    visited.add(node);
+    const field = (): Field => start.at(path);
+    if (node.kind === 'list' && entryOf(entryOf(node, 0)?.value, 'op')) {
+      readOperations(field().items());
+      return;
+    }
+    if (BLOCK_KEY.test(String(path.at(-1))) && isBlock(node)) {
+      readLooseBlock(field(), new Map(SIDES.map((side) => [side, readSide(field().get(side), side)])));
+      return;
+    }
+    const type = path.length > 0 && entryOf(node, 'apiVersion') ? typeOf(field()) : undefined;
+    if (type && isModelled(type, customKinds)) parts.push(readObject(field(), type, customKinds));
+    for (const { key, value } of node.entries.values()) {
+      // A schema describes blocks, and a status is not the user's.
+      if (key === 'openAPIV3Schema' || (key === 'status' && path.length === 0) || value.kind === 'scalar') continue;
+      visit(value, [...path, key]);
+    }
+  };
+  visit(start.node, []);
+  return parts;
+}
+
+function isBlock(node: TreeNode): boolean {
+  const sides = SIDES.flatMap((side) => entryOf(node, side)?.value ?? []).filter(({ kind }) => kind === 'map');
+  const isCompose = entryOf(node, 'reservations') !== undefined || sides.some((side) => entryOf(side, 'cpus'));
+  return sides.length > 0 && !isCompose;
+}
+
+function readSide(field: Field, side: Side): Map<string, Amount> {
+  const members = field.members().filter(({ key }) => key === 'storage' || isContainerResource(key));
+  return new Map(members.map((member) => [member.key, readEntry(member, side, member.key)]));
+}
+
+function readEntry(field: Field, side: Side, key: string): Amount {
+  const claimRole = side === 'requests' ? 'claim' : 'claim-limit';
+  return readAmount(field, key === 'storage' ? claimRole : side, key);
+}
+
+function readLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, ReadonlyMap<string, Amount>>): void {
+  const requirements = {
+    origin,
+    requests: sides.get('requests') ?? NO_RESOURCES,
+    limits: sides.get('limits') ?? NO_RESOURCES,
+    open: true,
+  };
+  notes.blocks.push({ requirements, standing: notes.standing });
+}
+
+/** A JSON 6902 patch. Operations on one block are read together, so that a request meets its limit. */
+function readOperations(operations: readonly Field[]): void {
+  const blocks = new Map<string, { field: Field; sides: Map<Side, Map<string, Amount>> }>();
+  for (const operation of operations) {
+    const pointer = operation.get('path').string() ?? '';
+    const value = operation.get('value');
+    if (!value.present || !['add', 'replace'].includes(operation.get('op').string() ?? '')) continue;
+    const [, blockPointer, pointedSide, pointedKey] = POINTER_INTO_BLOCK.exec(pointer) ?? [];
+    if (blockPointer === undefined) {
+      readOtherOperation(pointer, value);
+      continue;
+    }
+    const block = blocks.get(blockPointer) ?? { field: value, sides: new Map<Side, Map<string, Amount>>() };
+    blocks.set(blockPointer, block);
+    for (const side of SIDES.filter((name) => (pointedSide ?? name) === name)) {
+      if (pointedKey === undefined) block.sides.set(side, readSide(pointedSide ? value : value.get(side), side));
+      else {
+        const key = unescapePointer(pointedKey);
+        block.sides.set(side, new Map(block.sides.get(side)).set(key, readEntry(value, side, key)));
+      }
+    }
+  }
+  for (const { field, sides } of blocks.values()) readLooseBlock(field, sides);
+}
+
+function readOtherOperation(pointer: string, value: Field): void {
+  const [intoQuota, key] = POINTER_INTO_QUOTA.exec(pointer) ?? [];
+  if (intoQuota === undefined) readFragments(value, []);
+  else if (key === undefined) for (const member of value.members()) readAmount(member, 'hard', member.key);
+  else readAmount(value, 'hard', unescapePointer(key));
+}
+
+export function unescapePointer(segment: string): string {
+  return segment.replaceAll('~1', '/').replaceAll('~0', '~');
+}

@@ -1,0 +1,99 @@
+import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import type { Origin } from '../../kubernetes/objects/origin';
+import type { Field } from '../field';
+import { workloadKindOf, type WorkloadKind } from '../kinds';
+import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
+import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
+import { readFluxObject, readPlainObject, readResourceClaim, readService } from './other';
+import { readLimitRange, readQuota } from './policy';
+import { readClaimSpec } from './requirements';
+import { readWorkload, type Body } from './workload';
+import { withStrayBlocks } from './stray-blocks';
+
+export interface ObjectType {
+  readonly group: string;
+  readonly kind: string;
+}
+
+const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
+  ['/PersistentVolumeClaim', (object) => ({ type: 'claim', spec: readClaimSpec(object, false) })],
+  ['/LimitRange', readLimitRange],
+  ['/ResourceQuota', readQuota],
+  ['/Node', readNode],
+  ['/Service', readService],
+  ['node.k8s.io/RuntimeClass', readRuntimeClass],
+  ['scheduling.k8s.io/PriorityClass', readPriorityClass],
+  ['resource.k8s.io/ResourceClaim', readResourceClaim],
+  ['autoscaling/HorizontalPodAutoscaler', readHorizontalAutoscaler],
+  ['keda.sh/ScaledObject', readScaledObject],
+  ['kustomize.toolkit.fluxcd.io/Kustomization', readFluxObject],
+  ['helm.toolkit.fluxcd.io/HelmRelease', readFluxObject],
+]);
+
+const LINTER_MARK = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
+const CLUSTER_WIDE = /^Cluster|Class$|WebhookConfiguration$|^(?:Namespace|PersistentVolume|APIService|CSIDriver)$/;
+const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
+
+export function typeOf(object: Field): ObjectType | undefined {
+  const apiVersion = object.get('apiVersion');
+  const kind = object.get('kind').string();
+  const version = apiVersion.string();
+  if (!version || !kind) return undefined;
+  return { group: apiVersion.unknown ? guessGroup(kind) : version.slice(0, Math.max(0, version.indexOf('/'))), kind };
+}
+
+/** Charts often choose the API version by template. */
+function guessGroup(kind: string): string {
+  const isKnown = (group: string): boolean => isModelled({ group, kind }, []);
+  return ['', 'apps', 'batch', 'autoscaling'].find(isKnown) ?? '';
+}
+
+export function isModelled({ group, kind }: ObjectType, customKinds: readonly WorkloadKind[]): boolean {
+  return READERS.has(`${group}/${kind}`) || workloadKindOf(group, kind, customKinds) !== undefined;
+}
+
+export function readObject(
+  object: Field,
+  { group, kind }: ObjectType,
+  customKinds: readonly WorkloadKind[],
+): KubernetesObject {
+  const { notes, origin } = object;
+  const [valuesBefore, slipsBefore] = [notes.values.length, notes.slips.length];
+  const workloadKind = workloadKindOf(group, kind, customKinds);
+  const read = workloadKind
+    ? readWorkload(object, workloadKind)
+    : (READERS.get(`${group}/${kind}`) ?? readPlainObject)(object);
+  const isClosed = notes.standing === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
+  const body = isClosed ? withStrayBlocks(object, read) : read;
+
+  const metadata = object.get('metadata');
+  const annotations = metadata.get('annotations');
+  noteMarks(annotations, origin);
+  if (workloadKind?.template.length)
+    noteMarks(object.at([...workloadKind.template, 'metadata', 'annotations']), origin);
+  return {
+    origin,
+    group,
+    kind,
+    name: metadata.get('name').string(),
+    namespace: metadata.get('namespace').text(),
+    hook: HOOKS.some((key) => annotations.get(key).present),
+    uncharged:
+      CLUSTER_WIDE.test(kind) ||
+      (kind === 'Pod' && ['Succeeded', 'Failed'].includes(object.at(['status', 'phase']).string() ?? '')) ||
+      metadata
+        .get('ownerReferences')
+        .items()
+        .some((owner) => owner.get('controller').boolean()),
+    malformed:
+      notes.slips.length > slipsBefore || notes.values.slice(valuesBefore).some(({ state }) => state === 'invalid'),
+    ...body,
+  };
+}
+
+function noteMarks(annotations: Field, object: Origin): void {
+  for (const key of annotations.keys().filter((name) => LINTER_MARK.test(name))) {
+    const field = annotations.get(key);
+    field.notes.marks.push({ object, key, value: field.text() ?? { value: '', origin: field.origin, unknown: false } });
+  }
+}

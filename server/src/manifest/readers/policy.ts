@@ -1,0 +1,72 @@
+import { NO_RESOURCES } from '../../kubernetes/objects/amount';
+import { defaultRangeItem } from '../../kubernetes/admission/defaulting';
+import { BOUNDS, type LimitRange, type QuotaScope, type ResourceQuota } from '../../kubernetes/objects/objects';
+import type { Text } from '../../kubernetes/objects/origin';
+import { Field, Notes } from '../field';
+import { nearMiss } from '../near-miss';
+import { readAmounts } from './amounts';
+import type { Body } from './workload';
+
+export function readLimitRange(object: Field): Body<LimitRange> {
+  noteUnknownKeys(object.get('spec'), ['limits']);
+  const limits = object.at(['spec', 'limits']);
+  const items = limits.items().filter(({ isMap }) => isMap);
+  return {
+    type: 'limit-range',
+    items: items.map((item) => {
+      noteUnknownKeys(item, ['type', ...BOUNDS]);
+      return defaultRangeItem({
+        origin: item.origin,
+        appliesTo: item.get('type').text(),
+        min: readAmounts(item.get('min'), 'min'),
+        max: readAmounts(item.get('max'), 'max'),
+        default: readAmounts(item.get('default'), 'default'),
+        defaultRequest: readAmounts(item.get('defaultRequest'), 'defaultRequest'),
+        maxLimitRequestRatio: readAmounts(item.get('maxLimitRequestRatio'), 'maxLimitRequestRatio'),
+      });
+    }),
+    open: [limits, ...limits.items(), ...items.flatMap((item) => ['type', ...BOUNDS].map((key) => item.get(key)))].some(
+      ({ open }) => open,
+    ),
+  };
+}
+
+export function readQuota(object: Field): Body<ResourceQuota> {
+  const spec = object.get('spec');
+  noteUnknownKeys(spec, ['hard', 'scopes', 'scopeSelector']);
+  const scopes = spec.get('scopes');
+  const expressions = spec.at(['scopeSelector', 'matchExpressions']);
+  const plain = (name: Field): QuotaScope => ({ name: textOf(name), operator: undefined, values: [] });
+  const used = object.at(['status', 'used']);
+  return {
+    type: 'quota',
+    hard: readAmounts(spec.get('hard'), 'hard'),
+    scopes: [
+      ...[scopes, expressions].filter(({ unknown }) => unknown).map(plain),
+      ...scopes.items().map(plain),
+      ...expressions.items().map((term) => ({
+        name: textOf(term.get('scopeName')),
+        operator: textOf(term.get('operator')),
+        values: term.get('values').items().map(textOf),
+      })),
+    ],
+    // The server writes the status, so nothing in it is the user's to fix.
+    used: used.isMap
+      ? readAmounts(new Field(new Notes(used.notes.document), used.node, used.path), 'hard')
+      : NO_RESOURCES,
+  };
+}
+
+function textOf(field: Field): Text {
+  return field.text() ?? { value: '', origin: field.origin, unknown: false };
+}
+
+function noteUnknownKeys(field: Field, allowed: readonly string[]): void {
+  if (field.open) return;
+  const { slips, standing } = field.notes;
+  for (const { key, origin } of field.members()) {
+    if (allowed.includes(key)) continue;
+    const meant = nearMiss(key, allowed);
+    slips.push(meant ? { kind: 'misspelt', origin, standing, meant } : { kind: 'unknown', origin, standing, allowed });
+  }
+}

@@ -1,0 +1,130 @@
+import { SIDES, type Amount, type ResourceList, type Side } from '../../kubernetes/objects/amount';
+import type { ClaimSpec } from '../../kubernetes/objects/objects';
+import { childOf, type Origin } from '../../kubernetes/objects/origin';
+import type { Requirements } from '../../kubernetes/objects/pod';
+import { COMPUTE, isContainerResource } from '../../kubernetes/objects/resource-names';
+import { isPlaceholderKey } from '../../syntax/parse/placeholders';
+import type { Field } from '../field';
+import type { Role } from '../manifest';
+import { nearMiss } from '../near-miss';
+import { expectMap, isPatchDirective, readAmounts } from './amounts';
+
+type Roles = Readonly<Record<Side, Role>>;
+
+const COMPUTE_KEYS = [...SIDES, 'claims'];
+const COMPUTE_ROLES: Roles = { requests: 'requests', limits: 'limits' };
+const CLAIM_ROLES: Roles = { requests: 'claim', limits: 'claim-limit' };
+
+/** The `resources` of a container or a pod, and the keys beside it that were meant for it. */
+export function readRequirements(owner: Field): Requirements {
+  const block = readBlock(owner, COMPUTE_KEYS, COMPUTE_ROLES);
+  const requirements = block.open ? opened(block) : block;
+  if (owner.get('resources').present) owner.notes.blocks.push({ requirements, standing: owner.notes.standing });
+  return requirements;
+}
+
+export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
+  const spec = claim.get('spec');
+  const { origin, requests, open } = readBlock(spec, SIDES, CLAIM_ROLES);
+  const legacyClass = claim.at(['metadata', 'annotations', 'volume.beta.kubernetes.io/storage-class']).text();
+  const storageClass = legacyClass ?? spec.get('storageClassName').text();
+  return {
+    origin,
+    name: claim.at(['metadata', 'name']).string(),
+    requests,
+    open,
+    storageClass,
+    attributesClass: spec.get('volumeAttributesClassName').text(),
+    ephemeral,
+  };
+}
+
+function readBlock(owner: Field, allowed: readonly string[], roles: Roles): Requirements {
+  const field = owner.get('resources');
+  const { notes, origin } = field;
+  const slipsBefore = notes.slips.length;
+  if (field.node) notes.claimed.add(field.node);
+  noteStrayKeys(owner, origin, roles);
+  if (expectMap(field)) noteUnknownKeys(field, allowed, roles);
+
+  const [requests, limits] = SIDES.map((side) => readSide(field.get(side), origin, roles[side])) as [
+    ResourceList,
+    ResourceList,
+  ];
+  const open =
+    notes.slips.length > slipsBefore || owner.open || field.open || SIDES.some((side) => field.get(side).open);
+  return { origin, requests, limits, open };
+}
+
+function readSide(side: Field, block: Origin, role: Role): ResourceList {
+  for (const key of side.keys()) {
+    if (COMPUTE_KEYS.includes(key)) misplace(side.get(key), 'directly under resources', [block], role);
+  }
+  return readAmounts(side, role, COMPUTE_KEYS);
+}
+
+function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
+  const { notes } = owner;
+  for (const key of owner.keys()) {
+    if (key === 'resources' || !/^[rlcm]/i.test(key)) continue;
+    if (nearMiss(key, ['resources'])) {
+      const stray = owner.get(key);
+      notes.slips.push({ kind: 'misspelt', origin: stray.origin, standing: notes.standing, meant: 'resources' });
+      if (stray.node) notes.claimed.add(stray.node);
+      noteUnknownKeys(stray, COMPUTE_KEYS, roles);
+      for (const side of SIDES) readAmounts(stray.get(side), roles[side], COMPUTE_KEYS);
+    } else if (nearMiss(key, SIDES)) {
+      misplace(owner.get(key), 'under resources', [block], roles[key === 'limits' ? 'limits' : 'requests']);
+    } else if (key === 'cpu' || key === 'memory') {
+      misplace(
+        owner.get(key),
+        'under resources.requests or resources.limits',
+        SIDES.map((side) => childOf(block, side)),
+      );
+    }
+  }
+}
+
+function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles): void {
+  const { slips, standing } = block.notes;
+  let emptySide: Origin | undefined;
+  for (const member of block.members()) {
+    const { key, origin } = member;
+    if (isPlaceholderKey(key) || isPatchDirective(key)) continue;
+    const meant = nearMiss(key, allowed);
+    if (meant === key) {
+      emptySide = member.present ? undefined : origin;
+    } else if (meant) {
+      slips.push({ kind: 'misspelt', origin, standing, meant });
+      if (member.isMap) readAmounts(member, roles[meant === 'limits' ? 'limits' : 'requests'], COMPUTE_KEYS);
+    } else if (key === 'storage' || isContainerResource(key)) {
+      // An empty `requests:` just above shows which one was meant.
+      misplace(
+        member,
+        'under requests or limits',
+        emptySide ? [emptySide] : SIDES.map((side) => childOf(block.origin, side)),
+      );
+    } else {
+      slips.push({ kind: 'unknown', origin, standing, allowed });
+    }
+  }
+}
+
+function misplace(field: Field, belongs: string, destinations: readonly Origin[], role?: Role): void {
+  const { slips, standing } = field.notes;
+  slips.push({ kind: 'misplaced', origin: field.origin, standing, belongs, destinations });
+  if (field.node) field.notes.claimed.add(field.node);
+  if (role && field.isMap) readAmounts(field, role, COMPUTE_KEYS);
+}
+
+/** What cannot be seen may set cpu and memory, so they are unknown rather than absent. */
+export function opened(block: Requirements): Requirements {
+  const fill = (side: Side): ResourceList => {
+    const unknown = (name: string): [string, Amount] => [
+      name,
+      { origin: childOf(block.origin, side, name), text: '', quantity: undefined },
+    ];
+    return new Map([...COMPUTE.map(unknown), ...block[side]]);
+  };
+  return { ...block, open: true, requests: fill('requests'), limits: fill('limits') };
+}

@@ -1,0 +1,95 @@
+import { Field, Notes } from '../../manifest/field';
+import type { SourceFile } from '../../manifest/source-file';
+import { folderOf, nameOf, resolveFrom } from '../../base/paths';
+
+export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+const REMOTE =
+  /^(?:[\w+.-]+:\/\/|git::|[\w.-]+@[\w.-]+[:/]|(?:github\.com|gitlab\.com|bitbucket\.org)[/:])|\?(?:ref|version)=/i;
+const REWRITING_FIELDS = [
+  'patches',
+  'patchesStrategicMerge',
+  'patchesJson6902',
+  'components',
+  'replacements',
+  'transformers',
+  'vars',
+];
+
+export interface Kustomization {
+  readonly file: string;
+  readonly folder: string;
+  readonly component: boolean;
+  readonly namespace: string | undefined;
+  /** Files, and folders with a kustomization of their own. */
+  readonly resources: readonly string[];
+  readonly patches: readonly string[];
+  /** Other YAML that steers the build. */
+  readonly inputs: readonly string[];
+  /** It may change the values of what it lists. */
+  readonly rewrites: boolean;
+  /** Why it cannot be built without the network or a plugin. */
+  readonly obstacle: string | undefined;
+}
+
+export function isKustomizationFile(path: string): boolean {
+  return KUSTOMIZATION_NAMES.includes(nameOf(path));
+}
+
+export function readKustomization({ path, manifests }: SourceFile): Kustomization | undefined {
+  const manifest = manifests.find((placed) => placed.manifest.root?.kind === 'map')?.manifest;
+  if (!manifest) return undefined;
+  const root = new Field(new Notes(manifest), manifest.root);
+  // Flux has a kind of the same name, which people save under the same file name.
+  if (root.get('apiVersion').string()?.includes('fluxcd.io')) return undefined;
+
+  const listed = (...keys: string[]): string[] => keys.flatMap((key) => root.get(key).strings());
+  const pathsIn = (...keys: string[]): string[] =>
+    keys.flatMap((key) =>
+      root
+        .get(key)
+        .items()
+        .flatMap((item) => item.get('path').string() ?? []),
+    );
+  const resources = listed('resources', 'bases', 'components');
+  const patches = [...listed('patchesStrategicMerge', 'patches'), ...pathsIn('patches', 'patchesJson6902')];
+  const inputs = [
+    ...listed('transformers', 'generators', 'validators', 'configurations', 'crds'),
+    ...pathsIn('replacements'),
+  ];
+  const generated = ['configMapGenerator', 'secretGenerator'].flatMap((key) =>
+    root
+      .get(key)
+      .items()
+      .flatMap((item) => [...item.get('files').strings(), ...item.get('envs').strings()]),
+  );
+  const all = [...resources, ...patches, ...inputs, ...generated.map((entry) => entry.replace(/^[\w.-]+=/, ''))];
+  const remote = [...all, root.at(['openapi', 'path']).string() ?? ''].find(
+    (entry) => isPath(entry) && REMOTE.test(entry),
+  );
+
+  const folder = folderOf(path);
+  const local = (entries: string[]): string[] =>
+    entries.filter((entry) => isPath(entry) && !REMOTE.test(entry)).map((entry) => resolveFrom(folder, entry));
+  const inflates = root.get('helmCharts').present || root.get('helmChartInflationGenerator').present;
+  return {
+    file: path,
+    folder,
+    component: root.get('kind').string() === 'Component',
+    namespace: root.get('namespace').string(),
+    resources: local(resources),
+    patches: local(patches),
+    inputs: local(inputs),
+    rewrites: REWRITING_FIELDS.some((key) => root.get(key).items().length > 0),
+    obstacle: remote
+      ? `it needs the remote ${remote}, which is never fetched`
+      : inflates
+        ? 'it inflates Helm charts, which needs a plugin'
+        : undefined,
+  };
+}
+
+/** The same lists also take inline YAML. */
+function isPath(entry: string): boolean {
+  return !entry.includes('\n');
+}

@@ -1,0 +1,44 @@
+import type { Origin } from '../../kubernetes/objects/origin';
+import type { Manifest } from '../../manifest/manifest';
+import { nodeAt } from '../../syntax/tree';
+import { mended, podWith } from '../examples';
+import type { Fix } from '../fix';
+import type { Rule } from '../rule';
+
+export const misplacedKey: Rule = {
+  id: 'misplaced-key',
+  severity: 'error',
+  summary: 'resources, requests, limits or a value is at the wrong depth.',
+  reason:
+    'The order is container, resources, requests or limits, resource name. Indentation that skips or adds a level is valid YAML, which Kubernetes refuses.',
+  example: mended(podWith('limits:', 'memory: 1Gi'), 'memory', '  memory'),
+  *document(manifest) {
+    for (const slip of manifest.slips) {
+      const { origin, standing } = slip;
+      // What is missing from a fragment may be the very level in between.
+      if (standing === 'loose') continue;
+      const key = String(origin.path.at(-1));
+      if (slip.kind === 'misplaced') {
+        const { destinations } = slip;
+        const fixes = (): Fix[] =>
+          destinations.map((into) => moveInto(manifest, origin, into, destinations.length === 1));
+        yield { origin, onKey: true, message: `${key} is not a field here. It belongs ${slip.belongs}.`, fixes };
+      } else if (slip.kind === 'not-a-map') {
+        const advice = /^[\w./-]+:\S/.test(slip.text ?? '')
+          ? 'Put a space after the colon.'
+          : 'Write each entry as name: value, with no dash.';
+        yield { origin, message: `${/^\d+$/.test(key) ? 'This entry' : key} must be a map. ${advice}` };
+      }
+    }
+  },
+};
+
+function moveInto({ root }: Manifest, origin: Origin, { path }: Origin, safe: boolean): Fix {
+  const name = nodeAt(root, [...path, 'name']);
+  const home = name?.kind === 'scalar' ? `container ${name.text}` : String(path.at(-1));
+  return {
+    title: `Move ${String(origin.path.at(-1))} into ${home}`,
+    safe,
+    edits: [{ ...origin, kind: 'move', into: path }],
+  };
+}

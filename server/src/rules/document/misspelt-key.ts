@@ -1,0 +1,36 @@
+import { listed } from '../../kubernetes/units';
+import { nodeAt } from '../../syntax/tree';
+import { mended, podWith } from '../examples';
+import { renameTo } from '../fix';
+import type { Rule } from '../rule';
+
+export const misspeltKey: Rule = {
+  id: 'misspelt-key',
+  severity: 'error',
+  summary: 'A key of a resources block, LimitRange or quota is not one that Kubernetes knows.',
+  reason:
+    'kubectl refuses unknown fields. With validation off they are dropped, and the container runs without the values.',
+  example: mended(podWith('limit: { cpu: 1, memory: 1Gi }'), 'limit', 'limits'),
+  *document({ slips, root }) {
+    for (const slip of slips) {
+      const { origin, standing } = slip;
+      const key = String(origin.path.at(-1));
+      if (slip.kind === 'unknown' && standing !== 'loose') {
+        yield {
+          origin,
+          onKey: true,
+          message: `${key} is not a field here. Kubernetes takes only ${listed(slip.allowed)}.`,
+        };
+      } else if (slip.kind === 'misspelt') {
+        const isTaken = nodeAt(root, [...origin.path.slice(0, -1), slip.meant]) !== undefined;
+        yield {
+          origin,
+          onKey: true,
+          message: `${key} is not a field that Kubernetes knows. Did you mean ${slip.meant}?`,
+          uncertain: standing === 'loose',
+          fixes: () => (isTaken ? [] : [renameTo(origin, slip.meant, standing !== 'loose')]),
+        };
+      }
+    }
+  },
+};

@@ -1,0 +1,51 @@
+// Why a refusal is not certain, in a sentence for the message.
+import { SIDES } from '../kubernetes/objects/amount';
+import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
+import type { Target } from '../targets/target-object';
+import { relativeTo } from '../base/paths';
+import { isCertainLink } from '../targets/policy/effective-policy';
+import type { Finding, Subject } from './rule';
+
+export function withDoubt(finding: Finding, doubt: string | undefined): Finding {
+  return doubt ? { ...finding, message: `${finding.message} ${doubt}`, uncertain: true } : finding;
+}
+
+export function doubtAboutPods({ prediction }: Subject): string | undefined {
+  if (prediction.leastReplicas > 0) return undefined;
+  if (prediction.object.type === 'workload' && prediction.object.paused) return 'That holds once it is resumed.';
+  return prediction.replicas === 0 ? 'It asks for no pods at present.' : 'Its number of replicas is not known here.';
+}
+
+export function doubtAboutLink({ member, setting }: Subject, policy: PolicyObject): string | undefined {
+  const source = setting.definitions.get(policy)?.source;
+  if (setting.partial) return 'The policy has too many differing definitions to try them all.';
+  if (!source || isCertainLink(member, source)) return undefined;
+  const file = relativeTo(source.target.project.root, source.file);
+  return `That ${file} applies here is a guess from the namespace; .kube-headroom.yaml can settle it.`;
+}
+
+/** For a verdict that rests on what LimitRanges do, or do not, fill in. */
+export function doubtAboutDefaults(subject: Subject): string | undefined {
+  const { policy, admission } = subject.prediction;
+  const amounts = admission?.pod.containers.flatMap(({ resources }) =>
+    SIDES.flatMap((side) => [...resources[side].values()]),
+  );
+  const suppliers = policy.limitRanges.filter((range) =>
+    amounts?.some(({ via, origin }) => via === 'limit-range' && origin.document === range.origin.document),
+  );
+  return suppliers.map((range) => doubtAboutLink(subject, range)).find(Boolean);
+}
+
+export function doubtAboutAbsence({ prediction }: Subject): string | undefined {
+  return prediction.policy.rangesUnknown ? 'A LimitRange that could not be read may supply a default.' : undefined;
+}
+
+/** The policy's name, with the context and date when it was imported. */
+export function cite({ setting }: Pick<Subject, 'setting'>, policy: PolicyObject): string {
+  return titleOf(policy) + citeSnapshot(setting.definitions.get(policy)?.source.target);
+}
+
+export function citeSnapshot(target: Target | undefined): string {
+  const header = target?.snapshot;
+  return header ? ` (context ${header.context}${header.date ? `, imported ${header.date.slice(0, 10)}` : ''})` : '';
+}

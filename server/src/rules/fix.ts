@@ -1,0 +1,40 @@
+import type { Origin, SourceDocument } from '../kubernetes/objects/origin';
+import type { Remedy } from '../kubernetes/validation/problem';
+import type { Change } from '../syntax/edit/splice';
+
+export type Edit = Change & { readonly document: SourceDocument };
+
+export interface Fix {
+  readonly title: string;
+  /** Changes no value that Kubernetes accepts today, and guesses no number. */
+  readonly safe: boolean;
+  readonly edits: readonly Edit[];
+}
+
+export const DEFAULT_STARTING_VALUES = {
+  cpuRequest: '100m',
+  memoryRequest: '128Mi',
+  cpuLimit: '1',
+  memoryLimit: '256Mi',
+};
+export type StartingValues = Readonly<typeof DEFAULT_STARTING_VALUES>;
+
+export function set(origin: Origin, value: string | number): Edit {
+  return { ...origin, kind: 'set', value };
+}
+
+export function unsafe(title: string, ...edits: Edit[]): Fix {
+  return { title, safe: false, edits };
+}
+
+export function changeTo(origin: Origin, value: string, safe = false): Fix {
+  return { title: `Change to ${value}`, safe, edits: [{ ...origin, kind: 'correct', value }] };
+}
+
+export function renameTo(origin: Origin, to: string, safe: boolean): Fix {
+  return { title: `Rename to ${to}`, safe, edits: [{ ...origin, kind: 'rename', to }] };
+}
+
+export function fixOf({ title, origin, text }: Remedy): Fix {
+  return unsafe(title, set(origin, text));
+}

@@ -1,0 +1,44 @@
+import { exceeds } from '../../kubernetes/objects/amount';
+import { itemsFor } from '../../kubernetes/admission/defaulting';
+import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
+import { cite } from '../doubts';
+import { mended, rangeWith } from '../examples';
+import type { Finding, Rule, Subject } from '../rule';
+
+export const conflictingDefaults: Rule = {
+  id: 'conflicting-defaults',
+  severity: 'warning',
+  summary: 'Two LimitRanges in one namespace give different defaults.',
+  reason:
+    'The first range that the API server happens to read supplies the value, so equal pods may get different ones.',
+  example: mended(
+    [rangeWith('small', 'default: { memory: 256Mi }'), rangeWith('large', 'default: { memory: 1Gi }')],
+    'default: { memory: 1Gi }',
+    'default: { memory: 256Mi }',
+  ),
+  *alone(subject) {
+    const { object, policy } = subject.prediction;
+    if (object.type !== 'limit-range') return;
+    const others = policy.limitRanges.filter(({ name }) => name !== object.name);
+    for (const item of itemsFor(object, 'Container')) {
+      for (const resource of item.defaultRequest.keys()) {
+        const [conflict] = others.flatMap((other) => [...conflicts(subject, item, other, resource)]);
+        if (conflict) yield conflict;
+      }
+    }
+  },
+};
+
+function* conflicts(subject: Subject, item: LimitRangeItem, other: LimitRange, resource: string): Generator<Finding> {
+  for (const bound of ['default', 'defaultRequest'] as const) {
+    const own = item[bound].get(resource);
+    const theirs = itemsFor(other, 'Container')[0]?.[bound].get(resource);
+    if (!own || !theirs || !(exceeds(own, theirs) || exceeds(theirs, own))) continue;
+    const noun = bound === 'default' ? 'limit' : 'request';
+    yield {
+      origin: own.origin,
+      message: `This makes ${own.text} the default ${resource} ${noun}, and ${cite(subject, other)} makes it ${theirs.text}. Which one a pod gets is not defined.`,
+      related: [{ origin: theirs.origin, message: 'The other default.' }],
+    };
+  }
+}

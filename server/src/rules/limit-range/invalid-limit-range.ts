@@ -1,0 +1,14 @@
+import { policyProblemsOf } from '../../targets/policy/effective-policy';
+import { mended, rangeWith } from '../examples';
+import { findingOf } from '../problems';
+import type { Rule } from '../rule';
+
+export const invalidLimitRange: Rule = {
+  id: 'invalid-limit-range',
+  severity: 'error',
+  summary: 'Kubernetes refuses the LimitRange itself.',
+  reason:
+    'Values must rise in the order min, defaultRequest, default, max, after the range has filled in its own gaps: max alone also sets the default limit and request. Each type may appear once, and type Pod takes no defaults.',
+  example: mended(rangeWith('bounds', 'default: { memory: 2Gi }', 'max: { memory: 1Gi }'), '2Gi', '512Mi'),
+  alone: ({ member: { object } }) => (object.type === 'limit-range' ? policyProblemsOf(object).map(findingOf) : []),
+};

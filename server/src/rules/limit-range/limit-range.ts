@@ -1,0 +1,128 @@
+import type { Amount } from '../../kubernetes/objects/amount';
+import type { Violation } from '../../kubernetes/admission/limit-range';
+import { isWithin, type Origin } from '../../kubernetes/objects/origin';
+import type { Problem } from '../../kubernetes/validation/problem';
+import { display } from '../../kubernetes/units';
+import {
+  cite,
+  doubtAboutAbsence,
+  doubtAboutDefaults,
+  doubtAboutLink,
+  doubtAboutPods,
+  withDoubt,
+} from '../doubts';
+import { mended, podWith, rangeWith } from '../examples';
+import { fixOf, type Fix, type StartingValues } from '../fix';
+import { moveIntoRange } from './into-range';
+import { heaviestValue, nameOrigin } from '../places';
+import type { Finding, Rule, Subject } from '../rule';
+import { addMissingRequests } from '../pod/supply-values';
+
+export const limitRange: Rule = {
+  id: 'limit-range',
+  severity: 'error',
+  summary: 'A LimitRange refuses the pod or the claim.',
+  reason:
+    "A value is outside the range's min, max or ratio, or clashes with a default that the range injects. The classic case is a request above the default limit. kubectl apply accepts such a Deployment; its pods are refused later, in the ReplicaSet's events.",
+  example: mended(
+    [rangeWith('bounds', 'default: { cpu: 500m, memory: 512Mi }'), podWith('requests: { cpu: 700m }', 'limits: {}')],
+    '{}',
+    '{ cpu: 700m }',
+  ),
+  *alone(subject) {
+    const { admission, claimViolations } = subject.prediction;
+    for (const problem of admission?.injectedProblems ?? []) yield describeInjected(subject, problem);
+    for (const violation of [...(admission?.violations ?? []), ...claimViolations])
+      yield describeViolation(subject, violation);
+  },
+};
+
+function describeInjected(subject: Subject, problem: Problem): Finding {
+  const { object, policy, admission } = subject.prediction;
+  const { resource = '', against, remedies = [] } = problem;
+  const isInRange = (origin: Origin): boolean => policy.limitRanges.some((range) => isWithin(origin, range.origin));
+  const injected = [problem.origin, against?.origin].find((origin) => origin && isInRange(origin));
+  const range =
+    policy.limitRanges.find(({ origin }) => injected && isWithin(injected, origin)) ?? policy.limitRanges[0];
+  const source = range ? cite(subject, range) : 'a LimitRange';
+  const container = admission?.pod.containers.find(({ origin }) =>
+    remedies.some((remedy) => isWithin(remedy.origin, origin)),
+  );
+  const isTrap = problem.code === 'above-limit' && against?.via === 'limit-range' && !isInRange(problem.origin);
+  const isAboveMax = admission?.violations.some((one) => one.resource === resource && one.bound === 'max');
+  const message = isTrap
+    ? `${problem.message.replace(/its limit of .*/, '')}the default limit of ${against.text} that ${source} injects, so the pod is refused.${isAboveMax ? '' : ` Set a ${resource} limit too.`}`
+    : `With the defaults that ${source} injects, the pod is refused. ${problem.message}`;
+  const finding = {
+    origin: isInRange(problem.origin) ? (container?.origin ?? nameOrigin(object)) : problem.origin,
+    onKey: problem.onKey && !isInRange(problem.origin),
+    message,
+    related: injected ? [{ origin: injected, message: 'The default comes from here.' }] : [],
+    fixes: () => remedies.filter(({ origin }) => !isInRange(origin)).map(fixOf),
+  };
+  return withDoubt(finding, doubtAboutDefaults(subject) ?? doubtAboutPods(subject) ?? doubtAboutAbsence(subject));
+}
+
+function describeViolation(subject: Subject, violation: Violation): Finding {
+  const { range, allowed, bound, actual } = violation;
+  const amount = offendingAmount(subject, violation);
+  const isInjected = amount?.via === 'limit-range';
+  const finding = {
+    origin: amount && !isInjected ? amount.origin : holderOf(subject, violation),
+    message: messageOf(cite(subject, range), violation, amount),
+    related: [
+      { origin: allowed.origin, message: `The ${bound} is set here.` },
+      ...(isInjected ? [{ origin: amount.origin, message: 'The default comes from here.' }] : []),
+    ],
+    fixes: (starting: StartingValues) => [
+      ...supplyAbsent(subject, violation, starting),
+      ...moveIntoRange(subject, violation),
+    ],
+  };
+  const isClaim = violation.subject === 'PersistentVolumeClaim';
+  const restsOnDefaults =
+    !isClaim && (!actual || isInjected || violation.subject === 'Pod' || bound === 'maxLimitRequestRatio');
+  const doubt =
+    doubtAboutLink(subject, range) ??
+    doubtAboutPods(subject) ??
+    (restsOnDefaults ? (doubtAboutDefaults(subject) ?? doubtAboutAbsence(subject)) : undefined) ??
+    (isClaim && violation.claim.ephemeral ? 'The pod is created, and stays Pending without its volume.' : undefined);
+  return withDoubt(finding, doubt);
+}
+
+function supplyAbsent(subject: Subject, violation: Violation, starting: StartingValues): Fix[] {
+  if (violation.actual || violation.subject === 'PersistentVolumeClaim') return [];
+  const container =
+    violation.subject === 'Container' ? violation.container : subject.prediction.admission?.pod.containers.at(-1);
+  return container ? [addMissingRequests(subject, container, starting)] : [];
+}
+
+function offendingAmount({ prediction }: Subject, violation: Violation): Amount | undefined {
+  const { side, resource } = violation;
+  if (violation.subject === 'Container') return violation.container.resources[side].get(resource);
+  if (violation.subject === 'PersistentVolumeClaim') return violation.claim.requests.get(resource);
+  return prediction.admission && heaviestValue(prediction.admission.pod, side, resource)?.amount;
+}
+
+function holderOf({ prediction }: Subject, violation: Violation): Origin {
+  if (violation.subject === 'Container') return violation.container.origin;
+  return violation.subject === 'Pod' ? nameOrigin(prediction.object) : violation.claim.origin;
+}
+
+function messageOf(
+  range: string,
+  { subject, bound, allowed, resource, side, actual }: Violation,
+  amount: Amount | undefined,
+): string {
+  const holder = { Container: 'container', Pod: 'pod', PersistentVolumeClaim: 'claim' }[subject];
+  const noun = `${resource} ${side === 'requests' ? 'request' : 'limit'}`;
+  const isRatio = bound === 'maxLimitRequestRatio';
+  if (!actual || (isRatio && actual.nanos === 0n)) {
+    return `${range} sets a ${bound} for ${resource}, so each ${holder} needs a ${noun}${isRatio ? ' above 0' : ''}.`;
+  }
+  const adjective = subject === 'Pod' ? "pod's total " : amount?.via === 'limit-range' ? 'default ' : '';
+  const value = `The ${adjective}${noun} of ${subject === 'Pod' || !amount ? display(resource, actual) : amount.text}`;
+  if (isRatio) return `${value} is more than ${allowed.text} times the request, the most that ${range} allows.`;
+  const relation = bound === 'min' ? 'below the minimum' : 'above the maximum';
+  return `${value} is ${relation} of ${allowed.text} that ${range} sets for a ${holder}.`;
+}

@@ -1,0 +1,27 @@
+import { hasPodLevelValues } from '../../kubernetes/objects/pod';
+import { classify } from '../../kubernetes/admission/qos';
+import { mended, pod, resources } from '../examples';
+import { unsafe } from '../fix';
+import type { Rule } from '../rule';
+
+export const emptyPodResources: Rule = {
+  id: 'empty-pod-resources',
+  severity: 'warning',
+  summary: 'An empty pod-level resources block makes the pod BestEffort.',
+  reason:
+    "Where a pod has a resources block of its own, even an empty one, Kubernetes takes the QoS class from it alone and ignores the containers' values.",
+  example: mended(pod(resources('limits: { cpu: 1, memory: 1Gi }'), ['resources: {}']), '  resources: {}\n', ''),
+  *alone({ prediction }) {
+    const stored = prediction.admission?.pod;
+    if (!stored?.resources || hasPodLevelValues(stored)) return;
+    const otherwise = classify({ ...stored, resources: undefined }).class;
+    if (otherwise === 'BestEffort') return;
+    const { origin } = stored.resources;
+    yield {
+      origin,
+      onKey: true,
+      message: `This empty pod-level block makes the pod BestEffort, whatever its containers ask for.${otherwise ? ` Without it the pod is ${otherwise}.` : ''}`,
+      fixes: () => [unsafe('Remove the empty block', { ...origin, kind: 'remove' })],
+    };
+  },
+};

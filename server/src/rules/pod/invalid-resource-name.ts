@@ -1,0 +1,46 @@
+import type { Problem } from '../../kubernetes/validation/problem';
+import { CONTAINER_RESOURCES, isContainerResource } from '../../kubernetes/objects/resource-names';
+import { nearMiss } from '../../manifest/near-miss';
+import { mended, podWith } from '../examples';
+import { renameTo } from '../fix';
+import { findingOf, problemsOfKind } from '../problems';
+import type { Finding, Rule } from '../rule';
+
+const SYNONYMS = new Map([
+  ['mem', 'memory'],
+  ['ram', 'memory'],
+  ['cores', 'cpu'],
+  ['storage', 'ephemeral-storage'],
+  ['disk', 'ephemeral-storage'],
+  ['gpu', 'nvidia.com/gpu'],
+  ['gpus', 'nvidia.com/gpu'],
+]);
+
+export const invalidResourceName: Rule = {
+  id: 'invalid-resource-name',
+  severity: 'error',
+  summary: 'A container asks for something that is not a resource.',
+  reason:
+    'The names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',
+  example: mended(podWith('limits: { cpu: 1, memroy: 1Gi }'), 'memroy', 'memory'),
+  alone: problemsOfKind('name', withSuggestion),
+  value({ role, key, standing, amount: { origin } }) {
+    if (role !== 'overhead' || standing !== 'whole' || isContainerResource(key)) return undefined;
+    return withSuggestion({
+      code: 'name',
+      origin,
+      onKey: true,
+      resource: key,
+      message: `${key} is not a resource name.`,
+    });
+  },
+};
+
+function withSuggestion(problem: Problem): Finding {
+  const { resource = '', origin } = problem;
+  const synonym = SYNONYMS.get(resource.toLowerCase());
+  const meant = synonym ?? nearMiss(resource, CONTAINER_RESOURCES);
+  if (!meant) return findingOf(problem);
+  const message = `${resource} is not a resource name. Did you mean ${meant}?`;
+  return { origin, onKey: true, message, fixes: () => [renameTo(origin, meant, synonym === undefined)] };
+}

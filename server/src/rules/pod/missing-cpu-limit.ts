@@ -1,0 +1,13 @@
+import { mended, podWith } from '../examples';
+import { missingLimitOf } from './missing-limit';
+import type { Rule } from '../rule';
+
+export const missingCpuLimit: Rule = {
+  id: 'missing-cpu-limit',
+  severity: 'off',
+  summary: 'A container has no CPU limit.',
+  reason:
+    'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams leave it out on purpose.',
+  example: mended(podWith('requests: { cpu: 100m }', 'limits: { memory: 256Mi }'), 'memory', 'cpu: 1, memory'),
+  alone: missingLimitOf('cpu', 'it can use all idle CPU on the node'),
+};

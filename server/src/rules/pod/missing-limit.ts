@@ -1,0 +1,21 @@
+import type { ComputeResource } from '../../kubernetes/objects/resource-names';
+import type { Finding, Subject } from '../rule';
+import { judgedContainers, lacking, supply } from './supply-values';
+
+export function missingLimitOf(resource: ComputeResource, consequence: string): (subject: Subject) => Finding[] {
+  return (subject) =>
+    judgedContainers(subject)
+      .filter((container) => lacking(subject, container, 'limits').includes(resource))
+      .map((container) => {
+        const finding: Finding = {
+          origin: container.origin,
+          block: container.resources.origin,
+          message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
+          fixes: (starting) => [
+            supply(`Add a ${resource} limit`, subject, container, [{ side: 'limits', resource }], starting),
+          ],
+          excusing: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),
+        };
+        return finding;
+      });
+}

@@ -1,0 +1,125 @@
+import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
+import { childOf } from '../../kubernetes/objects/origin';
+import type { Container } from '../../kubernetes/objects/pod';
+import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
+import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
+import { listed, spell } from '../../kubernetes/units';
+import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
+import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
+import type { Subject } from '../rule';
+
+export interface Need {
+  readonly side: Side;
+  readonly resource: ComputeResource;
+}
+
+interface Choice extends Need {
+  readonly text: string;
+}
+
+/** The compute resources for which neither the container nor its pod has a value, after defaults. */
+export function lacking({ prediction }: Subject, container: Container, side: Side): ComputeResource[] {
+  const podLevel = prediction.admission?.pod.resources?.[side];
+  return COMPUTE.filter((resource) => !container.resources[side].has(resource) && !podLevel?.has(resource));
+}
+
+/** The stored containers of a workload that holds its own pod template, where it can be known what they lack. */
+export function judgedContainers({ prediction: { object, admission, policy } }: Subject): readonly Container[] {
+  return object.type === 'workload' && object.pod && admission && !policy.rangesUnknown ? admission.pod.containers : [];
+}
+
+export function startingValue(starting: StartingValues, { side, resource }: Need): bigint {
+  return quantityOf(starting[`${resource}${side === 'requests' ? 'Request' : 'Limit'}`])?.nanos ?? 0n;
+}
+
+export function addMissingRequests(subject: Subject, container: Container, starting: StartingValues): Fix {
+  const injected = COMPUTE.filter((resource) => container.resources.requests.get(resource)?.via === 'limit-range');
+  const missing = lacking(subject, container, 'requests');
+  const needs = [...missing, ...injected].map((resource): Need => ({ side: 'requests', resource }));
+  return supply(
+    missing.length > 0 ? 'Add missing requests' : 'Add missing limits',
+    subject,
+    container,
+    needs,
+    starting,
+  );
+}
+
+/** Writes the wanted values, and with them all that policy requires of the container. */
+export function supply(
+  action: string,
+  subject: Subject,
+  container: Container,
+  wanted: readonly Need[],
+  starting: StartingValues,
+): Fix {
+  const needs = [...wanted, ...requiredOf(subject, container)];
+  const choices = COMPUTE.flatMap((resource) => {
+    const sides = SIDES.filter((side) => needs.some((need) => need.side === side && need.resource === resource));
+    // No value is sure to suit a partner that cannot be read.
+    const isBlind = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
+    return sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, starting) : [];
+  }).sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
+  const isMixed = new Set(choices.map(({ side }) => side)).size > 1;
+  const values = choices.map(
+    ({ side, resource, text }) => `${resource}${isMixed ? ` ${side.slice(0, -1)}` : ''} ${text}`,
+  );
+  const lead = action.startsWith('Add a ') && choices.length > 1 ? 'Add missing values' : action;
+  const edits = choices.map(({ side, resource, text }): Edit =>
+    set(childOf(container.resources.origin, side, resource), text),
+  );
+  return unsafe(`${lead} to ${container.name}: ${listed(values)}`, ...edits);
+}
+
+/** The absent values for which a quota or a LimitRange refuses the pod. */
+function requiredOf({ prediction: { admission } }: Subject, container: Container): Need[] {
+  const byRanges = (admission?.violations ?? []).flatMap((violation): Need[] => {
+    const { actual, bound, resource } = violation;
+    const isItsOwn = violation.subject !== 'Container' || violation.container === container;
+    if (actual || !isItsOwn || !isCompute(resource)) return [];
+    const sides = bound === 'maxLimitRequestRatio' ? SIDES : [violation.side];
+    return sides.filter((side) => !container.resources[side].has(resource)).map((side) => ({ side, resource }));
+  });
+  return [...byRanges, ...(admission?.omissions.filter((omission) => omission.container === container) ?? [])];
+}
+
+function choose(
+  subject: Subject,
+  container: Container,
+  resource: ComputeResource,
+  sides: readonly Side[],
+  starting: StartingValues,
+): Choice[] {
+  const { min, max, ratio: ownRatio } = boundsOf(subject, 'Container', resource);
+  const podRatio = boundsOf(subject, 'Pod', resource).ratio;
+  const ratio = ownRatio === undefined ? podRatio : smallest(ownRatio, podRatio);
+  const floor = (side: Side): bigint => largest(shortOfPodMinimum(subject, container, side, resource), min);
+  const containers = subject.prediction.admission?.pod.containers ?? [];
+  const shareOfRoom = (side: Side): bigint | undefined => {
+    const sharers = containers.filter(({ resources }) => !resources[side].has(resource)).length;
+    const room = roomPerPod(subject, side, resource);
+    return room && roundedDown(resource, room / BigInt(Math.max(1, sharers)));
+  };
+  const held = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
+  const start = (side: Side): bigint => startingValue(starting, { side, resource });
+
+  let [request, limit] = [held('requests'), held('limits')];
+  if (sides.includes('limits')) {
+    // A limit with no request becomes the request too.
+    const asRequest = request === undefined && !sides.includes('requests') ? shareOfRoom('requests') : undefined;
+    const ceiling = smallest(
+      start('limits'),
+      max,
+      shareOfRoom('limits'),
+      asRequest,
+      greatestLimit(resource, request, ratio),
+    );
+    limit = largest(ceiling, floor('limits'), request ?? floor('requests'));
+  }
+  if (sides.includes('requests')) {
+    const ceiling = smallest(start('requests'), limit, max, shareOfRoom('requests'));
+    request ??= largest(ceiling, floor('requests'), leastRequest(resource, limit, ratio));
+  }
+  const chosen = { requests: request, limits: limit };
+  return sides.map((side) => ({ side, resource, text: spell(resource, chosen[side] ?? 0n) }));
+}

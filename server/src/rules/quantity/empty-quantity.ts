@@ -1,0 +1,26 @@
+import { isCompute } from '../../kubernetes/objects/resource-names';
+import { spell } from '../../kubernetes/units';
+import { mended, podWith } from '../examples';
+import { set, unsafe, type Fix, type StartingValues } from '../fix';
+import type { Rule } from '../rule';
+import { startingValue } from '../pod/supply-values';
+
+export const emptyQuantity: Rule = {
+  id: 'empty-quantity',
+  severity: 'warning',
+  summary: 'A value is empty, or a unit with no number.',
+  reason:
+    'Kubernetes reads it as 0, which is not the same as absent: no default fills it in. It is often what a template leaves when a variable is unset.',
+  example: mended(podWith('limits: { cpu: 1, memory: Mi }'), 'Mi', '512Mi'),
+  value({ state, form, key, role, amount: { origin, text } }) {
+    if (state !== 'known' || (form !== 'null' && /^\s*[+-]?\.?\d/.test(text))) return undefined;
+    const fixes = (starting: StartingValues): Fix[] => {
+      const removal = unsafe(`Remove ${key}`, { ...origin, kind: 'remove' });
+      if (!isCompute(key) || (role !== 'requests' && role !== 'limits')) return [removal];
+      const value = spell(key, startingValue(starting, { side: role, resource: key }));
+      return [unsafe(`Set ${key} to ${value}`, set(origin, value)), removal];
+    };
+    const fault = form === 'null' ? `${key} has no value` : `${key}: ${text} has no number`;
+    return { origin, message: `${fault}, so Kubernetes reads it as 0.`, fixes };
+  },
+};

@@ -1,0 +1,24 @@
+import type { Role } from '../../manifest/manifest';
+import { mended, podWith } from '../examples';
+import { changeTo } from '../fix';
+import type { Rule } from '../rule';
+
+// The API server checks no sign in a LimitRange, and a claim has a rule of its own.
+const SIGN_CHECKED: readonly Role[] = ['requests', 'limits', 'overhead', 'size-limit', 'hard', 'node'];
+
+export const negativeQuantity: Rule = {
+  id: 'negative-quantity',
+  severity: 'error',
+  summary: 'A quantity is below zero.',
+  reason: 'Kubernetes refuses it. -1 does not mean unlimited: for no limit, leave the key out.',
+  example: mended(podWith('limits: { cpu: -1, memory: 1Gi }'), '-1', '1'),
+  value({ amount: { origin, quantity, text }, key, role, standing }) {
+    if (!quantity || quantity.nanos >= 0n || !SIGN_CHECKED.includes(role)) return undefined;
+    return {
+      origin,
+      message: `${key}: ${text} is negative, which Kubernetes refuses. For no bound, leave the key out.`,
+      uncertain: standing === 'loose',
+      fixes: () => [changeTo(origin, text.trim().slice(1))],
+    };
+  },
+};

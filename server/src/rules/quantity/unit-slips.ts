@@ -1,0 +1,64 @@
+import { MEBI, UNIT, type Quantity } from '../../kubernetes/quantity';
+import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
+import { counted, exactNumber, listed } from '../../kubernetes/units';
+import type { Value } from '../../manifest/manifest';
+
+export interface UnitSlip {
+  /** Completes "memory: 512m is". */
+  readonly meaning: string;
+  readonly meant: readonly string[];
+}
+
+const NUMBER_AND_SUFFIX = /^\s*\+?([\d.]+)([a-zA-Z]{0,2})\s*$/;
+
+/** The quantity of a positive value that a person chose, and that has a unit. */
+export function chosenQuantity({ amount, role, state }: Value): Quantity | undefined {
+  const isChosen = state === 'known' && role !== 'node' && role !== 'maxLimitRequestRatio';
+  return isChosen && amount.quantity && amount.quantity.nanos > 0n ? amount.quantity : undefined;
+}
+
+export function partsOf({ amount }: Value): { number: string; suffix: string } | undefined {
+  const [, number, suffix = ''] = NUMBER_AND_SUFFIX.exec(amount.text) ?? [];
+  return number === undefined ? undefined : { number, suffix };
+}
+
+export function unitSlipOf(value: Value): UnitSlip | undefined {
+  const quantity = chosenQuantity(value);
+  if (!quantity) return undefined;
+  if (value.resource === 'cpu') return quantity.nanos >= 100n * UNIT ? cpuSlip(value, quantity) : undefined;
+  return isMeasuredInBytes(value.resource) && quantity.nanos < MEBI ? byteSlip(value, quantity) : undefined;
+}
+
+export function describeSlip({ key, amount }: Value, { meaning, meant }: UnitSlip): string {
+  return `${key}: ${amount.text} is ${meaning}. Did you mean ${listed(meant, 'or')}?`;
+}
+
+function cpuSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
+  const { number, suffix } = partsOf(value) ?? {};
+  if (number === undefined) return undefined;
+  const cores = `${exactNumber(nanos)} cores`;
+  if (suffix === 'M') return { meaning: `${cores}, because M means millions`, meant: [`${number}m`] };
+  if (suffix && suffix !== 'k') {
+    const meant = suffix.startsWith('G') ? number : `${number}m`;
+    return { meaning: `${cores}, because ${suffix} is a unit for memory`, meant: [meant] };
+  }
+  // A namespace may have hundreds of cores, and a few machines have 128 or 192.
+  const isCeiling = value.role === 'hard' || value.role === 'max';
+  if (suffix === 'k' && !isCeiling && value.standing === 'whole')
+    return { meaning: `${cores}, because k means thousands`, meant: [number] };
+  const isLikeMillicores = nanos % (50n * UNIT) === 0n || nanos >= 256n * UNIT;
+  return !suffix && !isCeiling && isLikeMillicores
+    ? { meaning: `${cores}, not millicores`, meant: [`${number}m`] }
+    : undefined;
+}
+
+function byteSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
+  const { number, suffix } = partsOf(value) ?? {};
+  const bytes = counted(nanos, 'byte');
+  if (suffix === 'm') return { meaning: `${bytes}, because m means thousandths`, meant: [`${number ?? ''}Mi`] };
+  // A minimum of one byte is a way to say "anything but nothing".
+  if (number === undefined || suffix || (value.role === 'min' && nanos === UNIT)) return undefined;
+  const isGibibytes = Number(number) < (value.resource === 'storage' || value.role === 'hard' ? 1000 : 32);
+  const units = isGibibytes ? ['Gi', 'Mi'] : ['Mi'];
+  return { meaning: `${bytes}, because it has no unit`, meant: units.map((unit) => number + unit) };
+}

@@ -1,0 +1,47 @@
+import { titleOf } from '../../kubernetes/objects/objects';
+import { isOfType } from '../../targets/target-object';
+import { cite, doubtAboutLink, withDoubt } from '../doubts';
+import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
+import { set, unsafe } from '../fix';
+import { chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './overruns';
+import { subjectOf, type Rule } from '../rule';
+
+export const hpaExceedsQuota: Rule = {
+  id: 'hpa-exceeds-quota',
+  severity: 'warning',
+  summary: "An autoscaler's maximum does not fit the quota.",
+  reason:
+    'The autoscaler asks for the pods just when the load needs them, and the quota refuses them. Other workloads are counted at their usual size.',
+  example: mended(
+    [quotaWith('{ requests.cpu: 4 }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }'), autoscalerWith(10)],
+    'maxReplicas: 10',
+    'maxReplicas: 4',
+  ),
+  *together(subject) {
+    const { member, forecast } = subject;
+    if (!isOfType(member, 'autoscaler')) return;
+    const { max, min } = member.object;
+    const { value: most, origin } = max;
+    if (most === undefined || !max.written) return;
+    const definitions = forecast.scaledBy(member).map((scaled) => {
+      const workload = subjectOf(scaled, subject);
+      return {
+        workload,
+        overruns: overrunsOf(workload, most, 'lasting').filter(({ demand }) => demand.each.nanos > 0n),
+      };
+    });
+    const [first] = definitions;
+    const overrun = first && tightestOf(first.overruns);
+    if (!overrun || definitions.some(({ overruns }) => overruns.length === 0)) return;
+    const { quota, key, each, hard } = overrun.demand;
+    const fitting = replicasThatFit(overrun);
+    const lower = unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting));
+    const finding = {
+      origin,
+      message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.member.object)}: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
+      related: quotaLines(first.overruns),
+      fixes: () => [...(fitting >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
+    };
+    yield withDoubt(finding, doubtAboutLink(first.workload, quota));
+  },
+};

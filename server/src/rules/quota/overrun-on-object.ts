@@ -1,0 +1,102 @@
+import { demanded } from '../../kubernetes/quota/charges';
+import { titleOf } from '../../kubernetes/objects/objects';
+import type { Origin } from '../../kubernetes/objects/origin';
+import { resourceOfKey } from '../../kubernetes/quota/keys';
+import { groupOf } from '../../capacity/totals-index';
+import { cite, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
+import type { Fix } from '../fix';
+import {
+  amountOfKey,
+  chargeOf,
+  nounForPods,
+  overrunsOf,
+  quotaLines,
+  raiseQuota,
+  replicasThatFit,
+  tightestOf,
+  type Overrun,
+} from './overruns';
+import { heaviestValue, nameOrigin } from '../places';
+import type { Finding, Subject } from '../rule';
+import { scaleTo } from '../scale';
+
+/** The finding on an object that does not fit a quota, alone or with the others. */
+export function overrunOnObject(subject: Subject): { finding: Finding; overruns: Overrun[] } | undefined {
+  const { member, prediction } = subject;
+  if (member.object.uncharged) return undefined;
+  // With an unknown count, one pod that does not fit is worth a warning.
+  const replicas = prediction.replicas ?? 1;
+  const together = overrunsOf(subject, replicas, 'all');
+  if (together.length === 0) return undefined;
+  const alone = overrunsOf(subject, replicas, 'alone');
+  const doubtOf = (overrun: Overrun): string | undefined =>
+    doubtAboutCharge(subject, overrun) ?? (alone.length > 0 ? undefined : doubtAboutSum(subject, overrun));
+  const overruns = alone.length > 0 ? alone : together;
+  const overrun = tightestOf(overruns.filter((one) => !doubtOf(one))) ?? tightestOf(overruns);
+  if (!overrun) return undefined;
+  const finding: Finding = {
+    origin: placeOf(subject, overrun),
+    message: alone.length > 0 ? aloneMessage(subject, overrun) : sumMessage(subject, overrun, replicas),
+    latent: prediction.refused,
+    related: quotaLines(together),
+    fixes: () => [
+      ...scaleDown(subject, together),
+      ...(alone.length > 0 ? scaleDown(subject, alone) : []),
+      raiseQuota(together),
+    ],
+  };
+  return { finding: withDoubt(finding, doubtOf(overrun)), overruns };
+}
+
+function doubtAboutCharge(subject: Subject, { demand, hard }: Overrun): string | undefined {
+  const isOfPods = demand.once.nanos <= hard && demand.each.nanos > 0n;
+  const isEphemeral = demand.claims.length > 0 && demand.claims.every(({ ephemeral }) => ephemeral);
+  return (
+    doubtAboutLink(subject, demand.quota) ??
+    (isOfPods ? (doubtAboutPods(subject) ?? doubtAboutDefaults(subject)) : undefined) ??
+    (isEphemeral ? 'The pods are created, and stay Pending without their volumes.' : undefined)
+  );
+}
+
+function doubtAboutSum(
+  { member, setting, prediction }: Subject,
+  { demand, ledger, hard }: Overrun,
+): string | undefined {
+  const source = setting.definitions.get(demand.quota)?.source;
+  const group = source && groupOf(member, source, prediction);
+  const isCertain = group !== undefined && ledger.groupTotal(group, demand.key) > hard;
+  return isCertain ? undefined : 'That holds only if they are all in one cluster at the same time.';
+}
+
+function placeOf({ prediction: { object, admission } }: Subject, overrun: Overrun): Origin {
+  const { key, claims, each } = overrun.demand;
+  const claim = object.type === 'claim' ? object.spec : claims[0];
+  const isTooMany = object.type === 'workload' && object.replicas.written && (object.replicas.value ?? 0) > 1;
+  if (isTooMany && each.nanos > 0n && each.nanos <= overrun.hard) return object.replicas.origin;
+  const resource = resourceOfKey(key);
+  const inPod = admission && heaviestValue(admission.pod, key.startsWith('limits.') ? 'limits' : 'requests', resource);
+  return (resource === 'storage' ? claim?.requests.get(resource) : inPod?.amount)?.origin ?? nameOrigin(object);
+}
+
+function aloneMessage(subject: Subject, overrun: Overrun): string {
+  const { object, replicas = 1 } = subject.prediction;
+  const { quota, key, hard, each, once } = overrun.demand;
+  const allows = `${cite(subject, quota)} allows ${key}: ${hard.text}`;
+  if (each.nanos === 0n) return `${titleOf(object)} is refused: it ${chargeOf(key, once)}, and ${allows}.`;
+  const charge = chargeOf(key, each);
+  if (object.type === 'workload' && object.shape === 'pod') return `The pod is refused: it ${charge}, and ${allows}.`;
+  if (subject.prediction.replicas === undefined) return `No pod can be created: each ${charge}, and ${allows}.`;
+  const fitting = replicasThatFit(overrun);
+  const share = `${fitting === 0 ? '' : each.exact ? 'Only ' : 'At most '}${fitting} of ${replicas}`;
+  return `${share} ${nounForPods(object, replicas)} can be created: each ${charge}, and ${allows}.`;
+}
+
+function sumMessage(subject: Subject, { demand, others }: Overrun, replicas: number): string {
+  const { quota, key, hard } = demand;
+  const own = amountOfKey(key, demanded(demand, replicas).nanos);
+  return `${cite(subject, quota)} allows ${key}: ${hard.text}, but this needs ${own} and other objects need ${amountOfKey(key, others)}.`;
+}
+
+function scaleDown(subject: Subject, overruns: readonly Overrun[]): Fix[] {
+  return scaleTo(subject, Math.min(...overruns.map(replicasThatFit)));
+}

@@ -1,0 +1,90 @@
+import type { Total } from '../../kubernetes/objects/amount';
+import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/quota/charges';
+import { titleOf, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
+import { roundUp } from '../../kubernetes/quantity';
+import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
+import { display, listed, naturalStep, spell } from '../../kubernetes/units';
+import type { Ledger } from '../../capacity/totals';
+import { set, unsafe, type Fix } from '../fix';
+import type { Remark, Subject } from '../rule';
+
+/** A line of a quota that has too little room for an object. */
+export interface Overrun {
+  readonly demand: Demand;
+  readonly ledger: Ledger;
+  readonly hard: bigint;
+  /** What the line would have to allow. */
+  readonly needed: bigint;
+  /** What other objects take of it. */
+  readonly others: bigint;
+}
+
+export type Company = 'alone' | 'lasting' | 'all';
+
+/** The lines that overflow with this many replicas. Of a quota with rival definitions, only if each overflows. */
+export function overrunsOf(subject: Subject, replicas: number, company: Company): Overrun[] {
+  const { prediction, setting, member, sums } = subject;
+  if (prediction.demands.length === 0) return [];
+  const under = (quota: ResourceQuota, demands: readonly Demand[]): Overrun[] => {
+    const overruns: Overrun[] = [];
+    const ledger = sums.underQuota(member, quota);
+    for (const demand of demands) {
+      const hard = demand.hard.quantity?.nanos;
+      const own = demand.quota === quota ? demanded(demand, replicas).nanos : 0n;
+      if (hard === undefined || own <= 0n) continue;
+      const isAlone = company === 'alone' || prediction.adopted;
+      const others = isAlone ? 0n : ledger.others(member, demand.key, company === 'lasting');
+      if (own + others > hard) overruns.push({ demand, ledger, hard, needed: own + others, others });
+    }
+    return overruns;
+  };
+  return prediction.policy.quotas.flatMap((quota) => {
+    const overruns = under(quota, prediction.demands);
+    const overflows = (rival: ResourceQuota): boolean =>
+      under(rival, demandsOn(rival, prediction.object, prediction.admission)).length > 0;
+    const rivals = overruns.length > 0 ? (setting.definitions.get(quota)?.rivals ?? []) : [];
+    return rivals.every((rival) => rival.type !== 'quota' || overflows(rival)) ? overruns : [];
+  });
+}
+
+export function replicasThatFit({ demand, hard, others }: Overrun): number {
+  return replicasWithin(demand, hard - others);
+}
+
+export function tightestOf(overruns: readonly Overrun[]): Overrun | undefined {
+  return overruns.toSorted((left, right) => replicasThatFit(left) - replicasThatFit(right))[0];
+}
+
+export function amountOfKey(key: string, nanos: bigint): string {
+  return display(resourceOfKey(key), { nanos, binary: false });
+}
+
+export function nounForPods(object: KubernetesObject, pods: number): string {
+  return (object.type === 'workload' && object.shape === 'replicated' ? 'replica' : 'pod') + (pods === 1 ? '' : 's');
+}
+
+/** "requests 250m cpu", to follow "each pod". */
+export function chargeOf(key: string, { nanos, exact }: Total): string {
+  const amount = `${exact ? '' : 'at least '}${amountOfKey(key, nanos)}`;
+  const resource = resourceOfKey(key);
+  const charged = chargeKey(key) ?? key;
+  if (charged.startsWith('limits.')) return `has a ${resource} limit of ${amount}`;
+  return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts ${amount} towards ${key}`;
+}
+
+export function quotaLines(overruns: readonly Overrun[]): Remark[] {
+  return overruns.map(({ demand: { quota, key, hard }, needed }) => ({
+    origin: hard.origin,
+    message: `${titleOf(quota)} has ${key}: ${hard.text}. All that it governs would need ${amountOfKey(key, needed)}.`,
+  }));
+}
+
+export function raiseQuota(lines: readonly { demand: Pick<Demand, 'quota' | 'key' | 'hard'>; needed: bigint }[]): Fix {
+  const raised = lines.map(({ demand, needed }) => {
+    const resource = resourceOfKey(demand.key);
+    return { ...demand, text: spell(resource, roundUp({ nanos: needed, binary: false }, naturalStep(resource)).nanos) };
+  });
+  const quotas = listed([...new Set(raised.map(({ quota }) => titleOf(quota)))]);
+  const title = `Raise ${quotas} to ${listed(raised.map(({ key, text }) => `${key}: ${text}`))}`;
+  return unsafe(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
+}

@@ -1,0 +1,24 @@
+import { isOfType } from '../../targets/target-object';
+import { mended, deploymentWith, quotaWith } from '../examples';
+import { overrunOnObject } from './overrun-on-object';
+import { overrunsOnQuota } from './overrun-on-quota';
+import type { Rule } from '../rule';
+
+export const quotaExceeded: Rule = {
+  id: 'quota-exceeded',
+  severity: 'error',
+  summary: 'A quota has no room for an object, or for some of its pods.',
+  reason:
+    'Kubernetes creates pods until a key runs out and refuses the rest. Where only the sum of several objects is too much, this is an error if they are long-running and share a file or a rendered or configured target, and otherwise a warning.',
+  example: mended(
+    [quotaWith('{ requests.cpu: 2 }'), deploymentWith(8, '{ cpu: 1, memory: 1Gi }')],
+    'requests.cpu: 2',
+    'requests.cpu: 10',
+  ),
+  *together(subject) {
+    const { member } = subject;
+    if (isOfType(member, 'quota')) yield* overrunsOnQuota(subject, member);
+    const finding = overrunOnObject(subject)?.finding;
+    if (finding) yield finding;
+  },
+};

@@ -1,0 +1,42 @@
+import { listed } from '../../kubernetes/units';
+import { groupBy } from '../../base/collections';
+import { cite, doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
+import { mended, podWith, quotaWith } from '../examples';
+import type { Finding, Rule } from '../rule';
+import { addMissingRequests } from '../pod/supply-values';
+
+export const quotaRequires: Rule = {
+  id: 'quota-requires',
+  severity: 'error',
+  summary: 'A quota makes a value mandatory, and a container lacks it.',
+  reason:
+    'A quota on CPU or memory requests or limits refuses every pod in which a container, init containers included, has no such value after LimitRange defaults. Other quota keys require nothing.',
+  example: mended(
+    [quotaWith('{ limits.memory: 8Gi }'), podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: {}')],
+    '{}',
+    '{ memory: 256Mi }',
+  ),
+  *alone(subject) {
+    for (const [container, omissions] of groupBy(
+      subject.prediction.admission?.omissions ?? [],
+      (one) => one.container,
+    )) {
+      const quotas = [...new Set(omissions.map(({ quota }) => quota))];
+      const values = [...new Set(omissions.map(({ resource, side }) => `a ${resource} ${side.slice(0, -1)}`))];
+      const requires = `${listed(quotas.map((quota) => cite(subject, quota)))} ${quotas.length > 1 ? 'require' : 'requires'}`;
+      const finding: Finding = {
+        origin: container.origin,
+        block: container.resources.origin,
+        message: `${requires} ${listed(values)} of container ${container.name}, so the pod is refused.`,
+        related: omissions.flatMap(({ quota, key }) => {
+          const origin = quota.hard.get(key)?.origin;
+          return origin ? [{ origin, onKey: true, message: `${key} makes it mandatory.` }] : [];
+        }),
+        fixes: (starting) => [addMissingRequests(subject, container, starting)],
+      };
+      const linkDoubts = quotas.map((quota) => doubtAboutLink(subject, quota));
+      const doubt = linkDoubts.every(Boolean) ? linkDoubts[0] : undefined;
+      yield withDoubt(finding, doubt ?? doubtAboutAbsence(subject) ?? doubtAboutPods(subject));
+    }
+  },
+};

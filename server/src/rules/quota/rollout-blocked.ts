@@ -1,0 +1,51 @@
+import { childOf, parentOf } from '../../kubernetes/objects/origin';
+import { rolloutOf } from '../../kubernetes/predict';
+import { cite, doubtAboutLink, withDoubt } from '../doubts';
+import { deploymentWith, mended, quotaWith } from '../examples';
+import { set, unsafe, type Fix } from '../fix';
+import { amountOfKey, chargeOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
+import { nameOrigin } from '../places';
+import type { Rule } from '../rule';
+
+export const rolloutBlocked: Rule = {
+  id: 'rollout-blocked',
+  severity: 'warning',
+  summary: 'A workload fits its quota today, but its next rolling update will hang.',
+  reason:
+    'A rolling update must add a pod or take one down. The default maxUnavailable of 25% rounds down to 0 for up to three replicas, so with no room in the quota for one more pod it can do neither.',
+  example: mended(
+    [quotaWith('{ requests.cpu: 2 }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }')],
+    'requests.cpu: 2',
+    'requests.cpu: 3',
+  ),
+  *together(subject) {
+    const { prediction } = subject;
+    const { object, replicas, refused, demands } = prediction;
+    if (
+      demands.length === 0 ||
+      object.type !== 'workload' ||
+      !replicas ||
+      refused ||
+      rolloutOf(prediction)?.unavailable !== 0
+    )
+      return;
+    const overruns = overrunsOf(subject, replicas + 1, 'lasting');
+    const [overrun] = overruns;
+    if (!overrun || overrunsOf(subject, replicas, 'lasting').length > 0) return;
+    const { quota, key, each } = overrun.demand;
+    const left = amountOfKey(key, overrun.hard - overrun.needed + each.nanos);
+    const unavailable = object.rollingUpdate?.unavailableOrigin;
+    // A DaemonSet may surge or take pods down, but not both.
+    const noSurge =
+      unavailable && object.shape === 'daemon' ? [set(childOf(parentOf(unavailable), 'maxSurge'), 0)] : [];
+    const takeOneDown = (): Fix[] =>
+      unavailable ? [unsafe('Set maxUnavailable to 1', set(unavailable, 1), ...noSurge)] : [];
+    const finding = {
+      origin: object.replicas.written ? object.replicas.origin : nameOrigin(object),
+      message: `The next rolling update will hang: it may take no pod down, a surge pod ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
+      related: quotaLines(overruns),
+      fixes: () => [...takeOneDown(), raiseQuota(overruns)],
+    };
+    yield withDoubt(finding, doubtAboutLink(subject, quota));
+  },
+};

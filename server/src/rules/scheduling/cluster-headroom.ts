@@ -1,0 +1,69 @@
+import { demanded } from '../../kubernetes/quota/charges';
+import { largest } from '../../kubernetes/quantity';
+import { place, type NodeLoad } from '../../kubernetes/scheduling/placement';
+import { cite } from '../doubts';
+import { citeNodes, schedulerVerdict } from './node-words';
+import { amountOfKey } from '../quota/overruns';
+import { nameOrigin } from '../places';
+import type { Finding, Rule, Subject } from '../rule';
+
+const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
+
+export const clusterHeadroom: Rule = {
+  id: 'cluster-headroom',
+  severity: 'warning',
+  summary: 'An object needs more than was left in the cluster when the snapshot was taken.',
+  reason:
+    'A snapshot records what each quota had used and what was requested on each node, by all tenants. If the workload was running then, it is part of that figure, and the finding may not apply.',
+  *together(subject) {
+    const { setting, prediction } = subject;
+    if (
+      !setting.snapshot ||
+      prediction.refused ||
+      prediction.object.uncharged ||
+      prediction.room < prediction.leastReplicas
+    )
+      return;
+    const finding = beyondQuota(subject) ?? beyondNodes(subject);
+    if (finding) yield finding;
+  },
+};
+
+function beyondQuota(subject: Subject): Finding | undefined {
+  const { object, demands, leastReplicas } = subject.prediction;
+  for (const demand of demands) {
+    const { quota, key, hard } = demand;
+    const used = quota.used.get(key)?.quantity?.nanos;
+    const needed = demanded(demand, leastReplicas).nanos;
+    const isImported = subject.setting.definitions.get(quota)?.source.target.kind === 'snapshot';
+    if (!isImported || !hard.quantity || !used || needed === 0n || used + needed <= hard.quantity.nanos) continue;
+    const left = amountOfKey(key, largest(0n, hard.quantity.nanos - used));
+    const caveat = object.type === 'workload' ? MAY_BE_COUNTED : 'It may already be counted as used.';
+    return {
+      origin: nameOrigin(object),
+      message: `This needs ${amountOfKey(key, needed)} of ${key}, and ${cite(subject, quota)} had ${left} of ${hard.text} left. ${caveat}`,
+      related: [{ origin: hard.origin, message: `${amountOfKey(key, used)} of ${hard.text} was used.` }],
+    };
+  }
+  return undefined;
+}
+
+function beyondNodes(subject: Subject): Finding | undefined {
+  const { member, forecast, prediction, setting } = subject;
+  const { object, admission } = prediction;
+  const onEmptyNodes = forecast.placementOf(member);
+  if (!admission || !onEmptyNodes || onEmptyNodes.fitting < onEmptyNodes.wanted) return undefined;
+  const loads = setting.cluster.nodes.map((node): NodeLoad => ({
+    node,
+    placed: new Map([...(node.requested ?? [])].map(([name, { nanos }]) => [name, nanos])),
+  }));
+  const placement = place(
+    admission,
+    onEmptyNodes.wanted,
+    object.type === 'workload' && object.shape === 'daemon',
+    loads,
+  );
+  if (!placement || placement.fitting >= placement.wanted) return undefined;
+  const share = `${placement.fitting} of ${placement.wanted} pods fit what was left on the nodes${citeNodes(subject)}`;
+  return { origin: nameOrigin(object), message: `${share}. ${schedulerVerdict(placement)}. ${MAY_BE_COUNTED}` };
+}

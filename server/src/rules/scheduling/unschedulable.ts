@@ -1,0 +1,84 @@
+import type { Admission } from '../../kubernetes/admission/admit';
+import { SIDES } from '../../kubernetes/objects/amount';
+import { childOf, type Origin } from '../../kubernetes/objects/origin';
+import { allowsOvercommit } from '../../kubernetes/objects/resource-names';
+import { largestFitting, PODS, type Placement } from '../../kubernetes/scheduling/placement';
+import { listed, spell } from '../../kubernetes/units';
+import { deploymentWith, mended, nodeWith } from '../examples';
+import { set, unsafe, type Edit, type Fix } from '../fix';
+import { citeNodes, schedulerVerdict } from './node-words';
+import { heaviestValue, nameOrigin } from '../places';
+import type { Rule, Subject } from '../rule';
+import { scaleTo } from '../scale';
+
+type Requests = readonly [resource: string, nanos: bigint][];
+
+export const unschedulable: Rule = {
+  id: 'unschedulable',
+  severity: 'warning',
+  summary: 'A pod fits none of the known nodes, or only some replicas do.',
+  reason:
+    "The scheduler counts requests, never limits or real usage, against a node's allocatable. DaemonSet pods are placed first. Node selectors, required node affinity, taints and cordons count; pod affinity, topology spread, host ports and volumes are not modelled, and can only make it worse. With no nodes known, the rule is silent.",
+  example: mended([nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: 16Gi }')], '16Gi', '6Gi'),
+  *together(subject) {
+    const { member, forecast, prediction } = subject;
+    const { admission, object } = prediction;
+    const placement = object.uncharged ? undefined : forecast.placementOf(member);
+    if (!admission || !placement || placement.fitting >= placement.wanted) return;
+    const isDaemon = object.type === 'workload' && object.shape === 'daemon';
+    const resource = placement.short.find((name) => name !== PODS);
+    const fitting = [...largestFitting(admission, placement, isDaemon, forecast.loadsOf(member))];
+    yield {
+      origin: placeOf(subject, admission, placement, resource),
+      message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${adviceOf(fitting, placement)}`,
+      fixes: () => [...lowerRequests(admission, fitting), ...scaleTo(subject, placement.fitting)],
+    };
+  },
+};
+
+function outcomeOf({ pod }: Admission, placement: Placement, isDaemon: boolean): string {
+  const { fitting, wanted, short, exact } = placement;
+  const { nodeName } = pod.constraints;
+  const share = `${exact ? 'Only' : 'At most'} ${fitting} of ${wanted} pods fit`;
+  if (nodeName) {
+    const failure =
+      short[0] === undefined ? 'is rejected by the kubelet, for its labels or taints' : `fails with OutOf${short[0]}`;
+    return `${fitting > 0 ? `${share}. Each further one` : 'The pod'} skips the scheduler and ${failure} on node ${nodeName.value}`;
+  }
+  if (isDaemon)
+    return `${share} their nodes: ${[...placement.reasons].map(([reason, nodes]) => `${nodes} ${reason}`).join(', ')}`;
+  return `${fitting > 0 ? `${share}, and the rest stay` : 'The pod stays'} Pending. ${schedulerVerdict(placement)}`;
+}
+
+function placeOf(
+  { prediction: { object } }: Subject,
+  { pod }: Admission,
+  { fitting }: Placement,
+  resource: string | undefined,
+): Origin {
+  if (fitting > 0 && object.type === 'workload' && object.replicas.written) return object.replicas.origin;
+  if (resource) return heaviestValue(pod, 'requests', resource)?.amount.origin ?? nameOrigin(object);
+  return pod.constraints.selector.size > 0 ? childOf(pod.origin, 'nodeSelector') : nameOrigin(object);
+}
+
+function adviceOf(fitting: Requests, { wanted }: Placement): string {
+  const [only, second] = fitting;
+  const scope = wanted > 1 ? ` all ${wanted} pods` : '';
+  if (!second) return only ? ` The largest ${only[0]} request that fits${scope} is ${spell(...only)}.` : '';
+  return ` The largest requests that fit${scope} are ${listed(fitting.map((one) => `${spell(...one)} ${one[0]}`))}.`;
+}
+
+function lowerRequests({ pod, requests }: Admission, fitting: Requests): Fix[] {
+  const phrases: string[] = [];
+  const edits: Edit[] = [];
+  for (const [resource, total] of fitting) {
+    const heaviest = heaviestValue(pod, 'requests', resource);
+    const nanos = (heaviest?.amount.quantity?.nanos ?? 0n) - ((requests.get(resource)?.nanos ?? 0n) - total);
+    if (!heaviest || nanos <= 0n) return [];
+    const text = spell(resource, nanos);
+    phrases.push(`the ${resource} request to ${text}`);
+    for (const side of allowsOvercommit(resource) ? ['requests'] : SIDES)
+      edits.push(set(childOf(heaviest.block.origin, side, resource), text));
+  }
+  return edits.length > 0 ? [unsafe(`Lower ${listed(phrases)}`, ...edits)] : [];
+}

@@ -1,0 +1,98 @@
+import { lineEnd } from '../lines';
+import type { Span } from '../tree';
+
+/** Text in which line breaks, `#` and indentation do not mean what they mean elsewhere. */
+export interface Region extends Span {
+  readonly kind: 'flow' | 'quoted' | 'block';
+  /** Comments inside a flow collection. */
+  readonly comments: readonly Span[];
+}
+
+const LEAD = / *(?:[-?][ \t]+)*/y;
+const KEY = /(?:"[^"\n]*"|'[^'\n]*'|[^\s"'[{#|>][^\n]*?)(?::(?:[ \t]+|(?=\r?\n|$))|(?=[ \t]#))/y;
+const PROPERTIES = /(?:[&!]\S*[ \t]*)*/y;
+const FLOW_TOKEN = /[[\]{}]|(?<=[[{,:\s])["']|(?<=[\s"'[\]{},])#[^\r\n]*/g;
+
+/** Finds regions without parsing, so it works on text that the parser rejects. */
+export function scanRegions(text: string): Region[] {
+  const regions: Region[] = [];
+  let parentIndent = -1;
+  for (let at = 0; at < text.length;) {
+    const leadEnd = skip(LEAD, text, at);
+    const keyEnd = skip(KEY, text, leadEnd);
+    const isKey = keyEnd > leadEnd && /:[ \t]*$/.test(text.slice(Math.max(leadEnd, keyEnd - 200), keyEnd));
+    const start = skip(PROPERTIES, text, isKey ? keyEnd : leadEnd);
+    const lastDash = text.slice(at, leadEnd).lastIndexOf('-');
+    if (isKey) parentIndent = leadEnd - at;
+    else if (lastDash >= 0) parentIndent = lastDash;
+
+    const first = text[start] ?? '\n';
+    let end = start;
+    if (first === '"' || first === "'") {
+      end = quotedEnd(text, start);
+      regions.push({ kind: 'quoted', start, end, comments: [] });
+    } else if (first === '[' || first === '{') {
+      const flow = flowAt(text, start);
+      regions.push(flow);
+      end = flow.end;
+    } else if (first === '|' || first === '>') {
+      end = indentedEnd(text, start, parentIndent);
+      regions.push({ kind: 'block', start: lineEnd(text, start), end, comments: [] });
+    } else if (!/[#\s]/.test(first) && parentIndent >= 0) {
+      end = indentedEnd(text, start, parentIndent);
+    }
+    at = text.indexOf('\n', end) + 1 || text.length;
+  }
+  return regions;
+}
+
+/** Whether an offset is content, where `#` starts no comment. */
+export function isInsideText(regions: readonly Region[], offset: number): boolean {
+  return regions.some(
+    ({ start, end, comments }) =>
+      start < offset && offset < end && !comments.some((comment) => comment.start <= offset && offset < comment.end),
+  );
+}
+
+function skip(pattern: RegExp, text: string, at: number): number {
+  pattern.lastIndex = at;
+  return pattern.test(text) ? pattern.lastIndex : at;
+}
+
+function quotedEnd(text: string, start: number): number {
+  const quote = text[start];
+  for (let at = start + 1; at < text.length; at++) {
+    const escapes = quote === '"' ? text[at] === '\\' : text[at] === "'" && text[at + 1] === "'";
+    if (escapes) at++;
+    else if (text[at] === quote) return at + 1;
+  }
+  return start + 1;
+}
+
+function flowAt(text: string, start: number): Region {
+  const comments: Span[] = [];
+  let depth = 0;
+  FLOW_TOKEN.lastIndex = start;
+  for (let match = FLOW_TOKEN.exec(text); match; match = FLOW_TOKEN.exec(text)) {
+    const [token] = match;
+    if (token === '"' || token === "'") FLOW_TOKEN.lastIndex = quotedEnd(text, match.index);
+    else if (token.startsWith('#')) comments.push({ start: match.index, end: FLOW_TOKEN.lastIndex });
+    else if ((depth += token === '[' || token === '{' ? 1 : -1) === 0) {
+      return { kind: 'flow', start, end: FLOW_TOKEN.lastIndex, comments };
+    }
+  }
+  // Never closed: nothing after it can be told apart.
+  return { kind: 'block', start, end: text.length, comments };
+}
+
+/** The end of the last line that is indented deeper than its parent. */
+function indentedEnd(text: string, start: number, parentIndent: number): number {
+  let end = lineEnd(text, start);
+  for (let at = text.indexOf('\n', end) + 1; at > 0 && at < text.length; at = text.indexOf('\n', at) + 1) {
+    const content = skip(/ */y, text, at);
+    if (content === lineEnd(text, at)) continue;
+    if (content - at <= parentIndent) break;
+    end = lineEnd(text, at);
+  }
+  return end;
+}

@@ -1,0 +1,24 @@
+import type { Span } from '../tree';
+
+// kubectl ends a document at any line that starts with three dashes, and reads JSON objects one after another.
+const YAML_BOUNDARY = /\n(?=---)/g;
+const JSON_BOUNDARY = /\n(?=---)|\n(?=\{)(?<=\}\s+)/g;
+
+const STARTS_AS_JSON = /^\uFEFF?\{\s*"/;
+
+/** The documents of a file. Each starts at the start of a line and holds its own `---`. */
+export function splitDocuments(text: string): Span[] {
+  const spans: Span[] = [];
+  let start = text.startsWith('\uFEFF') ? 1 : 0;
+  for (const { index } of text.matchAll(STARTS_AS_JSON.test(text) ? JSON_BOUNDARY : YAML_BOUNDARY)) {
+    spans.push({ start, end: index + 1 });
+    start = index + 1;
+  }
+  spans.push({ start, end: text.length });
+  return spans;
+}
+
+/** A copy that does not keep the whole file alive, as V8's substrings do. */
+export function detach(text: string): string {
+  return structuredClone(text);
+}

@@ -1,0 +1,34 @@
+import type { ClusterNode } from '../kubernetes/objects/objects';
+
+export interface Destination {
+  readonly namespace: string | undefined;
+  readonly context: string | undefined;
+}
+
+export interface PathRule extends Destination {
+  readonly matches: (path: string) => boolean;
+}
+
+export interface NamedTarget extends PathRule {
+  readonly name: string;
+  readonly chart: string | undefined;
+  readonly valuesFiles: readonly string[];
+}
+
+export interface NodePool {
+  readonly node: ClusterNode;
+  readonly context: string | undefined;
+}
+
+/** What a config file says about which files are applied together, and where. */
+export interface Grouping {
+  readonly paths: readonly PathRule[];
+  readonly targets: readonly NamedTarget[];
+  readonly nodePools: readonly NodePool[];
+}
+
+/** A workspace folder, or a folder with a config file. Nothing reaches from one project into another. */
+export interface Project {
+  readonly root: string;
+  readonly grouping: Grouping;
+}

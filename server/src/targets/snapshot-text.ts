@@ -1,0 +1,130 @@
+import { effectiveTotals } from '../kubernetes/admission/aggregate';
+import { addInto, exactly, totalsOf, type Total, type Totals } from '../kubernetes/objects/amount';
+import { count, formatQuantity } from '../kubernetes/quantity';
+import { PODS } from '../kubernetes/scheduling/placement';
+import { decode } from '../manifest/decode';
+import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
+import { toYaml } from '../syntax/edit/emit';
+import { getOrCreate } from '../base/collections';
+import { formatSnapshotHeader, type SnapshotHeader } from './snapshot';
+
+/** The fields to keep. In a list, it applies to each item. */
+interface Shape {
+  readonly [field: string]: true | Shape;
+}
+
+interface SnapshotKind {
+  readonly kind: string;
+  readonly apiVersion: string;
+  readonly resource: string;
+  readonly namespaced?: true;
+  readonly kept: Shape;
+}
+
+const named: Shape = { name: true, namespace: true };
+
+export const SNAPSHOT_KINDS: readonly SnapshotKind[] = [
+  {
+    kind: 'LimitRange',
+    apiVersion: 'v1',
+    resource: 'limitranges',
+    namespaced: true,
+    kept: { metadata: named, spec: true },
+  },
+  {
+    kind: 'ResourceQuota',
+    apiVersion: 'v1',
+    resource: 'resourcequotas',
+    namespaced: true,
+    kept: { metadata: named, spec: true, status: { used: true } },
+  },
+  {
+    kind: 'Node',
+    apiVersion: 'v1',
+    resource: 'nodes',
+    kept: {
+      metadata: { name: true, labels: true },
+      spec: { unschedulable: true, taints: { key: true, value: true, effect: true } },
+      status: { allocatable: true, capacity: { memory: true } },
+    },
+  },
+  {
+    kind: 'RuntimeClass',
+    apiVersion: 'node.k8s.io/v1',
+    resource: 'runtimeclasses',
+    kept: { metadata: named, handler: true, overhead: true, scheduling: true },
+  },
+  {
+    kind: 'PriorityClass',
+    apiVersion: 'scheduling.k8s.io/v1',
+    resource: 'priorityclasses',
+    kept: { metadata: named, value: true, globalDefault: true },
+  },
+];
+
+const CONTAINER: Shape = { name: true, restartPolicy: true, resources: { requests: true } };
+const POD_REQUESTS: Shape = {
+  containers: CONTAINER,
+  initContainers: CONTAINER,
+  overhead: true,
+  resources: { requests: true },
+};
+
+interface Trimmed {
+  metadata?: { name?: string; annotations?: Record<string, string> };
+  spec?: { nodeName?: string };
+}
+
+/** Plain Kubernetes YAML. Of the pods, only the sum of their requests on each node is kept. */
+export function snapshotText(
+  header: SnapshotHeader,
+  byKind: ReadonlyMap<string, readonly unknown[]>,
+  pods: readonly unknown[] | undefined,
+): string {
+  const requested = pods && requestsByNode(pods);
+  const documents = SNAPSHOT_KINDS.flatMap(({ kind, apiVersion, kept }) =>
+    (byKind.get(kind) ?? []).map((item) => {
+      const object = trimmed(item, kept) as Trimmed;
+      const totals = kind === 'Node' ? requested?.get(object.metadata?.name ?? '') : undefined;
+      const sums =
+        totals &&
+        [...totals]
+          .map(([name, total]) => `${name}=${formatQuantity(total)}`)
+          .sort()
+          .join();
+      if (sums && object.metadata) object.metadata.annotations = { [REQUESTED_ANNOTATION]: sums };
+      return `---\n${toYaml({ apiVersion, kind, ...object })}`;
+    }),
+  );
+  return formatSnapshotHeader(header) + documents.join('');
+}
+
+function trimmed(value: unknown, shape: Shape | true): unknown {
+  if (shape === true || typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => trimmed(item, shape));
+  const fields = value as Record<string, unknown>;
+  return Object.fromEntries(
+    Object.entries(shape).flatMap(([key, inner]) => (key in fields ? [[key, trimmed(fields[key], inner)]] : [])),
+  );
+}
+
+function requestsByNode(pods: readonly unknown[]): Map<string, Map<string, Total>> {
+  const byNode = new Map<string, Map<string, Total>>();
+  // Replicas are alike, so most pods need not be decoded.
+  const bySpec = new Map<string, Totals>();
+  for (const { spec } of pods as Trimmed[]) {
+    if (!spec?.nodeName) continue;
+    const text = JSON.stringify({ apiVersion: 'v1', kind: 'Pod', spec: trimmed(spec, POD_REQUESTS) });
+    addInto(
+      getOrCreate(byNode, spec.nodeName, () => new Map<string, Total>()),
+      getOrCreate(bySpec, text, () => requestsOf(text)),
+    );
+  }
+  return byNode;
+}
+
+function requestsOf(podText: string): Totals {
+  const object = decode('', podText, { mode: 'manifest', customKinds: [] })?.objects[0];
+  const pod = object?.type === 'workload' ? object.pod : undefined;
+  return new Map(pod && effectiveTotals(pod, 'requests', totalsOf(pod.overhead))).set(PODS, exactly(count(1)));
+}

@@ -1,0 +1,15 @@
+import type { Member, Target } from './target-object';
+import { isInside, nameOf, relativeTo } from '../base/paths';
+
+/** A folder as it is named from `base`, or from the project's root where `base` is elsewhere. */
+export function folderLabel(folder: string, { project }: Pick<Target, 'project'>, base = project.root): string {
+  return relativeTo(isInside(folder, base) ? base : project.root, folder);
+}
+
+/** For messages. Plain files are no target that people would know by a name. */
+export function targetName({ target }: Pick<Member, 'target'>): string | undefined {
+  if (target.kind === 'configured') return target.name;
+  if (target.kind !== 'rendered') return undefined;
+  const label = folderLabel(target.folder, target);
+  return label === '.' ? nameOf(target.folder) : label;
+}
