@@ -8,7 +8,7 @@ import { hover } from '../../server/src/features/hover/hover';
 import { toMarkdown, toPlainText } from '../../server/src/features/markup';
 import { survey } from '../../server/src/features/report/survey';
 import { toJson } from '../../server/src/features/report/to-json';
-import { finish } from '../../server/src/manifest/source-file';
+import { finish } from '../../server/src/base/task';
 import { applySplices } from '../../server/src/syntax/edit/splice';
 
 export const ROOT = '/repo';

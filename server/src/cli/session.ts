@@ -8,7 +8,7 @@ import { listFiles, projectRootAbove, statOf } from '../host/disk';
 import { Indexer } from '../host/indexer';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS, render } from '../host/render';
-import { finish } from '../manifest/source-file';
+import { finish } from '../base/task';
 import { invalidConfig } from '../rules/engine-rules';
 import { ancestorsOf, folderOf, isInside } from '../base/paths';
 import { UsageError, type Selection } from './arguments';

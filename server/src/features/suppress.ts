@@ -1,8 +1,9 @@
 import type { Diagnostic } from '../analysis/diagnostics/diagnose';
 import type { Engine } from '../analysis/engine';
-import type { Offer } from '../analysis/fixes/fixes';
+import type { VerifiedFix } from '../analysis/fixes/fixes';
 import type { Site } from '../analysis/diagnostics/locations';
-import { IGNORE_ANNOTATION, IGNORE_COMMENT, IGNORE_FILE_COMMENT } from '../analysis/suppressions/suppressions';
+import { IGNORE_ANNOTATION } from '../analysis/suppressions/ignore-annotations';
+import { IGNORE_COMMENT, IGNORE_FILE_COMMENT } from '../analysis/suppressions/ignore-comments';
 import { splicesFor } from '../analysis/fixes/trial';
 import { titleOf } from '../kubernetes/objects/objects';
 import { childOf, isWithin } from '../kubernetes/objects/origin';
@@ -11,11 +12,11 @@ import { styleOf } from '../syntax/edit/draft';
 import { lineBreakOf, lineStart } from '../syntax/lines';
 
 /** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */
-export function suppressionsFor(engine: Engine, { landing, rule: { id }, span }: Diagnostic): Offer[] {
+export function suppressionsFor(engine: Engine, { landing, rule: { id }, span }: Diagnostic): VerifiedFix[] {
   if (!landing || landing.site.manifest.fault) return [];
   const { source, manifest } = landing.site;
   const { text, path } = source;
-  const comment = (title: string, at: number, words: string): Offer => {
+  const comment = (title: string, at: number, words: string): VerifiedFix => {
     const indentation = /^ */.exec(text.slice(at, at + 400))?.[0] ?? '';
     const splice = { start: at, end: at, text: `${indentation}# ${words}${lineBreakOf(text)}` };
     return { title, safe: false, splices: new Map([[path, [splice]]]) };
@@ -35,10 +36,10 @@ export function suppressionsFor(engine: Engine, { landing, rule: { id }, span }:
   ];
 }
 
-function annotation(engine: Engine, { manifest, origin }: Site, id: string): Offer[] {
+function annotation(engine: Engine, { manifest, origin }: Site, id: string): VerifiedFix[] {
   const object = manifest.objects.find((one) => isWithin(origin, one.origin));
   if (!object) return [];
-  const existing = manifest.marks.find(
+  const existing = manifest.ignoreAnnotations.find(
     (mark) => mark.key === IGNORE_ANNOTATION && isWithin(mark.object, object.origin),
   )?.value;
   const edit = existing

@@ -4,7 +4,8 @@ import type { Workspace } from '../analysis/workspace/workspace';
 import { KUSTOMIZATION_NAMES } from '../render/kustomize/kustomization';
 import { ancestorsOf, isInside, nameOf } from '../base/paths';
 import { isSnapshotFile, SNAPSHOT_FOLDER } from '../targets/snapshot';
-import { gitIgnoredIn, isIndexable, listFiles, projectRootAbove, readContent, SKIPPED_FOLDERS, statOf } from './disk';
+import { gitIgnoredIn, isIndexable, listFiles, projectRootAbove, SKIPPED_FOLDERS, statOf } from './disk';
+import { readContent } from './read-content';
 import { paced } from './pace';
 
 export type Progress = (done: number, total: number) => void;

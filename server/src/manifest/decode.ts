@@ -3,7 +3,7 @@ import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
 import { prune } from '../syntax/tree';
 import { Field, Notes } from './field';
-import type { Manifest, Reading, Standing } from './manifest';
+import type { Manifest, DecodeOptions, Certainty } from './manifest';
 import { readFragments } from './readers/fragments';
 import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
 
@@ -17,8 +17,8 @@ const FOREIGN_VERSION = /^ ?apiVersion: *["']?(?:\d|backstage\.io)/m;
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 
 /** Undefined for a document that cannot matter, which is not even parsed. */
-export function decode(file: string, chunk: string, reading: Reading): Manifest | undefined {
-  const expectsObjects = reading.mode !== 'values' && reading.mode !== 'fragment';
+export function decode(file: string, chunk: string, options: DecodeOptions): Manifest | undefined {
+  const expectsObjects = options.role !== 'values' && options.role !== 'fragment';
   if (expectsObjects && !(chunk.includes('apiVersion') && chunk.includes('kind'))) return undefined;
   if (IS_CRD.test(chunk)) return undefined;
 
@@ -35,28 +35,28 @@ export function decode(file: string, chunk: string, reading: Reading): Manifest 
   if (expectsObjects && !isKubernetes) return undefined;
 
   const isValues =
-    reading.mode === 'values'
+    options.role === 'values'
       ? !(type && root.at(['metadata', 'name']).present)
       : !parsed.fault && looksLikeValues(root);
   const isIdlePatch =
-    reading.mode === 'unlisted' && text.includes('containers') && !/\b(?:image|selector)\b/.test(text);
+    options.role === 'unlisted' && text.includes('containers') && !/\b(?:image|selector)\b/.test(text);
   const isFragment =
-    reading.mode === 'fragment' ||
+    options.role === 'fragment' ||
     isIdlePatch ||
     isValues ||
     parsed.directives.length > 0 ||
     IS_PATCH_OR_YTT.test(text);
-  notes.wordsAreUnknown = reading.mode === 'base';
-  const standing = isFragment || parsed.fault ? 'loose' : 'whole';
+  notes.wordsAreUnknown = options.role === 'base';
+  const certainty = isFragment || parsed.fault ? 'loose' : 'whole';
   for (const [field, itsType] of objectsIn(root, isValues ? undefined : type)) {
-    const { object, nested } = readWithFragments(field, itsType, standing, reading);
-    if (object) (standing === 'whole' ? objects : parts).push(object);
+    const { object, nested } = readWithFragments(field, itsType, certainty, options);
+    if (object) (certainty === 'whole' ? objects : parts).push(object);
     for (const part of nested) parts.push(part);
   }
   // Fragments keep their whole tree, since any field of theirs may be what a rendered value came from.
-  if (parsed.root && standing === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
+  if (parsed.root && certainty === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
 
-  const { values, blocks, slips, overridden, marks, fluxLinks } = notes;
+  const { values, blocks, fieldErrors, overridden, ignoreAnnotations, fluxLinks } = notes;
   const fault = reportedFault(parsed, isKubernetes && !isValues);
   const { root: tree, directives } = parsed;
   return Object.assign(identity, {
@@ -69,9 +69,9 @@ export function decode(file: string, chunk: string, reading: Reading): Manifest 
     parts,
     values,
     blocks,
-    slips,
+    fieldErrors,
     overridden,
-    marks,
+    ignoreAnnotations,
     fluxLinks,
   });
 }
@@ -109,21 +109,21 @@ function* objectsIn(field: Field, type: ObjectType | undefined): Generator<[Fiel
 function readWithFragments(
   field: Field,
   type: ObjectType | undefined,
-  standing: Standing,
-  { customKinds }: Reading,
+  certainty: Certainty,
+  { customKinds }: DecodeOptions,
 ): { object: KubernetesObject | undefined; nested: KubernetesObject[] } {
   const { notes } = field;
-  notes.standing = standing;
+  notes.certainty = certainty;
   const object = type && readObject(field, type, customKinds);
   const isClosed =
-    standing === 'whole' &&
+    certainty === 'whole' &&
     type &&
     ['', 'apps', 'batch'].includes(type.group) &&
     type.kind !== 'DeploymentConfig' &&
     isModelled(type, []);
   if (isClosed || PATTERN_GROUPS.test(type?.group ?? '')) return { object, nested: [] };
   const isTemplate =
-    standing === 'whole' && type?.kind === 'Template' && ['template.openshift.io', ''].includes(type.group);
-  notes.standing = isTemplate ? 'literal' : 'loose';
+    certainty === 'whole' && type?.kind === 'Template' && ['template.openshift.io', ''].includes(type.group);
+  notes.certainty = isTemplate ? 'literal' : 'loose';
   return { object, nested: readFragments(field, customKinds) };
 }

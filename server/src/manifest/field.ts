@@ -2,7 +2,7 @@ import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/obje
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
 import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
-import type { Block, FluxLink, Mark, Overridden, Slip, Standing, Value } from './manifest';
+import type { ResourcesBlock, FluxLink, IgnoreAnnotation, Overridden, FieldError, Certainty, Value } from './manifest';
 import { childPath, ROOT_PATH } from './shared-paths';
 
 const MAX_INT32 = 2 ** 31 - 1;
@@ -10,15 +10,15 @@ const MAX_INT32 = 2 ** 31 - 1;
 /** What decoding one document takes note of, beside its objects. */
 export class Notes {
   readonly values: Value[] = [];
-  readonly blocks: Block[] = [];
-  readonly slips: Slip[] = [];
+  readonly blocks: ResourcesBlock[] = [];
+  readonly fieldErrors: FieldError[] = [];
   readonly overridden: Overridden[] = [];
-  readonly marks: Mark[] = [];
+  readonly ignoreAnnotations: IgnoreAnnotation[] = [];
   readonly fluxLinks: FluxLink[] = [];
   readonly read = new Set<Entry>();
   /** The `resources` maps that have been accounted for. */
   readonly claimed = new Set<TreeNode>();
-  standing: Standing = 'whole';
+  certainty: Certainty = 'whole';
   /** In a base, a word such as FROM_OVERLAY is a placeholder. */
   wordsAreUnknown = false;
 
@@ -112,9 +112,9 @@ export class Field {
   }
 
   private noteOverridden(entry: Entry, origin: Origin): void {
-    const { overridden, standing } = this.notes;
+    const { overridden, certainty } = this.notes;
     // Both branches of a template's `if` may set one key.
-    if (standing !== 'whole') return;
+    if (certainty !== 'whole') return;
     for (let lost = entry.overrides; lost; lost = lost.overrides) {
       const { start, end } = lost;
       if (!overridden.some(({ key }) => key.start === start))

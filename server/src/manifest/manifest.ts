@@ -14,14 +14,14 @@ import type { WorkloadKind } from './kinds';
  * - `values`: Helm values, unless it turns out to be a whole object;
  * - `fragment`: a patch, template or values file, which is only part of the story.
  */
-export type Mode = 'manifest' | 'base' | 'unlisted' | 'values' | 'fragment';
+export type FileRole = 'manifest' | 'base' | 'unlisted' | 'values' | 'fragment';
 
-export function isPlain(mode: Mode): boolean {
-  return mode === 'manifest' || mode === 'unlisted';
+export function isPlain(role: FileRole): boolean {
+  return role === 'manifest' || role === 'unlisted';
 }
 
-export interface Reading {
-  readonly mode: Mode;
+export interface DecodeOptions {
+  readonly role: FileRole;
   readonly customKinds: readonly WorkloadKind[];
 }
 
@@ -29,7 +29,7 @@ export interface Reading {
  * How much a value proves: `whole` is in a complete object, `literal` will reach Kubernetes as written
  * inside something incomplete, and `loose` may be replaced or mean something else.
  */
-export type Standing = 'whole' | 'literal' | 'loose';
+export type Certainty = 'whole' | 'literal' | 'loose';
 
 export type Role =
   'requests' | 'limits' | 'claim' | 'claim-limit' | 'overhead' | 'size-limit' | 'hard' | 'node' | Bound;
@@ -41,20 +41,20 @@ export interface Value {
   /** The resource that gives it a unit: `memory` for the key `limits.memory`. */
   readonly resource: string;
   readonly role: Role;
-  readonly standing: Standing;
+  readonly certainty: Certainty;
   readonly state: 'known' | 'invalid' | 'too-large' | 'placeholder';
   readonly form: 'null' | 'number' | 'string' | 'block' | 'collection' | 'other';
   /** Before the API server rounds it to thousandths. */
   readonly unrounded: Quantity | undefined;
 }
 
-export interface Block {
+export interface ResourcesBlock {
   readonly requirements: Requirements;
-  readonly standing: Standing;
+  readonly certainty: Certainty;
 }
 
 /** A key that strict field validation refuses. */
-export type Slip = { readonly origin: Origin; readonly standing: Standing } & (
+export type FieldError = { readonly origin: Origin; readonly certainty: Certainty } & (
   | { readonly kind: 'misspelt'; readonly meant: string }
   | { readonly kind: 'misplaced'; readonly belongs: string; readonly destinations: readonly Origin[] }
   | { readonly kind: 'unknown'; readonly allowed: readonly string[] }
@@ -69,7 +69,7 @@ export interface Overridden {
 }
 
 /** An annotation that asks a linter for silence. */
-export interface Mark {
+export interface IgnoreAnnotation {
   readonly object: Origin;
   readonly key: string;
   readonly value: Text;
@@ -96,9 +96,9 @@ export interface Manifest extends SourceDocument {
   /** Objects that are incomplete: patches, templates, and those in a document with a fault. */
   readonly parts: readonly KubernetesObject[];
   readonly values: readonly Value[];
-  readonly blocks: readonly Block[];
-  readonly slips: readonly Slip[];
+  readonly blocks: readonly ResourcesBlock[];
+  readonly fieldErrors: readonly FieldError[];
   readonly overridden: readonly Overridden[];
-  readonly marks: readonly Mark[];
+  readonly ignoreAnnotations: readonly IgnoreAnnotation[];
   readonly fluxLinks: readonly FluxLink[];
 }

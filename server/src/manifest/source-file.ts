@@ -2,7 +2,7 @@ import type { SourceDocument } from '../kubernetes/objects/origin';
 import { Lines } from '../syntax/lines';
 import { splitDocuments } from '../syntax/scan/split';
 import { decode } from './decode';
-import type { Manifest, Reading } from './manifest';
+import type { Manifest, DecodeOptions } from './manifest';
 
 export interface PlacedManifest {
   readonly manifest: Manifest;
@@ -20,7 +20,7 @@ export class SourceFile {
   constructor(
     readonly path: string,
     readonly text: string,
-    readonly reading: Reading,
+    readonly options: DecodeOptions,
     manifests: readonly Omit<PlacedManifest, 'index'>[],
     /** How many documents had to be decoded to make this version. */
     readonly decoded = 0,
@@ -47,11 +47,11 @@ export class SourceFile {
 export function* readSourceFile(
   path: string,
   text: string,
-  reading: Reading,
+  options: DecodeOptions,
   previous?: SourceFile,
 ): Generator<void, SourceFile> {
   const reusable = new Map<string, Manifest[]>();
-  for (const { manifest } of previous?.reading === reading ? previous.manifests : []) {
+  for (const { manifest } of previous?.options === options ? previous.manifests : []) {
     const twins = reusable.get(manifest.text);
     if (twins) twins.push(manifest);
     else reusable.set(manifest.text, [manifest]);
@@ -62,19 +62,11 @@ export function* readSourceFile(
     const chunk = text.slice(start, end);
     let manifest = reusable.get(chunk)?.shift();
     if (!manifest) {
-      manifest = decode(path, chunk, reading);
+      manifest = decode(path, chunk, options);
       if (manifest) decoded++;
       yield;
     }
     if (manifest) manifests.push({ manifest, offset: start });
   }
-  return new SourceFile(path, text, reading, manifests, decoded);
-}
-
-/** Runs work that could pause, without pausing. */
-export function finish<T>(work: Generator<void, T>): T {
-  for (;;) {
-    const step = work.next();
-    if (step.done) return step.value;
-  }
+  return new SourceFile(path, text, options, manifests, decoded);
 }

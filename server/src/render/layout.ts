@@ -1,4 +1,4 @@
-import type { FluxLink, Mode } from '../manifest/manifest';
+import type { FluxLink, FileRole } from '../manifest/manifest';
 import { compareText, getOrCreate, MultiMap } from '../base/collections';
 import type { NamedTarget, Project } from '../targets/project';
 import { isKustomizationFile, type Kustomization } from './kustomize/kustomization';
@@ -58,7 +58,7 @@ export class Layout {
     }
   }
 
-  modeOf(path: string): Mode {
+  roleOf(path: string): FileRole {
     const listers = this.listersOf(path);
     if (listers.length > 0) return listers.some((one) => this.mayBeRewritten(one)) ? 'base' : 'manifest';
     if (isKustomizationFile(path) || this.fragments.has(path)) return 'fragment';

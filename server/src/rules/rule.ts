@@ -19,16 +19,16 @@ export interface Place {
   readonly span?: Span;
 }
 
-export interface Remark extends Place {
+export interface RelatedInformation extends Place {
   readonly message: string;
 }
 
-export interface Finding extends Remark {
+export interface Finding extends RelatedInformation {
   /** Kubernetes may yet accept it, so it is no error. */
   readonly uncertain?: boolean;
   /** True, but not shown while the object is refused for another reason. */
   readonly latent?: boolean;
-  readonly related?: readonly Remark[];
+  readonly related?: readonly RelatedInformation[];
   /** The block that lacks a value. A render may take it from another file than the container, and the finding goes there. */
   readonly block?: Origin;
   /** What is left of a finding about missing values, once some, such as `requests.cpu`, are excused. */

@@ -1,5 +1,5 @@
 import { listed } from '../../kubernetes/units';
-import type { Mark } from '../../manifest/manifest';
+import type { IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { invalidConfig, unusedSuppression } from '../../rules/engine-rules';
 import type { Rule, Severity } from '../../rules/rule';
@@ -10,7 +10,9 @@ import type { Engine } from '../engine';
 import { landingsIn, rulesAnnotatedIn, type Landing } from './located-findings';
 import { locationOf, type Location } from './locations';
 import { noticesIn, type Notice } from './notices';
-import { annotationsSilencing, covers, IGNORE_COMMENT, ignoreCommentsIn, type IgnoreComment } from '../suppressions/suppressions';
+import { annotationsSilencing } from '../suppressions/ignore-annotations';
+import { IGNORE_COMMENT, ignoreCommentsIn, type IgnoreComment } from '../suppressions/ignore-comments';
+import { covers } from '../suppressions/rule-lists';
 import { unusedSuppressions } from '../suppressions/unused';
 
 export interface Diagnostic extends Location {
@@ -38,13 +40,13 @@ export function diagnose(engine: Engine, path: string): Diagnostic[] {
   const levelOf = engine.levelsAt(path);
   const comments = source.text.includes(IGNORE_COMMENT) ? ignoreCommentsIn(source) : [];
   const commentsByLine = groupBy(comments, ({ line }) => line);
-  const silenced = new Map<IgnoreComment | Mark, string[]>();
-  const isSilenced = ({ id }: Rule, span: Span, marks: readonly Mark[] = []): boolean => {
-    if (comments.length + marks.length === 0) return false;
+  const silenced = new Map<IgnoreComment | IgnoreAnnotation, string[]>();
+  const isSilenced = ({ id }: Rule, span: Span, ignoreAnnotations: readonly IgnoreAnnotation[] = []): boolean => {
+    if (comments.length + ignoreAnnotations.length === 0) return false;
     const near = [undefined, source.lines.positionAt(span.start).line].flatMap(
       (line) => commentsByLine.get(line) ?? [],
     );
-    const silencers = [...near.filter(({ rules }) => covers(rules, id)), ...marks];
+    const silencers = [...near.filter(({ rules }) => covers(rules, id)), ...ignoreAnnotations];
     for (const silencer of silencers) getOrCreate(silenced, silencer, (): string[] => []).push(id);
     return silencers.length > 0;
   };
@@ -139,7 +141,7 @@ function unusedIn(
   engine: Engine,
   source: SourceFile,
   comments: readonly IgnoreComment[],
-  silenced: ReadonlyMap<IgnoreComment | Mark, string[]>,
+  silenced: ReadonlyMap<IgnoreComment | IgnoreAnnotation, string[]>,
 ): Notice[] {
   const { renders } = engine.workspace;
   const active = renders.activeHolding(source.path);

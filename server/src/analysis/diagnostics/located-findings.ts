@@ -1,6 +1,7 @@
 // Which findings belong in a file: its own, and those of the renders that it feeds.
 import { titleOf } from '../../kubernetes/objects/objects';
-import { finish, type SourceFile } from '../../manifest/source-file';
+import { finish } from '../../base/task';
+import { type SourceFile } from '../../manifest/source-file';
 import type { Finding } from '../../rules/rule';
 import { getOrCreate } from '../../base/collections';
 import { folderOf } from '../../base/paths';
@@ -10,7 +11,7 @@ import type { Engine } from '../engine';
 import { allowingForFlux, getsUnitFromChart } from './post-render-changes';
 import { siteOf, type Site } from './locations';
 import type { Render } from '../workspace/renders';
-import { afterForeignMarks, annotationsSilencing } from '../suppressions/suppressions';
+import { afterForeignMarks, annotationsSilencing } from '../suppressions/ignore-annotations';
 import { targetName } from '../../targets/target-names';
 import type { Workspace } from '../workspace/workspace';
 
@@ -36,7 +37,7 @@ const tracedByRender = new WeakMap<Render, Traced>();
 
 export function landingsIn(engine: Engine, source: SourceFile): Landing[] {
   const { workspace } = engine;
-  const { path, reading } = source;
+  const { path, options } = source;
   const renders = workspace.renders.activeHolding(path);
   const landings = renders.flatMap((render) => finish(traceFindings(engine, render)).byFile.get(path) ?? []);
   const isListed = workspace.structure.layout.listersOf(path).length > 0;
@@ -49,7 +50,7 @@ export function landingsIn(engine: Engine, source: SourceFile): Landing[] {
       const { finding, member } = found;
       // No overlay can mend what does not parse.
       const beforeOverlays = isListed && !manifest.fault;
-      const uncertain = finding.uncertain === true || (beforeOverlays && reading.mode === 'base');
+      const uncertain = finding.uncertain === true || (beforeOverlays && options.role === 'base');
       landings.push({
         found,
         site,

@@ -14,8 +14,8 @@ export function allowingForFlux({ structure }: Workspace, found: Found, folder: 
 }
 
 export function getsUnitFromChart(workspace: Workspace, { rule, manifest, finding }: Found): boolean {
-  const isBareNumber = ({ amount, standing }: Value): boolean =>
-    amount.origin === finding.origin && standing === 'loose' && /^[\d.]+$/.test(amount.text);
+  const isBareNumber = ({ amount, certainty }: Value): boolean =>
+    amount.origin === finding.origin && certainty === 'loose' && /^[\d.]+$/.test(amount.text);
   if (!rule.value || !manifest.values.some(isBareNumber)) return false;
   const charts = workspace.structure.layout.holding(manifest.file).filter(({ tool }) => tool === 'helm');
   return [...workspace.disk].some(

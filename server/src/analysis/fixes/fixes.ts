@@ -9,7 +9,7 @@ import type { Engine } from '../engine';
 import { Trial, type Candidate, type Splices } from './trial';
 
 /** A fix that has been tried, as text edits by file. */
-export interface Offer {
+export interface VerifiedFix {
   readonly title: string;
   readonly safe: boolean;
   readonly splices: Splices;
@@ -24,7 +24,7 @@ type Stage = (typeof STAGES)[number];
 /** A fix can bring out the next finding, as a mended key does a bad value under it. */
 const SPARE_ROUNDS = 30;
 
-export function offersFor(engine: Engine, diagnostic: Diagnostic): Offer[] {
+export function offersFor(engine: Engine, diagnostic: Diagnostic): VerifiedFix[] {
   const { file, removal, cause } = diagnostic;
   if (removal)
     return [{ title: 'Remove this suppression', safe: true, splices: new Map([[file, [{ ...removal, text: '' }]]]) }];
@@ -38,7 +38,7 @@ export function offerOf(
   file: string,
   { title, safe, edits }: Fix,
   purpose: Omit<Candidate, 'edits'>,
-): Offer | undefined {
+): VerifiedFix | undefined {
   const splices = Trial.run(engine, (trial) => trial.attempt([{ edits, ...purpose }]));
   if (!splices) return undefined;
   const { root } = engine.workspace.structure.projectOf(file);

@@ -1,7 +1,8 @@
 import type { Origin } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
-import { finish, readSourceFile, type SourceFile } from '../../manifest/source-file';
+import { finish } from '../../base/task';
+import { readSourceFile, type SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
 import { parse } from '../../syntax/parse/parse';
 import { applySplices, splice, type Splice } from '../../syntax/edit/splice';
@@ -94,7 +95,7 @@ export class Trial {
     const previous = placements.sourceAt(path);
     if (!previous) return undefined;
     getOrCreate(this.originals, path, () => previous);
-    placements.swap(finish(readSourceFile(path, applySplices(previous.text, splices), previous.reading, previous)));
+    placements.swap(finish(readSourceFile(path, applySplices(previous.text, splices), previous.options, previous)));
     return previous;
   }
 

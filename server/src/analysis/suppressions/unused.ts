@@ -1,11 +1,13 @@
 import { listed } from '../../kubernetes/units';
 import { locate } from '../../manifest/locate';
-import type { Mark } from '../../manifest/manifest';
+import type { IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { RULE_IDS } from '../../rules/registry';
 import { lineEnd, lineStart } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import { IGNORE_ANNOTATION, rulesIn, type IgnoreComment } from './suppressions';
+import { IGNORE_ANNOTATION } from './ignore-annotations';
+import type { IgnoreComment } from './ignore-comments';
+import { rulesIn } from './rule-lists';
 
 export interface Unused {
   readonly span: Span;
@@ -18,7 +20,7 @@ export interface Unused {
 export function* unusedSuppressions(
   { text, manifests }: SourceFile,
   comments: readonly IgnoreComment[],
-  silenced: (by: IgnoreComment | Mark) => readonly string[],
+  silenced: (by: IgnoreComment | IgnoreAnnotation) => readonly string[],
 ): Generator<Unused> {
   for (const comment of comments) {
     const used = silenced(comment);
@@ -26,7 +28,7 @@ export function* unusedSuppressions(
     if (message) yield { span: comment, message, removal: used.length === 0 ? withItsSpace(text, comment) : undefined };
   }
   for (const { manifest, offset } of manifests) {
-    for (const mark of manifest.marks) {
+    for (const mark of manifest.ignoreAnnotations) {
       const isJudged = mark.key === IGNORE_ANNOTATION && !mark.value.unknown && !manifest.fault;
       const message = isJudged && complaintAbout(rulesIn(mark.value.value), silenced(mark));
       if (!message) continue;

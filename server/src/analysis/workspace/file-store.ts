@@ -80,7 +80,7 @@ function membersIn(manifest: Manifest, entry: Entry): Member[] {
   const { objects, parts, fault, directives } = manifest;
   const position = (): number => entry.source.placeOf(manifest)?.index ?? 0;
   // Half-typed or templated policy still exists, though what it says is unknown.
-  const isWholeDocument = fault !== undefined || (directives.length > 0 && isPlain(entry.source.reading.mode));
+  const isWholeDocument = fault !== undefined || (directives.length > 0 && isPlain(entry.source.options.role));
   const broken = isWholeDocument ? parts.filter(({ type }) => type === 'limit-range' || type === 'quota') : [];
   return entry.memberships.flatMap((membership) => [
     ...objects.map((object) => memberOf(object, membership, false, position)),

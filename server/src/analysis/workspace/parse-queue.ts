@@ -1,9 +1,9 @@
-import type { Reading } from '../../manifest/manifest';
+import type { DecodeOptions } from '../../manifest/manifest';
 import { readSourceFile, SourceFile } from '../../manifest/source-file';
 
 interface Job {
   readonly text: string;
-  readonly reading: Reading;
+  readonly options: DecodeOptions;
   readonly steps: Generator<void, SourceFile>;
   result?: SourceFile;
 }
@@ -17,12 +17,17 @@ export class Staging {
   constructor(private readonly onFailure: (where: string, error: unknown) => void) {}
 
   /** Documents that `placed` or an earlier job holds are not parsed again. */
-  *parse(path: string, text: string, reading: Reading, placed: SourceFile | undefined): Generator<void, SourceFile> {
-    if (placed?.reading === reading && placed.text === text) return placed;
+  *parse(
+    path: string,
+    text: string,
+    options: DecodeOptions,
+    placed: SourceFile | undefined,
+  ): Generator<void, SourceFile> {
+    if (placed?.options === options && placed.text === text) return placed;
     let job = this.jobs.get(path);
-    if (job?.reading !== reading || job.text !== text) {
-      const previous = [job?.result, placed].find((one) => one?.reading === reading);
-      this.jobs.set(path, (job = { text, reading, steps: readSourceFile(path, text, reading, previous) }));
+    if (job?.options !== options || job.text !== text) {
+      const previous = [job?.result, placed].find((one) => one?.options === options);
+      this.jobs.set(path, (job = { text, options, steps: readSourceFile(path, text, options, previous) }));
     }
     while (!this.advance(path, job)) yield;
     return job.result as SourceFile;
@@ -41,7 +46,7 @@ export class Staging {
       this.parsed += step.value.decoded;
     } catch (error) {
       this.onFailure(`Reading ${path}`, error);
-      job.result = new SourceFile(path, job.text, job.reading, []);
+      job.result = new SourceFile(path, job.text, job.options, []);
     }
     return true;
   }

@@ -1,4 +1,4 @@
-import type { FluxLink, Mode, Reading } from '../../manifest/manifest';
+import type { FluxLink, FileRole, DecodeOptions } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { getOrCreate } from '../../base/collections';
 import type { Project } from '../../targets/project';
@@ -32,7 +32,7 @@ export class Structure {
   private readonly charts = new Map<string, boolean>();
   private readonly fluxLinks = new Map<string, FluxLink[]>();
   private fluxChanged = false;
-  private readonly readings = new Map<string, Reading>();
+  private readonly readings = new Map<string, DecodeOptions>();
   private built: { version: number; layout: Layout } | undefined;
 
   get layout(): Layout {
@@ -68,10 +68,10 @@ export class Structure {
   }
 
   /** Readings are compared by identity, so that an edit to the config reparses nothing unless it changes the kinds. */
-  readingOf(path: string, mode: Mode): Reading {
+  optionsOf(path: string, role: FileRole): DecodeOptions {
     const { customKinds } = this.projectOf(path).config;
-    const key = customKinds.length > 0 ? mode + JSON.stringify(customKinds) : mode;
-    return getOrCreate(this.readings, key, () => ({ mode, customKinds }));
+    const key = customKinds.length > 0 ? role + JSON.stringify(customKinds) : role;
+    return getOrCreate(this.readings, key, () => ({ role, customKinds }));
   }
 
   noteConfig(path: string, text: string | undefined): void {

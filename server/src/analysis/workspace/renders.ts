@@ -1,5 +1,6 @@
 import type { Manifest } from '../../manifest/manifest';
-import { finish, readSourceFile, type SourceFile } from '../../manifest/source-file';
+import { finish } from '../../base/task';
+import { readSourceFile, type SourceFile } from '../../manifest/source-file';
 import type { TreeNode } from '../../syntax/tree';
 import { compareText, getOrCreate } from '../../base/collections';
 import type { Renderable } from '../../render/layout';
@@ -93,11 +94,11 @@ export class Renders {
 
   *complete(job: RenderJob, outcome: RenderOutcome): Generator<void> {
     const { id, file } = job.renderable;
-    const reading = this.structure.readingOf(file, 'manifest');
+    const options = this.structure.optionsOf(file, 'manifest');
     const previous = this.byId.get(id)?.output;
     const output =
       'output' in outcome
-        ? yield* readSourceFile(outputPath(job.renderable), outcome.output, reading, previous)
+        ? yield* readSourceFile(outputPath(job.renderable), outcome.output, options, previous)
         : undefined;
     const renderable = this.structure.layout.renderables.find((one) => one.id === id);
     if (!renderable) return;
@@ -203,7 +204,7 @@ export class Renders {
     const text = typeof then === 'string' ? readable(then) : undefined;
     const now = this.placements.sourceAt(path);
     if (typeof text !== 'string' || now?.text === text) return false;
-    return !now || substanceOf(now) !== substanceOf(finish(readSourceFile(path, text, now.reading, now)));
+    return !now || substanceOf(now) !== substanceOf(finish(readSourceFile(path, text, now.options, now)));
   }
 }
 

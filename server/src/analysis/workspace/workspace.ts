@@ -1,5 +1,6 @@
-import { finish, SourceFile } from '../../manifest/source-file';
-import { isPlain, type Mode, type Reading } from '../../manifest/manifest';
+import { finish } from '../../base/task';
+import { SourceFile } from '../../manifest/source-file';
+import { isPlain, type FileRole, type DecodeOptions } from '../../manifest/manifest';
 import { Catalog } from '../../targets/object-index';
 import { isKustomizationFile } from '../../render/kustomize/kustomization';
 import { membershipsOf } from '../../targets/bindings';
@@ -81,7 +82,7 @@ export class Workspace {
     yield* this.loadDirty();
     const text = typeof content === 'string' ? readable(content) : content;
     if (typeof text === 'string' && !this.buffers.has(path) && this.isWanted(path))
-      yield* this.stage(path, text, this.readingOf(path));
+      yield* this.stage(path, text, this.optionsOf(path));
     this.setDisk(path, content);
     yield* this.loadDirty();
   }
@@ -100,17 +101,17 @@ export class Workspace {
     for (const path of this.dirtyStructure) {
       const before = this.contentOf(path);
       if (isKustomizationFile(path) && typeof before === 'string')
-        yield* this.stage(path, before, this.structure.readingOf(path, 'fragment'));
+        yield* this.stage(path, before, this.structure.optionsOf(path, 'fragment'));
       // The text may have changed during the pause.
       const content = this.contentOf(path);
       const text = typeof content === 'string' ? content : undefined;
       if (isConfigFile(path)) this.structure.noteConfig(path, text);
       else if (!isKustomizationFile(path)) this.structure.noteChart(path, text);
       else {
-        const reading = this.structure.readingOf(path, 'fragment');
+        const options = this.structure.optionsOf(path, 'fragment');
         this.structure.noteKustomization(
           path,
-          text === undefined ? undefined : finish(this.stage(path, text, reading)),
+          text === undefined ? undefined : finish(this.stage(path, text, options)),
         );
       }
       this.dirtyStructure.delete(path);
@@ -128,7 +129,7 @@ export class Workspace {
       for (const path of this.dirty) {
         if (this.dirtyStructure.size > 0) break;
         const content = this.contentOf(path);
-        if (typeof content === 'string' && this.isWanted(path)) yield* this.stage(path, content, this.readingOf(path));
+        if (typeof content === 'string' && this.isWanted(path)) yield* this.stage(path, content, this.optionsOf(path));
         if (this.dirty.delete(path)) this.place(path);
         this.staging.release(path);
         yield;
@@ -142,7 +143,7 @@ export class Workspace {
     if (typeof content === 'object') this.refusals.set(path, content.refusal);
     else this.refusals.delete(path);
     const source = isAnalysed
-      ? finish(this.stage(path, typeof content === 'string' ? content : '', this.readingOf(path)))
+      ? finish(this.stage(path, typeof content === 'string' ? content : '', this.optionsOf(path)))
       : undefined;
     const { structure } = this;
     const isCounted = source && !this.isIgnored(path);
@@ -156,9 +157,9 @@ export class Workspace {
     this.renders.noteSource(path);
   }
 
-  private *stage(path: string, text: string, reading: Reading): Generator<void, SourceFile> {
-    if (isConfigFile(path)) return new SourceFile(path, text, reading, []);
-    return yield* this.staging.parse(path, text, reading, this.placements.sourceAt(path));
+  private *stage(path: string, text: string, options: DecodeOptions): Generator<void, SourceFile> {
+    if (isConfigFile(path)) return new SourceFile(path, text, options, []);
+    return yield* this.staging.parse(path, text, options, this.placements.sourceAt(path));
   }
 
   /** An ignored file is still parsed for hovers, and to trace what a render takes from it. */
@@ -166,8 +167,8 @@ export class Workspace {
     return !this.isIgnored(path) || this.buffers.has(path) || this.structure.layout.holding(path).length > 0;
   }
 
-  private readingOf(path: string): Reading {
-    const mode: Mode = isSnapshotFile(path) ? 'manifest' : this.structure.layout.modeOf(path);
-    return this.structure.readingOf(path, isPlain(mode) && this.buffers.get(path)?.isValues ? 'values' : mode);
+  private optionsOf(path: string): DecodeOptions {
+    const role: FileRole = isSnapshotFile(path) ? 'manifest' : this.structure.layout.roleOf(path);
+    return this.structure.optionsOf(path, isPlain(role) && this.buffers.get(path)?.isValues ? 'values' : role);
   }
 }

@@ -1,5 +1,15 @@
 import type { Admission } from '../admission/admit';
-import { exactly, NOTHING, plus, times, totalOf, UNKNOWN_TOTAL, type Amount, type Total, type Totals } from '../objects/amount';
+import {
+  exactly,
+  NOTHING,
+  plus,
+  times,
+  totalOf,
+  UNKNOWN_TOTAL,
+  type Amount,
+  type Total,
+  type Totals,
+} from '../objects/amount';
 import type { ClaimSpec, KubernetesObject, ResourceQuota } from '../objects/objects';
 import { count, roundUp, UNIT } from '../quantity';
 import { chargeKey, countKey, POD_COUNT, STORAGE_CLASS_SUFFIX } from './keys';

@@ -28,7 +28,7 @@ export function isPatchDirective(key: string): boolean {
 export function expectMap(field: Field): boolean {
   const { notes, origin } = field;
   if (field.present && !field.isMap && !field.unknown) {
-    notes.slips.push({ kind: 'not-a-map', origin, standing: notes.standing, text: field.string() });
+    notes.fieldErrors.push({ kind: 'not-a-map', origin, certainty: notes.certainty, text: field.string() });
   }
   return field.isMap;
 }
@@ -43,7 +43,7 @@ export function readAmount(field: Field, role: Role, key: string): Amount {
 
   const isWord = state === 'invalid' && notes.wordsAreUnknown && /^[A-Za-z_][\w-]*$/.test(text);
   // Outside a whole object, null deletes a field and a word may be a pattern or a preset.
-  const isForeign = notes.standing !== 'whole' && !STARTS_AS_NUMBER.test(text);
+  const isForeign = notes.certainty !== 'whole' && !STARTS_AS_NUMBER.test(text);
   if (isForeign && state !== 'placeholder') return { ...amount, quantity: undefined };
   const resource = role === 'hard' ? resourceOfKey(key) : key;
   notes.values.push({
@@ -51,7 +51,7 @@ export function readAmount(field: Field, role: Role, key: string): Amount {
     key,
     resource,
     role,
-    standing: notes.standing,
+    certainty: notes.certainty,
     state: isWord ? 'placeholder' : state,
     form,
     unrounded,

@@ -63,7 +63,7 @@ function readLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, Reado
     limits: sides.get('limits') ?? NO_RESOURCES,
     open: true,
   };
-  notes.blocks.push({ requirements, standing: notes.standing });
+  notes.blocks.push({ requirements, certainty: notes.certainty });
 }
 
 /** A JSON 6902 patch. Operations on one block are read together, so that a request meets its limit. */

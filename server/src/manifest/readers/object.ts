@@ -30,7 +30,7 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
   ['helm.toolkit.fluxcd.io/HelmRelease', readFluxObject],
 ]);
 
-const LINTER_MARK = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
+const LINTER_ANNOTATION = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
 const CLUSTER_WIDE = /^Cluster|Class$|WebhookConfiguration$|^(?:Namespace|PersistentVolume|APIService|CSIDriver)$/;
 const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
 
@@ -58,19 +58,19 @@ export function readObject(
   customKinds: readonly WorkloadKind[],
 ): KubernetesObject {
   const { notes, origin } = object;
-  const [valuesBefore, slipsBefore] = [notes.values.length, notes.slips.length];
+  const [valuesBefore, errorsBefore] = [notes.values.length, notes.fieldErrors.length];
   const workloadKind = workloadKindOf(group, kind, customKinds);
   const read = workloadKind
     ? readWorkload(object, workloadKind)
     : (READERS.get(`${group}/${kind}`) ?? readPlainObject)(object);
-  const isClosed = notes.standing === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
+  const isClosed = notes.certainty === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
   const body = isClosed ? withStrayBlocks(object, read) : read;
 
   const metadata = object.get('metadata');
   const annotations = metadata.get('annotations');
-  noteMarks(annotations, origin);
+  noteIgnoreAnnotations(annotations, origin);
   if (workloadKind?.template.length)
-    noteMarks(object.at([...workloadKind.template, 'metadata', 'annotations']), origin);
+    noteIgnoreAnnotations(object.at([...workloadKind.template, 'metadata', 'annotations']), origin);
   return {
     origin,
     group,
@@ -86,14 +86,19 @@ export function readObject(
         .items()
         .some((owner) => owner.get('controller').boolean()),
     malformed:
-      notes.slips.length > slipsBefore || notes.values.slice(valuesBefore).some(({ state }) => state === 'invalid'),
+      notes.fieldErrors.length > errorsBefore ||
+      notes.values.slice(valuesBefore).some(({ state }) => state === 'invalid'),
     ...body,
   };
 }
 
-function noteMarks(annotations: Field, object: Origin): void {
-  for (const key of annotations.keys().filter((name) => LINTER_MARK.test(name))) {
+function noteIgnoreAnnotations(annotations: Field, object: Origin): void {
+  for (const key of annotations.keys().filter((name) => LINTER_ANNOTATION.test(name))) {
     const field = annotations.get(key);
-    field.notes.marks.push({ object, key, value: field.text() ?? { value: '', origin: field.origin, unknown: false } });
+    field.notes.ignoreAnnotations.push({
+      object,
+      key,
+      value: field.text() ?? { value: '', origin: field.origin, unknown: false },
+    });
   }
 }

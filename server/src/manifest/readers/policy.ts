@@ -63,10 +63,12 @@ function textOf(field: Field): Text {
 
 function noteUnknownKeys(field: Field, allowed: readonly string[]): void {
   if (field.open) return;
-  const { slips, standing } = field.notes;
+  const { fieldErrors, certainty } = field.notes;
   for (const { key, origin } of field.members()) {
     if (allowed.includes(key)) continue;
     const meant = nearMiss(key, allowed);
-    slips.push(meant ? { kind: 'misspelt', origin, standing, meant } : { kind: 'unknown', origin, standing, allowed });
+    fieldErrors.push(
+      meant ? { kind: 'misspelt', origin, certainty, meant } : { kind: 'unknown', origin, certainty, allowed },
+    );
   }
 }

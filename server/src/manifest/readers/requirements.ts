@@ -19,7 +19,7 @@ const CLAIM_ROLES: Roles = { requests: 'claim', limits: 'claim-limit' };
 export function readRequirements(owner: Field): Requirements {
   const block = readBlock(owner, COMPUTE_KEYS, COMPUTE_ROLES);
   const requirements = block.open ? opened(block) : block;
-  if (owner.get('resources').present) owner.notes.blocks.push({ requirements, standing: owner.notes.standing });
+  if (owner.get('resources').present) owner.notes.blocks.push({ requirements, certainty: owner.notes.certainty });
   return requirements;
 }
 
@@ -42,7 +42,7 @@ export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
 function readBlock(owner: Field, allowed: readonly string[], roles: Roles): Requirements {
   const field = owner.get('resources');
   const { notes, origin } = field;
-  const slipsBefore = notes.slips.length;
+  const errorsBefore = notes.fieldErrors.length;
   if (field.node) notes.claimed.add(field.node);
   noteStrayKeys(owner, origin, roles);
   if (expectMap(field)) noteUnknownKeys(field, allowed, roles);
@@ -52,7 +52,7 @@ function readBlock(owner: Field, allowed: readonly string[], roles: Roles): Requ
     ResourceList,
   ];
   const open =
-    notes.slips.length > slipsBefore || owner.open || field.open || SIDES.some((side) => field.get(side).open);
+    notes.fieldErrors.length > errorsBefore || owner.open || field.open || SIDES.some((side) => field.get(side).open);
   return { origin, requests, limits, open };
 }
 
@@ -69,7 +69,12 @@ function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
     if (key === 'resources' || !/^[rlcm]/i.test(key)) continue;
     if (nearMiss(key, ['resources'])) {
       const stray = owner.get(key);
-      notes.slips.push({ kind: 'misspelt', origin: stray.origin, standing: notes.standing, meant: 'resources' });
+      notes.fieldErrors.push({
+        kind: 'misspelt',
+        origin: stray.origin,
+        certainty: notes.certainty,
+        meant: 'resources',
+      });
       if (stray.node) notes.claimed.add(stray.node);
       noteUnknownKeys(stray, COMPUTE_KEYS, roles);
       for (const side of SIDES) readAmounts(stray.get(side), roles[side], COMPUTE_KEYS);
@@ -86,7 +91,7 @@ function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
 }
 
 function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles): void {
-  const { slips, standing } = block.notes;
+  const { fieldErrors, certainty } = block.notes;
   let emptySide: Origin | undefined;
   for (const member of block.members()) {
     const { key, origin } = member;
@@ -95,7 +100,7 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles)
     if (meant === key) {
       emptySide = member.present ? undefined : origin;
     } else if (meant) {
-      slips.push({ kind: 'misspelt', origin, standing, meant });
+      fieldErrors.push({ kind: 'misspelt', origin, certainty, meant });
       if (member.isMap) readAmounts(member, roles[meant === 'limits' ? 'limits' : 'requests'], COMPUTE_KEYS);
     } else if (key === 'storage' || isContainerResource(key)) {
       // An empty `requests:` just above shows which one was meant.
@@ -105,14 +110,14 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles)
         emptySide ? [emptySide] : SIDES.map((side) => childOf(block.origin, side)),
       );
     } else {
-      slips.push({ kind: 'unknown', origin, standing, allowed });
+      fieldErrors.push({ kind: 'unknown', origin, certainty, allowed });
     }
   }
 }
 
 function misplace(field: Field, belongs: string, destinations: readonly Origin[], role?: Role): void {
-  const { slips, standing } = field.notes;
-  slips.push({ kind: 'misplaced', origin: field.origin, standing, belongs, destinations });
+  const { fieldErrors, certainty } = field.notes;
+  fieldErrors.push({ kind: 'misplaced', origin: field.origin, certainty, belongs, destinations });
   if (field.node) field.notes.claimed.add(field.node);
   if (role && field.isMap) readAmounts(field, role, COMPUTE_KEYS);
 }

@@ -25,10 +25,10 @@ export function withStrayBlocks(object: Field, body: Body<KubernetesObject>): Bo
         : "in a container, level with the container's name";
     const homes = homesOf(origin, object.origin, body);
     for (const home of homes) allHomes.add(home);
-    notes.slips.push({
+    notes.fieldErrors.push({
       kind: 'misplaced',
       origin,
-      standing: notes.standing,
+      certainty: notes.certainty,
       belongs,
       destinations: homes.map((home) => (own ? childOf(home, 'resources') : home)),
     });

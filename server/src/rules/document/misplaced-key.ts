@@ -13,18 +13,18 @@ export const misplacedKey: Rule = {
     'The order is container, resources, requests or limits, resource name. Indentation that skips or adds a level is valid YAML, which Kubernetes refuses.',
   example: mended(podWith('limits:', 'memory: 1Gi'), 'memory', '  memory'),
   *document(manifest) {
-    for (const slip of manifest.slips) {
-      const { origin, standing } = slip;
+    for (const error of manifest.fieldErrors) {
+      const { origin, certainty } = error;
       // What is missing from a fragment may be the very level in between.
-      if (standing === 'loose') continue;
+      if (certainty === 'loose') continue;
       const key = String(origin.path.at(-1));
-      if (slip.kind === 'misplaced') {
-        const { destinations } = slip;
+      if (error.kind === 'misplaced') {
+        const { destinations } = error;
         const fixes = (): Fix[] =>
           destinations.map((into) => moveInto(manifest, origin, into, destinations.length === 1));
-        yield { origin, onKey: true, message: `${key} is not a field here. It belongs ${slip.belongs}.`, fixes };
-      } else if (slip.kind === 'not-a-map') {
-        const advice = /^[\w./-]+:\S/.test(slip.text ?? '')
+        yield { origin, onKey: true, message: `${key} is not a field here. It belongs ${error.belongs}.`, fixes };
+      } else if (error.kind === 'not-a-map') {
+        const advice = /^[\w./-]+:\S/.test(error.text ?? '')
           ? 'Put a space after the colon.'
           : 'Write each entry as name: value, with no dash.';
         yield { origin, message: `${/^\d+$/.test(key) ? 'This entry' : key} must be a map. ${advice}` };

@@ -11,24 +11,24 @@ export const misspeltKey: Rule = {
   reason:
     'kubectl refuses unknown fields. With validation off they are dropped, and the container runs without the values.',
   example: mended(podWith('limit: { cpu: 1, memory: 1Gi }'), 'limit', 'limits'),
-  *document({ slips, root }) {
-    for (const slip of slips) {
-      const { origin, standing } = slip;
+  *document({ fieldErrors, root }) {
+    for (const error of fieldErrors) {
+      const { origin, certainty } = error;
       const key = String(origin.path.at(-1));
-      if (slip.kind === 'unknown' && standing !== 'loose') {
+      if (error.kind === 'unknown' && certainty !== 'loose') {
         yield {
           origin,
           onKey: true,
-          message: `${key} is not a field here. Kubernetes takes only ${listed(slip.allowed)}.`,
+          message: `${key} is not a field here. Kubernetes takes only ${listed(error.allowed)}.`,
         };
-      } else if (slip.kind === 'misspelt') {
-        const isTaken = nodeAt(root, [...origin.path.slice(0, -1), slip.meant]) !== undefined;
+      } else if (error.kind === 'misspelt') {
+        const isTaken = nodeAt(root, [...origin.path.slice(0, -1), error.meant]) !== undefined;
         yield {
           origin,
           onKey: true,
-          message: `${key} is not a field that Kubernetes knows. Did you mean ${slip.meant}?`,
-          uncertain: standing === 'loose',
-          fixes: () => (isTaken ? [] : [renameTo(origin, slip.meant, standing !== 'loose')]),
+          message: `${key} is not a field that Kubernetes knows. Did you mean ${error.meant}?`,
+          uncertain: certainty === 'loose',
+          fixes: () => (isTaken ? [] : [renameTo(origin, error.meant, certainty !== 'loose')]),
         };
       }
     }

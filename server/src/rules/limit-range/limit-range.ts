@@ -3,14 +3,7 @@ import type { Violation } from '../../kubernetes/admission/limit-range';
 import { isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { display } from '../../kubernetes/units';
-import {
-  cite,
-  doubtAboutAbsence,
-  doubtAboutDefaults,
-  doubtAboutLink,
-  doubtAboutPods,
-  withDoubt,
-} from '../doubts';
+import { cite, doubtAboutAbsence, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, rangeWith } from '../examples';
 import { fixOf, type Fix, type StartingValues } from '../fix';
 import { moveIntoRange } from './into-range';

@@ -24,8 +24,8 @@ export const invalidResourceName: Rule = {
     'The names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',
   example: mended(podWith('limits: { cpu: 1, memroy: 1Gi }'), 'memroy', 'memory'),
   alone: problemsOfKind('name', withSuggestion),
-  value({ role, key, standing, amount: { origin } }) {
-    if (role !== 'overhead' || standing !== 'whole' || isContainerResource(key)) return undefined;
+  value({ role, key, certainty, amount: { origin } }) {
+    if (role !== 'overhead' || certainty !== 'whole' || isContainerResource(key)) return undefined;
     return withSuggestion({
       code: 'name',
       origin,

@@ -13,14 +13,14 @@ export const requestExceedsLimit: Rule = {
   example: mended(podWith('requests: { cpu: 100m, memory: 1Gi }', 'limits: { memory: 512Mi }'), '512Mi', '1Gi'),
   alone: problemsOfKind('above-limit'),
   *document({ blocks, root, directives }) {
-    for (const { requirements, standing } of blocks) {
-      if (standing === 'whole') continue;
+    for (const { requirements, certainty } of blocks) {
+      if (certainty === 'whole') continue;
       const node = nodeAt(root, requirements.origin.path);
       // The two values may stand in different branches of a template.
       if (node && directives.some(({ start }) => contains(node, start))) continue;
       for (const resource of requirements.requests.keys()) {
         const problem = resource === 'storage' ? undefined : checkAboveLimit(requirements, resource);
-        if (problem) yield { ...findingOf(problem), uncertain: standing === 'loose' };
+        if (problem) yield { ...findingOf(problem), uncertain: certainty === 'loose' };
       }
     }
   },

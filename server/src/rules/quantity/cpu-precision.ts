@@ -19,7 +19,7 @@ export const cpuPrecision: Rule = {
     const cores = parts?.suffix === 'm' && Number(parts.number) < 10 ? parts.number : undefined;
     const message = `${value.key}: ${text} is finer than 1m, so Kubernetes rounds it up to ${stored}.`;
     if (cores === undefined)
-      return { origin, message, fixes: () => [changeTo(origin, stored, value.standing === 'whole')] };
+      return { origin, message, fixes: () => [changeTo(origin, stored, value.certainty === 'whole')] };
     return {
       origin,
       message: `${message} Did you mean ${cores}?`,

@@ -15,7 +15,7 @@ export const invalidQuantity: Rule = {
   example: mended(podWith('limits: { cpu: 1, memory: 1GiB }'), '1GiB', '1Gi'),
   value(value) {
     if (value.state !== 'invalid') return undefined;
-    const { amount, key, resource, standing } = value;
+    const { amount, key, resource, certainty } = value;
     const corrections = correctionsOf(amount.text, resource);
     const shown = amount.text.trim();
     const fault = shown === '' ? `${key} needs a quantity` : `${key}: ${shown} is not a quantity`;
@@ -29,11 +29,11 @@ export const invalidQuantity: Rule = {
     return {
       origin: amount.origin,
       message: `${fault}${causeOf(value)}. ${advice}`,
-      uncertain: standing === 'loose',
+      uncertain: certainty === 'loose',
       // In a schema that we do not know, the value may be right as it is.
       fixes: () =>
         corrections.map(({ text, sure }) =>
-          changeTo(amount.origin, text, sure && (standing !== 'loose' || isSpelling(shown))),
+          changeTo(amount.origin, text, sure && (certainty !== 'loose' || isSpelling(shown))),
         ),
     };
   },

@@ -12,12 +12,12 @@ export const negativeQuantity: Rule = {
   summary: 'A quantity is below zero.',
   reason: 'Kubernetes refuses it. -1 does not mean unlimited: for no limit, leave the key out.',
   example: mended(podWith('limits: { cpu: -1, memory: 1Gi }'), '-1', '1'),
-  value({ amount: { origin, quantity, text }, key, role, standing }) {
+  value({ amount: { origin, quantity, text }, key, role, certainty }) {
     if (!quantity || quantity.nanos >= 0n || !SIGN_CHECKED.includes(role)) return undefined;
     return {
       origin,
       message: `${key}: ${text} is negative, which Kubernetes refuses. For no bound, leave the key out.`,
-      uncertain: standing === 'loose',
+      uncertain: certainty === 'loose',
       fixes: () => [changeTo(origin, text.trim().slice(1))],
     };
   },

@@ -44,7 +44,7 @@ function cpuSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
   }
   // A namespace may have hundreds of cores, and a few machines have 128 or 192.
   const isCeiling = value.role === 'hard' || value.role === 'max';
-  if (suffix === 'k' && !isCeiling && value.standing === 'whole')
+  if (suffix === 'k' && !isCeiling && value.certainty === 'whole')
     return { meaning: `${cores}, because k means thousands`, meant: [number] };
   const isLikeMillicores = nanos % (50n * UNIT) === 0n || nanos >= 256n * UNIT;
   return !suffix && !isCeiling && isLikeMillicores

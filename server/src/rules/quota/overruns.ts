@@ -6,7 +6,7 @@ import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
 import { display, listed, naturalStep, spell } from '../../kubernetes/units';
 import type { Ledger } from '../../capacity/totals';
 import { set, unsafe, type Fix } from '../fix';
-import type { Remark, Subject } from '../rule';
+import type { RelatedInformation, Subject } from '../rule';
 
 /** A line of a quota that has too little room for an object. */
 export interface Overrun {
@@ -72,7 +72,7 @@ export function chargeOf(key: string, { nanos, exact }: Total): string {
   return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts ${amount} towards ${key}`;
 }
 
-export function quotaLines(overruns: readonly Overrun[]): Remark[] {
+export function quotaLines(overruns: readonly Overrun[]): RelatedInformation[] {
   return overruns.map(({ demand: { quota, key, hard }, needed }) => ({
     origin: hard.origin,
     message: `${titleOf(quota)} has ${key}: ${hard.text}. All that it governs would need ${amountOfKey(key, needed)}.`,

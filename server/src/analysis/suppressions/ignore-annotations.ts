@@ -1,0 +1,40 @@
+import { isWithin } from '../../kubernetes/objects/origin';
+import type { IgnoreAnnotation } from '../../manifest/manifest';
+import type { Found } from '../diagnostics/checker';
+import { covers, rulesIn } from './rule-lists';
+
+export const IGNORE_ANNOTATION = 'kube-headroom/ignore';
+
+const POLARIS_EXEMPTION = /^polaris\.fairwinds\.com\/(cpu|memory)(Requests|Limits)Missing-exempt$/;
+const KUBE_LINTER_CHECK = /^ignore-check\.kube-linter\.io\/unset-(cpu|memory)-requirements$/;
+const ALL_VALUES = ['requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'];
+
+function marksOver({ manifest, finding }: Found): IgnoreAnnotation[] {
+  return manifest.ignoreAnnotations.filter(({ object }) => isWithin(finding.origin, object));
+}
+
+export function annotationsSilencing(found: Found): IgnoreAnnotation[] {
+  return marksOver(found).filter(
+    ({ key, value }) => key === IGNORE_ANNOTATION && covers(rulesIn(value.value), found.rule.id),
+  );
+}
+
+/** What is left of a finding after other linters' marks have excused missing values. */
+export function afterForeignMarks(found: Found): Found | undefined {
+  const { excusing } = found.finding;
+  if (!excusing || found.manifest.ignoreAnnotations.length === 0) return found;
+  const finding = excusing(marksOver(found).flatMap(valuesExcusedBy));
+  return finding && { ...found, finding };
+}
+
+function valuesExcusedBy({ key, value: { value } }: IgnoreAnnotation): string[] {
+  const [, unset] = KUBE_LINTER_CHECK.exec(key) ?? [];
+  if (unset) return [`requests.${unset}`, `limits.${unset}`];
+  const [, resource, side = ''] = POLARIS_EXEMPTION.exec(key) ?? [];
+  if (resource) return value === 'true' ? [`${side.toLowerCase()}.${resource}`] : [];
+  const excusesAll =
+    key === 'kube-linter.io/ignore-all' ||
+    (key === 'polaris.fairwinds.com/exempt' && value === 'true') ||
+    (key === 'kube-score/ignore' && value.split(',').some((check) => check.trim() === 'container-resources'));
+  return excusesAll ? ALL_VALUES : [];
+}
