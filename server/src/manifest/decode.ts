@@ -1,4 +1,5 @@
 import type { KubernetesObject } from '../kubernetes/objects/objects';
+import type { SourceDocument } from '../kubernetes/objects/origin';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
 import { prune } from '../syntax/tree';
@@ -17,7 +18,7 @@ const FOREIGN_VERSION = /^ ?apiVersion: *["']?(?:\d|backstage\.io)/m;
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 
 /** Undefined for a document that cannot matter, which is not even parsed. */
-export function decode(file: string, chunk: string, options: DecodeOptions): Manifest | undefined {
+export function decode({ file, render }: SourceDocument, chunk: string, options: DecodeOptions): Manifest | undefined {
   const expectsObjects = options.role !== 'values' && options.role !== 'fragment';
   if (expectsObjects && !(chunk.includes('apiVersion') && chunk.includes('kind'))) return undefined;
   if (IS_CRD.test(chunk)) return undefined;
@@ -27,7 +28,7 @@ export function decode(file: string, chunk: string, options: DecodeOptions): Man
   const parsed = parse(text, opensEmbedded);
   const objects: KubernetesObject[] = [];
   const parts: KubernetesObject[] = [];
-  const identity = { file };
+  const identity = { file, render };
   const notes = new Notes(identity);
   const root = new Field(notes, parsed.root);
   const type = typeOf(root);

@@ -25,6 +25,10 @@ export interface DecodeOptions {
   readonly customKinds: readonly WorkloadKind[];
 }
 
+export function isSameOptions(left: DecodeOptions, right: DecodeOptions): boolean {
+  return left.role === right.role && left.customKinds === right.customKinds;
+}
+
 /**
  * How much a value proves: `whole` is in a complete object, `literal` will reach Kubernetes as written
  * inside something incomplete, and `loose` may be replaced or mean something else.

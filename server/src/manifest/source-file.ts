@@ -1,8 +1,10 @@
+import { groupBy } from '../base/collections';
+import type { Task } from '../base/task';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { Lines } from '../syntax/lines';
 import { splitDocuments } from '../syntax/scan/split';
 import { decode } from './decode';
-import type { Manifest, DecodeOptions } from './manifest';
+import { isSameOptions, type DecodeOptions, type Manifest } from './manifest';
 
 export interface PlacedManifest {
   readonly manifest: Manifest;
@@ -18,7 +20,7 @@ export class SourceFile {
   private lineIndex: Lines | undefined;
 
   constructor(
-    readonly path: string,
+    readonly name: SourceDocument,
     readonly text: string,
     readonly options: DecodeOptions,
     manifests: readonly Omit<PlacedManifest, 'index'>[],
@@ -27,6 +29,10 @@ export class SourceFile {
   ) {
     this.manifests = manifests.map(({ manifest, offset }, index) => ({ manifest, offset, index }));
     for (const placed of this.manifests) this.byDocument.set(placed.manifest, placed);
+  }
+
+  get path(): string {
+    return this.name.file;
   }
 
   get lines(): Lines {
@@ -43,30 +49,47 @@ export class SourceFile {
   }
 }
 
-/** Decodes only the documents that `previous` does not hold, and pauses after each. */
+/** Decodes only the documents that no earlier version holds, and pauses after each. */
 export function* readSourceFile(
-  path: string,
+  name: SourceDocument,
   text: string,
   options: DecodeOptions,
-  previous?: SourceFile,
-): Generator<void, SourceFile> {
-  const reusable = new Map<string, Manifest[]>();
-  for (const { manifest } of previous?.options === options ? previous.manifests : []) {
-    const twins = reusable.get(manifest.text);
-    if (twins) twins.push(manifest);
-    else reusable.set(manifest.text, [manifest]);
-  }
+  earlier: readonly (SourceFile | undefined)[] = [],
+): Task<SourceFile> {
+  const versions = earlier.filter((one): one is SourceFile => one !== undefined && isSameOptions(one.options, options));
+  const same = versions.find((one) => one.text === text);
+  if (same) return same;
+  const reusable = groupBy(
+    new Set(versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest))),
+    (manifest) => manifest.text,
+  );
   const manifests: Omit<PlacedManifest, 'index'>[] = [];
   let decoded = 0;
   for (const { start, end } of splitDocuments(text)) {
     const chunk = text.slice(start, end);
     let manifest = reusable.get(chunk)?.shift();
     if (!manifest) {
-      manifest = decode(path, chunk, options);
+      manifest = decode(name, chunk, options);
       if (manifest) decoded++;
       yield;
     }
     if (manifest) manifests.push({ manifest, offset: start });
   }
-  return new SourceFile(path, text, options, manifests, decoded);
+  return new SourceFile(name, text, options, manifests, decoded);
+}
+
+/** The file with new texts for some of its documents. Undefined if one of them no longer holds anything that matters. */
+export function withDocuments(source: SourceFile, texts: ReadonlyMap<Manifest, string>): SourceFile | undefined {
+  const manifests: Omit<PlacedManifest, 'index'>[] = [];
+  let [text, copied] = ['', 0];
+  for (const placed of source.manifests) {
+    const replacement = texts.get(placed.manifest);
+    const manifest = replacement === undefined ? placed.manifest : decode(source.name, replacement, source.options);
+    if (!manifest) return undefined;
+    manifests.push({ manifest, offset: placed.offset + text.length - copied });
+    if (replacement === undefined) continue;
+    text += source.text.slice(copied, placed.offset) + replacement;
+    copied = placed.offset + placed.manifest.text.length;
+  }
+  return new SourceFile(source.name, text + source.text.slice(copied), source.options, manifests);
 }

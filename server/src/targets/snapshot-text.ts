@@ -124,7 +124,7 @@ function requestsByNode(pods: readonly unknown[]): Map<string, Map<string, Total
 }
 
 function requestsOf(podText: string): Totals {
-  const object = decode('', podText, { role: 'manifest', customKinds: [] })?.objects[0];
+  const object = decode({ file: '' }, podText, { role: 'manifest', customKinds: [] })?.objects[0];
   const pod = object?.type === 'workload' ? object.pod : undefined;
   return new Map(pod && effectiveTotals(pod, 'requests', totalsOf(pod.overhead))).set(PODS, exactly(count(1)));
 }

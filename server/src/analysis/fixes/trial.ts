@@ -95,7 +95,9 @@ export class Trial {
     const previous = placements.sourceAt(path);
     if (!previous) return undefined;
     getOrCreate(this.originals, path, () => previous);
-    placements.swap(finish(readSourceFile(path, applySplices(previous.text, splices), previous.options, previous)));
+    placements.swap(
+      finish(readSourceFile({ file: path }, applySplices(previous.text, splices), previous.options, [previous])),
+    );
     return previous;
   }
 

@@ -27,7 +27,7 @@ export class Staging {
     let job = this.jobs.get(path);
     if (job?.options !== options || job.text !== text) {
       const previous = [job?.result, placed].find((one) => one?.options === options);
-      this.jobs.set(path, (job = { text, options, steps: readSourceFile(path, text, options, previous) }));
+      this.jobs.set(path, (job = { text, options, steps: readSourceFile({ file: path }, text, options, [previous]) }));
     }
     while (!this.advance(path, job)) yield;
     return job.result as SourceFile;
@@ -46,7 +46,7 @@ export class Staging {
       this.parsed += step.value.decoded;
     } catch (error) {
       this.onFailure(`Reading ${path}`, error);
-      job.result = new SourceFile(path, job.text, job.options, []);
+      job.result = new SourceFile({ file: path }, job.text, job.options, []);
     }
     return true;
   }

@@ -98,7 +98,7 @@ export class Renders {
     const previous = this.byId.get(id)?.output;
     const output =
       'output' in outcome
-        ? yield* readSourceFile(outputPath(job.renderable), outcome.output, options, previous)
+        ? yield* readSourceFile({ file: outputPath(job.renderable) }, outcome.output, options, [previous])
         : undefined;
     const renderable = this.structure.layout.renderables.find((one) => one.id === id);
     if (!renderable) return;
@@ -204,7 +204,7 @@ export class Renders {
     const text = typeof then === 'string' ? readable(then) : undefined;
     const now = this.placements.sourceAt(path);
     if (typeof text !== 'string' || now?.text === text) return false;
-    return !now || substanceOf(now) !== substanceOf(finish(readSourceFile(path, text, now.options, now)));
+    return !now || substanceOf(now) !== substanceOf(finish(readSourceFile({ file: path }, text, now.options, [now])));
   }
 }
 

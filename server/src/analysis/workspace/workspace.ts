@@ -158,7 +158,7 @@ export class Workspace {
   }
 
   private *stage(path: string, text: string, options: DecodeOptions): Generator<void, SourceFile> {
-    if (isConfigFile(path)) return new SourceFile(path, text, options, []);
+    if (isConfigFile(path)) return new SourceFile({ file: path }, text, options, []);
     return yield* this.staging.parse(path, text, options, this.placements.sourceAt(path));
   }
 

@@ -1,8 +1,13 @@
 export type FieldPath = readonly (string | number)[];
 
-/** One YAML document. The model knows nothing of it but its identity. */
+/** Names one run of kustomize or helm. It is no path, and the compiler keeps the two apart. */
+export type RenderId = string & { readonly brand: 'RenderId' };
+
+/** One YAML document. The model knows nothing of it but its identity, and where it comes from. */
 export interface SourceDocument {
+  /** For rendered output, the kustomization or Chart.yaml. */
   readonly file: string;
+  readonly render?: RenderId | undefined;
 }
 
 /** Where a field is written, or would be if it were present. */
