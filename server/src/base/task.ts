@@ -8,3 +8,34 @@ export function finish<T>(task: Task<T>): T {
     if (step.done) return step.value;
   }
 }
+
+/** One task that several callers wait for. Each of them moves it on, and all get the same result. */
+export class SharedTask<T> {
+  private outcome: { readonly value: T } | { readonly error: unknown } | undefined;
+
+  constructor(private readonly task: Task<T>) {}
+
+  *result(): Task<T> {
+    while (!this.step()) yield;
+    if (this.outcome && 'value' in this.outcome) return this.outcome.value;
+    throw this.outcome?.error;
+  }
+
+  private step(): boolean {
+    if (this.outcome) return true;
+    try {
+      const step = this.task.next();
+      if (step.done) this.outcome = { value: step.value };
+    } catch (error) {
+      this.outcome = { error };
+    }
+    return this.outcome !== undefined;
+  }
+}
+
+/** `flatMap` for a callback that may pause. */
+export function* flatMapTask<T, R>(items: Iterable<T>, each: (item: T) => Task<readonly R[]>): Task<R[]> {
+  const results: R[] = [];
+  for (const item of items) for (const result of yield* each(item)) results.push(result);
+  return results;
+}
