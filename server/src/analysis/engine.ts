@@ -1,11 +1,11 @@
+import { Forecast } from '../capacity/predictions';
+import { Sums } from '../capacity/totals-index';
+import type { Preferences } from '../config/config';
 import type { Manifest } from '../manifest/manifest';
 import { DEFAULT_STARTING_VALUES, type StartingValues } from '../rules/fix';
 import type { Level, Rule, World } from '../rules/rule';
-import { Forecast } from '../capacity/predictions';
 import type { Member } from '../targets/target-object';
-import { Sums } from '../capacity/totals-index';
 import { Checker, type Found } from './diagnostics/checker';
-import type { Preferences } from '../config/config';
 import { Workspace } from './workspace/workspace';
 
 /** The one engine behind the editor, the command and the tests. The host feeds it text; it does no I/O. */

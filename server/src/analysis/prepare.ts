@@ -1,6 +1,6 @@
 import type { Manifest } from '../manifest/manifest';
-import type { Engine } from './engine';
 import { traceFindings } from './diagnostics/located-findings';
+import type { Engine } from './engine';
 
 /** For each document, the state of policy under which its findings are cached. */
 const checkedAt = new WeakMap<Manifest, number>();

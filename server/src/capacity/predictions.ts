@@ -1,17 +1,17 @@
+import { getOrCreate, groupBy } from '../base/collections';
+import { nearestTo } from '../base/paths';
 import type { Admission } from '../kubernetes/admission/admit';
-import { adopts, possibleAdopters } from '../kubernetes/quota/adoption';
 import type { Autoscaler, ClusterNode, VolumeClaim, Workload } from '../kubernetes/objects/objects';
 import type { PodSpec } from '../kubernetes/objects/pod';
 import { predict, type Companions, type Prediction } from '../kubernetes/predict';
+import { adopts, possibleAdopters } from '../kubernetes/quota/adoption';
 import { place, placeDaemons, type NodeLoad, type Placement } from '../kubernetes/scheduling/placement';
-import type { Catalog } from '../targets/object-index';
-import { getOrCreate, groupBy } from '../base/collections';
 import { inStableOrder } from '../targets/definitions';
 import { Interner } from '../targets/interner';
-import { identityOf, idOf, isOfType, type Member } from '../targets/target-object';
-import { nearestTo } from '../base/paths';
+import type { Catalog } from '../targets/object-index';
 import type { Setting } from '../targets/policy/effective-policy';
 import { Settings } from '../targets/policy/policy-resolver';
+import { identityOf, idOf, isOfType, type Member } from '../targets/target-object';
 
 interface Remembered extends Companions {
   epoch: number;

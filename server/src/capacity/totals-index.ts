@@ -1,16 +1,16 @@
+import { compareText, getOrCreate } from '../base/collections';
 import { exactly, scaled, type Total } from '../kubernetes/objects/amount';
-import { demanded, demandsOn } from '../kubernetes/quota/charges';
 import type { ClusterNode, KubernetesObject, ResourceQuota } from '../kubernetes/objects/objects';
 import type { Prediction } from '../kubernetes/predict';
 import { count } from '../kubernetes/quantity';
+import { demanded, demandsOn } from '../kubernetes/quota/charges';
 import { reachOf } from '../kubernetes/scheduling/eligible-nodes';
 import { PODS } from '../kubernetes/scheduling/placement';
 import type { Catalog, Scope } from '../targets/object-index';
-import { compareText, getOrCreate } from '../base/collections';
+import { isCertainLink } from '../targets/policy/effective-policy';
+import type { Member } from '../targets/target-object';
 import { podsCreated, type Forecast } from './predictions';
 import { isLasting, Ledger, type Share } from './totals';
-import type { Member } from '../targets/target-object';
-import { isCertainLink } from '../targets/policy/effective-policy';
 
 type Nodes = readonly ClusterNode[];
 

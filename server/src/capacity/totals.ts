@@ -1,9 +1,9 @@
+import { getOrCreate, groupBy, MultiMap } from '../base/collections';
+import { nearestTo } from '../base/paths';
 import { NOTHING, type Total, type Totals } from '../kubernetes/objects/amount';
 import type { Prediction } from '../kubernetes/predict';
-import { getOrCreate, groupBy, MultiMap } from '../base/collections';
 import { inStableOrder } from '../targets/definitions';
 import type { Member } from '../targets/target-object';
-import { nearestTo } from '../base/paths';
 
 /** What one definition of an object asks for. */
 export interface Share {

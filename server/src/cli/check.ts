@@ -1,7 +1,7 @@
 import { diagnose, type Diagnostic } from '../analysis/diagnostics/diagnose';
+import { isInside } from '../base/paths';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { notRendered } from '../rules/engine-rules';
-import { isInside } from '../base/paths';
 import type { CheckCommand } from './arguments';
 import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';

@@ -2,8 +2,8 @@ import { isatty } from 'node:tty';
 import { createColors } from 'picocolors';
 import type { Diagnostic } from '../analysis/diagnostics/diagnose';
 import type { Location } from '../analysis/diagnostics/locations';
-import { plural } from '../kubernetes/units';
 import { printable } from '../features/markup';
+import { plural } from '../kubernetes/units';
 import { SEVERITIES } from '../rules/rule';
 import type { Session } from './session';
 

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { relativeTo } from '../base/paths';
 import { CONFIG_FILE } from '../config/schema';
 import { printable } from '../features/markup';
 import { projectRootAbove } from '../host/disk';
@@ -7,7 +8,6 @@ import { ClusterError } from '../host/kubectl';
 import { resolveArgument } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
 import { toYaml } from '../syntax/edit/emit';
-import { relativeTo } from '../base/paths';
 import { UsageError, type ImportCommand } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
 

@@ -4,13 +4,13 @@ import { text as readAll } from 'node:stream/consumers';
 import { diagnose } from '../analysis/diagnostics/diagnose';
 import { Engine } from '../analysis/engine';
 import { isConfigFile } from '../analysis/workspace/project-index';
+import { ancestorsOf, folderOf, isInside } from '../base/paths';
+import { finish } from '../base/task';
 import { listFiles, projectRootAbove, statOf } from '../host/disk';
 import { Indexer } from '../host/indexer';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS, render } from '../host/render';
-import { finish } from '../base/task';
 import { invalidConfig } from '../rules/engine-rules';
-import { ancestorsOf, folderOf, isInside } from '../base/paths';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
 

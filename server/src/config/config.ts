@@ -1,8 +1,9 @@
 import picomatch from 'picomatch';
+import { folderOf, isInside, relativeTo, resolveFrom } from '../base/paths';
 import type { ClusterNode } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
-import { quantityOf } from '../kubernetes/quantity';
 import { isContainerResource } from '../kubernetes/objects/resource-names';
+import { quantityOf } from '../kubernetes/quantity';
 import { Field, Notes } from '../manifest/field';
 import type { WorkloadKind } from '../manifest/kinds';
 import { locate } from '../manifest/locate';
@@ -11,7 +12,6 @@ import type { Level } from '../rules/rule';
 import { parse } from '../syntax/parse/parse';
 import type { Span } from '../syntax/tree';
 import type { Grouping } from '../targets/project';
-import { folderOf, isInside, relativeTo, resolveFrom } from '../base/paths';
 import { conforming, type Mistake } from './check-schema';
 import { CONFIG_SCHEMA } from './schema';
 import { unitSlipsIn } from './unit-slips';

@@ -1,5 +1,5 @@
-import { RULES } from '../rules/registry';
 import { DEFAULT_STARTING_VALUES } from '../rules/fix';
+import { RULES } from '../rules/registry';
 import { SEVERITIES } from '../rules/rule';
 
 /** The part of JSON Schema that the config needs. */

@@ -1,14 +1,14 @@
 import type { Engine } from '../analysis/engine';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
+import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { quantityOf } from '../kubernetes/quantity';
 import { resourceOfKey, STANDARD_QUOTA_NAMES } from '../kubernetes/quota/keys';
-import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { counted } from '../kubernetes/units';
-import type { StartingValues } from '../rules/fix';
-import { keysAbove, keysBeside } from '../syntax/scan/outline';
 import { isKustomizationFile } from '../render/kustomize/kustomization';
+import type { StartingValues } from '../rules/fix';
 import { lineEnd, type Position, type Range } from '../syntax/lines';
+import { keysAbove, keysBeside } from '../syntax/scan/outline';
 import { cursorAt } from './cursor';
 
 export interface Completion {

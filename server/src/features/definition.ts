@@ -1,5 +1,5 @@
-import type { Engine } from '../analysis/engine';
 import { locationOf, type Location } from '../analysis/diagnostics/locations';
+import type { Engine } from '../analysis/engine';
 import type { Position } from '../syntax/lines';
 import { containerUnder, cursorAt, objectUnder } from './cursor';
 import { definitionsOfReference } from './hover/helm';

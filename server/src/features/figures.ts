@@ -2,6 +2,7 @@ import type { Admission } from '../kubernetes/admission/admit';
 import type { Side, Totals } from '../kubernetes/objects/amount';
 import { COMPUTE, isCompute } from '../kubernetes/objects/resource-names';
 import { displayTotal } from '../kubernetes/units';
+import type { pod } from '../rules/examples';
 
 export function inUsualOrder(names: Iterable<string>): string[] {
   const all = [...new Set(names)];

@@ -1,5 +1,6 @@
-import type { Engine } from '../analysis/engine';
 import type { Location } from '../analysis/diagnostics/locations';
+import type { Engine } from '../analysis/engine';
+import { groupBy } from '../base/collections';
 import { scaled } from '../kubernetes/objects/amount';
 import type { ResourceQuota, Workload } from '../kubernetes/objects/objects';
 import { childOf, type Origin } from '../kubernetes/objects/origin';
@@ -8,7 +9,6 @@ import { locate } from '../manifest/locate';
 import type { Manifest } from '../manifest/manifest';
 import type { Position, Range } from '../syntax/lines';
 import { entriesAlong, nodeAt } from '../syntax/tree';
-import { groupBy } from '../base/collections';
 import type { Member } from '../targets/target-object';
 import { describeTotals, percentOf } from './figures';
 import { injectedInto } from './injected';

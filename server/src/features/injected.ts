@@ -1,5 +1,5 @@
-import type { Engine } from '../analysis/engine';
 import { locationOf, type Location } from '../analysis/diagnostics/locations';
+import type { Engine } from '../analysis/engine';
 import { SIDES, type Side } from '../kubernetes/objects/amount';
 import type { Member } from '../targets/target-object';
 import { inUsualOrder } from './figures';

@@ -1,12 +1,12 @@
 import type { Engine } from '../analysis/engine';
-import { targetName } from '../targets/target-names';
+import type { Ledger } from '../capacity/totals';
 import type { Amount, Total } from '../kubernetes/objects/amount';
 import type { ResourceQuota } from '../kubernetes/objects/objects';
 import { resourceOfKey } from '../kubernetes/quota/keys';
 import { displayTotal } from '../kubernetes/units';
 import type { Manifest } from '../manifest/manifest';
 import { amountOfKey } from '../rules/quota/overruns';
-import type { Ledger } from '../capacity/totals';
+import { targetName } from '../targets/target-names';
 import { isOfType, type Member, type Target } from '../targets/target-object';
 import { viewsOf } from './views';
 

@@ -1,10 +1,10 @@
 import type { Diagnostic } from '../analysis/diagnostics/diagnose';
+import type { Site } from '../analysis/diagnostics/locations';
 import type { Engine } from '../analysis/engine';
 import type { VerifiedFix } from '../analysis/fixes/fixes';
-import type { Site } from '../analysis/diagnostics/locations';
+import { splicesFor } from '../analysis/fixes/trial';
 import { IGNORE_ANNOTATION } from '../analysis/suppressions/ignore-annotations';
 import { IGNORE_COMMENT, IGNORE_FILE_COMMENT } from '../analysis/suppressions/ignore-comments';
-import { splicesFor } from '../analysis/fixes/trial';
 import { titleOf } from '../kubernetes/objects/objects';
 import { childOf, isWithin } from '../kubernetes/objects/origin';
 import { set } from '../rules/fix';

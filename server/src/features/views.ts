@@ -1,11 +1,11 @@
 // An object in a source file may be seen as written, and once in each target that renders it.
 import type { Engine } from '../analysis/engine';
 import type { Render } from '../analysis/workspace/renders';
-import { targetName } from '../targets/target-names';
+import { compareText, getOrCreate } from '../base/collections';
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { isSameOrigin, type Origin, type SourceDocument } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
-import { compareText, getOrCreate } from '../base/collections';
+import { targetName } from '../targets/target-names';
 import type { Member } from '../targets/target-object';
 
 export interface Views {

@@ -1,7 +1,7 @@
 import { existsSync, statSync, type Stats } from 'node:fs';
+import { ancestorsOf } from '../base/paths';
 import { CONFIG_FILE } from '../config/schema';
 import { isKustomizationFile } from '../render/kustomize/kustomization';
-import { ancestorsOf } from '../base/paths';
 import { toSystemPath } from './paths';
 
 export const SKIPPED_FOLDERS = ['.git', 'node_modules'];

@@ -2,10 +2,10 @@ import { mkdir, readFile } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { readConfig } from '../config/config';
 import { CONFIG_FILE } from '../config/schema';
-import { SNAPSHOT_KINDS, snapshotText } from '../targets/snapshot-text';
 import { listed } from '../kubernetes/units';
 import { withListItem } from '../syntax/edit/emit';
 import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
+import { SNAPSHOT_KINDS, snapshotText } from '../targets/snapshot-text';
 import { ClusterError, currentContext, list, namespaceOfContext, type KubectlOptions, type Listing } from './kubectl';
 
 const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';

@@ -1,12 +1,12 @@
-import { CONFIG_FILE } from '../config/schema';
 import { isConfigFile, isStructural } from '../analysis/workspace/project-index';
 import type { Workspace } from '../analysis/workspace/workspace';
-import { KUSTOMIZATION_NAMES } from '../render/kustomize/kustomization';
 import { ancestorsOf, isInside, nameOf } from '../base/paths';
+import { CONFIG_FILE } from '../config/schema';
+import { KUSTOMIZATION_NAMES } from '../render/kustomize/kustomization';
 import { isSnapshotFile, SNAPSHOT_FOLDER } from '../targets/snapshot';
 import { gitIgnoredIn, isIndexable, listFiles, projectRootAbove, SKIPPED_FOLDERS, statOf } from './disk';
-import { readContent } from './read-content';
 import { paced } from './pace';
+import { readContent } from './read-content';
 
 export type Progress = (done: number, total: number) => void;
 

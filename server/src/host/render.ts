@@ -1,5 +1,5 @@
-import type { RenderJob, RenderOutcome } from '../analysis/workspace/renders';
 import { MAX_FILE_MEGABYTES } from '../analysis/content';
+import type { RenderJob, RenderOutcome } from '../analysis/workspace/renders';
 import { ancestorsOf, folderOf } from '../base/paths';
 import { runProgram, type RunOptions, type RunResult } from './run-program';
 

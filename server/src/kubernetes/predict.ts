@@ -1,12 +1,12 @@
 import { admit, isSameProblem, type Admission } from './admission/admit';
-import { demandsOn, replicasWithin, type Demand } from './quota/charges';
 import { enforceOnClaim, type Violation } from './admission/limit-range';
-import { asksNothingOfNodes, eligibleNodeCount } from './scheduling/node-filters';
+import type { Policy } from './admission/policy';
 import type { Autoscaler, ClaimSpec, KubernetesObject, PodsOrPercent, Workload } from './objects/objects';
 import type { PodSpec } from './objects/pod';
-import type { Policy } from './admission/policy';
-import type { Problem } from './validation/problem';
+import { demandsOn, replicasWithin, type Demand } from './quota/charges';
+import { asksNothingOfNodes, eligibleNodeCount } from './scheduling/node-filters';
 import { validateClaim, validatePod } from './validation/pod';
+import type { Problem } from './validation/problem';
 
 /** What an object takes from other objects. */
 export interface Companions {

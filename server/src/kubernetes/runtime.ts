@@ -1,5 +1,5 @@
-import { aggregate } from './admission/aggregate';
 import type { Admission } from './admission/admit';
+import { aggregate } from './admission/aggregate';
 import type { Container } from './objects/pod';
 import { divideUp, isWhole, largest, MILLI, smallest, UNIT, type Quantity } from './quantity';
 

@@ -1,6 +1,6 @@
 import type { Total } from './objects/amount';
-import { formatQuantity, MEBI, MILLI, UNIT, type Quantity } from './quantity';
 import { isMeasuredInBytes } from './objects/resource-names';
+import { formatQuantity, MEBI, MILLI, UNIT, type Quantity } from './quantity';
 
 const BINARY_UNITS = ['KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const DECIMAL_UNITS = ['kB', 'MB', 'GB', 'TB', 'PB', 'EB'];

@@ -1,6 +1,6 @@
 import { DidChangeWatchedFilesNotification, FileChangeType, type FileEvent } from 'vscode-languageserver';
-import { Indexer } from '../host/indexer';
 import { nameOf } from '../base/paths';
+import { Indexer } from '../host/indexer';
 import type { State } from './state';
 
 /** A branch switch sends its events in bursts. */

@@ -1,15 +1,15 @@
 import { FileChangeType, LSPErrorCodes, ResponseError, type CancellationToken } from 'vscode-languageserver';
 import { diagnose } from '../analysis/diagnostics/diagnose';
-import { prepare } from '../analysis/prepare';
 import type { Location } from '../analysis/diagnostics/locations';
+import { prepare } from '../analysis/prepare';
 import { reportOn } from '../features/report/report';
+import type { Report } from '../features/report/view';
 import { statusAt } from '../features/status';
-
 import { ClusterError, listContexts, type KubectlOptions } from '../host/kubectl';
 import { paced } from '../host/pace';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
-import type { Report, Requests } from './protocol';
+import type { Requests } from './protocol';
 import type { Publisher } from './publisher';
 import type { State } from './state';
 

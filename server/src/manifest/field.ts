@@ -2,7 +2,7 @@ import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/obje
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
 import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
-import type { ResourcesBlock, FluxLink, IgnoreAnnotation, Overridden, FieldError, Certainty, Value } from './manifest';
+import type { Certainty, FieldError, FluxLink, IgnoreAnnotation, Overridden, ResourcesBlock, Value } from './manifest';
 import { childPath, ROOT_PATH } from './shared-paths';
 
 const MAX_INT32 = 2 ** 31 - 1;

@@ -1,8 +1,8 @@
-import type { FluxLink, FileRole } from '../manifest/manifest';
 import { compareText, getOrCreate, MultiMap } from '../base/collections';
+import { ancestorsOf, folderOf, isInside, nameOf, relativeTo } from '../base/paths';
+import type { FileRole, FluxLink } from '../manifest/manifest';
 import type { NamedTarget, Project } from '../targets/project';
 import { isKustomizationFile, type Kustomization } from './kustomize/kustomization';
-import { ancestorsOf, folderOf, isInside, nameOf, relativeTo } from '../base/paths';
 
 export const CHART_FILE = 'Chart.yaml';
 const VALUES_NAME = /^(?:values.*|.*[-._]values)\.ya?ml$/;

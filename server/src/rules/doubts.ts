@@ -1,9 +1,9 @@
 // Why a refusal is not certain, in a sentence for the message.
+import { relativeTo } from '../base/paths';
 import { SIDES } from '../kubernetes/objects/amount';
 import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
-import type { Target } from '../targets/target-object';
-import { relativeTo } from '../base/paths';
 import { isCertainLink } from '../targets/policy/effective-policy';
+import type { Target } from '../targets/target-object';
 import type { Finding, Subject } from './rule';
 
 export function withDoubt(finding: Finding, doubt: string | undefined): Finding {

@@ -1,11 +1,11 @@
+import type { Forecast } from '../capacity/predictions';
+import type { Sums } from '../capacity/totals-index';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { Prediction } from '../kubernetes/predict';
 import type { Manifest, Value } from '../manifest/manifest';
 import type { Span } from '../syntax/tree';
-import type { Forecast } from '../capacity/predictions';
-import type { Member } from '../targets/target-object';
 import type { Setting } from '../targets/policy/effective-policy';
-import type { Sums } from '../capacity/totals-index';
+import type { Member } from '../targets/target-object';
 import type { Fix, StartingValues } from './fix';
 
 export const SEVERITIES = ['error', 'warning', 'information', 'hint'] as const;

@@ -1,9 +1,9 @@
 import { getOrCreate } from '../base/collections';
-import type { Destination, Project } from './project';
-import type { Layout, Renderable } from '../render/layout';
-import { idOf, type Membership, type Target } from './target-object';
 import { folderOf } from '../base/paths';
+import type { Layout, Renderable } from '../render/layout';
+import type { Destination, Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
+import { idOf, type Membership, type Target } from './target-object';
 
 const targetsByProject = new WeakMap<Project, Map<string, Target>>();
 

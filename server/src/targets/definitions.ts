@@ -1,5 +1,5 @@
-import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { compareText, getOrCreate } from '../base/collections';
+import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { Member } from './target-object';
 
 const fingerprints = new WeakMap<KubernetesObject, string>();

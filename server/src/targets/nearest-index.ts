@@ -1,6 +1,6 @@
 import { getOrCreate, groupBy } from '../base/collections';
-import type { Member } from './target-object';
 import { ancestorsOf } from '../base/paths';
+import type { Member } from './target-object';
 
 const NONE: readonly Member[] = [];
 

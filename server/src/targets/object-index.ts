@@ -1,6 +1,6 @@
-import { possibleAdopters } from '../kubernetes/quota/adoption';
-import type { KubernetesObject, ObjectReference } from '../kubernetes/objects/objects';
 import { getOrCreate, MultiMap } from '../base/collections';
+import type { KubernetesObject, ObjectReference } from '../kubernetes/objects/objects';
+import { possibleAdopters } from '../kubernetes/quota/adoption';
 import type { Project } from './project';
 import { identityOf, type Member, type Target } from './target-object';
 

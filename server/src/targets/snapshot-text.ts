@@ -1,3 +1,4 @@
+import { getOrCreate } from '../base/collections';
 import { effectiveTotals } from '../kubernetes/admission/aggregate';
 import { addInto, exactly, totalsOf, type Total, type Totals } from '../kubernetes/objects/amount';
 import { count, formatQuantity } from '../kubernetes/quantity';
@@ -5,7 +6,6 @@ import { PODS } from '../kubernetes/scheduling/placement';
 import { decode } from '../manifest/decode';
 import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
 import { toYaml } from '../syntax/edit/emit';
-import { getOrCreate } from '../base/collections';
 import { formatSnapshotHeader, type SnapshotHeader } from './snapshot';
 
 /** The fields to keep. In a list, it applies to each item. */

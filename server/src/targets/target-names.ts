@@ -1,5 +1,5 @@
-import type { Member, Target } from './target-object';
 import { isInside, nameOf, relativeTo } from '../base/paths';
+import type { Member, Target } from './target-object';
 
 /** A folder as it is named from `base`, or from the project's root where `base` is elsewhere. */
 export function folderLabel(folder: string, { project }: Pick<Target, 'project'>, base = project.root): string {

@@ -1,11 +1,11 @@
+import { getOrCreate } from '../../base/collections';
 import { isSameOrigin, isWithin } from '../../kubernetes/objects/origin';
 import type { Prediction } from '../../kubernetes/predict';
 import type { Manifest } from '../../manifest/manifest';
-import { RULES } from '../../rules/registry';
 import { withDoubt } from '../../rules/doubts';
 import { nameOrigin } from '../../rules/places';
+import { RULES } from '../../rules/registry';
 import { subjectOf, type Finding, type Place, type Rule, type Subject, type World } from '../../rules/rule';
-import { getOrCreate } from '../../base/collections';
 import type { Member } from '../../targets/target-object';
 
 /** A finding, before it has a place in a file or a severity. */

@@ -1,19 +1,19 @@
+import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { listed } from '../../kubernetes/units';
 import type { IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { invalidConfig, unusedSuppression } from '../../rules/engine-rules';
 import type { Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
-import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { Engine } from '../engine';
-import { landingsIn, rulesAnnotatedIn, type Landing } from './located-findings';
-import { locationOf, type Location } from './locations';
-import { noticesIn, type Notice } from './notices';
 import { annotationsSilencing } from '../suppressions/ignore-annotations';
 import { IGNORE_COMMENT, ignoreCommentsIn, type IgnoreComment } from '../suppressions/ignore-comments';
 import { covers } from '../suppressions/rule-lists';
 import { unusedSuppressions } from '../suppressions/unused';
+import { landingsIn, rulesAnnotatedIn, type Landing } from './located-findings';
+import { locationOf, type Location } from './locations';
+import { noticesIn, type Notice } from './notices';
 
 export interface Diagnostic extends Location {
   readonly span: Span;

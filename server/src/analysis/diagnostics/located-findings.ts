@@ -1,19 +1,19 @@
 // Which findings belong in a file: its own, and those of the renders that it feeds.
-import { titleOf } from '../../kubernetes/objects/objects';
-import { finish } from '../../base/task';
-import { type SourceFile } from '../../manifest/source-file';
-import type { Finding } from '../../rules/rule';
 import { getOrCreate } from '../../base/collections';
 import { folderOf } from '../../base/paths';
+import { finish } from '../../base/task';
+import { titleOf } from '../../kubernetes/objects/objects';
+import type { SourceFile } from '../../manifest/source-file';
 import { objectAt } from '../../render/trace';
-import type { Found } from './checker';
-import type { Engine } from '../engine';
-import { allowingForFlux, getsUnitFromChart } from './post-render-changes';
-import { siteOf, type Site } from './locations';
-import type { Render } from '../workspace/renders';
-import { afterForeignMarks, annotationsSilencing } from '../suppressions/ignore-annotations';
+import type { Finding } from '../../rules/rule';
 import { targetName } from '../../targets/target-names';
+import type { Engine } from '../engine';
+import { afterForeignMarks, annotationsSilencing } from '../suppressions/ignore-annotations';
+import type { Render } from '../workspace/renders';
 import type { Workspace } from '../workspace/workspace';
+import type { Found } from './checker';
+import { siteOf, type Site } from './locations';
+import { allowingForFlux, getsUnitFromChart } from './post-render-changes';
 
 export interface Landing {
   readonly found: Found;

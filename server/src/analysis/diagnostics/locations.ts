@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/collections';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
@@ -5,7 +6,6 @@ import type { SourceFile } from '../../manifest/source-file';
 import type { Place } from '../../rules/rule';
 import type { Range } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import { getOrCreate } from '../../base/collections';
 import type { Workspace } from '../workspace/workspace';
 
 export interface Location {

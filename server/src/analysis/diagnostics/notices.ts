@@ -1,11 +1,11 @@
 import type { SourceFile } from '../../manifest/source-file';
+import { CHART_FILE } from '../../render/layout';
 import { analysisLimit } from '../../rules/document/analysis-limit';
 import { invalidConfig, missingSnapshot, notRendered } from '../../rules/engine-rules';
-import type { Rule } from '../../rules/rule';
 import { suspiciousUnit } from '../../rules/quantity/suspicious-unit';
+import type { Rule } from '../../rules/rule';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import { CHART_FILE } from '../../render/layout';
 import { isConfigFile } from '../workspace/project-index';
 import type { Workspace } from '../workspace/workspace';
 

@@ -1,10 +1,10 @@
 // What a chart or Flux does to a value on its way to the cluster, which a rule cannot see.
-import type { Value } from '../../manifest/manifest';
-import { withDoubt } from '../../rules/doubts';
-import { addsUnitTo } from '../../render/helm/references';
 import { isInside } from '../../base/paths';
-import type { Found } from './checker';
+import type { Value } from '../../manifest/manifest';
+import { addsUnitTo } from '../../render/helm/references';
+import { withDoubt } from '../../rules/doubts';
 import type { Workspace } from '../workspace/workspace';
+import type { Found } from './checker';
 
 export function allowingForFlux({ structure }: Workspace, found: Found, folder: string): Found {
   const { rule, finding, manifest } = found;

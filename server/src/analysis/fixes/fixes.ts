@@ -1,9 +1,8 @@
+import { relativeTo } from '../../base/paths';
 import type { Fix } from '../../rules/fix';
-import { splitDocuments } from '../../syntax/scan/split';
 import type { Splice } from '../../syntax/edit/splice';
 import { lineStart } from '../../syntax/lines';
-import { relativeTo } from '../../base/paths';
-
+import { splitDocuments } from '../../syntax/scan/split';
 import { diagnose, type Diagnostic } from '../diagnostics/diagnose';
 import type { Engine } from '../engine';
 import { Trial, type Candidate, type Splices } from './trial';

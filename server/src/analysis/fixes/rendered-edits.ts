@@ -1,9 +1,9 @@
 import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
+import { isSameLiteral, objectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import { isSameLiteral, objectAt } from '../../render/trace';
 import type { Render } from '../workspace/renders';
 import type { Workspace } from '../workspace/workspace';
 

@@ -1,12 +1,12 @@
+import { getOrCreate, groupBy } from '../../base/collections';
+import { finish } from '../../base/task';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
-import { finish } from '../../base/task';
 import { readSourceFile, type SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
-import { parse } from '../../syntax/parse/parse';
 import { applySplices, splice, type Splice } from '../../syntax/edit/splice';
-import { getOrCreate, groupBy } from '../../base/collections';
+import { parse } from '../../syntax/parse/parse';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { Found } from '../diagnostics/checker';
 import type { Engine } from '../engine';

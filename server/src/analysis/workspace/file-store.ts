@@ -1,10 +1,10 @@
+import { getOrCreate } from '../../base/collections';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import { isPlain, type Manifest } from '../../manifest/manifest';
 import type { PlacedManifest, SourceFile } from '../../manifest/source-file';
-import type { Catalog } from '../../targets/object-index';
-import { getOrCreate } from '../../base/collections';
-import { memberOf, type Member, type Membership } from '../../targets/target-object';
 import { signatureOf } from '../../targets/bindings';
+import type { Catalog } from '../../targets/object-index';
+import { memberOf, type Member, type Membership } from '../../targets/target-object';
 
 interface Entry {
   source: SourceFile;

@@ -1,12 +1,12 @@
-import type { FluxLink, FileRole, DecodeOptions } from '../../manifest/manifest';
-import type { SourceFile } from '../../manifest/source-file';
 import { getOrCreate } from '../../base/collections';
-import type { Project } from '../../targets/project';
-import { isKustomizationFile, readKustomization, type Kustomization } from '../../render/kustomize/kustomization';
-import { CHART_FILE, Layout } from '../../render/layout';
 import { ancestorsOf, folderOf, isInside, nameOf, resolveFrom } from '../../base/paths';
 import { NO_CONFIG, readConfig, type Config } from '../../config/config';
 import { CONFIG_FILE } from '../../config/schema';
+import type { DecodeOptions, FileRole, FluxLink } from '../../manifest/manifest';
+import type { SourceFile } from '../../manifest/source-file';
+import { isKustomizationFile, readKustomization, type Kustomization } from '../../render/kustomize/kustomization';
+import { CHART_FILE, Layout } from '../../render/layout';
+import type { Project } from '../../targets/project';
 
 export interface ConfiguredProject extends Project {
   readonly config: Config;

@@ -1,17 +1,17 @@
-import type { Manifest } from '../../manifest/manifest';
-import { finish } from '../../base/task';
-import { readSourceFile, type SourceFile } from '../../manifest/source-file';
-import type { TreeNode } from '../../syntax/tree';
 import { compareText, getOrCreate } from '../../base/collections';
-import type { Renderable } from '../../render/layout';
-import { renderedMemberships } from '../../targets/bindings';
 import { isInside, nameOf, relativeTo } from '../../base/paths';
-import type { Tracer } from '../../render/trace';
+import { finish } from '../../base/task';
+import type { Manifest } from '../../manifest/manifest';
+import { readSourceFile, type SourceFile } from '../../manifest/source-file';
 import { helmTracer } from '../../render/helm/trace';
 import { kustomizeTracer } from '../../render/kustomize/trace';
+import type { Renderable } from '../../render/layout';
+import type { Tracer } from '../../render/trace';
+import type { TreeNode } from '../../syntax/tree';
+import { renderedMemberships } from '../../targets/bindings';
+import { readable, type Content } from '../content';
 import type { Placements } from './file-store';
 import type { Structure } from './project-index';
-import { readable, type Content } from '../content';
 
 /** One run of kustomize or helm that the host is asked to make. */
 export interface RenderJob {

@@ -1,15 +1,15 @@
 import { finish } from '../../base/task';
+import { isPlain, type DecodeOptions, type FileRole } from '../../manifest/manifest';
 import { SourceFile } from '../../manifest/source-file';
-import { isPlain, type FileRole, type DecodeOptions } from '../../manifest/manifest';
-import { Catalog } from '../../targets/object-index';
 import { isKustomizationFile } from '../../render/kustomize/kustomization';
 import { membershipsOf } from '../../targets/bindings';
+import { Catalog } from '../../targets/object-index';
 import { isSnapshotFile } from '../../targets/snapshot';
+import { readable, type Content, type OpenBuffer } from '../content';
 import { Placements } from './file-store';
-import { Renders } from './renders';
 import { Staging } from './parse-queue';
 import { isConfigFile, isStructural, Structure } from './project-index';
-import { readable, type Content, type OpenBuffer } from '../content';
+import { Renders } from './renders';
 
 /** All files in view. Unsaved buffers overlay the disk, and changes are worked in when somebody asks. */
 export class Workspace {

@@ -1,13 +1,13 @@
-import type { Engine } from '../../analysis/engine';
 import { locationOf } from '../../analysis/diagnostics/locations';
+import type { Engine } from '../../analysis/engine';
+import { folderOf, isInside, relativeTo } from '../../base/paths';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
-import { contains, type TreeNode } from '../../syntax/tree';
 import { referencesIn } from '../../render/helm/references';
 import { layersOf, lookUp, type ValuesLayer } from '../../render/helm/values';
-import { folderOf, isInside, relativeTo } from '../../base/paths';
+import { contains, type TreeNode } from '../../syntax/tree';
 import type { Cursor } from '../cursor';
-import type { Described } from './hover';
 import { code, line, link, type Block } from '../markup';
+import type { Described } from './hover';
 
 const ABOUT_RESOURCES = /resource|^(?:requests|limits|cpu|memory|storage|size|replicas|replicaCount)$/i;
 const MOST_ENTRIES = 12;

@@ -3,12 +3,12 @@ import { childOf } from '../../kubernetes/objects/origin';
 import type { Position, Range } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import { containerUnder, cursorAt, objectUnder, touched, type Cursor } from '../cursor';
+import type { Block } from '../markup';
+import { viewsOf } from '../views';
 import { describeHelmReference } from './helm';
 import { describePolicy, describeQuotaLine } from './policy';
 import { describeValue } from './value';
 import { describeAcrossTargets, describeWorkload, valueAcrossTargets } from './workload';
-import type { Block } from '../markup';
-import { viewsOf } from '../views';
 
 export interface Described {
   readonly span: Span;

@@ -1,19 +1,19 @@
-import type { Engine } from '../../analysis/engine';
 import { locationOf } from '../../analysis/diagnostics/locations';
+import type { Engine } from '../../analysis/engine';
+import { relativeTo } from '../../base/paths';
 import { titleOf, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
 import { displayTotal, plural } from '../../kubernetes/units';
 import type { Manifest } from '../../manifest/manifest';
 import { cite } from '../../rules/doubts';
-import { citeNodes } from '../../rules/scheduling/node-words';
 import { nameOrigin } from '../../rules/places';
 import type { Subject } from '../../rules/rule';
-import type { Member } from '../../targets/target-object';
-import { relativeTo } from '../../base/paths';
+import { citeNodes } from '../../rules/scheduling/node-words';
 import { isCertainLink } from '../../targets/policy/effective-policy';
-import { ENFORCED_AT_CREATION } from './value';
+import type { Member } from '../../targets/target-object';
 import { code, joined, line, link, strong, type Block, type Line } from '../markup';
 import { describeUse, scopeOfUse, usesOfWritten } from '../quota-usage';
+import { ENFORCED_AT_CREATION } from './value';
 
 const MOST_LISTED = 10;
 

@@ -1,5 +1,5 @@
-import { divideUp, MILLI, UNIT, type Quantity } from '../../kubernetes/quantity';
 import { isExtended, isHugePages, isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
+import { divideUp, MILLI, UNIT, type Quantity } from '../../kubernetes/quantity';
 import {
   CPU_PERIOD_MICROS,
   cpuQuotaMicros,

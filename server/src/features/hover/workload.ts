@@ -1,22 +1,22 @@
-import type { Engine } from '../../analysis/engine';
 import { locationOf } from '../../analysis/diagnostics/locations';
-import { targetName } from '../../targets/target-names';
+import type { Engine } from '../../analysis/engine';
 import type { Admission } from '../../kubernetes/admission/admit';
+import type { QosGap } from '../../kubernetes/admission/qos';
 import { scaled, SIDES, totalsOf, type Amount } from '../../kubernetes/objects/amount';
 import type { Workload } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
-import type { QosGap } from '../../kubernetes/admission/qos';
 import { CONTAINER_RESOURCES } from '../../kubernetes/objects/resource-names';
 import { display, listed, plural } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { subjectOf, type Subject } from '../../rules/rule';
+import { targetName } from '../../targets/target-names';
 import type { Member } from '../../targets/target-object';
 import { describeTotals, inUsualOrder, isCapped } from '../figures';
-import { describeCounted, describeNodes } from './policy';
-import { describeRunTime } from './runtime';
 import { code, joined, line, link, strong, type Block, type Line } from '../markup';
 import { scopeOf, type Views } from '../views';
+import { describeCounted, describeNodes } from './policy';
+import { describeRunTime } from './runtime';
 
 const MOST_ROWS = 12;
 const MOST_GAPS = 6;

@@ -1,12 +1,12 @@
 import type { Engine } from '../../analysis/engine';
+import { compareText, getOrCreate } from '../../base/collections';
+import { nameOf } from '../../base/paths';
 import type { Side } from '../../kubernetes/objects/amount';
 import type { Workload } from '../../kubernetes/objects/objects';
 import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
 import { display, displayTotal } from '../../kubernetes/units';
 import { citeSnapshot } from '../../rules/doubts';
-import { compareText, getOrCreate } from '../../base/collections';
 import type { Member } from '../../targets/target-object';
-import { nameOf } from '../../base/paths';
 import { NOT_MODELLED } from '../hover/policy';
 import type { QuotaUse } from '../quota-usage';
 import { barOf } from './bars';

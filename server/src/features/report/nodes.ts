@@ -1,13 +1,13 @@
 import type { Engine } from '../../analysis/engine';
+import { podsCreated } from '../../capacity/predictions';
+import type { Ledger } from '../../capacity/totals';
 import { NOTHING, times } from '../../kubernetes/objects/amount';
 import { titleOf, type ClusterNode } from '../../kubernetes/objects/objects';
-import type { Prediction } from '../../kubernetes/predict';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import type { Prediction } from '../../kubernetes/predict';
 import { PODS, totalAllocatable } from '../../kubernetes/scheduling/placement';
 import { display, plural } from '../../kubernetes/units';
 import { citeNodes } from '../../rules/scheduling/node-words';
-import { podsCreated } from '../../capacity/predictions';
-import type { Ledger } from '../../capacity/totals';
 import type { Member } from '../../targets/target-object';
 import { inUsualOrder, isCapped } from '../figures';
 import type { Part } from './bars';

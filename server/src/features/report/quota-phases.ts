@@ -1,6 +1,6 @@
 import { NOTHING } from '../../kubernetes/objects/amount';
-import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { rolloutOf, type Prediction } from '../../kubernetes/predict';
+import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import type { QuotaUse } from '../quota-usage';
 import type { Part } from './bars';
 

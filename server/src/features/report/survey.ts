@@ -1,14 +1,14 @@
 // Which workloads and quotas a report covers, and under which target each is listed.
-import type { Engine } from '../../analysis/engine';
 import { siteOf, type Location } from '../../analysis/diagnostics/locations';
-import { folderLabel } from '../../targets/target-names';
+import type { Engine } from '../../analysis/engine';
+import { getOrCreate } from '../../base/collections';
+import { isInside, sharedFolder } from '../../base/paths';
+import type { Ledger } from '../../capacity/totals';
 import type { KubernetesObject, Workload } from '../../kubernetes/objects/objects';
 import { nodeAt } from '../../syntax/tree';
-import { getOrCreate } from '../../base/collections';
-import type { Ledger } from '../../capacity/totals';
-import { isOfType, type Member, type Target } from '../../targets/target-object';
-import { isInside, sharedFolder } from '../../base/paths';
 import { isSnapshotFile } from '../../targets/snapshot';
+import { folderLabel } from '../../targets/target-names';
+import { isOfType, type Member, type Target } from '../../targets/target-object';
 import { usesOf, type QuotaUse } from '../quota-usage';
 
 export interface Listed {

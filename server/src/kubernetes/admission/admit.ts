@@ -1,18 +1,18 @@
-import { effectiveTotals } from './aggregate';
 import { exceeds, NO_RESOURCES, totalsOf, type Side, type Totals } from '../objects/amount';
-import { applyApiDefaults, applyRangeDefaults } from './defaulting';
-import { enforceOnPod, type Violation } from './limit-range';
 import type { ResourceQuota, RuntimeClass } from '../objects/objects';
 import { childOf, isSameOrigin } from '../objects/origin';
 import { hasPodLevelValues, type Container, type PodSpec } from '../objects/pod';
-import type { Cluster, Policy } from './policy';
-import type { Problem } from '../validation/problem';
-import { classify, type Qos } from './qos';
+import { COMPUTE, type ComputeResource } from '../objects/resource-names';
 import { MILLI, roundUp } from '../quantity';
 import { chargeKey } from '../quota/keys';
 import { coversPod } from '../quota/scopes';
-import { COMPUTE, type ComputeResource } from '../objects/resource-names';
 import { validatePod } from '../validation/pod';
+import type { Problem } from '../validation/problem';
+import { effectiveTotals } from './aggregate';
+import { applyApiDefaults, applyRangeDefaults } from './defaulting';
+import { enforceOnPod, type Violation } from './limit-range';
+import type { Cluster, Policy } from './policy';
+import { classify, type Qos } from './qos';
 
 /** A value that a quota makes mandatory and a container lacks. */
 export interface Omission {

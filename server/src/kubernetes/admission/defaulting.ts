@@ -1,10 +1,10 @@
-import { aggregate } from './aggregate';
 import type { Amount, ResourceList, Total } from '../objects/amount';
 import type { LimitRange, LimitRangeItem } from '../objects/objects';
 import type { Origin } from '../objects/origin';
 import { hasPodLevelValues, type Container, type PodSpec, type Requirements } from '../objects/pod';
-import { formatQuantity } from '../quantity';
 import { isCompute, isHugePages, isPodLevelResource } from '../objects/resource-names';
+import { formatQuantity } from '../quantity';
+import { aggregate } from './aggregate';
 
 /** What the API server fills in before any admission plugin runs. */
 export function applyApiDefaults(pod: PodSpec): PodSpec {

@@ -1,10 +1,10 @@
-import { podTotals } from './aggregate';
 import { totalsOf, type Amount, type Side, type Total, type Totals } from '../objects/amount';
-import { itemsFor } from './defaulting';
 import type { ClaimSpec, LimitRange, LimitRangeItem } from '../objects/objects';
 import type { Container, PodSpec } from '../objects/pod';
-import { MILLI } from '../quantity';
 import { isCompute } from '../objects/resource-names';
+import { MILLI } from '../quantity';
+import { podTotals } from './aggregate';
+import { itemsFor } from './defaulting';
 
 interface Breach {
   readonly bound: 'min' | 'max' | 'maxLimitRequestRatio';

@@ -1,5 +1,5 @@
-import type { Origin } from './origin';
 import { add, ZERO, type Quantity } from '../quantity';
+import type { Origin } from './origin';
 
 /** One quantity in a manifest, or one that Kubernetes derives from it. */
 export interface Amount {

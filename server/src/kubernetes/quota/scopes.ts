@@ -1,6 +1,6 @@
+import type { QosClass } from '../admission/qos';
 import type { ClaimSpec, QuotaScope, ResourceQuota } from '../objects/objects';
 import type { PodSpec } from '../objects/pod';
-import type { QosClass } from '../admission/qos';
 
 /** Whether a quota covers something; undefined when that depends on an unknown value. */
 export type Match = boolean | undefined;

@@ -1,6 +1,6 @@
 // A reach is the set of nodes that a pod may use, as a 1 or a 0 for each node of its cluster.
-import { constraintsOf, mayBeEligible } from './node-filters';
 import type { Prediction } from '../predict';
+import { constraintsOf, mayBeEligible } from './node-filters';
 
 /** Undefined for a DaemonSet, whose pods have their nodes from the start. */
 export function reachOf({ object, admission, policy }: Prediction): string | undefined {

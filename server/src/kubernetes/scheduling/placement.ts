@@ -1,10 +1,10 @@
 import type { Admission } from '../admission/admit';
 import type { Totals } from '../objects/amount';
-import { constraintsOf, exclusionOf, isSurelyEligible } from './node-filters';
 import type { ClusterNode } from '../objects/objects';
-import { largest, MILLI, roundUp, smallest, UNIT } from '../quantity';
 import { CONTAINER_RESOURCES, isExtended } from '../objects/resource-names';
+import { largest, MILLI, roundUp, smallest, UNIT } from '../quantity';
 import { naturalStep } from '../units';
+import { constraintsOf, exclusionOf, isSurelyEligible } from './node-filters';
 
 export const PODS = 'pods';
 const DEFAULT_POD_CAPACITY = 110n * UNIT;

@@ -1,7 +1,7 @@
 import type { Origin } from '../objects/origin';
 import type { Container, PodClaim, PodSpec } from '../objects/pod';
-import type { Problem } from './problem';
 import { isDnsLabel } from '../objects/resource-names';
+import type { Problem } from './problem';
 
 /** The rules that tie a container's `resources.claims` to the pod's `resourceClaims`. */
 export function validateDeviceClaims({ containers, resourceClaims }: PodSpec): Problem[] {

@@ -1,10 +1,10 @@
 import { exceeds, type Amount } from '../objects/amount';
 import { BOUNDS, type LimitRange, type LimitRangeItem } from '../objects/objects';
 import { isSameOrigin, type Origin } from '../objects/origin';
-import type { Problem } from './problem';
+import { allowsOvercommit, isContainerResource, isQualifiedName } from '../objects/resource-names';
 import { MILLI, UNIT } from '../quantity';
 import { isQuotaName } from '../quota/keys';
-import { allowsOvercommit, isContainerResource, isQualifiedName } from '../objects/resource-names';
+import type { Problem } from './problem';
 
 const TYPES = ['Container', 'Pod', 'PersistentVolumeClaim'];
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;

@@ -3,10 +3,10 @@ import { exceeds, type Side } from '../objects/amount';
 import type { ClaimSpec } from '../objects/objects';
 import { childOf } from '../objects/origin';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
-import type { Problem } from './problem';
-import { formatQuantity } from '../quantity';
 import { isCompute, isHugePages } from '../objects/resource-names';
+import { formatQuantity } from '../quantity';
 import { validateDeviceClaims } from './device-claims';
+import type { Problem } from './problem';
 import { storedText, validateRequirements } from './requirements';
 
 /** Everything about resources that the API server checks in a pod or a pod template. */

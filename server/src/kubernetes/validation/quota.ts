@@ -1,9 +1,9 @@
 import type { QuotaScope, ResourceQuota } from '../objects/objects';
 import type { Origin } from '../objects/origin';
-import type { Problem } from './problem';
+import { COMPUTE } from '../objects/resource-names';
 import { isWhole } from '../quantity';
 import { isQuotaName, isStandardQuotaName, mustBeWhole } from '../quota/keys';
-import { COMPUTE } from '../objects/resource-names';
+import type { Problem } from './problem';
 
 const POD_KEYS = ['pods', ...COMPUTE.flatMap((name) => [name, `requests.${name}`, `limits.${name}`])];
 const KEYS_BY_SCOPE = new Map<string, readonly string[]>([

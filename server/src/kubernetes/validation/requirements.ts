@@ -1,8 +1,6 @@
 import { exceeds, SIDES, type Amount } from '../objects/amount';
 import { childOf } from '../objects/origin';
 import type { Requirements } from '../objects/pod';
-import type { Problem, Remedy } from './problem';
-import { formatQuantity, isWhole, quantityOf, roundUp, UNIT } from '../quantity';
 import {
   allowsOvercommit,
   isCompute,
@@ -11,6 +9,8 @@ import {
   isHugePages,
   isPodLevelResource,
 } from '../objects/resource-names';
+import { formatQuantity, isWhole, quantityOf, roundUp, UNIT } from '../quantity';
+import type { Problem, Remedy } from './problem';
 
 type Level = 'container' | 'pod';
 

@@ -7,8 +7,8 @@ import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
 import { readFluxObject, readPlainObject, readResourceClaim, readService } from './other';
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
-import { readWorkload, type Body } from './workload';
 import { withStrayBlocks } from './stray-blocks';
+import { readWorkload, type Body } from './workload';
 
 export interface ObjectType {
   readonly group: string;

@@ -1,5 +1,5 @@
-import { NO_RESOURCES } from '../../kubernetes/objects/amount';
 import { defaultRangeItem } from '../../kubernetes/admission/defaulting';
+import { NO_RESOURCES } from '../../kubernetes/objects/amount';
 import { BOUNDS, type LimitRange, type QuotaScope, type ResourceQuota } from '../../kubernetes/objects/objects';
 import type { Text } from '../../kubernetes/objects/origin';
 import { Field, Notes } from '../field';

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
@@ -6,11 +7,10 @@ import type { SourceFile } from '../../manifest/source-file';
 import { lineEnd, lineStart } from '../../syntax/lines';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type Span, type TreeNode } from '../../syntax/tree';
-import { getOrCreate } from '../../base/collections';
-import { referencesIn, type ValuesReference } from './references';
-import { layersOf, lookUp, type FileLookup, type ValuesLayer } from './values';
 import type { Renderable } from '../layout';
 import { follow, isSameLiteral, objectAt, onlyOne, type SourceObject, type Tracer } from '../trace';
+import { referencesIn, type ValuesReference } from './references';
+import { layersOf, lookUp, type FileLookup, type ValuesLayer } from './values';
 
 /** How far before a reference the key that it fills may stand, as in `resources:` above a `toYaml`. */
 const KEY_DISTANCE = 200;

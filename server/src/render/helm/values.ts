@@ -1,9 +1,9 @@
+import { relativeTo } from '../../base/paths';
 import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { Renderable } from '../layout';
-import { relativeTo } from '../../base/paths';
 
 export type FileLookup = (path: string) => SourceFile | undefined;
 

@@ -1,6 +1,6 @@
+import { folderOf, nameOf, resolveFrom } from '../../base/paths';
 import { Field, Notes } from '../../manifest/field';
 import type { SourceFile } from '../../manifest/source-file';
-import { folderOf, nameOf, resolveFrom } from '../../base/paths';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 

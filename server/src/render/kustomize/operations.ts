@@ -1,8 +1,8 @@
+import { folderOf, resolveFrom } from '../../base/paths';
 import { Field, Notes } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import { unescapePointer } from '../../manifest/readers/fragments';
 import { isKustomizationFile } from './kustomization';
-import { folderOf, resolveFrom } from '../../base/paths';
 
 /** A JSON 6902 operation, or an entry of a kustomization's `replicas`. */
 export interface Operation {

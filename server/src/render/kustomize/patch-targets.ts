@@ -1,10 +1,10 @@
 // Which objects the `target` of a kustomization's patch selects. What is not understood here rules nothing out.
+import { getOrCreate } from '../../base/collections';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import { parse } from '../../syntax/parse/parse';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import { getOrCreate } from '../../base/collections';
 
 /** A rendered object, and the names that it may have had when a patch was applied. */
 export interface Patched {

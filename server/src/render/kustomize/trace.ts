@@ -1,13 +1,13 @@
+import { groupBy } from '../../base/collections';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
-import { groupBy } from '../../base/collections';
+import { follow, isSameLiteral, objectAt, onlyOne, type Followed, type SourceObject, type Tracer } from '../trace';
 import { isKustomizationFile } from './kustomization';
 import { operationsOf, patchEntriesIn, replicaCountsIn, rootFieldOf, type Operation } from './operations';
 import { selects } from './patch-targets';
-import { follow, isSameLiteral, objectAt, onlyOne, type Followed, type SourceObject, type Tracer } from '../trace';
 
 interface Candidates {
   readonly bases: readonly Followed[];

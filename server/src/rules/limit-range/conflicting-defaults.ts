@@ -1,5 +1,5 @@
-import { exceeds } from '../../kubernetes/objects/amount';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
+import { exceeds } from '../../kubernetes/objects/amount';
 import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
 import { cite } from '../doubts';
 import { mended, rangeWith } from '../examples';

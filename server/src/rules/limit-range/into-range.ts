@@ -1,12 +1,12 @@
-import { SIDES, type Side } from '../../kubernetes/objects/amount';
 import type { Violation } from '../../kubernetes/admission/limit-range';
+import { SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
 import { spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
-import { greatestLimit, leastRequest } from '../pod/policy-bounds';
 import { set, unsafe, type Fix } from '../fix';
 import { heaviestValue } from '../places';
+import { greatestLimit, leastRequest } from '../pod/policy-bounds';
 import type { Subject } from '../rule';
 
 /** Fixes that move a value to the nearest one that a LimitRange allows. */

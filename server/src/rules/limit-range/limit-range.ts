@@ -1,15 +1,15 @@
-import type { Amount } from '../../kubernetes/objects/amount';
 import type { Violation } from '../../kubernetes/admission/limit-range';
+import type { Amount } from '../../kubernetes/objects/amount';
 import { isWithin, type Origin } from '../../kubernetes/objects/origin';
-import type { Problem } from '../../kubernetes/validation/problem';
 import { display } from '../../kubernetes/units';
+import type { Problem } from '../../kubernetes/validation/problem';
 import { cite, doubtAboutAbsence, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, rangeWith } from '../examples';
 import { fixOf, type Fix, type StartingValues } from '../fix';
-import { moveIntoRange } from './into-range';
 import { heaviestValue, nameOrigin } from '../places';
-import type { Finding, Rule, Subject } from '../rule';
 import { addMissingRequests } from '../pod/supply-values';
+import type { Finding, Rule, Subject } from '../rule';
+import { moveIntoRange } from './into-range';
 
 export const limitRange: Rule = {
   id: 'limit-range',

@@ -1,5 +1,5 @@
-import { hasPodLevelValues } from '../../kubernetes/objects/pod';
 import { classify } from '../../kubernetes/admission/qos';
+import { hasPodLevelValues } from '../../kubernetes/objects/pod';
 import { mended, pod, resources } from '../examples';
 import { unsafe } from '../fix';
 import type { Rule } from '../rule';

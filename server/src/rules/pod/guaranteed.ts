@@ -1,12 +1,12 @@
+import type { QosGap } from '../../kubernetes/admission/qos';
 import { exceeds, isUnreadable, SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
-import type { QosGap } from '../../kubernetes/admission/qos';
 import { largest, smallest } from '../../kubernetes/quantity';
 import { spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
-import { boundsOf } from './policy-bounds';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
 import type { Subject } from '../rule';
+import { boundsOf } from './policy-bounds';
 import { startingValue } from './supply-values';
 
 /** The two ways to close every gap: requests go up to their limits, or limits come down to their requests. */

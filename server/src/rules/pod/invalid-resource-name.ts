@@ -1,5 +1,5 @@
-import type { Problem } from '../../kubernetes/validation/problem';
 import { CONTAINER_RESOURCES, isContainerResource } from '../../kubernetes/objects/resource-names';
+import type { Problem } from '../../kubernetes/validation/problem';
 import { nearMiss } from '../../manifest/near-miss';
 import { mended, podWith } from '../examples';
 import { renameTo } from '../fix';

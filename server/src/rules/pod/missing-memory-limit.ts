@@ -1,6 +1,6 @@
 import { mended, podWith } from '../examples';
-import { missingLimitOf } from './missing-limit';
 import type { Rule } from '../rule';
+import { missingLimitOf } from './missing-limit';
 
 export const missingMemoryLimit: Rule = {
   id: 'missing-memory-limit',

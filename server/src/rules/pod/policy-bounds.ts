@@ -1,6 +1,6 @@
 // The values that policy leaves open to a container, so that a fix can choose among them.
-import type { Side } from '../../kubernetes/objects/amount';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
+import type { Side } from '../../kubernetes/objects/amount';
 import type { Container } from '../../kubernetes/objects/pod';
 import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { chargeKey } from '../../kubernetes/quota/keys';

@@ -1,12 +1,12 @@
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
-import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
+import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
-import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
 import type { Subject } from '../rule';
+import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
 
 export interface Need {
   readonly side: Side;

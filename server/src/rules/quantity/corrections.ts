@@ -1,5 +1,5 @@
-import { quantityOf } from '../../kubernetes/quantity';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
+import { quantityOf } from '../../kubernetes/quantity';
 
 export interface Correction {
   readonly text: string;

@@ -1,8 +1,8 @@
 import { roundedSize } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
-import { onBothSides } from './both-sides';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
+import { onBothSides } from './both-sides';
 import { chosenQuantity, partsOf } from './unit-slips';
 
 export const decimalMemoryUnit: Rule = {

@@ -2,8 +2,8 @@ import { isCompute } from '../../kubernetes/objects/resource-names';
 import { spell } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
 import { set, unsafe, type Fix, type StartingValues } from '../fix';
-import type { Rule } from '../rule';
 import { startingValue } from '../pod/supply-values';
+import type { Rule } from '../rule';
 
 export const emptyQuantity: Rule = {
   id: 'empty-quantity',

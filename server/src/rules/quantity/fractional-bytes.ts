@@ -1,5 +1,5 @@
-import { isWhole, MEBI, roundUp, UNIT } from '../../kubernetes/quantity';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
+import { isWhole, MEBI, roundUp, UNIT } from '../../kubernetes/quantity';
 import { counted, spell } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
 import { changeTo } from '../fix';

@@ -1,10 +1,10 @@
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
-import { correctionsOf } from './corrections';
 import { mended, podWith } from '../examples';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
+import { correctionsOf } from './corrections';
 
 export const invalidQuantity: Rule = {
   id: 'invalid-quantity',

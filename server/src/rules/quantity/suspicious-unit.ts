@@ -1,7 +1,7 @@
 import { mended, podWith } from '../examples';
-import { onBothSides } from './both-sides';
 import { changeTo, type Fix } from '../fix';
 import type { Rule } from '../rule';
+import { onBothSides } from './both-sides';
 import { describeSlip, unitSlipOf } from './unit-slips';
 
 export const suspiciousUnit: Rule = {

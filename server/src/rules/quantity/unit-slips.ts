@@ -1,5 +1,5 @@
-import { MEBI, UNIT, type Quantity } from '../../kubernetes/quantity';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
+import { MEBI, UNIT, type Quantity } from '../../kubernetes/quantity';
 import { counted, exactNumber, listed } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 

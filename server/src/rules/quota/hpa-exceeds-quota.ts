@@ -3,8 +3,8 @@ import { isOfType } from '../../targets/target-object';
 import { cite, doubtAboutLink, withDoubt } from '../doubts';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe } from '../fix';
-import { chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './overruns';
 import { subjectOf, type Rule } from '../rule';
+import { chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './overruns';
 
 export const hpaExceedsQuota: Rule = {
   id: 'hpa-exceeds-quota',

@@ -1,12 +1,12 @@
-import type { Problem } from '../../kubernetes/validation/problem';
 import { STANDARD_QUOTA_NAMES } from '../../kubernetes/quota/keys';
+import type { Problem } from '../../kubernetes/validation/problem';
 import { nearMiss } from '../../manifest/near-miss';
 import { policyProblemsOf } from '../../targets/policy/effective-policy';
 import { mended, quotaWith } from '../examples';
 import { renameTo } from '../fix';
 import { findingOf } from '../problems';
-import { qualifiedCountOf } from './spellings';
 import type { Finding, Rule } from '../rule';
+import { qualifiedCountOf } from './spellings';
 
 export const invalidQuota: Rule = {
   id: 'invalid-quota',

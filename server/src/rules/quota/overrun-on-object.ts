@@ -1,10 +1,13 @@
-import { demanded } from '../../kubernetes/quota/charges';
+import { groupOf } from '../../capacity/totals-index';
 import { titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
+import { demanded } from '../../kubernetes/quota/charges';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
-import { groupOf } from '../../capacity/totals-index';
 import { cite, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import type { Fix } from '../fix';
+import { heaviestValue, nameOrigin } from '../places';
+import type { Finding, Subject } from '../rule';
+import { scaleTo } from '../scale';
 import {
   amountOfKey,
   chargeOf,
@@ -16,9 +19,6 @@ import {
   tightestOf,
   type Overrun,
 } from './overruns';
-import { heaviestValue, nameOrigin } from '../places';
-import type { Finding, Subject } from '../rule';
-import { scaleTo } from '../scale';
 
 /** The finding on an object that does not fit a quota, alone or with the others. */
 export function overrunOnObject(subject: Subject): { finding: Finding; overruns: Overrun[] } | undefined {

@@ -1,12 +1,12 @@
+import type { Ledger, Share } from '../../capacity/totals';
 import type { Amount } from '../../kubernetes/objects/amount';
 import { titleOf, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { listed } from '../../kubernetes/units';
-import type { Ledger, Share } from '../../capacity/totals';
 import type { Member } from '../../targets/target-object';
-import { overrunOnObject } from './overrun-on-object';
-import { amountOfKey, nounForPods, overrunsOf, raiseQuota, replicasThatFit, type Overrun } from './overruns';
 import { nameOrigin } from '../places';
 import { subjectOf, type Finding, type Subject } from '../rule';
+import { overrunOnObject } from './overrun-on-object';
+import { amountOfKey, nounForPods, overrunsOf, raiseQuota, replicasThatFit, type Overrun } from './overruns';
 
 const NAMED_CONSUMERS = 3;
 /** How many consumers are asked whether their own finding is an error. */

@@ -1,10 +1,10 @@
+import type { Ledger } from '../../capacity/totals';
 import type { Total } from '../../kubernetes/objects/amount';
-import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/quota/charges';
 import { titleOf, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { roundUp } from '../../kubernetes/quantity';
+import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/quota/charges';
 import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
 import { display, listed, naturalStep, spell } from '../../kubernetes/units';
-import type { Ledger } from '../../capacity/totals';
 import { set, unsafe, type Fix } from '../fix';
 import type { RelatedInformation, Subject } from '../rule';
 

@@ -1,8 +1,8 @@
 import { isOfType } from '../../targets/target-object';
-import { mended, deploymentWith, quotaWith } from '../examples';
+import { deploymentWith, mended, quotaWith } from '../examples';
+import type { Rule } from '../rule';
 import { overrunOnObject } from './overrun-on-object';
 import { overrunsOnQuota } from './overrun-on-quota';
-import type { Rule } from '../rule';
 
 export const quotaExceeded: Rule = {
   id: 'quota-exceeded',

@@ -1,9 +1,9 @@
-import { listed } from '../../kubernetes/units';
 import { groupBy } from '../../base/collections';
+import { listed } from '../../kubernetes/units';
 import { cite, doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, quotaWith } from '../examples';
-import type { Finding, Rule } from '../rule';
 import { addMissingRequests } from '../pod/supply-values';
+import type { Finding, Rule } from '../rule';
 
 export const quotaRequires: Rule = {
   id: 'quota-requires',

@@ -3,9 +3,9 @@ import { rolloutOf } from '../../kubernetes/predict';
 import { cite, doubtAboutLink, withDoubt } from '../doubts';
 import { deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
-import { amountOfKey, chargeOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
 import { nameOrigin } from '../places';
 import type { Rule } from '../rule';
+import { amountOfKey, chargeOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
 
 export const rolloutBlocked: Rule = {
   id: 'rollout-blocked',

@@ -1,9 +1,9 @@
-import { chargeKey, isQuotaName } from '../../kubernetes/quota/keys';
 import { isExtended } from '../../kubernetes/objects/resource-names';
+import { chargeKey, isQuotaName } from '../../kubernetes/quota/keys';
 import { mended, quotaWith } from '../examples';
 import { renameTo } from '../fix';
-import { qualifiedCountOf } from './spellings';
 import type { Rule } from '../rule';
+import { qualifiedCountOf } from './spellings';
 
 /** OpenShift charges these itself. */
 const CHARGED_ELSEWHERE = /^openshift\.io\//;

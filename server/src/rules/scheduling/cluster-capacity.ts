@@ -1,12 +1,12 @@
+import type { Ledger, Share } from '../../capacity/totals';
 import { titleOf } from '../../kubernetes/objects/objects';
 import { isWithinReach, reachedBy, reachOf } from '../../kubernetes/scheduling/eligible-nodes';
 import { totalAllocatable } from '../../kubernetes/scheduling/placement';
 import { display, listed } from '../../kubernetes/units';
-import type { Ledger, Share } from '../../capacity/totals';
 import { deploymentWith, mended, nodeWith } from '../examples';
-import { citeNodes } from './node-words';
 import { heaviestValue, nameOrigin } from '../places';
 import type { Rule, Subject } from '../rule';
+import { citeNodes } from './node-words';
 
 const NAMED_CONSUMERS = 3;
 

@@ -1,11 +1,11 @@
-import { demanded } from '../../kubernetes/quota/charges';
 import { largest } from '../../kubernetes/quantity';
+import { demanded } from '../../kubernetes/quota/charges';
 import { place, type NodeLoad } from '../../kubernetes/scheduling/placement';
 import { cite } from '../doubts';
-import { citeNodes, schedulerVerdict } from './node-words';
-import { amountOfKey } from '../quota/overruns';
 import { nameOrigin } from '../places';
+import { amountOfKey } from '../quota/overruns';
 import type { Finding, Rule, Subject } from '../rule';
+import { citeNodes, schedulerVerdict } from './node-words';
 
 const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
 

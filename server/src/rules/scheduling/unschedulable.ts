@@ -6,10 +6,10 @@ import { largestFitting, PODS, type Placement } from '../../kubernetes/schedulin
 import { listed, spell } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
 import { set, unsafe, type Edit, type Fix } from '../fix';
-import { citeNodes, schedulerVerdict } from './node-words';
 import { heaviestValue, nameOrigin } from '../places';
 import type { Rule, Subject } from '../rule';
 import { scaleTo } from '../scale';
+import { citeNodes, schedulerVerdict } from './node-words';
 
 type Requests = readonly [resource: string, nanos: bigint][];
 

@@ -1,11 +1,11 @@
-import type { ClusterNode, KubernetesObject } from '../../kubernetes/objects/objects';
-import type { Cluster } from '../../kubernetes/admission/policy';
-import type { Catalog } from '../object-index';
 import { getOrCreate, groupBy } from '../../base/collections';
+import type { Cluster } from '../../kubernetes/admission/policy';
+import type { ClusterNode, KubernetesObject } from '../../kubernetes/objects/objects';
 import { distinct, inStableOrder, sharesContext } from '../definitions';
 import { Interner } from '../interner';
-import { idOf, isOfType, type Member, type Target } from '../target-object';
 import { NearestIndex } from '../nearest-index';
+import type { Catalog } from '../object-index';
+import { idOf, isOfType, type Member, type Target } from '../target-object';
 
 /** The cluster-wide objects of one project and context, one index for the nodes and one for each class name. */
 interface Sources {

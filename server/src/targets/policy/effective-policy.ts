@@ -1,13 +1,13 @@
-import { itemsFor } from '../../kubernetes/admission/defaulting';
-import type { LimitRange, PolicyObject, ResourceQuota } from '../../kubernetes/objects/objects';
-import type { Cluster, Policy } from '../../kubernetes/admission/policy';
-import type { Problem } from '../../kubernetes/validation/problem';
-import { validateLimitRange } from '../../kubernetes/validation/limit-range';
-import { validateQuota } from '../../kubernetes/validation/quota';
 import { getOrCreate, groupBy } from '../../base/collections';
+import { isInside } from '../../base/paths';
+import { itemsFor } from '../../kubernetes/admission/defaulting';
+import type { Cluster, Policy } from '../../kubernetes/admission/policy';
+import type { LimitRange, PolicyObject, ResourceQuota } from '../../kubernetes/objects/objects';
+import { validateLimitRange } from '../../kubernetes/validation/limit-range';
+import type { Problem } from '../../kubernetes/validation/problem';
+import { validateQuota } from '../../kubernetes/validation/quota';
 import { distinct } from '../definitions';
 import { isOfType, type Member, type Target } from '../target-object';
-import { isInside } from '../../base/paths';
 
 const MAX_ALTERNATIVES = 64;
 

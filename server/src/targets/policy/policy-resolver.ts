@@ -1,12 +1,12 @@
-import type { Catalog, Scope } from '../object-index';
-import { Clusters } from './cluster-resolver';
 import { getOrCreate, groupBy } from '../../base/collections';
+import { ancestorsOf, isInside } from '../../base/paths';
+import { plainTargetOf } from '../bindings';
 import { inStableOrder, sharesContext } from '../definitions';
 import { Interner } from '../interner';
-import { idOf, type Member, type Target } from '../target-object';
-import { plainTargetOf } from '../bindings';
 import { NearestIndex } from '../nearest-index';
-import { ancestorsOf, isInside } from '../../base/paths';
+import type { Catalog, Scope } from '../object-index';
+import { idOf, type Member, type Target } from '../target-object';
+import { Clusters } from './cluster-resolver';
 import { buildSetting, policyNameOf, type Setting } from './effective-policy';
 
 /** Works out which policy governs each member. */
