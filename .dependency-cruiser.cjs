@@ -25,7 +25,20 @@ const direction = LAYERS.flatMap((layer, index) =>
 module.exports = {
   forbidden: [
     ...direction,
-    { name: 'no-cycles', from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } } },
+    { name: 'no-cycles', from: {}, to: { circular: true } },
+    {
+      name: 'analysis-is-behind-its-facade',
+      from: { pathNot: inLayers(['analysis']) },
+      to: {
+        path: inLayers(['analysis']),
+        pathNot: '/analysis/(engine|analysis|inputs|content|results|report-model)\\.ts$',
+      },
+    },
+    {
+      name: 'only-analysis-works-out-capacity',
+      from: { path: inLayers(['features', 'host', 'lsp', 'cli']) },
+      to: { path: inLayers(['capacity']), dependencyTypesNot: ['type-only'] },
+    },
     { name: 'only-syntax-reads-yaml', from: { pathNot: inLayers(['syntax']) }, to: { path: '^node_modules/yaml/' } },
     {
       name: 'io-stays-at-the-rim',

@@ -4,9 +4,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { importSource } from './import-source.mjs';
 
 const { RULES } = await importSource('server/src/rules/registry.ts');
-const { CONFIG_SCHEMA, CONFIGURABLE_RULES, LEVELS, startingValueSchema } = await importSource(
-  'server/src/config/schema.ts',
-);
+const { CONFIG_SCHEMA, CONFIGURABLE_RULES, LEVELS, startingValueSchema } =
+  await importSource('server/src/config/schema.ts');
 const { DEFAULT_STARTING_VALUES } = await importSource('server/src/rules/fix.ts');
 
 function reference() {

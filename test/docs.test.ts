@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { diagnose } from '../server/src/analysis/diagnostics/diagnose';
 import { Engine } from '../server/src/analysis/engine';
+import { finish } from '../server/src/base/task';
 import { RULES } from '../server/src/rules/registry';
 import { EXAMPLES, PAGES } from './support/docs';
 import { failOnError, Fixture } from './support/fixture';
@@ -78,8 +78,9 @@ const RUNNERS = {
     const [{ text }] = buildSync({ stdin, bundle: true, write: false, globalName: 'rules' }).outputFiles;
     const [rule] = Object.values(new Function(`${text}; return rules;`)());
     const engine = new Engine(failOnError, [rule]);
-    for (const name of ['bad', 'good']) engine.workspace.setBuffer(name, { text: rule.example[name] });
-    expect(['bad', 'good'].map((name) => diagnose(engine, name).length)).toEqual([1, 0]);
+    engine.apply({ buffers: ['bad', 'good'].map((name) => [name, { text: rule.example[name] }]) });
+    const analysis = finish(engine.analysis());
+    expect(['bad', 'good'].map((name) => finish(analysis.diagnostics(name)).length)).toEqual([1, 0]);
   },
   async toml(code) {
     expect(code).toContain('command = "kube-headroom"');

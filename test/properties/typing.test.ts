@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { finish } from '../../server/src/base/task';
 import { completionsAt } from '../../server/src/features/completion';
 import { definitionsAt } from '../../server/src/features/definition';
 import { hintsIn } from '../../server/src/features/hints';
@@ -50,18 +51,18 @@ const NOISE = [
 
 /** The fixture throws whatever the engine would log. */
 function askEverything(fixture, name, offset) {
-  const { engine } = fixture;
+  const { analysis } = fixture;
   const path = `${ROOT}/${name}`;
   const text = fixture.files[name];
   const lines = text.split(/\r\n|\r|\n/);
-  const at = engine.workspace.sourceAt(path).lines.positionAt(offset);
-  const found = hover(engine, path, at);
-  const ranges = [...fixture.diagnostics(name), ...completionsAt(engine, path, at), ...(found ? [found] : [])].map(
+  const at = analysis.fileAt(path).lines.positionAt(offset);
+  const found = finish(hover(analysis, path, at));
+  const ranges = [...fixture.diagnostics(name), ...completionsAt(analysis, path, at), ...(found ? [found] : [])].map(
     ({ range }) => range,
   );
   const positions = [
     ...ranges.flatMap(({ start, end }) => [start, end]),
-    ...hintsIn(engine, path, EVERYWHERE).map(({ position }) => position),
+    ...finish(hintsIn(analysis, path, EVERYWHERE)).map(({ position }) => position),
   ];
   const splices = fixture
     .actions(name, { start: at, end: at })
@@ -75,9 +76,9 @@ function askEverything(fixture, name, offset) {
     text,
   ).toEqual([]);
   toMarkdown(found?.blocks ?? []);
-  definitionsAt(engine, path, at);
-  statusAt(engine, path, at);
-  reportOn(engine, undefined, path);
+  definitionsAt(analysis, path, at);
+  finish(statusAt(analysis, path, at));
+  finish(reportOn(analysis, undefined, path));
 }
 
 test.each([

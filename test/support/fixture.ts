@@ -1,15 +1,14 @@
 import { expect } from 'vitest';
-import { diagnose } from '../../server/src/analysis/diagnostics/diagnose';
 import { Engine } from '../../server/src/analysis/engine';
-import { fixAll } from '../../server/src/analysis/fixes/fixes';
 import { actionsAt, splicesOfFileAction } from '../../server/src/features/actions';
 import { hintsIn } from '../../server/src/features/hints';
 import { hover } from '../../server/src/features/hover/hover';
 import { toMarkdown, toPlainText } from '../../server/src/features/markup';
-import { survey } from '../../server/src/features/report/survey';
+
 import { toJson } from '../../server/src/features/report/to-json';
 import { finish } from '../../server/src/base/task';
 import { applySplices } from '../../server/src/syntax/edit/splice';
+import { standIn } from './stand-in-renderers';
 
 export const ROOT = '/repo';
 export const MAIN = 'app.yaml';
@@ -23,48 +22,68 @@ export function failOnError(where, error) {
   throw new Error(where, { cause: error });
 }
 
+/** As the indexer would give it: the text of a manifest, and a digest of any other file. */
+export function savedAs(name, text) {
+  return { [/\.(?:ya?ml|json)$|Kustomization$/.test(name) ? 'disk' : 'digests']: [[`${ROOT}/${name}`, text]] };
+}
+
 /** A workspace in memory. Files are named from its root, and a lone string is app.yaml. */
 export class Fixture {
   engine = new Engine(failOnError);
+  /** As the user sees them, saved or not. */
   files: Record<string, string> = {};
+  disk: Record<string, string> = {};
+  isRendered = false;
 
-  constructor(files, rules = {}) {
-    this.engine.preferences = { rules };
-    this.engine.workspace.structure.setRoots([ROOT]);
+  constructor(
+    files,
+    public rules = {},
+  ) {
+    this.engine.apply({ roots: [ROOT], preferences: { rules } });
     for (const [name, text] of Object.entries(typeof files === 'string' ? { [MAIN]: files } : files))
       this.save(name, text);
   }
 
+  get analysis() {
+    return finish(this.engine.analysis());
+  }
+
   save(name, text) {
-    if (text === undefined) delete this.files[name];
-    else this.files[name] = text;
-    this.engine.workspace.setDisk(`${ROOT}/${name}`, text);
+    for (const files of [this.files, this.disk]) {
+      if (text === undefined) delete files[name];
+      else files[name] = text;
+    }
+    this.engine.apply(savedAs(name, text));
   }
 
   type(name, text) {
     this.files[name] = text;
-    this.engine.workspace.setBuffer(`${ROOT}/${name}`, { text });
+    this.engine.apply({ buffers: [[`${ROOT}/${name}`, { text }]] });
   }
 
-  /** Stands in for one run of kustomize or helm. */
-  render(folder, outcome) {
-    const { workspace } = this.engine;
-    workspace.refresh();
-    for (const renderable of workspace.structure.layout.renderables.filter(
-      (one) => one.folder === `${ROOT}/${folder}`,
-    )) {
-      finish(
-        workspace.renders.complete(
-          workspace.renders.begin(renderable),
-          typeof outcome === 'string' ? { output: outcome } : outcome,
-        ),
-      );
-    }
+  /** The runs that are due, each with what a stand-in for its program makes of the disk. */
+  dueResults() {
+    const { analysis } = this;
+    const nameOf = (path) => path.slice(ROOT.length + 1);
+    return analysis.rendersDue(analysis.paths()).map((job) => {
+      const valuesFiles = job.commands[0].args.flatMap((arg) => /^--values=(.*)/.exec(arg)?.[1] ?? []).map(nameOf);
+      return { job, outcome: standIn(job.renderer, nameOf(job.folder) || '.', this.disk, valuesFiles) };
+    });
+  }
+
+  /** Makes the runs that are due. `outcomes` are by folder, and take the place of the stand-in's. */
+  render(outcomes = {}) {
+    const results = this.dueResults().map(({ job, outcome }) => [
+      job.id,
+      { job, outcome: outcomes[job.folder.slice(ROOT.length + 1)] ?? outcome },
+    ]);
+    this.engine.apply({ renders: results });
+    this.isRendered = true;
     return this;
   }
 
   diagnostics(name = MAIN) {
-    return diagnose(this.engine, `${ROOT}/${name}`);
+    return finish(this.analysis.diagnostics(`${ROOT}/${name}`));
   }
 
   /** "file:line severity rule text", for every file. */
@@ -86,11 +105,11 @@ export class Fixture {
   positionOf(needle, name = MAIN) {
     const offset = this.files[name].indexOf(needle);
     expect(offset, `${needle} in ${name}`).toBeGreaterThanOrEqual(0);
-    return this.engine.workspace.sourceAt(`${ROOT}/${name}`).lines.positionAt(offset);
+    return this.analysis.fileAt(`${ROOT}/${name}`).lines.positionAt(offset);
   }
 
   hover(needle, name = MAIN, format = 'text') {
-    const blocks = hover(this.engine, `${ROOT}/${name}`, this.positionOf(needle, name))?.blocks;
+    const blocks = finish(hover(this.analysis, `${ROOT}/${name}`, this.positionOf(needle, name)))?.blocks;
     return (
       blocks &&
       (format === 'text'
@@ -100,13 +119,13 @@ export class Fixture {
   }
 
   hints(name = MAIN) {
-    return hintsIn(this.engine, `${ROOT}/${name}`, EVERYWHERE).map(
+    return finish(hintsIn(this.analysis, `${ROOT}/${name}`, EVERYWHERE)).map(
       ({ position, parts }) => `${position.line + 1}: ${parts.map(({ text }) => text).join('')}`,
     );
   }
 
   actions(name = MAIN, range = EVERYWHERE, only?) {
-    return actionsAt(this.engine, `${ROOT}/${name}`, range, only);
+    return finish(actionsAt(this.analysis, `${ROOT}/${name}`, range, only));
   }
 
   fixTitles(name = MAIN) {
@@ -119,7 +138,7 @@ export class Fixture {
   after(action, name = MAIN) {
     const splices =
       typeof action.splices === 'string'
-        ? splicesOfFileAction(this.engine, `${ROOT}/${name}`, action.splices)
+        ? finish(splicesOfFileAction(this.analysis, `${ROOT}/${name}`, action.splices))
         : action.splices;
     const changed = [...splices].map(([path, list]) => [
       path.slice(ROOT.length + 1),
@@ -136,19 +155,19 @@ export class Fixture {
   }
 
   fixedAll(isWanted, name = MAIN) {
-    return this.after({ splices: fixAll(this.engine, [`${ROOT}/${name}`], isWanted) }, name)[name];
+    return this.after({ splices: finish(this.analysis.fixAll([`${ROOT}/${name}`], isWanted)) }, name)[name];
   }
 
   report() {
     const paths = Object.keys(this.files)
       .sort()
       .map((name) => `${ROOT}/${name}`);
-    return toJson(this.engine, survey(this.engine, paths), (path) => path.slice(ROOT.length + 1));
+    return toJson(finish(this.analysis.report(paths)), (path) => path.slice(ROOT.length + 1));
   }
 }
 
 /** Every finding must be marked, and every offered fix must keep its promise. Advice on missing values is off unless marked. */
-export function check(marked, renders = {}) {
+export function check(marked, { rendered = false } = {}) {
   const sources = Object.entries(typeof marked === 'string' ? { [MAIN]: marked } : marked);
   const expected = [];
   const files = sources.map(([name, text]) => {
@@ -160,22 +179,22 @@ export function check(marked, renders = {}) {
   });
   const unmarked = ADVICE.filter((rule) => !expected.some((line) => line.includes(` ${rule} `)));
   const fixture = new Fixture(Object.fromEntries(files), Object.fromEntries(unmarked.map((rule) => [rule, 'off'])));
-  for (const [folder, output] of Object.entries(renders)) fixture.render(folder, output);
+  if (rendered) fixture.render();
   expect(fixture.findings().sort()).toEqual(expected.sort());
-  if (Object.keys(renders).length === 0) for (const [name] of files) expectSoundFixes(fixture, name);
+  for (const [name] of files) expectSoundFixes(fixture, name);
   return fixture;
 }
 
-/** Judges each action with a fresh engine, and returns how many there were. */
+/** Judges each action with a fresh engine, which renders again, and returns how many there were. */
 export function expectSoundFixes(fixture, name = MAIN) {
   const count = (one, rule) => one.diagnostics(name).filter((diagnostic) => diagnostic.rule.id === rule).length;
-  const errors = (one) =>
-    one.diagnostics(name).filter(({ severity, landing }) => severity === 'error' && !landing?.found.finding.latent);
+  const errors = (one) => one.diagnostics(name).filter(({ severity }) => severity === 'error');
   const comments = (text) => (text.match(/(?<=^|\s)# (?!kube-headroom).*/g) ?? []).sort();
   const actions = fixture.actions(name);
   for (const action of actions) {
     const files = fixture.after(action, name);
-    const after = new Fixture(files, fixture.engine.preferences.rules);
+    const after = new Fixture(files, fixture.rules);
+    if (fixture.isRendered) after.render();
     const context = `${action.title}\n${files[name]}`;
     for (const { rule } of action.diagnostics)
       expect(count(after, rule.id), context).toBeLessThan(count(fixture, rule.id));

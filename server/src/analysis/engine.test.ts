@@ -1,163 +1,155 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Fixture, MAIN } from '../../../test/support/fixture';
-import {
-  autoscaler,
-  claim,
-  deployment,
-  documents,
-  job,
-  node,
-  pod,
-  quota,
-  range,
-  workload,
-} from '../../../test/support/manifests';
+import { failOnError, Fixture, MAIN, ROOT, savedAs } from '../../../test/support/fixture';
+import { deployment, documents, pod, quota, range } from '../../../test/support/manifests';
+import { finish } from '../base/task';
 import { RULES } from '../rules/registry';
-import { diagnose } from './diagnostics/diagnose';
 import { Engine } from './engine';
-import { prepare } from './prepare';
 
-const many = (count, cpu = (index) => `${index + 1}m`) =>
+const PATH = `${ROOT}/${MAIN}`;
+const many = (count, options = {}) =>
   Array.from({ length: count }, (_, index) =>
-    deployment(1, `requests: { cpu: ${cpu(index)} }`, { name: `web-${index}` }),
+    deployment(1, `requests: { cpu: ${index + 1}m }`, { name: `web-${index}`, ...options }),
   );
 
-function countsDuring(fixture, edit) {
-  const counts = () => {
-    fixture.findings();
-    return [fixture.engine.workspace.staging.parsed, fixture.engine.forecast.predicted];
-  };
-  const [parsed, predicted] = counts();
-  edit();
-  return { parsed: counts()[0] - parsed, predicted: counts()[1] - predicted };
+function stepsOf(task) {
+  let steps = 0;
+  while (!task.next().done) steps++;
+  return steps;
 }
 
+/** Each new document and each new prediction is shown to a rule once, so a rule can count them. */
+function countsDuring(files, edit) {
+  const counts = { parsed: 0, predicted: 0 };
+  const counter = {
+    id: 'counter',
+    severity: 'hint',
+    document: () => (counts.parsed++, []),
+    alone: () => (counts.predicted++, []),
+  };
+  const fixture = new Fixture({});
+  fixture.engine = new Engine(failOnError, [counter, ...RULES]);
+  fixture.engine.apply({ roots: [ROOT] });
+  for (const [name, text] of Object.entries(files)) fixture.save(name, text);
+  fixture.render().findings();
+  const act = edit(fixture);
+  Object.assign(counts, { parsed: 0, predicted: 0 });
+  act();
+  fixture.findings();
+  return counts;
+}
+
+const typing = (name, change) => (fixture) => () => fixture.type(name, change(fixture.files[name]));
+
 test('a keystroke reparses one document and readmits one pod', () => {
-  const fixture = new Fixture({
+  const files = {
     [MAIN]: documents(...many(200)),
     'quota.yaml': quota('cpu: 100'),
     'range.yaml': range('max: { cpu: 1 }'),
-  });
-  expect(countsDuring(fixture, () => fixture.type(MAIN, fixture.files[MAIN].replace('77m', '78m')))).toEqual({
-    parsed: 1,
-    predicted: 1,
-  });
+  };
+  expect(
+    countsDuring(
+      files,
+      typing(MAIN, (text) => text.replace('77m', '78m')),
+    ),
+  ).toEqual({ parsed: 1, predicted: 1 });
 });
 
-test('an edit to policy readmits only what it governs', () => {
+test.each([
+  ['their own folders', ''],
+  ['one namespace', '@shop'],
+])('an edit to policy readmits only what it governs, in %s', (_, namespace) => {
+  const apps = (count) =>
+    documents(...many(count)).replace(/(name: web-\d+)/g, namespace ? '$1, namespace: shop' : '$1');
+  const limit = (cpu) => quota(`cpu: ${cpu}`, { name: `team${namespace}` });
+  const files = {
+    'a/apps.yaml': apps(5),
+    'a/quota.yaml': limit(9),
+    'b/apps.yaml': apps(100),
+    'b/quota.yaml': limit(9),
+  };
+  expect(
+    countsDuring(
+      files,
+      typing('a/quota.yaml', () => limit(8)),
+    ),
+  ).toEqual({ parsed: 1, predicted: 6 });
+});
+
+test('a comment or a severity in the config costs no parse and no prediction', () => {
+  const config = 'paths: [{ match: ., namespace: shop }]\nkinds: [{ kind: Fleet, template: spec }]\n';
+  const files = { [MAIN]: documents(quota('cpu: 9'), ...many(5)), '.kube-headroom.yaml': config };
+  const edit = typing('.kube-headroom.yaml', (text) => `# Ours\n${text}rules: { missing-request: off }`);
+  expect(countsDuring(files, edit)).toEqual({ parsed: 0, predicted: 0 });
+});
+
+test('trying fixes leaves the live engine nothing to do again', () => {
+  const files = { [MAIN]: documents(quota('cpu: 100m'), ...many(15)) };
+  const afterTrying = (fixture) => {
+    const { analysis } = fixture;
+    expect(fixture.fixTitles()).toContain('Raise ResourceQuota team to cpu: 120m');
+    expect(fixture.fixedAll(() => true)).not.toBe(fixture.files[MAIN]);
+    expect(fixture.analysis).toBe(analysis);
+    return () => fixture.save('other.yaml', '');
+  };
+  expect(countsDuring(files, afterTrying)).toEqual({ parsed: 0, predicted: 0 });
+});
+
+test('neither trying a fix nor raising a quota goes through the other workloads', () => {
+  const stepsWith = (count) => {
+    const fixture = new Fixture({
+      [MAIN]: pod('limits: { cpu: 1, memory: 1Gi }'),
+      'others.yaml': documents(...many(count)),
+      'quota.yaml': quota('cpu: 1'),
+    });
+    const [overrun] = fixture.diagnostics();
+    const trying = stepsOf(fixture.analysis.fixesFor(overrun));
+    expect(fixture.fixTitles()).toEqual([expect.stringMatching(/^Raise ResourceQuota/)]);
+    fixture.type('quota.yaml', quota('cpu: 1001m'));
+    return [trying, stepsOf(fixture.analysis.diagnostics(PATH))];
+  };
+  expect(stepsWith(200)).toEqual(stepsWith(10));
+});
+
+test('an analysis keeps its answers while the engine moves on', () => {
   const fixture = new Fixture({
-    'a/apps.yaml': documents(...many(5)),
-    'a/quota.yaml': quota('cpu: 9'),
-    'b/apps.yaml': documents(...many(100)),
-    'b/quota.yaml': quota('cpu: 9'),
+    [MAIN]: deployment(3, 'limits: { cpu: 1, memory: 1Gi }'),
+    'quota.yaml': quota('cpu: 2'),
   });
-  expect(countsDuring(fixture, () => fixture.type('a/quota.yaml', quota('cpu: 8')))).toEqual({
-    parsed: 1,
-    predicted: 6,
-  });
-});
-
-test('documents that cannot matter are not parsed', () => {
-  const fixture = new Fixture({});
-  const crd = 'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec: {}\n';
-  expect(countsDuring(fixture, () => fixture.save(MAIN, documents(crd, 'on: push\n', pod(''), crd))).parsed).toBe(1);
+  const paused = fixture.analysis.diagnostics(PATH);
+  paused.next();
+  fixture.save('quota.yaml', quota('cpu: 9'));
+  expect(fixture.findings()).toEqual([]);
+  expect(finish(paused)).toMatchObject([{ message: expect.stringContaining('Only 2 of 3') }]);
 });
 
 test('two callers who wait for one file share its parse', () => {
+  const alone = stepsOf(new Fixture(documents(...many(20))).engine.analysis());
   const { engine } = new Fixture(documents(...many(20)));
-  const callers = [prepare(engine, '/repo/app.yaml'), prepare(engine, '/repo/app.yaml')];
-  while (callers.map((caller) => caller.next().done).includes(false));
-  expect(engine.workspace.staging.parsed).toBe(20);
+  const callers = [engine.analysis(), engine.analysis()];
+  let turns = 0;
+  while (!callers.map((caller) => caller.next().done).includes(true)) turns++;
+  expect(turns).toBe(Math.floor(alone / 2));
+});
+
+test('a question does not wait for a file that is being loaded, and an edit meanwhile is kept', () => {
+  const fixture = new Fixture(pod(''));
+  const loading = fixture.engine.load(savedAs('large.yaml', documents(...many(50))));
+  for (let step = 0; step < 20; step++) loading.next();
+  fixture.type(MAIN, pod('limits: { cpu: 1x }'));
+  expect(stepsOf(fixture.engine.analysis())).toBeLessThan(10);
+  expect(fixture.analysis.paths()).toEqual([PATH]);
+  finish(loading);
+  expect(fixture.analysis.fileAt(`${ROOT}/large.yaml`).manifests).toHaveLength(50);
+  expect(fixture.message('invalid-quantity')).toContain('1x');
 });
 
 test('a rule that throws is reported and spares the others', () => {
   const failures = [];
   const faulty = { id: 'faulty', severity: 'error', alone: () => JSON.parse('{'), value: () => JSON.parse('{') };
   const engine = new Engine((where) => failures.push(where), [faulty, ...RULES]);
-  engine.workspace.setBuffer('/a.yaml', { text: pod('limits: { cpu: 1x, memory: 1Gi }') });
-  expect(diagnose(engine, '/a.yaml').map(({ rule }) => rule.id)).toEqual(['invalid-quantity']);
+  engine.apply({ buffers: [['/a.yaml', { text: pod('limits: { cpu: 1x, memory: 1Gi }') }]] });
+  expect(finish(finish(engine.analysis()).diagnostics('/a.yaml')).map(({ rule }) => rule.id)).toEqual([
+    'invalid-quantity',
+  ]);
   expect(failures).toEqual(['Rule faulty on /a.yaml', 'Rule faulty on /a.yaml']);
-});
-
-const names = fc.constantFrom('web', 'web@shop', 'api@shop', 'api');
-const cpus = fc.constantFrom('500m', '1', '3', '1x', '"${CPU}"');
-const anyDocument = fc.oneof(
-  fc
-    .tuple(fc.nat(4), cpus, names)
-    .map(([replicas, cpu, name]) => deployment(replicas, `requests: { cpu: ${cpu} }`, { name })),
-  fc.tuple(cpus, names).map(([cpu, name]) => quota(`cpu: ${cpu}, pods: 5, persistentvolumeclaims: 1`, { name })),
-  fc.tuple(cpus, names).map(([cpu, name]) => range(`max: { cpu: ${cpu} }`, { name })),
-  fc.tuple(cpus, names).map(([cpu, name]) => job(`limits: { cpu: ${cpu} }`, { name })),
-  names.map((name) => workload('DaemonSet', 'requests: { cpu: 1 }', { name })),
-  fc.constantFrom(
-    autoscaler('minReplicas: 2, maxReplicas: 6'),
-    claim('1Gi', 'data-web-0'),
-    workload('StatefulSet', '', { spec: 'volumeClaimTemplates: [{ metadata: { name: data } }]' }),
-    node('cpu: 9', { name: 'kept', spec: 'unschedulable: true' }),
-    node('cpu: 4'),
-    node('cpu: 2', { name: 'small' }),
-    `${quota('cpu: 1')}  broken: [\n`,
-  ),
-);
-const anyEdit = fc.oneof(
-  {
-    weight: 6,
-    arbitrary: fc.tuple(
-      fc.constantFrom('a.yaml', 'dev/a.yaml', 'dev/b.yaml', 'prod/a.yaml', 'prod/x/a.yaml'),
-      fc.option(
-        fc.array(anyDocument, { maxLength: 3 }).map((list) => documents(...list)),
-        { nil: undefined },
-      ),
-    ),
-  },
-  {
-    weight: 1,
-    arbitrary: fc.tuple(
-      fc.constantFrom('dev/kustomization.yaml', 'kustomization.yaml'),
-      fc.constantFrom(
-        undefined,
-        'resources: [a.yaml]',
-        'namespace: shop\nresources: [a.yaml, dev]',
-        'patches: [{ path: a.yaml }]',
-      ),
-    ),
-  },
-  {
-    weight: 1,
-    arbitrary: fc.tuple(
-      fc.constant('.kube-headroom.yaml'),
-      fc.constantFrom(
-        undefined,
-        'ignore: [dev]',
-        'paths: [{ match: prod, namespace: shop }]',
-        'targets: [{ name: all, paths: [dev, prod] }]',
-      ),
-    ),
-  },
-);
-
-test("after random edits across files, results equal a fresh engine's", () => {
-  const results = (fixture) => ({
-    diagnostics: Object.keys(fixture.files)
-      .sort()
-      .map((name) =>
-        fixture
-          .diagnostics(name)
-          .map(({ range: at, severity, message, related }) => ({ at, severity, message, related })),
-      ),
-    report: fixture.report(),
-  });
-  fc.assert(
-    fc.property(fc.array(anyEdit, { minLength: 8, maxLength: 20 }), (edits) => {
-      const fixture = new Fixture({});
-      for (const [name, text] of edits) {
-        fixture.save(name, text);
-        // Trying fixes swaps files in and out, which must leave no trace.
-        if (text) fixture.actions(name);
-        expect(results(fixture)).toEqual(results(new Fixture(fixture.files)));
-      }
-    }),
-    { seed: 7, numRuns: 120 },
-  );
 });

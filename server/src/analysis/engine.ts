@@ -1,46 +1,67 @@
-import { Forecast } from '../capacity/predictions';
-import { Sums } from '../capacity/totals-index';
-import type { Preferences } from '../config/config';
-import type { Manifest } from '../manifest/manifest';
-import { DEFAULT_STARTING_VALUES, type StartingValues } from '../rules/fix';
-import type { Level, Rule, World } from '../rules/rule';
-import type { Member } from '../targets/target-object';
-import { Checker, type Found } from './diagnostics/checker';
-import { Workspace } from './workspace/workspace';
+import { Memo } from '../base/memo';
+import { SharedTask, type OnFailure, type Task } from '../base/task';
+import { RULES } from '../rules/registry';
+import type { Rule } from '../rules/rule';
+import { Analysis } from './analysis';
+import { Context, type Services } from './context';
+import { NO_INPUTS, withChange, type Change } from './inputs';
+import { updated } from './workspace/update';
+import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
 
-/** The one engine behind the editor, the command and the tests. The host feeds it text; it does no I/O. */
-export class Engine implements World {
-  readonly workspace: Workspace;
-  readonly forecast: Forecast;
-  readonly sums: Sums;
-  readonly checker: Checker;
-  /** From the editor. The config file overrides them. */
-  preferences: Preferences = {};
+/**
+ * The one engine behind the editor, the command and the tests. The host tells it of changes, and asks it for an
+ * analysis, which never changes. It does no I/O.
+ */
+export class Engine {
+  private inputs = NO_INPUTS;
+  private workspace = EMPTY_WORKSPACE;
+  private updating: SharedTask<void> | undefined;
+  private latest: Analysis | undefined;
+  private readonly services: Services;
 
-  constructor(onFailure: (where: string, error: unknown) => void, rules?: readonly Rule[]) {
-    this.workspace = new Workspace(onFailure);
-    this.forecast = new Forecast(this.workspace.catalog);
-    this.sums = new Sums(this.workspace.catalog, this.forecast);
-    this.checker = new Checker(this, onFailure, rules);
+  constructor(onFailure: OnFailure, rules: readonly Rule[] = RULES) {
+    this.services = { onFailure, rules, memo: new Memo() };
   }
 
-  levelsAt(path: string): (rule: Rule) => Level {
-    const { rules } = this.workspace.structure.projectOf(path).config;
-    return ({ id, severity }) => rules?.[id] ?? this.preferences.rules?.[id] ?? severity;
+  /** Takes effect at once: the next analysis has it. */
+  apply(change: Change): void {
+    this.inputs = withChange(this.inputs, change);
   }
 
-  startingValuesAt(path: string): StartingValues {
-    const { startingValues } = this.workspace.structure.projectOf(path).config;
-    return { ...DEFAULT_STARTING_VALUES, ...this.preferences.startingValues, ...startingValues };
+  /** Takes effect when it has been worked in, so that no question has to wait for a large change. */
+  *load(change: Change): Task {
+    for (let draft: Workspace | undefined; ;) {
+      const live = yield* this.upToDate();
+      draft = yield* updated(draft ?? live, withChange(live.inputs, change), this.services.onFailure, live);
+      // If anything came in meanwhile, the draft is brought up to date with that too.
+      if (this.workspace !== live || this.inputs !== live.inputs || this.updating) continue;
+      this.inputs = draft.inputs;
+      this.publish(draft);
+      return;
+    }
   }
 
-  membersOf(manifest: Manifest): readonly Member[] {
-    return this.workspace.placements.membersOf(manifest);
+  /** The analysis of all that has been applied. */
+  *analysis(): Task<Analysis> {
+    const workspace = yield* this.upToDate();
+    return (this.latest ??= new Analysis(new Context(workspace, this.services)));
   }
 
-  findingsOf(manifest: Manifest): Found[] {
-    const found = [...this.checker.ofText(manifest)];
-    for (const member of this.membersOf(manifest)) found.push(...this.checker.ofMember(member, manifest));
-    return found;
+  private *upToDate(): Task<Workspace> {
+    while (this.updating ?? this.workspace.inputs !== this.inputs)
+      yield* (this.updating ??= new SharedTask(this.update())).result();
+    return this.workspace;
+  }
+
+  private *update(): Task {
+    try {
+      this.publish(yield* updated(this.workspace, this.inputs, this.services.onFailure));
+    } finally {
+      this.updating = undefined;
+    }
+  }
+
+  private publish(workspace: Workspace): void {
+    if (workspace !== this.workspace) [this.workspace, this.latest] = [workspace, undefined];
   }
 }

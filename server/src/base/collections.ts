@@ -8,32 +8,32 @@ export function getOrCreate<K, V>(
   return value;
 }
 
-export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, V[]> {
-  const groups = new Map<K, V[]>();
-  for (const item of items) getOrCreate(groups, keyOf(item), (): V[] => []).push(item);
+export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, [V, ...V[]]> {
+  const groups = new Map<K, [V, ...V[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
   return groups;
 }
 
-/** A map of sets that forgets a key with its last value. */
-export class MultiMap<K, V> {
-  private readonly sets = new Map<K, Set<V>>();
+/** Like `groupBy`, for items that belong to any number of groups. */
+export function groupByEach<K, V>(items: Iterable<V>, keysOf: (item: V) => Iterable<K>): Map<K, V[]> {
+  const groups = new Map<K, V[]>();
+  for (const item of items) for (const key of new Set(keysOf(item))) getOrCreate(groups, key, (): V[] => []).push(item);
+  return groups;
+}
 
-  get size(): number {
-    return this.sets.size;
-  }
+/** The first item for each key. */
+export function uniqueBy<V>(items: Iterable<V>, keyOf: (item: V) => unknown): V[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}
 
-  get(key: K): V[] {
-    return [...(this.sets.get(key) ?? [])];
-  }
-
-  keys(): Iterable<K> {
-    return this.sets.keys();
-  }
-
-  toggle(key: K, value: V, present: boolean): void {
-    if (present) getOrCreate(this.sets, key, () => new Set<V>()).add(value);
-    else if (this.sets.get(key)?.delete(value) && this.sets.get(key)?.size === 0) this.sets.delete(key);
-  }
+/** For plain data. */
+export function isDeepEqual(left: unknown, right: unknown): boolean {
+  return left === right || JSON.stringify(left) === JSON.stringify(right);
 }
 
 /** By code unit, so that the order is the same in every locale. */

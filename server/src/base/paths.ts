@@ -20,6 +20,10 @@ export function* ancestorsOf(folder: string): Generator<string> {
   }
 }
 
+export function isBelowAny(path: string, folders: { has(folder: string): boolean }): boolean {
+  return [...ancestorsOf(folderOf(path))].some((folder) => folders.has(folder));
+}
+
 export function sharedFolder(left: string, right: string): string {
   let folder = left;
   while (folder !== '' && !isInside(right, folder)) folder = folderOf(folder);

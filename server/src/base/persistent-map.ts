@@ -24,7 +24,7 @@ export class PersistentMap<V> {
     let trie = this.root;
     if (trie && !(trie instanceof Map))
       for (let hash = hashOf(key); trie && !(trie instanceof Map); hash >>>= BITS) trie = trie[hash % WIDTH];
-    return (trie as Map<string, V> | undefined)?.get(key);
+    return trie?.get(key);
   }
 
   /** An undefined value removes the key. */
@@ -57,7 +57,7 @@ export class PersistentMap<V> {
 }
 
 /** FNV-1a, with the high bits folded in, since the trie reads the low ones first. */
-function hashOf(key: string): number {
+export function hashOf(key: string): number {
   let hash = 0x811c9dc5;
   for (let index = 0; index < key.length; index++) hash = Math.imul(hash ^ key.charCodeAt(index), 0x01000193);
   return (hash ^ (hash >>> 16)) >>> 0;

@@ -9,6 +9,16 @@ export function finish<T>(task: Task<T>): T {
   }
 }
 
+/** Gives a task up at the first pause after it is no longer wanted. Nothing is left half done, since results are immutable. */
+export function* whileWanted<T>(task: Task<T>, isWanted: () => boolean): Task<T | undefined> {
+  while (isWanted()) {
+    const step = task.next();
+    if (step.done) return step.value;
+    yield;
+  }
+  return undefined;
+}
+
 /** One task that several callers wait for. Each of them moves it on, and all get the same result. */
 export class SharedTask<T> {
   private outcome: { readonly value: T } | { readonly error: unknown } | undefined;
@@ -39,3 +49,6 @@ export function* flatMapTask<T, R>(items: Iterable<T>, each: (item: T) => Task<r
   for (const item of items) for (const result of yield* each(item)) results.push(result);
   return results;
 }
+
+/** Told of a bug that was caught, so that the rest of the work could go on. */
+export type OnFailure = (where: string, error: unknown) => void;

@@ -1,185 +1,198 @@
-import { getOrCreate, groupBy, MultiMap } from '../base/collections';
+import { compareText, getOrCreate, groupBy } from '../base/collections';
 import { nearestTo } from '../base/paths';
+import { PersistentMap } from '../base/persistent-map';
 import { NOTHING, type Total, type Totals } from '../kubernetes/objects/amount';
-import type { Prediction } from '../kubernetes/predict';
-import { inStableOrder } from '../targets/definitions';
-import type { Member } from '../targets/target-object';
+import { isLasting, type PodSet } from '../kubernetes/objects/objects';
+import { compareObjects } from '../targets/definitions';
+import type { TargetObject } from '../targets/target-object';
+import type { Subject } from './predictions';
+import { NO_SUMS, sumAt, sumsWith, type RunningSums } from './running-sums';
 
-/** What one definition of an object asks for. */
-export interface Share {
-  readonly member: Member;
-  readonly prediction: Prediction;
+/** What one definition of an object, or of one of its pod sets, asks for. */
+export interface Contribution {
+  readonly targetObject: TargetObject;
+  readonly podSet: PodSet | undefined;
   readonly usage: Totals;
-  /** Under a quota, shares of one group are sure to be applied together and to keep running. On nodes, it is their reach. */
-  readonly group: string | undefined;
+  /** The subtotal that it also counts in, if any. */
+  readonly subtotal: string | undefined;
 }
 
-/** A running sum, from which parts can be taken again. */
-class Tally {
-  private readonly sums = new Map<string, { nanos: bigint; unknown: number }>();
-  parts = 0;
-
-  change(usage: Totals, sign: 1 | -1): void {
-    this.parts += sign;
-    for (const [key, { nanos, exact }] of usage) {
-      const sum = getOrCreate(this.sums, key, () => ({ nanos: 0n, unknown: 0 }));
-      sum.nanos += sign > 0 ? nanos : -nanos;
-      sum.unknown += exact ? 0 : sign;
-    }
-  }
-
-  get(key: string): Total {
-    const sum = this.sums.get(key);
-    return sum ? { nanos: sum.nanos, binary: false, exact: sum.unknown === 0 } : NOTHING;
-  }
-
-  keys(): Iterable<string> {
-    return this.sums.keys();
-  }
-}
-
+/** All the definitions of one object or pod set. */
 interface Account {
-  readonly byScope: Map<string, readonly Share[]>;
-  /** The one share that stands for all the definitions. */
-  counted: Share | undefined;
-  grouped: readonly Share[];
+  readonly contributions: readonly Contribution[];
+  /** The one that stands for them all. */
+  readonly counted: Contribution | undefined;
 }
 
-/** The sum of what many objects ask of one quota or one set of nodes. An object defined twice counts once. */
-export class Ledger {
-  private readonly accounts = new Map<string, Account>();
-  private readonly stale = new Set<string>();
-  private readonly all = new Tally();
-  private readonly lasting = new Tally();
-  private readonly groups = new Map<string, Tally>();
-  private readonly refusedAlone = new MultiMap<string, Share>();
-  private readonly ranked = new Map<string, Share[]>();
+interface State {
+  readonly accounts: PersistentMap<Account>;
+  /** The accounts with several definitions. */
+  readonly contested: PersistentMap<Account>;
+  readonly all: RunningSums;
+  readonly lasting: RunningSums;
+  readonly subtotals: PersistentMap<RunningSums>;
+}
 
-  /** Of an object's definitions, those nearest to `home` count. */
-  constructor(private readonly home: string) {}
+/** The sum of what many objects ask of one quota or one set of nodes. An object that is defined twice counts once. */
+export class UsageTotals {
+  static readonly NONE = new UsageTotals({
+    accounts: PersistentMap.empty(),
+    contested: PersistentMap.empty(),
+    all: NO_SUMS,
+    lasting: NO_SUMS,
+    subtotals: PersistentMap.empty(),
+  });
+  private readonly rankings = new Map<string, readonly Contribution[]>();
 
-  record(identity: string, scope: string, shares: readonly Share[]): void {
-    if (shares.length === 0 && !this.accounts.has(identity)) return;
-    const { byScope } = getOrCreate(this.accounts, identity, (): Account => ({
-      byScope: new Map(),
-      counted: undefined,
-      grouped: [],
-    }));
-    for (const share of byScope.get(scope) ?? []) this.noteRefusal(share, false);
-    for (const share of shares) this.noteRefusal(share, true);
-    if (shares.length > 0) byScope.set(scope, shares);
-    else byScope.delete(scope);
-    this.stale.add(identity);
-    this.ranked.clear();
+  private constructor(private readonly state: State) {}
+
+  get size(): number {
+    return this.state.accounts.size;
   }
 
-  total(key: string): Total {
-    this.balance();
-    return this.all.get(key);
+  with(removed: readonly Contribution[], added: readonly Contribution[]): UsageTotals {
+    const gone = new Set(removed);
+    const additions = groupBy(
+      added.filter(({ usage }) => usage.size > 0),
+      accountKeyOf,
+    );
+    let { state } = this;
+    for (const key of new Set([...removed.map(accountKeyOf), ...additions.keys()])) {
+      const kept = state.accounts.get(key)?.contributions.filter((one) => !gone.has(one)) ?? [];
+      const contributions = [...kept, ...(additions.get(key) ?? [])].sort(compareContributions);
+      state = withAccount(state, key, { contributions, counted: leastOf(contributions) });
+    }
+    return new UsageTotals(state);
   }
 
-  /** The total without Jobs and hooks. */
-  lastingTotal(key: string): Total {
-    this.balance();
-    return this.lasting.get(key);
-  }
-
-  keys(): string[] {
-    this.balance();
-    return [...this.all.keys()].sort();
-  }
-
-  /** What all other objects ask for. */
-  others(member: Member, key: string, lastingOnly = false): bigint {
-    const total = lastingOnly ? this.lastingTotal(key) : this.total(key);
-    const counted = this.accounts.get(member.identity)?.counted;
-    const isIn = counted !== undefined && (!lastingOnly || isLasting(counted.member));
-    return total.nanos - (isIn ? (counted.usage.get(key)?.nanos ?? 0n) : 0n);
-  }
-
-  groupNames(): string[] {
-    this.balance();
-    return [...this.groups.keys()];
-  }
-
-  groupTotal(group: string, key: string): bigint {
-    this.balance();
-    return this.groups.get(group)?.get(key).nanos ?? 0n;
-  }
-
-  /** The shares that ask for a key and would not fit their quotas even alone. */
-  refused(key: string): Share[] {
-    const shares = new Map(this.refusedAlone.get(key).map((share) => [share.member, share]));
-    return inStableOrder(shares.keys()).flatMap((member) => shares.get(member) ?? []);
-  }
-
-  /** Largest first. */
-  consumers(key: string): readonly Share[] {
-    this.balance();
-    return getOrCreate(this.ranked, key, () => this.rank(key));
-  }
-
-  private rank(key: string): Share[] {
-    const nanosOf = (share: Share): bigint => share.usage.get(key)?.nanos ?? 0n;
-    const shares = [...this.accounts.values()].flatMap(({ counted }) => (counted?.usage.has(key) ? [counted] : []));
-    const rank = new Map(inStableOrder(shares.map(({ member }) => member)).map((member, index) => [member, index]));
-    return shares.sort(
-      (left, right) =>
-        Number(nanosOf(right) - nanosOf(left)) || (rank.get(left.member) ?? 0) - (rank.get(right.member) ?? 0),
+  plus({ state }: UsageTotals): UsageTotals {
+    return this.with(
+      [],
+      state.accounts.values().flatMap(({ contributions }) => contributions),
     );
   }
 
-  private noteRefusal(share: Share, present: boolean): void {
-    const { room, leastReplicas } = share.prediction;
-    if (room < Math.max(1, leastReplicas))
-      for (const key of share.usage.keys()) this.refusedAlone.toggle(key, share, present);
+  /** Counts, of an object's definitions, only those nearest to a folder. */
+  nearestTo(folder: string): UsageTotals {
+    let { state } = this;
+    for (const { contributions } of state.contested.values()) {
+      const nearest = nearestTo(folder, contributions, ({ targetObject }) => targetObject.binding.folder);
+      const counted = nearest.length < contributions.length ? leastOf(nearest) : undefined;
+      if (counted) state = withAccount(state, accountKeyOf(counted), { contributions, counted });
+    }
+    return state === this.state ? this : new UsageTotals(state);
   }
 
-  /** Works recorded shares into the totals. Every question does this first. */
-  balance(): void {
-    for (const identity of this.stale) {
-      const account = this.accounts.get(identity);
-      if (!account) continue;
-      this.book(account, -1);
-      const shares = [...account.byScope.values()].flat();
-      account.counted = leastOf(nearestTo(this.home, shares, ({ member }) => member.folder));
-      account.grouped = [...groupBy(shares, ({ group }) => group).values()].flatMap((same) => leastOf(same) ?? []);
-      this.book(account, 1);
-      if (shares.length === 0) this.accounts.delete(identity);
-    }
-    this.stale.clear();
+  keys(): string[] {
+    return [...this.state.all.keys()].sort();
   }
 
-  private book({ counted, grouped }: Account, sign: 1 | -1): void {
-    if (counted) this.all.change(counted.usage, sign);
-    if (counted && isLasting(counted.member)) this.lasting.change(counted.usage, sign);
-    for (const { group, usage } of grouped) {
-      if (group === undefined) continue;
-      const tally = getOrCreate(this.groups, group, () => new Tally());
-      tally.change(usage, sign);
-      if (tally.parts === 0) this.groups.delete(group);
-    }
+  total(key: string): Total {
+    return sumAt(this.state.all, key);
+  }
+
+  /** What all else asks for. With `lastingOnly`, without Jobs and hooks. */
+  others({ targetObject, prediction: { podSet } }: Subject, key: string, lastingOnly = false): bigint {
+    const counted = this.state.accounts.get(accountKeyOf({ targetObject, podSet }))?.counted;
+    const isIn = counted !== undefined && (!lastingOnly || isLasting(counted.targetObject.object));
+    return sumAt(lastingOnly ? this.state.lasting : this.state.all, key).nanos - (isIn ? nanosOf(counted, key) : 0n);
+  }
+
+  subtotalNames(): string[] {
+    return this.state.subtotals.keys();
+  }
+
+  subtotal(name: string, key: string): bigint {
+    return sumAt(this.state.subtotals.get(name), key).nanos;
+  }
+
+  /** One for each object, in no order. */
+  counted(): Contribution[] {
+    return this.state.accounts.values().flatMap(({ counted }) => counted ?? []);
+  }
+
+  /** Largest first. */
+  consumers(key: string): readonly Contribution[] {
+    return getOrCreate(this.rankings, key, () => ranked(this.counted(), key));
+  }
+
+  /** Every definition of the objects that have several, largest first. */
+  rivalConsumers(key: string): readonly Contribution[] {
+    return getOrCreate(this.rankings, `\0${key}`, () =>
+      ranked(
+        this.state.contested.values().flatMap(({ contributions }) => contributions),
+        key,
+      ),
+    );
   }
 }
 
-/** Jobs and hooks may never run at the same time as anything else that comes and goes. */
-export function isLasting({ object }: Member): boolean {
-  return !object.hook && !(object.type === 'workload' && object.shape === 'batch');
+export function nanosOf({ usage }: Contribution, key: string): bigint {
+  return usage.get(key)?.nanos ?? 0n;
+}
+
+function accountKeyOf({ targetObject, podSet }: Pick<Contribution, 'targetObject' | 'podSet'>): string {
+  return podSet?.name ? `${targetObject.identity}\0${podSet.name}` : targetObject.identity;
+}
+
+function withAccount(state: State, key: string, account: Account): State {
+  const { accounts, contested } = state;
+  const { length } = account.contributions;
+  return {
+    ...sumsWithAccount(sumsWithAccount(state, accounts.get(key), -1), account, 1),
+    accounts: accounts.with(key, length > 0 ? account : undefined),
+    contested: contested.with(key, length > 1 ? account : undefined),
+  };
+}
+
+type Sums = Pick<State, 'all' | 'lasting' | 'subtotals'>;
+
+function sumsWithAccount(sums: Sums, account: Account | undefined, sign: 1 | -1): Sums {
+  if (!account?.counted) return sums;
+  const { usage, targetObject } = account.counted;
+  let { subtotals } = sums;
+  for (const [name, alike] of groupBy(account.contributions, ({ subtotal }) => subtotal)) {
+    const least = leastOf(alike);
+    if (name === undefined || !least) continue;
+    const subtotal = sumsWith(subtotals.get(name) ?? NO_SUMS, least.usage, sign);
+    subtotals = subtotals.with(name, subtotal.size > 0 ? subtotal : undefined);
+  }
+  const lasting = isLasting(targetObject.object) ? sumsWith(sums.lasting, usage, sign) : sums.lasting;
+  return { all: sumsWith(sums.all, usage, sign), lasting, subtotals };
 }
 
 /** Definitions that tie are alternatives, so only what each of them asks for is sure. */
-function leastOf(shares: readonly Share[]): Share | undefined {
-  if (shares.length < 2) return shares[0];
-  const [member] = inStableOrder(shares.map((share) => share.member));
-  const first = shares.find((share) => share.member === member);
-  if (!first) return undefined;
+function leastOf(contributions: readonly Contribution[]): Contribution | undefined {
+  const [first] = contributions;
+  if (!first || contributions.length === 1) return first;
   const usage = new Map(first.usage);
   for (const [key, own] of usage) {
-    const totals = shares.map((share) => share.usage.get(key) ?? NOTHING);
+    const totals = contributions.map((one) => one.usage.get(key) ?? NOTHING);
     usage.set(
       key,
       totals.reduce((least, total) => (total.nanos < least.nanos ? total : least), own),
     );
   }
   return { ...first, usage };
+}
+
+function ranked(contributions: readonly Contribution[], key: string): Contribution[] {
+  return contributions
+    .filter(({ usage }) => usage.has(key))
+    .map((contribution) => ({ contribution, nanos: nanosOf(contribution, key) }))
+    .sort((left, right) =>
+      left.nanos === right.nanos
+        ? compareContributions(left.contribution, right.contribution)
+        : left.nanos < right.nanos
+          ? 1
+          : -1,
+    )
+    .map(({ contribution }) => contribution);
+}
+
+function compareContributions(left: Contribution, right: Contribution): number {
+  return (
+    compareObjects(left.targetObject, right.targetObject) ||
+    compareText(left.podSet?.name ?? '', right.podSet?.name ?? '')
+  );
 }

@@ -1,4 +1,4 @@
-import { diagnose, type Diagnostic } from '../analysis/diagnostics/diagnose';
+import type { Diagnostic } from '../analysis/results';
 import { isInside } from '../base/paths';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { notRendered } from '../rules/engine-rules';
@@ -23,31 +23,32 @@ export async function check(command: CheckCommand, version: string): Promise<num
   for (const { rule, file, message } of diagnostics)
     if (rule === analysisLimit) session.fail(`${session.nameOf(file)}: ${message}`);
   const reported = new Set(session.files);
-  for (const { file, message } of session.engine.workspace.renders.notices()) {
-    if (!reported.has(file) && session.engine.levelsAt(file)(notRendered) !== 'off') complain(message);
+  for (const { file, message } of session.analysis.renderNotices()) {
+    if (!reported.has(file) && session.analysis.levelOf(notRendered, file) !== 'off') complain(message);
   }
   const failing = command.failOn === 'error' ? ['error'] : ['error', 'warning'];
   return session.hasFailed ? 2 : Number(diagnostics.some(({ severity }) => failing.includes(severity)));
 }
 
 function diagnoseAll(session: Session): Diagnostic[] {
-  const { engine, files } = session;
+  const { files } = session;
   const own = files.flatMap((path, index) => {
     showProgress(() => `Checking ${index + 1} of ${files.length} files`);
-    return diagnose(engine, path);
+    return session.diagnosticsOf(path);
   });
   clearProgress();
   return [
     ...own,
-    ...sourcesOutside(session).flatMap((path) => diagnose(engine, path).filter(({ landing }) => landing?.rendered)),
+    ...sourcesOutside(session).flatMap((path) => session.diagnosticsOf(path).filter(({ rendered }) => rendered)),
   ];
 }
 
 /** Who checks an overlay's folder wants its findings, though they may belong in a base elsewhere. */
-function sourcesOutside({ engine, files, folders }: Session): string[] {
+function sourcesOutside({ analysis, files, folders }: Session): string[] {
   const reported = new Set(files);
-  const targets = engine.workspace.structure.layout.renderables.filter(({ file }) =>
-    folders.some((folder) => isInside(file, folder)),
+  const entryFiles = analysis.entryFiles().filter((file) => folders.some((folder) => isInside(file, folder)));
+  const targets = entryFiles.flatMap((entryFile) =>
+    analysis.rendersOf(entryFile).filter(({ file }) => file === entryFile),
   );
-  return [...new Set(targets.flatMap(({ sources }) => [...sources]))].filter((path) => !reported.has(path)).sort();
+  return [...new Set(targets.flatMap(({ sources }) => sources.files))].filter((path) => !reported.has(path)).sort();
 }

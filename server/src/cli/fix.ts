@@ -1,7 +1,7 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import writeFileAtomic from 'write-file-atomic';
-import { fixAll } from '../analysis/fixes/fixes';
+import { finish } from '../base/task';
 import { plural } from '../kubernetes/units';
 import { applySplices } from '../syntax/edit/splice';
 import type { Session } from './session';
@@ -45,13 +45,11 @@ export function printDiff(session: Session, unsafe: boolean): void {
   }
 }
 
-function rewritesOf({ engine, files }: Session, unsafe: boolean): Rewrite[] {
-  const { workspace } = engine;
+function rewritesOf({ analysis, files }: Session, unsafe: boolean): Rewrite[] {
   // Hints are matters of taste, which no batch run should settle.
-  const splices = fixAll(engine, files, ({ severity }, { safe }) => safe || (unsafe && severity !== 'hint'));
+  const splices = finish(analysis.fixAll(files, ({ severity }, { safe }) => safe || (unsafe && severity !== 'hint')));
   return [...splices].map(([path, list]) => {
-    const onDisk = workspace.disk.get(path);
-    const before = typeof onDisk === 'string' ? onDisk : (workspace.sourceAt(path)?.text ?? '');
+    const before = analysis.rawTextOf(path) ?? '';
     return { path, before, after: applySplices(before, list) };
   });
 }

@@ -1,5 +1,4 @@
-import type { Diagnostic } from '../analysis/diagnostics/diagnose';
-import type { Location } from '../analysis/diagnostics/locations';
+import type { Diagnostic, Location } from '../analysis/results';
 import { printable } from '../features/markup';
 import type { Session } from './session';
 
@@ -14,8 +13,8 @@ export interface Position {
 }
 
 /** Counts from 1, and not the byte order mark, which no editor shows. */
-export function positionOf({ file, range: { start, end } }: Location, { engine, nameOf }: Session): Position {
-  const first = start.line === 0 && engine.workspace.sourceAt(file)?.text.startsWith('\uFEFF') ? 0 : 1;
+export function positionOf({ file, range: { start, end } }: Location, { analysis, nameOf }: Session): Position {
+  const first = start.line === 0 && analysis.fileAt(file)?.text.startsWith('\uFEFF') ? 0 : 1;
   const [column, endColumn] = [start.character + first, end.character + (end.line === 0 ? first : 1)];
   return {
     file: nameOf(file),
@@ -32,7 +31,10 @@ export function formatJson(diagnostics: readonly Diagnostic[], session: Session)
     rule: diagnostic.rule.id,
     severity: diagnostic.severity,
     message: diagnostic.message,
-    related: diagnostic.related.map((remark) => ({ ...positionOf(remark, session), message: remark.message })),
+    related: diagnostic.related.map((information) => ({
+      ...positionOf(information, session),
+      message: information.message,
+    })),
   }));
   return asJson({ diagnostics: entries });
 }

@@ -1,5 +1,4 @@
-import type { Diagnostic } from '../analysis/diagnostics/diagnose';
-import type { Location } from '../analysis/diagnostics/locations';
+import type { Diagnostic, Location } from '../analysis/results';
 import { RULES } from '../rules/registry';
 import { explanationOf } from './explain';
 import { asJson, positionOf } from './format-machine';
@@ -28,10 +27,10 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
     level: LEVELS[diagnostic.severity],
     message: messageOf(diagnostic.message),
     locations: [{ physicalLocation: physicalLocation(diagnostic) }],
-    relatedLocations: diagnostic.related.map((remark, id) => ({
+    relatedLocations: diagnostic.related.map((information, id) => ({
       id,
-      physicalLocation: physicalLocation(remark),
-      message: messageOf(remark.message),
+      physicalLocation: physicalLocation(information),
+      message: messageOf(information.message),
     })),
   }));
   return asJson({

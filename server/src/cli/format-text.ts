@@ -1,7 +1,6 @@
 import { isatty } from 'node:tty';
 import { createColors } from 'picocolors';
-import type { Diagnostic } from '../analysis/diagnostics/diagnose';
-import type { Location } from '../analysis/diagnostics/locations';
+import type { Diagnostic, Location } from '../analysis/results';
 import { printable } from '../features/markup';
 import { plural } from '../kubernetes/units';
 import { SEVERITIES } from '../rules/rule';
@@ -32,7 +31,7 @@ export function formatText(diagnostics: readonly Diagnostic[], session: Session)
             `${colours.dim(`${number} |`)} ${before}${marked}${after}`,
             `${gutter} ${' '.repeat(widthOf(before))}${paint('^'.repeat(widthOf(marked)))}`,
           ]),
-      ...related.map((remark) => colours.dim(`      ${placeOf(remark)}: ${printable(remark.message)}`)),
+      ...related.map((information) => colours.dim(`      ${placeOf(information)}: ${printable(information.message)}`)),
       '\n',
     ].join('\n');
   });
@@ -45,9 +44,9 @@ export function formatText(diagnostics: readonly Diagnostic[], session: Session)
 
 function excerptOf(
   { file, range: { start, end } }: Diagnostic,
-  { engine }: Session,
+  { analysis }: Session,
 ): { before: string; marked: string; after: string } {
-  const line = engine.workspace.sourceAt(file)?.lines.textOf(start.line) ?? '';
+  const line = analysis.fileAt(file)?.lines.textOf(start.line) ?? '';
   const stop = Math.min(end.line === start.line ? end.character : line.length, start.character + CONTEXT);
   const from = Math.max(0, start.character - CONTEXT);
   return {

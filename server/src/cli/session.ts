@@ -1,34 +1,36 @@
-import { availableParallelism } from 'node:os';
 import { relative } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
-import { diagnose } from '../analysis/diagnostics/diagnose';
+import type { Analysis } from '../analysis/analysis';
 import { Engine } from '../analysis/engine';
-import { isConfigFile } from '../analysis/workspace/project-index';
-import { ancestorsOf, folderOf, isInside } from '../base/paths';
-import { finish } from '../base/task';
-import { listFiles, projectRootAbove, statOf } from '../host/disk';
+import type { Diagnostic } from '../analysis/results';
+import { folderOf, isBelowAny, isInside } from '../base/paths';
+import { finish, type OnFailure } from '../base/task';
+import { isConfigFile } from '../config/config';
+import { filesBelow, isIndexable, projectRootAbove, settingsAbove, statOf } from '../host/disk';
 import { Indexer } from '../host/indexer';
+import { paced } from '../host/pace';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
-import { DEFAULT_TIMEOUT_SECONDS, render } from '../host/render';
+import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
+import { RenderQueue } from '../host/render-queue';
 import { invalidConfig } from '../rules/engine-rules';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
 
 const STDIN_NAME = '<stdin>';
-const MOST_RENDERERS = 4;
 
 /** One run of the command: the files asked about, and all around them that the editor would see. */
 export class Session {
   /** Something was not checked, or checked wrongly. */
   hasFailed = false;
-  readonly engine = new Engine((where, error) => {
+  private readonly onFailure: OnFailure = (where, error) => {
     this.fail(`internal error. ${where}: ${error instanceof Error ? error.message : String(error)}`);
-  });
+  };
+  private readonly engine = new Engine(this.onFailure);
   readonly cwd = resolveArgument('.');
   /** In order. */
   files: string[] = [];
   folders: string[] = [];
-  private readonly indexer = new Indexer(this.engine.workspace);
+  private readonly indexer = new Indexer(this.engine);
 
   private constructor(private readonly selection: Selection) {}
 
@@ -40,6 +42,14 @@ export class Session {
     return session;
   }
 
+  get analysis(): Analysis {
+    return finish(this.engine.analysis());
+  }
+
+  diagnosticsOf(path: string): readonly Diagnostic[] {
+    return finish(this.analysis.diagnostics(path));
+  }
+
   readonly nameOf = (path: string): string =>
     path === `${this.cwd}/${STDIN_NAME}` ? STDIN_NAME : toEnginePath(relative(toSystemPath(this.cwd), path));
 
@@ -49,41 +59,33 @@ export class Session {
   }
 
   async reload(paths: readonly string[]): Promise<void> {
-    await this.indexer.update(new Map(paths.map((path) => [path, { created: false }])));
+    finish(this.indexer.update(new Map(paths.map((path) => [path, 'written']))));
     await this.render();
   }
 
   private async index(): Promise<void> {
-    const { workspace } = this.engine;
     const named = this.selection.paths.filter((path) => path !== '-').map(entryOf);
     const hasStdin = this.selection.paths.includes('-');
     this.folders = named.filter(({ isFolder }) => isFolder).map(({ path }) => path);
     const files = named.filter(({ isFolder }) => !isFolder).map(({ path }) => path);
     const roots = [...new Set([...this.folders, ...files.map(folderOf)].map((folder) => this.rootOf(folder)))];
-    workspace.structure.setRoots(hasStdin ? [...roots, this.rootOf(this.cwd)] : roots);
-    await this.indexer.scan(roots, (done, total) => {
-      showProgress(() => `Reading ${done} of ${total} files`);
-    });
+    this.engine.apply({ roots: hasStdin ? [...roots, this.rootOf(this.cwd)] : roots });
+    await paced(
+      this.indexer.scan(roots, (done, total) => {
+        showProgress(() => `Reading ${done} of ${total} files`);
+      }),
+    );
     // What the user names is checked even where git ignores it.
     const unseen = this.folders.filter((folder) => !this.indexer.isInView(`${folder}/`) && !roots.includes(folder));
-    const inUnseen = await Promise.all(unseen.map((folder) => listFiles(folder)));
-    finish(
-      this.indexer.load([
-        ...files,
-        ...inUnseen.flat(),
-        ...(hasStdin ? await this.indexer.settingsAbove(this.cwd) : []),
-      ]),
-    );
+    const inUnseen = unseen.flatMap((folder) => finish(filesBelow(folder)).filter(isIndexable));
+    finish(this.indexer.include([...files, ...inUnseen, ...(hasStdin ? finish(settingsAbove(this.cwd)) : [])]));
+    const folders = new Set(this.folders);
+    const inFolders = this.analysis.paths().filter((path) => isBelowAny(path, folders));
     if (hasStdin) {
       files.push(`${this.cwd}/${STDIN_NAME}`);
-      workspace.setBuffer(`${this.cwd}/${STDIN_NAME}`, { text: await readAll(process.stdin) });
+      this.engine.apply({ buffers: [[`${this.cwd}/${STDIN_NAME}`, { text: await readAll(process.stdin) }]] });
     }
-    const folders = new Set(this.folders);
-    const inFolders = [...workspace.disk.keys()].filter((path) =>
-      [...ancestorsOf(folderOf(path))].some((folder) => folders.has(folder)),
-    );
     this.files = [...new Set([...files, ...inFolders])].sort();
-    workspace.refresh();
     clearProgress();
   }
 
@@ -92,12 +94,12 @@ export class Session {
   }
 
   private requireValidConfigs(): void {
-    const { workspace } = this.engine;
-    const roots = new Set(this.files.map((path) => workspace.structure.projectOf(path).root));
-    for (const path of [...workspace.disk.keys()].filter((one) => isConfigFile(one) && roots.has(folderOf(one)))) {
-      const refusal = workspace.refusalOf(path);
+    const { analysis } = this;
+    const roots = new Set(this.files.map((path) => analysis.projectRootOf(path)));
+    for (const path of analysis.paths().filter((one) => isConfigFile(one) && roots.has(folderOf(one)))) {
+      const refusal = analysis.refusalOf(path);
       if (refusal) throw new UsageError(`${this.nameOf(path)} ${refusal}.`);
-      const lines = diagnose(this.engine, path)
+      const lines = this.diagnosticsOf(path)
         .filter(({ rule }) => rule === invalidConfig)
         .map(
           ({ range: { start }, message }) =>
@@ -110,17 +112,18 @@ export class Session {
   }
 
   private async render(): Promise<void> {
-    const { renders } = this.engine.workspace;
-    const due = this.selection.render ? renders.dueFor(this.files) : [];
-    const queue = due.entries();
-    const work = async (): Promise<void> => {
-      for (const [index, renderable] of queue) {
-        showProgress(() => `Rendering ${index + 1} of ${due.length}: ${this.nameOf(renderable.folder)}`);
-        const job = renders.begin(renderable);
-        finish(renders.complete(job, await render(job, this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS)));
-      }
-    };
-    await Promise.all(Array.from({ length: Math.min(MOST_RENDERERS, availableParallelism()) }, work));
+    const due = this.selection.render ? this.analysis.rendersDue(this.files) : [];
+    let started = 0;
+    const queue = new RenderQueue(this.engine, {
+      timeoutSeconds: () => this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+      onStart: ({ folder }) => {
+        started++;
+        showProgress(() => `Rendering ${started} of ${due.length}: ${this.nameOf(folder)}`);
+      },
+      onFailure: this.onFailure,
+    });
+    queue.replace(due);
+    await queue.whenIdle();
     clearProgress();
   }
 }

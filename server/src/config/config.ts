@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { folderOf, isInside, relativeTo, resolveFrom } from '../base/paths';
+import { folderOf, isInside, nameOf, relativeTo, resolveFrom } from '../base/paths';
 import type { ClusterNode } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import { isContainerResource } from '../kubernetes/objects/resource-names';
@@ -13,7 +13,7 @@ import { parse } from '../syntax/parse/parse';
 import type { Span } from '../syntax/tree';
 import type { Grouping } from '../targets/project';
 import { conforming, type Mistake } from './check-schema';
-import { CONFIG_SCHEMA } from './schema';
+import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
 import { unitSlipsIn } from './unit-slips';
 
 /** What both the config file and an editor's settings can say. */
@@ -24,6 +24,8 @@ export interface Preferences {
 
 export interface Config extends Preferences {
   readonly grouping: Grouping;
+  /** What `grouping` was made from. While this is equal, so is that. */
+  readonly writtenGrouping: unknown;
   readonly customKinds: readonly WorkloadKind[];
   readonly ignores: (path: string) => boolean;
   readonly mistakes: readonly { span: Span; message: string }[];
@@ -55,12 +57,17 @@ interface Written extends Preferences {
 
 export const NO_CONFIG: Config = {
   grouping: { paths: [], targets: [], nodePools: [] },
+  writtenGrouping: undefined,
   customKinds: [],
   ignores: () => false,
   mistakes: [],
   unitSlips: [],
   references: [],
 };
+
+export function isConfigFile(path: string): boolean {
+  return nameOf(path) === CONFIG_FILE;
+}
 
 export function readConfig(file: string, text: string): Config {
   const { root, fault } = parse(text);
@@ -95,12 +102,12 @@ export function readConfig(file: string, text: string): Config {
       })),
       nodePools: nodePools.map((pool) => ({ node: nodeOf(pool, field.origin), context: pool.context })),
     },
+    writtenGrouping: { paths, targets, nodePools },
     customKinds: kinds.map(({ kind, group, template, replicas }) => ({
       kind,
       groups: group === undefined ? undefined : [group],
       shape: 'replicated',
-      template: template.split('.'),
-      replicas: replicas?.split('.'),
+      podSets: [{ template: template.split('.'), replicas: replicas?.split('.') }],
     })),
     references: [...field.get('paths').items(), ...field.get('targets').items()].flatMap((entry) =>
       (['chart', 'context'] as const).flatMap((kind) => {

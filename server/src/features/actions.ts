@@ -1,13 +1,10 @@
-import { diagnose, type Diagnostic } from '../analysis/diagnostics/diagnose';
-import type { Engine } from '../analysis/engine';
-import { fixAll, offerOf, offersFor, type FixFilter } from '../analysis/fixes/fixes';
-import type { Splices } from '../analysis/fixes/trial';
+import type { Analysis } from '../analysis/analysis';
+import type { Diagnostic, FixFilter, Splices } from '../analysis/results';
+import { flatMapTask, type Task } from '../base/task';
+import { podSetsOf } from '../kubernetes/objects/objects';
 import { makeGuaranteed } from '../rules/pod/guaranteed';
-import { subjectOf } from '../rules/rule';
 import type { Range } from '../syntax/lines';
-import { cursorAt, objectUnder } from './cursor';
-import { suppressionsFor } from './suppress';
-import { viewsOf } from './views';
+import { cursorAt, objectUnder, viewsUnder } from './cursor';
 
 export const QUICK_FIX = 'quickfix';
 export const MAKE_GUARANTEED = 'refactor.rewrite.guaranteed';
@@ -46,43 +43,42 @@ export interface Action {
 const MOST_DIAGNOSTICS = 20;
 
 /** Source actions are offered only when `only` asks for them, as editors do on save. */
-export function actionsAt(engine: Engine, path: string, range: Range, only?: readonly string[]): Action[] {
+export function* actionsAt(analysis: Analysis, path: string, range: Range, only?: readonly string[]): Task<Action[]> {
   const isAsked = (kind: string): boolean =>
     only?.some((prefix) => kind === prefix || kind.startsWith(`${prefix}.`)) ?? !kind.startsWith('source.');
-  if (!engine.workspace.sourceAt(path)?.manifests.length || engine.workspace.isIgnored(path)) return [];
+  if (!analysis.fileAt(path)?.manifests.length || analysis.isIgnored(path)) return [];
   const onFile = [...FILE_ACTIONS].filter(([kind]) => isAsked(kind));
   return [
-    ...(isAsked(QUICK_FIX) ? quickFixes(engine, path, range) : []),
-    ...(isAsked(MAKE_GUARANTEED) ? refactorings(engine, path, range) : []),
+    ...(isAsked(QUICK_FIX) ? yield* quickFixes(analysis, path, range) : []),
+    ...(isAsked(MAKE_GUARANTEED) ? yield* refactorings(analysis, path, range) : []),
     ...onFile.map(([kind, { title }]) => ({ title, kind, diagnostics: [], preferred: false, splices: kind })),
   ];
 }
 
-export function splicesOfFileAction(engine: Engine, path: string, kind: string): Splices {
+export function* splicesOfFileAction(analysis: Analysis, path: string, kind: string): Task<Splices> {
   const action = FILE_ACTIONS.get(kind);
-  return action ? fixAll(engine, [path], action.isWanted) : new Map();
+  return action ? yield* analysis.fixAll([path], action.isWanted) : new Map();
 }
 
-function quickFixes(engine: Engine, path: string, { start, end }: Range): Action[] {
-  const all = diagnose(engine, path);
+function* quickFixes(analysis: Analysis, path: string, { start, end }: Range): Task<Action[]> {
+  const all = yield* analysis.diagnostics(path);
   const onLines = all.filter(({ range }) => range.start.line <= end.line && start.line <= range.end.line);
   const touches = ({ range }: Diagnostic): boolean =>
     (range.start.line < end.line || range.start.character <= end.character) &&
     (start.line < range.end.line || start.character <= range.end.character);
   const near = (onLines.some(touches) ? onLines.filter(touches) : onLines).slice(0, MOST_DIAGNOSTICS);
-  const actions = near.flatMap((diagnostic) =>
-    offersFor(engine, diagnostic).map(({ title, splices }, index): Action => ({
+  const actions = yield* flatMapTask(near, function* (diagnostic) {
+    return (yield* analysis.fixesFor(diagnostic)).map(({ title, splices }, index): Action => ({
       title,
       splices,
       kind: QUICK_FIX,
       diagnostics: [diagnostic],
       preferred: index === 0,
-    })),
-  );
+    }));
+  });
   for (const key of [ADD_REQUESTS, ADD_MEMORY_LIMITS]) {
     const { title, isWanted } = FILE_ACTIONS.get(key) ?? {};
-    const isCovered = (diagnostic: Diagnostic): boolean =>
-      isWanted?.(diagnostic, { title: '', safe: false, edits: [] }) === true;
+    const isCovered = (diagnostic: Diagnostic): boolean => isWanted?.(diagnostic, { safe: false }) === true;
     const fixable = near.filter(
       (one) => isCovered(one) && actions.some(({ diagnostics }) => diagnostics.includes(one)),
     );
@@ -91,7 +87,7 @@ function quickFixes(engine: Engine, path: string, { start, end }: Range): Action
       actions.push({ title, kind: QUICK_FIX, diagnostics: fixable, preferred: false, splices: key });
   }
   for (const diagnostic of near) {
-    for (const { title, splices } of suppressionsFor(engine, diagnostic))
+    for (const { title, splices } of yield* analysis.suppressionsFor(diagnostic))
       actions.push({ title, splices, kind: QUICK_FIX, diagnostics: [diagnostic], preferred: false });
   }
   return withoutTwins(actions);
@@ -108,15 +104,18 @@ function withoutTwins(actions: readonly Action[]): Action[] {
   return [...byEffect.values()];
 }
 
-function refactorings(engine: Engine, path: string, { start }: Range): Action[] {
-  const cursor = cursorAt(engine, path, start);
+function* refactorings(analysis: Analysis, path: string, { start }: Range): Task<Action[]> {
+  const cursor = cursorAt(analysis, path, start);
   const object = cursor && objectUnder(cursor);
-  const member =
-    object?.type === 'workload' && object.pod && cursor
-      ? viewsOf(engine, cursor.manifest, object).principal
-      : undefined;
-  const fixes = member ? makeGuaranteed(subjectOf(member, engine), engine.startingValuesAt(path)) : [];
-  return fixes
-    .flatMap((fix) => offerOf(engine, path, fix, { home: object?.origin }) ?? [])
-    .map(({ title, splices }) => ({ title, splices, kind: MAKE_GUARANTEED, diagnostics: [], preferred: false }));
+  const subject =
+    object && podSetsOf(object).some(({ spec }) => spec) ? viewsUnder(analysis, cursor, object).principal : undefined;
+  if (!object || !subject) return [];
+  const fixes = yield* analysis.verify(makeGuaranteed(subject, analysis.startingValuesAt(path)), object);
+  return fixes.map(({ title, splices }) => ({
+    title,
+    splices,
+    kind: MAKE_GUARANTEED,
+    diagnostics: [],
+    preferred: false,
+  }));
 }

@@ -1,4 +1,4 @@
-import type { Engine } from '../analysis/engine';
+import type { Analysis } from '../analysis/analysis';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
@@ -25,8 +25,8 @@ type Suggestion = Omit<Completion, 'range'>;
 const RESOURCE_NAMES = [...CONTAINER_RESOURCES, 'hugepages-2Mi', 'hugepages-1Gi', 'nvidia.com/gpu'];
 const CONTAINER_LISTS = ['containers', 'initContainers'];
 
-export function completionsAt(engine: Engine, path: string, position: Position): Completion[] {
-  const cursor = cursorAt(engine, path, position);
+export function completionsAt(analysis: Analysis, path: string, position: Position): Completion[] {
+  const cursor = cursorAt(analysis, path, position);
   if (!cursor) return [];
   const { manifest, offset } = cursor;
   const { text } = manifest;
@@ -62,7 +62,7 @@ export function completionsAt(engine: Engine, path: string, position: Position):
     }));
     const isInContainer = CONTAINER_LISTS.includes(parents.at(-1) ?? '') && /\n[ \t]*$/.test(lead);
     if (isInContainer && rest.trim() === tail && !quote)
-      suggestions.push(resourcesSnippet(engine.startingValuesAt(path)));
+      suggestions.push(resourcesSnippet(analysis.startingValuesAt(path)));
   }
   const taken = key ? [] : keysBeside(text, start);
   return suggestions.filter(({ label }) => !taken.includes(label)).map((suggestion) => ({ ...suggestion, range }));

@@ -1,5 +1,6 @@
-import type { Engine } from '../analysis/engine';
-import type { KubernetesObject } from '../kubernetes/objects/objects';
+import type { Analysis } from '../analysis/analysis';
+import type { Views } from '../analysis/results';
+import { containersOf, podSetsOf, type KubernetesObject } from '../kubernetes/objects/objects';
 import { childOf, type Origin } from '../kubernetes/objects/origin';
 import type { Container } from '../kubernetes/objects/pod';
 import type { Manifest } from '../manifest/manifest';
@@ -16,8 +17,8 @@ export interface Cursor {
   readonly rangeOf: (span: Span) => Range;
 }
 
-export function cursorAt({ workspace }: Engine, path: string, position: Position): Cursor | undefined {
-  const source = workspace.sourceAt(path);
+export function cursorAt(analysis: Analysis, path: string, position: Position): Cursor | undefined {
+  const source = analysis.fileAt(path);
   const inFile = source?.lines.offsetAt(position) ?? 0;
   const placed = source?.manifestAt(inFile);
   if (!source || !placed) return undefined;
@@ -36,13 +37,22 @@ export function touched({ manifest, offset }: Cursor, { path }: Origin): Span | 
   return spans.find((span, index) => index === 2 || contains(span, offset));
 }
 
-export function objectUnder({ manifest, offset }: Cursor): KubernetesObject | undefined {
-  const objects = [...manifest.objects, ...manifest.parts];
-  const isAround = ({ origin }: KubernetesObject): boolean => {
-    const node = nodeAt(manifest.root, origin.path);
-    return origin.path.length === 0 || (node !== undefined && contains(node, offset));
-  };
-  return objects.findLast(isAround);
+export function objectUnder(cursor: Cursor): KubernetesObject | undefined {
+  const { objects, parts } = cursor.manifest;
+  return [...objects, ...parts].findLast(({ origin }) => encloses(cursor, origin));
+}
+
+/** What becomes of the object at the cursor: of the pod set that the cursor is in, or else of the first. */
+export function viewsUnder(analysis: Analysis, cursor: Cursor, object: KubernetesObject): Views {
+  return analysis.viewsOf(
+    object,
+    podSetsOf(object).findLast(({ origin }) => encloses(cursor, origin)),
+  );
+}
+
+function encloses({ manifest, offset }: Cursor, { path }: Origin): boolean {
+  const node = nodeAt(manifest.root, path);
+  return path.length === 0 || (node !== undefined && contains(node, offset));
 }
 
 /** The container whose name or `resources` key the cursor is on. */
@@ -50,7 +60,7 @@ export function containerUnder(
   cursor: Cursor,
   object: KubernetesObject,
 ): { container: Container; span: Span } | undefined {
-  for (const container of object.type === 'workload' ? (object.pod?.containers ?? []) : []) {
+  for (const container of containersOf(object)) {
     const span = touched(cursor, childOf(container.origin, 'name')) ?? touched(cursor, container.resources.origin);
     if (span) return { container, span };
   }

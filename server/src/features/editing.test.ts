@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Fixture, MAIN, ROOT } from '../../../test/support/fixture';
 import { blockPod, deployment, documents, pod, quota, range } from '../../../test/support/manifests';
+import { finish } from '../base/task';
 import { completionsAt } from './completion';
 import { definitionsAt } from './definition';
 import { statusAt } from './status';
@@ -9,8 +10,8 @@ const PATH = `${ROOT}/${MAIN}`;
 
 function completed(marked) {
   const fixture = new Fixture(marked.replace('¦', ''));
-  const position = fixture.engine.workspace.sourceAt(PATH).lines.positionAt(marked.indexOf('¦'));
-  return completionsAt(fixture.engine, PATH, position).map(({ text }) => text);
+  const position = fixture.analysis.fileAt(PATH).lines.positionAt(marked.indexOf('¦'));
+  return completionsAt(fixture.analysis, PATH, position).map(({ text }) => text);
 }
 
 test('a hint gives the class and the totals', () => {
@@ -26,7 +27,7 @@ test('injected defaults are shown, and lead to the line that supplies them', () 
     '7: default requests: memory 1Gi',
     '8: default limits: memory 1Gi',
   ]);
-  expect(definitionsAt(fixture.engine, PATH, fixture.positionOf('app'))).toMatchObject([
+  expect(definitionsAt(fixture.analysis, PATH, fixture.positionOf('app'))).toMatchObject([
     { file: `${ROOT}/range.yaml`, range: { start: fixture.positionOf('1Gi', 'range.yaml') } },
   ]);
 });
@@ -56,7 +57,7 @@ test('offers a resources snippet in a container, and nothing elsewhere', () => {
 
 test('the status names the class and the tightest quota line', () => {
   const fixture = new Fixture(documents(deployment(3, 'requests: { cpu: 1 }'), quota('pods: 10, requests.cpu: 4')));
-  expect(statusAt(fixture.engine, PATH, { line: 1, character: 0 })).toMatchObject({
+  expect(finish(statusAt(fixture.analysis, PATH, { line: 1, character: 0 }))).toMatchObject({
     text: 'Burstable · requests.cpu 75%',
     overQuota: false,
   });

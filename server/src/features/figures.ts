@@ -1,31 +1,46 @@
-import type { Admission } from '../kubernetes/admission/admit';
-import type { Side, Totals } from '../kubernetes/objects/amount';
-import { COMPUTE, isCompute } from '../kubernetes/objects/resource-names';
+import type { Amount, Total, Totals } from '../kubernetes/objects/amount';
+import { inUsualOrder } from '../kubernetes/objects/resource-names';
+import { resourceOfKey } from '../kubernetes/quota/keys';
 import { displayTotal } from '../kubernetes/units';
-import type { pod } from '../rules/examples';
-
-export function inUsualOrder(names: Iterable<string>): string[] {
-  const all = [...new Set(names)];
-  return [...COMPUTE.filter((name) => all.includes(name)), ...all.filter((name) => !isCompute(name)).sort()];
-}
+import { amountOfKey } from '../rules/quota/overruns';
+import { targetName } from '../targets/target-names';
+import type { Target } from '../targets/target-object';
 
 /** "250m cpu, 128Mi memory", or "nothing". */
 export function describeTotals(totals: Totals): string {
-  const parts = inUsualOrder(totals.keys()).flatMap((name) => {
-    const total = totals.get(name);
-    return total && (total.nanos > 0n || !total.exact) ? [`${displayTotal(name, total)} ${name}`] : [];
-  });
-  return parts.join(', ') || 'nothing';
+  return (
+    amountsIn(totals)
+      .map(({ resource, text }) => `${text} ${resource}`)
+      .join(', ') || 'nothing'
+  );
 }
 
-/** A pod has a ceiling only if every container has one, or the pod itself. */
-export function isCapped({ pod }: Admission, resource: string): boolean {
-  const caps = (limits: (typeof pod.containers)[number]['resources'][Side] | undefined): boolean =>
-    limits?.has(resource) === true && limits.get(resource)?.quantity?.nanos !== 0n;
-  return caps(pod.resources?.limits) || pod.containers.every(({ resources }) => caps(resources.limits));
+/** Those that are, or may be, more than nothing. */
+export function amountsIn(totals: Totals): { resource: string; total: Total; text: string }[] {
+  return inUsualOrder(totals.keys()).flatMap((name) => {
+    const total = totals.get(name);
+    return total && (total.nanos > 0n || !total.exact)
+      ? [{ resource: name, total, text: displayTotal(name, total) }]
+      : [];
+  });
 }
 
 export function percentOf(part: bigint, whole: bigint): number {
   if (whole <= 0n) return part > 0n ? Infinity : 0;
   return Number((part * 1000n) / whole) / 10;
+}
+
+/** "1500m of 2 used, 500m left". */
+export function describeUse(key: string, used: Total, hard: Amount): string {
+  const share = `${displayTotal(resourceOfKey(key), used)} of ${hard.text}`;
+  if (!hard.quantity) return `${share} used`;
+  const left = hard.quantity.nanos - used.nanos;
+  if (left < 0n) return `${share} asked for, ${amountOfKey(key, -left)} over`;
+  return `${share} used, ${used.exact ? '' : 'at most '}${amountOfKey(key, left)} left`;
+}
+
+/** " (before overlays)", " (in overlays/prod)", or nothing for plain files. */
+export function inWhichTarget(target: Target): string {
+  const name = targetName(target);
+  return target.kind === 'listed' ? ' (before overlays)' : name ? ` (in ${name})` : '';
 }

@@ -1,20 +1,21 @@
-import type { Location } from '../analysis/diagnostics/locations';
-import type { Engine } from '../analysis/engine';
+import type { Analysis } from '../analysis/analysis';
+import type { Location } from '../analysis/results';
 import { groupBy } from '../base/collections';
+import { flatMapTask, type Task } from '../base/task';
+import type { Subject } from '../capacity/predictions';
 import { scaled } from '../kubernetes/objects/amount';
-import type { ResourceQuota, Workload } from '../kubernetes/objects/objects';
+import type { PodSet, ResourceQuota, Workload } from '../kubernetes/objects/objects';
 import { childOf, type Origin } from '../kubernetes/objects/origin';
+import type { Quantity } from '../kubernetes/quantity';
 import { chargeKey } from '../kubernetes/quota/keys';
+import { display } from '../kubernetes/units';
 import { locate } from '../manifest/locate';
 import type { Manifest } from '../manifest/manifest';
 import type { Position, Range } from '../syntax/lines';
 import { entriesAlong, nodeAt } from '../syntax/tree';
-import type { Member } from '../targets/target-object';
-import { describeTotals, percentOf } from './figures';
+import { amountsIn, describeUse, inWhichTarget, percentOf } from './figures';
 import { injectedInto } from './injected';
 import { printable } from './markup';
-import { describeUse, scopeOfUse, usesOfWritten } from './quota-usage';
-import { viewsOf } from './views';
 
 export interface HintPart {
   readonly text: string;
@@ -33,26 +34,29 @@ interface FieldHint {
 
 const LONGEST_PART = 120;
 
-export function hintsIn(engine: Engine, path: string, range: Range): Hint[] {
-  const source = engine.workspace.sourceAt(path);
+export function* hintsIn(analysis: Analysis, path: string, range: Range): Task<Hint[]> {
+  const source = analysis.fileAt(path);
   if (!source) return [];
   const [from, to] = [source.lines.offsetAt(range.start), source.lines.offsetAt(range.end)];
   const visible = source.manifests.filter(
     ({ manifest, offset }) => offset <= to && offset + manifest.text.length >= from,
   );
-  return visible.flatMap(({ manifest, offset }) =>
-    [...manifest.objects, ...manifest.parts]
-      .flatMap((object) => {
-        if (object.type === 'workload') return onWorkload(engine, manifest, object);
-        return object.type === 'quota' ? onQuota(engine, manifest, object) : [];
-      })
+  return yield* flatMapTask(visible, function* ({ manifest, offset }) {
+    const hints = yield* flatMapTask([...manifest.objects, ...manifest.parts], function* (object) {
+      yield;
+      if (object.type === 'quota') return yield* onQuota(analysis, manifest, object);
+      return object.type === 'workload'
+        ? object.podSets.flatMap((podSet) => onPodSet(analysis, manifest, object, podSet))
+        : [];
+    });
+    return hints
       .map(({ after, parts }) => ({ at: endOfField(manifest, after) + offset, parts }))
       .filter(({ at }) => from <= at && at <= to)
       .map(({ at, parts }) => ({
         position: source.lines.positionAt(at),
         parts: parts.map((part) => ({ ...part, text: printable(part.text.slice(0, LONGEST_PART)) })),
-      })),
-  );
+      }));
+  });
 }
 
 /** After a value, or after the colon of a key. */
@@ -61,13 +65,14 @@ function endOfField(manifest: Manifest, { path }: Origin): number {
   return manifest.text[end] === ':' ? end + 1 : end;
 }
 
-function onWorkload(engine: Engine, manifest: Manifest, object: Workload): FieldHint[] {
-  const { principal, rendered } = viewsOf(engine, manifest, object);
-  const [shared, ...differing] = new Set(rendered.map((member) => summaryOf(engine, member)));
-  const text = (differing.length === 0 ? shared : undefined) ?? (principal && summaryOf(engine, principal));
-  const hints: FieldHint[] = text ? [{ after: childOf(object.origin, 'kind'), parts: [{ text }] }] : [];
-  for (const container of object.pod?.containers ?? []) {
-    const injected = principal ? injectedInto(engine, principal, container.name) : [];
+function onPodSet(analysis: Analysis, manifest: Manifest, object: Workload, podSet: PodSet): FieldHint[] {
+  const { principal, rendered } = analysis.viewsOf(object, podSet);
+  const [shared, ...differing] = new Set(rendered.map(summaryOf));
+  const text = (differing.length === 0 ? shared : undefined) ?? (principal && summaryOf(principal));
+  const after = object.podSets.length > 1 ? podSet.origin : childOf(object.origin, 'kind');
+  const hints: FieldHint[] = text ? [{ after, parts: [{ text }] }] : [];
+  for (const container of podSet.spec?.containers ?? []) {
+    const injected = principal ? injectedInto(analysis, principal, container.name) : [];
     for (const [side, values] of groupBy(injected, (one) => one.side)) {
       const parts = values.flatMap(({ resource, text: value, location }, index): HintPart[] => [
         { text: index === 0 ? `default ${side}: ` : ', ' },
@@ -88,26 +93,32 @@ function onWorkload(engine: Engine, manifest: Manifest, object: Workload): Field
   return hints;
 }
 
-function summaryOf({ forecast }: Engine, member: Member): string | undefined {
-  const { admission, replicas } = forecast.predictionOf(member);
+function summaryOf({ prediction: { admission, replicas }, targetObject }: Subject): string | undefined {
   if (!admission) return undefined;
   const pods = replicas !== undefined && replicas > 1 ? replicas : 1;
-  const totals = describeTotals(scaled(admission.requests, pods)).replace(/(\d[A-Za-z]+) memory/, '$1');
-  const qosClass = `${admission.qos.class ?? 'QoS unknown'}${member.target.kind === 'listed' ? ' before overlays' : ''}`;
-  if (totals === 'nothing') return qosClass;
-  return `${qosClass} · ${pods > 1 ? `${pods} pods: ` : replicas === 1 ? '' : 'each pod: '}${totals}`;
+  // A hint is short, and a unit such as Mi says that it is memory.
+  const amounts = amountsIn(scaled(admission.requests, pods)).map(({ resource, total, text }) =>
+    resource === 'memory' && hasSuffix(total) ? text : `${text} ${resource}`,
+  );
+  const qosClass = `${admission.qos.class ?? 'QoS unknown'}${targetObject.binding.target.kind === 'listed' ? ' before overlays' : ''}`;
+  if (amounts.length === 0) return qosClass;
+  return `${qosClass} · ${pods > 1 ? `${pods} pods: ` : replicas === 1 ? '' : 'each pod: '}${amounts.join(', ')}`;
 }
 
-function onQuota(engine: Engine, manifest: Manifest, quota: ResourceQuota): FieldHint[] {
-  const uses = usesOfWritten(engine, manifest, quota);
+function hasSuffix(memory: Quantity): boolean {
+  return Number.isNaN(Number(display('memory', memory)));
+}
+
+function* onQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota): Task<FieldHint[]> {
+  const uses = yield* analysis.usesOf(quota);
   return [...quota.hard].flatMap(([key, { origin }]) => {
     const lines = uses.flatMap((use) => {
       const hard = use.quota.object.hard.get(key);
-      const used = use.ledger.total(key);
+      const used = use.totals.total(key);
       return hard
         ? [
             {
-              text: describeUse(key, used, hard) + scopeOfUse(use),
+              text: describeUse(key, used, hard) + inWhichTarget(use.target),
               full: percentOf(used.nanos, hard.quantity?.nanos ?? 0n),
             },
           ]

@@ -1,8 +1,8 @@
-import { locationOf, type Location } from '../analysis/diagnostics/locations';
-import type { Engine } from '../analysis/engine';
+import type { Analysis } from '../analysis/analysis';
+import type { Location } from '../analysis/results';
+import type { Subject } from '../capacity/predictions';
 import { SIDES, type Side } from '../kubernetes/objects/amount';
-import type { Member } from '../targets/target-object';
-import { inUsualOrder } from './figures';
+import { inUsualOrder } from '../kubernetes/objects/resource-names';
 
 export interface Injected {
   readonly side: Side;
@@ -12,13 +12,13 @@ export interface Injected {
 }
 
 /** The values that LimitRanges give to one container. */
-export function injectedInto({ forecast, workspace }: Engine, member: Member, containerName: string): Injected[] {
-  const container = forecast.predictionOf(member).admission?.pod.containers.find(({ name }) => name === containerName);
+export function injectedInto(analysis: Analysis, { prediction }: Subject, containerName: string): Injected[] {
+  const container = prediction.admission?.pod.containers.find(({ name }) => name === containerName);
   return SIDES.flatMap((side) =>
     inUsualOrder(container?.resources[side].keys() ?? []).flatMap((resource) => {
       const amount = container?.resources[side].get(resource);
       return amount?.via === 'limit-range'
-        ? [{ side, resource, text: amount.text, location: locationOf(workspace, amount) }]
+        ? [{ side, resource, text: amount.text, location: analysis.locationOf(amount) }]
         : [];
     }),
   );

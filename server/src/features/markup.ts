@@ -1,5 +1,5 @@
 // Hovers and reports are built as data, so that no text of the user's can become a link or markup.
-import type { Location } from '../analysis/diagnostics/locations';
+import type { Location } from '../analysis/results';
 
 export type Inline =
   string | { readonly code: string } | { readonly strong: string } | { readonly link: string; readonly to: Location };

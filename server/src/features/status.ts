@@ -1,11 +1,10 @@
-import type { Engine } from '../analysis/engine';
+import type { Analysis } from '../analysis/analysis';
+import type { Task } from '../base/task';
 import { titleOf } from '../kubernetes/objects/objects';
 import type { Position } from '../syntax/lines';
-import { cursorAt, objectUnder } from './cursor';
-import { percentOf } from './figures';
+import { cursorAt, objectUnder, viewsUnder } from './cursor';
+import { describeUse, inWhichTarget, percentOf } from './figures';
 import { printable } from './markup';
-import { describeUse } from './quota-usage';
-import { scopeOf, viewsOf } from './views';
 
 export interface Status {
   readonly text: string;
@@ -14,20 +13,21 @@ export interface Status {
 }
 
 /** The class of the workload at a position, and the fullest quota line that it is charged to. */
-export function statusAt(engine: Engine, path: string, position: Position): Status | undefined {
-  const cursor = cursorAt(engine, path, position);
+export function* statusAt(analysis: Analysis, path: string, position: Position): Task<Status | undefined> {
+  const cursor = cursorAt(analysis, path, position);
   const object = cursor && objectUnder(cursor);
-  const member = cursor && object?.type === 'workload' ? viewsOf(engine, cursor.manifest, object).principal : undefined;
-  if (!member) return undefined;
-  const { admission, demands } = engine.forecast.predictionOf(member);
+  const subject = cursor && object?.type === 'workload' ? viewsUnder(analysis, cursor, object).principal : undefined;
+  if (!subject) return undefined;
+  const { admission, demands } = subject.prediction;
+  const totals = yield* analysis.quotaTotalsOf(subject);
   const lines = demands.flatMap(({ quota, key, hard }) => {
-    const used = engine.sums.underQuota(member, quota).total(key);
+    const used = totals.under(quota).total(key);
     return hard.quantity ? [{ quota, key, hard, used, percent: percentOf(used.nanos, hard.quantity.nanos) }] : [];
   });
   const [tightest] = lines.sort((left, right) => right.percent - left.percent);
   const qosClass = admission?.qos.class ?? 'QoS unknown';
-  const scope = scopeOf(member);
-  const about = `${titleOf(member.object)} is ${qosClass}${scope ? ` (${scope})` : ''}.`;
+
+  const about = `${titleOf(subject.prediction.object)} is ${qosClass}${inWhichTarget(subject.targetObject.binding.target)}.`;
   if (!tightest) return { text: qosClass, tooltip: printable(about), overQuota: false };
   const { quota, key, hard, used, percent } = tightest;
   return {

@@ -1,47 +1,74 @@
-import { existsSync, statSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { ancestorsOf } from '../base/paths';
+import type { Task } from '../base/task';
+import { isConfigFile } from '../config/config';
 import { CONFIG_FILE } from '../config/schema';
-import { isKustomizationFile } from '../render/kustomize/kustomization';
-import { toSystemPath } from './paths';
+import { rendererOfEntry } from '../render/renderers';
+import { SNAPSHOT_FOLDER } from '../targets/snapshot';
+import { toEnginePath, toSystemPath } from './paths';
 
-export const SKIPPED_FOLDERS = ['.git', 'node_modules'];
+const SKIPPED_FOLDERS = ['.git', 'node_modules'];
 
 export function isIndexable(path: string): boolean {
-  return /\.(?:ya?ml|json)$/i.test(path) || isKustomizationFile(path);
+  return /\.(?:ya?ml|json)$/i.test(path) || rendererOfEntry(path) !== undefined;
 }
 
-/** Undefined for what is gone, or behind a loop of links. */
-export function statOf(path: string): Stats | undefined {
+/** Whether a file decides how other files are read. */
+export function isStructural(path: string): boolean {
+  return isConfigFile(path) || rendererOfEntry(path) !== undefined;
+}
+
+export function isInSkippedFolder(path: string): boolean {
+  return path.split('/').some((name) => SKIPPED_FOLDERS.includes(name));
+}
+
+/** Undefined for what is gone, unreadable, or behind a loop of links. */
+export function ifPossible<T>(read: () => T): T | undefined {
   try {
-    return statSync(toSystemPath(path), { throwIfNoEntry: false });
+    return read();
   } catch {
     return undefined;
   }
 }
 
-/** The indexable files below a folder. Links to folders are not followed, since they can loop. */
-export async function listFiles(folder: string): Promise<string[]> {
-  const { globby } = await import('globby');
-  const found = await globby(['**/*.{yaml,yml,json}', '**/Kustomization'], {
-    caseSensitiveMatch: false,
-    cwd: toSystemPath(folder),
-    dot: true,
-    onlyFiles: false,
-    followSymbolicLinks: false,
-    expandDirectories: false,
-    suppressErrors: true,
-    ignore: SKIPPED_FOLDERS.map((name) => `**/${name}/**`),
-  });
-  return found.map((relative) => `${folder}/${relative}`).filter(isIndexable);
+export function statOf(path: string): Stats | undefined {
+  return ifPossible(() => statSync(toSystemPath(path), { throwIfNoEntry: false }));
 }
 
-export async function gitIgnoredIn(root: string): Promise<(path: string) => boolean> {
-  const { isGitIgnored } = await import('globby');
-  const isIgnored = await isGitIgnored({ cwd: toSystemPath(root), suppressErrors: true } as { cwd: string });
-  return (path) => isIgnored(path.slice(root.length + 1));
+export function linkStatOf(path: string): Stats | undefined {
+  return ifPossible(() => lstatSync(toSystemPath(path), { throwIfNoEntry: false }));
+}
+
+export function realPathOf(path: string): string | undefined {
+  return ifPossible(() => toEnginePath(realpathSync.native(toSystemPath(path))));
+}
+
+/** Changes whenever the file is written. Undefined for anything but a file. */
+export function stampOf(stats: Stats | undefined): string | undefined {
+  return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
+}
+
+/** The files below a folder. A link counts as a file, unless `follows` takes it for a folder. */
+export function* filesBelow(top: string, follows: (link: string) => boolean = () => false): Task<string[]> {
+  const [files, folders]: [string[], string[]] = [[], [top]];
+  for (const folder of folders) {
+    for (const entry of ifPossible(() => readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? []) {
+      const path = `${folder}/${entry.name}`;
+      if (SKIPPED_FOLDERS.includes(entry.name)) continue;
+      (entry.isDirectory() || (entry.isSymbolicLink() && follows(path)) ? folders : files).push(path);
+    }
+    yield;
+  }
+  return files;
 }
 
 /** The nearest folder at or above this one that has a config file or is the top of a repository. */
 export function projectRootAbove(folder: string): string | undefined {
   return [...ancestorsOf(folder)].find((one) => existsSync(`${one}/${CONFIG_FILE}`) || existsSync(`${one}/.git`));
+}
+
+/** The config and snapshots that govern a folder, wherever they are. */
+export function* settingsAbove(folder: string): Task<string[]> {
+  const root = projectRootAbove(folder) ?? folder;
+  return [`${root}/${CONFIG_FILE}`, ...(yield* filesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
 }

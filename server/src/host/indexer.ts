@@ -1,125 +1,102 @@
-import { isConfigFile, isStructural } from '../analysis/workspace/project-index';
-import type { Workspace } from '../analysis/workspace/workspace';
-import { ancestorsOf, isInside, nameOf } from '../base/paths';
-import { CONFIG_FILE } from '../config/schema';
-import { KUSTOMIZATION_NAMES } from '../render/kustomize/kustomization';
-import { isSnapshotFile, SNAPSHOT_FOLDER } from '../targets/snapshot';
-import { gitIgnoredIn, isIndexable, listFiles, projectRootAbove, SKIPPED_FOLDERS, statOf } from './disk';
-import { paced } from './pace';
-import { readContent } from './read-content';
+import type { Engine } from '../analysis/engine';
+import { folderOf, isBelowAny, isInside, nameOf } from '../base/paths';
+import { flatMapTask, type Task } from '../base/task';
+import { realPathOf, settingsAbove, statOf } from './disk';
+import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
+import { GIT_IGNORE_FILE } from './git-ignore';
+import { FileListing } from './listing';
+import { NamedInputs } from './named-inputs';
 
-export type Progress = (done: number, total: number) => void;
+/** A file was written, or else a file or a folder came, went or both. */
+export type DiskEvent = 'written' | 'replaced';
 
-/** Keeps the workspace's copy of the disk up to date. Its methods must not overlap. */
+/** Decides which files the engine must have, and keeps it supplied as they change. Its tasks must not overlap. */
 export class Indexer {
-  private readonly ignoredByRoot = new Map<string, (path: string) => boolean>();
-  /** Size and times, to skip a file that has not changed. */
-  private readonly stamps = new Map<string, string>();
+  private roots: readonly string[] = [];
+  private listing = new FileListing([]);
+  /** Read though no listing finds them: what the user names, and the settings above a folder. */
+  private included = new Set<string>();
+  private readonly named = new NamedInputs();
+  private readonly mirror: DiskMirror;
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(private readonly engine: Engine) {
+    this.mirror = new DiskMirror(
+      engine,
+      (path) => this.wantedAt(path),
+      (path) => this.isInRoots(path),
+    );
+  }
 
   /** Reads every folder anew, and forgets all that is no longer in one. */
-  async scan(roots: readonly string[], onProgress?: Progress): Promise<void> {
-    this.ignoredByRoot.clear();
-    const paths = new Set<string>();
-    for (const root of roots) {
-      const [isIgnored, listed] = await Promise.all([gitIgnoredIn(root), listFiles(root)]);
-      this.ignoredByRoot.set(root, isIgnored);
-      await paced(this.collect(listed, paths));
-      for (const path of await this.settingsAbove(root)) paths.add(path);
-    }
-    const referenced = new Set(this.workspace.structure.layout.referencedPaths());
-    for (const path of this.workspace.disk.keys()) if (!paths.has(path) && !referenced.has(path)) this.forget(path);
-    await paced(this.load([...paths], onProgress));
+  *scan(roots: readonly string[], onProgress?: Progress): Task {
+    this.roots = roots;
+    this.listing = new FileListing(roots);
+    yield* this.listing.relist(new Set(roots));
+    this.included = new Set(yield* flatMapTask(roots, settingsAbove));
+    this.named.noteChanges(['']);
+    yield* this.mirror.sync([...this.listing.paths, ...this.included, ...this.mirror.paths()], onProgress);
+    yield* this.followNames();
   }
 
-  /** The config and snapshots that govern a folder, wherever they are. */
-  async settingsAbove(folder: string): Promise<string[]> {
-    const root = projectRootAbove(folder) ?? folder;
-    return [`${root}/${CONFIG_FILE}`, ...(await listFiles(`${root}/${SNAPSHOT_FOLDER}`))];
+  /** Reads files whether or not git ignores them. */
+  *include(paths: readonly string[]): Task {
+    for (const path of paths) this.included.add(path);
+    if (yield* this.mirror.sync(paths)) yield* this.followNames();
   }
 
-  /** Works in what a watcher reported: files or folders that were made, changed or removed. Returns whether any mattered. */
-  async update(events: ReadonlyMap<string, { created: boolean }>): Promise<boolean> {
-    let outdatesRender = false;
-    const paths = new Set<string>();
-    const gone = new Set<string>();
-    for (const [path, { created }] of events) {
-      if (this.stamps.delete(path)) paths.add(path);
-      else if (isIndexable(path) && statOf(path)?.isFile()) await paced(this.collect([path], paths));
-      else {
-        if (this.workspace.renders.noteDiskChange(path)) outdatesRender = true;
-        const stats = statOf(path);
-        // A folder that is new may stand where another stood.
-        const isNewFolder = created && stats?.isDirectory() === true;
-        if (!stats || isNewFolder) gone.add(path);
-        if (isNewFolder && this.isInView(`${path}/`)) await paced(this.collect(await listFiles(path), paths));
-      }
-    }
-    for (const path of gone.size > 0 ? this.workspace.disk.keys() : []) {
-      if ([...ancestorsOf(path)].some((folder) => gone.has(folder))) paths.add(path);
-    }
-    if (paths.size > 0) await paced(this.load([...paths]));
-    return outdatesRender || paths.size > 0;
-  }
-
-  /** Reads files whether or not they are ignored, and then whatever kustomizations and the config name. */
-  *load(paths: readonly string[], onProgress?: Progress): Generator<void> {
-    // What decides how files are read comes first, so that each is parsed once.
-    const rank = (path: string): number => (isConfigFile(path) ? 0 : isStructural(path) ? 1 : 2);
-    const seen = new Set(paths);
-    for (const [index, path] of paths.toSorted((left, right) => rank(left) - rank(right)).entries()) {
-      yield* this.read(path);
-      onProgress?.(index + 1, paths.length);
+  /** Works in what a watcher reported. Returns whether any mattered. */
+  *update(events: ReadonlyMap<string, DiskEvent>): Task<boolean> {
+    const folders = new Set<string>();
+    for (const [path, event] of events) {
+      if (nameOf(path) === GIT_IGNORE_FILE) folders.add(folderOf(path));
+      // One event stands for all that is in a folder, and what is new may stand where a folder stood.
+      if (!this.listing.paths.has(path) && (event === 'replaced' || !statOf(path))) folders.add(path);
+      this.listing.check(path);
+      this.mirror.distrust(path);
       yield;
     }
-    for (let isGrowing = true; isGrowing;) {
-      yield* this.workspace.catchUp();
-      const named = this.workspace.structure.layout.referencedPaths().filter((path) => !seen.has(path));
-      isGrowing = named.length > 0;
-      for (const path of named) {
-        seen.add(path);
-        if (this.workspace.disk.has(path) && this.isInView(path)) continue;
-        for (const file of statOf(path)?.isDirectory() ? KUSTOMIZATION_NAMES.map((name) => `${path}/${name}`) : [path])
-          yield* this.read(file);
-        yield;
-      }
+    if (folders.size > 0) yield* this.listing.relist(folders);
+    const inFolders =
+      folders.size > 0
+        ? [...this.mirror.paths(), ...this.listing.paths].filter((path) => isBelowAny(path, folders))
+        : [];
+    const mayNameOthers = this.named.noteChanges([...events.keys()]);
+    const isChanged = yield* this.mirror.sync([...events.keys(), ...inFolders, ...this.mirror.unwatched.keys()]);
+    return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.followNames())) || isChanged;
+  }
+
+  /** Reads what kustomizations and charts name, until that names no more. Returns whether anything changed. */
+  *followNames(): Task<boolean> {
+    for (let isChanged = false; ; isChanged = true) {
+      const analysis = yield* this.engine.analysis();
+      const paths = yield* this.named.follow(
+        analysis,
+        (path) => this.listing.paths.has(path) || this.included.has(path) || analysis.isOpen(path),
+      );
+      if (!(yield* this.mirror.sync(paths))) return isChanged;
     }
   }
 
-  private *collect(candidates: readonly string[], into: Set<string>): Generator<void> {
-    for (const path of candidates) {
-      if (this.isInView(path)) into.add(path);
-      yield;
-    }
-  }
-
+  /** A folder's path ends in a slash. */
   isInView(path: string): boolean {
-    return [...this.ignoredByRoot].some(([root, isIgnored]) => {
-      if (!isInside(path, root) || path.length <= root.length + 1) return false;
-      const isSkipped = path
-        .slice(root.length)
-        .split('/')
-        .some((name) => SKIPPED_FOLDERS.includes(name));
-      // People often keep these out of git, and they count all the same.
-      return !isSkipped && (nameOf(path) === CONFIG_FILE || isSnapshotFile(path) || !isIgnored(path));
-    });
+    return this.listing.isInView(path);
   }
 
-  private *read(path: string): Generator<void> {
-    const stats = statOf(path);
-    const stamp = stats?.isFile() ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
-    if (stamp !== undefined && this.stamps.get(path) === stamp) return;
-    const content = stats && stamp ? readContent(path, stats) : undefined;
-    if (content === undefined || stamp === undefined) this.forget(path);
-    else {
-      this.stamps.set(path, stamp);
-      yield* this.workspace.ingest(path, content);
-    }
+  /** The files that matter and that a watcher of the folders does not see, such as the targets of links. */
+  pathsOutside(): string[] {
+    const realRoots = this.roots.map((root) => realPathOf(root) ?? root);
+    const isOutside = (path: string): boolean =>
+      !this.isInRoots(path) && !realRoots.some((root) => isInside(path, root));
+    return [...new Set(this.mirror.unwatched.values())].filter(isOutside).sort();
   }
 
-  private forget(path: string): void {
-    this.stamps.delete(path);
-    this.workspace.setDisk(path, undefined);
+  private isInRoots(path: string): boolean {
+    return this.roots.some((root) => isInside(path, root));
+  }
+
+  private wantedAt(path: string): Wanted | undefined {
+    const isListed = this.listing.paths.has(path);
+    const need = isListed || this.included.has(path) ? 'text' : this.named.needs.get(path);
+    return need && { need, isListed };
   }
 }

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Task } from '../base/task';
 
 /** A request passes several turns of the event loop on its way in and out, and may wait this long at each. */
 const TURN_MS = 3;
@@ -6,7 +7,7 @@ const TURN_MS = 3;
 let running = 0;
 
 /** Runs work in short slices, so that requests are answered in between. All such work shares one turn's time. */
-export async function paced<T>(work: Generator<void, T>): Promise<T> {
+export async function paced<T>(work: Task<T>): Promise<T> {
   running++;
   try {
     for (let sliceStart = performance.now(); ;) {

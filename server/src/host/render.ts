@@ -1,10 +1,10 @@
 import { MAX_FILE_MEGABYTES } from '../analysis/content';
-import type { RenderJob, RenderOutcome } from '../analysis/workspace/renders';
 import { ancestorsOf, folderOf } from '../base/paths';
-import { runProgram, type RunOptions, type RunResult } from './run-program';
+import type { RenderJob, RenderOutcome } from '../render/job';
+import { stampOf, statOf } from './disk';
+import { runProgram, type RunOptions } from './run-program';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
-export const KUBERNETES_VERSION = '1.34.0';
 
 const LONGEST_CAUSE = 300;
 /** Nothing can listen on port 0. */
@@ -17,35 +17,39 @@ const OFFLINE = {
   no_proxy: '',
 };
 
-/** Runs kustomize or helm for one target. Neither is given a flag that enables plugins, fetching or writing. */
-export async function render(job: RenderJob, timeoutSeconds: number, signal?: AbortSignal): Promise<RenderOutcome> {
-  const { tool, folder, obstacle } = job.renderable;
-  if (obstacle) return { failure: obstacle };
-  const options = { timeoutSeconds, signal, maxMegabytes: MAX_FILE_MEGABYTES, env: OFFLINE };
-  const result = await (tool === 'helm' ? helm(job, options) : kustomize(folder, options));
-  if ('output' in result) return result;
-  if (result.cause !== 'failed') return { failure: result.message, isOfProgram: result.cause === 'missing' };
-  return { failure: `${tool} failed: ${causeIn(result.message, folder)}` };
+const MOST_ATTEMPTS = 3;
+
+/** Makes one run. If an input is written meanwhile, the output may be of neither version, and the run is repeated. */
+export async function render(job: RenderJob, timeoutSeconds: number, signal: AbortSignal): Promise<RenderOutcome> {
+  if (job.obstacle) return { failure: { cause: 'failed', message: job.obstacle } };
+  const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(statOf(path))).join();
+  for (let attempt = 1; ; attempt++) {
+    const before = stamps();
+    const outcome = await runFirstInstalled(job, {
+      timeoutSeconds,
+      signal,
+      maxMegabytes: MAX_FILE_MEGABYTES,
+      env: OFFLINE,
+    });
+    const hasTimedOut = 'failure' in outcome && outcome.failure.cause === 'timeout';
+    if (attempt === MOST_ATTEMPTS || hasTimedOut || signal.aborted || stamps() === before) return outcome;
+  }
 }
 
-async function kustomize(folder: string, options: RunOptions): Promise<RunResult> {
-  const isMissing = (result: RunResult): boolean => 'cause' in result && result.cause === 'missing';
-  const own = await runProgram('kustomize', ['build', folder], options);
-  const result = isMissing(own) ? await runProgram('kubectl', ['kustomize', folder], options) : own;
-  return isMissing(result) ? { cause: 'missing', message: 'neither kustomize nor kubectl was found on PATH' } : result;
-}
-
-function helm(
-  { renderable: { folder, sources }, namespace = 'default' }: RenderJob,
+async function runFirstInstalled(
+  { commands, renderer, folder }: RenderJob,
   options: RunOptions,
-): Promise<RunResult> {
-  // Helm reads this flag as CSV. Without --namespace, it would take that of the user's current context.
-  const values = [...sources].map((path) => `--values=${/[,"]/.test(path) ? `"${path.replaceAll('"', '""')}"` : path}`);
-  return runProgram(
-    'helm',
-    ['template', folder, '--skip-tests', `--kube-version=${KUBERNETES_VERSION}`, `--namespace=${namespace}`, ...values],
-    options,
-  );
+): Promise<RenderOutcome> {
+  for (const { program, args } of commands) {
+    const result = await runProgram(program, args, options);
+    if ('output' in result) return result;
+    const { cause, message } = result;
+    if (cause === 'failed') return { failure: { cause, message: `${renderer} failed: ${causeIn(message, folder)}` } };
+    if (cause !== 'missing') return { failure: { cause: cause === 'timeout' ? cause : 'failed', message } };
+  }
+  const programs = commands.map(({ program }) => program);
+  const subject = programs.length > 1 ? `neither ${programs.join(' nor ')} was` : `${programs.join()} was not`;
+  return { failure: { cause: 'missing', message: `${subject} found on PATH` } };
 }
 
 /** Both programs wrap the cause in layers of context, so the end says the most. */

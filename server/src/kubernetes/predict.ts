@@ -1,10 +1,18 @@
-import { admit, isSameProblem, type Admission } from './admission/admit';
+import { admit, isSameProblem } from './admission/admit';
 import { enforceOnClaim, type Violation } from './admission/limit-range';
 import type { Policy } from './admission/policy';
-import type { Autoscaler, ClaimSpec, KubernetesObject, PodsOrPercent, Workload } from './objects/objects';
+import {
+  isDaemonSet,
+  type Autoscaler,
+  type KubernetesObject,
+  type PodSet,
+  type PodsOrPercent,
+} from './objects/objects';
 import type { PodSpec } from './objects/pod';
-import { demandsOn, replicasWithin, type Demand } from './quota/charges';
-import { asksNothingOfNodes, eligibleNodeCount } from './scheduling/node-filters';
+import { demandsOn, replicasWithin, type Chargeable, type Demand } from './quota/charges';
+import { constraintsOf } from './scheduling/constraints';
+import { daemonPodCount } from './scheduling/eligible-nodes';
+import { asksNothingOfNodes } from './scheduling/node-filters';
 import { validateClaim, validatePod } from './validation/pod';
 import type { Problem } from './validation/problem';
 
@@ -16,13 +24,11 @@ export interface Companions {
   readonly adopted: boolean;
 }
 
-/** What becomes of one object, were it alone in its namespace. */
-export interface Prediction {
-  readonly object: KubernetesObject;
+/** What becomes of one object, or of one pod set of a workload, were it alone in its namespace. */
+export interface Prediction extends Chargeable {
   readonly policy: Policy;
   readonly autoscaler: Autoscaler | undefined;
   readonly adopted: boolean;
-  readonly admission: Admission | undefined;
   /** Faults for which the object itself is refused, however few pods it asks for. */
   readonly problems: readonly Problem[];
   /** Faults that appear only in the pods made from its template. */
@@ -42,18 +48,19 @@ export interface Prediction {
 
 export function predict(
   object: KubernetesObject,
+  podSet: PodSet | undefined,
   policy: Policy,
   { autoscaler, borrowedPod, adopted }: Companions,
 ): Prediction {
   const workload = object.type === 'workload' ? object : undefined;
-  const written = workload?.pod ?? borrowedPod;
+  const written = podSet?.spec ?? borrowedPod;
   const admission = written && admit(written, policy);
-  const claims = claimsOf(object);
+  const claims = object.type === 'claim' ? [object.spec] : (podSet?.claims ?? []);
 
   const inPod = admission?.problems ?? [];
-  const inTemplate = workload?.pod && workload.shape !== 'pod' ? validatePod(workload.pod) : [];
+  const inTemplate = podSet?.spec && workload?.shape !== 'pod' ? validatePod(podSet.spec) : [];
   const problems = [...(workload?.shape === 'pod' ? inPod : inTemplate), ...claims.flatMap(validateClaim)];
-  const podProblems = workload?.pod ? inPod.filter((one) => !problems.some((other) => isSameProblem(one, other))) : [];
+  const podProblems = podSet?.spec ? inPod.filter((one) => !problems.some((other) => isSameProblem(one, other))) : [];
   const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));
   const refused =
     object.malformed ||
@@ -62,14 +69,16 @@ export function predict(
     ) ||
     (!policy.rangesUnknown && Boolean(admission?.omissions.length));
 
-  const replicas = workload ? replicasOf(workload, admission, policy, autoscaler) : 1;
-  const runsSomewhere = workload?.shape === 'daemon' && admission !== undefined && asksNothingOfNodes(admission);
+  const replicas = replicasOf({ object, podSet, admission }, policy, autoscaler);
+  const runsSomewhere =
+    workload?.shape === 'daemon' && admission !== undefined && asksNothingOfNodes(constraintsOf(admission, true));
   const leastReplicas = workload?.paused ? 0 : (replicas ?? Number(runsSomewhere));
-  const demands = policy.quotas.flatMap((quota) => demandsOn(quota, object, admission));
+  const demands = policy.quotas.flatMap((quota) => demandsOn(quota, { object, podSet, admission }));
   const room = demands.reduce((least, demand) => Math.min(least, roomFor(demand)), Infinity);
   const admitted = admittedOf({ object, policy, admission, replicas, refused, demands, room });
   return {
     object,
+    podSet,
     policy,
     autoscaler,
     adopted,
@@ -86,23 +95,23 @@ export function predict(
   };
 }
 
-export function roomFor(demand: Demand): number {
+function roomFor(demand: Demand): number {
   return demand.hard.quantity ? replicasWithin(demand, demand.hard.quantity.nanos) : Infinity;
 }
 
-function claimsOf(object: KubernetesObject): readonly ClaimSpec[] {
-  if (object.type === 'claim') return [object.spec];
-  return object.type === 'workload' ? object.claims : [];
+/** The pods that get past admission, as far as is known. With an unknown count, one. */
+export function podsCreated({ refused, replicas, room }: Prediction): number {
+  return refused ? 0 : Math.min(replicas ?? 1, room);
 }
 
 function replicasOf(
-  workload: Workload,
-  admission: Admission | undefined,
+  { object, podSet, admission }: Chargeable,
   policy: Policy,
   autoscaler?: Autoscaler,
 ): number | undefined {
-  if (workload.shape === 'daemon') return admission && eligibleNodeCount(admission, policy.cluster.nodes);
-  return autoscaler && !workload.replicas.written ? autoscaler.min.value : workload.replicas.value;
+  if (!podSet) return 1;
+  if (isDaemonSet(object)) return admission && daemonPodCount(admission, policy.cluster.nodes);
+  return autoscaler && !podSet.count.written ? autoscaler.min.value : podSet.count.value;
 }
 
 function admittedOf({
@@ -128,11 +137,15 @@ function admittedOf({
 }
 
 /** How many pods a rolling update may add, and how many it may take down first. */
-export function rolloutOf({ object, replicas }: Prediction): { surge: number; unavailable: number } | undefined {
-  if (object.type !== 'workload' || !object.rollingUpdate || !replicas) return undefined;
+export function rolloutOf({
+  object,
+  podSet,
+  replicas,
+}: Prediction): { surge: number; unavailable: number } | undefined {
+  if (!podSet?.rollingUpdate || !replicas) return undefined;
   const resolve = (value: PodsOrPercent, round: (pods: number) => number): number =>
     typeof value === 'number' ? value : round((value.percent * replicas) / 100);
-  const surge = Math.min(replicas, resolve(object.rollingUpdate.surge, Math.ceil));
-  const unavailable = resolve(object.rollingUpdate.unavailable, object.shape === 'daemon' ? Math.ceil : Math.floor);
+  const surge = Math.min(replicas, resolve(podSet.rollingUpdate.surge, Math.ceil));
+  const unavailable = resolve(podSet.rollingUpdate.unavailable, isDaemonSet(object) ? Math.ceil : Math.floor);
   return { surge, unavailable: surge === 0 && unavailable === 0 ? 1 : unavailable };
 }

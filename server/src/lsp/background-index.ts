@@ -1,7 +1,10 @@
-import { DidChangeWatchedFilesNotification, FileChangeType, type FileEvent } from 'vscode-languageserver';
-import { nameOf } from '../base/paths';
-import { Indexer } from '../host/indexer';
+import { FileChangeType, type FileEvent } from 'vscode-languageserver';
+import { isInside } from '../base/paths';
+import { isInSkippedFolder } from '../host/disk';
+import { Indexer, type DiskEvent } from '../host/indexer';
+import { paced } from '../host/pace';
 import type { State } from './state';
+import { Watcher } from './watcher';
 
 /** A branch switch sends its events in bursts. */
 const GATHER_MS = 30;
@@ -10,29 +13,20 @@ const PROGRESS_AFTER_MS = 200;
 /** Reads the workspace folders and follows their changes, one job at a time. */
 export class BackgroundIndex {
   roots: string[] = [];
+  readonly watcher: Watcher;
   private readonly indexer: Indexer;
   private queue: Promise<void> = Promise.resolve();
-  private events = new Map<string, { created: boolean }>();
+  private events = new Map<string, DiskEvent>();
   private gathering: NodeJS.Timeout | undefined;
   private isScanQueued = false;
+  private isFollowingQueued = false;
 
   constructor(
     private readonly state: State,
     private readonly onIndexed: () => void,
   ) {
-    this.indexer = new Indexer(state.engine.workspace);
-  }
-
-  get canWatch(): boolean {
-    return this.state.capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true;
-  }
-
-  /** Folders are reported too, since moving one sends no event for the files in it. */
-  async watch(): Promise<void> {
-    if (this.canWatch)
-      await this.state.connection.client.register(DidChangeWatchedFilesNotification.type, {
-        watchers: [{ globPattern: '**/*' }],
-      });
+    this.indexer = new Indexer(state.engine);
+    this.watcher = new Watcher(state);
   }
 
   whenIdle(): Promise<void> {
@@ -42,7 +36,7 @@ export class BackgroundIndex {
 
   setRoots(roots: string[]): Promise<void> {
     this.roots = roots;
-    this.state.engine.workspace.structure.setRoots(roots);
+    this.state.engine.apply({ roots });
     this.state.isIndexing = roots.length > 0;
     return this.rescan();
   }
@@ -62,14 +56,23 @@ export class BackgroundIndex {
   noteEvents(events: readonly FileEvent[]): void {
     for (const { uri, type } of events) {
       const path = this.state.uris.pathOf(uri);
-      if (/\/(?:\.git|node_modules)\//.test(path)) continue;
-      if (nameOf(path) === '.gitignore') void this.rescan();
-      else
-        this.events.set(path, { created: type === FileChangeType.Created || this.events.get(path)?.created === true });
+      if (this.roots.some((root) => isInside(path, root) && isInSkippedFolder(path.slice(root.length)))) continue;
+      this.events.set(path, type === FileChangeType.Changed ? (this.events.get(path) ?? 'written') : 'replaced');
     }
     this.gathering ??= setTimeout(() => {
       this.flush();
     }, GATHER_MS);
+  }
+
+  /** An open kustomization may name files that are not read yet. */
+  followOpenEntryFiles(onRead: () => void): void {
+    if (this.isFollowingQueued) return;
+    this.isFollowingQueued = true;
+    void this.enqueue(async () => {
+      this.isFollowingQueued = false;
+      if (await paced(this.indexer.followNames())) onRead();
+      return false;
+    });
   }
 
   private flush(): void {
@@ -77,7 +80,7 @@ export class BackgroundIndex {
     clearTimeout(this.gathering);
     this.gathering = undefined;
     this.events = new Map();
-    if (events.size > 0) void this.enqueue(() => this.indexer.update(events));
+    if (events.size > 0) void this.enqueue(() => paced(this.indexer.update(events)));
   }
 
   /** The job says whether it changed anything, since most events are about files that do not matter. */
@@ -85,6 +88,7 @@ export class BackgroundIndex {
     return (this.queue = this.queue
       .then(async () => {
         if (await job()) this.onIndexed();
+        this.watcher.watchOutside(this.indexer.pathsOutside());
       })
       .catch((error: unknown) => {
         this.state.logFailure('Indexing', error);
@@ -105,7 +109,7 @@ export class BackgroundIndex {
       if (reporting) this.state.inBackground('Showing progress', reporting.then(tell));
     };
     try {
-      await this.indexer.scan(this.roots, (done, total) => {
+      const scan = this.indexer.scan(this.roots, (done, total) => {
         const percent = Math.floor((100 * done) / total);
         if (percent === shown) return;
         shown = percent;
@@ -113,6 +117,7 @@ export class BackgroundIndex {
           progress.report(percent, `Indexing ${done} of ${total} files`);
         });
       });
+      await paced(scan);
     } finally {
       clearTimeout(timer);
       this.state.isIndexing &&= this.isScanQueued;

@@ -1,52 +1,52 @@
-import type { RenderJob } from '../analysis/workspace/renders';
+import type { Task } from '../base/task';
 import { paced } from '../host/pace';
-import { render } from '../host/render';
-import type { Renderable } from '../render/layout';
+import { RenderQueue } from '../host/render-queue';
+import type { RenderId } from '../kubernetes/objects/origin';
+import type { RenderFailure } from '../render/job';
 import type { State } from './state';
 
-/** Renders the targets that hold a shown file, one at a time. */
+/** Keeps the renders of the shown files up to date. */
 export class BackgroundRender {
-  private running: { job: RenderJob; abort: AbortController } | undefined;
-  private loop: Promise<void> | undefined;
+  private readonly queue: RenderQueue;
+  /** The results that the engine has, each with the cause of its failure. */
+  private readonly results = new Map<RenderId, RenderFailure['cause'] | undefined>();
 
+  /** `onRendered` is told whether more results are on their way. */
   constructor(
     private readonly state: State,
-    private readonly onRendered: () => void,
-  ) {}
-
-  /** Starts what is due, and cancels a run that is outdated or no longer wanted. */
-  update(): Promise<void> {
-    const { renders } = this.state.engine.workspace;
-    if (!this.isAllowed()) renders.clear();
-    const job = this.running?.job;
-    if (job && !(renders.isCurrent(job) && this.due().some(({ id }) => id === job.renderable.id)))
-      this.running?.abort.abort();
-    return (this.loop ??= this.renderDue().finally(() => (this.loop = undefined)));
+    private readonly onRendered: (isLast: boolean) => void,
+  ) {
+    this.queue = new RenderQueue(state.engine, {
+      timeoutSeconds: () => state.settings.timeoutSeconds,
+      onRendered: ({ job, outcome }) => {
+        this.results.set(job.id, 'failure' in outcome ? outcome.failure.cause : undefined);
+        onRendered(this.queue.isIdle);
+      },
+      onFailure: (where, error) => {
+        state.logFailure(where, error);
+      },
+    });
   }
 
-  private isAllowed(): boolean {
-    return this.state.trusted && this.state.settings.render;
+  /** Starts what is due, and cancels a run that is outdated or no longer wanted. Failures with a `retried` cause are due too. */
+  async update(retried: readonly RenderFailure['cause'][] = []): Promise<void> {
+    await paced(this.plan(retried));
+    await this.queue.whenIdle();
   }
 
-  private due(): Renderable[] {
+  private *plan(retried: readonly RenderFailure['cause'][]): Task {
+    const analysis = yield* this.state.engine.analysis();
+    const { trusted, settings, awaitsSettings, isIndexing } = this.state;
+    const isAllowed = trusted && !awaitsSettings && settings.render;
+    const shown = isAllowed ? this.state.shownPaths(analysis) : [];
     // Until all kustomizations are known, a base would be taken for a root.
-    if (!this.isAllowed() || this.state.isIndexing) return [];
-    return this.state.engine.workspace.renders.dueFor(this.state.shownPaths());
-  }
+    this.queue.replace(isAllowed && !isIndexing ? analysis.rendersDue(shown, retried) : []);
 
-  private async renderDue(): Promise<void> {
-    const { workspace } = this.state.engine;
-    for (;;) {
-      await paced(workspace.catchUp());
-      const [next] = this.due();
-      if (!next) return;
-      const run = (this.running = { job: workspace.renders.begin(next), abort: new AbortController() });
-      const outcome = await render(run.job, this.state.settings.timeoutSeconds, run.abort.signal);
-      this.running = undefined;
-      if (run.abort.signal.aborted) continue;
-      await paced(workspace.renders.complete(run.job, outcome));
-      if (!this.isAllowed()) workspace.renders.clear();
-      this.onRendered();
-    }
+    // One notice stands for all the targets that lack a program, and it must be on one that is shown.
+    const wanted = new Set(shown.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id));
+    const dropped = [...this.results].filter(([id, cause]) => !isAllowed || (cause === 'missing' && !wanted.has(id)));
+    for (const [id] of dropped) this.results.delete(id);
+    this.state.engine.apply({ renders: dropped.map(([id]) => [id, undefined]) });
+    if (dropped.length > 0) this.onRendered(true);
   }
 }

@@ -1,7 +1,8 @@
-import type { CodeAction, Command, WorkspaceEdit } from 'vscode-languageserver';
-import { prepare } from '../analysis/prepare';
+import { LSPErrorCodes, ResponseError, type CodeAction, type Command, type WorkspaceEdit } from 'vscode-languageserver';
+import type { Analysis } from '../analysis/analysis';
+import type { Splices } from '../analysis/results';
+import { flatMapTask } from '../base/task';
 import { actionsAt, splicesOfFileAction, type Action } from '../features/actions';
-import { paced } from '../host/pace';
 import { toLspDiagnostic, toWorkspaceEdit } from './convert';
 import type { State } from './state';
 
@@ -14,21 +15,38 @@ interface Deferred {
 }
 
 export function serveCodeActions(state: State): void {
-  const { connection, engine, uris } = state;
+  const { connection, uris } = state;
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
-    const path = uris.pathOf(uri);
-    await paced(prepare(engine, path));
-    return token.isCancellationRequested
-      ? []
-      : actionsAt(engine, path, range, context.only).flatMap((action) => toLsp(state, uri, action) ?? []);
+    const actions = await state.ask(function* (analysis) {
+      const found = yield* actionsAt(analysis, uris.pathOf(uri), range, context.only);
+      const resolved = yield* flatMapTask(found, function* (action) {
+        const { splices } = action;
+        const isReady = typeof splices !== 'string' || canResolve(state);
+        return [
+          isReady ? action : { ...action, splices: yield* splicesOfFileAction(analysis, uris.pathOf(uri), splices) },
+        ];
+      });
+      const latest = yield* state.engine.analysis();
+      return resolved
+        .filter(
+          ({ splices }) => typeof splices === 'string' || (splices.size > 0 && stillApply(splices, analysis, latest)),
+        )
+        .map((action) => toLsp(state, analysis, uri, action));
+    }, token);
+    return actions ?? [];
   });
 
-  connection.onCodeActionResolve((action) => {
+  connection.onCodeActionResolve(async (action, token) => {
     const data = action.data as Deferred | undefined;
-    return data
-      ? { ...action, edit: toWorkspaceEdit(state, splicesOfFileAction(engine, uris.pathOf(data.uri), data.fileAction)) }
-      : action;
+    if (!data) return action;
+    const edit = await state.ask(function* (analysis) {
+      const splices = yield* splicesOfFileAction(analysis, uris.pathOf(data.uri), data.fileAction);
+      if (stillApply(splices, analysis, yield* state.engine.analysis()))
+        return toWorkspaceEdit(state, analysis, splices);
+      throw new ResponseError(LSPErrorCodes.ContentModified, 'The file changed while it was being fixed.');
+    }, token);
+    return { ...action, edit };
   });
 
   connection.onExecuteCommand(async ({ command, arguments: [edit] = [] }) => {
@@ -36,25 +54,31 @@ export function serveCodeActions(state: State): void {
   });
 }
 
+function canResolve({ capabilities }: State): boolean {
+  const { resolveSupport, dataSupport } = capabilities.textDocument?.codeAction ?? {};
+  return dataSupport === true && resolveSupport?.properties.includes('edit') === true;
+}
+
+/** The user may have typed while the fixes were being tried. */
+function stillApply(splices: Splices, then: Analysis, now: Analysis): boolean {
+  return [...splices.keys()].every((path) => then.rawTextOf(path) === now.rawTextOf(path));
+}
+
 function toLsp(
   state: State,
+  analysis: Analysis,
   uri: string,
   { title, kind, diagnostics, preferred, splices }: Action,
-): CodeAction | Command | undefined {
-  const { codeActionLiteralSupport, resolveSupport, dataSupport } = state.capabilities.textDocument?.codeAction ?? {};
+): CodeAction | Command {
   const action = {
     title,
     kind,
     isPreferred: preferred,
     diagnostics: diagnostics.map((one) => toLspDiagnostic(state, one)),
   };
-  if (typeof splices === 'string' && dataSupport && resolveSupport?.properties.includes('edit')) {
-    return { ...action, data: { uri, fileAction: splices } satisfies Deferred };
-  }
-  const resolved =
-    typeof splices === 'string' ? splicesOfFileAction(state.engine, state.uris.pathOf(uri), splices) : splices;
-  if (resolved.size === 0) return undefined;
-  const edit = toWorkspaceEdit(state, resolved);
-  const needsCommand = !codeActionLiteralSupport && state.capabilities.workspace?.applyEdit;
+  if (typeof splices === 'string') return { ...action, data: { uri, fileAction: splices } satisfies Deferred };
+  const edit = toWorkspaceEdit(state, analysis, splices);
+  const { textDocument, workspace } = state.capabilities;
+  const needsCommand = !textDocument?.codeAction?.codeActionLiteralSupport && workspace?.applyEdit;
   return needsCommand ? { title, command: APPLY_EDIT, arguments: [edit] } : { ...action, edit };
 }

@@ -5,9 +5,8 @@ import {
   type Location as LspLocation,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import type { Diagnostic } from '../analysis/diagnostics/diagnose';
-import type { Location } from '../analysis/diagnostics/locations';
-import type { Splices } from '../analysis/fixes/trial';
+import type { Analysis } from '../analysis/analysis';
+import type { Diagnostic, Location, Splices } from '../analysis/results';
 import { unusedSuppression } from '../rules/engine-rules';
 import type { State } from './state';
 
@@ -32,20 +31,20 @@ export function toLspDiagnostic(state: State, { range, rule, severity, message, 
     source: 'kube-headroom',
   };
   if (relatedInformation && related.length > 0) {
-    diagnostic.relatedInformation = related.map((remark) => ({
-      location: toLspLocation(state, remark),
-      message: remark.message,
+    diagnostic.relatedInformation = related.map((information) => ({
+      location: toLspLocation(state, information),
+      message: information.message,
     }));
   }
   if (tagSupport && rule === unusedSuppression) diagnostic.tags = [DiagnosticTag.Unnecessary];
   return diagnostic;
 }
 
-export function toWorkspaceEdit({ engine, uris, open }: State, splices: Splices): WorkspaceEdit {
+export function toWorkspaceEdit({ uris }: State, analysis: Analysis, splices: Splices): WorkspaceEdit {
   const changes = [...splices].flatMap(([path, list]) => {
-    const source = engine.workspace.sourceAt(path);
+    const source = analysis.fileAt(path);
     // An editor that opens a file drops its byte order mark.
-    const shift = !open.has(path) && source?.text.startsWith('\uFEFF') ? 1 : 0;
+    const shift = !analysis.isOpen(path) && source?.text.startsWith('\uFEFF') ? 1 : 0;
     const edits = list.flatMap((splice) => {
       const range = source?.lines.rangeOf(splice);
       const [start, end] = [range?.start, range?.end].map((at) =>

@@ -1,40 +1,48 @@
 import { FileChangeType, TextDocuments } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { OpenBuffer } from '../analysis/content';
+import { isStructural } from '../host/disk';
+import type { RenderFailure } from '../render/job';
 import type { BackgroundIndex } from './background-index';
 import type { Publisher } from './publisher';
 import type { State } from './state';
 
-/** `follow` brings renders and diagnostics up to date with what is open. */
-export function followDocuments(state: State, index: BackgroundIndex, publisher: Publisher, follow: () => void): void {
+/** Brings renders and diagnostics up to date. Renders that failed for one of these causes are tried again. */
+export type Follow = (retried?: readonly RenderFailure['cause'][]) => void;
+
+export function followDocuments(state: State, index: BackgroundIndex, publisher: Publisher, follow: Follow): void {
   const { engine, uris, open } = state;
   const documents = new TextDocuments(TextDocument);
-  const reread = (uri: string): void => {
-    if (!uri.startsWith('file:')) return;
-    index.noteEvents([{ uri, type: FileChangeType.Changed }]);
-    // Without a watcher, this is the moment to notice what else has changed.
-    if (index.canWatch) return;
-    for (const path of open.keys()) engine.workspace.renders.noteDiskChange(path);
-    void index.rescan();
+  const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
+    engine.apply({ buffers: [[path, buffer]] });
+    if (!isStructural(path)) return;
+    // What a keystroke names is read, but not rendered.
+    index.followOpenEntryFiles(() => {
+      if (isTyped) publisher.schedule();
+      else follow();
+    });
   };
   documents.onDidChangeContent(({ document }) => {
     const path = uris.remember(document.uri);
-    const isNew = !open.has(path);
+    const isNew = !open.delete(path);
     open.set(path, document.version);
-    engine.workspace.setBuffer(path, {
-      text: document.getText(),
-      isValues: document.languageId === 'yaml.helm-values',
-    });
+    setBuffer(path, { text: document.getText(), isValues: document.languageId === 'yaml.helm-values' }, !isNew);
     publisher.schedule(path);
     if (isNew) follow();
   });
-  documents.onDidSave(({ document }) => {
-    engine.workspace.renders.retryFailed();
-    reread(document.uri);
+  documents.onDidSave(({ document: { uri } }) => {
+    if (uri.startsWith('file:')) index.noteEvents([{ uri, type: FileChangeType.Changed }]);
+    // Without a watcher, this is the moment to notice what else has changed.
+    const indexed = index.watcher.canWatch ? index.whenIdle() : index.rescan();
+    // No file shows that a program has been installed.
+    void indexed.then(() => {
+      follow(['missing']);
+    });
   });
   documents.onDidClose(({ document }) => {
     const path = uris.pathOf(document.uri);
     open.delete(path);
-    engine.workspace.setBuffer(path, undefined);
+    setBuffer(path, undefined, false);
     follow();
   });
   documents.listen(state.connection);

@@ -5,13 +5,11 @@ import {
   MarkupKind,
   type CompletionItem,
 } from 'vscode-languageserver';
-import { prepare } from '../analysis/prepare';
 import { completionsAt, type Completion } from '../features/completion';
 import { definitionsAt } from '../features/definition';
 import { hintsIn } from '../features/hints';
 import { hover } from '../features/hover/hover';
 import { toMarkdown, toPlainText } from '../features/markup';
-import { paced } from '../host/pace';
 import { toLspLocation } from './convert';
 import type { State } from './state';
 
@@ -22,10 +20,10 @@ const COMPLETION_KINDS = {
 };
 
 export function serveLanguageFeatures(state: State): void {
-  const { connection, engine, uris } = state;
+  const { connection, uris } = state;
 
-  connection.onHover(({ textDocument, position }) => {
-    const found = hover(engine, uris.pathOf(textDocument.uri), position);
+  connection.onHover(async ({ textDocument, position }, token) => {
+    const found = await state.ask((analysis) => hover(analysis, uris.pathOf(textDocument.uri), position), token);
     if (!found) return null;
     const contents = state.capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown)
       ? { kind: MarkupKind.Markdown, value: toMarkdown(found.blocks, uris.linkTo) }
@@ -33,15 +31,17 @@ export function serveLanguageFeatures(state: State): void {
     return { contents, range: found.range };
   });
 
-  connection.onDefinition(({ textDocument, position }) =>
-    definitionsAt(engine, uris.pathOf(textDocument.uri), position).map((location) => toLspLocation(state, location)),
+  connection.onDefinition(async ({ textDocument, position }) =>
+    definitionsAt(await state.analysis(), uris.pathOf(textDocument.uri), position).map((location) =>
+      toLspLocation(state, location),
+    ),
   );
 
   connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
     const path = uris.pathOf(textDocument.uri);
     if (!state.settings.inlayHints) return [];
-    await paced(prepare(engine, path));
-    return (token.isCancellationRequested ? [] : hintsIn(engine, path, range)).map(({ position, parts }) => ({
+    const hints = await state.ask((analysis) => hintsIn(analysis, path, range), token);
+    return (hints ?? []).map(({ position, parts }) => ({
       position,
       paddingLeft: true,
       label: parts.some(({ location }) => location)
@@ -50,8 +50,8 @@ export function serveLanguageFeatures(state: State): void {
     }));
   });
 
-  connection.onCompletion(({ textDocument, position }) => {
-    const items = completionsAt(engine, uris.pathOf(textDocument.uri), position).map((one, index) =>
+  connection.onCompletion(async ({ textDocument, position }) => {
+    const items = completionsAt(await state.analysis(), uris.pathOf(textDocument.uri), position).map((one, index) =>
       toItem(state, one, index),
     );
     // Units are built on the number typed so far, so each digit needs a new list.

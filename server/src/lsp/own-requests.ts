@@ -1,7 +1,6 @@
 import { FileChangeType, LSPErrorCodes, ResponseError, type CancellationToken } from 'vscode-languageserver';
-import { diagnose } from '../analysis/diagnostics/diagnose';
-import type { Location } from '../analysis/diagnostics/locations';
-import { prepare } from '../analysis/prepare';
+import type { Location } from '../analysis/results';
+import { flatMapTask } from '../base/task';
 import { reportOn } from '../features/report/report';
 import type { Report } from '../features/report/view';
 import { statusAt } from '../features/status';
@@ -21,7 +20,7 @@ export function serveOwnRequests(
   renderer: BackgroundRender,
   publisher: Publisher,
 ): void {
-  const { connection, engine, uris } = state;
+  const { connection, uris } = state;
   const on = <M extends keyof Requests>(method: M, handler: Handler<M>): void => {
     connection.onRequest(method, (params: Requests[M][0] | undefined, token: CancellationToken) =>
       handler(params ?? {}, token).catch((error: unknown) => {
@@ -37,34 +36,23 @@ export function serveOwnRequests(
     });
     return { timeoutSeconds: state.settings.timeoutSeconds, signal: abort.signal };
   };
-  const rootOf = (folder: string): string => {
-    const path = uris.pathOf(folder);
-    return engine.workspace.structure.projectOf(`${path}/`).root;
-  };
+  const rootOf = async (folder: string): Promise<string> =>
+    (await state.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
   const written = async (path: string): Promise<string> => {
     index.noteEvents([{ uri: uris.uriOf(path), type: FileChangeType.Changed }]);
     await index.rescan();
     return uris.uriOf(path);
   };
-  function* everyFile<T>(visit: (path: string) => T): Generator<void, T[]> {
-    const results: T[] = [];
-    for (const path of engine.workspace.paths()) {
-      yield* prepare(engine, path);
-      results.push(visit(path));
-      yield;
-    }
-    return results;
-  }
 
-  on('kubeHeadroom/status', async ({ uri, position }) => {
-    await paced(prepare(engine, uris.pathOf(uri)));
-    return statusAt(engine, uris.pathOf(uri), position) ?? null;
-  });
+  on(
+    'kubeHeadroom/status',
+    async ({ uri, position }, token) =>
+      (await state.ask((analysis) => statusAt(analysis, uris.pathOf(uri), position), token)) ?? null,
+  );
 
   on('kubeHeadroom/report', async ({ target, uri }) => {
     await index.whenIdle();
-    await paced(everyFile(() => undefined));
-    const report = reportOn(engine, target, uri && uris.pathOf(uri));
+    const report = await state.ask((analysis) => reportOn(analysis, target, uri && uris.pathOf(uri)));
     const withUris = (key: string, value: unknown): unknown =>
       key === 'location' && value ? { ...value, file: uris.uriOf((value as Location).file) } : value;
     return JSON.parse(JSON.stringify(report, withUris)) as Report;
@@ -73,9 +61,15 @@ export function serveOwnRequests(
   on('kubeHeadroom/checkWorkspace', async () => {
     state.isWorkspaceChecked = true;
     await index.whenIdle();
-    await renderer.update();
+    await renderer.update(['missing', 'timeout', 'failed']);
     publisher.schedule();
-    const counts = await paced(everyFile((path) => diagnose(engine, path).length));
+    const analysis = await state.analysis();
+    const counts = await paced(
+      flatMapTask(analysis.paths(), function* (path) {
+        yield;
+        return [(yield* analysis.diagnostics(path)).length];
+      }),
+    );
     return { files: counts.length, findings: counts.reduce((sum, count) => sum + count, 0) };
   });
 
@@ -83,7 +77,7 @@ export function serveOwnRequests(
 
   on('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
     const { importCluster, summaryOf } = await import('../host/import-cluster');
-    const imported = await importCluster({ ...kubectlOptions(token), root: rootOf(folder), context, namespace });
+    const imported = await importCluster({ ...kubectlOptions(token), root: await rootOf(folder), context, namespace });
     const { file, missing, isMapped } = imported;
     return {
       uri: await written(file),
@@ -97,6 +91,6 @@ export function serveOwnRequests(
 
   on('kubeHeadroom/mapContext', async ({ folder, match, context, namespace }) => {
     const { mapToContext } = await import('../host/import-cluster');
-    return { uri: await written(await mapToContext(rootOf(folder), match, context, namespace)) };
+    return { uri: await written(await mapToContext(await rootOf(folder), match, context, namespace)) };
   });
 }

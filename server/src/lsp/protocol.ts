@@ -3,7 +3,7 @@ import type { Report } from '../features/report/view';
 import type { Status } from '../features/status';
 import type { Position } from '../syntax/lines';
 
-export type { Location } from '../analysis/diagnostics/locations';
+export type { Location } from '../analysis/results';
 export type * from '../features/report/view';
 
 export interface InitializationOptions {

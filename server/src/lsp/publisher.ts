@@ -1,5 +1,4 @@
-import { diagnose, type Diagnostic } from '../analysis/diagnostics/diagnose';
-import { prepare } from '../analysis/prepare';
+import { whileWanted, type Task } from '../base/task';
 import { paced } from '../host/pace';
 import { toLspDiagnostic } from './convert';
 import type { State } from './state';
@@ -8,20 +7,22 @@ import type { State } from './state';
 const AFTER_EDIT_MS = 3;
 /** Other files wait for a pause in typing. */
 const AFTER_PAUSE_MS = 120;
-/** A policy file that is not read yet could overturn these. */
-const NEEDS_WHOLE_INDEX = ['limit-range', 'quota-requires', 'quota-exceeded'];
+/** While renders come in, the rest between two rounds is this many times as long as a round. */
+const REST_PER_ROUND = 4;
 
-/** Sends diagnostics: for edited files at once, and for the rest after a pause. Each is computed as it is sent, so none is stale. */
+/** Sends diagnostics: for edited files at once, and in a round over all shown files after a pause. */
 export class Publisher {
   /** While true, nothing is sent. */
   isHeld = true;
   private readonly edited = new Set<string>();
-  /** What each file's client has; undefined where it was not worth remembering. */
-  private readonly sent = new Map<string, { text: string | undefined; revision: string }>();
-  private generation = 0;
-  private settingsGeneration = 0;
-  private soon: NodeJS.Timeout | undefined;
-  private later: NodeJS.Timeout | undefined;
+  /** What each file's client has, and after which change it was worked out. The text is not kept while the user types. */
+  private readonly sent = new Map<string, { text: string | undefined; change: number }>();
+  private changes = 0;
+  private isPublishingEdited = false;
+  private next: NodeJS.Timeout | undefined;
+  /** Stands for the round that is under way. */
+  private round: object | undefined;
+  private restMs = 0;
 
   constructor(
     private readonly state: State,
@@ -30,75 +31,94 @@ export class Publisher {
 
   /** With a path, only that document's text has changed. */
   schedule(editedPath?: string): void {
-    this.generation++;
-    if (editedPath === undefined) this.settingsGeneration++;
-    else this.edited.add(editedPath);
-    clearTimeout(this.later);
+    this.changes++;
+    if (editedPath !== undefined) this.edited.add(editedPath);
     if (this.isHeld) return;
-    this.soon ??= setTimeout(() => {
-      this.soon = undefined;
-      this.state.inBackground('Publishing', paced(this.publishEdited()));
-    }, AFTER_EDIT_MS);
-    this.later = setTimeout(
-      () => {
-        this.state.inBackground('Publishing', this.publishAll());
-      },
-      editedPath === undefined ? AFTER_EDIT_MS : AFTER_PAUSE_MS,
-    );
+    if (!this.isPublishingEdited && this.edited.size > 0) {
+      this.isPublishingEdited = true;
+      setTimeout(() => {
+        this.state.inBackground('Publishing', paced(this.publishEdited()));
+      }, AFTER_EDIT_MS);
+    }
+    this.startRoundIn(editedPath === undefined ? AFTER_EDIT_MS : AFTER_PAUSE_MS);
   }
 
-  async publishAll(): Promise<void> {
-    const { generation } = this;
-    await paced(this.publishShown(generation));
-    if (generation === this.generation) this.onSettled();
+  /** For one of many changes in a row, which share their rounds. */
+  scheduleAtLeisure(): void {
+    this.changes++;
+    if (!this.isHeld && !this.next && !this.round) this.startRoundIn(this.restMs);
   }
 
-  private *publishEdited(): Generator<void> {
-    for (const path of this.edited) {
-      yield* prepare(this.state.engine, path);
-      if (this.edited.delete(path) && this.state.open.has(path)) this.publish(path, true);
+  private startRoundIn(milliseconds: number): void {
+    clearTimeout(this.next);
+    this.round = undefined;
+    this.next = setTimeout(() => {
+      this.next = undefined;
+      this.state.inBackground('Publishing', this.makeRound());
+    }, milliseconds);
+  }
+
+  private async makeRound(): Promise<void> {
+    const [round, { changes }, start] = [(this.round = {}), this, performance.now()];
+    try {
+      await paced(whileWanted(this.publishShown(), () => this.round === round));
+    } finally {
+      if (this.round === round) {
+        this.round = undefined;
+        this.restMs = REST_PER_ROUND * (performance.now() - start);
+        if (this.changes !== changes) this.startRoundIn(this.restMs);
+        this.onSettled();
+      }
     }
   }
 
-  private *publishShown(generation: number): Generator<void> {
-    const { engine } = this.state;
-    yield* engine.workspace.catchUp();
+  private *publishEdited(): Task {
+    try {
+      for (const path of this.edited) {
+        this.edited.delete(path);
+        if (this.state.open.has(path)) yield* this.publish(path, true);
+      }
+    } finally {
+      this.isPublishingEdited = false;
+    }
+  }
+
+  private *publishShown(): Task {
+    const analysis = yield* this.state.engine.analysis();
     // A notice stands on the kustomization or chart, which is seldom the open file.
-    const notices = [...this.state.open.keys()]
-      .flatMap((path) => engine.workspace.renders.holding(path))
-      .map(({ file }) => file);
-    const noticed = engine.workspace.renders
-      .notices()
+    const entryFiles = new Set(
+      [...this.state.open.keys()].flatMap((path) => analysis.rendersOf(path)).map(({ file }) => file),
+    );
+    const noticed = analysis
+      .renderNotices()
       .map(({ file }) => file)
-      .filter((file) => notices.includes(file));
-    const shown = new Set([...this.state.open.keys(), ...this.state.shownPaths(), ...noticed]);
+      .filter((file) => entryFiles.has(file));
+    const shown = new Set([...this.state.shownPaths(analysis), ...noticed]);
     for (const path of this.sent.keys()) {
       if (shown.has(path)) continue;
       this.sent.delete(path);
       this.send(path, []);
     }
     for (const path of shown) {
-      yield* prepare(engine, path);
-      if (generation !== this.generation) return;
-      if (this.sent.get(path)?.revision !== this.revision()) this.publish(path, false);
+      if (this.sent.get(path)?.change !== this.changes) yield* this.publish(path, false);
       yield;
     }
   }
 
-  private revision(): string {
-    return `${this.settingsGeneration} ${this.state.engine.workspace.placements.revision}`;
-  }
-
-  private publish(path: string, isEdited: boolean): void {
+  private *publish(path: string, isEdited: boolean): Task {
     const { state } = this;
-    const isPremature = ({ rule }: Diagnostic): boolean => state.isIndexing && NEEDS_WHOLE_INDEX.includes(rule.id);
-    const diagnostics = diagnose(state.engine, path)
-      .filter((one) => !isPremature(one))
-      .map((one) => toLspDiagnostic(state, one));
+    const analysis = yield* state.engine.analysis();
+    const [change, version, { isIndexing }] = [this.changes, state.open.get(path), state];
+    const found = yield* analysis.diagnostics(path);
     const previous = this.sent.get(path);
-    if (!previous && !state.open.has(path) && diagnostics.length === 0) return;
+    // What overtook this is already sent, or on its way.
+    if (state.open.get(path) !== version || (previous && previous.change > change)) return;
+    const diagnostics = found
+      .filter(({ rule }) => !(isIndexing && rule.awaitsIndex))
+      .map((one) => toLspDiagnostic(state, one));
+    if (!previous && version === undefined && diagnostics.length === 0) return;
     const text = isEdited ? undefined : JSON.stringify(diagnostics);
-    this.sent.set(path, { text, revision: this.revision() });
+    this.sent.set(path, { text, change });
     if (isEdited || previous?.text !== text) this.send(path, diagnostics);
   }
 

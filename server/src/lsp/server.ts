@@ -10,13 +10,13 @@ import { FILE_ACTIONS, MAKE_GUARANTEED, QUICK_FIX } from '../features/actions';
 import { BackgroundIndex } from './background-index';
 import { BackgroundRender } from './background-render';
 import { APPLY_EDIT, serveCodeActions } from './code-actions';
-import { followDocuments } from './documents';
+import { followDocuments, type Follow } from './documents';
 import { serveLanguageFeatures } from './language-features';
 import { serveOwnRequests } from './own-requests';
 import { PromptWriter } from './prompt-writer';
 import type { InitializationOptions } from './protocol';
 import { Publisher } from './publisher';
-import { SECTION, settingsFrom } from './settings';
+import { SECTION } from './settings';
 import { State } from './state';
 
 /** The first diagnostics wait this long for the index and the settings, so that in most workspaces they are final. */
@@ -43,17 +43,19 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     if (state.capabilities.workspace?.inlayHint?.refreshSupport)
       state.inBackground('Refreshing hints', connection.languages.inlayHint.refresh());
   });
-  const renderer = new BackgroundRender(state, () => {
-    publisher.schedule();
+  const renderer = new BackgroundRender(state, (isLast) => {
+    if (isLast) publisher.schedule();
+    else publisher.scheduleAtLeisure();
   });
-  const follow = (): void => {
-    state.inBackground('Rendering', renderer.update());
+  const follow: Follow = (retried) => {
+    state.inBackground('Rendering', renderer.update(retried));
     publisher.schedule();
   };
   const index = new BackgroundIndex(state, follow);
   const configure = (section: unknown): void => {
-    state.engine.preferences = state.settings = settingsFrom(section);
-    follow();
+    const { timeoutSeconds } = state.settings;
+    state.configure(section);
+    follow(state.settings.timeoutSeconds > timeoutSeconds ? ['timeout'] : []);
   };
   const pullSettings = async (): Promise<void> => {
     if (state.capabilities.workspace?.configuration) configure(await connection.workspace.getConfiguration(SECTION));
@@ -64,7 +66,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     const options = (params.initializationOptions ?? {}) as InitializationOptions & Record<string, unknown>;
     state.capabilities = params.capabilities;
     state.trusted = options.trusted !== false;
-    state.engine.preferences = state.settings = settingsFrom(options[SECTION]);
+    state.configure(options[SECTION]);
     roots = foldersOf(params).map((uri) => state.uris.pathOf(uri));
     return { capabilities: CAPABILITIES, serverInfo: { name: 'kube-headroom', version } };
   });
@@ -76,8 +78,12 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
       publisher.schedule();
     };
     const timer = setTimeout(release, FIRST_WAIT_MS);
-    state.inBackground('Starting', Promise.all([index.setRoots(roots), pullSettings()]).finally(release));
-    state.inBackground('Watching files', index.watch());
+    const configured = pullSettings().finally(() => {
+      state.awaitsSettings = false;
+      follow();
+    });
+    state.inBackground('Starting', Promise.all([index.setRoots(roots), configured]).finally(release));
+    state.inBackground('Watching files', index.watcher.watchFolders());
     const { workspaceFolders, didChangeConfiguration } = state.capabilities.workspace ?? {};
     if (didChangeConfiguration?.dynamicRegistration) {
       state.inBackground(

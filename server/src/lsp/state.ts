@@ -1,5 +1,8 @@
-import type { ClientCapabilities, Connection } from 'vscode-languageserver';
+import type { CancellationToken, ClientCapabilities, Connection } from 'vscode-languageserver';
+import type { Analysis } from '../analysis/analysis';
 import { Engine } from '../analysis/engine';
+import { whileWanted, type Task } from '../base/task';
+import { paced } from '../host/pace';
 import { settingsFrom } from './settings';
 import { Uris } from './uris';
 
@@ -9,7 +12,7 @@ export class State {
     this.logFailure(where, error);
   });
   readonly uris = new Uris();
-  /** The version of each open document. */
+  /** The version of each open document. The one that was opened or edited last comes last. */
   readonly open = new Map<string, number>();
   capabilities: ClientCapabilities = {};
   settings = settingsFrom(undefined);
@@ -17,14 +20,35 @@ export class State {
   /** The command has extended diagnostics to every file. */
   isWorkspaceChecked = false;
   isIndexing = false;
+  /** The client is yet to answer for the settings, which may forbid rendering. */
+  awaitsSettings = true;
 
   constructor(readonly connection: Connection) {}
 
-  /** The files that get diagnostics. */
-  shownPaths(): string[] {
+  configure(section: unknown): void {
+    this.settings = settingsFrom(section);
+    this.engine.apply({ preferences: this.settings });
+  }
+
+  /** The files that get diagnostics, those in use first. */
+  shownPaths(analysis: Analysis): string[] {
+    const open = [...this.open.keys()].reverse();
     return this.isWorkspaceChecked || this.settings.wholeWorkspace
-      ? this.engine.workspace.paths()
-      : [...this.open.keys()];
+      ? [...new Set([...open, ...analysis.paths()])]
+      : open;
+  }
+
+  /** Answers from the latest analysis, in slices. Undefined if the client cancels. */
+  ask<T>(question: (analysis: Analysis) => Task<T>, token?: CancellationToken): Promise<T | undefined> {
+    const { engine } = this;
+    function* answer(): Task<T> {
+      return yield* question(yield* engine.analysis());
+    }
+    return paced(whileWanted(answer(), () => token?.isCancellationRequested !== true));
+  }
+
+  analysis(): Promise<Analysis> {
+    return paced(this.engine.analysis());
   }
 
   logFailure(where: string, error: unknown): void {

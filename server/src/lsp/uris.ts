@@ -1,5 +1,5 @@
 import { URI } from 'vscode-uri';
-import type { Location } from '../analysis/diagnostics/locations';
+import type { Location } from '../analysis/results';
 import { toEnginePath, toSystemPath } from '../host/paths';
 
 /** Gives each file one name, however a client spells its URI, and answers in the client's spelling. */

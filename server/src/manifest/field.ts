@@ -2,7 +2,16 @@ import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/obje
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
 import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
-import type { Certainty, FieldError, FluxLink, IgnoreAnnotation, Overridden, ResourcesBlock, Value } from './manifest';
+import type {
+  Certainty,
+  FieldError,
+  FluxLink,
+  IgnoreAnnotation,
+  Manifest,
+  Overridden,
+  ResourcesBlock,
+  Value,
+} from './manifest';
 import { childPath, ROOT_PATH } from './shared-paths';
 
 const MAX_INT32 = 2 ** 31 - 1;
@@ -121,4 +130,9 @@ export class Field {
         overridden.push({ origin, key: { start, end }, byMerge: entry.merged });
     }
   }
+}
+
+/** For reading a document again after it was decoded. What is noted on the way is dropped. */
+export function rootFieldOf(manifest: Manifest): Field {
+  return new Field(new Notes(manifest), manifest.root);
 }

@@ -1,16 +1,22 @@
 import type { Workload } from '../kubernetes/objects/objects';
 import type { FieldPath } from '../kubernetes/objects/origin';
 
-export interface WorkloadKind {
-  readonly kind: string;
-  /** Undefined matches any API group. */
-  readonly groups: readonly string[] | undefined;
-  readonly shape: Workload['shape'];
+/** Where a kind keeps one of its pod sets. */
+export interface PodSetPaths {
+  readonly name?: string;
   /** The object that holds the pod's `metadata` and `spec`. */
   readonly template: FieldPath;
-  readonly replicas?: FieldPath;
-  readonly strategy?: 'deployment' | 'daemon-set' | 'rollout' | 'deployment-config';
+  readonly replicas?: FieldPath | undefined;
   readonly claimTemplates?: FieldPath;
+}
+
+export interface WorkloadKind {
+  readonly kind: string;
+  /** The current API group, then those that it has moved from. Undefined matches any. */
+  readonly groups: readonly string[] | undefined;
+  readonly shape: Workload['shape'];
+  readonly podSets: readonly PodSetPaths[];
+  readonly strategy?: 'deployment' | 'daemon-set' | 'rollout' | 'deployment-config';
   readonly creates?: string;
   /** Its schema is Kubernetes' own, so a `resources` block anywhere else in it is refused. */
   readonly builtIn?: boolean;
@@ -20,11 +26,11 @@ const CORE = [''];
 const APPS = ['apps', 'extensions'];
 const template = ['spec', 'template'];
 const replicas = ['spec', 'replicas'];
-const REPLICATED = { shape: 'replicated', template, replicas } as const;
+const REPLICATED = { shape: 'replicated', podSets: [{ template, replicas }] } as const;
 
-const WORKLOAD_KINDS: readonly WorkloadKind[] = [
-  { kind: 'Pod', groups: CORE, builtIn: true, shape: 'pod', template: [] },
-  { kind: 'PodTemplate', groups: CORE, builtIn: true, shape: 'template', template: ['template'] },
+export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
+  { kind: 'Pod', groups: CORE, builtIn: true, shape: 'pod', podSets: [{ template: [] }] },
+  { kind: 'PodTemplate', groups: CORE, builtIn: true, shape: 'template', podSets: [{ template: ['template'] }] },
   { kind: 'ReplicationController', groups: CORE, builtIn: true, ...REPLICATED },
   { kind: 'ReplicaSet', groups: APPS, builtIn: true, ...REPLICATED },
   {
@@ -35,15 +41,21 @@ const WORKLOAD_KINDS: readonly WorkloadKind[] = [
     strategy: 'deployment',
     creates: 'count/replicasets.apps',
   },
-  { kind: 'StatefulSet', groups: APPS, builtIn: true, ...REPLICATED, claimTemplates: ['spec', 'volumeClaimTemplates'] },
-  { kind: 'DaemonSet', groups: APPS, builtIn: true, shape: 'daemon', template, strategy: 'daemon-set' },
-  { kind: 'Job', groups: ['batch', 'extensions'], builtIn: true, shape: 'batch', template },
+  {
+    kind: 'StatefulSet',
+    groups: APPS,
+    builtIn: true,
+    shape: 'replicated',
+    podSets: [{ template, replicas, claimTemplates: ['spec', 'volumeClaimTemplates'] }],
+  },
+  { kind: 'DaemonSet', groups: APPS, builtIn: true, shape: 'daemon', podSets: [{ template }], strategy: 'daemon-set' },
+  { kind: 'Job', groups: ['batch', 'extensions'], builtIn: true, shape: 'batch', podSets: [{ template }] },
   {
     kind: 'CronJob',
     groups: ['batch'],
     builtIn: true,
     shape: 'batch',
-    template: ['spec', 'jobTemplate', ...template],
+    podSets: [{ template: ['spec', 'jobTemplate', ...template] }],
     creates: 'count/jobs.batch',
   },
   { kind: 'Rollout', groups: ['argoproj.io'], ...REPLICATED, strategy: 'rollout', creates: 'count/replicasets.apps' },
@@ -55,6 +67,50 @@ const WORKLOAD_KINDS: readonly WorkloadKind[] = [
     creates: 'count/replicationcontrollers',
   },
 ];
+
+/** The kinds that are in no namespace, by API group. No quota counts them. */
+const CLUSTER_WIDE_KINDS = new Map([
+  ['', ['Namespace', 'Node', 'PersistentVolume']],
+  [
+    'admissionregistration.k8s.io',
+    [
+      'MutatingAdmissionPolicy',
+      'MutatingAdmissionPolicyBinding',
+      'MutatingWebhookConfiguration',
+      'ValidatingAdmissionPolicy',
+      'ValidatingAdmissionPolicyBinding',
+      'ValidatingWebhookConfiguration',
+    ],
+  ],
+  ['apiregistration.k8s.io', ['APIService']],
+  ['certificates.k8s.io', ['CertificateSigningRequest', 'ClusterTrustBundle']],
+  ['flowcontrol.apiserver.k8s.io', ['FlowSchema', 'PriorityLevelConfiguration']],
+  ['networking.k8s.io', ['IngressClass', 'IPAddress', 'ServiceCIDR']],
+  ['node.k8s.io', ['RuntimeClass']],
+  ['rbac.authorization.k8s.io', ['ClusterRole', 'ClusterRoleBinding']],
+  ['resource.k8s.io', ['DeviceClass', 'ResourceSlice']],
+  ['scheduling.k8s.io', ['PriorityClass']],
+  ['storage.k8s.io', ['CSIDriver', 'CSINode', 'StorageClass', 'VolumeAttachment', 'VolumeAttributesClass']],
+  ['cert-manager.io', ['ClusterIssuer']],
+  ['external-secrets.io', ['ClusterExternalSecret', 'ClusterSecretStore']],
+  ['gateway.networking.k8s.io', ['GatewayClass']],
+  ['kyverno.io', ['ClusterPolicy']],
+  ['snapshot.storage.k8s.io', ['VolumeSnapshotClass']],
+]);
+
+export function isClusterWide(group: string, kind: string): boolean {
+  return CLUSTER_WIDE_KINDS.get(group)?.includes(kind) === true;
+}
+
+/** A Deployment of `extensions` and one of `apps` are the same object. */
+export function currentGroupOf(group: string, kind: string): string {
+  return workloadKindOf(group, kind, [])?.groups?.[0] ?? group;
+}
+
+/** `apps` for `apps/v1`, and nothing for `v1`. */
+export function groupOfVersion(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
 
 export function workloadKindOf(group: string, kind: string, custom: readonly WorkloadKind[]): WorkloadKind | undefined {
   const matches = (known: WorkloadKind): boolean => known.kind === kind && (known.groups?.includes(group) ?? true);

@@ -3,8 +3,11 @@ import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { isWithin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
 import { quantityOf } from '../kubernetes/quantity';
 import type { Manifest } from '../manifest/manifest';
+import type { SourceFile } from '../manifest/source-file';
 import { resolveScalar } from '../syntax/parse/scalars';
 import { entryOf, nodeAt, type Key, type TreeNode } from '../syntax/tree';
+
+export type FileLookup = (path: string) => SourceFile | undefined;
 
 export interface Trace {
   readonly origin: Origin;

@@ -1,13 +1,14 @@
 // Why a refusal is not certain, in a sentence for the message.
 import { relativeTo } from '../base/paths';
+import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
 import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
-import { isCertainLink } from '../targets/policy/effective-policy';
-import type { Target } from '../targets/target-object';
-import type { Finding, Subject } from './rule';
+import { isCertainLink, sourceOf } from '../targets/policy/effective-policy';
+import type { SnapshotHeader } from '../targets/snapshot';
+import type { Finding } from './rule';
 
 export function withDoubt(finding: Finding, doubt: string | undefined): Finding {
-  return doubt ? { ...finding, message: `${finding.message} ${doubt}`, uncertain: true } : finding;
+  return doubt ? { ...finding, doubt, uncertain: true } : finding;
 }
 
 export function doubtAboutPods({ prediction }: Subject): string | undefined {
@@ -16,11 +17,11 @@ export function doubtAboutPods({ prediction }: Subject): string | undefined {
   return prediction.replicas === 0 ? 'It asks for no pods at present.' : 'Its number of replicas is not known here.';
 }
 
-export function doubtAboutLink({ member, setting }: Subject, policy: PolicyObject): string | undefined {
-  const source = setting.definitions.get(policy)?.source;
-  if (setting.partial) return 'The policy has too many differing definitions to try them all.';
-  if (!source || isCertainLink(member, source)) return undefined;
-  const file = relativeTo(source.target.project.root, source.file);
+export function doubtAboutLink({ targetObject, effectivePolicy }: Subject, policy: PolicyObject): string | undefined {
+  const source = sourceOf(effectivePolicy, policy);
+  if (effectivePolicy.partial) return 'The policy has too many differing definitions to try them all.';
+  if (!source || isCertainLink(targetObject, source)) return undefined;
+  const file = relativeTo(source.binding.target.project.root, policy.origin.document.file);
   return `That ${file} applies here is a guess from the namespace; .kube-headroom.yaml can settle it.`;
 }
 
@@ -41,11 +42,10 @@ export function doubtAboutAbsence({ prediction }: Subject): string | undefined {
 }
 
 /** The policy's name, with the context and date when it was imported. */
-export function cite({ setting }: Pick<Subject, 'setting'>, policy: PolicyObject): string {
-  return titleOf(policy) + citeSnapshot(setting.definitions.get(policy)?.source.target);
+export function cite({ effectivePolicy }: Subject, policy: PolicyObject): string {
+  return titleOf(policy) + citeSnapshot(sourceOf(effectivePolicy, policy)?.binding.target.snapshot);
 }
 
-export function citeSnapshot(target: Target | undefined): string {
-  const header = target?.snapshot;
+export function citeSnapshot(header: SnapshotHeader | undefined): string {
   return header ? ` (context ${header.context}${header.date ? `, imported ${header.date.slice(0, 10)}` : ''})` : '';
 }

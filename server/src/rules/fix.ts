@@ -1,3 +1,4 @@
+import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Origin, SourceDocument } from '../kubernetes/objects/origin';
 import type { Remedy } from '../kubernetes/validation/problem';
 import type { Change } from '../syntax/edit/splice';
@@ -19,6 +20,12 @@ export const DEFAULT_STARTING_VALUES = {
 };
 export type StartingValues = Readonly<typeof DEFAULT_STARTING_VALUES>;
 
+/** What a fix may consult when it chooses a value. */
+export interface FixContext {
+  readonly starting: StartingValues;
+  readonly quotaTotals: QuotaTotals;
+}
+
 export function set(origin: Origin, value: string | number): Edit {
   return { ...origin, kind: 'set', value };
 }
@@ -27,8 +34,12 @@ export function unsafe(title: string, ...edits: Edit[]): Fix {
   return { title, safe: false, edits };
 }
 
+export function correct(origin: Origin, value: string): Edit {
+  return { ...origin, kind: 'correct', value };
+}
+
 export function changeTo(origin: Origin, value: string, safe = false): Fix {
-  return { title: `Change to ${value}`, safe, edits: [{ ...origin, kind: 'correct', value }] };
+  return { title: `Change to ${value}`, safe, edits: [correct(origin, value)] };
 }
 
 export function renameTo(origin: Origin, to: string, safe: boolean): Fix {

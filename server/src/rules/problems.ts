@@ -1,11 +1,17 @@
+import type { Subject } from '../capacity/predictions';
 import type { Problem, ProblemCode } from '../kubernetes/validation/problem';
 import { doubtAboutPods, withDoubt } from './doubts';
 import { fixOf } from './fix';
-import type { Finding, Subject } from './rule';
+import type { Finding } from './rule';
 
-export function findingOf({ origin, onKey, message, against, remedies = [] }: Problem): Finding {
+export function findingOf(problem: Problem): Finding {
+  const { origin, onKey, message, against, remedies = [] } = problem;
   const related = against ? [{ origin: against.origin, message: `Compared with ${against.text}, set here.` }] : [];
-  return { origin, onKey, message, related, fixes: () => remedies.map(fixOf) };
+  return { key: keyOfProblem(problem), origin, onKey, message, related, fixes: () => remedies.map(fixOf) };
+}
+
+export function keyOfProblem({ code, resource = '', onKey, against }: Problem): string {
+  return `${code} ${resource} ${onKey ? 'key' : against ? 'comparison' : 'value'}`;
 }
 
 /** A check that reports the API server's validation problems of one kind. */

@@ -1,12 +1,12 @@
-import type { Forecast } from '../capacity/predictions';
-import type { Sums } from '../capacity/totals-index';
+import type { QuotaUse } from '../capacity/capacity';
+import type { NodeTotals } from '../capacity/node-totals';
+import type { Subject } from '../capacity/predictions';
+import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Origin } from '../kubernetes/objects/origin';
-import type { Prediction } from '../kubernetes/predict';
+import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import type { Manifest, Value } from '../manifest/manifest';
 import type { Span } from '../syntax/tree';
-import type { Setting } from '../targets/policy/effective-policy';
-import type { Member } from '../targets/target-object';
-import type { Fix, StartingValues } from './fix';
+import type { Fix, FixContext } from './fix';
 
 export const SEVERITIES = ['error', 'warning', 'information', 'hint'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -24,8 +24,12 @@ export interface RelatedInformation extends Place {
 }
 
 export interface Finding extends RelatedInformation {
+  /** Tells apart the faults that one rule can find. It has no figures, so a fault that a fix only eases keeps its key. */
+  readonly key?: string | undefined;
   /** Kubernetes may yet accept it, so it is no error. */
   readonly uncertain?: boolean;
+  /** Why it is uncertain, as a sentence to follow the message. */
+  readonly doubt?: string;
   /** True, but not shown while the object is refused for another reason. */
   readonly latent?: boolean;
   readonly related?: readonly RelatedInformation[];
@@ -33,19 +37,26 @@ export interface Finding extends RelatedInformation {
   readonly block?: Origin;
   /** What is left of a finding about missing values, once some, such as `requests.cpu`, are excused. */
   readonly excusing?: (values: readonly string[]) => Finding | undefined;
-  readonly fixes?: (starting: StartingValues) => readonly Fix[];
+  readonly fixes?: (context: FixContext) => readonly Fix[];
 }
 
-export interface World {
-  readonly forecast: Forecast;
-  readonly sums: Sums;
+/** What a rule can ask for beside its subject. Each is empty where there is nothing to say. */
+export interface Facts {
+  /** What the subject's namespace asks of its quotas. */
+  readonly quotaTotals: QuotaTotals;
+  /** For a quota: its use in each target that it governs. */
+  readonly quotaUses: readonly QuotaUse[];
+  /** For an autoscaler: each definition of the workload that it scales. */
+  readonly scaled: readonly Subject[];
+  /** The subject's nodes, with the pods of DaemonSets on them. */
+  readonly nodes: NodeSet;
+  /** What the subject's target asks of those nodes. */
+  readonly nodeTotals: NodeTotals;
 }
 
-/** One object in one target, and what Kubernetes will do with it. */
-export interface Subject extends World {
-  readonly member: Member;
-  readonly setting: Setting;
-  readonly prediction: Prediction;
+export interface CheckWithFacts {
+  readonly needs: readonly (keyof Facts)[];
+  readonly check: (subject: Subject, facts: Facts) => Iterable<Finding>;
 }
 
 export interface Rule {
@@ -55,14 +66,19 @@ export interface Rule {
   readonly reason: string;
   /** A file that has the finding, and the same file without it. */
   readonly example?: { readonly bad: string; readonly good: string };
+  /** Policy in a file that is not read yet could overturn it, so an editor holds it back while indexing. */
+  readonly awaitsIndex?: boolean;
   readonly document?: (manifest: Manifest) => Iterable<Finding>;
   readonly value?: (value: Value, manifest: Manifest) => Finding | undefined;
-  /** Depends on the prediction only, and is cached with it. */
+  /** Sees one subject and no more, and is not run again until that changes. */
   readonly alone?: (subject: Subject) => Iterable<Finding>;
-  /** Depends on other objects too, and runs after every change. */
-  readonly together?: (subject: Subject) => Iterable<Finding>;
+  /** Sees the facts that it declares with `needing`, and runs after every change. */
+  readonly together?: CheckWithFacts;
 }
 
-export function subjectOf(member: Member, { forecast, sums }: World): Subject {
-  return { member, forecast, sums, setting: forecast.settingOf(member), prediction: forecast.predictionOf(member) };
+export function needing<Need extends keyof Facts>(
+  needs: readonly Need[],
+  check: (subject: Subject, facts: Pick<Facts, Need>) => Iterable<Finding>,
+): CheckWithFacts {
+  return { needs, check };
 }

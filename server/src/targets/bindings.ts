@@ -1,74 +1,116 @@
-import { getOrCreate } from '../base/collections';
+// Which targets the objects of a file or a render belong to.
 import { folderOf } from '../base/paths';
-import type { Layout, Renderable } from '../render/layout';
-import type { Destination, Project } from './project';
+import type { RenderId } from '../kubernetes/objects/origin';
+import type { Destination, NamedTarget, Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
-import { idOf, type Membership, type Target } from './target-object';
+import { isSameTarget, type Target, type TargetBinding } from './target-object';
 
-const targetsByProject = new WeakMap<Project, Map<string, Target>>();
-
-/** Targets are compared by identity, so each is made once for its project. */
-function targetOf(project: Project, kind: Target['kind'], key: string, folder: string, name?: string): Target {
-  const id = `${idOf(project)}\0${kind}\0${key}`;
-  const known = getOrCreate(targetsByProject, project, () => new Map<string, Target>());
-  return getOrCreate(known, id, () => ({ id, kind, project, folder, name }));
+/** A kustomization that lists a file. */
+export interface Lister {
+  readonly file: string;
+  readonly folder: string;
+  readonly namespace: string | undefined;
 }
 
-export function plainTargetOf(project: Project): Target {
-  return targetOf(project, 'plain', '', project.root);
+/** What the files around a file say about it. */
+export interface Surroundings {
+  listersOf(path: string): readonly Lister[];
+  /** The namespace that a deployment tool gives the files of a folder. */
+  deployedNamespaceOf(folder: string): string | undefined;
 }
 
-/** The targets that the whole objects of a file belong to. */
-export function membershipsOf(path: string, text: string, project: Project, layout: Layout): Membership[] {
+/** What binding needs to know of a render. */
+export interface RenderedSource {
+  readonly id: RenderId;
+  readonly folder: string;
+  /** The kustomization or Chart.yaml. */
+  readonly file: string;
+  readonly configured: NamedTarget | undefined;
+  /** From Flux. */
+  readonly targetNamespace: string | undefined;
+  /** The namespace is only a default, as a Helm release's is, and does not replace one that the output names. */
+  readonly keepsNamespaces: boolean;
+}
+
+export function plainTargetIdOf({ root }: Project): string {
+  return `${root}\0plain\0`;
+}
+
+export function bindingsOfFile(path: string, text: string, project: Project, around: Surroundings): TargetBinding[] {
   const folder = path === project.root ? path : folderOf(path);
   if (isSnapshotFile(path)) {
     const snapshot = readSnapshotHeader(path, text);
-    const target = { ...targetOf(project, 'snapshot', path + JSON.stringify(snapshot), folder), snapshot };
-    return [{ target, folder, context: snapshot.context }];
+    const target = { ...targetOf(project, 'snapshot', path, folder), snapshot };
+    return [{ target, source: path, folder, context: snapshot.context }];
   }
-  const listers = layout.listersOf(path);
-  if (listers.length === 0)
-    return placeAt(path, folder, project, plainTargetOf(project), layout.fluxNamespaceOf(folder));
+  const listers = around.listersOf(path);
+  if (listers.length === 0) {
+    const target = targetOf(project, 'plain', '', project.root);
+    return underConfig(path, { target, source: path, folder, forcedNamespace: around.deployedNamespaceOf(folder) });
+  }
   return listers.map(({ file, folder: listedIn, namespace }) => ({
     ...destinationOf(file, project),
     target: targetOf(project, 'listed', listedIn, listedIn),
+    source: path,
     folder: listedIn,
-    forcedNamespace: layout.fluxNamespaceOf(listedIn) ?? namespace,
+    forcedNamespace: around.deployedNamespaceOf(listedIn) ?? namespace,
   }));
 }
 
-export function renderedMemberships(
-  { id, tool, file, folder, configured, targetNamespace }: Renderable,
-  project: Project,
-): Membership[] {
-  const own = configured
-    ? targetOf(project, 'configured', configured.name, project.root, configured.name)
-    : targetOf(project, 'rendered', id, folder);
-  const memberships = configured
-    ? [{ ...destinationOf(file, project, configured), target: own, folder }]
-    : placeAt(file, folder, project, own, targetNamespace);
-  if (tool === 'kustomize') return memberships;
-  // A release's namespace applies only where the chart writes none.
-  return memberships.map((membership) => {
-    const defaultNamespace = targetNamespace ?? membership.defaultNamespace;
-    return { ...membership, forcedNamespace: undefined, defaultNamespace, defaultIsNone: true };
+export function bindingsOfRender(rendered: RenderedSource, project: Project): TargetBinding[] {
+  const { id, file, folder, configured, targetNamespace, keepsNamespaces } = rendered;
+  const own = {
+    target: targetOf(project, 'rendered', id, folder),
+    source: id,
+    folder,
+    forcedNamespace: targetNamespace,
+  };
+  const bindings = configured
+    ? [
+        {
+          ...destinationOf(file, project, configured),
+          target: configuredTarget(project, configured),
+          source: id,
+          folder,
+        },
+      ]
+    : underConfig(file, own);
+  if (!keepsNamespaces) return bindings;
+  return bindings.map((binding) => {
+    const defaultNamespace = targetNamespace ?? binding.defaultNamespace;
+    return { ...binding, forcedNamespace: undefined, defaultNamespace, defaultIsNone: true };
   });
 }
 
-function placeAt(
-  path: string,
-  folder: string,
-  project: Project,
-  fallback: Target,
-  forcedNamespace: string | undefined,
-): Membership[] {
+/** Whether a file's objects would be placed as before. */
+export function areSameBindings(left: readonly TargetBinding[], right: readonly TargetBinding[]): boolean {
+  const isSame = (one: TargetBinding, other: TargetBinding | undefined): boolean =>
+    other !== undefined &&
+    isSameTarget(one.target, other.target) &&
+    one.forcedNamespace === other.forcedNamespace &&
+    one.defaultNamespace === other.defaultNamespace &&
+    one.context === other.context;
+  return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));
+}
+
+function targetOf(project: Project, kind: Target['kind'], key: string, folder: string, name?: string): Target {
+  return { id: `${project.root}\0${kind}\0${key}`, kind, project, folder, name };
+}
+
+function configuredTarget(project: Project, { name }: NamedTarget): Target {
+  return targetOf(project, 'configured', name, project.root, name);
+}
+
+/** The targets of the config that take in a path, or else the binding that it would have anyway. */
+function underConfig(path: string, usual: TargetBinding): TargetBinding[] {
+  const { project } = usual.target;
   const named = project.grouping.targets.filter(({ matches }) => matches(path));
-  if (named.length === 0) return [{ target: fallback, folder, forcedNamespace, ...destinationOf(path, project) }];
+  if (named.length === 0) return [{ ...usual, ...destinationOf(path, project) }];
   return named.map((one) => ({
+    ...usual,
     ...destinationOf(path, project, one),
-    target: targetOf(project, 'configured', one.name, project.root, one.name),
-    folder,
-    forcedNamespace: one.namespace ? undefined : forcedNamespace,
+    target: configuredTarget(project, one),
+    forcedNamespace: one.namespace ? undefined : usual.forcedNamespace,
   }));
 }
 
@@ -76,20 +118,11 @@ function destinationOf(
   path: string,
   { grouping }: Project,
   named?: Destination,
-): Pick<Membership, 'defaultNamespace' | 'context' | 'pathRule'> {
+): Pick<TargetBinding, 'defaultNamespace' | 'context' | 'pathRule'> {
   const rules = grouping.paths.filter(({ matches }) => matches(path));
   return {
     defaultNamespace: named?.namespace ?? rules.find(({ namespace }) => namespace)?.namespace,
     context: named?.context ?? rules.find(({ context }) => context)?.context,
     pathRule: rules.find(({ namespace }) => namespace),
   };
-}
-
-/** Equal when a file's objects would be placed as before. */
-export function signatureOf(memberships: readonly Membership[]): string {
-  return memberships
-    .map(({ target, forcedNamespace, defaultNamespace, context }) =>
-      [target.id, forcedNamespace, defaultNamespace, context].join('\0'),
-    )
-    .join('\n');
 }

@@ -117,7 +117,7 @@ test('a file outside every folder sees only itself', () => {
     [MAIN]: cpu(2, 'web@shop'),
     'both.yaml': documents(AT_MOST_ONE, cpu(2, 'api@shop')),
   });
-  fixture.engine.workspace.structure.setRoots([]);
+  fixture.engine.apply({ roots: [] });
   expect(fixture.findings().filter((line) => line.includes('limit-range'))).toEqual([
     'both.yaml:9 error limit-range 2',
   ]);

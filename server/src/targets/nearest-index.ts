@@ -1,33 +1,68 @@
-import { getOrCreate, groupBy } from '../base/collections';
+import { groupBy, groupByEach } from '../base/collections';
+import type { Memo } from '../base/memo';
 import { ancestorsOf } from '../base/paths';
-import type { Member } from './target-object';
+import { hashOf } from '../base/persistent-map';
+import { compareObjects, inContext } from './definitions';
+import type { TargetBinding, TargetObject } from './target-object';
 
-const NONE: readonly Member[] = [];
+const NONE: readonly never[] = [];
 
-/** Finds the members that share the deepest folder with a place, without looking at the others. */
-export class NearestIndex {
-  private readonly below = new Map<string, Member[]>();
+/** Finds the objects that share the deepest folder with a place, without looking at the others. */
+export class NearestIndex<T extends TargetObject = TargetObject> {
+  private readonly below: ReadonlyMap<string, readonly T[]>;
+  private readonly byFolder: ReadonlyMap<string, readonly T[]>;
+  private readonly bySource: ReadonlyMap<string, readonly T[]>;
 
-  private readonly byFolder: Map<string, Member[]>;
-
-  constructor(members: readonly Member[]) {
-    this.byFolder = groupBy(members, ({ folder }) => folder);
-    for (const member of members) {
-      for (const folder of ancestorsOf(member.folder)) getOrCreate(this.below, folder, (): Member[] => []).push(member);
-    }
+  constructor(readonly all: readonly T[]) {
+    this.below = groupByEach(all, ({ binding }) => ancestorsOf(binding.folder));
+    this.byFolder = groupBy(all, ({ binding }) => binding.folder);
+    this.bySource = groupBy(all, ({ binding }) => binding.source);
   }
 
-  in(folder: string): readonly Member[] {
-    return this.byFolder.get(folder) ?? NONE;
+  inSource({ source }: TargetBinding): readonly T[] {
+    return this.bySource.get(source) ?? NONE;
   }
 
-  /** The same array for every folder with the same answer. */
-  at(folder: string): readonly Member[] {
-    if (this.below.size === 0) return NONE;
-    for (const ancestor of ancestorsOf(folder)) {
-      const members = this.below.get(ancestor);
-      if (members) return members;
+  inOrAbove(folder: string): readonly T[] {
+    const lists = [...ancestorsOf(folder)].flatMap((one) =>
+      this.byFolder.has(one) ? [this.byFolder.get(one) ?? NONE] : [],
+    );
+    return lists.length > 1 ? lists.flat().sort(compareObjects) : (lists[0] ?? NONE);
+  }
+
+  nearestTo(folder: string): readonly T[] {
+    for (const ancestor of this.all.length > 0 ? ancestorsOf(folder) : []) {
+      const objects = this.below.get(ancestor);
+      if (objects) return objects;
     }
     return NONE;
   }
+}
+
+export function nearestIndexOf<T extends TargetObject>(
+  memo: Memo,
+  objects: readonly T[],
+  context?: string,
+): NearestIndex<T> {
+  return memo.get(memo.slot(objects, context ?? ''), buildIndex<T>, { objects, context });
+}
+
+function buildIndex<T extends TargetObject>({
+  objects,
+  context,
+}: {
+  objects: readonly T[];
+  context: string | undefined;
+}): NearestIndex<T> {
+  return new NearestIndex(inContext(objects, context));
+}
+
+/** Tells apart lists of objects, and stays the same while only the objects' values are edited. */
+export function keyOfSelection(memo: Memo, objects: readonly TargetObject[]): string {
+  return memo.get(objects, describeSelection, { objects });
+}
+
+function describeSelection({ objects }: { objects: readonly TargetObject[] }): string {
+  const names = objects.map(({ binding, identity }) => `${binding.source} ${identity}`);
+  return `${names[0] ?? ''} ${names.length} ${hashOf(names.join())}`;
 }

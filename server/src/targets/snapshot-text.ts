@@ -1,8 +1,9 @@
 import { getOrCreate } from '../base/collections';
 import { effectiveTotals } from '../kubernetes/admission/aggregate';
 import { addInto, exactly, totalsOf, type Total, type Totals } from '../kubernetes/objects/amount';
+import { podSetsOf } from '../kubernetes/objects/objects';
 import { count, formatQuantity } from '../kubernetes/quantity';
-import { PODS } from '../kubernetes/scheduling/placement';
+import { PODS } from '../kubernetes/scheduling/node-set';
 import { decode } from '../manifest/decode';
 import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
 import { toYaml } from '../syntax/edit/emit';
@@ -125,6 +126,6 @@ function requestsByNode(pods: readonly unknown[]): Map<string, Map<string, Total
 
 function requestsOf(podText: string): Totals {
   const object = decode({ file: '' }, podText, { role: 'manifest', customKinds: [] })?.objects[0];
-  const pod = object?.type === 'workload' ? object.pod : undefined;
+  const pod = podSetsOf(object)[0]?.spec;
   return new Map(pod && effectiveTotals(pod, 'requests', totalsOf(pod.overhead))).set(PODS, exactly(count(1)));
 }

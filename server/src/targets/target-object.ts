@@ -1,4 +1,6 @@
+import { isDeepEqual } from '../base/collections';
 import type { KubernetesObject, ObjectReference } from '../kubernetes/objects/objects';
+import { currentGroupOf } from '../manifest/kinds';
 import type { PathRule, Project } from './project';
 import type { SnapshotHeader } from './snapshot';
 
@@ -13,10 +15,12 @@ export interface Target {
   readonly snapshot?: SnapshotHeader;
 }
 
-/** How the objects of one file join one target. */
-export interface Membership {
+/** How the objects of one file, or of one render, join one target. */
+export interface TargetBinding {
   readonly target: Target;
-  /** Where the file counts as being, for finding what is nearest. */
+  /** The file's path, or the render's id. */
+  readonly source: string;
+  /** Where the objects count as being, for finding what is nearest. */
   readonly folder: string;
   readonly forcedNamespace?: string | undefined;
   readonly defaultNamespace?: string | undefined;
@@ -27,72 +31,55 @@ export interface Membership {
 }
 
 /** One object in one target. */
-export interface Member<T extends KubernetesObject = KubernetesObject> extends Pick<
-  Membership,
-  'target' | 'folder' | 'context' | 'pathRule'
-> {
+export interface TargetObject<T extends KubernetesObject = KubernetesObject> {
   readonly object: T;
-  readonly file: string;
+  readonly binding: TargetBinding;
   readonly namespace: string | undefined;
   /** Names what shares policy and totals: a namespace, or for plain files without one, a folder. */
-  readonly scope: string;
-  /** Equal for two definitions of one object. */
+  readonly namespaceKey: string;
+  /** What a reference finds it by: context, namespace, kind and name. */
+  readonly nameKey: string;
+  /** Equal for two definitions of one object: the above, and the API group. */
   readonly identity: string;
+  /** How many objects of the same kind and name stand before it in its file. */
+  readonly occurrence: number;
   /** In a document with a syntax error, so it is known only to exist. */
   readonly broken: boolean;
-  /** The present position of its document in the file. */
-  readonly position: () => number;
 }
 
-export function memberOf(
+export function targetObjectOf(
   object: KubernetesObject,
-  membership: Membership,
+  binding: TargetBinding,
+  occurrence: number,
   broken: boolean,
-  position: () => number,
-): Member {
-  const { target, folder, forcedNamespace, defaultNamespace, defaultIsNone, context } = membership;
-  const { file } = object.origin.document;
+): TargetObject {
+  const { target, source, folder, forcedNamespace, defaultNamespace, defaultIsNone } = binding;
   const written = defaultIsNone && object.namespace?.value === 'default' ? undefined : object.namespace;
   const namespace = forcedNamespace ?? written?.value ?? defaultNamespace;
   const isNamed = namespace !== undefined && (forcedNamespace !== undefined || !written?.unknown);
-  const scope = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
-  const name = object.name ?? `\0${file}\0${idOf(object)}`;
-  const identity = identityOf({ context, namespace }, { kind: object.kind, name });
-  return {
-    target,
-    folder,
-    context,
-    pathRule: membership.pathRule,
-    object,
-    file,
-    namespace,
-    scope,
-    identity,
-    broken,
-    position,
-  };
+  const namespaceKey = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
+  const { group, kind, name = `\0${source}\0${object.namespace?.value ?? ''}\0${occurrence}` } = object;
+  const nameKey = nameKeyOf({ binding, namespace }, { group, kind, name });
+  const identity = `${nameKey}\0${currentGroupOf(group, kind)}`;
+  return { object, binding, namespace, namespaceKey, nameKey, identity, occurrence, broken };
 }
 
-export function identityOf(
-  { context, namespace }: Pick<Member, 'context' | 'namespace'>,
+/** The name key of the object that another refers to. */
+export function nameKeyOf(
+  { binding, namespace }: Pick<TargetObject, 'binding' | 'namespace'>,
   { kind, name }: ObjectReference,
 ): string {
-  return `${context ?? ''}\0${namespace ?? ''}\0${kind}\0${name}`;
+  return `${binding.context ?? ''}\0${namespace ?? ''}\0${kind}\0${name}`;
 }
 
 export function isOfType<K extends KubernetesObject['type']>(
-  member: Member,
+  targetObject: TargetObject,
   type: K,
-): member is Member<Extract<KubernetesObject, { type: K }>> {
-  return member.object.type === type;
+): targetObject is TargetObject<Extract<KubernetesObject, { type: K }>> {
+  return targetObject.object.type === type;
 }
 
-const ids = new WeakMap<object, number>();
-let nextId = 0;
-
-/** A number that stands for an object in a cache key. */
-export function idOf(object: object): number {
-  let id = ids.get(object);
-  if (id === undefined) ids.set(object, (id = nextId++));
-  return id;
+export function isSameTarget(left: Target, right: Target): boolean {
+  const isSameProject = left.project.grouping === right.project.grouping;
+  return left.id === right.id && isSameProject && isDeepEqual(left.snapshot, right.snapshot);
 }

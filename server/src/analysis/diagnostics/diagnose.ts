@@ -1,73 +1,64 @@
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
-import { listed } from '../../kubernetes/units';
-import type { IgnoreAnnotation } from '../../manifest/manifest';
+import { flatMapTask, type Task } from '../../base/task';
 import type { SourceFile } from '../../manifest/source-file';
 import { invalidConfig, unusedSuppression } from '../../rules/engine-rules';
-import type { Rule, Severity } from '../../rules/rule';
+import type { Level, Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
-import type { Engine } from '../engine';
+import type { Context } from '../context';
+import type { Diagnostic } from '../results';
 import { annotationsSilencing } from '../suppressions/ignore-annotations';
-import { IGNORE_COMMENT, ignoreCommentsIn, type IgnoreComment } from '../suppressions/ignore-comments';
-import { covers } from '../suppressions/rule-lists';
-import { unusedSuppressions } from '../suppressions/unused';
-import { landingsIn, rulesAnnotatedIn, type Landing } from './located-findings';
-import { locationOf, type Location } from './locations';
+import { Silencer } from '../suppressions/silencer';
+import { activeRendersOf, type Workspace } from '../workspace/workspace';
+import { findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
+import { locationOf } from './locations';
 import { noticesIn, type Notice } from './notices';
+import { clipped, scopeOf, sentenceOf } from './wording';
 
-export interface Diagnostic extends Location {
-  readonly span: Span;
-  readonly rule: Rule;
-  readonly severity: Severity;
-  readonly message: string;
-  readonly related: readonly (Location & { message: string })[];
-  readonly landing?: Landing;
+/** A diagnostic, with what it takes to fix or to silence it. */
+export interface Diagnosed extends Diagnostic {
+  readonly located?: LocatedFinding;
   /** Where its fixes come from: the file's own text, when that shows the fault without a render. */
-  readonly cause?: Landing;
+  readonly cause?: LocatedFinding;
   /** Deleting this text fixes it. */
   readonly removal?: Span | undefined;
 }
 
-const NAMED_TARGETS = 4;
-const LONGEST_WORD = 120;
-const LONGEST_MESSAGE = 1200;
-
 /** Everything to report in one file, in the order of its text. */
-export function diagnose(engine: Engine, path: string): Diagnostic[] {
-  const { workspace } = engine;
-  const source = workspace.sourceAt(path);
-  if (!source || workspace.isIgnored(path)) return [];
-  const levelOf = engine.levelsAt(path);
-  const comments = source.text.includes(IGNORE_COMMENT) ? ignoreCommentsIn(source) : [];
-  const commentsByLine = groupBy(comments, ({ line }) => line);
-  const silenced = new Map<IgnoreComment | IgnoreAnnotation, string[]>();
-  const isSilenced = ({ id }: Rule, span: Span, ignoreAnnotations: readonly IgnoreAnnotation[] = []): boolean => {
-    if (comments.length + ignoreAnnotations.length === 0) return false;
-    const near = [undefined, source.lines.positionAt(span.start).line].flatMap(
-      (line) => commentsByLine.get(line) ?? [],
-    );
-    const silencers = [...near.filter(({ rules }) => covers(rules, id)), ...ignoreAnnotations];
-    for (const silencer of silencers) getOrCreate(silenced, silencer, (): string[] => []).push(id);
-    return silencers.length > 0;
-  };
+export function diagnose(context: Context, path: string): Task<readonly Diagnosed[]> {
+  return context.onceInSteps(diagnoseFile, path);
+}
+
+export function levelOf({ projects, inputs }: Workspace, path: string, { id, severity }: Rule): Level {
+  return projects.configOf(path).rules?.[id] ?? inputs.preferences.rules?.[id] ?? severity;
+}
+
+function* diagnoseFile(context: Context, path: string): Task<Diagnosed[]> {
+  const { workspace } = context;
+  const file = workspace.files.get(path);
+  if (!file || workspace.projects.isIgnored(path)) return [];
+  const { source } = file;
+  const silencer = new Silencer(source);
+  const levels = new Map<Rule, Level>();
+  const levelFor = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
 
   // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
-  const landings = landingsIn(engine, source).filter(({ found }) => !isSnapshotFile(path) || found.manifest.fault);
-  const heard = landings.filter(({ found, site }) => !isSilenced(found.rule, site.span, annotationsSilencing(found)));
-  const shown = withoutOverruled(heard, landings).filter(
-    ({ found }) => !found.finding.latent && levelOf(found.rule) !== 'off',
+  const isSnapshot = isSnapshotFile(path);
+  const all =
+    isSnapshot && !source.manifests.some(({ manifest }) => manifest.fault)
+      ? []
+      : (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
+  const heard = all.filter((one) => !silencer.silences(one.rule, one.location.span, annotationsSilencing(one)));
+  const shown = withoutOverruled(heard, all).filter(({ rule, finding }) => !finding.latent && levelFor(rule) !== 'off');
+  const diagnostics = [...groupBy(shown, placeKeyOf).values()].flatMap((here) =>
+    describe(context, here, levelFor(here[0].rule) as Severity),
   );
-  const inText = new Map(
-    shown.filter(({ rendered, found }) => !rendered && !found.member).map((one) => [keyOf(one), one]),
+
+  const notices = noticesIn(context, file).filter(
+    ({ rule, span }) => rule === invalidConfig || !silencer.silences(rule, span),
   );
-  const diagnostics = merged(shown).map((same) =>
-    describe(engine, same, levelOf(same[0].found.rule) as Severity, inText),
-  );
-  const notices = noticesIn(workspace, source).filter(
-    ({ rule, span }) => rule === invalidConfig || !isSilenced(rule, span),
-  );
-  for (const { rule, span, message, removal } of [...notices, ...unusedIn(engine, source, comments, silenced)]) {
-    const severity = levelOf(rule);
+  for (const { rule, span, message, removal } of [...notices, ...(yield* unusedIn(context, source, silencer))]) {
+    const severity = levelFor(rule);
     if (severity === 'off') continue;
     diagnostics.push({
       file: path,
@@ -77,6 +68,7 @@ export function diagnose(engine: Engine, path: string): Diagnostic[] {
       severity,
       message: clipped(message),
       related: [],
+      rendered: false,
       removal,
     });
   }
@@ -88,85 +80,55 @@ export function diagnose(engine: Engine, path: string): Diagnostic[] {
   );
 }
 
-function keyOf({ found, site }: Landing): string {
-  return `${site.span.start} ${found.rule.id}`;
+function placeKeyOf({ rule, location }: LocatedFinding): string {
+  return `${location.span.start} ${rule.id}`;
 }
 
 /** A finding in a source is silenced when it is in every render that has it, as by an overlay's annotation. */
-function withoutOverruled(heard: readonly Landing[], all: readonly Landing[]): readonly Landing[] {
+function withoutOverruled(heard: readonly LocatedFinding[], all: readonly LocatedFinding[]): readonly LocatedFinding[] {
   if (heard.length === all.length) return heard;
-  const [had, kept] = [all, heard].map((list) => new Set(list.filter(({ rendered }) => rendered).map(keyOf)));
-  return heard.filter((one) => kept?.has(keyOf(one)) === had?.has(keyOf(one)));
+  const [had, kept] = [all, heard].map((list) => new Set(list.filter(({ rendered }) => rendered).map(placeKeyOf)));
+  return heard.filter((one) => kept?.has(placeKeyOf(one)) === had?.has(placeKeyOf(one)));
 }
 
-/** Equal findings become one, and a render's verdict replaces the guess that was made from the source. */
-function merged(landings: readonly Landing[]): [Landing, ...Landing[]][] {
-  const rendered = new Set(landings.filter((one) => one.rendered).map(keyOf));
-  const kept = rendered.size === 0 ? landings : landings.filter((one) => one.rendered || !rendered.has(keyOf(one)));
-  return [...groupBy(kept, (one) => keyOf(one) + one.message).values()] as [Landing, ...Landing[]][];
+/** The findings of one rule in one place. A render's verdict replaces the guess that was made from the source. */
+function describe(context: Context, here: readonly LocatedFinding[], level: Severity): Diagnosed[] {
+  const inText = here.findLast(({ rendered, subject }) => !rendered && !subject);
+  const kept = here.some(({ rendered }) => rendered) ? here.filter(({ rendered }) => rendered) : here;
+  // What would read the same is shown once, with the names of all its targets.
+  return [...groupBy(kept, sentenceOf)].map(([sentence, alike]) => {
+    const located = alike.find(({ uncertain }) => !uncertain) ?? alike[0];
+    const {
+      rule,
+      finding,
+      subject,
+      location: { source, span },
+      uncertain,
+      rendered,
+    } = located;
+    return {
+      file: source.path,
+      span,
+      range: source.lines.rangeOf(span),
+      rule,
+      severity: uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level,
+      message: clipped(sentence) + scopeOf(located, alike),
+      related: (finding.related ?? []).flatMap((information) => {
+        const location = locationOf(context, information);
+        return location ? [{ ...location, message: clipped(information.message) }] : [];
+      }),
+      rendered,
+      located,
+      cause: (rendered && !subject ? inText : undefined) ?? located,
+    };
+  });
 }
 
-function describe(
-  { workspace }: Engine,
-  same: readonly [Landing, ...Landing[]],
-  level: Severity,
-  inText: ReadonlyMap<string, Landing>,
-): Diagnostic {
-  const landing = same.find(({ uncertain }) => !uncertain) ?? same[0];
-  const { found, site, uncertain, beforeOverlays } = landing;
-  const { rule, finding } = found;
-  const targets = [...new Set(same.flatMap(({ target }) => target ?? []))].sort();
-  const named =
-    targets.length > NAMED_TARGETS
-      ? [...targets.slice(0, NAMED_TARGETS - 1), `${targets.length - NAMED_TARGETS + 1} more`]
-      : targets;
-  const scope = beforeOverlays ? ' (before overlays)' : named.length > 0 ? ` (in ${listed(named)})` : '';
-  return {
-    file: site.source.path,
-    span: site.span,
-    range: site.source.lines.rangeOf(site.span),
-    rule,
-    severity: uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level,
-    message: clipped(landing.message) + scope,
-    related: (finding.related ?? []).flatMap((remark) => {
-      const location = locationOf(workspace, remark);
-      return location ? [{ ...location, message: clipped(remark.message) }] : [];
-    }),
-    landing,
-    cause: (landing.rendered && !found.member ? inText.get(keyOf(landing)) : undefined) ?? landing,
-  };
-}
-
-function unusedIn(
-  engine: Engine,
-  source: SourceFile,
-  comments: readonly IgnoreComment[],
-  silenced: ReadonlyMap<IgnoreComment | IgnoreAnnotation, string[]>,
-): Notice[] {
-  const { renders } = engine.workspace;
-  const active = renders.activeHolding(source.path);
+function* unusedIn(context: Context, { path, manifests }: SourceFile, silencer: Silencer): Task<Notice[]> {
+  const active = activeRendersOf(context.workspace, path);
   const isPartlySeen =
-    active.length < renders.holding(source.path).length || source.manifests.some(({ manifest }) => manifest.fault);
-  if (isPartlySeen || source.manifests.length === 0) return [];
-  const inRenders = active.flatMap((render) => [...rulesAnnotatedIn(engine, render)]);
-  const unused = unusedSuppressions(source, comments, (by) => [
-    ...(silenced.get(by) ?? []),
-    ...('key' in by ? inRenders : []),
-  ]);
-  return [...unused].map((one) => ({ rule: unusedSuppression, ...one }));
-}
-
-/** Messages quote the user's text, which may be a megabyte long or hold line breaks. */
-export function clipped(message: string): string {
-  const oneLine = message.includes('\n') ? message.replace(/\s+/g, ' ') : message;
-  if (oneLine.length <= LONGEST_WORD) return oneLine;
-  const short = oneLine
-    .split(' ')
-    .map((word) => cut(word, LONGEST_WORD))
-    .join(' ');
-  return cut(short, LONGEST_MESSAGE);
-}
-
-function cut(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
+    active.length < context.workspace.layout.holding(path).length || manifests.some(({ manifest }) => manifest.fault);
+  if (isPartlySeen || manifests.length === 0) return [];
+  const inRenders = yield* flatMapTask(active, (render) => rulesAnnotatedIn(context, render));
+  return silencer.unused(inRenders).map((one) => ({ rule: unusedSuppression, ...one }));
 }

@@ -1,20 +1,16 @@
-import { getOrCreate } from '../../base/collections';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
+import type { Trace } from '../../render/trace';
 import type { Place } from '../../rules/rule';
-import type { Range } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import type { Workspace } from '../workspace/workspace';
-
-export interface Location {
-  readonly file: string;
-  readonly range: Range;
-}
+import type { Context } from '../context';
+import { tracerOf } from '../rendering/tracing';
+import type { Location } from '../results';
 
 /** A place in a file that the user can edit. */
-export interface Site {
+export interface SourceLocation {
   readonly source: SourceFile;
   readonly manifest: Manifest;
   readonly origin: Origin;
@@ -24,29 +20,28 @@ export interface Site {
   readonly exact: boolean;
 }
 
-/** Findings outlive an edit to another document of their file, and so do their places in their own. */
-const spans = new WeakMap<Place, Span>();
-
-/** Turns an origin into a range, by way of its source if it was rendered. */
-export function siteOf({ placements, renders }: Workspace, place: Place): Site | undefined {
-  const { document, path } = place.origin;
-  const render = renders.at(document.file);
-  const output = render && placements.placeOf(document);
-  const traced = render
-    ? output && renders.tracerOf(render)(output.manifest, path)
-    : { origin: place.origin, exact: true };
-  const source = traced && placements.sourceAt(traced.origin.document.file);
+/** Turns an origin into a place in a file, by way of its source if it was rendered. */
+export function sourceLocationOf(context: Context, place: Place): SourceLocation | undefined {
+  const traced = traceOf(context, place.origin);
+  const source = traced && context.workspace.files.get(traced.origin.document.file)?.source;
   const placed = traced && source?.placeOf(traced.origin.document);
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
   const { origin, exact } = traced;
-  const { start, end } = render
-    ? locate(manifest, origin.path, exact && place.onKey)
-    : (place.span ?? getOrCreate(spans, place, () => locate(manifest, path, place.onKey)));
+  const { start, end } =
+    (origin === place.origin ? place.span : undefined) ?? locate(manifest, origin.path, exact && place.onKey);
   return { source, manifest, origin, exact, span: { start: start + offset, end: end + offset } };
 }
 
-export function locationOf(workspace: Workspace, place: Place): Location | undefined {
-  const site = siteOf(workspace, place);
-  return site && { file: site.source.path, range: site.source.lines.rangeOf(site.span) };
+export function locationOf(context: Context, place: Place): Location | undefined {
+  const found = sourceLocationOf(context, place);
+  return found && { file: found.source.path, range: found.source.lines.rangeOf(found.span) };
+}
+
+function traceOf(context: Context, origin: Origin): Trace | undefined {
+  const { document, path } = origin;
+  if (document.render === undefined) return { origin, exact: true };
+  const render = context.workspace.renders.get(document.render);
+  const rendered = render?.output?.source.placeOf(document)?.manifest;
+  return rendered && tracerOf(context, render)(rendered, path);
 }

@@ -1,13 +1,14 @@
-import type { SourceFile } from '../../manifest/source-file';
-import { CHART_FILE } from '../../render/layout';
+import { isConfigFile } from '../../config/config';
+import { CHART_FILE } from '../../render/helm/renderer';
 import { analysisLimit } from '../../rules/document/analysis-limit';
 import { invalidConfig, missingSnapshot, notRendered } from '../../rules/engine-rules';
 import { suspiciousUnit } from '../../rules/quantity/suspicious-unit';
 import type { Rule } from '../../rules/rule';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import { isConfigFile } from '../workspace/project-index';
-import type { Workspace } from '../workspace/workspace';
+import type { Context } from '../context';
+import { renderNotices } from '../rendering/failures';
+import type { Workspace, WorkspaceFile } from '../workspace/workspace';
 
 /** A finding about a file or a target, rather than an object. */
 export interface Notice {
@@ -17,29 +18,27 @@ export interface Notice {
   readonly removal?: Span | undefined;
 }
 
-export function noticesIn(workspace: Workspace, { path, text }: SourceFile): Notice[] {
-  const refusal = workspace.refusalOf(path);
+export function noticesIn(context: Context, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
+  const { workspace } = context;
   if (refusal)
     return [{ rule: analysisLimit, span: { start: 0, end: 0 }, message: `This file was not checked: it ${refusal}.` }];
   if (isConfigFile(path)) return [...noticesInConfig(workspace, path)];
-  if (!workspace.renders.holding(path).some(({ file }) => file === path)) return [];
+  if (!workspace.layout.holding(path).some(({ file }) => file === path)) return [];
   const start = Math.max(0, text.search(/^\w/m));
   const span = { start, end: lineEnd(text, start) };
-  return workspace.renders
-    .notices()
-    .flatMap(({ file, message }) => (file === path ? [{ rule: notRendered, span, message }] : []));
+  return renderNotices(context).flatMap(({ file, message }) =>
+    file === path ? [{ rule: notRendered, span, message }] : [],
+  );
 }
 
-function* noticesInConfig({ structure, catalog, disk }: Workspace, path: string): Generator<Notice> {
-  const project = structure.projectOf(path);
-  const { mistakes, unitSlips, references, grouping } = project.config;
+function* noticesInConfig({ projects, objects, inputs }: Workspace, path: string): Generator<Notice> {
+  const { mistakes, unitSlips, references, grouping } = projects.configOf(path);
+  const snapshots = objects.snapshots.get(projects.projectOf(path).root) ?? [];
   for (const mistake of mistakes) yield { rule: invalidConfig, ...mistake };
   for (const slip of unitSlips) yield { rule: suspiciousUnit, ...slip };
-  const contexts = [...catalog.snapshots.get(project).map(({ snapshot }) => snapshot), ...grouping.nodePools].map(
-    (one) => one?.context,
-  );
+  const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...grouping.nodePools].map((one) => one?.context);
   for (const { kind, value, span } of references) {
-    if (kind === 'chart' && !disk.has(`${value}/${CHART_FILE}`)) {
+    if (kind === 'chart' && inputs.disk.get(`${value}/${CHART_FILE}`) === undefined) {
       yield { rule: notRendered, span, message: `This folder has no ${CHART_FILE}, so the target is not rendered.` };
     } else if (kind === 'context' && !contexts.includes(value)) {
       yield {

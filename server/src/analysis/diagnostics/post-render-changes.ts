@@ -1,27 +1,28 @@
 // What a chart or Flux does to a value on its way to the cluster, which a rule cannot see.
-import { isInside } from '../../base/paths';
 import type { Value } from '../../manifest/manifest';
-import { addsUnitTo } from '../../render/helm/references';
+import type { Layout } from '../../render/layout';
 import { withDoubt } from '../../rules/doubts';
-import type { Workspace } from '../workspace/workspace';
-import type { Found } from './checker';
+import type { Context } from '../context';
+import { inputPathsOf } from '../rendering/jobs';
+import type { RuleFinding } from './checker';
 
-export function allowingForFlux({ structure }: Workspace, found: Found, folder: string): Found {
+export function allowingForFlux({ flux }: Layout, found: RuleFinding, folder: string): RuleFinding {
   const { rule, finding, manifest } = found;
   const isCertain = rule.severity === 'error' && !finding.uncertain && !manifest.fault;
-  if (!isCertain || !structure.layout.isRewrittenByFlux(folder)) return found;
+  if (!isCertain || !flux.rewrites(folder)) return found;
   return { ...found, finding: withDoubt(finding, "Flux's own patches or values may change that.") };
 }
 
-export function getsUnitFromChart(workspace: Workspace, { rule, manifest, finding }: Found): boolean {
+export function getsUnitFromTemplate(context: Context, { rule, manifest, finding }: RuleFinding): boolean {
   const isBareNumber = ({ amount, certainty }: Value): boolean =>
     amount.origin === finding.origin && certainty === 'loose' && /^[\d.]+$/.test(amount.text);
   if (!rule.value || !manifest.values.some(isBareNumber)) return false;
-  const charts = workspace.structure.layout.holding(manifest.file).filter(({ tool }) => tool === 'helm');
-  return [...workspace.disk].some(
-    ([path, text]) =>
-      typeof text === 'string' &&
-      charts.some(({ folder }) => isInside(path, folder)) &&
-      addsUnitTo(text, finding.origin.path),
-  );
+  const { layout, files } = context.workspace;
+  return layout
+    .holding(manifest.file)
+    .some((renderable) =>
+      inputPathsOf(context, renderable).some((path) =>
+        renderable.renderer.addsUnit?.(files.get(path)?.source.text ?? '', finding.origin.path),
+      ),
+    );
 }

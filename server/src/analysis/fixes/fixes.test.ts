@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Fixture, ROOT } from '../../../../test/support/fixture';
 import { autoscaler, blockPod, deployment, documents, pod, quota } from '../../../../test/support/manifests';
-import { fixAll } from './fixes';
+import { finish } from '../../base/task';
 
 const RECREATE = { spec: 'strategy: { type: Recreate }' };
 const web = (replicas, cpu, name = 'web') =>
@@ -10,7 +10,7 @@ const web = (replicas, cpu, name = 'web') =>
 function fixed(files) {
   const fixture = new Fixture(files);
   const paths = Object.keys(fixture.files).map((name) => `${ROOT}/${name}`);
-  return Object.values(fixture.after({ splices: fixAll(fixture.engine, paths, () => true) }));
+  return Object.values(fixture.after({ splices: finish(fixture.analysis.fixAll(paths, () => true)) }));
 }
 
 test('one remedy settles an overrun, whichever file comes first', () => {

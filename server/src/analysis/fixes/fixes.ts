@@ -1,128 +1,56 @@
+// The fixes for one diagnostic.
 import { relativeTo } from '../../base/paths';
-import type { Fix } from '../../rules/fix';
-import type { Splice } from '../../syntax/edit/splice';
-import { lineStart } from '../../syntax/lines';
-import { splitDocuments } from '../../syntax/scan/split';
-import { diagnose, type Diagnostic } from '../diagnostics/diagnose';
-import type { Engine } from '../engine';
-import { Trial, type Candidate, type Splices } from './trial';
+import { flatMapTask, type Task } from '../../base/task';
+import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
+import { DEFAULT_STARTING_VALUES, type Fix, type StartingValues } from '../../rules/fix';
+import type { Context } from '../context';
+import type { Diagnosed } from '../diagnostics/diagnose';
+import type { LocatedFinding } from '../diagnostics/located-findings';
+import type { VerifiedFix } from '../results';
+import type { Workspace } from '../workspace/workspace';
+import { tryOut, type Candidate } from './trial';
 
-/** A fix that has been tried, as text edits by file. */
-export interface VerifiedFix {
-  readonly title: string;
-  readonly safe: boolean;
-  readonly splices: Splices;
-}
-
-export type FixFilter = (diagnostic: Diagnostic, fix: Fix) => boolean;
-
-/** What the user meant is restored in every file before anything is guessed, and a quota is raised only as a last resort. */
-const STAGES = ['safe', 'text', 'object', 'shared', 'quota'] as const;
-type Stage = (typeof STAGES)[number];
-
-/** A fix can bring out the next finding, as a mended key does a bad value under it. */
-const SPARE_ROUNDS = 30;
-
-export function offersFor(engine: Engine, diagnostic: Diagnostic): VerifiedFix[] {
-  const { file, removal, cause } = diagnostic;
+export function* verifiedFixesFor(context: Context, { file, removal, cause }: Diagnosed): Task<VerifiedFix[]> {
   if (removal)
     return [{ title: 'Remove this suppression', safe: true, splices: new Map([[file, [{ ...removal, text: '' }]]]) }];
-  return fixesOf(engine, diagnostic).flatMap(
-    (fix) => offerOf(engine, file, fix, { clears: cause?.found, home: cause?.site.origin }) ?? [],
-  );
+  if (!cause) return [];
+  return yield* verified(context, file, yield* proposedFixes(context, cause), {
+    clears: cause,
+    home: cause.location.origin,
+  });
 }
 
-export function offerOf(
-  engine: Engine,
+/** Those that keep their promise. A title names the other files that its fix edits. */
+export function verified(
+  context: Context,
   file: string,
-  { title, safe, edits }: Fix,
+  fixes: readonly Fix[],
   purpose: Omit<Candidate, 'edits'>,
-): VerifiedFix | undefined {
-  const splices = Trial.run(engine, (trial) => trial.attempt([{ edits, ...purpose }]));
-  if (!splices) return undefined;
-  const { root } = engine.workspace.structure.projectOf(file);
-  const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
-  return { title: elsewhere.length > 0 ? `${title} in ${elsewhere.join(', ')}` : title, safe, splices };
-}
-
-function fixesOf(engine: Engine, { file, cause }: Diagnostic): readonly Fix[] {
-  return cause?.site.exact ? (cause.found.finding.fixes?.(engine.startingValuesAt(file)) ?? []) : [];
-}
-
-/** Applies the wanted fixes until none is left, and edits only the given files. */
-export function fixAll(engine: Engine, paths: readonly string[], isWanted: FixFilter): Splices {
-  const editable = new Set(paths);
-  return Trial.run(engine, (trial) => {
-    for (const last of STAGES.slice(1)) {
-      for (const path of paths) {
-        for (let round = 0, rounds = SPARE_ROUNDS; round < rounds; round++) {
-          const batches = batchesFor(engine, diagnose(engine, path), isWanted, last);
-          if (round === 0) rounds += batches.length;
-          if (!batches.some((batch) => applySome(engine, trial, batch, editable))) break;
-        }
-      }
-    }
-    return new Map(trial.changes().map(({ before, after }) => [before.path, splicesBetween(before.text, after)]));
+): Task<VerifiedFix[]> {
+  const { root } = context.workspace.projects.projectOf(file);
+  const fork = context.fork();
+  return flatMapTask(fixes, function* ({ title, safe, edits }) {
+    const { splices } = (yield* tryOut(fork, [{ edits, ...purpose }])) ?? {};
+    if (!splices) return [];
+    const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
+    return [{ title: elsewhere.length > 0 ? `${title} in ${elsewhere.join(', ')}` : title, safe, splices }];
   });
 }
 
-/** Findings about a shared quota or node go one by one, since one remedy may settle them all. */
-function batchesFor(
-  engine: Engine,
-  diagnostics: readonly Diagnostic[],
-  isWanted: FixFilter,
-  last: Stage,
-): Candidate[][][] {
-  const choices = diagnostics.flatMap((diagnostic) => {
-    const { cause } = diagnostic;
-    const fixes = fixesOf(engine, diagnostic).filter((fix) => isWanted(diagnostic, fix));
-    const candidates = fixes.map(({ edits }): Candidate => ({ edits, clears: cause?.found, home: cause?.site.origin }));
-    return fixes.length > 0 ? [{ candidates, stage: stageOf(diagnostic, fixes) }] : [];
-  });
-  return STAGES.slice(0, STAGES.indexOf(last) + 1).flatMap((stage) => {
-    const batch = choices.filter((choice) => choice.stage === stage).map(({ candidates }) => candidates);
-    return stage === 'shared' || stage === 'quota' ? batch.map((candidates) => [candidates]) : [batch];
-  });
+/** What the rule suggests, untried. There is nothing where the finding's source is not sure. */
+export function* proposedFixes(
+  { workspace, capacity }: Context,
+  { finding, subject, location }: LocatedFinding,
+): Task<readonly Fix[]> {
+  if (!location.exact || !finding.fixes) return [];
+  const quotaTotals = subject ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS;
+  return finding.fixes({ starting: startingValuesAt(workspace, location.source.path), quotaTotals });
 }
 
-function stageOf({ rule, cause }: Diagnostic, fixes: readonly Fix[]): Stage {
-  if (fixes.every(({ safe }) => safe)) return 'safe';
-  if (rule.together) return cause?.found.member?.object.type === 'quota' ? 'quota' : 'shared';
-  return rule.alone ? 'object' : 'text';
-}
-
-/** Tries the first fix of every finding at once, and halves the batch to find those that fail. */
-function applySome(engine: Engine, trial: Trial, all: readonly Candidate[][], editable: ReadonlySet<string>): boolean {
-  // A document that this round has changed is diagnosed again in the next.
-  const choices = all.filter(([first]) => first?.clears && engine.workspace.placements.placeOf(first.clears.manifest));
-  const [only] = choices;
-  if (!only) return false;
-  if (choices.length === 1) return only.some((candidate) => trial.attempt([candidate], editable));
-  if (
-    trial.attempt(
-      choices.flatMap((choice) => choice.slice(0, 1)),
-      editable,
-    )
-  )
-    return true;
-  const half = choices.length >> 1;
-  return [choices.slice(0, half), choices.slice(half)]
-    .map((part) => applySome(engine, trial, part, editable))
-    .includes(true);
-}
-
-/** One splice for each document that differs, of whole lines. Fixes never add or remove a document. */
-function splicesBetween(before: string, after: string): Splice[] {
-  const changed = splitDocuments(after).map(({ start, end }) => after.slice(start, end));
-  return splitDocuments(before).flatMap(({ start, end }, index) => {
-    const [old, now = ''] = [before.slice(start, end), changed[index]];
-    if (old === now) return [];
-    let head = 0;
-    while (old[head] === now[head]) head++;
-    head = lineStart(old, head);
-    let tail = 0;
-    while (tail < Math.min(old.length, now.length) - head && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
-    tail = tail === 0 ? 0 : old.length - (old.indexOf('\n', old.length - tail) + 1 || old.length);
-    return [{ start: start + head, end: end - tail, text: now.slice(head, now.length - tail) }];
-  });
+export function startingValuesAt({ projects, inputs }: Workspace, path: string): StartingValues {
+  return {
+    ...DEFAULT_STARTING_VALUES,
+    ...inputs.preferences.startingValues,
+    ...projects.configOf(path).startingValues,
+  };
 }

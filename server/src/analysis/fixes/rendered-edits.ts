@@ -4,40 +4,39 @@ import { isSameLiteral, objectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import type { Render } from '../workspace/renders';
-import type { Workspace } from '../workspace/workspace';
+import type { Context } from '../context';
+import { tracerOf } from '../rendering/tracing';
+import { activeRendersOf, manifestsOf, placeOf, type Render } from '../workspace/workspace';
 
 /**
  * An edit to rendered output is made in its source, and so shows in every render that takes the field from there.
  * `home` is where the finding is shown. Undefined when the edit has no sure source.
  */
-export function withSource(
-  { placements, renders }: Workspace,
-  edit: Edit,
-  home: Origin | undefined,
-): Edit[] | undefined {
-  const render = renders.at(edit.document.file);
-  const rendered = placements.placeOf(edit.document)?.manifest;
+export function withSource(context: Context, edit: Edit, home: Origin | undefined): Edit[] | undefined {
+  const { workspace } = context;
+  const render = edit.document.render && workspace.renders.get(edit.document.render);
+  const rendered = placeOf(workspace, edit.document)?.manifest;
   if (!render || !rendered) return [edit];
   const sourceOf = (of: Render, manifest: Manifest, path: FieldPath): Origin | undefined => {
-    const traced = renders.tracerOf(of)(manifest, path, home);
+    const traced = tracerOf(context, of)(manifest, path, home);
     return traced?.exact ? traced.origin : undefined;
   };
   const origin = sourceOf(render, rendered, edit.path);
-  const source = origin && placements.placeOf(origin.document)?.manifest;
+  const source = origin && placeOf(workspace, origin.document)?.manifest;
   if (!source) return undefined;
 
   // What the source has and the output lacks, something in between has removed.
   const written = nodeAt(source.root, origin.path);
   if (written && !isNull(written) && !nodeAt(rendered.root, edit.path)) return undefined;
-  const holders = renders.activeHolding(source.file);
-  const isUnseenElsewhere = source.file !== home?.document.file && holders.length < renders.holding(source.file).length;
+  const holders = activeRendersOf(workspace, source.file);
+  const isUnseenElsewhere =
+    source.file !== home?.document.file && holders.length < workspace.layout.holding(source.file).length;
   if (isUnseenElsewhere) return undefined;
 
   const into = edit.kind === 'move' ? sourceOf(render, rendered, edit.into) : origin;
   if (into?.document !== source) return undefined;
   const twins = holders.flatMap((other) =>
-    renders.manifestsOf(other).flatMap((document) =>
+    manifestsOf(other.output).flatMap((document) =>
       pathsLike(edit, rendered, document)
         .filter((path) => {
           const twin = sourceOf(other, document, path);
@@ -51,9 +50,9 @@ export function withSource(
   const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, current);
   if (twins.some(({ document, path }) => differs(nodeAt(document.root, path)))) return undefined;
   // Nor is one overlay's finding a reason to change what its siblings run with.
-  const concerned = home ? renders.activeHolding(home.document.file) : holders;
+  const concerned = new Set(home ? activeRendersOf(workspace, home.document.file) : holders);
   const changesWorkload = written !== undefined && objectAt(rendered, edit.path)?.type === 'workload';
-  if (changesWorkload && twins.some((twin) => !concerned.includes(twin.render))) return undefined;
+  if (changesWorkload && twins.some((twin) => !concerned.has(twin.render))) return undefined;
 
   const inSource: Edit = edit.kind === 'move' ? { ...edit, ...origin, into: into.path } : { ...edit, ...origin };
   return [inSource, ...twins.map(({ document, path }) => ({ ...edit, document, path }))];

@@ -1,142 +1,119 @@
-import { getOrCreate, groupBy } from '../../base/collections';
-import { finish } from '../../base/task';
+import { groupBy, uniqueBy } from '../../base/collections';
+import type { Task } from '../../base/task';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
-import { readSourceFile, type SourceFile } from '../../manifest/source-file';
+import { withDocuments, type SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
-import { applySplices, splice, type Splice } from '../../syntax/edit/splice';
-import { parse } from '../../syntax/parse/parse';
-import { isSnapshotFile } from '../../targets/snapshot';
-import type { Found } from '../diagnostics/checker';
-import type { Engine } from '../engine';
+import type { Rule } from '../../rules/rule';
+import { applySplices } from '../../syntax/edit/splice';
+import { Context } from '../context';
+import { findingsIn, type RuleFinding } from '../diagnostics/checker';
+import type { Splices } from '../results';
+import { withSources } from '../workspace/update';
+import { placeOf, sourceAround, type Workspace } from '../workspace/workspace';
 import { withSource } from './rendered-edits';
-
-export type Splices = ReadonlyMap<string, readonly Splice[]>;
+import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
 
 export interface Candidate {
   readonly edits: readonly Edit[];
   /** The finding that must go. A refactoring has none. */
-  readonly clears?: Found | undefined;
+  readonly clears?: RuleFinding | undefined;
   /** Where the user sees the finding. */
   readonly home?: Origin | undefined;
 }
 
-type Tally = Map<string, number>;
-const ERROR = 'error ';
-
-/** Applies fixes to the engine's copy of the files, to see whether they keep their promise. */
-export class Trial {
-  private readonly originals = new Map<string, SourceFile>();
-
-  private constructor(private readonly engine: Engine) {}
-
-  /** All that `work` applies is undone afterwards. */
-  static run<T>(engine: Engine, work: (trial: Trial) => T): T {
-    engine.workspace.refresh();
-    const trial = new Trial(engine);
-    try {
-      return work(trial);
-    } finally {
-      for (const source of trial.originals.values()) engine.workspace.placements.swap(source);
-    }
-  }
-
-  /** The written files that differ from how the trial found them. */
-  changes(): { before: SourceFile; after: string }[] {
-    const { placements, renders } = this.engine.workspace;
-    return [...this.originals.values()]
-      .map((before) => ({ before, after: placements.sourceAt(before.path)?.text ?? before.text }))
-      .filter(({ before, after }) => after !== before.text && !renders.at(before.path));
-  }
-
-  /** Keeps the candidates only if each clears its finding and none raises an error. Returns the edits to written files. */
-  attempt(candidates: readonly Candidate[], editable?: ReadonlySet<string>): Splices | undefined {
-    const { placements, renders } = this.engine.workspace;
-    const edits = candidates.flatMap(({ edits: own, home }) =>
-      own.map((edit) => withSource(this.engine.workspace, edit, home)),
-    );
-    const spliced = edits.includes(undefined)
-      ? undefined
-      : splicesFor(
-          this.engine,
-          edits.flatMap((list) => list ?? []),
-        );
-    const isOutside = (path: string): boolean => editable?.has(path) === false && !renders.at(path);
-    if (!spliced || [...spliced.byFile.keys()].some(isOutside)) return undefined;
-    const watched = new Set([...spliced.manifests, ...candidates.flatMap(({ clears }) => clears?.manifest ?? [])]);
-    const before = [...watched].map((manifest) => ({
-      manifest,
-      index: placements.placeOf(manifest)?.index,
-      tally: this.tally(manifest),
-    }));
-    const previous = [...spliced.byFile].flatMap(([path, splices]) => this.write(path, splices) ?? []);
-
-    const byManifest = groupBy(
-      candidates.flatMap(({ clears }) => clears ?? []),
-      ({ manifest }) => manifest,
-    );
-    const isSound = before.every(({ manifest, index = -1, tally }) => {
-      const now = placements.sourceAt(manifest.file)?.manifests[index]?.manifest;
-      if (!now || (now.fault && !manifest.fault)) return false;
-      for (const { rule } of byManifest.get(manifest) ?? []) tally.set(rule.id, (tally.get(rule.id) ?? 0) - 1);
-      const cleared = new Set(byManifest.get(manifest)?.map(({ rule }) => rule.id));
-      return [...this.tally(now)].every(
-        ([key, count]) => (!key.startsWith(ERROR) && !cleared.has(key)) || count <= (tally.get(key) ?? 0),
-      );
-    });
-    if (isSound) return new Map([...spliced.byFile].filter(([path]) => !renders.at(path)));
-    for (const source of previous) placements.swap(source);
-    return undefined;
-  }
-
-  private write(path: string, splices: readonly Splice[]): SourceFile | undefined {
-    const { placements } = this.engine.workspace;
-    const previous = placements.sourceAt(path);
-    if (!previous) return undefined;
-    getOrCreate(this.originals, path, () => previous);
-    placements.swap(
-      finish(readSourceFile({ file: path }, applySplices(previous.text, splices), previous.options, [previous])),
-    );
-    return previous;
-  }
-
-  /** Findings by rule, counted as the user sees them, and again for those that are or may become errors. */
-  private tally(manifest: Manifest): Tally {
-    const seen = new Set<string>();
-    const tally: Tally = new Map();
-    for (const { rule, finding } of this.engine.findingsOf(manifest)) {
-      const { start } = finding.span ?? locate(manifest, finding.origin.path, finding.onKey);
-      const isError = rule.severity === 'error' && !(finding.uncertain && rule.together);
-      // One error must not be traded for another, though its figures may change.
-      const wording = rule.together ? '' : finding.message.replace(/\S*\d\S*/g, '');
-      for (const key of isError ? [rule.id, ERROR + rule.id + wording] : [rule.id]) {
-        if (seen.size < seen.add(`${key} ${start} ${finding.message}`).size) tally.set(key, (tally.get(key) ?? 0) + 1);
-      }
-    }
-    return tally;
-  }
+export interface Accepted {
+  /** The workspace as the candidates leave it. */
+  readonly after: Context;
+  readonly splices: Splices;
 }
 
-/** The text edits for some intents, by file; undefined when one cannot be made. */
-export function splicesFor(
-  { workspace }: Engine,
-  edits: readonly Edit[],
-): { byFile: Splices; manifests: Manifest[] } | undefined {
-  const byFile = new Map<string, Splice[]>();
-  const manifests: Manifest[] = [];
-  for (const [document, changes] of groupBy(edits, (edit) => edit.document)) {
-    const placed = workspace.placements.placeOf(document);
-    if (!placed || isSnapshotFile(document.file)) return undefined;
-    const { manifest, offset } = placed;
-    // The manifest keeps only a map of the fields that were read, and splicing needs the whole tree.
-    const { root } = parse(manifest.text, manifest.opensEmbedded);
-    const splices = root && splice(manifest.text, root, changes);
-    if (!splices?.length) return undefined;
-    const list = getOrCreate(byFile, document.file, (): Splice[] => []);
-    for (const { start, end, text } of splices) list.push({ start: start + offset, end: end + offset, text });
-    manifests.push(manifest);
+/** How many findings a document has of each rule, and how many of each error. */
+interface Counts {
+  readonly byRule: ReadonlyMap<Rule, number>;
+  readonly errors: ReadonlyMap<string, number>;
+}
+
+/**
+ * Applies candidates to a copy of the workspace, and accepts them if each clears its finding and none raises an error.
+ * `before` is a fork, and is left as it is.
+ */
+export function* tryOut(
+  before: Context,
+  candidates: readonly Candidate[],
+  editable?: ReadonlySet<string>,
+): Task<Accepted | undefined> {
+  const edits = candidates.flatMap(({ edits: own, home }) => own.map((edit) => withSource(before, edit, home)));
+  const spliced = edits.includes(undefined)
+    ? undefined
+    : splicedDocuments(
+        before.workspace,
+        edits.flatMap((list) => list ?? []),
+      );
+  const splices = spliced && splicesByFile(spliced);
+  if (!splices || [...splices.keys()].some((path) => editable?.has(path) === false)) return undefined;
+  const sources = editedSources(before.workspace, spliced);
+  if (!sources) return undefined;
+  const after = new Context(yield* withSources(before.workspace, sources), before.services);
+
+  const cleared = groupBy(
+    candidates.flatMap(({ clears }) => clears ?? []),
+    ({ manifest }) => manifest,
+  );
+  for (const manifest of new Set([...spliced.map((one) => one.manifest), ...cleared.keys()])) {
+    if (!(yield* keepsPromise(before, after, manifest, cleared.get(manifest) ?? []))) return undefined;
   }
-  for (const list of byFile.values()) list.sort((left, right) => left.start - right.start);
-  return byFile.size > 0 ? { byFile, manifests } : undefined;
+  return { after, splices };
+}
+
+function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]): SourceFile[] | undefined {
+  const sources = [...groupBy(spliced, ({ manifest }) => sourceAround(workspace, manifest)?.source)].map(
+    ([source, documents]) =>
+      source &&
+      withDocuments(
+        source,
+        new Map(documents.map(({ manifest, splices }) => [manifest, applySplices(manifest.text, splices)])),
+      ),
+  );
+  return sources.every((source) => source !== undefined) ? sources : undefined;
+}
+
+function* keepsPromise(
+  before: Context,
+  after: Context,
+  manifest: Manifest,
+  cleared: readonly RuleFinding[],
+): Task<boolean> {
+  const index = placeOf(before.workspace, manifest)?.index ?? -1;
+  const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
+  if (!edited || (edited.fault && !manifest.fault)) return false;
+  const clearedByRule = groupBy(cleared, ({ rule }) => rule);
+  const matters = (rule: Rule): boolean => rule.severity === 'error' || clearedByRule.has(rule);
+  const [had, has] = [
+    countsOf(yield* findingsIn(before, manifest, matters)),
+    countsOf(yield* findingsIn(after, edited, matters)),
+  ];
+  return (
+    [...clearedByRule].every(
+      ([rule, { length }]) => (has.byRule.get(rule) ?? 0) <= Math.max(0, (had.byRule.get(rule) ?? 0) - length),
+    ) && [...has.errors].every(([key, count]) => count <= (had.errors.get(key) ?? 0))
+  );
+}
+
+function countsOf(findings: readonly RuleFinding[]): Counts {
+  // Through an alias, one piece of text can have the same finding twice.
+  const seen = uniqueBy(findings, ({ rule, finding: { key, span, origin, onKey }, manifest, subject }) =>
+    [rule.id, key, (span ?? locate(manifest, origin.path, onKey)).start, subject?.targetObject.binding.target.id].join(
+      '\0',
+    ),
+  );
+  // A doubt that rests on the text or on one object may go with the next edit, and leave an error.
+  const errors = seen.filter(({ rule, finding }) => rule.severity === 'error' && !(finding.uncertain && rule.together));
+  const counted = <K>(list: readonly RuleFinding[], keyOf: (one: RuleFinding) => K): Map<K, number> =>
+    new Map([...groupBy(list, keyOf)].map(([key, { length }]) => [key, length]));
+  return {
+    byRule: counted(seen, ({ rule }) => rule),
+    errors: counted(errors, ({ rule, finding }) => `${rule.id} ${finding.key ?? ''}`),
+  };
 }

@@ -1,6 +1,6 @@
 import { isWithin } from '../../kubernetes/objects/origin';
 import type { IgnoreAnnotation } from '../../manifest/manifest';
-import type { Found } from '../diagnostics/checker';
+import type { RuleFinding } from '../diagnostics/checker';
 import { covers, rulesIn } from './rule-lists';
 
 export const IGNORE_ANNOTATION = 'kube-headroom/ignore';
@@ -9,21 +9,21 @@ const POLARIS_EXEMPTION = /^polaris\.fairwinds\.com\/(cpu|memory)(Requests|Limit
 const KUBE_LINTER_CHECK = /^ignore-check\.kube-linter\.io\/unset-(cpu|memory)-requirements$/;
 const ALL_VALUES = ['requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'];
 
-function marksOver({ manifest, finding }: Found): IgnoreAnnotation[] {
+function annotationsOver({ manifest, finding }: RuleFinding): IgnoreAnnotation[] {
   return manifest.ignoreAnnotations.filter(({ object }) => isWithin(finding.origin, object));
 }
 
-export function annotationsSilencing(found: Found): IgnoreAnnotation[] {
-  return marksOver(found).filter(
+export function annotationsSilencing(found: RuleFinding): IgnoreAnnotation[] {
+  return annotationsOver(found).filter(
     ({ key, value }) => key === IGNORE_ANNOTATION && covers(rulesIn(value.value), found.rule.id),
   );
 }
 
-/** What is left of a finding after other linters' marks have excused missing values. */
-export function afterForeignMarks(found: Found): Found | undefined {
+/** What is left of a finding after other linters' annotations have excused missing values. */
+export function afterForeignAnnotations(found: RuleFinding): RuleFinding | undefined {
   const { excusing } = found.finding;
   if (!excusing || found.manifest.ignoreAnnotations.length === 0) return found;
-  const finding = excusing(marksOver(found).flatMap(valuesExcusedBy));
+  const finding = excusing(annotationsOver(found).flatMap(valuesExcusedBy));
   return finding && { ...found, finding };
 }
 

@@ -28,11 +28,11 @@ export function* unusedSuppressions(
     if (message) yield { span: comment, message, removal: used.length === 0 ? withItsSpace(text, comment) : undefined };
   }
   for (const { manifest, offset } of manifests) {
-    for (const mark of manifest.ignoreAnnotations) {
-      const isJudged = mark.key === IGNORE_ANNOTATION && !mark.value.unknown && !manifest.fault;
-      const message = isJudged && complaintAbout(rulesIn(mark.value.value), silenced(mark));
+    for (const annotation of manifest.ignoreAnnotations) {
+      const isJudged = annotation.key === IGNORE_ANNOTATION && !annotation.value.unknown && !manifest.fault;
+      const message = isJudged && complaintAbout(rulesIn(annotation.value.value), silenced(annotation));
       if (!message) continue;
-      const { start, end } = locate(manifest, mark.value.origin.path);
+      const { start, end } = locate(manifest, annotation.value.origin.path);
       yield { span: { start: start + offset, end: end + offset }, message, removal: undefined };
     }
   }

@@ -12,10 +12,10 @@ const overlays = (base, patch) => ({
   'prod/kustomization.yaml': 'namePrefix: prod-\nresources: [../base]\npatches: [{ path: cpu.yaml }]',
   'prod/cpu.yaml': deployment(1, `limits: { cpu: ${patch} }`),
 });
-const rendered = (dev, prod) => ({ dev: documents(BOUNDS, web(dev)), prod: documents(BOUNDS, web(prod, 'prod-web')) });
+const RENDERED = { rendered: true };
 
 test('a finding goes to the patch that set the value, and is fixed there', () => {
-  const fixture = check(overlays(1, '«error limit-range|4»'), rendered(1, 4));
+  const fixture = check(overlays(1, '«error limit-range|4»'), RENDERED);
   expect(fixture.message('limit-range', 'prod/cpu.yaml')).toMatch(/\(in prod\)$/);
   expect(fixture.apply('Set the cpu limit to 2', 'prod/cpu.yaml')['prod/cpu.yaml']).toBe(
     deployment(1, 'limits: { cpu: 2 }'),
@@ -25,16 +25,18 @@ test('a finding goes to the patch that set the value, and is fixed there', () =>
 
 test('equal findings are merged, and name their targets', () => {
   const files = { ...overlays('«error limit-range|3»', 0), 'prod/cpu.yaml': deployment(1, '') };
-  expect(check(files, rendered(3, 3)).message('limit-range', 'base/web.yaml')).toMatch(/\(in dev and prod\)$/);
+  files['prod/kustomization.yaml'] = files['prod/kustomization.yaml'].replace('namePrefix: prod-', '');
+  expect(check(files, RENDERED).message('limit-range', 'base/web.yaml')).toMatch(/\(in dev and prod\)$/);
 });
 
 test('without exactly one match, it goes to the workload and has no fix', () => {
-  const files = { ...overlays(1, 1), 'base/web.yaml': web(1, '«error limit-range|web»') };
-  expect(check(files, rendered(1, 7)).fixTitles('base/web.yaml')).toEqual([]);
+  const fixture = new Fixture(overlays(1, 1)).render({ prod: { output: documents(BOUNDS, web(7, 'prod-web')) } });
+  expect(fixture.findings()).toEqual(['base/web.yaml:3 error limit-range web']);
+  expect(fixture.fixTitles('base/web.yaml')).toEqual([]);
 });
 
 test('a finding follows its line while typing, and goes when the value changes', () => {
-  const fixture = check(overlays(1, '«error limit-range|4»'), rendered(1, 4));
+  const fixture = check(overlays(1, '«error limit-range|4»'), RENDERED);
   const patch = fixture.files['prod/cpu.yaml'];
   fixture.type('prod/cpu.yaml', `# a comment\n\n${patch}`);
   expect(fixture.findings()).toEqual(['prod/cpu.yaml:6 error limit-range 4']);
@@ -45,7 +47,7 @@ test('a finding follows its line while typing, and goes when the value changes',
 });
 
 test('sources are not counted again beside their renders', () => {
-  expect(check(overlays(1, 2), rendered(1, 2)).report().workloads).toMatchObject([
+  expect(check(overlays(1, 2), RENDERED).report().workloads).toMatchObject([
     { target: 'dev', name: 'web', file: 'base/web.yaml' },
     { target: 'prod', name: 'prod-web', file: 'base/web.yaml' },
   ]);
@@ -53,6 +55,7 @@ test('sources are not counted again beside their renders', () => {
 
 test('a missing program gives one notice for all targets', () => {
   const fixture = new Fixture(overlays(1, 2));
-  for (const folder of ['dev', 'prod']) fixture.render(folder, { failure: 'it was not found', isOfProgram: true });
+  const missing = { failure: { cause: 'missing', message: 'it was not found' } };
+  fixture.render({ dev: missing, prod: missing });
   expect(fixture.findings()).toEqual(['dev/kustomization.yaml:1 information not-rendered resources: [../base]']);
 });

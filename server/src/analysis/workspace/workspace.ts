@@ -1,174 +1,91 @@
-import { finish } from '../../base/task';
-import { isPlain, type DecodeOptions, type FileRole } from '../../manifest/manifest';
-import { SourceFile } from '../../manifest/source-file';
-import { isKustomizationFile } from '../../render/kustomize/kustomization';
-import { membershipsOf } from '../../targets/bindings';
-import { Catalog } from '../../targets/object-index';
-import { isSnapshotFile } from '../../targets/snapshot';
-import { readable, type Content, type OpenBuffer } from '../content';
-import { Placements } from './file-store';
-import { Staging } from './parse-queue';
-import { isConfigFile, isStructural, Structure } from './project-index';
-import { Renders } from './renders';
+import { PersistentMap } from '../../base/persistent-map';
+import type { SourceDocument } from '../../kubernetes/objects/origin';
+import type { FluxLink, Manifest } from '../../manifest/manifest';
+import type { PlacedManifest } from '../../manifest/source-file';
+import { FluxLinks } from '../../render/flux';
+import type { RenderResult } from '../../render/job';
+import { Layout } from '../../render/layout';
+import type { Renderable } from '../../render/renderer';
+import { RENDERERS } from '../../render/renderers';
+import { objectsIn, type BoundSource } from '../../targets/bound-source';
+import { EMPTY_INDEX, type ObjectIndex } from '../../targets/object-index';
+import type { TargetObject } from '../../targets/target-object';
+import type { Content } from '../content';
+import { NO_INPUTS, type Inputs } from '../inputs';
+import { ProjectIndex } from './project-index';
 
-/** All files in view. Unsaved buffers overlay the disk, and changes are worked in when somebody asks. */
-export class Workspace {
-  readonly catalog = new Catalog();
-  readonly structure = new Structure();
-  readonly placements = new Placements(this.catalog);
-  readonly disk = new Map<string, Content>();
-  readonly renders = new Renders(this.structure, this.placements, this.disk);
-  readonly staging: Staging;
-  private readonly buffers = new Map<string, OpenBuffer>();
-  private readonly refusals = new Map<string, string>();
-  private readonly dirty = new Set<string>();
-  private readonly dirtyStructure = new Set<string>();
-  private placedVersion = 0;
+export interface WorkspaceFile extends BoundSource {
+  /** As the host gave it. */
+  readonly content: Content;
+  readonly refusal: string | undefined;
+}
 
-  constructor(onFailure: (where: string, error: unknown) => void) {
-    this.staging = new Staging(onFailure);
-  }
+export interface Render {
+  readonly renderable: Renderable;
+  readonly result: RenderResult;
+  readonly output: BoundSource | undefined;
+  /** There is output, and the sources still say what it was made from. Only then is the output in a target. */
+  readonly isActive: boolean;
+}
 
-  setDisk(path: string, content: Content | undefined): void {
-    if (this.disk.get(path) === content) return;
-    if (content === undefined) this.disk.delete(path);
-    else this.disk.set(path, content);
-    this.renders.noteDiskChange(path);
-    this.touch(path);
-  }
+/** All files and renders, parsed and indexed. A version never changes, and shares with the next all that is the same. */
+export interface Workspace {
+  readonly inputs: Inputs;
+  readonly projects: ProjectIndex;
+  /** What its renderer makes of each kustomization and Chart.yaml, by path. */
+  readonly summaries: PersistentMap<unknown>;
+  /** By the path of the file that has them. */
+  readonly fluxLinks: PersistentMap<readonly FluxLink[]>;
+  readonly layout: Layout;
+  readonly files: PersistentMap<WorkspaceFile>;
+  /** By id. */
+  readonly renders: PersistentMap<Render>;
+  readonly objects: ObjectIndex;
+}
 
-  setBuffer(path: string, buffer: OpenBuffer | undefined): void {
-    if (buffer) this.buffers.set(path, buffer);
-    else this.buffers.delete(path);
-    this.touch(path);
-  }
+export const EMPTY_WORKSPACE: Workspace = {
+  inputs: NO_INPUTS,
+  projects: ProjectIndex.EMPTY,
+  summaries: PersistentMap.empty(),
+  fluxLinks: PersistentMap.empty(),
+  layout: new Layout(
+    RENDERERS.map((renderer) => renderer.discover(new Map(), [])),
+    new FluxLinks([]),
+    () => false,
+  ),
+  files: PersistentMap.empty(),
+  renders: PersistentMap.empty(),
+  objects: EMPTY_INDEX,
+};
 
-  paths(): string[] {
-    return [...new Set([...this.disk.keys(), ...this.buffers.keys()])];
-  }
+export function pathsIn({ disk, buffers }: Inputs): string[] {
+  return [...new Set([...disk.keys(), ...buffers.keys()])].sort();
+}
 
-  sourceAt(path: string): SourceFile | undefined {
-    this.refresh();
-    return this.placements.sourceAt(path);
-  }
+/** The file or the output that a document is, or was, a part of. */
+export function sourceAround({ files, renders }: Workspace, { file, render }: SourceDocument): BoundSource | undefined {
+  return render === undefined ? files.get(file) : renders.get(render)?.output;
+}
 
-  refusalOf(path: string): string | undefined {
-    return this.refusals.get(path);
-  }
+/** Undefined for a document that an edit has replaced. */
+export function placeOf(workspace: Workspace, document: SourceDocument): PlacedManifest | undefined {
+  return sourceAround(workspace, document)?.source.placeOf(document);
+}
 
-  isIgnored(path: string): boolean {
-    return !isConfigFile(path) && this.structure.projectOf(path).config.ignores(path);
-  }
+export function objectsOf(workspace: Workspace, document: SourceDocument): readonly TargetObject[] {
+  const bound = sourceAround(workspace, document);
+  return bound ? objectsIn(bound, document) : [];
+}
 
-  /** Does the work of `refresh` in steps of one document, so that a caller can pause between them. */
-  *catchUp(): Generator<void> {
-    yield* this.loadDirty();
-    this.structure.adoptFluxLinks();
-    yield* this.loadDirty();
-  }
+export function activeRendersOf({ layout, renders }: Workspace, path: string): Render[] {
+  return renders.size === 0
+    ? []
+    : layout
+        .holding(path)
+        .flatMap(({ id }) => renders.get(id) ?? [])
+        .filter(({ isActive }) => isActive);
+}
 
-  refresh(): void {
-    finish(this.catchUp());
-  }
-
-  /** Takes in a file from the disk. It is parsed first, in steps, so that no question has to wait for it. */
-  *ingest(path: string, content: Content): Generator<void> {
-    if (this.disk.get(path) === content) return;
-    if (isStructural(path)) {
-      this.setDisk(path, content);
-      yield* this.loadStructure();
-      return;
-    }
-    yield* this.loadDirty();
-    const text = typeof content === 'string' ? readable(content) : content;
-    if (typeof text === 'string' && !this.buffers.has(path) && this.isWanted(path))
-      yield* this.stage(path, text, this.optionsOf(path));
-    this.setDisk(path, content);
-    yield* this.loadDirty();
-  }
-
-  private touch(path: string): void {
-    this.dirty.add(path);
-    if (isStructural(path)) this.dirtyStructure.add(path);
-  }
-
-  private contentOf(path: string): Content | undefined {
-    const content = this.buffers.get(path)?.text ?? this.disk.get(path);
-    return typeof content === 'string' ? readable(content) : content;
-  }
-
-  private *loadStructure(): Generator<void> {
-    for (const path of this.dirtyStructure) {
-      const before = this.contentOf(path);
-      if (isKustomizationFile(path) && typeof before === 'string')
-        yield* this.stage(path, before, this.structure.optionsOf(path, 'fragment'));
-      // The text may have changed during the pause.
-      const content = this.contentOf(path);
-      const text = typeof content === 'string' ? content : undefined;
-      if (isConfigFile(path)) this.structure.noteConfig(path, text);
-      else if (!isKustomizationFile(path)) this.structure.noteChart(path, text);
-      else {
-        const options = this.structure.optionsOf(path, 'fragment');
-        this.structure.noteKustomization(
-          path,
-          text === undefined ? undefined : finish(this.stage(path, text, options)),
-        );
-      }
-      this.dirtyStructure.delete(path);
-    }
-  }
-
-  private *loadDirty(): Generator<void> {
-    while (this.dirty.size > 0 || this.placedVersion !== this.structure.version) {
-      yield* this.loadStructure();
-      if (this.placedVersion !== this.structure.version) {
-        this.placedVersion = this.structure.version;
-        for (const path of this.paths()) this.dirty.add(path);
-        this.renders.followLayout();
-      }
-      for (const path of this.dirty) {
-        if (this.dirtyStructure.size > 0) break;
-        const content = this.contentOf(path);
-        if (typeof content === 'string' && this.isWanted(path)) yield* this.stage(path, content, this.optionsOf(path));
-        if (this.dirty.delete(path)) this.place(path);
-        this.staging.release(path);
-        yield;
-      }
-    }
-  }
-
-  private place(path: string): void {
-    const content = this.contentOf(path);
-    const isAnalysed = content !== undefined && this.isWanted(path);
-    if (typeof content === 'object') this.refusals.set(path, content.refusal);
-    else this.refusals.delete(path);
-    const source = isAnalysed
-      ? finish(this.stage(path, typeof content === 'string' ? content : '', this.optionsOf(path)))
-      : undefined;
-    const { structure } = this;
-    const isCounted = source && !this.isIgnored(path);
-    if (!source) this.placements.remove(path);
-    else
-      this.placements.put(
-        source,
-        isCounted ? membershipsOf(path, source.text, structure.projectOf(path), structure.layout) : [],
-      );
-    structure.noteFluxLinks(path, isCounted ? source : undefined);
-    this.renders.noteSource(path);
-  }
-
-  private *stage(path: string, text: string, options: DecodeOptions): Generator<void, SourceFile> {
-    if (isConfigFile(path)) return new SourceFile({ file: path }, text, options, []);
-    return yield* this.staging.parse(path, text, options, this.placements.sourceAt(path));
-  }
-
-  /** An ignored file is still parsed for hovers, and to trace what a render takes from it. */
-  private isWanted(path: string): boolean {
-    return !this.isIgnored(path) || this.buffers.has(path) || this.structure.layout.holding(path).length > 0;
-  }
-
-  private optionsOf(path: string): DecodeOptions {
-    const role: FileRole = isSnapshotFile(path) ? 'manifest' : this.structure.layout.roleOf(path);
-    return this.structure.optionsOf(path, isPlain(role) && this.buffers.get(path)?.isValues ? 'values' : role);
-  }
+export function manifestsOf(bound: BoundSource | undefined): Manifest[] {
+  return bound?.source.manifests.map(({ manifest }) => manifest) ?? [];
 }

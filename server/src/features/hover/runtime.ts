@@ -1,9 +1,9 @@
+import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { exclusiveCoreContainers, oomScoreAdjustment } from '../../kubernetes/runtime';
 import { listed } from '../../kubernetes/units';
-import type { Subject } from '../../rules/rule';
 import { code, joined, line, type Line } from '../markup';
 
 /** What the kubelet and the kernel do with the pod, in a line or two. */
@@ -26,9 +26,11 @@ export function describeRunTime(subject: Subject, admission: Admission, containe
   return line`${joined([scores, ...caps], '; ')}. ${evictionOf(admission)} ${exclusive}`;
 }
 
-function scoreOf({ setting }: Subject, admission: Admission, containers: readonly Container[]): string {
+function scoreOf({ effectivePolicy }: Subject, admission: Admission, containers: readonly Container[]): string {
   const sizes = new Set(
-    setting.cluster.nodes.map((node) => (node.memoryCapacity ?? node.allocatable.get('memory'))?.quantity?.nanos),
+    effectivePolicy.cluster.nodes.all.map(
+      (node) => (node.memoryCapacity ?? node.allocatable.get('memory'))?.quantity?.nanos,
+    ),
   );
   const scores = [...(sizes.size > 0 ? sizes : [undefined])].flatMap((size) =>
     containers.map((one) => oomScoreAdjustment(admission, one, size)),

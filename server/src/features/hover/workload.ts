@@ -1,20 +1,18 @@
-import { locationOf } from '../../analysis/diagnostics/locations';
-import type { Engine } from '../../analysis/engine';
+import type { Analysis } from '../../analysis/analysis';
+import type { Views } from '../../analysis/results';
+import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { QosGap } from '../../kubernetes/admission/qos';
 import { scaled, SIDES, totalsOf, type Amount } from '../../kubernetes/objects/amount';
-import type { Workload } from '../../kubernetes/objects/objects';
+import { containersOf, isDaemonSet, type Workload } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
-import type { Requirements } from '../../kubernetes/objects/pod';
-import { CONTAINER_RESOURCES } from '../../kubernetes/objects/resource-names';
+import { isCapped, type Requirements } from '../../kubernetes/objects/pod';
+import { CONTAINER_RESOURCES, inUsualOrder } from '../../kubernetes/objects/resource-names';
 import { display, listed, plural } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
-import { subjectOf, type Subject } from '../../rules/rule';
 import { targetName } from '../../targets/target-names';
-import type { Member } from '../../targets/target-object';
-import { describeTotals, inUsualOrder, isCapped } from '../figures';
+import { describeTotals, inWhichTarget } from '../figures';
 import { code, joined, line, link, strong, type Block, type Line } from '../markup';
-import { scopeOf, type Views } from '../views';
 import { describeCounted, describeNodes } from './policy';
 import { describeRunTime } from './runtime';
 
@@ -22,21 +20,19 @@ const MOST_ROWS = 12;
 const MOST_GAPS = 6;
 
 /** With a container's name, its values; without, those of every container. */
-export function describeWorkload(engine: Engine, member: Member, containerName: string | undefined): Block[] {
-  const subject = subjectOf(member, engine);
+export function describeWorkload(analysis: Analysis, subject: Subject, containerName: string | undefined): Block[] {
   const { admission } = subject.prediction;
   if (!admission) return [];
   return [
-    describeClass(admission, scopeOf(member)),
-    { list: [...describeValues(engine, admission, containerName), ...describeSums(subject, admission)] },
+    describeClass(admission, inWhichTarget(subject.targetObject.binding.target)),
+    { list: [...describeValues(analysis, admission, containerName), ...describeSums(subject, admission)] },
     describeRunTime(subject, admission, containerName),
-    describeCounted(engine, subject),
-    describeNodes(subject),
+    describeCounted(analysis, subject),
+    describeNodes(analysis, subject),
   ];
 }
 
-function describeClass({ qos, pod }: Admission, scope: string | undefined): Line {
-  const where = scope ? ` (${scope})` : '';
+function describeClass({ qos, pod }: Admission, where: string): Line {
   const holder = pod.resources ? 'the pod-level block, which alone decides,' : 'every container';
   if (!qos.class) return line`${strong('QoS class unknown')}${where}: it depends on a value that is not known here.`;
   if (qos.class === 'Guaranteed')
@@ -56,7 +52,7 @@ function describeGap({ container, resource, request, limit, reason }: QosGap): L
   return line`${holder} requests ${request?.text ?? 'no'} ${resource}, not its limit of ${limit?.text ?? ''}`;
 }
 
-function describeValues(engine: Engine, { pod }: Admission, containerName: string | undefined): Line[] {
+function describeValues(analysis: Analysis, { pod }: Admission, containerName: string | undefined): Line[] {
   const named = pod.containers.filter(({ name }) => name === containerName);
   const blocks: [Line, Requirements][] = (named.length > 0 ? named : pod.containers).map(
     ({ name, role, resources }) => [line`${code(name)}${role === 'regular' ? '' : ` (${role})`}`, resources],
@@ -65,7 +61,7 @@ function describeValues(engine: Engine, { pod }: Admission, containerName: strin
   const list = blocks.slice(0, MOST_ROWS).map(([holder, block]) => {
     const sides = SIDES.map((side) => {
       const amounts = inUsualOrder(block[side].keys()).map((resource) =>
-        describeAmount(engine, resource, block[side].get(resource)),
+        describeAmount(analysis, resource, block[side].get(resource)),
       );
       return amounts.length > 0 ? line`${side} ${joined(amounts, ', ')}` : line`no ${side}`;
     });
@@ -74,11 +70,11 @@ function describeValues(engine: Engine, { pod }: Admission, containerName: strin
   return blocks.length > MOST_ROWS ? [...list, line`And ${blocks.length - MOST_ROWS} more containers.`] : list;
 }
 
-function describeAmount({ workspace }: Engine, resource: string, amount: Amount | undefined): Line {
+function describeAmount(analysis: Analysis, resource: string, amount: Amount | undefined): Line {
   if (!amount) return ['none'];
   const { quantity, via, origin } = amount;
   const text = `${quantity ? display(resource, quantity) : 'unknown'} ${resource}`;
-  if (via === 'limit-range') return line`${text} (${link('LimitRange default', locationOf(workspace, { origin }))})`;
+  if (via === 'limit-range') return line`${text} (${link('LimitRange default', analysis.locationOf({ origin }))})`;
   return line`${text}${via === 'limit' ? ' (from the limit)' : via ? ' (sum of the containers)' : ''}`;
 }
 
@@ -86,7 +82,7 @@ function describeSums({ prediction }: Subject, admission: Admission): Line[] {
   const { object, replicas, admitted, refused, autoscaler } = prediction;
   const { requests, limits, runtimeClass } = admission;
   const uncapped = CONTAINER_RESOURCES.filter(
-    (resource) => limits.get(resource)?.nanos && !isCapped(admission, resource),
+    (resource) => limits.get(resource)?.nanos && !isCapped(admission.pod, resource),
   );
   const sums = (count: number): string =>
     `requests ${describeTotals(scaled(requests, count))}; ${limits.size > 0 ? `limits ${describeTotals(scaled(limits, count))}` : 'no limits'}`;
@@ -95,9 +91,9 @@ function describeSums({ prediction }: Subject, admission: Admission): Line[] {
     uncapped.length > 0 ? ` Some containers have no ${listed(uncapped, 'or')} limit, so that sum is no ceiling.` : '',
   ];
   const list = [line`Pod total: ${sums(1)}.${notes}`];
-  const isDaemon = object.type === 'workload' && object.shape === 'daemon';
+
   if (replicas === undefined)
-    list.push([isDaemon ? 'One pod on each eligible node.' : 'The number of replicas is not known here.']);
+    list.push([isDaemonSet(object) ? 'One pod on each eligible node.' : 'The number of replicas is not known here.']);
   else if (replicas > 1) list.push(line`${plural(replicas, 'replica')}: ${sums(replicas)}.`);
   const most = autoscaler?.max.value;
   if (most !== undefined && most !== replicas) list.push(line`At the autoscaler's maximum of ${most}: ${sums(most)}.`);
@@ -109,19 +105,15 @@ function describeSums({ prediction }: Subject, admission: Admission): Line[] {
   return list;
 }
 
-export function describeAcrossTargets(
-  { forecast }: Engine,
-  rendered: readonly Member[],
-  containerName: string | undefined,
-): Block[] {
-  const rows = rendered.slice(0, MOST_ROWS).map((member) => {
-    const { admission, replicas } = forecast.predictionOf(member);
+export function describeAcrossTargets(rendered: readonly Subject[], containerName: string | undefined): Block[] {
+  const rows = rendered.slice(0, MOST_ROWS).map((subject) => {
+    const { admission, replicas } = subject.prediction;
     const container = admission?.pod.containers.find(({ name }) => name === containerName);
     const totals = SIDES.map((side) =>
       container ? totalsOf(container.resources[side]) : (admission?.[side] ?? new Map()),
     );
     return [
-      labelAmong(rendered, member),
+      labelAmong(rendered, subject),
       admission?.qos.class ?? 'unknown',
       String(replicas ?? 'unknown'),
       ...totals.map(describeTotals),
@@ -137,29 +129,31 @@ export function describeAcrossTargets(
 }
 
 /** A template may make several objects in one target. */
-function labelAmong(rendered: readonly Member[], member: Member): string {
-  const isOneOfMany = rendered.some((other) => other !== member && other.target === member.target);
-  return `${targetName(member) ?? ''}${isOneOfMany ? `, ${member.object.name ?? ''}` : ''}`;
+function labelAmong(rendered: readonly Subject[], subject: Subject): string {
+  const {
+    object,
+    binding: { target },
+  } = subject.targetObject;
+  const isOneOfMany = rendered.some((other) => other !== subject && other.targetObject.binding.target.id === target.id);
+  return `${targetName(target) ?? ''}${isOneOfMany ? `, ${object.name ?? ''}` : ''}`;
 }
 
 /** What one value of a base has become in each overlay. */
 export function valueAcrossTargets(
-  engine: Engine,
+  analysis: Analysis,
   { rendered }: Views,
   object: Workload,
   { amount, role, key }: Value,
 ): Block[] {
-  const written = object.pod?.containers.find(({ origin }) => isWithin(amount.origin, origin));
+  const written = containersOf(object).find(({ origin }) => isWithin(amount.origin, origin));
   if (!written || rendered.length === 0 || (role !== 'requests' && role !== 'limits')) return [];
-  const rows = rendered.slice(0, MOST_ROWS).flatMap((member) => {
-    const container = engine.forecast
-      .predictionOf(member)
-      .admission?.pod.containers.find(({ name }) => name === written.name);
+  const rows = rendered.slice(0, MOST_ROWS).flatMap((subject) => {
+    const container = subject.prediction.admission?.pod.containers.find(({ name }) => name === written.name);
     const value = container?.resources[role].get(key);
-    const where = value && !value.via ? locationOf(engine.workspace, { origin: value.origin }) : undefined;
+    const where = value && !value.via ? analysis.locationOf({ origin: value.origin }) : undefined;
     return container
       ? [
-          line`${labelAmong(rendered, member)}: ${where && value ? link(value.text, where) : describeAmount(engine, key, value)}`,
+          line`${labelAmong(rendered, subject)}: ${where && value ? link(value.text, where) : describeAmount(analysis, key, value)}`,
         ]
       : [];
   });

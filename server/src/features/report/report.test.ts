@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { Fixture, ROOT } from '../../../../test/support/fixture';
 import { autoscaler, deployment, documents, node, object, pod, quota } from '../../../../test/support/manifests';
+import { finish } from '../../base/task';
 import { reportOn } from './report';
+
+const reportOf = ({ analysis }, chosen?, file?) => finish(reportOn(analysis, chosen, file));
 
 const fixture = new Fixture({
   'a/other.yaml': pod('', { name: 'other' }),
@@ -14,12 +17,12 @@ const fixture = new Fixture({
   ),
   'shop/policy.yaml': documents(quota('requests.cpu: 6'), node('cpu: 8, memory: 8Gi')),
 });
-const { view, targets } = reportOn(fixture.engine, undefined, `${ROOT}/shop/apps.yaml`);
+const { view, targets } = reportOf(fixture, undefined, `${ROOT}/shop/apps.yaml`);
 
 test('opens on the target of the current file, or on the chosen one', () => {
   expect(targets.map(({ label }) => label)).toEqual(['a', 'shop']);
   expect(view.workloads.map(({ name }) => name)).toEqual(['web', 'db', 'vip']);
-  expect(reportOn(fixture.engine, targets[0].id, undefined).view.workloads).toHaveLength(1);
+  expect(reportOf(fixture, targets[0].id).view.workloads).toHaveLength(1);
 });
 
 test('splits each quota key by workload, in three phases', () => {
@@ -56,10 +59,10 @@ test('ranks evictions by use above the request and by priority, not by class', (
 });
 
 test('gives no percentage of nothing, and no priority for a class that is not in view', () => {
-  const { engine } = new Fixture(
+  const bare = new Fixture(
     documents(node('cpu: 8'), pod('limits: { nvidia.com/gpu: 1 }', { spec: 'priorityClassName: high' })),
   );
-  const [{ lines, evictionOrder }] = reportOn(engine, undefined, undefined).view.nodes;
+  const [{ lines, evictionOrder }] = reportOf(bare).view.nodes;
   expect(lines.find(({ resource }) => resource === 'nvidia.com/gpu').requests.figure).toBe('1 (over)');
   expect(evictionOrder[0].reason).toContain('priority unknown');
 });

@@ -1,8 +1,15 @@
+import type { ReportModel } from '../../analysis/report-model';
 import { strong, type Block, type Line } from '../markup';
+import { viewerOf } from './to-view';
 import type { NodesView, QuotaView, TargetView, WorkloadRow } from './view';
 
-/** One target, for text and Markdown. */
-export function blocksOf(label: string, { workloads, quotas, nodes }: TargetView): Block[] {
+/** Prints the report for text and Markdown. */
+export function toBlocks(model: ReportModel): Block[] {
+  const viewOf = viewerOf(model);
+  return model.targets.flatMap((target) => blocksOf(target.title, viewOf(target)));
+}
+
+function blocksOf(label: string, { workloads, quotas, nodes }: TargetView): Block[] {
   return [
     { heading: label },
     ...(workloads.length > 0 ? [workloadTable(workloads)] : []),

@@ -1,82 +1,94 @@
-import type { Engine } from '../../analysis/engine';
-import { totalsOf, type Total, type Totals } from '../../kubernetes/objects/amount';
-import { titleOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import type {
+  NodesEntry,
+  ObjectEntry,
+  Phase,
+  QuotaEntry,
+  ReportModel,
+  RequestsAndLimits,
+  WorkloadEntry,
+} from '../../analysis/report-model';
+import type { Total, Totals } from '../../kubernetes/objects/amount';
 import { formatQuantity } from '../../kubernetes/quantity';
-import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
+import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
-import { sumOf } from './bars';
-import { groupsOf } from './build-view';
-import { nodeUsesOf } from './nodes';
-import { partsOf, type Phase } from './quota-phases';
-import { schedulableOf, startOf, type Survey } from './survey';
 
 type Quantities = Record<string, string | null>;
 
-/** The public JSON of `report`. null stands for unknown. */
-export function toJson(engine: Engine, survey: Survey, nameOfFile: (path: string) => string): object {
-  const placeOf = (object: KubernetesObject): { file: string | null; line: number | null } => {
-    const location = startOf(engine, object);
-    return { file: location ? nameOfFile(location.file) : null, line: location ? location.range.start.line + 1 : null };
+/** Prints the public JSON of `report`. null stands for unknown. */
+export function toJson({ workloads, quotas, nodes }: ReportModel, nameOfFile: (path: string) => string): object {
+  const whereIs = ({ location, target }: ObjectEntry): object => ({
+    file: location ? nameOfFile(location.file) : null,
+    line: location ? location.range.start.line + 1 : null,
+    target: target.label,
+  });
+  return {
+    workloads: workloads.map((workload) => ({ ...whereIs(workload), ...workloadJson(workload) })),
+    quotas: quotas.map((quota) => ({ ...whereIs(quota), ...quotaJson(quota) })),
+    nodes: nodes.map(nodesJson),
   };
-  const workloads = survey.workloads.map(({ member, label, target }) => {
-    const { object, admission, replicas, admitted } = engine.forecast.predictionOf(member);
-    return {
-      ...placeOf(object),
-      target: label,
-      beforeOverlays: target.kind === 'listed',
-      kind: object.kind,
-      name: object.name ?? null,
-      namespace: member.namespace ?? null,
-      replicas: replicas ?? null,
-      admitted: admitted ?? null,
-      schedulable: schedulableOf(engine, member) ?? null,
-      qosClass: admission?.qos.class ?? null,
-      containers: (admission?.pod.containers ?? []).map(({ name, resources }) => ({
-        name,
-        requests: quantities(totalsOf(resources.requests)),
-        limits: quantities(totalsOf(resources.limits)),
-      })),
-      pod: admission ? { requests: quantities(admission.requests), limits: quantities(admission.limits) } : null,
-    };
-  });
-  const quotas = survey.quotas.map((use) => {
-    const { object, namespace } = use.quota;
-    const keys = [...object.hard.keys()].filter(chargeKey);
-    const usedIn = (phase: Phase): Quantities =>
-      Object.fromEntries(keys.map((key) => [key, spelt(resourceOfKey(key), sumOf(partsOf(use, key, phase)))]));
-    return {
-      ...placeOf(object),
-      target: use.label,
-      name: object.name ?? null,
-      namespace: namespace ?? null,
-      hard: quantities(totalsOf(object.hard)),
-      used: usedIn('steady'),
-      usedInRollout: usedIn('rollout'),
-      usedAtAutoscalerMax: usedIn('autoscaled'),
-    };
-  });
-  return { workloads, quotas, nodes: nodesOf(engine, survey) };
 }
 
-function nodesOf(engine: Engine, survey: Survey): object[] {
-  const labels = new Map(survey.workloads.map(({ member, label }) => [member, label]));
-  return groupsOf(survey).flatMap(({ workloads }) =>
-    nodeUsesOf(engine, workloads).map(({ count, lines, evictionOrder }) => ({
-      target: workloads[0] && labels.get(workloads[0]),
-      count,
-      allocatable: Object.fromEntries(
-        lines.map(({ resource, allocatable }) => [
-          resource,
-          allocatable === undefined ? null : spell(resource, allocatable),
-        ]),
-      ),
-      requests: Object.fromEntries(lines.map(({ resource, requests }) => [resource, spelt(resource, sumOf(requests))])),
-      limits: Object.fromEntries(
-        lines.flatMap(({ resource, limits }) => (limits ? [[resource, spelt(resource, sumOf(limits))]] : [])),
-      ),
-      evictionOrder: evictionOrder.map(({ member }) => titleOf(member.object)),
-    })),
-  );
+function workloadJson({
+  target,
+  kind,
+  name,
+  podSet,
+  namespace,
+  replicas,
+  admitted,
+  schedulable,
+  qosClass,
+  containers,
+  pod,
+}: WorkloadEntry): object {
+  const sides = ({ requests, limits }: RequestsAndLimits): object => ({
+    requests: quantities(requests),
+    limits: quantities(limits),
+  });
+  return {
+    beforeOverlays: target.beforeOverlays,
+    kind,
+    name: name ?? null,
+    ...(podSet && { podSet }),
+    namespace: namespace ?? null,
+    replicas: replicas ?? null,
+    admitted: admitted ?? null,
+    schedulable: schedulable ?? null,
+    qosClass: qosClass ?? null,
+    containers: containers.map((container) => ({ name: container.name, ...sides(container) })),
+    pod: pod ? sides(pod) : null,
+  };
+}
+
+function quotaJson({ name, namespace, hard, lines }: QuotaEntry): object {
+  const usedIn = (phase: Phase): Quantities =>
+    Object.fromEntries(lines.map((line) => [line.key, spelt(resourceOfKey(line.key), line[phase].total)]));
+  return {
+    name: name ?? null,
+    namespace: namespace ?? null,
+    hard: quantities(hard),
+    used: usedIn('steady'),
+    usedInRollout: usedIn('rollout'),
+    usedAtAutoscalerMax: usedIn('autoscaled'),
+  };
+}
+
+function nodesJson({ target, count, lines, evictionOrder }: NodesEntry): object {
+  return {
+    target: target.label,
+    count,
+    allocatable: Object.fromEntries(
+      lines.map(({ resource, allocatable }) => [
+        resource,
+        allocatable === undefined ? null : spell(resource, allocatable),
+      ]),
+    ),
+    requests: Object.fromEntries(lines.map(({ resource, requests }) => [resource, spelt(resource, requests.total)])),
+    limits: Object.fromEntries(
+      lines.flatMap(({ resource, limits }) => (limits ? [[resource, spelt(resource, limits.total)]] : [])),
+    ),
+    evictionOrder: evictionOrder.map(({ name }) => name),
+  };
 }
 
 function spelt(resource: string, { nanos, exact }: Total): string | null {

@@ -1,5 +1,5 @@
 // The report as it is shown: figures are already words, so that a client needs no Kubernetes logic.
-import type { Location } from '../../analysis/diagnostics/locations';
+import type { Location } from '../../analysis/results';
 
 export interface Cell {
   readonly text: string;

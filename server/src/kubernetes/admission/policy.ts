@@ -1,8 +1,11 @@
-import type { ClusterNode, LimitRange, PriorityClass, ResourceQuota, RuntimeClass } from '../objects/objects';
+import type { LimitRange, PriorityClass, ResourceQuota, RuntimeClass } from '../objects/objects';
+import type { NodeSet } from '../scheduling/node-set';
 
 /** The cluster-wide objects in view. A class that is not here is unknown, not missing. */
 export interface Cluster {
-  readonly nodes: readonly ClusterNode[];
+  /** Equal for two clusters of one project that are made of the same objects. */
+  readonly key: string;
+  readonly nodes: NodeSet;
   readonly runtimeClasses: ReadonlyMap<string, RuntimeClass>;
   readonly priorityClasses: ReadonlyMap<string, PriorityClass>;
 }

@@ -1,6 +1,6 @@
 import type { Amount, ResourceList, Totals } from './amount';
 import type { Origin, Text } from './origin';
-import type { PodSpec, Toleration } from './pod';
+import type { Container, PodSpec, Toleration } from './pod';
 
 export interface ObjectHeader {
   readonly origin: Origin;
@@ -45,22 +45,34 @@ export interface ClaimSpec {
 }
 
 export interface ObjectReference {
+  /** Undefined when the reference gives no apiVersion, and so matches any. */
+  readonly group: string | undefined;
   readonly kind: string;
   readonly name: string;
+}
+
+/** Equal pods, made from one template. */
+export interface PodSet {
+  /** Empty where the workload's kind has only one. */
+  readonly name: string;
+  /** The template, which holds the pod's `metadata` and `spec`. */
+  readonly origin: Origin;
+  readonly count: PodCount;
+  /** Undefined when `templateFrom` names the workload that holds it. */
+  readonly spec: PodSpec | undefined;
+  readonly templateFrom: ObjectReference | undefined;
+  readonly rollingUpdate: RollingUpdate | undefined;
+  /** Made once for each pod. */
+  readonly claims: readonly ClaimSpec[];
 }
 
 export interface Workload extends ObjectHeader {
   readonly type: 'workload';
   readonly shape: 'pod' | 'template' | 'replicated' | 'daemon' | 'batch';
-  /** Undefined when `templateFrom` names the workload that holds it. */
-  readonly pod: PodSpec | undefined;
-  readonly templateFrom: ObjectReference | undefined;
-  readonly replicas: PodCount;
+  /** The first is the one that an autoscaler scales. */
+  readonly podSets: readonly PodSet[];
   /** If it is new, it makes no pods until it is resumed. */
   readonly paused: boolean;
-  readonly rollingUpdate: RollingUpdate | undefined;
-  /** Made once for each pod. */
-  readonly claims: readonly ClaimSpec[];
   /** The quota key of the object that its controller makes on the way to the pods. */
   readonly creates: string | undefined;
 }
@@ -168,4 +180,22 @@ export type PolicyObject = LimitRange | ResourceQuota;
 
 export function titleOf({ kind, name }: ObjectHeader): string {
   return name === undefined ? kind : `${kind} ${name}`;
+}
+
+export function podSetsOf(object: KubernetesObject | undefined): readonly PodSet[] {
+  return object?.type === 'workload' ? object.podSets : [];
+}
+
+/** As they are written, in every pod set. */
+export function containersOf(object: KubernetesObject | undefined): Container[] {
+  return podSetsOf(object).flatMap(({ spec }) => spec?.containers ?? []);
+}
+
+export function isDaemonSet(object: KubernetesObject): boolean {
+  return object.type === 'workload' && object.shape === 'daemon';
+}
+
+/** Jobs and hooks may never run at the same time as anything else that comes and goes. */
+export function isLasting(object: KubernetesObject): boolean {
+  return !object.hook && !(object.type === 'workload' && object.shape === 'batch');
 }

@@ -87,3 +87,10 @@ export interface PodSpec {
 export function hasPodLevelValues({ resources }: PodSpec): boolean {
   return resources !== undefined && resources.requests.size + resources.limits.size > 0;
 }
+
+/** A pod has a ceiling only if every container has one, or the pod itself. */
+export function isCapped(pod: PodSpec, resource: string): boolean {
+  const caps = (limits: ResourceList | undefined): boolean =>
+    limits?.has(resource) === true && limits.get(resource)?.quantity?.nanos !== 0n;
+  return caps(pod.resources?.limits) || pod.containers.every(({ resources }) => caps(resources.limits));
+}

@@ -52,3 +52,8 @@ export function isContainerResource(name: string): boolean {
 export function isPodLevelResource(name: string): boolean {
   return isCompute(name) || (isHugePages(name) && isQualifiedName(name));
 }
+
+export function inUsualOrder(names: Iterable<string>): string[] {
+  const all = [...new Set(names)];
+  return [...COMPUTE.filter((name) => all.includes(name)), ...all.filter((name) => !isCompute(name)).sort()];
+}

@@ -6,12 +6,17 @@ const WITH_ORDINAL = /^(.{3,250})-(0|[1-9]\d*)$/;
 /** The StatefulSets that a claim's name could come from. */
 export function possibleAdopters({ name = '' }: VolumeClaim): ObjectReference[] {
   const [, stem = ''] = WITH_ORDINAL.exec(name) ?? [];
-  return [...stem.matchAll(/-/g)].map(({ index }) => ({ kind: 'StatefulSet', name: stem.slice(index + 1) }));
+  return [...stem.matchAll(/-/g)].map(({ index }) => ({
+    group: 'apps',
+    kind: 'StatefulSet',
+    name: stem.slice(index + 1),
+  }));
 }
 
-export function adopts({ name = '', claims, replicas }: Workload, claim: VolumeClaim): boolean {
+export function adopts({ name = '', podSets }: Workload, claim: VolumeClaim): boolean {
   const [, stem, ordinal] = WITH_ORDINAL.exec(claim.name ?? '') ?? [];
-  return (
-    Number(ordinal) < (replicas.value ?? 0) && claims.some((template) => `${template.name ?? ''}-${name}` === stem)
+  return podSets.some(
+    ({ count, claims }) =>
+      Number(ordinal) < (count.value ?? 0) && claims.some((template) => `${template.name ?? ''}-${name}` === stem),
   );
 }

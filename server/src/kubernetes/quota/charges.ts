@@ -10,7 +10,7 @@ import {
   type Total,
   type Totals,
 } from '../objects/amount';
-import type { ClaimSpec, KubernetesObject, ResourceQuota } from '../objects/objects';
+import { podSetsOf, type ClaimSpec, type KubernetesObject, type PodSet, type ResourceQuota } from '../objects/objects';
 import { count, roundUp, UNIT } from '../quantity';
 import { chargeKey, countKey, POD_COUNT, STORAGE_CLASS_SUFFIX } from './keys';
 import { coversClaim, coversPod, type Match } from './scopes';
@@ -30,8 +30,16 @@ export interface Demand {
   readonly claims: readonly ClaimSpec[];
 }
 
-export function demandsOn(quota: ResourceQuota, object: KubernetesObject, admission: Admission | undefined): Demand[] {
-  const unscoped = quota.scopes.length === 0;
+/** An object, or one pod set of a workload. */
+export interface Chargeable {
+  readonly object: KubernetesObject;
+  readonly podSet: PodSet | undefined;
+  readonly admission: Admission | undefined;
+}
+
+export function demandsOn(quota: ResourceQuota, { object, podSet, admission }: Chargeable): Demand[] {
+  // A workload itself is counted once, with its first pod set.
+  const countsObject = quota.scopes.length === 0 && podSet === podSetsOf(object)[0];
   const podMatch = admission ? coversPod(quota, admission.pod, admission.qos.class, admission.priorityClass) : false;
   const demands: Demand[] = [];
   for (const [key, hard] of quota.hard) {
@@ -39,11 +47,11 @@ export function demandsOn(quota: ResourceQuota, object: KubernetesObject, admiss
     if (!charged) continue;
     let once = NOTHING;
     if (object.type === 'claim') once = ifCovered(coversClaim(quota, object.spec), claimCharge(object.spec, charged));
-    else if (unscoped) once = objectCharge(object, charged);
+    else if (countsObject) once = objectCharge(object, charged);
 
     let each = admission ? ifCovered(podMatch, podCharge(admission, charged)) : NOTHING;
     const claims: ClaimSpec[] = [];
-    for (const claim of object.type === 'workload' ? object.claims : []) {
+    for (const claim of podSet?.claims ?? []) {
       const charge = ifCovered(coversClaim(quota, claim), claimCharge(claim, charged));
       if (isCharged(charge)) claims.push(claim);
       each = plus(each, charge);

@@ -1,22 +1,24 @@
-// A reach is the set of nodes that a pod may use, as a 1 or a 0 for each node of its cluster.
-import type { Prediction } from '../predict';
-import { constraintsOf, mayBeEligible } from './node-filters';
+// The nodes that a pod may use, whatever room they have.
+import type { Admission } from '../admission/admit';
+import { constraintsOf } from './constraints';
+import { isSurelyEligible, mayBeEligible } from './node-filters';
+import type { EligibleNodes, NodeSet } from './node-set';
 
-/** Undefined for a DaemonSet, whose pods have their nodes from the start. */
-export function reachOf({ object, admission, policy }: Prediction): string | undefined {
-  if (!admission || (object.type === 'workload' && object.shape === 'daemon')) return undefined;
-  const constraints = constraintsOf(admission, false);
-  return policy.cluster.nodes.map((node) => Number(mayBeEligible(node, constraints))).join('');
+export function eligibleNodesOf(admission: Admission, nodes: NodeSet): EligibleNodes {
+  return nodes.eligibleFor(constraintsOf(admission, false));
 }
 
-export function isWithinReach(inner: string | undefined, outer: string): boolean {
-  return (
-    inner !== undefined &&
-    inner.includes('1') &&
-    inner.split('').every((digit, index) => digit === '0' || outer[index] === '1')
-  );
+/** Whether one pod has nodes to use, and all of them are among another's. Both are masks of `EligibleNodes`. */
+export function isConfinedTo(outer: string, inner: string): boolean {
+  const bits = BigInt(inner);
+  return bits !== 0n && (bits & ~BigInt(outer)) === 0n;
 }
 
-export function reachedBy<T>(reach: string, byNode: readonly T[]): T[] {
-  return byNode.filter((_, index) => reach[index] === '1');
+/** How many pods a DaemonSet wants; undefined when that cannot be known. */
+export function daemonPodCount(admission: Admission, nodes: NodeSet): number | undefined {
+  const constraints = constraintsOf(admission, true);
+  if (nodes.isEmpty || constraints.open) return undefined;
+  const eligible = nodes.groupsFor(constraints).filter(({ node }) => mayBeEligible(node, constraints));
+  const isSure = eligible.every(({ node }) => isSurelyEligible(node, constraints));
+  return isSure ? eligible.reduce((sum, { count }) => sum + count, 0) : undefined;
 }

@@ -1,35 +1,12 @@
-import type { Admission } from '../admission/admit';
 import type { ClusterNode, Taint } from '../objects/objects';
 import type { NodeConstraints, NodeRequirement, Toleration } from '../objects/pod';
 
 type Labelled = Pick<ClusterNode, 'name' | 'pool' | 'labels'>;
 
 const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', value: '', effect: 'NoSchedule' };
-const DAEMON_TOLERATES = [
-  'not-ready',
-  'unreachable',
-  'unschedulable',
-  'disk-pressure',
-  'memory-pressure',
-  'pid-pressure',
-];
 /** Labels that every real node has, though a pool written by hand may not list them. */
 const IMPLIED_LABEL =
   /^(?:(?:beta\.)?kubernetes\.io\/(?:os|arch|hostname)|topology\.kubernetes\.io\/|node\.kubernetes\.io\/instance-type)/;
-
-/** The pod's constraints with what its RuntimeClass and, for a DaemonSet, its controller add. */
-export function constraintsOf({ pod, runtimeClass }: Admission, daemon: boolean): NodeConstraints {
-  const own = pod.constraints;
-  const automatic = daemon ? [...DAEMON_TOLERATES, ...(own.hostNetwork ? ['network-unavailable'] : [])] : [];
-  const tolerations = [
-    ...own.tolerations,
-    ...(runtimeClass?.tolerations ?? []),
-    ...automatic.map((name) => ({ key: `node.kubernetes.io/${name}`, operator: 'Exists', value: '', effect: '' })),
-  ];
-  // A class that is not in view may bring tolerations of its own.
-  const open = own.open || (pod.runtimeClassName !== undefined && !runtimeClass);
-  return { ...own, tolerations, open, selector: new Map([...own.selector, ...(runtimeClass?.selector ?? [])]) };
-}
 
 /** The first filter that rules a node out, in the scheduler's words. */
 export function exclusionOf(node: ClusterNode, constraints: NodeConstraints): string | undefined {
@@ -43,15 +20,6 @@ export function exclusionOf(node: ClusterNode, constraints: NodeConstraints): st
   return matchesAffinity(node, constraints, true) ? undefined : "node(s) didn't match Pod's node affinity/selector";
 }
 
-/** How many pods a DaemonSet wants; undefined when that cannot be known. */
-export function eligibleNodeCount(admission: Admission, nodes: readonly ClusterNode[]): number | undefined {
-  const constraints = constraintsOf(admission, true);
-  if (nodes.length === 0 || constraints.open) return undefined;
-  const eligible = nodes.filter((node) => mayBeEligible(node, constraints));
-  const isSure = eligible.every((node) => isSurelyEligible(node, constraints));
-  return isSure ? eligible.reduce((sum, { count }) => sum + count, 0) : undefined;
-}
-
 export function mayBeEligible(node: ClusterNode, constraints: NodeConstraints): boolean {
   return (constraints.nodeName?.value ?? node.name) === node.name && !exclusionOf(node, constraints);
 }
@@ -60,9 +28,14 @@ export function isSurelyEligible(node: ClusterNode, constraints: NodeConstraints
   return mayBeEligible(node, constraints) && matchesAffinity(node, constraints, false);
 }
 
+/** Equal for two nodes that the pod's name, selector and affinity cannot tell apart. */
+export function selectionOf(node: ClusterNode, constraints: NodeConstraints): string {
+  const matches = [true, false].map((inDoubt) => matchesAffinity(node, constraints, inDoubt));
+  return [node.name === constraints.nodeName?.value, ...matches].join();
+}
+
 /** Whether any cluster is sure to have a node for the pod. */
-export function asksNothingOfNodes(admission: Admission): boolean {
-  const constraints = constraintsOf(admission, true);
+export function asksNothingOfNodes(constraints: NodeConstraints): boolean {
   const unlabelled = { name: undefined, pool: true, labels: new Map() };
   return !constraints.open && !constraints.nodeName && matchesAffinity(unlabelled, constraints, false);
 }

@@ -1,19 +1,13 @@
 import type { Admission } from '../admission/admit';
 import type { Totals } from '../objects/amount';
-import type { ClusterNode } from '../objects/objects';
-import { CONTAINER_RESOURCES, isExtended } from '../objects/resource-names';
-import { largest, MILLI, roundUp, smallest, UNIT } from '../quantity';
+import { isDaemonSet } from '../objects/objects';
+import { isExtended } from '../objects/resource-names';
+import { podsCreated, type Prediction } from '../predict';
+import { MILLI, roundUp, smallest, UNIT } from '../quantity';
 import { naturalStep } from '../units';
-import { constraintsOf, exclusionOf, isSurelyEligible } from './node-filters';
-
-export const PODS = 'pods';
-const DEFAULT_POD_CAPACITY = 110n * UNIT;
-
-/** A node and the requests already placed on it. */
-export interface NodeLoad {
-  readonly node: ClusterNode;
-  readonly placed: ReadonlyMap<string, bigint>;
-}
+import { constraintsOf } from './constraints';
+import { exclusionOf, isSurelyEligible } from './node-filters';
+import { allocatableOf, NodeSet, PODS, type NodeGroup } from './node-set';
 
 export interface Placement {
   readonly wanted: number;
@@ -28,7 +22,7 @@ export interface Placement {
 }
 
 /** What a pod takes from a node, rounded as the scheduler rounds it. */
-export function footprintOf(requests: Totals): Map<string, bigint> {
+function footprintOf(requests: Totals): Map<string, bigint> {
   const footprint = new Map([[PODS, UNIT]]);
   for (const [name, total] of requests) {
     if (total.nanos > 0n) footprint.set(name, roundUp(total, name === 'cpu' ? MILLI : UNIT).nanos);
@@ -36,62 +30,62 @@ export function footprintOf(requests: Totals): Map<string, bigint> {
   return footprint;
 }
 
-/** Undefined when the node's description does not say. */
-export function allocatableOf({ allocatable, pool }: ClusterNode, resource: string): bigint | undefined {
-  const amount = allocatable.get(resource);
-  if (amount) return amount.quantity && roundUp(amount.quantity, resource === 'cpu' ? MILLI : UNIT).nanos;
-  if (resource === PODS) return DEFAULT_POD_CAPACITY;
-  return pool && CONTAINER_RESOURCES.includes(resource) ? undefined : 0n;
+/** The nodes with a DaemonSet's pod on each that is sure to get one. */
+export function withDaemonPods({ nodes, daemon }: { nodes: NodeSet; daemon: Admission }): NodeSet {
+  const constraints = constraintsOf(daemon, true);
+  if (constraints.open) return nodes;
+  const footprint = footprintOf(daemon.requests);
+  const groups = nodes.groupsFor(constraints).map((group) => {
+    if (!isSurelyEligible(group.node, constraints) || slotsOn(group, footprint, false).slots === 0) return group;
+    const placed = new Map(group.placed);
+    for (const [name, nanos] of footprint) placed.set(name, (placed.get(name) ?? 0n) + nanos);
+    return { ...group, placed };
+  });
+  return new NodeSet(nodes.key, nodes.all, groups);
 }
 
-export function placeDaemons(nodes: readonly ClusterNode[], daemons: readonly Admission[]): NodeLoad[] {
-  const loads = nodes.map((node) => ({ node, placed: new Map<string, bigint>() }));
-  for (const daemon of daemons) {
-    const constraints = constraintsOf(daemon, true);
-    if (constraints.open) continue;
-    const footprint = footprintOf(daemon.requests);
-    for (const load of loads) {
-      if (!isSurelyEligible(load.node, constraints) || slotsOn(load, footprint, false).slots === 0) continue;
-      for (const [name, nanos] of footprint) load.placed.set(name, (load.placed.get(name) ?? 0n) + nanos);
-    }
-  }
-  return loads;
+/** Places the pods that get past admission. Undefined when the nodes that they could use are not in view. */
+export function placementOf(prediction: Prediction, nodes: NodeSet): Placement | undefined {
+  const { object, admission } = prediction;
+  if (!admission || nodes.isEmpty) return undefined;
+  return place(admission, podsCreated(prediction), isDaemonSet(object), nodes, footprintOf(admission.requests));
 }
 
-/** Places equal pods. Undefined when the nodes that they could use are not in view. */
-export function place(
+function place(
   admission: Admission,
   wanted: number,
   daemon: boolean,
-  loads: readonly NodeLoad[],
-  footprint: ReadonlyMap<string, bigint> = footprintOf(admission.requests),
+  nodes: NodeSet,
+  footprint: ReadonlyMap<string, bigint>,
 ): Placement | undefined {
   const constraints = constraintsOf(admission, daemon);
   const { nodeName } = constraints;
-  const candidates = nodeName ? loads.filter(({ node }) => !node.pool && node.name === nodeName.value) : loads;
+  const groups = nodes.groupsFor(constraints);
+  const candidates = nodeName ? groups.filter(({ node }) => !node.pool && node.name === nodeName.value) : groups;
   if (candidates.length === 0) return undefined;
 
-  const reasons = new Map<string, number>();
-  const short = new Set<string>();
+  const exclusions = new Map<string, number>();
+  const shortages = new Map<string, number>();
   let fitting = 0;
   let nodeCount = 0;
-  for (const load of candidates) {
-    const { count } = load.node;
-    const exclusion = exclusionOf(load.node, constraints);
+  for (const group of candidates) {
+    const { count } = group;
+    // Once every pod has a node, the rest are only counted.
+    const isSettled = !daemon && fitting >= wanted;
+    const exclusion = isSettled ? undefined : exclusionOf(group.node, constraints);
     if (daemon && exclusion) continue;
     nodeCount += count;
-    const { slots, tightest } = exclusion
-      ? { slots: 0, tightest: [] }
-      : slotsOn(load, footprint, nodeName !== undefined);
+    if (exclusion) exclusions.set(exclusion, (exclusions.get(exclusion) ?? 0) + count);
+    if (exclusion || isSettled) continue;
+    const { slots, tightest } = slotsOn(group, footprint, nodeName !== undefined);
     fitting += count * (daemon ? Math.min(1, slots) : slots);
     if (daemon && slots > 0) continue;
-    for (const resource of tightest) short.add(resource);
-    for (const reason of exclusion ? [exclusion] : tightest.map(shortageReason)) {
-      reasons.set(reason, (reasons.get(reason) ?? 0) + count);
-    }
+    for (const resource of tightest) shortages.set(resource, (shortages.get(resource) ?? 0) + count);
   }
+  const reasons = new Map(exclusions);
+  for (const [resource, count] of shortages) reasons.set(shortageReason(resource), count);
   const exact = !constraints.open && [...admission.requests.values()].every((total) => total.exact);
-  return { wanted, fitting: Math.min(wanted, fitting), exact, nodeCount, reasons, short: [...short] };
+  return { wanted, fitting: Math.min(wanted, fitting), exact, nodeCount, reasons, short: [...shortages.keys()] };
 }
 
 function shortageReason(resource: string): string {
@@ -99,7 +93,7 @@ function shortageReason(resource: string): string {
 }
 
 function slotsOn(
-  { node, placed }: NodeLoad,
+  { node, placed }: NodeGroup,
   footprint: ReadonlyMap<string, bigint>,
   byKubelet: boolean,
 ): { slots: number; tightest: string[] } {
@@ -108,7 +102,8 @@ function slotsOn(
   for (const [resource, nanos] of footprint) {
     const allocatable = allocatableOf(node, resource);
     if (allocatable === undefined || (byKubelet && isExtended(resource) && !node.allocatable.has(resource))) continue;
-    const fits = Number(largest(0n, allocatable - (placed.get(resource) ?? 0n)) / nanos);
+    const free = allocatable - (placed.get(resource) ?? 0n);
+    const fits = free < nanos ? 0 : Number(free / nanos);
     if (fits < slots) [slots, tightest] = [fits, []];
     if (fits === slots) tightest.push(resource);
   }
@@ -120,11 +115,11 @@ export function largestFitting(
   admission: Admission,
   { wanted, short }: Placement,
   daemon: boolean,
-  loads: readonly NodeLoad[],
+  nodes: NodeSet,
 ): Map<string, bigint> {
   const asked = footprintOf(admission.requests);
   const fits = (footprint: ReadonlyMap<string, bigint>): boolean =>
-    place(admission, wanted, daemon, loads, footprint)?.fitting === wanted;
+    place(admission, wanted, daemon, nodes, footprint)?.fitting === wanted;
   for (const candidates of [...short.map((resource) => [resource]), [...asked.keys()]]) {
     const lowered = [...asked].filter(([resource]) => resource !== PODS && candidates.includes(resource));
     const footprint = new Map(asked);
@@ -148,15 +143,4 @@ function largestWhere(holds: (amount: bigint) => boolean, tooLarge: bigint, step
     else high = middle;
   }
   return low * step;
-}
-
-/** Undefined when some node's description does not say. */
-export function totalAllocatable(nodes: readonly ClusterNode[], resource: string): bigint | undefined {
-  let total = 0n;
-  for (const node of nodes) {
-    const allocatable = allocatableOf(node, resource);
-    if (allocatable === undefined) return undefined;
-    total += allocatable * BigInt(node.count);
-  }
-  return total;
 }

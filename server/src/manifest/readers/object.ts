@@ -1,7 +1,7 @@
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../field';
-import { workloadKindOf, type WorkloadKind } from '../kinds';
+import { groupOfVersion, isClusterWide, workloadKindOf, type WorkloadKind } from '../kinds';
 import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
 import { readFluxObject, readPlainObject, readResourceClaim, readService } from './other';
@@ -31,7 +31,6 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
 ]);
 
 const LINTER_ANNOTATION = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
-const CLUSTER_WIDE = /^Cluster|Class$|WebhookConfiguration$|^(?:Namespace|PersistentVolume|APIService|CSIDriver)$/;
 const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
 
 export function typeOf(object: Field): ObjectType | undefined {
@@ -39,7 +38,7 @@ export function typeOf(object: Field): ObjectType | undefined {
   const kind = object.get('kind').string();
   const version = apiVersion.string();
   if (!version || !kind) return undefined;
-  return { group: apiVersion.unknown ? guessGroup(kind) : version.slice(0, Math.max(0, version.indexOf('/'))), kind };
+  return { group: apiVersion.unknown ? guessGroup(kind) : groupOfVersion(version), kind };
 }
 
 /** Charts often choose the API version by template. */
@@ -69,8 +68,8 @@ export function readObject(
   const metadata = object.get('metadata');
   const annotations = metadata.get('annotations');
   noteIgnoreAnnotations(annotations, origin);
-  if (workloadKind?.template.length)
-    noteIgnoreAnnotations(object.at([...workloadKind.template, 'metadata', 'annotations']), origin);
+  for (const { template } of workloadKind?.podSets ?? [])
+    if (template.length > 0) noteIgnoreAnnotations(object.at([...template, 'metadata', 'annotations']), origin);
   return {
     origin,
     group,
@@ -79,7 +78,7 @@ export function readObject(
     namespace: metadata.get('namespace').text(),
     hook: HOOKS.some((key) => annotations.get(key).present),
     uncharged:
-      CLUSTER_WIDE.test(kind) ||
+      isClusterWide(group, kind) ||
       (kind === 'Pod' && ['Succeeded', 'Failed'].includes(object.at(['status', 'phase']).string() ?? '')) ||
       metadata
         .get('ownerReferences')

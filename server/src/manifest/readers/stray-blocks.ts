@@ -1,6 +1,7 @@
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { entryOf, type Key, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
@@ -33,12 +34,15 @@ export function withStrayBlocks(object: Field, body: Body<KubernetesObject>): Bo
       destinations: homes.map((home) => (own ? childOf(home, 'resources') : home)),
     });
   }
-  if (allHomes.size === 0 || body.type !== 'workload' || !body.pod) return body;
+  if (allHomes.size === 0 || body.type !== 'workload') return body;
   // The block may hold all that its container seems to lack.
-  const containers = body.pod.containers.map((one) =>
-    allHomes.has(one.origin) ? { ...one, resources: opened(one.resources) } : one,
-  );
-  return { ...body, pod: { ...body.pod, containers } };
+  const inDoubt = (one: Container): Container =>
+    allHomes.has(one.origin) ? { ...one, resources: opened(one.resources) } : one;
+  const podSets = body.podSets.map(({ spec, ...podSet }) => ({
+    ...podSet,
+    spec: spec && { ...spec, containers: spec.containers.map(inDoubt) },
+  }));
+  return { ...body, podSets };
 }
 
 function unclaimedBlocks(
@@ -65,7 +69,7 @@ function unclaimedBlocks(
 
 function homesOf(stray: Origin, object: Origin, body: Body<KubernetesObject>): Origin[] {
   if (body.type !== 'workload') return [childOf(object, 'spec')];
-  const containers = body.pod?.containers ?? [];
+  const containers = body.podSets.flatMap(({ spec }) => spec?.containers ?? []);
   const around = containers.filter(({ origin }) => isWithin(stray, origin));
   return (around.length > 0 ? around : containers.filter(({ role }) => role === 'regular')).map(({ origin }) => origin);
 }

@@ -2,12 +2,13 @@ import type {
   ObjectHeader,
   ObjectReference,
   PodCount,
+  PodSet,
   PodsOrPercent,
   RollingUpdate,
   Workload,
 } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
-import type { WorkloadKind } from '../kinds';
+import { groupOfVersion, type PodSetPaths, type WorkloadKind } from '../kinds';
 import { readPod, readVolumes } from './pod';
 import { readClaimSpec } from './requirements';
 
@@ -16,30 +17,40 @@ export type Body<T extends ObjectHeader> = T extends unknown ? Omit<T, keyof Obj
 const QUARTER = { percent: 25 };
 
 export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> {
-  const spec = object.at(kind.template).get('spec');
-  const templateFrom =
-    kind.strategy === 'rollout' && !spec.present ? readReference(object.at(['spec', 'workloadRef'])) : undefined;
-  const claimTemplates = kind.claimTemplates ? object.at(kind.claimTemplates).items() : [];
   return {
     type: 'workload',
     shape: kind.shape,
-    pod: spec.isMap ? readPod(spec) : undefined,
-    templateFrom,
-    replicas: readReplicas(object, kind),
+    podSets: kind.podSets.map((paths) => readPodSet(object, kind, paths)),
     paused: kind.strategy === 'deployment' && object.at(['spec', 'paused']).boolean() === true,
+    creates: kind.creates,
+  };
+}
+
+function readPodSet(object: Field, kind: WorkloadKind, paths: PodSetPaths): PodSet {
+  const template = object.at(paths.template);
+  const spec = template.get('spec');
+  const borrows = kind.strategy === 'rollout' && !spec.present;
+  const claimTemplates = paths.claimTemplates ? object.at(paths.claimTemplates).items() : [];
+  return {
+    name: paths.name ?? '',
+    origin: template.origin,
+    spec: spec.isMap ? readPod(spec) : undefined,
+    templateFrom: borrows ? readReference(object.at(['spec', 'workloadRef'])) : undefined,
+    count: readReplicas(object, kind, paths),
     rollingUpdate: readRollingUpdate(object.get('spec'), kind),
     claims: [
       ...claimTemplates.filter(({ isMap }) => isMap).map((claim) => readClaimSpec(claim, false)),
       ...readVolumes(spec),
     ],
-    creates: kind.creates,
   };
 }
 
 export function readReference(field: Field, defaultKind?: string): ObjectReference | undefined {
   const kind = field.get('kind').string() ?? defaultKind;
   const name = field.get('name').string();
-  return kind && name ? { kind, name } : undefined;
+  const version = field.get('apiVersion').text();
+  const group = version && !version.unknown ? groupOfVersion(version.value) : undefined;
+  return kind && name ? { group, kind, name } : undefined;
 }
 
 export function readCount(field: Field, fallback: number | undefined): PodCount {
@@ -48,7 +59,7 @@ export function readCount(field: Field, fallback: number | undefined): PodCount 
   return { value: value !== undefined && value < 0 ? undefined : value, origin: field.origin, written };
 }
 
-function readReplicas(object: Field, { shape, replicas, template }: WorkloadKind): PodCount {
+function readReplicas(object: Field, { shape }: WorkloadKind, { replicas, template }: PodSetPaths): PodCount {
   if (replicas) return readCount(object.at(replicas), 1);
   if (shape !== 'batch')
     return { value: shape === 'template' ? 0 : 1, origin: object.get('kind').origin, written: false };

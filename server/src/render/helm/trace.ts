@@ -1,21 +1,22 @@
 import { getOrCreate } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
-import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import { containersOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { lineEnd, lineStart } from '../../syntax/lines';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type Span, type TreeNode } from '../../syntax/tree';
-import type { Renderable } from '../layout';
-import { follow, isSameLiteral, objectAt, onlyOne, type SourceObject, type Tracer } from '../trace';
+import type { Renderable } from '../renderer';
+import { follow, isSameLiteral, objectAt, onlyOne, type FileLookup, type SourceObject, type Tracer } from '../trace';
 import { referencesIn, type ValuesReference } from './references';
-import { layersOf, lookUp, type FileLookup, type ValuesLayer } from './values';
+import { layersOf, lookUp, type ValuesLayer } from './values';
 
 /** How far before a reference the key that it fills may stand, as in `resources:` above a `toYaml`. */
 const KEY_DISTANCE = 200;
 
-interface Site {
+/** A rendered field, and the template that made it. */
+interface TemplateField {
   readonly rendered: Manifest;
   readonly object: KubernetesObject;
   readonly source: SourceObject | undefined;
@@ -28,9 +29,8 @@ interface Site {
   readonly isOwn: boolean;
 }
 
-const referencesByFile = new WeakMap<SourceFile, ValuesReference[]>();
-
 export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
+  const referencesByFile = new Map<SourceFile, ValuesReference[]>();
   return (rendered, path) => {
     const templatePath = `${chart.folder}/${/^# Source: [^/]+\/(.+?)\r?$/m.exec(rendered.text)?.[1] ?? ''}`;
     const file = fileAt(templatePath);
@@ -50,7 +50,7 @@ export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
       const references = getOrCreate(referencesByFile, file, () => referencesIn(file.text)).filter(
         ({ start }) => part.start <= start && start < part.end,
       );
-      const site = {
+      const field = {
         rendered,
         object,
         source,
@@ -61,7 +61,7 @@ export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
         isOwn,
       };
       const origin =
-        node?.kind === 'scalar' && node.text !== '' ? traceLiteral(site, path, node) : traceStructure(site, path);
+        node?.kind === 'scalar' && node.text !== '' ? traceLiteral(field, path, node) : traceStructure(field, path);
       if (origin) return { origin, exact: true };
     }
     const nearest = source ?? sources[0];
@@ -94,8 +94,8 @@ function narrow(
   rendered: Manifest,
   object: KubernetesObject,
   path: FieldPath,
-): Pick<Site, 'part' | 'isOwn'> {
-  const containers = object.type === 'workload' ? (object.pod?.containers ?? []) : [];
+): Pick<TemplateField, 'part' | 'isOwn'> {
+  const containers = containersOf(object);
   const container = containers.find(({ origin }) => isWithin({ document: rendered, path }, origin));
   const offset = (source && file.placeOf(source.manifest)?.offset) ?? 0;
   const node = source && container && follow(source, rendered, object, container.origin.path).node;
@@ -112,12 +112,12 @@ function narrow(
   return { part: { start: offset + node.start, end: offset + end }, isOwn: true };
 }
 
-function traceLiteral(site: Site, path: FieldPath, node: TreeNode): Origin | undefined {
-  const { source, rendered, object, layers } = site;
+function traceLiteral(field: TemplateField, path: FieldPath, node: TreeNode): Origin | undefined {
+  const { source, rendered, object, layers } = field;
   const inTemplate = source && follow(source, rendered, object, path);
   if (inTemplate && (isSameLiteral(inTemplate.node, node) || (inTemplate.node && path.at(-1) === 'name')))
     return inTemplate.origin;
-  const referenced = throughReferences(site, path).filter((found) => isSameLiteral(found.node, node));
+  const referenced = throughReferences(field, path).filter((found) => isSameLiteral(found.node, node));
   if (referenced.length > 0) return onlyOrigin(referenced);
   const namesItsValues = inTemplate?.node?.kind === 'scalar' && /^\{\{-?\s*\.Values\./.test(inTemplate.node.text);
   return namesItsValues ? undefined : anywhereIn(layers, path, node);
@@ -135,27 +135,27 @@ function anywhereIn(layers: readonly ValuesLayer[], path: FieldPath, node: TreeN
 }
 
 /** A map, or a field that is absent. */
-function traceStructure(site: Site, path: FieldPath): Origin | undefined {
-  const { source, rendered, object, template, part, isOwn } = site;
+function traceStructure(field: TemplateField, path: FieldPath): Origin | undefined {
+  const { source, rendered, object, template, part, isOwn } = field;
   const inTemplate = (length: number): TreeNode | undefined =>
     source && follow(source, rendered, object, path.slice(0, length)).node;
   const blockLength = path.lastIndexOf('resources') + 1;
   const references =
-    blockLength === 0 ? [] : site.references.filter((reference) => /resources$/i.test(String(reference.path.at(-1))));
+    blockLength === 0 ? [] : field.references.filter((reference) => /resources$/i.test(String(reference.path.at(-1))));
   if (references.length > 0) {
     if (!isOwn) return undefined;
     if (inTemplate(blockLength)?.kind !== 'map') {
       const isFallback =
         holdsValues(nodeAt(rendered.root, path.slice(0, blockLength))) &&
-        !references.some((reference) => holdsValues(lookUp(site.layers, reference.path)?.node));
+        !references.some((reference) => holdsValues(lookUp(field.layers, reference.path)?.node));
       // Filling in the values would switch off the preset that the chart falls back on.
-      return isFallback ? undefined : valuesAt(site, references, path.slice(blockLength));
+      return isFallback ? undefined : valuesAt(field, references, path.slice(blockLength));
     }
     // The template writes `requests:` itself, and the values fill in only what is below it.
     const side = SIDES.find((name) => name === path[blockLength]);
     const isAfterSide = ({ start }: Span): boolean =>
       new RegExp(`\\b${side ?? ''}:\\s*\\{\\{[^}]*$`).test(template.slice(Math.max(0, start - KEY_DISTANCE), start));
-    return side && valuesAt(site, references.filter(isAfterSide), path.slice(blockLength + 1));
+    return side && valuesAt(field, references.filter(isAfterSide), path.slice(blockLength + 1));
   }
   const followed = source && follow(source, rendered, object, path);
   if (!followed?.reachable) return undefined;
@@ -172,7 +172,11 @@ function holdsValues(node: TreeNode | undefined): boolean {
 }
 
 /** A key that no values file has yet goes into the chart's own. */
-function valuesAt({ layers }: Site, references: readonly ValuesReference[], rest: FieldPath): Origin | undefined {
+function valuesAt(
+  { layers }: TemplateField,
+  references: readonly ValuesReference[],
+  rest: FieldPath,
+): Origin | undefined {
   const own = layers.at(-1);
   const places = references.flatMap(
     ({ path }) =>
@@ -184,7 +188,7 @@ function valuesAt({ layers }: Site, references: readonly ValuesReference[], rest
 
 /** What each reference would supply for the field, were it put in at the field or at a map above it. */
 function throughReferences(
-  { template, references, layers }: Site,
+  { template, references, layers }: TemplateField,
   path: FieldPath,
 ): { origin: Origin; node: TreeNode }[] {
   const fills = ({ start, end }: Span, key: string, isLeaf: boolean): boolean =>

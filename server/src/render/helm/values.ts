@@ -1,11 +1,9 @@
 import { relativeTo } from '../../base/paths';
 import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import type { SourceFile } from '../../manifest/source-file';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import type { Renderable } from '../layout';
-
-export type FileLookup = (path: string) => SourceFile | undefined;
+import type { Renderable } from '../renderer';
+import type { FileLookup } from '../trace';
 
 /** A values file, and the key under which it holds the values of the chart in question. */
 export interface ValuesLayer {
@@ -26,7 +24,7 @@ export function layersOf(
     path: [chart.folder, ...subcharts.slice(0, depth).map((name) => `charts/${name}`), 'values.yaml'].join('/'),
     prefix: subcharts.slice(depth),
   }));
-  const extra = [...chart.sources].reverse().map((path) => ({ path, prefix: subcharts }));
+  const extra = chart.sources.files.toReversed().map((path) => ({ path, prefix: subcharts }));
   return [...extra, ...defaults].flatMap(({ path, prefix }) => {
     const manifest = fileAt(path)?.manifests.find((placed) => placed.manifest.root?.kind === 'map')?.manifest;
     return manifest ? [{ manifest, prefix }] : [];

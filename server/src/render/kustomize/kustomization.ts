@@ -1,11 +1,12 @@
 import { folderOf, nameOf, resolveFrom } from '../../base/paths';
-import { Field, Notes } from '../../manifest/field';
+import { rootFieldOf } from '../../manifest/field';
 import type { SourceFile } from '../../manifest/source-file';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 const REMOTE =
   /^(?:[\w+.-]+:\/\/|git::|[\w.-]+@[\w.-]+[:/]|(?:github\.com|gitlab\.com|bitbucket\.org)[/:])|\?(?:ref|version)=/i;
+const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
 const REWRITING_FIELDS = [
   'patches',
   'patchesStrategicMerge',
@@ -26,6 +27,10 @@ export interface Kustomization {
   readonly patches: readonly string[];
   /** Other YAML that steers the build. */
   readonly inputs: readonly string[];
+  /** Files that it reads and that are no manifests: what generators take in, and schemas. */
+  readonly dataFiles: readonly string[];
+  /** It configures transformers or generators, which may name any file in its folder. */
+  readonly hasPlugins: boolean;
   /** It may change the values of what it lists. */
   readonly rewrites: boolean;
   /** Why it cannot be built without the network or a plugin. */
@@ -39,7 +44,7 @@ export function isKustomizationFile(path: string): boolean {
 export function readKustomization({ path, manifests }: SourceFile): Kustomization | undefined {
   const manifest = manifests.find((placed) => placed.manifest.root?.kind === 'map')?.manifest;
   if (!manifest) return undefined;
-  const root = new Field(new Notes(manifest), manifest.root);
+  const root = rootFieldOf(manifest);
   // Flux has a kind of the same name, which people save under the same file name.
   if (root.get('apiVersion').string()?.includes('fluxcd.io')) return undefined;
 
@@ -53,18 +58,22 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
     );
   const resources = listed('resources', 'bases', 'components');
   const patches = [...listed('patchesStrategicMerge', 'patches'), ...pathsIn('patches', 'patchesJson6902')];
-  const inputs = [
-    ...listed('transformers', 'generators', 'validators', 'configurations', 'crds'),
-    ...pathsIn('replacements'),
-  ];
+  const inputs = [...listed(...PLUGIN_FIELDS, 'configurations', 'crds'), ...pathsIn('replacements')];
   const generated = ['configMapGenerator', 'secretGenerator'].flatMap((key) =>
     root
       .get(key)
       .items()
-      .flatMap((item) => [...item.get('files').strings(), ...item.get('envs').strings()]),
+      .flatMap((item) => [
+        ...item.get('files').strings(),
+        ...item.get('envs').strings(),
+        item.get('env').string() ?? '',
+      ]),
   );
-  const all = [...resources, ...patches, ...inputs, ...generated.map((entry) => entry.replace(/^[\w.-]+=/, ''))];
-  const remote = [...all, root.at(['openapi', 'path']).string() ?? ''].find(
+  const dataFiles = [
+    ...generated.map((entry) => entry.replace(/^[\w.-]+=/, '')),
+    root.at(['openapi', 'path']).string() ?? '',
+  ].filter(Boolean);
+  const remote = [...resources, ...patches, ...inputs, ...dataFiles].find(
     (entry) => isPath(entry) && REMOTE.test(entry),
   );
 
@@ -80,6 +89,8 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
     resources: local(resources),
     patches: local(patches),
     inputs: local(inputs),
+    dataFiles: local(dataFiles),
+    hasPlugins: listed(...PLUGIN_FIELDS).length > 0,
     rewrites: REWRITING_FIELDS.some((key) => root.get(key).items().length > 0),
     obstacle: remote
       ? `it needs the remote ${remote}, which is never fetched`

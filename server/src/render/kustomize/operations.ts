@@ -1,5 +1,5 @@
 import { folderOf, resolveFrom } from '../../base/paths';
-import { Field, Notes } from '../../manifest/field';
+import { rootFieldOf, type Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import { unescapePointer } from '../../manifest/readers/fragments';
 import { isKustomizationFile } from './kustomization';
@@ -16,10 +16,6 @@ export interface PatchEntry {
   /** The documents of its file, or its inline text. */
   readonly bodies: readonly Field[];
   readonly target: Field;
-}
-
-export function rootFieldOf(manifest: Manifest): Field {
-  return new Field(new Notes(manifest), manifest.root);
 }
 
 export function patchEntriesIn(manifest: Manifest, all: readonly Manifest[]): PatchEntry[] {

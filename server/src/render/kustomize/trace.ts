@@ -1,12 +1,15 @@
-import { groupBy } from '../../base/collections';
+import { getOrCreate, groupBy } from '../../base/collections';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { rootFieldOf } from '../../manifest/field';
+import { currentGroupOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
+import { parse, type ParsedDocument } from '../../syntax/parse/parse';
 import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
 import { follow, isSameLiteral, objectAt, onlyOne, type Followed, type SourceObject, type Tracer } from '../trace';
 import { isKustomizationFile } from './kustomization';
-import { operationsOf, patchEntriesIn, replicaCountsIn, rootFieldOf, type Operation } from './operations';
+import { operationsOf, patchEntriesIn, replicaCountsIn, type Operation } from './operations';
 import { selects } from './patch-targets';
 
 interface Candidates {
@@ -21,7 +24,7 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
     manifests.flatMap((manifest) => pick(manifest).map((object) => ({ manifest, object })));
   const byName = groupBy(
     collect(({ objects }) => objects),
-    ({ object }) => `${object.kind}\0${object.name ?? ''}`,
+    ({ object }) => keyOf(object, object.name ?? ''),
   );
   const patches = groupBy(
     collect(({ objects, parts }) => (objects.length === 0 ? parts : [])),
@@ -32,6 +35,7 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
   const operations = [...manifests.flatMap(replicaCountsIn), ...entries.flatMap(operationsOf)];
   const fallback = rootFile?.manifests[0]?.manifest;
   const namesBefore = unaffixer(manifests, fallback);
+  const wholeTrees = new WeakMap<Manifest, ParsedDocument>();
 
   return (rendered, path, home) => {
     const object = objectAt(rendered, path);
@@ -39,18 +43,19 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
     const bases = object
       ? basesOf(
           object,
-          names.flatMap((name) => byName.get(`${object.kind}\0${name}`) ?? []),
+          names.flatMap((name) => byName.get(keyOf(object, name)) ?? []),
         )
       : [];
     const [base] = bases;
     if (!object || !base) return fallback && { origin: { document: fallback, path: [] }, exact: false };
 
-    const patched = { manifest: rendered, object, names };
+    const wholeTree = (): TreeNode | undefined => getOrCreate(wholeTrees, rendered, () => parse(rendered.text)).root;
+    const patched = { wholeTree, object, names };
     const applies = ({ object: { origin, name = '' } }: SourceObject): boolean => {
       const own = aimed.filter(({ bodies }) => bodies.some((body) => isWithin(origin, body.origin)));
       if (own.length > 0) return own.some(({ target }) => selects(target, patched));
       // A name that no resource has is one from between two prefixes.
-      return names.includes(name) || !byName.has(`${object.kind}\0${name}`);
+      return names.includes(name) || !byName.has(keyOf(object, name));
     };
     const followed = (list: readonly SourceObject[]): Followed[] =>
       list.map((source) => follow(source, rendered, object, path)).filter(({ reachable }) => reachable);
@@ -66,6 +71,10 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
     const match = inHome(candidates, home) ?? (isValue ? byLiteral(candidates, node) : byStructure(candidates, path));
     return match ? { origin: match.origin, exact: true } : { origin: base.object.origin, exact: false };
   };
+}
+
+function keyOf({ group, kind }: KubernetesObject, name: string): string {
+  return `${currentGroupOf(group, kind)}\0${kind}\0${name}`;
 }
 
 /** The names that an object may have had before prefixes and suffixes. Those of the root are sure to be there. */

@@ -22,12 +22,22 @@ export const misplacedKey: Rule = {
         const { destinations } = error;
         const fixes = (): Fix[] =>
           destinations.map((into) => moveInto(manifest, origin, into, destinations.length === 1));
-        yield { origin, onKey: true, message: `${key} is not a field here. It belongs ${error.belongs}.`, fixes };
+        yield {
+          key: `misplaced ${key}`,
+          origin,
+          onKey: true,
+          message: `${key} is not a field here. It belongs ${error.belongs}.`,
+          fixes,
+        };
       } else if (error.kind === 'not-a-map') {
         const advice = /^[\w./-]+:\S/.test(error.text ?? '')
           ? 'Put a space after the colon.'
           : 'Write each entry as name: value, with no dash.';
-        yield { origin, message: `${/^\d+$/.test(key) ? 'This entry' : key} must be a map. ${advice}` };
+        yield {
+          key: `not-a-map ${key}`,
+          origin,
+          message: `${/^\d+$/.test(key) ? 'This entry' : key} must be a map. ${advice}`,
+        };
       }
     }
   },

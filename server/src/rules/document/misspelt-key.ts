@@ -17,6 +17,7 @@ export const misspeltKey: Rule = {
       const key = String(origin.path.at(-1));
       if (error.kind === 'unknown' && certainty !== 'loose') {
         yield {
+          key,
           origin,
           onKey: true,
           message: `${key} is not a field here. Kubernetes takes only ${listed(error.allowed)}.`,
@@ -24,6 +25,7 @@ export const misspeltKey: Rule = {
       } else if (error.kind === 'misspelt') {
         const isTaken = nodeAt(root, [...origin.path.slice(0, -1), error.meant]) !== undefined;
         yield {
+          key,
           origin,
           onKey: true,
           message: `${key} is not a field that Kubernetes knows. Did you mean ${error.meant}?`,

@@ -1,9 +1,10 @@
+import type { Subject } from '../../capacity/predictions';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
 import { exceeds } from '../../kubernetes/objects/amount';
 import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
 import { cite } from '../doubts';
 import { mended, rangeWith } from '../examples';
-import type { Finding, Rule, Subject } from '../rule';
+import type { Finding, Rule } from '../rule';
 
 export const conflictingDefaults: Rule = {
   id: 'conflicting-defaults',
@@ -36,6 +37,7 @@ function* conflicts(subject: Subject, item: LimitRangeItem, other: LimitRange, r
     if (!own || !theirs || !(exceeds(own, theirs) || exceeds(theirs, own))) continue;
     const noun = bound === 'default' ? 'limit' : 'request';
     yield {
+      key: resource,
       origin: own.origin,
       message: `This makes ${own.text} the default ${resource} ${noun}, and ${cite(subject, other)} makes it ${theirs.text}. Which one a pod gets is not defined.`,
       related: [{ origin: theirs.origin, message: 'The other default.' }],

@@ -1,3 +1,4 @@
+import type { Subject } from '../../capacity/predictions';
 import type { Violation } from '../../kubernetes/admission/limit-range';
 import { SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
@@ -7,7 +8,6 @@ import { storedText } from '../../kubernetes/validation/requirements';
 import { set, unsafe, type Fix } from '../fix';
 import { heaviestValue } from '../places';
 import { greatestLimit, leastRequest } from '../pod/policy-bounds';
-import type { Subject } from '../rule';
 
 /** Fixes that move a value to the nearest one that a LimitRange allows. */
 export function moveIntoRange({ prediction: { admission } }: Subject, violation: Violation): Fix[] {

@@ -1,4 +1,4 @@
-import { policyProblemsOf } from '../../targets/policy/effective-policy';
+import { policyProblemsOf } from '../../targets/policy/named-policy';
 import { mended, rangeWith } from '../examples';
 import { findingOf } from '../problems';
 import type { Rule } from '../rule';
@@ -10,5 +10,5 @@ export const invalidLimitRange: Rule = {
   reason:
     'Values must rise in the order min, defaultRequest, default, max, after the range has filled in its own gaps: max alone also sets the default limit and request. Each type may appear once, and type Pod takes no defaults.',
   example: mended(rangeWith('bounds', 'default: { memory: 2Gi }', 'max: { memory: 1Gi }'), '2Gi', '512Mi'),
-  alone: ({ member: { object } }) => (object.type === 'limit-range' ? policyProblemsOf(object).map(findingOf) : []),
+  alone: ({ prediction: { object } }) => (object.type === 'limit-range' ? policyProblemsOf(object).map(findingOf) : []),
 };

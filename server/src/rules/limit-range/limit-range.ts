@@ -1,3 +1,4 @@
+import type { Subject } from '../../capacity/predictions';
 import type { Violation } from '../../kubernetes/admission/limit-range';
 import type { Amount } from '../../kubernetes/objects/amount';
 import { isWithin, type Origin } from '../../kubernetes/objects/origin';
@@ -5,10 +6,11 @@ import { display } from '../../kubernetes/units';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { cite, doubtAboutAbsence, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, rangeWith } from '../examples';
-import { fixOf, type Fix, type StartingValues } from '../fix';
+import { fixOf, type Fix, type FixContext } from '../fix';
 import { heaviestValue, nameOrigin } from '../places';
 import { addMissingRequests } from '../pod/supply-values';
-import type { Finding, Rule, Subject } from '../rule';
+import { keyOfProblem } from '../problems';
+import type { Finding, Rule } from '../rule';
 import { moveIntoRange } from './into-range';
 
 export const limitRange: Rule = {
@@ -22,6 +24,7 @@ export const limitRange: Rule = {
     '{}',
     '{ cpu: 700m }',
   ),
+  awaitsIndex: true,
   *alone(subject) {
     const { admission, claimViolations } = subject.prediction;
     for (const problem of admission?.injectedProblems ?? []) yield describeInjected(subject, problem);
@@ -41,12 +44,15 @@ function describeInjected(subject: Subject, problem: Problem): Finding {
   const container = admission?.pod.containers.find(({ origin }) =>
     remedies.some((remedy) => isWithin(remedy.origin, origin)),
   );
-  const isTrap = problem.code === 'above-limit' && against?.via === 'limit-range' && !isInRange(problem.origin);
+  const request = container?.resources.requests.get(resource);
+  const isTrap =
+    problem.code === 'above-limit' && request && against?.via === 'limit-range' && !isInRange(problem.origin);
   const isAboveMax = admission?.violations.some((one) => one.resource === resource && one.bound === 'max');
   const message = isTrap
-    ? `${problem.message.replace(/its limit of .*/, '')}the default limit of ${against.text} that ${source} injects, so the pod is refused.${isAboveMax ? '' : ` Set a ${resource} limit too.`}`
+    ? `The ${resource} request of ${request.text} is above the default limit of ${against.text} that ${source} injects, so the pod is refused.${isAboveMax ? '' : ` Set a ${resource} limit too.`}`
     : `With the defaults that ${source} injects, the pod is refused. ${problem.message}`;
   const finding = {
+    key: `injected ${keyOfProblem(problem)}`,
     origin: isInRange(problem.origin) ? (container?.origin ?? nameOrigin(object)) : problem.origin,
     onKey: problem.onKey && !isInRange(problem.origin),
     message,
@@ -61,14 +67,15 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
   const amount = offendingAmount(subject, violation);
   const isInjected = amount?.via === 'limit-range';
   const finding = {
+    key: [violation.subject, bound, violation.side, violation.resource, actual ? 'outside' : 'absent'].join(' '),
     origin: amount && !isInjected ? amount.origin : holderOf(subject, violation),
     message: messageOf(cite(subject, range), violation, amount),
     related: [
       { origin: allowed.origin, message: `The ${bound} is set here.` },
       ...(isInjected ? [{ origin: amount.origin, message: 'The default comes from here.' }] : []),
     ],
-    fixes: (starting: StartingValues) => [
-      ...supplyAbsent(subject, violation, starting),
+    fixes: (context: FixContext) => [
+      ...supplyAbsent(subject, violation, context),
       ...moveIntoRange(subject, violation),
     ],
   };
@@ -83,11 +90,11 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
   return withDoubt(finding, doubt);
 }
 
-function supplyAbsent(subject: Subject, violation: Violation, starting: StartingValues): Fix[] {
+function supplyAbsent(subject: Subject, violation: Violation, context: FixContext): Fix[] {
   if (violation.actual || violation.subject === 'PersistentVolumeClaim') return [];
   const container =
     violation.subject === 'Container' ? violation.container : subject.prediction.admission?.pod.containers.at(-1);
-  return container ? [addMissingRequests(subject, container, starting)] : [];
+  return container ? [addMissingRequests(subject, container, context)] : [];
 }
 
 function offendingAmount({ prediction }: Subject, violation: Violation): Amount | undefined {

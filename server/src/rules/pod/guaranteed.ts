@@ -1,3 +1,4 @@
+import type { Subject } from '../../capacity/predictions';
 import type { QosGap } from '../../kubernetes/admission/qos';
 import { exceeds, isUnreadable, SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
@@ -5,7 +6,6 @@ import { largest, smallest } from '../../kubernetes/quantity';
 import { spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
-import type { Subject } from '../rule';
 import { boundsOf } from './policy-bounds';
 import { startingValue } from './supply-values';
 

@@ -3,7 +3,7 @@ import type { Problem } from '../../kubernetes/validation/problem';
 import { nearMiss } from '../../manifest/near-miss';
 import { mended, podWith } from '../examples';
 import { renameTo } from '../fix';
-import { findingOf, problemsOfKind } from '../problems';
+import { findingOf, keyOfProblem, problemsOfKind } from '../problems';
 import type { Finding, Rule } from '../rule';
 
 const SYNONYMS = new Map([
@@ -42,5 +42,11 @@ function withSuggestion(problem: Problem): Finding {
   const meant = synonym ?? nearMiss(resource, CONTAINER_RESOURCES);
   if (!meant) return findingOf(problem);
   const message = `${resource} is not a resource name. Did you mean ${meant}?`;
-  return { origin, onKey: true, message, fixes: () => [renameTo(origin, meant, synonym === undefined)] };
+  return {
+    key: keyOfProblem(problem),
+    origin,
+    onKey: true,
+    message,
+    fixes: () => [renameTo(origin, meant, synonym === undefined)],
+  };
 }

@@ -1,6 +1,7 @@
+import type { Subject } from '../../capacity/predictions';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
-import type { Finding, Subject } from '../rule';
-import { judgedContainers, lacking, supply } from './supply-values';
+import type { Finding } from '../rule';
+import { addLimit, judgedContainers, lacking } from './supply-values';
 
 export function missingLimitOf(resource: ComputeResource, consequence: string): (subject: Subject) => Finding[] {
   return (subject) =>
@@ -11,9 +12,7 @@ export function missingLimitOf(resource: ComputeResource, consequence: string): 
           origin: container.origin,
           block: container.resources.origin,
           message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
-          fixes: (starting) => [
-            supply(`Add a ${resource} limit`, subject, container, [{ side: 'limits', resource }], starting),
-          ],
+          fixes: (context) => [addLimit(subject, container, resource, context)],
           excusing: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),
         };
         return finding;

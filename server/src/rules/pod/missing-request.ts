@@ -1,7 +1,8 @@
+import type { Subject } from '../../capacity/predictions';
 import type { Container } from '../../kubernetes/objects/pod';
 import { listed } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
-import type { Finding, Rule, Subject } from '../rule';
+import type { Finding, Rule } from '../rule';
 import { addMissingRequests, judgedContainers, lacking } from './supply-values';
 
 export const missingRequest: Rule = {
@@ -21,7 +22,7 @@ function describe(subject: Subject, container: Container, missing: readonly stri
     origin: container.origin,
     block: container.resources.origin,
     message: `Container ${container.name} has no ${listed(missing, 'or')} request, so the scheduler reserves none for it.`,
-    fixes: (starting) => [addMissingRequests(subject, container, starting)],
+    fixes: (context) => [addMissingRequests(subject, container, context)],
     excusing: (values) =>
       describe(
         subject,

@@ -56,7 +56,7 @@ test('one action covers the whole file', () => {
 
 test('starting values come from the settings, and the config overrides them', () => {
   const fixture = new Fixture({ [MAIN]: pod(''), '.kube-headroom.yaml': 'startingValues: { cpuRequest: 20m }' });
-  fixture.engine.preferences = { startingValues: { cpuRequest: '70m', memoryRequest: '1Gi' } };
+  fixture.engine.apply({ preferences: { startingValues: { cpuRequest: '70m', memoryRequest: '1Gi' } } });
   expect(fixture.fixTitles()).toContain('Add missing requests to app: cpu 20m and memory 1Gi');
 });
 

@@ -1,11 +1,12 @@
 // The values that policy leaves open to a container, so that a fix can choose among them.
+import type { Subject } from '../../capacity/predictions';
+import type { QuotaTotals } from '../../capacity/quota-totals';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
 import type { Side } from '../../kubernetes/objects/amount';
 import type { Container } from '../../kubernetes/objects/pod';
 import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { chargeKey } from '../../kubernetes/quota/keys';
 import { naturalStep } from '../../kubernetes/units';
-import type { Subject } from '../rule';
 
 export interface Bounds {
   readonly min: bigint | undefined;
@@ -27,14 +28,19 @@ export function boundsOf({ prediction }: Subject, type: 'Container' | 'Pod', res
 }
 
 /** How much more each pod can take before a quota or a Pod maximum is passed; undefined for no ceiling, or no room. */
-export function roomPerPod(subject: Subject, side: Side, resource: string): bigint | undefined {
-  const { prediction, member, sums } = subject;
+export function roomPerPod(
+  subject: Subject,
+  quotaTotals: QuotaTotals,
+  side: Side,
+  resource: string,
+): bigint | undefined {
+  const { prediction } = subject;
   const held = prediction.admission?.[side].get(resource)?.nanos ?? 0n;
   const replicas = BigInt(Math.max(1, prediction.leastReplicas));
   const shares = prediction.policy.quotas.flatMap((quota) =>
     [...quota.hard].flatMap(([key, { quantity }]) => {
       if (!quantity || chargeKey(key) !== `${side}.${resource}`) return [];
-      const left = (quantity.nanos - sums.underQuota(member, quota).others(member, key)) / replicas;
+      const left = (quantity.nanos - quotaTotals.under(quota).others(subject, key)) / replicas;
       return left > held ? left : quantity.nanos / replicas;
     }),
   );

@@ -1,11 +1,11 @@
+import type { Subject } from '../../capacity/predictions';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
-import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
-import type { Subject } from '../rule';
+import { set, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
 import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
 
 export interface Need {
@@ -15,6 +15,7 @@ export interface Need {
 
 interface Choice extends Need {
   readonly text: string;
+  readonly edit: Edit;
 }
 
 /** The compute resources for which neither the container nor its pod has a value, after defaults. */
@@ -24,51 +25,47 @@ export function lacking({ prediction }: Subject, container: Container, side: Sid
 }
 
 /** The stored containers of a workload that holds its own pod template, where it can be known what they lack. */
-export function judgedContainers({ prediction: { object, admission, policy } }: Subject): readonly Container[] {
-  return object.type === 'workload' && object.pod && admission && !policy.rangesUnknown ? admission.pod.containers : [];
+export function judgedContainers({ prediction: { podSet, admission, policy } }: Subject): readonly Container[] {
+  return podSet?.spec && admission && !policy.rangesUnknown ? admission.pod.containers : [];
 }
 
 export function startingValue(starting: StartingValues, { side, resource }: Need): bigint {
   return quantityOf(starting[`${resource}${side === 'requests' ? 'Request' : 'Limit'}`])?.nanos ?? 0n;
 }
 
-export function addMissingRequests(subject: Subject, container: Container, starting: StartingValues): Fix {
+export function addMissingRequests(subject: Subject, container: Container, context: FixContext): Fix {
   const injected = COMPUTE.filter((resource) => container.resources.requests.get(resource)?.via === 'limit-range');
   const missing = lacking(subject, container, 'requests');
   const needs = [...missing, ...injected].map((resource): Need => ({ side: 'requests', resource }));
-  return supply(
+  return fixWith(
     missing.length > 0 ? 'Add missing requests' : 'Add missing limits',
-    subject,
     container,
-    needs,
-    starting,
+    supply(subject, container, needs, context),
   );
 }
 
-/** Writes the wanted values, and with them all that policy requires of the container. */
-export function supply(
-  action: string,
-  subject: Subject,
-  container: Container,
-  wanted: readonly Need[],
-  starting: StartingValues,
-): Fix {
+export function addLimit(subject: Subject, container: Container, resource: ComputeResource, context: FixContext): Fix {
+  const choices = supply(subject, container, [{ side: 'limits', resource }], context);
+  return fixWith(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, container, choices);
+}
+
+/** Chooses the wanted values, and with them all that policy requires of the container. */
+export function supply(subject: Subject, container: Container, wanted: readonly Need[], context: FixContext): Choice[] {
   const needs = [...wanted, ...requiredOf(subject, container)];
-  const choices = COMPUTE.flatMap((resource) => {
+  return COMPUTE.flatMap((resource) => {
     const sides = SIDES.filter((side) => needs.some((need) => need.side === side && need.resource === resource));
     // No value is sure to suit a partner that cannot be read.
     const isBlind = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
-    return sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, starting) : [];
+    return sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, context) : [];
   }).sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
+}
+
+function fixWith(action: string, { name }: Container, choices: readonly Choice[]): Fix {
   const isMixed = new Set(choices.map(({ side }) => side)).size > 1;
   const values = choices.map(
     ({ side, resource, text }) => `${resource}${isMixed ? ` ${side.slice(0, -1)}` : ''} ${text}`,
   );
-  const lead = action.startsWith('Add a ') && choices.length > 1 ? 'Add missing values' : action;
-  const edits = choices.map(({ side, resource, text }): Edit =>
-    set(childOf(container.resources.origin, side, resource), text),
-  );
-  return unsafe(`${lead} to ${container.name}: ${listed(values)}`, ...edits);
+  return unsafe(`${action} to ${name}: ${listed(values)}`, ...choices.map(({ edit }) => edit));
 }
 
 /** The absent values for which a quota or a LimitRange refuses the pod. */
@@ -88,7 +85,7 @@ function choose(
   container: Container,
   resource: ComputeResource,
   sides: readonly Side[],
-  starting: StartingValues,
+  { starting, quotaTotals }: FixContext,
 ): Choice[] {
   const { min, max, ratio: ownRatio } = boundsOf(subject, 'Container', resource);
   const podRatio = boundsOf(subject, 'Pod', resource).ratio;
@@ -97,7 +94,7 @@ function choose(
   const containers = subject.prediction.admission?.pod.containers ?? [];
   const shareOfRoom = (side: Side): bigint | undefined => {
     const sharers = containers.filter(({ resources }) => !resources[side].has(resource)).length;
-    const room = roomPerPod(subject, side, resource);
+    const room = roomPerPod(subject, quotaTotals, side, resource);
     return room && roundedDown(resource, room / BigInt(Math.max(1, sharers)));
   };
   const held = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
@@ -121,5 +118,8 @@ function choose(
     request ??= largest(ceiling, floor('requests'), leastRequest(resource, limit, ratio));
   }
   const chosen = { requests: request, limits: limit };
-  return sides.map((side) => ({ side, resource, text: spell(resource, chosen[side] ?? 0n) }));
+  return sides.map((side) => {
+    const text = spell(resource, chosen[side] ?? 0n);
+    return { side, resource, text, edit: set(childOf(container.resources.origin, side, resource), text) };
+  });
 }

@@ -1,9 +1,14 @@
 import { isSameOrigin } from '../../kubernetes/objects/origin';
 import type { Manifest, Value } from '../../manifest/manifest';
-import { changeTo, unsafe, type Fix } from '../fix';
+import { correct, unsafe, type Fix } from '../fix';
 
 /** A slip is often made in the request and the limit alike, and mending one alone would put the request above the limit. */
-export function onBothSides(value: Value, { values }: Manifest, mend: (value: Value) => string | undefined): Fix[] {
+export function onBothSides(
+  value: Value,
+  { values }: Manifest,
+  mend: (value: Value) => string | undefined,
+  verb = 'Change',
+): Fix[] {
   const { role, key, amount } = value;
   if (role !== 'requests' && role !== 'limits') return [];
   const otherSide = role === 'requests' ? 'limits' : 'requests';
@@ -11,6 +16,6 @@ export function onBothSides(value: Value, { values }: Manifest, mend: (value: Va
   const partner = values.find((other) => isSameOrigin(other.amount.origin, opposite));
   const [own, theirs] = [mend(value), partner && mend(partner)];
   if (!own || !theirs || !partner) return [];
-  const title = `Change to ${own}, and the ${otherSide.slice(0, -1)} to ${theirs}`;
-  return [unsafe(title, ...changeTo(amount.origin, own).edits, ...changeTo(partner.amount.origin, theirs).edits)];
+  const title = `${verb} to ${own}, and the ${otherSide.slice(0, -1)} to ${theirs}`;
+  return [unsafe(title, correct(amount.origin, own), correct(partner.amount.origin, theirs))];
 }

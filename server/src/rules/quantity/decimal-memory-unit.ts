@@ -1,6 +1,7 @@
 import { roundedSize } from '../../kubernetes/units';
+import type { Value } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
-import { changeTo } from '../fix';
+import { correct, unsafe } from '../fix';
 import type { Rule } from '../rule';
 import { onBothSides } from './both-sides';
 import { chosenQuantity, partsOf } from './unit-slips';
@@ -22,13 +23,14 @@ export const decimalMemoryUnit: Rule = {
     return {
       origin,
       message: `${value.key}: ${text} is ${size}, because ${parts.suffix} counts in powers of 1000. ${binary} counts in powers of 1024.`,
-      fixes: () =>
-        [
-          ...onBothSides(value, manifest, ({ amount }) =>
-            /\d[MGT]$/.test(amount.text) ? `${amount.text}i` : undefined,
-          ),
-          changeTo(origin, binary),
-        ].map((fix) => ({ ...fix, title: fix.title.replace('Change', 'Convert') })),
+      fixes: () => [
+        ...onBothSides(value, manifest, inBinary, 'Convert'),
+        unsafe(`Convert to ${binary}`, correct(origin, binary)),
+      ],
     };
   },
 };
+
+function inBinary({ amount: { text } }: Value): string | undefined {
+  return /\d[MGT]$/.test(text) ? `${text}i` : undefined;
+}

@@ -1,7 +1,7 @@
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { spell } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
-import { set, unsafe, type Fix, type StartingValues } from '../fix';
+import { set, unsafe, type Fix, type FixContext } from '../fix';
 import { startingValue } from '../pod/supply-values';
 import type { Rule } from '../rule';
 
@@ -14,7 +14,7 @@ export const emptyQuantity: Rule = {
   example: mended(podWith('limits: { cpu: 1, memory: Mi }'), 'Mi', '512Mi'),
   value({ state, form, key, role, amount: { origin, text } }) {
     if (state !== 'known' || (form !== 'null' && /^\s*[+-]?\.?\d/.test(text))) return undefined;
-    const fixes = (starting: StartingValues): Fix[] => {
+    const fixes = ({ starting }: FixContext): Fix[] => {
       const removal = unsafe(`Remove ${key}`, { ...origin, kind: 'remove' });
       if (!isCompute(key) || (role !== 'requests' && role !== 'limits')) return [removal];
       const value = spell(key, startingValue(starting, { side: role, resource: key }));

@@ -1,9 +1,8 @@
 import { titleOf } from '../../kubernetes/objects/objects';
-import { isOfType } from '../../targets/target-object';
 import { cite, doubtAboutLink, withDoubt } from '../doubts';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe } from '../fix';
-import { subjectOf, type Rule } from '../rule';
+import { needing, type Rule } from '../rule';
 import { chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './overruns';
 
 export const hpaExceedsQuota: Rule = {
@@ -17,19 +16,16 @@ export const hpaExceedsQuota: Rule = {
     'maxReplicas: 10',
     'maxReplicas: 4',
   ),
-  *together(subject) {
-    const { member, forecast } = subject;
-    if (!isOfType(member, 'autoscaler')) return;
-    const { max, min } = member.object;
+  together: needing(['scaled', 'quotaTotals'], function* (subject, { scaled, quotaTotals }) {
+    const { object } = subject.prediction;
+    if (object.type !== 'autoscaler') return;
+    const { max, min } = object;
     const { value: most, origin } = max;
     if (most === undefined || !max.written) return;
-    const definitions = forecast.scaledBy(member).map((scaled) => {
-      const workload = subjectOf(scaled, subject);
-      return {
-        workload,
-        overruns: overrunsOf(workload, most, 'lasting').filter(({ demand }) => demand.each.nanos > 0n),
-      };
-    });
+    const definitions = scaled.map((workload) => ({
+      workload,
+      overruns: overrunsOf(workload, quotaTotals, most, 'lasting').filter(({ demand }) => demand.each.nanos > 0n),
+    }));
     const [first] = definitions;
     const overrun = first && tightestOf(first.overruns);
     if (!overrun || definitions.some(({ overruns }) => overruns.length === 0)) return;
@@ -38,10 +34,10 @@ export const hpaExceedsQuota: Rule = {
     const lower = unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting));
     const finding = {
       origin,
-      message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.member.object)}: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
+      message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.prediction.object)}: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
       related: quotaLines(first.overruns),
       fixes: () => [...(fitting >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
     };
     yield withDoubt(finding, doubtAboutLink(first.workload, quota));
-  },
+  }),
 };

@@ -1,10 +1,10 @@
 import { STANDARD_QUOTA_NAMES } from '../../kubernetes/quota/keys';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { nearMiss } from '../../manifest/near-miss';
-import { policyProblemsOf } from '../../targets/policy/effective-policy';
+import { policyProblemsOf } from '../../targets/policy/named-policy';
 import { mended, quotaWith } from '../examples';
 import { renameTo } from '../fix';
-import { findingOf } from '../problems';
+import { findingOf, keyOfProblem } from '../problems';
 import type { Finding, Rule } from '../rule';
 import { qualifiedCountOf } from './spellings';
 
@@ -15,7 +15,7 @@ export const invalidQuota: Rule = {
   reason:
     'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',
   example: mended(quotaWith('{ request.cpu: 2 }'), 'request', 'requests'),
-  alone: ({ member: { object } }) =>
+  alone: ({ prediction: { object } }) =>
     object.type === 'quota'
       ? policyProblemsOf(object)
           .filter(({ code }) => code === 'policy')
@@ -29,6 +29,7 @@ function withSuggestion(problem: Problem): Finding {
   const meant = key === 'storage' ? 'requests.storage' : (qualifiedCountOf(key) ?? nearMiss(key, STANDARD_QUOTA_NAMES));
   if (!meant) return findingOf(problem);
   return {
+    key: keyOfProblem(problem),
     origin,
     onKey: true,
     message: `${message} Did you mean ${meant}?`,

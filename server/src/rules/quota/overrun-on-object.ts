@@ -1,4 +1,5 @@
-import { groupOf } from '../../capacity/totals-index';
+import type { Subject } from '../../capacity/predictions';
+import { appliedWith, type QuotaTotals } from '../../capacity/quota-totals';
 import { titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { demanded } from '../../kubernetes/quota/charges';
@@ -6,7 +7,7 @@ import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { cite, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import type { Fix } from '../fix';
 import { heaviestValue, nameOrigin } from '../places';
-import type { Finding, Subject } from '../rule';
+import type { Finding } from '../rule';
 import { scaleTo } from '../scale';
 import {
   amountOfKey,
@@ -20,22 +21,30 @@ import {
   type Overrun,
 } from './overruns';
 
+interface ObjectOverrun {
+  readonly finding: Finding;
+  /** The lines that the finding is about. */
+  readonly overruns: readonly Overrun[];
+  /** All the lines that run out, with the other objects counted. */
+  readonly together: readonly Overrun[];
+}
+
 /** The finding on an object that does not fit a quota, alone or with the others. */
-export function overrunOnObject(subject: Subject): { finding: Finding; overruns: Overrun[] } | undefined {
-  const { member, prediction } = subject;
-  if (member.object.uncharged) return undefined;
+export function overrunOnObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun | undefined {
+  const { prediction } = subject;
+  if (prediction.object.uncharged) return undefined;
   // With an unknown count, one pod that does not fit is worth a warning.
   const replicas = prediction.replicas ?? 1;
-  const together = overrunsOf(subject, replicas, 'all');
+  const together = overrunsOf(subject, quotaTotals, replicas, 'all');
   if (together.length === 0) return undefined;
-  const alone = overrunsOf(subject, replicas, 'alone');
+  const alone = overrunsOf(subject, quotaTotals, replicas, 'alone');
   const doubtOf = (overrun: Overrun): string | undefined =>
     doubtAboutCharge(subject, overrun) ?? (alone.length > 0 ? undefined : doubtAboutSum(subject, overrun));
   const overruns = alone.length > 0 ? alone : together;
   const overrun = tightestOf(overruns.filter((one) => !doubtOf(one))) ?? tightestOf(overruns);
   if (!overrun) return undefined;
   const finding: Finding = {
-    origin: placeOf(subject, overrun),
+    origin: originToBlame(subject, overrun),
     message: alone.length > 0 ? aloneMessage(subject, overrun) : sumMessage(subject, overrun, replicas),
     latent: prediction.refused,
     related: quotaLines(together),
@@ -45,7 +54,7 @@ export function overrunOnObject(subject: Subject): { finding: Finding; overruns:
       raiseQuota(together),
     ],
   };
-  return { finding: withDoubt(finding, doubtOf(overrun)), overruns };
+  return { finding: withDoubt(finding, doubtOf(overrun)), overruns, together };
 }
 
 function doubtAboutCharge(subject: Subject, { demand, hard }: Overrun): string | undefined {
@@ -58,21 +67,17 @@ function doubtAboutCharge(subject: Subject, { demand, hard }: Overrun): string |
   );
 }
 
-function doubtAboutSum(
-  { member, setting, prediction }: Subject,
-  { demand, ledger, hard }: Overrun,
-): string | undefined {
-  const source = setting.definitions.get(demand.quota)?.source;
-  const group = source && groupOf(member, source, prediction);
-  const isCertain = group !== undefined && ledger.groupTotal(group, demand.key) > hard;
+function doubtAboutSum(subject: Subject, { demand, totals, hard }: Overrun): string | undefined {
+  const companions = appliedWith(subject);
+  const isCertain = companions !== undefined && totals.subtotal(companions, demand.key) > hard;
   return isCertain ? undefined : 'That holds only if they are all in one cluster at the same time.';
 }
 
-function placeOf({ prediction: { object, admission } }: Subject, overrun: Overrun): Origin {
+function originToBlame({ prediction: { object, podSet, admission } }: Subject, overrun: Overrun): Origin {
   const { key, claims, each } = overrun.demand;
   const claim = object.type === 'claim' ? object.spec : claims[0];
-  const isTooMany = object.type === 'workload' && object.replicas.written && (object.replicas.value ?? 0) > 1;
-  if (isTooMany && each.nanos > 0n && each.nanos <= overrun.hard) return object.replicas.origin;
+  const isTooMany = podSet?.count.written && (podSet.count.value ?? 0) > 1;
+  if (isTooMany && each.nanos > 0n && each.nanos <= overrun.hard) return podSet.count.origin;
   const resource = resourceOfKey(key);
   const inPod = admission && heaviestValue(admission.pod, key.startsWith('limits.') ? 'limits' : 'requests', resource);
   return (resource === 'storage' ? claim?.requests.get(resource) : inPod?.amount)?.origin ?? nameOrigin(object);

@@ -1,17 +1,20 @@
-import type { Ledger } from '../../capacity/totals';
+import type { Subject } from '../../capacity/predictions';
+import type { QuotaTotals } from '../../capacity/quota-totals';
+import type { UsageTotals } from '../../capacity/totals';
 import type { Total } from '../../kubernetes/objects/amount';
 import { titleOf, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { roundUp } from '../../kubernetes/quantity';
 import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/quota/charges';
 import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
 import { display, listed, naturalStep, spell } from '../../kubernetes/units';
+import { rivalsOf } from '../../targets/policy/effective-policy';
 import { set, unsafe, type Fix } from '../fix';
-import type { RelatedInformation, Subject } from '../rule';
+import type { RelatedInformation } from '../rule';
 
 /** A line of a quota that has too little room for an object. */
 export interface Overrun {
   readonly demand: Demand;
-  readonly ledger: Ledger;
+  readonly totals: UsageTotals;
   readonly hard: bigint;
   /** What the line would have to allow. */
   readonly needed: bigint;
@@ -22,28 +25,27 @@ export interface Overrun {
 export type Company = 'alone' | 'lasting' | 'all';
 
 /** The lines that overflow with this many replicas. Of a quota with rival definitions, only if each overflows. */
-export function overrunsOf(subject: Subject, replicas: number, company: Company): Overrun[] {
-  const { prediction, setting, member, sums } = subject;
+export function overrunsOf(subject: Subject, quotaTotals: QuotaTotals, replicas: number, company: Company): Overrun[] {
+  const { prediction, effectivePolicy } = subject;
   if (prediction.demands.length === 0) return [];
   const under = (quota: ResourceQuota, demands: readonly Demand[]): Overrun[] => {
     const overruns: Overrun[] = [];
-    const ledger = sums.underQuota(member, quota);
+    const totals = quotaTotals.under(quota);
     for (const demand of demands) {
       const hard = demand.hard.quantity?.nanos;
       const own = demand.quota === quota ? demanded(demand, replicas).nanos : 0n;
       if (hard === undefined || own <= 0n) continue;
       const isAlone = company === 'alone' || prediction.adopted;
-      const others = isAlone ? 0n : ledger.others(member, demand.key, company === 'lasting');
-      if (own + others > hard) overruns.push({ demand, ledger, hard, needed: own + others, others });
+      const others = isAlone ? 0n : totals.others(subject, demand.key, company === 'lasting');
+      if (own + others > hard) overruns.push({ demand, totals, hard, needed: own + others, others });
     }
     return overruns;
   };
   return prediction.policy.quotas.flatMap((quota) => {
     const overruns = under(quota, prediction.demands);
-    const overflows = (rival: ResourceQuota): boolean =>
-      under(rival, demandsOn(rival, prediction.object, prediction.admission)).length > 0;
-    const rivals = overruns.length > 0 ? (setting.definitions.get(quota)?.rivals ?? []) : [];
-    return rivals.every((rival) => rival.type !== 'quota' || overflows(rival)) ? overruns : [];
+    const overflows = (rival: ResourceQuota): boolean => under(rival, demandsOn(rival, prediction)).length > 0;
+    const rivals = overruns.length > 0 ? rivalsOf(effectivePolicy, quota) : [];
+    return rivals.every((rival) => rival === quota || rival.type !== 'quota' || overflows(rival)) ? overruns : [];
   });
 }
 

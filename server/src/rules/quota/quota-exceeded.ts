@@ -1,6 +1,5 @@
-import { isOfType } from '../../targets/target-object';
 import { deploymentWith, mended, quotaWith } from '../examples';
-import type { Rule } from '../rule';
+import { needing, type Rule } from '../rule';
 import { overrunOnObject } from './overrun-on-object';
 import { overrunsOnQuota } from './overrun-on-quota';
 
@@ -15,10 +14,10 @@ export const quotaExceeded: Rule = {
     'requests.cpu: 2',
     'requests.cpu: 10',
   ),
-  *together(subject) {
-    const { member } = subject;
-    if (isOfType(member, 'quota')) yield* overrunsOnQuota(subject, member);
-    const finding = overrunOnObject(subject)?.finding;
+  awaitsIndex: true,
+  together: needing(['quotaTotals', 'quotaUses'], function* (subject, { quotaTotals, quotaUses }) {
+    yield* overrunsOnQuota(quotaUses);
+    const finding = overrunOnObject(subject, quotaTotals)?.finding;
     if (finding) yield finding;
-  },
+  }),
 };

@@ -16,6 +16,7 @@ export const quotaRequires: Rule = {
     '{}',
     '{ memory: 256Mi }',
   ),
+  awaitsIndex: true,
   *alone(subject) {
     for (const [container, omissions] of groupBy(
       subject.prediction.admission?.omissions ?? [],
@@ -32,7 +33,7 @@ export const quotaRequires: Rule = {
           const origin = quota.hard.get(key)?.origin;
           return origin ? [{ origin, onKey: true, message: `${key} makes it mandatory.` }] : [];
         }),
-        fixes: (starting) => [addMissingRequests(subject, container, starting)],
+        fixes: (context) => [addMissingRequests(subject, container, context)],
       };
       const linkDoubts = quotas.map((quota) => doubtAboutLink(subject, quota));
       const doubt = linkDoubts.every(Boolean) ? linkDoubts[0] : undefined;

@@ -1,10 +1,11 @@
+import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { childOf, parentOf } from '../../kubernetes/objects/origin';
 import { rolloutOf } from '../../kubernetes/predict';
 import { cite, doubtAboutLink, withDoubt } from '../doubts';
 import { deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
 import { nameOrigin } from '../places';
-import type { Rule } from '../rule';
+import { needing, type Rule } from '../rule';
 import { amountOfKey, chargeOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
 
 export const rolloutBlocked: Rule = {
@@ -18,34 +19,26 @@ export const rolloutBlocked: Rule = {
     'requests.cpu: 2',
     'requests.cpu: 3',
   ),
-  *together(subject) {
+  together: needing(['quotaTotals'], function* (subject, { quotaTotals }) {
     const { prediction } = subject;
-    const { object, replicas, refused, demands } = prediction;
-    if (
-      demands.length === 0 ||
-      object.type !== 'workload' ||
-      !replicas ||
-      refused ||
-      rolloutOf(prediction)?.unavailable !== 0
-    )
-      return;
-    const overruns = overrunsOf(subject, replicas + 1, 'lasting');
+    const { object, podSet, replicas, refused, demands } = prediction;
+    if (demands.length === 0 || !podSet || !replicas || refused || rolloutOf(prediction)?.unavailable !== 0) return;
+    const overruns = overrunsOf(subject, quotaTotals, replicas + 1, 'lasting');
     const [overrun] = overruns;
-    if (!overrun || overrunsOf(subject, replicas, 'lasting').length > 0) return;
+    if (!overrun || overrunsOf(subject, quotaTotals, replicas, 'lasting').length > 0) return;
     const { quota, key, each } = overrun.demand;
     const left = amountOfKey(key, overrun.hard - overrun.needed + each.nanos);
-    const unavailable = object.rollingUpdate?.unavailableOrigin;
+    const unavailable = podSet.rollingUpdate?.unavailableOrigin;
     // A DaemonSet may surge or take pods down, but not both.
-    const noSurge =
-      unavailable && object.shape === 'daemon' ? [set(childOf(parentOf(unavailable), 'maxSurge'), 0)] : [];
+    const noSurge = unavailable && isDaemonSet(object) ? [set(childOf(parentOf(unavailable), 'maxSurge'), 0)] : [];
     const takeOneDown = (): Fix[] =>
       unavailable ? [unsafe('Set maxUnavailable to 1', set(unavailable, 1), ...noSurge)] : [];
     const finding = {
-      origin: object.replicas.written ? object.replicas.origin : nameOrigin(object),
+      origin: podSet.count.written ? podSet.count.origin : nameOrigin(object),
       message: `The next rolling update will hang: it may take no pod down, a surge pod ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
       related: quotaLines(overruns),
       fixes: () => [...takeOneDown(), raiseQuota(overruns)],
     };
     yield withDoubt(finding, doubtAboutLink(subject, quota));
-  },
+  }),
 };

@@ -15,7 +15,7 @@ export const unchargedQuotaKey: Rule = {
   reason:
     'An extended resource is charged only as requests.NAME, and an object outside the core API only as count/PLURAL.GROUP. Any other key with a slash limits nothing.',
   example: mended(quotaWith('{ limits.nvidia.com/gpu: 2 }'), 'limits', 'requests'),
-  *alone({ member: { object } }) {
+  *alone({ prediction: { object } }) {
     if (object.type !== 'quota') return;
     for (const [key, { origin }] of object.hard) {
       if (!isQuotaName(key) || chargeKey(key) || CHARGED_ELSEWHERE.test(key)) continue;

@@ -1,11 +1,12 @@
-import type { Ledger, Share } from '../../capacity/totals';
-import { titleOf } from '../../kubernetes/objects/objects';
-import { isWithinReach, reachedBy, reachOf } from '../../kubernetes/scheduling/eligible-nodes';
-import { totalAllocatable } from '../../kubernetes/scheduling/placement';
+import type { NodeTotals } from '../../capacity/node-totals';
+import type { Contribution } from '../../capacity/totals';
+import { isDaemonSet, titleOf } from '../../kubernetes/objects/objects';
+import { eligibleNodesOf } from '../../kubernetes/scheduling/eligible-nodes';
+import { totalAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
 import { display, listed } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
 import { heaviestValue, nameOrigin } from '../places';
-import type { Rule, Subject } from '../rule';
+import { needing, type Rule } from '../rule';
 import { citeNodes } from './node-words';
 
 const NAMED_CONSUMERS = 3;
@@ -15,7 +16,7 @@ interface Shortage {
   readonly allocatable: bigint;
   readonly total: bigint;
   /** Largest first. */
-  readonly consumers: readonly Share[];
+  readonly consumers: readonly Contribution[];
 }
 
 export const clusterCapacity: Rule = {
@@ -29,51 +30,53 @@ export const clusterCapacity: Rule = {
     'cpu: 4',
     'cpu: 8',
   ),
-  *together(subject) {
-    const { member, sums, setting, prediction } = subject;
-    if (setting.cluster.nodes.length === 0 || !prediction.admission) return;
-    const ledger = sums.onNodes(member);
-    for (const resource of ledger.keys()) {
-      const shortage = onAllNodes(subject, ledger, resource) ?? onItsNodes(subject, ledger, resource);
+  together: needing(['nodes', 'nodeTotals'], function* (subject, { nodes, nodeTotals }) {
+    const { object, podSet, admission } = subject.prediction;
+    if (nodes.isEmpty || !admission) return;
+    const eligible = isDaemonSet(object) ? undefined : eligibleNodesOf(admission, nodes);
+    const isOwn = (one: Contribution): boolean => one.targetObject === subject.targetObject && one.podSet === podSet;
+    for (const resource of nodeTotals.all.keys()) {
+      const shortage =
+        onAllNodes(nodes, nodeTotals, resource) ?? (eligible && onItsNodes(eligible, nodeTotals, resource));
       const largest = shortage?.consumers.slice(0, NAMED_CONSUMERS) ?? [];
-      if (!shortage || largest.length < 2 || !largest.some((share) => share.member === member)) continue;
+      if (!shortage || largest.length < 2 || !largest.some(isOwn)) continue;
       const shown = (nanos = 0n): string => display(resource, { nanos, binary: false });
-      const consumers = largest.map(({ member: { object, namespace }, usage }) => ({
-        origin: nameOrigin(object),
-        message: `${titleOf(object)}${namespace ? ` in ${namespace}` : ''} (${shown(usage.get(resource)?.nanos)} ${resource})`,
+      const consumers = largest.map(({ targetObject: { object: consumer, namespace }, usage }) => ({
+        origin: nameOrigin(consumer),
+        message: `${titleOf(consumer)}${namespace ? ` in ${namespace}` : ''} (${shown(usage.get(resource)?.nanos)} ${resource})`,
       }));
       yield {
-        origin:
-          heaviestValue(prediction.admission.pod, 'requests', resource)?.amount.origin ?? nameOrigin(member.object),
+        key: resource,
+        origin: heaviestValue(admission.pod, 'requests', resource)?.amount.origin ?? nameOrigin(object),
         message: `Workloads request ${shown(shortage.total)} ${resource} in all, and ${shortage.nodes} have ${shown(shortage.allocatable)}${citeNodes(subject)}. The largest are ${listed(consumers.map(({ message }) => message))}.`,
         related: consumers,
       };
     }
-  },
+  }),
 };
 
-function onAllNodes({ setting }: Subject, ledger: Ledger, resource: string): Shortage | undefined {
-  const allocatable = totalAllocatable(setting.cluster.nodes, resource);
-  const total = ledger.total(resource).nanos;
+function onAllNodes({ groups }: NodeSet, { all }: NodeTotals, resource: string): Shortage | undefined {
+  const allocatable = totalAllocatable(groups, resource);
+  const total = all.total(resource).nanos;
   // With none at all, each workload's own finding says so.
   if (!allocatable || total <= allocatable) return undefined;
-  return { nodes: 'the nodes', allocatable, total, consumers: ledger.consumers(resource) };
+  return { nodes: 'the nodes', allocatable, total, consumers: all.consumers(resource) };
 }
 
 /** Room on a tainted or unselected node does not help the workloads that are kept from it. */
-function onItsNodes({ member, forecast, prediction }: Subject, ledger: Ledger, resource: string): Shortage | undefined {
-  const reach = reachOf(prediction);
-  if (!reach?.includes('0')) return undefined;
-  const loads = reachedBy(reach, forecast.loadsOf(member));
-  const allocatable = totalAllocatable(
-    loads.map(({ node }) => node),
-    resource,
+function onItsNodes(eligible: EligibleNodes, nodeTotals: NodeTotals, resource: string): Shortage | undefined {
+  if (eligible.isEveryNode) return undefined;
+  const allocatable = totalAllocatable(eligible.groups, resource);
+  const ofDaemons = eligible.groups.reduce(
+    (sum, { count, placed }) => sum + (placed.get(resource) ?? 0n) * BigInt(count),
+    0n,
   );
-  const total = [
-    ...loads.map(({ node, placed }) => (placed.get(resource) ?? 0n) * BigInt(node.count)),
-    ...ledger.groupNames().map((other) => (isWithinReach(other, reach) ? ledger.groupTotal(other, resource) : 0n)),
-  ].reduce((sum, nanos) => sum + nanos, 0n);
+  const total = ofDaemons + nodeTotals.totalWithin(eligible, resource);
   if (!allocatable || total <= allocatable) return undefined;
-  const consumers = ledger.consumers(resource).filter(({ group }) => isWithinReach(group, reach));
-  return { nodes: 'the nodes that they may use', allocatable, total, consumers };
+  return {
+    nodes: 'the nodes that they may use',
+    allocatable,
+    total,
+    consumers: nodeTotals.consumersWithin(eligible, resource),
+  };
 }

@@ -1,10 +1,13 @@
+import type { Subject } from '../../capacity/predictions';
 import { largest } from '../../kubernetes/quantity';
 import { demanded } from '../../kubernetes/quota/charges';
-import { place, type NodeLoad } from '../../kubernetes/scheduling/placement';
+import type { NodeSet } from '../../kubernetes/scheduling/node-set';
+import { placementOf } from '../../kubernetes/scheduling/placement';
+import { sourceOf } from '../../targets/policy/effective-policy';
 import { cite } from '../doubts';
 import { nameOrigin } from '../places';
 import { amountOfKey } from '../quota/overruns';
-import type { Finding, Rule, Subject } from '../rule';
+import { needing, type Finding, type Rule } from '../rule';
 import { citeNodes, schedulerVerdict } from './node-words';
 
 const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
@@ -15,18 +18,18 @@ export const clusterHeadroom: Rule = {
   summary: 'An object needs more than was left in the cluster when the snapshot was taken.',
   reason:
     'A snapshot records what each quota had used and what was requested on each node, by all tenants. If the workload was running then, it is part of that figure, and the finding may not apply.',
-  *together(subject) {
-    const { setting, prediction } = subject;
+  together: needing(['nodes'], function* (subject, { nodes }) {
+    const { effectivePolicy, prediction } = subject;
     if (
-      !setting.snapshot ||
+      !effectivePolicy.snapshot ||
       prediction.refused ||
       prediction.object.uncharged ||
       prediction.room < prediction.leastReplicas
     )
       return;
-    const finding = beyondQuota(subject) ?? beyondNodes(subject);
+    const finding = beyondQuota(subject) ?? beyondNodes(subject, nodes);
     if (finding) yield finding;
-  },
+  }),
 };
 
 function beyondQuota(subject: Subject): Finding | undefined {
@@ -35,7 +38,7 @@ function beyondQuota(subject: Subject): Finding | undefined {
     const { quota, key, hard } = demand;
     const used = quota.used.get(key)?.quantity?.nanos;
     const needed = demanded(demand, leastReplicas).nanos;
-    const isImported = subject.setting.definitions.get(quota)?.source.target.kind === 'snapshot';
+    const isImported = sourceOf(subject.effectivePolicy, quota)?.binding.target.kind === 'snapshot';
     if (!isImported || !hard.quantity || !used || needed === 0n || used + needed <= hard.quantity.nanos) continue;
     const left = amountOfKey(key, largest(0n, hard.quantity.nanos - used));
     const caveat = object.type === 'workload' ? MAY_BE_COUNTED : 'It may already be counted as used.';
@@ -48,22 +51,15 @@ function beyondQuota(subject: Subject): Finding | undefined {
   return undefined;
 }
 
-function beyondNodes(subject: Subject): Finding | undefined {
-  const { member, forecast, prediction, setting } = subject;
-  const { object, admission } = prediction;
-  const onEmptyNodes = forecast.placementOf(member);
-  if (!admission || !onEmptyNodes || onEmptyNodes.fitting < onEmptyNodes.wanted) return undefined;
-  const loads = setting.cluster.nodes.map((node): NodeLoad => ({
-    node,
-    placed: new Map([...(node.requested ?? [])].map(([name, { nanos }]) => [name, nanos])),
-  }));
-  const placement = place(
-    admission,
-    onEmptyNodes.wanted,
-    object.type === 'workload' && object.shape === 'daemon',
-    loads,
-  );
+function beyondNodes(subject: Subject, nodes: NodeSet): Finding | undefined {
+  const { prediction, effectivePolicy } = subject;
+  const onEmptyNodes = placementOf(prediction, nodes);
+  if (!onEmptyNodes || onEmptyNodes.fitting < onEmptyNodes.wanted) return undefined;
+  const placement = placementOf(prediction, effectivePolicy.cluster.nodes.asImported());
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   const share = `${placement.fitting} of ${placement.wanted} pods fit what was left on the nodes${citeNodes(subject)}`;
-  return { origin: nameOrigin(object), message: `${share}. ${schedulerVerdict(placement)}. ${MAY_BE_COUNTED}` };
+  return {
+    origin: nameOrigin(prediction.object),
+    message: `${share}. ${schedulerVerdict(placement)}. ${MAY_BE_COUNTED}`,
+  };
 }

@@ -1,6 +1,8 @@
+import { isInside } from '../../base/paths';
+import type { Subject } from '../../capacity/predictions';
 import type { Placement } from '../../kubernetes/scheduling/placement';
+import type { SnapshotHeader } from '../../targets/snapshot';
 import { citeSnapshot } from '../doubts';
-import type { Subject } from '../rule';
 
 /** As the scheduler words its event, which sorts the reasons as strings. */
 export function schedulerVerdict({ nodeCount, reasons }: Placement): string {
@@ -9,8 +11,12 @@ export function schedulerVerdict({ nodeCount, reasons }: Placement): string {
 }
 
 /** The context and date, when the nodes were imported. */
-export function citeNodes({ setting: { snapshot, cluster } }: Pick<Subject, 'setting'>): string {
+export function citeNodes(subject: Subject): string {
+  return citeSnapshot(snapshotOfNodes(subject));
+}
+
+export function snapshotOfNodes({ effectivePolicy: { snapshot, cluster } }: Subject): SnapshotHeader | undefined {
   const isImported =
-    snapshot && cluster.nodes.some(({ origin }) => origin.document.file.startsWith(`${snapshot.folder}/`));
-  return isImported ? citeSnapshot(snapshot) : '';
+    snapshot && cluster.nodes.all.some(({ origin }) => isInside(origin.document.file, snapshot.folder));
+  return isImported ? snapshot.snapshot : undefined;
 }

@@ -1,13 +1,16 @@
+import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import { SIDES } from '../../kubernetes/objects/amount';
+import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { childOf, type Origin } from '../../kubernetes/objects/origin';
 import { allowsOvercommit } from '../../kubernetes/objects/resource-names';
-import { largestFitting, PODS, type Placement } from '../../kubernetes/scheduling/placement';
+import { PODS } from '../../kubernetes/scheduling/node-set';
+import { largestFitting, placementOf, type Placement } from '../../kubernetes/scheduling/placement';
 import { listed, spell } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
 import { set, unsafe, type Edit, type Fix } from '../fix';
 import { heaviestValue, nameOrigin } from '../places';
-import type { Rule, Subject } from '../rule';
+import { needing, type Rule } from '../rule';
 import { scaleTo } from '../scale';
 import { citeNodes, schedulerVerdict } from './node-words';
 
@@ -20,20 +23,20 @@ export const unschedulable: Rule = {
   reason:
     "The scheduler counts requests, never limits or real usage, against a node's allocatable. DaemonSet pods are placed first. Node selectors, required node affinity, taints and cordons count; pod affinity, topology spread, host ports and volumes are not modelled, and can only make it worse. With no nodes known, the rule is silent.",
   example: mended([nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: 16Gi }')], '16Gi', '6Gi'),
-  *together(subject) {
-    const { member, forecast, prediction } = subject;
+  together: needing(['nodes'], function* (subject, { nodes }) {
+    const { prediction } = subject;
     const { admission, object } = prediction;
-    const placement = object.uncharged ? undefined : forecast.placementOf(member);
+    const placement = object.uncharged ? undefined : placementOf(prediction, nodes);
     if (!admission || !placement || placement.fitting >= placement.wanted) return;
-    const isDaemon = object.type === 'workload' && object.shape === 'daemon';
+    const isDaemon = isDaemonSet(object);
     const resource = placement.short.find((name) => name !== PODS);
-    const fitting = [...largestFitting(admission, placement, isDaemon, forecast.loadsOf(member))];
+    const fitting = [...largestFitting(admission, placement, isDaemon, nodes)];
     yield {
-      origin: placeOf(subject, admission, placement, resource),
+      origin: originToBlame(subject, admission, placement, resource),
       message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${adviceOf(fitting, placement)}`,
       fixes: () => [...lowerRequests(admission, fitting), ...scaleTo(subject, placement.fitting)],
     };
-  },
+  }),
 };
 
 function outcomeOf({ pod }: Admission, placement: Placement, isDaemon: boolean): string {
@@ -50,13 +53,13 @@ function outcomeOf({ pod }: Admission, placement: Placement, isDaemon: boolean):
   return `${fitting > 0 ? `${share}, and the rest stay` : 'The pod stays'} Pending. ${schedulerVerdict(placement)}`;
 }
 
-function placeOf(
-  { prediction: { object } }: Subject,
+function originToBlame(
+  { prediction: { object, podSet } }: Subject,
   { pod }: Admission,
   { fitting }: Placement,
   resource: string | undefined,
 ): Origin {
-  if (fitting > 0 && object.type === 'workload' && object.replicas.written) return object.replicas.origin;
+  if (fitting > 0 && podSet?.count.written) return podSet.count.origin;
   if (resource) return heaviestValue(pod, 'requests', resource)?.amount.origin ?? nameOrigin(object);
   return pod.constraints.selector.size > 0 ? childOf(pod.origin, 'nodeSelector') : nameOrigin(object);
 }

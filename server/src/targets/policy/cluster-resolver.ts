@@ -1,98 +1,106 @@
-import { getOrCreate, groupBy } from '../../base/collections';
+// Which nodes and classes an object sees.
+import { groupBy } from '../../base/collections';
+import type { Memo } from '../../base/memo';
 import type { Cluster } from '../../kubernetes/admission/policy';
-import type { ClusterNode, KubernetesObject } from '../../kubernetes/objects/objects';
-import { distinct, inStableOrder, sharesContext } from '../definitions';
-import { Interner } from '../interner';
-import { NearestIndex } from '../nearest-index';
-import type { Catalog } from '../object-index';
-import { idOf, isOfType, type Member, type Target } from '../target-object';
+import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import { NodeSet } from '../../kubernetes/scheduling/node-set';
+import { distinct, inContext } from '../definitions';
+import { keyOfSelection, NearestIndex } from '../nearest-index';
+import type { NodePool } from '../project';
+import type { TargetBinding, TargetObject } from '../target-object';
 
-/** The cluster-wide objects of one project and context, one index for the nodes and one for each class name. */
-interface Sources {
-  readonly workspace: ReadonlyMap<string, NearestIndex>;
-  /** What a rendered or configured target, or a snapshot, brings itself. */
-  readonly byTarget: ReadonlyMap<string, ReadonlyMap<string, readonly Member[]>>;
+export interface ClusterSources {
+  /** Written in the project's files. The nearest count. */
+  readonly written: readonly TargetObject[];
+  /** What a rendered or configured target brings itself. It replaces what is written. */
+  readonly own: readonly TargetObject[];
+  /** From a snapshot. What is written overrides it, name by name. */
+  readonly imported: readonly TargetObject[];
 }
+
+type Selection = readonly TargetObject[];
 
 const NODES = 'Node';
 
-/** Works out the nodes and classes that each member sees. */
-export class Clusters {
-  private readonly sources = new Map<string, Sources>();
-  private readonly byChoice = new Map<string, Cluster>();
-  private readonly clusters = new Interner<Cluster>();
-  private readonly nodeLists = new Interner<ClusterNode[]>();
+export function clusterOf(
+  memo: Memo,
+  { target: { project }, folder, context }: TargetBinding,
+  sources: ClusterSources,
+): Cluster {
+  const indexed = (objects: Selection): ReadonlyMap<string, NearestIndex> =>
+    memo.get(memo.slot(objects, context ?? ''), indexByName, { objects, context });
+  const [imported, own] = [indexed(sources.imported), indexed(sources.own)];
+  const chosen = [
+    ...[...imported].map(([name, { all }]) => ({ name, objects: all })),
+    ...[...indexed(sources.written)].map(([name, index]) => ({
+      name,
+      objects: own.get(name)?.all ?? index.nearestTo(folder),
+    })),
+    ...[...own].map(([name, { all }]) => ({ name, objects: all })),
+  ];
+  const nodeLists = [...new Set(chosen.filter(({ name }) => name === NODES).map(({ objects }) => objects))];
+  const classLists = chosen.filter(({ name }) => name !== NODES).map(({ objects }) => objects);
+  const { nodePools } = project.grouping;
+  const pools = nodePools.filter((pool) => pool.context === undefined || pool.context === context);
 
-  constructor(private readonly catalog: Catalog) {}
-
-  reset(): void {
-    this.sources.clear();
-    this.byChoice.clear();
-    this.clusters.rotate();
-    this.nodeLists.rotate();
-  }
-
-  of(member: Member, snapshot: Target | undefined): Cluster {
-    const { target, context, folder } = member;
-    const sourcesKey = `${idOf(target.project)}\0${context ?? ''}`;
-    const { workspace, byTarget } = getOrCreate(this.sources, sourcesKey, () => this.index(member));
-    const own = byTarget.get(target.id);
-    const imported = snapshot && byTarget.get(snapshot.id);
-    const nearest = [...workspace].map(([key, index]) => own?.get(key) ?? index.at(folder));
-    const chosen = [...(imported?.values() ?? []), ...nearest, ...(own?.values() ?? [])];
-    return getOrCreate(this.byChoice, `${sourcesKey}\0${chosen.map(idOf).join()}`, () => this.assemble(member, chosen));
-  }
-
-  private index({ target, context }: Member): Sources {
-    const members = inStableOrder(this.catalog.clusterObjects.get(target.project)).filter(
-      (member) => sharesContext(member.context, context) && isUsable(member),
-    );
-    const byKey = (list: readonly Member[]): Map<string, Member[]> => groupBy(list, ({ object }) => keyOf(object));
-    const written = members.filter((member) => member.target.kind === 'plain' || member.target.kind === 'listed');
-    const brought = members.filter((member) => member.target.kind !== 'plain' && member.target.kind !== 'listed');
-    return {
-      workspace: new Map([...byKey(written)].map(([key, list]) => [key, new NearestIndex(list)])),
-      byTarget: new Map([...groupBy(brought, (member) => member.target.id)].map(([id, list]) => [id, byKey(list)])),
-    };
-  }
-
-  /** Of two lists that define one name, the later wins. */
-  private assemble({ target, context }: Member, lists: readonly (readonly Member[])[]): Cluster {
-    const winners = new Map<string, Member | undefined>();
-    for (const list of lists) {
-      for (const [name, definitions] of groupBy(
-        list,
-        ({ object }) => `${object.kind}\0${object.name ?? idOf(object)}`,
-      )) {
-        const [first, ...rivals] = distinct(definitions);
-        // A class with differing definitions is unknown; a node is still a node.
-        winners.set(name, rivals.length === 0 || first?.object.type === 'node' ? first : undefined);
-      }
-    }
-    const members = [...winners.values()].filter((member) => member !== undefined);
-    const pools = target.project.grouping.nodePools.filter(
-      (pool) => pool.context === undefined || pool.context === context,
-    );
-    const nodes = [
-      ...members.filter((member) => isOfType(member, 'node')).map(({ object }) => object),
-      ...pools.map(({ node }) => node),
-    ];
-    const nodesKey = nodes.map(idOf).join();
-    const named = <T extends KubernetesObject>(list: readonly Member<T>[]): Map<string, T> =>
-      new Map(list.map(({ object }) => [object.name ?? '', object]));
-    return this.clusters.get(`${members.map(({ object }) => idOf(object)).join()}\0${nodesKey}`, () => ({
-      nodes: this.nodeLists.get(nodesKey, () => nodes),
-      runtimeClasses: named(members.filter((member) => isOfType(member, 'runtime-class'))),
-      priorityClasses: named(members.filter((member) => isOfType(member, 'priority-class'))),
-    }));
-  }
+  const keyOf = (objects: Selection): string => keyOfSelection(memo, objects);
+  const nodesKey = [...nodeLists.map(keyOf), ...pools.map((pool) => nodePools.indexOf(pool))].join('\0');
+  const nodes = memo.get(memo.slot(project, nodesKey), nodeSetOf, { key: nodesKey, lists: nodeLists, pools });
+  const key = [nodesKey, ...classLists.map(keyOf)].join('\n');
+  return memo.get(memo.slot(project, key), assemble, { key, nodes, lists: classLists });
 }
 
-function keyOf({ type, kind, name }: KubernetesObject): string {
-  return type === 'node' ? NODES : `${kind}\0${name ?? ''}`;
+/** One index for the nodes, and one for each name of a class. */
+function indexByName({
+  objects,
+  context,
+}: {
+  objects: Selection;
+  context: string | undefined;
+}): Map<string, NearestIndex> {
+  const byName = groupBy(inContext(objects, context).filter(isUsable), ({ object: { type, kind, name = '' } }) =>
+    type === 'node' ? NODES : `${kind}\0${name}`,
+  );
+  return new Map([...byName].map(([name, list]) => [name, new NearestIndex(list)]));
 }
 
 /** A Node that only sets labels says nothing about capacity. */
-function isUsable({ object, broken }: Member): boolean {
+function isUsable({ object, broken }: TargetObject): boolean {
   return !broken && (object.type !== 'node' || object.allocatable.size > 0);
+}
+
+function nodeSetOf({
+  key,
+  lists,
+  pools,
+}: {
+  key: string;
+  lists: readonly Selection[];
+  pools: readonly NodePool[];
+}): NodeSet {
+  // A node with differing definitions is still a node.
+  const written = winnersOf(lists).flatMap(([{ object }]) => (object.type === 'node' ? [object] : []));
+  return new NodeSet(key, [...written, ...pools.map(({ node }) => node)]);
+}
+
+function assemble({ key, nodes, lists }: { key: string; nodes: NodeSet; lists: readonly Selection[] }): Cluster {
+  // A class with differing definitions is unknown.
+  const classes = winnersOf(lists)
+    .filter((definitions) => distinct(definitions).length === 1)
+    .map(([{ object }]) => object);
+  const named = <T extends KubernetesObject>(list: readonly T[]): Map<string, T> =>
+    new Map(list.map((object) => [object.name ?? '', object]));
+  return {
+    key,
+    nodes,
+    runtimeClasses: named(classes.filter((object) => object.type === 'runtime-class')),
+    priorityClasses: named(classes.filter((object) => object.type === 'priority-class')),
+  };
+}
+
+/** The definitions of each name, from the last list that has any. */
+function winnersOf(lists: readonly Selection[]): [TargetObject, ...TargetObject[]][] {
+  const nameOf = ({ object: { kind, name }, identity }: TargetObject): string =>
+    name === undefined ? identity : `${kind}\0${name}`;
+  return [...new Map(lists.flatMap((list) => [...groupBy(list, nameOf)])).values()];
 }

@@ -1,71 +1,44 @@
-import { getOrCreate, groupBy } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
 import type { Cluster, Policy } from '../../kubernetes/admission/policy';
 import type { LimitRange, PolicyObject, ResourceQuota } from '../../kubernetes/objects/objects';
-import { validateLimitRange } from '../../kubernetes/validation/limit-range';
-import type { Problem } from '../../kubernetes/validation/problem';
-import { validateQuota } from '../../kubernetes/validation/quota';
-import { distinct } from '../definitions';
-import { isOfType, type Member, type Target } from '../target-object';
+import type { Target, TargetObject } from '../target-object';
+import { MAX_ALTERNATIVES, policyNameOf, type NamedPolicy } from './named-policy';
 
-const MAX_ALTERNATIVES = 64;
-
-/** The policy that governs a member. Where definitions tie, each alternative is one way that it may turn out. */
-export interface Setting {
-  readonly alternatives: readonly Policy[];
-  /** There were too many alternatives to try them all. */
-  readonly partial: boolean;
+export interface PolicyInputs {
+  readonly named: readonly NamedPolicy[];
   readonly cluster: Cluster;
   readonly snapshot: Target | undefined;
-  /** Every definition in force, and the definitions of the same name that it ties with. */
-  readonly definitions: ReadonlyMap<
-    PolicyObject,
-    { readonly source: Member; readonly rivals: readonly PolicyObject[] }
-  >;
-  readonly quotas: readonly ResourceQuota[];
-}
-
-export interface Unknowns {
+  /** Something other than the definitions says that there may be more. */
   readonly rangesUnknown: boolean;
   readonly quotasUnknown: boolean;
 }
 
-const problemsByObject = new WeakMap<PolicyObject, readonly Problem[]>();
-
-export function policyProblemsOf(object: PolicyObject): readonly Problem[] {
-  return getOrCreate(problemsByObject, object, () =>
-    object.type === 'quota' ? validateQuota(object) : validateLimitRange(object),
-  );
+/** The policy that governs an object. */
+export interface EffectivePolicy extends Pick<PolicyInputs, 'cluster' | 'snapshot'> {
+  /** By `policyNameOf`. */
+  readonly byName: ReadonlyMap<string, NamedPolicy>;
+  /** Where definitions tie, each is one way that it may turn out. */
+  readonly alternatives: readonly Policy[];
+  /** There were too many alternatives to try them all. */
+  readonly partial: boolean;
+  /** One quota for each set of terms. */
+  readonly byTerms: ReadonlyMap<string, ResourceQuota>;
+  /** Which alternative is the most lenient may decide what a pod asks for, and not only whether it fits. */
+  readonly alternativesChargeDifferently: boolean;
 }
 
-export function policyNameOf({ object }: Member): string {
-  return `${object.kind}\0${object.name ?? ''}`;
-}
-
-export function buildSetting(
-  members: readonly Member[],
-  cluster: Cluster,
-  snapshot: Target | undefined,
-  unknowns: Unknowns,
-): Setting {
-  const policy = members.filter(
-    (member): member is Member<PolicyObject> => isOfType(member, 'limit-range') || isOfType(member, 'quota'),
+export function effectivePolicyOf({ named, cluster, snapshot, ...unknowns }: PolicyInputs): EffectivePolicy {
+  const rangesUnknown = unknowns.rangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
+  const quotasUnknown = unknowns.quotasUnknown || named.some(({ quotaUnknown }) => quotaUnknown);
+  const byName = new Map(
+    named.flatMap((one) => one.rivals.slice(0, 1).map((first) => [policyNameOf(first), one] as const)),
   );
-  const isUsable = ({ object, broken }: Member<PolicyObject>): boolean =>
-    !broken && !object.malformed && policyProblemsOf(object).length === 0;
-  // A policy that Kubernetes would refuse is about to be mended, and what it will say then is unknown.
-  const rangesUnknown =
-    unknowns.rangesUnknown ||
-    policy.some((one) => one.object.type === 'limit-range' && (one.object.open || !isUsable(one)));
-  const quotasUnknown = unknowns.quotasUnknown || policy.some((one) => one.object.type === 'quota' && !isUsable(one));
-
-  const definitions = new Map<PolicyObject, { source: Member; rivals: PolicyObject[] }>();
+  const inForce = [...byName.values()];
   let choices: PolicyObject[][] = [[]];
-  for (const group of groupBy(policy.filter(isUsable), policyNameOf).values()) {
-    const rivals = distinct(group).map(({ object }) => object);
-    for (const source of group) definitions.set(source.object, { source, rivals });
-    choices = choices.flatMap((chosen) => rivals.map((object) => [...chosen, object])).slice(0, MAX_ALTERNATIVES + 1);
+  for (const { rivals } of inForce) {
+    const tried = rivals.slice(0, MAX_ALTERNATIVES);
+    choices = choices.flatMap((chosen) => tried.map((object) => [...chosen, object])).slice(0, MAX_ALTERNATIVES + 1);
   }
   const alternatives = choices.flatMap((chosen) => {
     const quotas = chosen.filter((object) => object.type === 'quota');
@@ -73,13 +46,36 @@ export function buildSetting(
     return orders.map((limitRanges) => ({ limitRanges, quotas, cluster, rangesUnknown, quotasUnknown }));
   });
   return {
-    alternatives: alternatives.slice(0, MAX_ALTERNATIVES),
-    partial: alternatives.length > MAX_ALTERNATIVES,
     cluster,
     snapshot,
-    definitions,
-    quotas: [...definitions.keys()].filter((object) => object.type === 'quota'),
+    byName,
+    alternatives: alternatives.slice(0, MAX_ALTERNATIVES),
+    partial: alternatives.length > MAX_ALTERNATIVES || inForce.some(({ rivalCount }) => rivalCount > MAX_ALTERNATIVES),
+    byTerms: new Map(inForce.flatMap(({ byTerms }) => [...byTerms].map(([terms, [quota]]) => [terms, quota] as const))),
+    alternativesChargeDifferently:
+      alternatives.length > choices.length ||
+      inForce.some(({ rivals, byTerms }) => byTerms.size > 1 || (byTerms.size === 0 && rivals.length > 1)),
   };
+}
+
+/** Where a LimitRange or quota that may be in force is defined. */
+export function sourceOf({ byName }: EffectivePolicy, policy: PolicyObject): TargetObject<PolicyObject> | undefined {
+  return byName.get(policyNameOf(policy))?.sources.get(policy);
+}
+
+export function sourcesOf({ byName }: EffectivePolicy): TargetObject<PolicyObject>[] {
+  return [...byName.values()].flatMap(({ sources }) => [...sources.values()]);
+}
+
+export function rivalsOf({ byName }: EffectivePolicy, policy: PolicyObject): readonly PolicyObject[] {
+  return byName.get(policyNameOf(policy))?.rivals ?? [];
+}
+
+/** Whether policy surely governs an object, rather than by our guess. */
+export function isCertainLink({ binding: governed }: TargetObject, { binding: policy }: TargetObject): boolean {
+  if (policy.target.kind === 'snapshot' || isInside(governed.folder, policy.folder)) return true;
+  if (policy.target.kind !== 'plain') return policy.target.id === governed.target.id;
+  return policy.pathRule !== undefined && policy.pathRule === governed.pathRule;
 }
 
 /** The API server applies defaults in no fixed order, so any range that has some may come first. */
@@ -90,11 +86,4 @@ function possibleOrders(ranges: readonly LimitRange[]): (readonly LimitRange[])[
   return defaulting.length < 2
     ? [ranges]
     : defaulting.map((first) => [first, ...ranges.filter((range) => range !== first)]);
-}
-
-/** Whether policy surely governs a member, rather than by our guess. */
-export function isCertainLink(member: Member, policy: Member): boolean {
-  if (policy.target.kind === 'snapshot' || isInside(member.folder, policy.folder)) return true;
-  if (policy.target.kind !== 'plain') return policy.target === member.target;
-  return policy.pathRule !== undefined && policy.pathRule === member.pathRule;
 }

@@ -1,99 +1,139 @@
 import { getOrCreate, groupBy } from '../../base/collections';
-import { ancestorsOf, isInside } from '../../base/paths';
-import { plainTargetOf } from '../bindings';
-import { inStableOrder, sharesContext } from '../definitions';
-import { Interner } from '../interner';
-import { NearestIndex } from '../nearest-index';
-import type { Catalog, Scope } from '../object-index';
-import { idOf, type Member, type Target } from '../target-object';
-import { Clusters } from './cluster-resolver';
-import { buildSetting, policyNameOf, type Setting } from './effective-policy';
+import { areSameInputs, type Memo } from '../../base/memo';
+import type { PolicyObject } from '../../kubernetes/objects/objects';
+import { plainTargetIdOf } from '../bindings';
+import type { NamespaceGroup } from '../namespace-group';
+import { keyOfSelection, NearestIndex, nearestIndexOf } from '../nearest-index';
+import { groupAt, type ObjectIndex } from '../object-index';
+import { NO_OBJECTS } from '../object-lists';
+import type { Target, TargetBinding, TargetObject } from '../target-object';
+import { clusterOf } from './cluster-resolver';
+import { effectivePolicyOf, type EffectivePolicy } from './effective-policy';
+import { isInForce, namedPolicyOf, policyNameOf, termsOf } from './named-policy';
 
-/** Works out which policy governs each member. */
-export class Settings {
-  private readonly clusters: Clusters;
-  private readonly indexes = new Map<string, NearestIndex>();
-  private readonly byPlace = new Map<string, Setting>();
-  private readonly settings = new Interner<Setting>();
+type Definitions = readonly TargetObject<PolicyObject>[];
 
-  constructor(private readonly catalog: Catalog) {
-    this.clusters = new Clusters(catalog);
-  }
+/** All that can govern the objects of one namespace group. */
+export interface PolicySources {
+  readonly target: Target;
+  readonly slot: object;
+  /** The group's own LimitRanges and quotas. */
+  readonly own: Definitions;
+  /** Those of the plain files, for the same namespace. */
+  readonly plain: Definitions;
+  readonly unplacedRanges: readonly TargetObject[];
+  readonly writtenClusterObjects: readonly TargetObject[];
+  readonly ownClusterObjects: readonly TargetObject[];
+  /** The project's snapshots, and in the same order what each holds. */
+  readonly snapshots: readonly Target[];
+  readonly importedPolicy: readonly Definitions[];
+  readonly importedClusterObjects: readonly (readonly TargetObject[])[];
+}
 
-  reset(): void {
-    this.indexes.clear();
-    this.byPlace.clear();
-    this.settings.rotate();
-    this.clusters.reset();
-  }
+export interface Resolved {
+  readonly policy: EffectivePolicy;
+  /** Equal for the objects of a group that have the same policy. It does not change with a quota's amounts. */
+  readonly key: string;
+}
 
-  of(member: Member): Setting {
-    const { target, scope, context, file } = member;
-    return getOrCreate(this.byPlace, `${target.id}\0${scope}\0${context ?? ''}\0${file}`, () => this.resolve(member));
-  }
+/** The same resolver for as long as its sources are the same, whatever happens in other namespaces. */
+export function resolverOf(
+  memo: Memo,
+  index: ObjectIndex,
+  { target, key, slot, policy }: NamespaceGroup,
+): PolicyResolver {
+  const plainId = plainTargetIdOf(target.project);
+  const isPlain = target.kind === 'plain';
+  const isOwnEnough = !isPlain && (policy.length > 0 || target.kind === 'configured' || target.kind === 'snapshot');
+  const snapshots = index.snapshots.get(target.project.root) ?? [];
+  const policyIn = (id: string): Definitions => groupAt(index, id, key)?.policy ?? NO_OBJECTS;
+  const clusterObjectsIn = (id: string): readonly TargetObject[] => index.clusterObjects.get(id) ?? NO_OBJECTS;
+  return memo.get(slot, createResolver, {
+    target,
+    slot,
+    own: isOwnEnough ? policy : NO_OBJECTS,
+    plain: isOwnEnough ? NO_OBJECTS : policyIn(plainId),
+    unplacedRanges: (isPlain ? index.unplacedRanges.get(plainId) : undefined) ?? NO_OBJECTS,
+    writtenClusterObjects: clusterObjectsIn(plainId),
+    ownClusterObjects: isPlain ? NO_OBJECTS : clusterObjectsIn(target.id),
+    snapshots,
+    importedPolicy: snapshots.map(({ id }) => policyIn(id)),
+    importedClusterObjects: snapshots.map(({ id }) => clusterObjectsIn(id)),
+  });
+}
 
-  private resolve(member: Member): Setting {
-    const { target, context, namespace } = member;
-    const snapshot = this.catalog.snapshots
-      .get(target.project)
-      .find((one) => context !== undefined && one.snapshot?.context === context);
-    const written = closestDefinitions(member, this.writtenPolicy(member));
-    const overridden = new Set(written.map(policyNameOf));
-    const imported = snapshot ? inStableOrder(this.catalog.scopeOf(snapshot, member.scope)?.policy ?? []) : [];
-    const members = [...written, ...imported.filter((one) => !overridden.has(policyNameOf(one)))];
-    const cluster = this.clusters.of(member, snapshot);
-    const unknowns = {
-      rangesUnknown: isUnknown(snapshot, namespace, 'LimitRange') || this.mayMissRange(member, members),
-      quotasUnknown: isUnknown(snapshot, namespace, 'ResourceQuota'),
-    };
-    const sources = members.map((one) => `${idOf(one.object)} ${idOf(one.target)}`);
-    const key = [
-      idOf(cluster),
-      snapshot && idOf(snapshot),
-      unknowns.rangesUnknown,
-      unknowns.quotasUnknown,
-      ...sources,
-    ].join();
-    return this.settings.get(key, () => buildSetting(members, cluster, snapshot, unknowns));
-  }
+function createResolver(sources: PolicySources): PolicyResolver {
+  return new PolicyResolver(sources);
+}
 
-  private writtenPolicy(member: Member): readonly Member[] {
-    const { target, scope } = member;
-    const own = this.catalog.scopeOf(target, scope);
-    if (target.kind !== 'plain' && (own?.policy.size || target.kind === 'configured' || target.kind === 'snapshot')) {
-      return inStableOrder(own?.policy ?? []);
-    }
-    const plain = this.catalog.scopeOf(plainTargetOf(target.project), scope);
-    return plain?.policy.size ? this.indexOf(plain, member.context).at(member.folder) : [];
-  }
+/** Works out which policy governs each object of one namespace group. */
+export class PolicyResolver {
+  private readonly byBinding = new WeakMap<TargetBinding, Resolved>();
 
-  /** A LimitRange above the member may apply though it is not counted: its namespace is unknown, or a nearer quota hides it. */
-  private mayMissRange({ target, scope, folder, context }: Member, counted: readonly Member[]): boolean {
-    const isRange = ({ object }: Member): boolean => object.type === 'limit-range';
-    if (target.kind !== 'plain' || counted.some(isRange)) return false;
-    const plain = counted.length > 0 ? this.catalog.scopeOf(target, scope) : undefined;
-    return [...ancestorsOf(folder)].some((above) => {
-      const hidden = plain ? this.indexOf(plain, context).in(above) : [];
-      return [...hidden, ...this.catalog.unplacedRanges.get(above)].some(
-        (one) => isRange(one) && one.target === target,
-      );
-    });
-  }
+  constructor(readonly sources: PolicySources) {}
 
-  private indexOf(scope: Scope, context: string | undefined): NearestIndex {
-    const visible = (): Member[] => inStableOrder(scope.policy).filter((one) => sharesContext(one.context, context));
-    return getOrCreate(this.indexes, `${idOf(scope)}\0${context ?? ''}`, () => new NearestIndex(visible()));
+  resolve(memo: Memo, targetObject: TargetObject): Resolved {
+    return getOrCreate(this.byBinding, targetObject.binding, () => resolve(memo, this.sources, targetObject));
   }
 }
 
-/** Of several definitions of one object, that in the member's own file wins, then one in or above its folder. */
-function closestDefinitions(member: Member, policy: readonly Member[]): readonly Member[] {
-  if (policy.length < 2) return policy;
-  return [...groupBy(policy, policyNameOf).values()].flatMap((definitions) => {
-    const inFile = definitions.filter(({ file }) => file === member.file);
-    const above = definitions.filter(({ folder }) => isInside(member.folder, folder));
-    return [inFile, above].find((list) => list.length > 0) ?? definitions;
+function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: TargetObject): Resolved {
+  const { context, folder } = binding;
+  const position = sources.snapshots.findIndex(
+    ({ snapshot }) => context !== undefined && snapshot?.context === context,
+  );
+  const snapshot = sources.snapshots[position];
+  const plain = nearestIndexOf(memo, sources.plain, context);
+  const written = byNameOf(memo, sources.own.length > 0 ? sources.own : plain.nearestTo(folder));
+  const imported = [...byNameOf(memo, sources.importedPolicy[position] ?? NO_OBJECTS)].filter(
+    ([name]) => !written.has(name),
+  );
+  const chosen = [
+    ...[...written.values()].map((index) => closestIn(index, binding)),
+    ...imported.map(([, { all }]) => all),
+  ];
+
+  const cluster = clusterOf(memo, binding, {
+    written: sources.writtenClusterObjects,
+    own: sources.ownClusterObjects,
+    imported: sources.importedClusterObjects[position] ?? NO_OBJECTS,
   });
+  // A LimitRange above may apply though it is not counted: its namespace is unknown, or a nearer quota hides it.
+  const mayMissRange =
+    sources.target.kind === 'plain' &&
+    !chosen.some(([first]) => first?.object.type === 'limit-range') &&
+    [plain, nearestIndexOf(memo, sources.unplacedRanges)].some((index) =>
+      index.inOrAbove(folder).some(({ object }) => object.type === 'limit-range'),
+    );
+  const rangesUnknown = mayMissRange || isUnknown(snapshot, namespace, 'LimitRange');
+  const quotasUnknown = isUnknown(snapshot, namespace, 'ResourceQuota');
+
+  const keyOf = (definitions: Definitions): string => keyOfSelection(memo, definitions);
+  const named = chosen.map((definitions) =>
+    memo.get(memo.slot(definitions[0] ?? definitions, keyOf(definitions)), namedPolicyOf, { definitions }),
+  );
+  const key = [context, rangesUnknown, cluster.key, ...chosen.map(keyOf)].join('\0');
+  const inputs = { named, cluster, snapshot, rangesUnknown, quotasUnknown };
+  return { key, policy: memo.get(memo.slot(sources.slot, key), effectivePolicyOf, inputs) };
+}
+
+function byNameOf(memo: Memo, definitions: Definitions): ReadonlyMap<string, NearestIndex<TargetObject<PolicyObject>>> {
+  return memo.get(definitions, indexByName, { definitions });
+}
+
+function indexByName({
+  definitions,
+}: {
+  definitions: Definitions;
+}): Map<string, NearestIndex<TargetObject<PolicyObject>>> {
+  const byName = groupBy(definitions, ({ object }) => policyNameOf(object));
+  return new Map([...byName].map(([name, list]) => [name, new NearestIndex(list)]));
+}
+
+/** Of several definitions of one policy, that in the object's own file wins, then one in or above its folder. */
+function closestIn(index: NearestIndex<TargetObject<PolicyObject>>, binding: TargetBinding): Definitions {
+  if (index.all.length < 2) return index.all;
+  return [index.inSource(binding), index.inOrAbove(binding.folder)].find((list) => list.length > 0) ?? index.all;
 }
 
 function isUnknown(target: Target | undefined, namespace: string | undefined, kind: string): boolean {
@@ -101,5 +141,22 @@ function isUnknown(target: Target | undefined, namespace: string | undefined, ki
   if (!header) return false;
   return (
     header.unknownKinds.includes(kind) || (header.namespaces.length > 0 && !header.namespaces.includes(namespace ?? ''))
+  );
+}
+
+/** Whether nothing differs but how much some quotas allow, which changes nothing that objects ask for. */
+export function differOnlyInAmounts(before: PolicySources, after: PolicySources): boolean {
+  const isAlike = (left: TargetObject<PolicyObject>, right: TargetObject<PolicyObject> | undefined): boolean =>
+    left === right ||
+    (left.object.type === 'quota' &&
+      right?.object.type === 'quota' &&
+      left.binding === right.binding &&
+      left.identity === right.identity &&
+      termsOf(left.object) === termsOf(right.object) &&
+      isInForce(left) === isInForce(right));
+  const areAlike = (list: 'own' | 'plain'): boolean =>
+    before[list].length === after[list].length && before[list].every((one, index) => isAlike(one, after[list][index]));
+  return (
+    areSameInputs(before, { ...after, own: before.own, plain: before.plain }) && areAlike('own') && areAlike('plain')
   );
 }

@@ -1,20 +1,20 @@
-import type { Diagnostic } from '../analysis/diagnostics/diagnose';
-import type { Site } from '../analysis/diagnostics/locations';
-import type { Engine } from '../analysis/engine';
-import type { VerifiedFix } from '../analysis/fixes/fixes';
-import { splicesFor } from '../analysis/fixes/trial';
-import { IGNORE_ANNOTATION } from '../analysis/suppressions/ignore-annotations';
-import { IGNORE_COMMENT, IGNORE_FILE_COMMENT } from '../analysis/suppressions/ignore-comments';
-import { titleOf } from '../kubernetes/objects/objects';
-import { childOf, isWithin } from '../kubernetes/objects/origin';
-import { set } from '../rules/fix';
-import { styleOf } from '../syntax/edit/draft';
-import { lineBreakOf, lineStart } from '../syntax/lines';
+import { titleOf } from '../../kubernetes/objects/objects';
+import { childOf, isWithin } from '../../kubernetes/objects/origin';
+import { set } from '../../rules/fix';
+import { styleOf } from '../../syntax/edit/draft';
+import { lineBreakOf, lineStart } from '../../syntax/lines';
+import type { Diagnosed } from '../diagnostics/diagnose';
+import type { SourceLocation } from '../diagnostics/locations';
+import { splicedDocuments, splicesByFile } from '../fixes/splices';
+import type { VerifiedFix } from '../results';
+import type { Workspace } from '../workspace/workspace';
+import { IGNORE_ANNOTATION } from './ignore-annotations';
+import { IGNORE_COMMENT, IGNORE_FILE_COMMENT } from './ignore-comments';
 
 /** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */
-export function suppressionsFor(engine: Engine, { landing, rule: { id }, span }: Diagnostic): VerifiedFix[] {
-  if (!landing || landing.site.manifest.fault) return [];
-  const { source, manifest } = landing.site;
+export function suppressionsFor(workspace: Workspace, { located, rule: { id }, span }: Diagnosed): VerifiedFix[] {
+  if (!located || located.location.manifest.fault) return [];
+  const { source, manifest } = located.location;
   const { text, path } = source;
   const comment = (title: string, at: number, words: string): VerifiedFix => {
     const indentation = /^ */.exec(text.slice(at, at + 400))?.[0] ?? '';
@@ -27,7 +27,7 @@ export function suppressionsFor(engine: Engine, { landing, rule: { id }, span }:
     /^\s*\{\{/.test(text) ? (source.placeOf(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
   );
   const isJson = path.endsWith('.json') || (manifest.root !== undefined && styleOf(manifest.text, manifest.root).json);
-  const annotated = annotation(engine, landing.site, id);
+  const annotated = annotation(workspace, located.location, id);
   if (isJson) return annotated;
   return [
     comment(`Ignore ${id} on this line`, afterMark(span.start), `${IGNORE_COMMENT} ${id}`),
@@ -36,15 +36,23 @@ export function suppressionsFor(engine: Engine, { landing, rule: { id }, span }:
   ];
 }
 
-function annotation(engine: Engine, { manifest, origin }: Site, id: string): VerifiedFix[] {
+function annotation(workspace: Workspace, { manifest, origin }: SourceLocation, id: string): VerifiedFix[] {
   const object = manifest.objects.find((one) => isWithin(origin, one.origin));
   if (!object) return [];
   const existing = manifest.ignoreAnnotations.find(
-    (mark) => mark.key === IGNORE_ANNOTATION && isWithin(mark.object, object.origin),
+    (one) => one.key === IGNORE_ANNOTATION && isWithin(one.object, object.origin),
   )?.value;
   const edit = existing
     ? set(existing.origin, `${id}, ${existing.value}`)
     : set(childOf(object.origin, 'metadata', 'annotations', IGNORE_ANNOTATION), id);
-  const splices = splicesFor(engine, [edit])?.byFile;
-  return splices ? [{ title: `Ignore ${id} for ${titleOf(object)}, with an annotation`, safe: false, splices }] : [];
+  const spliced = splicedDocuments(workspace, [edit]);
+  return spliced
+    ? [
+        {
+          title: `Ignore ${id} for ${titleOf(object)}, with an annotation`,
+          safe: false,
+          splices: splicesByFile(spliced),
+        },
+      ]
+    : [];
 }

@@ -1,0 +1,168 @@
+import { flatMapTask, type Task } from '../base/task';
+import type { QuotaUse } from '../capacity/capacity';
+import type { Subject } from '../capacity/predictions';
+import type { QuotaTotals } from '../capacity/quota-totals';
+import type { KubernetesObject, PodSet, ResourceQuota } from '../kubernetes/objects/objects';
+import { placementOf, type Placement } from '../kubernetes/scheduling/placement';
+import type { Manifest } from '../manifest/manifest';
+import type { SourceFile } from '../manifest/source-file';
+import type { RenderFailure, RenderJob } from '../render/job';
+import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
+import type { Fix, StartingValues } from '../rules/fix';
+import type { Level, Place, Rule } from '../rules/rule';
+import type { Context } from './context';
+import { diagnose, levelOf, type Diagnosed } from './diagnostics/diagnose';
+import { locationOf } from './diagnostics/locations';
+import { fixAll } from './fixes/fix-all';
+import { startingValuesAt, verified, verifiedFixesFor } from './fixes/fixes';
+import { renderNotices } from './rendering/failures';
+import { rendersDue } from './rendering/jobs';
+import { viewsOf } from './rendering/views';
+import type { ReportModel } from './report-model';
+import { buildReport } from './report/build';
+import { usesWorthShowing } from './report/survey';
+import type { Diagnostic, FixFilter, Location, RenderNotice, Splices, VerifiedFix, Views } from './results';
+import { suppressionsFor } from './suppressions/suppress';
+import { pathsIn, type Workspace } from './workspace/workspace';
+
+/** The answers for one version of the workspace. It never changes, whatever is asked of it or applied to the engine. */
+export class Analysis {
+  constructor(private readonly context: Context) {}
+
+  // Files
+
+  /** Of every file on disk or open, in order. */
+  paths(): string[] {
+    return pathsIn(this.workspace.inputs);
+  }
+
+  fileAt(path: string): SourceFile | undefined {
+    return this.workspace.files.get(path)?.source;
+  }
+
+  /** The text as the host gave it, before line ends were made regular. */
+  rawTextOf(path: string): string | undefined {
+    const content = this.workspace.files.get(path)?.content;
+    return typeof content === 'string' ? content : undefined;
+  }
+
+  /** Why a file was not read. It completes "This file". */
+  refusalOf(path: string): string | undefined {
+    return this.workspace.files.get(path)?.refusal;
+  }
+
+  isOpen(path: string): boolean {
+    return this.workspace.inputs.buffers.get(path) !== undefined;
+  }
+
+  isIgnored(path: string): boolean {
+    return this.workspace.projects.isIgnored(path);
+  }
+
+  projectRootOf(path: string): string {
+    return this.workspace.projects.projectOf(path).root;
+  }
+
+  levelOf(rule: Rule, path: string): Level {
+    return levelOf(this.workspace, path, rule);
+  }
+
+  startingValuesAt(path: string): StartingValues {
+    return startingValuesAt(this.workspace, path);
+  }
+
+  // Findings and fixes
+
+  diagnostics(path: string): Task<readonly Diagnostic[]> {
+    return diagnose(this.context, path);
+  }
+
+  *fixesFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
+    const own = yield* this.diagnosed(diagnostic);
+    return own ? yield* verifiedFixesFor(this.context, own) : [];
+  }
+
+  *suppressionsFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
+    const own = yield* this.diagnosed(diagnostic);
+    return own ? suppressionsFor(this.workspace, own) : [];
+  }
+
+  /** The refactorings of an object that raise no error. */
+  verify(refactorings: readonly Fix[], { origin }: KubernetesObject): Task<VerifiedFix[]> {
+    return verified(this.context, origin.document.file, refactorings, { home: origin });
+  }
+
+  fixAll(paths: readonly string[], isWanted: FixFilter): Task<Splices> {
+    return fixAll(this.context, paths, isWanted);
+  }
+
+  // Descriptions
+
+  /** What becomes of an object that is written in a file. */
+  viewsOf(object: KubernetesObject, podSet?: PodSet): Views {
+    return viewsOf(this.context, object, podSet);
+  }
+
+  placementOf(subject: Subject): Placement | undefined {
+    return placementOf(subject.prediction, this.context.capacity.nodesOf(subject));
+  }
+
+  quotaTotalsOf(subject: Subject): Task<QuotaTotals> {
+    return this.context.capacity.quotaTotalsOf(subject);
+  }
+
+  /** The uses of a quota in a file: as each target renders it, or else as it is written. */
+  usesOf(quota: ResourceQuota): Task<QuotaUse[]> {
+    const { principal, rendered } = this.viewsOf(quota);
+    const subjects = rendered.length > 0 ? rendered : principal ? [principal] : [];
+    return flatMapTask(subjects, ({ targetObject }) => usesWorthShowing(this.context, targetObject));
+  }
+
+  /** Where a field is written, by way of its source if it was rendered. */
+  locationOf(place: Place): Location | undefined {
+    return locationOf(this.context, place);
+  }
+
+  referenceAt(template: Manifest, offset: number): ResolvedReference | undefined {
+    return this.workspace.layout.referenceAt(template, offset, (path) => this.fileAt(path));
+  }
+
+  /** `base` is the folder that labels are relative to, where they can be. */
+  report(paths: readonly string[], base?: string): Task<ReportModel> {
+    return buildReport(this.context, paths, base);
+  }
+
+  // Rendering
+
+  /** The runs that these files wait for. One that failed is due again only with other inputs, or for a cause in `retried`. */
+  rendersDue(paths: Iterable<string>, retried: readonly RenderFailure['cause'][] = []): RenderJob[] {
+    return rendersDue(this.context, paths, retried);
+  }
+
+  /** The renders that have a file among their sources: the id, the kustomization or Chart.yaml, and the files that it names. */
+  rendersOf(path: string): Pick<Renderable, 'id' | 'file' | 'sources'>[] {
+    return this.workspace.layout.holding(path);
+  }
+
+  renderNotices(): readonly RenderNotice[] {
+    return renderNotices(this.context);
+  }
+
+  /** The kustomizations and the Chart.yaml files. */
+  entryFiles(): string[] {
+    return this.workspace.summaries.keys();
+  }
+
+  /** What a kustomization or a chart names, and the host must therefore read. */
+  inputsNamedBy(path: string): RenderInputs | undefined {
+    return this.workspace.layout.namedBy(path);
+  }
+
+  private get workspace(): Workspace {
+    return this.context.workspace;
+  }
+
+  private *diagnosed(diagnostic: Diagnostic): Task<Diagnosed | undefined> {
+    return (yield* diagnose(this.context, diagnostic.file)).find((one) => one === diagnostic);
+  }
+}

@@ -1,0 +1,38 @@
+// The last step: findings become sentences. Nothing before it reads a message.
+import { titleOf } from '../../kubernetes/objects/objects';
+import { listed } from '../../kubernetes/units';
+import type { LocatedFinding } from './located-findings';
+
+const NAMED_TARGETS = 4;
+const LONGEST_WORD = 120;
+const LONGEST_MESSAGE = 1200;
+
+export function sentenceOf({ finding: { message, doubt }, about }: LocatedFinding): string {
+  return `${about ? `${titleOf(about)}: ` : ''}${message}${doubt ? ` ${doubt}` : ''}`;
+}
+
+/** " (in dev and prod)", to end a message. */
+export function scopeOf({ beforeOverlays }: LocatedFinding, alike: readonly LocatedFinding[]): string {
+  if (beforeOverlays) return ' (before overlays)';
+  const targets = [...new Set(alike.flatMap(({ target }) => target ?? []))].sort();
+  const named =
+    targets.length > NAMED_TARGETS
+      ? [...targets.slice(0, NAMED_TARGETS - 1), `${targets.length - NAMED_TARGETS + 1} more`]
+      : targets;
+  return named.length > 0 ? ` (in ${listed(named)})` : '';
+}
+
+/** Messages quote the user's text, which may be a megabyte long or hold line breaks. */
+export function clipped(message: string): string {
+  const oneLine = message.includes('\n') ? message.replace(/\s+/g, ' ') : message;
+  if (oneLine.length <= LONGEST_WORD) return oneLine;
+  const short = oneLine
+    .split(' ')
+    .map((word) => cut(word, LONGEST_WORD))
+    .join(' ');
+  return cut(short, LONGEST_MESSAGE);
+}
+
+function cut(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
+}

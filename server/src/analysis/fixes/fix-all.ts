@@ -1,0 +1,140 @@
+import { groupBy } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import { isSameOrigin } from '../../kubernetes/objects/origin';
+import type { Fix } from '../../rules/fix';
+import type { Context } from '../context';
+import { findingsIn } from '../diagnostics/checker';
+import { diagnose, type Diagnosed } from '../diagnostics/diagnose';
+import type { LocatedFinding } from '../diagnostics/located-findings';
+import type { FixFilter, Splices } from '../results';
+import { placeOf } from '../workspace/workspace';
+import { proposedFixes } from './fixes';
+import { splicesBetween } from './splices';
+import { tryOut, type Candidate } from './trial';
+
+/** What the user meant is restored in every file before anything is guessed, and a quota is raised only as a last resort. */
+const STAGES = ['safe', 'text', 'object', 'shared', 'quota'] as const;
+type Stage = (typeof STAGES)[number];
+
+/** A fix can bring out the next finding, as a mended key does a bad value under it. */
+const SPARE_ROUNDS = 30;
+
+interface FixRequest {
+  readonly editable: ReadonlySet<string>;
+  readonly isWanted: FixFilter;
+}
+
+/** A finding, and the fixes that are wanted for it, the best first. */
+interface Choice {
+  readonly diagnostic: Diagnosed;
+  readonly cause: LocatedFinding;
+  readonly fixes: readonly Fix[];
+}
+
+/** Applies the wanted fixes to a fork until none is left, and edits only the given files. */
+export function* fixAll(start: Context, paths: readonly string[], isWanted: FixFilter): Task<Splices> {
+  const request = { editable: new Set(paths), isWanted };
+  let context = start.fork();
+  for (let stages = 2; stages <= STAGES.length; stages++) {
+    for (const path of paths) context = yield* fixFile(context, path, STAGES.slice(0, stages), request);
+  }
+  const [before, after] = [start.workspace.files, context.workspace.files];
+  return new Map(
+    paths.flatMap((path) => {
+      const [old, now] = [before.get(path)?.source, after.get(path)?.source];
+      return old && now && old.text !== now.text ? [[path, splicesBetween(old, now)]] : [];
+    }),
+  );
+}
+
+/** Each round fixes what it can in the first stage that has anything, and then the file is diagnosed again. */
+function* fixFile(start: Context, path: string, stages: readonly Stage[], request: FixRequest): Task<Context> {
+  let context = start;
+  for (let round = 0, rounds = SPARE_ROUNDS; round < rounds; round++) {
+    const before = context;
+    const choices = yield* flatMapTask(yield* diagnose(before, path), (diagnostic) =>
+      choicesFor(before, diagnostic, diagnostic.cause, request),
+    );
+    const byStage = groupBy(choices, stageOf);
+    if (round === 0) rounds += choices.length;
+    for (const stage of stages) {
+      const apply = stage === 'shared' || stage === 'quota' ? oneByOne : inBulk;
+      if (context === before) context = yield* apply(before, byStage.get(stage) ?? [], request);
+    }
+    if (context === before) break;
+  }
+  return context;
+}
+
+function* choicesFor(
+  context: Context,
+  diagnostic: Diagnosed,
+  cause: LocatedFinding | undefined,
+  { isWanted }: FixRequest,
+): Task<Choice[]> {
+  const fixes = cause ? (yield* proposedFixes(context, cause)).filter((fix) => isWanted(diagnostic, fix)) : [];
+  return cause && fixes.length > 0 ? [{ diagnostic, cause, fixes }] : [];
+}
+
+function stageOf({ cause: { rule, subject }, fixes }: Choice): Stage {
+  if (fixes.every(({ safe }) => safe)) return 'safe';
+  if (rule.together) return subject?.prediction.object.type === 'quota' ? 'quota' : 'shared';
+  return rule.alone ? 'object' : 'text';
+}
+
+/** Tries the first fix of every finding at once, and halves the batch to find those that fail. */
+function* inBulk(context: Context, all: readonly Choice[], request: FixRequest): Task<Context> {
+  // A document that this round has changed is diagnosed again in the next.
+  const choices = all.filter(({ cause }) => placeOf(context.workspace, cause.manifest));
+  const [only, second] = choices;
+  if (!only) return context;
+  if (!second) return yield* firstThatWorks(context, only, request);
+  const accepted = yield* tryOut(
+    context,
+    choices.flatMap((choice) => candidatesOf(choice).slice(0, 1)),
+    request.editable,
+  );
+  const half = choices.length >> 1;
+  return (
+    accepted?.after ??
+    (yield* inBulk(yield* inBulk(context, choices.slice(0, half), request), choices.slice(half), request))
+  );
+}
+
+/** One remedy for a shared quota or node may settle the other findings, or change their figures, so each is looked at again. */
+function* oneByOne(start: Context, choices: readonly Choice[], request: FixRequest): Task<Context> {
+  let context = start;
+  for (const choice of choices) {
+    const [current] =
+      context === start
+        ? [choice]
+        : yield* choicesFor(context, choice.diagnostic, yield* foundAgain(context, choice.cause), request);
+    if (current) context = yield* firstThatWorks(context, current, request);
+  }
+  return context;
+}
+
+function* foundAgain(context: Context, earlier: LocatedFinding): Task<LocatedFinding | undefined> {
+  if (!placeOf(context.workspace, earlier.manifest)) return undefined;
+  const found = (yield* findingsIn(context, earlier.manifest, (rule) => rule === earlier.rule)).find(
+    ({ rule, finding, subject }) =>
+      rule === earlier.rule &&
+      finding.key === earlier.finding.key &&
+      subject?.targetObject === earlier.subject?.targetObject &&
+      isSameOrigin(finding.origin, earlier.finding.origin) &&
+      !finding.latent,
+  );
+  return found && { ...earlier, ...found };
+}
+
+function* firstThatWorks(context: Context, choice: Choice, { editable }: FixRequest): Task<Context> {
+  for (const candidate of candidatesOf(choice)) {
+    const accepted = yield* tryOut(context, [candidate], editable);
+    if (accepted) return accepted.after;
+  }
+  return context;
+}
+
+function candidatesOf({ cause, fixes }: Choice): Candidate[] {
+  return fixes.map(({ edits }) => ({ edits, clears: cause, home: cause.location.origin }));
+}

@@ -1,0 +1,60 @@
+import { areSameInputs } from '../base/memo';
+import { PersistentMap } from '../base/persistent-map';
+import type { Preferences } from '../config/config';
+import type { RenderResult } from '../render/job';
+import type { Content, OpenBuffer } from './content';
+
+/** All that the engine has been told. Every answer follows from this alone. */
+export interface Inputs {
+  readonly roots: readonly string[];
+  /** From the editor. The config file overrides them. */
+  readonly preferences: Preferences;
+  readonly disk: PersistentMap<Content>;
+  /** For the files that a render reads and whose text is not kept, such as a chart's helpers. */
+  readonly digests: PersistentMap<string>;
+  /** Open documents, which take the place of the disk's. */
+  readonly buffers: PersistentMap<OpenBuffer>;
+  readonly renders: PersistentMap<RenderResult>;
+}
+
+/** An undefined value removes its entry. */
+type Updates<V> = readonly (readonly [key: string, value: V | undefined])[];
+
+export interface Change {
+  readonly roots?: readonly string[];
+  readonly preferences?: Preferences;
+  readonly disk?: Updates<Content>;
+  readonly digests?: Updates<string>;
+  readonly buffers?: Updates<OpenBuffer>;
+  readonly renders?: Updates<RenderResult>;
+}
+
+export const NO_INPUTS: Inputs = {
+  roots: [],
+  preferences: {},
+  disk: PersistentMap.empty(),
+  digests: PersistentMap.empty(),
+  buffers: PersistentMap.empty(),
+  renders: PersistentMap.empty(),
+};
+
+/** The very same inputs if the change changes nothing. */
+export function withChange(inputs: Inputs, change: Change): Inputs {
+  const {
+    roots = inputs.roots,
+    preferences = inputs.preferences,
+    disk = [],
+    digests = [],
+    buffers = [],
+    renders = [],
+  } = change;
+  const changed = {
+    roots,
+    preferences,
+    disk: inputs.disk.withAll(disk),
+    digests: inputs.digests.withAll(digests),
+    buffers: inputs.buffers.withAll(buffers),
+    renders: inputs.renders.withAll(renders),
+  };
+  return areSameInputs(inputs, changed) ? inputs : changed;
+}

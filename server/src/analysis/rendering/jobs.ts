@@ -1,0 +1,80 @@
+import { compareText, groupByEach } from '../../base/collections';
+import { ancestorsOf, folderOf } from '../../base/paths';
+import { isSameJob, type InputVersion, type RenderFailure, type RenderJob } from '../../render/job';
+import type { Layout } from '../../render/layout';
+import type { Renderable } from '../../render/renderer';
+import { bindingsOfRender } from '../../targets/bindings';
+import type { Context } from '../context';
+import type { Inputs } from '../inputs';
+
+/** The runs that some files wait for, in the files' order, and then those whose output counts but is out of date. */
+export function rendersDue(
+  context: Context,
+  paths: Iterable<string>,
+  retried: readonly RenderFailure['cause'][],
+): RenderJob[] {
+  const { inputs, layout, renders } = context.workspace;
+  const counted = renders
+    .values()
+    .filter(({ isActive }) => isActive)
+    .map(({ renderable }) => renderable);
+  const wanted = new Set([
+    ...[...paths].flatMap((path) => layout.holding(path)),
+    ...counted.sort((left, right) => compareText(left.id, right.id)),
+  ]);
+  return [...wanted]
+    .filter(({ file }) => inputs.disk.get(file) !== undefined)
+    .map((renderable) => jobFor(context, renderable))
+    .filter((job) => {
+      const result = inputs.renders.get(job.id);
+      return (
+        !result ||
+        !isSameJob(result.job, job) ||
+        ('failure' in result.outcome && retried.includes(result.outcome.failure.cause))
+      );
+    });
+}
+
+function jobFor(context: Context, renderable: Renderable): RenderJob {
+  const { inputs, projects } = context.workspace;
+  const { id, renderer, folder, file, obstacle } = renderable;
+  const [binding] = bindingsOfRender(renderable, projects.projectOf(file));
+  const versionOf = (path: string): InputVersion => {
+    const content = inputs.disk.get(path);
+    return { text: typeof content === 'string' ? content : undefined, digest: inputs.digests.get(path) };
+  };
+  return {
+    id,
+    renderer: renderer.name,
+    folder,
+    obstacle,
+    commands: renderer.commandsFor(renderable, binding?.defaultNamespace),
+    inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, versionOf(path)])),
+  };
+}
+
+/** The files that a render names, present or not, and those in the folders that it reads whole. */
+export function inputPathsOf(
+  { workspace: { inputs, layout }, services: { memo } }: Context,
+  { sources, data }: Renderable,
+): string[] {
+  const folders = [...sources.folders, ...data.folders];
+  const contents =
+    folders.length > 0
+      ? memo.get(layout, listFolders, { layout, disk: inputs.disk, digests: inputs.digests })
+      : undefined;
+  return [...sources.files, ...data.files, ...folders.flatMap((folder) => contents?.get(folder) ?? [])];
+}
+
+function listFolders({
+  layout,
+  disk,
+  digests,
+}: Pick<Inputs, 'disk' | 'digests'> & { layout: Layout }): Map<string, string[]> {
+  const folders = new Set(
+    [...layout.renderables.values()].flatMap(({ sources, data }) => [...sources.folders, ...data.folders]),
+  );
+  return groupByEach(new Set([...disk.keys(), ...digests.keys()]), (path) =>
+    [...ancestorsOf(folderOf(path))].filter((folder) => folders.has(folder)),
+  );
+}

@@ -1,0 +1,61 @@
+import { compareText, groupBy } from '../../base/collections';
+import type { Subject } from '../../capacity/predictions';
+import type { KubernetesObject, PodSet } from '../../kubernetes/objects/objects';
+import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
+import type { Tracer } from '../../render/trace';
+import type { BoundSource } from '../../targets/bound-source';
+import { targetName } from '../../targets/target-names';
+import type { TargetObject } from '../../targets/target-object';
+import type { Context } from '../context';
+import type { Views } from '../results';
+import { activeRendersOf, manifestsOf, objectsOf } from '../workspace/workspace';
+import { tracerOf } from './tracing';
+
+interface Rendered {
+  /** Where its source is. */
+  readonly origin: Origin;
+  readonly targetObject: TargetObject;
+}
+
+/** Of a workload, the given pod set is seen, or else the first. */
+export function viewsOf(context: Context, object: KubernetesObject, podSet: PodSet | undefined): Views {
+  const { workspace, capacity, services } = context;
+  const { document } = object.origin;
+  const subjectOf = (targetObject: TargetObject): Subject[] =>
+    capacity
+      .subjectsOf(targetObject)
+      .filter(({ prediction }, index) => (podSet ? prediction.podSet?.name === podSet.name : index === 0));
+  const nameOf = ({ targetObject }: Subject): string => targetName(targetObject.binding.target) ?? '';
+  const rendered = activeRendersOf(workspace, document.file)
+    .flatMap(
+      (render) =>
+        services.memo
+          .get(render.result, traceObjects, { trace: tracerOf(context, render), output: render.output })
+          .get(document) ?? [],
+    )
+    .filter(
+      ({ origin, targetObject }) => targetObject.object.kind === object.kind && isSameOrigin(origin, object.origin),
+    )
+    .flatMap(({ targetObject }) => subjectOf(targetObject))
+    .sort((left, right) => compareText(nameOf(left), nameOf(right)));
+  const written = objectsOf(workspace, document).find((one) => one.object === object && !one.broken);
+  return { principal: rendered.length === 1 ? rendered[0] : written && subjectOf(written)[0], rendered };
+}
+
+/** The objects of one output, by the document that each comes from. */
+function traceObjects({
+  trace,
+  output,
+}: {
+  trace: Tracer;
+  output: BoundSource | undefined;
+}): Map<SourceDocument, Rendered[]> {
+  const rendered = manifestsOf(output).flatMap((manifest, index) =>
+    (output?.objects[index] ?? []).flatMap((targetObject) => {
+      const { type, origin: own } = targetObject.object;
+      const origin = type === 'other' ? undefined : trace(manifest, own.path)?.origin;
+      return origin ? [{ origin, targetObject }] : [];
+    }),
+  );
+  return groupBy(rendered, ({ origin }) => origin.document);
+}

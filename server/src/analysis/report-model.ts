@@ -1,0 +1,98 @@
+// The capacity report as plain data, with exact quantities. Each printer reads this and nothing else.
+import type { QosClass } from '../kubernetes/admission/qos';
+import type { Total, Totals } from '../kubernetes/objects/amount';
+import type { SnapshotHeader } from '../targets/snapshot';
+import type { Location } from './results';
+
+export interface ReportModel {
+  /** By title. */
+  readonly targets: readonly ReportTarget[];
+  readonly workloads: readonly WorkloadEntry[];
+  readonly quotas: readonly QuotaEntry[];
+  readonly nodes: readonly NodesEntry[];
+}
+
+/** A target, or for plain files a folder, under which entries are listed. */
+export interface ReportTarget {
+  readonly id: string;
+  readonly label: string;
+  /** The label as a heading. */
+  readonly title: string;
+  readonly beforeOverlays: boolean;
+}
+
+export interface ObjectEntry {
+  readonly target: ReportTarget;
+  readonly kind: string;
+  readonly name: string | undefined;
+  readonly namespace: string | undefined;
+  readonly location: Location | undefined;
+  /** The path of its file, or the id of its render. */
+  readonly source: string;
+}
+
+export interface RequestsAndLimits {
+  readonly requests: Totals;
+  readonly limits: Totals;
+}
+
+/** One pod set of a workload. An undefined figure is unknown. */
+export interface WorkloadEntry extends ObjectEntry {
+  readonly podSet: string;
+  readonly onEachNode: boolean;
+  readonly replicas: number | undefined;
+  readonly admitted: number | undefined;
+  readonly schedulable: number | undefined;
+  readonly qosClass: QosClass | undefined;
+  readonly containers: readonly (RequestsAndLimits & { readonly name: string })[];
+  readonly pod: RequestsAndLimits | undefined;
+}
+
+export interface Consumer {
+  readonly name: string;
+  readonly location: Location | undefined;
+}
+
+/** A sum, and who it is made of. */
+export interface Usage {
+  readonly total: Total;
+  readonly parts: readonly (Consumer & { readonly total: Total })[];
+}
+
+/** As written, with every rollout surging at once, or with every autoscaler at its maximum. */
+export type Phase = 'steady' | 'rollout' | 'autoscaled';
+
+export interface QuotaEntry extends ObjectEntry {
+  readonly imported: SnapshotHeader | undefined;
+  readonly hard: Totals;
+  /** The keys to which something can be charged. */
+  readonly lines: readonly ({
+    readonly key: string;
+    readonly written: string;
+    readonly allowed: bigint | undefined;
+  } & Readonly<Record<Phase, Usage>>)[];
+}
+
+/** How exposed a pod is to eviction under memory pressure. */
+export interface Exposure extends Consumer {
+  readonly qosClass: QosClass | undefined;
+  readonly memoryRequest: bigint;
+  /** Undefined when nothing caps it. */
+  readonly memoryLimit: bigint | undefined;
+  readonly priority: number | undefined;
+}
+
+/** One set of nodes, and what a target asks of it. */
+export interface NodesEntry {
+  readonly target: ReportTarget;
+  readonly count: number;
+  readonly imported: SnapshotHeader | undefined;
+  readonly lines: readonly {
+    readonly resource: string;
+    readonly allocatable: bigint | undefined;
+    readonly requests: Usage;
+    readonly limits: Usage | undefined;
+  }[];
+  /** The first to go comes first. */
+  readonly evictionOrder: readonly Exposure[];
+}

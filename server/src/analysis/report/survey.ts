@@ -1,0 +1,113 @@
+// Which workloads and quotas a report covers, and under which target each is listed.
+import { getOrCreate } from '../../base/collections';
+import { isInside, nameOf, sharedFolder } from '../../base/paths';
+import { flatMapTask, type Task } from '../../base/task';
+import type { QuotaUse } from '../../capacity/capacity';
+import type { Subject } from '../../capacity/predictions';
+import type { UsageTotals } from '../../capacity/totals';
+import { sourcesOf } from '../../targets/policy/effective-policy';
+import { isSnapshotFile } from '../../targets/snapshot';
+import { folderLabel } from '../../targets/target-names';
+import { isOfType, type Target, type TargetObject } from '../../targets/target-object';
+import type { Context } from '../context';
+import type { ReportTarget } from '../report-model';
+import { activeRendersOf, type Workspace } from '../workspace/workspace';
+
+export interface Survey {
+  readonly workloads: readonly { readonly subject: Subject; readonly listedUnder: ReportTarget }[];
+  readonly quotas: readonly { readonly use: QuotaUse; readonly listedUnder: ReportTarget }[];
+}
+
+/** `base` is the folder that labels are relative to, where they can be. */
+export function* survey(context: Context, paths: readonly string[], base: string | undefined): Task<Survey> {
+  const objects = objectsToReport(context.workspace, paths);
+  const workloads = yield* flatMapTask(
+    objects.filter((one) => isOfType(one, 'workload')),
+    function* (one) {
+      yield;
+      return context.capacity.subjectsOf(one);
+    },
+  );
+  const policies = new Set(workloads.map(({ effectivePolicy }) => effectivePolicy));
+  const quotas = [...new Set([...objects, ...[...policies].flatMap(sourcesOf)])].filter((one) =>
+    isOfType(one, 'quota'),
+  );
+  const uses = (yield* flatMapTask(quotas, (quota) => usesWorthShowing(context, quota))).filter(
+    ({ target }) => target.kind !== 'snapshot',
+  );
+
+  const targets = new Map<string, ReportTarget>();
+  const reportTarget = (target: Target, folder: string): ReportTarget => {
+    const label = target.name ?? folderLabel(target.kind === 'plain' ? folder : target.folder, target, base);
+    const id = [target.project.root, target.kind, label].join('\n');
+    const [name, beforeOverlays] = [label === '.' ? nameOf(target.project.root) : label, target.kind === 'listed'];
+    return getOrCreate(targets, id, () => ({
+      id,
+      label,
+      beforeOverlays,
+      title: beforeOverlays ? `${name} (before overlays)` : name,
+    }));
+  };
+  const consumerFolders = new Map<UsageTotals, string[]>();
+  const listed = uses.map((use) => ({
+    use,
+    folder: folderOfUse(
+      use,
+      getOrCreate(consumerFolders, use.totals, () => folderOfConsumers(use.totals)),
+    ),
+  }));
+  // Plain files that share a quota are listed under the folder that holds them all.
+  const plainFolders = new Map(
+    listed.filter(({ use }) => use.target.kind === 'plain').map(({ use, folder }) => [use.quota, folder]),
+  );
+  const foldersByPolicy = new Map(
+    [...policies].map((policy) => [
+      policy,
+      [
+        ...new Set(
+          sourcesOf(policy).flatMap((source) => (isOfType(source, 'quota') ? (plainFolders.get(source) ?? []) : [])),
+        ),
+      ],
+    ]),
+  );
+  return {
+    workloads: workloads.map((subject) => {
+      const { target, folder } = subject.targetObject.binding;
+      const shared = foldersByPolicy.get(subject.effectivePolicy)?.find((one) => isInside(folder, one));
+      return { subject, listedUnder: reportTarget(target, shared ?? folder) };
+    }),
+    quotas: listed.map(({ use, folder }) => ({ use, listedUnder: reportTarget(use.target, folder) })),
+  };
+}
+
+/** A quota's use in each target that asks something of it, or in all if none does. */
+export function* usesWorthShowing({ capacity }: Context, quota: TargetObject): Task<QuotaUse[]> {
+  const uses = yield* capacity.usesOf(quota);
+  const isBusy = ({ totals }: QuotaUse): boolean => totals.counted().some(({ targetObject }) => targetObject !== quota);
+  const busy = uses.length > 1 ? uses.filter(isBusy) : [];
+  return busy.length > 0 ? busy : uses;
+}
+
+/** A kustomization's sources are counted as it renders them, and as written only when nothing renders them. */
+function objectsToReport(workspace: Workspace, paths: readonly string[]): TargetObject[] {
+  const written = paths
+    .filter((path) => !isSnapshotFile(path))
+    .flatMap((path) => workspace.files.get(path)?.objects.flat() ?? [])
+    .filter(
+      ({ binding: { target, source }, broken }) =>
+        !broken && (target.kind !== 'listed' || activeRendersOf(workspace, source).length === 0),
+    );
+  const renders = new Set(paths.flatMap((path) => activeRendersOf(workspace, path)));
+  return [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
+}
+
+/** The folder that holds them all, if there are any. */
+function folderOfConsumers(totals: UsageTotals): string[] {
+  const folders = totals.counted().map(({ targetObject }) => targetObject.binding.folder);
+  return folders.length > 0 ? [folders.reduce(sharedFolder)] : [];
+}
+
+function folderOfUse({ quota: { binding } }: QuotaUse, ofConsumers: readonly string[]): string {
+  const folders = binding.target.kind === 'snapshot' ? ofConsumers : [...ofConsumers, binding.folder];
+  return folders.length > 0 ? folders.reduce(sharedFolder) : binding.target.project.root;
+}

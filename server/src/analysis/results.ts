@@ -1,0 +1,47 @@
+// What an analysis answers with.
+import type { Subject } from '../capacity/predictions';
+import type { Fix } from '../rules/fix';
+import type { Rule, Severity } from '../rules/rule';
+import type { Splice } from '../syntax/edit/splice';
+import type { Range } from '../syntax/lines';
+import type { Span } from '../syntax/tree';
+
+export interface Location {
+  readonly file: string;
+  readonly range: Range;
+}
+
+export interface Diagnostic extends Location {
+  readonly span: Span;
+  readonly rule: Rule;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly related: readonly (Location & { readonly message: string })[];
+  /** It was found in the output of a render, and traced to this place. */
+  readonly rendered: boolean;
+}
+
+/** Text edits, by file. */
+export type Splices = ReadonlyMap<string, readonly Splice[]>;
+
+/** A fix that has been tried. */
+export interface VerifiedFix {
+  readonly title: string;
+  readonly safe: boolean;
+  readonly splices: Splices;
+}
+
+export type FixFilter = (diagnostic: Diagnostic, fix: Pick<Fix, 'safe'>) => boolean;
+
+/** An object in a source file may be seen as written, and once in each target that renders it. */
+export interface Views {
+  /** The one to describe in full. Undefined for a fragment that is not rendered exactly once. */
+  readonly principal: Subject | undefined;
+  readonly rendered: readonly Subject[];
+}
+
+/** Why a kustomization or a chart has no output. */
+export interface RenderNotice {
+  readonly file: string;
+  readonly message: string;
+}

@@ -1,0 +1,87 @@
+import type { OnFailure, Task } from '../../base/task';
+import { isConfigFile } from '../../config/config';
+import type { SourceDocument } from '../../kubernetes/objects/origin';
+import { isPlain, isSameOptions, type DecodeOptions, type FileRole } from '../../manifest/manifest';
+import { readSourceFile, SourceFile } from '../../manifest/source-file';
+import type { Layout } from '../../render/layout';
+import type { Renderable } from '../../render/renderer';
+import { isSnapshotFile } from '../../targets/snapshot';
+import { readable, type Content } from '../content';
+import type { Inputs } from '../inputs';
+import type { ProjectIndex } from './project-index';
+import { sourceAround, type Workspace, type WorkspaceFile } from './workspace';
+
+export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'refusal'>;
+
+/** Parses the texts of one update, and no document that an earlier version holds. */
+export class Reader {
+  private readonly entryFiles = new Map<string, SourceFile>();
+
+  constructor(
+    private readonly inputs: Inputs,
+    private readonly earlier: readonly Workspace[],
+    private readonly onFailure: OnFailure,
+  ) {}
+
+  textOf(path: string): string | undefined {
+    const content = this.contentOf(path);
+    const text = typeof content === 'string' ? readable(content) : undefined;
+    return typeof text === 'string' ? text : undefined;
+  }
+
+  /** A kustomization or Chart.yaml, which is read before the roles of files are known. */
+  *entryFile(path: string, projects: ProjectIndex): Task<SourceFile | undefined> {
+    const text = this.textOf(path);
+    if (text === undefined) return undefined;
+    const source = yield* this.parse({ file: path }, text, optionsFor(path, 'fragment', projects));
+    this.entryFiles.set(path, source);
+    return source;
+  }
+
+  *file(path: string, projects: ProjectIndex, layout: Layout): Task<ParsedFile | undefined> {
+    const content = this.contentOf(path);
+    const buffer = this.inputs.buffers.get(path);
+    // An ignored file is still parsed for hovers, and to trace what a render takes from it.
+    if (content === undefined || (projects.isIgnored(path) && !buffer && layout.reading(path).length === 0))
+      return undefined;
+    const role = isSnapshotFile(path) ? 'manifest' : layout.roleOf(path);
+    const options = optionsFor(path, buffer?.isValues && isPlain(role) ? 'values' : role, projects);
+    const known = this.earlier[0]?.files.get(path);
+    if (known?.content === content && isSameOptions(known.source.options, options)) return known;
+
+    const read = typeof content === 'string' ? readable(content) : content;
+    const [text, refusal] = typeof read === 'string' ? [read] : ['', read.refusal];
+    const name = { file: path };
+    return {
+      content,
+      refusal,
+      source: isConfigFile(path) ? new SourceFile(name, text, options, []) : yield* this.parse(name, text, options),
+    };
+  }
+
+  output({ file, id }: Renderable, text: string, projects: ProjectIndex): Task<SourceFile> {
+    return this.parse({ file, render: id }, text, optionsFor(file, 'manifest', projects));
+  }
+
+  private contentOf(path: string): Content | undefined {
+    return this.inputs.buffers.get(path)?.text ?? this.inputs.disk.get(path);
+  }
+
+  private *parse(name: SourceDocument, text: string, options: DecodeOptions): Task<SourceFile> {
+    const versions = [...new Set(this.earlier)].map((workspace) => sourceAround(workspace, name)?.source);
+    // A kustomization that is renamed keeps its render's id, but not the name that its documents bear.
+    const reusable = [...versions, name.render ? undefined : this.entryFiles.get(name.file)].filter(
+      (one) => one?.path === name.file,
+    );
+    try {
+      return yield* readSourceFile(name, text, options, reusable);
+    } catch (error) {
+      this.onFailure(`Reading ${name.file}`, error);
+      return new SourceFile(name, text, options, []);
+    }
+  }
+}
+
+function optionsFor(path: string, role: FileRole, projects: ProjectIndex): DecodeOptions {
+  return { role, customKinds: projects.configOf(path).customKinds };
+}

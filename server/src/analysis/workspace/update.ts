@@ -1,0 +1,161 @@
+import { groupBy, isDeepEqual } from '../../base/collections';
+import { resolveFrom } from '../../base/paths';
+import type { OnFailure, Task } from '../../base/task';
+import { isConfigFile } from '../../config/config';
+import type { SourceFile } from '../../manifest/source-file';
+import { FluxLinks } from '../../render/flux';
+import { Layout } from '../../render/layout';
+import type { Discovery } from '../../render/renderer';
+import { rendererOfEntry, RENDERERS } from '../../render/renderers';
+import { bindingsOfFile } from '../../targets/bindings';
+import { bindSource } from '../../targets/bound-source';
+import { indexWith, type Replacement } from '../../targets/object-index';
+import type { Inputs } from '../inputs';
+import type { ProjectIndex } from './project-index';
+import { Reader, type ParsedFile } from './reader';
+import { rendersWith } from './renders';
+import type { Workspace } from './workspace';
+
+/**
+ * The workspace that some inputs make. `previous` only saves work: from the empty workspace, the result is equal.
+ * `other` is one more version whose documents need not be parsed again.
+ */
+export function* updated(
+  previous: Workspace,
+  inputs: Inputs,
+  onFailure: OnFailure,
+  other?: Workspace,
+): Task<Workspace> {
+  if (inputs === previous.inputs) return previous;
+  const edited = [
+    ...new Set([
+      ...inputs.disk.changedSince(previous.inputs.disk),
+      ...inputs.buffers.changedSince(previous.inputs.buffers),
+    ]),
+  ];
+  const reader = new Reader(inputs, [previous, other ?? previous], onFailure);
+  const everyPath = (): string[] => [...new Set([...edited, ...inputs.disk.keys(), ...inputs.buffers.keys()])];
+
+  // Configs, kustomizations and charts decide how every other file is read.
+  const projects = previous.projects.with(
+    inputs.roots,
+    new Map(edited.filter(isConfigFile).map((path) => [path, reader.textOf(path)])),
+  );
+  const summaries = yield* summariesWith(previous.summaries, edited, projects, reader);
+  const isRestructured = projects !== previous.projects || summaries !== previous.summaries;
+  const isIgnored = (path: string): boolean => projects.isIgnored(path);
+  let layout = isRestructured
+    ? new Layout(discover(summaries, projects), previous.layout.flux, isIgnored)
+    : previous.layout;
+
+  const parsed = new Map<string, ParsedFile | undefined>();
+  for (const path of isRestructured ? everyPath() : edited) {
+    parsed.set(path, yield* reader.file(path, projects, layout));
+    yield;
+  }
+
+  // Flux objects may be in any file. They decide where files go, but not how they are read.
+  const fluxLinks = fluxLinksWith(previous.fluxLinks, parsed, projects);
+  if (fluxLinks !== previous.fluxLinks) {
+    layout = new Layout(layout.discoveries, new FluxLinks(fluxLinks.values().flat()), isIgnored);
+    for (const path of everyPath()) if (!parsed.has(path)) parsed.set(path, previous.files.get(path));
+  }
+
+  const files = yield* filesWith(previous.files, parsed, projects, layout);
+  const renders = yield* rendersWith(previous, { inputs, projects, layout, files }, edited, reader);
+  const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
+  return { inputs, projects, summaries, fluxLinks, layout, files, renders, objects };
+}
+
+/** The workspace with other texts in some files and outputs, which stay in their targets. For trying a fix. */
+export function* withSources(previous: Workspace, sources: readonly SourceFile[]): Task<Workspace> {
+  let { files, renders } = previous;
+  for (const source of sources) {
+    const { file, render: id } = source.name;
+    const [written, render] = id === undefined ? [files.get(file)] : [undefined, renders.get(id)];
+    if (written) files = files.with(file, { ...written, ...bindSource(source, written.bindings, written) });
+    if (render?.output)
+      renders = renders.with(render.renderable.id, {
+        ...render,
+        output: bindSource(source, render.output.bindings, render.output),
+      });
+  }
+  return {
+    ...previous,
+    files,
+    renders,
+    objects: yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders })),
+  };
+}
+
+function* summariesWith(
+  summaries: Workspace['summaries'],
+  edited: readonly string[],
+  projects: ProjectIndex,
+  reader: Reader,
+): Task<Workspace['summaries']> {
+  let result = summaries;
+  for (const path of edited) {
+    const renderer = rendererOfEntry(path);
+    if (!renderer) continue;
+    const source = yield* reader.entryFile(path, projects);
+    const summary = source && renderer.summarise(source);
+    if (!isDeepEqual(summary, result.get(path))) result = result.with(path, summary);
+  }
+  return result;
+}
+
+function discover(summaries: Workspace['summaries'], projects: ProjectIndex): Discovery[] {
+  const paths = groupBy(summaries.keys().sort(), rendererOfEntry);
+  return RENDERERS.map((renderer) =>
+    renderer.discover(new Map(paths.get(renderer)?.map((path) => [path, summaries.get(path)])), projects.configured()),
+  );
+}
+
+function fluxLinksWith(
+  fluxLinks: Workspace['fluxLinks'],
+  parsed: ReadonlyMap<string, ParsedFile | undefined>,
+  projects: ProjectIndex,
+): Workspace['fluxLinks'] {
+  let result = fluxLinks;
+  for (const [path, file] of parsed) {
+    const written = file?.source.manifests.flatMap(({ manifest }) => manifest.fluxLinks) ?? [];
+    const links =
+      written.length > 0 && !projects.isIgnored(path)
+        ? written.map((link) => ({ ...link, path: resolveFrom(projects.repositoryOf(path), `./${link.path}`) }))
+        : undefined;
+    if (!isDeepEqual(links, result.get(path))) result = result.with(path, links);
+  }
+  return result;
+}
+
+function* filesWith(
+  files: Workspace['files'],
+  parsed: ReadonlyMap<string, ParsedFile | undefined>,
+  projects: ProjectIndex,
+  layout: Layout,
+): Task<Workspace['files']> {
+  let result = files;
+  for (const [path, file] of parsed) {
+    const known = files.get(path);
+    const bindings =
+      file && !projects.isIgnored(path) ? bindingsOfFile(path, file.source.text, projects.projectOf(path), layout) : [];
+    const bound = file && bindSource(file.source, bindings, known);
+    if (bound !== known || file?.content !== known?.content)
+      result = result.with(path, file && bound && { ...bound, content: file.content, refusal: file.refusal });
+    yield;
+  }
+  return result;
+}
+
+function replacementsBetween(
+  before: Workspace,
+  { files, renders }: Pick<Workspace, 'files' | 'renders'>,
+): Replacement[] {
+  return [
+    ...files.changedSince(before.files).map((path): Replacement => [before.files.get(path), files.get(path)]),
+    ...renders
+      .changedSince(before.renders)
+      .map((id): Replacement => [before.renders.get(id)?.output, renders.get(id)?.output]),
+  ];
+}

@@ -1,0 +1,61 @@
+import { ancestorsOf, folderOf, isBelowAny, isInside } from '../base/paths';
+import type { Task } from '../base/task';
+import { isConfigFile } from '../config/config';
+import { isSnapshotFile } from '../targets/snapshot';
+import { filesBelow, isIndexable, isInSkippedFolder, linkStatOf } from './disk';
+import { GitIgnore } from './git-ignore';
+
+/** Which manifests the workspace folders hold: what git does not ignore, without following links to folders. */
+export class FileListing {
+  readonly paths = new Set<string>();
+  private roots: readonly GitIgnore[];
+
+  constructor(roots: readonly string[]) {
+    this.roots = roots.map((root) => new GitIgnore(root));
+  }
+
+  /** Lists these folders anew. One that is gone, or is now a file, holds nothing. */
+  *relist(folders: ReadonlySet<string>): Task {
+    this.roots = this.roots.map(({ root }) => new GitIgnore(root));
+    for (const path of this.paths) if (isBelowAny(path, folders)) this.paths.delete(path);
+    const roots = this.roots.map(({ root }) => root);
+    for (const folder of new Set([...folders, ...roots.filter((root) => isBelowAny(root, folders))])) {
+      const isRoot = roots.includes(folder);
+      const isReached =
+        isRoot || (!isBelowAny(folder, folders) && linkStatOf(folder)?.isDirectory() && this.isReached(folder));
+      for (const path of isReached ? yield* filesBelow(folder) : []) {
+        if (isIndexable(path) && this.isInView(path)) this.paths.add(path);
+        yield;
+      }
+    }
+  }
+
+  /** Notes a file that was made, changed or removed. */
+  check(path: string): void {
+    const isListed =
+      isIndexable(path) && linkStatOf(path)?.isDirectory() === false && this.isInView(path) && this.isReached(path);
+    if (isListed) this.paths.add(path);
+    else this.paths.delete(path);
+  }
+
+  /** A folder's path ends in a slash. */
+  isInView(path: string): boolean {
+    return this.rootsAround(path).some((gitIgnore) => {
+      // People often keep these out of git, and they count all the same.
+      const isAlwaysRead = isConfigFile(path) || isSnapshotFile(path);
+      return !isInSkippedFolder(path.slice(gitIgnore.root.length)) && (isAlwaysRead || !gitIgnore.ignores(path));
+    });
+  }
+
+  /** A watcher may report what lies behind a link to a folder, where a listing does not go. */
+  private isReached(path: string): boolean {
+    const isNoLink = (folder: string): boolean => linkStatOf(folder)?.isDirectory() === true;
+    return this.rootsAround(path).some(({ root }) =>
+      [...ancestorsOf(folderOf(path))].filter((one) => one.length > root.length).every(isNoLink),
+    );
+  }
+
+  private rootsAround(path: string): GitIgnore[] {
+    return this.roots.filter(({ root }) => isInside(path, root) && path.length > root.length + 1);
+  }
+}

@@ -1,0 +1,79 @@
+// Just enough of kustomize and helm for tests that run without them. They read the files themselves, as the programs do.
+import { posix } from 'node:path';
+import { parse, parseAllDocuments, stringify } from 'yaml';
+
+/** `files` are by name from the root, as `folder` is. */
+export function standIn(renderer, folder, files, valuesFiles = []) {
+  try {
+    return { output: renderer === 'helm' ? helm(folder, files, valuesFiles) : printed(kustomize(folder, files, [])) };
+  } catch (error) {
+    return { failure: { cause: 'failed', message: error.message.split('\n')[0] } };
+  }
+}
+
+const printed = (objects) => objects.map((object) => stringify(object)).join('---\n');
+
+function textOf(files, name) {
+  if (files[name] === undefined) throw new Error(`${name} does not exist`);
+  return files[name];
+}
+
+function objectsIn(text) {
+  const documents = parseAllDocuments(text);
+  for (const { errors } of documents) if (errors.length > 0) throw errors[0];
+  return documents.map((document) => document.toJS()).filter(Boolean);
+}
+
+/** Lists are merged by the names of their items. */
+function merged(base, patch) {
+  if (Array.isArray(base) && Array.isArray(patch))
+    return base.map((item) => merged(item, patch.find(({ name }) => name === item.name) ?? {}));
+  if (typeof base !== 'object' || typeof patch !== 'object' || !base || !patch) return patch;
+  return {
+    ...base,
+    ...Object.fromEntries(Object.entries(patch).map(([key, value]) => [key, merged(base[key], value)])),
+  };
+}
+
+/** `REPLICAS=n` in a generator's env file stands for a replacement of every `replicas`. */
+function kustomize(folder, files, including) {
+  if (including.includes(folder)) throw new Error('there is a cycle');
+  const at = (name) => posix.join(folder, name);
+  const kustomization = parse(textOf(files, at('kustomization.yaml')));
+  const { resources = [], patches = [], configMapGenerator = [], namePrefix = '', namespace } = kustomization;
+  const changes = patches.flatMap(({ path }) => objectsIn(textOf(files, at(path))));
+  const variables = configMapGenerator.flatMap(({ envs }) => envs.map((name) => textOf(files, at(name)))).join('\n');
+  const replicas = /^REPLICAS=(\d+)/m.exec(variables)?.[1];
+  return resources
+    .flatMap((name) =>
+      name.endsWith('.yaml') ? objectsIn(textOf(files, at(name))) : kustomize(at(name), files, [...including, folder]),
+    )
+    .map((object) =>
+      changes
+        .filter(({ kind, metadata }) => kind === object.kind && metadata.name === object.metadata.name)
+        .reduce(merged, object),
+    )
+    .map((object) =>
+      merged(object, {
+        metadata: { name: namePrefix + object.metadata.name, ...(namespace && { namespace }) },
+        ...(replicas && object.spec?.replicas !== undefined && { spec: { replicas: Number(replicas) } }),
+      }),
+    );
+}
+
+/** Knows `{{ .Values.KEY }}`, and `{{ include "FILE" . }}` for the whole of another template. */
+function helm(folder, files, valuesFiles) {
+  const values = Object.assign(
+    {},
+    ...[`${folder}/values.yaml`, ...valuesFiles].map((name) => parse(files[name] ?? '')),
+  );
+  const expanded = (text) =>
+    text
+      .replace(/\{\{ include "(.*?)" \. \}\}/g, (_, name) => textOf(files, `${folder}/templates/${name}`))
+      .replace(/\{\{ \.Values\.(\w+) \}\}/g, (_, key) => values[key] ?? '');
+  return Object.keys(files)
+    .filter((name) => name.startsWith(`${folder}/templates/`) && name.endsWith('.yaml'))
+    .sort()
+    .map((name) => `---\n# Source: chart/${name.slice(folder.length + 1)}\n${expanded(files[name])}`)
+    .join('');
+}
