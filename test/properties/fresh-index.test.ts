@@ -1,0 +1,104 @@
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Engine } from '../../server/src/analysis/engine';
+import { finish } from '../../server/src/base/task';
+import { Indexer } from '../../server/src/host/indexer';
+import { failOnError } from '../support/fixture';
+import { folderWith, writeAll } from '../support/on-disk';
+
+const TEXTS = fc.constantFrom('a: 1', 'a: 2', 'a: 3');
+const IGNORED = fc.constantFrom('', 'out', '*.yaml', 'a.yaml\n*.env', '*.yaml\n!kustomization.yaml', '/base', '!out');
+const KUSTOMIZATIONS = fc.constantFrom(
+  'resources: [a.yaml]',
+  'resources: [../base, out/a.yaml]',
+  'resources: [../app, ../linked, ../../outside/a.yaml]',
+  'configMapGenerator: [{ name: sizes, envs: [sizes.env], files: [data.json] }]',
+  'transformers: [a.yaml]',
+);
+const CONTENTS = {
+  'a.yaml': TEXTS,
+  'out/a.yaml': TEXTS,
+  'sizes.env': TEXTS,
+  'data.json': TEXTS,
+  '.gitignore': IGNORED,
+  'kustomization.yaml': KUSTOMIZATIONS,
+  'Chart.yaml': fc.constant('name: chart'),
+};
+const FOLDERS = fc.constantFrom('repo/app', 'repo/base', 'repo/app', 'repo/base', 'outside');
+
+const anyChange = fc.oneof(
+  {
+    weight: 6,
+    arbitrary: fc
+      .tuple(
+        FOLDERS,
+        fc.oneof(...Object.entries(CONTENTS).map(([name, texts]) => fc.tuple(fc.constant(name), fc.option(texts)))),
+      )
+      .map(([folder, [name, text]]) => ({ path: `${folder}/${name}`, text })),
+  },
+  { weight: 1, arbitrary: fc.record({ path: fc.constant('repo/.gitignore'), text: fc.option(IGNORED) }) },
+  // A whole folder comes, is replaced or goes, with one event.
+  { weight: 2, arbitrary: fc.record({ path: FOLDERS, files: fc.option(fc.record(CONTENTS, { requiredKeys: [] })) }) },
+  {
+    weight: 2,
+    arbitrary: fc.constantFrom(
+      { path: 'repo/link.yaml', link: 'app/out/a.yaml' },
+      { path: 'repo/link.yaml', link: '../outside/a.yaml' },
+      { path: 'repo/base/sizes.env', link: '../../outside/sizes.env' },
+      { path: 'repo/linked', link: '../outside' },
+      { path: 'repo/linked', link: 'base' },
+      { path: 'repo/app/templates', link: '../../outside' },
+    ),
+  },
+);
+
+function make(top, { path, text, files, link }) {
+  const absolute = join(top, path);
+  mkdirSync(dirname(absolute), { recursive: true });
+  rmSync(absolute, { recursive: true, force: true });
+  if (link) symlinkSync(link, absolute);
+  else if (files) writeAll(absolute, files);
+  else if (typeof text === 'string') writeAll(top, { [path]: text });
+  return [absolute, typeof text === 'string' ? 'written' : 'replaced'];
+}
+
+function indexed(root) {
+  const engine = new Engine(failOnError);
+  const indexer = new Indexer(engine);
+  engine.apply({ roots: [root] });
+  finish(indexer.scan([root]));
+  return { engine, indexer };
+}
+
+/** Every text, and all that tells whether a render is out of date. */
+function viewOf({ engine }) {
+  const analysis = finish(engine.analysis());
+  const texts = analysis.paths().map((path) => [path, analysis.rawTextOf(path)]);
+  return { texts, jobs: analysis.rendersDue(analysis.paths()) };
+}
+
+test('after files, links, folders and .gitignore files change, the index equals a fresh one', () => {
+  const scratch = folderWith();
+  let runs = 0;
+  fc.assert(
+    fc.property(
+      fc.array(fc.array(anyChange, { minLength: 1, maxLength: 3 }), { minLength: 10, maxLength: 12 }),
+      (batches) => {
+        const top = join(scratch, String(runs++));
+        const root = join(top, 'repo');
+        mkdirSync(root, { recursive: true });
+        const running = indexed(root);
+        for (const batch of batches) {
+          const events = new Map();
+          for (const [path, event] of batch.map((change) => make(top, change)))
+            events.set(path, events.get(path) === 'replaced' ? 'replaced' : event);
+          finish(running.indexer.update(events));
+          expect(viewOf(running)).toEqual(viewOf(indexed(root)));
+        }
+      },
+    ),
+    { seed: Number(process.env.SEED ?? 8), numRuns: Number(process.env.RUNS ?? 40) },
+  );
+});
