@@ -6,6 +6,8 @@ const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: {
 
 export default defineConfig({
   test: {
+    // The default leaves one core to a main process that has next to nothing to do.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
