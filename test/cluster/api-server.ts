@@ -1,15 +1,14 @@
 // A real etcd and kube-apiserver on loopback. There are no controllers, so the suite plays their part.
-import { spawn } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { requireProgram } from '../support/programs.mjs';
+import { programGroup } from './program-group';
 
 async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
@@ -19,14 +18,12 @@ async function freePorts(count) {
   return ports;
 }
 
-const flags = (options) => Object.entries(options).map(([name, value]) => `--${name}=${value}`);
-
 export async function startApiServer() {
   const programs = {
     etcd: requireProgram('etcd', "conda-forge's etcd"),
     api: requireProgram('kube-apiserver', "conda-forge's kubernetes-server"),
   };
-  const folder = mkdtempSync(join(tmpdir(), 'kh-cluster-'));
+  const { folder, launch, waitFor, stop } = programGroup();
   const [port, store, peer] = await freePorts(3);
   const [storeUrl, peerUrl] = [store, peer].map((one) => `http://127.0.0.1:${one}`);
   const tokens = { admin: randomUUID(), tenant: randomUUID() };
@@ -37,40 +34,27 @@ export async function startApiServer() {
     generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' }),
   );
 
-  let log = '';
-  const children = [
-    [
-      programs.etcd,
-      {
-        'data-dir': 'etcd',
-        'unsafe-no-fsync': true,
-        'listen-client-urls': storeUrl,
-        'advertise-client-urls': storeUrl,
-        'listen-peer-urls': peerUrl,
-      },
-    ],
-    [
-      programs.api,
-      {
-        'etcd-servers': storeUrl,
-        'bind-address': '127.0.0.1',
-        'advertise-address': '127.0.0.1',
-        'secure-port': port,
-        'cert-dir': folder,
-        'endpoint-reconciler-type': 'none',
-        'token-auth-file': 'tokens.csv',
-        'authorization-mode': 'RBAC',
-        'service-account-key-file': 'accounts.key',
-        'service-account-signing-key-file': 'accounts.key',
-        'service-account-issuer': 'test',
-        'service-cluster-ip-range': '10.0.0.0/24',
-        'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
-      },
-    ],
-  ].map(([program, options]) => {
-    const child = spawn(program, flags(options), { cwd: folder, stdio: ['ignore', 'ignore', 'pipe'] });
-    child.stderr.on('data', (chunk) => (log = (log + chunk).slice(-4000)));
-    return child;
+  launch(programs.etcd, {
+    'data-dir': 'etcd',
+    'unsafe-no-fsync': true,
+    'listen-client-urls': storeUrl,
+    'advertise-client-urls': storeUrl,
+    'listen-peer-urls': peerUrl,
+  });
+  launch(programs.api, {
+    'etcd-servers': storeUrl,
+    'bind-address': '127.0.0.1',
+    'advertise-address': '127.0.0.1',
+    'secure-port': port,
+    'cert-dir': folder,
+    'endpoint-reconciler-type': 'none',
+    'token-auth-file': 'tokens.csv',
+    'authorization-mode': 'RBAC',
+    'service-account-key-file': 'accounts.key',
+    'service-account-signing-key-file': 'accounts.key',
+    'service-account-issuer': 'test',
+    'service-cluster-ip-range': '10.0.0.0/24',
+    'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
   });
 
   /** The body is YAML text, or an object. */
@@ -83,17 +67,11 @@ export async function startApiServer() {
     return { ok: response.statusCode < 300, body: answer.startsWith('{') ? JSON.parse(answer) : answer };
   }
 
-  async function stop() {
-    const running = children.filter(({ exitCode }) => exitCode === null);
-    await Promise.all(running.map((child) => (child.kill('SIGKILL'), once(child, 'exit'))));
-    rmSync(folder, { recursive: true, force: true });
-  }
-
   const isReady = async () => existsSync(certificate) && (await send('GET', '/readyz').catch(() => ({}))).ok;
-  for (let tries = 0; !(await isReady()); tries++) {
-    if (tries < 400 && children.every(({ exitCode }) => exitCode === null)) await setTimeout(250);
-    else throw new Error(`The API server did not start:\n${log}`, { cause: await stop() });
-  }
+  await waitFor('the API server to start', isReady).catch(async (error) => {
+    await stop();
+    throw error;
+  });
 
   const kubeconfig = join(folder, 'kubeconfig');
   const users = Object.entries(tokens).map(([name, token]) => ({ name, user: { token } }));
