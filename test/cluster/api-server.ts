@@ -1,10 +1,10 @@
-// A real etcd and kube-apiserver on loopback. There are no controllers, so the suite plays their part.
+// A real etcd and kube-apiserver on loopback. Controllers and the scheduler are optional. No kubelet runs any pod.
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { requireProgram } from '../support/programs.mjs';
@@ -18,10 +18,29 @@ async function freePorts(count) {
   return ports;
 }
 
-export async function startApiServer() {
+function serverProgram(name, programFolder) {
+  if (!programFolder) return requireProgram(name, "conda-forge's kubernetes-server");
+  if (!existsSync(join(programFolder, name))) throw new Error(`This suite needs ${name} in ${programFolder}.`);
+  return resolve(programFolder, name);
+}
+
+/** The path of an object's collection. */
+export function collectionPath(namespace, { apiVersion, kind }) {
+  const base = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
+  const scope = namespace ? `/namespaces/${namespace}` : '';
+  return `${base}${scope}/${kind.toLowerCase().replace(/s?$/, (s) => (s ? 'ses' : 's'))}`;
+}
+
+/**
+ * `controllers` are names for kube-controller-manager's --controllers. They and the scheduler may still be starting
+ * when this returns, so `waitFor` what they do. `programFolder` holds the kube-* servers of another version than PATH's.
+ */
+export async function startApiServer({ controllers = [], scheduler = false, programFolder = undefined } = {}) {
   const programs = {
     etcd: requireProgram('etcd', "conda-forge's etcd"),
-    api: requireProgram('kube-apiserver', "conda-forge's kubernetes-server"),
+    api: serverProgram('kube-apiserver', programFolder),
+    controllers: controllers.length > 0 && serverProgram('kube-controller-manager', programFolder),
+    scheduler: scheduler && serverProgram('kube-scheduler', programFolder),
   };
   const { folder, launch, waitFor, stop } = programGroup();
   const [port, store, peer] = await freePorts(3);
@@ -64,7 +83,19 @@ export async function startApiServer() {
     call.end(typeof body === 'object' ? JSON.stringify(body) : body);
     const [response] = await once(call, 'response');
     const answer = await text(response);
-    return { ok: response.statusCode < 300, body: answer.startsWith('{') ? JSON.parse(answer) : answer };
+    return {
+      ok: response.statusCode < 300,
+      body: answer.startsWith('{') ? JSON.parse(answer) : answer,
+      // Each header is a code, an agent and a quoted text.
+      warnings: (response.headersDistinct.warning ?? []).map((line) => JSON.parse(line.slice(line.indexOf('"')))),
+    };
+  }
+
+  /** The body of an answer that must be a success. */
+  async function demand(method, path, body?) {
+    const answer = await send(method, path, body);
+    if (!answer.ok) throw new Error(`${method} ${path}: ${answer.body.message ?? answer.body}`);
+    return answer.body;
   }
 
   const isReady = async () => existsSync(certificate) && (await send('GET', '/readyz').catch(() => ({}))).ok;
@@ -84,14 +115,23 @@ export async function startApiServer() {
     JSON.stringify({ apiVersion: 'v1', kind: 'Config', clusters, users, contexts, 'current-context': 'admin' }),
   );
 
-  function create(namespace, object, yaml?) {
-    const base = object.apiVersion === 'v1' ? '/api/v1' : `/apis/${object.apiVersion}`;
-    const scope = namespace ? `/namespaces/${namespace}` : '';
-    const plural = object.kind.toLowerCase().replace(/s?$/, (s) => (s ? 'ses' : 's'));
-    return send('POST', `${base}${scope}/${plural}?fieldValidation=Strict`, yaml ?? object);
+  const asClient = { kubeconfig, 'secure-port': 0, 'leader-elect': false, 'kube-api-qps': 500, 'kube-api-burst': 1000 };
+  if (programs.scheduler) launch(programs.scheduler, asClient);
+  if (programs.controllers) {
+    launch(programs.controllers, {
+      ...asClient,
+      controllers: controllers.join(),
+      // A periodic recount forgets pods that are admitted but not yet stored, and so lets too many in.
+      'resource-quota-sync-period': '24h',
+    });
   }
 
-  /** Creates a LimitRange, or a quota with the status that its controller would give it. */
+  const create = (namespace, object, yaml?) =>
+    send('POST', `${collectionPath(namespace, object)}?fieldValidation=Strict`, yaml ?? object);
+  const list = async (namespace, kind, apiVersion = 'v1') =>
+    (await demand('GET', collectionPath(namespace, { apiVersion, kind }))).items;
+
+  /** Creates a LimitRange, or a quota with the status that its controller, when none runs, would give it. */
   async function createPolicy(namespace, object, yaml?) {
     const created = await create(namespace, object, yaml);
     if (!created.ok || object.kind !== 'ResourceQuota') return created;
@@ -106,5 +146,5 @@ export async function startApiServer() {
   const createNamespace = (name) => create(undefined, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
   // Admission reads policy from a cache that follows the store a moment later.
   const letCachesSettle = () => setTimeout(3000);
-  return { send, create, createPolicy, createNamespace, letCachesSettle, kubeconfig, stop };
+  return { send, demand, create, list, createPolicy, createNamespace, letCachesSettle, waitFor, kubeconfig, stop };
 }
