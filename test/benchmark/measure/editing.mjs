@@ -1,41 +1,9 @@
-import { spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { LspClient, OUR_SERVER, uriOf } from '../support/lsp-client.mjs';
-import { CPU_LINE, deployment, deployments, LINES_EACH } from './inputs.mjs';
-
-const PROBE = ['--require', resolve('test/benchmark/probe.cjs')];
-const PEER_SETTINGS = {
-  yaml: { validate: true, hover: true, schemaStore: { enable: false }, kubernetesCRDStore: { enable: false } },
-};
-
-export const OURS = { command: [...PROBE, ...OUR_SERVER], keepsHistory: false };
-export const PEER = {
-  command: [...PROBE, resolve('node_modules/yaml-language-server/bin/yaml-language-server'), '--stdio'],
-  settings: PEER_SETTINGS,
-  keepsHistory: false,
-};
-
-export const median = (values) => values.toSorted((left, right) => left - right)[values.length >> 1];
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-async function medianOf(runs, measure) {
-  const values = [];
-  for (let run = 0; run < runs; run++) values.push(await measure(run));
-  return median(values);
-}
-
-async function memoryOf({ child }) {
-  child.send('memory');
-  return (await once(child, 'message'))[0];
-}
+import { LspClient, uriOf } from '../../support/lsp-client.mjs';
+import { CPU_LINE, deployment, deployments, LINES_EACH } from '../inputs/repositories.mjs';
+import { OURS, usageOf } from './server.mjs';
+import { medianOf, timed } from './timing.mjs';
 
 function editCpu(client, uri, line, run) {
   return client.change(uri, String(100 + (run % 900)), {
@@ -46,17 +14,15 @@ function editCpu(client, uri, line, run) {
 
 const untilDiagnostics = (client, uri, act) => timed(() => Promise.all([client.nextDiagnostics(uri), act()]));
 
-export function startUp(server, root) {
+export async function startUp(server, root) {
   const uri = uriOf(join(root, 'small.yaml'));
-  return medianOf(7, async () => {
-    let client;
-    const time = await timed(async () => {
-      client = await LspClient.start({ ...server, root });
-      await untilDiagnostics(client, uri, () => client.open(uri, deployment(0)));
-    });
-    await client.stop();
-    return time;
+  let client;
+  const time = await timed(async () => {
+    client = await LspClient.start({ ...server, root });
+    await untilDiagnostics(client, uri, () => client.open(uri, deployment(0)));
   });
+  await client.stop();
+  return { time };
 }
 
 export async function largeFile(server, root) {
@@ -78,21 +44,9 @@ export async function largeFile(server, root) {
     await settled;
     return time;
   });
-  const { peak } = await memoryOf(client);
+  const { peak } = await usageOf(client);
   await client.stop();
   return { open, edit, hover, peak };
-}
-
-export async function command(args, scratch) {
-  const PEAK_FILE = join(scratch, 'peak');
-  const run = () => {
-    const { status, stderr } = spawnSync(process.execPath, [...PROBE, ...args], {
-      env: { ...process.env, PEAK_FILE },
-      stdio: ['ignore', 'ignore', 'pipe'],
-    });
-    if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}: ${stderr}`);
-  };
-  return { time: await medianOf(3, () => timed(run)), peak: Number(readFileSync(PEAK_FILE, 'utf8')) };
 }
 
 /** Hovers until `isDone` holds for the file's diagnostics, and then edits. */
@@ -122,7 +76,7 @@ export async function heapOverEdits(root) {
   for (let run = 1; run <= 11_000; run++) {
     const line = (run % 20) * LINES_EACH + CPU_LINE;
     await Promise.all([editCpu(client, uri, line, run), client.ask('hover', uri, line - 27, 7)]);
-    if (run === 1000 || run === 11_000) heaps.push((await memoryOf(client)).heap);
+    if (run === 1000 || run === 11_000) heaps.push((await usageOf(client)).heap);
   }
   await client.stop();
   return heaps;

@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { inScratch, write } from '../scratch.mjs';
 
 /** 39 lines and 1 kB. Every tenth has a unit slip, and every one a sidecar without a memory limit. */
 export function deployment(index, namespace = 'shop') {
@@ -69,13 +70,8 @@ spec:
 `;
 }
 
-export function write(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
-}
-
 /** One Deployment a file, and a quota and a LimitRange for each namespace. */
-export function writeRepository(folder, files, perNamespace) {
+function writeRepository(folder, files, perNamespace) {
   for (let index = 0; index < files; index++) {
     const namespace = `team-${Math.floor(index / perNamespace)}`;
     if (index % perNamespace === 0) write(join(folder, namespace, 'policy.yaml'), policy(namespace));
@@ -85,6 +81,12 @@ export function writeRepository(folder, files, perNamespace) {
     );
   }
   return folder;
+}
+
+/** Written once, since several measures read it. */
+export function repository(files, perNamespace) {
+  const folder = inScratch(`files-${files}-${perNamespace}`);
+  return existsSync(folder) ? folder : writeRepository(folder, files, perNamespace);
 }
 
 export function writeCrds(folder) {
