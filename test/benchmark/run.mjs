@@ -13,10 +13,11 @@ import { options } from './options.mjs';
 import { busy } from './sections/busy.mjs';
 import { check } from './sections/check.mjs';
 import { editor } from './sections/editor.mjs';
+import { growth } from './sections/growth.mjs';
 import { memory } from './sections/memory.mjs';
 import { attempt, missedLimits, printHead } from './table.mjs';
 
-const SECTIONS = { editor, check, busy, memory };
+const SECTIONS = { editor, check, busy, memory, growth };
 const MEASURES = Object.assign({}, ...Object.values(SECTIONS));
 
 function printNames() {
