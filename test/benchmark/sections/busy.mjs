@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { deployment, deployments, repository } from '../inputs/repositories.mjs';
 import { whileBusy } from '../measure/editing.mjs';
+import { saveToRenderedDiagnostics } from '../measure/hanging-chart.mjs';
 import { diagnosticsOf, WITH_STAND_INS } from '../measure/server.mjs';
 import { inScratch, write, writeFolder } from '../scratch.mjs';
 import { atMost, within } from '../table.mjs';
@@ -32,5 +33,14 @@ export const busy = {
     const isRendered = (client) => diagnosticsOf(client, join(root, 'Chart.yaml')).length > 0;
     const { slowestHover } = await whileBusy({ root, env, settings }, join(root, 'templates/open.yaml'), isRendered);
     within('Slowest hover while a 1 MB chart is rendered', slowestHover, 100);
+  },
+
+  async 'hanging-chart'() {
+    atMost(
+      "Save to a chart's rendered diagnostics while another's helm hangs, against none hanging",
+      await saveToRenderedDiagnostics({ otherHangs: true }),
+      await saveToRenderedDiagnostics({ otherHangs: false }),
+      2,
+    );
   },
 };
