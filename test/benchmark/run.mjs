@@ -14,11 +14,12 @@ import { busy } from './sections/busy.mjs';
 import { check } from './sections/check.mjs';
 import { editor } from './sections/editor.mjs';
 import { growth } from './sections/growth.mjs';
+import { largeFiles } from './sections/large-files.mjs';
 import { lightbulb } from './sections/lightbulb.mjs';
 import { memory } from './sections/memory.mjs';
 import { attempt, missedLimits, printHead } from './table.mjs';
 
-const SECTIONS = { editor, check, busy, lightbulb, memory, growth };
+const SECTIONS = { editor, check, busy, lightbulb, memory, growth, 'large-files': largeFiles };
 const MEASURES = Object.assign({}, ...Object.values(SECTIONS));
 
 function printNames() {
