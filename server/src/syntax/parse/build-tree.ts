@@ -1,4 +1,5 @@
 import { isAlias, isMap, isPair, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import { LimitReached, MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits';
 import { FILLER, holdsPlaceholder } from './placeholders';
 import {
   endOf,
@@ -11,9 +12,6 @@ import {
   type TreeNode,
 } from '../tree';
 
-export const MAX_DEPTH = 200;
-export const MAX_ALIAS_EXPANSION = 1_000_000;
-
 const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
   PLAIN: 'plain',
   QUOTE_SINGLE: 'single',
@@ -23,12 +21,6 @@ const EMBEDDING_KEYS: readonly Key[] = ['patch', 'patchesStrategicMerge', 'value
 
 type OpenEmbedded = (content: Span) => TreeNode | undefined;
 
-class LimitReached extends Error {
-  constructor(readonly fault: SyntaxFault) {
-    super(fault.message);
-  }
-}
-
 /** Turns the parser's syntax tree into ours, resolving aliases, merge keys and duplicates as kubectl does. */
 export function buildTree(
   contents: ParsedNode | null,
@@ -37,13 +29,8 @@ export function buildTree(
   openEmbedded: OpenEmbedded | undefined,
 ): { root: TreeNode | undefined; fault: SyntaxFault | undefined } {
   const builder = new TreeBuilder(source, base, openEmbedded);
-  try {
-    const root = contents ? builder.build(contents, 0, '') : undefined;
-    return { root, fault: builder.fault };
-  } catch (error) {
-    if (error instanceof LimitReached) return { root: undefined, fault: error.fault };
-    throw error;
-  }
+  const root = contents ? builder.build(contents, 0, '') : undefined;
+  return { root, fault: builder.fault };
 }
 
 class TreeBuilder {
@@ -61,7 +48,7 @@ class TreeBuilder {
 
   build(node: ParsedNode, depth: number, parentKey: Key): TreeNode {
     const span = this.spanOf(node);
-    if (depth > MAX_DEPTH) throw limit(span, `is nested more than ${MAX_DEPTH} levels deep`);
+    if (depth > MAX_DEPTH) throw new LimitReached('depth', span.start);
     if (isAlias(node)) return this.resolve(node.source, span);
 
     const before = this.written++ + this.expanded;
@@ -87,9 +74,7 @@ class TreeBuilder {
       return { ...emptyAt(span.start), placeholder: true };
     }
     this.expanded += anchored.size;
-    if (this.expanded > MAX_ALIAS_EXPANSION) {
-      throw limit(span, `has aliases that expand to more than ${MAX_ALIAS_EXPANSION.toLocaleString('en-US')} values`);
-    }
+    if (this.expanded > MAX_ALIAS_EXPANSION) throw new LimitReached('aliases', span.start);
     return anchored.node;
   }
 
@@ -199,8 +184,4 @@ function collection(
 
 function emptyAt(offset: number): ScalarNode {
   return { kind: 'scalar', start: offset, end: offset, text: '', style: 'plain', tag: undefined, placeholder: false };
-}
-
-function limit({ start }: Span, message: string): LimitReached {
-  return new LimitReached({ span: { start, end: start + 1 }, message, limit: true });
 }

@@ -1,0 +1,71 @@
+// Runs the three stages of the `yaml` package one by one, so that a limit can stop them before the memory is spent.
+import { Composer, Lexer, Parser, type CST, type ErrorCode, type ParsedNode } from 'yaml';
+import { isToleratedByKubectl } from './dialect';
+import { LimitReached, MAX_DEPTH } from './limits';
+
+export interface ParserError {
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly offset: number;
+}
+
+export interface Composed {
+  readonly contents: ParsedNode | null;
+  /** The first that kubectl would mind too. */
+  readonly error: ParserError | undefined;
+}
+
+/** The tokens that are left. A document shares them with the YAML that is embedded in it. */
+export interface Budget {
+  tokens: number;
+}
+
+type ErrorPlace = number | readonly [number, ...number[]] | { readonly offset: number };
+
+const OPTIONS = { schema: 'failsafe', uniqueKeys: false, merge: false, resolveKnownTags: false } as const;
+/** Beside the open collections, the parser's stack holds the document and a scalar. */
+const MAX_STACK = MAX_DEPTH + 2;
+
+export function compose(text: string, budget: Budget): Composed {
+  let error: ParserError | undefined;
+  const onError = (place: ErrorPlace, code: ErrorCode, message: string, isWarning = false): void => {
+    if (!error && !isWarning && !isToleratedByKubectl(code, message)) error = { code, message, offset: startOf(place) };
+  };
+  // The composer's own handler keeps an Error with a stack trace for each fault, and a document may have millions.
+  const composer = new Composer(OPTIONS);
+  Object.assign(composer, { onError });
+  function* withoutErrors(tokens: Iterable<CST.Token>): Generator<CST.Token> {
+    for (const token of tokens) {
+      if (token.type !== 'error') yield token;
+      else onError(token, 'UNEXPECTED_TOKEN', token.message + (token.source && `: ${JSON.stringify(token.source)}`));
+    }
+  }
+  const [first, second] = composer.compose(withoutErrors(syntaxOf(text, budget)), true, text.length);
+  if (second) onError(second.range, 'MULTIPLE_DOCS', 'Only one YAML document is allowed here');
+  return { contents: first?.contents ?? null, error };
+}
+
+function* syntaxOf(text: string, budget: Budget): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    const start = parser.offset;
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_STACK) throw new LimitReached('depth', start);
+    // The lexer also sends signals that stand for no text.
+    if (parser.offset > start) budget.tokens -= linesIn(lexeme);
+    if (budget.tokens < 0) throw new LimitReached('tokens');
+  }
+  yield* parser.end();
+}
+
+/** The composer takes a scalar apart line by line, so each line costs as much as a token. */
+function linesIn(lexeme: string): number {
+  let lines = 1;
+  if (lexeme.length > 2) for (let at = lexeme.indexOf('\n'); at >= 0; at = lexeme.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+function startOf(place: ErrorPlace): number {
+  if (typeof place === 'number') return place;
+  return 'offset' in place ? place.offset : place[0];
+}

@@ -1,0 +1,34 @@
+export const MAX_DOCUMENT_SIZE = 8 * 2 ** 20;
+/** The parser needs up to 500 bytes for a token. An ordinary line has about six, counting its spaces. */
+export const MAX_TOKENS = 500_000;
+export const MAX_DEPTH = 200;
+export const MAX_ALIAS_EXPANSION = 1_000_000;
+
+/** Each completes "This document". */
+const MESSAGES = {
+  size: () => `is larger than ${MAX_DOCUMENT_SIZE / 2 ** 20} MB`,
+  tokens: () => `has more than ${MAX_TOKENS.toLocaleString('en-US')} YAML tokens`,
+  depth: () => `is nested more than ${MAX_DEPTH} levels deep`,
+  aliases: () => `has aliases that expand to more than ${MAX_ALIAS_EXPANSION.toLocaleString('en-US')} values`,
+};
+
+/** Thrown to stop reading a document at once. */
+export class LimitReached extends Error {
+  constructor(
+    limit: keyof typeof MESSAGES,
+    /** Where the limit was passed; 0 when the document as a whole is too much. */
+    readonly offset = 0,
+  ) {
+    super(MESSAGES[limit]());
+  }
+}
+
+/** For a reading that the document can do without. */
+export function unlessBeyondLimits<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof LimitReached) return undefined;
+    throw error;
+  }
+}
