@@ -1,10 +1,11 @@
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { SourceDocument } from '../kubernetes/objects/origin';
+import { commentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
 import { prune } from '../syntax/tree';
 import { Field, Notes } from './field';
-import type { Manifest, DecodeOptions, Certainty } from './manifest';
+import { IGNORE_COMMENT, type Manifest, type DecodeOptions, type Certainty } from './manifest';
 import { readFragments } from './readers/fragments';
 import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
 
@@ -72,6 +73,7 @@ export function decode({ file, render }: SourceDocument, chunk: string, options:
     blocks,
     fieldErrors,
     overridden,
+    ignoreComments: commentsStartingWith(IGNORE_COMMENT, text, parsed.comments),
     ignoreAnnotations,
     fluxLinks,
   });

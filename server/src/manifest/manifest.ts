@@ -3,6 +3,7 @@ import type { Bound, KubernetesObject } from '../kubernetes/objects/objects';
 import type { Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
 import type { Requirements } from '../kubernetes/objects/pod';
 import type { Quantity } from '../kubernetes/quantity';
+import type { Comment } from '../syntax/parse/comments';
 import type { Span, SyntaxFault, TreeNode } from '../syntax/tree';
 import type { WorkloadKind } from './kinds';
 
@@ -72,6 +73,9 @@ export interface Overridden {
   readonly byMerge: boolean;
 }
 
+/** How a comment that asks us for silence starts. */
+export const IGNORE_COMMENT = 'kube-headroom-ignore';
+
 /** An annotation that asks a linter for silence. */
 export interface IgnoreAnnotation {
   readonly object: Origin;
@@ -103,6 +107,8 @@ export interface Manifest extends SourceDocument {
   readonly blocks: readonly ResourcesBlock[];
   readonly fieldErrors: readonly FieldError[];
   readonly overridden: readonly Overridden[];
+  /** The comments that start with `IGNORE_COMMENT`. */
+  readonly ignoreComments: readonly Comment[];
   readonly ignoreAnnotations: readonly IgnoreAnnotation[];
   readonly fluxLinks: readonly FluxLink[];
 }

@@ -1,12 +1,11 @@
-import { getOrCreate } from '../../base/collections';
-import type { Manifest } from '../../manifest/manifest';
+import { IGNORE_COMMENT } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { lineStart } from '../../syntax/lines';
-import { commentsStartingWith, type Comment } from '../../syntax/parse/comments';
+import { commentsInUnparsed, type Comment } from '../../syntax/parse/comments';
 import type { Span } from '../../syntax/tree';
 import { rulesIn } from './rule-lists';
 
-export const IGNORE_COMMENT = 'kube-headroom-ignore';
+export { IGNORE_COMMENT };
 export const IGNORE_FILE_COMMENT = `${IGNORE_COMMENT}-file`;
 
 const COMMENT = new RegExp(`^${IGNORE_COMMENT}(-file)?(?![\\w-])(.*)`);
@@ -17,8 +16,6 @@ export interface IgnoreComment extends Span {
   /** The line that it silences; undefined for the whole file. */
   readonly line: number | undefined;
 }
-
-const commentsByManifest = new WeakMap<Manifest, Comment[]>();
 
 export function ignoreCommentsIn({
   text,
@@ -39,13 +36,12 @@ export function ignoreCommentsIn({
   // A comment for the whole file often stands above the first `---`, in a document that is never parsed.
   let scanned = 0;
   for (const { manifest, offset } of manifests) {
-    add(commentsStartingWith(text.slice(scanned, offset), IGNORE_COMMENT), scanned);
-    add(
-      getOrCreate(commentsByManifest, manifest, () => commentsStartingWith(manifest.text, IGNORE_COMMENT)),
-      offset,
-    );
+    // A document that is beyond a limit has not been parsed either.
+    if (manifest.fault?.limit) continue;
+    add(commentsInUnparsed(IGNORE_COMMENT, text.slice(scanned, offset)), scanned);
+    add(manifest.ignoreComments, offset);
     scanned = offset + manifest.text.length;
   }
-  add(commentsStartingWith(text.slice(scanned), IGNORE_COMMENT), scanned);
+  add(commentsInUnparsed(IGNORE_COMMENT, text.slice(scanned)), scanned);
   return comments;
 }

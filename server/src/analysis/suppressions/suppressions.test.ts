@@ -57,6 +57,29 @@ test('text that only looks like a comment is not one', () => {
   );
 });
 
+test('a line of a script is no comment', () => {
+  const script = ['args:', '  - |', '    # kube-headroom-ignore-file', '    sleep 1'];
+  check(blockPod(...script, 'resources: { limits: { cpu: «error invalid-quantity|1x» } }'));
+  check(documents('steps:\n  - |\n    # kube-headroom-ignore-file\n', slipWith('cpu: «error invalid-quantity|1x»')));
+});
+
+test('a comment in an inline patch is one', () => {
+  const patch = (comment, value) =>
+    `patches:\n  - patch: |-\n      spec:\n        resources: { limits: { memory: ${value} } }${comment}\n`;
+  check({ 'kustomization.yaml': patch('', '«warning suspicious-unit|512m»') });
+  check({ 'kustomization.yaml': patch(' # kube-headroom-ignore suspicious-unit', '512m') });
+});
+
+test('a comment may follow another on its line', () => {
+  check(slipWith('memory: 512m # as the vendor says # kube-headroom-ignore suspicious-unit'));
+});
+
+test('a document beyond a limit can be silenced', () => {
+  const deep = object('v1', 'ConfigMap', 'deep', `data: ${'['.repeat(300)}`);
+  expect(new Fixture(deep).findings()).toEqual(['app.yaml:4 warning analysis-limit ' + '['.repeat(80)]);
+  expect(new Fixture(`# kube-headroom-ignore-file analysis-limit\n${deep}`).findings()).toEqual([]);
+});
+
 test('an annotation works on the object and on its pod template', () => {
   check(annotated('kube-headroom/ignore: suspicious-unit', 'limits: { cpu: 500 }'));
   const template =

@@ -1,26 +1,32 @@
-import { maskPlaceholders } from './placeholders';
-import { isInsideText, scanRegions } from '../scan/regions';
+import { lineEnd } from '../lines';
 import type { Span } from '../tree';
+import { maskPlaceholders } from './placeholders';
+import { tokensOf } from './tokens';
 
 export interface Comment extends Span {
-  /** Without the `#` and the space after it. */
+  /** Without the `#` and the space around it. */
   readonly text: string;
 }
 
-/** The comments that start with a word, leaving out look-alikes inside strings. */
-export function commentsStartingWith(document: string, word: string): Comment[] {
-  if (!document.includes(word)) return [];
-  const regions = scanRegions(maskPlaceholders(document).text);
-  // Inline patches and values are block scalars whose comments are real.
-  const strings = regions.filter(
-    ({ kind, start }) =>
-      kind !== 'block' || !/(?:patch:|values:|-) \|-?$/.test(document.slice(Math.max(0, start - 12), start)),
-  );
-  return [...document.matchAll(new RegExp(`(?<=^|\\s)#[ \\t]*(${word}.*)`, 'g'))]
-    .filter(({ index }) => !isInsideText(strings, index))
-    .map((match) => ({
-      start: match.index,
-      end: match.index + match[0].trimEnd().length,
-      text: (match[1] ?? '').trimEnd(),
-    }));
+/** The comments that start with a word, of those at the given spans. One may follow another on its line. */
+export function commentsStartingWith(word: string, text: string, spans: Iterable<Span>): Comment[] {
+  const comments: Comment[] = [];
+  for (const { start, end } of spans) {
+    const written = text.slice(start, end).trimEnd();
+    const match = written.includes(word) ? new RegExp(`(?<=^|\\s)#[ \\t]*(?=${word})`).exec(written) : null;
+    if (!match) continue;
+    const { index, 0: mark } = match;
+    comments.push({ start: start + index, end: start + written.length, text: written.slice(index + mark.length) });
+  }
+  return comments;
+}
+
+/** The same for text that is not worth parsing. It is read only as far as the word occurs. */
+export function commentsInUnparsed(word: string, text: string): Comment[] {
+  const last = text.lastIndexOf(word);
+  return last < 0 ? [] : commentsStartingWith(word, text, commentSpans(text.slice(0, lineEnd(text, last))));
+}
+
+function* commentSpans(text: string): Generator<Span> {
+  for (const token of tokensOf(maskPlaceholders(text).text)) if (token.kind === 'comment') yield token;
 }

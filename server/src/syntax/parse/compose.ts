@@ -1,5 +1,6 @@
 // Runs the three stages of the `yaml` package one by one, so that a limit can stop them before the memory is spent.
-import { Composer, Lexer, Parser, type CST, type ErrorCode, type ParsedNode } from 'yaml';
+import { Composer, CST, Lexer, Parser, type ErrorCode, type ParsedNode } from 'yaml';
+import type { Span } from '../tree';
 import { isToleratedByKubectl } from './dialect';
 import { LimitReached, MAX_DEPTH } from './limits';
 
@@ -13,6 +14,7 @@ export interface Composed {
   readonly contents: ParsedNode | null;
   /** The first that kubectl would mind too. */
   readonly error: ParserError | undefined;
+  readonly comments: readonly Span[];
 }
 
 /** The tokens that are left. A document shares them with the YAML that is embedded in it. */
@@ -27,6 +29,7 @@ const OPTIONS = { schema: 'failsafe', uniqueKeys: false, merge: false, resolveKn
 const MAX_STACK = MAX_DEPTH + 2;
 
 export function compose(text: string, budget: Budget): Composed {
+  const comments: Span[] = [];
   let error: ParserError | undefined;
   const onError = (place: ErrorPlace, code: ErrorCode, message: string, isWarning = false): void => {
     if (!error && !isWarning && !isToleratedByKubectl(code, message)) error = { code, message, offset: startOf(place) };
@@ -40,15 +43,18 @@ export function compose(text: string, budget: Budget): Composed {
       else onError(token, 'UNEXPECTED_TOKEN', token.message + (token.source && `: ${JSON.stringify(token.source)}`));
     }
   }
-  const [first, second] = composer.compose(withoutErrors(syntaxOf(text, budget)), true, text.length);
+  const [first, second] = composer.compose(withoutErrors(syntaxOf(text, budget, comments)), true, text.length);
   if (second) onError(second.range, 'MULTIPLE_DOCS', 'Only one YAML document is allowed here');
-  return { contents: first?.contents ?? null, error };
+  return { contents: first?.contents ?? null, error, comments };
 }
 
-function* syntaxOf(text: string, budget: Budget): Generator<CST.Token> {
+function* syntaxOf(text: string, budget: Budget, comments: Span[]): Generator<CST.Token> {
   const parser = new Parser();
+  let previous = '';
   for (const lexeme of new Lexer().lex(text)) {
     const start = parser.offset;
+    if (lexeme.startsWith('#') && previous !== CST.SCALAR) comments.push({ start, end: start + lexeme.length });
+    previous = lexeme;
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_STACK) throw new LimitReached('depth', start);
     // The lexer also sends signals that stand for no text.

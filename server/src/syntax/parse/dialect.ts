@@ -1,8 +1,9 @@
 // Where kubectl's YAML reader and the YAML 1.2 parser that we use disagree.
 import { lineEnd } from '../lines';
 import { blank, FILLER } from './placeholders';
-import { isInsideText, scanRegions } from '../scan/regions';
-import type { SyntaxFault } from '../tree';
+import { tokensOf, type Token } from './tokens';
+import { scanRegions } from '../scan/regions';
+import type { Span, SyntaxFault } from '../tree';
 
 /** kubectl reads nothing between `...` and the next `---`. */
 export function beforeEndMarker(text: string): string {
@@ -12,18 +13,18 @@ export function beforeEndMarker(text: string): string {
 
 /**
  * kubectl does not mind how the lines of a flow collection or quoted string are indented.
- * Joining them, at equal length, makes our parser agree.
+ * Joining them, at equal length, makes our parser agree. The comments among them have to be blanked for that.
  */
-export function joinContinuationLines(text: string): string {
+export function joinContinuationLines(text: string): { text: string; blanked: Span[] } {
   let result = '';
-  for (const { kind, start, end, comments } of scanRegions(text)) {
-    if (kind === 'block') continue;
+  const regions = scanRegions(text).filter(({ kind }) => kind !== 'block');
+  for (const { start, end, comments } of regions) {
     const relative = comments.map((comment) => ({ start: comment.start - start, end: comment.end - start }));
     const joined = blank(text.slice(start, end), relative).replace(/\\?\r?\n/g, (match) => ' '.repeat(match.length));
     // A lone dash, as in [cat, -], is text to kubectl and a list item to our parser.
     result += text.slice(result.length, start) + joined.replace(/(?<=[[,\s])-(?=[,\]}])/g, FILLER);
   }
-  return result + text.slice(result.length);
+  return { text: result + text.slice(result.length), blanked: regions.flatMap(({ comments }) => comments) };
 }
 
 export function isToleratedByKubectl(code: string, message: string): boolean {
@@ -37,14 +38,23 @@ export function refusedByKubectl(text: string): SyntaxFault | undefined {
     const message = 'kubectl allows only a comment after --- on the same line.';
     return { span: { start: 0, end: lineEnd(text, 0) }, message };
   }
-  if (!text.includes('\t')) return undefined;
-  const tabs = [...text.matchAll(/^(?: *-)?\t/gm)].map((match) => match.index + match[0].length - 1);
-  const regions = tabs.length > 0 ? scanRegions(text) : [];
-  const flows = regions.filter(({ kind }) => kind === 'flow');
-  const start = tabs.find(
-    (at) => !flows.some((flow) => flow.start < at && at < flow.end) && !isInsideText(regions, at),
-  );
+  const start = text.includes('\t') ? indentingTab(text) : undefined;
   return start === undefined
     ? undefined
     : { span: { start, end: start + 1 }, message: 'YAML is indented with spaces, and this is a tab.' };
+}
+
+function indentingTab(text: string): number | undefined {
+  const tokens = tokensOf(text);
+  let token: Token | undefined;
+  for (const { index, 0: lead } of text.matchAll(/^(?: *-)?\t/gm)) {
+    const tab = index + lead.length - 1;
+    while (!token || token.end <= tab) {
+      const next = tokens.next();
+      if (next.done) return undefined;
+      token = next.value;
+    }
+    if (token.kind !== 'scalar' && !token.isInFlow) return tab;
+  }
+  return undefined;
 }

@@ -12,6 +12,8 @@ export interface ParsedDocument {
   readonly fault: SyntaxFault | undefined;
   /** Template lines that may add, repeat or remove whole fields. */
   readonly directives: readonly Span[];
+  /** In order, with those of embedded YAML that was parsed. */
+  readonly comments: readonly Span[];
 }
 
 type Attempt = Omit<ParsedDocument, 'directives'>;
@@ -24,7 +26,7 @@ export function parse(document: string, opensEmbedded = false): ParsedDocument {
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;
     const fault = { span: wordAt(document, error.offset), message: error.message, limit: true };
-    return { root: undefined, fault, directives: [] };
+    return { root: undefined, fault, directives: [], comments: [] };
   }
 }
 
@@ -34,9 +36,10 @@ function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocume
   if (!first.fault) return { ...first, fault: refusedByKubectl(masked.text), directives: masked.directives };
 
   // Masking can break valid YAML, where braces only look like a placeholder.
-  for (const text of new Set([joinContinuationLines(masked.text), source])) {
+  for (const { text, blanked } of [joinContinuationLines(masked.text), { text: source, blanked: [] }]) {
     const retry = text === masked.text ? undefined : unlessBeyondLimits(() => attempt(source, text, 0, opensEmbedded));
-    if (retry && !retry.fault) return { ...retry, directives: masked.directives };
+    if (retry && !retry.fault)
+      return { ...retry, directives: masked.directives, comments: inOrder([retry.comments, blanked]) };
   }
   const { start } = first.fault.span;
   const line = masked.text.slice(lineStart(masked.text, start), lineEnd(masked.text, start));
@@ -53,15 +56,23 @@ function attempt(
   opensEmbedded: boolean,
   budget: Budget = { tokens: MAX_TOKENS },
 ): Attempt {
-  const { contents, error } = compose(readable, budget);
+  const { contents, error, comments } = compose(readable, budget);
+  const embeddedComments: (readonly Span[])[] = [];
   const open = ({ start, end }: Span): TreeNode | undefined => {
     const inner = unlessBeyondLimits(() =>
       attempt(source, readable.slice(start - base, end - base), start, false, budget),
     );
-    return inner?.fault || inner?.root?.kind === 'scalar' ? undefined : inner?.root;
+    if (!inner || inner.fault || inner.root?.kind === 'scalar') return undefined;
+    embeddedComments.push(inner.comments);
+    return inner.root;
   };
   const { root, fault } = buildTree(contents, source, base, opensEmbedded ? open : undefined);
-  return { root, fault: error ? faultOf(error, readable) : fault };
+  const own = comments.map(({ start, end }) => ({ start: start + base, end: end + base }));
+  return { root, fault: error ? faultOf(error, readable) : fault, comments: inOrder([own, ...embeddedComments]) };
+}
+
+function inOrder(lists: readonly (readonly Span[])[]): Span[] {
+  return lists.flat().sort((left, right) => left.start - right.start);
 }
 
 function faultOf({ code, message, offset }: ParserError, text: string): SyntaxFault {

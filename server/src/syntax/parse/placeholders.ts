@@ -28,7 +28,12 @@ export function maskPlaceholders(source: string): MaskedText {
   const directives = candidates
     .filter((start) => !isInsideText(regions, start))
     .map((start) => ({ start: lineStart(filled, start), end: lineEnd(filled, start) }));
-  return { text: blank(filled, directives), directives };
+  // A comment may follow on the line, and stays.
+  const placeholders = directives.map(({ start, end }) => ({
+    start,
+    end: start + filled.slice(start, end).search(/#|$/),
+  }));
+  return { text: blank(filled, placeholders), directives };
 }
 
 export function holdsPlaceholder(maskedScalar: string): boolean {
