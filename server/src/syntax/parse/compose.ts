@@ -1,7 +1,6 @@
 // Runs the three stages of the `yaml` package one by one, so that a limit can stop them before the memory is spent.
 import { Composer, CST, Lexer, Parser, type ErrorCode, type ParsedNode } from 'yaml';
 import type { Span } from '../tree';
-import { isToleratedByKubectl } from './dialect';
 import { LimitReached, MAX_DEPTH } from './limits';
 
 export interface ParserError {
@@ -69,6 +68,11 @@ function linesIn(lexeme: string): number {
   let lines = 1;
   if (lexeme.length > 2) for (let at = lexeme.indexOf('\n'); at >= 0; at = lexeme.indexOf('\n', at + 1)) lines++;
   return lines;
+}
+
+function isToleratedByKubectl(code: ErrorCode, message: string): boolean {
+  if (code === 'BAD_DQ_ESCAPE') return message.endsWith("\\'");
+  return code === 'TAG_RESOLVE_FAILED' || (code === 'MISSING_CHAR' && message.startsWith('Comments must be separated'));
 }
 
 function startOf(place: ErrorPlace): number {

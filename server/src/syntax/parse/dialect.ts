@@ -27,11 +27,6 @@ export function joinContinuationLines(text: string): { text: string; blanked: Sp
   return { text: result + text.slice(result.length), blanked: regions.flatMap(({ comments }) => comments) };
 }
 
-export function isToleratedByKubectl(code: string, message: string): boolean {
-  if (code === 'BAD_DQ_ESCAPE') return message.endsWith("\\'");
-  return code === 'TAG_RESOLVE_FAILED' || (code === 'MISSING_CHAR' && message.startsWith('Comments must be separated'));
-}
-
 /** Valid YAML that kubectl refuses. */
 export function refusedByKubectl(text: string): SyntaxFault | undefined {
   if (/^---[ \t]*[^\s#]/.test(text)) {

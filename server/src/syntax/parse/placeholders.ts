@@ -1,6 +1,9 @@
 import { lineEnd, lineStart } from '../lines';
-import { isInsideText, scanRegions } from '../scan/regions';
+import { outsideOf, scanRegions } from '../scan/regions';
 import type { Span } from '../tree';
+import { compose } from './compose';
+import { MAX_TOKENS, unlessBeyondLimits } from './limits';
+import { tokensOf } from './tokens';
 
 /** A private-use character: plain text to YAML, and in no real manifest. */
 export const FILLER = '\uE000';
@@ -8,6 +11,8 @@ export const FILLER = '\uE000';
 // Braces that open in a comment must close on their line. Bounded, so that a megabyte of unclosed braces costs no more than its length.
 const MASKED =
   /\$?\{\{(?:(?:(?!\{\{).){0,4000}?\}\}|(?<!#.{0,300})(?:(?!\{\{)[^]){0,4000}?\}\})|\$\{\w+:?[=-][^{}\n]{0,200}\}|\{%(?:(?!\{%).){0,500}?%\}|<%(?:(?!<%).){0,500}?%>|\$\{[^\s{}"',]{1,200}\}/g;
+/** Braces with a line break or another brace between them may be a stray `{{` and the end of a flow map. */
+const DOUBTFUL = /^\$?\{\{[^]*[\n{]/;
 const SHELL_VARIABLE = /\$\([\w.-]+\)|^\$[A-Za-z_]\w*$/;
 
 export interface MaskedText {
@@ -19,15 +24,16 @@ export interface MaskedText {
 
 export function maskPlaceholders(source: string): MaskedText {
   if (!/\{\{|\{%|<%|\$\{/.test(source)) return { text: source, directives: [] };
-  const filled = source.replace(MASKED, (match) => FILLER.repeat(match.length));
+  const filled = fillPlaceholders(source);
   const alone = new RegExp(`^[ \\t]*${FILLER}[ \\t${FILLER}]*(?:#.*)?$`, 'gm');
   const candidates = [...filled.matchAll(alone)].map(({ index }) => filled.indexOf(FILLER, index));
   if (candidates.length === 0) return { text: filled, directives: [] };
 
   const regions = scanRegions(filled).filter(({ kind }) => kind !== 'flow');
-  const directives = candidates
-    .filter((start) => !isInsideText(regions, start))
-    .map((start) => ({ start: lineStart(filled, start), end: lineEnd(filled, start) }));
+  const directives = outsideOf(regions, candidates).map((start) => ({
+    start: lineStart(filled, start),
+    end: lineEnd(filled, start),
+  }));
   // A comment may follow on the line, and stays.
   const placeholders = directives.map(({ start, end }) => ({
     start,
@@ -36,14 +42,38 @@ export function maskPlaceholders(source: string): MaskedText {
   return { text: blank(filled, placeholders), directives };
 }
 
+function fillPlaceholders(source: string): string {
+  const doubtful: Span[] = [];
+  const fill = (match: string): string => FILLER.repeat(match.length);
+  const text = source.replace(MASKED, (match: string, start: number) => {
+    if (!DOUBTFUL.test(match)) return fill(match);
+    doubtful.push({ start, end: start + match.length });
+    return match.slice(0, 2) + match.slice(2).replace(MASKED, fill);
+  });
+  return doubtful.length === 0 ? text : blank(text, withoutStrayBraces(text, doubtful), FILLER);
+}
+
+/** In valid YAML, braces that open inside a scalar and close outside it are only text. */
+function withoutStrayBraces(text: string, doubtful: readonly Span[]): readonly Span[] {
+  const strays = new Set<Span>();
+  let next = 0;
+  for (const { kind, end } of tokensOf(text)) {
+    for (let span = doubtful[next]; span && span.start < end; span = doubtful[++next])
+      if (kind === 'scalar' && span.end > end) strays.add(span);
+    if (next === doubtful.length) break;
+  }
+  const isValid = strays.size > 0 && unlessBeyondLimits(() => !compose(text, { tokens: MAX_TOKENS }).error);
+  return isValid ? doubtful.filter((span) => !strays.has(span)) : doubtful;
+}
+
 export function holdsPlaceholder(maskedScalar: string): boolean {
   return maskedScalar.includes(FILLER) || (maskedScalar.includes('$') && SHELL_VARIABLE.test(maskedScalar));
 }
 
-/** Replaces sorted spans by spaces. */
-export function blank(text: string, spans: readonly Span[]): string {
+/** Overwrites sorted spans. */
+export function blank(text: string, spans: readonly Span[], character = ' '): string {
   let result = '';
-  for (const { start, end } of spans) result += text.slice(result.length, start) + ' '.repeat(end - start);
+  for (const { start, end } of spans) result += text.slice(result.length, start) + character.repeat(end - start);
   return result + text.slice(result.length);
 }
 

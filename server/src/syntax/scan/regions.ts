@@ -13,7 +13,7 @@ const KEY = /(?:"[^"\n]*"|'[^'\n]*'|[^\s"'[{#|>][^\n]*?)(?::(?:[ \t]+|(?=\r?\n|$
 const PROPERTIES = /(?:[&!]\S*[ \t]*)*/y;
 const FLOW_TOKEN = /[[\]{}]|(?<=[[{,:\s])["']|(?<=[\s"'[\]{},])#[^\r\n]*/g;
 
-/** Finds regions without parsing, so it works on text that the parser rejects. */
+/** Finds regions in text that the parser would reject, to make it fit for the parser. */
 export function scanRegions(text: string): Region[] {
   const regions: Region[] = [];
   let parentIndent = -1;
@@ -46,12 +46,13 @@ export function scanRegions(text: string): Region[] {
   return regions;
 }
 
-/** Whether an offset is content, where `#` starts no comment. */
-export function isInsideText(regions: readonly Region[], offset: number): boolean {
-  return regions.some(
-    ({ start, end, comments }) =>
-      start < offset && offset < end && !comments.some((comment) => comment.start <= offset && offset < comment.end),
-  );
+/** The offsets that are in none of the regions. Both come in order. */
+export function outsideOf(regions: readonly Span[], offsets: readonly number[]): number[] {
+  let next = 0;
+  return offsets.filter((offset) => {
+    while ((regions[next]?.end ?? Infinity) <= offset) next++;
+    return offset <= (regions[next]?.start ?? Infinity);
+  });
 }
 
 function skip(pattern: RegExp, text: string, at: number): number {
