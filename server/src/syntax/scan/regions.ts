@@ -1,5 +1,6 @@
 import { lineEnd } from '../lines';
 import type { Span } from '../tree';
+import { nextLine, quotedEnd, skip } from './steps';
 
 /** Text in which line breaks, `#` and indentation do not mean what they mean elsewhere. */
 export interface Region extends Span {
@@ -41,7 +42,7 @@ export function scanRegions(text: string): Region[] {
     } else if (!/[#\s]/.test(first) && parentIndent >= 0) {
       end = indentedEnd(text, start, parentIndent);
     }
-    at = text.indexOf('\n', end) + 1 || text.length;
+    at = nextLine(text, end);
   }
   return regions;
 }
@@ -53,21 +54,6 @@ export function outsideOf(regions: readonly Span[], offsets: readonly number[]):
     while ((regions[next]?.end ?? Infinity) <= offset) next++;
     return offset <= (regions[next]?.start ?? Infinity);
   });
-}
-
-function skip(pattern: RegExp, text: string, at: number): number {
-  pattern.lastIndex = at;
-  return pattern.test(text) ? pattern.lastIndex : at;
-}
-
-function quotedEnd(text: string, start: number): number {
-  const quote = text[start];
-  for (let at = start + 1; at < text.length; at++) {
-    const escapes = quote === '"' ? text[at] === '\\' : text[at] === "'" && text[at + 1] === "'";
-    if (escapes) at++;
-    else if (text[at] === quote) return at + 1;
-  }
-  return start + 1;
 }
 
 function flowAt(text: string, start: number): Region {

@@ -8,14 +8,17 @@ const STARTS_AS_JSON = /^\uFEFF?\{\s*"/;
 
 /** The documents of a file. Each starts at the start of a line and holds its own `---`. */
 export function splitDocuments(text: string): Span[] {
-  const spans: Span[] = [];
+  return [...documentsIn(text)];
+}
+
+/** The same one by one, since a data file may have millions. */
+export function* documentsIn(text: string): Generator<Span> {
   let start = text.startsWith('\uFEFF') ? 1 : 0;
   for (const { index } of text.matchAll(STARTS_AS_JSON.test(text) ? JSON_BOUNDARY : YAML_BOUNDARY)) {
-    spans.push({ start, end: index + 1 });
+    yield { start, end: index + 1 };
     start = index + 1;
   }
-  spans.push({ start, end: text.length });
-  return spans;
+  yield { start, end: text.length };
 }
 
 /** A copy that does not keep the whole file alive, as V8's substrings do. */
