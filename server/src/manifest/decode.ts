@@ -4,52 +4,44 @@ import { commentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
 import { prune } from '../syntax/tree';
+import { classify, embedsYaml, isDefinition, isForeign } from './classify';
 import { Field, Notes } from './field';
-import { IGNORE_COMMENT, type Manifest, type DecodeOptions, type Certainty } from './manifest';
+import {
+  expectsObjects,
+  IGNORE_COMMENT,
+  type Manifest,
+  type DecodeOptions,
+  type Certainty,
+  type FileRole,
+} from './manifest';
+import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
 import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
 
-const IS_CRD =
-  /^kind: ["']?CustomResourceDefinition\b|^\{\s*(?:"apiVersion": ?"[^"]*",\s*)?"kind": ?"CustomResourceDefinition"/m;
-const HOLDS_EMBEDDED_YAML = /^[ \t-]*kind: ["']?(?:Kustomization|HelmRelease|Application|ApplicationSet)\b/m;
-const IS_PATCH_OR_YTT = /^[ \t-]*\$patch:|: #@ |^[ \t]*#@ ?(?:load|overlay|if|for|def)\b/m;
-/** Other programs have an `apiVersion` and a `kind` too. */
-const FOREIGN_VERSION = /^ ?apiVersion: *["']?(?:\d|backstage\.io)/m;
 /** Their `resources` hold patterns to match, such as `1Gi-2Gi`. */
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 
-/** Undefined for a document that cannot matter, which is not even parsed. */
+/** Undefined for a document that cannot matter. */
 export function decode({ file, render }: SourceDocument, chunk: string, options: DecodeOptions): Manifest | undefined {
-  const expectsObjects = options.role !== 'values' && options.role !== 'fragment';
-  if (expectsObjects && !(chunk.includes('apiVersion') && chunk.includes('kind'))) return undefined;
-  if (IS_CRD.test(chunk)) return undefined;
-
+  const { role } = options;
+  if (!isWorthParsing(chunk, role)) return undefined;
   const text = detach(chunk);
-  const opensEmbedded = !expectsObjects || HOLDS_EMBEDDED_YAML.test(text);
-  const parsed = parse(text, opensEmbedded);
-  const objects: KubernetesObject[] = [];
-  const parts: KubernetesObject[] = [];
+  const { parsed, opensEmbedded } = parseFor(role, text);
   const identity = { file, render };
   const notes = new Notes(identity);
   const root = new Field(notes, parsed.root);
   const type = typeOf(root);
-  const isKubernetes = parsed.fault ? hasObjectHeader(text) && !FOREIGN_VERSION.test(text) : type !== undefined;
-  if (expectsObjects && !isKubernetes) return undefined;
+  const isKubernetes = parsed.fault
+    ? looksLikeObject(text)
+    : type !== undefined && !isForeign(root.get('apiVersion').string(), type.kind);
+  if (isDefinition(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
 
-  const isValues =
-    options.role === 'values'
-      ? !(type && root.at(['metadata', 'name']).present)
-      : !parsed.fault && looksLikeValues(root);
-  const isIdlePatch =
-    options.role === 'unlisted' && text.includes('containers') && !/\b(?:image|selector)\b/.test(text);
-  const isFragment =
-    options.role === 'fragment' ||
-    isIdlePatch ||
-    isValues ||
-    parsed.directives.length > 0 ||
-    IS_PATCH_OR_YTT.test(text);
-  notes.wordsAreUnknown = options.role === 'base';
-  const certainty = isFragment || parsed.fault ? 'loose' : 'whole';
+  const documentClass = classify(text, parsed, root, type, role);
+  const isValues = documentClass === 'values';
+  const certainty = documentClass === 'object' && !parsed.fault ? 'whole' : 'loose';
+  const objects: KubernetesObject[] = [];
+  const parts: KubernetesObject[] = [];
+  notes.wordsAreUnknown = role === 'base';
   for (const [field, itsType] of objectsIn(root, isValues ? undefined : type)) {
     const { object, nested } = readWithFragments(field, itsType, certainty, options);
     if (object) (certainty === 'whole' ? objects : parts).push(object);
@@ -79,23 +71,16 @@ export function decode({ file, render }: SourceDocument, chunk: string, options:
   });
 }
 
+function parseFor(role: FileRole, text: string): { parsed: ParsedDocument; opensEmbedded: boolean } {
+  if (!expectsObjects(role)) return { parsed: parse(text, true), opensEmbedded: true };
+  const parsed = parse(text);
+  const opensEmbedded = embedsYaml(parsed.root);
+  // Only a literal block scalar is ever opened.
+  return { parsed: opensEmbedded && text.includes('|') ? parse(text, true) : parsed, opensEmbedded };
+}
+
 function reportedFault({ fault, directives }: ParsedDocument, isKubernetes: boolean): ParsedDocument['fault'] {
   return fault?.limit || (isKubernetes && directives.length === 0) ? fault : undefined;
-}
-
-/** Some charts let their values choose the `kind`. */
-function looksLikeValues(root: Field): boolean {
-  const keys = root.keys();
-  return keys.includes('resources') && !['metadata', 'spec', 'template'].some((key) => keys.includes(key));
-}
-
-/** For text that does not parse: `apiVersion` and `kind` at the top level. */
-function hasObjectHeader(text: string): boolean {
-  const [, indent = '', first] = /^( *)([^\s#-])/m.exec(text) ?? [];
-  if (first === '{')
-    return /^\s*\{[^[{]*?apiVersion"?\s*:\s*"?(?:[\w.-]+\/)?v\d/.test(text.slice(text.indexOf('{'), 2000));
-  const isAtTop = (key: string): boolean => new RegExp(`^ {0,${indent.length + 1}}["']?${key}["']?:`, 'm').test(text);
-  return isAtTop('apiVersion') && isAtTop('kind');
 }
 
 function* objectsIn(field: Field, type: ObjectType | undefined): Generator<[Field, ObjectType | undefined]> {

@@ -21,6 +21,11 @@ export function isPlain(role: FileRole): boolean {
   return role === 'manifest' || role === 'unlisted';
 }
 
+/** In such a file, a document that is no Kubernetes object means nothing. */
+export function expectsObjects(role: FileRole): boolean {
+  return role !== 'values' && role !== 'fragment';
+}
+
 export interface DecodeOptions {
   readonly role: FileRole;
   readonly customKinds: readonly WorkloadKind[];

@@ -2,9 +2,10 @@ import { groupBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { Lines } from '../syntax/lines';
-import { splitDocuments } from '../syntax/scan/split';
+import { documentsIn } from '../syntax/scan/split';
 import { decode } from './decode';
 import { isSameOptions, type DecodeOptions, type Manifest } from './manifest';
+import { isBulkData } from './prefilter';
 
 export interface PlacedManifest {
   readonly manifest: Manifest;
@@ -65,7 +66,7 @@ export function* readSourceFile(
   );
   const manifests: Omit<PlacedManifest, 'index'>[] = [];
   let decoded = 0;
-  for (const { start, end } of splitDocuments(text)) {
+  for (const { start, end } of isBulkData(text, options.role) ? [] : documentsIn(text)) {
     const chunk = text.slice(start, end);
     let manifest = reusable.get(chunk)?.shift();
     if (!manifest) {

@@ -1,0 +1,51 @@
+// Decides from a scan of the top level what need not be parsed. In doubt, it leaves the decision to the parser.
+import { documentsIn } from '../syntax/scan/split';
+import { scanTopLevel, type TopLevel } from '../syntax/scan/top-level';
+import { isDefinition, isForeign } from './classify';
+import { expectsObjects, type FileRole } from './manifest';
+
+/** Any text up to this size is cheap to parse and to keep. */
+export const SMALL_TEXT = 256 * 2 ** 10;
+
+const HEADER_KEYS = ['apiVersion', 'kind'];
+const KUBERNETES_VERSION = /^(?:[\w.-]+\/)?v\d/;
+const RESOURCES_KEY = /[rR]esources["']?:/;
+const WRITTEN_QUANTITY = /\b(?:cpu|memory|storage)["']?:[ \t]*["']?[\d.]/;
+const PATCH_OR_KUSTOMIZATION = /\/resources\/(?:requests|limits)\b|^resources:\s*[-[#]/m;
+
+export function isWorthParsing(document: string, role: FileRole): boolean {
+  const mayBeFragment = !expectsObjects(role) && (document.length <= SMALL_TEXT || mayHoldResources(document));
+  if (!mayBeFragment && !mentionsHeader(document)) return false;
+  const top = scanTopLevel(document, HEADER_KEYS);
+  if (isDefinition(top.values.get('kind')?.word)) return false;
+  return mayBeFragment || !top.isComplete || hasHeader(top);
+}
+
+/** For a document that the parser cannot read: whether it was meant for Kubernetes. */
+export function looksLikeObject(document: string): boolean {
+  const top = scanTopLevel(document, HEADER_KEYS);
+  // In a flow map, one stray bracket or quote hides all the keys after it.
+  const isCutShort = top.isFlow && !top.isComplete;
+  return hasHeader(top) || (isCutShort && KUBERNETES_VERSION.test(top.values.get('apiVersion')?.word ?? ''));
+}
+
+/** Whether a file is large and holds nothing to check. */
+export function isBulkData(text: string, role: FileRole): boolean {
+  if (text.length <= SMALL_TEXT || (!expectsObjects(role) && mayHoldResources(text))) return false;
+  if (!mentionsHeader(text)) return true;
+  for (const { start, end } of documentsIn(text)) if (isWorthParsing(text.slice(start, end), 'manifest')) return false;
+  return true;
+}
+
+function mentionsHeader(text: string): boolean {
+  return text.includes('apiVersion') && text.includes('kind');
+}
+
+function hasHeader({ values }: Pick<TopLevel, 'values'>): boolean {
+  const [apiVersion, kind] = [values.get('apiVersion'), values.get('kind')];
+  return apiVersion !== undefined && kind !== undefined && !isForeign(apiVersion.word, kind.word);
+}
+
+function mayHoldResources(text: string): boolean {
+  return (RESOURCES_KEY.test(text) && WRITTEN_QUANTITY.test(text)) || PATCH_OR_KUSTOMIZATION.test(text);
+}
