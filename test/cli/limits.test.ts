@@ -42,7 +42,7 @@ test.each([
 });
 
 test('a file above 64 MB is refused unread', () => {
-  const root = withNeighbour({ 'big.yaml': '' });
+  const root = withNeighbour({ 'big.yaml': configMap('data:') });
   truncateSync(join(root, 'big.yaml'), 65 * 2 ** 20);
   expect(capped(root)).toMatchObject({ status: 2, stderr: expect.stringContaining('larger than 64 MB') });
 });

@@ -1,22 +1,36 @@
 import { closeSync, openSync, readFileSync, readSync, type Stats } from 'node:fs';
-import { MAX_FILE_SIZE, TOO_LARGE, type Content } from '../analysis/content';
+import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../analysis/content';
+import { CONFIG_FILE } from '../config/schema';
+import { isBulkData } from '../manifest/prefilter';
 
-export function readContent(path: string, { size }: Stats): Content | undefined {
+export function readContent(path: string, stats: Stats): Content | undefined {
   try {
-    // Data files dwarf manifests, and none of them is worth a message.
-    if (size > MAX_FILE_SIZE) return !path.endsWith('.json') || headOf(path).includes('"apiVersion"') ? TOO_LARGE : '';
+    const { size } = stats;
+    if (size > MAX_FILE_SIZE) return oversized(partOf(path, 0), partOf(path, size - END_SIZE)) || standIn(stats);
     const text = readFileSync(path, 'utf8');
-    return path.endsWith('.json') && !/apiVersion|"op"|\0/.test(text) ? '' : text;
+    if (text.includes('\0')) return readable(text);
+    if (path.endsWith(CONFIG_FILE)) return text;
+    const isJson = path.endsWith('.json');
+    // The file's role is not known yet, but values of this size are never written in JSON.
+    if (isBulkData(text, isJson ? 'manifest' : 'values')) return standIn(stats);
+    return isJson && !/apiVersion|"op"/.test(text) ? '' : text;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return code === 'ENOENT' ? undefined : { refusal: `could not be read (${code ?? String(error)})` };
   }
 }
 
-function headOf(path: string): string {
-  const head = Buffer.alloc(4096);
+/** Kept in place of a large file's text. It changes when the file does, since a renderer may read the file. */
+function standIn({ size, mtimeMs }: Stats): string {
+  return `# ${size} bytes of data, written at ${mtimeMs}\n`;
+}
+
+function partOf(path: string, position: number): string {
+  const part = Buffer.alloc(END_SIZE);
   const descriptor = openSync(path, 'r');
-  readSync(descriptor, head);
-  closeSync(descriptor);
-  return head.toString();
+  try {
+    return part.toString('utf8', 0, readSync(descriptor, part, { position }));
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -37,6 +37,26 @@ export function isBulkData(text: string, role: FileRole): boolean {
   return true;
 }
 
+/** Judges a file that is too large to read by its first and its last part. */
+export function endsLookLikeManifest(head: string, tail: string): boolean {
+  const tops = [head, `cut off:\n${tail.slice(tail.indexOf('\n') + 1 || tail.length)}`].map((part) =>
+    [...documentsIn(part)].map(({ start, end }) => scanTopLevel(part.slice(start, end), HEADER_KEYS)),
+  );
+  const [first = [], last = []] = tops;
+  // The header of one document may be divided between the two, as in a List, whose `items` come before its `kind`.
+  const joined = [first.at(-1), last[0], closingEntries(tail)].flatMap((top) => [...(top?.values ?? [])]);
+  return [...first, ...last, { values: new Map(joined) }].some(hasHeader);
+}
+
+/** The last entries of a JSON object. They are at its top level if one brace closes both them and the text. */
+function closingEntries(tail: string): TopLevel | undefined {
+  for (const { index } of tail.matchAll(/"(?:apiVersion|kind)"\s*:/g)) {
+    const top = scanTopLevel(`{${tail.slice(index)}`, HEADER_KEYS);
+    if (top.isComplete) return top;
+  }
+  return undefined;
+}
+
 function mentionsHeader(text: string): boolean {
   return text.includes('apiVersion') && text.includes('kind');
 }
