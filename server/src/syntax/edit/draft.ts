@@ -1,7 +1,7 @@
 // YAML that is yet to be written, and how to write it in a document's own style.
-import { columnOf, lineBreakOf } from '../lines';
+import { columnOf, lineBreakOf, lineStart } from '../lines';
 import { isTypedWhenPlain } from '../parse/scalars';
-import type { Key, TreeNode } from '../tree';
+import { entryOf, type Key, type TreeNode } from '../tree';
 
 /** An entry cut from elsewhere in the document: its lines, without their common indentation. */
 export interface MovedEntry {
@@ -24,17 +24,28 @@ export interface Style {
   readonly quote: string;
 }
 
+const STARTS_AS_JSON = /^[[{\s]*"[^"]*"\s*:\s*(?:["[{]|(?:null|true|false|-?\d[\d.]*)\s*[,}])/;
+
 export function styleOf(text: string, root: TreeNode): Style {
-  const json =
-    root.kind !== 'scalar' && root.flow && /^[[{\s]*"[^"]*"\s*:\s*["[{]/.test(text.slice(root.start, root.start + 200));
-  const nested =
-    root.kind === 'map'
-      ? [...root.entries.values()].find(({ value, alias }) => value.kind === 'map' && !value.flow && !alias)
-      : undefined;
-  const width = nested ? columnOf(text, nested.value.start) - columnOf(text, nested.start) : 2;
-  const indent = json ? (/\n([ \t]+)/.exec(text)?.[1] ?? '  ') : ' '.repeat(Math.max(1, width));
+  const json = root.kind !== 'scalar' && root.flow && STARTS_AS_JSON.test(text.slice(root.start, root.start + 200));
+  const indent = json ? jsonIndent(text, root) : blockIndent(text, root);
   const quote = json ? '"' : (/\b(?:cpu|memory)["']?:[ \t]*(["']?)[\d.]+[a-zA-Z]/.exec(text)?.[1] ?? '');
   return { lineBreak: lineBreakOf(text), indent, json, quote };
+}
+
+function jsonIndent(text: string, root: TreeNode): string {
+  // An item of a List is indented as a whole, as far as its closing brace shows.
+  const margin = /^[ \t]*(?=[\]}]$)/.exec(text.slice(lineStart(text, root.end - 1), root.end))?.[0] ?? '';
+  return /\n([ \t]+)/.exec(text)?.[1]?.slice(margin.length) || '  ';
+}
+
+function blockIndent(text: string, root: TreeNode): string {
+  const map = root.kind === 'list' ? entryOf(root, 0)?.value : root;
+  const nested =
+    map?.kind === 'map'
+      ? [...map.entries.values()].find(({ value, alias }) => value.kind === 'map' && !value.flow && !alias)
+      : undefined;
+  return ' '.repeat(Math.max(1, nested ? columnOf(text, nested.value.start) - columnOf(text, nested.start) : 2));
 }
 
 export function scalarText(value: string | number, quote: string): string {
