@@ -22,6 +22,10 @@ export function isForeign(apiVersion = '', kind = ''): boolean {
   return FOREIGN_VERSION.test(apiVersion) && !isModelled({ group: '', kind }, []);
 }
 
+export function isObject(field: Field, type: ObjectType | undefined): boolean {
+  return type !== undefined && !isForeign(field.get('apiVersion').string(), type.kind);
+}
+
 /** Whether it is or holds an object whose strings are inline patches or values. */
 export function embedsYaml(root: TreeNode | undefined): boolean {
   return someMap(root, (map) => {

@@ -4,7 +4,7 @@ import { commentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
 import { prune } from '../syntax/tree';
-import { classify, embedsYaml, isDefinition, isForeign } from './classify';
+import { classify, embedsYaml, isDefinition, isObject } from './classify';
 import { Field, Notes } from './field';
 import {
   expectsObjects,
@@ -14,6 +14,7 @@ import {
   type Certainty,
   type FileRole,
 } from './manifest';
+import { impliedItemType, isList } from './lists';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
 import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
@@ -21,19 +22,24 @@ import { isModelled, readObject, typeOf, type ObjectType } from './readers/objec
 /** Their `resources` hold patterns to match, such as `1Gi-2Gi`. */
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 
-/** Undefined for a document that cannot matter. */
-export function decode({ file, render }: SourceDocument, chunk: string, options: DecodeOptions): Manifest | undefined {
+/** Undefined for a document that cannot matter. With `list`, the text is one item of a List of that type. */
+export function decode(
+  { file, render }: SourceDocument,
+  chunk: string,
+  options: DecodeOptions,
+  list?: ObjectType,
+): Manifest | undefined {
   const { role } = options;
-  if (!isWorthParsing(chunk, role)) return undefined;
+  if (!list && !isWorthParsing(chunk, role)) return undefined;
   const text = detach(chunk);
   const { parsed, opensEmbedded } = parseFor(role, text);
   const identity = { file, render };
   const notes = new Notes(identity);
-  const root = new Field(notes, parsed.root);
-  const type = typeOf(root);
-  const isKubernetes = parsed.fault
-    ? looksLikeObject(text)
-    : type !== undefined && !isForeign(root.get('apiVersion').string(), type.kind);
+  const top = new Field(notes, parsed.root);
+  // An item of a block list keeps its dash, and so is parsed as a list of one.
+  const root = list && parsed.root?.kind === 'list' ? top.get(0) : top;
+  const type = typeOf(root) ?? (list && impliedItemType(list));
+  const isKubernetes = list !== undefined || (parsed.fault ? looksLikeObject(text) : isObject(root, type));
   if (isDefinition(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
 
   const documentClass = classify(text, parsed, root, type, role);
@@ -55,6 +61,7 @@ export function decode({ file, render }: SourceDocument, chunk: string, options:
   const { root: tree, directives } = parsed;
   return Object.assign(identity, {
     text,
+    list,
     root: tree,
     opensEmbedded,
     directives,
@@ -85,13 +92,11 @@ function reportedFault({ fault, directives }: ParsedDocument, isKubernetes: bool
 
 function* objectsIn(field: Field, type: ObjectType | undefined): Generator<[Field, ObjectType | undefined]> {
   const items = field.get('items');
-  if (!type?.kind.endsWith('List') || items.node?.kind !== 'list') {
+  if (!isList(type) || items.node?.kind !== 'list') {
     yield [field, type];
     return;
   }
-  // The API server leaves out the kind of the items in a PodList.
-  const implied = type.kind === 'List' ? undefined : { ...type, kind: type.kind.slice(0, -'List'.length) };
-  for (const item of items.items()) yield* objectsIn(item, typeOf(item) ?? implied);
+  for (const item of items.items()) yield* objectsIn(item, typeOf(item) ?? impliedItemType(type));
 }
 
 function readWithFragments(

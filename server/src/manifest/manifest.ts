@@ -96,9 +96,11 @@ export interface FluxLink {
   readonly rewrites: boolean;
 }
 
-/** One YAML document, decoded. */
+/** One YAML document, or one item of a large List, decoded. */
 export interface Manifest extends SourceDocument {
   readonly text: string;
+  /** The type of the List that this is an item of. */
+  readonly list: Pick<KubernetesObject, 'group' | 'kind'> | undefined;
   /** The source map: for a whole object, only the fields that were read. */
   readonly root: TreeNode | undefined;
   readonly opensEmbedded: boolean;

@@ -3,7 +3,9 @@ import type { Task } from '../base/task';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { Lines } from '../syntax/lines';
 import { documentsIn } from '../syntax/scan/split';
+import type { Span } from '../syntax/tree';
 import { decode } from './decode';
+import { divideList } from './lists';
 import { isSameOptions, type DecodeOptions, type Manifest } from './manifest';
 import { isBulkData } from './prefilter';
 
@@ -13,6 +15,8 @@ export interface PlacedManifest {
   /** Its position among the file's manifests. */
   readonly index: number;
 }
+
+type Unnumbered = Omit<PlacedManifest, 'index'>;
 
 /** One version of a file, with the documents in it that matter. */
 export class SourceFile {
@@ -24,7 +28,7 @@ export class SourceFile {
     readonly name: SourceDocument,
     readonly text: string,
     readonly options: DecodeOptions,
-    manifests: readonly Omit<PlacedManifest, 'index'>[],
+    manifests: readonly Unnumbered[],
     /** How many documents had to be decoded to make this version. */
     readonly decoded = 0,
   ) {
@@ -64,28 +68,42 @@ export function* readSourceFile(
     new Set(versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest))),
     (manifest) => manifest.text,
   );
-  const manifests: Omit<PlacedManifest, 'index'>[] = [];
   let decoded = 0;
-  for (const { start, end } of isBulkData(text, options.role) ? [] : documentsIn(text)) {
-    const chunk = text.slice(start, end);
-    let manifest = reusable.get(chunk)?.shift();
-    if (!manifest) {
-      manifest = decode(name, chunk, options);
-      if (manifest) decoded++;
-      yield;
+  function* read(spans: readonly Span[], base: number, list?: Manifest['list']): Task<Unnumbered[]> {
+    const found: Unnumbered[] = [];
+    for (const { start, end } of spans) {
+      const chunk = text.slice(base + start, base + end);
+      let manifest = reusable.get(chunk)?.shift();
+      if (!manifest || manifest.list?.kind !== list?.kind || manifest.list?.group !== list?.group) {
+        manifest = decode(name, chunk, options, list);
+        if (manifest) decoded++;
+        yield;
+      }
+      if (manifest) found.push({ manifest, offset: base + start });
     }
-    if (manifest) manifests.push({ manifest, offset: start });
+    return found;
+  }
+  const manifests: Unnumbered[] = [];
+  for (const document of isBulkData(text, options.role) ? [] : documentsIn(text)) {
+    const list = divideList(text.slice(document.start, document.end));
+    const items = list && (yield* read(list.items, document.start, list.type));
+    // Items that share an anchor can only be read together.
+    const standAlone = items && !items.some(({ manifest }) => manifest.fault?.missingAnchor);
+    for (const placed of standAlone ? items : yield* read([document], 0)) manifests.push(placed);
   }
   return new SourceFile(name, text, options, manifests, decoded);
 }
 
 /** The file with new texts for some of its documents. Undefined if one of them no longer holds anything that matters. */
 export function withDocuments(source: SourceFile, texts: ReadonlyMap<Manifest, string>): SourceFile | undefined {
-  const manifests: Omit<PlacedManifest, 'index'>[] = [];
+  const manifests: Unnumbered[] = [];
   let [text, copied] = ['', 0];
   for (const placed of source.manifests) {
     const replacement = texts.get(placed.manifest);
-    const manifest = replacement === undefined ? placed.manifest : decode(source.name, replacement, source.options);
+    const manifest =
+      replacement === undefined
+        ? placed.manifest
+        : decode(source.name, replacement, source.options, placed.manifest.list);
     if (!manifest) return undefined;
     manifests.push({ manifest, offset: placed.offset + text.length - copied });
     if (replacement === undefined) continue;

@@ -43,6 +43,8 @@ export interface SyntaxFault {
   readonly message: string;
   /** The text may be valid, but is beyond what we read. */
   readonly limit?: boolean;
+  /** An alias names an anchor that the text does not have. */
+  readonly missingAnchor?: boolean;
 }
 
 export function entryOf(node: TreeNode | undefined, key: Key): Entry | undefined {

@@ -70,7 +70,7 @@ class TreeBuilder {
       const message = this.anchors.has(name)
         ? `The anchor &${name} contains itself.`
         : `No anchor &${name} is defined above, in this document.`;
-      this.fault ??= { span, message };
+      this.fault ??= { span, message, missingAnchor: !this.anchors.has(name) };
       return { ...emptyAt(span.start), placeholder: true };
     }
     this.expanded += anchored.size;
