@@ -1,6 +1,7 @@
 import { buildTree } from './build-tree';
 import { compose, type Budget, type ParserError } from './compose';
 import { beforeEndMarker, joinContinuationLines, refusedByKubectl } from './dialect';
+import { parseJson } from './json';
 import { LimitReached, MAX_DOCUMENT_SIZE, MAX_TOKENS, unlessBeyondLimits } from './limits';
 import { lineEnd, lineStart } from '../lines';
 import { FILLER, maskPlaceholders } from './placeholders';
@@ -32,6 +33,8 @@ export function parse(document: string, opensEmbedded = false): ParsedDocument {
 
 function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocument {
   const masked = maskPlaceholders(source);
+  const json = masked.text === source ? parseJson(source) : undefined;
+  if (json) return { root: json, fault: undefined, directives: [], comments: [] };
   const first = attempt(source, masked.text, 0, opensEmbedded);
   if (!first.fault) return { ...first, fault: refusedByKubectl(masked.text), directives: masked.directives };
 
