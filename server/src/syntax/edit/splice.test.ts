@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { parse } from '../parse/parse';
+import { applySplices, splice } from './splice';
+
+function edited(text, ...changes) {
+  const splices = splice(text, parse(text).root, changes);
+  return splices && applySplices(text, splices);
+}
+
+const set = (path, value) => ({ kind: 'set', path: path.split('.').map((key) => (key === '0' ? 0 : key)), value });
+
+test.each([
+  ["a: 'x' # why\n", set('a', 'z'), "a: 'z' # why\n"],
+  ['a:\n', set('a', '010'), 'a: "010"\n'],
+  ['a:\r\n    b: 1 # why\r\n', set('a.c.d', 2), 'a:\r\n    b: 1 # why\r\n    c:\r\n        d: 2\r\n'],
+  ['- a:\n      b: 1\n', set('0.c.d', 2), '- a:\n      b: 1\n  c:\n      d: 2\n'],
+  ['a: { b: 1 }\n', set('a.c', '1Gi'), 'a: { b: 1, c: 1Gi }\n'],
+  ['a: |\n  text\n', set('b', 1), 'b: 1\na: |\n  text\n'],
+  ['{"a":null}', set('b.c', '1Gi'), '{"a":null, "b": {"c": "1Gi"}}'],
+  ['{\n\t\t"a": 1\n\t}', set('b.c', 2), '{\n\t\t"a": 1,\n\t\t"b": {\n\t\t\t"c": 2\n\t\t}\n\t}'],
+])('setting a field of %j keeps to its style', (text, change, expected) => {
+  expect(edited(text, change)).toBe(expected);
+});
+
+test('a shared value is copied to set it, and corrected where it is written', () => {
+  const text = 'a: &x\n  b: 1\nc: *x\n';
+  expect(edited(text, set('c.b', 2))).toBe('a: &x\n  b: 1\nc:\n  <<: *x\n  b: 2\n');
+  expect(edited(text, { kind: 'correct', path: ['c', 'b'], value: '2' })).toBe('a: &x\n  b: 2\nc: *x\n');
+});
+
+test('entries are renamed, moved with their comments, and removed', () => {
+  const text = 'a:\n  "b": 1\nc: 2 # why\nd: { e: 3, f: 4 }\n';
+  expect(
+    edited(
+      text,
+      { kind: 'rename', path: ['a', 'b'], to: 'g' },
+      { kind: 'move', path: ['c'], into: ['a'] },
+      { kind: 'remove', path: ['d', 'e'] },
+    ),
+  ).toBe('a:\n  "g": 1\n  c: 2 # why\nd: { f: 4 }\n');
+});
+
+test.each([
+  ['a placeholder', 'a: {{ .A }}\n', [set('a', 1)]],
+  ['a comment', 'a: 1\nb: 2 # why\n', [{ kind: 'remove', path: ['b'] }]],
+  ['an anchor', 'a: 1\nb: &x 2\nc: *x\n', [{ kind: 'remove', path: ['b'] }]],
+  ['a scalar', 'a: 1\n', [set('a.b', 1)]],
+])('a change that would lose %s is not made', (_, text, changes) => {
+  expect(edited(text, ...changes)).toBeUndefined();
+});
