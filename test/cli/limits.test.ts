@@ -30,6 +30,9 @@ test.each([
     'nested more than 200 levels',
   ],
   ['deep list nesting', configMap(`data:\n${'- '.repeat(50_000)}x\nmore: 1`), 'nested more than 200 levels'],
+  ['brackets that never close', pod(`limits: ${'['.repeat(2 ** 21)}`), 'nested more than 200 levels'],
+  ['7 MB of short items', configMap(`data: [${'1,'.repeat(3_500_000)}]`), 'more than 500,000 YAML tokens'],
+  ['a string of empty lines', configMap(`data: |\n  a${'\n'.repeat(4e6)}  b`), 'more than 500,000 YAML tokens'],
   ['alias expansion', configMap(`l0: &l0 x\n${laughs}`), 'more than 1,000,000 values'],
   ['100,000 digits', pod(`limits: { cpu: ${'9'.repeat(100_000)} }`), 'more than 1,000 digits'],
   ['a huge exponent', pod('limits: { cpu: 1e999999999 }'), 'more than 1,000 digits'],
@@ -45,6 +48,37 @@ test('a file above 64 MB is refused unread', () => {
   const root = withNeighbour({ 'big.yaml': configMap('data:') });
   truncateSync(join(root, 'big.yaml'), 65 * 2 ** 20);
   expect(capped(root)).toMatchObject({ status: 2, stderr: expect.stringContaining('larger than 64 MB') });
+});
+
+test('a million faults in one document are one error', () => {
+  const root = withNeighbour({ 'big.yaml': configMap(`data: "${'\\q'.repeat(1e6)}"`) });
+  expect(capped(root).findings).toEqual(['big.yaml:4 error yaml-syntax', NEIGHBOUR]);
+});
+
+test('large files that are no manifests are passed over', () => {
+  const json = `{"apiVersion":"1.0","data":{"kind":"x","points":[${'1,'.repeat(2e6)}1]}}`;
+  const yaml = `data:\n  apiVersion: v1\n  kind: x\n  points:\n${'  - 1\n'.repeat(1.5e6)}`;
+  const root = withNeighbour({ 'fixture.json': json, 'values-test.yaml': yaml, 'huge.yaml': yaml });
+  truncateSync(join(root, 'huge.yaml'), 65 * 2 ** 20);
+  expect(capped(root)).toMatchObject({ status: 1, findings: [NEIGHBOUR] });
+});
+
+test('a List above the limits of a document is checked', () => {
+  const podOf = (memory, index) => ({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: `web-${index}` },
+    spec: { containers: [{ name: 'app', resources: { requests: { cpu: '1' }, limits: { memory } } }] },
+    status: { conditions: Array(20).fill({ type: 'Ready', status: 'True', message: 'word '.repeat(50) }) },
+  });
+  const items = [...Array(999).fill('1Gi'), '1GB'].map(podOf);
+  const text = JSON.stringify({ apiVersion: 'v1', items, kind: 'List' }, undefined, 4);
+  const line = text.slice(0, text.indexOf('1GB')).split('\n').length;
+  expect(text.length).toBeGreaterThan(8 * 2 ** 20);
+  expect(capped(withNeighbour({ 'all.json': text })).findings).toEqual([
+    `all.json:${line} error invalid-quantity`,
+    NEIGHBOUR,
+  ]);
 });
 
 test.each([
