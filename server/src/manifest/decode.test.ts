@@ -59,6 +59,15 @@ test.each(['$patch: replace', 'image: #@ data.values.image', '#@ if data.values.
   },
 );
 
+test.each([
+  ['kind: Pod', 'kind:Pod'],
+  ['kind: Pod', ' kind: Pod'],
+  ['kind: Pod', '"kind: Pod'],
+  ['apiVersion', ' apiVersion'],
+])('a document whose %j has become %j is still known as an object', (right, wrong) => {
+  expect(new Fixture(pod('').replace(right, wrong)).diagnostics().map(({ rule }) => rule.id)).toEqual(['yaml-syntax']);
+});
+
 test('only the kinds that hold inline YAML have it read', () => {
   const values = (memory) => `  values: |\n    kind: HelmRelease\n    resources: { limits: { memory: ${memory} } }`;
   check(object('example.test/v1', 'Note', 'a', `spec:\n${values('512m')}`));

@@ -16,12 +16,20 @@ export interface ScannedValue extends Span {
   readonly word: string;
 }
 
+interface ScannedKey {
+  readonly name: string;
+  /** Where its value starts. */
+  readonly end: number;
+  /** Meant as a key, but none to the parser: `kind:Pod` or `"kind: Pod`. */
+  readonly isMistyped: boolean;
+}
+
 const SPACES = / */y;
 const WHITESPACE = /\s*/y;
 const MARKER = /---(?=\s|$)/y;
 /** Leaves out keys with escapes, anchors, tags or placeholders, and `<<`: any of them may stand for another key. */
-const KEY =
-  /(?:"([^"\\\n]*)" *:|'([^'\n]*)' *:|((?:[\w./\u00C0-\uDFFF]|\$\w)[^\s:]*(?: [^\s:#]+){0,20}) *:(?=\s|$))[ \t]*/y;
+const QUOTED_KEY = /(?:"([^"\\\n]*)"|'([^'\n]*)') *:[ \t]*/y;
+const PLAIN_KEY = /(["']?)((?:[\w./\u00C0-\uDFFF]|\$\w)[^\s:]*(?: [^\s:#]+){0,20}) *:(?=(\S?))[ \t]*/y;
 const WORD = /["']?([\w./-]*)/y;
 const VALUE_BELOW = /(?:[&!]\S*[ \t]*){0,2}(?:[|>#\r\n]|$)/y;
 const FLOW_START = /\[|\{(?![{%])/y;
@@ -52,8 +60,8 @@ function scanFlowRoot(text: string, start: number, keys: readonly string[]): Top
   const end = scanFlow(text, start, (member) => {
     if (text[start] === '[') return;
     const key = keyAt(text, member.start);
-    if (!key) unknownKeys++;
-    else if (keys.includes(key.name)) note(values, key.name, text, { start: key.end, end: member.end });
+    if (!key || key.isMistyped) unknownKeys++;
+    if (key && keys.includes(key.name)) note(values, key.name, text, { start: key.end, end: member.end });
   });
   const isComplete = unknownKeys === 0 && end !== undefined && contentStart(text, end) === text.length;
   return { values, isComplete, isFlow: true };
@@ -62,7 +70,7 @@ function scanFlowRoot(text: string, start: number, keys: readonly string[]): Top
 function scanBlockRoot(text: string, keys: readonly string[]): TopLevel {
   const values = new Map<string, ScannedValue>();
   let [margin, deepest, isComplete] = [Infinity, Infinity, true];
-  let open: { name: string; end: number } | undefined;
+  let open: ScannedKey | undefined;
   const close = (end: number): void => {
     if (open && keys.includes(open.name)) note(values, open.name, text, { start: open.end, end });
   };
@@ -72,7 +80,7 @@ function scanBlockRoot(text: string, keys: readonly string[]): TopLevel {
     if (column > deepest || hasNoContent(text, line === 0 ? skip(MARKER, text, content) : content)) continue;
     const key = keyAt(text, content);
     const isKnown = key !== undefined || isDash(text, content);
-    if (!isKnown || (margin < Infinity && column !== margin)) isComplete = false;
+    if (!isKnown || key?.isMistyped || (margin < Infinity && column !== margin)) isComplete = false;
     if (!isKnown) continue;
     margin = Math.min(margin, column);
     // Below a finished value, a key that has slipped by one column is still meant for the top level.
@@ -85,9 +93,11 @@ function scanBlockRoot(text: string, keys: readonly string[]): TopLevel {
   return { values, isComplete, isFlow: false };
 }
 
-function keyAt(text: string, at: number): { name: string; end: number } | undefined {
-  const match = matchAt(KEY, text, at);
-  return match ? { name: match[1] ?? match[2] ?? match[3] ?? '', end: at + match[0].length } : undefined;
+function keyAt(text: string, at: number): ScannedKey | undefined {
+  const quoted = matchAt(QUOTED_KEY, text, at);
+  if (quoted) return { name: quoted[1] ?? quoted[2] ?? '', end: at + quoted[0].length, isMistyped: false };
+  const [whole, strayQuote, name = '', afterColon] = matchAt(PLAIN_KEY, text, at) ?? [];
+  return whole ? { name, end: at + whole.length, isMistyped: strayQuote !== '' || afterColon !== '' } : undefined;
 }
 
 function note(values: Map<string, ScannedValue>, key: string, text: string, value: Span): void {
