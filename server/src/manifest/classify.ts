@@ -27,7 +27,8 @@ export function isObject(field: Field, type: ObjectType | undefined): boolean {
 }
 
 /** Whether it is or holds an object whose strings are inline patches or values. */
-export function embedsYaml(root: TreeNode | undefined): boolean {
+export function embedsYaml(text: string, { root }: ParsedDocument): boolean {
+  if (!EMBEDDING_KINDS.some((kind) => text.includes(kind))) return false;
   return someMap(root, (map) => {
     const kind = entryOf(map, 'kind')?.value;
     // A reference to such an object has its kind too, but no spec.

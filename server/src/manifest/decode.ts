@@ -81,7 +81,7 @@ export function decode(
 function parseFor(role: FileRole, text: string): { parsed: ParsedDocument; opensEmbedded: boolean } {
   if (!expectsObjects(role)) return { parsed: parse(text, true), opensEmbedded: true };
   const parsed = parse(text);
-  const opensEmbedded = embedsYaml(parsed.root);
+  const opensEmbedded = embedsYaml(text, parsed);
   // Only a literal block scalar is ever opened.
   return { parsed: opensEmbedded && text.includes('|') ? parse(text, true) : parsed, opensEmbedded };
 }

@@ -48,26 +48,24 @@ export function compose(text: string, budget: Budget): Composed {
 }
 
 function* syntaxOf(text: string, budget: Budget, comments: Span[]): Generator<CST.Token> {
+  // Line breaks count inside a scalar too, since the composer takes it apart line by line.
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) spendToken(budget);
   const parser = new Parser();
-  let previous = '';
+  let isAtScalar = false;
   for (const lexeme of new Lexer().lex(text)) {
     const start = parser.offset;
-    if (lexeme.startsWith('#') && previous !== CST.SCALAR) comments.push({ start, end: start + lexeme.length });
-    previous = lexeme;
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_STACK) throw new LimitReached('depth', start);
-    // The lexer also sends signals that stand for no text.
-    if (parser.offset > start) budget.tokens -= linesIn(lexeme);
-    if (budget.tokens < 0) throw new LimitReached('tokens');
+    // The lexer also sends signals that stand for no text, such as the one before a plain or block scalar.
+    if (parser.offset > start && lexeme !== '\n' && lexeme !== '\r\n') spendToken(budget);
+    if (!isAtScalar && lexeme.startsWith('#')) comments.push({ start, end: parser.offset });
+    isAtScalar = lexeme === CST.SCALAR;
   }
   yield* parser.end();
 }
 
-/** The composer takes a scalar apart line by line, so each line costs as much as a token. */
-function linesIn(lexeme: string): number {
-  let lines = 1;
-  if (lexeme.length > 2) for (let at = lexeme.indexOf('\n'); at >= 0; at = lexeme.indexOf('\n', at + 1)) lines++;
-  return lines;
+function spendToken(budget: Budget): void {
+  if (--budget.tokens < 0) throw new LimitReached('tokens');
 }
 
 function isToleratedByKubectl(code: ErrorCode, message: string): boolean {

@@ -1,6 +1,6 @@
 // The steps that the scanners take through text.
 
-/** Where a sticky pattern ends when it matches at an offset, and otherwise that offset. */
+/** Where a sticky or global pattern's match from an offset ends; that offset if there is none. */
 export function skip(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
   return pattern.test(text) ? pattern.lastIndex : at;

@@ -26,6 +26,7 @@ interface ScannedKey {
 
 const SPACES = / */y;
 const WHITESPACE = /\s*/y;
+const UNINDENTED_LINE = /\n(?! )/g;
 const MARKER = /---(?=\s|$)/y;
 /** Leaves out keys with escapes, anchors, tags or placeholders, and `<<`: any of them may stand for another key. */
 const QUOTED_KEY = /(?:"([^"\\\n]*)"|'([^'\n]*)') *:[ \t]*/y;
@@ -74,7 +75,7 @@ function scanBlockRoot(text: string, keys: readonly string[]): TopLevel {
   const close = (end: number): void => {
     if (open && keys.includes(open.name)) note(values, open.name, text, { start: open.end, end });
   };
-  for (let line = 0; line < text.length; line = nextLine(text, line)) {
+  for (let line = 0; line < text.length; line = nextLineWithin(deepest, text, line)) {
     const content = skip(SPACES, text, line);
     const column = content - line;
     if (column > deepest || hasNoContent(text, line === 0 ? skip(MARKER, text, content) : content)) continue;
@@ -91,6 +92,13 @@ function scanBlockRoot(text: string, keys: readonly string[]): TopLevel {
   }
   close(text.length);
   return { values, isComplete, isFlow: false };
+}
+
+/** Most documents start at the margin, and one search then passes over all their nested lines. */
+function nextLineWithin(deepest: number, text: string, line: number): number {
+  if (deepest > 0) return nextLine(text, line);
+  const end = skip(UNINDENTED_LINE, text, line);
+  return end > line ? end : text.length;
 }
 
 function keyAt(text: string, at: number): ScannedKey | undefined {
