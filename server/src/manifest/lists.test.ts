@@ -72,6 +72,14 @@ test('items that share an anchor are read together', () => {
   expect(objectsOf(read(text))).toEqual(['Pod a,Pod b,Pod c']);
 });
 
+test('a rendered List stays one document', () => {
+  const text = `# Source: chart/templates/pods.yaml\n${yaml(listWith(GOOD))}`;
+  const source = finish(
+    readSourceFile({ file: '/chart', render: 'helm' }, text, { role: 'manifest', customKinds: [] }),
+  );
+  expect(objectsOf(source)).toEqual(['Pod a,Pod b,Pod c']);
+});
+
 test('a comment outside the items still silences the file', () => {
   const text = yaml(listWith({ ...GOOD, requests: { cpu: '1', memory: '512m' } }));
   expect(new Fixture(`${text}# kube-headroom-ignore-file suspicious-unit\n`).findings()).toEqual([]);

@@ -85,7 +85,8 @@ export function* readSourceFile(
   }
   const manifests: Unnumbered[] = [];
   for (const document of isBulkData(text, options.role) ? [] : documentsIn(text)) {
-    const list = divideList(text.slice(document.start, document.end));
+    // A rendered document stays whole, since the comment at its top says which template made it.
+    const list = name.render === undefined ? divideList(text.slice(document.start, document.end)) : undefined;
     const items = list && (yield* read(list.items, document.start, list.type));
     // Items that share an anchor can only be read together.
     const standAlone = items && !items.some(({ manifest }) => manifest.fault?.missingAnchor);
