@@ -54,8 +54,9 @@ export class NamedInputs {
 
 /** The programs follow links to folders, so this does too, though to each only once. */
 function* contentsOf(folder: string): Task<FolderContents> {
-  const visited = new Set([realPathOf(folder)]);
-  let hasLinks = false;
+  const real = realPathOf(folder);
+  const visited = new Set([real]);
+  let hasLinks = real !== folder;
   const follows = (link: string): boolean => {
     const stats = statOf(link);
     // A link that leads nowhere may come to lead to a folder.

@@ -3,26 +3,20 @@ import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../a
 import { CONFIG_FILE } from '../config/schema';
 import { isBulkData } from '../manifest/prefilter';
 
-export function readContent(path: string, stats: Stats): Content | undefined {
+export function readContent(path: string, { size }: Stats): Content | undefined {
   try {
-    const { size } = stats;
-    if (size > MAX_FILE_SIZE) return oversized(partOf(path, 0), partOf(path, size - END_SIZE)) || standIn(stats);
+    if (size > MAX_FILE_SIZE) return oversized(partOf(path, 0), partOf(path, size - END_SIZE));
     const text = readFileSync(path, 'utf8');
     if (text.includes('\0')) return readable(text);
     if (path.endsWith(CONFIG_FILE)) return text;
     const isJson = path.endsWith('.json');
     // The file's role is not known yet, but values of this size are never written in JSON.
-    if (isBulkData(text, isJson ? 'manifest' : 'values')) return standIn(stats);
+    if (isBulkData(text, isJson ? 'manifest' : 'values')) return '';
     return isJson && !/apiVersion|"op"/.test(text) ? '' : text;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return code === 'ENOENT' ? undefined : { refusal: `could not be read (${code ?? String(error)})` };
   }
-}
-
-/** Kept in place of a large file's text. It changes when the file does, since a renderer may read the file. */
-function standIn({ size, mtimeMs }: Stats): string {
-  return `# ${size} bytes of data, written at ${mtimeMs}\n`;
 }
 
 function partOf(path: string, position: number): string {

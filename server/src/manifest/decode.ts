@@ -6,15 +6,15 @@ import { detach } from '../syntax/scan/split';
 import { prune } from '../syntax/tree';
 import { classify, embedsYaml, isDefinition, isObject } from './classify';
 import { Field, Notes } from './field';
+import { impliedItemType, isList } from './lists';
 import {
   expectsObjects,
   IGNORE_COMMENT,
-  type Manifest,
-  type DecodeOptions,
   type Certainty,
+  type DecodeOptions,
   type FileRole,
+  type Manifest,
 } from './manifest';
-import { impliedItemType, isList } from './lists';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
 import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';

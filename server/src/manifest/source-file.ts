@@ -29,8 +29,6 @@ export class SourceFile {
     readonly text: string,
     readonly options: DecodeOptions,
     manifests: readonly Unnumbered[],
-    /** How many documents had to be decoded to make this version. */
-    readonly decoded = 0,
   ) {
     this.manifests = manifests.map(({ manifest, offset }, index) => ({ manifest, offset, index }));
     for (const placed of this.manifests) this.byDocument.set(placed.manifest, placed);
@@ -68,7 +66,7 @@ export function* readSourceFile(
     new Set(versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest))),
     (manifest) => manifest.text,
   );
-  let decoded = 0;
+
   function* read(spans: readonly Span[], base: number, list?: Manifest['list']): Task<Unnumbered[]> {
     const found: Unnumbered[] = [];
     for (const { start, end } of spans) {
@@ -76,7 +74,7 @@ export function* readSourceFile(
       let manifest = reusable.get(chunk)?.shift();
       if (!manifest || manifest.list?.kind !== list?.kind || manifest.list?.group !== list?.group) {
         manifest = decode(name, chunk, options, list);
-        if (manifest) decoded++;
+
         yield;
       }
       if (manifest) found.push({ manifest, offset: base + start });
@@ -92,7 +90,7 @@ export function* readSourceFile(
     const standAlone = items && !items.some(({ manifest }) => manifest.fault?.missingAnchor);
     for (const placed of standAlone ? items : yield* read([document], 0)) manifests.push(placed);
   }
-  return new SourceFile(name, text, options, manifests, decoded);
+  return new SourceFile(name, text, options, manifests);
 }
 
 /** The file with new texts for some of its documents. Undefined if one of them no longer holds anything that matters. */

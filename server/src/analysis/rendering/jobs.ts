@@ -74,7 +74,7 @@ function listFolders({
   const folders = new Set(
     [...layout.renderables.values()].flatMap(({ sources, data }) => [...sources.folders, ...data.folders]),
   );
-  return groupByEach(new Set([...disk.keys(), ...digests.keys()]), (path) =>
+  return groupByEach(new Set([...disk.keys(), ...digests.keys()].sort()), (path) =>
     [...ancestorsOf(folderOf(path))].filter((folder) => folders.has(folder)),
   );
 }

@@ -1,9 +1,9 @@
 import { getOrCreate, groupBy } from '../../base/collections';
-import type { IgnoreAnnotation } from '../../manifest/manifest';
+import { IGNORE_COMMENT, type IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import type { Rule } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
-import { IGNORE_COMMENT, ignoreCommentsIn, type IgnoreComment } from './ignore-comments';
+import { ignoreCommentsIn, type IgnoreComment } from './ignore-comments';
 import { covers } from './rule-lists';
 import { unusedSuppressions, type Unused } from './unused';
 

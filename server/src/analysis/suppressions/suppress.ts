@@ -1,5 +1,6 @@
 import { titleOf } from '../../kubernetes/objects/objects';
 import { childOf, isWithin } from '../../kubernetes/objects/origin';
+import { IGNORE_COMMENT } from '../../manifest/manifest';
 import { set } from '../../rules/fix';
 import { styleOf } from '../../syntax/edit/draft';
 import { lineBreakOf, lineStart } from '../../syntax/lines';
@@ -9,7 +10,7 @@ import { splicedDocuments, splicesByFile } from '../fixes/splices';
 import type { VerifiedFix } from '../results';
 import type { Workspace } from '../workspace/workspace';
 import { IGNORE_ANNOTATION } from './ignore-annotations';
-import { IGNORE_COMMENT, IGNORE_FILE_COMMENT } from './ignore-comments';
+import { IGNORE_FILE_COMMENT } from './ignore-comments';
 
 /** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */
 export function suppressionsFor(workspace: Workspace, { located, rule: { id }, span }: Diagnosed): VerifiedFix[] {

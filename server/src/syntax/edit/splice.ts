@@ -1,14 +1,3 @@
-import {
-  blockLines,
-  flowEntries,
-  flowValue,
-  isMoved,
-  scalarText,
-  styleOf,
-  type Draft,
-  type DraftMap,
-  type Style,
-} from './draft';
 import { columnOf, lineEnd, lineStart } from '../lines';
 import { isNull } from '../parse/scalars';
 import {
@@ -21,6 +10,17 @@ import {
   type Span,
   type TreeNode,
 } from '../tree';
+import {
+  blockLines,
+  flowEntries,
+  flowValue,
+  isMoved,
+  scalarText,
+  styleOf,
+  type Draft,
+  type DraftMap,
+  type Style,
+} from './draft';
 
 /** What a fix wants, by field. */
 export type Change = { readonly path: readonly Key[] } &

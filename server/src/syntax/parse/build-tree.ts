@@ -1,6 +1,4 @@
 import { isAlias, isMap, isPair, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
-import { LimitReached, MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits';
-import { FILLER, holdsPlaceholder } from './placeholders';
 import {
   endOf,
   type CollectionNode,
@@ -11,6 +9,8 @@ import {
   type SyntaxFault,
   type TreeNode,
 } from '../tree';
+import { LimitReached, MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits';
+import { FILLER, holdsPlaceholder } from './placeholders';
 
 const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
   PLAIN: 'plain',

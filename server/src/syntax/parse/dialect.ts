@@ -1,9 +1,9 @@
 // Where kubectl's YAML reader and the YAML 1.2 parser that we use disagree.
 import { lineEnd } from '../lines';
-import { blank, FILLER } from './placeholders';
-import { tokensOf, type Token } from './tokens';
 import { scanRegions } from '../scan/regions';
 import type { Span, SyntaxFault } from '../tree';
+import { blank, FILLER } from './placeholders';
+import { tokensOf, type Token } from './tokens';
 
 /** kubectl reads nothing between `...` and the next `---`. */
 export function beforeEndMarker(text: string): string {

@@ -1,11 +1,11 @@
+import { lineEnd, lineStart } from '../lines';
+import type { Span, SyntaxFault, TreeNode } from '../tree';
 import { buildTree } from './build-tree';
 import { compose, type Budget, type ParserError } from './compose';
 import { beforeEndMarker, joinContinuationLines, refusedByKubectl } from './dialect';
 import { parseJson } from './json';
 import { LimitReached, MAX_DOCUMENT_SIZE, MAX_TOKENS, unlessBeyondLimits } from './limits';
-import { lineEnd, lineStart } from '../lines';
 import { FILLER, maskPlaceholders } from './placeholders';
-import type { Span, SyntaxFault, TreeNode } from '../tree';
 
 export interface ParsedDocument {
   /** A best effort when there is a fault. */
