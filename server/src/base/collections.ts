@@ -31,6 +31,18 @@ export function uniqueBy<V>(items: Iterable<V>, keyOf: (item: V) => unknown): V[
   return [...groupBy(items, keyOf).values()].map(([first]) => first);
 }
 
+/** The start of a sorted copy, without sorting the rest. */
+export function firstInOrder<T>(items: readonly T[], most: number, compare: (left: T, right: T) => number): T[] {
+  if (items.length <= most) return items.toSorted(compare);
+  const first = items.slice(0, most).sort(compare);
+  for (const item of items.slice(most)) {
+    const position = first.findLastIndex((other) => compare(other, item) <= 0) + 1;
+    if (position < most) first.splice(position, 0, item);
+    first.length = most;
+  }
+  return first;
+}
+
 /** For plain data. */
 export function isDeepEqual(left: unknown, right: unknown): boolean {
   return left === right || JSON.stringify(left) === JSON.stringify(right);

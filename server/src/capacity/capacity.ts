@@ -25,6 +25,8 @@ export interface QuotaUse {
 /** What the objects of one index ask for, alone and together. Each answer is worked out when it is first wanted. */
 export class Capacity {
   private readonly governed = new Map<NamespaceGroup, GovernedGroup>();
+  /** Objects are asked about file by file, so the next is most often in the same group. */
+  private lastAsked: GovernedGroup | undefined;
   private readonly quotaTotals = new Map<GovernedGroup, SharedTask<QuotaTotals>>();
   private readonly nodeTotals = new Map<string, SharedTask<NodeTotals>>();
   private readonly loadedNodes = new Map<string, NodeSet>();
@@ -126,8 +128,11 @@ export class Capacity {
 
   /** Nodes and classes are in no group. */
   private groupOf({ object, binding, namespaceKey }: TargetObject): GovernedGroup | undefined {
-    const group = isClusterObject(object) ? undefined : groupAt(this.index, binding.target.id, namespaceKey);
-    return group && this.withPolicy(group);
+    if (isClusterObject(object)) return undefined;
+    const last = this.lastAsked?.group;
+    if (last?.key === namespaceKey && last.target.id === binding.target.id) return this.lastAsked;
+    const group = groupAt(this.index, binding.target.id, namespaceKey);
+    return (this.lastAsked = group && this.withPolicy(group));
   }
 
   private withPolicy(group: NamespaceGroup): GovernedGroup {

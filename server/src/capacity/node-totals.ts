@@ -11,7 +11,7 @@ import type { NamespaceGroup } from '../targets/namespace-group';
 import type { PolicyResolver } from '../targets/policy/policy-resolver';
 import { isOfType, type TargetObject } from '../targets/target-object';
 import { subjectsIn, type GovernedGroup } from './predictions';
-import { UsageTotals, type Contribution } from './totals';
+import { largestOf, UsageTotals, type Contribution } from './totals';
 import { emptyTotalsIndex, recount, type Filed, type TotalsIndex } from './totals-index';
 
 /** What the long-running workloads of one target ask of each set of nodes. */
@@ -70,10 +70,11 @@ export class NodeTotals {
     return [...this.masksWithin(eligible)].reduce((sum, mask) => sum + this.all.subtotal(mask, resource), 0n);
   }
 
-  consumersWithin(eligible: EligibleNodes, resource: string): readonly Contribution[] {
-    return getOrCreate(this.rankings, `${resource} ${eligible.mask}`, () => {
+  consumersWithin(eligible: EligibleNodes, resource: string, most: number): readonly Contribution[] {
+    return getOrCreate(this.rankings, `${resource} ${most} ${eligible.mask}`, () => {
       const masks = this.masksWithin(eligible);
-      return this.all.consumers(resource).filter(({ subtotal }) => subtotal !== undefined && masks.has(subtotal));
+      const confined = this.all.counted().filter(({ subtotal }) => subtotal !== undefined && masks.has(subtotal));
+      return largestOf(confined, resource, most);
     });
   }
 

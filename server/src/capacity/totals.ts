@@ -1,4 +1,4 @@
-import { compareText, getOrCreate, groupBy } from '../base/collections';
+import { compareText, firstInOrder, getOrCreate, groupBy } from '../base/collections';
 import { nearestTo } from '../base/paths';
 import { PersistentMap } from '../base/persistent-map';
 import { NOTHING, type Total, type Totals } from '../kubernetes/objects/amount';
@@ -51,18 +51,16 @@ export class UsageTotals {
   }
 
   with(removed: readonly Contribution[], added: readonly Contribution[]): UsageTotals {
-    const gone = new Set(removed);
-    const additions = groupBy(
-      added.filter(({ usage }) => usage.size > 0),
-      accountKeyOf,
-    );
+    const asksForSomething = ({ usage }: Contribution): boolean => usage.size > 0;
+    const gone = new Set(removed.filter(asksForSomething));
+    const additions = groupBy(added.filter(asksForSomething), accountKeyOf);
     let { state } = this;
-    for (const key of new Set([...removed.map(accountKeyOf), ...additions.keys()])) {
+    for (const key of new Set([...[...gone].map(accountKeyOf), ...additions.keys()])) {
       const kept = state.accounts.get(key)?.contributions.filter((one) => !gone.has(one)) ?? [];
       const contributions = [...kept, ...(additions.get(key) ?? [])].sort(compareContributions);
       state = withAccount(state, key, { contributions, counted: leastOf(contributions) });
     }
-    return new UsageTotals(state);
+    return state === this.state ? this : new UsageTotals(state);
   }
 
   plus({ state }: UsageTotals): UsageTotals {
@@ -108,22 +106,26 @@ export class UsageTotals {
 
   /** One for each object, in no order. */
   counted(): Contribution[] {
-    return this.state.accounts.values().flatMap(({ counted }) => counted ?? []);
+    return this.state.accounts
+      .values()
+      .map(({ counted }) => counted)
+      .filter((counted) => counted !== undefined);
   }
 
-  /** Largest first. */
-  consumers(key: string): readonly Contribution[] {
-    return getOrCreate(this.rankings, key, () => ranked(this.counted(), key));
+  consumerCount(key: string): number {
+    return this.state.all.get(key)?.parts ?? 0;
   }
 
-  /** Every definition of the objects that have several, largest first. */
-  rivalConsumers(key: string): readonly Contribution[] {
-    return getOrCreate(this.rankings, `\0${key}`, () =>
-      ranked(
-        this.state.contested.values().flatMap(({ contributions }) => contributions),
-        key,
-      ),
-    );
+  /** Largest first. Asking for a few is much quicker than asking for all. */
+  consumers(key: string, most = Infinity): readonly Contribution[] {
+    return getOrCreate(this.rankings, `${key} ${most}`, () => largestOf(this.counted(), key, most));
+  }
+
+  /** The same, among every definition of the objects that have several. */
+  rivalConsumers(key: string, most: number): readonly Contribution[] {
+    const definitions = (): Contribution[] =>
+      this.state.contested.values().flatMap(({ contributions }) => contributions);
+    return getOrCreate(this.rankings, `${key} ${most} rivals`, () => largestOf(definitions(), key, most));
   }
 }
 
@@ -176,18 +178,15 @@ function leastOf(contributions: readonly Contribution[]): Contribution | undefin
   return { ...first, usage };
 }
 
-function ranked(contributions: readonly Contribution[], key: string): Contribution[] {
-  return contributions
+export function largestOf(contributions: readonly Contribution[], key: string, most: number): Contribution[] {
+  const sized = contributions
     .filter(({ usage }) => usage.has(key))
-    .map((contribution) => ({ contribution, nanos: nanosOf(contribution, key) }))
-    .sort((left, right) =>
-      left.nanos === right.nanos
-        ? compareContributions(left.contribution, right.contribution)
-        : left.nanos < right.nanos
-          ? 1
-          : -1,
-    )
-    .map(({ contribution }) => contribution);
+    .map((contribution) => ({ contribution, nanos: nanosOf(contribution, key) }));
+  const largest = firstInOrder(sized, most, (left, right) => {
+    if (left.nanos === right.nanos) return compareContributions(left.contribution, right.contribution);
+    return left.nanos < right.nanos ? 1 : -1;
+  });
+  return largest.map(({ contribution }) => contribution);
 }
 
 function compareContributions(left: Contribution, right: Contribution): number {

@@ -1,9 +1,6 @@
 // Runs the rules. One that throws is reported, and spares the others.
 import type { Task } from '../../base/task';
-import type { Capacity } from '../../capacity/capacity';
-import { NO_NODE_TOTALS } from '../../capacity/node-totals';
 import type { Subject } from '../../capacity/predictions';
-import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { isSameOrigin, isWithin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
@@ -12,6 +9,7 @@ import { nameOrigin } from '../../rules/places';
 import type { Facts, Finding, Place, Rule } from '../../rules/rule';
 import type { Context, Services } from '../context';
 import { objectsOf } from '../workspace/workspace';
+import { factsFor, factsPresentFor } from './facts';
 
 /** A finding, before it has a place in a file or a severity. */
 export interface RuleFinding {
@@ -36,19 +34,16 @@ export function findingsInText(
 export function* findingsIn(
   context: Context,
   manifest: Manifest,
-  isWanted: (rule: Rule) => boolean = () => true,
+  isWanted?: (rule: Rule) => boolean,
 ): Task<RuleFinding[]> {
   const { memo, rules, onFailure } = context.services;
-  const together = rules.filter((rule) => rule.together && isWanted(rule));
-  const needs = together.flatMap((rule) => rule.together?.needs ?? []);
   const found = [...findingsInText(context, manifest)];
   for (const targetObject of objectsOf(context.workspace, manifest)) {
     try {
       for (const subject of targetObject.broken ? [] : context.capacity.subjectsOf(targetObject)) {
-        const checking = { subject, manifest, rules, onFailure };
-        const facts = yield* factsFor(context.capacity, subject, needs);
-        found.push(...memo.get(subject, checkAlone, checking));
-        found.push(...checkSubject({ ...checking, rules: together }, (rule) => rule.together?.check(subject, facts)));
+        found.push(...memo.get(subject, checkAlone, { subject, manifest, rules, onFailure }));
+        const present = factsPresentFor(subject);
+        if (present.length > 0) found.push(...(yield* checkTogether(context, subject, manifest, present, isWanted)));
       }
     } catch (error) {
       onFailure(`Predicting ${manifest.file}`, error);
@@ -58,16 +53,22 @@ export function* findingsIn(
   return found;
 }
 
-/** Only the facts that are needed are worked out, and the rules' types let them read no others. */
-function* factsFor(capacity: Capacity, subject: Subject, needs: readonly (keyof Facts)[]): Task<Facts> {
-  const { targetObject, effectivePolicy } = subject;
-  return {
-    quotaTotals: needs.includes('quotaTotals') ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS,
-    quotaUses: needs.includes('quotaUses') ? yield* capacity.usesOf(targetObject) : [],
-    scaled: needs.includes('scaled') ? capacity.scaledBy(subject) : [],
-    nodes: needs.includes('nodes') ? capacity.nodesOf(subject) : effectivePolicy.cluster.nodes,
-    nodeTotals: needs.includes('nodeTotals') ? yield* capacity.nodeTotalsOf(subject) : NO_NODE_TOTALS,
-  };
+function* checkTogether(
+  { capacity, services: { rules: all, onFailure } }: Context,
+  subject: Subject,
+  manifest: Manifest,
+  present: readonly (keyof Facts)[],
+  isWanted?: (rule: Rule) => boolean,
+): Task<RuleFinding[]> {
+  const rules = all.filter(
+    (rule) => rule.together?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
+  );
+  const facts = yield* factsFor(
+    capacity,
+    subject,
+    present.filter((fact) => rules.some(({ together }) => together?.needs.includes(fact))),
+  );
+  return checkSubject({ subject, manifest, rules, onFailure }, (rule) => rule.together?.check(subject, facts));
 }
 
 function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {

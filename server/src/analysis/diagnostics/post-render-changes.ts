@@ -1,15 +1,15 @@
 // What a chart or Flux does to a value on its way to the cluster, which a rule cannot see.
 import type { Value } from '../../manifest/manifest';
-import type { Layout } from '../../render/layout';
 import { withDoubt } from '../../rules/doubts';
 import type { Context } from '../context';
 import { inputPathsOf } from '../rendering/jobs';
 import type { RuleFinding } from './checker';
 
-export function allowingForFlux({ flux }: Layout, found: RuleFinding, folder: string): RuleFinding {
+/** For a finding in a folder that Flux rewrites. */
+export function allowingForFlux(found: RuleFinding): RuleFinding {
   const { rule, finding, manifest } = found;
   const isCertain = rule.severity === 'error' && !finding.uncertain && !manifest.fault;
-  if (!isCertain || !flux.rewrites(folder)) return found;
+  if (!isCertain) return found;
   return { ...found, finding: withDoubt(finding, "Flux's own patches or values may change that.") };
 }
 

@@ -32,13 +32,13 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
   if (!chargeKey(key)) return [['Nothing is charged to this key.']];
   return uses.slice(0, MOST_LISTED).flatMap((use) => {
     const hard = use.quota.object.hard.get(key);
-    const consumers = use.totals.consumers(key);
-    const list = consumers.slice(0, MOST_LISTED).map(({ targetObject: { object }, usage }) => {
+    const consumers = use.totals.consumerCount(key);
+    const list = use.totals.consumers(key, MOST_LISTED).map(({ targetObject: { object }, usage }) => {
       const total = usage.get(key);
       const name = link(titleOf(object), analysis.locationOf({ origin: nameOrigin(object) }));
       return line`${name}: ${total ? displayTotal(resourceOfKey(key), total) : ''}`;
     });
-    if (consumers.length > MOST_LISTED) list.push(line`and ${consumers.length - MOST_LISTED} more`);
+    if (consumers > MOST_LISTED) list.push(line`and ${consumers - MOST_LISTED} more`);
     return hard
       ? [line`${strong(describeUse(key, use.totals.total(key), hard))}${inWhichTarget(use.target)}`, { list }]
       : [];

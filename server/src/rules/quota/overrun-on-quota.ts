@@ -40,9 +40,7 @@ function verdictsOn({ quota, namespace, totals }: QuotaUse, key: string, hard: A
     demand.hard === hard ||
     (demand.quota !== quota.object && policyNameOf(demand.quota) === policyNameOf(quota.object));
   const verdicts: Verdict[] = [];
-  for (const witness of [totals.consumers(key), totals.rivalConsumers(key)].flatMap((list) =>
-    list.slice(0, WITNESSES),
-  )) {
+  for (const witness of [...totals.consumers(key, WITNESSES), ...totals.rivalConsumers(key, WITNESSES)]) {
     const subject = namespace.subjectOf(witness);
     const own = subject && overrunOnObject(subject, namespace);
     if (!own?.together.some(isOfLine) || !subject) continue;
@@ -55,17 +53,17 @@ function verdictsOn({ quota, namespace, totals }: QuotaUse, key: string, hard: A
 
 function describe(use: QuotaUse, key: string, hard: Amount): Finding | undefined {
   const { quota, totals } = use;
-  const consumers = totals.consumers(key);
+  const consumers = totals.consumerCount(key);
   const verdicts = verdictsOn(use, key, hard);
   const [first] = verdicts;
   if (!first) return undefined;
   const needed = totals.total(key).nanos;
   const share = (one: Contribution): string => amountOfKey(key, nanosOf(one, key));
-  const named = consumers.slice(0, NAMED_CONSUMERS);
-  const rest = consumers.length > named.length ? [`${consumers.length - named.length} more`] : [];
+  const named = totals.consumers(key, WITNESSES).slice(0, NAMED_CONSUMERS);
+  const rest = consumers > named.length ? [`${consumers - named.length} more`] : [];
   const { replicas = 0, object } = first.subject.prediction;
   const detail =
-    consumers.length === 1 && first.overrun && replicas > 1
+    consumers === 1 && first.overrun && replicas > 1
       ? `${replicasThatFit(first.overrun)} of ${replicas} ${nounForPods(object, replicas)} of ${titleOf(object)} can be created`
       : listed([...named.map((one) => `${titleOf(one.targetObject.object)} needs ${share(one)}`), ...rest]);
   return {

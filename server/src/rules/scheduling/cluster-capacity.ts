@@ -15,7 +15,7 @@ interface Shortage {
   readonly nodes: string;
   readonly allocatable: bigint;
   readonly total: bigint;
-  /** Largest first. */
+  /** The few largest. */
   readonly consumers: readonly Contribution[];
 }
 
@@ -38,7 +38,7 @@ export const clusterCapacity: Rule = {
     for (const resource of nodeTotals.all.keys()) {
       const shortage =
         onAllNodes(nodes, nodeTotals, resource) ?? (eligible && onItsNodes(eligible, nodeTotals, resource));
-      const largest = shortage?.consumers.slice(0, NAMED_CONSUMERS) ?? [];
+      const largest = shortage?.consumers ?? [];
       if (!shortage || largest.length < 2 || !largest.some(isOwn)) continue;
       const shown = (nanos = 0n): string => display(resource, { nanos, binary: false });
       const consumers = largest.map(({ targetObject: { object: consumer, namespace }, usage }) => ({
@@ -60,7 +60,7 @@ function onAllNodes({ groups }: NodeSet, { all }: NodeTotals, resource: string):
   const total = all.total(resource).nanos;
   // With none at all, each workload's own finding says so.
   if (!allocatable || total <= allocatable) return undefined;
-  return { nodes: 'the nodes', allocatable, total, consumers: all.consumers(resource) };
+  return { nodes: 'the nodes', allocatable, total, consumers: all.consumers(resource, NAMED_CONSUMERS) };
 }
 
 /** Room on a tainted or unselected node does not help the workloads that are kept from it. */
@@ -77,6 +77,6 @@ function onItsNodes(eligible: EligibleNodes, nodeTotals: NodeTotals, resource: s
     nodes: 'the nodes that they may use',
     allocatable,
     total,
-    consumers: nodeTotals.consumersWithin(eligible, resource),
+    consumers: nodeTotals.consumersWithin(eligible, resource, NAMED_CONSUMERS),
   };
 }

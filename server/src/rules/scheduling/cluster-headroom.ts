@@ -18,19 +18,23 @@ export const clusterHeadroom: Rule = {
   summary: 'An object needs more than was left in the cluster when the snapshot was taken.',
   reason:
     'A snapshot records what each quota had used and what was requested on each node, by all tenants. If the workload was running then, it is part of that figure, and the finding may not apply.',
+  *alone(subject) {
+    const finding = fitsAnEmptyCluster(subject) ? beyondQuota(subject) : undefined;
+    if (finding) yield finding;
+  },
   together: needing(['nodes'], function* (subject, { nodes }) {
-    const { effectivePolicy, prediction } = subject;
-    if (
-      !effectivePolicy.snapshot ||
-      prediction.refused ||
-      prediction.object.uncharged ||
-      prediction.room < prediction.leastReplicas
-    )
-      return;
-    const finding = beyondQuota(subject) ?? beyondNodes(subject, nodes);
+    const finding = fitsAnEmptyCluster(subject) && !beyondQuota(subject) ? beyondNodes(subject, nodes) : undefined;
     if (finding) yield finding;
   }),
 };
+
+/** What would not fit even then is the business of other rules. */
+function fitsAnEmptyCluster({
+  effectivePolicy,
+  prediction: { refused, object, room, leastReplicas },
+}: Subject): boolean {
+  return effectivePolicy.snapshot !== undefined && !refused && !object.uncharged && room >= leastReplicas;
+}
 
 function beyondQuota(subject: Subject): Finding | undefined {
   const { object, demands, leastReplicas } = subject.prediction;

@@ -1,0 +1,31 @@
+import type { Task } from '../../base/task';
+import type { Capacity } from '../../capacity/capacity';
+import { NO_NODE_TOTALS } from '../../capacity/node-totals';
+import type { Subject } from '../../capacity/predictions';
+import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
+import type { Facts } from '../../rules/rule';
+
+/** The facts that can hold anything for a subject. */
+export function factsPresentFor({
+  effectivePolicy: { byTerms, cluster },
+  prediction: { object },
+}: Subject): (keyof Facts)[] {
+  const present: (keyof Facts)[] = [];
+  if (byTerms.size > 0) present.push('quotaTotals');
+  if (object.type === 'quota') present.push('quotaUses');
+  if (object.type === 'autoscaler') present.push('scaled');
+  if (object.type === 'workload' && !cluster.nodes.isEmpty) present.push('nodes', 'nodeTotals');
+  return present;
+}
+
+/** Only the facts that are needed are worked out, and the rules' types let them read no others. */
+export function* factsFor(capacity: Capacity, subject: Subject, needs: readonly (keyof Facts)[]): Task<Facts> {
+  const { targetObject, effectivePolicy } = subject;
+  return {
+    quotaTotals: needs.includes('quotaTotals') ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS,
+    quotaUses: needs.includes('quotaUses') ? yield* capacity.usesOf(targetObject) : [],
+    scaled: needs.includes('scaled') ? capacity.scaledBy(subject) : [],
+    nodes: needs.includes('nodes') ? capacity.nodesOf(subject) : effectivePolicy.cluster.nodes,
+    nodeTotals: needs.includes('nodeTotals') ? yield* capacity.nodeTotalsOf(subject) : NO_NODE_TOTALS,
+  };
+}
