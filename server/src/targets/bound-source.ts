@@ -22,20 +22,19 @@ export function bindSource(
   const kept = previous && areSameBindings(previous.bindings, wanted) ? previous : undefined;
   if (kept?.source === source) return kept;
   const bindings = kept?.bindings ?? wanted;
-  const seen = new Map<string, number>();
-  const occurrenceOf = ({ kind, name = '', namespace }: KubernetesObject): number => {
-    const key = `${name} ${kind} ${namespace?.value ?? ''}`;
-    const before = seen.get(key) ?? 0;
-    seen.set(key, before + 1);
+  const seen = new Map<string | undefined, number>();
+  const occurrenceOf = ({ name }: KubernetesObject): number => {
+    const before = seen.get(name) ?? 0;
+    seen.set(name, before + 1);
     return before;
   };
   const objects = source.manifests.map(({ manifest }) => {
-    const all = [...manifest.objects, ...brokenPolicyIn(manifest, source)];
+    const all =
+      manifest.parts.length > 0 ? [...manifest.objects, ...brokenPolicyIn(manifest, source)] : manifest.objects;
     const occurrences = all.map(occurrenceOf);
     const known = kept && objectsIn(kept, manifest);
-    const isCurrent =
-      known?.length && known.every(({ occurrence }, index) => occurrence === occurrences[index % all.length]);
-    if (isCurrent) return known;
+    if (known?.length && known.every(({ occurrence }, index) => occurrence === occurrences[index % all.length]))
+      return known;
     return bindings.flatMap((binding) =>
       all.map((object, index) =>
         targetObjectOf(object, binding, occurrences[index] ?? 0, index >= manifest.objects.length),

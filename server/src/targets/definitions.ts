@@ -24,7 +24,6 @@ export function compareObjects(left: TargetObject, right: TargetObject): number 
     compareText(left.binding.source, right.binding.source) ||
     compareText(left.object.kind, right.object.kind) ||
     compareText(left.object.name ?? '', right.object.name ?? '') ||
-    compareText(left.object.namespace?.value ?? '', right.object.namespace?.value ?? '') ||
     left.occurrence - right.occurrence ||
     compareText(left.binding.target.id, right.binding.target.id)
   );

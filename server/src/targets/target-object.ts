@@ -41,7 +41,7 @@ export interface TargetObject<T extends KubernetesObject = KubernetesObject> {
   readonly nameKey: string;
   /** Equal for two definitions of one object: the above, and the API group. */
   readonly identity: string;
-  /** How many objects of the same kind and name stand before it in its file. */
+  /** How many objects of the same name stand before it in its file. */
   readonly occurrence: number;
   /** In a document with a syntax error, so it is known only to exist. */
   readonly broken: boolean;
@@ -58,7 +58,7 @@ export function targetObjectOf(
   const namespace = forcedNamespace ?? written?.value ?? defaultNamespace;
   const isNamed = namespace !== undefined && (forcedNamespace !== undefined || !written?.unknown);
   const namespaceKey = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
-  const { group, kind, name = `\0${source}\0${object.namespace?.value ?? ''}\0${occurrence}` } = object;
+  const { group, kind, name = `\0${source}\0${occurrence}` } = object;
   const nameKey = nameKeyOf({ binding, namespace }, { group, kind, name });
   const identity = `${nameKey}\0${currentGroupOf(group, kind)}`;
   return { object, binding, namespace, namespaceKey, nameKey, identity, occurrence, broken };

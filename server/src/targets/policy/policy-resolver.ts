@@ -69,11 +69,23 @@ function createResolver(sources: PolicySources): PolicyResolver {
 /** Works out which policy governs each object of one namespace group. */
 export class PolicyResolver {
   private readonly byBinding = new WeakMap<TargetBinding, Resolved>();
+  private readonly byFolder = new Map<string, Resolved>();
 
   constructor(readonly sources: PolicySources) {}
 
   resolve(memo: Memo, targetObject: TargetObject): Resolved {
-    return getOrCreate(this.byBinding, targetObject.binding, () => resolve(memo, this.sources, targetObject));
+    const { binding } = targetObject;
+    const known = this.byBinding.get(binding);
+    if (known) return known;
+    // The files of a folder have one policy, unless they define some themselves.
+    const { own, plain } = this.sources;
+    const definesPolicy = nearestIndexOf(memo, own.length > 0 ? own : plain).inSource(binding).length > 0;
+    const work = (): Resolved => resolve(memo, this.sources, targetObject);
+    const resolved = definesPolicy
+      ? work()
+      : getOrCreate(this.byFolder, `${binding.folder}\0${binding.context ?? ''}`, work);
+    this.byBinding.set(binding, resolved);
+    return resolved;
   }
 }
 
