@@ -1,10 +1,10 @@
-import { groupBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { Lines } from '../syntax/lines';
 import { documentsIn } from '../syntax/scan/split';
 import type { Span } from '../syntax/tree';
 import { decode } from './decode';
+import { EarlierDocuments } from './earlier-documents';
 import { divideList } from './lists';
 import { isSameOptions, type DecodeOptions, type Manifest } from './manifest';
 import { isBulkData } from './prefilter';
@@ -62,35 +62,52 @@ export function* readSourceFile(
   const versions = earlier.filter((one): one is SourceFile => one !== undefined && isSameOptions(one.options, options));
   const same = versions.find((one) => one.text === text);
   if (same) return same;
-  const reusable = groupBy(
-    new Set(versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest))),
-    (manifest) => manifest.text,
-  );
-
-  function* read(spans: readonly Span[], base: number, list?: Manifest['list']): Task<Unnumbered[]> {
-    const found: Unnumbered[] = [];
-    for (const { start, end } of spans) {
-      const chunk = text.slice(base + start, base + end);
-      let manifest = reusable.get(chunk)?.shift();
-      if (!manifest || manifest.list?.kind !== list?.kind || manifest.list?.group !== list?.group) {
-        manifest = decode(name, chunk, options, list);
-
-        yield;
-      }
-      if (manifest) found.push({ manifest, offset: base + start });
-    }
-    return found;
-  }
+  const file = {
+    name,
+    text,
+    options,
+    earlier: new EarlierDocuments(versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest))),
+  };
   const manifests: Unnumbered[] = [];
   for (const document of isBulkData(text, options.role) ? [] : documentsIn(text)) {
     // A rendered document stays whole, since the comment at its top says which template made it.
     const list = name.render === undefined ? divideList(text.slice(document.start, document.end)) : undefined;
-    const items = list && (yield* read(list.items, document.start, list.type));
+    const items = list && (yield* readItems(file, list, document.start));
     // Items that share an anchor can only be read together.
-    const standAlone = items && !items.some(({ manifest }) => manifest.fault?.missingAnchor);
-    for (const placed of standAlone ? items : yield* read([document], 0)) manifests.push(placed);
+    if (items && !items.some(({ manifest }) => manifest.fault?.missingAnchor))
+      for (const item of items) manifests.push(item);
+    else if (readInto(manifests, file, document)) yield;
   }
   return new SourceFile(name, text, options, manifests);
+}
+
+interface FileInHand extends Pick<SourceFile, 'name' | 'text' | 'options'> {
+  readonly earlier: EarlierDocuments;
+}
+
+function* readItems(
+  file: FileInHand,
+  { items, type }: { items: readonly Span[]; type: Manifest['list'] },
+  base: number,
+): Task<Unnumbered[]> {
+  const found: Unnumbered[] = [];
+  for (const { start, end } of items) if (readInto(found, file, { start: base + start, end: base + end }, type)) yield;
+  return found;
+}
+
+/** Returns whether the document had to be decoded. */
+function readInto(
+  found: Unnumbered[],
+  { name, text, options, earlier }: FileInHand,
+  { start, end }: Span,
+  list?: Manifest['list'],
+): boolean {
+  const chunk = text.slice(start, end);
+  const known = earlier.take(chunk);
+  const isReused = known !== undefined && known.list?.kind === list?.kind && known.list?.group === list?.group;
+  const manifest = isReused ? known : decode(name, chunk, options, list);
+  if (manifest) found.push({ manifest, offset: start });
+  return !isReused;
 }
 
 /** The file with new texts for some of its documents. Undefined if one of them no longer holds anything that matters. */

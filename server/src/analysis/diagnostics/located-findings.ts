@@ -1,11 +1,13 @@
 // Which findings belong in a file: its own, and those of the renders that it feeds.
 import { groupBy } from '../../base/collections';
 import { folderOf } from '../../base/paths';
-import { flatMapTask, type Task } from '../../base/task';
+import type { Task } from '../../base/task';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import type { SourceFile } from '../../manifest/source-file';
+import { locate } from '../../manifest/locate';
+import type { PlacedManifest, SourceFile } from '../../manifest/source-file';
 import { objectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
+import type { Span } from '../../syntax/tree';
 import { targetName } from '../../targets/target-names';
 import type { Context } from '../context';
 import { afterForeignAnnotations, annotationsSilencing } from '../suppressions/ignore-annotations';
@@ -35,36 +37,89 @@ export function* findingsLocatedIn(context: Context, source: SourceFile): Task<L
   const { layout } = context.workspace;
   const { path, options } = source;
   const renders = activeRendersOf(context.workspace, path);
-  const located = yield* flatMapTask(renders, function* (render) {
-    return (yield* context.onceInSteps(traceFindings, render)).byFile.get(path) ?? [];
-  });
+  const located: LocatedFinding[] = [];
+  for (const render of renders)
+    for (const one of (yield* context.onceInSteps(traceFindings, render)).byFile.get(path) ?? []) located.push(one);
   const isListed = layout.listersOf(path).length > 0;
   const isSuperseded = isListed && renders.length > 0 && renders.length === layout.holding(path).length;
-  for (const { manifest } of source.manifests) {
-    for (const raw of isSuperseded ? findingsInText(context, manifest) : yield* findingsIn(context, manifest)) {
-      const found = afterForeignAnnotations(allowingForFlux(layout, raw, folderOf(path)));
-      const location = found && sourceLocationOf(context, found.finding);
-      if (!location || getsUnitFromTemplate(context, found)) continue;
-      const { rule, finding, subject } = found;
-      // No overlay can mend what does not parse.
-      const beforeOverlays = isListed && !manifest.fault;
-      const uncertain = finding.uncertain === true || (beforeOverlays && options.role === 'base');
-      const target = subject && targetName(subject.targetObject.binding.target);
-      located.push({
-        rule,
-        finding,
-        manifest,
-        subject,
-        location,
-        uncertain,
-        rendered: false,
-        about: undefined,
-        target,
-        beforeOverlays,
-      });
-    }
+  const surroundings = {
+    isListed,
+    isBase: options.role === 'base',
+    mayBeRewritten: layout.flux.rewrites(folderOf(path)),
+  };
+  for (const placed of source.manifests) {
+    const findings = isSuperseded
+      ? findingsInText(context, placed.manifest)
+      : yield* findingsIn(context, placed.manifest);
+    if (findings.length > 0) addWritten(context, source, placed, { findings, ...surroundings }, located);
   }
   return located;
+}
+
+interface WrittenInputs {
+  readonly findings: readonly RuleFinding[];
+  readonly isListed: boolean;
+  readonly isBase: boolean;
+  readonly mayBeRewritten: boolean;
+}
+
+interface InDocument extends Pick<LocatedFinding, 'uncertain' | 'target' | 'beforeOverlays'> {
+  readonly found: RuleFinding;
+  readonly span: Span;
+}
+
+function addWritten(
+  context: Context,
+  source: SourceFile,
+  { manifest, offset }: PlacedManifest,
+  inputs: WrittenInputs,
+  located: LocatedFinding[],
+): void {
+  for (const { found, span, uncertain, target, beforeOverlays } of context.services.memo.get(
+    manifest,
+    locateInDocument,
+    inputs,
+  )) {
+    if (getsUnitFromTemplate(context, found)) continue;
+    const { rule, finding, subject } = found;
+    const location = {
+      source,
+      manifest,
+      origin: finding.origin,
+      exact: true,
+      span: { start: span.start + offset, end: span.end + offset },
+    };
+    located.push({
+      rule,
+      finding,
+      manifest,
+      subject,
+      location,
+      uncertain,
+      rendered: false,
+      about: undefined,
+      target,
+      beforeOverlays,
+    });
+  }
+}
+
+/** With spans from the start of the document, which hold while other documents of the file are edited. */
+function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: WrittenInputs): InDocument[] {
+  return findings.flatMap((raw) => {
+    const found = afterForeignAnnotations(mayBeRewritten ? allowingForFlux(raw) : raw);
+    if (!found) return [];
+    const { finding, manifest, subject } = found;
+    // No overlay can mend what does not parse.
+    const beforeOverlays = isListed && !manifest.fault;
+    return {
+      found,
+      span: finding.span ?? locate(manifest, finding.origin.path, finding.onKey),
+      uncertain: finding.uncertain === true || (beforeOverlays && isBase),
+      target: subject && targetName(subject.targetObject.binding.target),
+      beforeOverlays,
+    };
+  });
 }
 
 export function* rulesAnnotatedIn(context: Context, render: Render): Task<string[]> {
@@ -72,10 +127,11 @@ export function* rulesAnnotatedIn(context: Context, render: Render): Task<string
 }
 
 function* traceFindings(context: Context, { renderable, output }: Render): Task<TracedFindings> {
+  const mayBeRewritten = context.workspace.layout.flux.rewrites(renderable.folder);
   const located: LocatedFinding[] = [];
   for (const manifest of manifestsOf(output)) {
     for (const raw of yield* findingsIn(context, manifest)) {
-      const found = afterForeignAnnotations(allowingForFlux(context.workspace.layout, raw, renderable.folder));
+      const found = afterForeignAnnotations(mayBeRewritten ? allowingForFlux(raw) : raw);
       const location = found && placeInSource(context, found.finding);
       if (!location) continue;
       const { finding, subject } = found;
