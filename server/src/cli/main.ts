@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { version } from '../../../package.json';
 import { parseCommand, USAGE, UsageError, type Command } from './arguments';
 import { complain } from './terminal';
@@ -27,8 +26,6 @@ async function run(command: Command): Promise<number> {
 }
 
 async function main(): Promise<void> {
-  // V8 would guess that the parser's short-lived objects last as long as ours, which costs a third of a large run.
-  setFlagsFromString('--no-allocation-site-pretenuring');
   // When the reader has gone, as `head` does, the exit code is still worth having.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {

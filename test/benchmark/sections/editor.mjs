@@ -1,3 +1,5 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { deployment } from '../inputs/repositories.mjs';
 import { largeFile, startUp } from '../measure/editing.mjs';
 import { OURS, PEER } from '../measure/server.mjs';
@@ -14,6 +16,11 @@ export const editor = {
   async 'start-up'() {
     const [ours, peer] = await againstPeer(11, startUp);
     faster('Start to first diagnostics, against the peer', ours.time, peer.time, 3);
+    const [first, peerAgain] = await againstPeer(5, (server, root) => {
+      for (const name of readdirSync('dist')) if (name.endsWith('.cache')) rmSync(join('dist', name));
+      return startUp(server, root);
+    });
+    faster('The first start after installing, with no code cache', first.time, peerAgain.time, 2);
   },
 
   async 'open-file'() {

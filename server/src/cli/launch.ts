@@ -1,0 +1,49 @@
+// Runs the bundled command from V8's code cache, which saves a third of the time to the first diagnostics.
+
+// These load faster before a flag of V8 is changed.
+import 'node:child_process';
+import 'node:crypto';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+
+/** Filled in by the build: main.ts with all that it imports, and a hash of that text. */
+declare const BUNDLE: string;
+declare const BUNDLE_HASH: string;
+
+/** By then the server has compiled what a start needs, and V8 has dropped none of it yet. */
+const WARM_AFTER_MS = 3000;
+const CACHE_FILE = `${__filename}.${BUNDLE_HASH}-${process.version}-${process.arch}.cache`;
+
+/** The cache is only a saving, so a missing file or a read-only folder is no fault. */
+function ifPossible<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+function writeCache(script: Script): void {
+  const partial = `${CACHE_FILE}.${process.pid}`;
+  writeFileSync(partial, script.createCachedData());
+  renameSync(partial, CACHE_FILE);
+}
+
+function writeCacheWhenWarm(script: Script): void {
+  const write = (): void => {
+    process.off('exit', write);
+    ifPossible(() => {
+      writeCache(script);
+    });
+  };
+  setTimeout(write, WARM_AFTER_MS).unref();
+  process.on('exit', write);
+}
+
+// V8 would guess that the parser's short-lived objects last as long as ours, which costs a third of a large run.
+// A cache holds only for the flags that it was made with, so this comes first.
+setFlagsFromString('--no-allocation-site-pretenuring');
+const script = new Script(BUNDLE, { filename: __filename, cachedData: ifPossible(() => readFileSync(CACHE_FILE)) });
+if (script.cachedDataRejected !== false && process.argv[2] === 'lsp') writeCacheWhenWarm(script);
+(script.runInThisContext() as (require: NodeJS.Require, filename: string) => void)(require, __filename);
