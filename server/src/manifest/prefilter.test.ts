@@ -9,6 +9,7 @@ test('a large file is bulk data unless something in it can matter', () => {
   expect(isBulkData(DATA, 'values')).toBe(true);
   expect(isBulkData(values, 'manifest')).toBe(true);
   expect(isBulkData(values, 'values')).toBe(false);
+  expect(isBulkData(`${DATA}web:\n  resources: {}\n`, 'values')).toBe(false);
   expect(isBulkData(documents(DATA, pod('')), 'manifest')).toBe(false);
 });
 

@@ -11,6 +11,7 @@ const HEADER_KEYS = ['apiVersion', 'kind'];
 const KUBERNETES_VERSION = /^(?:[\w.-]+\/)?v\d/;
 const RESOURCES_KEY = /[rR]esources["']?:/;
 const WRITTEN_QUANTITY = /\b(?:cpu|memory|storage)["']?:[ \t]*["']?[\d.]/;
+const EMPTY_BLOCK = /^ *resources: \{\}/m;
 const PATCH_OR_KUSTOMIZATION = /\/resources\/(?:requests|limits)\b|^resources:\s*[-[#]/m;
 
 export function isWorthParsing(document: string, role: FileRole): boolean {
@@ -67,5 +68,6 @@ function hasHeader({ values }: Pick<TopLevel, 'values'>): boolean {
 }
 
 function mayHoldResources(text: string): boolean {
-  return (RESOURCES_KEY.test(text) && WRITTEN_QUANTITY.test(text)) || PATCH_OR_KUSTOMIZATION.test(text);
+  const hasBlock = EMPTY_BLOCK.test(text) || (RESOURCES_KEY.test(text) && WRITTEN_QUANTITY.test(text));
+  return hasBlock || PATCH_OR_KUSTOMIZATION.test(text);
 }
