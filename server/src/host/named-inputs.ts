@@ -61,10 +61,10 @@ function* contentsOf(folder: string): Task<FolderContents> {
     const stats = statOf(link);
     // A link that leads nowhere may come to lead to a folder.
     hasLinks ||= !stats?.isFile();
-    const real = stats?.isDirectory() ? realPathOf(link) : undefined;
-    return (
-      real !== undefined && !isInside(realPathOf(folderOf(link)) ?? '', real) && visited.size < visited.add(real).size
-    );
+    const target = stats?.isDirectory() ? realPathOf(link) : undefined;
+    if (target === undefined || visited.has(target) || isInside(realPathOf(folderOf(link)) ?? '', target)) return false;
+    visited.add(target);
+    return true;
   };
   const files = yield* filesBelow(folder, follows);
   return { files, hasLinks };
