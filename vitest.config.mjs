@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 // Each of these needs programs beyond Node, and has a script of its own.
@@ -15,6 +16,8 @@ export default defineConfig({
           include: ['{server,test}/**/*.test.ts'],
           exclude: OUTSIDE.map((name) => `test/${name}/**`),
           isolate: false,
+          // The build of the parser that is shipped.
+          alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
           ...patience,
         },
       },
