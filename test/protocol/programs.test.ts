@@ -32,6 +32,47 @@ test('renders only the target of an open file, on open and save but not on a key
   await expect.poll(log).toEqual(['a', 'a']);
 });
 
+const save = (server, name) => server.notify('textDocument/didSave', { textDocument: { uri: server.uri(name) } });
+
+test('a chart that hangs holds up no other, and is not run again until its own files change', async () => {
+  const helm = `basename "$2" >> "$LOG"\nif [ "$(basename "$2")" = b ]; then sleep 600; else exit 1; fi`;
+  const settings = { kubeHeadroom: { diagnostics: { scope: 'workspace' }, timeoutSeconds: 600 } };
+  const { root, server, log } = await withHelm(helm, { settings });
+  const runs = () => log().sort().join('');
+  await expect.poll(() => server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
+  await expect.poll(runs).toBe('ab');
+  writeAll(root, { 'a/values.yaml': 'resources: {}\n' });
+  await save(server, 'a/values.yaml');
+  await expect.poll(runs).toBe('aab');
+  writeAll(root, { 'b/values.yaml': VALUES });
+  await server.changedOnDisk(1, 'b/values.yaml');
+  await expect.poll(runs).toBe('aabb');
+});
+
+test('a run that timed out is not repeated by a save that changes nothing in it', async () => {
+  const settings = { kubeHeadroom: { timeoutSeconds: 1 } };
+  const { root, server, log } = await withHelm('basename "$2" >> "$LOG"\n[ "${2##*/}" = b ] || sleep 600', {
+    settings,
+  });
+  await expect.poll(() => server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
+  await save(server, 'a/values.yaml');
+  writeAll(root, { 'b/values.yaml': VALUES });
+  await server.open(server.uri('b/values.yaml'), VALUES);
+  await expect.poll(log).toEqual(['a', 'b']);
+  expect(server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
+});
+
+test("the open file's chart is among the first to run, however many wait", async () => {
+  const charts = Array.from({ length: 30 }, (_, index) => [`${index}/Chart.yaml`, `name: c${index}\n`]);
+  const root = folderWith({ ...Object.fromEntries(charts), 'z/Chart.yaml': 'name: z\n', 'z/values.yaml': VALUES });
+  const server = await serverIn(root, {
+    env: pathWith({ helm: '[ "${2##*/}" != z ] && sleep 600' }),
+    settings: { kubeHeadroom: { diagnostics: { scope: 'workspace' }, timeoutSeconds: 600 } },
+  });
+  await server.open(server.uri('z/values.yaml'), VALUES);
+  await expect.poll(() => server.rules('z/Chart.yaml')).toEqual(['not-rendered']);
+});
+
 test.each([
   ['an untrusted workspace', { initializationOptions: { trusted: false } }],
   ['rendering turned off', { settings: { kubeHeadroom: { render: { enabled: false } } } }],

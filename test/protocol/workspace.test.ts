@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CancellationTokenSource } from 'vscode-languageserver/node';
 import { uriOf } from '../support/lsp-client.mjs';
-import { pod, range } from '../support/manifests';
+import { documents, pod, range } from '../support/manifests';
 import { folderWith, serverIn, writeAll } from '../support/on-disk';
 
 const [CREATED, CHANGED, DELETED] = [1, 2, 3];
@@ -118,7 +118,7 @@ test('survives a burst of 5,000 events, files that vanish or turn unreadable whi
   expect((await server.request('kubeHeadroom/checkWorkspace', {})).files).toBe(4003);
 });
 
-test('answers for a closed document, a position past the end and a cancelled request', async () => {
+test('answers for a closed document and a position past the end', async () => {
   const { server, expectRules } = await governed({});
   const [open, closed] = [server.uri('web.yaml'), server.uri('never.yaml')];
   const far = { start: { line: 9999, character: 9999 }, end: { line: 99999, character: 0 } };
@@ -128,16 +128,29 @@ test('answers for a closed document, a position past the end and a cancelled req
     expect((await server.ask('completion', uri, 9999, 9999)).items).toEqual([]);
     expect(await server.request('textDocument/inlayHint', { textDocument: { uri }, range: far })).toEqual([]);
   }
-  const cancellation = new CancellationTokenSource();
-  const actions = server.request(
-    'textDocument/codeAction',
-    { textDocument: { uri: closed }, range: far, context: { diagnostics: [] } },
-    cancellation.token,
-  );
-  cancellation.cancel();
-  expect(await actions).toEqual([]);
   await expectRules([]);
   expect(server.sent('window/logMessage')).toEqual([]);
+});
+
+test('a cancelled request gets none of the actions that the same request gets otherwise', async () => {
+  const { server, expectRules } = await governed({ 'range.yaml': atMost(1) });
+  await expectRules(REFUSED);
+  const uri = server.uri('web.yaml');
+  const params = {
+    textDocument: { uri },
+    range: { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } },
+    context: { diagnostics: [] },
+  };
+  // Reading this much keeps the request waiting until its cancellation has come.
+  const filler = Array.from({ length: 300 }, (_, index) => pod('', { name: `pod-${index}` }));
+  await server.open(server.uri('more.yaml'), documents(...filler));
+  const cancellation = new CancellationTokenSource();
+  const cancelled = server.request('textDocument/codeAction', params, cancellation.token);
+  cancellation.cancel();
+  expect(await cancelled).toEqual([]);
+  expect(await server.request('textDocument/codeAction', params)).toContainEqual(
+    expect.objectContaining({ kind: 'quickfix' }),
+  );
 });
 
 test('never publishes a result that is older than its version', async () => {

@@ -24,7 +24,7 @@ export const editor = {
   },
 
   async 'open-file'() {
-    const [ours, peer] = await againstPeer(3, largeFile);
+    const [ours, peer] = await againstPeer(5, largeFile);
     faster('Large file: open to all diagnostics', ours.open, peer.open, 1.25);
     faster('Large file: edit to diagnostics', ours.edit, peer.edit, 25);
     faster("Large file: edit to a hover's answer", ours.hover, peer.hover, 50);
