@@ -16,6 +16,8 @@ export default defineConfig({
           include: ['{server,test}/**/*.test.ts'],
           exclude: OUTSIDE.map((name) => `test/${name}/**`),
           isolate: false,
+          // Node reads these certificates at every start, and no test here goes on the network.
+          env: { NODE_EXTRA_CA_CERTS: '' },
           // The build of the parser that is shipped.
           alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
           ...patience,

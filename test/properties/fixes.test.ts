@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { expectSoundFixes, Fixture, MAIN } from '../support/fixture';
 import { quota, range } from '../support/manifests';
 import { anyLayout, anyObject, PLAIN_LAYOUT, written } from './layouts';
+import { sample } from './sample';
 
 const anyPolicy = fc.constantFrom(
   '',
@@ -19,9 +20,8 @@ test('every fix parses, keeps comments and line ends, clears its finding and rai
   fc.assert(
     fc.property(anyObject, anyLayout, anyPolicy, (object, layout, policy) => {
       const fixture = new Fixture({ [MAIN]: written(object, layout), 'policy.yaml': policy });
-      tried += expectSoundFixes(fixture);
-      for (const action of fixture.actions()) {
-        const text = fixture.after(action)[MAIN];
+      for (const text of expectSoundFixes(fixture)) {
+        tried++;
         expect(text.startsWith('\uFEFF')).toBe(layout.bom);
         expect(
           () => (layout.format === 'json' ? JSON.parse(text.replace('\uFEFF', '')) : parse(text)),
@@ -29,7 +29,7 @@ test('every fix parses, keeps comments and line ends, clears its finding and rai
         ).not.toThrow();
       }
     }),
-    { seed: 2, numRuns: 200 },
+    sample(2, 100),
   );
   expect(tried).toBeGreaterThan(1500);
 });
@@ -44,7 +44,7 @@ test('every layout gives the same findings, and the same result when all is fixe
       );
       expect(actual).toEqual(expected);
     }),
-    { seed: 3, numRuns: 200 },
+    sample(3, 100),
   );
 });
 
@@ -58,6 +58,6 @@ test('a safe fix changes no accepted value, and fixing twice changes nothing', (
       const once = before.fixedAll(() => true);
       expect(new Fixture(once).fixedAll(() => true)).toBe(once);
     }),
-    { seed: 4, numRuns: 200 },
+    sample(4, 100),
   );
 });

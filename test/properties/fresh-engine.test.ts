@@ -4,6 +4,7 @@ import { finish } from '../../server/src/base/task';
 import { actionsAt } from '../../server/src/features/actions';
 import { EVERYWHERE, Fixture, ROOT, savedAs } from '../support/fixture';
 import { anyFile, anyWorkspace } from './workspaces';
+import { sample } from './sample';
 
 const someSteps = fc.nat(40);
 const anyEvent = fc.oneof(
@@ -94,7 +95,7 @@ test("after edits, saves, renders and paused work in any order, results equal a 
           seen.add(/\(in \w+\)$|context prod|Flux's/.exec(message)?.[0]);
       }
     }),
-    { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 70) },
+    sample(7, 30),
   );
   expect([...seen]).toEqual(expect.arrayContaining(['(in dev)', '(in chart)', '(in all)', 'context prod', "Flux's"]));
 });

@@ -7,6 +7,7 @@ import { finish } from '../../server/src/base/task';
 import { Indexer } from '../../server/src/host/indexer';
 import { failOnError } from '../support/fixture';
 import { folderWith, writeAll } from '../support/on-disk';
+import { sample } from './sample';
 
 const TEXTS = fc.constantFrom('a: 1', 'a: 2', 'a: 3');
 const IGNORED = fc.constantFrom('', 'out', '*.yaml', 'a.yaml\n*.env', '*.yaml\n!kustomization.yaml', '/base', '!out');
@@ -99,6 +100,6 @@ test('after files, links, folders and .gitignore files change, the index equals 
         }
       },
     ),
-    { seed: Number(process.env.SEED ?? 8), numRuns: Number(process.env.RUNS ?? 40) },
+    sample(8, 40),
   );
 });

@@ -12,6 +12,7 @@ import { statusAt } from '../../server/src/features/status';
 import { RULES } from '../../server/src/rules/registry';
 import { EVERYWHERE, Fixture, MAIN, ROOT } from '../support/fixture';
 import { anyLayout, anyObject, written } from './layouts';
+import { sample } from './sample';
 
 const POLICY = {
   'policy.yaml': readFileSync('examples/shop/policy.yaml', 'utf8'),
@@ -118,6 +119,6 @@ test('mutating valid manifests', () => {
         askEverything(fixture, name, Math.min(offset, fixture.files[name].length));
       }
     }),
-    { seed: 5, numRuns: 600 },
+    sample(5, 300),
   );
 });

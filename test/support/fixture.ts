@@ -185,31 +185,27 @@ export function check(marked, { rendered = false } = {}) {
   return fixture;
 }
 
-/** Judges each action with a fresh engine, which renders again, and returns how many there were. */
+/** Judges each action with a fresh engine, which renders again. Returns the texts that the actions leave. */
 export function expectSoundFixes(fixture, name = MAIN) {
-  const count = (one, rule) => one.diagnostics(name).filter((diagnostic) => diagnostic.rule.id === rule).length;
-  const errors = (one) => one.diagnostics(name).filter(({ severity }) => severity === 'error');
+  const count = (diagnostics, rule) => diagnostics.filter((diagnostic) => diagnostic.rule === rule).length;
   const comments = (text) => (text.match(/(?<=^|\s)# (?!kube-headroom).*/g) ?? []).sort();
-  const actions = fixture.actions(name);
-  for (const action of actions) {
+  const before = fixture.diagnostics(name);
+  return fixture.actions(name).map((action) => {
     const files = fixture.after(action, name);
-    const after = new Fixture(files, fixture.rules);
-    if (fixture.isRendered) after.render();
+    const fresh = new Fixture(files, fixture.rules);
+    const after = (fixture.isRendered ? fresh.render() : fresh).diagnostics(name);
     const context = `${action.title}\n${files[name]}`;
-    for (const { rule } of action.diagnostics)
-      expect(count(after, rule.id), context).toBeLessThan(count(fixture, rule.id));
+    for (const { rule } of action.diagnostics) expect(count(after, rule), context).toBeLessThan(count(before, rule));
     // A quota overrun is there before the fix too, but is not shown while the pod is refused outright.
-    const isNew = ({ rule }) => rule.id !== 'quota-exceeded' && count(after, rule.id) > count(fixture, rule.id);
+    const isNew = ({ rule }) => rule.id !== 'quota-exceeded' && count(after, rule) > count(before, rule);
     expect(
-      errors(after)
-        .filter(isNew)
-        .map(({ message }) => message),
+      after.filter((one) => one.severity === 'error' && isNew(one)).map(({ message }) => message),
       context,
     ).toEqual([]);
     expect(comments(files[name]), context).toEqual(comments(fixture.files[name]));
     expect(/[^\r]\n/.test(files[name]), context).toBe(
       /[^\r]\n/.test(fixture.files[name]) || (!fixture.files[name].includes('\n') && files[name].includes('\n')),
     );
-  }
-  return actions.length;
+    return files[name];
+  });
 }
