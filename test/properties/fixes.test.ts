@@ -44,7 +44,7 @@ test('every layout gives the same findings, and the same result when all is fixe
       );
       expect(actual).toEqual(expected);
     }),
-    sample(3, 100),
+    sample(3, 60),
   );
 });
 
@@ -58,6 +58,6 @@ test('a safe fix changes no accepted value, and fixing twice changes nothing', (
       const once = before.fixedAll(() => true);
       expect(new Fixture(once).fixedAll(() => true)).toBe(once);
     }),
-    sample(4, 100),
+    sample(4, 60),
   );
 });

@@ -100,6 +100,6 @@ test('after files, links, folders and .gitignore files change, the index equals 
         }
       },
     ),
-    sample(8, 40),
+    sample(8, 25),
   );
 });

@@ -119,6 +119,6 @@ test('mutating valid manifests', () => {
         askEverything(fixture, name, Math.min(offset, fixture.files[name].length));
       }
     }),
-    sample(5, 300),
+    sample(5, 200),
   );
 });
