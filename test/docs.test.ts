@@ -74,7 +74,7 @@ const RUNNERS = {
     expect([status, stdout]).toEqual([0, expect.stringMatching(/here is what it would show[^]*Only 4 of 8 replicas/)]);
   },
   ts(code) {
-    const stdin = { contents: code, loader: 'ts', resolveDir: 'server/src/rules' };
+    const stdin = { contents: code, loader: 'ts', resolveDir: 'server/src/rules/quantity' };
     const [{ text }] = buildSync({ stdin, bundle: true, write: false, globalName: 'rules' }).outputFiles;
     const [rule] = Object.values(new Function(`${text}; return rules;`)());
     const engine = new Engine(failOnError, [rule]);
@@ -119,4 +119,10 @@ test('every command and setting is in the manual', () => {
   expect(
     [...contributes.commands.map(({ command }) => command), ...settings].filter((entry) => !manual.includes(entry)),
   ).toEqual([]);
+});
+
+test('the source files that the architecture page names exist', () => {
+  const named = [...readFileSync('docs/architecture.md', 'utf8').matchAll(/`([\w/-]+\.ts)`/g)].map(([, path]) => path);
+  expect(named.length).toBeGreaterThan(20);
+  expect(named.filter((path) => !existsSync(`server/src/${path}`))).toEqual([]);
 });
