@@ -15,7 +15,7 @@ export interface KeyedTotals<C extends Filed> {
   readonly totals: UsageTotals;
   /** How many contributions it has, empty ones included. */
   readonly count: number;
-  /** One that it has, or has had. */
+  /** The last that was added. It may have gone since, but the policy in force would still file it here. */
   readonly sample: C;
 }
 
@@ -63,11 +63,11 @@ function totalsWith<C extends Filed>(
   const keyOf = ({ totalsKey }: C): string => totalsKey;
   const [going, coming] = [groupBy(removed, keyOf), groupBy(added, keyOf)];
   let result = all;
-  for (const [key, [sample]] of new Map([...going, ...coming])) {
+  for (const key of new Set([...going.keys(), ...coming.keys()])) {
     const [gone = [], come = []] = [going.get(key), coming.get(key)];
-    const { totals = UsageTotals.NONE, count: earlier = 0 } = all.get(key) ?? {};
-    const count = earlier - gone.length + come.length;
-    result = result.with(key, count > 0 ? { totals: totals.with(gone, come), count, sample } : undefined);
+    const { totals = UsageTotals.NONE, count: earlier = 0, sample: kept } = all.get(key) ?? {};
+    const [count, sample] = [earlier - gone.length + come.length, come.at(-1) ?? kept];
+    result = result.with(key, sample && count > 0 ? { totals: totals.with(gone, come), count, sample } : undefined);
   }
   return result;
 }
