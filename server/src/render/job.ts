@@ -18,6 +18,8 @@ export interface RenderJob {
   readonly obstacle: string | undefined;
   /** By path. */
   readonly inputs: ReadonlyMap<string, InputVersion>;
+  /** Stands for the whole disk where `inputs` may lack some of what the program reads, and is otherwise empty. */
+  readonly wholeDisk: readonly object[];
 }
 
 export interface RenderFailure {
@@ -36,6 +38,7 @@ export function isSameJob(left: RenderJob, right: RenderJob): boolean {
   const settingsOf = ({ commands, obstacle }: RenderJob): unknown => [commands, obstacle];
   return (
     isDeepEqual(settingsOf(left), settingsOf(right)) &&
+    areSameInputs({ disk: left.wholeDisk }, { disk: right.wholeDisk }) &&
     left.inputs.size === right.inputs.size &&
     [...left.inputs].every(([path, input]) => {
       const other = right.inputs.get(path);

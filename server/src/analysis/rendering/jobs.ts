@@ -3,6 +3,7 @@ import { ancestorsOf, folderOf } from '../../base/paths';
 import { isSameJob, type InputVersion, type RenderFailure, type RenderJob } from '../../render/job';
 import type { Layout } from '../../render/layout';
 import type { Renderable } from '../../render/renderer';
+import { rendererOfEntry } from '../../render/renderers';
 import { bindingsOfRender } from '../../targets/bindings';
 import type { Context } from '../context';
 import type { Inputs } from '../inputs';
@@ -43,14 +44,24 @@ function jobFor(context: Context, renderable: Renderable): RenderJob {
     const content = inputs.disk.get(path);
     return { text: typeof content === 'string' ? content : undefined, digest: inputs.digests.get(path) };
   };
+  const paths = inputPathsOf(context, renderable);
   return {
     id,
     renderer: renderer.name,
     folder,
     obstacle,
     commands: renderer.commandsFor(renderable, binding?.defaultNamespace),
-    inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, versionOf(path)])),
+    inputs: new Map(paths.map((path) => [path, versionOf(path)])),
+    wholeDisk: paths.some((path) => isUnsavedEntry(inputs, path)) ? [inputs.disk, inputs.digests] : [],
   };
+}
+
+/** What a render reads is worked out from such a file as it is typed, while the program goes by the one on disk. */
+function isUnsavedEntry({ buffers, disk }: Inputs, path: string): boolean {
+  const typed = rendererOfEntry(path) && buffers.get(path)?.text;
+  const saved = disk.get(path);
+  // Trimming drops a byte order mark, which editors leave out of a buffer.
+  return typed !== undefined && (typeof saved !== 'string' || typed.trim() !== saved.trim());
 }
 
 /** The files that a render names, present or not, and those in the folders that it reads whole. */

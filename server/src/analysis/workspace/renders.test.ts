@@ -59,3 +59,15 @@ test('a missing program gives one notice for all targets', () => {
   fixture.render({ dev: missing, prod: missing });
   expect(fixture.findings()).toEqual(['dev/kustomization.yaml:1 information not-rendered resources: [../base]']);
 });
+
+test('while a kustomization is unsaved, a run is due after a change to what only the saved one names', () => {
+  const fixture = new Fixture({ 'kustomization.yaml': '\uFEFFresources: [app.yaml]' });
+  fixture.type('kustomization.yaml', 'resources: [app.yaml]');
+  fixture.render().save('other.yaml', web(1));
+  expect(fixture.dueResults()).toEqual([]);
+  fixture.type('kustomization.yaml', 'resources: []');
+  expect(fixture.render().message('not-rendered', 'kustomization.yaml')).toContain('app.yaml does not exist');
+  expect(fixture.dueResults()).toEqual([]);
+  fixture.save('app.yaml', web(1));
+  expect(fixture.render().message('not-rendered', 'kustomization.yaml')).toBeUndefined();
+});
