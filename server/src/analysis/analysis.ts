@@ -10,8 +10,8 @@ import type { RenderFailure, RenderJob } from '../render/job';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
 import type { Fix, StartingValues } from '../rules/fix';
 import type { Level, Place, Rule } from '../rules/rule';
-import type { Context } from './context';
-import { diagnose, levelOf, type Diagnosed } from './diagnostics/diagnose';
+import type { AnalysisContext } from './context';
+import { diagnose, levelOf, type FixableDiagnostic } from './diagnostics/diagnose';
 import { locationOf } from './diagnostics/locations';
 import { fixAll } from './fixes/fix-all';
 import { startingValuesAt, verified, verifiedFixesFor } from './fixes/fixes';
@@ -27,7 +27,7 @@ import { pathsIn, type Workspace } from './workspace/workspace';
 
 /** The answers for one version of the workspace. It never changes, whatever is asked of it or applied to the engine. */
 export class Analysis {
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: AnalysisContext) {}
 
   // Files
 
@@ -141,7 +141,7 @@ export class Analysis {
 
   /** The renders that have a file among their sources: the id, the kustomization or Chart.yaml, and the files that it names. */
   rendersOf(path: string): Pick<Renderable, 'id' | 'file' | 'sources'>[] {
-    return this.workspace.layout.holding(path);
+    return this.workspace.layout.withSource(path);
   }
 
   renderNotices(): readonly RenderNotice[] {
@@ -162,7 +162,7 @@ export class Analysis {
     return this.context.workspace;
   }
 
-  private *diagnosed(diagnostic: Diagnostic): Task<Diagnosed | undefined> {
+  private *diagnosed(diagnostic: Diagnostic): Task<FixableDiagnostic | undefined> {
     return (yield* diagnose(this.context, diagnostic.file)).find((one) => one === diagnostic);
   }
 }

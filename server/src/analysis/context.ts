@@ -13,7 +13,7 @@ export interface Services {
 }
 
 /** One version of the workspace, with the means to answer questions about it. */
-export class Context {
+export class AnalysisContext {
   readonly capacity: Capacity;
   private readonly answers = new Map<unknown, Map<unknown, unknown>>();
 
@@ -25,18 +25,18 @@ export class Context {
   }
 
   /** Answers a question once for this version, however many ask. */
-  once<K, V>(answer: (context: Context, key: K) => V, key: K): V {
+  once<K, V>(answer: (context: AnalysisContext, key: K) => V, key: K): V {
     return this.remembered(answer, key, () => answer(this, key));
   }
 
   /** The same, for an answer that may pause. */
-  onceInSteps<K, V>(answer: (context: Context, key: K) => Task<V>, key: K): Task<V> {
+  onceInSteps<K, V>(answer: (context: AnalysisContext, key: K) => Task<V>, key: K): Task<V> {
     return this.remembered(answer, key, () => new SharedTask(answer(this, key))).result();
   }
 
   /** The same workspace, for trying things out. Nothing that is worked out from here on reaches the live memo. */
-  fork(): Context {
-    return new Context(this.workspace, { ...this.services, memo: this.services.memo.fork() });
+  fork(): AnalysisContext {
+    return new AnalysisContext(this.workspace, { ...this.services, memo: this.services.memo.fork() });
   }
 
   private remembered<V>(question: unknown, key: unknown, answer: () => V): V {

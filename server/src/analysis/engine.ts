@@ -3,7 +3,7 @@ import { SharedTask, type OnFailure, type Task } from '../base/task';
 import { RULES } from '../rules/registry';
 import type { Rule } from '../rules/rule';
 import { Analysis } from './analysis';
-import { Context, type Services } from './context';
+import { AnalysisContext, type Services } from './context';
 import { NO_INPUTS, withChange, type Change } from './inputs';
 import { updated } from './workspace/update';
 import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
@@ -44,7 +44,7 @@ export class Engine {
   /** The analysis of all that has been applied. */
   *analysis(): Task<Analysis> {
     const workspace = yield* this.upToDate();
-    return (this.latest ??= new Analysis(new Context(workspace, this.services)));
+    return (this.latest ??= new Analysis(new AnalysisContext(workspace, this.services)));
   }
 
   private *upToDate(): Task<Workspace> {

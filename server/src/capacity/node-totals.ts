@@ -12,12 +12,12 @@ import type { PolicyResolver } from '../targets/policy/policy-resolver';
 import { isOfType, type TargetObject } from '../targets/target-object';
 import { subjectsIn, type GovernedGroup } from './predictions';
 import { largestOf, UsageTotals, type Contribution } from './totals';
-import { emptyTotalsIndex, recount, type Filed, type TotalsIndex } from './totals-index';
+import { emptyTotalsIndex, recount, type KeyedContribution, type TotalsIndex } from './totals-index';
 
 /** What the long-running workloads of one target ask of each set of nodes. */
 export interface TargetNodeTotals {
   readonly groups: ReadonlyMap<string, GovernedGroup>;
-  readonly index: TotalsIndex<Filed>;
+  readonly index: TotalsIndex<KeyedContribution>;
 }
 
 interface TargetInputs {
@@ -44,7 +44,7 @@ export function* countTarget(
   return { groups, index };
 }
 
-function contributionsOf(memo: Memo, governed: GovernedGroup, targetObject: TargetObject): Filed[] {
+function contributionsOf(memo: Memo, governed: GovernedGroup, targetObject: TargetObject): KeyedContribution[] {
   const { nodes } = governed.resolver.resolve(memo, targetObject).policy.cluster;
   if (nodes.isEmpty || !isOfType(targetObject, 'workload') || !isLasting(targetObject.object)) return [];
   return subjectsIn(memo, governed, targetObject).flatMap(({ prediction }) => {

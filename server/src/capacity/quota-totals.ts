@@ -12,9 +12,9 @@ import { differOnlyInAmounts, type PolicyResolver } from '../targets/policy/poli
 import type { TargetObject } from '../targets/target-object';
 import { subjectsIn, type GovernedGroup, type Subject } from './predictions';
 import { UsageTotals, type Contribution } from './totals';
-import { emptyTotalsIndex, recount, type Filed, type TotalsIndex } from './totals-index';
+import { emptyTotalsIndex, recount, type KeyedContribution, type TotalsIndex } from './totals-index';
 
-interface QuotaContribution extends Filed {
+interface QuotaContribution extends KeyedContribution {
   readonly terms: string;
 }
 

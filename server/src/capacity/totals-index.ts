@@ -7,11 +7,11 @@ import type { GovernedGroup } from './predictions';
 import { UsageTotals, type Contribution } from './totals';
 
 /** A contribution, and the key of the totals that it goes to. */
-export interface Filed extends Contribution {
+export interface KeyedContribution extends Contribution {
   readonly totalsKey: string;
 }
 
-export interface KeyedTotals<C extends Filed> {
+export interface KeyedTotals<C extends KeyedContribution> {
   readonly totals: UsageTotals;
   /** How many contributions it has, empty ones included. */
   readonly count: number;
@@ -20,18 +20,18 @@ export interface KeyedTotals<C extends Filed> {
 }
 
 /** Several totals, which are brought up to date by counting again only the objects that changed. */
-export interface TotalsIndex<C extends Filed> {
+export interface TotalsIndex<C extends KeyedContribution> {
   /** By namespace key and name key. */
   readonly contributions: PersistentMap<readonly C[]>;
   readonly totals: PersistentMap<KeyedTotals<C>>;
 }
 
-export function emptyTotalsIndex<C extends Filed>(): TotalsIndex<C> {
+export function emptyTotalsIndex<C extends KeyedContribution>(): TotalsIndex<C> {
   return { contributions: PersistentMap.empty(), totals: PersistentMap.empty() };
 }
 
 /** Replaces what one version of a group contributed by what the next does. Either may be absent. */
-export function* recount<C extends Filed>(
+export function* recount<C extends KeyedContribution>(
   index: TotalsIndex<C>,
   before: GovernedGroup | undefined,
   after: GovernedGroup | undefined,
@@ -55,7 +55,7 @@ function namesToRecount(before: GovernedGroup | undefined, after: GovernedGroup 
   return new Set([before, after].flatMap((version) => version?.group.definitions.keys() ?? []));
 }
 
-function totalsWith<C extends Filed>(
+function totalsWith<C extends KeyedContribution>(
   all: TotalsIndex<C>['totals'],
   removed: readonly C[],
   added: readonly C[],

@@ -24,7 +24,7 @@ interface Account {
   readonly counted: Contribution | undefined;
 }
 
-interface State {
+interface TotalsState {
   readonly accounts: PersistentMap<Account>;
   /** The accounts with several definitions. */
   readonly contested: PersistentMap<Account>;
@@ -44,7 +44,7 @@ export class UsageTotals {
   });
   private readonly rankings = new Map<string, readonly Contribution[]>();
 
-  private constructor(private readonly state: State) {}
+  private constructor(private readonly state: TotalsState) {}
 
   get size(): number {
     return this.state.accounts.size;
@@ -137,7 +137,7 @@ function accountKeyOf({ targetObject, podSet }: Pick<Contribution, 'targetObject
   return podSet?.name ? `${targetObject.identity}\0${podSet.name}` : targetObject.identity;
 }
 
-function withAccount(state: State, key: string, account: Account): State {
+function withAccount(state: TotalsState, key: string, account: Account): TotalsState {
   const { accounts, contested } = state;
   const { length } = account.contributions;
   return {
@@ -147,9 +147,9 @@ function withAccount(state: State, key: string, account: Account): State {
   };
 }
 
-type Sums = Pick<State, 'all' | 'lasting' | 'subtotals'>;
+type AccountTotals = Pick<TotalsState, 'all' | 'lasting' | 'subtotals'>;
 
-function sumsWithAccount(sums: Sums, account: Account | undefined, sign: 1 | -1): Sums {
+function sumsWithAccount(sums: AccountTotals, account: Account | undefined, sign: 1 | -1): AccountTotals {
   if (!account?.counted) return sums;
   const { usage, targetObject } = account.counted;
   let { subtotals } = sums;

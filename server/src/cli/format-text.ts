@@ -15,7 +15,7 @@ const WIDE =
 export function formatText(diagnostics: readonly Diagnostic[], session: Session): string {
   // Not isTTY: that is undefined in a pipe, which picocolors takes as leave to colour any run in CI.
   const colours = createColors(isatty(process.stdout.fd) && process.stdout.hasColors());
-  const placeOf = ({ file, range: { start } }: Location): string =>
+  const formatLocation = ({ file, range: { start } }: Location): string =>
     `${printable(session.nameOf(file))}:${start.line + 1}:${start.character + 1}`;
   const entries = diagnostics.map((diagnostic) => {
     const { severity, rule, message, related, range } = diagnostic;
@@ -24,14 +24,16 @@ export function formatText(diagnostics: readonly Diagnostic[], session: Session)
     const number = String(range.start.line + 1).padStart(5);
     const gutter = colours.dim(`${' '.repeat(number.length)} |`);
     return [
-      `${colours.bold(placeOf(diagnostic))}: ${paint(severity)}: ${printable(message)} ${colours.dim(`[${rule.id}]`)}`,
+      `${colours.bold(formatLocation(diagnostic))}: ${paint(severity)}: ${printable(message)} ${colours.dim(`[${rule.id}]`)}`,
       ...(marked === ''
         ? []
         : [
             `${colours.dim(`${number} |`)} ${before}${marked}${after}`,
             `${gutter} ${' '.repeat(widthOf(before))}${paint('^'.repeat(widthOf(marked)))}`,
           ]),
-      ...related.map((information) => colours.dim(`      ${placeOf(information)}: ${printable(information.message)}`)),
+      ...related.map((information) =>
+        colours.dim(`      ${formatLocation(information)}: ${printable(information.message)}`),
+      ),
       '\n',
     ].join('\n');
   });

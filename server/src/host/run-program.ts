@@ -14,10 +14,10 @@ export type RunResult =
 
 const KEPT_ERROR_TEXT = 8000;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
-const running = new Set<ChildProcess>();
+const childProcesses = new Set<ChildProcess>();
 
 process.on('exit', () => {
-  for (const child of running) stop(child);
+  for (const child of childProcesses) stop(child);
 });
 
 /** Runs a program without a shell. It never outlives its limits, nor this process. */
@@ -37,7 +37,7 @@ export function runProgram(program: string, args: readonly string[], options: Ru
     let size = 0;
     let errorText = '';
     const end = (result: RunResult): void => {
-      if (!running.delete(child)) return;
+      if (!childProcesses.delete(child)) return;
       clearTimeout(timer);
       signal?.removeEventListener('abort', cancel);
       if ('cause' in result) stop(child);
@@ -51,7 +51,7 @@ export function runProgram(program: string, args: readonly string[], options: Ru
     const timer = setTimeout(() => {
       end({ cause: 'timeout', message: `${program} ran longer than the limit of ${timeoutSeconds} s` });
     }, timeoutSeconds * 1000);
-    running.add(child);
+    childProcesses.add(child);
     signal?.addEventListener('abort', cancel);
     child.stdout.on('data', (chunk: Buffer) => {
       chunks.push(chunk);

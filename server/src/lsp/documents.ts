@@ -8,9 +8,9 @@ import type { Publisher } from './publisher';
 import type { State } from './state';
 
 /** Brings renders and diagnostics up to date. Renders that failed for one of these causes are tried again. */
-export type Follow = (retried?: readonly RenderFailure['cause'][]) => void;
+export type Refresh = (retried?: readonly RenderFailure['cause'][]) => void;
 
-export function followDocuments(state: State, index: BackgroundIndex, publisher: Publisher, follow: Follow): void {
+export function followDocuments(state: State, index: BackgroundIndex, publisher: Publisher, refresh: Refresh): void {
   const { engine, uris, open } = state;
   const documents = new TextDocuments(TextDocument);
   const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
@@ -19,7 +19,7 @@ export function followDocuments(state: State, index: BackgroundIndex, publisher:
     // What a keystroke names is read, but not rendered.
     index.followOpenEntryFiles(() => {
       if (isTyped) publisher.schedule();
-      else follow();
+      else refresh();
     });
   };
   documents.onDidChangeContent(({ document }) => {
@@ -28,7 +28,7 @@ export function followDocuments(state: State, index: BackgroundIndex, publisher:
     open.set(path, document.version);
     setBuffer(path, { text: document.getText(), isValues: document.languageId === 'yaml.helm-values' }, !isNew);
     publisher.schedule(path);
-    if (isNew) follow();
+    if (isNew) refresh();
   });
   documents.onDidSave(({ document: { uri } }) => {
     if (uri.startsWith('file:')) index.noteEvents([{ uri, type: FileChangeType.Changed }]);
@@ -36,14 +36,14 @@ export function followDocuments(state: State, index: BackgroundIndex, publisher:
     const indexed = index.watcher.canWatch ? index.whenIdle() : index.rescan();
     // No file shows that a program has been installed.
     void indexed.then(() => {
-      follow(['missing']);
+      refresh(['missing']);
     });
   });
   documents.onDidClose(({ document }) => {
     const path = uris.pathOf(document.uri);
     open.delete(path);
     setBuffer(path, undefined, false);
-    follow();
+    refresh();
   });
   documents.listen(state.connection);
 }

@@ -16,7 +16,7 @@ export class Publisher {
   isHeld = true;
   private readonly edited = new Set<string>();
   /** What each file's client has, and after which change it was worked out. The text is not kept while the user types. */
-  private readonly sent = new Map<string, { text: string | undefined; change: number }>();
+  private readonly sent = new Map<string, { json: string | undefined; change: number }>();
   private changes = 0;
   private isPublishingEdited = false;
   private next: NodeJS.Timeout | undefined;
@@ -117,9 +117,9 @@ export class Publisher {
       .filter(({ rule }) => !(isIndexing && rule.awaitsIndex))
       .map((one) => toLspDiagnostic(state, one));
     if (!previous && version === undefined && diagnostics.length === 0) return;
-    const text = isEdited ? undefined : JSON.stringify(diagnostics);
-    this.sent.set(path, { text, change });
-    if (isEdited || previous?.text !== text) this.send(path, diagnostics);
+    const json = isEdited ? undefined : JSON.stringify(diagnostics);
+    this.sent.set(path, { json, change });
+    if (isEdited || previous?.json !== json) this.send(path, diagnostics);
   }
 
   private send(path: string, diagnostics: ReturnType<typeof toLspDiagnostic>[]): void {

@@ -10,7 +10,7 @@ import { FILE_ACTIONS, MAKE_GUARANTEED, QUICK_FIX } from '../features/actions';
 import { BackgroundIndex } from './background-index';
 import { BackgroundRender } from './background-render';
 import { APPLY_EDIT, serveCodeActions } from './code-actions';
-import { followDocuments, type Follow } from './documents';
+import { followDocuments, type Refresh } from './documents';
 import { serveLanguageFeatures } from './language-features';
 import { serveOwnRequests } from './own-requests';
 import { PromptWriter } from './prompt-writer';
@@ -47,15 +47,15 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     if (isLast) publisher.schedule();
     else publisher.scheduleAtLeisure();
   });
-  const follow: Follow = (retried) => {
+  const refresh: Refresh = (retried) => {
     state.inBackground('Rendering', renderer.update(retried));
     publisher.schedule();
   };
-  const index = new BackgroundIndex(state, follow);
+  const index = new BackgroundIndex(state, refresh);
   const configure = (section: unknown): void => {
     const { timeoutSeconds } = state.settings;
     state.configure(section);
-    follow(state.settings.timeoutSeconds > timeoutSeconds ? ['timeout'] : []);
+    refresh(state.settings.timeoutSeconds > timeoutSeconds ? ['timeout'] : []);
   };
   const pullSettings = async (): Promise<void> => {
     if (state.capabilities.workspace?.configuration) configure(await connection.workspace.getConfiguration(SECTION));
@@ -80,7 +80,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     const timer = setTimeout(release, FIRST_WAIT_MS);
     const configured = pullSettings().finally(() => {
       state.awaitsSettings = false;
-      follow();
+      refresh();
     });
     state.inBackground('Starting', Promise.all([index.setRoots(roots), configured]).finally(release));
     state.inBackground('Watching files', index.watcher.watchFolders());
@@ -107,7 +107,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     index.noteEvents(changes);
   });
 
-  followDocuments(state, index, publisher, follow);
+  followDocuments(state, index, publisher, refresh);
   serveLanguageFeatures(state);
   serveCodeActions(state);
   serveOwnRequests(state, index, renderer, publisher);

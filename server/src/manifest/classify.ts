@@ -14,7 +14,7 @@ const EMBEDDING_KINDS = ['Kustomization', 'HelmRelease', 'Application', 'Applica
 const YTT_STATEMENT = /^#@ ?(?:load|overlay|if|for|def)\b/;
 
 /** A CRD only describes fields, and is often enormous. */
-export function isDefinition(kind: string | undefined): boolean {
+export function isCrd(kind: string | undefined): boolean {
   return kind === 'CustomResourceDefinition';
 }
 

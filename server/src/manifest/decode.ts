@@ -4,7 +4,7 @@ import { commentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
 import { prune } from '../syntax/tree';
-import { classify, embedsYaml, isDefinition, isObject } from './classify';
+import { classify, embedsYaml, isCrd, isObject } from './classify';
 import { Field, Notes } from './field';
 import { impliedItemType, isList } from './lists';
 import {
@@ -40,7 +40,7 @@ export function decode(
   const root = list && parsed.root?.kind === 'list' ? top.get(0) : top;
   const type = typeOf(root) ?? (list && impliedItemType(list));
   const isKubernetes = list !== undefined || (parsed.fault ? looksLikeObject(text) : isObject(root, type));
-  if (isDefinition(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
+  if (isCrd(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
 
   const documentClass = classify(text, parsed, root, type, role);
   const isValues = documentClass === 'values';
@@ -48,7 +48,7 @@ export function decode(
   const objects: KubernetesObject[] = [];
   const parts: KubernetesObject[] = [];
   notes.wordsAreUnknown = role === 'base';
-  for (const [field, itsType] of objectsIn(root, isValues ? undefined : type)) {
+  for (const [field, itsType] of flattenLists(root, isValues ? undefined : type)) {
     const { object, nested } = readWithFragments(field, itsType, certainty, options);
     if (object) (certainty === 'whole' ? objects : parts).push(object);
     for (const part of nested) parts.push(part);
@@ -90,13 +90,13 @@ function reportedFault({ fault, directives }: ParsedDocument, isKubernetes: bool
   return fault?.limit || (isKubernetes && directives.length === 0) ? fault : undefined;
 }
 
-function* objectsIn(field: Field, type: ObjectType | undefined): Generator<[Field, ObjectType | undefined]> {
+function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[Field, ObjectType | undefined]> {
   const items = field.get('items');
   if (!isList(type) || items.node?.kind !== 'list') {
     yield [field, type];
     return;
   }
-  for (const item of items.items()) yield* objectsIn(item, typeOf(item) ?? impliedItemType(type));
+  for (const item of items.items()) yield* flattenLists(item, typeOf(item) ?? impliedItemType(type));
 }
 
 function readWithFragments(

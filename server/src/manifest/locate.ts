@@ -13,12 +13,12 @@ export function locate({ root, text }: Pick<Manifest, 'root' | 'text'>, path: Fi
   if (isScalar && (!onKey || typeof entry?.key !== 'string')) span = node;
   else if (typeof entry?.key === 'string') span = entry;
   else
-    span = nameOf(entryOf(node, 'name') ?? entryOf(entryOf(node, 'metadata')?.value, 'name')) ??
+    span = spanOfEntry(entryOf(node, 'name') ?? entryOf(entryOf(node, 'metadata')?.value, 'name')) ??
       firstKey(node) ?? { start: 0, end: 0 };
   return { start: span.start, end: Math.min(span.end, lineEnd(text, span.start)) };
 }
 
-function nameOf(entry: Entry | undefined): Span | undefined {
+function spanOfEntry(entry: Entry | undefined): Span | undefined {
   if (!entry || entry.merged) return undefined;
   return entry.alias ?? (entry.value.kind === 'scalar' && entry.value.end > entry.value.start ? entry.value : entry);
 }

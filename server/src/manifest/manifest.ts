@@ -41,7 +41,7 @@ export function isSameOptions(left: DecodeOptions, right: DecodeOptions): boolea
  */
 export type Certainty = 'whole' | 'literal' | 'loose';
 
-export type Role =
+export type ValueRole =
   'requests' | 'limits' | 'claim' | 'claim-limit' | 'overhead' | 'size-limit' | 'hard' | 'node' | Bound;
 
 /** A quantity as it is written. */
@@ -50,7 +50,7 @@ export interface Value {
   readonly key: string;
   /** The resource that gives it a unit: `memory` for the key `limits.memory`. */
   readonly resource: string;
-  readonly role: Role;
+  readonly role: ValueRole;
   readonly certainty: Certainty;
   readonly state: 'known' | 'invalid' | 'too-large' | 'placeholder';
   readonly form: 'null' | 'number' | 'string' | 'block' | 'collection' | 'other';

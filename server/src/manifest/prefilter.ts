@@ -1,14 +1,14 @@
 // Decides from a scan of the top level what need not be parsed. In doubt, it leaves the decision to the parser.
 import { documentsIn } from '../syntax/scan/split';
 import { scanTopLevel, type TopLevel } from '../syntax/scan/top-level';
-import { isDefinition, isForeign } from './classify';
+import { isCrd, isForeign } from './classify';
 import { expectsObjects, type FileRole } from './manifest';
 
 /** Any text up to this size is cheap to parse and to keep. */
 export const SMALL_TEXT = 256 * 2 ** 10;
 
 const HEADER_KEYS = ['apiVersion', 'kind'];
-const KUBERNETES_VERSION = /^(?:[\w.-]+\/)?v\d/;
+const API_VERSION_PATTERN = /^(?:[\w.-]+\/)?v\d/;
 const RESOURCES_KEY = /[rR]esources["']?:/;
 const WRITTEN_QUANTITY = /\b(?:cpu|memory|storage)["']?:[ \t]*["']?[\d.]/;
 const EMPTY_BLOCK = /^ *resources: \{\}/m;
@@ -18,7 +18,7 @@ export function isWorthParsing(document: string, role: FileRole): boolean {
   const mayBeFragment = !expectsObjects(role) && (document.length <= SMALL_TEXT || mayHoldResources(document));
   if (!mayBeFragment && !mentionsHeader(document)) return false;
   const top = scanTopLevel(document, HEADER_KEYS);
-  if (isDefinition(top.values.get('kind')?.word)) return false;
+  if (isCrd(top.values.get('kind')?.word)) return false;
   return mayBeFragment || !top.isComplete || hasHeader(top);
 }
 
@@ -27,7 +27,7 @@ export function looksLikeObject(document: string): boolean {
   const top = scanTopLevel(document, HEADER_KEYS);
   // In a flow map, one stray bracket or quote hides all the keys after it.
   const isCutShort = top.isFlow && !top.isComplete;
-  return hasHeader(top) || (isCutShort && KUBERNETES_VERSION.test(top.values.get('apiVersion')?.word ?? ''));
+  return hasHeader(top) || (isCutShort && API_VERSION_PATTERN.test(top.values.get('apiVersion')?.word ?? ''));
 }
 
 /** Whether a file is large and holds nothing to check. */

@@ -9,19 +9,19 @@ import { divideList } from './lists';
 import { isSameOptions, type DecodeOptions, type Manifest } from './manifest';
 import { isBulkData } from './prefilter';
 
-export interface PlacedManifest {
+export interface ManifestInFile {
   readonly manifest: Manifest;
   readonly offset: number;
   /** Its position among the file's manifests. */
   readonly index: number;
 }
 
-type Unnumbered = Omit<PlacedManifest, 'index'>;
+type Unnumbered = Omit<ManifestInFile, 'index'>;
 
 /** One version of a file, with the documents in it that matter. */
 export class SourceFile {
-  readonly manifests: readonly PlacedManifest[];
-  private readonly byDocument = new Map<SourceDocument, PlacedManifest>();
+  readonly manifests: readonly ManifestInFile[];
+  private readonly byDocument = new Map<SourceDocument, ManifestInFile>();
   private lineIndex: Lines | undefined;
 
   constructor(
@@ -42,11 +42,11 @@ export class SourceFile {
     return (this.lineIndex ??= new Lines(this.text));
   }
 
-  placeOf(document: SourceDocument): PlacedManifest | undefined {
+  manifestOf(document: SourceDocument): ManifestInFile | undefined {
     return this.byDocument.get(document);
   }
 
-  manifestAt(offset: number): PlacedManifest | undefined {
+  manifestAt(offset: number): ManifestInFile | undefined {
     const placed = this.manifests.findLast((one) => one.offset <= offset);
     return placed && offset <= placed.offset + placed.manifest.text.length ? placed : undefined;
   }

@@ -50,12 +50,12 @@ export class Layout implements Surroundings {
   }
 
   /** The renders that have a file among their sources. */
-  holding(path: string): Renderable[] {
+  withSource(path: string): Renderable[] {
     return this.bySource(path);
   }
 
   /** The renders whose output may change with a file. */
-  reading(path: string): Renderable[] {
+  withInput(path: string): Renderable[] {
     return [...new Set([...this.bySource(path), ...this.byData(path)])];
   }
 

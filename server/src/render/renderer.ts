@@ -59,7 +59,7 @@ export interface Command {
 export interface Renderer<Summary = unknown> {
   readonly name: string;
   /** What it renders, to start a sentence: "Charts". */
-  readonly subject: string;
+  readonly pluralName: string;
   /** The names of the files that make a folder one of those. */
   readonly entryNames: readonly string[];
   /** Plain data, so that an edit which leaves it equal changes nothing else. Undefined if the file is no entry after all. */

@@ -1,9 +1,9 @@
 import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Origin, SourceDocument } from '../kubernetes/objects/origin';
 import type { Remedy } from '../kubernetes/validation/problem';
-import type { Change } from '../syntax/edit/splice';
+import type { FieldChange } from '../syntax/edit/splice';
 
-export type Edit = Change & { readonly document: SourceDocument };
+export type Edit = FieldChange & { readonly document: SourceDocument };
 
 export interface Fix {
   readonly title: string;

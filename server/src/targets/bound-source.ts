@@ -45,7 +45,7 @@ export function bindSource(
 }
 
 export function objectsIn({ source, objects }: BoundSource, document: SourceDocument): readonly TargetObject[] {
-  return objects[source.placeOf(document)?.index ?? -1] ?? [];
+  return objects[source.manifestOf(document)?.index ?? -1] ?? [];
 }
 
 /** The objects of one version that the other lacks. */

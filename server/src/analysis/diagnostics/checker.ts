@@ -7,7 +7,7 @@ import type { Manifest } from '../../manifest/manifest';
 import { withDoubt } from '../../rules/doubts';
 import { nameOrigin } from '../../rules/places';
 import type { Facts, Finding, Place, Rule } from '../../rules/rule';
-import type { Context, Services } from '../context';
+import type { AnalysisContext, Services } from '../context';
 import { objectsOf } from '../workspace/workspace';
 import { factsFor, factsPresentFor } from './facts';
 
@@ -24,7 +24,7 @@ type Checking = Pick<Services, 'rules' | 'onFailure'> & { readonly manifest: Man
 
 /** What is wrong with the text of a document, whatever it is applied with. */
 export function findingsInText(
-  { services: { memo, rules, onFailure } }: Context,
+  { services: { memo, rules, onFailure } }: AnalysisContext,
   manifest: Manifest,
 ): readonly RuleFinding[] {
   return memo.get(manifest, checkText, { manifest, rules, onFailure });
@@ -32,7 +32,7 @@ export function findingsInText(
 
 /** Those, and what is wrong with its objects in each of their targets. Of the rules that need facts, only the wanted run. */
 export function* findingsIn(
-  context: Context,
+  context: AnalysisContext,
   manifest: Manifest,
   isWanted?: (rule: Rule) => boolean,
 ): Task<RuleFinding[]> {
@@ -54,7 +54,7 @@ export function* findingsIn(
 }
 
 function* checkTogether(
-  { capacity, services: { rules: all, onFailure } }: Context,
+  { capacity, services: { rules: all, onFailure } }: AnalysisContext,
   subject: Subject,
   manifest: Manifest,
   present: readonly (keyof Facts)[],

@@ -5,27 +5,27 @@ import { invalidConfig, unusedSuppression } from '../../rules/engine-rules';
 import type { Level, Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import type { Diagnostic } from '../results';
 import { annotationsSilencing } from '../suppressions/ignore-annotations';
-import { Silencer } from '../suppressions/silencer';
+import { Suppressions } from '../suppressions/silencer';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 import { findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
 import { locationOf } from './locations';
 import { noticesIn, type Notice } from './notices';
-import { clipped, scopeOf, sentenceOf } from './wording';
+import { clipped, sentenceOf, targetSuffixOf } from './wording';
 
 /** A diagnostic, with what it takes to fix or to silence it. */
-export interface Diagnosed extends Diagnostic {
+export interface FixableDiagnostic extends Diagnostic {
   readonly located?: LocatedFinding;
   /** Where its fixes come from: the file's own text, when that shows the fault without a render. */
-  readonly cause?: LocatedFinding;
+  readonly fixSource?: LocatedFinding;
   /** Deleting this text fixes it. */
   readonly removal?: Span | undefined;
 }
 
 /** Everything to report in one file, in the order of its text. */
-export function diagnose(context: Context, path: string): Task<readonly Diagnosed[]> {
+export function diagnose(context: AnalysisContext, path: string): Task<readonly FixableDiagnostic[]> {
   return context.onceInSteps(diagnoseFile, path);
 }
 
@@ -33,12 +33,12 @@ export function levelOf({ projects, inputs }: Workspace, path: string, { id, sev
   return projects.configOf(path).rules?.[id] ?? inputs.preferences.rules?.[id] ?? severity;
 }
 
-function* diagnoseFile(context: Context, path: string): Task<Diagnosed[]> {
+function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
   const { workspace } = context;
   const file = workspace.files.get(path);
   if (!file || workspace.projects.isIgnored(path)) return [];
   const { source } = file;
-  const silencer = new Silencer(source);
+  const suppressions = new Suppressions(source);
   const levels = new Map<Rule, Level>();
   const levelFor = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
 
@@ -48,16 +48,20 @@ function* diagnoseFile(context: Context, path: string): Task<Diagnosed[]> {
     isSnapshot && !source.manifests.some(({ manifest }) => manifest.fault)
       ? []
       : (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
-  const heard = all.filter((one) => !silencer.silences(one.rule, one.location.span, annotationsSilencing(one)));
-  const shown = withoutOverruled(heard, all).filter(({ rule, finding }) => !finding.latent && levelFor(rule) !== 'off');
+  const unsuppressed = all.filter(
+    (one) => !suppressions.silences(one.rule, one.location.span, annotationsSilencing(one)),
+  );
+  const shown = withoutSuppressedInAllRenders(unsuppressed, all).filter(
+    ({ rule, finding }) => !finding.latent && levelFor(rule) !== 'off',
+  );
   const diagnostics = [...groupBy(shown, placeKeyOf).values()].flatMap((here) =>
     describe(context, here, levelFor(here[0].rule) as Severity),
   );
 
   const notices = noticesIn(context, file).filter(
-    ({ rule, span }) => rule === invalidConfig || !silencer.silences(rule, span),
+    ({ rule, span }) => rule === invalidConfig || !suppressions.silences(rule, span),
   );
-  for (const { rule, span, message, removal } of [...notices, ...(yield* unusedIn(context, source, silencer))]) {
+  for (const { rule, span, message, removal } of [...notices, ...(yield* unusedIn(context, source, suppressions))]) {
     const severity = levelFor(rule);
     if (severity === 'off') continue;
     diagnostics.push({
@@ -85,14 +89,17 @@ function placeKeyOf({ rule, location }: LocatedFinding): string {
 }
 
 /** A finding in a source is silenced when it is in every render that has it, as by an overlay's annotation. */
-function withoutOverruled(heard: readonly LocatedFinding[], all: readonly LocatedFinding[]): readonly LocatedFinding[] {
+function withoutSuppressedInAllRenders(
+  heard: readonly LocatedFinding[],
+  all: readonly LocatedFinding[],
+): readonly LocatedFinding[] {
   if (heard.length === all.length) return heard;
   const [had, kept] = [all, heard].map((list) => new Set(list.filter(({ rendered }) => rendered).map(placeKeyOf)));
   return heard.filter((one) => kept?.has(placeKeyOf(one)) === had?.has(placeKeyOf(one)));
 }
 
 /** The findings of one rule in one place. A render's verdict replaces the guess that was made from the source. */
-function describe(context: Context, here: readonly LocatedFinding[], level: Severity): Diagnosed[] {
+function describe(context: AnalysisContext, here: readonly LocatedFinding[], level: Severity): FixableDiagnostic[] {
   const inText = here.findLast(({ rendered, subject }) => !rendered && !subject);
   const kept = here.some(({ rendered }) => rendered) ? here.filter(({ rendered }) => rendered) : here;
   // What would read the same is shown once, with the names of all its targets.
@@ -112,23 +119,28 @@ function describe(context: Context, here: readonly LocatedFinding[], level: Seve
       range: source.lines.rangeOf(span),
       rule,
       severity: uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level,
-      message: clipped(sentence) + scopeOf(located, alike),
+      message: clipped(sentence) + targetSuffixOf(located, alike),
       related: (finding.related ?? []).flatMap((information) => {
         const location = locationOf(context, information);
         return location ? [{ ...location, message: clipped(information.message) }] : [];
       }),
       rendered,
       located,
-      cause: (rendered && !subject ? inText : undefined) ?? located,
+      fixSource: (rendered && !subject ? inText : undefined) ?? located,
     };
   });
 }
 
-function* unusedIn(context: Context, { path, manifests }: SourceFile, silencer: Silencer): Task<Notice[]> {
+function* unusedIn(
+  context: AnalysisContext,
+  { path, manifests }: SourceFile,
+  suppressions: Suppressions,
+): Task<Notice[]> {
   const active = activeRendersOf(context.workspace, path);
   const isPartlySeen =
-    active.length < context.workspace.layout.holding(path).length || manifests.some(({ manifest }) => manifest.fault);
+    active.length < context.workspace.layout.withSource(path).length ||
+    manifests.some(({ manifest }) => manifest.fault);
   if (isPartlySeen || manifests.length === 0) return [];
   const inRenders = yield* flatMapTask(active, (render) => rulesAnnotatedIn(context, render));
-  return silencer.unused(inRenders).map((one) => ({ rule: unusedSuppression, ...one }));
+  return suppressions.unused(inRenders).map((one) => ({ rule: unusedSuppression, ...one }));
 }

@@ -4,12 +4,12 @@ import { folderOf } from '../../base/paths';
 import type { Task } from '../../base/task';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { locate } from '../../manifest/locate';
-import type { PlacedManifest, SourceFile } from '../../manifest/source-file';
+import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import { objectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { targetName } from '../../targets/target-names';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import { afterForeignAnnotations, annotationsSilencing } from '../suppressions/ignore-annotations';
 import { activeRendersOf, manifestsOf, type Render } from '../workspace/workspace';
 import { findingsIn, findingsInText, type RuleFinding } from './checker';
@@ -33,7 +33,7 @@ interface TracedFindings {
   readonly annotated: ReadonlySet<string>;
 }
 
-export function* findingsLocatedIn(context: Context, source: SourceFile): Task<LocatedFinding[]> {
+export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile): Task<LocatedFinding[]> {
   const { layout } = context.workspace;
   const { path, options } = source;
   const renders = activeRendersOf(context.workspace, path);
@@ -41,7 +41,7 @@ export function* findingsLocatedIn(context: Context, source: SourceFile): Task<L
   for (const render of renders)
     for (const one of (yield* context.onceInSteps(traceFindings, render)).byFile.get(path) ?? []) located.push(one);
   const isListed = layout.listersOf(path).length > 0;
-  const isSuperseded = isListed && renders.length > 0 && renders.length === layout.holding(path).length;
+  const isSuperseded = isListed && renders.length > 0 && renders.length === layout.withSource(path).length;
   const surroundings = {
     isListed,
     isBase: options.role === 'base',
@@ -69,9 +69,9 @@ interface InDocument extends Pick<LocatedFinding, 'uncertain' | 'target' | 'befo
 }
 
 function addWritten(
-  context: Context,
+  context: AnalysisContext,
   source: SourceFile,
-  { manifest, offset }: PlacedManifest,
+  { manifest, offset }: ManifestInFile,
   inputs: WrittenInputs,
   located: LocatedFinding[],
 ): void {
@@ -122,11 +122,11 @@ function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: Writte
   });
 }
 
-export function* rulesAnnotatedIn(context: Context, render: Render): Task<string[]> {
+export function* rulesAnnotatedIn(context: AnalysisContext, render: Render): Task<string[]> {
   return [...(yield* context.onceInSteps(traceFindings, render)).annotated];
 }
 
-function* traceFindings(context: Context, { renderable, output }: Render): Task<TracedFindings> {
+function* traceFindings(context: AnalysisContext, { renderable, output }: Render): Task<TracedFindings> {
   const mayBeRewritten = context.workspace.layout.flux.rewrites(renderable.folder);
   const located: LocatedFinding[] = [];
   for (const manifest of manifestsOf(output)) {
@@ -153,7 +153,7 @@ function* traceFindings(context: Context, { renderable, output }: Render): Task<
   };
 }
 
-function placeInSource(context: Context, finding: Finding): SourceLocation | undefined {
+function placeInSource(context: AnalysisContext, finding: Finding): SourceLocation | undefined {
   const location = sourceLocationOf(context, finding);
   const ofBlock = finding.block && sourceLocationOf(context, { origin: finding.block, onKey: true });
   return ofBlock?.exact && ofBlock.source !== location?.source ? ofBlock : location;

@@ -5,7 +5,7 @@ import type { SourceFile } from '../../manifest/source-file';
 import type { Trace } from '../../render/trace';
 import type { Place } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
 import type { Location } from '../results';
 
@@ -21,10 +21,10 @@ export interface SourceLocation {
 }
 
 /** Turns an origin into a place in a file, by way of its source if it was rendered. */
-export function sourceLocationOf(context: Context, place: Place): SourceLocation | undefined {
+export function sourceLocationOf(context: AnalysisContext, place: Place): SourceLocation | undefined {
   const traced = traceOf(context, place.origin);
   const source = traced && context.workspace.files.get(traced.origin.document.file)?.source;
-  const placed = traced && source?.placeOf(traced.origin.document);
+  const placed = traced && source?.manifestOf(traced.origin.document);
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
   const { origin, exact } = traced;
@@ -33,15 +33,15 @@ export function sourceLocationOf(context: Context, place: Place): SourceLocation
   return { source, manifest, origin, exact, span: { start: start + offset, end: end + offset } };
 }
 
-export function locationOf(context: Context, place: Place): Location | undefined {
+export function locationOf(context: AnalysisContext, place: Place): Location | undefined {
   const found = sourceLocationOf(context, place);
   return found && { file: found.source.path, range: found.source.lines.rangeOf(found.span) };
 }
 
-function traceOf(context: Context, origin: Origin): Trace | undefined {
+function traceOf(context: AnalysisContext, origin: Origin): Trace | undefined {
   const { document, path } = origin;
   if (document.render === undefined) return { origin, exact: true };
   const render = context.workspace.renders.get(document.render);
-  const rendered = render?.output?.source.placeOf(document)?.manifest;
+  const rendered = render?.output?.source.manifestOf(document)?.manifest;
   return rendered && tracerOf(context, render)(rendered, path);
 }

@@ -6,7 +6,7 @@ import { suspiciousUnit } from '../../rules/quantity/suspicious-unit';
 import type { Rule } from '../../rules/rule';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import { renderNotices } from '../rendering/failures';
 import type { Workspace, WorkspaceFile } from '../workspace/workspace';
 
@@ -18,12 +18,12 @@ export interface Notice {
   readonly removal?: Span | undefined;
 }
 
-export function noticesIn(context: Context, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
+export function noticesIn(context: AnalysisContext, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
   const { workspace } = context;
   if (refusal)
     return [{ rule: analysisLimit, span: { start: 0, end: 0 }, message: `This file was not checked: it ${refusal}.` }];
   if (isConfigFile(path)) return [...noticesInConfig(workspace, path)];
-  if (!workspace.layout.holding(path).some(({ file }) => file === path)) return [];
+  if (!workspace.layout.withSource(path).some(({ file }) => file === path)) return [];
   const start = Math.max(0, text.search(/^\w/m));
   const span = { start, end: lineEnd(text, start) };
   return renderNotices(context).flatMap(({ file, message }) =>

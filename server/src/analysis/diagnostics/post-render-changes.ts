@@ -1,7 +1,7 @@
 // What a chart or Flux does to a value on its way to the cluster, which a rule cannot see.
 import type { Value } from '../../manifest/manifest';
 import { withDoubt } from '../../rules/doubts';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import { inputPathsOf } from '../rendering/jobs';
 import type { RuleFinding } from './checker';
 
@@ -13,13 +13,13 @@ export function allowingForFlux(found: RuleFinding): RuleFinding {
   return { ...found, finding: withDoubt(finding, "Flux's own patches or values may change that.") };
 }
 
-export function getsUnitFromTemplate(context: Context, { rule, manifest, finding }: RuleFinding): boolean {
+export function getsUnitFromTemplate(context: AnalysisContext, { rule, manifest, finding }: RuleFinding): boolean {
   const isBareNumber = ({ amount, certainty }: Value): boolean =>
     amount.origin === finding.origin && certainty === 'loose' && /^[\d.]+$/.test(amount.text);
   if (!rule.value || !manifest.values.some(isBareNumber)) return false;
   const { layout, files } = context.workspace;
   return layout
-    .holding(manifest.file)
+    .withSource(manifest.file)
     .some((renderable) =>
       inputPathsOf(context, renderable).some((path) =>
         renderable.renderer.addsUnit?.(files.get(path)?.source.text ?? '', finding.origin.path),

@@ -12,7 +12,7 @@ export function sentenceOf({ finding: { message, doubt }, about }: LocatedFindin
 }
 
 /** " (in dev and prod)", to end a message. */
-export function scopeOf({ beforeOverlays }: LocatedFinding, alike: readonly LocatedFinding[]): string {
+export function targetSuffixOf({ beforeOverlays }: LocatedFinding, alike: readonly LocatedFinding[]): string {
   if (beforeOverlays) return ' (before overlays)';
   if (alike.every(({ target }) => target === undefined)) return '';
   const targets = [...new Set(alike.flatMap(({ target }) => target ?? []))].sort();

@@ -2,12 +2,12 @@ import { groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import { isSameOrigin } from '../../kubernetes/objects/origin';
 import type { Fix } from '../../rules/fix';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import { findingsIn } from '../diagnostics/checker';
-import { diagnose, type Diagnosed } from '../diagnostics/diagnose';
+import { diagnose, type FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
 import type { FixFilter, Splices } from '../results';
-import { placeOf } from '../workspace/workspace';
+import { manifestOf } from '../workspace/workspace';
 import { proposedFixes } from './fixes';
 import { splicesBetween } from './splices';
 import { tryOut, type Candidate } from './trial';
@@ -25,14 +25,14 @@ interface FixRequest {
 }
 
 /** A finding, and the fixes that are wanted for it, the best first. */
-interface Choice {
-  readonly diagnostic: Diagnosed;
-  readonly cause: LocatedFinding;
+interface FixableFinding {
+  readonly diagnostic: FixableDiagnostic;
+  readonly fixSource: LocatedFinding;
   readonly fixes: readonly Fix[];
 }
 
 /** Applies the wanted fixes to a fork until none is left, and edits only the given files. */
-export function* fixAll(start: Context, paths: readonly string[], isWanted: FixFilter): Task<Splices> {
+export function* fixAll(start: AnalysisContext, paths: readonly string[], isWanted: FixFilter): Task<Splices> {
   const request = { editable: new Set(paths), isWanted };
   let context = start.fork();
   for (let stages = 2; stages <= STAGES.length; stages++) {
@@ -48,12 +48,17 @@ export function* fixAll(start: Context, paths: readonly string[], isWanted: FixF
 }
 
 /** Each round fixes what it can in the first stage that has anything, and then the file is diagnosed again. */
-function* fixFile(start: Context, path: string, stages: readonly Stage[], request: FixRequest): Task<Context> {
+function* fixFile(
+  start: AnalysisContext,
+  path: string,
+  stages: readonly Stage[],
+  request: FixRequest,
+): Task<AnalysisContext> {
   let context = start;
   for (let round = 0, rounds = SPARE_ROUNDS; round < rounds; round++) {
     const before = context;
     const choices = yield* flatMapTask(yield* diagnose(before, path), (diagnostic) =>
-      choicesFor(before, diagnostic, diagnostic.cause, request),
+      choicesFor(before, diagnostic, diagnostic.fixSource, request),
     );
     const byStage = groupBy(choices, stageOf);
     if (round === 0) rounds += choices.length;
@@ -67,25 +72,25 @@ function* fixFile(start: Context, path: string, stages: readonly Stage[], reques
 }
 
 function* choicesFor(
-  context: Context,
-  diagnostic: Diagnosed,
-  cause: LocatedFinding | undefined,
+  context: AnalysisContext,
+  diagnostic: FixableDiagnostic,
+  fixSource: LocatedFinding | undefined,
   { isWanted }: FixRequest,
-): Task<Choice[]> {
-  const fixes = cause ? (yield* proposedFixes(context, cause)).filter((fix) => isWanted(diagnostic, fix)) : [];
-  return cause && fixes.length > 0 ? [{ diagnostic, cause, fixes }] : [];
+): Task<FixableFinding[]> {
+  const fixes = fixSource ? (yield* proposedFixes(context, fixSource)).filter((fix) => isWanted(diagnostic, fix)) : [];
+  return fixSource && fixes.length > 0 ? [{ diagnostic, fixSource, fixes }] : [];
 }
 
-function stageOf({ cause: { rule, subject }, fixes }: Choice): Stage {
+function stageOf({ fixSource: { rule, subject }, fixes }: FixableFinding): Stage {
   if (fixes.every(({ safe }) => safe)) return 'safe';
   if (rule.together) return subject?.prediction.object.type === 'quota' ? 'quota' : 'shared';
   return rule.alone ? 'object' : 'text';
 }
 
 /** Tries the first fix of every finding at once, and halves the batch to find those that fail. */
-function* inBulk(context: Context, all: readonly Choice[], request: FixRequest): Task<Context> {
+function* inBulk(context: AnalysisContext, all: readonly FixableFinding[], request: FixRequest): Task<AnalysisContext> {
   // A document that this round has changed is diagnosed again in the next.
-  const choices = all.filter(({ cause }) => placeOf(context.workspace, cause.manifest));
+  const choices = all.filter(({ fixSource }) => manifestOf(context.workspace, fixSource.manifest));
   const [only, second] = choices;
   if (!only) return context;
   if (!second) return yield* firstThatWorks(context, only, request);
@@ -102,20 +107,24 @@ function* inBulk(context: Context, all: readonly Choice[], request: FixRequest):
 }
 
 /** One remedy for a shared quota or node may settle the other findings, or change their figures, so each is looked at again. */
-function* oneByOne(start: Context, choices: readonly Choice[], request: FixRequest): Task<Context> {
+function* oneByOne(
+  start: AnalysisContext,
+  choices: readonly FixableFinding[],
+  request: FixRequest,
+): Task<AnalysisContext> {
   let context = start;
   for (const choice of choices) {
     const [current] =
       context === start
         ? [choice]
-        : yield* choicesFor(context, choice.diagnostic, yield* foundAgain(context, choice.cause), request);
+        : yield* choicesFor(context, choice.diagnostic, yield* foundAgain(context, choice.fixSource), request);
     if (current) context = yield* firstThatWorks(context, current, request);
   }
   return context;
 }
 
-function* foundAgain(context: Context, earlier: LocatedFinding): Task<LocatedFinding | undefined> {
-  if (!placeOf(context.workspace, earlier.manifest)) return undefined;
+function* foundAgain(context: AnalysisContext, earlier: LocatedFinding): Task<LocatedFinding | undefined> {
+  if (!manifestOf(context.workspace, earlier.manifest)) return undefined;
   const found = (yield* findingsIn(context, earlier.manifest, (rule) => rule === earlier.rule)).find(
     ({ rule, finding, subject }) =>
       rule === earlier.rule &&
@@ -127,7 +136,11 @@ function* foundAgain(context: Context, earlier: LocatedFinding): Task<LocatedFin
   return found && { ...earlier, ...found };
 }
 
-function* firstThatWorks(context: Context, choice: Choice, { editable }: FixRequest): Task<Context> {
+function* firstThatWorks(
+  context: AnalysisContext,
+  choice: FixableFinding,
+  { editable }: FixRequest,
+): Task<AnalysisContext> {
   for (const candidate of candidatesOf(choice)) {
     const accepted = yield* tryOut(context, [candidate], editable);
     if (accepted) return accepted.after;
@@ -135,6 +148,6 @@ function* firstThatWorks(context: Context, choice: Choice, { editable }: FixRequ
   return context;
 }
 
-function candidatesOf({ cause, fixes }: Choice): Candidate[] {
-  return fixes.map(({ edits }) => ({ edits, clears: cause, home: cause.location.origin }));
+function candidatesOf({ fixSource, fixes }: FixableFinding): Candidate[] {
+  return fixes.map(({ edits }) => ({ edits, clears: fixSource, home: fixSource.location.origin }));
 }

@@ -3,26 +3,29 @@ import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
 import { DEFAULT_STARTING_VALUES, type Fix, type StartingValues } from '../../rules/fix';
-import type { Context } from '../context';
-import type { Diagnosed } from '../diagnostics/diagnose';
+import type { AnalysisContext } from '../context';
+import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
 import type { VerifiedFix } from '../results';
 import type { Workspace } from '../workspace/workspace';
 import { tryOut, type Candidate } from './trial';
 
-export function* verifiedFixesFor(context: Context, { file, removal, cause }: Diagnosed): Task<VerifiedFix[]> {
+export function* verifiedFixesFor(
+  context: AnalysisContext,
+  { file, removal, fixSource }: FixableDiagnostic,
+): Task<VerifiedFix[]> {
   if (removal)
     return [{ title: 'Remove this suppression', safe: true, splices: new Map([[file, [{ ...removal, text: '' }]]]) }];
-  if (!cause) return [];
-  return yield* verified(context, file, yield* proposedFixes(context, cause), {
-    clears: cause,
-    home: cause.location.origin,
+  if (!fixSource) return [];
+  return yield* verified(context, file, yield* proposedFixes(context, fixSource), {
+    clears: fixSource,
+    home: fixSource.location.origin,
   });
 }
 
 /** Those that keep their promise. A title names the other files that its fix edits. */
 export function verified(
-  context: Context,
+  context: AnalysisContext,
   file: string,
   fixes: readonly Fix[],
   purpose: Omit<Candidate, 'edits'>,
@@ -39,7 +42,7 @@ export function verified(
 
 /** What the rule suggests, untried. There is nothing where the finding's source is not sure. */
 export function* proposedFixes(
-  { workspace, capacity }: Context,
+  { workspace, capacity }: AnalysisContext,
   { finding, subject, location }: LocatedFinding,
 ): Task<readonly Fix[]> {
   if (!location.exact || !finding.fixes) return [];

@@ -4,25 +4,25 @@ import { isSameLiteral, objectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
-import { activeRendersOf, manifestsOf, placeOf, type Render } from '../workspace/workspace';
+import { activeRendersOf, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
 
 /**
  * An edit to rendered output is made in its source, and so shows in every render that takes the field from there.
  * `home` is where the finding is shown. Undefined when the edit has no sure source.
  */
-export function withSource(context: Context, edit: Edit, home: Origin | undefined): Edit[] | undefined {
+export function editsInSource(context: AnalysisContext, edit: Edit, home: Origin | undefined): Edit[] | undefined {
   const { workspace } = context;
   const render = edit.document.render && workspace.renders.get(edit.document.render);
-  const rendered = placeOf(workspace, edit.document)?.manifest;
+  const rendered = manifestOf(workspace, edit.document)?.manifest;
   if (!render || !rendered) return [edit];
   const sourceOf = (of: Render, manifest: Manifest, path: FieldPath): Origin | undefined => {
     const traced = tracerOf(context, of)(manifest, path, home);
     return traced?.exact ? traced.origin : undefined;
   };
   const origin = sourceOf(render, rendered, edit.path);
-  const source = origin && placeOf(workspace, origin.document)?.manifest;
+  const source = origin && manifestOf(workspace, origin.document)?.manifest;
   if (!source) return undefined;
 
   // What the source has and the output lacks, something in between has removed.
@@ -30,7 +30,7 @@ export function withSource(context: Context, edit: Edit, home: Origin | undefine
   if (written && !isNull(written) && !nodeAt(rendered.root, edit.path)) return undefined;
   const holders = activeRendersOf(workspace, source.file);
   const isUnseenElsewhere =
-    source.file !== home?.document.file && holders.length < workspace.layout.holding(source.file).length;
+    source.file !== home?.document.file && holders.length < workspace.layout.withSource(source.file).length;
   if (isUnseenElsewhere) return undefined;
 
   const into = edit.kind === 'move' ? sourceOf(render, rendered, edit.into) : origin;

@@ -1,15 +1,15 @@
 import { groupBy } from '../../base/collections';
-import type { PlacedManifest, SourceFile } from '../../manifest/source-file';
+import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
 import { splice, type Splice } from '../../syntax/edit/splice';
 import { lineStart } from '../../syntax/lines';
 import { parse } from '../../syntax/parse/parse';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { Splices } from '../results';
-import { placeOf, type Workspace } from '../workspace/workspace';
+import { manifestOf, type Workspace } from '../workspace/workspace';
 
 /** The text edits for one document. Their offsets are from its start. */
-export interface SplicedDocument extends PlacedManifest {
+export interface SplicedDocument extends ManifestInFile {
   readonly splices: readonly Splice[];
 }
 
@@ -17,7 +17,7 @@ export interface SplicedDocument extends PlacedManifest {
 export function splicedDocuments(workspace: Workspace, edits: readonly Edit[]): SplicedDocument[] | undefined {
   const documents: SplicedDocument[] = [];
   for (const [document, changes] of groupBy(edits, (edit) => edit.document)) {
-    const placed = placeOf(workspace, document);
+    const placed = manifestOf(workspace, document);
     if (!placed || isSnapshotFile(document.file)) return undefined;
     const { text, opensEmbedded } = placed.manifest;
     // The manifest keeps only a map of the fields that were read, and splicing needs the whole tree.

@@ -7,12 +7,12 @@ import { withDocuments, type SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
 import type { Rule } from '../../rules/rule';
 import { applySplices } from '../../syntax/edit/splice';
-import { Context } from '../context';
+import { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
-import { withSources } from '../workspace/update';
-import { placeOf, sourceAround, type Workspace } from '../workspace/workspace';
-import { withSource } from './rendered-edits';
+import { withEditedFiles } from '../workspace/update';
+import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
+import { editsInSource } from './rendered-edits';
 import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
 
 export interface Candidate {
@@ -25,7 +25,7 @@ export interface Candidate {
 
 export interface Accepted {
   /** The workspace as the candidates leave it. */
-  readonly after: Context;
+  readonly after: AnalysisContext;
   readonly splices: Splices;
 }
 
@@ -40,11 +40,11 @@ interface Counts {
  * `before` is a fork, and is left as it is.
  */
 export function* tryOut(
-  before: Context,
+  before: AnalysisContext,
   candidates: readonly Candidate[],
   editable?: ReadonlySet<string>,
 ): Task<Accepted | undefined> {
-  const edits = candidates.flatMap(({ edits: own, home }) => own.map((edit) => withSource(before, edit, home)));
+  const edits = candidates.flatMap(({ edits: own, home }) => own.map((edit) => editsInSource(before, edit, home)));
   const spliced = edits.includes(undefined)
     ? undefined
     : splicedDocuments(
@@ -55,7 +55,7 @@ export function* tryOut(
   if (!splices || [...splices.keys()].some((path) => editable?.has(path) === false)) return undefined;
   const sources = editedSources(before.workspace, spliced);
   if (!sources) return undefined;
-  const after = new Context(yield* withSources(before.workspace, sources), before.services);
+  const after = new AnalysisContext(yield* withEditedFiles(before.workspace, sources), before.services);
 
   const cleared = groupBy(
     candidates.flatMap(({ clears }) => clears ?? []),
@@ -80,12 +80,12 @@ function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]
 }
 
 function* keepsPromise(
-  before: Context,
-  after: Context,
+  before: AnalysisContext,
+  after: AnalysisContext,
   manifest: Manifest,
   cleared: readonly RuleFinding[],
 ): Task<boolean> {
-  const index = placeOf(before.workspace, manifest)?.index ?? -1;
+  const index = manifestOf(before.workspace, manifest)?.index ?? -1;
   const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
   if (!edited || (edited.fault && !manifest.fault)) return false;
   const clearedByRule = groupBy(cleared, ({ rule }) => rule);

@@ -1,6 +1,6 @@
 import { compareText, uniqueBy } from '../../base/collections';
 import { nameOf, relativeTo } from '../../base/paths';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import type { RenderNotice } from '../results';
 import type { Workspace } from '../workspace/workspace';
 
@@ -8,7 +8,7 @@ import type { Workspace } from '../workspace/workspace';
 export function renderNotices({
   workspace: { renders, projects },
   services: { memo },
-}: Context): readonly RenderNotice[] {
+}: AnalysisContext): readonly RenderNotice[] {
   return memo.get(renders, describeFailures, { renders, projects });
 }
 
@@ -26,7 +26,7 @@ function describeFailures({ renders, projects }: Pick<Workspace, 'renders' | 'pr
   return distinctFailures.map(({ renderable: { file, folder, configured, renderer }, cause, message }) => {
     const relative = relativeTo(projects.projectOf(file).root, folder);
     const name = configured?.name ?? (relative === '.' ? nameOf(folder) : relative);
-    const subject = cause === 'missing' ? `${renderer.subject} are` : `${name} is`;
+    const subject = cause === 'missing' ? `${renderer.pluralName} are` : `${name} is`;
     return { file, message: `${subject} checked file by file, not rendered: ${message}.` };
   });
 }

@@ -5,12 +5,12 @@ import type { Layout } from '../../render/layout';
 import type { Renderable } from '../../render/renderer';
 import { rendererOfEntry } from '../../render/renderers';
 import { bindingsOfRender } from '../../targets/bindings';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import type { Inputs } from '../inputs';
 
 /** The runs that some files wait for, in the files' order, and then those whose output counts but is out of date. */
 export function rendersDue(
-  context: Context,
+  context: AnalysisContext,
   paths: Iterable<string>,
   retried: readonly RenderFailure['cause'][],
 ): RenderJob[] {
@@ -20,7 +20,7 @@ export function rendersDue(
     .filter(({ isActive }) => isActive)
     .map(({ renderable }) => renderable);
   const wanted = new Set([
-    ...[...paths].flatMap((path) => layout.holding(path)),
+    ...[...paths].flatMap((path) => layout.withSource(path)),
     ...counted.sort((left, right) => compareText(left.id, right.id)),
   ]);
   return [...wanted]
@@ -36,7 +36,7 @@ export function rendersDue(
     });
 }
 
-function jobFor(context: Context, renderable: Renderable): RenderJob {
+function jobFor(context: AnalysisContext, renderable: Renderable): RenderJob {
   const { inputs, projects } = context.workspace;
   const { id, renderer, folder, file, obstacle } = renderable;
   const [binding] = bindingsOfRender(renderable, projects.projectOf(file));
@@ -66,7 +66,7 @@ function isUnsavedEntry({ buffers, disk }: Inputs, path: string): boolean {
 
 /** The files that a render names, present or not, and those in the folders that it reads whole. */
 export function inputPathsOf(
-  { workspace: { inputs, layout }, services: { memo } }: Context,
+  { workspace: { inputs, layout }, services: { memo } }: AnalysisContext,
   { sources, data }: Renderable,
 ): string[] {
   const folders = [...sources.folders, ...data.folders];

@@ -3,15 +3,15 @@ import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import type { Renderable } from '../../render/renderer';
 import type { Trace, Tracer } from '../../render/trace';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import type { Render } from '../workspace/workspace';
 
 /** The same tracer, with all that it has found, until one of the render's own sources changes. */
-export function tracerOf(context: Context, render: Render): Tracer {
+export function tracerOf(context: AnalysisContext, render: Render): Tracer {
   return context.once(currentTracer, render);
 }
 
-function currentTracer(context: Context, render: Render): Tracer {
+function currentTracer(context: AnalysisContext, render: Render): Tracer {
   const { renderable, result } = render;
   const paths = new Set([...renderable.sources.files, ...result.job.inputs.keys()]);
   const sources = [...paths].flatMap((path) => context.workspace.files.get(path)?.source ?? []);

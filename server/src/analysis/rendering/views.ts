@@ -6,7 +6,7 @@ import type { Tracer } from '../../render/trace';
 import type { BoundSource } from '../../targets/bound-source';
 import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import type { Views } from '../results';
 import { activeRendersOf, manifestsOf, objectsOf } from '../workspace/workspace';
 import { tracerOf } from './tracing';
@@ -18,7 +18,7 @@ interface Rendered {
 }
 
 /** Of a workload, the given pod set is seen, or else the first. */
-export function viewsOf(context: Context, object: KubernetesObject, podSet: PodSet | undefined): Views {
+export function viewsOf(context: AnalysisContext, object: KubernetesObject, podSet: PodSet | undefined): Views {
   const { workspace, capacity, services } = context;
   const { document } = object.origin;
   const subjectOf = (targetObject: TargetObject): Subject[] =>

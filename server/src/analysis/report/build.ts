@@ -10,13 +10,17 @@ import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { chargeKey } from '../../kubernetes/quota/keys';
 import { placementOf } from '../../kubernetes/scheduling/placement';
 import type { TargetObject } from '../../targets/target-object';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import type { ObjectEntry, Phase, ReportModel, ReportTarget, Usage, WorkloadEntry } from '../report-model';
 import { startOf, usageOf } from './consumers';
 import { nodesEntries } from './nodes';
 import { survey } from './survey';
 
-export function* buildReport(context: Context, paths: readonly string[], base: string | undefined): Task<ReportModel> {
+export function* buildReport(
+  context: AnalysisContext,
+  paths: readonly string[],
+  base: string | undefined,
+): Task<ReportModel> {
   const { workloads, quotas } = yield* survey(context, paths, base);
   const targets = [...new Set([...workloads, ...quotas].map(({ listedUnder }) => listedUnder))].sort((left, right) =>
     compareText(left.title, right.title),
@@ -63,7 +67,7 @@ export function* buildReport(context: Context, paths: readonly string[], base: s
 }
 
 function objectEntry(
-  context: Context,
+  context: AnalysisContext,
   { object, namespace, binding }: TargetObject,
   target: ReportTarget,
 ): ObjectEntry {
@@ -77,7 +81,7 @@ function objectEntry(
   };
 }
 
-function workloadEntry(context: Context, subject: Subject, target: ReportTarget): WorkloadEntry {
+function workloadEntry(context: AnalysisContext, subject: Subject, target: ReportTarget): WorkloadEntry {
   const { object, podSet, admission, replicas, admitted } = subject.prediction;
   const placement = placementOf(subject.prediction, context.capacity.nodesOf(subject));
   const isPlacementKnown = placement && admitted !== undefined && (placement.exact || placement.fitting === 0);
@@ -98,7 +102,7 @@ function workloadEntry(context: Context, subject: Subject, target: ReportTarget)
   };
 }
 
-function usageByPhase(context: Context, { quota, totals }: QuotaUse, key: string): Record<Phase, Usage> {
+function usageByPhase(context: AnalysisContext, { quota, totals }: QuotaUse, key: string): Record<Phase, Usage> {
   const usageWith = (podsOf: (prediction: Prediction) => number | undefined): Usage =>
     usageOf(
       context,

@@ -8,7 +8,7 @@ import { COMPUTE, inUsualOrder } from '../../kubernetes/objects/resource-names';
 import { podsCreated, type Prediction } from '../../kubernetes/predict';
 import { PODS, totalAllocatable } from '../../kubernetes/scheduling/node-set';
 import { snapshotOfNodes } from '../../rules/scheduling/node-words';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import type { Consumer, Exposure, NodesEntry, ReportTarget } from '../report-model';
 import { consumerOf, usageOf } from './consumers';
 
@@ -16,7 +16,7 @@ const SYSTEM_PRIORITY = 2_000_000_000;
 
 /** One entry for each set of nodes that some of the workloads see. */
 export function nodesEntries(
-  context: Context,
+  context: AnalysisContext,
   target: ReportTarget,
   workloads: readonly Subject[],
 ): Task<NodesEntry[]> {
@@ -42,7 +42,7 @@ export function nodesEntries(
 }
 
 function summarise(
-  context: Context,
+  context: AnalysisContext,
   totals: UsageTotals,
 ): { usages: Omit<NodesEntry['lines'][number], 'allocatable'>[]; evictionOrder: Exposure[] } {
   const workloads = totals.consumers(PODS).flatMap((consumer) => {

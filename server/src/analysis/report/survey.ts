@@ -9,7 +9,7 @@ import { sourcesOf } from '../../targets/policy/effective-policy';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { folderLabel } from '../../targets/target-names';
 import { isOfType, type Target, type TargetObject } from '../../targets/target-object';
-import type { Context } from '../context';
+import type { AnalysisContext } from '../context';
 import type { ReportTarget } from '../report-model';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 
@@ -19,7 +19,7 @@ export interface Survey {
 }
 
 /** `base` is the folder that labels are relative to, where they can be. */
-export function* survey(context: Context, paths: readonly string[], base: string | undefined): Task<Survey> {
+export function* survey(context: AnalysisContext, paths: readonly string[], base: string | undefined): Task<Survey> {
   const objects = objectsToReport(context.workspace, paths);
   const workloads = yield* flatMapTask(
     objects.filter((one) => isOfType(one, 'workload')),
@@ -81,7 +81,7 @@ export function* survey(context: Context, paths: readonly string[], base: string
 }
 
 /** A quota's use in each target that asks something of it, or in all if none does. */
-export function* usesWorthShowing({ capacity }: Context, quota: TargetObject): Task<QuotaUse[]> {
+export function* usesWorthShowing({ capacity }: AnalysisContext, quota: TargetObject): Task<QuotaUse[]> {
   const uses = yield* capacity.usesOf(quota);
   const isBusy = ({ totals }: QuotaUse): boolean => totals.counted().some(({ targetObject }) => targetObject !== quota);
   const busy = uses.length > 1 ? uses.filter(isBusy) : [];

@@ -8,7 +8,7 @@ import { covers } from './rule-lists';
 import { unusedSuppressions, type Unused } from './unused';
 
 /** Applies the suppressions of one file, and keeps track of which were of use. */
-export class Silencer {
+export class Suppressions {
   private readonly comments: readonly IgnoreComment[];
   private readonly byLine: ReadonlyMap<number | undefined, readonly IgnoreComment[]>;
   private readonly silenced = new Map<IgnoreComment | IgnoreAnnotation, string[]>();
@@ -23,9 +23,9 @@ export class Silencer {
     const near = [undefined, this.source.lines.positionAt(span.start).line].flatMap(
       (line) => this.byLine.get(line) ?? [],
     );
-    const silencers = [...near.filter(({ rules }) => covers(rules, id)), ...annotations];
-    for (const silencer of silencers) getOrCreate(this.silenced, silencer, (): string[] => []).push(id);
-    return silencers.length > 0;
+    const applied = [...near.filter(({ rules }) => covers(rules, id)), ...annotations];
+    for (const one of applied) getOrCreate(this.silenced, one, (): string[] => []).push(id);
+    return applied.length > 0;
   }
 
   /** `inRenders` are the rules that annotations silence in what is rendered from the file. */

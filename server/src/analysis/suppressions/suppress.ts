@@ -4,7 +4,7 @@ import { IGNORE_COMMENT } from '../../manifest/manifest';
 import { set } from '../../rules/fix';
 import { styleOf } from '../../syntax/edit/draft';
 import { lineBreakOf, lineStart } from '../../syntax/lines';
-import type { Diagnosed } from '../diagnostics/diagnose';
+import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { SourceLocation } from '../diagnostics/locations';
 import { splicedDocuments, splicesByFile } from '../fixes/splices';
 import type { VerifiedFix } from '../results';
@@ -13,7 +13,10 @@ import { IGNORE_ANNOTATION } from './ignore-annotations';
 import { IGNORE_FILE_COMMENT } from './ignore-comments';
 
 /** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */
-export function suppressionsFor(workspace: Workspace, { located, rule: { id }, span }: Diagnosed): VerifiedFix[] {
+export function suppressionsFor(
+  workspace: Workspace,
+  { located, rule: { id }, span }: FixableDiagnostic,
+): VerifiedFix[] {
   if (!located || located.location.manifest.fault) return [];
   const { source, manifest } = located.location;
   const { text, path } = source;
@@ -25,7 +28,7 @@ export function suppressionsFor(workspace: Workspace, { located, rule: { id }, s
   const afterMark = (offset: number): number => Math.max(text.startsWith('\uFEFF') ? 1 : 0, lineStart(text, offset));
   // Above a template's `{{-`, a comment would be joined to the line that follows it.
   const top = afterMark(
-    /^\s*\{\{/.test(text) ? (source.placeOf(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
+    /^\s*\{\{/.test(text) ? (source.manifestOf(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
   );
   const isJson = path.endsWith('.json') || (manifest.root !== undefined && styleOf(manifest.text, manifest.root).json);
   const annotated = annotation(workspace, located.location, id);

@@ -42,7 +42,7 @@ export class Reader {
     const content = this.contentOf(path);
     const buffer = this.inputs.buffers.get(path);
     // An ignored file is still parsed for hovers, and to trace what a render takes from it.
-    if (content === undefined || (projects.isIgnored(path) && !buffer && layout.reading(path).length === 0))
+    if (content === undefined || (projects.isIgnored(path) && !buffer && layout.withInput(path).length === 0))
       return undefined;
     const role = isSnapshotFile(path) ? 'manifest' : layout.roleOf(path);
     const options = optionsFor(path, buffer?.isValues && isPlain(role) ? 'values' : role, projects);

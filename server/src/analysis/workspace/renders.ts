@@ -21,7 +21,7 @@ export function* rendersWith(
   const { inputs, projects, layout, files } = now;
   const concerned =
     layout === previous.layout
-      ? edited.flatMap((path) => layout.reading(path).map(({ id }) => id))
+      ? edited.flatMap((path) => layout.withInput(path).map(({ id }) => id))
       : inputs.renders.keys();
   const comparisons = new Map<string, Map<string, boolean>>();
   const stillSays = (path: string, text: string): boolean =>

@@ -68,7 +68,7 @@ export function* updated(
 }
 
 /** The workspace with other texts in some files and outputs, which stay in their targets. For trying a fix. */
-export function* withSources(previous: Workspace, sources: readonly SourceFile[]): Task<Workspace> {
+export function* withEditedFiles(previous: Workspace, sources: readonly SourceFile[]): Task<Workspace> {
   let { files, renders } = previous;
   for (const source of sources) {
     const { file, render: id } = source.name;

@@ -1,7 +1,7 @@
 import { PersistentMap } from '../../base/persistent-map';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { FluxLink, Manifest } from '../../manifest/manifest';
-import type { PlacedManifest } from '../../manifest/source-file';
+import type { ManifestInFile } from '../../manifest/source-file';
 import { FluxLinks } from '../../render/flux';
 import type { RenderResult } from '../../render/job';
 import { Layout } from '../../render/layout';
@@ -68,8 +68,8 @@ export function sourceAround({ files, renders }: Workspace, { file, render }: So
 }
 
 /** Undefined for a document that an edit has replaced. */
-export function placeOf(workspace: Workspace, document: SourceDocument): PlacedManifest | undefined {
-  return sourceAround(workspace, document)?.source.placeOf(document);
+export function manifestOf(workspace: Workspace, document: SourceDocument): ManifestInFile | undefined {
+  return sourceAround(workspace, document)?.source.manifestOf(document);
 }
 
 export function objectsOf(workspace: Workspace, document: SourceDocument): readonly TargetObject[] {
@@ -81,7 +81,7 @@ export function activeRendersOf({ layout, renders }: Workspace, path: string): R
   return renders.size === 0
     ? []
     : layout
-        .holding(path)
+        .withSource(path)
         .flatMap(({ id }) => renders.get(id) ?? [])
         .filter(({ isActive }) => isActive);
 }

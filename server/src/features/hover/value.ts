@@ -8,13 +8,13 @@ import {
   quadraticCpuWeight,
 } from '../../kubernetes/runtime';
 import { counted, exactNumber, roundedSize } from '../../kubernetes/units';
-import type { Role, Value } from '../../manifest/manifest';
+import type { Value, ValueRole } from '../../manifest/manifest';
 import { code, line, strong, type Block, type Line } from '../markup';
 
 export const ENFORCED_AT_CREATION =
   'It is enforced when a pod is created, so running pods are unaffected until they are recreated.';
 
-const POLICY_ROLES: Partial<Record<Role, string>> = {
+const POLICY_ROLES: Partial<Record<ValueRole, string>> = {
   min: 'The least that may be requested.',
   max: 'The most that may be asked for. For containers it is also the default limit, unless default is set.',
   default: 'The limit of a container that sets none. It is also the default request, unless defaultRequest is set.',
@@ -23,7 +23,7 @@ const POLICY_ROLES: Partial<Record<Role, string>> = {
   hard: 'The most that the whole namespace may hold.',
 };
 
-const OTHER_ROLES: Partial<Record<Role, string>> = {
+const OTHER_ROLES: Partial<Record<ValueRole, string>> = {
   claim: 'The volume will be at least this large.',
   'claim-limit': "Kubernetes does not enforce a claim's limit. Only its request counts.",
   overhead: "Added to each pod's total, for the runtime's own use. The scheduler and quotas count it.",

@@ -12,7 +12,7 @@ import { effectiveTotals } from './aggregate';
 import { applyApiDefaults, applyRangeDefaults } from './defaulting';
 import { enforceOnPod, type Violation } from './limit-range';
 import type { Cluster, Policy } from './policy';
-import { classify, type Qos } from './qos';
+import { qosClassOfResources, type Qos } from './qos';
 
 /** A value that a quota makes mandatory and a container lacks. */
 export interface Omission {
@@ -49,7 +49,7 @@ export function admit(written: PodSpec, policy: Policy): Admission {
   const runtimeClass = pod.runtimeClassName && policy.cluster.runtimeClasses.get(pod.runtimeClassName.value);
   const overhead = overheadOf(pod, runtimeClass);
   const priorityClass = priorityClassOf(pod, policy.cluster);
-  const qos = classify(pod);
+  const qos = qosClassOfResources(pod);
 
   const found = validatePod(pod);
   const own = pod === defaulted || found.length === 0 ? found : validatePod(defaulted);

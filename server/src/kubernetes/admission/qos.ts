@@ -20,7 +20,7 @@ export interface Qos {
   readonly gaps: readonly QosGap[];
 }
 
-export function classify(pod: PodSpec): Qos {
+export function qosClassOfResources(pod: PodSpec): Qos {
   // A pod-level block, even an empty one, is all that Kubernetes looks at.
   const blocks: [Container | undefined, Requirements][] = pod.resources
     ? [[undefined, pod.resources]]

@@ -12,10 +12,10 @@ import {
 import { formatQuantity, isWhole, quantityOf, roundUp, UNIT } from '../quantity';
 import type { Problem, Remedy } from './problem';
 
-type Level = 'container' | 'pod';
+type ResourcesLevel = 'container' | 'pod';
 
 /** The rules that hold within one `resources` block. */
-export function validateRequirements(block: Requirements, level: Level): Problem[] {
+export function validateRequirements(block: Requirements, level: ResourcesLevel): Problem[] {
   const problems: Problem[] = [];
   for (const side of SIDES) {
     for (const [resource, amount] of block[side]) {
@@ -33,7 +33,7 @@ export function validateRequirements(block: Requirements, level: Level): Problem
   return lone ? [...problems, lone] : problems;
 }
 
-function checkName(resource: string, { origin }: Amount, level: Level): Problem | undefined {
+function checkName(resource: string, { origin }: Amount, level: ResourcesLevel): Problem | undefined {
   if (!isContainerResource(resource)) {
     const message = `${resource} is not a resource name. Kubernetes takes cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu.`;
     return { code: 'name', origin, onKey: true, resource, message };

@@ -4,12 +4,12 @@ import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { isPlaceholderKey } from '../../syntax/parse/placeholders';
 import { resolveScalar } from '../../syntax/parse/scalars';
 import type { Field } from '../field';
-import type { Role, Value } from '../manifest';
+import type { Value, ValueRole } from '../manifest';
 
 const STARTS_AS_NUMBER = /^\s*[+-]?\.?\d/;
 
 /** A map of quantities. */
-export function readAmounts(field: Field, role: Role, skipped: readonly string[] = []): ResourceList {
+export function readAmounts(field: Field, role: ValueRole, skipped: readonly string[] = []): ResourceList {
   if (!expectMap(field)) return NO_RESOURCES;
   const list = new Map<string, Amount>();
   for (const member of field.members()) {
@@ -33,7 +33,7 @@ export function expectMap(field: Field): boolean {
   return field.isMap;
 }
 
-export function readAmount(field: Field, role: Role, key: string): Amount {
+export function readAmount(field: Field, role: ValueRole, key: string): Amount {
   const { node, notes, origin } = field;
   const text = node?.kind === 'scalar' ? node.text : '';
   const { form, parsed } = interpret(field);

@@ -5,11 +5,11 @@ import type { Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE, isContainerResource } from '../../kubernetes/objects/resource-names';
 import { isPlaceholderKey } from '../../syntax/parse/placeholders';
 import type { Field } from '../field';
-import type { Role } from '../manifest';
+import type { ValueRole } from '../manifest';
 import { nearMiss } from '../near-miss';
 import { expectMap, isPatchDirective, readAmounts } from './amounts';
 
-type Roles = Readonly<Record<Side, Role>>;
+type Roles = Readonly<Record<Side, ValueRole>>;
 
 const COMPUTE_KEYS = [...SIDES, 'claims'];
 const COMPUTE_ROLES: Roles = { requests: 'requests', limits: 'limits' };
@@ -56,7 +56,7 @@ function readBlock(owner: Field, allowed: readonly string[], roles: Roles): Requ
   return { origin, requests, limits, open };
 }
 
-function readSide(side: Field, block: Origin, role: Role): ResourceList {
+function readSide(side: Field, block: Origin, role: ValueRole): ResourceList {
   for (const key of side.keys()) {
     if (COMPUTE_KEYS.includes(key)) misplace(side.get(key), 'directly under resources', [block], role);
   }
@@ -115,7 +115,7 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles)
   }
 }
 
-function misplace(field: Field, belongs: string, destinations: readonly Origin[], role?: Role): void {
+function misplace(field: Field, belongs: string, destinations: readonly Origin[], role?: ValueRole): void {
   const { fieldErrors, certainty } = field.notes;
   fieldErrors.push({ kind: 'misplaced', origin: field.origin, certainty, belongs, destinations });
   if (field.node) field.notes.claimed.add(field.node);

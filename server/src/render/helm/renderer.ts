@@ -22,7 +22,7 @@ interface Chart {
 
 export const helm: Renderer<Chart> = {
   name: 'helm',
-  subject: 'Charts',
+  pluralName: 'Charts',
   entryNames: [CHART_FILE],
   summarise: ({ manifests }) => ({
     isLibrary: manifests.some(({ manifest }) => rootFieldOf(manifest).get('type').string() === 'library'),

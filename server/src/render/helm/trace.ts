@@ -97,7 +97,7 @@ function narrow(
 ): Pick<TemplateField, 'part' | 'isOwn'> {
   const containers = containersOf(object);
   const container = containers.find(({ origin }) => isWithin({ document: rendered, path }, origin));
-  const offset = (source && file.placeOf(source.manifest)?.offset) ?? 0;
+  const offset = (source && file.manifestOf(source.manifest)?.offset) ?? 0;
   const node = source && container && follow(source, rendered, object, container.origin.path).node;
   if (!source || !node) {
     const part = { start: offset, end: offset + (source?.manifest ?? file).text.length };

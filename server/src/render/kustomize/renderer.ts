@@ -6,7 +6,7 @@ import { kustomizeTracer } from './trace';
 
 export const kustomize: Renderer<Kustomization> = {
   name: 'kustomize',
-  subject: 'Kustomizations',
+  pluralName: 'Kustomizations',
   entryNames: KUSTOMIZATION_NAMES,
   summarise: readKustomization,
   discover: (summaries) => discover([...summaries.values()]),

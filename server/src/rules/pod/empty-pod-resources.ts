@@ -1,4 +1,4 @@
-import { classify } from '../../kubernetes/admission/qos';
+import { qosClassOfResources } from '../../kubernetes/admission/qos';
 import { hasPodLevelValues } from '../../kubernetes/objects/pod';
 import { mended, pod, resources } from '../examples';
 import { unsafe } from '../fix';
@@ -14,7 +14,7 @@ export const emptyPodResources: Rule = {
   *alone({ prediction }) {
     const stored = prediction.admission?.pod;
     if (!stored?.resources || hasPodLevelValues(stored)) return;
-    const otherwise = classify({ ...stored, resources: undefined }).class;
+    const otherwise = qosClassOfResources({ ...stored, resources: undefined }).class;
     if (otherwise === 'BestEffort') return;
     const { origin } = stored.resources;
     yield {

@@ -1,10 +1,10 @@
-import type { Role } from '../../manifest/manifest';
+import type { ValueRole } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
 
 // The API server checks no sign in a LimitRange, and a claim has a rule of its own.
-const SIGN_CHECKED: readonly Role[] = ['requests', 'limits', 'overhead', 'size-limit', 'hard', 'node'];
+const SIGN_CHECKED: readonly ValueRole[] = ['requests', 'limits', 'overhead', 'size-limit', 'hard', 'node'];
 
 export const negativeQuantity: Rule = {
   id: 'negative-quantity',

@@ -23,7 +23,7 @@ import {
 } from './draft';
 
 /** What a fix wants, by field. */
-export type Change = { readonly path: readonly Key[] } &
+export type FieldChange = { readonly path: readonly Key[] } &
   /** Gives this field a value. What it shares through an alias is copied first, so other users keep theirs. */
   (
     | { readonly kind: 'set'; readonly value: string | number }
@@ -46,7 +46,7 @@ class CannotSplice extends Error {}
 export function splice(
   text: string,
   root: TreeNode,
-  changes: readonly Change[],
+  changes: readonly FieldChange[],
   style = styleOf(text, root),
 ): Splice[] | undefined {
   try {
@@ -80,7 +80,7 @@ class Splicer {
     private readonly style: Style,
   ) {}
 
-  apply(root: TreeNode, changes: readonly Change[]): Splice[] {
+  apply(root: TreeNode, changes: readonly FieldChange[]): Splice[] {
     const draft: DraftMap = new Map();
     for (const change of changes) {
       if (change.kind === 'set') {

@@ -30,7 +30,7 @@ export interface PolicySources {
   readonly importedClusterObjects: readonly (readonly TargetObject[])[];
 }
 
-export interface Resolved {
+export interface ResolvedPolicy {
   readonly policy: EffectivePolicy;
   /** Equal for the objects of a group that have the same policy. It does not change with a quota's amounts. */
   readonly key: string;
@@ -68,19 +68,19 @@ function createResolver(sources: PolicySources): PolicyResolver {
 
 /** Works out which policy governs each object of one namespace group. */
 export class PolicyResolver {
-  private readonly byBinding = new WeakMap<TargetBinding, Resolved>();
-  private readonly byFolder = new Map<string, Resolved>();
+  private readonly byBinding = new WeakMap<TargetBinding, ResolvedPolicy>();
+  private readonly byFolder = new Map<string, ResolvedPolicy>();
 
   constructor(readonly sources: PolicySources) {}
 
-  resolve(memo: Memo, targetObject: TargetObject): Resolved {
+  resolve(memo: Memo, targetObject: TargetObject): ResolvedPolicy {
     const { binding } = targetObject;
     const known = this.byBinding.get(binding);
     if (known) return known;
     // The files of a folder have one policy, unless they define some themselves.
     const { own, plain } = this.sources;
     const definesPolicy = nearestIndexOf(memo, own.length > 0 ? own : plain).inSource(binding).length > 0;
-    const work = (): Resolved => resolve(memo, this.sources, targetObject);
+    const work = (): ResolvedPolicy => resolve(memo, this.sources, targetObject);
     const resolved = definesPolicy
       ? work()
       : getOrCreate(this.byFolder, `${binding.folder}\0${binding.context ?? ''}`, work);
@@ -89,7 +89,7 @@ export class PolicyResolver {
   }
 }
 
-function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: TargetObject): Resolved {
+function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: TargetObject): ResolvedPolicy {
   const { context, folder } = binding;
   const position = sources.snapshots.findIndex(
     ({ snapshot }) => context !== undefined && snapshot?.context === context,
