@@ -6,6 +6,7 @@ import 'node:crypto';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
+import { ifPossible } from '../host/if-possible';
 
 /** Filled in by the build: main.ts with all that it imports, and a hash of that text. */
 declare const BUNDLE: string;
@@ -14,15 +15,6 @@ declare const BUNDLE_HASH: string;
 /** By then the server has compiled what a start needs, and V8 has dropped none of it yet. */
 const WARM_AFTER_MS = 3000;
 const CACHE_FILE = `${__filename}.${BUNDLE_HASH}-${process.version}-${process.arch}.cache`;
-
-/** The cache is only a saving, so a missing file or a read-only folder is no fault. */
-function ifPossible<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
 
 function writeCache(script: Script): void {
   const partial = `${CACHE_FILE}.${process.pid}`;

@@ -4,7 +4,8 @@ import type { Engine } from '../analysis/engine';
 import { groupBy } from '../base/collections';
 import { hashOf } from '../base/persistent-map';
 import type { Task } from '../base/task';
-import { ifPossible, isStructural, linkStatOf, realPathOf, stampOf, statOf } from './disk';
+import { isStructural, linkStatOf, realPathOf, stampOf, statOf } from './disk';
+import { ifPossible } from './if-possible';
 import { readContent } from './read-content';
 
 /** What the engine needs of a file: its text, or only to know when it changes. */

@@ -5,6 +5,7 @@ import { isConfigFile } from '../config/config';
 import { CONFIG_FILE } from '../config/schema';
 import { rendererOfEntry } from '../render/renderers';
 import { SNAPSHOT_FOLDER } from '../targets/snapshot';
+import { ifPossible } from './if-possible';
 import { toEnginePath, toSystemPath } from './paths';
 
 const SKIPPED_FOLDERS = ['.git', 'node_modules'];
@@ -20,15 +21,6 @@ export function isStructural(path: string): boolean {
 
 export function isInSkippedFolder(path: string): boolean {
   return path.split('/').some((name) => SKIPPED_FOLDERS.includes(name));
-}
-
-/** Undefined for what is gone, unreadable, or behind a loop of links. */
-export function ifPossible<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 export function statOf(path: string): Stats | undefined {

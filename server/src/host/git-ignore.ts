@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import ignore, { type Ignore } from 'ignore';
 import { folderOf, relativeTo } from '../base/paths';
-import { ifPossible, statOf } from './disk';
+import { statOf } from './disk';
+import { ifPossible } from './if-possible';
 
 export const GIT_IGNORE_FILE = '.gitignore';
 

@@ -2,9 +2,8 @@
 import { relativeTo } from '../base/paths';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
-import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
+import type { PolicyObject } from '../kubernetes/objects/objects';
 import { isCertainLink, sourceOf } from '../targets/policy/effective-policy';
-import type { SnapshotHeader } from '../targets/snapshot';
 import type { Finding } from './rule';
 
 export function withDoubt(finding: Finding, doubt: string | undefined): Finding {
@@ -39,13 +38,4 @@ export function doubtAboutDefaults(subject: Subject): string | undefined {
 
 export function doubtAboutAbsence({ prediction }: Subject): string | undefined {
   return prediction.policy.rangesUnknown ? 'A LimitRange that could not be read may supply a default.' : undefined;
-}
-
-/** The policy's name, with the context and date when it was imported. */
-export function cite({ effectivePolicy }: Subject, policy: PolicyObject): string {
-  return titleOf(policy) + citeSnapshot(sourceOf(effectivePolicy, policy)?.binding.target.snapshot);
-}
-
-export function citeSnapshot(header: SnapshotHeader | undefined): string {
-  return header ? ` (context ${header.context}${header.date ? `, imported ${header.date.slice(0, 10)}` : ''})` : '';
 }

@@ -1,14 +1,11 @@
 // Runs the rules. One that throws is reported, and spares the others.
 import type { Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
-import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import { isSameOrigin, isWithin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { withDoubt } from '../../rules/doubts';
-import { nameOrigin } from '../../rules/places';
-import type { Facts, Finding, Place, Rule } from '../../rules/rule';
+import type { Facts, Finding, Rule } from '../../rules/rule';
 import type { AnalysisContext, Services } from '../context';
 import { objectsOf } from '../workspace/workspace';
+import { allowingForNull, onOwnObject } from './adjustments';
 import { factsFor, factsPresentFor } from './facts';
 
 /** A finding, before it has a place in a file or a severity. */
@@ -110,29 +107,4 @@ function checkSubject(
     }
   }
   return found;
-}
-
-/** `kubectl create` reads an empty quantity as 0, but `kubectl apply` drops it, so a refusal that rests on one is not certain. */
-function allowingForNull(finding: Finding): Finding {
-  const isNull = ({ origin }: Place): boolean =>
-    (origin.document as Partial<Manifest>).values?.some(
-      ({ form, amount }) => form === 'null' && isSameOrigin(amount.origin, origin),
-    ) === true;
-  const restsOnNull =
-    !finding.uncertain && !finding.onKey && finding.related?.length && [finding, ...finding.related].some(isNull);
-  return restsOnNull
-    ? withDoubt(finding, 'That holds where an empty value is read as 0; kubectl apply drops it instead.')
-    : finding;
-}
-
-/** A Rollout that borrows its pod template is told about it on its own name. */
-function onOwnObject(finding: Finding, object: KubernetesObject): Finding {
-  const { origin, onKey, related = [] } = finding;
-  if (isWithin(origin, object.origin)) return finding;
-  return {
-    ...finding,
-    origin: nameOrigin(object),
-    onKey: false,
-    related: [{ origin, onKey, message: 'In this pod template.' }, ...related],
-  };
 }

@@ -8,7 +8,7 @@ import { isSnapshotFile } from '../../targets/snapshot';
 import type { AnalysisContext } from '../context';
 import type { Diagnostic } from '../results';
 import { annotationsSilencing } from '../suppressions/ignore-annotations';
-import { Suppressions } from '../suppressions/silencer';
+import { Suppressions } from '../suppressions/suppressions';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 import { findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
 import { locationOf } from './locations';

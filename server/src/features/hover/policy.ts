@@ -5,7 +5,7 @@ import type { Subject } from '../../capacity/predictions';
 import { titleOf } from '../../kubernetes/objects/objects';
 import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
 import { displayTotal, plural } from '../../kubernetes/units';
-import { cite } from '../../rules/doubts';
+import { cite } from '../../rules/citations';
 import { nameOrigin } from '../../rules/places';
 import { citeNodes } from '../../rules/scheduling/node-words';
 import { isCertainLink, sourcesOf } from '../../targets/policy/effective-policy';

@@ -12,7 +12,7 @@ import { compareText, groupBy } from '../../base/collections';
 import type { Side } from '../../kubernetes/objects/amount';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { display, displayTotal, plural } from '../../kubernetes/units';
-import { citeSnapshot } from '../../rules/doubts';
+import { citeSnapshot } from '../../rules/citations';
 import { NOT_MODELLED } from '../hover/policy';
 import { barOf } from './bars';
 import type { Bar, Cell, NodesView, QuotaView, Report, TargetView, WorkloadRow } from './view';

@@ -4,7 +4,7 @@ import { isSameOrigin, type Origin } from '../objects/origin';
 import { allowsOvercommit, isContainerResource, isQualifiedName } from '../objects/resource-names';
 import { MILLI, UNIT } from '../quantity';
 import { isQuotaName } from '../quota/keys';
-import type { Problem } from './problem';
+import { policyProblem, type Problem } from './problem';
 
 const TYPES = ['Container', 'Pod', 'PersistentVolumeClaim'];
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;
@@ -20,23 +20,19 @@ export function validateLimitRange({ items }: LimitRange): Problem[] {
     if (!TYPES.includes(type) && !(type.includes('/') && isQualifiedName(type))) {
       const meant = TYPES.filter((known) => known.toLowerCase() === type.toLowerCase());
       const remedies = meant.map((text) => ({ title: `Change to ${text}`, origin, text }));
-      problems.push({ ...problem(origin, 'type must be Container, Pod or PersistentVolumeClaim.'), remedies });
+      problems.push({ ...policyProblem(origin, 'type must be Container, Pod or PersistentVolumeClaim.'), remedies });
       continue;
     }
-    if (seen.has(type)) problems.push(problem(origin, `This LimitRange already has an entry of type ${type}.`));
+    if (seen.has(type)) problems.push(policyProblem(origin, `This LimitRange already has an entry of type ${type}.`));
     seen.add(type);
     problems.push(...validateItem(item, type, origin));
   }
   return problems;
 }
 
-function problem(origin: Origin, message: string): Problem {
-  return { code: 'policy', origin, message };
-}
-
 function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): Generator<Problem> {
   if (type === 'PersistentVolumeClaim' && !item.min.has('storage') && !item.max.has('storage')) {
-    yield problem(typeOrigin, 'An entry of type PersistentVolumeClaim needs a min or a max for storage.');
+    yield policyProblem(typeOrigin, 'An entry of type PersistentVolumeClaim needs a min or a max for storage.');
   }
   const forPods = type === 'Container' || type === 'Pod';
   const resources = new Set<string>();
@@ -44,11 +40,18 @@ function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): 
     for (const [resource, { origin, via }] of item[bound]) {
       if (via) continue;
       if (type === 'Pod' && (bound === 'default' || bound === 'defaultRequest')) {
-        yield { ...problem(origin, `An entry of type Pod cannot have a ${bound}. Use type Container.`), onKey: true };
+        yield {
+          ...policyProblem(origin, `An entry of type Pod cannot have a ${bound}. Use type Container.`),
+          onKey: true,
+        };
       } else if (forPods ? isContainerResource(resource) : resource === 'storage' || isQuotaName(resource)) {
         resources.add(resource);
       } else {
-        yield { ...problem(origin, `${resource} is not a resource name for type ${type}.`), onKey: true, resource };
+        yield {
+          ...policyProblem(origin, `${resource} is not a resource name for type ${type}.`),
+          onKey: true,
+          resource,
+        };
       }
     }
   }
@@ -66,25 +69,25 @@ function checkOrder(item: LimitRangeItem, resource: string): Problem | undefined
     const upper = amounts.slice(index + 1).find((other) => exceeds(lower, other));
     if (!upper) continue;
     const message = `For ${resource}, ${label(lower)} is above ${label(upper)}. The order must be min, defaultRequest, default, max.`;
-    return { ...problem(lower.origin, message), against: upper };
+    return { ...policyProblem(lower.origin, message), against: upper };
   }
   const request = item.defaultRequest.get(resource);
   const limit = item.default.get(resource);
   if (allowsOvercommit(resource) || !request || !limit || isSameOrigin(request.origin, limit.origin)) return undefined;
   const message = `${resource} cannot be overcommitted, so ${label(request)} must equal ${label(limit)}.`;
-  return exceeds(limit, request) ? { ...problem(request.origin, message), against: limit } : undefined;
+  return exceeds(limit, request) ? { ...policyProblem(request.origin, message), against: limit } : undefined;
 }
 
 function checkRatio(item: LimitRangeItem, resource: string): Problem | undefined {
   const ratio = item.maxLimitRequestRatio.get(resource);
   if (!ratio?.quantity) return undefined;
   if (ratio.quantity.nanos < UNIT)
-    return problem(ratio.origin, `A ratio of ${ratio.text} is below 1, which no pod could meet.`);
+    return policyProblem(ratio.origin, `A ratio of ${ratio.text} is below 1, which no pod could meet.`);
   const min = item.min.get(resource);
   const max = item.max.get(resource);
   if (!min?.quantity || !max?.quantity) return undefined;
   // The API server divides in floating point, and so must we to agree at the boundary.
   const widest = Number(max.quantity.nanos / MILLI) / Number(min.quantity.nanos / MILLI);
   if (!(Number(ratio.quantity.nanos / MILLI) > widest * 1000)) return undefined;
-  return problem(ratio.origin, `A ratio of ${ratio.text} is above max ${max.text} divided by min ${min.text}.`);
+  return policyProblem(ratio.origin, `A ratio of ${ratio.text} is above max ${max.text} divided by min ${min.text}.`);
 }

@@ -33,3 +33,8 @@ export interface Remedy {
   readonly origin: Origin;
   readonly text: string;
 }
+
+/** A problem with a LimitRange or a quota. */
+export function policyProblem(origin: Origin, message: string): Problem {
+  return { code: 'policy', origin, message };
+}

@@ -1,9 +1,8 @@
 import type { QuotaScope, ResourceQuota } from '../objects/objects';
-import type { Origin } from '../objects/origin';
 import { COMPUTE } from '../objects/resource-names';
 import { isWhole } from '../quantity';
 import { isQuotaName, isStandardQuotaName, mustBeWhole } from '../quota/keys';
-import type { Problem } from './problem';
+import { policyProblem, type Problem } from './problem';
 
 const POD_KEYS = ['pods', ...COMPUTE.flatMap((name) => [name, `requests.${name}`, `limits.${name}`])];
 const KEYS_BY_SCOPE = new Map<string, readonly string[]>([
@@ -21,14 +20,14 @@ export function validateQuota(quota: ResourceQuota): Problem[] {
   for (const [key, { origin, quantity, text }] of quota.hard) {
     if (!isQuotaName(key)) {
       problems.push({
-        ...problem(origin, `${key} is not something that a quota can limit.`),
+        ...policyProblem(origin, `${key} is not something that a quota can limit.`),
         onKey: true,
         resource: key,
       });
     } else if (quantity && quantity.nanos < 0n) {
       problems.push({ code: 'negative', origin, message: `${key}: ${text} is negative.` });
     } else if (quantity && mustBeWhole(key) && !isWhole(quantity)) {
-      problems.push(problem(origin, `${key}: ${text} must be a whole number.`));
+      problems.push(policyProblem(origin, `${key}: ${text} must be a whole number.`));
     }
   }
   for (const scope of quota.scopes) {
@@ -38,34 +37,33 @@ export function validateQuota(quota: ResourceQuota): Problem[] {
   return problems;
 }
 
-function problem(origin: Origin, message: string): Problem {
-  return { code: 'policy', origin, message };
-}
-
 function checkScope({ name, operator }: QuotaScope, { hard, scopes }: ResourceQuota): Problem | undefined {
   const allowed = KEYS_BY_SCOPE.get(name.value);
   if (!allowed) {
-    return problem(
+    return policyProblem(
       name.origin,
       `${name.value} is not a quota scope. Use one of ${[...KEYS_BY_SCOPE.keys()].join(', ')}.`,
     );
   }
   const misfit = [...hard.keys()].find((key) => isStandardQuotaName(key) && !allowed.includes(key));
   if (misfit)
-    return problem(name.origin, `A quota with scope ${name.value} cannot limit ${misfit}, only ${allowed.join(', ')}.`);
+    return policyProblem(
+      name.origin,
+      `A quota with scope ${name.value} cannot limit ${misfit}, only ${allowed.join(', ')}.`,
+    );
   // Opposites are refused only within one of the two lists.
   const opposite = scopes.find((other) => `Not${other.name.value}` === name.value && !other.operator === !operator);
-  return opposite && problem(name.origin, `No pod is both ${opposite.name.value} and ${name.value}.`);
+  return opposite && policyProblem(name.origin, `No pod is both ${opposite.name.value} and ${name.value}.`);
 }
 
 function checkOperator({ name, operator, values }: QuotaScope): Problem | undefined {
   if (!operator || operator.unknown) return undefined;
   const { value, origin } = operator;
   if (value !== 'Exists' && !name.value.endsWith('Class'))
-    return problem(origin, `Scope ${name.value} takes only the operator Exists.`);
+    return policyProblem(origin, `Scope ${name.value} takes only the operator Exists.`);
   if (value === 'In' || value === 'NotIn')
-    return values.length > 0 ? undefined : problem(origin, `${value} needs at least one value.`);
+    return values.length > 0 ? undefined : policyProblem(origin, `${value} needs at least one value.`);
   if (value === 'Exists' || value === 'DoesNotExist')
-    return values.length === 0 ? undefined : problem(origin, `${value} takes no values.`);
-  return problem(origin, 'operator must be In, NotIn, Exists or DoesNotExist.');
+    return values.length === 0 ? undefined : policyProblem(origin, `${value} takes no values.`);
+  return policyProblem(origin, 'operator must be In, NotIn, Exists or DoesNotExist.');
 }

@@ -2,7 +2,7 @@ import type { Subject } from '../../capacity/predictions';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
 import { exceeds } from '../../kubernetes/objects/amount';
 import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
-import { cite } from '../doubts';
+import { cite } from '../citations';
 import { mended, rangeWith } from '../examples';
 import type { Finding, Rule } from '../rule';
 

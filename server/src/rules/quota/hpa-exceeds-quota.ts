@@ -1,5 +1,6 @@
 import { titleOf } from '../../kubernetes/objects/objects';
-import { cite, doubtAboutLink, withDoubt } from '../doubts';
+import { cite } from '../citations';
+import { doubtAboutLink, withDoubt } from '../doubts';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe } from '../fix';
 import { needing, type Rule } from '../rule';

@@ -1,6 +1,7 @@
 import { groupBy } from '../../base/collections';
 import { listed } from '../../kubernetes/units';
-import { cite, doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
+import { cite } from '../citations';
+import { doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, quotaWith } from '../examples';
 import { addMissingRequests } from '../pod/supply-values';
 import type { Finding, Rule } from '../rule';

@@ -1,7 +1,8 @@
 import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { childOf, parentOf } from '../../kubernetes/objects/origin';
 import { rolloutOf } from '../../kubernetes/predict';
-import { cite, doubtAboutLink, withDoubt } from '../doubts';
+import { cite } from '../citations';
+import { doubtAboutLink, withDoubt } from '../doubts';
 import { deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
 import { nameOrigin } from '../places';

@@ -4,7 +4,7 @@ import { demanded } from '../../kubernetes/quota/charges';
 import type { NodeSet } from '../../kubernetes/scheduling/node-set';
 import { placementOf } from '../../kubernetes/scheduling/placement';
 import { sourceOf } from '../../targets/policy/effective-policy';
-import { cite } from '../doubts';
+import { cite } from '../citations';
 import { nameOrigin } from '../places';
 import { amountOfKey } from '../quota/overruns';
 import { needing, type Finding, type Rule } from '../rule';

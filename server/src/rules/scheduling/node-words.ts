@@ -2,7 +2,7 @@ import { isInside } from '../../base/paths';
 import type { Subject } from '../../capacity/predictions';
 import type { Placement } from '../../kubernetes/scheduling/placement';
 import type { SnapshotHeader } from '../../targets/snapshot';
-import { citeSnapshot } from '../doubts';
+import { citeSnapshot } from '../citations';
 
 /** As the scheduler words its event, which sorts the reasons as strings. */
 export function schedulerVerdict({ nodeCount, reasons }: Placement): string {
