@@ -42,12 +42,17 @@ export function verified(
 
 /** What the rule suggests, untried. There is nothing where the finding's source is not sure. */
 export function* proposedFixes(
-  { workspace, capacity }: AnalysisContext,
-  { finding, subject, location }: LocatedFinding,
+  { workspace, capacity, services }: AnalysisContext,
+  { rule, finding, subject, location }: LocatedFinding,
 ): Task<readonly Fix[]> {
   if (!location.exact || !finding.fixes) return [];
   const quotaTotals = subject ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS;
-  return finding.fixes({ starting: startingValuesAt(workspace, location.source.path), quotaTotals });
+  try {
+    return finding.fixes({ starting: startingValuesAt(workspace, location.source.path), quotaTotals });
+  } catch (error) {
+    services.onFailure(`Fixes of rule ${rule.id} on ${location.source.path}`, error);
+    return [];
+  }
 }
 
 export function startingValuesAt({ projects, inputs }: Workspace, path: string): StartingValues {
