@@ -3,6 +3,7 @@ import type { QuotaUse } from '../capacity/capacity';
 import type { Subject } from '../capacity/predictions';
 import type { QuotaTotals } from '../capacity/quota-totals';
 import type { KubernetesObject, PodSet, ResourceQuota } from '../kubernetes/objects/objects';
+import type { RenderId } from '../kubernetes/objects/origin';
 import { placementOf, type Placement } from '../kubernetes/scheduling/placement';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
@@ -16,7 +17,7 @@ import { locationOf } from './diagnostics/locations';
 import { fixAll } from './fixes/fix-all';
 import { startingValuesAt, verified, verifiedFixesFor } from './fixes/fixes';
 import { renderNotices } from './rendering/failures';
-import { rendersDue } from './rendering/jobs';
+import { rendersDue, rendersToForget } from './rendering/jobs';
 import { viewsOf } from './rendering/views';
 import type { ReportModel } from './report-model';
 import { buildReport } from './report/build';
@@ -137,6 +138,11 @@ export class Analysis {
   /** The runs that these files wait for. One that failed is due again only with other inputs, or for a cause in `retried`. */
   rendersDue(paths: Iterable<string>, retried: readonly RenderFailure['cause'][] = []): RenderJob[] {
     return rendersDue(this.context, paths, retried);
+  }
+
+  /** The results that the host should take back. `shown` is undefined where rendering is off, and then all go. */
+  rendersToForget(shown: readonly string[] | undefined): RenderId[] {
+    return rendersToForget(this.workspace, shown);
   }
 
   /** The renders that have a file among their sources: the id, the kustomization or Chart.yaml, and the files that it names. */

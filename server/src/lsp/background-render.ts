@@ -1,15 +1,12 @@
 import type { Task } from '../base/task';
 import { paced } from '../host/pace';
 import { RenderQueue } from '../host/render-queue';
-import type { RenderId } from '../kubernetes/objects/origin';
 import type { RenderFailure } from '../render/job';
 import type { State } from './state';
 
 /** Keeps the renders of the shown files up to date. */
 export class BackgroundRender {
   private readonly queue: RenderQueue;
-  /** The results that the engine has, each with the cause of its failure. */
-  private readonly results = new Map<RenderId, RenderFailure['cause'] | undefined>();
 
   /** `onRendered` is told whether more results are on their way. */
   constructor(
@@ -18,8 +15,7 @@ export class BackgroundRender {
   ) {
     this.queue = new RenderQueue(state.engine, {
       timeoutSeconds: () => state.settings.timeoutSeconds,
-      onRendered: ({ job, outcome }) => {
-        this.results.set(job.id, 'failure' in outcome ? outcome.failure.cause : undefined);
+      onRendered: () => {
         onRendered(this.queue.isIdle);
       },
       onFailure: (where, error) => {
@@ -42,11 +38,8 @@ export class BackgroundRender {
     // Until all kustomizations are known, a base would be taken for a root.
     this.queue.replace(isAllowed && !isIndexing ? analysis.rendersDue(shown, retried) : []);
 
-    // One notice stands for all the targets that lack a program, and it must be on one that is shown.
-    const wanted = new Set(shown.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id));
-    const dropped = [...this.results].filter(([id, cause]) => !isAllowed || (cause === 'missing' && !wanted.has(id)));
-    for (const [id] of dropped) this.results.delete(id);
-    this.state.engine.apply({ renders: dropped.map(([id]) => [id, undefined]) });
+    const dropped = analysis.rendersToForget(isAllowed ? shown : undefined);
+    this.state.engine.apply({ renders: dropped.map((id) => [id, undefined]) });
     if (dropped.length > 0) this.onRendered(true);
   }
 }

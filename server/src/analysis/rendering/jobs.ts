@@ -1,12 +1,14 @@
 import { compareText, groupByEach } from '../../base/collections';
 import { ancestorsOf, folderOf } from '../../base/paths';
-import { isSameJob, type InputVersion, type RenderFailure, type RenderJob } from '../../render/job';
+import type { RenderId } from '../../kubernetes/objects/origin';
+import { isSameJob, type InputVersion, type RenderFailure, type RenderJob, type RenderResult } from '../../render/job';
 import type { Layout } from '../../render/layout';
 import type { Renderable } from '../../render/renderer';
 import { rendererOfEntry } from '../../render/renderers';
 import { bindingsOfRender } from '../../targets/bindings';
 import type { AnalysisContext } from '../context';
 import type { Inputs } from '../inputs';
+import type { Workspace } from '../workspace/workspace';
 
 /** The runs that some files wait for, in the files' order, and then those whose output counts but is out of date. */
 export function rendersDue(
@@ -34,6 +36,17 @@ export function rendersDue(
         ('failure' in result.outcome && retried.includes(result.outcome.failure.cause))
       );
     });
+}
+
+/** One notice stands for all the targets that lack a program, and it must be on one that is shown. */
+export function rendersToForget({ inputs, layout }: Workspace, shown: readonly string[] | undefined): RenderId[] {
+  const wanted = new Set(shown?.flatMap((path) => layout.withSource(path)).map(({ id }) => id));
+  const lacksProgram = ({ outcome }: RenderResult): boolean =>
+    'failure' in outcome && outcome.failure.cause === 'missing';
+  return inputs.renders
+    .values()
+    .filter((result) => !shown || (lacksProgram(result) && !wanted.has(result.job.id)))
+    .map(({ job }) => job.id);
 }
 
 function jobFor(context: AnalysisContext, renderable: Renderable): RenderJob {
