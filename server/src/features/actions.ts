@@ -8,9 +8,9 @@ import { cursorAt, objectUnder, viewsUnder } from './cursor';
 
 export const QUICK_FIX = 'quickfix';
 export const MAKE_GUARANTEED = 'refactor.rewrite.guaranteed';
-export const FIX_ALL = 'source.fixAll.kubeHeadroom';
-export const ADD_REQUESTS = 'source.addMissingRequests.kubeHeadroom';
-export const ADD_MEMORY_LIMITS = 'source.addMemoryLimits.kubeHeadroom';
+const FIX_ALL = 'source.fixAll.kubeHeadroom';
+const ADD_REQUESTS = 'source.addMissingRequests.kubeHeadroom';
+const ADD_MEMORY_LIMITS = 'source.addMemoryLimits.kubeHeadroom';
 
 const ofRules =
   (...ids: string[]): FixFilter =>

@@ -5,7 +5,7 @@ import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/re
 import { quantityOf } from '../kubernetes/quantity';
 import { resourceOfKey, STANDARD_QUOTA_NAMES } from '../kubernetes/quota/keys';
 import { counted } from '../kubernetes/units';
-import { isKustomizationFile } from '../render/kustomize/kustomization';
+import { rendererOfEntry } from '../render/renderers';
 import type { StartingValues } from '../rules/fix';
 import { lineEnd, type Position, type Range } from '../syntax/lines';
 import { keysAbove, keysBeside } from '../syntax/scan/outline';
@@ -54,7 +54,7 @@ export function completionsAt(analysis: Analysis, path: string, position: Positi
     const quote = !isQuoted && /^\s*\{\s*"/.test(text) ? '"' : '';
     const colon = isQuoted || /^\s*:/.test(rest.slice(tail.length)) ? '' : ': ';
     // At the top of a kustomization, and in a role's rules, `resources` is a list of something else.
-    const isBlock = parents.at(-1) === 'resources' && !parents.includes('rules') && !isKustomizationFile(path);
+    const isBlock = parents.at(-1) === 'resources' && !parents.includes('rules') && !rendererOfEntry(path);
     suggestions = (names ?? (isBlock ? SIDES : [])).map((label) => ({
       label,
       kind: 'key',

@@ -81,7 +81,7 @@ export function groupsLike({ namespaces }: ObjectIndex, group: NamespaceGroup): 
 }
 
 /** Written nodes and classes serve their whole project. Those of any other target serve that target alone. */
-export function clusterObjectsKeyOf({ id, kind, project }: Target): string {
+function clusterObjectsKeyOf({ id, kind, project }: Target): string {
   return kind === 'plain' || kind === 'listed' ? plainTargetIdOf(project) : id;
 }
 

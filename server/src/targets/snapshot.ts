@@ -1,7 +1,7 @@
 import { folderOf, nameOf } from '../base/paths';
 
 export const SNAPSHOT_FOLDER = '.kube-headroom';
-export const SNAPSHOT_VERSION = 1;
+const SNAPSHOT_VERSION = 1;
 
 /** What a snapshot says of itself, in comments above its first object. */
 export interface SnapshotHeader {

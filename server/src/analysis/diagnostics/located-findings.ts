@@ -107,7 +107,7 @@ function addWritten(
 /** With spans from the start of the document, which hold while other documents of the file are edited. */
 function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: WrittenInputs): InDocument[] {
   return findings.flatMap((raw) => {
-    const found = afterForeignAnnotations(mayBeRewritten ? allowingForFlux(raw) : raw);
+    const found = adjusted(raw, mayBeRewritten);
     if (!found) return [];
     const { finding, manifest, subject } = found;
     // No overlay can mend what does not parse.
@@ -122,6 +122,10 @@ function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: Writte
   });
 }
 
+function adjusted(found: RuleFinding, mayBeRewritten: boolean): RuleFinding | undefined {
+  return afterForeignAnnotations(mayBeRewritten ? allowingForFlux(found) : found);
+}
+
 export function* rulesAnnotatedIn(context: AnalysisContext, render: Render): Task<string[]> {
   return [...(yield* context.onceInSteps(traceFindings, render)).annotated];
 }
@@ -131,7 +135,7 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
   const located: LocatedFinding[] = [];
   for (const manifest of manifestsOf(output)) {
     for (const raw of yield* findingsIn(context, manifest)) {
-      const found = afterForeignAnnotations(mayBeRewritten ? allowingForFlux(raw) : raw);
+      const found = adjusted(raw, mayBeRewritten);
       const location = found && placeInSource(context, found.finding);
       if (!location) continue;
       const { finding, subject } = found;

@@ -1,12 +1,16 @@
 import { groupBy } from '../../base/collections';
 import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
+import { styleOf } from '../../syntax/edit/draft';
 import { splice, type Splice } from '../../syntax/edit/splice';
 import { lineStart } from '../../syntax/lines';
 import { parse } from '../../syntax/parse/parse';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { Splices } from '../results';
 import { manifestOf, type Workspace } from '../workspace/workspace';
+
+/** A new quantity is quoted like the first that has a unit. */
+const QUOTE_OF_QUANTITY = /\b(?:cpu|memory)["']?:[ \t]*(["']?)[\d.]+[a-zA-Z]/;
 
 /** The text edits for one document. Their offsets are from its start. */
 export interface SplicedDocument extends ManifestInFile {
@@ -22,7 +26,7 @@ export function splicedDocuments(workspace: Workspace, edits: readonly Edit[]): 
     const { text, opensEmbedded } = placed.manifest;
     // The manifest keeps only a map of the fields that were read, and splicing needs the whole tree.
     const { root } = parse(text, opensEmbedded);
-    const splices = root && splice(text, root, changes);
+    const splices = root && splice(text, root, changes, styleOf(text, root, QUOTE_OF_QUANTITY.exec(text)?.[1]));
     if (!splices?.length) return undefined;
     documents.push({ ...placed, splices });
   }

@@ -73,7 +73,12 @@ function substanceOf({ manifests }: SourceFile): string {
     const isEmpty = directives.length === 0 && (!root || root.start === root.end);
     return isEmpty
       ? []
-      : [[root && plain(root), fault?.message, directives.map(({ start, end }) => text.slice(start, end))]];
+      : [
+          [
+            root && plain(root),
+            [...(fault ? [fault.span] : []), ...directives].map(({ start, end }) => text.slice(start, end)),
+          ],
+        ];
   });
   return JSON.stringify(documents);
 }

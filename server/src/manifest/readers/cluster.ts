@@ -26,7 +26,7 @@ export function readNode(object: Field): Body<ClusterNode> {
   };
 }
 
-export function readTaints(field: Field): Taint[] {
+function readTaints(field: Field): Taint[] {
   return field.items().map((taint) => ({
     key: taint.get('key').string() ?? '',
     value: taint.get('value').string() ?? '',

@@ -39,7 +39,7 @@ export function moveIntoRange({ prediction: { admission } }: Subject, violation:
 }
 
 /** Moves the other side along where the request would otherwise end up above the limit. */
-export function setWithPartner(block: Requirements, side: Side, resource: string, nanos: bigint): Fix {
+function setWithPartner(block: Requirements, side: Side, resource: string, nanos: bigint): Fix {
   const otherSide = side === 'requests' ? 'limits' : 'requests';
   const other = block[otherSide].get(resource);
   const otherNanos = other?.via === 'limit' ? undefined : other?.quantity?.nanos;

@@ -20,17 +20,16 @@ export interface Style {
   readonly lineBreak: string;
   readonly indent: string;
   readonly json: boolean;
-  /** The quote that the document puts around its quantities, or ''. */
+  /** The quote to put around a new string, or ''. */
   readonly quote: string;
 }
 
 const STARTS_AS_JSON = /^[[{\s]*"[^"]*"\s*:\s*(?:["[{]|(?:null|true|false|-?\d[\d.]*)\s*[,}])/;
 
-export function styleOf(text: string, root: TreeNode): Style {
+export function styleOf(text: string, root: TreeNode, quote = ''): Style {
   const json = root.kind !== 'scalar' && root.flow && STARTS_AS_JSON.test(text.slice(root.start, root.start + 200));
   const indent = json ? jsonIndent(text, root) : blockIndent(text, root);
-  const quote = json ? '"' : (/\b(?:cpu|memory)["']?:[ \t]*(["']?)[\d.]+[a-zA-Z]/.exec(text)?.[1] ?? '');
-  return { lineBreak: lineBreakOf(text), indent, json, quote };
+  return { lineBreak: lineBreakOf(text), indent, json, quote: json ? '"' : quote };
 }
 
 function jsonIndent(text: string, root: TreeNode): string {

@@ -6,12 +6,10 @@ const JSON_BOUNDARY = /\n(?=---)|\n(?=\{)(?<=\}\s+)/g;
 
 const STARTS_AS_JSON = /^\uFEFF?\{\s*"/;
 
-/** The documents of a file. Each starts at the start of a line and holds its own `---`. */
-export function splitDocuments(text: string): Span[] {
-  return [...documentsIn(text)];
-}
-
-/** The same one by one, since a data file may have millions. */
+/**
+ * The documents of a file, one by one, since a data file may have millions.
+ * Each starts at the start of a line and holds its own `---`.
+ */
 export function* documentsIn(text: string): Generator<Span> {
   let start = text.startsWith('\uFEFF') ? 1 : 0;
   for (const { index } of text.matchAll(STARTS_AS_JSON.test(text) ? JSON_BOUNDARY : YAML_BOUNDARY)) {
