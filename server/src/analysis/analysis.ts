@@ -47,7 +47,7 @@ export class Analysis {
     return typeof content === 'string' ? content : undefined;
   }
 
-  /** Why a file was not read. It completes "This file". */
+  /** Why a file was not read, as a phrase such as "is larger than 64 MB". */
   refusalOf(path: string): string | undefined {
     return this.workspace.files.get(path)?.refusal;
   }

@@ -5,7 +5,7 @@ export const MAX_FILE_SIZE = MAX_FILE_MEGABYTES * 2 ** 20;
 /** How much is read at each end of a file that cannot be read whole. */
 export const END_SIZE = 64 * 2 ** 10;
 
-/** Why a file's text is not available. It completes "This file". */
+/** Why a file's text is not available. It is a phrase such as "is larger than 64 MB". */
 export interface Refusal {
   readonly refusal: string;
 }

@@ -34,7 +34,7 @@ export class AnalysisContext {
     return this.remembered(answer, key, () => new SharedTask(answer(this, key))).result();
   }
 
-  /** The same workspace, for trying things out. Nothing that is worked out from here on reaches the live memo. */
+  /** The same workspace, for trying things out. What is worked out from here on is kept in a fork of the memo. */
   fork(): AnalysisContext {
     return new AnalysisContext(this.workspace, { ...this.services, memo: this.services.memo.fork() });
   }

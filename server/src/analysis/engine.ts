@@ -28,7 +28,7 @@ export class Engine {
     this.inputs = withChange(this.inputs, change);
   }
 
-  /** Takes effect when it has been worked in, so that no question has to wait for a large change. */
+  /** Like `apply`, but parses the change first. Until then, questions are answered from the current workspace. */
   *load(change: Change): Task {
     for (let draft: Workspace | undefined; ;) {
       const live = yield* this.upToDate();

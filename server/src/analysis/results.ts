@@ -24,7 +24,7 @@ export interface Diagnostic extends Location {
 /** Text edits, by file. */
 export type Splices = ReadonlyMap<string, readonly Splice[]>;
 
-/** A fix that has been tried. */
+/** A fix that is ready to offer. One from a rule has passed a trial. */
 export interface VerifiedFix {
   readonly title: string;
   readonly safe: boolean;

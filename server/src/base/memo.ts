@@ -1,7 +1,7 @@
 import { getOrCreate } from './collections';
 import { SharedTask, type Task } from './task';
 
-/** What a task that is brought up to date gets beside its inputs. */
+/** What `Memo.update` passes to its function besides the inputs. */
 export interface Earlier<V> {
   readonly memo: Memo;
   /** The last result in this slot, whatever its inputs were. */
@@ -20,7 +20,7 @@ interface Running<V> {
 }
 
 /**
- * Decides what is still valid after a change; nothing else in the engine does.
+ * Keeps derived results from one workspace to the next, and decides which are still valid.
  *
  * A result is reused when the function that made it is given the same inputs: each the very same immutable value, or an
  * array of the same ones. The function must stand at the top of a module, so that it can read nothing but those inputs.
@@ -65,7 +65,7 @@ export class Memo {
 
   private find(slot: object, derive: unknown, inputs: object): Entry | undefined {
     const own = this.entries.get(derive)?.get(slot);
-    // Taking over equal arrays makes the next comparison a quick one.
+    // Keep the caller's arrays, so that the next comparison succeeds by identity.
     if (own && areSameInputs(own.inputs, inputs)) return Object.assign(own, { inputs });
     const inherited = this.parent?.entries.get(derive)?.get(slot);
     return inherited && areSameInputs(inherited.inputs, inputs) ? inherited : undefined;

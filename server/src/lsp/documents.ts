@@ -16,7 +16,7 @@ export function followDocuments(state: State, index: BackgroundIndex, publisher:
   const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
     engine.apply({ buffers: [[path, buffer]] });
     if (!isStructural(path)) return;
-    // What a keystroke names is read, but not rendered.
+    // Read the files that an edited kustomization or chart now names. Typing starts no render.
     index.followOpenEntryFiles(() => {
       if (isTyped) publisher.schedule();
       else refresh();

@@ -15,7 +15,7 @@ export class Publisher {
   /** While true, nothing is sent. */
   isHeld = true;
   private readonly edited = new Set<string>();
-  /** What each file's client has, and after which change it was worked out. The text is not kept while the user types. */
+  /** The diagnostics last sent for each file, and after which change. They are not serialised while the user types. */
   private readonly sent = new Map<string, { json: string | undefined; change: number }>();
   private changes = 0;
   private isPublishingEdited = false;

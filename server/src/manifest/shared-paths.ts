@@ -1,4 +1,5 @@
 // Manifests have the same few hundred field paths, so all documents share one array for each.
+// This only saves memory: never compare paths by identity.
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { detach } from '../syntax/scan/split';
 import type { Key } from '../syntax/tree';

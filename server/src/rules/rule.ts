@@ -72,7 +72,7 @@ export interface Rule {
   readonly value?: (value: Value, manifest: Manifest) => Finding | undefined;
   /** Sees one subject and no more, and is not run again until that changes. */
   readonly alone?: (subject: Subject) => Iterable<Finding>;
-  /** Sees the facts that it declares with `needing`, and runs after every change. Where all of them are empty, it does not run. */
+  /** Sees the facts that it declares with `needing`, and runs after every change. It is skipped where none of them can apply. */
   readonly together?: CheckWithFacts;
 }
 

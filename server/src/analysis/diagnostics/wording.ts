@@ -1,4 +1,4 @@
-// The last step: findings become sentences. Nothing before it reads a message.
+// Completes a rule's message with the object's name, the doubt and the targets, and shortens it.
 import { titleOf } from '../../kubernetes/objects/objects';
 import { listed } from '../../kubernetes/units';
 import type { LocatedFinding } from './located-findings';

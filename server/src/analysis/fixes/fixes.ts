@@ -23,7 +23,7 @@ export function* verifiedFixesFor(
   });
 }
 
-/** Those that keep their promise. A title names the other files that its fix edits. */
+/** The fixes that pass a trial. A title names the other files that its fix edits. */
 export function verified(
   context: AnalysisContext,
   file: string,

@@ -36,7 +36,7 @@ interface Counts {
 }
 
 /**
- * Applies candidates to a copy of the workspace, and accepts them if each clears its finding and none raises an error.
+ * Applies candidates to a copy of the workspace, and accepts them if each clears its finding and no edited document gains an error.
  * `before` is a fork, and is left as it is.
  */
 export function* tryOut(
@@ -108,7 +108,7 @@ function countsOf(findings: readonly RuleFinding[]): Counts {
       '\0',
     ),
   );
-  // A doubt that rests on the text or on one object may go with the next edit, and leave an error.
+  // An uncertain finding counts as an error, which the next edit may make it, unless its rule depends on other objects.
   const errors = seen.filter(({ rule, finding }) => rule.severity === 'error' && !(finding.uncertain && rule.together));
   const counted = <K>(list: readonly RuleFinding[], keyOf: (one: RuleFinding) => K): Map<K, number> =>
     new Map([...groupBy(list, keyOf)].map(([key, { length }]) => [key, length]));

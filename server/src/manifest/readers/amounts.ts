@@ -24,7 +24,7 @@ export function isPatchDirective(key: string): boolean {
   return /^\$(?:patch|retainKeys|setElementOrder|deleteFromPrimitiveList)/.test(key);
 }
 
-/** Whether the field is a map. Anything else but null or a placeholder is noted as a slip. */
+/** Whether the field is a map. Anything else but null or a placeholder is noted as a `FieldError`. */
 export function expectMap(field: Field): boolean {
   const { notes, origin } = field;
   if (field.present && !field.isMap && !field.unknown) {
