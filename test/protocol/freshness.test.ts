@@ -89,3 +89,33 @@ test('a folder arrives with its own .gitignore, in one event', async () => {
   await expect.poll(() => server.rules('new/kept.yaml')).toEqual(['invalid-quantity']);
   expect(server.rules('web.yaml')).toEqual([]);
 });
+
+test('a file that a kustomization names in node_modules is read again on a save', async () => {
+  const root = folderWith({
+    'kustomization.yaml': 'resources: [web.yaml, node_modules/range.yaml]\n',
+    'web.yaml': WEB,
+    'node_modules/range.yaml': atMost(1),
+  });
+  const { server, expectRules } = await showingWeb(root);
+  await expectRules(REFUSED);
+  writeAll(root, { 'node_modules/range.yaml': atMost(4) });
+  await server.notify('textDocument/didSave', { textDocument: { uri: server.uri('web.yaml') } });
+  await expectRules([]);
+});
+
+test('an open config changes on disk, and the editor reloads it only after the event', async () => {
+  const config = (namespace) => `targets: [{ name: web, chart: chart, namespace: ${namespace} }]\n`;
+  const root = folderWith({ '.kube-headroom.yaml': config('old'), 'chart/Chart.yaml': 'name: web\n' });
+  const server = await serverIn(root, { env: pathWith({ helm: 'echo "$5" >&2; exit 1' }) });
+  const notice = () => server.diagnostics.get(server.uri('chart/Chart.yaml'))?.[0]?.message;
+  await server.open(server.uri('.kube-headroom.yaml'), config('old'));
+  await server.open(server.uri('chart/Chart.yaml'), 'name: web\n');
+  await expect.poll(notice).toContain('namespace=old');
+  writeAll(root, { '.kube-headroom.yaml': config('new'), 'marker.yaml': pod('limits: { cpu: 1x }') });
+  await server.changedOnDisk(CHANGED, '.kube-headroom.yaml', 'marker.yaml');
+  await expect
+    .poll(async () => JSON.stringify(await server.request('kubeHeadroom/report', {})))
+    .toContain('marker.yaml');
+  await server.change(server.uri('.kube-headroom.yaml'), config('new'));
+  await expect.poll(notice).toContain('namespace=new');
+});

@@ -4,7 +4,7 @@ import { RULES } from '../rules/registry';
 import type { Rule } from '../rules/rule';
 import { Analysis } from './analysis';
 import { AnalysisContext, type Services } from './context';
-import { NO_INPUTS, withChange, type Change } from './inputs';
+import { isUnsaved, NO_INPUTS, withChange, type Change } from './inputs';
 import { updated } from './workspace/update';
 import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
 
@@ -39,6 +39,10 @@ export class Engine {
       this.publish(draft);
       return;
     }
+  }
+
+  isUnsaved(path: string): boolean {
+    return isUnsaved(this.inputs, path);
   }
 
   /** The analysis of all that has been applied. */

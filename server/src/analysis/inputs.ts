@@ -58,3 +58,10 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
   };
   return areSameInputs(inputs, changed) ? inputs : changed;
 }
+
+/** Whether a file is open, and says something else than on disk. */
+export function isUnsaved({ buffers, disk }: Inputs, path: string): boolean {
+  const [typed, saved] = [buffers.get(path)?.text, disk.get(path)];
+  // Trimming drops a byte order mark, which editors leave out of a buffer.
+  return typed !== undefined && (typeof saved !== 'string' || typed.trim() !== saved.trim());
+}

@@ -1,7 +1,7 @@
 import type { Engine } from '../analysis/engine';
 import { folderOf, isBelowAny, isInside, nameOf } from '../base/paths';
 import { flatMapTask, type Task } from '../base/task';
-import { realPathOf, settingsAbove, statOf } from './disk';
+import { isInSkippedFolder, realPathOf, settingsAbove, statOf } from './disk';
 import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
 import { FileListing } from './listing';
@@ -23,7 +23,7 @@ export class Indexer {
     this.mirror = new DiskMirror(
       engine,
       (path) => this.wantedAt(path),
-      (path) => this.isInRoots(path),
+      (path) => this.roots.some((root) => isInside(path, root) && !isInSkippedFolder(path.slice(root.length))),
     );
   }
 

@@ -18,7 +18,7 @@ export function followDocuments(state: State, index: BackgroundIndex, publisher:
     if (!isStructural(path)) return;
     // Read the files that an edited kustomization or chart now names. Typing starts no render.
     index.followOpenEntryFiles(() => {
-      if (isTyped) publisher.schedule();
+      if (isTyped && engine.isUnsaved(path)) publisher.schedule();
       else refresh();
     });
   };
@@ -28,7 +28,8 @@ export function followDocuments(state: State, index: BackgroundIndex, publisher:
     open.set(path, document.version);
     setBuffer(path, { text: document.getText(), isValues: document.languageId === 'yaml.helm-values' }, !isNew);
     publisher.schedule(path);
-    if (isNew) refresh();
+    // After a branch switch, the editor reloads the buffer, and no save follows.
+    if (isNew || !engine.isUnsaved(path)) refresh();
   });
   documents.onDidSave(({ document: { uri } }) => {
     if (uri.startsWith('file:')) index.noteEvents([{ uri, type: FileChangeType.Changed }]);
