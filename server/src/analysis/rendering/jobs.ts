@@ -7,7 +7,7 @@ import type { Renderable } from '../../render/renderer';
 import { rendererOfEntry } from '../../render/renderers';
 import { bindingsOfRender } from '../../targets/bindings';
 import type { AnalysisContext } from '../context';
-import type { Inputs } from '../inputs';
+import { isUnsaved, type Inputs } from '../inputs';
 import type { Workspace } from '../workspace/workspace';
 
 /** The runs that some files wait for, in the files' order, and then those whose output counts but is out of date. */
@@ -51,7 +51,7 @@ export function rendersToForget({ inputs, layout }: Workspace, shown: readonly s
 
 function jobFor(context: AnalysisContext, renderable: Renderable): RenderJob {
   const { inputs, projects } = context.workspace;
-  const { id, renderer, folder, file, obstacle } = renderable;
+  const { id, renderer, folder, file, obstacle, mayReadMore } = renderable;
   const [binding] = bindingsOfRender(renderable, projects.projectOf(file));
   const versionOf = (path: string): InputVersion => {
     const content = inputs.disk.get(path);
@@ -65,16 +65,13 @@ function jobFor(context: AnalysisContext, renderable: Renderable): RenderJob {
     obstacle,
     commands: renderer.commandsFor(renderable, binding?.defaultNamespace),
     inputs: new Map(paths.map((path) => [path, versionOf(path)])),
-    wholeDisk: paths.some((path) => isUnsavedEntry(inputs, path)) ? [inputs.disk, inputs.digests] : [],
+    wholeDisk: mayReadMore || paths.some((path) => isUnsavedEntry(inputs, path)) ? [inputs.disk, inputs.digests] : [],
   };
 }
 
 /** What a render reads is worked out from such a file as it is typed, while the program goes by the one on disk. */
-function isUnsavedEntry({ buffers, disk }: Inputs, path: string): boolean {
-  const typed = rendererOfEntry(path) && buffers.get(path)?.text;
-  const saved = disk.get(path);
-  // Trimming drops a byte order mark, which editors leave out of a buffer.
-  return typed !== undefined && (typeof saved !== 'string' || typed.trim() !== saved.trim());
+function isUnsavedEntry(inputs: Inputs, path: string): boolean {
+  return rendererOfEntry(path) !== undefined && isUnsaved(inputs, path);
 }
 
 /** The files that a render names, present or not, and those in the folders that it reads whole. */

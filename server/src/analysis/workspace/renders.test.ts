@@ -71,3 +71,14 @@ test('while a kustomization is unsaved, a run is due after a change to what only
   fixture.save('app.yaml', web(1));
   expect(fixture.render().message('not-rendered', 'kustomization.yaml')).toBeUndefined();
 });
+
+test.each([
+  ['a second kustomization in its folder', 'resources: []', 'prod/kustomization.yml', 1],
+  ['a kustomization that cannot be read', '', 'base/kustomization.yaml', 1],
+  ['any file, where a base may be behind a link', 'resources: [../common]', 'lib/common/quota.yaml', 1],
+  ['no other file', 'resources: []', 'lib/common/quota.yaml', 0],
+])('a run is due after a change to %s', (_, base, changed, due) => {
+  const fixture = new Fixture({ 'prod/kustomization.yaml': 'resources: [../base]', 'base/kustomization.yaml': base });
+  fixture.render().save(changed, '- x\n');
+  expect(fixture.dueResults()).toHaveLength(due);
+});

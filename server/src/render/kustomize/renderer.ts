@@ -1,5 +1,5 @@
 import { groupByEach } from '../../base/collections';
-import { folderOf } from '../../base/paths';
+import { folderOf, isInside } from '../../base/paths';
 import { renderIdOf, type Discovery, type Renderable, type Renderer, type RenderInputs } from '../renderer';
 import { isKustomizationFile, KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from './kustomization';
 import { kustomizeTracer } from './trace';
@@ -45,9 +45,7 @@ function discover(all: readonly Kustomization[]): Discovery {
       const filesAt = (path: string): string[] => {
         const included = byFolder.get(path);
         if (included) return [included.file];
-        return /\.(?:ya?ml|json)$/i.test(path) || isKustomizationFile(path)
-          ? [path]
-          : [path, ...KUSTOMIZATION_NAMES.map((name) => `${path}/${name}`)];
+        return mayBeFolder(path) ? [path, ...entryFilesIn(path)] : [path];
       };
       return { sources: { ...sources, files: sources.files.flatMap(filesAt) }, data };
     },
@@ -72,18 +70,38 @@ function* rootsOf(
     // An included kustomization is a root only as the first of a cycle, so that the cycle gets reported.
     if (isIncluded(root) && !closure.some(({ resources }) => resources.includes(root.folder))) continue;
     for (const one of closure) reached.add(one);
+    const { sources, data } = inputsOf(closure);
     yield {
       id: renderIdOf(root.folder),
       renderer: kustomize,
       folder: root.folder,
       file: root.file,
-      ...inputsOf(closure),
+      sources,
+      // A second kustomization in a folder, or one that cannot be read, decides how the build fails.
+      data: {
+        ...data,
+        files: [...data.files, ...[root.folder, ...sources.files.filter(mayBeFolder)].flatMap(entryFilesIn)],
+      },
+      mayReadMore: closure.slice(1).some((base) => mayBeBehindLink(base, byFolder)),
       configured: undefined,
       targetNamespace: undefined,
       keepsNamespaces: false,
       obstacle: closure.find((one) => one.obstacle)?.obstacle,
     };
   }
+}
+
+function mayBeFolder(path: string): boolean {
+  return !/\.(?:ya?ml|json)$/i.test(path) && !isKustomizationFile(path);
+}
+
+function entryFilesIn(folder: string): string[] {
+  return KUSTOMIZATION_NAMES.map((name) => `${folder}/${name}`);
+}
+
+/** Where a base is reached through a link, kustomize takes `..` from its real folder, and finds there what we do not. */
+function mayBeBehindLink({ folder, resources }: Kustomization, byFolder: ReadonlyMap<string, Kustomization>): boolean {
+  return resources.some((path) => !isInside(path, folder) && mayBeFolder(path) && !byFolder.has(path));
 }
 
 function closureOf(root: Kustomization, byFolder: ReadonlyMap<string, Kustomization>): Kustomization[] {
