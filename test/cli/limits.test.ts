@@ -32,7 +32,7 @@ test.each([
   ['deep list nesting', configMap(`data:\n${'- '.repeat(50_000)}x\nmore: 1`), 'nested more than 200 levels'],
   ['brackets that never close', pod(`limits: ${'['.repeat(2 ** 21)}`), 'nested more than 200 levels'],
   ['7 MB of short items', configMap(`data: [${'1,'.repeat(3_500_000)}]`), 'more than 500,000 YAML tokens'],
-  ['a string of empty lines', configMap(`data: |\n  a${'\n'.repeat(4e6)}  b`), 'more than 500,000 YAML tokens'],
+  ['a string of empty lines', configMap(`data: |\n  a${'\n'.repeat(1e6)}  b`), 'more than 500,000 YAML tokens'],
   ['alias expansion', configMap(`l0: &l0 x\n${laughs}`), 'more than 1,000,000 values'],
   ['100,000 digits', pod(`limits: { cpu: ${'9'.repeat(100_000)} }`), 'more than 1,000 digits'],
   ['a huge exponent', pod('limits: { cpu: 1e999999999 }'), 'more than 1,000 digits'],

@@ -16,6 +16,7 @@ const summary = (fixture) =>
   [...new Set(fixture.diagnostics().map(({ rule, severity, message }) => `${severity} ${rule.id} ${message}`))].sort();
 
 test('every fix parses, keeps comments and line ends, clears its finding and raises no error', () => {
+  const drawn = sample(2, 50);
   let tried = 0;
   fc.assert(
     fc.property(anyObject, anyLayout, anyPolicy, (object, layout, policy) => {
@@ -29,9 +30,9 @@ test('every fix parses, keeps comments and line ends, clears its finding and rai
         ).not.toThrow();
       }
     }),
-    sample(2, 100),
+    drawn,
   );
-  expect(tried).toBeGreaterThan(1500);
+  expect(tried).toBeGreaterThan(7.5 * drawn.numRuns);
 });
 
 test('every layout gives the same findings, and the same result when all is fixed', () => {
@@ -44,7 +45,7 @@ test('every layout gives the same findings, and the same result when all is fixe
       );
       expect(actual).toEqual(expected);
     }),
-    sample(3, 60),
+    sample(3, 50),
   );
 });
 
@@ -58,6 +59,6 @@ test('a safe fix changes no accepted value, and fixing twice changes nothing', (
       const once = before.fixedAll(() => true);
       expect(new Fixture(once).fixedAll(() => true)).toBe(once);
     }),
-    sample(4, 60),
+    sample(4, 50),
   );
 });

@@ -77,7 +77,9 @@ function indexed(root) {
 function viewOf({ engine }) {
   const analysis = finish(engine.analysis());
   const texts = analysis.paths().map((path) => [path, analysis.rawTextOf(path)]);
-  return { texts, jobs: analysis.rendersDue(analysis.paths()) };
+  // The whole disk is compared by identity, so only its presence means anything here.
+  const jobs = analysis.rendersDue(analysis.paths()).map((job) => ({ ...job, wholeDisk: job.wholeDisk.length }));
+  return { texts, jobs };
 }
 
 test('after files, links, folders and .gitignore files change, the index equals a fresh one', () => {
