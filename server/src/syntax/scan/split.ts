@@ -1,7 +1,7 @@
 import type { Span } from '../tree';
 
 // kubectl ends a document at any line that starts with three dashes, and reads JSON objects one after another.
-const YAML_BOUNDARY = /\n(?=---)/g;
+const YAML_BOUNDARY = /\n---/g;
 const JSON_BOUNDARY = /\n(?=---)|\n(?=\{)(?<=\}\s+)/g;
 
 const STARTS_AS_JSON = /^\uFEFF?\{\s*"/;
