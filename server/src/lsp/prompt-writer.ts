@@ -7,8 +7,8 @@ export class PromptWriter extends AbstractMessageWriter implements MessageWriter
   }
 
   write(message: Message): Promise<void> {
-    const body = JSON.stringify(message);
-    this.output.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    const body = Buffer.from(JSON.stringify(message));
+    this.output.write(Buffer.concat([Buffer.from(`Content-Length: ${body.length}\r\n\r\n`), body]));
     return Promise.resolve();
   }
 

@@ -103,7 +103,8 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
   const inText = here.findLast(({ rendered, subject }) => !rendered && !subject);
   const kept = here.some(({ rendered }) => rendered) ? here.filter(({ rendered }) => rendered) : here;
   // What would read the same is shown once, with the names of all its targets.
-  return [...groupBy(kept, sentenceOf)].map(([sentence, alike]) => {
+  const groups = kept.length > 1 ? [...groupBy(kept, sentenceOf).values()] : kept.map((one) => [one] as const);
+  return groups.map((alike) => {
     const located = alike.find(({ uncertain }) => !uncertain) ?? alike[0];
     const {
       rule,
@@ -119,7 +120,7 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       range: source.lines.rangeOf(span),
       rule,
       severity: uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level,
-      message: clipped(sentence) + targetSuffixOf(located, alike),
+      message: clipped(sentenceOf(located)) + targetSuffixOf(located, alike),
       related: (finding.related ?? []).flatMap((information) => {
         const location = locationOf(context, information);
         return location ? [{ ...location, message: clipped(information.message) }] : [];
