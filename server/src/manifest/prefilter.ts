@@ -9,12 +9,15 @@ export const SMALL_TEXT = 256 * 2 ** 10;
 
 const HEADER_KEYS = ['apiVersion', 'kind'];
 const API_VERSION_PATTERN = /^(?:[\w.-]+\/)?v\d/;
+/** How nearly every manifest starts, which needs no scan. */
+const USUAL_HEADER = /^(?:---\n)?apiVersion: (?:apps\/|batch\/)?v1\nkind: (?!Custom)\w+\n/;
 const RESOURCES_KEY = /[rR]esources["']?:/;
 const WRITTEN_QUANTITY = /\b(?:cpu|memory|storage)["']?:[ \t]*["']?[\d.]/;
 const EMPTY_BLOCK = /^ *resources: \{\}/m;
 const PATCH_OR_KUSTOMIZATION = /\/resources\/(?:requests|limits)\b|^resources:\s*[-[#]/m;
 
 export function isWorthParsing(document: string, role: FileRole): boolean {
+  if (USUAL_HEADER.test(document)) return true;
   const mayBeFragment = !expectsObjects(role) && (document.length <= SMALL_TEXT || mayHoldResources(document));
   if (!mayBeFragment && !mentionsHeader(document)) return false;
   const top = scanTopLevel(document, HEADER_KEYS);
