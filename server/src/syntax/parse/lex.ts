@@ -1,4 +1,4 @@
-// The library's lexer takes a third of a large run, and most documents have only the simplest kinds of line.
+// The library's lexer takes a sixth of a large run, and most documents have only the simplest kinds of line.
 // For those, one pattern gives the very same lexemes. The library still parses them, and lexes every other document.
 import { CST, Lexer } from 'yaml';
 
