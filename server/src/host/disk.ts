@@ -19,8 +19,12 @@ export function isStructural(path: string): boolean {
   return isConfigFile(path) || rendererOfEntry(path) !== undefined;
 }
 
-export function isInSkippedFolder(path: string): boolean {
-  return path.split('/').some((name) => SKIPPED_FOLDERS.includes(name));
+/** Only the folders below `root` count, since a workspace may itself lie in such a folder. */
+export function isInSkippedFolder(path: string, root: string): boolean {
+  return path
+    .slice(root.length)
+    .split('/')
+    .some((name) => SKIPPED_FOLDERS.includes(name));
 }
 
 export function statOf(path: string): Stats | undefined {

@@ -23,7 +23,7 @@ export class Indexer {
     this.mirror = new DiskMirror(
       engine,
       (path) => this.wantedAt(path),
-      (path) => this.roots.some((root) => isInside(path, root) && !isInSkippedFolder(path.slice(root.length))),
+      (path) => this.roots.some((root) => isInside(path, root) && !isInSkippedFolder(path, root)),
     );
   }
 

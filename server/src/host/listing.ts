@@ -43,7 +43,7 @@ export class FileListing {
     return this.rootsAround(path).some((gitIgnore) => {
       // People often keep these out of git, and they count all the same.
       const isAlwaysRead = isConfigFile(path) || isSnapshotFile(path);
-      return !isInSkippedFolder(path.slice(gitIgnore.root.length)) && (isAlwaysRead || !gitIgnore.ignores(path));
+      return !isInSkippedFolder(path, gitIgnore.root) && (isAlwaysRead || !gitIgnore.ignores(path));
     });
   }
 

@@ -56,7 +56,7 @@ export class BackgroundIndex {
   noteEvents(events: readonly FileEvent[]): void {
     for (const { uri, type } of events) {
       const path = this.state.uris.pathOf(uri);
-      if (this.roots.some((root) => isInside(path, root) && isInSkippedFolder(path.slice(root.length)))) continue;
+      if (this.roots.some((root) => isInside(path, root) && isInSkippedFolder(path, root))) continue;
       this.events.set(path, type === FileChangeType.Changed ? (this.events.get(path) ?? 'written') : 'replaced');
     }
     this.gathering ??= setTimeout(() => {
