@@ -10,7 +10,7 @@ import {
 } from './objects/objects';
 import type { PodSpec } from './objects/pod';
 import { demandsOn, replicasWithin, type Chargeable, type Demand } from './quota/charges';
-import { constraintsOf } from './scheduling/constraints';
+import { daemonConstraintsOf } from './scheduling/constraints';
 import { daemonPodCount } from './scheduling/eligible-nodes';
 import { asksNothingOfNodes } from './scheduling/node-filters';
 import { validateClaim, validatePod } from './validation/pod';
@@ -71,7 +71,7 @@ export function predict(
 
   const replicas = replicasOf({ object, podSet, admission }, policy, autoscaler);
   const runsSomewhere =
-    workload?.shape === 'daemon' && admission !== undefined && asksNothingOfNodes(constraintsOf(admission, true));
+    workload?.shape === 'daemon' && admission !== undefined && asksNothingOfNodes(daemonConstraintsOf(admission.pod));
   const leastReplicas = workload?.paused ? 0 : (replicas ?? Number(runsSomewhere));
   const demands = policy.quotas.flatMap((quota) => demandsOn(quota, { object, podSet, admission }));
   const room = demands.reduce((least, demand) => Math.min(least, roomFor(demand)), Infinity);

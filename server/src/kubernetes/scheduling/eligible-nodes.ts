@@ -1,6 +1,6 @@
 // The nodes that a pod may use, whatever room they have.
 import type { Admission } from '../admission/admit';
-import { constraintsOf } from './constraints';
+import { constraintsOf, daemonConstraintsOf } from './constraints';
 import { isSurelyEligible, mayBeEligible } from './node-filters';
 import type { EligibleNodes, NodeSet } from './node-set';
 
@@ -16,7 +16,7 @@ export function isConfinedTo(outer: string, inner: string): boolean {
 
 /** How many pods a DaemonSet wants; undefined when that cannot be known. */
 export function daemonPodCount(admission: Admission, nodes: NodeSet): number | undefined {
-  const constraints = constraintsOf(admission, true);
+  const constraints = daemonConstraintsOf(admission.pod);
   if (nodes.isEmpty || constraints.open) return undefined;
   const eligible = nodes.groupsFor(constraints).filter(({ node }) => mayBeEligible(node, constraints));
   const isSure = eligible.every(({ node }) => isSurelyEligible(node, constraints));

@@ -10,14 +10,15 @@ const IMPLIED_LABEL =
 
 /** The first filter that rules a node out, in the scheduler's words. */
 export function exclusionOf(node: ClusterNode, constraints: NodeConstraints): string | undefined {
-  const { tolerations, nodeName, open } = constraints;
-  const repels = (taint: Taint): boolean => !open && !tolerations.some((toleration) => tolerates(toleration, taint));
-  // A pod that names its node skips the scheduler, and the kubelet heeds only NoExecute.
-  const effects = nodeName ? ['NoExecute'] : ['NoExecute', 'NoSchedule'];
-  if (node.cordoned && !nodeName && repels(CORDON)) return 'node(s) were unschedulable';
-  if (node.taints.some((taint) => effects.includes(taint.effect) && repels(taint)))
-    return 'node(s) had untolerated taint(s)';
+  if (node.cordoned && repels(CORDON, constraints)) return 'node(s) were unschedulable';
+  if (node.taints.some((taint) => repels(taint, constraints))) return 'node(s) had untolerated taint(s)';
   return matchesAffinity(node, constraints, true) ? undefined : "node(s) didn't match Pod's node affinity/selector";
+}
+
+export function repels(taint: Taint, { tolerations, nodeName, open }: NodeConstraints): boolean {
+  // A pod that names its node skips the scheduler, and the kubelet heeds only NoExecute.
+  const counts = taint.effect === 'NoExecute' || (taint.effect === 'NoSchedule' && !nodeName);
+  return counts && !open && !tolerations.some((toleration) => tolerates(toleration, taint));
 }
 
 export function mayBeEligible(node: ClusterNode, constraints: NodeConstraints): boolean {

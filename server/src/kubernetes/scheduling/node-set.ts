@@ -46,14 +46,15 @@ export class NodeSet {
   }
 
   /** The groups, split until the filters give one answer for all the nodes of each. */
-  groupsFor(constraints: NodeConstraints): readonly NodeGroup[] {
-    const { nodeName, selector, affinity } = constraints;
-    if (!nodeName && selector.size === 0 && !affinity) return this.groups;
-    return getOrCreate(this.splits, JSON.stringify([nodeName?.value, [...selector], affinity]), () =>
+  groupsFor(...all: NodeConstraints[]): readonly NodeGroup[] {
+    const selecting = all.filter(({ nodeName, selector, affinity }) => nodeName ?? affinity ?? selector.size > 0);
+    if (selecting.length === 0) return this.groups;
+    const key = selecting.map(({ nodeName, selector, affinity }) => [nodeName?.value, [...selector], affinity]);
+    return getOrCreate(this.splits, JSON.stringify(key), () =>
       this.groups.flatMap((group) =>
         split(
           group.nodes,
-          (node) => selectionOf(node, constraints),
+          (node) => selecting.map((constraints) => selectionOf(node, constraints)).join(),
           () => group.placed,
         ),
       ),

@@ -5,8 +5,8 @@ import { isExtended } from '../objects/resource-names';
 import { podsCreated, type Prediction } from '../predict';
 import { MILLI, roundUp, smallest, UNIT } from '../quantity';
 import { naturalStep } from '../units';
-import { constraintsOf } from './constraints';
-import { exclusionOf, isSurelyEligible } from './node-filters';
+import { constraintsOf, daemonConstraintsOf } from './constraints';
+import { exclusionOf, isSurelyEligible, repels } from './node-filters';
 import { allocatableOf, NodeSet, PODS, type NodeGroup } from './node-set';
 
 export interface Placement {
@@ -19,6 +19,8 @@ export interface Placement {
   readonly reasons: ReadonlyMap<string, number>;
   /** The resources that run out. */
   readonly short: readonly string[];
+  /** The keys of the taints that keep it off a node. */
+  readonly taints: readonly string[];
 }
 
 /** What a pod takes from a node, rounded as the scheduler rounds it. */
@@ -32,11 +34,12 @@ function footprintOf(requests: Totals): Map<string, bigint> {
 
 /** The nodes with a DaemonSet's pod on each that is sure to get one. */
 export function withDaemonPods({ nodes, daemon }: { nodes: NodeSet; daemon: Admission }): NodeSet {
-  const constraints = constraintsOf(daemon, true);
-  if (constraints.open) return nodes;
+  const filters = [daemonConstraintsOf(daemon.pod), constraintsOf(daemon, true)];
+  if (filters.some(({ open }) => open)) return nodes;
   const footprint = footprintOf(daemon.requests);
-  const groups = nodes.groupsFor(constraints).map((group) => {
-    if (!isSurelyEligible(group.node, constraints) || slotsOn(group, footprint, false).slots === 0) return group;
+  const groups = nodes.groupsFor(...filters).map((group) => {
+    const isSure = filters.every((constraints) => isSurelyEligible(group.node, constraints));
+    if (!isSure || slotsOn(group, footprint, false).slots === 0) return group;
     const placed = new Map(group.placed);
     for (const [name, nanos] of footprint) placed.set(name, (placed.get(name) ?? 0n) + nanos);
     return { ...group, placed };
@@ -60,12 +63,17 @@ function place(
 ): Placement | undefined {
   const constraints = constraintsOf(admission, daemon);
   const { nodeName } = constraints;
-  const groups = nodes.groupsFor(constraints);
+  // A DaemonSet's pods are made for certain nodes, and can go to no others.
+  const picks = daemon ? daemonConstraintsOf(admission.pod) : undefined;
+  const groups = picks
+    ? nodes.groupsFor(picks, constraints).filter(({ node }) => !exclusionOf(node, picks))
+    : nodes.groupsFor(constraints);
   const candidates = nodeName ? groups.filter(({ node }) => !node.pool && node.name === nodeName.value) : groups;
-  if (candidates.length === 0) return undefined;
+  if (candidates.length === 0 && (nodeName ?? !daemon)) return undefined;
 
   const exclusions = new Map<string, number>();
   const shortages = new Map<string, number>();
+  const taints = new Set<string>();
   let fitting = 0;
   let nodeCount = 0;
   for (const group of candidates) {
@@ -73,9 +81,10 @@ function place(
     // Once every pod has a node, the rest are only counted.
     const isSettled = !daemon && fitting >= wanted;
     const exclusion = isSettled ? undefined : exclusionOf(group.node, constraints);
-    if (daemon && exclusion) continue;
+
     nodeCount += count;
     if (exclusion) exclusions.set(exclusion, (exclusions.get(exclusion) ?? 0) + count);
+    for (const taint of exclusion ? group.node.taints : []) if (repels(taint, constraints)) taints.add(taint.key);
     if (exclusion || isSettled) continue;
     const { slots, tightest } = slotsOn(group, footprint, nodeName !== undefined);
     fitting += count * (daemon ? Math.min(1, slots) : slots);
@@ -85,7 +94,15 @@ function place(
   const reasons = new Map(exclusions);
   for (const [resource, count] of shortages) reasons.set(shortageReason(resource), count);
   const exact = !constraints.open && [...admission.requests.values()].every((total) => total.exact);
-  return { wanted, fitting: Math.min(wanted, fitting), exact, nodeCount, reasons, short: [...shortages.keys()] };
+  return {
+    wanted,
+    fitting: Math.min(wanted, fitting),
+    exact,
+    nodeCount,
+    reasons,
+    short: [...shortages.keys()],
+    taints: [...taints].sort(),
+  };
 }
 
 function shortageReason(resource: string): string {

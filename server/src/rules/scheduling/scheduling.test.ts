@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { check, Fixture, MAIN } from '../../../../test/support/fixture';
-import { deployment, documents, node, pod, quota, workload } from '../../../../test/support/manifests';
+import { deployment, documents, node, object, pod, quota, workload } from '../../../../test/support/manifests';
 
 const POOL = {
   '.kube-headroom.yaml': 'nodePools: [{ name: general, count: 3, allocatable: { cpu: 4, memory: 8Gi } }]',
@@ -106,4 +106,49 @@ test('a pod that is short of two resources is told both', () => {
   const fixture = check({ ...POOL, [MAIN]: pod('requests: { cpu: «warning unschedulable|8», memory: 16Gi }') });
   expect(fixture.message('unschedulable')).toContain('The largest requests that fit are 4 cpu and 8Gi memory.');
   expect(fixture.fixTitles()).toEqual(['Lower the cpu request to 4 and the memory request to 8Gi']);
+});
+
+const tainted = (name, key, ...effects) =>
+  node('cpu: 4, nvidia.com/gpu: 1', {
+    name,
+    spec: `taints: [${effects.map((effect) => `{ key: ${key}, effect: ${effect} }`).join(', ')}]`,
+  });
+const podsOf = (...texts) => {
+  const [{ replicas, schedulable }] = new Fixture(documents(...texts)).report().workloads;
+  return { replicas, schedulable };
+};
+
+test.each([
+  ['node.kubernetes.io/unreachable', ['NoSchedule', 'NoExecute'], 1],
+  ['node.kubernetes.io/not-ready', ['NoSchedule'], 1],
+  ['node.kubernetes.io/not-ready', ['NoExecute'], 2],
+  ['node.kubernetes.io/disk-pressure', ['NoSchedule'], 2],
+  ['node.kubernetes.io/disk-pressure', ['NoExecute'], 1],
+  ['nvidia.com/gpu', ['NoSchedule'], 1],
+])('beside a node with %s for %s, a DaemonSet wants %i pods', (key, effects, replicas) => {
+  const agent = workload('DaemonSet', 'limits: { nvidia.com/gpu: 1 }');
+  expect(podsOf(node('cpu: 4, nvidia.com/gpu: 1'), tainted('other', key, ...effects), agent)).toEqual({
+    replicas,
+    schedulable: replicas,
+  });
+});
+
+test("a DaemonSet's controller does not see its RuntimeClass, though the scheduler does", () => {
+  const agent = workload('DaemonSet', '', { podSpec: 'runtimeClassName: sandbox' });
+  const sandbox = (scheduling) => object('node.k8s.io/v1', 'RuntimeClass', 'sandbox', `scheduling: { ${scheduling} }`);
+  const nodes = [node('cpu: 4'), tainted('kept', 'sandbox', 'NoSchedule')];
+  expect(podsOf(...nodes, agent, sandbox('nodeSelector: { sandbox: gvisor }'))).toEqual({
+    replicas: 1,
+    schedulable: 0,
+  });
+  expect(podsOf(...nodes, agent, sandbox('tolerations: [{ operator: Exists }]')).replicas).toBe(1);
+  expect(podsOf(...nodes, agent).replicas).toBe(1);
+});
+
+test('a pod tolerates the taint of a device that it requests, and any other is told the taint', () => {
+  const gpuNode = tainted('gpu', 'nvidia.com/gpu', 'NoSchedule');
+  check(documents(gpuNode, pod('limits: { nvidia.com/gpu: 1 }')));
+  expect(check(documents(gpuNode, pod('', { name: '«warning unschedulable|web»' }))).message('unschedulable')).toBe(
+    'The pod stays Pending. 0/1 nodes are available: 1 node(s) had untolerated taint(s). It does not tolerate nvidia.com/gpu.',
+  );
 });

@@ -14,6 +14,8 @@ import { needing, type Rule } from '../rule';
 import { scaleTo } from '../scale';
 import { citeNodes, schedulerVerdict } from './node-words';
 
+const NAMED_TAINTS = 3;
+
 type Requests = readonly [resource: string, nanos: bigint][];
 
 export const unschedulable: Rule = {
@@ -21,7 +23,7 @@ export const unschedulable: Rule = {
   severity: 'warning',
   summary: 'A pod fits none of the known nodes, or only some replicas do.',
   reason:
-    "The scheduler counts requests, never limits or real usage, against a node's allocatable. DaemonSet pods are placed first. Node selectors, required node affinity, taints and cordons count; pod affinity, topology spread, host ports and volumes are not modelled, and can only make it worse. With no nodes known, the rule is silent.",
+    "The scheduler counts requests, never limits or real usage, against a node's allocatable. DaemonSet pods are placed first. Node selectors, required node affinity, taints and cordons count, and a pod tolerates a taint that is named after a GPU or other device that it requests, as on managed clusters; pod affinity, topology spread, host ports and volumes are not modelled, and can only make it worse. With no nodes known, the rule is silent.",
   example: mended([nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: 16Gi }')], '16Gi', '6Gi'),
   together: needing(['nodes'], function* (subject, { nodes }) {
     const { prediction } = subject;
@@ -33,7 +35,7 @@ export const unschedulable: Rule = {
     const fitting = [...largestFitting(admission, placement, isDaemon, nodes)];
     yield {
       origin: originToBlame(subject, admission, placement, resource),
-      message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${adviceOf(fitting, placement)}`,
+      message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${untolerated(placement)}${adviceOf(fitting, placement)}`,
       fixes: () => [...lowerRequests(admission, fitting), ...scaleTo(subject, placement.fitting)],
     };
   }),
@@ -51,6 +53,12 @@ function outcomeOf({ pod }: Admission, placement: Placement, isDaemon: boolean):
   if (isDaemon)
     return `${share} their nodes: ${[...placement.reasons].map(([reason, nodes]) => `${nodes} ${reason}`).join(', ')}`;
   return `${fitting > 0 ? `${share}, and the rest stay` : 'The pod stays'} Pending. ${schedulerVerdict(placement)}`;
+}
+
+/** The scheduler's own words no longer say which. */
+function untolerated({ taints }: Placement): string {
+  const named = taints.length > NAMED_TAINTS ? [...taints.slice(0, NAMED_TAINTS), 'others'] : taints;
+  return named.length > 0 ? ` It does not tolerate ${listed(named, 'or')}.` : '';
 }
 
 function originToBlame(
