@@ -1,6 +1,7 @@
 import type { Autoscaler, UtilisationTarget } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
-import { readCount, readReference, type Body } from './workload';
+import { readCount } from './counts';
+import { readReference, type Body } from './workload';
 
 export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
   const spec = object.get('spec');

@@ -1,20 +1,12 @@
-import type {
-  ObjectHeader,
-  ObjectReference,
-  PodCount,
-  PodSet,
-  PodsOrPercent,
-  RollingUpdate,
-  Workload,
-} from '../../kubernetes/objects/objects';
+import type { ObjectHeader, ObjectReference, PodCount, PodSet, Workload } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
 import { groupOfVersion, type PodSetPaths, type WorkloadKind } from '../kinds';
+import { readCount } from './counts';
 import { readPod, readVolumes } from './pod';
 import { readClaimSpec } from './requirements';
+import { readRollingUpdate } from './strategy';
 
 export type Body<T extends ObjectHeader> = T extends unknown ? Omit<T, keyof ObjectHeader> : never;
-
-const QUARTER = { percent: 25 };
 
 export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> {
   return {
@@ -53,12 +45,6 @@ export function readReference(field: Field, defaultKind?: string): ObjectReferen
   return kind && name ? { group, kind, name } : undefined;
 }
 
-export function readCount(field: Field, fallback: number | undefined): PodCount {
-  const written = field.present || field.unknown;
-  const value = written ? field.integer() : fallback;
-  return { value: value !== undefined && value < 0 ? undefined : value, origin: field.origin, written };
-}
-
 function readReplicas(object: Field, { shape }: WorkloadKind, { replicas, template }: PodSetPaths): PodCount {
   if (replicas) return readCount(object.at(replicas), 1);
   if (shape !== 'batch')
@@ -73,38 +59,4 @@ function readReplicas(object: Field, { shape }: WorkloadKind, { replicas, templa
     return { ...parallelism, value: undefined };
   }
   return { ...parallelism, value: Math.min(parallelism.value, completions.value) };
-}
-
-function readRollingUpdate(spec: Field, { strategy }: WorkloadKind): RollingUpdate | undefined {
-  if (!strategy) return undefined;
-  const field = spec.get(strategy === 'daemon-set' ? 'updateStrategy' : 'strategy');
-  if (strategy === 'rollout') {
-    if (field.get('blueGreen').present)
-      return { surge: { percent: 100 }, unavailable: 0, unavailableOrigin: undefined };
-    // With traffic routing, Argo sizes the canary by other means.
-    return field.at(['canary', 'trafficRouting']).present
-      ? undefined
-      : readSurge(field.get('canary'), QUARTER, QUARTER);
-  }
-  if (!(field.get('type').string() ?? 'Rolling').startsWith('Rolling')) return undefined;
-  if (strategy === 'daemon-set') return readSurge(field.get('rollingUpdate'), 0, 1);
-  return readSurge(field.get(strategy === 'deployment' ? 'rollingUpdate' : 'rollingParams'), QUARTER, QUARTER);
-}
-
-function readSurge(
-  field: Field,
-  defaultSurge: PodsOrPercent,
-  defaultUnavailable: PodsOrPercent,
-): RollingUpdate | undefined {
-  const maxUnavailable = field.get('maxUnavailable');
-  const surge = readPodsOrPercent(field.get('maxSurge'), defaultSurge);
-  const unavailable = readPodsOrPercent(maxUnavailable, defaultUnavailable);
-  if (surge === undefined || unavailable === undefined) return undefined;
-  return { surge, unavailable, unavailableOrigin: maxUnavailable.origin };
-}
-
-function readPodsOrPercent(field: Field, fallback: PodsOrPercent): PodsOrPercent | undefined {
-  if (!field.present && !field.unknown) return fallback;
-  const percent = /^(\d{1,6})%$/.exec(field.string() ?? '')?.[1];
-  return percent === undefined ? readCount(field, undefined).value : { percent: Number(percent) };
 }
