@@ -1,5 +1,11 @@
 import type { Memo } from '../base/memo';
-import { podSetsOf, type Autoscaler, type KubernetesObject, type ObjectReference } from '../kubernetes/objects/objects';
+import {
+  podSetsOf,
+  type Autoscaler,
+  type KubernetesObject,
+  type ObjectReference,
+  type Workload,
+} from '../kubernetes/objects/objects';
 import type { PodSpec } from '../kubernetes/objects/pod';
 import { predict, type Prediction } from '../kubernetes/predict';
 import { adopts, possibleAdopters } from '../kubernetes/quota/adoption';
@@ -30,6 +36,7 @@ interface PredictionInputs {
   /** For each pod set. */
   readonly borrowedPods: readonly (PodSpec | undefined)[];
   readonly adopted: boolean;
+  readonly successor: Workload | undefined;
 }
 
 /** One subject for each pod set of a workload, and one for any other object. */
@@ -45,6 +52,7 @@ export function subjectsIn(
     targetObject,
     effectivePolicy: resolver.resolve(memo, targetObject).policy,
     autoscaler: autoscalerOf(memo, group, targetObject),
+    successor: successorOf(memo, group, targetObject),
     borrowedPods: podSetsOf(object).map(({ templateFrom }) => podSetsOf(referredBy(templateFrom)[0])[0]?.spec),
     adopted:
       object.type === 'claim' &&
@@ -60,10 +68,16 @@ function predictEach({
   autoscaler,
   borrowedPods,
   adopted,
+  successor,
 }: PredictionInputs): Subject[] {
   const { object } = targetObject;
   return (object.type === 'workload' ? object.podSets : [undefined]).map((podSet, index) => {
-    const companions = { autoscaler: index === 0 ? autoscaler : undefined, borrowedPod: borrowedPods[index], adopted };
+    const companions = {
+      autoscaler: index === 0 ? autoscaler : undefined,
+      borrowedPod: borrowedPods[index],
+      adopted,
+      successor,
+    };
     const prediction = effectivePolicy.alternatives
       .map((policy) => predict(object, podSet, policy, companions))
       .reduce((best, next) => (isMoreLenient(next, best) ? next : best));
@@ -83,6 +97,18 @@ function autoscalerOf(memo: Memo, group: NamespaceGroup, workload: TargetObject)
   return nearest
     .toSorted((left, right) => (left.object.min.value ?? 0) - (right.object.min.value ?? 0))
     .find((one) => one.object.scales && definitionsOf(memo, group, one, one.object.scales).includes(workload))?.object;
+}
+
+function successorOf(memo: Memo, group: NamespaceGroup, workload: TargetObject): Workload | undefined {
+  const replaces = (one: TargetObject): boolean =>
+    podSetsOf(one.object).some(
+      ({ templateFrom, replacesLender }) =>
+        replacesLender && templateFrom && definitionsOf(memo, group, one, templateFrom).includes(workload),
+    );
+  return group.referrers
+    .get(workload.nameKey)
+    ?.filter((one) => isOfType(one, 'workload'))
+    .find(replaces)?.object;
 }
 
 function indexAutoscalers({

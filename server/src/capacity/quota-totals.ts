@@ -65,11 +65,9 @@ export function* quotaTotalsOf(memo: Memo, governed: GovernedGroup): Task<QuotaT
 /** Names the objects that are sure to be applied with this one and to keep running; undefined if it is not such itself. */
 export function appliedWith({
   targetObject: { binding },
-  prediction: { object, podSet, refused },
+  prediction: { object, refused },
 }: Subject): string | undefined {
-  // A Rollout scales down the Deployment that it borrows from, and a paused Deployment may have no pods.
-  const mayNotAdd = podSet?.templateFrom !== undefined || (object.type === 'workload' && object.paused);
-  if (refused || mayNotAdd || !isLasting(object)) return undefined;
+  if (refused || (object.type === 'workload' && object.paused) || !isLasting(object)) return undefined;
   return binding.target.kind === 'rendered' || binding.target.kind === 'configured'
     ? binding.target.id
     : binding.source;

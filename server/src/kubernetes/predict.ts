@@ -5,10 +5,13 @@ import {
   isDaemonSet,
   type Autoscaler,
   type KubernetesObject,
+  type PodCount,
   type PodSet,
   type PodsOrPercent,
+  type Workload,
 } from './objects/objects';
 import type { PodSpec } from './objects/pod';
+import { autoscaledCount } from './pod-count';
 import { demandsOn, replicasWithin, type Chargeable, type Demand } from './quota/charges';
 import { daemonConstraintsOf } from './scheduling/constraints';
 import { daemonPodCount } from './scheduling/eligible-nodes';
@@ -22,6 +25,8 @@ export interface Companions {
   readonly borrowedPod: PodSpec | undefined;
   /** A claim that a StatefulSet would otherwise make, and is charged for. */
   readonly adopted: boolean;
+  /** A Rollout that takes over its pods. */
+  readonly successor: Workload | undefined;
 }
 
 /** What becomes of one object, or of one pod set of a workload, were it alone in its namespace. */
@@ -29,6 +34,9 @@ export interface Prediction extends Chargeable {
   readonly policy: Policy;
   readonly autoscaler: Autoscaler | undefined;
   readonly adopted: boolean;
+  readonly successor: Workload | undefined;
+  /** The field that decides how many pods there are: the workload's own, or a bound of its autoscaler. */
+  readonly count: PodCount | undefined;
   /** Faults for which the object itself is refused, however few pods it asks for. */
   readonly problems: readonly Problem[];
   /** Faults that appear only in the pods made from its template. */
@@ -50,7 +58,7 @@ export function predict(
   object: KubernetesObject,
   podSet: PodSet | undefined,
   policy: Policy,
-  { autoscaler, borrowedPod, adopted }: Companions,
+  { autoscaler, borrowedPod, adopted, successor }: Companions,
 ): Prediction {
   const workload = object.type === 'workload' ? object : undefined;
   const written = podSet?.spec ?? borrowedPod;
@@ -69,7 +77,8 @@ export function predict(
     ) ||
     (!policy.rangesUnknown && Boolean(admission?.omissions.length));
 
-  const replicas = replicasOf({ object, podSet, admission }, policy, autoscaler);
+  const count = podSet && (successor ? { ...podSet.count, value: 0 } : autoscaledCount(podSet.count, autoscaler));
+  const replicas = replicasOf({ object, admission, count, policy });
   const runsSomewhere =
     workload?.shape === 'daemon' && admission !== undefined && asksNothingOfNodes(daemonConstraintsOf(admission.pod));
   const leastReplicas = workload?.paused ? 0 : (replicas ?? Number(runsSomewhere));
@@ -82,6 +91,8 @@ export function predict(
     policy,
     autoscaler,
     adopted,
+    successor,
+    count,
     admission,
     problems,
     podProblems,
@@ -104,14 +115,14 @@ export function podsCreated({ refused, replicas, room }: Prediction): number {
   return refused ? 0 : Math.min(replicas ?? 1, room);
 }
 
-function replicasOf(
-  { object, podSet, admission }: Chargeable,
-  policy: Policy,
-  autoscaler?: Autoscaler,
-): number | undefined {
-  if (!podSet) return 1;
+function replicasOf({
+  object,
+  admission,
+  count,
+  policy,
+}: Pick<Prediction, 'object' | 'admission' | 'count' | 'policy'>): number | undefined {
   if (isDaemonSet(object)) return admission && daemonPodCount(admission, policy.cluster.nodes);
-  return autoscaler && !podSet.count.written ? autoscaler.min.value : podSet.count.value;
+  return count ? count.value : 1;
 }
 
 function admittedOf({
@@ -136,16 +147,13 @@ function admittedOf({
   return unsureCharge || unsureValues || policy.rangesUnknown ? undefined : Math.min(replicas, room);
 }
 
-/** How many pods a rolling update may add, and how many it may take down first. */
-export function rolloutOf({
-  object,
-  podSet,
-  replicas,
-}: Prediction): { surge: number; unavailable: number } | undefined {
+/** How many pods an update may add, and how many it must be able to add if it is to finish. */
+export function rolloutOf({ object, podSet, replicas }: Prediction): { surge: number; needed: number } | undefined {
   if (!podSet?.rollingUpdate || !replicas) return undefined;
   const resolve = (value: PodsOrPercent, round: (pods: number) => number): number =>
     typeof value === 'number' ? value : round((value.percent * replicas) / 100);
   const surge = Math.min(replicas, resolve(podSet.rollingUpdate.surge, Math.ceil));
   const unavailable = resolve(podSet.rollingUpdate.unavailable, isDaemonSet(object) ? Math.ceil : Math.floor);
-  return { surge, unavailable: surge === 0 && unavailable === 0 ? 1 : unavailable };
+  // Where both come to 0, the controller takes one pod down.
+  return { surge, needed: podSet.rollingUpdate.keepsOldPods ? surge : Number(surge > 0 && unavailable === 0) };
 }

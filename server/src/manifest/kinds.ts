@@ -7,6 +7,8 @@ export interface PodSetPaths {
   /** The object that holds the pod's `metadata` and `spec`. */
   readonly template: FieldPath;
   readonly replicas?: FieldPath | undefined;
+  /** Where that field is absent. Otherwise 1. */
+  readonly defaultReplicas?: number;
   readonly claimTemplates?: FieldPath;
 }
 
@@ -62,7 +64,8 @@ export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
   {
     kind: 'DeploymentConfig',
     groups: ['apps.openshift.io', ''],
-    ...REPLICATED,
+    shape: 'replicated',
+    podSets: [{ template, replicas, defaultReplicas: 0 }],
     strategy: 'deployment-config',
     creates: 'count/replicationcontrollers',
   },

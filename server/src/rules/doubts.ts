@@ -2,7 +2,7 @@
 import { relativeTo } from '../base/paths';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
-import type { PolicyObject } from '../kubernetes/objects/objects';
+import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
 import { isCertainLink, sourceOf } from '../targets/policy/effective-policy';
 import type { Finding } from './rule';
 
@@ -13,6 +13,7 @@ export function withDoubt(finding: Finding, doubt: string | undefined): Finding 
 export function doubtAboutPods({ prediction }: Subject): string | undefined {
   if (prediction.leastReplicas > 0) return undefined;
   if (prediction.object.type === 'workload' && prediction.object.paused) return 'That holds once it is resumed.';
+  if (prediction.successor) return `${titleOf(prediction.successor)} runs its pods.`;
   return prediction.replicas === 0 ? 'It asks for no pods at present.' : 'Its number of replicas is not known here.';
 }
 

@@ -1,10 +1,30 @@
 import type { Subject } from '../capacity/predictions';
+import { titleOf } from '../kubernetes/objects/objects';
+import type { Origin } from '../kubernetes/objects/origin';
+import { plural } from '../kubernetes/units';
 import { set, unsafe, type Fix } from './fix';
+import type { Finding } from './rule';
 
-/** Never to zero, nor below the minimum to which an autoscaler would bring it back. */
-export function scaleTo({ prediction: { podSet, autoscaler } }: Subject, replicas: number): Fix[] {
-  const least = Math.max(1, autoscaler?.min.value ?? 1);
-  if (!podSet?.count.written || replicas < least || replicas === Infinity) return [];
-  const { origin } = podSet.count;
-  return [unsafe(`Set ${String(origin.path.at(-1))} to ${replicas}`, set(origin, replicas))];
+/** Never to zero, and below an autoscaler's minimum only by lowering that, where it alone asks for more. */
+export function scaleTo({ prediction: { podSet, autoscaler, count } }: Subject, replicas: number): Fix[] {
+  const isRaised = count === autoscaler?.min;
+  const [field, floor] = isRaised ? [count, podSet?.count] : [podSet?.count, autoscaler?.min];
+  if (!field?.written || replicas < Math.max(1, floor?.value ?? 1) || replicas === Infinity) return [];
+  return [unsafe(`Set ${String(field.origin.path.at(-1))} to ${replicas}`, set(field.origin, replicas))];
+}
+
+/** The workload's own `replicas`, where that is the line to edit for fewer pods. */
+export function ownCountOf({ prediction: { podSet, autoscaler, count } }: Subject): Origin | undefined {
+  return podSet?.count.written && count !== autoscaler?.min ? podSet.count.origin : undefined;
+}
+
+/** Says why a finding speaks of another number of pods than the workload does. */
+export function withAutoscaledCount(finding: Finding, { prediction: { podSet, autoscaler, count } }: Subject): Finding {
+  if (!autoscaler || count?.value === undefined || count === podSet?.count) return finding;
+  const note = `${titleOf(autoscaler)} sets ${plural(count.value, 'replica')}.`;
+  return {
+    ...finding,
+    message: `${finding.message} ${note}`,
+    related: [...(finding.related ?? []), { origin: count.origin, message: note }],
+  };
 }

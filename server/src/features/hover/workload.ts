@@ -4,7 +4,7 @@ import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { QosGap } from '../../kubernetes/admission/qos';
 import { scaled, SIDES, totalsOf, type Amount } from '../../kubernetes/objects/amount';
-import { containersOf, isDaemonSet, type Workload } from '../../kubernetes/objects/objects';
+import { containersOf, isDaemonSet, titleOf, type Workload } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
 import { isCapped, type Requirements } from '../../kubernetes/objects/pod';
 import { CONTAINER_RESOURCES, inUsualOrder } from '../../kubernetes/objects/resource-names';
@@ -79,7 +79,7 @@ function describeAmount(analysis: Analysis, resource: string, amount: Amount | u
 }
 
 function describeSums({ prediction }: Subject, admission: Admission): Line[] {
-  const { object, replicas, admitted, refused, autoscaler } = prediction;
+  const { object, replicas, admitted, refused, autoscaler, successor } = prediction;
   const { requests, limits, runtimeClass } = admission;
   const uncapped = CONTAINER_RESOURCES.filter(
     (resource) => limits.get(resource)?.nanos && !isCapped(admission.pod, resource),
@@ -92,7 +92,8 @@ function describeSums({ prediction }: Subject, admission: Admission): Line[] {
   ];
   const list = [line`Pod total: ${sums(1)}.${notes}`];
 
-  if (replicas === undefined)
+  if (successor) list.push(line`${titleOf(successor)} runs these pods, and scales this down to 0.`);
+  else if (replicas === undefined)
     list.push([isDaemonSet(object) ? 'One pod on each eligible node.' : 'The number of replicas is not known here.']);
   else if (replicas > 1) list.push(line`${plural(replicas, 'replica')}: ${sums(replicas)}.`);
   const most = autoscaler?.max.value;

@@ -31,6 +31,8 @@ export interface RollingUpdate {
   readonly unavailable: PodsOrPercent;
   /** Where `maxUnavailable` is or would be written; undefined for a strategy without one. */
   readonly unavailableOrigin: Origin | undefined;
+  /** No old pod goes until all the new ones run. */
+  readonly keepsOldPods: boolean;
 }
 
 export interface ClaimSpec {
@@ -61,6 +63,8 @@ export interface PodSet {
   /** Undefined when `templateFrom` names the workload that holds it. */
   readonly spec: PodSpec | undefined;
   readonly templateFrom: ObjectReference | undefined;
+  /** Its controller scales that workload down to nothing. */
+  readonly replacesLender: boolean;
   readonly rollingUpdate: RollingUpdate | undefined;
   /** Made once for each pod. */
   readonly claims: readonly ClaimSpec[];
@@ -156,6 +160,8 @@ export interface Autoscaler extends ObjectHeader {
   readonly scales: ObjectReference | undefined;
   readonly min: PodCount;
   readonly max: PodCount;
+  /** KEDA raises a workload of 0 replicas to the minimum. An HPA takes 0 as being switched off. */
+  readonly scalesFromZero: boolean;
   readonly utilisation: readonly UtilisationTarget[];
 }
 

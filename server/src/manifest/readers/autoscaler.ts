@@ -1,6 +1,6 @@
 import type { Autoscaler, UtilisationTarget } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
-import { readCount } from './counts';
+import { readCount, wholeNumberIn } from './counts';
 import { readReference, type Body } from './workload';
 
 export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
@@ -16,6 +16,7 @@ export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
     scales: readReference(spec.get('scaleTargetRef')),
     min: readCount(spec.get('minReplicas'), 1),
     max: readCount(spec.get('maxReplicas'), undefined),
+    scalesFromZero: false,
     utilisation: implied ? [{ origin, resource: 'cpu', container: undefined }] : metrics.items().flatMap(readMetric),
   };
 }
@@ -31,11 +32,21 @@ function readMetric(metric: Field): UtilisationTarget[] {
 
 export function readScaledObject(object: Field): Body<Autoscaler> {
   const spec = object.get('spec');
+  const pause = (key: string): Field => object.at(['metadata', 'annotations', `autoscaling.keda.sh/${key}`]);
+  const pinnedAt = pause('paused-replicas');
+  const pinned = pinnedAt.present
+    ? { value: wholeNumberIn(pinnedAt), origin: pinnedAt.origin, written: false }
+    : undefined;
+  const idle = spec.get('idleReplicaCount');
   return {
     type: 'autoscaler',
-    scales: readReference(spec.get('scaleTargetRef'), 'Deployment'),
-    min: readCount(spec.get('minReplicaCount'), 0),
-    max: readCount(spec.get('maxReplicaCount'), 100),
+    scales:
+      pause('paused').string() === 'true' && !pinned
+        ? undefined
+        : readReference(spec.get('scaleTargetRef'), 'Deployment'),
+    min: pinned ?? readCount(idle.present ? idle : spec.get('minReplicaCount'), 0),
+    max: pinned ?? readCount(spec.get('maxReplicaCount'), 100),
+    scalesFromZero: true,
     utilisation: spec
       .get('triggers')
       .items()

@@ -6,3 +6,9 @@ export function readCount(field: Field, fallback: number | undefined): PodCount 
   const value = written ? field.integer() : fallback;
   return { value: value !== undefined && value < 0 ? undefined : value, origin: field.origin, written };
 }
+
+/** Also where it is written as text. */
+export function wholeNumberIn(field: Field): number | undefined {
+  const digits = /^\s*(\d{1,9})\s*$/.exec(field.string() ?? '')?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}

@@ -4,21 +4,39 @@ import type { WorkloadKind } from '../kinds';
 import { readCount } from './counts';
 
 const QUARTER = { percent: 25 };
+const SECOND_SET: RollingUpdate = {
+  surge: { percent: 100 },
+  unavailable: 0,
+  unavailableOrigin: undefined,
+  keepsOldPods: true,
+};
 
+/** Undefined where an update adds no pods, or where it is not known how many. */
 export function readRollingUpdate(spec: Field, { strategy }: WorkloadKind): RollingUpdate | undefined {
   if (!strategy) return undefined;
   const field = spec.get(strategy === 'daemon-set' ? 'updateStrategy' : 'strategy');
-  if (strategy === 'rollout') {
-    if (field.get('blueGreen').present)
-      return { surge: { percent: 100 }, unavailable: 0, unavailableOrigin: undefined };
-    // With traffic routing, Argo sizes the canary by other means.
-    return field.at(['canary', 'trafficRouting']).present
-      ? undefined
-      : readSurge(field.get('canary'), QUARTER, QUARTER);
-  }
+  if (strategy === 'rollout') return readArgoStrategy(field);
   if (!(field.get('type').string() ?? 'Rolling').startsWith('Rolling')) return undefined;
-  if (strategy === 'daemon-set') return readSurge(field.get('rollingUpdate'), 0, 1);
-  return readSurge(field.get(strategy === 'deployment' ? 'rollingUpdate' : 'rollingParams'), QUARTER, QUARTER);
+  if (strategy === 'deployment-config') return readRollingParams(field.get('rollingParams'));
+  return strategy === 'daemon-set'
+    ? readSurge(field.get('rollingUpdate'), 0, 1)
+    : readSurge(field.get('rollingUpdate'), QUARTER, QUARTER);
+}
+
+function readArgoStrategy(strategy: Field): RollingUpdate | undefined {
+  if (strategy.get('blueGreen').present) return SECOND_SET;
+  const canary = strategy.get('canary');
+  if (!canary.get('trafficRouting').present) return readSurge(canary, QUARTER, QUARTER);
+  // The stable pods then go as the traffic does, which depends on the router.
+  const dynamic = canary.get('dynamicStableScale');
+  return dynamic.boolean() || dynamic.unknown ? undefined : SECOND_SET;
+}
+
+/** OpenShift fills in 25% only while the other value is absent or 0. */
+function readRollingParams(params: Field): RollingUpdate | undefined {
+  const written = readSurge(params, 0, 0);
+  const defaultBeside = (other: PodsOrPercent): PodsOrPercent => (isZero(other) ? QUARTER : 0);
+  return written && readSurge(params, defaultBeside(written.unavailable), defaultBeside(written.surge));
 }
 
 function readSurge(
@@ -30,11 +48,15 @@ function readSurge(
   const surge = readPodsOrPercent(field.get('maxSurge'), defaultSurge);
   const unavailable = readPodsOrPercent(maxUnavailable, defaultUnavailable);
   if (surge === undefined || unavailable === undefined) return undefined;
-  return { surge, unavailable, unavailableOrigin: maxUnavailable.origin };
+  return { surge, unavailable, unavailableOrigin: maxUnavailable.origin, keepsOldPods: false };
 }
 
 function readPodsOrPercent(field: Field, fallback: PodsOrPercent): PodsOrPercent | undefined {
   if (!field.present && !field.unknown) return fallback;
   const percent = /^(\d{1,6})%$/.exec(field.string() ?? '')?.[1];
   return percent === undefined ? readCount(field, undefined).value : { percent: Number(percent) };
+}
+
+function isZero(value: PodsOrPercent): boolean {
+  return (typeof value === 'number' ? value : value.percent) === 0;
 }

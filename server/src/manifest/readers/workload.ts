@@ -8,12 +8,14 @@ import { readRollingUpdate } from './strategy';
 
 export type Body<T extends ObjectHeader> = T extends unknown ? Omit<T, keyof ObjectHeader> : never;
 
+const PAUSABLE: readonly WorkloadKind['strategy'][] = ['deployment', 'deployment-config'];
+
 export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> {
   return {
     type: 'workload',
     shape: kind.shape,
     podSets: kind.podSets.map((paths) => readPodSet(object, kind, paths)),
-    paused: kind.strategy === 'deployment' && object.at(['spec', 'paused']).boolean() === true,
+    paused: PAUSABLE.includes(kind.strategy) && object.at(['spec', 'paused']).boolean() === true,
     creates: kind.creates,
   };
 }
@@ -21,13 +23,14 @@ export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> 
 function readPodSet(object: Field, kind: WorkloadKind, paths: PodSetPaths): PodSet {
   const template = object.at(paths.template);
   const spec = template.get('spec');
-  const borrows = kind.strategy === 'rollout' && !spec.present;
+  const lender = kind.strategy === 'rollout' && !spec.present ? object.at(['spec', 'workloadRef']) : undefined;
   const claimTemplates = paths.claimTemplates ? object.at(paths.claimTemplates).items() : [];
   return {
     name: paths.name ?? '',
     origin: template.origin,
     spec: spec.isMap ? readPod(spec) : undefined,
-    templateFrom: borrows ? readReference(object.at(['spec', 'workloadRef'])) : undefined,
+    templateFrom: lender && readReference(lender),
+    replacesLender: lender !== undefined && (lender.get('scaleDown').string() ?? 'never') !== 'never',
     count: readReplicas(object, kind, paths),
     rollingUpdate: readRollingUpdate(object.get('spec'), kind),
     claims: [
@@ -45,8 +48,12 @@ export function readReference(field: Field, defaultKind?: string): ObjectReferen
   return kind && name ? { group, kind, name } : undefined;
 }
 
-function readReplicas(object: Field, { shape }: WorkloadKind, { replicas, template }: PodSetPaths): PodCount {
-  if (replicas) return readCount(object.at(replicas), 1);
+function readReplicas(
+  object: Field,
+  { shape }: WorkloadKind,
+  { replicas, defaultReplicas = 1, template }: PodSetPaths,
+): PodCount {
+  if (replicas) return readCount(object.at(replicas), defaultReplicas);
   if (shape !== 'batch')
     return { value: shape === 'template' ? 0 : 1, origin: object.get('kind').origin, written: false };
 

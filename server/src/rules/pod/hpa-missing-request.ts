@@ -1,4 +1,5 @@
 import type { Subject } from '../../capacity/predictions';
+import { NOTHING } from '../../kubernetes/objects/amount';
 import { titleOf, type UtilisationTarget } from '../../kubernetes/objects/objects';
 import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
@@ -13,7 +14,7 @@ export const hpaMissingRequest: Rule = {
   severity: 'warning',
   summary: 'An autoscaler measures utilisation of a request that is not there.',
   reason:
-    'Utilisation is usage divided by the request. If any container or sidecar lacks the request, the autoscaler reports FailedGetResourceMetric and never scales on it. With no metrics, it measures CPU.',
+    "Utilisation is usage divided by the request. If any container or sidecar lacks the request, the autoscaler reports FailedGetResourceMetric and never scales on it. With pod-level requests, only the pod's total matters. With no metrics, it measures CPU.",
   example: mended([deploymentWith(2, '{ memory: 1Gi }'), autoscalerWith(10)], 'memory', 'cpu: 100m, memory'),
   together: needing(['scaled'], function* (subject, { scaled: definitions }) {
     const { object } = subject.prediction;
@@ -45,13 +46,13 @@ function unmeasurable(
   { prediction: { admission, policy } }: Subject,
   { resource, container }: UtilisationTarget,
 ): Container[] {
-  if (
-    !admission ||
-    policy.rangesUnknown ||
-    (container === undefined && admission.pod.resources?.requests.has(resource))
-  )
-    return [];
+  if (!admission || policy.rangesUnknown) return [];
   const measured = admission.pod.containers.filter(({ role, name }) => role !== 'init' && (container ?? name) === name);
+  // Once the pod has any request of its own, the controller divides by the pod's total, whoever makes it up.
+  if (container === undefined && admission.pod.resources?.requests.size) {
+    const total = admission.requests.get(resource) ?? NOTHING;
+    return total.exact && total.nanos === 0n ? measured : [];
+  }
   const isAllZero =
     !admission.pod.open && measured.every(({ resources }) => resources.requests.get(resource)?.quantity?.nanos === 0n);
   return measured.filter(({ resources }) => isAllZero || !resources.requests.has(resource));

@@ -25,7 +25,9 @@ export const hpaExceedsQuota: Rule = {
     if (most === undefined || !max.written) return;
     const definitions = scaled.map((workload) => ({
       workload,
-      overruns: overrunsOf(workload, quotaTotals, most, 'lasting').filter(({ demand }) => demand.each.nanos > 0n),
+      overruns: overrunsOf(workload, quotaTotals, workload.prediction.successor ? 0 : most, 'lasting').filter(
+        ({ demand }) => demand.each.nanos > 0n,
+      ),
     }));
     const [first] = definitions;
     const overrun = first && tightestOf(first.overruns);

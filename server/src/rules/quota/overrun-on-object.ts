@@ -9,7 +9,7 @@ import { doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '.
 import type { Fix } from '../fix';
 import { heaviestValue, nameOrigin } from '../places';
 import type { Finding } from '../rule';
-import { scaleTo } from '../scale';
+import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
 import {
   amountOfKey,
   chargeOf,
@@ -55,7 +55,7 @@ export function overrunOnObject(subject: Subject, quotaTotals: QuotaTotals): Obj
       raiseQuota(together),
     ],
   };
-  return { finding: withDoubt(finding, doubtOf(overrun)), overruns, together };
+  return { finding: withDoubt(withAutoscaledCount(finding, subject), doubtOf(overrun)), overruns, together };
 }
 
 function doubtAboutCharge(subject: Subject, { demand, hard }: Overrun): string | undefined {
@@ -74,11 +74,12 @@ function doubtAboutSum(subject: Subject, { demand, totals, hard }: Overrun): str
   return isCertain ? undefined : 'That holds only if they are all in one cluster at the same time.';
 }
 
-function originToBlame({ prediction: { object, podSet, admission } }: Subject, overrun: Overrun): Origin {
+function originToBlame(subject: Subject, overrun: Overrun): Origin {
+  const { object, replicas = 0, admission } = subject.prediction;
   const { key, claims, each } = overrun.demand;
   const claim = object.type === 'claim' ? object.spec : claims[0];
-  const isTooMany = podSet?.count.written && (podSet.count.value ?? 0) > 1;
-  if (isTooMany && each.nanos > 0n && each.nanos <= overrun.hard) return podSet.count.origin;
+  const count = replicas > 1 ? ownCountOf(subject) : undefined;
+  if (count && each.nanos > 0n && each.nanos <= overrun.hard) return count;
   const resource = resourceOfKey(key);
   const inPod = admission && heaviestValue(admission.pod, key.startsWith('limits.') ? 'limits' : 'requests', resource);
   return (resource === 'storage' ? claim?.requests.get(resource) : inPod?.amount)?.origin ?? nameOrigin(object);

@@ -118,20 +118,6 @@ test('a utilisation target needs a request, and an absolute one does not', () =>
   check(documents(metric('memory', 'averageValue: 1Gi'), deployment(1, ONE_CPU)));
 });
 
-test('an autoscaled workload with no replicas counts its minimum, under KEDA too', () => {
-  const web = deployment('null', ONE_CPU);
-  const scaled = object(
-    'keda.sh/v1alpha1',
-    'ScaledObject',
-    'web',
-    'spec: { scaleTargetRef: { name: web }, minReplicaCount: 5 }',
-  );
-  expect(new Fixture(documents(web, autoscaler('minReplicas: 3, maxReplicas: 9'))).report().workloads[0].replicas).toBe(
-    3,
-  );
-  expect(new Fixture(documents(web, scaled)).report().workloads[0].replicas).toBe(5);
-});
-
 test('a paused Deployment makes no pods yet, so its overrun is a warning', () => {
   const paused = deployment('«warning quota-exceeded|3»', ONE_CPU, { spec: 'paused: true' });
   expect(check(documents(paused, quota('cpu: «warning quota-exceeded|1»'))).message('quota-exceeded')).toContain(

@@ -1,12 +1,14 @@
 import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { childOf, parentOf } from '../../kubernetes/objects/origin';
 import { rolloutOf } from '../../kubernetes/predict';
+import { plural } from '../../kubernetes/units';
 import { cite } from '../citations';
 import { doubtAboutLink, withDoubt } from '../doubts';
 import { deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
 import { nameOrigin } from '../places';
 import { needing, type Rule } from '../rule';
+import { ownCountOf, withAutoscaledCount } from '../scale';
 import { amountOfKey, chargeOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
 
 export const rolloutBlocked: Rule = {
@@ -14,7 +16,7 @@ export const rolloutBlocked: Rule = {
   severity: 'warning',
   summary: 'A workload fits its quota today, but its next rolling update will hang.',
   reason:
-    'A rolling update must add a pod or take one down. The default maxUnavailable of 25% rounds down to 0 for up to three replicas, so with no room in the quota for one more pod it can do neither.',
+    'A rolling update must add a pod or take one down. The default maxUnavailable of 25% rounds down to 0 for up to three replicas, so with no room in the quota for one more pod it can do neither. An Argo Rollout that is blue-green, or a canary with traffic routing, needs room for a whole second set of pods.',
   example: mended(
     [quotaWith('{ requests.cpu: 2 }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }')],
     'requests.cpu: 2',
@@ -23,23 +25,27 @@ export const rolloutBlocked: Rule = {
   together: needing(['quotaTotals'], function* (subject, { quotaTotals }) {
     const { prediction } = subject;
     const { object, podSet, replicas, refused, demands } = prediction;
-    if (demands.length === 0 || !podSet || !replicas || refused || rolloutOf(prediction)?.unavailable !== 0) return;
-    const overruns = overrunsOf(subject, quotaTotals, replicas + 1, 'lasting');
+    const needed = demands.length > 0 ? rolloutOf(prediction)?.needed : undefined;
+    if (!needed || !podSet || !replicas || refused) return;
+    const overruns = overrunsOf(subject, quotaTotals, replicas + needed, 'lasting');
     const [overrun] = overruns;
     if (!overrun || overrunsOf(subject, quotaTotals, replicas, 'lasting').length > 0) return;
     const { quota, key, each } = overrun.demand;
-    const left = amountOfKey(key, overrun.hard - overrun.needed + each.nanos);
+    const left = amountOfKey(key, overrun.hard - overrun.needed + each.nanos * BigInt(needed));
+    const cause = podSet.rollingUpdate?.keepsOldPods
+      ? `The next update will hang: it runs ${plural(needed, 'new pod')} beside the old, each`
+      : 'The next rolling update will hang: it may take no pod down, a surge pod';
     const unavailable = podSet.rollingUpdate?.unavailableOrigin;
     // A DaemonSet may surge or take pods down, but not both.
     const noSurge = unavailable && isDaemonSet(object) ? [set(childOf(parentOf(unavailable), 'maxSurge'), 0)] : [];
     const takeOneDown = (): Fix[] =>
       unavailable ? [unsafe('Set maxUnavailable to 1', set(unavailable, 1), ...noSurge)] : [];
     const finding = {
-      origin: podSet.count.written ? podSet.count.origin : nameOrigin(object),
-      message: `The next rolling update will hang: it may take no pod down, a surge pod ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
+      origin: ownCountOf(subject) ?? nameOrigin(object),
+      message: `${cause} ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
       related: quotaLines(overruns),
       fixes: () => [...takeOneDown(), raiseQuota(overruns)],
     };
-    yield withDoubt(finding, doubtAboutLink(subject, quota));
+    yield withDoubt(withAutoscaledCount(finding, subject), doubtAboutLink(subject, quota));
   }),
 };

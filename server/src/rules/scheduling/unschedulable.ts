@@ -11,7 +11,7 @@ import { deploymentWith, mended, nodeWith } from '../examples';
 import { set, unsafe, type Edit, type Fix } from '../fix';
 import { heaviestValue, nameOrigin } from '../places';
 import { needing, type Rule } from '../rule';
-import { scaleTo } from '../scale';
+import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
 import { citeNodes, schedulerVerdict } from './node-words';
 
 const NAMED_TAINTS = 3;
@@ -33,11 +33,12 @@ export const unschedulable: Rule = {
     const isDaemon = isDaemonSet(object);
     const resource = placement.short.find((name) => name !== PODS);
     const fitting = [...largestFitting(admission, placement, isDaemon, nodes)];
-    yield {
+    const finding = {
       origin: originToBlame(subject, admission, placement, resource),
       message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${untolerated(placement)}${adviceOf(fitting, placement)}`,
       fixes: () => [...lowerRequests(admission, fitting), ...scaleTo(subject, placement.fitting)],
     };
+    yield withAutoscaledCount(finding, subject);
   }),
 };
 
@@ -62,12 +63,14 @@ function untolerated({ taints }: Placement): string {
 }
 
 function originToBlame(
-  { prediction: { object, podSet } }: Subject,
+  subject: Subject,
   { pod }: Admission,
   { fitting }: Placement,
   resource: string | undefined,
 ): Origin {
-  if (fitting > 0 && podSet?.count.written) return podSet.count.origin;
+  const { object } = subject.prediction;
+  const count = fitting > 0 ? ownCountOf(subject) : undefined;
+  if (count) return count;
   if (resource) return heaviestValue(pod, 'requests', resource)?.amount.origin ?? nameOrigin(object);
   return pod.constraints.selector.size > 0 ? childOf(pod.origin, 'nodeSelector') : nameOrigin(object);
 }
