@@ -17,6 +17,7 @@ import {
 } from './manifest';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
+import { meantTypeOf } from './readers/meant-type';
 import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
 
 /** Their `resources` hold patterns to match, such as `1Gi-2Gi`. */
@@ -101,13 +102,15 @@ function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[F
 
 function readWithFragments(
   field: Field,
-  type: ObjectType | undefined,
+  written: ObjectType | undefined,
   certainty: Certainty,
   { customKinds }: DecodeOptions,
 ): { object: KubernetesObject | undefined; nested: KubernetesObject[] } {
   const { notes } = field;
   notes.certainty = certainty;
-  const object = type && readObject(field, type, customKinds);
+  const isSuspect = written && certainty === 'whole' && !isModelled(written, customKinds);
+  const type = isSuspect ? meantTypeOf(field, written) : written;
+  const object = type && readObject(field, type, customKinds, type !== written);
   const isClosed =
     certainty === 'whole' &&
     type &&

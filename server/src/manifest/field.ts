@@ -81,6 +81,11 @@ export class Field {
     return path.reduce<Field>((field, key) => field.get(key), this);
   }
 
+  /** The same place, for reading what is not ours to judge. What is noted there is dropped. */
+  unnoted(): Field {
+    return new Field(new Notes(this.notes.document), this.node, this.path, this.hidden);
+  }
+
   keys(): string[] {
     return this.node?.kind === 'map' ? [...this.node.entries.keys()].map(String) : [];
   }

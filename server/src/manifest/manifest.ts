@@ -63,12 +63,14 @@ export interface ResourcesBlock {
   readonly certainty: Certainty;
 }
 
-/** A key that strict field validation refuses. */
+/** A key or a value for which the API server refuses the whole object. */
 export type FieldError = { readonly origin: Origin; readonly certainty: Certainty } & (
   | { readonly kind: 'misspelt'; readonly meant: string }
   | { readonly kind: 'misplaced'; readonly belongs: string; readonly destinations: readonly Origin[] }
   | { readonly kind: 'unknown'; readonly allowed: readonly string[] }
   | { readonly kind: 'not-a-map'; readonly text: string | undefined }
+  | { readonly kind: 'count'; readonly complaint: string; readonly meant?: number | undefined }
+  | { readonly kind: 'type'; readonly written: string; readonly meant: string }
 );
 
 export interface Overridden {

@@ -1,6 +1,8 @@
 import { analysisLimit } from './document/analysis-limit';
+import { invalidCount } from './document/invalid-count';
 import { misplacedKey } from './document/misplaced-key';
 import { misspeltKey } from './document/misspelt-key';
+import { misspeltKind } from './document/misspelt-kind';
 import { overriddenKey } from './document/overridden-key';
 import { yamlSyntax } from './document/yaml-syntax';
 import { invalidConfig, missingSnapshot, notRendered, unusedSuppression } from './engine-rules';
@@ -56,6 +58,8 @@ export const RULES: readonly Rule[] = [
   storageRequest,
   misspeltKey,
   misplacedKey,
+  misspeltKind,
+  invalidCount,
   suspiciousUnit,
   fractionalBytes,
   cpuPrecision,

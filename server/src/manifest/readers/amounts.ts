@@ -41,7 +41,7 @@ export function readAmount(field: Field, role: ValueRole, key: string): Amount {
   const state = typeof parsed === 'string' ? parsed : 'known';
   const amount = { origin, text: form === 'null' ? '0' : text, quantity: unrounded && roundUp(unrounded, MILLI) };
 
-  const isWord = state === 'invalid' && notes.wordsAreUnknown && /^[A-Za-z_][\w-]*$/.test(text);
+  const isUnknown = state === 'invalid' && notes.wordsAreUnknown && isWord(text);
   // Outside a whole object, null deletes a field and a word may be a pattern or a preset.
   const isForeign = notes.certainty !== 'whole' && !STARTS_AS_NUMBER.test(text);
   if (isForeign && state !== 'placeholder') return { ...amount, quantity: undefined };
@@ -52,11 +52,15 @@ export function readAmount(field: Field, role: ValueRole, key: string): Amount {
     resource,
     role,
     certainty: notes.certainty,
-    state: isWord ? 'placeholder' : state,
+    state: isUnknown ? 'placeholder' : state,
     form,
     unrounded,
   });
   return amount;
+}
+
+export function isWord(text = ''): boolean {
+  return /^[A-Za-z_][\w-]*$/.test(text);
 }
 
 function interpret({ node }: Field): { form: Value['form']; parsed: Quantity | Exclude<Value['state'], 'known'> } {

@@ -1,6 +1,6 @@
-import type { Autoscaler, UtilisationTarget } from '../../kubernetes/objects/objects';
+import type { Autoscaler, PodCount, UtilisationTarget } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
-import { readCount, wholeNumberIn } from './counts';
+import { noteCount, readCount, wholeNumberIn } from './counts';
 import { readReference, type Body } from './workload';
 
 export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
@@ -11,14 +11,30 @@ export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
   // With no metrics, Kubernetes aims at 80% of the CPU request.
   const implied = metrics.items().length === 0 && !metrics.unknown && (legacyTarget.present || !hasLegacyMetrics);
   const origin = (legacyTarget.present ? legacyTarget : spec.at(['scaleTargetRef', 'name'])).origin;
+  // Behind a feature gate, a metric from outside the pods allows a minimum of 0.
+  const mayReachZero =
+    spec.notes.certainty !== 'whole' ||
+    metrics.unknown ||
+    metrics.items().some((one) => /^(?:External|Object)$/.test(one.get('type').string() ?? ''));
   return {
     type: 'autoscaler',
     scales: readReference(spec.get('scaleTargetRef')),
-    min: readCount(spec.get('minReplicas'), 1),
-    max: readCount(spec.get('maxReplicas'), undefined),
+    ...inOrder(
+      spec,
+      readCount(spec.get('minReplicas'), 1, mayReachZero ? 0 : 1),
+      readCount(spec.get('maxReplicas'), undefined, 1),
+    ),
     scalesFromZero: false,
     utilisation: implied ? [{ origin, resource: 'cpu', container: undefined }] : metrics.items().flatMap(readMetric),
   };
+}
+
+function inOrder(spec: Field, min: PodCount, max: PodCount): Pick<Autoscaler, 'min' | 'max'> {
+  const isWhole = spec.notes.certainty === 'whole' && !spec.open;
+  if (isWhole && !max.written) noteCount(spec.get('maxReplicas'), 'is missing');
+  if (isWhole && (min.value ?? 0) > (max.value ?? Infinity))
+    noteCount(spec.get('minReplicas'), `is above maxReplicas: ${max.value ?? ''}`);
+  return { min, max };
 }
 
 function readMetric(metric: Field): UtilisationTarget[] {

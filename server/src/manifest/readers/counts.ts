@@ -1,10 +1,34 @@
 import type { PodCount } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
+import { isWord } from './amounts';
 
-export function readCount(field: Field, fallback: number | undefined): PodCount {
-  const written = field.present || field.unknown;
-  const value = written ? field.integer() : fallback;
-  return { value: value !== undefined && value < 0 ? undefined : value, origin: field.origin, written };
+/** What a script replaces before it applies a file, such as __REPLICAS__ or <COUNT>. */
+const TOKEN = /^[^a-z]*[A-Z]{2}[^a-z]*$/;
+
+/** A count that Kubernetes refuses is noted, and is read as the number that was meant where that is plain. */
+export function readCount(field: Field, fallback: number | undefined, least = 0): PodCount {
+  const { origin, unknown, notes } = field;
+  if (unknown || (notes.wordsAreUnknown && isWord(field.string()))) return { value: undefined, origin, written: true };
+  if (!field.present) return { value: fallback, origin, written: false };
+  const number = field.integer();
+  const meant = number === undefined ? wholeNumberIn(field) : undefined;
+  if (meant !== undefined) noteCount(field, 'is in quotes, which makes it text', meant);
+  else if (number === undefined) noteCount(field, `is not a whole number of pods`);
+  else if (number < least) noteCount(field, `is below ${least}`);
+  return { value: number !== undefined && number >= least ? number : meant, origin, written: true };
+}
+
+/** `complaint` completes "replicas: 2.5". */
+export function noteCount(field: Field, complaint: string, meant?: number): void {
+  const { notes, origin, key } = field;
+  const text = field.string();
+  notes.fieldErrors.push({
+    kind: 'count',
+    origin,
+    certainty: TOKEN.test(text ?? '') ? 'loose' : notes.certainty,
+    complaint: `${text === undefined ? key : `${key}: ${text}`} ${complaint}`,
+    meant,
+  });
 }
 
 /** Also where it is written as text. */

@@ -1,7 +1,8 @@
+import { nameOf } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../field';
-import { groupOfVersion, isClusterWide, workloadKindOf, type WorkloadKind } from '../kinds';
+import { groupOfVersion, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
 import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
 import { readFluxObject, readPlainObject, readResourceClaim, readService } from './other';
@@ -30,6 +31,12 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
   ['helm.toolkit.fluxcd.io/HelmRelease', readFluxObject],
 ]);
 
+/** Each in its current API group. */
+export const MODELLED_TYPES: readonly ObjectType[] = [
+  ...WORKLOAD_KINDS.map(({ groups, kind }) => ({ group: groups?.[0] ?? '', kind })),
+  ...[...READERS.keys()].map((key) => ({ group: groupOfVersion(key), kind: nameOf(key) })),
+];
+
 const LINTER_ANNOTATION = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
 const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
 
@@ -55,6 +62,7 @@ export function readObject(
   object: Field,
   { group, kind }: ObjectType,
   customKinds: readonly WorkloadKind[],
+  isMisspelt = false,
 ): KubernetesObject {
   const { notes, origin } = object;
   const [valuesBefore, errorsBefore] = [notes.values.length, notes.fieldErrors.length];
@@ -85,6 +93,7 @@ export function readObject(
         .items()
         .some((owner) => owner.get('controller').boolean()),
     malformed:
+      isMisspelt ||
       notes.fieldErrors.length > errorsBefore ||
       notes.values.slice(valuesBefore).some(({ state }) => state === 'invalid'),
     ...body,

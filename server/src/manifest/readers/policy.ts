@@ -2,7 +2,7 @@ import { defaultRangeItem } from '../../kubernetes/admission/defaulting';
 import { NO_RESOURCES } from '../../kubernetes/objects/amount';
 import { BOUNDS, type LimitRange, type QuotaScope, type ResourceQuota } from '../../kubernetes/objects/objects';
 import type { Text } from '../../kubernetes/objects/origin';
-import { Field, Notes } from '../field';
+import type { Field } from '../field';
 import { nearMiss } from '../near-miss';
 import { readAmounts } from './amounts';
 import type { Body } from './workload';
@@ -51,9 +51,7 @@ export function readQuota(object: Field): Body<ResourceQuota> {
       })),
     ],
     // The server writes the status, so nothing in it is the user's to fix.
-    used: used.isMap
-      ? readAmounts(new Field(new Notes(used.notes.document), used.node, used.path), 'hard')
-      : NO_RESOURCES,
+    used: used.isMap ? readAmounts(used.unnoted(), 'hard') : NO_RESOURCES,
   };
 }
 

@@ -1,7 +1,7 @@
 import type { PodsOrPercent, RollingUpdate } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
 import type { WorkloadKind } from '../kinds';
-import { readCount } from './counts';
+import { noteCount, readCount } from './counts';
 
 const QUARTER = { percent: 25 };
 const SECOND_SET: RollingUpdate = {
@@ -18,9 +18,22 @@ export function readRollingUpdate(spec: Field, { strategy }: WorkloadKind): Roll
   if (strategy === 'rollout') return readArgoStrategy(field);
   if (!(field.get('type').string() ?? 'Rolling').startsWith('Rolling')) return undefined;
   if (strategy === 'deployment-config') return readRollingParams(field.get('rollingParams'));
-  return strategy === 'daemon-set'
-    ? readSurge(field.get('rollingUpdate'), 0, 1)
-    : readSurge(field.get('rollingUpdate'), QUARTER, QUARTER);
+  const settings = field.get('rollingUpdate');
+  const isDaemon = strategy === 'daemon-set';
+  const update = isDaemon ? readSurge(settings, 0, 1) : readSurge(settings, QUARTER, QUARTER);
+  // A patch shows only half of the pair.
+  if (update && settings.notes.certainty === 'whole') checkPair(settings, update, isDaemon);
+  return update;
+}
+
+function checkPair(settings: Field, { surge, unavailable }: RollingUpdate, isDaemon: boolean): void {
+  const [maxSurge, maxUnavailable] = [settings.get('maxSurge'), settings.get('maxUnavailable')];
+  const isOverAll = (value: PodsOrPercent): boolean => typeof value !== 'number' && value.percent > 100;
+  if (isOverAll(unavailable)) noteCount(maxUnavailable, 'is above 100%');
+  else if (isDaemon && isOverAll(surge)) noteCount(maxSurge, 'is above 100%');
+  else if (isZero(surge) && isZero(unavailable)) noteCount(maxUnavailable, 'needs a maxSurge above 0');
+  else if (isDaemon && !isZero(surge) && !isZero(unavailable))
+    noteCount(maxSurge, 'needs maxUnavailable: 0 in a DaemonSet');
 }
 
 function readArgoStrategy(strategy: Field): RollingUpdate | undefined {
@@ -34,9 +47,9 @@ function readArgoStrategy(strategy: Field): RollingUpdate | undefined {
 
 /** OpenShift fills in 25% only while the other value is absent or 0. */
 function readRollingParams(params: Field): RollingUpdate | undefined {
-  const written = readSurge(params, 0, 0);
-  const defaultBeside = (other: PodsOrPercent): PodsOrPercent => (isZero(other) ? QUARTER : 0);
-  return written && readSurge(params, defaultBeside(written.unavailable), defaultBeside(written.surge));
+  const defaultBeside = (other: string): PodsOrPercent =>
+    /^0%?$/.test(params.get(other).string() ?? '0') ? QUARTER : 0;
+  return readSurge(params, defaultBeside('maxUnavailable'), defaultBeside('maxSurge'));
 }
 
 function readSurge(

@@ -1,6 +1,7 @@
 import type { ObjectHeader, ObjectReference, PodCount, PodSet, Workload } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
-import { groupOfVersion, type PodSetPaths, type WorkloadKind } from '../kinds';
+import { groupOfVersion, WORKLOAD_KINDS, type PodSetPaths, type WorkloadKind } from '../kinds';
+import { nearMiss } from '../near-miss';
 import { readCount } from './counts';
 import { readPod, readVolumes } from './pod';
 import { readClaimSpec } from './requirements';
@@ -50,10 +51,16 @@ export function readReference(field: Field, defaultKind?: string): ObjectReferen
 
 function readReplicas(
   object: Field,
-  { shape }: WorkloadKind,
+  kind: WorkloadKind,
   { replicas, defaultReplicas = 1, template }: PodSetPaths,
 ): PodCount {
-  if (replicas) return readCount(object.at(replicas), defaultReplicas);
+  const { shape, builtIn } = kind;
+  if (replicas) {
+    const field = object.at(replicas);
+    if (builtIn) return readCount(orNearMiss(object.at(replicas.slice(0, -1)), field), defaultReplicas);
+    // What the schema of a kind from the config takes is not known.
+    return readCount(WORKLOAD_KINDS.includes(kind) ? field : field.unnoted(), defaultReplicas);
+  }
   if (shape !== 'batch')
     return { value: shape === 'template' ? 0 : 1, origin: object.get('kind').origin, written: false };
 
@@ -66,4 +73,13 @@ function readReplicas(
     return { ...parallelism, value: undefined };
   }
   return { ...parallelism, value: Math.min(parallelism.value, completions.value) };
+}
+
+/** An absent field may be there under a misspelt key. */
+function orNearMiss(parent: Field, field: Field): Field {
+  const misspelt = field.node ? undefined : parent.keys().find((key) => nearMiss(key, [field.key]));
+  if (misspelt === undefined) return field;
+  const { notes, origin } = parent.get(misspelt);
+  notes.fieldErrors.push({ kind: 'misspelt', origin, certainty: notes.certainty, meant: field.key });
+  return parent.get(misspelt);
 }

@@ -7,7 +7,7 @@ import type { Rule } from '../rule';
 export const misspeltKey: Rule = {
   id: 'misspelt-key',
   severity: 'error',
-  summary: 'A key of a resources block, LimitRange or quota is not one that Kubernetes knows.',
+  summary: 'A key for resources, replicas, a LimitRange or a quota is not one that Kubernetes knows.',
   reason:
     'kubectl refuses unknown fields. With validation off they are dropped, and the container runs without the values.',
   example: mended(podWith('limit: { cpu: 1, memory: 1Gi }'), 'limit', 'limits'),

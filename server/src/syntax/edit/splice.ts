@@ -28,7 +28,7 @@ export type FieldChange = { readonly path: readonly Key[] } &
   (
     | { readonly kind: 'set'; readonly value: string | number }
     /** Rewrites the value where it is written, for all its users. */
-    | { readonly kind: 'correct'; readonly value: string }
+    | { readonly kind: 'correct'; readonly value: string | number }
     | { readonly kind: 'rename'; readonly to: string }
     | { readonly kind: 'move'; readonly into: readonly Key[] }
     /** `overriddenAt` picks the duplicate whose key starts there, instead of the entry in force. */

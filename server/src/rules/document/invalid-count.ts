@@ -1,0 +1,29 @@
+import { deploymentWith, mended } from '../examples';
+import { changeTo } from '../fix';
+import type { Rule } from '../rule';
+
+export const invalidCount: Rule = {
+  id: 'invalid-count',
+  severity: 'error',
+  summary: 'Kubernetes refuses a number of pods.',
+  reason:
+    "replicas, parallelism, completions and an autoscaler's bounds are whole numbers without quotes, and not negative. maxSurge and maxUnavailable may also be percentages, and not both 0. Where it is plain which number was meant, the totals count that.",
+  example: mended(
+    deploymentWith(2, '{ cpu: 100m, memory: 128Mi }').replace('replicas: 2', 'replicas: "2"'),
+    '"2"',
+    '2',
+  ),
+  *document({ fieldErrors }) {
+    for (const error of fieldErrors) {
+      if (error.kind !== 'count') continue;
+      const { origin, complaint, meant, certainty } = error;
+      yield {
+        key: String(origin.path.at(-1)),
+        origin,
+        message: `${complaint}, so Kubernetes refuses the object.${meant === undefined ? '' : ` Write ${meant}.`}`,
+        uncertain: certainty === 'loose',
+        fixes: () => (meant === undefined ? [] : [changeTo(origin, meant, true)]),
+      };
+    }
+  },
+};
