@@ -13,7 +13,7 @@ import {
   workload,
 } from '../support/manifests';
 
-const names = fc.constantFrom('web', 'web@shop', 'web@shop', 'api@shop', 'api');
+const names = fc.constantFrom('web', 'web@shop', 'web@shop', 'api@shop', 'api', 'api@bank');
 const cpus = fc.constantFrom('500m', '1', '1', '3', '3', '1x', '"${CPU}"');
 const anyQuota = fc
   .tuple(cpus, names)
@@ -33,6 +33,12 @@ const anyDocument = fc.oneof(
     arbitrary: fc.constantFrom(
       autoscaler('minReplicas: 2, maxReplicas: 6'),
       workload('Deployment', ''),
+      object(
+        'argoproj.io/v1alpha1',
+        'Rollout',
+        'next',
+        'spec: { workloadRef: { kind: Deployment, name: web, scaleDown: onsuccess } }',
+      ),
       object('argoproj.io/v1alpha1', 'Rollout', 'canary', 'spec: { workloadRef: { kind: Deployment, name: web } }'),
       claim('1Gi', 'data-web-0'),
       workload('StatefulSet', '', { spec: 'volumeClaimTemplates: [{ metadata: { name: data } }]' }),

@@ -64,13 +64,13 @@ export function* quotaTotalsOf(memo: Memo, governed: GovernedGroup): Task<QuotaT
 
 /** Names the objects that are sure to be applied with this one and to keep running; undefined if it is not such itself. */
 export function appliedWith({
-  targetObject: { binding },
+  targetObject: { binding, isNamespaceGuessed },
   prediction: { object, refused },
 }: Subject): string | undefined {
   if (refused || (object.type === 'workload' && object.paused) || !isLasting(object)) return undefined;
-  return binding.target.kind === 'rendered' || binding.target.kind === 'configured'
-    ? binding.target.id
-    : binding.source;
+  const { target, source, folder } = binding;
+  const applied = target.kind === 'rendered' || target.kind === 'configured' ? target.id : source;
+  return isNamespaceGuessed ? `${applied}\0${folder}` : applied;
 }
 
 function* countGroup(governed: GovernedGroup, { memo, previous }: Earlier<Counted>): Task<Counted> {

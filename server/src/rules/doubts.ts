@@ -3,7 +3,7 @@ import { relativeTo } from '../base/paths';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
 import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
-import { isCertainLink, sourceOf } from '../targets/policy/effective-policy';
+import { isCertainLink, meetByGuess, sourceOf } from '../targets/policy/effective-policy';
 import type { Finding } from './rule';
 
 export function withDoubt(finding: Finding, doubt: string | undefined): Finding {
@@ -21,6 +21,10 @@ export function doubtAboutLink({ targetObject, effectivePolicy }: Subject, polic
   const source = sourceOf(effectivePolicy, policy);
   if (effectivePolicy.partial) return 'The policy has too many differing definitions to try them all.';
   if (!source || isCertainLink(targetObject, source)) return undefined;
+  if (meetByGuess(targetObject, source)) {
+    const { object, namespace = '' } = targetObject.isNamespaceGuessed ? targetObject : source;
+    return `That ${titleOf(object)} is in namespace ${namespace} is a guess from its folder; metadata.namespace can settle it.`;
+  }
   const file = relativeTo(source.binding.target.project.root, policy.origin.document.file);
   return `That ${file} applies here is a guess from the namespace; .kube-headroom.yaml can settle it.`;
 }

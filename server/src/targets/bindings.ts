@@ -36,7 +36,13 @@ export function plainTargetIdOf({ root }: Project): string {
   return `${root}\0plain\0`;
 }
 
-export function bindingsOfFile(path: string, text: string, project: Project, around: Surroundings): TargetBinding[] {
+export function bindingsOfFile(
+  path: string,
+  text: string,
+  project: Project,
+  around: Surroundings,
+  guessedNamespace: string | undefined,
+): TargetBinding[] {
   const folder = path === project.root ? path : folderOf(path);
   if (isSnapshotFile(path)) {
     const snapshot = readSnapshotHeader(path, text);
@@ -46,7 +52,8 @@ export function bindingsOfFile(path: string, text: string, project: Project, aro
   const listers = around.listersOf(path);
   if (listers.length === 0) {
     const target = targetOf(project, 'plain', '', project.root);
-    return underConfig(path, { target, source: path, folder, forcedNamespace: around.deployedNamespaceOf(folder) });
+    const forcedNamespace = around.deployedNamespaceOf(folder);
+    return underConfig(path, { target, source: path, folder, forcedNamespace, guessedNamespace });
   }
   return listers.map(({ file, folder: listedIn, namespace }) => ({
     ...destinationOf(file, project),
@@ -89,6 +96,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     isSameTarget(one.target, other.target) &&
     one.forcedNamespace === other.forcedNamespace &&
     one.defaultNamespace === other.defaultNamespace &&
+    one.guessedNamespace === other.guessedNamespace &&
     one.context === other.context;
   return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));
 }

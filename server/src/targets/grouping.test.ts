@@ -26,8 +26,37 @@ test('objects with no namespace meet only those in their folder', () => {
     'a/range.yaml': range('max: { cpu: 1 }'),
     'a/web.yaml': cpu('«error limit-range|2»'),
     'a/b/web.yaml': cpu(2),
-    'a/named.yaml': cpu(2, 'web@shop'),
+    'a/named.yaml': documents(cpu(2, 'web@shop'), cpu(2, 'web@bank')),
   });
+});
+
+test("objects that name no namespace join their folder's only one, as a guess", () => {
+  const fixture = check({ 'shop/range.yaml': AT_MOST_ONE, 'shop/web.yaml': cpu('«warning limit-range|2»') });
+  expect(fixture.message('limit-range', 'shop/web.yaml')).toContain(
+    'That Pod web is in namespace shop is a guess from its folder',
+  );
+  check({ 'shop/range.yaml': range('max: { cpu: 1 }'), 'shop/web.yaml': cpu('«warning limit-range|2»', 'web@shop') });
+  check({
+    'range.yaml': AT_MOST_ONE,
+    'shop/namespace.yaml': object('v1', 'Namespace', 'shop', ''),
+    'shop/monitor.yaml': object('monitoring.coreos.com/v1', 'ServiceMonitor', 'web@monitoring', ''),
+    'shop/web.yaml': cpu('«warning limit-range|2»'),
+  });
+});
+
+test('a guessed namespace brings its defaults, and goes when a second one is named', () => {
+  const fixture = new Fixture({ 'range.yaml': AT_MOST_ONE, [MAIN]: pod('limits: { memory: 1Gi }') });
+  expect(fixture.findings()).toEqual([]);
+  fixture.type('other.yaml', object('v1', 'Service', 'web@bank', ''));
+  expect(fixture.findings()).toEqual(['app.yaml:4 warning missing-request app']);
+});
+
+test('a guess neither makes an error nor weakens one', () => {
+  const service = object('v1', 'Service', 'web@shop', '');
+  check(documents(service, range('max: { cpu: 1 }'), cpu('«error limit-range|2»')));
+  const asking = (name) => cpu('«warning quota-exceeded|2»', name);
+  check(documents(quota('cpu: «warning quota-exceeded|3»', { name: 'team@shop' }), asking('web@shop'), asking('api')));
+  check({ '.kube-headroom.yaml': 'paths: [{ match: ., namespace: bank }]', 'range.yaml': AT_MOST_ONE, [MAIN]: cpu(2) });
 });
 
 test('policy above gives an error, and policy elsewhere a warning that says it is a guess', () => {

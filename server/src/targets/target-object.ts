@@ -24,6 +24,8 @@ export interface TargetBinding {
   readonly folder: string;
   readonly forcedNamespace?: string | undefined;
   readonly defaultNamespace?: string | undefined;
+  /** From the other files of the folder. */
+  readonly guessedNamespace?: string | undefined;
   /** Helm writes `default` when it was given no namespace. */
   readonly defaultIsNone?: boolean;
   readonly context?: string | undefined;
@@ -35,6 +37,7 @@ export interface TargetObject<T extends KubernetesObject = KubernetesObject> {
   readonly object: T;
   readonly binding: TargetBinding;
   readonly namespace: string | undefined;
+  readonly isNamespaceGuessed: boolean;
   /** Names what shares policy and totals: a namespace, or for plain files without one, a folder. */
   readonly namespaceKey: string;
   /** What a reference finds it by: context, namespace, kind and name. */
@@ -55,13 +58,15 @@ export function targetObjectOf(
 ): TargetObject {
   const { target, source, folder, forcedNamespace, defaultNamespace, defaultIsNone } = binding;
   const written = defaultIsNone && object.namespace?.value === 'default' ? undefined : object.namespace;
-  const namespace = forcedNamespace ?? written?.value ?? defaultNamespace;
+  const stated = forcedNamespace ?? written?.value ?? defaultNamespace;
+  const namespace = stated ?? binding.guessedNamespace;
   const isNamed = namespace !== undefined && (forcedNamespace !== undefined || !written?.unknown);
   const namespaceKey = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
   const { group, kind, name = `\0${source}\0${occurrence}` } = object;
   const nameKey = nameKeyOf({ binding, namespace }, { group, kind, name });
   const identity = `${nameKey}\0${currentGroupOf(group, kind)}`;
-  return { object, binding, namespace, namespaceKey, nameKey, identity, occurrence, broken };
+  const isNamespaceGuessed = namespace !== stated;
+  return { object, binding, namespace, isNamespaceGuessed, namespaceKey, nameKey, identity, occurrence, broken };
 }
 
 /** The name key of the object that another refers to. */

@@ -9,6 +9,7 @@ import type { Discovery } from '../../render/renderer';
 import { rendererOfEntry, RENDERERS } from '../../render/renderers';
 import { bindingsOfFile } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
+import { folderNamespacesWith, guessedNamespaceOf } from '../../targets/folder-namespaces';
 import { indexWith, type Replacement } from '../../targets/object-index';
 import type { Inputs } from '../inputs';
 import type { ProjectIndex } from './project-index';
@@ -61,10 +62,17 @@ export function* updated(
     for (const path of everyPath()) if (!parsed.has(path)) parsed.set(path, previous.files.get(path));
   }
 
-  const files = yield* filesWith(previous.files, parsed, projects, layout);
+  // A file that is in no workspace folder sees no other.
+  const isAmongOthers = (path: string): boolean => !isIgnored(path) && projects.projectOf(path).root !== path;
+  const { folders: folderNamespaces, affected } = folderNamespacesWith(
+    previous.folderNamespaces,
+    [...parsed].map(([path, file]) => [path, isAmongOthers(path) ? file?.source : undefined]),
+  );
+  for (const path of affected) if (!parsed.has(path)) parsed.set(path, previous.files.get(path));
+  const files = yield* filesWith(previous.files, parsed, { projects, layout, folderNamespaces });
   const renders = yield* rendersWith(previous, { inputs, projects, layout, files }, edited, reader);
   const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
-  return { inputs, projects, summaries, fluxLinks, layout, files, renders, objects };
+  return { inputs, projects, summaries, fluxLinks, layout, folderNamespaces, files, renders, objects };
 }
 
 /** The workspace with other texts in some files and outputs, which stay in their targets. For trying a fix. */
@@ -132,14 +140,21 @@ function fluxLinksWith(
 function* filesWith(
   files: Workspace['files'],
   parsed: ReadonlyMap<string, ParsedFile | undefined>,
-  projects: ProjectIndex,
-  layout: Layout,
+  { projects, layout, folderNamespaces }: Pick<Workspace, 'projects' | 'layout' | 'folderNamespaces'>,
 ): Task<Workspace['files']> {
   let result = files;
   for (const [path, file] of parsed) {
     const known = files.get(path);
     const bindings =
-      file && !projects.isIgnored(path) ? bindingsOfFile(path, file.source.text, projects.projectOf(path), layout) : [];
+      file && !projects.isIgnored(path)
+        ? bindingsOfFile(
+            path,
+            file.source.text,
+            projects.projectOf(path),
+            layout,
+            guessedNamespaceOf(folderNamespaces, path),
+          )
+        : [];
     const bound = file && bindSource(file.source, bindings, known);
     if (bound !== known || file?.content !== known?.content)
       result = result.with(path, file && bound && { ...bound, content: file.content, refusal: file.refusal });

@@ -8,6 +8,7 @@ import { Layout } from '../../render/layout';
 import type { Renderable } from '../../render/renderer';
 import { RENDERERS } from '../../render/renderers';
 import { objectsIn, type BoundSource } from '../../targets/bound-source';
+import type { FolderNamespaces } from '../../targets/folder-namespaces';
 import { EMPTY_INDEX, type ObjectIndex } from '../../targets/object-index';
 import type { TargetObject } from '../../targets/target-object';
 import type { Content } from '../content';
@@ -37,6 +38,7 @@ export interface Workspace {
   /** By the path of the file that has them. */
   readonly fluxLinks: PersistentMap<readonly FluxLink[]>;
   readonly layout: Layout;
+  readonly folderNamespaces: FolderNamespaces;
   readonly files: PersistentMap<WorkspaceFile>;
   /** By id. */
   readonly renders: PersistentMap<Render>;
@@ -53,6 +55,7 @@ export const EMPTY_WORKSPACE: Workspace = {
     new FluxLinks([]),
     () => false,
   ),
+  folderNamespaces: PersistentMap.empty(),
   files: PersistentMap.empty(),
   renders: PersistentMap.empty(),
   objects: EMPTY_INDEX,

@@ -71,8 +71,16 @@ export function rivalsOf({ byName }: EffectivePolicy, policy: PolicyObject): rea
   return byName.get(policyNameOf(policy))?.rivals ?? [];
 }
 
+/** Whether two objects share a namespace only by our guess. Two of one folder that name none go to the same, whichever it is. */
+export function meetByGuess(left: TargetObject, right: TargetObject): boolean {
+  const guessed = [left, right].filter(({ isNamespaceGuessed }) => isNamespaceGuessed).length;
+  return guessed === 1 || (guessed === 2 && left.binding.folder !== right.binding.folder);
+}
+
 /** Whether policy surely governs an object, rather than by our guess. */
-export function isCertainLink({ binding: governed }: TargetObject, { binding: policy }: TargetObject): boolean {
+export function isCertainLink(object: TargetObject, source: TargetObject): boolean {
+  const [{ binding: governed }, { binding: policy }] = [object, source];
+  if (meetByGuess(object, source)) return false;
   if (policy.target.kind === 'snapshot' || isInside(governed.folder, policy.folder)) return true;
   if (policy.target.kind !== 'plain') return policy.target.id === governed.target.id;
   return policy.pathRule !== undefined && policy.pathRule === governed.pathRule;
