@@ -30,11 +30,12 @@ export function afterForeignAnnotations(found: RuleFinding): RuleFinding | undef
 function valuesExcusedBy({ key, value: { value } }: IgnoreAnnotation): string[] {
   const [, unset] = KUBE_LINTER_CHECK.exec(key) ?? [];
   if (unset) return [`requests.${unset}`, `limits.${unset}`];
+  const isExempt = value.toLowerCase() === 'true';
   const [, resource, side = ''] = POLARIS_EXEMPTION.exec(key) ?? [];
-  if (resource) return value === 'true' ? [`${side.toLowerCase()}.${resource}`] : [];
+  if (resource) return isExempt ? [`${side.toLowerCase()}.${resource}`] : [];
   const excusesAll =
     key === 'kube-linter.io/ignore-all' ||
-    (key === 'polaris.fairwinds.com/exempt' && value === 'true') ||
+    (key === 'polaris.fairwinds.com/exempt' && isExempt) ||
     (key === 'kube-score/ignore' && value.split(',').some((check) => check.trim() === 'container-resources'));
   return excusesAll ? ALL_VALUES : [];
 }

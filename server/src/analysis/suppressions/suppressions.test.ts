@@ -116,9 +116,10 @@ test.each([
   ['kube-score/ignore: "pod-probes, container-resources"', []],
   ['kube-score/ignore: pod-probes', ['cpu limit', 'cpu or memory request', 'memory limit']],
   ['polaris.fairwinds.com/exempt: "true"', []],
+  ['polaris.fairwinds.com/exempt: "True"', []],
   ['polaris.fairwinds.com/exempt: "false"', ['cpu limit', 'cpu or memory request', 'memory limit']],
   ['polaris.fairwinds.com/cpuRequestsMissing-exempt: "true"', ['cpu limit', 'memory limit', 'memory request']],
-  ['polaris.fairwinds.com/memoryLimitsMissing-exempt: "true"', ['cpu limit', 'cpu or memory request']],
+  ['polaris.fairwinds.com/memoryLimitsMissing-exempt: "TRUE"', ['cpu limit', 'cpu or memory request']],
 ])('%s leaves %j', (annotation, left) => {
   expect(messages(annotated(annotation))).toEqual(left);
 });
