@@ -1,6 +1,6 @@
 // What a document is, judged by its parsed tree, so that no text inside a string can change the verdict.
 import type { ParsedDocument } from '../syntax/parse/parse';
-import { entryOf, type CollectionNode, type TreeNode } from '../syntax/tree';
+import { entryOf, nodeAt, type CollectionNode, type TreeNode } from '../syntax/tree';
 import type { Field } from './field';
 import type { FileRole } from './manifest';
 import { isModelled, type ObjectType } from './readers/object';
@@ -11,6 +11,20 @@ export type DocumentClass = 'object' | 'fragment' | 'values';
 /** Other programs have an `apiVersion` and a `kind` too. */
 const FOREIGN_VERSION = /^\d[^/]*$|^backstage\.io\//;
 const EMBEDDING_KINDS = ['Kustomization', 'HelmRelease', 'Application', 'ApplicationSet'];
+const SELECTED_PODS = ['selector', 'template.spec.containers'];
+const REQUIRED_IN_SPEC: Partial<Record<string, readonly string[]>> = {
+  Pod: ['containers'],
+  Deployment: SELECTED_PODS,
+  StatefulSet: SELECTED_PODS,
+  DaemonSet: SELECTED_PODS,
+  ReplicaSet: SELECTED_PODS,
+  Rollout: ['strategy'],
+  DeploymentConfig: ['template.spec.containers'],
+  Job: ['template.spec.restartPolicy'],
+  CronJob: ['schedule', 'jobTemplate.spec.template.spec.restartPolicy'],
+  HorizontalPodAutoscaler: ['scaleTargetRef', 'maxReplicas'],
+  PersistentVolumeClaim: ['accessModes', 'resources'],
+};
 const YTT_STATEMENT = /^#@ ?(?:load|overlay|if|for|def)\b/;
 
 /** A CRD only describes fields, and is often enormous. */
@@ -51,7 +65,7 @@ export function classify(
     parsed.directives.length > 0 ||
     hasYttComment(text, parsed) ||
     (text.includes('$patch') && hasKey(object.node, '$patch')) ||
-    (role === 'unlisted' && isIdlePatch(object.node));
+    (role === 'unlisted' && isIdlePatch(object, type));
   return isFragment ? 'fragment' : 'object';
 }
 
@@ -61,9 +75,11 @@ function looksLikeValues(object: Field): boolean {
   return keys.includes('resources') && !['metadata', 'spec', 'template'].some((key) => keys.includes(key));
 }
 
-/** A patch that its kustomization no longer lists lacks what any whole workload has. */
-function isIdlePatch(root: TreeNode | undefined): boolean {
-  return hasKey(root, 'containers') && !hasKey(root, 'image') && !hasKey(root, 'selector');
+/** A patch that its kustomization no longer lists lacks something that Kubernetes requires of a whole object. */
+function isIdlePatch({ node }: Field, type: ObjectType | undefined): boolean {
+  const required = type && isModelled(type, []) ? (REQUIRED_IN_SPEC[type.kind] ?? []) : [];
+  const lacksField = required.some((path) => !nodeAt(node, ['spec', ...path.split('.')]));
+  return lacksField || (hasKey(node, 'containers') && !hasKey(node, 'image'));
 }
 
 /** ytt keeps its code in comments: a statement on a line of its own, or an expression in place of a value. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { check, Fixture, MAIN } from '../../../test/support/fixture';
-import { deployment, documents, object, pod, quota, workload } from '../../../test/support/manifests';
+import { autoscaler, deployment, documents, job, object, pod, quota, workload } from '../../../test/support/manifests';
 
 const SLIP = 'resources: { limits: { memory: «warning suspicious-unit|512m» } }';
 const CHART = { 'chart/Chart.yaml': 'name: chart\n' };
@@ -238,12 +238,45 @@ test('a number is no slip when the template adds its unit', () => {
   });
 });
 
-test('a patch that its kustomization no longer lists is still a patch', () => {
-  const files = { 'kustomization.yaml': 'resources: []\n# patches: [{ path: app.yaml }]' };
-  const patch = deployment(2, 'limits: { memory: 1Gi }');
-  expect(new Fixture({ ...files, [MAIN]: patch }).findings()).toEqual([]);
-  const whole = patch.replace('name: app', 'name: app, image: nginx');
-  expect(new Fixture({ ...files, [MAIN]: whole }).message('missing-request')).toContain('no cpu request');
+test.each([
+  ['no image', 'app.yaml', deployment(2, '', { spec: 'selector: {}' })],
+  ['no selector', 'app.yaml', deployment(2, '', { app: 'app, image: nginx' })],
+  ['only replicas', 'app.yaml', object('apps/v1', 'StatefulSet', 'db', 'spec: { replicas: 3 }')],
+  ['no restart policy', 'patches/old/job.yaml', job('', { app: 'app, image: nginx' })],
+  ['no maximum', 'patches/hpa.yaml', autoscaler('minReplicas: 2')],
+])('a patch with %s that its kustomization no longer lists is still a patch', (_, name, patch) => {
+  const fixture = new Fixture({
+    'kustomization.yaml': 'resources: []\n# patches: [{ path: app.yaml }]',
+    [name]: patch,
+  });
+  expect([fixture.findings(), fixture.report().workloads]).toEqual([[], []]);
+});
+
+test('a whole object beside a kustomization is checked, listed or not', () => {
+  const whole = deployment(2, 'limits: { memory: 1Gi }', { app: 'app, image: nginx', spec: 'selector: {}' });
+  expect(new Fixture({ 'kustomization.yaml': 'resources: []', [MAIN]: whole }).message('missing-request')).toContain(
+    'no cpu request',
+  );
+});
+
+test("unrendered, a kustomization's replicas may cure an overrun", () => {
+  check({
+    'kustomization.yaml': 'resources: [app.yaml]\nreplicas: [{ name: web, count: 1 }]',
+    [MAIN]: documents(
+      quota('cpu: «warning quota-exceeded|4»'),
+      deployment('«warning quota-exceeded|8»', 'requests: { cpu: 1 }'),
+    ),
+  });
+});
+
+test('a path with an @ is remote only if it is not here', () => {
+  const notices = (files) => new Fixture(files).dueResults().map(({ job: { obstacle } }) => obstacle);
+  expect(notices({ 'kustomization.yaml': 'resources: [web@v1/app.yaml]', 'web@v1/app.yaml': pod('') })).toEqual([
+    undefined,
+  ]);
+  const based = { 'kustomization.yaml': 'resources: [web@v1/base]' };
+  expect(notices({ ...based, 'web@v1/base/kustomization.yaml': 'resources: []' })).toEqual([undefined]);
+  expect(notices(based)).toEqual(['it needs the remote web@v1/base, which is never fetched']);
 });
 
 test.each([

@@ -31,7 +31,7 @@ export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
 
 function inOrder(spec: Field, min: PodCount, max: PodCount): Pick<Autoscaler, 'min' | 'max'> {
   const isWhole = spec.notes.certainty === 'whole' && !spec.open;
-  if (isWhole && !max.written) noteCount(spec.get('maxReplicas'), 'is missing');
+  if (isWhole && !max.written && spec.get('scaleTargetRef').present) noteCount(spec.get('maxReplicas'), 'is missing');
   if (isWhole && (min.value ?? 0) > (max.value ?? Infinity))
     noteCount(spec.get('minReplicas'), `is above maxReplicas: ${max.value ?? ''}`);
   return { min, max };

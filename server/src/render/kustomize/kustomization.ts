@@ -4,8 +4,9 @@ import type { SourceFile } from '../../manifest/source-file';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-const REMOTE =
-  /^(?:[\w+.-]+:\/\/|git::|[\w.-]+@[\w.-]+[:/]|(?:github\.com|gitlab\.com|bitbucket\.org)[/:])|\?(?:ref|version)=/i;
+const REMOTE = /^(?:[\w+.-]+:\/\/|git::)|\?(?:ref|version)=/i;
+/** A repository without a scheme, which may as well be a folder here. */
+const LIKE_REPOSITORY = /^(?:[\w.-]+@[\w.-]+|github\.com|gitlab\.com|bitbucket\.org)[:/]/i;
 const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
 const REWRITING_FIELDS = [
   'patches',
@@ -13,6 +14,7 @@ const REWRITING_FIELDS = [
   'patchesJson6902',
   'components',
   'replacements',
+  'replicas',
   'transformers',
   'vars',
 ];
@@ -33,8 +35,9 @@ export interface Kustomization {
   readonly hasPlugins: boolean;
   /** It may change the values of what it lists. */
   readonly rewrites: boolean;
-  /** Why it cannot be built without the network or a plugin. */
-  readonly obstacle: string | undefined;
+  /** Entries that are remote, unless they lead to something here. */
+  readonly remotes: readonly string[];
+  readonly inflatesCharts: boolean;
 }
 
 export function isKustomizationFile(path: string): boolean {
@@ -73,14 +76,16 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
     ...generated.map((entry) => entry.replace(/^[\w.-]+=/, '')),
     root.at(['openapi', 'path']).string() ?? '',
   ].filter(Boolean);
-  const remote = [...resources, ...patches, ...inputs, ...dataFiles].find(
-    (entry) => isPath(entry) && REMOTE.test(entry),
-  );
+  // Only a folder can be a repository.
+  const remotes = [
+    ...[...resources, ...patches, ...inputs, ...dataFiles].filter((entry) => isPath(entry) && REMOTE.test(entry)),
+    ...[...resources, ...inputs].filter((entry) => isPath(entry) && LIKE_REPOSITORY.test(entry) && mayBeFolder(entry)),
+  ];
 
   const folder = folderOf(path);
   const local = (entries: string[]): string[] =>
     entries.filter((entry) => isPath(entry) && !REMOTE.test(entry)).map((entry) => resolveFrom(folder, entry));
-  const inflates = root.get('helmCharts').present || root.get('helmChartInflationGenerator').present;
+
   return {
     file: path,
     folder,
@@ -92,12 +97,13 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
     dataFiles: local(dataFiles),
     hasPlugins: listed(...PLUGIN_FIELDS).length > 0,
     rewrites: REWRITING_FIELDS.some((key) => root.get(key).items().length > 0),
-    obstacle: remote
-      ? `it needs the remote ${remote}, which is never fetched`
-      : inflates
-        ? 'it inflates Helm charts, which needs a plugin'
-        : undefined,
+    remotes,
+    inflatesCharts: root.get('helmCharts').present || root.get('helmChartInflationGenerator').present,
   };
+}
+
+export function mayBeFolder(path: string): boolean {
+  return !/\.(?:ya?ml|json)$/i.test(path) && !isKustomizationFile(path);
 }
 
 /** The same lists also take inline YAML. */

@@ -1,7 +1,13 @@
 import { groupByEach } from '../../base/collections';
-import { folderOf, isInside } from '../../base/paths';
+import { isBelowAny, isInside, resolveFrom } from '../../base/paths';
 import { renderIdOf, type Discovery, type Renderable, type Renderer, type RenderInputs } from '../renderer';
-import { isKustomizationFile, KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from './kustomization';
+import {
+  isKustomizationFile,
+  KUSTOMIZATION_NAMES,
+  mayBeFolder,
+  readKustomization,
+  type Kustomization,
+} from './kustomization';
 import { kustomizeTracer } from './trace';
 
 export const kustomize: Renderer<Kustomization> = {
@@ -35,7 +41,7 @@ function discover(all: readonly Kustomization[]): Discovery {
       if (own) return own.some(mayRewrite) ? 'base' : 'manifest';
       return isKustomizationFile(path) || patches.has(path) ? 'fragment' : undefined;
     },
-    likelyRoleOf: (path) => (byFolder.has(folderOf(path)) ? 'unlisted' : undefined),
+    likelyRoleOf: (path) => (byFolder.size > 0 && isBelowAny(path, byFolder) ? 'unlisted' : undefined),
     listersOf: (path) => listers.get(path) ?? [],
     namedBy(file) {
       const kustomization = byFile.get(file);
@@ -86,13 +92,19 @@ function* rootsOf(
       configured: undefined,
       targetNamespace: undefined,
       keepsNamespaces: false,
-      obstacle: closure.find((one) => one.obstacle)?.obstacle,
+      obstacle: closure.map((one) => obstacleIn(one, byFolder)).find(Boolean),
     };
   }
 }
 
-function mayBeFolder(path: string): boolean {
-  return !/\.(?:ya?ml|json)$/i.test(path) && !isKustomizationFile(path);
+/** Why it cannot be built without the network or a plugin. */
+function obstacleIn(
+  { folder, remotes, inflatesCharts }: Kustomization,
+  byFolder: ReadonlyMap<string, Kustomization>,
+): string | undefined {
+  const remote = remotes.find((entry) => !byFolder.has(resolveFrom(folder, entry)));
+  if (remote) return `it needs the remote ${remote}, which is never fetched`;
+  return inflatesCharts ? 'it inflates Helm charts, which needs a plugin' : undefined;
 }
 
 function entryFilesIn(folder: string): string[] {
