@@ -7,7 +7,7 @@ import { toMarkdown, toPlainText } from '../../server/src/features/markup';
 
 import { toJson } from '../../server/src/features/report/to-json';
 import { finish } from '../../server/src/base/task';
-import { applySplices } from '../../server/src/syntax/edit/splice';
+import { applySplices } from '../../server/src/syntax/edit/changes';
 import { standIn } from './stand-in-renderers';
 
 export const ROOT = '/repo';

@@ -2,7 +2,7 @@
 import type { Subject } from '../capacity/predictions';
 import type { Fix } from '../rules/fix';
 import type { Rule, Severity } from '../rules/rule';
-import type { Splice } from '../syntax/edit/splice';
+import type { Splice } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
 import type { Span } from '../syntax/tree';
 

@@ -3,7 +3,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import writeFileAtomic from 'write-file-atomic';
 import { finish } from '../base/task';
 import { plural } from '../kubernetes/units';
-import { applySplices } from '../syntax/edit/splice';
+import { applySplices } from '../syntax/edit/changes';
 import type { Session } from './session';
 import { complain } from './terminal';
 

@@ -1,7 +1,7 @@
 import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Origin, SourceDocument } from '../kubernetes/objects/origin';
 import type { Remedy } from '../kubernetes/validation/problem';
-import type { FieldChange } from '../syntax/edit/splice';
+import type { FieldChange } from '../syntax/edit/changes';
 
 export type Edit = FieldChange & { readonly document: SourceDocument };
 

@@ -1,8 +1,9 @@
 import { groupBy } from '../../base/collections';
 import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
+import type { Splice } from '../../syntax/edit/changes';
 import { styleOf } from '../../syntax/edit/draft';
-import { splice, type Splice } from '../../syntax/edit/splice';
+import { splice } from '../../syntax/edit/splice';
 import { lineStart } from '../../syntax/lines';
 import { parse } from '../../syntax/parse/parse';
 import { isSnapshotFile } from '../../targets/snapshot';

@@ -6,7 +6,7 @@ import type { Manifest } from '../../manifest/manifest';
 import { withDocuments, type SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
 import type { Rule } from '../../rules/rule';
-import { applySplices } from '../../syntax/edit/splice';
+import { applySplices } from '../../syntax/edit/changes';
 import { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';

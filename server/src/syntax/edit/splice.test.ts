@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from '../parse/parse';
-import { applySplices, splice } from './splice';
+import { applySplices } from './changes';
+import { splice } from './splice';
 
 function edited(text, ...changes) {
   const splices = splice(text, parse(text).root, changes);

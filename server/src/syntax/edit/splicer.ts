@@ -1,0 +1,252 @@
+import { columnOf, lineEnd, lineStart } from '../lines';
+import { isNull } from '../parse/scalars';
+import {
+  endOf,
+  entriesAlong,
+  type CollectionNode,
+  type Entry,
+  type Key,
+  type ScalarNode,
+  type Span,
+  type TreeNode,
+} from '../tree';
+import type { FieldChange, Splice } from './changes';
+import {
+  blockLines,
+  flowEntries,
+  flowValue,
+  isMoved,
+  scalarText,
+  type Draft,
+  type DraftMap,
+  type Style,
+} from './draft';
+
+/** The document is written in a way that this change cannot keep intact. */
+export class CannotSplice extends Error {}
+
+export class Splicer {
+  private readonly splices: Splice[] = [];
+  private readonly cut = new Set<Entry>();
+  private readonly written = new Map<TreeNode, string>();
+
+  constructor(
+    private readonly text: string,
+    private readonly style: Style,
+  ) {}
+
+  apply(root: TreeNode, changes: readonly FieldChange[]): Splice[] {
+    const draft: DraftMap = new Map();
+    for (const change of changes) {
+      if (change.kind === 'set') {
+        put(draft, change.path, change.value);
+        continue;
+      }
+      const entries = entriesAlong(root, change.path);
+      const entry = entries[change.path.length - 1];
+      const parent = entries.at(-2)?.value ?? root;
+      if (!entry || parent.kind === 'scalar') throw new CannotSplice();
+      if (change.kind === 'correct') this.replaceScalar(entry, entry.value, change.value);
+      else if (change.kind === 'rename') this.rename(entry, change.to);
+      else if (change.kind === 'remove') this.remove(parent, overridden(entry, change.overriddenAt));
+      else put(draft, [...change.into, entry.key], { lines: this.lift(parent, entry) });
+    }
+    if (root.kind === 'scalar') throw new CannotSplice();
+    this.write(root, draft);
+    return this.splices;
+  }
+
+  private write(node: CollectionNode, draft: DraftMap): void {
+    const additions: DraftMap = new Map();
+    for (const [key, value] of draft) {
+      const entry = node.entries.get(key);
+      if (!entry && node.kind === 'list') throw new CannotSplice();
+      if (entry && isMoved(value)) throw new CannotSplice();
+      if (!entry || isMoved(value)) additions.set(key, value);
+      else if (entry.merged) additions.set(key, this.overlay(entry.value, value));
+      else if (value instanceof Map) this.writeMap(node, entry, value);
+      else if (typeof value === 'object') throw new CannotSplice();
+      else if (entry.alias) this.replace(entry.alias, scalarText(value, this.style.quote));
+      else this.replaceScalar(entry, entry.value, value);
+    }
+    if (additions.size > 0) this.append(node, additions);
+  }
+
+  private writeMap(parent: CollectionNode, entry: Entry, draft: DraftMap): void {
+    const { value, alias } = entry;
+    // An alias already shows what has been written at its anchor.
+    const changes = flowEntries(draft, this.style);
+    if (alias && this.written.get(value) === changes) return;
+    if (!alias && value.kind === 'map' && value.last) this.written.set(value, changes);
+    const isEmpty = value.kind === 'scalar' ? isNull(value) : !value.last && !this.slice(value).includes('#');
+    if (alias && !isEmpty) {
+      if (value.kind !== 'map') throw new CannotSplice();
+      const merged: DraftMap = new Map([['<<', { yaml: this.slice(alias) }]]);
+      for (const [key, change] of draft) merged.set(key, this.overlay(value.entries.get(key)?.value, change));
+      this.replaceWithMap(parent, entry, merged);
+    } else if (isEmpty) this.replaceWithMap(parent, entry, draft);
+    else if (value.kind === 'scalar') throw new CannotSplice();
+    else this.write(value, draft);
+  }
+
+  /** A copy of a shared value with changes on top, since merging is shallow. */
+  private overlay(shared: TreeNode | undefined, draft: Draft): Draft {
+    if (!(draft instanceof Map) || !shared || isNull(shared)) return draft;
+    if (shared.kind !== 'map') throw new CannotSplice();
+    const copy: DraftMap = new Map();
+    for (const [key, { value }] of shared.entries) copy.set(key, this.copy(value));
+    for (const [key, change] of draft) copy.set(key, this.overlay(shared.entries.get(key)?.value, change));
+    return copy;
+  }
+
+  private copy(node: TreeNode): Draft {
+    if (node.kind === 'map') return this.overlay(node, new Map());
+    if (node.kind !== 'scalar') {
+      const items = [...node.entries.values()].map(({ value }) => this.copy(value));
+      return { yaml: `[${items.map((item) => (isMoved(item) ? '' : flowValue(item, this.style))).join(', ')}]` };
+    }
+    const isOneLine = node.style !== 'block' && !node.tag && !this.slice(node).includes('\n');
+    return { yaml: isOneLine ? this.slice(node) || 'null' : JSON.stringify(node.text) };
+  }
+
+  private replaceWithMap(parent: CollectionNode, entry: Entry, draft: DraftMap): void {
+    const old = entry.alias ?? entry.value;
+    if (parent.flow || parent.kind === 'list') {
+      this.replace(
+        old,
+        this.padding(entry, old) + flowValue(draft, this.style, this.style.json ? this.marginOf(entry) : undefined),
+      );
+      return;
+    }
+    const lastKept = this.text.slice(entry.end, old.start).trimEnd();
+    // The old value may stand on a line of its own, after a comment.
+    if (old.end > old.start) this.replace({ start: entry.end + lastKept.length, end: old.end }, '');
+    this.insertLines(lineEnd(this.text, old.end), columnOf(this.text, entry.start) + this.style.indent.length, draft);
+  }
+
+  private append(map: CollectionNode, additions: DraftMap): void {
+    const { last } = map;
+    if (!last) {
+      this.insert(map.start + 1, flowEntries(additions, this.style));
+    } else if (map.flow) {
+      const margin = this.marginOf(last);
+      if (this.cut.has(last)) throw new CannotSplice();
+      const gap = margin === undefined ? ' ' : this.style.lineBreak + margin;
+      // Without the space, the comma would become part of a key that has no value.
+      const comma = this.text[endOf(last) - 1] === ':' ? ' ,' : ',';
+      this.insert(endOf(last), comma + gap + flowEntries(additions, this.style, margin));
+    } else if (endsInBlockScalar(last)) {
+      // Lines after a block scalar could change its trailing line breaks, so go in front of its key.
+      const margin = this.style.lineBreak + ' '.repeat(columnOf(this.text, last.start));
+      this.insert(last.start, blockLines(additions, this.style).join(margin) + margin);
+    } else {
+      this.insertLines(lineEnd(this.text, endOf(last)), columnOf(this.text, last.start), additions);
+    }
+  }
+
+  private insertLines(at: number, column: number, draft: DraftMap): void {
+    const lines = blockLines(draft, this.style).map(
+      (line) => this.style.lineBreak + (line && ' '.repeat(column) + line),
+    );
+    this.insert(at, lines.join(''));
+  }
+
+  private replaceScalar(entry: Entry, old: TreeNode, value: string | number): void {
+    if (old.kind !== 'scalar' || old.placeholder || (old.style === 'block' && this.slice(old).includes('#')))
+      throw new CannotSplice();
+    const replacement = scalarText(value, this.style.json ? '"' : quoteOf(old));
+    const beforeComment = old.start === old.end && this.text[old.end] === '#' ? ' ' : '';
+    this.replace(old, (entry.alias ? '' : this.padding(entry, old)) + replacement + beforeComment);
+  }
+
+  /** What must come before a value that takes the place of an empty one. */
+  private padding(entry: Entry, old: Span): string {
+    if (old.end > old.start) return '';
+    if (old.start === entry.end && entry.end > entry.start) return ': ';
+    return /\s/.test(this.text[old.start - 1] ?? '') ? '' : ' ';
+  }
+
+  private rename(entry: Entry, to: string): void {
+    this.replace(entry, scalarText(to, /^["']/.exec(this.slice(entry))?.[0] ?? ''));
+  }
+
+  private remove(parent: CollectionNode, entry: Entry): void {
+    if (/[#&]/.test(this.lift(parent, entry).join(''))) throw new CannotSplice();
+  }
+
+  /** Takes an entry out of the text and returns its lines. */
+  private lift(parent: CollectionNode, entry: Entry): string[] {
+    if (entry.merged || parent.kind === 'list') throw new CannotSplice();
+    this.cut.add(entry);
+    const margin = this.marginOf(entry);
+    const end = parent.flow ? endOf(entry) : lineEnd(this.text, endOf(entry));
+    if (parent.flow) this.replace(this.withComma(entry), '');
+    else if (margin === undefined || entry.start === margin.length) throw new CannotSplice();
+    else this.replace({ start: lineEnd(this.text, lineStart(this.text, entry.start - margin.length - 1)), end }, '');
+    const indentation = new RegExp(`^[ \\t]{0,${margin?.length ?? 0}}`);
+    return this.text
+      .slice(entry.start, end)
+      .split(/\r?\n/)
+      .map((line) => line.replace(indentation, ''));
+  }
+
+  private withComma(entry: Entry): Span {
+    const end = endOf(entry);
+    const after = /^\s*,\s*/.exec(this.text.slice(end))?.[0];
+    if (after) return { start: entry.start, end: end + after.length };
+    const before = this.text.slice(0, entry.start).trimEnd();
+    const isFree = before.endsWith(',') && !this.splices.some((one) => one.end === entry.start);
+    return { start: isFree ? before.length - 1 : entry.start, end };
+  }
+
+  /** The indentation of an entry that starts its line. */
+  private marginOf({ start }: Entry): string | undefined {
+    const before = this.text.slice(lineStart(this.text, start), start);
+    return /^[ \t]*$/.test(before) ? before : undefined;
+  }
+
+  private slice({ start, end }: Span): string {
+    return this.text.slice(start, end);
+  }
+
+  private insert(at: number, text: string): void {
+    this.replace({ start: at, end: at }, text);
+  }
+
+  /** Editors may apply two insertions at one place in either order, so those become one. */
+  private replace({ start, end }: Span, text: string): void {
+    const index = this.splices.findIndex((one) => one.start === start && one.end === end);
+    const earlier = this.splices[index];
+    if (!earlier) this.splices.push({ start, end, text });
+    else if (start === end) this.splices[index] = { start, end, text: earlier.text + text };
+    else if (earlier.text !== text) throw new CannotSplice();
+  }
+}
+
+function put(draft: DraftMap, [key, ...rest]: readonly Key[], value: Draft): void {
+  if (key === undefined) throw new CannotSplice();
+  if (rest.length === 0) {
+    draft.set(key, value);
+    return;
+  }
+  const existing = draft.get(key);
+  const inner: DraftMap = existing instanceof Map ? existing : new Map<Key, Draft>();
+  draft.set(key, inner);
+  put(inner, rest, value);
+}
+
+function overridden(entry: Entry, start: number | undefined): Entry {
+  if (start === undefined) return entry;
+  for (let earlier = entry.overrides; earlier; earlier = earlier.overrides) if (earlier.start === start) return earlier;
+  throw new CannotSplice();
+}
+
+function endsInBlockScalar({ value, alias, key }: Entry): boolean {
+  if (alias || key === '<<') return false;
+  return value.kind === 'scalar' ? value.style === 'block' : value.last !== undefined && endsInBlockScalar(value.last);
+}
+
+function quoteOf({ style }: ScalarNode): string {
+  if (style === 'single') return "'";
+  return style === 'double' ? '"' : '';
+}
