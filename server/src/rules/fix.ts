@@ -34,12 +34,8 @@ export function unsafe(title: string, ...edits: Edit[]): Fix {
   return { title, safe: false, edits };
 }
 
-export function correct(origin: Origin, value: string | number): Edit {
-  return { ...origin, kind: 'correct', value };
-}
-
 export function changeTo(origin: Origin, value: string | number, safe = false): Fix {
-  return { title: `Change to ${value}`, safe, edits: [correct(origin, value)] };
+  return { title: `Change to ${value}`, safe, edits: [set(origin, value)] };
 }
 
 export function renameTo(origin: Origin, to: string, safe: boolean): Fix {

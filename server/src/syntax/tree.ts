@@ -22,6 +22,8 @@ export interface CollectionNode extends Span {
   entries: ReadonlyMap<Key, Entry>;
   /** The entry that is written last, which may be a merge key. */
   last: Entry | undefined;
+  /** Its `<<` entries, where it has any. */
+  merges?: readonly Entry[];
 }
 
 export type TreeNode = ScalarNode | CollectionNode;
@@ -66,6 +68,10 @@ export function entriesAlong(root: TreeNode | undefined, path: readonly Key[]): 
 
 export function nodeAt(root: TreeNode | undefined, path: readonly Key[]): TreeNode | undefined {
   return path.reduce((node, key) => entryOf(node, key)?.value, root);
+}
+
+export function startsWith(path: readonly Key[], prefix: readonly Key[]): boolean {
+  return prefix.every((key, index) => path[index] === key);
 }
 
 export function endOf(entry: Entry): number {

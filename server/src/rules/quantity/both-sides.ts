@@ -1,6 +1,6 @@
 import { isSameOrigin } from '../../kubernetes/objects/origin';
 import type { Manifest, Value } from '../../manifest/manifest';
-import { correct, unsafe, type Fix } from '../fix';
+import { set, unsafe, type Fix } from '../fix';
 
 /** A slip is often made in the request and the limit alike, and mending one alone would put the request above the limit. */
 export function onBothSides(
@@ -17,5 +17,5 @@ export function onBothSides(
   const [own, theirs] = [mend(value), partner && mend(partner)];
   if (!own || !theirs || !partner) return [];
   const title = `${verb} to ${own}, and the ${otherSide.slice(0, -1)} to ${theirs}`;
-  return [unsafe(title, correct(amount.origin, own), correct(partner.amount.origin, theirs))];
+  return [unsafe(title, set(amount.origin, own), set(partner.amount.origin, theirs))];
 }

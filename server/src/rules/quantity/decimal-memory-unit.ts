@@ -1,7 +1,7 @@
 import { roundedSize } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
-import { correct, unsafe } from '../fix';
+import { set, unsafe } from '../fix';
 import type { Rule } from '../rule';
 import { onBothSides } from './both-sides';
 import { chosenQuantity, partsOf } from './unit-slips';
@@ -25,7 +25,7 @@ export const decimalMemoryUnit: Rule = {
       message: `${value.key}: ${text} is ${size}, because ${parts.suffix} counts in powers of 1000. ${binary} counts in powers of 1024.`,
       fixes: () => [
         ...onBothSides(value, manifest, inBinary, 'Convert'),
-        unsafe(`Convert to ${binary}`, correct(origin, binary)),
+        unsafe(`Convert to ${binary}`, set(origin, binary)),
       ],
     };
   },

@@ -1,17 +1,19 @@
+import { lineStart } from '../lines';
 import type { Key, Span } from '../tree';
 
-/** What a fix wants, by field. */
-export type FieldChange = { readonly path: readonly Key[] } &
-  /** Gives this field a value. What it shares through an alias is copied first, so other users keep theirs. */
-  (
-    | { readonly kind: 'set'; readonly value: string | number }
-    /** Rewrites the value where it is written, for all its users. */
-    | { readonly kind: 'correct'; readonly value: string | number }
-    | { readonly kind: 'rename'; readonly to: string }
-    | { readonly kind: 'move'; readonly into: readonly Key[] }
-    /** `overriddenAt` picks the duplicate whose key starts there, instead of the entry in force. */
-    | { readonly kind: 'remove'; readonly overriddenAt?: number }
-  );
+/** What a fix wants, by field. No other field changes, whatever anchors they share. */
+export type FieldChange = { readonly path: readonly Key[] } & (
+  | { readonly kind: 'set'; readonly value: string | number }
+  | { readonly kind: 'rename'; readonly to: string }
+  /** `move` puts the entry into a map. `merge` puts there only what its own map has and that one lacks. */
+  | ({ readonly kind: 'move' | 'merge'; readonly into: readonly Key[] } & Duplicate)
+  | ({ readonly kind: 'remove' } & Duplicate)
+);
+
+interface Duplicate {
+  /** Picks the duplicate whose key starts here, instead of the entry in force. */
+  readonly overriddenAt?: number;
+}
 
 export interface Splice extends Span {
   readonly text: string;
@@ -25,4 +27,23 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
     copied = end;
   }
   return result + text.slice(copied);
+}
+
+/** One splice of whole lines that turns a text into another. */
+export function spliceBetween(old: string, now: string): Splice {
+  let head = 0;
+  while (head < old.length && old[head] === now[head]) head++;
+  head = lineStart(old, head);
+  let tail = 0;
+  while (tail < Math.min(old.length, now.length) - head && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  tail = tail === 0 ? 0 : old.length - (old.indexOf('\n', old.length - tail) + 1 || old.length);
+  return { start: head, end: old.length - tail, text: now.slice(head, now.length - tail) };
+}
+
+/** The fields that a change names: where it takes from, and where it writes. */
+export function pathsOf(change: FieldChange): (readonly Key[])[] {
+  const { path } = change;
+  if (change.kind === 'rename') return [path, path.with(-1, change.to)];
+  if (change.kind === 'move') return [path, [...change.into, ...path.slice(-1)]];
+  return change.kind === 'merge' ? [path, change.into] : [path];
 }

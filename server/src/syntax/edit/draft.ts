@@ -1,7 +1,7 @@
 // YAML that is yet to be written, and how to write it in a document's own style.
 import { columnOf, lineBreakOf, lineStart } from '../lines';
 import { isTypedWhenPlain } from '../parse/scalars';
-import { entryOf, type Key, type TreeNode } from '../tree';
+import { entriesAlong, entryOf, type CollectionNode, type Key, type TreeNode } from '../tree';
 
 /** An entry cut from elsewhere in the document: its lines, without their common indentation. */
 export interface MovedEntry {
@@ -24,18 +24,36 @@ export interface Style {
   readonly quote: string;
 }
 
-const STARTS_AS_JSON = /^[[{\s]*"[^"]*"\s*:\s*(?:["[{]|(?:null|true|false|-?\d[\d.]*)\s*[,}])/;
+const ONE_LINE: Style = { lineBreak: '', indent: '', json: false, quote: '' };
+/** A new quantity is quoted like the first that has a unit. */
+const QUOTE_OF_QUANTITY = /\b(?:cpu|memory)["']?:[ \t]*(["']?)[\d.]+[a-zA-Z]/;
 
-export function styleOf(text: string, root: TreeNode, quote = ''): Style {
-  const json = root.kind !== 'scalar' && root.flow && STARTS_AS_JSON.test(text.slice(root.start, root.start + 200));
-  const indent = json ? jsonIndent(text, root) : blockIndent(text, root);
-  return { lineBreak: lineBreakOf(text), indent, json, quote: json ? '"' : quote };
+/** The style around a field. JSON may be the whole document, or only a part, such as an inline patch. */
+export function styleOf(text: string, root: TreeNode, path: readonly Key[] = []): Style {
+  const around = [root, ...entriesAlong(root, path).map(({ value }) => value)];
+  const flow = around.find((node) => node.kind !== 'scalar' && node.flow);
+  // An empty map is as much YAML as JSON.
+  return flow && text.slice(flow.start, flow.end).includes('"') && isJson(text, flow)
+    ? { lineBreak: lineBreakOf(text), indent: jsonIndent(text, flow), json: true, quote: '"' }
+    : {
+        lineBreak: lineBreakOf(text),
+        indent: blockIndent(text, root),
+        json: false,
+        quote: QUOTE_OF_QUANTITY.exec(text)?.[1] ?? '',
+      };
+}
+
+function isJson(text: string, node: TreeNode): boolean {
+  if (node.kind === 'scalar') return node.style === 'double' || node.placeholder || isTypedWhenPlain(node.text);
+  return [...node.entries.values()].every(
+    ({ start, value }) => (node.kind === 'list' || text[start] === '"') && isJson(text, value),
+  );
 }
 
 function jsonIndent(text: string, root: TreeNode): string {
   // An item of a List is indented as a whole, as far as its closing brace shows.
   const margin = /^[ \t]*(?=[\]}]$)/.exec(text.slice(lineStart(text, root.end - 1), root.end))?.[0] ?? '';
-  return /\n([ \t]+)/.exec(text)?.[1]?.slice(margin.length) || '  ';
+  return /\n([ \t]+)/.exec(text.slice(root.start))?.[1]?.slice(margin.length) || '  ';
 }
 
 function blockIndent(text: string, root: TreeNode): string {
@@ -93,4 +111,21 @@ export function flowValue(value: Exclude<Draft, MovedEntry>, style: Style, margi
 
 export function isMoved(value: Draft): value is MovedEntry {
   return typeof value === 'object' && 'lines' in value;
+}
+
+/** A value as it can be written anywhere else in the document, with no alias or anchor in it. */
+export function copyOf(text: string, node: TreeNode): Verbatim | DraftMap {
+  if (node.kind === 'map') return copyOfMap(text, node);
+  if (node.kind !== 'scalar') {
+    const items = [...node.entries.values()].map(({ value }) => flowValue(copyOf(text, value), ONE_LINE));
+    return { yaml: `[${items.join(', ')}]` };
+  }
+  const written = text.slice(node.start, node.end);
+  // In a flow collection, these would end a plain value.
+  const isPortable = node.style === 'plain' ? node.placeholder || !/[,[\]{}]/.test(written) : node.style !== 'block';
+  return { yaml: isPortable && !node.tag && !written.includes('\n') ? written || 'null' : JSON.stringify(node.text) };
+}
+
+export function copyOfMap(text: string, { entries }: CollectionNode): DraftMap {
+  return new Map([...entries].map(([key, { value }]) => [key, copyOf(text, value)]));
 }

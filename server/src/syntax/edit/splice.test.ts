@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { parse } from '../parse/parse';
+
 import { applySplices } from './changes';
 import { splice } from './splice';
 
 function edited(text, ...changes) {
-  const splices = splice(text, parse(text).root, changes);
+  const splices = splice(text, changes);
   return splices && applySplices(text, splices);
 }
 
@@ -23,10 +23,42 @@ test.each([
   expect(edited(text, change)).toBe(expected);
 });
 
-test('a shared value is copied to set it, and corrected where it is written', () => {
-  const text = 'a: &x\n  b: 1\nc: *x\n';
-  expect(edited(text, set('c.b', 2))).toBe('a: &x\n  b: 1\nc:\n  <<: *x\n  b: 2\n');
-  expect(edited(text, { kind: 'correct', path: ['c', 'b'], value: '2' })).toBe('a: &x\n  b: 2\nc: *x\n');
+test.each([
+  ['at an alias', 'a: &x\n  b: 1\nc: *x\n', [set('c.b', 2)], 'a: &x\n  b: 1\nc:\n  <<: *x\n  b: 2\n'],
+  ['at an anchor', 'a: &x\n  b: 1\nc: *x\n', [set('a.b', 2)], 'a: &x\n  b: 2\nc:\n  b: 1\n'],
+  ['for all users', 'a: &x\n  b: 1\nc: *x\n', [set('a.b', 2), set('c.b', 2)], 'a: &x\n  b: 2\nc: *x\n'],
+  ['for some users', 'a: &x 1\nb: *x\nc: *x\n', [set('a', 2), set('b', 2)], 'a: &x 2\nb: *x\nc: 1\n'],
+  ['in an empty map', 'a: &x {}\nc: *x\n', [set('a.b', 2)], 'a: &x\n  b: 2\nc: {}\n'],
+  [
+    'in what is merged',
+    'a: &x { b: 1 }\nc: { <<: *x }\n',
+    [set('a.d', 2)],
+    'a: &x { b: 1, d: 2 }\nc: { <<: {b: 1} }\n',
+  ],
+  [
+    'below a key that hides it',
+    'a: &x { b: 1 }\nc: { <<: *x, b: 3 }\n',
+    [set('a.b', 2)],
+    'a: &x { b: 2 }\nc: { <<: *x, b: 3 }\n',
+  ],
+  ['with a comma in it', 'a: &x\n  b: 1,5\nc: [*x]\n', [set('a.b', 2)], 'a: &x\n  b: 2\nc: [{b: "1,5"}]\n'],
+  [
+    'by renaming',
+    'a: &x { b: 1 }\nc: *x\n',
+    [{ kind: 'rename', path: ['c', 'b'], to: 'd' }],
+    'a: &x { b: 1 }\nc:\n  d: 1\n',
+  ],
+])('a shared value that is changed %s changes for no other field', (_, text, changes, expected) => {
+  expect(edited(text, ...changes)).toBe(expected);
+});
+
+test.each([
+  ['{"n": 1e3, "a": {}}', '{"n": 1e3, "a": {"b": "1Gi"}}'],
+  ['{"\\"": [], "a": null}', '{"\\"": [], "a": {"b": "1Gi"}}'],
+  ['a: {"c": "d"}\n', 'a: {"c": "d", "b": "1Gi"}\n'],
+  ['a: {"c": d}\n', 'a: {"c": d, b: 1Gi}\n'],
+])('what is added to %s is JSON if that is', (text, expected) => {
+  expect(edited(text, set('a.b', '1Gi'))).toBe(expected);
 });
 
 test('entries are renamed, moved with their comments, and removed', () => {

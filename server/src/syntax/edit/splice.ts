@@ -1,20 +1,27 @@
+import { parse } from '../parse/parse';
 import type { TreeNode } from '../tree';
-import type { FieldChange, Splice } from './changes';
+import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
 import { styleOf } from './draft';
+import { differOnlyIn, planSharing } from './sharing';
 import { CannotSplice, Splicer } from './splicer';
 
 /** The smallest text edits for the changes, in order; undefined when they would lose or garble something. */
-export function splice(
-  text: string,
-  root: TreeNode,
-  changes: readonly FieldChange[],
-  style = styleOf(text, root),
-): Splice[] | undefined {
+export function splice(text: string, changes: readonly FieldChange[], opensEmbedded = false): Splice[] | undefined {
+  const treeOf = (version: string): TreeNode => {
+    const { root } = parse(version, opensEmbedded);
+    if (!root) throw new CannotSplice();
+    return root;
+  };
   try {
-    const splices = new Splicer(text, style)
-      .apply(root, changes)
-      .sort((left, right) => left.start - right.start || left.end - right.end);
-    return splices.some((one, index) => one.start < (splices[index - 1]?.end ?? 0)) ? undefined : splices;
+    const root = treeOf(text);
+    const style = styleOf(text, root, changes[0]?.path);
+    const plan = planSharing(root, changes);
+    if (!plan) return new Splicer(text, style).apply(root, changes);
+    const unshared = applySplices(text, new Splicer(text, style).writeOut(plan.copied));
+    const splices = new Splicer(unshared, style).apply(unshared === text ? root : treeOf(unshared), plan.changes);
+    const result = applySplices(unshared, splices);
+    if (!differOnlyIn(changes, root, treeOf(result))) return undefined;
+    return unshared === text ? splices : [spliceBetween(text, result)];
   } catch (error) {
     if (error instanceof CannotSplice) return undefined;
     throw error;

@@ -3,6 +3,8 @@ import { isNull } from '../parse/scalars';
 import {
   endOf,
   entriesAlong,
+  entryOf,
+  nodeAt,
   type CollectionNode,
   type Entry,
   type Key,
@@ -13,6 +15,8 @@ import {
 import type { FieldChange, Splice } from './changes';
 import {
   blockLines,
+  copyOf,
+  copyOfMap,
   flowEntries,
   flowValue,
   isMoved,
@@ -21,6 +25,7 @@ import {
   type DraftMap,
   type Style,
 } from './draft';
+import type { AliasUse } from './sharing';
 
 /** The document is written in a way that this change cannot keep intact. */
 export class CannotSplice extends Error {}
@@ -28,7 +33,6 @@ export class CannotSplice extends Error {}
 export class Splicer {
   private readonly splices: Splice[] = [];
   private readonly cut = new Set<Entry>();
-  private readonly written = new Map<TreeNode, string>();
 
   constructor(
     private readonly text: string,
@@ -46,14 +50,48 @@ export class Splicer {
       const entry = entries[change.path.length - 1];
       const parent = entries.at(-2)?.value ?? root;
       if (!entry || parent.kind === 'scalar') throw new CannotSplice();
-      if (change.kind === 'correct') this.replaceScalar(entry, entry.value, change.value);
-      else if (change.kind === 'rename') this.rename(entry, change.to);
-      else if (change.kind === 'remove') this.remove(parent, overridden(entry, change.overriddenAt));
-      else put(draft, [...change.into, entry.key], { lines: this.lift(parent, entry) });
+      if (change.kind === 'rename') {
+        this.rename(entry, change.to);
+        continue;
+      }
+      const chosen = overridden(entry, change.overriddenAt);
+      if (change.kind === 'remove') this.remove(parent, chosen);
+      else if (change.kind === 'move') put(draft, [...change.into, entry.key], { lines: this.lift(parent, chosen) });
+      else this.remove(parent, chosen, this.merge(draft, chosen.value, root, change.into));
     }
     if (root.kind === 'scalar') throw new CannotSplice();
     this.write(root, draft);
-    return this.splices;
+    return this.inOrder();
+  }
+
+  /** Replaces each alias by a copy of what it stands for. */
+  writeOut(uses: readonly AliasUse[]): Splice[] {
+    for (const { parent, entry } of uses) {
+      const copy = copyOf(this.text, entry.value);
+      if (copy instanceof Map && copy.size > 0) this.replaceWithMap(parent, entry, copy);
+      else this.replace(entry.alias ?? entry.value, flowValue(copy, this.style));
+    }
+    return this.inOrder();
+  }
+
+  private inOrder(): Splice[] {
+    const splices = this.splices.sort((left, right) => left.start - right.start || left.end - right.end);
+    if (splices.some((one, index) => one.start < (splices[index - 1]?.end ?? 0))) throw new CannotSplice();
+    return splices;
+  }
+
+  /** Drafts what one map has and the map at a path lacks. Returns the lines that it keeps as they are written. */
+  private merge(draft: DraftMap, from: TreeNode, root: TreeNode, path: readonly Key[]): string[] {
+    if (from.kind !== 'map') return [];
+    const into = nodeAt(root, path);
+    return [...from.entries.values()].flatMap((entry) => {
+      const there = entryOf(into, entry.key)?.value;
+      if (there && !isNull(there)) return this.merge(draft, entry.value, root, [...path, entry.key]);
+      const keepsLines = !there && !from.flow && !entry.merged && (into?.kind !== 'map' || !into.flow);
+      const lines = keepsLines ? this.linesOf(from, entry) : [];
+      put(draft, [...path, entry.key], keepsLines ? { lines } : copyOf(this.text, entry.value));
+      return lines;
+    });
   }
 
   private write(node: CollectionNode, draft: DraftMap): void {
@@ -61,7 +99,7 @@ export class Splicer {
     for (const [key, value] of draft) {
       const entry = node.entries.get(key);
       if (!entry && node.kind === 'list') throw new CannotSplice();
-      if (entry && isMoved(value)) throw new CannotSplice();
+      if (entry && !entry.merged && isMoved(value)) throw new CannotSplice();
       if (!entry || isMoved(value)) additions.set(key, value);
       else if (entry.merged) additions.set(key, this.overlay(entry.value, value));
       else if (value instanceof Map) this.writeMap(node, entry, value);
@@ -74,10 +112,7 @@ export class Splicer {
 
   private writeMap(parent: CollectionNode, entry: Entry, draft: DraftMap): void {
     const { value, alias } = entry;
-    // An alias already shows what has been written at its anchor.
-    const changes = flowEntries(draft, this.style);
-    if (alias && this.written.get(value) === changes) return;
-    if (!alias && value.kind === 'map' && value.last) this.written.set(value, changes);
+
     const isEmpty = value.kind === 'scalar' ? isNull(value) : !value.last && !this.slice(value).includes('#');
     if (alias && !isEmpty) {
       if (value.kind !== 'map') throw new CannotSplice();
@@ -93,20 +128,9 @@ export class Splicer {
   private overlay(shared: TreeNode | undefined, draft: Draft): Draft {
     if (!(draft instanceof Map) || !shared || isNull(shared)) return draft;
     if (shared.kind !== 'map') throw new CannotSplice();
-    const copy: DraftMap = new Map();
-    for (const [key, { value }] of shared.entries) copy.set(key, this.copy(value));
+    const copy = copyOfMap(this.text, shared);
     for (const [key, change] of draft) copy.set(key, this.overlay(shared.entries.get(key)?.value, change));
     return copy;
-  }
-
-  private copy(node: TreeNode): Draft {
-    if (node.kind === 'map') return this.overlay(node, new Map());
-    if (node.kind !== 'scalar') {
-      const items = [...node.entries.values()].map(({ value }) => this.copy(value));
-      return { yaml: `[${items.map((item) => (isMoved(item) ? '' : flowValue(item, this.style))).join(', ')}]` };
-    }
-    const isOneLine = node.style !== 'block' && !node.tag && !this.slice(node).includes('\n');
-    return { yaml: isOneLine ? this.slice(node) || 'null' : JSON.stringify(node.text) };
   }
 
   private replaceWithMap(parent: CollectionNode, entry: Entry, draft: DraftMap): void {
@@ -170,8 +194,10 @@ export class Splicer {
     this.replace(entry, scalarText(to, /^["']/.exec(this.slice(entry))?.[0] ?? ''));
   }
 
-  private remove(parent: CollectionNode, entry: Entry): void {
-    if (/[#&]/.test(this.lift(parent, entry).join(''))) throw new CannotSplice();
+  /** No comment or anchor may go with it, unless that is in the lines that are kept. */
+  private remove(parent: CollectionNode, entry: Entry, kept: readonly string[] = []): void {
+    const marksIn = (lines: readonly string[]): number => lines.join('').split(/[#&]/).length;
+    if (marksIn(this.lift(parent, entry)) > marksIn(kept)) throw new CannotSplice();
   }
 
   /** Takes an entry out of the text and returns its lines. */
@@ -179,11 +205,16 @@ export class Splicer {
     if (entry.merged || parent.kind === 'list') throw new CannotSplice();
     this.cut.add(entry);
     const margin = this.marginOf(entry);
-    const end = parent.flow ? endOf(entry) : lineEnd(this.text, endOf(entry));
+    const end = lineEnd(this.text, endOf(entry));
     if (parent.flow) this.replace(this.withComma(entry), '');
     else if (margin === undefined || entry.start === margin.length) throw new CannotSplice();
     else this.replace({ start: lineEnd(this.text, lineStart(this.text, entry.start - margin.length - 1)), end }, '');
-    const indentation = new RegExp(`^[ \\t]{0,${margin?.length ?? 0}}`);
+    return this.linesOf(parent, entry);
+  }
+
+  private linesOf(parent: CollectionNode, entry: Entry): string[] {
+    const end = parent.flow ? endOf(entry) : lineEnd(this.text, endOf(entry));
+    const indentation = new RegExp(`^[ \\t]{0,${this.marginOf(entry)?.length ?? 0}}`);
     return this.text
       .slice(entry.start, end)
       .split(/\r?\n/)

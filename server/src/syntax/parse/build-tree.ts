@@ -115,15 +115,19 @@ class TreeBuilder {
   private map(node: YAMLMap.Parsed, span: Span, depth: number): CollectionNode {
     const entries = new Map<Key, Entry>();
     let last: Entry | undefined;
+    let merges: Entry[] | undefined;
     for (const pair of node.items) {
       const keyNode = this.build(pair.key, depth + 1, '');
       const keySpan = this.spanOf(pair.key);
       const key = keyNode.kind === 'scalar' ? keyNode.text : this.source.slice(keySpan.start, keySpan.end);
       last = this.entry(key, keySpan, pair.value, depth, key, ownEntry(entries.get(key)));
-      if (key === '<<' && keyNode.kind === 'scalar' && keyNode.style === 'plain') this.merge(entries, last);
-      else entries.set(key, last);
+      if (key === '<<' && keyNode.kind === 'scalar' && keyNode.style === 'plain') {
+        this.merge(entries, last);
+        (merges ??= []).push(last);
+      } else entries.set(key, last);
     }
-    return collection('map', node.flow, span, entries, last);
+    const map = collection('map', node.flow, span, entries, last);
+    return merges ? { ...map, merges } : map;
   }
 
   private entry(
