@@ -3,13 +3,21 @@ import type { Origin, SourceDocument } from '../kubernetes/objects/origin';
 import type { Remedy } from '../kubernetes/validation/problem';
 import type { FieldChange } from '../syntax/edit/changes';
 
-export type Edit = FieldChange & { readonly document: SourceDocument };
+export type Edit = FieldChange & {
+  readonly document: SourceDocument;
+  /** The value is only a starting value, and says nothing of what the container needs. */
+  readonly guessed?: boolean;
+};
 
 export interface Fix {
   readonly title: string;
   /** Changes no value that Kubernetes accepts today, and guesses no number. */
   readonly safe: boolean;
   readonly edits: readonly Edit[];
+  /** It restores what the user meant to write, so an error that follows was there before, unseen. */
+  readonly corrects?: boolean;
+  /** It guesses a memory limit, which can kill. In bulk, it is made only where its rule is asked for. */
+  readonly onRequest?: boolean;
 }
 
 export const DEFAULT_STARTING_VALUES = {
@@ -30,16 +38,24 @@ export function set(origin: Origin, value: string | number): Edit {
   return { ...origin, kind: 'set', value };
 }
 
+export function guess(origin: Origin, value: string): Edit {
+  return { ...set(origin, value), guessed: true };
+}
+
+export function correction(title: string, safe: boolean, ...edits: Edit[]): Fix {
+  return { title, safe, edits, corrects: true };
+}
+
 export function unsafe(title: string, ...edits: Edit[]): Fix {
   return { title, safe: false, edits };
 }
 
 export function changeTo(origin: Origin, value: string | number, safe = false): Fix {
-  return { title: `Change to ${value}`, safe, edits: [set(origin, value)] };
+  return correction(`Change to ${value}`, safe, set(origin, value));
 }
 
 export function renameTo(origin: Origin, to: string, safe: boolean): Fix {
-  return { title: `Rename to ${to}`, safe, edits: [{ ...origin, kind: 'rename', to }] };
+  return correction(`Rename to ${to}`, safe, { ...origin, kind: 'rename', to });
 }
 
 export function fixOf({ title, origin, text }: Remedy): Fix {

@@ -2,7 +2,7 @@ import type { Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { nodeAt } from '../../syntax/tree';
 import { mended, podWith } from '../examples';
-import type { Fix } from '../fix';
+import { correction, type Fix } from '../fix';
 import type { Rule } from '../rule';
 
 export const misplacedKey: Rule = {
@@ -46,9 +46,5 @@ export const misplacedKey: Rule = {
 function moveInto({ root }: Manifest, origin: Origin, { path }: Origin, safe: boolean): Fix {
   const name = nodeAt(root, [...path, 'name']);
   const home = name?.kind === 'scalar' ? `container ${name.text}` : String(path.at(-1));
-  return {
-    title: `Move ${String(origin.path.at(-1))} into ${home}`,
-    safe,
-    edits: [{ ...origin, kind: 'move', into: path }],
-  };
+  return correction(`Move ${String(origin.path.at(-1))} into ${home}`, safe, { ...origin, kind: 'move', into: path });
 }

@@ -1,7 +1,8 @@
 import { listed } from '../../kubernetes/units';
-import { nodeAt } from '../../syntax/tree';
+import { isNull } from '../../syntax/parse/scalars';
+import { entryOf, nodeAt, type TreeNode } from '../../syntax/tree';
 import { mended, podWith } from '../examples';
-import { renameTo } from '../fix';
+import { correction, renameTo } from '../fix';
 import type { Rule } from '../rule';
 
 export const misspeltKey: Rule = {
@@ -23,16 +24,27 @@ export const misspeltKey: Rule = {
           message: `${key} is not a field here. Kubernetes takes only ${listed(error.allowed)}.`,
         };
       } else if (error.kind === 'misspelt') {
-        const isTaken = nodeAt(root, [...origin.path.slice(0, -1), error.meant]) !== undefined;
+        const into = origin.path.with(-1, error.meant);
+        const [own, taken] = [nodeAt(root, origin.path), nodeAt(root, into)];
+        const merge = correction(`Merge it into ${error.meant}`, false, { ...origin, kind: 'merge', into });
         yield {
           key,
           origin,
           onKey: true,
           message: `${key} is not a field that Kubernetes knows. Did you mean ${error.meant}?`,
           uncertain: certainty === 'loose',
-          fixes: () => (isTaken ? [] : [renameTo(origin, error.meant, certainty !== 'loose')]),
+          fixes: () =>
+            taken ? (overlap(own, taken) ? [] : [merge]) : [renameTo(origin, error.meant, certainty !== 'loose')],
         };
       }
     }
   },
 };
+
+/** Whether both set one field, so that merging them would lose a value. */
+function overlap(own: TreeNode | undefined, taken: TreeNode): boolean {
+  if (own?.kind !== 'map' || taken.kind !== 'map') return own?.kind !== 'map' || !isNull(taken);
+  return [...taken.entries].some(
+    ([key, { value }]) => own.entries.has(key) && overlap(entryOf(own, key)?.value, value),
+  );
+}

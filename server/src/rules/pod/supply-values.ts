@@ -5,7 +5,7 @@ import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
-import { set, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
+import { guess, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
 import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
 
 export interface Need {
@@ -46,7 +46,8 @@ export function addMissingRequests(subject: Subject, container: Container, conte
 
 export function addLimit(subject: Subject, container: Container, resource: ComputeResource, context: FixContext): Fix {
   const choices = supply(subject, container, [{ side: 'limits', resource }], context);
-  return fixWith(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, container, choices);
+  const fix = fixWith(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, container, choices);
+  return { ...fix, onRequest: resource === 'memory' };
 }
 
 /** Chooses the wanted values, and with them all that policy requires of the container. */
@@ -120,6 +121,6 @@ function choose(
   const chosen = { requests: request, limits: limit };
   return sides.map((side) => {
     const text = spell(resource, chosen[side] ?? 0n);
-    return { side, resource, text, edit: set(childOf(container.resources.origin, side, resource), text) };
+    return { side, resource, text, edit: guess(childOf(container.resources.origin, side, resource), text) };
   });
 }

@@ -1,7 +1,7 @@
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { spell } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
-import { set, unsafe, type Fix, type FixContext } from '../fix';
+import { guess, unsafe, type Fix, type FixContext } from '../fix';
 import { startingValue } from '../pod/supply-values';
 import type { Rule } from '../rule';
 
@@ -18,7 +18,8 @@ export const emptyQuantity: Rule = {
       const removal = unsafe(`Remove ${key}`, { ...origin, kind: 'remove' });
       if (!isCompute(key) || (role !== 'requests' && role !== 'limits')) return [removal];
       const value = spell(key, startingValue(starting, { side: role, resource: key }));
-      return [unsafe(`Set ${key} to ${value}`, set(origin, value)), removal];
+      const onRequest = key === 'memory' && role === 'limits';
+      return [{ ...unsafe(`Set ${key} to ${value}`, guess(origin, value)), onRequest }, removal];
     };
     const fault = form === 'null' ? `${key} has no value` : `${key}: ${text} has no number`;
     return { origin, message: `${fault}, so Kubernetes reads it as 0.`, fixes };

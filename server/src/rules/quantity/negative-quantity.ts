@@ -1,6 +1,6 @@
 import type { ValueRole } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
-import { changeTo } from '../fix';
+import { set, unsafe } from '../fix';
 import type { Rule } from '../rule';
 
 // The API server checks no sign in a LimitRange, and a claim has a rule of its own.
@@ -18,7 +18,15 @@ export const negativeQuantity: Rule = {
       origin,
       message: `${key}: ${text} is negative, which Kubernetes refuses. For no bound, leave the key out.`,
       uncertain: certainty === 'loose',
-      fixes: () => [changeTo(origin, text.trim().slice(1))],
+      fixes: () => {
+        const size = text.trim().slice(1);
+        const [removal, unsigned] = [
+          unsafe(`Remove ${key}`, { ...origin, kind: 'remove' }),
+          unsafe(`Change to ${size}`, set(origin, size)),
+        ];
+        // Elsewhere, -1 often stands for "no bound".
+        return size === '1' ? [removal, unsigned] : [unsigned, removal];
+      },
     };
   },
 };

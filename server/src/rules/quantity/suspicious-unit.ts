@@ -16,7 +16,8 @@ export const suspiciousUnit: Rule = {
     if (!slip) return undefined;
     const { origin } = value.amount;
     const message = describeSlip(value, slip);
-    const both = (): Fix[] => onBothSides(value, manifest, (one) => unitSlipOf(one)?.meant[0]);
+    const both = (): Fix[] =>
+      onBothSides(value, manifest, (one) => unitSlipOf(one)?.meant[0]).map((fix) => ({ ...fix, corrects: true }));
     return { origin, message, fixes: () => [...both(), ...slip.meant.map((meant) => changeTo(origin, meant))] };
   },
 };

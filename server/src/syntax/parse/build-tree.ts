@@ -120,14 +120,23 @@ class TreeBuilder {
       const keyNode = this.build(pair.key, depth + 1, '');
       const keySpan = this.spanOf(pair.key);
       const key = keyNode.kind === 'scalar' ? keyNode.text : this.source.slice(keySpan.start, keySpan.end);
-      last = this.entry(key, keySpan, pair.value, depth, key, ownEntry(entries.get(key)));
+      const joined = node.flow && !pair.value && last ? this.withDecimalComma(last, keySpan) : undefined;
+      last = joined ?? this.entry(key, keySpan, pair.value, depth, key, ownEntry(entries.get(key)));
       if (key === '<<' && keyNode.kind === 'scalar' && keyNode.style === 'plain') {
         this.merge(entries, last);
         (merges ??= []).push(last);
-      } else entries.set(key, last);
+      } else entries.set(last.key, last);
     }
     const map = collection('map', node.flow, span, entries, last);
     return merges ? { ...map, merges } : map;
+  }
+
+  /** YAML reads `{ cpu: 0,5 }` as 0 and a key 5. Kubernetes refuses both readings, and one value is what was meant. */
+  private withDecimalComma(entry: Entry, { end }: Span): Entry | undefined {
+    const { value, alias } = entry;
+    const text = this.source.slice(value.start, end);
+    const isNumber = value.kind === 'scalar' && !alias && /^\d+(?:,\d+)+[a-zA-Z]*$/.test(text);
+    return isNumber ? { ...entry, value: { ...value, end, text } } : undefined;
   }
 
   private entry(
