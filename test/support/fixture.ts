@@ -155,7 +155,7 @@ export class Fixture {
   }
 
   fixedAll(isWanted, name = MAIN) {
-    return this.after({ splices: finish(this.analysis.fixAll([`${ROOT}/${name}`], isWanted)) }, name)[name];
+    return this.after({ splices: finish(this.analysis.fixAll([`${ROOT}/${name}`], isWanted)).splices }, name)[name];
   }
 
   report() {
@@ -185,6 +185,10 @@ export function check(marked, { rendered = false } = {}) {
   return fixture;
 }
 
+/** Restores what the user meant to write, which may uncover the next mistake. */
+const isCorrection = ({ diagnostics }) =>
+  diagnostics.some(({ rule }) => /^(?:mis(?:spelt|placed)|invalid|overridden|suspicious|octal)-/.test(rule.id));
+
 /** Judges each action with a fresh engine, which renders again. Returns the texts that the actions leave. */
 export function expectSoundFixes(fixture, name = MAIN) {
   const count = (diagnostics, rule) => diagnostics.filter((diagnostic) => diagnostic.rule === rule).length;
@@ -197,7 +201,8 @@ export function expectSoundFixes(fixture, name = MAIN) {
     const context = `${action.title}\n${files[name]}`;
     for (const { rule } of action.diagnostics) expect(count(after, rule), context).toBeLessThan(count(before, rule));
     // A quota overrun is there before the fix too, but is not shown while the pod is refused outright.
-    const isNew = ({ rule }) => rule.id !== 'quota-exceeded' && count(after, rule) > count(before, rule);
+    const isNew = ({ rule }) =>
+      !isCorrection(action) && rule.id !== 'quota-exceeded' && count(after, rule) > count(before, rule);
     expect(
       after.filter((one) => one.severity === 'error' && isNew(one)).map(({ message }) => message),
       context,

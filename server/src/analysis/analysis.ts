@@ -12,19 +12,22 @@ import type { Renderable, RenderInputs, ResolvedReference } from '../render/rend
 import type { Fix, StartingValues } from '../rules/fix';
 import type { Level, Place, Rule } from '../rules/rule';
 import type { AnalysisContext } from './context';
-import { diagnose, levelOf, type FixableDiagnostic } from './diagnostics/diagnose';
+import { diagnose, levelOf, substanceOf, type FixableDiagnostic } from './diagnostics/diagnose';
 import { locationOf } from './diagnostics/locations';
 import { fixAll } from './fixes/fix-all';
-import { startingValuesAt, verified, verifiedFixesFor } from './fixes/fixes';
+import { verified, verifiedFixesFor } from './fixes/fixes';
+import { startingValuesAt } from './fixes/proposals';
+import { inLineEndsOf } from './fixes/splices';
+import { earlierNamesOf } from './links';
 import { renderNotices } from './rendering/failures';
 import { rendersDue, rendersToForget } from './rendering/jobs';
 import { viewsOf } from './rendering/views';
 import type { ReportModel } from './report-model';
 import { buildReport } from './report/build';
 import { usesWorthShowing } from './report/survey';
-import type { Diagnostic, FixFilter, Location, RenderNotice, Splices, VerifiedFix, Views } from './results';
+import type { BulkFix, Diagnostic, FixFilter, Location, RenderNotice, VerifiedFix, Views } from './results';
 import { suppressionsFor } from './suppressions/suppress';
-import { pathsIn, type Workspace } from './workspace/workspace';
+import { pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
 
 /** The answers for one version of the workspace. It never changes, whatever is asked of it or applied to the engine. */
 export class Analysis {
@@ -43,8 +46,7 @@ export class Analysis {
 
   /** The text as the host gave it, before line ends were made regular. */
   rawTextOf(path: string): string | undefined {
-    const content = this.workspace.files.get(path)?.content;
-    return typeof content === 'string' ? content : undefined;
+    return rawTextOf(this.workspace, path);
   }
 
   /** Why a file was not read, as a phrase such as "is larger than 64 MB". */
@@ -74,26 +76,31 @@ export class Analysis {
 
   // Findings and fixes
 
-  diagnostics(path: string): Task<readonly Diagnostic[]> {
-    return diagnose(this.context, path);
+  /** With `isShown`, a link is spared the diagnostics that are already shown under another path of its file. */
+  *diagnostics(path: string, isShown: (path: string) => boolean = () => false): Task<readonly Diagnostic[]> {
+    const own = yield* diagnose(this.context, path);
+    const others = own.length > 0 ? earlierNamesOf(this.context, path, isShown) : [];
+    if (others.length === 0) return own;
+    const told = new Set((yield* flatMapTask(others, (other) => diagnose(this.context, other))).map(substanceOf));
+    return own.filter((one) => !told.has(substanceOf(one)));
   }
 
   *fixesFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
     const own = yield* this.diagnosed(diagnostic);
-    return own ? yield* verifiedFixesFor(this.context, own) : [];
+    return own ? this.asSaved(yield* verifiedFixesFor(this.context, own)) : [];
   }
 
   *suppressionsFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
     const own = yield* this.diagnosed(diagnostic);
-    return own ? suppressionsFor(this.workspace, own) : [];
+    return own ? this.asSaved(suppressionsFor(this.workspace, own)) : [];
   }
 
   /** The refactorings of an object that raise no error. */
-  verify(refactorings: readonly Fix[], { origin }: KubernetesObject): Task<VerifiedFix[]> {
-    return verified(this.context, origin.document.file, refactorings, { home: origin });
+  *verify(refactorings: readonly Fix[], { origin }: KubernetesObject): Task<VerifiedFix[]> {
+    return this.asSaved(yield* verified(this.context, origin.document.file, refactorings, { home: origin }));
   }
 
-  fixAll(paths: readonly string[], isWanted: FixFilter): Task<Splices> {
+  fixAll(paths: readonly string[], isWanted: FixFilter): Task<BulkFix> {
     return fixAll(this.context, paths, isWanted);
   }
 
@@ -166,6 +173,13 @@ export class Analysis {
 
   private get workspace(): Workspace {
     return this.context.workspace;
+  }
+
+  private asSaved(fixes: readonly VerifiedFix[]): VerifiedFix[] {
+    return fixes.map((fix) => ({
+      ...fix,
+      splices: new Map([...fix.splices].map(([path, list]) => [path, inLineEndsOf(this.rawTextOf(path) ?? '', list)])),
+    }));
   }
 
   private *diagnosed(diagnostic: Diagnostic): Task<FixableDiagnostic | undefined> {

@@ -169,7 +169,7 @@ test('a fix that throws is reported and spares the others', () => {
   const value = ({ amount: { origin } }) => ({ origin, message: 'Faulty.', fixes: () => JSON.parse('{') });
   const engine = new Engine((where) => failures.push(where), [{ id: 'faulty', severity: 'hint', value }, ...RULES]);
   engine.apply({ buffers: [['/a.yaml', { text: pod('limits: { memory: 1GiB }') }]] });
-  const splices = finish(finish(engine.analysis()).fixAll(['/a.yaml'], (_, { safe }) => safe));
+  const { splices } = finish(finish(engine.analysis()).fixAll(['/a.yaml'], (_, { safe }) => safe));
   expect(splices.get('/a.yaml')[0].text).toContain('memory: 1Gi ');
   expect(failures).toContain('Fixes of rule faulty on /a.yaml');
 });

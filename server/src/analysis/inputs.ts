@@ -12,6 +12,8 @@ export interface Inputs {
   readonly disk: PersistentMap<Content>;
   /** For the files that a render reads and whose text is not kept, such as a chart's helpers. */
   readonly digests: PersistentMap<string>;
+  /** For a file that is reached through a symbolic link, where it really is. */
+  readonly links: PersistentMap<string>;
   /** Open documents, which take the place of the disk's. */
   readonly buffers: PersistentMap<OpenBuffer>;
   readonly renders: PersistentMap<RenderResult>;
@@ -25,6 +27,7 @@ export interface Change {
   readonly preferences?: Preferences;
   readonly disk?: Updates<Content>;
   readonly digests?: Updates<string>;
+  readonly links?: Updates<string>;
   readonly buffers?: Updates<OpenBuffer>;
   readonly renders?: Updates<RenderResult>;
 }
@@ -34,6 +37,7 @@ export const NO_INPUTS: Inputs = {
   preferences: {},
   disk: PersistentMap.empty(),
   digests: PersistentMap.empty(),
+  links: PersistentMap.empty(),
   buffers: PersistentMap.empty(),
   renders: PersistentMap.empty(),
 };
@@ -45,6 +49,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     preferences = inputs.preferences,
     disk = [],
     digests = [],
+    links = [],
     buffers = [],
     renders = [],
   } = change;
@@ -53,6 +58,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     preferences,
     disk: inputs.disk.withAll(disk),
     digests: inputs.digests.withAll(digests),
+    links: inputs.links.withAll(links),
     buffers: inputs.buffers.withAll(buffers),
     renders: inputs.renders.withAll(renders),
   };

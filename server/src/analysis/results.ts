@@ -31,7 +31,14 @@ export interface VerifiedFix {
   readonly splices: Splices;
 }
 
-export type FixFilter = (diagnostic: Diagnostic, fix: Pick<Fix, 'safe'>) => boolean;
+export type FixFilter = (diagnostic: Diagnostic, fix: Pick<Fix, 'safe' | 'onRequest'>) => boolean;
+
+/** Many fixes at once. */
+export interface BulkFix {
+  readonly splices: Splices;
+  /** For each file, how many values are written, and how many of them are guesses. */
+  readonly values: ReadonlyMap<string, { readonly written: number; readonly guessed: number }>;
+}
 
 /** An object in a source file may be seen as written, and once in each target that renders it. */
 export interface Views {

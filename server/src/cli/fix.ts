@@ -47,7 +47,9 @@ export function printDiff(session: Session, unsafe: boolean): void {
 
 function rewritesOf({ analysis, files }: Session, unsafe: boolean): Rewrite[] {
   // Hints are matters of taste, which no batch run should settle.
-  const splices = finish(analysis.fixAll(files, ({ severity }, { safe }) => safe || (unsafe && severity !== 'hint')));
+  const { splices } = finish(
+    analysis.fixAll(files, ({ severity }, { safe }) => safe || (unsafe && severity !== 'hint')),
+  );
   return [...splices].map(([path, list]) => {
     const before = analysis.rawTextOf(path) ?? '';
     return { path, before, after: applySplices(before, list) };

@@ -57,7 +57,7 @@ export function* actionsAt(analysis: Analysis, path: string, range: Range, only?
 
 export function* splicesOfFileAction(analysis: Analysis, path: string, kind: string): Task<Splices> {
   const action = FILE_ACTIONS.get(kind);
-  return action ? yield* analysis.fixAll([path], action.isWanted) : new Map();
+  return action ? (yield* analysis.fixAll([path], action.isWanted)).splices : new Map();
 }
 
 function* quickFixes(analysis: Analysis, path: string, { start, end }: Range): Task<Action[]> {

@@ -13,10 +13,19 @@ export interface Trace {
   readonly origin: Origin;
   /** False when this is only the source of the object, and so no place for a fix. */
   readonly exact: boolean;
+  /** How far its file is from the environment: an overlay's patch or a release's values come before a base or a chart. */
+  readonly layer: number;
+  /** Where a more specific file could set the field instead, the most specific first. */
+  readonly overrides: readonly Origin[];
 }
 
-/** Leads from a field of a rendered document to the place where the user must edit it, near `home` where there is a choice. */
-export type Tracer = (rendered: Manifest, path: FieldPath, home?: Origin) => Trace | undefined;
+/** For a field whose own source was not found. */
+export function inexact(origin: Origin): Trace {
+  return { origin, exact: false, layer: Infinity, overrides: [] };
+}
+
+/** Leads from a field of a rendered document to the place where the user must edit it. */
+export type Tracer = (rendered: Manifest, path: FieldPath) => Trace | undefined;
 
 /** An object in a source file. */
 export interface SourceObject {

@@ -7,7 +7,15 @@ import type { Finding } from './rule';
 export function findingOf(problem: Problem): Finding {
   const { origin, onKey, message, against, remedies = [] } = problem;
   const related = against ? [{ origin: against.origin, message: `Compared with ${against.text}, set here.` }] : [];
-  return { key: keyOfProblem(problem), origin, onKey, message, related, fixes: () => remedies.map(fixOf) };
+  return {
+    key: keyOfProblem(problem),
+    origin,
+    onKey,
+    message,
+    related,
+    causes: related,
+    fixes: () => remedies.map(fixOf),
+  };
 }
 
 export function keyOfProblem({ code, resource = '', onKey, against }: Problem): string {

@@ -33,8 +33,8 @@ export interface Finding extends RelatedInformation {
   /** True, but not shown while the object is refused for another reason. */
   readonly latent?: boolean;
   readonly related?: readonly RelatedInformation[];
-  /** The block that lacks a value. A render may take it from another file than the container, and the finding goes there. */
-  readonly block?: Origin;
+  /** Other fields that could as well be edited. In a render, the finding goes to whichever is set in the most specific file. */
+  readonly causes?: readonly Place[];
   /** What is left of a finding about missing values, once some, such as `requests.cpu`, are excused. */
   readonly excusing?: (values: readonly string[]) => Finding | undefined;
   readonly fixes?: (context: FixContext) => readonly Fix[];

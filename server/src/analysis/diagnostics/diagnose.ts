@@ -20,6 +20,8 @@ export interface FixableDiagnostic extends Diagnostic {
   readonly located?: LocatedFinding;
   /** Where its fixes come from: the file's own text, when that shows the fault without a render. */
   readonly fixSource?: LocatedFinding;
+  /** The findings of other fields that have the same text through an anchor. One fix mends them all. */
+  readonly sharers?: readonly LocatedFinding[];
   /** Deleting this text fixes it. */
   readonly removal?: Span | undefined;
 }
@@ -27,6 +29,11 @@ export interface FixableDiagnostic extends Diagnostic {
 /** Everything to report in one file, in the order of its text. */
 export function diagnose(context: AnalysisContext, path: string): Task<readonly FixableDiagnostic[]> {
   return context.onceInSteps(diagnoseFile, path);
+}
+
+/** Equal for two diagnostics that say the same of the same text, whatever their targets are called. */
+export function substanceOf({ span, rule, severity, message, located }: FixableDiagnostic): string {
+  return [span.start, rule.id, severity, located?.finding.message ?? message].join('\0');
 }
 
 export function levelOf({ projects, inputs }: Workspace, path: string, { id, severity }: Rule): Level {
@@ -114,6 +121,7 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       uncertain,
       rendered,
     } = located;
+    const fixSource = (rendered && !subject ? inText : undefined) ?? located;
     return {
       file: source.path,
       span,
@@ -127,9 +135,14 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       }),
       rendered,
       located,
-      fixSource: (rendered && !subject ? inText : undefined) ?? located,
+      fixSource,
+      sharers: here.filter((other) => other !== fixSource && isOfSameObject(other, fixSource)),
     };
   });
+}
+
+function isOfSameObject(left: LocatedFinding, right: LocatedFinding): boolean {
+  return left.manifest === right.manifest && left.subject === right.subject;
 }
 
 function* unusedIn(

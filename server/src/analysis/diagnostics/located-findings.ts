@@ -7,7 +7,7 @@ import { locate } from '../../manifest/locate';
 import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import { objectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
-import type { Span } from '../../syntax/tree';
+import { nodeAt, type Span } from '../../syntax/tree';
 import { targetName } from '../../targets/target-names';
 import type { AnalysisContext } from '../context';
 import { afterForeignAnnotations, annotationsSilencing } from '../suppressions/ignore-annotations';
@@ -87,6 +87,7 @@ function addWritten(
       manifest,
       origin: finding.origin,
       exact: true,
+      layer: 0,
       span: { start: span.start + offset, end: span.end + offset },
     };
     located.push({
@@ -157,8 +158,12 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
   };
 }
 
+/** Of the fields that cause a finding, that in the most specific file, and among equals the first. */
 function placeInSource(context: AnalysisContext, finding: Finding): SourceLocation | undefined {
-  const location = sourceLocationOf(context, finding);
-  const ofBlock = finding.block && sourceLocationOf(context, { origin: finding.block, onKey: true });
-  return ofBlock?.exact && ofBlock.source !== location?.source ? ofBlock : location;
+  const own = sourceLocationOf(context, finding);
+  return (finding.causes ?? []).reduce((best, cause) => {
+    const other = sourceLocationOf(context, cause);
+    const isWritten = other?.exact && (cause.onKey ?? nodeAt(other.manifest.root, other.origin.path));
+    return isWritten && other.source !== best?.source && other.layer < (best?.layer ?? Infinity) ? other : best;
+  }, own);
 }

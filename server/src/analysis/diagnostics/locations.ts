@@ -18,6 +18,8 @@ export interface SourceLocation {
   readonly span: Span;
   /** False when it only stands for a rendered field whose source was not found. */
   readonly exact: boolean;
+  /** Lower for a file that is more specific to the environment. */
+  readonly layer: number;
 }
 
 /** Turns an origin into a place in a file, by way of its source if it was rendered. */
@@ -27,10 +29,10 @@ export function sourceLocationOf(context: AnalysisContext, place: Place): Source
   const placed = traced && source?.manifestOf(traced.origin.document);
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
-  const { origin, exact } = traced;
+  const { origin, exact, layer } = traced;
   const { start, end } =
     (origin === place.origin ? place.span : undefined) ?? locate(manifest, origin.path, exact && place.onKey);
-  return { source, manifest, origin, exact, span: { start: start + offset, end: end + offset } };
+  return { source, manifest, origin, exact, layer, span: { start: start + offset, end: end + offset } };
 }
 
 export function locationOf(context: AnalysisContext, place: Place): Location | undefined {
@@ -40,7 +42,7 @@ export function locationOf(context: AnalysisContext, place: Place): Location | u
 
 function traceOf(context: AnalysisContext, origin: Origin): Trace | undefined {
   const { document, path } = origin;
-  if (document.render === undefined) return { origin, exact: true };
+  if (document.render === undefined) return { origin, exact: true, layer: 0, overrides: [] };
   const render = context.workspace.renders.get(document.render);
   const rendered = render?.output?.source.manifestOf(document)?.manifest;
   return rendered && tracerOf(context, render)(rendered, path);

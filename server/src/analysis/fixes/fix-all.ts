@@ -6,11 +6,11 @@ import type { AnalysisContext } from '../context';
 import { findingsIn } from '../diagnostics/checker';
 import { diagnose, type FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
-import type { FixFilter, Splices } from '../results';
+import type { BulkFix, FixFilter } from '../results';
 import { manifestOf } from '../workspace/workspace';
-import { proposedFixes } from './fixes';
-import { splicesBetween } from './splices';
-import { tryOut, type Candidate } from './trial';
+import { bulkFixOf } from './bulk-result';
+import { proposedFixes } from './proposals';
+import { tryOut, type Accepted, type Candidate } from './trial';
 
 /** What the user meant is restored in every file before anything is guessed, and a quota is raised only as a last resort. */
 const STAGES = ['safe', 'text', 'object', 'shared', 'quota'] as const;
@@ -22,6 +22,8 @@ const SPARE_ROUNDS = 30;
 interface FixRequest {
   readonly editable: ReadonlySet<string>;
   readonly isWanted: FixFilter;
+  /** What has been accepted so far, in order. */
+  readonly made: Pick<Accepted, 'splices' | 'edits'>[];
 }
 
 /** A finding, and the fixes that are wanted for it, the best first. */
@@ -32,19 +34,13 @@ interface FixableFinding {
 }
 
 /** Applies the wanted fixes to a fork until none is left, and edits only the given files. */
-export function* fixAll(start: AnalysisContext, paths: readonly string[], isWanted: FixFilter): Task<Splices> {
-  const request = { editable: new Set(paths), isWanted };
+export function* fixAll(start: AnalysisContext, paths: readonly string[], isWanted: FixFilter): Task<BulkFix> {
+  const request: FixRequest = { editable: new Set(paths), isWanted, made: [] };
   let context = start.fork();
   for (let stages = 2; stages <= STAGES.length; stages++) {
     for (const path of paths) context = yield* fixFile(context, path, STAGES.slice(0, stages), request);
   }
-  const [before, after] = [start.workspace.files, context.workspace.files];
-  return new Map(
-    paths.flatMap((path) => {
-      const [old, now] = [before.get(path)?.source, after.get(path)?.source];
-      return old && now && old.text !== now.text ? [[path, splicesBetween(old, now)]] : [];
-    }),
-  );
+  return bulkFixOf(start.workspace, context.workspace, request.made);
 }
 
 /** Each round fixes what it can in the first stage that has anything, and then the file is diagnosed again. */
@@ -77,7 +73,11 @@ function* choicesFor(
   fixSource: LocatedFinding | undefined,
   { isWanted }: FixRequest,
 ): Task<FixableFinding[]> {
-  const fixes = fixSource ? (yield* proposedFixes(context, fixSource)).filter((fix) => isWanted(diagnostic, fix)) : [];
+  const fixes = fixSource
+    ? (yield* proposedFixes(context, fixSource, fixSource === diagnostic.fixSource ? diagnostic.sharers : [])).filter(
+        (fix) => isWanted(diagnostic, fix),
+      )
+    : [];
   return fixSource && fixes.length > 0 ? [{ diagnostic, fixSource, fixes }] : [];
 }
 
@@ -99,11 +99,10 @@ function* inBulk(context: AnalysisContext, all: readonly FixableFinding[], reque
     choices.flatMap((choice) => candidatesOf(choice).slice(0, 1)),
     request.editable,
   );
+  // Another reading of one of the mistakes may uncover no error.
+  if (accepted && !accepted.uncovers) return keep(accepted, request);
   const half = choices.length >> 1;
-  return (
-    accepted?.after ??
-    (yield* inBulk(yield* inBulk(context, choices.slice(0, half), request), choices.slice(half), request))
-  );
+  return yield* inBulk(yield* inBulk(context, choices.slice(0, half), request), choices.slice(half), request);
 }
 
 /** One remedy for a shared quota or node may settle the other findings, or change their figures, so each is looked at again. */
@@ -136,18 +135,21 @@ function* foundAgain(context: AnalysisContext, earlier: LocatedFinding): Task<Lo
   return found && { ...earlier, ...found };
 }
 
-function* firstThatWorks(
-  context: AnalysisContext,
-  choice: FixableFinding,
-  { editable }: FixRequest,
-): Task<AnalysisContext> {
+function* firstThatWorks(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<AnalysisContext> {
+  let uncovering: Accepted | undefined;
   for (const candidate of candidatesOf(choice)) {
-    const accepted = yield* tryOut(context, [candidate], editable);
-    if (accepted) return accepted.after;
+    const accepted = yield* tryOut(context, [candidate], request.editable);
+    if (accepted && !accepted.uncovers) return keep(accepted, request);
+    uncovering ??= accepted;
   }
-  return context;
+  return uncovering ? keep(uncovering, request) : context;
+}
+
+function keep({ after, splices, edits }: Accepted, { made }: FixRequest): AnalysisContext {
+  made.push({ splices, edits });
+  return after;
 }
 
 function candidatesOf({ fixSource, fixes }: FixableFinding): Candidate[] {
-  return fixes.map(({ edits }) => ({ edits, clears: fixSource, home: fixSource.location.origin }));
+  return fixes.map((fix) => ({ fix, clears: fixSource, home: fixSource.location.origin }));
 }

@@ -10,7 +10,7 @@ const web = (replicas, cpu, name = 'web') =>
 function fixed(files) {
   const fixture = new Fixture(files);
   const paths = Object.keys(fixture.files).map((name) => `${ROOT}/${name}`);
-  return Object.values(fixture.after({ splices: finish(fixture.analysis.fixAll(paths, () => true)) }));
+  return Object.values(fixture.after({ splices: finish(fixture.analysis.fixAll(paths, () => true)).splices }));
 }
 
 test('one remedy settles an overrun, whichever file comes first', () => {

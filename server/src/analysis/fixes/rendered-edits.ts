@@ -1,3 +1,4 @@
+import type { Task } from '../../base/task';
 import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { isSameLiteral, objectAt } from '../../render/trace';
@@ -5,64 +6,110 @@ import type { Edit } from '../../rules/fix';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
+import type { RuleFinding } from '../diagnostics/checker';
 import { tracerOf } from '../rendering/tracing';
 import { activeRendersOf, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
+import { dependsOnPolicy, isAskedFor, suitsEveryUserOfFile } from './other-users';
+
+/** What a fix is for. */
+export interface Purpose {
+  /** The finding that must go. A refactoring has none. */
+  readonly clears?: RuleFinding | undefined;
+  /** Where the user sees the finding. */
+  readonly home: Origin;
+}
+
+/** A field of a render's output. */
+interface RenderedField {
+  readonly render: Render;
+  readonly document: Manifest;
+  readonly path: FieldPath;
+}
 
 /**
- * An edit to rendered output is made in its source, and so shows in every render that takes the field from there.
- * `home` is where the finding is shown. Undefined when the edit has no sure source.
+ * An edit to rendered output is made in a source, and so shows in every render that takes the field from there.
+ * Undefined when it has no sure source, or none that would spare the environments that have no need of it.
  */
-export function editsInSource(context: AnalysisContext, edit: Edit, home: Origin | undefined): Edit[] | undefined {
+export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Purpose): Task<Edit[] | undefined> {
   const { workspace } = context;
   const render = edit.document.render && workspace.renders.get(edit.document.render);
-  const rendered = manifestOf(workspace, edit.document)?.manifest;
-  if (!render || !rendered) return [edit];
-  const sourceOf = (of: Render, manifest: Manifest, path: FieldPath): Origin | undefined => {
-    const traced = tracerOf(context, of)(manifest, path, home);
-    return traced?.exact ? traced.origin : undefined;
-  };
-  const origin = sourceOf(render, rendered, edit.path);
-  const source = origin && manifestOf(workspace, origin.document)?.manifest;
-  if (!source) return undefined;
+  const document = manifestOf(workspace, edit.document)?.manifest;
+  if (!render || !document) return (yield* suitsEveryUserOfFile(context, edit, purpose)) ? [edit] : undefined;
+  const own = { render, document, path: edit.path };
+  const trace = tracerOf(context, render)(document, edit.path);
+  if (!trace?.exact) return undefined;
+  const overrides = edit.kind === 'set' ? trace.overrides : [];
+  const atHome = overrides.filter((origin) => origin.document === purpose.home.document);
+  const isLocal = purpose.clears !== undefined && dependsOnPolicy(purpose.clears.rule);
+  let lastResort: Edit[] | undefined;
+  for (const origin of new Set([...atHome, trace.origin, ...(purpose.clears ? overrides : [])])) {
+    const twins = twinsAt(context, origin, own, edit);
+    const edits = yield* editsAt(context, origin, own, twins, edit, purpose);
+    // What one environment's policy asks for belongs in its own files, though no other is in view.
+    const isDefault = isLocal && origin === trace.origin && twins.every((twin) => twin.render === render);
+    if (edits && !isDefault) return edits;
+    lastResort ??= edits;
+  }
+  return lastResort;
+}
 
+function* editsAt(
+  context: AnalysisContext,
+  origin: Origin,
+  own: RenderedField,
+  twins: readonly RenderedField[],
+  edit: Edit,
+  { clears, home }: Purpose,
+): Task<Edit[] | undefined> {
+  const { workspace } = context;
+  const source = manifestOf(workspace, origin.document)?.manifest;
+  const trace = tracerOf(context, own.render);
+  const into = 'into' in edit ? trace(own.document, edit.into) : undefined;
+  if (!source || ('into' in edit && !(into?.exact && into.origin.document === source))) return undefined;
   // What the source has and the output lacks, something in between has removed.
-  const written = nodeAt(source.root, origin.path);
-  if (written && !isNull(written) && !nodeAt(rendered.root, edit.path)) return undefined;
-  const holders = activeRendersOf(workspace, source.file);
-  const isUnseenElsewhere =
-    source.file !== home?.document.file && holders.length < workspace.layout.withSource(source.file).length;
-  if (isUnseenElsewhere) return undefined;
-
-  const into = edit.kind === 'move' ? sourceOf(render, rendered, edit.into) : origin;
-  if (into?.document !== source) return undefined;
-  const twins = holders.flatMap((other) =>
-    manifestsOf(other.output).flatMap((document) =>
-      pathsLike(edit, rendered, document)
-        .filter((path) => {
-          const twin = sourceOf(other, document, path);
-          return twin && isSameOrigin(twin, origin);
-        })
-        .map((path) => ({ render: other, document, path })),
-    ),
-  );
+  const [written, current] = [nodeAt(source.root, origin.path), nodeAt(own.document.root, own.path)];
+  if (written && !isNull(written) && !current) return undefined;
   // A patch that several objects share must not replace a value that one of them has from elsewhere.
-  const current = nodeAt(rendered.root, edit.path);
   const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, current);
   if (twins.some(({ document, path }) => differs(nodeAt(document.root, path)))) return undefined;
-  // Nor is one overlay's finding a reason to change what its siblings run with.
-  const concerned = new Set(home ? activeRendersOf(workspace, home.document.file) : holders);
-  const changesWorkload = written !== undefined && objectAt(rendered, edit.path)?.type === 'workload';
-  if (changesWorkload && twins.some((twin) => !concerned.has(twin.render))) return undefined;
 
-  const inSource: Edit = edit.kind === 'move' ? { ...edit, ...origin, into: into.path } : { ...edit, ...origin };
+  const hasUnseenUsers =
+    activeRendersOf(workspace, source.file).length < workspace.layout.withSource(source.file).length;
+  const isForAll = source.file === home.document.file && !(clears && dependsOnPolicy(clears.rule));
+  if (hasUnseenUsers && !isForAll) return undefined;
+  const isOverride = origin !== trace(own.document, own.path)?.origin;
+  for (const { render, document, path } of twins) {
+    // One value may feed several fields of a render, but an override must not reach further than the value did.
+    if (render === own.render && (document === own.document || !isOverride)) continue;
+    const isWanted = clears
+      ? yield* isAskedFor(context, manifestsOf(render.output), { ...edit, document, path }, { clears, home })
+      : activeRendersOf(workspace, home.document.file).includes(render);
+    if (!isWanted) return undefined;
+  }
+  const inSource = { ...edit, ...origin, ...(into && { into: into.origin.path }) };
   return [inSource, ...twins.map(({ document, path }) => ({ ...edit, document, path }))];
 }
 
+/** The fields of all renders that would take their value from a place in a source, the edited one among them. */
+function twinsAt(context: AnalysisContext, origin: Origin, own: RenderedField, edit: Edit): RenderedField[] {
+  return activeRendersOf(context.workspace, origin.document.file).flatMap((render) =>
+    manifestsOf(render.output).flatMap((document) =>
+      pathsLike(edit, own.document, document)
+        .filter((path) => {
+          const trace = tracerOf(context, render)(document, path);
+          return trace?.exact && [trace.origin, ...trace.overrides].some((one) => isSameOrigin(one, origin));
+        })
+        .map((path) => ({ render, document, path })),
+    ),
+  );
+}
+
 /** The same field in another object of the same kind, in whichever of its containers. */
-function pathsLike({ kind, path }: Edit, rendered: Manifest, other: Manifest): FieldPath[] {
+function pathsLike(edit: Edit, rendered: Manifest, other: Manifest): FieldPath[] {
+  const { path } = edit;
   if (objectAt(other, path)?.kind !== objectAt(rendered, path)?.kind) return [];
   const depth = path.indexOf('containers') + 1;
   const list =
-    depth > 0 && depth < path.length && kind !== 'move' ? nodeAt(other.root, path.slice(0, depth)) : undefined;
+    depth > 0 && depth < path.length && !('into' in edit) ? nodeAt(other.root, path.slice(0, depth)) : undefined;
   return list?.kind === 'list' ? [...list.entries.keys()].map((index) => path.with(depth, index)) : [path];
 }

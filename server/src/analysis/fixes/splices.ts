@@ -3,6 +3,7 @@ import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
 import { spliceBetween, type Splice } from '../../syntax/edit/changes';
 import { splice } from '../../syntax/edit/splice';
+import { matchAt } from '../../syntax/scan/steps';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { Splices } from '../results';
 import { manifestOf, type Workspace } from '../workspace/workspace';
@@ -39,11 +40,27 @@ export function splicesByFile(documents: readonly SplicedDocument[]): Splices {
 }
 
 /** One splice of whole lines for each document that differs. Fixes never add or remove a document. */
-export function splicesBetween(before: SourceFile, after: SourceFile): Splice[] {
-  return before.manifests.flatMap(({ manifest: { text: old }, offset, index }) => {
-    const now = after.manifests[index]?.manifest.text ?? old;
-    if (old === now) return [];
-    const { start, end, text } = spliceBetween(old, now);
-    return [{ start: offset + start, end: offset + end, text }];
+export function splicesBetween(
+  before: SourceFile,
+  after: SourceFile,
+  [oldText, newText]: readonly [string, string],
+): Splice[] {
+  const partOf = (text: string, { manifest, offset }: ManifestInFile): string =>
+    text.slice(offset, offset + manifest.text.length);
+  return before.manifests.flatMap((placed) => {
+    const edited = after.manifests[placed.index];
+    if (!edited || edited.manifest.text === placed.manifest.text) return [];
+    const { start, end, text } = spliceBetween(partOf(oldText, placed), partOf(newText, edited));
+    return [{ start: placed.offset + start, end: placed.offset + end, text }];
+  });
+}
+
+/** The engine reads a lone CR as LF. New lines are to end as the line does that they are added to. */
+export function inLineEndsOf(rawText: string, splices: readonly Splice[]): readonly Splice[] {
+  if (!/\r(?!\n)/.test(rawText)) return splices;
+  return splices.map((one) => {
+    const ending = matchAt(/\r?\n|\r|$/g, rawText, one.start)?.[0];
+    const isLoneCr = ending ? ending === '\r' : !rawText.includes('\n');
+    return isLoneCr ? { ...one, text: one.text.replace(/(?<!\r)\n/g, '\r') } : one;
   });
 }

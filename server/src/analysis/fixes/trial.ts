@@ -1,10 +1,9 @@
-import { groupBy, uniqueBy } from '../../base/collections';
+import { groupBy, isDeepEqual, uniqueBy } from '../../base/collections';
 import type { Task } from '../../base/task';
-import type { Origin } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import { withDocuments, type SourceFile } from '../../manifest/source-file';
-import type { Edit } from '../../rules/fix';
+import type { Edit, Fix } from '../../rules/fix';
 import type { Rule } from '../../rules/rule';
 import { applySplices } from '../../syntax/edit/changes';
 import { AnalysisContext } from '../context';
@@ -12,22 +11,24 @@ import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
-import { editsInSource } from './rendered-edits';
+import { editsInSource, type Purpose } from './rendered-edits';
 import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
 
-export interface Candidate {
-  readonly edits: readonly Edit[];
-  /** The finding that must go. A refactoring has none. */
-  readonly clears?: RuleFinding | undefined;
-  /** Where the user sees the finding. */
-  readonly home?: Origin | undefined;
+export interface Candidate extends Purpose {
+  readonly fix: Fix;
 }
 
 export interface Accepted {
   /** The workspace as the candidates leave it. */
   readonly after: AnalysisContext;
   readonly splices: Splices;
+  /** As they are made in the user's files. */
+  readonly edits: readonly Edit[];
+  /** An error shows that a mistake in the text had hidden. */
+  readonly uncovers: boolean;
 }
+
+type TriedEdit = Edit & Pick<Fix, 'corrects'>;
 
 /** How many findings a document has of each rule, and how many of each error. */
 interface Counts {
@@ -36,7 +37,7 @@ interface Counts {
 }
 
 /**
- * Applies candidates to a copy of the workspace, and accepts them if each clears its finding and no edited document gains an error.
+ * Applies candidates to a copy of the workspace, and accepts them if each clears its finding and causes no error.
  * `before` is a fork, and is left as it is.
  */
 export function* tryOut(
@@ -44,13 +45,15 @@ export function* tryOut(
   candidates: readonly Candidate[],
   editable?: ReadonlySet<string>,
 ): Task<Accepted | undefined> {
-  const edits = candidates.flatMap(({ edits: own, home }) => own.map((edit) => editsInSource(before, edit, home)));
-  const spliced = edits.includes(undefined)
-    ? undefined
-    : splicedDocuments(
-        before.workspace,
-        edits.flatMap((list) => list ?? []),
-      );
+  const edits: TriedEdit[] = [];
+  for (const { fix, ...purpose } of candidates) {
+    for (const edit of fix.edits) {
+      const placed = yield* editsInSource(before, edit, purpose);
+      if (!placed) return undefined;
+      for (const one of placed) edits.push({ ...one, corrects: fix.corrects });
+    }
+  }
+  const spliced = splicedDocuments(before.workspace, edits);
   const splices = spliced && splicesByFile(spliced);
   if (!splices || [...splices.keys()].some((path) => editable?.has(path) === false)) return undefined;
   const sources = editedSources(before.workspace, spliced);
@@ -61,10 +64,22 @@ export function* tryOut(
     candidates.flatMap(({ clears }) => clears ?? []),
     ({ manifest }) => manifest,
   );
+  const byDocument = groupBy(edits, ({ document }) => document);
+  let uncovers = false;
   for (const manifest of new Set([...spliced.map((one) => one.manifest), ...cleared.keys()])) {
-    if (!(yield* keepsPromise(before, after, manifest, cleared.get(manifest) ?? []))) return undefined;
+    const own = byDocument.get(manifest) ?? [];
+    const outcome = yield* outcomeIn(before, after, manifest, cleared.get(manifest) ?? [], own);
+    if (outcome === 'fails' || (outcome === 'new error' && own.some(({ corrects }) => !corrects))) return undefined;
+    uncovers ||= outcome === 'new error';
   }
-  return { after, splices };
+  return {
+    after,
+    splices,
+    uncovers,
+    edits: [...byDocument].flatMap(([{ render }, own]) =>
+      render === undefined ? uniqueBy(own, ({ path }) => path.join()) : [],
+    ),
+  };
 }
 
 function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]): SourceFile[] | undefined {
@@ -79,26 +94,31 @@ function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]
   return sources.every((source) => source !== undefined) ? sources : undefined;
 }
 
-function* keepsPromise(
+function* outcomeIn(
   before: AnalysisContext,
   after: AnalysisContext,
   manifest: Manifest,
   cleared: readonly RuleFinding[],
-): Task<boolean> {
+  edits: readonly TriedEdit[],
+): Task<'fails' | 'new error' | 'sound'> {
   const index = manifestOf(before.workspace, manifest)?.index ?? -1;
   const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
-  if (!edited || (edited.fault && !manifest.fault)) return false;
+  if (!edited || (edited.fault && !manifest.fault)) return 'fails';
   const clearedByRule = groupBy(cleared, ({ rule }) => rule);
   const matters = (rule: Rule): boolean => rule.severity === 'error' || clearedByRule.has(rule);
-  const [had, has] = [
-    countsOf(yield* findingsIn(before, manifest, matters)),
-    countsOf(yield* findingsIn(after, edited, matters)),
-  ];
-  return (
-    [...clearedByRule].every(
-      ([rule, { length }]) => (has.byRule.get(rule) ?? 0) <= Math.max(0, (had.byRule.get(rule) ?? 0) - length),
-    ) && [...has.errors].every(([key, count]) => count <= (had.errors.get(key) ?? 0))
+  const [earlier, now] = [yield* findingsIn(before, manifest, matters), yield* findingsIn(after, edited, matters)];
+  const [had, has] = [countsOf(earlier), countsOf(now)];
+  const clears = [...clearedByRule].every(
+    ([rule, { length }]) => (has.byRule.get(rule) ?? 0) <= Math.max(0, (had.byRule.get(rule) ?? 0) - length),
   );
+  if (!clears || now.some((found) => isSpreadBy(edits, found))) return 'fails';
+  return [...has.errors].every(([key, count]) => count <= (had.errors.get(key) ?? 0)) ? 'sound' : 'new error';
+}
+
+/** Whether a fix has written a value that we ourselves warn of. */
+function isSpreadBy(edits: readonly TriedEdit[], { rule, finding: { origin }, subject }: RuleFinding): boolean {
+  if (!rule.value || subject || rule.severity === 'hint') return false;
+  return edits.some(({ kind, path, corrects }) => kind === 'set' && !corrects && isDeepEqual(path, origin.path));
 }
 
 function countsOf(findings: readonly RuleFinding[]): Counts {

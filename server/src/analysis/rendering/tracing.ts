@@ -22,8 +22,7 @@ function createTracer({ renderable, sources }: { renderable: Renderable; sources
   const byPath = new Map(sources.map((source) => [source.path, source]));
   const trace = renderable.renderer.tracerOf(renderable, (path) => byPath.get(path));
   const traces = new WeakMap<Manifest, Map<string, { found: Trace | undefined }>>();
-  return (rendered, path, home) => {
-    if (home) return trace(rendered, path, home);
+  return (rendered, path) => {
     const known = getOrCreate(traces, rendered, () => new Map<string, { found: Trace | undefined }>());
     return getOrCreate(known, path.join('\0'), () => ({ found: trace(rendered, path) })).found;
   };

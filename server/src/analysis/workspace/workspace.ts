@@ -65,6 +65,11 @@ export function pathsIn({ disk, buffers }: Inputs): string[] {
   return [...new Set([...disk.keys(), ...buffers.keys()])].sort();
 }
 
+export function rawTextOf({ files }: Workspace, path: string): string | undefined {
+  const content = files.get(path)?.content;
+  return typeof content === 'string' ? content : undefined;
+}
+
 /** The file or the output that a document is, or was, a part of. */
 export function sourceAround({ files, renders }: Workspace, { file, render }: SourceDocument): BoundSource | undefined {
   return render === undefined ? files.get(file) : renders.get(render)?.output;

@@ -4,7 +4,7 @@ import { childOf, isSameOrigin } from '../objects/origin';
 import { hasPodLevelValues, type Container, type PodSpec } from '../objects/pod';
 import { COMPUTE, type ComputeResource } from '../objects/resource-names';
 import { MILLI, roundUp } from '../quantity';
-import { chargeKey } from '../quota/keys';
+import { chargeKey, sideOfKey } from '../quota/keys';
 import { coversPod } from '../quota/scopes';
 import { validatePod } from '../validation/pod';
 import type { Problem } from '../validation/problem';
@@ -110,7 +110,7 @@ function* checkRuntimeClass(pod: PodSpec, runtimeClass: RuntimeClass | undefined
 function* omissionsUnder(quota: ResourceQuota, pod: PodSpec): Generator<Omission> {
   for (const key of quota.hard.keys()) {
     const charged = chargeKey(key);
-    const side = charged?.startsWith('limits.') ? 'limits' : 'requests';
+    const side = sideOfKey(key);
     const resource = COMPUTE.find((name) => charged === `${side}.${name}`);
     if (!resource) continue;
     for (const container of pod.containers) {

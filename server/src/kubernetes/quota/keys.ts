@@ -1,3 +1,4 @@
+import type { Side } from '../objects/amount';
 import { CONTAINER_RESOURCES, isExtended, isHugePages, isQualifiedName } from '../objects/resource-names';
 
 export const POD_COUNT = 'count/pods';
@@ -53,6 +54,10 @@ export function chargeKey(key: string): string | undefined {
 /** The resource whose unit a key is measured in: `memory` for `limits.memory`. */
 export function resourceOfKey(key: string): string {
   return (key.split(STORAGE_CLASS_SUFFIX)[1] ?? key).replace(/^(?:requests|limits)\./, '');
+}
+
+export function sideOfKey(key: string): Side {
+  return key.startsWith('limits.') ? 'limits' : 'requests';
 }
 
 export function countKey(group: string, kind: string): string {

@@ -8,7 +8,17 @@ import { lineEnd, lineStart } from '../../syntax/lines';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type Span, type TreeNode } from '../../syntax/tree';
 import type { Renderable } from '../renderer';
-import { follow, isSameLiteral, objectAt, onlyOne, type FileLookup, type SourceObject, type Tracer } from '../trace';
+import {
+  follow,
+  inexact,
+  isSameLiteral,
+  objectAt,
+  onlyOne,
+  type FileLookup,
+  type SourceObject,
+  type Trace,
+  type Tracer,
+} from '../trace';
 import { referencesIn, type ValuesReference } from './references';
 import { layersOf, lookUp, type ValuesLayer } from './values';
 
@@ -38,7 +48,7 @@ export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
     const node = nodeAt(rendered.root, path);
     // The template of a packaged or aliased subchart is not in view, but its values are.
     const inValues = !file && node && anywhereIn(layers, path, node);
-    if (inValues) return { origin: inValues, exact: true };
+    if (inValues) return exactTrace(inValues, layers);
     const manifests = file?.manifests.map(({ manifest }) => manifest) ?? [];
     const object = objectAt(rendered, path);
     const sources = manifests.flatMap((manifest) =>
@@ -62,15 +72,25 @@ export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
       };
       const origin =
         node?.kind === 'scalar' && node.text !== '' ? traceLiteral(field, path, node) : traceStructure(field, path);
-      if (origin) return { origin, exact: true };
+      if (origin) return exactTrace(origin, layers);
     }
     const nearest = source ?? sources[0];
     const document =
       nearest?.manifest ??
       manifests.find(({ root }) => root?.kind === 'map') ??
       fileAt(chart.file)?.manifests[0]?.manifest;
-    return document && { origin: nearest?.object.origin ?? { document, path: [] }, exact: false };
+    return document && inexact(nearest?.object.origin ?? { document, path: [] });
   };
+}
+
+function exactTrace(origin: Origin, layers: readonly ValuesLayer[]): Trace {
+  const layer = layers.findIndex(({ manifest }) => manifest === origin.document);
+  if (layer < 0) return { origin, exact: true, layer: layers.length, overrides: [] };
+  const path = origin.path.slice(layers[layer]?.prefix.length);
+  // Helm merges maps, but replaces a list whole.
+  const above = path.every((key) => typeof key === 'string') ? layers.slice(0, layer) : [];
+  const overrides = above.map(({ manifest, prefix }) => ({ document: manifest, path: [...prefix, ...path] }));
+  return { origin, exact: true, layer, overrides };
 }
 
 /** Of several objects in one template, that whose name has the most literal text in common with the rendered name. */

@@ -7,8 +7,18 @@ import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { parse, type ParsedDocument } from '../../syntax/parse/parse';
 import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
-import { follow, isSameLiteral, objectAt, onlyOne, type Followed, type SourceObject, type Tracer } from '../trace';
+import {
+  follow,
+  inexact,
+  isSameLiteral,
+  objectAt,
+  onlyOne,
+  type Followed,
+  type SourceObject,
+  type Tracer,
+} from '../trace';
 import { isKustomizationFile } from './kustomization';
+import { layerNumbersOf } from './layers';
 import { operationsOf, patchEntriesIn, replicaCountsIn, type Operation } from './operations';
 import { selects } from './patch-targets';
 
@@ -37,7 +47,9 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
   const namesBefore = unaffixer(manifests, fallback);
   const wholeTrees = new WeakMap<Manifest, ParsedDocument>();
 
-  return (rendered, path, home) => {
+  const layers = layerNumbersOf(rootFile, sources);
+  const layerOf = ({ origin }: Pick<Followed, 'origin'>): number => layers.get(origin.document.file) ?? Infinity;
+  return (rendered, path) => {
     const object = objectAt(rendered, path);
     const names = object?.name === undefined ? [] : namesBefore(object.name);
     const bases = object
@@ -47,7 +59,7 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
         )
       : [];
     const [base] = bases;
-    if (!object || !base) return fallback && { origin: { document: fallback, path: [] }, exact: false };
+    if (!object || !base) return fallback && inexact({ document: fallback, path: [] });
 
     const wholeTree = (): TreeNode | undefined => getOrCreate(wholeTrees, rendered, () => parse(rendered.text)).root;
     const patched = { wholeTree, object, names };
@@ -68,8 +80,14 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
     };
     const node = nodeAt(rendered.root, path);
     const isValue = node?.kind === 'scalar' && path.at(-1) !== 'name' && path.at(-1) !== 'kind';
-    const match = inHome(candidates, home) ?? (isValue ? byLiteral(candidates, node) : byStructure(candidates, path));
-    return match ? { origin: match.origin, exact: true } : { origin: base.object.origin, exact: false };
+    const match = isValue ? byLiteral(candidates, node) : byStructure(candidates, path);
+    if (!match) return inexact(base.object.origin);
+    return {
+      origin: match.origin,
+      exact: true,
+      layer: layerOf(match),
+      overrides: overridesOf(match, candidates, layerOf),
+    };
   };
 }
 
@@ -104,10 +122,18 @@ function basesOf(rendered: KubernetesObject, named: readonly SourceObject[]): re
   return inNamespace.length > 0 ? inNamespace : named;
 }
 
-/** A fix for a finding in a patch stays in that patch, unless another could undo it, so that sibling overlays are spared. */
-function inHome({ patches, operations }: Candidates, home: Origin | undefined): Followed | undefined {
-  const own = patches.find(({ origin }) => origin.document === home?.document);
-  return operations.length === 0 && patches.every((patch) => patch === own || !patch.node) ? own : undefined;
+/** The patches that come after all that sets the field. */
+function overridesOf(
+  match: Followed,
+  { patches, operations }: Candidates,
+  layerOf: (one: Followed) => number,
+): Origin[] {
+  const setters = [match, ...operations, ...patches.filter(({ node }) => node)];
+
+  return patches
+    .filter((patch) => setters.every((setter) => layerOf(patch) < layerOf(setter)))
+    .sort((left, right) => layerOf(left) - layerOf(right))
+    .map(({ origin }) => origin);
 }
 
 /** A patch that repeats the base's value is still what sets it. */

@@ -1,6 +1,6 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Violation } from '../../kubernetes/admission/limit-range';
-import type { Amount } from '../../kubernetes/objects/amount';
+import { SIDES, type Amount } from '../../kubernetes/objects/amount';
 import { isWithin, type Origin } from '../../kubernetes/objects/origin';
 import { display } from '../../kubernetes/units';
 import type { Problem } from '../../kubernetes/validation/problem';
@@ -8,10 +8,10 @@ import { cite } from '../citations';
 import { doubtAboutAbsence, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, rangeWith } from '../examples';
 import { fixOf, type Fix, type FixContext } from '../fix';
-import { heaviestValue, nameOrigin } from '../places';
+import { heaviestValue, nameOrigin, valuesOf } from '../places';
 import { addMissingRequests } from '../pod/supply-values';
 import { keyOfProblem } from '../problems';
-import type { Finding, Rule } from '../rule';
+import type { Finding, Place, Rule } from '../rule';
 import { moveIntoRange } from './into-range';
 
 export const limitRange: Rule = {
@@ -70,6 +70,7 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
   const finding = {
     key: [violation.subject, bound, violation.side, violation.resource, actual ? 'outside' : 'absent'].join(' '),
     origin: amount && !isInjected ? amount.origin : holderOf(subject, violation),
+    causes: othersInSum(subject, violation),
     message: messageOf(cite(subject, range), violation, amount),
     related: [
       { origin: allowed.origin, message: `The ${bound} is set here.` },
@@ -96,6 +97,16 @@ function supplyAbsent(subject: Subject, violation: Violation, context: FixContex
   const container =
     violation.subject === 'Container' ? violation.container : subject.prediction.admission?.pod.containers.at(-1);
   return container ? [addMissingRequests(subject, container, context)] : [];
+}
+
+/** A pod's total and a ratio are made of several values. */
+function othersInSum({ prediction }: Subject, violation: Violation): Place[] {
+  const { bound, side, resource } = violation;
+  const sides = bound === 'maxLimitRequestRatio' ? SIDES : [side];
+  const values = sides.flatMap((one) => valuesOf(prediction, one, resource));
+  if (violation.subject === 'Container')
+    return values.filter(({ origin }) => isWithin(origin, violation.container.origin));
+  return violation.subject === 'Pod' ? values : [];
 }
 
 function offendingAmount({ prediction }: Subject, violation: Violation): Amount | undefined {

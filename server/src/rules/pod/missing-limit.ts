@@ -1,5 +1,6 @@
 import type { Subject } from '../../capacity/predictions';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
+import { blockOf } from '../places';
 import type { Finding } from '../rule';
 import { addLimit, judgedContainers, lacking } from './supply-values';
 
@@ -10,7 +11,7 @@ export function missingLimitOf(resource: ComputeResource, consequence: string): 
       .map((container) => {
         const finding: Finding = {
           origin: container.origin,
-          block: container.resources.origin,
+          causes: [blockOf(container)],
           message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
           fixes: (context) => [addLimit(subject, container, resource, context)],
           excusing: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),

@@ -2,6 +2,7 @@ import type { Subject } from '../../capacity/predictions';
 import type { Container } from '../../kubernetes/objects/pod';
 import { listed } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
+import { blockOf } from '../places';
 import type { Finding, Rule } from '../rule';
 import { addMissingRequests, judgedContainers, lacking } from './supply-values';
 
@@ -20,7 +21,7 @@ function describe(subject: Subject, container: Container, missing: readonly stri
   if (missing.length === 0) return undefined;
   return {
     origin: container.origin,
-    block: container.resources.origin,
+    causes: [blockOf(container)],
     message: `Container ${container.name} has no ${listed(missing, 'or')} request, so the scheduler reserves none for it.`,
     fixes: (context) => [addMissingRequests(subject, container, context)],
     excusing: (values) =>

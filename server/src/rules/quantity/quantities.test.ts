@@ -103,9 +103,25 @@ test('a request above its limit can be mended from either side', () => {
   expect(fixture.diagnostics()[0].related).toHaveLength(1);
 });
 
-test('a fix that would raise a new error is not offered', () => {
-  const fixture = check(pod('requests: { memory: «warning suspicious-unit|512m» }, limits: { memory: 256Mi }'));
+test('a correction is offered though it uncovers an error, after any that does not', () => {
+  const titles = (resources) => new Fixture(pod(resources), { 'missing-request': 'off' }).fixTitles();
+  expect(titles('requests: { memory: 512m }, limits: { memory: 256Mi }')).toEqual(['Change to 512Mi']);
+  expect(titles('requests: { memory: 1Gi }, limits: { memory: 1GB }')).toEqual(['Change to 1Gi', 'Change to 1G']);
+  expect(titles('requests: { cpu: "0,5", memory: 1GB }, limits: { cpu: 250m, memory: 512Mi }')).toEqual([
+    'Change to 0.5',
+    'Change to 1G',
+    'Change to 1Gi',
+  ]);
+});
+
+test('a fix that would cause an error is not offered', () => {
+  const fixture = check(pod('requests: { memory: «hint decimal-memory-unit|1G» }, limits: { memory: 1000Mi }'));
   expect(fixture.fixTitles()).toEqual([]);
+});
+
+test('a decimal comma in a flow map is one value', () => {
+  const fixture = check(pod('requests: { cpu: «error invalid-quantity|0,5», memory: «error invalid-quantity|1,5Gi» }'));
+  expect(fixture.fixedAll((_, { safe }) => safe)).toBe(pod('requests: { cpu: 0.5, memory: 1.5Gi }'));
 });
 
 test('a slip on both sides is mended on both', () => {

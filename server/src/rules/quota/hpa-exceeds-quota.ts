@@ -1,8 +1,10 @@
 import { titleOf } from '../../kubernetes/objects/objects';
+import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { cite } from '../citations';
 import { doubtAboutLink, withDoubt } from '../doubts';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe } from '../fix';
+import { valuesOf } from '../places';
 import { needing, type Rule } from '../rule';
 import { chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './overruns';
 
@@ -38,6 +40,7 @@ export const hpaExceedsQuota: Rule = {
     const finding = {
       origin,
       message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.prediction.object)}: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
+      causes: valuesOf(first.workload.prediction, sideOfKey(key), resourceOfKey(key)),
       related: quotaLines(first.overruns),
       fixes: () => [...(fitting >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
     };

@@ -3,7 +3,7 @@ import { appliedWith, type QuotaTotals } from '../../capacity/quota-totals';
 import { titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { demanded } from '../../kubernetes/quota/charges';
-import { resourceOfKey } from '../../kubernetes/quota/keys';
+import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { cite } from '../citations';
 import { doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import type { Fix } from '../fix';
@@ -12,6 +12,7 @@ import type { Finding } from '../rule';
 import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
 import {
   amountOfKey,
+  causesOf,
   chargeOf,
   nounForPods,
   overrunsOf,
@@ -46,6 +47,7 @@ export function overrunOnObject(subject: Subject, quotaTotals: QuotaTotals): Obj
   if (!overrun) return undefined;
   const finding: Finding = {
     origin: originToBlame(subject, overrun),
+    causes: causesOf(subject, [overrun, ...overruns]),
     message: alone.length > 0 ? aloneMessage(subject, overrun) : sumMessage(subject, overrun, replicas),
     latent: prediction.refused,
     related: quotaLines(together),
@@ -81,7 +83,7 @@ function originToBlame(subject: Subject, overrun: Overrun): Origin {
   const count = replicas > 1 ? ownCountOf(subject) : undefined;
   if (count && each.nanos > 0n && each.nanos <= overrun.hard) return count;
   const resource = resourceOfKey(key);
-  const inPod = admission && heaviestValue(admission.pod, key.startsWith('limits.') ? 'limits' : 'requests', resource);
+  const inPod = admission && heaviestValue(admission.pod, sideOfKey(key), resource);
   return (resource === 'storage' ? claim?.requests.get(resource) : inPod?.amount)?.origin ?? nameOrigin(object);
 }
 

@@ -5,11 +5,12 @@ import type { Total } from '../../kubernetes/objects/amount';
 import { titleOf, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { roundUp } from '../../kubernetes/quantity';
 import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/quota/charges';
-import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
+import { chargeKey, resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { display, listed, naturalStep, spell } from '../../kubernetes/units';
 import { rivalsOf } from '../../targets/policy/effective-policy';
 import { set, unsafe, type Fix } from '../fix';
-import type { RelatedInformation } from '../rule';
+import { countOf, valuesOf } from '../places';
+import type { Place, RelatedInformation } from '../rule';
 
 /** A line of a quota that has too little room for an object. */
 export interface Overrun {
@@ -72,6 +73,19 @@ export function chargeOf(key: string, { nanos, exact }: Total): string {
   const charged = chargeKey(key) ?? key;
   if (charged.startsWith('limits.')) return `has a ${resource} limit of ${amount}`;
   return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts ${amount} towards ${key}`;
+}
+
+/** The fields that make an object ask too much of some lines. */
+export function causesOf({ prediction }: Subject, overruns: readonly Overrun[]): Place[] {
+  return overruns.flatMap(({ demand: { key, claims, each }, hard }) => {
+    const resource = resourceOfKey(key);
+    return [
+      // Where not even one pod fits, their number is not the trouble.
+      ...(each.nanos > 0n && each.nanos <= hard ? countOf(prediction) : []),
+      ...valuesOf(prediction, sideOfKey(key), resource),
+      ...claims.flatMap(({ requests }) => requests.get(resource) ?? []),
+    ];
+  });
 }
 
 export function quotaLines(overruns: readonly Overrun[]): RelatedInformation[] {

@@ -3,6 +3,7 @@ import { listed } from '../../kubernetes/units';
 import { cite } from '../citations';
 import { doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, quotaWith } from '../examples';
+import { blockOf } from '../places';
 import { addMissingRequests } from '../pod/supply-values';
 import type { Finding, Rule } from '../rule';
 
@@ -28,7 +29,7 @@ export const quotaRequires: Rule = {
       const requires = `${listed(quotas.map((quota) => cite(subject, quota)))} ${quotas.length > 1 ? 'require' : 'requires'}`;
       const finding: Finding = {
         origin: container.origin,
-        block: container.resources.origin,
+        causes: [blockOf(container)],
         message: `${requires} ${listed(values)} of container ${container.name}, so the pod is refused.`,
         related: omissions.flatMap(({ quota, key }) => {
           const origin = quota.hard.get(key)?.origin;

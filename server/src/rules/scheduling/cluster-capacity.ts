@@ -5,7 +5,7 @@ import { eligibleNodesOf } from '../../kubernetes/scheduling/eligible-nodes';
 import { totalAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
 import { display, listed } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
-import { heaviestValue, nameOrigin } from '../places';
+import { countOf, heaviestValue, nameOrigin, valuesOf } from '../places';
 import { needing, type Rule } from '../rule';
 import { citeNodes } from './node-words';
 
@@ -48,6 +48,7 @@ export const clusterCapacity: Rule = {
       yield {
         key: resource,
         origin: heaviestValue(admission.pod, 'requests', resource)?.amount.origin ?? nameOrigin(object),
+        causes: [...valuesOf(subject.prediction, 'requests', resource), ...countOf(subject.prediction)],
         message: `Workloads request ${shown(shortage.total)} ${resource} in all, and ${shortage.nodes} have ${shown(shortage.allocatable)}${citeNodes(subject)}. The largest are ${listed(consumers.map(({ message }) => message))}.`,
         related: consumers,
       };

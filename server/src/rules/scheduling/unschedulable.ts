@@ -9,7 +9,7 @@ import { largestFitting, placementOf, type Placement } from '../../kubernetes/sc
 import { listed, spell } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
 import { set, unsafe, type Edit, type Fix } from '../fix';
-import { heaviestValue, nameOrigin } from '../places';
+import { countOf, heaviestValue, nameOrigin, valuesOf } from '../places';
 import { needing, type Rule } from '../rule';
 import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
 import { citeNodes, schedulerVerdict } from './node-words';
@@ -35,6 +35,10 @@ export const unschedulable: Rule = {
     const fitting = [...largestFitting(admission, placement, isDaemon, nodes)];
     const finding = {
       origin: originToBlame(subject, admission, placement, resource),
+      causes: [
+        ...(placement.fitting > 0 ? countOf(prediction) : []),
+        ...placement.short.flatMap((name) => valuesOf(prediction, 'requests', name)),
+      ],
       message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${untolerated(placement)}${adviceOf(fitting, placement)}`,
       fixes: () => [...lowerRequests(admission, fitting), ...scaleTo(subject, placement.fitting)],
     };

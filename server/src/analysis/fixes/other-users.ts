@@ -1,0 +1,62 @@
+import { isDeepEqual } from '../../base/collections';
+import type { Task } from '../../base/task';
+import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
+import type { Manifest } from '../../manifest/manifest';
+import type { Edit } from '../../rules/fix';
+import type { Rule } from '../../rules/rule';
+import type { Target } from '../../targets/target-object';
+import type { AnalysisContext } from '../context';
+import { findingsIn, type RuleFinding } from '../diagnostics/checker';
+import { namesOfFile } from '../links';
+import { manifestOf } from '../workspace/workspace';
+import { fixesOf } from './proposals';
+
+// A file may serve several environments. A fix for one may change another only where that one asks for the same.
+
+/** Whether the finding of a rule rests on the quotas, LimitRanges or nodes of one environment. */
+export function dependsOnPolicy({ together, awaitsIndex }: Rule): boolean {
+  return together !== undefined || awaitsIndex === true;
+}
+
+/** Whether a finding of the same rule in some documents has a fix with the same edit. */
+export function* isAskedFor(
+  context: AnalysisContext,
+  manifests: readonly Manifest[],
+  edit: Edit,
+  { clears, home }: { clears: RuleFinding; home: Origin },
+  target?: Target,
+): Task<boolean> {
+  const effectOf = (one: Edit): unknown => [one.kind, 'value' in one && one.value];
+  const isSame = (other: Edit): boolean => isSameOrigin(other, edit) && isDeepEqual(effectOf(other), effectOf(edit));
+  for (const manifest of new Set(manifests)) {
+    for (const found of yield* findingsIn(context, manifest, (rule) => rule === clears.rule)) {
+      if (found.rule !== clears.rule || (target && found.subject?.targetObject.binding.target.id !== target.id))
+        continue;
+      if ((yield* fixesOf(context, found, home.document.file)).some(({ edits }) => edits.some(isSame))) return true;
+    }
+  }
+  return false;
+}
+
+/** For an edit to a file as it is written, which may be in several targets, or in several folders through links. */
+export function* suitsEveryUserOfFile(
+  context: AnalysisContext,
+  edit: Edit,
+  { clears, home }: { clears?: RuleFinding | undefined; home: Origin },
+): Task<boolean> {
+  const { workspace } = context;
+  const index = manifestOf(workspace, edit.document)?.index ?? -1;
+  const users = namesOfFile(context, edit.document.file).flatMap((path) => {
+    const file = workspace.files.get(path);
+    const document = file?.source.manifests[index]?.manifest;
+    return file && document ? file.bindings.map(({ target }) => ({ document, target })) : [];
+  });
+  if (!clears?.subject || users.length < 2) return true;
+  const own = clears.subject.targetObject.binding.target;
+  for (const { document, target } of users) {
+    if (document === edit.document && target.id === own.id) continue;
+    if (!(yield* isAskedFor(context, [document, clears.manifest], { ...edit, document }, { clears, home }, target)))
+      return false;
+  }
+  return true;
+}
