@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import { RICH_CLIENT } from '../support/lsp-client.mjs';
 import { blockPod, documents, pod, range } from '../support/manifests';
 import { folderWith, serverIn } from '../support/on-disk';
 
@@ -31,6 +32,18 @@ test('a diagnostic, its fix and a Markdown hover', async () => {
     kind: 'markdown',
     value: expect.stringContaining('**1** is 1 core'),
   });
+});
+
+test('edits carry the version of their document, for a client that takes them so', async () => {
+  const workspace = { ...RICH_CLIENT.workspace, workspaceEdit: { documentChanges: true } };
+  const { server, uri, actions } = await opened(BAD, { capabilities: { ...RICH_CLIENT, workspace } });
+  await server.change(uri, `${BAD}# More\n`);
+  const textDocument = { uri, version: server.versions.get(uri) };
+  expect((await actions())[0].edit).toEqual({
+    documentChanges: [{ textDocument, edits: [{ range: VALUE, newText: '1Gi' }] }],
+  });
+  const { edit } = await server.request('codeAction/resolve', (await actions(['source.fixAll']))[0]);
+  expect(edit.documentChanges).toMatchObject([{ textDocument }]);
 });
 
 test('source.fixAll is resolved on demand', async () => {

@@ -40,8 +40,13 @@ export function toLspDiagnostic(state: State, { range, rule, severity, message, 
   return diagnostic;
 }
 
-export function toWorkspaceEdit({ uris }: State, analysis: Analysis, splices: Splices): WorkspaceEdit {
-  const changes = [...splices].flatMap(([path, list]) => {
+/** With versions, a client refuses an edit for a document that has changed since. */
+export function toWorkspaceEdit(
+  { uris, open, capabilities }: State,
+  analysis: Analysis,
+  splices: Splices,
+): WorkspaceEdit {
+  const documentChanges = [...splices].map(([path, list]) => {
     const source = analysis.fileAt(path);
     // An editor that opens a file drops its byte order mark.
     const shift = !analysis.isOpen(path) && source?.text.startsWith('\uFEFF') ? 1 : 0;
@@ -52,7 +57,8 @@ export function toWorkspaceEdit({ uris }: State, analysis: Analysis, splices: Sp
       );
       return start && end ? [{ range: { start, end }, newText: splice.text }] : [];
     });
-    return [[uris.uriOf(path), edits] as const];
+    return { textDocument: { uri: uris.uriOf(path), version: open.get(path) ?? null }, edits };
   });
-  return { changes: Object.fromEntries(changes) };
+  if (capabilities.workspace?.workspaceEdit?.documentChanges) return { documentChanges };
+  return { changes: Object.fromEntries(documentChanges.map(({ textDocument, edits }) => [textDocument.uri, edits])) };
 }
