@@ -2,10 +2,12 @@ import type { Subject } from '../../capacity/predictions';
 import type { QosGap } from '../../kubernetes/admission/qos';
 import { exceeds, isUnreadable, SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
-import { largest, smallest } from '../../kubernetes/quantity';
+import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
+import type { Manifest } from '../../manifest/manifest';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
+import { unitSlipOf } from '../quantity/unit-slips';
 import { boundsOf } from './policy-bounds';
 import { startingValue } from './supply-values';
 
@@ -13,7 +15,7 @@ import { startingValue } from './supply-values';
 export function makeGuaranteed(subject: Subject, starting: StartingValues): Fix[] {
   const { admission } = subject.prediction;
   if (!admission?.qos.class || admission.qos.gaps.length === 0) return [];
-  const { gaps } = admission.qos;
+  const gaps = admission.qos.gaps.map((gap) => ({ ...gap, request: asMeant(gap.request), limit: asMeant(gap.limit) }));
   if (gaps.some(({ request, limit }) => isUnreadable(request) || isUnreadable(limit))) return [];
   const closing = (kept: Side): Edit[] => gaps.flatMap((gap) => close(subject, gap, kept, starting));
   const raising = unsafe('Make this pod Guaranteed', ...closing('limits'));
@@ -43,6 +45,14 @@ function close(
     const amount = block[side].get(resource);
     return amount?.via !== undefined || amount?.quantity?.nanos !== nanos;
   }).map((side) => set(childOf(block.origin, side, resource), text));
+}
+
+/** A value with the wrong unit is no model for another, but what it was meant to be is. */
+function asMeant(amount: Amount | undefined): Amount | undefined {
+  const values = (amount?.origin.document as Partial<Manifest> | undefined)?.values;
+  const value = values?.find((one) => one.amount.origin === amount?.origin);
+  const text = value && unitSlipOf(value)?.meant[0];
+  return amount && text ? { ...amount, text, quantity: quantityOf(text) } : amount;
 }
 
 function isPositive(amount: Amount | undefined): boolean {

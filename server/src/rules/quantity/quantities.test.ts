@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, MAIN } from '../../../../test/support/fixture';
+import { check, Fixture, MAIN } from '../../../../test/support/fixture';
 import { blockPod, claim, object, pod, quota, range } from '../../../../test/support/manifests';
 
 const limited = (entry) => blockPod('resources:', '  limits:', `    ${entry}`);
