@@ -1,21 +1,34 @@
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { lineEnd } from '../syntax/lines';
-import { entriesAlong, entryOf, type Entry, type Span } from '../syntax/tree';
+import { entriesAlong, entryOf, type Entry, type Span, type TreeNode } from '../syntax/tree';
 import type { Manifest } from './manifest';
 
 /** The text to underline for a field: its value or its key, and for an absent field the nearest name. */
-export function locate({ root, text }: Pick<Manifest, 'root' | 'text'>, path: FieldPath, onKey = false): Span {
+export function locate(
+  { root, text, values }: Pick<Manifest, 'root' | 'text'> & Partial<Pick<Manifest, 'values'>>,
+  path: FieldPath,
+  onKey = false,
+): Span {
   const entries = entriesAlong(root, path);
   const entry = entries.at(-1);
   const node = entry ? entry.value : root;
   const isScalar = entries.length === path.length && node?.kind === 'scalar' && node.end > node.start;
   let span: Span;
-  if (isScalar && (!onKey || typeof entry?.key !== 'string')) span = node;
+  if (isScalar && (!onKey || typeof entry?.key !== 'string'))
+    span = entry?.alias && !isWrittenAsValue(node, root, values) ? entry.alias : node;
   else if (typeof entry?.key === 'string') span = entry;
   else
     span = spanOfEntry(entryOf(node, 'name') ?? entryOf(entryOf(node, 'metadata')?.value, 'name')) ??
       firstKey(node) ?? { start: 0, end: 0 };
   return { start: span.start, end: Math.min(span.end, lineEnd(text, span.start)) };
+}
+
+/** Whether an anchor is on a quantity. If it is on something else, such as a variable, the line to edit is that of the alias. */
+function isWrittenAsValue(node: TreeNode, root: Manifest['root'], values: Manifest['values'] = []): boolean {
+  return values.some(({ amount }) => {
+    const entry = entriesAlong(root, amount.origin.path).at(-1);
+    return entry?.value === node && !entry.alias;
+  });
 }
 
 function spanOfEntry(entry: Entry | undefined): Span | undefined {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Fixture, ROOT } from '../../../../test/support/fixture';
-import { autoscaler, blockPod, deployment, documents, pod, quota } from '../../../../test/support/manifests';
+import { check, Fixture, MAIN, ROOT } from '../../../../test/support/fixture';
+import { autoscaler, blockPod, deployment, documents, pod, quota, range } from '../../../../test/support/manifests';
 import { finish } from '../../base/task';
 
 const RECREATE = { spec: 'strategy: { type: Recreate }' };
@@ -41,4 +41,97 @@ test('a block at the wrong depth is moved, and nothing is called missing meanwhi
 test.each(['5GiB', '"${MEMORY}"'])('no number is guessed beside or in place of %s', (memory) => {
   const titles = new Fixture(pod(`requests: { cpu: 1, memory: ${memory} }`)).actions().map(({ title }) => title);
   expect(titles.filter((title) => !/^(Ignore|Change to 5Gi)/.test(title))).toEqual([]);
+});
+
+test.each([
+  [
+    'a limit',
+    pod('requests: { cpu: 1, memory: 256Mi }, limits: { memory: 512m }'),
+    ['Change to 512Mi', 'Raise the memory limit to 256Mi'],
+  ],
+  [
+    'a request',
+    pod('requests: { cpu: 500 }, limits: { cpu: 1, memory: 1Gi }'),
+    ['Change to 500m', 'Lower the cpu request to 1'],
+  ],
+  ['a bound', documents(pod('limits: { cpu: 1, memory: 1Gi }'), range('max: { memory: 512m }')), ['Change to 512Mi']],
+  ['a total', documents(web(2, 500), quota('cpu: 4')), ['Change to 500m']],
+])('no fix spreads %s that has the wrong unit', (_, text, titles) => {
+  expect(new Fixture(text).fixTitles().sort()).toEqual(titles);
+});
+
+test('a pod is made Guaranteed with what a limit was meant to be', () => {
+  const fixture = new Fixture(pod('requests: { cpu: 1, memory: 256Mi }, limits: { cpu: 1, memory: 512m }'));
+  expect(fixture.apply('Make this pod Guaranteed')[MAIN]).toBe(
+    pod('requests: { cpu: 1, memory: 512Mi }, limits: { cpu: 1, memory: 512Mi }'),
+  );
+});
+
+test.each([
+  ['every line', (text) => text.replaceAll('\n', '\r')],
+  ['one line', (text) => text.replace('name: app\n', 'name: app\r')],
+  ['the line that is added to', (text) => text.replace(/ +(?:cpu|memory): \w+\n/g, (line) => line.replace('\n', '\r'))],
+])('a lone CR at the end of %s stays', (_, saved) => {
+  const text = (...lines) =>
+    saved(blockPod('resources:', '  requests:', '    cpu: 1', ...lines).replace('web', 'web # 1GiB'));
+  const fixture = new Fixture(text(), { 'missing-memory-limit': 'off' });
+  expect([fixture.fixedAll(() => true), fixture.apply('Add')[MAIN]]).toEqual(Array(2).fill(text('    memory: 128Mi')));
+  const twice = (memory) =>
+    saved(
+      documents(
+        blockPod('resources:', `  limits: { cpu: 1, memory: ${memory} }`).replace('spec', `x: { memory: 1 }\nspec`),
+        '',
+      ),
+    );
+  expect(new Fixture(twice('1GiB')).fixedAll(() => true)).toBe(twice('1Gi'));
+});
+
+test.each([
+  [
+    ['resources:', '  limits: { memory: 4Gi } # measured', 'resources:', '  requests: { cpu: 1 }'],
+    ['resources:', '  requests: { cpu: 1 }', '  limits: { memory: 4Gi } # measured'],
+  ],
+  [
+    ['resources: { limits: { cpu: 2, memory: 4Gi } }', 'resources:', '  limits:', '    cpu: 1'],
+    ['resources:', '  limits:', '    cpu: 1', '    memory: 4Gi'],
+  ],
+  [
+    ['resources:', '  limit: { memory: 4Gi }', '  limits: { cpu: 1 }'],
+    ['resources:', '  limits: { cpu: 1, memory: 4Gi }'],
+  ],
+  [
+    ['resources:', '  limits:', '    memory: 4Gi', '    <<: { cpu: 1, memory: 1Gi }'],
+    ['resources:', '  limits:', '    <<: { cpu: 1, memory: 1Gi }', '    memory: 4Gi'],
+  ],
+])('what the user wrote in %j is kept', (lines, merged) => {
+  expect(fixed(blockPod(...lines))).toEqual([blockPod(...merged)]);
+});
+
+test('a value that an anchor takes from elsewhere is marked and corrected where it is used', () => {
+  const using = (memory) =>
+    blockPod('env: [{ name: CACHE, value: &size 1GB }]', `resources: { limits: { cpu: 1, memory: ${memory} } }`);
+  expect(check(using('«error invalid-quantity|*size»')).apply('Change to 1G')[MAIN]).toBe(using('1G'));
+});
+
+test('a slip that containers share is corrected once, at its anchor', () => {
+  const sharing = (memory) =>
+    `${blockPod(`resources: &small { limits: { cpu: 1, memory: ${memory} } }`)}    - { name: log, resources: *small }\n`;
+  expect(check(sharing('«error invalid-quantity|1GiB»')).apply('Change')[MAIN]).toBe(sharing('1Gi'));
+  const values = (memory) =>
+    `x-resources: &small\n  limits: { memory: ${memory} }\nweb: &web\n  resources: *small\napi: *web\njob:\n  resources: { <<: *small }\n`;
+  expect(fixed({ 'values.yaml': values('1GiB') })).toEqual([values('1Gi')]);
+});
+
+test('a file that two targets share is not scaled down for one of them', () => {
+  const titles = (devQuota) =>
+    new Fixture({
+      '.kube-headroom.yaml':
+        'targets: [{ name: dev, paths: [app.yaml, dev] }, { name: prod, paths: [app.yaml, prod] }]',
+      [MAIN]: web(8, 1),
+      'dev/quota.yaml': quota(`cpu: ${devQuota}`),
+      'prod/quota.yaml': quota('cpu: 4'),
+    }).fixTitles();
+  expect(titles(8)).toEqual(['Raise ResourceQuota team to cpu: 8 in prod/quota.yaml']);
+  expect(titles(6).filter((title) => title.startsWith('Set'))).toEqual([]);
+  expect(titles(4)).toContain('Set replicas to 4');
 });

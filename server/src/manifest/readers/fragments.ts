@@ -7,7 +7,9 @@ import type { WorkloadKind } from '../kinds';
 import { readAmount } from './amounts';
 import { isModelled, readObject, typeOf } from './object';
 
-const BLOCK_KEY = /^resources$|[a-z]Resources$/;
+const BLOCK_KEY = /(?:^|[-_.])resources$|[a-z]Resources$/;
+/** Each use of an anchor is a field of its own, but aliases can multiply without end. */
+const MOST_REVISITS = 5000;
 const POINTER_INTO_BLOCK = /^(.*\/resources)(?:\/(requests|limits)(?:\/([^/]+))?)?$/;
 const POINTER_INTO_QUOTA = /^\/spec\/hard(?:\/([^/]+))?$/;
 
@@ -16,8 +18,10 @@ export function readFragments(start: Field, customKinds: readonly WorkloadKind[]
   const { notes } = start;
   const parts: KubernetesObject[] = [];
   const visited = new Set<TreeNode>();
+  let revisits = 0;
   const visit = (node: TreeNode | undefined, path: (string | number)[]): void => {
-    if (!node || node.kind === 'scalar' || visited.has(node) || notes.claimed.has(node)) return;
+    if (!node || node.kind === 'scalar' || notes.claimed.has(node)) return;
+    if (visited.has(node) && revisits++ >= MOST_REVISITS) return;
     visited.add(node);
     const field = (): Field => start.at(path);
     if (node.kind === 'list' && entryOf(entryOf(node, 0)?.value, 'op')) {
