@@ -26,12 +26,14 @@ const MOST_HASHED_BYTES = 2 ** 20;
 export class DiskMirror {
   /** The files that may change with no event of their own, and where they really are. */
   readonly unwatched = new Map<string, string>();
-  private readonly held = new Map<string, { need: FileNeed; stamp: string | undefined }>();
+  private readonly held = new Map<string, { need: FileNeed; stamp: string | undefined; link: string | undefined }>();
 
   constructor(
     private readonly engine: Engine,
     private readonly wantedAt: (path: string) => Wanted | undefined,
     private readonly isWatched: (path: string) => boolean,
+    /** A real path as the workspace spells it, since its folder may itself be behind a link. */
+    private readonly inWorkspace: (real: string) => string,
   ) {}
 
   paths(): string[] {
@@ -62,6 +64,7 @@ export class DiskMirror {
         yield* this.engine.load({
           disk: batch.map(([own, { content }]) => [own, content]),
           digests: batch.map(([own, { digest }]) => [own, digest]),
+          links: batch.map(([own, { link }]) => [own, link]),
         });
         [batch, isChanged] = [[], true];
       }
@@ -83,15 +86,19 @@ export class DiskMirror {
     if (real !== path || !this.isWatched(path)) this.unwatched.set(path, real ?? path);
 
     const stamp = stampOf(stats);
-    this.held.set(path, { need: wanted.need, stamp });
-    if (stamp === held?.stamp && (stamp === undefined || wanted.need === held?.need)) return undefined;
-    return stats && stamp !== undefined ? versionOf(path, stats, stamp, wanted.need) : {};
+    const target = real === undefined || real === path ? path : this.inWorkspace(real);
+    const link = target === path ? undefined : target;
+    this.held.set(path, { need: wanted.need, stamp, link });
+    if (stamp === held?.stamp && (stamp === undefined || (wanted.need === held?.need && link === held.link)))
+      return undefined;
+    return stats && stamp !== undefined ? { ...versionOf(path, stats, stamp, wanted.need), link } : {};
   }
 }
 
 interface Version {
   readonly content?: Content | undefined;
   readonly digest?: string | undefined;
+  readonly link?: string | undefined;
 }
 
 function versionOf(path: string, stats: Stats, stamp: string, need: FileNeed): Version {

@@ -24,6 +24,7 @@ export class Indexer {
       engine,
       (path) => this.wantedAt(path),
       (path) => this.roots.some((root) => isInside(path, root) && !isInSkippedFolder(path, root)),
+      (real) => this.spelledFromRoot(real),
     );
   }
 
@@ -88,6 +89,14 @@ export class Indexer {
     const isOutside = (path: string): boolean =>
       !this.isInRoots(path) && !realRoots.some((root) => isInside(path, root));
     return [...new Set(this.mirror.unwatched.values())].filter(isOutside).sort();
+  }
+
+  private spelledFromRoot(real: string): string {
+    for (const root of this.roots) {
+      const realRoot = realPathOf(root) ?? root;
+      if (isInside(real, realRoot)) return root + real.slice(realRoot.length);
+    }
+    return real;
   }
 
   private isInRoots(path: string): boolean {

@@ -109,7 +109,7 @@ export class Publisher {
     const { state } = this;
     const analysis = yield* state.engine.analysis();
     const [change, version, { isIndexing }] = [this.changes, state.open.get(path), state];
-    const found = yield* analysis.diagnostics(path);
+    const found = yield* state.diagnosticsOf(analysis, path);
     const previous = this.sent.get(path);
     // What overtook this is already sent, or on its way.
     if (state.open.get(path) !== version || (previous && previous.change > change)) return;

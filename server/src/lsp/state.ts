@@ -1,6 +1,7 @@
 import type { CancellationToken, ClientCapabilities, Connection } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
 import { Engine } from '../analysis/engine';
+import type { Diagnostic } from '../analysis/results';
 import { whileWanted, type Task } from '../base/task';
 import { paced } from '../host/pace';
 import { settingsFrom } from './settings';
@@ -33,9 +34,16 @@ export class State {
   /** The files that get diagnostics, those in use first. */
   shownPaths(analysis: Analysis): string[] {
     const open = [...this.open.keys()].reverse();
-    return this.isWorkspaceChecked || this.settings.wholeWorkspace
-      ? [...new Set([...open, ...analysis.paths()])]
-      : open;
+    return this.showsAll ? [...new Set([...open, ...analysis.paths()])] : open;
+  }
+
+  /** An open file has all its own. A closed link has only those that its file lacks. */
+  diagnosticsOf(analysis: Analysis, path: string): Task<readonly Diagnostic[]> {
+    return analysis.diagnostics(path, () => this.showsAll && !this.open.has(path));
+  }
+
+  private get showsAll(): boolean {
+    return this.isWorkspaceChecked || this.settings.wholeWorkspace;
   }
 
   /** Answers from the latest analysis, in slices. Undefined if the client cancels. */

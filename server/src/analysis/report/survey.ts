@@ -1,5 +1,6 @@
 // Which workloads and quotas a report covers, and under which target each is listed.
-import { getOrCreate } from '../../base/collections';
+import { getOrCreate, groupBy } from '../../base/collections';
+import { areSameInputs } from '../../base/memo';
 import { isInside, nameOf, sharedFolder } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
@@ -10,6 +11,7 @@ import { isSnapshotFile } from '../../targets/snapshot';
 import { folderLabel } from '../../targets/target-names';
 import { isOfType, type Target, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
+import { earlierNamesOf } from '../links';
 import type { ReportTarget } from '../report-model';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 
@@ -21,13 +23,14 @@ export interface Survey {
 /** `base` is the folder that labels are relative to, where they can be. */
 export function* survey(context: AnalysisContext, paths: readonly string[], base: string | undefined): Task<Survey> {
   const objects = objectsToReport(context.workspace, paths);
-  const workloads = yield* flatMapTask(
+  const all = yield* flatMapTask(
     objects.filter((one) => isOfType(one, 'workload')),
     function* (one) {
       yield;
       return context.capacity.subjectsOf(one);
     },
   );
+  const workloads = oncePerFile(context, all);
   const policies = new Set(workloads.map(({ effectivePolicy }) => effectivePolicy));
   const quotas = [...new Set([...objects, ...[...policies].flatMap(sourcesOf)])].filter((one) =>
     isOfType(one, 'quota'),
@@ -99,6 +102,22 @@ function objectsToReport(workspace: Workspace, paths: readonly string[]): Target
     );
   const renders = new Set(paths.flatMap((path) => activeRendersOf(workspace, path)));
   return [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
+}
+
+/** A workload that a link repeats is listed again only where it meets other policy. */
+function oncePerFile(context: AnalysisContext, subjects: readonly Subject[]): Subject[] {
+  const byFile = groupBy(subjects, ({ targetObject }) => targetObject.binding.source);
+  const isRepeatOf = (path: string, { targetObject: own, effectivePolicy }: Subject): boolean =>
+    (byFile.get(path) ?? []).some(
+      (other) =>
+        other.targetObject.identity === own.identity &&
+        other.targetObject.binding.target.id === own.binding.target.id &&
+        areSameInputs({ policy: sourcesOf(other.effectivePolicy) }, { policy: sourcesOf(effectivePolicy) }),
+    );
+  return subjects.filter(
+    (subject) =>
+      earlierNamesOf(context, subject.targetObject.binding.source, (path) => isRepeatOf(path, subject)).length === 0,
+  );
 }
 
 /** The folder that holds them all, if there are any. */
