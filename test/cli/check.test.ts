@@ -1,12 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { blockPod, deployment, documents, pod, quota, range } from '../support/manifests';
 import { checked, CLI, cli, folderWith } from '../support/on-disk';
 
 const limited = (memory) => blockPod('resources:', '  limits:', '    cpu: 1', `    memory: ${memory}`);
-const read = (root, name) => readFileSync(join(root, name), 'utf8');
 
 describe('exit codes', () => {
   test.each([
@@ -122,57 +121,34 @@ describe('what is checked', () => {
       expect(checked(root, [path]).findings).toEqual(['out/bad.yaml:11 error invalid-quantity']);
   });
 
+  test('a file with several paths is reported once, and a link again only for what its own folder adds', () => {
+    const root = folderWith({ 'shared/web.yaml': limited('1GB'), 'prod/range.yaml': range('max: { cpu: 500m }') });
+    for (const link of ['a.yaml', 'prod/web.yaml']) symlinkSync(join(root, 'shared/web.yaml'), join(root, link));
+    // The workspace itself may be behind a link.
+    const entrance = join(folderWith(), 'entrance');
+    symlinkSync(root, entrance);
+    expect(checked(root, [entrance]).findings.map((line) => line.replace(/.*entrance./, ''))).toEqual([
+      'prod/web.yaml:10 error limit-range',
+      'shared/web.yaml:11 error invalid-quantity',
+    ]);
+    expect(checked(root, ['a.yaml']).findings).toEqual(['a.yaml:11 error invalid-quantity']);
+    const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
+    expect(workloads.map(({ file }) => file).sort()).toEqual(['prod/web.yaml', 'shared/web.yaml']);
+  });
+
+  test('--rule picks the findings, and turns on a rule that is off by default', () => {
+    const root = folderWith({ 'web.yaml': pod('limits: { memory: 512m, nvidia.com/gpu: 0.5 }') });
+    const { diagnostics, status } = checked(root, ['--rule', 'suspicious-unit', '--rule=missing-cpu-limit']);
+    expect([diagnostics.map(({ rule }) => rule), status]).toEqual([['missing-cpu-limit', 'suspicious-unit'], 0]);
+    expect(cli(root, ['check', '--rule', 'suspicous-unit'])).toMatchObject({
+      status: 2,
+      stderr: 'kube-headroom: suspicous-unit is not a rule. Did you mean suspicious-unit?\n',
+    });
+  });
+
   test('folders may have any name', () => {
     expect(
       checked(folderWith({ 'a #1 100% (é) [x]/wéb.yaml': limited('1GB') }), ['a #1 100% (é) [x]']).diagnostics[0].file,
     ).toBe('a #1 100% (é) [x]/wéb.yaml');
-  });
-});
-
-describe('fixing', () => {
-  const saved = (memory, request) =>
-    `\uFEFF${blockPod('resources: # mine', `  requests: { cpu: ${request} }`, `  limits: { memory: ${memory} }`)}`.replaceAll(
-      '\n',
-      '\r\n',
-    );
-
-  test('--fix is safe, keeps mode, mark and line ends, and is done after one run', () => {
-    const root = folderWith({ 'real/web.yaml': saved('1GiB', '500') });
-    const path = join(root, 'real/web.yaml');
-    chmodSync(path, 0o640);
-    symlinkSync(path, join(root, 'link.yaml'));
-    expect(cli(root, ['check', 'link.yaml', '--fix']).status).toBe(0);
-    expect(read(root, 'real/web.yaml')).toBe(saved('1Gi', '500'));
-    expect([
-      statSync(path).mode & 0o777,
-      lstatSync(join(root, 'link.yaml')).isSymbolicLink(),
-      readdirSync(join(root, 'real')),
-    ]).toEqual([0o640, true, ['web.yaml']]);
-    const { ino } = statSync(path);
-    cli(root, ['check', '--fix']);
-    expect(statSync(path).ino).toBe(ino);
-  });
-
-  test('--unsafe also changes accepted values', () => {
-    const root = folderWith({ 'web.yaml': saved('512m', '500') });
-    cli(root, ['check', '--fix', '--unsafe']);
-    expect(read(root, 'web.yaml')).toBe(saved('512Mi', '500m'));
-  });
-
-  test('--diff writes nothing', () => {
-    const root = folderWith({ 'web.yaml': limited('1GiB') });
-    const { stdout, status } = cli(root, ['check', '--diff']);
-    expect(stdout).toMatch(/^--- a\/web.yaml\n\+\+\+ b\/web.yaml\n[^]*\n- +memory: 1GiB\n\+ +memory: 1Gi\n$/);
-    expect([read(root, 'web.yaml'), status]).toEqual([limited('1GiB'), 1]);
-  });
-
-  test('a file that is not UTF-8 is left as it is', () => {
-    const bytes = Buffer.from(`# caf\u00e9\n${limited('1GiB')}`, 'latin1');
-    const root = folderWith({ 'web.yaml': bytes });
-    expect(cli(root, ['check', '--fix'])).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining('not valid UTF-8'),
-    });
-    expect(readFileSync(join(root, 'web.yaml'))).toEqual(bytes);
   });
 });

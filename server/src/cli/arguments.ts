@@ -4,7 +4,7 @@ export const USAGE = `Tells what Kubernetes will do with the requests and limits
 
 Usage:
   kube-headroom check  [PATH... | -] [--format text|json|sarif|github] [--fail-on error|warning]
-                       [--fix] [--diff] [--unsafe] [--no-render] [--timeout SECONDS]
+                       [--rule RULE]... [--fix] [--diff] [--unsafe] [--no-render] [--timeout SECONDS]
   kube-headroom report [PATH... | -] [--format text|json|markdown] [--no-render] [--timeout SECONDS]
   kube-headroom import [--context NAME] [--namespace NAME] [--write-config] [--timeout SECONDS]
   kube-headroom explain [RULE]
@@ -12,6 +12,7 @@ Usage:
 
 Options:
   --fail-on       The least severity that gives exit code 1. The default is error.
+  --rule          Report and fix only this rule. It may be given several times.
   --fix           Apply the safe fixes.
   --diff          Show the fixes as a diff, and write nothing.
   --unsafe        With --fix or --diff, also fixes that change an accepted value or guess a number.
@@ -38,6 +39,8 @@ export interface CheckCommand extends Selection {
   readonly failOn: 'error' | 'warning';
   readonly fixing: 'write' | 'diff' | undefined;
   readonly unsafe: boolean;
+  /** Empty for all. */
+  readonly rules: readonly string[];
 }
 
 export interface ReportCommand extends Selection {
@@ -74,6 +77,7 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       const { values, positionals } = parse(args, {
         ...SELECTING,
         'fail-on': TEXT,
+        rule: { ...TEXT, multiple: true },
         fix: FLAG,
         diff: FLAG,
         unsafe: FLAG,
@@ -84,7 +88,8 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
         throw new UsageError('--fix cannot write to standard input. Use --diff.');
       const format = oneOf('--format', values.format, ['text', 'json', 'sarif', 'github']);
       const failOn = oneOf('--fail-on', values['fail-on'], ['error', 'warning']);
-      return { name, ...selectionOf(positionals, values), format, failOn, fixing, unsafe: values.unsafe === true };
+      const { unsafe = false, rule: rules = [] } = values;
+      return { name, ...selectionOf(positionals, values), format, failOn, fixing, unsafe, rules };
     }
     case 'report': {
       const { values, positionals } = parse(args, SELECTING);

@@ -11,6 +11,11 @@ export function explain({ rule: id }: ExplainCommand): number {
     );
     return 0;
   }
+  process.stdout.write(`${explanationOf(ruleNamed(id))}\n`);
+  return 0;
+}
+
+export function ruleNamed(id: string): Rule {
   const rule = RULES.find((one) => one.id === id);
   if (!rule) {
     const meant = nearMiss(id, RULE_IDS);
@@ -18,8 +23,7 @@ export function explain({ rule: id }: ExplainCommand): number {
       `${id} is not a rule. ${meant ? `Did you mean ${meant}?` : 'kube-headroom explain lists them.'}`,
     );
   }
-  process.stdout.write(`${explanationOf(rule)}\n`);
-  return 0;
+  return rule;
 }
 
 export function explanationOf({ id, severity, summary, reason, example }: Rule): string {

@@ -1,40 +1,47 @@
-import { accessSync, constants, readFileSync } from 'node:fs';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import writeFileAtomic from 'write-file-atomic';
+import type { FixFilter } from '../analysis/results';
+import { compareText, uniqueBy } from '../base/collections';
 import { finish } from '../base/task';
+import { identityOf, linkStatOf } from '../host/disk';
+import { rewriteFile, type Rewrite } from '../host/rewrite-file';
 import { plural } from '../kubernetes/units';
 import { applySplices } from '../syntax/edit/changes';
+import type { CheckCommand } from './arguments';
 import type { Session } from './session';
 import { complain } from './terminal';
 
 /** A fix changes what is rendered, which may bring out another finding. */
 const MAX_PASSES = 5;
 
-interface Rewrite {
-  readonly path: string;
-  readonly before: string;
-  readonly after: string;
+type Choice = Pick<CheckCommand, 'unsafe' | 'rules'>;
+
+interface FixedFile extends Rewrite {
+  readonly written: number;
+  readonly guessed: number;
 }
 
-export async function writeFixes(session: Session, unsafe: boolean): Promise<void> {
-  const written = new Set<string>();
+export async function writeFixes(session: Session, choice: Choice): Promise<void> {
+  const fixed: FixedFile[] = [];
   const refused = new Set<string>();
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const paths: string[] = [];
-    for (const rewrite of rewritesOf(session, unsafe).filter(({ path }) => !refused.has(path))) {
-      const obstacle = await write(rewrite);
-      if (obstacle) session.fail(`${session.nameOf(rewrite.path)} was not fixed: ${obstacle}.`);
-      (obstacle ? refused : written).add(rewrite.path);
-      if (!obstacle) paths.push(rewrite.path);
+    const { length } = fixed;
+    for (const file of oncePerFile(fixedFiles(session, choice)).filter(({ path }) => !refused.has(path))) {
+      const obstacle = await rewriteFile(file, session.roots);
+      if (obstacle) {
+        session.fail(`${session.nameOf(file.path)} was not fixed: ${obstacle}.`);
+        refused.add(file.path);
+      } else fixed.push(file);
     }
-    if (paths.length === 0) break;
-    await session.reload(paths);
+    if (fixed.length === length) break;
+    const written = new Set(fixed.slice(length).map(({ path }) => identityOf(path)));
+    await session.reload(session.files.filter((path) => written.has(identityOf(path))));
   }
-  if (written.size > 0) complain(`fixed ${plural(written.size, 'file')}.`);
+  if (fixed.length > 0) complain(`fixed ${summaryOf(fixed)}`);
 }
 
-export function printDiff(session: Session, unsafe: boolean): void {
-  for (const { path, before, after } of rewritesOf(session, unsafe)) {
+export function printDiff(session: Session, choice: Choice): void {
+  const files = oncePerFile(fixedFiles(session, choice));
+  for (const { path, before, after } of files) {
     const name = session.nameOf(path);
     const patch = createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
       context: 3,
@@ -43,30 +50,36 @@ export function printDiff(session: Session, unsafe: boolean): void {
     // A piped diff must apply byte for byte, but a terminal must not be sent escape codes.
     process.stdout.write(process.stdout.isTTY ? patch.replace(/[^\P{Cc}\t\n]/gu, '') : patch);
   }
+  if (files.some(({ guessed }) => guessed > 0)) complain(`this would fix ${summaryOf(files)}`);
 }
 
-function rewritesOf({ analysis, files }: Session, unsafe: boolean): Rewrite[] {
-  // Hints are matters of taste, which no batch run should settle.
-  const { splices } = finish(
-    analysis.fixAll(files, ({ severity }, { safe }) => safe || (unsafe && severity !== 'hint')),
-  );
+function fixedFiles({ analysis, files }: Session, { unsafe, rules }: Choice): FixedFile[] {
+  const isWanted: FixFilter = ({ rule, severity }, { safe, onRequest }) =>
+    rules.length > 0
+      ? rules.includes(rule.id) && (safe || unsafe)
+      : // Hints are matters of taste, which no batch run should settle unasked.
+        safe || (unsafe && severity !== 'hint' && !onRequest);
+  const { splices, values } = finish(analysis.fixAll(files, isWanted));
   return [...splices].map(([path, list]) => {
     const before = analysis.rawTextOf(path) ?? '';
-    return { path, before, after: applySplices(before, list) };
+    return { path, before, after: applySplices(before, list), written: 0, guessed: 0, ...values.get(path) };
   });
 }
 
-/** Returns why the file was left alone. */
-async function write({ path, before, after }: Rewrite): Promise<string | undefined> {
-  try {
-    const bytes = readFileSync(path);
-    // Through a link, the same file may have been fixed a moment ago.
-    if (bytes.equals(Buffer.from(after))) return undefined;
-    if (!bytes.equals(Buffer.from(before))) return 'it is not valid UTF-8, or it changed during the run';
-    accessSync(path, constants.W_OK);
-    await writeFileAtomic(path, after);
-    return undefined;
-  } catch (error) {
-    return `it could not be written (${(error as NodeJS.ErrnoException).code ?? String(error)})`;
-  }
+/** A file with several paths is fixed under one, and under its real one if that is among them. */
+function oncePerFile(files: readonly FixedFile[]): FixedFile[] {
+  const isLink = ({ path }: FixedFile): number => Number(linkStatOf(path)?.isSymbolicLink() ?? false);
+  const chosen = uniqueBy(
+    files.toSorted((left, right) => isLink(left) - isLink(right)),
+    ({ path }) => identityOf(path),
+  );
+  return chosen.sort((left, right) => compareText(left.path, right.path));
+}
+
+function summaryOf(files: readonly FixedFile[]): string {
+  const sum = (key: 'written' | 'guessed'): number => files.reduce((total, file) => total + file[key], 0);
+  const [count, guessed] = [plural(new Set(files.map(({ path }) => path)).size, 'file'), sum('guessed')];
+  if (guessed === 0) return `${count}.`;
+  const guesses = guessed === 1 ? 'is a guess. Check it' : 'are guesses. Check them';
+  return `${count}. ${guessed} of the ${plural(sum('written'), 'value')} written ${guesses} against real use.`;
 }

@@ -5,7 +5,7 @@ import { Engine } from '../analysis/engine';
 import type { Diagnostic } from '../analysis/results';
 import { folderOf, isBelowAny, isInside } from '../base/paths';
 import { finish, type OnFailure } from '../base/task';
-import { isConfigFile } from '../config/config';
+import { isConfigFile, type Preferences } from '../config/config';
 import { filesBelow, isIndexable, projectRootAbove, settingsAbove, statOf } from '../host/disk';
 import { Indexer } from '../host/indexer';
 import { paced } from '../host/pace';
@@ -30,12 +30,15 @@ export class Session {
   /** In order. */
   files: string[] = [];
   folders: string[] = [];
+  /** The workspace folders. */
+  roots: string[] = [];
   private readonly indexer = new Indexer(this.engine);
 
   private constructor(private readonly selection: Selection) {}
 
-  static async open(selection: Selection): Promise<Session> {
+  static async open(selection: Selection, preferences: Preferences = {}): Promise<Session> {
     const session = new Session(selection);
+    session.engine.apply({ preferences });
     await session.index();
     session.requireValidConfigs();
     await session.render();
@@ -46,8 +49,9 @@ export class Session {
     return finish(this.engine.analysis());
   }
 
-  diagnosticsOf(path: string): readonly Diagnostic[] {
-    return finish(this.analysis.diagnostics(path));
+  /** A link is spared what is reported under another of these paths. */
+  diagnosticsOf(path: string, among?: ReadonlySet<string>): readonly Diagnostic[] {
+    return finish(this.analysis.diagnostics(path, (other) => among?.has(other) === true));
   }
 
   readonly nameOf = (path: string): string =>
@@ -69,6 +73,7 @@ export class Session {
     this.folders = named.filter(({ isFolder }) => isFolder).map(({ path }) => path);
     const files = named.filter(({ isFolder }) => !isFolder).map(({ path }) => path);
     const roots = [...new Set([...this.folders, ...files.map(folderOf)].map((folder) => this.rootOf(folder)))];
+    this.roots = roots;
     this.engine.apply({ roots: hasStdin ? [...roots, this.rootOf(this.cwd)] : roots });
     await paced(
       this.indexer.scan(roots, (done, total) => {

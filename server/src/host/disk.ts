@@ -39,6 +39,12 @@ export function realPathOf(path: string): string | undefined {
   return ifPossible(() => toEnginePath(realpathSync.native(toSystemPath(path))));
 }
 
+/** Equal for the paths of one file, whichever kind of link joins them. */
+export function identityOf(path: string): string {
+  const stats = ifPossible(() => statSync(toSystemPath(path), { bigint: true }));
+  return stats ? `${stats.dev} ${stats.ino}` : path;
+}
+
 /** Changes whenever the file is written. Undefined for anything but a file. */
 export function stampOf(stats: Stats | undefined): string | undefined {
   return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
