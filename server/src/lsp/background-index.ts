@@ -12,7 +12,6 @@ const PROGRESS_AFTER_MS = 200;
 
 /** Reads the workspace folders and follows their changes, one job at a time. */
 export class BackgroundIndex {
-  roots: string[] = [];
   readonly watcher: Watcher;
   private readonly indexer: Indexer;
   private queue: Promise<void> = Promise.resolve();
@@ -35,7 +34,7 @@ export class BackgroundIndex {
   }
 
   setRoots(roots: string[]): Promise<void> {
-    this.roots = roots;
+    this.state.roots = roots;
     this.state.engine.apply({ roots });
     this.state.isIndexing = roots.length > 0;
     return this.rescan();
@@ -56,7 +55,7 @@ export class BackgroundIndex {
   noteEvents(events: readonly FileEvent[]): void {
     for (const { uri, type } of events) {
       const path = this.state.uris.pathOf(uri);
-      if (this.roots.some((root) => isInside(path, root) && isInSkippedFolder(path, root))) continue;
+      if (this.state.roots.some((root) => isInside(path, root) && isInSkippedFolder(path, root))) continue;
       this.events.set(path, type === FileChangeType.Changed ? (this.events.get(path) ?? 'written') : 'replaced');
     }
     this.gathering ??= setTimeout(() => {
@@ -109,7 +108,7 @@ export class BackgroundIndex {
       if (reporting) this.state.inBackground('Showing progress', reporting.then(tell));
     };
     try {
-      const scan = this.indexer.scan(this.roots, (done, total) => {
+      const scan = this.indexer.scan(this.state.roots, (done, total) => {
         const percent = Math.floor((100 * done) / total);
         if (percent === shown) return;
         shown = percent;

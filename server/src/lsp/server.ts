@@ -94,7 +94,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     if (!workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
       const [more, gone] = [added, removed].map((folders) => folders.map(({ uri }) => state.uris.pathOf(uri)));
-      void index.setRoots([...index.roots.filter((root) => !gone?.includes(root)), ...(more ?? [])]);
+      void index.setRoots([...state.roots.filter((root) => !gone?.includes(root)), ...(more ?? [])]);
     });
   });
 

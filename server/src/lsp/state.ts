@@ -15,6 +15,8 @@ export class State {
   readonly uris = new Uris();
   /** The version of each open document. The one that was opened or edited last comes last. */
   readonly open = new Map<string, number>();
+  /** The workspace folders. */
+  roots: readonly string[] = [];
   capabilities: ClientCapabilities = {};
   settings = settingsFrom(undefined);
   trusted = true;
