@@ -20,7 +20,7 @@ export async function importFromCluster(server: Server): Promise<void> {
 }
 
 async function askAndImport(server: Server, folder: string): Promise<ImportResult | undefined> {
-  const { contexts, current } = await server.request('kubeHeadroom/contexts', {});
+  const { contexts, current } = await server.request('kubeHeadroom/contexts', { folder });
   if (contexts.length === 0) throw new Error('kubectl has no contexts.');
   const items = contexts
     .map((label) => ({ label, description: label === current ? 'current' : '' }))

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { CancellationTokenSource } from 'vscode-languageserver/node';
 import { uriOf } from '../support/lsp-client.mjs';
-import { cli, folderWith, isAlive, pathWith, serverIn, writeAll } from '../support/on-disk';
+import { checked, cli, folderWith, isAlive, pathWith, serverIn, writeAll } from '../support/on-disk';
 
 const VALUES = 'resources: { limits: { memory: 512m } }\n';
 const CHARTS = { 'a/Chart.yaml': 'name: a\n', 'a/values.yaml': VALUES, 'b/Chart.yaml': 'name: b\n' };
@@ -109,6 +109,50 @@ test.each([
   await expect.poll(() => running.log().map(isAlive)).toEqual([true]);
   await act(running);
   await expect.poll(() => running.log().map(isAlive)).toEqual([false]);
+});
+
+/** As a version manager's shim does, it looks upward for a pin. It fails with what it found, so that a notice tells. */
+const SHIM = `folder=$PWD
+while [ ! -f "$folder/.tool-versions" ] && [ "$folder" != / ]; do folder=$(dirname "$folder"); done
+echo "$(cat "$folder/.tool-versions") with $(cat "$KUBECONFIG")" >&2
+exit 1`;
+const MONOREPO = {
+  kubeconfig: 'our cluster',
+  '.tool-versions': 'version 1',
+  'web/kustomization.yaml': 'resources: []\n',
+  'team/.tool-versions': 'version 2',
+  'team/chart/Chart.yaml': 'name: chart\n',
+};
+
+test.each(['kustomize', 'kubectl'])('helm and %s find their pins, and a relative KUBECONFIG', (program) => {
+  const env = { ...pathWith({ helm: SHIM, [program]: SHIM }), KUBECONFIG: './kubeconfig' };
+  const { status, diagnostics } = checked(folderWith(MONOREPO), [], { env });
+  expect(status).toBe(0);
+  expect(diagnostics.map(({ message }) => message.split('not rendered: ')[1])).toEqual([
+    'helm failed: version 2 with our cluster.',
+    'kustomize failed: version 1 with our cluster.',
+  ]);
+});
+
+test('in the editor, a relative KUBECONFIG starts at the workspace folder', async () => {
+  const root = folderWith(MONOREPO);
+  const env = { ...pathWith({ helm: SHIM, kubectl: SHIM }), KUBECONFIG: 'kubeconfig' };
+  const server = await serverIn(root, { env });
+  const uri = server.uri('team/chart/Chart.yaml');
+  await server.open(uri, MONOREPO['team/chart/Chart.yaml']);
+  await expect.poll(() => server.diagnostics.get(uri)?.[0]?.message).toContain('version 2 with our cluster');
+  for (const params of [{}, { folder: uriOf(root) }])
+    await expect(server.request('kubeHeadroom/contexts', params)).rejects.toThrow('version 1 with our cluster');
+});
+
+test('no program is taken from the workspace, by us or by a wrapper script', () => {
+  const root = folderWith({ 'Chart.yaml': 'name: a\n', 'kustomization.yaml': 'resources: []\n' });
+  const planted = `#!/bin/sh\n: > '${root}/ran'\n`;
+  writeAll(root, { kustomize: planted, 'bin/kubectl': planted, helper: planted }, 0o755);
+  const installed = writeAll(folderWith(), { helm: '#!/bin/sh\nhelper\n' }, 0o755);
+  const { stdout } = cli(root, ['check'], { env: { PATH: `.::bin:${installed}:` } });
+  expect(stdout).toMatch(/helm failed: .*helper.*not found[^]*neither kustomize nor kubectl was found/);
+  expect(existsSync(join(root, 'ran'))).toBe(false);
 });
 
 test('an import can be cancelled, and is refused in an untrusted workspace', async () => {

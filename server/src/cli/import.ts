@@ -31,7 +31,7 @@ async function run({
   const onStep = (kind: string): void => {
     showProgress(() => `Listing ${kind} objects`);
   };
-  const imported = await importCluster({ root, from: cwd, context, namespace, timeoutSeconds, onStep });
+  const imported = await importCluster({ root, folder: cwd, from: cwd, context, namespace, timeoutSeconds, onStep });
   clearProgress();
   say(`${summaryOf(imported)} Written to ${relativeTo(cwd, imported.file)}.`);
   imported.missing.forEach(complain);

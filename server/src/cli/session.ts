@@ -121,6 +121,7 @@ export class Session {
     let started = 0;
     const queue = new RenderQueue(this.engine, {
       timeoutSeconds: () => this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+      userFolderOf: () => this.cwd,
       onStart: ({ folder }) => {
         started++;
         showProgress(() => `Rendering ${started} of ${due.length}: ${this.nameOf(folder)}`);

@@ -3,6 +3,8 @@ import { runProgram, type RunResult } from './run-program';
 const MAX_MEGABYTES = 256;
 
 export interface KubectlOptions {
+  /** Where the user works. kubectl runs there, as it would by hand. */
+  readonly folder: string;
   readonly timeoutSeconds: number;
   readonly signal?: AbortSignal | undefined;
 }

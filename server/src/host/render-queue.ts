@@ -18,6 +18,7 @@ interface Run {
 
 export interface RenderListener {
   readonly timeoutSeconds: () => number;
+  readonly userFolderOf: (job: RenderJob) => string;
   readonly onStart?: (job: RenderJob) => void;
   /** The engine has the result by now. */
   readonly onRendered?: (result: RenderResult) => void;
@@ -85,7 +86,8 @@ export class RenderQueue {
     let result: RenderResult;
     try {
       this.listener.onStart?.(job);
-      result = { job, outcome: await render(job, this.listener.timeoutSeconds(), signal) };
+      const [timeoutSeconds, userFolder] = [this.listener.timeoutSeconds(), this.listener.userFolderOf(job)];
+      result = { job, outcome: await render(job, { timeoutSeconds, signal, userFolder }) };
       clearTimeout(patience);
       await paced(whileWanted(this.engine.load({ renders: [[job.id, result]] }), () => !signal.aborted));
     } finally {

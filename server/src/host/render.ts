@@ -1,7 +1,9 @@
+import { delimiter, resolve } from 'node:path';
 import { MAX_FILE_MEGABYTES } from '../analysis/content';
 import { ancestorsOf, folderOf } from '../base/paths';
 import type { RenderJob, RenderOutcome } from '../render/job';
 import { stampOf, statOf } from './disk';
+import { toSystemPath } from './paths';
 import { runProgram, type RunOptions } from './run-program';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -19,21 +21,39 @@ const OFFLINE = {
 
 const MOST_ATTEMPTS = 3;
 
+export interface RenderOptions {
+  readonly timeoutSeconds: number;
+  readonly signal: AbortSignal;
+  /** Where the user works: the command's working directory, or the workspace folder. */
+  readonly userFolder: string;
+}
+
 /** Makes one run. If an input is written meanwhile, the output may be of neither version, and the run is repeated. */
-export async function render(job: RenderJob, timeoutSeconds: number, signal: AbortSignal): Promise<RenderOutcome> {
+export async function render(
+  job: RenderJob,
+  { timeoutSeconds, signal, userFolder }: RenderOptions,
+): Promise<RenderOutcome> {
   if (job.obstacle) return { failure: { cause: 'failed', message: job.obstacle } };
   const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(statOf(path))).join();
   for (let attempt = 1; ; attempt++) {
     const before = stamps();
     const outcome = await runFirstInstalled(job, {
+      folder: job.folder,
       timeoutSeconds,
       signal,
       maxMegabytes: MAX_FILE_MEGABYTES,
-      env: OFFLINE,
+      env: { ...OFFLINE, KUBECONFIG: kubeconfigFrom(userFolder) },
     });
     const hasTimedOut = 'failure' in outcome && outcome.failure.cause === 'timeout';
     if (attempt === MOST_ATTEMPTS || hasTimedOut || signal.aborted || stamps() === before) return outcome;
   }
+}
+
+/** The program runs in the target's folder, where a relative path would mean another file. */
+function kubeconfigFrom(userFolder: string): string | undefined {
+  return process.env.KUBECONFIG?.split(delimiter)
+    .map((path) => path && resolve(toSystemPath(userFolder), path))
+    .join(delimiter);
 }
 
 async function runFirstInstalled(

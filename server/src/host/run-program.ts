@@ -1,7 +1,10 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { tmpdir } from 'node:os';
+import { findProgram, safeSearchVariables } from './find-program';
+import { toSystemPath } from './paths';
 
 export interface RunOptions {
+  /** The working directory, from which a version manager's shim looks upward for the pinned version. */
+  readonly folder: string;
   readonly timeoutSeconds: number;
   readonly maxMegabytes: number;
   readonly signal?: AbortSignal | undefined;
@@ -22,13 +25,14 @@ process.on('exit', () => {
 
 /** Runs a program without a shell. It never outlives its limits, nor this process. */
 export function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
-  const { timeoutSeconds, maxMegabytes, signal, env } = options;
+  const { folder, timeoutSeconds, maxMegabytes, signal, env } = options;
   if (signal?.aborted) return Promise.resolve({ cause: 'cancelled', message: 'it was cancelled' });
+  const file = findProgram(program);
+  if (!file) return Promise.resolve({ cause: 'missing', message: `${program} was not found on PATH` });
   return new Promise((resolve) => {
-    // Windows looks for a program in the working directory first, so that must not be the user's repository.
-    const child = spawn(program, args, {
-      cwd: tmpdir(),
-      env: { ...process.env, ...env },
+    const child = spawn(file, args, {
+      cwd: toSystemPath(folder),
+      env: { ...process.env, ...safeSearchVariables(), ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
       detached: HAS_PROCESS_GROUPS,
       windowsHide: true,
@@ -63,11 +67,7 @@ export function runProgram(program: string, args: readonly string[], options: Ru
       .setEncoding('utf8')
       .on('data', (text: string) => (errorText = (errorText + text).slice(-KEPT_ERROR_TEXT)));
     child.on('error', ({ code, message }: NodeJS.ErrnoException) => {
-      end(
-        code === 'ENOENT'
-          ? { cause: 'missing', message: `${program} was not found on PATH` }
-          : { cause: 'failed', message },
-      );
+      end({ cause: 'failed', message: `${file} could not be started in ${folder} (${code ?? message})` });
     });
     child.on('close', (status) => {
       if (status === 0) end({ output: Buffer.concat(chunks).toString() });

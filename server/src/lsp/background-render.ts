@@ -1,3 +1,4 @@
+import { isInside } from '../base/paths';
 import type { Task } from '../base/task';
 import { paced } from '../host/pace';
 import { RenderQueue } from '../host/render-queue';
@@ -15,6 +16,7 @@ export class BackgroundRender {
   ) {
     this.queue = new RenderQueue(state.engine, {
       timeoutSeconds: () => state.settings.timeoutSeconds,
+      userFolderOf: ({ folder }) => state.roots.find((root) => isInside(folder, root)) ?? folder,
       onRendered: () => {
         onRendered(this.queue.isIdle);
       },

@@ -6,6 +6,7 @@ import type { Report } from '../features/report/view';
 import { statusAt } from '../features/status';
 import { ClusterError, listContexts, type KubectlOptions } from '../host/kubectl';
 import { paced } from '../host/pace';
+import { resolveArgument } from '../host/paths';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import type { Requests } from './protocol';
@@ -28,13 +29,14 @@ export function serveOwnRequests(
       }),
     );
   };
-  const kubectlOptions = (token: CancellationToken): KubectlOptions => {
+  const kubectlOptions = (uri: string | undefined, token: CancellationToken): KubectlOptions => {
     if (!state.trusted) throw new ClusterError('kubectl is not run in an untrusted workspace.');
     const abort = new AbortController();
     token.onCancellationRequested(() => {
       abort.abort();
     });
-    return { timeoutSeconds: state.settings.timeoutSeconds, signal: abort.signal };
+    const folder = uri === undefined ? (state.roots[0] ?? resolveArgument('.')) : uris.pathOf(uri);
+    return { folder, timeoutSeconds: state.settings.timeoutSeconds, signal: abort.signal };
   };
   const rootOf = async (folder: string): Promise<string> =>
     (await state.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
@@ -73,11 +75,16 @@ export function serveOwnRequests(
     return { files: counts.length, findings: counts.reduce((sum, count) => sum + count, 0) };
   });
 
-  on('kubeHeadroom/contexts', async (_, token) => listContexts(kubectlOptions(token)));
+  on('kubeHeadroom/contexts', async ({ folder }, token) => listContexts(kubectlOptions(folder, token)));
 
   on('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
     const { importCluster, summaryOf } = await import('../host/import-cluster');
-    const imported = await importCluster({ ...kubectlOptions(token), root: await rootOf(folder), context, namespace });
+    const imported = await importCluster({
+      ...kubectlOptions(folder, token),
+      root: await rootOf(folder),
+      context,
+      namespace,
+    });
     const { file, missing, isMapped } = imported;
     return {
       uri: await written(file),

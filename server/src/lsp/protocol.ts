@@ -25,7 +25,8 @@ export interface Requests {
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
   'kubeHeadroom/report': [{ target?: string | undefined; uri?: string | undefined }, Report];
   'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number }];
-  'kubeHeadroom/contexts': [object, { contexts: string[]; current?: string | undefined }];
+  /** kubectl runs in `folder`, or else in the first workspace folder. */
+  'kubeHeadroom/contexts': [{ folder?: string | undefined }, { contexts: string[]; current?: string | undefined }];
   'kubeHeadroom/import': [{ folder: string; context: string; namespace?: string | undefined }, ImportResult];
   'kubeHeadroom/mapContext': [
     { folder: string; match: string; context: string; namespace?: string | undefined },
