@@ -145,6 +145,12 @@ test('in the editor, a relative KUBECONFIG starts at the workspace folder', asyn
     await expect(server.request('kubeHeadroom/contexts', params)).rejects.toThrow('version 1 with our cluster');
 });
 
+test("a shim's cause is not crowded out by its advice", () => {
+  const helm = `echo 'No version is set for helm. Try one of:' >&2\nseq 1000 1200 >&2\nexit 126`;
+  const { status, stdout } = cli(folderWith({ 'Chart.yaml': 'name: a\n' }), ['check'], { env: pathWith({ helm }) });
+  expect([status, stdout]).toEqual([0, expect.stringContaining('helm failed: No version is set for helm.')]);
+});
+
 test('no program is taken from the workspace, by us or by a wrapper script', () => {
   const root = folderWith({ 'Chart.yaml': 'name: a\n', 'kustomization.yaml': 'resources: []\n' });
   const planted = `#!/bin/sh\n: > '${root}/ran'\n`;

@@ -72,10 +72,11 @@ async function runFirstInstalled(
   return { failure: { cause: 'missing', message: `${subject} found on PATH` } };
 }
 
-/** Both programs wrap the cause in layers of context, so the end says the most. */
+/** Both programs wrap the cause in layers of context, so the end says the most. A shim starts with its cause. */
 function causeIn(errorText: string, folder: string): string {
+  const start = errorText.search(/^error: /im);
   const error = errorText
-    .slice(Math.max(0, errorText.search(/^error: /im)))
+    .slice(Math.max(0, start))
     .replace(/^error: /i, '')
     .replace(/\s*Use --debug.*/, '');
   const above = [...ancestorsOf(folderOf(folder))].filter((one) => one.includes('/'));
@@ -85,5 +86,6 @@ function causeIn(errorText: string, folder: string): string {
     .replace(/[.\s]+$/, '');
   const lost = /evalsymlink failure on '([^']+)'[^']*no such file or directory/.exec(text)?.[1];
   if (lost) return `${lost} does not exist`;
-  return text.length > LONGEST_CAUSE ? `…${text.slice(-LONGEST_CAUSE)}` : text;
+  if (text.length <= LONGEST_CAUSE) return text;
+  return start < 0 ? `${text.slice(0, LONGEST_CAUSE)}…` : `…${text.slice(-LONGEST_CAUSE)}`;
 }
