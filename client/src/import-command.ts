@@ -3,6 +3,7 @@ import type { ImportResult } from '../../server/src/lsp/protocol';
 import type { Server } from './server';
 
 const TITLE = 'Import from cluster';
+const SHOWN_PROMPTS = 3;
 
 export async function importFromCluster(server: Server): Promise<void> {
   const folders = vscode.workspace.workspaceFolders ?? [];
@@ -39,14 +40,26 @@ async function askAndImport(server: Server, folder: string): Promise<ImportResul
     title: asText(`Importing from ${context}`),
     cancellable: true,
   };
-  return vscode.window.withProgress(progress, (_, token) =>
-    server
-      .request('kubeHeadroom/import', { folder, context, namespace: namespace.trim() || undefined }, token)
-      .catch((error: unknown) => {
-        if (token.isCancellationRequested) return undefined;
-        throw error;
-      }),
-  );
+  return vscode.window.withProgress(progress, async (shown, token) => {
+    // A login may give its address and its code one after the other.
+    const said: string[] = [];
+    const listening = server.onNotification('kubeHeadroom/importPrompt', ({ text }) => {
+      said.push(text);
+      shown.report({ message: asText(`kubectl says: ${said.slice(-SHOWN_PROMPTS).join(' ')}`) });
+    });
+    try {
+      return await server.request(
+        'kubeHeadroom/import',
+        { folder, context, namespace: namespace.trim() || undefined },
+        token,
+      );
+    } catch (error) {
+      if (token.isCancellationRequested) return undefined;
+      throw error;
+    } finally {
+      listening.dispose();
+    }
+  });
 }
 
 async function offerMapping(

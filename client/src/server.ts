@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
-import type { InitializationOptions, Requests } from '../../server/src/lsp/protocol';
+import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
 /** Not `git:`, whose old versions would get findings in a diff. */
@@ -60,6 +60,13 @@ export class Server {
 
   async stop(): Promise<void> {
     if (this.isRunning) await this.client.stop();
+  }
+
+  onNotification<M extends keyof Notifications>(
+    method: M,
+    handler: (params: Notifications[M]) => void,
+  ): vscode.Disposable {
+    return this.client.onNotification(method, handler);
   }
 
   async request<M extends keyof Requests>(

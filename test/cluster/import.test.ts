@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { node, object, pod, quota, range } from '../support/manifests';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { checked, CLI, cli, folderWith, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { startApiServer } from './api-server';
 
@@ -85,4 +87,40 @@ test('a user of one namespace gets that, and is told what is missing', async () 
   expect(snapshot).toContain('# unknown: Node, RuntimeClass, PriorityClass\n');
   expect(snapshot).not.toContain('private');
   await expectConfirmedRefusals(root);
+});
+
+const CREDENTIAL = 'client.authentication.k8s.io/v1beta1';
+
+/** A project with a kubeconfig of its own, whose one context logs in through a plugin. */
+function withPlugin(script) {
+  const { users, ...config } = JSON.parse(readFileSync(api.kubeconfig, 'utf8'));
+  const exec = { apiVersion: CREDENTIAL, command: script ? './login' : 'no-such-login' };
+  const root = folderWith({
+    kubeconfig: JSON.stringify({ ...config, users: [{ name: 'admin', user: { exec } }] }),
+    credential: JSON.stringify({ apiVersion: CREDENTIAL, kind: 'ExecCredential', status: users[0].user }),
+  });
+  writeAll(root, { login: `#!/bin/sh\n${script}\n` }, 0o755);
+  return { root, env: { KUBECONFIG: './kubeconfig', KUBECACHEDIR: folderWith() } };
+}
+
+test.each([
+  ['is missing', '', /kubectl failed: Unable to connect[^|]*executable no-such-login not found.*not installed\.\n$/],
+  ['fails', 'echo Token has expired >&2; exit 255', /kubectl failed: Token has expired \| Unable to .*code 255\.\n$/],
+])('the cause is named when a credential plugin %s', (_, script, message) => {
+  const { root, env } = withPlugin(script);
+  expect(cli(root, ['import'], { env })).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+});
+
+test('a device code is shown while kubectl waits, and once', async () => {
+  const { root, env } = withPlugin(`[ -f logged-in ] || echo "Open https://example.com/device and enter $$" >&2
+until [ -f logged-in ]; do sleep 0.1; done
+cat credential`);
+  const child = spawn(process.execPath, [CLI, 'import'], { cwd: root, env: { ...process.env, ...env } });
+  let stderr = '';
+  child.stderr.on('data', (text) => {
+    stderr += text;
+    writeAll(root, { 'logged-in': '' });
+  });
+  expect(await once(child, 'close')).toEqual([0, null]);
+  expect(stderr).toMatch(/^kube-headroom: kubectl says: Open https:\/\/example.com\/device and enter \d+\n$/);
 });

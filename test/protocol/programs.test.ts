@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
@@ -159,6 +160,19 @@ test('no program is taken from the workspace, by us or by a wrapper script', () 
   const { stdout } = cli(root, ['check'], { env: { PATH: `.::bin:${installed}:` } });
   expect(stdout).toMatch(/helm failed: .*helper.*not found[^]*neither kustomize nor kubectl was found/);
   expect(existsSync(join(root, 'ran'))).toBe(false);
+});
+
+test("an import passes on a login's prompt while kubectl waits, and starts one login", async () => {
+  const root = folderWith({ '.kube-headroom/staging.yaml': '# kube-headroom-snapshot: 1\n# namespace: a, b\n' });
+  const kubectl = `[ -f logged-in ] || printf 'Enter the code %s' $$ >&2
+until [ -f logged-in ]; do sleep 0.02; done
+echo '{ "items": [] }'`;
+  const server = await serverIn(root, { env: pathWith({ kubectl }) });
+  const importing = server.request('kubeHeadroom/import', { folder: uriOf(root), context: 'staging', namespace: 'c' });
+  await once(server, 'kubeHeadroom/importPrompt');
+  writeAll(root, { 'logged-in': '' });
+  await importing;
+  expect(server.sent('kubeHeadroom/importPrompt')).toEqual([{ text: expect.stringMatching(/^Enter the code \d+$/) }]);
 });
 
 test('an import can be cancelled, and is refused in an untrusted workspace', async () => {

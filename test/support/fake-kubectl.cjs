@@ -33,7 +33,7 @@ if (args[0] === 'config') console.log(args[1] === 'view' ? 'shop' : 'staging');
 else if (args[0] !== 'get') fail(`error: ${args[0]} is not read-only`);
 else if (mode === 'hangs') setTimeout(() => undefined, 600_000);
 else if (mode === 'unreachable' && args[1] === 'nodes')
-  fail('E0101 retrying\nUnable to connect to the server: no route to host');
+  fail('E0101 10:00:00.000000 7 memcache.go:265] retrying\nUnable to connect to the server: no route to host');
 else if (mode === 'garbled') console.log('<html>');
 else if (mode === 'tenant' && (!args.includes('--namespace=shop') || args[1] === 'limitranges'))
   fail('Error from server (Forbidden): no');

@@ -31,7 +31,19 @@ async function run({
   const onStep = (kind: string): void => {
     showProgress(() => `Listing ${kind} objects`);
   };
-  const imported = await importCluster({ root, folder: cwd, from: cwd, context, namespace, timeoutSeconds, onStep });
+  const onPrompt = (text: string): void => {
+    complain(`kubectl says: ${text}`);
+  };
+  const imported = await importCluster({
+    root,
+    folder: cwd,
+    from: cwd,
+    context,
+    namespace,
+    timeoutSeconds,
+    onStep,
+    onPrompt,
+  });
   clearProgress();
   say(`${summaryOf(imported)} Written to ${relativeTo(cwd, imported.file)}.`);
   imported.missing.forEach(complain);

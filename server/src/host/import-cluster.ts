@@ -6,7 +6,7 @@ import { listed } from '../kubernetes/units';
 import { withListItem } from '../syntax/edit/emit';
 import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { SNAPSHOT_KINDS, snapshotText } from '../targets/snapshot-text';
-import { ClusterError, currentContext, list, namespaceOfContext, type KubectlOptions, type Listing } from './kubectl';
+import { ClusterError, Kubectl, type KubectlOptions, type Listing } from './kubectl';
 
 const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';
 
@@ -32,7 +32,8 @@ export interface Imported {
 
 /** Reads policy and nodes with the user's kubectl. The old snapshot is replaced only when all has gone well. */
 export async function importCluster(request: ImportRequest): Promise<Imported> {
-  const context = request.context ?? (await currentContext(request));
+  const kubectl = new Kubectl(request);
+  const context = request.context ?? (await kubectl.currentContext());
   const folder = `${request.root}/${SNAPSHOT_FOLDER}`;
   const file = `${folder}/${snapshotFileName(context)}`;
   let { namespace } = request;
@@ -43,16 +44,15 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
   const byKind = new Map<string, readonly unknown[]>();
   const listNamespaced = async (resource: string): Promise<Listing> => {
     const listIn = async (own: string): Promise<Listing> => {
-      const each = await Promise.all(
-        namespacesWith(own).map((one) => list(context, [resource, `--namespace=${one}`], request)),
-      );
+      const each: Listing[] = [];
+      for (const one of namespacesWith(own)) each.push(await kubectl.list(context, [resource, `--namespace=${one}`]));
       return (
         each.find((one) => 'refusal' in one) ?? { items: each.flatMap((one) => ('items' in one ? one.items : [])) }
       );
     };
-    const listing = await (namespace ? listIn(namespace) : list(context, [resource, '--all-namespaces'], request));
+    const listing = await (namespace ? listIn(namespace) : kubectl.list(context, [resource, '--all-namespaces']));
     if ('items' in listing || namespace) return listing;
-    const own = await namespaceOfContext(context, request);
+    const own = await kubectl.namespaceOfContext(context);
     const retry = await listIn(own);
     if ('refusal' in retry) return retry;
     namespace = own;
@@ -61,7 +61,7 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
   };
   for (const { kind, resource, namespaced } of SNAPSHOT_KINDS) {
     request.onStep?.(kind);
-    const listing = await (namespaced ? listNamespaced(resource) : list(context, [resource], request));
+    const listing = await (namespaced ? listNamespaced(resource) : kubectl.list(context, [resource]));
     if ('items' in listing) byKind.set(kind, listing.items);
     else missing.push(`${kind} objects are unknown: ${listing.refusal}.`);
   }
@@ -69,7 +69,7 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
     throw new ClusterError(`Nothing can be listed in context ${context}. Try again with a namespace.`);
   request.onStep?.('Pod');
   const pods = byKind.get('Node')?.length
-    ? await list(context, ['pods', '--all-namespaces', RUNNING], request)
+    ? await kubectl.list(context, ['pods', '--all-namespaces', RUNNING])
     : { items: [] };
   if ('refusal' in pods) missing.push(`What other pods request on each node is unknown: ${pods.refusal}.`);
 

@@ -9,13 +9,22 @@ export interface RunOptions {
   readonly maxMegabytes: number;
   readonly signal?: AbortSignal | undefined;
   readonly env?: NodeJS.ProcessEnv;
+  /** Is given what the program has newly written to standard error, if it does not end soon after. */
+  readonly onWaiting?: (errorText: string) => void;
 }
 
-export type RunResult =
-  | { readonly output: string }
-  | { readonly cause: 'missing' | 'failed' | 'timeout' | 'flood' | 'cancelled'; readonly message: string };
+interface RunFailure {
+  readonly cause: 'missing' | 'failed' | 'timeout' | 'flood' | 'cancelled';
+  readonly message: string;
+  /** The end of its standard error. */
+  readonly errorText?: string;
+}
 
-const KEPT_ERROR_TEXT = 8000;
+export type RunResult = { readonly output: string } | RunFailure;
+
+const KEPT_ERROR_TEXT = 32_000;
+/** A program that still runs this long after it spoke is taken to wait for the user. */
+const WAITING_MS = 300;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 const childProcesses = new Set<ChildProcess>();
 
@@ -25,7 +34,7 @@ process.on('exit', () => {
 
 /** Runs a program without a shell. It never outlives its limits, nor this process. */
 export function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
-  const { folder, timeoutSeconds, maxMegabytes, signal, env } = options;
+  const { folder, timeoutSeconds, maxMegabytes, signal, env, onWaiting } = options;
   if (signal?.aborted) return Promise.resolve({ cause: 'cancelled', message: 'it was cancelled' });
   const file = findProgram(program);
   if (!file) return Promise.resolve({ cause: 'missing', message: `${program} was not found on PATH` });
@@ -40,14 +49,17 @@ export function runProgram(program: string, args: readonly string[], options: Ru
     const chunks: Buffer[] = [];
     let size = 0;
     let errorText = '';
+    let untold = '';
+    let telling: NodeJS.Timeout | undefined;
     const end = (result: RunResult): void => {
       if (!childProcesses.delete(child)) return;
       clearTimeout(timer);
+      clearTimeout(telling);
       signal?.removeEventListener('abort', cancel);
       if ('cause' in result) stop(child);
       child.stdout.destroy();
       child.stderr.destroy();
-      resolve(result);
+      resolve('cause' in result ? { ...result, errorText } : result);
     };
     const cancel = (): void => {
       end({ cause: 'cancelled', message: 'it was cancelled' });
@@ -63,9 +75,14 @@ export function runProgram(program: string, args: readonly string[], options: Ru
       if (size > maxMegabytes * 2 ** 20)
         end({ cause: 'flood', message: `${program} wrote more than the limit of ${maxMegabytes} MB` });
     });
-    child.stderr
-      .setEncoding('utf8')
-      .on('data', (text: string) => (errorText = (errorText + text).slice(-KEPT_ERROR_TEXT)));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      errorText = (errorText + text).slice(-KEPT_ERROR_TEXT);
+      untold = (untold + text).slice(-KEPT_ERROR_TEXT);
+      telling ??= setTimeout(() => {
+        onWaiting?.(untold);
+        [untold, telling] = ['', undefined];
+      }, WAITING_MS);
+    });
     child.on('error', ({ code, message }: NodeJS.ErrnoException) => {
       end({ cause: 'failed', message: `${file} could not be started in ${folder} (${code ?? message})` });
     });

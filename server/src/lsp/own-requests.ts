@@ -4,12 +4,12 @@ import { flatMapTask } from '../base/task';
 import { reportOn } from '../features/report/report';
 import type { Report } from '../features/report/view';
 import { statusAt } from '../features/status';
-import { ClusterError, listContexts, type KubectlOptions } from '../host/kubectl';
+import { ClusterError, Kubectl, type KubectlOptions } from '../host/kubectl';
 import { paced } from '../host/pace';
 import { resolveArgument } from '../host/paths';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
-import type { Requests } from './protocol';
+import type { Notifications, Requests } from './protocol';
 import type { Publisher } from './publisher';
 import type { State } from './state';
 
@@ -36,7 +36,11 @@ export function serveOwnRequests(
       abort.abort();
     });
     const folder = uri === undefined ? (state.roots[0] ?? resolveArgument('.')) : uris.pathOf(uri);
-    return { folder, timeoutSeconds: state.settings.timeoutSeconds, signal: abort.signal };
+    const onPrompt = (text: string): void => {
+      const params: Notifications['kubeHeadroom/importPrompt'] = { text };
+      state.inBackground('Notifying', connection.sendNotification('kubeHeadroom/importPrompt', params));
+    };
+    return { folder, timeoutSeconds: state.settings.timeoutSeconds, signal: abort.signal, onPrompt };
   };
   const rootOf = async (folder: string): Promise<string> =>
     (await state.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
@@ -75,7 +79,7 @@ export function serveOwnRequests(
     return { files: counts.length, findings: counts.reduce((sum, count) => sum + count, 0) };
   });
 
-  on('kubeHeadroom/contexts', async ({ folder }, token) => listContexts(kubectlOptions(folder, token)));
+  on('kubeHeadroom/contexts', async ({ folder }, token) => new Kubectl(kubectlOptions(folder, token)).contexts());
 
   on('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
     const { importCluster, summaryOf } = await import('../host/import-cluster');

@@ -20,6 +20,12 @@ export interface ImportResult {
   readonly isMapped: boolean;
 }
 
+/** From the server, each with its parameters. */
+export interface Notifications {
+  /** What kubectl says while an import waits for it, such as a login's address and code. It is plain text. */
+  'kubeHeadroom/importPrompt': { text: string };
+}
+
 /** Each method, with its parameters and its result. Locations in a report hold a URI as their `file`. */
 export interface Requests {
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
