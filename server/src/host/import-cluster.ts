@@ -5,7 +5,8 @@ import { CONFIG_FILE } from '../config/schema';
 import { listed } from '../kubernetes/units';
 import { withListItem } from '../syntax/edit/emit';
 import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
-import { SNAPSHOT_KINDS, snapshotText } from '../targets/snapshot-text';
+import { SNAPSHOT_KINDS } from '../targets/snapshot-kinds';
+import { snapshotText } from '../targets/snapshot-text';
 import { ClusterError, Kubectl, type KubectlOptions, type Listing } from './kubectl';
 
 const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';

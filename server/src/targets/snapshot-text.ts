@@ -8,60 +8,7 @@ import { decode } from '../manifest/decode';
 import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
 import { toYaml } from '../syntax/edit/emit';
 import { formatSnapshotHeader, type SnapshotHeader } from './snapshot';
-
-/** The fields to keep. In a list, it applies to each item. */
-interface Shape {
-  readonly [field: string]: true | Shape;
-}
-
-interface SnapshotKind {
-  readonly kind: string;
-  readonly apiVersion: string;
-  readonly resource: string;
-  readonly namespaced?: true;
-  readonly kept: Shape;
-}
-
-const named: Shape = { name: true, namespace: true };
-
-export const SNAPSHOT_KINDS: readonly SnapshotKind[] = [
-  {
-    kind: 'LimitRange',
-    apiVersion: 'v1',
-    resource: 'limitranges',
-    namespaced: true,
-    kept: { metadata: named, spec: true },
-  },
-  {
-    kind: 'ResourceQuota',
-    apiVersion: 'v1',
-    resource: 'resourcequotas',
-    namespaced: true,
-    kept: { metadata: named, spec: true, status: { used: true } },
-  },
-  {
-    kind: 'Node',
-    apiVersion: 'v1',
-    resource: 'nodes',
-    kept: {
-      metadata: { name: true, labels: true },
-      spec: { unschedulable: true, taints: { key: true, value: true, effect: true } },
-      status: { allocatable: true, capacity: { memory: true } },
-    },
-  },
-  {
-    kind: 'RuntimeClass',
-    apiVersion: 'node.k8s.io/v1',
-    resource: 'runtimeclasses',
-    kept: { metadata: named, handler: true, overhead: true, scheduling: true },
-  },
-  {
-    kind: 'PriorityClass',
-    apiVersion: 'scheduling.k8s.io/v1',
-    resource: 'priorityclasses',
-    kept: { metadata: named, value: true, globalDefault: true },
-  },
-];
+import { SNAPSHOT_KINDS, type Shape } from './snapshot-kinds';
 
 const CONTAINER: Shape = { name: true, restartPolicy: true, resources: { requests: true } };
 const POD_REQUESTS: Shape = {
