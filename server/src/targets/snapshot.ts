@@ -47,3 +47,10 @@ export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
     unknownKinds: field('unknown')?.split(', ') ?? [],
   };
 }
+
+export function isUnknown(header: SnapshotHeader | undefined, namespace: string | undefined, kind: string): boolean {
+  if (!header) return false;
+  return (
+    header.unknownKinds.includes(kind) || (header.namespaces.length > 0 && !header.namespaces.includes(namespace ?? ''))
+  );
+}

@@ -6,6 +6,7 @@ import type { NamespaceGroup } from '../namespace-group';
 import { keyOfSelection, NearestIndex, nearestIndexOf } from '../nearest-index';
 import { groupAt, type ObjectIndex } from '../object-index';
 import { NO_OBJECTS } from '../object-lists';
+import { isUnknown } from '../snapshot';
 import type { Target, TargetBinding, TargetObject } from '../target-object';
 import { clusterOf } from './cluster-resolver';
 import { effectivePolicyOf, type EffectivePolicy } from './effective-policy';
@@ -117,8 +118,8 @@ function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: Tar
     [plain, nearestIndexOf(memo, sources.unplacedRanges)].some((index) =>
       index.inOrAbove(folder).some(({ object }) => object.type === 'limit-range'),
     );
-  const rangesUnknown = mayMissRange || isUnknown(snapshot, namespace, 'LimitRange');
-  const quotasUnknown = isUnknown(snapshot, namespace, 'ResourceQuota');
+  const rangesUnknown = mayMissRange || isUnknown(snapshot?.snapshot, namespace, 'LimitRange');
+  const quotasUnknown = isUnknown(snapshot?.snapshot, namespace, 'ResourceQuota');
 
   const keyOf = (definitions: Definitions): string => keyOfSelection(memo, definitions);
   const named = chosen.map((definitions) =>
@@ -146,14 +147,6 @@ function indexByName({
 function closestIn(index: NearestIndex<TargetObject<PolicyObject>>, binding: TargetBinding): Definitions {
   if (index.all.length < 2) return index.all;
   return [index.inSource(binding), index.inOrAbove(binding.folder)].find((list) => list.length > 0) ?? index.all;
-}
-
-function isUnknown(target: Target | undefined, namespace: string | undefined, kind: string): boolean {
-  const header = target?.snapshot;
-  if (!header) return false;
-  return (
-    header.unknownKinds.includes(kind) || (header.namespaces.length > 0 && !header.namespaces.includes(namespace ?? ''))
-  );
 }
 
 /** Whether nothing differs but how much some quotas allow, which changes nothing that objects ask for. */
