@@ -24,6 +24,10 @@ const ITEMS = {
   pods: [running('1'), running('2500m')],
 };
 
+function isAskedFor({ metadata }) {
+  return args.every((arg) => !arg.startsWith('--namespace=') || arg === `--namespace=${metadata.namespace}`);
+}
+
 function fail(message) {
   console.error(message);
   process.exitCode = 1;
@@ -37,4 +41,4 @@ else if (mode === 'unreachable' && args[1] === 'nodes')
 else if (mode === 'garbled') console.log('<html>');
 else if (mode === 'tenant' && (!args.includes('--namespace=shop') || args[1] === 'limitranges'))
   fail('Error from server (Forbidden): no');
-else console.log(JSON.stringify({ items: ITEMS[args[1]] ?? [] }));
+else console.log(JSON.stringify({ items: (ITEMS[args[1]] ?? []).filter(isAskedFor) }));

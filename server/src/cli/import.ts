@@ -3,7 +3,7 @@ import { relativeTo } from '../base/paths';
 import { CONFIG_FILE } from '../config/schema';
 import { printable } from '../features/markup';
 import { projectRootAbove } from '../host/disk';
-import { importCluster, mapToContext, summaryOf } from '../host/import-cluster';
+import { importCluster, mapToContext } from '../host/import-cluster';
 import { ClusterError } from '../host/kubectl';
 import { resolveArgument } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
@@ -45,7 +45,7 @@ async function run({
     onPrompt,
   });
   clearProgress();
-  say(`${summaryOf(imported)} Written to ${relativeTo(cwd, imported.file)}.`);
+  say(`${imported.summary} Written to ${relativeTo(cwd, imported.file)}.`);
   imported.missing.forEach(complain);
   if (imported.isMapped) return;
   const match = cwd === root ? '**' : relativeTo(root, cwd);

@@ -82,22 +82,14 @@ export function serveOwnRequests(
   on('kubeHeadroom/contexts', async ({ folder }, token) => new Kubectl(kubectlOptions(folder, token)).contexts());
 
   on('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
-    const { importCluster, summaryOf } = await import('../host/import-cluster');
-    const imported = await importCluster({
+    const { importCluster } = await import('../host/import-cluster');
+    const { file, ...imported } = await importCluster({
       ...kubectlOptions(folder, token),
       root: await rootOf(folder),
       context,
       namespace,
     });
-    const { file, missing, isMapped } = imported;
-    return {
-      uri: await written(file),
-      context,
-      namespace: imported.namespace,
-      summary: summaryOf(imported),
-      missing,
-      isMapped,
-    };
+    return { uri: await written(file), ...imported };
   });
 
   on('kubeHeadroom/mapContext', async ({ folder, match, context, namespace }) => {

@@ -3,7 +3,7 @@ export interface Shape {
   readonly [field: string]: true | Shape;
 }
 
-interface SnapshotKind {
+export interface SnapshotKind {
   readonly kind: string;
   readonly apiVersion: string;
   readonly resource: string;

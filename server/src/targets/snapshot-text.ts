@@ -1,78 +1,71 @@
-import { getOrCreate } from '../base/collections';
-import { effectiveTotals } from '../kubernetes/admission/aggregate';
-import { addInto, exactly, totalsOf, type Total, type Totals } from '../kubernetes/objects/amount';
-import { podSetsOf } from '../kubernetes/objects/objects';
-import { count, formatQuantity } from '../kubernetes/quantity';
-import { PODS } from '../kubernetes/scheduling/node-set';
-import { decode } from '../manifest/decode';
+// A whole snapshot, to and from its file.
+import { compareText } from '../base/collections';
 import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
 import { toYaml } from '../syntax/edit/emit';
-import { formatSnapshotHeader, type SnapshotHeader } from './snapshot';
-import { SNAPSHOT_KINDS, type Shape } from './snapshot-kinds';
+import { plainValuesIn } from '../syntax/parse/plain-values';
+import {
+  formatSnapshotHeader,
+  partCovering,
+  readSnapshotHeader,
+  SNAPSHOT_VERSION,
+  type Scope,
+  type SnapshotHeader,
+} from './snapshot';
+import { SNAPSHOT_KINDS } from './snapshot-kinds';
+import type { SnapshotObject } from './snapshot-objects';
 
-const CONTAINER: Shape = { name: true, restartPolicy: true, resources: { requests: true } };
-const POD_REQUESTS: Shape = {
-  containers: CONTAINER,
-  initContainers: CONTAINER,
-  overhead: true,
-  resources: { requests: true },
-};
-
-interface Trimmed {
-  metadata?: { name?: string; annotations?: Record<string, string> };
-  spec?: { nodeName?: string };
+export interface Snapshot extends Omit<SnapshotHeader, 'version'> {
+  readonly objects: readonly SnapshotObject[];
+  /** By the name of the node. */
+  readonly podSums: ReadonlyMap<string, string>;
 }
 
-/** Plain Kubernetes YAML. Of the pods, only the sum of their requests on each node is kept. */
-export function snapshotText(
-  header: SnapshotHeader,
-  byKind: ReadonlyMap<string, readonly unknown[]>,
-  pods: readonly unknown[] | undefined,
-): string {
-  const requested = pods && requestsByNode(pods);
-  const documents = SNAPSHOT_KINDS.flatMap(({ kind, apiVersion, kept }) =>
-    (byKind.get(kind) ?? []).map((item) => {
-      const object = trimmed(item, kept) as Trimmed;
-      const totals = kind === 'Node' ? requested?.get(object.metadata?.name ?? '') : undefined;
-      const sums =
-        totals &&
-        [...totals]
-          .map(([name, total]) => `${name}=${formatQuantity(total)}`)
-          .sort()
-          .join();
-      if (sums && object.metadata) object.metadata.annotations = { [REQUESTED_ANNOTATION]: sums };
-      return `---\n${toYaml({ apiVersion, kind, ...object })}`;
-    }),
-  );
-  return formatSnapshotHeader(header) + documents.join('');
+export function scopeOf({ kind, metadata: { namespace } }: SnapshotObject): Scope {
+  return { kind, namespace };
 }
 
-function trimmed(value: unknown, shape: Shape | true): unknown {
-  if (shape === true || typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => trimmed(item, shape));
-  const fields = value as Record<string, unknown>;
-  return Object.fromEntries(
-    Object.entries(shape).flatMap(([key, inner]) => (key in fields ? [[key, trimmed(fields[key], inner)]] : [])),
-  );
+/** Plain Kubernetes YAML. The order does not depend on which import an object is from, so diffs stay small. */
+export function snapshotText({ objects, podSums, ...header }: Snapshot): string {
+  const rankOf = ({ kind }: SnapshotObject): number => SNAPSHOT_KINDS.findIndex((one) => one.kind === kind);
+  const documents = objects
+    .toSorted(
+      (left, right) =>
+        rankOf(left) - rankOf(right) || compareText(left.metadata.namespace ?? '', right.metadata.namespace ?? ''),
+    )
+    .map((object) => {
+      const sums = object.kind === 'Node' ? podSums.get(object.metadata.name) : undefined;
+      const annotations = { ...object.metadata.annotations, [REQUESTED_ANNOTATION]: sums };
+      return `---\n${toYaml(sums ? { ...object, metadata: { ...object.metadata, annotations } } : object)}`;
+    });
+  return formatSnapshotHeader({ ...header, version: SNAPSHOT_VERSION }) + documents.join('');
 }
 
-function requestsByNode(pods: readonly unknown[]): Map<string, Map<string, Total>> {
-  const byNode = new Map<string, Map<string, Total>>();
-  // Replicas are alike, so most pods need not be decoded.
-  const bySpec = new Map<string, Totals>();
-  for (const { spec } of pods as Trimmed[]) {
-    if (!spec?.nodeName) continue;
-    const text = JSON.stringify({ apiVersion: 'v1', kind: 'Pod', spec: trimmed(spec, POD_REQUESTS) });
-    addInto(
-      getOrCreate(byNode, spec.nodeName, () => new Map<string, Total>()),
-      getOrCreate(bySpec, text, () => requestsOf(text)),
-    );
+/** What a context's file holds, or why an import could not carry all of that over. The text of an absent file is empty. */
+export function readSnapshot(path: string, text: string, context: string): Snapshot | { readonly obstacle: string } {
+  const { version, ...header } = readSnapshotHeader(path, text);
+  if (version !== undefined && version !== SNAPSHOT_VERSION)
+    return { obstacle: `is in format ${version}, which needs a newer Kube Headroom` };
+  const objects = plainValuesIn(text);
+  if (!objects?.every(isObject)) return { obstacle: 'is damaged: it is not a series of Kubernetes objects in YAML' };
+  if (version === undefined) {
+    return objects.length > 0
+      ? { obstacle: "lacks a snapshot's header" }
+      : { context, date: undefined, namespaces: [], parts: [], objects, podSums: new Map() };
   }
-  return byNode;
+  if (header.context !== context) return { obstacle: `is the snapshot of context ${header.context}` };
+
+  // An object that the header does not account for needs its date written down, before the header's moves on.
+  const parts = [...header.parts];
+  for (const scope of objects.map(scopeOf))
+    if (!partCovering(parts, scope)) parts.push({ ...scope, date: header.date });
+  const podSums = objects.flatMap(({ metadata: { name, annotations } }) => {
+    const sums = annotations?.[REQUESTED_ANNOTATION];
+    return sums === undefined ? [] : [[name, sums] as const];
+  });
+  return { ...header, parts, objects, podSums: new Map(podSums) };
 }
 
-function requestsOf(podText: string): Totals {
-  const object = decode({ file: '' }, podText, { role: 'manifest', customKinds: [] })?.objects[0];
-  const pod = podSetsOf(object)[0]?.spec;
-  return new Map(pod && effectiveTotals(pod, 'requests', totalsOf(pod.overhead))).set(PODS, exactly(count(1)));
+function isObject(value: unknown): value is SnapshotObject {
+  const { kind, metadata } = value as { kind?: unknown; metadata?: { name?: unknown } | null };
+  return typeof kind === 'string' && typeof metadata?.name === 'string';
 }

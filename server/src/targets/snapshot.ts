@@ -1,17 +1,38 @@
+import { groupBy } from '../base/collections';
 import { folderOf, nameOf } from '../base/paths';
+import { SNAPSHOT_KINDS } from './snapshot-kinds';
 
 export const SNAPSHOT_FOLDER = '.kube-headroom';
-const SNAPSHOT_VERSION = 1;
+export const SNAPSHOT_VERSION = '1';
+/** The kind of the part that stands for the summed requests on each node. */
+export const POD_SUMS = 'Pod';
+
+const PART_LINE = /^# part: (\w+)(?: in ([^\s,]+))?(?:, (\S+))?/gm;
+
+/** All objects of one kind, in one namespace or in the whole cluster. */
+export interface Scope {
+  readonly kind: string;
+  readonly namespace?: string | undefined;
+}
+
+/** What one import read whole. Whatever no part covers is unknown. */
+export interface SnapshotPart extends Scope {
+  readonly date: string | undefined;
+}
 
 /** What a snapshot says of itself, in comments above its first object. */
 export interface SnapshotHeader {
+  readonly version: string | undefined;
   readonly context: string;
+  /** Of the latest import. */
   readonly date: string | undefined;
-  /** Empty when all were read. */
+  /** Those that were read one by one. */
   readonly namespaces: readonly string[];
-  /** The kinds that could not be listed. */
-  readonly unknownKinds: readonly string[];
+  readonly parts: readonly SnapshotPart[];
 }
+
+/** Where and when something was imported. */
+export type Provenance = Pick<SnapshotHeader, 'context' | 'date'>;
 
 export function isSnapshotFile(path: string): boolean {
   return nameOf(folderOf(path)) === SNAPSHOT_FOLDER;
@@ -24,33 +45,85 @@ export function snapshotFileName(context: string): string {
   return `${context.replace(/[^\w.@-]|^\./gu, escape)}.yaml`;
 }
 
-export function formatSnapshotHeader({ context, date, namespaces, unknownKinds }: SnapshotHeader): string {
-  const fields = {
-    'kube-headroom-snapshot': SNAPSHOT_VERSION,
-    context,
-    date,
-    namespace: namespaces.join(', '),
-    unknown: unknownKinds.join(', '),
-  };
-  return Object.entries(fields)
-    .map(([key, value]) => (value ? `# ${key}: ${String(value).replace(/[\r\n]/g, ' ')}\n` : ''))
-    .join('');
-}
-
-export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
-  const comments = /^\uFEFF?(?:#.*\r?\n)*/.exec(text)?.[0] ?? '';
-  const field = (key: string): string | undefined => new RegExp(`^# ${key}: (.+)`, 'm').exec(comments)?.[1]?.trim();
-  return {
-    context: field('context') ?? nameOf(path).replace(/\.\w+$/, ''),
-    date: field('date'),
-    namespaces: field('namespace')?.split(', ') ?? [],
-    unknownKinds: field('unknown')?.split(', ') ?? [],
-  };
+/** A namespace's own part is newer than one for all namespaces, which would have replaced it. */
+export function partCovering(parts: readonly SnapshotPart[], { kind, namespace }: Scope): SnapshotPart | undefined {
+  const ofKind = parts.filter((part) => part.kind === kind);
+  return ofKind.find((part) => part.namespace === namespace) ?? ofKind.find((part) => part.namespace === undefined);
 }
 
 export function isUnknown(header: SnapshotHeader | undefined, namespace: string | undefined, kind: string): boolean {
-  if (!header) return false;
-  return (
-    header.unknownKinds.includes(kind) || (header.namespaces.length > 0 && !header.namespaces.includes(namespace ?? ''))
+  return header !== undefined && !partCovering(header.parts, { kind, namespace });
+}
+
+export function provenanceOf(header: SnapshotHeader | undefined, scope: Scope): Provenance | undefined {
+  return header && { context: header.context, date: (partCovering(header.parts, scope) ?? header).date };
+}
+
+/** `date`, `namespace` and `unknown` describe most parts, and are all that release 0.1.0 reads. `part` lines give the rest. */
+export function formatSnapshotHeader({ version, context, date, parts, ...header }: SnapshotHeader): string {
+  const partial = parts.filter(({ kind }) => !partCovering(parts, { kind }));
+  const namespaces = header.namespaces.filter((name) => partial.some(({ namespace }) => namespace === name));
+  const scopes = scopesIn(namespaces);
+  const unknownKinds = [...new Set(scopes.filter((scope) => !partCovering(parts, scope)).map(({ kind }) => kind))];
+  const implied = impliedParts(namespaces, unknownKinds, date);
+  const exceptions = distinctScopes([...parts, ...implied]).flatMap((scope) => {
+    const part = partCovering(parts, scope);
+    const isImplied = implied.some((one) => nameOfScope(one) === nameOfScope(scope)) && part?.date === date;
+    return part && !isImplied ? [[nameOfScope(scope), part.date].filter(Boolean).join(', ')] : [];
+  });
+  const lines = [
+    ['kube-headroom-snapshot', version],
+    ['context', context],
+    ['date', date],
+    ['namespace', namespaces.join(', ')],
+    ['unknown', unknownKinds.join(', ')],
+    ...exceptions.sort().map((exception) => ['part', exception]),
+  ];
+  return lines.map(([key = '', value]) => (value ? `# ${key}: ${value.replace(/[\r\n]/g, ' ')}\n` : '')).join('');
+}
+
+export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
+  const comments = /^\uFEFF?((?:#.*\r?\n)*)/.exec(text)?.[1] ?? '';
+  const field = (key: string): string | undefined => new RegExp(`^# ${key}: (.+)`, 'm').exec(comments)?.[1]?.trim();
+  const date = field('date');
+  const namespaces = field('namespace')?.split(', ') ?? [];
+  const written = [...comments.matchAll(PART_LINE)].map(([, kind = '', namespace, own]) => ({
+    kind,
+    namespace,
+    date: own,
+  }));
+  return {
+    version: field('kube-headroom-snapshot'),
+    context: field('context') ?? nameOf(path).replace(/\.\w+$/, ''),
+    date,
+    namespaces,
+    parts: distinctScopes([...written, ...impliedParts(namespaces, field('unknown')?.split(', ') ?? [], date)]),
+  };
+}
+
+function impliedParts(
+  namespaces: readonly string[],
+  unknownKinds: readonly string[],
+  date: string | undefined,
+): SnapshotPart[] {
+  return scopesIn(namespaces)
+    .filter(({ kind }) => !unknownKinds.includes(kind))
+    .flatMap((scope) => (scope.kind === 'Node' ? [scope, { kind: POD_SUMS }] : [scope]))
+    .map((scope) => ({ ...scope, date }));
+}
+
+/** No namespace stands for all. */
+function scopesIn(namespaces: readonly string[]): Scope[] {
+  return SNAPSHOT_KINDS.flatMap(({ kind, namespaced }) =>
+    namespaced && namespaces.length > 0 ? namespaces.map((namespace) => ({ kind, namespace })) : [{ kind }],
   );
+}
+
+/** Of those with one scope, the first. */
+function distinctScopes(parts: readonly SnapshotPart[]): SnapshotPart[] {
+  return [...groupBy(parts, nameOfScope).values()].map(([first]) => first);
+}
+
+function nameOfScope({ kind, namespace }: Scope): string {
+  return namespace === undefined ? kind : `${kind} in ${namespace}`;
 }
