@@ -1,7 +1,7 @@
 // The capacity report as plain data, with exact quantities. Each printer reads this and nothing else.
 import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total, Totals } from '../kubernetes/objects/amount';
-import type { SnapshotHeader } from '../targets/snapshot';
+import type { Provenance } from '../targets/snapshot';
 import type { Location } from './results';
 
 export interface ReportModel {
@@ -63,7 +63,7 @@ export interface Usage {
 export type Phase = 'steady' | 'rollout' | 'autoscaled';
 
 export interface QuotaEntry extends ObjectEntry {
-  readonly imported: SnapshotHeader | undefined;
+  readonly imported: Provenance | undefined;
   readonly hard: Totals;
   /** The keys to which something can be charged. */
   readonly lines: readonly ({
@@ -86,7 +86,7 @@ export interface Exposure extends Consumer {
 export interface NodesEntry {
   readonly target: ReportTarget;
   readonly count: number;
-  readonly imported: SnapshotHeader | undefined;
+  readonly imported: Provenance | undefined;
   readonly lines: readonly {
     readonly resource: string;
     readonly allocatable: bigint | undefined;

@@ -2,13 +2,14 @@
 import type { Subject } from '../capacity/predictions';
 import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
 import { sourceOf } from '../targets/policy/effective-policy';
-import type { SnapshotHeader } from '../targets/snapshot';
+import { provenanceOf, type Provenance } from '../targets/snapshot';
 
 /** The policy's name, with the context and date when it was imported. */
 export function cite({ effectivePolicy }: Subject, policy: PolicyObject): string {
-  return titleOf(policy) + citeSnapshot(sourceOf(effectivePolicy, policy)?.binding.target.snapshot);
+  const { binding, namespace } = sourceOf(effectivePolicy, policy) ?? {};
+  return titleOf(policy) + citeSnapshot(provenanceOf(binding?.target.snapshot, { kind: policy.kind, namespace }));
 }
 
-export function citeSnapshot(header: SnapshotHeader | undefined): string {
-  return header ? ` (context ${header.context}${header.date ? `, imported ${header.date.slice(0, 10)}` : ''})` : '';
+export function citeSnapshot(from: Provenance | undefined): string {
+  return from ? ` (context ${from.context}${from.date ? `, imported ${from.date.slice(0, 10)}` : ''})` : '';
 }

@@ -9,6 +9,7 @@ import { rolloutOf, type Prediction } from '../../kubernetes/predict';
 import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { chargeKey } from '../../kubernetes/quota/keys';
 import { placementOf } from '../../kubernetes/scheduling/placement';
+import { provenanceOf } from '../../targets/snapshot';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { ObjectEntry, Phase, ReportModel, ReportTarget, Usage, WorkloadEntry } from '../report-model';
@@ -54,7 +55,7 @@ export function* buildReport(
       return [
         {
           ...objectEntry(context, use.quota, listedUnder),
-          imported: binding.target.snapshot,
+          imported: provenanceOf(binding.target.snapshot, { kind: object.kind, namespace: use.quota.namespace }),
           hard: totalsOf(object.hard),
           lines,
         },

@@ -4,11 +4,12 @@ import { demanded } from '../../kubernetes/quota/charges';
 import type { NodeSet } from '../../kubernetes/scheduling/node-set';
 import { placementOf } from '../../kubernetes/scheduling/placement';
 import { sourceOf } from '../../targets/policy/effective-policy';
-import { cite } from '../citations';
+import { POD_SUMS } from '../../targets/snapshot';
+import { cite, citeSnapshot } from '../citations';
 import { nameOrigin } from '../places';
 import { amountOfKey } from '../quota/overruns';
 import { needing, type Finding, type Rule } from '../rule';
-import { citeNodes, schedulerVerdict } from './node-words';
+import { schedulerVerdict, snapshotOfNodes } from './node-words';
 
 const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
 
@@ -61,7 +62,8 @@ function beyondNodes(subject: Subject, nodes: NodeSet): Finding | undefined {
   if (!onEmptyNodes || onEmptyNodes.fitting < onEmptyNodes.wanted) return undefined;
   const placement = placementOf(prediction, effectivePolicy.cluster.nodes.asImported());
   if (!placement || placement.fitting >= placement.wanted) return undefined;
-  const share = `${placement.fitting} of ${placement.wanted} pods fit what was left on the nodes${citeNodes(subject)}`;
+  const source = citeSnapshot(snapshotOfNodes(subject, POD_SUMS));
+  const share = `${placement.fitting} of ${placement.wanted} pods fit what was left on the nodes${source}`;
   return {
     origin: nameOrigin(prediction.object),
     message: `${share}. ${schedulerVerdict(placement)}. ${MAY_BE_COUNTED}`,

@@ -1,7 +1,7 @@
 import { isInside } from '../../base/paths';
 import type { Subject } from '../../capacity/predictions';
 import type { Placement } from '../../kubernetes/scheduling/placement';
-import type { SnapshotHeader } from '../../targets/snapshot';
+import { provenanceOf, type Provenance } from '../../targets/snapshot';
 import { citeSnapshot } from '../citations';
 
 /** As the scheduler words its event, which sorts the reasons as strings. */
@@ -15,8 +15,11 @@ export function citeNodes(subject: Subject): string {
   return citeSnapshot(snapshotOfNodes(subject));
 }
 
-export function snapshotOfNodes({ effectivePolicy: { snapshot, cluster } }: Subject): SnapshotHeader | undefined {
+export function snapshotOfNodes(
+  { effectivePolicy: { snapshot, cluster } }: Subject,
+  kind = 'Node',
+): Provenance | undefined {
   const isImported =
     snapshot && cluster.nodes.all.some(({ origin }) => isInside(origin.document.file, snapshot.folder));
-  return isImported ? snapshot.snapshot : undefined;
+  return isImported ? provenanceOf(snapshot.snapshot, { kind }) : undefined;
 }
