@@ -89,6 +89,27 @@ test('a user of one namespace gets that, and is told what is missing', async () 
   await expectConfirmedRefusals(root);
 });
 
+test('a later import loses nothing, with fewer rights or a mistyped namespace', () => {
+  const { root, snapshot } = imported('--context', 'admin');
+  const { contexts, ...config } = JSON.parse(readFileSync(api.kubeconfig, 'utf8'));
+  const demoted = { ...config, contexts: [{ ...contexts[1], name: 'admin' }] };
+  writeAll(root, { demoted: JSON.stringify(demoted) });
+  const again = (KUBECONFIG, ...flags) => ({
+    ...cli(root, ['import', ...flags], { env: { KUBECONFIG, KUBECACHEDIR: folderWith() } }),
+    text: readFileSync(join(root, '.kube-headroom/admin.yaml'), 'utf8'),
+  });
+  for (const [kubeconfig, words] of [
+    [api.kubeconfig, 'There is no namespace shpo'],
+    ['demoted', 'Nothing can be listed in namespace shpo'],
+  ]) {
+    const stderr = expect.stringContaining(words);
+    expect(again(kubeconfig, '--namespace', 'shpo')).toMatchObject({ status: 2, stderr, text: snapshot });
+  }
+  const { status, stdout, text } = again('demoted');
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/Kept from .* in namespace other, 1 Node/)]);
+  expect(text.split('---').slice(1)).toEqual(snapshot.split('---').slice(1));
+});
+
 const CREDENTIAL = 'client.authentication.k8s.io/v1beta1';
 
 /** A project with a kubeconfig of its own, whose one context logs in through a plugin. */

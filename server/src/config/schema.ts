@@ -57,9 +57,11 @@ function fieldPath(description: string): Schema {
   };
 }
 
+export const NAMESPACE_NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+
 const namespace: Schema = {
   ...text('The namespace of objects that name none.'),
-  pattern: '^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$',
+  pattern: NAMESPACE_NAME.source,
   patternErrorMessage: 'a namespace name, of lower-case letters, digits and hyphens',
 };
 const context = text('The kubectl context, whose snapshot and node pools apply.');

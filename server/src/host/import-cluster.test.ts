@@ -30,9 +30,15 @@ afterEach(() => {
 function projectWith(snapshot) {
   const root = folderWith(snapshot === undefined ? {} : { [SNAPSHOT]: snapshot });
   const text = () => readFileSync(`${root}/${SNAPSHOT}`, 'utf8');
-  async function importOn(day, { namespace = undefined, refused = /^$/, objects = OBJECTS } = {}) {
+  async function importOn(
+    day,
+    { namespace = undefined, refused = /^$/, objects = OBJECTS, existing = ['shop', 'other'] } = {},
+  ) {
     vi.setSystemTime(`${day}T00:00:00Z`);
     vi.spyOn(Kubectl.prototype, 'namespaceOfContext').mockResolvedValue('shop');
+    vi.spyOn(Kubectl.prototype, 'hasNamespace').mockImplementation(async (_, name) =>
+      refused.test('get namespace') ? 'unknown' : existing.includes(name),
+    );
     vi.spyOn(Kubectl.prototype, 'list').mockImplementation(async (_, args) => {
       if (refused.test(args.join(' '))) return { refusal: 'you may not list them' };
       const only = args[1]?.split('--namespace=')[1];
@@ -151,4 +157,34 @@ test('an import that can read nothing leaves the file as it is', async () => {
   const { text, importOn } = projectWith(RELEASED);
   await expect(importOn('2027-01-01', { refused: /./ })).rejects.toThrow('Nothing can be listed');
   expect(text()).toBe(RELEASED);
+});
+
+test.each([
+  [{ namespace: 'shpo' }, 'There is no namespace shpo in context staging'],
+  [{ namespace: 'Shop' }, "Shop is not a namespace's name"],
+  [{ namespace: 'shpo', refused: /get namespace|=shpo/ }, 'Nothing can be listed in namespace shpo'],
+  [{ refused: /--all-namespaces/, objects: [], existing: [] }, 'there is no namespace shop in context staging'],
+])('a wrong namespace is an error, and changes nothing: %o', async (options, words) => {
+  const { text, importOn } = projectWith(RELEASED);
+  await expect(importOn('2027-01-01', options)).rejects.toThrow(words);
+  expect(text()).toBe(RELEASED);
+});
+
+test('an empty namespace that cannot be confirmed is doubted, and costs nothing', async () => {
+  const { text, importOn } = projectWith(RELEASED);
+  const refused = /get namespace/;
+  expect((await importOn('2027-01-01', { namespace: 'shop', refused })).missing).toEqual([]);
+  expect((await importOn('2027-01-01', { namespace: 'shpo', refused })).missing).toEqual([
+    expect.stringContaining('Namespace shpo has no LimitRange or quota, or does not exist.'),
+  ]);
+  expect(bodyOf(text())).toBe(bodyOf(RELEASED));
+});
+
+test('a namespace that was deleted since is dropped, and stops no import', async () => {
+  const { text, importOn } = projectWith(undefined);
+  await importOn('2027-01-01', { namespace: 'other' });
+  const { summary, missing } = await importOn('2027-02-02', { namespace: 'shop', refused: /=other/, existing: [] });
+  expect([summary, missing]).toEqual([expect.stringContaining('Namespace other no longer exists'), []]);
+  expect(headerOf(text())).toEqual(['# namespace: shop']);
+  expect(text()).not.toContain('private');
 });

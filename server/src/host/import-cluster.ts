@@ -49,7 +49,7 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
       `${relativeTo(root, file)} ${saved.obstacle}. It was left as it is: to start afresh, delete it and import again.`,
     );
   }
-  const result = merged(saved, reading, []);
+  const result = merged(saved, reading, reading.deletedNamespaces);
   await mkdir(folder, { recursive: true });
   await writeFileAtomic(file, snapshotText(result));
   const config = `${root}/${CONFIG_FILE}`;

@@ -13,12 +13,16 @@ export function summaryOf(reading: Reading, result: Snapshot): string {
   const counts = SNAPSHOT_KINDS.filter(({ kind }) => reading.parts.some((part) => part.kind === kind)).map(({ kind }) =>
     counted(reading.objects.filter((object) => object.kind === kind).length, kind),
   );
-  return [`Imported ${listed(counts)} from context ${reading.context}.`, ...keptIn(result, reading)].join(' ');
+  const dropped = reading.deletedNamespaces.map((name) => `Namespace ${name} no longer exists, and was dropped.`);
+  return [`Imported ${listed(counts)} from context ${reading.context}.`, ...dropped, ...keptIn(result, reading)].join(
+    ' ',
+  );
 }
 
 /** What could not be read, a sentence each. */
 export function gapsOf(reading: Reading, result: Snapshot): string[] {
-  const sentences = [...groupBy(reading.refusals, ({ kind }) => kind)].flatMap(([kind, refusals]) => {
+  const relevant = reading.refusals.filter(({ namespace = '' }) => !reading.deletedNamespaces.includes(namespace));
+  const sentences = [...groupBy(relevant, ({ kind }) => kind)].flatMap(([kind, refusals]) => {
     const read = reading.parts.flatMap((part) => (part.kind === kind ? (part.namespace ?? []) : []));
     if (read.length === 0) return [refusalSentence(refusals[0], '', result)];
     return refusals.map((refusal) =>
@@ -27,6 +31,11 @@ export function gapsOf(reading: Reading, result: Snapshot): string[] {
         : refusalSentence(refusal, ` in namespace ${refusal.namespace}`, result),
     );
   });
+  if (reading.isUnconfirmed) {
+    sentences.push(
+      `Namespace ${reading.namespace ?? ''} has no LimitRange or quota, or does not exist. You may not get Namespaces, so check its spelling.`,
+    );
+  }
   return [...new Set(sentences)];
 }
 

@@ -1,7 +1,8 @@
 import { gistOf } from './kubectl-messages';
-import { runProgram, type RunResult } from './run-program';
+import { runProgram, type RunFailure, type RunResult } from './run-program';
 
 const MAX_MEGABYTES = 256;
+const NO_SUCH_NAMESPACE = /^Error from server \(NotFound\): namespaces? /m;
 const FORBIDDEN = /^Error from server \(Forbidden\)/m;
 
 export interface KubectlOptions {
@@ -42,6 +43,15 @@ export class Kubectl {
     return outputOf(await this.run(['config', 'view', '--minify', `--context=${context}`, output])).trim() || 'default';
   }
 
+  /** Unknown to a user who may not get Namespaces. */
+  async hasNamespace(context: string, name: string): Promise<boolean | 'unknown'> {
+    const result = await this.run(['get', 'namespace', name, `--context=${context}`, '--output=name']);
+    if ('output' in result) return true;
+    if (FORBIDDEN.test(result.errorText ?? '')) return 'unknown';
+    if (NO_SUCH_NAMESPACE.test(result.errorText ?? '')) return false;
+    throw errorOf(result);
+  }
+
   /** Throws unless the cluster answered. A refusal to list this one kind is an answer. */
   async list(context: string, args: readonly string[]): Promise<Listing> {
     const result = await this.run(['get', ...args, `--context=${context}`, '--output=json']);
@@ -74,11 +84,14 @@ export class Kubectl {
 
 function outputOf(result: RunResult): string {
   if ('output' in result) return result.output;
-  const { cause, message, errorText = '' } = result;
+  throw errorOf(result);
+}
+
+function errorOf({ cause, message, errorText = '' }: RunFailure): ClusterError {
   const gist = gistOf(errorText);
-  if (cause === 'failed') throw new ClusterError(`kubectl failed: ${withFullStop(gist || message)}`);
-  if (cause !== 'timeout' || gist === '') throw new ClusterError(`${message}.`);
-  throw new ClusterError(`${message}. If it waited for a login, log in first or raise the limit. It said: ${gist}`);
+  if (cause === 'failed') return new ClusterError(`kubectl failed: ${withFullStop(gist || message)}`);
+  if (cause !== 'timeout' || gist === '') return new ClusterError(`${message}.`);
+  return new ClusterError(`${message}. If it waited for a login, log in first or raise the limit. It said: ${gist}`);
 }
 
 function withFullStop(text: string): string {

@@ -2,6 +2,7 @@ import { POD_SUMS, type Scope, type SnapshotPart } from '../targets/snapshot';
 import { SNAPSHOT_KINDS, type SnapshotKind } from '../targets/snapshot-kinds';
 import { podSumsOf, snapshotObjectOf, type SnapshotObject } from '../targets/snapshot-objects';
 import type { Snapshot } from '../targets/snapshot-text';
+import { checkNamespaces, requireNamespaceName, type NamespaceChecks } from './check-namespaces';
 import { ClusterError, type Kubectl } from './kubectl';
 
 const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';
@@ -18,7 +19,7 @@ export interface Refusal extends Scope {
   readonly reason: string;
 }
 
-export interface Reading extends Snapshot {
+export interface Reading extends Snapshot, NamespaceChecks {
   /** The one that was asked for, or the context's own where the user may not list all. */
   readonly namespace: string | undefined;
   readonly refusals: readonly Refusal[];
@@ -47,16 +48,23 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
 
   let { namespace } = request;
   let namespaces: string[] = [];
-  for (const row of SNAPSHOT_KINDS) {
-    const isRead = !(row.namespaced && request.namespace) && (await read(row));
-    if (isRead || !row.namespaced) continue;
+  const isNamed = namespace !== undefined;
+  for (const row of SNAPSHOT_KINDS.filter(({ namespaced }) => namespaced)) {
+    if (!isNamed && (await read(row))) continue;
     namespace ??= await kubectl.namespaceOfContext(context);
     namespaces = [...new Set([...earlierNamespaces, namespace])];
+    namespaces.forEach(requireNamespaceName);
     for (const one of namespaces) await read(row, one);
   }
+  const checks = await checkNamespaces(kubectl, { context, namespaces, objects, parts }, { namespace, isNamed });
+  for (const row of SNAPSHOT_KINDS.filter(({ namespaced }) => !namespaced)) await read(row);
   const hasNodes = objects.some(({ kind }) => kind === 'Node');
   const pods = hasNodes ? await list({ kind: POD_SUMS }, ['pods', '--all-namespaces', RUNNING]) : undefined;
-  if (parts.length === 0)
-    throw new ClusterError(`Nothing can be listed in context ${context}. Try again with a namespace.`);
-  return { context, date, namespaces, parts, objects, podSums: podSumsOf(pods ?? []), namespace, refusals };
+  if (parts.length === 0) {
+    const advice = isNamed
+      ? 'Ask for the right to list LimitRanges and ResourceQuotas.'
+      : 'Try again with a namespace.';
+    throw new ClusterError(`Nothing can be listed in context ${context}. ${advice}`);
+  }
+  return { context, date, namespaces, parts, objects, podSums: podSumsOf(pods ?? []), namespace, refusals, ...checks };
 }

@@ -13,7 +13,7 @@ export interface RunOptions {
   readonly onWaiting?: (errorText: string) => void;
 }
 
-interface RunFailure {
+export interface RunFailure {
   readonly cause: 'missing' | 'failed' | 'timeout' | 'flood' | 'cancelled';
   readonly message: string;
   /** The end of its standard error. */
