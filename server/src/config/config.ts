@@ -1,5 +1,4 @@
-import picomatch from 'picomatch';
-import { folderOf, isInside, nameOf, relativeTo, resolveFrom } from '../base/paths';
+import { folderOf, nameOf, resolveFrom } from '../base/paths';
 import type { ClusterNode } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import { isContainerResource } from '../kubernetes/objects/resource-names';
@@ -13,6 +12,7 @@ import { parse } from '../syntax/parse/parse';
 import type { Span } from '../syntax/tree';
 import type { Grouping } from '../targets/project';
 import { conforming, type Mistake } from './check-schema';
+import { matcherOf } from './patterns';
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
 import { unitSlipsIn } from './unit-slips';
 
@@ -150,16 +150,6 @@ function* mistakesBeyondSchema(root: Field): Generator<Mistake> {
     if (key !== 'pods' && !isContainerResource(key))
       yield { path, onKey: true, message: `${key} is not a resource name.` };
   }
-}
-
-/** A pattern that names a folder matches all that is inside it. */
-function matcherOf(folder: string, patterns: readonly string[]): (path: string) => boolean {
-  const globs = patterns
-    .map((pattern) => pattern.replace(/^\.?\/+|\/+$/g, '').replace(/^\.?$/, '**'))
-    .flatMap((pattern) => [pattern, `${pattern}/**`]);
-  if (globs.length === 0) return () => false;
-  const matches = picomatch(globs, { dot: true, nonegate: true });
-  return (path) => isInside(path, folder) && matches(relativeTo(folder, path));
 }
 
 function nodeOf({ name, count = 1, allocatable, labels = {}, taints = [] }: PoolEntry, origin: Origin): ClusterNode {
