@@ -88,6 +88,7 @@ export function readConfig(file: string, text: string): Config {
     ignores: matcherOf(folder, ignore),
     grouping: {
       paths: paths.map(({ match, namespace, context }) => ({
+        patterns: [match],
         matches: matcherOf(folder, [match]),
         namespace,
         context,
@@ -96,6 +97,7 @@ export function readConfig(file: string, text: string): Config {
         name,
         namespace,
         context,
+        patterns: globs,
         matches: matcherOf(folder, globs),
         chart: chart && resolveFrom(folder, chart),
         valuesFiles: values.map((path) => resolveFrom(folder, path)),

@@ -6,6 +6,8 @@ export interface Destination {
 }
 
 export interface PathRule extends Destination {
+  /** As the config has them. */
+  readonly patterns: readonly string[];
   readonly matches: (path: string) => boolean;
 }
 
