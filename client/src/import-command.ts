@@ -80,8 +80,11 @@ async function offerMapping(
       prompt: 'The folder or glob that is applied to this cluster',
     }));
   if (!match) return;
-  const { uri } = await server.request('kubeHeadroom/mapContext', { folder, match, context, namespace });
-  await vscode.window.showTextDocument(vscode.Uri.parse(uri));
+  const mapped = await server.request('kubeHeadroom/mapContext', { folder, match, context, namespace });
+  void (mapped.warning
+    ? vscode.window.showWarningMessage(asText(`${mapped.summary} ${mapped.warning}`))
+    : vscode.window.showInformationMessage(asText(mapped.summary)));
+  await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
 }
 
 /** Notifications turn `[text](target)` into a link. */

@@ -33,6 +33,16 @@ test('--write-config keeps the comments, and then other tenants count', () => {
   );
 });
 
+test('a folder that is mapped after ** goes to its own context', () => {
+  const root = folderWith({
+    '.kube-headroom.yaml': 'paths:\n  - { match: "**", context: prod }\n  - { match: gone, context: staging }\n',
+    'apps (new)/web.yaml': pod('limits: { cpu: 1 }', { name: 'web@shop' }),
+  });
+  const { stdout, stderr } = cli(join(root, 'apps (new)'), ['import', '--write-config'], kubectl());
+  expect([stdout, stderr]).toEqual([expect.stringContaining('to context staging.'), '']);
+  expect(checked(root).findings).toContain('apps (new)/web.yaml:3 warning cluster-headroom');
+});
+
 test('a second namespace is added to the snapshot, not put in its place', () => {
   const root = folderWith();
   for (const namespace of ['a', 'b']) cli(root, ['import', '--namespace', namespace], kubectl());

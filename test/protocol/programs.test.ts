@@ -175,6 +175,17 @@ echo '{ "items": [] }'`;
   expect(server.sent('kubeHeadroom/importPrompt')).toEqual([{ text: expect.stringMatching(/^Enter the code \d+$/) }]);
 });
 
+test('the editor is told when a snapshot or a new entry applies to nothing', async () => {
+  const config = 'paths: [{ match: "**", context: prod }, { match: apps, context: staging }]';
+  const root = folderWith({ '.kube-headroom.yaml': config, 'apps/web.yaml': '' });
+  const server = await serverIn(root, { env: pathWith({ kubectl: `echo '{ "items": [] }'` }) });
+  const ask = (method, match?) => server.request(method, { folder: uriOf(root), context: 'staging', match });
+  expect((await ask('kubeHeadroom/import')).isMapped).toBe(false);
+  expect((await ask('kubeHeadroom/mapContext', 'aps')).warning).toContain('matches no file');
+  expect((await ask('kubeHeadroom/mapContext', 'apps')).warning).toBeUndefined();
+  expect((await ask('kubeHeadroom/import')).isMapped).toBe(true);
+});
+
 test('an import can be cancelled, and is refused in an untrusted workspace', async () => {
   const root = folderWith();
   const env = {

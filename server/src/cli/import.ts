@@ -1,9 +1,11 @@
 import { createInterface } from 'node:readline/promises';
 import { relativeTo } from '../base/paths';
+import { patternFor } from '../config/patterns';
 import { CONFIG_FILE } from '../config/schema';
 import { printable } from '../features/markup';
+import { mapToContext } from '../host/context-mapping';
 import { projectRootAbove } from '../host/disk';
-import { importCluster, mapToContext } from '../host/import-cluster';
+import { importCluster } from '../host/import-cluster';
 import { ClusterError } from '../host/kubectl';
 import { resolveArgument } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
@@ -47,19 +49,27 @@ async function run({
   clearProgress();
   say(`${imported.summary} Written to ${relativeTo(cwd, imported.file)}.`);
   imported.missing.forEach(complain);
-  if (imported.isMapped) return;
-  const match = cwd === root ? '**' : relativeTo(root, cwd);
+  if (imported.isMapped) {
+    if (writeConfig) say(`${CONFIG_FILE} already maps files here to this context, and was left as it is.`);
+    return;
+  }
+  const mapping = {
+    match: patternFor(relativeTo(root, cwd)),
+    context: imported.context,
+    namespace: imported.namespace,
+  };
   if (
     writeConfig ||
     (await agrees(`Check the files in this folder against it, by an entry in ${CONFIG_FILE}? [y/N] `))
   ) {
-    say(
-      `Mapped ${match} to the context in ${relativeTo(cwd, await mapToContext(root, match, imported.context, imported.namespace))}.`,
-    );
+    const { file, summary, warning } = await mapToContext(root, mapping);
+    say(`${summary} Written to ${relativeTo(cwd, file)}.`);
+    if (warning) complain(warning);
     return;
   }
-  say(`It applies to no file yet. Run again with --write-config, or add this to ${CONFIG_FILE}:\n`);
-  say(toYaml({ paths: [{ match, context: imported.context, namespace: imported.namespace }] }).trimEnd());
+  const state = cwd === root ? 'It applies to no file yet' : 'This folder is not mapped to it yet';
+  say(`${state}. Run again with --write-config, or put this in ${CONFIG_FILE}, above any wider entry:\n`);
+  say(toYaml({ paths: [mapping] }).trimEnd());
 }
 
 function say(text: string): void {

@@ -3,10 +3,33 @@ import { isInside, relativeTo } from '../base/paths';
 
 /** A pattern that names a folder matches all that is inside it. */
 export function matcherOf(folder: string, patterns: readonly string[]): (path: string) => boolean {
-  const globs = patterns
-    .map((pattern) => pattern.replace(/^\.?\/+|\/+$/g, '').replace(/^\.?$/, '**'))
-    .flatMap((pattern) => [pattern, `${pattern}/**`]);
+  const globs = patterns.map(tidied).flatMap((pattern) => [pattern, `${pattern}/**`]);
   if (globs.length === 0) return () => false;
   const matches = picomatch(globs, { dot: true, nonegate: true });
   return (path) => isInside(path, folder) && matches(relativeTo(folder, path));
+}
+
+/** The pattern for a relative path, whatever characters it has. */
+export function patternFor(path: string): string {
+  return path === '.' ? '**' : path.replace(/[\\*?[\]{}()|]/g, '\\$&');
+}
+
+/** Whether one pattern takes in all that another does, as far as their spelling shows. */
+export function covers(outer: string, inner: string): boolean {
+  const [wide, narrow] = [shortest(outer), shortest(inner)];
+  // Read as a path, a pattern stands for all that it matches.
+  return wide === narrow || matcherOf('', [wide])(`/${narrow.replace(/\\(.)/g, '$1')}`);
+}
+
+export function isNarrower(pattern: string, other: string): boolean {
+  return covers(other, pattern) && !covers(pattern, other);
+}
+
+function tidied(pattern: string): string {
+  return pattern.replace(/^\.?\/+|\/+$/g, '').replace(/^\.?$/, '**');
+}
+
+/** `apps/*` and `apps/**` match the same files as `apps`. */
+function shortest(pattern: string): string {
+  return tidied(`/${tidied(pattern)}`.replace(/(?:\/\*\*)*(?:\/\*)?$/, ''));
 }

@@ -1,15 +1,14 @@
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { relativeTo } from '../base/paths';
-import { readConfig } from '../config/config';
-import { CONFIG_FILE } from '../config/schema';
-import { withListItem } from '../syntax/edit/emit';
 import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { merged } from '../targets/snapshot-merge';
 import { readSnapshot, snapshotText } from '../targets/snapshot-text';
+import { isMappedTo } from './context-mapping';
 import { gapsOf, summaryOf } from './import-words';
 import { ClusterError, Kubectl, type KubectlOptions } from './kubectl';
 import { readCluster } from './read-cluster';
+import { textIn } from './text-in';
 
 export interface ImportRequest extends KubectlOptions {
   readonly root: string;
@@ -27,7 +26,7 @@ export interface Imported {
   readonly summary: string;
   /** What could not be read, a sentence each. */
   readonly missing: string[];
-  /** Whether the config already sends some files to this context. */
+  /** Whether the config already sends that folder, or from the root any file, to this context. */
   readonly isMapped: boolean;
 }
 
@@ -52,41 +51,12 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
   const result = merged(saved, reading, reading.deletedNamespaces);
   await mkdir(folder, { recursive: true });
   await writeFileAtomic(file, snapshotText(result));
-  const config = `${root}/${CONFIG_FILE}`;
-  const { paths, targets } = readConfig(config, await textIn(config)).grouping;
-  const { from = root } = request;
   return {
     file,
     context,
     namespace: reading.parts.some((part) => part.namespace) ? reading.namespace : namespace,
     summary: summaryOf(reading, result),
     missing: gapsOf(reading, result),
-    isMapped: [...paths, ...targets].some((rule) => rule.context === context && (from === root || rule.matches(from))),
+    isMapped: await isMappedTo(root, request.from ?? root, context),
   };
-}
-
-/** Adds an entry to the config's `paths`, and returns the config's path. */
-export async function mapToContext(
-  root: string,
-  match: string,
-  context: string,
-  namespace: string | undefined,
-): Promise<string> {
-  const file = `${root}/${CONFIG_FILE}`;
-  const text = await textIn(file);
-  const mistakesIn = (candidate: string): string | undefined => readConfig(file, candidate).mistakes[0]?.message;
-  const changed = mistakesIn(text) ? text : withListItem(text, 'paths', { match, context, namespace });
-  const mistake = mistakesIn(changed);
-  if (mistake) throw new ClusterError(`${CONFIG_FILE} was left as it is: ${mistake}`);
-  await writeFileAtomic(file, changed);
-  return file;
-}
-
-async function textIn(file: string): Promise<string> {
-  try {
-    return await readFile(file, 'utf8');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
-    throw error;
-  }
 }

@@ -93,7 +93,8 @@ export function serveOwnRequests(
   });
 
   on('kubeHeadroom/mapContext', async ({ folder, match, context, namespace }) => {
-    const { mapToContext } = await import('../host/import-cluster');
-    return { uri: await written(await mapToContext(await rootOf(folder), match, context, namespace)) };
+    const { mapToContext } = await import('../host/context-mapping');
+    const { file, ...mapped } = await mapToContext(await rootOf(folder), { match, context, namespace });
+    return { uri: await written(file), ...mapped };
   });
 }

@@ -36,6 +36,6 @@ export interface Requests {
   'kubeHeadroom/import': [{ folder: string; context: string; namespace?: string | undefined }, ImportResult];
   'kubeHeadroom/mapContext': [
     { folder: string; match: string; context: string; namespace?: string | undefined },
-    { uri: string },
+    { uri: string; summary: string; warning?: string | undefined },
   ];
 }

@@ -1,0 +1,61 @@
+// Edits the config's `paths`, so that some files go to a context.
+import { isDeepEqual } from '../base/collections';
+import { withItemAt, withItemMovedUp } from '../syntax/edit/list-items';
+import { applySplices, splice } from '../syntax/edit/splice';
+import { parse } from '../syntax/parse/parse';
+import type { PathRule } from '../targets/project';
+import { readConfig } from './config';
+import { covers, isNarrower } from './patterns';
+
+export interface Mapping {
+  readonly match: string;
+  readonly context: string;
+  readonly namespace: string | undefined;
+}
+
+export type MappingEdit =
+  { readonly text: string; readonly replacedContext: string | undefined } | { readonly obstacle: string };
+
+/** The first match wins, so the entry goes above all that are wider. One for the same files is changed in its place. */
+export function withMapping(file: string, text: string, { match, context, namespace }: Mapping): MappingEdit {
+  const { grouping, mistakes } = readConfig(file, text);
+  if (mistakes[0]) return { obstacle: mistakes[0].message };
+  const entries = grouping.paths.map(mappingOf);
+  const wider = entries.findIndex(
+    (entry) => isNarrower(match, entry.match) && Boolean(entry.context ?? (namespace && entry.namespace)),
+  );
+  const alike = entries.filter((entry) => covers(match, entry.match) && covers(entry.match, match));
+  const same = alike.find((entry) => entry.context) ?? alike[0];
+  const from = same ? entries.indexOf(same) : entries.length;
+  const limit = wider < 0 ? from : Math.min(wider, from);
+  const lastNarrower = entries.slice(0, limit).findLastIndex((entry) => isNarrower(entry.match, match));
+  const to = same ? limit : lastNarrower + 1;
+
+  const fields = new Map([['context', context], ...(namespace ? [['namespace', namespace] as const] : [])]);
+  const changed = same
+    ? withItemMovedUp(withFields(text, from, fields), 'paths', from, to)
+    : withItemAt(text, 'paths', to, new Map([['match', match], ...fields]));
+
+  // Anchors and rare layouts can defeat an edit of the text, so read it back.
+  const wanted = entries
+    .toSpliced(from, 1)
+    .toSpliced(to, 0, { match: same?.match ?? match, context, namespace: namespace ?? same?.namespace });
+  const after = readConfig(file, changed);
+  if (after.mistakes.length > 0 || !isDeepEqual(after.grouping.paths.map(mappingOf), wanted))
+    return { obstacle: `The entry could not be written. Map ${match} to context ${context} under paths by hand.` };
+  return { text: changed, replacedContext: same?.context === context ? undefined : same?.context };
+}
+
+function mappingOf({
+  patterns: [match = ''],
+  context,
+  namespace,
+}: PathRule): Pick<Mapping, 'match'> & Partial<Mapping> {
+  return { match, context, namespace };
+}
+
+function withFields(text: string, index: number, fields: ReadonlyMap<string, string>): string {
+  const { root } = parse(text);
+  const changes = [...fields].map(([key, value]) => ({ kind: 'set', path: ['paths', index, key], value }) as const);
+  return applySplices(text, (root && splice(text, root, changes)) ?? []);
+}
