@@ -1,6 +1,15 @@
 // Findings that the engine makes itself, since they are about no Kubernetes object.
+import type { Span } from '../syntax/tree';
 import { mended, podWith } from './examples';
 import type { Rule } from './rule';
+
+/** A finding about a file or a target, rather than an object. */
+export interface Notice {
+  readonly rule: Rule;
+  readonly span: Span;
+  readonly message: string;
+  readonly removal?: Span | undefined;
+}
 
 export const notRendered: Rule = {
   id: 'not-rendered',

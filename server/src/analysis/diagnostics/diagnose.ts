@@ -1,7 +1,7 @@
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { SourceFile } from '../../manifest/source-file';
-import { invalidConfig, unusedSuppression } from '../../rules/engine-rules';
+import { invalidConfig, unusedSuppression, type Notice } from '../../rules/engine-rules';
 import type { Level, Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
@@ -12,7 +12,7 @@ import { Suppressions } from '../suppressions/suppressions';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 import { findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
 import { locationOf } from './locations';
-import { noticesIn, type Notice } from './notices';
+import { noticesIn } from './notices';
 import { clipped, sentenceOf, targetSuffixOf } from './wording';
 
 /** A diagnostic, with what it takes to fix or to silence it. */

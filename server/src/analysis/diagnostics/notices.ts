@@ -1,22 +1,12 @@
 import { isConfigFile } from '../../config/config';
 import { CHART_FILE } from '../../render/helm/renderer';
 import { analysisLimit } from '../../rules/document/analysis-limit';
-import { invalidConfig, missingSnapshot, notRendered } from '../../rules/engine-rules';
+import { invalidConfig, missingSnapshot, notRendered, type Notice } from '../../rules/engine-rules';
 import { suspiciousUnit } from '../../rules/quantity/suspicious-unit';
-import type { Rule } from '../../rules/rule';
 import { lineEnd } from '../../syntax/lines';
-import type { Span } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { renderNotices } from '../rendering/failures';
 import type { Workspace, WorkspaceFile } from '../workspace/workspace';
-
-/** A finding about a file or a target, rather than an object. */
-export interface Notice {
-  readonly rule: Rule;
-  readonly span: Span;
-  readonly message: string;
-  readonly removal?: Span | undefined;
-}
 
 export function noticesIn(context: AnalysisContext, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
   const { workspace } = context;
