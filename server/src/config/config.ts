@@ -30,9 +30,12 @@ export interface Config extends Preferences {
   readonly ignores: (path: string) => boolean;
   readonly mistakes: readonly { span: Span; message: string }[];
   readonly unitSlips: readonly { span: Span; message: string }[];
-  /** What it names that only the workspace can confirm. A chart is an absolute path. */
-  readonly references: readonly { kind: 'chart' | 'context'; value: string; span: Span }[];
+  /** What it names that only the workspace can confirm. A chart or a values file is an absolute path. */
+  readonly references: readonly { kind: ReferenceKind; value: string; span: Span }[];
 }
+
+/** The key that a reference is written under. */
+type ReferenceKind = 'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values';
 
 interface Where {
   namespace?: string;
@@ -111,15 +114,12 @@ export function readConfig(file: string, text: string): Config {
       shape: 'replicated',
       podSets: [{ template: template.split('.'), replicas: replicas?.split('.') }],
     })),
-    references: [...field.get('paths').items(), ...field.get('targets').items()].flatMap((entry) =>
-      (['chart', 'context'] as const).flatMap((kind) => {
-        const value = entry.get(kind).string();
-        const span = locate({ root, text }, entry.get(kind).path);
-        return value === undefined
-          ? []
-          : [{ kind, span, value: kind === 'chart' ? resolveFrom(folder, value) : value }];
-      }),
-    ),
+    references: referencesIn(field).flatMap(([kind, one]) => {
+      const value = one.string();
+      if (value === undefined) return [];
+      const isPath = kind === 'chart' || kind === 'values';
+      return [{ kind, span: locate({ root, text }, one.path), value: isPath ? resolveFrom(folder, value) : value }];
+    }),
     unitSlips: unitSlipsIn(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
     mistakes: [
       ...mistakes.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, onKey), message })),
@@ -129,6 +129,16 @@ export function readConfig(file: string, text: string): Config {
       })),
     ],
   };
+}
+
+function referencesIn(root: Field): (readonly [ReferenceKind, Field])[] {
+  const under = (map: Field, kinds: readonly ReferenceKind[]): (readonly [ReferenceKind, Field])[] =>
+    kinds.flatMap((kind) => [map.get(kind), ...map.get(kind).items()].map((one) => [kind, one] as const));
+  const entries = [...root.get('paths').items(), ...root.get('targets').items()];
+  return [
+    ...under(root, ['ignore']),
+    ...entries.flatMap((entry) => under(entry, ['match', 'context', 'paths', 'chart', 'values'])),
+  ];
 }
 
 function* mistakesBeyondSchema(root: Field): Generator<Mistake> {

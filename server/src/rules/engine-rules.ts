@@ -17,6 +17,7 @@ export const notRendered: Rule = {
   summary: 'A kustomization or chart could not be rendered.',
   reason:
     'kustomize or helm is missing, failed or ran too long, or the target needs a remote base, a chart dependency or a plugin. Its files are still checked one by one.',
+  awaitsIndex: true,
 };
 
 export const missingSnapshot: Rule = {
@@ -25,6 +26,41 @@ export const missingSnapshot: Rule = {
   summary: 'The config names a context that has no snapshot and no node pool.',
   reason:
     "Nothing is known of that cluster, so its policy and nodes are not checked. Import it, or correct the context's name.",
+  awaitsIndex: true,
+};
+
+export const unusedSnapshot: Rule = {
+  id: 'unused-snapshot',
+  severity: 'warning',
+  summary: 'A snapshot applies to no file.',
+  reason: "No file is mapped to its context, so nothing is checked against that cluster's policy and nodes.",
+  awaitsIndex: true,
+};
+
+export const unmatchedPath: Rule = {
+  id: 'unmatched-path',
+  severity: 'warning',
+  summary: "A path in the config's paths or targets matches no file.",
+  reason:
+    'It is misspelt, or its files have moved. They then lack the namespace, the snapshot or the values that were meant for them.',
+  awaitsIndex: true,
+};
+
+export const shadowedPath: Rule = {
+  id: 'shadowed-path',
+  severity: 'warning',
+  summary: "An entry in the config's paths never wins.",
+  reason:
+    'An entry above it, or a target, gives all its files their context or namespace. They may be checked against the wrong cluster.',
+  awaitsIndex: true,
+};
+
+export const unusedIgnore: Rule = {
+  id: 'unused-ignore',
+  severity: 'hint',
+  summary: "An entry in the config's ignore leaves nothing out.",
+  reason: 'It is misspelt, its files are gone, or git ignores them already.',
+  awaitsIndex: true,
 };
 
 export const invalidConfig: Rule = {

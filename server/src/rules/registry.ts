@@ -5,7 +5,16 @@ import { misspeltKey } from './document/misspelt-key';
 import { misspeltKind } from './document/misspelt-kind';
 import { overriddenKey } from './document/overridden-key';
 import { yamlSyntax } from './document/yaml-syntax';
-import { invalidConfig, missingSnapshot, notRendered, unusedSuppression } from './engine-rules';
+import {
+  invalidConfig,
+  missingSnapshot,
+  notRendered,
+  shadowedPath,
+  unmatchedPath,
+  unusedIgnore,
+  unusedSnapshot,
+  unusedSuppression,
+} from './engine-rules';
 import { conflictingDefaults } from './limit-range/conflicting-defaults';
 import { invalidLimitRange } from './limit-range/invalid-limit-range';
 import { limitRange } from './limit-range/limit-range';
@@ -87,6 +96,10 @@ export const RULES: readonly Rule[] = [
   analysisLimit,
   notRendered,
   missingSnapshot,
+  unusedSnapshot,
+  unmatchedPath,
+  shadowedPath,
+  unusedIgnore,
   unusedSuppression,
   invalidConfig,
 ];

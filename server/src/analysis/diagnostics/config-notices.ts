@@ -1,0 +1,81 @@
+// Findings on the config, and on a snapshot that it does not use.
+import { isInside } from '../../base/paths';
+import type { Config } from '../../config/config';
+import { idleEntriesIn } from '../../config/idle-entries';
+import { filesOfProject, isContextUsed, namesContext } from '../../config/reach';
+import { CONFIG_FILE } from '../../config/schema';
+import { CHART_FILE } from '../../render/helm/renderer';
+import {
+  invalidConfig,
+  missingSnapshot,
+  notRendered,
+  unmatchedPath,
+  unusedSnapshot,
+  type Notice,
+} from '../../rules/engine-rules';
+import { suspiciousUnit } from '../../rules/quantity/suspicious-unit';
+import { lineEnd } from '../../syntax/lines';
+import { readSnapshotHeader } from '../../targets/snapshot';
+import type { AnalysisContext } from '../context';
+import { pathsIn, type Workspace } from '../workspace/workspace';
+
+export function* noticesInConfig(context: AnalysisContext, path: string): Generator<Notice> {
+  const { workspace, services } = context;
+  const config = workspace.projects.configOf(path);
+  const { root } = workspace.projects.projectOf(path);
+  for (const mistake of config.mistakes) yield { rule: invalidConfig, ...mistake };
+  for (const slip of config.unitSlips) yield { rule: suspiciousUnit, ...slip };
+  yield* missingIn(workspace, config, root);
+  const files = config.references.length > 0 ? filesIfAllKnown(context, path) : undefined;
+  if (files?.length) yield* services.memo.get(config, idleEntriesIn, { root, config, files });
+}
+
+export function noticesInSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
+  const config = analysis.workspace.projects.configOf(path);
+  const { context } = readSnapshotHeader(path, text);
+  const files = filesIfAllKnown(analysis, path);
+  if (!files || isContextUsed(config, files, context)) return [];
+  const advice = namesContext(config.grouping, context)
+    ? `No entry for that context takes effect: see the findings in ${CONFIG_FILE}.`
+    : `Map some to that context under paths in ${CONFIG_FILE}, or delete the snapshot.`;
+  const start = Math.max(0, text.search(/^# context:/m));
+  const message = `The snapshot of context ${context} applies to no file. ${advice}`;
+  return [{ rule: unusedSnapshot, span: { start, end: lineEnd(text, start) }, message }];
+}
+
+function* missingIn({ objects, inputs, layout }: Workspace, config: Config, root: string): Generator<Notice> {
+  const snapshots = objects.snapshots.get(root) ?? [];
+  const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...config.grouping.nodePools].map(
+    (one) => one?.context,
+  );
+  const isAbsent = (path: string): boolean => inputs.disk.get(path) === undefined;
+  for (const { kind, value, span } of config.references) {
+    if (kind === 'chart' && isAbsent(`${value}/${CHART_FILE}`)) {
+      yield { rule: notRendered, span, message: `This folder has no ${CHART_FILE}, so the target is not rendered.` };
+    } else if (kind === 'values' && isAbsent(value) && layout.withSource(value).length > 0) {
+      // The host looks for a values file only once a render names it.
+      const message =
+        'This values file does not exist, so the target cannot be rendered. Correct its path or remove it.';
+      yield { rule: unmatchedPath, span, message };
+    } else if (kind === 'context' && !contexts.includes(value)) {
+      yield {
+        rule: missingSnapshot,
+        span,
+        message: `Context ${value} has no snapshot, so nothing of that cluster is checked. Run kube-headroom import.`,
+      };
+    }
+  }
+}
+
+/** Undefined where the workspace holds only some of the project's files, or its config is not read whole. */
+function filesIfAllKnown(context: AnalysisContext, path: string): string[] | undefined {
+  const { projects, inputs, files } = context.workspace;
+  const { root } = projects.projectOf(path);
+  const isInView = inputs.roots.some((folder) => isInside(root, folder));
+  const isConfigSound = projects.configOf(path).mistakes.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.refusal;
+  return isInView && isConfigSound ? filesOfProject(root, context.once(allPaths, undefined)) : undefined;
+}
+
+function allPaths({ workspace }: AnalysisContext): string[] {
+  return pathsIn(workspace.inputs);
+}
