@@ -19,7 +19,11 @@ const inBadRepository = (command) => cli(folderWith({ 'web.yaml': pod('limits: {
 
 const YAML_RUNNERS = {
   '# .kube-headroom.yaml': (code) => {
-    expect(new Fixture({ '.kube-headroom.yaml': code, 'charts/shop/Chart.yaml': 'name: shop' }).findings()).toEqual([]);
+    const named = ['vendor/a.generated.yaml', 'envs/prod/values.yaml', 'platform/prod/a.yaml'];
+    const files = Object.fromEntries(named.map((name) => [name, '']));
+    expect(
+      new Fixture({ ...files, '.kube-headroom.yaml': code, 'charts/shop/Chart.yaml': 'name: shop' }).findings(),
+    ).toEqual([]);
   },
   '# kube-headroom-ignore': (code) => {
     expect(new Fixture(code).findings()).toEqual([]);
