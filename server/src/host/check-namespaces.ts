@@ -32,7 +32,8 @@ export async function checkNamespaces(
   const existence = new Map<string | undefined, boolean | 'unknown'>();
   for (const name of namespaces) {
     const holdsPolicy = objects.some(({ metadata }) => metadata.namespace === name);
-    existence.set(name, holdsPolicy || (await kubectl.hasNamespace(context, name)));
+    // A snapshot may name anything, and kubectl would take some names for flags.
+    existence.set(name, holdsPolicy || (NAMESPACE_NAME.test(name) && (await kubectl.hasNamespace(context, name))));
   }
   const exists = existence.get(namespace);
   const wasRead = parts.some((part) => part.namespace === namespace);

@@ -188,3 +188,10 @@ test('a namespace that was deleted since is dropped, and stops no import', async
   expect(headerOf(text())).toEqual(['# namespace: shop']);
   expect(text()).not.toContain('private');
 });
+
+test('a mistyped namespace that release 0.1.0 saved is dropped, and never given to kubectl as a name', async () => {
+  const { text, importOn } = projectWith('# kube-headroom-snapshot: 1\n# namespace: Shop, --help\n');
+  await importOn('2027-01-01', { namespace: 'shop' });
+  expect(headerOf(text())).toEqual(['# namespace: shop']);
+  expect(Kubectl.prototype.hasNamespace).not.toHaveBeenCalled();
+});

@@ -52,8 +52,8 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
   for (const row of SNAPSHOT_KINDS.filter(({ namespaced }) => namespaced)) {
     if (!isNamed && (await read(row))) continue;
     namespace ??= await kubectl.namespaceOfContext(context);
+    requireNamespaceName(namespace);
     namespaces = [...new Set([...earlierNamespaces, namespace])];
-    namespaces.forEach(requireNamespaceName);
     for (const one of namespaces) await read(row, one);
   }
   const checks = await checkNamespaces(kubectl, { context, namespaces, objects, parts }, { namespace, isNamed });
