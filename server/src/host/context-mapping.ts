@@ -32,7 +32,7 @@ export async function isMappedTo(root: string, folder: string, context: string):
 }
 
 export async function mapToContext(root: string, mapping: Mapping): Promise<Mapped> {
-  const { match, context } = mapping;
+  const { match, context, namespace } = mapping;
   const file = `${root}/${CONFIG_FILE}`;
   const edit = withMapping(file, await textIn(file), mapping);
   if ('obstacle' in edit) throw new ClusterError(`${CONFIG_FILE} was left as it is: ${edit.obstacle}`);
@@ -41,9 +41,10 @@ export async function mapToContext(root: string, mapping: Mapping): Promise<Mapp
   const matched = (await filesOf(root)).filter(matcherOf(root, [match])).filter((path) => !ignores(path));
   const wins = (path: string): boolean => goesTo(grouping, path, context);
   const reason = matched.length === 0 ? 'it matches no file that is checked' : 'other entries decide for all its files';
+  const replaced = edit.replacedContext ? `, in place of context ${edit.replacedContext}` : '';
   return {
     file,
-    summary: `Mapped ${match} to context ${context}${edit.replacedContext ? `, in place of ${edit.replacedContext}` : ''}.`,
+    summary: `Mapped ${match} to context ${context}${namespace ? ` and namespace ${namespace}` : ''}${replaced}.`,
     warning: matched.some(wins) ? undefined : `The entry for ${match} has no effect yet: ${reason}.`,
   };
 }
