@@ -16,7 +16,7 @@ import { invalidConfig } from '../rules/engine-rules';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
 
-const STDIN_NAME = '<stdin>';
+export const STDIN_NAME = '<stdin>';
 
 /** One run of the command: the files asked about, and all around them that the editor would see. */
 export class Session {
