@@ -1,10 +1,16 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import Ajv from 'ajv';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { blockPod, deployment, documents, pod, quota } from '../support/manifests';
 import { checked, cli, folderWith } from '../support/on-disk';
 
 const OVERRUN = documents(quota('requests.cpu: 2'), deployment(8, 'limits: { cpu: 1, memory: 1Gi }'));
+const BAD = pod('limits: { cpu: 1, memory: 1GB }');
+
+const sarifRun = (cwd, paths = [], options = {}) =>
+  JSON.parse(cli(cwd, ['check', ...paths, '--format', 'sarif'], options).stdout).runs[0];
 
 test('text marks the value in its line', () => {
   const text = blockPod('resources: { limits: { cpu: 1, memory: 1GB } }');
@@ -66,6 +72,68 @@ test('GitHub annotations are escaped', () => {
   expect(stdout).toMatch(
     /^::error file=a%2Cb%3Ac.yaml,line=4,endLine=4,col=\d+,endColumn=\d+,title=kube-headroom%3A invalid-quantity::cpu: 50%25 .*\n$/,
   );
+});
+
+describe('paths in SARIF and in annotations', () => {
+  const REPOSITORY = {
+    '.git/HEAD': '',
+    'team/.kube-headroom.yaml': '',
+    'team/policy/quota.yaml': quota('requests.cpu: 2', { name: 'team@shop' }),
+    'team/app/web.yaml': deployment(8, 'limits: { cpu: 1, memory: 1Gi }', { name: 'web@shop' }),
+  };
+  const artifactOf = ({ physicalLocation }) => physicalLocation.artifactLocation;
+  const artifactsIn = ({ results }) => results.map(({ locations }) => artifactOf(locations[0]));
+  const annotatedFiles = (cwd, paths, options = {}) =>
+    cli(cwd, ['check', ...paths, '--format', 'github'], options).stdout.match(/(?<= file=)[^,]*/g);
+
+  test.each(['.', 'team', 'team/app', 'team/policy', '..'])("start at git's root when run in %s", (folder) => {
+    const root = folderWith(REPOSITORY);
+    const [cwd, paths] = [join(root, folder), [join(root, 'team/app')]];
+    const { results, originalUriBaseIds } = sarifRun(cwd, paths);
+    expect([...results[0].locations, ...results[0].relatedLocations].map(artifactOf)).toEqual([
+      { uri: 'team/app/web.yaml', uriBaseId: '%SRCROOT%' },
+      { uri: 'team/policy/quota.yaml', uriBaseId: '%SRCROOT%' },
+    ]);
+    expect(originalUriBaseIds).toEqual({ '%SRCROOT%': { uri: `${pathToFileURL(root)}/` } });
+    expect(annotatedFiles(cwd, paths)).toEqual(['team/app/web.yaml']);
+  });
+
+  test("differ from JSON's, which start at the working directory", () => {
+    const { diagnostics } = checked(join(folderWith(REPOSITORY), 'team/app'));
+    expect(diagnostics).toMatchObject([{ file: 'web.yaml', related: [{ file: '../policy/quota.yaml' }] }]);
+  });
+
+  test('start at the config without git, and else at the working directory', () => {
+    const root = folderWith({ 'a/.kube-headroom.yaml': '', 'a/app/web.yaml': BAD, 'b/app/web.yaml': BAD });
+    expect(annotatedFiles(join(root, 'a/app'), [])).toEqual(['app/web.yaml']);
+    expect(annotatedFiles(join(root, 'b/app'), [])).toEqual(['web.yaml']);
+  });
+
+  test('are encoded as URIs', () => {
+    const root = folderWith({ 'my #1/.git': '', 'my #1/a: b/é 100%#?.yaml': BAD });
+    const run = sarifRun(join(root, 'my #1/a: b'));
+    const [{ uri, uriBaseId }] = artifactsIn(run);
+    expect(uri).toBe('a%3A%20b/%C3%A9%20100%25%23%3F.yaml');
+    expect(readFileSync(new URL(uri, run.originalUriBaseIds[uriBaseId].uri), 'utf8')).toBe(BAD);
+  });
+
+  test('are absolute for a file outside the root', () => {
+    const root = folderWith({ 'in/.git': '', 'in/web.yaml': BAD, 'in too/web.yaml': BAD });
+    const [cwd, paths] = [join(root, 'in'), ['.', '../in too']];
+    expect(artifactsIn(sarifRun(cwd, paths))).toEqual([
+      { uri: `${pathToFileURL(root)}/in%20too/web.yaml` },
+      { uri: 'web.yaml', uriBaseId: '%SRCROOT%' },
+    ]);
+    expect(annotatedFiles(cwd, paths)).toEqual([`${root}/in too/web.yaml`, 'web.yaml']);
+  });
+
+  test('do not place standard input in the repository', () => {
+    const cwd = join(folderWith(REPOSITORY), 'team/app');
+    expect(artifactsIn(sarifRun(cwd, ['-'], { input: BAD }))).toEqual([
+      { uri: '%3Cstdin%3E', description: { text: 'Standard input' } },
+    ]);
+    expect(annotatedFiles(cwd, ['-'], { input: BAD })).toEqual(['<stdin>']);
+  });
 });
 
 test('report gives the same figures in each format', () => {

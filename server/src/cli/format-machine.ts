@@ -1,5 +1,6 @@
 import type { Diagnostic, Location } from '../analysis/results';
 import { printable } from '../features/markup';
+import { pathFrom, repositoryRootOf } from './repository-root';
 import type { Session } from './session';
 
 const GITHUB_LEVELS = { error: 'error', warning: 'warning', information: 'notice', hint: 'notice' };
@@ -46,12 +47,13 @@ export function asJson(value: object): string {
 
 export function formatGithub(diagnostics: readonly Diagnostic[], session: Session): string {
   const escaped = (text: string, special: RegExp): string => printable(text.replace(special, encodeURIComponent));
+  const root = repositoryRootOf(session);
   const commands = diagnostics.map((diagnostic) => {
-    const { file, line, column, endLine, endColumn } = positionOf(diagnostic, session);
+    const { line, column, endLine, endColumn } = positionOf(diagnostic, session);
     // GitHub takes columns only within one line.
     const columns = line === endLine ? { col: column, endColumn } : {};
     const properties = Object.entries({
-      file,
+      file: pathFrom(root, diagnostic.file, session),
       line,
       endLine,
       ...columns,

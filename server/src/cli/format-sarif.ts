@@ -1,16 +1,21 @@
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { Diagnostic, Location } from '../analysis/results';
 import { RULES } from '../rules/registry';
 import { explanationOf } from './explain';
 import { asJson, positionOf } from './format-machine';
-import type { Session } from './session';
+import { pathFrom, repositoryRootOf } from './repository-root';
+import { STDIN_NAME, type Session } from './session';
 
 const LEVELS = { error: 'error', warning: 'warning', information: 'note', hint: 'note', off: 'none' };
+const ROOT_ID = '%SRCROOT%';
 
 export function formatSarif(diagnostics: readonly Diagnostic[], session: Session, version: string): string {
+  const root = repositoryRootOf(session);
   const physicalLocation = (location: Location): object => {
-    const { file, line, column, endLine, endColumn } = positionOf(location, session);
+    const { line, column, endLine, endColumn } = positionOf(location, session);
     return {
-      artifactLocation: { uri: file.split('/').map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' },
+      artifactLocation: artifactLocationOf(pathFrom(root, location.file, session)),
       region: { startLine: line, startColumn: column, endLine, endColumn },
     };
   };
@@ -36,8 +41,21 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
   return asJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: [{ tool: { driver: { name: 'kube-headroom', version, rules } }, columnKind: 'utf16CodeUnits', results }],
+    runs: [
+      {
+        tool: { driver: { name: 'kube-headroom', version, rules } },
+        originalUriBaseIds: { [ROOT_ID]: { uri: pathToFileURL(`${root}/`).href } },
+        columnKind: 'utf16CodeUnits',
+        results,
+      },
+    ],
   });
+}
+
+function artifactLocationOf(path: string): object {
+  if (isAbsolute(path)) return { uri: pathToFileURL(path).href };
+  const uri = path.split('/').map(encodeURIComponent).join('/');
+  return path === STDIN_NAME ? { uri, description: messageOf('Standard input') } : { uri, uriBaseId: ROOT_ID };
 }
 
 /** Even in plain text, SARIF reads `[text](target)` as a link and `{0}` as a placeholder. */
