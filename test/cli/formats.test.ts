@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import Ajv from 'ajv';
 import { describe, expect, test } from 'vitest';
-import { blockPod, deployment, documents, pod, quota } from '../support/manifests';
+import { blockPod, container, deployment, documents, object, pod, quota } from '../support/manifests';
 import { checked, cli, folderWith } from '../support/on-disk';
 
 const OVERRUN = documents(quota('requests.cpu: 2'), deployment(8, 'limits: { cpu: 1, memory: 1Gi }'));
@@ -133,6 +133,50 @@ describe('paths in SARIF and in annotations', () => {
       { uri: '%3Cstdin%3E', description: { text: 'Standard input' } },
     ]);
     expect(annotatedFiles(cwd, ['-'], { input: BAD })).toEqual(['<stdin>']);
+  });
+});
+
+describe('SARIF fingerprints', () => {
+  const fingerprintsOf = (text, { file = 'app/web.yaml', from = '.' } = {}) =>
+    sarifRun(join(folderWith({ '.git': '', [file]: text }), from)).results.map(
+      ({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash,
+    );
+  const LIMITS = 'limits: { cpu: 1, memory: 1GB }';
+  const podWith = (...names) =>
+    object('v1', 'Pod', 'web', `spec: { containers: [${names.map((name) => container(LIMITS, name))}] }`);
+  const BLOCK = blockPod('resources:', '  limits:', '    cpu: 1', '    memory: 1GB');
+  const TEXT = documents(OVERRUN, BLOCK.replace('web', 'other'));
+
+  test.each([
+    ['lines added above', `# A comment\n\n${TEXT.replace('    cpu: 1\n', '$&          # Another\n')}`],
+    ['other figures', TEXT.replace('replicas: 8', 'replicas: 12').replace('cpu: 2', 'cpu: 3').replace('1GB', '20GB')],
+    ['CRLF and a byte order mark', `\uFEFF${TEXT.replaceAll('\n', '\r\n')}`],
+  ])('stay the same with %s', (_, edited) => {
+    const before = fingerprintsOf(TEXT);
+    expect(before).toEqual(Array(3).fill(expect.stringMatching(/^[\da-f]{16}:1$/)));
+    expect(fingerprintsOf(edited)).toEqual(before);
+  });
+
+  test('stay the same from a subfolder, and differ in another file', () => {
+    const [fingerprint] = fingerprintsOf(BAD);
+    expect(fingerprintsOf(BAD, { from: 'app' })).toEqual([fingerprint]);
+    expect(fingerprintsOf(BAD, { file: 'web.yaml' })).not.toContain(fingerprint);
+  });
+
+  test.each([
+    ['object', documents(pod(LIMITS, { name: 'first' }), BAD), BAD],
+    ['namespace', documents(pod(LIMITS, { name: 'web@shop' }), BAD), BAD],
+    ['container', podWith('first', 'app'), podWith('app')],
+    ['field', pod(`requests: { memory: 1GB }, ${LIMITS}`), BAD],
+    ['field in block style', BLOCK.replace('  limits:', '  requests:\n          memory: 1GB\n        limits:'), BLOCK],
+  ])('do not pass to a like finding in another %s when the first is mended', (_, both, second) => {
+    const [first, ...rest] = fingerprintsOf(both);
+    expect(rest).toEqual(fingerprintsOf(second));
+    expect(rest).toEqual([expect.not.stringContaining(first)]);
+  });
+
+  test('differ even for two copies of one document', () => {
+    expect(new Set(fingerprintsOf(documents(BAD, BAD))).size).toBe(2);
   });
 });
 

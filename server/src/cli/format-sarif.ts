@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Diagnostic, Location } from '../analysis/results';
 import { RULES } from '../rules/registry';
 import { explanationOf } from './explain';
+import { fingerprintsOf } from './fingerprints';
 import { asJson, positionOf } from './format-machine';
 import { pathFrom, repositoryRootOf } from './repository-root';
 import { STDIN_NAME, type Session } from './session';
@@ -12,10 +13,11 @@ const ROOT_ID = '%SRCROOT%';
 
 export function formatSarif(diagnostics: readonly Diagnostic[], session: Session, version: string): string {
   const root = repositoryRootOf(session);
+  const pathOf = (file: string): string => pathFrom(root, file, session);
   const physicalLocation = (location: Location): object => {
     const { line, column, endLine, endColumn } = positionOf(location, session);
     return {
-      artifactLocation: artifactLocationOf(pathFrom(root, location.file, session)),
+      artifactLocation: artifactLocationOf(pathOf(location.file)),
       region: { startLine: line, startColumn: column, endLine, endColumn },
     };
   };
@@ -26,12 +28,15 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
     help: { text: explanationOf(rule) },
     defaultConfiguration: { enabled: rule.severity !== 'off', level: LEVELS[rule.severity] },
   }));
-  const results = diagnostics.map((diagnostic) => ({
+  const fingerprints = fingerprintsOf(diagnostics, session.analysis, pathOf);
+  const results = diagnostics.map((diagnostic, index) => ({
     ruleId: diagnostic.rule.id,
     ruleIndex: RULES.indexOf(diagnostic.rule),
     level: LEVELS[diagnostic.severity],
     message: messageOf(diagnostic.message),
     locations: [{ physicalLocation: physicalLocation(diagnostic) }],
+    // GitHub reads no other key.
+    partialFingerprints: { primaryLocationLineHash: fingerprints[index] },
     relatedLocations: diagnostic.related.map((information, id) => ({
       id,
       physicalLocation: physicalLocation(information),
