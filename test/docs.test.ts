@@ -96,10 +96,10 @@ const RUNNERS = {
   },
 };
 
-// The Neovim suite runs the Lua.
-test.each(EXAMPLES.filter(({ language }) => language !== 'lua'))('$page: $language example %#', ({ language, code }) =>
-  RUNNERS[language](code),
-);
+// The Neovim suite runs the Lua, and the packages suite installs.
+const isRunHere = ({ language, code }) => language !== 'lua' && !code.startsWith('npm install --global');
+
+test.each(EXAMPLES.filter(isRunHere))('$page: $language example %#', ({ language, code }) => RUNNERS[language](code));
 
 test.each(PAGES)('the links and scripts in %s exist', (page) => {
   const text = readFileSync(page, 'utf8');
