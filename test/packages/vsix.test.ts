@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
+import { readVSIXPackage } from '@vscode/vsce/out/zip';
 import { expect, test } from 'vitest';
 
 test('the .vsix holds only what runs, and is under 1 MB', () => {
@@ -9,4 +10,13 @@ test('the .vsix holds only what runs, and is under 1 MB', () => {
   const declared = [main, icon, contributes.grammars[0].path, contributes.yamlValidation[0].url.slice(2)];
   const bundled = ['cli.js', 'report.js', 'report.css', 'third-party-notices.txt'].map((name) => `dist/${name}`);
   expect(files.sort()).toEqual(['package.json', 'README.md', 'LICENSE', ...declared, ...bundled].sort());
+});
+
+test('the .vsix names the project as its publisher', async () => {
+  const { manifest, xmlManifest } = await readVSIXPackage('kube-headroom.vsix');
+  expect(manifest.publisher).toBe('kube-headroom');
+  expect(xmlManifest.PackageManifest.Metadata[0].Identity[0].$).toMatchObject({
+    Id: 'kube-headroom',
+    Publisher: 'kube-headroom',
+  });
 });
