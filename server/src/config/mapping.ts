@@ -1,8 +1,8 @@
 // Edits the config's `paths`, so that some files go to a context.
 import { isDeepEqual } from '../base/collections';
+import { applySplices } from '../syntax/edit/changes';
 import { withItemAt, withItemMovedUp } from '../syntax/edit/list-items';
-import { applySplices, splice } from '../syntax/edit/splice';
-import { parse } from '../syntax/parse/parse';
+import { splice } from '../syntax/edit/splice';
 import type { PathRule } from '../targets/project';
 import { readConfig } from './config';
 import { covers, isNarrower } from './patterns';
@@ -55,7 +55,6 @@ function mappingOf({
 }
 
 function withFields(text: string, index: number, fields: ReadonlyMap<string, string>): string {
-  const { root } = parse(text);
   const changes = [...fields].map(([key, value]) => ({ kind: 'set', path: ['paths', index, key], value }) as const);
-  return applySplices(text, (root && splice(text, root, changes)) ?? []);
+  return applySplices(text, splice(text, changes) ?? []);
 }

@@ -2,8 +2,8 @@
 import { columnOf, lineBreakOf, lineEnd, lineStart } from '../lines';
 import { parse } from '../parse/parse';
 import { endOf, entryOf, type CollectionNode, type Entry, type Span } from '../tree';
+import { applySplices } from './changes';
 import { blockLines, flowEntries, styleOf, type DraftMap, type Style } from './draft';
-import { applySplices } from './splice';
 
 /** The text must be a map or have no content. The item is written like the list's first. */
 export function withItemAt(text: string, key: string, index: number, item: DraftMap): string {
