@@ -28,7 +28,7 @@ function chart(values, web = template(), more = {}) {
 }
 
 function fixed(root, name = 'chart/values.yaml') {
-  cli(root, ['check', '--fix', '--unsafe']);
+  cli(root, ['check', '--fix', '--unsafe', '--rule=missing-request', '--rule=missing-memory-limit']);
   return readFileSync(join(root, name), 'utf8');
 }
 

@@ -27,6 +27,8 @@ export interface RenderInputs {
 /** Something that one run of a renderer turns into objects. */
 export interface Renderable extends RenderedSource, RenderInputs {
   readonly renderer: Renderer;
+  /** The sources that belong to its environment, unlike a base or a chart, which others may use. */
+  readonly ownFiles: readonly string[];
   /** The inputs may be incomplete, so any change on disk calls for another run. */
   readonly mayReadMore?: boolean;
   /** Why it cannot be rendered without the network or a plugin. */

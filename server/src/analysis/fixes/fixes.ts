@@ -5,8 +5,8 @@ import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { VerifiedFix } from '../results';
+import type { Purpose } from './other-users';
 import { proposedFixes } from './proposals';
-import type { Purpose } from './rendered-edits';
 import { tryOut } from './trial';
 
 export function* verifiedFixesFor(

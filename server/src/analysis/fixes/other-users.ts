@@ -3,7 +3,6 @@ import type { Task } from '../../base/task';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { Edit } from '../../rules/fix';
-import type { Rule } from '../../rules/rule';
 import type { Target } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
@@ -13,9 +12,17 @@ import { fixesOf } from './proposals';
 
 // A file may serve several environments. A fix for one may change another only where that one asks for the same.
 
-/** Whether the finding of a rule rests on the quotas, LimitRanges or nodes of one environment. */
-export function dependsOnPolicy({ together, awaitsIndex }: Rule): boolean {
-  return together !== undefined || awaitsIndex === true;
+/** What a fix is for. */
+export interface Purpose {
+  /** The finding that must go. A refactoring has none. */
+  readonly clears?: RuleFinding | undefined;
+  /** Where the user sees the finding. */
+  readonly home: Origin;
+}
+
+/** Whether the finding rests on the quotas, LimitRanges or nodes of one environment. */
+export function dependsOnPolicy({ clears }: Purpose): boolean {
+  return clears?.rule.together !== undefined || clears?.rule.awaitsIndex === true;
 }
 
 /** Whether a finding of the same rule in some documents has a fix with the same edit. */
@@ -39,11 +46,7 @@ export function* isAskedFor(
 }
 
 /** For an edit to a file as it is written, which may be in several targets, or in several folders through links. */
-export function* suitsEveryUserOfFile(
-  context: AnalysisContext,
-  edit: Edit,
-  { clears, home }: { clears?: RuleFinding | undefined; home: Origin },
-): Task<boolean> {
+export function* suitsEveryUserOfFile(context: AnalysisContext, edit: Edit, { clears, home }: Purpose): Task<boolean> {
   const { workspace } = context;
   const index = manifestOf(workspace, edit.document)?.index ?? -1;
   const users = namesOfFile(context, edit.document.file).flatMap((path) => {

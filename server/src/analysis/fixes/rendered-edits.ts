@@ -1,23 +1,14 @@
 import type { Task } from '../../base/task';
 import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { isSameLiteral, objectAt } from '../../render/trace';
+import { isSameLiteral, objectAt, type Trace } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import type { RuleFinding } from '../diagnostics/checker';
 import { tracerOf } from '../rendering/tracing';
 import { activeRendersOf, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
-import { dependsOnPolicy, isAskedFor, suitsEveryUserOfFile } from './other-users';
-
-/** What a fix is for. */
-export interface Purpose {
-  /** The finding that must go. A refactoring has none. */
-  readonly clears?: RuleFinding | undefined;
-  /** Where the user sees the finding. */
-  readonly home: Origin;
-}
+import { dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
 
 /** A field of a render's output. */
 interface RenderedField {
@@ -38,19 +29,25 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
   const own = { render, document, path: edit.path };
   const trace = tracerOf(context, render)(document, edit.path);
   if (!trace?.exact) return undefined;
-  const overrides = edit.kind === 'set' ? trace.overrides : [];
-  const atHome = overrides.filter((origin) => origin.document === purpose.home.document);
-  const isLocal = purpose.clears !== undefined && dependsOnPolicy(purpose.clears.rule);
+  const isOwn = ({ document: { file } }: Origin): boolean => render.renderable.ownFiles.includes(file);
   let lastResort: Edit[] | undefined;
-  for (const origin of new Set([...atHome, trace.origin, ...(purpose.clears ? overrides : [])])) {
+  // A finding in the environment's own files is fixed there.
+  for (const origin of placesFor(edit, trace, purpose).filter((place) => isOwn(place) || !isOwn(purpose.home))) {
     const twins = twinsAt(context, origin, own, edit);
     const edits = yield* editsAt(context, origin, own, twins, edit, purpose);
-    // What one environment's policy asks for belongs in its own files, though no other is in view.
-    const isDefault = isLocal && origin === trace.origin && twins.every((twin) => twin.render === render);
-    if (edits && !isDefault) return edits;
+    // So is what its policy alone asks for, where that can be done.
+    const isForOne = dependsOnPolicy(purpose) && twins.every((twin) => twin.render === render);
+    if (edits && (isOwn(origin) || !isForOne)) return edits;
     lastResort ??= edits;
   }
   return lastResort;
+}
+
+/** Where a field can be changed: in the document that the user is looking at, where it is set, or over that. */
+function placesFor({ kind }: Edit, { origin, overrides }: Trace, { clears, home }: Purpose): Origin[] {
+  if (kind !== 'set') return [origin];
+  const atHome = overrides.filter(({ document }) => document === home.document);
+  return [...new Set([...atHome, origin, ...(clears ? overrides : [])])];
 }
 
 function* editsAt(
@@ -59,9 +56,10 @@ function* editsAt(
   own: RenderedField,
   twins: readonly RenderedField[],
   edit: Edit,
-  { clears, home }: Purpose,
+  purpose: Purpose,
 ): Task<Edit[] | undefined> {
   const { workspace } = context;
+  const { clears, home } = purpose;
   const source = manifestOf(workspace, origin.document)?.manifest;
   const trace = tracerOf(context, own.render);
   const into = 'into' in edit ? trace(own.document, edit.into) : undefined;
@@ -75,7 +73,7 @@ function* editsAt(
 
   const hasUnseenUsers =
     activeRendersOf(workspace, source.file).length < workspace.layout.withSource(source.file).length;
-  const isForAll = source.file === home.document.file && !(clears && dependsOnPolicy(clears.rule));
+  const isForAll = source.file === home.document.file && !dependsOnPolicy(purpose);
   if (hasUnseenUsers && !isForAll) return undefined;
   const isOverride = origin !== trace(own.document, own.path)?.origin;
   for (const { render, document, path } of twins) {

@@ -11,7 +11,8 @@ import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
-import { editsInSource, type Purpose } from './rendered-edits';
+import type { Purpose } from './other-users';
+import { editsInSource } from './rendered-edits';
 import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
 
 export interface Candidate extends Purpose {

@@ -85,12 +85,14 @@ function discover(summaries: ReadonlyMap<string, Chart>, projects: readonly Proj
 
 /** A chart with its default values, or with one set from the config. */
 function releaseOf(folder: string, configured: NamedTarget | undefined): Renderable {
+  const ownFiles = [...new Set(configured?.valuesFiles)];
   return {
     id: renderIdOf(folder, `helm ${configured?.name ?? ''}`),
     renderer: helm,
     folder,
     file: `${folder}/${CHART_FILE}`,
-    sources: { files: [...new Set(configured?.valuesFiles)], folders: [folder] },
+    sources: { files: ownFiles, folders: [folder] },
+    ownFiles,
     data: NO_PATHS,
     configured,
     targetNamespace: undefined,

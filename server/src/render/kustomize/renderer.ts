@@ -83,6 +83,7 @@ function* rootsOf(
       folder: root.folder,
       file: root.file,
       sources,
+      ownFiles: inputsOf([root]).sources.files,
       // A second kustomization in a folder, or one that cannot be read, decides how the build fails.
       data: {
         ...data,
