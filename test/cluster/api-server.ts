@@ -33,9 +33,15 @@ export function collectionPath(namespace, { apiVersion, kind }) {
 
 /**
  * `controllers` are names for kube-controller-manager's --controllers. They and the scheduler may still be starting
- * when this returns, so `waitFor` what they do. `programFolder` holds the kube-* servers of another version than PATH's.
+ * when this returns, so `waitFor` what they do. `plugins` are admission plugins beyond the default ones.
+ * `programFolder` holds the kube-* servers of another version than PATH's.
  */
-export async function startApiServer({ controllers = [], scheduler = false, programFolder = undefined } = {}) {
+export async function startApiServer({
+  controllers = [],
+  scheduler = false,
+  plugins = [],
+  programFolder = undefined,
+} = {}) {
   const programs = {
     etcd: requireProgram('etcd', "conda-forge's etcd"),
     api: serverProgram('kube-apiserver', programFolder),
@@ -73,6 +79,7 @@ export async function startApiServer({ controllers = [], scheduler = false, prog
     'service-account-signing-key-file': 'accounts.key',
     'service-account-issuer': 'test',
     'service-cluster-ip-range': '10.0.0.0/24',
+    ...(plugins.length > 0 && { 'enable-admission-plugins': plugins.join() }),
     'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
   });
 
@@ -123,6 +130,7 @@ export async function startApiServer({ controllers = [], scheduler = false, prog
       controllers: controllers.join(),
       // A periodic recount forgets pods that are admitted but not yet stored, and so lets too many in.
       'resource-quota-sync-period': '24h',
+      'horizontal-pod-autoscaler-sync-period': '1s',
     });
   }
 
