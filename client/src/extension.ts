@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { registerEditCommands } from './edit-commands';
+import { registerExplainCommand } from './explain-action';
 import { importFromCluster } from './import-command';
 import { ReportPanel } from './report-panel';
 import { isServed, Server } from './server';
@@ -17,6 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
     report,
     new StatusItem(own),
     ...registerEditCommands(own),
+ registerExplainCommand(context),
     vscode.commands.registerCommand('kubeHeadroom.showReport', () => report.show()),
     vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
     vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),

@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
 
+import { withExplanationFirst } from './explain-action';
+
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
 /** Not `git:`, whose old versions would get findings in a diff. */
 const SCHEMES = ['file', 'untitled', 'vscode-vfs'];
@@ -36,6 +38,7 @@ export class Server {
         ),
         initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted }),
         diagnosticCollectionName: 'kube-headroom',
+ middleware: { provideCodeActions: async (document, range, asked, token, next) => withExplanationFirst((await next(document, range, asked, token)) ?? []) },
       },
     );
     context.subscriptions.push(

@@ -33,6 +33,8 @@ const ACTIONS = {
   pressInReport: (page, name) => reportFrame(page).getByRole('table').getByRole('button', { name }).press('Enter'),
   readReport: (page) => reportFrame(page).locator('main').innerText(),
   readStatusBar: (page) => page.locator('.statusbar').innerText(),
+  readPreselected: (page) => page.locator('.action-widget .monaco-list-row.focused').innerText(),
+  press: (page, key) => page.keyboard.press(key),
   answer: async (page, text) => {
     await page.locator('.quick-input-widget').getByText(text).first().waitFor();
     await page.keyboard.press('Enter');

@@ -62,6 +62,29 @@ export const TESTS = {
     await eventually('the finding to go', () => !finding(document, 'suspicious-unit'));
   },
 
+  async 'preselects a correction, and never a suppression'() {
+    const block = '{ requests: { cpu: lots, memory: 1GB }, limits: { memory: 512Mi } }';
+    const content = `apiVersion: v1\nkind: Pod\nspec:\n  containers:\n    - { name: app, resources: ${block} }\n`;
+    const document = await vscode.workspace.openTextDocument({ language: 'yaml', content });
+    const editor = await vscode.window.showTextDocument(document);
+    await eventually('a diagnostic', () => finding(document, 'invalid-quantity'));
+    for (const [text, title] of [
+      ['1GB', 'Change to 1G'],
+      ['lots', 'Explain invalid-quantity'],
+    ]) {
+      editor.selection = new vscode.Selection(positionOf(document, text), positionOf(document, text));
+      await executeCommand('editor.action.quickFix');
+      assert.equal((await drive('readPreselected')).trim().split('\n')[0], title);
+      await drive('press', 'Enter');
+    }
+    const isReference = ({ label }) => label.includes('rules.md');
+    const tab = await eventually('the reference', () =>
+      vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).find(isReference),
+    );
+    assert.equal(document.getText(), content.replace('1GB', '1G'));
+    await vscode.window.tabGroups.close(tab);
+  },
+
   async 'follows a changed setting without a reload'() {
     const document = await open('quantities.yaml');
     const settings = vscode.workspace.getConfiguration('kubeHeadroom');

@@ -9,7 +9,9 @@ test('the .vsix holds only what runs, and is under 1 MB', () => {
   const { main, icon, contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
   const declared = [main, icon, contributes.grammars[0].path, contributes.yamlValidation[0].url.slice(2)];
   const bundled = ['cli.js', 'report.js', 'report.css', 'third-party-notices.txt'].map((name) => `dist/${name}`);
-  expect(files.sort()).toEqual(['package.json', 'README.md', 'LICENSE', ...declared, ...bundled].sort());
+  expect(files.sort()).toEqual(
+    ['package.json', 'README.md', 'LICENSE', 'docs/rules.md', ...declared, ...bundled].sort(),
+  );
 });
 
 test('the .vsix names the project as its publisher', async () => {
