@@ -6,7 +6,9 @@ type Actions = (vscode.Command | vscode.CodeAction)[];
 
 /** VS Code preselects the first action. Where a finding can only be silenced, that must not be a suppression. */
 export function withExplanationFirst(actions: Actions): Actions {
-  const quickFixes = actions.filter((action) => action instanceof vscode.CodeAction).filter(({ kind }) => kind && vscode.CodeActionKind.QuickFix.contains(kind));
+  const quickFixes = actions
+    .filter((action) => action instanceof vscode.CodeAction)
+    .filter(({ kind }) => kind && vscode.CodeActionKind.QuickFix.contains(kind));
   const diagnostics = quickFixes[0]?.diagnostics;
   const rule = diagnostics?.[0]?.code;
   if (typeof rule !== 'string' || quickFixes.some(({ isPreferred }) => isPreferred)) return actions;

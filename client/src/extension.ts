@@ -18,7 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
     report,
     new StatusItem(own),
     ...registerEditCommands(own),
- registerExplainCommand(context),
+    registerExplainCommand(context),
     vscode.commands.registerCommand('kubeHeadroom.showReport', () => report.show()),
     vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
     vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),

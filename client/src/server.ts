@@ -38,7 +38,10 @@ export class Server {
         ),
         initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted }),
         diagnosticCollectionName: 'kube-headroom',
- middleware: { provideCodeActions: async (document, range, asked, token, next) => withExplanationFirst((await next(document, range, asked, token)) ?? []) },
+        middleware: {
+          provideCodeActions: async (document, range, asked, token, next) =>
+            withExplanationFirst((await next(document, range, asked, token)) ?? []),
+        },
       },
     );
     context.subscriptions.push(

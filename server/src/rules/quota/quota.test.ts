@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, Fixture, MAIN } from '../../../../test/support/fixture';
+import { check, MAIN } from '../../../../test/support/fixture';
 import {
   autoscaler,
   claim,
