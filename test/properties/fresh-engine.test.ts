@@ -95,7 +95,7 @@ test("after edits, saves, renders and paused work in any order, results equal a 
           seen.add(/\(in \w+\)$|context prod|Flux's/.exec(message)?.[0]);
       }
     }),
-    sample(7, 20),
+    sample(8, 20),
   );
   expect([...seen]).toEqual(expect.arrayContaining(['(in dev)', '(in chart)', '(in all)', 'context prod', "Flux's"]));
 });

@@ -11,7 +11,7 @@ import type { WorkloadKind } from './kinds';
  * How to read a file, which its place in the workspace decides:
  * - `manifest`: whole objects, if it holds Kubernetes objects at all;
  * - `base`: the same, but an overlay may replace any value;
- * - `unlisted`: beside or below a kustomization that does not list it, so perhaps a patch that is switched off;
+ * - `unlisted`: near a kustomization that does not list it, so perhaps a patch that is switched off;
  * - `values`: Helm values, unless it turns out to be a whole object;
  * - `fragment`: a patch, template or values file, which is only part of the story.
  */

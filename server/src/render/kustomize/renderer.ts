@@ -1,5 +1,5 @@
 import { groupByEach } from '../../base/collections';
-import { isBelowAny, isInside, resolveFrom } from '../../base/paths';
+import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
 import { renderIdOf, type Discovery, type Renderable, type Renderer, type RenderInputs } from '../renderer';
 import {
   isKustomizationFile,
@@ -41,7 +41,7 @@ function discover(all: readonly Kustomization[]): Discovery {
       if (own) return own.some(mayRewrite) ? 'base' : 'manifest';
       return isKustomizationFile(path) || patches.has(path) ? 'fragment' : undefined;
     },
-    likelyRoleOf: (path) => (byFolder.size > 0 && isBelowAny(path, byFolder) ? 'unlisted' : undefined),
+    likelyRoleOf: (path) => (mayBePatch(path, byFolder) ? 'unlisted' : undefined),
     listersOf: (path) => listers.get(path) ?? [],
     namedBy(file) {
       const kustomization = byFile.get(file);
@@ -56,6 +56,12 @@ function discover(all: readonly Kustomization[]): Discovery {
       return { sources: { ...sources, files: sources.files.flatMap(filesAt) }, data };
     },
   };
+}
+
+/** Patches lie beside their kustomization, or below it under a name such as `patches`. */
+function mayBePatch(path: string, byFolder: ReadonlyMap<string, Kustomization>): boolean {
+  const folder = byFolder.size > 0 ? [...ancestorsOf(folderOf(path))].find((one) => byFolder.has(one)) : undefined;
+  return folder !== undefined && /^[^/]*$|patch/i.test(relativeTo(folder, path));
 }
 
 /** Each kustomization that no other includes. */
