@@ -39,7 +39,7 @@ export const hpaExceedsQuota: Rule = {
     const lower = unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting));
     const finding = {
       origin,
-      message: `${cite(first.workload, quota)} has room for ${fitting} of these ${most} replicas of ${titleOf(first.workload.prediction.object)}: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
+      message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} replicas that ${titleOf(first.workload.prediction.object)} may scale to: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
       causes: valuesOf(first.workload.prediction, sideOfKey(key), resourceOfKey(key)),
       related: quotaLines(first.overruns),
       fixes: () => [...(fitting >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
