@@ -43,6 +43,10 @@ export function firstInOrder<T>(items: readonly T[], most: number, compare: (lef
   return first;
 }
 
+export function startsWith<T>(items: readonly T[], prefix: readonly T[]): boolean {
+  return prefix.every((item, index) => items[index] === item);
+}
+
 /** For plain data. */
 export function isDeepEqual(left: unknown, right: unknown): boolean {
   return left === right || JSON.stringify(left) === JSON.stringify(right);

@@ -70,10 +70,6 @@ export function nodeAt(root: TreeNode | undefined, path: readonly Key[]): TreeNo
   return path.reduce((node, key) => entryOf(node, key)?.value, root);
 }
 
-export function startsWith(path: readonly Key[], prefix: readonly Key[]): boolean {
-  return prefix.every((key, index) => path[index] === key);
-}
-
 export function endOf(entry: Entry): number {
   return Math.max(entry.end, (entry.alias ?? entry.value).end);
 }

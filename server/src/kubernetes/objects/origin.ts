@@ -1,3 +1,5 @@
+import { startsWith } from '../../base/collections';
+
 export type FieldPath = readonly (string | number)[];
 
 /** Names one run of kustomize or helm. It is no path, and the compiler keeps the two apart. */
@@ -25,7 +27,7 @@ export function parentOf({ document, path }: Origin): Origin {
 }
 
 export function isWithin(inner: Origin, outer: Origin): boolean {
-  return inner.document === outer.document && outer.path.every((key, index) => inner.path[index] === key);
+  return inner.document === outer.document && startsWith(inner.path, outer.path);
 }
 
 export function isSameOrigin(left: Origin, right: Origin): boolean {

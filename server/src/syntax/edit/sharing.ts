@@ -1,6 +1,6 @@
-import { isDeepEqual } from '../../base/collections';
+import { isDeepEqual, startsWith } from '../../base/collections';
 import { resolveScalar } from '../parse/scalars';
-import { entryOf, startsWith, type CollectionNode, type Entry, type Key, type TreeNode } from '../tree';
+import { entryOf, type CollectionNode, type Entry, type Key, type TreeNode } from '../tree';
 import { pathsOf, type FieldChange } from './changes';
 
 // Through an anchor, one piece of text is the value of several fields. A change to one of them must spare the others.
