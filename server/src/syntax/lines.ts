@@ -58,6 +58,8 @@ export function columnOf(text: string, offset: number): number {
   return offset - lineStart(text, offset);
 }
 
-export function lineBreakOf(text: string): string {
-  return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n';
+/** That of the line at an offset, or of the line above where that is the last. */
+export function lineBreakOf(text: string, offset = 0): string {
+  const end = text.indexOf('\n', offset);
+  return text[(end < 0 ? text.lastIndexOf('\n') : end) - 1] === '\r' ? '\r\n' : '\n';
 }

@@ -103,6 +103,15 @@ test.each([
     ['resources:', '  limits:', '    memory: 4Gi', '    <<: { cpu: 1, memory: 1Gi }'],
     ['resources:', '  limits:', '    <<: { cpu: 1, memory: 1Gi }', '    memory: 4Gi'],
   ],
+  [
+    ['resources:', '  # Sized by a load test', '  limits: { memory: 4Gi }', 'resources:', '  requests: { cpu: 1 }'],
+    ['# Sized by a load test', 'resources:', '  requests: { cpu: 1 }', '  limits: { memory: 4Gi }'],
+  ],
+  [
+    ['resources:', '  requests: { cpu: 1 }', '  limits:', '    cpu: -1 # no throttling', '    memory: 4Gi'],
+    ['resources:', '  requests: { cpu: 1 }', '  limits:', '    # no throttling', '    memory: 4Gi'],
+  ],
+  Array(2).fill(['resources:', '  limits: { cpu: 1, memroy: 4Gi, memory: 1Gi }']),
 ])('what the user wrote in %j is kept', (lines, merged) => {
   expect(fixed(blockPod(...lines))).toEqual([blockPod(...merged)]);
 });

@@ -20,12 +20,9 @@ export const negativeQuantity: Rule = {
       uncertain: certainty === 'loose',
       fixes: () => {
         const size = text.trim().slice(1);
-        const [removal, unsigned] = [
-          unsafe(`Remove ${key}`, { ...origin, kind: 'remove' }),
-          unsafe(`Change to ${size}`, set(origin, size)),
-        ];
         // Elsewhere, -1 often stands for "no bound".
-        return size === '1' ? [removal, unsigned] : [unsigned, removal];
+        const unsigned = size === '1' ? [] : [unsafe(`Change to ${size}`, set(origin, size))];
+        return [...unsigned, unsafe(`Remove ${key}`, { ...origin, kind: 'remove' })];
       },
     };
   },

@@ -61,6 +61,15 @@ test.each([
   expect(edited(text, set('a.b', '1Gi'))).toBe(expected);
 });
 
+test.each([
+  ['a: 1\nb: 2 # why\n', { kind: 'remove', path: ['b'] }, 'a: 1\n# why\n'],
+  ['a: { b: 1, c: 2 }\n', { kind: 'move', path: ['a', 'c'], into: ['a', 'd'] }, 'a: { d: {c: 2}, b: 1 }\n'],
+  ['a: { c: 2 }\n', { kind: 'move', path: ['a', 'c'], into: ['a', 'd'] }, 'a: { d: {c: 2} }\n'],
+  ['z: 0\r\na:\n  b: 1\n', set('a.c', 2), 'z: 0\r\na:\n  b: 1\n  c: 2\n'],
+])('in %j, what stands around a change stays', (text, change, expected) => {
+  expect(edited(text, change)).toBe(expected);
+});
+
 test('entries are renamed, moved with their comments, and removed', () => {
   const text = 'a:\n  "b": 1\nc: 2 # why\nd: { e: 3, f: 4 }\n';
   expect(
@@ -75,7 +84,7 @@ test('entries are renamed, moved with their comments, and removed', () => {
 
 test.each([
   ['a placeholder', 'a: {{ .A }}\n', [set('a', 1)]],
-  ['a comment', 'a: 1\nb: 2 # why\n', [{ kind: 'remove', path: ['b'] }]],
+  ['one of two equal keys', 'a: 1\nb: 2\n', [{ kind: 'rename', path: ['b'], to: 'a' }]],
   ['an anchor', 'a: 1\nb: &x 2\nc: *x\n', [{ kind: 'remove', path: ['b'] }]],
   ['a scalar', 'a: 1\n', [set('a.b', 1)]],
 ])('a change that would lose %s is not made', (_, text, changes) => {

@@ -1,5 +1,6 @@
-import { columnOf, lineEnd, lineStart } from '../lines';
+import { columnOf, lineBreakOf, lineEnd, lineStart } from '../lines';
 import { isNull } from '../parse/scalars';
+import { tokensOf } from '../parse/tokens';
 import {
   endOf,
   entriesAlong,
@@ -51,6 +52,8 @@ export class Splicer {
       const parent = entries.at(-2)?.value ?? root;
       if (!entry || parent.kind === 'scalar') throw new CannotSplice();
       if (change.kind === 'rename') {
+        // One of two equal keys would be ignored.
+        if (parent.entries.has(change.to)) throw new CannotSplice();
         this.rename(entry, change.to);
         continue;
       }
@@ -154,8 +157,11 @@ export class Splicer {
       this.insert(map.start + 1, flowEntries(additions, this.style));
     } else if (map.flow) {
       const margin = this.marginOf(last);
-      if (this.cut.has(last)) throw new CannotSplice();
       const gap = margin === undefined ? ' ' : this.style.lineBreak + margin;
+      if (this.cut.has(last)) {
+        this.prepend(map, flowEntries(additions, this.style, margin), gap);
+        return;
+      }
       // Without the space, the comma would become part of a key that has no value.
       const comma = this.text[endOf(last) - 1] === ':' ? ' ,' : ',';
       this.insert(endOf(last), comma + gap + flowEntries(additions, this.style, margin));
@@ -166,6 +172,15 @@ export class Splicer {
     } else {
       this.insertLines(lineEnd(this.text, endOf(last)), columnOf(this.text, last.start), additions);
     }
+  }
+
+  private prepend({ entries, merges }: CollectionNode, text: string, gap: string): void {
+    if (merges) throw new CannotSplice();
+    const all = [...entries.values()];
+    this.insert(
+      Math.min(...all.map(({ start }) => start)),
+      all.every((one) => this.cut.has(one)) ? text : `${text},${gap}`,
+    );
   }
 
   private insertLines(at: number, column: number, draft: DraftMap): void {
@@ -194,10 +209,17 @@ export class Splicer {
     this.replace(entry, scalarText(to, /^["']/.exec(this.slice(entry))?.[0] ?? ''));
   }
 
-  /** No comment or anchor may go with it, unless that is in the lines that are kept. */
+  /** Its comments stay behind, but for those in the lines that are kept elsewhere. */
   private remove(parent: CollectionNode, entry: Entry, kept: readonly string[] = []): void {
-    const marksIn = (lines: readonly string[]): number => lines.join('').split(/[#&]/).length;
-    if (marksIn(this.lift(parent, entry)) > marksIn(kept)) throw new CannotSplice();
+    const [text, keptText] = [this.lift(parent, entry).join('\n'), kept.join('\n')];
+    if (text.split('&').length > keptText.split('&').length) throw new CannotSplice();
+    const comments = [...tokensOf(text)]
+      .flatMap(({ kind, start, end }) => (kind === 'comment' ? [text.slice(start, end)] : []))
+      .filter((comment) => !keptText.includes(comment));
+    if (comments.length === 0) return;
+    if (parent.flow) throw new CannotSplice();
+    const lines = comments.map((comment) => `\n${this.marginOf(entry) ?? ''}${comment}`);
+    this.insert(this.endOfLineAbove(entry), lines.join(''));
   }
 
   /** Takes an entry out of the text and returns its lines. */
@@ -208,7 +230,7 @@ export class Splicer {
     const end = lineEnd(this.text, endOf(entry));
     if (parent.flow) this.replace(this.withComma(entry), '');
     else if (margin === undefined || entry.start === margin.length) throw new CannotSplice();
-    else this.replace({ start: lineEnd(this.text, lineStart(this.text, entry.start - margin.length - 1)), end }, '');
+    else this.replace({ start: this.endOfLineAbove(entry), end }, '');
     return this.linesOf(parent, entry);
   }
 
@@ -230,6 +252,10 @@ export class Splicer {
     return { start: isFree ? before.length - 1 : entry.start, end };
   }
 
+  private endOfLineAbove({ start }: Entry): number {
+    return lineEnd(this.text, lineStart(this.text, lineStart(this.text, start) - 1));
+  }
+
   /** The indentation of an entry that starts its line. */
   private marginOf({ start }: Entry): string | undefined {
     const before = this.text.slice(lineStart(this.text, start), start);
@@ -245,7 +271,9 @@ export class Splicer {
   }
 
   /** Editors may apply two insertions at one place in either order, so those become one. */
-  private replace({ start, end }: Span, text: string): void {
+  private replace({ start, end }: Span, lines: string): void {
+    // A file may mix its line ends.
+    const text = lines.replace(/\r?\n/g, lineBreakOf(this.text, start));
     const index = this.splices.findIndex((one) => one.start === start && one.end === end);
     const earlier = this.splices[index];
     if (!earlier) this.splices.push({ start, end, text });
