@@ -138,6 +138,7 @@ function* foundAgain(context: AnalysisContext, earlier: LocatedFinding): Task<Lo
 function* firstThatWorks(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<AnalysisContext> {
   let uncovering: Accepted | undefined;
   for (const candidate of candidatesOf(choice)) {
+    if (uncovering && !candidate.fix.corrects) break;
     const accepted = yield* tryOut(context, [candidate], request.editable);
     if (accepted && !accepted.uncovers) return keep(accepted, request);
     uncovering ??= accepted;

@@ -44,27 +44,34 @@ test.each(['5GiB', '"${MEMORY}"'])('no number is guessed beside or in place of %
 });
 
 test.each([
-  [
-    'a limit',
-    pod('requests: { cpu: 1, memory: 256Mi }, limits: { memory: 512m }'),
-    ['Change to 512Mi', 'Raise the memory limit to 256Mi'],
-  ],
-  [
-    'a request',
-    pod('requests: { cpu: 500 }, limits: { cpu: 1, memory: 1Gi }'),
-    ['Change to 500m', 'Lower the cpu request to 1'],
-  ],
+  ['a limit', pod('requests: { cpu: 1, memory: 256Mi }, limits: { memory: 512m }'), ['Change to 512Mi']],
+  ['a request', pod('requests: { cpu: 500 }, limits: { cpu: 1, memory: 1Gi }'), ['Change to 500m']],
   ['a bound', documents(pod('limits: { cpu: 1, memory: 1Gi }'), range('max: { memory: 512m }')), ['Change to 512Mi']],
+  ['a lone request', pod('requests: { cpu: 1, memory: 2048 }'), ['Change to 2048Mi']],
   ['a total', documents(web(2, 500), quota('cpu: 4')), ['Change to 500m']],
 ])('no fix spreads %s that has the wrong unit', (_, text, titles) => {
   expect(new Fixture(text).fixTitles().sort()).toEqual(titles);
 });
 
-test('a pod is made Guaranteed with what a limit was meant to be', () => {
-  const fixture = new Fixture(pod('requests: { cpu: 1, memory: 256Mi }, limits: { cpu: 1, memory: 512m }'));
-  expect(fixture.apply('Make this pod Guaranteed')[MAIN]).toBe(
-    pod('requests: { cpu: 1, memory: 512Mi }, limits: { cpu: 1, memory: 512Mi }'),
-  );
+test.each([
+  ['cpu: 1, memory: 256Mi', 'cpu: 1, memory: 512m', 'cpu: 1, memory: 512Mi'],
+  ['cpu: 1, memory: 1Gi', 'cpu: 1, memory: 512m', 'cpu: 1, memory: 1Gi'],
+  ['cpu: 1, memory: 1Gi', 'cpu: 010, memory: 1Gi', 'cpu: 10, memory: 1Gi'],
+])('requests { %s } and limits { %s } are made Guaranteed as they were meant', (requests, limits, both) => {
+  const fixture = new Fixture(pod(`requests: { ${requests} }, limits: { ${limits} }`));
+  expect(fixture.apply('Make this pod Guaranteed')[MAIN]).toBe(pod(`requests: { ${both} }, limits: { ${both} }`));
+});
+
+test('nothing is called missing beside a misspelt name', () => {
+  expect(new Fixture(pod('limits: { cpu: 1, memroy: 2Gi }')).fixTitles()).toEqual(['Rename to memory']);
+});
+
+test('the correction that a message suggests comes first, though it uncovers an error', () => {
+  const fixture = new Fixture(pod('requests: { cpu: 0.5m }, limits: { cpu: 250m, memory: 1Gi }'));
+  expect([fixture.fixTitles()[0], fixture.fixedAll(({ rule }) => rule.id === 'cpu-precision')]).toEqual([
+    'Change to 0.5',
+    pod('requests: { cpu: 0.5 }, limits: { cpu: 250m, memory: 1Gi }'),
+  ]);
 });
 
 test.each([

@@ -7,7 +7,7 @@ import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { VerifiedFix } from '../results';
 import type { Purpose } from './other-users';
 import { proposedFixes } from './proposals';
-import { tryOut } from './trial';
+import { tryOut, type Accepted } from './trial';
 
 export function* verifiedFixesFor(
   context: AnalysisContext,
@@ -22,7 +22,7 @@ export function* verifiedFixesFor(
   });
 }
 
-/** The fixes that pass a trial, with those last that uncover an error. A title names the other files that its fix edits. */
+/** The fixes that pass a trial, the likeliest first. A title names the other files that its fix edits. */
 export function* verified(
   context: AnalysisContext,
   file: string,
@@ -37,9 +37,14 @@ export function* verified(
     return accepted ? [{ ...fix, ...accepted }] : [];
   });
   return passed
-    .sort((left, right) => Number(left.uncovers) - Number(right.uncovers))
+    .sort((left, right) => rankOf(left) - rankOf(right))
     .map(({ title, safe, splices }) => {
       const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
       return { title: elsewhere.length > 0 ? `${title} in ${elsewhere.join(', ')}` : title, safe, splices };
     });
+}
+
+/** Of two readings of a mistake, one that leaves no error is the likelier. */
+function rankOf({ corrects, uncovers }: Fix & Accepted): number {
+  return corrects ? Number(uncovers) : 2;
 }

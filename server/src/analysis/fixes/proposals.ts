@@ -1,7 +1,9 @@
 import { flatMapTask, type Task } from '../../base/task';
 import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
-import { DEFAULT_STARTING_VALUES, type Fix, type StartingValues } from '../../rules/fix';
-import { unitSlipOf } from '../../rules/quantity/unit-slips';
+import { isWithin, parentOf, type Origin } from '../../kubernetes/objects/origin';
+import type { Value } from '../../manifest/manifest';
+import { DEFAULT_STARTING_VALUES, type Edit, type Fix, type StartingValues } from '../../rules/fix';
+import { meantBy } from '../../rules/quantity/unit-slips';
 import type { Finding } from '../../rules/rule';
 import type { AnalysisContext } from '../context';
 import type { RuleFinding } from '../diagnostics/checker';
@@ -35,7 +37,8 @@ export function* fixesOf(
   if (!finding.fixes || (rule.together && restsOnWrongUnit(context, finding))) return [];
   const quotaTotals = subject ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS;
   try {
-    return finding.fixes({ starting: startingValuesAt(workspace, path), quotaTotals });
+    const fixes = finding.fixes({ starting: startingValuesAt(workspace, path), quotaTotals });
+    return subject ? fixes.filter(({ edits }) => !edits.some((edit) => isBesideWrongUnit(context, edit))) : fixes;
   } catch (error) {
     services.onFailure(`Fixes of rule ${rule.id} on ${path}`, error);
     return [];
@@ -43,10 +46,20 @@ export function* fixesOf(
 }
 
 /** A quota that is raised to fit `cpu: 500` would only spread the slip. */
-function restsOnWrongUnit({ workspace }: AnalysisContext, finding: Finding): boolean {
-  return [finding, ...(finding.related ?? []), ...(finding.causes ?? [])].some(({ origin }) =>
-    manifestOf(workspace, origin.document)?.manifest.values.some((value) => unitSlipOf(value)),
+function restsOnWrongUnit(context: AnalysisContext, finding: Finding): boolean {
+  const places = [finding, ...(finding.related ?? []), ...(finding.causes ?? [])];
+  return places.some(({ origin }) => wrongUnitsIn(context, origin).length > 0);
+}
+
+/** Nor is a request or a limit chosen to suit one. */
+function isBesideWrongUnit(context: AnalysisContext, edit: Edit): boolean {
+  return wrongUnitsIn(context, edit).some(
+    ({ key, amount }) => key === edit.path.at(-1) && isWithin(edit, parentOf(parentOf(amount.origin))),
   );
+}
+
+function wrongUnitsIn({ workspace }: AnalysisContext, { document }: Origin): Value[] {
+  return manifestOf(workspace, document)?.manifest.values.filter(meantBy) ?? [];
 }
 
 export function startingValuesAt({ projects, inputs }: Workspace, path: string): StartingValues {

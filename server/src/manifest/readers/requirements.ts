@@ -18,7 +18,10 @@ const CLAIM_ROLES: Roles = { requests: 'claim', limits: 'claim-limit' };
 /** The `resources` of a container or a pod, and the keys beside it that were meant for it. */
 export function readRequirements(owner: Field): Requirements {
   const block = readBlock(owner, COMPUTE_KEYS, COMPUTE_ROLES);
-  const requirements = block.open ? opened(block) : block;
+  // A misspelt name may be the very one that seems absent.
+  const isMisspelt = (name: string): boolean => !isContainerResource(name) && nearMiss(name, COMPUTE) !== undefined;
+  const isOpen = block.open || SIDES.some((side) => [...block[side].keys()].some(isMisspelt));
+  const requirements = isOpen ? opened(block) : block;
   if (owner.get('resources').present) owner.notes.blocks.push({ requirements, certainty: owner.notes.certainty });
   return requirements;
 }

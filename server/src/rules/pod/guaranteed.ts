@@ -7,7 +7,7 @@ import { spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
 import type { Manifest } from '../../manifest/manifest';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
-import { unitSlipOf } from '../quantity/unit-slips';
+import { meantBy } from '../quantity/unit-slips';
 import { boundsOf } from './policy-bounds';
 import { startingValue } from './supply-values';
 
@@ -34,7 +34,7 @@ function close(
   const { admission } = subject.prediction;
   const block = container?.resources ?? admission?.pod.resources;
   if (!block) return [];
-  const model = (kept === 'limits' || exceeds(request, limit) ? [limit, request] : [request, limit]).find(isPositive);
+  const model = (kept === 'limits' && !exceeds(request, limit) ? [limit, request] : [request, limit]).find(isPositive);
   const { min, max } = boundsOf(subject, container ? 'Container' : 'Pod', resource);
   const containersTogether = container ? undefined : admission?.requests.get(resource)?.nanos;
   const preferred =
@@ -51,7 +51,7 @@ function close(
 function asMeant(amount: Amount | undefined): Amount | undefined {
   const values = (amount?.origin.document as Partial<Manifest> | undefined)?.values;
   const value = values?.find((one) => one.amount.origin === amount?.origin);
-  const text = value && unitSlipOf(value)?.meant[0];
+  const text = value && meantBy(value);
   return amount && text ? { ...amount, text, quantity: quantityOf(text) } : amount;
 }
 

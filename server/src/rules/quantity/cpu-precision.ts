@@ -1,6 +1,6 @@
 import { formatQuantity, MILLI } from '../../kubernetes/quantity';
 import { mended, podWith } from '../examples';
-import { changeTo } from '../fix';
+import { changeTo, set, unsafe } from '../fix';
 import type { Rule } from '../rule';
 import { chosenQuantity, partsOf } from './unit-slips';
 
@@ -23,7 +23,7 @@ export const cpuPrecision: Rule = {
     return {
       origin,
       message: `${message} Did you mean ${cores}?`,
-      fixes: () => [changeTo(origin, cores), changeTo(origin, stored)],
+      fixes: () => [changeTo(origin, cores), unsafe(`Change to ${stored}`, set(origin, stored))],
     };
   },
 };

@@ -2,6 +2,7 @@ import { exactNumber } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
+import { withoutOctalZero } from './unit-slips';
 
 export const octalNumber: Rule = {
   id: 'octal-number',
@@ -9,8 +10,12 @@ export const octalNumber: Rule = {
   summary: 'A leading zero makes a number octal.',
   reason: 'kubectl reads an unquoted 010 as 8.',
   example: mended(podWith('limits: { cpu: 010, memory: 1Gi }'), '010', '10'),
-  value({ form, key, amount: { origin, text, quantity } }) {
-    const decimal = form === 'number' ? /^\+?0+([1-7][0-7]+)$/.exec(text)?.[1] : undefined;
+  value(value) {
+    const {
+      key,
+      amount: { origin, text, quantity },
+    } = value;
+    const decimal = withoutOctalZero(value);
     if (!decimal || !quantity) return undefined;
     const message = `${key}: ${text} is read as ${exactNumber(quantity.nanos)}, because a leading zero means octal. Did you mean ${decimal}?`;
     return { origin, message, fixes: () => [changeTo(origin, decimal)] };

@@ -29,6 +29,15 @@ export function unitSlipOf(value: Value): UnitSlip | undefined {
   return isMeasuredInBytes(value.resource) && quantity.nanos < MEBI ? byteSlip(value, quantity) : undefined;
 }
 
+export function withoutOctalZero({ form, amount }: Value): string | undefined {
+  return form === 'number' ? /^\+?0+([1-7][0-7]+)$/.exec(amount.text)?.[1] : undefined;
+}
+
+/** For a valid quantity that Kubernetes does not read as it was meant, what it most likely stands for. */
+export function meantBy(value: Value): string | undefined {
+  return unitSlipOf(value)?.meant[0] ?? withoutOctalZero(value);
+}
+
 export function describeSlip({ key, amount }: Value, { meaning, meant }: UnitSlip): string {
   return `${key}: ${amount.text} is ${meaning}. Did you mean ${listed(meant, 'or')}?`;
 }
