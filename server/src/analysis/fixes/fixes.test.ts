@@ -134,7 +134,7 @@ test('a slip that containers share is corrected once, at its anchor', () => {
     `${blockPod(`resources: &small { limits: { cpu: 1, memory: ${memory} } }`)}    - { name: log, resources: *small }\n`;
   expect(check(sharing('«error invalid-quantity|1GiB»')).apply('Change')[MAIN]).toBe(sharing('1Gi'));
   const values = (memory) =>
-    `x-resources: &small\n  limits: { memory: ${memory} }\nweb: &web\n  resources: *small\napi: *web\njob:\n  resources: { <<: *small }\n`;
+    `small: &small\n  limits: { memory: ${memory} }\nweb: &web\n  resources: *small\napi: *web\njob:\n  resources: { <<: *small }\n`;
   expect(fixed({ 'values.yaml': values('1GiB') })).toEqual([values('1Gi')]);
 });
 

@@ -1,5 +1,6 @@
 import { NO_RESOURCES, SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import type { FieldPath } from '../../kubernetes/objects/origin';
 import { isContainerResource } from '../../kubernetes/objects/resource-names';
 import { entryOf, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
@@ -7,7 +8,7 @@ import type { WorkloadKind } from '../kinds';
 import { readAmount } from './amounts';
 import { isModelled, readObject, typeOf } from './object';
 
-const BLOCK_KEY = /(?:^|[-_.])resources$|[a-z]Resources$/;
+const BLOCK_KEY = /^resources$|[a-z]Resources$/;
 /** Each use of an anchor is a field of its own, but aliases can multiply without end. */
 const MOST_REVISITS = 5000;
 const POINTER_INTO_BLOCK = /^(.*\/resources)(?:\/(requests|limits)(?:\/([^/]+))?)?$/;
@@ -17,19 +18,27 @@ const POINTER_INTO_QUOTA = /^\/spec\/hard(?:\/([^/]+))?$/;
 export function readFragments(start: Field, customKinds: readonly WorkloadKind[]): KubernetesObject[] {
   const { notes } = start;
   const parts: KubernetesObject[] = [];
-  const visited = new Set<TreeNode>();
+  /** Where each node is first met, which for an anchored one is its anchor. */
+  const visited = new Map<TreeNode, FieldPath>();
+  const blocks = new Set<TreeNode>();
   let revisits = 0;
   const visit = (node: TreeNode | undefined, path: (string | number)[]): void => {
     if (!node || node.kind === 'scalar' || notes.claimed.has(node)) return;
     if (visited.has(node) && revisits++ >= MOST_REVISITS) return;
-    visited.add(node);
+    if (!visited.has(node)) visited.set(node, path);
     const field = (): Field => start.at(path);
     if (node.kind === 'list' && entryOf(entryOf(node, 0)?.value, 'op')) {
       readOperations(field().items());
       return;
     }
     if (BLOCK_KEY.test(String(path.at(-1))) && isBlock(node)) {
-      readLooseBlock(field(), new Map(SIDES.map((side) => [side, readSide(field().get(side), side)])));
+      // An anchor that serves as a block is one, whatever its own key.
+      for (const anchored of [node, ...(node.merges ?? []).map(({ value }) => value)]) {
+        const anchor = visited.get(anchored);
+        if (anchor && anchor !== path && !blocks.has(anchored)) readBlock(start.at(anchor));
+        blocks.add(anchored);
+      }
+      readBlock(field());
       return;
     }
     const type = path.length > 0 && entryOf(node, 'apiVersion') ? typeOf(field()) : undefined;
@@ -48,6 +57,10 @@ function isBlock(node: TreeNode): boolean {
   const sides = SIDES.flatMap((side) => entryOf(node, side)?.value ?? []).filter(({ kind }) => kind === 'map');
   const isCompose = entryOf(node, 'reservations') !== undefined || sides.some((side) => entryOf(side, 'cpus'));
   return sides.length > 0 && !isCompose;
+}
+
+function readBlock(field: Field): void {
+  readLooseBlock(field, new Map(SIDES.map((side) => [side, readSide(field.get(side), side)])));
 }
 
 function readSide(field: Field, side: Side): Map<string, Amount> {
