@@ -1,5 +1,5 @@
 // A finding goes to the most specific file, and its fix changes that environment alone.
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { autoscaler, deployment, object, quota } from '../support/manifests';
@@ -15,8 +15,9 @@ const RECREATE = { spec: 'strategy: { type: Recreate }' };
 const sized = (cpu) => `requests: { cpu: ${cpu} }, limits: { memory: 1Gi }`;
 
 /** The findings, and then the files that a fix of them all changes. */
-function checkedAndFixed(files) {
+function checkedAndFixed(files, links = {}) {
   const root = folderWith(files);
+  for (const [link, target] of Object.entries(links)) symlinkSync(join(root, target), join(root, link));
   const { findings } = checked(root);
   cli(root, ['check', '--fix', '--unsafe']);
   const texts = Object.keys(files).map((name) => [name, readFileSync(join(root, name), 'utf8')]);
@@ -75,6 +76,41 @@ describe('Kustomize', () => {
     expect(checkedAndFixed(overlays('', requiring))[1]).toEqual({});
     const withPatch = overlays(PATCHED, { ...requiring, 'prod/size.yaml': patch([resized('requests: { cpu: 1 }')]) });
     expect(Object.keys(checkedAndFixed(withPatch)[1])).toEqual(['prod/size.yaml']);
+  });
+
+  test('a value is not added to a base from which a sibling would inherit it', () => {
+    const bare = { 'base/web.yaml': deployment(1, '', RECREATE), 'prod/quota.yaml': quota('pods: 9') };
+    const limited = { 'prod/size.yaml': patch([resized('limits: { cpu: 2, memory: 4Gi }')]) };
+    expect(checkedAndFixed(overlays(PATCHED, { ...bare, ...limited }))[1]).toEqual({});
+    const requesting = {
+      'dev/kustomization.yaml': `resources: [../base]\n${PATCHED}`,
+      'dev/size.yaml': patch([resized('requests: { cpu: 1, memory: 2Gi }')]),
+      'prod/quota.yaml': quota('limits.memory: 8Gi'),
+    };
+    expect(checkedAndFixed(overlays('', { ...bare, ...requesting }))[1]).toEqual({});
+  });
+
+  test('a folder that an overlay builds on keeps its values, since it may be deployed itself', () => {
+    const files = overlays('', { 'prod/quota.yaml': quota('cpu: 2'), 'dev/kustomization.yaml': 'resources: []' });
+    expect(checkedAndFixed(files)[1]).toEqual({ 'prod/quota.yaml': quota('cpu: 4') });
+  });
+
+  test('a file that a sibling lists through a link is not scaled down', () => {
+    const files = {
+      'dev/kustomization.yaml': 'resources: [web.yaml]',
+      'prod/kustomization.yaml': 'resources: [web.yaml, quota.yaml]',
+      'prod/web.yaml': deployment(4, sized(1), RECREATE),
+      'prod/quota.yaml': quota('cpu: 2'),
+    };
+    expect(Object.keys(checkedAndFixed(files)[1])).toEqual(['prod/web.yaml']);
+    expect(Object.keys(checkedAndFixed(files, { 'dev/web.yaml': 'prod/web.yaml' })[1])).toEqual(['prod/quota.yaml']);
+  });
+
+  test("a key that an overlay's JSON patch names stays", () => {
+    const path = '/spec/template/spec/containers/0/resources/limit/memory';
+    const patches = `patches: [{ target: { kind: Deployment }, patch: "[{ op: replace, path: ${path}, value: 2Gi }]" }]`;
+    const misspelt = { 'base/web.yaml': deployment(1, sized(1).replace('limits', 'limit')) };
+    expect(checkedAndFixed(overlays(patches, misspelt))[1]).toEqual({});
   });
 
   test('a base is changed where every overlay asks for the same', () => {

@@ -73,6 +73,8 @@ export interface Renderer<Summary = unknown> {
   /** What the host runs: the first whose program is installed. None may enable plugins, fetching or writing. */
   commandsFor(renderable: Renderable, namespace: string | undefined): Command[];
   tracerOf(renderable: Renderable, fileAt: FileLookup): Tracer;
+  /** Whether a source names a field of another by its path, and so needs it to stay there. */
+  refersTo?(sourceText: string, path: FieldPath): boolean;
   /** Whether a source makes a quantity from the bare number at this path of the values. */
   addsUnit?(sourceText: string, path: FieldPath): boolean;
 }

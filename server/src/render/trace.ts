@@ -17,11 +17,13 @@ export interface Trace {
   readonly layer: number;
   /** Where a more specific file could set the field instead, the most specific first. */
   readonly overrides: readonly Origin[];
+  /** For a field that the output lacks, every place that could supply it. */
+  readonly suppliers: readonly Origin[];
 }
 
 /** For a field whose own source was not found. */
-export function inexact(origin: Origin): Trace {
-  return { origin, exact: false, layer: Infinity, overrides: [] };
+export function inexact(origin: Origin, suppliers: readonly Origin[] = []): Trace {
+  return { origin, exact: false, layer: Infinity, overrides: [], suppliers };
 }
 
 /** Leads from a field of a rendered document to the place where the user must edit it. */

@@ -40,9 +40,9 @@ export function locationOf(context: AnalysisContext, place: Place): Location | u
   return found && { file: found.source.path, range: found.source.lines.rangeOf(found.span) };
 }
 
-function traceOf(context: AnalysisContext, origin: Origin): Trace | undefined {
+function traceOf(context: AnalysisContext, origin: Origin): Pick<Trace, 'origin' | 'exact' | 'layer'> | undefined {
   const { document, path } = origin;
-  if (document.render === undefined) return { origin, exact: true, layer: 0, overrides: [] };
+  if (document.render === undefined) return { origin, exact: true, layer: 0 };
   const render = context.workspace.renders.get(document.render);
   const rendered = render?.output?.source.manifestOf(document)?.manifest;
   return rendered && tracerOf(context, render)(rendered, path);

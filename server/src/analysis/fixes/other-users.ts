@@ -1,6 +1,6 @@
 import { isDeepEqual } from '../../base/collections';
 import type { Task } from '../../base/task';
-import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
+import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { Edit } from '../../rules/fix';
 import type { Target } from '../../targets/target-object';
@@ -20,9 +20,31 @@ export interface Purpose {
   readonly home: Origin;
 }
 
-/** Whether the finding rests on the quotas, LimitRanges or nodes of one environment. */
-export function dependsOnPolicy({ clears }: Purpose): boolean {
-  return clears?.rule.together !== undefined || clears?.rule.awaitsIndex === true;
+/** Whether an edit is for the sake of one environment's quotas, LimitRanges or nodes. */
+export function dependsOnPolicy({ required }: Edit, { clears }: Purpose): boolean {
+  return required === true || clears?.rule.together !== undefined || clears?.rule.awaitsIndex === true;
+}
+
+/** A document under each path of its file. */
+export function copiesOf(context: AnalysisContext, document: SourceDocument): Manifest[] {
+  const { workspace } = context;
+  const index = manifestOf(workspace, document)?.index ?? -1;
+  return namesOfFile(context, document.file).flatMap(
+    (path) => workspace.files.get(path)?.source.manifests[index]?.manifest ?? [],
+  );
+}
+
+/** Whether an edit takes a field from where another source of some render expects it. */
+export function breaksReference(
+  { workspace: { layout, files } }: AnalysisContext,
+  { kind, document, path }: Edit,
+): boolean {
+  if (kind === 'set') return false;
+  return layout
+    .withSource(document.file)
+    .some(({ renderer, sources }) =>
+      sources.files.some((file) => renderer.refersTo?.(files.get(file)?.source.text ?? '', path)),
+    );
 }
 
 /** Whether a finding of the same rule in some documents has a fix with the same edit. */
@@ -47,13 +69,10 @@ export function* isAskedFor(
 
 /** For an edit to a file as it is written, which may be in several targets, or in several folders through links. */
 export function* suitsEveryUserOfFile(context: AnalysisContext, edit: Edit, { clears, home }: Purpose): Task<boolean> {
-  const { workspace } = context;
-  const index = manifestOf(workspace, edit.document)?.index ?? -1;
-  const users = namesOfFile(context, edit.document.file).flatMap((path) => {
-    const file = workspace.files.get(path);
-    const document = file?.source.manifests[index]?.manifest;
-    return file && document ? file.bindings.map(({ target }) => ({ document, target })) : [];
-  });
+  const users = copiesOf(context, edit.document).flatMap(
+    (document) =>
+      context.workspace.files.get(document.file)?.bindings.map(({ target }) => ({ document, target })) ?? [],
+  );
   if (!clears?.subject || users.length < 2) return true;
   const own = clears.subject.targetObject.binding.target;
   for (const { document, target } of users) {

@@ -8,7 +8,7 @@ import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
 import { activeRendersOf, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
-import { dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
+import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
 
 /** A field of a render's output. */
 interface RenderedField {
@@ -29,16 +29,18 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
   const own = { render, document, path: edit.path };
   const trace = tracerOf(context, render)(document, edit.path);
   if (!trace?.exact) return undefined;
-  const isOwn = ({ document: { file } }: Origin): boolean => render.renderable.ownFiles.includes(file);
+  const { ownFiles } = render.renderable;
+  const isOwn = ({ document: { file } }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(file);
+  const isAddition = !nodeAt(document.root, edit.path);
   let lastResort: Edit[] | undefined;
   // A finding in the environment's own files is fixed there.
   for (const origin of placesFor(edit, trace, purpose).filter((place) => isOwn(place) || !isOwn(purpose.home))) {
     const twins = twinsAt(context, origin, own, edit);
     const edits = yield* editsAt(context, origin, own, twins, edit, purpose);
-    // So is what its policy alone asks for, where that can be done.
-    const isForOne = dependsOnPolicy(purpose) && twins.every((twin) => twin.render === render);
+    // So is what its policy alone asks for. A base may have users that are out of view, and its values stay for them.
+    const isForOne = dependsOnPolicy(edit, purpose) && twins.every((twin) => twin.render === render);
     if (edits && (isOwn(origin) || !isForOne)) return edits;
-    lastResort ??= edits;
+    if (isAddition) lastResort ??= edits;
   }
   return lastResort;
 }
@@ -71,9 +73,10 @@ function* editsAt(
   const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, current);
   if (twins.some(({ document, path }) => differs(nodeAt(document.root, path)))) return undefined;
 
-  const hasUnseenUsers =
-    activeRendersOf(workspace, source.file).length < workspace.layout.withSource(source.file).length;
-  const isForAll = source.file === home.document.file && !dependsOnPolicy(purpose);
+  const hasUnseenUsers = copiesOf(context, source).some(
+    ({ file }) => activeRendersOf(workspace, file).length < workspace.layout.withSource(file).length,
+  );
+  const isForAll = source.file === home.document.file && !dependsOnPolicy(edit, purpose);
   if (hasUnseenUsers && !isForAll) return undefined;
   const isOverride = origin !== trace(own.document, own.path)?.origin;
   for (const { render, document, path } of twins) {
@@ -90,15 +93,19 @@ function* editsAt(
 
 /** The fields of all renders that would take their value from a place in a source, the edited one among them. */
 function twinsAt(context: AnalysisContext, origin: Origin, own: RenderedField, edit: Edit): RenderedField[] {
-  return activeRendersOf(context.workspace, origin.document.file).flatMap((render) =>
-    manifestsOf(render.output).flatMap((document) =>
-      pathsLike(edit, own.document, document)
-        .filter((path) => {
-          const trace = tracerOf(context, render)(document, path);
-          return trace?.exact && [trace.origin, ...trace.overrides].some((one) => isSameOrigin(one, origin));
-        })
-        .map((path) => ({ render, document, path })),
-    ),
+  const places = copiesOf(context, origin.document).map((document) => ({ ...origin, document }));
+  const takesFromThere = ({ render, document, path }: RenderedField): boolean => {
+    const trace = tracerOf(context, render)(document, path);
+    const sources = trace ? [...(trace.exact ? [trace.origin] : []), ...trace.overrides, ...trace.suppliers] : [];
+    return sources.some((source) => places.some((place) => isSameOrigin(source, place)));
+  };
+  return [...new Set(places.flatMap(({ document }) => activeRendersOf(context.workspace, document.file)))].flatMap(
+    (render) =>
+      manifestsOf(render.output).flatMap((document) =>
+        pathsLike(edit, own.document, document)
+          .map((path) => ({ render, document, path }))
+          .filter(takesFromThere),
+      ),
   );
 }
 

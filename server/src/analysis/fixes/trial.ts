@@ -11,7 +11,7 @@ import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
-import type { Purpose } from './other-users';
+import { breaksReference, type Purpose } from './other-users';
 import { editsInSource } from './rendered-edits';
 import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
 
@@ -50,7 +50,7 @@ export function* tryOut(
   for (const { fix, ...purpose } of candidates) {
     for (const edit of fix.edits) {
       const placed = yield* editsInSource(before, edit, purpose);
-      if (!placed) return undefined;
+      if (!placed || placed.some((one) => !one.document.render && breaksReference(before, one))) return undefined;
       for (const one of placed) edits.push({ ...one, corrects: fix.corrects });
     }
   }

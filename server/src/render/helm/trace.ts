@@ -48,7 +48,7 @@ export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
     const node = nodeAt(rendered.root, path);
     // The template of a packaged or aliased subchart is not in view, but its values are.
     const inValues = !file && node && anywhereIn(layers, path, node);
-    if (inValues) return exactTrace(inValues, layers);
+    if (inValues) return exactTrace(inValues, layers, false);
     const manifests = file?.manifests.map(({ manifest }) => manifest) ?? [];
     const object = objectAt(rendered, path);
     const sources = manifests.flatMap((manifest) =>
@@ -72,7 +72,7 @@ export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
       };
       const origin =
         node?.kind === 'scalar' && node.text !== '' ? traceLiteral(field, path, node) : traceStructure(field, path);
-      if (origin) return exactTrace(origin, layers);
+      if (origin) return exactTrace(origin, layers, !node);
     }
     const nearest = source ?? sources[0];
     const document =
@@ -83,14 +83,14 @@ export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
   };
 }
 
-function exactTrace(origin: Origin, layers: readonly ValuesLayer[]): Trace {
+function exactTrace(origin: Origin, layers: readonly ValuesLayer[], isAbsent: boolean): Trace {
   const layer = layers.findIndex(({ manifest }) => manifest === origin.document);
-  if (layer < 0) return { origin, exact: true, layer: layers.length, overrides: [] };
+  if (layer < 0) return { origin, exact: true, layer: layers.length, overrides: [], suppliers: [] };
   const path = origin.path.slice(layers[layer]?.prefix.length);
   // Helm merges maps, but replaces a list whole.
-  const above = path.every((key) => typeof key === 'string') ? layers.slice(0, layer) : [];
-  const overrides = above.map(({ manifest, prefix }) => ({ document: manifest, path: [...prefix, ...path] }));
-  return { origin, exact: true, layer, overrides };
+  const merged = path.every((key) => typeof key === 'string') ? layers : [];
+  const places = merged.map(({ manifest, prefix }) => ({ document: manifest, path: [...prefix, ...path] }));
+  return { origin, exact: true, layer, overrides: places.slice(0, layer), suppliers: isAbsent ? places : [] };
 }
 
 /** Of several objects in one template, that whose name has the most literal text in common with the rendered name. */

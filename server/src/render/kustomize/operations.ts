@@ -1,4 +1,5 @@
 import { folderOf, resolveFrom } from '../../base/paths';
+import type { FieldPath } from '../../kubernetes/objects/origin';
 import { rootFieldOf, type Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import { unescapePointer } from '../../manifest/readers/fragments';
@@ -43,4 +44,13 @@ export function operationsOf({ bodies, target }: PatchEntry): Operation[] {
 export function replicaCountsIn(manifest: Manifest): Operation[] {
   const entries = isKustomizationFile(manifest.file) ? rootFieldOf(manifest).get('replicas').items() : [];
   return entries.map((entry) => ({ pointer: ['spec', 'replicas'], value: entry.get('count'), target: entry }));
+}
+
+/** Whether a text has a JSON pointer to a field or into it. Its operation fails the build once the field has gone. */
+export function hasPointerThrough(text: string, path: FieldPath): boolean {
+  const pointer = path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+  return text
+    .split(pointer)
+    .slice(1)
+    .some((rest) => !/^[\w-]/.test(rest));
 }

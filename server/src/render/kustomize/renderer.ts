@@ -8,6 +8,7 @@ import {
   readKustomization,
   type Kustomization,
 } from './kustomization';
+import { hasPointerThrough } from './operations';
 import { kustomizeTracer } from './trace';
 
 export const kustomize: Renderer<Kustomization> = {
@@ -16,6 +17,7 @@ export const kustomize: Renderer<Kustomization> = {
   entryNames: KUSTOMIZATION_NAMES,
   summarise: readKustomization,
   discover: (summaries) => discover([...summaries.values()]),
+  refersTo: hasPointerThrough,
   commandsFor: ({ folder }) => [
     { program: 'kustomize', args: ['build', folder] },
     { program: 'kubectl', args: ['kustomize', folder] },
@@ -89,7 +91,7 @@ function* rootsOf(
       folder: root.folder,
       file: root.file,
       sources,
-      ownFiles: inputsOf([root]).sources.files,
+      ownFiles: sources.files.filter((path) => isInside(path, root.folder)),
       // A second kustomization in a folder, or one that cannot be read, decides how the build fails.
       data: {
         ...data,

@@ -81,12 +81,14 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
     const node = nodeAt(rendered.root, path);
     const isValue = node?.kind === 'scalar' && path.at(-1) !== 'name' && path.at(-1) !== 'kind';
     const match = isValue ? byLiteral(candidates, node) : byStructure(candidates, path);
-    if (!match) return inexact(base.object.origin);
+    const suppliers = node ? [] : [...candidates.bases, ...candidates.patches].map(({ origin }) => origin);
+    if (!match) return inexact(base.object.origin, suppliers);
     return {
       origin: match.origin,
       exact: true,
       layer: layerOf(match),
       overrides: overridesOf(match, candidates, layerOf),
+      suppliers,
     };
   };
 }

@@ -57,7 +57,9 @@ export function supply(subject: Subject, container: Container, wanted: readonly 
     const sides = SIDES.filter((side) => needs.some((need) => need.side === side && need.resource === resource));
     // No value is sure to suit a partner that cannot be read.
     const isBlind = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
-    return sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, context) : [];
+    const choices = sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, context) : [];
+    const isWanted = (side: Side): boolean => wanted.some((need) => need.side === side && need.resource === resource);
+    return choices.map((one) => ({ ...one, edit: { ...one.edit, required: !isWanted(one.side) } }));
   }).sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
 }
 
