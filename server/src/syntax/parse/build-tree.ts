@@ -9,8 +9,9 @@ import {
   type SyntaxFault,
   type TreeNode,
 } from '../tree';
+import { FILLER } from './filler';
 import { LimitReached, MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits';
-import { FILLER, holdsPlaceholder } from './placeholders';
+import { holdsPlaceholder } from './placeholders';
 
 const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
   PLAIN: 'plain',

@@ -2,7 +2,7 @@
 import { lineEnd } from '../lines';
 import { scanRegions } from '../scan/regions';
 import type { Span, SyntaxFault } from '../tree';
-import { blank, FILLER } from './placeholders';
+import { blank, FILLER } from './filler';
 import { tokensOf, type Token } from './tokens';
 
 /** kubectl reads nothing between `...` and the next `---`. */

@@ -3,9 +3,10 @@ import type { Span, SyntaxFault, TreeNode } from '../tree';
 import { buildTree } from './build-tree';
 import { compose, type Budget, type ParserError } from './compose';
 import { beforeEndMarker, joinContinuationLines, refusedByKubectl } from './dialect';
+import { FILLER } from './filler';
 import { parseJson } from './json';
 import { LimitReached, MAX_DOCUMENT_SIZE, MAX_TOKENS, unlessBeyondLimits } from './limits';
-import { FILLER, maskPlaceholders } from './placeholders';
+import { maskPlaceholders } from './placeholders';
 
 export interface ParsedDocument {
   /** A best effort when there is a fault. */

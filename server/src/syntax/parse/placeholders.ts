@@ -2,11 +2,9 @@ import { lineEnd, lineStart } from '../lines';
 import { outsideOf, scanRegions } from '../scan/regions';
 import type { Span } from '../tree';
 import { compose } from './compose';
+import { blank, FILLER } from './filler';
 import { MAX_TOKENS, unlessBeyondLimits } from './limits';
 import { tokensOf } from './tokens';
-
-/** A private-use character: plain text to YAML, and in no real manifest. */
-export const FILLER = '\uE000';
 
 // Braces that open in a comment must close on their line. Bounded, so that a megabyte of unclosed braces costs no more than its length.
 const MASKED =
@@ -68,13 +66,6 @@ function withoutStrayBraces(text: string, doubtful: readonly Span[]): readonly S
 
 export function holdsPlaceholder(maskedScalar: string): boolean {
   return maskedScalar.includes(FILLER) || (maskedScalar.includes('$') && SHELL_VARIABLE.test(maskedScalar));
-}
-
-/** Overwrites sorted spans. */
-export function blank(text: string, spans: readonly Span[], character = ' '): string {
-  let result = '';
-  for (const { start, end } of spans) result += text.slice(result.length, start) + character.repeat(end - start);
-  return result + text.slice(result.length);
 }
 
 export function isPlaceholderKey(key: string): boolean {
