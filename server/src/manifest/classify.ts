@@ -25,7 +25,7 @@ const REQUIRED_IN_SPEC: Partial<Record<string, readonly string[]>> = {
   HorizontalPodAutoscaler: ['scaleTargetRef', 'maxReplicas'],
   PersistentVolumeClaim: ['accessModes', 'resources'],
 };
-const YTT_STATEMENT = /^#@ ?(?:load|overlay|if|for|def)\b/;
+const YTT_STATEMENT = /^#@ ?(?:load ?\(|overlay\b|(?:if|for|def)\b.*:\s*$)/;
 
 /** A CRD only describes fields, and is often enormous. */
 export function isCrd(kind: string | undefined): boolean {

@@ -79,3 +79,21 @@ test('an unlisted patch is told by its fields, not by its words', () => {
   expect(findings(blockPod('args: [--image, --selector] # sets no image'))).toEqual([]);
   expect(findings(blockPod('image: nginx'))).toContain('app.yaml:7 warning missing-request app');
 });
+
+test.each([
+  ['a folded command', ['args:', '  - exec server --config=/etc/server.yaml', '    ${EXTRA_ARGS}']],
+  ['a folded template', ['args:', '  - echo the name of the node is', '    {{ .Node }}']],
+  ['a stray {{ beside YAML that only kubectl reads', ['command: [cat, -]', 'args:', '  - |', '    grep -c "{{" file']],
+  ['a comment that starts like ytt', ['#@ if you change this, tell ops']],
+])('%s is only text', (_, lines) => {
+  const text = blockPod(...lines, 'resources: {requests: {cpu: 1}}');
+  expect(new Fixture(text).report().workloads).toMatchObject([{ pod: { requests: { cpu: '1' } } }]);
+});
+
+test.each([
+  ['<%', '%>'],
+  ['{%', '%}'],
+])('%s and %s in two strings hide nothing between them', (opener, closer) => {
+  const text = pod('requests: { cpu: 1 }', { app: `app, args: ["${opener}"]`, spec: `hostname: "${closer}"` });
+  expect(new Fixture(text).report().workloads).toMatchObject([{ pod: { requests: { cpu: '1' } } }]);
+});

@@ -17,7 +17,7 @@ export function beforeEndMarker(text: string): string {
  */
 export function joinContinuationLines(text: string): { text: string; blanked: Span[] } {
   let result = '';
-  const regions = scanRegions(text).filter(({ kind }) => kind !== 'block');
+  const regions = scanRegions(text).filter(({ kind }) => kind === 'flow' || kind === 'quoted');
   for (const { start, end, comments } of regions) {
     const relative = comments.map((comment) => ({ start: comment.start - start, end: comment.end - start }));
     const joined = blank(text.slice(start, end), relative).replace(/\\?\r?\n/g, (match) => ' '.repeat(match.length));

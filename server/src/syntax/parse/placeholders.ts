@@ -2,6 +2,7 @@ import { lineEnd, lineStart } from '../lines';
 import { outsideOf, scanRegions } from '../scan/regions';
 import type { Span } from '../tree';
 import { compose } from './compose';
+import { joinContinuationLines } from './dialect';
 import { blank, FILLER } from './filler';
 import { MAX_TOKENS, unlessBeyondLimits } from './limits';
 import { tokensOf } from './tokens';
@@ -9,8 +10,8 @@ import { tokensOf } from './tokens';
 // Braces that open in a comment must close on their line. Bounded, so that a megabyte of unclosed braces costs no more than its length.
 const MASKED =
   /\$?\{\{(?:(?:(?!\{\{).){0,4000}?\}\}|(?<!#.{0,300})(?:(?!\{\{)[^]){0,4000}?\}\})|\$\{\w+:?[=-][^{}\n]{0,200}\}|\{%(?:(?!\{%).){0,500}?%\}|<%(?:(?!<%).){0,500}?%>|\$\{[^\s{}"',]{1,200}\}/g;
-/** Braces with a line break or another brace between them may be a stray `{{` and the end of a flow map. */
-const DOUBTFUL = /^\$?\{\{[^]*[\n{]/;
+/** With a line break, a brace or a quote between them, the two ends may be strays in different strings. */
+const DOUBTFUL = /^\$?\{\{[^]*[\n{]|^[{<]%.*["']/;
 const SHELL_VARIABLE = /\$\([\w.-]+\)|^\$[A-Za-z_]\w*$/;
 
 export interface MaskedText {
@@ -27,7 +28,9 @@ export function maskPlaceholders(source: string): MaskedText {
   const candidates = [...filled.matchAll(alone)].map(({ index }) => filled.indexOf(FILLER, index));
   if (candidates.length === 0) return { text: filled, directives: [] };
 
-  const regions = scanRegions(filled).filter(({ kind }) => kind !== 'flow');
+  const regions = scanRegions(filled).filter(
+    (region) => region.kind !== 'flow' && (region.kind !== 'plain' || isFolded(region, source, filled)),
+  );
   const directives = outsideOf(regions, candidates).map((start) => ({
     start: lineStart(filled, start),
     end: lineEnd(filled, start),
@@ -38,6 +41,12 @@ export function maskPlaceholders(source: string): MaskedText {
     end: start + filled.slice(start, end).search(/#|$/),
   }));
   return { text: blank(filled, placeholders), directives };
+}
+
+/** Whether a plain value goes on below, as when kustomize folds a long command. A template's `{{-` line only stands there. */
+function isFolded({ start, end }: Span, source: string, filled: string): boolean {
+  const [first, rest] = [filled.slice(start, lineEnd(filled, start)), source.slice(lineEnd(source, start), end)];
+  return /\w +\S/.test(first) && !first.includes(' #') && !/^\s*(?:\{\{-|[\w-]+:(?:\s|$)|- )/m.test(rest);
 }
 
 function fillPlaceholders(source: string): string {
@@ -60,7 +69,9 @@ function withoutStrayBraces(text: string, doubtful: readonly Span[]): readonly S
       if (kind === 'scalar' && span.end > end) strays.add(span);
     if (next === doubtful.length) break;
   }
-  const isValid = strays.size > 0 && unlessBeyondLimits(() => !compose(text, { tokens: MAX_TOKENS }).error);
+  const parses = (version: string): boolean | undefined =>
+    unlessBeyondLimits(() => !compose(version, { tokens: MAX_TOKENS }).error);
+  const isValid = strays.size > 0 && (parses(text) || parses(joinContinuationLines(text).text));
   return isValid ? doubtful.filter((span) => !strays.has(span)) : doubtful;
 }
 

@@ -4,7 +4,7 @@ import { nextLine, quotedEnd, skip } from './steps';
 
 /** Text in which line breaks, `#` and indentation do not mean what they mean elsewhere. */
 export interface Region extends Span {
-  readonly kind: 'flow' | 'quoted' | 'block';
+  readonly kind: 'flow' | 'quoted' | 'block' | 'plain';
   /** Comments inside a flow collection. */
   readonly comments: readonly Span[];
 }
@@ -41,6 +41,7 @@ export function scanRegions(text: string): Region[] {
       regions.push({ kind: 'block', start: lineEnd(text, start), end, comments: [] });
     } else if (!/[#\s]/.test(first) && parentIndent >= 0) {
       end = indentedEnd(text, start, parentIndent);
+      if (end > lineEnd(text, start)) regions.push({ kind: 'plain', start, end, comments: [] });
     }
     at = nextLine(text, end);
   }
