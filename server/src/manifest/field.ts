@@ -24,14 +24,17 @@ export class Notes {
   readonly overridden: Overridden[] = [];
   readonly ignoreAnnotations: IgnoreAnnotation[] = [];
   readonly fluxLinks: FluxLink[] = [];
-  readonly read = new Set<Entry>();
+
   /** The `resources` maps that have been accounted for. */
   readonly claimed = new Set<TreeNode>();
   certainty: Certainty = 'whole';
   /** In a base, a word such as FROM_OVERLAY is a placeholder. */
   wordsAreUnknown = false;
 
-  constructor(readonly document: SourceDocument) {}
+  constructor(
+    readonly document: SourceDocument,
+    readonly read = new Set<Entry>(),
+  ) {}
 }
 
 /** A place in a document, which may be empty. */
@@ -81,9 +84,9 @@ export class Field {
     return path.reduce<Field>((field, key) => field.get(key), this);
   }
 
-  /** The same place, for reading what is not ours to judge. What is noted there is dropped. */
+  /** The same place, for reading what is not ours to judge. Its faults are not noted. */
   unnoted(): Field {
-    return new Field(new Notes(this.notes.document), this.node, this.path, this.hidden);
+    return new Field(new Notes(this.notes.document, this.notes.read), this.node, this.path, this.hidden);
   }
 
   keys(): string[] {

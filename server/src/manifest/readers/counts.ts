@@ -2,13 +2,19 @@ import type { PodCount } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
 import { isWord } from './amounts';
 
-/** What a script replaces before it applies a file, such as __REPLICAS__ or <COUNT>. */
-const TOKEN = /^[^a-z]*[A-Z]{2}[^a-z]*$/;
+/** What people write for a number. Anything else, such as __REPLICAS__ or #{count}, is for some tool to replace. */
+const LITERAL = /^[a-z\d .,+%-]*$/;
 
 /** A count that Kubernetes refuses is noted, and is read as the number that was meant where that is plain. */
 export function readCount(field: Field, fallback: number | undefined, least = 0): PodCount {
   const { origin, unknown, notes } = field;
-  if (unknown || (notes.wordsAreUnknown && isWord(field.string()))) return { value: undefined, origin, written: true };
+  const text = field.string() ?? '';
+  const isToken =
+    (field.node !== undefined && field.node.kind !== 'scalar') ||
+    !LITERAL.test(text) ||
+    (notes.wordsAreUnknown && isWord(text));
+  if (unknown || (isToken && field.present && field.integer() === undefined))
+    return { value: undefined, origin, written: true };
   if (!field.present) return { value: fallback, origin, written: false };
   const number = field.integer();
   const meant = number === undefined ? wholeNumberIn(field) : undefined;
@@ -25,7 +31,7 @@ export function noteCount(field: Field, complaint: string, meant?: number): void
   notes.fieldErrors.push({
     kind: 'count',
     origin,
-    certainty: TOKEN.test(text ?? '') ? 'loose' : notes.certainty,
+    certainty: notes.certainty,
     complaint: `${text === undefined ? key : `${key}: ${text}`} ${complaint}`,
     meant,
   });

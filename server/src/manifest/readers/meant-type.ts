@@ -1,20 +1,41 @@
+import { entryOf } from '../../syntax/tree';
 import type { Field } from '../field';
 import { nearMiss } from '../near-miss';
 import { MODELLED_TYPES, type ObjectType } from './object';
 
-/** The API groups with no dot, which no custom resource can be in, and the current version of each. */
-const BUILT_IN_VERSIONS = new Map([
+/** The current version of each API group that people mix up. */
+const VERSIONS = new Map([
   ['', 'v1'],
   ['apps', 'apps/v1'],
   ['batch', 'batch/v1'],
   ['autoscaling', 'autoscaling/v2'],
+  ['argoproj.io', 'argoproj.io/v1alpha1'],
+  ['apps.openshift.io', 'apps.openshift.io/v1'],
 ]);
+/** No custom resource can be in a group without a dot. */
+const BUILT_IN_GROUPS = ['core', ...[...VERSIONS.keys()].filter((group) => !group.includes('.'))];
+/** Other programs' files have a `kind` and an `apiVersion` too, but none of these in their `spec`. */
+const TELLING_KEYS = [
+  'template',
+  'jobTemplate',
+  'containers',
+  'workloadRef',
+  'scaleTargetRef',
+  'hard',
+  'limits',
+  'accessModes',
+  'ports',
+];
 
 /** For a type that is not modelled: the one that it is a slip for, which is noted, or else itself. */
 export function meantTypeOf(object: Field, written: ObjectType): ObjectType {
-  const meant = MODELLED_TYPES.find((known) => isSlipFor(written, known));
-  // Other programs' files have an apiVersion of v1 too.
-  if (!meant || !object.get('spec').isMap || !object.get('metadata').isMap) return written;
+  const apiVersion = object.get('apiVersion');
+  const version = apiVersion.string() ?? '';
+  const isKubernetes =
+    (/(?:^|\/)v\d\w*$/i.test(version) || BUILT_IN_GROUPS.includes(version)) &&
+    TELLING_KEYS.some((key) => entryOf(object.get('spec').node, key));
+  const meant = isKubernetes ? MODELLED_TYPES.find((known) => isSlipFor(written, known)) : undefined;
+  if (!meant) return written;
   const note = (field: Field, text: string | undefined): void => {
     const { notes, origin } = field;
     notes.fieldErrors.push({
@@ -26,16 +47,12 @@ export function meantTypeOf(object: Field, written: ObjectType): ObjectType {
     });
   };
   if (meant.kind !== written.kind) note(object.get('kind'), meant.kind);
-  if (meant.group !== written.group) note(object.get('apiVersion'), BUILT_IN_VERSIONS.get(meant.group));
+  if (meant.group !== written.group) note(apiVersion, VERSIONS.get(meant.group));
   return meant;
 }
 
 function isSlipFor({ group, kind }: ObjectType, known: ObjectType): boolean {
-  const isSameWord = kind.toLowerCase().replace(/s$/, '') === known.kind.toLowerCase().replace(/s$/, '');
-  // A group with a dot may gain kinds that we do not know.
-  if (!BUILT_IN_VERSIONS.has(known.group)) return group === known.group && isSameWord;
   if (group === known.group) return nearMiss(kind, [known.kind]) !== undefined;
-  return (
-    isSameWord && (BUILT_IN_VERSIONS.has(group) || group === 'core' || nearMiss(group, [known.group]) !== undefined)
-  );
+  const isBuiltIn = !group.includes('.') && nearMiss(group, BUILT_IN_GROUPS) !== undefined;
+  return isBuiltIn && VERSIONS.has(known.group) && kind.toLowerCase() === known.kind.toLowerCase();
 }

@@ -39,7 +39,8 @@ function checkPair(settings: Field, { surge, unavailable }: RollingUpdate, isDae
 function readArgoStrategy(strategy: Field): RollingUpdate | undefined {
   if (strategy.get('blueGreen').present) return SECOND_SET;
   const canary = strategy.get('canary');
-  if (!canary.get('trafficRouting').present) return readSurge(canary, QUARTER, QUARTER);
+  // Argo takes a number in quotes too.
+  if (!canary.get('trafficRouting').present) return readSurge(canary.unnoted(), QUARTER, QUARTER);
   // The stable pods then go as the traffic does, which depends on the router.
   const dynamic = canary.get('dynamicStableScale');
   return dynamic.boolean() || dynamic.unknown ? undefined : SECOND_SET;

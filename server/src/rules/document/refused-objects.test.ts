@@ -36,7 +36,21 @@ test.each(['2.0', '1e1', '0x2', 'null', '"${COUNT}"'])('replicas: %s is no fault
 });
 
 test('a count that something may yet replace is no error', () => {
-  check(deployment('«warning invalid-count|__REPLICAS__»', ONE_CPU));
+  for (const token of [
+    '__replicas__',
+    '"#{Replicas}"',
+    '<+pipeline.replicas>',
+    '((replicas))',
+    '[[ .replicas ]]',
+    'COUNT',
+  ])
+    check(deployment(token, ONE_CPU));
+  check(
+    workload('Rollout', ONE_CPU, {
+      apiVersion: 'argoproj.io/v1alpha1',
+      spec: 'strategy: { canary: { maxSurge: "1" } }',
+    }),
+  );
   check({
     'kustomization.yaml': 'resources: [app.yaml]\nreplicas: [{ name: web, count: 2 }]',
     [MAIN]: deployment('SET_BY_OVERLAY', ONE_CPU),
@@ -70,6 +84,8 @@ test.each([
   ['apps/v1', '«error misspelt-kind|Deploymnet»', 'Change to Deployment'],
   ['apps/v1', '«error misspelt-kind|Statefulset»', 'Change to StatefulSet'],
   ['argoproj.io/v1alpha1', '«error misspelt-kind|Rollouts»', 'Change to Rollout'],
+  ['argoproj.io/v1alpha1', '«error misspelt-kind|Rolout»', 'Change to Rollout'],
+  ['«error misspelt-kind|apps/v1»', 'Rollout', 'Change to argoproj.io/v1alpha1'],
   ['«error misspelt-kind|v1»', 'Deployment', 'Change to apps/v1'],
   ['«error misspelt-kind|app/v1»', 'Deployment', 'Change to apps/v1'],
   ['«error misspelt-kind|apps/v1»', 'Job', 'Change to batch/v1'],
@@ -84,11 +100,13 @@ test('under a misspelt quota, what is admitted is unknown', () => {
 });
 
 test.each([
-  ['serving.knative.dev/v1', 'Service'],
-  ['example.com/v1', 'deployment'],
-  ['resource.k8s.io/v1alpha2', 'ResourceClass'],
-  ['skaffold/v4', 'Job'],
-  ['v1', 'Route'],
-])('%s %s is a kind of its own', (apiVersion, kind) => {
-  expect(new Fixture(object(apiVersion, kind, 'web', 'spec: {}')).findings()).toEqual([]);
+  ['serving.knative.dev/v1', 'Service', 'template'],
+  ['example.com/v1', 'deployment', 'template'],
+  ['resource.k8s.io/v1alpha2', 'ResourceClass', 'driver'],
+  ['skaffold/v4', 'Job', 'template'],
+  ['__APPS_API__', 'Deployment', 'template'],
+  ['v1', 'Route', 'ports'],
+  ['v1', 'Device', 'serial'],
+])('%s %s is not taken for a slip', (apiVersion, kind, key) => {
+  expect(new Fixture(object(apiVersion, kind, 'web', `spec: { ${key}: {} }`)).findings()).toEqual([]);
 });
