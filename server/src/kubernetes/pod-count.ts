@@ -7,5 +7,7 @@ export function autoscaledCount(own: PodCount, autoscaler: Autoscaler | undefine
   if (min.value === undefined && !own.written) return min;
   // With no `replicas` it starts one pod, even where the minimum is 0.
   const raised = (min.value ?? 0) > own.value ? min : own;
-  return (raised.value ?? 0) > (max.value ?? Infinity) ? max : raised;
+  // A maximum that is not known may be as low as the minimum.
+  const most = max.value ?? (max.written ? Math.max(1, min.value ?? 1) : Infinity);
+  return (raised.value ?? 0) > most ? max : raised;
 }

@@ -53,13 +53,12 @@ export function readScaledObject(object: Field): Body<Autoscaler> {
   const pinned = pinnedAt.present
     ? { value: wholeNumberIn(pinnedAt), origin: pinnedAt.origin, written: false }
     : undefined;
+  // KEDA takes any text but a false for a pause.
+  const isPaused = !/^(?:0|f|false)$/i.test(pause('paused').string() ?? 'false');
   const idle = spec.get('idleReplicaCount');
   return {
     type: 'autoscaler',
-    scales:
-      pause('paused').string() === 'true' && !pinned
-        ? undefined
-        : readReference(spec.get('scaleTargetRef'), 'Deployment'),
+    scales: isPaused && !pinned ? undefined : readReference(spec.get('scaleTargetRef'), 'Deployment'),
     min: pinned ?? readCount(idle.present ? idle : spec.get('minReplicaCount'), 0),
     max: pinned ?? readCount(spec.get('maxReplicaCount'), 100),
     scalesFromZero: true,

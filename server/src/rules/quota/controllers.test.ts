@@ -30,6 +30,8 @@ test.each([
   [0, 'minReplicas: 3, maxReplicas: 9', 0],
   [null, 'minReplicas: "${LEAST}", maxReplicas: 9', null],
   [2, 'minReplicas: "${LEAST}", maxReplicas: 9', 2],
+  [1, 'minReplicas: 3, maxReplicas: "${MOST}"', 3],
+  [5, 'minReplicas: 3, maxReplicas: "${MOST}"', null],
 ])('replicas: %s under an HPA with %s comes to %s', (replicas, bounds, expected) => {
   expect(replicasIn(deployment(replicas, ONE_CPU), autoscaler(bounds))).toEqual([expected]);
 });
@@ -40,7 +42,7 @@ test.each([
   [0, '', '', 0],
   [0, 'minReplicaCount: 2', '', 2],
   [1, 'minReplicaCount: 5, idleReplicaCount: 0', '', 1],
-  [1, 'minReplicaCount: 5', 'autoscaling.keda.sh/paused: "true"', 1],
+  [1, 'minReplicaCount: 5', 'autoscaling.keda.sh/paused: "True"', 1],
   [4, 'minReplicaCount: 5', 'autoscaling.keda.sh/paused-replicas: "0"', 0],
 ])('replicas: %s under KEDA with %s %s comes to %s', (replicas, spec, annotations, expected) => {
   expect(replicasIn(deployment(replicas, ONE_CPU), scaledObject(spec, annotations))).toEqual([expected]);
