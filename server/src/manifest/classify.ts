@@ -77,7 +77,8 @@ function looksLikeValues(object: Field): boolean {
 
 /** A patch that its kustomization no longer lists lacks something that Kubernetes requires of a whole object. */
 function isIdlePatch({ node }: Field, type: ObjectType | undefined): boolean {
-  const required = type && isModelled(type, []) ? (REQUIRED_IN_SPEC[type.kind] ?? []) : [];
+  const required =
+    type && (isModelled(type, []) || !type.group.includes('.')) ? (REQUIRED_IN_SPEC[type.kind] ?? []) : [];
   const lacksField = required.some((path) => !nodeAt(node, ['spec', ...path.split('.')]));
   return lacksField || (hasKey(node, 'containers') && !hasKey(node, 'image'));
 }

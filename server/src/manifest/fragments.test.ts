@@ -243,6 +243,7 @@ test.each([
   ['no selector', 'app.yaml', deployment(2, '', { app: 'app, image: nginx' })],
   ['only replicas', 'app.yaml', object('apps/v1', 'StatefulSet', 'db', 'spec: { replicas: 3 }')],
   ['no restart policy', 'patches/old/job.yaml', job('', { app: 'app, image: nginx' })],
+  ['a dummy version', 'app.yaml', deployment(2, '', { apiVersion: 'v1', app: 'app, image: nginx' })],
   ['no maximum', 'patches/hpa.yaml', autoscaler('minReplicas: 2')],
 ])('a patch with %s that its kustomization no longer lists is still a patch', (_, name, patch) => {
   const fixture = new Fixture({
@@ -250,6 +251,10 @@ test.each([
     [name]: patch,
   });
   expect([fixture.findings(), fixture.report().workloads]).toEqual([[], []]);
+});
+
+test('a folder of patches may lie beside the base', () => {
+  check({ 'base/kustomization.yaml': 'resources: []', 'patches/hpa.yaml': autoscaler('minReplicas: 2') });
 });
 
 test('a whole object beside a kustomization is checked, listed or not', () => {

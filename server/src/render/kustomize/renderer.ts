@@ -60,10 +60,11 @@ function discover(all: readonly Kustomization[]): Discovery {
   };
 }
 
-/** Patches lie beside their kustomization, or below it under a name such as `patches`. */
+/** Patches lie beside their kustomization, or under a name such as `patches`. */
 function mayBePatch(path: string, byFolder: ReadonlyMap<string, Kustomization>): boolean {
-  const folder = byFolder.size > 0 ? [...ancestorsOf(folderOf(path))].find((one) => byFolder.has(one)) : undefined;
-  return folder !== undefined && /^[^/]*$|patch/i.test(relativeTo(folder, path));
+  if (byFolder.size === 0) return false;
+  const folder = [...ancestorsOf(folderOf(path))].find((one) => byFolder.has(one)) ?? folderOf(folderOf(path));
+  return /^[^/]*$|(?<![a-z])patch/i.test(relativeTo(folder, path));
 }
 
 /** Each kustomization that no other includes. */
