@@ -23,7 +23,7 @@ export function doubtAboutLink({ targetObject, effectivePolicy }: Subject, polic
   if (!source || isCertainLink(targetObject, source)) return undefined;
   if (meetByGuess(targetObject, source)) {
     const { object, namespace = '' } = targetObject.isNamespaceGuessed ? targetObject : source;
-    return `That ${titleOf(object)} is in namespace ${namespace} is a guess from its folder; metadata.namespace can settle it.`;
+    return `That ${titleOf(object)} is in namespace ${namespace} is a guess from the objects around it; metadata.namespace can settle it.`;
   }
   const file = relativeTo(source.binding.target.project.root, policy.origin.document.file);
   return `That ${file} applies here is a guess from the namespace; .kube-headroom.yaml can settle it.`;

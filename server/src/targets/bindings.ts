@@ -1,6 +1,8 @@
 // Which targets the objects of a file or a render belong to.
 import { folderOf } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
+import type { SourceFile } from '../manifest/source-file';
+import { onlyNamespaceIn } from './folder-namespaces';
 import type { Destination, NamedTarget, Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
 import { isSameTarget, type Target, type TargetBinding } from './target-object';
@@ -64,7 +66,7 @@ export function bindingsOfFile(
   }));
 }
 
-export function bindingsOfRender(rendered: RenderedSource, project: Project): TargetBinding[] {
+export function bindingsOfRender(rendered: RenderedSource, project: Project, output?: SourceFile): TargetBinding[] {
   const { id, file, folder, configured, targetNamespace, keepsNamespaces } = rendered;
   const own = {
     target: targetOf(project, 'rendered', id, folder),
@@ -82,7 +84,8 @@ export function bindingsOfRender(rendered: RenderedSource, project: Project): Ta
         },
       ]
     : underConfig(file, own);
-  if (!keepsNamespaces) return bindings;
+  if (!keepsNamespaces)
+    return bindings.map((binding) => ({ ...binding, guessedNamespace: output && onlyNamespaceIn(output) }));
   return bindings.map((binding) => {
     const defaultNamespace = targetNamespace ?? binding.defaultNamespace;
     return { ...binding, forcedNamespace: undefined, defaultNamespace, defaultIsNone: true };

@@ -1,6 +1,7 @@
 import { groupBy, isDeepEqual } from '../base/collections';
 import { folderOf } from '../base/paths';
 import { PersistentMap } from '../base/persistent-map';
+import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { isDnsLabel } from '../kubernetes/objects/resource-names';
 import { isClusterWide } from '../manifest/kinds';
 import type { SourceFile } from '../manifest/source-file';
@@ -10,6 +11,8 @@ import type { SourceFile } from '../manifest/source-file';
 interface FileNamespaces {
   /** An empty name stands for a placeholder. */
   readonly named: readonly string[];
+  /** More than a ConfigMap or a Secret names one, since those are often made for another team's namespace. */
+  readonly isTelling: boolean;
   readonly hasUnnamed: boolean;
 }
 
@@ -43,24 +46,43 @@ export function folderNamespacesWith(
         .filter(([path, namespaces]) => !isDeepEqual(namespaces, before.get(path))),
     );
     if (files === before) continue;
-    const [first, second] = new Set(files.values().flatMap(({ named }) => named));
-    const only = first && second === undefined ? first : undefined;
+    const only = onlyNamespaceAmong(files.values());
     folders = folders.with(name, files.size > 0 ? { files, only } : undefined);
     if (only !== guessed) affected.push(files.keys());
   }
   return { folders, affected: affected.flat() };
 }
 
+/** The same guess for all that one kustomization builds. */
+export function onlyNamespaceIn(output: SourceFile): string | undefined {
+  const namespaces = namespacesIn(output);
+  return namespaces?.hasUnnamed ? onlyNamespaceAmong([namespaces]) : undefined;
+}
+
+function onlyNamespaceAmong(files: readonly FileNamespaces[]): string | undefined {
+  const [first, second] = new Set(files.flatMap(({ named }) => named));
+  return first && second === undefined && files.some(({ isTelling }) => isTelling) ? first : undefined;
+}
+
 function namespacesIn({ manifests }: SourceFile): FileNamespaces | undefined {
   const named = new Set<string>();
-  let hasUnnamed = false;
+  let [isTelling, hasUnnamed] = [false, false];
   for (const { manifest } of manifests) {
-    for (const { type, group, kind, name, namespace } of manifest.objects) {
-      if (kind === 'Namespace' && name) named.add(isDnsLabel(name) ? name : '');
-      else if (!namespace) hasUnnamed ||= !isClusterWide(group, kind);
-      // A role binding, a monitor or an Application often lies with an app, and lives in another namespace.
-      else if (type !== 'other' || group === '') named.add(namespace.unknown ? '' : namespace.value);
+    for (const object of manifest.objects) {
+      const { group, kind } = object;
+      const name = namespaceNamedBy(object);
+      hasUnnamed ||= !object.namespace && !isClusterWide(group, kind);
+      if (name === undefined) continue;
+      named.add(name);
+      isTelling ||= kind !== 'ConfigMap' && kind !== 'Secret';
     }
   }
-  return named.size > 0 || hasUnnamed ? { named: [...named], hasUnnamed } : undefined;
+  return named.size > 0 || hasUnnamed ? { named: [...named], isTelling, hasUnnamed } : undefined;
+}
+
+function namespaceNamedBy({ type, group, kind, name, namespace }: KubernetesObject): string | undefined {
+  if (kind === 'Namespace') return name !== undefined && isDnsLabel(name) ? name : '';
+  // A role binding, a monitor or an Application often lies with an app, and lives in another namespace.
+  if (!namespace || (type === 'other' && group !== '')) return undefined;
+  return namespace.unknown ? '' : namespace.value;
 }

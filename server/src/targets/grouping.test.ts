@@ -33,7 +33,7 @@ test('objects with no namespace meet only those in their folder', () => {
 test("objects that name no namespace join their folder's only one, as a guess", () => {
   const fixture = check({ 'shop/range.yaml': AT_MOST_ONE, 'shop/web.yaml': cpu('«warning limit-range|2»') });
   expect(fixture.message('limit-range', 'shop/web.yaml')).toContain(
-    'That Pod web is in namespace shop is a guess from its folder',
+    'That Pod web is in namespace shop is a guess from the objects around it',
   );
   check({ 'shop/range.yaml': range('max: { cpu: 1 }'), 'shop/web.yaml': cpu('«warning limit-range|2»', 'web@shop') });
   check({
@@ -42,6 +42,12 @@ test("objects that name no namespace join their folder's only one, as a guess", 
     'shop/monitor.yaml': object('monitoring.coreos.com/v1', 'ServiceMonitor', 'web@monitoring', ''),
     'shop/web.yaml': cpu('«warning limit-range|2»'),
   });
+});
+
+test('what a kustomization builds joins its only namespace too, but a ConfigMap alone tells nothing', () => {
+  const files = { 'range.yaml': AT_MOST_ONE, [MAIN]: cpu('«warning limit-range|2»') };
+  check({ 'kustomization.yaml': 'resources: [range.yaml, app.yaml]', ...files }, { rendered: true });
+  check({ 'policy/range.yaml': AT_MOST_ONE, [MAIN]: documents(object('v1', 'ConfigMap', 'board@shop', ''), cpu(2)) });
 });
 
 test('a guessed namespace brings its defaults, and goes when a second one is named', () => {

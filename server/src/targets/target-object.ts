@@ -24,7 +24,7 @@ export interface TargetBinding {
   readonly folder: string;
   readonly forcedNamespace?: string | undefined;
   readonly defaultNamespace?: string | undefined;
-  /** From the other files of the folder. */
+  /** From the other objects of the folder or the render. */
   readonly guessedNamespace?: string | undefined;
   /** Helm writes `default` when it was given no namespace. */
   readonly defaultIsNone?: boolean;

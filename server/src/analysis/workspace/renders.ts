@@ -45,7 +45,7 @@ export function* rendersWith(
 
     const isActive =
       source !== undefined && [...job.inputs].every(([path, { text }]) => text === undefined || stillSays(path, text));
-    const bindings = isActive ? bindingsOfRender(renderable, projects.projectOf(renderable.file)) : [];
+    const bindings = isActive ? bindingsOfRender(renderable, projects.projectOf(renderable.file), source) : [];
     renders = renders.with(id, {
       renderable,
       result,
