@@ -144,6 +144,13 @@ describe('Helm', () => {
     'chart/values-prod.yaml': values,
   });
 
+  test("what prod's quota requires goes into prod's values alone", () => {
+    const files = chart(['prod'], 'debug: false\n');
+    files['chart/values.yaml'] = 'replicas: 1\nresources: {}\n';
+    files['chart/templates/quota.yaml'] = quota('limits.memory: 8Gi');
+    expect(Object.keys(checkedAndFixed(files)[1])).toEqual(['chart/values-prod.yaml']);
+  });
+
   test.each([[['dev', 'prod']], [['prod']]])("with the releases %j, the chart's defaults stay", (names) => {
     const bigger = (cpu) => `resources:\n  requests: { cpu: ${cpu} }\n`;
     expect(checkedAndFixed(chart(names, bigger(2)))).toEqual([

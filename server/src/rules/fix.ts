@@ -7,8 +7,8 @@ export type Edit = FieldChange & {
   readonly document: SourceDocument;
   /** The value is only a starting value, and says nothing of what the container needs. */
   readonly guessed?: boolean;
-  /** It is made only because a quota or a LimitRange requires it. */
-  readonly required?: boolean;
+  /** It is part of what a quota or a LimitRange requires. */
+  readonly forPolicy?: boolean;
 };
 
 export interface Fix {

@@ -21,8 +21,8 @@ export interface Purpose {
 }
 
 /** Whether an edit is for the sake of one environment's quotas, LimitRanges or nodes. */
-export function dependsOnPolicy({ required }: Edit, { clears }: Purpose): boolean {
-  return required === true || clears?.rule.together !== undefined || clears?.rule.awaitsIndex === true;
+export function dependsOnPolicy({ forPolicy }: Edit, { clears }: Purpose): boolean {
+  return forPolicy === true || clears?.rule.together !== undefined || clears?.rule.awaitsIndex === true;
 }
 
 /** A document under each path of its file. */

@@ -52,15 +52,17 @@ export function addLimit(subject: Subject, container: Container, resource: Compu
 
 /** Chooses the wanted values, and with them all that policy requires of the container. */
 export function supply(subject: Subject, container: Container, wanted: readonly Need[], context: FixContext): Choice[] {
-  const needs = [...wanted, ...requiredOf(subject, container)];
-  return COMPUTE.flatMap((resource) => {
+  const required = requiredOf(subject, container);
+  const needs = [...wanted, ...required];
+  const choices = COMPUTE.flatMap((resource) => {
     const sides = SIDES.filter((side) => needs.some((need) => need.side === side && need.resource === resource));
     // No value is sure to suit a partner that cannot be read.
     const isBlind = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
-    const choices = sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, context) : [];
-    const isWanted = (side: Side): boolean => wanted.some((need) => need.side === side && need.resource === resource);
-    return choices.map((one) => ({ ...one, edit: { ...one.edit, required: !isWanted(one.side) } }));
-  }).sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
+    return sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, context) : [];
+  });
+  return choices
+    .map((choice) => ({ ...choice, edit: { ...choice.edit, forPolicy: required.length > 0 } }))
+    .sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
 }
 
 function fixWith(action: string, { name }: Container, choices: readonly Choice[]): Fix {
