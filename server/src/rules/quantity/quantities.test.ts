@@ -46,6 +46,8 @@ test.each([
   'cpu: 0.5',
   'cpu: "010"',
   'cpu: 96',
+  'cpu: 128000m',
+  'cpu: 128000000u',
   'cpu: 128',
   'memory: 134217728',
   'memory: 129e6',

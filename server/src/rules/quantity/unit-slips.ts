@@ -44,7 +44,8 @@ export function describeSlip({ key, amount }: Value, { meaning, meant }: UnitSli
 
 function cpuSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
   const { number, suffix } = partsOf(value) ?? {};
-  if (number === undefined) return undefined;
+  // A fraction of a core is the right unit, however many are asked for.
+  if (number === undefined || /^[mun]$/.test(suffix ?? '')) return undefined;
   const cores = `${exactNumber(nanos)} cores`;
   if (suffix === 'M') return { meaning: `${cores}, because M means millions`, meant: [`${number}m`] };
   if (suffix && suffix !== 'k') {

@@ -32,6 +32,14 @@ test('says how many replicas start, on the workload and on the line', () => {
   expect(fixture.apply('Raise')['quota.yaml']).toBe(quota('requests.cpu: 8, pods: 10'));
 });
 
+test('a quota of hundreds of cores may be written in millicores, and is raised in them', () => {
+  const fixture = check({
+    'quota.yaml': quota('cpu: «error quota-exceeded|200000m»'),
+    [MAIN]: deployment('«error quota-exceeded|1001»', 'requests: { cpu: 250m, memory: 1Gi }, limits: { memory: 1Gi }'),
+  });
+  expect(fixture.apply('Raise')['quota.yaml']).toBe(quota('cpu: 250250m'));
+});
+
 test('a sum is an error within a file, and a warning across files or with a Job', () => {
   const [web, api] = ['web', 'api'].map(
     (name) => (severity) => deployment(`«${severity} quota-exceeded|2»`, ONE_CPU, { name, ...RECREATE }),
