@@ -21,7 +21,7 @@ export interface FixableDiagnostic extends Diagnostic {
   /** Where its fixes come from: the file's own text, when that shows the fault without a render. */
   readonly fixSource?: LocatedFinding;
   /** The findings of other fields that have the same text through an anchor. One fix mends them all. */
-  readonly sharers?: readonly LocatedFinding[];
+  readonly sharers?: readonly LocatedFinding[] | undefined;
   /** Deleting this text fixes it. */
   readonly removal?: Span | undefined;
 }
@@ -111,6 +111,8 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
   const kept = here.some(({ rendered }) => rendered) ? here.filter(({ rendered }) => rendered) : here;
   // What would read the same is shown once, with the names of all its targets.
   const groups = kept.length > 1 ? [...groupBy(kept, sentenceOf).values()] : kept.map((one) => [one] as const);
+  // A thousand rendered objects may share one line, so each is compared with its own findings only.
+  const bySubject = groupBy(here, ({ subject }) => subject);
   return groups.map((alike) => {
     const located = alike.find(({ uncertain }) => !uncertain) ?? alike[0];
     const {
@@ -136,13 +138,11 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       rendered,
       located,
       fixSource,
-      sharers: here.filter((other) => other !== fixSource && isOfSameObject(other, fixSource)),
+      sharers: bySubject
+        .get(fixSource.subject)
+        ?.filter((other) => other !== fixSource && other.manifest === fixSource.manifest),
     };
   });
-}
-
-function isOfSameObject(left: LocatedFinding, right: LocatedFinding): boolean {
-  return left.manifest === right.manifest && left.subject === right.subject;
 }
 
 function* unusedIn(
