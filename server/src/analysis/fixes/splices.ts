@@ -57,7 +57,7 @@ export function splicesBetween(
 
 /** The engine reads a lone CR as LF. New lines are to end as the line does that they are added to. */
 export function inLineEndsOf(rawText: string, splices: readonly Splice[]): readonly Splice[] {
-  if (!/\r(?!\n)/.test(rawText)) return splices;
+  if (!rawText.includes('\r')) return splices;
   return splices.map((one) => {
     const ending = matchAt(/\r?\n|\r|$/g, rawText, one.start)?.[0];
     const isLoneCr = ending ? ending === '\r' : !rawText.includes('\n');
