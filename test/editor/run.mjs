@@ -16,7 +16,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from '@vscode/test-electron';
 import { build } from 'esbuild';
-import { chromium } from 'playwright-core';
+import { chromium, errors } from 'playwright-core';
 import { findProgram } from '../support/programs.mjs';
 import { codeServerPath, QUIET_WINDOW, reportFrame, startCodeServer } from './code-server.mjs';
 
@@ -33,7 +33,12 @@ const ACTIONS = {
   pressInReport: (page, name) => reportFrame(page).getByRole('table').getByRole('button', { name }).press('Enter'),
   readReport: (page) => reportFrame(page).locator('main').innerText(),
   readStatusBar: (page) => page.locator('.statusbar').innerText(),
-  readPreselected: (page) => page.locator('.action-widget .monaco-list-row.focused').innerText(),
+  /** Gives nothing where no menu opens. */
+  readPreselected: (page) =>
+    page
+      .locator('.action-widget .monaco-list-row.focused')
+      .innerText({ timeout: 3000 })
+      .catch((error) => (error instanceof errors.TimeoutError ? '' : Promise.reject(error))),
   press: (page, key) => page.keyboard.press(key),
   answer: async (page, text) => {
     await page.locator('.quick-input-widget').getByText(text).first().waitFor();

@@ -36,6 +36,16 @@ async function replace(document, from, to) {
   assert.ok(await vscode.workspace.applyEdit(edit));
 }
 
+/** The editor drops a request for its menu when diagnostics arrive meanwhile, so it is asked until one opens. */
+function preselectedAt(editor, text) {
+  const position = positionOf(editor.document, text);
+  editor.selection = new vscode.Selection(position, position);
+  return eventually('the quick fix menu', async () => {
+    await executeCommand('editor.action.quickFix');
+    return (await drive('readPreselected')).trim().split('\n')[0];
+  });
+}
+
 export const TESTS = {
   async 'underlines a bad quantity'() {
     const document = await open('quantities.yaml');
@@ -68,15 +78,11 @@ export const TESTS = {
     const document = await vscode.workspace.openTextDocument({ language: 'yaml', content });
     const editor = await vscode.window.showTextDocument(document);
     await eventually('a diagnostic', () => finding(document, 'invalid-quantity'));
-    for (const [text, title] of [
-      ['1GB', 'Change to 1G'],
-      ['lots', 'Explain invalid-quantity'],
-    ]) {
-      editor.selection = new vscode.Selection(positionOf(document, text), positionOf(document, text));
-      await executeCommand('editor.action.quickFix');
-      assert.equal((await drive('readPreselected')).trim().split('\n')[0], title);
-      await drive('press', 'Enter');
-    }
+    assert.equal(await preselectedAt(editor, '1GB'), 'Change to 1G');
+    await drive('press', 'Enter');
+    await eventually('its finding to go', () => !findings(document).some(({ message }) => message.includes('1GB')));
+    assert.equal(await preselectedAt(editor, 'lots'), 'Explain invalid-quantity');
+    await drive('press', 'Enter');
     const isReference = ({ label }) => label.includes('rules.md');
     const tab = await eventually('the reference', () =>
       vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).find(isReference),
