@@ -9,6 +9,7 @@ export default defineConfig({
   test: {
     // The default leaves one core to a main process that has next to nothing to do.
     maxWorkers: '100%',
+    globalSetup: 'test/support/own-cache.mjs',
     projects: [
       {
         test: {

@@ -22,6 +22,10 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand('kubeHeadroom.showReport', () => report.show()),
     vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
     vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),
+    vscode.commands.registerCommand('kubeHeadroom.fetch', async () => {
+      await own.start();
+      await vscode.commands.executeCommand('kubeHeadroom.fetchRemotes');
+    }),
     vscode.workspace.onDidOpenTextDocument(startFor),
     vscode.workspace.onDidGrantWorkspaceTrust(() => own.restart()),
   );
@@ -35,9 +39,11 @@ export function deactivate(): Promise<void> | undefined {
 
 async function checkWorkspace(own: Server): Promise<void> {
   const progress = { location: vscode.ProgressLocation.Window, title: 'Kube Headroom: checking the workspace' };
-  const { files, findings } = await vscode.window.withProgress(progress, () =>
+  const { files, findings, notCounted } = await vscode.window.withProgress(progress, () =>
     own.request('kubeHeadroom/checkWorkspace', {}),
   );
   if (findings > 0) await vscode.commands.executeCommand('workbench.actions.view.problems');
-  else void vscode.window.showInformationMessage(`Kube Headroom found nothing in ${files} files.`);
+  if (notCounted !== undefined)
+    void vscode.window.showWarningMessage(`Kube Headroom could not check everything. ${notCounted}`);
+  else if (findings === 0) void vscode.window.showInformationMessage(`Kube Headroom found nothing in ${files} files.`);
 }

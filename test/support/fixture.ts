@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
+import { VERBATIM } from '../../server/src/analysis/inputs';
 import { actionsAt, splicesOfFileAction } from '../../server/src/features/actions';
 import { hintsIn } from '../../server/src/features/hints';
 import { hover } from '../../server/src/features/hover/hover';
@@ -24,7 +25,10 @@ export function failOnError(where, error) {
 
 /** As the indexer would give it: the text of a manifest, and a digest of any other file. */
 export function savedAs(name, text) {
-  return { [/\.(?:ya?ml|json)$|Kustomization$/.test(name) ? 'disk' : 'digests']: [[`${ROOT}/${name}`, text]] };
+  const isManifest = /\.(?:ya?ml|json)$|Kustomization$/.test(name);
+  return {
+    [isManifest ? 'disk' : 'digests']: [[`${ROOT}/${name}`, isManifest || text === undefined ? text : VERBATIM + text]],
+  };
 }
 
 /** A workspace in memory. Files are named from its root, and a lone string is app.yaml. */
@@ -61,23 +65,24 @@ export class Fixture {
     this.engine.apply({ buffers: [[`${ROOT}/${name}`, { text }]] });
   }
 
-  /** The runs that are due, each with what a stand-in for its program makes of the disk. */
+  /** The runs that are due, each with what a stand-in for its program makes of the disk and the stage. */
   dueResults() {
     const { analysis } = this;
-    const nameOf = (path) => path.slice(ROOT.length + 1);
-    return analysis.rendersDue(analysis.paths()).map((job) => {
-      const valuesFiles = job.commands[0].args.flatMap((arg) => /^--values=(.*)/.exec(arg)?.[1] ?? []).map(nameOf);
-      return { job, outcome: standIn(job.renderer, nameOf(job.folder) || '.', this.disk, valuesFiles) };
-    });
+    return finish(analysis.rendersDue(analysis.paths())).map((job) => ({
+      job,
+      outcome: standIn(job, ROOT, this.disk),
+    }));
   }
 
-  /** Makes the runs that are due. `outcomes` are by folder, and take the place of the stand-in's. */
+  /** Makes runs until none is due. `outcomes` are by folder, and take the place of the stand-in's. */
   render(outcomes = {}) {
-    const results = this.dueResults().map(({ job, outcome }) => [
-      job.id,
-      { job, outcome: outcomes[job.folder.slice(ROOT.length + 1)] ?? outcome },
-    ]);
-    this.engine.apply({ renders: results });
+    for (let due = this.dueResults(); due.length > 0; due = this.dueResults()) {
+      const results = due.map(({ job, outcome }) => [
+        job.id,
+        { job, outcome: outcomes[job.folder.slice(ROOT.length + 1)] ?? outcome },
+      ]);
+      this.engine.apply({ renders: results });
+    }
     this.isRendered = true;
     return this;
   }

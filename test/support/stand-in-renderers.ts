@@ -2,12 +2,15 @@
 import { posix } from 'node:path';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 
-/** `files` are by name from the root, as `folder` is. */
-export function standIn(renderer, folder, files, valuesFiles = []) {
+/** `disk` has the files by name from `root`. */
+export function standIn({ renderer, steps, stage }, root, disk) {
+  const files = Object.fromEntries(Object.entries(disk).map(([name, text]) => [`${root}/${name}`, text]));
+  for (const { path, from, text } of stage) files[path] = text ?? files[from];
   try {
-    return { output: renderer === 'helm' ? helm(folder, files, valuesFiles) : printed(kustomize(folder, files, [])) };
+    const [, folder, ...flags] = steps[0].commands[0].args;
+    return { output: renderer === 'helm' ? helm(folder, files, flags) : printed(kustomize(folder, files, [])) };
   } catch (error) {
-    return { failure: { cause: 'failed', message: error.message.split('\n')[0] } };
+    return { failure: { cause: 'failed', message: error.message.split('\n')[0].replaceAll('\0', '') } };
   }
 }
 
@@ -41,7 +44,7 @@ function kustomize(folder, files, including) {
   const at = (name) => posix.join(folder, name);
   const kustomization = parse(textOf(files, at('kustomization.yaml')));
   const { resources = [], patches = [], configMapGenerator = [], namePrefix = '', namespace } = kustomization;
-  const changes = patches.flatMap(({ path }) => objectsIn(textOf(files, at(path))));
+  const changes = patches.flatMap(({ path, patch }) => objectsIn(patch ?? textOf(files, at(path))));
   const variables = configMapGenerator.flatMap(({ envs }) => envs.map((name) => textOf(files, at(name)))).join('\n');
   const replicas = /^REPLICAS=(\d+)/m.exec(variables)?.[1];
   return resources
@@ -62,7 +65,8 @@ function kustomize(folder, files, including) {
 }
 
 /** Knows `{{ .Values.KEY }}`, and `{{ include "FILE" . }}` for the whole of another template. */
-function helm(folder, files, valuesFiles) {
+function helm(folder, files, flags) {
+  const valuesFiles = flags.flatMap((flag) => /^--values=(.*)/.exec(flag)?.[1] ?? []);
   const values = Object.assign(
     {},
     ...[`${folder}/values.yaml`, ...valuesFiles].map((name) => parse(files[name] ?? '')),

@@ -1,6 +1,6 @@
 import type { Report, TargetView } from '../../../server/src/lsp/protocol';
 import { nodesSection, quotaSection } from './bars';
-import { element, host } from './dom';
+import { element, host, sourceLink, table } from './dom';
 import { workloadsSection } from './workloads';
 
 const NO_NODES =
@@ -25,7 +25,13 @@ function draw(report: Report): void {
   const content = report.view
     ? [chooser(report), ...sectionsOf(report.view, redraw)]
     : [element('p', '', 'This workspace has no workloads or quotas.')];
-  document.querySelector('main')?.replaceChildren(element('h1', '', 'Capacity report'), ...content);
+  document
+    .querySelector('main')
+    ?.replaceChildren(
+      element('h1', '', 'Capacity report'),
+      ...(report.notCounted ? [element('p', 'note', report.notCounted)] : []),
+      ...content,
+    );
   (focusable()[focused] as HTMLElement | undefined)?.focus();
 }
 
@@ -38,7 +44,7 @@ function chooser({ targets, selected }: Report): HTMLElement {
   return element('label', '', 'Target ', select);
 }
 
-function sectionsOf({ workloads, quotas, nodes }: TargetView, redraw: () => void): HTMLElement[] {
+function sectionsOf({ workloads, quotas, nodes, notCounted }: TargetView, redraw: () => void): HTMLElement[] {
   const byNamespace = [...new Set(quotas.map(({ namespace }) => namespace))].map((namespace) =>
     element(
       'section',
@@ -51,6 +57,13 @@ function sectionsOf({ workloads, quotas, nodes }: TargetView, redraw: () => void
   return [
     ...byNamespace,
     ...(workloads.length > 0 ? [workloadsSection(workloads, redraw)] : []),
+    ...(notCounted.length > 0 ? [notCountedSection(notCounted)] : []),
     ...(nodes.length > 0 ? nodes.map(nodesSection) : [element('p', 'note', NO_NODES)]),
   ];
+}
+
+function notCountedSection(entries: TargetView['notCounted']): HTMLElement {
+  const head = ['Name', 'Namespace', 'Why'].map((title) => element('th', '', title));
+  const rows = entries.map(({ name, location, namespace, reason }) => [sourceLink(name, location), namespace, reason]);
+  return element('section', '', element('h2', '', 'Not counted'), table(head, rows));
 }

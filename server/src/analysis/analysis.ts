@@ -7,10 +7,13 @@ import type { RenderId } from '../kubernetes/objects/origin';
 import { placementOf, type Placement } from '../kubernetes/scheduling/placement';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
+import { inputsOfPlan } from '../render/deploy/plan';
 import type { RenderFailure, RenderJob } from '../render/job';
+import { isFetchedPath } from '../render/remotes';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
 import type { Fix, StartingValues } from '../rules/fix';
 import type { Level, Place, Rule } from '../rules/rule';
+import type { Target, TargetObject } from '../targets/target-object';
 import type { AnalysisContext } from './context';
 import { diagnose, levelOf, substanceOf, type FixableDiagnostic } from './diagnostics/diagnose';
 import { locationOf } from './diagnostics/locations';
@@ -19,14 +22,17 @@ import { verified, verifiedFixesFor } from './fixes/fixes';
 import { startingValuesAt } from './fixes/proposals';
 import { inLineEndsOf } from './fixes/splices';
 import { earlierNamesOf } from './links';
-import { renderNotices } from './rendering/failures';
-import { rendersDue, rendersToForget } from './rendering/jobs';
+import { rendersDue, rendersToForget } from './rendering/due';
+import { notCountedFor, renderNotices } from './rendering/gap-notices';
+import { isComplete } from './rendering/not-counted';
 import { viewsOf } from './rendering/views';
+import { rendersLeadingTo } from './rendering/wanted';
 import type { ReportModel } from './report-model';
 import { buildReport } from './report/build';
 import { usesWorthShowing } from './report/survey';
-import type { BulkFix, Diagnostic, FixFilter, Location, RenderNotice, VerifiedFix, Views } from './results';
+import type { BulkFix, Diagnostic, FixFilter, Location, NotCounted, RenderNotice, VerifiedFix, Views } from './results';
 import { suppressionsFor } from './suppressions/suppress';
+import { pathsBelow } from './workspace/listing';
 import { pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
 
 /** The answers for one version of the workspace. It never changes, whatever is asked of it or applied to the engine. */
@@ -38,6 +44,11 @@ export class Analysis {
   /** Of every file on disk or open, in order. */
   paths(): string[] {
     return pathsIn(this.workspace.inputs);
+  }
+
+  /** Of the files on disk in a folder, at any depth. */
+  pathsIn(folder: string): string[] {
+    return pathsBelow(this.workspace.inputs.disk, folder);
   }
 
   fileAt(path: string): SourceFile | undefined {
@@ -143,22 +154,42 @@ export class Analysis {
   // Rendering
 
   /** The runs that these files wait for. One that failed is due again only with other inputs, or for a cause in `retried`. */
-  rendersDue(paths: Iterable<string>, retried: readonly RenderFailure['cause'][] = []): RenderJob[] {
+  rendersDue(paths: readonly string[], retried: readonly RenderFailure['cause'][] = []): Task<RenderJob[]> {
     return rendersDue(this.context, paths, retried);
   }
 
   /** The results that the host should take back. `shown` is undefined where rendering is off, and then all go. */
   rendersToForget(shown: readonly string[] | undefined): RenderId[] {
-    return rendersToForget(this.workspace, shown);
+    return rendersToForget(this.context, shown);
   }
 
-  /** The renders that have a file among their sources: the id, the kustomization or Chart.yaml, and the files that it names. */
-  rendersOf(path: string): Pick<Renderable, 'id' | 'file' | 'sources'>[] {
-    return this.workspace.layout.withSource(path);
+  /** The renders that lead to a file: the id, the kustomization or Chart.yaml, and the files that it names. */
+  rendersOf(path: string): Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
+    return rendersLeadingTo(this.workspace, path);
   }
 
   renderNotices(): readonly RenderNotice[] {
     return renderNotices(this.context);
+  }
+
+  notCounted(paths: readonly string[]): NotCounted[] {
+    return notCountedFor(this.context, paths);
+  }
+
+  /** Whether the totals of an object's namespace, in a target, hold all that is deployed there. */
+  isComplete(target: Target, { namespace }: TargetObject): boolean {
+    return isComplete(this.context, target, namespace);
+  }
+
+  /** What Argo CD, Flux and guesses lead to, and the host must therefore read. It is the same list until that changes. */
+  inputsOfDeployments(): readonly RenderInputs[] {
+    const { plan } = this.workspace.layout;
+    return this.context.services.memo.get(plan, inputsOfPlan, plan);
+  }
+
+  /** Whether a path is in a fetched copy. */
+  isFetched(path: string): boolean {
+    return isFetchedPath(this.workspace.inputs.cache, path);
   }
 
   /** The kustomizations and the Chart.yaml files. */

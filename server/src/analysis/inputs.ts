@@ -1,6 +1,7 @@
 import { areSameInputs } from '../base/memo';
 import { PersistentMap } from '../base/persistent-map';
 import type { Preferences } from '../config/config';
+import type { Repository } from '../render/deploy/ground';
 import type { RenderResult } from '../render/job';
 import type { Content, OpenBuffer } from './content';
 
@@ -9,8 +10,14 @@ export interface Inputs {
   readonly roots: readonly string[];
   /** From the editor. The config file overrides them. */
   readonly preferences: Preferences;
+  /** The git checkouts that the workspace folders are in. */
+  readonly repositories: readonly Repository[];
+  /** The folder outside the workspace that fetched charts and bases are kept in. */
+  readonly cache: string;
+  /** Whether the host runs programs, or why not. */
+  readonly rendering: 'on' | 'off' | 'untrusted';
   readonly disk: PersistentMap<Content>;
-  /** For the files that a render reads and whose text is not kept, such as a chart's helpers. */
+  /** For the files that a render reads and that are not parsed. A template's digest is `VERBATIM` and then its text. */
   readonly digests: PersistentMap<string>;
   /** For a file that is reached through a symbolic link, where it really is. */
   readonly links: PersistentMap<string>;
@@ -22,9 +29,9 @@ export interface Inputs {
 /** An undefined value removes its entry. */
 type Updates<V> = readonly (readonly [key: string, value: V | undefined])[];
 
-export interface Change {
-  readonly roots?: readonly string[];
-  readonly preferences?: Preferences;
+export interface Change extends Partial<
+  Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering'>
+> {
   readonly disk?: Updates<Content>;
   readonly digests?: Updates<string>;
   readonly links?: Updates<string>;
@@ -32,9 +39,14 @@ export interface Change {
   readonly renders?: Updates<RenderResult>;
 }
 
+export const VERBATIM = '=';
+
 export const NO_INPUTS: Inputs = {
   roots: [],
   preferences: {},
+  repositories: [],
+  cache: '\0',
+  rendering: 'on',
   disk: PersistentMap.empty(),
   digests: PersistentMap.empty(),
   links: PersistentMap.empty(),
@@ -47,6 +59,9 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
   const {
     roots = inputs.roots,
     preferences = inputs.preferences,
+    repositories = inputs.repositories,
+    cache = inputs.cache,
+    rendering = inputs.rendering,
     disk = [],
     digests = [],
     links = [],
@@ -56,6 +71,9 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
   const changed = {
     roots,
     preferences,
+    repositories,
+    cache,
+    rendering,
     disk: inputs.disk.withAll(disk),
     digests: inputs.digests.withAll(digests),
     links: inputs.links.withAll(links),
@@ -70,4 +88,9 @@ export function isUnsaved({ buffers, disk }: Inputs, path: string): boolean {
   const [typed, saved] = [buffers.get(path)?.text, disk.get(path)];
   // Trimming drops a byte order mark, which editors leave out of a buffer.
   return typed !== undefined && (typeof saved !== 'string' || typed.trim() !== saved.trim());
+}
+
+export function verbatimTextOf({ digests }: Inputs, path: string): string | undefined {
+  const digest = digests.get(path);
+  return digest?.startsWith(VERBATIM) ? digest.slice(VERBATIM.length) : undefined;
 }

@@ -2,7 +2,7 @@
 import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total, Totals } from '../kubernetes/objects/amount';
 import type { Provenance } from '../targets/snapshot';
-import type { Location } from './results';
+import type { Location, NotCounted } from './results';
 
 export interface ReportModel {
   /** By title. */
@@ -10,6 +10,8 @@ export interface ReportModel {
   readonly workloads: readonly WorkloadEntry[];
   readonly quotas: readonly QuotaEntry[];
   readonly nodes: readonly NodesEntry[];
+  readonly namespaces: readonly NamespaceEntry[];
+  readonly notCounted: readonly (NotCounted & { readonly target: ReportTarget | undefined })[];
 }
 
 /** A target, or for plain files a folder, under which entries are listed. */
@@ -23,6 +25,8 @@ export interface ReportTarget {
 
 export interface ObjectEntry {
   readonly target: ReportTarget;
+  /** In an environment, the chart, the folder or the configured target that it comes from. */
+  readonly part: string | undefined;
   readonly kind: string;
   readonly name: string | undefined;
   readonly namespace: string | undefined;
@@ -48,6 +52,18 @@ export interface WorkloadEntry extends ObjectEntry {
   readonly pod: RequestsAndLimits | undefined;
 }
 
+/** What all the workloads of one namespace in one target ask for. */
+export interface NamespaceEntry {
+  readonly target: ReportTarget;
+  readonly namespace: string | undefined;
+  readonly isComplete: boolean;
+  /** Undefined where the count of some workload is not known. */
+  readonly pods: number | undefined;
+  readonly requests: Totals;
+  /** One is not exact where some container has none. */
+  readonly limits: Totals;
+}
+
 export interface Consumer {
   readonly name: string;
   readonly location: Location | undefined;
@@ -63,6 +79,8 @@ export interface Usage {
 export type Phase = 'steady' | 'rollout' | 'autoscaled';
 
 export interface QuotaEntry extends ObjectEntry {
+  /** Nothing that is deployed to its namespace is left out. */
+  readonly isComplete: boolean;
   readonly imported: Provenance | undefined;
   readonly hard: Totals;
   /** The keys to which something can be charged. */
@@ -86,6 +104,7 @@ export interface Exposure extends Consumer {
 export interface NodesEntry {
   readonly target: ReportTarget;
   readonly count: number;
+  readonly isComplete: boolean;
   readonly imported: Provenance | undefined;
   readonly lines: readonly {
     readonly resource: string;

@@ -1,5 +1,8 @@
 // What an analysis answers with.
 import type { Subject } from '../capacity/predictions';
+import type { RenderId } from '../kubernetes/objects/origin';
+import type { Gap } from '../render/gap';
+import type { Remote } from '../render/remotes';
 import type { Fix } from '../rules/fix';
 import type { Rule, Severity } from '../rules/rule';
 import type { Splice } from '../syntax/edit/changes';
@@ -19,6 +22,8 @@ export interface Diagnostic extends Location {
   readonly related: readonly (Location & { readonly message: string })[];
   /** It was found in the output of a render, and traced to this place. */
   readonly rendered: boolean;
+  /** To fetch these would cure it. */
+  readonly remotes?: readonly Remote[] | undefined;
 }
 
 /** Text edits, by file. */
@@ -47,8 +52,21 @@ export interface Views {
   readonly rendered: readonly Subject[];
 }
 
-/** Why a kustomization or a chart has no output. */
+/** Tells the user, in one place, that something is not counted. */
 export interface RenderNotice {
   readonly file: string;
+  readonly span: Span;
   readonly message: string;
+  readonly remotes: readonly Remote[];
+  /** Those that it is about. */
+  readonly renders: readonly RenderId[];
+}
+
+/** Something that may ask for resources, and that no total holds. What is undefined is not known. */
+export interface NotCounted extends Gap {
+  readonly location: Location;
+  readonly kind: string | undefined;
+  readonly name: string | undefined;
+  readonly environment: string | undefined;
+  readonly namespace: string | undefined;
 }

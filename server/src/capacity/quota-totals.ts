@@ -68,8 +68,9 @@ export function appliedWith({
   prediction: { object, refused },
 }: Subject): string | undefined {
   if (refused || (object.type === 'workload' && object.paused) || !isLasting(object)) return undefined;
-  const { target, source, folder } = binding;
-  const applied = target.kind === 'rendered' || target.kind === 'configured' ? target.id : source;
+  const { target, source, folder, doubt } = binding;
+  const applied =
+    target.kind === 'plain' || target.kind === 'listed' || target.kind === 'snapshot' || doubt ? source : target.id;
   return isNamespaceGuessed ? `${applied}\0${folder}` : applied;
 }
 

@@ -4,8 +4,10 @@ export const USAGE = `Tells what Kubernetes will do with the requests and limits
 
 Usage:
   kube-headroom check  [PATH... | -] [--format text|json|sarif|github] [--fail-on error|warning]
-                       [--rule RULE]... [--fix] [--diff] [--unsafe] [--no-render] [--timeout SECONDS]
+                       [--rule RULE]... [--fix] [--diff] [--unsafe] [--require-complete]
+                       [--no-render] [--timeout SECONDS]
   kube-headroom report [PATH... | -] [--format text|json|markdown] [--no-render] [--timeout SECONDS]
+  kube-headroom fetch  [PATH...] [--update] [--timeout SECONDS]
   kube-headroom import [--context NAME] [--namespace NAME] [--write-config] [--timeout SECONDS]
   kube-headroom explain [RULE]
   kube-headroom lsp --stdio
@@ -16,8 +18,12 @@ Options:
   --fix           Apply the safe fixes.
   --diff          Show the fixes as a diff, and write nothing.
   --unsafe        With --fix or --diff, also fixes that change an accepted value or guess a number.
+  --require-complete
+                  Exit with 2 if anything that asks for resources could not be counted.
   --no-render     Do not run kustomize or helm.
-  --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30.
+  --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30,
+                  and for a fetch 300.
+  --update        Fetch again what is in the cache, since a branch or a range of versions moves on.
   --write-config  After an import, map all files to the context in .kube-headroom.yaml.
   --help, --version
 
@@ -39,6 +45,7 @@ export interface CheckCommand extends Selection {
   readonly failOn: 'error' | 'warning';
   readonly fixing: 'write' | 'diff' | undefined;
   readonly unsafe: boolean;
+  readonly requiresComplete: boolean;
   /** Empty for all. */
   readonly rules: readonly string[];
 }
@@ -46,6 +53,11 @@ export interface CheckCommand extends Selection {
 export interface ReportCommand extends Selection {
   readonly name: 'report';
   readonly format: 'text' | 'json' | 'markdown';
+}
+
+export interface FetchCommand extends Selection {
+  readonly name: 'fetch';
+  readonly update: boolean;
 }
 
 export interface ImportCommand {
@@ -62,7 +74,12 @@ export interface ExplainCommand {
 }
 
 export type Command =
-  CheckCommand | ReportCommand | ImportCommand | ExplainCommand | { readonly name: 'lsp' | 'help' | 'version' };
+  | CheckCommand
+  | ReportCommand
+  | FetchCommand
+  | ImportCommand
+  | ExplainCommand
+  | { readonly name: 'lsp' | 'help' | 'version' };
 
 const FLAG = { type: 'boolean' } as const;
 const TEXT = { type: 'string' } as const;
@@ -81,6 +98,7 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
         fix: FLAG,
         diff: FLAG,
         unsafe: FLAG,
+        'require-complete': FLAG,
       });
       const fixing = values.diff ? 'diff' : values.fix ? 'write' : undefined;
       if (values.unsafe && !fixing) throw new UsageError('--unsafe needs --fix or --diff.');
@@ -88,8 +106,8 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
         throw new UsageError('--fix cannot write to standard input. Use --diff.');
       const format = oneOf('--format', values.format, ['text', 'json', 'sarif', 'github']);
       const failOn = oneOf('--fail-on', values['fail-on'], ['error', 'warning']);
-      const { unsafe = false, rule: rules = [] } = values;
-      return { name, ...selectionOf(positionals, values), format, failOn, fixing, unsafe, rules };
+      const { unsafe = false, rule: rules = [], 'require-complete': requiresComplete = false } = values;
+      return { name, ...selectionOf(positionals, values), format, failOn, fixing, unsafe, rules, requiresComplete };
     }
     case 'report': {
       const { values, positionals } = parse(args, SELECTING);
@@ -98,6 +116,10 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
         ...selectionOf(positionals, values),
         format: oneOf('--format', values.format, ['text', 'json', 'markdown']),
       };
+    }
+    case 'fetch': {
+      const { values, positionals } = parse(args, { update: FLAG, timeout: TEXT });
+      return { name, ...selectionOf(positionals, values), update: values.update === true };
     }
     case 'import': {
       const { values } = parse(

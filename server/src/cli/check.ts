@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../analysis/results';
 import { isInside } from '../base/paths';
+import { summaryOfNotCounted } from '../features/not-counted';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { notRendered } from '../rules/engine-rules';
 import type { CheckCommand } from './arguments';
@@ -9,6 +10,9 @@ import { formatSarif } from './format-sarif';
 import { formatText } from './format-text';
 import { Session } from './session';
 import { clearProgress, complain, showProgress } from './terminal';
+
+/** Up to this many things that are not counted are each told in full. */
+export const FEW_NOTICES = 3;
 
 export async function check(command: CheckCommand, version: string): Promise<number> {
   const asked = command.rules.map(ruleNamed);
@@ -21,18 +25,34 @@ export async function check(command: CheckCommand, version: string): Promise<num
     else await writeFixes(session, command);
   }
   const found = diagnoseAll(session);
-  const diagnostics = asked.length > 0 ? found.filter(({ rule }) => asked.includes(rule)) : found;
+  const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';
+  // For people, many notices are summed up in one line.
+  const isSummedUp = ['text', 'github'].includes(command.format) && found.filter(isNotice).length > FEW_NOTICES;
+  const diagnostics = found.filter((one) =>
+    asked.length > 0 ? asked.includes(one.rule) : !(isSummedUp && isNotice(one)),
+  );
   const formats = { text: formatText, json: formatJson, github: formatGithub, sarif: formatSarif };
   if (command.fixing !== 'diff') process.stdout.write(formats[command.format](diagnostics, session, version));
 
   for (const { rule, file, message } of found)
     if (rule === analysisLimit) session.fail(`${session.nameOf(file)}: ${message}`);
-  const reported = new Set(session.files);
-  for (const { file, message } of session.analysis.renderNotices()) {
-    if (!reported.has(file) && session.analysis.levelOf(notRendered, file) !== 'off') complain(message);
-  }
+  const notCounted = session.notCounted();
+  if (notCounted.length <= FEW_NOTICES) tellNoticesOutside(session);
+  if (command.requiresComplete && notCounted.length > 0)
+    session.fail(`--require-complete is not met. ${summaryOfNotCounted(notCounted, 'command') ?? ''}`);
   const failing = command.failOn === 'error' ? ['error'] : ['error', 'warning'];
   return session.hasFailed ? 2 : Number(diagnostics.some(({ severity }) => failing.includes(severity)));
+}
+
+/** A notice may stand in a file that was not asked about. */
+function tellNoticesOutside({ analysis, files }: Session): void {
+  const reported = new Set(files);
+  const notices = analysis.renderNotices().filter(({ file }) => !reported.has(file));
+  const leading = new Set(
+    notices.length > 0 ? files.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id) : [],
+  );
+  for (const { file, message, renders } of notices)
+    if (renders.some((id) => leading.has(id)) && analysis.levelOf(notRendered, file) !== 'off') complain(message);
 }
 
 function diagnoseAll(session: Session): Diagnostic[] {
@@ -55,9 +75,19 @@ function diagnoseAll(session: Session): Diagnostic[] {
 /** Who checks an overlay's folder wants its findings, though they may belong in a base elsewhere. */
 function sourcesOutside({ analysis, files, folders }: Session): string[] {
   const reported = new Set(files);
-  const entryFiles = analysis.entryFiles().filter((file) => folders.some((folder) => isInside(file, folder)));
-  const targets = entryFiles.flatMap((entryFile) =>
-    analysis.rendersOf(entryFile).filter(({ file }) => file === entryFile),
+  const inFolders = files.filter((file) => folders.some((folder) => isInside(file, folder)));
+  // A base or a chart is also a source of targets elsewhere, which were not asked about.
+  const targets = inFolders.flatMap((path) =>
+    analysis.rendersOf(path).filter(({ file, deployment }) => path === file || path === deployment?.home),
   );
-  return [...new Set(targets.flatMap(({ sources }) => sources.files))].filter((path) => !reported.has(path)).sort();
+  return [
+    ...new Set(
+      [...new Set(targets)].flatMap(({ sources, deployment }) => [
+        ...sources.files,
+        ...(deployment?.by ? sources.folders.flatMap((folder) => analysis.pathsIn(folder)) : []),
+      ]),
+    ),
+  ]
+    .filter((path) => !reported.has(path))
+    .sort();
 }

@@ -1,5 +1,6 @@
 import type { Diagnostic, Location } from '../analysis/results';
 import { printable } from '../features/markup';
+import { notCountedJson, summaryOfNotCounted } from '../features/not-counted';
 import { pathFrom, repositoryRootOf } from './repository-root';
 import type { Session } from './session';
 
@@ -37,7 +38,7 @@ export function formatJson(diagnostics: readonly Diagnostic[], session: Session)
       message: information.message,
     })),
   }));
-  return asJson({ diagnostics: entries });
+  return asJson({ diagnostics: entries, notCounted: notCountedJson(session.notCounted(), session.nameOf) });
 }
 
 /** JSON leaves the second range of control characters as it is, and some terminals obey those. */
@@ -62,5 +63,6 @@ export function formatGithub(diagnostics: readonly Diagnostic[], session: Sessio
     const list = properties.map(([key, value]) => `${key}=${escaped(String(value), /[%\r\n:,]/g)}`).join();
     return `::${GITHUB_LEVELS[diagnostic.severity]} ${list}::${escaped(diagnostic.message, /[%\r\n]/g)}\n`;
   });
-  return commands.join('');
+  const summary = summaryOfNotCounted(session.notCounted(), 'command');
+  return commands.join('') + (summary ? `::notice title=kube-headroom::${escaped(summary, /[%\r\n]/g)}\n` : '');
 }

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Diagnostic, Location } from '../analysis/results';
+import { titleOfNotCounted } from '../features/not-counted';
 import { RULES } from '../rules/registry';
 import { explanationOf } from './explain';
 import { fingerprintsOf } from './fingerprints';
@@ -43,6 +44,13 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
       message: messageOf(information.message),
     })),
   }));
+  const toolExecutionNotifications = session.notCounted().map((one) => ({
+    level: 'note',
+    message: messageOf(
+      `${titleOfNotCounted(one)} is not counted${one.environment ? ` in ${one.environment}` : ''}: ${one.reason}.`,
+    ),
+    locations: [{ physicalLocation: physicalLocation(one.location) }],
+  }));
   return asJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
@@ -51,6 +59,7 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
         tool: { driver: { name: 'kube-headroom', version, rules } },
         originalUriBaseIds: { [ROOT_ID]: { uri: pathToFileURL(`${root}/`).href } },
         columnKind: 'utf16CodeUnits',
+        invocations: [{ executionSuccessful: !session.hasFailed, toolExecutionNotifications }],
         results,
       },
     ],

@@ -2,6 +2,7 @@ import { isatty } from 'node:tty';
 import { createColors } from 'picocolors';
 import type { Diagnostic, Location } from '../analysis/results';
 import { printable } from '../features/markup';
+import { summaryOfNotCounted } from '../features/not-counted';
 import { plural } from '../kubernetes/units';
 import { SEVERITIES } from '../rules/rule';
 import type { Session } from './session';
@@ -41,7 +42,8 @@ export function formatText(diagnostics: readonly Diagnostic[], session: Session)
     const count = diagnostics.filter((one) => one.severity === severity).length;
     return count > 0 ? [plural(count, severity === 'information' ? 'note' : severity)] : [];
   });
-  return `${entries.join('')}${counts.join(', ') || 'No findings'} in ${plural(session.files.length, 'file')}.\n`;
+  const summary = summaryOfNotCounted(session.notCounted(), 'command');
+  return `${entries.join('')}${counts.join(', ') || 'No findings'} in ${plural(session.files.length, 'file')}.\n${summary ? `${printable(summary)}\n` : ''}`;
 }
 
 function excerptOf(

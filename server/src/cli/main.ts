@@ -18,6 +18,8 @@ async function run(command: Command): Promise<number> {
       return (await import('./check')).check(command, version);
     case 'report':
       return (await import('./report')).report(command);
+    case 'fetch':
+      return (await import('./fetch')).fetchCommand(command);
     case 'explain':
       return (await import('./explain')).explain(command);
     case 'import':

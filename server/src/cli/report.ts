@@ -5,6 +5,7 @@ import { toJson } from '../features/report/to-json';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { yamlSyntax } from '../rules/document/yaml-syntax';
 import type { ReportCommand } from './arguments';
+import { FEW_NOTICES } from './check';
 import { asJson } from './format-machine';
 import { Session } from './session';
 import { complain } from './terminal';
@@ -19,7 +20,8 @@ export async function report(command: ReportCommand): Promise<number> {
     const text = command.format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
     process.stdout.write(`${text || 'No workloads or quotas were found.'}\n`);
   }
-  for (const { message } of analysis.renderNotices()) complain(message);
+  // The report itself sums them up.
+  if (model.notCounted.length <= FEW_NOTICES) for (const { message } of analysis.renderNotices()) complain(message);
   for (const path of files) noteOmissions(session, path);
   return session.hasFailed ? 2 : 0;
 }

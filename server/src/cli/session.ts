@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import type { Analysis } from '../analysis/analysis';
 import { Engine } from '../analysis/engine';
-import type { Diagnostic } from '../analysis/results';
+import type { Diagnostic, NotCounted } from '../analysis/results';
 import { folderOf, isBelowAny, isInside } from '../base/paths';
 import { finish, type OnFailure } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
@@ -12,6 +12,7 @@ import { paced } from '../host/pace';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
 import { RenderQueue } from '../host/render-queue';
+import type { RenderJob } from '../render/job';
 import { invalidConfig } from '../rules/engine-rules';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
@@ -33,12 +34,14 @@ export class Session {
   /** The workspace folders. */
   roots: string[] = [];
   private readonly indexer = new Indexer(this.engine);
+  /** What the deployers named when their files were last read. */
+  private followed: unknown;
 
   private constructor(private readonly selection: Selection) {}
 
   static async open(selection: Selection, preferences: Preferences = {}): Promise<Session> {
     const session = new Session(selection);
-    session.engine.apply({ preferences });
+    session.engine.apply({ preferences, rendering: selection.render ? 'on' : 'off' });
     await session.index();
     session.requireValidConfigs();
     await session.render();
@@ -56,6 +59,14 @@ export class Session {
 
   readonly nameOf = (path: string): string =>
     path === `${this.cwd}/${STDIN_NAME}` ? STDIN_NAME : toEnginePath(relative(toSystemPath(this.cwd), path));
+
+  notCounted(): NotCounted[] {
+    return this.analysis.notCounted(this.files);
+  }
+
+  fetchedMarks(): string[] {
+    return this.indexer.fetchedMarks();
+  }
 
   fail(message: string): void {
     this.hasFailed = true;
@@ -117,18 +128,25 @@ export class Session {
   }
 
   private async render(): Promise<void> {
-    const due = this.selection.render ? this.analysis.rendersDue(this.files) : [];
-    let started = 0;
+    if (!this.selection.render) return;
+    const furtherJobs = async (): Promise<RenderJob[]> => {
+      // What was rendered may deploy files that are not read yet.
+      const deployed = this.analysis.inputsOfDeployments();
+      if (deployed !== this.followed) await paced(this.indexer.followNames());
+      this.followed = deployed;
+      return finish(this.analysis.rendersDue(this.files));
+    };
     const queue = new RenderQueue(this.engine, {
       timeoutSeconds: () => this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
       userFolderOf: () => this.cwd,
-      onStart: ({ folder }) => {
-        started++;
-        showProgress(() => `Rendering ${started} of ${due.length}: ${this.nameOf(folder)}`);
+      furtherJobs,
+      onStart: ({ folder }, position, total) => {
+        showProgress(() => `Rendering ${position} of ${total}: ${this.nameOf(folder)}`);
       },
       onFailure: this.onFailure,
     });
-    queue.replace(due);
+    this.followed = this.analysis.inputsOfDeployments();
+    queue.replace(await furtherJobs());
     await queue.whenIdle();
     clearProgress();
   }

@@ -21,6 +21,7 @@ export function conforming(field: Field, schema: Schema, mistakes: Mistake[]): u
     return undefined;
   }
   const { type, items } = schema;
+  if (type === 'object' && !schema.properties && !schema.additionalProperties) return {};
   if (type === 'object') return conformingObject(field, schema, mistakes);
   if (items) return field.items().flatMap((item) => conforming(item, items, mistakes) ?? []);
   return type === 'integer' ? field.integer() : field.string();

@@ -6,9 +6,11 @@ import { quantityOf } from '../kubernetes/quantity';
 import { Field, Notes } from '../manifest/field';
 import type { WorkloadKind } from '../manifest/kinds';
 import { locate } from '../manifest/locate';
+import { Data } from '../render/data';
 import type { StartingValues } from '../rules/fix';
 import type { Level } from '../rules/rule';
 import { parse } from '../syntax/parse/parse';
+import { plainDataIn } from '../syntax/parse/plain-values';
 import type { Span } from '../syntax/tree';
 import type { Grouping } from '../targets/project';
 import { conforming, type Mistake } from './check-schema';
@@ -53,13 +55,22 @@ interface PoolEntry extends Where {
 interface Written extends Preferences {
   ignore?: string[];
   paths?: (Where & { match: string })[];
-  targets?: (Where & { name: string; paths?: string[]; chart?: string; values?: string[] })[];
+  targets?: (Where & {
+    name: string;
+    paths?: string[];
+    chart?: string;
+    values?: string[];
+    environment?: string;
+    releaseName?: string;
+    set?: object;
+  })[];
+  sources?: { url: string; path: string }[];
   nodePools?: PoolEntry[];
   kinds?: { kind: string; group?: string; template: string; replicas?: string }[];
 }
 
 export const NO_CONFIG: Config = {
-  grouping: { paths: [], targets: [], nodePools: [] },
+  grouping: { paths: [], targets: [], nodePools: [], sources: [] },
   writtenGrouping: undefined,
   customKinds: [],
   ignores: () => false,
@@ -84,7 +95,19 @@ export function readConfig(file: string, text: string): Config {
   const written = (conforming(field, CONFIG_SCHEMA, mistakes) ?? {}) as Written;
   mistakes.push(...mistakesBeyondSchema(field));
   const folder = folderOf(file);
-  const { rules, startingValues, ignore = [], paths = [], targets = [], nodePools = [], kinds = [] } = written;
+  const {
+    rules,
+    startingValues,
+    ignore = [],
+    paths = [],
+    targets = [],
+    nodePools = [],
+    kinds = [],
+    sources = [],
+  } = written;
+  const plain = new Data(targets.some(({ set }) => set) ? plainDataIn(text) : undefined).get('targets').items();
+  const positionOf = (name: string): number => plain.findIndex((one) => one.get('name').string() === name);
+  const sets = targets.map(({ name, set }) => set && plain[positionOf(name)]?.get('set').value);
   return {
     rules,
     startingValues,
@@ -96,18 +119,29 @@ export function readConfig(file: string, text: string): Config {
         namespace,
         context,
       })),
-      targets: targets.map(({ name, paths: globs = [], chart, values = [], namespace, context }) => ({
-        name,
-        namespace,
-        context,
-        patterns: globs,
-        matches: matcherOf(folder, globs),
-        chart: chart && resolveFrom(folder, chart),
-        valuesFiles: values.map((path) => resolveFrom(folder, path)),
-      })),
+      targets: targets.map(
+        (
+          { name, paths: globs = [], chart, values = [], namespace, context, environment = name, releaseName },
+          index,
+        ) => ({
+          name,
+          environment,
+          releaseName,
+          set: sets[index],
+          file,
+          position: positionOf(name),
+          namespace,
+          context,
+          patterns: globs,
+          matches: matcherOf(folder, globs),
+          chart: chart && resolveFrom(folder, chart),
+          valuesFiles: values.map((path) => resolveFrom(folder, path)),
+        }),
+      ),
       nodePools: nodePools.map((pool) => ({ node: nodeOf(pool, field.origin), context: pool.context })),
+      sources: sources.map(({ url, path }) => ({ url, folder: resolveFrom(folder, path) })),
     },
-    writtenGrouping: { paths, targets, nodePools },
+    writtenGrouping: { paths, targets, nodePools, sources, sets },
     customKinds: kinds.map(({ kind, group, template, replicas }) => ({
       kind,
       groups: group === undefined ? undefined : [group],
@@ -146,10 +180,10 @@ function* mistakesBeyondSchema(root: Field): Generator<Mistake> {
   for (const target of root.get('targets').items()) {
     const name = target.get('name');
     const hasChart = target.get('chart').present;
+    const forChart = ['values', 'releaseName', 'set'].find((key) => target.get(key).present);
     if (!name.present) continue;
     if (names.has(name.string())) yield { path: name.path, message: 'Another target has this name.' };
-    else if (!hasChart && target.get('values').present)
-      yield { path: name.path, message: 'A target with values needs a chart.' };
+    else if (!hasChart && forChart) yield { path: name.path, message: `A target with ${forChart} needs a chart.` };
     else if (!hasChart && !target.get('paths').present)
       yield { path: name.path, message: 'A target needs paths or a chart.' };
     names.add(name.string());

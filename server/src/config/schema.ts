@@ -85,13 +85,32 @@ export const CONFIG_SCHEMA: Schema = record({
     record(
       {
         name: text('Shown in findings and reports.'),
+        environment: text(
+          'Targets of one environment go to one cluster, and share its policy. The default is the name.',
+        ),
         paths: list('Plain files, and the roots of kustomizations.', glob),
         chart: text('The folder of a Helm chart.'),
         values: list('Values files for the chart. Later ones win.', text('A file, relative to this one.')),
+        releaseName: text('The name of the Helm release.'),
+        set: {
+          type: 'object',
+          description:
+            'Values for the chart, over those of the files. A key may be a path such as resources.requests.cpu.',
+        },
         namespace,
         context,
       },
       ['name'],
+    ),
+  ),
+  sources: list(
+    'Folders that hold a copy of a remote chart or repository.',
+    record(
+      {
+        url: text('The chart or the repository, as Argo CD, Flux or a dependency names it.'),
+        path: text('The folder, relative to this file.'),
+      },
+      ['url', 'path'],
     ),
   ),
   nodePools: list(

@@ -1,7 +1,7 @@
 import type { Amount, Total, Totals } from '../kubernetes/objects/amount';
 import { inUsualOrder } from '../kubernetes/objects/resource-names';
 import { resourceOfKey } from '../kubernetes/quota/keys';
-import { displayTotal } from '../kubernetes/units';
+import { display, displayTotal } from '../kubernetes/units';
 import { amountOfKey } from '../rules/quota/overruns';
 import { targetName } from '../targets/target-names';
 import type { Target } from '../targets/target-object';
@@ -30,13 +30,18 @@ export function percentOf(part: bigint, whole: bigint): number {
   return Number((part * 1000n) / whole) / 10;
 }
 
+/** A total that lacks something is only a lower bound. */
+export function displayCounted(resource: string, total: Total, isComplete: boolean): string {
+  return isComplete ? displayTotal(resource, total) : `at least ${display(resource, total)}`;
+}
+
 /** "1500m of 2 used, 500m left". */
-export function describeUse(key: string, used: Total, hard: Amount): string {
-  const share = `${displayTotal(resourceOfKey(key), used)} of ${hard.text}`;
+export function describeUse(key: string, used: Total, hard: Amount, isComplete: boolean): string {
+  const share = `${displayCounted(resourceOfKey(key), used, isComplete)} of ${hard.text}`;
   if (!hard.quantity) return `${share} used`;
   const left = hard.quantity.nanos - used.nanos;
   if (left < 0n) return `${share} asked for, ${amountOfKey(key, -left)} over`;
-  return `${share} used, ${used.exact ? '' : 'at most '}${amountOfKey(key, left)} left`;
+  return `${share} used, ${used.exact && isComplete ? '' : 'at most '}${amountOfKey(key, left)} left`;
 }
 
 /** " (before overlays)", " (in overlays/prod)", or nothing for plain files. */

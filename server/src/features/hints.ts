@@ -118,7 +118,8 @@ function* onQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota):
       return hard
         ? [
             {
-              text: describeUse(key, used, hard) + inWhichTarget(use.target),
+              text:
+                describeUse(key, used, hard, analysis.isComplete(use.target, use.quota)) + inWhichTarget(use.target),
               full: percentOf(used.nanos, hard.quantity?.nanos ?? 0n),
             },
           ]

@@ -30,9 +30,10 @@ export function* statusAt(analysis: Analysis, path: string, position: Position):
   const about = `${titleOf(subject.prediction.object)} is ${qosClass}${inWhichTarget(subject.targetObject.binding.target)}.`;
   if (!tightest) return { text: qosClass, tooltip: printable(about), overQuota: false };
   const { quota, key, hard, used, percent } = tightest;
+  const isComplete = analysis.isComplete(subject.targetObject.binding.target, subject.targetObject);
   return {
-    text: `${qosClass} · ${key} ${Number.isFinite(percent) ? `${Math.round(percent)}%` : 'over'}`,
-    tooltip: printable(`${about} ${titleOf(quota)}, ${key}: ${describeUse(key, used, hard)}.`),
+    text: `${qosClass} · ${key} ${Number.isFinite(percent) ? `${isComplete && used.exact ? '' : 'at least '}${Math.round(percent)}%` : 'over'}`,
+    tooltip: printable(`${about} ${titleOf(quota)}, ${key}: ${describeUse(key, used, hard, isComplete)}.`),
     overQuota: used.nanos > (hard.quantity?.nanos ?? 0n),
   };
 }

@@ -1,6 +1,7 @@
 import { readFileSync, type Stats } from 'node:fs';
 import type { Content } from '../analysis/content';
 import type { Engine } from '../analysis/engine';
+import { VERBATIM } from '../analysis/inputs';
 import { groupBy } from '../base/collections';
 import { hashOf } from '../base/persistent-map';
 import type { Task } from '../base/task';
@@ -8,8 +9,8 @@ import { isStructural, linkStatOf, realPathOf, stampOf, statOf } from './disk';
 import { ifPossible } from './if-possible';
 import { readContent } from './read-content';
 
-/** What the engine needs of a file: its text, or only to know when it changes. */
-export type FileNeed = 'text' | 'digest';
+/** What the engine needs of a file: its text where it may be a manifest, its text in any case, or only to know when it changes. */
+export type FileNeed = 'text' | 'any text' | 'digest';
 export type Progress = (done: number, total: number) => void;
 
 export interface Wanted {
@@ -38,6 +39,10 @@ export class DiskMirror {
 
   paths(): string[] {
     return [...this.held.keys()];
+  }
+
+  hasChanged(path: string): boolean {
+    return this.held.get(path)?.stamp !== stampOf(statOf(path));
   }
 
   /** Times can be too coarse to show a second write, so a file that is known to be written is read whatever they say. */
@@ -102,11 +107,14 @@ interface Version {
 }
 
 function versionOf(path: string, stats: Stats, stamp: string, need: FileNeed): Version {
-  if (need === 'text') {
-    const content = readContent(path, stats);
+  if (need !== 'digest') {
+    const content = readContent(path, stats, need === 'any text');
     // The text of a file that is no manifest is not kept, though a render may read it.
     return { content, digest: content === '' || typeof content === 'object' ? stamp : undefined };
   }
-  const bytes = stats.size <= MOST_HASHED_BYTES ? ifPossible(() => readFileSync(path, 'latin1')) : undefined;
-  return { digest: bytes === undefined ? stamp : `${bytes.length} ${hashOf(bytes)}` };
+  const isTemplate = path.includes('/templates/');
+  const text =
+    stats.size <= MOST_HASHED_BYTES ? ifPossible(() => readFileSync(path, isTemplate ? 'utf8' : 'latin1')) : undefined;
+  if (text === undefined) return { digest: stamp };
+  return { digest: isTemplate ? VERBATIM + text : `${text.length} ${hashOf(text)}` };
 }

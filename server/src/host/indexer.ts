@@ -1,11 +1,16 @@
 import type { Engine } from '../analysis/engine';
+import { isDeepEqual } from '../base/collections';
 import { folderOf, isBelowAny, isInside, nameOf } from '../base/paths';
 import { flatMapTask, type Task } from '../base/task';
+import type { Repository } from '../render/deploy/ground';
+import { FETCHED_MARK, isFetchedPath } from '../render/remotes';
+import { cacheFolder } from './cache-folder';
 import { isInSkippedFolder, realPathOf, settingsAbove, statOf } from './disk';
 import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
 import { FileListing } from './listing';
 import { NamedInputs } from './named-inputs';
+import { repositoriesAround } from './repositories';
 
 /** A file was written, or else a file or a folder came, went or both. */
 export type DiskEvent = 'written' | 'replaced';
@@ -18,8 +23,11 @@ export class Indexer {
   private included = new Set<string>();
   private readonly named = new NamedInputs();
   private readonly mirror: DiskMirror;
+  private readonly cache = cacheFolder();
+  private repositories: readonly Repository[] = [];
 
   constructor(private readonly engine: Engine) {
+    engine.apply({ cache: this.cache });
     this.mirror = new DiskMirror(
       engine,
       (path) => this.wantedAt(path),
@@ -31,6 +39,7 @@ export class Indexer {
   /** Reads every folder anew, and forgets all that is no longer in one. */
   *scan(roots: readonly string[], onProgress?: Progress): Task {
     this.roots = roots;
+    this.noteRepositories();
     this.listing = new FileListing(roots);
     yield* this.listing.relist(new Set(roots));
     this.included = new Set(yield* flatMapTask(roots, settingsAbove));
@@ -61,7 +70,9 @@ export class Indexer {
       folders.size > 0
         ? [...this.mirror.paths(), ...this.listing.paths].filter((path) => isBelowAny(path, folders))
         : [];
-    const mayNameOthers = this.named.noteChanges([...events.keys()]);
+    // No event tells of a fetch, or of a new git remote.
+    this.noteRepositories();
+    const mayNameOthers = this.named.noteChanges([...events.keys(), ...this.newlyFetched()]);
     const isChanged = yield* this.mirror.sync([...events.keys(), ...inFolders, ...this.mirror.unwatched.keys()]);
     return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.followNames())) || isChanged;
   }
@@ -73,6 +84,7 @@ export class Indexer {
       const paths = yield* this.named.follow(
         analysis,
         (path) => this.listing.paths.has(path) || this.included.has(path) || analysis.isOpen(path),
+        (folder) => this.isInRoots(folder) && !analysis.isFetched(folder),
       );
       if (!(yield* this.mirror.sync(paths))) return isChanged;
     }
@@ -87,8 +99,27 @@ export class Indexer {
   pathsOutside(): string[] {
     const realRoots = this.roots.map((root) => realPathOf(root) ?? root);
     const isOutside = (path: string): boolean =>
-      !this.isInRoots(path) && !realRoots.some((root) => isInside(path, root));
+      !isFetchedPath(this.cache, path) && !this.isInRoots(path) && !realRoots.some((root) => isInside(path, root));
     return [...new Set(this.mirror.unwatched.values())].filter(isOutside).sort();
+  }
+
+  /** The marks of the fetched copies that are in use, or are looked for. */
+  fetchedMarks(): string[] {
+    return [...this.named.needs.keys()].filter(
+      (path) => isFetchedPath(this.cache, path) && nameOf(path) === FETCHED_MARK,
+    );
+  }
+
+  private newlyFetched(): string[] {
+    return this.fetchedMarks()
+      .filter((path) => this.mirror.hasChanged(path))
+      .map(folderOf);
+  }
+
+  private noteRepositories(): void {
+    const repositories = repositoriesAround(this.roots);
+    if (!isDeepEqual(repositories, this.repositories))
+      this.engine.apply({ repositories: (this.repositories = repositories) });
   }
 
   private spelledFromRoot(real: string): string {
@@ -105,7 +136,10 @@ export class Indexer {
 
   private wantedAt(path: string): Wanted | undefined {
     const isListed = this.listing.paths.has(path);
-    const need = isListed || this.included.has(path) ? 'text' : this.named.needs.get(path);
+    const named = this.named.needs.get(path);
+    // JSON that is no manifest may be values, or an ApplicationSet's parameters.
+    const need =
+      named === 'text' && path.endsWith('.json') ? 'any text' : isListed || this.included.has(path) ? 'text' : named;
     return need && { need, isListed };
   }
 }

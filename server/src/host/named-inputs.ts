@@ -1,9 +1,12 @@
 import type { Analysis } from '../analysis/analysis';
 import { ancestorsOf, folderOf, isBelowAny, isInside } from '../base/paths';
 import type { Task } from '../base/task';
-import { NO_PATHS } from '../render/renderer';
-import { filesBelow, isStructural, realPathOf, statOf } from './disk';
+import { NO_PATHS, type RenderInputs } from '../render/renderer';
+import { filesBelow, isIndexable, isStructural, realPathOf, statOf } from './disk';
 import type { FileNeed } from './disk-mirror';
+
+/** Nothing is traced to these, where they are not the user's to edit. */
+const IN_CHART_ONLY = /\/templates\//;
 
 interface FolderContents {
   readonly files: readonly string[];
@@ -11,7 +14,7 @@ interface FolderContents {
   readonly hasLinks: boolean;
 }
 
-/** The files that kustomizations and charts name. They are read wherever they are, and for no longer than they are named. */
+/** The files that kustomizations, charts and deployers name. They are read wherever they are, and for no longer than they are named. */
 export class NamedInputs {
   needs = new Map<string, FileNeed>();
   private folders = new Map<string, FolderContents>();
@@ -27,25 +30,41 @@ export class NamedInputs {
   }
 
   /** Follows the names from the entry files that count by themselves. Returns the paths whose need has changed. */
-  *follow(analysis: Analysis, countsByItself: (entryFile: string) => boolean): Task<string[]> {
+  *follow(
+    analysis: Analysis,
+    countsByItself: (entryFile: string) => boolean,
+    isListed: (folder: string) => boolean,
+  ): Task<string[]> {
     const [before, known] = [this.needs, this.folders];
-    [this.needs, this.folders] = [new Map<string, FileNeed>(), new Map<string, FolderContents>()];
+    const [needs, folders] = ([this.needs, this.folders] = [
+      new Map<string, FileNeed>(),
+      new Map<string, FolderContents>(),
+    ]);
     const reached = new Set(analysis.entryFiles().filter(countsByItself));
-    for (const entryFile of reached) {
-      const { sources = NO_PATHS, data = NO_PATHS } = analysis.inputsNamedBy(entryFile) ?? {};
-      const others = [...data.files];
+    const needText = (path: string): void => {
+      needs.set(path, 'text');
+      if (isStructural(path)) reached.add(path);
+    };
+    const seenAsSources = new Set<string>();
+    function* take({ sources, data }: RenderInputs): Task {
+      for (const path of data.files) if (!needs.has(path)) needs.set(path, 'digest');
       for (const folder of [...sources.folders, ...data.folders]) {
-        const contents = known.get(folder) ?? (yield* contentsOf(folder));
-        this.folders.set(folder, contents);
-        for (const file of contents.files) others.push(file);
+        const isNew = !folders.has(folder);
+        const contents = folders.get(folder) ?? known.get(folder) ?? (yield* contentsOf(folder));
+        folders.set(folder, contents);
+        for (const path of isNew ? contents.files : []) if (!needs.has(path)) needs.set(path, 'digest');
+        if (!sources.folders.includes(folder) || seenAsSources.has(folder) || isListed(folder)) continue;
+        seenAsSources.add(folder);
+        // No listing finds what is in a fetched copy, or elsewhere outside the workspace.
+        for (const path of contents.files)
+          if (isIndexable(path) && !IN_CHART_ONLY.test(path.slice(folder.length))) needText(path);
       }
-      for (const path of others) if (!this.needs.has(path)) this.needs.set(path, 'digest');
-      for (const path of sources.files) {
-        this.needs.set(path, 'text');
-        if (isStructural(path)) reached.add(path);
-      }
+      sources.files.forEach(needText);
       yield;
     }
+    for (const inputs of analysis.inputsOfDeployments()) yield* take(inputs);
+    for (const entryFile of reached)
+      yield* take(analysis.inputsNamedBy(entryFile) ?? { sources: NO_PATHS, data: NO_PATHS });
     return [...new Set([...before.keys(), ...this.needs.keys()])].filter(
       (path) => before.get(path) !== this.needs.get(path),
     );

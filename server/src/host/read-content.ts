@@ -3,7 +3,7 @@ import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../a
 import { CONFIG_FILE } from '../config/schema';
 import { isBulkData } from '../manifest/prefilter';
 
-export function readContent(path: string, { size }: Stats): Content | undefined {
+export function readContent(path: string, { size }: Stats, keepsAnyJson = false): Content | undefined {
   try {
     if (size > MAX_FILE_SIZE) return oversized(partOf(path, 0), partOf(path, size - END_SIZE));
     const text = readFileSync(path, 'utf8');
@@ -12,7 +12,7 @@ export function readContent(path: string, { size }: Stats): Content | undefined 
     const isJson = path.endsWith('.json');
     // The file's role is not known yet, but values of this size are never written in JSON.
     if (isBulkData(text, isJson ? 'manifest' : 'values')) return '';
-    return isJson && !/apiVersion|"op"/.test(text) ? '' : text;
+    return isJson && !keepsAnyJson && !/apiVersion|"op"/.test(text) ? '' : text;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return code === 'ENOENT' ? undefined : { refusal: `could not be read (${code ?? String(error)})` };

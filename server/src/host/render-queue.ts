@@ -1,5 +1,6 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import type { Engine } from '../analysis/engine';
-import { whileWanted, type OnFailure } from '../base/task';
+import type { OnFailure } from '../base/task';
 import type { RenderId } from '../kubernetes/objects/origin';
 import { isSameJob, type RenderJob, type RenderResult } from '../render/job';
 import { paced } from './pace';
@@ -14,14 +15,19 @@ interface Run {
   readonly job: RenderJob;
   readonly abort: AbortController;
   isSlow: boolean;
+  /** It waits for the engine to take this. */
+  result?: RenderResult;
 }
 
 export interface RenderListener {
   readonly timeoutSeconds: () => number;
   readonly userFolderOf: (job: RenderJob) => string;
-  readonly onStart?: (job: RenderJob) => void;
-  /** The engine has the result by now. */
-  readonly onRendered?: (result: RenderResult) => void;
+  /** Asked when nothing waits any more, since a result may bring out further runs. */
+  readonly furtherJobs: () => Promise<readonly RenderJob[]>;
+  /** `total` is of those that are known so far. */
+  readonly onStart?: (job: RenderJob, position: number, total: number) => void;
+  /** The engine has some results by now. */
+  readonly onRendered?: () => void;
   readonly onFailure: OnFailure;
 }
 
@@ -29,8 +35,11 @@ export interface RenderListener {
 export class RenderQueue {
   /** The next is last. */
   private waiting: RenderJob[] = [];
-  private readonly running = new Map<RenderId, Run>();
+  private readonly runs = new Map<RenderId, Run>();
   private readonly onIdle: (() => void)[] = [];
+  private isLoading = false;
+  private started = 0;
+  private replacements = 0;
 
   constructor(
     private readonly engine: Engine,
@@ -38,19 +47,20 @@ export class RenderQueue {
   ) {}
 
   get isIdle(): boolean {
-    return this.running.size === 0;
+    return this.runs.size === 0 && !this.isLoading;
   }
 
   /** From now on these are the runs to make, in this order. One that is under way goes on if it is among them. */
   replace(jobs: readonly RenderJob[]): void {
+    this.replacements++;
     const wanted = new Map(jobs.map((job) => [job.id, job]));
-    for (const [id, { job, abort }] of this.running) {
+    for (const [id, { job, abort, result }] of this.runs) {
       const same = wanted.get(id);
-      if (same && isSameJob(job, same)) continue;
+      if (same ? isSameJob(job, same) : result) continue;
       abort.abort();
-      this.running.delete(id);
+      this.runs.delete(id);
     }
-    this.waiting = jobs.filter(({ id }) => !this.running.has(id)).reverse();
+    this.waiting = jobs.filter(({ id }) => !this.runs.has(id)).reverse();
     this.startSome();
   }
 
@@ -59,42 +69,67 @@ export class RenderQueue {
   }
 
   private startSome(): void {
-    while (
-      this.running.size < MOST_RUNS &&
-      [...this.running.values()].filter(({ isSlow }) => !isSlow).length < SIDE_BY_SIDE
-    ) {
+    const running = new Set([...this.runs.values()].filter(({ result }) => !result));
+    while (running.size < MOST_RUNS && [...running].filter(({ isSlow }) => !isSlow).length < SIDE_BY_SIDE) {
       const job = this.waiting.pop();
       if (!job) break;
       const run = { job, abort: new AbortController(), isSlow: false };
-      this.running.set(job.id, run);
-      this.make(run).catch((error: unknown) => {
-        this.listener.onFailure(`Rendering ${job.folder}`, error);
-      });
+      this.runs.set(job.id, run);
+      running.add(run);
+      void this.make(run);
     }
-    if (this.isIdle) for (const resolve of this.onIdle.splice(0)) resolve();
+    if (!this.isIdle) return;
+    this.started = 0;
+    for (const resolve of this.onIdle.splice(0)) resolve();
   }
 
   private async make(run: Run): Promise<void> {
-    const {
-      job,
-      abort: { signal },
-    } = run;
+    const { job, abort } = run;
     const patience = setTimeout(() => {
       run.isSlow = true;
       this.startSome();
     }, PATIENCE_MS);
-    let result: RenderResult;
     try {
-      this.listener.onStart?.(job);
+      this.listener.onStart?.(job, ++this.started, this.started + this.waiting.length);
       const [timeoutSeconds, userFolder] = [this.listener.timeoutSeconds(), this.listener.userFolderOf(job)];
-      result = { job, outcome: await render(job, { timeoutSeconds, signal, userFolder }) };
-      clearTimeout(patience);
-      await paced(whileWanted(this.engine.load({ renders: [[job.id, result]] }), () => !signal.aborted));
-    } finally {
-      clearTimeout(patience);
-      if (this.running.get(job.id) === run) this.running.delete(job.id);
-      this.startSome();
+      run.result = { job, outcome: await render(job, { timeoutSeconds, signal: abort.signal, userFolder }) };
+    } catch (error) {
+      this.listener.onFailure(`Rendering ${job.folder}`, error);
+      // Without a result it would be due for ever.
+      run.result = await Promise.resolve({ job, outcome: { failure: { cause: 'failed', message: String(error) } } });
     }
-    if (!signal.aborted) this.listener.onRendered?.(result);
+    clearTimeout(patience);
+    this.startSome();
+    if (!this.isLoading) await this.load();
+  }
+
+  /** One result may change the whole plan, so they go in batches, with as long a rest as each took. */
+  private async load(): Promise<void> {
+    this.isLoading = true;
+    const finished = (): Run[] => [...this.runs.values()].filter(({ result }) => result);
+    try {
+      for (let batch = finished(); batch.length > 0; batch = finished()) {
+        const start = performance.now();
+        await paced(this.engine.load({ renders: batch.map(({ job, result }) => [job.id, result]) }));
+        for (const run of batch) if (this.runs.get(run.job.id) === run) this.runs.delete(run.job.id);
+        this.listener.onRendered?.();
+        if (this.waiting.length > 0) await pause(performance.now() - start);
+        else if (finished().length === 0) await this.addFurtherJobs();
+      }
+    } catch (error) {
+      this.listener.onFailure('Reading what was rendered', error);
+      for (const { job } of finished()) this.runs.delete(job.id);
+    }
+    this.isLoading = false;
+    this.startSome();
+  }
+
+  private async addFurtherJobs(): Promise<void> {
+    const { replacements } = this;
+    const jobs = await this.listener.furtherJobs();
+    // Whoever replaced the runs meanwhile may have known of later edits, and not of the last results.
+    if (replacements !== this.replacements) return this.waiting.length > 0 ? undefined : this.addFurtherJobs();
+    this.waiting = jobs.filter(({ id }) => !this.runs.has(id)).reverse();
+    this.startSome();
   }
 }

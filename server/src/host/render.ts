@@ -1,10 +1,17 @@
 import { delimiter, resolve } from 'node:path';
 import { MAX_FILE_MEGABYTES } from '../analysis/content';
 import { ancestorsOf, folderOf } from '../base/paths';
-import type { RenderJob, RenderOutcome } from '../render/job';
+import { SKIP_SCHEMA } from '../render/helm/recipe';
+import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../render/job';
+import { isFetchedPath } from '../render/remotes';
+import { cacheFolder } from './cache-folder';
 import { stampOf, statOf } from './disk';
 import { toSystemPath } from './paths';
+import { versionOf } from './program-version';
+import { cacheKeyOf, readCached, writeCached } from './render-cache';
 import { runProgram, type RunOptions } from './run-program';
+import { withEmptySecrets } from './secrets';
+import { makeScratch, putOnStage, removeScratch } from './stage';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 
@@ -28,24 +35,65 @@ export interface RenderOptions {
   readonly userFolder: string;
 }
 
-/** Makes one run. If an input is written meanwhile, the output may be of neither version, and the run is repeated. */
+/** Makes one run, unless it was made before. If an input is written meanwhile, the output may be of neither version, and the run is repeated. */
 export async function render(
   job: RenderJob,
   { timeoutSeconds, signal, userFolder }: RenderOptions,
 ): Promise<RenderOutcome> {
-  if (job.obstacle) return { failure: { cause: 'failed', message: job.obstacle } };
+  if (job.steps.length === 0) return { failure: { cause: 'failed', message: job.gaps[0]?.reason ?? '' } };
+  const options = {
+    // A fetched copy is not the user's, and must not choose which version a shim runs.
+    folder: isFetchedPath(cacheFolder(), job.folder) ? userFolder : job.folder,
+    timeoutSeconds,
+    signal,
+    maxMegabytes: MAX_FILE_MEGABYTES,
+    env: { ...OFFLINE, KUBECONFIG: kubeconfigFrom(userFolder) },
+  };
   const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(statOf(path))).join();
   for (let attempt = 1; ; attempt++) {
+    const key = cacheKeyOf(job);
+    const cached = key === undefined ? undefined : readCached(key);
+    if (cached && cached.versions === (await versionsFor(job, options))) return { output: cached.output };
     const before = stamps();
-    const outcome = await runFirstInstalled(job, {
-      folder: job.folder,
-      timeoutSeconds,
-      signal,
-      maxMegabytes: MAX_FILE_MEGABYTES,
-      env: { ...OFFLINE, KUBECONFIG: kubeconfigFrom(userFolder) },
-    });
+    const outcome = await runSteps(job, options);
+    const isSettled = stamps() === before;
+    if ('output' in outcome && isSettled && key !== undefined && key === cacheKeyOf(job))
+      void keep(key, outcome.output, job, options);
     const hasTimedOut = 'failure' in outcome && outcome.failure.cause === 'timeout';
-    if (attempt === MOST_ATTEMPTS || hasTimedOut || signal.aborted || stamps() === before) return outcome;
+    if (attempt === MOST_ATTEMPTS || hasTimedOut || signal.aborted || isSettled) return outcome;
+  }
+}
+
+async function keep(key: string, output: string, job: RenderJob, options: RunOptions): Promise<void> {
+  const versions = await versionsFor(job, options);
+  if (versions !== undefined) writeCached(key, { versions, output });
+}
+
+async function versionsFor({ steps, helpers = [] }: RenderJob, options: RunOptions): Promise<string | undefined> {
+  const choices = [
+    ...steps.map(({ commands }) => commands.map(({ program }) => program)),
+    ...helpers.map((one) => [one]),
+  ];
+  const versions = await Promise.all(choices.map((programs) => versionOf(programs, options)));
+  return versions.includes(undefined) ? undefined : versions.join('\n');
+}
+
+async function runSteps(job: RenderJob, options: RunOptions): Promise<RenderOutcome> {
+  let [scratch, output] = ['', ''];
+  try {
+    if (job.stage.length > 0) putOnStage((scratch = makeScratch()), job.stage);
+    for (const { commands, into } of job.steps) {
+      const outcome = await runFirstInstalled(commands, job, scratch, options);
+      if ('failure' in outcome) return outcome;
+      ({ output } = outcome);
+      if (into !== undefined) putOnStage(scratch, [{ path: into, text: output }]);
+    }
+    return { output: job.secrets === 'needed' ? output : withEmptySecrets(output) };
+  } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    return { failure: { cause: 'failed', message: `it could not be prepared or started (${error.message})` } };
+  } finally {
+    if (scratch !== '') removeScratch(scratch);
   }
 }
 
@@ -57,14 +105,31 @@ function kubeconfigFrom(userFolder: string): string | undefined {
 }
 
 async function runFirstInstalled(
-  { commands, renderer, folder }: RenderJob,
+  commands: readonly Command[],
+  { folder }: RenderJob,
+  scratch: string,
   options: RunOptions,
 ): Promise<RenderOutcome> {
-  for (const { program, args } of commands) {
-    const result = await runProgram(program, args, options);
+  for (const { program, args: written } of commands) {
+    const args = written.map((one) => one.replaceAll(STAGE, scratch));
+    let result = await runProgram(program, args, options);
+    if ('cause' in result && result.message.includes(`unknown flag: ${SKIP_SCHEMA}`))
+      result = await runProgram(
+        program,
+        args.filter((one) => one !== SKIP_SCHEMA),
+        options,
+      );
     if ('output' in result) return result;
-    const { cause, message } = result;
-    if (cause === 'failed') return { failure: { cause, message: `${renderer} failed: ${causeIn(message, folder)}` } };
+    const { cause } = result;
+    const message =
+      scratch === '' ? result.message : result.message.replaceAll(`${scratch}/.chart`, folder).replaceAll(scratch, '');
+    if (cause === 'failed')
+      return {
+        failure: {
+          cause,
+          message: `${program === 'kubectl' ? 'kustomize' : program} failed: ${causeIn(message, folder)}`,
+        },
+      };
     if (cause !== 'missing') return { failure: { cause: cause === 'timeout' ? cause : 'failed', message } };
   }
   const programs = commands.map(({ program }) => program);

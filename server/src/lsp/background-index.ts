@@ -3,12 +3,12 @@ import { isInside } from '../base/paths';
 import { isInSkippedFolder } from '../host/disk';
 import { Indexer, type DiskEvent } from '../host/indexer';
 import { paced } from '../host/pace';
+import { Progress } from './progress';
 import type { State } from './state';
 import { Watcher } from './watcher';
 
 /** A branch switch sends its events in bursts. */
 const GATHER_MS = 30;
-const PROGRESS_AFTER_MS = 200;
 
 /** Reads the workspace folders and follows their changes, one job at a time. */
 export class BackgroundIndex {
@@ -74,6 +74,14 @@ export class BackgroundIndex {
     });
   }
 
+  /** So may a deployer, in a file or in what was just rendered. */
+  async followNames(): Promise<void> {
+    await this.enqueue(async () => {
+      await paced(this.indexer.followNames());
+      return false;
+    });
+  }
+
   private flush(): void {
     const { events } = this;
     clearTimeout(this.gathering);
@@ -95,34 +103,16 @@ export class BackgroundIndex {
   }
 
   private async scanWithProgress(): Promise<void> {
-    const { window } = this.state.connection;
-    let reporting: ReturnType<typeof window.createWorkDoneProgress> | undefined;
-    let shown = -1;
-    const timer = setTimeout(() => {
-      reporting = window.createWorkDoneProgress();
-      report((progress) => {
-        progress.begin('Kube Headroom', 0, 'Indexing');
-      });
-    }, PROGRESS_AFTER_MS);
-    const report = (tell: (progress: Awaited<NonNullable<typeof reporting>>) => void): void => {
-      if (reporting) this.state.inBackground('Showing progress', reporting.then(tell));
-    };
+    const progress = new Progress(this.state, 'Indexing');
     try {
-      const scan = this.indexer.scan(this.state.roots, (done, total) => {
-        const percent = Math.floor((100 * done) / total);
-        if (percent === shown) return;
-        shown = percent;
-        report((progress) => {
-          progress.report(percent, `Indexing ${done} of ${total} files`);
-        });
-      });
-      await paced(scan);
+      await paced(
+        this.indexer.scan(this.state.roots, (done, total) => {
+          progress.report(done, total, `Indexing ${done} of ${total} files`);
+        }),
+      );
     } finally {
-      clearTimeout(timer);
       this.state.isIndexing &&= this.isScanQueued;
-      report((progress) => {
-        progress.done();
-      });
+      progress.end();
     }
   }
 }

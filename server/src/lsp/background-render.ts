@@ -2,23 +2,45 @@ import { isInside } from '../base/paths';
 import type { Task } from '../base/task';
 import { paced } from '../host/pace';
 import { RenderQueue } from '../host/render-queue';
-import type { RenderFailure } from '../render/job';
+import type { RenderFailure, RenderJob } from '../render/job';
+import type { BackgroundIndex } from './background-index';
+import { Progress } from './progress';
 import type { State } from './state';
+
+/** The pause in typing after which an unsaved file is rendered. */
+const AFTER_TYPING_MS = 200;
 
 /** Keeps the renders of the shown files up to date. */
 export class BackgroundRender {
   private readonly queue: RenderQueue;
+  private typing: NodeJS.Timeout | undefined;
+  private progress: Progress | undefined;
+  private updates = 0;
+  /** What the deployers named when their files were last read. */
+  private followed: unknown;
 
-  /** `onRendered` is told whether more results are on their way. */
+  /** `onRendered` is told whether many more results are on their way. */
   constructor(
     private readonly state: State,
+    private readonly index: BackgroundIndex,
     private readonly onRendered: (isLast: boolean) => void,
   ) {
+    let remaining = 0;
     this.queue = new RenderQueue(state.engine, {
       timeoutSeconds: () => state.settings.timeoutSeconds,
-      userFolderOf: ({ folder }) => state.roots.find((root) => isInside(folder, root)) ?? folder,
+      userFolderOf: ({ folder }) => state.roots.find((root) => isInside(folder, root)) ?? state.roots[0] ?? folder,
+      furtherJobs: () => (this.typing ? Promise.resolve([]) : this.nextJobs([])),
+      onStart: (_, position, total) => {
+        remaining = total - position;
+        if (total > 1)
+          (this.progress ??= new Progress(state, 'Rendering')).report(
+            position,
+            total,
+            `Rendering ${position} of ${total}`,
+          );
+      },
       onRendered: () => {
-        onRendered(this.queue.isIdle);
+        onRendered(remaining === 0);
       },
       onFailure: (where, error) => {
         state.logFailure(where, error);
@@ -28,19 +50,48 @@ export class BackgroundRender {
 
   /** Starts what is due, and cancels a run that is outdated or no longer wanted. Failures with a `retried` cause are due too. */
   async update(retried: readonly RenderFailure['cause'][] = []): Promise<void> {
-    await paced(this.plan(retried));
+    clearTimeout(this.typing);
+    this.typing = undefined;
+    const update = ++this.updates;
+    const jobs = await this.nextJobs(retried);
+    if (update === this.updates || retried.length > 0) this.queue.replace(jobs);
+    await paced(this.forgetUnwanted());
     await this.queue.whenIdle();
+    this.progress?.end();
+    this.progress = undefined;
   }
 
-  private *plan(retried: readonly RenderFailure['cause'][]): Task {
-    const analysis = yield* this.state.engine.analysis();
-    const { trusted, settings, awaitsSettings, isIndexing } = this.state;
-    const isAllowed = trusted && !awaitsSettings && settings.render;
-    const shown = isAllowed ? this.state.shownPaths(analysis) : [];
-    // Until all kustomizations are known, a base would be taken for a root.
-    this.queue.replace(isAllowed && !isIndexing ? analysis.rendersDue(shown, retried) : []);
+  /** No program is run on a keystroke. */
+  updateAfterTyping(): void {
+    clearTimeout(this.typing);
+    this.typing = setTimeout(() => {
+      this.state.inBackground('Rendering', this.update());
+    }, AFTER_TYPING_MS);
+  }
 
-    const dropped = analysis.rendersToForget(isAllowed ? shown : undefined);
+  private get isAllowed(): boolean {
+    const { trusted, settings, awaitsSettings } = this.state;
+    return trusted && !awaitsSettings && settings.render;
+  }
+
+  private async nextJobs(retried: readonly RenderFailure['cause'][]): Promise<RenderJob[]> {
+    const deployed = this.state.isIndexing ? this.followed : (await this.state.analysis()).inputsOfDeployments();
+    if (deployed !== this.followed) await this.index.followNames();
+    this.followed = deployed;
+    return paced(this.jobsDue(retried));
+  }
+
+  private *jobsDue(retried: readonly RenderFailure['cause'][]): Task<RenderJob[]> {
+    const analysis = yield* this.state.engine.analysis();
+    // Until all kustomizations are known, a base would be taken for a root.
+    return this.isAllowed && !this.state.isIndexing
+      ? yield* analysis.rendersDue(this.state.renderedPaths(analysis), retried)
+      : [];
+  }
+
+  private *forgetUnwanted(): Task {
+    const analysis = yield* this.state.engine.analysis();
+    const dropped = analysis.rendersToForget(this.isAllowed ? this.state.renderedPaths(analysis) : undefined);
     this.state.engine.apply({ renders: dropped.map((id) => [id, undefined]) });
     if (dropped.length > 0) this.onRendered(true);
   }

@@ -2,19 +2,23 @@ import { LSPErrorCodes, ResponseError, type CodeAction, type Command, type Works
 import type { Analysis } from '../analysis/analysis';
 import type { Splices } from '../analysis/results';
 import { flatMapTask } from '../base/task';
-import { actionsAt, splicesOfFileAction, type Action } from '../features/actions';
+import { actionsAt, QUICK_FIX, splicesOfFileAction, type Action } from '../features/actions';
+import { fetchesAt, type FetchAction } from '../features/fetch-actions';
 import { toLspDiagnostic, toWorkspaceEdit } from './convert';
+import type { FetchScope } from './fetching';
 import type { State } from './state';
 
 /** For clients that know code actions only as commands. */
 export const APPLY_EDIT = 'kubeHeadroom.applyEdit';
+/** Its argument is a `FetchScope`, or nothing for the whole workspace. */
+export const FETCH = 'kubeHeadroom.fetchRemotes';
 
 interface Deferred {
   readonly uri: string;
   readonly fileAction: string;
 }
 
-export function serveCodeActions(state: State): void {
+export function serveCodeActions(state: State, fetch: (scope: FetchScope | undefined) => Promise<void>): void {
   const { connection, uris } = state;
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
@@ -28,11 +32,15 @@ export function serveCodeActions(state: State): void {
         ];
       });
       const latest = yield* state.engine.analysis();
-      return resolved
+      const fetches = (yield* fetchesAt(analysis, uris.pathOf(uri), range, context.only)).map((one) =>
+        toFetchAction(state, uri, one),
+      );
+      const edits = resolved
         .filter(
           ({ splices }) => typeof splices === 'string' || (splices.size > 0 && stillApply(splices, analysis, latest)),
         )
         .map((action) => toLsp(state, analysis, uri, action));
+      return [...fetches, ...edits];
     }, token);
     return actions ?? [];
   });
@@ -49,8 +57,9 @@ export function serveCodeActions(state: State): void {
     return { ...action, edit };
   });
 
-  connection.onExecuteCommand(async ({ command, arguments: [edit] = [] }) => {
-    if (command === APPLY_EDIT && edit) await connection.workspace.applyEdit(edit as WorkspaceEdit);
+  connection.onExecuteCommand(async ({ command, arguments: [argument] = [] }) => {
+    if (command === APPLY_EDIT && argument) await connection.workspace.applyEdit(argument as WorkspaceEdit);
+    if (command === FETCH) await fetch((argument ?? undefined) as FetchScope | undefined);
   });
 }
 
@@ -81,4 +90,11 @@ function toLsp(
   const { textDocument, workspace } = state.capabilities;
   const needsCommand = !textDocument?.codeAction?.codeActionLiteralSupport && workspace?.applyEdit;
   return needsCommand ? { title, command: APPLY_EDIT, arguments: [edit] } : { ...action, edit };
+}
+
+function toFetchAction(state: State, uri: string, { title, diagnostic, isForAll }: FetchAction): CodeAction | Command {
+  const scope: FetchScope = { uri, line: diagnostic.range.start.line };
+  const command = { title, command: FETCH, arguments: isForAll ? [] : [scope] };
+  if (!state.capabilities.textDocument?.codeAction?.codeActionLiteralSupport) return command;
+  return { title, kind: QUICK_FIX, isPreferred: !isForAll, diagnostics: [toLspDiagnostic(state, diagnostic)], command };
 }

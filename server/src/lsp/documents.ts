@@ -4,22 +4,32 @@ import type { OpenBuffer } from '../analysis/content';
 import { isStructural } from '../host/disk';
 import type { RenderFailure } from '../render/job';
 import type { BackgroundIndex } from './background-index';
+import type { BackgroundRender } from './background-render';
 import type { Publisher } from './publisher';
 import type { State } from './state';
 
 /** Brings renders and diagnostics up to date. Renders that failed for one of these causes are tried again. */
 export type Refresh = (retried?: readonly RenderFailure['cause'][]) => void;
 
-export function followDocuments(state: State, index: BackgroundIndex, publisher: Publisher, refresh: Refresh): void {
+export function followDocuments(
+  state: State,
+  index: BackgroundIndex,
+  publisher: Publisher,
+  renderer: BackgroundRender,
+  refresh: Refresh,
+): void {
   const { engine, uris, open } = state;
   const documents = new TextDocuments(TextDocument);
   const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
     engine.apply({ buffers: [[path, buffer]] });
     if (!isStructural(path)) return;
-    // Read the files that an edited kustomization or chart now names. Typing starts no render.
+    // Read the files that an edited kustomization or chart now names.
     index.followOpenEntryFiles(() => {
-      if (isTyped && engine.isUnsaved(path)) publisher.schedule();
-      else refresh();
+      if (!isTyped) refresh();
+      else {
+        publisher.schedule();
+        renderer.updateAfterTyping();
+      }
     });
   };
   documents.onDidChangeContent(({ document }) => {
@@ -28,8 +38,8 @@ export function followDocuments(state: State, index: BackgroundIndex, publisher:
     open.set(path, document.version);
     setBuffer(path, { text: document.getText(), isValues: document.languageId === 'yaml.helm-values' }, !isNew);
     publisher.schedule(path);
-    // After a branch switch, the editor reloads the buffer, and no save follows.
-    if (isNew || !engine.isUnsaved(path)) refresh();
+    if (isNew) refresh();
+    else renderer.updateAfterTyping();
   });
   documents.onDidSave(({ document: { uri } }) => {
     if (uri.startsWith('file:')) index.noteEvents([{ uri, type: FileChangeType.Changed }]);

@@ -1,6 +1,7 @@
 import { FileChangeType, LSPErrorCodes, ResponseError, type CancellationToken } from 'vscode-languageserver';
 import type { Location } from '../analysis/results';
 import { flatMapTask } from '../base/task';
+import { summaryOfNotCounted } from '../features/not-counted';
 import { reportOn } from '../features/report/report';
 import type { Report } from '../features/report/view';
 import { statusAt } from '../features/status';
@@ -58,6 +59,11 @@ export function serveOwnRequests(
 
   on('kubeHeadroom/report', async ({ target, uri }) => {
     await index.whenIdle();
+    // The report is shown at once, and is drawn again as the rest comes in.
+    if (!state.rendersAll) {
+      state.rendersAll = true;
+      state.inBackground('Rendering', renderer.update());
+    }
     const report = await state.ask((analysis) => reportOn(analysis, target, uri && uris.pathOf(uri)));
     const withUris = (key: string, value: unknown): unknown =>
       key === 'location' && value ? { ...value, file: uris.uriOf((value as Location).file) } : value;
@@ -76,7 +82,8 @@ export function serveOwnRequests(
         return [(yield* analysis.diagnostics(path)).length];
       }),
     );
-    return { files: counts.length, findings: counts.reduce((sum, count) => sum + count, 0) };
+    const notCounted = summaryOfNotCounted(analysis.notCounted(analysis.paths()), 'editor');
+    return { files: counts.length, findings: counts.reduce((sum, count) => sum + count, 0), notCounted };
   });
 
   on('kubeHeadroom/contexts', async ({ folder }, token) => new Kubectl(kubectlOptions(folder, token)).contexts());

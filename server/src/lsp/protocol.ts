@@ -30,7 +30,8 @@ export interface Notifications {
 export interface Requests {
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
   'kubeHeadroom/report': [{ target?: string | undefined; uri?: string | undefined }, Report];
-  'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number }];
+  /** `notCounted` is one line on what was left out, and why. */
+  'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number; notCounted?: string | undefined }];
   /** kubectl runs in `folder`, or else in the first workspace folder. */
   'kubeHeadroom/contexts': [{ folder?: string | undefined }, { contexts: string[]; current?: string | undefined }];
   'kubeHeadroom/import': [{ folder: string; context: string; namespace?: string | undefined }, ImportResult];

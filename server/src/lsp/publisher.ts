@@ -85,14 +85,14 @@ export class Publisher {
 
   private *publishShown(): Task {
     const analysis = yield* this.state.engine.analysis();
-    // A notice stands on the kustomization or chart, which is seldom the open file.
-    const entryFiles = new Set(
-      [...this.state.open.keys()].flatMap((path) => analysis.rendersOf(path)).map(({ file }) => file),
+    // A notice stands on the kustomization, the chart or the deployer, which is seldom the open file.
+    const notices = analysis.renderNotices();
+    const leading = new Set(
+      notices.length > 0
+        ? [...this.state.open.keys()].flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id)
+        : [],
     );
-    const noticed = analysis
-      .renderNotices()
-      .map(({ file }) => file)
-      .filter((file) => entryFiles.has(file));
+    const noticed = notices.filter(({ renders }) => renders.some((id) => leading.has(id))).map(({ file }) => file);
     const shown = new Set([...this.state.shownPaths(analysis), ...noticed]);
     for (const path of this.sent.keys()) {
       if (shown.has(path)) continue;

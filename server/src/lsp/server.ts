@@ -9,8 +9,9 @@ import {
 import { FILE_ACTIONS, MAKE_GUARANTEED, QUICK_FIX } from '../features/actions';
 import { BackgroundIndex } from './background-index';
 import { BackgroundRender } from './background-render';
-import { APPLY_EDIT, serveCodeActions } from './code-actions';
+import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
 import { followDocuments, type Refresh } from './documents';
+import { fetchRemotes } from './fetching';
 import { serveLanguageFeatures } from './language-features';
 import { serveOwnRequests } from './own-requests';
 import { PromptWriter } from './prompt-writer';
@@ -29,7 +30,7 @@ const CAPABILITIES: ServerCapabilities = {
   inlayHintProvider: true,
   completionProvider: { triggerCharacters: '0123456789'.split('') },
   codeActionProvider: { codeActionKinds: [QUICK_FIX, MAKE_GUARANTEED, ...FILE_ACTIONS.keys()], resolveProvider: true },
-  executeCommandProvider: { commands: [APPLY_EDIT] },
+  executeCommandProvider: { commands: [APPLY_EDIT, FETCH] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
 
@@ -43,7 +44,10 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     if (state.capabilities.workspace?.inlayHint?.refreshSupport)
       state.inBackground('Refreshing hints', connection.languages.inlayHint.refresh());
   });
-  const renderer = new BackgroundRender(state, (isLast) => {
+  const index = new BackgroundIndex(state, () => {
+    refresh();
+  });
+  const renderer = new BackgroundRender(state, index, (isLast) => {
     if (isLast) publisher.schedule();
     else publisher.scheduleAtLeisure();
   });
@@ -51,7 +55,6 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     state.inBackground('Rendering', renderer.update(retried));
     publisher.schedule();
   };
-  const index = new BackgroundIndex(state, refresh);
   const configure = (section: unknown): void => {
     const { timeoutSeconds } = state.settings;
     state.configure(section);
@@ -107,9 +110,9 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     index.noteEvents(changes);
   });
 
-  followDocuments(state, index, publisher, refresh);
+  followDocuments(state, index, publisher, renderer, refresh);
   serveLanguageFeatures(state);
-  serveCodeActions(state);
+  serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, scope));
   serveOwnRequests(state, index, renderer, publisher);
   connection.listen();
 }

@@ -22,6 +22,8 @@ export class State {
   trusted = true;
   /** The command has extended diagnostics to every file. */
   isWorkspaceChecked = false;
+  /** The report, or a fetch, has needed every target. */
+  rendersAll = false;
   isIndexing = false;
   /** The client is yet to answer for the settings, which may forbid rendering. */
   awaitsSettings = true;
@@ -30,13 +32,20 @@ export class State {
 
   configure(section: unknown): void {
     this.settings = settingsFrom(section);
-    this.engine.apply({ preferences: this.settings });
+    const rendering = this.trusted ? (this.settings.render ? 'on' : 'off') : 'untrusted';
+    this.engine.apply({ preferences: this.settings, rendering });
   }
 
   /** The files that get diagnostics, those in use first. */
   shownPaths(analysis: Analysis): string[] {
     const open = [...this.open.keys()].reverse();
     return this.showsAll ? [...new Set([...open, ...analysis.paths()])] : open;
+  }
+
+  /** The files whose targets are rendered. */
+  renderedPaths(analysis: Analysis): string[] {
+    const shown = this.shownPaths(analysis);
+    return this.rendersAll ? [...new Set([...shown, ...analysis.paths()])] : shown;
   }
 
   /** An open file has all its own. A closed link has only those that its file lacks. */

@@ -57,7 +57,7 @@ export function decode(
   // Fragments keep their whole tree, since any field of theirs may be what a rendered value came from.
   if (parsed.root && certainty === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
 
-  const { values, blocks, fieldErrors, overridden, ignoreAnnotations, fluxLinks } = notes;
+  const { values, blocks, fieldErrors, overridden, ignoreAnnotations } = notes;
   const fault = reportedFault(parsed, isKubernetes && !isValues);
   const { root: tree, directives } = parsed;
   return Object.assign(identity, {
@@ -67,6 +67,7 @@ export function decode(
     opensEmbedded,
     directives,
     fault,
+    faultAsValues: fault !== undefined || directives.length > 0 ? undefined : parsed.fault,
     objects,
     parts,
     values,
@@ -75,7 +76,6 @@ export function decode(
     overridden,
     ignoreComments: commentsStartingWith(IGNORE_COMMENT, text, parsed.comments),
     ignoreAnnotations,
-    fluxLinks,
   });
 }
 

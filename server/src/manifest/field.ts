@@ -2,16 +2,7 @@ import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/obje
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
 import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
-import type {
-  Certainty,
-  FieldError,
-  FluxLink,
-  IgnoreAnnotation,
-  Manifest,
-  Overridden,
-  ResourcesBlock,
-  Value,
-} from './manifest';
+import type { Certainty, FieldError, IgnoreAnnotation, Manifest, Overridden, ResourcesBlock, Value } from './manifest';
 import { childPath, ROOT_PATH } from './shared-paths';
 
 const MAX_INT32 = 2 ** 31 - 1;
@@ -23,7 +14,6 @@ export class Notes {
   readonly fieldErrors: FieldError[] = [];
   readonly overridden: Overridden[] = [];
   readonly ignoreAnnotations: IgnoreAnnotation[] = [];
-  readonly fluxLinks: FluxLink[] = [];
 
   /** The `resources` maps that have been accounted for. */
   readonly claimed = new Set<TreeNode>();

@@ -90,14 +90,6 @@ export interface IgnoreAnnotation {
   readonly value: Text;
 }
 
-/** A Flux object that applies a folder of this repository. */
-export interface FluxLink {
-  readonly path: string;
-  readonly namespace: string | undefined;
-  /** It may change replicas, resources or quotas on the way. */
-  readonly rewrites: boolean;
-}
-
 /** One YAML document, or one item of a large List, decoded. */
 export interface Manifest extends SourceDocument {
   readonly text: string;
@@ -108,6 +100,8 @@ export interface Manifest extends SourceDocument {
   readonly opensEmbedded: boolean;
   readonly directives: readonly Span[];
   readonly fault: SyntaxFault | undefined;
+  /** A fault that counts only if the document turns out to be a release's values. */
+  readonly faultAsValues: SyntaxFault | undefined;
   /** The objects that would be applied. */
   readonly objects: readonly KubernetesObject[];
   /** Objects that are incomplete: patches, templates, and those in a document with a fault. */
@@ -119,5 +113,4 @@ export interface Manifest extends SourceDocument {
   /** The comments that start with `IGNORE_COMMENT`. */
   readonly ignoreComments: readonly Comment[];
   readonly ignoreAnnotations: readonly IgnoreAnnotation[];
-  readonly fluxLinks: readonly FluxLink[];
 }

@@ -1,21 +1,62 @@
 import { isDeepEqual } from '../base/collections';
 import { areSameInputs } from '../base/memo';
 import type { RenderId } from '../kubernetes/objects/origin';
-import type { Command } from './renderer';
+import type { Gap } from './gap';
+import type { Markers } from './markers';
 
-/** A file as it is on disk: its text, or a digest where the text is not kept. An absent file has neither. */
+/** Stands in a command for the scratch folder in which a run's copies are made. */
+export const STAGE = '\0';
+
+/** Where a path is within the stage. A drive letter becomes a folder. */
+export function staged(path: string): string {
+  return `${STAGE}/${path.replace(/^\/+|:/g, '')}`;
+}
+
+export interface Command {
+  readonly program: string;
+  readonly args: readonly string[];
+}
+
+export interface Step {
+  /** The first whose program is installed is run. None may enable plugins, fetching or writing. */
+  readonly commands: readonly Command[];
+  /** The staged file that takes its output, for the next step. */
+  readonly into?: string;
+}
+
+/** A file on the stage: a copy of one on disk, or a text of its own. */
+export type StagedFile = { readonly path: string } & ({ readonly from: string } | { readonly text: string });
+
+/** How to render something. The user's files are only read: whatever must differ from them is made on the stage. */
+export interface Recipe {
+  readonly steps: readonly Step[];
+  /** A later one replaces an earlier one of the same path. */
+  readonly stage: readonly StagedFile[];
+  /** Programs that the commands start themselves. */
+  readonly helpers?: readonly string[];
+  /** What is left out. With no steps, that is everything. */
+  readonly gaps: readonly Gap[];
+  /** For a run that is made only to see where values come out. */
+  readonly markers?: Markers | undefined;
+  /** It takes values from a Secret, or its output's Secrets are read in turn. */
+  readonly secrets?: 'taken' | 'needed' | undefined;
+}
+
+/** A file's text, or a digest where the text is not kept. An absent file has neither. */
 export interface InputVersion {
   readonly text: string | undefined;
   readonly digest: string | undefined;
 }
 
 /** One run that the host is asked to make. Equal jobs give equal output. */
-export interface RenderJob {
+export interface RenderJob extends Recipe {
   readonly id: RenderId;
   readonly renderer: string;
   readonly folder: string;
-  readonly commands: readonly Command[];
-  readonly obstacle: string | undefined;
+  /** The settings of what it renders, to tell when they have changed. */
+  readonly settings: string;
+  /** For objects that name none. */
+  readonly namespace: string | undefined;
   /** By path. */
   readonly inputs: ReadonlyMap<string, InputVersion>;
   /** Stands for the whole disk where `inputs` may lack some of what the program reads, and is otherwise empty. */
@@ -35,14 +76,17 @@ export interface RenderResult {
 }
 
 export function isSameJob(left: RenderJob, right: RenderJob): boolean {
-  const settingsOf = ({ commands, obstacle }: RenderJob): unknown => [commands, obstacle];
+  if (left === right) return true;
   return (
-    isDeepEqual(settingsOf(left), settingsOf(right)) &&
+    left.settings === right.settings &&
+    left.namespace === right.namespace &&
     areSameInputs({ disk: left.wholeDisk }, { disk: right.wholeDisk }) &&
     left.inputs.size === right.inputs.size &&
     [...left.inputs].every(([path, input]) => {
       const other = right.inputs.get(path);
       return other !== undefined && areSameInputs(input, other);
-    })
+    }) &&
+    // The rest follows from these. A save moves a file off the stage, and changes no output.
+    isDeepEqual(left.gaps, right.gaps)
   );
 }

@@ -1,57 +1,82 @@
-import { groupByEach } from '../base/collections';
+import { getOrCreate, groupByEach } from '../base/collections';
 import { ancestorsOf, folderOf } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../manifest/manifest';
 import type { Lister, Surroundings } from '../targets/bindings';
-import type { FluxLinks } from './flux';
-import type { Discovery, Renderable, RenderInputs, ResolvedReference } from './renderer';
+import { fluxFoldersAround } from './deploy/flux-folders';
+import type { Plan } from './deploy/plan';
+import type { Deployment } from './deployment';
+import type { Build } from './kustomize/build';
+import { addressesOf, type Renderable, type RenderInputs, type ResolvedReference } from './renderer';
+import type { Catalog } from './renderers';
 import type { FileLookup } from './trace';
 
-/** What each file is for, and which renders read it: all that the renderers and Flux make of a workspace. */
+/** What each file is for, and which renders read it: all that the renderers, Argo CD and Flux make of a workspace. */
 export class Layout implements Surroundings {
   readonly renderables: ReadonlyMap<RenderId, Renderable>;
   private readonly bySource: (path: string) => Renderable[];
   private readonly byData: (path: string) => Renderable[];
+  /** By the file or the render that holds their deployer, or values for them. */
+  private readonly byUpstream: ReadonlyMap<string, Renderable[]>;
+  private readonly generatedListers: ReadonlyMap<string, Renderable[]>;
+  private readonly valuesFiles: ReadonlySet<string>;
+  private readonly downstream = new Map<string, Renderable[]>();
 
   constructor(
-    readonly discoveries: readonly Discovery[],
-    readonly flux: FluxLinks,
-    isIgnored: (path: string) => boolean,
+    readonly catalog: Catalog,
+    readonly plan: Plan,
   ) {
-    const all = discoveries
-      .flatMap(({ renderables }) => renderables)
-      .filter(({ file }) => !isIgnored(file))
-      .flatMap((one) => flux.perNamespace(one));
+    const all = plan.renderables;
     this.renderables = new Map(all.map((renderable) => [renderable.id, renderable]));
     this.bySource = indexed(all, 'sources');
     this.byData = indexed(all, 'data');
-  }
-
-  roleOf(path: string): FileRole {
-    return (
-      this.firstAnswer((one) => one.roleOf(path)) ?? this.firstAnswer((one) => one.likelyRoleOf?.(path)) ?? 'manifest'
+    this.byUpstream = groupByEach(all, (one) => addressesOf(one).map(({ render, file }) => render ?? file));
+    this.generatedListers = groupByEach(all, ({ settings }) => (settings as Partial<Build>).generated ?? []);
+    this.valuesFiles = new Set(
+      all.flatMap(({ renderer, sources }) => (renderer.sourcesAreValues ? sources.files : [])),
     );
   }
 
+  roleOf(path: string): FileRole {
+    const { builds, charts } = this.catalog;
+    const known = builds.roleOf(path) ?? charts.roleOf(path);
+    if (this.valuesFiles.has(path) && known !== 'fragment' && known !== 'base') return 'values';
+    if (this.generatedListers.get(path)?.some(({ settings }) => (settings as Build).added)) return 'base';
+    return known ?? builds.likelyRoleOf(path) ?? 'manifest';
+  }
+
   listersOf(path: string): readonly Lister[] {
-    return this.firstAnswer((one) => one.listersOf?.(path)) ?? [];
+    const written = this.catalog.builds.listersOf(path);
+    const generated = this.generatedListers.get(path)?.[0];
+    return generated ? [...written, { file: path, folder: generated.folder, namespace: undefined }] : written;
+  }
+
+  placementsOf(path: string): readonly Deployment[] {
+    return this.plan.placements.get(path) ?? [];
   }
 
   deployedNamespaceOf(folder: string): string | undefined {
-    return this.flux.namespaceOf(folder);
+    const names = fluxFoldersAround(this.plan.fluxFolders, folder).find(
+      ({ namespaces }) => namespaces.length > 0,
+    )?.namespaces;
+    return names?.length === 1 ? names[0] : undefined;
+  }
+
+  isRewrittenByFlux(folder: string): boolean {
+    return fluxFoldersAround(this.plan.fluxFolders, folder).some(({ rewrites }) => rewrites);
   }
 
   namedBy(entryFile: string): RenderInputs | undefined {
-    return this.firstAnswer((one) => one.namedBy(entryFile));
+    return this.catalog.builds.namedBy(entryFile) ?? this.catalog.charts.namedBy(entryFile);
   }
 
   referenceAt(template: Manifest, offset: number, fileAt: FileLookup): ResolvedReference | undefined {
-    return this.firstAnswer((one) => one.referenceAt?.(template, offset, fileAt));
+    return this.catalog.charts.referenceAt(template, offset, fileAt);
   }
 
   /** The renders that have a file among their sources. */
   withSource(path: string): Renderable[] {
-    return this.bySource(path);
+    return this.bySource(path).filter((one) => !one.renderer.ignores?.(one)(path));
   }
 
   /** The renders whose output may change with a file. */
@@ -59,8 +84,19 @@ export class Layout implements Surroundings {
     return [...new Set([...this.bySource(path), ...this.byData(path)])];
   }
 
-  private firstAnswer<T>(ask: (discovery: Discovery) => T | undefined): T | undefined {
-    return this.discoveries.reduce<T | undefined>((answer, discovery) => answer ?? ask(discovery), undefined);
+  /** The renders whose deployer, or whose values, are in a file or in the output of a render. */
+  orderedIn(source: string): readonly Renderable[] {
+    return this.byUpstream.get(source) ?? [];
+  }
+
+  /** Every render whose findings may be traced to a file, through any number of deployers. */
+  fedBy(path: string): readonly Renderable[] {
+    if (this.byUpstream.size === 0) return this.withSource(path);
+    return getOrCreate(this.downstream, path, () => {
+      const all = new Set([...this.withSource(path), ...this.orderedIn(path)]);
+      for (const { id } of all) for (const child of this.orderedIn(id)) all.add(child);
+      return [...all];
+    });
   }
 }
 

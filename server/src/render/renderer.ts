@@ -1,11 +1,16 @@
 // Kustomize and Helm are the real programs. This is all that the rest of the engine knows of either.
+import { getOrCreate } from '../base/collections';
 import type { FieldPath, Origin, RenderId } from '../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import type { TreeNode } from '../syntax/tree';
 import type { Lister, RenderedSource } from '../targets/bindings';
-import type { Project } from '../targets/project';
+import type { Address, AddressLookup } from './address';
+import type { Deployment } from './deployment';
 import type { ValuesReference } from './helm/references';
+import type { Usage } from './idle';
+import type { Recipe, RenderFailure } from './job';
+import type { Marked } from './markers';
 import type { FileLookup, Tracer } from './trace';
 
 export interface Paths {
@@ -25,18 +30,22 @@ export interface RenderInputs {
 }
 
 /** Something that one run of a renderer turns into objects. */
-export interface Renderable extends RenderedSource, RenderInputs {
-  readonly renderer: Renderer;
+export interface Renderable<Settings = unknown> extends RenderedSource, RenderInputs {
+  readonly renderer: Renderer<Settings>;
+  /** Plain data that only its renderer reads. */
+  readonly settings: Settings;
+  readonly deployment: Deployment | undefined;
   /** The sources that belong to its environment, unlike a base or a chart, which others may use. */
   readonly ownFiles: readonly string[];
   /** The inputs may be incomplete, so any change on disk calls for another run. */
   readonly mayReadMore?: boolean;
-  /** Why it cannot be rendered without the network or a plugin. */
-  readonly obstacle: string | undefined;
+  /** A chart's default values need not be enough by themselves, where each environment has its own. */
+  readonly mayFail?: boolean;
 }
 
 /** What one renderer makes of a workspace. */
 export interface Discovery {
+  /** What would be rendered if nothing deployed it. */
   readonly renderables: readonly Renderable[];
   /** Undefined for a file that is nothing to this renderer. */
   roleOf(path: string): FileRole | undefined;
@@ -55,24 +64,51 @@ export interface ResolvedReference extends ValuesReference {
   readonly definitions: readonly { readonly origin: Origin; readonly node: TreeNode }[];
 }
 
-export interface Command {
-  readonly program: string;
-  readonly args: readonly string[];
+/** The files that a recipe is made from, as the user sees them. */
+export interface FileView {
+  readonly fileAt: FileLookup;
+  /** Also of a template that is not parsed. */
+  readonly textOf: (path: string) => string | undefined;
+  readonly exists: (path: string) => boolean;
+  readonly isUnsaved: (path: string) => boolean;
+  /** At any depth, in order. */
+  readonly filesIn: (folder: string) => readonly string[];
 }
 
-export interface Renderer<Summary = unknown> {
+/** One run, and the sources that its output is traced to. */
+export interface RunView extends Pick<FileView, 'fileAt'> {
+  readonly originAt: AddressLookup;
+  readonly output: SourceFile | undefined;
+  readonly failure: RenderFailure | undefined;
+  readonly marked: Marked | undefined;
+  /** The sources have been edited since. */
+  readonly isStale: boolean;
+  /** Something was left out of it. */
+  readonly isPartial: boolean;
+}
+
+export interface Renderer<Settings = unknown> {
   readonly name: string;
   /** What it renders, to start a sentence: "Charts". */
   readonly pluralName: string;
-  /** The names of the files that make a folder one of those. */
+  /** The names of the files that say what there is to render. */
   readonly entryNames: readonly string[];
+  /** Without markers, its tracer may pick a wrong place, rather than none. */
+  readonly guessesWithoutMarkers: boolean;
+  /** The files that a run is given by name are Helm values. */
+  readonly sourcesAreValues: boolean;
   /** Plain data, so that an edit which leaves it equal changes nothing else. Undefined if the file is no entry after all. */
-  summarise(entryFile: SourceFile): Summary | undefined;
-  /** `summaries` are by path, in order. */
-  discover(summaries: ReadonlyMap<string, Summary>, projects: readonly Project[]): Discovery;
-  /** What the host runs: the first whose program is installed. None may enable plugins, fetching or writing. */
-  commandsFor(renderable: Renderable, namespace: string | undefined): Command[];
-  tracerOf(renderable: Renderable, fileAt: FileLookup): Tracer;
+  summarise(entryFile: SourceFile): unknown;
+  /** Of the files in its folders, those that are not meant for it. Given `files`, only those that it cannot read. */
+  ignores?(renderable: Renderable<Settings>, files?: FileView): (path: string) => boolean;
+  recipeFor(
+    renderable: Renderable<Settings>,
+    files: FileView,
+    namespace: string | undefined,
+    isMarked: boolean,
+  ): Recipe;
+  tracerOf(renderable: Renderable<Settings>, run: RunView): Tracer;
+  usageOf(renderable: Renderable<Settings>, run: RunView, files: FileView, trace: Tracer): Usage;
   /** Whether a source names a field of another by its path, and so needs it to stay there. */
   refersTo?(sourceText: string, path: FieldPath): boolean;
   /** Whether a source makes a quantity from the bare number at this path of the values. */
@@ -81,4 +117,30 @@ export interface Renderer<Summary = unknown> {
 
 export function renderIdOf(...parts: string[]): RenderId {
   return parts.join('\0') as RenderId;
+}
+
+/** The file in the workspace that it stems from. Its own may be a fetched one, or be made on the stage. */
+export function homeOf({ deployment, file }: Renderable): string {
+  return deployment?.home ?? file;
+}
+
+/** The documents beyond its own sources that say how it is rendered. */
+export function addressesOf({ deployment, configured }: Renderable): Address[] {
+  return [
+    ...(deployment?.by ? [deployment.by.address, ...(deployment.takesFrom ?? [])] : []),
+    ...(configured?.set ? [{ file: configured.file, index: 0, path: [] }] : []),
+  ];
+}
+
+const settingsTexts = new WeakMap<Renderable, string>();
+
+/** Equal for two that are rendered alike from the same files. */
+export function settingsTextOf(renderable: Renderable): string {
+  // Where a value is written has no bearing on the output, and a kustomization is among the files.
+  const bearing = (key: string, value: unknown): unknown =>
+    (key === 'address' && typeof value === 'object') || key === 'closure' ? undefined : value;
+  const { settings, deployment, configured } = renderable;
+  return getOrCreate(settingsTexts, renderable, () =>
+    JSON.stringify([settings, deployment?.namespace, configured?.namespace], bearing),
+  );
 }

@@ -1,4 +1,4 @@
-// Neither kustomize nor helm says where a field came from, so it is found again by its path and its literal.
+// Neither kustomize nor helm says where a field came from. Markers show it, and so do its path and its literal.
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { isWithin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
 import { quantityOf } from '../kubernetes/quantity';
@@ -49,7 +49,7 @@ export function objectAt(manifest: Manifest, path: FieldPath): KubernetesObject 
 
 /** Follows a rendered field into a source object. List items are matched by name, since their order may differ. */
 export function follow(
-  source: SourceObject,
+  source: { readonly manifest: Manifest; readonly object: { readonly origin: Origin } },
   rendered: Manifest,
   renderedObject: KubernetesObject,
   path: FieldPath,

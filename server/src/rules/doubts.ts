@@ -19,8 +19,10 @@ export function doubtAboutPods({ prediction }: Subject): string | undefined {
 
 export function doubtAboutLink({ targetObject, effectivePolicy }: Subject, policy: PolicyObject): string | undefined {
   const source = sourceOf(effectivePolicy, policy);
+  if (targetObject.binding.doubt) return targetObject.binding.doubt;
   if (effectivePolicy.partial) return 'The policy has too many differing definitions to try them all.';
   if (!source || isCertainLink(targetObject, source)) return undefined;
+  if (source.binding.doubt) return source.binding.doubt;
   if (meetByGuess(targetObject, source)) {
     const { object, namespace = '' } = targetObject.isNamespaceGuessed ? targetObject : source;
     return `That ${titleOf(object)} is in namespace ${namespace} is a guess from the objects around it; metadata.namespace can settle it.`;

@@ -1,4 +1,5 @@
 // Findings that the engine makes itself, since they are about no Kubernetes object.
+import type { Remote } from '../render/remotes';
 import type { Span } from '../syntax/tree';
 import { mended, podWith } from './examples';
 import type { Rule } from './rule';
@@ -9,14 +10,16 @@ export interface Notice {
   readonly span: Span;
   readonly message: string;
   readonly removal?: Span | undefined;
+  /** To fetch these would cure it. */
+  readonly remotes?: readonly Remote[];
 }
 
 export const notRendered: Rule = {
   id: 'not-rendered',
   severity: 'information',
-  summary: 'A kustomization or chart could not be rendered.',
+  summary: 'A kustomization, a chart, or what Argo CD or Flux deploys, is not counted.',
   reason:
-    'kustomize or helm is missing, failed or ran too long, or the target needs a remote base, a chart dependency or a plugin. Its files are still checked one by one.',
+    'kustomize or helm is missing, failed or ran too long, the workspace is not trusted, or it needs a plugin or a remote that is not fetched. Its files are still checked one by one, and totals without it say "at least".',
   awaitsIndex: true,
 };
 

@@ -1,3 +1,5 @@
+import { patchMisses } from './deployment/patch-misses';
+import { unusedValues } from './deployment/unused-values';
 import { analysisLimit } from './document/analysis-limit';
 import { invalidCount } from './document/invalid-count';
 import { misplacedKey } from './document/misplaced-key';
@@ -76,6 +78,8 @@ export const RULES: readonly Rule[] = [
   emptyQuantity,
   overriddenKey,
   emptyPodResources,
+  unusedValues,
+  patchMisses,
   missingRequest,
   missingMemoryLimit,
   missingCpuLimit,

@@ -5,6 +5,7 @@ import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import type { Manifest, Value } from '../manifest/manifest';
+import type { Idle } from '../render/idle';
 import type { Span } from '../syntax/tree';
 import type { Fix, FixContext } from './fix';
 
@@ -70,6 +71,8 @@ export interface Rule {
   readonly awaitsIndex?: boolean;
   readonly document?: (manifest: Manifest) => Iterable<Finding>;
   readonly value?: (value: Value, manifest: Manifest) => Finding | undefined;
+  /** For a setting that no render makes use of. Its origin is in `manifest`. */
+  readonly idle?: (idle: Idle, manifest: Manifest) => Finding | undefined;
   /** Sees one subject and no more, and is not run again until that changes. */
   readonly alone?: (subject: Subject) => Iterable<Finding>;
   /** Sees the facts that it declares with `needing`, and runs after every change. It is skipped where none of them can apply. */

@@ -1,9 +1,9 @@
 // Which targets the objects of a file or a render belong to.
-import { folderOf } from '../base/paths';
+import { folderOf, isInside, relativeTo } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { SourceFile } from '../manifest/source-file';
 import { onlyNamespaceIn } from './folder-namespaces';
-import type { Destination, NamedTarget, Project } from './project';
+import type { NamedTarget, Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
 import { isSameTarget, type Target, type TargetBinding } from './target-object';
 
@@ -12,6 +12,20 @@ export interface Lister {
   readonly file: string;
   readonly folder: string;
   readonly namespace: string | undefined;
+}
+
+/** Where something is deployed. */
+export interface Placement {
+  readonly environment: string;
+  /** The file in the workspace that it stems from. */
+  readonly home: string;
+  readonly namespace: string | undefined;
+  /** The namespace replaces one that an object names. */
+  readonly forcesNamespace?: boolean | undefined;
+  /** Why it may not be deployed like this, as a sentence. */
+  readonly doubt?: string | undefined;
+  /** It is rendered only to see what it deploys. */
+  readonly isScout?: boolean;
 }
 
 /** What the files around a file say about it. */
@@ -28,8 +42,7 @@ export interface RenderedSource {
   /** The kustomization or Chart.yaml. */
   readonly file: string;
   readonly configured: NamedTarget | undefined;
-  /** From Flux. */
-  readonly targetNamespace: string | undefined;
+  readonly deployment: Placement | undefined;
   /** The namespace is only a default, as a Helm release's is, and does not replace one that the output names. */
   readonly keepsNamespaces: boolean;
 }
@@ -66,30 +79,54 @@ export function bindingsOfFile(
   }));
 }
 
+/** For a file that is applied as it is, or a render. `path` is the file, or the kustomization or Chart.yaml. */
+export function bindingsOfDeployed(
+  path: string,
+  source: string,
+  placement: Placement,
+  project: Project,
+): TargetBinding[] {
+  const { environment, home, namespace, forcesNamespace, doubt } = placement;
+  const [own, inherited] = [destinationOf(path, project), destinationOf(home, project)];
+  const label = relativeTo(project.root, isInside(path, project.root) ? folderOf(path) : folderOf(home));
+  const usual = { target: environmentTarget(project, environment), source, folder: folderOf(home), label, doubt };
+  const named = project.grouping.targets.filter(({ matches }) => matches(path));
+  // One folder may go to several clusters, and then the config cannot say which.
+  const [configured] = named.length === 1 ? named : named.filter((one) => one.environment === environment);
+  const destination = destinationOf(path, project, configured);
+  return [
+    {
+      ...usual,
+      ...(configured && configuredBinding(project, configured)),
+      pathRule: own.pathRule ?? inherited.pathRule,
+      context: configured?.context ?? contextOfEnvironment(project, environment) ?? inherited.context ?? own.context,
+      defaultNamespace:
+        configured?.namespace ?? namespace ?? destination.defaultNamespace ?? inherited.defaultNamespace,
+      forcedNamespace: forcesNamespace && !configured?.namespace ? namespace : undefined,
+    },
+  ];
+}
+
 export function bindingsOfRender(rendered: RenderedSource, project: Project, output?: SourceFile): TargetBinding[] {
-  const { id, file, folder, configured, targetNamespace, keepsNamespaces } = rendered;
-  const own = {
-    target: targetOf(project, 'rendered', id, folder),
-    source: id,
-    folder,
-    forcedNamespace: targetNamespace,
-  };
-  const bindings = configured
-    ? [
-        {
-          ...destinationOf(file, project, configured),
-          target: configuredTarget(project, configured),
-          source: id,
-          folder,
-        },
-      ]
-    : underConfig(file, own);
-  if (!keepsNamespaces)
-    return bindings.map((binding) => ({ ...binding, guessedNamespace: output && onlyNamespaceIn(output) }));
-  return bindings.map((binding) => {
-    const defaultNamespace = targetNamespace ?? binding.defaultNamespace;
-    return { ...binding, forcedNamespace: undefined, defaultNamespace, defaultIsNone: true };
-  });
+  const { id, file, folder, configured, deployment, keepsNamespaces } = rendered;
+  if (deployment?.isScout) return [];
+  let bindings: TargetBinding[];
+  if (configured)
+    bindings = [
+      { ...destinationOf(file, project, configured), ...configuredBinding(project, configured), source: id, folder },
+    ];
+  else if (deployment) bindings = bindingsOfDeployed(file, id, deployment, project);
+  else bindings = underConfig(file, { target: targetOf(project, 'rendered', id, folder), source: id, folder });
+  return bindings.map((binding) =>
+    keepsNamespaces
+      ? { ...binding, defaultIsNone: deployment?.namespace === undefined }
+      : { ...binding, guessedNamespace: output && onlyNamespaceIn(output) },
+  );
+}
+
+/** The environment that the config gives a file, if it gives one. */
+export function configuredEnvironmentOf(path: string, { grouping }: Project, own?: NamedTarget): string | undefined {
+  return (own ?? grouping.targets.find(({ matches }) => matches(path)))?.environment;
 }
 
 /** Whether a file's objects would be placed as before. */
@@ -100,7 +137,10 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     one.forcedNamespace === other.forcedNamespace &&
     one.defaultNamespace === other.defaultNamespace &&
     one.guessedNamespace === other.guessedNamespace &&
-    one.context === other.context;
+    one.context === other.context &&
+    one.folder === other.folder &&
+    one.label === other.label &&
+    one.doubt === other.doubt;
   return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));
 }
 
@@ -108,8 +148,21 @@ function targetOf(project: Project, kind: Target['kind'], key: string, folder: s
   return { id: `${project.root}\0${kind}\0${key}`, kind, project, folder, name };
 }
 
-function configuredTarget(project: Project, { name }: NamedTarget): Target {
-  return targetOf(project, 'configured', name, project.root, name);
+export function environmentTarget(project: Project, name: string): Target {
+  const isConfigured = project.grouping.targets.some(({ environment }) => environment === name);
+  return targetOf(project, isConfigured ? 'configured' : 'deployed', name, project.root, name);
+}
+
+function configuredBinding(
+  project: Project,
+  { name, environment }: NamedTarget,
+): Pick<TargetBinding, 'target' | 'label'> {
+  return { target: environmentTarget(project, environment), label: name };
+}
+
+/** An environment is one cluster, so a context that any of its targets names holds for all that goes there. */
+function contextOfEnvironment({ grouping }: Project, name: string): string | undefined {
+  return grouping.targets.find(({ environment, context }) => environment === name && context)?.context;
 }
 
 /** The targets of the config that take in a path, or else the binding that it would have anyway. */
@@ -120,20 +173,23 @@ function underConfig(path: string, usual: TargetBinding): TargetBinding[] {
   return named.map((one) => ({
     ...usual,
     ...destinationOf(path, project, one),
-    target: configuredTarget(project, one),
+    ...configuredBinding(project, one),
     forcedNamespace: one.namespace ? undefined : usual.forcedNamespace,
   }));
 }
 
 function destinationOf(
   path: string,
-  { grouping }: Project,
-  named?: Destination,
+  project: Project,
+  named?: NamedTarget,
 ): Pick<TargetBinding, 'defaultNamespace' | 'context' | 'pathRule'> {
-  const rules = grouping.paths.filter(({ matches }) => matches(path));
+  const rules = project.grouping.paths.filter(({ matches }) => matches(path));
   return {
     defaultNamespace: named?.namespace ?? rules.find(({ namespace }) => namespace)?.namespace,
-    context: named?.context ?? rules.find(({ context }) => context)?.context,
+    context:
+      named?.context ??
+      (named && contextOfEnvironment(project, named.environment)) ??
+      rules.find(({ context }) => context)?.context,
     pathRule: rules.find(({ namespace }) => namespace),
   };
 }

@@ -15,6 +15,13 @@ export interface NamedTarget extends PathRule {
   readonly name: string;
   readonly chart: string | undefined;
   readonly valuesFiles: readonly string[];
+  readonly environment: string;
+  readonly releaseName: string | undefined;
+  /** Values over those of the files, as plain data. */
+  readonly set: unknown;
+  /** The config file, and which of its targets this is. */
+  readonly file: string;
+  readonly position: number;
 }
 
 export interface NodePool {
@@ -27,6 +34,8 @@ export interface Grouping {
   readonly paths: readonly PathRule[];
   readonly targets: readonly NamedTarget[];
   readonly nodePools: readonly NodePool[];
+  /** The folders that hold copies of remote charts and repositories. */
+  readonly sources: readonly { readonly url: string; readonly folder: string }[];
 }
 
 /** A workspace folder, or a folder with a config file. Nothing reaches from one project into another. */

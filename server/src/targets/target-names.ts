@@ -8,7 +8,7 @@ export function folderLabel(folder: string, { project }: Target, base = project.
 
 /** For messages. Plain files are no target that people would know by a name. */
 export function targetName(target: Target): string | undefined {
-  if (target.kind === 'configured') return target.name;
+  if (target.name !== undefined) return target.name;
   if (target.kind !== 'rendered') return undefined;
   const label = folderLabel(target.folder, target);
   return label === '.' ? nameOf(target.folder) : label;

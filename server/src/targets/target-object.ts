@@ -7,8 +7,11 @@ import type { SnapshotHeader } from './snapshot';
 /** A set of objects that are applied together. */
 export interface Target {
   readonly id: string;
-  /** `listed` holds what one kustomization lists, as it is before overlays. */
-  readonly kind: 'plain' | 'listed' | 'rendered' | 'configured' | 'snapshot';
+  /**
+   * `listed` holds what one kustomization lists, as it is before overlays. `configured` and `deployed` are whole
+   * environments: one that the config names, and one that only Argo CD, Flux or a guess does.
+   */
+  readonly kind: 'plain' | 'listed' | 'rendered' | 'configured' | 'deployed' | 'snapshot';
   readonly project: Project;
   readonly folder: string;
   readonly name?: string | undefined;
@@ -30,6 +33,10 @@ export interface TargetBinding {
   readonly defaultIsNone?: boolean;
   readonly context?: string | undefined;
   readonly pathRule?: PathRule | undefined;
+  /** In an environment, the name of the part that these objects are. */
+  readonly label?: string | undefined;
+  /** Why they may not be applied like this, as a sentence. */
+  readonly doubt?: string | undefined;
 }
 
 /** One object in one target. */

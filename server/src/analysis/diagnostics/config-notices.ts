@@ -4,7 +4,7 @@ import type { Config } from '../../config/config';
 import { idleEntriesIn } from '../../config/idle-entries';
 import { filesOfProject, isContextUsed, namesContext } from '../../config/reach';
 import { CONFIG_FILE } from '../../config/schema';
-import { CHART_FILE } from '../../render/helm/renderer';
+import { CHART_FILE } from '../../render/helm/chart';
 import {
   invalidConfig,
   missingSnapshot,

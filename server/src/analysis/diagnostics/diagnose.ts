@@ -1,15 +1,17 @@
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { SourceFile } from '../../manifest/source-file';
+import { isFetchedPath } from '../../render/remotes';
 import { invalidConfig, unusedSuppression, type Notice } from '../../rules/engine-rules';
 import type { Level, Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { AnalysisContext } from '../context';
+import { rendersLeadingTo } from '../rendering/wanted';
 import type { Diagnostic } from '../results';
 import { annotationsSilencing } from '../suppressions/ignore-annotations';
 import { Suppressions } from '../suppressions/suppressions';
-import { activeRendersOf, type Workspace } from '../workspace/workspace';
+import { activeRendersOf, areAllActive, type Workspace } from '../workspace/workspace';
 import { findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
 import { locationOf } from './locations';
 import { noticesIn } from './notices';
@@ -43,7 +45,7 @@ export function levelOf({ projects, inputs }: Workspace, path: string, { id, sev
 function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
   const { workspace } = context;
   const file = workspace.files.get(path);
-  if (!file || workspace.projects.isIgnored(path)) return [];
+  if (!file || workspace.projects.isIgnored(path) || isFetchedPath(workspace.inputs.cache, path)) return [];
   const { source } = file;
   const suppressions = new Suppressions(source);
   const levels = new Map<Rule, Level>();
@@ -68,7 +70,10 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   const notices = noticesIn(context, file).filter(
     ({ rule, span }) => rule === invalidConfig || !suppressions.silences(rule, span),
   );
-  for (const { rule, span, message, removal } of [...notices, ...(yield* unusedIn(context, source, suppressions))]) {
+  for (const { rule, span, message, removal, remotes } of [
+    ...notices,
+    ...(yield* unusedIn(context, source, suppressions)),
+  ]) {
     const severity = levelFor(rule);
     if (severity === 'off') continue;
     diagnostics.push({
@@ -81,6 +86,7 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
       related: [],
       rendered: false,
       removal,
+      remotes,
     });
   }
   return diagnostics.sort(
@@ -109,8 +115,14 @@ function withoutSuppressedInAllRenders(
 function describe(context: AnalysisContext, here: readonly LocatedFinding[], level: Severity): FixableDiagnostic[] {
   const inText = here.findLast(({ rendered, subject }) => !rendered && !subject);
   const kept = here.some(({ rendered }) => rendered) ? here.filter(({ rendered }) => rendered) : here;
+  // A doubt that is only about how one environment is deployed sets no finding apart.
+  const isOfDeployment = ({ finding, rendered, subject }: LocatedFinding): boolean =>
+    finding.doubt === subject?.targetObject.binding.doubt || (rendered && !subject);
   // What would read the same is shown once, with the names of all its targets.
-  const groups = kept.length > 1 ? [...groupBy(kept, sentenceOf).values()] : kept.map((one) => [one] as const);
+  const groups =
+    kept.length > 1
+      ? [...groupBy(kept, (one) => sentenceOf(one, isOfDeployment(one))).values()]
+      : kept.map((one) => [one] as const);
   // A thousand rendered objects may share one line, so each is compared with its own findings only.
   const bySubject = groupBy(here, ({ subject }) => subject);
   return groups.map((alike) => {
@@ -152,7 +164,7 @@ function* unusedIn(
 ): Task<Notice[]> {
   const active = activeRendersOf(context.workspace, path);
   const isPartlySeen =
-    active.length < context.workspace.layout.withSource(path).length ||
+    !areAllActive(context.workspace, rendersLeadingTo(context.workspace, path)) ||
     manifests.some(({ manifest }) => manifest.fault);
   if (isPartlySeen || manifests.length === 0) return [];
   const inRenders = yield* flatMapTask(active, (render) => rulesAnnotatedIn(context, render));

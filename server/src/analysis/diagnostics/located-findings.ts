@@ -9,12 +9,14 @@ import { objectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
 import { nodeAt, type Span } from '../../syntax/tree';
 import { targetName } from '../../targets/target-names';
+import type { TargetBinding } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { afterForeignAnnotations, annotationsSilencing } from '../suppressions/ignore-annotations';
-import { activeRendersOf, manifestsOf, type Render } from '../workspace/workspace';
+import { activeRendersOf, areAllActive, manifestsOf, type Render } from '../workspace/workspace';
 import { findingsIn, findingsInText, type RuleFinding } from './checker';
+import { faultInValues, idleFindingsIn } from './idle-findings';
 import { sourceLocationOf, type SourceLocation } from './locations';
-import { allowingForFlux, getsUnitFromTemplate } from './post-render-changes';
+import { allowingFor, FLUX_MAY_REWRITE, getsUnitFromTemplate } from './post-render-changes';
 
 export interface LocatedFinding extends RuleFinding {
   readonly location: SourceLocation;
@@ -39,19 +41,38 @@ export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile)
   const renders = activeRendersOf(context.workspace, path);
   const located: LocatedFinding[] = [];
   for (const render of renders)
-    for (const one of (yield* context.onceInSteps(traceFindings, render)).byFile.get(path) ?? []) located.push(one);
+    for (const one of (yield* tracedFindingsOf(context, render)).byFile.get(path) ?? []) located.push(one);
   const isListed = layout.listersOf(path).length > 0;
-  const isSuperseded = isListed && renders.length > 0 && renders.length === layout.withSource(path).length;
+  const readers = layout.withSource(path);
+  const isSuperseded = isListed && readers.length > 0 && areAllActive(context.workspace, readers);
+  const idle = idleFindingsIn(context, source);
   const surroundings = {
     isListed,
     isBase: options.role === 'base',
-    mayBeRewritten: layout.flux.rewrites(folderOf(path)),
+    mayBeRewritten: layout.placementsOf(path).length === 0 && layout.isRewrittenByFlux(folderOf(path)),
   };
   for (const placed of source.manifests) {
     const findings = isSuperseded
       ? findingsInText(context, placed.manifest)
       : yield* findingsIn(context, placed.manifest);
     if (findings.length > 0) addWritten(context, source, placed, { findings, ...surroundings }, located);
+    for (const found of [
+      ...idle.filter(({ manifest }) => manifest === placed.manifest),
+      ...faultInValues(context, placed.manifest),
+    ]) {
+      const location = sourceLocationOf(context, found.finding);
+      const uncertain = found.finding.uncertain === true;
+      if (location)
+        located.push({
+          ...found,
+          location,
+          uncertain,
+          rendered: !found.finding.span,
+          about: undefined,
+          target: undefined,
+          beforeOverlays: false,
+        });
+    }
   }
   return located;
 }
@@ -108,7 +129,10 @@ function addWritten(
 /** With spans from the start of the document, which hold while other documents of the file are edited. */
 function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: WrittenInputs): InDocument[] {
   return findings.flatMap((raw) => {
-    const found = adjusted(raw, mayBeRewritten);
+    const found = adjusted(
+      mayBeRewritten ? allowingFor(FLUX_MAY_REWRITE, raw) : raw,
+      raw.subject?.targetObject.binding,
+    );
     if (!found) return [];
     const { finding, manifest, subject } = found;
     // No overlay can mend what does not parse.
@@ -123,24 +147,27 @@ function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: Writte
   });
 }
 
-function adjusted(found: RuleFinding, mayBeRewritten: boolean): RuleFinding | undefined {
-  return afterForeignAnnotations(mayBeRewritten ? allowingForFlux(found) : found);
+function adjusted(found: RuleFinding, binding: TargetBinding | undefined): RuleFinding | undefined {
+  return afterForeignAnnotations(allowingFor(binding?.doubt, found));
+}
+
+export function tracedFindingsOf(context: AnalysisContext, render: Render): Task<TracedFindings> {
+  return context.onceInSteps(traceFindings, render);
 }
 
 export function* rulesAnnotatedIn(context: AnalysisContext, render: Render): Task<string[]> {
-  return [...(yield* context.onceInSteps(traceFindings, render)).annotated];
+  return [...(yield* tracedFindingsOf(context, render)).annotated];
 }
 
-function* traceFindings(context: AnalysisContext, { renderable, output }: Render): Task<TracedFindings> {
-  const mayBeRewritten = context.workspace.layout.flux.rewrites(renderable.folder);
+function* traceFindings(context: AnalysisContext, { output }: Render): Task<TracedFindings> {
   const located: LocatedFinding[] = [];
-  for (const manifest of manifestsOf(output)) {
+  for (const manifest of output?.bindings.length ? manifestsOf(output) : []) {
     for (const raw of yield* findingsIn(context, manifest)) {
-      const found = adjusted(raw, mayBeRewritten);
+      const binding = raw.subject?.targetObject.binding ?? output?.bindings[0];
+      const found = adjusted(raw, binding);
       const location = found && placeInSource(context, found.finding);
       if (!location) continue;
-      const { finding, subject } = found;
-      const binding = subject?.targetObject.binding ?? output?.bindings[0];
+      const { finding } = found;
       located.push({
         ...found,
         location,

@@ -5,12 +5,14 @@ import type { AnalysisContext } from '../context';
 import { inputPathsOf } from '../rendering/jobs';
 import type { RuleFinding } from './checker';
 
-/** For a finding in a folder that Flux rewrites. */
-export function allowingForFlux(found: RuleFinding): RuleFinding {
+/** For a file as it is written, in a folder that Flux rewrites. */
+export const FLUX_MAY_REWRITE = "Flux's own patches may change that.";
+
+/** An error that rests on a guess, or on values that are out of view, is not certain. */
+export function allowingFor(doubt: string | undefined, found: RuleFinding): RuleFinding {
   const { rule, finding, manifest } = found;
   const isCertain = rule.severity === 'error' && !finding.uncertain && !manifest.fault;
-  if (!isCertain) return found;
-  return { ...found, finding: withDoubt(finding, "Flux's own patches or values may change that.") };
+  return doubt && isCertain ? { ...found, finding: withDoubt(finding, doubt) } : found;
 }
 
 export function getsUnitFromTemplate(context: AnalysisContext, { rule, manifest, finding }: RuleFinding): boolean {

@@ -7,15 +7,20 @@ const NAMED_TARGETS = 4;
 const LONGEST_WORD = 120;
 const LONGEST_MESSAGE = 1200;
 
-export function sentenceOf({ finding: { message, doubt }, about }: LocatedFinding): string {
-  return `${about ? `${titleOf(about)}: ` : ''}${message}${doubt ? ` ${doubt}` : ''}`;
+export function sentenceOf({ finding: { message, doubt }, about }: LocatedFinding, omitsDoubt = false): string {
+  return `${about ? `${titleOf(about)}: ` : ''}${message}${doubt && !omitsDoubt ? ` ${doubt}` : ''}`;
 }
 
 /** " (in dev and prod)", to end a message. */
 export function targetSuffixOf({ beforeOverlays }: LocatedFinding, alike: readonly LocatedFinding[]): string {
   if (beforeOverlays) return ' (before overlays)';
-  if (alike.every(({ target }) => target === undefined)) return '';
-  const targets = [...new Set(alike.flatMap(({ target }) => target ?? []))].sort();
+  return alike.every(({ target }) => target === undefined)
+    ? ''
+    : inTargets(alike.flatMap(({ target }) => target ?? []));
+}
+
+export function inTargets(names: readonly string[]): string {
+  const targets = [...new Set(names)].sort();
   const named =
     targets.length > NAMED_TARGETS
       ? [...targets.slice(0, NAMED_TARGETS - 1), `${targets.length - NAMED_TARGETS + 1} more`]

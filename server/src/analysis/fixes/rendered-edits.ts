@@ -7,7 +7,8 @@ import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
-import { activeRendersOf, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
+import { rendersLeadingTo } from '../rendering/wanted';
+import { activeRendersOf, areAllActive, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
 import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
 
 /** A field of a render's output. */
@@ -28,7 +29,8 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
   if (!render || !document) return (yield* suitsEveryUserOfFile(context, edit, purpose)) ? [edit] : undefined;
   const own = { render, document, path: edit.path };
   const trace = tracerOf(context, render)(document, edit.path);
-  if (!trace?.exact) return undefined;
+  // Until the next run is done, the fix would be for values that are no longer there.
+  if (!trace?.exact || render.isStale) return undefined;
   const { ownFiles } = render.renderable;
   const isOwn = ({ document: { file } }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(file);
   const isAddition = !nodeAt(document.root, edit.path);
@@ -74,7 +76,11 @@ function* editsAt(
   if (twins.some(({ document, path }) => differs(nodeAt(document.root, path)))) return undefined;
 
   const hasUnseenUsers = copiesOf(context, source).some(
-    ({ file }) => activeRendersOf(workspace, file).length < workspace.layout.withSource(file).length,
+    ({ file }) =>
+      !areAllActive(
+        workspace,
+        rendersLeadingTo(workspace, file).filter(({ mayFail }) => !mayFail),
+      ),
   );
   const isForAll = source.file === home.document.file && !dependsOnPolicy(edit, purpose);
   if (hasUnseenUsers && !isForAll) return undefined;

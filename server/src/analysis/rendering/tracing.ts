@@ -1,26 +1,129 @@
+// Leads from a rendered field to a file of the user's, through as many renders as lie between.
 import { getOrCreate } from '../../base/collections';
+import { finish } from '../../base/task';
+import type { Origin, RenderId } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import type { SourceFile } from '../../manifest/source-file';
-import type { Renderable } from '../../render/renderer';
+import { readSourceFile, type SourceFile } from '../../manifest/source-file';
+import type { AddressLookup } from '../../render/address';
+import { chained } from '../../render/chained-trace';
+import type { Usage } from '../../render/idle';
+import type { RenderResult } from '../../render/job';
+import { isFetchedPath } from '../../render/remotes';
+import { addressesOf, type Renderable, type RunView } from '../../render/renderer';
 import type { Trace, Tracer } from '../../render/trace';
+import { readable } from '../content';
 import type { AnalysisContext } from '../context';
-import type { Render } from '../workspace/workspace';
+import { sourceAround, type Render } from '../workspace/workspace';
+import { fileViewOf } from './file-view';
+
+interface Tracing {
+  readonly run: RunView;
+  /** Into the render's own sources, which may be rendered in turn. */
+  readonly direct: Tracer;
+  readonly whole: Tracer;
+}
+
+interface TracingInputs extends Pick<Render, 'renderable' | 'result' | 'marked' | 'isStale'> {
+  readonly output: SourceFile | undefined;
+  readonly sources: readonly SourceFile[];
+  /** The renders that hold its deployer or its values, and in the same order their tracers. */
+  readonly parents: readonly RenderId[];
+  readonly parentTracers: readonly Tracer[];
+  readonly cache: string;
+}
 
 /** The same tracer, with all that it has found, until one of the render's own sources changes. */
 export function tracerOf(context: AnalysisContext, render: Render): Tracer {
-  return context.once(currentTracer, render);
+  return context.once(currentTracing, render).whole;
 }
 
-function currentTracer(context: AnalysisContext, render: Render): Tracer {
-  const { renderable, result } = render;
+/** Which of a render's settings do nothing. */
+export function usageOf(context: AnalysisContext, render: Render): Usage {
+  return context.once(currentUsage, render);
+}
+
+const usages = new WeakMap<Tracing, Usage>();
+
+function currentUsage(context: AnalysisContext, render: Render): Usage {
+  const tracing = context.once(currentTracing, render);
+  const { renderable } = render;
+  // The templates that it reads beside the sources are among the inputs of the result.
+  return getOrCreate(usages, tracing, () =>
+    renderable.renderer.usageOf(renderable, tracing.run, fileViewOf(context), tracing.direct),
+  );
+}
+
+function currentTracing(context: AnalysisContext, { renderable, result, marked, isStale, output }: Render): Tracing {
+  const { workspace } = context;
   const paths = new Set([...renderable.sources.files, ...result.job.inputs.keys()]);
-  const sources = [...paths].flatMap((path) => context.workspace.files.get(path)?.source ?? []);
-  return context.services.memo.get(result, createTracer, { renderable, sources });
+  const addresses = addressesOf(renderable);
+  const parents = [...new Set(addresses.flatMap(({ render }) => (render && workspace.renders.get(render)) ?? []))];
+  const sources = [
+    ...[...paths].flatMap((path) => workspace.files.get(path)?.source ?? []),
+    ...new Set(addresses.flatMap((address) => sourceAround(workspace, address)?.source ?? [])),
+  ];
+  return context.services.memo.get(result, createTracing, {
+    renderable,
+    result,
+    marked,
+    isStale,
+    output: output?.source,
+    sources,
+    parents: parents.map((parent) => parent.renderable.id),
+    parentTracers: parents.map((parent) => tracerOf(context, parent)),
+    cache: workspace.inputs.cache,
+  });
 }
 
-function createTracer({ renderable, sources }: { renderable: Renderable; sources: readonly SourceFile[] }): Tracer {
-  const byPath = new Map(sources.map((source) => [source.path, source]));
-  const trace = renderable.renderer.tracerOf(renderable, (path) => byPath.get(path));
+function createTracing(inputs: TracingInputs): Tracing {
+  const { renderable, result, marked, isStale, output, sources, parents, parentTracers, cache } = inputs;
+  const current = new Map(sources.map((source) => [source.name.render ?? source.path, source]));
+  const asRendered = isStale ? versionsIn(result, current) : current;
+  const originAt: AddressLookup = ({ file, render, index, path }) => {
+    const document = current.get(render ?? file)?.manifests[index]?.manifest;
+    return document && { document, path };
+  };
+  const run: RunView = {
+    fileAt: (path) => asRendered.get(path),
+    originAt,
+    output,
+    marked,
+    isStale,
+    failure: 'failure' in result.outcome ? result.outcome.failure : undefined,
+    isPartial: result.job.gaps.length > 0,
+  };
+  const own = remembering(renderable.renderer.tracerOf(renderable, run));
+  const asItIsNow = (origin: Origin): Origin => {
+    const { file, render } = origin.document;
+    const index = render ? undefined : asRendered.get(file)?.manifestOf(origin.document)?.index;
+    return (index === undefined ? undefined : originAt({ file, index, path: origin.path })) ?? origin;
+  };
+  const direct: Tracer = (rendered, path) => {
+    const trace = own(rendered, path);
+    return trace && isStale ? { ...trace, origin: asItIsNow(trace.origin) } : trace;
+  };
+  const whole = chained(direct, renderable as Renderable, {
+    originAt,
+    tracerFor: (id) => parentTracers[parents.indexOf(id)],
+    isFetched: (path) => isFetchedPath(cache, path),
+  });
+  return { run, direct, whole: remembering(whole) };
+}
+
+/** While a new run is under way, the old output is traced through the texts that it was made from. */
+function versionsIn({ job }: RenderResult, current: ReadonlyMap<string, SourceFile>): Map<string, SourceFile> {
+  return new Map(
+    [...current].map(([path, source]) => {
+      const text = readable(job.inputs.get(path)?.text ?? source.text);
+      return [
+        path,
+        typeof text === 'string' ? finish(readSourceFile(source.name, text, source.options, [source])) : source,
+      ];
+    }),
+  );
+}
+
+function remembering(trace: Tracer): Tracer {
   const traces = new WeakMap<Manifest, Map<string, { found: Trace | undefined }>>();
   return (rendered, path) => {
     const known = getOrCreate(traces, rendered, () => new Map<string, { found: Trace | undefined }>());

@@ -12,8 +12,10 @@ import { placementOf } from '../../kubernetes/scheduling/placement';
 import { provenanceOf } from '../../targets/snapshot';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
+import { isComplete } from '../rendering/not-counted';
 import type { ObjectEntry, Phase, ReportModel, ReportTarget, Usage, WorkloadEntry } from '../report-model';
 import { startOf, usageOf } from './consumers';
+import { namespaceEntries } from './namespaces';
 import { nodesEntries } from './nodes';
 import { survey } from './survey';
 
@@ -22,10 +24,14 @@ export function* buildReport(
   paths: readonly string[],
   base: string | undefined,
 ): Task<ReportModel> {
-  const { workloads, quotas } = yield* survey(context, paths, base);
-  const targets = [...new Set([...workloads, ...quotas].map(({ listedUnder }) => listedUnder))].sort((left, right) =>
-    compareText(left.title, right.title),
-  );
+  const surveyed = yield* survey(context, paths, base);
+  const { workloads, quotas, notCounted } = surveyed;
+  const targets = [
+    ...new Set([
+      ...[...workloads, ...quotas].map(({ listedUnder }) => listedUnder),
+      ...notCounted.flatMap(({ target }) => target ?? []),
+    ]),
+  ].sort((left, right) => compareText(left.title, right.title));
   const byTarget = groupBy(workloads, ({ listedUnder }) => listedUnder);
   // Rival definitions of a quota share their totals.
   const usages = new Map<UsageTotals, Map<string, Record<Phase, Usage>>>();
@@ -37,6 +43,8 @@ export function* buildReport(
     );
   return {
     targets,
+    notCounted,
+    namespaces: namespaceEntries(context, surveyed, notCounted),
     workloads: yield* flatMapTask(workloads, function* ({ subject, listedUnder }) {
       yield;
       return [workloadEntry(context, subject, listedUnder)];
@@ -56,6 +64,7 @@ export function* buildReport(
         {
           ...objectEntry(context, use.quota, listedUnder),
           imported: provenanceOf(binding.target.snapshot, { kind: object.kind, namespace: use.quota.namespace }),
+          isComplete: isComplete(context, use.target, use.quota.namespace),
           hard: totalsOf(object.hard),
           lines,
         },
@@ -74,6 +83,7 @@ function objectEntry(
 ): ObjectEntry {
   return {
     target,
+    part: binding.target.name === target.label ? binding.label : undefined,
     kind: object.kind,
     name: object.name,
     namespace,

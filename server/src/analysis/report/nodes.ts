@@ -9,6 +9,7 @@ import { podsCreated, type Prediction } from '../../kubernetes/predict';
 import { PODS, totalAllocatable } from '../../kubernetes/scheduling/node-set';
 import { snapshotOfNodes } from '../../rules/scheduling/node-words';
 import type { AnalysisContext } from '../context';
+import { uncountedIn } from '../rendering/not-counted';
 import type { Consumer, Exposure, NodesEntry, ReportTarget } from '../report-model';
 import { consumerOf, usageOf } from './consumers';
 
@@ -33,6 +34,7 @@ export function nodesEntries(
       {
         target,
         count: groups.reduce((sum, { count }) => sum + count, 0),
+        isComplete: !uncountedIn(context).some(({ environment = target.label }) => environment === target.label),
         imported: snapshotOfNodes(subject),
         lines,
         evictionOrder,

@@ -6,18 +6,22 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
 import type { UsageTotals } from '../../capacity/totals';
+import { isFetchedPath } from '../../render/remotes';
+import { environmentTarget } from '../../targets/bindings';
 import { sourcesOf } from '../../targets/policy/effective-policy';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { folderLabel } from '../../targets/target-names';
 import { isOfType, type Target, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { earlierNamesOf } from '../links';
-import type { ReportTarget } from '../report-model';
+import { notCountedFor } from '../rendering/gap-notices';
+import type { ReportModel, ReportTarget } from '../report-model';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 
 export interface Survey {
   readonly workloads: readonly { readonly subject: Subject; readonly listedUnder: ReportTarget }[];
   readonly quotas: readonly { readonly use: QuotaUse; readonly listedUnder: ReportTarget }[];
+  readonly notCounted: ReportModel['notCounted'];
 }
 
 /** `base` is the folder that labels are relative to, where they can be. */
@@ -80,6 +84,20 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
       return { subject, listedUnder: reportTarget(target, shared ?? folder) };
     }),
     quotas: listed.map(({ use, folder }) => ({ use, listedUnder: reportTarget(use.target, folder) })),
+    notCounted: notCountedFor(context, paths).map((one) => {
+      const { environment, location } = one;
+      const project = context.workspace.projects.projectOf(location.file);
+      const known = [...targets.values()].find(
+        ({ id, label }) => label === environment && id.startsWith(`${project.root}\n`),
+      );
+      return {
+        ...one,
+        target:
+          environment === undefined
+            ? undefined
+            : (known ?? reportTarget(environmentTarget(project, environment), project.root)),
+      };
+    }),
   };
 }
 
@@ -93,7 +111,14 @@ export function* usesWorthShowing({ capacity }: AnalysisContext, quota: TargetOb
 
 /** A kustomization's sources are counted as it renders them, and as written only when nothing renders them. */
 function objectsToReport(workspace: Workspace, paths: readonly string[]): TargetObject[] {
-  const written = paths
+  const selected = new Set(paths);
+  const fetched = [...workspace.layout.plan.placements]
+    .filter(
+      ([path, placements]) =>
+        isFetchedPath(workspace.inputs.cache, path) && placements.some(({ home }) => selected.has(home)),
+    )
+    .map(([path]) => path);
+  const written = [...paths, ...fetched]
     .filter((path) => !isSnapshotFile(path))
     .flatMap((path) => workspace.files.get(path)?.objects.flat() ?? [])
     .filter(

@@ -62,7 +62,7 @@ export class ProjectIndex {
     return !isConfigFile(path) && this.configOf(path).ignores(path);
   }
 
-  /** Where the paths that Flux names start. */
+  /** Outside a git checkout, where the paths that Argo CD and Flux name start. */
   repositoryOf(path: string): string {
     return (this.folderAround(path) ?? this.projectOf(path)).root;
   }

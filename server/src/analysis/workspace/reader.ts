@@ -3,8 +3,10 @@ import { isConfigFile } from '../../config/config';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import { isPlain, isSameOptions, type DecodeOptions, type FileRole } from '../../manifest/manifest';
 import { readSourceFile, SourceFile } from '../../manifest/source-file';
+import { substituted } from '../../render/deploy/substitute';
+import type { RenderResult } from '../../render/job';
 import type { Layout } from '../../render/layout';
-import type { Renderable } from '../../render/renderer';
+import { homeOf, type Renderable } from '../../render/renderer';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { readable, type Content } from '../content';
 import type { Inputs } from '../inputs';
@@ -16,6 +18,8 @@ export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'refusal'>;
 /** Parses the texts of one update, and no document that an earlier version holds. */
 export class Reader {
   private readonly entryFiles = new Map<string, SourceFile>();
+  /** By the id of the render. */
+  private readonly outputs = new Map<string, SourceFile>();
 
   constructor(
     private readonly inputs: Inputs,
@@ -38,15 +42,19 @@ export class Reader {
     return source;
   }
 
-  *file(path: string, projects: ProjectIndex, layout: Layout): Task<ParsedFile | undefined> {
+  *file(
+    path: string,
+    projects: ProjectIndex,
+    layout: Layout,
+    known: ParsedFile | undefined = this.earlier[0]?.files.get(path),
+  ): Task<ParsedFile | undefined> {
     const content = this.contentOf(path);
     const buffer = this.inputs.buffers.get(path);
     // An ignored file is still parsed for hovers, and to trace what a render takes from it.
     if (content === undefined || (projects.isIgnored(path) && !buffer && layout.withInput(path).length === 0))
       return undefined;
-    const role = isSnapshotFile(path) ? 'manifest' : layout.roleOf(path);
+    const role = isSnapshotFile(path) ? 'manifest' : isConfigFile(path) ? 'fragment' : layout.roleOf(path);
     const options = optionsFor(path, buffer?.isValues && isPlain(role) ? 'values' : role, projects);
-    const known = this.earlier[0]?.files.get(path);
     if (known?.content === content && isSameOptions(known.source.options, options)) return known;
 
     const read = typeof content === 'string' ? readable(content) : content;
@@ -55,12 +63,37 @@ export class Reader {
     return {
       content,
       refusal,
-      source: isConfigFile(path) ? new SourceFile(name, text, options, []) : yield* this.parse(name, text, options),
+      // Of the config, only the values that it sets are traced to.
+      source:
+        isConfigFile(path) && !/\bset["']?:/.test(text)
+          ? new SourceFile(name, text, options, [])
+          : yield* this.parse(name, text, options),
     };
   }
 
-  output({ file, id }: Renderable, text: string, projects: ProjectIndex): Task<SourceFile> {
-    return this.parse({ file, render: id }, text, optionsFor(file, 'manifest', projects));
+  /** The version on disk of a file that is being edited. */
+  *saved({ name, options }: SourceFile): Task<SourceFile | undefined> {
+    const content = this.inputs.disk.get(name.file);
+    const text = typeof content === 'string' ? readable(content) : undefined;
+    return typeof text === 'string' ? yield* this.parse(name, text, options) : undefined;
+  }
+
+  /** As it reaches the cluster, with Flux's variables put in. */
+  *output(
+    renderable: Renderable,
+    { job, outcome }: RenderResult,
+    projects: ProjectIndex,
+  ): Task<SourceFile | undefined> {
+    if (!('output' in outcome)) return undefined;
+    const { substitution } = renderable.deployment ?? {};
+    const text = substitution ? substituted(outcome.output, substitution) : outcome.output;
+    const source = yield* this.parse(
+      { file: renderable.file, render: job.id },
+      text,
+      optionsFor(homeOf(renderable), 'manifest', projects),
+    );
+    this.outputs.set(job.id, source);
+    return source;
   }
 
   private contentOf(path: string): Content | undefined {
@@ -70,7 +103,7 @@ export class Reader {
   private *parse(name: SourceDocument, text: string, options: DecodeOptions): Task<SourceFile> {
     const versions = [...new Set(this.earlier)].map((workspace) => sourceAround(workspace, name)?.source);
     // A kustomization that is renamed keeps its render's id, but not the name that its documents bear.
-    const reusable = [...versions, name.render ? undefined : this.entryFiles.get(name.file)].filter(
+    const reusable = [...versions, name.render ? this.outputs.get(name.render) : this.entryFiles.get(name.file)].filter(
       (one) => one?.path === name.file,
     );
     try {

@@ -1,7 +1,9 @@
 import { getOrCreate } from '../../base/collections';
+import { areSameInputs } from '../../base/memo';
 import { finish, type Task } from '../../base/task';
-import type { RenderId } from '../../kubernetes/objects/origin';
 import { readSourceFile, type SourceFile } from '../../manifest/source-file';
+import { markedIdOf, unmarkedIdOf } from '../../render/markers';
+import { homeOf, settingsTextOf } from '../../render/renderer';
 import type { TreeNode } from '../../syntax/tree';
 import { bindingsOfRender } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
@@ -33,25 +35,34 @@ export function* rendersWith(
     );
 
   let { renders } = previous;
-  for (const id of new Set([...inputs.renders.changedSince(previous.inputs.renders), ...concerned])) {
-    const [result, renderable] = [inputs.renders.get(id), layout.renderables.get(id as RenderId)];
-    // A program reads the disk, so nothing is rendered from a kustomization that is only open.
-    if (!result || !renderable || inputs.disk.get(renderable.file) === undefined) {
+  const arrived = inputs.renders.changedSince(previous.inputs.renders).map(unmarkedIdOf);
+  for (const id of new Set([...arrived, ...concerned.map(unmarkedIdOf)])) {
+    const [result, renderable, known] = [inputs.renders.get(id), layout.renderables.get(id), renders.get(id)];
+    // Nothing is rendered from a kustomization that is only open.
+    if (!result || !renderable || inputs.disk.get(homeOf(renderable)) === undefined) {
       renders = renders.with(id, undefined);
       continue;
     }
-    const { job, outcome } = result;
-    const source = 'output' in outcome ? yield* reader.output(renderable, outcome.output, projects) : undefined;
-
-    const isActive =
-      source !== undefined && [...job.inputs].every(([path, { text }]) => text === undefined || stillSays(path, text));
-    const bindings = isActive ? bindingsOfRender(renderable, projects.projectOf(renderable.file), source) : [];
-    renders = renders.with(id, {
+    const { job } = result;
+    const source = yield* reader.output(renderable, result, projects);
+    const bindings = source ? bindingsOfRender(renderable, projects.projectOf(homeOf(renderable)), source) : [];
+    const markedResult = inputs.renders.get(markedIdOf(id));
+    const isMarkedAlike =
+      known && known.renderable === renderable && markedResult === previous.inputs.renders.get(markedIdOf(id));
+    const markedOutput =
+      markedResult && !isMarkedAlike ? yield* reader.output(renderable, markedResult, projects) : undefined;
+    const markers = markedResult?.job.markers;
+    const render = {
       renderable,
       result,
-      isActive,
-      output: source && bindSource(source, bindings, renders.get(id)?.output),
-    });
+      isActive: source !== undefined,
+      isStale:
+        job.settings !== settingsTextOf(renderable) ||
+        ![...job.inputs].every(([path, { text }]) => text === undefined || stillSays(path, text)),
+      output: source && bindSource(source, bindings, known?.output),
+      marked: isMarkedAlike ? known.marked : markers && markedOutput && { markers, output: markedOutput },
+    };
+    if (!known || !areSameInputs(known, render)) renders = renders.with(id, render);
     yield;
   }
   return renders;

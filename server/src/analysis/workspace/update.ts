@@ -1,17 +1,17 @@
-import { groupBy, isDeepEqual } from '../../base/collections';
-import { resolveFrom } from '../../base/paths';
+import { isDeepEqual } from '../../base/collections';
 import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
 import type { SourceFile } from '../../manifest/source-file';
-import { FluxLinks } from '../../render/flux';
 import { Layout } from '../../render/layout';
-import type { Discovery } from '../../render/renderer';
-import { rendererOfEntry, RENDERERS } from '../../render/renderers';
-import { bindingsOfFile } from '../../targets/bindings';
+import { isFetchedPath } from '../../render/remotes';
+import { catalogOf, rendererOfEntry } from '../../render/renderers';
+import { bindingsOfDeployed, bindingsOfFile } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
 import { folderNamespacesWith, guessedNamespaceOf } from '../../targets/folder-namespaces';
 import { indexWith, type Replacement } from '../../targets/object-index';
 import type { Inputs } from '../inputs';
+import { locatorOf } from './locator';
+import { concernsPlan, declaredWith, planWith } from './planning';
 import type { ProjectIndex } from './project-index';
 import { Reader, type ParsedFile } from './reader';
 import { rendersWith } from './renders';
@@ -43,23 +43,39 @@ export function* updated(
     new Map(edited.filter(isConfigFile).map((path) => [path, reader.textOf(path)])),
   );
   const summaries = yield* summariesWith(previous.summaries, edited, projects, reader);
-  const isRestructured = projects !== previous.projects || summaries !== previous.summaries;
-  const isIgnored = (path: string): boolean => projects.isIgnored(path);
-  let layout = isRestructured
-    ? new Layout(discover(summaries, projects), previous.layout.flux, isIgnored)
-    : previous.layout;
-
-  const parsed = new Map<string, ParsedFile | undefined>();
-  for (const path of isRestructured ? everyPath() : edited) {
-    parsed.set(path, yield* reader.file(path, projects, layout));
-    yield;
+  const isRestructured =
+    projects !== previous.projects ||
+    summaries !== previous.summaries ||
+    inputs.cache !== previous.inputs.cache ||
+    inputs.repositories !== previous.inputs.repositories;
+  const isIgnored = (path: string): boolean => projects.isIgnored(path) || isFetchedPath(inputs.cache, path);
+  let { layout } = previous;
+  if (isRestructured) {
+    const entries = summaries
+      .keys()
+      .sort()
+      .map((path) => [path, summaries.get(path)] as const);
+    layout = new Layout(catalogOf(entries, projects.configured(), locatorOf(projects, inputs.cache)), layout.plan);
   }
+  const parsed = new Map<string, ParsedFile | undefined>();
+  function* read(paths: readonly string[]): Task {
+    for (const path of paths) {
+      parsed.set(path, yield* reader.file(path, projects, layout, parsed.get(path)));
+      yield;
+    }
+  }
+  yield* read(isRestructured ? everyPath() : edited);
 
-  // Flux objects may be in any file. They decide where files go, but not how they are read.
-  const fluxLinks = fluxLinksWith(previous.fluxLinks, parsed, projects);
-  if (fluxLinks !== previous.fluxLinks) {
-    layout = new Layout(layout.discoveries, new FluxLinks(fluxLinks.values().flat()), isIgnored);
-    for (const path of everyPath()) if (!parsed.has(path)) parsed.set(path, previous.files.get(path));
+  // The objects of Argo CD and Flux may be in any file or output. They decide where files go, and which are values.
+  const declared = yield* declaredWith(previous.declared, parsed, { inputs, projects }, reader);
+  const basis = { inputs, projects, declared };
+  const plan =
+    isRestructured || concernsPlan(previous, basis, edited)
+      ? yield* planWith(layout.plan, layout.catalog, basis, reader)
+      : layout.plan;
+  if (plan !== layout.plan) {
+    layout = new Layout(layout.catalog, plan);
+    yield* read(everyPath());
   }
 
   // A file that is in no workspace folder sees no other.
@@ -69,10 +85,10 @@ export function* updated(
     [...parsed].map(([path, file]) => [path, isAmongOthers(path) ? file?.source : undefined]),
   );
   for (const path of affected) if (!parsed.has(path)) parsed.set(path, previous.files.get(path));
-  const files = yield* filesWith(previous.files, parsed, { projects, layout, folderNamespaces });
+  const files = yield* filesWith(previous.files, parsed, { inputs, projects, layout, folderNamespaces });
   const renders = yield* rendersWith(previous, { inputs, projects, layout, files }, edited, reader);
   const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
-  return { inputs, projects, summaries, fluxLinks, layout, folderNamespaces, files, renders, objects };
+  return { inputs, projects, summaries, declared, layout, folderNamespaces, files, renders, objects };
 }
 
 /** The workspace with other texts in some files and outputs, which stay in their targets. For trying a fix. */
@@ -113,48 +129,32 @@ function* summariesWith(
   return result;
 }
 
-function discover(summaries: Workspace['summaries'], projects: ProjectIndex): Discovery[] {
-  const paths = groupBy(summaries.keys().sort(), rendererOfEntry);
-  return RENDERERS.map((renderer) =>
-    renderer.discover(new Map(paths.get(renderer)?.map((path) => [path, summaries.get(path)])), projects.configured()),
-  );
-}
-
-function fluxLinksWith(
-  fluxLinks: Workspace['fluxLinks'],
-  parsed: ReadonlyMap<string, ParsedFile | undefined>,
-  projects: ProjectIndex,
-): Workspace['fluxLinks'] {
-  let result = fluxLinks;
-  for (const [path, file] of parsed) {
-    const written = file?.source.manifests.flatMap(({ manifest }) => manifest.fluxLinks) ?? [];
-    const links =
-      written.length > 0 && !projects.isIgnored(path)
-        ? written.map((link) => ({ ...link, path: resolveFrom(projects.repositoryOf(path), `./${link.path}`) }))
-        : undefined;
-    if (!isDeepEqual(links, result.get(path))) result = result.with(path, links);
-  }
-  return result;
-}
-
 function* filesWith(
   files: Workspace['files'],
   parsed: ReadonlyMap<string, ParsedFile | undefined>,
-  { projects, layout, folderNamespaces }: Pick<Workspace, 'projects' | 'layout' | 'folderNamespaces'>,
+  {
+    inputs,
+    projects,
+    layout,
+    folderNamespaces,
+  }: Pick<Workspace, 'inputs' | 'projects' | 'layout' | 'folderNamespaces'>,
 ): Task<Workspace['files']> {
   let result = files;
   for (const [path, file] of parsed) {
     const known = files.get(path);
-    const bindings =
-      file && !projects.isIgnored(path)
-        ? bindingsOfFile(
-            path,
-            file.source.text,
-            projects.projectOf(path),
-            layout,
-            guessedNamespaceOf(folderNamespaces, path),
-          )
-        : [];
+    const placed = layout
+      .placementsOf(path)
+      .flatMap((placement) => bindingsOfDeployed(path, path, placement, projects.projectOf(placement.home)));
+    let bindings = placed;
+    if (!file || projects.isIgnored(path)) bindings = [];
+    else if (placed.length === 0 && !isFetchedPath(inputs.cache, path))
+      bindings = bindingsOfFile(
+        path,
+        file.source.text,
+        projects.projectOf(path),
+        layout,
+        guessedNamespaceOf(folderNamespaces, path),
+      );
     const bound = file && bindSource(file.source, bindings, known);
     if (bound !== known || file?.content !== known?.content)
       result = result.with(path, file && bound && { ...bound, content: file.content, refusal: file.refusal });

@@ -1,18 +1,22 @@
 import { PersistentMap } from '../../base/persistent-map';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
-import type { FluxLink, Manifest } from '../../manifest/manifest';
+import type { Manifest } from '../../manifest/manifest';
 import type { ManifestInFile } from '../../manifest/source-file';
-import { FluxLinks } from '../../render/flux';
+import type { Declared } from '../../render/deploy/declared';
+import { EMPTY_PLAN } from '../../render/deploy/plan';
 import type { RenderResult } from '../../render/job';
 import { Layout } from '../../render/layout';
+import type { Marked } from '../../render/markers';
+import { isFetchedPath } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
-import { RENDERERS } from '../../render/renderers';
+import { catalogOf } from '../../render/renderers';
 import { objectsIn, type BoundSource } from '../../targets/bound-source';
 import type { FolderNamespaces } from '../../targets/folder-namespaces';
 import { EMPTY_INDEX, type ObjectIndex } from '../../targets/object-index';
 import type { TargetObject } from '../../targets/target-object';
 import type { Content } from '../content';
 import { NO_INPUTS, type Inputs } from '../inputs';
+import { locatorOf } from './locator';
 import { ProjectIndex } from './project-index';
 
 export interface WorkspaceFile extends BoundSource {
@@ -25,8 +29,11 @@ export interface Render {
   readonly renderable: Renderable;
   readonly result: RenderResult;
   readonly output: BoundSource | undefined;
-  /** There is output, and the sources still say what it was made from. Only then is the output in a target. */
+  readonly marked: Marked | undefined;
+  /** There is output, which is in a target. */
   readonly isActive: boolean;
+  /** Its sources no longer say what it was made from. It stays in view until the next run is done. */
+  readonly isStale: boolean;
 }
 
 /** All files and renders, parsed and indexed. A version never changes, and shares with the next all that is the same. */
@@ -35,8 +42,8 @@ export interface Workspace {
   readonly projects: ProjectIndex;
   /** What its renderer makes of each kustomization and Chart.yaml, by path. */
   readonly summaries: PersistentMap<unknown>;
-  /** By the path of the file that has them. */
-  readonly fluxLinks: PersistentMap<readonly FluxLink[]>;
+  /** The objects of Argo CD and Flux, and what they refer to, by path. */
+  readonly declared: PersistentMap<readonly Declared[]>;
   readonly layout: Layout;
   readonly folderNamespaces: FolderNamespaces;
   readonly files: PersistentMap<WorkspaceFile>;
@@ -49,20 +56,17 @@ export const EMPTY_WORKSPACE: Workspace = {
   inputs: NO_INPUTS,
   projects: ProjectIndex.EMPTY,
   summaries: PersistentMap.empty(),
-  fluxLinks: PersistentMap.empty(),
-  layout: new Layout(
-    RENDERERS.map((renderer) => renderer.discover(new Map(), [])),
-    new FluxLinks([]),
-    () => false,
-  ),
+  declared: PersistentMap.empty(),
+  layout: new Layout(catalogOf([], [], locatorOf(ProjectIndex.EMPTY, NO_INPUTS.cache)), EMPTY_PLAN),
   folderNamespaces: PersistentMap.empty(),
   files: PersistentMap.empty(),
   renders: PersistentMap.empty(),
   objects: EMPTY_INDEX,
 };
 
-export function pathsIn({ disk, buffers }: Inputs): string[] {
-  return [...new Set([...disk.keys(), ...buffers.keys()])].sort();
+/** Of the user's files. */
+export function pathsIn({ disk, buffers, cache }: Inputs): string[] {
+  return [...new Set([...disk.keys(), ...buffers.keys()])].filter((path) => !isFetchedPath(cache, path)).sort();
 }
 
 export function rawTextOf({ files }: Workspace, path: string): string | undefined {
@@ -85,15 +89,20 @@ export function objectsOf(workspace: Workspace, document: SourceDocument): reado
   return bound ? objectsIn(bound, document) : [];
 }
 
+/** Those that read a file, and those that they deploy in turn. */
 export function activeRendersOf({ layout, renders }: Workspace, path: string): Render[] {
   return renders.size === 0
     ? []
     : layout
-        .withSource(path)
+        .fedBy(path)
         .flatMap(({ id }) => renders.get(id) ?? [])
         .filter(({ isActive }) => isActive);
 }
 
 export function manifestsOf(bound: BoundSource | undefined): Manifest[] {
   return bound?.source.manifests.map(({ manifest }) => manifest) ?? [];
+}
+
+export function areAllActive({ renders }: Workspace, renderables: readonly Renderable[]): boolean {
+  return renderables.every(({ id }) => renders.get(id)?.isActive);
 }

@@ -40,7 +40,10 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
     });
     if (consumers > MOST_LISTED) list.push(line`and ${consumers - MOST_LISTED} more`);
     return hard
-      ? [line`${strong(describeUse(key, use.totals.total(key), hard))}${inWhichTarget(use.target)}`, { list }]
+      ? [
+          line`${strong(describeUse(key, use.totals.total(key), hard, analysis.isComplete(use.target, use.quota)))}${inWhichTarget(use.target)}`,
+          { list },
+        ]
       : [];
   });
 }

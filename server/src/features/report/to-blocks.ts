@@ -1,20 +1,28 @@
 import type { ReportModel } from '../../analysis/report-model';
 import { strong, type Block, type Line } from '../markup';
+import { summaryOfNotCounted } from '../not-counted';
 import { viewerOf } from './to-view';
 import type { NodesView, QuotaView, TargetView, WorkloadRow } from './view';
 
 /** Prints the report for text and Markdown. */
 export function toBlocks(model: ReportModel): Block[] {
   const viewOf = viewerOf(model);
-  return model.targets.flatMap((target) => blocksOf(target.title, viewOf(target)));
+  const summary = summaryOfNotCounted(model.notCounted, 'command');
+  return [
+    ...model.targets.flatMap((target) => blocksOf(target.title, viewOf(target))),
+    ...(summary ? [[summary]] : []),
+  ];
 }
 
-function blocksOf(label: string, { workloads, quotas, nodes }: TargetView): Block[] {
+function blocksOf(label: string, { workloads, quotas, nodes, notCounted }: TargetView): Block[] {
   return [
     { heading: label },
     ...(workloads.length > 0 ? [workloadTable(workloads)] : []),
     ...quotas.flatMap(quotaBlocks),
     ...nodes.flatMap(nodeBlocks),
+    ...(notCounted.length > 0
+      ? [[`Not counted here: ${[...new Set(notCounted.map(({ name }) => name))].join(', ')}.`]]
+      : []),
   ];
 }
 

@@ -1,4 +1,5 @@
 import type {
+  NamespaceEntry,
   NodesEntry,
   ObjectEntry,
   Phase,
@@ -11,20 +12,27 @@ import type { Total, Totals } from '../../kubernetes/objects/amount';
 import { formatQuantity } from '../../kubernetes/quantity';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
+import { notCountedJson } from '../not-counted';
 
 type Quantities = Record<string, string | null>;
 
 /** Prints the public JSON of `report`. null stands for unknown. */
-export function toJson({ workloads, quotas, nodes }: ReportModel, nameOfFile: (path: string) => string): object {
-  const whereIs = ({ location, target }: ObjectEntry): object => ({
+export function toJson(
+  { workloads, quotas, nodes, namespaces, notCounted }: ReportModel,
+  nameOfFile: (path: string) => string,
+): object {
+  const whereIs = ({ location, target, part }: ObjectEntry): object => ({
     file: location ? nameOfFile(location.file) : null,
     line: location ? location.range.start.line + 1 : null,
-    target: target.label,
+    target: part ?? target.label,
+    environment: target.label,
   });
   return {
     workloads: workloads.map((workload) => ({ ...whereIs(workload), ...workloadJson(workload) })),
     quotas: quotas.map((quota) => ({ ...whereIs(quota), ...quotaJson(quota) })),
     nodes: nodes.map(nodesJson),
+    namespaces: namespaces.map(namespaceJson),
+    notCounted: notCountedJson(notCounted, nameOfFile),
   };
 }
 
@@ -60,12 +68,13 @@ function workloadJson({
   };
 }
 
-function quotaJson({ name, namespace, hard, lines }: QuotaEntry): object {
+function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): object {
   const usedIn = (phase: Phase): Quantities =>
     Object.fromEntries(lines.map((line) => [line.key, spelt(resourceOfKey(line.key), line[phase].total)]));
   return {
     name: name ?? null,
     namespace: namespace ?? null,
+    complete: isComplete,
     hard: quantities(hard),
     used: usedIn('steady'),
     usedInRollout: usedIn('rollout'),
@@ -73,9 +82,24 @@ function quotaJson({ name, namespace, hard, lines }: QuotaEntry): object {
   };
 }
 
-function nodesJson({ target, count, lines, evictionOrder }: NodesEntry): object {
+function namespaceJson({ target, namespace, pods, isComplete, requests, limits }: NamespaceEntry): object {
+  const spelled = (totals: Totals): Quantities =>
+    Object.fromEntries([...totals].map(([name, total]) => [name, spelt(name, total)]));
+  return {
+    environment: target.label,
+    namespace: namespace ?? null,
+    pods: pods ?? null,
+    complete: isComplete,
+    requests: spelled(requests),
+    limits: spelled(limits),
+  };
+}
+
+function nodesJson({ target, count, isComplete, lines, evictionOrder }: NodesEntry): object {
   return {
     target: target.label,
+    environment: target.label,
+    complete: isComplete,
     count,
     allocatable: Object.fromEntries(
       lines.map(({ resource, allocatable }) => [

@@ -14,6 +14,7 @@ import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { display, displayTotal, plural } from '../../kubernetes/units';
 import { citeSnapshot } from '../../rules/citations';
 import { NOT_MODELLED } from '../hover/policy';
+import { summaryOfNotCounted, titleOfNotCounted } from '../not-counted';
 import { barOf } from './bars';
 import type { Bar, Cell, NodesView, QuotaView, Report, TargetView, WorkloadRow } from './view';
 
@@ -32,6 +33,7 @@ export function toEditorReport(model: ReportModel, chosen: string | undefined, s
   return {
     targets: model.targets.map(({ id, title }) => ({ id, label: title })),
     selected: selected?.id,
+    notCounted: summaryOfNotCounted(model.notCounted, 'editor'),
     view: selected && viewerOf(model)(selected),
   };
 }
@@ -40,7 +42,14 @@ export function viewerOf(model: ReportModel): (target: ReportTarget) => TargetVi
   const byTarget = <T extends { target: ReportTarget }>(entries: readonly T[]): Map<ReportTarget, T[]> =>
     groupBy(entries, ({ target }) => target);
   const [workloads, quotas, nodes] = [byTarget(model.workloads), byTarget(model.quotas), byTarget(model.nodes)];
+  const notCounted = groupBy(model.notCounted, ({ target }) => target);
   return (target) => ({
+    notCounted: [...(notCounted.get(target) ?? []), ...(notCounted.get(undefined) ?? [])].map((one) => ({
+      name: titleOfNotCounted(one),
+      namespace: one.namespace ?? '',
+      reason: one.reason,
+      location: one.location,
+    })),
     workloads: (workloads.get(target) ?? []).map(rowOf),
     quotas: (quotas.get(target) ?? [])
       .map(quotaViewOf)
@@ -78,13 +87,13 @@ function rowOf(workload: WorkloadEntry): WorkloadRow {
   };
 }
 
-function quotaViewOf({ name = '', namespace = '', imported, location, lines }: QuotaEntry): QuotaView {
+function quotaViewOf({ name = '', namespace = '', imported, location, lines, isComplete }: QuotaEntry): QuotaView {
   return {
     name: name + citeSnapshot(imported),
     namespace,
     location,
     lines: lines.map((line) => {
-      const bar = (phase: Phase): Bar => barOf(resourceOfKey(line.key), line[phase], line.allowed);
+      const bar = (phase: Phase): Bar => barOf(resourceOfKey(line.key), line[phase], line.allowed, isComplete);
       return {
         key: line.key,
         hard: line.written,
@@ -96,14 +105,14 @@ function quotaViewOf({ name = '', namespace = '', imported, location, lines }: Q
   };
 }
 
-function nodesViewOf({ count, imported, lines, evictionOrder }: NodesEntry): NodesView {
+function nodesViewOf({ count, imported, isComplete, lines, evictionOrder }: NodesEntry): NodesView {
   return {
     title: plural(count, 'node') + citeSnapshot(imported),
     lines: lines.map(({ resource, allocatable, requests, limits }) => ({
       resource,
       allocatable: allocatable === undefined ? 'unknown' : display(resource, { nanos: allocatable, binary: false }),
-      requests: barOf(resource, requests, allocatable),
-      limits: limits && barOf(resource, limits, allocatable, 'overcommitted'),
+      requests: barOf(resource, requests, allocatable, isComplete),
+      limits: limits && barOf(resource, limits, allocatable, isComplete, 'overcommitted'),
     })),
     note: `The admitted pods of all long-running workloads that share these nodes. ${NOT_MODELLED}`,
     evictionAssumption: EVICTION_ASSUMPTION,

@@ -66,10 +66,13 @@ export interface TargetView {
   readonly workloads: readonly WorkloadRow[];
   readonly quotas: readonly QuotaView[];
   readonly nodes: readonly NodesView[];
+  readonly notCounted: readonly { name: string; namespace: string; reason: string; location: Location }[];
 }
 
 export interface Report {
   readonly targets: readonly { id: string; label: string }[];
   readonly selected: string | undefined;
   readonly view: TargetView | undefined;
+  /** One line on all that is left out, in any target. */
+  readonly notCounted?: string | undefined;
 }

@@ -5,7 +5,7 @@ import type { Field } from '../field';
 import { groupOfVersion, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
 import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
-import { readFluxObject, readPlainObject, readResourceClaim, readService } from './other';
+import { readPlainObject, readResourceClaim, readService } from './other';
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
 import { withStrayBlocks } from './stray-blocks';
@@ -27,8 +27,8 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
   ['resource.k8s.io/ResourceClaim', readResourceClaim],
   ['autoscaling/HorizontalPodAutoscaler', readHorizontalAutoscaler],
   ['keda.sh/ScaledObject', readScaledObject],
-  ['kustomize.toolkit.fluxcd.io/Kustomization', readFluxObject],
-  ['helm.toolkit.fluxcd.io/HelmRelease', readFluxObject],
+  ['kustomize.toolkit.fluxcd.io/Kustomization', readPlainObject],
+  ['helm.toolkit.fluxcd.io/HelmRelease', readPlainObject],
 ]);
 
 /** Each in its current API group. */

@@ -2,13 +2,11 @@ import { addInto, exactly, UNKNOWN_TOTAL, type Total, type Totals } from '../../
 import type { OtherObject } from '../../kubernetes/objects/objects';
 import { count } from '../../kubernetes/quantity';
 import { DEVICE_CLASS_SUFFIX } from '../../kubernetes/quota/keys';
-import type { TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 import type { Body } from './workload';
 
 /** What a claim for all matching devices is charged, since the true number is not known yet. */
 const MOST_DEVICES = 32;
-const SIZE_WORDS = /replica|resources|parallelism|\b(?:hard|limits|delete|remove)\b/i;
 const NO_CHARGES: Totals = new Map();
 
 export function readPlainObject(): Body<OtherObject> {
@@ -44,26 +42,4 @@ export function readResourceClaim(object: Field): Body<OtherObject> {
     if (deviceClass) addInto(charges, new Map([[deviceClass + DEVICE_CLASS_SUFFIX, exactly(count(devices))]]));
   }
   return { type: 'other', charges };
-}
-
-/** Notes a Flux Kustomization or HelmRelease that sends a folder to a namespace, or changes it. */
-export function readFluxObject(object: Field): Body<OtherObject> {
-  const spec = object.get('spec');
-  const target = spec.get('targetNamespace');
-  const namespace = target.unknown ? undefined : target.string();
-  const chart = spec.at(['chart', 'spec']);
-  const isLocalChart = chart.at(['sourceRef', 'kind']).string() === 'GitRepository';
-  const path = (isLocalChart ? chart.get('chart') : spec.get('path')).string();
-  const rewrites =
-    [spec.get('components'), spec.get('valuesFrom'), chart.get('valuesFiles')].some(({ present }) => present) ||
-    ['patches', 'patchesStrategicMerge', 'patchesJson6902', 'values'].some((key) => touchesSizes(spec.get(key).node));
-  if (path && (namespace || rewrites)) object.notes.fluxLinks.push({ path, namespace, rewrites });
-  return readPlainObject();
-}
-
-function touchesSizes(node: TreeNode | undefined): boolean {
-  if (node?.kind === 'scalar') return SIZE_WORDS.test(node.text);
-  return [...(node?.entries.values() ?? [])].some(
-    ({ key, value }) => SIZE_WORDS.test(String(key)) || touchesSizes(value),
-  );
 }

@@ -1,230 +1,127 @@
-import { getOrCreate } from '../../base/collections';
+import { startsWith, uniqueBy } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { containersOf, type KubernetesObject } from '../../kubernetes/objects/objects';
-import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { containersOf } from '../../kubernetes/objects/objects';
+import { isWithin, type FieldPath } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import type { SourceFile } from '../../manifest/source-file';
-import { lineEnd, lineStart } from '../../syntax/lines';
 import { isNull } from '../../syntax/parse/scalars';
-import { nodeAt, type Span, type TreeNode } from '../../syntax/tree';
-import type { Renderable } from '../renderer';
-import {
-  follow,
-  inexact,
-  isSameLiteral,
-  objectAt,
-  onlyOne,
-  type FileLookup,
-  type SourceObject,
-  type Trace,
-  type Tracer,
-} from '../trace';
-import { referencesIn, type ValuesReference } from './references';
-import { layersOf, lookUp, type ValuesLayer } from './values';
+import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { setByPatches } from '../kustomize/trace';
+import { markedTwinOf, placeOfMarker, sizesIn, type Marked } from '../markers';
+import type { Renderable, RunView } from '../renderer';
+import { inexact, isSameLiteral, objectAt, onlyOne, type Trace, type Tracer } from '../trace';
+import type { Release } from './release';
+import { holdsValues, traceInTemplate } from './template-trace';
+import { valuesOf, type Values, type ValuesLayer } from './values';
 
-/** How far before a reference the key that it fills may stand, as in `resources:` above a `toYaml`. */
-const KEY_DISTANCE = 200;
+/** A template passes on what is below one of these keys whole, so a marker there shows the source of its neighbours too. */
+const COPIED_WHOLE: readonly unknown[] = ['resources', 'hard', 'values', 'valuesObject', 'values.yaml'];
 
-/** A rendered field, and the template that made it. */
-interface TemplateField {
-  readonly rendered: Manifest;
-  readonly object: KubernetesObject;
-  readonly source: SourceObject | undefined;
-  readonly layers: readonly ValuesLayer[];
-  readonly template: string;
-  /** The part of the template that made the field: its container, or else its document. */
-  readonly part: Span;
-  readonly references: readonly ValuesReference[];
-  /** Whether `part` can have made no other container. */
-  readonly isOwn: boolean;
-}
+export function helmTracer({ settings: release, file }: Renderable<Release>, run: RunView): Tracer {
+  const values = valuesOf(release, run);
+  const postRenderers = (release.postRenderers ?? []).flatMap(({ address }) => run.originAt(address) ?? []);
 
-export function helmTracer(chart: Renderable, fileAt: FileLookup): Tracer {
-  const referencesByFile = new Map<SourceFile, ValuesReference[]>();
+  const byMarker: Tracer = (rendered, path) => {
+    const twin = run.marked && markedTwinOf(run.marked, rendered, run.output?.manifestOf(rendered)?.index);
+    const place = twin && run.marked && placeByMarkers(run.marked, twin, path);
+    return twin && place && traceToValue(values, place, { rendered, twin, path }, run.isStale);
+  };
+  const byTemplate: Tracer = (rendered, path) => {
+    const source = /^# Source: [^/]+\/((?:charts\/[^/]+\/)*)(.+?)\r?$/m.exec(rendered.text);
+    const keys = (source?.[1] ?? '').split('/').filter((_, index) => index % 2 === 1);
+    const folder = release.parts.find((part) => part.keys.join('/') === keys.join('/'))?.folder;
+    const template = source && folder !== undefined ? run.fileAt(`${folder}/${source[2] ?? ''}`) : undefined;
+    const scope = { values: values.seenFrom(keys), keys };
+    const found = traceInTemplate(template, scope, rendered, path);
+    if (!found?.exact) return found && inexact(found.origin);
+    const inValues = scope.values.locate(found.origin);
+    return inValues
+      ? traceInLayer(values, inValues.layer, inValues.path, !nodeAt(rendered.root, path))
+      : { ...found, layer: values.layers.length, overrides: [], suppliers: [] };
+  };
+
   return (rendered, path) => {
-    const templatePath = `${chart.folder}/${/^# Source: [^/]+\/(.+?)\r?$/m.exec(rendered.text)?.[1] ?? ''}`;
-    const file = fileAt(templatePath);
-    const layers = layersOf(chart, templatePath, fileAt);
-    const node = nodeAt(rendered.root, path);
-    // The template of a packaged or aliased subchart is not in view, but its values are.
-    const inValues = !file && node && anywhereIn(layers, path, node);
-    if (inValues) return exactTrace(inValues, layers, false);
-    const manifests = file?.manifests.map(({ manifest }) => manifest) ?? [];
-    const object = objectAt(rendered, path);
-    const sources = manifests.flatMap((manifest) =>
-      manifest.parts.filter(({ kind }) => kind === object?.kind).map((part) => ({ manifest, object: part })),
+    const patched = setByPatches(postRenderers, rendered, path);
+    if (patched) return { origin: patched, exact: true, layer: -1, overrides: [], suppliers: [] };
+    const trace = byMarker(rendered, path) ?? byTemplate(rendered, path);
+    if (trace?.exact) return trace;
+    // With no template to point at, a container is best known by its block.
+    const container = containersOf(objectAt(rendered, path)).find(
+      ({ origin }) => origin.path.length === path.length && isWithin({ document: rendered, path }, origin),
     );
-    const source = sourceNamed(object?.name ?? '', sources);
-    if (file && object && (source || sources.length === 0)) {
-      const { part, isOwn } = narrow(file, source, rendered, object, path);
-      const references = getOrCreate(referencesByFile, file, () => referencesIn(file.text)).filter(
-        ({ start }) => part.start <= start && start < part.end,
-      );
-      const field = {
-        rendered,
-        object,
-        source,
-        layers,
-        template: file.text,
-        part,
-        references,
-        isOwn,
-      };
-      const origin =
-        node?.kind === 'scalar' && node.text !== '' ? traceLiteral(field, path, node) : traceStructure(field, path);
-      if (origin) return exactTrace(origin, layers, !node);
-    }
-    const nearest = source ?? sources[0];
-    const document =
-      nearest?.manifest ??
-      manifests.find(({ root }) => root?.kind === 'map') ??
-      fileAt(chart.file)?.manifests[0]?.manifest;
-    return document && inexact(nearest?.object.origin ?? { document, path: [] });
+    const ofBlock = container && byMarker(rendered, container.resources.origin.path);
+    const document = run.fileAt(file)?.manifests[0]?.manifest;
+    return ofBlock ?? trace ?? (document && inexact({ document, path: [] }));
   };
 }
 
-function exactTrace(origin: Origin, layers: readonly ValuesLayer[], isAbsent: boolean): Trace {
-  const layer = layers.findIndex(({ manifest }) => manifest === origin.document);
-  if (layer < 0) return { origin, exact: true, layer: layers.length, overrides: [], suppliers: [] };
-  const path = origin.path.slice(layers[layer]?.prefix.length);
+/** The path in the values that a field takes its value from, or would. */
+function placeByMarkers(marked: Marked, twin: Manifest, path: FieldPath): FieldPath | undefined {
+  const own = placeOfMarker(marked, nodeAt(twin.root, path));
+  const top = path.findIndex((key) => COPIED_WHOLE.includes(key)) + 1;
+  for (let depth = path.length; !own && top > 0 && depth >= top; depth--) {
+    const node = nodeAt(twin.root, path.slice(0, depth));
+    // A number in the place of a marker is the template's own.
+    if (node?.kind === 'scalar' && /^\d/.test(node.text) && sizesIn(twin.root).some((size) => size.node === node))
+      return undefined;
+    const sources = markersBelow(marked, node, []).flatMap(([inner, place]) => {
+      const around = place.slice(0, place.length - inner.length);
+      return startsWith(place.slice(around.length), inner) ? [around] : [];
+    });
+    if (sources.length === 0) continue;
+    const source = onlyOne(uniqueBy(sources, (one) => one.join('\0')));
+    return source && [...source, ...path.slice(depth)];
+  }
+  return own;
+}
+
+function markersBelow(marked: Marked, node: TreeNode | undefined, inner: FieldPath): [FieldPath, FieldPath][] {
+  const place = placeOfMarker(marked, node);
+  if (!node || node.kind === 'scalar') return place ? [[inner, place]] : [];
+  return [...node.entries.values()].flatMap(({ key, value, alias }) =>
+    alias ? [] : markersBelow(marked, value, [...inner, key]),
+  );
+}
+
+interface MarkedField {
+  readonly rendered: Manifest;
+  readonly twin: Manifest;
+  readonly path: FieldPath;
+}
+
+function traceToValue(values: Values, place: FieldPath, field: MarkedField, isStale: boolean): Trace | undefined {
+  const node = nodeAt(field.rendered.root, field.path);
+  const written = values.writtenAt(place);
+  if (node?.kind === 'scalar' && !isNull(node)) {
+    // A null does not always remove a subchart's value.
+    const setter = written.find((one) => !isNull(one.node));
+    const trace = setter && traceInLayer(values, setter.layer, place, false);
+    return trace && (isStale || isSameLiteral(setter.node, node) ? trace : inexact(trace.origin));
+  }
+  const blockDepth = place.length - (field.path.length - field.path.lastIndexOf('resources') - 1);
+  const block = field.path.includes('resources') ? place.slice(0, blockDepth) : place;
+  const nearest = [...place.keys()].reverse().map((index) => values.lookUp(place.slice(0, index + 1)));
+  const layer = nearest.find((one) => one && one.layer.kind !== 'parameter')?.layer ?? values.layers.at(-1);
+  const trace = layer && traceInLayer(values, layer, place, !node);
+  // To fill in the block would switch off a preset, or bury what was meant to be in it.
+  const hasStray = SIDES.some((side) => holdsValues(values.lookUp([...block.slice(0, -1), side])?.node));
+  const isBlocked = field.path.includes('resources') && (usesPreset(values, block, field) || (!node && hasStray));
+  return trace && isBlocked ? inexact(trace.origin) : trace;
+}
+
+function usesPreset(values: Values, block: FieldPath, { rendered, path }: MarkedField): boolean {
+  const own = nodeAt(rendered.root, path.slice(0, path.lastIndexOf('resources') + 1));
+  const isSet = values.layers.some(({ mount }) => startsWith(mount, block) && mount.length > block.length);
+  return holdsValues(own) && !isSet && !values.writtenAt(block).some(({ node }) => holdsValues(node));
+}
+
+function traceInLayer(values: Values, layer: ValuesLayer, path: FieldPath, isAbsent: boolean): Trace | undefined {
+  const position = values.layers.indexOf(layer);
   // Helm merges maps, but replaces a list whole.
-  const merged = path.every((key) => typeof key === 'string') ? layers : [];
-  const places = merged.map(({ manifest, prefix }) => ({ document: manifest, path: [...prefix, ...path] }));
-  return { origin, exact: true, layer, overrides: places.slice(0, layer), suppliers: isAbsent ? places : [] };
-}
-
-/** Of several objects in one template, that whose name has the most literal text in common with the rendered name. */
-function sourceNamed(name: string, sources: readonly SourceObject[]): SourceObject | undefined {
-  if (sources.length < 2) return sources[0];
-  const scores = sources.map(({ object }) => {
-    const literals = (object.name ?? '').split(/\{\{.*?\}\}/);
-    const fits =
-      name.startsWith(literals[0] ?? '') &&
-      name.endsWith(literals.at(-1) ?? '') &&
-      literals.every((one) => name.includes(one));
-    return fits && (literals.length > 1 || object.name === name) ? literals.join('').length : -1;
-  });
-  const best = Math.max(0, ...scores);
-  return onlyOne(sources.filter((_, index) => scores[index] === best));
-}
-
-function narrow(
-  file: SourceFile,
-  source: SourceObject | undefined,
-  rendered: Manifest,
-  object: KubernetesObject,
-  path: FieldPath,
-): Pick<TemplateField, 'part' | 'isOwn'> {
-  const containers = containersOf(object);
-  const container = containers.find(({ origin }) => isWithin({ document: rendered, path }, origin));
-  const offset = (source && file.manifestOf(source.manifest)?.offset) ?? 0;
-  const node = source && container && follow(source, rendered, object, container.origin.path).node;
-  if (!source || !node) {
-    const part = { start: offset, end: offset + (source?.manifest ?? file).text.length };
-    return { part, isOwn: container !== undefined && containers.length === 1 };
-  }
-  const { text, directives } = source.manifest;
-  // The template lines after the container's last field still belong to it.
-  const end = directives.reduce(
-    (reached, line) => (line.start >= reached && text.slice(reached, line.start).trim() === '' ? line.end : reached),
-    lineEnd(text, node.end),
+  const places = values.layers.map((one) =>
+    path.every((key) => typeof key === 'string') ? values.placeIn(one, path) : undefined,
   );
-  return { part: { start: offset + node.start, end: offset + end }, isOwn: true };
-}
-
-function traceLiteral(field: TemplateField, path: FieldPath, node: TreeNode): Origin | undefined {
-  const { source, rendered, object, layers } = field;
-  const inTemplate = source && follow(source, rendered, object, path);
-  if (inTemplate && (isSameLiteral(inTemplate.node, node) || (inTemplate.node && path.at(-1) === 'name')))
-    return inTemplate.origin;
-  const referenced = throughReferences(field, path).filter((found) => isSameLiteral(found.node, node));
-  if (referenced.length > 0) return onlyOrigin(referenced);
-  const namesItsValues = inTemplate?.node?.kind === 'scalar' && /^\{\{-?\s*\.Values\./.test(inTemplate.node.text);
-  return namesItsValues ? undefined : anywhereIn(layers, path, node);
-}
-
-/** For a value that the template reaches through a variable or a helper. */
-function anywhereIn(layers: readonly ValuesLayer[], path: FieldPath, node: TreeNode): Origin | undefined {
-  const ending = path.slice(-2).join('\0');
-  const anywhere = layers.flatMap(({ manifest, prefix }) =>
-    manifest.values
-      .filter(({ amount }) => amount.origin.path.slice(-2).join('\0') === ending)
-      .flatMap(({ amount }) => lookUp(layers, amount.origin.path.slice(prefix.length)) ?? []),
-  );
-  return onlyOrigin(anywhere.filter((found) => isSameLiteral(found.node, node)));
-}
-
-/** A map, or a field that is absent. */
-function traceStructure(field: TemplateField, path: FieldPath): Origin | undefined {
-  const { source, rendered, object, template, part, isOwn } = field;
-  const inTemplate = (length: number): TreeNode | undefined =>
-    source && follow(source, rendered, object, path.slice(0, length)).node;
-  const blockLength = path.lastIndexOf('resources') + 1;
-  const references =
-    blockLength === 0 ? [] : field.references.filter((reference) => /resources$/i.test(String(reference.path.at(-1))));
-  if (references.length > 0) {
-    if (!isOwn) return undefined;
-    if (inTemplate(blockLength)?.kind !== 'map') {
-      const isFallback =
-        holdsValues(nodeAt(rendered.root, path.slice(0, blockLength))) &&
-        !references.some((reference) => holdsValues(lookUp(field.layers, reference.path)?.node));
-      // Filling in the values would switch off the preset that the chart falls back on.
-      return isFallback ? undefined : valuesAt(field, references, path.slice(blockLength));
-    }
-    // The template writes `requests:` itself, and the values fill in only what is below it.
-    const side = SIDES.find((name) => name === path[blockLength]);
-    const isAfterSide = ({ start }: Span): boolean =>
-      new RegExp(`\\b${side ?? ''}:\\s*\\{\\{[^}]*$`).test(template.slice(Math.max(0, start - KEY_DISTANCE), start));
-    return side && valuesAt(field, references.filter(isAfterSide), path.slice(blockLength + 1));
-  }
-  const followed = source && follow(source, rendered, object, path);
-  if (!followed?.reachable) return undefined;
-  // A template line could be what supplies, or withholds, an absent field.
-  const isTemplated = /^\s*\{\{|resources:.*\{\{/m.test(template.slice(part.start, part.end));
-  const isWritten =
-    followed.node !== undefined && (blockLength === 0 || followed.node.kind !== 'scalar' || !isTemplated);
-  return isWritten || (isOwn && !isTemplated) ? followed.origin : undefined;
-}
-
-function holdsValues(node: TreeNode | undefined): boolean {
-  if (node?.kind === 'scalar') return !isNull(node);
-  return [...(node?.entries.values() ?? [])].some(({ value }) => holdsValues(value));
-}
-
-/** A key that no values file has yet goes into the chart's own. */
-function valuesAt(
-  { layers }: TemplateField,
-  references: readonly ValuesReference[],
-  rest: FieldPath,
-): Origin | undefined {
-  const own = layers.at(-1);
-  const places = references.flatMap(
-    ({ path }) =>
-      lookUp(layers, path) ?? (own ? { origin: { document: own.manifest, path: [...own.prefix, ...path] } } : []),
-  );
-  const origin = onlyOrigin(places);
-  return origin && childOf(origin, ...rest);
-}
-
-/** What each reference would supply for the field, were it put in at the field or at a map above it. */
-function throughReferences(
-  { template, references, layers }: TemplateField,
-  path: FieldPath,
-): { origin: Origin; node: TreeNode }[] {
-  const fills = ({ start, end }: Span, key: string, isLeaf: boolean): boolean =>
-    (isLeaf
-      ? template.slice(lineStart(template, start), start)
-      : template.slice(Math.max(0, start - KEY_DISTANCE), end + KEY_DISTANCE)
-    ).includes(`${key}:`);
-  return references.flatMap((reference) =>
-    path.flatMap((key, index) =>
-      fills(reference, String(key), index === path.length - 1)
-        ? (lookUp(layers, [...reference.path, ...path.slice(index + 1)]) ?? [])
-        : [],
-    ),
-  );
-}
-
-function onlyOrigin([first, ...others]: readonly { origin: Origin }[]): Origin | undefined {
-  return first && others.every(({ origin }) => isSameOrigin(origin, first.origin)) ? first.origin : undefined;
+  const origin = values.placeIn(layer, path);
+  const overrides = places.slice(0, position).filter((place) => place !== undefined);
+  const suppliers = isAbsent ? places.filter((place) => place !== undefined) : [];
+  return origin && { origin, exact: true, layer: position, overrides, suppliers };
 }

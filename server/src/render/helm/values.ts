@@ -1,43 +1,107 @@
-import { relativeTo } from '../../base/paths';
-import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
+// Which of a release's files, or which of its inline values, sets each value.
+import { startsWith } from '../../base/collections';
+import { childOf, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
-import type { Renderable } from '../renderer';
-import type { FileLookup } from '../trace';
+import { parse } from '../../syntax/parse/parse';
+import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
+import type { RunView } from '../renderer';
+import { DEFAULTS_FILE } from './chart';
+import { PARAMETER_FLAGS, pathOfParameter, type Parameter, type Release, type ValuesSource } from './release';
 
-/** A values file, and the key under which it holds the values of the chart in question. */
+/** One source of values. */
 export interface ValuesLayer {
-  readonly manifest: Manifest;
-  readonly prefix: FieldPath;
+  readonly root: TreeNode | undefined;
+  readonly text: string;
+  /** The path in the release's values that its root stands for. */
+  readonly mount: FieldPath;
+  /** Where its root is written, if that is in view. */
+  readonly origin: Origin | undefined;
+  readonly kind: 'parameter' | 'given' | 'defaults';
 }
 
-/** The values that a template sees, the file that wins first. */
-export function layersOf(
-  chart: Pick<Renderable, 'folder' | 'sources'>,
-  template: string,
-  fileAt: FileLookup,
-): ValuesLayer[] {
-  const subcharts = (/^(?:charts\/[^/]+\/)*/.exec(relativeTo(chart.folder, template))?.[0] ?? '')
-    .split('/')
-    .filter((_, index) => index % 2 === 1);
-  const defaults = [0, ...subcharts.map((_, index) => index + 1)].map((depth) => ({
-    path: [chart.folder, ...subcharts.slice(0, depth).map((name) => `charts/${name}`), 'values.yaml'].join('/'),
-    prefix: subcharts.slice(depth),
-  }));
-  const extra = chart.sources.files.toReversed().map((path) => ({ path, prefix: subcharts }));
-  return [...extra, ...defaults].flatMap(({ path, prefix }) => {
-    const manifest = fileAt(path)?.manifests.find((placed) => placed.manifest.root?.kind === 'map')?.manifest;
-    return manifest ? [{ manifest, prefix }] : [];
-  });
+export interface WrittenValue {
+  readonly layer: ValuesLayer;
+  readonly node: TreeNode;
+  readonly origin: Origin | undefined;
 }
 
-export function lookUp(
-  layers: readonly ValuesLayer[],
-  path: FieldPath,
-): { origin: Origin; node: TreeNode } | undefined {
-  for (const { manifest, prefix } of layers) {
-    const node = nodeAt(manifest.root, [...prefix, ...path]);
-    if (node) return { origin: { document: manifest, path: [...prefix, ...path] }, node };
+/** Paths start at the top of the release's values. */
+export class Values {
+  /** The layer that wins comes first. */
+  constructor(readonly layers: readonly ValuesLayer[]) {}
+
+  /** Only the layers that a subchart sees, so that a chart which is used under two aliases is there once. */
+  seenFrom(keys: FieldPath): Values {
+    return new Values(
+      this.layers.filter(
+        ({ mount, kind }) => startsWith(keys, mount) || (kind === 'parameter' && startsWith(mount, keys)),
+      ),
+    );
   }
-  return undefined;
+
+  /** Each layer that has the path, down to one that replaces what is around it whole. */
+  writtenAt(path: FieldPath): WrittenValue[] {
+    const written: WrittenValue[] = [];
+    for (const layer of this.layers) {
+      if (!startsWith(path, layer.mount)) continue;
+      const rest = path.slice(layer.mount.length);
+      const node = nodeAt(layer.root, rest);
+      if (node) written.push({ layer, node, origin: this.placeIn(layer, path) });
+      // Helm merges maps, but replaces a list whole.
+      if (entriesAlong(layer.root, rest).some(({ value }) => value.kind === 'list')) break;
+    }
+    return written;
+  }
+
+  lookUp(path: FieldPath): WrittenValue | undefined {
+    return this.writtenAt(path)[0];
+  }
+
+  /** Where a layer has a path, or would have it. */
+  placeIn({ origin, mount, kind }: ValuesLayer, path: FieldPath): Origin | undefined {
+    const isReached = startsWith(path, mount) && (kind !== 'parameter' || path.length === mount.length);
+    return origin && isReached ? childOf(origin, ...path.slice(mount.length)) : undefined;
+  }
+
+  /** The layer that an origin is in, and its path in the values. */
+  locate(origin: Origin): { layer: ValuesLayer; path: FieldPath } | undefined {
+    const layer = this.layers.find((one) => one.origin && isWithin(origin, one.origin));
+    return layer && { layer, path: [...layer.mount, ...origin.path.slice(layer.origin?.path.length)] };
+  }
+}
+
+const trees = new WeakMap<object, TreeNode | undefined>();
+
+export function valuesOf(release: Release, { fileAt, originAt }: Pick<RunView, 'fileAt' | 'originAt'>): Values {
+  const ofFile = (path: string, mount: FieldPath, kind: ValuesLayer['kind']): ValuesLayer[] => {
+    const manifests = fileAt(path)?.manifests.map(({ manifest }) => manifest) ?? [];
+    const document: Manifest | undefined = manifests.find(({ root }) => root?.kind === 'map') ?? manifests[0];
+    return document ? [{ root: document.root, text: document.text, mount, origin: { document, path: [] }, kind }] : [];
+  };
+  const inline = (
+    source: Exclude<ValuesSource, { file: string }> | Parameter,
+    text: string,
+  ): Omit<ValuesLayer, 'mount' | 'kind'> => {
+    if (!trees.has(source)) trees.set(source, parse(text).root);
+    return { root: trees.get(source), text, origin: source.address && originAt(source.address) };
+  };
+  const defaults = `${release.parts[0]?.folder ?? ''}/${DEFAULTS_FILE}`;
+  const given = release.values.flatMap((source, index): ValuesLayer[] => {
+    if (!('file' in source)) return [{ ...inline(source, source.text), mount: [], kind: 'given' }];
+    const isDefaults = source.file === defaults;
+    return isDefaults && index === 0 && !release.dropsDefaults
+      ? []
+      : ofFile(source.file, [], isDefaults ? 'defaults' : 'given');
+  });
+  const parameters = PARAMETER_FLAGS.flatMap((flag) => release.parameters.filter((one) => one.flag === flag)).map(
+    (one): ValuesLayer => ({ ...inline(one, one.value), mount: pathOfParameter(one.name), kind: 'parameter' }),
+  );
+  return new Values([
+    ...[...given, ...parameters].reverse(),
+    ...release.parts
+      .slice(release.dropsDefaults ? 1 : 0)
+      .flatMap(({ folder, keys }) =>
+        folder === undefined ? [] : ofFile(`${folder}/${DEFAULTS_FILE}`, keys, 'defaults'),
+      ),
+  ]);
 }

@@ -1,6 +1,7 @@
 import { folderOf, nameOf, resolveFrom } from '../../base/paths';
 import { rootFieldOf } from '../../manifest/field';
 import type { SourceFile } from '../../manifest/source-file';
+import type { Remote } from '../remotes';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -18,6 +19,18 @@ const REWRITING_FIELDS = [
   'transformers',
   'vars',
 ];
+
+/** A base, a file or a chart that a kustomization takes from elsewhere. */
+export interface Import {
+  /** As it is written, or for a chart its position in `helmCharts`. */
+  readonly entry: string | number;
+  readonly remote: Remote | undefined;
+  /** Where kustomize looks for a chart. */
+  readonly home?: string;
+  /** Where it is on disk, and the copy that this is part of. Known once it has been looked for. */
+  readonly path?: string;
+  readonly copy?: string;
+}
 
 export interface Kustomization {
   readonly file: string;
@@ -37,7 +50,9 @@ export interface Kustomization {
   readonly rewrites: boolean;
   /** Entries that are remote, unless they lead to something here. */
   readonly remotes: readonly string[];
-  readonly inflatesCharts: boolean;
+  readonly imports: readonly Import[];
+  /** Helm values: those of its charts, and those that it puts into a ConfigMap or a Secret. */
+  readonly valuesFiles: readonly string[];
 }
 
 export function isKustomizationFile(path: string): boolean {
@@ -72,10 +87,7 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
         item.get('env').string() ?? '',
       ]),
   );
-  const dataFiles = [
-    ...generated.map((entry) => entry.replace(/^[\w.-]+=/, '')),
-    root.at(['openapi', 'path']).string() ?? '',
-  ].filter(Boolean);
+  const dataFiles = [...generated.map(withoutKey), root.at(['openapi', 'path']).string() ?? ''].filter(Boolean);
   // Only a folder can be a repository.
   const remotes = [
     ...[...resources, ...patches, ...inputs, ...dataFiles].filter((entry) => isPath(entry) && REMOTE.test(entry)),
@@ -85,6 +97,20 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
   const folder = folderOf(path);
   const local = (entries: string[]): string[] =>
     entries.filter((entry) => isPath(entry) && !REMOTE.test(entry)).map((entry) => resolveFrom(folder, entry));
+
+  const charts = root.get('helmCharts').items();
+  const chartHome = resolveFrom(folder, root.at(['helmGlobals', 'chartHome']).string() ?? 'charts');
+  const imports = charts.map((chart, entry): Import => {
+    const [name = '', url, version = ''] = ['name', 'repo', 'version'].map((key) => chart.get(key).string());
+    const home = resolveFrom(chartHome, url && version ? `${name}-${version}/${name}` : name);
+    return { entry, home, remote: url === undefined ? undefined : { type: 'chart', url, name, version } };
+  });
+  const valuesFiles = [
+    ...generated.filter((entry) => /^[\w.-]*values[\w.-]*\.ya?ml=|values[^/=]*\.ya?ml$/.test(entry)).map(withoutKey),
+    ...charts.flatMap((chart) =>
+      [chart.get('valuesFile').string() ?? [], chart.get('additionalValuesFiles').strings()].flat(),
+    ),
+  ];
 
   return {
     file: path,
@@ -98,7 +124,8 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
     hasPlugins: listed(...PLUGIN_FIELDS).length > 0,
     rewrites: REWRITING_FIELDS.some((key) => root.get(key).items().length > 0),
     remotes,
-    inflatesCharts: root.get('helmCharts').present || root.get('helmChartInflationGenerator').present,
+    imports,
+    valuesFiles: local(valuesFiles),
   };
 }
 
@@ -109,4 +136,9 @@ export function mayBeFolder(path: string): boolean {
 /** The same lists also take inline YAML. */
 function isPath(entry: string): boolean {
   return !entry.includes('\n');
+}
+
+/** A generator's file may be written `key=path`. */
+function withoutKey(entry: string): string {
+  return entry.replace(/^[\w.-]+=/, '');
 }

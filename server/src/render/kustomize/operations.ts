@@ -1,5 +1,5 @@
 import { folderOf, resolveFrom } from '../../base/paths';
-import type { FieldPath } from '../../kubernetes/objects/origin';
+import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
 import { rootFieldOf, type Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import { unescapePointer } from '../../manifest/readers/fragments';
@@ -19,15 +19,24 @@ export interface PatchEntry {
   readonly target: Field;
 }
 
-export function patchEntriesIn(manifest: Manifest, all: readonly Manifest[]): PatchEntry[] {
-  if (!isKustomizationFile(manifest.file)) return [];
-  const root = rootFieldOf(manifest);
-  return [...root.get('patches').items(), ...root.get('patchesJson6902').items()].map((entry) => {
-    const path = entry.get('path').string();
-    const file = path && resolveFrom(folderOf(manifest.file), path);
-    const bodies = file ? all.filter((one) => one.file === file).map(rootFieldOf) : [entry.get('patch')];
-    return { bodies, target: entry.get('target') };
-  });
+/** The maps that may hold `patches` and `replicas`: each kustomization, and what a deployer adds to the first. */
+export function holdersAmong(manifests: readonly Manifest[], added: readonly Origin[]): Field[] {
+  return [
+    ...manifests.filter(({ file }) => isKustomizationFile(file)).map(rootFieldOf),
+    ...added.map(({ document, path }) => rootFieldOf(document as Manifest).at(path)),
+  ];
+}
+
+export function patchEntriesIn(holder: Field, all: readonly Manifest[]): PatchEntry[] {
+  return ['patches', 'patchesJson6902', 'patchesStrategicMerge']
+    .flatMap((key) => holder.get(key).items())
+    .map((entry) => {
+      const path = entry.get('path').string() ?? entry.string();
+      const file = path && resolveFrom(folderOf(holder.origin.document.file), path);
+      const inline = entry.get('kind').present ? entry : entry.get('patch');
+      const bodies = file ? all.filter((one) => one.file === file).map(rootFieldOf) : [inline];
+      return { bodies, target: entry.get('target') };
+    });
 }
 
 export function operationsOf({ bodies, target }: PatchEntry): Operation[] {
@@ -41,8 +50,8 @@ export function operationsOf({ bodies, target }: PatchEntry): Operation[] {
     }));
 }
 
-export function replicaCountsIn(manifest: Manifest): Operation[] {
-  const entries = isKustomizationFile(manifest.file) ? rootFieldOf(manifest).get('replicas').items() : [];
+export function replicaCountsIn(holder: Field): Operation[] {
+  const entries = holder.get('replicas').items();
   return entries.map((entry) => ({ pointer: ['spec', 'replicas'], value: entry.get('count'), target: entry }));
 }
 

@@ -1,12 +1,12 @@
 import { getOrCreate, groupBy } from '../../base/collections';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import { childOf, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
-import { rootFieldOf } from '../../manifest/field';
+import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import type { Field } from '../../manifest/field';
 import { currentGroupOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
-import type { SourceFile } from '../../manifest/source-file';
 import { parse, type ParsedDocument } from '../../syntax/parse/parse';
 import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
+import type { Renderable, RunView } from '../renderer';
 import {
   follow,
   inexact,
@@ -17,10 +17,13 @@ import {
   type SourceObject,
   type Tracer,
 } from '../trace';
-import { isKustomizationFile } from './kustomization';
+import type { Build } from './build';
+import { inGeneratedFile } from './generated';
 import { layerNumbersOf } from './layers';
-import { operationsOf, patchEntriesIn, replicaCountsIn, type Operation } from './operations';
+import { originByMarker } from './mark';
+import { holdersAmong, operationsOf, patchEntriesIn, replicaCountsIn, type Operation } from './operations';
 import { selects } from './patch-targets';
+import { sourcesOfBuild } from './sources';
 
 interface Candidates {
   readonly bases: readonly Followed[];
@@ -28,8 +31,40 @@ interface Candidates {
   readonly operations: readonly Followed[];
 }
 
-export function kustomizeTracer(sources: readonly SourceFile[], rootFile: SourceFile | undefined): Tracer {
-  const manifests = sources.flatMap((file) => file.manifests.map(({ manifest }) => manifest));
+export function kustomizeTracer(build: Renderable<Build>, run: RunView): Tracer {
+  const byText = literalTracer(build, run);
+  const layers = layerNumbersOf(build.settings.closure);
+  return (rendered, path) => {
+    const trace = byText(rendered, path);
+    const origin = trace?.exact ? undefined : originByMarker(run, rendered, path);
+    const layer = layers.get(origin?.document.file ?? '') ?? layers.size;
+    return origin ? { origin, exact: true, layer, overrides: [], suppliers: [] } : trace;
+  };
+}
+
+/** The last of some deployers' patches that gives a field the value that it has. */
+export function setByPatches(holders: readonly Origin[], rendered: Manifest, path: FieldPath): Origin | undefined {
+  const [object, node] = [holders.length > 0 ? objectAt(rendered, path) : undefined, nodeAt(rendered.root, path)];
+  if (!object || path.at(-1) === 'name' || path.at(-1) === 'kind') return undefined;
+  const patched = { wholeTree: () => parse(rendered.text).root, object, names: [] };
+  return holdersAmong([], holders)
+    .flatMap((holder) => patchEntriesIn(holder, []))
+    .filter(({ target }) => selects(target, patched))
+    .flatMap((entry) => [
+      ...operationsOf(entry).flatMap((operation) => throughOperation(operation, rendered, path)),
+      ...entry.bodies
+        .filter((body) => entry.target.present || body.at(['metadata', 'name']).string() === object.name)
+        .map((body) => follow(sourceObjectAt(body), rendered, object, path)),
+    ])
+    .findLast((one) => isSameLiteral(one.node, node))?.origin;
+}
+
+function sourceObjectAt({ origin }: Field): { manifest: Manifest; object: { origin: Origin } } {
+  return { manifest: origin.document as Manifest, object: { origin } };
+}
+
+function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
+  const { manifests, holders, added } = sourcesOfBuild(build, run);
   const collect = (pick: (manifest: Manifest) => readonly KubernetesObject[]): SourceObject[] =>
     manifests.flatMap((manifest) => pick(manifest).map((object) => ({ manifest, object })));
   const byName = groupBy(
@@ -37,18 +72,24 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
     ({ object }) => keyOf(object, object.name ?? ''),
   );
   const patches = groupBy(
-    collect(({ objects, parts }) => (objects.length === 0 ? parts : [])),
+    [
+      ...collect(({ objects, parts }) => (objects.length === 0 ? parts : [])),
+      ...(added?.document.parts ?? [])
+        .filter(({ origin }) => added && isWithin(origin, added))
+        .map((object) => ({ manifest: object.origin.document as Manifest, object })),
+    ],
     ({ object }) => object.kind,
   );
-  const entries = manifests.flatMap((manifest) => patchEntriesIn(manifest, manifests));
+  const entries = holders.flatMap((holder) => patchEntriesIn(holder, manifests));
   const aimed = entries.filter(({ target }) => target.present);
-  const operations = [...manifests.flatMap(replicaCountsIn), ...entries.flatMap(operationsOf)];
-  const fallback = rootFile?.manifests[0]?.manifest;
-  const namesBefore = unaffixer(manifests, fallback);
+  const operations = [...holders.flatMap(replicaCountsIn), ...entries.flatMap(operationsOf)];
+  const fallback = run.fileAt(build.file)?.manifests[0]?.manifest;
+  const namesBefore = unaffixer(holders, added ?? (fallback && { document: fallback, path: [] }));
   const wholeTrees = new WeakMap<Manifest, ParsedDocument>();
 
-  const layers = layerNumbersOf(rootFile, sources);
-  const layerOf = ({ origin }: Pick<Followed, 'origin'>): number => layers.get(origin.document.file) ?? Infinity;
+  const layers = layerNumbersOf(build.settings.closure);
+  const layerOf = ({ origin }: Pick<Followed, 'origin'>): number =>
+    added && isWithin(origin, added) ? -1 : (layers.get(origin.document.file) ?? Infinity);
   return (rendered, path) => {
     const object = objectAt(rendered, path);
     const names = object?.name === undefined ? [] : namesBefore(object.name);
@@ -59,6 +100,9 @@ export function kustomizeTracer(sources: readonly SourceFile[], rootFile: Source
         )
       : [];
     const [base] = bases;
+    const generated = object && !base ? inGeneratedFile(holders, object, path, run.fileAt) : undefined;
+    if (generated)
+      return { origin: generated, exact: true, layer: layerOf({ origin: generated }), overrides: [], suppliers: [] };
     if (!object || !base) return fallback && inexact({ document: fallback, path: [] });
 
     const wholeTree = (): TreeNode | undefined => getOrCreate(wholeTrees, rendered, () => parse(rendered.text)).root;
@@ -98,18 +142,19 @@ function keyOf({ group, kind }: KubernetesObject, name: string): string {
 }
 
 /** The names that an object may have had before prefixes and suffixes. Those of the root are sure to be there. */
-function unaffixer(manifests: readonly Manifest[], root: Manifest | undefined): (name: string) => string[] {
-  const strippers = manifests
-    .filter(({ file }) => isKustomizationFile(file))
-    .map((manifest) => {
-      const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) =>
-        rootFieldOf(manifest).get(key).string(),
-      );
+export function unaffixer(holders: readonly Field[], root: Origin | undefined): (name: string) => string[] {
+  const strippers = holders
+    .map((holder) => {
+      const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) => holder.get(key).string());
       const strip = (name: string): string =>
         name.startsWith(prefix) && name.endsWith(suffix)
           ? name.slice(prefix.length, name.length - suffix.length)
           : name;
-      return { strip, isRoot: manifest === root, changes: prefix + suffix !== '' };
+      return {
+        strip,
+        isRoot: root !== undefined && isSameOrigin(holder.origin, root),
+        changes: prefix + suffix !== '',
+      };
     })
     .filter(({ changes }) => changes);
   return (name) => {
@@ -142,7 +187,11 @@ function overridesOf(
 function byLiteral({ bases, patches, operations }: Candidates, node: TreeNode): Followed | undefined {
   const matching = (list: readonly Followed[]): Followed[] => list.filter((one) => isSameLiteral(one.node, node));
   const setters = matching([...patches, ...operations]);
-  return onlyOne(setters.length > 0 ? setters : matching(bases));
+  // Flux may have put the value in for a variable.
+  const variables = [...patches, ...operations, ...bases].filter(
+    (one) => one.node?.kind === 'scalar' && one.node.text.startsWith('${'),
+  );
+  return onlyOne([setters, matching(bases), variables].find((list) => list.length > 0) ?? []);
 }
 
 /** A map, or a field that is absent, belongs to the base unless only a patch has its `resources` block. */

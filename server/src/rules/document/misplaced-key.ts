@@ -1,6 +1,7 @@
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { nodeAt } from '../../syntax/tree';
+import { moveTo } from '../deployment/unused-values';
 import { mended, podWith } from '../examples';
 import { correction, type Fix } from '../fix';
 import type { Rule } from '../rule';
@@ -10,8 +11,14 @@ export const misplacedKey: Rule = {
   severity: 'error',
   summary: 'resources, requests, limits or a value is at the wrong depth.',
   reason:
-    'The order is container, resources, requests or limits, resource name. Indentation that skips or adds a level is valid YAML, which Kubernetes refuses.',
+    "The order is container, resources, requests or limits, resource name. Indentation that skips or adds a level is valid YAML, which Kubernetes refuses. In a chart's values, requests beside resources are ignored, which is a warning.",
   example: mended(podWith('limits:', 'memory: 1Gi'), 'memory', '  memory'),
+  idle(idle, manifest) {
+    if (idle.kind !== 'stray') return undefined;
+    const { origin, written, meant = written } = idle;
+    const message = `${String(written.at(-1))} is not read here, so it does nothing. It belongs under ${String(meant.at(-2))}.`;
+    return { origin, onKey: true, uncertain: true, message, fixes: () => moveTo(manifest, origin, written, meant) };
+  },
   *document(manifest) {
     for (const error of manifest.fieldErrors) {
       const { origin, certainty } = error;

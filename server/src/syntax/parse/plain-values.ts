@@ -1,4 +1,4 @@
-import { parseAllDocuments } from 'yaml';
+import { parseAllDocuments, parseDocument } from 'yaml';
 
 /** The documents of a file that the product wrote, as plain data. Undefined if it is not valid YAML. */
 export function plainValuesIn(text: string): unknown[] | undefined {
@@ -8,6 +8,23 @@ export function plainValuesIn(text: string): unknown[] | undefined {
     return documents.map((document) => document.toJS() as unknown).filter((value) => value !== null);
   } catch {
     // An alias has no anchor.
+    return undefined;
+  }
+}
+
+/** One document of the user's as plain data, with its template syntax left in its strings. Undefined if it is not valid YAML. */
+export function plainDataIn(text: string): unknown {
+  const document = parseDocument(text, {
+    version: '1.1',
+    uniqueKeys: false,
+    logLevel: 'silent',
+    // Kubernetes reads neither dates nor numbers such as 1:30.
+    customTags: (tags) =>
+      tags.filter((tag) => typeof tag === 'string' || (tag.format !== 'TIME' && !tag.tag.endsWith('timestamp'))),
+  });
+  try {
+    return document.errors.length > 0 ? undefined : document.toJS();
+  } catch {
     return undefined;
   }
 }

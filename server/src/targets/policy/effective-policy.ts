@@ -80,7 +80,7 @@ export function meetByGuess(left: TargetObject, right: TargetObject): boolean {
 /** Whether policy surely governs an object, rather than by our guess. */
 export function isCertainLink(object: TargetObject, source: TargetObject): boolean {
   const [{ binding: governed }, { binding: policy }] = [object, source];
-  if (meetByGuess(object, source)) return false;
+  if (meetByGuess(object, source) || policy.doubt) return false;
   if (policy.target.kind === 'snapshot' || isInside(governed.folder, policy.folder)) return true;
   if (policy.target.kind !== 'plain') return policy.target.id === governed.target.id;
   return policy.pathRule !== undefined && policy.pathRule === governed.pathRule;

@@ -1,0 +1,68 @@
+// The findings on settings that do nothing. They are about a render's sources, and not about its output.
+import { uniqueBy } from '../../base/collections';
+import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
+import type { Manifest } from '../../manifest/manifest';
+import type { SourceFile } from '../../manifest/source-file';
+import type { Idle } from '../../render/idle';
+import { yamlSyntax } from '../../rules/document/yaml-syntax';
+import type { AnalysisContext } from '../context';
+import { usageOf } from '../rendering/tracing';
+import { rendersLeadingTo } from '../rendering/wanted';
+import type { RuleFinding } from './checker';
+import { sourceLocationOf } from './locations';
+
+/** A file may serve several renders, and a setting in it is idle only if it is so in them all. */
+export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): RuleFinding[] {
+  const { workspace, services } = context;
+  const leading = workspace.renders.size > 0 ? rendersLeadingTo(workspace, path) : [];
+  const renders = leading.flatMap(({ id }) => workspace.renders.get(id) ?? []);
+  const idle = renders.flatMap((render) =>
+    usageOf(context, render).idle.flatMap((one) => {
+      const location = sourceLocationOf(context, { origin: one.origin });
+      const doubt = render.renderable.deployment?.doubt;
+      return location?.exact && location.source.path === path ? [{ one, location, doubt }] : [];
+    }),
+  );
+  if (idle.length === 0) return [];
+  const isUnseen = leading.some(({ id, mayFail }) => !mayFail && !workspace.renders.get(id)?.isActive);
+  const hasUse = (one: Idle, inFile: Origin): boolean => {
+    // These are faults of the one render, whatever the others do.
+    if (one.kind === 'no-container' || one.kind === 'null' || (one.kind === 'no-object' && one.fails)) return false;
+    const places = (origin: Origin): boolean =>
+      isSameOrigin(sourceLocationOf(context, { origin })?.origin ?? origin, inFile);
+    return isUnseen || renders.some((render) => usageOf(context, render).inUse.some(places));
+  };
+  return uniqueBy(idle, ({ one, location }) => `${one.kind} ${location.span.start}`)
+    .filter(({ one, location }) => !hasUse(one, location.origin))
+    .flatMap(({ one, location: { origin, manifest }, doubt }) =>
+      services.rules.flatMap((rule) => {
+        const finding = rule.idle?.({ ...one, origin }, manifest);
+        const isInDoubt = doubt !== undefined && rule.severity === 'error' && !finding?.uncertain;
+        return finding
+          ? [{ rule, manifest, finding: isInDoubt ? { ...finding, doubt, uncertain: true } : finding }]
+          : [];
+      }),
+    );
+}
+
+/** Helm refuses values that do not parse, and says so only of the whole chart. */
+export function faultInValues({ workspace: { layout } }: AnalysisContext, manifest: Manifest): RuleFinding[] {
+  const { file, faultAsValues } = manifest;
+  if (!faultAsValues) return [];
+  const users = layout
+    .withSource(file)
+    .filter(
+      ({ renderer, sources }) =>
+        renderer.sourcesAreValues &&
+        (sources.files.includes(file) || sources.folders.some((folder) => file === `${folder}/values.yaml`)),
+    );
+  if (users.length === 0) return [];
+  const uncertain = users.every(({ deployment }) => deployment?.doubt !== undefined);
+  const finding = {
+    origin: { document: manifest, path: [] },
+    span: faultAsValues.span,
+    message: faultAsValues.message,
+    uncertain,
+  };
+  return [{ rule: yamlSyntax, finding, manifest }];
+}

@@ -1,0 +1,117 @@
+// Which runs to make next. Each result may bring out more, so the host asks again until there are none.
+import { compareText } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import type { RenderId } from '../../kubernetes/objects/origin';
+import { isSameJob, type RenderFailure, type RenderJob, type RenderResult } from '../../render/job';
+import { homeOf, type Renderable } from '../../render/renderer';
+import type { AnalysisContext } from '../context';
+import { isUnsaved } from '../inputs';
+import { jobFor } from './jobs';
+import { rendersToMark } from './marking';
+import { producersIn, rendersLeadingTo, rendersWantedFor } from './wanted';
+
+/** With more runs than this to come, the findings that call for markers are not worth looking for yet. */
+const FEW_RUNS = 12;
+
+/** The runs that some files wait for, in the files' order, and then those whose output counts but is out of date. */
+export function* rendersDue(
+  context: AnalysisContext,
+  paths: readonly string[],
+  retried: readonly RenderFailure['cause'][],
+): Task<RenderJob[]> {
+  const { inputs, renders } = context.workspace;
+  const dueAmong = (renderables: Iterable<Renderable>, isMarked = false): Task<RenderJob[]> =>
+    flatMapTask(new Set(renderables), function* (renderable) {
+      yield;
+      if (inputs.disk.get(homeOf(renderable)) === undefined) return [];
+      const job = jobFor(context, renderable, isMarked);
+      const result = inputs.renders.get(job.id);
+      if (!result) return [job];
+      if (isSameJob(result.job, job))
+        return 'failure' in result.outcome && retried.includes(result.outcome.failure.cause) ? [job] : [];
+      return isHalfTyped(context, job) ? [] : [job];
+    });
+  const counted = renders
+    .values()
+    .filter(({ isActive }) => isActive)
+    .map(({ renderable }) => renderable)
+    .sort((left, right) => compareText(left.id, right.id));
+  const wanted = [...new Set([...rendersWantedFor(context, paths), ...counted])];
+
+  // Until it is known what is deployed, whatever stands by itself may turn out not to.
+  for (const producers of producersFor(context, paths)) {
+    const due = yield* dueAmong(producers);
+    const isDiscovering = due.some(({ id }) => !inputs.renders.get(id));
+    if (isDiscovering)
+      return [...due, ...(yield* dueAmong(wanted.filter((one) => isWritten(one) && !producers.includes(one))))];
+  }
+  const due = yield* dueAmong([...wanted, ...producersFor(context, paths).flat()]);
+  if (due.length > FEW_RUNS) return due;
+  const waiting = new Set(due.map(({ id }) => id));
+  const settled = rendersWantedFor(context, paths).filter(({ id }) => !waiting.has(id));
+  const toMark = (yield* rendersToMark(context, settled)).filter(({ id }) => !waiting.has(id));
+  return [...due, ...(yield* dueAmong(toMark, true))];
+}
+
+/** One notice stands for all the targets that lack a program, and it must be on one that is shown. */
+export function rendersToForget(context: AnalysisContext, shown: readonly string[] | undefined): RenderId[] {
+  const results = context.workspace.inputs.renders.values();
+  const lacksProgram = ({ outcome }: RenderResult): boolean =>
+    'failure' in outcome && outcome.failure.cause === 'missing';
+  if (!shown) return results.map(({ job }) => job.id);
+  const lacking = results.filter((result) => lacksProgram(result) && !result.job.markers).map(({ job }) => job.id);
+  if (lacking.length === 0) return [];
+  const wanted = new Set(
+    [...rendersWantedFor(context, shown), ...producersFor(context, shown).flat()].map(({ id }) => id),
+  );
+  return lacking.filter((id) => !wanted.has(id));
+}
+
+function isWritten({ deployment, configured }: Renderable): boolean {
+  return configured !== undefined || deployment?.by !== undefined;
+}
+
+/**
+ * The producers that may lead to some files, in the order in which to try them: those that are deployed, those of an
+ * environment that a path names, and then the rest.
+ */
+function producersFor(context: AnalysisContext, paths: readonly string[]): Renderable[][] {
+  const { workspace } = context;
+  const relevant = paths.filter(
+    (path) => workspace.files.get(path)?.source.manifests.length ?? workspace.layout.withInput(path).length,
+  );
+  const producers = relevant.length > 0 ? producersIn(context) : [];
+  if (producers.length === 0) return [];
+  const environmentOf = ({ deployment, configured }: Renderable): string =>
+    configured?.environment ?? deployment?.environment ?? '';
+  const isNamedIn = (path: string, environment: string): boolean =>
+    ['/', '-', '.'].some((before) =>
+      ['/', '.y'].some((after) =>
+        path.includes(before + environment + after, workspace.projects.projectOf(path).root.length),
+      ),
+    );
+  // A file that is named for an environment, and is deployed there, is taken to be for that one alone.
+  const ownEnvironmentsOf = (path: string): string[] =>
+    [
+      ...workspace.layout.placementsOf(path),
+      ...rendersLeadingTo(workspace, path).flatMap((one) =>
+        one.deployment && (isWritten(one) || producers.includes(one)) ? one.deployment : [],
+      ),
+    ]
+      .map(({ environment }) => environment)
+      .filter((environment) => isNamedIn(path, environment));
+  const isFew = relevant.length <= FEW_RUNS;
+  const named = producers.filter((one) => isFew && relevant.some((path) => isNamedIn(path, environmentOf(one))));
+  if (isFew && relevant.every((path) => ownEnvironmentsOf(path).length > 0)) return [named];
+  return [producers.filter(isWritten), named, [...producers]];
+}
+
+/** A run from a file that does not parse could only fail, and would take the last result out of view. */
+function isHalfTyped({ workspace: { inputs, files } }: AnalysisContext, job: RenderJob): boolean {
+  return [...job.inputs.keys()].some(
+    (path) =>
+      isUnsaved(inputs, path) &&
+      !path.includes('/templates/') &&
+      files.get(path)?.source.manifests.some(({ manifest }) => manifest.fault ?? manifest.faultAsValues),
+  );
+}

@@ -1,0 +1,112 @@
+// Where the user is told that something is not counted, and in which words.
+import { groupBy, uniqueBy } from '../../base/collections';
+import { childOf } from '../../kubernetes/objects/origin';
+import { lineEnd } from '../../syntax/lines';
+import type { Span } from '../../syntax/tree';
+import type { AnalysisContext } from '../context';
+import { sourceLocationOf } from '../diagnostics/locations';
+import { inTargets } from '../diagnostics/wording';
+import type { NotCounted, RenderNotice } from '../results';
+import { addressLookupIn } from './file-view';
+import { uncountedIn, type Uncounted } from './not-counted';
+import { rendersLeadingTo } from './wanted';
+
+interface Placed extends Uncounted {
+  readonly file: string;
+  readonly span: Span;
+}
+
+/** What is left out of the verdict on some files. */
+export function notCountedFor(context: AnalysisContext, paths: readonly string[]): NotCounted[] {
+  const { workspace } = context;
+  const selected = new Set(paths);
+  const all = uncountedIn(context);
+  const leading = new Set(all.length > 0 ? paths.flatMap((path) => rendersLeadingTo(workspace, path)) : []);
+  const unrendered = all
+    .map((one) => placed(context, one))
+    .filter(
+      ({ file, renderable, deployment }) =>
+        selected.has(file) || selected.has(deployment?.home ?? '') || (renderable && leading.has(renderable)),
+    )
+    .map(({ file, span, kind, name, environment, namespace, gap }) => ({
+      location: locationAt(context, file, span),
+      kind,
+      name,
+      environment,
+      namespace,
+      ...gap,
+    }));
+  return [...unrendered, ...paths.flatMap((path) => unparsedIn(context, path))];
+}
+
+/** One for each place and reason, and one in all for a missing program. What waits its turn, or is turned off, gets none. */
+export function renderNotices(context: AnalysisContext): readonly RenderNotice[] {
+  return context.once(describeGaps, undefined);
+}
+
+function describeGaps(context: AnalysisContext): RenderNotice[] {
+  const told = uncountedIn(context).filter(({ gap }) => gap.cause !== 'pending' && gap.cause !== 'off');
+  const distinct = uniqueBy(told, (one) => (one.gap.cause === 'missing' ? one.renderable?.renderer : one));
+  const groups = groupBy(
+    distinct.map((one) => placed(context, one)),
+    (one) => [one.file, one.span.start, sentenceOf(one)].join('\0'),
+  );
+  return [...groups.values()].map((alike) => {
+    const [first] = alike;
+    const environments =
+      first.deployment && first.gap.cause !== 'missing' ? alike.flatMap(({ environment }) => environment ?? []) : [];
+    return {
+      file: first.file,
+      span: first.span,
+      message: sentenceOf(first) + inTargets(environments),
+      remotes: first.gap.remote ? [first.gap.remote] : [],
+      renders: alike.flatMap(({ renderable }) => renderable?.id ?? []),
+    };
+  });
+}
+
+function sentenceOf({ gap: { cause, reason }, kind, name, deployment, renderable, isPartial }: Uncounted): string {
+  const cure = cause === 'unfetched' ? ' Fetch it, or run kube-headroom fetch.' : '';
+  if (cause === 'missing')
+    return `${renderable?.renderer.pluralName ?? ''} are checked file by file, not rendered: ${reason}.`;
+  const subject = deployment?.by ? `${kind} ${name}` : name;
+  if (isPartial) return `${subject} is counted only in part: ${reason}.${cure}`;
+  return `${subject} is ${deployment?.by ? 'not counted' : 'checked file by file, not rendered'}: ${reason}.${cure}`;
+}
+
+function placed(context: AnalysisContext, one: Uncounted): Placed {
+  const { deployment, renderable } = one;
+  const deployer = deployment?.by && addressLookupIn(context.workspace)(deployment.by.address);
+  const found = deployer && sourceLocationOf(context, { origin: childOf(deployer, 'metadata', 'name') });
+  if (found) return { ...one, file: found.source.path, span: found.span };
+  const file = deployment?.guessedFrom ?? deployment?.home ?? renderable?.file ?? '';
+  const text = context.workspace.files.get(file)?.source.text ?? '';
+  const start = Math.max(0, text.search(/^\w/m));
+  return { ...one, file, span: { start, end: lineEnd(text, start) } };
+}
+
+function locationAt({ workspace }: AnalysisContext, file: string, span: Span): NotCounted['location'] {
+  const start = { line: 0, character: 0 };
+  return { file, range: workspace.files.get(file)?.source.lines.rangeOf(span) ?? { start, end: start } };
+}
+
+/** A document that does not parse, in a file that is applied as it is. */
+function unparsedIn(context: AnalysisContext, path: string): NotCounted[] {
+  const { files, layout } = context.workspace;
+  const file = files.get(path);
+  const [binding] = file?.bindings ?? [];
+  if (!file || !binding || binding.target.kind === 'snapshot') return [];
+  return file.source.manifests.flatMap(({ manifest: { fault, parts }, offset }) => {
+    if (!fault || layout.withSource(path).length > 0) return [];
+    const [part] = parts;
+    return {
+      location: locationAt(context, path, { start: offset + fault.span.start, end: offset + fault.span.end }),
+      kind: part?.kind,
+      name: part?.name,
+      environment: binding.target.name,
+      namespace: part?.namespace?.value ?? binding.defaultNamespace,
+      cause: fault.limit ? 'limit' : 'syntax',
+      reason: fault.limit ? `it ${fault.message}` : 'it is not valid YAML',
+    };
+  });
+}

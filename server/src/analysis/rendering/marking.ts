@@ -1,0 +1,31 @@
+import type { Task } from '../../base/task';
+import type { RenderId } from '../../kubernetes/objects/origin';
+import { addressesOf, type Renderable } from '../../render/renderer';
+import type { AnalysisContext } from '../context';
+import { levelOf } from '../diagnostics/diagnose';
+import { tracedFindingsOf } from '../diagnostics/located-findings';
+import { usageOf } from './tracing';
+
+/** The renders that must be made once more with markers, for the findings in some to be placed exactly. */
+export function* rendersToMark(context: AnalysisContext, renderables: readonly Renderable[]): Task<Renderable[]> {
+  const { workspace } = context;
+  const toMark = new Set<Renderable>();
+  const markChain = (id: RenderId | undefined, isLost: boolean): void => {
+    const render = id && workspace.renders.get(id);
+    if (!render?.isActive) return;
+    const { renderable } = render;
+    if (isLost || renderable.renderer.guessesWithoutMarkers) toMark.add(renderable);
+    for (const parent of new Set(addressesOf(renderable).map((address) => address.render))) markChain(parent, isLost);
+  };
+  for (const { id } of renderables) {
+    const render = workspace.renders.get(id);
+    if (!render?.isActive) continue;
+    if (usageOf(context, render).needsMarkers) markChain(id, false);
+    for (const { rule, finding, location } of [...(yield* tracedFindingsOf(context, render)).byFile.values()].flat()) {
+      if (finding.latent || levelOf(workspace, location.source.path, rule) === 'off') continue;
+      markChain(id, !location.exact);
+      for (const { origin } of finding.related ?? []) markChain(origin.document.render, false);
+    }
+  }
+  return [...toMark];
+}

@@ -1,0 +1,113 @@
+// All that may ask for resources, and that no total holds.
+import { compareText, groupBy } from '../../base/collections';
+import { folderOf, nameOf } from '../../base/paths';
+import { ANYWHERE } from '../../render/deploy/expansion';
+import type { Deployment } from '../../render/deployment';
+import type { Gap } from '../../render/gap';
+import type { Layout } from '../../render/layout';
+import { homeOf, type Renderable } from '../../render/renderer';
+import { bindingsOfDeployed, bindingsOfRender } from '../../targets/bindings';
+import { targetName } from '../../targets/target-names';
+import type { Target } from '../../targets/target-object';
+import type { AnalysisContext } from '../context';
+import type { Inputs } from '../inputs';
+import type { Workspace } from '../workspace/workspace';
+
+export interface Uncounted {
+  readonly gap: Gap;
+  readonly kind: string;
+  readonly name: string;
+  /** Undefined where it is not known. */
+  readonly environment: string | undefined;
+  readonly namespace: string | undefined;
+  readonly projectRoot: string;
+  readonly deployment: Deployment | undefined;
+  readonly renderable: Renderable | undefined;
+  /** The rest of it is counted. */
+  readonly isPartial: boolean;
+}
+
+const UNRENDERED: Record<Inputs['rendering'], Gap> = {
+  on: { cause: 'pending', reason: 'it is not rendered yet' },
+  off: { cause: 'off', reason: 'rendering is turned off' },
+  untrusted: { cause: 'untrusted', reason: 'the workspace is not trusted, so neither helm nor kustomize is run' },
+};
+
+export function uncountedIn({ workspace, services }: AnalysisContext): readonly Uncounted[] {
+  const { layout, projects, renders, inputs } = workspace;
+  return services.memo.get(layout, listUncounted, { layout, projects, renders, rendering: inputs.rendering });
+}
+
+/** Whether the totals of a namespace in a target hold all that is deployed there. */
+export function isComplete(context: AnalysisContext, target: Target, namespace: string | undefined): boolean {
+  const all = context.once(byProject, undefined).get(target.project.root) ?? [];
+  const name = targetName(target);
+  return !all.some((one) => {
+    // Plain files are in no known cluster, and may well go to the one that something else names.
+    if (name === undefined) return target.kind === 'plain' && one.deployment?.by && one.namespace === namespace;
+    const isThere = one.environment === undefined ? target.kind !== 'rendered' : one.environment === name;
+    return isThere && (one.namespace ?? namespace) === namespace;
+  });
+}
+
+function byProject(context: AnalysisContext): Map<string, Uncounted[]> {
+  return groupBy(uncountedIn(context), ({ projectRoot }) => projectRoot);
+}
+
+function listUncounted({
+  layout,
+  projects,
+  renders,
+  rendering,
+}: Pick<Workspace, 'projects' | 'renders'> & { layout: Layout; rendering: Inputs['rendering'] }): Uncounted[] {
+  const omitted = layout.plan.omissions.map(({ deployment, gap }): Uncounted => {
+    const project = projects.projectOf(deployment.home);
+    const [binding] = bindingsOfDeployed(deployment.home, '', deployment, project);
+    const { kind = '', name = '' } = deployment.by ?? {};
+    const environment = deployment.environment === ANYWHERE ? undefined : binding?.target.name;
+    const namespace = binding?.forcedNamespace ?? binding?.defaultNamespace;
+    return {
+      gap,
+      kind,
+      name,
+      environment,
+      namespace,
+      projectRoot: project.root,
+      deployment,
+      renderable: undefined,
+      isPartial: false,
+    };
+  });
+  const unrendered = [...layout.renderables.values()].flatMap((renderable): Uncounted[] => {
+    const result = renders.get(renderable.id)?.result;
+    const failure =
+      result && 'failure' in result.outcome && result.job.steps.length > 0 ? result.outcome.failure : undefined;
+    const gaps = [
+      ...(result?.job.gaps ?? [UNRENDERED[rendering]]),
+      ...(failure ? [{ cause: failure.cause, reason: failure.message }] : []),
+    ];
+    if (gaps.length === 0 || (renderable.mayFail && failure?.cause !== 'missing')) return [];
+    const { deployment, configured, renderer, folder, file } = renderable;
+    const project = projects.projectOf(homeOf(renderable));
+    const [binding] = bindingsOfRender(renderable, project);
+    const own = binding && (binding.label ?? targetName(binding.target));
+    return gaps.map((gap) => ({
+      gap,
+      kind: deployment?.by?.kind ?? renderer.pluralName.slice(0, -1),
+      name:
+        deployment?.by?.name ??
+        configured?.name ??
+        (own === undefined || own === '.' ? nameOf(folderOf(file) || folder) : own),
+      environment: binding ? targetName(binding.target) : deployment?.environment,
+      namespace: binding?.forcedNamespace ?? binding?.defaultNamespace,
+      projectRoot: project.root,
+      deployment,
+      renderable,
+      isPartial: result !== undefined && 'output' in result.outcome,
+    }));
+  });
+  return [...omitted, ...unrendered].sort(
+    (left, right) =>
+      compareText(left.renderable?.id ?? '', right.renderable?.id ?? '') || compareText(left.name, right.name),
+  );
+}

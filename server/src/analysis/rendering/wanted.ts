@@ -1,0 +1,111 @@
+// Which renders the verdict on some files rests on.
+import { getOrCreate, groupBy } from '../../base/collections';
+import { mayHoldDeployer } from '../../render/deploy/declared';
+import type { Deployment } from '../../render/deployment';
+import type { Renderable } from '../../render/renderer';
+import type { AnalysisContext } from '../context';
+import type { Workspace } from '../workspace/workspace';
+import { fileViewOf } from './file-view';
+import { inputPathsOf } from './jobs';
+
+const POLICY_KIND = /^["' ]*kind["']?:\s*["']?(?:ResourceQuota|LimitRange)\b/m;
+
+/** What the sources of a render may make, by a look at their text. */
+interface Prospects {
+  readonly deployers: boolean;
+  readonly policy: boolean;
+}
+
+/** The renders that read a file, and those that a deployer in it leads to. */
+export function rendersLeadingTo({ layout, files }: Workspace, path: string): Renderable[] {
+  const readers = layout.withSource(path);
+  const source = files.get(path)?.source;
+  // Of the many releases in one build, a file that holds objects concerns only those that it names.
+  const holdsObjects = source?.manifests.some(({ manifest }) => manifest.objects.length + manifest.parts.length > 0);
+  const isConcerned = ({ deployment }: Renderable): boolean =>
+    !holdsObjects ||
+    (source?.text.includes(deployment?.by?.name ?? '') ?? false) ||
+    (deployment?.takesFrom?.length !== 0 && /kind: *(?:ConfigMap|Secret)/.test(source?.text ?? ''));
+  return [
+    ...new Set([
+      ...readers,
+      ...layout.orderedIn(path),
+      ...readers.flatMap(({ id }) => layout.orderedIn(id).filter(isConcerned)),
+    ]),
+  ];
+}
+
+/** Those, and in their environments the renders that bring policy, or that a quota in the file governs. */
+export function rendersWantedFor(context: AnalysisContext, paths: readonly string[]): Renderable[] {
+  const { workspace } = context;
+  const { layout, files } = workspace;
+  const wanted = new Set(paths.flatMap((path) => rendersLeadingTo(workspace, path)));
+  if (wanted.size === layout.renderables.size) return [...wanted];
+  const environmentOf = ({ deployment, configured }: Renderable): string | undefined =>
+    configured?.environment ?? deployment?.environment;
+  const byEnvironment = groupBy(layout.renderables.values(), environmentOf);
+  const isNear = (one: Deployment | undefined, namespace: string | undefined): boolean =>
+    (one?.namespace ?? namespace) === (namespace ?? one?.namespace);
+  const seen = new Set<string>();
+  for (const path of paths) {
+    const quotas =
+      files
+        .get(path)
+        ?.source.manifests.flatMap(({ manifest }) => [...manifest.objects, ...manifest.parts])
+        .filter(({ type }) => type === 'quota') ?? [];
+    const places = [
+      ...layout.placementsOf(path).map(({ environment, namespace }) => ({ environment, namespace, folder: '' })),
+      ...rendersLeadingTo(workspace, path).map((one) => ({
+        environment: environmentOf(one),
+        namespace: one.deployment?.namespace,
+        folder: one.folder,
+      })),
+    ];
+    for (const { environment, namespace, folder } of places) {
+      const key = [environment, namespace, folder, quotas.length > 0 && path].join('\0');
+      if (environment === undefined || seen.has(key)) continue;
+      seen.add(key);
+      for (const other of byEnvironment.get(environment) ?? []) {
+        const isGoverned = quotas.some((quota) =>
+          isNear(other.deployment, quota.namespace?.unknown === false ? quota.namespace.value : namespace),
+        );
+        // One chart that brings a quota for each of its releases brings none for the others.
+        const isApart = other.folder === folder && !isNear(other.deployment, namespace);
+        if (isGoverned || (!isApart && prospectsOf(context, other).policy)) wanted.add(other);
+      }
+    }
+  }
+  return [...wanted];
+}
+
+/** The renders that may tell of further ones, which no file does. */
+export function producersIn(context: AnalysisContext): readonly Renderable[] {
+  return context.once(listProducers, undefined);
+}
+
+function listProducers(context: AnalysisContext): Renderable[] {
+  const { renderables, plan } = context.workspace.layout;
+  const maySupplyValues = ({ deployment }: Renderable): boolean =>
+    deployment?.by?.kind === 'Kustomization' && plan.lackingStores.includes(deployment.environment);
+  return [...renderables.values()].filter((one) => maySupplyValues(one) || prospectsOf(context, one).deployers);
+}
+
+function prospectsOf(context: AnalysisContext, renderable: Renderable): Prospects {
+  const known = context.once(emptyProspects, undefined);
+  const files = fileViewOf(context);
+  const all = inputPathsOf(context, renderable).map((path) =>
+    getOrCreate(known, path, () => {
+      // A chart's examples, tests and CRDs are not rendered.
+      const text =
+        /\/(?:crds|ci|tests?)\/[^/]*$|\.md$/.test(path) && renderable.renderer.sourcesAreValues
+          ? ''
+          : (files.textOf(path) ?? '');
+      return { deployers: mayHoldDeployer(text), policy: POLICY_KIND.test(text) };
+    }),
+  );
+  return { deployers: all.some(({ deployers }) => deployers), policy: all.some(({ policy }) => policy) };
+}
+
+function emptyProspects(): Map<string, Prospects> {
+  return new Map();
+}

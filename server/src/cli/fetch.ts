@@ -1,0 +1,46 @@
+import { printable } from '../features/markup';
+import { remoteOfMark } from '../host/fetch';
+import { fetchAll } from '../host/fetch-all';
+import { plural } from '../kubernetes/units';
+import type { Remote } from '../render/remotes';
+import type { FetchCommand } from './arguments';
+import { Session } from './session';
+import { clearProgress, complain, showProgress } from './terminal';
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+
+export async function fetchCommand(command: FetchCommand): Promise<number> {
+  const session = await Session.open(command);
+  let isFirst = true;
+  const wanted = async (): Promise<Remote[]> => {
+    if (!isFirst) await session.reload([]);
+    isFirst = false;
+    const lacking = session.notCounted().flatMap(({ remote }) => remote ?? []);
+    return command.update
+      ? [...lacking, ...session.fetchedMarks().flatMap((path) => remoteOfMark(path) ?? [])]
+      : lacking;
+  };
+  const results = await fetchAll({
+    wanted,
+    folder: session.cwd,
+    timeoutSeconds: command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    onStart: (name, position, total) => {
+      showProgress(() => `Fetching ${position} of ${total}: ${name}`);
+    },
+    onEnd: ({ name, failure }) => {
+      clearProgress();
+      if (failure === undefined) process.stdout.write(`Fetched ${printable(name)}.\n`);
+      else session.fail(`${name} was not fetched: ${failure}.`);
+    },
+  });
+  const failures = results.filter(({ failure }) => failure !== undefined).length;
+  // What could not be rendered may name remotes that are not known yet.
+  const [lacksProgram] = session.notCounted().filter(({ cause }) => cause === 'missing');
+  if (lacksProgram) session.fail(`not everything could be looked at: ${lacksProgram.reason}.`);
+  else if (results.length === 0) process.stdout.write('There is nothing to fetch.\n');
+  if (failures > 0)
+    complain(
+      `${failures} of ${plural(results.length, 'remote')} could not be fetched. The cache is otherwise as it was.`,
+    );
+  return session.hasFailed ? 2 : 0;
+}

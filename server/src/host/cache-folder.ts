@@ -1,0 +1,10 @@
+import envPaths from 'env-paths';
+import { resolveArgument } from './paths';
+
+/** Outside every workspace. It holds what was fetched, and the output of earlier runs. */
+export function cacheFolder(): string {
+  const chosen = process.env.KUBE_HEADROOM_CACHE;
+  return resolveArgument(
+    chosen === undefined || chosen === '' ? envPaths('kube-headroom', { suffix: '' }).cache : chosen,
+  );
+}

@@ -1,0 +1,154 @@
+// Brings one remote into the cache with the user's own programs. Its folder appears whole, or not at all.
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { folderOf } from '../base/paths';
+import { Data } from '../render/data';
+import { buildCommands } from '../render/kustomize/build';
+import { canonicalUrl, FETCHED_FILE, FETCHED_MARK, fetchedFolderOf, urlOf, type Remote } from '../render/remotes';
+import { toYaml } from '../syntax/edit/emit';
+import { plainDataIn } from '../syntax/parse/plain-values';
+import { cacheFolder } from './cache-folder';
+import { statOf } from './disk';
+import { findProgram } from './find-program';
+import { ifPossible } from './if-possible';
+import { runProgram, type RunOptions } from './run-program';
+import { makeScratch, removeScratch } from './stage';
+
+export type FetchOptions = Pick<RunOptions, 'folder' | 'timeoutSeconds' | 'signal'>;
+
+type Run = (program: string, ...args: string[]) => Promise<string>;
+
+class FetchFailure extends Error {}
+
+/** No transport that runs a command, and no question that nobody could answer. */
+const ENVIRONMENT = {
+  GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_LFS_SKIP_SMUDGE: '1',
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+};
+const ABANDONED_MS = 24 * 3600 * 1000;
+const LONGEST_REASON = 300;
+
+/** Returns why it failed, if it did. */
+export async function fetchRemote(remote: Remote, options: FetchOptions): Promise<string | undefined> {
+  const run: Run = async (program, ...args) => {
+    const result = await runProgram(program, args, { ...options, maxMegabytes: 64, env: ENVIRONMENT });
+    if ('output' in result) return result.output;
+    throw new FetchFailure(result.message, { cause: result.cause });
+  };
+  let scratch: string | undefined;
+  try {
+    const partial = `${cacheFolder()}/partial`;
+    mkdirSync(partial, { recursive: true, mode: 0o700 });
+    for (const name of readdirSync(partial))
+      if (Date.now() - (statOf(`${partial}/${name}`)?.mtimeMs ?? 0) > ABANDONED_MS) removeScratch(`${partial}/${name}`);
+    scratch = makeScratch(partial);
+    const copy = await (remote.type === 'chart'
+      ? pullChart(remote, scratch, run)
+      : remote.type === 'git'
+        ? checkOut(remote, scratch, run)
+        : download(remote, scratch, run));
+    rmSync(`${copy}/${FETCHED_MARK}`, { force: true, recursive: true });
+    writeFileSync(`${copy}/${FETCHED_MARK}`, JSON.stringify({ remote, date: new Date().toISOString() }));
+    install(copy, fetchedFolderOf(cacheFolder(), remote), `${scratch}/replaced`);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof FetchFailure) && !(error instanceof Error && 'syscall' in error)) throw error;
+    const reason = error.message
+      .replace(/^(?:error|fatal): /gim, '')
+      .replace(/\/\/[^/@\s]*@/g, '//')
+      .replace(/\s+/g, ' ');
+    return reason.slice(0, LONGEST_REASON).replace(/[.\s]+$/, '');
+  } finally {
+    if (scratch !== undefined) removeScratch(scratch);
+  }
+}
+
+/** What a copy was fetched from. */
+export function remoteOfMark(path: string): Remote | undefined {
+  return ifPossible(() => (JSON.parse(readFileSync(path, 'utf8')) as { remote?: Remote }).remote);
+}
+
+function install(copy: string, folder: string, aside: string): void {
+  mkdirSync(folderOf(folder), { recursive: true });
+  if (statOf(folder)) renameSync(folder, aside);
+  renameSync(copy, folder);
+}
+
+function rethrowUnlessRefused(error: unknown): void {
+  if (!(error instanceof FetchFailure) || error.cause !== 'failed') throw error;
+}
+
+async function pullChart(remote: Extract<Remote, { type: 'chart' }>, scratch: string, run: Run): Promise<string> {
+  const { url, name, version } = remote;
+  const pull = (chart: string, ...flags: string[]): Promise<string> =>
+    run(
+      'helm',
+      'pull',
+      '--untar',
+      `--untardir=${scratch}/pulled`,
+      ...(version ? [`--version=${version}`] : []),
+      ...flags,
+      '--',
+      chart,
+    );
+  const alias = /^(?:@|alias:)(.+)/.exec(url)?.[1];
+  if (url.startsWith('oci://')) await pull(urlOf(remote));
+  else if (alias !== undefined) await pull(`${alias}/${name}`);
+  else
+    await pull(name, `--repo=${url}`).catch(async (error: unknown) => {
+      rethrowUnlessRefused(error);
+      // Helm uses the login that `helm repo add` has stored only for a repository that is given by its name.
+      const added = new Data(plainDataIn(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
+        .items()
+        .find((one) => canonicalUrl(one.get('url').string() ?? '') === canonicalUrl(url));
+      if (!added) throw error;
+      await pull(`${added.get('name').string() ?? ''}/${name}`);
+    });
+  const chart = readdirSync(`${scratch}/pulled`).find((one) => statOf(`${scratch}/pulled/${one}/Chart.yaml`));
+  if (chart === undefined) throw new FetchFailure('what helm pulled holds no chart');
+  return `${scratch}/pulled/${chart}`;
+}
+
+async function checkOut({ url, version }: Remote, scratch: string, run: Run): Promise<string> {
+  if (/^[-+]|:/.test(version)) throw new FetchFailure(`${version} is no branch, tag or commit`);
+  const [repository, tree] = [`${scratch}/git`, `${scratch}/tree`];
+  // A link in another's repository could lead anywhere on this disk.
+  const git = (...args: string[]): Promise<string> =>
+    run('git', `--git-dir=${repository}`, '-c', 'core.symlinks=false', '-c', 'core.bare=false', ...args);
+  await run('git', 'init', '--quiet', '--bare', repository);
+  mkdirSync(tree);
+  const revision = await git('fetch', '--quiet', '--depth=1', '--', url, version || 'HEAD').then(
+    () => 'FETCH_HEAD',
+    async (error: unknown) => {
+      rethrowUnlessRefused(error);
+      // A short commit id cannot be asked for, and a plain web server cannot give a part of the history.
+      const isCommit = /^[\da-f]{7,40}$/.test(version);
+      if (!isCommit && !(error as Error).message.includes('shallow')) throw error;
+      await git(
+        'fetch',
+        '--quiet',
+        '--tags',
+        '--',
+        url,
+        isCommit ? '+refs/heads/*:refs/remotes/origin/*' : version || 'HEAD',
+      );
+      return isCommit ? version : 'FETCH_HEAD';
+    },
+  );
+  await git(`--work-tree=${tree}`, 'checkout', '--quiet', '--force', revision, '--', ':/');
+  return tree;
+}
+
+/** Kustomize fetches the file, as it would in a build. */
+async function download({ url }: Remote, scratch: string, run: Run): Promise<string> {
+  writeFileSync(`${scratch}/kustomization.yaml`, toYaml({ resources: [url] }));
+  const commands = buildCommands(scratch, []);
+  const { program = '', args = [] } = commands.find((one) => findProgram(one.program)) ?? commands[0] ?? {};
+  const output = await run(program, ...args);
+  mkdirSync(`${scratch}/file`);
+  writeFileSync(`${scratch}/file/${FETCHED_FILE}`, output);
+  return `${scratch}/file`;
+}

@@ -1,0 +1,27 @@
+// Git's own files are read, since no program may be run in an untrusted workspace.
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { uniqueBy } from '../base/collections';
+import { ancestorsOf } from '../base/paths';
+import type { Repository } from '../render/deploy/ground';
+import { statOf } from './disk';
+import { ifPossible } from './if-possible';
+
+/** The git checkouts that some folders are in, each with the URLs of its remotes. */
+export function repositoriesAround(folders: readonly string[]): Repository[] {
+  const roots = folders.flatMap((folder) => [...ancestorsOf(folder)].find((one) => statOf(`${one}/.git`)) ?? []);
+  return uniqueBy(roots, (root) => root).map((root) => ({ root, urls: remoteUrlsOf(root) }));
+}
+
+function remoteUrlsOf(root: string): string[] {
+  const read = (path: string): string => ifPossible(() => readFileSync(path, 'utf8')) ?? '';
+  // In a worktree or a submodule, .git is a file that says where the folder is.
+  const own = resolve(`${root}/`, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
+  const config = read(resolve(own, read(`${own}/commondir`).trim(), 'config'));
+  return config
+    .split(/^\s*(?=\[)/m)
+    .filter((section) => /^\[remote\b/i.test(section))
+    .flatMap((section) =>
+      [...section.matchAll(/^\s*(?:push)?url\s*=\s*"?([^"\r\n]*[^"\s])/gim)].map(([, url = '']) => url),
+    );
+}

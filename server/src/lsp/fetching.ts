@@ -1,0 +1,74 @@
+import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
+import { printable } from '../features/markup';
+import { resolveArgument } from '../host/paths';
+import { plural } from '../kubernetes/units';
+import type { Remote } from '../render/remotes';
+import type { BackgroundIndex } from './background-index';
+import type { BackgroundRender } from './background-render';
+import { Progress } from './progress';
+import type { State } from './state';
+
+/** The object whose remotes are wanted. */
+export interface FetchScope {
+  readonly uri: string;
+  readonly line: number;
+}
+
+const LEAST_TIMEOUT_SECONDS = 300;
+const NAMED_FAILURES = 3;
+
+/** Fetches for one object, or else for the whole workspace, and tells the user how it went. */
+export async function fetchRemotes(
+  state: State,
+  index: BackgroundIndex,
+  renderer: BackgroundRender,
+  scope: FetchScope | undefined,
+): Promise<void> {
+  const tell = (type: MessageType, text: string): Promise<void> =>
+    // Editors turn [text](target) in a message into a link.
+    state.connection.sendNotification(ShowMessageNotification.type, {
+      type,
+      message: printable(text).replaceAll('](', '] ('),
+    });
+  if (!state.trusted) return tell(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');
+  const abort = new AbortController();
+  const progress = new Progress(state, 'Looking for what to fetch', () => {
+    abort.abort();
+  });
+  const wanted = async (): Promise<Remote[]> => {
+    await index.rescan();
+    await renderer.update();
+    const analysis = await state.analysis();
+    return analysis
+      .notCounted(scope ? [state.uris.pathOf(scope.uri)] : analysis.paths())
+      .filter(({ location }) => !scope || location.range.start.line === scope.line)
+      .flatMap(({ remote }) => remote ?? []);
+  };
+  state.rendersAll ||= !scope;
+  try {
+    const { fetchAll } = await import('../host/fetch-all');
+    const results = await fetchAll({
+      wanted,
+      folder: state.roots[0] ?? resolveArgument('.'),
+      timeoutSeconds: Math.max(LEAST_TIMEOUT_SECONDS, state.settings.timeoutSeconds),
+      signal: abort.signal,
+      onStart: (name, position, total) => {
+        progress.report(
+          position - 1,
+          total,
+          `Fetching ${position} of ${total}: ${printable(name).replaceAll('](', '] (')}`,
+        );
+      },
+    });
+    const failures = results.flatMap(({ name, failure }) =>
+      failure === undefined ? [] : `${name} was not fetched: ${failure}.`,
+    );
+    const fetched = `Fetched ${plural(results.length - failures.length, 'remote')}.`;
+    const rest = failures.length > NAMED_FAILURES ? [`Nor were ${failures.length - NAMED_FAILURES} more.`] : [];
+    if (failures.length > 0)
+      await tell(MessageType.Error, [...failures.slice(0, NAMED_FAILURES), ...rest, fetched].join(' '));
+    else await tell(MessageType.Info, results.length > 0 ? fetched : 'There is nothing to fetch.');
+  } finally {
+    progress.end();
+  }
+}

@@ -1,0 +1,138 @@
+// What an Argo CD Application deploys.
+import picomatch from 'picomatch';
+import { relativeTo } from '../../base/paths';
+import { plainDataIn } from '../../syntax/parse/plain-values';
+import { below } from '../address';
+import { Data, mergedData } from '../data';
+import type { Deployer } from '../deployment';
+import { broken, isGap, unsupported, type Gap } from '../gap';
+import type { BuildOptions } from '../kustomize/build';
+import { argoRelease } from './argo-helm';
+import type { Goods, Order } from './order';
+import type { Checkout, Sources } from './sources';
+
+/** An Application, as it is written or as a set generates it. */
+export interface Application {
+  readonly by: Deployer;
+  readonly data: Data;
+  /** The file in the workspace that it stems from. */
+  readonly home: string;
+}
+
+const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
+/** The options that a kustomization has under the same name. */
+const KUSTOMIZE_FIELDS = ['namespace', 'namePrefix', 'nameSuffix', 'commonLabels', 'commonAnnotations', 'patches'];
+
+export function ordersOfApplication(application: Application, sources: Sources): Order[] {
+  const spec = application.data.get('spec');
+  const several = spec.get('sources').items();
+  const all =
+    several.length > 0
+      ? several
+      : [spec.get('sourceHydrator', 'drySource'), spec.get('source')].filter(({ present }) => present).slice(0, 1);
+  return all
+    .filter((source) => ['path', 'chart'].some((key) => source.get(key).string()) || !source.get('ref').present)
+    .map((source) => ({ by: application.by, ...destinationOf(spec), ...goodsOf(application, source, all, sources) }));
+}
+
+export function destinationOf(spec: Data): Pick<Order, 'cluster' | 'namespace'> {
+  const server = spec.get('destination', 'server').string();
+  // One host may serve several clusters, each on its own port or path.
+  const cluster =
+    spec.get('destination', 'name').string() ?? server?.replace(/^\w+:\/\/|:(?:443|6443)(?=\/|$)|\/+$/g, '');
+  return {
+    cluster: cluster === undefined || IN_CLUSTER.test(cluster) ? undefined : cluster,
+    namespace: spec.get('destination', 'namespace').string(),
+  };
+}
+
+function goodsOf(
+  application: Application,
+  written: Data,
+  all: readonly Data[],
+  sources: Sources,
+): Pick<Order, 'goods' | 'doubt'> {
+  const { catalog } = sources.ground;
+  const path = written.get('path').string() ?? '.';
+  const checkout = checkoutOf(written, application.home, sources);
+  if (isGap(checkout)) return { goods: { gap: checkout } };
+  const folder = sources.folderIn(checkout, written.get('chart').string() ? '.' : path);
+  if (typeof folder !== 'string') return { goods: { gap: folder } };
+  const overrides = ['', `-${application.by.name}`].map(
+    (suffix) => plainDataIn(sources.read(`${folder}/.argocd-source${suffix}.yaml`) ?? '') ?? {},
+  );
+  const source = new Data(overrides.reduce(mergedData, written.value), written.path);
+  const { doubt } = checkout;
+
+  if (source.get('plugin').present) return { goods: { gap: unsupported('it is rendered by a plugin of Argo CD') } };
+  const isDirectory = source
+    .get('directory')
+    .entries()
+    .some(([, option]) => option.value !== false && option.leaves().length > 0);
+  if (catalog.charts.has(folder) && !isDirectory && !source.get('kustomize').present) {
+    const release = argoRelease(application, { source, all, folder, checkout }, sources);
+    if (isGap(release)) return { goods: { gap: release, holds: folder } };
+    return { goods: { chart: folder, options: release.options }, doubt: release.doubt ?? doubt };
+  }
+  if (catalog.builds.has(folder) && !isDirectory)
+    return {
+      goods: { build: folder, options: buildOptionsOf(application.by, source.get('kustomize'), folder, sources) },
+      doubt,
+    };
+  return { goods: directoryOf(source.get('directory'), folder, path, sources), doubt };
+}
+
+function checkoutOf(source: Data, home: string, sources: Sources): Checkout | Gap {
+  const [url = '', version = '', name, path] = ['repoURL', 'targetRevision', 'chart', 'path'].map((key) =>
+    source.get(key).string(),
+  );
+  // A repository without a scheme is an OCI registry.
+  if (name !== undefined)
+    return sources.chart({ type: 'chart', url: url.includes('://') ? url : `oci://${url}`, name, version }, home);
+  const [, registry, last] = /^(oci:\/\/.*)\/([^/]+)\/?$/.exec(url) ?? [];
+  if (registry && last) return sources.chart({ type: 'chart', url: registry, name: last, version }, home);
+  return sources.git(url, version, home, path);
+}
+
+function buildOptionsOf({ address }: Deployer, options: Data, folder: string, sources: Sources): BuildOptions {
+  const folderOf = (entry: string): string => sources.folderIn({ root: '' }, `${folder}/${entry}`) as string;
+  const components = options
+    .get('components')
+    .strings()
+    .filter(
+      (entry) => !options.get('ignoreMissingComponents').isTrue || sources.ground.catalog.builds.has(folderOf(entry)),
+    );
+  const replicas = options
+    .get('replicas')
+    .items()
+    .map((item) => ({ name: item.get('name').value, count: Number(item.get('count').value) }));
+  const fields = [
+    ...options
+      .entries()
+      .flatMap(([key, { value, present }]) =>
+        KUSTOMIZE_FIELDS.includes(key) && present && value !== '' ? [[key, value] as const] : [],
+      ),
+    ...Object.entries({ components, replicas }).filter(([, list]) => list.length > 0),
+  ];
+  if (fields.length === 0) return {};
+  return {
+    added: { fields: Object.fromEntries(fields), address: below(address, options.path) },
+    components: components.map(folderOf),
+  };
+}
+
+function directoryOf(options: Data, folder: string, path: string, { ground }: Sources): Goods {
+  // Argo CD's stars cross folders.
+  const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
+    const pattern = options.get(key).string();
+    return pattern === undefined ? () => otherwise : picomatch(pattern, { dot: true, bash: true });
+  };
+  const [isIncluded, isExcluded] = [matcher('include', true), matcher('exclude', false)];
+  const all = ground.filesBelow(folder);
+  if (all.length === 0) return { gap: broken(`its path ${path} holds no YAML or JSON file`) };
+  const files = all.filter((file) => {
+    const name = relativeTo(folder, file);
+    return (options.get('recurse').isTrue || !name.includes('/')) && isIncluded(name) && !isExcluded(name);
+  });
+  return { folder, files };
+}

@@ -1,0 +1,79 @@
+// What a Flux object refers to: its source, and the ConfigMaps and Secrets that hold its values.
+import { below, type Address } from '../address';
+import type { Data } from '../data';
+import type { Deployer, Variable } from '../deployment';
+import { unsupported, type Gap } from '../gap';
+import { dataOf, type Declared } from './declared';
+import type { Checkout, Sources } from './sources';
+
+/** A Kustomization or a HelmRelease in one cluster. */
+export interface FluxObject {
+  readonly by: Deployer;
+  readonly data: Data;
+  readonly home: string;
+  readonly namespace: string | undefined;
+  /** An object of the same cluster. `files` may hold it, though it is not yet known to be there. */
+  readonly find: (
+    kind: string,
+    name: string,
+    namespace: string | undefined,
+    files?: readonly string[],
+  ) => Declared | undefined;
+}
+
+/** The entries of a ConfigMap or a Secret. */
+export interface Store {
+  readonly address: Address;
+  readonly entries: ReadonlyMap<string, Variable>;
+}
+
+export function referredTo(object: FluxObject, reference: Data): Declared | Gap {
+  const [kind = '', name = ''] = ['kind', 'name'].map((key) => reference.get(key).string());
+  const found = object.find(kind, name, reference.get('namespace').string() ?? object.namespace);
+  return found ?? unsupported(`its source, ${kind} ${name}, is not in view`);
+}
+
+/** The files of a GitRepository, an OCIRepository or a Bucket. `path` is one that it is expected to have. */
+export function checkoutOf(object: FluxObject, reference: Data, path: string, sources: Sources): Checkout | Gap {
+  if (!reference.present || reference.get('name').string() === 'flux-system') return sources.own(object.home);
+  const source = referredTo(object, reference);
+  if ('cause' in source) return source;
+  const spec = dataOf(source).get('spec');
+  const url = spec.get('url').string() ?? '';
+  const [version = ''] = ['commit', 'name', 'semver', 'tag', 'branch'].flatMap(
+    (key) => spec.get('ref', key).string() ?? [],
+  );
+  if (source.kind !== 'GitRepository')
+    return (
+      sources.mapped({ type: 'git', url, version }, object.home) ??
+      unsupported(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
+    );
+  return sources.git(url, version, object.home, path);
+}
+
+/** Undefined for one that is not in view, or is encrypted. */
+export function storeOf(object: FluxObject, reference: Data, files?: readonly string[]): Store | undefined {
+  const [kind = '', name = ''] = ['kind', 'name'].map((key) => reference.get(key).string());
+  const found = object.find(kind, name, object.namespace, files);
+  const data = found && dataOf(found);
+  if (!found || !data || data.get('sops').present) return undefined;
+  const entries = ['data', 'stringData'].flatMap((field) =>
+    data
+      .get(field)
+      .entries()
+      .map(([key, member]): [string, Variable] => {
+        const text = member.string() ?? '';
+        const isEncoded = kind === 'Secret' && field === 'data';
+        const value = isEncoded ? Buffer.from(text, 'base64').toString() : text;
+        return [key, { value, address: isEncoded ? undefined : below(found.address, member.path) }];
+      }),
+  );
+  return entries.some(([, { value }]) => value.includes('ENC['))
+    ? undefined
+    : { address: found.address, entries: new Map(entries) };
+}
+
+/** An object with a kubeconfig of its own deploys to another cluster. */
+export function clusterOf(spec: Data): string | undefined {
+  return ['secretRef', 'configMapRef'].map((key) => spec.get('kubeConfig', key, 'name').string()).find(Boolean);
+}

@@ -1,0 +1,33 @@
+import type { Task } from '../../base/task';
+import type { SourceFile } from '../../manifest/source-file';
+import type { Project } from '../../targets/project';
+import type { RemoteLocator } from '../remotes';
+import type { Renderable } from '../renderer';
+import type { Catalog } from '../renderers';
+import type { Declared } from './declared';
+
+/** A git checkout, or a workspace folder that is in none. */
+export interface Repository {
+  readonly root: string;
+  /** Of its remotes. */
+  readonly urls: readonly string[];
+}
+
+/** All that a plan is made from. */
+export interface Ground {
+  readonly catalog: Catalog;
+  readonly locate: RemoteLocator;
+  /** By file. */
+  readonly declared: ReadonlyMap<string, readonly Declared[]>;
+  /** The YAML and JSON files at any depth, in order. */
+  filesBelow(folder: string): readonly string[];
+  exists(path: string): boolean;
+  textOf(path: string): string | undefined;
+  /** It is neither ignored, nor fetched, nor outside the workspace. */
+  isOwn(path: string): boolean;
+  isInWorkspace(path: string): boolean;
+  projectOf(path: string): Project;
+  repositoryOf(path: string): Repository;
+  /** The last output, if it may hold objects that a plan reads. */
+  outputOf(renderable: Renderable): Task<SourceFile | undefined>;
+}

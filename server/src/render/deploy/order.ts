@@ -1,0 +1,25 @@
+import type { Address } from '../address';
+import type { Deployer, Deployment } from '../deployment';
+import type { Gap } from '../gap';
+import type { ReleaseOptions } from '../helm/release';
+import type { BuildOptions } from '../kustomize/build';
+
+/** What there is to apply. */
+export type Goods =
+  | { readonly chart: string; readonly options: ReleaseOptions }
+  | { readonly build: string; readonly options: BuildOptions }
+  | { readonly folder: string; readonly files: readonly string[] }
+  /** `holds` is a folder that is deployed all the same, and so is not to be judged by itself. */
+  | { readonly gap: Gap; readonly holds?: string | undefined };
+
+/** What a deployer asks for, from one of its sources. */
+export interface Order extends Pick<
+  Deployment,
+  'namespace' | 'forcesNamespace' | 'doubt' | 'parameters' | 'substitution'
+> {
+  readonly by: Deployer;
+  /** Undefined for the cluster that the deployer itself is in, and null where it is not known. */
+  readonly cluster?: string | null | undefined;
+  readonly takesFrom?: readonly Address[];
+  readonly goods: Goods;
+}

@@ -1,0 +1,202 @@
+// What is deployed where. What is written down comes first, and all that it leaves over stands by itself.
+import { compareText, groupBy } from '../../base/collections';
+import { folderOf } from '../../base/paths';
+import type { Task } from '../../base/task';
+import { configuredEnvironmentOf } from '../../targets/bindings';
+import type { Deployment } from '../deployment';
+import { helm } from '../helm/renderer';
+import { NO_PATHS, type Renderable, type RenderInputs } from '../renderer';
+import { declaredIn, isDeployer, type Declared } from './declared';
+import { clusterFolderOf, environmentNames } from './environment-names';
+import { Expansion, type Omission } from './expansion';
+import { fluxFoldersOf, type FluxFolder } from './flux-folders';
+import type { Ground } from './ground';
+import { guessesFor } from './guesses';
+import { Sources } from './sources';
+
+export interface Plan {
+  readonly renderables: readonly Renderable[];
+  /** For the files that are applied as they are. */
+  readonly placements: ReadonlyMap<string, readonly Deployment[]>;
+  readonly omissions: readonly Omission[];
+  readonly fluxFolders: ReadonlyMap<string, FluxFolder>;
+  /** The environments in which values were not found, which any of their builds may yet supply. */
+  readonly lackingStores: readonly string[];
+  readonly hasDeployers: boolean;
+  readonly hasFlux: boolean;
+  /** What was read or looked for, beyond what the renderables name. */
+  readonly reads: RenderInputs;
+}
+
+/** A file or a render that nothing is yet known to deploy, with the deployers in it. */
+interface Root {
+  /** What a claim on it would name. */
+  readonly path: string;
+  readonly folder: string;
+  readonly objects: readonly Declared[];
+  readonly renderable?: Renderable;
+}
+
+/** Until all roots are known, such an environment goes by its folder. */
+const UNNAMED = '\0';
+
+export const EMPTY_PLAN: Plan = {
+  renderables: [],
+  placements: new Map(),
+  omissions: [],
+  fluxFolders: new Map(),
+  hasDeployers: false,
+  hasFlux: false,
+  lackingStores: [],
+  reads: { sources: NO_PATHS, data: NO_PATHS },
+};
+
+export function* planOf(ground: Ground): Task<Plan> {
+  const alone = standingAlone(ground);
+  const candidates = [...(yield* renderedRoots(alone, ground)), ...writtenRoots(ground)].sort(
+    (left, right) =>
+      left.folder.split('/').length - right.folder.split('/').length || compareText(left.path, right.path),
+  );
+  const { expansion, sources, roots } = yield* expanded(candidates, ground);
+  const names = environmentNames(
+    roots.map(({ folder, objects }) => ({ folder, deployers: objects.filter(isDeployer) })),
+    ground,
+  );
+  const nameOf = (environment: string): string =>
+    environment.startsWith(UNNAMED) ? (names.get(environment.slice(1)) ?? environment) : environment;
+  const named = (deployment: Deployment): Deployment => ({
+    ...deployment,
+    environment: nameOf(deployment.environment),
+  });
+
+  const rootsById = new Map(roots.map((root) => [root.renderable?.id, root]));
+  const deploying = new Set(candidates.flatMap(({ renderable }) => (renderable?.deployment ? renderable.folder : [])));
+  const inKustomizations = new Set(
+    alone.flatMap(({ renderer, sources: { folders } }) => (renderer === helm ? [] : folders)),
+  );
+  const leftOver = alone.flatMap((renderable): Renderable[] => {
+    const { id, folder, file, configured, deployment } = renderable;
+    const root = rootsById.get(id);
+    const isClaimed = expansion.claims.has(folder) || (renderable.renderer === helm && inKustomizations.has(folder));
+    if (configured) return [renderable];
+    if (!root) return isClaimed || (deploying.has(folder) && !deployment) ? [] : [renderable];
+    const own = {
+      environment: environmentOf(root, ground),
+      home: file,
+      namespace: undefined,
+      ownFiles: renderable.ownFiles,
+      ...deployment,
+    };
+    // A root that deploys itself is still rendered, to find that out, but its objects count only once.
+    return [{ ...renderable, deployment: named({ ...own, isScout: isClaimed }) }];
+  });
+  const deployed = expansion.renderables.map((one) => ({
+    ...one,
+    deployment: one.deployment && named(one.deployment),
+  }));
+  const kustomizations = [...ground.declared].flatMap(([file, all]) =>
+    ground.isOwn(file) ? all.filter(({ kind }) => kind === 'Kustomization') : [],
+  );
+  return {
+    renderables: [...leftOver, ...deployed],
+    placements: new Map([...expansion.placements].map(([file, all]) => [file, all.map(named)])),
+    omissions: expansion.omissions.map(({ deployment, gap }) => ({ deployment: named(deployment), gap })),
+    fluxFolders: fluxFoldersOf(kustomizations, ground),
+    hasDeployers: roots.length > 0,
+    hasFlux: expansion.hasFlux,
+    lackingStores: [...expansion.lackingStores].map(nameOf),
+    reads: {
+      sources: { files: [...sources.files], folders: [...sources.folders] },
+      data: { files: [...sources.marks], folders: [] },
+    },
+  };
+}
+
+function standingAlone(ground: Ground): Renderable[] {
+  const { builds, charts } = ground.catalog;
+  const releases = charts.renderables.flatMap((release): Renderable[] => {
+    const guesses = release.configured || !ground.isOwn(release.file) ? [] : guessesFor(release, ground);
+    return [guesses.length > 0 ? { ...release, mayFail: true } : release, ...guesses];
+  });
+  return [...builds.renderables, ...releases].filter(({ file }) => ground.isOwn(file));
+}
+
+function* renderedRoots(alone: readonly Renderable[], ground: Ground): Task<Root[]> {
+  const roots: Root[] = [];
+  for (const renderable of alone) {
+    const output = yield* ground.outputOf(renderable);
+    const objects = output ? declaredIn(output) : [];
+    if (objects.some(isDeployer))
+      roots.push({ path: renderable.folder, folder: clusterFolderOf(renderable.folder), objects, renderable });
+  }
+  // The default values of an app of apps are for no cluster, where each has values of its own.
+  const withGuesses = new Set(roots.flatMap(({ renderable, path }) => (renderable?.deployment ? path : [])));
+  return roots.filter(({ renderable, path }) => renderable?.deployment ?? !withGuesses.has(path));
+}
+
+/** The objects of a folder are applied together, so each deployer there sees its neighbours' sources and values. */
+function writtenRoots(ground: Ground): Root[] {
+  const files = [...ground.declared].filter(
+    ([file]) => ground.isOwn(file) && ground.catalog.builds.listersOf(file).length === 0,
+  );
+  return [...groupBy(files, ([file]) => folderOf(file))].flatMap(([folder, inFolder]) => {
+    const around = inFolder.flatMap(([, objects]) => objects.filter((one) => !isDeployer(one)));
+    return inFolder
+      .filter(([, objects]) => objects.some(isDeployer))
+      .map(([path, objects]) => ({
+        path,
+        folder: clusterFolderOf(folder),
+        objects: [...around, ...objects.filter(isDeployer)],
+      }));
+  });
+}
+
+function environmentOf({ path, folder, renderable }: Root, ground: Ground): string {
+  const file = renderable?.file ?? path;
+  return (
+    renderable?.deployment?.environment ??
+    configuredEnvironmentOf(file, ground.projectOf(file), renderable?.configured) ??
+    UNNAMED + folder
+  );
+}
+
+/** Follows the candidates that nothing deploys. Where one turns out to be deployed by a later one, it starts again without it. */
+function* expanded(
+  all: readonly Root[],
+  ground: Ground,
+): Task<{ expansion: Expansion; sources: Sources; roots: Root[] }> {
+  for (let candidates = all; ;) {
+    const sources = new Sources(ground);
+    const expansion = new Expansion(sources);
+    const isDeployed = ({ path, folder, renderable }: Root): boolean =>
+      !renderable?.configured && [...(expansion.claims.get(path) ?? [])].some((root) => root !== folder);
+    const roots: Root[] = [];
+    for (const inFolder of groupBy(candidates, ({ folder }) => folder).values()) {
+      for (const root of inFolder.filter((one) => !isDeployed(one))) {
+        const { path, folder, objects, renderable } = root;
+        const { doubt, namespace = renderable?.configured?.namespace } = renderable?.deployment ?? {};
+        const [home, ownFiles] = [renderable?.file ?? path, renderable?.ownFiles ?? []];
+        expansion.add(objects, {
+          environment: environmentOf(root, ground),
+          home,
+          ownFiles,
+          doubt,
+          namespace,
+          root: folder,
+          ancestors: [],
+        });
+        roots.push(root);
+      }
+      yield* expansion.run();
+    }
+    const late = roots.filter(isDeployed);
+    // In a circle of roots, each is deployed by another, and the first stays.
+    const dropped = new Set(late.length === roots.length ? late.slice(1) : late);
+    if (dropped.size === 0) return { expansion, sources, roots };
+    candidates = candidates.filter((one) => !dropped.has(one));
+  }
+}
+
+export function inputsOfPlan({ reads, renderables }: Plan): RenderInputs[] {
+  return [reads, ...renderables.filter(({ deployment }) => deployment)];
+}

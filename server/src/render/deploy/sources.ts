@@ -1,0 +1,69 @@
+// Where on disk a repository or a chart is that a deployer names.
+import { isInside, resolveFrom } from '../../base/paths';
+import { broken, unfetched, type Gap } from '../gap';
+import { canonicalUrl, FETCHED_MARK, type Remote } from '../remotes';
+import type { Ground } from './ground';
+
+export interface Checkout {
+  readonly root: string;
+  /** Why it may be another repository after all. */
+  readonly doubt?: string | undefined;
+}
+
+const NO_REMOTE = 'That this repository is its source is a guess, since it has no git remote.';
+
+/** Finds sources for one plan, and keeps count of what the host must read for it. */
+export class Sources {
+  readonly files = new Set<string>();
+  readonly marks = new Set<string>();
+  readonly folders = new Set<string>();
+
+  constructor(readonly ground: Ground) {}
+
+  own(home: string): Checkout {
+    return { root: this.ground.repositoryOf(home).root };
+  }
+
+  /** `path` is one that the repository is expected to have. */
+  git(url: string, version: string, home: string, path = ''): Checkout | Gap {
+    const remote: Remote = { type: 'git', url, version: version === 'HEAD' ? '' : version };
+    const { root, urls } = this.ground.repositoryOf(home);
+    const mapped = this.mapped(remote, home);
+    if (mapped) return mapped;
+    if (urls.some((one) => canonicalUrl(one) === canonicalUrl(url))) return { root };
+    const here = resolveFrom(root, `./${path}`);
+    if (urls.length === 0 && (this.ground.exists(here) || this.ground.filesBelow(here).length > 0))
+      return { root, doubt: NO_REMOTE };
+    return this.copyOf(remote, home);
+  }
+
+  chart(remote: Remote, home: string): Checkout | Gap {
+    return this.mapped(remote, home) ?? this.copyOf(remote, home);
+  }
+
+  mapped(remote: Remote, home: string): Checkout | undefined {
+    const { folder, isMapped } = this.ground.locate(remote, home);
+    return isMapped ? { root: folder } : undefined;
+  }
+
+  /** A folder of a checkout, whose files are wanted from now on. */
+  folderIn({ root }: Checkout, path: string): string | Gap {
+    const folder = resolveFrom(root, `./${path}`);
+    if (!isInside(folder, root)) return broken(`its path ${path} leaves the repository`);
+    if (!this.ground.isInWorkspace(folder)) this.folders.add(folder);
+    return folder;
+  }
+
+  /** The text of a file that steers the plan. */
+  read(path: string): string | undefined {
+    this.files.add(path);
+    return this.ground.textOf(path);
+  }
+
+  private copyOf(remote: Remote, home: string): Checkout | Gap {
+    const { folder } = this.ground.locate(remote, home);
+    const mark = `${folder}/${FETCHED_MARK}`;
+    this.marks.add(mark);
+    return this.ground.exists(mark) ? { root: folder } : unfetched(remote);
+  }
+}

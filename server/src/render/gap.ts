@@ -1,0 +1,41 @@
+import { describeRemote, type Remote } from './remotes';
+
+/** Why something that may ask for resources is not counted. */
+export interface Gap {
+  readonly cause:
+    | 'unfetched'
+    | 'missing'
+    | 'timeout'
+    | 'failed'
+    | 'unsupported'
+    | 'limit'
+    | 'syntax'
+    | 'untrusted'
+    | 'off'
+    | 'pending';
+  /** A phrase to follow a colon. */
+  readonly reason: string;
+  /** What a fetch would bring. */
+  readonly remote?: Remote | undefined;
+}
+
+export function unfetched(remote: Remote): Gap {
+  const noun = { chart: 'chart', git: 'repository', file: 'file' }[remote.type];
+  return {
+    cause: 'unfetched',
+    reason: `it needs the remote ${noun} ${describeRemote(remote)}, which is not fetched`,
+    remote,
+  };
+}
+
+export function unsupported(reason: string): Gap {
+  return { cause: 'unsupported', reason };
+}
+
+export function broken(reason: string): Gap {
+  return { cause: 'failed', reason };
+}
+
+export function isGap(value: object): value is Gap {
+  return 'cause' in value;
+}

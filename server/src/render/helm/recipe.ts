@@ -1,0 +1,114 @@
+import { uniqueBy } from '../../base/collections';
+import { folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
+import { toYaml } from '../../syntax/edit/emit';
+import { broken, unfetched, type Gap } from '../gap';
+import { STAGE, staged, type Recipe, type StagedFile, type Step } from '../job';
+import { buildCommands } from '../kustomize/build';
+import type { FileView, Renderable } from '../renderer';
+import { BUILT_IN_APIS, KUBERNETES_VERSION } from './api-versions';
+import { DEFAULTS_FILE, type ChartPart } from './chart';
+import { withMarkers } from './mark';
+import type { Release } from './release';
+import { valuesOf } from './values';
+
+/** A schema may refer to others on the network, and says nothing of what is rendered. Helm has the flag since 3.16. */
+export const SKIP_SCHEMA = '--skip-schema-validation';
+
+const STAGED_CHART = `${STAGE}/.chart`;
+
+export function helmRecipe(
+  renderable: Renderable<Release>,
+  files: FileView,
+  namespace: string | undefined,
+  isMarked: boolean,
+): Recipe {
+  const { folder, settings } = renderable;
+  const gaps = settings.parts.flatMap((part) => gapIn(part, settings, files) ?? []);
+  if (gaps.length > 0) return { steps: [], stage: [], gaps: uniqueBy(gaps, ({ reason }) => reason) };
+  const marked = isMarked
+    ? withMarkers(settings, valuesOf(settings, { ...files, originAt: () => undefined }))
+    : undefined;
+  const release = marked?.release ?? settings;
+
+  const stage = stagedChart(renderable, files);
+  const chart = stage.length > 0 ? STAGED_CHART : folder;
+  const valuesFiles = release.values.flatMap((source, index) => {
+    if ('file' in source && !files.isUnsaved(source.file))
+      return source.isOptional && !files.exists(source.file) ? [] : [source.file];
+    const path = 'file' in source ? staged(source.file) : `${STAGE}/.values/inline-${index + 1}.yaml`;
+    stage.push('file' in source ? { path, from: source.file } : { path, text: source.text });
+    return [path];
+  });
+  const mayHaveSchema = renderable.sources.folders.some((one) =>
+    files.filesIn(one).some((path) => /\/values\.schema\.json$|\.tgz$/.test(path)),
+  );
+  const args = [
+    'template',
+    chart,
+    '--skip-tests',
+    `--kube-version=${release.kubeVersion ?? KUBERNETES_VERSION}`,
+    // Without it, Helm would take that of the user's current context.
+    `--namespace=${release.namespace ?? namespace ?? 'default'}`,
+    ...(release.name === undefined ? [] : [`--name-template=${release.name.replace(/[{}]/g, '')}`]),
+    ...(mayHaveSchema ? [SKIP_SCHEMA] : []),
+    // Helm reads this flag as CSV.
+    ...valuesFiles.map((path) => `--values=${/[,"]/.test(path) ? `"${path.replaceAll('"', '""')}"` : path}`),
+    ...release.parameters.map(({ flag, name, value }) => `--${flag}=${name}=${value}`),
+    `--api-versions=${[...BUILT_IN_APIS, ...(release.apiVersions ?? [])].join()}`,
+  ];
+  let steps: Step[] = [{ commands: [{ program: 'helm', args }] }];
+  for (const [index, { fields }] of (release.postRenderers ?? []).entries()) {
+    const own = `${STAGE}/.post-renderer-${index + 1}`;
+    stage.push({ path: `${own}/kustomization.yaml`, text: toYaml({ resources: ['release.yaml'], ...fields }) });
+    steps = [...steps.map((step) => ({ into: `${own}/release.yaml`, ...step })), { commands: buildCommands(own, []) }];
+  }
+  return { steps, stage, gaps, markers: marked?.markers, secrets: release.takesSecrets ? 'taken' : undefined };
+}
+
+/** The values of other environments lie in the chart's folder too. Only a template that opens files can see them. */
+export function unreadInChart({ folder, sources }: Renderable<Release>, files?: FileView): (path: string) => boolean {
+  const opensValues = files
+    ?.filesIn(`${folder}/templates`)
+    .some((path) => /\.Files\b.*"(?:values|\*\.ya?ml)/.test(files.textOf(path) ?? ''));
+  return (path) =>
+    !opensValues &&
+    folderOf(path) === folder &&
+    /^values[-._].+\.ya?ml$/.test(nameOf(path)) &&
+    !sources.files.includes(path);
+}
+
+/** Empty where Helm can read the chart in place. */
+function stagedChart(renderable: Renderable<Release>, files: FileView): StagedFile[] {
+  const { folder, settings } = renderable;
+  const isUnread = unreadInChart(renderable, files);
+  // A package of a file:// dependency is only an older copy of it.
+  const mounted = uniqueBy(
+    settings.parts.filter(
+      (part) => part.isMounted && part.isInView && !(part.remote && packagesOf(part, settings, files).length > 0),
+    ),
+    ({ within }) => within,
+  );
+  const outdated = new Set(mounted.flatMap((part) => packagesOf(part, settings, files)));
+  const copies = [{ folder, within: '.' }, ...mounted].flatMap(({ folder: from = '', within }) =>
+    files
+      .filesIn(from)
+      .filter((path) => !outdated.has(path) && !isUnread(path))
+      .map((path) => ({ path: resolveFrom(STAGED_CHART, `${within}/${relativeTo(from, path)}`), from: path })),
+  );
+  if (settings.dropsDefaults) return [...copies, { path: `${STAGED_CHART}/${DEFAULTS_FILE}`, text: '' }];
+  return mounted.length > 0 || copies.some(({ from }) => files.isUnsaved(from)) ? copies : [];
+}
+
+/** What `helm dependency build` has left for a dependency. */
+function packagesOf({ name, keys }: ChartPart, { parts }: Release, files: FileView): string[] {
+  const parent = parts.find((part) => part.keys.join('\0') === keys.slice(0, -1).join('\0'))?.folder;
+  const start = `${parent ?? ''}/charts/${name}-`;
+  return files
+    .filesIn(`${parent ?? ''}/charts`)
+    .filter((path) => path.startsWith(start) && /^v?\d.*\.tgz$/.test(path.slice(start.length)));
+}
+
+function gapIn(part: ChartPart, release: Release, files: FileView): Gap | undefined {
+  if (part.isInView || part.folder === undefined || packagesOf(part, release, files).length > 0) return undefined;
+  return part.remote ? unfetched(part.remote) : broken(`the folder of its dependency ${part.name} holds no chart`);
+}

@@ -1,0 +1,52 @@
+// One chart with one set of values, whoever asks for it.
+import type { FieldPath } from '../../kubernetes/objects/origin';
+import type { Address } from '../address';
+import type { PatchOptions } from '../kustomize/build';
+import type { ChartPart } from './chart';
+
+/** A file of values, or values that are written inside another object. */
+export type ValuesSource =
+  | { readonly file: string; readonly isOptional?: boolean }
+  | { readonly text: string; readonly address: Address | undefined };
+
+/** One value that is given on the command line. */
+export interface Parameter {
+  readonly flag: (typeof PARAMETER_FLAGS)[number];
+  /** In the syntax of `--set`, such as `a.b[0].c`. */
+  readonly name: string;
+  readonly value: string;
+  readonly address: Address | undefined;
+}
+
+/** In the order in which Helm applies them, whatever their order on the command line. */
+export const PARAMETER_FLAGS = ['set-json', 'set', 'set-string', 'set-file', 'set-literal'] as const;
+
+export interface ReleaseOptions {
+  readonly name?: string | undefined;
+  /** Later ones win. */
+  readonly values: readonly ValuesSource[];
+  readonly parameters: readonly Parameter[];
+  /** The chart's own values.yaml counts only if it is listed. */
+  readonly dropsDefaults?: boolean;
+  readonly takesSecrets?: boolean;
+  /** For templates only, where that is not where the objects go. */
+  readonly namespace?: string | undefined;
+  readonly kubeVersion?: string | undefined;
+  readonly apiVersions?: readonly string[];
+  readonly postRenderers?: readonly PatchOptions[];
+}
+
+export interface Release extends ReleaseOptions {
+  /** The top chart first, and a parent before its subcharts. */
+  readonly parts: readonly ChartPart[];
+}
+
+export function pathOfParameter(name: string): FieldPath {
+  return [...name.matchAll(/\[(\d{1,4})\]|((?:\\.|[^.[\\])+)/g)].map(([, index, key = '']) =>
+    index === undefined ? key.replace(/\\(.)/g, '$1') : Number(index),
+  );
+}
+
+export function escapedKey(key: string): string {
+  return key.replace(/[\\.,=[]/g, '\\$&');
+}

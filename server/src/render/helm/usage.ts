@@ -1,0 +1,170 @@
+// Finds the sizes in a release's values that do nothing.
+import { distance } from 'fastest-levenshtein';
+import { startsWith, uniqueBy } from '../../base/collections';
+import { SIDES } from '../../kubernetes/objects/amount';
+import { childOf, isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { isNull, resolveScalar } from '../../syntax/parse/scalars';
+import { nodeAt, type TreeNode } from '../../syntax/tree';
+import type { Idle, Usage } from '../idle';
+import { BLOCK_KEY, placesReached, sizeKindOf, type Size } from '../markers';
+import type { FileView, Renderable, RunView } from '../renderer';
+import type { Tracer } from '../trace';
+import { sizesInLayer } from './mark';
+import { mayBeRead } from './readers';
+import type { Release } from './release';
+import { valuesOf, type Values, type ValuesLayer } from './values';
+
+/** A block, one side of it, or a lone size, as one layer writes it. */
+interface Setting extends Size {
+  readonly layer: ValuesLayer;
+  readonly origin: Origin;
+}
+
+const LONE_SIZE = /^(?:replicas|replicaCount|m(?:in|ax)Replicas|cpu|memory|storage|size)$/;
+/** Keys beside a block, and the value with which each switches its part off. */
+const SWITCHES = { enabled: false, enable: false, create: false, install: false, deploy: false, disabled: true };
+
+export function usageOfValues(renderable: Renderable<Release>, run: RunView, files: FileView, trace: Tracer): Usage {
+  const release = renderable.settings;
+  const values = valuesOf(release, run);
+  // A subchart's own defaults are judged where it is rendered by itself.
+  const layers = values.layers.filter(({ kind, mount }) => kind !== 'defaults' || mount.length === 0);
+  const settings = run.output ? layers.flatMap((layer) => settingsIn(values, layer)) : [];
+  const suspects = settings.filter(
+    ({ path, layer }) => !isSwitchedOff(values, release, path) && !mayBeRead(path, layer, { release, values, files }),
+  );
+  const reached = run.marked && suspects.length > 0 ? placesReached(run.marked) : undefined;
+  const marked = reached ? [...(run.marked?.markers.values() ?? [])] : [];
+  const isIdle = (setting: Setting): boolean =>
+    suspects.includes(setting) &&
+    // The markers may be from before an edit.
+    marked.some((place) => startsWith(place, setting.path)) &&
+    reached?.some((place) => startsWith(place, setting.path)) === false;
+  // What an anchor holds is in use if any of its aliases is.
+  const usedLeaves = new Set(reached && settings.filter((one) => !isIdle(one)).flatMap(({ node }) => leavesOf(node)));
+  const unread = suspects
+    .filter((one) => isIdle(one) && !leavesOf(one.node).some((leaf) => usedLeaves.has(leaf)))
+    .map((one) => describeUnread(one, reached ?? []));
+  const nulls = run.output ? layers.flatMap((layer) => nullsIn(values, layer)) : [];
+  const idle = [...unread, ...(run.marked ? nulls.flatMap((one) => failedRemoval(one, values, run, trace)) : [])];
+  return {
+    idle,
+    inUse: settings
+      .map(({ origin }) => origin)
+      .filter((origin) => !idle.some((one) => isSameOrigin(one.origin, origin))),
+    needsMarkers: suspects.length + nulls.length > 0,
+  };
+}
+
+function settingsIn(values: Values, layer: ValuesLayer): Setting[] {
+  const all = sizesInLayer(layer).filter(({ kind }) => kind !== 'block');
+  const settings = all.flatMap((size): Size[] => {
+    const { path } = size;
+    if (!SIDES.some((side) => side === path.at(-2)))
+      return LONE_SIZE.test(String(path.at(-1))) && isLone(size) ? [size] : [];
+    const isInBlock = BLOCK_KEY.test(String(path.at(-3))) || /^resource/i.test(String(path.at(-3)));
+    const own = path.slice(0, isInBlock ? -2 : -1);
+    const node = layer.kind === 'parameter' ? undefined : nodeAt(layer.root, own.slice(layer.mount.length));
+    return [node ? { kind: 'block', path: own, node } : size];
+  });
+  return uniqueBy(settings, ({ path }) => path.join('\0')).flatMap((size) => {
+    const origin = values.placeIn(layer, size.path);
+    return origin ? [{ ...size, layer, origin }] : [];
+  });
+}
+
+/** A bare number under `size` may be anything, and a list's items are mostly passed on whole. */
+function isLone({ kind, path, node }: Size): boolean {
+  const hasUnit = node.kind === 'scalar' && /[KMGT]i$/.test(node.text);
+  return path.every((key) => typeof key === 'string') && (kind === 'count' || hasUnit || path.at(-1) === 'cpu');
+}
+
+function leavesOf(node: TreeNode): TreeNode[] {
+  return node.kind === 'scalar' ? [node] : [...node.entries.values()].flatMap(({ value }) => leavesOf(value));
+}
+
+function isSwitchedOff(values: Values, { parts }: Release, path: FieldPath): boolean {
+  const says = (place: FieldPath, value: boolean): boolean => {
+    const node = values.lookUp(place)?.node;
+    const resolved = node?.kind === 'scalar' ? resolveScalar(node) : undefined;
+    return resolved?.type === 'boolean' && resolved.value === value;
+  };
+  return (
+    path.some((_, depth) => Object.entries(SWITCHES).some(([key, off]) => says([...path.slice(0, depth), key], off))) ||
+    parts.some(({ keys, switches }) => startsWith(path, keys) && switches.some((one) => says(one.split('.'), false)))
+  );
+}
+
+function describeUnread({ origin, path, kind }: Setting, reached: readonly FieldPath[]): Idle {
+  const isSide = (key: unknown): boolean => SIDES.some((side) => side === key);
+  const isStray = isSide(path.at(-1));
+  const blocks = reached.filter((place) => isSide(place.at(-2)));
+  const candidates =
+    kind === 'block'
+      ? blocks.map((place) => [...place.slice(0, -2), ...(isStray ? path.slice(-1) : [])])
+      : reached.filter(
+          (place) => place.at(-1) === path.at(-1) || [place, path].every((one) => /^replica/.test(String(one.at(-1)))),
+        );
+  const remoteness = (place: FieldPath): number => distance(place.join('.'), path.join('.'));
+  const [meant] = candidates.sort((left, right) => remoteness(left) - remoteness(right));
+  const isBeside = isStray && meant?.length === path.length + 1 && startsWith(meant, path.slice(0, -1));
+  return { kind: isBeside ? 'stray' : 'unread', origin, written: path, meant };
+}
+
+/** The nulls that are meant to remove what a subchart sets. */
+function nullsIn(values: Values, layer: ValuesLayer): { origin: Origin; path: FieldPath }[] {
+  const below = (node: TreeNode, path: FieldPath): FieldPath[] =>
+    node.kind === 'scalar'
+      ? isNull(node)
+        ? [path]
+        : []
+      : [...node.entries.values()].flatMap(({ key, value }) => below(value, [...path, key]));
+  const isInBlock = layer.kind === 'parameter' && layer.root && layer.mount.some((key) => BLOCK_KEY.test(String(key)));
+  const blocks = isInBlock
+    ? [{ node: layer.root, path: layer.mount }]
+    : sizesInLayer(layer).filter(({ kind }) => kind === 'block');
+  return blocks
+    .flatMap(({ node, path }) => below(node, path))
+    .flatMap((path) => {
+      const [top, ...lower] = values.writtenAt(path);
+      const hasTarget = lower.some(
+        ({ layer: { kind, mount }, node }) =>
+          kind === 'defaults' && mount.length > 0 && leavesOf(node).some((leaf) => sizeKindOf(leaf, ['cpu'])),
+      );
+      return top?.layer === layer && top.origin && hasTarget ? [{ origin: top.origin, path }] : [];
+    });
+}
+
+function failedRemoval(
+  { origin, path }: { origin: Origin; path: FieldPath },
+  values: Values,
+  { output }: RunView,
+  trace: Tracer,
+): Idle[] {
+  const lower = values.writtenAt(path).slice(1);
+  for (const { manifest } of output?.manifests ?? []) {
+    for (const { amount } of manifest.values) {
+      const traced = trace(manifest, amount.origin.path);
+      const isSurvivor = lower.some((one) => {
+        const rest = traced?.origin.path.slice(one.origin?.path.length) ?? [];
+        return one.origin && traced && isSameOrigin(childOf(one.origin, ...rest), traced.origin);
+      });
+      if (traced?.exact && isSurvivor && isOfPart(manifest.text, path))
+        return [
+          {
+            kind: 'null',
+            origin,
+            survivor: traced.origin,
+            text: `${amount.origin.path.slice(-2).join('.')}: ${amount.text}`,
+          },
+        ];
+    }
+  }
+  return [];
+}
+
+/** Two aliases of one subchart share its defaults, so the template's path says which of them made a document. */
+function isOfPart(document: string, [alias]: FieldPath): boolean {
+  const made = /^# Source: [^/]+\/charts\/([^/]+)\//m.exec(document)?.[1];
+  return made === undefined || made === alias;
+}

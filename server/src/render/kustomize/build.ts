@@ -1,0 +1,34 @@
+// One run of kustomize, whoever asks for it.
+import type { Address } from '../address';
+import type { Command } from '../job';
+import type { Kustomization } from './kustomization';
+
+/** What Argo CD or Flux adds to a kustomization. */
+export interface PatchOptions {
+  /** As a kustomization would have them. */
+  readonly fields: Readonly<Record<string, unknown>>;
+  /** The map in the deployer that has them, under the same keys. */
+  readonly address: Address;
+}
+
+export interface BuildOptions {
+  readonly added?: PatchOptions | undefined;
+  /** The folders of the components among `added`. */
+  readonly components?: readonly string[];
+  /** For a folder that has no kustomization, what the one that Flux makes would list. */
+  readonly generated?: readonly string[] | undefined;
+  /** Flux lets a kustomization name files outside its folder, and reads the Secrets that it makes. */
+  readonly isByFlux?: boolean;
+}
+
+export interface Build extends BuildOptions {
+  /** Every kustomization that it reaches, its own first. */
+  readonly closure: readonly Kustomization[];
+}
+
+export function buildCommands(folder: string, flags: readonly string[]): Command[] {
+  return [
+    { program: 'kustomize', args: ['build', folder, ...flags] },
+    { program: 'kubectl', args: ['kustomize', folder, ...flags] },
+  ];
+}

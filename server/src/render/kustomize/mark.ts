@@ -1,0 +1,36 @@
+// The markers for a build go into copies of its sources.
+import { uniqueBy } from '../../base/collections';
+import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
+import type { Manifest } from '../../manifest/manifest';
+import type { SourceFile } from '../../manifest/source-file';
+import { applySplices } from '../../syntax/edit/changes';
+import { nodeAt } from '../../syntax/tree';
+import { markedTwinOf, placeOfMarker, sizesIn, type Marking } from '../markers';
+import type { RunView } from '../renderer';
+import { isSameLiteral } from '../trace';
+
+/** A marker's place is its file, the position of its document, and then its path. */
+export function markedText({ path: file, text, manifests }: SourceFile, marking: Marking): string {
+  const splices = manifests.flatMap(({ manifest, offset, index }) =>
+    uniqueBy(sizesIn(manifest.root), ({ node }) => node).flatMap(({ kind, path, node }) => {
+      const start = node.kind === 'scalar' ? manifest.text.indexOf(node.text, node.start) : -1;
+      if (kind === 'block' || node.kind !== 'scalar' || start < 0 || start >= node.end) return [];
+      const marker = marking.mark(kind, [file, index, ...path], node.text);
+      return [{ start: offset + start, end: offset + start + node.text.length, text: marker }];
+    }),
+  );
+  return applySplices(
+    text,
+    splices.sort((left, right) => left.start - right.start),
+  );
+}
+
+export function originByMarker(run: RunView, rendered: Manifest, path: FieldPath): Origin | undefined {
+  const { marked, output, fileAt } = run;
+  const twin = marked && markedTwinOf(marked, rendered, output?.manifestOf(rendered)?.index);
+  const [file, index, ...rest] = (twin && placeOfMarker(marked, nodeAt(twin.root, path))) ?? [];
+  const document = fileAt(String(file))?.manifests[Number(index)]?.manifest;
+  return document && isSameLiteral(nodeAt(document.root, rest), nodeAt(rendered.root, path))
+    ? { document, path: rest }
+    : undefined;
+}

@@ -1,0 +1,114 @@
+// Neither program says which value reached which field. So a second run has a number of its own in each place that
+// could be a size, and shows where each comes out.
+import { getOrCreate } from '../base/collections';
+import { SIDES } from '../kubernetes/objects/amount';
+import { BOUNDS } from '../kubernetes/objects/objects';
+import type { FieldPath, RenderId } from '../kubernetes/objects/origin';
+import type { Manifest } from '../manifest/manifest';
+import type { SourceFile } from '../manifest/source-file';
+import { isNull } from '../syntax/parse/scalars';
+import { entryOf, nodeAt, type ScalarNode, type TreeNode } from '../syntax/tree';
+
+/** The place of each marker, by its number. What a place means is up to the renderer. */
+export type Markers = ReadonlyMap<string, FieldPath>;
+
+/** The output of a marked run. */
+export interface Marked {
+  readonly markers: Markers;
+  readonly output: SourceFile;
+}
+
+/** A field that may size a pod. */
+export interface Size {
+  readonly kind: 'block' | 'quantity' | 'count';
+  readonly path: FieldPath;
+  readonly node: TreeNode;
+}
+
+export const BLOCK_KEY = /^resources$|[a-z]Resources$/;
+
+const NUMBER_AND_UNIT = /^(\d+(?:\.\d+)?|\.\d+)( ?[a-zA-Z]{0,3})$/;
+const UNIT = /^(?:[KMGTPE]i|[mMG])$/;
+const COUNT_KEY = /replica(?:s|_?count)$|^(?:instances|parallelism|count)$/i;
+const QUANTITY_KEY = /cpu|mem|storage|size$|^value$/i;
+const HOLDS_QUANTITIES: readonly unknown[] = [...SIDES, ...BOUNDS, 'hard'];
+/** Aliases can multiply a tree without end. */
+const MOST_VISITS = 100_000;
+/** A template may make one object for each replica, so counts stay small. Helm prints a million as 1e+06. */
+const FIRST_NUMBER = { count: 211, quantity: 70_001 };
+
+const sizesByRoot = new WeakMap<TreeNode, Size[]>();
+
+const MARKED = '\0marked';
+
+/** Names the marked run of a render. */
+export function markedIdOf(id: RenderId): RenderId {
+  return (id + MARKED) as RenderId;
+}
+
+export function unmarkedIdOf(id: string): RenderId {
+  return (id.endsWith(MARKED) ? id.slice(0, -MARKED.length) : id) as RenderId;
+}
+
+export function sizesIn(root: TreeNode | undefined): readonly Size[] {
+  if (!root) return [];
+  return getOrCreate(sizesByRoot, root, () => {
+    const sizes: Size[] = [];
+    let visits = 0;
+    const visit = (node: TreeNode, path: FieldPath): void => {
+      const kind = sizeKindOf(node, path);
+      if (kind) sizes.push({ kind, path, node });
+      if (node.kind !== 'scalar' && visits++ < MOST_VISITS)
+        for (const { key, value } of node.entries.values()) visit(value, [...path, key]);
+    };
+    visit(root, []);
+    return sizes;
+  });
+}
+
+export function sizeKindOf(node: TreeNode, path: FieldPath): Size['kind'] | undefined {
+  const key = String(path.at(-1));
+  if (BLOCK_KEY.test(key) && (node.kind === 'map' || isNull(node))) return 'block';
+  if (node.kind !== 'scalar')
+    return SIDES.some((side) => entryOf(node, side)?.value.kind === 'map') ? 'block' : undefined;
+  const unit = NUMBER_AND_UNIT.exec(node.text)?.[2];
+  if (unit === undefined) return undefined;
+  if (COUNT_KEY.test(key) && unit === '') return 'count';
+  return UNIT.test(unit) || QUANTITY_KEY.test(key) || HOLDS_QUANTITIES.includes(path.at(-2)) ? 'quantity' : undefined;
+}
+
+/** Hands out the markers of one run. */
+export class Marking {
+  readonly markers = new Map<string, FieldPath>();
+  private readonly next = { ...FIRST_NUMBER };
+
+  /** The text to write in place of another. It keeps the unit, which a template may rely on. */
+  mark(kind: 'count' | 'quantity', place: FieldPath, text: string): string {
+    const number = String(this.next[kind]++);
+    this.markers.set(number, place);
+    return number + (NUMBER_AND_UNIT.exec(text)?.[2] ?? '');
+  }
+}
+
+export function placeOfMarker({ markers }: Marked, node: TreeNode | undefined): FieldPath | undefined {
+  return node?.kind === 'scalar' ? markers.get(/^\d+/.exec(node.text)?.[0] ?? '') : undefined;
+}
+
+/** The places whose markers came out anywhere. */
+export function placesReached({ markers, output }: Marked): FieldPath[] {
+  const numbers = new Set(output.text.match(/(?<![\w.])\d{3,6}(?!\d)/g));
+  return [...markers].filter(([number]) => numbers.has(number)).map(([, place]) => place);
+}
+
+/** The same document in the marked output. A marker may add objects, and changes the hash in a generated name. */
+export function markedTwinOf({ output }: Marked, rendered: Manifest, index: number | undefined): Manifest | undefined {
+  const textAt = ({ root }: Manifest, ...path: FieldPath): string | undefined =>
+    (nodeAt(root, path) as Partial<ScalarNode> | undefined)?.text;
+  const identityOf = (one: Manifest): string =>
+    [textAt(one, 'kind'), textAt(one, 'metadata', 'namespace'), textAt(one, 'metadata', 'name')].join('\0');
+  const inPlace = output.manifests[index ?? -1]?.manifest;
+  const identity = identityOf(rendered);
+  if (inPlace && identityOf(inPlace) === identity) return inPlace;
+  const named = output.manifests.find(({ manifest }) => identityOf(manifest) === identity)?.manifest;
+  return named ?? (inPlace && textAt(inPlace, 'kind') === textAt(rendered, 'kind') ? inPlace : undefined);
+}
