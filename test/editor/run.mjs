@@ -17,7 +17,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { chromium, errors } from 'playwright-core';
-import { findProgram } from '../support/programs.mjs';
+import { findProgram, requireProgram } from '../support/programs.mjs';
 import { codeServerPath, QUIET_WINDOW, reportFrame, startCodeServer } from './code-server.mjs';
 
 const TIME_LIMIT_MS = 300_000;
@@ -61,7 +61,9 @@ async function serveActions() {
 }
 
 async function prepare() {
+  requireProgram('helm', "conda-forge's kubernetes-helm");
   cpSync('examples', workspace, { recursive: true });
+  process.env.KUBE_HEADROOM_CACHE = join(home, 'cache');
   mkdirSync(join(home, 'bin'));
   cpSync('test/support/fake-kubectl.cjs', join(home, 'bin/kubectl'));
   process.env.PATH = join(home, 'bin') + delimiter + process.env.PATH;

@@ -161,6 +161,28 @@ export const TESTS = {
     assert.equal(vscode.window.activeTextEditor.selection.start.line, 0);
   },
 
+  async "raises a quota error on an unsaved line of an environment's values, and fixes that file alone"() {
+    const values = await open('gitops/checkout/values-prod.yaml');
+    await replace(values, 'replicas: 3', 'replicas: 30');
+    const { range, severity, message } = await eventually('the overrun', () => finding(values, 'quota-exceeded'));
+    assert.equal(values.getText(range), '30');
+    assert.equal(severity, vscode.DiagnosticSeverity.Error);
+    assert.match(message, /\(in prod\)$/);
+    assert.ok(values.isDirty);
+    const fix = await eventually('the fix', async () =>
+      (await executeCommand('vscode.executeCodeActionProvider', values.uri, range)).find(
+        ({ isPreferred }) => isPreferred,
+      ),
+    );
+    assert.deepEqual(
+      fix.edit.entries().map(([uri]) => uri.path),
+      [values.uri.path],
+    );
+    assert.ok(await vscode.workspace.applyEdit(fix.edit));
+    assert.match(values.getText(), /^replicas: 8$/m);
+    await eventually('the error to go', () => !finding(values, 'quota-exceeded'));
+  },
+
   async 'extends diagnostics to the whole workspace on command'() {
     const unopened = { uri: inWorkspace('closed.yaml') };
     await vscode.workspace.fs.writeFile(

@@ -92,10 +92,12 @@ test("after edits, saves, renders and paused work in any order, results equal a 
         const results = resultsOf(session.render());
         expect(results).toEqual(resultsOf(session.fresh()));
         for (const { message } of results.files.flatMap(({ diagnostics }) => diagnostics))
-          seen.add(/\(in \w+\)$|context prod|Flux's/.exec(message)?.[0]);
+          seen.add(/\(in \w+\)$|context prod/.exec(message)?.[0]);
       }
     }),
     sample(8, 20),
   );
-  expect([...seen]).toEqual(expect.arrayContaining(['(in dev)', '(in chart)', '(in all)', 'context prod', "Flux's"]));
+  expect([...seen]).toEqual(
+    expect.arrayContaining(['(in dev)', '(in chart)', '(in all)', 'context prod', '(in repo)']),
+  );
 });

@@ -78,7 +78,10 @@ function viewOf({ engine }) {
   const analysis = finish(engine.analysis());
   const texts = analysis.paths().map((path) => [path, analysis.rawTextOf(path)]);
   // The whole disk is compared by identity, so only its presence means anything here.
-  const jobs = analysis.rendersDue(analysis.paths()).map((job) => ({ ...job, wholeDisk: job.wholeDisk.length }));
+  const jobs = finish(analysis.rendersDue(analysis.paths())).map((job) => ({
+    ...job,
+    wholeDisk: job.wholeDisk.length,
+  }));
   return { texts, jobs };
 }
 

@@ -19,31 +19,24 @@ async function withHelm(helm, options = {}) {
   return { root, server, log, uri: server.uri('a/values.yaml') };
 }
 
-test('renders only the target of an open file, on open and save but not on a keystroke', async () => {
-  const { root, server, log, uri } = await withHelm('basename "$2" >> "$LOG"');
-  await expect.poll(log).toEqual(['a']);
-  await Promise.all([
-    server.nextDiagnostics(uri, (found) => found.length === 0),
-    server.change(uri, 'resources: {}\n'),
-  ]);
-  await server.request('kubeHeadroom/report', {});
-  expect(log()).toEqual(['a']);
-  writeAll(root, { 'a/values.yaml': 'resources: {}\n' });
-  await server.notify('textDocument/didSave', { textDocument: { uri } });
-  await expect.poll(log).toEqual(['a', 'a']);
+test('renders only the target of an open file: on open, and once after a burst of keys', async () => {
+  const { root, server, log, uri } = await withHelm('[ "$1" = template ] && cat "$2/values.yaml" >> "$LOG"\nexit 1');
+  await expect.poll(log).toEqual([VALUES.trim()]);
+  await Promise.all(['a: 1\n', 'a: 12\n', 'a: 123\n'].map((text) => server.change(uri, text)));
+  await expect.poll(log).toEqual([VALUES.trim(), 'a: 123']);
+  expect(readFileSync(join(root, 'a/values.yaml'), 'utf8')).toBe(VALUES);
 });
 
 const save = (server, name) => server.notify('textDocument/didSave', { textDocument: { uri: server.uri(name) } });
 
 test('a chart that hangs holds up no other, and is not run again until its own files change', async () => {
-  const helm = `basename "$2" >> "$LOG"\nif [ "$(basename "$2")" = b ]; then sleep 600; else exit 1; fi`;
+  const helm = `sed 's/name: //' "$2/Chart.yaml" >> "$LOG"\nif [ "$(basename "$2")" = b ]; then sleep 600; else exit 1; fi`;
   const settings = { kubeHeadroom: { diagnostics: { scope: 'workspace' }, timeoutSeconds: 600 } };
   const { root, server, log } = await withHelm(helm, { settings });
   const runs = () => log().sort().join('');
   await expect.poll(() => server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
   await expect.poll(runs).toBe('ab');
-  writeAll(root, { 'a/values.yaml': 'resources: {}\n' });
-  await save(server, 'a/values.yaml');
+  await server.change(server.uri('a/values.yaml'), 'resources: {}\n');
   await expect.poll(runs).toBe('aab');
   writeAll(root, { 'b/values.yaml': VALUES });
   await server.changedOnDisk(1, 'b/values.yaml');
@@ -52,9 +45,12 @@ test('a chart that hangs holds up no other, and is not run again until its own f
 
 test('a run that timed out is not repeated by a save that changes nothing in it', async () => {
   const settings = { kubeHeadroom: { timeoutSeconds: 1 } };
-  const { root, server, log } = await withHelm('basename "$2" >> "$LOG"\n[ "${2##*/}" = b ] || sleep 600', {
-    settings,
-  });
+  const { root, server, log } = await withHelm(
+    '[ "$1" = template ] || exit\nbasename "$2" >> "$LOG"\n[ "${2##*/}" = b ] || sleep 600',
+    {
+      settings,
+    },
+  );
   await expect.poll(() => server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
   await save(server, 'a/values.yaml');
   writeAll(root, { 'b/values.yaml': VALUES });
@@ -82,6 +78,14 @@ test.each([
   await expect.poll(() => server.rules('a/values.yaml')).toEqual(['suspicious-unit']);
   await server.request('kubeHeadroom/checkWorkspace', {});
   expect(log()).toEqual([]);
+});
+
+test('Check Whole Workspace says that nothing was rendered in an untrusted workspace', async () => {
+  const { server } = await withHelm('exit 1', { initializationOptions: { trusted: false } });
+  expect((await server.request('kubeHeadroom/checkWorkspace', {})).notCounted).toMatch(
+    /^Not counted: 2 not rendered, because the workspace is not trusted/,
+  );
+  await expect.poll(() => server.rules('b/Chart.yaml')).toEqual(['not-rendered']);
 });
 
 test('--no-render runs nothing either', () => {

@@ -77,7 +77,10 @@ test('a dependency is never fetched', () => {
   const Chart =
     'apiVersion: v2\nname: web\nversion: 1.0.0\ndependencies: [{ name: db, version: 1.0.0, repository: "https://example.invalid" }]\n';
   expect(checked(chart(limited(1), template(), { 'chart/Chart.yaml': Chart })).diagnostics).toMatchObject([
-    { rule: 'not-rendered', message: expect.stringContaining('missing in charts/ directory: db') },
+    {
+      rule: 'not-rendered',
+      message: expect.stringContaining('https://example.invalid/db at 1.0.0, which is not fetched'),
+    },
   ]);
 });
 
@@ -145,6 +148,7 @@ test("a template's default is not traced to an equal value that it never reads",
   const web = template(['resources:', '  limits:', '    cpu: 1', '    memory: {{ .Values.size | default "1GB" }}']);
   expect(checked(chart(limited(1, '1GB'), web)).findings).toEqual([
     'chart/templates/web.yaml:4 error invalid-quantity',
+    'chart/values.yaml:1 warning unused-values',
     'chart/values.yaml:4 warning invalid-quantity',
   ]);
 });

@@ -97,8 +97,8 @@ test('an annotation survives rendering', () => {
 });
 
 test.each([
-  ['resources: [https://example.invalid/base.yaml]', 'which is never fetched'],
-  ['helmCharts: [{ name: web }]', 'needs a plugin'],
+  ['resources: [https://example.invalid/base.yaml]', 'which is not fetched'],
+  ['helmCharts: [{ name: web }]', 'no repo specified'],
   ['resources: [absent.yaml]', 'absent.yaml'],
   ['resources: [.]', 'cycle'],
 ])('%s gives one notice', (kustomization, words) => {

@@ -8,6 +8,7 @@ import { requireProgram } from '../support/programs.mjs';
 beforeAll(() => requireProgram('kustomize', "conda-forge's kustomize"));
 
 const FOLDER = 'test/scenarios';
+const GIT_CONFIG = '[remote "origin"]\n\turl = https://git.example.com/shop/deploy.git\n';
 const MARK = / +#! (\S+ \S+)$/gm;
 
 function scenarioIn(name) {
@@ -31,6 +32,15 @@ function scenarioIn(name) {
   };
 }
 
+/** Any further fields and items may be there too, but an empty list stands for none. */
+function containing(wanted) {
+  if (Array.isArray(wanted)) return wanted.length > 0 ? expect.arrayContaining(wanted.map(containing)) : [];
+  if (typeof wanted !== 'object' || wanted === null) return wanted;
+  return expect.objectContaining(
+    Object.fromEntries(Object.entries(wanted).map(([key, value]) => [key, containing(value)])),
+  );
+}
+
 const STEPS = {
   '@check'({ root, marks }, flags, lines) {
     const { diagnostics, status } = checked(root, flags);
@@ -48,7 +58,7 @@ const STEPS = {
   },
   '@report'({ root }, flags, lines) {
     const report = JSON.parse(cli(root, ['report', ...flags, '--format', 'json']).stdout);
-    for (const line of lines) expect(report).toMatchObject(JSON.parse(`{${line}}`));
+    for (const line of lines) expect(report).toEqual(containing(JSON.parse(`{${line}}`)));
   },
   '@fix'({ root, files }, flags, lines) {
     cli(root, ['check', '--fix', ...flags]);
@@ -63,6 +73,6 @@ const STEPS = {
 
 test.each(readdirSync(FOLDER).filter((name) => name.endsWith('.txt')))('%s', (name) => {
   const scenario = scenarioIn(name);
-  const root = folderWith(scenario.files);
+  const root = folderWith({ ...scenario.files, '.git/config': GIT_CONFIG });
   for (const { words, lines } of scenario.steps) STEPS[words[0]]({ ...scenario, root }, words.slice(1), lines);
 });

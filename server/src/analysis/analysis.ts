@@ -8,7 +8,7 @@ import { placementOf, type Placement } from '../kubernetes/scheduling/placement'
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { inputsOfPlan } from '../render/deploy/plan';
-import type { RenderFailure, RenderJob } from '../render/job';
+import type { RenderJob } from '../render/job';
 import { isFetchedPath } from '../render/remotes';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
 import type { Fix, StartingValues } from '../rules/fix';
@@ -30,7 +30,17 @@ import { rendersLeadingTo } from './rendering/wanted';
 import type { ReportModel } from './report-model';
 import { buildReport } from './report/build';
 import { usesWorthShowing } from './report/survey';
-import type { BulkFix, Diagnostic, FixFilter, Location, NotCounted, RenderNotice, VerifiedFix, Views } from './results';
+import type {
+  BulkFix,
+  Diagnostic,
+  DueOptions,
+  FixFilter,
+  Location,
+  NotCounted,
+  RenderNotice,
+  VerifiedFix,
+  Views,
+} from './results';
 import { suppressionsFor } from './suppressions/suppress';
 import { pathsBelow } from './workspace/listing';
 import { pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
@@ -153,9 +163,9 @@ export class Analysis {
 
   // Rendering
 
-  /** The runs that these files wait for. One that failed is due again only with other inputs, or for a cause in `retried`. */
-  rendersDue(paths: readonly string[], retried: readonly RenderFailure['cause'][] = []): Task<RenderJob[]> {
-    return rendersDue(this.context, paths, retried);
+  /** The runs that these files wait for. Their results may bring out more. */
+  rendersDue(paths: readonly string[], options: DueOptions = {}): Task<RenderJob[]> {
+    return rendersDue(this.context, paths, options);
   }
 
   /** The results that the host should take back. `shown` is undefined where rendering is off, and then all go. */

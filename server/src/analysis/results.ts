@@ -2,6 +2,7 @@
 import type { Subject } from '../capacity/predictions';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { Gap } from '../render/gap';
+import type { RenderFailure } from '../render/job';
 import type { Remote } from '../render/remotes';
 import type { Fix } from '../rules/fix';
 import type { Rule, Severity } from '../rules/rule';
@@ -69,4 +70,11 @@ export interface NotCounted extends Gap {
   readonly name: string | undefined;
   readonly environment: string | undefined;
   readonly namespace: string | undefined;
+}
+
+export interface DueOptions {
+  /** A run that failed is due again only with other inputs, or for one of these causes. */
+  readonly retried?: readonly RenderFailure['cause'][];
+  /** No finding will be shown, so none needs tracing. */
+  readonly skipsMarkers?: boolean;
 }

@@ -34,6 +34,7 @@ check exits with 0, with 1 for findings at or above --fail-on, and with 2 when i
 export class UsageError extends Error {}
 
 export interface Selection {
+  readonly name: 'check' | 'report' | 'fetch';
   readonly paths: readonly string[];
   readonly render: boolean;
   readonly timeoutSeconds: number | undefined;
@@ -168,7 +169,10 @@ function parse<T extends ParseArgsConfig['options']>(
   return parsed;
 }
 
-function selectionOf(paths: readonly string[], values: { 'no-render'?: boolean; timeout?: string }): Selection {
+function selectionOf(
+  paths: readonly string[],
+  values: { 'no-render'?: boolean; timeout?: string },
+): Omit<Selection, 'name'> {
   return {
     paths: paths.length > 0 ? paths : ['.'],
     render: !values['no-render'],

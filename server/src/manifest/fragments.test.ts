@@ -275,13 +275,13 @@ test("unrendered, a kustomization's replicas may cure an overrun", () => {
 });
 
 test('a path with an @ is remote only if it is not here', () => {
-  const notices = (files) => new Fixture(files).dueResults().map(({ job: { obstacle } }) => obstacle);
+  const notices = (files) => new Fixture(files).dueResults().map(({ job: { gaps } }) => gaps[0]?.reason);
   expect(notices({ 'kustomization.yaml': 'resources: [web@v1/app.yaml]', 'web@v1/app.yaml': pod('') })).toEqual([
     undefined,
   ]);
   const based = { 'kustomization.yaml': 'resources: [web@v1/base]' };
   expect(notices({ ...based, 'web@v1/base/kustomization.yaml': 'resources: []' })).toEqual([undefined]);
-  expect(notices(based)).toEqual(['it needs the remote web@v1/base, which is never fetched']);
+  expect(notices(based)).toEqual(['it needs the remote repository web@v1/base, which is not fetched']);
 });
 
 test.each([

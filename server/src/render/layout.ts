@@ -41,7 +41,7 @@ export class Layout implements Surroundings {
     const { builds, charts } = this.catalog;
     const known = builds.roleOf(path) ?? charts.roleOf(path);
     if (this.valuesFiles.has(path) && known !== 'fragment' && known !== 'base') return 'values';
-    if (this.generatedListers.get(path)?.some(({ settings }) => (settings as Build).added)) return 'base';
+    if (this.generatedListers.has(path) && this.isRewrittenByFlux(folderOf(path))) return 'base';
     return known ?? builds.likelyRoleOf(path) ?? 'manifest';
   }
 

@@ -2,13 +2,14 @@
 import { compareText } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
-import { isSameJob, type RenderFailure, type RenderJob, type RenderResult } from '../../render/job';
+import { isSameJob, type RenderJob, type RenderResult } from '../../render/job';
 import { homeOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { isUnsaved } from '../inputs';
+import type { DueOptions } from '../results';
 import { jobFor } from './jobs';
 import { rendersToMark } from './marking';
-import { producersIn, rendersLeadingTo, rendersWantedFor } from './wanted';
+import { mayLeadFurther, producersIn, rendersLeadingTo, rendersWantedFor } from './wanted';
 
 /** With more runs than this to come, the findings that call for markers are not worth looking for yet. */
 const FEW_RUNS = 12;
@@ -17,7 +18,7 @@ const FEW_RUNS = 12;
 export function* rendersDue(
   context: AnalysisContext,
   paths: readonly string[],
-  retried: readonly RenderFailure['cause'][],
+  { retried = [], skipsMarkers }: DueOptions,
 ): Task<RenderJob[]> {
   const { inputs, renders } = context.workspace;
   const dueAmong = (renderables: Iterable<Renderable>, isMarked = false): Task<RenderJob[]> =>
@@ -46,7 +47,7 @@ export function* rendersDue(
       return [...due, ...(yield* dueAmong(wanted.filter((one) => isWritten(one) && !producers.includes(one))))];
   }
   const due = yield* dueAmong([...wanted, ...producersFor(context, paths).flat()]);
-  if (due.length > FEW_RUNS) return due;
+  if (skipsMarkers || due.length > FEW_RUNS) return due;
   const waiting = new Set(due.map(({ id }) => id));
   const settled = rendersWantedFor(context, paths).filter(({ id }) => !waiting.has(id));
   const toMark = (yield* rendersToMark(context, settled)).filter(({ id }) => !waiting.has(id));
@@ -73,7 +74,7 @@ function isWritten({ deployment, configured }: Renderable): boolean {
 
 /**
  * The producers that may lead to some files, in the order in which to try them: those that are deployed, those of an
- * environment that a path names, and then the rest.
+ * environment that a path names, those that may deploy the rest, and the rest.
  */
 function producersFor(context: AnalysisContext, paths: readonly string[]): Renderable[][] {
   const { workspace } = context;
@@ -103,7 +104,8 @@ function producersFor(context: AnalysisContext, paths: readonly string[]): Rende
   const isFew = relevant.length <= FEW_RUNS;
   const named = producers.filter((one) => isFew && relevant.some((path) => isNamedIn(path, environmentOf(one))));
   if (isFew && relevant.every((path) => ownEnvironmentsOf(path).length > 0)) return [named];
-  return [producers.filter(isWritten), named, [...producers]];
+  const roots = producers.filter((one) => mayLeadFurther(context, one));
+  return [producers.filter(isWritten), named, roots, [...producers]];
 }
 
 /** A run from a file that does not parse could only fail, and would take the last result out of view. */

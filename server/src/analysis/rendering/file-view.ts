@@ -25,7 +25,7 @@ function createView({ workspace: { inputs, files } }: AnalysisContext): FileView
       const content = inputs.buffers.get(path)?.text ?? inputs.disk.get(path);
       return typeof content === 'string' ? content : verbatimTextOf(inputs, path);
     },
-    exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
+    exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,
     isUnsaved: (path) => isUnsaved(inputs, path),
     filesIn: (folder) =>
       getOrCreate(listings, folder, () =>

@@ -13,6 +13,8 @@ const POLICY_KIND = /^["' ]*kind["']?:\s*["']?(?:ResourceQuota|LimitRange)\b/m;
 /** What the sources of a render may make, by a look at their text. */
 interface Prospects {
   readonly deployers: boolean;
+  /** Deployers other than releases, which may deploy whole folders. */
+  readonly roots: boolean;
   readonly policy: boolean;
 }
 
@@ -83,6 +85,10 @@ export function producersIn(context: AnalysisContext): readonly Renderable[] {
   return context.once(listProducers, undefined);
 }
 
+export function mayLeadFurther(context: AnalysisContext, renderable: Renderable): boolean {
+  return prospectsOf(context, renderable).roots;
+}
+
 function listProducers(context: AnalysisContext): Renderable[] {
   const { renderables, plan } = context.workspace.layout;
   const maySupplyValues = ({ deployment }: Renderable): boolean =>
@@ -100,10 +106,19 @@ function prospectsOf(context: AnalysisContext, renderable: Renderable): Prospect
         /\/(?:crds|ci|tests?)\/[^/]*$|\.md$/.test(path) && renderable.renderer.sourcesAreValues
           ? ''
           : (files.textOf(path) ?? '');
-      return { deployers: mayHoldDeployer(text), policy: POLICY_KIND.test(text) };
+      const deployers = mayHoldDeployer(text);
+      return {
+        deployers,
+        roots: deployers && /argoproj\.io\/|kustomize\.toolkit/.test(text),
+        policy: POLICY_KIND.test(text),
+      };
     }),
   );
-  return { deployers: all.some(({ deployers }) => deployers), policy: all.some(({ policy }) => policy) };
+  return {
+    deployers: all.some(({ deployers }) => deployers),
+    roots: all.some(({ roots }) => roots),
+    policy: all.some(({ policy }) => policy),
+  };
 }
 
 function emptyProspects(): Map<string, Prospects> {

@@ -96,6 +96,17 @@ export class Reader {
     return source;
   }
 
+  /** Only the documents that a marker has changed are parsed. */
+  *marked(
+    renderable: Renderable,
+    result: RenderResult,
+    projects: ProjectIndex,
+    unmarked: SourceFile | undefined,
+  ): Task<SourceFile | undefined> {
+    if (unmarked) this.outputs.set(result.job.id, unmarked);
+    return yield* this.output(renderable, result, projects);
+  }
+
   private contentOf(path: string): Content | undefined {
     return this.inputs.buffers.get(path)?.text ?? this.inputs.disk.get(path);
   }

@@ -35,15 +35,17 @@ test('without exactly one match, it goes to the workload and has no fix', () => 
   expect(fixture.fixTitles('base/web.yaml')).toEqual([]);
 });
 
-test('a finding follows its line while typing, and goes when the value changes', () => {
+test('a finding follows its line while typing, and stays until the buffer is rendered', () => {
   const fixture = check(overlays(1, '«error limit-range|4»'), RENDERED);
   const patch = fixture.files['prod/cpu.yaml'];
   fixture.type('prod/cpu.yaml', `# a comment\n\n${patch}`);
   expect(fixture.findings()).toEqual(['prod/cpu.yaml:6 error limit-range 4']);
   fixture.type('prod/cpu.yaml', patch.replace('4', '1'));
-  expect(fixture.findings()).toEqual([]);
+  expect(fixture.findings()).toEqual(['prod/cpu.yaml:4 error limit-range 1']);
+  expect(fixture.fixTitles('prod/cpu.yaml')).toEqual([]);
+  expect(fixture.render().findings()).toEqual([]);
   fixture.type('prod/cpu.yaml', patch);
-  expect(fixture.findings()).toEqual(['prod/cpu.yaml:4 error limit-range 4']);
+  expect(fixture.render().findings()).toEqual(['prod/cpu.yaml:4 error limit-range 4']);
 });
 
 test('sources are not counted again beside their renders', () => {
@@ -60,16 +62,19 @@ test('a missing program gives one notice for all targets', () => {
   expect(fixture.findings()).toEqual(['dev/kustomization.yaml:1 information not-rendered resources: [../base]']);
 });
 
-test('while a kustomization is unsaved, a run is due after a change to what only the saved one names', () => {
-  const fixture = new Fixture({ 'kustomization.yaml': '\uFEFFresources: [app.yaml]' });
-  fixture.type('kustomization.yaml', 'resources: [app.yaml]');
-  fixture.render().save('other.yaml', web(1));
+test('a half-typed patch is not rendered, so the last result stays', () => {
+  const fixture = check(overlays(1, '«error limit-range|4»'), RENDERED);
+  fixture.type('prod/cpu.yaml', `${fixture.files['prod/cpu.yaml']}status: [`);
   expect(fixture.dueResults()).toEqual([]);
-  fixture.type('kustomization.yaml', 'resources: []');
-  expect(fixture.render().message('not-rendered', 'kustomization.yaml')).toContain('app.yaml does not exist');
+  expect(fixture.message('limit-range', 'prod/cpu.yaml')).toMatch(/\(in prod\)$/);
+});
+
+test('an unsaved kustomization is rendered as it is typed, and a save of it starts no run', () => {
+  const fixture = new Fixture({ 'kustomization.yaml': 'resources: []', 'app.yaml': web(1) }).render();
+  fixture.type('kustomization.yaml', 'namePrefix: eu-\nresources: [app.yaml]');
+  expect(fixture.render().report().workloads).toMatchObject([{ name: 'eu-web' }]);
+  fixture.save('kustomization.yaml', fixture.files['kustomization.yaml']);
   expect(fixture.dueResults()).toEqual([]);
-  fixture.save('app.yaml', web(1));
-  expect(fixture.render().message('not-rendered', 'kustomization.yaml')).toBeUndefined();
 });
 
 test.each([

@@ -50,7 +50,7 @@ export function* rendersWith(
     const isMarkedAlike =
       known && known.renderable === renderable && markedResult === previous.inputs.renders.get(markedIdOf(id));
     const markedOutput =
-      markedResult && !isMarkedAlike ? yield* reader.output(renderable, markedResult, projects) : undefined;
+      markedResult && !isMarkedAlike ? yield* reader.marked(renderable, markedResult, projects, source) : undefined;
     const markers = markedResult?.job.markers;
     const render = {
       renderable,

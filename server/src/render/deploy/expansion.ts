@@ -197,7 +197,11 @@ export class Expansion {
     const ownFiles = [...bare.ownFiles.filter((path) => ground.isOwn(path)), ...deployment.ownFiles];
     const renderable = { ...bare, id: renderIdOf(bare.folder, name, String(position)), deployment, ownFiles };
     this.renderables.push(renderable);
-    this.claim([bare.folder, ...bare.sources.files, ...bare.sources.folders], place);
+    // A name that was made from a value which is set elsewhere, as in values-.yaml, shows nothing of what is deployed.
+    const lacksValues =
+      'chart' in goods &&
+      goods.options.values.some((one) => 'file' in one && !one.isOptional && !ground.exists(one.file));
+    if (!lacksValues) this.claim([bare.folder, ...bare.sources.files, ...bare.sources.folders], place);
     const output = yield* ground.outputOf(renderable);
     if (output) this.add(declaredIn(output), { ...place, ownFiles });
   }

@@ -118,7 +118,11 @@ function standingAlone(ground: Ground): Renderable[] {
     const guesses = release.configured || !ground.isOwn(release.file) ? [] : guessesFor(release, ground);
     return [guesses.length > 0 ? { ...release, mayFail: true } : release, ...guesses];
   });
-  return [...builds.renderables, ...releases].filter(({ file }) => ground.isOwn(file));
+  // What holds Flux's objects is for Flux to build, whether or not the way to it is known yet.
+  const isForFlux = ({ sources }: Renderable): boolean =>
+    sources.files.some((file) => ground.declared.get(file)?.some(({ role }) => role === 'flux' || role === 'source'));
+  const built = builds.renderables.map((one) => (isForFlux(one) ? builds.build(one.folder, { isByFlux: true }) : one));
+  return [...built, ...releases].filter(({ file }) => ground.isOwn(file));
 }
 
 function* renderedRoots(alone: readonly Renderable[], ground: Ground): Task<Root[]> {

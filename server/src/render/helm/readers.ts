@@ -1,6 +1,7 @@
 // Whether a chart could read a value at all, under other values than today's. In doubt, it could.
 import { getOrCreate, startsWith } from '../../base/collections';
 import type { FieldPath } from '../../kubernetes/objects/origin';
+import { BLOCK_KEY } from '../markers';
 import type { FileView } from '../renderer';
 import { referencesIn } from './references';
 import type { Release } from './release';
@@ -8,6 +9,8 @@ import type { Values, ValuesLayer } from './values';
 
 interface Reads {
   readonly paths: readonly FieldPath[];
+  /** Those of its own templates. */
+  readonly own: readonly FieldPath[];
   /** Those whose whole value is passed on, to a variable, a helper or the output. */
   readonly passed: readonly FieldPath[];
 }
@@ -50,9 +53,20 @@ function readsIn(folder: string, parts: Release['parts'], files: FileView): Read
     const passed = references.filter(
       ({ action }) => !/^\{\{-?\s*(?:else )?if\b/.test(action) && !/^\{\{-?\s*with\s+\$?$/.test(action),
     );
+    const own = files.filesIn(`${folder}/templates`).flatMap((path) => referencesIn(files.textOf(path) ?? ''));
     return {
+      own: own.map(({ path }) => path),
       paths: [...references.map(({ path }) => path), ...indexed],
       passed: [...passed.map(({ path }) => path), ...indexed],
     };
   });
+}
+
+/** The blocks that the templates name, also those of parts that are switched off. */
+export function blocksReadBy({ parts }: Release, files: FileView): FieldPath[] {
+  return parts.flatMap(({ folder, keys }) =>
+    (folder === undefined ? [] : readsIn(folder, parts, files).own)
+      .filter((path) => BLOCK_KEY.test(String(path.at(-1))))
+      .map((path) => [...keys, ...path]),
+  );
 }

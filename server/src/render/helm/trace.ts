@@ -1,8 +1,8 @@
 import { startsWith, uniqueBy } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf } from '../../kubernetes/objects/objects';
-import { isWithin, type FieldPath } from '../../kubernetes/objects/origin';
-import type { Manifest } from '../../manifest/manifest';
+import { isSameOrigin, isWithin, type FieldPath } from '../../kubernetes/objects/origin';
+import type { FieldError, Manifest } from '../../manifest/manifest';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import { setByPatches } from '../kustomize/trace';
@@ -21,6 +21,10 @@ export function helmTracer({ settings: release, file }: Renderable<Release>, run
   const postRenderers = (release.postRenderers ?? []).flatMap(({ address }) => run.originAt(address) ?? []);
 
   const byMarker: Tracer = (rendered, path) => {
+    // The values are not to blame for where a template puts them.
+    const isMisplaced = ({ kind, origin }: FieldError): boolean =>
+      kind === 'misplaced' && isSameOrigin(origin, { document: rendered, path });
+    if (path.at(-1) === 'resources' && rendered.fieldErrors.some(isMisplaced)) return undefined;
     const twin = run.marked && markedTwinOf(run.marked, rendered, run.output?.manifestOf(rendered)?.index);
     const place = twin && run.marked && placeByMarkers(run.marked, twin, path);
     return twin && place && traceToValue(values, place, { rendered, twin, path }, run.isStale);

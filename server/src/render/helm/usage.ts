@@ -10,7 +10,7 @@ import { BLOCK_KEY, placesReached, sizeKindOf, type Size } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import type { Tracer } from '../trace';
 import { sizesInLayer } from './mark';
-import { mayBeRead } from './readers';
+import { blocksReadBy, mayBeRead } from './readers';
 import type { Release } from './release';
 import { valuesOf, type Values, type ValuesLayer } from './values';
 
@@ -44,7 +44,12 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
   const usedLeaves = new Set(reached && settings.filter((one) => !isIdle(one)).flatMap(({ node }) => leavesOf(node)));
   const unread = suspects
     .filter((one) => isIdle(one) && !leavesOf(one.node).some((leaf) => usedLeaves.has(leaf)))
-    .map((one) => describeUnread(one, reached ?? []));
+    .map((one) =>
+      describeUnread(one, [
+        ...(reached ?? []),
+        ...blocksReadBy(release, files).map((block) => [...block, 'requests', 'cpu']),
+      ]),
+    );
   const nulls = run.output ? layers.flatMap((layer) => nullsIn(values, layer)) : [];
   const idle = [...unread, ...(run.marked ? nulls.flatMap((one) => failedRemoval(one, values, run, trace)) : [])];
   return {

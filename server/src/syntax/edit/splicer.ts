@@ -1,3 +1,4 @@
+import { startsWith } from '../../base/collections';
 import { columnOf, lineBreakOf, lineEnd, lineStart } from '../lines';
 import { isNull } from '../parse/scalars';
 import { tokensOf } from '../parse/tokens';
@@ -59,6 +60,7 @@ export class Splicer {
       }
       const chosen = overridden(entry, change.overriddenAt);
       if (change.kind === 'remove') this.remove(parent, chosen);
+      else if (change.kind === 'move' && changes.length === 1 && this.wrap(parent, chosen, change)) continue;
       else if (change.kind === 'move') put(draft, [...change.into, entry.key], { lines: this.lift(parent, chosen) });
       else this.remove(parent, chosen, this.merge(draft, chosen.value, root, change.into));
     }
@@ -222,6 +224,23 @@ export class Splicer {
     this.insert(this.endOfLineAbove(entry), lines.join(''));
   }
 
+  /** Moves an entry below new keys of its own map, where it stands. Returns whether the move is such. */
+  private wrap(
+    parent: CollectionNode,
+    entry: Entry,
+    { path, into }: { path: readonly Key[]; into: readonly Key[] },
+  ): boolean {
+    const [key] = into.slice(path.length - 1);
+    const margin = this.marginOf(entry);
+    const isNew = key !== undefined && !parent.entries.has(key) && startsWith(into, path.slice(0, -1));
+    if (!isNew || parent.flow || entry.merged || margin === undefined) return false;
+    const draft: DraftMap = new Map();
+    put(draft, [...into.slice(path.length - 1), entry.key], { lines: this.linesOf(parent, entry) });
+    const lines = blockLines(draft, this.style).map((line, index) => (index > 0 && line ? margin + line : line));
+    this.replace({ start: entry.start, end: lineEnd(this.text, endOf(entry)) }, lines.join('\n'));
+    return true;
+  }
+
   /** Takes an entry out of the text and returns its lines. */
   private lift(parent: CollectionNode, entry: Entry): string[] {
     if (entry.merged || parent.kind === 'list') throw new CannotSplice();
@@ -229,7 +248,10 @@ export class Splicer {
     const margin = this.marginOf(entry);
     const end = lineEnd(this.text, endOf(entry));
     if (parent.flow) this.replace(this.withComma(entry), '');
-    else if (margin === undefined || entry.start === margin.length) throw new CannotSplice();
+    else if (margin === undefined) throw new CannotSplice();
+    // The first line has no line break above it to go with it.
+    else if (entry.start === margin.length)
+      this.replace({ start: 0, end: this.text.indexOf('\n', end) + 1 || end }, '');
     else this.replace({ start: this.endOfLineAbove(entry), end }, '');
     return this.linesOf(parent, entry);
   }

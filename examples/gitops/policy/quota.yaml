@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: payments
+spec:
+  hard:
+    requests.cpu: 2
