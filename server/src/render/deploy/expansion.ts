@@ -2,6 +2,7 @@
 import { getOrCreate } from '../../base/collections';
 import { folderOf, nearestTo } from '../../base/paths';
 import type { Task } from '../../base/task';
+import type { Address } from '../address';
 import type { Deployment } from '../deployment';
 import type { Gap } from '../gap';
 import { renderIdOf, type Renderable } from '../renderer';
@@ -33,6 +34,8 @@ export interface Place extends Pick<
   /** The folder of the root. */
   readonly root: string;
   readonly ancestors: readonly string[];
+  /** The root's own deployer that leads here. */
+  readonly first?: Address | undefined;
   readonly hasSecrets?: boolean | undefined;
 }
 
@@ -48,6 +51,8 @@ export class Expansion {
   readonly omissions: Omission[] = [];
   /** For each file or folder that is deployed, the roots that lead to it. */
   readonly claims = new Map<string, Set<string>>();
+  /** For each file or folder whose objects have come in by way of a deployer, the roots' deployers that lead to it. */
+  readonly followed = new Map<string, Set<Address | undefined>>();
   /** The environments in which a ConfigMap or a Secret was not found. */
   readonly lackingStores = new Set<string>();
   hasFlux = false;
@@ -148,7 +153,13 @@ export class Expansion {
         ],
       };
       const gap = this.limitAt(ancestors.length) ?? ('gap' in goods ? goods.gap : undefined);
-      const inner = { ...deployment, root: place.root, ancestors, hasSecrets: order.substitution?.hasSecrets };
+      const inner = {
+        ...deployment,
+        root: place.root,
+        ancestors,
+        first: place.first ?? declared.address,
+        hasSecrets: order.substitution?.hasSecrets,
+      };
       if (gap) this.omissions.push({ deployment, gap });
       if ('gap' in goods) this.claim(goods.holds === undefined ? [] : [goods.holds], place);
       else if (!gap && 'files' in goods) this.apply(goods.files, deployment, inner);
@@ -166,6 +177,7 @@ export class Expansion {
 
   private apply(files: readonly string[], deployment: Deployment, place: Place): void {
     this.claim(files, place);
+    this.noteFollowed(files, place);
     for (const file of files) {
       const placements = getOrCreate(this.placements, file, () => []);
       if (
@@ -203,7 +215,13 @@ export class Expansion {
       goods.options.values.some((one) => 'file' in one && !one.isOptional && !ground.exists(one.file));
     if (!lacksValues) this.claim([bare.folder, ...bare.sources.files, ...bare.sources.folders], place);
     const output = yield* ground.outputOf(renderable);
-    if (output) this.add(declaredIn(output), { ...place, ownFiles });
+    if (!output) return;
+    this.noteFollowed([bare.folder, ...bare.sources.files], place);
+    this.add(declaredIn(output), { ...place, ownFiles });
+  }
+
+  private noteFollowed(paths: readonly string[], { first }: Place): void {
+    for (const path of paths) getOrCreate(this.followed, path, () => new Set()).add(first);
   }
 
   private claim(paths: readonly string[], { root }: Place): void {

@@ -196,9 +196,20 @@ function* expanded(
     const late = roots.filter(isDeployed);
     // In a circle of roots, each is deployed by another, and the first stays.
     const dropped = new Set(late.length === roots.length ? late.slice(1) : late);
-    if (dropped.size === 0) return { expansion, sources, roots };
-    candidates = candidates.filter((one) => !dropped.has(one));
+    const next = candidates
+      .filter((one) => !dropped.has(one))
+      .map((one) => (dropped.size > 0 ? one : withoutRepeats(one, expansion)));
+    if (dropped.size === 0 && next.every((one, index) => one === candidates[index]))
+      return { expansion, sources, roots };
+    candidates = next;
   }
+}
+
+/** Where a root's objects come back by way of one of its deployers, with patches and variables, only that one starts anything. */
+function withoutRepeats(root: Root, { followed }: Expansion): Root {
+  const ways = followed.get(root.path);
+  const objects = root.objects.filter((one) => !ways || !isDeployer(one) || ways.has(one.address));
+  return objects.length < root.objects.length ? { ...root, objects } : root;
 }
 
 export function inputsOfPlan({ reads, renderables }: Plan): RenderInputs[] {
