@@ -12,6 +12,8 @@ process.on('exit', () => {
 
 export const inScratch = (name) => join(scratch, name);
 
+export const emptyFolder = (prefix) => mkdtempSync(inScratch(`${prefix}-`));
+
 export function write(path, text) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text);

@@ -3,17 +3,17 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { options } from '../options.mjs';
-import { inScratch } from '../scratch.mjs';
+import { emptyFolder, inScratch } from '../scratch.mjs';
 import { NODE_FLAGS } from './node-flags.mjs';
 
 const USAGE_FILE = inScratch('usage.json');
 
-/** Runs Node once. `usage` has the elapsed time, the CPU time and the peak memory. */
-export function runNode(args, { cwd, exitCode = 0 } = {}) {
+/** Runs Node once, with an empty cache unless `env` names one. `usage` has the elapsed time, the CPU time and the peak memory. */
+export function runNode(args, { cwd, env, exitCode = 0 } = {}) {
   const start = performance.now();
   const { status, signal, error, stdout, stderr } = spawnSync(process.execPath, [...NODE_FLAGS, ...args], {
     cwd,
-    env: { ...process.env, USAGE_FILE },
+    env: { ...process.env, USAGE_FILE, KUBE_HEADROOM_CACHE: emptyFolder('cache'), ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
     maxBuffer: Infinity,
     timeout: options.timeoutSeconds * 1000,
@@ -28,8 +28,8 @@ export function runNode(args, { cwd, exitCode = 0 } = {}) {
 }
 
 /** The findings' paths are relative to `folder`. */
-export function runCheck(folder, { flags = [], nodeFlags = [], exitCode } = {}) {
+export function runCheck(folder, { flags = [], nodeFlags = [], env, exitCode } = {}) {
   const args = [...nodeFlags, resolve('dist/cli.js'), 'check', '--format', 'json', ...flags];
-  const { usage, stdout } = runNode(args, { cwd: folder, exitCode });
+  const { usage, stdout } = runNode(args, { cwd: folder, env, exitCode });
   return { usage, findings: JSON.parse(stdout).diagnostics };
 }

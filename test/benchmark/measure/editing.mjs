@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { LspClient, uriOf } from '../../support/lsp-client.mjs';
+import { uriOf } from '../../support/lsp-client.mjs';
 import { CPU_LINE, deployment, deployments, LINES_EACH } from '../inputs/repositories.mjs';
-import { OURS, usageOf } from './server.mjs';
+import { OURS, startServer, usageOf } from './server.mjs';
 import { medianOf, timed } from './timing.mjs';
 
 function editCpu(client, uri, line, run) {
@@ -18,7 +18,7 @@ export async function startUp(server, root) {
   const uri = uriOf(join(root, 'small.yaml'));
   let client;
   const time = await timed(async () => {
-    client = await LspClient.start({ ...server, root });
+    client = await startServer({ ...server, root });
     await untilDiagnostics(client, uri, () => client.open(uri, deployment(0)));
   });
   await client.stop();
@@ -28,7 +28,7 @@ export async function startUp(server, root) {
 export async function largeFile(server, root) {
   const uri = uriOf(join(root, 'large.yaml'));
   const line = 500 * LINES_EACH + CPU_LINE;
-  const client = await LspClient.start({ ...server, root });
+  const client = await startServer({ ...server, root });
   await setTimeout(1000);
   const open = await untilDiagnostics(client, uri, () => client.open(uri, deployments(1000)));
   const edit = await medianOf(9, async (run) => {
@@ -52,7 +52,7 @@ export async function largeFile(server, root) {
 /** Hovers until `isDone` holds for the file's diagnostics, and then edits. */
 export async function whileBusy(options, path, isDone) {
   const uri = uriOf(path);
-  const client = await LspClient.start({ ...OURS, ...options });
+  const client = await startServer({ ...OURS, ...options });
   await client.open(uri, deployment(1, 'team-0'));
   const hovers = [];
   do {
@@ -70,7 +70,7 @@ export async function whileBusy(options, path, isDone) {
 
 export async function heapOverEdits(root) {
   const uri = uriOf(join(root, 'team-0/edited.yaml'));
-  const client = await LspClient.start({ ...OURS, command: ['--expose-gc', ...OURS.command], root });
+  const client = await startServer({ ...OURS, command: ['--expose-gc', ...OURS.command], root });
   await untilDiagnostics(client, uri, () => client.open(uri, deployments(20).replaceAll('shop', 'team-0')));
   const heaps = [];
   for (let run = 1; run <= 11_000; run++) {

@@ -4,7 +4,7 @@ import { delimiter, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { LspClient, OUR_SERVER, uriOf } from '../../support/lsp-client.mjs';
 import { options } from '../options.mjs';
-import { write } from '../scratch.mjs';
+import { emptyFolder, write } from '../scratch.mjs';
 import { NODE_FLAGS } from './node-flags.mjs';
 
 const POLL_MS = 10;
@@ -28,9 +28,13 @@ export const WITH_STAND_INS = { PATH: resolve('test/benchmark/stand-ins') + deli
 
 const isRunning = ({ child }) => child.exitCode === null && child.signalCode === null;
 
+/** With an empty cache, so that no run gains from an earlier one, or touches the user's. */
+export const startServer = ({ env, ...startOptions }) =>
+  LspClient.start({ ...startOptions, env: { KUBE_HEADROOM_CACHE: emptyFolder('cache'), ...env } });
+
 /** Fails if the server dies, and never leaves it running. */
 export async function withServer(startOptions, work) {
-  const client = await LspClient.start({ ...OURS, ...startOptions });
+  const client = await startServer({ ...OURS, ...startOptions });
   const death = client.exited.then(([code, signal]) => assert.fail(`the server exited with ${code ?? signal}`));
   try {
     const result = await Promise.race([work(client), death]);
