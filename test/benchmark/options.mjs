@@ -7,6 +7,7 @@ const { values, positionals } = parseArgs({
     keep: { type: 'boolean' },
     profile: { type: 'boolean' },
     times: { type: 'string', default: '10' },
+    charts: { type: 'string', default: '50' },
     runs: { type: 'string', default: '3' },
     timeout: { type: 'string', default: '120' },
   },
@@ -23,6 +24,7 @@ export const options = {
   keepsInputs: values.keep || values.profile,
   profiles: values.profile,
   growthFactor: wholeNumber('times'),
+  charts: wholeNumber('charts'),
   runs: wholeNumber('runs'),
   timeoutSeconds: wholeNumber('timeout'),
 };

@@ -4,6 +4,7 @@
 //
 //   --list       Print the names of the sections and their measures.
 //   --times N    How much larger the second input of each growth shape is. The default is 10.
+//   --charts N   How many charts `releases` deploys to each of its 10 environments. The default is 50.
 //   --runs N     How many runs give the median of a command or a growth shape. The default is 3.
 //   --timeout N  The seconds after which a command, or a wait for the server, fails. The default is 120.
 //   --keep       Keep the generated inputs, and print where.
@@ -17,9 +18,10 @@ import { growth } from './sections/growth.mjs';
 import { largeFiles } from './sections/large-files.mjs';
 import { lightbulb } from './sections/lightbulb.mjs';
 import { memory } from './sections/memory.mjs';
+import { releases } from './sections/releases.mjs';
 import { attempt, missedLimits, printHead } from './table.mjs';
 
-const SECTIONS = { editor, check, busy, lightbulb, memory, growth, 'large-files': largeFiles };
+const SECTIONS = { editor, check, releases, busy, lightbulb, memory, growth, 'large-files': largeFiles };
 const MEASURES = Object.assign({}, ...Object.values(SECTIONS));
 
 function printNames() {
