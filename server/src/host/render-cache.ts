@@ -28,8 +28,8 @@ function folder(): string {
 }
 
 /** From the command and the bytes of all that it reads, as they are now. Undefined for a run that must not be kept. */
-export function cacheKeyOf({ steps, stage, inputs, wholeDisk, secrets }: RenderJob): string | undefined {
-  if (wholeDisk.length > 0 || secrets === 'taken') return undefined;
+export function cacheKeyOf({ steps, stage, inputs, wholeDisk, secrets, takesSecrets }: RenderJob): string | undefined {
+  if (wholeDisk.length > 0 || takesSecrets) return undefined;
   return sha256(JSON.stringify([steps, stage, secrets, [...inputs.keys()].map((path) => [path, hashOfFile(path)])]));
 }
 

@@ -38,8 +38,10 @@ export interface Recipe {
   readonly gaps: readonly Gap[];
   /** For a run that is made only to see where values come out. */
   readonly markers?: Markers | undefined;
-  /** It takes values from a Secret, or its output's Secrets are read in turn. */
-  readonly secrets?: 'taken' | 'needed' | undefined;
+  /** Its output's Secrets are read in turn. */
+  readonly secrets?: 'needed' | undefined;
+  /** Values from a Secret may come out in any object. */
+  readonly takesSecrets?: boolean | undefined;
 }
 
 /** A file's text, or a digest where the text is not kept. An absent file has neither. */

@@ -153,13 +153,8 @@ export class Expansion {
         ],
       };
       const gap = this.limitAt(ancestors.length) ?? ('gap' in goods ? goods.gap : undefined);
-      const inner = {
-        ...deployment,
-        root: place.root,
-        ancestors,
-        first: place.first ?? declared.address,
-        hasSecrets: order.substitution?.hasSecrets,
-      };
+      const hasSecrets = place.hasSecrets === true || order.substitution?.hasSecrets;
+      const inner = { ...deployment, root: place.root, ancestors, first: place.first ?? declared.address, hasSecrets };
       if (gap) this.omissions.push({ deployment, gap });
       if ('gap' in goods) this.claim(goods.holds === undefined ? [] : [goods.holds], place);
       else if (!gap && 'files' in goods) this.apply(goods.files, deployment, inner);
@@ -202,7 +197,10 @@ export class Expansion {
             goods.chart,
             hasSecrets ? { ...goods.options, takesSecrets: true } : goods.options,
           )
-        : ground.catalog.builds.build(goods.build, goods.options);
+        : ground.catalog.builds.build(
+            goods.build,
+            hasSecrets ? { ...goods.options, takesSecrets: true } : goods.options,
+          );
     const name = [place.ancestors.at(-1), deployment.environment, deployment.by?.name].join('\0');
     const position = this.ids.get(name) ?? 0;
     this.ids.set(name, position + 1);

@@ -62,7 +62,7 @@ export function helmRecipe(
     stage.push({ path: `${own}/kustomization.yaml`, text: toYaml({ resources: ['release.yaml'], ...fields }) });
     steps = [...steps.map((step) => ({ into: `${own}/release.yaml`, ...step })), { commands: buildCommands(own, []) }];
   }
-  return { steps, stage, gaps, markers: marked?.markers, secrets: release.takesSecrets ? 'taken' : undefined };
+  return { steps, stage, gaps, markers: marked?.markers, takesSecrets: release.takesSecrets };
 }
 
 /** The values of other environments lie in the chart's folder too. Only a template that opens files can see them. */

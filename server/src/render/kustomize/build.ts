@@ -19,6 +19,8 @@ export interface BuildOptions {
   readonly generated?: readonly string[] | undefined;
   /** Flux lets a kustomization name files outside its folder, and reads the Secrets that it makes. */
   readonly isByFlux?: boolean;
+  /** Values from a Secret may have been put into `added`. */
+  readonly takesSecrets?: boolean;
 }
 
 export interface Build extends BuildOptions {
