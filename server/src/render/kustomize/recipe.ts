@@ -1,4 +1,4 @@
-import { ancestorsOf, isInside, relativeTo, sharedFolder } from '../../base/paths';
+import { ancestorsOf, isInside, nameOf, relativeTo, sharedFolder } from '../../base/paths';
 import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { Data, isMap } from '../data';
@@ -12,6 +12,8 @@ import { buildCommands, type Build } from './build';
 import { mayBeFolder, type Import, type Kustomization } from './kustomization';
 import { markedText } from './mark';
 import { withoutOrphans } from './orphans';
+
+const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b/;
 
 export function kustomizeRecipe(
   { folder, sources, data, settings }: Renderable<Build>,
@@ -31,7 +33,12 @@ export function kustomizeRecipe(
     ...(inflates ? ['--enable-helm'] : []),
     ...(isByFlux ? ['--load-restrictor=LoadRestrictionsNone'] : []),
   ];
-  const common = { gaps, helpers: inflates ? ['helm'] : [], secrets: isByFlux ? ('needed' as const) : undefined };
+  const common = {
+    gaps,
+    helpers: inflates ? ['helm'] : [],
+    secrets: isByFlux ? ('needed' as const) : undefined,
+    takesSecrets: takesSecrets(settings, files),
+  };
   const inputs = [...sources.files, ...data.files, ...[...sources.folders, ...data.folders].flatMap(files.filesIn)];
   if (!added && !generated && !isMarked && imports.length === 0 && !inputs.some(files.isUnsaved))
     return { ...common, steps: [{ commands: buildCommands(folder, flags) }], stage: [] };
@@ -43,7 +50,17 @@ export function kustomizeRecipe(
       return source?.manifests.length ? [[path, markedText(source, marking)] as const] : [];
     }),
   );
-  const textOf = (path: string): string => texts.get(path) ?? files.textOf(path) ?? '';
+  const remoteFiles = new Map(
+    closure.flatMap((one) =>
+      one.imports
+        .filter((file) => file.remote?.type === 'file' && isAtHand(file))
+        .map((file) => [placeOf(file, one), file.path ?? ''] as const),
+    ),
+  );
+  const textOf = (place: string): string => {
+    const path = remoteFiles.get(place) ?? place;
+    return texts.get(path) ?? files.textOf(path) ?? '';
+  };
   const isListed = (path: string): boolean =>
     mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(textOf(path));
   for (const [position, one] of closure.entries()) {
@@ -56,7 +73,7 @@ export function kustomizeRecipe(
     if (!isMap(written)) continue;
     let edited = withImports(written, one, isAtHand);
     if (isRoot && added) edited = withAdded(edited, added.fields);
-    if (gaps.length > 0) edited = withoutOrphans(edited, one, closure, { ...files, textOf }, texts);
+    if (gaps.length > 0) edited = withoutOrphans(edited, one, closure, { ...files, textOf });
     texts.set(one.file, toYaml(edited));
   }
   const stage: StagedFile[] = [
@@ -66,28 +83,56 @@ export function kustomizeRecipe(
         ? []
         : files.filesIn(path).map((from) => ({ path: staged(`${home}/${relativeTo(path, from)}`), from })),
     ),
+    ...[...remoteFiles].map(([place, from]) =>
+      texts.has(from) ? { path: staged(place), text: textOf(from) } : { path: staged(place), from },
+    ),
     ...[...texts].map(([path, text]) => ({ path: staged(path), text })),
   ];
   const steps = [{ commands: buildCommands(staged(folder), flags) }];
   return { ...common, steps, stage, markers: isMarked ? marking.markers : undefined };
 }
 
+/** A deployer's options may have a Secret's values put in, and a replacement may copy them to any object. */
+function takesSecrets({ closure, added, takesSecrets: isSubstituted }: Build, files: FileView): boolean {
+  if (added && isSubstituted) return true;
+  return closure.some(({ file, inputs }) =>
+    [file, ...inputs].some((path) => COPIES_SECRET.test(files.textOf(path) ?? '')),
+  );
+}
+
+/** Kustomize reads a file only from the kustomization's own folder. */
+function placeOf(one: Import, { folder, imports }: Kustomization): string {
+  return one.remote?.type === 'file' ? `${folder}/.remote-${imports.indexOf(one) + 1}.yaml` : (one.path ?? '');
+}
+
 /** Each import becomes its copy, or is left out so that the rest can be built. */
 function withImports(
   written: Record<string, unknown>,
-  { folder, imports }: Kustomization,
+  own: Kustomization,
   isAtHand: (one: Import) => boolean,
 ): Record<string, unknown> {
+  const { folder, imports } = own;
   const inPlaceOf = (item: unknown, entry: unknown): unknown[] => {
     const one = imports.find((other) => other.entry === entry);
     if (!one) return [item];
     if (!isAtHand(one)) return [];
-    return [one.home === undefined ? pathFrom(folder, one.path ?? '') : item];
+    if (one.home !== undefined) return [item];
+    const path = pathFrom(folder, placeOf(one, own));
+    return [isMap(item) ? { ...item, path } : path];
   };
+  // A generator's file may be written `key=address`, and otherwise has its own name for a key.
+  const inPlaceOfFile = (file: string): unknown[] => {
+    const [, key, entry = file] = /^([\w.-]+)=(.*)$/.exec(file) ?? [];
+    return inPlaceOf(file, entry).map((path) => (path === file ? file : `${key ?? nameOf(entry)}=${String(path)}`));
+  };
+  const withFiles = (item: unknown): unknown =>
+    isMap(item) && item.files ? { ...item, files: new Data(item.files).strings().flatMap(inPlaceOfFile) } : item;
   const lists = Object.entries(written).map(([key, value]): [string, unknown] => [
     key,
     Array.isArray(value)
-      ? value.flatMap((item: unknown, index) => inPlaceOf(item, key === 'helmCharts' ? index : item))
+      ? value.flatMap((item: unknown, index) =>
+          inPlaceOf(withFiles(item), key === 'helmCharts' ? index : isMap(item) ? item.path : item),
+        )
       : value,
   ]);
   // Kustomize refuses a kustomization with nothing in it.
