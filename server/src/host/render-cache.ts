@@ -52,6 +52,8 @@ export function writeCached(key: string, run: CachedRun): void {
   ifPossible(() => {
     const body = JSON.stringify(run);
     mkdirSync(folder(), { recursive: true, mode: 0o700 });
+    // Whatever was there is of no use, and may not be writable.
+    rmSync(`${folder()}/${key}`, { force: true, recursive: true });
     writeFileSync(`${folder()}/${key}`, `${sha256(key + body)}\n${body}`, { mode: 0o600 });
     writtenSincePruning += body.length;
     if (writtenSincePruning > (MOST_CACHED_MEGABYTES * 2 ** 20) / 16) prune();

@@ -3,7 +3,7 @@ import { toYaml } from '../syntax/edit/emit';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import { documentsIn } from '../syntax/scan/split';
 
-const SECRET_KIND = /\bkind\\?["']?:\s*\\?["']?Secret\b/;
+const SECRET_KIND = /\bkind\\?["']?:\s*\\?["']?Secret(?:List)?\b/;
 const SECRET_DATA = /\b(?:data|stringData)\\?["']?:/;
 
 /** Whether a text has a Secret's contents anywhere, also inside a List or another object's values. */
