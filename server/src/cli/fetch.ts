@@ -11,6 +11,9 @@ const DEFAULT_TIMEOUT_SECONDS = 300;
 
 export async function fetchCommand(command: FetchCommand): Promise<number> {
   const session = await Session.open(command);
+  process.prependOnceListener('SIGINT', () => {
+    complain('the fetch was interrupted. What had arrived whole is kept, and the cache is otherwise as it was.');
+  });
   let isFirst = true;
   const wanted = async (): Promise<Remote[]> => {
     if (!isFirst) await session.reload([]);

@@ -114,6 +114,8 @@ async function pullChart(remote: Extract<Remote, { type: 'chart' }>, scratch: st
 
 async function checkOut({ url, version }: Remote, scratch: string, run: Run): Promise<string> {
   if (/^[-+]|:/.test(version)) throw new FetchFailure(`${version} is no branch, tag or commit`);
+  if (/[\s*^~]|^[<>]/.test(version))
+    throw new FetchFailure('a range of tags cannot be fetched. Name a local copy under sources in the config');
   const [repository, tree] = [`${scratch}/git`, `${scratch}/tree`];
   // A link in another's repository could lead anywhere on this disk.
   const git = (...args: string[]): Promise<string> =>
@@ -135,7 +137,12 @@ async function checkOut({ url, version }: Remote, scratch: string, run: Run): Pr
         url,
         isCommit ? '+refs/heads/*:refs/remotes/origin/*' : version || 'HEAD',
       );
-      return isCommit ? version : 'FETCH_HEAD';
+      if (!isCommit) return 'FETCH_HEAD';
+      await git('cat-file', '-e', `${version}^{commit}`).catch((absence: unknown) => {
+        rethrowUnlessRefused(absence);
+        throw new FetchFailure(`the repository has no commit ${version}`);
+      });
+      return version;
     },
   );
   await git(`--work-tree=${tree}`, 'checkout', '--quiet', '--force', revision, '--', ':/');
@@ -144,11 +151,23 @@ async function checkOut({ url, version }: Remote, scratch: string, run: Run): Pr
 
 /** Kustomize fetches the file, as it would in a build. */
 async function download({ url }: Remote, scratch: string, run: Run): Promise<string> {
-  writeFileSync(`${scratch}/kustomization.yaml`, toYaml({ resources: [url] }));
+  // A generator takes any text, such as a JSON patch, and keeps it as it is. Its addresses can have no equals sign.
+  const isVerbatim = !url.includes('=');
+  const fields = isVerbatim ? { configMapGenerator: [{ name: 'file', files: [`text=${url}`] }] } : { resources: [url] };
+  writeFileSync(`${scratch}/kustomization.yaml`, toYaml(fields));
   const commands = buildCommands(scratch, []);
   const { program = '', args = [] } = commands.find((one) => findProgram(one.program)) ?? commands[0] ?? {};
-  const output = await run(program, ...args);
+  const output = await run(program, ...args).catch((error: unknown) => {
+    rethrowUnlessRefused(error);
+    const { message } = error as Error;
+    // That is what kustomize says of most addresses, in place of the server's answer.
+    if (message.includes('URL is a git repository'))
+      throw new FetchFailure('the server does not have the file, or refuses it');
+    throw new FetchFailure(message.replace(/^[^]*?loading KV pairs: file sources: \[.*?\]: /, ''));
+  });
+  const text = isVerbatim ? new Data(plainDataIn(output)).get('data', 'text').string() : output;
+  if (text === undefined) throw new FetchFailure('it is not text');
   mkdirSync(`${scratch}/file`);
-  writeFileSync(`${scratch}/file/${FETCHED_FILE}`, output);
+  writeFileSync(`${scratch}/file/${FETCHED_FILE}`, text);
   return `${scratch}/file`;
 }

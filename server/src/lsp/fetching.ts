@@ -60,6 +60,10 @@ export async function fetchRemotes(
         );
       },
     });
+    if (abort.signal.aborted) {
+      await tell(MessageType.Info, 'The fetch was cancelled. What had arrived whole is kept.');
+      return;
+    }
     const failures = results.flatMap(({ name, failure }) =>
       failure === undefined ? [] : `${name} was not fetched: ${failure}.`,
     );
