@@ -13,6 +13,9 @@ const FOREIGN_VERSION = /^\d[^/]*$|^backstage\.io\//;
 const EMBEDDING_KINDS = ['Kustomization', 'HelmRelease', 'Application', 'ApplicationSet'];
 /** Flux takes a release's values from such a key of a ConfigMap. */
 const VALUES_ENTRY = /^ +[\w.-]*values[\w.-]*\.ya?ml: *\|/m;
+/** It takes single values and variables from there too. */
+const SIZE_ENTRY = /^ +[\w.-]+: *["']?\d[\d.]*(?:m|[KMGT]i?)?["']?[ \t]*(?:#|\r?$)/m;
+const STORE_KIND = /^kind: *["']?(?:ConfigMap|Secret)\b/m;
 const SELECTED_PODS = ['selector', 'template.spec.containers'];
 const REQUIRED_IN_SPEC: Partial<Record<string, readonly string[]>> = {
   Pod: ['containers'],
@@ -44,7 +47,7 @@ export function isObject(field: Field, type: ObjectType | undefined): boolean {
 
 /** Whether it is or holds an object whose strings are inline patches or values. */
 export function embedsYaml(text: string, { root }: ParsedDocument): boolean {
-  if (text.includes('ConfigMap') && VALUES_ENTRY.test(text)) return true;
+  if (STORE_KIND.test(text) && (VALUES_ENTRY.test(text) || SIZE_ENTRY.test(text))) return true;
   if (!EMBEDDING_KINDS.some((kind) => text.includes(kind))) return false;
   return someMap(root, (map) => {
     const kind = entryOf(map, 'kind')?.value;

@@ -18,7 +18,7 @@ const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
   QUOTE_SINGLE: 'single',
   QUOTE_DOUBLE: 'double',
 };
-const EMBEDDING_KEYS: readonly Key[] = ['patch', 'patchesStrategicMerge', 'values'];
+const EMBEDDING_KEY = /^(?:patch|patchesStrategicMerge|values|[\w.-]*values[\w.-]*\.ya?ml)$/;
 
 type OpenEmbedded = (content: Span) => TreeNode | undefined;
 
@@ -96,7 +96,7 @@ class TreeBuilder {
   }
 
   private embedded(node: Scalar.Parsed, { start, end }: Span, parentKey: Key): TreeNode | undefined {
-    if (!this.openEmbedded || node.type !== 'BLOCK_LITERAL' || !EMBEDDING_KEYS.includes(parentKey)) return undefined;
+    if (!this.openEmbedded || node.type !== 'BLOCK_LITERAL' || !EMBEDDING_KEY.test(String(parentKey))) return undefined;
     const contentStart = this.source.indexOf('\n', start) + 1;
     return contentStart > 0 && contentStart < end ? this.openEmbedded({ start: contentStart, end }) : undefined;
   }
