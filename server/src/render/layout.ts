@@ -32,9 +32,13 @@ export class Layout implements Surroundings {
     this.byData = indexed(all, 'data');
     this.byUpstream = groupByEach(all, (one) => addressesOf(one).map(({ render, file }) => render ?? file));
     this.generatedListers = groupByEach(all, ({ settings }) => (settings as Partial<Build>).generated ?? []);
-    this.valuesFiles = new Set(
-      all.flatMap(({ renderer, sources }) => (renderer.sourcesAreValues ? sources.files : [])),
-    );
+    this.valuesFiles = new Set([
+      ...all.flatMap(({ renderer, sources }) => (renderer.sourcesAreValues ? sources.files : [])),
+      // A generator's file, or one that overrides a source, is traced to like any values.
+      ...plan.reads.sources.files.filter(
+        (path) => !plan.placements.has(path) && !catalog.builds.roleOf(path) && !catalog.charts.roleOf(path),
+      ),
+    ]);
   }
 
   roleOf(path: string): FileRole {
