@@ -3,7 +3,7 @@ import { nearestTo } from '../base/paths';
 import { PersistentMap } from '../base/persistent-map';
 import { NOTHING, type Total, type Totals } from '../kubernetes/objects/amount';
 import { isLasting, type PodSet } from '../kubernetes/objects/objects';
-import { compareObjects } from '../targets/definitions';
+import { compareObjects, unreplaced } from '../targets/definitions';
 import type { TargetObject } from '../targets/target-object';
 import type { Subject } from './predictions';
 import { NO_SUMS, sumAt, sumsWith, type RunningSums } from './running-sums';
@@ -164,7 +164,8 @@ function sumsWithAccount(sums: AccountTotals, account: Account | undefined, sign
 }
 
 /** Definitions that tie are alternatives, so only what each of them asks for is sure. */
-function leastOf(contributions: readonly Contribution[]): Contribution | undefined {
+function leastOf(all: readonly Contribution[]): Contribution | undefined {
+  const contributions = all.length > 1 ? unreplaced(all, ({ targetObject }) => targetObject) : all;
   const [first] = contributions;
   if (!first || contributions.length === 1) return first;
   const usage = new Map(first.usage);

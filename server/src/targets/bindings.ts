@@ -24,6 +24,8 @@ export interface Placement {
   readonly forcesNamespace?: boolean | undefined;
   /** Why it may not be deployed like this, as a sentence. */
   readonly doubt?: string | undefined;
+  /** Its position among the sources of one Application. */
+  readonly rank?: number | undefined;
   /** It is rendered only to see what it deploys. */
   readonly isScout?: boolean;
 }
@@ -86,7 +88,7 @@ export function bindingsOfDeployed(
   placement: Placement,
   project: Project,
 ): TargetBinding[] {
-  const { environment, home, namespace, forcesNamespace, doubt } = placement;
+  const { environment, home, namespace, forcesNamespace, doubt, rank } = placement;
   const [own, inherited] = [destinationOf(path, project), destinationOf(home, project)];
   const label = relativeTo(project.root, isInside(path, project.root) ? folderOf(path) : folderOf(home));
   const usual = { target: environmentTarget(project, environment), source, folder: folderOf(home), label, doubt };
@@ -98,6 +100,7 @@ export function bindingsOfDeployed(
     {
       ...usual,
       ...(configured && configuredBinding(project, configured)),
+      rank,
       pathRule: own.pathRule ?? inherited.pathRule,
       context: configured?.context ?? contextOfEnvironment(project, environment) ?? inherited.context ?? own.context,
       defaultNamespace:
@@ -140,6 +143,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     one.context === other.context &&
     one.folder === other.folder &&
     one.label === other.label &&
+    one.rank === other.rank &&
     one.doubt === other.doubt;
   return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));
 }

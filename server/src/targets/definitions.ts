@@ -8,6 +8,12 @@ export function distinct<T extends TargetObject>(definitions: readonly T[]): T[]
   return definitions.length < 2 ? [...definitions] : uniqueBy(definitions, ({ object }) => fingerprintOf(object));
 }
 
+/** Of the definitions of one object, leaves out those that a later source of an Application replaces. */
+export function unreplaced<T>(definitions: readonly T[], objectOf: (one: T) => TargetObject): T[] {
+  const last = definitions.reduce((most, one) => Math.max(most, objectOf(one).binding.rank ?? 0), 0);
+  return definitions.filter((one) => (objectOf(one).binding.rank ?? last) === last);
+}
+
 function fingerprintOf(object: KubernetesObject): string {
   return JSON.stringify(object, (key, value: unknown) => {
     const isOrigin = typeof value === 'object' && value !== null && 'document' in value;

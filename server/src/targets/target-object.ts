@@ -37,6 +37,8 @@ export interface TargetBinding {
   readonly label?: string | undefined;
   /** Why they may not be applied like this, as a sentence. */
   readonly doubt?: string | undefined;
+  /** Its position among the sources of one Application. */
+  readonly rank?: number | undefined;
 }
 
 /** One object in one target. */

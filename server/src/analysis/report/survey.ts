@@ -8,6 +8,7 @@ import type { Subject } from '../../capacity/predictions';
 import type { UsageTotals } from '../../capacity/totals';
 import { isFetchedPath } from '../../render/remotes';
 import { environmentTarget } from '../../targets/bindings';
+import { unreplaced } from '../../targets/definitions';
 import { sourcesOf } from '../../targets/policy/effective-policy';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { folderLabel } from '../../targets/target-names';
@@ -126,7 +127,11 @@ function objectsToReport(workspace: Workspace, paths: readonly string[]): Target
         !broken && (target.kind !== 'listed' || activeRendersOf(workspace, source).length === 0),
     );
   const renders = new Set(paths.flatMap((path) => activeRendersOf(workspace, path)));
-  return [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
+  const all = [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
+  const ranked = all.filter(({ binding }) => binding.rank !== undefined);
+  const rivals = groupBy(ranked, ({ binding, identity }) => `${binding.target.id}\0${identity}`);
+  const kept = new Set([...rivals.values()].flatMap((own) => unreplaced(own, (one) => one)));
+  return all.filter((one) => one.binding.rank === undefined || kept.has(one));
 }
 
 /** A workload that a link repeats is listed again only where it meets other policy. */
