@@ -1,28 +1,73 @@
 // The values that Argo CD gives a chart, in its order of precedence.
 import picomatch from 'picomatch';
-import { folderOf, resolveFrom } from '../../base/paths';
+import { folderOf } from '../../base/paths';
 import { toYaml } from '../../syntax/edit/emit';
-import { below } from '../address';
 import type { Data } from '../data';
-import type { Deployer } from '../deployment';
 import { broken, isGap, type Gap } from '../gap';
 import type { Parameter, ReleaseOptions, ValuesSource } from '../helm/release';
+import type { Application } from './argo';
+import type { SourceSettings } from './argo-source';
 import type { Checkout, Sources } from './sources';
 
+const WILDCARD = /[*?[]/;
+
 interface ChartSource {
-  readonly source: Data;
+  readonly settings: SourceSettings;
   /** Of the Application, for `$ref`. */
   readonly all: readonly Data[];
   readonly folder: string;
   readonly checkout: Checkout;
 }
 
+/** Where an entry of `valueFiles` or `fileParameters` leads. */
+interface NamedFile {
+  readonly entry: string;
+  readonly file: string;
+  readonly doubt: string | undefined;
+}
+
 export function argoRelease(
-  { by, data, home }: { by: Deployer; data: Data; home: string },
-  { source, all, folder, checkout }: ChartSource,
+  application: Application,
+  chart: ChartSource,
   sources: Sources,
 ): { options: ReleaseOptions; doubt: string | undefined } | Gap {
-  const helm = source.get('helm');
+  const { settings } = chart;
+  const helm = settings.data.get('helm');
+  const expanded = expander(application, settings.data);
+  const entries = helm.get('valueFiles').strings().map(expanded);
+  const url = entries.find((entry) => entry.includes('://'));
+  const named: NamedFile[] = [];
+  for (const entry of entries.filter((one) => !one.includes('://'))) {
+    const found = fileNamed(entry, chart, application.home, sources);
+    if (isGap(found)) return found;
+    named.push(found);
+  }
+  const files = valuesFilesOf(named, helm.get('ignoreMissingValueFiles').isTrue, sources);
+  if (isGap(files)) return files;
+
+  const parameters = parametersOf(settings, expanded);
+  for (const item of helm.get('fileParameters').items()) {
+    const found = fileNamed(expanded(item.get('path').string() ?? ''), chart, application.home, sources);
+    if (isGap(found)) return found;
+    parameters.push({ flag: 'set-file', name: item.get('name').string() ?? '', value: found.file, address: undefined });
+  }
+  return {
+    options: {
+      name: helm.get('releaseName').string() ?? application.by.name,
+      values: [...files, ...inlineValuesOf(settings, files.length > 0)],
+      parameters,
+      namespace: helm.get('namespace').string(),
+      kubeVersion: helm.get('kubeVersion').string(),
+      apiVersions: helm.get('apiVersions').strings(),
+    },
+    doubt: url
+      ? `The values in ${url.replace(/\/\/[^/]*@/, '//')} cannot be read, and may change that.`
+      : named.find(({ doubt }) => doubt)?.doubt,
+  };
+}
+
+/** Puts in the variables of Argo CD's build environment. */
+function expander({ by, data }: Application, source: Data): (text: string) => string {
   const known = new Map([
     ['NAME', by.name],
     ['NAMESPACE', data.get('spec', 'destination', 'namespace').string()],
@@ -30,75 +75,74 @@ export function argoRelease(
     ['SOURCE_REPO_URL', source.get('repoURL').string()],
     ['SOURCE_PATH', source.get('path').string()],
   ]);
-  const expanded = (text: string): string =>
-    text.replace(/\$\{?ARGOCD_APP_(\w+)\}?/g, (whole, name: string) => known.get(name) ?? whole);
-  const doubts: (string | undefined)[] = [];
-  const pathOf = (entry: string): string | Gap => {
-    const [, ref, rest = entry] = /^\$([^/]+)\/(.*)$/.exec(entry) ?? [];
-    if (ref === undefined)
-      return entry.startsWith('/') ? resolveFrom(checkout.root, `.${entry}`) : resolveFrom(folder, entry);
-    const other = all.find((one) => one.get('ref').string() === ref);
-    if (!other) return broken(`none of its sources has ref: ${ref}`);
-    const found = sources.git(
-      other.get('repoURL').string() ?? '',
-      other.get('targetRevision').string() ?? '',
-      home,
-      folderOf(rest),
-    );
-    if (isGap(found)) return found;
-    doubts.push(found.doubt);
-    return resolveFrom(found.root, `./${rest}`);
-  };
+  return (text) => text.replace(/\$\{?ARGOCD_APP_(\w+)\}?/g, (whole, name: string) => known.get(name) ?? whole);
+}
 
+function fileNamed(entry: string, chart: ChartSource, home: string, sources: Sources): NamedFile | Gap {
+  const [, ref, path = entry] = /^\$([^/]+)\/(.*)$/.exec(entry) ?? [];
+  const checkout = ref === undefined ? chart.checkout : checkoutByRef(ref, path, chart.all, home, sources);
+  if (isGap(checkout)) return checkout;
+  const file = sources.fileIn(checkout, path, ref === undefined ? chart.folder : checkout.root);
+  return typeof file === 'string' ? { entry, file, doubt: checkout.doubt } : file;
+}
+
+function checkoutByRef(
+  ref: string,
+  path: string,
+  all: readonly Data[],
+  home: string,
+  sources: Sources,
+): Checkout | Gap {
+  const source = all.find((one) => one.get('ref').string() === ref);
+  if (!source) return broken(`none of its sources has ref: ${ref}`);
+  const [url = '', version = ''] = ['repoURL', 'targetRevision'].map((key) => source.get(key).string());
+  return sources.git(url, version, home, folderOf(path.replace(/[*?[].*/, '')));
+}
+
+function valuesFilesOf(named: readonly NamedFile[], isOptional: boolean, sources: Sources): ValuesSource[] | Gap {
+  // A file that is named outright keeps its place, and no pattern repeats one.
+  const taken = new Set(named.map(({ file }) => file));
   const values: ValuesSource[] = [];
-  for (const entry of helm.get('valueFiles').strings().map(expanded)) {
-    const file = entry.includes('://') ? undefined : pathOf(entry);
-    if (typeof file === 'object') return file;
-    if (file === undefined)
-      doubts.push(`The values in ${entry.replace(/\/\/[^/]*@/, '//')} cannot be read, and may change that.`);
-    else if (/[*?[]/.test(entry)) values.push(...filesMatching(file, sources).map((one) => ({ file: one })));
-    else values.push({ file, isOptional: helm.get('ignoreMissingValueFiles').isTrue });
+  for (const { entry, file } of named) {
+    if (!WILDCARD.test(entry)) {
+      values.push({ file, isOptional });
+      continue;
+    }
+    const matches = filesMatching(file, sources);
+    if (matches.length === 0 && !isOptional) return broken(`no values file matches ${entry}`);
+    values.push(...matches.filter((one) => !taken.has(one)).map((one) => ({ file: one })));
+    for (const one of matches) taken.add(one);
   }
-  // `valuesObject` replaces `values` whole. With no other place of its own, it is where a fix would write.
-  const inline =
-    [helm.get('valuesObject'), helm.get('values')].find(({ present }) => present) ??
-    (values.length === 0 ? helm.get('valuesObject') : undefined);
-  if (inline)
-    values.push({
-      text: inline.string() ?? toYaml(inline.present && inline.value !== '' ? inline.value : {}),
-      address: below(by.address, inline.path),
-    });
-
-  const parameters: Parameter[] = [];
-  for (const item of helm.get('parameters').items()) {
-    const value = expanded(item.get('value').string() ?? '');
-    parameters.push({
-      flag: item.get('forceString').isTrue ? 'set-string' : 'set',
-      name: item.get('name').string() ?? '',
-      // Only in braces does a comma make a list.
-      value: /^\{.*\}$/.test(value) ? value : value.replace(/(?<!\\),/g, '\\,'),
-      address: below(by.address, item.get('value').path),
-    });
-  }
-  for (const item of helm.get('fileParameters').items()) {
-    const value = pathOf(item.get('path').string() ?? '');
-    if (typeof value !== 'string') return value;
-    parameters.push({ flag: 'set-file', name: item.get('name').string() ?? '', value, address: undefined });
-  }
-  const options = {
-    name: helm.get('releaseName').string() ?? by.name,
-    values,
-    parameters,
-    namespace: helm.get('namespace').string(),
-    kubeVersion: helm.get('kubeVersion').string(),
-    apiVersions: helm.get('apiVersions').strings(),
-  };
-  return { options, doubt: doubts.find(Boolean) };
+  return values;
 }
 
 function filesMatching(pattern: string, sources: Sources): string[] {
-  const base = folderOf(pattern.slice(0, pattern.search(/[*?[]/)));
-  sources.folderIn({ root: base }, '.');
+  const base = sources.wanted(folderOf(pattern.slice(0, pattern.search(WILDCARD))));
   const matches = picomatch(pattern.slice(base.length + 1), { dot: true });
   return sources.ground.filesBelow(base).filter((path) => matches(path.slice(base.length + 1)));
+}
+
+/** `valuesObject` replaces `values` whole. With no other place of its own, it is where a fix would write. */
+function inlineValuesOf(settings: SourceSettings, hasFiles: boolean): ValuesSource[] {
+  const [object, text] = [settings.data.get('helm', 'valuesObject'), settings.data.get('helm', 'values')];
+  if (hasFiles && !object.present && !text.present) return [];
+  const inline = !object.present && text.present ? text : object;
+  const data = inline.present && inline.value !== '' ? inline.value : {};
+  return [{ text: inline.string() ?? toYaml(data), address: settings.addressOf(inline) }];
+}
+
+function parametersOf(settings: SourceSettings, expanded: (text: string) => string): Parameter[] {
+  return settings.data
+    .get('helm', 'parameters')
+    .items()
+    .map((item) => {
+      const value = expanded(item.get('value').string() ?? '');
+      return {
+        flag: item.get('forceString').isTrue ? 'set-string' : 'set',
+        name: item.get('name').string() ?? '',
+        // Only in braces does a comma make a list.
+        value: /^\{.*\}$/.test(value) ? value : value.replace(/(?<!\\),/g, '\\,'),
+        address: settings.addressOf(item.get('value')),
+      };
+    });
 }

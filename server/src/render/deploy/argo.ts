@@ -1,13 +1,12 @@
 // What an Argo CD Application deploys.
 import picomatch from 'picomatch';
-import { relativeTo } from '../../base/paths';
-import { plainDataIn } from '../../syntax/parse/plain-values';
-import { below } from '../address';
-import { Data, mergedData } from '../data';
+import { relativeTo, resolveFrom } from '../../base/paths';
+import type { Data } from '../data';
 import type { Deployer } from '../deployment';
 import { broken, isGap, unsupported, type Gap } from '../gap';
 import type { BuildOptions } from '../kustomize/build';
 import { argoRelease } from './argo-helm';
+import { hasOptions, settingsOf, type SourceSettings } from './argo-source';
 import type { Goods, Order } from './order';
 import type { Checkout, Sources } from './sources';
 
@@ -32,7 +31,12 @@ export function ordersOfApplication(application: Application, sources: Sources):
       : [spec.get('sourceHydrator', 'drySource'), spec.get('source')].filter(({ present }) => present).slice(0, 1);
   return all
     .filter((source) => ['path', 'chart'].some((key) => source.get(key).string()) || !source.get('ref').present)
-    .map((source) => ({ by: application.by, ...destinationOf(spec), ...goodsOf(application, source, all, sources) }));
+    .map((source, position) => ({
+      by: application.by,
+      rank: all.length > 1 ? position : undefined,
+      ...destinationOf(spec),
+      ...goodsOf(application, source, all, sources),
+    }));
 }
 
 export function destinationOf(spec: Data): Pick<Order, 'cluster' | 'namespace'> {
@@ -51,35 +55,33 @@ function goodsOf(
   written: Data,
   all: readonly Data[],
   sources: Sources,
-): Pick<Order, 'goods' | 'doubt'> {
+): Pick<Order, 'goods' | 'doubt' | 'takesFrom'> {
   const { catalog } = sources.ground;
   const path = written.get('path').string() ?? '.';
   const checkout = checkoutOf(written, application.home, sources);
   if (isGap(checkout)) return { goods: { gap: checkout } };
   const folder = sources.folderIn(checkout, written.get('chart').string() ? '.' : path);
   if (typeof folder !== 'string') return { goods: { gap: folder } };
-  const overrides = ['', `-${application.by.name}`].map(
-    (suffix) => plainDataIn(sources.read(`${folder}/.argocd-source${suffix}.yaml`) ?? '') ?? {},
-  );
-  const source = new Data(overrides.reduce(mergedData, written.value), written.path);
-  const { doubt } = checkout;
+  const settings = settingsOf(application.by, written, folder, sources);
+  const { data: source, takesFrom } = settings;
+  const supplying = (goods: Goods, doubt = checkout.doubt): ReturnType<typeof goodsOf> => ({ goods, doubt, takesFrom });
 
-  if (source.get('plugin').present) return { goods: { gap: unsupported('it is rendered by a plugin of Argo CD') } };
-  const isDirectory = source
-    .get('directory')
-    .entries()
-    .some(([, option]) => option.value !== false && option.leaves().length > 0);
-  if (catalog.charts.has(folder) && !isDirectory && !source.get('kustomize').present) {
-    const release = argoRelease(application, { source, all, folder, checkout }, sources);
-    if (isGap(release)) return { goods: { gap: release, holds: folder } };
-    return { goods: { chart: folder, options: release.options }, doubt: release.doubt ?? doubt };
-  }
-  if (catalog.builds.has(folder) && !isDirectory)
-    return {
-      goods: { build: folder, options: buildOptionsOf(application.by, source.get('kustomize'), folder, sources) },
-      doubt,
-    };
-  return { goods: directoryOf(source.get('directory'), folder, path, sources), doubt };
+  if (source.get('plugin').present) return supplying({ gap: unsupported('it is rendered by a plugin of Argo CD') });
+  const tool =
+    ['helm', 'kustomize', 'directory'].find((key) => hasOptions(source.get(key))) ??
+    (catalog.charts.has(folder) ? 'helm' : catalog.builds.has(folder) ? 'kustomize' : 'directory');
+  if (tool === 'directory') return supplying(directoryOf(source.get('directory'), folder, path, sources));
+  if (tool === 'kustomize')
+    return supplying(
+      catalog.builds.has(folder)
+        ? { build: folder, options: buildOptionsOf(settings, folder, sources) }
+        : { gap: broken(`its path ${path} holds no kustomization`) },
+    );
+  if (!catalog.charts.has(folder)) return supplying({ gap: broken(`its path ${path} holds no chart`) });
+  const release = argoRelease(application, { settings, all, folder, checkout }, sources);
+  return isGap(release)
+    ? supplying({ gap: release, holds: folder })
+    : supplying({ chart: folder, options: release.options }, release.doubt);
 }
 
 function checkoutOf(source: Data, home: string, sources: Sources): Checkout | Gap {
@@ -94,8 +96,9 @@ function checkoutOf(source: Data, home: string, sources: Sources): Checkout | Ga
   return sources.git(url, version, home, path);
 }
 
-function buildOptionsOf({ address }: Deployer, options: Data, folder: string, sources: Sources): BuildOptions {
-  const folderOf = (entry: string): string => sources.folderIn({ root: '' }, `${folder}/${entry}`) as string;
+function buildOptionsOf(settings: SourceSettings, folder: string, sources: Sources): BuildOptions {
+  const options = settings.data.get('kustomize');
+  const folderOf = (entry: string): string => sources.wanted(resolveFrom(folder, `./${entry}`));
   const components = options
     .get('components')
     .strings()
@@ -115,8 +118,10 @@ function buildOptionsOf({ address }: Deployer, options: Data, folder: string, so
     ...Object.entries({ components, replicas }).filter(([, list]) => list.length > 0),
   ];
   if (fields.length === 0) return {};
+  // The options may be divided among files, and those with sizes in them are the ones to trace to.
+  const sizes = settings.addressOf(options.get(options.get('patches').present ? 'patches' : 'replicas'));
   return {
-    added: { fields: Object.fromEntries(fields), address: below(address, options.path) },
+    added: { fields: Object.fromEntries(fields), address: { ...sizes, path: sizes.path.slice(0, -1) } },
     components: components.map(folderOf),
   };
 }

@@ -49,9 +49,19 @@ export class Sources {
   /** A folder of a checkout, whose files are wanted from now on. */
   folderIn({ root }: Checkout, path: string): string | Gap {
     const folder = resolveFrom(root, `./${path}`);
-    if (!isInside(folder, root)) return broken(`its path ${path} leaves the repository`);
+    return isInside(folder, root) ? this.wanted(folder) : broken(`its path ${path} leaves the repository`);
+  }
+
+  /** Has the host read a folder that it would not otherwise. */
+  wanted(folder: string): string {
     if (!this.ground.isInWorkspace(folder)) this.folders.add(folder);
     return folder;
+  }
+
+  /** Neither Argo CD nor Flux reads values from outside the repository. `path` starts at `folder`. */
+  fileIn({ root }: Checkout, path: string, folder = root): string | Gap {
+    const file = resolveFrom(path.startsWith('/') ? root : folder, `./${path}`);
+    return isInside(file, root) ? file : broken(`its file ${path} leaves the repository`);
   }
 
   /** The text of a file that steers the plan. */
