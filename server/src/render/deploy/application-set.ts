@@ -1,70 +1,91 @@
 // What an ApplicationSet deploys, by way of the Applications that it generates.
+import { uniqueBy } from '../../base/collections';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { below } from '../address';
 import { Data, mergedData } from '../data';
 import type { Variables } from '../deployment';
-import { isGap, unsupported, type Gap } from '../gap';
+import { broken, isGap, unsupported, type Gap } from '../gap';
 import { destinationOf, ordersOfApplication, type Application } from './argo';
 import { generated, MOST_GENERATED, TOO_MANY } from './generators';
 import type { Order } from './order';
 import { filled } from './set-template';
 import type { Sources } from './sources';
 
-export function ordersOfSet({ by, data, home }: Application, sources: Sources): Order[] {
-  const spec = data.get('spec');
-  const isGo = spec.get('goTemplate').isTrue;
-  const omitted = (gap: Gap, template: Data, name = by.name): Order => {
-    const { cluster, namespace } = destinationOf(template.get('spec'));
-    return {
-      by: { ...by, name },
-      cluster: cluster?.includes('{{') ? null : cluster,
-      namespace: namespace?.includes('{{') ? undefined : namespace,
-      goods: { gap },
-    };
-  };
-  const ordersWith = (template: unknown, parameters: Variables): Order[] => {
-    const unknown: string[] = [];
-    const fill = (value: unknown): unknown => filled(value, parameters, isGo, (action) => unknown.push(action));
-    const own = new Data(template).get('spec');
-    const patch = spec.get('templatePatch').string() ?? '';
-    // Labels and sync options do not matter here, whatever their templates do.
-    const changes = /\b(?:sources?|destination):/.test(patch) ? plainDataIn(fill(patch) as string) : undefined;
-    const parts = ['source', 'sources', 'sourceHydrator', 'destination'].map(
-      (key) => [key, fill(own.get(key).value)] as const,
-    );
-    const application = new Data(mergedData({ spec: Object.fromEntries(parts) }, changes ?? undefined));
-    const name = filled(new Data(template).get('metadata', 'name').string() ?? by.name, parameters, isGo) as string;
-    if (unknown[0] !== undefined)
-      return [omitted(unsupported(`its template has ${unknown[0]}, which is no plain parameter`), application)];
-    const generatedBy = {
-      kind: 'Application',
-      name: name.includes('{{') ? by.name : name,
-      address: below(by.address, ['spec', 'template']),
-    };
-    return ordersOfApplication({ by: generatedBy, data: application, home }, sources).map((order) => ({
-      ...order,
-      parameters,
-    }));
-  };
+/** Labels and sync options do not matter here, whatever their templates do. */
+const BEARING_FIELDS = ['source', 'sources', 'sourceHydrator', 'destination'];
+const BEARING_KEY = new RegExp(`\\b(?:${BEARING_FIELDS.join('|')})["']?\\s*:`);
 
-  const rows = spec
+export function ordersOfSet(set: Application, sources: Sources): Order[] {
+  const spec = set.data.get('spec');
+  const context = { address: set.by.address, home: set.home, isGo: spec.get('goTemplate').isTrue, sources };
+  const groups = spec
     .get('generators')
     .items()
-    .map((generator) => {
-      const override = generator
-        .entries()
-        .find(([, own]) => own.get('template').present)?.[1]
-        .get('template');
-      return {
-        template: mergedData(spec.get('template').value, withoutBlanks(override)),
-        all: generated(generator, { address: by.address, home, isGo, sources }),
-      };
-    });
-  if (rows.reduce((sum, { all }) => sum + (isGap(all) ? 0 : all.length), 0) > MOST_GENERATED)
-    return [omitted(TOO_MANY, spec.get('template'))];
-  return rows.flatMap(({ template, all }) =>
-    isGap(all) ? [omitted(all, new Data(template))] : all.flatMap((parameters) => ordersWith(template, parameters)),
+    .map((generator) => ({ template: templateOf(spec, generator), rows: generated(generator, context) }));
+  if (groups.reduce((sum, { rows }) => sum + (isGap(rows) ? 0 : rows.length), 0) > MOST_GENERATED)
+    return [omitted(set, spec.get('template'), TOO_MANY)];
+  let position = 0;
+  return groups.flatMap(({ template, rows }) =>
+    isGap(rows)
+      ? omitted(set, template, rows)
+      : rows.flatMap((parameters) => ordersOfRow(set, { template, parameters, position: ++position }, sources)),
   );
+}
+
+/** What one Application is made from. */
+interface Row {
+  readonly template: Data;
+  readonly parameters: Variables;
+  readonly position: number;
+}
+
+function ordersOfRow(set: Application, { template, parameters, position }: Row, sources: Sources): Order[] {
+  const spec = set.data.get('spec');
+  const isGo = spec.get('goTemplate').isTrue;
+  const unknown: string[] = [];
+  const fill = (value: unknown): unknown => filled(value, parameters, isGo, (action) => unknown.push(action));
+  const patch = spec.get('templatePatch').string() ?? '';
+  const changes = BEARING_KEY.test(patch) ? plainDataIn(fill(patch) as string) : {};
+  const fields = BEARING_FIELDS.map((key) => [key, fill(template.get('spec', key).value)] as const);
+  const data = new Data(mergedData({ spec: Object.fromEntries(fields) }, changes ?? {}));
+  if (unknown[0] !== undefined)
+    return [omitted(set, data, unsupported(`its template has ${unknown[0]}, which is no plain parameter`))];
+  if (changes === undefined) return [omitted(set, data, broken('its templatePatch is not valid YAML'))];
+
+  const name = filled(template.get('metadata', 'name').string() ?? set.by.name, parameters, isGo) as string;
+  const by = {
+    kind: 'Application',
+    // Releases that shared a name would be taken for one.
+    name: name.includes('{{') ? `${set.by.name}-${position}` : name,
+    address: below(set.by.address, ['spec', 'template']),
+  };
+  const generatorFiles = uniqueBy(
+    Object.values(parameters).flatMap(({ address }) => address ?? []),
+    ({ file }) => file,
+  );
+  return ordersOfApplication({ by, data, home: set.home }, sources).map((order) => ({
+    ...order,
+    parameters,
+    takesFrom: [...(order.takesFrom ?? []), ...generatorFiles],
+  }));
+}
+
+function omitted({ by }: Application, template: Data, gap: Gap): Order {
+  const { cluster, namespace } = destinationOf(template.get('spec'));
+  return {
+    by,
+    cluster: cluster?.includes('{{') ? null : cluster,
+    namespace: namespace?.includes('{{') ? undefined : namespace,
+    goods: { gap },
+  };
+}
+
+function templateOf(spec: Data, generator: Data): Data {
+  const own = generator
+    .entries()
+    .map(([, settings]) => settings.get('template'))
+    .find(({ present }) => present);
+  return new Data(mergedData(spec.get('template').value, withoutBlanks(own)));
 }
 
 /** A generator's own template must have some fields, and leaves them empty to take the set's. */

@@ -1,13 +1,13 @@
 // The sets of parameters that an ApplicationSet's generators give.
 import picomatch from 'picomatch';
-import { ancestorsOf, folderOf, isInside, nameOf, relativeTo } from '../../base/paths';
+import { ancestorsOf, folderOf, nameOf, relativeTo } from '../../base/paths';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { below, type Address } from '../address';
 import { Data } from '../data';
 import type { Variable, Variables } from '../deployment';
-import { isGap, unsupported, type Gap } from '../gap';
+import { broken, isGap, unsupported, type Gap } from '../gap';
 import { filled, normalized } from './set-template';
-import type { Sources } from './sources';
+import type { Checkout, Sources } from './sources';
 
 export const MOST_GENERATED = 2000;
 export const TOO_MANY: Gap = {
@@ -20,6 +20,11 @@ export interface SetContext {
   readonly home: string;
   readonly isGo: boolean;
   readonly sources: Sources;
+}
+
+interface Patterns {
+  readonly included: string[];
+  readonly excluded: string[];
 }
 
 export function generated(generator: Data, set: SetContext): Variables[] | Gap {
@@ -47,11 +52,9 @@ function fromList(list: Data, { address }: SetContext): Variables[] | Gap {
 }
 
 function fromMatrix(matrix: Data, set: SetContext): Variables[] | Gap {
-  const [first = matrix, second = matrix] = matrix.get('generators').items();
-  const rows =
-    matrix.get('generators').items().length === 2
-      ? generated(first, set)
-      : unsupported('its matrix needs two generators');
+  const [first, second, third] = matrix.get('generators').items();
+  if (!first || !second || third) return broken('its matrix needs two generators');
+  const rows = generated(first, set);
   if (isGap(rows)) return rows;
   const all: Variables[] = [];
   for (const row of rows) {
@@ -63,45 +66,68 @@ function fromMatrix(matrix: Data, set: SetContext): Variables[] | Gap {
   return all;
 }
 
-function fromGit(git: Data, { home, isGo, sources }: SetContext): Variables[] | Gap {
+function fromGit(git: Data, set: SetContext): Variables[] | Gap {
+  const { home, sources } = set;
   const isOfFiles = git.get('directories').items().length === 0;
-  const rules = git.get(isOfFiles ? 'files' : 'directories').items();
-  const patternsOf = (isExcluded: boolean): string[] =>
-    rules
-      .filter((rule) => rule.get('exclude').isTrue === isExcluded)
-      .flatMap(
-        (rule) =>
-          rule
-            .get('path')
-            .string()
-            ?.replace(/^\.\/|\/$/g, '') ?? [],
-      );
-  const bases = patternsOf(false).map((pattern) => folderOf(pattern.replace(/[*?[{].*/, '')));
-  const checkout = sources.git(git.get('repoURL').string() ?? '', git.get('revision').string() ?? '', home, bases[0]);
+  const patterns = patternsOf(git.get(isOfFiles ? 'files' : 'directories'));
+  const [url = '', version = ''] = ['repoURL', 'revision'].map((key) => git.get(key).string());
+  const checkout = sources.git(url, version, home, patterns.included.map(fixedPartOf)[0]);
   if (isGap(checkout)) return checkout;
-  const { root } = checkout;
-  const files = bases
-    .map((base) => sources.folderIn(checkout, base))
-    .flatMap((folder) => (typeof folder === 'string' ? sources.ground.filesBelow(folder) : []));
-  // For files, a star crosses folders.
-  const [isIncluded, isExcluded] = [false, true].map((side) =>
-    picomatch(patternsOf(side).filter(Boolean), { dot: isOfFiles, bash: isOfFiles }),
-  );
-  const found = [...new Set(isOfFiles ? files : files.flatMap((file) => [...ancestorsOf(folderOf(file))]))]
-    .filter((path) => isInside(path, root) && path !== root)
-    .filter((path) => isIncluded?.(relativeTo(root, path)) && !isExcluded?.(relativeTo(root, path)))
-    .sort();
   const prefix = git.get('pathParamPrefix').string()?.concat('.') ?? '';
-  return found.flatMap((path) => {
-    const own = pathParameters(relativeTo(root, path), isOfFiles, prefix);
-    const content = new Data(isOfFiles ? plainDataIn(sources.read(path) ?? '') : {});
-    const elements = Array.isArray(content.value) ? content.items() : [content];
-    return elements.map((element) => {
-      const parameters = { ...flattened(element, { file: path, index: 0, path: [] }), ...own };
-      const values = new Data({ values: filled(git.get('values').value ?? {}, parameters, isGo) });
-      return { ...parameters, ...flattened(values, undefined) };
-    });
-  });
+  const rows: Variables[] = [];
+  for (const path of pathsMatching(patterns, isOfFiles, checkout, sources)) {
+    const file = `${checkout.root}/${path}`;
+    const content = new Data(isOfFiles ? plainDataIn(sources.read(file) ?? '') : {});
+    if (content.value === undefined) return broken(`its generator's file ${path} is not valid YAML or JSON`);
+    for (const element of Array.isArray(content.value) ? content.items() : [content]) {
+      const parameters = {
+        ...flattened(element, { file, index: 0, path: [] }),
+        ...pathParameters(path, isOfFiles, prefix),
+      };
+      rows.push({ ...parameters, ...extraValuesOf(git.get('values'), parameters, set) });
+    }
+  }
+  return rows;
+}
+
+function extraValuesOf(values: Data, parameters: Variables, { address, isGo }: SetContext): Variables {
+  return Object.fromEntries(
+    values.entries().map(([name, member]) => {
+      const written = member.string() ?? '';
+      const value = filled(written, parameters, isGo) as string;
+      // One that is made from other parameters is no place for a fix.
+      return [`values.${name}`, { value, address: value === written ? below(address, member.path) : undefined }];
+    }),
+  );
+}
+
+function patternsOf(rules: Data): Patterns {
+  const pathsWhere = (isExcluded: boolean): string[] =>
+    rules
+      .items()
+      .filter((rule) => rule.get('exclude').isTrue === isExcluded)
+      .map((rule) => (rule.get('path').string() ?? '').replace(/^\.\/|\/$/g, ''))
+      .filter(Boolean);
+  return { included: pathsWhere(false), excluded: pathsWhere(true) };
+}
+
+/** The folder that holds all that a pattern can match. */
+function fixedPartOf(pattern: string): string {
+  return folderOf(pattern.replace(/[*?[{].*/, ''));
+}
+
+/** From the root, in order. An exclusion wins wherever it stands. */
+function pathsMatching(patterns: Patterns, isOfFiles: boolean, checkout: Checkout, sources: Sources): string[] {
+  const files = patterns.included
+    .map((pattern) => sources.folderIn(checkout, fixedPartOf(pattern)))
+    .flatMap((folder) => (typeof folder === 'string' ? sources.ground.filesBelow(folder) : []))
+    .map((file) => relativeTo(checkout.root, file));
+  // For files, a star crosses folders.
+  const options = { dot: isOfFiles, bash: isOfFiles };
+  const [isIncluded, isExcluded] = [picomatch(patterns.included, options), picomatch(patterns.excluded, options)];
+  return [...new Set(isOfFiles ? files : files.flatMap((file) => [...ancestorsOf(folderOf(file))]))]
+    .filter((path) => path !== '' && isIncluded(path) && !isExcluded(path))
+    .sort();
 }
 
 /** Under their names in both syntaxes. */

@@ -1,4 +1,5 @@
 // Fills an ApplicationSet's parameters into its template, in the old syntax or in plain Go templates.
+import { nameOf } from '../../base/paths';
 import { isMap } from '../data';
 import type { Variables } from '../deployment';
 
@@ -17,6 +18,9 @@ const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
   ['toString', (value) => value],
   ['quote', (value) => value && JSON.stringify(value)],
   ['normalize', (value) => value && normalized(value)],
+  ['printf', (format = '', ...values) => printed(format, values)],
+  ['trunc', (length = '', value) => value?.slice(0, Number(length))],
+  ['base', (value) => value && nameOf(value)],
   ['replace', (old = '', now = '', value) => value?.split(old).join(now)],
   ['trimPrefix', (start = '', value) => (value?.startsWith(start) ? value.slice(start.length) : value)],
   ['trimSuffix', (end = '', value) => (value?.endsWith(end) ? value.slice(0, value.length - end.length) : value)],
@@ -28,6 +32,12 @@ export function normalized(name: string): string {
     .toLowerCase()
     .replace(/[^a-z0-9.-]/g, '-')
     .replace(/^[-.]+|[-.]+$/g, '');
+}
+
+function printed(format: string, values: Text[]): Text {
+  const [start = '', ...rest] = format.split(/%[sv]/);
+  if (/%[^sv]/.test(format) || rest.length !== values.length || values.includes(undefined)) return undefined;
+  return start + rest.map((text, index) => `${values[index] ?? ''}${text}`).join('');
 }
 
 /** Each string is filled by itself. An action that cannot be worked out stays, and `onUnknown` is told. */
@@ -60,6 +70,11 @@ function evaluated(body: string, parameters: Variables): Text {
     if (word.startsWith('`')) return word.slice(1, -1);
     return word.startsWith('"') ? word.slice(1, -1).replace(/\\(.)/g, '$1') : /^\d+$/.exec(word)?.[0];
   };
+  // A map or a list is not missing, and so must not give way to a default.
+  const isCollection = (word: string): boolean =>
+    word.startsWith('.') &&
+    valueOf(parameters, word.slice(1)) === undefined &&
+    Object.keys(parameters).some((name) => name.startsWith(`${word.slice(1)}.`));
   const commands: string[][] = [[]];
   for (const [word] of body.matchAll(WORD)) {
     if (word === '|') commands.push([]);
@@ -69,6 +84,7 @@ function evaluated(body: string, parameters: Variables): Text {
   for (const [name = '', ...words] of commands) {
     const call = FUNCTIONS.get(name);
     if (words.some((word) => /^[($]/.test(word))) return undefined;
+    if (name !== 'index' && [name, ...words].some(isCollection)) return undefined;
     if (name === 'index')
       piped = [valueOf(parameters, [words[0]?.slice(1), ...words.slice(1).map(operand)].filter(Boolean).join('.'))];
     else if (call) piped = [call(...words.map(operand), ...piped)];
