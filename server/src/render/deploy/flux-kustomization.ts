@@ -8,6 +8,7 @@ import type { PatchOptions } from '../kustomize/build';
 import { checkoutOf, clusterOf, storeOf, type FluxObject } from './flux-references';
 import type { Goods, Order } from './order';
 import type { Sources } from './sources';
+import { hiddenVariable } from './substitute';
 
 /** The options that a kustomization has under the same name. The last two are gone from Flux's current API. */
 const KUSTOMIZE_FIELDS = ['namePrefix', 'nameSuffix', 'patches', 'patchesStrategicMerge', 'patchesJson6902'];
@@ -84,12 +85,16 @@ function substitutionOf(
       name,
       { value: member.string() ?? '', address: below(object.by.address, member.path) },
     ]);
-  const variables = Object.fromEntries([...stores.flatMap((store) => [...(store?.entries ?? [])]), ...inline]);
+  const stored = stores
+    .flatMap((store) => [...(store?.entries ?? [])])
+    .map(([name, variable]): [string, Variable] => [name, variable ?? hiddenVariable(name)]);
+  const variables = Object.fromEntries([...stored, ...inline]);
   const isComplete = stores.every(Boolean);
   // With no variables at all, not even defaults are filled in.
   if (Object.keys(variables).length === 0 && postBuild.get('substituteStrategy').string() !== 'Always') return {};
   const hasSecrets = references.some(
-    (reference, index) => stores[index] && reference.get('kind').string() === 'Secret',
+    (reference, index) =>
+      reference.get('kind').string() === 'Secret' && [...(stores[index]?.entries.values() ?? [])].some(Boolean),
   );
   return {
     substitution: { variables, isComplete, hasSecrets },

@@ -6,6 +6,9 @@ import { unsupported, type Gap } from '../gap';
 import { dataOf, type Declared } from './declared';
 import type { Checkout, Sources } from './sources';
 
+/** SOPS leaves the keys readable, and starts each value with this. */
+const ENCRYPTED = 'ENC[';
+
 /** A Kustomization or a HelmRelease in one cluster. */
 export interface FluxObject {
   readonly by: Deployer;
@@ -24,7 +27,8 @@ export interface FluxObject {
 /** The entries of a ConfigMap or a Secret. */
 export interface Store {
   readonly address: Address;
-  readonly entries: ReadonlyMap<string, Variable>;
+  /** Undefined for one that is encrypted. */
+  readonly entries: ReadonlyMap<string, Variable | undefined>;
 }
 
 export function referredTo(object: FluxObject, reference: Data): Declared | Gap {
@@ -51,26 +55,24 @@ export function checkoutOf(object: FluxObject, reference: Data, path: string, so
   return sources.git(url, version, object.home, path);
 }
 
-/** Undefined for one that is not in view, or is encrypted. */
+/** Undefined for one that is not in view. */
 export function storeOf(object: FluxObject, reference: Data, files?: readonly string[]): Store | undefined {
   const [kind = '', name = ''] = ['kind', 'name'].map((key) => reference.get(key).string());
   const found = object.find(kind, name, object.namespace, files);
-  const data = found && dataOf(found);
-  if (!found || !data || data.get('sops').present) return undefined;
+  if (!found) return undefined;
   const entries = ['data', 'stringData'].flatMap((field) =>
-    data
+    dataOf(found)
       .get(field)
       .entries()
-      .map(([key, member]): [string, Variable] => {
+      .map(([key, member]): [string, Variable | undefined] => {
         const text = member.string() ?? '';
         const isEncoded = kind === 'Secret' && field === 'data';
         const value = isEncoded ? Buffer.from(text, 'base64').toString() : text;
+        if (text.includes(ENCRYPTED) || value.includes(ENCRYPTED)) return [key, undefined];
         return [key, { value, address: isEncoded ? undefined : below(found.address, member.path) }];
       }),
   );
-  return entries.some(([, { value }]) => value.includes('ENC['))
-    ? undefined
-    : { address: found.address, entries: new Map(entries) };
+  return { address: found.address, entries: new Map(entries) };
 }
 
 /** An object with a kubeconfig of its own deploys to another cluster. */

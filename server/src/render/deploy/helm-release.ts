@@ -1,10 +1,10 @@
 // What a Flux HelmRelease deploys.
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import { resolveFrom } from '../../base/paths';
 import { toYaml } from '../../syntax/edit/emit';
 import { below, type Address } from '../address';
 import type { Data } from '../data';
+import type { Variable } from '../deployment';
 import { broken, isGap, type Gap } from '../gap';
 import type { Parameter, ValuesSource } from '../helm/release';
 import { dataOf } from './declared';
@@ -17,9 +17,17 @@ const LONGEST_NAME = 53;
 
 interface FoundChart extends Checkout {
   readonly folder: string;
-  /** From the root. */
   readonly valuesFiles: readonly string[];
   readonly ignoresMissing: boolean;
+}
+
+/** What `valuesFrom` gives. */
+interface StoredValues {
+  values: ValuesSource[];
+  parameters: Parameter[];
+  takesFrom: Address[];
+  takesSecrets: boolean;
+  doubt?: string;
 }
 
 /** Undefined for one without a chart, which is a patch. */
@@ -34,40 +42,20 @@ export function orderOfRelease(object: FluxObject, sources: Sources): Order | un
   if (!sources.ground.catalog.charts.has(chart.folder))
     return { ...order, goods: { gap: broken('its source has no chart in that place') } };
 
-  const values: ValuesSource[] = chart.valuesFiles.map((path) => ({
-    file: resolveFrom(chart.root, `./${path}`),
-    isOptional: chart.ignoresMissing,
-  }));
-  const [parameters, takesFrom]: [Parameter[], Address[]] = [[], []];
-  let [{ doubt }, takesSecrets] = [chart, false];
-  for (const reference of spec.get('valuesFrom').items()) {
-    const [kind = '', name = '', key = 'values.yaml', targetPath] = ['kind', 'name', 'valuesKey', 'targetPath'].map(
-      (one) => reference.get(one).string(),
-    );
-    const store = storeOf(object, reference);
-    const entry = store?.entries.get(key);
-    if (!entry && (targetPath === undefined || /resources|replica/i.test(targetPath)))
-      doubt ??= `The values in ${kind} ${name} cannot be read, and may change that.`;
-    if (!store || !entry) continue;
-    takesFrom.push(store.address);
-    takesSecrets ||= kind === 'Secret';
-    const { value, address } = entry;
-    if (targetPath === undefined) values.push({ text: value, address });
-    // A secret must not stand on a command line, where other users can see it.
-    else if (kind === 'Secret' && !/^[\d.]+[a-zA-Z]{0,2}$/.test(value))
-      parameters.push({ flag: 'set-string', name: targetPath, value: 'secret', address: undefined });
-    else
-      parameters.push({
-        flag: reference.get('literal').isTrue ? 'set-literal' : 'set',
-        name: targetPath,
-        value,
-        address,
-      });
-  }
-  values.push({ text: toYaml(spec.get('values').value ?? {}), address: below(by.address, ['spec', 'values']) });
+  const {
+    values: stored,
+    parameters,
+    takesFrom,
+    takesSecrets,
+    doubt,
+  } = valuesFromStores(object, spec.get('valuesFrom'));
   const options = {
     name: shortened(spec.get('releaseName').string() ?? (target === undefined ? by.name : `${target}-${by.name}`)),
-    values,
+    values: [
+      ...chart.valuesFiles.map((file) => ({ file, isOptional: chart.ignoresMissing })),
+      ...stored,
+      { text: toYaml(spec.get('values').value ?? {}), address: below(by.address, ['spec', 'values']) },
+    ],
     parameters,
     takesSecrets,
     dropsDefaults: chart.valuesFiles.length > 0,
@@ -76,7 +64,37 @@ export function orderOfRelease(object: FluxObject, sources: Sources): Order | un
       .items()
       .flatMap((one) => patchOptionsOf(object, one.get('kustomize')) ?? []),
   };
-  return { ...order, doubt, takesFrom, goods: { chart: chart.folder, options } };
+  return { ...order, doubt: chart.doubt ?? doubt, takesFrom, goods: { chart: chart.folder, options } };
+}
+
+function valuesFromStores(object: FluxObject, references: Data): StoredValues {
+  const found: StoredValues = { values: [], parameters: [], takesFrom: [], takesSecrets: false };
+  for (const reference of references.items()) {
+    const [kind = '', name = '', key = 'values.yaml', targetPath] = ['kind', 'name', 'valuesKey', 'targetPath'].map(
+      (one) => reference.get(one).string(),
+    );
+    const store = storeOf(object, reference);
+    const entry = store?.entries.get(key);
+    if (!entry && (targetPath === undefined || /resources|replica/i.test(targetPath)))
+      found.doubt ??= `The values in ${kind} ${name} cannot be read, and may change that.`;
+    if (!store || !entry) continue;
+    found.takesFrom.push(store.address);
+    found.takesSecrets ||= kind === 'Secret';
+    if (targetPath === undefined) found.values.push({ text: entry.value, address: entry.address });
+    else found.parameters.push(parameterOf(reference, targetPath, entry));
+  }
+  return found;
+}
+
+function parameterOf(reference: Data, name: string, { value: text, address }: Variable): Parameter {
+  const isLiteral = reference.get('literal').isTrue;
+  // To Flux, quotes mean a string.
+  const quoted = isLiteral ? undefined : /^(["'])(.*)\1$/s.exec(text)?.[2];
+  const value = quoted ?? text;
+  // A secret must not stand on a command line, where other users can see it.
+  if (reference.get('kind').string() === 'Secret' && !/^[\d.]+[a-zA-Z]{0,2}$/.test(value))
+    return { flag: 'set-string', name, value: 'secret', address: undefined };
+  return { flag: isLiteral ? 'set-literal' : quoted === undefined ? 'set' : 'set-string', name, value, address };
 }
 
 function shortened(name: string): string {
@@ -118,10 +136,16 @@ function inFolder(checkout: Checkout | Gap, path: string, spec: Data, sources: S
   if (isGap(checkout)) return checkout;
   const folder = sources.folderIn(checkout, path);
   if (typeof folder !== 'string') return folder;
-  return {
-    ...checkout,
-    folder,
-    valuesFiles: spec.get('valuesFiles').strings(),
-    ignoresMissing: spec.get('ignoreMissingValuesFiles').isTrue,
-  };
+  const files = spec
+    .get('valuesFiles')
+    .strings()
+    .map((file) => sources.fileIn(checkout, file));
+  return (
+    files.find((file) => typeof file !== 'string') ?? {
+      ...checkout,
+      folder,
+      valuesFiles: files.filter((file) => typeof file === 'string'),
+      ignoresMissing: spec.get('ignoreMissingValuesFiles').isTrue,
+    }
+  );
 }

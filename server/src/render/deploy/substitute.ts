@@ -1,9 +1,15 @@
 // Flux's postBuild, which puts variables into the text of what was built.
 import { documentsIn } from '../../syntax/scan/split';
-import type { Deployment } from '../deployment';
+import type { Deployment, Variable } from '../deployment';
 
-const REFERENCE = /\$(\$?)\{([_a-zA-Z]\w*)([^{}\n]*)\}/g;
+/** A default may be a variable in turn. */
+const REFERENCE = /\$(\$?)\{([_a-zA-Z]\w*)(?!\w)((?:[^{}\n]|(?<=\$)\{[^{}\n]*\})*)\}/g;
 const OPTED_OUT = /kustomize\.toolkit\.fluxcd\.io\/substitute["']?: *["']?disabled/;
+
+/** One that is set, to a value that cannot be read. */
+export function hiddenVariable(name: string): Variable {
+  return { value: `\${${name}}`, address: undefined };
+}
 
 /** A variable that is not known stays as it is written, and so is an unknown value. */
 export function substituted(
@@ -12,10 +18,12 @@ export function substituted(
 ): string {
   const fill = (whole: string, escape: string, name: string, form: string): string => {
     if (escape) return whole.slice(1);
-    const value = Object.hasOwn(variables, name) ? variables[name]?.value : undefined;
+    // Flux takes the line breaks out of a value.
+    const value = Object.hasOwn(variables, name) ? variables[name]?.value.replaceAll('\n', '') : undefined;
+    if (value === hiddenVariable(name).value || (value === undefined && !isComplete)) return whole;
     const fallback = /^:?[=-](.*)/.exec(form)?.[1];
-    if (fallback !== undefined && !value) return value === undefined && !isComplete ? whole : fallback;
-    return (value === undefined ? undefined : fallback === undefined ? inForm(value, form) : value) ?? whole;
+    if (fallback !== undefined) return value === undefined || value === '' ? fallback.replace(REFERENCE, fill) : value;
+    return value === undefined ? whole : (inForm(value, form) ?? whole);
   };
   let [result, copied] = ['', 0];
   for (const { start, end } of documentsIn(output)) {
@@ -34,6 +42,9 @@ function inForm(value: string, form: string): string | undefined {
     return value.slice(Number(from), length === undefined ? undefined : Number(from) + Number(length));
   const [, all, old, now = ''] = /^\/(\/?)([^/]+)(?:\/(.*))?$/.exec(form) ?? [];
   if (old !== undefined) return all ? value.replaceAll(old, () => now) : value.replace(old, () => now);
+  const [, side, affix] = /^(#|%)\1?([^*?[$#%]+)$/.exec(form) ?? [];
+  if (affix !== undefined && side === '#') return value.startsWith(affix) ? value.slice(affix.length) : value;
+  if (affix !== undefined) return value.endsWith(affix) ? value.slice(0, -affix.length) : value;
   return new Map([
     ['', value],
     ['^^', value.toUpperCase()],
