@@ -1,0 +1,175 @@
+// A tiny repository to deploy from, and the two questions that are asked of it. Arguments are flow YAML.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { deployment, object, quota } from './manifests';
+import { checked, cli, folderWith } from './on-disk';
+
+export const REPO = 'https://git.example.com/shop/deploy.git';
+export const OTHER_REPO = 'https://git.example.com/shop/other.git';
+export const gitConfig = (url) => `[remote "origin"]\n\turl = ${url}\n`;
+
+/** Ends a line on which a finding is expected, for a request above the limit of 256Mi that all pods here have. */
+export const HERE = ' #!\n';
+
+export const cpu = (amount) => `resources: { requests: { cpu: ${amount} } }`;
+export const memory = (amount) => `resources: { requests: { memory: ${amount} } }`;
+const sized = (cpu, memory) => `requests: { cpu: ${cpu}, memory: ${memory} }, limits: { memory: 256Mi }`;
+
+export const app = (name = 'web', { replicas = 1, cpu = '100m', memory = '128Mi' } = {}) =>
+  deployment(replicas, sized(cpu, memory), { name, spec: 'strategy: { type: Recreate }' });
+
+/** In block style, where a variable needs no quotes. */
+export const appWith = (request) => `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  template:
+    spec:
+      containers:
+        - name: app
+          resources:
+            limits:
+              memory: 256Mi
+            requests:
+              ${request}
+              ${request.startsWith('cpu') ? 'memory: 64Mi' : 'cpu: 100m'}
+`;
+
+export const chartIn = (folder, values, template) => ({
+  [`${folder}/Chart.yaml`]: 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+  [`${folder}/values.yaml`]: values,
+  [`${folder}/templates/all.yaml`]: template,
+});
+
+export const CHART = chartIn(
+  'chart',
+  `replicas: 1\nresources: { ${sized('100m', '128Mi')} }\n`,
+  `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  replicas: {{ .Values.replicas }}
+  strategy: { type: Recreate }
+  template:
+    spec:
+      containers:
+        - name: app
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+`,
+);
+
+export const BASE = { 'base/kustomization.yaml': 'resources: [web.yaml]\n', 'base/web.yaml': app() };
+
+export const componentIn = (folder, body) => ({
+  [`${folder}/kustomization.yaml`]: `apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n${body}\n`,
+});
+
+/** Each line becomes a field of the spec. */
+export const withSpec = (apiVersion, kind, name, lines) =>
+  object(apiVersion, kind, name, `spec:\n${lines.join('\n').replace(/^(?=.)/gm, '  ')}`);
+
+export const replacing = (path, value, kind = 'Deployment') =>
+  `patches:\n  - target: { kind: ${kind} }\n    patch: |\n      - op: replace\n        path: ${path}\n        value: ${value}`;
+
+/** The patches of a deployer, as an operation and as a strategic merge. */
+export const OVERSIZING = {
+  operation: replacing('/spec/template/spec/containers/0/resources/requests/memory', `1Gi${HERE}`),
+  merge: `patches:
+  - patch: |
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: { name: web }
+      spec:
+        template:
+          spec:
+            containers:
+              - name: app
+                ${memory('1Gi')}${HERE}`,
+};
+
+export const indented = (text, depth = 2) => text.replace(/^(?=.)/gm, ' '.repeat(depth));
+export const asFromWindows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
+
+const MARK = / #!(?=\r?$)/gm;
+
+function marksIn(files) {
+  return Object.entries(files).flatMap(([file, text = '']) =>
+    [...text.matchAll(MARK)].map(({ index }) => ({ file, line: text.slice(0, index).split('\n').length })),
+  );
+}
+
+/** A file that is undefined is left out. */
+function repositoryWith(files) {
+  const all = Object.entries({ '.git/config': gitConfig(REPO), ...files }).filter(([, text]) => text !== undefined);
+  const texts = Object.fromEntries(all.map(([name, text]) => [name, text.replace(MARK, '')]));
+  return { root: folderWith(texts), texts };
+}
+
+/** Each workload as "environment namespace/name replicas×cpu", and then all that is not counted. */
+export function deployedBy(files) {
+  const { stdout, stderr } = cli(repositoryWith(files).root, ['report', '--format', 'json'], { timeout: 30_000 });
+  expect(stdout, stderr).not.toBe('');
+  const { workloads, notCounted } = JSON.parse(stdout);
+  return [
+    ...workloads
+      .map(
+        ({ environment, namespace, name, replicas, pod }) =>
+          `${environment} ${namespace}/${name} ${replicas}×${pod?.requests.cpu}`,
+      )
+      .sort(),
+    ...notCounted.map(
+      ({ environment, kind, name, cause, reason }) => `${environment} ${kind} ${name} ${cause}: ${reason}`,
+    ),
+  ];
+}
+
+export function expectDeployed(files, ...wanted) {
+  expect(deployedBy(files)).toEqual(wanted.map((one) => (typeof one === 'string' ? one : expect.stringMatching(one))));
+}
+
+export function checkedAndFixed(files) {
+  const { root, texts } = repositoryWith(files);
+  const [before, after] = [[], ['--fix', '--unsafe']].map((flags) => checked(root, flags).findings);
+  const changed = Object.keys(texts).filter((name) => readFileSync(join(root, name), 'utf8') !== texts[name]);
+  return { before, changed, after };
+}
+
+/** The marked lines have the only findings, and a fix cures them by changing their files alone. */
+export function expectFoundAndFixed(files, { severity = 'error', fixedIn } = {}) {
+  const marks = marksIn(files);
+  expect(checkedAndFixed(files)).toEqual({
+    before: marks.map(({ file, line }) => `${file}:${line} ${severity} request-exceeds-limit`),
+    changed: marks.map(({ file }) => fixedIn ?? file),
+    after: [],
+  });
+}
+
+/** Room for two of the pods here. */
+export const QUOTA = quota('cpu: 200m', { name: 'team@shop' });
+
+/** The marked line is blamed beside the quota, and a fix changes its file alone. */
+export function expectOverQuota(files) {
+  const [{ file, line }] = marksIn(files);
+  const { before, ...fixed } = checkedAndFixed(files);
+  expect(before.filter((one) => !/quota\.yaml/.test(one))).toEqual([`${file}:${line} error quota-exceeded`]);
+  expect(fixed).toEqual({ changed: [file], after: [] });
+}
+
+/** Whatever is wrong with the files, the rest of the repository is judged. */
+export function expectSurvived(files) {
+  const { root } = repositoryWith({ ...files, 'sound/pod.yaml': app('sound', { memory: '1Gi' }) });
+  const { findings, stderr } = checked(root, [], { timeout: 30_000 });
+  expect(stderr).not.toMatch(/Error\b|\n +at /);
+  expect(findings).toContain('sound/pod.yaml:4 error request-exceeds-limit');
+}
+
+/** Copies of an object, in each of which one field has one of some wrong values. */
+export function* mistyped(data) {
+  for (const [key, member] of typeof data === 'object' ? Object.entries(data) : [])
+    for (const wrong of [null, '', 7, '[{(', [null], { a: [] }, ...mistyped(member)])
+      yield Object.assign(Array.isArray(data) ? [] : {}, data, { [key]: wrong });
+}
