@@ -174,7 +174,7 @@ export class Analysis {
   }
 
   /** The renders that lead to a file: the id, the kustomization or Chart.yaml, and the files that it names. */
-  rendersOf(path: string): Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
+  rendersOf(path: string): readonly Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
     return rendersLeadingTo(this.workspace, path);
   }
 

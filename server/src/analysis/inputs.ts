@@ -16,6 +16,8 @@ export interface Inputs {
   readonly cache: string;
   /** Whether the host runs programs, or why not. */
   readonly rendering: 'on' | 'off' | 'untrusted';
+  /** The first reading of the folders is under way, and it is too early to say what is deployed. */
+  readonly isPartlyRead: boolean;
   readonly disk: PersistentMap<Content>;
   /** For the files that a render reads and that are not parsed. A template's digest is `VERBATIM` and then its text. */
   readonly digests: PersistentMap<string>;
@@ -30,7 +32,7 @@ export interface Inputs {
 type Updates<V> = readonly (readonly [key: string, value: V | undefined])[];
 
 export interface Change extends Partial<
-  Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering'>
+  Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead'>
 > {
   readonly disk?: Updates<Content>;
   readonly digests?: Updates<string>;
@@ -47,6 +49,7 @@ export const NO_INPUTS: Inputs = {
   repositories: [],
   cache: '\0',
   rendering: 'on',
+  isPartlyRead: false,
   disk: PersistentMap.empty(),
   digests: PersistentMap.empty(),
   links: PersistentMap.empty(),
@@ -62,6 +65,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     repositories = inputs.repositories,
     cache = inputs.cache,
     rendering = inputs.rendering,
+    isPartlyRead = inputs.isPartlyRead,
     disk = [],
     digests = [],
     links = [],
@@ -74,6 +78,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     repositories,
     cache,
     rendering,
+    isPartlyRead,
     disk: inputs.disk.withAll(disk),
     digests: inputs.digests.withAll(digests),
     links: inputs.links.withAll(links),
@@ -90,7 +95,7 @@ export function isUnsaved({ buffers, disk }: Inputs, path: string): boolean {
   return typed !== undefined && (typeof saved !== 'string' || typed.trim() !== saved.trim());
 }
 
-export function verbatimTextOf({ digests }: Inputs, path: string): string | undefined {
+export function verbatimTextOf({ digests }: Pick<Inputs, 'digests'>, path: string): string | undefined {
   const digest = digests.get(path);
   return digest?.startsWith(VERBATIM) ? digest.slice(VERBATIM.length) : undefined;
 }

@@ -1,13 +1,17 @@
 import type { Diagnostic } from '../analysis/results';
 import { isInside } from '../base/paths';
 import { summaryOfNotCounted } from '../features/not-counted';
+import { projectRootAbove, statOf } from '../host/disk';
+import { keepVerdict, recallVerdict, type Verdict } from '../host/last-check';
+import { resolveArgument } from '../host/paths';
+import { DEFAULT_TIMEOUT_SECONDS, limitsOf } from '../host/render';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { notRendered } from '../rules/engine-rules';
 import type { CheckCommand } from './arguments';
 import { ruleNamed } from './explain';
 import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';
-import { formatText } from './format-text';
+import { formatText, hasColours } from './format-text';
 import { Session } from './session';
 import { clearProgress, complain, showProgress } from './terminal';
 
@@ -15,6 +19,39 @@ import { clearProgress, complain, showProgress } from './terminal';
 export const FEW_NOTICES = 3;
 
 export async function check(command: CheckCommand, version: string): Promise<number> {
+  const limits = limitsOf({
+    timeoutSeconds: command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    userFolder: resolveArgument('.'),
+  });
+  const question = questionOf(command);
+  const recalled = question && (await recallVerdict(question, limits));
+  if (recalled) return tell(recalled);
+  const { session, verdict } = await judge(command, version);
+  const exitCode = tell(verdict);
+  const footprint = question && session.footprint();
+  if (footprint) await keepVerdict(question, limits, footprint, verdict, () => session.isCurrent());
+  return exitCode;
+}
+
+/** All that a verdict depends on beside the files. Undefined for a check that does more than read them. */
+function questionOf(command: CheckCommand): object | undefined {
+  if (command.fixing || !command.render || command.paths.includes('-')) return undefined;
+  const cwd = resolveArgument('.');
+  const places = [cwd, ...command.paths.map(resolveArgument)].map((path) => [
+    path,
+    statOf(path)?.isFile(),
+    projectRootAbove(path),
+  ]);
+  return { command, places, hasColours: hasColours() };
+}
+
+function tell({ text, complaints, exitCode }: Verdict): number {
+  process.stdout.write(text);
+  complaints.forEach(complain);
+  return exitCode;
+}
+
+async function judge(command: CheckCommand, version: string): Promise<{ session: Session; verdict: Verdict }> {
   const asked = command.rules.map(ruleNamed);
   // To ask for a rule that is off by default is to turn it on.
   const turnedOn = asked.filter(({ severity }) => severity === 'off').map(({ id }) => [id, 'information'] as const);
@@ -32,27 +69,37 @@ export async function check(command: CheckCommand, version: string): Promise<num
     asked.length > 0 ? asked.includes(one.rule) : !(isSummedUp && isNotice(one)),
   );
   const formats = { text: formatText, json: formatJson, github: formatGithub, sarif: formatSarif };
-  if (command.fixing !== 'diff') process.stdout.write(formats[command.format](diagnostics, session, version));
+  const text = command.fixing === 'diff' ? '' : formats[command.format](diagnostics, session, version);
 
-  for (const { rule, file, message } of found)
-    if (rule === analysisLimit) session.fail(`${session.nameOf(file)}: ${message}`);
   const notCounted = session.notCounted();
-  if (notCounted.length <= FEW_NOTICES) tellNoticesOutside(session);
-  if (command.requiresComplete && notCounted.length > 0)
-    session.fail(`--require-complete is not met. ${summaryOfNotCounted(notCounted, 'command') ?? ''}`);
+  const unmet = command.requiresComplete ? summaryOfNotCounted(notCounted, 'command') : undefined;
+  const failures = [
+    ...found
+      .filter(({ rule }) => rule === analysisLimit)
+      .map(({ file, message }) => `${session.nameOf(file)}: ${message}`),
+    ...(unmet === undefined ? [] : [`--require-complete is not met. ${unmet}`]),
+  ];
+  const complaints = [...(notCounted.length <= FEW_NOTICES ? noticesOutside(session) : []), ...failures];
   const failing = command.failOn === 'error' ? ['error'] : ['error', 'warning'];
-  return session.hasFailed ? 2 : Number(diagnostics.some(({ severity }) => failing.includes(severity)));
+  const exitCode =
+    session.hasFailed || failures.length > 0
+      ? 2
+      : Number(diagnostics.some(({ severity }) => failing.includes(severity)));
+  return { session, verdict: { text, complaints, exitCode } };
 }
 
 /** A notice may stand in a file that was not asked about. */
-function tellNoticesOutside({ analysis, files }: Session): void {
+function noticesOutside({ analysis, files }: Session): string[] {
   const reported = new Set(files);
   const notices = analysis.renderNotices().filter(({ file }) => !reported.has(file));
   const leading = new Set(
     notices.length > 0 ? files.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id) : [],
   );
-  for (const { file, message, renders } of notices)
-    if (renders.some((id) => leading.has(id)) && analysis.levelOf(notRendered, file) !== 'off') complain(message);
+  return notices
+    .filter(
+      ({ file, renders }) => renders.some((id) => leading.has(id)) && analysis.levelOf(notRendered, file) !== 'off',
+    )
+    .map(({ message }) => message);
 }
 
 function diagnoseAll(session: Session): Diagnostic[] {

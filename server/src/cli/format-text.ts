@@ -13,9 +13,13 @@ const COLOURS = { error: 'red', warning: 'yellow', information: 'blue', hint: 'c
 const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uFF01-\uFF60]/gu;
 
-export function formatText(diagnostics: readonly Diagnostic[], session: Session): string {
+export function hasColours(): boolean {
   // Not isTTY: that is undefined in a pipe, which picocolors takes as leave to colour any run in CI.
-  const colours = createColors(isatty(process.stdout.fd) && process.stdout.hasColors());
+  return isatty(process.stdout.fd) && process.stdout.hasColors();
+}
+
+export function formatText(diagnostics: readonly Diagnostic[], session: Session): string {
+  const colours = createColors(hasColours());
   const formatLocation = ({ file, range: { start } }: Location): string =>
     `${printable(session.nameOf(file))}:${start.line + 1}:${start.character + 1}`;
   const entries = diagnostics.map((diagnostic) => {

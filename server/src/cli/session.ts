@@ -3,16 +3,18 @@ import { text as readAll } from 'node:stream/consumers';
 import type { Analysis } from '../analysis/analysis';
 import { Engine } from '../analysis/engine';
 import type { Diagnostic, NotCounted } from '../analysis/results';
+import { uniqueBy } from '../base/collections';
 import { folderOf, isBelowAny, isInside } from '../base/paths';
 import { finish, type OnFailure } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
 import { filesBelow, isIndexable, projectRootAbove, settingsAbove, statOf } from '../host/disk';
 import { Indexer } from '../host/indexer';
+import type { Footprint } from '../host/last-check';
 import { paced } from '../host/pace';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
-import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
+import { DEFAULT_TIMEOUT_SECONDS, programsOf } from '../host/render';
 import { RenderQueue } from '../host/render-queue';
-import type { RenderJob } from '../render/job';
+import type { RenderJob, RenderResult } from '../render/job';
 import { invalidConfig } from '../rules/engine-rules';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
@@ -36,6 +38,8 @@ export class Session {
   private readonly indexer = new Indexer(this.engine);
   /** What the deployers named when their files were last read. */
   private followed: unknown;
+
+  private readonly results: RenderResult[] = [];
 
   private constructor(private readonly selection: Selection) {}
 
@@ -62,6 +66,27 @@ export class Session {
 
   notCounted(): NotCounted[] {
     return this.analysis.notCounted(this.files);
+  }
+
+  /** Undefined where no program was run, or where the same files might not give the same results again. */
+  footprint(): Footprint | undefined {
+    const runs = this.results.filter(({ job }) => job.steps.length > 0);
+    const isRepeatable = ({ job, outcome }: RenderResult): boolean =>
+      'output' in outcome && job.wholeDisk.length === 0 && !job.takesSecrets;
+    const isListed = this.folders.every((folder) => this.roots.includes(folder) || this.indexer.isInView(`${folder}/`));
+    if (runs.length === 0 || !runs.every(isRepeatable) || !isListed || this.hasFailed) return undefined;
+    const programs = uniqueBy(
+      runs.map(({ job }) => programsOf(job, this.cwd)),
+      (use) => JSON.stringify(use),
+    );
+    return { ...this.indexer.footprint, programs };
+  }
+
+  /** Whether the files on disk are still as they were read. */
+  isCurrent(): boolean {
+    const before = this.analysis;
+    finish(this.indexer.scan(this.roots));
+    return this.analysis === before;
   }
 
   fetchedMarks(): string[] {
@@ -143,6 +168,7 @@ export class Session {
       onStart: ({ folder }, position, total) => {
         showProgress(() => `Rendering ${position} of ${total}: ${this.nameOf(folder)}`);
       },
+      onRendered: (results) => this.results.push(...results),
       onFailure: this.onFailure,
     });
     this.followed = this.analysis.inputsOfDeployments();

@@ -8,6 +8,7 @@ import { cacheFolder } from './cache-folder';
 import { isInSkippedFolder, realPathOf, settingsAbove, statOf } from './disk';
 import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
+import type { Footprint } from './last-check';
 import { FileListing } from './listing';
 import { NamedInputs } from './named-inputs';
 import { repositoriesAround } from './repositories';
@@ -44,7 +45,13 @@ export class Indexer {
     yield* this.listing.relist(new Set(roots));
     this.included = new Set(yield* flatMapTask(roots, settingsAbove));
     this.named.noteChanges(['']);
-    yield* this.mirror.sync([...this.listing.paths, ...this.included, ...this.mirror.paths()], onProgress);
+    const known = this.mirror.paths();
+    this.engine.apply({ isPartlyRead: known.length === 0 });
+    try {
+      yield* this.mirror.sync([...this.listing.paths, ...this.included, ...known], onProgress);
+    } finally {
+      this.engine.apply({ isPartlyRead: false });
+    }
     yield* this.followNames();
   }
 
@@ -101,6 +108,10 @@ export class Indexer {
     const isOutside = (path: string): boolean =>
       !isFetchedPath(this.cache, path) && !this.isInRoots(path) && !realRoots.some((root) => isInside(path, root));
     return [...new Set(this.mirror.unwatched.values())].filter(isOutside).sort();
+  }
+
+  get footprint(): Omit<Footprint, 'programs'> {
+    return { roots: this.roots, files: this.mirror.paths(), folders: this.named.wholeFolders };
   }
 
   /** The marks of the fetched copies that are in use, or are looked for. */

@@ -19,6 +19,11 @@ export class NamedInputs {
   needs = new Map<string, FileNeed>();
   private folders = new Map<string, FolderContents>();
 
+  /** Those that are read whole. */
+  get wholeFolders(): string[] {
+    return [...this.folders.keys()];
+  }
+
   /** Forgets the contents of the folders in which something may have come or gone. Returns whether there were any. */
   noteChanges(paths: readonly string[]): boolean {
     const { size } = this.folders;
@@ -72,7 +77,7 @@ export class NamedInputs {
 }
 
 /** The programs follow links to folders, so this does too, though to each only once. */
-function* contentsOf(folder: string): Task<FolderContents> {
+export function* contentsOf(folder: string): Task<FolderContents> {
   const real = realPathOf(folder);
   const visited = new Set([real]);
   let hasLinks = real !== folder;

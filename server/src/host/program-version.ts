@@ -25,8 +25,19 @@ function remembered<T>(key: string, find: () => T): T {
   return known.get(key) as T;
 }
 
+/** The programs that a run starts, each with those that may stand in for it, and where. */
+export interface ProgramUse {
+  readonly choices: readonly (readonly string[])[];
+  readonly folder: string;
+}
+
+export async function versionsOf(choices: ProgramUse['choices'], options: RunOptions): Promise<string | undefined> {
+  const versions = await Promise.all(choices.map((programs) => versionOf(programs, options)));
+  return versions.includes(undefined) ? undefined : versions.join('\n');
+}
+
 /** What the first of these programs that is installed says of itself, when it is run in a folder. */
-export function versionOf(programs: readonly string[], options: RunOptions): Promise<string | undefined> {
+function versionOf(programs: readonly string[], options: RunOptions): Promise<string | undefined> {
   const program = programs.find(findProgram);
   if (program === undefined) return Promise.resolve(undefined);
   const file = findProgram(program) ?? '';

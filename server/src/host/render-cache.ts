@@ -19,7 +19,7 @@ const fileHashes = new Map<string, { stamp: string; hash: string }>();
 /** Starts full, so that each process that writes at all looks at the size. */
 let writtenSincePruning = Infinity;
 
-function sha256(data: string | Buffer): string {
+export function sha256(data: string | Buffer): string {
   return createHash('sha256').update(data).digest('hex');
 }
 
@@ -72,7 +72,7 @@ function prune(): void {
     if ((room -= size) < 0) rmSync(`${folder()}/${name}`, { force: true, recursive: true });
 }
 
-function hashOfFile(path: string): string | undefined {
+export function hashOfFile(path: string): string | undefined {
   const stats = statOf(path);
   const stamp = stampOf(stats);
   if (!stats || stamp === undefined) return undefined;

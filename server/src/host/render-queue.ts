@@ -27,7 +27,7 @@ export interface RenderListener {
   /** `total` is of those that are known so far. */
   readonly onStart?: (job: RenderJob, position: number, total: number) => void;
   /** The engine has some results by now. */
-  readonly onRendered?: () => void;
+  readonly onRendered?: (results: readonly RenderResult[]) => void;
   readonly onFailure: OnFailure;
 }
 
@@ -112,7 +112,7 @@ export class RenderQueue {
         const start = performance.now();
         await paced(this.engine.load({ renders: batch.map(({ job, result }) => [job.id, result]) }));
         for (const run of batch) if (this.runs.get(run.job.id) === run) this.runs.delete(run.job.id);
-        this.listener.onRendered?.();
+        this.listener.onRendered?.(batch.flatMap(({ result }) => result ?? []));
         if (this.waiting.length > 0) await pause(performance.now() - start);
         else if (finished().length === 0) await this.addFurtherJobs();
       }

@@ -7,11 +7,11 @@ import { isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
 import { stampOf, statOf } from './disk';
 import { toSystemPath } from './paths';
-import { versionOf } from './program-version';
+import { versionsOf, type ProgramUse } from './program-version';
 import { cacheKeyOf, readCached, writeCached } from './render-cache';
 import { runProgram, type RunOptions } from './run-program';
 import { withEmptySecrets } from './secrets';
-import { makeScratch, putOnStage, removeScratch } from './stage';
+import { makeScratch, putOnStage, removeScratchLater } from './stage';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 
@@ -41,14 +41,7 @@ export async function render(
   { timeoutSeconds, signal, userFolder }: RenderOptions,
 ): Promise<RenderOutcome> {
   if (job.steps.length === 0) return { failure: { cause: 'failed', message: job.gaps[0]?.reason ?? '' } };
-  const options = {
-    // A fetched copy is not the user's, and must not choose which version a shim runs.
-    folder: isFetchedPath(cacheFolder(), job.folder) ? userFolder : job.folder,
-    timeoutSeconds,
-    signal,
-    maxMegabytes: MAX_FILE_MEGABYTES,
-    env: { ...OFFLINE, KUBECONFIG: kubeconfigFrom(userFolder) },
-  };
+  const options = { ...limitsOf({ timeoutSeconds, userFolder }), folder: programsOf(job, userFolder).folder, signal };
   const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(statOf(path))).join();
   for (let attempt = 1; ; attempt++) {
     const key = cacheKeyOf(job);
@@ -69,13 +62,24 @@ async function keep(key: string, output: string, job: RenderJob, options: RunOpt
   if (versions !== undefined) writeCached(key, { versions, output });
 }
 
-async function versionsFor({ steps, helpers = [] }: RenderJob, options: RunOptions): Promise<string | undefined> {
-  const choices = [
-    ...steps.map(({ commands }) => commands.map(({ program }) => program)),
-    ...helpers.map((one) => [one]),
-  ];
-  const versions = await Promise.all(choices.map((programs) => versionOf(programs, options)));
-  return versions.includes(undefined) ? undefined : versions.join('\n');
+function versionsFor(job: RenderJob, options: RunOptions): Promise<string | undefined> {
+  return versionsOf(programsOf(job, options.folder).choices, options);
+}
+
+export function programsOf({ steps, helpers = [], folder }: RenderJob, userFolder: string): ProgramUse {
+  return {
+    choices: [...steps.map(({ commands }) => commands.map(({ program }) => program)), ...helpers.map((one) => [one])],
+    // A fetched copy is not the user's, and must not choose which version a shim runs.
+    folder: isFetchedPath(cacheFolder(), folder) ? userFolder : folder,
+  };
+}
+
+export function limitsOf({ timeoutSeconds, userFolder }: Omit<RenderOptions, 'signal'>): Omit<RunOptions, 'folder'> {
+  return {
+    timeoutSeconds,
+    maxMegabytes: MAX_FILE_MEGABYTES,
+    env: { ...OFFLINE, KUBECONFIG: kubeconfigFrom(userFolder) },
+  };
 }
 
 async function runSteps(job: RenderJob, options: RunOptions): Promise<RenderOutcome> {
@@ -93,7 +97,7 @@ async function runSteps(job: RenderJob, options: RunOptions): Promise<RenderOutc
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     return { failure: { cause: 'failed', message: `it could not be prepared or started (${error.message})` } };
   } finally {
-    if (scratch !== '') removeScratch(scratch);
+    if (scratch !== '') removeScratchLater(scratch);
   }
 }
 

@@ -1,4 +1,5 @@
 import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { folderOf, isInside, resolveFrom } from '../base/paths';
@@ -24,6 +25,14 @@ export function removeScratch(folder: string): void {
   ifPossible(() => {
     rmSync(folder, { recursive: true, force: true });
   });
+}
+
+/** Removing many files takes longer than a run, and no result should wait for it. */
+export function removeScratchLater(folder: string): void {
+  rm(folder, { recursive: true, force: true }).then(
+    () => scratchFolders.delete(folder),
+    () => undefined,
+  );
 }
 
 export function putOnStage(scratch: string, files: readonly StagedFile[]): void {

@@ -8,7 +8,7 @@ import { Progress } from './progress';
 import type { State } from './state';
 
 /** The pause in typing after which an unsaved file is rendered. */
-const AFTER_TYPING_MS = 200;
+const AFTER_TYPING_MS = 150;
 
 /** Keeps the renders of the shown files up to date. */
 export class BackgroundRender {

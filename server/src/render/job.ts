@@ -1,4 +1,3 @@
-import { isDeepEqual } from '../base/collections';
 import { areSameInputs } from '../base/memo';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { Gap } from './gap';
@@ -51,7 +50,10 @@ export interface InputVersion {
 }
 
 /** One run that the host is asked to make. Equal jobs give equal output. */
-export interface RenderJob extends Recipe {
+export interface RenderJob extends Recipe, JobBasis {}
+
+/** What a job's recipe follows from. A save may move a file off the stage, and yet changes no output. */
+export interface JobBasis {
   readonly id: RenderId;
   readonly renderer: string;
   readonly folder: string;
@@ -77,7 +79,7 @@ export interface RenderResult {
   readonly outcome: RenderOutcome;
 }
 
-export function isSameJob(left: RenderJob, right: RenderJob): boolean {
+export function isSameJob(left: JobBasis, right: JobBasis): boolean {
   if (left === right) return true;
   return (
     left.settings === right.settings &&
@@ -87,8 +89,6 @@ export function isSameJob(left: RenderJob, right: RenderJob): boolean {
     [...left.inputs].every(([path, input]) => {
       const other = right.inputs.get(path);
       return other !== undefined && areSameInputs(input, other);
-    }) &&
-    // The rest follows from these. A save moves a file off the stage, and changes no output.
-    isDeepEqual(left.gaps, right.gaps)
+    })
   );
 }

@@ -100,7 +100,7 @@ export interface Renderer<Settings = unknown> {
   /** Plain data, so that an edit which leaves it equal changes nothing else. Undefined if the file is no entry after all. */
   summarise(entryFile: SourceFile): unknown;
   /** Of the files in its folders, those that are not meant for it. Given `files`, only those that it cannot read. */
-  ignores?(renderable: Renderable<Settings>, files?: FileView): (path: string) => boolean;
+  ignores?(renderable: Renderable<Settings>, files?: Pick<FileView, 'textOf' | 'filesIn'>): (path: string) => boolean;
   recipeFor(
     renderable: Renderable<Settings>,
     files: FileView,

@@ -2,14 +2,15 @@
 import { compareText } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
-import { isSameJob, type RenderJob, type RenderResult } from '../../render/job';
+import { isSameJob, type JobBasis, type RenderJob, type RenderResult } from '../../render/job';
 import { homeOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { isUnsaved } from '../inputs';
 import type { DueOptions } from '../results';
-import { jobFor } from './jobs';
+import { basisOf, jobFor } from './jobs';
 import { rendersToMark } from './marking';
-import { mayLeadFurther, producersIn, rendersLeadingTo, rendersWantedFor } from './wanted';
+import { producersIn, prospectsOf } from './prospects';
+import { rendersLeadingTo, rendersWantedFor } from './wanted';
 
 /** With more runs than this to come, the findings that call for markers are not worth looking for yet. */
 const FEW_RUNS = 12;
@@ -25,31 +26,32 @@ export function* rendersDue(
     flatMapTask(new Set(renderables), function* (renderable) {
       yield;
       if (inputs.disk.get(homeOf(renderable)) === undefined) return [];
-      const job = jobFor(context, renderable, isMarked);
-      const result = inputs.renders.get(job.id);
-      if (!result) return [job];
-      if (isSameJob(result.job, job))
-        return 'failure' in result.outcome && retried.includes(result.outcome.failure.cause) ? [job] : [];
-      return isHalfTyped(context, job) ? [] : [job];
+      const basis = basisOf(context, renderable, isMarked);
+      const result = inputs.renders.get(basis.id);
+      const isRetried = result && 'failure' in result.outcome && retried.includes(result.outcome.failure.cause);
+      const isDue = !result || (isSameJob(result.job, basis) ? isRetried : !isHalfTyped(context, basis));
+      return isDue ? [jobFor(context, renderable, basis)] : [];
     });
   const counted = renders
     .values()
     .filter(({ isActive }) => isActive)
     .map(({ renderable }) => renderable)
     .sort((left, right) => compareText(left.id, right.id));
-  const wanted = [...new Set([...rendersWantedFor(context, paths), ...counted])];
+  const shown = rendersWantedFor(context, paths);
+  const wanted = [...new Set([...shown, ...counted])];
 
   // Until it is known what is deployed, whatever stands by itself may turn out not to.
-  for (const producers of producersFor(context, paths)) {
-    const due = yield* dueAmong(producers);
-    const isDiscovering = due.some(({ id }) => !inputs.renders.get(id));
-    if (isDiscovering)
-      return [...due, ...(yield* dueAmong(wanted.filter((one) => isWritten(one) && !producers.includes(one))))];
+  const tiers = producersFor(context, paths);
+  for (const producers of tiers) {
+    const isDiscovering = producers.some(
+      (one) => !inputs.renders.get(one.id) && inputs.disk.get(homeOf(one)) !== undefined,
+    );
+    if (isDiscovering) return yield* dueAmong([...producers, ...wanted.filter(isWritten)]);
   }
-  const due = yield* dueAmong([...wanted, ...producersFor(context, paths).flat()]);
+  const due = yield* dueAmong([...wanted, ...tiers.flat()]);
   if (skipsMarkers || due.length > FEW_RUNS) return due;
   const waiting = new Set(due.map(({ id }) => id));
-  const settled = rendersWantedFor(context, paths).filter(({ id }) => !waiting.has(id));
+  const settled = shown.filter(({ id }) => !waiting.has(id));
   const toMark = (yield* rendersToMark(context, settled)).filter(({ id }) => !waiting.has(id));
   return [...due, ...(yield* dueAmong(toMark, true))];
 }
@@ -104,12 +106,12 @@ function producersFor(context: AnalysisContext, paths: readonly string[]): Rende
   const isFew = relevant.length <= FEW_RUNS;
   const named = producers.filter((one) => isFew && relevant.some((path) => isNamedIn(path, environmentOf(one))));
   if (isFew && relevant.every((path) => ownEnvironmentsOf(path).length > 0)) return [named];
-  const roots = producers.filter((one) => mayLeadFurther(context, one));
+  const roots = producers.filter((one) => prospectsOf(context, one).roots);
   return [producers.filter(isWritten), named, roots, [...producers]];
 }
 
 /** A run from a file that does not parse could only fail, and would take the last result out of view. */
-function isHalfTyped({ workspace: { inputs, files } }: AnalysisContext, job: RenderJob): boolean {
+function isHalfTyped({ workspace: { inputs, files } }: AnalysisContext, job: JobBasis): boolean {
   return [...job.inputs.keys()].some(
     (path) =>
       isUnsaved(inputs, path) &&

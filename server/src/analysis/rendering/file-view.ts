@@ -1,8 +1,8 @@
 import { getOrCreate } from '../../base/collections';
 import type { AddressLookup } from '../../render/address';
-import type { FileView } from '../../render/renderer';
+import type { FileView, Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
-import { isUnsaved, verbatimTextOf } from '../inputs';
+import { isUnsaved, verbatimTextOf, type Inputs } from '../inputs';
 import { pathsBelow } from '../workspace/listing';
 import { sourceAround, type Workspace } from '../workspace/workspace';
 
@@ -17,19 +17,39 @@ export function addressLookupIn(workspace: Workspace): AddressLookup {
   };
 }
 
-function createView({ workspace: { inputs, files } }: AnalysisContext): FileView {
+/** The files on disk. It is the same value while the user types, and so keeps what was looked up in it. */
+export interface SavedFiles {
+  readonly view: Pick<FileView, 'textOf' | 'filesIn'>;
+  readonly inputPaths: WeakMap<Renderable, readonly string[]>;
+}
+
+export function savedFilesOf({ workspace: { inputs }, services: { memo } }: AnalysisContext): SavedFiles {
+  return memo.get(inputs.disk, indexSaved, { disk: inputs.disk, digests: inputs.digests });
+}
+
+function indexSaved({ disk, digests }: Pick<Inputs, 'disk' | 'digests'>): SavedFiles {
   const listings = new Map<string, string[]>();
-  return {
-    fileAt: (path) => files.get(path)?.source,
+  const view: SavedFiles['view'] = {
     textOf: (path) => {
-      const content = inputs.buffers.get(path)?.text ?? inputs.disk.get(path);
-      return typeof content === 'string' ? content : verbatimTextOf(inputs, path);
+      const content = disk.get(path);
+      return typeof content === 'string' ? content : verbatimTextOf({ digests }, path);
     },
-    exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,
-    isUnsaved: (path) => isUnsaved(inputs, path),
     filesIn: (folder) =>
       getOrCreate(listings, folder, () =>
-        [...new Set([...pathsBelow(inputs.disk, folder), ...pathsBelow(inputs.digests, folder)])].sort(),
+        [...new Set([...pathsBelow(disk, folder), ...pathsBelow(digests, folder)])].sort(),
       ),
+  };
+  return { view, inputPaths: new WeakMap() };
+}
+
+function createView(context: AnalysisContext): FileView {
+  const { inputs, files } = context.workspace;
+  const { textOf, filesIn } = savedFilesOf(context).view;
+  return {
+    fileAt: (path) => files.get(path)?.source,
+    textOf: (path) => inputs.buffers.get(path)?.text ?? textOf(path),
+    exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,
+    isUnsaved: (path) => isUnsaved(inputs, path),
+    filesIn,
   };
 }

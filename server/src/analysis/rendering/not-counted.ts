@@ -1,10 +1,11 @@
 // All that may ask for resources, and that no total holds.
-import { compareText, groupBy } from '../../base/collections';
+import { groupBy } from '../../base/collections';
 import { folderOf, nameOf } from '../../base/paths';
 import { ANYWHERE } from '../../render/deploy/expansion';
+import type { Plan } from '../../render/deploy/plan';
 import type { Deployment } from '../../render/deployment';
 import type { Gap } from '../../render/gap';
-import type { Layout } from '../../render/layout';
+import type { RenderResult } from '../../render/job';
 import { homeOf, type Renderable } from '../../render/renderer';
 import { bindingsOfDeployed, bindingsOfRender } from '../../targets/bindings';
 import { targetName } from '../../targets/target-names';
@@ -33,9 +34,8 @@ const UNRENDERED: Record<Inputs['rendering'], Gap> = {
   untrusted: { cause: 'untrusted', reason: 'the workspace is not trusted, so neither helm nor kustomize is run' },
 };
 
-export function uncountedIn({ workspace, services }: AnalysisContext): readonly Uncounted[] {
-  const { layout, projects, renders, inputs } = workspace;
-  return services.memo.get(layout, listUncounted, { layout, projects, renders, rendering: inputs.rendering });
+export function uncountedIn(context: AnalysisContext): readonly Uncounted[] {
+  return context.once(listUncounted, undefined);
 }
 
 /** Whether the totals of a namespace in a target hold all that is deployed there. */
@@ -54,13 +54,20 @@ function byProject(context: AnalysisContext): Map<string, Uncounted[]> {
   return groupBy(uncountedIn(context), ({ projectRoot }) => projectRoot);
 }
 
-function listUncounted({
-  layout,
-  projects,
-  renders,
-  rendering,
-}: Pick<Workspace, 'projects' | 'renders'> & { layout: Layout; rendering: Inputs['rendering'] }): Uncounted[] {
-  const omitted = layout.plan.omissions.map(({ deployment, gap }): Uncounted => {
+function listUncounted({ workspace, services: { memo } }: AnalysisContext): Uncounted[] {
+  const { layout, projects, renders, inputs } = workspace;
+  const { omissions, renderables } = layout.plan;
+  return [
+    ...memo.get(omissions, describeOmitted, { omissions, projects }),
+    ...renderables.flatMap((renderable) => {
+      const result = renders.get(renderable.id)?.result;
+      return memo.get(renderable, describeUnrendered, { renderable, result, projects, rendering: inputs.rendering });
+    }),
+  ];
+}
+
+function describeOmitted({ omissions, projects }: Pick<Plan, 'omissions'> & Pick<Workspace, 'projects'>): Uncounted[] {
+  return omissions.map(({ deployment, gap }): Uncounted => {
     const project = projects.projectOf(deployment.home);
     const [binding] = bindingsOfDeployed(deployment.home, '', deployment, project);
     const { kind = '', name = '' } = deployment.by ?? {};
@@ -78,36 +85,37 @@ function listUncounted({
       isPartial: false,
     };
   });
-  const unrendered = [...layout.renderables.values()].flatMap((renderable): Uncounted[] => {
-    const result = renders.get(renderable.id)?.result;
-    const failure =
-      result && 'failure' in result.outcome && result.job.steps.length > 0 ? result.outcome.failure : undefined;
-    const gaps = [
-      ...(result?.job.gaps ?? [UNRENDERED[rendering]]),
-      ...(failure ? [{ cause: failure.cause, reason: failure.message }] : []),
-    ];
-    if (gaps.length === 0 || (renderable.mayFail && failure?.cause !== 'missing')) return [];
-    const { deployment, configured, renderer, folder, file } = renderable;
-    const project = projects.projectOf(homeOf(renderable));
-    const [binding] = bindingsOfRender(renderable, project);
-    const own = binding && (binding.label ?? targetName(binding.target));
-    return gaps.map((gap) => ({
-      gap,
-      kind: deployment?.by?.kind ?? renderer.pluralName.slice(0, -1),
-      name:
-        deployment?.by?.name ??
-        configured?.name ??
-        (own === undefined || own === '.' ? nameOf(folderOf(file) || folder) : own),
-      environment: binding ? targetName(binding.target) : deployment?.environment,
-      namespace: binding?.forcedNamespace ?? binding?.defaultNamespace,
-      projectRoot: project.root,
-      deployment,
-      renderable,
-      isPartial: result !== undefined && 'output' in result.outcome,
-    }));
-  });
-  return [...omitted, ...unrendered].sort(
-    (left, right) =>
-      compareText(left.renderable?.id ?? '', right.renderable?.id ?? '') || compareText(left.name, right.name),
-  );
+}
+
+interface RenderState extends Pick<Workspace, 'projects'>, Pick<Inputs, 'rendering'> {
+  readonly renderable: Renderable;
+  readonly result: RenderResult | undefined;
+}
+
+function describeUnrendered({ renderable, result, projects, rendering }: RenderState): Uncounted[] {
+  const project = projects.projectOf(homeOf(renderable));
+  const failure =
+    result && 'failure' in result.outcome && result.job.steps.length > 0 ? result.outcome.failure : undefined;
+  const gaps = [
+    ...(result?.job.gaps ?? [UNRENDERED[rendering]]),
+    ...(failure ? [{ cause: failure.cause, reason: failure.message }] : []),
+  ];
+  if (gaps.length === 0 || (renderable.mayFail && failure?.cause !== 'missing')) return [];
+  const { deployment, configured, renderer, folder, file } = renderable;
+  const [binding] = bindingsOfRender(renderable, project);
+  const own = binding && (binding.label ?? targetName(binding.target));
+  return gaps.map((gap) => ({
+    gap,
+    kind: deployment?.by?.kind ?? renderer.pluralName.slice(0, -1),
+    name:
+      deployment?.by?.name ??
+      configured?.name ??
+      (own === undefined || own === '.' ? nameOf(folderOf(file) || folder) : own),
+    environment: binding ? targetName(binding.target) : deployment?.environment,
+    namespace: binding?.forcedNamespace ?? binding?.defaultNamespace,
+    projectRoot: project.root,
+    deployment,
+    renderable,
+    isPartial: result !== undefined && 'output' in result.outcome,
+  }));
 }

@@ -1,25 +1,20 @@
 // Which renders the verdict on some files rests on.
 import { getOrCreate, groupBy } from '../../base/collections';
-import { mayHoldDeployer } from '../../render/deploy/declared';
 import type { Deployment } from '../../render/deployment';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import type { Workspace } from '../workspace/workspace';
-import { fileViewOf } from './file-view';
-import { inputPathsOf } from './jobs';
+import { prospectsOf } from './prospects';
 
-const POLICY_KIND = /^["' ]*kind["']?:\s*["']?(?:ResourceQuota|LimitRange)\b/m;
-
-/** What the sources of a render may make, by a look at their text. */
-interface Prospects {
-  readonly deployers: boolean;
-  /** Deployers other than releases, which may deploy whole folders. */
-  readonly roots: boolean;
-  readonly policy: boolean;
-}
+const leadingByWorkspace = new WeakMap<Workspace, Map<string, readonly Renderable[]>>();
 
 /** The renders that read a file, and those that a deployer in it leads to. */
-export function rendersLeadingTo({ layout, files }: Workspace, path: string): Renderable[] {
+export function rendersLeadingTo(workspace: Workspace, path: string): readonly Renderable[] {
+  const known = getOrCreate(leadingByWorkspace, workspace, () => new Map<string, readonly Renderable[]>());
+  return getOrCreate(known, path, () => listLeading(workspace, path));
+}
+
+function listLeading({ layout, files }: Workspace, path: string): Renderable[] {
   const readers = layout.withSource(path);
   const source = files.get(path)?.source;
   // Of the many releases in one build, a file that holds objects concerns only those that it names.
@@ -78,49 +73,4 @@ export function rendersWantedFor(context: AnalysisContext, paths: readonly strin
     }
   }
   return [...wanted];
-}
-
-/** The renders that may tell of further ones, which no file does. */
-export function producersIn(context: AnalysisContext): readonly Renderable[] {
-  return context.once(listProducers, undefined);
-}
-
-export function mayLeadFurther(context: AnalysisContext, renderable: Renderable): boolean {
-  return prospectsOf(context, renderable).roots;
-}
-
-function listProducers(context: AnalysisContext): Renderable[] {
-  const { renderables, plan } = context.workspace.layout;
-  const maySupplyValues = ({ deployment }: Renderable): boolean =>
-    deployment?.by?.kind === 'Kustomization' && plan.lackingStores.includes(deployment.environment);
-  return [...renderables.values()].filter((one) => maySupplyValues(one) || prospectsOf(context, one).deployers);
-}
-
-function prospectsOf(context: AnalysisContext, renderable: Renderable): Prospects {
-  const known = context.once(emptyProspects, undefined);
-  const files = fileViewOf(context);
-  const all = inputPathsOf(context, renderable).map((path) =>
-    getOrCreate(known, path, () => {
-      // A chart's examples, tests and CRDs are not rendered.
-      const text =
-        /\/(?:crds|ci|tests?)\/[^/]*$|\.md$/.test(path) && renderable.renderer.sourcesAreValues
-          ? ''
-          : (files.textOf(path) ?? '');
-      const deployers = mayHoldDeployer(text);
-      return {
-        deployers,
-        roots: deployers && /argoproj\.io\/|kustomize\.toolkit/.test(text),
-        policy: POLICY_KIND.test(text),
-      };
-    }),
-  );
-  return {
-    deployers: all.some(({ deployers }) => deployers),
-    roots: all.some(({ roots }) => roots),
-    policy: all.some(({ policy }) => policy),
-  };
-}
-
-function emptyProspects(): Map<string, Prospects> {
-  return new Map();
 }

@@ -70,9 +70,7 @@ export function* planWith(last: Plan, catalog: Catalog, basis: Basis, reader: Re
     .filter(({ file }) => !basis.projects.isIgnored(file))
     .map((one) => {
       const twin = known.get(one.id);
-      return twin && (twin === one || (twin.configured === one.configured && textOf(twin) === textOf(one)))
-        ? twin
-        : one;
+      return twin && (twin === one || isAlike(twin, one)) ? twin : one;
     });
   const restOf = ({ placements, fluxFolders, ...rest }: Plan): unknown => ({
     ...rest,
@@ -89,8 +87,15 @@ export function* planWith(last: Plan, catalog: Catalog, basis: Basis, reader: Re
 const texts = new WeakMap<Renderable, string>();
 const bearings = new WeakMap<RenderResult, boolean>();
 
-function textOf(renderable: Renderable): string {
-  return getOrCreate(texts, renderable, () => JSON.stringify(renderable));
+function isAlike(left: Renderable, right: Renderable): boolean {
+  const textOf = (one: Renderable): string =>
+    getOrCreate(texts, one, () => JSON.stringify({ ...one, renderer: undefined, sources: undefined, data: undefined }));
+  return (
+    left.configured === right.configured &&
+    isDeepEqual(left.sources, right.sources) &&
+    isDeepEqual(left.data, right.data) &&
+    textOf(left) === textOf(right)
+  );
 }
 
 /** Any build of Flux's may hold a source or values for a release. */

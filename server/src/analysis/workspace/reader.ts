@@ -15,6 +15,9 @@ import { sourceAround, type Workspace, type WorkspaceFile } from './workspace';
 
 export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'refusal'>;
 
+/** Every plan reads all outputs again, also those that then turn out to be in no target. */
+const parsedOutputs = new WeakMap<RenderResult, { readonly key: string; readonly source: SourceFile }>();
+
 /** Parses the texts of one update, and no document that an earlier version holds. */
 export class Reader {
   private readonly entryFiles = new Map<string, SourceFile>();
@@ -79,19 +82,19 @@ export class Reader {
   }
 
   /** As it reaches the cluster, with Flux's variables put in. */
-  *output(
-    renderable: Renderable,
-    { job, outcome }: RenderResult,
-    projects: ProjectIndex,
-  ): Task<SourceFile | undefined> {
+  *output(renderable: Renderable, result: RenderResult, projects: ProjectIndex): Task<SourceFile | undefined> {
+    const { job, outcome } = result;
     if (!('output' in outcome)) return undefined;
     const { substitution } = renderable.deployment ?? {};
-    const text = substitution ? substituted(outcome.output, substitution) : outcome.output;
-    const source = yield* this.parse(
-      { file: renderable.file, render: job.id },
-      text,
-      optionsFor(homeOf(renderable), 'manifest', projects),
-    );
+    const options = optionsFor(homeOf(renderable), 'manifest', projects);
+    const key = JSON.stringify([renderable.file, substitution]);
+    const known = parsedOutputs.get(result);
+    let source = known?.key === key && isSameOptions(known.source.options, options) ? known.source : undefined;
+    if (!source) {
+      const text = substitution ? substituted(outcome.output, substitution) : outcome.output;
+      source = yield* this.parse({ file: renderable.file, render: job.id }, text, options);
+      parsedOutputs.set(result, { key, source });
+    }
     this.outputs.set(job.id, source);
     return source;
   }

@@ -2,6 +2,7 @@ import { isDeepEqual } from '../../base/collections';
 import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
 import type { SourceFile } from '../../manifest/source-file';
+import { EMPTY_PLAN } from '../../render/deploy/plan';
 import { Layout } from '../../render/layout';
 import { isFetchedPath } from '../../render/remotes';
 import { catalogOf, rendererOfEntry } from '../../render/renderers';
@@ -69,10 +70,9 @@ export function* updated(
   // The objects of Argo CD and Flux may be in any file or output. They decide where files go, and which are values.
   const declared = yield* declaredWith(previous.declared, parsed, { inputs, projects }, reader);
   const basis = { inputs, projects, declared };
-  const plan =
-    isRestructured || concernsPlan(previous, basis, edited)
-      ? yield* planWith(layout.plan, layout.catalog, basis, reader)
-      : layout.plan;
+  let plan = inputs.isPartlyRead ? EMPTY_PLAN : layout.plan;
+  if (!inputs.isPartlyRead && (previous.inputs.isPartlyRead || isRestructured || concernsPlan(previous, basis, edited)))
+    plan = yield* planWith(plan, layout.catalog, basis, reader);
   if (plan !== layout.plan) {
     layout = new Layout(layout.catalog, plan);
     yield* read(everyPath());

@@ -1,5 +1,5 @@
 // Follows deployers from some roots to all that they deploy, through the outputs that are at hand.
-import { getOrCreate } from '../../base/collections';
+import { getOrCreate, isDeepEqual } from '../../base/collections';
 import { folderOf, nearestTo } from '../../base/paths';
 import type { Task } from '../../base/task';
 import type { Address } from '../address';
@@ -59,8 +59,9 @@ export class Expansion {
   private readonly queue: Waiting[] = [];
   /** By environment, kind and name. */
   private readonly known = new Map<string, Declared[]>();
-  /** The different texts of each deployer. */
-  private readonly versions = new Map<string, string[]>();
+  /** The different specs of each deployer. */
+  private readonly versions = new Map<string, unknown[]>();
+  private writtenSources: Declared[] | undefined;
   private readonly ids = new Map<string, number>();
   private count = 0;
 
@@ -121,9 +122,11 @@ export class Expansion {
       // A source is the same in every cluster, as a rule. Values are not.
       const isStore = itsKind === 'ConfigMap' || itsKind === 'Secret';
       if (isStore) this.lackingStores.add(place.environment);
-      const written = (isStore ? files.flatMap((file) => byFile.get(file) ?? []) : [...byFile.values()].flat()).filter(
-        isIt,
-      );
+      const written = (
+        isStore
+          ? files.flatMap((file) => byFile.get(file) ?? [])
+          : (this.writtenSources ??= [...byFile.values()].flat().filter(({ role }) => role === 'source'))
+      ).filter(isIt);
       return nearestTo(place.root, written, (one) => folderOf(one.address.file))[0];
     };
     const order = (kind === 'HelmRelease' ? orderOfRelease : orderOfKustomization)({ ...object, find }, this.sources);
@@ -133,10 +136,10 @@ export class Expansion {
   private *carryOut({ declared, place }: Waiting, orders: readonly Order[]): Task {
     const identity = [place.environment, declared.kind, declared.namespace, declared.name].join('\0');
     const versions = getOrCreate(this.versions, identity, () => []);
-    const version = JSON.stringify(dataOf(declared).get('spec').value);
+    const spec = dataOf(declared).get('spec').value;
     // A circle ends here, and so does a second way to the same object.
-    if (place.ancestors.includes(identity) || versions.includes(version)) return;
-    versions.push(version);
+    if (place.ancestors.includes(identity) || versions.some((other) => isDeepEqual(other, spec))) return;
+    versions.push(spec);
     const ancestors = [...place.ancestors, identity];
     const { render, file } = declared.address;
     const isWritten = render === undefined && this.sources.ground.isOwn(file);

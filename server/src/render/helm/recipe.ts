@@ -66,7 +66,10 @@ export function helmRecipe(
 }
 
 /** The values of other environments lie in the chart's folder too. Only a template that opens files can see them. */
-export function unreadInChart({ folder, sources }: Renderable<Release>, files?: FileView): (path: string) => boolean {
+export function unreadInChart(
+  { folder, sources }: Renderable<Release>,
+  files?: Pick<FileView, 'textOf' | 'filesIn'>,
+): (path: string) => boolean {
   const opensValues = files
     ?.filesIn(`${folder}/templates`)
     .some((path) => /\.Files\b.*"(?:values|\*\.ya?ml)/.test(files.textOf(path) ?? ''));

@@ -1,4 +1,4 @@
-import { groupByEach } from '../../base/collections';
+import { getOrCreate, groupByEach } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
 import type { FileRole } from '../../manifest/manifest';
 import type { Lister } from '../../targets/bindings';
@@ -21,6 +21,7 @@ export class Builds implements Discovery {
   private readonly byFolder: ReadonlyMap<string, Kustomization>;
   private readonly byFile: ReadonlyMap<string, Kustomization>;
   private readonly listers: ReadonlyMap<string, readonly Kustomization[]>;
+  private readonly bare = new Map<string, Renderable<Build>>();
   private readonly patches: ReadonlySet<string>;
   private readonly valuesFiles: ReadonlySet<string>;
 
@@ -40,7 +41,12 @@ export class Builds implements Discovery {
   }
 
   build(folder: string, options: BuildOptions = {}): Renderable<Build> {
-    const { generated, components = [] } = options;
+    const key = JSON.stringify([folder, options.generated, options.components ?? []]);
+    const bare = getOrCreate(this.bare, key, () => this.bareBuild(folder, options));
+    return { ...bare, settings: { ...options, closure: bare.settings.closure } };
+  }
+
+  private bareBuild(folder: string, { generated, components = [] }: BuildOptions): Renderable<Build> {
     const own = (generated ? undefined : this.byFolder.get(folder)) ?? emptyIn(folder);
     const root = { ...own, resources: [...own.resources, ...(generated ?? []), ...components] };
     const closure = closureOf(root, this.byFolder);
@@ -48,7 +54,7 @@ export class Builds implements Discovery {
     return {
       id: renderIdOf(folder),
       renderer: kustomize,
-      settings: { ...options, closure },
+      settings: { closure },
       folder,
       file: root.file,
       sources,

@@ -14,6 +14,7 @@ export function plainValuesIn(text: string): unknown[] | undefined {
 
 /** One document of the user's as plain data, with its template syntax left in its strings. Undefined if it is not valid YAML. */
 export function plainDataIn(text: string): unknown {
+  if (text === '') return null;
   const document = parseDocument(text, {
     version: '1.1',
     uniqueKeys: false,
