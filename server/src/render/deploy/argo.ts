@@ -29,14 +29,18 @@ export function ordersOfApplication(application: Application, sources: Sources):
     several.length > 0
       ? several
       : [spec.get('sourceHydrator', 'drySource'), spec.get('source')].filter(({ present }) => present).slice(0, 1);
-  return all
-    .filter((source) => ['path', 'chart'].some((key) => source.get(key).string()) || !source.get('ref').present)
-    .map((source, position) => ({
-      by: application.by,
-      rank: all.length > 1 ? position : undefined,
-      ...destinationOf(spec),
-      ...goodsOf(application, source, all, sources),
-    }));
+  return all.filter(deploysSomething).map((source, position) => ({
+    by: application.by,
+    rank: all.length > 1 ? position : undefined,
+    ...destinationOf(spec),
+    ...goodsOf(application, source, all, sources),
+  }));
+}
+
+/** A source may only lend its files by `ref`, and one that names no place at all is part of a patch. */
+function deploysSomething(source: Data): boolean {
+  const has = (key: string): boolean => source.get(key).string() !== undefined;
+  return has('path') || has('chart') || (has('repoURL') && !has('ref'));
 }
 
 export function destinationOf(spec: Data): Pick<Order, 'cluster' | 'namespace'> {
