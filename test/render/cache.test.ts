@@ -14,7 +14,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { MOST_CACHED_MEGABYTES } from '../../server/src/host/render-cache';
 import { contentsOf } from '../support/contents';
 import { application, below, chartFile, chartWith, fluxKustomization, helmRelease } from '../support/deployers';
-import { deployment, documents, object } from '../support/manifests';
+import { deployment, documents, object, pod } from '../support/manifests';
 import { cli, folderWith, pathWith, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
@@ -216,4 +216,31 @@ test('a render is cached without its Secrets', () => {
   const { report } = setUp({ ...inBase(secret()), ...inChart(secret()) });
   expect(report()).toEqual({ replicas: [1, 1], runs: ['helm', 'kustomize'] });
   expect(report()).toEqual({ replicas: [1, 1], runs: [] });
+});
+
+test.each([
+  ['a plain file is edited', { 'plain.yaml': pod('limits: { cpu: 1, memory: 1GB }') }],
+  ['a file is added', { 'new/pod.yaml': pod('limits: { cpu: 1, memory: 1GB }') }],
+  ['a git-ignored template is added', { 'chart/templates/hidden.yaml': pod('limits: { cpu: 1, memory: 1GB }') }],
+  ['a file is no longer ignored', { '.gitignore': '' }],
+  ['a config is added', { '.kube-headroom.yaml': 'rules: { missing-cpu-limit: error }' }],
+])('the verdict of a check is not repeated after %s', (_, change) => {
+  const { root, run } = setUp({
+    ...CHART,
+    'plain.yaml': pod('limits: { memory: 1Gi }'),
+    'hidden.yaml': pod('limits: { cpu: 1, memory: 1GB }'),
+    '.gitignore': 'hidden.yaml',
+  });
+  const { output } = run('check');
+  expect(run('check')).toEqual({ output, runs: [] });
+  writeAll(root, change);
+  const { output: changed } = run('check');
+  expect(changed).not.toEqual(output);
+  expect(changed).toEqual(run('check', { KUBE_HEADROOM_CACHE: folderWith() }).output);
+});
+
+test('a check runs its programs again when their version changes', () => {
+  const { run } = setUp(CHART);
+  run('check');
+  expect(run('check', { VERSION: 'next' }).runs).toEqual(['helm']);
 });

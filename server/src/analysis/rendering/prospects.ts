@@ -23,7 +23,7 @@ export function prospectsOf(context: AnalysisContext, renderable: Renderable): P
   const saved = savedFilesOf(context);
   const { byPath, byRender } = getOrCreate(tables, saved, () => ({
     byPath: new Map<string, Prospects>(),
-    byRender: new WeakMap(),
+    byRender: new WeakMap<Renderable, Prospects>(),
   }));
   return getOrCreate(byRender, renderable, () => {
     const all = inputPathsOf(context, renderable)

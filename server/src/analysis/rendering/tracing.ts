@@ -102,7 +102,7 @@ function createTracing(inputs: TracingInputs): Tracing {
     const trace = own(rendered, path);
     return trace && isStale ? { ...trace, origin: asItIsNow(trace.origin) } : trace;
   };
-  const whole = chained(direct, renderable as Renderable, {
+  const whole = chained(direct, renderable, {
     originAt,
     tracerFor: (id) => parentTracers[parents.indexOf(id)],
     isFetched: (path) => isFetchedPath(cache, path),

@@ -5,9 +5,9 @@ import { below } from '../address';
 import { Data, mergedData } from '../data';
 import type { Variables } from '../deployment';
 import { broken, isGap, unsupported, type Gap } from '../gap';
-import { destinationOf, ordersOfApplication, type Application } from './argo';
+import { destinationOf, ordersOfApplication } from './argo';
 import { generated, MOST_GENERATED, TOO_MANY } from './generators';
-import type { Order } from './order';
+import type { Application, Order } from './order';
 import { filled } from './set-template';
 import type { Sources } from './sources';
 

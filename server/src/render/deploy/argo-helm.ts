@@ -5,7 +5,7 @@ import { toYaml } from '../../syntax/edit/emit';
 import type { Data } from '../data';
 import { broken, isGap, type Gap } from '../gap';
 import type { Parameter, ReleaseOptions, ValuesSource } from '../helm/release';
-import type { Application } from './argo';
+import type { Application } from './order';
 import type { SourceSettings } from './argo-source';
 import type { Checkout, Sources } from './sources';
 

@@ -7,16 +7,8 @@ import { broken, isGap, unsupported, type Gap } from '../gap';
 import type { BuildOptions } from '../kustomize/build';
 import { argoRelease } from './argo-helm';
 import { hasOptions, settingsOf, type SourceSettings } from './argo-source';
-import type { Goods, Order } from './order';
+import type { Application, Goods, Order } from './order';
 import type { Checkout, Sources } from './sources';
-
-/** An Application, as it is written or as a set generates it. */
-export interface Application {
-  readonly by: Deployer;
-  readonly data: Data;
-  /** The file in the workspace that it stems from. */
-  readonly home: string;
-}
 
 const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
 /** The options that a kustomization has under the same name. */

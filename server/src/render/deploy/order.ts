@@ -1,4 +1,5 @@
 import type { Address } from '../address';
+import type { Data } from '../data';
 import type { Deployer, Deployment } from '../deployment';
 import type { Gap } from '../gap';
 import type { ReleaseOptions } from '../helm/release';
@@ -22,4 +23,12 @@ export interface Order extends Pick<
   readonly cluster?: string | null | undefined;
   readonly takesFrom?: readonly Address[];
   readonly goods: Goods;
+}
+
+/** An Application, as it is written or as a set generates it. */
+export interface Application {
+  readonly by: Deployer;
+  readonly data: Data;
+  /** The file in the workspace that it stems from. */
+  readonly home: string;
 }

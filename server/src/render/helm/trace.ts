@@ -26,7 +26,7 @@ export function helmTracer({ settings: release, file }: Renderable<Release>, run
       kind === 'misplaced' && isSameOrigin(origin, { document: rendered, path });
     if (path.at(-1) === 'resources' && rendered.fieldErrors.some(isMisplaced)) return undefined;
     const twin = run.marked && markedTwinOf(run.marked, rendered, run.output?.manifestOf(rendered)?.index);
-    const place = twin && run.marked && placeByMarkers(run.marked, twin, path);
+    const place = twin && placeByMarkers(run.marked, twin, path);
     return twin && place && traceToValue(values, place, { rendered, twin, path }, run.isStale);
   };
   const byTemplate: Tracer = (rendered, path) => {
