@@ -1,4 +1,5 @@
 import { version } from '../../../package.json';
+import { LAUNCHER, serveLaunches } from '../host/launcher';
 import { parseCommand, USAGE, UsageError, type Command } from './arguments';
 import { complain } from './terminal';
 
@@ -44,7 +45,8 @@ async function main(): Promise<void> {
   ] as const)
     process.on(signal, () => process.exit(code));
   try {
-    process.exitCode = await run(parseCommand(process.argv.slice(2)));
+    if (process.send && process.argv[2] === LAUNCHER) serveLaunches();
+    else process.exitCode = await run(parseCommand(process.argv.slice(2)));
   } catch (error) {
     const isExpected = error instanceof UsageError || (error instanceof Error && 'syscall' in error);
     complain(
