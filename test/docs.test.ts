@@ -8,7 +8,7 @@ import { parse } from 'yaml';
 import { Engine } from '../server/src/analysis/engine';
 import { finish } from '../server/src/base/task';
 import { RULES } from '../server/src/rules/registry';
-import { EXAMPLES, PAGES } from './support/docs';
+import { EXAMPLES, isInWorkedFolder, PAGES } from './support/docs';
 import { failOnError, Fixture } from './support/fixture';
 import { pod } from './support/manifests';
 import { cli, folderWith, serverIn } from './support/on-disk';
@@ -96,8 +96,9 @@ const RUNNERS = {
   },
 };
 
-// The Neovim suite runs the Lua, and the packages suite installs.
-const isRunHere = ({ language, code }) => language !== 'lua' && !code.startsWith('npm install --global');
+// The Neovim suite runs the Lua, the packages suite installs, and the render suite runs the worked folders.
+const isRunHere = (example) =>
+  example.language !== 'lua' && !example.code.startsWith('npm install --global') && !isInWorkedFolder(example);
 
 test.each(EXAMPLES.filter(isRunHere))('$page: $language example %#', ({ language, code }) => RUNNERS[language](code));
 

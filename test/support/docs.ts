@@ -7,11 +7,24 @@ export const PAGES = [
     .map((name) => `docs/${name}`),
 ];
 
-/** Every fenced block in the manual. */
+/** Every fenced block in the manual, with the heading that it stands under. */
 export const EXAMPLES = PAGES.flatMap((page) =>
-  [...readFileSync(page, 'utf8').matchAll(/^```(\w*)\n([^]*?)^```$/gm)].map(([, language, code]) => ({
-    page,
-    language,
-    code,
-  })),
+  [...readFileSync(page, 'utf8').matchAll(/^```(\w*)\n([^]*?)^```$/gm)].map(
+    ({ 1: language, 2: code, index, input }) => ({
+      page,
+      heading: [...input.slice(0, index).matchAll(/^##+ (.*)/gm)].at(-1)?.[1],
+      language,
+      code,
+    }),
+  ),
 );
+
+/** The sections of targets.md that each make a folder, with the sections whose files that folder holds. */
+export const WORKED_FOLDERS = {
+  Helm: ['Helm'],
+  Kustomize: ['Kustomize'],
+  'Argo CD': ['Helm', 'Argo CD'],
+  Flux: ['Kustomize', 'Flux'],
+};
+
+export const isInWorkedFolder = ({ page, heading }) => page === 'docs/targets.md' && heading in WORKED_FOLDERS;
