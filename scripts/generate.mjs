@@ -89,7 +89,11 @@ function settings() {
     ],
     [
       'render.enabled',
-      { type: 'boolean', default: true, description: 'Run kustomize and helm for the targets that hold an open file.' },
+      {
+        type: 'boolean',
+        default: true,
+        description: 'Run kustomize and helm, to check what charts, overlays, Argo CD and Flux deploy.',
+      },
     ],
     [
       'timeoutSeconds',
@@ -98,7 +102,7 @@ function settings() {
         default: 30,
         minimum: 1,
         maximum: 3600,
-        description: 'The time limit for each run of kustomize, helm or kubectl.',
+        description: 'The time limit for each run of kustomize, helm or kubectl. A fetch gets at least 300 seconds.',
       },
     ],
     ...starting,
