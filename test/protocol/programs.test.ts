@@ -88,16 +88,6 @@ test('Check Whole Workspace says that nothing was rendered in an untrusted works
   await expect.poll(() => server.rules('b/Chart.yaml')).toEqual(['not-rendered']);
 });
 
-test('among many runs, one that hangs is stopped with all that it started', () => {
-  const charts = Array.from({ length: 30 }, (_, index) => [`c${index + 10}/Chart.yaml`, `name: c${index}\n`]);
-  const LOG = join(folderWith(), 'log');
-  const env = { ...pathWith({ helm: `[ "\${2##*/}" = c39 ] || exit 0\n${HANGS}` }), LOG };
-  expect(checked(folderWith(Object.fromEntries(charts)), ['--timeout', '2'], { env }).findings).toEqual([
-    'c39/Chart.yaml:1 information not-rendered',
-  ]);
-  expect(isAlive(Number(readFileSync(LOG, 'utf8')))).toBe(false);
-});
-
 test('--no-render runs nothing either', () => {
   const root = folderWith(CHARTS);
   const env = pathWith({ helm: `touch '${root}/ran'` });

@@ -1,5 +1,4 @@
 import { version } from '../../../package.json';
-import { LAUNCHER, serveLaunches } from '../host/launcher';
 import { parseCommand, USAGE, UsageError, type Command } from './arguments';
 import { complain } from './terminal';
 
@@ -45,8 +44,7 @@ async function main(): Promise<void> {
   ] as const)
     process.on(signal, () => process.exit(code));
   try {
-    if (process.send && process.argv[2] === LAUNCHER) serveLaunches();
-    else process.exitCode = await run(parseCommand(process.argv.slice(2)));
+    process.exitCode = await run(parseCommand(process.argv.slice(2)));
   } catch (error) {
     const isExpected = error instanceof UsageError || (error instanceof Error && 'syscall' in error);
     complain(

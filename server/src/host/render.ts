@@ -6,11 +6,10 @@ import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../rend
 import { isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
 import { stampOf, statOf } from './disk';
-import { launchProgram } from './launcher';
 import { toSystemPath } from './paths';
 import { versionsOf, type ProgramUse } from './program-version';
 import { cacheKeyOf, readCached, writeCached } from './render-cache';
-import type { RunOptions } from './run-program';
+import { runProgram, type RunOptions } from './run-program';
 import { withEmptySecrets } from './secrets';
 import { makeScratch, putOnStage, removeScratchLater } from './stage';
 
@@ -117,9 +116,9 @@ async function runFirstInstalled(
 ): Promise<RenderOutcome> {
   for (const { program, args: written } of commands) {
     const args = written.map((one) => one.replaceAll(STAGE, scratch));
-    let result = await launchProgram(program, args, options);
+    let result = await runProgram(program, args, options);
     if ('cause' in result && result.message.includes(`unknown flag: ${SKIP_SCHEMA}`))
-      result = await launchProgram(
+      result = await runProgram(
         program,
         args.filter((one) => one !== SKIP_SCHEMA),
         options,
