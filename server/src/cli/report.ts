@@ -20,7 +20,7 @@ export async function report(command: ReportCommand): Promise<number> {
     const text = command.format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
     process.stdout.write(`${text || 'No workloads or quotas were found.'}\n`);
   }
-  // The report itself sums them up.
+  // The report names them all, and a few are also explained.
   if (model.notCounted.length <= FEW_NOTICES) for (const { message } of analysis.renderNotices()) complain(message);
   for (const path of files) noteOmissions(session, path);
   return session.hasFailed ? 2 : 0;

@@ -26,6 +26,9 @@ const OFFLINE = {
   no_proxy: '',
 };
 
+/** Both are Go programs that end within a second, and spend a quarter of that on threads and on collecting garbage. */
+const SHORT_LIVED = { GOGC: '400', GOMAXPROCS: '1', GOMEMLIMIT: '512MiB' };
+
 const MOST_ATTEMPTS = 3;
 
 export interface RenderOptions {
@@ -78,7 +81,7 @@ export function limitsOf({ timeoutSeconds, userFolder }: Omit<RenderOptions, 'si
   return {
     timeoutSeconds,
     maxMegabytes: MAX_FILE_MEGABYTES,
-    env: { ...OFFLINE, KUBECONFIG: kubeconfigFrom(userFolder) },
+    env: { ...SHORT_LIVED, ...OFFLINE, KUBECONFIG: kubeconfigFrom(userFolder) },
   };
 }
 
