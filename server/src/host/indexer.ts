@@ -2,7 +2,7 @@ import type { Engine } from '../analysis/engine';
 import { isDeepEqual } from '../base/collections';
 import { folderOf, isBelowAny, isInside, nameOf } from '../base/paths';
 import { flatMapTask, type Task } from '../base/task';
-import type { Repository } from '../render/deploy/ground';
+import { isJsonnet, type Repository } from '../render/deploy/ground';
 import { FETCHED_MARK, isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
 import { isInSkippedFolder, realPathOf, settingsAbove, statOf } from './disk';
@@ -148,6 +148,7 @@ export class Indexer {
   private wantedAt(path: string): Wanted | undefined {
     const isListed = this.listing.paths.has(path);
     const named = this.named.needs.get(path);
+    if (isListed && isJsonnet(path) && named !== 'text') return { need: 'digest', isListed };
     // JSON that is no manifest may be values, or an ApplicationSet's parameters.
     const need =
       named === 'text' && path.endsWith('.json') ? 'any text' : isListed || this.included.has(path) ? 'text' : named;

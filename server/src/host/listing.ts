@@ -1,6 +1,7 @@
 import { ancestorsOf, folderOf, isBelowAny, isInside } from '../base/paths';
 import type { Task } from '../base/task';
 import { isConfigFile } from '../config/config';
+import { isJsonnet } from '../render/deploy/ground';
 import { isSnapshotFile } from '../targets/snapshot';
 import { filesBelow, isIndexable, isInSkippedFolder, linkStatOf } from './disk';
 import { GitIgnore } from './git-ignore';
@@ -24,7 +25,7 @@ export class FileListing {
       const isReached =
         isRoot || (!isBelowAny(folder, folders) && linkStatOf(folder)?.isDirectory() && this.isReached(folder));
       for (const path of isReached ? yield* filesBelow(folder) : []) {
-        if (isIndexable(path) && this.isInView(path)) this.paths.add(path);
+        if (isWorthListing(path) && this.isInView(path)) this.paths.add(path);
         yield;
       }
     }
@@ -33,7 +34,7 @@ export class FileListing {
   /** Notes a file that was made, changed or removed. */
   check(path: string): void {
     const isListed =
-      isIndexable(path) && linkStatOf(path)?.isDirectory() === false && this.isInView(path) && this.isReached(path);
+      isWorthListing(path) && linkStatOf(path)?.isDirectory() === false && this.isInView(path) && this.isReached(path);
     if (isListed) this.paths.add(path);
     else this.paths.delete(path);
   }
@@ -58,4 +59,8 @@ export class FileListing {
   private rootsAround(path: string): GitIgnore[] {
     return this.roots.filter(({ root }) => isInside(path, root) && path.length > root.length + 1);
   }
+}
+
+function isWorthListing(path: string): boolean {
+  return isIndexable(path) || isJsonnet(path);
 }

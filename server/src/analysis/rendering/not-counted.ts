@@ -67,7 +67,7 @@ function listUncounted({ workspace, services: { memo } }: AnalysisContext): Unco
 }
 
 function describeOmitted({ omissions, projects }: Pick<Plan, 'omissions'> & Pick<Workspace, 'projects'>): Uncounted[] {
-  return omissions.map(({ deployment, gap }): Uncounted => {
+  return omissions.map(({ deployment, gap, isPartial = false }): Uncounted => {
     const project = projects.projectOf(deployment.home);
     const [binding] = bindingsOfDeployed(deployment.home, '', deployment, project);
     const { kind = '', name = '' } = deployment.by ?? {};
@@ -82,7 +82,7 @@ function describeOmitted({ omissions, projects }: Pick<Plan, 'omissions'> & Pick
       projectRoot: project.root,
       deployment,
       renderable: undefined,
-      isPartial: false,
+      isPartial,
     };
   });
 }

@@ -3,7 +3,7 @@ import { compareText, getOrCreate, isDeepEqual } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { declaredIn, mayHoldDeployer, type Declared } from '../../render/deploy/declared';
-import type { Ground } from '../../render/deploy/ground';
+import { isJsonnet, type Ground } from '../../render/deploy/ground';
 import { planOf, type Plan } from '../../render/deploy/plan';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
@@ -55,6 +55,7 @@ export function concernsPlan(previous: Workspace, { inputs, declared }: Basis, e
       .changedSince(previous.declared)
       .some((path) => matters(declared.get(path)) || matters(previous.declared.get(path))) ||
     edited.some((path) => (listsFolders && cameOrWent(path)) || plan.reads.sources.files.includes(path)) ||
+    (plan.hasDeployers && inputs.digests.changedSince(before.digests).some(isJsonnet)) ||
     plan.reads.data.files.some((path) => inputs.digests.get(path) !== before.digests.get(path)) ||
     inputs.renders
       .changedSince(before.renders)
@@ -118,6 +119,7 @@ function groundOf(catalog: Catalog, { inputs, projects, declared }: Basis, reade
         .map((path) => [path, declared.get(path) ?? []]),
     ),
     filesBelow: (folder) => pathsBelow(inputs.disk, folder),
+    jsonnetBelow: (folder) => pathsBelow(inputs.digests, folder).filter(isJsonnet),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
     textOf: (path) => reader.textOf(path),
     isOwn: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),

@@ -129,11 +129,14 @@ function directoryOf(options: Data, folder: string, path: string, { ground }: So
     return pattern === undefined ? () => otherwise : picomatch(pattern, { dot: true, bash: true });
   };
   const [isIncluded, isExcluded] = [matcher('include', true), matcher('exclude', false)];
-  const all = ground.filesBelow(folder);
-  if (all.length === 0) return { gap: broken(`its path ${path} holds no YAML or JSON file`) };
-  const files = all.filter((file) => {
+  const isTaken = (file: string): boolean => {
     const name = relativeTo(folder, file);
     return (options.get('recurse').isTrue || !name.includes('/')) && isIncluded(name) && !isExcluded(name);
-  });
-  return { folder, files };
+  };
+  const all = ground.filesBelow(folder);
+  const lacks = ground.jsonnetBelow(folder).some(isTaken)
+    ? unsupported('its Jsonnet files are not evaluated')
+    : undefined;
+  if (all.length === 0) return { gap: lacks ?? broken(`its path ${path} holds no YAML or JSON file`) };
+  return { folder, files: all.filter(isTaken), lacks };
 }

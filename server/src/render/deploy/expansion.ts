@@ -24,6 +24,8 @@ export const ANYWHERE = '';
 export interface Omission {
   readonly deployment: Deployment;
   readonly gap: Gap;
+  /** It gets the rest. */
+  readonly isPartial?: boolean;
 }
 
 /** Where some objects are, and what leads there. */
@@ -159,6 +161,7 @@ export class Expansion {
       const hasSecrets = place.hasSecrets === true || order.substitution?.hasSecrets;
       const inner = { ...deployment, root: place.root, ancestors, first: place.first ?? declared.address, hasSecrets };
       if (gap) this.omissions.push({ deployment, gap });
+      else if ('files' in goods && goods.lacks) this.omissions.push({ deployment, gap: goods.lacks, isPartial: true });
       if ('gap' in goods) this.claim(goods.holds === undefined ? [] : [goods.holds], place);
       else if (!gap && 'files' in goods) this.apply(goods.files, deployment, inner);
       else if (!gap && !('files' in goods)) yield* this.render(goods, deployment, inner, place.hasSecrets);

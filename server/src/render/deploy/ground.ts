@@ -21,6 +21,7 @@ export interface Ground {
   readonly declared: ReadonlyMap<string, readonly Declared[]>;
   /** The YAML and JSON files at any depth, in order. */
   filesBelow(folder: string): readonly string[];
+  jsonnetBelow(folder: string): readonly string[];
   exists(path: string): boolean;
   textOf(path: string): string | undefined;
   /** It is neither ignored, nor fetched, nor outside the workspace. */
@@ -30,4 +31,9 @@ export interface Ground {
   repositoryOf(path: string): Repository;
   /** The last output, if it may hold objects that a plan reads. */
   outputOf(renderable: Renderable): Task<SourceFile | undefined>;
+}
+
+/** Argo CD evaluates these. All that is known of them here is that they exist. */
+export function isJsonnet(path: string): boolean {
+  return path.endsWith('.jsonnet');
 }

@@ -9,7 +9,8 @@ import type { BuildOptions } from '../kustomize/build';
 export type Goods =
   | { readonly chart: string; readonly options: ReleaseOptions }
   | { readonly build: string; readonly options: BuildOptions }
-  | { readonly folder: string; readonly files: readonly string[] }
+  /** `lacks` tells of further files, which cannot be read. */
+  | { readonly folder: string; readonly files: readonly string[]; readonly lacks?: Gap | undefined }
   /** `holds` is a folder that is deployed all the same, and so is not to be judged by itself. */
   | { readonly gap: Gap; readonly holds?: string | undefined };
 

@@ -100,7 +100,7 @@ export function* planOf(ground: Ground): Task<Plan> {
   return {
     renderables: [...leftOver, ...deployed],
     placements: new Map([...expansion.placements].map(([file, all]) => [file, all.map(named)])),
-    omissions: expansion.omissions.map(({ deployment, gap }) => ({ deployment: named(deployment), gap })),
+    omissions: expansion.omissions.map((one) => ({ ...one, deployment: named(one.deployment) })),
     fluxFolders: fluxFoldersOf(kustomizations, ground),
     hasDeployers: roots.length > 0,
     hasFlux: expansion.hasFlux,
