@@ -75,6 +75,6 @@ export interface NotCounted extends Gap {
 export interface DueOptions {
   /** A run that failed is due again only with other inputs, or for one of these causes. */
   readonly retried?: readonly RenderFailure['cause'][];
-  /** No finding will be shown, so none needs tracing. */
-  readonly skipsMarkers?: boolean;
+  /** The files whose findings need tracing, where that is not all. */
+  readonly shown?: readonly string[];
 }

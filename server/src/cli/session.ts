@@ -159,7 +159,7 @@ export class Session {
       const deployed = this.analysis.inputsOfDeployments();
       if (deployed !== this.followed) await paced(this.indexer.followNames());
       this.followed = deployed;
-      return finish(this.analysis.rendersDue(this.files, { skipsMarkers: this.selection.name !== 'check' }));
+      return finish(this.analysis.rendersDue(this.files, { shown: this.selection.name === 'check' ? this.files : [] }));
     };
     const queue = new RenderQueue(this.engine, {
       timeoutSeconds: () => this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,

@@ -85,7 +85,10 @@ export class BackgroundRender {
     const analysis = yield* this.state.engine.analysis();
     // Until all kustomizations are known, a base would be taken for a root.
     return this.isAllowed && !this.state.isIndexing
-      ? yield* analysis.rendersDue(this.state.renderedPaths(analysis), { retried })
+      ? yield* analysis.rendersDue(this.state.renderedPaths(analysis), {
+          retried,
+          shown: this.state.shownPaths(analysis),
+        })
       : [];
   }
 

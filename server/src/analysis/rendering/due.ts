@@ -9,8 +9,8 @@ import { isUnsaved } from '../inputs';
 import type { DueOptions } from '../results';
 import { basisOf, jobFor } from './jobs';
 import { rendersToMark } from './marking';
-import { producersIn, prospectsOf } from './prospects';
-import { rendersLeadingTo, rendersWantedFor } from './wanted';
+import { isWritten, producersFor } from './producers';
+import { rendersWantedFor } from './wanted';
 
 /** With more runs than this to come, the findings that call for markers are not worth looking for yet. */
 const FEW_RUNS = 12;
@@ -19,7 +19,7 @@ const FEW_RUNS = 12;
 export function* rendersDue(
   context: AnalysisContext,
   paths: readonly string[],
-  { retried = [], skipsMarkers }: DueOptions,
+  { retried = [], shown = paths }: DueOptions,
 ): Task<RenderJob[]> {
   const { inputs, renders } = context.workspace;
   const dueAmong = (renderables: Iterable<Renderable>, isMarked = false): Task<RenderJob[]> =>
@@ -37,8 +37,7 @@ export function* rendersDue(
     .filter(({ isActive }) => isActive)
     .map(({ renderable }) => renderable)
     .sort((left, right) => compareText(left.id, right.id));
-  const shown = rendersWantedFor(context, paths);
-  const wanted = [...new Set([...shown, ...counted])];
+  const wanted = [...new Set([...rendersWantedFor(context, paths), ...counted])];
 
   // Until it is known what is deployed, whatever stands by itself may turn out not to.
   const tiers = producersFor(context, paths);
@@ -49,9 +48,9 @@ export function* rendersDue(
     if (isDiscovering) return yield* dueAmong([...producers, ...wanted.filter(isWritten)]);
   }
   const due = yield* dueAmong([...wanted, ...tiers.flat()]);
-  if (skipsMarkers || due.length > FEW_RUNS) return due;
+  if (due.length > FEW_RUNS) return due;
   const waiting = new Set(due.map(({ id }) => id));
-  const settled = shown.filter(({ id }) => !waiting.has(id));
+  const settled = rendersWantedFor(context, shown).filter(({ id }) => !waiting.has(id));
   const toMark = (yield* rendersToMark(context, settled)).filter(({ id }) => !waiting.has(id));
   return [...due, ...(yield* dueAmong(toMark, true))];
 }
@@ -68,46 +67,6 @@ export function rendersToForget(context: AnalysisContext, shown: readonly string
     [...rendersWantedFor(context, shown), ...producersFor(context, shown).flat()].map(({ id }) => id),
   );
   return lacking.filter((id) => !wanted.has(id));
-}
-
-function isWritten({ deployment, configured }: Renderable): boolean {
-  return configured !== undefined || deployment?.by !== undefined;
-}
-
-/**
- * The producers that may lead to some files, in the order in which to try them: those that are deployed, those of an
- * environment that a path names, those that may deploy the rest, and the rest.
- */
-function producersFor(context: AnalysisContext, paths: readonly string[]): Renderable[][] {
-  const { workspace } = context;
-  const relevant = paths.filter(
-    (path) => workspace.files.get(path)?.source.manifests.length ?? workspace.layout.withInput(path).length,
-  );
-  const producers = relevant.length > 0 ? producersIn(context) : [];
-  if (producers.length === 0) return [];
-  const environmentOf = ({ deployment, configured }: Renderable): string =>
-    configured?.environment ?? deployment?.environment ?? '';
-  const isNamedIn = (path: string, environment: string): boolean =>
-    ['/', '-', '.'].some((before) =>
-      ['/', '.y'].some((after) =>
-        path.includes(before + environment + after, workspace.projects.projectOf(path).root.length),
-      ),
-    );
-  // A file that is named for an environment, and is deployed there, is taken to be for that one alone.
-  const ownEnvironmentsOf = (path: string): string[] =>
-    [
-      ...workspace.layout.placementsOf(path),
-      ...rendersLeadingTo(workspace, path).flatMap((one) =>
-        one.deployment && (isWritten(one) || producers.includes(one)) ? one.deployment : [],
-      ),
-    ]
-      .map(({ environment }) => environment)
-      .filter((environment) => isNamedIn(path, environment));
-  const isFew = relevant.length <= FEW_RUNS;
-  const named = producers.filter((one) => isFew && relevant.some((path) => isNamedIn(path, environmentOf(one))));
-  if (isFew && relevant.every((path) => ownEnvironmentsOf(path).length > 0)) return [named];
-  const roots = producers.filter((one) => prospectsOf(context, one).roots);
-  return [producers.filter(isWritten), named, roots, [...producers]];
 }
 
 /** A run from a file that does not parse could only fail, and would take the last result out of view. */

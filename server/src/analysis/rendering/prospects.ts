@@ -37,14 +37,6 @@ export function prospectsOf(context: AnalysisContext, renderable: Renderable): P
   });
 }
 
-/** The renders that may tell of further ones, which no file does. */
-export function producersIn(context: AnalysisContext): Renderable[] {
-  const { renderables, plan } = context.workspace.layout;
-  const maySupplyValues = ({ deployment }: Renderable): boolean =>
-    deployment?.by?.kind === 'Kustomization' && plan.lackingStores.includes(deployment.environment);
-  return [...renderables.values()].filter((one) => maySupplyValues(one) || prospectsOf(context, one).deployers);
-}
-
 function prospectsIn(text: string): Prospects {
   const deployers = mayHoldDeployer(text);
   return {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { check, Fixture } from '../../../../test/support/fixture';
-import { deployment, documents, range } from '../../../../test/support/manifests';
+import { check, Fixture, ROOT } from '../../../../test/support/fixture';
+import { deployment, documents, object, range } from '../../../../test/support/manifests';
+import { finish } from '../../base/task';
 
 const web = (cpu, name = 'web') => deployment(1, `limits: { cpu: ${cpu}, memory: 1Gi }`, { name });
 const BOUNDS = range('max: { cpu: 2 }');
@@ -86,4 +87,35 @@ test.each([
   const fixture = new Fixture({ 'prod/kustomization.yaml': 'resources: [../base]', 'base/kustomization.yaml': base });
   fixture.render().save(changed, '- x\n');
   expect(fixture.dueResults()).toHaveLength(due);
+});
+
+test('of many builds of releases, an open file needs only its own and those that name its chart', () => {
+  const names = ['a', 'b', 'c'];
+  const source = 'sourceRef: { kind: GitRepository, name: flux-system }';
+  const fixture = new Fixture({
+    'clusters/prod/apps.yaml': documents(
+      ...names.map((name) =>
+        object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name, `spec: { path: ./apps/${name} }`),
+      ),
+    ),
+    ...Object.fromEntries(
+      names.flatMap((name) => [
+        [`apps/${name}/kustomization.yaml`, 'resources: [release.yaml]'],
+        [
+          `apps/${name}/release.yaml`,
+          object(
+            'helm.toolkit.fluxcd.io/v2',
+            'HelmRelease',
+            name,
+            `spec: { chart: { spec: { chart: ./charts/web-${name}, ${source} } } }`,
+          ),
+        ],
+        [`charts/web-${name}/Chart.yaml`, `name: web-${name}`],
+        [`charts/web-${name}/values.yaml`, 'replicas: 1'],
+      ]),
+    ),
+  });
+  const firstRunsFor = (name) => finish(fixture.analysis.rendersDue([`${ROOT}/${name}`])).map(({ folder }) => folder);
+  expect(firstRunsFor('apps/a/release.yaml')).toEqual([`${ROOT}/apps/a`]);
+  expect(firstRunsFor('charts/web-b/values.yaml')).toEqual([`${ROOT}/apps/b`]);
 });
