@@ -22,6 +22,7 @@ const ROLES = new Map<string, Declared['role']>([
   ['argoproj.io/ApplicationSet', 'argo'],
   ['kustomize.toolkit.fluxcd.io/Kustomization', 'flux'],
   ['helm.toolkit.fluxcd.io/HelmRelease', 'flux'],
+  ['source.extensions.fluxcd.io/ArtifactGenerator', 'source'],
   ['/ConfigMap', 'store'],
   ['/Secret', 'store'],
 ]);
@@ -47,7 +48,8 @@ export function declaredIn({ name: document, manifests }: SourceFile): Declared[
       if (!role) continue;
       const { kind, name = '', namespace, origin } = object;
       const address = { ...document, index, path: origin.path };
-      declared.push({ role, kind, name, namespace: namespace?.value, address, manifest });
+      const one = { role, kind, name, namespace: namespace?.value, address, manifest };
+      declared.push(...(kind === 'ArtifactGenerator' ? artifactsOf(one) : [one]));
     }
   }
   return declared;
@@ -57,6 +59,12 @@ export function declaredIn({ name: document, manifests }: SourceFile): Declared[
 export function dataOf({ manifest, address }: Declared): Data {
   const whole = getOrCreate(wholeData, manifest, () => new Data(plainDataIn(manifest.text)));
   return new Data(whole.get(...address.path).value);
+}
+
+/** A generator stands for each artifact that it makes. */
+function artifactsOf(generator: Declared): Declared[] {
+  const artifacts = dataOf(generator).get('spec', 'artifacts').items();
+  return artifacts.map((one) => ({ ...generator, kind: 'ExternalArtifact', name: one.get('name').string() ?? '' }));
 }
 
 function roleOf({ type, group, kind }: KubernetesObject): Declared['role'] | undefined {

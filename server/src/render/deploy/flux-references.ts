@@ -1,4 +1,5 @@
 // What a Flux object refers to: its source, and the ConfigMaps and Secrets that hold its values.
+import { isInside, resolveFrom } from '../../base/paths';
 import { below, type Address } from '../address';
 import type { Data } from '../data';
 import type { Deployer, Variable } from '../deployment';
@@ -43,6 +44,7 @@ export function checkoutOf(object: FluxObject, reference: Data, path: string, so
   const source = referredTo(object, reference);
   if ('cause' in source) return source;
   const spec = dataOf(source).get('spec');
+  if (source.kind === 'ExternalArtifact') return copiedFrom(object, source.name, spec, path, sources);
   const url = spec.get('url').string() ?? '';
   const [version = ''] = ['commit', 'name', 'semver', 'tag', 'branch'].flatMap(
     (key) => spec.get('ref', key).string() ?? [],
@@ -53,6 +55,31 @@ export function checkoutOf(object: FluxObject, reference: Data, path: string, so
       unsupported(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
     );
   return sources.git(url, version, object.home, path);
+}
+
+/** Where an ArtifactGenerator takes a path of its artifact from, if that is one whole folder. */
+function copiedFrom(object: FluxObject, name: string, generator: Data, path: string, sources: Sources): Checkout | Gap {
+  const artifact = generator
+    .get('artifacts')
+    .items()
+    .find((one) => one.get('name').string() === name);
+  const wanted = resolveFrom('', path);
+  const [copy, second] = (artifact?.get('copy').items() ?? [])
+    .map((one) => ({
+      from: one.get('from').string() ?? '',
+      to: resolveFrom('', one.get('to').string()?.replace('@artifact', '') ?? ''),
+    }))
+    .filter(({ to }) => isInside(wanted, to) || isInside(to, wanted));
+  const [, alias, folder = ''] = /^@([^/]+)((?:\/[^/*]+)*)\/\*\*$/.exec(copy?.from ?? '') ?? [];
+  const origin = generator
+    .get('sources')
+    .items()
+    .find((one) => one.get('alias').string() === alias);
+  if (!copy || second || !origin || !isInside(wanted, copy.to) || origin.get('kind').string() === 'ExternalArtifact')
+    return unsupported(`its files are put together by the ArtifactGenerator of ${name}`);
+  const inOrigin = folder + wanted.slice(copy.to.length);
+  const checkout = checkoutOf(object, origin, inOrigin, sources);
+  return 'cause' in checkout ? checkout : { ...checkout, path: inOrigin };
 }
 
 /** Undefined for one that is not in view. */

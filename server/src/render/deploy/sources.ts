@@ -6,6 +6,8 @@ import type { Ground } from './ground';
 
 export interface Checkout {
   readonly root: string;
+  /** Where the path that was asked for really is, if it is a copy. */
+  readonly path?: string;
   /** Why it may be another repository after all. */
   readonly doubt?: string | undefined;
 }
@@ -47,8 +49,8 @@ export class Sources {
   }
 
   /** A folder of a checkout, whose files are wanted from now on. */
-  folderIn({ root }: Checkout, path: string): string | Gap {
-    const folder = resolveFrom(root, `./${path}`);
+  folderIn({ root, path: original }: Checkout, path: string): string | Gap {
+    const folder = resolveFrom(root, `./${original ?? path}`);
     return isInside(folder, root) ? this.wanted(folder) : broken(`its path ${path} leaves the repository`);
   }
 
