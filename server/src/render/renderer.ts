@@ -109,6 +109,8 @@ export interface Renderer<Settings = unknown> {
   ): Recipe;
   tracerOf(renderable: Renderable<Settings>, run: RunView): Tracer;
   usageOf(renderable: Renderable<Settings>, run: RunView, files: FileView, trace: Tracer): Usage;
+  /** Where its objects will go, if that is not simply the namespace that it is deployed to. Undefined for several. */
+  namespaceOf?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
   /** Whether a source names a field of another by its path, and so needs it to stay there. */
   refersTo?(sourceText: string, path: FieldPath): boolean;
   /** Whether a source makes a quantity from the bare number at this path of the values. */

@@ -112,7 +112,9 @@ function describeUnrendered({ renderable, result, projects, rendering }: RenderS
       configured?.name ??
       (own === undefined || own === '.' ? nameOf(folderOf(file) || folder) : own),
     environment: binding ? targetName(binding.target) : deployment?.environment,
-    namespace: binding?.forcedNamespace ?? binding?.defaultNamespace,
+    namespace:
+      binding?.forcedNamespace ??
+      (renderer.namespaceOf ? renderer.namespaceOf(renderable, binding?.defaultNamespace) : binding?.defaultNamespace),
     projectRoot: project.root,
     deployment,
     renderable,

@@ -29,6 +29,9 @@ export function barOf(
   if (rest.length > 0) segments.push({ name: `${rest.length} more`, location: undefined, ...shown(ofRest) });
   const [amount, { percent }] = [displayCounted(resource, sum, isComplete), shown(sum)];
   const over = allowed !== undefined && sum.nanos > allowed;
-  const notes = [...(allowed && percent < MOST_PERCENT ? [`${Math.round(percent)}%`] : []), ...(over ? [excess] : [])];
+  const notes = [
+    ...(allowed && percent < MOST_PERCENT && (sum.exact || sum.nanos > 0n) ? [`${Math.round(percent)}%`] : []),
+    ...(over ? [excess] : []),
+  ];
   return { figure: notes.length > 0 ? `${amount} (${notes.join(', ')})` : amount, percent, over, segments };
 }

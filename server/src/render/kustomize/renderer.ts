@@ -1,3 +1,4 @@
+import { Data } from '../data';
 import type { Renderer } from '../renderer';
 import type { Build } from './build';
 import { KUSTOMIZATION_NAMES, readKustomization } from './kustomization';
@@ -13,6 +14,11 @@ export const kustomize: Renderer<Build> = {
   guessesWithoutMarkers: false,
   sourcesAreValues: false,
   summarise: readKustomization,
+  namespaceOf({ settings: { added, closure } }, deployedTo) {
+    const own = new Data(added?.fields).get('namespace').string() ?? closure[0]?.namespace;
+    const mayNameOthers = closure.some(({ namespace, imports }) => namespace !== undefined || imports.length > 0);
+    return own ?? (mayNameOthers ? undefined : deployedTo);
+  },
   refersTo: hasPointerThrough,
   recipeFor: kustomizeRecipe,
   tracerOf: kustomizeTracer,
