@@ -192,3 +192,23 @@ test("an overlay's annotation silences a value in the base, unless a sibling lac
     'base/web.yaml:4 warning suspicious-unit',
   ]);
 });
+
+const SCALING = `patch: '[{ "op": "replace", "path": "/spec/replicas", "value": 3 }]'`;
+
+test.each([
+  [`patches: [{ target: { name: web, namespace: other }, ${SCALING} }]`, ['warning']],
+  [`patches: [{ target: { name: web, group: extensions, version: v1beta1 }, ${SCALING} }]`, ['warning']],
+  [`namePrefix: eu-\npatches: [{ target: { name: eu-web }, ${SCALING} }]`, ['warning']],
+  ['replicas: [{ name: www, count: 3 }]', ['error']],
+  [`namePrefix: eu-\npatches: [{ target: { name: web, group: apps, version: v1, namespace: shop }, ${SCALING} }]`, []],
+  [`labels: [{ pairs: { tier: b } }]\npatches: [{ target: { labelSelector: tier=a }, ${SCALING} }]`, []],
+])('%s misses as %j', (fields, severities) => {
+  const { diagnostics } = checked(
+    folderWith({
+      'base/kustomization.yaml': 'resources: [web.yaml]\nnamespace: shop\nlabels: [{ pairs: { tier: a } }]',
+      'base/web.yaml': deployment(1, FULL),
+      'prod/kustomization.yaml': `resources: [../base]\n${fields}`,
+    }),
+  );
+  expect(diagnostics.filter(({ rule }) => rule === 'patch-misses').map(({ severity }) => severity)).toEqual(severities);
+});

@@ -33,9 +33,9 @@ const chart = (folder, more = '') => ({
 const PROD = { '.kube-headroom.yaml': 'targets: [{ name: prod, chart: web, values: [prod.yaml] }]' };
 const WITH_DB = { ...chart('web'), ...chart('web/charts/db'), ...PROD };
 
-function fixed(files) {
+function fixed(files, ...flags) {
   const root = folderWith(files);
-  cli(root, ['check', '--fix', '--unsafe']);
+  cli(root, ['check', '--fix', '--unsafe', ...flags]);
   const now = Object.keys(files).map((name) => [name, readFileSync(join(root, name), 'utf8')]);
   return Object.fromEntries(now.filter(([name, text]) => text !== files[name]));
 }
@@ -65,7 +65,7 @@ test.each([
   expect(checked(folderWith(files)).diagnostics).toMatchObject([
     { file: 'prod.yaml', rule: 'unused-values', message: expect.stringContaining(`Did you mean ${meant}?`) },
   ]);
-  expect(fixed(files)).toEqual({ 'prod.yaml': mended });
+  expect(fixed(files, '--rule=unused-values')).toEqual({ 'prod.yaml': mended });
 });
 
 test.each([
@@ -91,6 +91,21 @@ test.each([
       'other/templates/a.yaml': workload('.Values.cache'),
       '.kube-headroom.yaml':
         'targets: [{ name: a, chart: web, values: [prod.yaml] }, { name: b, chart: other, values: [prod.yaml] }]',
+    },
+  ],
+  [
+    'a part that is read through a variable',
+    'job:\n  resources:\n    limits: { memory: 2Gi }\n',
+    { 'web/templates/job.yaml': `{{- $all := .Values }}{{- if $all.mode }}\n${workload('$all.job', 'job')}{{- end }}` },
+  ],
+  ['a value that another value reads', 'size: 2Gi\nnote: "{{ .Values.size }}"\n', {}],
+  [
+    'a value that a file reads into a Secret',
+    'cache:\n  memory: 2Gi\n',
+    {
+      'web/cache.conf': '{{ .Values.cache.memory }}',
+      'web/templates/secret.yaml':
+        'apiVersion: v1\nkind: Secret\nmetadata: { name: a }\ndata:\n  a: {{ tpl (.Files.Get "cache.conf") . | b64enc }}',
     },
   ],
   ['a null that works', 'db:\n  resources:\n    limits: null\n', {}],
@@ -216,4 +231,65 @@ test('many failures are one line, and --require-complete exits with 2', () => {
   expect(cli(root, ['check', '--rule', 'not-rendered']).stdout).toContain('5 notes');
   expect(JSON.parse(cli(root, ['check', '--format', 'json']).stdout).notCounted).toHaveLength(5);
   expect(cli(folderWith(chart('web')), ['check', '--require-complete']).status).toBe(0);
+});
+
+test('a block is moved to another workload only when asked, and leaves no null behind', () => {
+  const files = {
+    ...chart('web'),
+    ...PROD,
+    'prod.yaml': 'replicaCount: 2\nredis:\n  resources:\n    limits: { memory: 2Gi }\n',
+  };
+  expect(fixed(files)).toEqual({});
+  expect(fixed(files, '--rule=unused-values')).toEqual({
+    'prod.yaml': 'replicaCount: 2\nresources:\n  limits: { memory: 2Gi }\n',
+  });
+});
+
+test('two slips with one destination lose nothing, and make no key twice', () => {
+  const values = 'requests:\n  memory: 200Mi # measured\nresource:\n  limits: { memory: 2Gi }\n';
+  expect(fixed({ ...chart('web'), ...PROD, 'prod.yaml': values })).toEqual({
+    'prod.yaml': 'resources:\n  requests:\n    memory: 200Mi # measured\nresource:\n  limits: { memory: 2Gi }\n',
+  });
+});
+
+test('no guess is made before a corrected key has been rendered', () => {
+  const files = {
+    ...chart('web'),
+    'web/values.yaml': 'replicaCount: 1\nresources: {}\n',
+    'web/values-prod.yaml': 'resource:\n  limits: { cpu: 1, memory: 50Mi }\n',
+  };
+  expect(fixed(files)).toEqual({ 'web/values-prod.yaml': 'resources:\n  limits: { cpu: 1, memory: 50Mi }\n' });
+});
+
+test.each([
+  [
+    'under a range',
+    {
+      'web/templates/pools.yaml': `{{- range $name, $pool := .Values.pools }}\n---\n${workload('$pool', '{{ $name }}')}{{- end }}`,
+      'web/values.yaml': `${SIZES}pools:\n  a:\n${indented(indented(SIZES))}`,
+    },
+    'pools:\n  a:\n    resource:\n      limits: { memory: 2Gi }\n',
+    'prod.yaml:3 warning unused-values',
+  ],
+  [
+    'that only the defaults know',
+    { 'web/values.yaml': `${SIZES}worker:\n  resources: {}\n` },
+    'worker:\n  resources:\n    limits: { memory: 2Gi }\n',
+    'prod.yaml:2 warning unused-values',
+  ],
+  [
+    'in a second document',
+    {},
+    'replicaCount: 2\n---\nresources:\n  requests: { memory: 2Gi }\n',
+    'prod.yaml:4 error request-exceeds-limit',
+  ],
+  [
+    'that Helm takes for no template',
+    {},
+    'replicaCount: 2\nhost: {{ .Release.Name }}.x\n',
+    expect.stringMatching(/^prod\.yaml:\d error yaml-syntax$/),
+  ],
+])('a value %s is found', (_, more, values, finding) => {
+  const { findings } = checked(folderWith({ ...chart('web'), ...PROD, ...more, 'prod.yaml': values }));
+  expect(findings.filter((one) => !one.endsWith('not-rendered'))).toEqual([finding]);
 });

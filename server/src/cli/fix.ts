@@ -11,7 +11,7 @@ import type { Session } from './session';
 import { complain } from './terminal';
 
 /** A fix changes what is rendered, which may bring out another finding. */
-const MAX_PASSES = 5;
+const MAX_PASSES = 10;
 
 type Choice = Pick<CheckCommand, 'unsafe' | 'rules'>;
 

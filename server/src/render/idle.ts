@@ -9,6 +9,8 @@ export type Idle = { readonly origin: Origin } & (
       readonly written: FieldPath;
       readonly meant: FieldPath | undefined;
     }
+  /** `line` counts from the start of the values. */
+  | { readonly kind: 'unparsed'; readonly line: number; readonly reason: string }
   | { readonly kind: 'null'; readonly survivor: Origin; readonly text: string }
   | { readonly kind: 'no-object'; readonly wanted: string; readonly meant: string | undefined; readonly fails: boolean }
   | {

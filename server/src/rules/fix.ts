@@ -18,7 +18,7 @@ export interface Fix {
   readonly edits: readonly Edit[];
   /** It restores what the user meant to write, so an error that follows was there before, unseen. */
   readonly corrects?: boolean;
-  /** It guesses a memory limit, which can kill. In bulk, it is made only where its rule is asked for. */
+  /** It guesses a memory limit, which can kill, or which workload some values were meant for. In bulk, it is made only where its rule is asked for. */
   readonly onRequest?: boolean;
 }
 

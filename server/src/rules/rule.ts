@@ -38,7 +38,7 @@ export interface Finding extends RelatedInformation {
   readonly causes?: readonly Place[];
   /** What is left of a finding about missing values, once some, such as `requests.cpu`, are excused. */
   readonly excusing?: (values: readonly string[]) => Finding | undefined;
-  readonly fixes?: (context: FixContext) => readonly Fix[];
+  readonly fixes?: ((context: FixContext) => readonly Fix[]) | undefined;
 }
 
 /** What a rule can ask for beside its subject. Each is empty where there is nothing to say. */

@@ -15,6 +15,8 @@ export interface RuleFinding {
   readonly manifest: Manifest;
   /** Undefined for a finding about the text. */
   readonly subject?: Subject | undefined;
+  /** It is about a setting that does nothing, and to mend that changes what is rendered. */
+  readonly isIdle?: boolean;
 }
 
 type Checking = Pick<Services, 'rules' | 'onFailure'> & { readonly manifest: Manifest };

@@ -27,7 +27,7 @@ export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): 
   const isUnseen = leading.some(({ id, mayFail }) => !mayFail && !workspace.renders.get(id)?.isActive);
   const hasUse = (one: Idle, inFile: Origin): boolean => {
     // These are faults of the one render, whatever the others do.
-    if (one.kind === 'no-container' || one.kind === 'null' || (one.kind === 'no-object' && one.fails)) return false;
+    if (one.kind === 'no-object' ? one.fails : one.kind !== 'unread' && one.kind !== 'stray') return false;
     const places = (origin: Origin): boolean =>
       isSameOrigin(sourceLocationOf(context, { origin })?.origin ?? origin, inFile);
     return isUnseen || renders.some((render) => usageOf(context, render).inUse.some(places));
@@ -36,10 +36,12 @@ export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): 
     .filter(({ one, location }) => !hasUse(one, location.origin))
     .flatMap(({ one, location: { origin, manifest }, doubt }) =>
       services.rules.flatMap((rule) => {
-        const finding = rule.idle?.({ ...one, origin }, manifest);
+        const found = rule.idle?.({ ...one, origin }, manifest);
+        // Until the next run is done, a fix could collide with the edit that was just made.
+        const finding = found && renders.some(({ isStale }) => isStale) ? { ...found, fixes: undefined } : found;
         const isInDoubt = doubt !== undefined && rule.severity === 'error' && !finding?.uncertain;
         return finding
-          ? [{ rule, manifest, finding: isInDoubt ? { ...finding, doubt, uncertain: true } : finding }]
+          ? [{ rule, manifest, isIdle: true, finding: isInDoubt ? { ...finding, doubt, uncertain: true } : finding }]
           : [];
       }),
     );

@@ -5,6 +5,7 @@ import type { Task } from '../../base/task';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { locate } from '../../manifest/locate';
 import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
+import { addressesOf } from '../../render/renderer';
 import { objectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
 import { nodeAt, type Span } from '../../syntax/tree';
@@ -56,10 +57,8 @@ export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile)
       ? findingsInText(context, placed.manifest)
       : yield* findingsIn(context, placed.manifest);
     if (findings.length > 0) addWritten(context, source, placed, { findings, ...surroundings }, located);
-    for (const found of [
-      ...idle.filter(({ manifest }) => manifest === placed.manifest),
-      ...faultInValues(context, placed.manifest),
-    ]) {
+    const faults = faultInValues(context, placed.manifest);
+    for (const found of faults.length > 0 ? faults : idle.filter(({ manifest }) => manifest === placed.manifest)) {
       const location = sourceLocationOf(context, found.finding);
       const uncertain = found.finding.uncertain === true;
       if (location)
@@ -159,10 +158,19 @@ export function* rulesAnnotatedIn(context: AnalysisContext, render: Render): Tas
   return [...(yield* tracedFindingsOf(context, render)).annotated];
 }
 
-function* traceFindings(context: AnalysisContext, { output }: Render): Task<TracedFindings> {
+function* traceFindings(context: AnalysisContext, { renderable, output }: Render): Task<TracedFindings> {
   const located: LocatedFinding[] = [];
-  for (const manifest of output?.bindings.length ? manifestsOf(output) : []) {
+  // The values in a deployer are judged where they come out, once that is rendered.
+  const followed = new Set(
+    context.workspace.layout
+      .orderedIn(renderable.id)
+      .filter((child) => child.renderer.sourcesAreValues && areAllActive(context.workspace, [child]))
+      .flatMap(addressesOf)
+      .flatMap(({ render, index }) => (render === renderable.id ? index : [])),
+  );
+  for (const [index, manifest] of output?.bindings.length ? manifestsOf(output).entries() : []) {
     for (const raw of yield* findingsIn(context, manifest)) {
+      if (!raw.subject && followed.has(index)) continue;
       const binding = raw.subject?.targetObject.binding ?? output?.bindings[0];
       const found = adjusted(raw, binding);
       const location = found && placeInSource(context, found.finding);

@@ -13,7 +13,7 @@ import { proposedFixes } from './proposals';
 import { tryOut, type Accepted, type Candidate } from './trial';
 
 /** What the user meant is restored in every file before anything is guessed, and a quota is raised only as a last resort. */
-const STAGES = ['safe', 'text', 'object', 'shared', 'quota'] as const;
+const STAGES = ['safe', 'idle', 'text', 'object', 'shared', 'quota'] as const;
 type Stage = (typeof STAGES)[number];
 
 /** A fix can bring out the next finding, as a mended key does a bad value under it. */
@@ -37,7 +37,7 @@ interface FixableFinding {
 export function* fixAll(start: AnalysisContext, paths: readonly string[], isWanted: FixFilter): Task<BulkFix> {
   const request: FixRequest = { editable: new Set(paths), isWanted, made: [] };
   let context = start.fork();
-  for (let stages = 2; stages <= STAGES.length; stages++) {
+  for (let stages = 3; stages <= STAGES.length; stages++) {
     for (const path of paths) context = yield* fixFile(context, path, STAGES.slice(0, stages), request);
   }
   return bulkFixOf(start.workspace, context.workspace, request.made);
@@ -59,7 +59,7 @@ function* fixFile(
     const byStage = groupBy(choices, stageOf);
     if (round === 0) rounds += choices.length;
     for (const stage of stages) {
-      const apply = stage === 'shared' || stage === 'quota' ? oneByOne : inBulk;
+      const apply = stage === 'idle' || stage === 'shared' || stage === 'quota' ? oneByOne : inBulk;
       if (context === before) context = yield* apply(before, byStage.get(stage) ?? [], request);
     }
     if (context === before) break;
@@ -81,7 +81,8 @@ function* choicesFor(
   return fixSource && fixes.length > 0 ? [{ diagnostic, fixSource, fixes }] : [];
 }
 
-function stageOf({ fixSource: { rule, subject }, fixes }: FixableFinding): Stage {
+function stageOf({ fixSource: { rule, subject, isIdle }, fixes }: FixableFinding): Stage {
+  if (isIdle) return 'idle';
   if (fixes.every(({ safe }) => safe)) return 'safe';
   if (rule.together) return subject?.prediction.object.type === 'quota' ? 'quota' : 'shared';
   return rule.alone ? 'object' : 'text';

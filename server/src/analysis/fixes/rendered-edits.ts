@@ -83,7 +83,7 @@ function* editsAt(
       ),
   );
   const isForAll = source.file === home.document.file && !dependsOnPolicy(edit, purpose);
-  if (hasUnseenUsers && !isForAll) return undefined;
+  if ((hasUnseenUsers && !isForAll) || twins.some(({ render }) => render.isStale)) return undefined;
   const isOverride = origin !== trace(own.document, own.path)?.origin;
   for (const { render, document, path } of twins) {
     // One value may feed several fields of a render, but an override must not reach further than the value did.

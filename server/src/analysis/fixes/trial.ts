@@ -9,7 +9,7 @@ import { applySplices } from '../../syntax/edit/changes';
 import { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
-import { withEditedFiles } from '../workspace/update';
+import { withEditedFiles, withStaleRenders } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
 import { breaksReference, type Purpose } from './other-users';
 import { editsInSource } from './rendered-edits';
@@ -59,7 +59,13 @@ export function* tryOut(
   if (!splices || [...splices.keys()].some((path) => editable?.has(path) === false)) return undefined;
   const sources = editedSources(before.workspace, spliced);
   if (!sources) return undefined;
-  const after = new AnalysisContext(yield* withEditedFiles(before.workspace, sources), before.services);
+  const edited = yield* withEditedFiles(before.workspace, sources);
+  // Nothing is known of what a setting does once it takes effect, so no further fix may rest on the old output.
+  const isMendingIdle = candidates.some(({ clears }) => clears?.isIdle);
+  const after = new AnalysisContext(
+    isMendingIdle ? withStaleRenders(edited, [...splices.keys()]) : edited,
+    before.services,
+  );
 
   const cleared = groupBy(
     candidates.flatMap(({ clears }) => clears ?? []),

@@ -9,7 +9,7 @@ import { chained } from '../../render/chained-trace';
 import type { Usage } from '../../render/idle';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
-import { addressesOf, type Renderable, type RunView } from '../../render/renderer';
+import { addressesOf, type RunView } from '../../render/renderer';
 import type { Trace, Tracer } from '../../render/trace';
 import { readable } from '../content';
 import type { AnalysisContext } from '../context';

@@ -17,12 +17,11 @@ import type { Workspace } from './workspace';
 
 type Basis = Pick<Workspace, 'inputs' | 'projects' | 'declared'>;
 
-export function* declaredWith(
+export function declaredWith(
   earlier: Workspace['declared'],
   parsed: ReadonlyMap<string, ParsedFile | undefined>,
   { inputs, projects }: Omit<Basis, 'declared'>,
-  reader: Reader,
-): Task<Workspace['declared']> {
+): Workspace['declared'] {
   let declared = earlier;
   const isSame = (left: readonly Declared[], right: readonly Declared[] = []): boolean =>
     left.length === right.length &&
@@ -31,10 +30,10 @@ export function* declaredWith(
         manifest === right[index]?.manifest && address.index === right[index].address.index,
     );
   for (const [path, file] of parsed) {
-    let source = projects.isIgnored(path) ? undefined : file?.source;
-    // While a deployer is half typed, what it deployed when it was saved stays in view.
-    if (source?.manifests.some(({ manifest }) => manifest.fault) && isUnsaved(inputs, path))
-      source = (yield* reader.saved(source)) ?? source;
+    const source = projects.isIgnored(path) ? undefined : file?.source;
+    // While a deployer is half typed, what it last deployed stays in view.
+    if (source?.manifests.some(({ manifest }) => manifest.fault) && isUnsaved(inputs, path) && earlier.get(path))
+      continue;
     const own = source ? declaredIn(source) : [];
     if (!isSame(own, declared.get(path))) declared = declared.with(path, own.length > 0 ? own : undefined);
   }

@@ -74,13 +74,6 @@ export class Reader {
     };
   }
 
-  /** The version on disk of a file that is being edited. */
-  *saved({ name, options }: SourceFile): Task<SourceFile | undefined> {
-    const content = this.inputs.disk.get(name.file);
-    const text = typeof content === 'string' ? readable(content) : undefined;
-    return typeof text === 'string' ? yield* this.parse(name, text, options) : undefined;
-  }
-
   /** As it reaches the cluster, with Flux's variables put in. */
   *output(renderable: Renderable, result: RenderResult, projects: ProjectIndex): Task<SourceFile | undefined> {
     const { job, outcome } = result;

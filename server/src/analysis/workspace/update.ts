@@ -16,7 +16,7 @@ import { concernsPlan, declaredWith, planWith } from './planning';
 import type { ProjectIndex } from './project-index';
 import { Reader, type ParsedFile } from './reader';
 import { rendersWith } from './renders';
-import type { Workspace } from './workspace';
+import { activeRendersOf, type Workspace } from './workspace';
 
 /**
  * The workspace that some inputs make. `previous` only saves work: from the empty workspace, the result is equal.
@@ -68,7 +68,7 @@ export function* updated(
   yield* read(isRestructured ? everyPath() : edited);
 
   // The objects of Argo CD and Flux may be in any file or output. They decide where files go, and which are values.
-  const declared = yield* declaredWith(previous.declared, parsed, { inputs, projects }, reader);
+  const declared = declaredWith(previous.declared, parsed, { inputs, projects });
   const basis = { inputs, projects, declared };
   let plan = inputs.isPartlyRead ? EMPTY_PLAN : layout.plan;
   if (!inputs.isPartlyRead && (previous.inputs.isPartlyRead || isRestructured || concernsPlan(previous, basis, edited)))
@@ -109,6 +109,15 @@ export function* withEditedFiles(previous: Workspace, sources: readonly SourceFi
     files,
     renders,
     objects: yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders })),
+  };
+}
+
+/** The workspace in which all that some files feed waits to be rendered again. */
+export function withStaleRenders(workspace: Workspace, paths: readonly string[]): Workspace {
+  const fed = paths.flatMap((path) => activeRendersOf(workspace, path));
+  return {
+    ...workspace,
+    renders: workspace.renders.withAll(fed.map((render) => [render.renderable.id, { ...render, isStale: true }])),
   };
 }
 

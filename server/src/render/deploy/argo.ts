@@ -2,7 +2,6 @@
 import picomatch from 'picomatch';
 import { relativeTo, resolveFrom } from '../../base/paths';
 import type { Data } from '../data';
-import type { Deployer } from '../deployment';
 import { broken, isGap, unsupported, type Gap } from '../gap';
 import type { BuildOptions } from '../kustomize/build';
 import { argoRelease } from './argo-helm';

@@ -216,6 +216,7 @@ export class Expansion {
     // A name that was made from a value which is set elsewhere, as in values-.yaml, shows nothing of what is deployed.
     const lacksValues =
       'chart' in goods &&
+      deployment.by?.address.render !== undefined &&
       goods.options.values.some((one) => 'file' in one && !one.isOptional && !ground.exists(one.file));
     if (!lacksValues) this.claim([bare.folder, ...bare.sources.files, ...bare.sources.folders], place);
     const output = yield* ground.outputOf(renderable);

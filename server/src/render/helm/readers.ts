@@ -13,24 +13,55 @@ interface Reads {
   readonly own: readonly FieldPath[];
   /** Those whose whole value is passed on, to a variable, a helper or the output. */
   readonly passed: readonly FieldPath[];
+  /** Of all the templates, with the brackets in `(.a).b` left out. */
+  readonly text: string;
+  /** The values are used as a whole, or by templates that are out of view. */
+  readonly isOpaque: boolean;
 }
 
 /** Charts are shared by many releases, so each text is read once. */
 const readsByView = new WeakMap<FileView, Map<string, Reads>>();
 
+interface Reading {
+  readonly release: Release;
+  readonly values: Values;
+  readonly files: FileView;
+  /** A marker that comes out in a Secret is not seen. */
+  readonly hasSecrets: boolean;
+}
+
 export function mayBeRead(
   path: FieldPath,
   layer: ValuesLayer,
-  { release: { parts }, values, files }: { release: Release; values: Values; files: FileView },
+  { release: { parts }, values, files, hasSecrets }: Reading,
 ): boolean {
-  if (values.writtenAt(path).some((one) => one.layer.kind === 'defaults' && one.layer !== layer)) return true;
+  const isDeclared = values.writtenAt(path).some((one) => one.layer.kind === 'defaults' && one.layer !== layer);
   const isGlobal = path[0] === 'global';
   return parts.some(({ keys, folder, isInView }) => {
     if (!isGlobal && !startsWith(path, keys)) return false;
     if (!isInView || folder === undefined) return true;
     const own = isGlobal ? path : path.slice(keys.length);
-    const { paths, passed } = readsIn(folder, parts, files);
-    return paths.some((read) => startsWith(read, own)) || passed.some((read) => startsWith(own, read));
+    const { paths, passed, text, isOpaque } = readsIn(folder, parts, files);
+    // A packaged library may be handed all the values.
+    const isHandedOn = isOpaque || parts.some((part) => !part.isInView);
+    const chain = `.${own.join('.')}`;
+    return (
+      paths.some((read) => startsWith(read, own)) ||
+      passed.some((read) => startsWith(own, read)) ||
+      (isHandedOn && isDeclared) ||
+      (isOpaque && (hasSecrets || text.includes(chain))) ||
+      // A value may be a template itself.
+      values.layers.some((one) => one.text.includes(`.Values${chain}`))
+    );
+  });
+}
+
+/** Whether any template of a release has the last key of a path as a field or in quotes. */
+export function isKeyNamed(path: FieldPath, { parts }: Release, files: FileView): boolean {
+  const key = String(path.at(-1));
+  return parts.some(({ folder, keys }) => {
+    if (folder === undefined || !startsWith(path, keys)) return false;
+    return new RegExp(`[."]${key.replace(/\W/g, '\\$&')}\\b`).test(readsIn(folder, parts, files).text);
   });
 }
 
@@ -54,7 +85,10 @@ function readsIn(folder: string, parts: Release['parts'], files: FileView): Read
       ({ action }) => !/^\{\{-?\s*(?:else )?if\b/.test(action) && !/^\{\{-?\s*with\s+\$?$/.test(action),
     );
     const own = files.filesIn(`${folder}/templates`).flatMap((path) => referencesIn(files.textOf(path) ?? ''));
+    const text = texts.join('\n');
     return {
+      text: text.replaceAll(').', '.'),
+      isOpaque: /\.Values\b(?!\.)|\btpl\b.*\.Files\b|\.Files\b.*\btpl\b/.test(text),
       own: own.map(({ path }) => path),
       paths: [...references.map(({ path }) => path), ...indexed],
       passed: [...passed.map(({ path }) => path), ...indexed],

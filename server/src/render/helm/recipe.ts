@@ -16,6 +16,10 @@ export const SKIP_SCHEMA = '--skip-schema-validation';
 
 const STAGED_CHART = `${STAGE}/.chart`;
 
+export function inlineFileName(position: number): string {
+  return `/.values/inline-${position + 1}.yaml`;
+}
+
 export function helmRecipe(
   renderable: Renderable<Release>,
   files: FileView,
@@ -35,7 +39,7 @@ export function helmRecipe(
   const valuesFiles = release.values.flatMap((source, index) => {
     if ('file' in source && !files.isUnsaved(source.file))
       return source.isOptional && !files.exists(source.file) ? [] : [source.file];
-    const path = 'file' in source ? staged(source.file) : `${STAGE}/.values/inline-${index + 1}.yaml`;
+    const path = 'file' in source ? staged(source.file) : STAGE + inlineFileName(index);
     stage.push('file' in source ? { path, from: source.file } : { path, text: source.text });
     return [path];
   });

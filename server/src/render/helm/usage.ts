@@ -6,12 +6,14 @@ import { childOf, isSameOrigin, type FieldPath, type Origin } from '../../kubern
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { Idle, Usage } from '../idle';
+import { usageOfPostRenderers } from '../kustomize/usage';
 import { BLOCK_KEY, placesReached, sizeKindOf, type Size } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import type { Tracer } from '../trace';
 import { sizesInLayer } from './mark';
-import { blocksReadBy, mayBeRead } from './readers';
+import { blocksReadBy, isKeyNamed, mayBeRead } from './readers';
 import type { Release } from './release';
+import { unparsedValues } from './unparsed';
 import { valuesOf, type Values, type ValuesLayer } from './values';
 
 /** A block, one side of it, or a lone size, as one layer writes it. */
@@ -30,8 +32,14 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
   // A subchart's own defaults are judged where it is rendered by itself.
   const layers = values.layers.filter(({ kind, mount }) => kind !== 'defaults' || mount.length === 0);
   const settings = run.output ? layers.flatMap((layer) => settingsIn(values, layer)) : [];
+  const hasSecrets = run.output?.text.includes('kind: Secret') === true;
+  const isUnnamed = ({ path, layer }: Setting): boolean =>
+    !mayBeRead(path, layer, { release, values, files, hasSecrets });
+  // Where a template is handed the map around it, a block under an odd key is idle only if its neighbours are in use.
+  const isOdd = ({ kind, path }: Setting): boolean =>
+    kind === 'block' && !BLOCK_KEY.test(String(path.at(-1))) && !isKeyNamed(path, release, files);
   const suspects = settings.filter(
-    ({ path, layer }) => !isSwitchedOff(values, release, path) && !mayBeRead(path, layer, { release, values, files }),
+    (one) => !isSwitchedOff(values, release, one.path) && (isUnnamed(one) || isOdd(one)),
   );
   const reached = run.marked && suspects.length > 0 ? placesReached(run.marked) : undefined;
   const marked = reached ? [...(run.marked?.markers.values() ?? [])] : [];
@@ -39,7 +47,8 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
     suspects.includes(setting) &&
     // The markers may be from before an edit.
     marked.some((place) => startsWith(place, setting.path)) &&
-    reached?.some((place) => startsWith(place, setting.path)) === false;
+    reached?.some((place) => startsWith(place, setting.path)) === false &&
+    (isUnnamed(setting) || reached.some((place) => startsWith(place, [...setting.path.slice(0, -1), 'resources'])));
   // What an anchor holds is in use if any of its aliases is.
   const usedLeaves = new Set(reached && settings.filter((one) => !isIdle(one)).flatMap(({ node }) => leavesOf(node)));
   const unread = suspects
@@ -52,11 +61,13 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
     );
   const nulls = run.output ? layers.flatMap((layer) => nullsIn(values, layer)) : [];
   const idle = [...unread, ...(run.marked ? nulls.flatMap((one) => failedRemoval(one, values, run, trace)) : [])];
+  const inUse = settings
+    .map(({ origin }) => origin)
+    .filter((origin) => !idle.some((one) => isSameOrigin(one.origin, origin)));
+  const patches = usageOfPostRenderers(release.postRenderers?.map(({ address }) => address) ?? [], run);
   return {
-    idle,
-    inUse: settings
-      .map(({ origin }) => origin)
-      .filter((origin) => !idle.some((one) => isSameOrigin(one.origin, origin))),
+    idle: [...idle, ...patches.idle, ...unparsedValues(release, run)],
+    inUse: [...inUse, ...patches.inUse],
     needsMarkers: suspects.length + nulls.length > 0,
   };
 }

@@ -1,7 +1,6 @@
 // Which of a release's files, or which of its inline values, sets each value.
 import { startsWith } from '../../base/collections';
 import { childOf, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
-import type { Manifest } from '../../manifest/manifest';
 import { parse } from '../../syntax/parse/parse';
 import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
 import type { RunView } from '../renderer';
@@ -75,8 +74,16 @@ const trees = new WeakMap<object, TreeNode | undefined>();
 export function valuesOf(release: Release, { fileAt, originAt }: Pick<RunView, 'fileAt' | 'originAt'>): Values {
   const ofFile = (path: string, mount: FieldPath, kind: ValuesLayer['kind']): ValuesLayer[] => {
     const manifests = fileAt(path)?.manifests.map(({ manifest }) => manifest) ?? [];
-    const document: Manifest | undefined = manifests.find(({ root }) => root?.kind === 'map') ?? manifests[0];
-    return document ? [{ root: document.root, text: document.text, mount, origin: { document, path: [] }, kind }] : [];
+    // Helm merges the documents of a file, as it does files.
+    const maps = manifests.filter(({ root }) => root?.kind === 'map');
+    const layers = (maps.length > 0 ? maps : manifests.slice(0, 1)).map((document) => ({
+      root: document.root,
+      text: document.text,
+      mount,
+      origin: { document, path: [] },
+      kind,
+    }));
+    return kind === 'defaults' ? layers.reverse() : layers;
   };
   const inline = (
     source: Exclude<ValuesSource, { file: string }> | Parameter,

@@ -1,96 +1,101 @@
 // Finds the patches of sizes that miss what they were meant for.
 import { containersOf, titleOf, type KubernetesObject } from '../../kubernetes/objects/objects';
-import { childOf, isWithin, type Origin } from '../../kubernetes/objects/origin';
+import { childOf, isSameOrigin, isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
 import { workloadKindOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
-import { nearMiss } from '../../manifest/near-miss';
-import { parse } from '../../syntax/parse/parse';
 import { nodeAt } from '../../syntax/tree';
+import type { Address } from '../address';
 import type { Idle, Usage } from '../idle';
-import { sizesIn } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
-import { onlyOne, type Tracer } from '../trace';
+import type { Tracer } from '../trace';
 import type { Build } from './build';
-import { patchEntriesIn, type PatchEntry } from './operations';
-import { selects } from './patch-targets';
+import { describeMiss, selectsNothing, setsSizes, type Candidate } from './missed-targets';
+import { holdersAmong, patchEntriesIn, type PatchEntry } from './operations';
 import { sourcesOfBuild } from './sources';
 import { unaffixer } from './trace';
 
-const SIZE_POINTER = /\/(?:resources|replicas|replicaCount)(?:\/|$)/;
-
 export function usageOfPatches(build: Renderable<Build>, run: RunView, _files: FileView, trace: Tracer): Usage {
-  const { manifests, holders } = sourcesOfBuild(build, run);
-  const entries = holders
-    .flatMap((holder) => patchEntriesIn(holder, manifests))
-    .filter(({ bodies }) => bodies.some(setsSizes));
-  if (entries.length === 0) return { idle: [], inUse: [], needsMarkers: false };
+  const { manifests, holders, added } = sourcesOfBuild(build, run);
   const rendered = run.output?.manifests.map(({ manifest }) => manifest) ?? [];
-  const namesBefore = unaffixer(holders, undefined);
-  // An object may have been renamed or deleted after the patch found it.
-  const objects = [...rendered, ...manifests].flatMap((manifest) =>
-    manifest.objects.map((object) => ({
-      object,
-      names: namesBefore(object.name ?? ''),
-      wholeTree: () => parse(manifest.text).root,
-    })),
+  const root = holders.find(({ origin }) => origin.document.file === build.file);
+  const checked = holders.flatMap((holder) => {
+    // A kustomization's own prefix comes after its patches. An object may also have been renamed or deleted since.
+    const isLast = holder === root || (added !== undefined && isSameOrigin(holder.origin, added));
+    const candidates = (): Candidate[] => [
+      ...candidatesIn(rendered, unaffixer(holders, isLast ? root?.origin : undefined)),
+      ...candidatesIn(manifests, (name) => [name]),
+    ];
+    const entries = patchEntriesIn(holder, manifests).filter(({ bodies }) => bodies.some(setsSizes));
+    return [
+      ...entries.map((entry) => ({ entry, idle: run.isPartial ? [] : missesOf(entry, run, candidates(), holders) })),
+      ...(run.failure ? holder.get('replicas').items() : []).map((count) => ({
+        entry: undefined,
+        idle: failsOnCount(count, run, candidates()),
+      })),
+    ];
+  });
+  const entries = checked.flatMap(({ entry }) => entry ?? []);
+  const strays = (entries.length > 0 ? rendered : []).flatMap((manifest) =>
+    manifest.objects.flatMap((object) => strayContainers(manifest, object, entries, trace)),
   );
-  const known = objects.map(({ object }) => object);
-  const missed = (entry: PatchEntry): Idle[] => {
-    if (!entry.target.present) return entry.bodies.flatMap((body) => failsBuild(body, run, known) ?? []);
-    const isMissed = run.output && !objects.some((one) => selects(entry.target, one));
-    return isMissed
-      ? [describeMiss(entry.target.get('kind'), entry.target.get('name'), entry.target, known, false)]
-      : [];
-  };
-  const idle = [
-    ...(run.isPartial ? [] : entries.flatMap(missed)),
-    ...rendered.flatMap((manifest) =>
-      manifest.objects.flatMap((object) => strayContainers(manifest, object, entries, trace)),
-    ),
-  ];
   return {
-    idle,
-    inUse: entries
-      .filter((entry) => entry.target.present && (run.isPartial || missed(entry).length === 0))
-      .flatMap(({ target }) => [target.origin, target.get('name').origin]),
+    idle: [...checked.flatMap(({ idle }) => idle), ...strays],
+    inUse: checked.flatMap(placesInUse),
     needsMarkers: false,
   };
 }
 
-function setsSizes(body: Field): boolean {
-  return (
-    body.items().some((operation) => SIZE_POINTER.test(operation.get('path').string() ?? '')) ||
-    sizesIn(body.node).some(({ kind, path }) => kind === 'count' || (kind === 'block' && path.length > 0))
+/** For the patches that Flux applies to a release's output. */
+export function usageOfPostRenderers(addresses: readonly Address[], run: RunView): Pick<Usage, 'idle' | 'inUse'> {
+  const candidates = (): Candidate[] =>
+    candidatesIn(run.output?.manifests.map(({ manifest }) => manifest) ?? [], (name) => [name]);
+  const checked = holdersAmong(
+    [],
+    addresses.flatMap((address) => run.originAt(address) ?? []),
+  )
+    .flatMap((holder) => patchEntriesIn(holder, []))
+    .filter(({ bodies }) => bodies.some(setsSizes))
+    .map((entry) => ({ entry, idle: missesOf(entry, run, candidates(), []) }));
+  return { idle: checked.flatMap(({ idle }) => idle), inUse: checked.flatMap(placesInUse) };
+}
+
+function placesInUse({ entry, idle }: { entry: PatchEntry | undefined; idle: readonly Idle[] }): Origin[] {
+  return entry?.target.present && idle.length === 0 ? [entry.target.origin, entry.target.get('name').origin] : [];
+}
+
+function candidatesIn(manifests: readonly Manifest[], namesOf: (name: string) => string[]): Candidate[] {
+  return manifests.flatMap((manifest) =>
+    manifest.objects.map((object) => ({ manifest, object, names: namesOf(object.name ?? '') })),
   );
 }
 
-/** A patch with no target must find its object. */
-function failsBuild(body: Field, { failure }: RunView, known: readonly KubernetesObject[]): Idle | undefined {
-  const [kind, name] = [body.get('kind'), body.at(['metadata', 'name'])];
-  const [, missingKind, missingName] =
-    /no matches for Id (\w+)\.[^/]*\/(\S+)\.[^.\s]+;/.exec(failure?.message ?? '') ?? [];
-  const isCause = missingKind !== undefined && missingKind === kind.string() && missingName === name.string();
-  return isCause && setsSizes(body) ? describeMiss(kind, name, body, known, true) : undefined;
+function missesOf(
+  { target, bodies }: PatchEntry,
+  run: RunView,
+  candidates: readonly Candidate[],
+  holders: readonly Field[],
+): Idle[] {
+  if (target.present)
+    return run.output && selectsNothing(target, candidates, holders)
+      ? [describeMiss(target, target.get('name'), candidates, false)]
+      : [];
+  // A patch with no target must find its object.
+  const [, kind, name] = /no matches for Id (\w+)\.[^/]*\/(\S+)\.[^.\s]+;/.exec(run.failure?.message ?? '') ?? [];
+  return bodies
+    .filter(
+      (body) =>
+        kind !== undefined && body.get('kind').string() === kind && body.at(['metadata', 'name']).string() === name,
+    )
+    .filter(setsSizes)
+    .map((body) => describeMiss(body, body.at(['metadata', 'name']), candidates, true));
 }
 
-function describeMiss(
-  kind: Field,
-  name: Field,
-  whole: Field,
-  known: readonly KubernetesObject[],
-  fails: boolean,
-): Idle {
-  const names = [...new Set(known.filter((one) => one.kind === kind.string()).flatMap((one) => one.name ?? []))];
-  const selector = ['labelSelector', 'annotationSelector'].flatMap((key) => whole.get(key).string() ?? []);
-  const isName = name.present && !names.includes(name.string() ?? '');
-  return {
-    kind: 'no-object',
-    origin: (isName ? name : whole).origin,
-    wanted: [kind.string() ?? 'object', name.string() ?? [], selector.map((one) => `with ${one}`)].flat().join(' '),
-    meant: isName ? (nearMiss(name.string() ?? '', names) ?? onlyOne(names)) : undefined,
-    fails,
-  };
+/** So must an entry of `replicas`. */
+function failsOnCount(count: Field, { failure }: RunView, candidates: readonly Candidate[]): Idle[] {
+  const name = count.get('name');
+  const isCause = failure?.message.includes(`resource with name ${name.string() ?? ''} does not match a config`);
+  return isCause ? [describeMiss(count, name, candidates, true)] : [];
 }
 
 /** A patch that names another container adds one, which has no image. */

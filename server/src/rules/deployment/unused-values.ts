@@ -1,7 +1,10 @@
-import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
+import { startsWith } from '../../base/collections';
+import { SIDES } from '../../kubernetes/objects/amount';
+import { parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { nodeAt } from '../../syntax/tree';
-import { correction, type Fix } from '../fix';
+import { nearMiss } from '../../manifest/near-miss';
+import { nodeAt, type CollectionNode } from '../../syntax/tree';
+import { correction, type Edit, type Fix } from '../fix';
 import type { Rule } from '../rule';
 
 export const unusedValues: Rule = {
@@ -42,21 +45,26 @@ export function moveTo({ root }: Manifest, origin: Origin, written: FieldPath, m
   const to = String(meant[depth]);
   const node = nodeAt(root, [...base, ...written.slice(0, depth + 1)]);
   const holdsNothingElse = depth === written.length - 1 || (node?.kind === 'map' && node.entries.size === 1);
-  if (differing.length === 1 && holdsNothingElse && isFree(meant.slice(0, depth + 1)))
-    return [
-      correction(`Rename ${written[depth] ?? ''} to ${to}`, false, {
-        ...origin,
-        path: [...base, ...written.slice(0, depth + 1)],
-        kind: 'rename',
-        to,
-      }),
-    ];
+  if (differing.length === 1 && holdsNothingElse && isFree(meant.slice(0, depth + 1))) {
+    const from = String(written[depth]);
+    const isSlip = nearMiss(from, [to]) !== undefined || [from, to].every((key) => key.startsWith('replica'));
+    const edit = { ...origin, path: [...base, ...written.slice(0, depth + 1)], kind: 'rename', to } as const;
+    return [{ ...correction(`Rename ${from} to ${to}`, false, edit), onRequest: !isSlip }];
+  }
   if (written.at(-1) !== meant.at(-1) || !isFree(meant)) return [];
+  const into = [...base, ...meant.slice(0, -1)];
+  const isAlone = (path: FieldPath): boolean =>
+    path.length > base.length + 1 && (nodeAt(root, path.slice(0, -1)) as Partial<CollectionNode>).entries?.size === 1;
+  // A key that is left with nothing below it is null, which would remove the chart's defaults there.
+  const emptiesParent = isAlone(origin.path) && !startsWith(into, origin.path.slice(0, -1));
+  if (emptiesParent && isAlone(parentOf(origin).path)) return [];
+  const edit: Edit = emptiesParent ? { ...parentOf(origin), kind: 'merge', into } : { ...origin, kind: 'move', into };
+  // Only one step down, into the block beside it, is sure to be what was meant.
   return [
-    correction(`Move to ${meant.join('.')}`, false, {
-      ...origin,
-      kind: 'move',
-      into: [...base, ...meant.slice(0, -1)],
-    }),
+    {
+      ...correction(`Move to ${meant.join('.')}`, false, edit),
+      onRequest:
+        !startsWith(meant.slice(0, -2), written.slice(0, -1)) || !SIDES.some((side) => side === written.at(-1)),
+    },
   ];
 }

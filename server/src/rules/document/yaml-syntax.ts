@@ -1,3 +1,5 @@
+import { lineEnd, Lines } from '../../syntax/lines';
+import { nodeAt } from '../../syntax/tree';
 import { mended, podWith } from '../examples';
 import type { Rule } from '../rule';
 
@@ -8,6 +10,21 @@ export const yamlSyntax: Rule = {
   reason:
     'kubectl or helm refuses the file. Only the first fault of a document is reported, and only where the document has an apiVersion and a kind, or is the values of a release. The other documents of the file are still checked.',
   example: mended(podWith('requests:', '  cpu: 100m', '    memory: 128Mi'), '  memory', 'memory'),
+  idle(idle, { root, text, faultAsValues }) {
+    if (idle.kind !== 'unparsed') return undefined;
+    const { origin, line, reason } = idle;
+    if (faultAsValues && origin.path.length === 0)
+      return { origin, span: faultAsValues.span, message: faultAsValues.message };
+    const message = `Helm cannot read these values as YAML: ${reason}.`;
+    const node = nodeAt(root, origin.path);
+    if (origin.path.length > 0 && (node?.kind !== 'scalar' || node.style !== 'block'))
+      return { origin, onKey: true, message };
+    // The text of a block starts on the line after its bar.
+    const lines = new Lines(text);
+    const first = origin.path.length > 0 ? lines.positionAt(node?.start ?? 0).line + 1 : 0;
+    const start = lines.offsetAt({ line: first + line - 1, character: lines.textOf(first + line - 1).search(/\S|$/) });
+    return { origin, span: { start, end: lineEnd(text, start) }, message };
+  },
   *document(manifest) {
     const { fault } = manifest;
     if (fault && !fault.limit)

@@ -306,11 +306,13 @@ export class Splicer {
 
 function put(draft: DraftMap, [key, ...rest]: readonly Key[], value: Draft): void {
   if (key === undefined) throw new CannotSplice();
+  const existing = draft.get(key);
+  // An entry that is being moved must not be written over, nor replace what another change puts there.
+  if (existing !== undefined && (isMoved(existing) || (rest.length === 0 && isMoved(value)))) throw new CannotSplice();
   if (rest.length === 0) {
     draft.set(key, value);
     return;
   }
-  const existing = draft.get(key);
   const inner: DraftMap = existing instanceof Map ? existing : new Map<Key, Draft>();
   draft.set(key, inner);
   put(inner, rest, value);
