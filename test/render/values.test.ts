@@ -293,3 +293,19 @@ test.each([
   const { findings } = checked(folderWith({ ...chart('web'), ...PROD, ...more, 'prod.yaml': values }));
   expect(findings.filter((one) => !one.endsWith('not-rendered'))).toEqual([finding]);
 });
+
+test('the config also maps the dependency of a copy that lies outside the workspace', () => {
+  const outside = folderWith({
+    ...chart('web', 'dependencies: [{ name: db, version: 1.0.0, repository: "https://charts.example.com" }]'),
+    ...chart('db'),
+  });
+  const root = folderWith({
+    '.kube-headroom.yaml': `sources: [{ url: "https://charts.example.com", path: "${outside}" }]`,
+    'app.yaml':
+      'apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: { name: web }\nspec:\n  source: { repoURL: "https://charts.example.com", chart: web }\n',
+  });
+  expect(JSON.parse(cli(root, ['report', '--format=json']).stdout)).toMatchObject({
+    workloads: [{ name: 'db' }, { name: 'web' }],
+    notCounted: [],
+  });
+});
