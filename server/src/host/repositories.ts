@@ -1,7 +1,6 @@
 // Git's own files are read, since no program may be run in an untrusted workspace.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { uniqueBy } from '../base/collections';
 import { ancestorsOf } from '../base/paths';
 import type { Repository } from '../render/deploy/ground';
 import { statOf } from './disk';
@@ -10,7 +9,7 @@ import { ifPossible } from './if-possible';
 /** The git checkouts that some folders are in, each with the URLs of its remotes. */
 export function repositoriesAround(folders: readonly string[]): Repository[] {
   const roots = folders.flatMap((folder) => [...ancestorsOf(folder)].find((one) => statOf(`${one}/.git`)) ?? []);
-  return uniqueBy(roots, (root) => root).map((root) => ({ root, urls: remoteUrlsOf(root) }));
+  return [...new Set(roots)].map((root) => ({ root, urls: remoteUrlsOf(root) }));
 }
 
 function remoteUrlsOf(root: string): string[] {

@@ -5,6 +5,7 @@ import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import type { FieldPath, RenderId } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
+import { BLOCK_KEY } from '../manifest/readers/fragments';
 import type { SourceFile } from '../manifest/source-file';
 import { isNull } from '../syntax/parse/scalars';
 import { entryOf, nodeAt, type ScalarNode, type TreeNode } from '../syntax/tree';
@@ -24,8 +25,6 @@ export interface Size {
   readonly path: FieldPath;
   readonly node: TreeNode;
 }
-
-export const BLOCK_KEY = /^resources$|[a-z]Resources$/;
 
 const NUMBER_AND_UNIT = /^(\d+(?:\.\d+)?|\.\d+)( ?[a-zA-Z]{0,3})$/;
 const UNIT = /^(?:[KMGTPE]i|[mMG])$/;

@@ -5,7 +5,7 @@ import type { AnalysisContext } from '../context';
 import { savedFilesOf } from './file-view';
 import { inputPathsOf } from './jobs';
 import { prospectsOf } from './prospects';
-import { rendersLeadingTo } from './wanted';
+import { environmentOf, rendersLeadingTo } from './wanted';
 
 /** For more files than this, every producer is taken to matter. */
 const FEW_FILES = 12;
@@ -72,10 +72,6 @@ function mayLeadTo(context: AnalysisContext, path: string): (producer: Renderabl
       concernsAll || prospectsOf(context, producer).roots || maySupplyValues(context, producer) || namesAny(producer)
     );
   };
-}
-
-function environmentOf({ deployment, configured }: Renderable): string | undefined {
-  return configured?.environment ?? deployment?.environment;
 }
 
 /** As a folder, or as the end of the file's name. */

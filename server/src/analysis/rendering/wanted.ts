@@ -38,8 +38,6 @@ export function rendersWantedFor(context: AnalysisContext, paths: readonly strin
   const { layout, files } = workspace;
   const wanted = new Set(paths.flatMap((path) => rendersLeadingTo(workspace, path)));
   if (wanted.size === layout.renderables.size) return [...wanted];
-  const environmentOf = ({ deployment, configured }: Renderable): string | undefined =>
-    configured?.environment ?? deployment?.environment;
   const byEnvironment = groupBy(layout.renderables.values(), environmentOf);
   const isNear = (one: Deployment | undefined, namespace: string | undefined): boolean =>
     (one?.namespace ?? namespace) === (namespace ?? one?.namespace);
@@ -73,4 +71,8 @@ export function rendersWantedFor(context: AnalysisContext, paths: readonly strin
     }
   }
   return [...wanted];
+}
+
+export function environmentOf({ deployment, configured }: Renderable): string | undefined {
+  return configured?.environment ?? deployment?.environment;
 }

@@ -8,7 +8,7 @@ import type { WorkloadKind } from '../kinds';
 import { readAmount } from './amounts';
 import { isModelled, readObject, typeOf } from './object';
 
-const BLOCK_KEY = /^resources$|[a-z]Resources$/;
+export const BLOCK_KEY = /^resources$|[a-z]Resources$/;
 /** Each use of an anchor is a field of its own, but aliases can multiply without end. */
 const MOST_REVISITS = 5000;
 const POINTER_INTO_BLOCK = /^(.*\/resources)(?:\/(requests|limits)(?:\/([^/]+))?)?$/;

@@ -3,7 +3,7 @@ import { isInside, resolveFrom } from '../../base/paths';
 import { below, type Address } from '../address';
 import type { Data } from '../data';
 import type { Deployer, Variable } from '../deployment';
-import { unsupported, type Gap } from '../gap';
+import { isGap, unsupported, type Gap } from '../gap';
 import { dataOf, type Declared } from './declared';
 import type { Checkout, Sources } from './sources';
 
@@ -42,7 +42,7 @@ export function referredTo(object: FluxObject, reference: Data): Declared | Gap 
 export function checkoutOf(object: FluxObject, reference: Data, path: string, sources: Sources): Checkout | Gap {
   if (!reference.present || reference.get('name').string() === 'flux-system') return sources.own(object.home);
   const source = referredTo(object, reference);
-  if ('cause' in source) return source;
+  if (isGap(source)) return source;
   const spec = dataOf(source).get('spec');
   if (source.kind === 'ExternalArtifact') return copiedFrom(object, source.name, spec, path, sources);
   const url = spec.get('url').string() ?? '';
@@ -79,7 +79,7 @@ function copiedFrom(object: FluxObject, name: string, generator: Data, path: str
     return unsupported(`its files are put together by the ArtifactGenerator of ${name}`);
   const inOrigin = folder + wanted.slice(copy.to.length);
   const checkout = checkoutOf(object, origin, inOrigin, sources);
-  return 'cause' in checkout ? checkout : { ...checkout, path: inOrigin };
+  return isGap(checkout) ? checkout : { ...checkout, path: inOrigin };
 }
 
 /** Undefined for one that is not in view. */

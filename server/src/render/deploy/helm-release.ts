@@ -5,7 +5,7 @@ import { toYaml } from '../../syntax/edit/emit';
 import { below, type Address } from '../address';
 import type { Data } from '../data';
 import type { Variable } from '../deployment';
-import { broken, isGap, type Gap } from '../gap';
+import { broken, isGap, unsupported, type Gap } from '../gap';
 import type { Parameter, ValuesSource } from '../helm/release';
 import { dataOf } from './declared';
 import { patchOptionsOf } from './flux-kustomization';
@@ -106,12 +106,12 @@ function shortened(name: string): string {
 function chartOf(object: FluxObject, spec: Data, sources: Sources): FoundChart | Gap {
   if (!spec.get('chartRef').present) return chartFrom(object, spec.get('chart', 'spec'), sources);
   const source = referredTo(object, spec.get('chartRef'));
-  if ('cause' in source) return source;
+  if (isGap(source)) return source;
   const own = dataOf(source).get('spec');
   if (source.kind === 'HelmChart') return chartFrom({ ...object, namespace: source.namespace }, own, sources);
   const [, url, name] = /^(oci:\/\/.*)\/([^/]+)\/?$/.exec(own.get('url').string() ?? '') ?? [];
   if (url === undefined || name === undefined)
-    return { cause: 'unsupported', reason: `its chart is in ${source.kind} ${source.name}, which cannot be fetched` };
+    return unsupported(`its chart is in ${source.kind} ${source.name}, which cannot be fetched`);
   const version = own.get('ref', 'semver').string() ?? own.get('ref', 'tag').string()?.replace(/@.*/, '') ?? '';
   return inFolder(sources.chart({ type: 'chart', url, name, version }, object.home), '.', own, sources);
 }
@@ -122,7 +122,7 @@ function chartFrom(object: FluxObject, spec: Data, sources: Sources): FoundChart
   if (reference.get('kind').string() !== 'HelmRepository')
     return inFolder(checkoutOf(object, reference, name, sources), name, spec, sources);
   const source = referredTo(object, reference);
-  if ('cause' in source) return source;
+  if (isGap(source)) return source;
   const url = dataOf(source).get('spec', 'url').string() ?? '';
   return inFolder(
     sources.chart({ type: 'chart', url, name, version: spec.get('version').string() ?? '' }, object.home),

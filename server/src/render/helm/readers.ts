@@ -1,7 +1,7 @@
 // Whether a chart could read a value at all, under other values than today's. In doubt, it could.
 import { getOrCreate, startsWith } from '../../base/collections';
 import type { FieldPath } from '../../kubernetes/objects/origin';
-import { BLOCK_KEY } from '../markers';
+import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import type { FileView } from '../renderer';
 import { referencesIn } from './references';
 import type { Release } from './release';
