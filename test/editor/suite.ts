@@ -110,7 +110,7 @@ export const TESTS = {
     assert.match(document.getText(), /resources:\n {12}requests:\n {14}cpu: 100m\n {14}memory: 128Mi\n$/);
     await executeCommand('kubeHeadroom.makeGuaranteed');
     const [hint] = await executeCommand('vscode.executeInlayHintProvider', document.uri, new vscode.Range(0, 0, 5, 0));
-    assert.match(hint.label, /^Guaranteed · 3 pods: 1050m cpu/);
+    assert.match(hint.label, /^Guaranteed · 3 pods: 1\.05 cpu/);
   },
 
   async 'checks an untitled document'() {

@@ -16,7 +16,7 @@ function completed(marked) {
 
 test('a hint gives the class and the totals', () => {
   expect(new Fixture(deployment(3, 'limits: { cpu: 500m, memory: 1Gi }')).hints()).toEqual([
-    '2: Guaranteed · 3 pods: 1500m cpu, 3Gi',
+    '2: Guaranteed · 3 pods: 1.5 cpu, 3Gi',
   ]);
 });
 

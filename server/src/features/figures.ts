@@ -32,7 +32,7 @@ export function percentOf(part: bigint, whole: bigint): number {
 
 /** A total that lacks something is only a lower bound. */
 export function displayCounted(resource: string, total: Total, isComplete: boolean): string {
-  return isComplete ? displayTotal(resource, total) : `at least ${display(resource, total)}`;
+  return isComplete ? displayTotal(resource, total) : `at least ${display(resource, total.nanos)}`;
 }
 
 /** "1500m of 2 used, 500m left". */

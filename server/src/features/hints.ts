@@ -106,7 +106,7 @@ function summaryOf({ prediction: { admission, replicas }, targetObject }: Subjec
 }
 
 function hasSuffix(memory: Quantity): boolean {
-  return Number.isNaN(Number(display('memory', memory)));
+  return Number.isNaN(Number(display('memory', memory.nanos)));
 }
 
 function* onQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota): Task<FieldHint[]> {

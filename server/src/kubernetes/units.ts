@@ -4,6 +4,7 @@ import { formatQuantity, MEBI, MILLI, UNIT, type Quantity } from './quantity';
 
 const BINARY_UNITS = ['KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const DECIMAL_UNITS = ['kB', 'MB', 'GB', 'TB', 'PB', 'EB'];
+const SIZE_LETTERS = ['M', 'G', 'T', 'P', 'E'];
 
 /** An exact decimal with thousands separators: 134,217,728 or 0.512. */
 export function exactNumber(nanos: bigint): string {
@@ -34,20 +35,39 @@ export function roundedSize({ nanos }: Quantity, system: 'binary' | 'decimal'): 
   return `${exactNumber((((nanos * scale + unit / 2n) / unit) * UNIT) / scale)} ${units[index] ?? ''}`;
 }
 
-/** A Kubernetes string where that is readable; a sum of mixed units is not, and is rounded to Mi. */
-export function display(resource: string, quantity: Quantity): string {
-  if (!isMeasuredInBytes(resource)) {
-    return quantity.nanos % UNIT === 0n && !quantity.binary ? String(quantity.nanos / UNIT) : formatQuantity(quantity);
-  }
-  const { nanos } = quantity;
-  if (nanos % MEBI === 0n) return formatQuantity({ nanos, binary: true });
-  const text = formatQuantity(quantity);
-  return text.length <= 7 || nanos < MEBI ? text : `~${(nanos + MEBI / 2n) / MEBI}Mi`;
+/**
+ * An amount as people say it: 250m, 1.5, 9.5Gi. It follows from the value alone, however that was written. A size may be
+ * rounded, but never onto or across the `bound` that it is compared with.
+ */
+export function display(resource: string, nanos: bigint, bound?: bigint): string {
+  const isSize = isMeasuredInBytes(resource);
+  if (nanos < (isSize ? MEBI : UNIT)) return spell(resource, nanos);
+  if (!isSize) return plainNumber(nanos);
+  const isDecimal = nanos % MEBI !== 0n && nanos % (1_000_000n * UNIT) === 0n;
+  const unitAt = (index: number): bigint => (isDecimal ? 1000n : 1024n) ** BigInt(index + 2) * UNIT;
+  const index = SIZE_LETTERS.findLastIndex((_, one) => nanos >= unitAt(one));
+  return `${inUnit(nanos, unitAt(index), bound)}${SIZE_LETTERS[index] ?? ''}${isDecimal ? '' : 'i'}`;
 }
 
-export function displayTotal(resource: string, total: Total): string {
-  if (total.exact) return display(resource, total);
-  return total.nanos > 0n ? `at least ${display(resource, total)}` : 'unknown';
+/** Exact where two decimals are enough, and otherwise three digits. */
+function inUnit(nanos: bigint, unit: bigint, bound: bigint | undefined): string {
+  const sideOf = (difference: bigint): number => Math.sign(Number(difference));
+  const isExact = (nanos * 100n) % unit === 0n;
+  for (let scale = isExact || nanos < 10n * unit ? 100n : nanos < 100n * unit ? 10n : 1n; ; scale *= 10n) {
+    const rounded = (nanos * scale + unit / 2n) / unit;
+    const keepsSide =
+      bound === undefined || bound === nanos || sideOf(rounded * unit - bound * scale) === sideOf(nanos - bound);
+    if (keepsSide || scale === UNIT) return plainNumber((rounded * UNIT) / scale);
+  }
+}
+
+function plainNumber(nanos: bigint): string {
+  return exactNumber(nanos).replaceAll(',', '');
+}
+
+export function displayTotal(resource: string, { nanos, exact }: Total, bound?: bigint): string {
+  if (exact) return display(resource, nanos, bound);
+  return nanos > 0n ? `at least ${display(resource, nanos, bound)}` : 'unknown';
 }
 
 /** The step in which people write a resource, for the values that fixes choose. */

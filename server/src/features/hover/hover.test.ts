@@ -52,9 +52,9 @@ test('a quota line lists its consumers, largest first, as links', () => {
     'apps.yaml': documents(pod('requests: { cpu: 500m }'), deployment(2, 'requests: { cpu: 1 }', { name: 'api' })),
   });
   expect(fixture.hover('requests.cpu', MAIN, 'markdown')).toContain(
-    '**2500m of 4 used, 1500m left**\n\n- [Deployment api](/repo/apps.yaml#8): 2\n- [Pod web](/repo/apps.yaml#3): 500m',
+    '**2.5 of 4 used, 1.5 left**\n\n- [Deployment api](/repo/apps.yaml#8): 2\n- [Pod web](/repo/apps.yaml#3): 500m',
   );
-  expect(fixture.hints()).toEqual(['4: 2500m of 4 used, 1500m left']);
+  expect(fixture.hints()).toEqual(['4: 2.5 of 4 used, 1.5 left']);
 });
 
 test('policy hovers say when it is enforced', () => {

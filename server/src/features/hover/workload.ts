@@ -73,7 +73,7 @@ function describeValues(analysis: Analysis, { pod }: Admission, containerName: s
 function describeAmount(analysis: Analysis, resource: string, amount: Amount | undefined): Line {
   if (!amount) return ['none'];
   const { quantity, via, origin } = amount;
-  const text = `${quantity ? display(resource, quantity) : 'unknown'} ${resource}`;
+  const text = `${quantity ? display(resource, quantity.nanos) : 'unknown'} ${resource}`;
   if (via === 'limit-range') return line`${text} (${link('LimitRange default', analysis.locationOf({ origin }))})`;
   return line`${text}${via === 'limit' ? ' (from the limit)' : via ? ' (sum of the containers)' : ''}`;
 }

@@ -28,12 +28,12 @@ test('opens on the target of the current file, or on the chosen one', () => {
 test('splits each quota key by workload, in three phases', () => {
   expect(view.quotas[0].lines[0]).toMatchObject({
     steady: {
-      figure: '4600m (77%)',
+      figure: '4.6 (77%)',
       over: false,
       segments: [{ name: 'Deployment web', amount: '4' }, { name: 'Pod db' }, { name: 'Pod vip' }],
     },
-    rollout: { figure: '5600m (93%)', over: false },
-    autoscaled: { figure: '10600m (177%, over)', over: true },
+    rollout: { figure: '5.6 (93%)', over: false },
+    autoscaled: { figure: '10.6 (177%, over)', over: true },
   });
   expect(fixture.report().quotas[0]).toMatchObject({
     usedInRollout: { 'requests.cpu': '5600m' },

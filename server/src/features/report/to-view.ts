@@ -110,7 +110,7 @@ function nodesViewOf({ count, imported, isComplete, lines, evictionOrder }: Node
     title: plural(count, 'node') + citeSnapshot(imported),
     lines: lines.map(({ resource, allocatable, requests, limits }) => ({
       resource,
-      allocatable: allocatable === undefined ? 'unknown' : display(resource, { nanos: allocatable, binary: false }),
+      allocatable: allocatable === undefined ? 'unknown' : display(resource, allocatable),
       requests: barOf(resource, requests, allocatable, isComplete),
       limits: limits && barOf(resource, limits, allocatable, isComplete, 'overcommitted'),
     })),
@@ -128,6 +128,6 @@ function reasonOf({ qosClass, memoryRequest, memoryLimit, priority }: Exposure):
       ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}`
       : memoryLimit === memoryRequest
         ? 'cannot pass its request'
-        : `up to ${display('memory', { nanos: memoryLimit - memoryRequest, binary: true })} above its request`;
+        : `up to ${display('memory', memoryLimit - memoryRequest)} above its request`;
   return `${qosClass ?? 'QoS unknown'}, ${use}, priority ${priority ?? 'unknown'}`;
 }

@@ -36,7 +36,7 @@ test('bounds on a pod count all its containers', () => {
       pod('limits: { cpu: «error limit-range|800m» }', { spec: sidecar }),
     ),
   );
-  expect(fixture.message('limit-range')).toContain("The pod's total cpu limit of 1300m");
+  expect(fixture.message('limit-range')).toContain("The pod's total cpu limit of 1.3");
   expect(fixture.fixTitles()).toEqual(['Set the cpu limit to 500m']);
 });
 

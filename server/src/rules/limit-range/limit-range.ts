@@ -133,7 +133,7 @@ function messageOf(
     return `${range} sets a ${bound} for ${resource}, so each ${holder} needs a ${noun}${isRatio ? ' above 0' : ''}.`;
   }
   const adjective = subject === 'Pod' ? "pod's total " : amount?.via === 'limit-range' ? 'default ' : '';
-  const value = `The ${adjective}${noun} of ${subject === 'Pod' || !amount ? display(resource, actual) : amount.text}`;
+  const value = `The ${adjective}${noun} of ${subject === 'Pod' || !amount ? display(resource, actual.nanos, allowed.quantity?.nanos) : amount.text}`;
   if (isRatio) return `${value} is more than ${allowed.text} times the request, the most that ${range} allows.`;
   const relation = bound === 'min' ? 'below the minimum' : 'above the maximum';
   return `${value} is ${relation} of ${allowed.text} that ${range} sets for a ${holder}.`;

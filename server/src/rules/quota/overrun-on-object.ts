@@ -91,8 +91,9 @@ function aloneMessage(subject: Subject, overrun: Overrun): string {
   const { object, replicas = 1 } = subject.prediction;
   const { quota, key, hard, each, once } = overrun.demand;
   const allows = `${cite(subject, quota)} allows ${key}: ${hard.text}`;
-  if (each.nanos === 0n) return `${titleOf(object)} is refused: it ${chargeOf(key, once)}, and ${allows}.`;
-  const charge = chargeOf(key, each);
+  if (each.nanos === 0n)
+    return `${titleOf(object)} is refused: it ${chargeOf(key, once, overrun.hard)}, and ${allows}.`;
+  const charge = chargeOf(key, each, overrun.hard);
   if (object.type === 'workload' && object.shape === 'pod') return `The pod is refused: it ${charge}, and ${allows}.`;
   if (subject.prediction.replicas === undefined) return `No pod can be created: each ${charge}, and ${allows}.`;
   const fitting = replicasThatFit(overrun);

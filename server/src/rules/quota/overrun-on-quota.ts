@@ -69,7 +69,7 @@ function describe(use: QuotaUse, key: string, hard: Amount): Finding | undefined
   return {
     key,
     origin: hard.origin,
-    message: `${key}: ${hard.text} is less than the ${amountOfKey(key, needed)} asked for: ${detail}.`,
+    message: `${key}: ${hard.text} is less than the ${amountOfKey(key, needed, hard.quantity?.nanos)} asked for: ${detail}.`,
     uncertain: !verdicts.some(({ certain }) => certain),
     latent: verdicts.every(({ latent }) => latent),
     related: named.map((one) => ({

@@ -58,8 +58,8 @@ export function tightestOf(overruns: readonly Overrun[]): Overrun | undefined {
   return overruns.toSorted((left, right) => replicasThatFit(left) - replicasThatFit(right))[0];
 }
 
-export function amountOfKey(key: string, nanos: bigint): string {
-  return display(resourceOfKey(key), { nanos, binary: false });
+export function amountOfKey(key: string, nanos: bigint, bound?: bigint): string {
+  return display(resourceOfKey(key), nanos, bound);
 }
 
 export function nounForPods(object: KubernetesObject, pods: number): string {
@@ -67,8 +67,8 @@ export function nounForPods(object: KubernetesObject, pods: number): string {
 }
 
 /** "requests 250m cpu", to follow "each pod". */
-export function chargeOf(key: string, { nanos, exact }: Total): string {
-  const amount = `${exact ? '' : 'at least '}${amountOfKey(key, nanos)}`;
+export function chargeOf(key: string, { nanos, exact }: Total, bound?: bigint): string {
+  const amount = `${exact ? '' : 'at least '}${amountOfKey(key, nanos, bound)}`;
   const resource = resourceOfKey(key);
   const charged = chargeKey(key) ?? key;
   if (charged.startsWith('limits.')) return `has a ${resource} limit of ${amount}`;
@@ -91,7 +91,7 @@ export function causesOf({ prediction }: Subject, overruns: readonly Overrun[]):
 export function quotaLines(overruns: readonly Overrun[]): RelatedInformation[] {
   return overruns.map(({ demand: { quota, key, hard }, needed }) => ({
     origin: hard.origin,
-    message: `${titleOf(quota)} has ${key}: ${hard.text}. All that it governs would need ${amountOfKey(key, needed)}.`,
+    message: `${titleOf(quota)} has ${key}: ${hard.text}. All that it governs would need ${amountOfKey(key, needed, hard.quantity?.nanos)}.`,
   }));
 }
 

@@ -31,7 +31,7 @@ export const rolloutBlocked: Rule = {
     const [overrun] = overruns;
     if (!overrun || overrunsOf(subject, quotaTotals, replicas, 'lasting').length > 0) return;
     const { quota, key, each } = overrun.demand;
-    const left = amountOfKey(key, overrun.hard - overrun.needed + each.nanos * BigInt(needed));
+    const left = amountOfKey(key, overrun.hard - overrun.needed + each.nanos * BigInt(needed), each.nanos);
     const cause = podSet.rollingUpdate?.keepsOldPods
       ? `The next update will hang: it runs ${plural(needed, 'new pod')} beside the old, each`
       : 'The next rolling update will hang: it may take no pod down, a surge pod';

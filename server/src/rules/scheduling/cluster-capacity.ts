@@ -40,7 +40,7 @@ export const clusterCapacity: Rule = {
         onAllNodes(nodes, nodeTotals, resource) ?? (eligible && onItsNodes(eligible, nodeTotals, resource));
       const largest = shortage?.consumers ?? [];
       if (!shortage || largest.length < 2 || !largest.some(isOwn)) continue;
-      const shown = (nanos = 0n): string => display(resource, { nanos, binary: false });
+      const shown = (nanos = 0n, bound?: bigint): string => display(resource, nanos, bound);
       const consumers = largest.map(({ targetObject: { object: consumer, namespace }, usage }) => ({
         origin: nameOrigin(consumer),
         message: `${titleOf(consumer)}${namespace ? ` in ${namespace}` : ''} (${shown(usage.get(resource)?.nanos)} ${resource})`,
@@ -49,7 +49,7 @@ export const clusterCapacity: Rule = {
         key: resource,
         origin: heaviestValue(admission.pod, 'requests', resource)?.amount.origin ?? nameOrigin(object),
         causes: [...valuesOf(subject.prediction, 'requests', resource), ...countOf(subject.prediction)],
-        message: `Workloads request ${shown(shortage.total)} ${resource} in all, and ${shortage.nodes} have ${shown(shortage.allocatable)}${citeNodes(subject)}. The largest are ${listed(consumers.map(({ message }) => message))}.`,
+        message: `Workloads request ${shown(shortage.total, shortage.allocatable)} ${resource} in all, and ${shortage.nodes} have ${shown(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest are ${listed(consumers.map(({ message }) => message))}.`,
         related: consumers,
       };
     }

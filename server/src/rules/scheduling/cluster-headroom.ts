@@ -45,7 +45,7 @@ function beyondQuota(subject: Subject): Finding | undefined {
     const needed = demanded(demand, leastReplicas).nanos;
     const isImported = sourceOf(subject.effectivePolicy, quota)?.binding.target.kind === 'snapshot';
     if (!isImported || !hard.quantity || !used || needed === 0n || used + needed <= hard.quantity.nanos) continue;
-    const left = amountOfKey(key, largest(0n, hard.quantity.nanos - used));
+    const left = amountOfKey(key, largest(0n, hard.quantity.nanos - used), needed);
     const caveat = object.type === 'workload' ? MAY_BE_COUNTED : 'It may already be counted as used.';
     return {
       origin: nameOrigin(object),
