@@ -89,10 +89,11 @@ async function prepare() {
 
 function testGrammar(appRoot) {
   const folder = join(appRoot, 'extensions/yaml/syntaxes');
-  const grammars = readdirSync(folder).flatMap((name) => ['-g', join(folder, name)]);
+  const paths = [...readdirSync(folder).map((name) => join(folder, name)), 'test/editor/helm.tmLanguage.json'];
+  const grammars = paths.flatMap((path) => ['-g', path]);
   execFileSync(
     process.execPath,
-    ['node_modules/vscode-tmgrammar-test/dist/unit.js', ...grammars, 'test/editor/grammar.yaml'],
+    ['node_modules/vscode-tmgrammar-test/dist/unit.js', ...grammars, 'test/editor/grammar*.yaml'],
     { stdio: 'inherit' },
   );
 }

@@ -7,7 +7,12 @@ test('the .vsix holds only what runs, and is under 1 MB', () => {
   expect(statSync('kube-headroom.vsix').size).toBeLessThan(1_000_000);
   const files = execFileSync('npx', ['vsce', 'ls', '--no-dependencies'], { encoding: 'utf8' }).trim().split('\n');
   const { main, icon, contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const declared = [main, icon, contributes.grammars[0].path, contributes.yamlValidation[0].url.slice(2)];
+  const declared = [
+    main,
+    icon,
+    ...contributes.grammars.map(({ path }) => path),
+    contributes.yamlValidation[0].url.slice(2),
+  ];
   const bundled = ['cli.js', 'report.js', 'report.css', 'third-party-notices.txt'].map((name) => `dist/${name}`);
   expect(files.sort()).toEqual(
     ['package.json', 'README.md', 'LICENSE', 'docs/rules.md', ...declared, ...bundled].sort(),
