@@ -78,7 +78,7 @@ export const TESTS = {
     const document = await vscode.workspace.openTextDocument({ language: 'yaml', content });
     const editor = await vscode.window.showTextDocument(document);
     await eventually('a diagnostic', () => finding(document, 'invalid-quantity'));
-    assert.equal(await preselectedAt(editor, '1GB'), 'Change to 1G');
+    assert.equal(await preselectedAt(editor, '1GB'), 'Change to 1Gi');
     await drive('press', 'Enter');
     await eventually('its finding to go', () => !findings(document).some(({ message }) => message.includes('1GB')));
     assert.equal(await preselectedAt(editor, 'lots'), 'Explain invalid-quantity');
@@ -87,7 +87,7 @@ export const TESTS = {
     const tab = await eventually('the reference', () =>
       vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).find(isReference),
     );
-    assert.equal(document.getText(), content.replace('1GB', '1G'));
+    assert.equal(document.getText(), content.replace('1GB', '1Gi'));
     await vscode.window.tabGroups.close(tab);
   },
 

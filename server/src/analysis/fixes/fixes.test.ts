@@ -126,7 +126,7 @@ test.each([
 test('a value that an anchor takes from elsewhere is marked and corrected where it is used', () => {
   const using = (memory) =>
     blockPod('env: [{ name: CACHE, value: &size 1GB }]', `resources: { limits: { cpu: 1, memory: ${memory} } }`);
-  expect(check(using('«error invalid-quantity|*size»')).apply('Change to 1G')[MAIN]).toBe(using('1G'));
+  expect(check(using('«error invalid-quantity|*size»')).apply('Change to 1Gi')[MAIN]).toBe(using('1Gi'));
 });
 
 test('a slip that containers share is corrected once, at its anchor', () => {

@@ -16,7 +16,7 @@ export function correctionsOf(written: string, resource: string): Correction[] {
   if (unit === '%') {
     return resource === 'cpu' && /^\d+$/.test(number) ? [{ text: `${BigInt(number) * 10n}m`, sure: false }] : [];
   }
-  const units = isMeasuredInBytes(resource) ? byteUnits(unit) : countUnits(unit);
+  const units = isMeasuredInBytes(resource) ? byteUnits(unit, resource) : countUnits(unit);
   return numbersOf(number.replaceAll('_', ''))
     .flatMap((one) => units.map(({ text, sure }) => ({ text: one.text + text, sure: one.sure && sure })))
     .filter(({ text }) => /\d/.test(text) && quantityOf(text));
@@ -29,7 +29,7 @@ function numbersOf(text: string): Correction[] {
   return [text.replaceAll(',', ''), decimal].map((one) => ({ text: one, sure: false }));
 }
 
-function byteUnits(unit: string): Correction[] {
+function byteUnits(unit: string, resource: string): Correction[] {
   if (/^(?:|B|bytes?)$/.test(unit)) return [{ text: '', sure: true }];
   const [, letter, binary, bytes] = /^([kmgtpe])(i?)(b?)$/i.exec(unit) ?? [];
   if (!letter) return [];
@@ -37,10 +37,10 @@ function byteUnits(unit: string): Correction[] {
   // Docker and the JVM write 1g for a gibibyte.
   const isBinary = binary !== '' || (bytes === '' && (letter !== upper || upper === 'K'));
   if (isBinary) return [{ text: `${upper}i`, sure: true }];
-  return [
-    { text: upper === 'K' ? 'k' : upper, sure: true },
-    { text: `${upper}i`, sure: false },
-  ];
+  const literal = { text: upper === 'K' ? 'k' : upper, sure: true };
+  const inPowersOfTwo = { text: `${upper}i`, sure: false };
+  // People say GB of memory and mean Gi, and a decimal unit there would earn a hint of its own.
+  return resource === 'memory' ? [inPowersOfTwo, literal] : [literal, inPowersOfTwo];
 }
 
 function countUnits(unit: string): Correction[] {

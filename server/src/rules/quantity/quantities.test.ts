@@ -5,7 +5,7 @@ import { blockPod, claim, object, pod, quota, range } from '../../../../test/sup
 const limited = (entry) => blockPod('resources:', '  limits:', `    ${entry}`);
 
 test.each([
-  ['memory', '1GB', ['1G', '1Gi']],
+  ['memory', '1GB', ['1Gi', '1G']],
   ['memory', '1GiB', ['1Gi']],
   ['memory', '128mi', ['128Mi']],
   ['memory', '1 Gi', ['1Gi']],
@@ -111,8 +111,8 @@ test('a correction is offered though it uncovers an error, after any that does n
   expect(titles('requests: { memory: 1Gi }, limits: { memory: 1GB }')).toEqual(['Change to 1Gi', 'Change to 1G']);
   expect(titles('requests: { cpu: "0,5", memory: 1GB }, limits: { cpu: 250m, memory: 512Mi }')).toEqual([
     'Change to 0.5',
-    'Change to 1G',
     'Change to 1Gi',
+    'Change to 1G',
   ]);
 });
 
