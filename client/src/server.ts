@@ -3,6 +3,7 @@ import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
 
 import { withExplanationFirst } from './explain-action';
+import { withoutWordsInQuantities } from './quiet-values';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
 /** Not `git:`, whose old versions would get findings in a diff. */
@@ -39,6 +40,8 @@ export class Server {
         initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted }),
         diagnosticCollectionName: 'kube-headroom',
         middleware: {
+          provideCompletionItem: async (document, position, asked, token, next) =>
+            withoutWordsInQuantities(await next(document, position, asked, token), position),
           provideCodeActions: async (document, range, asked, token, next) =>
             withExplanationFirst((await next(document, range, asked, token)) ?? []),
         },

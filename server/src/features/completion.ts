@@ -2,13 +2,13 @@ import type { Analysis } from '../analysis/analysis';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
-import { quantityOf } from '../kubernetes/quantity';
+import { MEBI, quantityOf } from '../kubernetes/quantity';
 import { resourceOfKey, STANDARD_QUOTA_NAMES } from '../kubernetes/quota/keys';
 import { counted } from '../kubernetes/units';
 import { rendererOfEntry } from '../render/renderers';
 import type { StartingValues } from '../rules/fix';
 import { lineEnd, type Position, type Range } from '../syntax/lines';
-import { keysAbove, keysBeside } from '../syntax/scan/outline';
+import { indentStepAt, keysAbove, keysBeside } from '../syntax/scan/outline';
 import { cursorAt } from './cursor';
 
 export interface Completion {
@@ -16,7 +16,7 @@ export interface Completion {
   readonly detail?: string;
   readonly kind: 'key' | 'value' | 'snippet';
   readonly range: Range;
-  /** In a snippet, `${1:text}` marks a tab stop, and a tab one level of indentation. */
+  /** In a snippet, `${1:text}` marks a tab stop, and lines are indented from the first. */
   readonly text: string;
 }
 
@@ -25,16 +25,24 @@ type Suggestion = Omit<Completion, 'range'>;
 const RESOURCE_NAMES = [...CONTAINER_RESOURCES, 'hugepages-2Mi', 'hugepages-1Gi', 'nvidia.com/gpu'];
 const CONTAINER_LISTS = ['containers', 'initContainers'];
 
-export function completionsAt(analysis: Analysis, path: string, position: Position): Completion[] {
+export interface Completions {
+  readonly items: readonly Completion[];
+  /** The cursor is in a quantity, where each character calls for another list, or for none. */
+  readonly isQuantity: boolean;
+}
+
+const NOTHING: Completions = { items: [], isQuantity: false };
+
+export function completionsAt(analysis: Analysis, path: string, position: Position): Completions {
   const cursor = cursorAt(analysis, path, position);
-  if (!cursor) return [];
+  if (!cursor) return NOTHING;
   const { manifest, offset } = cursor;
   const { text } = manifest;
   const before = text.slice(Math.max(0, offset - 200), offset);
   const typed = /[\w./-]*$/.exec(before)?.[0] ?? '';
   const start = offset - typed.length;
   const lead = before.slice(0, before.length - typed.length);
-  if (/(?:^|\s)#[^\n]*$/.test(lead)) return [];
+  if (/(?:^|\s)#[^\n]*$/.test(lead)) return NOTHING;
   const key = /([\w./-]+)["']?:[ \t]+["']?$/.exec(lead);
   const parents = keysAbove(text, key ? start - key[0].length : start);
   const names = namesUnder(
@@ -48,7 +56,7 @@ export function completionsAt(analysis: Analysis, path: string, position: Positi
   let suggestions: Suggestion[] = [];
   if (key)
     suggestions =
-      names && parents.at(-1) !== 'maxLimitRequestRatio' ? unitsFor(resourceOfKey(key[1] ?? ''), typed) : [];
+      names && parents.at(-1) !== 'maxLimitRequestRatio' ? unitsFor(resourceOfKey(key[1] ?? ''), typed + tail) : [];
   else if (/(?:^|[\n{,])[ \t]*(?:- +)?["']?$/.test(lead)) {
     const isQuoted = /["']$/.test(lead);
     const quote = !isQuoted && /^\s*\{\s*"/.test(text) ? '"' : '';
@@ -62,10 +70,11 @@ export function completionsAt(analysis: Analysis, path: string, position: Positi
     }));
     const isInContainer = CONTAINER_LISTS.includes(parents.at(-1) ?? '') && /\n[ \t]*$/.test(lead);
     if (isInContainer && rest.trim() === tail && !quote)
-      suggestions.push(resourcesSnippet(analysis.startingValuesAt(path)));
+      suggestions.push(resourcesSnippet(analysis.startingValuesAt(path), indentStepAt(text, start)));
   }
   const taken = key ? [] : keysBeside(text, start);
-  return suggestions.filter(({ label }) => !taken.includes(label)).map((suggestion) => ({ ...suggestion, range }));
+  const items = suggestions.filter(({ label }) => !taken.includes(label)).map((one) => ({ ...one, range }));
+  return { items, isQuantity: key !== null && names !== undefined };
 }
 
 /** The keys of a map of quantities; undefined in any other map. */
@@ -85,7 +94,7 @@ function namesUnder(parents: readonly string[], kinds: readonly string[]): reado
 }
 
 function unitsFor(resource: string, typed: string): Suggestion[] {
-  if (resource !== 'cpu' && !isMeasuredInBytes(resource)) return [];
+  if ((resource !== 'cpu' && !isMeasuredInBytes(resource)) || isFinished(resource, typed)) return [];
   const number = /^\d+(?:\.\d+)?/.exec(typed)?.[0];
   const samples = resource === 'cpu' ? ['100m', '250m', '500m', '1', '2'] : ['128Mi', '256Mi', '512Mi', '1Gi', '2Gi'];
   const units = resource === 'cpu' ? (number?.includes('.') ? [''] : ['m', '']) : ['Mi', 'Gi', 'Ti', 'Ki', 'M', 'G'];
@@ -97,8 +106,19 @@ function unitsFor(resource: string, typed: string): Suggestion[] {
   }));
 }
 
-function resourcesSnippet({ cpuRequest, memoryRequest, memoryLimit }: StartingValues): Suggestion {
+/** An open list would take the Tab or Enter that follows. Nobody means a size of a few bytes. */
+function isFinished(resource: string, typed: string): boolean {
+  const nanos = /\d/.test(typed) ? quantityOf(typed)?.nanos : undefined;
+  return nanos !== undefined && !(isMeasuredInBytes(resource) && /^[\d.]+$/.test(typed) && nanos > 0n && nanos < MEBI);
+}
+
+function resourcesSnippet({ cpuRequest, memoryRequest, memoryLimit }: StartingValues, step: number): Suggestion {
   const requests = [`\t\tcpu: \${1:${cpuRequest}}`, `\t\tmemory: \${2:${memoryRequest}}`];
   const text = ['resources:', '\trequests:', ...requests, '\tlimits:', `\t\tmemory: \${3:${memoryLimit}}`].join('\n');
-  return { label: 'resources', detail: 'Requests and a memory limit', kind: 'snippet', text };
+  return {
+    label: 'resources',
+    detail: 'Requests and a memory limit',
+    kind: 'snippet',
+    text: text.replaceAll('\t', ' '.repeat(step)),
+  };
 }

@@ -11,7 +11,7 @@ const PATH = `${ROOT}/${MAIN}`;
 function completed(marked) {
   const fixture = new Fixture(marked.replace('¦', ''));
   const position = fixture.analysis.fileAt(PATH).lines.positionAt(marked.indexOf('¦'));
-  return completionsAt(fixture.analysis, PATH, position).map(({ text }) => text);
+  return completionsAt(fixture.analysis, PATH, position).items.map(({ text }) => text);
 }
 
 test('a hint gives the class and the totals', () => {
@@ -46,11 +46,22 @@ test('leaves out the keys that are already there, and quotes them in JSON', () =
 
 test('completes units for the number typed', () => {
   expect(completed(blockPod('resources:', '  limits:', '    memory: 64¦')).slice(0, 2)).toEqual(['64Mi', '64Gi']);
-  expect(completed(blockPod('resources:', '  limits:', '    cpu: 250¦'))).toEqual(['250m', '250']);
+  expect(completed(blockPod('resources:', '  limits:', '    cpu: 250mc¦'))).toEqual(['250m', '250']);
+  expect(completed(blockPod('resources:', '  limits:', '    memory: 1g¦'))).toContain('1Gi');
+});
+
+test.each(['cpu: 2¦', 'cpu: 0.5¦', 'cpu: 250m¦', 'cpu: 2¦50m', 'memory: 1G¦', 'memory: "1Gi¦"', 'memory: 536870912¦'])(
+  'the finished value in %s opens no list',
+  (entry) => expect(completed(blockPod('resources:', '  limits:', `    ${entry}`))).toEqual([]),
+);
+
+test("the snippet is indented by the file's own step", () => {
+  const pod = 'apiVersion: v1\nkind: Pod\nspec:\n    containers:\n    - name: app\n      image: nginx\n      res¦';
+  expect(completed(pod)[0]).toContain('resources:\n    requests:\n        cpu: ');
 });
 
 test('offers a resources snippet in a container, and nothing elsewhere', () => {
-  expect(completed(blockPod('res¦'))).toEqual([expect.stringContaining('resources:\n\trequests:\n\t\tcpu: ${1:100m}')]);
+  expect(completed(blockPod('res¦'))).toEqual([expect.stringContaining('resources:\n  requests:\n    cpu: ${1:100m}')]);
   expect(completed(blockPod('env:', '  - na¦'))).toEqual([]);
   expect(completed('resources:\n  limits:\n    ¦')).toEqual([]);
 });

@@ -51,11 +51,8 @@ export function serveLanguageFeatures(state: State): void {
   });
 
   connection.onCompletion(async ({ textDocument, position }) => {
-    const items = completionsAt(await state.analysis(), uris.pathOf(textDocument.uri), position).map((one, index) =>
-      toItem(state, one, index),
-    );
-    // Units are built on the number typed so far, so each digit needs a new list.
-    return { items, isIncomplete: items.some(({ kind }) => kind === COMPLETION_KINDS.value) };
+    const { items, isQuantity } = completionsAt(await state.analysis(), uris.pathOf(textDocument.uri), position);
+    return { items: items.map((one, index) => toItem(state, one, index)), isIncomplete: isQuantity };
   });
 }
 
@@ -74,9 +71,6 @@ function toItem(
       insertTextMode: InsertTextMode.adjustIndentation,
     };
   }
-  const plain = text
-    .replace(/\$\{\d:(.*?)\}/g, '$1')
-    .replaceAll('\t', '  ')
-    .replaceAll('\n', `\n${' '.repeat(range.start.character)}`);
+  const plain = text.replace(/\$\{\d:(.*?)\}/g, '$1').replaceAll('\n', `\n${' '.repeat(range.start.character)}`);
   return { ...item, textEdit: { range, newText: plain }, insertTextMode: InsertTextMode.asIs };
 }

@@ -28,7 +28,7 @@ const CAPABILITIES: ServerCapabilities = {
   hoverProvider: true,
   definitionProvider: true,
   inlayHintProvider: true,
-  completionProvider: { triggerCharacters: '0123456789'.split('') },
+  completionProvider: {},
   codeActionProvider: { codeActionKinds: [QUICK_FIX, MAKE_GUARANTEED, ...FILE_ACTIONS.keys()], resolveProvider: true },
   executeCommandProvider: { commands: [APPLY_EDIT, FETCH] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },

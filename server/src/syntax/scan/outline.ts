@@ -44,3 +44,17 @@ export function keysBeside(text: string, offset: number): string[] {
   visit(text.slice(start).split('\n').slice(1), false);
   return keys;
 }
+
+/** By how many spaces a map is indented under its key: the nearest above an offset, or else 2. */
+export function indentStepAt(text: string, offset: number): number {
+  const lines = text
+    .slice(0, lineStart(text, offset))
+    .split('\n')
+    .filter((line) => /^\s*[^\s#{]/.test(line));
+  for (let index = lines.length - 1; index > 0; index--) {
+    const [outer, inner] = [lines[index - 1], lines[index]].map((line) => BLOCK_KEY.exec(line ?? '')?.[1]);
+    if (outer !== undefined && inner && !inner.includes('-') && inner.length > outer.length)
+      return inner.length - outer.length;
+  }
+  return 2;
+}
