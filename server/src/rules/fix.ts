@@ -60,6 +60,10 @@ export function renameTo(origin: Origin, to: string, safe: boolean): Fix {
   return correction(`Rename to ${to}`, safe, { ...origin, kind: 'rename', to });
 }
 
+export function addSpace(origin: Origin, kind: 'respell' | 'space', safe: boolean): Fix {
+  return correction('Put a space after the colon', safe, { ...origin, kind });
+}
+
 export function fixOf({ title, origin, text }: Remedy): Fix {
   return unsafe(title, set(origin, text));
 }

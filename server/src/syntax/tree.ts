@@ -47,6 +47,8 @@ export interface SyntaxFault {
   readonly limit?: boolean;
   /** An alias names an anchor that the text does not have. */
   readonly missingAnchor?: boolean;
+  /** A space at this offset, after a colon, would mend it. */
+  readonly missingSpaceAt?: number;
 }
 
 export function entryOf(node: TreeNode | undefined, key: Key): Entry | undefined {

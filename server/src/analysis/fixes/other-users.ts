@@ -39,7 +39,7 @@ export function breaksReference(
   { workspace: { layout, files } }: AnalysisContext,
   { kind, document, path }: Edit,
 ): boolean {
-  if (kind === 'set') return false;
+  if (kind === 'set' || kind === 'space' || kind === 'respell') return false;
   return layout
     .withSource(document.file)
     .some(({ renderer, sources }) =>

@@ -19,7 +19,8 @@ const CLAIM_ROLES: Roles = { requests: 'claim', limits: 'claim-limit' };
 export function readRequirements(owner: Field): Requirements {
   const block = readBlock(owner, COMPUTE_KEYS, COMPUTE_ROLES);
   // A misspelt name may be the very one that seems absent.
-  const isMisspelt = (name: string): boolean => !isContainerResource(name) && nearMiss(name, COMPUTE) !== undefined;
+  const isMisspelt = (name: string): boolean =>
+    !isContainerResource(name) && nearMiss(name.replace(/:.*/, ''), COMPUTE) !== undefined;
   const isOpen = block.open || SIDES.some((side) => [...block[side].keys()].some(isMisspelt));
   const requirements = isOpen ? opened(block) : block;
   if (owner.get('resources').present) owner.notes.blocks.push({ requirements, certainty: owner.notes.certainty });

@@ -3,7 +3,7 @@ import type { Manifest } from '../../manifest/manifest';
 import { nodeAt } from '../../syntax/tree';
 import { moveTo } from '../deployment/unused-values';
 import { mended, podWith } from '../examples';
-import { correction, type Fix } from '../fix';
+import { addSpace, correction, type Fix } from '../fix';
 import type { Rule } from '../rule';
 
 export const misplacedKey: Rule = {
@@ -37,13 +37,14 @@ export const misplacedKey: Rule = {
           fixes,
         };
       } else if (error.kind === 'not-a-map') {
-        const advice = /^[\w./-]+:\S/.test(error.text ?? '')
-          ? 'Put a space after the colon.'
-          : 'Write each entry as name: value, with no dash.';
+        const lacksSpace = /^[\w./-]+:\S/.test(error.text ?? '');
+        const advice = lacksSpace ? 'Put a space after the colon.' : 'Write each entry as name: value, with no dash.';
+        const unlist = correction(`Make ${key} a map, with no dashes`, true, { ...origin, kind: 'respell' });
         yield {
           key: `not-a-map ${key}`,
           origin,
           message: `${/^\d+$/.test(key) ? 'This entry' : key} must be a map. ${advice}`,
+          fixes: () => [lacksSpace ? addSpace(origin, 'respell', true) : unlist],
         };
       }
     }

@@ -1,7 +1,9 @@
+import type { Origin } from '../../kubernetes/objects/origin';
 import { lineEnd, Lines } from '../../syntax/lines';
-import { nodeAt } from '../../syntax/tree';
+import { nodeAt, type SyntaxFault } from '../../syntax/tree';
 import { mended, podWith } from '../examples';
-import type { Rule } from '../rule';
+import { addSpace } from '../fix';
+import type { Finding, Rule } from '../rule';
 
 export const yamlSyntax: Rule = {
   id: 'yaml-syntax',
@@ -13,8 +15,7 @@ export const yamlSyntax: Rule = {
   idle(idle, { root, text, faultAsValues }) {
     if (idle.kind !== 'unparsed') return undefined;
     const { origin, line, reason } = idle;
-    if (faultAsValues && origin.path.length === 0)
-      return { origin, span: faultAsValues.span, message: faultAsValues.message };
+    if (faultAsValues && origin.path.length === 0) return describe(origin, faultAsValues);
     const message = `Helm cannot read these values as YAML: ${reason}.`;
     const node = nodeAt(root, origin.path);
     if (origin.path.length > 0 && (node?.kind !== 'scalar' || node.style !== 'block'))
@@ -27,7 +28,10 @@ export const yamlSyntax: Rule = {
   },
   *document(manifest) {
     const { fault } = manifest;
-    if (fault && !fault.limit)
-      yield { origin: { document: manifest, path: [] }, span: fault.span, message: fault.message };
+    if (fault && !fault.limit) yield describe({ document: manifest, path: [] }, fault);
   },
 };
+
+function describe(origin: Origin, { span, message, missingSpaceAt }: SyntaxFault): Finding {
+  return { origin, span, message, fixes: () => (missingSpaceAt ? [addSpace(origin, 'space', true)] : []) };
+}

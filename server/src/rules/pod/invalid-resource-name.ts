@@ -1,8 +1,10 @@
+import { parentOf } from '../../kubernetes/objects/origin';
 import { CONTAINER_RESOURCES, isContainerResource } from '../../kubernetes/objects/resource-names';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { nearMiss } from '../../manifest/near-miss';
+import { RUN_TOGETHER } from '../../syntax/edit/respell';
 import { mended, podWith } from '../examples';
-import { renameTo } from '../fix';
+import { addSpace, renameTo } from '../fix';
 import { findingOf, keyOfProblem, problemsOfKind } from '../problems';
 import type { Finding, Rule } from '../rule';
 
@@ -38,6 +40,10 @@ export const invalidResourceName: Rule = {
 
 function withSuggestion(problem: Problem): Finding {
   const { resource = '', origin } = problem;
+  if (RUN_TOGETHER.test(resource)) {
+    const message = `${resource} is read as one name. Put a space after the colon.`;
+    return { ...findingOf(problem), message, fixes: () => [addSpace(parentOf(origin), 'respell', true)] };
+  }
   const synonym = SYNONYMS.get(resource.toLowerCase());
   const meant = synonym ?? nearMiss(resource, CONTAINER_RESOURCES);
   if (!meant) return findingOf(problem);

@@ -8,6 +8,10 @@ export type FieldChange = { readonly path: readonly Key[] } & (
   /** `move` puts the entry into a map. `merge` puts there only what its own map has and that one lacks. */
   | ({ readonly kind: 'move' | 'merge'; readonly into: readonly Key[] } & Duplicate)
   | ({ readonly kind: 'remove' } & Duplicate)
+  /** Makes a map of what was meant to be one, such as `cpu:100m` or `- cpu: 100m`. */
+  | { readonly kind: 'respell' }
+  /** Adds the spaces after colons for want of which a document does not parse. Its path is empty. */
+  | { readonly kind: 'space' }
 );
 
 interface Duplicate {

@@ -2,6 +2,7 @@ import { parse } from '../parse/parse';
 import type { TreeNode } from '../tree';
 import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
 import { styleOf } from './draft';
+import { missingSpaces } from './respell';
 import { differOnlyIn, planSharing } from './sharing';
 import { CannotSplice, Splicer } from './splicer';
 
@@ -12,6 +13,7 @@ export function splice(text: string, changes: readonly FieldChange[], opensEmbed
     if (!root) throw new CannotSplice();
     return root;
   };
+  if (changes.some(({ kind }) => kind === 'space')) return changes.length === 1 ? missingSpaces(text) : undefined;
   try {
     const root = treeOf(text);
     const style = styleOf(text, root, changes[0]?.path);

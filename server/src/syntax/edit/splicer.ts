@@ -27,6 +27,7 @@ import {
   type DraftMap,
   type Style,
 } from './draft';
+import { respelled } from './respell';
 import type { AliasUse } from './sharing';
 
 /** The document is written in a way that this change cannot keep intact. */
@@ -51,7 +52,13 @@ export class Splicer {
       const entries = entriesAlong(root, change.path);
       const entry = entries[change.path.length - 1];
       const parent = entries.at(-2)?.value ?? root;
-      if (!entry || parent.kind === 'scalar') throw new CannotSplice();
+      if (!entry || parent.kind === 'scalar' || change.kind === 'space') throw new CannotSplice();
+      if (change.kind === 'respell') {
+        const splices = respelled(this.text, entry);
+        if (!splices) throw new CannotSplice();
+        for (const one of splices) this.replace(one, one.text);
+        continue;
+      }
       if (change.kind === 'rename') {
         // One of two equal keys would be ignored.
         if (parent.entries.has(change.to)) throw new CannotSplice();

@@ -3,6 +3,36 @@ import { lineEnd, lineStart } from '../lines';
 import type { Span, SyntaxFault } from '../tree';
 import type { ParserError } from './compose';
 
+const LACKS_COLON = /^Implicit (?:map )?keys need/;
+const KEY_AGAINST_VALUE = /^[\w./-]+:(?=[^\s:/])/;
+
+/** By the start of the parser's message. `$1` is what the pattern caught. */
+const PLAIN_WORDS: readonly (readonly [RegExp, string])[] = [
+  [/^Tabs are not/, 'YAML is indented with spaces, and this is a tab.'],
+  [/^Nested mappings/, 'A value cannot hold ": " unless it is quoted. Start a new line, or add quotes.'],
+  [/^A block sequence may not/, 'A dash starts a list item, and this line is among keys.'],
+  [/^All mapping items/, 'This line is not indented like the other keys of its block.'],
+  [/^All sequence items|^Sequence item without/, 'This line is in a list, and needs a dash in line with the others.'],
+  [/^Missing closing/, 'A quote is opened and never closed.'],
+  [/^Flow (?:map|sequence).* end with a (.)/, 'A bracket is opened and never closed. It needs a $1.'],
+  [/^Missing ,|^Implicit keys of flow/, 'A comma is missing between two entries.'],
+  [/^Missing space after :/, 'Put a space after the colon.'],
+  [/^Unexpected (?:,|empty item)/, 'There is a comma too many here.'],
+  [/^Block collections are not allowed/, 'Inside brackets, separate entries with commas, not with dashes or lines.'],
+  [/^Plain value cannot start with .*(.)/, 'A value that starts with $1 needs quotes.'],
+  [
+    /^Invalid escape sequence (.*)/,
+    '$1 means nothing inside double quotes. Use single quotes, or double the backslash.',
+  ],
+  [/^Block scalar header|^Not a YAML token|^Unexpected token in block/, 'Text after | or > starts on the next line.'],
+  [/^Block scalar/, 'The lines of this text must all be indented deeper than its key, and no less than the first.'],
+  [/^(?:Alias|Anchor) cannot be/, 'A name must follow * and &. If this is text, add quotes.'],
+  [/^An alias node|^A node can|^Tags and anchors|^Anchors and tags/, 'Text that starts with &, * or ! needs quotes.'],
+  [/^Unexpected (?:flow-\w+-end)/, 'This bracket closes nothing.'],
+  [/^Unexpected block-seq-ind/, 'A list starts on the line below its key.'],
+  [/^Unexpected/, 'This does not belong here. Check its indentation, and the quotes and brackets before it.'],
+];
+
 export function faultOf({ code, message, offset }: ParserError, text: string): SyntaxFault {
   const lastCharacter = Math.max(0, text.trimEnd().length - 1);
   let at = Math.min(offset, lastCharacter);
@@ -17,14 +47,25 @@ export function faultOf({ code, message, offset }: ParserError, text: string): S
     };
   }
   if (code !== 'TAB_AS_INDENT') at = Math.min(at + Math.max(0, text.slice(at).search(/\S/)), lastCharacter);
-  return { span: wordAt(text, at), message: PLAIN_MESSAGES[code] ?? `${message.replace(/\.$/, '')}.` };
+  const span = wordAt(text, at);
+  return LACKS_COLON.test(message) ? withoutColon(text, span) : { span, message: inPlainWords(message) };
 }
 
-const PLAIN_MESSAGES: Partial<Record<ParserError['code'], string>> = {
-  TAB_AS_INDENT: 'YAML is indented with spaces, and this is a tab.',
-  BLOCK_AS_IMPLICIT_KEY: 'A value cannot hold ": " unless it is quoted. Start a new line, or add quotes.',
-  MULTILINE_IMPLICIT_KEY: 'This line needs a key, a colon and a space.',
-};
+/** A line among keys that is no key. */
+function withoutColon(text: string, span: Span): SyntaxFault {
+  const word = text.slice(span.start, span.end);
+  const key = KEY_AGAINST_VALUE.exec(text.slice(span.start, lineEnd(text, span.start)))?.[0];
+  if (key) return { span, message: `Put a space after the colon of ${word}.`, missingSpaceAt: span.start + key.length };
+  return { span, message: `${word} needs a colon after it, or a # before it if it is a comment.` };
+}
+
+function inPlainWords(message: string): string {
+  for (const [pattern, words] of PLAIN_WORDS) {
+    const match = pattern.exec(message);
+    if (match) return words.replace('$1', () => match[1] ?? '');
+  }
+  return `This is not valid YAML: ${message.replace(/\.$/, '')}.`;
+}
 
 export function wordAt(text: string, start: number): Span {
   const length = /^[^\s:]{1,80}/u.exec(text.slice(start, start + 160))?.[0].length ?? 1;

@@ -71,8 +71,8 @@ test.each([
   ['a: *b\n', '*b', 'No anchor &b'],
   ['a: &b [*b]\n', '*b', 'contains itself'],
   ['--- { a: 1 }\n', '--- { a: 1 }', 'only a comment after ---'],
-  ['{ "a": 1 } ]', ']', 'Unexpected flow-seq-end'],
-  ['a: "\\q"', '\\q"', 'Invalid escape sequence'],
+  ['{ "a": 1 } ]', ']', 'This bracket closes nothing'],
+  ['a: "\\q"', '\\q"', 'means nothing inside double quotes'],
 ])('kubectl refuses %j', (text, underlined, words) => {
   const { fault } = parse(text);
   expect(sliced(text, [fault.span])).toEqual([underlined]);
