@@ -80,6 +80,15 @@ function settings() {
       },
     ],
     [
+      'hover.details',
+      {
+        type: 'boolean',
+        default: false,
+        description:
+          'Always show cgroup values, eviction and the policy that was counted, in place of the Details link.',
+      },
+    ],
+    [
       'inlayHints.enabled',
       {
         type: 'boolean',

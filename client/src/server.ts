@@ -3,6 +3,7 @@ import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
 
 import { withExplanationFirst } from './explain-action';
+import { HoverDetails, SHOW_DETAILS } from './hover-details';
 import { withoutWordsInQuantities } from './quiet-values';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
@@ -29,6 +30,7 @@ export class Server {
   constructor(context: vscode.ExtensionContext) {
     const run = { module: context.asAbsolutePath('dist/cli.js'), args: ['lsp'], transport: TransportKind.stdio };
     const debug = { ...run, options: { execArgv: ['--inspect=6009'] } };
+    const details = new HoverDetails();
     this.client = new LanguageClient(
       'kubeHeadroom',
       'Kube Headroom',
@@ -37,9 +39,20 @@ export class Server {
         documentSelector: [...YAML_LANGUAGES, 'json'].flatMap((language) =>
           SCHEMES.map((scheme) => ({ language, scheme })),
         ),
-        initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted }),
+        initializationOptions: (): InitializationOptions => ({
+          trusted: vscode.workspace.isTrusted,
+          detailsCommand: SHOW_DETAILS,
+        }),
+        markdown: { isTrusted: { enabledCommands: [SHOW_DETAILS] } },
         diagnosticCollectionName: 'kube-headroom',
         middleware: {
+          provideHover: async (document, position, token, next) => {
+            const request = details.take(document, position);
+            if (!request) return next(document, position, token);
+            return this.client.protocol2CodeConverter.asHover(
+              await this.request('kubeHeadroom/hoverDetails', request, token),
+            );
+          },
           provideCompletionItem: async (document, position, asked, token, next) =>
             withoutWordsInQuantities(await next(document, position, asked, token), position),
           provideCodeActions: async (document, range, asked, token, next) =>
@@ -49,6 +62,7 @@ export class Server {
     );
     context.subscriptions.push(
       this.changed,
+      details,
       this.client.onNotification('kubeHeadroom/changed', () => {
         this.changed.fire();
       }),

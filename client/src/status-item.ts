@@ -44,7 +44,8 @@ export class StatusItem implements vscode.Disposable {
       item.hide();
       return;
     }
-    item.text = `$(dashboard) ${status.text}`;
+    // An environment's name must not be read as an icon.
+    item.text = `$(dashboard) ${status.text.replaceAll('$(', '\\$(')}`;
     item.tooltip = `${status.tooltip} Click for the capacity report.`;
     item.backgroundColor = status.overQuota ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();

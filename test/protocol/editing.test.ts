@@ -98,7 +98,7 @@ test('an injected default is a hint that leads to its line', async () => {
   });
   const [definition] = await server.ask('definition', uri, 6, 13);
   expect(definition).toMatchObject({ uri: server.uri('range.yaml'), range: { start: { line: 3 } } });
-  expect(hints[1].label[1]).toEqual({ value: 'cpu 50m', location: definition });
+  expect(hints[1].label[1]).toEqual({ value: '50m CPU', location: definition });
 });
 
 test('positions are right after emoji and CJK text', async () => {

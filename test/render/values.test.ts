@@ -214,7 +214,7 @@ test('an unsaved values file is rendered for its own environment, and hints say 
     .toMatchObject([{ code: 'quota-exceeded', severity: 1, range: { start: { line: 1 } } }]);
   const range = { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } };
   expect(await server.request('textDocument/inlayHint', { textDocument: { uri: policy }, range })).toMatchObject([
-    { label: 'at least 9 of 4 asked for, 5 over (in prod)' },
+    { label: 'at least 9 of 4 asked for, 5 over in prod' },
   ]);
 });
 

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
 import { VERBATIM } from '../../server/src/analysis/inputs';
 import { actionsAt, splicesOfFileAction } from '../../server/src/features/actions';
-import { hintsIn } from '../../server/src/features/hints';
+import { hintsIn } from '../../server/src/features/hints/hints';
 import { hover } from '../../server/src/features/hover/hover';
 import { toMarkdown, toPlainText } from '../../server/src/features/markup';
 
@@ -38,6 +38,8 @@ export class Fixture {
   files: Record<string, string> = {};
   disk: Record<string, string> = {};
   isRendered = false;
+  /** The paths whose hovers are wanted. */
+  open: string[] = [];
 
   constructor(
     files,
@@ -68,7 +70,7 @@ export class Fixture {
   /** The runs that are due, each with what a stand-in for its program makes of the disk and the stage. */
   dueResults() {
     const { analysis } = this;
-    return finish(analysis.rendersDue(analysis.paths())).map((job) => ({
+    return finish(analysis.rendersDue(analysis.paths(), { open: this.open })).map((job) => ({
       job,
       outcome: standIn(job, ROOT, this.disk),
     }));
@@ -113,13 +115,15 @@ export class Fixture {
     return this.analysis.fileAt(`${ROOT}/${name}`).lines.positionAt(offset);
   }
 
+  /** `format` is text, markdown, or details for the text behind that link. */
   hover(needle, name = MAIN, format = 'text') {
-    const blocks = finish(hover(this.analysis, `${ROOT}/${name}`, this.positionOf(needle, name)))?.blocks;
+    const found = finish(hover(this.analysis, `${ROOT}/${name}`, this.positionOf(needle, name)));
+    const blocks = format === 'details' ? found?.details : found?.blocks;
     return (
       blocks &&
-      (format === 'text'
-        ? toPlainText(blocks)
-        : toMarkdown(blocks, ({ file, range }) => `${file}#${range.start.line + 1}`))
+      (format === 'markdown'
+        ? toMarkdown(blocks, { urlOf: ({ file, range }) => `${file}#${range.start.line + 1}` })
+        : toPlainText(blocks))
     );
   }
 

@@ -3,7 +3,7 @@ import type { QuotaUse } from '../capacity/capacity';
 import type { Subject } from '../capacity/predictions';
 import type { QuotaTotals } from '../capacity/quota-totals';
 import type { KubernetesObject, PodSet, ResourceQuota } from '../kubernetes/objects/objects';
-import type { RenderId } from '../kubernetes/objects/origin';
+import type { Origin, RenderId } from '../kubernetes/objects/origin';
 import { placementOf, type Placement } from '../kubernetes/scheduling/placement';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
@@ -13,16 +13,18 @@ import { isFetchedPath } from '../render/remotes';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
 import type { Fix, StartingValues } from '../rules/fix';
 import type { Level, Place, Rule } from '../rules/rule';
+import { nodeAt } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
 import type { AnalysisContext } from './context';
 import { diagnose, levelOf, substanceOf, type FixableDiagnostic } from './diagnostics/diagnose';
-import { locationOf } from './diagnostics/locations';
+import { locationOf, sourceLocationOf } from './diagnostics/locations';
 import { fixAll } from './fixes/fix-all';
 import { verified, verifiedFixesFor } from './fixes/fixes';
 import { startingValuesAt } from './fixes/proposals';
 import { inLineEndsOf } from './fixes/splices';
 import { earlierNamesOf } from './links';
 import { rendersDue, rendersToForget } from './rendering/due';
+import { feedsIn } from './rendering/feeds';
 import { notCountedFor, renderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
 import { viewsOf } from './rendering/views';
@@ -34,6 +36,7 @@ import type {
   BulkFix,
   Diagnostic,
   DueOptions,
+  Feed,
   FixFilter,
   Location,
   NotCounted,
@@ -43,7 +46,7 @@ import type {
 } from './results';
 import { suppressionsFor } from './suppressions/suppress';
 import { pathsBelow } from './workspace/listing';
-import { pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
+import { activeRendersOf, pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
 
 /** The answers for one version of the workspace. It never changes, whatever is asked of it or applied to the engine. */
 export class Analysis {
@@ -132,6 +135,16 @@ export class Analysis {
     return viewsOf(this.context, object, podSet);
   }
 
+  /** The workloads that the sizes in a values file, a patch or a deployer reach. */
+  feedsIn(manifest: Manifest): Task<Feed[]> {
+    return feedsIn(this.context, manifest);
+  }
+
+  /** Whether what is known of a file comes from a render of an earlier text. */
+  isOutdated(path: string): boolean {
+    return activeRendersOf(this.workspace, path).some(({ isStale }) => isStale);
+  }
+
   placementOf(subject: Subject): Placement | undefined {
     return placementOf(subject.prediction, this.context.capacity.nodesOf(subject));
   }
@@ -142,14 +155,21 @@ export class Analysis {
 
   /** The uses of a quota in a file: as each target renders it, or else as it is written. */
   usesOf(quota: ResourceQuota): Task<QuotaUse[]> {
-    const { principal, rendered } = this.viewsOf(quota);
-    const subjects = rendered.length > 0 ? rendered : principal ? [principal] : [];
-    return flatMapTask(subjects, ({ targetObject }) => usesWorthShowing(this.context, targetObject));
+    return flatMapTask(this.viewsOf(quota).deployed, ({ targetObject }) =>
+      usesWorthShowing(this.context, targetObject),
+    );
   }
 
   /** Where a field is written, by way of its source if it was rendered. */
   locationOf(place: Place): Location | undefined {
     return locationOf(this.context, place);
+  }
+
+  /** Where a field has its value from. Undefined where that is not sure. */
+  setterOf(origin: Origin): Location | undefined {
+    const found = sourceLocationOf(this.context, { origin });
+    const isWritten = found?.exact && nodeAt(found.manifest.root, found.origin.path);
+    return isWritten ? this.locationOf({ origin }) : undefined;
   }
 
   referenceAt(template: Manifest, offset: number): ResolvedReference | undefined {

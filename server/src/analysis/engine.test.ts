@@ -146,11 +146,11 @@ test('a question does not wait for a file that is being loaded, and an edit mean
 test('a quota keeps its totals when a nearer one takes over a workload', () => {
   const fixture = new Fixture({ 'dev/quota.yaml': quota('cpu: 1', { name: 'dev@shop' }) });
   const hints = () => fixture.hints('dev/quota.yaml');
-  expect(hints()).toEqual(['4: 0 of 1 used, 1 left']);
+  expect(hints()).toEqual(['4: · 0 of 1 used, 1 left']);
   fixture.save('prod/web.yaml', pod('requests: { cpu: 1 }', { name: 'web@shop' }));
-  expect(hints()).toEqual(['4: 1 of 1 used, 0 left']);
+  expect(hints()).toEqual(['4: · 1 of 1 used, 0 left']);
   fixture.save('prod/quota.yaml', quota('cpu: 1', { name: 'prod@shop' }));
-  expect(hints()).toEqual(['4: 0 of 1 used, 1 left']);
+  expect(hints()).toEqual(['4: · 0 of 1 used, 1 left']);
 });
 
 test('a rule that throws is reported and spares the others', () => {

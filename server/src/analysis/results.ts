@@ -1,6 +1,6 @@
 // What an analysis answers with.
 import type { Subject } from '../capacity/predictions';
-import type { RenderId } from '../kubernetes/objects/origin';
+import type { Origin, RenderId } from '../kubernetes/objects/origin';
 import type { Gap } from '../render/gap';
 import type { RenderFailure } from '../render/job';
 import type { Remote } from '../render/remotes';
@@ -48,9 +48,20 @@ export interface BulkFix {
 
 /** An object in a source file may be seen as written, and once in each target that renders it. */
 export interface Views {
-  /** The one to describe in full. Undefined for a fragment that is not rendered exactly once. */
+  /** The one to edit through. Undefined for a fragment that is not rendered exactly once. */
   readonly principal: Subject | undefined;
-  readonly rendered: readonly Subject[];
+  /** In every target that it goes to. It is seen before overlays only where none is rendered. */
+  readonly deployed: readonly Subject[];
+}
+
+/** A size in a values file, a patch or a deployer, and a rendered field in which it has a say. */
+export interface Feed {
+  readonly kind: 'block' | 'quantity' | 'count';
+  readonly place: Origin;
+  /** A later file may be what sets it in the end. */
+  readonly field: Origin;
+  readonly subject: Subject;
+  readonly container: string | undefined;
 }
 
 /** Tells the user, in one place, that something is not counted. */
@@ -77,4 +88,6 @@ export interface DueOptions {
   readonly retried?: readonly RenderFailure['cause'][];
   /** The files whose findings need tracing, where that is not all. */
   readonly shown?: readonly string[];
+  /** The files that get hovers and hints, which need tracing too. */
+  readonly open?: readonly string[];
 }

@@ -40,8 +40,8 @@ test('a kind with two pod sets needs only its row, and each set is judged, count
     ],
     quotas: [{ used: { cpu: '6', 'count/grids.example.test': '1' } }],
   });
-  expect(fixture.hints().slice(2)).toEqual(['10: Guaranteed · 2 cpu, 1Gi', '11: Burstable · 4 pods: 4 cpu']);
-  expect(fixture.hover('app, resources: { requests')).toContain('4 replicas: requests 4 cpu');
+  expect(fixture.hints().slice(2)).toEqual(['10: Guaranteed · 2 CPU, 1Gi', '11: Burstable · 4 pods: 4 CPU']);
+  expect(fixture.hover('app, resources: { requests')).toMatch(/Requested by 4 pods\nCPU +1 +none +4\n/);
   expect(fixture.fixTitles()).toContain('Set size to 3');
 });
 

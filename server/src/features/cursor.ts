@@ -1,12 +1,11 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Views } from '../analysis/results';
-import { containersOf, podSetsOf, type KubernetesObject } from '../kubernetes/objects/objects';
-import { childOf, type Origin } from '../kubernetes/objects/origin';
-import type { Container } from '../kubernetes/objects/pod';
+import { podSetsOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import type { Origin } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import type { Position, Range } from '../syntax/lines';
-import { contains, endOf, entriesAlong, nodeAt, type Span } from '../syntax/tree';
+import { contains, endOf, entriesAlong, nodeAt, type Entry, type Span } from '../syntax/tree';
 
 /** A position inside a document that matters. */
 export interface Cursor {
@@ -55,14 +54,15 @@ function encloses({ manifest, offset }: Cursor, { path }: Origin): boolean {
   return path.length === 0 || (node !== undefined && contains(node, offset));
 }
 
-/** The container whose name or `resources` key the cursor is on. */
-export function containerUnder(
-  cursor: Cursor,
-  object: KubernetesObject,
-): { container: Container; span: Span } | undefined {
-  for (const container of containersOf(object)) {
-    const span = touched(cursor, childOf(container.origin, 'name')) ?? touched(cursor, container.resources.origin);
-    if (span) return { container, span };
+/** The entries around the cursor, the outermost first. */
+export function entriesUnder({ manifest, offset }: Cursor): Entry[] {
+  const entries: Entry[] = [];
+  const isAround = (entry: Entry): boolean =>
+    !entry.merged && contains({ start: entry.start, end: endOf(entry) }, offset);
+  for (let node = manifest.root; node && node.kind !== 'scalar';) {
+    const entry = [...node.entries.values()].findLast(isAround);
+    if (entry) entries.push(entry);
+    node = entry?.alias ? undefined : entry?.value;
   }
-  return undefined;
+  return entries;
 }

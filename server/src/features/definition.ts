@@ -1,22 +1,39 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Location } from '../analysis/results';
+import { uniqueBy } from '../base/collections';
+import type { Task } from '../base/task';
+import { SIDES } from '../kubernetes/objects/amount';
+import type { Origin } from '../kubernetes/objects/origin';
 import type { Position } from '../syntax/lines';
-import { containerUnder, cursorAt, objectUnder, viewsUnder } from './cursor';
+import { cursorAt } from './cursor';
+import { focusAt, type Focus } from './focus';
 import { referenceUnder } from './hover/helm';
-import { injectedInto } from './injected';
+import { containerOf, type Outcome } from './outcomes';
 
-/** From a container to the defaults that it is given, and from a template to its values. */
-export function definitionsAt(analysis: Analysis, path: string, position: Position): Location[] {
+/** From a template to its values, and from a size to the places that set it in the end: a patch, a values file or a LimitRange. */
+export function* definitionsAt(analysis: Analysis, path: string, position: Position): Task<Location[]> {
   const cursor = cursorAt(analysis, path, position);
   if (!cursor) return [];
   const reference = referenceUnder(analysis, cursor);
   if (reference)
     return reference.definitions.flatMap(({ origin }) => analysis.locationOf({ origin, onKey: true }) ?? []);
-  const object = objectUnder(cursor);
-  const container = object && containerUnder(cursor, object)?.container;
-  const subject = container && viewsUnder(analysis, cursor, object).principal;
-  const locations = subject
-    ? injectedInto(analysis, subject, container.name).flatMap(({ location }) => location ?? [])
-    : [];
-  return [...new Map(locations.map((location) => [JSON.stringify(location), location])).values()];
+  const focus = yield* focusAt(analysis, cursor);
+  const origins = focus?.outcomes.flatMap((outcome) => finalFields(outcome, focus)) ?? [];
+  const setters = uniqueBy(
+    origins.flatMap((origin) => analysis.setterOf(origin) ?? []),
+    (location) => JSON.stringify(location),
+  );
+  const elsewhere = setters.filter(({ file, range }) => file !== path || !focus?.holdsLine(range.start.line));
+  return elsewhere.length > 0 ? elsewhere : setters;
+}
+
+function finalFields(outcome: Outcome, { about, quantity }: Focus): Origin[] {
+  const { count } = outcome.subject.prediction;
+  if (about === 'count') return count?.written ? [count.origin] : [];
+  const block = containerOf(outcome)?.resources;
+  if (!block) return [];
+  const amounts = quantity
+    ? [block[quantity.side].get(quantity.resource)]
+    : SIDES.flatMap((side) => [...block[side].values()]);
+  return amounts.flatMap((amount) => amount?.origin ?? []);
 }

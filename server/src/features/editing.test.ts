@@ -16,18 +16,14 @@ function completed(marked) {
 
 test('a hint gives the class and the totals', () => {
   expect(new Fixture(deployment(3, 'limits: { cpu: 500m, memory: 1Gi }')).hints()).toEqual([
-    '2: Guaranteed · 3 pods: 1.5 cpu, 3Gi',
+    '2: Guaranteed · 3 pods: 1.5 CPU, 3Gi',
   ]);
 });
 
 test('injected defaults are shown, and lead to the line that supplies them', () => {
   const fixture = new Fixture({ [MAIN]: blockPod('image: nginx'), 'range.yaml': range('max: { memory: 1Gi }') });
-  expect(fixture.hints()).toEqual([
-    '2: Burstable · 1Gi',
-    '7: default requests: memory 1Gi',
-    '8: default limits: memory 1Gi',
-  ]);
-  expect(definitionsAt(fixture.analysis, PATH, fixture.positionOf('app'))).toMatchObject([
+  expect(fixture.hints()).toEqual(['2: Burstable · 1Gi', '7: default requests: 1Gi', '8: default limits: 1Gi']);
+  expect(finish(definitionsAt(fixture.analysis, PATH, fixture.positionOf('app')))).toMatchObject([
     { file: `${ROOT}/range.yaml`, range: { start: fixture.positionOf('1Gi', 'range.yaml') } },
   ]);
 });

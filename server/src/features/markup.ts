@@ -1,14 +1,20 @@
 // Hovers and reports are built as data, so that no text of the user's can become a link or markup.
 import type { Location } from '../analysis/results';
 
-export type Inline =
-  string | { readonly code: string } | { readonly strong: string } | { readonly link: string; readonly to: Location };
+interface Styled {
+  readonly text: string;
+  readonly style?: 'code' | 'strong' | 'emphasis';
+  readonly to?: Location | undefined;
+}
+
+export type Inline = string | Styled;
 export type Line = readonly Inline[];
 export type Block =
   | Line
   | { readonly heading: string }
   | { readonly list: readonly Line[] }
-  | { readonly table: readonly (readonly Line[])[] };
+  /** The first row is the head. Figures, from the column `figuresFrom` on, are aligned to the right. */
+  | { readonly table: readonly (readonly Line[])[]; readonly figuresFrom?: number };
 
 const LONGEST_NAME = 260;
 
@@ -20,15 +26,19 @@ export function line(parts: TemplateStringsArray, ...values: (Inline | Line | nu
 }
 
 export function code(text: string): Inline {
-  return { code: text };
+  return { text, style: 'code' };
 }
 
 export function strong(text: string): Inline {
-  return { strong: text };
+  return { text, style: 'strong' };
+}
+
+export function emphasis(text: string, to?: Location): Inline {
+  return { text, style: 'emphasis', to };
 }
 
 export function link(text: string, to: Location | undefined): Inline {
-  return to ? { link: text, to } : text;
+  return { text, to };
 }
 
 export function joined(lines: readonly (Line | Inline)[], separator: string): Line {
@@ -53,28 +63,38 @@ function escaped(text: string): string {
     .replace(/:(?=\/\/)|www(?=\.)|@/gi, '$&\u200B');
 }
 
-export function toMarkdown(blocks: readonly Block[], urlOf?: (location: Location) => string): string {
+export interface MarkdownOptions {
+  readonly urlOf?: (location: Location) => string;
+  /** For a renderer that leaves no room between columns, as VS Code's hovers do. */
+  readonly padsColumns?: boolean;
+}
+
+const MARKS = { strong: '**', emphasis: '*', code: '', none: '' };
+
+export function toMarkdown(blocks: readonly Block[], { urlOf, padsColumns }: MarkdownOptions = {}): string {
   const inline = (part: Inline, inTable: boolean): string => {
     if (typeof part === 'string') return escaped(part);
-    if ('strong' in part) return `**${escaped(part.strong)}**`;
-    if ('link' in part) return urlOf ? `[${escaped(part.link)}](${urlOf(part.to)})` : escaped(part.link);
-    const isPlain = part.code.trim() !== '' && !part.code.includes('`') && !(inTable && /[|\\]/.test(part.code));
-    return isPlain ? `\`${shortened(part.code)}\`` : escaped(part.code);
+    const { text, style = 'none', to } = part;
+    const isCode = style === 'code' && text.trim() !== '' && !text.includes('`') && !(inTable && /[|\\]/.test(text));
+    const styled = isCode ? `\`${shortened(text)}\`` : text && MARKS[style] + escaped(text) + MARKS[style];
+    return to && urlOf ? `[${styled}](${urlOf(to)})` : styled;
   };
   const text = (parts: Line, inTable = false): string => parts.map((part) => inline(part, inTable)).join('');
   const render = (block: Block): string => {
     if ('heading' in block) return `## ${escaped(block.heading)}`;
     if ('list' in block) return block.list.map((item) => `- ${text(item)}`).join('\n');
     if (!('table' in block)) return text(block);
-    const [head = [], ...rows] = block.table.map((row) => row.map((cell) => text(cell, true)));
-    return [head, head.map(() => ':--'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+    const padded = (cell: string, column: number): string =>
+      padsColumns && column > 0 && cell ? `&emsp;${cell}` : cell;
+    const [head = [], ...rows] = block.table.map((row) => row.map((cell) => text(cell, true)).map(padded));
+    const rule = head.map((_, column) => (column >= (block.figuresFrom ?? Infinity) ? '--:' : ':--'));
+    return [head, rule, ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
   };
   return blocks.map(render).filter(Boolean).join('\n\n');
 }
 
 export function toPlainText(blocks: readonly Block[]): string {
-  const inline = (part: Inline): string =>
-    typeof part === 'string' ? part : 'code' in part ? part.code : 'strong' in part ? part.strong : part.link;
+  const inline = (part: Inline): string => (typeof part === 'string' ? part : part.text);
   const text = (parts: Line): string => parts.map((part) => shortened(inline(part))).join('');
   const render = (block: Block): string => {
     if ('heading' in block) return `== ${shortened(block.heading)} ==`;
@@ -87,7 +107,9 @@ export function toPlainText(blocks: readonly Block[]): string {
     return rows
       .map((row) =>
         row
-          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+          .map((cell, column) =>
+            cell[column >= (block.figuresFrom ?? Infinity) ? 'padStart' : 'padEnd'](widths[column] ?? 0),
+          )
           .join('  ')
           .trimEnd(),
       )

@@ -1,10 +1,13 @@
 import type { Analysis } from '../analysis/analysis';
-import type { Task } from '../base/task';
+import { flatMapTask, type Task } from '../base/task';
 import { titleOf } from '../kubernetes/objects/objects';
+import { listed } from '../kubernetes/units';
 import type { Position } from '../syntax/lines';
-import { cursorAt, objectUnder, viewsUnder } from './cursor';
-import { describeUse, inWhichTarget, percentOf } from './figures';
+import { cursorAt } from './cursor';
+import { describeUse, displayPercent } from './figures';
 import { printable } from './markup';
+import { environmentOf, inEnvironments, subjectsAround, targetsOf } from './outcomes';
+import { isOver, quotaSharesOf } from './quota-share';
 
 export interface Status {
   readonly text: string;
@@ -12,28 +15,29 @@ export interface Status {
   readonly overQuota: boolean;
 }
 
-/** The class of the workload at a position, and the fullest quota line that it is charged to. */
+const MOST_NAMED = 3;
+
+/** The class of the workloads at a position, and the fullest quota line that they are charged to in any environment. */
 export function* statusAt(analysis: Analysis, path: string, position: Position): Task<Status | undefined> {
   const cursor = cursorAt(analysis, path, position);
-  const object = cursor && objectUnder(cursor);
-  const subject = cursor && object?.type === 'workload' ? viewsUnder(analysis, cursor, object).principal : undefined;
-  if (!subject) return undefined;
-  const { admission, demands } = subject.prediction;
-  const totals = yield* analysis.quotaTotalsOf(subject);
-  const lines = demands.flatMap(({ quota, key, hard }) => {
-    const used = totals.under(quota).total(key);
-    return hard.quantity ? [{ quota, key, hard, used, percent: percentOf(used.nanos, hard.quantity.nanos) }] : [];
-  });
-  const [tightest] = lines.sort((left, right) => right.percent - left.percent);
-  const qosClass = admission?.qos.class ?? 'QoS unknown';
+  const subjects = cursor ? yield* subjectsAround(analysis, cursor) : [];
+  if (subjects.length === 0) return undefined;
+  const classes = [...new Set(subjects.map(({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown'))];
+  const titles = [...new Set(subjects.map(({ prediction }) => titleOf(prediction.object)))];
+  const names = titles.length > MOST_NAMED ? `${titles.length} workloads` : listed(titles);
+  const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${listed(classes, 'or')}${inEnvironments(targetsOf(subjects))}.`;
 
-  const about = `${titleOf(subject.prediction.object)} is ${qosClass}${inWhichTarget(subject.targetObject.binding.target)}.`;
-  if (!tightest) return { text: qosClass, tooltip: printable(about), overQuota: false };
-  const { quota, key, hard, used, percent } = tightest;
-  const isComplete = analysis.isComplete(subject.targetObject.binding.target, subject.targetObject);
+  const lines = yield* flatMapTask(subjects, function* (subject) {
+    return (yield* quotaSharesOf(analysis, subject)).slice(0, 1).map((share) => ({ share, subject }));
+  });
+  const [fullest] = lines.sort((left, right) => right.share.usedPercent - left.share.usedPercent);
+  if (!fullest) return { text: classes.join(', '), tooltip: printable(about), overQuota: false };
+  const { quota, key, hard, used, usedPercent, isComplete } = fullest.share;
+  const where = environmentOf(fullest.subject) && ` in ${environmentOf(fullest.subject)}`;
+  const bound = (isComplete && used.exact) || !Number.isFinite(usedPercent) ? '' : 'at least ';
   return {
-    text: `${qosClass} · ${key} ${Number.isFinite(percent) ? `${isComplete && used.exact ? '' : 'at least '}${Math.round(percent)}%` : 'over'}`,
-    tooltip: printable(`${about} ${titleOf(quota)}, ${key}: ${describeUse(key, used, hard, isComplete)}.`),
-    overQuota: used.nanos > (hard.quantity?.nanos ?? 0n),
+    text: printable(`${classes.join(', ')} · ${key} ${bound}${displayPercent(usedPercent)}${where}`),
+    tooltip: printable(`${about} ${titleOf(quota)}${where}, ${key}: ${describeUse(key, used, hard, isComplete)}.`),
+    overQuota: isOver(fullest.share),
   };
 }

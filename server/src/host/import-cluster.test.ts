@@ -66,7 +66,7 @@ function datesCited(snapshot) {
   const fixture = judgedBy(snapshot);
   const texts = [
     fixture.message('limit-range', 'large.yaml'),
-    fixture.hover('Pod', 'late.yaml').split('Policy counted')[1],
+    fixture.hover('Pod', 'late.yaml', 'details').split('Policy counted')[1],
     fixture.message('unschedulable', 'wide.yaml'),
     fixture.message('cluster-headroom', 'late.yaml'),
   ];
@@ -130,7 +130,7 @@ test('a refusal in one namespace costs no other', async () => {
     'ResourceQuota objects in namespace other were not read: you may not list them.',
   ]);
   expect(datesCited(text()).slice(0, 2)).toEqual(['2027-02-02', '2027-01-01']);
-  const isUnknownIn = (name) => judgedBy(text()).hover('Pod', `${name}.yaml`).includes('could not be read');
+  const isUnknownIn = (name) => judgedBy(text()).hover('Pod', `${name}.yaml`, 'details').includes('could not be read');
   expect(['large', 'late'].map(isUnknownIn)).toEqual([false, true]);
 });
 

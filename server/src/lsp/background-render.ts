@@ -88,6 +88,7 @@ export class BackgroundRender {
       ? yield* analysis.rendersDue(this.state.renderedPaths(analysis), {
           retried,
           shown: this.state.shownPaths(analysis),
+          open: [...this.state.open.keys()],
         })
       : [];
   }

@@ -1,15 +1,7 @@
-import {
-  CompletionItemKind,
-  InsertTextFormat,
-  InsertTextMode,
-  MarkupKind,
-  type CompletionItem,
-} from 'vscode-languageserver';
+import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionItem } from 'vscode-languageserver';
 import { completionsAt, type Completion } from '../features/completion';
 import { definitionsAt } from '../features/definition';
-import { hintsIn } from '../features/hints';
-import { hover } from '../features/hover/hover';
-import { toMarkdown, toPlainText } from '../features/markup';
+import { hintsIn } from '../features/hints/hints';
 import { toLspLocation } from './convert';
 import type { State } from './state';
 
@@ -22,20 +14,13 @@ const COMPLETION_KINDS = {
 export function serveLanguageFeatures(state: State): void {
   const { connection, uris } = state;
 
-  connection.onHover(async ({ textDocument, position }, token) => {
-    const found = await state.ask((analysis) => hover(analysis, uris.pathOf(textDocument.uri), position), token);
-    if (!found) return null;
-    const contents = state.capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown)
-      ? { kind: MarkupKind.Markdown, value: toMarkdown(found.blocks, uris.linkTo) }
-      : { kind: MarkupKind.PlainText, value: toPlainText(found.blocks) };
-    return { contents, range: found.range };
+  connection.onDefinition(async ({ textDocument, position }, token) => {
+    const found = await state.ask(
+      (analysis) => definitionsAt(analysis, uris.pathOf(textDocument.uri), position),
+      token,
+    );
+    return (found ?? []).map((location) => toLspLocation(state, location));
   });
-
-  connection.onDefinition(async ({ textDocument, position }) =>
-    definitionsAt(await state.analysis(), uris.pathOf(textDocument.uri), position).map((location) =>
-      toLspLocation(state, location),
-    ),
-  );
 
   connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
     const path = uris.pathOf(textDocument.uri);

@@ -1,4 +1,5 @@
 // The requests that this server adds to LSP. The client imports only the types.
+import type { Hover } from 'vscode-languageserver';
 import type { Report } from '../features/report/view';
 import type { Status } from '../features/status';
 import type { Position } from '../syntax/lines';
@@ -9,6 +10,13 @@ export type * from '../features/report/view';
 export interface InitializationOptions {
   /** False keeps the server from running any program. */
   readonly trusted?: boolean;
+  /** With this, a hover ends in a `command:` link to it, whose argument is a `DetailsRequest`. */
+  readonly detailsCommand?: string;
+}
+
+export interface DetailsRequest {
+  readonly uri: string;
+  readonly position: Position;
 }
 
 export interface ImportResult {
@@ -28,6 +36,8 @@ export interface Notifications {
 
 /** Each method, with its parameters and its result. Locations in a report hold a URI as their `file`. */
 export interface Requests {
+  /** Answers as `textDocument/hover` does, with what is behind the Details link. */
+  'kubeHeadroom/hoverDetails': [DetailsRequest, Hover | null];
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
   'kubeHeadroom/report': [{ target?: string | undefined; uri?: string | undefined }, Report];
   /** `notCounted` is one line on what was left out, and why. */

@@ -12,6 +12,7 @@ import { BackgroundRender } from './background-render';
 import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
 import { followDocuments, type Refresh } from './documents';
 import { fetchRemotes } from './fetching';
+import { serveHovers } from './hovers';
 import { serveLanguageFeatures } from './language-features';
 import { serveOwnRequests } from './own-requests';
 import { PromptWriter } from './prompt-writer';
@@ -69,6 +70,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     const options = (params.initializationOptions ?? {}) as InitializationOptions & Record<string, unknown>;
     state.capabilities = params.capabilities;
     state.trusted = options.trusted !== false;
+    state.detailsCommand = options.detailsCommand;
     state.configure(options[SECTION]);
     roots = foldersOf(params).map((uri) => state.uris.pathOf(uri));
     return { capabilities: CAPABILITIES, serverInfo: { name: 'kube-headroom', version } };
@@ -111,6 +113,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   });
 
   followDocuments(state, index, publisher, renderer, refresh);
+  serveHovers(state);
   serveLanguageFeatures(state);
   serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, scope));
   serveOwnRequests(state, index, renderer, publisher);

@@ -8,6 +8,7 @@ export const SECTION = 'kubeHeadroom';
 export interface Settings extends Preferences {
   readonly wholeWorkspace: boolean;
   readonly inlayHints: boolean;
+  readonly hoverDetails: boolean;
   readonly render: boolean;
   readonly timeoutSeconds: number;
 }
@@ -18,7 +19,7 @@ function fieldsOf(value: unknown): Record<string, unknown> {
 
 /** Whatever a client sends that is not valid falls back to its default. */
 export function settingsFrom(section: unknown): Settings {
-  const { rules, startingValues, diagnostics, inlayHints, render, timeoutSeconds } = fieldsOf(section);
+  const { rules, startingValues, diagnostics, hover, inlayHints, render, timeoutSeconds } = fieldsOf(section);
   const levels = Object.entries(fieldsOf(rules)).filter((entry): entry is [string, Level] =>
     LEVELS.some((level) => level === entry[1]),
   );
@@ -30,6 +31,7 @@ export function settingsFrom(section: unknown): Settings {
     ),
     wholeWorkspace: fieldsOf(diagnostics).scope === 'workspace',
     inlayHints: fieldsOf(inlayHints).enabled !== false,
+    hoverDetails: fieldsOf(hover).details === true,
     render: fieldsOf(render).enabled !== false,
     timeoutSeconds:
       typeof timeoutSeconds === 'number' && timeoutSeconds > 0

@@ -20,6 +20,8 @@ export class State {
   capabilities: ClientCapabilities = {};
   settings = settingsFrom(undefined);
   trusted = true;
+  /** The client's command for a hover's Details link. */
+  detailsCommand: string | undefined;
   /** The command has extended diagnostics to every file. */
   isWorkspaceChecked = false;
   /** The report, or a fetch, has needed every target. */

@@ -4,7 +4,7 @@ import type { Manifest } from '../manifest/manifest';
 import { nodeAt } from '../syntax/tree';
 import type { AddressLookup } from './address';
 import type { Renderable } from './renderer';
-import { inexact, type Trace, type Tracer } from './trace';
+import { inexact, setAt, type Trace, type Tracer } from './trace';
 
 export interface Upstream {
   readonly originAt: AddressLookup;
@@ -28,7 +28,7 @@ export function chained(direct: Tracer, { deployment, file }: Renderable, upstre
     const [, first, second] = LONE_VARIABLE.exec(node.text) ?? [];
     const address = variables[first ?? second ?? '']?.address;
     const origin = address && upstream.originAt(address);
-    return origin ? { ...trace, origin, layer: -1 } : { ...trace, exact: false };
+    return origin ? { ...trace, origin, layer: -1, places: [origin, ...trace.places] } : { ...trace, exact: false };
   };
   return (rendered, path) => {
     const found = direct(rendered, path);
@@ -55,7 +55,7 @@ function intoOwnFiles(trace: Trace | undefined, { isFetched }: Upstream): Trace 
 function throughParents(trace: Trace, { tracerFor }: Upstream): Trace | undefined {
   const onward = ({ document, path }: Origin): Trace | undefined =>
     document.render === undefined
-      ? { origin: { document, path }, exact: true, layer: 0, overrides: [], suppliers: [] }
+      ? setAt({ document, path }, 0)
       : tracerFor(document.render)?.(document as Manifest, path);
   const placesOf = (origin: Origin): Origin[] => {
     const place = onward(origin);
@@ -70,5 +70,6 @@ function throughParents(trace: Trace, { tracerFor }: Upstream): Trace | undefine
     layer: exact ? trace.layer + last.layer * PARENT_LAYER : Infinity,
     overrides: [...trace.overrides.flatMap(placesOf), ...last.overrides],
     suppliers: [...trace.suppliers.flatMap(placesOf), ...last.suppliers],
+    places: trace.places.flatMap((place) => onward(place)?.places ?? []),
   };
 }

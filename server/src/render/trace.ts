@@ -19,11 +19,18 @@ export interface Trace {
   readonly overrides: readonly Origin[];
   /** For a field that the output lacks, every place that could supply it. */
   readonly suppliers: readonly Origin[];
+  /** Every place that has a say in the field, or would if it were written, whichever wins. */
+  readonly places: readonly Origin[];
 }
 
 /** For a field whose own source was not found. */
-export function inexact(origin: Origin, suppliers: readonly Origin[] = []): Trace {
-  return { origin, exact: false, layer: Infinity, overrides: [], suppliers };
+export function inexact(origin: Origin, { suppliers = [], places = [] }: Partial<Trace> = {}): Trace {
+  return { origin, exact: false, layer: Infinity, overrides: [], suppliers, places };
+}
+
+/** For a field that one place alone decides. */
+export function setAt(origin: Origin, layer: number): Trace {
+  return { origin, exact: true, layer, overrides: [], suppliers: [], places: [origin] };
 }
 
 /** Leads from a field of a rendered document to the place where the user must edit it. */

@@ -72,7 +72,7 @@ test('policy above gives an error, and policy elsewhere a warning that says it i
     'apps/web.yaml': cpu('«warning limit-range|2»', 'web@shop'),
   });
   expect(fixture.message('limit-range', 'apps/web.yaml')).toContain('That policy/range.yaml applies here is a guess');
-  expect(fixture.hover('Pod', 'apps/web.yaml')).toContain(
+  expect(fixture.hover('Pod', 'apps/web.yaml', 'details')).toContain(
     'Policy counted: LimitRange bounds in policy/range.yaml, a guess',
   );
 });

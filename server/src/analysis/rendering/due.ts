@@ -19,7 +19,7 @@ const FEW_RUNS = 12;
 export function* rendersDue(
   context: AnalysisContext,
   paths: readonly string[],
-  { retried = [], shown = paths }: DueOptions,
+  { retried = [], shown = paths, open = [] }: DueOptions,
 ): Task<RenderJob[]> {
   const { inputs, renders } = context.workspace;
   const dueAmong = (renderables: Iterable<Renderable>, isMarked = false): Task<RenderJob[]> =>
@@ -51,7 +51,7 @@ export function* rendersDue(
   if (due.length > FEW_RUNS) return due;
   const waiting = new Set(due.map(({ id }) => id));
   const settled = rendersWantedFor(context, shown).filter(({ id }) => !waiting.has(id));
-  const toMark = (yield* rendersToMark(context, settled)).filter(({ id }) => !waiting.has(id));
+  const toMark = (yield* rendersToMark(context, settled, open)).filter(({ id }) => !waiting.has(id));
   return [...due, ...(yield* dueAmong(toMark, true))];
 }
 

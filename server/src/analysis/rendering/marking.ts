@@ -4,10 +4,19 @@ import { addressesOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { levelOf } from '../diagnostics/diagnose';
 import { tracedFindingsOf } from '../diagnostics/located-findings';
+import { activeRendersOf, manifestsOf } from '../workspace/workspace';
+import { suppliesSizes } from './feeds';
 import { usageOf } from './tracing';
 
-/** The renders that must be made once more with markers, for the findings in some to be placed exactly. */
-export function* rendersToMark(context: AnalysisContext, renderables: readonly Renderable[]): Task<Renderable[]> {
+/** A chart's own values may serve hundreds of releases. Beyond these, hovers rest on the text of its templates. */
+const MOST_FOR_ONE_FILE = 40;
+
+/** The renders that must be made once more with markers: to place the findings in some, and for the hovers of open files. */
+export function* rendersToMark(
+  context: AnalysisContext,
+  renderables: readonly Renderable[],
+  open: readonly string[],
+): Task<Renderable[]> {
   const { workspace } = context;
   const toMark = new Set<Renderable>();
   const markChain = (id: RenderId | undefined, isLost: boolean): void => {
@@ -26,6 +35,10 @@ export function* rendersToMark(context: AnalysisContext, renderables: readonly R
       markChain(id, !location.exact);
       for (const { origin } of finding.related ?? []) markChain(origin.document.render, false);
     }
+  }
+  for (const path of open.filter((one) => manifestsOf(workspace.files.get(one)).some(suppliesSizes))) {
+    const fed = new Set(activeRendersOf(workspace, path).map(({ renderable }) => renderable.id));
+    for (const { id } of renderables.filter((one) => fed.has(one.id)).slice(0, MOST_FOR_ONE_FILE)) markChain(id, false);
   }
   return [...toMark];
 }

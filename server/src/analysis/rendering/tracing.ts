@@ -100,7 +100,9 @@ function createTracing(inputs: TracingInputs): Tracing {
   };
   const direct: Tracer = (rendered, path) => {
     const trace = own(rendered, path);
-    return trace && isStale ? { ...trace, origin: asItIsNow(trace.origin) } : trace;
+    return trace && isStale
+      ? { ...trace, origin: asItIsNow(trace.origin), places: trace.places.map(asItIsNow) }
+      : trace;
   };
   const whole = chained(direct, renderable, {
     originAt,

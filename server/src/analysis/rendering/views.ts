@@ -38,8 +38,17 @@ export function viewsOf(context: AnalysisContext, object: KubernetesObject, podS
     )
     .flatMap(({ targetObject }) => subjectOf(targetObject))
     .sort((left, right) => compareText(nameOf(left), nameOf(right)));
-  const written = objectsOf(workspace, document).find((one) => one.object === object && !one.broken);
-  return { principal: rendered.length === 1 ? rendered[0] : written && subjectOf(written)[0], rendered };
+  const written = objectsOf(workspace, document)
+    .filter((one) => one.object === object && !one.broken)
+    .flatMap(subjectOf);
+  const deployed = [
+    ...rendered,
+    ...written.filter(({ targetObject }) => targetObject.binding.target.kind !== 'listed'),
+  ];
+  return {
+    principal: rendered.length === 1 ? rendered[0] : written[0],
+    deployed: deployed.length > 0 ? deployed : written.slice(0, 1),
+  };
 }
 
 /** The objects of one output, by the document that each comes from. */

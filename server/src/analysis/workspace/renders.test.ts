@@ -21,7 +21,7 @@ test('a finding goes to the patch that set the value, and is fixed there', () =>
   expect(fixture.apply('Set the cpu limit to 2', 'prod/cpu.yaml')['prod/cpu.yaml']).toBe(
     deployment(1, 'limits: { cpu: 2 }'),
   );
-  expect(fixture.hover('1, memory', 'base/web.yaml')).toContain('- dev: 1\n- prod: 4');
+  expect(fixture.hover('1, memory', 'base/web.yaml')).toContain('Overridden: 4 in prod.');
 });
 
 test('equal findings are merged, and name their targets', () => {

@@ -4,18 +4,16 @@ import type { ResolvedReference } from '../../render/renderer';
 import type { TreeNode } from '../../syntax/tree';
 import type { Cursor } from '../cursor';
 import { code, line, link, type Block } from '../markup';
-import type { Described } from './described';
 
 const ABOUT_RESOURCES = /resource|^(?:requests|limits|cpu|memory|storage|size|replicas|replicaCount)$/i;
 const MOST_ENTRIES = 12;
+const MOST_FILES = 2;
 
 /** The values behind a `.Values.resources` in a template, for each set of values that the chart is rendered with. */
-export function describeHelmReference(analysis: Analysis, cursor: Cursor): Described | undefined {
-  const span = referenceUnder(analysis, cursor);
-  if (!span) return undefined;
-  const { folder: chart, definitions } = span;
-  const name = cursor.manifest.text.slice(span.start, span.end);
-  const blocks = definitions.flatMap(({ origin, node }): Block[] => {
+export function describeHelmReference(analysis: Analysis, cursor: Cursor, reference: ResolvedReference): Block[] {
+  const { folder: chart, definitions } = reference;
+  const name = cursor.manifest.text.slice(reference.start, reference.end);
+  const blocks = definitions.slice(0, MOST_FILES).flatMap(({ origin, node }): Block[] => {
     const base = isInside(origin.document.file, chart) ? chart : analysis.projectRootOf(`${chart}/`);
     const file = link(relativeTo(base, origin.document.file), analysis.locationOf({ origin, onKey: true }));
     if (node.kind === 'scalar')
@@ -25,7 +23,8 @@ export function describeHelmReference(analysis: Analysis, cursor: Cursor): Descr
       ? [line`${code(name)} in ${file}:`, { list: list.slice(0, MOST_ENTRIES) }]
       : [line`${code(name)} is empty in ${file}.`];
   });
-  return { span, blocks: blocks.length > 0 ? blocks : [line`${code(name)} is not set in the chart's values.`] };
+  if (definitions.length > MOST_FILES) blocks.push(line`Go to Definition lists all ${definitions.length} files.`);
+  return blocks.length > 0 ? blocks : [line`${code(name)} is not set in the chart's values.`];
 }
 
 export function referenceUnder(analysis: Analysis, { manifest, offset }: Cursor): ResolvedReference | undefined {

@@ -1,49 +1,96 @@
 import { expect, test } from 'vitest';
 import { Fixture, MAIN } from '../../../../test/support/fixture';
-import { deployment, documents, node, pod, quota, range } from '../../../../test/support/manifests';
+import { container, deployment, documents, node, object, pod, quota, range } from '../../../../test/support/manifests';
 
-const on = (resources, needle) => new Fixture(pod(resources)).hover(needle);
+const on = (resources, needle, format?) => new Fixture(pod(resources)).hover(needle, MAIN, format);
+
+const withContainers = (replicas, containers, more = '') =>
+  object(
+    'apps/v1',
+    'Deployment',
+    'web',
+    `spec: { replicas: ${replicas}, template: { spec: { containers: [${containers.join(', ')}]${more} } } }`,
+  );
+
+const SHOP = documents(
+  withContainers(8, [
+    container('requests: { cpu: 900m, memory: 512Mi }, limits: { memory: 1Gi }', 'web'),
+    container('', 'proxy'),
+  ]),
+  range('default: { memory: 256Mi }, defaultRequest: { cpu: 100m, memory: 64Mi }'),
+  quota('requests.cpu: 4'),
+);
+
+test('a workload has its class with a reason, a table, and a line of consequence', () => {
+  expect(new Fixture(SHOP).hover('Deployment')).toBe(`Burstable: web and proxy have no CPU limit.
+
+        CPU request  limit  Memory request  limit
+web            900m   none           512Mi    1Gi
+proxy          100m   none            64Mi  256Mi
+8 pods            8   none           4.5Gi   10Gi
+
+Defaults from LimitRange bounds. ResourceQuota team admits 4 of 8.`);
+});
+
+test("a container's hover is about that container", () => {
+  const text = new Fixture(SHOP).hover('proxy');
+  expect(text).toMatch(/^proxy has no CPU limit, so its pod is Burstable/);
+  expect(text).toMatch(/Memory +64Mi +256Mi +512Mi\n/);
+  expect(text).not.toMatch(/web|900m/);
+});
+
+test.each([1, 3, 5, 12])('with %i containers, a hover has 60 words and six rows at most', (count) => {
+  const containers = Array.from({ length: count }, (_, index) => container('requests: { cpu: 900m }', `app-${index}`));
+  const fixture = new Fixture(
+    documents(withContainers(8, containers), range('default: { memory: 256Mi }'), quota('requests.cpu: 5')),
+  );
+  for (const needle of ['Deployment', 'replicas', 'app-0'])
+    expect(`${fixture.hover(needle)} Details`.split(/\s+/).length).toBeLessThanOrEqual(60);
+  expect(fixture.hover('Deployment').match(/^app-/gm)).toHaveLength(count > 5 ? 4 : count);
+});
 
 test.each([
-  [
-    'requests: { memory: 128Mi }',
-    '128Mi',
-    ['134,217,728 bytes, 134.2 MB', 'reserves', 'memory.min stays 0 unless MemoryQoS is on'],
-  ],
-  ['requests: { memory: 128M }', '128M', ['128,000,000 bytes, 122.1 MiB']],
-  ['limits: { memory: 1000Mi }', 'memory', ['1.049 GB', 'OOMKilled, exit code 137', 'memory.max 1048576000']],
-  ['requests: { cpu: 100m }', '100m', ['0.1 cores, 100 millicores', 'cpu.shares 102', 'cpu.weight 17, or 4 before']],
-  ['limits: { cpu: 200m }', '200m', ['throttled', 'cpu.max 20000 100000, so 20 ms in every 100 ms']],
-  ['limits: { memory: 0 }', 'memory', ['no limit', 'memory.max max']],
-  [
-    'limits: { cpu: 2, memory: 1Gi }',
-    'Pod',
-    ['Guaranteed', '2 cpu (from the limit)', 'oom_score_adj -997', 'app can get exclusive cores'],
-  ],
-  ['', 'app', ['BestEffort', 'oom_score_adj 1000', 'memory.max max', 'among the first evicted']],
-  [
-    'requests: { cpu: 1, memory: 1Gi }, limits: { cpu: 2 }',
-    'resources',
-    ['Burstable', 'app requests 1 cpu, not its limit of 2; app has no memory limit'],
-  ],
-  ['limits: { cpu: "${CPU}", memory: 1Gi }', 'Pod', ['QoS class unknown']],
-])('%s, on %s', (resources, needle, phrases) => {
-  for (const phrase of phrases) expect(on(resources, needle)).toContain(phrase);
+  ['requests: { memory: 128Mi }', '128Mi', '128Mi is 134,217,728 bytes.', 'memory.min stays 0'],
+  ['requests: { memory: 128M }', '128M', '128M is 128,000,000 bytes.', 'among the first evicted'],
+  ['limits: { memory: 1024Mi }', 'memory', '1,073,741,824 bytes (1Gi).', 'memory.max is 1073741824'],
+  ['requests: { cpu: 100m }', '100m', '100m is 0.1 cores.', 'cpu.shares is 102. cpu.weight is 17, or 4 before'],
+  ['limits: { cpu: 200m }', '200m', 'throttled', 'cpu.max is 20000 100000, so 20 ms in every 100 ms'],
+  ['limits: { memory: 0 }', 'memory', 'no limit', 'memory.max is unlimited'],
+  ['limits: { cpu: 2, memory: 1Gi }', 'Pod', 'Guaranteed: requests equal limits.', 'app can get exclusive cores'],
+  ['', 'app', 'BestEffort', 'among the first evicted'],
+  ['limits: { cpu: "${CPU}", memory: 1Gi }', 'Pod', 'QoS unknown', 'unknown'],
+])('%s, on %s', (resources, needle, phrase, detail) => {
+  expect(on(resources, needle)).toContain(phrase);
+  expect(on(resources, needle)).not.toMatch(/cpu\.(?:max|weight)|memory\.m|oom_score|evicted/);
+  expect(on(resources, needle, 'details')).toContain(detail);
 });
 
 test('other fields get no hover', () => {
   expect([on('', 'apiVersion'), on('', 'web')]).toEqual([undefined, undefined]);
 });
 
-test("gives the pod's total, that times its replicas, and the score on a known node", () => {
+test('the details have the score on a known node, and what scheduling leaves out', () => {
   const text = new Fixture(
     documents(deployment(3, 'requests: { cpu: 250m, memory: 1Gi }'), node('cpu: 4, memory: 4Gi')),
-  ).hover('Deployment');
-  expect(text).toContain(
-    'Pod total: requests 250m cpu, 1Gi memory; no limits.\n- 3 replicas: requests 750m cpu, 3Gi memory',
-  );
-  expect(text).toContain('oom_score_adj 750');
+  ).hover('Deployment', MAIN, 'details');
+  expect(text).toMatch(/oom_score_adj\napp +35 +unlimited +unlimited +750\n/);
   expect(text).toContain('Pod affinity, topology spread, host ports and volumes are not modelled');
+});
+
+test("a base has a row for each environment that differs, with prod's quota", () => {
+  const fixture = new Fixture({
+    'base/kustomization.yaml': 'resources: [web.yaml]',
+    'base/web.yaml': deployment(3, 'requests: { cpu: 1 }'),
+    'dev/kustomization.yaml': 'resources: [../base]',
+    'prod/kustomization.yaml': 'resources: [../base, quota.yaml]',
+    'prod/quota.yaml': quota('requests.cpu: 2'),
+  }).render();
+  const text = fixture.hover('Deployment', 'base/web.yaml');
+  expect(text).toMatch(/^prod +3 +3 +none +none +none +150%\ndev +3 +3 +none +none +none$/m);
+  expect(text).toContain('prod: ResourceQuota team admits 2 of 3.');
+  const details = fixture.hover('Deployment', 'base/web.yaml', 'details');
+  expect(details).toContain('dev: No LimitRange or quota in view applies.');
+  expect(details).toContain('prod: Policy counted: ResourceQuota team');
 });
 
 test('a quota line lists its consumers, largest first, as links', () => {
@@ -52,15 +99,16 @@ test('a quota line lists its consumers, largest first, as links', () => {
     'apps.yaml': documents(pod('requests: { cpu: 500m }'), deployment(2, 'requests: { cpu: 1 }', { name: 'api' })),
   });
   expect(fixture.hover('requests.cpu', MAIN, 'markdown')).toContain(
-    '**2.5 of 4 used, 1.5 left**\n\n- [Deployment api](/repo/apps.yaml#8): 2\n- [Pod web](/repo/apps.yaml#3): 500m',
+    '| [Deployment api](/repo/apps.yaml#8) | 2 |\n| [Pod web](/repo/apps.yaml#3) | 500m |',
   );
-  expect(fixture.hints()).toEqual(['4: 2.5 of 4 used, 1.5 left']);
+  expect(fixture.hints()).toEqual(['4: · 2.5 of 4 used, 1.5 left']);
 });
 
 test('policy hovers say when it is enforced', () => {
   const fixture = new Fixture(documents(range('max: { cpu: 2 }'), quota('pods: 3')));
-  for (const needle of ['LimitRange', 'cpu', 'ResourceQuota', 'pods'])
-    expect(fixture.hover(needle)).toContain('running pods are unaffected until they are recreated');
+  const phrase = 'running pods are unaffected until they are recreated';
+  for (const needle of ['LimitRange', 'ResourceQuota']) expect(fixture.hover(needle)).toContain(phrase);
+  for (const needle of ['cpu', 'pods']) expect(fixture.hover(needle, MAIN, 'details')).toContain(phrase);
 });
 
 test.each(['[x](command:evil)', '<img src=x>', '`a` **b** ![c](d)', 'https://evil.example', 'a\\nb # c'])(

@@ -1,58 +1,73 @@
 import type { Analysis } from '../../analysis/analysis';
-import type { Task } from '../../base/task';
-import { podSetsOf } from '../../kubernetes/objects/objects';
+import { flatMapTask, type Task } from '../../base/task';
 import { childOf } from '../../kubernetes/objects/origin';
+import type { Manifest } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
-import { containerUnder, cursorAt, objectUnder, touched, viewsUnder, type Cursor } from '../cursor';
-import type { Block } from '../markup';
+import type { Span } from '../../syntax/tree';
+import { cursorAt, objectUnder, touched, viewsUnder, type Cursor } from '../cursor';
+import { focusAt, type Focus } from '../focus';
+import { feedsBelow, outcomesOf } from '../outcomes';
 import type { Described } from './described';
-import { describeHelmReference } from './helm';
+import { describeHelmReference, referenceUnder } from './helm';
+import { describeOutcomes, describeWithoutOutcome } from './outcomes';
+import { describeOverrides } from './overrides';
 import { describePolicy, describeQuotaLine } from './policy';
 import { describeValue } from './value';
-import { describeAcrossTargets, describeWorkload, valueAcrossTargets } from './workload';
 
-export function* hover(
-  analysis: Analysis,
-  path: string,
-  position: Position,
-): Task<{ range: Range; blocks: readonly Block[] } | undefined> {
-  const cursor = cursorAt(analysis, path, position);
-  if (!cursor) return undefined;
-  const found =
-    describeHelmReference(analysis, cursor) ?? (yield* onValue(analysis, cursor)) ?? onObject(analysis, cursor);
-  return found?.blocks.length ? { range: cursor.rangeOf(found.span), blocks: found.blocks } : undefined;
+export interface Hover extends Described {
+  readonly range: Range;
 }
 
-function* onValue(analysis: Analysis, cursor: Cursor): Task<Described | undefined> {
+type Found = (Described & { readonly span: Span }) | undefined;
+
+export function* hover(analysis: Analysis, path: string, position: Position): Task<Hover | undefined> {
+  const cursor = cursorAt(analysis, path, position);
+  if (!cursor) return undefined;
+  const focus = yield* focusAt(analysis, cursor);
+  const found =
+    (yield* onReference(analysis, cursor)) ??
+    (yield* onValue(analysis, cursor, focus)) ??
+    onPolicy(analysis, cursor) ??
+    (yield* onFocus(analysis, cursor, focus));
+  if (!found?.blocks.length) return undefined;
+  return { range: cursor.rangeOf(found.span), blocks: found.blocks, details: found.details ?? [] };
+}
+
+/** In a template, `.Values.resources` shows what comes of it, or else the values behind it. */
+function* onReference(analysis: Analysis, cursor: Cursor): Task<Found> {
+  const span = referenceUnder(analysis, cursor);
+  if (!span) return undefined;
+  const feeds = yield* flatMapTask(span.definitions, ({ origin }) =>
+    feedsBelow(analysis, origin.document as Manifest, origin.path),
+  );
+  if (feeds.length === 0) return { span, blocks: describeHelmReference(analysis, cursor, span) };
+  return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, outcomesOf(feeds), true)) };
+}
+
+function* onValue(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<Found> {
   for (const value of cursor.manifest.values) {
     const span = touched(cursor, value.amount.origin);
     if (!span) continue;
     const object = objectUnder(cursor);
     const usage =
       object?.type === 'quota' ? describeQuotaLine(analysis, yield* analysis.usesOf(object), value.key) : [];
-    const elsewhere =
-      object?.type === 'workload'
-        ? valueAcrossTargets(analysis, viewsUnder(analysis, cursor, object), object, value)
-        : [];
-    return { span, blocks: [...describeValue(value, usage), ...elsewhere] };
+    const { blocks, details } = describeValue(value, usage);
+    const overrides = focus && blocks.length > 0 ? describeOverrides(analysis, cursor.source.path, focus, value) : [];
+    return { span, blocks: [...blocks, ...overrides], details };
   }
   return undefined;
 }
 
-function onObject(analysis: Analysis, cursor: Cursor): Described | undefined {
+function onPolicy(analysis: Analysis, cursor: Cursor): Found {
   const object = objectUnder(cursor);
-  if (!object) return undefined;
-  const inContainer = containerUnder(cursor, object);
-  const [podLevel] = podSetsOf(object).flatMap(
-    ({ spec }) => (spec?.resources && touched(cursor, spec.resources.origin)) ?? [],
-  );
-  const span = inContainer?.span ?? touched(cursor, childOf(object.origin, 'kind')) ?? podLevel;
-  if (!span) return undefined;
-  const { principal, rendered } = viewsUnder(analysis, cursor, object);
-  if (object.type === 'limit-range' || object.type === 'quota')
-    return { span, blocks: principal ? describePolicy(principal) : [] };
-  if (object.type !== 'workload') return undefined;
-  const name = inContainer?.container.name;
-  const across = rendered.length > 1 ? describeAcrossTargets(rendered, name) : [];
-  return { span, blocks: [...across, ...(principal ? describeWorkload(analysis, principal, name) : [])] };
+  if (object?.type !== 'limit-range' && object?.type !== 'quota') return undefined;
+  const span = touched(cursor, childOf(object.origin, 'kind'));
+  return span && { span, blocks: describePolicy(viewsUnder(analysis, cursor, object).deployed) };
+}
+
+function* onFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<Found> {
+  if (!focus) return undefined;
+  const { span, outcomes, isFed } = focus;
+  if (outcomes.length === 0) return { span, blocks: describeWithoutOutcome(analysis, cursor) };
+  return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, outcomes, isFed)) };
 }

@@ -1,78 +1,83 @@
 import type { Analysis } from '../../analysis/analysis';
-import { relativeTo } from '../../base/paths';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
+import type { Amount } from '../../kubernetes/objects/amount';
 import { titleOf } from '../../kubernetes/objects/objects';
 import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
-import { displayTotal, plural } from '../../kubernetes/units';
-import { cite } from '../../rules/citations';
+import { listed } from '../../kubernetes/units';
 import { nameOrigin } from '../../rules/places';
-import { citeNodes } from '../../rules/scheduling/node-words';
-import { isCertainLink, sourcesOf } from '../../targets/policy/effective-policy';
-import { policyNameOf } from '../../targets/policy/named-policy';
-import { describeUse, inWhichTarget } from '../figures';
-import { code, joined, line, link, strong, type Block, type Line } from '../markup';
+import { amountOfKey } from '../../rules/quota/overruns';
+import { targetName } from '../../targets/target-names';
+import { briefTotal, describeUse, displayPercent, percentOf } from '../figures';
+import { line, link, strong, type Block, type Line } from '../markup';
+import { inEnvironments, targetsOf } from '../outcomes';
+import { MOST_ROWS } from './described';
 import { ENFORCED_AT_CREATION } from './value';
 
-const MOST_LISTED = 10;
-
-export const NOT_MODELLED = 'Pod affinity, topology spread, host ports and volumes are not modelled.';
-
-export function describePolicy({ targetObject: { object, namespace, binding } }: Subject): Block[] {
+export function describePolicy(subjects: readonly Subject[]): Block[] {
+  const object = subjects[0]?.targetObject.object;
+  if (!object) return [];
   const effect = object.type === 'quota' ? 'caps the sum of' : 'gives defaults to, and sets bounds on, each of';
-  const here = binding.target.kind === 'plain' ? 'in this folder' : 'in this target';
+  const namespaces = [...new Set(subjects.flatMap(({ targetObject }) => targetObject.namespace ?? []))];
+  const where = inEnvironments(targetsOf(subjects));
+  const named = namespaces.length > 2 ? `${namespaces.length} namespaces` : `namespace ${listed(namespaces)}`;
   const governed =
-    namespace === undefined
-      ? line`the objects ${here} that name no namespace`
-      : line`the objects in namespace ${code(namespace)}`;
-  return [line`${strong(titleOf(object))} ${effect} ${governed}.`, [ENFORCED_AT_CREATION]];
+    namespaces.length > 0
+      ? `in ${named}${where && `,${where}`}`
+      : `that name no namespace${where || ' in this folder'}`;
+  return [line`${strong(titleOf(object))} ${effect} the objects ${governed}.`, [ENFORCED_AT_CREATION]];
 }
 
+export interface LineUse {
+  readonly use: QuotaUse;
+  readonly hard: Amount;
+  readonly percent: number;
+  readonly isComplete: boolean;
+}
+
+/** One line of a quota in each environment, the fullest first. */
+export function usesOfLine(analysis: Analysis, uses: readonly QuotaUse[], key: string): LineUse[] {
+  const lines = uses.flatMap((use) => {
+    const hard = use.quota.object.hard.get(key);
+    const percent = hard?.quantity ? percentOf(use.totals.total(key).nanos, hard.quantity.nanos) : 0;
+    return hard ? [{ use, hard, percent, isComplete: analysis.isComplete(use.target, use.quota) }] : [];
+  });
+  return lines.sort((left, right) => right.percent - left.percent);
+}
+
+/** Its largest consumers or, where it governs several environments, a row for each. */
 export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[], key: string): Block[] {
   if (!chargeKey(key)) return [['Nothing is charged to this key.']];
-  return uses.slice(0, MOST_LISTED).flatMap((use) => {
-    const hard = use.quota.object.hard.get(key);
-    const consumers = use.totals.consumerCount(key);
-    const list = use.totals.consumers(key, MOST_LISTED).map(({ targetObject: { object }, usage }) => {
-      const total = usage.get(key);
-      const name = link(titleOf(object), analysis.locationOf({ origin: nameOrigin(object) }));
-      return line`${name}: ${total ? displayTotal(resourceOfKey(key), total) : ''}`;
-    });
-    if (consumers > MOST_LISTED) list.push(line`and ${consumers - MOST_LISTED} more`);
-    return hard
-      ? [
-          line`${strong(describeUse(key, use.totals.total(key), hard, analysis.isComplete(use.target, use.quota)))}${inWhichTarget(use.target)}`,
-          { list },
-        ]
-      : [];
+  const [first, ...others] = usesOfLine(analysis, uses, key);
+  if (!first) return [];
+  if (others.length > 0) {
+    const rows = [first, ...others].slice(0, MOST_ROWS).map((one) => environmentRow(key, one));
+    return [tableOf(['', 'Asked for', 'Allowed', 'Full'], rows, others.length + 1)];
+  }
+  const { use, hard, isComplete } = first;
+  const rows = use.totals.consumers(key, MOST_ROWS).map(({ targetObject: { object }, usage }): Line[] => {
+    const total = usage.get(key);
+    const name = link(titleOf(object), analysis.locationOf({ origin: nameOrigin(object) }));
+    return [[name], [total ? briefTotal(resourceOfKey(key), total) : '']];
   });
+  return [
+    line`${strong(describeUse(key, use.totals.total(key), hard, isComplete))}${inEnvironments([use.target])}.`,
+    ...(rows.length > 0 ? [tableOf(['Largest', 'Asks for'], rows, use.totals.consumerCount(key), MOST_ROWS - 1)] : []),
+  ];
 }
 
-/** Which policy files a prediction took into account. */
-export function describeCounted(analysis: Analysis, subject: Subject): Line {
-  const { targetObject, effectivePolicy, prediction } = subject;
-  const counted = sourcesOf(effectivePolicy)
-    .slice(0, MOST_LISTED)
-    .map((source) => {
-      const policy = source.object;
-      const rivals = effectivePolicy.byName.get(policyNameOf(policy))?.rivalCount ?? 0;
-      const location = analysis.locationOf({ origin: nameOrigin(policy) });
-      const file = link(relativeTo(targetObject.binding.target.project.root, location?.file ?? ''), location);
-      const notes = [
-        isCertainLink(targetObject, source) ? '' : ', a guess',
-        rivals > 1 ? ', one of several definitions' : '',
-      ];
-      return line`${cite(subject, policy)} in ${file}${notes}`;
-    });
-  const { rangesUnknown, quotasUnknown } = prediction.policy;
-  const unknown = rangesUnknown || quotasUnknown ? ' Some policy could not be read.' : '';
-  if (counted.length === 0) return [`No LimitRange or quota in view applies.${unknown}`];
-  return line`Policy counted: ${joined(counted, '; ')}.${unknown} ${ENFORCED_AT_CREATION}`;
+function environmentRow(key: string, { use, hard, percent, isComplete }: LineUse): Line[] {
+  const used = use.totals.total(key);
+  return [
+    [targetName(use.target) ?? 'plain files'],
+    [briefTotal(resourceOfKey(key), { ...used, exact: used.exact && isComplete })],
+    [hard.quantity ? amountOfKey(key, hard.quantity.nanos) : 'unknown'],
+    [percent > 100 ? strong(displayPercent(percent)) : displayPercent(percent)],
+  ];
 }
 
-export function describeNodes(analysis: Analysis, subject: Subject): Line {
-  const placement = analysis.placementOf(subject);
-  if (!placement?.wanted) return [];
-  const { fitting, wanted, nodeCount, exact } = placement;
-  return line`${exact ? '' : 'At most '}${fitting} of ${plural(wanted, 'pod')} would fit the ${plural(nodeCount, 'known node')}${citeNodes(subject)}. ${NOT_MODELLED}`;
+function tableOf(head: readonly string[], rows: readonly Line[][], count: number, most = MOST_ROWS): Block {
+  const shown = count > most ? rows.slice(0, most - 1) : rows;
+  const rest = count > shown.length ? [head.map((_, column) => [column ? '' : `${count - shown.length} more`])] : [];
+  return { table: [head.map((title) => [title]), ...shown, ...rest], figuresFrom: 1 };
 }

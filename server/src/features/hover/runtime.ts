@@ -1,43 +1,60 @@
+// What the kubelet and the kernel do with a pod.
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
+import type { Amount } from '../../kubernetes/objects/amount';
 import type { Container } from '../../kubernetes/objects/pod';
-import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { exclusiveCoreContainers, oomScoreAdjustment } from '../../kubernetes/runtime';
+import { divideUp, UNIT, ZERO, type Quantity } from '../../kubernetes/quantity';
+import {
+  CPU_PERIOD_MICROS,
+  cpuQuotaMicros,
+  cpuShares,
+  exclusiveCoreContainers,
+  oomScoreAdjustment,
+  quadraticCpuWeight,
+} from '../../kubernetes/runtime';
 import { listed } from '../../kubernetes/units';
-import { code, joined, line, type Line } from '../markup';
+import { code, type Line } from '../markup';
 
-/** What the kubelet and the kernel do with the pod, in a line or two. */
-export function describeRunTime(subject: Subject, admission: Admission, containerName: string | undefined): Line {
-  const { pod, qos } = admission;
-  if (!qos.class) return [];
-  const named = pod.containers.filter(({ name }) => name === containerName);
-  const containers = named.length > 0 ? named : pod.containers.filter(({ role }) => role !== 'init');
-  const unlimited = COMPUTE.filter(
-    (resource) =>
-      !pod.resources?.limits.has(resource) && containers.every(({ resources }) => !resources.limits.has(resource)),
-  );
-  const caps = unlimited.map((resource) => line`${code(`${resource}.max`)} max`);
-  const cores = exclusiveCoreContainers(admission).map(({ name }) => name);
-  const exclusive =
-    cores.length > 0
-      ? `Under the static CPU policy, ${listed(cores)} can get exclusive cores.`
-      : 'Exclusive cores need Guaranteed and a whole number of CPUs on the container.';
-  const scores = line`${code('oom_score_adj')} ${scoreOf(subject, admission, containers)}`;
-  return line`${joined([scores, ...caps], '; ')}. ${evictionOf(admission)} ${exclusive}`;
+export const CGROUP_HEAD: readonly Line[] = ['cpu.weight', 'cpu.max', 'memory.max', 'oom_score_adj'].map((name) => [
+  code(name),
+]);
+
+export function cgroupCells(subject: Subject, admission: Admission, container: Container): Line[] {
+  const { requests, limits } = container.resources;
+  const limitOf = (resource: string): Amount | undefined =>
+    limits.get(resource) ?? admission.pod.resources?.limits.get(resource);
+  const capOf = (limit: Amount | undefined, spell: (quantity: Quantity) => string): string => {
+    if (!limit || limit.quantity?.nanos === 0n) return 'unlimited';
+    return limit.quantity ? spell(limit.quantity) : 'unknown';
+  };
+  const request = requests.has('cpu') ? requests.get('cpu')?.quantity : ZERO;
+  return [
+    [request ? String(quadraticCpuWeight(cpuShares(request))) : 'unknown'],
+    [capOf(limitOf('cpu'), (limit) => `${cpuQuotaMicros(limit)} ${CPU_PERIOD_MICROS}`)],
+    [capOf(limitOf('memory'), ({ nanos }) => String(divideUp(nanos, UNIT)))],
+    [admission.qos.class ? scoreOf(subject, admission, container) : 'unknown'],
+  ];
 }
 
-function scoreOf({ effectivePolicy }: Subject, admission: Admission, containers: readonly Container[]): string {
+/** Eviction, and exclusive cores where the pod can have them. */
+export function describeRunTime(admission: Admission): string {
+  if (!admission.qos.class) return '';
+  const cores = exclusiveCoreContainers(admission).map(({ name }) => name);
+  const exclusive = cores.length > 0 ? ` Under the static CPU policy, ${listed(cores)} can get exclusive cores.` : '';
+  return evictionOf(admission) + exclusive;
+}
+
+function scoreOf({ effectivePolicy }: Subject, admission: Admission, container: Container): string {
   const sizes = new Set(
     effectivePolicy.cluster.nodes.all.map(
       (node) => (node.memoryCapacity ?? node.allocatable.get('memory'))?.quantity?.nanos,
     ),
   );
-  const scores = [...(sizes.size > 0 ? sizes : [undefined])].flatMap((size) =>
-    containers.map((one) => oomScoreAdjustment(admission, one, size)),
+  const scores = [...(sizes.size > 0 ? sizes : [undefined])].map((size) =>
+    oomScoreAdjustment(admission, container, size),
   );
   const known = scores.filter((score) => score !== undefined).sort((left, right) => left - right);
-  if (known.length === 0 || known.length < scores.length)
-    return "3 to 999, lower the more of the node's memory it requests";
+  if (known.length === 0 || known.length < scores.length) return '3 to 999';
   return [...new Set([known[0], known.at(-1)])].join(' to ');
 }
 

@@ -7,9 +7,10 @@ import {
   linearCpuWeight,
   quadraticCpuWeight,
 } from '../../kubernetes/runtime';
-import { counted, exactNumber, roundedSize } from '../../kubernetes/units';
+import { counted, display, exactNumber } from '../../kubernetes/units';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { code, line, strong, type Block, type Line } from '../markup';
+import type { Described } from './described';
 
 export const ENFORCED_AT_CREATION =
   'It is enforced when a pod is created, so running pods are unaffected until they are recreated.';
@@ -31,41 +32,37 @@ const OTHER_ROLES: Partial<Record<ValueRole, string>> = {
   node: "The scheduler fits the sum of all pods' requests into a node's allocatable.",
 };
 
-export function describeValue(value: Value, usage: readonly Block[]): Block[] {
+/** The exact size and one line on what it does. For a line of a quota, its use takes the place of that line. */
+export function describeValue(value: Value, usage: readonly Block[]): Required<Described> {
   const { amount, role, state } = value;
-  if (state !== 'known' && state !== 'placeholder') return [];
+  if (state !== 'known' && state !== 'placeholder') return { blocks: [], details: [] };
   const { quantity } = amount;
   const size = quantity ? sizeOf(value, quantity) : line`A placeholder, so the value is not known here.`;
   const policy = POLICY_ROLES[role];
-  if (policy) return [size, ...usage, line`${policy} ${ENFORCED_AT_CREATION}`];
-  return [
-    size,
-    line`${OTHER_ROLES[role] ?? meaningOf(value)}`,
-    quantity && quantity.nanos >= 0n ? atRunTime(value, quantity) : [],
-  ];
+  if (policy && usage.length > 0) return { blocks: [size, ...usage], details: [[`${policy} ${ENFORCED_AT_CREATION}`]] };
+  if (policy) return { blocks: [size, [policy]], details: [[ENFORCED_AT_CREATION]] };
+  const atRun = quantity && quantity.nanos >= 0n ? atRunTime(value, quantity) : [];
+  return { blocks: [size, [OTHER_ROLES[role] ?? meaningOf(value)]], details: atRun.length > 0 ? [atRun] : [] };
 }
 
+/** With the spelling that tables use for it, where that is another. */
 function sizeOf({ amount, resource, role, form }: Value, quantity: Quantity): Line {
-  const written = strong(form === 'null' ? 'An empty value' : amount.text.trim());
+  const text = amount.text.trim();
+  const written = strong(form === 'null' ? 'An empty value' : text);
   const { nanos } = quantity;
   if (role === 'maxLimitRequestRatio') return line`${written} is a ratio of ${exactNumber(nanos)} to 1.`;
-  if (resource === 'cpu')
-    return line`${written} is ${counted(nanos, 'core')}, ${counted((nanos / MILLI) * UNIT, 'millicore')}.`;
-  if (!isMeasuredInBytes(resource))
-    return amount.text === exactNumber(nanos) ? [] : line`${written} is ${exactNumber(nanos)}.`;
-  const systems = quantity.binary ? (['decimal', 'binary'] as const) : (['binary', 'decimal'] as const);
-  const sizes = systems.flatMap((system) => roundedSize(quantity, system) ?? []);
-  const [other, own] = sizes;
-  return line`${written} is ${counted(nanos, 'byte')}${other ? `, ${other}` : ''}${own ? ` (${own})` : ''}.`;
+  if (resource !== 'cpu' && !isMeasuredInBytes(resource))
+    return text === exactNumber(nanos) ? [] : line`${written} is ${exactNumber(nanos)}.`;
+  const usual = display(resource, nanos);
+  const isNews = usual !== text && /[a-z]/i.test(usual);
+  return line`${written} is ${counted(nanos, resource === 'cpu' ? 'core' : 'byte')}${isNews ? ` (${usual})` : ''}.`;
 }
 
 function meaningOf({ resource, role, amount }: Value): string {
-  if (isExtended(resource) || isHugePages(resource))
-    return 'It is reserved for this container alone. A request must equal its limit, and a limit alone sets both.';
+  if (isExtended(resource) || isHugePages(resource)) return 'It is reserved for this container alone.';
   if (role === 'requests') {
-    const reserves = 'A request reserves this much room on a node when the pod is scheduled.';
-    if (resource === 'cpu') return `${reserves} Up to its limit, the container may use more while CPU is idle.`;
-    return `${reserves} A container that uses more is among the first evicted when the node runs short.`;
+    const reserves = 'The scheduler reserves this much on a node';
+    return resource === 'cpu' ? `${reserves}; the container may use more while CPU is idle.` : `${reserves}.`;
   }
   if (amount.quantity?.nanos === 0n) return 'A limit of 0 means no limit.';
   if (resource === 'cpu') return 'Above this limit the container is throttled: it waits, and is not killed.';
@@ -77,14 +74,14 @@ function meaningOf({ resource, role, amount }: Value): string {
 function atRunTime({ resource, role }: Value, quantity: Quantity): Line {
   if (role === 'requests' && resource === 'cpu') {
     const shares = cpuShares(quantity);
-    return line`${code('cpu.shares')} ${shares}. ${code('cpu.weight')} ${quadraticCpuWeight(shares)}, or ${linearCpuWeight(shares)} before runc 1.3.2 and crun 1.23.`;
+    return line`${code('cpu.shares')} is ${shares}. ${code('cpu.weight')} is ${quadraticCpuWeight(shares)}, or ${linearCpuWeight(shares)} before runc 1.3.2 and crun 1.23.`;
   }
   if (role === 'requests' && resource === 'memory')
-    return line`${code('memory.min')} stays 0 unless MemoryQoS is on, so this memory is not protected.`;
+    return line`A container that uses more is among the first evicted when its node runs short. ${code('memory.min')} stays 0 unless MemoryQoS is on, so this memory is not protected.`;
   if (role !== 'limits' || (resource !== 'cpu' && resource !== 'memory')) return [];
-  if (quantity.nanos === 0n) return line`${code(`${resource}.max`)} max.`;
-  if (resource === 'memory') return line`${code('memory.max')} ${String(divideUp(quantity.nanos, UNIT))}.`;
+  if (quantity.nanos === 0n) return line`${code(`${resource}.max`)} is unlimited.`;
+  if (resource === 'memory') return line`${code('memory.max')} is ${String(divideUp(quantity.nanos, UNIT))}.`;
   const micros = cpuQuotaMicros(quantity);
   const across = micros > CPU_PERIOD_MICROS ? ', across all cores' : '';
-  return line`${code('cpu.max')} ${String(micros)} ${String(CPU_PERIOD_MICROS)}, so ${exactNumber(micros * MILLI)} ms in every 100 ms${across}.`;
+  return line`${code('cpu.max')} is ${String(micros)} ${String(CPU_PERIOD_MICROS)}, so ${exactNumber(micros * MILLI)} ms in every 100 ms${across}.`;
 }

@@ -13,7 +13,7 @@ import type { Side } from '../../kubernetes/objects/amount';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { display, displayTotal, plural } from '../../kubernetes/units';
 import { citeSnapshot } from '../../rules/citations';
-import { NOT_MODELLED } from '../hover/policy';
+import { NOT_MODELLED } from '../hover/details';
 import { summaryOfNotCounted, titleOfNotCounted } from '../not-counted';
 import { barOf } from './bars';
 import type { Bar, Cell, NodesView, QuotaView, Report, TargetView, WorkloadRow } from './view';

@@ -8,7 +8,7 @@ import { nodeAt, type TreeNode } from '../../syntax/tree';
 import { setByPatches } from '../kustomize/trace';
 import { markedTwinOf, placeOfMarker, sizesIn, type Marked } from '../markers';
 import type { Renderable, RunView } from '../renderer';
-import { inexact, isSameLiteral, objectAt, onlyOne, type Trace, type Tracer } from '../trace';
+import { inexact, isSameLiteral, objectAt, onlyOne, setAt, type Trace, type Tracer } from '../trace';
 import type { Release } from './release';
 import { holdsValues, traceInTemplate } from './template-trace';
 import { valuesOf, type Values, type ValuesLayer } from './values';
@@ -40,13 +40,13 @@ export function helmTracer({ settings: release, file }: Renderable<Release>, run
     const inValues = scope.values.locate(found.origin);
     return inValues
       ? traceInLayer(values, inValues.layer, inValues.path, !nodeAt(rendered.root, path))
-      : { ...found, layer: values.layers.length, overrides: [], suppliers: [] };
+      : setAt(found.origin, values.layers.length);
   };
 
   return (rendered, path) => {
     const patched = setByPatches(postRenderers, rendered, path);
-    if (patched) return { origin: patched, exact: true, layer: -1, overrides: [], suppliers: [] };
     const trace = byMarker(rendered, path) ?? byTemplate(rendered, path);
+    if (patched) return { ...setAt(patched, -1), places: [patched, ...(trace?.places ?? [])] };
     if (trace?.exact) return trace;
     // With no template to point at, a container is best known by its block.
     const container = containersOf(objectAt(rendered, path)).find(
@@ -99,7 +99,9 @@ function traceToValue(values: Values, place: FieldPath, field: MarkedField, isSt
     // A null does not always remove a subchart's value.
     const setter = written.find((one) => !isNull(one.node));
     const trace = setter && traceInLayer(values, setter.layer, place, false);
-    return trace && (isStale || isSameLiteral(setter.node, node) ? trace : inexact(trace.origin));
+    return (
+      trace && (isStale || isSameLiteral(setter.node, node) ? trace : inexact(trace.origin, { places: trace.places }))
+    );
   }
   const blockDepth = place.length - (field.path.length - field.path.lastIndexOf('resources') - 1);
   const block = field.path.includes('resources') ? place.slice(0, blockDepth) : place;
@@ -109,7 +111,7 @@ function traceToValue(values: Values, place: FieldPath, field: MarkedField, isSt
   // To fill in the block would switch off a preset, or bury what was meant to be in it.
   const hasStray = SIDES.some((side) => holdsValues(values.lookUp([...block.slice(0, -1), side])?.node));
   const isBlocked = field.path.includes('resources') && (usesPreset(values, block, field) || (!node && hasStray));
-  return trace && isBlocked ? inexact(trace.origin) : trace;
+  return trace && isBlocked ? inexact(trace.origin, { places: trace.places }) : trace;
 }
 
 function usesPreset(values: Values, block: FieldPath, { rendered, path }: MarkedField): boolean {
@@ -126,6 +128,8 @@ function traceInLayer(values: Values, layer: ValuesLayer, path: FieldPath, isAbs
   );
   const origin = values.placeIn(layer, path);
   const overrides = places.slice(0, position).filter((place) => place !== undefined);
-  const suppliers = isAbsent ? places.filter((place) => place !== undefined) : [];
-  return origin && { origin, exact: true, layer: position, overrides, suppliers };
+  const all = places.filter((place) => place !== undefined);
+  if (!origin) return undefined;
+  const trace = { ...setAt(origin, position), overrides, suppliers: isAbsent ? all : [] };
+  return all.length > 0 ? { ...trace, places: all } : trace;
 }

@@ -13,6 +13,7 @@ import {
   isSameLiteral,
   objectAt,
   onlyOne,
+  setAt,
   type Followed,
   type SourceObject,
   type Tracer,
@@ -38,7 +39,7 @@ export function kustomizeTracer(build: Renderable<Build>, run: RunView): Tracer 
     const trace = byText(rendered, path);
     const origin = trace?.exact ? undefined : originByMarker(run, rendered, path);
     const layer = layers.get(origin?.document.file ?? '') ?? layers.size;
-    return origin ? { origin, exact: true, layer, overrides: [], suppliers: [] } : trace;
+    return origin ? { ...setAt(origin, layer), places: [origin, ...(trace?.places ?? [])] } : trace;
   };
 }
 
@@ -101,8 +102,7 @@ function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
       : [];
     const [base] = bases;
     const generated = object && !base ? inGeneratedFile(holders, object, path, run.fileAt) : undefined;
-    if (generated)
-      return { origin: generated, exact: true, layer: layerOf({ origin: generated }), overrides: [], suppliers: [] };
+    if (generated) return setAt(generated, layerOf({ origin: generated }));
     if (!object || !base) return fallback && inexact({ document: fallback, path: [] });
 
     const wholeTree = (): TreeNode | undefined => getOrCreate(wholeTrees, rendered, () => parse(rendered.text)).root;
@@ -126,13 +126,15 @@ function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
     const isValue = node?.kind === 'scalar' && path.at(-1) !== 'name' && path.at(-1) !== 'kind';
     const match = isValue ? byLiteral(candidates, node) : byStructure(candidates, path);
     const suppliers = node ? [] : [...candidates.bases, ...candidates.patches].map(({ origin }) => origin);
-    if (!match) return inexact(base.object.origin, suppliers);
+    const places = [...candidates.bases, ...candidates.patches, ...candidates.operations].map(({ origin }) => origin);
+    if (!match) return inexact(base.object.origin, { suppliers, places });
     return {
       origin: match.origin,
       exact: true,
       layer: layerOf(match),
       overrides: overridesOf(match, candidates, layerOf),
       suppliers,
+      places,
     };
   };
 }

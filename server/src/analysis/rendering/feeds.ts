@@ -1,0 +1,105 @@
+// Tracing in reverse: from a size in a values file, a patch or a deployer to the workloads that it reaches.
+import { groupBy } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import type { Subject } from '../../capacity/predictions';
+import { SIDES } from '../../kubernetes/objects/amount';
+import type { KubernetesObject, PodSet } from '../../kubernetes/objects/objects';
+import { childOf, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
+import type { Requirements } from '../../kubernetes/objects/pod';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import type { Manifest } from '../../manifest/manifest';
+import { sizesIn } from '../../render/markers';
+import type { Tracer } from '../../render/trace';
+import { nodeAt } from '../../syntax/tree';
+import type { BoundSource } from '../../targets/bound-source';
+import type { TargetObject } from '../../targets/target-object';
+import type { AnalysisContext } from '../context';
+import type { Feed } from '../results';
+import { activeRendersOf, manifestsOf } from '../workspace/workspace';
+import { tracerOf } from './tracing';
+
+interface SizingField extends Pick<Feed, 'kind' | 'field' | 'container'> {
+  /** Undefined for a field of an autoscaler. */
+  readonly podSet: PodSet | undefined;
+}
+
+interface TracedField extends SizingField, Pick<Feed, 'place'> {
+  readonly targetObject: TargetObject;
+}
+
+/** Whether a document has sizes that are no whole workload's own, and so show their result only in a render. */
+export function suppliesSizes({ objects, root }: Manifest): boolean {
+  return objects.every(({ type }) => type === 'other') && sizesIn(root).length > 0;
+}
+
+export function feedsIn(context: AnalysisContext, manifest: Manifest): Task<Feed[]> {
+  return context.onceInSteps(findFeeds, manifest);
+}
+
+function findFeeds(context: AnalysisContext, manifest: Manifest): Task<Feed[]> {
+  const { workspace, capacity, services } = context;
+  const subjectsOf = ({ targetObject, podSet }: TracedField): readonly Subject[] =>
+    capacity.subjectsOf(targetObject).flatMap((subject) => {
+      if (!podSet) return capacity.scaledBy(subject);
+      return subject.prediction.podSet === podSet ? [subject] : [];
+    });
+  return flatMapTask(suppliesSizes(manifest) ? activeRendersOf(workspace, manifest.file) : [], function* (render) {
+    yield;
+    const inputs = { trace: tracerOf(context, render), output: render.output };
+    const traced = services.memo.get(render.result, traceFields, inputs).get(manifest) ?? [];
+    return traced.flatMap((one) => {
+      const { kind, field, container, place } = one;
+      return subjectsOf(one).map((subject) => ({ kind, field, container, place, subject }));
+    });
+  });
+}
+
+/** The sizing fields of one output, by the document that has a say in each. */
+function traceFields({
+  trace,
+  output,
+}: {
+  trace: Tracer;
+  output: BoundSource | undefined;
+}): Map<SourceDocument, TracedField[]> {
+  const isWritten = ({ document, path }: Origin): boolean => nodeAt((document as Manifest).root, path) !== undefined;
+  const traced = manifestsOf(output).flatMap((manifest, index) =>
+    (output?.objects[index] ?? []).flatMap((targetObject) =>
+      sizingFieldsOf(targetObject.object).flatMap((sizing) =>
+        (trace(manifest, sizing.field.path)?.places ?? [])
+          .filter(isWritten)
+          .map((place) => ({ ...sizing, place, targetObject })),
+      ),
+    ),
+  );
+  return groupBy(traced, ({ place }) => place.document);
+}
+
+function sizingFieldsOf(object: KubernetesObject): SizingField[] {
+  const count = (field: Origin, podSet?: PodSet): SizingField => ({
+    kind: 'count',
+    field,
+    podSet,
+    container: undefined,
+  });
+  if (object.type === 'autoscaler') return [count(object.min.origin), count(object.max.origin)];
+  if (object.type !== 'workload') return [];
+  return object.podSets.flatMap((podSet) => {
+    const { containers = [], resources } = podSet.spec ?? {};
+    return [
+      ...(podSet.count.written ? [count(podSet.count.origin, podSet)] : []),
+      ...(resources ? fieldsOfBlock(resources, podSet, undefined) : []),
+      ...containers.flatMap((container) => fieldsOfBlock(container.resources, podSet, container.name)),
+    ];
+  });
+}
+
+function fieldsOfBlock(block: Requirements, podSet: PodSet, container: string | undefined): SizingField[] {
+  const values = SIDES.flatMap((side) =>
+    [...new Set([...COMPUTE, ...block[side].keys()])].map((name) => childOf(block.origin, side, name)),
+  );
+  return [
+    { kind: 'block', field: block.origin, podSet, container },
+    ...values.map((field): SizingField => ({ kind: 'quantity', field, podSet, container })),
+  ];
+}

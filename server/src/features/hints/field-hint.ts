@@ -1,0 +1,13 @@
+import type { Location } from '../../analysis/results';
+import type { FieldPath } from '../../kubernetes/objects/origin';
+
+export interface HintPart {
+  readonly text: string;
+  readonly location?: Location | undefined;
+}
+
+export interface FieldHint {
+  readonly after: FieldPath;
+  /** The fullest first. The first that its line has room for is shown. */
+  readonly wordings: readonly (string | readonly HintPart[])[];
+}

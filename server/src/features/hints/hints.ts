@@ -1,0 +1,69 @@
+import type { Analysis } from '../../analysis/analysis';
+import { groupBy } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import type { FieldPath } from '../../kubernetes/objects/origin';
+import { locate } from '../../manifest/locate';
+import type { Manifest } from '../../manifest/manifest';
+import type { Position, Range } from '../../syntax/lines';
+import { printable } from '../markup';
+import type { FieldHint, HintPart } from './field-hint';
+import { onQuota } from './quota';
+import { onPodSet, onSizes } from './workload';
+
+export interface Hint {
+  readonly position: Position;
+  readonly parts: readonly HintPart[];
+}
+
+/** VS Code cuts off the hints of a line after this many characters. */
+const ROOM_ON_A_LINE = 43;
+
+export function* hintsIn(analysis: Analysis, path: string, range: Range): Task<Hint[]> {
+  const source = analysis.fileAt(path);
+  if (!source) return [];
+  const [from, to] = [source.lines.offsetAt(range.start), source.lines.offsetAt(range.end)];
+  const visible = source.manifests.filter(
+    ({ manifest, offset }) => offset <= to && offset + manifest.text.length >= from,
+  );
+  const placed = yield* flatMapTask(visible, function* ({ manifest, offset }) {
+    const ofObjects = yield* flatMapTask([...manifest.objects, ...manifest.parts], function* (object) {
+      yield;
+      if (object.type === 'quota') return yield* onQuota(analysis, manifest, object);
+      return object.type === 'workload'
+        ? object.podSets.flatMap((podSet) => onPodSet(analysis, manifest, object, podSet))
+        : [];
+    });
+    return [...ofObjects, ...(yield* onSizes(analysis, manifest))]
+      .map(({ after, wordings }) => ({ at: endOfField(manifest, after) + offset, wordings }))
+      .filter(({ at }) => from <= at && at <= to)
+      .map(({ at, wordings }) => ({ position: source.lines.positionAt(at), wordings }));
+  });
+  return [...groupBy(placed, ({ position }) => position.line).values()].flatMap(fitted);
+}
+
+/** Each hint in the fullest wording that leaves room for the shortest of those after it, or for itself at least. */
+function fitted(hints: readonly { position: Position; wordings: FieldHint['wordings'] }[]): Hint[] {
+  const lengthOf = (parts: readonly HintPart[] = []): number => parts.reduce((sum, { text }) => sum + text.length, 0);
+  const choices = hints.map(({ wordings }) =>
+    wordings.map((one) => (typeof one === 'string' ? [{ text: setOff(one) }] : one)),
+  );
+  let room = ROOM_ON_A_LINE;
+  return hints.flatMap(({ position }, index) => {
+    const within = (most: number): readonly HintPart[] | undefined =>
+      choices[index]?.find((parts) => lengthOf(parts) <= most);
+    const parts = within(room - lengthOf(choices[index + 1]?.at(-1))) ?? within(room);
+    room -= lengthOf(parts);
+    return parts ? [{ position, parts: parts.map((part) => ({ ...part, text: printable(part.text) })) }] : [];
+  });
+}
+
+/** `replicas: 3` and a hint of `3 pods` would read as 33. */
+function setOff(text: string): string {
+  return /^\d/.test(text) ? `· ${text}` : text;
+}
+
+/** After a value, or after the colon of a key. */
+function endOfField(manifest: Manifest, path: FieldPath): number {
+  const { end } = locate(manifest, path);
+  return end + (/^:(?: *\{ *\})?/.exec(manifest.text.slice(end, end + 20))?.[0].length ?? 0);
+}

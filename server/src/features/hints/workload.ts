@@ -1,0 +1,101 @@
+import type { Analysis } from '../../analysis/analysis';
+import type { Feed } from '../../analysis/results';
+import { groupBy, isDeepEqual, startsWith } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import type { Subject } from '../../capacity/predictions';
+import { SIDES, type Side } from '../../kubernetes/objects/amount';
+import type { PodSet, Workload } from '../../kubernetes/objects/objects';
+import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import type { Container } from '../../kubernetes/objects/pod';
+import { inUsualOrder } from '../../kubernetes/objects/resource-names';
+import { display } from '../../kubernetes/units';
+import type { Manifest } from '../../manifest/manifest';
+import { BLOCK_KEY } from '../../manifest/readers/fragments';
+import { entriesAlong } from '../../syntax/tree';
+import { displayPercent, withNoun } from '../figures';
+import { containerOf, subjectsOf } from '../outcomes';
+import { largestShare, quotaSharesOf } from '../quota-share';
+import type { FieldHint, HintPart } from './field-hint';
+import { classWordings, countWordings, summaryOf } from './summary';
+
+/** On a workload: its class and requests, and the defaults that each container is given. */
+export function onPodSet(analysis: Analysis, manifest: Manifest, object: Workload, podSet: PodSet): FieldHint[] {
+  const { deployed } = analysis.viewsOf(object, podSet);
+  const summary = summaryOf(deployed);
+  if (!summary) return [];
+  const after = object.podSets.length > 1 ? podSet.origin : childOf(object.origin, 'kind');
+  return [
+    { after: after.path, wordings: classWordings(summary) },
+    ...(podSet.spec?.containers ?? []).flatMap((container) =>
+      SIDES.flatMap((side) => onDefaults(analysis, manifest, deployed, container, side)),
+    ),
+  ];
+}
+
+/** Only where they are the same in every environment. The hover has the rest. */
+function onDefaults(
+  analysis: Analysis,
+  manifest: Manifest,
+  subjects: readonly Subject[],
+  container: Container,
+  side: Side,
+): FieldHint[] {
+  const [defaults = [], ...others] = subjects.map((subject) => defaultsOf(analysis, subject, container.name, side));
+  const textsOf = (parts: readonly HintPart[]): string[] => parts.map(({ text }) => text);
+  if (defaults.length === 0 || others.some((other) => !isDeepEqual(textsOf(other), textsOf(defaults)))) return [];
+  // Each side gets a line of its own where it can, since a line has little room.
+  const places = [
+    childOf(container.resources.origin, side),
+    ...(side === 'limits' ? [container.resources.origin, childOf(container.origin, 'image')] : []),
+  ];
+  const wordingWith = (count: number): HintPart[] => [
+    ...defaults.slice(0, count).flatMap((part, index) => [{ text: index === 0 ? `default ${side}: ` : ', ' }, part]),
+    ...(count < defaults.length ? [{ text: ` +${defaults.length - count}` }] : []),
+  ];
+  const after = (places.find(({ path }: Origin) => isOwnText(manifest, path)) ?? container.origin).path;
+  return [
+    { after, wordings: [...defaults.map((_, index) => wordingWith(defaults.length - index)), `default ${side}`] },
+  ];
+}
+
+function defaultsOf(analysis: Analysis, subject: Subject, container: string, side: Side): HintPart[] {
+  const amounts = containerOf({ subject, container })?.resources[side];
+  return inUsualOrder(amounts?.keys() ?? []).flatMap((resource) => {
+    const amount = amounts?.get(resource);
+    if (amount?.via !== 'limit-range') return [];
+    const text = withNoun(resource, amount.quantity ? display(resource, amount.quantity.nanos) : 'unknown');
+    return [{ text, location: analysis.locationOf(amount) }];
+  });
+}
+
+function isOwnText({ root }: Manifest, path: FieldPath): boolean {
+  const entries = entriesAlong(root, path);
+  return entries.length === path.length && entries.every(({ alias, merged }) => !alias && !merged);
+}
+
+/** In a values file, a patch or a deployer: what each block and each count comes to. */
+export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
+  // A template's workload has the hint on its kind.
+  const described = manifest.parts.filter((part) => analysis.viewsOf(part).deployed.length > 0);
+  const feeds = (yield* analysis.feedsIn(manifest)).filter(
+    ({ place, field }) =>
+      field.path.at(-1) !== 'maxReplicas' && !described.some(({ origin }) => startsWith(place.path, origin.path)),
+  );
+  const blocks = feeds.filter(({ kind }) => kind === 'block').map(({ place }) => place.path);
+  const homeOf = ({ place: { path } }: Feed): FieldPath =>
+    blocks.find((block) => startsWith(path, block)) ??
+    path.slice(0, path.findLastIndex((key) => BLOCK_KEY.test(String(key))) + 1 || path.length);
+  return yield* flatMapTask(groupBy(feeds, (feed) => homeOf(feed).join('\0')).values(), function* (own) {
+    const [after, subjects] = [homeOf(own[0]), subjectsOf(own)];
+    const summary = summaryOf(subjects);
+    if (!summary || !isOwnText(manifest, after.slice(0, -1))) return [];
+    if (own[0].kind !== 'count') return [{ after, wordings: classWordings(summary) }];
+    const percents = yield* flatMapTask(subjects, function* (subject) {
+      const share = largestShare(yield* quotaSharesOf(analysis, subject));
+      return share && Number.isFinite(share.ownPercent) ? [share.ownPercent] : [];
+    });
+    const share =
+      percents.length > 0 ? `${subjects.length > 1 ? '≤' : ''}${displayPercent(Math.max(...percents))}` : '';
+    return [{ after, wordings: countWordings(summary, share) }];
+  });
+}

@@ -1,0 +1,117 @@
+// A row for each environment or workload, where one piece of text comes out in different ways.
+import { groupBy } from '../../base/collections';
+import { isDaemonSet, titleOf } from '../../kubernetes/objects/objects';
+import { displayPercent } from '../figures';
+import { line, strong, toPlainText, type Block, type Line } from '../markup';
+import { containerOf, inEnvironments, labellerOf, subjectsOf, targetsOf } from '../outcomes';
+import { largestShare } from '../quota-share';
+import { blockCells, COMPUTE_COLUMNS, headOf, totalText, type Cells } from './cells';
+import type { Judged } from './consequence';
+import { isBrief, MOST_ROWS, type Described } from './described';
+import { classNameOf, reasonForClass } from './qos-reason';
+
+const MOST_ROWS_IN_DETAILS = 50;
+const REQUESTS = COMPUTE_COLUMNS.filter(({ side }) => side === 'requests');
+
+interface Row {
+  readonly label: string;
+  readonly cells: readonly Line[];
+  /** How many environments or workloads it stands for. */
+  readonly count: number;
+}
+
+/** For containers: their final values, and their workloads' totals. For workloads: the totals alone. */
+export function describeComparison(cells: Cells, judged: readonly Judged[]): Described {
+  const labelOf = labellerOf(judged);
+  const classOf = ({ subject: { prediction } }: Judged): string =>
+    prediction.admission ? classNameOf(prediction.admission) : '';
+  const hasClasses = new Set(judged.map(classOf)).size > 1;
+  const hasQuota = judged.some(({ shares }) => shares.length > 0);
+  const hasContainers = judged.every((one) => containerOf(one));
+  const values = COMPUTE_COLUMNS.map(headOf);
+  const head = [
+    [],
+    ...(hasClasses ? [['Class']] : []),
+    ...(hasContainers ? [...values, ['Pods'], ['Total CPU'], ['memory']] : [['Pods'], ...values]),
+    ...(hasQuota ? [['Quota']] : []),
+  ];
+  const rows = judged.toSorted(byWeight).map((one): Row => ({
+    label: labelOf(one),
+    count: 1,
+    cells: [
+      ...(hasClasses ? [[classOf(one)]] : []),
+      ...figuresOf(cells, one, hasContainers),
+      ...(hasQuota ? [shareOf(one)] : []),
+    ],
+  }));
+  const tableOf = (shown: readonly Row[]): Block => ({
+    table: [head, ...shown.map(({ label, cells: own }) => [[label], ...own])],
+    figuresFrom: hasClasses ? 2 : 1,
+  });
+
+  const troubled = judged.toSorted(byWeight).find(({ consequence }) => consequence.isTrouble);
+  const trouble = troubled ? line`${labelOf(troubled)}: ${troubled.consequence.text} ` : [];
+  const grouped = rows.length > MOST_ROWS ? withAlikeAsOne(rows) : rows;
+  const blocksWith = (most: number, hasReason: boolean): Block[] => {
+    const rest = grouped.slice(most).reduce((sum, { count }) => sum + count, 0);
+    return [leadOf(judged, hasReason), tableOf(grouped.slice(0, most)), line`${trouble}${rest ? `${rest} more.` : ''}`];
+  };
+  let most = Math.min(grouped.length, MOST_ROWS + 1);
+  while (most > 2 && !isBrief(blocksWith(most, false))) most--;
+  return {
+    blocks: blocksWith(most, isBrief(blocksWith(most, true))),
+    details: most < rows.length ? [tableOf(rows.slice(0, MOST_ROWS_IN_DETAILS))] : [],
+  };
+}
+
+function leadOf(judged: readonly Judged[], hasReason: boolean): Line {
+  const subjects = subjectsOf(judged);
+  const distinct = (texts: readonly string[]): string[] => [...new Set(texts)];
+  const admissions = subjects.flatMap(({ prediction }) => prediction.admission ?? []);
+  const [qosClass, otherClass] = distinct(admissions.map(classNameOf));
+  const titles = distinct(subjects.map(({ prediction }) => titleOf(prediction.object)));
+  const targets = targetsOf(subjects);
+  const isOneInEach = new Set(targets.map(({ id }) => id)).size === subjects.length;
+  // An overlay or a release may give the one workload another name in each environment.
+  const common = isOneInEach ? subjects[0]?.prediction.object.kind : `${titles.length} workloads`;
+  const title = titles.length === 1 ? titles[0] : common;
+  const reasons = admissions.map(reasonForClass);
+  const isOneReason = hasReason && distinct(reasons.map((reason) => toPlainText([reason]))).length === 1;
+  const start = otherClass ? [title ?? ''] : line`${strong(qosClass ?? '')} ${title ?? ''}`;
+  return line`${start}${inEnvironments(targets)}${isOneReason ? line`: ${reasons[0] ?? []}` : '.'}`;
+}
+
+function figuresOf(cells: Cells, judged: Judged, hasContainers: boolean): Line[] {
+  const { admission, replicas, object } = judged.subject.prediction;
+  if (!admission) return [];
+  const pods = [String(replicas ?? (isDaemonSet(object) ? '1/node' : 'unknown'))];
+  const totals = (hasContainers ? REQUESTS : COMPUTE_COLUMNS).map((one) => [totalText(admission, one, replicas ?? 1)]);
+  const container = hasContainers ? containerOf(judged) : undefined;
+  return [...(container ? blockCells(cells, container.resources, COMPUTE_COLUMNS) : []), pods, ...totals];
+}
+
+function shareOf({ shares }: Judged): Line {
+  const share = largestShare(shares);
+  if (!share) return [];
+  const text = displayPercent(share.ownPercent);
+  return [share.ownPercent > 100 ? strong(text) : text];
+}
+
+/** Trouble first, so that it is never among the rows that are left out, and then the largest. */
+function byWeight(left: Judged, right: Judged): number {
+  const sizeOf = ({ subject: { prediction } }: Judged, resource: string): number =>
+    Number(prediction.admission?.requests.get(resource)?.nanos ?? 0n) * (prediction.replicas ?? 1);
+  return (
+    Number(right.consequence.isTrouble) - Number(left.consequence.isTrouble) ||
+    sizeOf(right, 'cpu') - sizeOf(left, 'cpu') ||
+    sizeOf(right, 'memory') - sizeOf(left, 'memory')
+  );
+}
+
+function withAlikeAsOne(rows: readonly Row[]): Row[] {
+  return [...groupBy(rows, ({ cells }) => toPlainText([{ table: [cells] }])).values()].map(([first, ...others]) => ({
+    ...first,
+    label: others.length > 0 ? `${first.label} +${others.length}` : first.label,
+    count: others.length + 1,
+  }));
+}

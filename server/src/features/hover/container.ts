@@ -1,0 +1,64 @@
+import type { Admission } from '../../kubernetes/admission/admit';
+import { SIDES, times, totalOf } from '../../kubernetes/objects/amount';
+import type { Container } from '../../kubernetes/objects/pod';
+import { COMPUTE, inUsualOrder } from '../../kubernetes/objects/resource-names';
+import { display } from '../../kubernetes/units';
+import { briefTotal } from '../figures';
+import { code, line, strong, type Block, type Line } from '../markup';
+import { containerOf } from '../outcomes';
+import { amountCell, defaultsNote, podsInTotal, type Cells } from './cells';
+import type { Judged } from './consequence';
+import { briefest, MOST_ROWS } from './described';
+import { classNameOf, describeGaps, plainestOf } from './qos-reason';
+
+const ROW_NAMES: Readonly<Record<string, string>> = { cpu: 'CPU', memory: 'Memory' };
+
+/** One container: its part in the pod's class, its values after defaults, and what its limits do to it. */
+export function describeContainer(cells: Cells, judged: Judged, where: string): readonly Block[] {
+  const { prediction } = judged.subject;
+  const [container, { admission }] = [containerOf(judged), prediction];
+  if (!container || !admission) return [];
+  const { resources } = container;
+  const { pods, label } = podsInTotal(prediction);
+  const hasTotal = pods > 1 && container.role !== 'init';
+  const names = inUsualOrder([...COMPUTE, ...SIDES.flatMap((side) => [...resources[side].keys()])]);
+  const rows = names.slice(0, MOST_ROWS).map((resource): Line[] => {
+    const request = resources.requests.get(resource);
+    return [
+      [ROW_NAMES[resource] ?? resource],
+      ...SIDES.map((side) => amountCell(cells, { resource, side }, resources[side].get(resource))),
+      ...(hasTotal ? [[request ? briefTotal(resource, times(totalOf(request), pods)) : 'none']] : []),
+    ];
+  });
+  const head = [[], ['Request'], ['Limit'], ...(hasTotal ? [[`Requested by ${label}`]] : [])];
+  const start = [leadOf(container, admission, where), { table: [head, ...rows], figuresFrom: 1 }];
+  const effect = prediction.refused ? judged.consequence.text : [effectOf(container, admission)];
+  return briefest([
+    [...start, [...defaultsNote(prediction, [resources]), ...effect]],
+    [...start, effect],
+  ]);
+}
+
+function leadOf(container: Container, admission: Admission, where: string): Line {
+  const own = plainestOf(admission.qos.gaps.filter((gap) => gap.container === container));
+  const role = { regular: '', init: ', which runs to its end first,', sidecar: ', a sidecar,' }[container.role];
+  const [name, qosClass] = [line`${code(container.name)}${role}`, strong(classNameOf(admission))];
+  if (admission.qos.class === 'Burstable' && own.length > 0)
+    return line`${name} ${describeGaps(own)}, so its pod is ${qosClass}${where}.`;
+  if (admission.qos.class === 'Burstable' && !admission.pod.resources)
+    return line`${name} has requests equal to its limits, but others keep its pod ${qosClass}${where}.`;
+  return line`${name} is in a pod that is ${qosClass}${where}.`;
+}
+
+function effectOf({ resources }: Container, { pod }: Admission): string {
+  const [cpu, memory] = COMPUTE.map((resource) => {
+    const limit = resources.limits.get(resource) ?? pod.resources?.limits.get(resource);
+    if (!limit || limit.quantity?.nanos === 0n) return undefined;
+    return limit.quantity ? display(resource, limit.quantity.nanos) : 'its limit';
+  });
+  if (!cpu && !memory) return 'It may use all the CPU and memory that its node has free.';
+  if (!memory) return `It is throttled above ${cpu ?? ''} CPU, and nothing caps its memory.`;
+  return cpu
+    ? `It is throttled above ${cpu} CPU, and killed above ${memory}.`
+    : `It may use any idle CPU, and is killed above ${memory}.`;
+}

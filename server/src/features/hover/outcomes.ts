@@ -1,0 +1,60 @@
+// Picks the hover that suits some outcomes: one workload, one container, or a row for each where they differ.
+import type { Analysis } from '../../analysis/analysis';
+import { flatMapTask, type Task } from '../../base/task';
+import { BLOCK_KEY } from '../../manifest/readers/fragments';
+import { sizeKindOf } from '../../render/markers';
+import { entriesUnder, type Cursor } from '../cursor';
+import { emphasis, line, strong, toPlainText, type Block } from '../markup';
+import { containerOf, inEnvironments, subjectsOf, targetsOf, type Outcome } from '../outcomes';
+import { quotaSharesOf } from '../quota-share';
+import type { Cells } from './cells';
+import { describeComparison } from './comparison';
+import { consequenceOf, type Judged } from './consequence';
+import { describeContainer } from './container';
+import type { Described } from './described';
+import { describeDetails } from './details';
+import { describeWorkload } from './workload';
+
+/** `isFed` where the text does not show which workloads it is for. */
+export function* describeOutcomes(
+  analysis: Analysis,
+  path: string,
+  outcomes: readonly Outcome[],
+  isFed: boolean,
+): Task<Described> {
+  const known = outcomes.filter((one) => one.subject.prediction.admission && (!one.container || containerOf(one)));
+  const judged = yield* flatMapTask(known, function* (outcome): Task<Judged[]> {
+    const shares = yield* quotaSharesOf(analysis, outcome.subject);
+    return [{ ...outcome, shares, consequence: consequenceOf(analysis, outcome.subject, shares) }];
+  });
+  const cells: Cells = { analysis, path };
+  const where = inEnvironments(targetsOf(subjectsOf(judged)));
+  const describeOne = (one: Judged): readonly Block[] =>
+    one.container !== undefined && !isFed
+      ? describeContainer(cells, one, where)
+      : describeWorkload(cells, one, where, isFed);
+  const [first, ...others] = judged;
+  if (!first) return { blocks: [] };
+  const own = describeOne(first);
+  const isAlike = others.every((one) => toPlainText(describeOne(one)) === toPlainText(own));
+  const { blocks, details = [] } = isAlike ? { blocks: own } : describeComparison(cells, judged);
+  const outdated = analysis.isOutdated(path) ? [[emphasis('Before your last edit, which is not rendered yet.')]] : [];
+  return {
+    blocks: [...outdated, ...blocks],
+    details: [...details, ...describeDetails(analysis, isAlike ? [first] : judged)],
+  };
+}
+
+/** Why a size in a values file or a patch shows no result. */
+export function describeWithoutOutcome(analysis: Analysis, cursor: Cursor): Block[] {
+  const entries = entriesUnder(cursor);
+  const entry = entries.at(-1);
+  const { path } = cursor.source;
+  const keys = entries.map(({ key }) => key);
+  const kind = entry && sizeKindOf(entry.value, keys);
+  const isSize =
+    kind === 'count' || (kind === 'block' && BLOCK_KEY.test(String(entry?.key)) && entry?.value.kind === 'map');
+  if (!isSize) return [];
+  const [gap] = analysis.notCounted([path]);
+  return gap ? [line`${strong('Not counted')}: ${gap.reason}.`] : [];
+}

@@ -1,0 +1,34 @@
+import type { Analysis } from '../../analysis/analysis';
+import { groupBy } from '../../base/collections';
+import type { Value } from '../../manifest/manifest';
+import type { Focus } from '../focus';
+import { joined, line, toPlainText, type Block } from '../markup';
+import { containerOf, labellerOf } from '../outcomes';
+import { amountCell } from './cells';
+
+const MOST_LISTED = 4;
+
+/** The environments in which a request or a limit ends up as something else. */
+export function describeOverrides(
+  analysis: Analysis,
+  path: string,
+  { quantity, outcomes }: Focus,
+  { amount }: Value,
+): Block[] {
+  if (!quantity || analysis.isOutdated(path)) return [];
+  const labelOf = labellerOf(outcomes);
+  const changed = outcomes.flatMap((outcome) => {
+    const container = containerOf(outcome);
+    const final = container?.resources[quantity.side].get(quantity.resource);
+    const isSame = final !== undefined && final.quantity?.nanos === amount.quantity?.nanos;
+    return container && !isSame
+      ? [{ label: labelOf(outcome), cell: amountCell({ analysis, path }, quantity, final) }]
+      : [];
+  });
+  const finals = [...groupBy(changed, ({ cell }) => toPlainText([cell])).values()].map(
+    ([{ cell, label }, ...others]) => line`${cell} in ${label}${others.length > 0 ? ` +${others.length}` : ''}`,
+  );
+  const rest = finals.length > MOST_LISTED ? `, and ${finals.length - MOST_LISTED} more` : '';
+  const lead = amount.quantity ? 'Overridden' : 'It becomes';
+  return finals.length > 0 ? [line`${lead}: ${joined(finals.slice(0, MOST_LISTED), ', ')}${rest}.`] : [];
+}

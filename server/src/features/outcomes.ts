@@ -1,0 +1,113 @@
+// What a piece of text comes to: one outcome for each workload and environment that it reaches.
+import type { Analysis } from '../analysis/analysis';
+import type { Feed } from '../analysis/results';
+import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections';
+import type { Task } from '../base/task';
+import type { Subject } from '../capacity/predictions';
+import { SIDES } from '../kubernetes/objects/amount';
+import type { FieldPath } from '../kubernetes/objects/origin';
+import type { Container } from '../kubernetes/objects/pod';
+import { listed } from '../kubernetes/units';
+import type { Manifest } from '../manifest/manifest';
+import { BLOCK_KEY } from '../manifest/readers/fragments';
+import { contains, type Span } from '../syntax/tree';
+import { targetName } from '../targets/target-names';
+import type { Target } from '../targets/target-object';
+import { entriesUnder, objectUnder, viewsUnder, type Cursor } from './cursor';
+
+export interface Outcome {
+  readonly subject: Subject;
+  /** Undefined where it is about the whole workload. */
+  readonly container: string | undefined;
+}
+
+export function containerOf({ subject, container }: Outcome): Container | undefined {
+  return subject.prediction.admission?.pod.containers.find(({ name }) => name === container);
+}
+
+export function outcomesOf(feeds: readonly Outcome[]): Outcome[] {
+  return [...groupBy(feeds, ({ subject }) => subject).values()]
+    .flatMap((own) => uniqueBy(own, ({ container }) => container))
+    .map(({ subject, container }) => ({ subject, container }))
+    .sort((left, right) => compareText(environmentOf(left.subject), environmentOf(right.subject)));
+}
+
+export function* feedsBelow(analysis: Analysis, manifest: Manifest, path: FieldPath): Task<Feed[]> {
+  return (yield* analysis.feedsIn(manifest)).filter(({ place }) => startsWith(place.path, path));
+}
+
+export interface Size {
+  readonly span: Span;
+  readonly path: FieldPath;
+  readonly feeds: readonly Feed[];
+}
+
+/** The `resources`, `replicas` or other size that the cursor is on, in a values file, a patch or a deployer. */
+export function* sizeUnder(analysis: Analysis, cursor: Cursor): Task<Size | undefined> {
+  const entries = entriesUnder(cursor);
+  const entry = entries.at(-1);
+  if (!entry || (entry.value.kind !== 'scalar' && !entry.alias && !contains(entry, cursor.offset))) return undefined;
+  const key = String(entry.key);
+  // An operation of a patch names its field in `path`, and sets it in `value`.
+  const path = [...entries.slice(0, -1).map((one) => one.key), key === 'path' ? 'value' : entry.key];
+  const feeds = yield* feedsBelow(analysis, cursor.manifest, path);
+  const isNamedAsSize = BLOCK_KEY.test(key) || /^replica(?:s|Count)$/.test(key) || SIDES.some((side) => side === key);
+  const isSize = isNamedAsSize || feeds.some(({ place }) => place.path.length === path.length);
+  return isSize
+    ? { span: contains(entry, cursor.offset) ? entry : (entry.alias ?? entry.value), path, feeds }
+    : undefined;
+}
+
+/** The workloads that the cursor is in, or else those that the nearest sizes around it reach. */
+export function* subjectsAround(analysis: Analysis, cursor: Cursor): Task<readonly Subject[]> {
+  const object = objectUnder(cursor);
+  const own = object?.type === 'workload' ? viewsUnder(analysis, cursor, object).deployed : [];
+  if (own.length > 0) return own;
+  const path = entriesUnder(cursor).map(({ key }) => key);
+  for (let depth = path.length; depth >= 0; depth--) {
+    const feeds = yield* feedsBelow(analysis, cursor.manifest, path.slice(0, depth));
+    if (feeds.length > 0) return subjectsOf(outcomesOf(feeds));
+  }
+  return [];
+}
+
+export function subjectsOf(outcomes: readonly Outcome[]): Subject[] {
+  return [...new Set(outcomes.map(({ subject }) => subject))];
+}
+
+/** Empty for plain files. */
+export function environmentOf({ targetObject }: Subject): string {
+  return targetName(targetObject.binding.target) ?? '';
+}
+
+/** " in prod", " in dev and prod", " in 5 environments", " before overlays", or nothing for plain files. */
+export function inEnvironments(targets: readonly Target[]): string {
+  const names = [...new Set(targets.flatMap((target) => targetName(target) ?? []))];
+  if (names.length === 0) return targets.some(({ kind }) => kind === 'listed') ? ' before overlays' : '';
+  return ` in ${names.length > 2 ? `${names.length} environments` : listed(names)}`;
+}
+
+export function targetsOf(subjects: readonly Subject[]): Target[] {
+  return subjects.map(({ targetObject }) => targetObject.binding.target);
+}
+
+const NAMES: readonly ((outcome: Outcome) => string)[] = [
+  ({ subject }) => environmentOf(subject),
+  ({ subject }) => subject.prediction.object.name ?? '',
+  ({ container }) => container ?? '',
+  ({ subject }) => subject.prediction.podSet?.name ?? '',
+  ({ subject }) => subject.targetObject.namespace ?? '',
+  ({ subject }) => subject.prediction.object.kind,
+];
+
+/** Names each outcome by as little as tells it from the others: "prod", or "prod/worker". */
+export function labellerOf(outcomes: readonly Outcome[]): (outcome: Outcome) => string {
+  const labelBy = (names: typeof NAMES, outcome: Outcome): string =>
+    [...new Set(names.map((nameOf) => nameOf(outcome)).filter(Boolean))].join('/');
+  const distinctBy = (names: typeof NAMES): number => new Set(outcomes.map((one) => labelBy(names, one))).size;
+  const telling = NAMES.reduce<typeof NAMES>(
+    (names, next) => (distinctBy([...names, next]) > distinctBy(names) ? [...names, next] : names),
+    [],
+  );
+  return (outcome) => labelBy(telling, outcome) || labelBy(NAMES.slice(0, 2), outcome);
+}

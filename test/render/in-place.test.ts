@@ -1,0 +1,120 @@
+// What a values file, a patch and a release's inline values show where the user stands.
+import { beforeAll, expect, test } from 'vitest';
+import { application, below, chartFile, chartWith, helmRelease } from '../support/deployers';
+import { deployment, quota } from '../support/manifests';
+import { folderWith, serverIn } from '../support/on-disk';
+import { requireProgram } from '../support/programs.mjs';
+
+beforeAll(() => {
+  requireProgram('helm', "conda-forge's kubernetes-helm");
+  requireProgram('kustomize', "conda-forge's kustomize");
+});
+
+const CHART = below('web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
+const QUOTA = quota('requests.cpu: 8', { name: 'team@shop' });
+const SIZES = 'replicas: 3\nresources:\n  requests:\n    cpu: 2\n';
+const RELEASES = {
+  ...CHART,
+  'web/prod.yaml': SIZES,
+  'web/dev.yaml': 'replicas: 1\n',
+  'policy/quota.yaml': QUOTA,
+  '.kube-headroom.yaml': `targets:
+  - { name: dev, chart: web, namespace: shop, values: [web/dev.yaml] }
+  - { name: prod, chart: web, namespace: shop, values: [web/prod.yaml], paths: [policy] }
+`,
+};
+
+/** The editor's view of one open file. A place is named by some text at it. */
+async function editing(files, name) {
+  const server = await serverIn(folderWith(files));
+  const uri = server.uri(name);
+  await server.open(uri, files[name]);
+  const positionOf = (needle) => {
+    const before = files[name].slice(0, files[name].indexOf(needle)).split('\n');
+    return { line: before.length - 1, character: before.at(-1).length };
+  };
+  const ask = (method, needle) =>
+    server.request(`textDocument/${method}`, { textDocument: { uri }, position: positionOf(needle) });
+  const range = { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } };
+  return {
+    type: (text) => server.change(uri, (files[name] = text)),
+    hover: async (needle) =>
+      (await ask('hover', needle))?.contents.value.replace(/\]\(.*?\)|:--|--:|[*[`|]/g, '').replace(/\s+/g, ' '),
+    hints: async () =>
+      (await server.request('textDocument/inlayHint', { textDocument: { uri }, range })).map(({ label }) => label),
+    status: async (needle) =>
+      (await server.request('kubeHeadroom/status', { uri, position: positionOf(needle) }))?.text,
+    definitions: async (needle) =>
+      ((await ask('definition', needle)) ?? []).map(
+        (one) => `${one.uri.split('/').slice(-2).join('/')}:${one.range.start.line + 1}`,
+      ),
+  };
+}
+
+test("an environment's values show the workload, its class, its totals and its share of the quota", async () => {
+  const file = await editing({ ...RELEASES }, 'web/prod.yaml');
+  await expect
+    .poll(file.hints)
+    .toEqual(['prod: 3 pods: 6 CPU, 3Gi · 75% of quota', 'prod: Burstable · 3 pods: 6 CPU, 3Gi']);
+  for (const needle of ['replicas', 'resources'])
+    expect(await file.hover(needle)).toMatch(
+      /^Burstable Deployment \S+ in prod: .* app 2 none 1Gi 1Gi 3 pods 6 none 3Gi 3Gi It takes 75% of requests\.cpu/,
+    );
+  expect(await file.status('cpu')).toBe('Burstable · requests.cpu 75% in prod');
+  expect(await file.definitions('resources')).toEqual(['web/values.yaml:5', 'web/values.yaml:7']);
+
+  await file.type(SIZES.replace('3', '5'));
+  await expect.poll(() => file.hover('replicas')).toContain('ResourceQuota team admits 4 of 5.');
+});
+
+test("a chart's own values have a row for each environment, and lead to what overrides them", async () => {
+  const file = await editing(RELEASES, 'web/values.yaml');
+  await expect
+    .poll(() => file.hover('resources'))
+    .toContain('prod 2 none 1Gi 1Gi 3 6 3Gi 75% dev 1 none 1Gi 1Gi 1 1 1Gi');
+  expect(await file.hover('cpu')).toContain('Overridden: 2 in prod.');
+  expect(await file.definitions('cpu')).toEqual(['web/prod.yaml:4']);
+  for (const hint of await file.hints()) expect(hint.length).toBeLessThanOrEqual(43);
+});
+
+const INLINE = '{ replicas: 3, resources: { requests: { cpu: 2 } } }';
+const LOCAL = 'kind: GitRepository, name: flux-system';
+const FROM_HERE = { ...CHART, '.kube-headroom.yaml': 'sources: [{ url: "https://example.com/shop.git", path: . }]' };
+const argo = (helm) => application(`repoURL: "https://example.com/shop.git", path: web, helm: { ${helm} }`);
+const overlay = (patches, more = {}) => ({
+  'base/kustomization.yaml': 'resources: [web.yaml]',
+  'base/web.yaml': deployment(1, 'requests: { cpu: 1, memory: 1Gi }, limits: { memory: 1Gi }'),
+  'prod/kustomization.yaml': `resources: [../base]\npatches:\n${patches}`,
+  ...more,
+});
+
+test.each([
+  [
+    'a HelmRelease',
+    'app.yaml',
+    { ...CHART, 'app.yaml': helmRelease('chart: web', { source: LOCAL, more: `values: ${INLINE}` }) },
+  ],
+  ["an Application's valuesObject", 'app.yaml', { ...FROM_HERE, 'app.yaml': argo(`valuesObject: ${INLINE}`) }],
+  [
+    "an Application's values as text",
+    'app.yaml',
+    {
+      ...FROM_HERE,
+      'app.yaml': application().concat(
+        '    - repoURL: https://example.com/shop.git\n      path: web\n      helm:\n        values: |\n',
+        SIZES.replace(/^(?=.)/gm, ' '.repeat(10)),
+      ),
+    },
+  ],
+  [
+    'a patch',
+    'prod/size.yaml',
+    overlay('  - path: size.yaml', { 'prod/size.yaml': deployment(3, 'requests: { cpu: 2 }') }),
+  ],
+])('%s shows what comes of its sizes', async (_, name, files) => {
+  const file = await editing(files, name);
+  for (const needle of ['replicas', 'resources'])
+    await expect.poll(() => file.hover(needle)).toMatch(/^Burstable Deployment .* 3 pods 6 none 3Gi 3Gi/);
+  expect((await file.hints()).join()).toContain('3 pods: 6 CPU, 3Gi');
+  expect(await file.status('replicas')).toMatch(/^Burstable/);
+});
