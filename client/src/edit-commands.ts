@@ -1,43 +1,58 @@
 import * as vscode from 'vscode';
+import type { CommandAnswer, CommandName } from '../../server/src/lsp/protocol';
+import { asText, withoutIcons } from './plain-text';
 import type { Server } from './server';
 
-/** Each palette command applies the first code action of one kind. */
-const COMMANDS = [
-  [
-    'addMissingRequests',
-    'source.addMissingRequests.kubeHeadroom',
-    'No container in this file lacks a request that can be added.',
-  ],
-  [
-    'addMemoryLimits',
-    'source.addMemoryLimits.kubeHeadroom',
-    'No container in this file lacks a memory limit that can be added.',
-  ],
-  ['fixAll', 'source.fixAll.kubeHeadroom', 'Nothing in this file has a safe fix.'],
-  [
-    'makeGuaranteed',
-    'refactor.rewrite.guaranteed',
-    'The cursor is not in a workload that can be made Guaranteed, or it already is.',
-  ],
-] as const;
+const COMMANDS: readonly CommandName[] = ['addMissingRequests', 'addMemoryLimits', 'fixAll', 'makeGuaranteed'];
+const STATUS_MS = 8000;
+
+type Choice = CommandAnswer['choices'][number];
 
 export function registerEditCommands(server: Server): vscode.Disposable[] {
-  return COMMANDS.map(([name, kind, whenNothing]) =>
-    vscode.commands.registerCommand(`kubeHeadroom.${name}`, async () => {
-      const editor = vscode.window.activeTextEditor;
-      await server.start();
-      const actions = editor
-        ? await vscode.commands.executeCommand<vscode.CodeAction[]>(
-            'vscode.executeCodeActionProvider',
-            editor.document.uri,
-            editor.selection,
-            kind,
-            1,
-          )
-        : [];
-      const edit = actions[0]?.edit;
-      if (edit?.size) await vscode.workspace.applyEdit(edit);
-      else void vscode.window.showInformationMessage(whenNothing);
-    }),
+  return COMMANDS.map((name) => vscode.commands.registerCommand(`kubeHeadroom.${name}`, () => run(server, name)));
+}
+
+async function run(server: Server, name: CommandName): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) {
+    void vscode.window.showInformationMessage('Open a manifest or a values file first.');
+    return;
+  }
+  const { document } = editor;
+  const { line, character } = editor.selection.active;
+  const { version } = document;
+  const answer = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window }, () =>
+    server.request('kubeHeadroom/command', { name, uri: document.uri.toString(), position: { line, character } }),
   );
+  const choice = answer.choices.length > 1 ? await pick(answer.choices) : answer.choices[0];
+  if (choice && !choice.edit) {
+    void vscode.window.showWarningMessage(asText(`Nothing was changed: ${choice.detail}.`));
+  } else if (choice?.edit && !(document.version === version && (await server.applyEdit(choice.edit)))) {
+    void vscode.window.showWarningMessage('The file changed meanwhile, so nothing was done. Run the command again.');
+  } else if (answer.isBlocked) {
+    void showObstacle(server, answer);
+  } else if (choice) {
+    vscode.window.setStatusBarMessage(withoutIcons(answer.message || choice.detail), STATUS_MS);
+  } else if (answer.message) {
+    void vscode.window.showInformationMessage(asText(answer.message));
+  }
+}
+
+async function pick(choices: readonly Choice[]): Promise<Choice | undefined> {
+  const items = choices
+    .toSorted((left, right) => Number(!left.edit) - Number(!right.edit))
+    .map((choice) => ({
+      label: (choice.edit ? '' : '$(circle-slash) ') + withoutIcons(choice.title),
+      detail: withoutIcons(choice.edit ? choice.detail : `Not possible: ${choice.detail}.`),
+      choice,
+    }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Requests must equal limits. Which should change?' }))
+    ?.choice;
+}
+
+async function showObstacle(server: Server, { message, location }: CommandAnswer): Promise<void> {
+  const chosen = await vscode.window.showWarningMessage(asText(message), ...(location ? ['Show'] : []));
+  if (!chosen || !location) return;
+  const { uri, range } = server.converter.asLocation(location);
+  await vscode.window.showTextDocument(uri, { selection: range });
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { ImportResult } from '../../server/src/lsp/protocol';
+import { asText } from './plain-text';
 import type { Server } from './server';
 
 const TITLE = 'Import from cluster';
@@ -85,9 +86,4 @@ async function offerMapping(
     ? vscode.window.showWarningMessage(asText(`${mapped.summary} ${mapped.warning}`))
     : vscode.window.showInformationMessage(asText(mapped.summary)));
   await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
-}
-
-/** Notifications turn `[text](target)` into a link. */
-function asText(message: string): string {
-  return message.replaceAll('](', '] (');
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
+import { LanguageClient, TransportKind, type WorkspaceEdit } from 'vscode-languageclient/node';
 import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
 
 import { withExplanationFirst } from './explain-action';
@@ -49,9 +49,7 @@ export class Server {
           provideHover: async (document, position, token, next) => {
             const request = details.take(document, position);
             if (!request) return next(document, position, token);
-            return this.client.protocol2CodeConverter.asHover(
-              await this.request('kubeHeadroom/hoverDetails', request, token),
-            );
+            return this.converter.asHover(await this.request('kubeHeadroom/hoverDetails', request, token));
           },
           provideCompletionItem: async (document, position, asked, token, next) =>
             withoutWordsInQuantities(await next(document, position, asked, token), position),
@@ -71,6 +69,15 @@ export class Server {
 
   get isRunning(): boolean {
     return this.client.isRunning();
+  }
+
+  get converter(): LanguageClient['protocol2CodeConverter'] {
+    return this.client.protocol2CodeConverter;
+  }
+
+  /** False if it could not be made. */
+  async applyEdit(edit: WorkspaceEdit): Promise<boolean> {
+    return vscode.workspace.applyEdit(await this.converter.asWorkspaceEdit(edit));
   }
 
   start(): Promise<void> {

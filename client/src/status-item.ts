@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { withoutIcons } from './plain-text';
 import type { Server } from './server';
 
 const AFTER_CURSOR_MS = 100;
@@ -44,8 +45,7 @@ export class StatusItem implements vscode.Disposable {
       item.hide();
       return;
     }
-    // An environment's name must not be read as an icon.
-    item.text = `$(dashboard) ${status.text.replaceAll('$(', '\\$(')}`;
+    item.text = `$(dashboard) ${withoutIcons(status.text)}`;
     item.tooltip = `${status.tooltip} Click for the capacity report.`;
     item.backgroundColor = status.overQuota ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();

@@ -42,6 +42,8 @@ async function editing(files, name) {
       (await ask('hover', needle))?.contents.value.replace(/\]\(.*?\)|:--|--:|[*[`|]/g, '').replace(/\s+/g, ' '),
     hints: async () =>
       (await server.request('textDocument/inlayHint', { textDocument: { uri }, range })).map(({ label }) => label),
+    command: (command, needle) =>
+      server.request('kubeHeadroom/command', { name: command, uri, position: positionOf(needle) }),
     status: async (needle) =>
       (await server.request('kubeHeadroom/status', { uri, position: positionOf(needle) }))?.text,
     definitions: async (needle) =>
@@ -75,6 +77,21 @@ test("a chart's own values have a row for each environment, and lead to what ove
   expect(await file.hover('cpu')).toContain('Overridden: 2 in prod.');
   expect(await file.definitions('cpu')).toEqual(['web/prod.yaml:4']);
   for (const hint of await file.hints()) expect(hint.length).toBeLessThanOrEqual(43);
+});
+
+test("a command in an environment's values edits them alone, or names the file that it would take", async () => {
+  const file = await editing({ ...RELEASES }, 'web/prod.yaml');
+  const { choices } = await file.command('makeGuaranteed', 'cpu');
+  expect(choices).toMatchObject([{ title: 'Make this pod Guaranteed at 2 CPU and 1Gi' }]);
+  expect(JSON.stringify(choices[0].edit)).toMatch(/web\/prod\.yaml.*limits:\\n +cpu: 2/);
+
+  const unlimited = { ...RELEASES, 'web/values.yaml': 'replicas: 1\nresources:\n  requests: { cpu: 1 }\n' };
+  const template = await editing(unlimited, 'web/templates/web.yaml');
+  expect(await template.command('addMemoryLimits', 'kind')).toMatchObject({
+    choices: [],
+    isBlocked: true,
+    message: expect.stringMatching(/^Could not change Deployment \S+: its resources are set in web\/values\.yaml\./),
+  });
 });
 
 const INLINE = '{ replicas: 3, resources: { requests: { cpu: 2 } } }';

@@ -19,9 +19,10 @@ import type { AnalysisContext } from './context';
 import { diagnose, levelOf, substanceOf, type FixableDiagnostic } from './diagnostics/diagnose';
 import { locationOf, sourceLocationOf } from './diagnostics/locations';
 import { fixAll } from './fixes/fix-all';
-import { verified, verifiedFixesFor } from './fixes/fixes';
+import { triedRefactoring, verifiedFixesFor } from './fixes/fixes';
 import { startingValuesAt } from './fixes/proposals';
 import { inLineEndsOf } from './fixes/splices';
+import { supply } from './fixes/supply';
 import { earlierNamesOf } from './links';
 import { rendersDue, rendersToForget } from './rendering/due';
 import { feedsIn } from './rendering/feeds';
@@ -41,6 +42,8 @@ import type {
   Location,
   NotCounted,
   RenderNotice,
+  Supplied,
+  TriedFix,
   VerifiedFix,
   Views,
 } from './results';
@@ -111,17 +114,23 @@ export class Analysis {
 
   *fixesFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
     const own = yield* this.diagnosed(diagnostic);
-    return own ? this.asSaved(yield* verifiedFixesFor(this.context, own)) : [];
+    return own ? (yield* verifiedFixesFor(this.context, own)).map((fix) => this.asSaved(fix)) : [];
   }
 
   *suppressionsFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
     const own = yield* this.diagnosed(diagnostic);
-    return own ? this.asSaved(suppressionsFor(this.workspace, own)) : [];
+    return own ? suppressionsFor(this.workspace, own).map((fix) => this.asSaved(fix)) : [];
   }
 
-  /** The refactorings of an object that raise no error. */
-  *verify(refactorings: readonly Fix[], { origin }: KubernetesObject): Task<VerifiedFix[]> {
-    return this.asSaved(yield* verified(this.context, origin.document.file, refactorings, { home: origin }));
+  /** A refactoring that is asked for at `home`, which must raise no error. */
+  *tryRefactoring(refactoring: Fix, home: Origin): Task<TriedFix> {
+    const tried = yield* triedRefactoring(this.context, refactoring, home);
+    return 'obstacle' in tried ? tried : this.asSaved(tried);
+  }
+
+  /** Makes the fixes of some rules in a file, even where those are off or suppressed. */
+  supply(path: string, rules: readonly string[]): Task<Supplied> {
+    return supply(this.context, path, rules);
   }
 
   fixAll(paths: readonly string[], isWanted: FixFilter): Task<BulkFix> {
@@ -236,11 +245,11 @@ export class Analysis {
     return this.context.workspace;
   }
 
-  private asSaved(fixes: readonly VerifiedFix[]): VerifiedFix[] {
-    return fixes.map((fix) => ({
+  private asSaved(fix: VerifiedFix): VerifiedFix {
+    return {
       ...fix,
       splices: new Map([...fix.splices].map(([path, list]) => [path, inLineEndsOf(this.rawTextOf(path) ?? '', list)])),
-    }));
+    };
   }
 
   private *diagnosed(diagnostic: Diagnostic): Task<FixableDiagnostic | undefined> {

@@ -46,6 +46,25 @@ export interface BulkFix {
   readonly values: ReadonlyMap<string, { readonly written: number; readonly guessed: number }>;
 }
 
+/** What keeps a command from doing some of its work. */
+export interface Obstacle {
+  readonly location: Location | undefined;
+  /** What is left as it is, such as "Deployment web". */
+  readonly about: string;
+  /** In words that can follow a colon. */
+  readonly reason: string;
+}
+
+/** The values that a command adds to a file, and what it had to leave. */
+export interface Supplied {
+  readonly splices: Splices;
+  readonly written: number;
+  readonly obstacles: readonly Obstacle[];
+}
+
+/** A refactoring as it can be made, or the reason why it cannot. */
+export type TriedFix = VerifiedFix | { readonly title: string; readonly obstacle: string };
+
 /** An object in a source file may be seen as written, and once in each target that renders it. */
 export interface Views {
   /** The one to edit through. Undefined for a fragment that is not rendered exactly once. */

@@ -1,10 +1,10 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, FixFilter, Splices } from '../analysis/results';
 import { flatMapTask, type Task } from '../base/task';
-import { podSetsOf } from '../kubernetes/objects/objects';
-import { makeGuaranteed } from '../rules/pod/guaranteed';
 import type { Range } from '../syntax/lines';
-import { cursorAt, objectUnder, viewsUnder } from './cursor';
+import { MEMORY_LIMITS, REQUESTS } from './commands/file-commands';
+import { guaranteedChoicesAt } from './commands/guaranteed';
+import { cursorAt } from './cursor';
 
 export const QUICK_FIX = 'quickfix';
 export const MAKE_GUARANTEED = 'refactor.rewrite.guaranteed';
@@ -13,21 +13,15 @@ const ADD_REQUESTS = 'source.addMissingRequests.kubeHeadroom';
 const ADD_MEMORY_LIMITS = 'source.addMemoryLimits.kubeHeadroom';
 
 const ofRules =
-  (...ids: string[]): FixFilter =>
+  (ids: readonly string[]): FixFilter =>
   ({ rule }) =>
     ids.includes(rule.id);
 
 /** Actions on a whole file. They may take a while, so their edits are worked out on demand. */
 export const FILE_ACTIONS = new Map<string, { title: string; isWanted: FixFilter }>([
   [FIX_ALL, { title: 'Apply all safe fixes', isWanted: (_, { safe }) => safe }],
-  [
-    ADD_REQUESTS,
-    { title: 'Add missing requests in the whole file', isWanted: ofRules('missing-request', 'quota-requires') },
-  ],
-  [
-    ADD_MEMORY_LIMITS,
-    { title: 'Add missing memory limits in the whole file', isWanted: ofRules('missing-memory-limit') },
-  ],
+  [ADD_REQUESTS, { title: 'Add missing requests in the whole file', isWanted: ofRules(REQUESTS.rules) }],
+  [ADD_MEMORY_LIMITS, { title: 'Add missing memory limits in the whole file', isWanted: ofRules(MEMORY_LIMITS.rules) }],
 ]);
 
 export interface Action {
@@ -106,16 +100,7 @@ function withoutTwins(actions: readonly Action[]): Action[] {
 
 function* refactorings(analysis: Analysis, path: string, { start }: Range): Task<Action[]> {
   const cursor = cursorAt(analysis, path, start);
-  const object = cursor && objectUnder(cursor);
-  const subject =
-    object && podSetsOf(object).some(({ spec }) => spec) ? viewsUnder(analysis, cursor, object).principal : undefined;
-  if (!object || !subject) return [];
-  const fixes = yield* analysis.verify(makeGuaranteed(subject, analysis.startingValuesAt(path)), object);
-  return fixes.map(({ title, splices }) => ({
-    title,
-    splices,
-    kind: MAKE_GUARANTEED,
-    diagnostics: [],
-    preferred: false,
-  }));
+  return (cursor ? yield* guaranteedChoicesAt(analysis, cursor) : []).flatMap(({ title, splices }) =>
+    splices ? [{ title, splices, kind: MAKE_GUARANTEED, diagnostics: [], preferred: false }] : [],
+  );
 }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { isInside } from '../base/paths';
 import type { Task } from '../base/task';
 import { paced } from '../host/pace';
@@ -9,6 +10,7 @@ import type { State } from './state';
 
 /** The pause in typing after which an unsaved file is rendered. */
 const AFTER_TYPING_MS = 150;
+const RECHECK_MS = 100;
 
 /** Keeps the renders of the shown files up to date. */
 export class BackgroundRender {
@@ -59,6 +61,18 @@ export class BackgroundRender {
     await this.queue.whenIdle();
     this.progress?.end();
     this.progress = undefined;
+  }
+
+  /** Waits for the runs that one file needs, and not for all the others that may be queued. */
+  async untilRendered(path: string): Promise<void> {
+    const { state } = this;
+    const deadline = Date.now() + 1000 * state.settings.timeoutSeconds;
+    const isDue = async (): Promise<boolean> =>
+      (await paced((await state.analysis()).rendersDue([path], { open: [path] }))).length > 0;
+    while (state.trusted && state.settings.render && Date.now() < deadline && (await isDue())) {
+      if (this.queue.isIdle) state.inBackground('Rendering', this.update());
+      await delay(RECHECK_MS);
+    }
   }
 
   /** No program is run on a keystroke. */

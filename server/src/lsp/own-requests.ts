@@ -1,6 +1,7 @@
 import { FileChangeType, LSPErrorCodes, ResponseError, type CancellationToken } from 'vscode-languageserver';
 import type { Location } from '../analysis/results';
 import { flatMapTask } from '../base/task';
+import { runCommand } from '../features/commands/commands';
 import { summaryOfNotCounted } from '../features/not-counted';
 import { reportOn } from '../features/report/report';
 import type { Report } from '../features/report/view';
@@ -10,6 +11,7 @@ import { paced } from '../host/pace';
 import { resolveArgument } from '../host/paths';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
+import { toLspLocation, toWorkspaceEdit } from './convert';
 import type { Notifications, Requests } from './protocol';
 import type { Publisher } from './publisher';
 import type { State } from './state';
@@ -56,6 +58,22 @@ export function serveOwnRequests(
     async ({ uri, position }, token) =>
       (await state.ask((analysis) => statusAt(analysis, uris.pathOf(uri), position), token)) ?? null,
   );
+
+  on('kubeHeadroom/command', async ({ name, uri, position }) => {
+    // The answer must be about the text as it is now.
+    await index.whenIdle();
+    await renderer.untilRendered(uris.pathOf(uri));
+    const analysis = await state.analysis();
+    const { choices, location, ...said } = await paced(runCommand(analysis, name, uris.pathOf(uri), position));
+    return {
+      ...said,
+      location: location && toLspLocation(state, location),
+      choices: choices.map(({ splices, ...words }) => ({
+        ...words,
+        edit: splices && toWorkspaceEdit(state, analysis, splices),
+      })),
+    };
+  });
 
   on('kubeHeadroom/report', async ({ target, uri }) => {
     await index.whenIdle();

@@ -1,5 +1,6 @@
 // The requests that this server adds to LSP. The client imports only the types.
-import type { Hover } from 'vscode-languageserver';
+import type { Hover, Location as LspLocation, WorkspaceEdit } from 'vscode-languageserver';
+import type { CommandName } from '../features/commands/commands';
 import type { Report } from '../features/report/view';
 import type { Status } from '../features/status';
 import type { Position } from '../syntax/lines';
@@ -17,6 +18,17 @@ export interface InitializationOptions {
 export interface DetailsRequest {
   readonly uri: string;
   readonly position: Position;
+}
+
+export type { CommandName };
+
+export interface CommandAnswer {
+  /** A lone choice is to be made without asking. One with no edit cannot be made, and its detail says why. */
+  readonly choices: readonly { title: string; detail: string; edit?: WorkspaceEdit | undefined }[];
+  readonly message: string;
+  /** Something was left undone, at `location` if that is known. */
+  readonly isBlocked: boolean;
+  readonly location?: LspLocation | undefined;
 }
 
 export interface ImportResult {
@@ -38,6 +50,7 @@ export interface Notifications {
 export interface Requests {
   /** Answers as `textDocument/hover` does, with what is behind the Details link. */
   'kubeHeadroom/hoverDetails': [DetailsRequest, Hover | null];
+  'kubeHeadroom/command': [{ name: CommandName; uri: string; position: Position }, CommandAnswer];
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
   'kubeHeadroom/report': [{ target?: string | undefined; uri?: string | undefined }, Report];
   /** `notCounted` is one line on what was left out, and why. */

@@ -33,6 +33,17 @@ export function diagnose(context: AnalysisContext, path: string): Task<readonly 
   return context.onceInSteps(diagnoseFile, path);
 }
 
+/** What some rules find in a file, even where they are turned off, suppressed or excused. */
+export function* diagnoseRegardless(
+  context: AnalysisContext,
+  path: string,
+  rules: readonly string[],
+): Task<FixableDiagnostic[]> {
+  const source = context.workspace.files.get(path)?.source;
+  const found = source ? (yield* findingsLocatedIn(context, source)).filter(({ rule }) => rules.includes(rule.id)) : [];
+  return [...groupBy(found, placeKeyOf).values()].flatMap((here) => describe(context, here, 'hint'));
+}
+
 /** Equal for two diagnostics that say the same of the same text, whatever their targets are called. */
 export function substanceOf({ span, rule, severity, message, located }: FixableDiagnostic): string {
   return [span.start, rule.id, severity, located?.finding.message ?? message].join('\0');

@@ -127,12 +127,11 @@ function addWritten(
 
 /** With spans from the start of the document, which hold while other documents of the file are edited. */
 function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: WrittenInputs): InDocument[] {
-  return findings.flatMap((raw) => {
+  return findings.map((raw) => {
     const found = adjusted(
       mayBeRewritten ? allowingFor(FLUX_MAY_REWRITE, raw) : raw,
       raw.subject?.targetObject.binding,
     );
-    if (!found) return [];
     const { finding, manifest, subject } = found;
     // No overlay can mend what does not parse.
     const beforeOverlays = isListed && !manifest.fault;
@@ -146,7 +145,7 @@ function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: Writte
   });
 }
 
-function adjusted(found: RuleFinding, binding: TargetBinding | undefined): RuleFinding | undefined {
+function adjusted(found: RuleFinding, binding: TargetBinding | undefined): RuleFinding {
   return afterForeignAnnotations(allowingFor(binding?.doubt, found));
 }
 
@@ -173,7 +172,7 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
       if (!raw.subject && followed.has(index)) continue;
       const binding = raw.subject?.targetObject.binding ?? output?.bindings[0];
       const found = adjusted(raw, binding);
-      const location = found && placeInSource(context, found.finding);
+      const location = placeInSource(context, found.finding);
       if (!location) continue;
       const { finding } = found;
       located.push({

@@ -19,7 +19,10 @@ type Stage = (typeof STAGES)[number];
 /** A fix can bring out the next finding, as a mended key does a bad value under it. */
 const SPARE_ROUNDS = 30;
 
+type Finder = (context: AnalysisContext, path: string) => Task<readonly FixableDiagnostic[]>;
+
 interface FixRequest {
+  readonly findIn: Finder;
   readonly editable: ReadonlySet<string>;
   readonly isWanted: FixFilter;
   /** What has been accepted so far, in order. */
@@ -34,13 +37,18 @@ interface FixableFinding {
 }
 
 /** Applies the wanted fixes to a fork until none is left, and edits only the given files. */
-export function* fixAll(start: AnalysisContext, paths: readonly string[], isWanted: FixFilter): Task<BulkFix> {
-  const request: FixRequest = { editable: new Set(paths), isWanted, made: [] };
+export function* fixAll(
+  start: AnalysisContext,
+  paths: readonly string[],
+  isWanted: FixFilter,
+  findIn: Finder = diagnose,
+): Task<BulkFix & { readonly after: AnalysisContext }> {
+  const request: FixRequest = { findIn, editable: new Set(paths), isWanted, made: [] };
   let context = start.fork();
   for (let stages = 3; stages <= STAGES.length; stages++) {
     for (const path of paths) context = yield* fixFile(context, path, STAGES.slice(0, stages), request);
   }
-  return bulkFixOf(start.workspace, context.workspace, request.made);
+  return { ...bulkFixOf(start.workspace, context.workspace, request.made), after: context };
 }
 
 /** Each round fixes what it can in the first stage that has anything, and then the file is diagnosed again. */
@@ -53,7 +61,7 @@ function* fixFile(
   let context = start;
   for (let round = 0, rounds = SPARE_ROUNDS; round < rounds; round++) {
     const before = context;
-    const choices = yield* flatMapTask(yield* diagnose(before, path), (diagnostic) =>
+    const choices = yield* flatMapTask(yield* request.findIn(before, path), (diagnostic) =>
       choicesFor(before, diagnostic, diagnostic.fixSource, request),
     );
     const byStage = groupBy(choices, stageOf);

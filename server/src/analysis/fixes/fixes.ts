@@ -1,13 +1,14 @@
 // The fixes for one diagnostic.
 import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
+import type { Origin } from '../../kubernetes/objects/origin';
 import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
-import type { VerifiedFix } from '../results';
+import type { TriedFix, VerifiedFix } from '../results';
 import type { Purpose } from './other-users';
 import { proposedFixes } from './proposals';
-import { tryOut, type Accepted } from './trial';
+import { trialOf, tryOut, type Accepted } from './trial';
 
 export function* verifiedFixesFor(
   context: AnalysisContext,
@@ -22,26 +23,38 @@ export function* verifiedFixesFor(
   });
 }
 
-/** The fixes that pass a trial, the likeliest first. A title names the other files that its fix edits. */
-export function* verified(
+/** The fixes that pass a trial, the likeliest first. */
+function* verified(
   context: AnalysisContext,
   file: string,
   fixes: readonly Fix[],
   purpose: Purpose,
 ): Task<VerifiedFix[]> {
-  const { workspace } = context;
-  const { root } = workspace.projects.projectOf(file);
   const fork = context.fork();
   const passed = yield* flatMapTask(fixes, function* (fix) {
     const accepted = yield* tryOut(fork, [{ fix, ...purpose }]);
     return accepted ? [{ ...fix, ...accepted }] : [];
   });
-  return passed
-    .sort((left, right) => rankOf(left) - rankOf(right))
-    .map(({ title, safe, splices }) => {
-      const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
-      return { title: elsewhere.length > 0 ? `${title} in ${elsewhere.join(', ')}` : title, safe, splices };
-    });
+  return passed.sort((left, right) => rankOf(left) - rankOf(right)).map((fix) => asOffered(context, file, fix));
+}
+
+/** `home` is the place that the user is looking at. */
+export function* triedRefactoring(context: AnalysisContext, fix: Fix, home: Origin): Task<TriedFix> {
+  const verdict = yield* trialOf(context.fork(), [{ fix, home }]);
+  return 'obstacle' in verdict
+    ? { title: fix.title, ...verdict }
+    : asOffered(context, home.document.file, { ...fix, ...verdict });
+}
+
+/** A title names the other files that its fix edits. */
+function asOffered(
+  { workspace }: AnalysisContext,
+  file: string,
+  { title, safe, splices }: Fix & Accepted,
+): VerifiedFix {
+  const { root } = workspace.projects.projectOf(file);
+  const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
+  return { title: elsewhere.length > 0 ? `${title} in ${elsewhere.join(', ')}` : title, safe, splices };
 }
 
 /** Of two readings of a mistake, one that leaves no error is the likelier. */

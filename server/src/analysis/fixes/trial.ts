@@ -1,4 +1,5 @@
 import { groupBy, isDeepEqual, uniqueBy } from '../../base/collections';
+import { relativeTo } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
@@ -29,36 +30,57 @@ export interface Accepted {
   readonly uncovers: boolean;
 }
 
+export interface Refused {
+  /** Why, in words that can follow a colon. */
+  readonly obstacle: string;
+}
+
+const UNPLACED = 'a template works the value out, or other environments share it';
+const UNEDITABLE = 'the way it is written cannot be edited safely';
+
 type TriedEdit = Edit & Pick<Fix, 'corrects'>;
 
-/** How many findings a document has of each rule, and how many of each error. */
-interface Counts {
-  readonly byRule: ReadonlyMap<Rule, number>;
-  readonly errors: ReadonlyMap<string, number>;
+/** A document's findings by rule, and its errors by rule and key. */
+interface Tally {
+  readonly byRule: ReadonlyMap<Rule, readonly RuleFinding[]>;
+  readonly errors: ReadonlyMap<string, readonly RuleFinding[]>;
+}
+
+export function* tryOut(
+  before: AnalysisContext,
+  candidates: readonly Candidate[],
+  editable?: ReadonlySet<string>,
+): Task<Accepted | undefined> {
+  const verdict = yield* trialOf(before, candidates, editable);
+  return 'obstacle' in verdict ? undefined : verdict;
 }
 
 /**
  * Applies candidates to a copy of the workspace, and accepts them if each clears its finding and causes no error.
  * `before` is a fork, and is left as it is.
  */
-export function* tryOut(
+export function* trialOf(
   before: AnalysisContext,
   candidates: readonly Candidate[],
   editable?: ReadonlySet<string>,
-): Task<Accepted | undefined> {
+): Task<Accepted | Refused> {
   const edits: TriedEdit[] = [];
   for (const { fix, ...purpose } of candidates) {
     for (const edit of fix.edits) {
       const placed = yield* editsInSource(before, edit, purpose);
-      if (!placed || placed.some((one) => !one.document.render && breaksReference(before, one))) return undefined;
+      if (!placed) return { obstacle: UNPLACED };
+      if (placed.some((one) => !one.document.render && breaksReference(before, one)))
+        return { obstacle: 'a patch refers to what would change' };
       for (const one of placed) edits.push({ ...one, corrects: fix.corrects });
     }
   }
   const spliced = splicedDocuments(before.workspace, edits);
   const splices = spliced && splicesByFile(spliced);
-  if (!splices || [...splices.keys()].some((path) => editable?.has(path) === false)) return undefined;
+  if (!splices) return { obstacle: UNEDITABLE };
+  const other = [...splices.keys()].find((path) => editable?.has(path) === false);
+  if (other) return { obstacle: `it is set in ${relativeTo(before.workspace.projects.projectOf(other).root, other)}` };
   const sources = editedSources(before.workspace, spliced);
-  if (!sources) return undefined;
+  if (!sources) return { obstacle: UNEDITABLE };
   const edited = yield* withEditedFiles(before.workspace, sources);
   // Nothing is known of what a setting does once it takes effect, so no further fix may rest on the old output.
   const isMendingIdle = candidates.some(({ clears }) => clears?.isIdle);
@@ -76,8 +98,11 @@ export function* tryOut(
   for (const manifest of new Set([...spliced.map((one) => one.manifest), ...cleared.keys()])) {
     const own = byDocument.get(manifest) ?? [];
     const outcome = yield* outcomeIn(before, after, manifest, cleared.get(manifest) ?? [], own);
-    if (outcome === 'fails' || (outcome === 'new error' && own.some(({ corrects }) => !corrects))) return undefined;
-    uncovers ||= outcome === 'new error';
+    if ('obstacle' in outcome) return outcome;
+    const { newError } = outcome;
+    if (newError && own.some(({ corrects }) => !corrects))
+      return { obstacle: `that would cause an error. ${newError.finding.message.replace(/\.$/, '')}` };
+    uncovers ||= newError !== undefined;
   }
   return {
     after,
@@ -107,19 +132,23 @@ function* outcomeIn(
   manifest: Manifest,
   cleared: readonly RuleFinding[],
   edits: readonly TriedEdit[],
-): Task<'fails' | 'new error' | 'sound'> {
+): Task<Refused | { newError: RuleFinding | undefined }> {
   const index = manifestOf(before.workspace, manifest)?.index ?? -1;
   const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
-  if (!edited || (edited.fault && !manifest.fault)) return 'fails';
+  if (!edited || (edited.fault && !manifest.fault)) return { obstacle: UNEDITABLE };
   const clearedByRule = groupBy(cleared, ({ rule }) => rule);
   const matters = (rule: Rule): boolean => rule.severity === 'error' || clearedByRule.has(rule);
   const [earlier, now] = [yield* findingsIn(before, manifest, matters), yield* findingsIn(after, edited, matters)];
-  const [had, has] = [countsOf(earlier), countsOf(now)];
+  const [had, has] = [tallyOf(earlier), tallyOf(now)];
   const clears = [...clearedByRule].every(
-    ([rule, { length }]) => (has.byRule.get(rule) ?? 0) <= Math.max(0, (had.byRule.get(rule) ?? 0) - length),
+    ([rule, { length }]) =>
+      (has.byRule.get(rule)?.length ?? 0) <= Math.max(0, (had.byRule.get(rule)?.length ?? 0) - length),
   );
-  if (!clears || now.some((found) => isSpreadBy(edits, found))) return 'fails';
-  return [...has.errors].every(([key, count]) => count <= (had.errors.get(key) ?? 0)) ? 'sound' : 'new error';
+  if (!clears) return { obstacle: 'no value that policy allows would cure it' };
+  const spread = now.find((found) => isSpreadBy(edits, found));
+  if (spread) return { obstacle: `that would copy a doubtful value. ${spread.finding.message.replace(/\.$/, '')}` };
+  const [, more] = [...has.errors].find(([key, { length }]) => length > (had.errors.get(key)?.length ?? 0)) ?? [];
+  return { newError: more?.at(-1) };
 }
 
 /** Whether a fix has written a value that we ourselves warn of. */
@@ -128,7 +157,7 @@ function isSpreadBy(edits: readonly TriedEdit[], { rule, finding: { origin }, su
   return edits.some(({ kind, path, corrects }) => kind === 'set' && !corrects && isDeepEqual(path, origin.path));
 }
 
-function countsOf(findings: readonly RuleFinding[]): Counts {
+function tallyOf(findings: readonly RuleFinding[]): Tally {
   // Through an alias, one piece of text can have the same finding twice.
   const seen = uniqueBy(findings, ({ rule, finding: { key, span, origin, onKey }, manifest, subject }) =>
     [rule.id, key, (span ?? locate(manifest, origin.path, onKey)).start, subject?.targetObject.binding.target.id].join(
@@ -137,10 +166,8 @@ function countsOf(findings: readonly RuleFinding[]): Counts {
   );
   // An uncertain finding counts as an error, which the next edit may make it, unless its rule depends on other objects.
   const errors = seen.filter(({ rule, finding }) => rule.severity === 'error' && !(finding.uncertain && rule.together));
-  const counted = <K>(list: readonly RuleFinding[], keyOf: (one: RuleFinding) => K): Map<K, number> =>
-    new Map([...groupBy(list, keyOf)].map(([key, { length }]) => [key, length]));
   return {
-    byRule: counted(seen, ({ rule }) => rule),
-    errors: counted(errors, ({ rule, finding }) => `${rule.id} ${finding.key ?? ''}`),
+    byRule: groupBy(seen, ({ rule }) => rule),
+    errors: groupBy(errors, ({ rule, finding }) => `${rule.id} ${finding.key ?? ''}`),
   };
 }

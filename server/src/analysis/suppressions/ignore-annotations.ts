@@ -19,12 +19,12 @@ export function annotationsSilencing(found: RuleFinding): IgnoreAnnotation[] {
   );
 }
 
-/** What is left of a finding after other linters' annotations have excused missing values. */
-export function afterForeignAnnotations(found: RuleFinding): RuleFinding | undefined {
+/** What is left of a finding after other linters' annotations have excused missing values. With nothing left, it is latent. */
+export function afterForeignAnnotations(found: RuleFinding): RuleFinding {
   const { excusing } = found.finding;
   if (!excusing || found.manifest.ignoreAnnotations.length === 0) return found;
   const finding = excusing(annotationsOver(found).flatMap(valuesExcusedBy));
-  return finding && { ...found, finding };
+  return { ...found, finding: finding ?? { ...found.finding, latent: true } };
 }
 
 function valuesExcusedBy({ key, value: { value } }: IgnoreAnnotation): string[] {

@@ -73,7 +73,7 @@ export function isSameProblem(left: Problem, right: Problem): boolean {
   return left.code === right.code && left.onKey === right.onKey && isSameOrigin(left.origin, right.origin);
 }
 
-function overheadOf(pod: PodSpec, runtimeClass: RuntimeClass | undefined): Totals | undefined {
+export function overheadOf(pod: PodSpec, runtimeClass: RuntimeClass | undefined): Totals | undefined {
   if (!runtimeClass && pod.runtimeClassName && pod.overhead.size === 0) return undefined;
   const totals = totalsOf(runtimeClass?.overhead ?? pod.overhead);
   for (const [name, total] of totals) totals.set(name, { ...roundUp(total, MILLI), exact: total.exact });

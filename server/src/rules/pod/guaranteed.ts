@@ -1,9 +1,12 @@
 import type { Subject } from '../../capacity/predictions';
+import { overheadOf, type Admission } from '../../kubernetes/admission/admit';
+import { effectiveTotals } from '../../kubernetes/admission/aggregate';
 import type { QosGap } from '../../kubernetes/admission/qos';
-import { exceeds, isUnreadable, SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
+import { exceeds, isUnreadable, SIDES, type Amount, type Side, type Totals } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
+import type { Requirements } from '../../kubernetes/objects/pod';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
-import { spell } from '../../kubernetes/units';
+import { display, spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
 import type { Manifest } from '../../manifest/manifest';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
@@ -11,18 +14,36 @@ import { meantBy } from '../quantity/unit-slips';
 import { boundsOf } from './policy-bounds';
 import { startingValue } from './supply-values';
 
-/** The two ways to close every gap: requests go up to their limits, or limits come down to their requests. */
-export function makeGuaranteed(subject: Subject, starting: StartingValues): Fix[] {
+/** One way to close every gap. */
+export interface WayToGuaranteed {
+  readonly fix: Fix;
+  /** What one pod requests afterwards, which is also its limit. */
+  readonly requests: Totals;
+}
+
+/** Requests go up to their limits. Where that differs, limits may come down to their requests instead. */
+export function waysToGuaranteed(subject: Subject, starting: StartingValues): WayToGuaranteed[] {
   const { admission } = subject.prediction;
   if (!admission?.qos.class || admission.qos.gaps.length === 0) return [];
   const gaps = admission.qos.gaps.map((gap) => ({ ...gap, request: asMeant(gap.request), limit: asMeant(gap.limit) }));
   if (gaps.some(({ request, limit }) => isUnreadable(request) || isUnreadable(limit))) return [];
-  const closing = (kept: Side): Edit[] => gaps.flatMap((gap) => close(subject, gap, kept, starting));
-  const raising = unsafe('Make this pod Guaranteed', ...closing('limits'));
   const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));
-  return hasChoice
-    ? [raising, unsafe('Make this pod Guaranteed by lowering its limits', ...closing('requests'))]
-    : [raising];
+  const wayKeeping = (kept: Side): WayToGuaranteed => {
+    const closings = gaps.flatMap((gap) => close(subject, gap, kept, starting) ?? []);
+    const requests = requestsAfter(admission, closings);
+    const size = (resource: string): string => display(resource, requests.get(resource)?.nanos ?? 0n);
+    const how = hasChoice ? ` by ${kept === 'limits' ? 'raising its requests' : 'lowering its limits'} to` : ' at';
+    const title = `Make this pod Guaranteed${how} ${size('cpu')} CPU and ${size('memory')}`;
+    return { fix: unsafe(title, ...closings.flatMap(editsFor)), requests };
+  };
+  return hasChoice ? [wayKeeping('limits'), wayKeeping('requests')] : [wayKeeping('limits')];
+}
+
+/** The value that both sides of a gap get. */
+interface Closing {
+  readonly block: Requirements;
+  readonly resource: string;
+  readonly text: string;
 }
 
 function close(
@@ -30,10 +51,10 @@ function close(
   { container, resource, request, limit }: QosGap,
   kept: Side,
   starting: StartingValues,
-): Edit[] {
+): Closing | undefined {
   const { admission } = subject.prediction;
   const block = container?.resources ?? admission?.pod.resources;
-  if (!block) return [];
+  if (!block) return undefined;
   const model = (kept === 'limits' && !exceeds(request, limit) ? [limit, request] : [request, limit]).find(isPositive);
   const { min, max } = boundsOf(subject, container ? 'Container' : 'Pod', resource);
   const containersTogether = container ? undefined : admission?.requests.get(resource)?.nanos;
@@ -41,10 +62,26 @@ function close(
     model?.quantity?.nanos ?? largest(startingValue(starting, { side: 'requests', resource }), containersTogether);
   const nanos = largest(smallest(preferred, max), min);
   const text = model?.quantity?.nanos === nanos ? storedText(model) : spell(resource, nanos);
+  return { block, resource, text };
+}
+
+function editsFor({ block, resource, text }: Closing): Edit[] {
   return SIDES.filter((side) => {
     const amount = block[side].get(resource);
-    return amount?.via !== undefined || amount?.quantity?.nanos !== nanos;
+    return amount?.via !== undefined || amount?.quantity?.nanos !== quantityOf(text)?.nanos;
   }).map((side) => set(childOf(block.origin, side, resource), text));
+}
+
+function requestsAfter({ pod, runtimeClass }: Admission, closings: readonly Closing[]): Totals {
+  const closed = (block: Requirements): Requirements => {
+    const amounts = closings
+      .filter((closing) => closing.block === block)
+      .map(({ resource, text }) => [resource, { origin: block.origin, text, quantity: quantityOf(text) }] as const);
+    return { ...block, requests: new Map([...block.requests, ...amounts]) };
+  };
+  const containers = pod.containers.map((container) => ({ ...container, resources: closed(container.resources) }));
+  const after = { ...pod, containers, resources: pod.resources && closed(pod.resources) };
+  return effectiveTotals(after, 'requests', overheadOf(pod, runtimeClass));
 }
 
 /** A value with the wrong unit is no model for another, but what it was meant to be is. */

@@ -93,7 +93,10 @@ test('a pod is made Guaranteed, init containers included', () => {
     'initContainers: [{ name: setup }], containers: [{ name: app, resources: { requests: { cpu: 1 }, limits: { cpu: 2 } } }]';
   const fixture = new Fixture(object('v1', 'Pod', 'web', `spec: { ${spec} }`));
   const stored = (title) => new Fixture(fixture.apply(title)).report().workloads[0];
-  expect(stored('Make this pod Guaranteed')).toMatchObject({ qosClass: 'Guaranteed', pod: { requests: { cpu: '2' } } });
+  expect(stored('Make this pod Guaranteed by raising')).toMatchObject({
+    qosClass: 'Guaranteed',
+    pod: { requests: { cpu: '2' } },
+  });
   expect(stored('Make this pod Guaranteed by lowering')).toMatchObject({
     qosClass: 'Guaranteed',
     pod: { limits: { cpu: '1' } },

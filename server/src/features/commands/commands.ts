@@ -1,0 +1,29 @@
+// The editor's commands that change a file.
+import type { Analysis } from '../../analysis/analysis';
+import type { Task } from '../../base/task';
+import type { Position } from '../../syntax/lines';
+import { addMissing, applySafeFixes, MEMORY_LIMITS, REQUESTS } from './file-commands';
+import { makeGuaranteed } from './guaranteed';
+import { obstacleToFile } from './obstacles';
+import { blockedBy, type CommandResult } from './result';
+
+type Command = (analysis: Analysis, path: string, position: Position) => Task<CommandResult>;
+
+const COMMANDS = {
+  addMissingRequests: (analysis, path) => addMissing(analysis, path, REQUESTS),
+  addMemoryLimits: (analysis, path) => addMissing(analysis, path, MEMORY_LIMITS),
+  fixAll: applySafeFixes,
+  makeGuaranteed,
+} satisfies Record<string, Command>;
+
+export type CommandName = keyof typeof COMMANDS;
+
+export function* runCommand(
+  analysis: Analysis,
+  name: CommandName,
+  path: string,
+  position: Position,
+): Task<CommandResult> {
+  const obstacle = obstacleToFile(analysis, path);
+  return obstacle ? blockedBy([obstacle]) : yield* COMMANDS[name](analysis, path, position);
+}
