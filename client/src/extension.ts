@@ -19,7 +19,9 @@ export function activate(context: vscode.ExtensionContext): void {
     new StatusItem(own),
     ...registerEditCommands(own),
     registerExplainCommand(context),
-    vscode.commands.registerCommand('kubeHeadroom.showReport', () => report.show()),
+    vscode.commands.registerCommand('kubeHeadroom.showReport', () => {
+      report.show();
+    }),
     vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
     vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),
     vscode.commands.registerCommand('kubeHeadroom.fetch', async () => {

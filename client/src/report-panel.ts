@@ -1,72 +1,86 @@
 import * as vscode from 'vscode';
-import type { PageMessage } from './page/messages';
+import type { Location, Scope } from '../../server/src/lsp/protocol';
+import type { HostMessage, PageMessage } from './page/messages';
 import type { Server } from './server';
 
-/** The capacity report, which follows edits while it is visible. */
+const VIEW_TYPE = 'kubeHeadroom.report';
+
+/** The capacity report, which follows edits while it is visible. The page itself remembers what the user chose. */
 export class ReportPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  private target: string | undefined;
-  private uri: string | undefined;
-  private latestRequest = 0;
-  private readonly subscription: vscode.Disposable;
+  private scope: Scope | undefined;
+  private isAsking = false;
+  private isOutdated = false;
+  private readonly subscriptions: vscode.Disposable[];
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly server: Server,
   ) {
-    this.subscription = server.onChanged(() => this.update());
+    this.subscriptions = [
+      server.onChanged(() => this.update()),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel) => {
+          this.adopt(panel);
+          return Promise.resolve();
+        },
+      }),
+    ];
   }
 
-  async show(): Promise<void> {
-    const uri = vscode.window.activeTextEditor?.document.uri.toString();
-    if (uri) [this.uri, this.target] = [uri, undefined];
-    this.panel?.reveal();
-    this.panel ??= this.create();
-    await this.update();
+  show(): void {
+    if (this.panel) this.panel.reveal();
+    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Capacity Report', vscode.ViewColumn.Beside));
   }
 
+  /** The panel is left open, so that VS Code restores it. */
   dispose(): void {
-    this.subscription.dispose();
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    // VS Code restores a hidden panel only when it is shown, and by then another may have been opened.
     this.panel?.dispose();
-  }
-
-  private create(): vscode.WebviewPanel {
+    this.panel = panel;
     const assets = vscode.Uri.joinPath(this.context.extensionUri, 'dist');
-    const options = { enableScripts: true, localResourceRoots: [assets] };
-    const panel = vscode.window.createWebviewPanel(
-      'kubeHeadroom.report',
-      'Capacity Report',
-      vscode.ViewColumn.Beside,
-      options,
-    );
+    panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
     panel.webview.html = pageOf(panel.webview, assets);
-    panel.webview.onDidReceiveMessage((message: PageMessage) => this.receive(message));
-    panel.onDidDispose(() => (this.panel = undefined));
-    return panel;
+    panel.webview.onDidReceiveMessage((message: PageMessage) => {
+      if (message.type === 'open') return this.open(message.location);
+      if (message.type === 'fetch') return vscode.commands.executeCommand('kubeHeadroom.fetch');
+      this.scope = message.scope;
+      return this.update();
+    });
+    panel.onDidDispose(() => {
+      if (this.panel === panel) [this.panel, this.scope] = [undefined, undefined];
+    });
   }
 
-  private async receive(message: PageMessage): Promise<void> {
-    if (message.type === 'open') {
-      const { file, range } = message.location;
-      const start = new vscode.Position(range.start.line, range.start.character);
-      const viewColumn =
-        this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One;
-      await vscode.window.showTextDocument(vscode.Uri.parse(file), {
-        selection: new vscode.Range(start, start),
-        viewColumn,
-      });
-      return;
-    }
-    if (message.type === 'select') this.target = message.target;
-    await this.update();
+  private async open({ file, range }: Location): Promise<void> {
+    const start = new vscode.Position(range.start.line, range.start.character);
+    const viewColumn =
+      this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One;
+    await vscode.window.showTextDocument(vscode.Uri.parse(file), {
+      selection: new vscode.Range(start, start),
+      viewColumn,
+    });
   }
 
+  /** One request at a time: all that changes meanwhile is covered by one more. */
   private async update(): Promise<void> {
-    if (!this.panel?.visible) return;
-    const request = ++this.latestRequest;
-    const report = await this.server.request('kubeHeadroom/report', { target: this.target, uri: this.uri });
-    if (request === this.latestRequest)
-      await (this.panel as vscode.WebviewPanel | undefined)?.webview.postMessage(report);
+    this.isOutdated = true;
+    if (this.isAsking) return;
+    this.isAsking = true;
+    while (this.isOutdated && this.panel?.visible) {
+      this.isOutdated = false;
+      const { scope } = this;
+      const message: HostMessage = await this.server.request('kubeHeadroom/report', { ...scope }).then(
+        (report) => ({ scope, report }),
+        (error: unknown) => ({ scope, failure: `The report could not be made: ${String(error)}` }),
+      );
+      void (this.panel as vscode.WebviewPanel | undefined)?.webview.postMessage(message);
+    }
+    this.isAsking = false;
   }
 }
 

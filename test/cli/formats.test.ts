@@ -180,6 +180,27 @@ describe('SARIF fingerprints', () => {
   });
 });
 
+test('report opens with an overview and its total, and --environment narrows it', () => {
+  const root = folderWith({
+    'dev/web.yaml': deployment(1, 'limits: { cpu: 1, memory: 1Gi }'),
+    'prod/web.yaml': deployment(4, 'limits: { cpu: 1, memory: 1Gi }'),
+  });
+  expect(cli(root, ['report']).stdout).toMatch(/^2 workloads in 2 environments\.[^=]*\nTotal +5 +5 +5 +5Gi +5Gi\n/);
+  const narrowed = (...flags) => cli(root, ['report', '--environment', ...flags]);
+  expect(narrowed('prod').stdout).toMatch(/^4 pods request 4 CPU and 4Gi\./);
+  expect(narrowed('prod').stdout).not.toContain('dev');
+  expect(JSON.parse(narrowed('prod', '--format', 'json').stdout)).toMatchObject({
+    environments: [{ environment: 'prod', pods: 4, requests: { cpu: '4' }, limits: { memory: '4Gi' }, complete: true }],
+    namespaces: [{ environment: 'prod' }],
+    workloads: [{ environment: 'prod' }],
+  });
+  expect(narrowed('test')).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: 'kube-headroom: No environment is named test. There are: dev, prod.\n',
+  });
+});
+
 test('report gives the same figures in each format', () => {
   const root = folderWith({ 'app.yaml': OVERRUN });
   const report = (format) => cli(root, ['report', '--format', format]).stdout;
@@ -200,7 +221,7 @@ test('report gives the same figures in each format', () => {
     ],
     quotas: [{ line: 1, name: 'team', hard: { 'requests.cpu': '2' }, used: { 'requests.cpu': '8' } }],
   });
-  expect(report('text')).toMatch(/8 \(2 admitted\)[^]*requests\.cpu +2 +8 \(400%, over\)/);
+  expect(report('text')).toMatch(/Guaranteed +8 .* 2 admitted[^]*requests\.cpu +2 +8 \(400%, over\)/);
   expect(report('markdown')).toContain('| requests.cpu | 2 | 8 (400%, over) | 10 (500%, over) |');
 });
 

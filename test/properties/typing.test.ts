@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { finish } from '../../server/src/base/task';
+import { runCommand } from '../../server/src/features/commands/commands';
 import { completionsAt } from '../../server/src/features/completion';
 import { definitionsAt } from '../../server/src/features/definition';
-import { hintsIn } from '../../server/src/features/hints';
+import { hintsIn } from '../../server/src/features/hints/hints';
 import { hover } from '../../server/src/features/hover/hover';
 import { toMarkdown } from '../../server/src/features/markup';
 import { reportOn } from '../../server/src/features/report/report';
@@ -58,9 +59,11 @@ function askEverything(fixture, name, offset) {
   const lines = text.split(/\r\n|\r|\n/);
   const at = analysis.fileAt(path).lines.positionAt(offset);
   const found = finish(hover(analysis, path, at));
-  const ranges = [...fixture.diagnostics(name), ...completionsAt(analysis, path, at), ...(found ? [found] : [])].map(
-    ({ range }) => range,
-  );
+  const ranges = [
+    ...fixture.diagnostics(name),
+    ...completionsAt(analysis, path, at).items,
+    ...(found ? [found] : []),
+  ].map(({ range }) => range);
   const positions = [
     ...ranges.flatMap(({ start, end }) => [start, end]),
     ...finish(hintsIn(analysis, path, EVERYWHERE)).map(({ position }) => position),
@@ -77,9 +80,10 @@ function askEverything(fixture, name, offset) {
     text,
   ).toEqual([]);
   toMarkdown(found?.blocks ?? []);
-  definitionsAt(analysis, path, at);
+  finish(definitionsAt(analysis, path, at));
   finish(statusAt(analysis, path, at));
-  finish(reportOn(analysis, undefined, path));
+  finish(reportOn(analysis, { file: path }));
+  for (const command of ['addMissingRequests', 'makeGuaranteed']) finish(runCommand(analysis, command, path, at));
 }
 
 test.each([

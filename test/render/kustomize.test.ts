@@ -61,7 +61,7 @@ test('the editor renders on open, and a hover on the base shows each overlay', a
   await expect.poll(() => server.rules('prod/scale.yaml')).toEqual(['quota-exceeded']);
   await expect
     .poll(async () => (await server.ask('hover', server.uri('base/web.yaml'), 1, 8)).contents.value)
-    .toMatch(/\| dev \| Burstable \| 2 \|.*\n\| prod \| Burstable \| 8 \|/);
+    .toMatch(/\| prod \| 8 \|.*200%.*\n\| dev \| 2 \|/);
 });
 
 test.each([

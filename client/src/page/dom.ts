@@ -1,11 +1,7 @@
-import type { Location } from '../../../server/src/lsp/protocol';
-import type { PageMessage } from './messages';
+import type { Location, Scope } from '../../../server/src/lsp/protocol';
+import { choose, host } from './state';
 
-declare function acquireVsCodeApi(): { postMessage(message: PageMessage): void };
-
-export const host = acquireVsCodeApi();
-
-type Child = Node | string;
+export type Child = Node | string;
 
 /** Strings become text nodes, never markup. */
 export function element<K extends keyof HTMLElementTagNameMap>(
@@ -17,6 +13,14 @@ export function element<K extends keyof HTMLElementTagNameMap>(
   node.className = className;
   node.append(...children);
   return node;
+}
+
+export function section(title: string, ...children: Child[]): HTMLElement {
+  return element('section', '', element('h2', '', title), ...children);
+}
+
+export function note(text: string): HTMLElement {
+  return element('p', 'note', text);
 }
 
 export function button(className: string, onClick: () => void, ...children: Child[]): HTMLButtonElement {
@@ -33,8 +37,10 @@ export function sourceLink(text: string, location: Location | undefined): Child 
   return button('link', open, text);
 }
 
-export function table(head: readonly HTMLElement[], rows: readonly (readonly Child[])[]): HTMLElement {
-  const body = element('tbody', '');
-  for (const row of rows) body.append(element('tr', '', ...row.map((cell) => element('td', '', cell))));
-  return element('div', 'scroll', element('table', '', element('thead', '', element('tr', '', ...head)), body));
+/** `title` is that of the scope's environment. */
+export function scopeLink(text: string, scope: Scope, title: string): HTMLElement {
+  const go = (): void => {
+    choose({ place: { scope, title }, placeScroll: 0 });
+  };
+  return button('link', go, text);
 }

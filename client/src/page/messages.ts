@@ -1,3 +1,8 @@
-import type { Location } from '../../../server/src/lsp/protocol';
+import type { Location, Report, Scope } from '../../../server/src/lsp/protocol';
 
-export type PageMessage = { type: 'ready' } | { type: 'select'; target: string } | { type: 'open'; location: Location };
+/** With no scope, the page shows the overview. */
+export type PageMessage =
+  { type: 'show'; scope: Scope | undefined } | { type: 'open'; location: Location } | { type: 'fetch' };
+
+/** `scope` is what was asked for, so that the page can tell a late answer. */
+export type HostMessage = { scope: Scope | undefined } & ({ report: Report } | { failure: string });

@@ -1,69 +1,81 @@
-import type { Report, TargetView } from '../../../server/src/lsp/protocol';
-import { nodesSection, quotaSection } from './bars';
-import { element, host, sourceLink, table } from './dom';
-import { workloadsSection } from './workloads';
+// Asks for what the user has chosen, and draws the answers.
+import type { Report, Scope } from '../../../server/src/lsp/protocol';
+import { button, element, scopeLink, type Child } from './dom';
+import type { HostMessage } from './messages';
+import { overviewPage } from './overview';
+import { scopePage } from './scope';
+import { choose, host, remember, state } from './state';
+import { progressLine } from './words';
 
-const NO_NODES =
-  'No nodes are known. Add node pools to .kube-headroom.yaml, or run "Kube Headroom: Import from Cluster".';
-const PHASES = 'Rollout: every workload surges at once. Autoscaled: every autoscaler is at its maximum.';
+let shown: HostMessage | undefined;
 
-let shown = '';
+const isChosen = (scope: Scope | undefined): boolean =>
+  scope?.target === state.place?.scope.target && scope?.namespace === state.place?.scope.namespace;
 
-window.addEventListener('message', ({ data }: MessageEvent<Report>) => {
-  const text = JSON.stringify(data);
-  if (text !== shown) draw(data);
-  shown = text;
+window.addEventListener('message', ({ data }: MessageEvent<HostMessage>) => {
+  if (!isChosen(data.scope) || JSON.stringify(data) === JSON.stringify(shown)) return;
+  const isNewPage = !shown || !isChosen(shown.scope);
+  shown = data;
+  if ('report' in data && followRenamed(data.report)) return;
+  draw(data, isNewPage);
 });
-host.postMessage({ type: 'ready' });
+window.addEventListener('choice', () => {
+  if (shown && isChosen(shown.scope)) draw(shown, false);
+  else ask();
+});
+window.addEventListener('scrollend', () => {
+  if (shown && isChosen(shown.scope)) remember({ [state.place ? 'placeScroll' : 'overviewScroll']: window.scrollY });
+});
+ask();
 
-function draw(report: Report): void {
-  const focusable = (): Element[] => [...document.querySelectorAll('button, select')];
-  const focused = document.hasFocus() && document.activeElement ? focusable().indexOf(document.activeElement) : -1;
-  const redraw = (): void => {
-    draw(report);
-  };
-  const content = report.view
-    ? [chooser(report), ...sectionsOf(report.view, redraw)]
-    : [element('p', '', 'This workspace has no workloads or quotas.')];
-  document
-    .querySelector('main')
-    ?.replaceChildren(
-      element('h1', '', 'Capacity report'),
-      ...(report.notCounted ? [element('p', 'note', report.notCounted)] : []),
-      ...content,
-    );
-  (focusable()[focused] as HTMLElement | undefined)?.focus();
+function ask(): void {
+  host.postMessage({ type: 'show', scope: state.place?.scope });
 }
 
-function chooser({ targets, selected }: Report): HTMLElement {
-  const select = element('select', '');
-  for (const { id, label } of targets) select.add(new Option(label, id, false, id === selected));
-  select.addEventListener('change', () => {
-    host.postMessage({ type: 'select', target: select.value });
-  });
-  return element('label', '', 'Target ', select);
+/** An environment gets another id when it is first rendered, and keeps its title. */
+function followRenamed({ targets }: Report): boolean {
+  const { place } = state;
+  if (!place || targets.some(({ id }) => id === place.scope.target)) return false;
+  const heir = targets.find(({ label }) => label === place.title);
+  if (heir) choose({ place: { ...place, scope: { ...place.scope, target: heir.id } } });
+  return heir !== undefined;
 }
 
-function sectionsOf({ workloads, quotas, nodes, notCounted }: TargetView, redraw: () => void): HTMLElement[] {
-  const byNamespace = [...new Set(quotas.map(({ namespace }) => namespace))].map((namespace) =>
-    element(
-      'section',
-      '',
-      element('h2', '', namespace ? `Namespace ${namespace}` : 'Quotas'),
-      element('p', 'note', PHASES),
-      ...quotas.filter((quota) => quota.namespace === namespace).map(quotaSection),
-    ),
+function draw(message: HostMessage, isNewPage: boolean): void {
+  const nameOf = (node: Element | null): string | null | undefined => node?.ariaLabel ?? node?.textContent;
+  const namesakes = (name: unknown): HTMLElement[] =>
+    [...document.querySelectorAll('button')].filter((node) => nameOf(node) === name);
+  const focused = document.hasFocus() ? document.activeElement : null;
+  const [name, position] = [nameOf(focused), namesakes(nameOf(focused)).indexOf(focused as HTMLElement)];
+  const content = 'report' in message ? contentOf(message.report) : [element('p', 'over', message.failure)];
+  document.querySelector('main')?.replaceChildren(heading(), ...content);
+  if (isNewPage) window.scrollTo(0, state.place ? state.placeScroll : state.overviewScroll);
+  else namesakes(name)[position]?.focus({ preventScroll: true });
+}
+
+function heading(): HTMLElement {
+  const { place } = state;
+  if (!place) return element('h1', '', 'Capacity report');
+  const { title, scope } = place;
+  const toOverview = button(
+    'link',
+    () => {
+      choose({ place: undefined });
+    },
+    'Overview',
   );
-  return [
-    ...byNamespace,
-    ...(workloads.length > 0 ? [workloadsSection(workloads, redraw)] : []),
-    ...(notCounted.length > 0 ? [notCountedSection(notCounted)] : []),
-    ...(nodes.length > 0 ? nodes.map(nodesSection) : [element('p', 'note', NO_NODES)]),
-  ];
+  const rest =
+    scope.namespace === undefined
+      ? [title]
+      : [scopeLink(title, { target: scope.target }, title), ' › ', scope.namespace || 'no namespace'];
+  return element('h1', '', toOverview, ' › ', ...rest);
 }
 
-function notCountedSection(entries: TargetView['notCounted']): HTMLElement {
-  const head = ['Name', 'Namespace', 'Why'].map((title) => element('th', '', title));
-  const rows = entries.map(({ name, location, namespace, reason }) => [sourceLink(name, location), namespace, reason]);
-  return element('section', '', element('h2', '', 'Not counted'), table(head, rows));
+function contentOf(report: Report): Child[] {
+  const { progress, selected, view } = report;
+  const scope = state.place?.scope;
+  const above = progress ? [progressLine(progress)] : [];
+  if (!scope) return [...above, ...overviewPage(report)];
+  if (view && selected === scope.target) return [...above, ...scopePage(view, scope)];
+  return progress ? above : [element('p', '', 'Nothing is deployed here at the moment. This page follows your edits.')];
 }

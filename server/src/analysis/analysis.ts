@@ -30,7 +30,7 @@ import { notCountedFor, renderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
 import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
-import type { ReportModel } from './report-model';
+import type { ReportModel, ReportOptions } from './report-model';
 import { buildReport } from './report/build';
 import { usesWorthShowing } from './report/survey';
 import type {
@@ -185,9 +185,8 @@ export class Analysis {
     return this.workspace.layout.referenceAt(template, offset, (path) => this.fileAt(path));
   }
 
-  /** `base` is the folder that labels are relative to, where they can be. */
-  report(paths: readonly string[], base?: string): Task<ReportModel> {
-    return buildReport(this.context, paths, base);
+  report(paths: readonly string[], options: ReportOptions = {}): Task<ReportModel> {
+    return buildReport(this.context, paths, options);
   }
 
   // Rendering

@@ -11,14 +11,23 @@ export interface ReportModel {
   readonly quotas: readonly QuotaEntry[];
   readonly nodes: readonly NodesEntry[];
   readonly namespaces: readonly NamespaceEntry[];
+  readonly environments: readonly EnvironmentEntry[];
+  readonly total: Sum;
   readonly notCounted: readonly (NotCounted & { readonly target: ReportTarget | undefined })[];
+}
+
+export interface ReportOptions {
+  /** The folder that labels are relative to, where they can be. */
+  readonly base?: string;
+  /** Only the target with this title, or else those with this label. */
+  readonly environment?: string | undefined;
 }
 
 /** A target, or for plain files a folder, under which entries are listed. */
 export interface ReportTarget {
   readonly id: string;
   readonly label: string;
-  /** The label as a heading. */
+  /** The label as a heading. No two targets have the same. */
   readonly title: string;
   readonly beforeOverlays: boolean;
 }
@@ -45,23 +54,39 @@ export interface WorkloadEntry extends ObjectEntry {
   readonly podSet: string;
   readonly onEachNode: boolean;
   readonly replicas: number | undefined;
+  /** Were it alone in its namespace. */
   readonly admitted: number | undefined;
+  /** After the workloads that are listed before it. */
+  readonly admittedTogether: number | undefined;
   readonly schedulable: number | undefined;
+  /** That it is deployed like this is a guess. */
+  readonly isGuess: boolean;
+  /** Another definition of the same object is counted in its place. */
+  readonly isRepeat: boolean;
+  /** For all its pods. */
+  readonly sum: Sum;
   readonly qosClass: QosClass | undefined;
   readonly containers: readonly (RequestsAndLimits & { readonly name: string })[];
-  readonly pod: RequestsAndLimits | undefined;
+  readonly pod: (RequestsAndLimits & { readonly uncapped: readonly string[] }) | undefined;
 }
 
-/** What all the workloads of one namespace in one target ask for. */
-export interface NamespaceEntry {
-  readonly target: ReportTarget;
-  readonly namespace: string | undefined;
-  readonly isComplete: boolean;
-  /** Undefined where the count of some workload is not known. */
-  readonly pods: number | undefined;
+/** What some workloads ask for, admitted or not. */
+export interface Sum {
+  /** Not exact where the count of some workload is not known. */
+  readonly pods: { readonly count: number; readonly exact: boolean };
   readonly requests: Totals;
-  /** One is not exact where some container has none. */
+  /** Without a resource for which some container has no limit. */
   readonly limits: Totals;
+}
+
+export interface EnvironmentEntry extends Sum {
+  readonly target: ReportTarget;
+  /** Nothing that is deployed to it is left out. */
+  readonly isComplete: boolean;
+}
+
+export interface NamespaceEntry extends EnvironmentEntry {
+  readonly namespace: string | undefined;
 }
 
 export interface Consumer {
@@ -110,7 +135,10 @@ export interface NodesEntry {
     readonly resource: string;
     readonly allocatable: bigint | undefined;
     readonly requests: Usage;
-    readonly limits: Usage | undefined;
+    /** `none` where some pod has no limit. */
+    readonly limits: Usage | 'none' | undefined;
+    /** What plain files in other folders request of the same nodes. */
+    readonly elsewhere: bigint;
   }[];
   /** The first to go comes first. */
   readonly evictionOrder: readonly Exposure[];

@@ -6,7 +6,8 @@ Usage:
   kube-headroom check  [PATH... | -] [--format text|json|sarif|github] [--fail-on error|warning]
                        [--rule RULE]... [--fix] [--diff] [--unsafe] [--require-complete]
                        [--no-render] [--timeout SECONDS]
-  kube-headroom report [PATH... | -] [--format text|json|markdown] [--no-render] [--timeout SECONDS]
+  kube-headroom report [PATH... | -] [--format text|json|markdown] [--environment NAME] [--no-render]
+                       [--timeout SECONDS]
   kube-headroom fetch  [PATH...] [--update] [--timeout SECONDS]
   kube-headroom import [--context NAME] [--namespace NAME] [--write-config] [--timeout SECONDS]
   kube-headroom explain [RULE]
@@ -14,6 +15,7 @@ Usage:
 
 Options:
   --fail-on       The least severity that gives exit code 1. The default is error.
+  --environment   Report on this environment alone, as the overview names it.
   --rule          Report and fix only this rule. It may be given several times.
   --fix           Apply the safe fixes.
   --diff          Show the fixes as a diff, and write nothing.
@@ -53,6 +55,7 @@ export interface CheckCommand extends Selection {
 
 export interface ReportCommand extends Selection {
   readonly name: 'report';
+  readonly environment: string | undefined;
   readonly format: 'text' | 'json' | 'markdown';
 }
 
@@ -111,11 +114,12 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       return { name, ...selectionOf(positionals, values), format, failOn, fixing, unsafe, rules, requiresComplete };
     }
     case 'report': {
-      const { values, positionals } = parse(args, SELECTING);
+      const { values, positionals } = parse(args, { ...SELECTING, environment: TEXT });
       return {
         name,
         ...selectionOf(positionals, values),
         format: oneOf('--format', values.format, ['text', 'json', 'markdown']),
+        environment: values.environment,
       };
     }
     case 'fetch': {

@@ -13,12 +13,20 @@ import { complain } from './terminal';
 export async function report(command: ReportCommand): Promise<number> {
   const session = await Session.open(command);
   const { analysis, files, cwd } = session;
-  const model = finish(analysis.report(files, cwd));
+  const { environment } = command;
+  const model = finish(analysis.report(files, { base: cwd, environment }));
+  if (environment !== undefined && model.targets.length === 0) {
+    const names = finish(analysis.report(files, { base: cwd })).targets.map(({ title }) => title);
+    complain(
+      `No environment is named ${environment}. ${names.length > 0 ? `There are: ${names.join(', ')}` : 'There are none'}.`,
+    );
+    return 2;
+  }
   if (command.format === 'json') process.stdout.write(asJson(toJson(model, session.nameOf)));
   else {
     const blocks = toBlocks(model);
     const text = command.format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
-    process.stdout.write(`${text || 'No workloads or quotas were found.'}\n`);
+    process.stdout.write(`${text}\n`);
   }
   // The report names them all, and a few are also explained.
   if (model.notCounted.length <= FEW_NOTICES) for (const { message } of analysis.renderNotices()) complain(message);

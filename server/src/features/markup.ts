@@ -9,12 +9,14 @@ interface Styled {
 
 export type Inline = string | Styled;
 export type Line = readonly Inline[];
-export type Block =
-  | Line
-  | { readonly heading: string }
-  | { readonly list: readonly Line[] }
-  /** The first row is the head. Figures, from the column `figuresFrom` on, are aligned to the right. */
-  | { readonly table: readonly (readonly Line[])[]; readonly figuresFrom?: number };
+export type Block = Line | { readonly heading: string } | { readonly list: readonly Line[] } | Table;
+
+/** The first row is the head. Figures, from the column `figuresFrom` up to `figuresTo`, are aligned to the right. */
+interface Table {
+  readonly table: readonly (readonly Line[])[];
+  readonly figuresFrom?: number;
+  readonly figuresTo?: number;
+}
 
 const LONGEST_NAME = 260;
 
@@ -52,6 +54,10 @@ export function printable(text: string): string {
   );
 }
 
+function isFigure({ figuresFrom = Infinity, figuresTo = Infinity }: Table, column: number): boolean {
+  return figuresFrom <= column && column < figuresTo;
+}
+
 function shortened(text: string): string {
   return printable(text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME)}…` : text);
 }
@@ -87,7 +93,7 @@ export function toMarkdown(blocks: readonly Block[], { urlOf, padsColumns }: Mar
     const padded = (cell: string, column: number): string =>
       padsColumns && column > 0 && cell ? `&emsp;${cell}` : cell;
     const [head = [], ...rows] = block.table.map((row) => row.map((cell) => text(cell, true)).map(padded));
-    const rule = head.map((_, column) => (column >= (block.figuresFrom ?? Infinity) ? '--:' : ':--'));
+    const rule = head.map((_, column) => (isFigure(block, column) ? '--:' : ':--'));
     return [head, rule, ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
   };
   return blocks.map(render).filter(Boolean).join('\n\n');
@@ -107,9 +113,7 @@ export function toPlainText(blocks: readonly Block[]): string {
     return rows
       .map((row) =>
         row
-          .map((cell, column) =>
-            cell[column >= (block.figuresFrom ?? Infinity) ? 'padStart' : 'padEnd'](widths[column] ?? 0),
-          )
+          .map((cell, column) => cell[isFigure(block, column) ? 'padStart' : 'padEnd'](widths[column] ?? 0))
           .join('  ')
           .trimEnd(),
       )

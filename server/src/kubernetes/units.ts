@@ -36,13 +36,13 @@ export function roundedSize({ nanos }: Quantity, system: 'binary' | 'decimal'): 
 }
 
 /**
- * An amount as people say it: 250m, 1.5, 9.5Gi. It follows from the value alone, however that was written. A size may be
- * rounded, but never onto or across the `bound` that it is compared with.
+ * An amount as people say it: 250m, 1.5, 9.5Gi. It follows from the value alone, however that was written. A size, or ten cores
+ * and more, may be rounded, but never onto or across the `bound` that it is compared with.
  */
 export function display(resource: string, nanos: bigint, bound?: bigint): string {
   const isSize = isMeasuredInBytes(resource);
   if (nanos < (isSize ? MEBI : UNIT)) return spell(resource, nanos);
-  if (!isSize) return plainNumber(nanos);
+  if (!isSize) return resource === 'cpu' && nanos >= 10n * UNIT ? inUnit(nanos, UNIT, bound) : plainNumber(nanos);
   const isDecimal = nanos % MEBI !== 0n && nanos % (1_000_000n * UNIT) === 0n;
   const unitAt = (index: number): bigint => (isDecimal ? 1000n : 1024n) ** BigInt(index + 2) * UNIT;
   const index = SIZE_LETTERS.findLastIndex((_, one) => nanos >= unitAt(one));

@@ -14,10 +14,14 @@ const RECHECK_MS = 100;
 
 /** Keeps the renders of the shown files up to date. */
 export class BackgroundRender {
+  /** Called, and forgotten, when no update is left. */
+  onceIdle: (() => void) | undefined;
   private readonly queue: RenderQueue;
   private typing: NodeJS.Timeout | undefined;
   private progress: Progress | undefined;
   private updates = 0;
+  private unfinished = 0;
+  private runs = { done: 0, total: 0 };
   /** What the deployers named when their files were last read. */
   private followed: unknown;
 
@@ -34,6 +38,7 @@ export class BackgroundRender {
       furtherJobs: () => (this.typing ? Promise.resolve([]) : this.nextJobs([])),
       onStart: (_, position, total) => {
         remaining = total - position;
+        this.runs = { done: position - 1, total };
         if (total > 1)
           (this.progress ??= new Progress(state, 'Rendering')).report(
             position,
@@ -50,17 +55,25 @@ export class BackgroundRender {
     });
   }
 
+  /** How far the runs have come. Undefined when there are none to wait for. */
+  get status(): { done: number; total: number } | undefined {
+    return this.unfinished > 0 ? this.runs : undefined;
+  }
+
   /** Starts what is due, and cancels a run that is outdated or no longer wanted. Failures with a `retried` cause are due too. */
   async update(retried: readonly RenderFailure['cause'][] = []): Promise<void> {
     clearTimeout(this.typing);
     this.typing = undefined;
     const update = ++this.updates;
-    const jobs = await this.nextJobs(retried);
-    if (update === this.updates || retried.length > 0) this.queue.replace(jobs);
-    await paced(this.forgetUnwanted());
-    await this.queue.whenIdle();
-    this.progress?.end();
-    this.progress = undefined;
+    this.unfinished++;
+    try {
+      const jobs = await this.nextJobs(retried);
+      if (update === this.updates || retried.length > 0) this.queue.replace(jobs);
+      await paced(this.forgetUnwanted());
+      await this.queue.whenIdle();
+    } finally {
+      if (--this.unfinished === 0) this.rest();
+    }
   }
 
   /** Waits for the runs that one file needs, and not for all the others that may be queued. */
@@ -81,6 +94,12 @@ export class BackgroundRender {
     this.typing = setTimeout(() => {
       this.state.inBackground('Rendering', this.update());
     }, AFTER_TYPING_MS);
+  }
+
+  private rest(): void {
+    this.progress?.end();
+    this.onceIdle?.();
+    [this.progress, this.onceIdle, this.runs] = [undefined, undefined, { done: 0, total: 0 }];
   }
 
   private get isAllowed(): boolean {

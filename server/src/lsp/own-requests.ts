@@ -75,14 +75,21 @@ export function serveOwnRequests(
     };
   });
 
-  on('kubeHeadroom/report', async ({ target, uri }) => {
+  on('kubeHeadroom/report', async ({ target, namespace, uri }) => {
     await index.whenIdle();
     // The report is shown at once, and is drawn again as the rest comes in.
     if (!state.rendersAll) {
       state.rendersAll = true;
       state.inBackground('Rendering', renderer.update());
     }
-    const report = await state.ask((analysis) => reportOn(analysis, target, uri && uris.pathOf(uri)));
+    const runs = renderer.status;
+    // The last run may end with no result that would call for another notification.
+    if (runs)
+      renderer.onceIdle = () => {
+        state.notifyChanged();
+      };
+    const file = uri && uris.pathOf(uri);
+    const report = await state.ask((analysis) => reportOn(analysis, { target, namespace, file, runs }));
     const withUris = (key: string, value: unknown): unknown =>
       key === 'location' && value ? { ...value, file: uris.uriOf((value as Location).file) } : value;
     return JSON.parse(JSON.stringify(report, withUris)) as Report;

@@ -52,7 +52,11 @@ export interface Requests {
   'kubeHeadroom/hoverDetails': [DetailsRequest, Hover | null];
   'kubeHeadroom/command': [{ name: CommandName; uri: string; position: Position }, CommandAnswer];
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
-  'kubeHeadroom/report': [{ target?: string | undefined; uri?: string | undefined }, Report];
+  /** Without a `target` that exists, `view` is of one that holds `uri`. `selected` says which it is. */
+  'kubeHeadroom/report': [
+    { target?: string | undefined; namespace?: string | undefined; uri?: string | undefined },
+    Report,
+  ];
   /** `notCounted` is one line on what was left out, and why. */
   'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number; notCounted?: string | undefined }];
   /** kubectl runs in `folder`, or else in the first workspace folder. */

@@ -41,7 +41,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   input.on('close', () => process.exit());
   const state = new State(connection);
   const publisher = new Publisher(state, () => {
-    state.inBackground('Notifying', connection.sendNotification('kubeHeadroom/changed'));
+    state.notifyChanged();
     if (state.capabilities.workspace?.inlayHint?.refreshSupport)
       state.inBackground('Refreshing hints', connection.languages.inlayHint.refresh());
   });

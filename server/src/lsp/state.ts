@@ -72,6 +72,11 @@ export class State {
     return paced(this.engine.analysis());
   }
 
+  /** Tells the client that the report and the status may be out of date. */
+  notifyChanged(): void {
+    this.inBackground('Notifying', this.connection.sendNotification('kubeHeadroom/changed'));
+  }
+
   logFailure(where: string, error: unknown): void {
     this.connection.console.error(
       `${where}: ${error instanceof Error ? (error.stack ?? error.message) : String(error)}`,

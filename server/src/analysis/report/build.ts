@@ -1,38 +1,46 @@
-import { compareText, getOrCreate, groupBy } from '../../base/collections';
+import { compareText, getOrCreate } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
-import type { Subject } from '../../capacity/predictions';
 import type { UsageTotals } from '../../capacity/totals';
 import { NOTHING, totalsOf } from '../../kubernetes/objects/amount';
 import { isDaemonSet } from '../../kubernetes/objects/objects';
+import { isCapped } from '../../kubernetes/objects/pod';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { rolloutOf, type Prediction } from '../../kubernetes/predict';
 import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { chargeKey } from '../../kubernetes/quota/keys';
-import { placementOf } from '../../kubernetes/scheduling/placement';
 import { provenanceOf } from '../../targets/snapshot';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { isComplete } from '../rendering/not-counted';
-import type { ObjectEntry, Phase, ReportModel, ReportTarget, Usage, WorkloadEntry } from '../report-model';
+import type {
+  ObjectEntry,
+  Phase,
+  ReportModel,
+  ReportOptions,
+  ReportTarget,
+  Usage,
+  WorkloadEntry,
+} from '../report-model';
+import { censusOf, type Member } from './census';
 import { startOf, usageOf } from './consumers';
-import { namespaceEntries } from './namespaces';
+import { environmentEntries, namespaceEntries } from './namespaces';
 import { nodesEntries } from './nodes';
-import { survey } from './survey';
+import { sumOf } from './sums';
+import { survey, type Survey } from './survey';
 
 export function* buildReport(
   context: AnalysisContext,
   paths: readonly string[],
-  base: string | undefined,
+  { base, environment }: ReportOptions,
 ): Task<ReportModel> {
-  const surveyed = yield* survey(context, paths, base);
-  const { workloads, quotas, notCounted } = surveyed;
-  const targets = [
-    ...new Set([
-      ...[...workloads, ...quotas].map(({ listedUnder }) => listedUnder),
-      ...notCounted.flatMap(({ target }) => target ?? []),
-    ]),
-  ].sort((left, right) => compareText(left.title, right.title));
-  const byTarget = groupBy(workloads, ({ listedUnder }) => listedUnder);
+  const whole = yield* survey(context, paths, base);
+  const everyone = yield* censusOf(context, whole.workloads);
+  const surveyed = environment === undefined ? whole : narrowedTo(whole, environment);
+  const { targets, quotas, notCounted } = surveyed;
+  const shown = new Set(targets);
+  const members = everyone.filter(({ listedUnder }) => shown.has(listedUnder));
+  const namespaces = namespaceEntries(context, members, surveyed);
   // Rival definitions of a quota share their totals.
   const usages = new Map<UsageTotals, Map<string, Record<Phase, Usage>>>();
   const usageOfLine = (use: QuotaUse, key: string): Record<Phase, Usage> =>
@@ -44,10 +52,12 @@ export function* buildReport(
   return {
     targets,
     notCounted,
-    namespaces: namespaceEntries(context, surveyed, notCounted),
-    workloads: yield* flatMapTask(workloads, function* ({ subject, listedUnder }) {
+    namespaces,
+    environments: environmentEntries(targets, namespaces, surveyed),
+    total: sumOf(namespaces),
+    workloads: yield* flatMapTask(members, function* (member) {
       yield;
-      return [workloadEntry(context, subject, listedUnder)];
+      return [workloadEntry(context, member)];
     }),
     quotas: yield* flatMapTask(quotas, function* ({ use, listedUnder }) {
       yield;
@@ -70,9 +80,21 @@ export function* buildReport(
         },
       ];
     }),
-    nodes: yield* flatMapTask(targets, (target) =>
-      nodesEntries(context, target, byTarget.get(target)?.map(({ subject }) => subject) ?? []),
-    ),
+    nodes: nodesEntries(context, everyone)
+      .filter(({ target }) => shown.has(target))
+      .sort((left, right) => compareText(left.target.title, right.target.title)),
+  };
+}
+
+/** What may go to any environment stays. */
+function narrowedTo({ targets, workloads, quotas, notCounted }: Survey, name: string): Survey {
+  const titled = targets.filter(({ title }) => title === name);
+  const kept = titled.length > 0 ? titled : targets.filter(({ label }) => label === name);
+  return {
+    targets: kept,
+    workloads: workloads.filter(({ listedUnder }) => kept.includes(listedUnder)),
+    quotas: quotas.filter(({ listedUnder }) => kept.includes(listedUnder)),
+    notCounted: notCounted.filter(({ target }) => !target || kept.includes(target)),
   };
 }
 
@@ -92,16 +114,20 @@ function objectEntry(
   };
 }
 
-function workloadEntry(context: AnalysisContext, subject: Subject, target: ReportTarget): WorkloadEntry {
+function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry {
+  const { subject, listedUnder, sum, isRepeat, created, placement } = member;
   const { object, podSet, admission, replicas, admitted } = subject.prediction;
-  const placement = placementOf(subject.prediction, context.capacity.nodesOf(subject));
   const isPlacementKnown = placement && admitted !== undefined && (placement.exact || placement.fitting === 0);
   return {
-    ...objectEntry(context, subject.targetObject, target),
+    ...objectEntry(context, subject.targetObject, listedUnder),
     podSet: podSet?.name ?? '',
     onEachNode: isDaemonSet(object),
     replicas,
     admitted,
+    admittedTogether: admitted === undefined ? undefined : Math.min(admitted, created),
+    isGuess: subject.targetObject.binding.doubt !== undefined,
+    isRepeat,
+    sum,
     schedulable: isPlacementKnown ? placement.fitting : undefined,
     qosClass: admission?.qos.class,
     containers: (admission?.pod.containers ?? []).map(({ name, resources }) => ({
@@ -109,7 +135,11 @@ function workloadEntry(context: AnalysisContext, subject: Subject, target: Repor
       requests: totalsOf(resources.requests),
       limits: totalsOf(resources.limits),
     })),
-    pod: admission && { requests: admission.requests, limits: admission.limits },
+    pod: admission && {
+      requests: admission.requests,
+      limits: admission.limits,
+      uncapped: COMPUTE.filter((resource) => !isCapped(admission.pod, resource)),
+    },
   };
 }
 

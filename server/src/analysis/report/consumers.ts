@@ -4,7 +4,7 @@ import { titleOf, type KubernetesObject } from '../../kubernetes/objects/objects
 import { nodeAt } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { sourceLocationOf } from '../diagnostics/locations';
-import type { Consumer, Usage } from '../report-model';
+import type { Usage } from '../report-model';
 import type { Location } from '../results';
 
 /** The first line of an object, or of its source. */
@@ -12,14 +12,23 @@ export function startOf(context: AnalysisContext, object: KubernetesObject): Loc
   return context.once(locateStart, object).location;
 }
 
-export function consumerOf(context: AnalysisContext, { targetObject: { object } }: Contribution): Consumer {
-  return { name: titleOf(object), location: startOf(context, object) };
-}
-
-export function usageOf(context: AnalysisContext, amounts: readonly (readonly [Contribution, Total])[]): Usage {
+/** The largest part comes first. */
+export function usageOf(
+  context: AnalysisContext,
+  amounts: readonly (readonly [Pick<Contribution, 'targetObject'>, Total])[],
+): Usage {
   return {
     total: amounts.reduce((sum, [, total]) => plus(sum, total), NOTHING),
-    parts: amounts.map(([contribution, total]) => ({ ...consumerOf(context, contribution), total })),
+    parts: amounts
+      .map(
+        ([
+          {
+            targetObject: { object },
+          },
+          total,
+        ]) => ({ name: titleOf(object), location: startOf(context, object), total }),
+      )
+      .sort((left, right) => Number(right.total.nanos - left.total.nanos)),
   };
 }
 

@@ -1,99 +1,89 @@
-import { uniqueBy } from '../../base/collections';
-import { flatMapTask, type Task } from '../../base/task';
-import type { Subject } from '../../capacity/predictions';
-import type { Contribution, UsageTotals } from '../../capacity/totals';
-import { NOTHING, times, type Total } from '../../kubernetes/objects/amount';
+import { groupBy } from '../../base/collections';
+import { exactly, NOTHING, times, type Side, type Total } from '../../kubernetes/objects/amount';
+import { isLasting } from '../../kubernetes/objects/objects';
 import { isCapped } from '../../kubernetes/objects/pod';
-import { COMPUTE, inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { podsCreated, type Prediction } from '../../kubernetes/predict';
+import { COMPUTE, inUsualOrder, isCompute } from '../../kubernetes/objects/resource-names';
+import { count } from '../../kubernetes/quantity';
 import { PODS, totalAllocatable } from '../../kubernetes/scheduling/node-set';
 import { snapshotOfNodes } from '../../rules/scheduling/node-words';
 import type { AnalysisContext } from '../context';
 import { uncountedIn } from '../rendering/not-counted';
-import type { Consumer, Exposure, NodesEntry, ReportTarget } from '../report-model';
-import { consumerOf, usageOf } from './consumers';
+import type { NodesEntry, Usage } from '../report-model';
+import type { Member } from './census';
+import { usageOf } from './consumers';
+import { evictionOrderOf } from './eviction';
+import { runsPods } from './sums';
 
-const SYSTEM_PRIORITY = 2_000_000_000;
-
-/** One entry for each set of nodes that some of the workloads see. */
-export function nodesEntries(
-  context: AnalysisContext,
-  target: ReportTarget,
-  workloads: readonly Subject[],
-): Task<NodesEntry[]> {
-  const placed = workloads.filter(({ effectivePolicy }) => !effectivePolicy.cluster.nodes.isEmpty);
-  const witnesses = uniqueBy(
-    placed,
-    ({ targetObject, effectivePolicy }) => `${targetObject.binding.target.id}\n${effectivePolicy.cluster.nodes.key}`,
+/** One entry for each set of nodes that a target's workloads see, with those workloads alone. */
+export function nodesEntries(context: AnalysisContext, members: readonly Member[]): NodesEntry[] {
+  const byNodes = groupBy(
+    members.filter(({ subject }) => !subject.effectivePolicy.cluster.nodes.isEmpty),
+    ({ subject }) => `${subject.targetObject.binding.target.id}\n${subject.effectivePolicy.cluster.nodes.key}`,
   );
-  return flatMapTask(witnesses, function* (subject) {
+  return [...byNodes.values()].flatMap((sharing) => {
+    const { subject } = sharing[0];
     const { groups } = subject.effectivePolicy.cluster.nodes;
-    const { usages, evictionOrder } = context.once(summarise, (yield* context.capacity.nodeTotalsOf(subject)).all);
-    const lines = usages.map((usage) => ({ ...usage, allocatable: totalAllocatable(groups, usage.resource) }));
-    return [
-      {
+    const running = sharing.filter(isOnNodes);
+    const requestedByAll = new Map<string, bigint>();
+    for (const member of running) {
+      for (const resource of resourcesOf([member]))
+        requestedByAll.set(
+          resource,
+          (requestedByAll.get(resource) ?? 0n) + amountOf(member, 'requests', resource).nanos,
+        );
+    }
+    return [...groupBy(sharing, ({ listedUnder }) => listedUnder)].map(([target, listed]) => {
+      const own = listed.filter(isOnNodes);
+      return {
         target,
-        count: groups.reduce((sum, { count }) => sum + count, 0),
+        count: groups.reduce((sum, group) => sum + group.count, 0),
         isComplete: !uncountedIn(context).some(({ environment = target.label }) => environment === target.label),
         imported: snapshotOfNodes(subject),
-        lines,
-        evictionOrder,
-      },
-    ];
+        lines: resourcesOf(own).map((resource) => {
+          const requests = usageIn(context, own, 'requests', resource);
+          return {
+            resource,
+            allocatable: totalAllocatable(groups, resource),
+            requests,
+            limits: limitsIn(context, own, resource),
+            elsewhere: (requestedByAll.get(resource) ?? 0n) - requests.total.nanos,
+          };
+        }),
+        evictionOrder: evictionOrderOf(context, own),
+      };
+    });
   });
 }
 
-function summarise(
-  context: AnalysisContext,
-  totals: UsageTotals,
-): { usages: Omit<NodesEntry['lines'][number], 'allocatable'>[]; evictionOrder: Exposure[] } {
-  const workloads = totals.consumers(PODS).flatMap((consumer) => {
-    const prediction = context.capacity.subjectOf(consumer)?.prediction;
-    return prediction ? [{ consumer, prediction }] : [];
-  });
-  const limitsOf = (resource: string): [Contribution, Total][] =>
-    workloads
-      .map(({ consumer, prediction }): [Contribution, Total] => [
-        consumer,
-        times(prediction.admission?.limits.get(resource) ?? NOTHING, podsCreated(prediction)),
-      ])
-      .sort(([, left], [, right]) => Number(right.nanos - left.nanos));
-  const resources = inUsualOrder([...COMPUTE, ...totals.keys().filter((key) => totals.total(key).nanos > 0n)]);
-  return {
-    usages: resources.map((resource) => ({
-      resource,
-      requests: usageOf(
-        context,
-        totals.consumers(resource).map((one) => [one, one.usage.get(resource) ?? NOTHING]),
-      ),
-      limits: resource === PODS ? undefined : usageOf(context, limitsOf(resource)),
-    })),
-    evictionOrder: workloads
-      .map(({ consumer, prediction }) => ({ ...consumerOf(context, consumer), ...exposureOf(prediction) }))
-      .filter(({ priority = 0 }) => priority < SYSTEM_PRIORITY)
-      .sort(byEviction),
-  };
+function isOnNodes({ subject: { prediction }, isRepeat, created }: Member): boolean {
+  const { object, admission, replicas } = prediction;
+  return !isRepeat && created > 0 && runsPods(prediction) && isLasting(object) && !!admission && replicas !== undefined;
 }
 
-function exposureOf({ admission, policy }: Prediction): Omit<Exposure, keyof Consumer> {
-  const className = admission?.priorityClass ?? '';
-  const declared = className === '' ? 0 : policy.cluster.priorityClasses.get(className)?.value;
-  return {
-    qosClass: admission?.qos.class,
-    memoryRequest: admission?.requests.get('memory')?.nanos ?? 0n,
-    memoryLimit: admission && isCapped(admission.pod, 'memory') ? admission.limits.get('memory')?.nanos : undefined,
-    priority: className.startsWith('system-') ? SYSTEM_PRIORITY : declared,
-  };
+function resourcesOf(members: readonly Member[]): string[] {
+  const asked = members.flatMap(({ subject }) => [...(subject.prediction.admission?.requests ?? [])]);
+  const names = asked.filter(([, { nanos }]) => nanos > 0n).map(([name]) => name);
+  return inUsualOrder([...COMPUTE, ...names, ...(members.length > 0 ? [PODS] : [])]);
 }
 
-/** The kubelet ranks by use above the request, and then by priority. Every pod is taken to use all that it may. */
-function byEviction(left: Exposure, right: Exposure): number {
-  const excessOf = ({ memoryRequest, memoryLimit }: Exposure): number =>
-    memoryLimit === undefined ? Number.MAX_VALUE : Number(memoryLimit - memoryRequest);
-  return (
-    Number(excessOf(right) > 0) - Number(excessOf(left) > 0) ||
-    (left.priority ?? 0) - (right.priority ?? 0) ||
-    excessOf(right) - excessOf(left) ||
-    Number(left.memoryRequest - right.memoryRequest)
+function amountOf({ subject, created }: Member, side: Side, resource: string): Total {
+  if (resource === PODS) return exactly(count(created));
+  return times(subject.prediction.admission?.[side].get(resource) ?? NOTHING, created);
+}
+
+function usageIn(context: AnalysisContext, members: readonly Member[], side: Side, resource: string): Usage {
+  return usageOf(
+    context,
+    members.map((member) => [member.subject, amountOf(member, side, resource)]),
   );
+}
+
+function limitsIn(context: AnalysisContext, members: readonly Member[], resource: string): Usage | 'none' | undefined {
+  if (resource === PODS) return undefined;
+  // A device cannot be used without a limit.
+  const isUncapped = ({ subject: { prediction } }: Member): boolean =>
+    (isCompute(resource) || resource === 'ephemeral-storage') &&
+    !!prediction.admission &&
+    !isCapped(prediction.admission.pod, resource);
+  return members.some(isUncapped) ? 'none' : usageIn(context, members, 'limits', resource);
 }

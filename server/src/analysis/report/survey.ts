@@ -1,7 +1,7 @@
 // Which workloads and quotas a report covers, and under which target each is listed.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs } from '../../base/memo';
-import { isInside, nameOf, sharedFolder } from '../../base/paths';
+import { isInside, sharedFolder } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
@@ -11,15 +11,16 @@ import { environmentTarget } from '../../targets/bindings';
 import { unreplaced } from '../../targets/definitions';
 import { sourcesOf } from '../../targets/policy/effective-policy';
 import { isSnapshotFile } from '../../targets/snapshot';
-import { folderLabel } from '../../targets/target-names';
-import { isOfType, type Target, type TargetObject } from '../../targets/target-object';
+import { isOfType, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { earlierNamesOf } from '../links';
 import { notCountedFor } from '../rendering/gap-notices';
 import type { ReportModel, ReportTarget } from '../report-model';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
+import { Listing } from './listing';
 
 export interface Survey {
+  readonly targets: readonly ReportTarget[];
   readonly workloads: readonly { readonly subject: Subject; readonly listedUnder: ReportTarget }[];
   readonly quotas: readonly { readonly use: QuotaUse; readonly listedUnder: ReportTarget }[];
   readonly notCounted: ReportModel['notCounted'];
@@ -44,18 +45,7 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
     ({ target }) => target.kind !== 'snapshot',
   );
 
-  const targets = new Map<string, ReportTarget>();
-  const reportTarget = (target: Target, folder: string): ReportTarget => {
-    const label = target.name ?? folderLabel(target.kind === 'plain' ? folder : target.folder, target, base);
-    const id = [target.project.root, target.kind, label].join('\n');
-    const [name, beforeOverlays] = [label === '.' ? nameOf(target.project.root) : label, target.kind === 'listed'];
-    return getOrCreate(targets, id, () => ({
-      id,
-      label,
-      beforeOverlays,
-      title: beforeOverlays ? `${name} (before overlays)` : name,
-    }));
-  };
+  const listing = new Listing(base);
   const consumerFolders = new Map<UsageTotals, string[]>();
   const listed = uses.map((use) => ({
     use,
@@ -78,27 +68,28 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
       ],
     ]),
   );
+  // A folder stays in the report while its only file is half typed.
+  const headingOfFile = (path: string): ReportTarget | undefined => {
+    const [binding] = context.workspace.files.get(path)?.bindings ?? [];
+    const shared = [...plainFolders.values()].find((folder) => isInside(path, folder));
+    return binding && listing.headingOf(binding.target, shared ?? binding.folder);
+  };
   return {
     workloads: workloads.map((subject) => {
       const { target, folder } = subject.targetObject.binding;
       const shared = foldersByPolicy.get(subject.effectivePolicy)?.find((one) => isInside(folder, one));
-      return { subject, listedUnder: reportTarget(target, shared ?? folder) };
+      return { subject, listedUnder: listing.headingOf(target, shared ?? folder) };
     }),
-    quotas: listed.map(({ use, folder }) => ({ use, listedUnder: reportTarget(use.target, folder) })),
+    quotas: listed.map(({ use, folder }) => ({ use, listedUnder: listing.headingOf(use.target, folder) })),
     notCounted: notCountedFor(context, paths).map((one) => {
       const { environment, location } = one;
       const project = context.workspace.projects.projectOf(location.file);
-      const known = [...targets.values()].find(
-        ({ id, label }) => label === environment && id.startsWith(`${project.root}\n`),
-      );
-      return {
-        ...one,
-        target:
-          environment === undefined
-            ? undefined
-            : (known ?? reportTarget(environmentTarget(project, environment), project.root)),
-      };
+      if (environment === undefined)
+        return { ...one, target: one.cause === 'syntax' ? headingOfFile(location.file) : undefined };
+      const known = listing.environmentNamed(environment, project.root);
+      return { ...one, target: known ?? listing.headingOf(environmentTarget(project, environment), project.root) };
     }),
+    targets: listing.close(),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Usage } from '../../analysis/report-model';
 import { NOTHING, plus, type Total } from '../../kubernetes/objects/amount';
 import { displayTotal } from '../../kubernetes/units';
-import { displayCounted, percentOf } from '../figures';
+import { displayCounted, displayPercent, percentOf } from '../figures';
 import type { Bar } from './view';
 
 const MOST_SEGMENTS = 12;
@@ -27,10 +27,10 @@ export function barOf(
   const rest = positive.slice(MOST_SEGMENTS);
   const ofRest = rest.reduce((others, { total }) => plus(others, total), NOTHING);
   if (rest.length > 0) segments.push({ name: `${rest.length} more`, location: undefined, ...shown(ofRest) });
-  const [amount, { percent }] = [displayCounted(resource, sum, isComplete), shown(sum)];
+  const [amount, { percent }] = [displayCounted(resource, sum, isComplete, allowed), shown(sum)];
   const over = allowed !== undefined && sum.nanos > allowed;
   const notes = [
-    ...(allowed && percent < MOST_PERCENT && (sum.exact || sum.nanos > 0n) ? [`${Math.round(percent)}%`] : []),
+    ...(allowed && percent < MOST_PERCENT && (sum.exact || sum.nanos > 0n) ? [displayPercent(percent)] : []),
     ...(over ? [excess] : []),
   ];
   return { figure: notes.length > 0 ? `${amount} (${notes.join(', ')})` : amount, percent, over, segments };

@@ -1,10 +1,19 @@
 import { expect, test } from 'vitest';
 import { Fixture, ROOT } from '../../../../test/support/fixture';
-import { autoscaler, deployment, documents, node, object, pod, quota } from '../../../../test/support/manifests';
+import {
+  autoscaler,
+  container,
+  deployment,
+  documents,
+  node,
+  object,
+  pod,
+  quota,
+} from '../../../../test/support/manifests';
 import { finish } from '../../base/task';
 import { reportOn } from './report';
 
-const reportOf = ({ analysis }, chosen?, file?) => finish(reportOn(analysis, chosen, file));
+const reportOf = ({ analysis }, chosen?, file?) => finish(reportOn(analysis, { target: chosen, file }));
 
 const fixture = new Fixture({
   'a/other.yaml': pod('', { name: 'other' }),
@@ -19,7 +28,7 @@ const fixture = new Fixture({
 });
 const { view, targets } = reportOf(fixture, undefined, `${ROOT}/shop/apps.yaml`);
 
-test('opens on the target of the current file, or on the chosen one', () => {
+test('gives the page of the chosen target, or else of the one that holds a file', () => {
   expect(targets.map(({ label }) => label)).toEqual(['a', 'shop']);
   expect(view.workloads.map(({ name }) => name)).toEqual(['web', 'db', 'vip']);
   expect(reportOf(fixture, targets[0].id).view.workloads).toHaveLength(1);
@@ -41,28 +50,167 @@ test('splits each quota key by workload, in three phases', () => {
   });
 });
 
-test('marks overcommitted nodes', () => {
+test('marks overcommitted nodes, and gives no total limit where a pod has none', () => {
   expect(view.nodes[0].lines[1]).toMatchObject({
     resource: 'memory',
     requests: { figure: '5Gi (63%)', over: false },
-    limits: { figure: '13Gi (163%, overcommitted)', over: true },
+    limits: { figure: 'none', over: false },
   });
+  const capped = new Fixture(
+    documents(node('memory: 8Gi'), deployment(4, 'requests: { memory: 1Gi }, limits: { memory: 3Gi }')),
+  );
+  expect(reportOf(capped).view.nodes[0].lines[1].limits).toMatchObject({
+    figure: '12Gi (150%, overcommitted)',
+    over: true,
+  });
+  expect(fixture.report().nodes[1].limits).toEqual({ cpu: null, memory: null });
 });
 
 test('ranks evictions by use above the request and by priority, not by class', () => {
-  expect(view.nodes[0].evictionOrder.map(({ name }) => name)).toEqual([
-    'Pod other',
-    'Deployment web',
-    'Pod vip',
-    'Pod db',
-  ]);
+  expect(view.nodes[0].evictionOrder.map(({ name }) => name)).toEqual(['Deployment web', 'Pod vip', 'Pod db']);
 });
 
 test('gives no percentage of nothing, and no priority for a class that is not in view', () => {
   const bare = new Fixture(
-    documents(node('cpu: 8'), pod('limits: { nvidia.com/gpu: 1 }', { spec: 'priorityClassName: high' })),
+    documents(
+      node('cpu: 8'),
+      pod('limits: { nvidia.com/gpu: 1 }'),
+      pod('', { name: 'vip', spec: 'priorityClassName: high' }),
+    ),
   );
   const [{ lines, evictionOrder }] = reportOf(bare).view.nodes;
   expect(lines.find(({ resource }) => resource === 'nvidia.com/gpu').requests.figure).toBe('1 (over)');
   expect(evictionOrder[0].reason).toContain('priority unknown');
+});
+
+const textsOf = (figures) => Object.values(figures).map(({ text }) => text);
+
+test('the overview has a row for each environment and namespace, and their sum', () => {
+  const { overview } = reportOf(
+    new Fixture({
+      'prod/kustomization.yaml': 'resources: [all.yaml]',
+      'prod/all.yaml': documents(
+        deployment(3, 'limits: { cpu: 1, memory: 1Gi }', { name: 'web@shop' }),
+        deployment(2, 'requests: { cpu: 250m }, limits: { memory: 256Mi }', { name: 'api@pay' }),
+        quota('pods: 10, requests.cpu: 2', { name: 'team@shop' }),
+      ),
+      'tools/pod.yaml': pod('limits: { cpu: 100m, memory: 512Mi }'),
+    }).render(),
+  );
+  const [prod] = overview.environments;
+  expect(
+    [prod, ...prod.namespaces].map((row) => [row.name, ...textsOf(row.total), row.quota?.text, ...row.troubles]),
+  ).toEqual([
+    ['prod', '5', '3.5', 'none', '3.5Gi', '3.5Gi', 'requests.cpu 150%', '1 pod refused'],
+    ['pay', '2', '500m', 'none', '512Mi', '512Mi', undefined],
+    ['shop', '3', '3', '3', '3Gi', '3Gi', 'requests.cpu 150%', '1 pod refused'],
+  ]);
+  expect(textsOf(overview.total)).toEqual(['6', '3.6', 'none', '4Gi', '4Gi']);
+  expect(overview.verdict).toMatchObject({
+    summary: '3 workloads in 2 environments.',
+    answer: 'Some of it will not run in prod.',
+  });
+});
+
+test('what is not rendered is named, and is not taken for nothing', () => {
+  const { overview } = reportOf(new Fixture({ 'web/Chart.yaml': 'name: web', 'web/templates/web.yaml': pod('') }));
+  expect(overview.environments).toMatchObject([
+    { name: 'web', notCounted: '1 not counted', total: { pods: { text: 'unknown' } } },
+  ]);
+  expect(overview.verdict).toMatchObject({ summary: 'No workload was counted.', answer: '' });
+});
+
+test('the picture of 200 workloads has twelve bars, which add up to the whole', () => {
+  const many = Array.from({ length: 200 }, (_, index) =>
+    pod(`requests: { cpu: ${index + 1}m }`, { name: `app-${index}` }),
+  );
+  const { shares } = reportOf(new Fixture(documents(...many))).overview;
+  expect([shares.length, shares[0].name, shares[11].name]).toEqual([12, 'app-199', '189 others']);
+  expect(shares.reduce((sum, { cpu }) => sum + cpu.percent, 0)).toBeCloseTo(100);
+});
+
+test('the nodes hold no more than the quota admits of all workloads together', () => {
+  const shop = new Fixture(
+    documents(
+      deployment(3, 'requests: { cpu: 1 }'),
+      deployment(3, 'requests: { cpu: 500m }', { name: 'api' }),
+      quota('requests.cpu: 4'),
+      node('cpu: 8'),
+    ),
+  );
+  const { workloads, nodes } = shop.report();
+  expect(workloads.map(({ admitted, admittedTogether }) => [admitted, admittedTogether])).toEqual([
+    [3, 3],
+    [3, 2],
+  ]);
+  expect(nodes[0].requests).toMatchObject({ cpu: '4', pods: '5' });
+  expect(reportOf(shop).view.workloads[1].remarks).toEqual(['2 admitted']);
+});
+
+test("an init container's limit is no ceiling", () => {
+  const withInit = (resources) =>
+    reportOf(
+      new Fixture(
+        documents(
+          node('memory: 16Gi'),
+          pod(resources, {
+            spec: `initContainers: [${container('requests: { memory: 64Mi }, limits: { memory: 4Gi }', 'setup')}]`,
+          }),
+        ),
+      ),
+    ).view;
+  const uncapped = withInit('requests: { memory: 1Gi }');
+  expect([uncapped.workloads[0].memoryLimit.text, uncapped.total.memoryLimit.text]).toEqual(['none', 'none']);
+  expect(withInit('requests: { memory: 1Gi }, limits: { memory: 2Gi }').nodes[0].evictionOrder[0].reason).toContain(
+    'up to 1Gi above its request',
+  );
+});
+
+test("the node bars hold the table's workloads, and say what other folders add", () => {
+  const { view: own } = reportOf(
+    new Fixture({
+      'a/web.yaml': pod('requests: { cpu: 3 }'),
+      'b/api.yaml': pod('requests: { cpu: 2 }', { name: 'api' }),
+      'node.yaml': node('cpu: 4'),
+    }),
+  );
+  expect(own.nodes[0].lines[0].requests).toMatchObject({ figure: '3 (75%)', segments: [{ name: 'Pod web' }] });
+  expect(own.nodes[0].note).toContain('Other folders request a further 2 CPU');
+  expect(own.verdict.answer).toContain('nodes short of CPU, with other folders');
+});
+
+test('a pod that finds no node cannot be evicted', () => {
+  const tight = new Fixture(
+    documents(node('memory: 4Gi'), pod('requests: { memory: 16Gi }'), pod('', { name: 'small' })),
+  );
+  expect(tight.report().nodes[0].evictionOrder).toEqual(['Pod small']);
+  expect(reportOf(tight).overview.environments[0].troubles).toContain('1 pod Pending');
+});
+
+test('two targets of one name are told apart', () => {
+  const both = new Fixture({
+    '.kube-headroom.yaml': 'targets: [{ name: apps, paths: [deploy] }]',
+    'deploy/web.yaml': pod(''),
+    'apps/extra.yaml': pod('', { name: 'extra' }),
+  }).render();
+  expect(reportOf(both).targets.map(({ label }) => label)).toEqual(['apps (environment)', 'apps (plain files)']);
+});
+
+test('an object that is defined twice counts once, as it does in the quota', () => {
+  const twice = new Fixture({
+    'a.yaml': deployment(3, 'requests: { cpu: 1 }'),
+    'b.yaml': deployment(2, 'requests: { cpu: 1 }'),
+    'quota.yaml': quota('requests.cpu: 8'),
+  }).report();
+  expect([twice.environments[0].requests.cpu, twice.quotas[0].used['requests.cpu']]).toEqual(['2', '2']);
+});
+
+test('a folder keeps its page while its only file is half typed', () => {
+  const folders = new Fixture({ 'a/web.yaml': pod(''), 'b/api.yaml': pod('', { name: 'api' }) });
+  const { id } = reportOf(folders).targets[1];
+  folders.type('b/api.yaml', `${pod('', { name: 'api' })}stat`);
+  expect(reportOf(folders, id)).toMatchObject({
+    selected: id,
+    view: { notCounted: [{ reason: 'it is not valid YAML' }] },
+  });
 });

@@ -1,23 +1,49 @@
 import type { ReportModel } from '../../analysis/report-model';
 import { strong, type Block, type Line } from '../markup';
 import { summaryOfNotCounted } from '../not-counted';
-import { viewerOf } from './to-view';
-import type { NodesView, QuotaView, TargetView, WorkloadRow } from './view';
+import { overviewOf } from './overview';
+import { sectionsOf } from './sections';
+import { viewOf } from './to-view';
+import type { Figures, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
+
+const FIGURE_HEADS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit'];
 
 /** Prints the report for text and Markdown. */
 export function toBlocks(model: ReportModel): Block[] {
-  const viewOf = viewerOf(model);
+  const sections = sectionsOf(model);
+  const overview = overviewOf(model, sections);
   const summary = summaryOfNotCounted(model.notCounted, 'command');
   return [
-    ...model.targets.flatMap((target) => blocksOf(target.title, viewOf(target))),
+    [[overview.verdict.summary, overview.verdict.answer].join(' ').trim()],
+    ...(sections.length > 0 ? [overviewTable(overview)] : []),
     ...(summary ? [[summary]] : []),
+    ...sections.flatMap((section) => blocksOf(section.entry.target.title, viewOf(section, model))),
   ];
 }
 
-function blocksOf(label: string, { workloads, quotas, nodes, notCounted }: TargetView): Block[] {
+function overviewTable({ environments, total }: Overview): Block {
+  const cellsOf = ({ total: own, quota, troubles, notCounted }: OverviewRow): string[] => [
+    ...textsOf(own),
+    quota?.text ?? '',
+    [...troubles, notCounted].filter(Boolean).join('; '),
+  ];
+  const rows = environments.flatMap((environment) => {
+    const { name, namespaces } = environment;
+    if (namespaces.length <= 1) return [[name, namespaces[0]?.name || '-', ...cellsOf(environment)]];
+    return [
+      [name, '(all)', ...cellsOf(environment)],
+      ...namespaces.map((one) => ['', one.name || '-', ...cellsOf(one)]),
+    ];
+  });
+  const head = ['Environment', 'Namespace', ...FIGURE_HEADS, 'Fullest quota line', 'Notes'];
+  return figureTable([head, ...rows, ...(environments.length > 1 ? [['Total', '', ...textsOf(total)]] : [])], 2);
+}
+
+function blocksOf(label: string, view: TargetView): Block[] {
+  const { workloads, quotas, nodes, notCounted, note } = view;
   return [
     { heading: label },
-    ...(workloads.length > 0 ? [workloadTable(workloads)] : []),
+    ...(workloads.length > 0 ? [workloadTable(view), [note]] : []),
     ...quotas.flatMap(quotaBlocks),
     ...nodes.flatMap(nodeBlocks),
     ...(notCounted.length > 0
@@ -26,28 +52,33 @@ function blocksOf(label: string, { workloads, quotas, nodes, notCounted }: Targe
   ];
 }
 
-function table(rows: readonly (readonly string[])[]): Block {
-  return { table: rows.map((row) => row.map((cell): Line => [cell])) };
-}
-
-function workloadTable(workloads: readonly WorkloadRow[]): Block {
-  const head = [
-    'Workload',
-    'Namespace',
-    'QoS class',
-    'Replicas',
-    'CPU request',
-    'CPU limit',
-    'Memory request',
-    'Memory limit',
-  ];
+function workloadTable({ workloads, total }: TargetView): Block {
+  const head = ['Workload', 'Namespace', 'QoS class', ...FIGURE_HEADS, 'Each pod', 'Notes'];
   const rows = workloads.map((row) => [
     `${row.kind} ${row.name}`,
     row.namespace || '-',
     row.qosClass,
-    ...[row.replicas, row.cpuRequest, row.cpuLimit, row.memoryRequest, row.memoryLimit].map(({ text }) => text),
+    ...textsOf(row.total),
+    row.eachPod,
+    row.remarks.join('; '),
   ]);
-  return table([head, ...rows]);
+  return figureTable([head, ...rows, ...(rows.length > 1 ? [['Total', '', '', ...textsOf(total)]] : [])], 3);
+}
+
+function textsOf({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit }: Figures): string[] {
+  return [pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit].map(({ text }) => text);
+}
+
+/** Of the columns that follow the figures, those that are empty are left out. */
+function figureTable(rows: readonly (readonly string[])[], figuresFrom: number): Block {
+  const [head = [], ...body] = rows;
+  const figuresTo = figuresFrom + FIGURE_HEADS.length;
+  const kept = [...head.keys()].filter((column) => column < figuresTo || body.some((row) => row[column]));
+  return { ...table(rows.map((row) => kept.map((column) => row[column] ?? ''))), figuresFrom, figuresTo };
+}
+
+function table(rows: readonly (readonly string[])[]): { table: Line[][] } {
+  return { table: rows.map((row) => row.map((cell): Line => [cell])) };
 }
 
 function quotaBlocks({ name, namespace, lines }: QuotaView): Block[] {

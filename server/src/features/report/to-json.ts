@@ -1,5 +1,5 @@
 import type {
-  NamespaceEntry,
+  EnvironmentEntry,
   NodesEntry,
   ObjectEntry,
   Phase,
@@ -8,7 +8,8 @@ import type {
   RequestsAndLimits,
   WorkloadEntry,
 } from '../../analysis/report-model';
-import type { Total, Totals } from '../../kubernetes/objects/amount';
+import { UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { formatQuantity } from '../../kubernetes/quantity';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
@@ -18,7 +19,7 @@ type Quantities = Record<string, string | null>;
 
 /** Prints the public JSON of `report`. null stands for unknown. */
 export function toJson(
-  { workloads, quotas, nodes, namespaces, notCounted }: ReportModel,
+  { workloads, quotas, nodes, namespaces, environments, notCounted }: ReportModel,
   nameOfFile: (path: string) => string,
 ): object {
   const whereIs = ({ location, target, part }: ObjectEntry): object => ({
@@ -31,7 +32,16 @@ export function toJson(
     workloads: workloads.map((workload) => ({ ...whereIs(workload), ...workloadJson(workload) })),
     quotas: quotas.map((quota) => ({ ...whereIs(quota), ...quotaJson(quota) })),
     nodes: nodes.map(nodesJson),
-    namespaces: namespaces.map(namespaceJson),
+    environments: environments.map((one) => ({
+      environment: one.target.label,
+      title: one.target.title,
+      ...sumJson(one),
+    })),
+    namespaces: namespaces.map((one) => ({
+      environment: one.target.label,
+      namespace: one.namespace ?? null,
+      ...sumJson(one),
+    })),
     notCounted: notCountedJson(notCounted, nameOfFile),
   };
 }
@@ -44,6 +54,7 @@ function workloadJson({
   namespace,
   replicas,
   admitted,
+  admittedTogether,
   schedulable,
   qosClass,
   containers,
@@ -61,6 +72,7 @@ function workloadJson({
     namespace: namespace ?? null,
     replicas: replicas ?? null,
     admitted: admitted ?? null,
+    admittedTogether: admittedTogether ?? null,
     schedulable: schedulable ?? null,
     qosClass: qosClass ?? null,
     containers: containers.map((container) => ({ name: container.name, ...sides(container) })),
@@ -82,13 +94,11 @@ function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): ob
   };
 }
 
-function namespaceJson({ target, namespace, pods, isComplete, requests, limits }: NamespaceEntry): object {
+function sumJson({ pods, isComplete, requests, limits }: EnvironmentEntry): object {
   const spelled = (totals: Totals): Quantities =>
-    Object.fromEntries([...totals].map(([name, total]) => [name, spelt(name, total)]));
+    Object.fromEntries(COMPUTE.map((name) => [name, spelt(name, totals.get(name) ?? UNKNOWN_TOTAL)]));
   return {
-    environment: target.label,
-    namespace: namespace ?? null,
-    pods: pods ?? null,
+    pods: pods.exact ? pods.count : null,
     complete: isComplete,
     requests: spelled(requests),
     limits: spelled(limits),
@@ -109,7 +119,9 @@ function nodesJson({ target, count, isComplete, lines, evictionOrder }: NodesEnt
     ),
     requests: Object.fromEntries(lines.map(({ resource, requests }) => [resource, spelt(resource, requests.total)])),
     limits: Object.fromEntries(
-      lines.flatMap(({ resource, limits }) => (limits ? [[resource, spelt(resource, limits.total)]] : [])),
+      lines.flatMap(({ resource, limits }) =>
+        limits ? [[resource, limits === 'none' ? null : spelt(resource, limits.total)]] : [],
+      ),
     ),
     evictionOrder: evictionOrder.map(({ name }) => name),
   };

@@ -7,6 +7,62 @@ export interface Cell {
   readonly order: number;
 }
 
+/** What all the pods of a row ask for. */
+export interface Figures {
+  readonly pods: Cell;
+  readonly cpuRequest: Cell;
+  readonly cpuLimit: Cell;
+  readonly memoryRequest: Cell;
+  readonly memoryLimit: Cell;
+}
+
+/** A page of the report below its overview. */
+export interface Scope {
+  readonly target: string;
+  /** Empty for the objects that name none. */
+  readonly namespace?: string | undefined;
+}
+
+export interface Verdict {
+  /** What runs. */
+  readonly summary: string;
+  /** Whether it fits. */
+  readonly answer: string;
+  readonly isTrouble: boolean;
+}
+
+/** One bar of the picture of where the requests go. Percentages are of the whole. */
+export interface Share {
+  readonly name: string;
+  readonly note: string;
+  readonly cpu: { readonly text: string; readonly percent: number };
+  readonly memory: { readonly text: string; readonly percent: number };
+  /** Where a click leads. Neither is set for the bar of all the others. */
+  readonly scope?: Scope | undefined;
+  readonly location?: Location | undefined;
+}
+
+export interface OverviewRow {
+  readonly name: string;
+  readonly scope: Scope;
+  readonly total: Figures;
+  /** Its fullest line, such as "requests.cpu 213%". */
+  readonly quota: (Cell & { readonly over: boolean }) | undefined;
+  /** Such as "4 pods refused". */
+  readonly troubles: readonly string[];
+  /** Such as "2 not counted", or empty. */
+  readonly notCounted: string;
+}
+
+export interface Overview {
+  readonly verdict: Verdict;
+  readonly environments: readonly (OverviewRow & { readonly namespaces: readonly OverviewRow[] })[];
+  readonly total: Figures;
+  readonly shares: readonly Share[];
+  /** What is in no known environment. */
+  readonly notCounted: TargetView['notCounted'];
+}
+
 export interface WorkloadRow {
   readonly kind: string;
   readonly name: string;
@@ -16,6 +72,11 @@ export interface WorkloadRow {
   readonly replicas: Cell;
   /** Some of its pods are refused or stay Pending. */
   readonly short: boolean;
+  /** Such as "4 of 8 admitted". */
+  readonly remarks: readonly string[];
+  readonly total: Figures;
+  /** Its requests in a few words, where there are several pods. */
+  readonly eachPod: string;
   /** For one pod. */
   readonly cpuRequest: Cell;
   readonly cpuLimit: Cell;
@@ -63,6 +124,11 @@ export interface NodesView {
 }
 
 export interface TargetView {
+  readonly verdict: Verdict;
+  readonly total: Figures;
+  readonly shares: readonly Share[];
+  /** What it takes to read the workloads' figures. */
+  readonly note: string;
   readonly workloads: readonly WorkloadRow[];
   readonly quotas: readonly QuotaView[];
   readonly nodes: readonly NodesView[];
@@ -70,9 +136,14 @@ export interface TargetView {
 }
 
 export interface Report {
+  readonly overview: Overview;
+  /** Set while programs still run. The total may grow, and is 0 until it is known. */
+  readonly progress?: { readonly done: number; readonly total: number } | undefined;
   readonly targets: readonly { id: string; label: string }[];
   readonly selected: string | undefined;
   readonly view: TargetView | undefined;
   /** One line on all that is left out, in any target. */
   readonly notCounted?: string | undefined;
+  /** To fetch remote charts and bases would count some of that. */
+  readonly canFetch: boolean;
 }

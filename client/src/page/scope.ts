@@ -1,0 +1,40 @@
+// The page of one environment, or of one namespace in it.
+import type { Scope, TargetView, WorkloadRow } from '../../../server/src/lsp/protocol';
+import { nodesSection, quotasSection } from './bars';
+import { element, note, sourceLink, type Child } from './dom';
+import { figureTable, type Row } from './figure-table';
+import { FEW_ROWS, picture } from './picture';
+import { notCountedSection, verdictLine } from './words';
+
+const NO_NODES =
+  'No nodes are known. Add node pools to .kube-headroom.yaml, or run "Kube Headroom: Import from Cluster".';
+
+export function scopePage(view: TargetView, { namespace }: Scope): Child[] {
+  const { verdict, workloads, total, shares, quotas, nodes, notCounted } = view;
+  const hasNamespaces = new Set(workloads.map((workload) => workload.namespace)).size > 1;
+  const rows = workloads.map((workload) => rowOf(workload, hasNamespaces));
+  const table = rows.length > 0 ? [figureTable('Workload', rows, total), note(view.note)] : [];
+  const limits = [...quotasSection(quotas), ...nodes.map(nodesSection)];
+  return [
+    verdictLine(verdict),
+    ...(rows.length > FEW_ROWS ? [...picture(shares), ...limits, ...table] : [...table, ...picture(shares), ...limits]),
+    ...notCountedSection(notCounted),
+    ...(nodes.length === 0 && rows.length > 0 && namespace === undefined ? [note(NO_NODES)] : []),
+  ];
+}
+
+function rowOf(workload: WorkloadRow, showsNamespace: boolean): Row {
+  const { name, kind, namespace, location, qosClass, eachPod, remarks, short, total } = workload;
+  return {
+    name,
+    label: [sourceLink(name, location)],
+    remarks: [
+      ...remarks.map((remark) => element('span', short ? 'over' : '', remark)),
+      showsNamespace && namespace ? `${kind} in ${namespace}` : kind,
+      qosClass === 'unknown' ? 'QoS unknown' : qosClass,
+      eachPod && `each ${eachPod}`,
+    ],
+    total,
+    isTrouble: short,
+  };
+}

@@ -1,0 +1,69 @@
+// A prediction is for a workload that is alone. A report's figures must hold for all of them at once.
+import { getOrCreate, groupBy } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import type { Subject } from '../../capacity/predictions';
+import { nanosOf, type UsageTotals } from '../../capacity/totals';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import type { Amount } from '../../kubernetes/objects/amount';
+import { podsCreated } from '../../kubernetes/predict';
+import { demanded, replicasWithin } from '../../kubernetes/quota/charges';
+import { placementOf, type Placement } from '../../kubernetes/scheduling/placement';
+import type { AnalysisContext } from '../context';
+import type { ReportTarget, Sum } from '../report-model';
+import { runsPods, sumOfPods } from './sums';
+import type { Survey } from './survey';
+
+export interface Member {
+  readonly subject: Subject;
+  readonly listedUnder: ReportTarget;
+  readonly sum: Sum;
+  readonly isRepeat: boolean;
+  /** The pods that its quotas still have room for, after the members before it. */
+  readonly created: number;
+  readonly placement: Placement | undefined;
+}
+
+export function* censusOf({ capacity }: AnalysisContext, workloads: Survey['workloads']): Task<Member[]> {
+  const summed = workloads.map((one) => ({ ...one, sum: sumOfPods(one.subject.prediction) }));
+  const counted = countedAmong(summed);
+  const listed = new Set(workloads.map(({ subject }) => subject.targetObject));
+  const ledgers = new Map<UsageTotals, Map<Amount, { left: bigint }>>();
+  return yield* flatMapTask(summed, function* (one) {
+    yield;
+    const { prediction } = one.subject;
+    const isRepeat = !counted.has(one);
+    const quotaTotals = yield* capacity.quotaTotalsOf(one.subject);
+    const charges = (isRepeat || !runsPods(prediction) ? [] : prediction.demands).flatMap((demand) => {
+      const { quota, key, hard } = demand;
+      const [totals, allowed] = [quotaTotals.under(quota), hard.quantity?.nanos];
+      if (allowed === undefined) return [];
+      const open = (): { left: bigint } => {
+        const others = totals.consumers(key).filter(({ targetObject }) => !listed.has(targetObject));
+        return { left: others.reduce((left, other) => left - nanosOf(other, key), allowed) };
+      };
+      const lines = getOrCreate(ledgers, totals, () => new Map<Amount, { left: bigint }>());
+      return [{ demand, ledger: getOrCreate(lines, hard, open) }];
+    });
+    const created = Math.min(
+      podsCreated(prediction),
+      ...charges.map(({ demand, ledger }) => replicasWithin(demand, ledger.left)),
+    );
+    for (const { demand, ledger } of created > 0 ? charges : []) ledger.left -= demanded(demand, created).nanos;
+    return [{ ...one, isRepeat, created, placement: placementOf(prediction, capacity.nodesOf(one.subject)) }];
+  });
+}
+
+/** An object that is defined twice counts once, and as in a quota, with the least that it asks for. */
+function countedAmong<T extends Pick<Member, 'subject' | 'listedUnder' | 'sum'>>(members: readonly T[]): Set<T> {
+  const definitions = groupBy(members, ({ listedUnder, subject: { targetObject, prediction } }) =>
+    [listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0'),
+  );
+  const isLess = (left: T, right: T): boolean => {
+    const excess = (resource: string): bigint =>
+      (left.sum.requests.get(resource)?.nanos ?? 0n) - (right.sum.requests.get(resource)?.nanos ?? 0n);
+    return (COMPUTE.map(excess).find(Boolean) ?? 0n) < 0n;
+  };
+  return new Set(
+    [...definitions.values()].map((own) => own.reduce((least, one) => (isLess(one, least) ? one : least))),
+  );
+}

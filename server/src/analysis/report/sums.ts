@@ -1,0 +1,41 @@
+import { NOTHING, plus, times, UNKNOWN_TOTAL, type Side, type Total } from '../../kubernetes/objects/amount';
+import { isCapped } from '../../kubernetes/objects/pod';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import type { Prediction } from '../../kubernetes/predict';
+import type { Sum } from '../report-model';
+
+/** A PodTemplate, for one, has a pod's shape and runs none. */
+export function runsPods({ object, replicas }: Prediction): boolean {
+  return !object.uncharged && replicas !== 0 && !(object.type === 'workload' && object.shape === 'template');
+}
+
+export function sumOfPods(prediction: Prediction): Sum {
+  if (!runsPods(prediction)) return sumOf([]);
+  const { admission, replicas, leastReplicas } = prediction;
+  const totalOf = (side: Side, resource: string): [string, Total] => {
+    const each = admission ? (admission[side].get(resource) ?? NOTHING) : UNKNOWN_TOTAL;
+    const all = times(each, replicas ?? leastReplicas);
+    return [resource, replicas === undefined && each !== NOTHING ? { ...all, exact: false } : all];
+  };
+  const capped = COMPUTE.filter((resource) => !admission || isCapped(admission.pod, resource));
+  return {
+    pods: { count: replicas ?? leastReplicas, exact: replicas !== undefined },
+    requests: new Map(COMPUTE.map((resource) => totalOf('requests', resource))),
+    limits: new Map(capped.map((resource) => totalOf('limits', resource))),
+  };
+}
+
+export function sumOf(parts: readonly Sum[]): Sum {
+  const add = (side: Side): Map<string, Total> =>
+    new Map(
+      COMPUTE.filter((resource) => parts.every((part) => part[side].has(resource))).map((resource) => [
+        resource,
+        parts.reduce((sum, part) => plus(sum, part[side].get(resource) ?? NOTHING), NOTHING),
+      ]),
+    );
+  return {
+    pods: { count: parts.reduce((sum, { pods }) => sum + pods.count, 0), exact: parts.every(({ pods }) => pods.exact) },
+    requests: add('requests'),
+    limits: add('limits'),
+  };
+}

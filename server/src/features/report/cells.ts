@@ -1,0 +1,31 @@
+import type { Sum } from '../../analysis/report-model';
+import type { Side } from '../../kubernetes/objects/amount';
+import { briefTotal } from '../figures';
+import type { Cell, Figures } from './view';
+
+const UNKNOWN: Cell = { text: 'unknown', order: -1 };
+
+/** A sum that lacks something is only a lower bound. */
+export function figuresOf(sum: Sum, isComplete = true): Figures {
+  const { count, exact } = sum.pods;
+  const cell = (side: Side, resource: string): Cell => {
+    const total = sum[side].get(resource);
+    // No limit is more than any.
+    if (!total) return { text: 'none', order: Number.MAX_VALUE };
+    if (total.nanos === 0n && !(total.exact && isComplete)) return UNKNOWN;
+    if (total.nanos === 0n) return { text: count > 0 || !exact ? 'none' : '0', order: 0 };
+    return { text: briefTotal(resource, { ...total, exact: total.exact && isComplete }), order: Number(total.nanos) };
+  };
+  return {
+    pods:
+      exact && isComplete
+        ? { text: String(count), order: count }
+        : count > 0
+          ? { text: `≥${count}`, order: count }
+          : UNKNOWN,
+    cpuRequest: cell('requests', 'cpu'),
+    cpuLimit: cell('limits', 'cpu'),
+    memoryRequest: cell('requests', 'memory'),
+    memoryLimit: cell('limits', 'memory'),
+  };
+}

@@ -1,0 +1,50 @@
+import type { ReportModel } from '../../analysis/report-model';
+import { titleOfNotCounted } from '../not-counted';
+import { figuresOf } from './cells';
+import type { Section } from './sections';
+import { sharesOf, sharesOfWorkloads } from './shares';
+import { fullestQuotaLineOf, troublesOf, verdictOnAll } from './verdict';
+import type { Overview, OverviewRow, TargetView } from './view';
+
+export function overviewOf({ total, notCounted }: ReportModel, sections: readonly Section[]): Overview {
+  const isComplete = notCounted.length === 0;
+  const [only] = sections.length === 1 ? sections : [];
+  return {
+    verdict: verdictOnAll(sections, isComplete),
+    environments: sections.map((section) => ({ ...rowOf(section), namespaces: section.namespaces.map(rowOf) })),
+    total: figuresOf(total, isComplete),
+    shares: only
+      ? sharesOfWorkloads(only.workloads)
+      : sharesOf(
+          sections.map(({ entry: { target, requests } }) => ({
+            name: target.title,
+            note: '',
+            scope: { target: target.id },
+            requests,
+          })),
+        ),
+    notCounted: notCountedRows(notCounted.filter(({ target }) => !target)),
+  };
+}
+
+export function notCountedRows(entries: ReportModel['notCounted']): TargetView['notCounted'] {
+  return entries.map((one) => ({
+    name: titleOfNotCounted(one),
+    namespace: one.namespace ?? '',
+    reason: one.reason,
+    location: one.location,
+  }));
+}
+
+function rowOf(section: Section): OverviewRow {
+  const { entry, namespace } = section;
+  const things = new Set(section.notCounted.map((one) => JSON.stringify([one.location, one.kind, one.name])));
+  return {
+    name: namespace ?? entry.target.title,
+    scope: { target: entry.target.id, namespace },
+    total: figuresOf(entry, entry.isComplete),
+    quota: fullestQuotaLineOf(section),
+    troubles: troublesOf(section),
+    notCounted: things.size > 0 ? `${things.size} not counted` : '',
+  };
+}
