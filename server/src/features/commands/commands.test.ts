@@ -87,6 +87,7 @@ test('a way that a quota refuses is still listed, with the reason, so that the o
 test.each([
   [pod('limits: { cpu: 1, memory: 1Gi }'), 'Pod web is Guaranteed already.'],
   [pod('limits: { cpu: lots }'), 'Could not change Pod web: one of its values is not a known quantity.'],
+  [pod('limits: { memory: 1GB }'), 'Could not change Pod web: one of its values is not a known quantity.'],
   [quota('pods: 1'), 'The cursor is not in a workload, nor in values that size one.'],
 ])('where a pod is not made Guaranteed, the reason is given (%#)', (text, message) => {
   expect(run(new Fixture(text), 'makeGuaranteed')).toMatchObject({ choices: [], message });

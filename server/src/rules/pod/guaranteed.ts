@@ -5,6 +5,7 @@ import type { QosGap } from '../../kubernetes/admission/qos';
 import { exceeds, isUnreadable, SIDES, type Amount, type Side, type Totals } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { display, spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
@@ -26,7 +27,11 @@ export function waysToGuaranteed(subject: Subject, starting: StartingValues): Wa
   const { admission } = subject.prediction;
   if (!admission?.qos.class || admission.qos.gaps.length === 0) return [];
   const gaps = admission.qos.gaps.map((gap) => ({ ...gap, request: asMeant(gap.request), limit: asMeant(gap.limit) }));
-  if (gaps.some(({ request, limit }) => isUnreadable(request) || isUnreadable(limit))) return [];
+  const amounts = [admission.pod, ...admission.pod.containers].flatMap(({ resources }) =>
+    SIDES.flatMap((side) => COMPUTE.map((resource) => resources?.[side].get(resource))),
+  );
+  // With a value that cannot be read, neither the class nor the size that results is known.
+  if (amounts.some(isUnreadable)) return [];
   const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));
   const wayKeeping = (kept: Side): WayToGuaranteed => {
     const closings = gaps.flatMap((gap) => close(subject, gap, kept, starting) ?? []);
