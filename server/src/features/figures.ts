@@ -1,7 +1,8 @@
 import type { Amount, Total, Totals } from '../kubernetes/objects/amount';
-import { inUsualOrder } from '../kubernetes/objects/resource-names';
+import { inUsualOrder, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
+import { MEBI, UNIT } from '../kubernetes/quantity';
 import { resourceOfKey } from '../kubernetes/quota/keys';
-import { display, displayTotal } from '../kubernetes/units';
+import { display, displayTotal, exactNumber } from '../kubernetes/units';
 import { amountOfKey } from '../rules/quota/overruns';
 
 /** A resource as it is named in a sentence. */
@@ -18,12 +19,14 @@ export function briefAmounts(totals: Totals): string[] {
 }
 
 export function withNoun(resource: string, amount: string): string {
-  return resource === 'memory' && /\d[A-Z]i?$/.test(amount) ? amount : `${amount} ${nounOf(resource)}`;
+  return resource === 'memory' && /\d ?[A-Z]i?$/.test(amount) ? amount : `${amount} ${nounOf(resource)}`;
 }
 
 /** For a cell or a hint, where "at least" takes too much room. */
 export function briefTotal(resource: string, total: Total): string {
-  return displayTotal(resource, total).replace('at least ', '≥');
+  // 1536m of memory would be read as megabytes, which is the very slip that led to it.
+  const isCrumb = isMeasuredInBytes(resource) && total.exact && total.nanos % UNIT !== 0n && total.nanos < MEBI;
+  return isCrumb ? `${exactNumber(total.nanos)} B` : displayTotal(resource, total).replace('at least ', '≥');
 }
 
 export function percentOf(part: bigint, whole: bigint): number {
