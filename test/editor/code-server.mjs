@@ -64,6 +64,7 @@ export async function startCodeServer(
         `http://${host}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(JSON.stringify(pairs))}`,
       );
     },
+    openEmpty: () => page.goto(`http://${host}/?ew=true`),
     async stop() {
       await browser.close();
       process.off('exit', stopServer);
@@ -75,4 +76,12 @@ export async function startCodeServer(
 /** The page inside the report's webview. */
 export function reportFrame(page) {
   return page.frameLocator('iframe.webview').frameLocator('#active-frame');
+}
+
+export async function runCommand(page, title) {
+  await page.keyboard.press('F1');
+  await page.locator('.quick-input-widget input:focus').waitFor();
+  await page.keyboard.type(title);
+  await page.locator('.quick-input-list .monaco-list-row.focused').getByText(title).first().waitFor();
+  await page.keyboard.press('Enter');
 }

@@ -18,9 +18,10 @@ import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from '@vscode/test
 import { build } from 'esbuild';
 import { chromium, errors } from 'playwright-core';
 import { findProgram, requireProgram } from '../support/programs.mjs';
+import { testWindows } from './windows.mjs';
 import { codeServerPath, QUIET_WINDOW, reportFrame, startCodeServer } from './code-server.mjs';
 
-const TIME_LIMIT_MS = 300_000;
+const TIME_LIMIT_MS = 420_000;
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'kh-editor-')));
 const [workspace, host] = ['workspace', 'host'].map((name) => join(home, name));
@@ -32,6 +33,15 @@ const ACTIONS = {
     reportFrame(page).getByRole('table').getByRole('button', { name, exact: true }).click(),
   pressInReport: (page, name) => reportFrame(page).getByRole('table').getByRole('button', { name }).press('Enter'),
   readReport: (page) => reportFrame(page).locator('main').innerText(),
+  clickCrumb: (page, name) => reportFrame(page).getByRole('heading').getByRole('button', { name }).click(),
+  readHover: (page) => page.locator('.monaco-hover:visible').first().innerText(),
+  clickInHover: (page, text) => page.locator('.monaco-hover:visible').getByText(text).click(),
+  readNotifications: async (page) => (await page.locator('.notification-toast').allInnerTexts()).join('\n'),
+  /** Slowly enough for a completion list to open between two keys. */
+  type: async (page, text) => {
+    await page.keyboard.type(text, { delay: 150 });
+    await page.waitForTimeout(500);
+  },
   readStatusBar: (page) => page.locator('.statusbar').innerText(),
   /** Gives nothing where no menu opens. */
   readPreselected: (page) =>
@@ -109,7 +119,7 @@ async function inCodeServer() {
   await editor.open(workspace, { extensionDevelopmentPath: host, extensionTestsPath: join(host, 'index.js') });
   const code = await exited;
   await editor.stop();
-  return code;
+  return code || (await testWindows(join(home, 'windows')));
 }
 
 async function inDesktop() {

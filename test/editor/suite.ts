@@ -46,6 +46,19 @@ function preselectedAt(editor, text) {
   });
 }
 
+async function openAtEnd(content) {
+  const document = await vscode.workspace.openTextDocument({ language: 'yaml', content });
+  const end = document.positionAt(content.length);
+  await vscode.window.showTextDocument(document, { viewColumn: 1, selection: new vscode.Range(end, end) });
+  await eventually('the server to have it', async () =>
+    (await drive('readStatusBar')).match(/Burstable|BestEffort|Guaranteed/),
+  );
+  return document;
+}
+
+const reportShows = (pattern) =>
+  eventually(`the report to show ${pattern}`, async () => pattern.test(await drive('readReport')));
+
 export const TESTS = {
   async 'underlines a bad quantity'() {
     const document = await open('quantities.yaml');
@@ -57,7 +70,7 @@ export const TESTS = {
   async 'explains a quantity in a hover'() {
     const document = await open('quantities.yaml');
     const [hover] = await executeCommand('vscode.executeHoverProvider', document.uri, positionOf(document, '250m'));
-    assert.match(hover.contents[0].value, /0\.25 cores, 250 millicores/);
+    assert.match(hover.contents[0].value, /250m\*\* is 0\.25 cores/);
   },
 
   async 'applies a quick fix'() {
@@ -108,9 +121,11 @@ export const TESTS = {
     assert.match(document.getText(), /memory: 1G\n/);
     await executeCommand('kubeHeadroom.addMissingRequests');
     assert.match(document.getText(), /resources:\n {12}requests:\n {14}cpu: 100m\n {14}memory: 128Mi\n$/);
-    await executeCommand('kubeHeadroom.makeGuaranteed');
+    const making = executeCommand('kubeHeadroom.makeGuaranteed');
+    await drive('answer', 'by raising its requests');
+    await making;
     const [hint] = await executeCommand('vscode.executeInlayHintProvider', document.uri, new vscode.Range(0, 0, 5, 0));
-    assert.match(hint.label, /^Guaranteed · 3 pods: 1\.05 cpu/);
+    assert.match(hint.label, /^Guaranteed · 3 pods: 1\.05 CPU/);
   },
 
   async 'checks an untitled document'() {
@@ -148,17 +163,98 @@ export const TESTS = {
     );
   },
 
-  async 'opens the report, follows edits, sorts by keyboard and follows a click to the source'() {
-    const web = await open('shop/web.yaml');
+  async 'opens the report on its overview, and leads down to a workload and on to its source'() {
+    await open('shop/web.yaml');
     await executeCommand('kubeHeadroom.showReport');
-    await eventually('the report', async () => (await drive('readReport')).includes('8 (4 admitted)'));
-    await replace(web, 'name: web', 'name: <script>');
-    await eventually('the name, as text', async () => (await drive('readReport')).includes('<script>\tDeployment'));
+    await reportShows(/^Capacity report[^]*quota requests\.cpu 213%[^]*namespace payments/);
+    await drive('clickInReport', 'shop');
+    await reportShows(/^Overview › shop[^]*mailer[^]*web\s+4 admitted/);
     await drive('pressInReport', 'CPU request');
-    assert.match(await drive('readReport'), /mailer\tDeployment[^]*<script>\tDeployment/);
+    await reportShows(/\nweb\s[^]*\nmailer\s[^]*Total/);
     await drive('clickInReport', 'mailer');
     await eventually('the source', () => vscode.window.activeTextEditor?.document.uri.path.endsWith('workers.yaml'));
     assert.equal(vscode.window.activeTextEditor.selection.start.line, 0);
+  },
+
+  async 'keeps the report on the chosen page and sort, through edits and while it is hidden'() {
+    const web = await open('shop/web.yaml');
+    await replace(web, 'name: web', 'name: <script>');
+    const chosen = /^Overview › shop[^]*\n<script>\s[^]*\nmailer\s[^]*Total/;
+    await reportShows(chosen);
+    await vscode.window.showTextDocument(inWorkspace('quantities.yaml'), { viewColumn: 2 });
+    await executeCommand('kubeHeadroom.showReport');
+    await reportShows(chosen);
+    await drive('clickCrumb', 'Overview');
+    await reportShows(/^Capacity report/);
+    await executeCommand('workbench.action.closeEditorsInGroup');
+  },
+
+  async 'shows in a values file what comes of it, with the cgroup values behind a link'() {
+    const values = await open('gitops/checkout/values-prod.yaml');
+    const position = positionOf(values, 'resources');
+    await eventually('the hint', async () => {
+      const hints = await executeCommand('vscode.executeInlayHintProvider', values.uri, new vscode.Range(0, 0, 9, 0));
+      return hints.some(({ label }) => label === 'prod: Burstable · 3 pods: 750m CPU, 384Mi');
+    });
+    vscode.window.activeTextEditor.selection = new vscode.Selection(position, position);
+    await executeCommand('editor.action.showHover');
+    const text = await eventually('the hover', async () => /.*Details/s.exec(await drive('readHover'))?.[0]);
+    assert.match(
+      text.replace(/\s+/g, ' '),
+      /^Burstable Deployment checkout in prod.* 3 pods 750m none 384Mi 768Mi It takes 38%/,
+    );
+    assert.doesNotMatch(text, /oom_score_adj/);
+    await drive('clickInHover', 'Details');
+    await eventually('the details', async () => (await drive('readHover')).includes('oom_score_adj'));
+    await drive('press', 'Escape');
+  },
+
+  async 'lets no completion take a key while the snippet is typed through'() {
+    const head =
+      'apiVersion: v1\nkind: Pod\nmetadata: { name: 16Gi }\nspec:\n    containers:\n        - name: app\n          ';
+    const document = await openAtEnd(head);
+    await drive('type', 'resou');
+    for (const [key, text] of [
+      ['Enter', '2'],
+      ['Tab', '1Gi'],
+      ['Tab', '1Gi'],
+    ]) {
+      await drive('press', key);
+      await drive('type', text);
+    }
+    const block = [
+      'resources:',
+      '    requests:',
+      '        cpu: 2',
+      '        memory: 1Gi',
+      '    limits:',
+      '        memory: 1Gi',
+    ];
+    assert.equal(document.getText(), head + block.join('\n          '));
+  },
+
+  async 'starts a new line when Enter follows a number'() {
+    const head =
+      'apiVersion: v1\nkind: Pod\nspec:\n  containers:\n    - name: app\n      resources:\n        limits:\n          cpu: ';
+    const document = await openAtEnd(head);
+    await drive('type', '2');
+    await drive('press', 'Enter');
+    await drive('type', 'memory: 1Gi');
+    assert.equal(document.getText(), `${head}2\n          memory: 1Gi`);
+  },
+
+  async 'asks which way a pod is to be made Guaranteed, and names what stops a command'() {
+    const block = 'requests: { cpu: 100m, memory: 1Gi }, limits: { cpu: 4, memory: 1Gi }';
+    const document = await openAtEnd(
+      `apiVersion: v1\nkind: Pod\nspec: { containers: [{ name: app, resources: { ${block} } }] }`,
+    );
+    const making = executeCommand('kubeHeadroom.makeGuaranteed');
+    await drive('answer', 'Each pod will request 4 CPU, 1Gi in place of 100m CPU, 1Gi.');
+    await making;
+    assert.match(document.getText(), /requests: \{ cpu: 4,/);
+    await replace(document, '] }', ' }');
+    await executeCommand('kubeHeadroom.addMissingRequests');
+    await eventually('the reason', async () => (await drive('readNotifications')).includes('line 3 is not valid YAML'));
   },
 
   async "raises a quota error on an unsaved line of an environment's values, and fixes that file alone"() {
