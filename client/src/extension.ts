@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { registerEditCommands } from './edit-commands';
+import { registerExamples } from './examples';
 import { registerExplainCommand } from './explain-action';
 import { importFromCluster } from './import-command';
 import { ReportPanel } from './report-panel';
@@ -19,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new StatusItem(own),
     ...registerEditCommands(own),
     registerExplainCommand(context),
+    registerExamples(context),
     vscode.commands.registerCommand('kubeHeadroom.showReport', () => {
       report.show();
     }),

@@ -12,7 +12,7 @@ spec:
 apiVersion: v1
 kind: LimitRange
 metadata:
-  name: defaults
+  name: standard
   namespace: shop
 spec:
   limits:

@@ -1,63 +1,61 @@
-// Takes the pictures in docs/images from a real editor.
+// Takes the pictures in docs/images from a real editor, for the manual and the walkthrough.
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { reportFrame, startCodeServer } from './code-server.mjs';
+import { reportFrame, runCommand, startCodeServer } from './code-server.mjs';
 
 const SETTINGS = {
   'editor.minimap.enabled': false,
   'workbench.activityBar.location': 'hidden',
-  'breadcrumbs.enabled': false,
   'editor.hover.above': false,
   'editor.stickyScroll.enabled': false,
+  'editor.occurrencesHighlight': 'off',
 };
+const WIDTH = 820;
+const TITLE_BAR = 35;
 
-async function inEditor(theme, viewport, file, work) {
+async function takePictures(theme, suffix) {
   const home = mkdtempSync(join(tmpdir(), 'kh-pictures-'));
-  cpSync('examples', join(home, 'examples'), { recursive: true });
-  const editor = await startCodeServer(home, { settings: { ...SETTINGS, 'workbench.colorTheme': theme }, viewport });
+  const folder = join(home, 'examples');
+  cpSync('examples', folder, { recursive: true });
+  const editor = await startCodeServer(home, { settings: { ...SETTINGS, 'workbench.colorTheme': theme } });
   const { page } = editor;
-  await editor.open(join(home, 'examples'), { openFile: join(home, 'examples', file) });
-  await page.locator('.squiggly-error').first().waitFor({ timeout: 60_000 });
-  await page.keyboard.press('Control+B');
-  await work(page, async (name) => {
+  const { keyboard } = page;
+  const resize = (height) => page.setViewportSize({ width: WIDTH, height: height + TITLE_BAR });
+  const shoot = async (name) => {
     await page.waitForTimeout(1500);
-    await page.screenshot({ path: `docs/images/${name}.png` });
-  });
+    const clip = { x: 0, y: TITLE_BAR, width: WIDTH, height: page.viewportSize().height - TITLE_BAR };
+    await page.screenshot({ path: `docs/images/${name}-${suffix}.png`, clip });
+  };
+  const openAt = async (file, place, height) => {
+    await resize(height);
+    await editor.open(folder, { openFile: join(folder, file) });
+    await page.locator('.statusbar').getByText('Burstable').or(page.locator('.squiggly-error')).first().waitFor();
+    if (await page.locator('.part.sidebar').isVisible()) await keyboard.press('Control+B');
+    await keyboard.press('Control+G');
+    await keyboard.type(`${place}\n`);
+    await page.waitForTimeout(1500);
+  };
+
+  await openAt('gitops/checkout/values-prod.yaml', '5:3', 350);
+  await runCommand(page, 'Show or Focus Hover');
+  await shoot('values');
+  await openAt('shop/web.yaml', '2:9', 330);
+  await runCommand(page, 'Show or Focus Hover');
+  await shoot('hover');
+  await openAt('quantities.yaml', '20:24', 420);
+  await keyboard.press('Control+.');
+  await shoot('fix');
+
+  await keyboard.press('Escape');
+  await resize(450);
+  await runCommand(page, 'Show Capacity Report');
+  await reportFrame(page).getByText('in 3 environments').waitFor();
+  await runCommand(page, 'Toggle Maximize Editor Group');
+  await shoot('report');
   await editor.stop();
   rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 }
 
-async function run(page, command) {
-  await page.keyboard.press('F1');
-  await page.keyboard.type(command);
-  await page.locator('.quick-input-list').getByText(command).first().waitFor();
-  await page.keyboard.press('Enter');
-}
-
-async function hoverAt(page, place) {
-  await page.keyboard.press('Escape');
-  await page.keyboard.press('Control+G');
-  await page.keyboard.type(`${place}\n`);
-  await page.keyboard.press('Control+K');
-  await page.keyboard.press('Control+I');
-}
-
-await inEditor('Default Dark Modern', { width: 1000, height: 600 }, 'shop/web.yaml', async (page, shoot) => {
-  await hoverAt(page, '7:13');
-  await shoot('quota');
-  await hoverAt(page, '2:9');
-  await shoot('workload');
-});
-
-for (const [theme, name] of [
-  ['Default Dark Modern', 'dark'],
-  ['Default Light Modern', 'light'],
-]) {
-  await inEditor(theme, { width: 1000, height: 1040 }, 'shop/web.yaml', async (page, shoot) => {
-    await run(page, 'Show Capacity Report');
-    await reportFrame(page).getByRole('table').waitFor();
-    await run(page, 'Toggle Maximize Editor Group');
-    await shoot(`report-${name}`);
-  });
-}
+await takePictures('Default Dark Modern', 'dark');
+await takePictures('Default Light Modern', 'light');

@@ -12,6 +12,8 @@ test('the .vsix holds only what runs, and is under 1 MB', () => {
     icon,
     ...contributes.grammars.map(({ path }) => path),
     contributes.yamlValidation[0].url.slice(2),
+    ...contributes.walkthroughs[0].steps.flatMap(({ media: { image } }) => [image.dark, image.light]),
+    ...execFileSync('git', ['ls-files', 'examples'], { encoding: 'utf8' }).trim().split('\n'),
   ];
   const bundled = ['cli.js', 'report.js', 'report.css', 'third-party-notices.txt'].map((name) => `dist/${name}`);
   expect(files.sort()).toEqual(
