@@ -94,6 +94,36 @@ test("a command in an environment's values edits them alone, or names the file t
   });
 });
 
+test('an anchor shows what comes of it where it is used', async () => {
+  const anchored = 'x-large: &large\n  resources:\n    requests: { cpu: 2 }\n<<: *large\nreplicas: 3\n';
+  const file = await editing({ ...RELEASES, 'web/prod.yaml': anchored }, 'web/prod.yaml');
+  await expect.poll(() => file.hover('resources')).toContain('3 pods 6 none 3Gi 3Gi');
+  expect(await file.hints()).toHaveLength(2);
+});
+
+test('of two workloads in one template, each is known by the value that names it', async () => {
+  const named = (key, cpu) => deployment(1, `requests: { cpu: ${cpu} }`, { name: `"{{ .Values.${key} }}"` });
+  const files = below('web', {
+    'Chart.yaml': chartFile('web'),
+    'values.yaml': 'app: cart\ncache: redis\n',
+    'templates/both.yaml': `${named('app', 1)}---\n${named('cache', 2)}`,
+  });
+  const file = await editing(files, 'web/templates/both.yaml');
+  await expect.poll(file.hints).toEqual(['web: Burstable · 1 CPU', 'web: Burstable · 2 CPU']);
+});
+
+test('a list whose items share an anchor a hundred times is still traced', async () => {
+  const items = Array.from({ length: 120 }, (_, index) => `  - { name: app-${index}, <<: *small }\n`).join('');
+  const each = deployment(1, '', { name: '{{ .name }}' }).replace('{  }', '{{ toJson .resources }}');
+  const files = below('web', {
+    'Chart.yaml': chartFile('web'),
+    'values.yaml': `x-small: &small\n  resources:\n    requests: { cpu: 100m }\napps:\n${items}`,
+    'templates/apps.yaml': `{{- range .Values.apps }}\n---\n${each}{{- end }}\n`,
+  });
+  const file = await editing(files, 'web/values.yaml');
+  await expect.poll(file.hints).toEqual(['web: Burstable · 120 pods: 12 CPU']);
+});
+
 const INLINE = '{ replicas: 3, resources: { requests: { cpu: 2 } } }';
 const LOCAL = 'kind: GitRepository, name: flux-system';
 const FROM_HERE = { ...CHART, '.kube-headroom.yaml': 'sources: [{ url: "https://example.com/shop.git", path: . }]' };

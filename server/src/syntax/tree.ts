@@ -68,6 +68,12 @@ export function entriesAlong(root: TreeNode | undefined, path: readonly Key[]): 
   return entries;
 }
 
+/** Whether a field is written at its path, and does not come through an alias or a merge key. */
+export function isOwnText(root: TreeNode | undefined, path: readonly Key[]): boolean {
+  const entries = entriesAlong(root, path);
+  return entries.length === path.length && entries.every(({ alias, merged }) => !alias && !merged);
+}
+
 export function nodeAt(root: TreeNode | undefined, path: readonly Key[]): TreeNode | undefined {
   return path.reduce((node, key) => entryOf(node, key)?.value, root);
 }

@@ -10,7 +10,7 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Manifest } from '../../manifest/manifest';
 import { sizesIn } from '../../render/markers';
 import type { Tracer } from '../../render/trace';
-import { nodeAt } from '../../syntax/tree';
+import { isOwnText, nodeAt } from '../../syntax/tree';
 import type { BoundSource } from '../../targets/bound-source';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
@@ -49,9 +49,18 @@ function findFeeds(context: AnalysisContext, manifest: Manifest): Task<Feed[]> {
     const traced = services.memo.get(render.result, traceFields, inputs).get(manifest) ?? [];
     return traced.flatMap((one) => {
       const { kind, field, container, place } = one;
-      return subjectsOf(one).map((subject) => ({ kind, field, container, place, subject }));
+      const places = [place, ...anchorOf(manifest, place)];
+      return subjectsOf(one).flatMap((subject) => places.map((at) => ({ kind, field, container, place: at, subject })));
     });
   });
+}
+
+/** Where the text of a place stands, if it comes through an alias or a merge key. */
+function anchorOf({ root }: Manifest, place: Origin): Origin[] {
+  const node = nodeAt(root, place.path);
+  if (!node || isOwnText(root, place.path)) return [];
+  const written = sizesIn(root).find((size) => size.node === node && isOwnText(root, size.path));
+  return written ? [{ ...place, path: written.path }] : [];
 }
 
 /** The sizing fields of one output, by the document that has a say in each. */

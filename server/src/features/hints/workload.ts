@@ -11,7 +11,7 @@ import { inUsualOrder } from '../../kubernetes/objects/resource-names';
 import { display } from '../../kubernetes/units';
 import type { Manifest } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
-import { entriesAlong } from '../../syntax/tree';
+import { entriesAlong, isOwnText } from '../../syntax/tree';
 import { displayPercent, withNoun } from '../figures';
 import { containerOf, subjectsOf } from '../outcomes';
 import { largestShare, quotaSharesOf } from '../quota-share';
@@ -52,7 +52,7 @@ function onDefaults(
     ...defaults.slice(0, count).flatMap((part, index) => [{ text: index === 0 ? `default ${side}: ` : ', ' }, part]),
     ...(count < defaults.length ? [{ text: ` +${defaults.length - count}` }] : []),
   ];
-  const after = (places.find(({ path }: Origin) => isOwnText(manifest, path)) ?? container.origin).path;
+  const after = (places.find(({ path }: Origin) => isOwnText(manifest.root, path)) ?? container.origin).path;
   return [
     { after, wordings: [...defaults.map((_, index) => wordingWith(defaults.length - index)), `default ${side}`] },
   ];
@@ -66,11 +66,6 @@ function defaultsOf(analysis: Analysis, subject: Subject, container: string, sid
     const text = withNoun(resource, amount.quantity ? display(resource, amount.quantity.nanos) : 'unknown');
     return [{ text, location: analysis.locationOf(amount) }];
   });
-}
-
-function isOwnText({ root }: Manifest, path: FieldPath): boolean {
-  const entries = entriesAlong(root, path);
-  return entries.length === path.length && entries.every(({ alias, merged }) => !alias && !merged);
 }
 
 /** In a values file, a patch or a deployer: what each block and each count comes to. */
@@ -88,7 +83,9 @@ export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint
   return yield* flatMapTask(groupBy(feeds, (feed) => homeOf(feed).join('\0')).values(), function* (own) {
     const [after, subjects] = [homeOf(own[0]), subjectsOf(own)];
     const summary = summaryOf(subjects);
-    if (!summary || !isOwnText(manifest, after.slice(0, -1))) return [];
+    const isWrittenHere =
+      isOwnText(manifest.root, after.slice(0, -1)) && !entriesAlong(manifest.root, after).at(-1)?.merged;
+    if (!summary || !isWrittenHere) return [];
     if (own[0].kind !== 'count') return [{ after, wordings: classWordings(summary) }];
     const percents = yield* flatMapTask(subjects, function* (subject) {
       const share = largestShare(yield* quotaSharesOf(analysis, subject));

@@ -73,11 +73,12 @@ function leadOf(judged: readonly Judged[], hasReason: boolean): Line {
   const targets = targetsOf(subjects);
   const isOneInEach = new Set(targets.map(({ id }) => id)).size === subjects.length;
   // An overlay or a release may give the one workload another name in each environment.
-  const common = isOneInEach ? subjects[0]?.prediction.object.kind : `${titles.length} workloads`;
-  const title = titles.length === 1 ? titles[0] : common;
+  const isMany = titles.length > 1 && !isOneInEach;
+  const title = (titles.length === 1 ? titles[0] : subjects[0]?.prediction.object.kind) ?? '';
   const reasons = admissions.map(reasonForClass);
   const isOneReason = hasReason && distinct(reasons.map((reason) => toPlainText([reason]))).length === 1;
-  const start = otherClass ? [title ?? ''] : line`${strong(qosClass ?? '')} ${title ?? ''}`;
+  const shared = otherClass ? [] : [strong(qosClass ?? ''), ' '];
+  const start = isMany ? line`${titles.length} ${shared}workloads` : line`${shared}${title}`;
   return line`${start}${inEnvironments(targets)}${isOneReason ? line`: ${reasons[0] ?? []}` : '.'}`;
 }
 

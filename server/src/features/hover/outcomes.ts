@@ -28,7 +28,10 @@ export function* describeOutcomes(
     return [{ ...outcome, shares, consequence: consequenceOf(analysis, outcome.subject, shares) }];
   });
   const cells: Cells = { analysis, path };
-  const where = inEnvironments(targetsOf(subjectsOf(judged)));
+  const targets = targetsOf(subjectsOf(judged));
+  // One table may stand for several releases in an environment, which a hint adds up.
+  const times = targets.length > new Set(targets.map(({ id }) => id)).size ? `, ${targets.length} times in all` : '';
+  const where = inEnvironments(targets) + times;
   const describeOne = (one: Judged): readonly Block[] =>
     one.container !== undefined && !isFed
       ? describeContainer(cells, one, where)

@@ -58,7 +58,7 @@ export function traceInTemplate(
   const sources = manifests.flatMap((manifest) =>
     manifest.parts.filter(({ kind }) => kind === object?.kind).map((part) => ({ manifest, object: part })),
   );
-  const source = sourceNamed(object?.name ?? '', sources);
+  const source = sourceNamed(object?.name ?? '', sources, scope);
   if (file && object && (source || sources.length === 0)) {
     const { part, isOwn } = narrow(file, source, rendered, object, path);
     const references = getOrCreate(referencesByFile, file, () => referencesIn(file.text)).filter(
@@ -80,15 +80,19 @@ function lookUp({ values, keys }: Scope, path: FieldPath): { origin: Origin; nod
 }
 
 /** Of several objects in one template, that whose name has the most literal text in common with the rendered name. */
-function sourceNamed(name: string, sources: readonly SourceObject[]): SourceObject | undefined {
+function sourceNamed(name: string, sources: readonly SourceObject[], scope: Scope): SourceObject | undefined {
   if (sources.length < 2) return sources[0];
   const scores = sources.map(({ object }) => {
-    const literals = (object.name ?? '').split(/\{\{.*?\}\}/);
+    const known = (object.name ?? '').replace(/\{\{\s*\.Values\.([\w.]+)\s*\}\}/g, (action, path: string) => {
+      const node = lookUp(scope, path.split('.'))?.node;
+      return node?.kind === 'scalar' ? node.text : action;
+    });
+    const literals = known.split(/\{\{.*?\}\}/);
     const fits =
       name.startsWith(literals[0] ?? '') &&
       name.endsWith(literals.at(-1) ?? '') &&
       literals.every((one) => name.includes(one));
-    return fits && (literals.length > 1 || object.name === name) ? literals.join('').length : -1;
+    return fits && (literals.length > 1 || known === name) ? literals.join('').length : -1;
   });
   const best = Math.max(0, ...scores);
   return onlyOne(sources.filter((_, index) => scores[index] === best));

@@ -1,5 +1,8 @@
 import { parseAllDocuments, parseDocument } from 'yaml';
 
+/** The library stops at 100, which a long list of services that share an anchor passes. This still stops a bomb. */
+const MOST_ALIASES = 5000;
+
 /** The documents of a file that the product wrote, as plain data. Undefined if it is not valid YAML. */
 export function plainValuesIn(text: string): unknown[] | undefined {
   const documents = parseAllDocuments(text, { version: '1.1' });
@@ -24,7 +27,7 @@ export function plainDataIn(text: string): unknown {
       tags.filter((tag) => typeof tag === 'string' || (tag.format !== 'TIME' && !tag.tag.endsWith('timestamp'))),
   });
   try {
-    return document.errors.length > 0 ? undefined : document.toJS();
+    return document.errors.length > 0 ? undefined : document.toJS({ maxAliasCount: MOST_ALIASES });
   } catch {
     return undefined;
   }
