@@ -59,6 +59,8 @@ export interface WorkloadEntry extends ObjectEntry {
   /** After the workloads that are listed before it. */
   readonly admittedTogether: number | undefined;
   readonly schedulable: number | undefined;
+  /** Of those admitted together, beside the other workloads of its target. */
+  readonly scheduledTogether: number | undefined;
   /** That it is deployed like this is a guess. */
   readonly isGuess: boolean;
   /** Another definition of the same object is counted in its place. */

@@ -115,7 +115,7 @@ function objectEntry(
 }
 
 function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry {
-  const { subject, listedUnder, sum, isRepeat, created, placement } = member;
+  const { subject, listedUnder, sum, isRepeat, created, placement, scheduled } = member;
   const { object, podSet, admission, replicas, admitted } = subject.prediction;
   const isPlacementKnown = placement && admitted !== undefined && (placement.exact || placement.fitting === 0);
   return {
@@ -129,6 +129,7 @@ function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry 
     isRepeat,
     sum,
     schedulable: isPlacementKnown ? placement.fitting : undefined,
+    scheduledTogether: isPlacementKnown ? scheduled : undefined,
     qosClass: admission?.qos.class,
     containers: (admission?.pod.containers ?? []).map(({ name, resources }) => ({
       name,

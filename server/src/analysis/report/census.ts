@@ -5,8 +5,10 @@ import type { Subject } from '../../capacity/predictions';
 import { nanosOf, type UsageTotals } from '../../capacity/totals';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Amount } from '../../kubernetes/objects/amount';
+import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
 import { podsCreated } from '../../kubernetes/predict';
 import { demanded, replicasWithin } from '../../kubernetes/quota/charges';
+import { pack } from '../../kubernetes/scheduling/packing';
 import { placementOf, type Placement } from '../../kubernetes/scheduling/placement';
 import type { AnalysisContext } from '../context';
 import type { ReportTarget, Sum } from '../report-model';
@@ -20,7 +22,10 @@ export interface Member {
   readonly isRepeat: boolean;
   /** The pods that its quotas still have room for, after the members before it. */
   readonly created: number;
+  /** Were it alone on the nodes. */
   readonly placement: Placement | undefined;
+  /** Of the created pods, those that get a node beside the other members of its target. */
+  readonly scheduled: number;
 }
 
 export function* censusOf({ capacity }: AnalysisContext, workloads: Survey['workloads']): Task<Member[]> {
@@ -28,7 +33,7 @@ export function* censusOf({ capacity }: AnalysisContext, workloads: Survey['work
   const counted = countedAmong(summed);
   const listed = new Set(workloads.map(({ subject }) => subject.targetObject));
   const ledgers = new Map<UsageTotals, Map<Amount, { left: bigint }>>();
-  return yield* flatMapTask(summed, function* (one) {
+  const admitted = yield* flatMapTask(summed, function* (one) {
     yield;
     const { prediction } = one.subject;
     const isRepeat = !counted.has(one);
@@ -49,8 +54,32 @@ export function* censusOf({ capacity }: AnalysisContext, workloads: Survey['work
       ...charges.map(({ demand, ledger }) => replicasWithin(demand, ledger.left)),
     );
     for (const { demand, ledger } of created > 0 ? charges : []) ledger.left -= demanded(demand, created).nanos;
-    return [{ ...one, isRepeat, created, placement: placementOf(prediction, capacity.nodesOf(one.subject)) }];
+    const placement = placementOf(prediction, capacity.nodesOf(one.subject));
+    return [{ ...one, isRepeat, created, placement, scheduled: Math.min(created, placement?.fitting ?? created) }];
   });
+  return yield* scheduledTogether(admitted);
+}
+
+export function isOnNodes({ subject: { prediction }, isRepeat, created }: Member): boolean {
+  const { object, admission, replicas } = prediction;
+  return !isRepeat && created > 0 && runsPods(prediction) && isLasting(object) && !!admission && replicas !== undefined;
+}
+
+function* scheduledTogether(members: readonly Member[]): Task<Member[]> {
+  const sharing = groupBy(
+    members.filter((member) => member.placement && isOnNodes(member)),
+    ({ listedUnder, subject }) => `${listedUnder.id}\n${subject.effectivePolicy.cluster.nodes.key}`,
+  );
+  const packed = yield* flatMapTask(sharing.values(), function* (own) {
+    const loads = own.flatMap((member) => {
+      const { admission, object } = member.subject.prediction;
+      return admission ? { member, admission, pods: member.scheduled, isDaemon: isDaemonSet(object) } : [];
+    });
+    const placed = yield* pack(own[0].subject.effectivePolicy.cluster.nodes, loads);
+    return [...placed].map(([{ member }, pods]) => [member, pods] as const);
+  });
+  const scheduled = new Map(packed);
+  return members.map((member) => ({ ...member, scheduled: scheduled.get(member) ?? member.scheduled }));
 }
 
 /** An object that is defined twice counts once, and as in a quota, with the least that it asks for. */

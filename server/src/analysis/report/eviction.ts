@@ -13,7 +13,7 @@ const SYSTEM_PRIORITY = 2_000_000_000;
 /** Of the workloads that get a pod onto a node. The first to go comes first. */
 export function evictionOrderOf(context: AnalysisContext, members: readonly Member[]): Exposure[] {
   return members
-    .filter(({ placement }) => placement?.fitting !== 0)
+    .filter(({ scheduled }) => scheduled > 0)
     .map(({ subject: { prediction } }) => ({
       name: titleOf(prediction.object),
       location: startOf(context, prediction.object),

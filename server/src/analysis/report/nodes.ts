@@ -1,6 +1,5 @@
 import { groupBy } from '../../base/collections';
 import { exactly, NOTHING, times, type Side, type Total } from '../../kubernetes/objects/amount';
-import { isLasting } from '../../kubernetes/objects/objects';
 import { isCapped } from '../../kubernetes/objects/pod';
 import { COMPUTE, inUsualOrder, isCompute } from '../../kubernetes/objects/resource-names';
 import { count } from '../../kubernetes/quantity';
@@ -9,10 +8,9 @@ import { snapshotOfNodes } from '../../rules/scheduling/node-words';
 import type { AnalysisContext } from '../context';
 import { uncountedIn } from '../rendering/not-counted';
 import type { NodesEntry, Usage } from '../report-model';
-import type { Member } from './census';
+import { isOnNodes, type Member } from './census';
 import { usageOf } from './consumers';
 import { evictionOrderOf } from './eviction';
-import { runsPods } from './sums';
 
 /** One entry for each set of nodes that a target's workloads see, with those workloads alone. */
 export function nodesEntries(context: AnalysisContext, members: readonly Member[]): NodesEntry[] {
@@ -53,11 +51,6 @@ export function nodesEntries(context: AnalysisContext, members: readonly Member[
       };
     });
   });
-}
-
-function isOnNodes({ subject: { prediction }, isRepeat, created }: Member): boolean {
-  const { object, admission, replicas } = prediction;
-  return !isRepeat && created > 0 && runsPods(prediction) && isLasting(object) && !!admission && replicas !== undefined;
 }
 
 function resourcesOf(members: readonly Member[]): string[] {

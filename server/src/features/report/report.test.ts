@@ -214,3 +214,37 @@ test('a folder keeps its page while its only file is half typed', () => {
     view: { notCounted: [{ reason: 'it is not valid YAML' }] },
   });
 });
+
+test('workloads that each fit the nodes are also placed together', () => {
+  const nodes = documents(node('cpu: 4'), node('cpu: 4', { name: 'second' }));
+  const on = (cpu) =>
+    new Fixture(
+      documents(nodes, deployment(2, 'requests: { cpu: 2.5 }'), pod(`requests: { cpu: ${cpu} }`, { name: 'db' })),
+    );
+  const crowded = on(2);
+  expect(crowded.report().workloads[1]).toMatchObject({ schedulable: 1, scheduledTogether: 0 });
+  expect(crowded.report().nodes[0].evictionOrder).toEqual(['Deployment web']);
+  expect(reportOf(crowded).overview.verdict.answer).toBe('Some of it may not run: 1 pod Pending.');
+  expect(reportOf(on(1.5)).overview.verdict.answer).toBe('It all fits the nodes in view.');
+});
+
+test('a pod that needs a certain node gets it before larger ones do', () => {
+  const both = new Fixture(
+    documents(
+      node('cpu: 4'),
+      node('cpu: 4', { name: 'second' }),
+      pod('requests: { cpu: 4 }'),
+      pod('requests: { cpu: 1 }', { name: 'db', spec: 'nodeName: worker' }),
+    ),
+  );
+  expect(both.report().workloads.map(({ scheduledTogether }) => scheduledTogether)).toEqual([1, 1]);
+});
+
+test('the verdict claims no more than is known', () => {
+  const answerOn = (files) => reportOf(new Fixture(files)).overview.verdict.answer;
+  const capped = (cpu) => documents(pod(`requests: { cpu: ${cpu} }`), quota('requests.cpu: 4'));
+  expect(answerOn(capped('"${CPU}"'))).toBe('What is known of it fits the quotas in view.');
+  expect(answerOn({ 'a/all.yaml': capped(1), 'b/web.yaml': pod('requests: { cpu: 9 }') })).toBe(
+    'a fits the quotas in view. No quota or node is in view for the rest.',
+  );
+});

@@ -17,6 +17,7 @@ import { shortfallOf, verdictOn } from './verdict';
 import type { Bar, Cell, QuotaView, TargetView, WorkloadRow } from './view';
 
 const IN_FILE_ORDER = 'A full quota refuses whichever pods come last. Here they come in the order of their files.';
+const LARGEST_FIRST = 'Which pods stay Pending depends on the order in which they come. Here the largest come first.';
 
 export function viewOf(section: Section, model: ReportModel): TargetView {
   const { entry, workloads, quotas, nodes, notCounted } = section;
@@ -24,12 +25,19 @@ export function viewOf(section: Section, model: ReportModel): TargetView {
     verdict: verdictOn(section),
     total: figuresOf(entry, entry.isComplete),
     shares: sharesOfWorkloads(workloads),
-    note: workloads.some(({ admitted, admittedTogether }) => admitted !== admittedTogether) ? IN_FILE_ORDER : '',
+    note: [
+      ...(workloads.some(({ admitted, admittedTogether }) => admitted !== admittedTogether) ? [IN_FILE_ORDER] : []),
+      ...(workloads.some(isCrowdedOut) ? [LARGEST_FIRST] : []),
+    ].join(' '),
     notCounted: notCountedRows([...notCounted, ...model.notCounted.filter(({ target }) => !target)]),
     workloads: workloads.map(rowOf),
     quotas: quotas.map(quotaViewOf).sort((left, right) => compareText(left.namespace, right.namespace)),
     nodes: nodes.map(nodesViewOf),
   };
+}
+
+function isCrowdedOut({ admittedTogether = 0, schedulable = 0, scheduledTogether = 0 }: WorkloadEntry): boolean {
+  return scheduledTogether < Math.min(admittedTogether, schedulable);
 }
 
 function rowOf(workload: WorkloadEntry): WorkloadRow {

@@ -1,5 +1,6 @@
 // "What do we run, and will it fit?"
-import type { WorkloadEntry } from '../../analysis/report-model';
+import type { NodesEntry, WorkloadEntry } from '../../analysis/report-model';
+import { exactly } from '../../kubernetes/objects/amount';
 import { listed, plural } from '../../kubernetes/units';
 import { briefAmounts, displayPercent, nounOf, percentOf } from '../figures';
 import type { Section } from './sections';
@@ -8,14 +9,14 @@ import type { OverviewRow, Verdict } from './view';
 const MOST_NAMED = 3;
 
 /** How many of a workload's pods are not created, and how many of the rest find no node. */
-export function shortfallOf({ replicas = 1, admittedTogether, schedulable }: WorkloadEntry): {
+export function shortfallOf({ replicas = 1, admittedTogether, scheduledTogether }: WorkloadEntry): {
   refused: number;
   pending: number;
 } {
   if (admittedTogether === undefined) return { refused: 0, pending: 0 };
   return {
     refused: Math.max(0, replicas - admittedTogether),
-    pending: Math.max(0, admittedTogether - (schedulable ?? admittedTogether)),
+    pending: Math.max(0, admittedTogether - (scheduledTogether ?? admittedTogether)),
   };
 }
 
@@ -39,17 +40,21 @@ export function fullestQuotaLineOf({ quotas }: Section): OverviewRow['quota'] {
   return { text: `${key} ${bound}${displayPercent(percent)}`, order: Math.min(percent, Number.MAX_VALUE), over };
 }
 
-export function troublesOf({ workloads, nodes }: Section): string[] {
-  const shortfalls = workloads.filter(({ isRepeat }) => !isRepeat).map(shortfallOf);
-  const [refused = 0, pending = 0] = (['refused', 'pending'] as const).map((fate) =>
-    shortfalls.reduce((sum, one) => sum + one[fate], 0),
-  );
-  const lacking = nodes
+function shortagesOf({ nodes }: Section): NodesEntry['lines'] {
+  return nodes
     .flatMap(({ lines }) => lines)
     .filter(
       ({ allocatable, requests: { total }, elsewhere }) =>
         total.nanos > 0n && total.nanos + elsewhere > (allocatable ?? Infinity),
     );
+}
+
+export function troublesOf(section: Section): string[] {
+  const shortfalls = section.workloads.filter(({ isRepeat }) => !isRepeat).map(shortfallOf);
+  const [refused = 0, pending = 0] = (['refused', 'pending'] as const).map((fate) =>
+    shortfalls.reduce((sum, one) => sum + one[fate], 0),
+  );
+  const lacking = shortagesOf(section);
   const isShared = lacking.some(({ allocatable = 0n, requests }) => requests.total.nanos <= allocatable);
   const resources = listed([...new Set(lacking.map(({ resource }) => nounOf(resource)))]);
   return [
@@ -62,13 +67,17 @@ export function troublesOf({ workloads, nodes }: Section): string[] {
 export function verdictOn(section: Section): Verdict {
   const { entry } = section;
   const { pods, requests, isComplete } = entry;
-  const isExact = isComplete && [...requests.values()].every(({ exact }) => exact);
-  const amounts = listed(briefAmounts(requests).map((amount) => amount.replace('≥', '')));
+  const known = new Map([...requests].map(([name, total]) => [name, exactly(total)]));
+  const amounts = listed(briefAmounts(known));
   const count = pods.exact && isComplete ? plural(pods.count, 'pod') : `At least ${plural(pods.count, 'pod')}`;
   const who =
     pods.count === 0 && !pods.exact ? 'Its pods request' : `${count} ${pods.count === 1 ? 'requests' : 'request'}`;
-  const what = amounts.includes('unknown') ? 'an amount that is not known' : `${isExact ? '' : 'at least '}${amounts}`;
-  const summary = section.workloads.length > 0 ? `${who} ${amounts ? what : 'nothing'}.` : 'No workload was counted.';
+  const what = isExact(section)
+    ? amounts || 'nothing'
+    : amounts
+      ? `at least ${amounts}`
+      : 'an amount that is not known';
+  const summary = section.workloads.length > 0 ? `${who} ${what}.` : 'No workload was counted.';
   const troubles = allTroublesOf(section);
   if (troubles.length > 0)
     return { summary, answer: `${refusal([section])}: ${troubles.join('; ')}.`, isTrouble: true };
@@ -87,10 +96,8 @@ export function verdictOnAll(sections: readonly Section[], isComplete: boolean):
   const count = sections.flatMap(({ workloads }) => workloads).filter(({ isRepeat }) => !isRepeat).length;
   const summary = `${plural(count, 'workload')} ${isComplete ? '' : 'counted '}in ${sections.length} environments.`;
   const troubled = sections.filter((one) => allTroublesOf(one).length > 0);
-  const names = troubled.map(({ entry }) => entry.target.title);
-  if (names.length === 0) return { summary, answer: reassurance(sections, isComplete), isTrouble: false };
-  const where = names.length > MOST_NAMED ? `${names.length} of them` : listed(names);
-  return { summary, answer: `${refusal(troubled)} in ${where}.`, isTrouble: true };
+  if (troubled.length === 0) return { summary, answer: reassurance(sections, isComplete), isTrouble: false };
+  return { summary, answer: `${refusal(troubled)} in ${namesOf(troubled)}.`, isTrouble: true };
 }
 
 function allTroublesOf(section: Section): string[] {
@@ -98,17 +105,41 @@ function allTroublesOf(section: Section): string[] {
   return [...(quota?.over ? [`quota exceeded, ${quota.text}`] : []), ...troublesOf(section)];
 }
 
+/** "May" where it rests on a guess, or only on how pods are packed onto nodes that have room for them in sum. */
 function refusal(troubled: readonly Section[]): string {
-  const workloads = troubled.flatMap((section) => section.workloads);
-  const failing = workloads.filter((one) => Object.values(shortfallOf(one)).some(Boolean));
-  const isGuess = (failing.length > 0 ? failing : workloads).every((one) => one.isGuess);
-  return isGuess && workloads.length > 0 ? 'Some of it may not run' : 'Some of it will not run';
+  const isSure = (section: Section): boolean => {
+    const written = section.workloads.filter(({ isGuess }) => !isGuess);
+    const isBeyondBounds = fullestQuotaLineOf(section)?.over === true || shortagesOf(section).length > 0;
+    const failsAlone = ({ replicas = 1, admitted = replicas, schedulable = admitted }: WorkloadEntry): boolean =>
+      schedulable < replicas;
+    return written.some(failsAlone) || (isBeyondBounds && (written.length > 0 || section.workloads.length === 0));
+  };
+  return troubled.some(isSure) ? 'Some of it will not run' : 'Some of it may not run';
 }
 
 /** It names what the workloads were held against, since to fit nothing says nothing. */
 function reassurance(sections: readonly Section[], isComplete: boolean): string {
-  if (sections.every(({ workloads }) => workloads.length === 0)) return '';
-  const bounds = (['quotas', 'nodes'] as const).filter((kind) => sections.some((section) => section[kind].length > 0));
-  if (bounds.length > 0) return `${isComplete ? 'It all' : 'What was counted'} fits the ${listed(bounds)} in view.`;
-  return `No quota${sections.some(({ namespace }) => namespace === undefined) ? ' or node' : ''} is in view, so whether it fits is not known.`;
+  const busy = sections.filter(({ workloads }) => workloads.length > 0);
+  if (busy.length === 0) return '';
+  const bounded = busy.filter(({ quotas, nodes }) => quotas.length + nodes.length > 0);
+  const lacking = `No quota${busy.some(({ namespace }) => namespace === undefined) ? ' or node' : ''} is in view`;
+  if (bounded.length === 0) return `${lacking}, so whether it fits is not known.`;
+  const bounds = listed((['quotas', 'nodes'] as const).filter((kind) => bounded.some((one) => one[kind].length > 0)));
+  const isKnown = isComplete && bounded.every(isExact);
+  if (bounded.length === busy.length)
+    return `${isKnown ? 'It all' : 'What is known of it'} fits the ${bounds} in view.`;
+  const fitting = isKnown
+    ? `${namesOf(bounded)} ${bounded.length === 1 ? 'fits' : 'fit'}`
+    : `What is known of ${namesOf(bounded)} fits`;
+  return `${fitting} the ${bounds} in view. ${lacking} for the rest.`;
+}
+
+function isExact({ entry: { isComplete, pods, requests } }: Section): boolean {
+  return isComplete && pods.exact && [...requests.values()].every(({ exact }) => exact);
+}
+
+function namesOf(sections: readonly Section[]): string {
+  return sections.length > MOST_NAMED
+    ? `${sections.length} of them`
+    : listed(sections.map(({ entry }) => entry.target.title));
 }

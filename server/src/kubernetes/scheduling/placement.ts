@@ -24,7 +24,7 @@ export interface Placement {
 }
 
 /** What a pod takes from a node, rounded as the scheduler rounds it. */
-function footprintOf(requests: Totals): Map<string, bigint> {
+export function footprintOf(requests: Totals): Map<string, bigint> {
   const footprint = new Map([[PODS, UNIT]]);
   for (const [name, total] of requests) {
     if (total.nanos > 0n) footprint.set(name, roundUp(total, name === 'cpu' ? MILLI : UNIT).nanos);
@@ -109,7 +109,7 @@ function shortageReason(resource: string): string {
   return resource === PODS ? 'Too many pods' : `Insufficient ${resource}`;
 }
 
-function slotsOn(
+export function slotsOn(
   { node, placed }: NodeGroup,
   footprint: ReadonlyMap<string, bigint>,
   byKubelet: boolean,
