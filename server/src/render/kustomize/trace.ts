@@ -5,7 +5,7 @@ import type { Field } from '../../manifest/field';
 import { currentGroupOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import { parse, type ParsedDocument } from '../../syntax/parse/parse';
-import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
+import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { Renderable, RunView } from '../renderer';
 import {
   follow,
@@ -203,8 +203,7 @@ function byStructure({ bases, patches, operations }: Candidates, path: FieldPath
   const holds =
     (depth: number) =>
     ({ origin }: Followed): boolean => {
-      const entries = entriesAlong((origin.document as Manifest).root, origin.path);
-      const value = entries[origin.path.length - depth - 1]?.value;
+      const value = nodeAt((origin.document as Manifest).root, origin.path.slice(0, origin.path.length - depth));
       return (
         value !== undefined && (value.kind === 'scalar' ? depth === 0 && value.text !== '' : value.entries.size > 0)
       );
