@@ -165,3 +165,54 @@ test.each([
   expect((await file.hints()).join()).toContain('3 pods: 6 CPU, 3Gi');
   expect(await file.status('replicas')).toMatch(/^Burstable/);
 });
+
+const withDev = (files, patch) => ({
+  ...files,
+  'dev/kustomization.yaml': `resources: [../base]\n${patch ? 'patches: [{ path: size.yaml }]' : ''}`,
+  ...(patch && { 'dev/size.yaml': patch }),
+});
+const indented = (text) => text.replace(/^(?=.)/gm, '      ');
+
+test('an inline patch leaves its environment among the rows of the base, and has hints of its own', async () => {
+  const files = withDev(
+    overlay(
+      `  - patch: |\n${indented(deployment(80, 'requests: { cpu: 2 }').replace(', replicas: 80 }', ',\n  replicas: 80 }'))}`,
+    ),
+  );
+  const base = await editing(files, 'base/web.yaml');
+  await expect.poll(() => base.hover('Deployment')).toMatch(/ prod 80 160 .* dev 1 1 /);
+  expect(await base.definitions('replicas')).toEqual(['prod/kustomization.yaml:8']);
+  const patch = await editing(files, 'prod/kustomization.yaml');
+  await expect.poll(patch.hints).toEqual(['prod: 80 pods: 160 CPU, 80Gi', 'prod: Burstable · 80 pods: 160 CPU, 80Gi']);
+});
+
+test('a count that something else replaces says so', async () => {
+  const files = overlay('  - path: size.yaml\nreplicas: [{ name: web, count: 5 }]', {
+    'prod/size.yaml': 'apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: web }\nspec:\n  replicas: 2\n',
+  });
+  const file = await editing(files, 'prod/size.yaml');
+  await expect.poll(file.hints).toEqual(['overridden · prod: 5 pods: 5 CPU, 5Gi']);
+  expect(await file.hover('replicas')).toContain('Overridden by kustomization.yaml.');
+});
+
+test('a base is made Guaranteed for all its overlays, and not where that would break one', async () => {
+  const files = overlay('  - path: size.yaml', { 'prod/size.yaml': deployment(50, '') });
+  const alike = await (await editing(withDev(files), 'base/web.yaml')).command('makeGuaranteed', 'kind');
+  expect(alike.choices).toMatchObject([
+    { title: 'Make this pod Guaranteed at 1 CPU and 1Gi', detail: expect.stringMatching(/^prod: 50 pods/), edit: {} },
+  ]);
+  const larger = withDev(files, deployment(1, 'requests: { cpu: 2 }'));
+  const { choices } = await (await editing(larger, 'base/web.yaml')).command('makeGuaranteed', 'kind');
+  expect(choices.find(({ title }) => title.startsWith('prod'))).toEqual({
+    title: 'prod: Make this pod Guaranteed at 1 CPU and 1Gi',
+    detail: expect.stringContaining('above its limit'),
+  });
+});
+
+test('while values do not parse, no hint repeats the last result, and a command names the line', async () => {
+  const file = await editing({ ...RELEASES }, 'web/prod.yaml');
+  await expect.poll(file.hints).toHaveLength(2);
+  await file.type(`${SIZES.replace('3', '30')}    mem\n`);
+  expect([await file.hints(), await file.status('replicas')]).toEqual([[], undefined]);
+  expect((await file.command('addMissingRequests', 'cpu')).message).toContain('line 5 is not valid YAML');
+});

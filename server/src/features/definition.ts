@@ -21,7 +21,7 @@ export function* definitionsAt(analysis: Analysis, path: string, position: Posit
   const origins = focus?.outcomes.flatMap((outcome) => finalFields(outcome, focus)) ?? [];
   const setters = uniqueBy(
     origins.flatMap((origin) => analysis.setterOf(origin) ?? []),
-    (location) => JSON.stringify(location),
+    ({ file, range }) => `${file}\n${range.start.line}`,
   );
   const elsewhere = setters.filter(({ file, range }) => file !== path || !focus?.holdsLine(range.start.line));
   return elsewhere.length > 0 ? elsewhere : setters;

@@ -5,7 +5,7 @@ import { containersOf, podSetsOf, type Workload } from '../kubernetes/objects/ob
 import { childOf, type FieldPath, type Origin } from '../kubernetes/objects/origin';
 import { endOf, entriesAlong, type Span } from '../syntax/tree';
 import { objectUnder, touched, viewsUnder, type Cursor } from './cursor';
-import { feedsBelow, outcomesOf, sizeUnder, type Outcome } from './outcomes';
+import { feedsBelow, isOverriddenCount, outcomesOf, sizeUnder, type Outcome } from './outcomes';
 
 /** What the cursor is on, and what becomes of it. */
 export interface Focus {
@@ -19,6 +19,8 @@ export interface Focus {
   readonly outcomes: readonly Outcome[];
   /** The text does not show which workloads it is for. */
   readonly isFed: boolean;
+  /** It is a count that something else replaces. */
+  readonly isOverridden: boolean;
 }
 
 interface Field extends Pick<Focus, 'about' | 'quantity'> {
@@ -39,7 +41,15 @@ export function* focusAt(analysis: Analysis, cursor: Cursor): Task<Focus | undef
     // A patch is no object of its own.
     const fed = own.length > 0 ? [] : yield* feedsBelow(analysis, cursor.manifest, whole.path);
     const outcomes = outcomesOf([...own, ...fed.map(({ subject }) => ({ subject, container }))]);
-    return { about, quantity, span, holdsLine: linesOf(cursor, whole.path), outcomes, isFed: own.length === 0 };
+    return {
+      about,
+      quantity,
+      span,
+      holdsLine: linesOf(cursor, whole.path),
+      outcomes,
+      isFed: own.length === 0,
+      isOverridden: isOverriddenCount(cursor.manifest, fed),
+    };
   }
   const size =
     object && object.type !== 'other' && object.type !== 'autoscaler' ? undefined : yield* sizeUnder(analysis, cursor);
@@ -54,6 +64,7 @@ export function* focusAt(analysis: Analysis, cursor: Cursor): Task<Focus | undef
     holdsLine: linesOf(cursor, path),
     outcomes: outcomesOf(feeds),
     isFed: true,
+    isOverridden: isOverriddenCount(cursor.manifest, feeds),
   };
 }
 

@@ -5,12 +5,12 @@ import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections'
 import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
-import type { FieldPath } from '../kubernetes/objects/origin';
+import { isSameOrigin, type FieldPath } from '../kubernetes/objects/origin';
 import type { Container } from '../kubernetes/objects/pod';
 import { listed } from '../kubernetes/units';
 import type { Manifest } from '../manifest/manifest';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
-import { contains, type Span } from '../syntax/tree';
+import { contains, nodeAt, type Span } from '../syntax/tree';
 import { targetName } from '../targets/target-names';
 import type { Target } from '../targets/target-object';
 import { entriesUnder, objectUnder, viewsUnder, type Cursor } from './cursor';
@@ -48,8 +48,8 @@ export function* sizeUnder(analysis: Analysis, cursor: Cursor): Task<Size | unde
   const entry = entries.at(-1);
   if (!entry || (entry.value.kind !== 'scalar' && !entry.alias && !contains(entry, cursor.offset))) return undefined;
   const key = String(entry.key);
-  // An operation of a patch names its field in `path`, and sets it in `value`.
-  const path = [...entries.slice(0, -1).map((one) => one.key), key === 'path' ? 'value' : entry.key];
+  // A patch's operation names its field in `path`, as Argo CD's parameter does in `name`, and sets it in `value`.
+  const path = [...entries.slice(0, -1).map((one) => one.key), key === 'path' || key === 'name' ? 'value' : entry.key];
   const feeds = yield* feedsBelow(analysis, cursor.manifest, path);
   const isNamedAsSize = BLOCK_KEY.test(key) || /^replica(?:s|Count)$/.test(key) || SIDES.some((side) => side === key);
   const isSize = isNamedAsSize || feeds.some(({ place }) => place.path.length === path.length);
@@ -63,12 +63,33 @@ export function* subjectsAround(analysis: Analysis, cursor: Cursor): Task<readon
   const object = objectUnder(cursor);
   const own = object?.type === 'workload' ? viewsUnder(analysis, cursor, object).deployed : [];
   if (own.length > 0) return own;
+  if (isHalfTyped(cursor.manifest)) return [];
   const path = entriesUnder(cursor).map(({ key }) => key);
   for (let depth = path.length; depth >= 0; depth--) {
     const feeds = yield* feedsBelow(analysis, cursor.manifest, path.slice(0, depth));
     if (feeds.length > 0) return subjectsOf(outcomesOf(feeds));
   }
   return [];
+}
+
+/** Whether a count is written, and none of the workloads that it reaches ends up with it. */
+export function isOverriddenCount({ root }: Manifest, feeds: readonly Feed[]): boolean {
+  return (
+    feeds.length > 0 &&
+    feeds.every(({ kind, place, field, subject: { prediction } }) => {
+      const node = nodeAt(root, place.path);
+      const written = kind === 'count' && node?.kind === 'scalar' ? Number(node.text) : NaN;
+      const isOwnCount = prediction.podSet && isSameOrigin(field, prediction.podSet.count.origin);
+      return (
+        isOwnCount && Number.isInteger(written) && prediction.replicas !== undefined && prediction.replicas !== written
+      );
+    })
+  );
+}
+
+/** What was rendered last says nothing of a text that does not parse. */
+export function isHalfTyped({ fault, faultAsValues }: Manifest): boolean {
+  return (fault ?? faultAsValues) !== undefined;
 }
 
 export function subjectsOf(outcomes: readonly Outcome[]): Subject[] {

@@ -1,6 +1,6 @@
 import type { Total } from './objects/amount';
 import { isMeasuredInBytes } from './objects/resource-names';
-import { formatQuantity, MEBI, MILLI, UNIT, type Quantity } from './quantity';
+import { formatQuantity, MEBI, MILLI, quantityOf, UNIT, type Quantity } from './quantity';
 
 const BINARY_UNITS = ['KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const DECIMAL_UNITS = ['kB', 'MB', 'GB', 'TB', 'PB', 'EB'];
@@ -47,6 +47,12 @@ export function display(resource: string, nanos: bigint, bound?: bigint): string
   const unitAt = (index: number): bigint => (isDecimal ? 1000n : 1024n) ** BigInt(index + 2) * UNIT;
   const index = SIZE_LETTERS.findLastIndex((_, one) => nanos >= unitAt(one));
   return `${inUnit(nanos, unitAt(index), bound)}${SIZE_LETTERS[index] ?? ''}${isDecimal ? '' : 'i'}`;
+}
+
+/** For a container's own value, which must not look equal to another that it is not. */
+export function displayExactly(resource: string, nanos: bigint): string {
+  const usual = display(resource, nanos);
+  return quantityOf(usual)?.nanos === nanos ? usual : spell(resource, nanos);
 }
 
 /** Exact where two decimals are enough, and otherwise three digits. */

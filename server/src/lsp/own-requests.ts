@@ -1,7 +1,13 @@
-import { FileChangeType, LSPErrorCodes, ResponseError, type CancellationToken } from 'vscode-languageserver';
+import {
+  ErrorCodes,
+  FileChangeType,
+  LSPErrorCodes,
+  ResponseError,
+  type CancellationToken,
+} from 'vscode-languageserver';
 import type { Location } from '../analysis/results';
 import { flatMapTask } from '../base/task';
-import { runCommand } from '../features/commands/commands';
+import { isCommandName, runCommand } from '../features/commands/commands';
 import { summaryOfNotCounted } from '../features/not-counted';
 import { reportOn } from '../features/report/report';
 import type { Report } from '../features/report/view';
@@ -60,6 +66,7 @@ export function serveOwnRequests(
   );
 
   on('kubeHeadroom/command', async ({ name, uri, position }) => {
+    if (!isCommandName(name)) throw new ResponseError(ErrorCodes.InvalidParams, 'There is no command of that name.');
     // The answer must be about the text as it is now.
     await index.whenIdle();
     await renderer.untilRendered(uris.pathOf(uri));

@@ -54,8 +54,9 @@ function* foundElsewhere(context: AnalysisContext, path: string): Task<LocatedFi
   const fed = yield* flatMapTask(manifests, (manifest) => feedsIn(context, manifest));
   const concerned = new Set([...own, ...fed.map(({ subject }) => subject)].map(({ targetObject }) => targetObject));
   return yield* flatMapTask(activeRendersOf(context.workspace, path), function* (render) {
-    // A values file has a say in all of its release, even where it sets no size yet.
-    const isAll = own.length === 0 && (render.renderable.renderer.sourcesAreValues || fed.length === 0);
+    // A values file or a kustomization has a say in all of its render, even where it sets no size.
+    const { file: entry, renderer } = render.renderable;
+    const isAll = entry === path || (own.length === 0 && (renderer.sourcesAreValues || fed.length === 0));
     return [...(yield* tracedFindingsOf(context, render)).byFile]
       .flatMap(([file, found]) => (file === path ? [] : found))
       .filter(({ subject }) => subject && (isAll || concerned.has(subject.targetObject)));

@@ -35,7 +35,7 @@ export interface Refused {
   readonly obstacle: string;
 }
 
-const UNPLACED = 'a template works the value out, or other environments share it';
+const UNPLACED = 'a patch or a template stands in the way, or other environments share the value';
 const UNEDITABLE = 'the way it is written cannot be edited safely';
 
 type TriedEdit = Edit & Pick<Fix, 'corrects'>;

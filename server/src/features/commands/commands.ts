@@ -18,6 +18,10 @@ const COMMANDS = {
 
 export type CommandName = keyof typeof COMMANDS;
 
+export function isCommandName(name: unknown): name is CommandName {
+  return typeof name === 'string' && Object.hasOwn(COMMANDS, name);
+}
+
 export function* runCommand(
   analysis: Analysis,
   name: CommandName,

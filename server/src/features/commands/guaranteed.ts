@@ -1,5 +1,5 @@
 import type { Analysis } from '../../analysis/analysis';
-import { uniqueBy } from '../../base/collections';
+import { groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import { scaled, type Totals } from '../../kubernetes/objects/amount';
@@ -7,17 +7,18 @@ import { titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { listed, plural } from '../../kubernetes/units';
+import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { waysToGuaranteed } from '../../rules/pod/guaranteed';
 import type { Position } from '../../syntax/lines';
-import { cursorAt, entriesUnder, objectUnder, viewsUnder, type Cursor } from '../cursor';
+import { cursorAt, entriesUnder, objectUnder, type Cursor } from '../cursor';
 import { briefAmounts } from '../figures';
 import { printable } from '../markup';
-import { labellerOf, subjectsAround } from '../outcomes';
+import { isHalfTyped, labellerOf, subjectsAround, targetsOf } from '../outcomes';
 import { obstacleIn, renderObstacles, syntaxObstacles } from './obstacles';
 import { blockedBy, nothingToDo, type CommandChoice, type CommandResult } from './result';
 
 /** A chart's own values may feed every environment, and each way is tried. */
-const MOST_WORKLOADS = 6;
+const MOST_WAYS = 8;
 
 interface Asked {
   readonly subjects: readonly Subject[];
@@ -27,7 +28,8 @@ interface Asked {
 
 export function* makeGuaranteed(analysis: Analysis, path: string, position: Position): Task<CommandResult> {
   const cursor = cursorAt(analysis, path, position);
-  if (cursor?.manifest.fault) return blockedBy(syntaxObstacles(analysis, path));
+  const faults = cursor && isHalfTyped(cursor.manifest) ? syntaxObstacles(analysis, path) : [];
+  if (faults.length > 0) return blockedBy(faults);
   const asked = cursor && (yield* askedAt(analysis, cursor));
   if (!asked?.subjects.length || analysis.isOutdated(path)) {
     const unrendered = renderObstacles(analysis, path);
@@ -40,7 +42,7 @@ export function* makeGuaranteed(analysis: Analysis, path: string, position: Posi
   const obstacles = asked.subjects.flatMap((subject) => {
     const { object, admission } = subject.prediction;
     if (admission?.qos.class === 'Guaranteed') return [];
-    const reason = choices.at(-1)?.detail ?? 'one of its values is not a known quantity';
+    const reason = choices[0]?.detail ?? 'one of its values is not a known quantity';
     return obstacleIn(analysis, subject) ?? { location: undefined, about: titleOf(object), reason };
   });
   const titles = [...new Set(asked.subjects.map(({ prediction }) => titleOf(prediction.object)))];
@@ -49,38 +51,51 @@ export function* makeGuaranteed(analysis: Analysis, path: string, position: Posi
     : nothingToDo(`${listed(titles)} ${titles.length > 1 ? 'are' : 'is'} Guaranteed already.`);
 }
 
-/** The ways that the lightbulb offers. It is asked on every move of the cursor, so only where one workload is meant. */
+/** The ways that the lightbulb offers: on a workload, or in a block of values. */
 export function* guaranteedChoicesAt(analysis: Analysis, cursor: Cursor): Task<CommandChoice[]> {
-  const asked = yield* askedAt(analysis, cursor);
   const isOnIt =
-    objectUnder(cursor)?.type === 'workload' || entriesUnder(cursor).some(({ key }) => key === 'resources');
-  return isOnIt && asked.subjects.length === 1 ? yield* choicesFor(analysis, asked) : [];
+    objectUnder(cursor)?.type === 'workload' || entriesUnder(cursor).some(({ key }) => BLOCK_KEY.test(String(key)));
+  return isOnIt ? yield* choicesFor(analysis, yield* askedAt(analysis, cursor)) : [];
 }
 
+/** A base is changed as each overlay renders it, so that the trial sees what their patches make of the change. */
 function* askedAt(analysis: Analysis, cursor: Cursor): Task<Asked> {
-  const object = objectUnder(cursor);
-  const principal = object?.type === 'workload' ? viewsUnder(analysis, cursor, object).principal : undefined;
   return {
-    subjects: principal ? [principal] : yield* subjectsAround(analysis, cursor),
-    home: object?.origin ?? { document: cursor.manifest, path: [] },
+    subjects: yield* subjectsAround(analysis, cursor),
+    home: objectUnder(cursor)?.origin ?? { document: cursor.manifest, path: [] },
   };
 }
 
 function* choicesFor(analysis: Analysis, { subjects, home }: Asked): Task<CommandChoice[]> {
   const starting = analysis.startingValuesAt(home.document.file);
-  const outcomes = subjects.map((subject) => ({ subject, container: undefined }));
-  const labelOf = labellerOf(outcomes);
-  const open = outcomes.filter(({ subject }) => subject.prediction.admission?.qos.class !== 'Guaranteed');
-  const choices = yield* flatMapTask(open.slice(0, MOST_WORKLOADS), (outcome) =>
-    flatMapTask(waysToGuaranteed(outcome.subject, starting), function* ({ fix, requests }): Task<CommandChoice[]> {
-      const tried = yield* analysis.tryRefactoring(fix, home);
-      const title = printable(subjects.length > 1 ? `${labelOf(outcome)}: ${tried.title}` : tried.title);
-      return 'obstacle' in tried
-        ? [{ title, detail: printable(tried.obstacle), splices: undefined }]
-        : [{ title, detail: describeChange(outcome.subject, requests), splices: tried.splices }];
-    }),
-  );
-  return uniqueBy(choices, ({ title, splices }) => JSON.stringify(splices ? [...splices] : title));
+  const labelOf = labellerOf(subjects.map((subject) => ({ subject, container: undefined })));
+  const ways = subjects.flatMap((subject) => waysToGuaranteed(subject, starting).map((way) => ({ ...way, subject })));
+  const podsOf = ({ subject }: { subject: Subject }): number => subject.prediction.replicas ?? 1;
+  const isOneInEach = new Set(targetsOf(subjects).map(({ id }) => id)).size === subjects.length;
+  // Environments that need the same share a choice, which has the numbers of the largest.
+  const alike = [
+    ...groupBy(
+      ways,
+      ({ fix, subject }) => fix.title + (isOneInEach ? '' : titleOf(subject.prediction.object)),
+    ).values(),
+  ];
+  const choices = yield* flatMapTask(alike.slice(0, MOST_WAYS), function* (own): Task<CommandChoice[]> {
+    const { fix, requests, subject } = own.reduce((largest, one) => (podsOf(one) > podsOf(largest) ? one : largest));
+    const tried = yield* analysis.tryRefactoring(fix, home);
+    const label = subjects.length > 1 ? labelOf({ subject, container: undefined }) : '';
+    const others = own.length > 1 ? ` +${own.length - 1}` : '';
+    const title = printable(own.length < subjects.length ? `${label}${others}: ${tried.title}` : tried.title);
+    if ('obstacle' in tried) return [{ title, detail: printable(tried.obstacle), splices: undefined }];
+    const detail = printable(`${label && `${label}: `}${describeChange(subject, requests)}`);
+    return [{ title, detail, splices: tried.splices }];
+  });
+  const rest = alike.length - MOST_WAYS;
+  const untried = {
+    title: `${rest} more`,
+    detail: "run the command in one environment's own file",
+    splices: undefined,
+  };
+  return rest > 0 ? [...choices, untried] : choices;
 }
 
 /** "8 pods will request 32 CPU, 64Gi, up from 800m CPU, 1Gi." */

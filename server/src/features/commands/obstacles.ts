@@ -19,7 +19,8 @@ export function obstacleToFile(analysis: Analysis, path: string): Obstacle | und
 /** The documents that do not parse. */
 export function syntaxObstacles(analysis: Analysis, path: string): Obstacle[] {
   const source = analysis.fileAt(path);
-  return (source?.manifests ?? []).flatMap(({ manifest: { fault, parts }, offset }) => {
+  return (source?.manifests ?? []).flatMap(({ manifest, offset }) => {
+    const { parts, faultAsValues, fault = analysis.rendersOf(path).length > 0 ? faultAsValues : undefined } = manifest;
     if (!fault || !source) return [];
     const range = source.lines.rangeOf({ start: offset + fault.span.start, end: offset + fault.span.end });
     const reason = fault.limit ? `it ${fault.message}` : `line ${range.start.line + 1} is not valid YAML`;
@@ -29,6 +30,7 @@ export function syntaxObstacles(analysis: Analysis, path: string): Obstacle[] {
 
 /** What the file is part of, and that is not rendered as it stands. */
 export function renderObstacles(analysis: Analysis, path: string): Obstacle[] {
+  if (syntaxObstacles(analysis, path).length > 0) return [];
   if (analysis.isOutdated(path))
     return [{ location: undefined, about: 'this file', reason: 'its latest text has not been rendered' }];
   return analysis

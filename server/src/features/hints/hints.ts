@@ -36,17 +36,18 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range): Task<H
     return [...ofObjects, ...(yield* onSizes(analysis, manifest))]
       .map(({ after, wordings }) => ({ at: endOfField(manifest, after) + offset, wordings }))
       .filter(({ at }) => from <= at && at <= to)
-      .map(({ at, wordings }) => ({ position: source.lines.positionAt(at), wordings }));
+      .map(({ at, wordings }) => ({
+        position: source.lines.positionAt(at),
+        wordings: source.text[at - 1] === ':' ? wordings : wordings.map(setOff),
+      }));
   });
   return [...groupBy(placed, ({ position }) => position.line).values()].flatMap(fitted);
 }
 
-/** Each hint in the fullest wording that leaves room for the shortest of those after it, or for itself at least. */
+/** Each hint in the fullest wording that leaves room for the shortest of the next, or for itself at least. */
 function fitted(hints: readonly { position: Position; wordings: FieldHint['wordings'] }[]): Hint[] {
   const lengthOf = (parts: readonly HintPart[] = []): number => parts.reduce((sum, { text }) => sum + text.length, 0);
-  const choices = hints.map(({ wordings }) =>
-    wordings.map((one) => (typeof one === 'string' ? [{ text: setOff(one) }] : one)),
-  );
+  const choices = hints.map(({ wordings }) => wordings.map((one) => (typeof one === 'string' ? [{ text: one }] : one)));
   let room = ROOM_ON_A_LINE;
   return hints.flatMap(({ position }, index) => {
     const within = (most: number): readonly HintPart[] | undefined =>
@@ -58,8 +59,8 @@ function fitted(hints: readonly { position: Position; wordings: FieldHint['wordi
 }
 
 /** `replicas: 3` and a hint of `3 pods` would read as 33. */
-function setOff(text: string): string {
-  return /^\d/.test(text) ? `· ${text}` : text;
+function setOff<T>(wording: T): T | string {
+  return typeof wording === 'string' && /^\d/.test(wording) ? `· ${wording}` : wording;
 }
 
 /** After a value, or after the colon of a key. */

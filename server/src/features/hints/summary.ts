@@ -1,5 +1,5 @@
 // What some workloads come to, in the few characters of a hint.
-import { groupBy } from '../../base/collections';
+import { groupBy, uniqueBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { addInto, NOTHING, scaled, type Total } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
@@ -19,7 +19,12 @@ export interface Summary {
 }
 
 export function summaryOf(subjects: readonly Subject[]): Summary | undefined {
-  const known = subjects.filter(({ prediction }) => prediction.admission);
+  // Two releases of one object are one object.
+  const known = uniqueBy(
+    subjects.filter(({ prediction }) => prediction.admission),
+    ({ targetObject: { binding, identity }, prediction }) =>
+      [binding.target.id, identity, prediction.podSet?.name].join('\0'),
+  );
   if (known.length === 0) return undefined;
   const isCounted = known.every(({ prediction }) => prediction.replicas !== undefined);
   const environments = [...groupBy(known, ({ targetObject }) => targetObject.binding.target.id).values()];

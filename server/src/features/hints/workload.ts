@@ -8,12 +8,12 @@ import type { PodSet, Workload } from '../../kubernetes/objects/objects';
 import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { display } from '../../kubernetes/units';
+import { displayExactly } from '../../kubernetes/units';
 import type { Manifest } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { entriesAlong, isOwnText } from '../../syntax/tree';
 import { displayPercent, withNoun } from '../figures';
-import { containerOf, subjectsOf } from '../outcomes';
+import { containerOf, isHalfTyped, isOverriddenCount, subjectsOf } from '../outcomes';
 import { largestShare, quotaSharesOf } from '../quota-share';
 import type { FieldHint, HintPart } from './field-hint';
 import { classWordings, countWordings, summaryOf } from './summary';
@@ -63,13 +63,14 @@ function defaultsOf(analysis: Analysis, subject: Subject, container: string, sid
   return inUsualOrder(amounts?.keys() ?? []).flatMap((resource) => {
     const amount = amounts?.get(resource);
     if (amount?.via !== 'limit-range') return [];
-    const text = withNoun(resource, amount.quantity ? display(resource, amount.quantity.nanos) : 'unknown');
+    const text = withNoun(resource, amount.quantity ? displayExactly(resource, amount.quantity.nanos) : 'unknown');
     return [{ text, location: analysis.locationOf(amount) }];
   });
 }
 
 /** In a values file, a patch or a deployer: what each block and each count comes to. */
 export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
+  if (isHalfTyped(manifest)) return [];
   // A template's workload has the hint on its kind.
   const described = manifest.parts.filter((part) => analysis.viewsOf(part).deployed.length > 0);
   const feeds = (yield* analysis.feedsIn(manifest)).filter(
@@ -87,6 +88,8 @@ export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint
       isOwnText(manifest.root, after.slice(0, -1)) && !entriesAlong(manifest.root, after).at(-1)?.merged;
     if (!summary || !isWrittenHere) return [];
     if (own[0].kind !== 'count') return [{ after, wordings: classWordings(summary) }];
+    if (isOverriddenCount(manifest, own))
+      return [{ after, wordings: countWordings(summary, '').map((text) => `overridden · ${text}`) }];
     const percents = yield* flatMapTask(subjects, function* (subject) {
       const share = largestShare(yield* quotaSharesOf(analysis, subject));
       return share && Number.isFinite(share.ownPercent) ? [share.ownPercent] : [];

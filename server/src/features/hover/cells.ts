@@ -7,7 +7,7 @@ import { isWithin } from '../../kubernetes/objects/origin';
 import { isCapped, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Prediction } from '../../kubernetes/predict';
-import { display, plural } from '../../kubernetes/units';
+import { displayExactly, plural } from '../../kubernetes/units';
 import { briefTotal } from '../figures';
 import { emphasis, link, type Line } from '../markup';
 
@@ -34,7 +34,8 @@ export function headOf({ resource, side }: Column): Line {
 export function amountCell({ analysis, path }: Cells, { resource, side }: Column, amount: Amount | undefined): Line {
   if (!amount) return ['none'];
   const nanos = amount.quantity?.nanos;
-  const text = nanos === undefined ? 'unknown' : nanos === 0n && side === 'limits' ? 'none' : display(resource, nanos);
+  const text =
+    nanos === undefined ? 'unknown' : nanos === 0n && side === 'limits' ? 'none' : displayExactly(resource, nanos);
   const setter = analysis.setterOf(amount.origin);
   const to = setter?.file === path ? undefined : setter;
   return [amount.via ? emphasis(text, to) : link(text, to)];

@@ -2,7 +2,7 @@ import type { Admission } from '../../kubernetes/admission/admit';
 import { SIDES, times, totalOf } from '../../kubernetes/objects/amount';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { display } from '../../kubernetes/units';
+import { displayExactly } from '../../kubernetes/units';
 import { briefTotal } from '../figures';
 import { code, line, strong, type Block, type Line } from '../markup';
 import { containerOf } from '../outcomes';
@@ -54,7 +54,7 @@ function effectOf({ resources }: Container, { pod }: Admission): string {
   const [cpu, memory] = COMPUTE.map((resource) => {
     const limit = resources.limits.get(resource) ?? pod.resources?.limits.get(resource);
     if (!limit || limit.quantity?.nanos === 0n) return undefined;
-    return limit.quantity ? display(resource, limit.quantity.nanos) : 'its limit';
+    return limit.quantity ? displayExactly(resource, limit.quantity.nanos) : 'its limit';
   });
   if (!cpu && !memory) return 'It may use all the CPU and memory that its node has free.';
   if (!memory) return `It is throttled above ${cpu ?? ''} CPU, and nothing caps its memory.`;

@@ -65,6 +65,10 @@ test.each([
   expect(on(resources, needle, 'details')).toContain(detail);
 });
 
+test("a container's own values are never rounded", () => {
+  expect(on('requests: { memory: 1025Mi }, limits: { memory: 1536Mi }', 'Pod')).toMatch(/1025Mi +1\.5Gi/);
+});
+
 test('other fields get no hover', () => {
   expect([on('', 'apiVersion'), on('', 'web')]).toEqual([undefined, undefined]);
 });

@@ -41,7 +41,14 @@ function* onReference(analysis: Analysis, cursor: Cursor): Task<Found> {
     feedsBelow(analysis, origin.document as Manifest, origin.path),
   );
   if (feeds.length === 0) return { span, blocks: describeHelmReference(analysis, cursor, span) };
-  return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, outcomesOf(feeds), true)) };
+  return {
+    span,
+    ...(yield* describeOutcomes(analysis, cursor.source.path, {
+      outcomes: outcomesOf(feeds),
+      isFed: true,
+      isOverridden: false,
+    })),
+  };
 }
 
 function* onValue(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<Found> {
@@ -67,7 +74,7 @@ function onPolicy(analysis: Analysis, cursor: Cursor): Found {
 
 function* onFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<Found> {
   if (!focus) return undefined;
-  const { span, outcomes, isFed } = focus;
+  const { span, outcomes } = focus;
   if (outcomes.length === 0) return { span, blocks: describeWithoutOutcome(analysis, cursor) };
-  return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, outcomes, isFed)) };
+  return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, focus)) };
 }

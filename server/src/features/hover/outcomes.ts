@@ -4,8 +4,9 @@ import { flatMapTask, type Task } from '../../base/task';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { sizeKindOf } from '../../render/markers';
 import { entriesUnder, type Cursor } from '../cursor';
+import type { Focus } from '../focus';
 import { emphasis, line, strong, toPlainText, type Block } from '../markup';
-import { containerOf, inEnvironments, subjectsOf, targetsOf, type Outcome } from '../outcomes';
+import { containerOf, inEnvironments, subjectsOf, targetsOf } from '../outcomes';
 import { quotaSharesOf } from '../quota-share';
 import type { Cells } from './cells';
 import { describeComparison } from './comparison';
@@ -13,19 +14,20 @@ import { consequenceOf, type Judged } from './consequence';
 import { describeContainer } from './container';
 import type { Described } from './described';
 import { describeDetails } from './details';
+import { describeOverrider } from './overrides';
 import { describeWorkload } from './workload';
 
-/** `isFed` where the text does not show which workloads it is for. */
 export function* describeOutcomes(
   analysis: Analysis,
   path: string,
-  outcomes: readonly Outcome[],
-  isFed: boolean,
+  { outcomes, isFed, isOverridden }: Pick<Focus, 'outcomes' | 'isFed' | 'isOverridden'>,
 ): Task<Described> {
   const known = outcomes.filter((one) => one.subject.prediction.admission && (!one.container || containerOf(one)));
   const judged = yield* flatMapTask(known, function* (outcome): Task<Judged[]> {
     const shares = yield* quotaSharesOf(analysis, outcome.subject);
-    return [{ ...outcome, shares, consequence: consequenceOf(analysis, outcome.subject, shares) }];
+    const { text, isTrouble } = consequenceOf(analysis, outcome.subject, shares);
+    const overrider = isOverridden ? describeOverrider(analysis, outcome.subject) : [];
+    return [{ ...outcome, shares, consequence: { text: [...overrider, ...text], isTrouble } }];
   });
   const cells: Cells = { analysis, path };
   const targets = targetsOf(subjectsOf(judged));

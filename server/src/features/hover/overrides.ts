@@ -1,8 +1,10 @@
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
+import { nameOf } from '../../base/paths';
+import type { Subject } from '../../capacity/predictions';
 import type { Value } from '../../manifest/manifest';
 import type { Focus } from '../focus';
-import { joined, line, toPlainText, type Block } from '../markup';
+import { joined, line, link, strong, toPlainText, type Block, type Line } from '../markup';
 import { containerOf, labellerOf } from '../outcomes';
 import { amountCell } from './cells';
 
@@ -22,7 +24,7 @@ export function describeOverrides(
     const final = container?.resources[quantity.side].get(quantity.resource);
     const isSame = final !== undefined && final.quantity?.nanos === amount.quantity?.nanos;
     return container && !isSame
-      ? [{ label: labelOf(outcome), cell: amountCell({ analysis, path }, quantity, final) }]
+      ? [{ label: labelOf(outcome), cell: final ? amountCell({ analysis, path }, quantity, final) : ['removed'] }]
       : [];
   });
   const finals = [...groupBy(changed, ({ cell }) => toPlainText([cell])).values()].map(
@@ -31,4 +33,11 @@ export function describeOverrides(
   const rest = finals.length > MOST_LISTED ? `, and ${finals.length - MOST_LISTED} more` : '';
   const lead = amount.quantity ? 'Overridden' : 'It becomes';
   return finals.length > 0 ? [line`${lead}: ${joined(finals.slice(0, MOST_LISTED), ', ')}${rest}.`] : [];
+}
+
+/** What sets a workload's count in place of the one that is hovered. */
+export function describeOverrider(analysis: Analysis, { prediction: { count, podSet } }: Subject): Line {
+  const setter = count && analysis.setterOf(count.origin);
+  const name = count === podSet?.count ? nameOf(setter?.file ?? 'another file') : 'an autoscaler';
+  return line`${strong('Overridden')} by ${link(name, setter)}. `;
 }

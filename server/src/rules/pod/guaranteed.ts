@@ -7,7 +7,7 @@ import { childOf } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
-import { display, spell } from '../../kubernetes/units';
+import { displayExactly, spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
 import type { Manifest } from '../../manifest/manifest';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
@@ -36,7 +36,7 @@ export function waysToGuaranteed(subject: Subject, starting: StartingValues): Wa
   const wayKeeping = (kept: Side): WayToGuaranteed => {
     const closings = gaps.flatMap((gap) => close(subject, gap, kept, starting) ?? []);
     const requests = requestsAfter(admission, closings);
-    const size = (resource: string): string => display(resource, requests.get(resource)?.nanos ?? 0n);
+    const size = (resource: string): string => displayExactly(resource, requests.get(resource)?.nanos ?? 0n);
     const how = hasChoice ? ` by ${kept === 'limits' ? 'raising its requests' : 'lowering its limits'} to` : ' at';
     const title = `Make this pod Guaranteed${how} ${size('cpu')} CPU and ${size('memory')}`;
     return { fix: unsafe(title, ...closings.flatMap(editsFor)), requests };
