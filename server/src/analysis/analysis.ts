@@ -45,7 +45,6 @@ import type {
   Supplied,
   TriedFix,
   VerifiedFix,
-  Views,
 } from './results';
 import { suppressionsFor } from './suppressions/suppress';
 import { pathsBelow } from './workspace/listing';
@@ -139,8 +138,8 @@ export class Analysis {
 
   // Descriptions
 
-  /** What becomes of an object that is written in a file. */
-  viewsOf(object: KubernetesObject, podSet?: PodSet): Views {
+  /** What becomes of an object that is written in a file, in every target that it goes to. */
+  viewsOf(object: KubernetesObject, podSet?: PodSet): readonly Subject[] {
     return viewsOf(this.context, object, podSet);
   }
 
@@ -164,9 +163,7 @@ export class Analysis {
 
   /** The uses of a quota in a file: as each target renders it, or else as it is written. */
   usesOf(quota: ResourceQuota): Task<QuotaUse[]> {
-    return flatMapTask(this.viewsOf(quota).deployed, ({ targetObject }) =>
-      usesWorthShowing(this.context, targetObject),
-    );
+    return flatMapTask(this.viewsOf(quota), ({ targetObject }) => usesWorthShowing(this.context, targetObject));
   }
 
   /** Where a field is written, by way of its source if it was rendered. */

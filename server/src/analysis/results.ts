@@ -65,14 +65,6 @@ export interface Supplied {
 /** A refactoring as it can be made, or the reason why it cannot. */
 export type TriedFix = VerifiedFix | { readonly title: string; readonly obstacle: string };
 
-/** An object in a source file may be seen as written, and once in each target that renders it. */
-export interface Views {
-  /** The one to edit through. Undefined for a fragment that is not rendered exactly once. */
-  readonly principal: Subject | undefined;
-  /** In every target that it goes to. It is seen before overlays only where none is rendered. */
-  readonly deployed: readonly Subject[];
-}
-
 /** A size in a values file, a patch or a deployer, and a rendered field in which it has a say. */
 export interface Feed {
   readonly kind: 'block' | 'quantity' | 'count';

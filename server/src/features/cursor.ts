@@ -1,5 +1,5 @@
 import type { Analysis } from '../analysis/analysis';
-import type { Views } from '../analysis/results';
+import type { Subject } from '../capacity/predictions';
 import { podSetsOf, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
@@ -42,7 +42,7 @@ export function objectUnder(cursor: Cursor): KubernetesObject | undefined {
 }
 
 /** What becomes of the object at the cursor: of the pod set that the cursor is in, or else of the first. */
-export function viewsUnder(analysis: Analysis, cursor: Cursor, object: KubernetesObject): Views {
+export function viewsUnder(analysis: Analysis, cursor: Cursor, object: KubernetesObject): readonly Subject[] {
   return analysis.viewsOf(
     object,
     podSetsOf(object).findLast(({ origin }) => encloses(cursor, origin)),

@@ -37,7 +37,7 @@ export function* focusAt(analysis: Analysis, cursor: Cursor): Task<Focus | undef
   const span = field && touched(cursor, field.origin);
   if (object && field && span) {
     const { about, quantity, container, origin, whole = origin } = field;
-    const own = viewsUnder(analysis, cursor, object).deployed.map((subject) => ({ subject, container }));
+    const own = viewsUnder(analysis, cursor, object).map((subject) => ({ subject, container }));
     // A patch is no object of its own.
     const fed = own.length > 0 ? [] : yield* feedsBelow(analysis, cursor.manifest, whole.path);
     const outcomes = outcomesOf([...own, ...fed.map(({ subject }) => ({ subject, container }))]);

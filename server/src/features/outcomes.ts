@@ -61,7 +61,7 @@ export function* sizeUnder(analysis: Analysis, cursor: Cursor): Task<Size | unde
 /** The workloads that the cursor is in, or else those that the nearest sizes around it reach. */
 export function* subjectsAround(analysis: Analysis, cursor: Cursor): Task<readonly Subject[]> {
   const object = objectUnder(cursor);
-  const own = object?.type === 'workload' ? viewsUnder(analysis, cursor, object).deployed : [];
+  const own = object?.type === 'workload' ? viewsUnder(analysis, cursor, object) : [];
   if (own.length > 0) return own;
   if (isHalfTyped(cursor.manifest)) return [];
   const path = entriesUnder(cursor).map(({ key }) => key);

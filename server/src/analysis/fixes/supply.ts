@@ -50,7 +50,7 @@ function* foundElsewhere(context: AnalysisContext, path: string): Task<LocatedFi
   const manifests = context.workspace.files.get(path)?.source.manifests.map(({ manifest }) => manifest) ?? [];
   const own = manifests
     .flatMap(({ objects, parts }) => [...objects, ...parts])
-    .flatMap((object) => (object.type === 'workload' ? viewsOf(context, object, undefined).deployed : []));
+    .flatMap((object) => (object.type === 'workload' ? viewsOf(context, object, undefined) : []));
   const fed = yield* flatMapTask(manifests, (manifest) => feedsIn(context, manifest));
   const concerned = new Set([...own, ...fed.map(({ subject }) => subject)].map(({ targetObject }) => targetObject));
   return yield* flatMapTask(activeRendersOf(context.workspace, path), function* (render) {

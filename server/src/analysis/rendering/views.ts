@@ -7,7 +7,6 @@ import type { BoundSource } from '../../targets/bound-source';
 import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import type { Views } from '../results';
 import { activeRendersOf, manifestsOf, objectsOf } from '../workspace/workspace';
 import { tracerOf } from './tracing';
 
@@ -18,7 +17,7 @@ interface Rendered {
 }
 
 /** Of a workload, the given pod set is seen, or else the first. */
-export function viewsOf(context: AnalysisContext, object: KubernetesObject, podSet: PodSet | undefined): Views {
+export function viewsOf(context: AnalysisContext, object: KubernetesObject, podSet: PodSet | undefined): Subject[] {
   const { workspace, capacity, services } = context;
   const { document } = object.origin;
   const subjectOf = (targetObject: TargetObject): Subject[] =>
@@ -45,10 +44,8 @@ export function viewsOf(context: AnalysisContext, object: KubernetesObject, podS
     ...rendered,
     ...written.filter(({ targetObject }) => targetObject.binding.target.kind !== 'listed'),
   ];
-  return {
-    principal: rendered.length === 1 ? rendered[0] : written[0],
-    deployed: deployed.length > 0 ? deployed : written.slice(0, 1),
-  };
+  // It is seen before overlays only where none is rendered.
+  return deployed.length > 0 ? deployed : written.slice(0, 1);
 }
 
 /** The objects of one output, by the document that each comes from. */

@@ -43,7 +43,7 @@ export function renderObstacles(analysis: Analysis, path: string): Obstacle[] {
 export function* subjectsIn(analysis: Analysis, path: string): Task<Subject[]> {
   return yield* flatMapTask(analysis.fileAt(path)?.manifests ?? [], function* ({ manifest }) {
     const own = [...manifest.objects, ...manifest.parts].flatMap((object) =>
-      object.type === 'workload' ? object.podSets.flatMap((podSet) => analysis.viewsOf(object, podSet).deployed) : [],
+      object.type === 'workload' ? object.podSets.flatMap((podSet) => analysis.viewsOf(object, podSet)) : [],
     );
     return [...own, ...subjectsOf(yield* analysis.feedsIn(manifest))];
   });

@@ -20,7 +20,7 @@ import { classWordings, countWordings, summaryOf } from './summary';
 
 /** On a workload: its class and requests, and the defaults that each container is given. */
 export function onPodSet(analysis: Analysis, manifest: Manifest, object: Workload, podSet: PodSet): FieldHint[] {
-  const { deployed } = analysis.viewsOf(object, podSet);
+  const deployed = analysis.viewsOf(object, podSet);
   const summary = summaryOf(deployed);
   if (!summary) return [];
   const after = object.podSets.length > 1 ? podSet.origin : childOf(object.origin, 'kind');
@@ -72,7 +72,7 @@ function defaultsOf(analysis: Analysis, subject: Subject, container: string, sid
 export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
   if (isHalfTyped(manifest)) return [];
   // A template's workload has the hint on its kind.
-  const described = manifest.parts.filter((part) => analysis.viewsOf(part).deployed.length > 0);
+  const described = manifest.parts.filter((part) => analysis.viewsOf(part).length > 0);
   const feeds = (yield* analysis.feedsIn(manifest)).filter(
     ({ place, field }) =>
       field.path.at(-1) !== 'maxReplicas' && !described.some(({ origin }) => startsWith(place.path, origin.path)),

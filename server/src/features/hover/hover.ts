@@ -69,7 +69,7 @@ function onPolicy(analysis: Analysis, cursor: Cursor): Found {
   const object = objectUnder(cursor);
   if (object?.type !== 'limit-range' && object?.type !== 'quota') return undefined;
   const span = touched(cursor, childOf(object.origin, 'kind'));
-  return span && { span, blocks: describePolicy(viewsUnder(analysis, cursor, object).deployed) };
+  return span && { span, blocks: describePolicy(viewsUnder(analysis, cursor, object)) };
 }
 
 function* onFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<Found> {
