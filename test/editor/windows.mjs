@@ -17,7 +17,7 @@ export async function testWindows(home) {
     await click('Open a Deployment');
     await page.locator('.squiggly-error').first().waitFor({ timeout: 60_000 });
 
-    await page.getByText('See what a values file comes to').click();
+    await page.getByText('Edit a values file').click();
     await click('Open a Values File');
     await page.locator('.view-lines').getByText('38% of quota').waitFor();
     await page.getByText('Will it all fit?').click();

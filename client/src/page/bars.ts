@@ -38,8 +38,8 @@ function barGroup(title: string, bars: readonly [string, Bar | undefined][]): HT
     if (!bar) return [];
     // Only what is asked for now is refused. The rest may never happen.
     const tone = bar.over ? (label === 'Steady' || label === 'Requests' ? 'over' : 'caution') : '';
-    const drawn = bar.figure === 'none' ? element('span', 'note', 'Some pods have no limit.') : track(bar, scale, tone);
-    return [element('span', 'note', label), drawn, element('span', `figure ${tone}`, bar.figure)];
+    const drawn = bar.figure === 'none' ? element('span', '') : track(bar, scale, tone);
+    return [element('span', 'note', label), drawn, element('span', tone, bar.figure)];
   });
   return element('div', 'bars', element('h4', '', title), ...rows);
 }

@@ -17,7 +17,6 @@ export function picture(shares: readonly Share[]): HTMLElement[] {
     const { name, note, scope, location } = share;
     const label = element('div', 'label', scope ? scopeLink(name, scope, name) : sourceLink(name, location));
     if (note && note !== name) label.append(element('span', 'note', ` ${note}`));
-    label.title = label.textContent;
     const bars = RESOURCES.map(([resource, title]) => {
       const { text, percent } = share[resource];
       const bar = element('span', `fill ${resource}${(scope ?? location) ? '' : ' rest'}`);

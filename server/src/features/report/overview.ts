@@ -16,11 +16,11 @@ export function overviewOf({ total, notCounted }: ReportModel, sections: readonl
     shares: only
       ? sharesOfWorkloads(only.workloads)
       : sharesOf(
-          sections.map(({ entry: { target, requests } }) => ({
+          sections.map(({ entry: { target, requests, isComplete: exact } }) => ({
             name: target.title,
             note: '',
             scope: { target: target.id },
-            requests,
+            requests: new Map([...requests].map(([name, one]) => [name, { ...one, exact: one.exact && exact }])),
           })),
         ),
     notCounted: notCountedRows(notCounted.filter(({ target }) => !target)),
