@@ -32,8 +32,8 @@ export const releases = {
     row({
       measure: `Renders on opening one values file among ${RELEASES}`,
       ours: count(renders.length),
-      limit: '1, of the release that reads it',
-      isMet: renders.length === 1,
+      limit: '2: the release that reads it, and the same with markers for its hints',
+      isMet: renders.length <= 2,
     });
 
     const { answer, helmAlone } = await editValues(root, path, {

@@ -43,10 +43,15 @@ function findFeeds(context: AnalysisContext, manifest: Manifest): Task<Feed[]> {
       if (!podSet) return capacity.scaledBy(subject);
       return subject.prediction.podSet === podSet ? [subject] : [];
     });
-  return flatMapTask(suppliesSizes(manifest) ? activeRendersOf(workspace, manifest.file) : [], function* (render) {
+  // To Helm, part of a workload is a template, which has views of its own. To Kustomize it is a patch.
+  const isWorkload = manifest.parts.some(({ type, origin }) => type === 'workload' && origin.path.length === 0);
+  const renders = (suppliesSizes(manifest) ? activeRendersOf(workspace, manifest.file) : []).filter(
+    ({ renderable }) => !(isWorkload && renderable.renderer.sourcesAreValues),
+  );
+  return flatMapTask(renders, function* (render) {
     yield;
     const inputs = { trace: tracerOf(context, render), output: render.output };
-    const traced = services.memo.get(render.result, traceFields, inputs).get(manifest) ?? [];
+    const traced = (yield* services.memo.update(render.result, traceFields, inputs)).get(manifest) ?? [];
     return traced.flatMap((one) => {
       const { kind, field, container, place } = one;
       const places = [place, ...anchorOf(manifest, place)];
@@ -64,23 +69,24 @@ function anchorOf({ root }: Manifest, place: Origin): Origin[] {
 }
 
 /** The sizing fields of one output, by the document that has a say in each. */
-function traceFields({
+function* traceFields({
   trace,
   output,
 }: {
   trace: Tracer;
   output: BoundSource | undefined;
-}): Map<SourceDocument, TracedField[]> {
+}): Task<Map<SourceDocument, TracedField[]>> {
   const isWritten = ({ document, path }: Origin): boolean => nodeAt((document as Manifest).root, path) !== undefined;
-  const traced = manifestsOf(output).flatMap((manifest, index) =>
-    (output?.objects[index] ?? []).flatMap((targetObject) =>
+  const traced = yield* flatMapTask(manifestsOf(output).entries(), function* ([index, manifest]) {
+    yield;
+    return (output?.objects[index] ?? []).flatMap((targetObject) =>
       sizingFieldsOf(targetObject.object).flatMap((sizing) =>
         (trace(manifest, sizing.field.path)?.places ?? [])
           .filter(isWritten)
           .map((place) => ({ ...sizing, place, targetObject })),
       ),
-    ),
-  );
+    );
+  });
   return groupBy(traced, ({ place }) => place.document);
 }
 
