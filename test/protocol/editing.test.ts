@@ -34,6 +34,18 @@ test('a diagnostic, its fix and a Markdown hover', async () => {
   });
 });
 
+test('cgroup values are behind a link, or always shown by a setting', async () => {
+  const hoverWith = async (options) => {
+    const { server, uri } = await opened(BAD, options);
+    return async () => (await server.ask('hover', uri, 9, 15)).contents.value;
+  };
+  const linked = await (await hoverWith({ initializationOptions: { detailsCommand: 'show' } }))();
+  expect(linked).toMatch(/ \[Details\]\(command:show\?[^()]+\)$/);
+  expect(linked).not.toContain('cpu.max');
+  const always = await hoverWith({ settings: { kubeHeadroom: { hover: { details: true } } } });
+  await expect.poll(always).toContain('`cpu.max` is 100000 100000');
+});
+
 test('edits carry the version of their document, for a client that takes them so', async () => {
   const workspace = { ...RICH_CLIENT.workspace, workspaceEdit: { documentChanges: true } };
   const { server, uri, actions } = await opened(BAD, { capabilities: { ...RICH_CLIENT, workspace } });
