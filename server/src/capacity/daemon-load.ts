@@ -2,6 +2,7 @@ import { groupBy } from '../base/collections';
 import type { Memo } from '../base/memo';
 import { nearestTo } from '../base/paths';
 import type { Admission } from '../kubernetes/admission/admit';
+import { compareSizes } from '../kubernetes/objects/amount';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import { withDaemonPods } from '../kubernetes/scheduling/placement';
 import type { TargetObject } from '../targets/target-object';
@@ -26,10 +27,5 @@ function smallestOf(definitions: readonly Subject[]): Admission | undefined {
   const admissions = definitions.flatMap(({ prediction: { admission, refused } }) =>
     admission && !refused ? [admission] : [],
   );
-  return admissions.sort(bySize)[0];
-}
-
-function bySize({ requests: left }: Admission, { requests: right }: Admission): number {
-  const excess = (resource: string): bigint => (left.get(resource)?.nanos ?? 0n) - (right.get(resource)?.nanos ?? 0n);
-  return Number(excess('cpu') || excess('memory'));
+  return admissions.sort((left, right) => compareSizes(left.requests, right.requests))[0];
 }

@@ -3,8 +3,7 @@ import { getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import { nanosOf, type UsageTotals } from '../../capacity/totals';
-import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import type { Amount } from '../../kubernetes/objects/amount';
+import { compareSizes, type Amount } from '../../kubernetes/objects/amount';
 import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
 import { podsCreated } from '../../kubernetes/predict';
 import { demanded, replicasWithin } from '../../kubernetes/quota/charges';
@@ -87,11 +86,7 @@ function countedAmong<T extends Pick<Member, 'subject' | 'listedUnder' | 'sum'>>
   const definitions = groupBy(members, ({ listedUnder, subject: { targetObject, prediction } }) =>
     [listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0'),
   );
-  const isLess = (left: T, right: T): boolean => {
-    const excess = (resource: string): bigint =>
-      (left.sum.requests.get(resource)?.nanos ?? 0n) - (right.sum.requests.get(resource)?.nanos ?? 0n);
-    return (COMPUTE.map(excess).find(Boolean) ?? 0n) < 0n;
-  };
+  const isLess = (left: T, right: T): boolean => compareSizes(left.sum.requests, right.sum.requests) < 0;
   return new Set(
     [...definitions.values()].map((own) => own.reduce((least, one) => (isLess(one, least) ? one : least))),
   );

@@ -71,3 +71,9 @@ export function isUnreadable(amount: Amount | undefined): boolean {
 export function exceeds(left: Amount | undefined, right: Amount | undefined): boolean {
   return left?.quantity !== undefined && right?.quantity !== undefined && left.quantity.nanos > right.quantity.nanos;
 }
+
+/** The smaller first: by CPU, and then by memory. */
+export function compareSizes(left: Totals, right: Totals): number {
+  const excess = (resource: string): bigint => (left.get(resource)?.nanos ?? 0n) - (right.get(resource)?.nanos ?? 0n);
+  return Number(excess('cpu') || excess('memory'));
+}

@@ -49,8 +49,7 @@ export class NodeSet {
   groupsFor(...all: NodeConstraints[]): readonly NodeGroup[] {
     const selecting = all.filter(({ nodeName, selector, affinity }) => nodeName ?? affinity ?? selector.size > 0);
     if (selecting.length === 0) return this.groups;
-    const key = selecting.map(({ nodeName, selector, affinity }) => [nodeName?.value, [...selector], affinity]);
-    return getOrCreate(this.splits, JSON.stringify(key), () =>
+    return getOrCreate(this.splits, selecting.map(selectorKeyOf).join(), () =>
       this.groups.flatMap((group) =>
         split(
           group.nodes,
@@ -85,6 +84,11 @@ export class NodeSet {
       this.groups.flatMap(({ nodes }) => split(nodes, (node) => [...placedOn(node)].join(), placedOn)),
     ));
   }
+}
+
+/** Equal for two pods that pick the same nodes by name and labels. */
+export function selectorKeyOf({ nodeName, selector, affinity }: NodeConstraints): string {
+  return JSON.stringify([nodeName?.value, [...selector], affinity]);
 }
 
 function equalNodesOf(nodes: readonly ClusterNode[]): NodeGroup[] {

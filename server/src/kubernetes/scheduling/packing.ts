@@ -1,11 +1,13 @@
 // Places many workloads on the same nodes. The scheduler's own result depends on the order in which pods arrive.
+import { uniqueBy } from '../../base/collections';
 import type { Task } from '../../base/task';
 import type { Admission } from '../admission/admit';
+import { compareSizes } from '../objects/amount';
 import type { NodeConstraints } from '../objects/pod';
 import { constraintsOf, daemonConstraintsOf } from './constraints';
 import { exclusionOf } from './node-filters';
-import type { NodeGroup, NodeSet } from './node-set';
-import { footprintOf, slotsOn } from './placement';
+import { selectorKeyOf, type NodeGroup, type NodeSet } from './node-set';
+import { footprintOf, slotsOn, withPods } from './placement';
 
 export interface Load {
   readonly admission: Admission;
@@ -21,19 +23,17 @@ export function* pack<T extends Load>(nodes: NodeSet, loads: readonly T[]): Task
     const choices = nodes.eligibleFor(own).groups.reduce((sum, { count }) => sum + count, 0);
     return { load, filters, choices, footprint: footprintOf(load.admission.requests) };
   });
-  queue.sort((left, right) => {
-    const excess = (resource: string): bigint =>
-      (right.footprint.get(resource) ?? 0n) - (left.footprint.get(resource) ?? 0n);
-    return (
+  queue.sort(
+    (left, right) =>
       Number(right.load.isDaemon) - Number(left.load.isDaemon) ||
       left.choices - right.choices ||
-      Number(excess('cpu') || excess('memory'))
-    );
-  });
-  const keyOf = ({ nodeName, selector, affinity }: NodeConstraints): string =>
-    JSON.stringify([nodeName?.value, [...selector], affinity]);
+      compareSizes(right.load.admission.requests, left.load.admission.requests),
+  );
   let groups = nodes.groupsFor(
-    ...new Map(queue.flatMap(({ filters }) => filters).map((one) => [keyOf(one), one])).values(),
+    ...uniqueBy(
+      queue.flatMap(({ filters }) => filters),
+      selectorKeyOf,
+    ),
   );
   const placed = new Map<T, number>();
   for (const { load, filters, footprint } of queue) {
@@ -51,8 +51,8 @@ export function* pack<T extends Load>(nodes: NodeSet, loads: readonly T[]): Task
       const rest = full < group.count ? left - full * each : 0;
       left -= full * each + rest;
       const parts = [
-        withPods(group, full, footprint, each),
-        withPods(group, Number(rest > 0), footprint, rest),
+        { ...withPods(group, footprint, each), count: full },
+        { ...withPods(group, footprint, rest), count: Number(rest > 0) },
         { ...group, count: group.count - full - Number(rest > 0) },
       ];
       return parts.filter(({ count }) => count > 0);
@@ -66,11 +66,4 @@ export function* pack<T extends Load>(nodes: NodeSet, loads: readonly T[]): Task
 function isOpenTo({ node }: NodeGroup, constraints: NodeConstraints): boolean {
   const { nodeName } = constraints;
   return (!nodeName || node.name === nodeName.value) && !exclusionOf(node, constraints);
-}
-
-/** `count` nodes of a group, each with some more pods on it. */
-function withPods(group: NodeGroup, count: number, footprint: ReadonlyMap<string, bigint>, pods: number): NodeGroup {
-  const placed = new Map(group.placed);
-  for (const [name, nanos] of footprint) placed.set(name, (placed.get(name) ?? 0n) + nanos * BigInt(pods));
-  return { ...group, count, placed };
 }

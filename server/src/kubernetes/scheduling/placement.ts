@@ -32,6 +32,13 @@ export function footprintOf(requests: Totals): Map<string, bigint> {
   return footprint;
 }
 
+/** A group with some more pods on each of its nodes. */
+export function withPods(group: NodeGroup, footprint: ReadonlyMap<string, bigint>, pods: number): NodeGroup {
+  const placed = new Map(group.placed);
+  for (const [name, nanos] of footprint) placed.set(name, (placed.get(name) ?? 0n) + nanos * BigInt(pods));
+  return { ...group, placed };
+}
+
 /** The nodes with a DaemonSet's pod on each that is sure to get one. */
 export function withDaemonPods({ nodes, daemon }: { nodes: NodeSet; daemon: Admission }): NodeSet {
   const filters = [daemonConstraintsOf(daemon.pod), constraintsOf(daemon, true)];
@@ -39,10 +46,7 @@ export function withDaemonPods({ nodes, daemon }: { nodes: NodeSet; daemon: Admi
   const footprint = footprintOf(daemon.requests);
   const groups = nodes.groupsFor(...filters).map((group) => {
     const isSure = filters.every((constraints) => isSurelyEligible(group.node, constraints));
-    if (!isSure || slotsOn(group, footprint, false).slots === 0) return group;
-    const placed = new Map(group.placed);
-    for (const [name, nanos] of footprint) placed.set(name, (placed.get(name) ?? 0n) + nanos);
-    return { ...group, placed };
+    return isSure && slotsOn(group, footprint, false).slots > 0 ? withPods(group, footprint, 1) : group;
   });
   return new NodeSet(nodes.key, nodes.all, groups);
 }
