@@ -17,7 +17,7 @@ import { nodeAt } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
 import type { AnalysisContext } from './context';
 import { diagnose, levelOf, substanceOf, type FixableDiagnostic } from './diagnostics/diagnose';
-import { locationOf, sourceLocationOf } from './diagnostics/locations';
+import { asLocation, locationOf, sourceLocationOf } from './diagnostics/locations';
 import { fixAll } from './fixes/fix-all';
 import { triedRefactoring, verifiedFixesFor } from './fixes/fixes';
 import { startingValuesAt } from './fixes/proposals';
@@ -175,7 +175,7 @@ export class Analysis {
   setterOf(origin: Origin): Location | undefined {
     const found = sourceLocationOf(this.context, { origin });
     const isWritten = found?.exact && nodeAt(found.manifest.root, found.origin.path);
-    return isWritten ? this.locationOf({ origin }) : undefined;
+    return isWritten ? asLocation(found) : undefined;
   }
 
   referenceAt(template: Manifest, offset: number): ResolvedReference | undefined {

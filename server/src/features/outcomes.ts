@@ -5,10 +5,11 @@ import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections'
 import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
+import { titleOf } from '../kubernetes/objects/objects';
 import { isSameOrigin, type FieldPath } from '../kubernetes/objects/origin';
 import type { Container } from '../kubernetes/objects/pod';
 import { listed } from '../kubernetes/units';
-import type { Manifest } from '../manifest/manifest';
+import { isHalfTyped, type Manifest } from '../manifest/manifest';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
 import { contains, nodeAt, type Span } from '../syntax/tree';
 import { targetName } from '../targets/target-names';
@@ -87,13 +88,21 @@ export function isOverriddenCount({ root }: Manifest, feeds: readonly Feed[]): b
   );
 }
 
-/** What was rendered last says nothing of a text that does not parse. */
-export function isHalfTyped({ fault, faultAsValues }: Manifest): boolean {
-  return (fault ?? faultAsValues) !== undefined;
-}
-
 export function subjectsOf(outcomes: readonly Outcome[]): Subject[] {
   return [...new Set(outcomes.map(({ subject }) => subject))];
+}
+
+/** No environment has more than one of them. */
+export function isOneInEach(subjects: readonly Subject[]): boolean {
+  return new Set(targetsOf(subjects).map(({ id }) => id)).size === subjects.length;
+}
+
+export function classesOf(subjects: readonly Subject[]): string[] {
+  return [...new Set(subjects.map(({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown'))];
+}
+
+export function titlesOf(subjects: readonly Subject[]): string[] {
+  return [...new Set(subjects.map(({ prediction }) => titleOf(prediction.object)))];
 }
 
 /** Empty for plain files. */

@@ -114,3 +114,8 @@ export interface Manifest extends SourceDocument {
   readonly ignoreComments: readonly Comment[];
   readonly ignoreAnnotations: readonly IgnoreAnnotation[];
 }
+
+/** It does not parse, as a manifest or as values. */
+export function isHalfTyped({ fault, faultAsValues }: Manifest): boolean {
+  return (fault ?? faultAsValues) !== undefined;
+}

@@ -37,7 +37,11 @@ export function sourceLocationOf(context: AnalysisContext, place: Place): Source
 
 export function locationOf(context: AnalysisContext, place: Place): Location | undefined {
   const found = sourceLocationOf(context, place);
-  return found && { file: found.source.path, range: found.source.lines.rangeOf(found.span) };
+  return found && asLocation(found);
+}
+
+export function asLocation({ source, span }: SourceLocation): Location {
+  return { file: source.path, range: source.lines.rangeOf(span) };
 }
 
 function traceOf(context: AnalysisContext, origin: Origin): Pick<Trace, 'origin' | 'exact' | 'layer'> | undefined {

@@ -5,6 +5,7 @@ import { titleOf } from '../../kubernetes/objects/objects';
 import type { AnalysisContext } from '../context';
 import { diagnoseRegardless, type FixableDiagnostic } from '../diagnostics/diagnose';
 import { tracedFindingsOf, type LocatedFinding } from '../diagnostics/located-findings';
+import { asLocation } from '../diagnostics/locations';
 import { feedsIn } from '../rendering/feeds';
 import { viewsOf } from '../rendering/views';
 import type { Obstacle, Supplied } from '../results';
@@ -64,9 +65,9 @@ function* foundElsewhere(context: AnalysisContext, path: string): Task<LocatedFi
 }
 
 function setElsewhere({ workspace }: AnalysisContext, found: LocatedFinding): Obstacle {
-  const { source, span } = found.location;
+  const { source } = found.location;
   return {
-    location: { file: source.path, range: source.lines.rangeOf(span) },
+    location: asLocation(found.location),
     about: nameOf(found),
     reason: `its resources are set in ${relativeTo(workspace.projects.projectOf(source.path).root, source.path)}`,
   };

@@ -2,6 +2,7 @@
 import { compareText } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
+import { isHalfTyped } from '../../manifest/manifest';
 import { isSameJob, type JobBasis, type RenderJob, type RenderResult } from '../../render/job';
 import { homeOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
@@ -29,7 +30,7 @@ export function* rendersDue(
       const basis = basisOf(context, renderable, isMarked);
       const result = inputs.renders.get(basis.id);
       const isRetried = result && 'failure' in result.outcome && retried.includes(result.outcome.failure.cause);
-      const isDue = !result || (isSameJob(result.job, basis) ? isRetried : !isHalfTyped(context, basis));
+      const isDue = !result || (isSameJob(result.job, basis) ? isRetried : !readsHalfTyped(context, basis));
       return isDue ? [jobFor(context, renderable, basis)] : [];
     });
   const counted = renders
@@ -70,11 +71,11 @@ export function rendersToForget(context: AnalysisContext, shown: readonly string
 }
 
 /** A run from a file that does not parse could only fail, and would take the last result out of view. */
-function isHalfTyped({ workspace: { inputs, files } }: AnalysisContext, job: JobBasis): boolean {
+function readsHalfTyped({ workspace: { inputs, files } }: AnalysisContext, job: JobBasis): boolean {
   return [...job.inputs.keys()].some(
     (path) =>
       isUnsaved(inputs, path) &&
       !path.includes('/templates/') &&
-      files.get(path)?.source.manifests.some(({ manifest }) => manifest.fault ?? manifest.faultAsValues),
+      files.get(path)?.source.manifests.some(({ manifest }) => isHalfTyped(manifest)),
   );
 }

@@ -87,12 +87,11 @@ export function* buildReport(
 }
 
 /** What may go to any environment stays. */
-function narrowedTo({ targets, workloads, quotas, notCounted }: Survey, name: string): Survey {
+function narrowedTo({ targets, quotas, notCounted }: Survey, name: string): Omit<Survey, 'workloads'> {
   const titled = targets.filter(({ title }) => title === name);
   const kept = titled.length > 0 ? titled : targets.filter(({ label }) => label === name);
   return {
     targets: kept,
-    workloads: workloads.filter(({ listedUnder }) => kept.includes(listedUnder)),
     quotas: quotas.filter(({ listedUnder }) => kept.includes(listedUnder)),
     notCounted: notCounted.filter(({ target }) => !target || kept.includes(target)),
   };

@@ -10,7 +10,7 @@ import type { Survey } from './survey';
 export function namespaceEntries(
   context: AnalysisContext,
   members: readonly Member[],
-  { quotas, notCounted }: Survey,
+  { quotas, notCounted }: Pick<Survey, 'quotas' | 'notCounted'>,
 ): NamespaceEntry[] {
   const signs = [
     ...members.map(({ subject: { targetObject }, listedUnder, sum, isRepeat }) => ({
@@ -45,7 +45,7 @@ export function namespaceEntries(
 export function environmentEntries(
   targets: readonly ReportTarget[],
   namespaces: readonly NamespaceEntry[],
-  { notCounted }: Survey,
+  { notCounted }: Pick<Survey, 'notCounted'>,
 ): EnvironmentEntry[] {
   const byTarget = groupBy(namespaces, ({ target }) => target);
   const lacking = new Set(notCounted.map(({ target }) => target));

@@ -2,7 +2,7 @@ import type { Analysis } from '../../analysis/analysis';
 import type { Task } from '../../base/task';
 import { plural } from '../../kubernetes/units';
 import { obstacleIn, renderObstacles, subjectsIn, syntaxObstacles } from './obstacles';
-import { nothingToDo, resultOf, type CommandResult } from './result';
+import { blockedBy, nothingToDo, resultOf, type CommandResult } from './result';
 
 export interface Supply {
   readonly rules: readonly string[];
@@ -35,7 +35,7 @@ export function* applySafeFixes(analysis: Analysis, path: string): Task<CommandR
   const { splices } = yield* analysis.fixAll([path], (_, { safe }) => safe);
   if (splices.size > 0) return resultOf(splices, 'Applied the safe fixes.', []);
   const obstacles = syntaxObstacles(analysis, path);
-  if (obstacles.length > 0) return resultOf(splices, '', obstacles);
+  if (obstacles.length > 0) return blockedBy(obstacles);
   const { length } = yield* analysis.diagnostics(path);
   return nothingToDo(
     length > 0

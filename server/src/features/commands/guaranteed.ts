@@ -7,13 +7,14 @@ import { titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { listed, plural } from '../../kubernetes/units';
+import { isHalfTyped } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { waysToGuaranteed } from '../../rules/pod/guaranteed';
 import type { Position } from '../../syntax/lines';
 import { cursorAt, entriesUnder, objectUnder, type Cursor } from '../cursor';
 import { briefAmounts } from '../figures';
 import { printable } from '../markup';
-import { isHalfTyped, labellerOf, subjectsAround, targetsOf } from '../outcomes';
+import { isOneInEach, labellerOf, subjectsAround, titlesOf } from '../outcomes';
 import { obstacleIn, renderObstacles, syntaxObstacles } from './obstacles';
 import { blockedBy, nothingToDo, type CommandChoice, type CommandResult } from './result';
 
@@ -45,7 +46,7 @@ export function* makeGuaranteed(analysis: Analysis, path: string, position: Posi
     const reason = choices[0]?.detail ?? 'one of its values is not a known quantity';
     return obstacleIn(analysis, subject) ?? { location: undefined, about: titleOf(object), reason };
   });
-  const titles = [...new Set(asked.subjects.map(({ prediction }) => titleOf(prediction.object)))];
+  const titles = titlesOf(asked.subjects);
   return obstacles.length > 0
     ? blockedBy(obstacles)
     : nothingToDo(`${listed(titles)} ${titles.length > 1 ? 'are' : 'is'} Guaranteed already.`);
@@ -71,12 +72,12 @@ function* choicesFor(analysis: Analysis, { subjects, home }: Asked): Task<Comman
   const labelOf = labellerOf(subjects.map((subject) => ({ subject, container: undefined })));
   const ways = subjects.flatMap((subject) => waysToGuaranteed(subject, starting).map((way) => ({ ...way, subject })));
   const podsOf = ({ subject }: { subject: Subject }): number => subject.prediction.replicas ?? 1;
-  const isOneInEach = new Set(targetsOf(subjects).map(({ id }) => id)).size === subjects.length;
+  const isOneWorkload = isOneInEach(subjects);
   // Environments that need the same share a choice, which has the numbers of the largest.
   const alike = [
     ...groupBy(
       ways,
-      ({ fix, subject }) => fix.title + (isOneInEach ? '' : titleOf(subject.prediction.object)),
+      ({ fix, subject }) => fix.title + (isOneWorkload ? '' : titleOf(subject.prediction.object)),
     ).values(),
   ];
   const choices = yield* flatMapTask(alike.slice(0, MOST_WAYS), function* (own): Task<CommandChoice[]> {
@@ -98,7 +99,7 @@ function* choicesFor(analysis: Analysis, { subjects, home }: Asked): Task<Comman
   return rest > 0 ? [...choices, untried] : choices;
 }
 
-/** "8 pods will request 32 CPU, 64Gi, up from 800m CPU, 1Gi." */
+/** "8 pods will request 32 CPU, 64Gi in place of 800m CPU, 1Gi." */
 function describeChange({ prediction: { admission, replicas } }: Subject, requests: Totals): string {
   const pods = replicas && replicas > 1 ? replicas : 1;
   const sizeOf = (totals: Totals = new Map()): string =>

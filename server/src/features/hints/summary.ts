@@ -5,7 +5,7 @@ import { addInto, NOTHING, scaled, type Total } from '../../kubernetes/objects/a
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { plural } from '../../kubernetes/units';
 import { briefAmounts, briefTotal, withNoun } from '../figures';
-import { environmentOf } from '../outcomes';
+import { classesOf, environmentOf } from '../outcomes';
 
 /** Each part is empty where there is nothing to say. */
 export interface Summary {
@@ -46,7 +46,7 @@ export function summaryOf(subjects: readonly Subject[]): Summary | undefined {
     return [...ends].join() === '0' ? [] : [withNoun(resource, [...ends].join('–'))];
   }).join(', ');
   const [only] = sums.length === 1 ? sums : [];
-  const classes = [...new Set(known.map(({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown'))];
+  const classes = classesOf(known);
   return {
     qosClass: classes.length > 1 ? 'Mixed QoS' : classes.join(),
     where: whereOf(environments.map(([first]) => first)),

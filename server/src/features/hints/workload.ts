@@ -9,11 +9,11 @@ import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/o
 import type { Container } from '../../kubernetes/objects/pod';
 import { inUsualOrder } from '../../kubernetes/objects/resource-names';
 import { displayExactly } from '../../kubernetes/units';
-import type { Manifest } from '../../manifest/manifest';
+import { isHalfTyped, type Manifest } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { entriesAlong, isOwnText } from '../../syntax/tree';
 import { displayPercent, withNoun } from '../figures';
-import { containerOf, isHalfTyped, isOverriddenCount, subjectsOf } from '../outcomes';
+import { containerOf, isOverriddenCount, subjectsOf } from '../outcomes';
 import { largestShare, quotaSharesOf } from '../quota-share';
 import type { FieldHint, HintPart } from './field-hint';
 import { classWordings, countWordings, summaryOf } from './summary';

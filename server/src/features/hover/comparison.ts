@@ -1,13 +1,22 @@
 // A row for each environment or workload, where one piece of text comes out in different ways.
-import { groupBy } from '../../base/collections';
-import { isDaemonSet, titleOf } from '../../kubernetes/objects/objects';
+import { groupBy, uniqueBy } from '../../base/collections';
+import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { displayPercent } from '../figures';
 import { line, strong, toPlainText, type Block, type Line } from '../markup';
-import { containerOf, inEnvironments, labellerOf, subjectsOf, targetsOf } from '../outcomes';
+import {
+  classesOf,
+  containerOf,
+  inEnvironments,
+  isOneInEach,
+  labellerOf,
+  subjectsOf,
+  targetsOf,
+  titlesOf,
+} from '../outcomes';
 import { largestShare } from '../quota-share';
 import { blockCells, COMPUTE_COLUMNS, headOf, totalText, type Cells } from './cells';
 import type { Judged } from './consequence';
-import { isBrief, MOST_ROWS, type Described } from './described';
+import { briefest, isBrief, MOST_ROWS, type Described } from './described';
 import { classNameOf, reasonForClass } from './qos-reason';
 
 const MOST_ROWS_IN_DETAILS = 50;
@@ -35,7 +44,8 @@ export function describeComparison(cells: Cells, judged: readonly Judged[]): Des
     ...(hasContainers ? [...values, ['Pods'], ['Total CPU'], ['memory']] : [['Pods'], ...values]),
     ...(hasQuota ? [['Quota']] : []),
   ];
-  const rows = judged.toSorted(byWeight).map((one): Row => ({
+  const ranked = judged.toSorted(byWeight);
+  const rows = ranked.map((one): Row => ({
     label: labelOf(one),
     count: 1,
     cells: [
@@ -49,37 +59,38 @@ export function describeComparison(cells: Cells, judged: readonly Judged[]): Des
     figuresFrom: hasClasses ? 2 : 1,
   });
 
-  const troubled = judged.toSorted(byWeight).find(({ consequence }) => consequence.isTrouble);
+  const troubled = ranked.find(({ consequence }) => consequence.isTrouble);
   const trouble = troubled ? line`${labelOf(troubled)}: ${troubled.consequence.text} ` : [];
   const grouped = rows.length > MOST_ROWS ? withAlikeAsOne(rows) : rows;
-  const blocksWith = (most: number, hasReason: boolean): Block[] => {
+  const { bare, reasoned } = leadsOf(judged);
+  const blocksWith = (most: number, lead: Line): Block[] => {
     const rest = grouped.slice(most).reduce((sum, { count }) => sum + count, 0);
-    return [leadOf(judged, hasReason), tableOf(grouped.slice(0, most)), line`${trouble}${rest ? `${rest} more.` : ''}`];
+    return [lead, tableOf(grouped.slice(0, most)), line`${trouble}${rest ? `${rest} more.` : ''}`];
   };
   let most = Math.min(grouped.length, MOST_ROWS + 1);
-  while (most > 2 && !isBrief(blocksWith(most, false))) most--;
+  while (most > 2 && !isBrief(blocksWith(most, bare))) most--;
   return {
-    blocks: blocksWith(most, isBrief(blocksWith(most, true))),
+    blocks: briefest([blocksWith(most, reasoned), blocksWith(most, bare)]),
     details: most < rows.length ? [tableOf(rows.slice(0, MOST_ROWS_IN_DETAILS))] : [],
   };
 }
 
-function leadOf(judged: readonly Judged[], hasReason: boolean): Line {
+/** The first line, without the reason for the class and, where all have the same, with it. */
+function leadsOf(judged: readonly Judged[]): { bare: Line; reasoned: Line } {
   const subjects = subjectsOf(judged);
-  const distinct = (texts: readonly string[]): string[] => [...new Set(texts)];
-  const admissions = subjects.flatMap(({ prediction }) => prediction.admission ?? []);
-  const [qosClass, otherClass] = distinct(admissions.map(classNameOf));
-  const titles = distinct(subjects.map(({ prediction }) => titleOf(prediction.object)));
-  const targets = targetsOf(subjects);
-  const isOneInEach = new Set(targets.map(({ id }) => id)).size === subjects.length;
+  const [[qosClass = '', otherClass], titles] = [classesOf(subjects), titlesOf(subjects)];
   // An overlay or a release may give the one workload another name in each environment.
-  const isMany = titles.length > 1 && !isOneInEach;
+  const isMany = titles.length > 1 && !isOneInEach(subjects);
   const title = (titles.length === 1 ? titles[0] : subjects[0]?.prediction.object.kind) ?? '';
-  const reasons = admissions.map(reasonForClass);
-  const isOneReason = hasReason && distinct(reasons.map((reason) => toPlainText([reason]))).length === 1;
-  const shared = otherClass ? [] : [strong(qosClass ?? ''), ' '];
+  const shared = otherClass ? [] : [strong(qosClass), ' '];
   const start = isMany ? line`${titles.length} ${shared}workloads` : line`${shared}${title}`;
-  return line`${start}${inEnvironments(targets)}${isOneReason ? line`: ${reasons[0] ?? []}` : '.'}`;
+  const named = line`${start}${inEnvironments(targetsOf(subjects))}`;
+  const [reason, otherReason] = uniqueBy(
+    subjects.flatMap(({ prediction: { admission } }) => (admission ? [reasonForClass(admission)] : [])),
+    (one) => toPlainText([one]),
+  );
+  const bare = line`${named}.`;
+  return { bare, reasoned: reason && !otherReason ? line`${named}: ${reason}` : bare };
 }
 
 function figuresOf(cells: Cells, judged: Judged, hasContainers: boolean): Line[] {

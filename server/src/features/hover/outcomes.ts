@@ -6,7 +6,7 @@ import { sizeKindOf } from '../../render/markers';
 import { entriesUnder, type Cursor } from '../cursor';
 import type { Focus } from '../focus';
 import { emphasis, line, strong, toPlainText, type Block } from '../markup';
-import { containerOf, inEnvironments, subjectsOf, targetsOf } from '../outcomes';
+import { containerOf, inEnvironments, isOneInEach, subjectsOf, targetsOf } from '../outcomes';
 import { quotaSharesOf } from '../quota-share';
 import type { Cells } from './cells';
 import { describeComparison } from './comparison';
@@ -30,10 +30,10 @@ export function* describeOutcomes(
     return [{ ...outcome, shares, consequence: { text: [...overrider, ...text], isTrouble } }];
   });
   const cells: Cells = { analysis, path };
-  const targets = targetsOf(subjectsOf(judged));
+  const subjects = subjectsOf(judged);
   // One table may stand for several releases in an environment, which a hint adds up.
-  const times = targets.length > new Set(targets.map(({ id }) => id)).size ? `, ${targets.length} times in all` : '';
-  const where = inEnvironments(targets) + times;
+  const times = isOneInEach(subjects) ? '' : `, ${subjects.length} times in all`;
+  const where = inEnvironments(targetsOf(subjects)) + times;
   const describeOne = (one: Judged): readonly Block[] =>
     one.container !== undefined && !isFed
       ? describeContainer(cells, one, where)
@@ -41,7 +41,8 @@ export function* describeOutcomes(
   const [first, ...others] = judged;
   if (!first) return { blocks: [] };
   const own = describeOne(first);
-  const isAlike = others.every((one) => toPlainText(describeOne(one)) === toPlainText(own));
+  const ownText = toPlainText(own);
+  const isAlike = others.every((one) => toPlainText(describeOne(one)) === ownText);
   const { blocks, details = [] } = isAlike ? { blocks: own } : describeComparison(cells, judged);
   const outdated = analysis.isOutdated(path) ? [[emphasis('Before your last edit, which is not rendered yet.')]] : [];
   return {

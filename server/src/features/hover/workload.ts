@@ -53,11 +53,15 @@ export function describeWorkload(
   ];
   const needsTotal = rows.length > 1 || prediction.replicas !== 1 || hasOverhead;
 
+  // Each cell is traced to its source, so they are made once for all the wordings.
+  const filled = rows
+    .slice(0, MOST_ROWS)
+    .map(({ label: name, block }) => [[name], ...blockCells(cells, block, columns)]);
   const tableOf = (most: number): Block => {
-    const shown = rows.length > most ? rows.slice(0, most - 1) : rows;
+    const shown = rows.length > most ? filled.slice(0, most - 1) : filled;
     const table: Line[][] = [
       [[], ...columns.map(headOf)],
-      ...shown.map(({ label: name, block }) => [[name], ...blockCells(cells, block, columns)]),
+      ...shown,
       ...(shown.length < rows.length ? [[[`${rows.length - shown.length} more`], ...columns.map(() => [])]] : []),
       ...(needsTotal ? [total.map((text) => [strong(text)])] : []),
     ];

@@ -72,7 +72,7 @@ export interface WorkloadRow {
   readonly replicas: Cell;
   /** Some of its pods are refused or stay Pending. */
   readonly short: boolean;
-  /** Such as "4 of 8 admitted". */
+  /** Such as "4 admitted". */
   readonly remarks: readonly string[];
   readonly total: Figures;
   /** Its requests in a few words, where there are several pods. */
