@@ -1,6 +1,6 @@
 // What few people need of a workload: cgroup values, eviction, and the policy and nodes that were counted.
 import type { Analysis } from '../../analysis/analysis';
-import { groupBy } from '../../base/collections';
+import { groupBy, uniqueBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
 import type { Subject } from '../../capacity/predictions';
 import { plural } from '../../kubernetes/units';
@@ -20,12 +20,15 @@ export const NOT_MODELLED = 'Pod affinity, topology spread, host ports and volum
 
 export function describeDetails(analysis: Analysis, all: readonly Outcome[]): Block[] {
   const outcomes = all.slice(0, MOST_ROWS);
-  const containers = outcomes.flatMap(({ subject, container }) => {
+  const inEach = outcomes.flatMap(({ subject, container }) => {
     const { admission } = subject.prediction;
     return (admission?.pod.containers ?? [])
       .filter(({ name }) => name === (container ?? name))
       .map((one) => ({ subject, container: one.name, cells: admission ? cgroupCells(subject, admission, one) : [] }));
   });
+  // Environments need rows of their own only where a container's values differ between them.
+  const distinct = uniqueBy(inEach, ({ container, cells }) => toPlainText([[container], ...cells]));
+  const containers = new Set(distinct.map(({ container }) => container)).size === distinct.length ? distinct : inEach;
   const nameOf = containers.length > 1 ? labellerOf(containers) : ({ container = '' }: Outcome): string => container;
   const rows = containers.slice(0, MOST_ROWS).map((one) => [[nameOf(one)], ...one.cells]);
   const labelOf = labellerOf(outcomes);

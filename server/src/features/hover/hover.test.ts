@@ -95,6 +95,11 @@ test("a base has a row for each environment that differs, with prod's quota", ()
   const details = fixture.hover('Deployment', 'base/web.yaml', 'details');
   expect(details).toContain('dev: No LimitRange or quota in view applies.');
   expect(details).toContain('prod: Policy counted: ResourceQuota team');
+  // The container is alike in both, and its policy is not.
+  const ofContainer = fixture.hover('app,', 'base/web.yaml', 'details');
+  expect(ofContainer).toContain('dev: No LimitRange or quota in view applies.');
+  expect(ofContainer).toContain('prod: Policy counted: ResourceQuota team');
+  expect(ofContainer.match(/unlimited +unlimited/g)).toHaveLength(1);
 });
 
 test('a quota line lists its consumers, largest first, as links', () => {

@@ -47,7 +47,7 @@ export function* describeOutcomes(
   const outdated = analysis.isOutdated(path) ? [[emphasis('Before your last edit, which is not rendered yet.')]] : [];
   return {
     blocks: [...outdated, ...blocks],
-    details: [...details, ...describeDetails(analysis, isAlike ? [first] : judged)],
+    details: [...details, ...describeDetails(analysis, judged)],
   };
 }
 
