@@ -3,6 +3,7 @@ import type { ClusterNode } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import { isContainerResource } from '../kubernetes/objects/resource-names';
 import { quantityOf } from '../kubernetes/quantity';
+import { versionOf } from '../kubernetes/version';
 import { Field, Notes } from '../manifest/field';
 import type { WorkloadKind } from '../manifest/kinds';
 import { locate } from '../manifest/locate';
@@ -12,7 +13,7 @@ import type { Level } from '../rules/rule';
 import { parse } from '../syntax/parse/parse';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import type { Span } from '../syntax/tree';
-import type { Grouping } from '../targets/project';
+import type { Destination, Grouping } from '../targets/project';
 import { conforming, type Mistake } from './check-schema';
 import { matcherOf } from './patterns';
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
@@ -42,6 +43,7 @@ type ReferenceKind = 'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'value
 interface Where {
   namespace?: string;
   context?: string;
+  kubernetesVersion?: string;
 }
 
 interface PoolEntry extends Where {
@@ -53,6 +55,7 @@ interface PoolEntry extends Where {
 }
 
 interface Written extends Preferences {
+  kubernetesVersion?: string;
   ignore?: string[];
   paths?: (Where & { match: string })[];
   targets?: (Where & {
@@ -113,25 +116,21 @@ export function readConfig(file: string, text: string): Config {
     startingValues,
     ignores: matcherOf(folder, ignore),
     grouping: {
-      paths: paths.map(({ match, namespace, context }) => ({
+      kubernetesVersion: versionOf(written.kubernetesVersion),
+      paths: paths.map(({ match, ...where }) => ({
         patterns: [match],
         matches: matcherOf(folder, [match]),
-        namespace,
-        context,
+        ...destinationOf(where),
       })),
       targets: targets.map(
-        (
-          { name, paths: globs = [], chart, values = [], namespace, context, environment = name, releaseName },
-          index,
-        ) => ({
+        ({ name, paths: globs = [], chart, values = [], environment = name, releaseName, ...where }, index) => ({
           name,
           environment,
           releaseName,
           set: sets[index],
           file,
           position: positionOf(name),
-          namespace,
-          context,
+          ...destinationOf(where),
           patterns: globs,
           matches: matcherOf(folder, globs),
           chart: chart && resolveFrom(folder, chart),
@@ -141,7 +140,7 @@ export function readConfig(file: string, text: string): Config {
       nodePools: nodePools.map((pool) => ({ node: nodeOf(pool, field.origin), context: pool.context })),
       sources: sources.map(({ url, path }) => ({ url, folder: resolveFrom(folder, path) })),
     },
-    writtenGrouping: { paths, targets, nodePools, sources, sets },
+    writtenGrouping: { paths, targets, nodePools, sources, sets, version: written.kubernetesVersion },
     customKinds: kinds.map(({ kind, group, template, replicas }) => ({
       kind,
       groups: group === undefined ? undefined : [group],
@@ -163,6 +162,10 @@ export function readConfig(file: string, text: string): Config {
       })),
     ],
   };
+}
+
+function destinationOf({ namespace, context, kubernetesVersion }: Where): Destination {
+  return { namespace, context, kubernetesVersion: versionOf(kubernetesVersion) };
 }
 
 function referencesIn(root: Field): (readonly [ReferenceKind, Field])[] {

@@ -6,7 +6,7 @@ import type { Config } from './config';
 import { isNarrower, matcherOf } from './patterns';
 import { entriesDeciding } from './reach';
 
-const FIELDS = ['context', 'namespace'] as const;
+const FIELDS = ['context', 'namespace', 'kubernetesVersion'] as const;
 const WAY_OUT = 'Correct it or remove it: paths start at the folder of this file.';
 
 /** `files` are all that the project in `root` has. The config must have no mistakes, which drop entries. */

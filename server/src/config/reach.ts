@@ -12,7 +12,7 @@ export function filesOfProject(root: string, paths: readonly string[]): string[]
   return inside.filter((path) => !isConfigFile(path) && !isSnapshotFile(path) && !isBelowAny(path, apart));
 }
 
-/** The entries that give a file its context or its namespace: one for each target that holds it. */
+/** The entries that give a file its context, namespace or version: one for each target that holds it. */
 export function entriesDeciding({ paths, targets }: Grouping, file: string, field: keyof Destination): PathRule[] {
   const first = paths.find((rule) => rule[field] && rule.matches(file));
   const named = targets.filter(({ matches }) => matches(file));

@@ -1,3 +1,4 @@
+import { VERSION_PATTERN } from '../kubernetes/version';
 import { DEFAULT_STARTING_VALUES } from '../rules/fix';
 import { RULES } from '../rules/registry';
 import { SEVERITIES } from '../rules/rule';
@@ -65,6 +66,13 @@ const namespace: Schema = {
   patternErrorMessage: 'a namespace name, of lower-case letters, digits and hyphens',
 };
 const context = text('The kubectl context, whose snapshot and node pools apply.');
+const kubernetesVersion: Schema = {
+  type: ['string', 'number'],
+  description:
+    "The cluster's version of Kubernetes. The default is that of its snapshot, or else the newest that is tested.",
+  pattern: VERSION_PATTERN.source,
+  patternErrorMessage: 'a version such as "1.33"',
+};
 const glob = text('A file, a folder or a glob, relative to this file.');
 
 export const CONFIG_SCHEMA: Schema = record({
@@ -74,12 +82,16 @@ export const CONFIG_SCHEMA: Schema = record({
     ),
     description: 'The severity of each rule.',
   },
+  kubernetesVersion,
   ignore: list('Paths that are neither checked nor counted.', glob),
   startingValues: {
     ...record(Object.fromEntries(Object.keys(DEFAULT_STARTING_VALUES).map((key) => [key, startingValueSchema(key)]))),
     description: 'What fixes write where a value is missing.',
   },
-  paths: list('Where files are applied. The first match wins.', record({ match: glob, namespace, context }, ['match'])),
+  paths: list(
+    'Where files are applied. The first match wins.',
+    record({ match: glob, namespace, context, kubernetesVersion }, ['match']),
+  ),
   targets: list(
     'Sets of files that are applied together, or a chart with its values.',
     record(
@@ -99,6 +111,7 @@ export const CONFIG_SCHEMA: Schema = record({
         },
         namespace,
         context,
+        kubernetesVersion,
       },
       ['name'],
     ),

@@ -1,4 +1,5 @@
 import { admit, isSameProblem } from './admission/admit';
+import { withoutDroppedFields } from './admission/feature-gates';
 import { enforceOnClaim, type Violation } from './admission/limit-range';
 import type { Policy } from './admission/policy';
 import {
@@ -61,12 +62,13 @@ export function predict(
   { autoscaler, borrowedPod, adopted, successor }: Companions,
 ): Prediction {
   const workload = object.type === 'workload' ? object : undefined;
-  const written = podSet?.spec ?? borrowedPod;
+  const template = podSet?.spec ?? borrowedPod;
+  const written = template && withoutDroppedFields(template, policy.version);
   const admission = written && admit(written, policy);
   const claims = object.type === 'claim' ? [object.spec] : (podSet?.claims ?? []);
 
   const inPod = admission?.problems ?? [];
-  const inTemplate = podSet?.spec && workload?.shape !== 'pod' ? validatePod(podSet.spec) : [];
+  const inTemplate = written && podSet?.spec && workload?.shape !== 'pod' ? validatePod(written) : [];
   const problems = [...(workload?.shape === 'pod' ? inPod : inTemplate), ...claims.flatMap(validateClaim)];
   const podProblems = podSet?.spec ? inPod.filter((one) => !problems.some((other) => isSameProblem(one, other))) : [];
   const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));

@@ -52,15 +52,21 @@ export interface InputVersion {
 /** One run that the host is asked to make. Equal jobs give equal output. */
 export interface RenderJob extends Recipe, JobBasis {}
 
+/** What a program is told of where its output goes. */
+export interface RenderDestination {
+  /** For objects that name none. */
+  readonly namespace: string | undefined;
+  /** Undefined where it is not known. */
+  readonly kubernetesVersion: string | undefined;
+}
+
 /** What a job's recipe follows from. A save may move a file off the stage, and yet changes no output. */
-export interface JobBasis {
+export interface JobBasis extends RenderDestination {
   readonly id: RenderId;
   readonly renderer: string;
   readonly folder: string;
   /** The settings of what it renders, to tell when they have changed. */
   readonly settings: string;
-  /** For objects that name none. */
-  readonly namespace: string | undefined;
   /** By path. */
   readonly inputs: ReadonlyMap<string, InputVersion>;
   /** Stands for the whole disk where `inputs` may lack some of what the program reads, and is otherwise empty. */
@@ -84,6 +90,7 @@ export function isSameJob(left: JobBasis, right: JobBasis): boolean {
   return (
     left.settings === right.settings &&
     left.namespace === right.namespace &&
+    left.kubernetesVersion === right.kubernetesVersion &&
     areSameInputs({ disk: left.wholeDisk }, { disk: right.wholeDisk }) &&
     left.inputs.size === right.inputs.size &&
     [...left.inputs].every(([path, input]) => {

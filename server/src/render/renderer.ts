@@ -9,7 +9,7 @@ import type { Address, AddressLookup } from './address';
 import type { Deployment } from './deployment';
 import type { ValuesReference } from './helm/references';
 import type { Usage } from './idle';
-import type { Recipe, RenderFailure } from './job';
+import type { Recipe, RenderDestination, RenderFailure } from './job';
 import type { Marked } from './markers';
 import type { FileLookup, Tracer } from './trace';
 
@@ -104,7 +104,7 @@ export interface Renderer<Settings = unknown> {
   recipeFor(
     renderable: Renderable<Settings>,
     files: FileView,
-    namespace: string | undefined,
+    destination: RenderDestination,
     isMarked: boolean,
   ): Recipe;
   tracerOf(renderable: Renderable<Settings>, run: RunView): Tracer;

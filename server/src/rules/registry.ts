@@ -34,6 +34,7 @@ import { requestExceedsLimit } from './pod/request-exceeds-limit';
 import { resizePolicy } from './pod/resize-policy';
 import { resourceClaim } from './pod/resource-claim';
 import { storageRequest } from './pod/storage-request';
+import { unsupportedField } from './pod/unsupported-field';
 import { cpuPrecision } from './quantity/cpu-precision';
 import { decimalMemoryUnit } from './quantity/decimal-memory-unit';
 import { emptyQuantity } from './quantity/empty-quantity';
@@ -78,6 +79,7 @@ export const RULES: readonly Rule[] = [
   emptyQuantity,
   overriddenKey,
   emptyPodResources,
+  unsupportedField,
   unusedValues,
   patchMisses,
   missingRequest,

@@ -1,6 +1,7 @@
 // Which targets the objects of a file or a render belong to.
 import { folderOf, isInside, relativeTo } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
+import { versionOf } from '../kubernetes/version';
 import type { SourceFile } from '../manifest/source-file';
 import { onlyNamespaceIn } from './folder-namespaces';
 import type { NamedTarget, Project } from './project';
@@ -102,7 +103,13 @@ export function bindingsOfDeployed(
       ...(configured && configuredBinding(project, configured)),
       rank,
       pathRule: own.pathRule ?? inherited.pathRule,
-      context: configured?.context ?? contextOfEnvironment(project, environment) ?? inherited.context ?? own.context,
+      context:
+        configured?.context ?? ofEnvironment(project, environment, 'context') ?? inherited.context ?? own.context,
+      kubernetesVersion:
+        configured?.kubernetesVersion ??
+        ofEnvironment(project, environment, 'kubernetesVersion') ??
+        inherited.kubernetesVersion ??
+        own.kubernetesVersion,
       defaultNamespace:
         configured?.namespace ?? namespace ?? destination.defaultNamespace ?? inherited.defaultNamespace,
       forcedNamespace: forcesNamespace && !configured?.namespace ? namespace : undefined,
@@ -132,6 +139,15 @@ export function configuredEnvironmentOf(path: string, { grouping }: Project, own
   return (own ?? grouping.targets.find(({ matches }) => matches(path)))?.environment;
 }
 
+/** The config's word comes before that of the context's snapshot. Undefined where neither gives one. */
+export function kubernetesVersionOf(
+  { kubernetesVersion, context, target }: TargetBinding,
+  snapshots: readonly Target[],
+): string | undefined {
+  const imported = snapshots.find(({ snapshot }) => snapshot?.context === context)?.snapshot;
+  return kubernetesVersion ?? target.project.grouping.kubernetesVersion ?? versionOf(imported?.kubernetesVersion);
+}
+
 /** Whether a file's objects would be placed as before. */
 export function areSameBindings(left: readonly TargetBinding[], right: readonly TargetBinding[]): boolean {
   const isSame = (one: TargetBinding, other: TargetBinding | undefined): boolean =>
@@ -141,6 +157,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     one.defaultNamespace === other.defaultNamespace &&
     one.guessedNamespace === other.guessedNamespace &&
     one.context === other.context &&
+    one.kubernetesVersion === other.kubernetesVersion &&
     one.folder === other.folder &&
     one.label === other.label &&
     one.rank === other.rank &&
@@ -164,9 +181,11 @@ function configuredBinding(
   return { target: environmentTarget(project, environment), label: name };
 }
 
-/** An environment is one cluster, so a context that any of its targets names holds for all that goes there. */
-function contextOfEnvironment({ grouping }: Project, name: string): string | undefined {
-  return grouping.targets.find(({ environment, context }) => environment === name && context)?.context;
+type ClusterKey = 'context' | 'kubernetesVersion';
+
+/** An environment is one cluster, so what any of its targets says of that holds for all that goes there. */
+function ofEnvironment({ grouping }: Project, name: string, key: ClusterKey): string | undefined {
+  return grouping.targets.find((target) => target.environment === name && target[key])?.[key];
 }
 
 /** The targets of the config that take in a path, or else the binding that it would have anyway. */
@@ -186,14 +205,14 @@ function destinationOf(
   path: string,
   project: Project,
   named?: NamedTarget,
-): Pick<TargetBinding, 'defaultNamespace' | 'context' | 'pathRule'> {
+): Pick<TargetBinding, 'defaultNamespace' | ClusterKey | 'pathRule'> {
   const rules = project.grouping.paths.filter(({ matches }) => matches(path));
+  const ofCluster = (key: ClusterKey): string | undefined =>
+    named?.[key] ?? (named && ofEnvironment(project, named.environment, key)) ?? rules.find((rule) => rule[key])?.[key];
   return {
     defaultNamespace: named?.namespace ?? rules.find(({ namespace }) => namespace)?.namespace,
-    context:
-      named?.context ??
-      (named && contextOfEnvironment(project, named.environment)) ??
-      rules.find(({ context }) => context)?.context,
+    context: ofCluster('context'),
+    kubernetesVersion: ofCluster('kubernetesVersion'),
     pathRule: rules.find(({ namespace }) => namespace),
   };
 }

@@ -3,6 +3,7 @@ import type { ClusterNode } from '../kubernetes/objects/objects';
 export interface Destination {
   readonly namespace: string | undefined;
   readonly context: string | undefined;
+  readonly kubernetesVersion: string | undefined;
 }
 
 export interface PathRule extends Destination {
@@ -31,6 +32,8 @@ export interface NodePool {
 
 /** What a config file says about which files are applied together, and where. */
 export interface Grouping {
+  /** For all that no path and no target gives another. */
+  readonly kubernetesVersion?: string | undefined;
   readonly paths: readonly PathRule[];
   readonly targets: readonly NamedTarget[];
   readonly nodePools: readonly NodePool[];

@@ -24,6 +24,8 @@ export interface SnapshotPart extends Scope {
 export interface SnapshotHeader {
   readonly version: string | undefined;
   readonly context: string;
+  /** Of the cluster's API server. */
+  readonly kubernetesVersion?: string | undefined;
   /** Of the latest import. */
   readonly date: string | undefined;
   /** Those that were read one by one. */
@@ -74,6 +76,7 @@ export function formatSnapshotHeader({ version, context, date, parts, ...header 
   const lines = [
     ['kube-headroom-snapshot', version],
     ['context', context],
+    ['kubernetes', header.kubernetesVersion],
     ['date', date],
     ['namespace', namespaces.join(', ')],
     ['unknown', unknownKinds.join(', ')],
@@ -95,6 +98,7 @@ export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
   return {
     version: field('kube-headroom-snapshot'),
     context: field('context') ?? nameOf(path).replace(/\.\w+$/, ''),
+    kubernetesVersion: field('kubernetes'),
     date,
     namespaces,
     parts: distinctScopes([...written, ...impliedParts(namespaces, field('unknown')?.split(', ') ?? [], date)]),

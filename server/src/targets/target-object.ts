@@ -32,6 +32,8 @@ export interface TargetBinding {
   /** Helm writes `default` when it was given no namespace. */
   readonly defaultIsNone?: boolean;
   readonly context?: string | undefined;
+  /** As the config gives it. */
+  readonly kubernetesVersion?: string | undefined;
   readonly pathRule?: PathRule | undefined;
   /** In an environment, the name of the part that these objects are. */
   readonly label?: string | undefined;

@@ -3,13 +3,13 @@ import { getOrCreate } from '../../base/collections';
 import type { InputVersion, JobBasis, RenderJob } from '../../render/job';
 import { markedIdOf } from '../../render/markers';
 import { homeOf, settingsTextOf, type Renderable } from '../../render/renderer';
-import { bindingsOfRender } from '../../targets/bindings';
+import { bindingsOfRender, kubernetesVersionOf } from '../../targets/bindings';
 import type { AnalysisContext } from '../context';
 import { isUnsaved } from '../inputs';
 import { fileViewOf, savedFilesOf } from './file-view';
 
 export function basisOf(context: AnalysisContext, renderable: Renderable, isMarked: boolean): JobBasis {
-  const { inputs, projects } = context.workspace;
+  const { inputs, projects, objects } = context.workspace;
   const { id, renderer, folder, mayReadMore } = renderable;
   const [binding] = bindingsOfRender(renderable, projects.projectOf(homeOf(renderable)));
   return {
@@ -18,6 +18,8 @@ export function basisOf(context: AnalysisContext, renderable: Renderable, isMark
     folder,
     settings: settingsTextOf(renderable),
     namespace: binding?.defaultNamespace,
+    kubernetesVersion:
+      binding && kubernetesVersionOf(binding, objects.snapshots.get(binding.target.project.root) ?? []),
     inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, context.once(versionOf, path)])),
     wholeDisk: mayReadMore ? [inputs.disk, inputs.digests] : [],
   };
@@ -25,7 +27,7 @@ export function basisOf(context: AnalysisContext, renderable: Renderable, isMark
 
 export function jobFor(context: AnalysisContext, renderable: Renderable, basis: JobBasis): RenderJob {
   const files = fileViewOf(context);
-  const recipe = renderable.renderer.recipeFor(renderable, files, basis.namespace, basis.id !== renderable.id);
+  const recipe = renderable.renderer.recipeFor(renderable, files, basis, basis.id !== renderable.id);
   const stage = recipe.stage.map((one) =>
     'from' in one && files.isUnsaved(one.from) ? { path: one.path, text: files.textOf(one.from) ?? '' } : one,
   );

@@ -15,6 +15,8 @@ export interface Policy {
   readonly limitRanges: readonly LimitRange[];
   readonly quotas: readonly ResourceQuota[];
   readonly cluster: Cluster;
+  /** Of Kubernetes, such as 1.33.4. */
+  readonly version: string;
   /** A LimitRange may exist that cannot be read, so an absent value may yet get a default. */
   readonly rangesUnknown: boolean;
   readonly quotasUnknown: boolean;

@@ -1,8 +1,7 @@
 // By itself, `helm template` tells a chart of API groups and versions, but not of their kinds, as a cluster does.
+import { isBefore } from '../../kubernetes/version';
 
-export const KUBERNETES_VERSION = '1.34.0';
-
-/** What a cluster of that version serves by default. */
+/** What a cluster of the tested version serves by default. */
 const KINDS = {
   v1: 'ConfigMap Endpoints LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount',
   'admissionregistration.k8s.io/v1':
@@ -26,7 +25,20 @@ const KINDS = {
   'storage.k8s.io/v1': 'CSIDriver CSINode CSIStorageCapacity StorageClass VolumeAttachment VolumeAttributesClass',
 };
 
-export const BUILT_IN_APIS: readonly string[] = Object.entries(KINDS).flatMap(([version, kinds]) => [
+/** The newer among them, each with the first version that serves it. */
+const SERVED_SINCE: readonly [api: RegExp, version: string][] = [
+  [/^resource\.k8s\.io|VolumeAttributesClass/, '1.34'],
+  [/IPAddress|ServiceCIDR/, '1.33'],
+  [/ValidatingAdmissionPolicy/, '1.30'],
+  [/^flowcontrol/, '1.29'],
+];
+
+const BUILT_IN_APIS = Object.entries(KINDS).flatMap(([version, kinds]) => [
   version,
   ...kinds.split(' ').map((kind) => `${version}/${kind}`),
 ]);
+
+export function builtInApisOf(version: string): string[] {
+  const unserved = SERVED_SINCE.filter(([, since]) => isBefore(version, since));
+  return BUILT_IN_APIS.filter((name) => !unserved.some(([api]) => api.test(name)));
+}

@@ -1,11 +1,12 @@
 import { uniqueBy } from '../../base/collections';
 import { folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
+import { TESTED_VERSION } from '../../kubernetes/version';
 import { toYaml } from '../../syntax/edit/emit';
 import { broken, unfetched, type Gap } from '../gap';
-import { STAGE, staged, type Recipe, type StagedFile, type Step } from '../job';
+import { STAGE, staged, type Recipe, type RenderDestination, type StagedFile, type Step } from '../job';
 import { buildCommands } from '../kustomize/build';
 import type { FileView, Renderable } from '../renderer';
-import { BUILT_IN_APIS, KUBERNETES_VERSION } from './api-versions';
+import { builtInApisOf } from './api-versions';
 import { DEFAULTS_FILE, type ChartPart } from './chart';
 import { withMarkers } from './mark';
 import type { Release } from './release';
@@ -23,7 +24,7 @@ export function inlineFileName(position: number): string {
 export function helmRecipe(
   renderable: Renderable<Release>,
   files: FileView,
-  namespace: string | undefined,
+  { namespace, kubernetesVersion = TESTED_VERSION }: RenderDestination,
   isMarked: boolean,
 ): Recipe {
   const { folder, settings } = renderable;
@@ -50,7 +51,7 @@ export function helmRecipe(
     'template',
     chart,
     '--skip-tests',
-    `--kube-version=${release.kubeVersion ?? KUBERNETES_VERSION}`,
+    `--kube-version=${release.kubeVersion ?? kubernetesVersion}`,
     // Without it, Helm would take that of the user's current context.
     `--namespace=${release.namespace ?? namespace ?? 'default'}`,
     ...(release.name === undefined ? [] : [`--name-template=${release.name.replace(/[{}]/g, '')}`]),
@@ -58,7 +59,7 @@ export function helmRecipe(
     // Helm reads this flag as CSV.
     ...valuesFiles.map((path) => `--values=${/[,"]/.test(path) ? `"${path.replaceAll('"', '""')}"` : path}`),
     ...release.parameters.map(({ flag, name, value }) => `--${flag}=${name}=${value}`),
-    `--api-versions=${[...BUILT_IN_APIS, ...(release.apiVersions ?? [])].join()}`,
+    `--api-versions=${[...builtInApisOf(kubernetesVersion), ...(release.apiVersions ?? [])].join()}`,
   ];
   let steps: Step[] = [{ commands: [{ program: 'helm', args }] }];
   for (const [index, { fields }] of (release.postRenderers ?? []).entries()) {

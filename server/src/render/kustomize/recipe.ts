@@ -4,7 +4,7 @@ import { plainDataIn } from '../../syntax/parse/plain-values';
 import { Data, isMap } from '../data';
 import { unfetched } from '../gap';
 import { CHART_FILE } from '../helm/chart';
-import { STAGE, staged, type Recipe, type StagedFile } from '../job';
+import { STAGE, staged, type Recipe, type RenderDestination, type StagedFile } from '../job';
 import { Marking } from '../markers';
 import { FETCHED_MARK } from '../remotes';
 import type { FileView, Renderable } from '../renderer';
@@ -18,7 +18,7 @@ const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b
 export function kustomizeRecipe(
   { folder, sources, data, settings }: Renderable<Build>,
   files: FileView,
-  _namespace: string | undefined,
+  { kubernetesVersion }: RenderDestination,
   isMarked: boolean,
 ): Recipe {
   const { closure, added, generated, isByFlux } = settings;
@@ -31,6 +31,8 @@ export function kustomizeRecipe(
   const inflates = imports.some(({ home }) => home !== undefined);
   const flags = [
     ...(inflates ? ['--enable-helm'] : []),
+    // Kustomize has the flag since 5.3.
+    ...(inflates && kubernetesVersion ? [`--helm-kube-version=${kubernetesVersion}`] : []),
     ...(isByFlux ? ['--load-restrictor=LoadRestrictionsNone'] : []),
   ];
   const common = {

@@ -1,7 +1,10 @@
+import type { Amount } from '../../kubernetes/objects/amount';
+import { podSetsOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { ValueRole } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { set, unsafe } from '../fix';
-import type { Rule } from '../rule';
+import type { Finding, Rule } from '../rule';
 
 // The API server checks no sign in a LimitRange, and a claim has a rule of its own.
 const SIGN_CHECKED: readonly ValueRole[] = ['requests', 'limits', 'overhead', 'size-limit', 'hard', 'node'];
@@ -12,18 +15,37 @@ export const negativeQuantity: Rule = {
   summary: 'A quantity is below zero.',
   reason: 'Kubernetes refuses it. -1 does not mean unlimited: for no limit, leave the key out.',
   example: mended(podWith('limits: { cpu: -1, memory: 1Gi }'), '-1', '1'),
-  value({ amount: { origin, quantity, text }, key, role, certainty }) {
-    if (!quantity || quantity.nanos >= 0n || !SIGN_CHECKED.includes(role)) return undefined;
-    return {
-      origin,
-      message: `${key}: ${text} is negative, which Kubernetes refuses. For no bound, leave the key out.`,
-      uncertain: certainty === 'loose',
-      fixes: () => {
-        const size = text.trim().slice(1);
-        // Elsewhere, -1 often stands for "no bound".
-        const unsigned = size === '1' ? [] : [unsafe(`Change to ${size}`, set(origin, size))];
-        return [...unsigned, unsafe(`Remove ${key}`, { ...origin, kind: 'remove' })];
-      },
-    };
+  value({ amount, key, role, certainty }, { objects }) {
+    if (!isNegative(amount) || !SIGN_CHECKED.includes(role)) return undefined;
+    if (objects.some((object) => isAtPodLevel(amount.origin, object))) return undefined;
+    return { ...describe(key, amount), uncertain: certainty === 'loose' };
+  },
+  // Whether a pod-level value is looked at depends on the cluster's version.
+  *alone({ prediction: { admission, podSet } }) {
+    const { requests = [], limits = [] } = (podSet?.spec && admission?.pod.resources) ?? {};
+    for (const [key, amount] of [...requests, ...limits])
+      if (isNegative(amount) && !amount.via) yield describe(key, amount);
   },
 };
+
+function isNegative({ quantity }: Amount): boolean {
+  return quantity !== undefined && quantity.nanos < 0n;
+}
+
+function isAtPodLevel(origin: Origin, object: KubernetesObject): boolean {
+  return podSetsOf(object).some(({ spec }) => spec?.resources && isWithin(origin, spec.resources.origin));
+}
+
+function describe(key: string, { origin, text }: Amount): Finding {
+  return {
+    key,
+    origin,
+    message: `${key}: ${text} is negative, which Kubernetes refuses. For no bound, leave the key out.`,
+    fixes: () => {
+      const size = text.trim().slice(1);
+      // Elsewhere, -1 often stands for "no bound".
+      const unsigned = size === '1' ? [] : [unsafe(`Change to ${size}`, set(origin, size))];
+      return [...unsigned, unsafe(`Remove ${key}`, { ...origin, kind: 'remove' })];
+    },
+  };
+}

@@ -5,7 +5,7 @@ import type { LimitRange, PolicyObject, ResourceQuota } from '../../kubernetes/o
 import type { Target, TargetObject } from '../target-object';
 import { MAX_ALTERNATIVES, policyNameOf, type NamedPolicy } from './named-policy';
 
-export interface PolicyInputs {
+export interface PolicyInputs extends Pick<Policy, 'version'> {
   readonly named: readonly NamedPolicy[];
   readonly cluster: Cluster;
   readonly snapshot: Target | undefined;
@@ -28,7 +28,7 @@ export interface EffectivePolicy extends Pick<PolicyInputs, 'cluster' | 'snapsho
   readonly alternativesChargeDifferently: boolean;
 }
 
-export function effectivePolicyOf({ named, cluster, snapshot, ...unknowns }: PolicyInputs): EffectivePolicy {
+export function effectivePolicyOf({ named, cluster, snapshot, version, ...unknowns }: PolicyInputs): EffectivePolicy {
   const rangesUnknown = unknowns.rangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
   const quotasUnknown = unknowns.quotasUnknown || named.some(({ quotaUnknown }) => quotaUnknown);
   const byName = new Map(
@@ -43,7 +43,7 @@ export function effectivePolicyOf({ named, cluster, snapshot, ...unknowns }: Pol
   const alternatives = choices.flatMap((chosen) => {
     const quotas = chosen.filter((object) => object.type === 'quota');
     const orders = possibleOrders(chosen.filter((object) => object.type === 'limit-range'));
-    return orders.map((limitRanges) => ({ limitRanges, quotas, cluster, rangesUnknown, quotasUnknown }));
+    return orders.map((limitRanges) => ({ limitRanges, quotas, cluster, version, rangesUnknown, quotasUnknown }));
   });
   return {
     cluster,

@@ -1,7 +1,8 @@
 import { getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs, type Memo } from '../../base/memo';
 import type { PolicyObject } from '../../kubernetes/objects/objects';
-import { plainTargetIdOf } from '../bindings';
+import { TESTED_VERSION } from '../../kubernetes/version';
+import { kubernetesVersionOf, plainTargetIdOf } from '../bindings';
 import type { NamespaceGroup } from '../namespace-group';
 import { keyOfSelection, NearestIndex, nearestIndexOf } from '../nearest-index';
 import { groupAt, type ObjectIndex } from '../object-index';
@@ -84,7 +85,7 @@ export class PolicyResolver {
     const work = (): ResolvedPolicy => resolve(memo, this.sources, targetObject);
     const resolved = definesPolicy
       ? work()
-      : getOrCreate(this.byFolder, `${binding.folder}\0${binding.context ?? ''}`, work);
+      : getOrCreate(this.byFolder, [binding.folder, binding.context, binding.kubernetesVersion].join('\0'), work);
     this.byBinding.set(binding, resolved);
     return resolved;
   }
@@ -125,8 +126,9 @@ function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: Tar
   const named = chosen.map((definitions) =>
     memo.get(memo.slot(definitions[0] ?? definitions, keyOf(definitions)), namedPolicyOf, { definitions }),
   );
-  const key = [context, rangesUnknown, cluster.key, ...chosen.map(keyOf)].join('\0');
-  const inputs = { named, cluster, snapshot, rangesUnknown, quotasUnknown };
+  const version = kubernetesVersionOf(binding, sources.snapshots) ?? TESTED_VERSION;
+  const key = [context, version, rangesUnknown, cluster.key, ...chosen.map(keyOf)].join('\0');
+  const inputs = { named, cluster, snapshot, version, rangesUnknown, quotasUnknown };
   return { key, policy: memo.get(memo.slot(sources.slot, key), effectivePolicyOf, inputs) };
 }
 
