@@ -155,7 +155,7 @@ export function readConfig(file: string, text: string): Config {
     }),
     unitSlips: unitSlipsIn(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
     mistakes: [
-      ...mistakes.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, onKey), message })),
+      ...mistakes.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, { onKey }), message })),
       ...field.notes.overridden.map(({ key }) => ({
         span: key,
         message: 'This key is written again below, which replaces it.',

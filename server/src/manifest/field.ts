@@ -91,6 +91,13 @@ export class Field {
     return this.node?.kind === 'list' ? [...this.node.entries.keys()].map((index) => this.get(index)) : [];
   }
 
+  /** Some items of the list under a key. Where none is wanted, the list is left unread. */
+  itemsOf(key: string, isWanted: (item: TreeNode) => boolean): Field[] {
+    const list = entryOf(this.node, key)?.value;
+    const wanted = list?.kind === 'list' ? [...list.entries.values()].filter(({ value }) => isWanted(value)) : [];
+    return wanted.map((item) => this.get(key).get(item.key));
+  }
+
   /** Undefined when absent or empty, which Kubernetes does not tell apart. */
   text(): Text | undefined {
     const value = this.string();

@@ -3,11 +3,17 @@ import { lineEnd } from '../syntax/lines';
 import { entriesAlong, entryOf, type Entry, type Span, type TreeNode } from '../syntax/tree';
 import type { Manifest } from './manifest';
 
+export interface Underline {
+  readonly onKey?: boolean | undefined;
+  /** Of a long value, only this. */
+  readonly word?: string | undefined;
+}
+
 /** The text to underline for a field: its value or its key, and for an absent field the nearest name. */
 export function locate(
   { root, text, values }: Pick<Manifest, 'root' | 'text'> & Partial<Pick<Manifest, 'values'>>,
   path: FieldPath,
-  onKey = false,
+  { onKey = false, word }: Underline = {},
 ): Span {
   const entries = entriesAlong(root, path);
   const entry = entries.at(-1);
@@ -20,6 +26,8 @@ export function locate(
   else
     span = spanOfEntry(entryOf(node, 'name') ?? entryOf(entryOf(node, 'metadata')?.value, 'name')) ??
       firstKey(node) ?? { start: 0, end: 0 };
+  const inValue = word && span === node ? text.slice(span.start, span.end).lastIndexOf(word) : -1;
+  if (word && inValue >= 0) return { start: span.start + inValue, end: span.start + inValue + word.length };
   return { start: span.start, end: Math.min(span.end, lineEnd(text, span.start)) };
 }
 

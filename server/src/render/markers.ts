@@ -1,6 +1,7 @@
 // Neither program says which value reached which field. So a second run has a number of its own in each place that
 // could be a size, and shows where each comes out.
 import { getOrCreate } from '../base/collections';
+import { MAY_HOLD_FLAG } from '../kubernetes/heaps/runtimes';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import type { FieldPath, RenderId } from '../kubernetes/objects/origin';
@@ -29,12 +30,15 @@ export interface Size {
 const NUMBER_AND_UNIT = /^(\d+(?:\.\d+)?|\.\d+)( ?[a-zA-Z]{0,3})$/;
 const UNIT = /^(?:[KMGTPE]i|[mMG])$/;
 const COUNT_KEY = /replica(?:s|_?count)$|^(?:instances|parallelism|count)$/i;
-const QUANTITY_KEY = /cpu|mem|storage|size$|^value$/i;
+const QUANTITY_KEY = /cpu|mem|heap|xmx|storage|size$|^value$/i;
 const HOLDS_QUANTITIES: readonly unknown[] = [...SIDES, ...BOUNDS, 'hard'];
 /** Aliases can multiply a tree without end. */
 const MOST_VISITS = 100_000;
 /** A template may make one object for each replica, so counts stay small. Helm prints a million as 1e+06. */
 const FIRST_NUMBER = { count: 211, quantity: 70_001 };
+
+/** At the start, or as the size in a runtime's flag. */
+const MARKER_IN_FIELD = /^\d+|(?<=-Xmx|=)\d{5,}/g;
 
 const sizesByRoot = new WeakMap<TreeNode, Size[]>();
 
@@ -71,7 +75,7 @@ export function sizeKindOf(node: TreeNode, path: FieldPath): Size['kind'] | unde
   if (node.kind !== 'scalar')
     return SIDES.some((side) => entryOf(node, side)?.value.kind === 'map') ? 'block' : undefined;
   const unit = NUMBER_AND_UNIT.exec(node.text)?.[2];
-  if (unit === undefined) return undefined;
+  if (unit === undefined) return MAY_HOLD_FLAG.test(node.text) && node.style !== 'block' ? 'quantity' : undefined;
   if (COUNT_KEY.test(key) && unit === '') return 'count';
   return UNIT.test(unit) || QUANTITY_KEY.test(key) || HOLDS_QUANTITIES.includes(path.at(-2)) ? 'quantity' : undefined;
 }
@@ -81,21 +85,22 @@ export class Marking {
   readonly markers = new Map<string, FieldPath>();
   private readonly next = { ...FIRST_NUMBER };
 
-  /** The text to write in place of another. It keeps the unit, which a template may rely on. */
+  /** The text to write in place of another. It keeps the unit, which a template may rely on, and a runtime's flags stay a flag. */
   mark(kind: 'count' | 'quantity', place: FieldPath, text: string): string {
     const number = String(this.next[kind]++);
     this.markers.set(number, place);
-    return number + (NUMBER_AND_UNIT.exec(text)?.[2] ?? '');
+    return MAY_HOLD_FLAG.test(text) ? `-Xmx${number}m` : number + (NUMBER_AND_UNIT.exec(text)?.[2] ?? '');
   }
 }
 
 export function placeOfMarker({ markers }: Marked, node: TreeNode | undefined): FieldPath | undefined {
-  return node?.kind === 'scalar' ? markers.get(/^\d+/.exec(node.text)?.[0] ?? '') : undefined;
+  const numbers = node?.kind === 'scalar' ? node.text.match(MARKER_IN_FIELD) : undefined;
+  return numbers?.map((number) => markers.get(number)).findLast(Boolean);
 }
 
 /** The places whose markers came out anywhere. */
 export function placesReached({ markers, output }: Marked): FieldPath[] {
-  const numbers = new Set(output.text.match(/(?<![\w.])\d{3,6}(?!\d)/g));
+  const numbers = new Set(output.text.match(/(?<=-Xm[xs]|^|[^\w.])\d{3,6}(?!\d)/g));
   return [...markers].filter(([number]) => numbers.has(number)).map(([, place]) => place);
 }
 

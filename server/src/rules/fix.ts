@@ -40,6 +40,10 @@ export function set(origin: Origin, value: string | number): Edit {
   return { ...origin, kind: 'set', value };
 }
 
+export function setText(origin: Origin, value: string): Edit {
+  return { ...origin, kind: 'set', value, isText: true };
+}
+
 export function guess(origin: Origin, value: string): Edit {
   return { ...set(origin, value), guessed: true };
 }

@@ -50,6 +50,8 @@ import { quotaRequires } from './quota/quota-requires';
 import { rolloutBlocked } from './quota/rollout-blocked';
 import { unchargedQuotaKey } from './quota/uncharged-quota-key';
 import type { Rule } from './rule';
+import { heapExceedsLimit } from './runtime/heap-exceeds-limit';
+import { invalidRuntimeSize } from './runtime/invalid-runtime-size';
 import { clusterCapacity } from './scheduling/cluster-capacity';
 import { clusterHeadroom } from './scheduling/cluster-headroom';
 import { unschedulable } from './scheduling/unschedulable';
@@ -80,6 +82,8 @@ export const RULES: readonly Rule[] = [
   overriddenKey,
   emptyPodResources,
   unsupportedField,
+  heapExceedsLimit,
+  invalidRuntimeSize,
   unusedValues,
   patchMisses,
   missingRequest,

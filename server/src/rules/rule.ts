@@ -4,6 +4,7 @@ import type { Subject } from '../capacity/predictions';
 import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
+import type { Underline } from '../manifest/locate';
 import type { Manifest, Value } from '../manifest/manifest';
 import type { Idle } from '../render/idle';
 import type { Span } from '../syntax/tree';
@@ -13,9 +14,8 @@ export const SEVERITIES = ['error', 'warning', 'information', 'hint'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 export type Level = Severity | 'off';
 
-export interface Place {
+export interface Place extends Underline {
   readonly origin: Origin;
-  readonly onKey?: boolean | undefined;
   /** For text that is no field, such as a syntax error. */
   readonly span?: Span;
 }
@@ -29,6 +29,10 @@ export interface Finding extends RelatedInformation {
   readonly key?: string | undefined;
   /** Kubernetes may yet accept it, so it is no error. */
   readonly uncertain?: boolean;
+  /** Nothing goes wrong for sure, so it is information, whatever its rule's severity. */
+  readonly isAdvice?: boolean;
+  /** A fix that writes this field, and leaves this finding, is not offered. */
+  readonly guards?: Origin | undefined;
   /** Why it is uncertain, as a sentence to follow the message. */
   readonly doubt?: string;
   /** True, but not shown while the object is refused for another reason. */

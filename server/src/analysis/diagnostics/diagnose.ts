@@ -12,7 +12,7 @@ import type { Diagnostic } from '../results';
 import { annotationsSilencing } from '../suppressions/ignore-annotations';
 import { Suppressions } from '../suppressions/suppressions';
 import { activeRendersOf, areAllActive, type Workspace } from '../workspace/workspace';
-import { findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
+import { fieldSpanOf, findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
 import { locationOf } from './locations';
 import { noticesIn } from './notices';
 import { clipped, sentenceOf, targetSuffixOf } from './wording';
@@ -69,7 +69,7 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
       ? []
       : (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
   const unsuppressed = all.filter(
-    (one) => !suppressions.silences(one.rule, one.location.span, annotationsSilencing(one)),
+    (one) => !suppressions.silences(one.rule, fieldSpanOf(one), annotationsSilencing(one)),
   );
   const shown = withoutSuppressedInAllRenders(unsuppressed, all).filter(
     ({ rule, finding }) => !finding.latent && levelFor(rule) !== 'off',
@@ -143,7 +143,6 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       finding,
       subject,
       location: { source, span },
-      uncertain,
       rendered,
     } = located;
     const fixSource = (rendered && !subject ? inText : undefined) ?? located;
@@ -152,7 +151,7 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       span,
       range: source.lines.rangeOf(span),
       rule,
-      severity: uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level,
+      severity: severityOf(located, level),
       message: clipped(sentenceOf(located)) + targetSuffixOf(located, alike),
       related: (finding.related ?? []).flatMap((information) => {
         const location = locationOf(context, information);
@@ -166,6 +165,11 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
         ?.filter((other) => other !== fixSource && other.manifest === fixSource.manifest),
     };
   });
+}
+
+function severityOf({ rule, finding, uncertain }: LocatedFinding, level: Severity): Severity {
+  if (finding.isAdvice && level !== 'hint') return 'information';
+  return uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level;
 }
 
 function* unusedIn(

@@ -30,6 +30,13 @@ export interface LocatedFinding extends RuleFinding {
   readonly beforeOverlays: boolean;
 }
 
+/** What a comment must stand beside or above to silence a finding. There is no room for one inside a long value. */
+export function fieldSpanOf({ finding, location: { source, manifest, origin, span } }: LocatedFinding): Span {
+  if (finding.word === undefined) return span;
+  const start = (source.manifestOf(manifest)?.offset ?? 0) + locate(manifest, origin.path).start;
+  return { start, end: span.end };
+}
+
 interface TracedFindings {
   readonly byFile: ReadonlyMap<string, readonly LocatedFinding[]>;
   /** The rules that annotations silence anywhere in the output. */
@@ -137,7 +144,7 @@ function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: Writte
     const beforeOverlays = isListed && !manifest.fault;
     return {
       found,
-      span: finding.span ?? locate(manifest, finding.origin.path, finding.onKey),
+      span: finding.span ?? locate(manifest, finding.origin.path, finding),
       uncertain: finding.uncertain === true || (beforeOverlays && isBase),
       target: subject && targetName(subject.targetObject.binding.target),
       beforeOverlays,

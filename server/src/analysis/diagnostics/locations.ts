@@ -31,7 +31,7 @@ export function sourceLocationOf(context: AnalysisContext, place: Place): Source
   const { manifest, offset } = placed;
   const { origin, exact, layer } = traced;
   const { start, end } =
-    (origin === place.origin ? place.span : undefined) ?? locate(manifest, origin.path, exact && place.onKey);
+    (origin === place.origin ? place.span : undefined) ?? locate(manifest, origin.path, exact ? place : {});
   return { source, manifest, origin, exact, layer, span: { start: start + offset, end: end + offset } };
 }
 

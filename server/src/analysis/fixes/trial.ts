@@ -1,6 +1,7 @@
 import { groupBy, isDeepEqual, uniqueBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
 import type { Task } from '../../base/task';
+import type { Origin } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import { withDocuments, type SourceFile } from '../../manifest/source-file';
@@ -147,25 +148,36 @@ function* outcomeIn(
   if (!clears) return { obstacle: 'no value that policy allows would cure it' };
   const spread = now.find((found) => isSpreadBy(edits, found));
   if (spread) return { obstacle: `that would copy a doubtful value. ${spread.finding.message.replace(/\.$/, '')}` };
+  const guard = now.find(({ finding: { guards } }) => guards && writesTo(edits, guards));
+  if (guard) return { obstacle: `that would be too little. ${guard.finding.message.replace(/\.$/, '')}` };
   const [, more] = [...has.errors].find(([key, { length }]) => length > (had.errors.get(key)?.length ?? 0)) ?? [];
   return { newError: more?.at(-1) };
 }
 
 /** Whether a fix has written a value that we ourselves warn of. */
 function isSpreadBy(edits: readonly TriedEdit[], { rule, finding: { origin }, subject }: RuleFinding): boolean {
-  if (!rule.value || subject || rule.severity === 'hint') return false;
+  return rule.value !== undefined && !subject && rule.severity !== 'hint' && writesTo(edits, origin);
+}
+
+/** A correction does not count: it writes what the user meant to. */
+function writesTo(edits: readonly TriedEdit[], origin: Origin): boolean {
   return edits.some(({ kind, path, corrects }) => kind === 'set' && !corrects && isDeepEqual(path, origin.path));
 }
 
 function tallyOf(findings: readonly RuleFinding[]): Tally {
   // Through an alias, one piece of text can have the same finding twice.
-  const seen = uniqueBy(findings, ({ rule, finding: { key, span, origin, onKey }, manifest, subject }) =>
-    [rule.id, key, (span ?? locate(manifest, origin.path, onKey)).start, subject?.targetObject.binding.target.id].join(
-      '\0',
-    ),
+  const seen = uniqueBy(findings, ({ rule, finding: { key, span, origin, ...underline }, manifest, subject }) =>
+    [
+      rule.id,
+      key,
+      (span ?? locate(manifest, origin.path, underline)).start,
+      subject?.targetObject.binding.target.id,
+    ].join('\0'),
   );
   // An uncertain finding counts as an error, which the next edit may make it, unless its rule depends on other objects.
-  const errors = seen.filter(({ rule, finding }) => rule.severity === 'error' && !(finding.uncertain && rule.together));
+  const errors = seen.filter(
+    ({ rule, finding }) => rule.severity === 'error' && !finding.isAdvice && !(finding.uncertain && rule.together),
+  );
   return {
     byRule: groupBy(seen, ({ rule }) => rule),
     errors: groupBy(errors, ({ rule, finding }) => `${rule.id} ${finding.key ?? ''}`),

@@ -5,6 +5,7 @@ import { set } from '../../rules/fix';
 import { styleOf } from '../../syntax/edit/draft';
 import { lineBreakOf, lineStart } from '../../syntax/lines';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
+import { fieldSpanOf } from '../diagnostics/located-findings';
 import type { SourceLocation } from '../diagnostics/locations';
 import { splicedDocuments, splicesByFile } from '../fixes/splices';
 import type { VerifiedFix } from '../results';
@@ -13,10 +14,7 @@ import { IGNORE_ANNOTATION } from './ignore-annotations';
 import { IGNORE_FILE_COMMENT } from './ignore-comments';
 
 /** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */
-export function suppressionsFor(
-  workspace: Workspace,
-  { located, rule: { id }, span }: FixableDiagnostic,
-): VerifiedFix[] {
+export function suppressionsFor(workspace: Workspace, { located, rule: { id } }: FixableDiagnostic): VerifiedFix[] {
   if (!located || located.location.manifest.fault) return [];
   const { source, manifest } = located.location;
   const { text, path } = source;
@@ -34,7 +32,7 @@ export function suppressionsFor(
   const annotated = annotation(workspace, located.location, id);
   if (isJson) return annotated;
   return [
-    comment(`Ignore ${id} on this line`, afterMark(span.start), `${IGNORE_COMMENT} ${id}`),
+    comment(`Ignore ${id} on this line`, afterMark(fieldSpanOf(located).start), `${IGNORE_COMMENT} ${id}`),
     ...annotated,
     comment(`Ignore ${id} in this file`, top, `${IGNORE_FILE_COMMENT} ${id}`),
   ];

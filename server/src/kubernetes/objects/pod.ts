@@ -1,3 +1,4 @@
+import type { RuntimeSetting } from '../heaps/settings';
 import type { ResourceList } from './amount';
 import type { Origin, Text } from './origin';
 
@@ -15,6 +16,8 @@ export interface Container {
   readonly origin: Origin;
   readonly role: 'regular' | 'init' | 'sidecar';
   readonly resources: Requirements;
+  /** The sizes that its runtime is started with. */
+  readonly settings: readonly RuntimeSetting[];
   readonly claims: readonly ClaimUse[];
   readonly resizePolicy: readonly ResizeRule[];
 }

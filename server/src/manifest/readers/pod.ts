@@ -3,6 +3,7 @@ import type { Container, PodSpec } from '../../kubernetes/objects/pod';
 import type { Field } from '../field';
 import { expectMap, readAmount, readAmounts } from './amounts';
 import { hasCrossNamespaceAffinity, readConstraints } from './constraints';
+import { readSettings } from './launch';
 import { readClaimSpec, readRequirements } from './requirements';
 
 export function readPod(spec: Field): PodSpec {
@@ -73,6 +74,7 @@ function readContainer(field: Field, role: Container['role']): Container {
     origin: field.origin,
     role,
     resources: readRequirements(field),
+    settings: readSettings(field),
     claims: claims
       .filter(expectMap)
       .map((claim) => ({ origin: claim.origin, name: claim.get('name').text(), request: claim.get('request').text() })),

@@ -2,6 +2,7 @@ import type { Subject } from '../../capacity/predictions';
 import { overheadOf, type Admission } from '../../kubernetes/admission/admit';
 import { effectiveTotals } from '../../kubernetes/admission/aggregate';
 import type { QosGap } from '../../kubernetes/admission/qos';
+import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { exceeds, isUnreadable, SIDES, type Amount, type Side, type Totals } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
@@ -65,7 +66,10 @@ function close(
   const containersTogether = container ? undefined : admission?.requests.get(resource)?.nanos;
   const preferred =
     model?.quantity?.nanos ?? largest(startingValue(starting, { side: 'requests', resource }), containersTogether);
-  const nanos = largest(smallest(preferred, max), min);
+  const allowed = largest(smallest(preferred, max), min);
+  // A heap keeps its room, as far as the present limit gives it that.
+  const forHeaps = container && resource === 'memory' ? limitAboveHeaps(container, allowed) : allowed;
+  const nanos = largest(allowed, smallest(forHeaps, isPositive(limit) ? limit?.quantity?.nanos : undefined));
   const text = model?.quantity?.nanos === nanos ? storedText(model) : spell(resource, nanos);
   return { block, resource, text };
 }

@@ -1,4 +1,5 @@
 import type { Subject } from '../../capacity/predictions';
+import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
@@ -117,6 +118,7 @@ function choose(
       greatestLimit(resource, request, ratio),
     );
     limit = largest(ceiling, floor('limits'), request ?? floor('requests'));
+    if (resource === 'memory') limit = limitAboveHeaps(container, limit);
   }
   if (sides.includes('requests')) {
     const ceiling = smallest(start('requests'), limit, max, shareOfRoom('requests'));

@@ -2,17 +2,19 @@ import { lineStart } from '../lines';
 import type { Key, Span } from '../tree';
 
 /** What a fix wants, by field. No other field changes, whatever anchors they share. */
-export type FieldChange = { readonly path: readonly Key[] } & (
-  | { readonly kind: 'set'; readonly value: string | number }
-  | { readonly kind: 'rename'; readonly to: string }
-  /** `move` puts the entry into a map. `merge` puts there only what its own map has and that one lacks. */
-  | ({ readonly kind: 'move' | 'merge'; readonly into: readonly Key[] } & Duplicate)
-  | ({ readonly kind: 'remove' } & Duplicate)
-  /** Makes a map of what was meant to be one, such as `cpu:100m` or `- cpu: 100m`. */
-  | { readonly kind: 'respell' }
-  /** Adds the spaces after colons for want of which a document does not parse. Its path is empty. */
-  | { readonly kind: 'space' }
-);
+export type FieldChange = { readonly path: readonly Key[] } &
+  /** With `isText`, the field stays a string, and only the words that differ are rewritten. */
+  (
+    | { readonly kind: 'set'; readonly value: string | number; readonly isText?: boolean }
+    | { readonly kind: 'rename'; readonly to: string }
+    /** `move` puts the entry into a map. `merge` puts there only what its own map has and that one lacks. */
+    | ({ readonly kind: 'move' | 'merge'; readonly into: readonly Key[] } & Duplicate)
+    | ({ readonly kind: 'remove' } & Duplicate)
+    /** Makes a map of what was meant to be one, such as `cpu:100m` or `- cpu: 100m`. */
+    | { readonly kind: 'respell' }
+    /** Adds the spaces after colons for want of which a document does not parse. Its path is empty. */
+    | { readonly kind: 'space' }
+  );
 
 interface Duplicate {
   /** Picks the duplicate whose key starts here, instead of the entry in force. */

@@ -79,14 +79,14 @@ function keyText(key: Key, { json }: Style): string {
   return key === '<<' ? key : scalarText(String(key), json ? '"' : '');
 }
 
-function leafText(value: string | number | Verbatim, { quote }: Style): string {
+export function leafText(value: string | number | Verbatim, quote: string): string {
   return typeof value === 'object' ? value.yaml : scalarText(value, quote);
 }
 
 export function blockLines(entries: DraftMap, style: Style): string[] {
   return [...entries].flatMap(([key, value]) => {
     if (isMoved(value)) return value.lines;
-    if (!(value instanceof Map)) return [`${keyText(key, style)}: ${leafText(value, style)}`];
+    if (!(value instanceof Map)) return [`${keyText(key, style)}: ${leafText(value, style.quote)}`];
     if (value.size === 0) return [`${keyText(key, style)}: {}`];
     return [`${keyText(key, style)}:`, ...blockLines(value, style).map((line) => line && style.indent + line)];
   });
@@ -103,7 +103,7 @@ export function flowEntries(entries: DraftMap, style: Style, margin?: string): s
 }
 
 export function flowValue(value: Exclude<Draft, MovedEntry>, style: Style, margin?: string): string {
-  if (!(value instanceof Map)) return leafText(value, style);
+  if (!(value instanceof Map)) return leafText(value, style.quote);
   if (margin === undefined) return `{${flowEntries(value, style)}}`;
   const inner = margin + style.indent;
   return `{${style.lineBreak}${inner}${flowEntries(value, style, inner)}${style.lineBreak}${margin}}`;

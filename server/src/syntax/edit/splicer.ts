@@ -1,11 +1,12 @@
 import { startsWith } from '../../base/collections';
 import { columnOf, lineBreakOf, lineEnd, lineStart } from '../lines';
-import { isNull } from '../parse/scalars';
+import { isNull, isTypedWhenPlain } from '../parse/scalars';
 import { tokensOf } from '../parse/tokens';
 import {
   endOf,
   entriesAlong,
   entryOf,
+  isOwnText,
   nodeAt,
   type CollectionNode,
   type Entry,
@@ -22,12 +23,15 @@ import {
   flowEntries,
   flowValue,
   isMoved,
+  leafText,
   scalarText,
   type Draft,
   type DraftMap,
   type Style,
+  type Verbatim,
 } from './draft';
 import { respelled } from './respell';
+import { reworded } from './reword';
 import type { AliasUse } from './sharing';
 
 /** The document is written in a way that this change cannot keep intact. */
@@ -46,7 +50,8 @@ export class Splicer {
     const draft: DraftMap = new Map();
     for (const change of changes) {
       if (change.kind === 'set') {
-        put(draft, change.path, change.value);
+        if (change.isText) this.setText(draft, root, change.path, String(change.value));
+        else put(draft, change.path, change.value);
         continue;
       }
       const entries = entriesAlong(root, change.path);
@@ -86,6 +91,13 @@ export class Splicer {
     return this.inOrder();
   }
 
+  private setText(draft: DraftMap, root: TreeNode, path: readonly Key[], text: string): void {
+    const node = isOwnText(root, path) ? nodeAt(root, path) : undefined;
+    const words = node?.kind === 'scalar' ? reworded(this.text, node, text) : undefined;
+    if (words) for (const word of words) this.replace(word, word.text);
+    else put(draft, path, isTypedWhenPlain(text) ? { yaml: JSON.stringify(text) } : text);
+  }
+
   private inOrder(): Splice[] {
     const splices = this.splices.sort((left, right) => left.start - right.start || left.end - right.end);
     if (splices.some((one, index) => one.start < (splices[index - 1]?.end ?? 0))) throw new CannotSplice();
@@ -115,8 +127,7 @@ export class Splicer {
       if (!entry || isMoved(value)) additions.set(key, value);
       else if (entry.merged) additions.set(key, this.overlay(entry.value, value));
       else if (value instanceof Map) this.writeMap(node, entry, value);
-      else if (typeof value === 'object') throw new CannotSplice();
-      else if (entry.alias) this.replace(entry.alias, scalarText(value, this.style.quote));
+      else if (entry.alias) this.replace(entry.alias, leafText(value, this.style.quote));
       else this.replaceScalar(entry, entry.value, value);
     }
     if (additions.size > 0) this.append(node, additions);
@@ -199,10 +210,10 @@ export class Splicer {
     this.insert(at, lines.join(''));
   }
 
-  private replaceScalar(entry: Entry, old: TreeNode, value: string | number): void {
+  private replaceScalar(entry: Entry, old: TreeNode, value: string | number | Verbatim): void {
     if (old.kind !== 'scalar' || old.placeholder || (old.style === 'block' && this.slice(old).includes('#')))
       throw new CannotSplice();
-    const replacement = scalarText(value, this.style.json ? '"' : quoteOf(old));
+    const replacement = leafText(value, this.style.json ? '"' : quoteOf(old));
     const beforeComment = old.start === old.end && this.text[old.end] === '#' ? ' ' : '';
     this.replace(old, (entry.alias ? '' : this.padding(entry, old)) + replacement + beforeComment);
   }

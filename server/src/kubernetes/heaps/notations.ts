@@ -1,0 +1,100 @@
+// How each runtime writes a size. None of them takes Kubernetes' quantities.
+import { MEBI, quantityOf, UNIT } from '../quantity';
+
+/** Sizes are in billionths of a byte, as quantities are, and percentages in billionths of a percent. */
+export interface Notation {
+  /** Undefined for text that stops the program. 0 stands for "not set". */
+  readonly parse: (text: string) => bigint | undefined;
+  readonly spell: (nanos: bigint) => string;
+  /** Completes "It takes". */
+  readonly takes: string;
+  readonly isShare?: boolean;
+  readonly isHexadecimal?: boolean;
+}
+
+const HUNDRED = 100n * UNIT;
+/** Neither the JVM nor .NET starts with a heap of this size or less. */
+const TOO_SMALL = 2n * MEBI;
+
+/** A whole number, and one of these units. */
+function wholeUnits(units: Readonly<Record<string, bigint>>, ignoresCase: boolean): Omit<Notation, 'takes'> {
+  const sizes = new Map(Object.entries(units));
+  return {
+    parse(text) {
+      const [, digits, unit = ''] = /^(\d{1,20})(\D*)$/.exec(text) ?? [];
+      const size = sizes.get(ignoresCase ? unit.toLowerCase() : unit);
+      return digits === undefined || size === undefined ? undefined : BigInt(digits) * size * UNIT;
+    },
+    spell(nanos) {
+      const [unit = '', size = 1n] = [...sizes].findLast(([, one]) => nanos % (one * UNIT) === 0n) ?? [];
+      return `${nanos / UNIT / size}${unit}`;
+    },
+  };
+}
+
+function aboveTooSmall(nanos: bigint | undefined): bigint | undefined {
+  return nanos !== undefined && nanos > TOO_SMALL ? nanos : undefined;
+}
+
+const [KIBIBYTE, MEBIBYTE, GIBIBYTE, TEBIBYTE] = [2n ** 10n, 2n ** 20n, 2n ** 30n, 2n ** 40n];
+
+export const JVM_SIZE: Notation = {
+  ...wholeUnits({ '': 1n, k: KIBIBYTE, m: MEBIBYTE, g: GIBIBYTE, t: TEBIBYTE }, true),
+  takes: 'a whole number with k, m or g',
+};
+
+export const JVM_HEAP: Notation = { ...JVM_SIZE, parse: (text) => aboveTooSmall(JVM_SIZE.parse(text)) };
+
+export const JVM_PERCENTAGE: Notation = {
+  parse(text) {
+    const nanos = /^[\d.]+$/.test(text) ? quantityOf(text)?.nanos : undefined;
+    return nanos !== undefined && nanos <= HUNDRED ? nanos : undefined;
+  },
+  // Some builds of Java 8 insist on the decimal point.
+  spell: (nanos) => `${nanos / UNIT}.0`,
+  takes: 'a number up to 100',
+  isShare: true,
+};
+
+/** The older way to give a share: 2 is a half. */
+export const JVM_FRACTION: Notation = {
+  parse: (text) => (/^[1-9]\d{0,5}$/.test(text) ? HUNDRED / BigInt(text) : undefined),
+  spell: (nanos) => String((HUNDRED + nanos - 1n) / nanos),
+  takes: 'a whole number',
+  isShare: true,
+};
+
+export const NODE_SIZE: Notation = {
+  ...wholeUnits({ '': MEBIBYTE }, false),
+  takes: 'a whole number of MiB, with no unit',
+};
+
+const GO_UNITS = wholeUnits({ '': 1n, B: 1n, KiB: KIBIBYTE, MiB: MEBIBYTE, GiB: GIBIBYTE, TiB: TEBIBYTE }, false);
+
+export const GO_SIZE: Notation = {
+  ...GO_UNITS,
+  parse: (text) => (text === 'off' ? 0n : GO_UNITS.parse(text)),
+  takes: 'a whole number with KiB, MiB or GiB',
+};
+
+export const REDIS_SIZE: Notation = {
+  ...wholeUnits(
+    { '': 1n, b: 1n, k: 1000n, m: 1000n ** 2n, g: 1000n ** 3n, kb: KIBIBYTE, mb: MEBIBYTE, gb: GIBIBYTE },
+    true,
+  ),
+  takes: 'a whole number with kb, mb or gb',
+};
+
+/** .NET reads as many hexadecimal digits as there are, and ignores the rest. */
+export const DOTNET_NUMBER: Notation = {
+  parse: (text) => BigInt(`0x${/^(?:0x)?([\da-f]{1,16})/i.exec(text)?.[1] ?? '0'}`) * UNIT,
+  spell: (nanos) => `0x${(nanos / UNIT).toString(16).toUpperCase()}`,
+  takes: 'a hexadecimal number',
+  isHexadecimal: true,
+};
+
+export const DOTNET_SIZE: Notation = {
+  ...DOTNET_NUMBER,
+  parse: (text) => (DOTNET_NUMBER.parse(text) === 0n ? 0n : aboveTooSmall(DOTNET_NUMBER.parse(text))),
+  takes: 'a hexadecimal number of bytes',
+};

@@ -1,0 +1,98 @@
+import type { Subject } from '../../capacity/predictions';
+import {
+  heapsOf,
+  heapWithin,
+  isCrowding,
+  limitFor,
+  memoryLimitOf,
+  percentOfLimit,
+  type Heap,
+  type MemoryLimit,
+} from '../../kubernetes/heaps/heap';
+import { labelOf, sizeOf } from '../../kubernetes/heaps/settings';
+import { childOf } from '../../kubernetes/objects/origin';
+import type { Container } from '../../kubernetes/objects/pod';
+import { MEBI, UNIT } from '../../kubernetes/quantity';
+import { display, listed, spell } from '../../kubernetes/units';
+import { doubtAboutDefaults, withDoubt } from '../doubts';
+import { mended, pod, resources } from '../examples';
+import { set, unsafe, type Fix } from '../fix';
+import type { Finding, Rule } from '../rule';
+import { labelWith, placeOf, rewrite } from './rewrite';
+
+export const heapExceedsLimit: Rule = {
+  id: 'heap-exceeds-limit',
+  severity: 'warning',
+  summary: "A runtime's heap does not fit the container's memory limit.",
+  reason:
+    'A runtime collects garbage only as its heap fills, and needs memory beside the heap, so the container is killed first. This covers the JVM, Node, Go, .NET and Redis, as env, command and args size them, against the limit after defaults. Above 90% of the limit, or 95% for Go, it is advice.',
+  example: mended(
+    pod(['env: [{ name: JAVA_TOOL_OPTIONS, value: -Xmx2g }]', ...resources('limits: { cpu: 1, memory: 1Gi }')]),
+    '-Xmx2g',
+    '-Xmx768m',
+  ),
+  *alone(subject) {
+    const { podSet, admission } = subject.prediction;
+    for (const container of (podSet?.spec && admission?.pod.containers) ?? []) {
+      const limit = admission && container.settings.length > 0 ? memoryLimitOf(admission.pod, container) : undefined;
+      // A limit of a few bytes is a slip in its unit, and has its own finding.
+      if (!limit || limit.nanos < MEBI) continue;
+      for (const heap of heapsOf(container, limit.nanos))
+        if (isCrowding(heap, limit.nanos)) yield describe(subject, container, heap, limit);
+    }
+  },
+};
+
+function describe(subject: Subject, container: Container, heap: Heap, limit: MemoryLimit): Finding {
+  const isAdvice = heap.nanos < limit.nanos;
+  const isFixed = heap.setting.option.sets !== 'percentage';
+  const finding: Finding = {
+    ...placeOf(heap.setting),
+    key: heap.setting.runtime.name,
+    message: messageOf(heap, limit),
+    isAdvice,
+    guards: isFixed && !isAdvice ? limit.amount.origin : undefined,
+    related: [{ origin: limit.amount.origin, message: 'The memory limit is set here.' }],
+    causes: isFixed && !limit.amount.via ? [limit.amount] : [],
+    fixes: () => [lowerHeap(container, heap, limit), ...(isFixed ? [raiseLimit(heap, limit)] : [])],
+  };
+  return withDoubt(finding, limit.amount.via === 'limit-range' ? doubtAboutDefaults(subject) : undefined);
+}
+
+function messageOf(heap: Heap, limit: MemoryLimit): string {
+  const { setting, nanos } = heap;
+  const { name, noun, beyondAll } = setting.runtime;
+  const isShare = setting.option.sets === 'percentage';
+  const theLimit = `the ${limit.amount.via ? 'default ' : ''}memory limit of ${limit.amount.text}`;
+  const share = `${percentOfLimit(heap, limit.nanos)}% of ${theLimit}`;
+  const relation = nanos === limit.nanos ? `all of ${theLimit}` : nanos > limit.nanos ? `above ${theLimit}` : share;
+  const size = isShare ? share : `${display('memory', nanos, limit.nanos)}, ${relation}`;
+  const start = `${labelOf(setting)}${setting.option.notation.isHexadecimal ? ', in hexadecimal,' : ''} is a ${noun} of ${size}.`;
+  if (nanos < limit.nanos) return `${start} That leaves ${display('memory', limit.nanos - nanos)} for all else.`;
+  return isShare && beyondAll
+    ? `${start} ${name} ${beyondAll}.`
+    : `${start} The container is killed before that fills.`;
+}
+
+/** The JVM does not start with an initial size above its maximum, so that comes down too. */
+function lowerHeap({ settings }: Container, { setting }: Heap, limit: MemoryLimit): Fix {
+  const size = heapWithin(setting, limit.nanos);
+  const initial = settings.filter(
+    (one) => one !== setting && one.option.sets === 'initial' && (sizeOf(one) ?? 0n) > size,
+  );
+  const sizes = [
+    [setting, setting.option.sets === 'percentage' ? setting.runtime.usualShare * UNIT : size] as const,
+    ...initial.map((one) => [one, size] as const),
+  ];
+  const labels = [...new Set(sizes.map(([one, nanos]) => labelWith(one, nanos)))];
+  return unsafe(`Lower the ${setting.runtime.noun} to ${listed(labels)}`, ...rewrite(sizes));
+}
+
+/** A request that equals the limit goes along, which keeps the pod's class. */
+function raiseLimit(heap: Heap, { block, nanos }: MemoryLimit): Fix {
+  const text = spell('memory', limitFor(heap));
+  const request = block.requests.get('memory');
+  const sides = request?.quantity?.nanos === nanos && request.via !== 'limit' ? ['requests', 'limits'] : ['limits'];
+  const title = `Raise the memory ${listed(sides.map((side) => side.slice(0, -1)))} to ${text}`;
+  return unsafe(title, ...sides.map((side) => set(childOf(block.origin, side, 'memory'), text)));
+}

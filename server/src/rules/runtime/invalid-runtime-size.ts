@@ -1,0 +1,74 @@
+import { uniqueBy } from '../../base/collections';
+import { inForce } from '../../kubernetes/heaps/heap';
+import { labelOf, sizeOf, type RuntimeSetting } from '../../kubernetes/heaps/settings';
+import { containersOf } from '../../kubernetes/objects/objects';
+import { MEBI, quantityOf, roundUp } from '../../kubernetes/quantity';
+import { mended, pod, resources } from '../examples';
+import { correction, unsafe } from '../fix';
+import type { Finding, Rule } from '../rule';
+import { labelWith, placeOf, rewrite } from './rewrite';
+
+export const invalidRuntimeSize: Rule = {
+  id: 'invalid-runtime-size',
+  severity: 'warning',
+  summary: 'A size is written in a way that stops the program at start.',
+  reason:
+    "Each runtime has units of its own, and none takes Kubernetes': the JVM wants 512m, Node 512, Go 512MiB, .NET 0x20000000 and Redis 512mb. Nor does the JVM start with -Xms above -Xmx. Kubernetes accepts the pod, which then crashes again and again.",
+  example: mended(
+    pod(['env: [{ name: GOMEMLIMIT, value: 400Mi }]', ...resources('limits: { cpu: 1, memory: 512Mi }')]),
+    '400Mi',
+    '400MiB',
+  ),
+  *document({ objects, parts }) {
+    for (const { settings } of [...objects, ...parts].flatMap(containersOf)) {
+      if (settings.length === 0) continue;
+      const refused = settings.filter((one) => one.value !== undefined && sizeOf(one) === undefined);
+      // A variable's words are met again wherever it is named.
+      yield* uniqueBy(refused, ({ word }) => `${word.field.origin.path.join()} ${word.start}`).map(describeRefused);
+      yield* checkInitialSize(settings);
+    }
+  },
+};
+
+function describeRefused(setting: RuntimeSetting): Finding {
+  const { runtime, option } = setting;
+  const meant = meantBy(setting);
+  const advice = meant === undefined ? '' : ` Did you mean ${labelWith(setting, meant)}?`;
+  const cause =
+    /^\d+$/.test(setting.value ?? '') && meant ? 'that is a number of bytes' : `it takes ${option.notation.takes}`;
+  return {
+    ...placeOf(setting),
+    key: setting.prefix,
+    message: `${runtime.name} does not start with ${labelOf(setting)}: ${cause}.${advice}`,
+    fixes: () =>
+      meant === undefined
+        ? []
+        : [correction(`Change to ${labelWith(setting, meant)}`, false, ...rewrite([[setting, meant]]))],
+  };
+}
+
+/** People who size a heap mean powers of two, whatever they write, and MiB where they give no unit. */
+function meantBy({ value = '', option: { notation } }: RuntimeSetting): bigint | undefined {
+  const [, number = '', letter] = /^=?([\d.]+)(?:([kmgt])i?b?|%)?$/i.exec(value) ?? [];
+  const isShare = notation.isShare === true;
+  const quantity = quantityOf(isShare ? number : `${number}${letter?.toUpperCase() ?? 'M'}i`);
+  if (!number || !quantity?.nanos || (!letter && !isShare && /[.%]/.test(value))) return undefined;
+  const { nanos } = isShare || quantity.nanos < MEBI ? quantity : roundUp(quantity, MEBI);
+  return notation.parse(notation.spell(nanos)) === nanos ? nanos : undefined;
+}
+
+function* checkInitialSize(settings: readonly RuntimeSetting[]): Generator<Finding> {
+  const initial = inForce(settings, 'initial');
+  const maximum = inForce(
+    settings.filter(({ runtime }) => runtime === initial?.runtime),
+    'maximum',
+  );
+  const most = maximum && sizeOf(maximum);
+  if (!initial || !most || (sizeOf(initial) ?? 0n) <= most) return;
+  yield {
+    ...placeOf(initial),
+    message: `${initial.runtime.name} does not start with ${labelOf(initial)}, which is above ${labelOf(maximum)}.`,
+    related: [{ ...placeOf(maximum), message: 'The maximum is set here.' }],
+    fixes: () => [unsafe(`Change to ${labelWith(initial, most)}`, ...rewrite([[initial, most]]))],
+  };
+}

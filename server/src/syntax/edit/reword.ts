@@ -1,0 +1,36 @@
+import { isTypedWhenPlain } from '../parse/scalars';
+import type { ScalarNode } from '../tree';
+import type { Splice } from './changes';
+
+/** Such a word needs no escape in any style of scalar. */
+const PLAIN_WORD = /([\w.=+%-]+)/;
+
+/**
+ * Turns a scalar into another text by replacing single words, which keeps its quotes, its line breaks and its comments.
+ * Undefined where more than words differ.
+ */
+export function reworded(document: string, scalar: ScalarNode, text: string): Splice[] | undefined {
+  const [before, after] = [scalar.text.split(PLAIN_WORD), text.split(PLAIN_WORD)];
+  if (scalar.placeholder || before.length !== after.length) return undefined;
+  if (scalar.style === 'plain' && isTypedWhenPlain(text)) return undefined;
+  const written = document.slice(scalar.start, scalar.end);
+  const splices: Splice[] = [];
+  let offset = 0;
+  for (const [index, word] of before.entries()) {
+    const replacement = after[index] ?? '';
+    if (replacement !== word) {
+      const [inValue, inText] = [offsetsOf(word, scalar.text), offsetsOf(word, written)];
+      const start = inText[inValue.indexOf(offset)];
+      if (index % 2 === 0 || inValue.length !== inText.length || start === undefined) return undefined;
+      splices.push({ start: scalar.start + start, end: scalar.start + start + word.length, text: replacement });
+    }
+    offset += word.length;
+  }
+  return splices;
+}
+
+function offsetsOf(word: string, text: string): number[] {
+  const offsets: number[] = [];
+  for (let at = word === '' ? -1 : text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) offsets.push(at);
+  return offsets;
+}
