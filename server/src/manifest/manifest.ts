@@ -42,7 +42,17 @@ export function isSameOptions(left: DecodeOptions, right: DecodeOptions): boolea
 export type Certainty = 'whole' | 'literal' | 'loose';
 
 export type ValueRole =
-  'requests' | 'limits' | 'claim' | 'claim-limit' | 'overhead' | 'size-limit' | 'hard' | 'node' | Bound;
+  | 'requests'
+  | 'limits'
+  | 'claim'
+  | 'claim-limit'
+  | 'overhead'
+  | 'size-limit'
+  | 'memory-volume'
+  | 'divisor'
+  | 'hard'
+  | 'node'
+  | Bound;
 
 /** A quantity as it is written. */
 export interface Value {

@@ -29,6 +29,8 @@ export interface Size {
 
 const NUMBER_AND_UNIT = /^(\d+(?:\.\d+)?|\.\d+)( ?[a-zA-Z]{0,3})$/;
 const UNIT = /^(?:[KMGTPE]i|[mMG])$/;
+/** A script, or YAML or JSON in a string, which a marker must not replace. */
+const STRUCTURED = /\n.|: |"/;
 const COUNT_KEY = /replica(?:s|_?count)$|^(?:instances|parallelism|count)$/i;
 const QUANTITY_KEY = /cpu|mem|heap|xmx|storage|size$|^value$/i;
 const HOLDS_QUANTITIES: readonly unknown[] = [...SIDES, ...BOUNDS, 'hard'];
@@ -75,7 +77,7 @@ export function sizeKindOf(node: TreeNode, path: FieldPath): Size['kind'] | unde
   if (node.kind !== 'scalar')
     return SIDES.some((side) => entryOf(node, side)?.value.kind === 'map') ? 'block' : undefined;
   const unit = NUMBER_AND_UNIT.exec(node.text)?.[2];
-  if (unit === undefined) return MAY_HOLD_FLAG.test(node.text) && node.style !== 'block' ? 'quantity' : undefined;
+  if (unit === undefined) return MAY_HOLD_FLAG.test(node.text) && !STRUCTURED.test(node.text) ? 'quantity' : undefined;
   if (COUNT_KEY.test(key) && unit === '') return 'count';
   return UNIT.test(unit) || QUANTITY_KEY.test(key) || HOLDS_QUANTITIES.includes(path.at(-2)) ? 'quantity' : undefined;
 }

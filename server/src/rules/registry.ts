@@ -52,6 +52,9 @@ import { unchargedQuotaKey } from './quota/uncharged-quota-key';
 import type { Rule } from './rule';
 import { heapExceedsLimit } from './runtime/heap-exceeds-limit';
 import { invalidRuntimeSize } from './runtime/invalid-runtime-size';
+import { memoryVolumeExceedsLimit } from './runtime/memory-volume-exceeds-limit';
+import { resourceFieldRef } from './runtime/resource-field-ref';
+import { tinyMemoryLimit } from './runtime/tiny-memory-limit';
 import { clusterCapacity } from './scheduling/cluster-capacity';
 import { clusterHeadroom } from './scheduling/cluster-headroom';
 import { unschedulable } from './scheduling/unschedulable';
@@ -68,6 +71,7 @@ export const RULES: readonly Rule[] = [
   podLevelResources,
   resourceClaim,
   resizePolicy,
+  resourceFieldRef,
   podOverhead,
   storageRequest,
   misspeltKey,
@@ -84,6 +88,8 @@ export const RULES: readonly Rule[] = [
   unsupportedField,
   heapExceedsLimit,
   invalidRuntimeSize,
+  memoryVolumeExceedsLimit,
+  tinyMemoryLimit,
   unusedValues,
   patchMisses,
   missingRequest,

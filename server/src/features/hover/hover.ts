@@ -1,14 +1,17 @@
 import type { Analysis } from '../../analysis/analysis';
 import { flatMapTask, type Task } from '../../base/task';
+import { podSetsOf } from '../../kubernetes/objects/objects';
 import { childOf } from '../../kubernetes/objects/origin';
-import type { Manifest } from '../../manifest/manifest';
+import type { Manifest, Value } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import { cursorAt, objectUnder, touched, viewsUnder, type Cursor } from '../cursor';
 import { focusAt, type Focus } from '../focus';
+import type { Block } from '../markup';
 import { feedsBelow, outcomesOf } from '../outcomes';
 import type { Described } from './described';
 import { describeHelmReference, referenceUnder } from './helm';
+import { describeHeapShares, describeSettingUnder, describeUnreachable } from './inside';
 import { describeOutcomes, describeWithoutOutcome } from './outcomes';
 import { describeOverrides } from './overrides';
 import { describePolicy, describeQuotaLine } from './policy';
@@ -27,6 +30,7 @@ export function* hover(analysis: Analysis, path: string, position: Position): Ta
   const found =
     (yield* onReference(analysis, cursor)) ??
     (yield* onValue(analysis, cursor, focus)) ??
+    describeSettingUnder(analysis, cursor) ??
     onPolicy(analysis, cursor) ??
     (yield* onFocus(analysis, cursor, focus));
   if (!found?.blocks.length) return undefined;
@@ -55,14 +59,23 @@ function* onValue(analysis: Analysis, cursor: Cursor, focus: Focus | undefined):
   for (const value of cursor.manifest.values) {
     const span = touched(cursor, value.amount.origin);
     if (!span) continue;
-    const object = objectUnder(cursor);
-    const usage =
-      object?.type === 'quota' ? describeQuotaLine(analysis, yield* analysis.usesOf(object), value.key) : [];
-    const { blocks, details } = describeValue(value, usage);
+    const { blocks, details } = describeValue(value, yield* useOf(analysis, cursor, value));
+    const isMemoryLimit = value.role === 'limits' && value.resource === 'memory';
+    const heaps = focus && isMemoryLimit && blocks.length > 0 ? describeHeapShares(focus.outcomes) : [];
     const overrides = focus && blocks.length > 0 ? describeOverrides(analysis, cursor.source.path, focus, value) : [];
-    return { span, blocks: [...blocks, ...overrides], details };
+    return { span, blocks: [...blocks, ...heaps, ...overrides], details };
   }
   return undefined;
+}
+
+function* useOf(analysis: Analysis, cursor: Cursor, { key, amount }: Value): Task<readonly Block[]> {
+  const object = objectUnder(cursor);
+  if (object?.type === 'quota') return describeQuotaLine(analysis, yield* analysis.usesOf(object), key);
+  const volume = podSetsOf(object)
+    .flatMap(({ spec }) => spec?.memoryVolumes ?? [])
+    .find(({ sizeLimit }) => sizeLimit === amount);
+  const unreachable = object && volume && describeUnreachable(viewsUnder(analysis, cursor, object), volume);
+  return unreachable ? [unreachable] : [];
 }
 
 function onPolicy(analysis: Analysis, cursor: Cursor): Found {

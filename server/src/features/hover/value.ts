@@ -29,10 +29,13 @@ const OTHER_ROLES: Partial<Record<ValueRole, string>> = {
   'claim-limit': "Kubernetes does not enforce a claim's limit. Only its request counts.",
   overhead: "Added to each pod's total, for the runtime's own use. The scheduler and quotas count it.",
   'size-limit': 'The pod is evicted if the volume grows beyond this.',
+  'memory-volume':
+    'Writes beyond this fail. The files count against the memory limit of the container that wrote them.',
+  divisor: 'The request or limit is divided by this, and rounded up to a whole number.',
   node: "The scheduler fits the sum of all pods' requests into a node's allocatable.",
 };
 
-/** The exact size and one line on what it does. For a line of a quota, its use takes the place of that line. */
+/** The exact size and one line on what it does. What it does here, such as a quota's use, takes the place of that line. */
 export function describeValue(value: Value, usage: readonly Block[]): Required<Described> {
   const { amount, role, state } = value;
   if (state !== 'known' && state !== 'placeholder') return { blocks: [], details: [] };
@@ -42,7 +45,10 @@ export function describeValue(value: Value, usage: readonly Block[]): Required<D
   if (policy && usage.length > 0) return { blocks: [size, ...usage], details: [[`${policy} ${ENFORCED_AT_CREATION}`]] };
   if (policy) return { blocks: [size, [policy]], details: [[ENFORCED_AT_CREATION]] };
   const atRun = quantity && quantity.nanos >= 0n ? atRunTime(value, quantity) : [];
-  return { blocks: [size, [OTHER_ROLES[role] ?? meaningOf(value)]], details: atRun.length > 0 ? [atRun] : [] };
+  return {
+    blocks: [size, ...(usage.length > 0 ? usage : [[OTHER_ROLES[role] ?? meaningOf(value)]])],
+    details: atRun.length > 0 ? [atRun] : [],
+  };
 }
 
 /** With the spelling that tables use for it, where that is another. */

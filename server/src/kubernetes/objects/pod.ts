@@ -1,5 +1,5 @@
 import type { RuntimeSetting } from '../heaps/settings';
-import type { ResourceList } from './amount';
+import type { Amount, ResourceList } from './amount';
 import type { Origin, Text } from './origin';
 
 /** A `resources` block. */
@@ -20,6 +20,24 @@ export interface Container {
   readonly settings: readonly RuntimeSetting[];
   readonly claims: readonly ClaimUse[];
   readonly resizePolicy: readonly ResizeRule[];
+}
+
+/** A `resourceFieldRef`, which tells a process of a request or a limit. */
+export interface ResourceReference {
+  readonly origin: Origin;
+  readonly resource: Text | undefined;
+  readonly containerName: Text | undefined;
+  readonly divisor: Amount | undefined;
+  /** The container whose variable it fills; undefined for a file in a volume. */
+  readonly reader: string | undefined;
+}
+
+/** An `emptyDir` that is kept in memory. */
+export interface MemoryVolume {
+  readonly name: string;
+  readonly sizeLimit: Amount;
+  /** The containers that can write to it. */
+  readonly writers: readonly string[];
 }
 
 export interface ClaimUse {
@@ -77,6 +95,8 @@ export interface PodSpec {
   readonly resources: Requirements | undefined;
   readonly podLevelClaims: Origin | undefined;
   readonly overhead: ResourceList;
+  readonly references: readonly ResourceReference[];
+  readonly memoryVolumes: readonly MemoryVolume[];
   readonly resourceClaims: readonly PodClaim[] | 'unknown';
   readonly runtimeClassName: Text | undefined;
   readonly priorityClassName: Text | undefined;

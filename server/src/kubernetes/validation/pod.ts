@@ -7,11 +7,12 @@ import { isCompute, isHugePages } from '../objects/resource-names';
 import { formatQuantity } from '../quantity';
 import { validateDeviceClaims } from './device-claims';
 import type { Problem } from './problem';
+import { validateReference } from './references';
 import { storedText, validateRequirements } from './requirements';
 
 /** Everything about resources that the API server checks in a pod or a pod template. */
 export function validatePod(pod: PodSpec): Problem[] {
-  const problems = validateDeviceClaims(pod);
+  const problems = [...validateDeviceClaims(pod), ...pod.references.flatMap(validateReference)];
   for (const container of pod.containers) {
     problems.push(...validateRequirements(container.resources, 'container'), ...validateResizePolicy(container, pod));
   }

@@ -11,6 +11,7 @@ export type ProblemCode =
   | 'claim'
   | 'resize'
   | 'overhead'
+  | 'reference'
   | 'storage'
   | 'policy';
 

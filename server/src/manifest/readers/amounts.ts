@@ -33,7 +33,12 @@ export function expectMap(field: Field): boolean {
   return field.isMap;
 }
 
-export function readAmount(field: Field, role: ValueRole, key: string): Amount {
+export function readAmount(
+  field: Field,
+  role: ValueRole,
+  key: string,
+  resource = role === 'hard' ? resourceOfKey(key) : key,
+): Amount {
   const { node, notes, origin } = field;
   const text = node?.kind === 'scalar' ? node.text : '';
   const { form, parsed } = interpret(field);
@@ -45,7 +50,6 @@ export function readAmount(field: Field, role: ValueRole, key: string): Amount {
   // Outside a whole object, null deletes a field and a word may be a pattern or a preset.
   const isForeign = notes.certainty !== 'whole' && !STARTS_AS_NUMBER.test(text);
   if (isForeign && state !== 'placeholder') return { ...amount, quantity: undefined };
-  const resource = role === 'hard' ? resourceOfKey(key) : key;
   notes.values.push({
     amount,
     key,

@@ -1,23 +1,22 @@
-import type { ClaimSpec } from '../../kubernetes/objects/objects';
 import type { Container, PodSpec } from '../../kubernetes/objects/pod';
 import type { Field } from '../field';
-import { expectMap, readAmount, readAmounts } from './amounts';
+import { expectMap, readAmounts } from './amounts';
 import { hasCrossNamespaceAffinity, readConstraints } from './constraints';
 import { readSettings } from './launch';
-import { readClaimSpec, readRequirements } from './requirements';
+import { readReferences } from './references';
+import { readRequirements } from './requirements';
+import { readMemoryVolumes } from './volumes';
 
 export function readPod(spec: Field): PodSpec {
   const init = spec.get('initContainers');
   const regular = spec.get('containers');
+  const [initItems = [], regularItems = []] = [init, regular].map((list) => list.items().filter(isContainer));
+  const items = [...initItems, ...regularItems];
   const containers = [
-    ...init
-      .items()
-      .filter(isContainer)
-      .map((item) => readContainer(item, item.get('restartPolicy').string() === 'Always' ? 'sidecar' : 'init')),
-    ...regular
-      .items()
-      .filter(isContainer)
-      .map((item) => readContainer(item, 'regular')),
+    ...initItems.map((item) =>
+      readContainer(item, item.get('restartPolicy').string() === 'Always' ? 'sidecar' : 'init'),
+    ),
+    ...regularItems.map((item) => readContainer(item, 'regular')),
   ];
   const podLevel = readRequirements(spec);
   const podLevelClaims = spec.at(['resources', 'claims']);
@@ -29,6 +28,8 @@ export function readPod(spec: Field): PodSpec {
     resources: spec.get('resources').present || podLevel.open ? podLevel : undefined,
     podLevelClaims: podLevelClaims.present ? podLevelClaims.origin : undefined,
     overhead: readAmounts(spec.get('overhead'), 'overhead'),
+    references: readReferences(spec, items),
+    memoryVolumes: readMemoryVolumes(spec, items),
     resourceClaims: resourceClaims.unknown
       ? 'unknown'
       : resourceClaims.items().map((claim) => ({
@@ -45,19 +46,6 @@ export function readPod(spec: Field): PodSpec {
     crossNamespaceAffinity: hasCrossNamespaceAffinity(spec.get('affinity')),
     constraints: readConstraints(spec),
   };
-}
-
-/** The claims that the pod's volumes make. Their size limits are noted on the way. */
-export function readVolumes(spec: Field): ClaimSpec[] {
-  return spec
-    .get('volumes')
-    .items()
-    .flatMap((volume) => {
-      const sizeLimit = volume.at(['emptyDir', 'sizeLimit']);
-      if (sizeLimit.present) readAmount(sizeLimit, 'size-limit', 'ephemeral-storage');
-      const template = volume.at(['ephemeral', 'volumeClaimTemplate']);
-      return template.isMap ? [readClaimSpec(template, true)] : [];
-    });
 }
 
 /** `- resources:` with a dash of its own is a slip of the container above, not another container. */

@@ -3,9 +3,10 @@ import type { Field } from '../field';
 import { groupOfVersion, WORKLOAD_KINDS, type PodSetPaths, type WorkloadKind } from '../kinds';
 import { nearMiss } from '../near-miss';
 import { readCount } from './counts';
-import { readPod, readVolumes } from './pod';
+import { readPod } from './pod';
 import { readClaimSpec } from './requirements';
 import { readRollingUpdate } from './strategy';
+import { readEphemeralClaims } from './volumes';
 
 export type Body<T extends ObjectHeader> = T extends unknown ? Omit<T, keyof ObjectHeader> : never;
 
@@ -36,7 +37,7 @@ function readPodSet(object: Field, kind: WorkloadKind, paths: PodSetPaths): PodS
     rollingUpdate: readRollingUpdate(object.get('spec'), kind),
     claims: [
       ...claimTemplates.filter(({ isMap }) => isMap).map((claim) => readClaimSpec(claim, false)),
-      ...readVolumes(spec),
+      ...readEphemeralClaims(spec),
     ],
   };
 }

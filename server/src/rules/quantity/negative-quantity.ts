@@ -7,7 +7,15 @@ import { set, unsafe } from '../fix';
 import type { Finding, Rule } from '../rule';
 
 // The API server checks no sign in a LimitRange, and a claim has a rule of its own.
-const SIGN_CHECKED: readonly ValueRole[] = ['requests', 'limits', 'overhead', 'size-limit', 'hard', 'node'];
+const SIGN_CHECKED: readonly ValueRole[] = [
+  'requests',
+  'limits',
+  'overhead',
+  'size-limit',
+  'memory-volume',
+  'hard',
+  'node',
+];
 
 export const negativeQuantity: Rule = {
   id: 'negative-quantity',

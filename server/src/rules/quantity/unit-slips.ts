@@ -1,7 +1,7 @@
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { MEBI, UNIT, type Quantity } from '../../kubernetes/quantity';
 import { counted, exactNumber, listed } from '../../kubernetes/units';
-import type { Value } from '../../manifest/manifest';
+import type { Value, ValueRole } from '../../manifest/manifest';
 
 export interface UnitSlip {
   /** Completes "memory: 512m is". */
@@ -9,11 +9,12 @@ export interface UnitSlip {
   readonly meant: readonly string[];
 }
 
+const NO_SIZES: readonly ValueRole[] = ['node', 'maxLimitRequestRatio', 'divisor'];
 const NUMBER_AND_SUFFIX = /^\s*\+?([\d.]+)([a-zA-Z]{0,2})\s*$/;
 
 /** The quantity of a positive value that a person chose, and that has a unit. */
 export function chosenQuantity({ amount, role, state }: Value): Quantity | undefined {
-  const isChosen = state === 'known' && role !== 'node' && role !== 'maxLimitRequestRatio';
+  const isChosen = state === 'known' && !NO_SIZES.includes(role);
   return isChosen && amount.quantity && amount.quantity.nanos > 0n ? amount.quantity : undefined;
 }
 

@@ -1,0 +1,37 @@
+import type { ClaimSpec } from '../../kubernetes/objects/objects';
+import type { MemoryVolume } from '../../kubernetes/objects/pod';
+import type { Field } from '../field';
+import { readAmount } from './amounts';
+import { readClaimSpec } from './requirements';
+
+/** The claims that a pod's volumes make. */
+export function readEphemeralClaims(spec: Field): ClaimSpec[] {
+  return spec
+    .get('volumes')
+    .items()
+    .map((volume) => volume.at(['ephemeral', 'volumeClaimTemplate']))
+    .filter(({ isMap }) => isMap)
+    .map((template) => readClaimSpec(template, true));
+}
+
+/** Those that have a size limit. The limits of the volumes on disk are noted on the way. */
+export function readMemoryVolumes(spec: Field, containers: readonly Field[]): MemoryVolume[] {
+  return spec
+    .get('volumes')
+    .items()
+    .flatMap((volume) => {
+      const field = volume.at(['emptyDir', 'sizeLimit']);
+      if (!field.present) return [];
+      if (volume.at(['emptyDir', 'medium']).string() !== 'Memory') {
+        readAmount(field, 'size-limit', 'ephemeral-storage');
+        return [];
+      }
+      const name = volume.get('name').string() ?? '';
+      const isWritable = (mount: Field): boolean =>
+        mount.get('name').string() === name && !mount.get('readOnly').boolean();
+      const writers = containers
+        .filter((container) => container.get('volumeMounts').items().some(isWritable))
+        .map((container) => container.get('name').string() ?? '');
+      return [{ name, sizeLimit: readAmount(field, 'memory-volume', 'sizeLimit', 'memory'), writers }];
+    });
+}

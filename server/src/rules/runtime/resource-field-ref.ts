@@ -1,0 +1,60 @@
+import type { Subject } from '../../capacity/predictions';
+import type { PodSpec, ResourceReference } from '../../kubernetes/objects/pod';
+import { isCompute, isHugePages } from '../../kubernetes/objects/resource-names';
+import { referredTo } from '../../kubernetes/validation/references';
+import { mended, pod, resources } from '../examples';
+import { addLimit } from '../pod/supply-values';
+import { problemsOfKind } from '../problems';
+import type { Finding, Rule } from '../rule';
+
+export const resourceFieldRef: Rule = {
+  id: 'resource-field-ref',
+  severity: 'error',
+  summary: 'A resourceFieldRef is refused, or does not give what it seems to.',
+  reason:
+    "The API server takes only some resources and divisors: 1 or 1m for CPU, and one whole unit for sizes. A containerName that the pod lacks is a warning, since the pod is created and never starts. A limit that is not set is advice: the process is given the node's size.",
+  example: mended(
+    pod([
+      'env:',
+      '  - name: CORES',
+      '    valueFrom:',
+      '      resourceFieldRef: { resource: limits.cpu, divisor: 100m }',
+      ...resources('limits: { cpu: 2, memory: 1Gi }'),
+    ]),
+    '100m',
+    '1',
+  ),
+  *alone(subject) {
+    const { podSet, admission } = subject.prediction;
+    if (!podSet?.spec?.references.length || !admission) return;
+    yield* problemsOfKind('reference')(subject);
+    for (const reference of admission.pod.references) yield* checkTarget(subject, admission.pod, reference);
+  },
+};
+
+function* checkTarget(subject: Subject, stored: PodSpec, reference: ResourceReference): Generator<Finding> {
+  const { containerName, reader } = reference;
+  const referred = referredTo(reference);
+  if (!referred || !reference.resource || containerName?.unknown) return;
+  const container = stored.containers.find(({ name }) => name === (containerName?.value ?? reader));
+  if (!container && containerName && !stored.open) {
+    const message = `The pod has no container ${containerName.value}, so it is created and never starts.`;
+    yield { key: 'container', origin: containerName.origin, message, uncertain: true };
+  }
+  const { side, resource } = referred;
+  if (!container || side === 'requests' || isHugePages(resource) || container.resources.open) return;
+  // The kubelet falls back on the pod's limit for a variable, and not for a file.
+  const limits = [container.resources, ...(reader === undefined ? [] : [stored.resources])].map((block) =>
+    block?.limits.get(resource),
+  );
+  if (limits.some((limit) => limit && limit.quantity?.nanos !== 0n) || subject.prediction.policy.rangesUnknown) return;
+  const given = containerName && container.role !== 'regular' && reader ? '0' : `all the ${resource} of its node`;
+  yield {
+    key: `no limit ${resource}`,
+    origin: reference.resource.origin,
+    message: `Container ${container.name} has no ${resource} limit, so this gives ${given}.`,
+    isAdvice: true,
+    fixes: (context) =>
+      isCompute(resource) ? [{ ...addLimit(subject, container, resource, context), onRequest: true }] : [],
+  };
+}

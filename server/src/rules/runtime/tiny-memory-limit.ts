@@ -1,0 +1,45 @@
+import { MEBI } from '../../kubernetes/quantity';
+import type { Value, ValueRole } from '../../manifest/manifest';
+import { mended, podWith } from '../examples';
+import { set, unsafe } from '../fix';
+import { onBothSides } from '../quantity/both-sides';
+import { chosenQuantity, partsOf, unitSlipOf } from '../quantity/unit-slips';
+import type { Rule } from '../rule';
+
+const SMALLEST_LIMIT = 6n * MEBI;
+const LIMITS: readonly ValueRole[] = ['limits', 'default', 'max'];
+const NEXT_UNIT: Readonly<Record<string, string>> = { k: 'Mi', Ki: 'Mi', M: 'Gi', Mi: 'Gi' };
+
+export const tinyMemoryLimit: Rule = {
+  id: 'tiny-memory-limit',
+  severity: 'warning',
+  summary: 'A memory limit is too small for a container to start.',
+  reason:
+    "The container runtime's own start-up counts against the limit. Under 6Mi that is often killed, and CRI-O with runc refuses anything under 12Mi. Usually the unit is one step too small.",
+  example: mended(podWith('limits: { cpu: 1, memory: 2Mi }'), '2Mi', '2Gi'),
+  value(value, manifest) {
+    if (!LIMITS.includes(value.role) || !isTiny(value)) return undefined;
+    const { origin, text } = value.amount;
+    const meant = inNextUnit(value);
+    return {
+      origin,
+      message: `A memory limit of ${text} is too little for a container to start.${meant ? ` Did you mean ${meant}?` : ''}`,
+      fixes: () =>
+        [
+          ...onBothSides(value, manifest, inNextUnit),
+          ...(meant ? [unsafe(`Change to ${meant}`, set(origin, meant))] : []),
+        ].map((fix) => ({ ...fix, onRequest: true })),
+    };
+  },
+};
+
+/** A slip in the unit has a finding of its own. */
+function isTiny(value: Value): boolean {
+  const quantity = value.resource === 'memory' ? chosenQuantity(value) : undefined;
+  return quantity !== undefined && quantity.nanos < SMALLEST_LIMIT && !unitSlipOf(value);
+}
+
+function inNextUnit(value: Value): string | undefined {
+  const { number = '', suffix = '' } = partsOf(value) ?? {};
+  return isTiny(value) && NEXT_UNIT[suffix] ? number + NEXT_UNIT[suffix] : undefined;
+}
