@@ -5,7 +5,7 @@ import type { Earlier, Memo } from '../base/memo';
 import type { Task } from '../base/task';
 import type { Total, Totals } from '../kubernetes/objects/amount';
 import { isLasting, type ResourceQuota } from '../kubernetes/objects/objects';
-import type { Prediction } from '../kubernetes/predict';
+import { certainPartOf, isEstimate, type Prediction } from '../kubernetes/predict';
 import { demanded, demandsOn } from '../kubernetes/quota/charges';
 import { sourceOf } from '../targets/policy/effective-policy';
 import { differOnlyInAmounts, type PolicyResolver } from '../targets/policy/policy-resolver';
@@ -65,8 +65,9 @@ export function* quotaTotalsOf(memo: Memo, governed: GovernedGroup): Task<QuotaT
 /** Names the objects that are sure to be applied with this one and to keep running; undefined if it is not such itself. */
 export function appliedWith({
   targetObject: { binding, isNamespaceGuessed },
-  prediction: { object, refused },
+  prediction,
 }: Subject): string | undefined {
+  const { object, refused } = certainPartOf(prediction) ?? prediction;
   if (refused || (object.type === 'workload' && object.paused) || !isLasting(object)) return undefined;
   const { target, source, folder, doubt } = binding;
   const applied =
@@ -103,6 +104,7 @@ function contributionsOf(memo: Memo, governed: GovernedGroup, targetObject: Targ
       targetObject,
       podSet: subject.prediction.podSet,
       usage: usageOf(quota, subject.prediction),
+      certainUsage: isEstimate(subject.prediction) ? usageOf(quota, certainPartOf(subject.prediction)) : undefined,
       subtotal: appliedWith(subject),
       terms,
       totalsKey: `${key}\n${terms}`,
@@ -110,9 +112,9 @@ function contributionsOf(memo: Memo, governed: GovernedGroup, targetObject: Targ
   );
 }
 
-function usageOf(quota: ResourceQuota, prediction: Prediction): Totals {
-  const { policy, demands, replicas, leastReplicas, adopted } = prediction;
-  if (adopted) return new Map();
+function usageOf(quota: ResourceQuota, prediction: Prediction | undefined): Totals {
+  if (!prediction || prediction.adopted) return new Map();
+  const { policy, demands, replicas, leastReplicas } = prediction;
   const own = policy.quotas.includes(quota)
     ? demands.filter((demand) => demand.quota === quota)
     : demandsOn(quota, prediction);

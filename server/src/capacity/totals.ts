@@ -13,7 +13,9 @@ export interface Contribution {
   readonly targetObject: TargetObject;
   readonly podSet: PodSet | undefined;
   readonly usage: Totals;
-  /** The subtotal that it also counts in, if any. */
+  /** Where `usage` is an estimate, the part of it that is certain. */
+  readonly certainUsage?: Totals | undefined;
+  /** The subtotal of certain usage that it also counts in, if any. */
   readonly subtotal: string | undefined;
 }
 
@@ -154,7 +156,7 @@ function sumsWithAccount(sums: AccountTotals, account: Account | undefined, sign
   const { usage, targetObject } = account.counted;
   let { subtotals } = sums;
   for (const [name, alike] of groupBy(account.contributions, ({ subtotal }) => subtotal)) {
-    const least = leastOf(alike);
+    const least = leastOf(alike.map((one) => (one.certainUsage ? { ...one, usage: one.certainUsage } : one)));
     if (name === undefined || !least) continue;
     const subtotal = sumsWith(subtotals.get(name) ?? NO_SUMS, least.usage, sign);
     subtotals = subtotals.with(name, subtotal.size > 0 ? subtotal : undefined);

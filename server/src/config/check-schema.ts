@@ -2,7 +2,7 @@ import type { FieldPath } from '../kubernetes/objects/origin';
 import { listed } from '../kubernetes/units';
 import type { Field } from '../manifest/field';
 import { nearMiss } from '../manifest/near-miss';
-import type { Schema } from './schema';
+import type { Schema } from './schema-parts';
 
 export interface Mistake {
   readonly path: FieldPath;
@@ -24,6 +24,7 @@ export function conforming(field: Field, schema: Schema, mistakes: Mistake[]): u
   if (type === 'object' && !schema.properties && !schema.additionalProperties) return {};
   if (type === 'object') return conformingObject(field, schema, mistakes);
   if (items) return field.items().flatMap((item) => conforming(item, items, mistakes) ?? []);
+  if (type === 'boolean') return field.boolean();
   return type === 'integer' ? field.integer() : field.string();
 }
 
@@ -32,6 +33,7 @@ function expectationOf(field: Field, schema: Schema): string | undefined {
   if (type === 'object') return field.isMap ? undefined : 'a map';
   if (type === 'array') return field.node?.kind === 'list' ? undefined : 'a list';
   if (type === 'integer') return (field.integer() ?? NaN) >= minimum ? undefined : `a whole number, ${minimum} or more`;
+  if (type === 'boolean') return field.boolean() === undefined ? 'true or false' : undefined;
   const text = field.string();
   if (schema.enum && !schema.enum.includes(text ?? '')) return listed(schema.enum, 'or');
   if (pattern && !new RegExp(pattern).test(text ?? '')) return schema.patternErrorMessage;

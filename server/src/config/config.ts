@@ -15,6 +15,7 @@ import { plainDataIn } from '../syntax/parse/plain-values';
 import type { Span } from '../syntax/tree';
 import type { Destination, Grouping } from '../targets/project';
 import { conforming, type Mistake } from './check-schema';
+import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './injectors';
 import { matcherOf } from './patterns';
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
 import { unitSlipsIn } from './unit-slips';
@@ -69,11 +70,12 @@ interface Written extends Preferences {
   })[];
   sources?: { url: string; path: string }[];
   nodePools?: PoolEntry[];
+  injectors?: InjectorEntry[];
   kinds?: { kind: string; group?: string; template: string; replicas?: string }[];
 }
 
 export const NO_CONFIG: Config = {
-  grouping: { paths: [], targets: [], nodePools: [], sources: [] },
+  grouping: { paths: [], targets: [], injectors: injectorsWith([]), nodePools: [], sources: [] },
   writtenGrouping: undefined,
   customKinds: [],
   ignores: () => false,
@@ -96,7 +98,7 @@ export function readConfig(file: string, text: string): Config {
   const field = new Field(new Notes({ file }), root);
   const mistakes: Mistake[] = [];
   const written = (conforming(field, CONFIG_SCHEMA, mistakes) ?? {}) as Written;
-  mistakes.push(...mistakesBeyondSchema(field));
+  mistakes.push(...mistakesBeyondSchema(field), ...mistakesInInjectors(field.get('injectors')));
   const folder = folderOf(file);
   const {
     rules,
@@ -105,6 +107,7 @@ export function readConfig(file: string, text: string): Config {
     paths = [],
     targets = [],
     nodePools = [],
+    injectors = [],
     kinds = [],
     sources = [],
   } = written;
@@ -137,10 +140,11 @@ export function readConfig(file: string, text: string): Config {
           valuesFiles: values.map((path) => resolveFrom(folder, path)),
         }),
       ),
+      injectors: injectorsWith(injectors),
       nodePools: nodePools.map((pool) => ({ node: nodeOf(pool, field.origin), context: pool.context })),
       sources: sources.map(({ url, path }) => ({ url, folder: resolveFrom(folder, path) })),
     },
-    writtenGrouping: { paths, targets, nodePools, sources, sets, version: written.kubernetesVersion },
+    writtenGrouping: { paths, targets, injectors, nodePools, sources, sets, version: written.kubernetesVersion },
     customKinds: kinds.map(({ kind, group, template, replicas }) => ({
       kind,
       groups: group === undefined ? undefined : [group],

@@ -1,32 +1,12 @@
-import { VERSION_PATTERN } from '../kubernetes/version';
 import { DEFAULT_STARTING_VALUES } from '../rules/fix';
 import { RULES } from '../rules/registry';
 import { SEVERITIES } from '../rules/rule';
-
-/** The part of JSON Schema that the config needs. */
-export interface Schema {
-  readonly type: 'object' | 'array' | 'string' | 'integer' | readonly ['string', 'number'];
-  readonly description?: string;
-  readonly properties?: Readonly<Record<string, Schema>>;
-  readonly additionalProperties?: false | Schema;
-  readonly required?: readonly string[];
-  readonly items?: Schema;
-  readonly enum?: readonly string[];
-  readonly pattern?: string;
-  /** Shown by editors in place of the pattern. */
-  readonly patternErrorMessage?: string;
-  readonly minimum?: number;
-}
+import { INJECTORS_SCHEMA } from './injectors';
+import { kubernetesVersion, list, QUANTITY, record, text, type Schema } from './schema-parts';
 
 export const CONFIG_FILE = '.kube-headroom.yaml';
 export const LEVELS = [...SEVERITIES, 'off'] as const;
 export const CONFIGURABLE_RULES = RULES.filter(({ id }) => id !== 'invalid-config');
-
-const QUANTITY: Schema = {
-  type: ['string', 'number'],
-  pattern: '^\\d{1,18}(\\.\\d{1,9})?([KMGTPE]i|[mkMGTPE])?$',
-  patternErrorMessage: 'a quantity such as 250m or 512Mi',
-};
 
 export function startingValueSchema(key: string): Schema {
   return key.startsWith('cpu')
@@ -36,18 +16,6 @@ export function startingValueSchema(key: string): Schema {
         pattern: '^\\d{1,9}(\\.\\d{1,3})?([KMGT]i|[kMGT])$',
         patternErrorMessage: 'a quantity such as 512Mi',
       };
-}
-
-function text(description: string): Schema {
-  return { type: 'string', description };
-}
-
-function list(description: string, items: Schema): Schema {
-  return { type: 'array', description, items };
-}
-
-function record(properties: Record<string, Schema>, required: readonly string[] = []): Schema {
-  return { type: 'object', properties, additionalProperties: false, required };
 }
 
 function fieldPath(description: string): Schema {
@@ -66,13 +34,9 @@ const namespace: Schema = {
   patternErrorMessage: 'a namespace name, of lower-case letters, digits and hyphens',
 };
 const context = text('The kubectl context, whose snapshot and node pools apply.');
-const kubernetesVersion: Schema = {
-  type: ['string', 'number'],
-  description:
-    "The cluster's version of Kubernetes. The default is that of its snapshot, or else the newest that is tested.",
-  pattern: VERSION_PATTERN.source,
-  patternErrorMessage: 'a version such as "1.33"',
-};
+const version = kubernetesVersion(
+  "The cluster's version of Kubernetes. The default is that of its snapshot, or else the newest that is tested.",
+);
 const glob = text('A file, a folder or a glob, relative to this file.');
 
 export const CONFIG_SCHEMA: Schema = record({
@@ -82,7 +46,7 @@ export const CONFIG_SCHEMA: Schema = record({
     ),
     description: 'The severity of each rule.',
   },
-  kubernetesVersion,
+  kubernetesVersion: version,
   ignore: list('Paths that are neither checked nor counted.', glob),
   startingValues: {
     ...record(Object.fromEntries(Object.keys(DEFAULT_STARTING_VALUES).map((key) => [key, startingValueSchema(key)]))),
@@ -90,7 +54,7 @@ export const CONFIG_SCHEMA: Schema = record({
   },
   paths: list(
     'Where files are applied. The first match wins.',
-    record({ match: glob, namespace, context, kubernetesVersion }, ['match']),
+    record({ match: glob, namespace, context, kubernetesVersion: version }, ['match']),
   ),
   targets: list(
     'Sets of files that are applied together, or a chart with its values.',
@@ -111,7 +75,7 @@ export const CONFIG_SCHEMA: Schema = record({
         },
         namespace,
         context,
-        kubernetesVersion,
+        kubernetesVersion: version,
       },
       ['name'],
     ),
@@ -150,6 +114,7 @@ export const CONFIG_SCHEMA: Schema = record({
       ['name', 'allocatable'],
     ),
   ),
+  injectors: INJECTORS_SCHEMA,
   kinds: list(
     'Custom resources to treat as workloads.',
     record(

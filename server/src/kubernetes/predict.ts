@@ -2,6 +2,8 @@ import { admit, isSameProblem } from './admission/admit';
 import { withoutDroppedFields } from './admission/feature-gates';
 import { enforceOnClaim, type Violation } from './admission/limit-range';
 import type { Policy } from './admission/policy';
+import { inject } from './estimates/inject';
+import type { Injector } from './estimates/injector';
 import {
   isDaemonSet,
   type Autoscaler,
@@ -53,18 +55,23 @@ export interface Prediction extends Chargeable {
   /** The most replicas that the quotas have room for. */
   readonly room: number;
   readonly admitted: number | undefined;
+  /** Those that add to its pods, and what would become of it without them. */
+  readonly injectors: readonly Injector[];
+  readonly uninjected: Prediction | undefined;
 }
 
 export function predict(
   object: KubernetesObject,
   podSet: PodSet | undefined,
   policy: Policy,
-  { autoscaler, borrowedPod, adopted, successor }: Companions,
+  companions: Companions,
 ): Prediction {
+  const { autoscaler, borrowedPod, adopted, successor } = companions;
   const workload = object.type === 'workload' ? object : undefined;
   const template = podSet?.spec ?? borrowedPod;
   const written = template && withoutDroppedFields(template, policy.version);
-  const admission = written && admit(written, policy);
+  const { pod, injectors = [] } = written ? inject(written, object, policy) : {};
+  const admission = pod && admit(pod, policy);
   const claims = object.type === 'claim' ? [object.spec] : (podSet?.claims ?? []);
 
   const inPod = admission?.problems ?? [];
@@ -105,7 +112,19 @@ export function predict(
     demands,
     room,
     admitted,
+    injectors,
+    uninjected: injectors.length > 0 ? predict(object, podSet, { ...policy, injectors: [] }, companions) : undefined,
   };
+}
+
+/** It rests on the defaults of an operator or an injector. */
+export function isEstimate({ injectors }: Prediction): boolean {
+  return injectors.length > 0;
+}
+
+/** What holds however the estimates turn out. Undefined where nothing does. */
+export function certainPartOf(prediction: Prediction): Prediction | undefined {
+  return prediction.uninjected ?? prediction;
 }
 
 function roomFor(demand: Demand): number {

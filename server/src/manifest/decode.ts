@@ -49,6 +49,7 @@ export function decode(
   const objects: KubernetesObject[] = [];
   const parts: KubernetesObject[] = [];
   notes.wordsAreUnknown = role === 'base';
+  notes.injectors = options.injectors ?? notes.injectors;
   for (const [field, itsType] of flattenLists(root, isValues ? undefined : type)) {
     const { object, nested } = readWithFragments(field, itsType, certainty, options);
     if (object) (certainty === 'whole' ? objects : parts).push(object);

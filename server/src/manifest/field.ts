@@ -1,3 +1,5 @@
+import type { Injector } from '../kubernetes/estimates/injector';
+import { INJECTORS } from '../kubernetes/estimates/injectors';
 import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
@@ -20,6 +22,8 @@ export class Notes {
   certainty: Certainty = 'whole';
   /** In a base, a word such as FROM_OVERLAY is a placeholder. */
   wordsAreUnknown = false;
+  /** They decide which labels and annotations matter. */
+  injectors: readonly Injector[] = INJECTORS;
 
   constructor(
     readonly document: SourceDocument,

@@ -1,3 +1,4 @@
+import type { Injector, SizeAnnotation } from '../kubernetes/estimates/injector';
 import type { Amount } from '../kubernetes/objects/amount';
 import type { Bound, KubernetesObject } from '../kubernetes/objects/objects';
 import type { Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
@@ -29,10 +30,12 @@ export function expectsObjects(role: FileRole): boolean {
 export interface DecodeOptions {
   readonly role: FileRole;
   readonly customKinds: readonly WorkloadKind[];
+  /** Where they are not the usual ones. */
+  readonly injectors?: readonly Injector[];
 }
 
 export function isSameOptions(left: DecodeOptions, right: DecodeOptions): boolean {
-  return left.role === right.role && left.customKinds === right.customKinds;
+  return left.role === right.role && left.customKinds === right.customKinds && left.injectors === right.injectors;
 }
 
 /**
@@ -66,6 +69,10 @@ export interface Value {
   readonly form: 'null' | 'number' | 'string' | 'block' | 'collection' | 'other';
   /** Before the API server rounds it to thousandths. */
   readonly unrounded: Quantity | undefined;
+  /** Where not every number is taken: in an annotation, and in a custom resource. */
+  readonly takes?: 'text' | 'text-or-integer' | undefined;
+  /** Where it sizes an injected container. */
+  readonly annotation?: SizeAnnotation;
 }
 
 export interface ResourcesBlock {

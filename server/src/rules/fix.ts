@@ -37,7 +37,10 @@ export interface FixContext {
 }
 
 export function set(origin: Origin, value: string | number): Edit {
-  return { ...origin, kind: 'set', value };
+  // An annotation is text, even where it reads as a number.
+  return /annotations$/i.test(String(origin.path.at(-2)))
+    ? setText(origin, String(value))
+    : { ...origin, kind: 'set', value };
 }
 
 export function setText(origin: Origin, value: string): Edit {

@@ -43,6 +43,7 @@ import { invalidQuantity } from './quantity/invalid-quantity';
 import { negativeQuantity } from './quantity/negative-quantity';
 import { octalNumber } from './quantity/octal-number';
 import { suspiciousUnit } from './quantity/suspicious-unit';
+import { unquotedNumber } from './quantity/unquoted-number';
 import { hpaExceedsQuota } from './quota/hpa-exceeds-quota';
 import { invalidQuota } from './quota/invalid-quota';
 import { quotaExceeded } from './quota/quota-exceeded';
@@ -82,6 +83,7 @@ export const RULES: readonly Rule[] = [
   fractionalBytes,
   cpuPrecision,
   octalNumber,
+  unquotedNumber,
   emptyQuantity,
   overriddenKey,
   emptyPodResources,

@@ -34,7 +34,7 @@ export interface Finding extends RelatedInformation {
   /** A fix that writes this field, and leaves this finding, is not offered. */
   readonly guards?: Origin | undefined;
   /** Why it is uncertain, as a sentence to follow the message. */
-  readonly doubt?: string;
+  readonly doubt?: string | undefined;
   /** True, but not shown while the object is refused for another reason. */
   readonly latent?: boolean;
   readonly related?: readonly RelatedInformation[];

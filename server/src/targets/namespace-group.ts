@@ -24,6 +24,8 @@ export interface NamespaceGroup {
   readonly referrers: ObjectLists;
   /** LimitRanges and quotas. */
   readonly policy: readonly TargetObject<PolicyObject>[];
+  /** The definitions of the Namespace itself that have something for an injector. */
+  readonly namespaces: readonly TargetObject[];
 }
 
 /** Undefined when its last object has gone. */
@@ -48,6 +50,10 @@ export function groupWithChanges(
     policy: withChanges(group?.policy ?? NO_OBJECTS, {
       added: changes.added.filter(isPolicy),
       removed: changes.removed.filter(isPolicy),
+    }),
+    namespaces: withChanges(group?.namespaces ?? NO_OBJECTS, {
+      added: changes.added.filter(isLabelledNamespace),
+      removed: changes.removed.filter(isLabelledNamespace),
     }),
   };
 }
@@ -81,6 +87,11 @@ export function definitionsOf(
 
 function isPolicy(one: TargetObject): one is TargetObject<PolicyObject> {
   return isOfType(one, 'limit-range') || isOfType(one, 'quota');
+}
+
+function isLabelledNamespace({ object }: TargetObject): boolean {
+  const metadata = object.type === 'other' ? object.metadata : undefined;
+  return metadata !== undefined && metadata.labels.size + metadata.annotations.size > 0;
 }
 
 function referencesOf(object: KubernetesObject): ObjectReference[] {

@@ -1,3 +1,4 @@
+import type { Injector } from '../kubernetes/estimates/injector';
 import type { ClusterNode } from '../kubernetes/objects/objects';
 
 export interface Destination {
@@ -36,6 +37,7 @@ export interface Grouping {
   readonly kubernetesVersion?: string | undefined;
   readonly paths: readonly PathRule[];
   readonly targets: readonly NamedTarget[];
+  readonly injectors: readonly Injector[];
   readonly nodePools: readonly NodePool[];
   /** The folders that hold copies of remote charts and repositories. */
   readonly sources: readonly { readonly url: string; readonly folder: string }[];

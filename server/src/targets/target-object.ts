@@ -1,5 +1,5 @@
 import { isDeepEqual } from '../base/collections';
-import type { KubernetesObject, ObjectReference } from '../kubernetes/objects/objects';
+import { isNamespace, type KubernetesObject, type ObjectReference } from '../kubernetes/objects/objects';
 import { currentGroupOf } from '../manifest/kinds';
 import type { PathRule, Project } from './project';
 import type { SnapshotHeader } from './snapshot';
@@ -69,7 +69,8 @@ export function targetObjectOf(
 ): TargetObject {
   const { target, source, folder, forcedNamespace, defaultNamespace, defaultIsNone } = binding;
   const written = defaultIsNone && object.namespace?.value === 'default' ? undefined : object.namespace;
-  const stated = forcedNamespace ?? written?.value ?? defaultNamespace;
+  // A Namespace is filed with the objects in it.
+  const stated = forcedNamespace ?? (isNamespace(object) ? object.name : written?.value) ?? defaultNamespace;
   const namespace = stated ?? binding.guessedNamespace;
   const isNamed = namespace !== undefined && (forcedNamespace !== undefined || !written?.unknown);
   const namespaceKey = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;

@@ -2,6 +2,7 @@
 import type { Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import type { Manifest } from '../../manifest/manifest';
+import { allowingForEstimate } from '../../rules/estimates';
 import type { Facts, Finding, Rule } from '../../rules/rule';
 import type { AnalysisContext, Services } from '../context';
 import { objectsOf } from '../workspace/workspace';
@@ -67,7 +68,7 @@ function* checkTogether(
     subject,
     present.filter((fact) => rules.some(({ together }) => together?.needs.includes(fact))),
   );
-  return checkSubject({ subject, manifest, rules, onFailure }, (rule) => rule.together?.check(subject, facts));
+  return checkSubject({ subject, manifest, rules, onFailure }, (rule, one) => rule.together?.check(one, facts));
 }
 
 function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
@@ -87,17 +88,17 @@ function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
 }
 
 function checkAlone(checking: Checking & { subject: Subject }): RuleFinding[] {
-  return checkSubject(checking, (rule) => rule.alone?.(checking.subject));
+  return checkSubject(checking, (rule, subject) => rule.alone?.(subject));
 }
 
 function checkSubject(
   { subject, manifest, rules, onFailure }: Checking & { subject: Subject },
-  check: (rule: Rule) => Iterable<Finding> | undefined,
+  check: (rule: Rule, subject: Subject) => Iterable<Finding> | undefined,
 ): RuleFinding[] {
   const found: RuleFinding[] = [];
   for (const rule of rules) {
     try {
-      for (const finding of check(rule) ?? [])
+      for (const finding of allowingForEstimate(subject, (one) => check(rule, one) ?? []))
         found.push({
           rule,
           finding: onOwnObject(allowingForNull(finding), subject.prediction.object),

@@ -2,6 +2,7 @@ import { flatMapTask, type Task } from '../../base/task';
 import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
 import { isWithin, parentOf, type Origin } from '../../kubernetes/objects/origin';
 import type { Value } from '../../manifest/manifest';
+import { forItsTools } from '../../rules/estimates';
 import { DEFAULT_STARTING_VALUES, type Edit, type Fix, type StartingValues } from '../../rules/fix';
 import { meantBy } from '../../rules/quantity/unit-slips';
 import type { Finding } from '../../rules/rule';
@@ -38,7 +39,10 @@ export function* fixesOf(
   const quotaTotals = subject ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS;
   try {
     const fixes = finding.fixes({ starting: startingValuesAt(workspace, path), quotaTotals });
-    return subject ? fixes.filter(({ edits }) => !edits.some((edit) => isBesideWrongUnit(context, edit))) : fixes;
+    if (!subject) return fixes;
+    return fixes
+      .flatMap((fix) => forItsTools(subject, fix))
+      .filter(({ edits }) => !edits.some((edit) => isBesideWrongUnit(context, edit)));
   } catch (error) {
     services.onFailure(`Fixes of rule ${rule.id} on ${path}`, error);
     return [];

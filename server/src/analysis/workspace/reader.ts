@@ -123,5 +123,6 @@ export class Reader {
 }
 
 function optionsFor(path: string, role: FileRole, projects: ProjectIndex): DecodeOptions {
-  return { role, customKinds: projects.configOf(path).customKinds };
+  const { customKinds } = projects.configOf(path);
+  return { role, customKinds, injectors: projects.projectOf(path).grouping.injectors };
 }

@@ -1,7 +1,7 @@
 import { exceeds, NO_RESOURCES, totalsOf, type Side, type Totals } from '../objects/amount';
 import type { ResourceQuota, RuntimeClass } from '../objects/objects';
 import { childOf, isSameOrigin } from '../objects/origin';
-import { hasPodLevelValues, type Container, type PodSpec } from '../objects/pod';
+import { distinctContainersOf, hasPodLevelValues, type Container, type PodSpec } from '../objects/pod';
 import { COMPUTE, type ComputeResource } from '../objects/resource-names';
 import { MILLI, roundUp } from '../quantity';
 import { chargeKey, sideOfKey } from '../quota/keys';
@@ -113,7 +113,7 @@ function* omissionsUnder(quota: ResourceQuota, pod: PodSpec): Generator<Omission
     const side = sideOfKey(key);
     const resource = COMPUTE.find((name) => charged === `${side}.${name}`);
     if (!resource) continue;
-    for (const container of pod.containers) {
+    for (const container of distinctContainersOf(pod)) {
       if (!container.resources[side].has(resource)) yield { quota, key, container, side, resource };
     }
   }

@@ -1,6 +1,6 @@
 import { totalsOf, type Amount, type Side, type Total, type Totals } from '../objects/amount';
 import type { ClaimSpec, LimitRange, LimitRangeItem } from '../objects/objects';
-import type { Container, PodSpec } from '../objects/pod';
+import { distinctContainersOf, type Container, type PodSpec } from '../objects/pod';
 import { isCompute } from '../objects/resource-names';
 import { MILLI } from '../quantity';
 import { podTotals } from './aggregate';
@@ -25,7 +25,7 @@ export function enforceOnPod(pod: PodSpec, ranges: readonly LimitRange[]): Viola
   const violations: Violation[] = [];
   for (const range of ranges) {
     for (const item of itemsFor(range, 'Container')) {
-      for (const container of pod.containers) {
+      for (const container of distinctContainersOf(pod)) {
         const { requests, limits, open } = container.resources;
         for (const breach of breaches(item, totalsOf(requests), totalsOf(limits), open)) {
           violations.push({ ...breach, range, subject: 'Container', container });

@@ -1,4 +1,6 @@
+import type { Injector } from '../estimates/injector';
 import type { LimitRange, PriorityClass, ResourceQuota, RuntimeClass } from '../objects/objects';
+import type { Metadata } from '../objects/pod';
 import type { NodeSet } from '../scheduling/node-set';
 
 /** The cluster-wide objects in view. A class that is not here is unknown, not missing. */
@@ -17,6 +19,8 @@ export interface Policy {
   readonly cluster: Cluster;
   /** Of Kubernetes, such as 1.33.4. */
   readonly version: string;
+  readonly namespace: Metadata & { readonly name: string | undefined };
+  readonly injectors: readonly Injector[];
   /** A LimitRange may exist that cannot be read, so an absent value may yet get a default. */
   readonly rangesUnknown: boolean;
   readonly quotasUnknown: boolean;

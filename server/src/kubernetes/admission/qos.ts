@@ -1,5 +1,5 @@
 import type { Amount } from '../objects/amount';
-import type { Container, PodSpec, Requirements } from '../objects/pod';
+import { distinctContainersOf, type Container, type PodSpec, type Requirements } from '../objects/pod';
 import { COMPUTE, type ComputeResource } from '../objects/resource-names';
 
 export type QosClass = 'Guaranteed' | 'Burstable' | 'BestEffort';
@@ -24,7 +24,7 @@ export function qosClassOfResources(pod: PodSpec): Qos {
   // A pod-level block, even an empty one, is all that Kubernetes looks at.
   const blocks: [Container | undefined, Requirements][] = pod.resources
     ? [[undefined, pod.resources]]
-    : pod.containers.map((container) => [container, container.resources]);
+    : distinctContainersOf(pod).map((container) => [container, container.resources]);
   const gaps: QosGap[] = [];
   let anyPositive = false;
   let anyUnknown = pod.open && !pod.resources;

@@ -8,8 +8,8 @@ export interface Amount {
   readonly text: string;
   /** As Kubernetes stores it; undefined for a placeholder or for text that is no quantity. */
   readonly quantity: Quantity | undefined;
-  /** How it got here, when it was not written here. */
-  readonly via?: 'limit' | 'containers' | 'limit-range';
+  /** How it got here, when it was not written here. A `tool` is an operator or an injector. */
+  readonly via?: 'limit' | 'containers' | 'limit-range' | 'tool';
 }
 
 export type ResourceList = ReadonlyMap<string, Amount>;

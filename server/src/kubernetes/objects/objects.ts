@@ -1,6 +1,6 @@
 import type { Amount, ResourceList, Totals } from './amount';
 import type { Origin, Text } from './origin';
-import type { Container, PodSpec, Toleration } from './pod';
+import type { Container, Metadata, PodSpec, Toleration } from './pod';
 
 export interface ObjectHeader {
   readonly origin: Origin;
@@ -169,6 +169,8 @@ export interface OtherObject extends ObjectHeader {
   readonly type: 'other';
   /** What it costs beyond being counted: node ports, load balancers, devices. */
   readonly charges: Totals;
+  /** Only for a Namespace. */
+  readonly metadata?: Metadata;
 }
 
 export type KubernetesObject =
@@ -186,6 +188,10 @@ export type PolicyObject = LimitRange | ResourceQuota;
 
 export function titleOf({ kind, name }: ObjectHeader): string {
   return name === undefined ? kind : `${kind} ${name}`;
+}
+
+export function isNamespace({ group, kind }: Pick<ObjectHeader, 'group' | 'kind'>): boolean {
+  return kind === 'Namespace' && group === '';
 }
 
 export function podSetsOf(object: KubernetesObject | undefined): readonly PodSet[] {

@@ -9,11 +9,19 @@ export interface Requirements {
   readonly limits: ResourceList;
   /** Part of it is a placeholder or malformed, so nothing can be said to be absent. */
   readonly open: boolean;
+  /** For a block that no manifest holds, and whose origin only names it: where values such as `limits.cpu` can be set. */
+  readonly fields?: ReadonlyMap<string, Origin>;
+  /** Its tool drops all its defaults once any value is written. */
+  readonly dropsDefaults?: boolean;
 }
 
 export interface Container {
   readonly name: string;
+  /** For one that a tool adds, the field that stands for it. */
   readonly origin: Origin;
+  readonly addedBy?: { readonly tool: string; readonly isInjected: boolean };
+  /** It has the very block of a later container, which answers for both. */
+  readonly isCopy?: boolean;
   readonly role: 'regular' | 'init' | 'sidecar';
   readonly resources: Requirements;
   /** The sizes that its runtime is started with. */
@@ -86,8 +94,17 @@ export interface NodeConstraints {
   readonly open: boolean;
 }
 
+/** Of a pod or a namespace, the labels and annotations that injectors look at. */
+export interface Metadata {
+  readonly labels: ReadonlyMap<string, Text>;
+  readonly annotations: ReadonlyMap<string, Text>;
+  /** Undefined where the pod's annotations cannot be set. */
+  readonly annotationsOrigin?: Origin | undefined;
+}
+
 export interface PodSpec {
   readonly origin: Origin;
+  readonly metadata: Metadata;
   /** Init containers first, in their order. */
   readonly containers: readonly Container[];
   /** A placeholder stands for some containers. */
@@ -105,6 +122,11 @@ export interface PodSpec {
   readonly hasDeadline: boolean;
   readonly crossNamespaceAffinity: boolean;
   readonly constraints: NodeConstraints;
+}
+
+/** Without the copies, about which all would be said twice. */
+export function distinctContainersOf({ containers }: PodSpec): readonly Container[] {
+  return containers.some(({ isCopy }) => isCopy) ? containers.filter(({ isCopy }) => !isCopy) : containers;
 }
 
 export function hasPodLevelValues({ resources }: PodSpec): boolean {

@@ -2,7 +2,7 @@ import { aggregate } from '../admission/aggregate';
 import { exceeds, type Side } from '../objects/amount';
 import type { ClaimSpec } from '../objects/objects';
 import { childOf } from '../objects/origin';
-import type { Container, PodSpec, Requirements } from '../objects/pod';
+import { distinctContainersOf, type Container, type PodSpec, type Requirements } from '../objects/pod';
 import { isCompute, isHugePages } from '../objects/resource-names';
 import { formatQuantity } from '../quantity';
 import { validateDeviceClaims } from './device-claims';
@@ -13,7 +13,7 @@ import { storedText, validateRequirements } from './requirements';
 /** Everything about resources that the API server checks in a pod or a pod template. */
 export function validatePod(pod: PodSpec): Problem[] {
   const problems = [...validateDeviceClaims(pod), ...pod.references.flatMap(validateReference)];
-  for (const container of pod.containers) {
+  for (const container of distinctContainersOf(pod)) {
     problems.push(...validateRequirements(container.resources, 'container'), ...validateResizePolicy(container, pod));
   }
   if (pod.resources) problems.push(...validatePodLevel(pod, pod.resources));

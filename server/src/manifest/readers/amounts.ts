@@ -1,3 +1,4 @@
+import type { SizeAnnotation } from '../../kubernetes/estimates/injector';
 import { NO_RESOURCES, type Amount, type ResourceList } from '../../kubernetes/objects/amount';
 import { MILLI, parseQuantity, roundUp, ZERO, type Quantity } from '../../kubernetes/quantity';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
@@ -61,6 +62,15 @@ export function readAmount(
     unrounded,
   });
   return amount;
+}
+
+/** Only an injector reads it, so what follows from a mistake is not certain. */
+export function readSizeAnnotation(field: Field, annotation: SizeAnnotation): void {
+  const { values } = field.notes;
+  const count = values.length;
+  readAmount(field, annotation.side, field.key, annotation.resource);
+  const value = values[count];
+  if (value) values[count] = { ...value, certainty: 'loose', takes: 'text', annotation };
 }
 
 export function isWord(text = ''): boolean {

@@ -6,6 +6,7 @@ import { entryOf, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 import type { WorkloadKind } from '../kinds';
 import { readAmount } from './amounts';
+import { noteSizeAnnotations } from './metadata';
 import { isModelled, readObject, typeOf } from './object';
 
 export const BLOCK_KEY = /^resources$|[a-z]Resources$/;
@@ -41,6 +42,7 @@ export function readFragments(start: Field, customKinds: readonly WorkloadKind[]
       readBlock(field());
       return;
     }
+    if (/annotations$/i.test(String(path.at(-1)))) noteSizeAnnotations(field());
     const type = path.length > 0 && entryOf(node, 'apiVersion') ? typeOf(field()) : undefined;
     if (type && isModelled(type, customKinds)) parts.push(readObject(field(), type, customKinds));
     for (const { key, value } of node.entries.values()) {

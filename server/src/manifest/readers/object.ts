@@ -5,7 +5,7 @@ import type { Field } from '../field';
 import { groupOfVersion, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
 import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
-import { readPlainObject, readResourceClaim, readService } from './other';
+import { readNamespace, readPlainObject, readResourceClaim, readService } from './other';
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
 import { withStrayBlocks } from './stray-blocks';
@@ -20,6 +20,7 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
   ['/PersistentVolumeClaim', (object) => ({ type: 'claim', spec: readClaimSpec(object, false) })],
   ['/LimitRange', readLimitRange],
   ['/ResourceQuota', readQuota],
+  ['/Namespace', readNamespace],
   ['/Node', readNode],
   ['/Service', readService],
   ['node.k8s.io/RuntimeClass', readRuntimeClass],
@@ -95,7 +96,7 @@ export function readObject(
     malformed:
       isMisspelt ||
       notes.fieldErrors.length > errorsBefore ||
-      notes.values.slice(valuesBefore).some(({ state }) => state === 'invalid'),
+      notes.values.slice(valuesBefore).some(({ state, annotation }) => state === 'invalid' && !annotation),
     ...body,
   };
 }

@@ -3,6 +3,7 @@ import type { OtherObject } from '../../kubernetes/objects/objects';
 import { count } from '../../kubernetes/quantity';
 import { DEVICE_CLASS_SUFFIX } from '../../kubernetes/quota/keys';
 import type { Field } from '../field';
+import { readOwnMetadata } from './metadata';
 import type { Body } from './workload';
 
 /** What a claim for all matching devices is charged, since the true number is not known yet. */
@@ -11,6 +12,10 @@ const NO_CHARGES: Totals = new Map();
 
 export function readPlainObject(): Body<OtherObject> {
   return { type: 'other', charges: NO_CHARGES };
+}
+
+export function readNamespace(object: Field): Body<OtherObject> {
+  return { ...readPlainObject(), metadata: readOwnMetadata(object) };
 }
 
 export function readService(object: Field): Body<OtherObject> {

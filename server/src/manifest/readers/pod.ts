@@ -1,4 +1,4 @@
-import type { Container, PodSpec } from '../../kubernetes/objects/pod';
+import type { Container, Metadata, PodSpec } from '../../kubernetes/objects/pod';
 import type { Field } from '../field';
 import { expectMap, readAmounts } from './amounts';
 import { hasCrossNamespaceAffinity, readConstraints } from './constraints';
@@ -7,7 +7,7 @@ import { readReferences } from './references';
 import { readRequirements } from './requirements';
 import { readMemoryVolumes } from './volumes';
 
-export function readPod(spec: Field): PodSpec {
+export function readPod(spec: Field, metadata: Metadata): PodSpec {
   const init = spec.get('initContainers');
   const regular = spec.get('containers');
   const [initItems = [], regularItems = []] = [init, regular].map((list) => list.items().filter(isContainer));
@@ -23,6 +23,7 @@ export function readPod(spec: Field): PodSpec {
   const resourceClaims = spec.get('resourceClaims');
   return {
     origin: spec.origin,
+    metadata,
     containers,
     open: spec.open || [init, regular].some((list) => list.unknown || !list.items().every(isContainer)),
     resources: spec.get('resources').present || podLevel.open ? podLevel : undefined,

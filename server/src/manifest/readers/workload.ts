@@ -3,6 +3,7 @@ import type { Field } from '../field';
 import { groupOfVersion, WORKLOAD_KINDS, type PodSetPaths, type WorkloadKind } from '../kinds';
 import { nearMiss } from '../near-miss';
 import { readCount } from './counts';
+import { readOwnMetadata } from './metadata';
 import { readPod } from './pod';
 import { readClaimSpec } from './requirements';
 import { readRollingUpdate } from './strategy';
@@ -30,7 +31,7 @@ function readPodSet(object: Field, kind: WorkloadKind, paths: PodSetPaths): PodS
   return {
     name: paths.name ?? '',
     origin: template.origin,
-    spec: spec.isMap ? readPod(spec) : undefined,
+    spec: spec.isMap ? readPod(spec, readOwnMetadata(template)) : undefined,
     templateFrom: lender && readReference(lender),
     replacesLender: lender !== undefined && (lender.get('scaleDown').string() ?? 'never') !== 'never',
     count: readReplicas(object, kind, paths),

@@ -14,7 +14,7 @@ import { holdsValues, traceInTemplate } from './template-trace';
 import { valuesOf, type Values, type ValuesLayer } from './values';
 
 /** A template passes on what is below one of these keys whole, so a marker there shows the source of its neighbours too. */
-const COPIED_WHOLE: readonly unknown[] = ['resources', 'hard', 'values', 'valuesObject', 'values.yaml'];
+const COPIED_WHOLE: readonly unknown[] = ['resources', 'annotations', 'hard', 'values', 'valuesObject', 'values.yaml'];
 
 export function helmTracer({ settings: release, file }: Renderable<Release>, run: RunView): Tracer {
   const values = valuesOf(release, run);

@@ -121,19 +121,18 @@ function holderOf({ prediction }: Subject, violation: Violation): Origin {
   return violation.subject === 'Pod' ? nameOrigin(prediction.object) : violation.claim.origin;
 }
 
-function messageOf(
-  range: string,
-  { subject, bound, allowed, resource, side, actual }: Violation,
-  amount: Amount | undefined,
-): string {
+function messageOf(range: string, violation: Violation, amount: Amount | undefined): string {
+  const { subject, bound, allowed, resource, side, actual } = violation;
+  const added = violation.subject === 'Container' && violation.container.addedBy ? violation.container.name : undefined;
   const holder = { Container: 'container', Pod: 'pod', PersistentVolumeClaim: 'claim' }[subject];
   const noun = `${resource} ${side === 'requests' ? 'request' : 'limit'}`;
   const isRatio = bound === 'maxLimitRequestRatio';
   if (!actual || (isRatio && actual.nanos === 0n)) {
-    return `${range} sets a ${bound} for ${resource}, so each ${holder} needs a ${noun}${isRatio ? ' above 0' : ''}.`;
+    return `${range} sets a ${bound} for ${resource}, so each ${holder} needs a ${noun}${isRatio ? ' above 0' : ''}${added ? `, ${added} too` : ''}.`;
   }
-  const adjective = subject === 'Pod' ? "pod's total " : amount?.via === 'limit-range' ? 'default ' : '';
-  const value = `The ${adjective}${noun} of ${subject === 'Pod' || !amount ? display(resource, actual.nanos, allowed.quantity?.nanos) : amount.text}`;
+  const adjective =
+    subject === 'Pod' ? "pod's total " : amount?.via === 'limit-range' || amount?.via === 'tool' ? 'default ' : '';
+  const value = `The ${adjective}${noun} of ${subject === 'Pod' || !amount ? display(resource, actual.nanos, allowed.quantity?.nanos) : amount.text}${added ? ` for ${added}` : ''}`;
   if (isRatio) return `${value} is more than ${allowed.text} times the request, the most that ${range} allows.`;
   const relation = bound === 'min' ? 'below the minimum' : 'above the maximum';
   return `${value} is ${relation} of ${allowed.text} that ${range} sets for a ${holder}.`;

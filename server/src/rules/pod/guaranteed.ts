@@ -11,6 +11,7 @@ import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { displayExactly, spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
 import type { Manifest } from '../../manifest/manifest';
+import { forItsTools } from '../estimates';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
 import { meantBy } from '../quantity/unit-slips';
 import { boundsOf } from './policy-bounds';
@@ -34,15 +35,15 @@ export function waysToGuaranteed(subject: Subject, starting: StartingValues): Wa
   // With a value that cannot be read, neither the class nor the size that results is known.
   if (amounts.some(isUnreadable)) return [];
   const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));
-  const wayKeeping = (kept: Side): WayToGuaranteed => {
+  const wayKeeping = (kept: Side): WayToGuaranteed[] => {
     const closings = gaps.flatMap((gap) => close(subject, gap, kept, starting) ?? []);
     const requests = requestsAfter(admission, closings);
     const size = (resource: string): string => displayExactly(resource, requests.get(resource)?.nanos ?? 0n);
     const how = hasChoice ? ` by ${kept === 'limits' ? 'raising its requests' : 'lowering its limits'} to` : ' at';
     const title = `Make this pod Guaranteed${how} ${size('cpu')} CPU and ${size('memory')}`;
-    return { fix: unsafe(title, ...closings.flatMap(editsFor)), requests };
+    return forItsTools(subject, unsafe(title, ...closings.flatMap(editsFor))).map((fix) => ({ fix, requests }));
   };
-  return hasChoice ? [wayKeeping('limits'), wayKeeping('requests')] : [wayKeeping('limits')];
+  return hasChoice ? [...wayKeeping('limits'), ...wayKeeping('requests')] : wayKeeping('limits');
 }
 
 /** The value that both sides of a gap get. */
@@ -84,7 +85,7 @@ function editsFor({ block, resource, text }: Closing): Edit[] {
 function requestsAfter({ pod, runtimeClass }: Admission, closings: readonly Closing[]): Totals {
   const closed = (block: Requirements): Requirements => {
     const amounts = closings
-      .filter((closing) => closing.block === block)
+      .filter((closing) => closing.block.origin === block.origin)
       .map(({ resource, text }) => [resource, { origin: block.origin, text, quantity: quantityOf(text) }] as const);
     return { ...block, requests: new Map([...block.requests, ...amounts]) };
   };

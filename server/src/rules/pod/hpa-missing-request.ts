@@ -4,6 +4,7 @@ import { titleOf, type UtilisationTarget } from '../../kubernetes/objects/object
 import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
+import { assumptionOf, forItsTools } from '../estimates';
 import { autoscalerWith, deploymentWith, mended } from '../examples';
 import { unsafe } from '../fix';
 import { needing, type Rule } from '../rule';
@@ -30,12 +31,13 @@ export const hpaMissingRequest: Rule = {
         key: resource,
         origin,
         message: `The autoscaler cannot measure ${resource} utilisation: ${titleOf(workload.prediction.object)} requests no ${resource} for ${names}.`,
+        doubt: containers.some(({ addedBy }) => addedBy) ? assumptionOf(workload.prediction) : undefined,
         related: containers.map((container) => ({ origin: container.origin, message: `No ${resource} request.` })),
         fixes: (context) => {
           const edits = containers.flatMap((one) =>
             supply(workload, one, [{ side: 'requests', resource }], context).map(({ edit }) => edit),
           );
-          return [unsafe(`Add a ${resource} request to ${names}`, ...edits)];
+          return forItsTools(workload, unsafe(`Add a ${resource} request to ${names}`, ...edits));
         },
       };
     }

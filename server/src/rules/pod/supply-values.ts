@@ -2,7 +2,7 @@ import type { Subject } from '../../capacity/predictions';
 import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
-import type { Container } from '../../kubernetes/objects/pod';
+import { distinctContainersOf, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
@@ -25,9 +25,11 @@ export function lacking({ prediction }: Subject, container: Container, side: Sid
   return COMPUTE.filter((resource) => !container.resources[side].has(resource) && !podLevel?.has(resource));
 }
 
-/** The stored containers of a workload that holds its own pod template, where it can be known what they lack. */
+/** The stored containers of a workload that holds its own pod template, where it can be known what they lack. Not a tool's. */
 export function judgedContainers({ prediction: { podSet, admission, policy } }: Subject): readonly Container[] {
-  return podSet?.spec && admission && !policy.rangesUnknown ? admission.pod.containers : [];
+  return podSet?.spec && admission && !policy.rangesUnknown
+    ? distinctContainersOf(admission.pod).filter(({ addedBy }) => !addedBy)
+    : [];
 }
 
 export function startingValue(starting: StartingValues, { side, resource }: Need): bigint {
@@ -97,7 +99,7 @@ function choose(
   const podRatio = boundsOf(subject, 'Pod', resource).ratio;
   const ratio = ownRatio === undefined ? podRatio : smallest(ownRatio, podRatio);
   const floor = (side: Side): bigint => largest(shortOfPodMinimum(subject, container, side, resource), min);
-  const containers = subject.prediction.admission?.pod.containers ?? [];
+  const containers = subject.prediction.admission?.pod.containers.filter(({ isCopy }) => !isCopy) ?? [];
   const shareOfRoom = (side: Side): bigint | undefined => {
     const sharers = containers.filter(({ resources }) => !resources[side].has(resource)).length;
     const room = roomPerPod(subject, quotaTotals, side, resource);

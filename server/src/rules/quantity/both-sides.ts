@@ -1,4 +1,4 @@
-import { isSameOrigin } from '../../kubernetes/objects/origin';
+import { isSameOrigin, parentOf } from '../../kubernetes/objects/origin';
 import type { Manifest, Value } from '../../manifest/manifest';
 import { set, unsafe, type Fix } from '../fix';
 
@@ -13,7 +13,14 @@ export function onBothSides(
   if (role !== 'requests' && role !== 'limits') return [];
   const otherSide = role === 'requests' ? 'limits' : 'requests';
   const opposite = { document: amount.origin.document, path: [...amount.origin.path.slice(0, -2), otherSide, key] };
-  const partner = values.find((other) => isSameOrigin(other.amount.origin, opposite));
+  const partner = values.find((other) =>
+    value.annotation
+      ? other.role === otherSide &&
+        other.resource === value.resource &&
+        other.annotation?.injector === value.annotation.injector &&
+        isSameOrigin(parentOf(other.amount.origin), parentOf(amount.origin))
+      : isSameOrigin(other.amount.origin, opposite),
+  );
   const [own, theirs] = [mend(value), partner && mend(partner)];
   if (!own || !theirs || !partner) return [];
   const title = `${verb} to ${own}, and the ${otherSide.slice(0, -1)} to ${theirs}`;

@@ -2,6 +2,7 @@ import { titleOf } from '../../kubernetes/objects/objects';
 import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { cite } from '../citations';
 import { doubtAboutLink, withDoubt } from '../doubts';
+import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe } from '../fix';
 import { valuesOf } from '../places';
@@ -44,6 +45,6 @@ export const hpaExceedsQuota: Rule = {
       related: quotaLines(first.overruns),
       fixes: () => [...(fitting >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
     };
-    yield withDoubt(finding, doubtAboutLink(first.workload, quota));
+    yield withDoubt(finding, doubtAboutLink(first.workload, quota) ?? assumptionOf(first.workload.prediction));
   }),
 };

@@ -2,6 +2,7 @@ import type { Subject } from '../../capacity/predictions';
 import { appliedWith, type QuotaTotals } from '../../capacity/quota-totals';
 import { titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
+import { isEstimate } from '../../kubernetes/predict';
 import { demanded } from '../../kubernetes/quota/charges';
 import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { cite } from '../citations';
@@ -14,14 +15,18 @@ import {
   amountOfKey,
   causesOf,
   chargeOf,
+  estimatesAmong,
   nounForPods,
   overrunsOf,
   quotaLines,
   raiseQuota,
   replicasThatFit,
   tightestOf,
+  WITNESSES,
   type Overrun,
 } from './overruns';
+
+const APART = 'That holds only if they are all in one cluster at the same time.';
 
 interface ObjectOverrun {
   readonly finding: Finding;
@@ -73,7 +78,12 @@ function doubtAboutCharge(subject: Subject, { demand, hard }: Overrun): string |
 function doubtAboutSum(subject: Subject, { demand, totals, hard }: Overrun): string | undefined {
   const companions = appliedWith(subject);
   const isCertain = companions !== undefined && totals.subtotal(companions, demand.key) > hard;
-  return isCertain ? undefined : 'That holds only if they are all in one cluster at the same time.';
+  if (isCertain) return undefined;
+  const isTogether =
+    companions !== undefined && totals.consumers(demand.key, WITNESSES).every((one) => one.subtotal === companions);
+  const apart = isTogether ? undefined : APART;
+  // Its own estimate is named with each of its findings.
+  return isEstimate(subject.prediction) ? apart : (estimatesAmong(totals, demand.key) ?? APART);
 }
 
 function originToBlame(subject: Subject, overrun: Overrun): Origin {

@@ -5,14 +5,21 @@ import type { Amount } from '../../kubernetes/objects/amount';
 import { titleOf } from '../../kubernetes/objects/objects';
 import { listed } from '../../kubernetes/units';
 import { policyNameOf } from '../../targets/policy/named-policy';
+import { certainSubjectOf } from '../estimates';
 import { nameOrigin } from '../places';
 import type { Finding } from '../rule';
 import { overrunOnObject } from './overrun-on-object';
-import { amountOfKey, nounForPods, raiseQuota, replicasThatFit, type Overrun } from './overruns';
+import {
+  amountOfKey,
+  estimatesAmong,
+  nounForPods,
+  raiseQuota,
+  replicasThatFit,
+  WITNESSES,
+  type Overrun,
+} from './overruns';
 
 const NAMED_CONSUMERS = 3;
-/** How many consumers are asked whether their own finding is an error. */
-const WITNESSES = 20;
 
 /** One finding for each line of a quota that runs out, from the target that needs the most of it. */
 export function* overrunsOnQuota(uses: readonly QuotaUse[]): Generator<Finding> {
@@ -44,7 +51,10 @@ function verdictsOn({ quota, namespace, totals }: QuotaUse, key: string, hard: A
     const subject = namespace.subjectOf(witness);
     const own = subject && overrunOnObject(subject, namespace);
     if (!own?.together.some(isOfLine) || !subject) continue;
-    const [certain, latent] = [!own.finding.uncertain && own.overruns.some(isOfLine), own.finding.latent === true];
+    const sure = certainSubjectOf(subject);
+    const anyway = sure === subject ? own : sure && overrunOnObject(sure, namespace);
+    const certain = anyway !== undefined && !anyway.finding.uncertain && anyway.overruns.some(isOfLine);
+    const latent = (anyway ?? own).finding.latent === true;
     verdicts.push({ subject, certain, latent, overrun: own.overruns.find(({ demand }) => demand.hard === hard) });
     if (certain && !latent) break;
   }
@@ -71,6 +81,7 @@ function describe(use: QuotaUse, key: string, hard: Amount): Finding | undefined
     origin: hard.origin,
     message: `${key}: ${hard.text} is less than the ${amountOfKey(key, needed, hard.quantity?.nanos)} asked for: ${detail}.`,
     uncertain: !verdicts.some(({ certain }) => certain),
+    doubt: estimatesAmong(totals, key),
     latent: verdicts.every(({ latent }) => latent),
     related: named.map((one) => ({
       origin: nameOrigin(one.targetObject.object),

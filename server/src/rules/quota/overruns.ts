@@ -23,6 +23,9 @@ export interface Overrun {
   readonly others: bigint;
 }
 
+/** How many of a line's largest consumers are looked at. */
+export const WITNESSES = 20;
+
 export type Company = 'alone' | 'lasting' | 'all';
 
 /** The lines that overflow with this many replicas. Of a quota with rival definitions, only if each overflows. */
@@ -56,6 +59,16 @@ export function replicasThatFit({ demand, hard, others }: Overrun): number {
 
 export function tightestOf(overruns: readonly Overrun[]): Overrun | undefined {
   return overruns.toSorted((left, right) => replicasThatFit(left) - replicasThatFit(right))[0];
+}
+
+/** Names the large consumers of a line whose figures are estimates, as a sentence. */
+export function estimatesAmong(totals: UsageTotals, key: string): string | undefined {
+  const estimated = totals.consumers(key, WITNESSES).filter(({ certainUsage }) => certainUsage);
+  const titles = [...new Set(estimated.map(({ targetObject }) => titleOf(targetObject.object)))];
+  const named = titles.length > 2 ? [titles[0] ?? '', 'others'] : titles;
+  return named.length > 0
+    ? `That counts what an operator or an injector is assumed to add for ${listed(named)}.`
+    : undefined;
 }
 
 export function amountOfKey(key: string, nanos: bigint, bound?: bigint): string {

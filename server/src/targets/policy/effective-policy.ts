@@ -5,7 +5,10 @@ import type { LimitRange, PolicyObject, ResourceQuota } from '../../kubernetes/o
 import type { Target, TargetObject } from '../target-object';
 import { MAX_ALTERNATIVES, policyNameOf, type NamedPolicy } from './named-policy';
 
-export interface PolicyInputs extends Pick<Policy, 'version'> {
+export interface PolicyInputs extends Pick<Policy, 'version' | 'injectors'> {
+  readonly namespace: string | undefined;
+  /** Its definitions. As when they are applied one after another, their labels add up, and later ones win. */
+  readonly namespaces: readonly TargetObject[];
   readonly named: readonly NamedPolicy[];
   readonly cluster: Cluster;
   readonly snapshot: Target | undefined;
@@ -28,9 +31,11 @@ export interface EffectivePolicy extends Pick<PolicyInputs, 'cluster' | 'snapsho
   readonly alternativesChargeDifferently: boolean;
 }
 
-export function effectivePolicyOf({ named, cluster, snapshot, version, ...unknowns }: PolicyInputs): EffectivePolicy {
-  const rangesUnknown = unknowns.rangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
-  const quotasUnknown = unknowns.quotasUnknown || named.some(({ quotaUnknown }) => quotaUnknown);
+export function effectivePolicyOf(inputs: PolicyInputs): EffectivePolicy {
+  const { named, cluster, snapshot, version, injectors } = inputs;
+  const namespace = namespaceOf(inputs);
+  const rangesUnknown = inputs.rangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
+  const quotasUnknown = inputs.quotasUnknown || named.some(({ quotaUnknown }) => quotaUnknown);
   const byName = new Map(
     named.flatMap((one) => one.rivals.slice(0, 1).map((first) => [policyNameOf(first), one] as const)),
   );
@@ -43,7 +48,16 @@ export function effectivePolicyOf({ named, cluster, snapshot, version, ...unknow
   const alternatives = choices.flatMap((chosen) => {
     const quotas = chosen.filter((object) => object.type === 'quota');
     const orders = possibleOrders(chosen.filter((object) => object.type === 'limit-range'));
-    return orders.map((limitRanges) => ({ limitRanges, quotas, cluster, version, rangesUnknown, quotasUnknown }));
+    return orders.map((limitRanges) => ({
+      limitRanges,
+      quotas,
+      cluster,
+      version,
+      namespace,
+      injectors,
+      rangesUnknown,
+      quotasUnknown,
+    }));
   });
   return {
     cluster,
@@ -55,6 +69,15 @@ export function effectivePolicyOf({ named, cluster, snapshot, version, ...unknow
     alternativesChargeDifferently:
       alternatives.length > choices.length ||
       inForce.some(({ rivals, byTerms }) => byTerms.size > 1 || (byTerms.size === 0 && rivals.length > 1)),
+  };
+}
+
+function namespaceOf({ namespace: name, namespaces }: PolicyInputs): Policy['namespace'] {
+  const all = namespaces.flatMap(({ object }) => (object.type === 'other' && object.metadata) || []);
+  return {
+    name,
+    labels: new Map(all.flatMap(({ labels }) => [...labels])),
+    annotations: new Map(all.flatMap(({ annotations }) => [...annotations])),
   };
 }
 

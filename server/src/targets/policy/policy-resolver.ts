@@ -24,11 +24,14 @@ export interface PolicySources {
   /** Those of the plain files, for the same namespace. */
   readonly plain: Definitions;
   readonly unplacedRanges: readonly TargetObject[];
+  /** The Namespace itself: the target's own, or else that of the plain files. */
+  readonly namespaces: readonly TargetObject[];
   readonly writtenClusterObjects: readonly TargetObject[];
   readonly ownClusterObjects: readonly TargetObject[];
   /** The project's snapshots, and in the same order what each holds. */
   readonly snapshots: readonly Target[];
   readonly importedPolicy: readonly Definitions[];
+  readonly importedNamespaces: readonly (readonly TargetObject[])[];
   readonly importedClusterObjects: readonly (readonly TargetObject[])[];
 }
 
@@ -42,13 +45,14 @@ export interface ResolvedPolicy {
 export function resolverOf(
   memo: Memo,
   index: ObjectIndex,
-  { target, key, slot, policy }: NamespaceGroup,
+  { target, key, slot, policy, namespaces }: NamespaceGroup,
 ): PolicyResolver {
   const plainId = plainTargetIdOf(target.project);
   const isPlain = target.kind === 'plain';
   const isOwnEnough = !isPlain && (policy.length > 0 || target.kind === 'configured' || target.kind === 'snapshot');
   const snapshots = index.snapshots.get(target.project.root) ?? [];
   const policyIn = (id: string): Definitions => groupAt(index, id, key)?.policy ?? NO_OBJECTS;
+  const namespacesIn = (id: string): readonly TargetObject[] => groupAt(index, id, key)?.namespaces ?? NO_OBJECTS;
   const clusterObjectsIn = (id: string): readonly TargetObject[] => index.clusterObjects.get(id) ?? NO_OBJECTS;
   return memo.get(slot, createResolver, {
     target,
@@ -56,10 +60,12 @@ export function resolverOf(
     own: isOwnEnough ? policy : NO_OBJECTS,
     plain: isOwnEnough ? NO_OBJECTS : policyIn(plainId),
     unplacedRanges: (isPlain ? index.unplacedRanges.get(plainId) : undefined) ?? NO_OBJECTS,
+    namespaces: namespaces.length > 0 || target.kind === 'configured' ? namespaces : namespacesIn(plainId),
     writtenClusterObjects: clusterObjectsIn(plainId),
     ownClusterObjects: isPlain ? NO_OBJECTS : clusterObjectsIn(target.id),
     snapshots,
     importedPolicy: snapshots.map(({ id }) => policyIn(id)),
+    importedNamespaces: snapshots.map(({ id }) => namespacesIn(id)),
     importedClusterObjects: snapshots.map(({ id }) => clusterObjectsIn(id)),
   });
 }
@@ -80,8 +86,10 @@ export class PolicyResolver {
     const known = this.byBinding.get(binding);
     if (known) return known;
     // The files of a folder have one policy, unless they define some themselves.
-    const { own, plain } = this.sources;
-    const definesPolicy = nearestIndexOf(memo, own.length > 0 ? own : plain).inSource(binding).length > 0;
+    const { own, plain, namespaces } = this.sources;
+    const definesPolicy = [own.length > 0 ? own : plain, namespaces].some(
+      (definitions) => nearestIndexOf(memo, definitions).inSource(binding).length > 0,
+    );
     const work = (): ResolvedPolicy => resolve(memo, this.sources, targetObject);
     const resolved = definesPolicy
       ? work()
@@ -127,9 +135,21 @@ function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: Tar
     memo.get(memo.slot(definitions[0] ?? definitions, keyOf(definitions)), namedPolicyOf, { definitions }),
   );
   const version = kubernetesVersionOf(binding, sources.snapshots) ?? TESTED_VERSION;
-  const key = [context, version, rangesUnknown, cluster.key, ...chosen.map(keyOf)].join('\0');
-  const inputs = { named, cluster, snapshot, version, rangesUnknown, quotasUnknown };
+  const namespaces = [
+    ...(sources.importedNamespaces[position] ?? NO_OBJECTS),
+    ...namespacesNear(nearestIndexOf(memo, sources.namespaces, context), binding),
+  ];
+  const { injectors } = binding.target.project.grouping;
+  const namespacesKey = namespaces.map((one) => one.binding.source).join();
+  const key = [context, version, rangesUnknown, cluster.key, namespacesKey, ...chosen.map(keyOf)].join('\0');
+  const inputs = { named, cluster, snapshot, version, namespace, namespaces, injectors, rangesUnknown, quotasUnknown };
   return { key, policy: memo.get(memo.slot(sources.slot, key), effectivePolicyOf, inputs) };
+}
+
+/** Examples in unrelated folders often use one name, so beyond its own file only the nearest count. */
+function namespacesNear(index: NearestIndex, binding: TargetBinding): readonly TargetObject[] {
+  const inFile = index.inSource(binding);
+  return inFile.length > 0 ? inFile : index.nearestTo(binding.folder);
 }
 
 function byNameOf(memo: Memo, definitions: Definitions): ReadonlyMap<string, NearestIndex<TargetObject<PolicyObject>>> {

@@ -1,0 +1,93 @@
+// The config's `injectors`, which change the known ones and declare others.
+import type { Injector } from '../kubernetes/estimates/injector';
+import { INJECTORS } from '../kubernetes/estimates/injectors';
+import type { Field } from '../manifest/field';
+import { nearMiss } from '../manifest/near-miss';
+import type { Mistake } from './check-schema';
+import {
+  bySideAndResource,
+  flag,
+  kubernetesVersion,
+  list,
+  mapOf,
+  PATTERN,
+  QUANTITY,
+  record,
+  ROLE,
+  text,
+  type Schema,
+} from './schema-parts';
+
+export type InjectorEntry = Partial<Injector> & { readonly name: string; readonly enabled?: boolean };
+
+const CONDITION = record({
+  podLabels: mapOf('By key.', PATTERN),
+  podAnnotations: mapOf('By key.', PATTERN),
+  namespaceLabels: mapOf('By key.', PATTERN),
+  namespaceAnnotations: mapOf('By key.', PATTERN),
+  namespace: PATTERN,
+  group: { ...PATTERN, description: "The workload's API group." },
+  container: { ...PATTERN, description: "The name of any of the pod's containers." },
+  hostNetwork: flag("The pod's hostNetwork."),
+  sinceKubernetes: kubernetesVersion("The cluster's version is this or later."),
+});
+
+const CONDITIONAL = {
+  when: list('One of these must hold, with all its parts.', CONDITION),
+  unless: list('None of these may hold.', CONDITION),
+};
+
+export const INJECTORS_SCHEMA: Schema = list(
+  'Webhooks that add containers to pods. An entry with the name of a known one replaces the keys that it gives.',
+  record(
+    {
+      name: text(`Known are ${INJECTORS.map(({ name }) => name).join(', ')}.`),
+      enabled: flag('false turns it off.'),
+      version: { ...text('The release that these defaults are from.'), type: ['string', 'number'] },
+      ...CONDITIONAL,
+      containers: list(
+        'What it adds. Of several with one name, the first whose conditions hold.',
+        record(
+          {
+            name: text("The container's name."),
+            role: ROLE,
+            startsLast: flag("It starts after the pod's own init containers."),
+            ...CONDITIONAL,
+          },
+          ['name'],
+        ),
+      ),
+      resources: bySideAndResource('The defaults of each of its containers.', QUANTITY),
+      annotations: bySideAndResource('The annotations of a pod that replace those.', { type: 'string' }),
+      annotationsDropDefaults: flag('Any one of the annotations drops all the defaults.'),
+      inheritsAnnotations: flag("The namespace's annotations stand in for the pod's."),
+    },
+    ['name'],
+  ),
+);
+
+export function injectorsWith(entries: readonly InjectorEntry[]): readonly Injector[] {
+  if (entries.length === 0) return INJECTORS;
+  const byName = new Map<string, InjectorEntry>(INJECTORS.map((known) => [known.name.toLowerCase(), known]));
+  for (const entry of entries) {
+    const known = byName.get(entry.name.toLowerCase());
+    // Other defaults are no longer those of the known release.
+    const version = entry.version ?? (entry.resources ? undefined : known?.version);
+    byName.set(entry.name.toLowerCase(), { ...known, ...entry, name: known?.name ?? entry.name, version });
+  }
+  return [...byName.values()].flatMap(({ enabled = true, containers, ...rest }) =>
+    enabled && containers ? [{ ...rest, containers }] : [],
+  );
+}
+
+export function* mistakesInInjectors(entries: Field): Generator<Mistake> {
+  const known = INJECTORS.map(({ name }) => name.toLowerCase());
+  for (const entry of entries.items()) {
+    const name = entry.get('name');
+    const written = name.string()?.toLowerCase();
+    if (written === undefined || known.includes(written) || entry.get('containers').present) continue;
+    const meant = nearMiss(written, known);
+    const advice = meant ? `Did you mean ${meant}?` : 'A new one needs containers.';
+    yield { path: name.path, message: `${name.string() ?? ''} is not a known injector. ${advice}` };
+  }
+}

@@ -1,0 +1,78 @@
+// What operators and injectors mean for findings and fixes, so that no rule has to see to it.
+import type { Subject } from '../capacity/predictions';
+import { sidecarNameOf } from '../kubernetes/estimates/injector';
+import { SIDES } from '../kubernetes/objects/amount';
+import { childOf, isSameOrigin, isWithin } from '../kubernetes/objects/origin';
+import type { Requirements } from '../kubernetes/objects/pod';
+import { certainPartOf, isEstimate, type Prediction } from '../kubernetes/predict';
+import { formatQuantity, isWhole, quantityOf } from '../kubernetes/quantity';
+import { listed } from '../kubernetes/units';
+import { set, type Edit, type Fix } from './fix';
+import type { Finding } from './rule';
+
+/** As a sentence. Undefined for a prediction that is no estimate. */
+export function assumptionOf({ injectors, admission }: Prediction): string | undefined {
+  const assumed = injectors.map((injector) => {
+    const own = admission?.pod.containers.findLast(({ addedBy }) => addedBy?.tool === injector.name);
+    const defaults = injector.version ? ` with the defaults of ${injector.version}` : ' as the config describes it';
+    return `${injector.name} injects ${own?.name ?? sidecarNameOf(injector)}${defaults}`;
+  });
+  return assumed.length > 0 ? `This is an estimate, which assumes that ${listed(assumed)}.` : undefined;
+}
+
+export function certainSubjectOf(subject: Subject): Subject | undefined {
+  const prediction = certainPartOf(subject.prediction);
+  return prediction && (prediction === subject.prediction ? subject : { ...subject, prediction });
+}
+
+/** A finding that rests on an estimate says so, and is an error only if `check` finds it without the estimate too. */
+export function allowingForEstimate(
+  subject: Subject,
+  check: (subject: Subject) => Iterable<Finding>,
+): Iterable<Finding> {
+  if (!isEstimate(subject.prediction)) return check(subject);
+  const findings = [...check(subject)];
+  const certain = findings.length > 0 ? certainSubjectOf(subject) : undefined;
+  const anyway = certain ? [...check(certain)] : [];
+  return findings.map((finding) => {
+    const alike = anyway.filter(({ key }) => key === finding.key);
+    const same = alike.find(({ origin }) => isSameOrigin(origin, finding.origin));
+    if (same?.message === finding.message && !same.latent) return same;
+    // An object has one such finding, whose place moves with its figures.
+    const twin = same ?? (finding.latent === undefined ? undefined : alike[0]);
+    if (twin && finding.latent) return twin;
+    const doubt = [finding.doubt, assumptionOf(subject.prediction)].filter(Boolean).join(' ');
+    return { ...finding, doubt, uncertain: !twin || twin.uncertain === true };
+  });
+}
+
+/** A fix as it must be written for the tool that makes the pod. None where a value cannot be set from the manifest. */
+export function forItsTools({ prediction }: Subject, fix: Fix): Fix[] {
+  if (!isEstimate(prediction)) return [fix];
+  const blocks = prediction.admission?.pod.containers.map(({ resources }) => resources) ?? [];
+  const edited = blocks.filter(({ origin }) => fix.edits.some((edit) => isWithin(edit, origin)));
+  const edits = [...edited.flatMap((block) => keepingDefaults(block, fix.edits)), ...fix.edits].map((edit) => {
+    const block = edited.find(({ origin }) => isWithin(edit, origin));
+    return block && edit.kind === 'set' ? placed(block, edit) : edit;
+  });
+  return edits.every((edit) => edit !== undefined) ? [{ ...fix, edits }] : [];
+}
+
+/** Where one written value would drop the other defaults, those are written too. */
+function keepingDefaults({ dropsDefaults, origin, ...values }: Requirements, edits: readonly Edit[]): Edit[] {
+  return (dropsDefaults ? SIDES : [])
+    .flatMap((side) =>
+      [...values[side]].flatMap(([resource, { via, text }]) =>
+        via === 'tool' ? [set(childOf(origin, side, resource), text)] : [],
+      ),
+    )
+    .filter((kept) => !edits.some((edit) => isSameOrigin(edit, kept)));
+}
+
+function placed({ fields }: Requirements, edit: Edit & { kind: 'set' }): Edit | undefined {
+  const field = fields ? fields.get(edit.path.slice(-2).join('.')) : edit;
+  // A custom resource takes 500m, and not 0.5.
+  const quantity = quantityOf(String(edit.value));
+  const value = quantity && !isWhole(quantity) ? formatQuantity(quantity) : edit.value;
+  return field && { ...edit, ...set({ document: field.document, path: field.path }, value) };
+}

@@ -1,0 +1,30 @@
+import { formatQuantity, isWhole } from '../../kubernetes/quantity';
+import { mended, objectWith } from '../examples';
+import { correction, set, setText } from '../fix';
+import type { Rule } from '../rule';
+
+export const unquotedNumber: Rule = {
+  id: 'unquoted-number',
+  severity: 'warning',
+  summary: 'A quantity is a YAML number where only text is taken.',
+  reason:
+    "A Deployment takes cpu: 0.2, but a custom resource's schema takes a quantity only as text or as a whole number, and an annotation only as text. The API server refuses the object.",
+  example: mended(
+    objectWith('v1', 'Namespace', 'shop, annotations: { config.linkerd.io/proxy-cpu-request: 0.2 }'),
+    '0.2',
+    '200m',
+  ),
+  value({ takes, form, key, unrounded, amount: { origin, text } }) {
+    if (!takes || form !== 'number' || !unrounded || (takes === 'text-or-integer' && isWhole(unrounded)))
+      return undefined;
+    const holder =
+      takes === 'text' ? 'an annotation must be text' : 'this custom resource takes only text or a whole number';
+    const spelt = formatQuantity(unrounded);
+    const [meant, edit] = isWhole(unrounded) ? [`"${text}"`, setText(origin, text)] : [spelt, set(origin, spelt)];
+    return {
+      origin,
+      message: `${key}: ${text} is refused, because ${holder}. Write ${meant}.`,
+      fixes: () => [correction(`Change to ${meant}`, true, edit)],
+    };
+  },
+};
