@@ -8,6 +8,7 @@ import { placementOf, type Placement } from '../kubernetes/scheduling/placement'
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { inputsOfPlan } from '../render/deploy/plan';
+import type { Gap } from '../render/gap';
 import type { RenderJob } from '../render/job';
 import { isFetchedPath } from '../render/remotes';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
@@ -28,6 +29,7 @@ import { rendersDue, rendersToForget } from './rendering/due';
 import { feedsIn } from './rendering/feeds';
 import { notCountedFor, renderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
+import { gapOfKind } from './rendering/unknown-kinds';
 import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
 import type { ReportModel, ReportOptions } from './report-model';
@@ -207,13 +209,18 @@ export class Analysis {
     return renderNotices(this.context);
   }
 
+  /** Why an object, or some of it, is in no total. */
+  gapOf(object: KubernetesObject): Gap | undefined {
+    return gapOfKind(object);
+  }
+
   notCounted(paths: readonly string[]): NotCounted[] {
     return notCountedFor(this.context, paths);
   }
 
   /** Whether the totals of an object's namespace, in a target, hold all that is deployed there. */
-  isComplete(target: Target, { namespace }: TargetObject): boolean {
-    return isComplete(this.context, target, namespace);
+  isComplete(target: Target, object: TargetObject): boolean {
+    return isComplete(this.context, target, object);
   }
 
   /** What Argo CD, Flux and guesses lead to, and the host must therefore read. It is the same list until that changes. */

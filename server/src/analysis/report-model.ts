@@ -1,6 +1,7 @@
 // The capacity report as plain data, with exact quantities. Each printer reads this and nothing else.
 import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total, Totals } from '../kubernetes/objects/amount';
+import type { Container } from '../kubernetes/objects/pod';
 import type { Provenance } from '../targets/snapshot';
 import type { Location, NotCounted } from './results';
 
@@ -63,12 +64,14 @@ export interface WorkloadEntry extends ObjectEntry {
   readonly scheduledTogether: number | undefined;
   /** That it is deployed like this is a guess. */
   readonly isGuess: boolean;
+  /** Its pods are what an operator or an injector makes by default. */
+  readonly isEstimate: boolean;
   /** Another definition of the same object is counted in its place. */
   readonly isRepeat: boolean;
   /** For all its pods. */
   readonly sum: Sum;
   readonly qosClass: QosClass | undefined;
-  readonly containers: readonly (RequestsAndLimits & { readonly name: string })[];
+  readonly containers: readonly (RequestsAndLimits & Pick<Container, 'name' | 'addedBy'>)[];
   readonly pod: (RequestsAndLimits & { readonly uncapped: readonly string[] }) | undefined;
 }
 

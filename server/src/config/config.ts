@@ -7,6 +7,7 @@ import { versionOf } from '../kubernetes/version';
 import { Field, Notes } from '../manifest/field';
 import type { WorkloadKind } from '../manifest/kinds';
 import { locate } from '../manifest/locate';
+import type { KindDefinition } from '../manifest/operators/definition';
 import { Data } from '../render/data';
 import type { StartingValues } from '../rules/fix';
 import type { Level } from '../rules/rule';
@@ -16,6 +17,7 @@ import type { Span } from '../syntax/tree';
 import type { Destination, Grouping } from '../targets/project';
 import { conforming, type Mistake } from './check-schema';
 import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './injectors';
+import { customKindsOf, mistakesInKinds } from './kinds';
 import { matcherOf } from './patterns';
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
 import { unitSlipsIn } from './unit-slips';
@@ -71,7 +73,7 @@ interface Written extends Preferences {
   sources?: { url: string; path: string }[];
   nodePools?: PoolEntry[];
   injectors?: InjectorEntry[];
-  kinds?: { kind: string; group?: string; template: string; replicas?: string }[];
+  kinds?: KindDefinition[];
 }
 
 export const NO_CONFIG: Config = {
@@ -98,7 +100,11 @@ export function readConfig(file: string, text: string): Config {
   const field = new Field(new Notes({ file }), root);
   const mistakes: Mistake[] = [];
   const written = (conforming(field, CONFIG_SCHEMA, mistakes) ?? {}) as Written;
-  mistakes.push(...mistakesBeyondSchema(field), ...mistakesInInjectors(field.get('injectors')));
+  mistakes.push(
+    ...mistakesBeyondSchema(field),
+    ...mistakesInInjectors(field.get('injectors')),
+    ...mistakesInKinds(field.get('kinds')),
+  );
   const folder = folderOf(file);
   const {
     rules,
@@ -145,12 +151,7 @@ export function readConfig(file: string, text: string): Config {
       sources: sources.map(({ url, path }) => ({ url, folder: resolveFrom(folder, path) })),
     },
     writtenGrouping: { paths, targets, injectors, nodePools, sources, sets, version: written.kubernetesVersion },
-    customKinds: kinds.map(({ kind, group, template, replicas }) => ({
-      kind,
-      groups: group === undefined ? undefined : [group],
-      shape: 'replicated',
-      podSets: [{ template: template.split('.'), replicas: replicas?.split('.') }],
-    })),
+    customKinds: customKindsOf(kinds),
     references: referencesIn(field).flatMap(([kind, one]) => {
       const value = one.string();
       if (value === undefined) return [];

@@ -57,7 +57,8 @@ export function bySideAndResource(description: string, value: Schema): Schema {
 
 export const PATTERN: Schema = {
   type: ['string', 'number', 'boolean'],
-  description: 'a|b matches either text, and * any. A leading ! matches all else, and also where there is none.',
+  description:
+    'a|b matches either text, and * at the end any rest. A leading ! matches all else, and also where there is none.',
 };
 
 export const ROLE: Schema = {

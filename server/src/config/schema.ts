@@ -2,6 +2,7 @@ import { DEFAULT_STARTING_VALUES } from '../rules/fix';
 import { RULES } from '../rules/registry';
 import { SEVERITIES } from '../rules/rule';
 import { INJECTORS_SCHEMA } from './injectors';
+import { KINDS_SCHEMA } from './kinds';
 import { kubernetesVersion, list, QUANTITY, record, text, type Schema } from './schema-parts';
 
 export const CONFIG_FILE = '.kube-headroom.yaml';
@@ -16,14 +17,6 @@ export function startingValueSchema(key: string): Schema {
         pattern: '^\\d{1,9}(\\.\\d{1,3})?([KMGT]i|[kMGT])$',
         patternErrorMessage: 'a quantity such as 512Mi',
       };
-}
-
-function fieldPath(description: string): Schema {
-  return {
-    ...text(description),
-    pattern: '^[\\w-]+(\\.[\\w-]+)*$',
-    patternErrorMessage: 'a path such as spec.template',
-  };
 }
 
 export const NAMESPACE_NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
@@ -115,16 +108,5 @@ export const CONFIG_SCHEMA: Schema = record({
     ),
   ),
   injectors: INJECTORS_SCHEMA,
-  kinds: list(
-    'Custom resources to treat as workloads.',
-    record(
-      {
-        kind: text('The kind.'),
-        group: text('Its API group. The default is any.'),
-        template: fieldPath("The path of the pod template, which holds the pod's metadata and spec."),
-        replicas: fieldPath('The path of the replica count. The default is one pod.'),
-      },
-      ['kind', 'template'],
-    ),
-  ),
+  kinds: KINDS_SCHEMA,
 });

@@ -4,6 +4,7 @@ import { groupBy } from '../base/collections';
 import { listed } from '../kubernetes/units';
 
 const LIST_THEM = 'kube-headroom check --rule not-rendered says which';
+const DESCRIBE_IT = 'describe it under kinds in .kube-headroom.yaml';
 
 /** Each completes "3 …", and names the cure: at the command line, and then in the editor. */
 const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: string, editor: string]> = {
@@ -19,6 +20,7 @@ const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: stri
   failed: ['that failed to render', LIST_THEM, ''],
   timeout: ['that took too long to render', 'raise --timeout', 'raise kubeHeadroom.timeoutSeconds'],
   unsupported: ['that cannot be followed', LIST_THEM, ''],
+  'unknown-kind': ['of a kind whose pods are not known', DESCRIBE_IT, DESCRIBE_IT],
   limit: ['beyond a limit', LIST_THEM, ''],
   syntax: ['with a YAML error', '', ''],
 };

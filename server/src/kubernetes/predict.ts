@@ -6,6 +6,7 @@ import { inject } from './estimates/inject';
 import type { Injector } from './estimates/injector';
 import {
   isDaemonSet,
+  operatorOf,
   type Autoscaler,
   type KubernetesObject,
   type PodCount,
@@ -118,13 +119,18 @@ export function predict(
 }
 
 /** It rests on the defaults of an operator or an injector. */
-export function isEstimate({ injectors }: Prediction): boolean {
-  return injectors.length > 0;
+export function isEstimate({ injectors, object }: Prediction): boolean {
+  return injectors.length > 0 || operatorOf(object) !== undefined;
 }
 
 /** What holds however the estimates turn out. Undefined where nothing does. */
 export function certainPartOf(prediction: Prediction): Prediction | undefined {
-  return prediction.uninjected ?? prediction;
+  return operatorOf(prediction.object) ? undefined : (prediction.uninjected ?? prediction);
+}
+
+/** What its autoscaler or its operator may scale it to. */
+export function mostPodsOf({ autoscaler, podSet }: Prediction): number | undefined {
+  return autoscaler?.max.value ?? podSet?.mostPods;
 }
 
 function roomFor(demand: Demand): number {

@@ -19,6 +19,7 @@ import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
 import { meantTypeOf } from './readers/meant-type';
 import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
+import { withUncountedBlock } from './uncounted';
 
 /** Their `resources` hold patterns to match, such as `1Gi-2Gi`. */
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
@@ -122,5 +123,7 @@ function readWithFragments(
   const isTemplate =
     certainty === 'whole' && type?.kind === 'Template' && ['template.openshift.io', ''].includes(type.group);
   notes.certainty = isTemplate ? 'literal' : 'loose';
-  return { object, nested: readFragments(field, customKinds) };
+  const blocksBefore = notes.blocks.length;
+  const nested = readFragments(field, customKinds);
+  return { object: object && withUncountedBlock(object, field, notes.blocks.slice(blocksBefore), customKinds), nested };
 }

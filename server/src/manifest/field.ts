@@ -19,6 +19,8 @@ export class Notes {
 
   /** The `resources` maps that have been accounted for. */
   readonly claimed = new Set<TreeNode>();
+  /** Below these, a CRD takes a quantity only as text or as a whole number. */
+  readonly typedByCrd: FieldPath[] = [];
   certainty: Certainty = 'whole';
   /** In a base, a word such as FROM_OVERLAY is a placeholder. */
   wordsAreUnknown = false;

@@ -1,5 +1,8 @@
+import { groupBy } from '../base/collections';
 import type { Workload } from '../kubernetes/objects/objects';
 import type { FieldPath } from '../kubernetes/objects/origin';
+import type { KindDefinition } from './operators/definition';
+import { OPERATORS } from './operators/operators';
 
 /** Where a kind keeps one of its pod sets. */
 export interface PodSetPaths {
@@ -22,6 +25,8 @@ export interface WorkloadKind {
   readonly creates?: string;
   /** Its schema is Kubernetes' own, so a `resources` block anywhere else in it is refused. */
   readonly builtIn?: boolean;
+  /** For an operator's kind, these take the place of its pod sets. The first whose condition holds counts. */
+  readonly definitions?: readonly KindDefinition[];
 }
 
 const CORE = [''];
@@ -71,6 +76,15 @@ export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
   },
 ];
 
+const OPERATOR_KINDS = kindsDefinedBy(OPERATORS);
+
+export function kindsDefinedBy(all: readonly KindDefinition[]): WorkloadKind[] {
+  return [...groupBy(all, ({ group, kind }) => `${group ?? ''}/${kind}`).values()].map((definitions) => {
+    const [{ kind, group }] = definitions;
+    return { kind, groups: group === undefined ? undefined : [group], shape: 'replicated', podSets: [], definitions };
+  });
+}
+
 /** The kinds that are in no namespace, by API group. No quota counts them. */
 const CLUSTER_WIDE_KINDS = new Map([
   ['', ['Namespace', 'Node', 'PersistentVolume']],
@@ -117,5 +131,5 @@ export function groupOfVersion(apiVersion: string): string {
 
 export function workloadKindOf(group: string, kind: string, custom: readonly WorkloadKind[]): WorkloadKind | undefined {
   const matches = (known: WorkloadKind): boolean => known.kind === kind && (known.groups?.includes(group) ?? true);
-  return WORKLOAD_KINDS.find(matches) ?? custom.find(matches);
+  return WORKLOAD_KINDS.find(matches) ?? custom.find(matches) ?? OPERATOR_KINDS.find(matches);
 }

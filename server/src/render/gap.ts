@@ -8,6 +8,7 @@ export interface Gap {
     | 'timeout'
     | 'failed'
     | 'unsupported'
+    | 'unknown-kind'
     | 'limit'
     | 'syntax'
     | 'untrusted'

@@ -2,6 +2,7 @@
 import type { Subject } from '../capacity/predictions';
 import { sidecarNameOf } from '../kubernetes/estimates/injector';
 import { SIDES } from '../kubernetes/objects/amount';
+import { operatorOf } from '../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin } from '../kubernetes/objects/origin';
 import type { Requirements } from '../kubernetes/objects/pod';
 import { certainPartOf, isEstimate, type Prediction } from '../kubernetes/predict';
@@ -11,13 +12,18 @@ import { set, type Edit, type Fix } from './fix';
 import type { Finding } from './rule';
 
 /** As a sentence. Undefined for a prediction that is no estimate. */
-export function assumptionOf({ injectors, admission }: Prediction): string | undefined {
-  const assumed = injectors.map((injector) => {
+export function assumptionOf({ injectors, admission, object }: Prediction): string | undefined {
+  const operator = operatorOf(object);
+  const made =
+    operator &&
+    (operator.version ? `the defaults of ${operator.name} ${operator.version}` : 'what the config says of its kind');
+  const injected = injectors.map((injector) => {
     const own = admission?.pod.containers.findLast(({ addedBy }) => addedBy?.tool === injector.name);
     const defaults = injector.version ? ` with the defaults of ${injector.version}` : ' as the config describes it';
     return `${injector.name} injects ${own?.name ?? sidecarNameOf(injector)}${defaults}`;
   });
-  return assumed.length > 0 ? `This is an estimate, which assumes that ${listed(assumed)}.` : undefined;
+  const assumed = [...(made ? [made] : []), ...injected.map((one) => `that ${one}`)];
+  return assumed.length > 0 ? `This is an estimate, which assumes ${listed(assumed)}.` : undefined;
 }
 
 export function certainSubjectOf(subject: Subject): Subject | undefined {

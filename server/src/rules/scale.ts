@@ -9,8 +9,9 @@ import type { Finding } from './rule';
 export function scaleTo({ prediction: { podSet, autoscaler, count } }: Subject, replicas: number): Fix[] {
   const isRaised = count === autoscaler?.min;
   const [field, floor] = isRaised ? [count, podSet?.count] : [podSet?.count, autoscaler?.min];
-  if (!field?.written || replicas < Math.max(1, floor?.value ?? 1) || replicas === Infinity) return [];
-  return [unsafe(`Set ${String(field.origin.path.at(-1))} to ${replicas}`, set(field.origin, replicas))];
+  const value = Math.floor(replicas / (field?.podsEach ?? 1));
+  if (!field?.written || value < Math.max(1, floor?.value ?? 1) || !Number.isFinite(value)) return [];
+  return [unsafe(`Set ${String(field.origin.path.at(-1))} to ${value}`, set(field.origin, value))];
 }
 
 /** The workload's own `replicas`, where that is the line to edit for fewer pods. */

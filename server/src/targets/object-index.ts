@@ -27,6 +27,8 @@ export interface ObjectIndex {
   readonly clusterObjects: ObjectLists;
   /** By target id. */
   readonly daemonSets: ObjectLists;
+  /** The objects that ask for resources that no total holds, by target id. */
+  readonly uncounted: ObjectLists;
   /** LimitRanges whose namespace is a placeholder, by target id. */
   readonly unplacedRanges: ObjectLists;
   /** By project root. A snapshot counts even if it holds no object. */
@@ -41,6 +43,7 @@ export const EMPTY_INDEX: ObjectIndex = {
   namespaces: PersistentMap.empty(),
   clusterObjects: PersistentMap.empty(),
   daemonSets: PersistentMap.empty(),
+  uncounted: PersistentMap.empty(),
   unplacedRanges: PersistentMap.empty(),
   snapshots: PersistentMap.empty(),
 };
@@ -62,6 +65,11 @@ export function* indexWith(index: ObjectIndex, replacements: readonly Replacemen
       isClusterObject(object) ? [clusterObjectsKeyOf(binding.target)] : [],
     ),
     daemonSets: listsWithChanges(index.daemonSets, changes, byTargetWhere(isDaemonSet)),
+    uncounted: listsWithChanges(
+      index.uncounted,
+      changes,
+      byTargetWhere(({ uncountedBlock, uncharged }) => uncountedBlock !== undefined && !uncharged),
+    ),
     unplacedRanges: listsWithChanges(
       index.unplacedRanges,
       changes,

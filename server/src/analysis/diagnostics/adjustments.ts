@@ -1,5 +1,5 @@
 // What holds for the findings of every rule, so that no rule has to see to it.
-import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import { operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isSameOrigin, isWithin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { withDoubt } from '../../rules/doubts';
@@ -17,6 +17,12 @@ export function allowingForNull(finding: Finding): Finding {
   return restsOnNull
     ? withDoubt(finding, 'That holds where an empty value is read as 0; kubectl apply drops it instead.')
     : finding;
+}
+
+/** What an operator's schema takes is known only of one release. */
+export function allowingForOperator(finding: Finding, { objects }: Manifest): Finding {
+  const isOperated = objects.some((object) => operatorOf(object) && isWithin(finding.origin, object.origin));
+  return isOperated ? { ...finding, uncertain: true } : finding;
 }
 
 /** A Rollout that borrows its pod template is told about it on its own name. */

@@ -6,7 +6,7 @@ import { allowingForEstimate } from '../../rules/estimates';
 import type { Facts, Finding, Rule } from '../../rules/rule';
 import type { AnalysisContext, Services } from '../context';
 import { objectsOf } from '../workspace/workspace';
-import { allowingForNull, onOwnObject } from './adjustments';
+import { allowingForNull, allowingForOperator, onOwnObject } from './adjustments';
 import { factsFor, factsPresentFor } from './facts';
 
 /** A finding, before it has a place in a file or a severity. */
@@ -74,11 +74,13 @@ function* checkTogether(
 function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
   const found: RuleFinding[] = [];
   for (const rule of rules) {
+    const add = (finding: Finding): number =>
+      found.push({ rule, finding: allowingForOperator(finding, manifest), manifest });
     try {
-      for (const finding of rule.document?.(manifest) ?? []) found.push({ rule, finding, manifest });
+      for (const finding of rule.document?.(manifest) ?? []) add(finding);
       for (const value of rule.value ? manifest.values : []) {
         const finding = rule.value?.(value, manifest);
-        if (finding) found.push({ rule, finding: { key: value.key, ...finding }, manifest });
+        if (finding) add({ key: value.key, ...finding });
       }
     } catch (error) {
       onFailure(`Rule ${rule.id} on ${manifest.file}`, error);

@@ -9,6 +9,7 @@ import { inTargets } from '../diagnostics/wording';
 import type { NotCounted, RenderNotice } from '../results';
 import { addressLookupIn } from './file-view';
 import { uncountedIn, type Uncounted } from './not-counted';
+import { unknownKindsIn } from './unknown-kinds';
 import { rendersLeadingTo } from './wanted';
 
 interface Placed extends Uncounted {
@@ -36,7 +37,7 @@ export function notCountedFor(context: AnalysisContext, paths: readonly string[]
       namespace,
       ...gap,
     }));
-  return [...unrendered, ...paths.flatMap((path) => unparsedIn(context, path))];
+  return [...unrendered, ...unknownKindsIn(context, paths), ...paths.flatMap((path) => unparsedIn(context, path))];
 }
 
 /** One for each place and reason, and one in all for a missing program. What waits its turn, or is turned off, gets none. */

@@ -9,7 +9,7 @@ import type { RenderResult } from '../../render/job';
 import { homeOf, type Renderable } from '../../render/renderer';
 import { bindingsOfDeployed, bindingsOfRender } from '../../targets/bindings';
 import { targetName } from '../../targets/target-names';
-import type { Target } from '../../targets/target-object';
+import type { Target, TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { Inputs } from '../inputs';
 import type { Workspace } from '../workspace/workspace';
@@ -38,8 +38,14 @@ export function uncountedIn(context: AnalysisContext): readonly Uncounted[] {
   return context.once(listUncounted, undefined);
 }
 
-/** Whether the totals of a namespace in a target hold all that is deployed there. */
-export function isComplete(context: AnalysisContext, target: Target, namespace: string | undefined): boolean {
+/** Whether the totals of an object's namespace, in a target, hold all that is deployed there. */
+export function isComplete(
+  context: AnalysisContext,
+  target: Target,
+  { namespace, namespaceKey }: TargetObject,
+): boolean {
+  if (context.workspace.objects.uncounted.get(target.id)?.some((one) => one.namespaceKey === namespaceKey))
+    return false;
   const all = context.once(byProject, undefined).get(target.project.root) ?? [];
   const name = targetName(target);
   return !all.some((one) => {

@@ -6,7 +6,7 @@ import { NOTHING, totalsOf } from '../../kubernetes/objects/amount';
 import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { isCapped } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { rolloutOf, type Prediction } from '../../kubernetes/predict';
+import { isEstimate, mostPodsOf, rolloutOf, type Prediction } from '../../kubernetes/predict';
 import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { chargeKey } from '../../kubernetes/quota/keys';
 import { provenanceOf } from '../../targets/snapshot';
@@ -74,7 +74,7 @@ export function* buildReport(
         {
           ...objectEntry(context, use.quota, listedUnder),
           imported: provenanceOf(binding.target.snapshot, { kind: object.kind, namespace: use.quota.namespace }),
-          isComplete: isComplete(context, use.target, use.quota.namespace),
+          isComplete: isComplete(context, use.target, use.quota),
           hard: totalsOf(object.hard),
           lines,
         },
@@ -125,13 +125,15 @@ function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry 
     admitted,
     admittedTogether: admitted === undefined ? undefined : Math.min(admitted, created),
     isGuess: subject.targetObject.binding.doubt !== undefined,
+    isEstimate: isEstimate(subject.prediction),
     isRepeat,
     sum,
     schedulable: isPlacementKnown ? placement.fitting : undefined,
     scheduledTogether: isPlacementKnown ? scheduled : undefined,
     qosClass: admission?.qos.class,
-    containers: (admission?.pod.containers ?? []).map(({ name, resources }) => ({
+    containers: (admission?.pod.containers ?? []).map(({ name, resources, addedBy }) => ({
       name,
+      addedBy,
       requests: totalsOf(resources.requests),
       limits: totalsOf(resources.limits),
     })),
@@ -160,7 +162,7 @@ function usageByPhase(context: AnalysisContext, { quota, totals }: QuotaUse, key
   return {
     steady: usageWith(() => undefined),
     rollout: usageWith(podsInRollout),
-    autoscaled: usageWith(({ autoscaler }) => autoscaler?.max.value),
+    autoscaled: usageWith(mostPodsOf),
   };
 }
 

@@ -17,13 +17,13 @@ export function namespaceEntries(
       target: listedUnder,
       namespace: targetObject.namespace,
       sums: isRepeat ? [] : [sum],
-      isComplete: isComplete(context, targetObject.binding.target, targetObject.namespace),
+      isComplete: isComplete(context, targetObject.binding.target, targetObject),
     })),
     ...quotas.map(({ use: { quota, target }, listedUnder }) => ({
       target: listedUnder,
       namespace: quota.namespace,
       sums: [],
-      isComplete: isComplete(context, target, quota.namespace),
+      isComplete: isComplete(context, target, quota),
     })),
     ...notCounted.flatMap(({ target, namespace }) =>
       target && namespace ? [{ target, namespace, sums: [], isComplete: false }] : [],

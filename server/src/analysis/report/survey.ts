@@ -85,7 +85,10 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
       const { environment, location } = one;
       const project = context.workspace.projects.projectOf(location.file);
       if (environment === undefined)
-        return { ...one, target: one.cause === 'syntax' ? headingOfFile(location.file) : undefined };
+        return {
+          ...one,
+          target: one.cause === 'syntax' || one.cause === 'unknown-kind' ? headingOfFile(location.file) : undefined,
+        };
       const known = listing.environmentNamed(environment, project.root);
       return { ...one, target: known ?? listing.headingOf(environmentTarget(project, environment), project.root) };
     }),

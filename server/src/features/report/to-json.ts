@@ -58,6 +58,7 @@ function workloadJson({
   schedulable,
   scheduledTogether,
   qosClass,
+  isEstimate,
   containers,
   pod,
 }: WorkloadEntry): object {
@@ -77,7 +78,12 @@ function workloadJson({
     schedulable: schedulable ?? null,
     scheduledTogether: scheduledTogether ?? null,
     qosClass: qosClass ?? null,
-    containers: containers.map((container) => ({ name: container.name, ...sides(container) })),
+    estimated: isEstimate,
+    containers: containers.map(({ name: own, addedBy, ...values }) => ({
+      name: own,
+      ...(addedBy && { [addedBy.isInjected ? 'injectedBy' : 'addedBy']: addedBy.tool }),
+      ...sides(values),
+    })),
     pod: pod ? sides(pod) : null,
   };
 }

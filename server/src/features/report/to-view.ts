@@ -3,7 +3,7 @@ import type { Phase, QuotaEntry, ReportModel, WorkloadEntry } from '../../analys
 import { compareText } from '../../base/collections';
 import type { Side } from '../../kubernetes/objects/amount';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
-import { displayTotal } from '../../kubernetes/units';
+import { displayTotal, listed } from '../../kubernetes/units';
 import { citeSnapshot } from '../../rules/citations';
 import { amountOfKey } from '../../rules/quota/overruns';
 import { briefAmounts } from '../figures';
@@ -66,6 +66,7 @@ function rowOf(workload: WorkloadEntry): WorkloadRow {
     remarks: [
       ...shortfalls,
       ...(replicas === undefined && workload.onEachNode ? ['one on each node'] : []),
+      ...estimateRemarksOf(workload),
       ...(isRepeat ? ['defined twice, so not in the total'] : []),
     ],
     total: figuresOf(sum),
@@ -75,6 +76,14 @@ function rowOf(workload: WorkloadEntry): WorkloadRow {
     memoryRequest: cell('requests', 'memory'),
     memoryLimit: cell('limits', 'memory'),
   };
+}
+
+function estimateRemarksOf({ isEstimate, containers }: WorkloadEntry): string[] {
+  const byTool = new Map(
+    containers.flatMap(({ name, addedBy }) => (addedBy?.isInjected ? [[addedBy.tool, name]] : [])),
+  );
+  if (byTool.size > 0) return [`estimated, with ${listed([...byTool.values()])} injected`];
+  return isEstimate ? ['estimated'] : [];
 }
 
 function quotaViewOf({ name = '', namespace = '', imported, location, lines, isComplete }: QuotaEntry): QuotaView {

@@ -105,11 +105,13 @@ function allTroublesOf(section: Section): string[] {
   return [...(quota?.over ? [`quota exceeded, ${quota.text}`] : []), ...troublesOf(section)];
 }
 
-/** "May" where it rests on a guess, or only on how pods are packed onto nodes that have room for them in sum. */
+/** "May" where it rests on a guess or an estimate, or only on how pods are packed onto nodes that have room for them in sum. */
 function refusal(troubled: readonly Section[]): string {
   const isSure = (section: Section): boolean => {
-    const written = section.workloads.filter(({ isGuess }) => !isGuess);
-    const isBeyondBounds = fullestQuotaLineOf(section)?.over === true || shortagesOf(section).length > 0;
+    const written = section.workloads.filter(({ isGuess, isEstimate }) => !isGuess && !isEstimate);
+    const isBeyondBounds =
+      !section.workloads.some(({ isEstimate }) => isEstimate) &&
+      (fullestQuotaLineOf(section)?.over === true || shortagesOf(section).length > 0);
     const failsAlone = ({ replicas = 1, admitted = replicas, schedulable = admitted }: WorkloadEntry): boolean =>
       schedulable < replicas;
     return written.some(failsAlone) || (isBeyondBounds && (written.length > 0 || section.workloads.length === 0));

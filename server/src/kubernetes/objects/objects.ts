@@ -14,6 +14,8 @@ export interface ObjectHeader {
   readonly uncharged: boolean;
   /** The API server cannot even decode it. */
   readonly malformed: boolean;
+  /** A `resources` block that belongs to none of the pods that it is known to make. */
+  readonly uncountedBlock?: Origin;
 }
 
 export interface PodCount {
@@ -21,6 +23,8 @@ export interface PodCount {
   readonly value: number | undefined;
   readonly origin: Origin;
   readonly written: boolean;
+  /** Where the field counts groups of pods, their size. */
+  readonly podsEach?: number | undefined;
 }
 
 /** A number of pods, or a percentage of the replicas. */
@@ -60,6 +64,8 @@ export interface PodSet {
   /** The template, which holds the pod's `metadata` and `spec`. */
   readonly origin: Origin;
   readonly count: PodCount;
+  /** What its operator may scale it to. */
+  readonly mostPods?: number | undefined;
   /** Undefined when `templateFrom` names the workload that holds it. */
   readonly spec: PodSpec | undefined;
   readonly templateFrom: ObjectReference | undefined;
@@ -79,6 +85,8 @@ export interface Workload extends ObjectHeader {
   readonly paused: boolean;
   /** The quota key of the object that its controller makes on the way to the pods. */
   readonly creates: string | undefined;
+  /** What makes its pods, where they are only an estimate. */
+  readonly operator?: { readonly name: string; readonly version: string | undefined };
 }
 
 export interface VolumeClaim extends ObjectHeader {
@@ -201,6 +209,10 @@ export function podSetsOf(object: KubernetesObject | undefined): readonly PodSet
 /** As they are written, in every pod set. */
 export function containersOf(object: KubernetesObject | undefined): Container[] {
   return podSetsOf(object).flatMap(({ spec }) => spec?.containers ?? []);
+}
+
+export function operatorOf(object: KubernetesObject): Workload['operator'] {
+  return object.type === 'workload' ? object.operator : undefined;
 }
 
 export function isDaemonSet(object: KubernetesObject): boolean {

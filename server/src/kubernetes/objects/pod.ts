@@ -19,7 +19,7 @@ export interface Container {
   readonly name: string;
   /** For one that a tool adds, the field that stands for it. */
   readonly origin: Origin;
-  readonly addedBy?: { readonly tool: string; readonly isInjected: boolean };
+  readonly addedBy?: { readonly tool: string; readonly isInjected: boolean } | undefined;
   /** It has the very block of a later container, which answers for both. */
   readonly isCopy?: boolean;
   readonly role: 'regular' | 'init' | 'sidecar';

@@ -6,6 +6,7 @@ import { isPlaceholderKey } from '../../syntax/parse/placeholders';
 import { resolveScalar } from '../../syntax/parse/scalars';
 import type { Field } from '../field';
 import type { Value, ValueRole } from '../manifest';
+import { isBelow } from '../operators/paths';
 
 const STARTS_AS_NUMBER = /^\s*[+-]?\.?\d/;
 
@@ -60,6 +61,7 @@ export function readAmount(
     state: isUnknown ? 'placeholder' : state,
     form,
     unrounded,
+    takes: notes.typedByCrd.some((prefix) => isBelow(origin.path, prefix)) ? 'text-or-integer' : undefined,
   });
   return amount;
 }

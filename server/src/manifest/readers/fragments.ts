@@ -66,7 +66,11 @@ function readBlock(field: Field): void {
 }
 
 function readSide(field: Field, side: Side): Map<string, Amount> {
-  const members = field.members().filter(({ key }) => key === 'storage' || isContainerResource(key));
+  const members = field
+    .members()
+    .filter(({ key, node }) =>
+      key === 'storage' ? !node || !field.notes.claimed.has(node) : isContainerResource(key),
+    );
   return new Map(members.map((member) => [member.key, readEntry(member, side, member.key)]));
 }
 

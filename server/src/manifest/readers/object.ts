@@ -3,6 +3,7 @@ import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../field';
 import { groupOfVersion, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
+import { definitionFor, readOperated } from '../operators/read';
 import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
 import { readNamespace, readPlainObject, readResourceClaim, readService } from './other';
@@ -69,7 +70,7 @@ export function readObject(
   const [valuesBefore, errorsBefore] = [notes.values.length, notes.fieldErrors.length];
   const workloadKind = workloadKindOf(group, kind, customKinds);
   const read = workloadKind
-    ? readWorkload(object, workloadKind)
+    ? readOfKind(object, workloadKind)
     : (READERS.get(`${group}/${kind}`) ?? readPlainObject)(object);
   const isClosed = notes.certainty === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
   const body = isClosed ? withStrayBlocks(object, read) : read;
@@ -99,6 +100,12 @@ export function readObject(
       notes.values.slice(valuesBefore).some(({ state, annotation }) => state === 'invalid' && !annotation),
     ...body,
   };
+}
+
+function readOfKind(object: Field, kind: WorkloadKind): Body<KubernetesObject> {
+  if (!kind.definitions) return readWorkload(object, kind);
+  const definition = definitionFor(object, kind.definitions);
+  return definition ? readOperated(object, definition) : readPlainObject();
 }
 
 function noteIgnoreAnnotations(annotations: Field, object: Origin): void {

@@ -7,18 +7,28 @@ import { readReferences } from './references';
 import { readRequirements } from './requirements';
 import { readMemoryVolumes } from './volumes';
 
-export function readPod(spec: Field, metadata: Metadata): PodSpec {
+/** How a custom resource departs from the layout of a pod spec. */
+interface Layout {
+  /** It is a map with only some of a spec's fields, whose `resources` is not the pod's. */
+  readonly isPart?: boolean;
+  readonly scheduling?: Field | undefined;
+  readonly moreContainers?: Field | undefined;
+  readonly unnamed?: string | undefined;
+}
+
+export function readPod(spec: Field, metadata: Metadata, layout: Layout = {}): PodSpec {
+  const { isPart = false, scheduling = spec, moreContainers, unnamed = 'unnamed' } = layout;
   const init = spec.get('initContainers');
-  const regular = spec.get('containers');
+  const regular = moreContainers ?? spec.get('containers');
   const [initItems = [], regularItems = []] = [init, regular].map((list) => list.items().filter(isContainer));
   const items = [...initItems, ...regularItems];
   const containers = [
     ...initItems.map((item) =>
-      readContainer(item, item.get('restartPolicy').string() === 'Always' ? 'sidecar' : 'init'),
+      readContainer(item, item.get('restartPolicy').string() === 'Always' ? 'sidecar' : 'init', 'unnamed'),
     ),
-    ...regularItems.map((item) => readContainer(item, 'regular')),
+    ...regularItems.map((item) => readContainer(item, 'regular', unnamed)),
   ];
-  const podLevel = readRequirements(spec);
+  const podLevel = isPart ? undefined : readRequirements(spec);
   const podLevelClaims = spec.at(['resources', 'claims']);
   const resourceClaims = spec.get('resourceClaims');
   return {
@@ -26,8 +36,8 @@ export function readPod(spec: Field, metadata: Metadata): PodSpec {
     metadata,
     containers,
     open: spec.open || [init, regular].some((list) => list.unknown || !list.items().every(isContainer)),
-    resources: spec.get('resources').present || podLevel.open ? podLevel : undefined,
-    podLevelClaims: podLevelClaims.present ? podLevelClaims.origin : undefined,
+    resources: spec.get('resources').present || podLevel?.open ? podLevel : undefined,
+    podLevelClaims: podLevel && podLevelClaims.present ? podLevelClaims.origin : undefined,
     overhead: readAmounts(spec.get('overhead'), 'overhead'),
     references: readReferences(spec, items),
     memoryVolumes: readMemoryVolumes(spec, items),
@@ -44,8 +54,8 @@ export function readPod(spec: Field, metadata: Metadata): PodSpec {
     neverRestarts: spec.get('restartPolicy').string() === 'Never',
     windows: spec.at(['os', 'name']).string() === 'windows',
     hasDeadline: spec.get('activeDeadlineSeconds').present,
-    crossNamespaceAffinity: hasCrossNamespaceAffinity(spec.get('affinity')),
-    constraints: readConstraints(spec),
+    crossNamespaceAffinity: hasCrossNamespaceAffinity(scheduling.get('affinity')),
+    constraints: readConstraints(scheduling),
   };
 }
 
@@ -54,12 +64,12 @@ function isContainer(item: Field): boolean {
   return item.isMap && item.keys().join() !== 'resources';
 }
 
-function readContainer(field: Field, role: Container['role']): Container {
+function readContainer(field: Field, role: Container['role'], unnamed: string): Container {
   const claims = field.at(['resources', 'claims']).items();
   // Read only to keep its place, beside which hints are shown.
   field.get('image');
   return {
-    name: field.get('name').string() ?? 'unnamed',
+    name: field.get('name').string() ?? unnamed,
     origin: field.origin,
     role,
     resources: readRequirements(field),

@@ -17,19 +17,24 @@ const CLAIM_ROLES: Roles = { requests: 'claim', limits: 'claim-limit' };
 
 /** The `resources` of a container or a pod, and the keys beside it that were meant for it. */
 export function readRequirements(owner: Field): Requirements {
-  const block = readBlock(owner, COMPUTE_KEYS, COMPUTE_ROLES);
+  return readBlockAt(owner.get('resources'), owner);
+}
+
+/** Without its `owner`, the keys beside it are taken to be some other's. */
+export function readBlockAt(field: Field, owner?: Field): Requirements {
+  const block = readBlock(field, owner, COMPUTE_KEYS, COMPUTE_ROLES);
   // A misspelt name may be the very one that seems absent.
   const isMisspelt = (name: string): boolean =>
     !isContainerResource(name) && nearMiss(name.replace(/:.*/, ''), COMPUTE) !== undefined;
   const isOpen = block.open || SIDES.some((side) => [...block[side].keys()].some(isMisspelt));
   const requirements = isOpen ? opened(block) : block;
-  if (owner.get('resources').present) owner.notes.blocks.push({ requirements, certainty: owner.notes.certainty });
+  if (field.present) field.notes.blocks.push({ requirements, certainty: field.notes.certainty });
   return requirements;
 }
 
 export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
   const spec = claim.get('spec');
-  const { origin, requests, open } = readBlock(spec, SIDES, CLAIM_ROLES);
+  const { origin, requests, open } = readBlock(spec.get('resources'), spec, SIDES, CLAIM_ROLES);
   const legacyClass = claim.at(['metadata', 'annotations', 'volume.beta.kubernetes.io/storage-class']).text();
   const storageClass = legacyClass ?? spec.get('storageClassName').text();
   return {
@@ -43,12 +48,11 @@ export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
   };
 }
 
-function readBlock(owner: Field, allowed: readonly string[], roles: Roles): Requirements {
-  const field = owner.get('resources');
+function readBlock(field: Field, owner: Field | undefined, allowed: readonly string[], roles: Roles): Requirements {
   const { notes, origin } = field;
   const errorsBefore = notes.fieldErrors.length;
   if (field.node) notes.claimed.add(field.node);
-  noteStrayKeys(owner, origin, roles);
+  if (owner) noteStrayKeys(owner, origin, roles);
   if (expectMap(field)) noteUnknownKeys(field, allowed, roles);
 
   const [requests, limits] = SIDES.map((side) => readSide(field.get(side), origin, roles[side])) as [
@@ -56,7 +60,10 @@ function readBlock(owner: Field, allowed: readonly string[], roles: Roles): Requ
     ResourceList,
   ];
   const open =
-    notes.fieldErrors.length > errorsBefore || owner.open || field.open || SIDES.some((side) => field.get(side).open);
+    notes.fieldErrors.length > errorsBefore ||
+    owner?.open === true ||
+    field.open ||
+    SIDES.some((side) => field.get(side).open);
   return { origin, requests, limits, open };
 }
 

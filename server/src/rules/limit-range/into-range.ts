@@ -15,7 +15,8 @@ export function moveIntoRange({ prediction: { admission } }: Subject, violation:
   const edge = allowed.quantity?.nanos;
   if (edge === undefined) return [];
   if (violation.subject === 'PersistentVolumeClaim') {
-    const origin = childOf(violation.claim.origin, 'requests', resource);
+    const origin =
+      violation.claim.requests.get(resource)?.origin ?? childOf(violation.claim.origin, 'requests', resource);
     return [unsafe(`Set the ${resource} request to the ${bound}, ${allowed.text}`, set(origin, storedText(allowed)))];
   }
   if (!admission) return [];

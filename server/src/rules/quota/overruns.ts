@@ -76,7 +76,10 @@ export function amountOfKey(key: string, nanos: bigint, bound?: bigint): string 
 }
 
 export function nounForPods(object: KubernetesObject, pods: number): string {
-  return (object.type === 'workload' && object.shape === 'replicated' ? 'replica' : 'pod') + (pods === 1 ? '' : 's');
+  return (
+    (object.type === 'workload' && object.shape === 'replicated' && !object.operator ? 'replica' : 'pod') +
+    (pods === 1 ? '' : 's')
+  );
 }
 
 /** "requests 250m cpu", to follow "each pod". */

@@ -1,0 +1,72 @@
+// The containers that an operator makes of its own, of the custom resource's, and of both.
+import { uniqueBy } from '../../base/collections';
+import { addedContainer, defaultsOf, laidOver, withCopiesMarked } from '../../kubernetes/estimates/defaults';
+import { childOf, type Origin } from '../../kubernetes/objects/origin';
+import type { Container, Requirements } from '../../kubernetes/objects/pod';
+import { opened, readBlockAt } from '../readers/requirements';
+import type { ContainerDefinition, PodSetDefinition } from './definition';
+import type { Scope } from './paths';
+
+const NO_FIELDS: ReadonlyMap<string, Origin> = new Map();
+
+export interface Making {
+  readonly scope: Scope;
+  readonly definition: PodSetDefinition;
+  readonly operator: string;
+  /** Stands for what is written nowhere. */
+  readonly place: Origin;
+}
+
+export function withOperatorsContainers(making: Making, written: readonly Container[]): Container[] {
+  const { scope, definition } = making;
+  const rows = uniqueBy(
+    (definition.containers ?? []).filter(({ when }) => scope.holds(when)),
+    ({ name }) => name,
+  );
+  const made = rows.map((row) =>
+    containerOf(
+      making,
+      row,
+      written.find(({ name }) => name === row.name),
+    ),
+  );
+  const all = [...made, ...written.filter(({ name }) => !rows.some((row) => row.name === name))];
+  const modelOf = (container: Container): Container | undefined => {
+    const isBare = container.role !== 'regular' && isEmpty(container.resources);
+    const own = rows.find(({ name }) => name === container.name)?.sameAs ?? definition.initContainersCopy;
+    return isBare ? all.find(({ name }) => name === own) : undefined;
+  };
+  // Init containers first, as in any pod.
+  const ordered = all.toSorted((left, right) => Number(left.role === 'regular') - Number(right.role === 'regular'));
+  return withCopiesMarked(ordered.map((one) => ({ ...one, resources: (modelOf(one) ?? one).resources })));
+}
+
+function containerOf(making: Making, row: ContainerDefinition, own: Container | undefined): Container {
+  const { scope, operator, place } = making;
+  const field = row.resources === undefined ? undefined : scope.at(row.resources);
+  const atPath = field && readBlockAt(field);
+  const layers = (row.resourcesWin ? [atPath, own?.resources] : [own?.resources, atPath]).filter((one) => !!one);
+  // A fix goes where the winning values are, or else where the kind expects them.
+  const top = layers.find((block) => !isEmpty(block)) ?? (row.resourcesWin ? layers.at(-1) : (atPath ?? layers[0]));
+  if (!top) {
+    const values = defaultsOf(row.defaults, () => place);
+    const block = { origin: childOf(place, row.name), ...values, open: false, fields: NO_FIELDS };
+    return { ...addedContainer(row, place, block), addedBy: { tool: operator, isInjected: false } };
+  }
+  const merged = layers.reduce(laidOver, top);
+  const isUnknown = row.unknownWhen !== undefined && scope.holds(row.unknownWhen);
+  const hasDefaults = { empty: isEmpty(merged), absent: isEmpty(merged) && !field?.present, always: true }[
+    row.defaultsOnlyIf ?? 'always'
+  ];
+  const defaults = defaultsOf(hasDefaults ? row.defaults : undefined, (side, resource) =>
+    childOf(top.origin, side, resource),
+  );
+  const resources = isUnknown
+    ? opened(merged)
+    : { ...laidOver(merged, defaults), dropsDefaults: row.defaultsOnlyIf !== undefined };
+  return own ? { ...own, resources } : addedContainer(row, top.origin, resources);
+}
+
+function isEmpty({ requests, limits }: Requirements): boolean {
+  return requests.size + limits.size === 0;
+}

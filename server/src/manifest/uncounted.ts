@@ -1,0 +1,32 @@
+// Whether a custom resource asks for resources that no total holds.
+import { SIDES } from '../kubernetes/objects/amount';
+import { operatorOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import type { Field } from './field';
+import { workloadKindOf, type WorkloadKind } from './kinds';
+import type { ResourcesBlock } from './manifest';
+import { isBelow } from './operators/paths';
+import { definitionFor, placesKnownTo } from './operators/read';
+
+/** Their blocks are values or patches, and are counted where they come out. No custom resource has a group without a dot. */
+const PASSING_ON =
+  /^[^.]*\/|(?:fluxcd\.io|^kustomize\.config\.k8s\.io)\/|^argoproj\.io\/Application|\.openshift\.io\/Template$/;
+
+/** `blocks` are those that were found in it after its reader had taken its own. */
+export function withUncountedBlock(
+  object: KubernetesObject,
+  field: Field,
+  blocks: readonly ResourcesBlock[],
+  customKinds: readonly WorkloadKind[],
+): KubernetesObject {
+  const { group, kind, type } = object;
+  const mayHaveMore = type === 'other' || operatorOf(object);
+  if (blocks.length === 0 || !mayHaveMore || PASSING_ON.test(`${group}/${kind}`)) return object;
+  const definition = definitionFor(field, workloadKindOf(group, kind, customKinds)?.definitions ?? []);
+  const known = definition ? placesKnownTo(field, definition) : [];
+  const uncountedBlock = blocks.find(
+    ({ requirements }) =>
+      SIDES.some((side) => requirements[side].size > 0) &&
+      !known.some((place) => isBelow(requirements.origin.path, place)),
+  )?.requirements.origin;
+  return uncountedBlock ? { ...object, uncountedBlock } : object;
+}
