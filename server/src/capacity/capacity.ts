@@ -48,7 +48,7 @@ export class Capacity {
   /** For an autoscaler, each definition of the workload that it scales. */
   scaledBy({ targetObject }: Subject): Subject[] {
     const governed = this.groupOf(targetObject);
-    const reference = targetObject.object.type === 'autoscaler' ? targetObject.object.scales : undefined;
+    const reference = 'scales' in targetObject.object ? targetObject.object.scales : undefined;
     if (!governed || !reference) return [];
     return definitionsOf(this.memo, governed.group, targetObject, reference).flatMap((one) =>
       this.subjectsOf(one).slice(0, 1),

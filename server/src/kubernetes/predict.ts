@@ -118,6 +118,12 @@ export function predict(
   };
 }
 
+/** The same workload with another pod, which already has its sidecars. */
+export function predictWith({ object, podSet, policy, ...companions }: Prediction, spec: PodSpec): Prediction {
+  const own = podSet && { ...podSet, spec };
+  return predict(object, own, { ...policy, injectors: [] }, { ...companions, borrowedPod: undefined });
+}
+
 /** It rests on the defaults of an operator or an injector. */
 export function isEstimate({ injectors, object }: Prediction): boolean {
   return injectors.length > 0 || operatorOf(object) !== undefined;

@@ -1,6 +1,6 @@
 import type { Injector, SizeAnnotation } from '../kubernetes/estimates/injector';
 import type { Amount } from '../kubernetes/objects/amount';
-import type { Bound, KubernetesObject } from '../kubernetes/objects/objects';
+import type { Bound, KubernetesObject, VerticalBound } from '../kubernetes/objects/objects';
 import type { Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
 import type { Requirements } from '../kubernetes/objects/pod';
 import type { Quantity } from '../kubernetes/quantity';
@@ -55,7 +55,9 @@ export type ValueRole =
   | 'divisor'
   | 'hard'
   | 'node'
-  | Bound;
+  | 'target'
+  | Bound
+  | VerticalBound;
 
 /** A quantity as it is written. */
 export interface Value {
@@ -72,7 +74,7 @@ export interface Value {
   /** Where not every number is taken: in an annotation, and in a custom resource. */
   readonly takes?: 'text' | 'text-or-integer' | undefined;
   /** Where it sizes an injected container. */
-  readonly annotation?: SizeAnnotation;
+  readonly annotation?: SizeAnnotation | undefined;
 }
 
 export interface ResourcesBlock {

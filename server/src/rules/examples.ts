@@ -56,6 +56,11 @@ export function autoscalerWith(maxReplicas: number): string {
   );
 }
 
+export function verticalAutoscalerWith(...lines: string[]): string {
+  const spec = ['targetRef: { apiVersion: apps/v1, kind: Deployment, name: web }', ...lines];
+  return objectWith('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler', 'web', 'spec:') + indented(spec, 2);
+}
+
 /** An example whose good form differs from the bad one in a single place. */
 export function mended(documents: string | readonly string[], from: string, to: string): { bad: string; good: string } {
   const bad = typeof documents === 'string' ? documents : documents.join('---\n');

@@ -1,3 +1,5 @@
+import { autoscalerConflict } from './autoscaling/autoscaler-conflict';
+import { vpaBounds } from './autoscaling/vpa-bounds';
 import { patchMisses } from './deployment/patch-misses';
 import { unusedValues } from './deployment/unused-values';
 import { analysisLimit } from './document/analysis-limit';
@@ -108,6 +110,8 @@ export const RULES: readonly Rule[] = [
   rolloutBlocked,
   hpaExceedsQuota,
   hpaMissingRequest,
+  vpaBounds,
+  autoscalerConflict,
   unschedulable,
   clusterCapacity,
   clusterHeadroom,

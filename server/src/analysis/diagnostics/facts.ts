@@ -13,7 +13,8 @@ export function factsPresentFor({
   const present: (keyof Facts)[] = [];
   if (byTerms.size > 0) present.push('quotaTotals');
   if (object.type === 'quota') present.push('quotaUses');
-  if (object.type === 'autoscaler') present.push('scaled');
+  if ('scales' in object) present.push('scaled');
+  if (object.type === 'vertical-autoscaler' && !cluster.nodes.isEmpty) present.push('nodes');
   if (object.type === 'workload' && !cluster.nodes.isEmpty) present.push('nodes', 'nodeTotals');
   return present;
 }

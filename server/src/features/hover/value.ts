@@ -32,6 +32,10 @@ const OTHER_ROLES: Partial<Record<ValueRole, string>> = {
   'memory-volume':
     'Writes beyond this fail. The files count against the memory limit of the container that wrote them.',
   divisor: 'The request or limit is divided by this, and rounded up to a whole number.',
+  target: 'The autoscaler adds pods while they use more than this on average.',
+  minAllowed:
+    'The least request that the autoscaler sets. The limit moves in proportion, unless it controls requests only.',
+  maxAllowed: 'The largest request that the autoscaler sets. The limit moves in proportion, and so may pass this.',
   node: "The scheduler fits the sum of all pods' requests into a node's allocatable.",
 };
 

@@ -85,6 +85,8 @@ export interface Workload extends ObjectHeader {
   readonly paused: boolean;
   /** The quota key of the object that its controller makes on the way to the pods. */
   readonly creates: string | undefined;
+  /** For a CronJob, the Jobs that it keeps once they have succeeded, and the pods of each. */
+  readonly history?: PodCount | undefined;
   /** What makes its pods, where they are only an estimate. */
   readonly operator?: { readonly name: string; readonly version: string | undefined };
 }
@@ -171,6 +173,26 @@ export interface Autoscaler extends ObjectHeader {
   /** KEDA raises a workload of 0 replicas to the minimum. An HPA takes 0 as being switched off. */
   readonly scalesFromZero: boolean;
   readonly utilisation: readonly UtilisationTarget[];
+  /** The targets that are an amount for each pod, and no share of its request. */
+  readonly averages: readonly UtilisationTarget[];
+}
+
+export const VERTICAL_BOUNDS = ['minAllowed', 'maxAllowed'] as const;
+export type VerticalBound = (typeof VERTICAL_BOUNDS)[number];
+
+export interface ContainerPolicy extends Readonly<Record<VerticalBound, ResourceList>> {
+  /** `*` for those that no other policy names. */
+  readonly container: string;
+  /** Those that it changes. */
+  readonly resources: readonly string[];
+  readonly scalesLimits: boolean;
+}
+
+export interface VerticalAutoscaler extends ObjectHeader {
+  readonly type: 'vertical-autoscaler';
+  /** Undefined where it only advises. */
+  readonly scales: ObjectReference | undefined;
+  readonly policies: readonly ContainerPolicy[];
 }
 
 export interface OtherObject extends ObjectHeader {
@@ -190,6 +212,7 @@ export type KubernetesObject =
   | PriorityClass
   | ClusterNode
   | Autoscaler
+  | VerticalAutoscaler
   | OtherObject;
 
 export type PolicyObject = LimitRange | ResourceQuota;

@@ -66,11 +66,11 @@ export function readAmount(
   return amount;
 }
 
-/** Only an injector reads it, so what follows from a mistake is not certain. */
-export function readSizeAnnotation(field: Field, annotation: SizeAnnotation): void {
+/** A quantity in a map of texts. Only some other program reads it, so what follows from a mistake is not certain. */
+export function readTextAmount(field: Field, role: ValueRole, resource: string, annotation?: SizeAnnotation): void {
   const { values } = field.notes;
   const count = values.length;
-  readAmount(field, annotation.side, field.key, annotation.resource);
+  readAmount(field, role, field.key, resource);
   const value = values[count];
   if (value) values[count] = { ...value, certainty: 'loose', takes: 'text', annotation };
 }

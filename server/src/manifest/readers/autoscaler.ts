@@ -1,5 +1,6 @@
 import type { Autoscaler, PodCount, UtilisationTarget } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
+import { readAmount, readTextAmount } from './amounts';
 import { noteCount, readCount, wholeNumberIn } from './counts';
 import { readReference, type Body } from './workload';
 
@@ -7,6 +8,7 @@ export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
   const spec = object.get('spec');
   const metrics = spec.get('metrics');
   const legacyTarget = spec.get('targetCPUUtilizationPercentage');
+  checkPercentage(legacyTarget);
   const hasLegacyMetrics = object.at(['metadata', 'annotations', 'autoscaling.alpha.kubernetes.io/metrics']).present;
   // With no metrics, Kubernetes aims at 80% of the CPU request.
   const implied = metrics.items().length === 0 && !metrics.unknown && (legacyTarget.present || !hasLegacyMetrics);
@@ -25,7 +27,11 @@ export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
       readCount(spec.get('maxReplicas'), undefined, 1),
     ),
     scalesFromZero: false,
-    utilisation: implied ? [{ origin, resource: 'cpu', container: undefined }] : metrics.items().flatMap(readMetric),
+    ...byKind(
+      implied
+        ? [{ origin, resource: 'cpu', container: undefined, isAverage: false }]
+        : metrics.items().flatMap(readMetric),
+    ),
   };
 }
 
@@ -37,13 +43,51 @@ function inOrder(spec: Field, min: PodCount, max: PodCount): Pick<Autoscaler, 'm
   return { min, max };
 }
 
-function readMetric(metric: Field): UtilisationTarget[] {
+type Target = UtilisationTarget & { readonly isAverage: boolean };
+
+function byKind(targets: readonly Target[]): Pick<Autoscaler, 'utilisation' | 'averages'> {
+  return {
+    utilisation: targets.filter(({ isAverage }) => !isAverage),
+    averages: targets.filter(({ isAverage }) => isAverage),
+  };
+}
+
+function readMetric(metric: Field): Target[] {
   const source = metric.get(metric.get('type').string() === 'ContainerResource' ? 'containerResource' : 'resource');
   const name = source.get('name').text();
-  const isUtilisation =
-    source.at(['target', 'averageUtilization']).present || source.get('targetAverageUtilization').present;
-  if (!name || name.unknown || !isUtilisation || source.at(['target', 'averageValue']).present) return [];
-  return [{ origin: name.origin, resource: name.value, container: source.get('container').string() }];
+  // The second of each is the spelling of autoscaling/v2beta1.
+  const percentage = [source.at(['target', 'averageUtilization']), source.get('targetAverageUtilization')].find(
+    isPresent,
+  );
+  const average = [source.at(['target', 'averageValue']), source.get('targetAverageValue')].find(isPresent);
+  if (percentage) checkPercentage(percentage);
+  if (!name || name.unknown || (!percentage && !average)) return [];
+  if (average) readAmount(average, 'target', average.key, name.value);
+  return [
+    { origin: name.origin, resource: name.value, container: source.get('container').string(), isAverage: !!average },
+  ];
+}
+
+function isPresent({ present }: Field): boolean {
+  return present;
+}
+
+/** People write 0.8 and 80% for 80. */
+function checkPercentage(field: Field): void {
+  const [, number, sign] = /^(\d{0,4}\.?\d{1,2}) ?(%?)$/.exec(field.string() ?? '') ?? [];
+  if (number === undefined || (field.integer() ?? 0) > 0) return;
+  const meant = Math.round(Number(number) * (Number(number) < 1 && !sign ? 100 : 1));
+  noteCount(field, 'is not a whole percentage above 0, without a sign or quotes', meant || undefined);
+}
+
+function readTrigger(trigger: Field): Target[] {
+  const [type, value] = [trigger.get('type'), trigger.at(['metadata', 'value'])];
+  const resource = type.string();
+  const metricType = trigger.get('metricType').string() ?? trigger.at(['metadata', 'type']).string();
+  const isAverage = metricType === 'AverageValue';
+  if ((resource !== 'cpu' && resource !== 'memory') || (metricType !== 'Utilization' && !isAverage)) return [];
+  if (isAverage && value.present) readTextAmount(value, 'target', resource);
+  return [{ origin: type.origin, resource, container: trigger.at(['metadata', 'containerName']).string(), isAverage }];
 }
 
 export function readScaledObject(object: Field): Body<Autoscaler> {
@@ -62,15 +106,6 @@ export function readScaledObject(object: Field): Body<Autoscaler> {
     min: pinned ?? readCount(idle.present ? idle : spec.get('minReplicaCount'), 0),
     max: pinned ?? readCount(spec.get('maxReplicaCount'), 100),
     scalesFromZero: true,
-    utilisation: spec
-      .get('triggers')
-      .items()
-      .flatMap((trigger) => {
-        const type = trigger.get('type');
-        const resource = type.string();
-        const metricType = trigger.get('metricType').string() ?? trigger.at(['metadata', 'type']).string();
-        if ((resource !== 'cpu' && resource !== 'memory') || metricType !== 'Utilization') return [];
-        return [{ origin: type.origin, resource, container: trigger.at(['metadata', 'containerName']).string() }];
-      }),
+    ...byKind(spec.get('triggers').items().flatMap(readTrigger)),
   };
 }

@@ -2,7 +2,7 @@ import { keysOf } from '../../kubernetes/estimates/injector';
 import type { Text } from '../../kubernetes/objects/origin';
 import type { Metadata } from '../../kubernetes/objects/pod';
 import type { Field } from '../field';
-import { readSizeAnnotation } from './amounts';
+import { readTextAmount } from './amounts';
 
 const NONE: ReadonlyMap<string, Text> = new Map();
 
@@ -25,7 +25,7 @@ export function noteSizeAnnotations(map: Field): void {
   for (const key of map.keys()) {
     const annotation = sizes.get(key);
     if (!annotation || map.get(key).string() === undefined) continue;
-    readSizeAnnotation(map.get(key), annotation);
+    readTextAmount(map.get(key), annotation.side, annotation.resource, annotation);
     notes.claimed.add(node);
   }
 }

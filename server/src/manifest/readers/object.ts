@@ -10,6 +10,7 @@ import { readNamespace, readPlainObject, readResourceClaim, readService } from '
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
 import { withStrayBlocks } from './stray-blocks';
+import { readVerticalAutoscaler } from './vertical-autoscaler';
 import { readWorkload, type Body } from './workload';
 
 export interface ObjectType {
@@ -28,6 +29,7 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
   ['scheduling.k8s.io/PriorityClass', readPriorityClass],
   ['resource.k8s.io/ResourceClaim', readResourceClaim],
   ['autoscaling/HorizontalPodAutoscaler', readHorizontalAutoscaler],
+  ['autoscaling.k8s.io/VerticalPodAutoscaler', readVerticalAutoscaler],
   ['keda.sh/ScaledObject', readScaledObject],
   ['kustomize.toolkit.fluxcd.io/Kustomization', readPlainObject],
   ['helm.toolkit.fluxcd.io/HelmRelease', readPlainObject],
@@ -97,7 +99,7 @@ export function readObject(
     malformed:
       isMisspelt ||
       notes.fieldErrors.length > errorsBefore ||
-      notes.values.slice(valuesBefore).some(({ state, annotation }) => state === 'invalid' && !annotation),
+      notes.values.slice(valuesBefore).some(({ state, takes }) => state === 'invalid' && takes !== 'text'),
     ...body,
   };
 }

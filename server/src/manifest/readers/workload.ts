@@ -20,7 +20,17 @@ export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> 
     podSets: kind.podSets.map((paths) => readPodSet(object, kind, paths)),
     paused: PAUSABLE.includes(kind.strategy) && object.at(['spec', 'paused']).boolean() === true,
     creates: kind.creates,
+    history: kind.creates === 'count/jobs.batch' ? readHistory(object.get('spec')) : undefined,
   };
+}
+
+/** Undefined where a time to live may remove the Jobs first. */
+function readHistory(spec: Field): PodCount | undefined {
+  const job = spec.at(['jobTemplate', 'spec']);
+  if (job.get('ttlSecondsAfterFinished').present) return undefined;
+  const [completions, parallelism] = [job.get('completions'), job.get('parallelism')];
+  const podsEach = readCount((completions.present ? completions : parallelism).unnoted(), 1).value;
+  return { ...readCount(spec.get('successfulJobsHistoryLimit').unnoted(), 3), podsEach };
 }
 
 function readPodSet(object: Field, kind: WorkloadKind, paths: PodSetPaths): PodSet {

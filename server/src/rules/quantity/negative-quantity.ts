@@ -15,6 +15,7 @@ const SIGN_CHECKED: readonly ValueRole[] = [
   'memory-volume',
   'hard',
   'node',
+  'target',
 ];
 
 export const negativeQuantity: Rule = {

@@ -18,7 +18,7 @@ export const unquotedNumber: Rule = {
     if (!takes || form !== 'number' || !unrounded || (takes === 'text-or-integer' && isWhole(unrounded)))
       return undefined;
     const holder =
-      takes === 'text' ? 'an annotation must be text' : 'this custom resource takes only text or a whole number';
+      takes === 'text' ? 'only text is taken here' : 'this custom resource takes only text or a whole number';
     const spelt = formatQuantity(unrounded);
     const [meant, edit] = isWhole(unrounded) ? [`"${text}"`, setText(origin, text)] : [spelt, set(origin, spelt)];
     return {

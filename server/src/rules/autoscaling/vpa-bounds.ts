@@ -1,0 +1,151 @@
+import type { Subject } from '../../capacity/predictions';
+import { exceeds } from '../../kubernetes/objects/amount';
+import { isDaemonSet, titleOf, VERTICAL_BOUNDS, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import { predictWith } from '../../kubernetes/predict';
+import { largest } from '../../kubernetes/quantity';
+import { placementOf } from '../../kubernetes/scheduling/placement';
+import { display, naturalStep, plural, spell } from '../../kubernetes/units';
+import { resizedIn, withResized, type Resized, type Resizing } from '../../kubernetes/vertical-scaling';
+import { cite } from '../citations';
+import { doubtAboutLink } from '../doubts';
+import { assumptionOf } from '../estimates';
+import { deploymentWith, mended, quotaWith, verticalAutoscalerWith } from '../examples';
+import { set, unsafe, type Fix } from '../fix';
+import { overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from '../quota/overruns';
+import { needing, type Facts, type Finding, type Rule } from '../rule';
+import { citeNodes } from '../scheduling/node-words';
+
+type Room = Pick<Facts, 'quotaTotals' | 'nodes'>;
+
+/** What stands in the way of some pods. */
+interface Obstacle extends Pick<Finding, 'related' | 'doubt'> {
+  /** A clause of its own. */
+  readonly words: string;
+  readonly fixes?: readonly Fix[];
+}
+
+export const vpaBounds: Rule = {
+  id: 'vpa-bounds',
+  severity: 'warning',
+  summary: "A vertical autoscaler's bound takes the pod past a quota, a LimitRange or the nodes.",
+  reason:
+    'A VPA bounds only the request, and raises the limit in proportion. It does not look at quotas or nodes, and its own bounds win over a LimitRange, so it evicts a pod whose replacement is refused or stays Pending. Other workloads are counted at their usual size. A minimum above the maximum is marked too.',
+  example: mended(
+    [
+      quotaWith('{ requests.memory: 6Gi }'),
+      deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
+      verticalAutoscalerWith(
+        'resourcePolicy:',
+        '  containerPolicies:',
+        '    - { containerName: app, maxAllowed: { memory: 8Gi } }',
+      ),
+    ],
+    '8Gi',
+    '2Gi',
+  ),
+  together: needing(['scaled', 'quotaTotals', 'nodes'], function* ({ prediction: { object } }, { scaled, ...room }) {
+    if (object.type !== 'vertical-autoscaler') return;
+    yield* crossedBounds(object);
+    for (const resource of COMPUTE) {
+      // It must hold for each definition of the workload.
+      const findings = scaled.map((workload) => firstTrouble(workload, object, resource, room));
+      if (findings[0] && findings.every(Boolean)) yield findings[0];
+    }
+  }),
+};
+
+function* crossedBounds({ policies }: VerticalAutoscaler): Generator<Finding> {
+  for (const { minAllowed, maxAllowed } of policies) {
+    for (const [resource, min] of minAllowed) {
+      const max = maxAllowed.get(resource);
+      if (!max || !exceeds(min, max)) continue;
+      const message = `minAllowed of ${min.text} is above maxAllowed of ${max.text}, which the VPA's webhook refuses.`;
+      yield { key: `crossed ${resource}`, origin: min.origin, message };
+    }
+  }
+}
+
+function firstTrouble(
+  workload: Subject,
+  autoscaler: VerticalAutoscaler,
+  resource: string,
+  room: Room,
+): Finding | undefined {
+  const { admission, policy, refused, object } = workload.prediction;
+  // What does not fit as it is written has a finding of its own.
+  if (!admission || admission.pod.resources || refused || obstacleTo(workload, room)) return undefined;
+  const attempt = (resizing: Resizing): { resized: Resized[]; obstacle: Obstacle | undefined } => {
+    const resized = resizedIn(admission.pod, resizing);
+    if (resized.length === 0) return { resized, obstacle: undefined };
+    const prediction = predictWith(workload.prediction, withResized(admission.pod, resource, resized));
+    return { resized, obstacle: obstacleTo({ ...workload, prediction }, room) };
+  };
+  for (const bound of VERTICAL_BOUNDS) {
+    const resizing = { autoscaler, bound, resource, ranges: policy.limitRanges };
+    const { resized, obstacle } = attempt(resizing);
+    const [heaviest] = resized.toSorted((left, right) => Number(right.request - left.request));
+    if (!obstacle || !heaviest) continue;
+    const { container, amount, request, limit } = heaviest;
+    const scaledLimit = limit && limit !== container.resources.limits.get(resource)?.quantity?.nanos;
+    const size = `a ${resource} request of ${display(resource, request)}${scaledLimit ? ` and, in proportion, a limit of ${display(resource, limit)}` : ''}`;
+    return {
+      key: resource,
+      origin: amount.origin,
+      message: `This ${bound === 'minAllowed' ? 'gives' : 'may give'} ${container.name} of ${titleOf(object)} ${size}. Then ${obstacle.words}.`,
+      related: obstacle.related ?? [],
+      doubt: obstacle.doubt ?? assumptionOf(workload.prediction),
+      fixes: () => [
+        ...lowerBound(resizing, resized, (cap) => !attempt({ ...resizing, cap }).obstacle),
+        ...(obstacle.fixes ?? []),
+      ],
+    };
+  }
+  return undefined;
+}
+
+function obstacleTo(subject: Subject, { quotaTotals, nodes }: Room): Obstacle | undefined {
+  const { prediction, effectivePolicy } = subject;
+  const [violation] = prediction.admission?.violations ?? [];
+  if (violation) {
+    const { range, bound, allowed } = violation;
+    return {
+      words: `${cite(subject, range)} refuses the pod, for its ${bound} of ${allowed.text}`,
+      related: [{ origin: allowed.origin, message: `The ${bound} is set here.` }],
+      doubt: doubtAboutLink(subject, range),
+    };
+  }
+  const pods = prediction.replicas ?? 1;
+  const overruns = overrunsOf(subject, quotaTotals, pods, 'lasting');
+  const overrun = tightestOf(overruns);
+  if (overrun) {
+    const { quota, key, hard } = overrun.demand;
+    return {
+      words: `${cite(subject, quota)} admits ${replicasThatFit(overrun)} of ${plural(pods, 'pod')} under ${key}: ${hard.text}`,
+      related: quotaLines(overruns),
+      doubt: doubtAboutLink(subject, quota),
+      fixes: [raiseQuota(overruns)],
+    };
+  }
+  // The loaded nodes already hold a DaemonSet's own pods.
+  const placement = placementOf(prediction, isDaemonSet(prediction.object) ? effectivePolicy.cluster.nodes : nodes);
+  if (!placement || placement.fitting >= placement.wanted) return undefined;
+  return { words: `the nodes${citeNodes(subject)} fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}` };
+}
+
+/** Halves the gap between what the containers have, which fits, and the bound, which does not. */
+function lowerBound({ bound, resource }: Resizing, resized: readonly Resized[], fits: (cap: bigint) => boolean): Fix[] {
+  const step = naturalStep(resource);
+  const requests = resized.map(({ container }) => container.resources.requests.get(resource)?.quantity?.nanos);
+  let low = largest(step, ...requests) / step;
+  let high = largest(0n, ...resized.map(({ amount }) => amount.quantity?.nanos)) / step + 1n;
+  if (low >= high || !fits(low * step)) return [];
+  while (high - low > 1n) {
+    const middle = (low + high) / 2n;
+    if (fits(middle * step)) low = middle;
+    else high = middle;
+  }
+  const text = spell(resource, low * step);
+  const above = resized.filter(({ amount }) => (amount.quantity?.nanos ?? 0n) > low * step);
+  return [unsafe(`Lower ${bound} to ${text}`, ...above.map(({ amount }) => set(amount.origin, text)))];
+}
