@@ -67,7 +67,7 @@ export function appliedWith({
   targetObject: { binding, isNamespaceGuessed },
   prediction,
 }: Subject): string | undefined {
-  const { object, refused } = certainPartOf(prediction) ?? prediction;
+  const { object, refused } = certainPartOf(prediction);
   if (refused || (object.type === 'workload' && object.paused) || !isLasting(object)) return undefined;
   const { target, source, folder, doubt } = binding;
   const applied =
@@ -112,9 +112,9 @@ function contributionsOf(memo: Memo, governed: GovernedGroup, targetObject: Targ
   );
 }
 
-function usageOf(quota: ResourceQuota, prediction: Prediction | undefined): Totals {
-  if (!prediction || prediction.adopted) return new Map();
-  const { policy, demands, replicas, leastReplicas } = prediction;
+function usageOf(quota: ResourceQuota, prediction: Prediction): Totals {
+  const { policy, demands, replicas, leastReplicas, adopted } = prediction;
+  if (adopted) return new Map();
   const own = policy.quotas.includes(quota)
     ? demands.filter((demand) => demand.quota === quota)
     : demandsOn(quota, prediction);

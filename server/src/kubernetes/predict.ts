@@ -4,6 +4,7 @@ import { enforceOnClaim, type Violation } from './admission/limit-range';
 import type { Policy } from './admission/policy';
 import { inject } from './estimates/inject';
 import type { Injector } from './estimates/injector';
+import { NOTHING } from './objects/amount';
 import {
   isDaemonSet,
   operatorOf,
@@ -129,9 +130,19 @@ export function isEstimate({ injectors, object }: Prediction): boolean {
   return injectors.length > 0 || operatorOf(object) !== undefined;
 }
 
-/** What holds however the estimates turn out. Undefined where nothing does. */
-export function certainPartOf(prediction: Prediction): Prediction | undefined {
-  return operatorOf(prediction.object) ? undefined : (prediction.uninjected ?? prediction);
+/** What holds however the estimates turn out: the pods without their sidecars, or an operator's object without its pods. */
+export function certainPartOf(prediction: Prediction): Prediction {
+  const { object, demands, uninjected = prediction } = prediction;
+  if (!operatorOf(object)) return uninjected;
+  return {
+    ...uninjected,
+    admission: undefined,
+    problems: [],
+    podProblems: [],
+    claimViolations: [],
+    refused: object.malformed,
+    demands: demands.map((demand) => ({ ...demand, each: NOTHING, claims: [] })),
+  };
 }
 
 /** What its autoscaler or its operator may scale it to. */

@@ -26,9 +26,9 @@ export function assumptionOf({ injectors, admission, object }: Prediction): stri
   return assumed.length > 0 ? `This is an estimate, which assumes ${listed(assumed)}.` : undefined;
 }
 
-export function certainSubjectOf(subject: Subject): Subject | undefined {
+export function certainSubjectOf(subject: Subject): Subject {
   const prediction = certainPartOf(subject.prediction);
-  return prediction && (prediction === subject.prediction ? subject : { ...subject, prediction });
+  return prediction === subject.prediction ? subject : { ...subject, prediction };
 }
 
 /** A finding that rests on an estimate says so, and is an error only if `check` finds it without the estimate too. */
@@ -38,8 +38,7 @@ export function allowingForEstimate(
 ): Iterable<Finding> {
   if (!isEstimate(subject.prediction)) return check(subject);
   const findings = [...check(subject)];
-  const certain = findings.length > 0 ? certainSubjectOf(subject) : undefined;
-  const anyway = certain ? [...check(certain)] : [];
+  const anyway = findings.length > 0 ? [...check(certainSubjectOf(subject))] : [];
   return findings.map((finding) => {
     const alike = anyway.filter(({ key }) => key === finding.key);
     const same = alike.find(({ origin }) => isSameOrigin(origin, finding.origin));

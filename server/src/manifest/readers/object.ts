@@ -107,7 +107,8 @@ export function readObject(
 function readOfKind(object: Field, kind: WorkloadKind): Body<KubernetesObject> {
   if (!kind.definitions) return readWorkload(object, kind);
   const definition = definitionFor(object, kind.definitions);
-  return definition ? readOperated(object, definition) : readPlainObject();
+  const workload = definition && readOperated(object, definition);
+  return workload?.podSets.length ? workload : readPlainObject();
 }
 
 function noteIgnoreAnnotations(annotations: Field, object: Origin): void {

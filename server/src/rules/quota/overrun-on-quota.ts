@@ -52,7 +52,7 @@ function verdictsOn({ quota, namespace, totals }: QuotaUse, key: string, hard: A
     const own = subject && overrunOnObject(subject, namespace);
     if (!own?.together.some(isOfLine) || !subject) continue;
     const sure = certainSubjectOf(subject);
-    const anyway = sure === subject ? own : sure && overrunOnObject(sure, namespace);
+    const anyway = sure === subject ? own : overrunOnObject(sure, namespace);
     const certain = anyway !== undefined && !anyway.finding.uncertain && anyway.overruns.some(isOfLine);
     const latent = (anyway ?? own).finding.latent === true;
     verdicts.push({ subject, certain, latent, overrun: own.overruns.find(({ demand }) => demand.hard === hard) });
