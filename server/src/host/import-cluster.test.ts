@@ -19,7 +19,13 @@ const RUNNING = {
 const OBJECTS = [...parseAllDocuments(RELEASED).map((document) => document.toJS()), RUNNING];
 
 const bodyOf = (text) => text.slice(text.indexOf('---'));
-const headerOf = (text) => text.split('---')[0].trim().split('\n').slice(3);
+const headerOf = (text) =>
+  text
+    .split('---')[0]
+    .trim()
+    .split('\n')
+    .slice(3)
+    .filter((line) => !line.includes('part: Namespace'));
 
 afterEach(() => {
   vi.restoreAllMocks();
@@ -32,10 +38,17 @@ function projectWith(snapshot) {
   const text = () => readFileSync(`${root}/${SNAPSHOT}`, 'utf8');
   async function importOn(
     day,
-    { namespace = undefined, refused = /^$/, objects = OBJECTS, existing = ['shop', 'other'] } = {},
+    {
+      namespace = undefined,
+      refused = /^$/,
+      objects = OBJECTS,
+      existing = ['shop', 'other'],
+      version = undefined,
+    } = {},
   ) {
     vi.setSystemTime(`${day}T00:00:00Z`);
     vi.spyOn(Kubectl.prototype, 'namespaceOfContext').mockResolvedValue('shop');
+    vi.spyOn(Kubectl.prototype, 'serverVersion').mockResolvedValue(version);
     vi.spyOn(Kubectl.prototype, 'hasNamespace').mockImplementation(async (_, name) =>
       refused.test('get namespace') ? 'unknown' : existing.includes(name),
     );
@@ -43,7 +56,9 @@ function projectWith(snapshot) {
       if (refused.test(args.join(' '))) return { refusal: 'you may not list them' };
       const only = args[1]?.split('--namespace=')[1];
       const isListed = ({ kind, metadata }) =>
-        args[0].startsWith(kind.toLowerCase()) && (!only || metadata.namespace === only);
+        args[0].startsWith(kind.toLowerCase()) &&
+        (!only || metadata.namespace === only) &&
+        (kind !== 'Namespace' || (args[1] ?? metadata.name) === metadata.name);
       return { items: objects.filter(isListed) };
     });
     return importCluster({ root, folder: root, timeoutSeconds: 1, context: 'staging', namespace });
@@ -77,7 +92,37 @@ test('a snapshot of release 0.1.0 opens whole, and the same cluster gives the sa
   expect(datesCited(RELEASED)).toEqual(Array(4).fill('2026-12-26'));
   const { text, importOn } = projectWith(RELEASED);
   expect(await importOn('2027-01-01')).toMatchObject({ summary: expect.not.stringContaining('Kept'), missing: [] });
-  expect(text()).toBe(RELEASED.replace(/2026-12-26T.*/, '2027-01-01T00:00:00Z'));
+  const date = '2027-01-01T00:00:00Z';
+  expect(text()).toBe(RELEASED.replace(/2026-12-26T.*/, `${date}\n# part: Namespace, ${date}`));
+});
+
+test("namespaces' labels and the version are imported, and kept when they cannot be read again", async () => {
+  const namespace = (name, labels, annotations = {}) => ({
+    kind: 'Namespace',
+    metadata: { name, labels, annotations },
+  });
+  const objects = [
+    ...OBJECTS,
+    namespace('shop', { 'istio-injection': 'enabled' }, { owner: 'do not keep' }),
+    namespace('other', {}, { 'linkerd.io/inject': 'enabled' }),
+    namespace('bare', { 'kubernetes.io/metadata.name': 'bare' }),
+  ];
+  const { text, importOn } = projectWith(RELEASED);
+  const sidecars = () =>
+    judgedBy(text())
+      .report()
+      .workloads.map(({ containers }) => containers.findLast(({ injectedBy }) => injectedBy)?.injectedBy);
+  await importOn('2027-01-01', { objects, version: 'v1.33.4-gke.1' });
+  expect(text()).not.toMatch(/do not keep|bare/);
+  expect(sidecars()).toEqual(['Istio', 'Linkerd', 'Linkerd']);
+
+  const { summary, missing } = await importOn('2027-02-02', { refused: /^namespaces/ });
+  expect(summary).toContain('Kept from 2027-01-01: the labels of namespaces other and shop.');
+  expect(missing).toEqual(['The labels that ask for sidecars were not read: you may not list them.']);
+  expect(text()).toContain('# kubernetes: v1.33.4-gke.1\n');
+
+  await importOn('2027-03-03', { namespace: 'shop' });
+  expect(sidecars()).toEqual([undefined, 'Linkerd', 'Linkerd']);
 });
 
 test.each([
@@ -118,7 +163,7 @@ test('what was read and is gone, goes', async () => {
   await importOn('2027-01-01', { namespace: 'shop', objects: [] });
   expect(bodyOf(text()).match(/^ {2}name: .*/gm)).toEqual(['  name: private']);
   await importOn('2027-01-02', { objects: [] });
-  expect(text()).not.toMatch(/---|# part/);
+  expect(text()).not.toMatch(/---|# part: (?!Namespace)/);
 });
 
 test('a refusal in one namespace costs no other', async () => {

@@ -1,7 +1,7 @@
 // What an import tells the user.
 import { groupBy } from '../base/collections';
 import { listed } from '../kubernetes/units';
-import { partCovering, POD_SUMS } from '../targets/snapshot';
+import { NAMESPACES, partCovering, POD_SUMS } from '../targets/snapshot';
 import { SNAPSHOT_KINDS } from '../targets/snapshot-kinds';
 import { scopeOf, type Snapshot } from '../targets/snapshot-text';
 import type { Reading, Refusal } from './read-cluster';
@@ -41,6 +41,8 @@ export function gapsOf(reading: Reading, result: Snapshot): string[] {
 
 function refusalSentence({ reason, ...scope }: Refusal, where: string, { parts }: Snapshot): string {
   const isKept = parts.some(({ kind }) => kind === scope.kind) && (!where || partCovering(parts, scope) !== undefined);
+  if (scope.kind === NAMESPACES)
+    return `The labels that ask for sidecars${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
   return scope.kind === POD_SUMS
     ? `What other pods request on each node ${isKept ? 'was not read' : 'is unknown'}: ${reason}.`
     : `${scope.kind} objects${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
@@ -55,6 +57,7 @@ function keptIn({ parts, objects }: Snapshot, reading: Reading): string[] {
     const items = [...groupBy(ofDay, ({ kind }) => kind)].map(([kind, ofKind]) => {
       if (kind === POD_SUMS) return 'what pods request on each node';
       const namespaces = [...new Set(ofKind.flatMap(({ namespace }) => namespace ?? []))];
+      if (kind === NAMESPACES) return `the labels of ${namespacesNamed(namespaces)}`;
       return counted(ofKind.length, kind) + (namespaces.length > 0 ? ` in ${namespacesNamed(namespaces)}` : '');
     });
     return `Kept from ${day}: ${listed(items)}.`;

@@ -52,7 +52,13 @@ export class Kubectl {
     throw errorOf(result);
   }
 
-  /** Throws unless the cluster answered. A refusal to list this one kind is an answer. */
+  /** Undefined where the cluster does not say. */
+  async serverVersion(context: string): Promise<string | undefined> {
+    const result = await this.run(['get', '--raw=/version', `--context=${context}`]);
+    return 'output' in result ? /"gitVersion": *"(v\d[\w.+-]*)"/.exec(result.output)?.[1] : undefined;
+  }
+
+  /** Throws unless the cluster answered. A refusal to list this one kind is an answer, and one named object is a list of one. */
   async list(context: string, args: readonly string[]): Promise<Listing> {
     const result = await this.run(['get', ...args, `--context=${context}`, '--output=json']);
     if ('cause' in result) {
@@ -63,7 +69,8 @@ export class Kubectl {
     }
     const output = outputOf(result);
     try {
-      const { items } = JSON.parse(output) as { items?: unknown };
+      const answer = JSON.parse(output) as { items?: unknown; metadata?: { name?: string } };
+      const { items = answer.metadata?.name && [answer] } = answer;
       if (Array.isArray(items)) return { items };
     } catch {
       // Reported below, like any other answer that is no list.

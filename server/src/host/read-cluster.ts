@@ -1,9 +1,10 @@
-import { POD_SUMS, type Scope, type SnapshotPart } from '../targets/snapshot';
+import { NAMESPACES, POD_SUMS, type Scope, type SnapshotPart } from '../targets/snapshot';
 import { SNAPSHOT_KINDS, type SnapshotKind } from '../targets/snapshot-kinds';
 import { podSumsOf, snapshotObjectOf, type SnapshotObject } from '../targets/snapshot-objects';
 import type { Snapshot } from '../targets/snapshot-text';
 import { checkNamespaces, requireNamespaceName, type NamespaceChecks } from './check-namespaces';
 import { ClusterError, type Kubectl } from './kubectl';
+import { readNamespaces } from './read-namespaces';
 
 const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';
 
@@ -66,5 +67,19 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
       : 'Try again with a namespace.';
     throw new ClusterError(`Nothing can be listed in context ${context}. ${advice}`);
   }
-  return { context, date, namespaces, parts, objects, podSums: podSumsOf(pods ?? []), namespace, refusals, ...checks };
+  onStep?.(NAMESPACES);
+  const existing = namespaces.filter((name) => !checks.deletedNamespaces.includes(name));
+  const labelled = await readNamespaces(kubectl, context, existing);
+  return {
+    context,
+    kubernetesVersion: await kubectl.serverVersion(context),
+    date,
+    namespaces,
+    parts: [...parts, ...labelled.read.map((scope) => ({ ...scope, date }))],
+    objects: [...objects, ...labelled.objects],
+    podSums: podSumsOf(pods ?? []),
+    namespace,
+    refusals: [...refusals, ...labelled.refused],
+    ...checks,
+  };
 }

@@ -11,11 +11,12 @@ export function merged(saved: Snapshot, read: Snapshot, deletedNamespaces: reado
   const hasSums = objects.some(({ kind, metadata }) => kind === 'Node' && podSums.has(metadata.name));
   return {
     ...read,
+    kubernetesVersion: read.kubernetesVersion ?? saved.kubernetesVersion,
     namespaces: [...new Set([...saved.namespaces, ...read.namespaces])],
     parts: [...saved.parts.filter(isKept), ...read.parts]
       .filter(isLeft)
       .filter(({ kind }) => kind !== POD_SUMS || hasSums),
-    objects: objects.filter(({ metadata }) => isLeft(metadata)),
+    objects: objects.filter((object) => isLeft(scopeOf(object))),
     podSums,
   };
 }

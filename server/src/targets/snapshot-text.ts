@@ -5,6 +5,7 @@ import { toYaml } from '../syntax/edit/emit';
 import { plainValuesIn } from '../syntax/parse/plain-values';
 import {
   formatSnapshotHeader,
+  NAMESPACES,
   partCovering,
   readSnapshotHeader,
   SNAPSHOT_VERSION,
@@ -20,8 +21,8 @@ export interface Snapshot extends Omit<SnapshotHeader, 'version'> {
   readonly podSums: ReadonlyMap<string, string>;
 }
 
-export function scopeOf({ kind, metadata: { namespace } }: SnapshotObject): Scope {
-  return { kind, namespace };
+export function scopeOf({ kind, metadata: { name, namespace } }: SnapshotObject): Scope {
+  return { kind, namespace: kind === NAMESPACES ? name : namespace };
 }
 
 /** Plain Kubernetes YAML. The order does not depend on which import an object is from, so diffs stay small. */
@@ -30,7 +31,7 @@ export function snapshotText({ objects, podSums, ...header }: Snapshot): string 
   const documents = objects
     .toSorted(
       (left, right) =>
-        rankOf(left) - rankOf(right) || compareText(left.metadata.namespace ?? '', right.metadata.namespace ?? ''),
+        rankOf(left) - rankOf(right) || compareText(scopeOf(left).namespace ?? '', scopeOf(right).namespace ?? ''),
     )
     .map((object) => {
       const sums = object.kind === 'Node' ? podSums.get(object.metadata.name) : undefined;

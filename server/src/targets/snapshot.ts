@@ -6,6 +6,8 @@ export const SNAPSHOT_FOLDER = '.kube-headroom';
 export const SNAPSHOT_VERSION = '1';
 /** The kind of the part that stands for the summed requests on each node. */
 export const POD_SUMS = 'Pod';
+/** The kind of the part that holds the namespaces' labels. A Namespace counts as being in itself. */
+export const NAMESPACES = 'Namespace';
 
 const PART_LINE = /^# part: (\w+)(?: in ([^\s,]+))?(?:, (\S+))?/gm;
 
