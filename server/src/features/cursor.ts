@@ -1,6 +1,7 @@
 import type { Analysis } from '../analysis/analysis';
+import { startsWith } from '../base/collections';
 import type { Subject } from '../capacity/predictions';
-import { podSetsOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import { podSetsOf, type KubernetesObject, type PodSet } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
@@ -43,10 +44,16 @@ export function objectUnder(cursor: Cursor): KubernetesObject | undefined {
 
 /** What becomes of the object at the cursor: of the pod set that the cursor is in, or else of the first. */
 export function viewsUnder(analysis: Analysis, cursor: Cursor, object: KubernetesObject): readonly Subject[] {
-  return analysis.viewsOf(
-    object,
-    podSetsOf(object).findLast(({ origin }) => encloses(cursor, origin)),
-  );
+  const podSets = podSetsOf(object);
+  const path = podSets.length > 1 ? entriesUnder(cursor).map(({ key }) => key) : [];
+  // An operator's sets may lie inside one another, so the one with the deepest field around the cursor counts.
+  const depthOf = ({ origin, count, spec }: PodSet): number =>
+    Math.max(
+      ...[origin, count.origin, ...(spec?.containers ?? []).map((container) => container.origin)].map((field) =>
+        startsWith(path, field.path) ? field.path.length : 0,
+      ),
+    );
+  return analysis.viewsOf(object, podSets.toSorted((left, right) => depthOf(right) - depthOf(left))[0]);
 }
 
 function encloses({ manifest, offset }: Cursor, { path }: Origin): boolean {

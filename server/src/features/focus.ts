@@ -3,6 +3,7 @@ import type { Task } from '../base/task';
 import { SIDES, type Side } from '../kubernetes/objects/amount';
 import { containersOf, podSetsOf, type Workload } from '../kubernetes/objects/objects';
 import { childOf, type FieldPath, type Origin } from '../kubernetes/objects/origin';
+import { isWritten } from '../kubernetes/objects/pod';
 import { endOf, entriesAlong, type Span } from '../syntax/tree';
 import { objectUnder, touched, viewsUnder, type Cursor } from './cursor';
 import { feedsBelow, isOverriddenCount, outcomesOf, sizeUnder, type Outcome } from './outcomes';
@@ -37,7 +38,12 @@ export function* focusAt(analysis: Analysis, cursor: Cursor): Task<Focus | undef
   const span = field && touched(cursor, field.origin);
   if (object && field && span) {
     const { about, quantity, container, origin, whole = origin } = field;
-    const own = viewsUnder(analysis, cursor, object).map((subject) => ({ subject, container }));
+    const podSets = whole === object.origin ? podSetsOf(object) : [];
+    const subjects =
+      podSets.length > 1
+        ? podSets.flatMap((podSet) => analysis.viewsOf(object, podSet))
+        : viewsUnder(analysis, cursor, object);
+    const own = subjects.map((subject) => ({ subject, container }));
     // A patch is no object of its own.
     const fed = own.length > 0 ? [] : yield* feedsBelow(analysis, cursor.manifest, whole.path);
     const outcomes = outcomesOf([...own, ...fed.map(({ subject }) => ({ subject, container }))]);
@@ -74,20 +80,26 @@ function fieldsOf(workload: Workload): Field[] {
     ...podSetsOf(workload).flatMap(({ count, spec }): Field[] => [
       { about: 'count', origin: count.origin },
       ...(spec?.resources ? [{ about: 'workload', origin: spec.resources.origin } as const] : []),
-    ]),
-    ...containersOf(workload).flatMap(({ name: container, origin: whole, resources }): Field[] => [
-      ...[childOf(whole, 'name'), resources.origin, ...SIDES.map((side) => childOf(resources.origin, side))].map(
-        (origin): Field => ({ about: 'container', origin, whole, container }),
-      ),
-      ...SIDES.flatMap((side) =>
-        [...resources[side]].map(([resource, { origin }]): Field => ({
-          about: 'container',
-          quantity: { side, resource },
-          origin,
-          container,
-        })),
+      // What asks for a sidecar, or sizes it.
+      ...[...(spec?.metadata.labels.values() ?? []), ...(spec?.metadata.annotations.values() ?? [])].map(
+        ({ origin }): Field => ({ about: 'workload', origin }),
       ),
     ]),
+    ...containersOf(workload)
+      .filter(isWritten)
+      .flatMap(({ name: container, origin: whole, resources }): Field[] => [
+        ...[childOf(whole, 'name'), resources.origin, ...SIDES.map((side) => childOf(resources.origin, side))].map(
+          (origin): Field => ({ about: 'container', origin, whole, container }),
+        ),
+        ...SIDES.flatMap((side) =>
+          [...resources[side]].map(([resource, { origin }]): Field => ({
+            about: 'container',
+            quantity: { side, resource },
+            origin,
+            container,
+          })),
+        ),
+      ]),
   ];
 }
 

@@ -5,7 +5,7 @@ import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { KubernetesObject, PodSet } from '../../kubernetes/objects/objects';
 import { childOf, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
-import type { Requirements } from '../../kubernetes/objects/pod';
+import { isWritten, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Manifest } from '../../manifest/manifest';
 import { sizesIn } from '../../render/markers';
@@ -76,13 +76,13 @@ function* traceFields({
   trace: Tracer;
   output: BoundSource | undefined;
 }): Task<Map<SourceDocument, TracedField[]>> {
-  const isWritten = ({ document, path }: Origin): boolean => nodeAt((document as Manifest).root, path) !== undefined;
+  const isThere = ({ document, path }: Origin): boolean => nodeAt((document as Manifest).root, path) !== undefined;
   const traced = yield* flatMapTask(manifestsOf(output).entries(), function* ([index, manifest]) {
     yield;
     return (output?.objects[index] ?? []).flatMap((targetObject) =>
       sizingFieldsOf(targetObject.object).flatMap((sizing) =>
         (trace(manifest, sizing.field.path)?.places ?? [])
-          .filter(isWritten)
+          .filter(isThere)
           .map((place) => ({ ...sizing, place, targetObject })),
       ),
     );
@@ -104,7 +104,9 @@ function sizingFieldsOf(object: KubernetesObject): SizingField[] {
     return [
       ...(podSet.count.written ? [count(podSet.count.origin, podSet)] : []),
       ...(resources ? fieldsOfBlock(resources, podSet, undefined) : []),
-      ...containers.flatMap((container) => fieldsOfBlock(container.resources, podSet, container.name)),
+      ...containers
+        .filter(isWritten)
+        .flatMap((container) => fieldsOfBlock(container.resources, podSet, container.name)),
     ];
   });
 }

@@ -43,7 +43,12 @@ export function* makeGuaranteed(analysis: Analysis, path: string, position: Posi
   const obstacles = asked.subjects.flatMap((subject) => {
     const { object, admission } = subject.prediction;
     if (admission?.qos.class === 'Guaranteed') return [];
-    const reason = choices[0]?.detail ?? 'one of its values is not a known quantity';
+    const fixed = admission?.qos.gaps.find(({ container }) => container?.resources.fields?.size === 0)?.container;
+    const reason =
+      choices[0]?.detail ??
+      (fixed?.addedBy
+        ? `${fixed.addedBy.tool} adds ${fixed.name}, whose values no field here sets`
+        : 'one of its values is not a known quantity');
     return obstacleIn(analysis, subject) ?? { location: undefined, about: titleOf(object), reason };
   });
   const titles = titlesOf(asked.subjects);

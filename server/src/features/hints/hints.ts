@@ -29,9 +29,12 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range): Task<H
     const ofObjects = yield* flatMapTask([...manifest.objects, ...manifest.parts], function* (object) {
       yield;
       if (object.type === 'quota') return yield* onQuota(analysis, manifest, object);
-      return object.type === 'workload'
-        ? object.podSets.flatMap((podSet) => onPodSet(analysis, manifest, object, podSet))
-        : [];
+      const ofPods =
+        object.type === 'workload'
+          ? object.podSets.flatMap((podSet) => onPodSet(analysis, manifest, object, podSet))
+          : [];
+      const isLeftOut = object.uncountedBlock && manifest.objects.includes(object);
+      return [...ofPods, ...(isLeftOut ? [{ after: object.uncountedBlock.path, wordings: ['not counted'] }] : [])];
     });
     return [...ofObjects, ...(yield* onSizes(analysis, manifest))]
       .map(({ after, wordings }) => ({ at: endOfField(manifest, after) + offset, wordings }))

@@ -3,6 +3,7 @@ import { groupBy, uniqueBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { addInto, NOTHING, scaled, type Total } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import { isEstimate } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
 import { briefAmounts, briefTotal, withNoun } from '../figures';
 import { classesOf, environmentOf } from '../outcomes';
@@ -47,13 +48,15 @@ export function summaryOf(subjects: readonly Subject[]): Summary | undefined {
   }).join(', ');
   const [only] = sums.length === 1 ? sums : [];
   const classes = classesOf(known);
+  const mark = known.some(({ prediction }) => isEstimate(prediction)) ? '≈' : '';
+  const marked = (text: string): string => text && mark + text;
   return {
     qosClass: classes.length > 1 ? 'Mixed QoS' : classes.join(),
     where: whereOf(environments.map(([first]) => first)),
     pods: isCounted
       ? `${fewest < most ? `${fewest}–` : ''}${plural(most, 'pod')}`.replace(/–1 pod$/, '$&s')
       : 'each pod',
-    requests: [only ? briefAmounts(only.requests).join(', ') : ranges, ranges],
+    requests: [marked(only ? briefAmounts(only.requests).join(', ') : ranges), marked(ranges)],
   };
 }
 

@@ -3,17 +3,17 @@ import type { Feed } from '../../analysis/results';
 import { groupBy, isDeepEqual, startsWith } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
-import { SIDES, type Side } from '../../kubernetes/objects/amount';
+import { addInto, SIDES, totalsOf, type Side, type Total } from '../../kubernetes/objects/amount';
 import type { PodSet, Workload } from '../../kubernetes/objects/objects';
 import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
-import type { Container } from '../../kubernetes/objects/pod';
+import { distinctContainersOf, isWritten, type Container } from '../../kubernetes/objects/pod';
 import { inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { displayExactly } from '../../kubernetes/units';
+import { displayExactly, listed } from '../../kubernetes/units';
 import { isHalfTyped, type Manifest } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { entriesAlong, isOwnText } from '../../syntax/tree';
-import { displayPercent, withNoun } from '../figures';
-import { containerOf, isOverriddenCount, subjectsOf } from '../outcomes';
+import { briefAmounts, displayPercent, withNoun } from '../figures';
+import { containerOf, inEnvironments, isOverriddenCount, subjectsOf, targetsOf } from '../outcomes';
 import { largestShare, quotaSharesOf } from '../quota-share';
 import type { FieldHint, HintPart } from './field-hint';
 import { classWordings, countWordings, summaryOf } from './summary';
@@ -23,13 +23,40 @@ export function onPodSet(analysis: Analysis, manifest: Manifest, object: Workloa
   const deployed = analysis.viewsOf(object, podSet);
   const summary = summaryOf(deployed);
   if (!summary) return [];
-  const after = object.podSets.length > 1 ? podSet.origin : childOf(object.origin, 'kind');
+  // A set that is an item of a list has no key of its own to stand beside.
+  const own =
+    typeof podSet.origin.path.at(-1) === 'number' && podSet.count.written ? podSet.count.origin : podSet.origin;
+  const after =
+    object.podSets.length > 1 && own.path.length > object.origin.path.length ? own : childOf(object.origin, 'kind');
   return [
     { after: after.path, wordings: classWordings(summary) },
-    ...(podSet.spec?.containers ?? []).flatMap((container) =>
-      SIDES.flatMap((side) => onDefaults(analysis, manifest, deployed, container, side)),
-    ),
+    ...onInjected(manifest, podSet, deployed),
+    ...(podSet.spec?.containers ?? [])
+      .filter(isWritten)
+      .flatMap((container) => SIDES.flatMap((side) => onDefaults(analysis, manifest, deployed, container, side))),
   ];
+}
+
+/** "+ istio-proxy injected: 100m CPU, 128Mi", beside the containers that are written. */
+function onInjected(manifest: Manifest, { spec }: PodSet, subjects: readonly Subject[]): FieldHint[] {
+  const injectedInto = ({ prediction: { admission } }: Subject): Container[] =>
+    admission ? distinctContainersOf(admission.pod).filter(({ addedBy }) => addedBy?.isInjected) : [];
+  const affected = subjects.filter((subject) => injectedInto(subject).length > 0);
+  const after = spec && childOf(spec.origin, 'containers').path;
+  if (!after || !affected[0] || !isOwnText(manifest.root, after)) return [];
+  const names = [...new Set(affected.flatMap(injectedInto).map(({ name }) => name))];
+  const [size, otherSize] = new Set(
+    affected.map((subject) => {
+      const requests = injectedInto(subject).map(({ resources }) => totalsOf(resources.requests));
+      return briefAmounts(requests.reduce(addInto, new Map<string, Total>())).join(', ');
+    }),
+  );
+  const where = affected.length < subjects.length ? inEnvironments(targetsOf(affected)) : '';
+  const wordings = [listed(names), `${names.length} ${names.length > 1 ? 'sidecars' : 'sidecar'}`].flatMap((who) => [
+    ...(size && otherSize === undefined ? [`+ ${who} injected${where}: ${size}`] : []),
+    `+ ${who} injected${where}`,
+  ]);
+  return [{ after, wordings }];
 }
 
 /** Only where they are the same in every environment. The hover has the rest. */
@@ -62,7 +89,7 @@ function defaultsOf(analysis: Analysis, subject: Subject, container: string, sid
   const amounts = containerOf({ subject, container })?.resources[side];
   return inUsualOrder(amounts?.keys() ?? []).flatMap((resource) => {
     const amount = amounts?.get(resource);
-    if (amount?.via !== 'limit-range') return [];
+    if (amount?.via !== 'limit-range' && amount?.via !== 'tool') return [];
     const text = withNoun(resource, amount.quantity ? displayExactly(resource, amount.quantity.nanos) : 'unknown');
     return [{ text, location: analysis.locationOf(amount) }];
   });

@@ -2,12 +2,12 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Admission } from '../../kubernetes/admission/admit';
 import { SIDES, times, type Amount, type Side } from '../../kubernetes/objects/amount';
-import { isDaemonSet, titleOf } from '../../kubernetes/objects/objects';
+import { isDaemonSet, operatorOf, titleOf } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
 import { isCapped, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import type { Prediction } from '../../kubernetes/predict';
-import { displayExactly, plural } from '../../kubernetes/units';
+import { isEstimate, type Prediction } from '../../kubernetes/predict';
+import { displayExactly, listed, plural } from '../../kubernetes/units';
 import { briefTotal } from '../figures';
 import { emphasis, link, type Line } from '../markup';
 
@@ -58,16 +58,22 @@ export function podsInTotal({ object, replicas }: Prediction): { pods: number; l
   return { pods: 1, label: isDaemonSet(object) ? 'each node' : 'each pod' };
 }
 
+export function estimateMark(...predictions: Prediction[]): string {
+  return predictions.some(isEstimate) ? ' (estimated)' : '';
+}
+
 /** Explains the italics in some blocks. */
-export function defaultsNote({ policy }: Prediction, blocks: readonly Requirements[]): Line {
+export function defaultsNote({ policy, object, injectors }: Prediction, blocks: readonly Requirements[]): Line {
   const amounts = blocks.flatMap((block) => SIDES.flatMap((side) => [...block[side].values()]));
   const ranges = policy.limitRanges.filter((range) =>
     amounts.some(({ via, origin }) => via === 'limit-range' && isWithin(origin, range.origin)),
   );
+  const tools = [operatorOf(object) ?? [], injectors].flat().map(({ name }) => name);
   const sources = [
+    ...(amounts.some(({ via }) => via === 'tool') ? new Set(tools) : []),
     ...(ranges.length > 1 ? ['LimitRanges'] : ranges.map(titleOf)),
     ...(amounts.some(({ via }) => via === 'limit') ? ['the limits'] : []),
     ...(amounts.some(({ via }) => via === 'containers') ? ['the containers'] : []),
   ];
-  return sources.length > 0 ? [emphasis(`Defaults from ${sources.join(' and ')}.`), ' '] : [];
+  return sources.length > 0 ? [emphasis(`Defaults from ${listed(sources)}.`), ' '] : [];
 }

@@ -14,7 +14,7 @@ import {
   titlesOf,
 } from '../outcomes';
 import { largestShare } from '../quota-share';
-import { blockCells, COMPUTE_COLUMNS, headOf, totalText, type Cells } from './cells';
+import { blockCells, COMPUTE_COLUMNS, estimateMark, headOf, totalText, type Cells } from './cells';
 import type { Judged } from './consequence';
 import { briefest, isBrief, MOST_ROWS, type Described } from './described';
 import { classNameOf, reasonForClass } from './qos-reason';
@@ -84,7 +84,7 @@ function leadsOf(judged: readonly Judged[]): { bare: Line; reasoned: Line } {
   const title = (titles.length === 1 ? titles[0] : subjects[0]?.prediction.object.kind) ?? '';
   const shared = otherClass ? [] : [strong(qosClass), ' '];
   const start = isMany ? line`${titles.length} ${shared}workloads` : line`${shared}${title}`;
-  const named = line`${start}${inEnvironments(targetsOf(subjects))}`;
+  const named = line`${start}${inEnvironments(targetsOf(subjects))}${estimateMark(...subjects.map(({ prediction }) => prediction))}`;
   const [reason, otherReason] = uniqueBy(
     subjects.flatMap(({ prediction: { admission } }) => (admission ? [reasonForClass(admission)] : [])),
     (one) => toPlainText([one]),

@@ -2,6 +2,7 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
 import { titleOf, type ResourceQuota } from '../../kubernetes/objects/objects';
+import { certainPartOf, mostPodsOf } from '../../kubernetes/predict';
 import { replicasWithin } from '../../kubernetes/quota/charges';
 import { plural } from '../../kubernetes/units';
 import { isCertainLink, sourceOf } from '../../targets/policy/effective-policy';
@@ -42,7 +43,8 @@ function troubleOf(
   nameOf: QuotaNamer,
 ): Line | undefined {
   const { refused, replicas, admitted, demands } = subject.prediction;
-  if (refused) return [strong('Kubernetes refuses it as it stands.')];
+  if (refused)
+    return [strong(`Kubernetes ${certainPartOf(subject.prediction).refused ? '' : 'likely '}refuses it as it stands.`)];
   const tightest = demands.find(
     (demand) => demand.hard.quantity && replicasWithin(demand, demand.hard.quantity.nanos) === admitted,
   );
@@ -56,11 +58,11 @@ function troubleOf(
 }
 
 function roomOf({ prediction }: Subject, shares: readonly QuotaShare[], nameOf: QuotaNamer): Line {
-  const { successor, replicas, autoscaler } = prediction;
+  const { successor, replicas } = prediction;
   if (successor) return [`${titleOf(successor)} runs these pods in its place.`];
   if (replicas === 0) return ['It runs no pods.'];
   const share = largestShare(shares);
-  const most = autoscaler?.max.value;
+  const most = mostPodsOf(prediction);
   const growth = most !== undefined && most !== replicas ? ` It may scale to ${most}.` : '';
   if (!share?.ownPercent) return [growth.trim()];
   return line`It takes ${displayPercent(share.ownPercent)} of ${code(share.key)} in ${nameOf(share.quota)}.${growth}`;

@@ -6,7 +6,7 @@ import { displayExactly } from '../../kubernetes/units';
 import { briefTotal } from '../figures';
 import { code, line, strong, type Block, type Line } from '../markup';
 import { containerOf } from '../outcomes';
-import { amountCell, defaultsNote, podsInTotal, type Cells } from './cells';
+import { amountCell, defaultsNote, estimateMark, podsInTotal, type Cells } from './cells';
 import type { Judged } from './consequence';
 import { briefest, MOST_ROWS } from './described';
 import { classNameOf, describeGaps, plainestOf } from './qos-reason';
@@ -31,7 +31,10 @@ export function describeContainer(cells: Cells, judged: Judged, where: string): 
     ];
   });
   const head = [[], ['Request'], ['Limit'], ...(hasTotal ? [[`Requested by ${label}`]] : [])];
-  const start = [leadOf(container, admission, where), { table: [head, ...rows], figuresFrom: 1 }];
+  const start = [
+    leadOf(container, admission, where + estimateMark(prediction)),
+    { table: [head, ...rows], figuresFrom: 1 },
+  ];
   const effect = prediction.refused ? judged.consequence.text : [effectOf(container, admission)];
   return briefest([
     [...start, [...defaultsNote(prediction, [resources]), ...effect]],

@@ -5,6 +5,7 @@ import { relativeTo } from '../../base/paths';
 import type { Subject } from '../../capacity/predictions';
 import { plural } from '../../kubernetes/units';
 import { cite } from '../../rules/citations';
+import { assumptionOf } from '../../rules/estimates';
 import { nameOrigin } from '../../rules/places';
 import { citeNodes } from '../../rules/scheduling/node-words';
 import { isCertainLink, sourcesOf } from '../../targets/policy/effective-policy';
@@ -43,6 +44,7 @@ export function describeDetails(analysis: Analysis, all: readonly Outcome[]): Bl
   return [
     { table: [[[], ...CGROUP_HEAD], ...rows], figuresFrom: 1 },
     ...paragraphs(({ prediction: { admission } }) => (admission ? [describeRunTime(admission)] : [])),
+    ...paragraphs(({ prediction }) => [assumptionOf(prediction) ?? '']),
     ...paragraphs((subject) => describeCounted(analysis, subject)),
     ...paragraphs((subject) => describeNodes(analysis, subject)),
   ];

@@ -10,6 +10,7 @@ import { focusAt, type Focus } from '../focus';
 import type { Block } from '../markup';
 import { feedsBelow, outcomesOf } from '../outcomes';
 import type { Described } from './described';
+import { describeAnnotation, describeNamespaceKey, describeUncounted } from './estimates';
 import { describeHelmReference, referenceUnder } from './helm';
 import { describeHeapShares, describeSettingUnder, describeUnreachable } from './inside';
 import { describeOutcomes, describeWithoutOutcome } from './outcomes';
@@ -31,6 +32,8 @@ export function* hover(analysis: Analysis, path: string, position: Position): Ta
     (yield* onReference(analysis, cursor)) ??
     (yield* onValue(analysis, cursor, focus)) ??
     describeSettingUnder(analysis, cursor) ??
+    describeNamespaceKey(analysis, cursor) ??
+    describeUncounted(analysis, cursor) ??
     onPolicy(analysis, cursor) ??
     (yield* onFocus(analysis, cursor, focus));
   if (!found?.blocks.length) return undefined;
@@ -68,7 +71,8 @@ function* onValue(analysis: Analysis, cursor: Cursor, focus: Focus | undefined):
   return undefined;
 }
 
-function* useOf(analysis: Analysis, cursor: Cursor, { key, amount }: Value): Task<readonly Block[]> {
+function* useOf(analysis: Analysis, cursor: Cursor, { key, amount, annotation }: Value): Task<readonly Block[]> {
+  if (annotation) return [describeAnnotation(annotation)];
   const object = objectUnder(cursor);
   if (object?.type === 'quota') return describeQuotaLine(analysis, yield* analysis.usesOf(object), key);
   const volume = podSetsOf(object)

@@ -61,6 +61,6 @@ export function describeWithoutOutcome(analysis: Analysis, cursor: Cursor): Bloc
   const isSize =
     kind === 'count' || (kind === 'block' && BLOCK_KEY.test(String(entry?.key)) && entry?.value.kind === 'map');
   if (!isSize) return [];
-  const [gap] = analysis.notCounted([path]);
+  const gap = analysis.notCounted([path]).find(({ cause }) => cause !== 'unknown-kind');
   return gap ? [line`${strong('Not counted')}: ${gap.reason}.`] : [];
 }

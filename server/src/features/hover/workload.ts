@@ -1,11 +1,12 @@
 import { titleOf } from '../../kubernetes/objects/objects';
-import type { Requirements } from '../../kubernetes/objects/pod';
+import { distinctContainersOf, type Container, type Requirements } from '../../kubernetes/objects/pod';
 import { isExtended } from '../../kubernetes/objects/resource-names';
 import { line, strong, type Block, type Line } from '../markup';
 import {
   blockCells,
   COMPUTE_COLUMNS,
   defaultsNote,
+  estimateMark,
   headOf,
   podsInTotal,
   totalText,
@@ -21,6 +22,11 @@ interface Row {
   readonly block: Requirements;
 }
 
+function labelOf({ name, role, addedBy }: Container): string {
+  if (role === 'init') return `${name} (init)`;
+  return addedBy ? `${name} (${addedBy.isInjected ? 'injected' : 'added'})` : name;
+}
+
 /** The class and its reason, a row for each container, the total, and what follows from it. */
 export function describeWorkload(
   cells: Cells,
@@ -33,17 +39,15 @@ export function describeWorkload(
   const { pod, runtimeClass } = admission;
   const device = [...admission.requests.keys()].find(isExtended);
   const columns: Column[] = [...COMPUTE_COLUMNS, ...(device ? [{ resource: device, side: 'requests' } as const] : [])];
-  const containers = pod.containers.toSorted(
+  const containers = distinctContainersOf(pod).toSorted(
     (left, right) =>
       Number(right.name === container) - Number(left.name === container) ||
-      Number(left.role === 'init') - Number(right.role === 'init'),
+      Number(left.role === 'init') - Number(right.role === 'init') ||
+      Number(left.addedBy !== undefined) - Number(right.addedBy !== undefined),
   );
   const rows: Row[] = [
     ...(pod.resources ? [{ label: 'pod level', block: pod.resources }] : []),
-    ...containers.map(({ name, role, resources }) => ({
-      label: role === 'init' ? `${name} (init)` : name,
-      block: resources,
-    })),
+    ...containers.map((one) => ({ label: labelOf(one), block: one.resources })),
   ];
   const { pods, label } = podsInTotal(prediction);
   const hasOverhead = Boolean(runtimeClass?.overhead.size);
@@ -67,7 +71,7 @@ export function describeWorkload(
     ];
     return { table, figuresFrom: 1 };
   };
-  const lead = line`${strong(classNameOf(admission))}${isNamed ? ` ${titleOf(object)}` : ''}${where}: ${reasonForClass(admission)}`;
+  const lead = line`${strong(classNameOf(admission))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${estimateMark(prediction)}: ${reasonForClass(admission)}`;
   const defaults = defaultsNote(
     prediction,
     rows.map(({ block }) => block),

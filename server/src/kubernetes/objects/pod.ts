@@ -124,6 +124,11 @@ export interface PodSpec {
   readonly constraints: NodeConstraints;
 }
 
+/** It has a block of its own in the manifest, or could have. */
+export function isWritten({ addedBy, isCopy }: Container): boolean {
+  return !addedBy && !isCopy;
+}
+
 /** Without the copies, about which all would be said twice. */
 export function distinctContainersOf({ containers }: PodSpec): readonly Container[] {
   return containers.some(({ isCopy }) => isCopy) ? containers.filter(({ isCopy }) => !isCopy) : containers;

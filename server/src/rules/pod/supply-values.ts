@@ -2,7 +2,7 @@ import type { Subject } from '../../capacity/predictions';
 import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
-import { distinctContainersOf, type Container } from '../../kubernetes/objects/pod';
+import { isWritten, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
@@ -27,9 +27,7 @@ export function lacking({ prediction }: Subject, container: Container, side: Sid
 
 /** The stored containers of a workload that holds its own pod template, where it can be known what they lack. Not a tool's. */
 export function judgedContainers({ prediction: { podSet, admission, policy } }: Subject): readonly Container[] {
-  return podSet?.spec && admission && !policy.rangesUnknown
-    ? distinctContainersOf(admission.pod).filter(({ addedBy }) => !addedBy)
-    : [];
+  return podSet?.spec && admission && !policy.rangesUnknown ? admission.pod.containers.filter(isWritten) : [];
 }
 
 export function startingValue(starting: StartingValues, { side, resource }: Need): bigint {
