@@ -29,6 +29,7 @@ const CONTAINER = record(
   {
     name: text("A container of this name in the pod's own spec is laid over this one."),
     role: ROLE,
+    isFirst: flag("It is the first of the pod's own containers, whatever that is called."),
     when: condition('When it is there.'),
     resources: path('The path of its resources block.'),
     resourcesWin: flag("That block is laid over the pod's own container, and not under it."),

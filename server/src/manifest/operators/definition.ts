@@ -11,6 +11,8 @@ export interface ContainerDefinition {
   /** A container of this name in the pod's own spec is laid over this one, value by value. */
   readonly name: string;
   readonly role?: Container['role'];
+  /** It is the first of the pod's own containers, whatever that is called. */
+  readonly isFirst?: boolean;
   readonly when?: Condition;
   readonly resources?: Path;
   /** That block is laid over the pod's own container, and not under it. */

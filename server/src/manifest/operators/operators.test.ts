@@ -83,7 +83,7 @@ const CASES = [
   [KSERVE, 'predictor: { minReplicas: 2, model: { storageUri: "s3://a" } }', 'predictor 2×1025m/2Gi; 0'],
   [
     KSERVE,
-    `predictor: { sklearn: { ${ONE.replace('limits', 'requests')} } }, transformer: { containers: [{ image: a }] }`,
+    `predictor: { sklearn: { ${ONE.replace('limits', 'requests')} } }, transformer: { containers: [{ name: own, image: a }] }`,
     'predictor 1×1/1Gi; transformer 1×1/2Gi; 0',
     'serving.kserve.io/deploymentMode: Standard',
   ],

@@ -23,18 +23,17 @@ export function withOperatorsContainers(making: Making, written: readonly Contai
     (definition.containers ?? []).filter(({ when }) => scope.holds(when)),
     ({ name }) => name,
   );
-  const made = rows.map((row) =>
-    containerOf(
-      making,
-      row,
-      written.find(({ name }) => name === row.name),
-    ),
+  const own = rows.map((row) =>
+    written.find(({ name, role }) => (row.isFirst ? role === 'regular' : name === row.name)),
   );
-  const all = [...made, ...written.filter(({ name }) => !rows.some((row) => row.name === name))];
+  const all = [
+    ...rows.map((row, index) => containerOf(making, row, own[index])),
+    ...written.filter((one) => !own.includes(one)),
+  ];
   const modelOf = (container: Container): Container | undefined => {
     const isBare = container.role !== 'regular' && isEmpty(container.resources);
-    const own = rows.find(({ name }) => name === container.name)?.sameAs ?? definition.initContainersCopy;
-    return isBare ? all.find(({ name }) => name === own) : undefined;
+    const model = rows.find(({ name }) => name === container.name)?.sameAs ?? definition.initContainersCopy;
+    return isBare ? all.find(({ name }) => name === model) : undefined;
   };
   // Init containers first, as in any pod.
   const ordered = all.toSorted((left, right) => Number(left.role === 'regular') - Number(right.role === 'regular'));

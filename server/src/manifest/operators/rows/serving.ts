@@ -29,11 +29,10 @@ function kservePart(name: string, containers: readonly ContainerDefinition[]): P
     spec: part,
     labels: ['metadata.labels', `${part}.labels`],
     annotations: ['metadata.annotations', `${part}.annotations`],
-    unnamed: MODEL_SERVER.name,
     containers: [
       ...containers,
-      { ...MODEL_SERVER, when: { [`${part}.containers[0].name`]: '!*' } },
       { ...MODEL_SERVER, when: { [`${part}.containers[].name`]: MODEL_SERVER.name } },
+      { ...MODEL_SERVER, isFirst: true },
       { name: 'agent', when: { [`${part}.logger|${part}.batcher`]: '*' }, defaults: MODEL_HELPER },
     ],
   };
