@@ -40,7 +40,7 @@ const MOST_VISITS = 100_000;
 const FIRST_NUMBER = { count: 211, quantity: 70_001 };
 
 /** At the start, or as the size in a runtime's flag. */
-const MARKER_IN_FIELD = /^\d+|(?<=-Xmx|=)\d{5,}/g;
+const MARKER_IN_FIELD = /^\d+|(?<=-Xmx|space.size=|maxmemory )\d{5,}/g;
 
 const sizesByRoot = new WeakMap<TreeNode, Size[]>();
 

@@ -3,7 +3,7 @@ import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/obje
 import type { Manifest } from '../../manifest/manifest';
 import { isSameLiteral, objectAt, type Trace } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
-import { isNull } from '../../syntax/parse/scalars';
+import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
@@ -93,8 +93,21 @@ function* editsAt(
       : activeRendersOf(workspace, home.document.file).includes(render);
     if (!isWanted) return undefined;
   }
-  const inSource = { ...edit, ...origin, ...(into && { into: into.origin.path }) };
-  return [inSource, ...twins.map(({ document, path }) => ({ ...edit, document, path }))];
+  const setter = trace(own.document, own.path)?.origin;
+  const supplied = setter && nodeAt((setter.document as Manifest).root, setter.path);
+  const ofSource = forPart(edit, current, supplied);
+  const inSource = ofSource && { ...ofSource, ...origin, ...(into && { into: into.origin.path }) };
+  return inSource && [inSource, ...twins.map(({ document, path }) => ({ ...edit, document, path }))];
+}
+
+/** Where a source supplies only a part of a text, the edit of that part. Undefined if the rest would have to change too. */
+function forPart(edit: Edit, whole: TreeNode | undefined, part: TreeNode | undefined): Edit | undefined {
+  if (edit.kind !== 'set' || whole?.kind !== 'scalar' || part?.kind !== 'scalar') return edit;
+  if (!edit.isText || isSameLiteral(part, whole)) return edit;
+  const [text, around] = [String(edit.value), whole.text.split(part.text)];
+  const start = around[0]?.length ?? 0;
+  const value = text.slice(start, start + (text.length - around.join('').length) / (around.length - 1));
+  return around.join(value) === text ? { ...edit, value, isText: resolveScalar(part).type !== 'number' } : undefined;
 }
 
 /** The fields of all renders that would take their value from a place in a source, the edited one among them. */

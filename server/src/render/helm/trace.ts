@@ -1,4 +1,5 @@
 import { startsWith, uniqueBy } from '../../base/collections';
+import { MAY_HOLD_FLAG } from '../../kubernetes/heaps/runtimes';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf } from '../../kubernetes/objects/objects';
 import { isSameOrigin, isWithin, type FieldPath } from '../../kubernetes/objects/origin';
@@ -99,8 +100,14 @@ function traceToValue(values: Values, place: FieldPath, field: MarkedField, isSt
     // A null does not always remove a subchart's value.
     const setter = written.find((one) => !isNull(one.node));
     const trace = setter && traceInLayer(values, setter.layer, place, false);
+    // A template often writes the flag, and takes only its size from the values.
+    const isInFlag =
+      setter?.node.kind === 'scalar' && MAY_HOLD_FLAG.test(node.text) && node.text.includes(setter.node.text);
     return (
-      trace && (isStale || isSameLiteral(setter.node, node) ? trace : inexact(trace.origin, { places: trace.places }))
+      trace &&
+      (isStale || isInFlag || isSameLiteral(setter.node, node)
+        ? trace
+        : inexact(trace.origin, { places: trace.places }))
     );
   }
   const blockDepth = place.length - (field.path.length - field.path.lastIndexOf('resources') - 1);
