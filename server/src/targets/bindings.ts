@@ -1,4 +1,5 @@
 // Which targets the objects of a file or a render belong to.
+import { isDeepEqual } from '../base/collections';
 import { folderOf, isInside, relativeTo } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
 import { versionOf } from '../kubernetes/version';
@@ -6,7 +7,7 @@ import type { SourceFile } from '../manifest/source-file';
 import { onlyNamespaceIn } from './folder-namespaces';
 import type { NamedTarget, Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
-import { isSameTarget, type Target, type TargetBinding } from './target-object';
+import { isSameTarget, type ManagedMetadata, type Target, type TargetBinding } from './target-object';
 
 /** A kustomization that lists a file. */
 export interface Lister {
@@ -23,6 +24,7 @@ export interface Placement {
   readonly namespace: string | undefined;
   /** The namespace replaces one that an object names. */
   readonly forcesNamespace?: boolean | undefined;
+  readonly managedMetadata?: ManagedMetadata | undefined;
   /** Why it may not be deployed like this, as a sentence. */
   readonly doubt?: string | undefined;
   /** Its position among the sources of one Application. */
@@ -89,7 +91,7 @@ export function bindingsOfDeployed(
   placement: Placement,
   project: Project,
 ): TargetBinding[] {
-  const { environment, home, namespace, forcesNamespace, doubt, rank } = placement;
+  const { environment, home, namespace, forcesNamespace, doubt, rank, managedMetadata } = placement;
   const [own, inherited] = [destinationOf(path, project), destinationOf(home, project)];
   const label = relativeTo(project.root, isInside(path, project.root) ? folderOf(path) : folderOf(home));
   const usual = { target: environmentTarget(project, environment), source, folder: folderOf(home), label, doubt };
@@ -102,6 +104,7 @@ export function bindingsOfDeployed(
       ...usual,
       ...(configured && configuredBinding(project, configured)),
       rank,
+      managedMetadata,
       pathRule: own.pathRule ?? inherited.pathRule,
       context:
         configured?.context ?? ofEnvironment(project, environment, 'context') ?? inherited.context ?? own.context,
@@ -161,6 +164,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     one.folder === other.folder &&
     one.label === other.label &&
     one.rank === other.rank &&
+    isDeepEqual(one.managedMetadata, other.managedMetadata) &&
     one.doubt === other.doubt;
   return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));
 }

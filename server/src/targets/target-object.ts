@@ -18,6 +18,8 @@ export interface Target {
   readonly snapshot?: SnapshotHeader;
 }
 
+export type ManagedMetadata = Readonly<Record<'labels' | 'annotations', readonly (readonly [string, string])[]>>;
+
 /** How the objects of one file, or of one render, join one target. */
 export interface TargetBinding {
   readonly target: Target;
@@ -32,6 +34,8 @@ export interface TargetBinding {
   /** Helm writes `default` when it was given no namespace. */
   readonly defaultIsNone?: boolean;
   readonly context?: string | undefined;
+  /** What its deployer puts on the default namespace. */
+  readonly managedMetadata?: ManagedMetadata | undefined;
   /** As the config gives it. */
   readonly kubernetesVersion?: string | undefined;
   readonly pathRule?: PathRule | undefined;

@@ -1,6 +1,6 @@
 import type { Injector } from '../estimates/injector';
 import type { LimitRange, PriorityClass, ResourceQuota, RuntimeClass } from '../objects/objects';
-import type { Metadata } from '../objects/pod';
+import type { Text } from '../objects/origin';
 import type { NodeSet } from '../scheduling/node-set';
 
 /** The cluster-wide objects in view. A class that is not here is unknown, not missing. */
@@ -12,6 +12,12 @@ export interface Cluster {
   readonly priorityClasses: ReadonlyMap<string, PriorityClass>;
 }
 
+export interface Namespace {
+  readonly name: string | undefined;
+  readonly labels: ReadonlyMap<string, Pick<Text, 'value'>>;
+  readonly annotations: ReadonlyMap<string, Pick<Text, 'value'>>;
+}
+
 /** All that is in force in one namespace. */
 export interface Policy {
   readonly limitRanges: readonly LimitRange[];
@@ -19,7 +25,7 @@ export interface Policy {
   readonly cluster: Cluster;
   /** Of Kubernetes, such as 1.33.4. */
   readonly version: string;
-  readonly namespace: Metadata & { readonly name: string | undefined };
+  readonly namespace: Namespace;
   readonly injectors: readonly Injector[];
   /** A LimitRange may exist that cannot be read, so an absent value may yet get a default. */
   readonly rangesUnknown: boolean;

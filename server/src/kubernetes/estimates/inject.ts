@@ -1,8 +1,8 @@
 // Adds the containers that admission webhooks would. The API server applies its defaults and LimitRanges again afterwards.
 import { uniqueBy } from '../../base/collections';
-import type { Policy } from '../admission/policy';
+import type { Namespace, Policy } from '../admission/policy';
 import type { ObjectHeader } from '../objects/objects';
-import { childOf, type Origin, type Text } from '../objects/origin';
+import { childOf, type Origin } from '../objects/origin';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
 import { isBefore } from '../version';
 import { addedContainer, amountOf, defaultsOf, laidOver, withCopiesMarked } from './defaults';
@@ -54,7 +54,7 @@ function holds(condition: PodCondition, { pod, workload, policy: { namespace, ve
   );
 }
 
-function haveKeys(patterns: Readonly<Record<string, Pattern>> | undefined, texts: ReadonlyMap<string, Text>): boolean {
+function haveKeys(patterns: Readonly<Record<string, Pattern>> | undefined, texts: Namespace['labels']): boolean {
   for (const key in patterns) {
     const value = texts.get(key)?.value;
     if (!matches(patterns[key] ?? '', value ? [value] : [])) return false;

@@ -24,6 +24,7 @@ export function ordersOfApplication(application: Application, sources: Sources):
     by: application.by,
     rank: all.length > 1 ? position : undefined,
     ...destinationOf(spec),
+    managedMetadata: managedMetadataOf(spec.get('syncPolicy')),
     ...goodsOf(application, source, all, sources),
   }));
 }
@@ -43,6 +44,18 @@ export function destinationOf(spec: Data): Pick<Order, 'cluster' | 'namespace'> 
     cluster: cluster === undefined || IN_CLUSTER.test(cluster) ? undefined : cluster,
     namespace: spec.get('destination', 'namespace').string(),
   };
+}
+
+/** Argo CD labels only a namespace that it is told to create. */
+function managedMetadataOf(syncPolicy: Data): Order['managedMetadata'] {
+  const metadata = syncPolicy.get('managedNamespaceMetadata');
+  if (!metadata.present || !syncPolicy.get('syncOptions').strings().includes('CreateNamespace=true')) return undefined;
+  const textsOf = (key: string): [string, string][] =>
+    metadata
+      .get(key)
+      .entries()
+      .map(([name, value]) => [name, value.string() ?? '']);
+  return { labels: textsOf('labels'), annotations: textsOf('annotations') };
 }
 
 function goodsOf(

@@ -1,14 +1,15 @@
 import { isInside } from '../../base/paths';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
-import type { Cluster, Policy } from '../../kubernetes/admission/policy';
+import type { Cluster, Namespace, Policy } from '../../kubernetes/admission/policy';
 import type { LimitRange, PolicyObject, ResourceQuota } from '../../kubernetes/objects/objects';
-import type { Target, TargetObject } from '../target-object';
+import type { ManagedMetadata, Target, TargetObject } from '../target-object';
 import { MAX_ALTERNATIVES, policyNameOf, type NamedPolicy } from './named-policy';
 
 export interface PolicyInputs extends Pick<Policy, 'version' | 'injectors'> {
   readonly namespace: string | undefined;
   /** Its definitions. As when they are applied one after another, their labels add up, and later ones win. */
   readonly namespaces: readonly TargetObject[];
+  readonly managedMetadata: ManagedMetadata | undefined;
   readonly named: readonly NamedPolicy[];
   readonly cluster: Cluster;
   readonly snapshot: Target | undefined;
@@ -72,13 +73,14 @@ export function effectivePolicyOf(inputs: PolicyInputs): EffectivePolicy {
   };
 }
 
-function namespaceOf({ namespace: name, namespaces }: PolicyInputs): Policy['namespace'] {
+function namespaceOf({ namespace: name, namespaces, managedMetadata }: PolicyInputs): Namespace {
   const all = namespaces.flatMap(({ object }) => (object.type === 'other' && object.metadata) || []);
-  return {
-    name,
-    labels: new Map(all.flatMap(({ labels }) => [...labels])),
-    annotations: new Map(all.flatMap(({ annotations }) => [...annotations])),
-  };
+  const merged = (key: 'labels' | 'annotations'): Namespace['labels'] =>
+    new Map([
+      ...all.flatMap((metadata) => [...metadata[key]]),
+      ...(managedMetadata?.[key] ?? []).map(([one, value]) => [one, { value }] as const),
+    ]);
+  return { name, labels: merged('labels'), annotations: merged('annotations') };
 }
 
 /** Where a LimitRange or quota that may be in force is defined. */

@@ -91,9 +91,10 @@ export class PolicyResolver {
       (definitions) => nearestIndexOf(memo, definitions).inSource(binding).length > 0,
     );
     const work = (): ResolvedPolicy => resolve(memo, this.sources, targetObject);
-    const resolved = definesPolicy
-      ? work()
-      : getOrCreate(this.byFolder, [binding.folder, binding.context, binding.kubernetesVersion].join('\0'), work);
+    const resolved =
+      definesPolicy || binding.managedMetadata
+        ? work()
+        : getOrCreate(this.byFolder, [binding.folder, binding.context, binding.kubernetesVersion].join('\0'), work);
     this.byBinding.set(binding, resolved);
     return resolved;
   }
@@ -140,9 +141,21 @@ function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: Tar
     ...namespacesNear(nearestIndexOf(memo, sources.namespaces, context), binding),
   ];
   const { injectors } = binding.target.project.grouping;
-  const namespacesKey = namespaces.map((one) => one.binding.source).join();
+  const managedMetadata = namespace === binding.defaultNamespace ? binding.managedMetadata : undefined;
+  const namespacesKey = [...namespaces.map((one) => one.binding.source), managedMetadata && binding.source].join();
   const key = [context, version, rangesUnknown, cluster.key, namespacesKey, ...chosen.map(keyOf)].join('\0');
-  const inputs = { named, cluster, snapshot, version, namespace, namespaces, injectors, rangesUnknown, quotasUnknown };
+  const inputs = {
+    named,
+    cluster,
+    snapshot,
+    version,
+    namespace,
+    namespaces,
+    managedMetadata,
+    injectors,
+    rangesUnknown,
+    quotasUnknown,
+  };
   return { key, policy: memo.get(memo.slot(sources.slot, key), effectivePolicyOf, inputs) };
 }
 
