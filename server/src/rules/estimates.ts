@@ -9,7 +9,7 @@ import { certainPartOf, isEstimate, type Prediction } from '../kubernetes/predic
 import { formatQuantity, isWhole, quantityOf } from '../kubernetes/quantity';
 import { listed } from '../kubernetes/units';
 import { set, type Edit, type Fix } from './fix';
-import type { Finding } from './rule';
+import type { Finding, Place } from './rule';
 
 /** As a sentence. Undefined for a prediction that is no estimate. */
 export function assumptionOf({ injectors, admission, object }: Prediction): string | undefined {
@@ -47,8 +47,15 @@ export function allowingForEstimate(
     const twin = same ?? (finding.latent === undefined ? undefined : alike[0]);
     if (twin && finding.latent) return twin;
     const doubt = [finding.doubt, assumptionOf(subject.prediction)].filter(Boolean).join(' ');
-    return { ...finding, doubt, uncertain: !twin || twin.uncertain === true };
+    return { ...finding, causes: causesOf(subject, finding), doubt, uncertain: !twin || twin.uncertain === true };
   });
+}
+
+/** A finding about a sidecar that nothing sizes belongs where its annotations would go. */
+function causesOf({ prediction: { admission } }: Subject, { origin, causes = [] }: Finding): readonly Place[] {
+  const annotations = admission?.pod.metadata.annotationsOrigin;
+  const isOfSidecar = admission?.pod.containers.some((one) => one.addedBy?.isInjected && one.origin === origin);
+  return annotations && isOfSidecar && !isWithin(origin, annotations) ? [{ origin: annotations, onKey: true }] : causes;
 }
 
 /** A fix as it must be written for the tool that makes the pod. None where a value cannot be set from the manifest. */

@@ -148,6 +148,10 @@ function traceStructure(field: TemplateField, path: FieldPath): Origin | undefin
   const { source, rendered, object, template, part, isOwn } = field;
   const inTemplate = (length: number): TreeNode | undefined =>
     source && follow(source, rendered, object, path.slice(0, length)).node;
+  const annotationsLength = path.includes('template') ? path.lastIndexOf('annotations') + 1 : 0;
+  const annotations = field.references.filter((reference) => /^podAnnotations$/i.test(String(reference.path.at(-1))));
+  if (annotationsLength > 0 && annotations.length > 0)
+    return valuesAt(field, annotations, path.slice(annotationsLength));
   const blockLength = path.lastIndexOf('resources') + 1;
   const references =
     blockLength === 0 ? [] : field.references.filter((reference) => /resources$/i.test(String(reference.path.at(-1))));
