@@ -75,7 +75,7 @@ test.each([
   expect(fixture.findings()).toHaveLength(1);
   expect(fixture.hover('512m', name)).toContain('0.512 bytes');
   expect(fixture.apply('Change to 512Mi', name)[name]).toBe(files[name].replace('512m', '512Mi'));
-  expect(fixture.hints(name)).toEqual(files[name].includes('kind: Database') ? ['4: not counted'] : []);
+  expect(fixture.hints(name)).toEqual(files[name].includes('kind: Database') ? ['4: (not counted)'] : []);
 });
 
 test('what may be replaced, or mean something else, is a warning at most', () => {

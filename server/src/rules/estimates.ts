@@ -1,6 +1,6 @@
 // What operators and injectors mean for findings and fixes, so that no rule has to see to it.
 import type { Subject } from '../capacity/predictions';
-import { sidecarNameOf } from '../kubernetes/estimates/injector';
+import { sidecarNameOf, type Injector } from '../kubernetes/estimates/injector';
 import { SIDES } from '../kubernetes/objects/amount';
 import { operatorOf } from '../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin } from '../kubernetes/objects/origin';
@@ -13,17 +13,17 @@ import type { Finding, Place } from './rule';
 
 /** As a sentence. Undefined for a prediction that is no estimate. */
 export function assumptionOf({ injectors, admission, object }: Prediction): string | undefined {
+  const nameOf = ({ name, version }: Pick<Injector, 'name' | 'version'>): string =>
+    `${name} ${version ?? 'in the config'}`;
   const operator = operatorOf(object);
-  const made =
-    operator &&
-    (operator.version ? `the defaults of ${operator.name} ${operator.version}` : 'what the config says of its kind');
-  const injected = injectors.map((injector) => {
-    const own = admission?.pod.containers.findLast(({ addedBy }) => addedBy?.tool === injector.name);
-    const defaults = injector.version ? ` with the defaults of ${injector.version}` : ' as the config describes it';
-    return `${injector.name} injects ${own?.name ?? sidecarNameOf(injector)}${defaults}`;
-  });
-  const assumed = [...(made ? [made] : []), ...injected.map((one) => `that ${one}`)];
-  return assumed.length > 0 ? `This is an estimate, which assumes ${listed(assumed)}.` : undefined;
+  const tools = [
+    ...(operator ? [nameOf(operator)] : []),
+    ...injectors.map((injector) => {
+      const own = admission?.pod.containers.findLast(({ addedBy }) => addedBy?.tool === injector.name);
+      return `${nameOf(injector)} (injecting ${own?.name ?? sidecarNameOf(injector)})`;
+    }),
+  ];
+  return tools.length > 0 ? `This is an estimate, from the defaults of ${listed(tools)}.` : undefined;
 }
 
 export function certainSubjectOf(subject: Subject): Subject {

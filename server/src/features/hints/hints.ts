@@ -34,7 +34,7 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range): Task<H
           ? object.podSets.flatMap((podSet) => onPodSet(analysis, manifest, object, podSet))
           : [];
       const isLeftOut = object.uncountedBlock && manifest.objects.includes(object);
-      return [...ofPods, ...(isLeftOut ? [{ after: object.uncountedBlock.path, wordings: ['not counted'] }] : [])];
+      return [...ofPods, ...(isLeftOut ? [{ after: object.uncountedBlock.path, wordings: ['(not counted)'] }] : [])];
     });
     return [...ofObjects, ...(yield* onSizes(analysis, manifest))]
       .map(({ after, wordings }) => ({ at: endOfField(manifest, after) + offset, wordings }))

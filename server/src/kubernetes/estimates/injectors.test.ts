@@ -114,7 +114,7 @@ test('a refusal is an error only where it holds without the sidecar', () => {
   const withReplicas = (severity, replicas) =>
     check(underQuota(`requests.cpu: ${marked(severity, 2)}`, web({ replicas: marked(severity, replicas) })));
   expect(withReplicas('warning', 2).diagnostics()[1].message).toMatch(
-    /^Only 1 of 2 .* This is an estimate, which assumes that Istio injects istio-proxy with the defaults of 1\.30\.$/,
+    /^Only 1 of 2 .* This is an estimate, from the defaults of Istio 1\.30 \(injecting istio-proxy\)\.$/,
   );
   withReplicas('error', 3);
   const pair = (severity, cpu) =>

@@ -141,7 +141,7 @@ test("what rests on an operator's pods is a warning that says what it assumed", 
   const tooMany = custom(CNPG, `instances: «warning quota-exceeded|3», ${ONE}`);
   const fixture = check(documents(quota('requests.cpu: «warning quota-exceeded|2»'), tooMany));
   expect(fixture.diagnostics()[1].message).toBe(
-    'Only 2 of 3 pods can be created: each requests 1 cpu, and ResourceQuota team allows requests.cpu: 2. This is an estimate, which assumes the defaults of CloudNativePG 1.30.',
+    'Only 2 of 3 pods can be created: each requests 1 cpu, and ResourceQuota team allows requests.cpu: 2. This is an estimate, from the defaults of CloudNativePG 1.30.',
   );
   check(custom(CNPG, 'resources: { requests: { memory: «warning invalid-quantity|1GB» } }'));
   check(custom(CNPG, 'resources: { requests: { cpu: «warning request-exceeds-limit|2» }, limits: { cpu: 1 } }'));

@@ -20,7 +20,7 @@ export function definitionFor(object: Field, definitions: readonly KindDefinitio
 }
 
 export function readOperated(object: Field, definition: KindDefinition): Body<Workload> {
-  const { operator: name = 'its operator', version, shape = 'replicated', refusesDecimals = [] } = definition;
+  const { kind, operator: name = kind, version, shape = 'replicated', refusesDecimals = [] } = definition;
   object.notes.typedByCrd.push(...pathsIn(object, refusesDecimals));
   const podSets = podSetDefinitionsOf(definition).flatMap((podSet) =>
     new Scope(object)
