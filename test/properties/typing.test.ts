@@ -89,6 +89,10 @@ function askEverything(fixture, name, offset) {
 test.each([
   [MAIN, readFileSync('examples/shop/web.yaml', 'utf8')],
   [MAIN, readFileSync('examples/shop/workers.yaml', 'utf8').replaceAll('\n', '\r\n')],
+  [
+    MAIN,
+    ['namespace', 'database', 'api'].map((name) => readFileSync(`examples/ledger/${name}.yaml`, 'utf8')).join('---\n'),
+  ],
   ['policy.yaml', POLICY['policy.yaml']],
   ['.kube-headroom.yaml', POLICY['.kube-headroom.yaml']],
   [

@@ -28,6 +28,22 @@ const anyDocument = fc.oneof(
   fc.tuple(cpus, names).map(([cpu, name]) => range(`max: { cpu: ${cpu} }`, { name })),
   fc.tuple(cpus, names).map(([cpu, name]) => job(`limits: { cpu: ${cpu} }`, { name })),
   names.map((name) => workload('DaemonSet', 'requests: { cpu: 1 }', { name })),
+  fc.constantFrom(
+    object('v1', 'Namespace', 'shop, labels: { istio-injection: enabled }', ''),
+    object('v1', 'Namespace', 'shop, labels: { istio-injection: disabled }', ''),
+    object(
+      'postgresql.cnpg.io/v1',
+      'Cluster',
+      'db@shop',
+      'spec: { instances: 2, resources: { requests: { cpu: 1 } } }',
+    ),
+    object(
+      'autoscaling.k8s.io/v1',
+      'VerticalPodAutoscaler',
+      'web',
+      'spec: { targetRef: { kind: Deployment, name: web }, resourcePolicy: { containerPolicies: [{ containerName: app, minAllowed: { cpu: 2 } }] } }',
+    ),
+  ),
   {
     weight: 3,
     arbitrary: fc.constantFrom(
@@ -92,10 +108,12 @@ export const CONTENTS = {
     snapshot('', `${quota('cpu: 4', { name: 'team@shop' })}status: { used: { cpu: 3 } }\n`, node('cpu: 3')),
     snapshot('# date: 2030-01-02\n', range('max: { cpu: 1 }', { name: 'bounds@shop' })),
     snapshot('# unknown: LimitRange\n'),
+    snapshot('# kubernetes: v1.28.1\n', object('v1', 'Namespace', 'shop, labels: { istio.io/rev: a }', '')),
   ),
   '.kube-headroom.yaml': fc.constantFrom(
     'ignore: [dev, chart]',
     'rules: { quota-exceeded: hint }',
+    'kubernetesVersion: "1.32"\ninjectors: [{ name: Istio, resources: { requests: { cpu: 1 } } }]',
     'paths: [{ match: prod, namespace: shop }]',
     'paths: [{ match: ., namespace: shop, context: prod }]',
     '# Mapped\npaths: [{ match: ., namespace: shop, context: prod }]',
