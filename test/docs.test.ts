@@ -7,6 +7,8 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Engine } from '../server/src/analysis/engine';
 import { finish } from '../server/src/base/task';
+import { INJECTORS } from '../server/src/kubernetes/estimates/injectors';
+import { OPERATORS } from '../server/src/manifest/operators/operators';
 import { RULES } from '../server/src/rules/registry';
 import { EXAMPLES, isInWorkedFolder, PAGES } from './support/docs';
 import { failOnError, Fixture } from './support/fixture';
@@ -105,7 +107,9 @@ test.each(EXAMPLES.filter(isRunHere))('$page: $language example %#', ({ language
 test.each(PAGES)('the links and scripts in %s exist', (page) => {
   const text = readFileSync(page, 'utf8');
   const headingsOf = (file) =>
-    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replaceAll(' ', '-'));
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title.toLowerCase().replaceAll(' ', '-').replaceAll("'", ''),
+    );
   const isBroken = ([, path, anchor]) => {
     const file = path ? join(dirname(page), path) : page;
     return !existsSync(file) || (anchor !== undefined && !headingsOf(file).includes(anchor));
@@ -114,6 +118,18 @@ test.each(PAGES)('the links and scripts in %s exist', (page) => {
     [],
   );
   expect([...text.matchAll(/npm run ([\w:]+)/g)].map(([, name]) => name).filter((name) => !scripts[name])).toEqual([]);
+});
+
+test('every injector and operator is in the manual, with its version and its kinds', () => {
+  const page = readFileSync('docs/whole-pod.md', 'utf8');
+  const rowOf = (name) =>
+    page
+      .split('\n')
+      .filter((line) => line.startsWith(`| ${name} `))
+      .join();
+  for (const { name, version } of INJECTORS) expect(rowOf(name)).toContain(version);
+  for (const { operator, version, kind } of OPERATORS)
+    for (const word of [version, kind]) expect(rowOf(operator)).toContain(word);
 });
 
 test('every command and setting is in the manual', () => {

@@ -50,7 +50,7 @@ async function takePictures(theme, suffix) {
   await keyboard.press('Escape');
   await resize(450);
   await runCommand(page, 'Show Capacity Report');
-  await reportFrame(page).getByText('in 3 environments').waitFor();
+  await reportFrame(page).getByText('in 4 environments').waitFor();
   await runCommand(page, 'Toggle Maximize Editor Group');
   await shoot('report');
   await editor.stop();

@@ -209,6 +209,22 @@ export const TESTS = {
     await drive('press', 'Escape');
   },
 
+  async 'lowers a heap from the lightbulb, and follows the label that injects a sidecar'() {
+    const api = await open('ledger/api.yaml');
+    await eventually('the warning', () => finding(api, 'heap-exceeds-limit'));
+    assert.equal(await preselectedAt(vscode.window.activeTextEditor, 'Xmx'), 'Lower the heap to -Xmx768m and -Xms768m');
+    await drive('press', 'Enter');
+    await eventually('the fix', () => api.getText().includes('value: -Xms768m -Xmx768m\n'));
+    const showsProxy = async () => {
+      const hints = await executeCommand('vscode.executeInlayHintProvider', api.uri, new vscode.Range(0, 0, 25, 0));
+      return hints.some(({ label }) => label === '+ istio-proxy injected: 100m CPU, 128Mi');
+    };
+    await eventually('the sidecar', async () => (await showsProxy()) && finding(api, 'quota-exceeded'));
+    await replace(await open('ledger/namespace.yaml'), 'enabled', 'disabled');
+    await eventually('it to go', async () => !(await showsProxy()) && !finding(api, 'quota-exceeded'));
+    await vscode.workspace.saveAll();
+  },
+
   async 'lets no completion take a key while the snippet is typed through'() {
     const head =
       'apiVersion: v1\nkind: Pod\nmetadata: { name: 16Gi }\nspec:\n    containers:\n        - name: app\n          ';
