@@ -4,10 +4,11 @@ import { titleOf, type UtilisationTarget } from '../../kubernetes/objects/object
 import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
-import { assumptionOf, forItsTools } from '../estimates';
+import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended } from '../examples';
 import { unsafe } from '../fix';
 import { needing, type Rule } from '../rule';
+import { forItsTools } from '../tool-edits';
 import { supply } from './supply-values';
 
 export const hpaMissingRequest: Rule = {
