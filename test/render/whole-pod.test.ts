@@ -82,6 +82,13 @@ test("a limit that an environment lowers below the chart's heap is marked there"
   expect([findings, Object.keys(changed)]).toEqual([['prod.yaml:1 warning heap-exceeds-limit'], ['prod.yaml']]);
 });
 
+test('a value that is both the limit and the heap gets no fix', () => {
+  const prod = 'resources: { limits: { memory: 1G } }\n';
+  const root = folderWith(release('', prod, `${JAVA_OPTS}-Xmx{{ .Values.resources.limits.memory }}`));
+  expect(checked(root, ['--fix', '--unsafe']).findings).toContain('prod.yaml:1 warning heap-exceeds-limit');
+  expect(readFileSync(join(root, 'prod.yaml'), 'utf8')).toBe(prod);
+});
+
 test("a sidecar's annotation is added beside the others in the values", () => {
   const policy = documents(MESHED, quota('limits.memory: 8Gi'));
   const [findings, changed] = mended(

@@ -38,6 +38,7 @@ const CONTAINER = record(
       ...text('The defaults apply only to such a block, and not value by value.'),
       enum: ['empty', 'absent'],
     },
+    runtimeOptions: path("The path of a map from a runtime's flags, such as -Xmx, to their values."),
     sameAs: text('An init container gets the block of the container of this name.'),
     unknownWhen: condition('When another object may size it.'),
   },

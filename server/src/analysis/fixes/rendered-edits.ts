@@ -1,7 +1,8 @@
 import type { Task } from '../../base/task';
+import { containersOf } from '../../kubernetes/objects/objects';
 import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { isSameLiteral, objectAt, type Trace } from '../../render/trace';
+import { isSameLiteral, objectAt, type Trace, type Tracer } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
@@ -31,6 +32,7 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
   const trace = tracerOf(context, render)(document, edit.path);
   // Until the next run is done, the fix would be for values that are no longer there.
   if (!trace?.exact || render.isStale) return undefined;
+  if (sizesHeapAndLimit(tracerOf(context, render), own, trace)) return undefined;
   const { ownFiles } = render.renderable;
   const isOwn = ({ document: { file } }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(file);
   const isAddition = !nodeAt(document.root, edit.path);
@@ -45,6 +47,19 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
     if (isAddition) lastResort ??= edits;
   }
   return lastResort;
+}
+
+/** A template may pass one value to a limit and to a runtime's flag. Their units differ, and no change suits both. */
+function sizesHeapAndLimit(traceOf: Tracer, { document, path }: RenderedField, { origin }: Trace): boolean {
+  const takesFromThere = (field: Origin): boolean => {
+    const trace = traceOf(document, field.path);
+    return trace?.exact === true && isSameOrigin(trace.origin, origin);
+  };
+  return containersOf(objectAt(document, path)).some(
+    ({ settings, resources }) =>
+      settings.some(({ word }) => takesFromThere(word.field.origin)) &&
+      [...resources.limits.values(), ...resources.requests.values()].some((amount) => takesFromThere(amount.origin)),
+  );
 }
 
 /** Where a field can be changed: in the document that the user is looking at, where it is set, or over that. */

@@ -44,7 +44,13 @@ export function describeSettingUnder(analysis: Analysis, cursor: Cursor): (Descr
   for (const container of containersOf(object)) {
     for (const setting of container.settings) {
       const span = locate(cursor.manifest, setting.word.field.origin.path, { word: setting.word.text });
-      if (!object || !contains(span, cursor.offset) || setting.option.sets === 'other' || !sizeOf(setting)) continue;
+      if (
+        !object ||
+        !contains(span, cursor.offset) ||
+        ['other', 'young'].includes(setting.option.sets) ||
+        !sizeOf(setting)
+      )
+        continue;
       const outcomes = viewsUnder(analysis, cursor, object).map((subject) => ({ subject, container: container.name }));
       const shares = describeHeapShares(outcomes);
       return { span, blocks: shares.length > 0 ? shares : describeWithoutLimit(setting) };

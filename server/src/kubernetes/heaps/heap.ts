@@ -35,7 +35,8 @@ export function heapsOf({ settings }: Container, limit: bigint | undefined): Hea
     const [maximum, percentage, initial] = (['maximum', 'percentage', 'initial'] as const).map((sets) =>
       inForce(own, sets),
     );
-    if (maximum && sizeOf(maximum) !== 0n) return heapOf(maximum, sizeOf(maximum));
+    if (maximum && sizeOf(maximum) !== 0n && !(percentage && runtime.percentageWins))
+      return heapOf(maximum, sizeOf(maximum));
     const share = percentage && sizeOf(percentage);
     const isObeyed = share && limit && limit >= (runtime.percentageFrom ?? 0n);
     const heaps = [
@@ -50,12 +51,12 @@ function heapOf(setting: RuntimeSetting | undefined, nanos: bigint | undefined):
   return setting && nanos ? [{ setting, nanos }] : [];
 }
 
-/** Of one runtime's settings. Where a start script decides between several, only the smallest is sure. */
+/** Of one runtime's settings. Of several that may each be for a process of its own, the largest. */
 export function inForce(settings: readonly RuntimeSetting[], sets: SizeOption['sets']): RuntimeSetting | undefined {
   const own = settings.filter(({ option }) => option.sets === sets);
   const top = own.reduce((highest, { rank }) => Math.max(highest, rank), 0);
   const lastOfEach = new Map(own.filter(({ rank }) => rank === top).map((one) => [one.source, one]));
-  return [...lastOfEach.values()].sort((left, right) => Number((sizeOf(left) ?? 0n) - (sizeOf(right) ?? 0n)))[0];
+  return [...lastOfEach.values()].sort((left, right) => Number((sizeOf(right) ?? 0n) - (sizeOf(left) ?? 0n)))[0];
 }
 
 /** A round memory limit of which the heap is the usual share. */

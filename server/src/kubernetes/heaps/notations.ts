@@ -45,6 +45,19 @@ export const JVM_SIZE: Notation = {
 
 export const JVM_HEAP: Notation = { ...JVM_SIZE, parse: (text) => aboveTooSmall(JVM_SIZE.parse(text)) };
 
+export const JVM_INITIAL_HEAP: Notation = {
+  ...JVM_SIZE,
+  parse(text) {
+    const nanos = JVM_SIZE.parse(text);
+    return nanos && nanos < MEBI ? undefined : nanos;
+  },
+};
+
+/** For a flag that is joined to its value in a way that the runtime does not take. */
+export function refused(takes: string): Notation {
+  return { parse: () => undefined, spell: String, takes };
+}
+
 export const JVM_PERCENTAGE: Notation = {
   parse(text) {
     const nanos = /^[\d.]+$/.test(text) ? quantityOf(text)?.nanos : undefined;
@@ -63,6 +76,8 @@ export const JVM_FRACTION: Notation = {
   takes: 'a whole number',
   isShare: true,
 };
+
+export const NODE_PERCENTAGE: Notation = { ...JVM_PERCENTAGE, spell: (nanos) => String(nanos / UNIT) };
 
 export const NODE_SIZE: Notation = {
   ...wholeUnits({ '': MEBIBYTE }, false),

@@ -6,10 +6,13 @@ import {
   GO_SIZE,
   JVM_FRACTION,
   JVM_HEAP,
+  JVM_INITIAL_HEAP,
   JVM_PERCENTAGE,
   JVM_SIZE,
+  NODE_PERCENTAGE,
   NODE_SIZE,
   REDIS_SIZE,
+  refused,
   type Notation,
 } from './notations';
 
@@ -18,8 +21,8 @@ export interface SizeOption {
   readonly flag?: RegExp;
   /** The value is all of a variable. Later ones win. */
   readonly variables?: readonly string[];
-  /** A `maximum` beats a `percentage` of the limit, wherever each stands. */
-  readonly sets: 'maximum' | 'percentage' | 'initial' | 'other';
+  /** A `maximum` beats a `percentage` of the limit, wherever each stands, unless the runtime says otherwise. */
+  readonly sets: 'maximum' | 'percentage' | 'initial' | 'young' | 'other';
   readonly notation: Notation;
 }
 
@@ -47,6 +50,7 @@ export interface Runtime {
   /** The percentage of the limit that a fix gives to the heap, and the most that passes without advice. */
   readonly usualShare: bigint;
   readonly greatestShare: bigint;
+  readonly percentageWins?: boolean;
   /** Under a smaller limit a percentage is ignored. */
   readonly percentageFrom?: bigint;
   /** What it does with a percentage of 100 or more, if it does not obey. */
@@ -62,12 +66,13 @@ export const RUNTIMES: readonly Runtime[] = [
     noun: 'heap',
     options: [
       { flag: /^(?:-J)?(?:-Xmx|-XX:MaxHeapSize=)/, sets: 'maximum', notation: JVM_HEAP },
-      { flag: /^(?:-J)?(?:-Xms|-XX:InitialHeapSize=)/, sets: 'initial', notation: JVM_SIZE },
+      { flag: /^(?:-J)?(?:-Xms|-XX:InitialHeapSize=)/, sets: 'initial', notation: JVM_INITIAL_HEAP },
+      { flag: /^(?:-J)?-Xmn/, sets: 'young', notation: JVM_SIZE },
       { flag: /^(?:-J)?-XX:MaxRAMPercentage=/, sets: 'percentage', notation: JVM_PERCENTAGE },
       { flag: /^(?:-J)?-XX:MaxRAMFraction=/, sets: 'percentage', notation: JVM_FRACTION },
       { flag: /^(?:-J)?-XX:(?:Initial|Min)RAMPercentage=/, sets: 'other', notation: JVM_PERCENTAGE },
       {
-        flag: /^(?:-J)?(?:-Xss|-Xmn|-XX:(?:(?:Max)?Metaspace|MaxDirectMemory|ReservedCodeCache)Size=)/,
+        flag: /^(?:-J)?(?:-Xss|-XX:(?:(?:Max)?Metaspace|MaxDirectMemory|ReservedCodeCache)Size=)/,
         sets: 'other',
         notation: JVM_SIZE,
       },
@@ -76,7 +81,10 @@ export const RUNTIMES: readonly Runtime[] = [
       { variables: /^JAVA_TOOL_OPTIONS$/ },
       { variables: /^JDK_JAVA_OPTIONS$/ },
       { variables: /OPTS$|^\w*(?:JAVA|JVM)_?\w*(?:OPTIONS|ARGS|FLAGS)$|^JAVA_OPTS_/, needsScript: true },
-      { variables: /^(?:CATALINA_OPTS|JAVA_OPTS_APPEND)$/, needsScript: true },
+      {
+        variables: /^(?:CATALINA_OPTS|JAVA_OPTS_APPEND|JVM_EXTRA_OPTS|KAFKA_OPTS|JENKINS_JAVA_OPTS)$/,
+        needsScript: true,
+      },
       COMMAND_LINE,
       { variables: /^_JAVA_OPTIONS$/ },
     ],
@@ -90,7 +98,12 @@ export const RUNTIMES: readonly Runtime[] = [
   {
     name: 'Node',
     noun: 'heap',
-    options: [{ flag: /^--max[-_]old[-_]space[-_]size=/, sets: 'maximum', notation: NODE_SIZE }],
+    options: [
+      { flag: /^--max[-_]old[-_]space[-_]size=/, sets: 'maximum', notation: NODE_SIZE },
+      { flag: /^--max[-_]old[-_]space[-_]size[-_]percentage=/, sets: 'percentage', notation: NODE_PERCENTAGE },
+      { flag: /^--max[-_]old[-_]space[-_]size$/, sets: 'other', notation: refused('its size after an equals sign') },
+    ],
+    percentageWins: true,
     sources: [{ variables: /^NODE_OPTIONS$/ }, COMMAND_LINE],
     launcher: /(?:^|\/)node(?:js)?$/,
     isMain: (word, previous) => /^[^-].*\.[cm]?[jt]s$/.test(word) && !MODULE_FLAG.test(previous),
@@ -123,7 +136,10 @@ export const RUNTIMES: readonly Runtime[] = [
   {
     name: 'Redis',
     noun: 'data set',
-    options: [{ flag: /^--maxmemory$/i, sets: 'maximum', notation: REDIS_SIZE }],
+    options: [
+      { flag: /^--maxmemory$/i, sets: 'maximum', notation: REDIS_SIZE },
+      { flag: /^--maxmemory=/i, sets: 'other', notation: refused('its size as the next argument') },
+    ],
     // Images put the variable before the arguments, or after them.
     sources: [
       { variables: /^(?:REDIS|VALKEY)_EXTRA_FLAGS$/, needsScript: true },
@@ -140,4 +156,4 @@ export const RUNTIMES: readonly Runtime[] = [
 /** Quick tests, which spare most containers a closer look. */
 export const MAY_HOLD_FLAG = /-X(?:m[xsn]|ss|X:)|old.space|--maxmemory/i;
 export const SURELY_SIZES =
-  /^(?:GOMEMLIMIT|(?:DOTNET|COMPlus)_GCHeapHardLimit\w*|NODE_OPTIONS|\w*(?:JAVA|JVM|HEAP)_\w*OPT\w+)$/;
+  /^(?:GOMEMLIMIT|(?:DOTNET|COMPlus)_GCHeapHardLimit\w*|NODE_OPTIONS|JAVA_OPTS|(?:JAVA_TOOL|JDK_JAVA|_JAVA)_OPTIONS)$/;

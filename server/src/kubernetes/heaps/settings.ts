@@ -17,9 +17,10 @@ export interface RuntimeSetting {
   readonly prefix: string;
   /** Undefined where a script or a template decides it. */
   readonly value: string | undefined;
-  /** The word that ends in the value. */
+  /** The word that ends in the value, and the end that stands for it, which may name a variable. */
   readonly word: Word;
-  /** A higher one wins. Among equals, which source comes last is not known. */
+  readonly written: string;
+  /** A higher one wins. Among equals, each source may be for a process of its own. */
   readonly rank: number;
   readonly source: string;
 }
@@ -45,7 +46,7 @@ function* inVariables(runtime: Runtime, { variables }: Launch): Generator<Runtim
       const field = variables.get(source);
       if (!field) continue;
       const word = { text: field.value, field, start: 0 };
-      yield { runtime, option, prefix: `${source}=`, value: literal(word, word.text), word, rank, source };
+      yield { runtime, option, prefix: `${source}=`, ...valueOf(word, 0, variables), rank, source };
     }
   }
 }
@@ -64,16 +65,18 @@ function* inFlags(runtime: Runtime, launch: Launch): Generator<RuntimeSetting> {
     const from = { runtime, rank: sources.indexOf(place), source };
     const [option] = runtime.options;
     if (field.unknown && option)
-      yield { ...from, option, prefix: '', value: undefined, word: { text: '', field, start: 0 } };
-    else yield* amongWords(from, wordsIn([field], launch.variables));
+      yield { ...from, option, prefix: '', value: undefined, written: '', word: { text: '', field, start: 0 } };
+    else yield* amongWords(from, wordsIn([field], launch.variables), launch);
   }
   const rank = sources.findIndex(({ variables }) => !variables);
-  if (isMeant('')) yield* amongWords({ runtime, rank, source: '' }, withoutProgramFlags(runtime, line));
+  for (const [index, words] of isMeant('') ? commandsIn(runtime, line).entries() : [])
+    yield* amongWords({ runtime, rank, source: `command ${index}` }, words, launch);
 }
 
 function* amongWords(
   from: Pick<RuntimeSetting, 'runtime' | 'rank' | 'source'>,
   words: readonly Word[],
+  { variables }: Launch,
 ): Generator<RuntimeSetting> {
   for (const [index, first] of words.entries()) {
     for (const option of from.runtime.options) {
@@ -81,14 +84,41 @@ function* amongWords(
       if (flag === undefined) continue;
       const isApart = option.flag?.source.endsWith('$');
       const word = isApart ? words[index + 1] : first;
-      const value = word && literal(word, word.text.slice(isApart ? 0 : flag.length));
-      yield { ...from, option, prefix: isApart ? `${flag} ` : flag, value, word: word ?? first };
+      if (word)
+        yield {
+          ...from,
+          option,
+          prefix: isApart ? `${flag} ` : flag,
+          ...valueOf(word, isApart ? 0 : flag.length, variables),
+        };
     }
   }
 }
 
-function literal({ field }: Word, value: string): string | undefined {
-  return !field.unknown && LITERAL.test(value) ? value : undefined;
+function valueOf(
+  word: Word,
+  start: number,
+  variables: Launch['variables'],
+): Pick<RuntimeSetting, 'value' | 'word' | 'written'> {
+  const { field, text } = word;
+  const written = text.slice(start);
+  const value = written.replace(/^\$[({](\w+)[)}]|^\$(\w+)$/, (whole, inBrackets?: string, bare?: string) => {
+    const named = variables.get(inBrackets ?? bare ?? '');
+    return named && !named.unknown ? named.value : whole;
+  });
+  // A shell joins what follows a quote to the word.
+  const goesOn = /^["']+[^\s"';]/.test(field.value.slice(word.start + text.length));
+  return { value: !field.unknown && !goesOn && LITERAL.test(value) ? value : undefined, word, written };
+}
+
+/** For a field that is the value of a flag, as in a custom resource's map of options. */
+export function settingsOfFlag(flag: string, field: Text): RuntimeSetting[] {
+  const value = valueOf({ text: field.value, field, start: 0 }, 0, new Map());
+  return RUNTIMES.flatMap((runtime) =>
+    runtime.options
+      .filter((option) => option.flag?.exec(flag)?.[0] === flag)
+      .map((option) => ({ runtime, option, prefix: flag, ...value, rank: 0, source: '' })),
+  );
 }
 
 /** A word that only names a variable stands for that variable's words. */
@@ -102,14 +132,18 @@ function wordsIn(fields: readonly Text[], variables?: Launch['variables']): Word
   );
 }
 
-/** In `java -jar app.jar -Xmx2g`, the last word is the application's. */
-function withoutProgramFlags({ launcher, isMain }: Runtime, line: readonly Word[]): Word[] {
-  let place: 'outside' | 'launcher' | 'program' = 'outside';
-  return line.filter(({ text }, index) => {
-    if (launcher?.test(text)) place = 'launcher';
-    else if (place === 'launcher' && isMain?.(text, line[index - 1]?.text ?? '')) place = 'program';
-    return place !== 'program';
-  });
+/** The runtime's own words, for each time that a line starts it. In `java -jar app.jar -Xmx2g`, the last is the application's. */
+function commandsIn({ launcher, isMain }: Runtime, line: readonly Word[]): Word[][] {
+  const commands: Word[][] = [[]];
+  let isInProgram = false;
+  for (const [index, word] of line.entries()) {
+    if (launcher?.test(word.text)) {
+      commands.push([]);
+      isInProgram = false;
+    } else isInProgram ||= commands.length > 1 && isMain?.(word.text, line[index - 1]?.text ?? '') === true;
+    if (!isInProgram) commands.at(-1)?.push(word);
+  }
+  return commands;
 }
 
 /** Undefined where it is unknown, or stops the program. */

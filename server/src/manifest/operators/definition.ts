@@ -20,6 +20,8 @@ export interface ContainerDefinition {
   readonly defaults?: BySideAndResource;
   /** Each default fills its own gap, unless they apply only to a block that is empty, or that is absent. */
   readonly defaultsOnlyIf?: 'empty' | 'absent';
+  /** A map from a runtime's flags, such as -Xmx, to their values. */
+  readonly runtimeOptions?: Path;
   /** It gets the block of the container of this name. */
   readonly sameAs?: string;
   /** Another object may size it. */

@@ -206,6 +206,17 @@ test("a heap is held against the operator's default limit", () => {
   );
 });
 
+test("Strimzi's jvmOptions are a heap", () => {
+  const pool = (options, resources) =>
+    custom('KafkaNodePool kafka.strimzi.io/v1', `replicas: 1, jvmOptions: { ${options} }, ${resources}`);
+  expect(check(pool('-Xms: 4g, -Xmx: «warning heap-exceeds-limit|4g»', ONE)).apply('Lower')[MAIN]).toContain(
+    '-Xms: 768m, -Xmx: 768m',
+  );
+  expect(new Fixture(pool('-Xmx: 3g', 'resources: { requests: { cpu: 1, memory: 1Gi } }')).fixTitles()).toEqual([
+    'Add a memory limit to kafka: memory 4Gi',
+  ]);
+});
+
 test('hovers and hints are about the set at the cursor', () => {
   const fixture = new Fixture(`apiVersion: kafka.strimzi.io/v1beta2
 kind: Kafka

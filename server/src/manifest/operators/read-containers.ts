@@ -1,6 +1,7 @@
 // The containers that an operator makes of its own, of the custom resource's, and of both.
 import { uniqueBy } from '../../base/collections';
 import { addedContainer, defaultsOf, laidOver, withCopiesMarked } from '../../kubernetes/estimates/defaults';
+import { settingsOfFlag } from '../../kubernetes/heaps/settings';
 import { childOf, type Origin } from '../../kubernetes/objects/origin';
 import type { Container, Requirements } from '../../kubernetes/objects/pod';
 import { opened, readBlockAt } from '../readers/requirements';
@@ -63,7 +64,13 @@ function containerOf(making: Making, row: ContainerDefinition, own: Container | 
   const resources = isUnknown
     ? opened(merged)
     : { ...laidOver(merged, defaults), dropsDefaults: row.defaultsOnlyIf !== undefined };
-  return own ? { ...own, resources } : addedContainer(row, top.origin, resources);
+  const container = own ? { ...own, resources } : addedContainer(row, top.origin, resources);
+  const options = row.runtimeOptions === undefined ? [] : scope.at(row.runtimeOptions).members();
+  const settings = options.flatMap((option) => {
+    const value = option.text();
+    return value ? settingsOfFlag(option.key, value) : [];
+  });
+  return { ...container, settings: [...container.settings, ...settings] };
 }
 
 function isEmpty({ requests, limits }: Requirements): boolean {

@@ -6,30 +6,39 @@ import { entryOf, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 
 const NO_SETTINGS: readonly RuntimeSetting[] = [];
+/** A flag may name a variable that holds its size. */
+const BARE_SIZE = /^\d[\d.]*[a-z]{0,3}$/i;
+const TEMPLATE = /\{\{|\{%|<%/;
 const LINES = ['command', 'args'] as const;
 
 export function readSettings(container: Field): readonly RuntimeSetting[] {
-  const sizing = container.itemsOf(
-    'env',
-    (item) => SURELY_SIZES.test(textOf(item, 'name')) || MAY_HOLD_FLAG.test(textOf(item, 'value')),
-  );
+  const isSizing = (item: TreeNode): boolean =>
+    SURELY_SIZES.test(textOf(item, 'name')) || MAY_HOLD_FLAG.test(textOf(item, 'value'));
   const hasFlag = LINES.some((key) => container.itemsOf(key, (item) => MAY_HOLD_FLAG.test(textOf(item))).length > 0);
-  if (sizing.length === 0 && !hasFlag) return NO_SETTINGS;
+  if (!hasFlag && container.itemsOf('env', isSizing).length === 0) return NO_SETTINGS;
   const [command = [], args = []] = LINES.map((key) =>
     container
       .get(key)
       .items()
-      .flatMap((item) => item.text() ?? []),
+      .flatMap((item) => wordsOf(item) ?? []),
   );
   const variables = new Map<string, Text>();
-  for (const variable of sizing) {
+  for (const variable of container.itemsOf('env', (item) => isSizing(item) || BARE_SIZE.test(textOf(item, 'value')))) {
     const from = variable.get('valueFrom');
-    const value = from.present ? { value: '', origin: from.origin, unknown: true } : variable.get('value').text();
+    const value = from.present ? { value: '', origin: from.origin, unknown: true } : wordsOf(variable.get('value'));
     const name = variable.get('name').string() ?? '';
     if (value) variables.set(name, value);
     else variables.delete(name);
   }
   return settingsIn({ image: container.get('image').string() ?? '', variables, command, args });
+}
+
+/** A shell's variable leaves the flags beside it as they are. A template may drop them. */
+function wordsOf(field: Field): Text | undefined {
+  const text = field.text();
+  return text?.unknown && MAY_HOLD_FLAG.test(text.value) && !TEMPLATE.test(text.value)
+    ? { ...text, unknown: false }
+    : text;
 }
 
 function textOf(node: TreeNode, key?: string): string {

@@ -74,15 +74,17 @@ function messageOf(heap: Heap, limit: MemoryLimit): string {
     : `${start} The container is killed before that fills.`;
 }
 
-/** The JVM does not start with an initial size above its maximum, so that comes down too. */
+/** The JVM does not start with an initial size above its maximum, and the young generation is a part of the heap, so those come down too. */
 function lowerHeap({ settings }: Container, { setting }: Heap, limit: MemoryLimit): Fix {
   const size = heapWithin(setting, limit.nanos);
   const initial = settings.filter(
     (one) => one !== setting && one.option.sets === 'initial' && (sizeOf(one) ?? 0n) > size,
   );
+  const young = settings.filter((one) => one.option.sets === 'young' && (sizeOf(one) ?? 0n) > size / 2n);
   const sizes = [
     [setting, setting.option.sets === 'percentage' ? setting.runtime.usualShare * UNIT : size] as const,
     ...initial.map((one) => [one, size] as const),
+    ...young.map((one) => [one, size / 2n] as const),
   ];
   const labels = [...new Set(sizes.map(([one, nanos]) => labelWith(one, nanos)))];
   return unsafe(`Lower the ${setting.runtime.noun} to ${listed(labels)}`, ...rewrite(sizes));

@@ -16,6 +16,7 @@ test.each([
   ['JAVA_TOOL_OPTIONS', `-Xss1m ${over('-Xmx2g')}`, '-Xss1m -Xmx384m'],
   ['JDK_JAVA_OPTIONS', `"-Xms1g ${over('-Xmx1G')} -Dx=y"`, '"-Xms384m -Xmx384m -Dx=y"'],
   ['KAFKA_HEAP_OPTS', `'${over('-Xmx512m')}'`, "'-Xmx384m'"],
+  ['JAVA_OPTS', `${over('-Xmx4g')} -Xmn2g`, '-Xmx384m -Xmn192m'],
   ['ES_JAVA_OPTS', near('-Xmx500m'), '-Xmx384m'],
   ['JAVA_OPTS', over('-XX:MaxHeapSize=1g'), '-XX:MaxHeapSize=384m'],
   ['JAVA_OPTS', over('-Xms1g'), '-Xms384m'],
@@ -40,7 +41,10 @@ test.each([
   [{ JAVA_OPTS: '-Xmx300m -XX:MaxRAMPercentage=100' }],
   [{ JAVA_TOOL_OPTIONS: '-Xmx2g', JDK_JAVA_OPTIONS: '-Xmx300m' }],
   [{ JAVA_OPTS: '-Xmx2g', CATALINA_OPTS: '-Xmx300m' }],
-  [{ MAVEN_OPTS: '-Xmx2g', JAVA_OPTS: '-Xmx300m' }],
+  [{ JAVA_OPTS: '-Xms300m -Xmx300m', MAVEN_OPTS: '-Xmx64m' }],
+  [{ A: 'b' }, 'command: [sh, -c, "java -Xmx64m -jar a.jar && java -Xms300m -jar b.jar"]'],
+  [{ A: 'b' }, `command: [sh, -c, 'java -Xmx300"m" -jar a.jar']`],
+  [{ NODE_OPTIONS: '--max-old-space-size=4096 --max-old-space-size-percentage=50' }],
   [{ _JAVA_OPTIONS: '-Xmx300m' }, 'command: [java, -Xmx2g, -jar, app.jar]'],
   [{ JAVA_OPTS: '-Xmx2g' }, 'command: [/usr/bin/java, -jar, app.jar]'],
   [{ JAVA_OPTS: '-Xmx2g' }, 'command: [sh, -c, "exec java $JAVA_OPTS -Xmx300m -jar app.jar"]'],
@@ -64,6 +68,24 @@ test('a variable from elsewhere may replace what is written', () => {
   const from = ['  - name: JAVA_OPTS', '    valueFrom: { configMapKeyRef: { name: a, key: b } }'];
   check(blockPod(...env({ JAVA_TOOL_OPTIONS: '-Xmx2g' }), ...from, LIMIT));
   check(blockPod(...env({ _JAVA_OPTIONS: over('-Xmx2g') }), ...from, LIMIT));
+});
+
+test('of variables that may each be for a process of its own, the largest heap counts', () => {
+  const secret = ['  - name: EXTRA_JAVA_OPTS', '    valueFrom: { secretKeyRef: { name: a, key: b } }'];
+  check(blockPod(...env({ ES_JAVA_OPTS: over('-Xmx2g'), CLI_JAVA_OPTS: '-Xmx64m' }), ...secret, LIMIT));
+});
+
+test('a flag may take its size from a variable', () => {
+  const fixture = check(started({ HEAP: '"2048"' }, `args: ["${over('-Xmx$(HEAP)m')}"]`));
+  expect(fixture.message('heap-exceeds-limit')).toContain('-Xmx2048m is a heap of 2Gi');
+  expect(fixture.fixTitles()).toEqual([expect.stringContaining('Raise')]);
+});
+
+test("a shell's variables do not hide the flags beside them, and stay", () => {
+  const line = (flag) => ['command:', '  - sh', '  - -c', '  - |', `    exec java \${EXTRA} ${flag} -jar $(APP)`];
+  const fixture = check(blockPod(...line(over('-Xmx2g')), LIMIT));
+  expect(fixture.apply('Lower')[MAIN]).toBe(blockPod(...line('-Xmx384m'), LIMIT));
+  check(blockPod('args: ["{{ if .big }} -Xmx2g {{ end }}"]', LIMIT));
 });
 
 test('a variable counts where the command names it', () => {
@@ -141,5 +163,8 @@ test('what stops a program is marked where no size can be guessed, and where it 
   expect(check(started({ JAVA_OPTS: refused('-XX:MaxRAMPercentage=150') })).fixTitles()).toEqual([]);
   check(started({ JAVA_OPTS: `${refused('-Xmx1Gi')} -Xmx300m` }));
   check(started({ JAVA_OPTS: `${refused('-Xms400m')} -Xmx300m` }));
+  check(started({ JAVA_OPTS: refused('-Xms512') }));
+  check(blockPod(`command: [node, --max-old-space-size, "${refused(256)}"]`, LIMIT));
+  check(blockPod(`command: [redis-server, ${refused('--maxmemory=2gb')}]`, LIMIT));
   check(blockPod('image: redis:8', `args: [--maxmemory, ${refused('256Mi')}]`, LIMIT));
 });

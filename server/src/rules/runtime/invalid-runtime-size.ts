@@ -59,8 +59,12 @@ function meantBy({ value = '', option: { notation } }: RuntimeSetting): bigint |
 
 function* checkInitialSize(settings: readonly RuntimeSetting[]): Generator<Finding> {
   const initial = inForce(settings, 'initial');
+  // Another source of the same rank may be for another process.
   const maximum = inForce(
-    settings.filter(({ runtime }) => runtime === initial?.runtime),
+    settings.filter(
+      ({ runtime, rank, source }) =>
+        runtime === initial?.runtime && (rank !== initial.rank || source === initial.source),
+    ),
     'maximum',
   );
   const most = maximum && sizeOf(maximum);

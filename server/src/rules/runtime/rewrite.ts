@@ -13,9 +13,9 @@ export function rewrite(sizes: readonly (readonly [RuntimeSetting, bigint])[]): 
     const lastFirst = [...new Map(own.map((size) => [size[0].word.start, size]))].sort(
       ([left], [right]) => right - left,
     );
-    const text = lastFirst.reduce((whole, [, [{ word, value = '', option }, nanos]]) => {
+    const text = lastFirst.reduce((whole, [, [{ word, written, option }, nanos]]) => {
       const end = word.start + word.text.length;
-      return whole.slice(0, end - value.length) + option.notation.spell(nanos) + whole.slice(end);
+      return whole.slice(0, end - written.length) + option.notation.spell(nanos) + whole.slice(end);
     }, field.value);
     return setText(field.origin, text);
   });

@@ -11,7 +11,7 @@ const PLAIN_WORD = /([\w.=+%-]+)/;
  */
 export function reworded(document: string, scalar: ScalarNode, text: string): Splice[] | undefined {
   const [before, after] = [scalar.text.split(PLAIN_WORD), text.split(PLAIN_WORD)];
-  if (scalar.placeholder || before.length !== after.length) return undefined;
+  if (before.length !== after.length) return undefined;
   if (scalar.style === 'plain' && isTypedWhenPlain(text)) return undefined;
   const written = document.slice(scalar.start, scalar.end);
   const splices: Splice[] = [];

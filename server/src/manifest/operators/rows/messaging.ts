@@ -11,7 +11,7 @@ function strimziPods(path: Path, container: string): PodSetDefinition {
     spec: `${path}.template.pod`,
     labels: [`${path}.template.pod.metadata.labels`],
     annotations: [`${path}.template.pod.metadata.annotations`],
-    containers: [{ name: container, resources: `${path}.resources` }],
+    containers: [{ name: container, resources: `${path}.resources`, runtimeOptions: `${path}.jvmOptions` }],
   };
 }
 
@@ -36,6 +36,7 @@ const KAFKA_HELPERS: readonly PodSetDefinition[] = [
       name: `${one}-operator`,
       when: { [`spec.entityOperator.${one}Operator`]: '*' },
       resources: `spec.entityOperator.${one}Operator.resources`,
+      runtimeOptions: `spec.entityOperator.${one}Operator.jvmOptions`,
     })),
   },
   {
@@ -46,7 +47,8 @@ const KAFKA_HELPERS: readonly PodSetDefinition[] = [
   {
     name: 'kafka-exporter',
     when: { 'spec.kafkaExporter': '*' },
-    ...strimziPods('spec.kafkaExporter', 'kafka-exporter'),
+    ...strimziPods('spec.kafkaExporter', ''),
+    containers: [{ name: 'kafka-exporter', resources: 'spec.kafkaExporter.resources' }],
   },
 ];
 
@@ -81,6 +83,7 @@ export const MESSAGING: readonly KindDefinition[] = [
       {
         name: 'kafka',
         resources: 'spec.resources',
+        runtimeOptions: 'spec.jvmOptions',
         // Before 1.0 it then had its Kafka's block.
         unknownWhen: { apiVersion: 'kafka.strimzi.io/v1beta2', 'spec.resources': '!*' },
       },
