@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { createServer } from 'node:net';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { requireProgram } from '../support/programs.mjs';
@@ -18,11 +18,8 @@ async function freePorts(count) {
   return ports;
 }
 
-function serverProgram(name, programFolder) {
-  if (!programFolder) return requireProgram(name, "conda-forge's kubernetes-server");
-  if (!existsSync(join(programFolder, name))) throw new Error(`This suite needs ${name} in ${programFolder}.`);
-  return resolve(programFolder, name);
-}
+const serverProgram = (name, version) =>
+  requireProgram(version ? `${name}-${version}` : name, "conda-forge's kubernetes-server");
 
 /** The path of an object's collection. */
 export function collectionPath(namespace, { apiVersion, kind }) {
@@ -34,19 +31,14 @@ export function collectionPath(namespace, { apiVersion, kind }) {
 /**
  * `controllers` are names for kube-controller-manager's --controllers. They and the scheduler may still be starting
  * when this returns, so `waitFor` what they do. `plugins` are admission plugins beyond the default ones.
- * `programFolder` holds the kube-* servers of another version than PATH's.
+ * The servers of an older `version` are on PATH under names such as kube-apiserver-1.33.
  */
-export async function startApiServer({
-  controllers = [],
-  scheduler = false,
-  plugins = [],
-  programFolder = undefined,
-} = {}) {
+export async function startApiServer({ controllers = [], scheduler = false, plugins = [], version = undefined } = {}) {
   const programs = {
     etcd: requireProgram('etcd', "conda-forge's etcd"),
-    api: serverProgram('kube-apiserver', programFolder),
-    controllers: controllers.length > 0 && serverProgram('kube-controller-manager', programFolder),
-    scheduler: scheduler && serverProgram('kube-scheduler', programFolder),
+    api: serverProgram('kube-apiserver', version),
+    controllers: controllers.length > 0 && serverProgram('kube-controller-manager', version),
+    scheduler: scheduler && serverProgram('kube-scheduler', version),
   };
   const { folder, launch, waitFor, stop } = programGroup();
   const [port, store, peer] = await freePorts(3);

@@ -35,7 +35,7 @@ test('a recount finds a charge for a pod that does not exist', async () => {
 });
 
 test('a missing program is named', async () => {
-  await expect(startApiServer({ programFolder: 'test' })).rejects.toThrow('needs kube-apiserver');
+  await expect(startApiServer({ version: '1.0' })).rejects.toThrow('needs kube-apiserver-1.0 on PATH');
   vi.stubEnv('PATH', '');
   await expect(record([])).rejects.toThrow('needs kubectl on PATH');
 });
