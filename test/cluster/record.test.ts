@@ -16,7 +16,7 @@ function sampleOf(cases) {
 
 test('a control plane gives the stored answers again for a sample of every family', async () => {
   const sample = sampleOf(readCases());
-  const answers = await record(sample.map(({ id, family, yaml }) => ({ id, family, yaml })));
+  const answers = await record(sample.map(({ id, family, yaml, version }) => ({ id, family, yaml, version })));
   const found = sample.flatMap(({ id, answer }) => differences(answer, answers.get(id)).map((one) => ({ id, ...one })));
   expect(found).toEqual([]);
 });
@@ -37,5 +37,5 @@ test('a recount finds a charge for a pod that does not exist', async () => {
 test('a missing program is named', async () => {
   await expect(startApiServer({ version: '1.0' })).rejects.toThrow('needs kube-apiserver-1.0 on PATH');
   vi.stubEnv('PATH', '');
-  await expect(record([])).rejects.toThrow('needs kubectl on PATH');
+  await expect(record(readCases().slice(0, 1))).rejects.toThrow('needs kubectl on PATH');
 });

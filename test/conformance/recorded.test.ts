@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { groupBy } from '../../server/src/base/collections';
 import { byValue } from '../support/by-value';
-import { Fixture } from '../support/fixture';
+import { Fixture, MAIN } from '../support/fixture';
 
 const cases = readdirSync('test/conformance')
   .filter((name) => name.endsWith('.jsonl'))
@@ -10,12 +10,15 @@ const cases = readdirSync('test/conformance')
   .map((line) => JSON.parse(line));
 
 test('all recorded answers are here', () => {
-  expect(cases).toHaveLength(2531);
+  expect(cases).toHaveLength(2611);
 });
 
 test.each([...groupBy(cases, ({ family }) => family)])('agrees with Kubernetes on %s', (_, members) => {
   for (const recorded of members) {
-    const fixture = new Fixture(recorded.yaml);
+    const fixture = new Fixture({
+      [MAIN]: recorded.yaml,
+      ...(recorded.version && { '.kube-headroom.yaml': `kubernetesVersion: "${recorded.version}"` }),
+    });
     const { workloads, quotas } = fixture.report();
     const workload = workloads.at(-1);
     expect(

@@ -13,8 +13,8 @@ const casesOf = (path) =>
     .trim()
     .split('\n')
     .map((line) => {
-      const { id, family, yaml, ...answer } = JSON.parse(line);
-      return { id, family, yaml, answer };
+      const { id, family, yaml, version, ...answer } = JSON.parse(line);
+      return { id, family, yaml, version, answer };
     });
 
 export const readCases = (folder = FOLDER) => pathsIn(folder).flatMap(casesOf);
@@ -22,8 +22,8 @@ export const readCases = (folder = FOLDER) => pathsIn(folder).flatMap(casesOf);
 /** Replaces the answers of the ids in the map, and leaves every other line as it is. */
 export function writeAnswers(answers, folder = FOLDER) {
   for (const path of pathsIn(folder)) {
-    const lines = casesOf(path).map(({ answer, ...question }) =>
-      JSON.stringify({ ...question, ...(answers.get(question.id) ?? answer) }),
+    const lines = casesOf(path).map(({ answer, version, ...question }) =>
+      JSON.stringify({ ...question, ...(answers.get(question.id) ?? answer), version }),
     );
     writeFileSync(path, `${lines.join('\n')}\n`);
   }

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../server/src/base/collections';
 import { collectionPath, startApiServer } from '../../cluster/api-server';
 import { classInForce, nodesInForce, policyInForce } from '../../cluster/catch-up';
 import { requireProgram } from '../../support/programs.mjs';
@@ -40,9 +41,9 @@ async function setUp(api, plans) {
   await nodesInForce(api);
 }
 
-async function recordInto(answers, plans, report) {
+async function recordInto(answers, plans, version, report) {
   const kubectl = requireProgram('kubectl', "conda-forge's kubernetes-client");
-  const api = await startApiServer({ controllers: CONTROLLERS, scheduler: true });
+  const api = await startApiServer({ controllers: CONTROLLERS, scheduler: true, version });
   try {
     report(`Asking Kubernetes ${(await api.demand('GET', '/version')).gitVersion} about ${plans.length} cases.`);
     await setUp(api, plans);
@@ -60,15 +61,21 @@ async function recordInto(answers, plans, report) {
   }
 }
 
-/** Kubernetes' answer to each case, by id. Of a case it reads only the id, the family and the manifest. */
-export async function record(cases, report = console.log) {
-  const answers = new Map();
+async function recordUntilSettled(answers, cases, version, report) {
   let plans = cases.map(planOf);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    await recordInto(answers, plans, report);
+    await recordInto(answers, plans, version, report);
     plans = plans.filter(({ id }) => !answers.has(id));
-    if (plans.length === 0) return answers;
+    if (plans.length === 0) return;
     report(`A quota was charged for more than was created in ${plans.map(({ id }) => id).join(', ')}.`);
   }
   throw new Error(`${plans.map(({ id }) => id).join(', ')} did not settle in ${ATTEMPTS} attempts.`);
+}
+
+/** Kubernetes' answer to each case, by id. Of a case it reads only the id, the family, the version and the manifest. */
+export async function record(cases, report = console.log) {
+  const answers = new Map();
+  for (const [version, own] of groupBy(cases, (one) => one.version))
+    await recordUntilSettled(answers, own, version, report);
+  return answers;
 }
