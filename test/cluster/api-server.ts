@@ -146,5 +146,7 @@ export async function startApiServer({ controllers = [], scheduler = false, plug
   const createNamespace = (name) => create(undefined, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
   // Admission reads policy from a cache that follows the store a moment later.
   const letCachesSettle = () => setTimeout(3000);
-  return { send, demand, create, list, createPolicy, createNamespace, letCachesSettle, waitFor, kubeconfig, stop };
+  // It is made out to 127.0.0.1, so a webhook of the test's can serve with it too.
+  const tls = { cert: readFileSync(certificate), key: readFileSync(join(folder, 'apiserver.key')) };
+  return { send, demand, create, list, createPolicy, createNamespace, letCachesSettle, waitFor, kubeconfig, tls, stop };
 }
