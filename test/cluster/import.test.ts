@@ -12,6 +12,20 @@ import { startApiServer } from './api-server';
 const RBAC = 'rbac.authorization.k8s.io/v1';
 const runnable = (...args) => pod(...args).replace('name: app,', 'name: app, image: app,');
 const TOO_LARGE = runnable('requests: { cpu: 2 }');
+const LIST_POLICY = '{ apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list] }';
+
+const tenantMay = (namespace, rules) => [
+  [namespace, object(RBAC, 'Role', 'reader', `rules: [${rules}]`)],
+  [
+    namespace,
+    object(
+      RBAC,
+      'RoleBinding',
+      'reader',
+      'subjects: [{ kind: User, name: tenant }]\nroleRef: { kind: Role, name: reader }',
+    ),
+  ],
+];
 
 let api;
 
@@ -19,29 +33,15 @@ beforeAll(async () => {
   requireProgram('kubectl', "conda-forge's kubernetes-client");
   api = await startApiServer();
   for (const name of ['shop', 'other']) await api.createNamespace(name);
+  const metadata = { name: 'mesh', labels: { 'istio-injection': 'enabled' } };
+  await api.demand('POST', '/api/v1/namespaces', { metadata });
   const setUp = [
     ['shop', range('default: { cpu: 1 }')],
     ['shop', quota('requests.cpu: 4')],
     ['other', quota('pods: 7', { name: 'private' })],
     [undefined, node('cpu: 8, memory: 16Gi, pods: 110')],
-    [
-      'shop',
-      object(
-        RBAC,
-        'Role',
-        'reader',
-        'rules: [{ apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list] }]',
-      ),
-    ],
-    [
-      'shop',
-      object(
-        RBAC,
-        'RoleBinding',
-        'reader',
-        'subjects: [{ kind: User, name: tenant }]\nroleRef: { kind: Role, name: reader }',
-      ),
-    ],
+    ...tenantMay('shop', LIST_POLICY),
+    ...tenantMay('mesh', `${LIST_POLICY}, { apiGroups: [""], resources: [namespaces], verbs: [get] }`),
   ];
   for (const [namespace, text] of setUp)
     expect(await api.createPolicy(namespace, parse(text))).toMatchObject({ ok: true });
@@ -84,9 +84,25 @@ test('an administrator imports everything', async () => {
 test('a user of one namespace gets that, and is told what is missing', async () => {
   const { root, stderr, snapshot } = imported('--context', 'tenant');
   expect(stderr).toMatch(/Only namespace shop was read[^]*Node objects are unknown: you may not list them/);
+  expect(stderr).toContain('The labels that ask for sidecars are unknown');
   expect(snapshot).toContain('# unknown: Node, RuntimeClass, PriorityClass\n');
   expect(snapshot).not.toContain('private');
   await expectConfirmedRefusals(root);
+});
+
+test.each([
+  ['an administrator', ['--context', 'admin']],
+  ['a user who may get only their own Namespace', ['--context', 'tenant', '--namespace', 'mesh']],
+])("%s imports the server's version, and the label that asks for a sidecar", async (_, flags) => {
+  const { root, stderr, snapshot } = imported(...flags);
+  expect(stderr).not.toContain('sidecars');
+  expect(snapshot).toContain(`# kubernetes: ${(await api.demand('GET', '/version')).gitVersion}\n`);
+  writeAll(root, { 'meshed.yaml': pod('', { name: 'meshed@mesh' }), 'plain.yaml': pod('', { name: 'plain@shop' }) });
+  const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
+  const injectedIn = (name) =>
+    workloads.find((one) => one.name === name).containers.flatMap((one) => (one.injectedBy ? one.name : []));
+  expect(injectedIn('meshed')).toContain('istio-proxy');
+  expect(injectedIn('plain')).toEqual([]);
 });
 
 test('a later import loses nothing, with fewer rights or a mistyped namespace', () => {
