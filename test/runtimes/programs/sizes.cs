@@ -1,0 +1,1 @@
+System.Console.WriteLine("heap " + System.GC.GetGCMemoryInfo().TotalAvailableMemoryBytes);
