@@ -62,7 +62,8 @@ function readMetric(metric: Field): Target[] {
   const average = [source.at(['target', 'averageValue']), source.get('targetAverageValue')].find(isPresent);
   if (percentage) checkPercentage(percentage);
   if (!name || name.unknown || (!percentage && !average)) return [];
-  if (average) readAmount(average, 'target', average.key, name.value);
+  const nanos = average && readAmount(average, 'target', average.key, name.value).quantity?.nanos;
+  if (average && nanos !== undefined && nanos <= 0n) noteCount(average, 'is not above 0');
   return [
     { origin: name.origin, resource: name.value, container: source.get('container').string(), isAverage: !!average },
   ];
@@ -74,10 +75,10 @@ function isPresent({ present }: Field): boolean {
 
 /** People write 0.8 and 80% for 80. */
 function checkPercentage(field: Field): void {
-  const [, number, sign] = /^(\d{0,4}\.?\d{1,2}) ?(%?)$/.exec(field.string() ?? '') ?? [];
+  const [, number, sign] = /^(-?\d{0,4}\.?\d{1,2}) ?(%?)$/.exec(field.string() ?? '') ?? [];
   if (number === undefined || (field.integer() ?? 0) > 0) return;
   const meant = Math.round(Number(number) * (Number(number) < 1 && !sign ? 100 : 1));
-  noteCount(field, 'is not a whole percentage above 0, without a sign or quotes', meant || undefined);
+  noteCount(field, 'is not a whole percentage above 0, without a sign or quotes', meant > 0 ? meant : undefined);
 }
 
 function readTrigger(trigger: Field): Target[] {

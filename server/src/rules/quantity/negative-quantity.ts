@@ -15,7 +15,6 @@ const SIGN_CHECKED: readonly ValueRole[] = [
   'memory-volume',
   'hard',
   'node',
-  'target',
 ];
 
 export const negativeQuantity: Rule = {
