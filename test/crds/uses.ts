@@ -63,16 +63,17 @@ function inPodSet(podSet) {
     ...[podSet.when, podSet.scalesWhen, ...stoppedWhen].flatMap(inCondition),
     ...uses('list', podSet.each),
     ...uses('text', podSet.nameFrom),
-    ...uses('count', [podSet.replicas, podSet.minReplicas, podSet.maxReplicas, podSet.times]),
+    ...uses('count', [podSet.replicas, podSet.minReplicas, podSet.maxReplicas, podSet.times, podSet.atMost]),
     ...uses('map', [...(podSet.labels ?? []), ...(podSet.annotations ?? [])]),
     ...templates,
     ...inContainers([...below(templates, '.spec.containers', 'list'), ...uses('list', podSet.moreContainers)]),
     ...specs,
     ...inSpecs([...specs, ...below(templates, '.spec', 'map')]),
     ...below(scheduling, '.tolerations', 'list'),
-    ...containers.flatMap(({ when, unknownWhen, resources }) => [
+    ...containers.flatMap(({ when, unknownWhen, resources, runtimeOptions }) => [
       ...[when, unknownWhen].flatMap(inCondition),
       ...inBlocks(uses('map', resources)),
+      ...uses('map', runtimeOptions),
     ]),
     ...claims.flatMap(({ each, when, size, storageClass }) => [
       ...uses('list', each),

@@ -77,6 +77,7 @@ const POD_SET = {
   scalesWhen: condition('When it may grow to maxReplicas. The default is always.'),
   times: path('The path of the number of pods in each replica.'),
   minus: { type: 'integer', description: 'How many of those pods are in another set.' },
+  atMost: path("The path of a number that caps times, as a Job's completions does."),
 } satisfies Record<string, Schema>;
 
 export const KINDS_SCHEMA: Schema = list(

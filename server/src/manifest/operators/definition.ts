@@ -72,6 +72,8 @@ export interface PodSetDefinition {
   /** Each replica is this many pods, less `minus`. */
   readonly times?: Path;
   readonly minus?: number;
+  /** Caps `times`, as a Job's `completions` does. */
+  readonly atMost?: Path;
 }
 
 /** Without `podSets`, it describes its one set of pods itself. */

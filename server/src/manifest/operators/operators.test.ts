@@ -38,6 +38,14 @@ const CASES = [
     `${ONE}, containers: [{ name: config-reloader, resources: { requests: { cpu: 5m } } }]`,
     '1×1005m/1074Mi; 0',
   ],
+  [KSERVE, 'predictor: { model: { runtime: kserve-mlserver } }', 'predictor 1×1025m/2Gi; 0'],
+  [KSERVE, 'predictor: { model: { runtime: ours } }', 'predictor 1×null/null; 0'],
+  [
+    'JobSet jobset.x-k8s.io/v1alpha2',
+    `replicatedJobs: [{ name: a, template: { spec: { parallelism: 8, completions: 2, template: ${template()} } } }]`,
+    'a 2×1/1Gi; 0',
+  ],
+  ['RayCluster ray.io/v1', RAY_CLUSTER.replace('maxReplicas: 3', 'maxReplicas: 0'), 'head 1×1/1Gi; gpu 0×1/1Gi; 0'],
   ['Alertmanager monitoring.coreos.com/v1', 'replicas: 3', '3×10m/250Mi; 0'],
   ['ThanosRuler monitoring.coreos.com/v1', ONE, '1×1010m/250Mi; 0'],
   [

@@ -4,7 +4,7 @@ import type { PodSetDefinition } from './definition';
 import { parsePath, type Path, type Scope } from './paths';
 
 export function readPodCount(scope: Scope, definition: PodSetDefinition): Pick<PodSet, 'count' | 'mostPods'> {
-  const { replicas, minReplicas, maxReplicas, times, minus = 0, stoppedWhen = [], scalesWhen } = definition;
+  const { replicas, minReplicas, maxReplicas, times, minus = 0, atMost, stoppedWhen = [], scalesWhen } = definition;
   const read = (path: Path | undefined, usual: number): PodCount => {
     if (path === undefined) return { value: usual, origin: scope.object.get('kind').origin, written: false };
     // Whether a number in quotes is taken is up to the schema.
@@ -16,7 +16,8 @@ export function readPodCount(scope: Scope, definition: PodSetDefinition): Pick<P
   const count = max.value && (raised.value ?? 0) > max.value ? max : raised;
   if (stoppedWhen.some((condition) => scope.holds(condition))) return { count: { ...count, value: 0, written: false } };
   const factor = read(times, 1).value;
-  const podsEach = factor === undefined ? undefined : Math.max(0, factor - minus);
+  const podsEach =
+    factor === undefined ? undefined : Math.max(0, Math.min(factor, read(atMost, factor).value ?? factor) - minus);
   const inPods = (value: number | undefined): number | undefined =>
     value === undefined || podsEach === undefined ? undefined : value * podsEach;
   return {

@@ -9,7 +9,8 @@ const NO_LABELS: ReadonlyMap<string, string> = new Map();
 export function readConstraints(spec: Field): NodeConstraints {
   const selector = spec.get('nodeSelector');
   const tolerations = spec.get('tolerations');
-  const required = spec.at(['affinity', 'nodeAffinity', REQUIRED]);
+  // A custom resource may keep all of these in its `affinity`.
+  const required = (spec.key === 'affinity' ? spec : spec.get('affinity')).at(['nodeAffinity', REQUIRED]);
   const nodeName = spec.get('nodeName').text();
   const affinityUnknown = required.unknown || holdsPlaceholder(required.node);
   const terms = required.get('nodeSelectorTerms').items();

@@ -32,7 +32,7 @@ function rayPods(cluster: Path): PodSetDefinition[] {
       name: 'workers',
       each: `${cluster}.workerGroupSpecs`,
       nameFrom: `${group}.groupName`,
-      stoppedWhen: [SUSPENDED, { [`${group}.suspend`]: 'true' }],
+      stoppedWhen: [SUSPENDED, { [`${group}.suspend`]: 'true' }, { [`${group}.maxReplicas`]: '0' }],
       template: `${group}.template`,
       replicas: `${group}.replicas|0`,
       minReplicas: `${group}.minReplicas`,
@@ -81,6 +81,7 @@ export const BATCH: readonly KindDefinition[] = [
     minReplicas: 'spec.minReplicaCount',
     maxReplicas: 'spec.maxReplicaCount|100',
     times: 'spec.jobTargetRef.parallelism',
+    atMost: 'spec.jobTargetRef.completions',
   },
   {
     kind: 'JobSet',
@@ -95,6 +96,7 @@ export const BATCH: readonly KindDefinition[] = [
     template: 'spec.replicatedJobs[].template.spec.template',
     replicas: 'spec.replicatedJobs[].replicas',
     times: 'spec.replicatedJobs[].template.spec.parallelism',
+    atMost: 'spec.replicatedJobs[].template.spec.completions',
   },
   {
     kind: 'LeaderWorkerSet',

@@ -26,9 +26,14 @@ const OPENTELEMETRY = {
   group: 'opentelemetry.io',
   operator: 'OpenTelemetry Operator',
   version: '0.158',
-  refusesDecimals: ['resources', 'initContainers', 'additionalContainers', 'targetAllocator'].map(
-    (key) => `spec.${key}`,
-  ),
+  refusesDecimals: [
+    'resources',
+    'initContainers',
+    'additionalContainers',
+    'targetAllocator',
+    'volumes',
+    'volumeClaimTemplates',
+  ].map((key) => `spec.${key}`),
 };
 
 const COLLECTOR: PodSetDefinition = {

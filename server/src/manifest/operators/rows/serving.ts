@@ -5,6 +5,8 @@ import { sized } from './parts';
 /** KServe's older names for a `model`. */
 const FRAMEWORKS = 'model sklearn xgboost tensorflow pytorch triton onnx huggingface pmml lightgbm paddle'.split(' ');
 const MODEL_SERVER = { name: 'kserve-container', defaults: sized('1', '2Gi') };
+const MODEL = { ...MODEL_SERVER, resources: inModel('resources') };
+const RUNTIME = 'spec.predictor.model.runtime';
 const MODEL_HELPER = sized('100m', '100Mi', ['1', '1Gi']);
 
 function knativeScale(bound: string): Path {
@@ -69,8 +71,9 @@ export const SERVING: readonly KindDefinition[] = [
           },
           defaults: MODEL_HELPER,
         },
-        // A model's defaults are those of the runtimes that KServe ships.
-        { ...MODEL_SERVER, when: { [inModel()]: '*' }, resources: inModel('resources') },
+        // A model's defaults are its runtime's, which are known for those that KServe ships.
+        { ...MODEL, when: { [RUNTIME]: '*' }, unknownWhen: { [RUNTIME]: '!kserve-*' } },
+        { ...MODEL, when: { [inModel()]: '*' } },
       ]),
       kservePart('transformer', []),
       kservePart('explainer', [
