@@ -1,6 +1,8 @@
 // Adds the containers that admission webhooks would. The API server applies its defaults and LimitRanges again afterwards.
 import { uniqueBy } from '../../base/collections';
+import { applyApiDefaults, applyRangeDefaults } from '../admission/defaulting';
 import type { Namespace, Policy } from '../admission/policy';
+import type { ResourceList, Side } from '../objects/amount';
 import type { ObjectHeader } from '../objects/objects';
 import { childOf, type Origin } from '../objects/origin';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
@@ -73,7 +75,9 @@ function withContainersOf(injector: Injector, scene: Scene): PodSpec | undefined
   const place = placeOf(injector, scene);
   const block = blockOf(injector, scene, place);
   const own = pod.containers.map((one) =>
-    rows.some(({ name }) => name === one.name) ? { ...one, resources: laidOver(one.resources, block) } : one,
+    rows.some(({ name }) => name === one.name)
+      ? { ...one, resources: laidOver(one.resources, stillAbsent(block, one, scene)) }
+      : one,
   );
   const added = (isWanted: (row: (typeof rows)[number]) => boolean): Container[] =>
     rows
@@ -88,6 +92,17 @@ function withContainersOf(injector: Injector, scene: Scene): PodSpec | undefined
     ...added((row) => !isInit(row)),
   ];
   return { ...pod, containers: withCopiesMarked(containers) };
+}
+
+/** The values of a block that a container lacks when the webhook sees it, which is after the API server's defaults. */
+function stillAbsent(block: Requirements, container: Container, { pod, policy }: Scene): Record<Side, ResourceList> {
+  const [seen = container] = applyRangeDefaults(
+    applyApiDefaults({ ...pod, containers: [container] }),
+    policy.limitRanges,
+  ).containers;
+  const on = (side: Side): ResourceList =>
+    new Map([...block[side]].filter(([name]) => !seen.resources[side].has(name)));
+  return { requests: on('requests'), limits: on('limits') };
 }
 
 /** What stands for the sidecar in the file: an annotation that sizes it, else what asks for it, else the workload's name. */
