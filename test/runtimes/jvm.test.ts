@@ -31,6 +31,7 @@ test.each([
   ...['MaxHeapSize=256Mi', 'MaxMetaspaceSize=128m', 'MaxMetaspaceSize=128', 'InitialRAMPercentage=50%'].map((flag) =>
     options(`-XX:${flag}`),
   ),
+  ...['Metaspace', 'MaxDirectMemory', 'ReservedCodeCache'].map((area) => options(`-XX:${area}Size=128`)),
   options('-Xms256m -Xmx256m'),
   options('-Xms300m -Xmx256m'),
   options('-Xms300m -Xmx256m -Xmx400m'),
@@ -59,6 +60,7 @@ test.each([
   ['-Xms300m -Xmx256m', '256Mi', 'InitialHeapSize'],
   // The JVM counts a stack in KiB.
   ['-Xss512Ki', '512', 'ThreadStackSize'],
+  ['-Xss512', '512', 'ThreadStackSize'],
   ['-XX:MaxMetaspaceSize=1Gi', '1Gi', 'MaxMetaspaceSize'],
   ['-XX:MaxDirectMemorySize=64Mi', '64Mi', 'MaxDirectMemorySize'],
 ])('%s is mended to %s', (flags, meant, key) => expectMended(jvm, options(flags), meant, key));
@@ -81,6 +83,9 @@ test.each([
   java('-Xmx400m -XX:MaxHeapSize=300m'),
   java('-Dx=y', { JAVA_OPTS: '-Xmx400m' }),
   java('-Dx=y', { JAVA_OPTS: '-Xmx400m', ...TOOL }),
+  java('-Xmx$(HEAP)m', { HEAP: '400' }),
+  { command: ['java', '-Dx=y -Xmx400m', '-jar', 'app.jar'] },
+  shell('exec java ${EXTRA} -Xmx300m -jar app.jar'),
   java('-Xmx300m $(HEAP)', { HEAP: '-Xmx400m' }),
   shell('exec java $JAVA_OPTS -jar app.jar', { JAVA_OPTS: '-Xms64m -Xmx400m', ...JDK }),
   shell('exec java $JAVA_OPTS -Xmx300m -jar app.jar', { JAVA_OPTS: '-Xmx400m' }),

@@ -17,6 +17,8 @@ test.each([
   { env: { NODE_OPTIONS: '--max_old_space_size=256m' } },
   { command: `node ${flag('256Mi')} sizes.mjs` },
   { command: `node sizes.mjs ${flag('256Mi')}` },
+  { command: 'node --max-old-space-size 256 sizes.mjs' },
+  { command: ['node', `${flag(256)} --no-warnings`, 'sizes.mjs'] },
   options('256Mi', { command: `node ${flag(256)} sizes.mjs` }),
 ])('%j is reported exactly if Node stops', (launch) => expectSameVerdict(node, launch));
 

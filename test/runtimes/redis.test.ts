@@ -30,6 +30,8 @@ const TAKEN = ['256mb', '256MB', '256m', '1gb', '1g', '262144kb', '300000k', '26
 
 test.each([
   ...[...TAKEN, '256Mi', '256MiB', '0.25gb', '1tb', '75%'].map(capped),
+  { command: 'redis-server --maxmemory=256mb' },
+  { command: ['redis-server', '--maxmemory 256mb'] },
   { command: 'redis-server --maxmemory 256Mi --maxmemory 256mb' },
 ])('%j is reported exactly if Redis stops', (launch) => expectSameVerdict(redis, launch));
 

@@ -40,7 +40,10 @@ export function heapsOf({ settings }: Container, limit: bigint | undefined): Hea
     const share = percentage && sizeOf(percentage);
     const isObeyed = share && limit && limit >= (runtime.percentageFrom ?? 0n);
     const heaps = [
-      ...heapOf(percentage, isObeyed ? (limit * share) / (100n * UNIT) : undefined),
+      ...heapOf(
+        percentage,
+        isObeyed ? largest((limit * share) / (100n * UNIT), runtime.percentageFloor ?? 0n) : undefined,
+      ),
       ...heapOf(initial, initial && sizeOf(initial)),
     ];
     return heaps.sort((left, right) => Number(right.nanos - left.nanos)).slice(0, 1);
@@ -53,7 +56,8 @@ function heapOf(setting: RuntimeSetting | undefined, nanos: bigint | undefined):
 
 /** Of one runtime's settings. Of several that may each be for a process of its own, the largest. */
 export function inForce(settings: readonly RuntimeSetting[], sets: SizeOption['sets']): RuntimeSetting | undefined {
-  const own = settings.filter(({ option }) => option.sets === sets);
+  const all = settings.filter(({ option }) => option.sets === sets);
+  const own = all.every(({ option }) => option.isFallback) ? all : all.filter(({ option }) => !option.isFallback);
   const top = own.reduce((highest, { rank }) => Math.max(highest, rank), 0);
   const lastOfEach = new Map(own.filter(({ rank }) => rank === top).map((one) => [one.source, one]));
   return [...lastOfEach.values()].sort((left, right) => Number((sizeOf(right) ?? 0n) - (sizeOf(left) ?? 0n)))[0];

@@ -8,13 +8,17 @@ export interface Notation {
   readonly spell: (nanos: bigint) => string;
   /** Completes "It takes". */
   readonly takes: string;
+  /** Well written, so it does no harm where a later value replaces it. */
+  readonly isTooSmall?: (text: string) => boolean;
+  /** What people mean where they give no unit, if not MiB. */
+  readonly usualUnit?: 'K';
   readonly isShare?: boolean;
   readonly isHexadecimal?: boolean;
 }
 
 const HUNDRED = 100n * UNIT;
-/** Neither the JVM nor .NET starts with a heap of this size or less. */
-const TOO_SMALL = 2n * MEBI;
+/** Neither the JVM nor .NET starts with a heap of 2Mi or less. */
+const LEAST_HEAP = 2n * MEBI + UNIT;
 
 /** A whole number, and one of these units. */
 function wholeUnits(units: Readonly<Record<string, bigint>>, ignoresCase: boolean): Omit<Notation, 'takes'> {
@@ -32,26 +36,33 @@ function wholeUnits(units: Readonly<Record<string, bigint>>, ignoresCase: boolea
   };
 }
 
-function aboveTooSmall(nanos: bigint | undefined): bigint | undefined {
-  return nanos !== undefined && nanos > TOO_SMALL ? nanos : undefined;
+/** A size under `least` stops the program, but 0 leaves the choice to it. */
+function atLeast(least: bigint, notation: Notation): Notation {
+  const isTooSmall = (text: string): boolean => {
+    const nanos = notation.parse(text);
+    return !!nanos && nanos < least;
+  };
+  return { ...notation, isTooSmall, parse: (text) => (isTooSmall(text) ? undefined : notation.parse(text)) };
 }
 
 const [KIBIBYTE, MEBIBYTE, GIBIBYTE, TEBIBYTE] = [2n ** 10n, 2n ** 20n, 2n ** 30n, 2n ** 40n];
 
+const JVM_UNITS = wholeUnits({ '': 1n, k: KIBIBYTE, m: MEBIBYTE, g: GIBIBYTE, t: TEBIBYTE }, true);
+
 export const JVM_SIZE: Notation = {
-  ...wholeUnits({ '': 1n, k: KIBIBYTE, m: MEBIBYTE, g: GIBIBYTE, t: TEBIBYTE }, true),
+  ...JVM_UNITS,
+  parse: (text) => JVM_UNITS.parse(text.replace(/^0x[\da-f]{1,16}/i, (digits) => String(BigInt(digits)))),
   takes: 'a whole number with k, m or g',
 };
 
-export const JVM_HEAP: Notation = { ...JVM_SIZE, parse: (text) => aboveTooSmall(JVM_SIZE.parse(text)) };
-
-export const JVM_INITIAL_HEAP: Notation = {
+export const JVM_HEAP = atLeast(LEAST_HEAP, {
   ...JVM_SIZE,
-  parse(text) {
-    const nanos = JVM_SIZE.parse(text);
-    return nanos && nanos < MEBI ? undefined : nanos;
-  },
-};
+  parse: (text) => (JVM_SIZE.parse(text) === 0n ? undefined : JVM_SIZE.parse(text)),
+});
+export const JVM_INITIAL_HEAP = atLeast(MEBI, JVM_SIZE);
+/** The true least depends on the version and the processor. None starts with less than this. */
+export const JVM_AREA = atLeast(64n * KIBIBYTE * UNIT, JVM_SIZE);
+export const JVM_STACK: Notation = { ...JVM_AREA, usualUnit: 'K' };
 
 /** For a flag that is joined to its value in a way that the runtime does not take. */
 export function refused(takes: string): Notation {
@@ -108,8 +119,4 @@ export const DOTNET_NUMBER: Notation = {
   isHexadecimal: true,
 };
 
-export const DOTNET_SIZE: Notation = {
-  ...DOTNET_NUMBER,
-  parse: (text) => (DOTNET_NUMBER.parse(text) === 0n ? 0n : aboveTooSmall(DOTNET_NUMBER.parse(text))),
-  takes: 'a hexadecimal number of bytes',
-};
+export const DOTNET_SIZE = atLeast(LEAST_HEAP, { ...DOTNET_NUMBER, takes: 'a hexadecimal number of bytes' });

@@ -4,11 +4,13 @@ import {
   DOTNET_NUMBER,
   DOTNET_SIZE,
   GO_SIZE,
+  JVM_AREA,
   JVM_FRACTION,
   JVM_HEAP,
   JVM_INITIAL_HEAP,
   JVM_PERCENTAGE,
   JVM_SIZE,
+  JVM_STACK,
   NODE_PERCENTAGE,
   NODE_SIZE,
   REDIS_SIZE,
@@ -24,6 +26,8 @@ export interface SizeOption {
   /** A `maximum` beats a `percentage` of the limit, wherever each stands, unless the runtime says otherwise. */
   readonly sets: 'maximum' | 'percentage' | 'initial' | 'young' | 'other';
   readonly notation: Notation;
+  /** It counts only where no other option sets the same. */
+  readonly isFallback?: boolean;
 }
 
 /** A place for flags: the command line, or the variables of some names. */
@@ -43,6 +47,8 @@ export interface Runtime {
   readonly sources?: readonly FlagSource[];
   /** The program's own name on a command line. */
   readonly launcher?: RegExp;
+  /** It finds several flags in one argument. Others need a shell to split them. */
+  readonly splitsArguments?: boolean;
   /** Whether a word names what the launcher runs. The flags after it are that program's. */
   readonly isMain?: (word: string, previous: string) => boolean;
   /** Other programs have the same flags, so the image, the command or the variable must match this. */
@@ -53,6 +59,8 @@ export interface Runtime {
   readonly percentageWins?: boolean;
   /** Under a smaller limit a percentage is ignored. */
   readonly percentageFrom?: bigint;
+  /** No percentage gives a smaller heap. */
+  readonly percentageFloor?: bigint;
   /** What it does with a percentage of 100 or more, if it does not obey. */
   readonly beyondAll?: string;
 }
@@ -69,13 +77,11 @@ export const RUNTIMES: readonly Runtime[] = [
       { flag: /^(?:-J)?(?:-Xms|-XX:InitialHeapSize=)/, sets: 'initial', notation: JVM_INITIAL_HEAP },
       { flag: /^(?:-J)?-Xmn/, sets: 'young', notation: JVM_SIZE },
       { flag: /^(?:-J)?-XX:MaxRAMPercentage=/, sets: 'percentage', notation: JVM_PERCENTAGE },
-      { flag: /^(?:-J)?-XX:MaxRAMFraction=/, sets: 'percentage', notation: JVM_FRACTION },
+      { flag: /^(?:-J)?-XX:MaxRAMFraction=/, sets: 'percentage', notation: JVM_FRACTION, isFallback: true },
       { flag: /^(?:-J)?-XX:(?:Initial|Min)RAMPercentage=/, sets: 'other', notation: JVM_PERCENTAGE },
-      {
-        flag: /^(?:-J)?(?:-Xss|-XX:(?:(?:Max)?Metaspace|MaxDirectMemory|ReservedCodeCache)Size=)/,
-        sets: 'other',
-        notation: JVM_SIZE,
-      },
+      { flag: /^(?:-J)?-Xss/, sets: 'other', notation: JVM_STACK },
+      { flag: /^(?:-J)?-XX:(?:MaxMetaspace|ReservedCodeCache)Size=/, sets: 'other', notation: JVM_AREA },
+      { flag: /^(?:-J)?-XX:(?:Metaspace|MaxDirectMemory)Size=/, sets: 'other', notation: JVM_SIZE },
     ],
     sources: [
       { variables: /^JAVA_TOOL_OPTIONS$/ },
@@ -94,6 +100,7 @@ export const RUNTIMES: readonly Runtime[] = [
     usualShare: 75n,
     greatestShare: 90n,
     percentageFrom: 250n * MEBI,
+    percentageFloor: 126n * MEBI,
   },
   {
     name: 'Node',
@@ -147,6 +154,7 @@ export const RUNTIMES: readonly Runtime[] = [
       { variables: /^REDIS_ARGS$/, needsScript: true },
     ],
     launcher: /(?:^|\/)(?:redis|valkey)-server$/,
+    splitsArguments: true,
     onlyFor: /redis|valkey/i,
     usualShare: 75n,
     greatestShare: 90n,

@@ -30,6 +30,8 @@ export interface Word {
   readonly field: Text;
   /** Its offset in the field's value. */
   readonly start: number;
+  /** More words follow in the same argument, and no shell splits them. */
+  readonly isJoined?: boolean;
 }
 
 const WORD_OR_COMMENT = /(?<=^|\s)#.*|[^\s"';\\]+/g;
@@ -53,7 +55,7 @@ function* inVariables(runtime: Runtime, { variables }: Launch): Generator<Runtim
 
 function* inFlags(runtime: Runtime, launch: Launch): Generator<RuntimeSetting> {
   const { sources = [], launcher, onlyFor } = runtime;
-  const line = wordsIn([...launch.command, ...launch.args], launch.variables);
+  const line = commandLineOf(runtime, launch);
   // With no command of its own, the image's start script runs.
   const hasScript = launch.command.length === 0 || !line.some(({ text }) => launcher?.test(text));
   const isMeant = (source: string): boolean =>
@@ -71,6 +73,15 @@ function* inFlags(runtime: Runtime, launch: Launch): Generator<RuntimeSetting> {
   const rank = sources.findIndex(({ variables }) => !variables);
   for (const [index, words] of isMeant('') ? commandsIn(runtime, line).entries() : [])
     yield* amongWords({ runtime, rank, source: `command ${index}` }, words, launch);
+}
+
+/** Kubernetes passes each argument whole, so without a shell only its first word can be a flag. */
+function commandLineOf({ launcher, splitsArguments }: Runtime, { command, args, variables }: Launch): Word[] {
+  if (splitsArguments || !launcher?.test(command[0]?.value ?? '')) return wordsIn([...command, ...args], variables);
+  return [...command, ...args].flatMap((argument) => {
+    const [first, second] = wordsIn([argument], variables);
+    return first ? [{ ...first, isJoined: second !== undefined }] : [];
+  });
 }
 
 function* amongWords(
@@ -147,8 +158,8 @@ function commandsIn({ launcher, isMain }: Runtime, line: readonly Word[]): Word[
 }
 
 /** Undefined where it is unknown, or stops the program. */
-export function sizeOf({ option, value }: RuntimeSetting): bigint | undefined {
-  return value === undefined ? undefined : option.notation.parse(value);
+export function sizeOf({ option, value, word }: RuntimeSetting): bigint | undefined {
+  return value === undefined || word.isJoined ? undefined : option.notation.parse(value);
 }
 
 /** As the user knows it: `-Xmx2g`. */

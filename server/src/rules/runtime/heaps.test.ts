@@ -164,6 +164,9 @@ test('what stops a program is marked where no size can be guessed, and where it 
   check(started({ JAVA_OPTS: `${refused('-Xmx1Gi')} -Xmx300m` }));
   check(started({ JAVA_OPTS: `${refused('-Xms400m')} -Xmx300m` }));
   check(started({ JAVA_OPTS: refused('-Xms512') }));
+  check(started({ JAVA_OPTS: '-Xmx256 -Xmx256m' }));
+  check(started({ FLAGS: `${refused('-Xms64m')} -Xmx256m` }, 'command: [java, $(FLAGS), -jar, app.jar]'));
+  expect(check(started({ JAVA_OPTS: refused('-Xss512') })).fixTitles()).toEqual(['Change to -Xss512k']);
   check(blockPod(`command: [node, --max-old-space-size, "${refused(256)}"]`, LIMIT));
   check(blockPod(`command: [redis-server, ${refused('--maxmemory=2gb')}]`, LIMIT));
   check(blockPod('image: redis:8', `args: [--maxmemory, ${refused('256Mi')}]`, LIMIT));

@@ -22,7 +22,9 @@ export const invalidRuntimeSize: Rule = {
   *document({ objects, parts }) {
     for (const { settings } of [...objects, ...parts].flatMap(containersOf)) {
       if (settings.length === 0) continue;
-      const refused = settings.filter((one) => one.value !== undefined && sizeOf(one) === undefined);
+      const refused = settings.filter(
+        (one) => one.value !== undefined && sizeOf(one) === undefined && !isHarmless(one, settings),
+      );
       // A variable's words are met again wherever it is named.
       yield* uniqueBy(refused, ({ word }) => `${word.field.origin.path.join()} ${word.start}`).map(describeRefused);
       yield* checkInitialSize(settings);
@@ -30,16 +32,28 @@ export const invalidRuntimeSize: Rule = {
   },
 };
 
+function isHarmless(setting: RuntimeSetting, settings: readonly RuntimeSetting[]): boolean {
+  const { option, prefix, value = '' } = setting;
+  const rivals = settings.filter((one) => one.option === option && (option.sets !== 'other' || one.prefix === prefix));
+  return option.notation.isTooSmall?.(value) === true && inForce(rivals, option.sets) !== setting;
+}
+
 function describeRefused(setting: RuntimeSetting): Finding {
-  const { runtime, option } = setting;
+  const { runtime, option, word } = setting;
+  const start = { ...placeOf(setting), key: setting.prefix };
+  const stops = `${runtime.name} does not start with ${labelOf(setting)}`;
+  if (word.isJoined)
+    return {
+      ...start,
+      message: `${stops} and the words after it in one argument. No shell splits them: give each flag an item of its own.`,
+    };
   const meant = meantBy(setting);
   const advice = meant === undefined ? '' : ` Did you mean ${labelWith(setting, meant)}?`;
   const cause =
     /^\d+$/.test(setting.value ?? '') && meant ? 'that is a number of bytes' : `it takes ${option.notation.takes}`;
   return {
-    ...placeOf(setting),
-    key: setting.prefix,
-    message: `${runtime.name} does not start with ${labelOf(setting)}: ${cause}.${advice}`,
+    ...start,
+    message: `${stops}: ${cause}.${advice}`,
     fixes: () =>
       meant === undefined
         ? []
@@ -47,11 +61,11 @@ function describeRefused(setting: RuntimeSetting): Finding {
   };
 }
 
-/** People who size a heap mean powers of two, whatever they write, and MiB where they give no unit. */
+/** People who size a heap mean powers of two, whatever they write, and mostly MiB where they give no unit. */
 function meantBy({ value = '', option: { notation } }: RuntimeSetting): bigint | undefined {
   const [, number = '', letter] = /^=?([\d.]+)(?:([kmgt])i?b?|%)?$/i.exec(value) ?? [];
   const isShare = notation.isShare === true;
-  const quantity = quantityOf(isShare ? number : `${number}${letter?.toUpperCase() ?? 'M'}i`);
+  const quantity = quantityOf(isShare ? number : `${number}${letter?.toUpperCase() ?? notation.usualUnit ?? 'M'}i`);
   if (!number || !quantity?.nanos || (!letter && !isShare && /[.%]/.test(value))) return undefined;
   const { nanos } = isShare || quantity.nanos < MEBI ? quantity : roundUp(quantity, MEBI);
   return notation.parse(notation.spell(nanos)) === nanos ? nanos : undefined;
