@@ -7,15 +7,19 @@ import { certainPartOf, isEstimate, type Prediction } from '../kubernetes/predic
 import { listed } from '../kubernetes/units';
 import type { Finding, Place } from './rule';
 
+const HOLDS_ANYWAY = 'The finding holds without that too.';
+
 /** As a sentence. Undefined for a prediction that is no estimate. */
 export function assumptionOf({ injectors, admission, object }: Prediction): string | undefined {
   const nameOf = ({ name, version }: Pick<Injector, 'name' | 'version'>): string =>
     `${name} ${version ?? 'in the config'}`;
   const operator = operatorOf(object);
   const tools = [
-    ...(operator ? [nameOf(operator)] : []),
+    ...(operator && !injectors.some(({ name }) => name === operator.name) ? [nameOf(operator)] : []),
     ...injectors.map((injector) => {
-      const own = admission?.pod.containers.findLast(({ addedBy }) => addedBy?.tool === injector.name);
+      const own = admission?.pod.containers.findLast(({ name }) =>
+        injector.containers.some((one) => one.name === name),
+      );
       return `${nameOf(injector)} (injecting ${own?.name ?? sidecarNameOf(injector)})`;
     }),
   ];
@@ -41,9 +45,12 @@ export function allowingForEstimate(
     if (same?.message === finding.message && !same.latent) return same;
     // An object has one such finding, whose place moves with its figures.
     const twin = same ?? (finding.latent === undefined ? undefined : alike[0]);
-    if (twin && finding.latent) return twin;
-    const doubt = [finding.doubt, assumptionOf(subject.prediction)].filter(Boolean).join(' ');
-    return { ...finding, causes: causesOf(subject, finding), doubt, uncertain: !twin || twin.uncertain === true };
+    const uncertain = !twin || twin.uncertain === true;
+    const doubt = [finding.doubt, assumptionOf(subject.prediction), !uncertain && HOLDS_ANYWAY]
+      .filter(Boolean)
+      .join(' ');
+    const latent = finding.latent === true && twin?.latent !== false;
+    return { ...finding, causes: causesOf(subject, finding), doubt, uncertain, latent };
   });
 }
 

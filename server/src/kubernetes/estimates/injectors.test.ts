@@ -81,6 +81,15 @@ test("a pod's own proxy is laid over the injected one", () => {
   ]);
 });
 
+test("a pod's own proxy has the API server's defaults before the injector sees it", () => {
+  const own = web().replace('      \n', '        - { name: istio-proxy, resources: { limits: { cpu: 300m } } }\n');
+  const defaults = range('default: { memory: 64Mi }', { name: 'defaults@shop' });
+  expect(containersOf(new Fixture(documents(namespace(MESHED), defaults, own))).at(-1)).toMatchObject({
+    requests: { cpu: '300m', memory: '64Mi' },
+    limits: { cpu: '300m', memory: '64Mi' },
+  });
+});
+
 test("annotations replace defaults: Istio's all at once, Vault's one by one, and Linkerd's also from the namespace", () => {
   const sidecarOf = (metadata, annotations) => {
     const all = containersOf(
@@ -116,7 +125,9 @@ test('a refusal is an error only where it holds without the sidecar', () => {
   expect(withReplicas('warning', 2).diagnostics()[1].message).toMatch(
     /^Only 1 of 2 .* This is an estimate, from the defaults of Istio 1\.30 \(injecting istio-proxy\)\.$/,
   );
-  withReplicas('error', 3);
+  expect(withReplicas('error', 3).diagnostics()[1].message).toMatch(
+    /^Only 1 of 3 .* The finding holds without that too\.$/,
+  );
   const pair = (severity, cpu) =>
     ['a', 'b'].map((name) => web({ name, resources: `requests: { cpu: ${marked(severity, cpu)} }` }));
   check(underQuota(`requests.cpu: ${marked('warning', 2)}`, ...pair('warning', 1)));

@@ -26,7 +26,9 @@ export function readPod(spec: Field, metadata: Metadata, layout: Layout = {}): P
     ...initItems.map((item) =>
       readContainer(item, item.get('restartPolicy').string() === 'Always' ? 'sidecar' : 'init', 'unnamed'),
     ),
-    ...regularItems.map((item) => readContainer(item, 'regular', unnamed)),
+    ...regularItems.map((item, index) =>
+      readContainer(item, 'regular', layout.unnamed && regularItems.length > 1 ? `${unnamed}-${index}` : unnamed),
+    ),
   ];
   const podLevel = isPart ? undefined : readRequirements(spec);
   const podLevelClaims = spec.at(['resources', 'claims']);

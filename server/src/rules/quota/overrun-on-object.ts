@@ -55,6 +55,7 @@ export function overrunOnObject(subject: Subject, quotaTotals: QuotaTotals): Obj
     causes: causesOf(subject, [overrun, ...overruns]),
     message: alone.length > 0 ? aloneMessage(subject, overrun) : sumMessage(subject, overrun, replicas),
     latent: prediction.refused,
+    doubt: alone.length > 0 || isEstimate(prediction) ? undefined : estimatesAmong(overrun.totals, overrun.demand.key),
     related: quotaLines(together),
     fixes: () => [
       ...scaleDown(subject, together),

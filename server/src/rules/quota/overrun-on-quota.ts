@@ -2,7 +2,7 @@ import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
 import { nanosOf, type Contribution } from '../../capacity/totals';
 import type { Amount } from '../../kubernetes/objects/amount';
-import { titleOf } from '../../kubernetes/objects/objects';
+import { operatorOf, titleOf } from '../../kubernetes/objects/objects';
 import { listed } from '../../kubernetes/units';
 import { policyNameOf } from '../../targets/policy/named-policy';
 import { certainSubjectOf } from '../estimates';
@@ -68,14 +68,18 @@ function describe(use: QuotaUse, key: string, hard: Amount): Finding | undefined
   const [first] = verdicts;
   if (!first) return undefined;
   const needed = totals.total(key).nanos;
-  const share = (one: Contribution): string => amountOfKey(key, nanosOf(one, key));
+  const needs = (one: Contribution): string => {
+    const { object } = one.targetObject;
+    const part = operatorOf(object) && one.podSet?.name ? ` (${one.podSet.name})` : '';
+    return `${titleOf(object)}${part} needs ${amountOfKey(key, nanosOf(one, key))}`;
+  };
   const named = totals.consumers(key, WITNESSES).slice(0, NAMED_CONSUMERS);
   const rest = consumers > named.length ? [`${consumers - named.length} more`] : [];
   const { replicas = 0, object } = first.subject.prediction;
   const detail =
     consumers === 1 && first.overrun && replicas > 1
       ? `${replicasThatFit(first.overrun)} of ${replicas} ${nounForPods(object, replicas)} of ${titleOf(object)} can be created`
-      : listed([...named.map((one) => `${titleOf(one.targetObject.object)} needs ${share(one)}`), ...rest]);
+      : listed([...named.map((one) => needs(one)), ...rest]);
   return {
     key,
     origin: hard.origin,
@@ -85,7 +89,7 @@ function describe(use: QuotaUse, key: string, hard: Amount): Finding | undefined
     latent: verdicts.every(({ latent }) => latent),
     related: named.map((one) => ({
       origin: nameOrigin(one.targetObject.object),
-      message: `${titleOf(one.targetObject.object)} needs ${share(one)}.`,
+      message: `${needs(one)}.`,
     })),
     fixes: () => [raiseQuota([{ demand: { quota: quota.object, key, hard }, needed }])],
   };
