@@ -147,7 +147,7 @@ export function certainPartOf(prediction: Prediction): Prediction {
 
 /** What its autoscaler or its operator may scale it to. */
 export function mostPodsOf({ autoscaler, podSet }: Prediction): number | undefined {
-  return autoscaler?.max.value ?? podSet?.mostPods;
+  return autoscaler?.max.value ?? podSet?.mostPods?.value;
 }
 
 function roomFor(demand: Demand): number {

@@ -65,7 +65,7 @@ export interface PodSet {
   readonly origin: Origin;
   readonly count: PodCount;
   /** What its operator may scale it to. */
-  readonly mostPods?: number | undefined;
+  readonly mostPods?: PodCount | undefined;
   /** Undefined when `templateFrom` names the workload that holds it. */
   readonly spec: PodSpec | undefined;
   readonly templateFrom: ObjectReference | undefined;

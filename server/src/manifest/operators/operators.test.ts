@@ -204,6 +204,26 @@ test('a fix counts in replicas where each is several pods', () => {
   expect(new Fixture(documents(quota('requests.cpu: 7'), text)).fixTitles()).toContain('Set replicas to 2');
 });
 
+test("an operator's own maximum is held against the quota", () => {
+  const most = (text) => `«warning hpa-exceeds-quota|${text}»`;
+  const ray = (max) =>
+    custom(
+      'RayCluster ray.io/v1',
+      `enableInTreeAutoscaling: true, ${RAY_CLUSTER.replace('9, maxReplicas: 3', `1, maxReplicas: ${max}`)}`,
+    );
+  const fixture = check(documents(quota('requests.cpu: 7'), ray(most(9))));
+  expect(fixture.message('hpa-exceeds-quota')).toMatch(
+    /room for 5 of the 18 pods .*\. This is an estimate[^.]*1\.7\.$/,
+  );
+  expect(fixture.apply('Set maxReplicas')[MAIN]).toBe(documents(quota('requests.cpu: 7'), ray(2)));
+  const metadata = `metadata: { annotations: { autoscaling.knative.dev/max-scale: ${most('"9"')} } }`;
+  const service = custom(
+    'Service serving.knative.dev/v1',
+    `template: { ${metadata}, spec: { containers: [{ image: a, ${ONE} }] } }`,
+  );
+  expect(check(documents(quota('requests.cpu: 7'), service)).apply('Set auto')[MAIN]).toContain('max-scale: "6"');
+});
+
 test("a heap is held against the operator's default limit", () => {
   const env = 'env: [{ name: ES_JAVA_OPTS, value: «warning heap-exceeds-limit|-Xmx4g» }]';
   check(

@@ -22,6 +22,6 @@ export function readPodCount(scope: Scope, definition: PodSetDefinition): Pick<P
     value === undefined || podsEach === undefined ? undefined : value * podsEach;
   return {
     count: { ...count, value: inPods(count.value), podsEach },
-    mostPods: max.value && scope.holds(scalesWhen) ? inPods(max.value) : undefined,
+    mostPods: max.value && scope.holds(scalesWhen) ? { ...max, value: inPods(max.value), podsEach } : undefined,
   };
 }

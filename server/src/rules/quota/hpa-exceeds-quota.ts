@@ -1,50 +1,67 @@
-import { titleOf } from '../../kubernetes/objects/objects';
+import type { Subject } from '../../capacity/predictions';
+import type { QuotaTotals } from '../../capacity/quota-totals';
+import { titleOf, type Autoscaler } from '../../kubernetes/objects/objects';
 import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { cite } from '../citations';
 import { doubtAboutLink, withDoubt } from '../doubts';
 import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
-import { set, unsafe } from '../fix';
+import { set, setText, unsafe } from '../fix';
 import { valuesOf } from '../places';
-import { needing, type Rule } from '../rule';
-import { chargeOf, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './overruns';
+import { needing, type Finding, type Rule } from '../rule';
+import { chargeOf, nounForPods, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './overruns';
 
 export const hpaExceedsQuota: Rule = {
   id: 'hpa-exceeds-quota',
   severity: 'warning',
   summary: "An autoscaler's maximum does not fit the quota.",
   reason:
-    'The autoscaler asks for the pods just when the load needs them, and the quota refuses them. Other workloads are counted at their usual size.',
+    'The autoscaler asks for the pods just when the load needs them, and the quota refuses them. Other workloads are counted at their usual size. The maximum that a custom resource gives its operator is checked in the same way.',
   example: mended(
     [quotaWith('{ requests.cpu: 4 }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }'), autoscalerWith(10)],
     'maxReplicas: 10',
     'maxReplicas: 4',
   ),
   together: needing(['scaled', 'quotaTotals'], function* (subject, { scaled, quotaTotals }) {
-    const { object } = subject.prediction;
-    if (object.type !== 'autoscaler') return;
-    const { max, min } = object;
-    const { value: most, origin } = max;
-    if (most === undefined || !max.written) return;
-    const definitions = scaled.map((workload) => ({
-      workload,
-      overruns: overrunsOf(workload, quotaTotals, workload.prediction.successor ? 0 : most, 'lasting').filter(
-        ({ demand }) => demand.each.nanos > 0n,
-      ),
-    }));
-    const [first] = definitions;
-    const overrun = first && tightestOf(first.overruns);
-    if (!overrun || definitions.some(({ overruns }) => overruns.length === 0)) return;
-    const { quota, key, each, hard } = overrun.demand;
-    const fitting = replicasThatFit(overrun);
-    const lower = unsafe(`Set ${String(origin.path.at(-1))} to ${fitting}`, set(origin, fitting));
-    const finding = {
-      origin,
-      message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} replicas that ${titleOf(first.workload.prediction.object)} may scale to: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
-      causes: valuesOf(first.workload.prediction, sideOfKey(key), resourceOfKey(key)),
-      related: quotaLines(first.overruns),
-      fixes: () => [...(fitting >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
-    };
-    yield withDoubt(finding, doubtAboutLink(first.workload, quota) ?? assumptionOf(first.workload.prediction));
+    const { object, podSet, autoscaler, replicas = 0 } = subject.prediction;
+    if (object.type === 'autoscaler') yield* checkMaximum(object, scaled, quotaTotals);
+    // An operator scales its own pods. Where even the present ones do not fit, that is the finding.
+    else if (podSet?.mostPods && !autoscaler && overrunsOf(subject, quotaTotals, replicas, 'all').length === 0)
+      yield* checkMaximum({ min: podSet.count, max: podSet.mostPods }, [subject], quotaTotals);
   }),
 };
+
+function* checkMaximum(
+  { min, max }: Pick<Autoscaler, 'min' | 'max'>,
+  scaled: readonly Subject[],
+  quotaTotals: QuotaTotals,
+): Generator<Finding> {
+  const { value: most, origin, podsEach = 1 } = max;
+  if (most === undefined || !max.written) return;
+  const definitions = scaled.map((workload) => ({
+    workload,
+    overruns: overrunsOf(workload, quotaTotals, workload.prediction.successor ? 0 : most, 'lasting').filter(
+      ({ demand }) => demand.each.nanos > 0n,
+    ),
+  }));
+  const [first] = definitions;
+  const overrun = first && tightestOf(first.overruns);
+  if (!overrun || definitions.some(({ overruns }) => overruns.length === 0)) return;
+  const { prediction } = first.workload;
+  const { quota, key, each, hard } = overrun.demand;
+  const fitting = replicasThatFit(overrun);
+  const lowered = Math.floor(fitting / podsEach);
+  // An annotation holds its number as text.
+  const edit = origin.path.includes('annotations') ? setText(origin, String(lowered)) : set(origin, lowered);
+  const lower = unsafe(`Set ${String(origin.path.at(-1))} to ${lowered}`, edit);
+  const finding = {
+    origin,
+    message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${nounForPods(prediction.object, most)} that ${titleOf(prediction.object)} may scale to: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
+    causes: valuesOf(prediction, sideOfKey(key), resourceOfKey(key)),
+    related: quotaLines(first.overruns),
+    fixes: () => [...(lowered * podsEach >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
+  };
+  // A finding on the workload itself is told of its estimate, as all of them are.
+  const assumption = max === prediction.podSet?.mostPods ? undefined : assumptionOf(prediction);
+  yield withDoubt(finding, doubtAboutLink(first.workload, quota) ?? assumption);
+}
