@@ -2,21 +2,27 @@
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
 import { childOf, isSameOrigin, isWithin } from '../kubernetes/objects/origin';
-import type { Requirements } from '../kubernetes/objects/pod';
+import { distinctContainersOf, type Requirements } from '../kubernetes/objects/pod';
 import { isEstimate } from '../kubernetes/predict';
 import { formatQuantity, isWhole, quantityOf } from '../kubernetes/quantity';
 import { set, type Edit, type Fix } from './fix';
 
 /** A fix as it must be written for the tool that makes the pod. None where a value cannot be set from the manifest. */
 export function forItsTools({ prediction }: Subject, fix: Fix): Fix[] {
-  if (!isEstimate(prediction)) return [fix];
-  const blocks = prediction.admission?.pod.containers.map(({ resources }) => resources) ?? [];
-  const edited = blocks.filter(({ origin }) => fix.edits.some((edit) => isWithin(edit, origin)));
+  if (!isEstimate(prediction) || !prediction.admission) return [fix];
+  const containers = distinctContainersOf(prediction.admission.pod).filter(({ resources }) =>
+    fix.edits.some((edit) => isWithin(edit, resources.origin)),
+  );
+  const edited = containers.map(({ resources }) => resources);
+  const names = containers.flatMap(({ name, resources }) => {
+    const field = resources.fields?.get('name');
+    return field ? [set(field, name)] : [];
+  });
   const edits = [...edited.flatMap((block) => keepingDefaults(block, fix.edits)), ...fix.edits].map((edit) => {
     const block = edited.find(({ origin }) => isWithin(edit, origin));
     return block && edit.kind === 'set' ? placed(block, edit) : edit;
   });
-  return edits.every((edit) => edit !== undefined) ? [{ ...fix, edits }] : [];
+  return edits.every((edit) => edit !== undefined) ? [{ ...fix, edits: [...names, ...edits] }] : [];
 }
 
 /** Where one written value would drop the other defaults, those are written too. */

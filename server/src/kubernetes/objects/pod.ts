@@ -9,7 +9,7 @@ export interface Requirements {
   readonly limits: ResourceList;
   /** Part of it is a placeholder or malformed, so nothing can be said to be absent. */
   readonly open: boolean;
-  /** For a block that no manifest holds, and whose origin only names it: where values such as `limits.cpu` can be set. */
+  /** For a block that no manifest holds, and whose origin only names it: where values such as `limits.cpu` can be set, and the `name` of a new container for them. */
   readonly fields?: ReadonlyMap<string, Origin>;
   /** Its tool drops all its defaults once any value is written. */
   readonly dropsDefaults?: boolean;

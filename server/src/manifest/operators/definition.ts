@@ -15,7 +15,7 @@ export interface ContainerDefinition {
   readonly isFirst?: boolean;
   readonly when?: Condition;
   readonly resources?: Path;
-  /** That block is laid over the pod's own container, and not under it. */
+  /** That block is laid over the pod's own container, and not under it. A fix prefers the container. */
   readonly resourcesWin?: boolean;
   readonly defaults?: BySideAndResource;
   /** Each default fills its own gap, unless they apply only to a block that is empty, or that is absent. */

@@ -193,6 +193,24 @@ test('a fix keeps the defaults that one written value would drop', () => {
   });
 });
 
+test('a fix for ECK goes into the pod template, which every release of it reads', () => {
+  const bounds = range('max: { memory: 1Gi }');
+  const fixed = (text) => new Fixture(documents(bounds, text)).apply('Set the memory request')[MAIN];
+  const kibana = 'apiVersion: kibana.k8s.elastic.co/v1\nkind: Kibana\nmetadata: { name: a }\nspec:\n  count: 1\n';
+  expect(fixed(kibana)).toContain(`  count: 1
+  podTemplate:
+    spec:
+      containers:
+        - name: kibana
+          resources:
+`);
+  const inFlow = fixed(custom(ELASTIC, 'nodeSets: [{ count: 1 }]'));
+  expect(inFlow).toContain('podTemplate: {spec: {containers: [{name: elasticsearch, resources: {');
+  expect(new Fixture(inFlow).message('limit-range')).toBeUndefined();
+  const beside = custom(ELASTIC, `nodeSets: [{ count: 1, podTemplate: ${template('other')} }]`);
+  expect(new Fixture(documents(bounds, beside)).fixTitles()).toEqual([]);
+});
+
 test('no fix is offered for a container that no field sizes', () => {
   const fixture = new Fixture(documents(range('min: { cpu: 50m }'), custom(PROMETHEUS, ONE)));
   expect(fixture.message('limit-range')).toContain('config-reloader is below the minimum');

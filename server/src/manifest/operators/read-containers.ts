@@ -2,8 +2,10 @@
 import { uniqueBy } from '../../base/collections';
 import { addedContainer, defaultsOf, laidOver, withCopiesMarked } from '../../kubernetes/estimates/defaults';
 import { settingsOfFlag } from '../../kubernetes/heaps/settings';
+import { SIDES } from '../../kubernetes/objects/amount';
 import { childOf, type Origin } from '../../kubernetes/objects/origin';
 import type { Container, Requirements } from '../../kubernetes/objects/pod';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { opened, readBlockAt } from '../readers/requirements';
 import type { ContainerDefinition, PodSetDefinition } from './definition';
 import type { Scope } from './paths';
@@ -61,9 +63,10 @@ function containerOf(making: Making, row: ContainerDefinition, own: Container | 
   const defaults = defaultsOf(hasDefaults ? row.defaults : undefined, (side, resource) =>
     childOf(top.origin, side, resource),
   );
+  const inTemplate = row.resourcesWin && !own && !field?.present && { fields: fieldsOfNewContainer(making) };
   const resources = isUnknown
     ? opened(merged)
-    : { ...laidOver(merged, defaults), dropsDefaults: row.defaultsOnlyIf !== undefined };
+    : { ...laidOver(merged, defaults), dropsDefaults: row.defaultsOnlyIf !== undefined, ...inTemplate };
   const container = own ? { ...own, resources } : addedContainer(row, top.origin, resources);
   const options = row.runtimeOptions === undefined ? [] : scope.at(row.runtimeOptions).members();
   const settings = options.flatMap((option) => {
@@ -71,6 +74,16 @@ function containerOf(making: Making, row: ContainerDefinition, own: Container | 
     return value ? settingsOfFlag(option.key, value) : [];
   });
   return { ...container, settings: [...container.settings, ...settings] };
+}
+
+/** Older releases of an operator may know only the template. A list that holds other containers gets no new one. */
+function fieldsOfNewContainer({ scope, definition: { template } }: Making): ReadonlyMap<string, Origin> {
+  const list = template === undefined ? undefined : scope.at(template).at(['spec', 'containers']);
+  if (!list || list.unknown || list.items().length > 0) return NO_FIELDS;
+  const values = SIDES.flatMap((side) =>
+    COMPUTE.map((resource) => [`${side}.${resource}`, childOf(list.origin, 0, 'resources', side, resource)] as const),
+  );
+  return new Map([['name', childOf(list.origin, 0, 'name')], ...values]);
 }
 
 function isEmpty({ requests, limits }: Requirements): boolean {

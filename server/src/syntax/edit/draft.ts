@@ -13,6 +13,7 @@ export interface Verbatim {
   readonly yaml: string;
 }
 
+/** One whose keys are indexes is a list. */
 export type DraftMap = Map<Key, Draft>;
 export type Draft = string | number | Verbatim | MovedEntry | DraftMap;
 
@@ -86,6 +87,8 @@ export function leafText(value: string | number | Verbatim, quote: string): stri
 export function blockLines(entries: DraftMap, style: Style): string[] {
   return [...entries].flatMap(([key, value]) => {
     if (isMoved(value)) return value.lines;
+    if (typeof key === 'number' && value instanceof Map)
+      return blockLines(value, style).map((line, index) => `${index === 0 ? '- ' : '  '}${line}`);
     if (!(value instanceof Map)) return [`${keyText(key, style)}: ${leafText(value, style.quote)}`];
     if (value.size === 0) return [`${keyText(key, style)}: {}`];
     return [`${keyText(key, style)}:`, ...blockLines(value, style).map((line) => line && style.indent + line)];
@@ -97,16 +100,17 @@ export function flowEntries(entries: DraftMap, style: Style, margin?: string): s
   const items = [...entries].map(([key, value]) =>
     isMoved(value)
       ? value.lines.join(style.lineBreak + (margin ?? style.indent))
-      : `${keyText(key, style)}: ${flowValue(value, style, margin)}`,
+      : `${typeof key === 'number' ? '' : `${keyText(key, style)}: `}${flowValue(value, style, margin)}`,
   );
   return items.join(margin === undefined ? ', ' : `,${style.lineBreak}${margin}`);
 }
 
 export function flowValue(value: Exclude<Draft, MovedEntry>, style: Style, margin?: string): string {
   if (!(value instanceof Map)) return leafText(value, style.quote);
-  if (margin === undefined) return `{${flowEntries(value, style)}}`;
+  const [open, close] = value.has(0) ? ['[', ']'] : ['{', '}'];
+  if (margin === undefined) return `${open}${flowEntries(value, style)}${close}`;
   const inner = margin + style.indent;
-  return `{${style.lineBreak}${inner}${flowEntries(value, style, inner)}${style.lineBreak}${margin}}`;
+  return `${open}${style.lineBreak}${inner}${flowEntries(value, style, inner)}${style.lineBreak}${margin}${close}`;
 }
 
 export function isMoved(value: Draft): value is MovedEntry {
