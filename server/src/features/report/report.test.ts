@@ -248,3 +248,20 @@ test('the verdict claims no more than is known', () => {
     'a fits the quotas in view. No quota or node is in view for the rest.',
   );
 });
+
+test('the overview tells a refusal that is sure from one that is estimated', () => {
+  const database = object(
+    'postgresql.cnpg.io/v1',
+    'Cluster',
+    'db',
+    'spec: { instances: 3, resources: { requests: { cpu: 1 } } }',
+  );
+  const { overview } = reportOf(
+    new Fixture({
+      'db/all.yaml': documents(quota('requests.cpu: 2'), database),
+      'web/all.yaml': documents(quota('requests.cpu: 2'), deployment(3, 'requests: { cpu: 1 }')),
+    }),
+  );
+  expect(overview.verdict.answer).toBe('Some of it will not run in web, and may not in db.');
+  expect(overview.environments.map(({ troubles }) => troubles)).toEqual([['1 pod refused (estimated)'], ['1 pod refused']]);
+});

@@ -61,7 +61,7 @@ export function troublesOf(section: Section): string[] {
     ...(refused > 0 ? [`${plural(refused, 'pod')} refused`] : []),
     ...(pending > 0 ? [`${plural(pending, 'pod')} Pending`] : []),
     ...(lacking.length > 0 ? [`nodes short of ${resources}${isShared ? ', with other folders' : ''}`] : []),
-  ];
+  ].map((trouble) => (hasEstimates(section) ? `${trouble} (estimated)` : trouble));
 }
 
 export function verdictOn(section: Section): Verdict {
@@ -97,7 +97,7 @@ export function verdictOnAll(sections: readonly Section[], isComplete: boolean):
   const summary = `${plural(count, 'workload')} ${isComplete ? '' : 'counted '}in ${sections.length} environments.`;
   const troubled = sections.filter((one) => allTroublesOf(one).length > 0);
   if (troubled.length === 0) return { summary, answer: reassurance(sections, isComplete), isTrouble: false };
-  return { summary, answer: `${refusal(troubled)} in ${namesOf(troubled)}.`, isTrouble: true };
+  return { summary, answer: `${refusal(troubled)} ${placesOf(troubled)}.`, isTrouble: true };
 }
 
 function allTroublesOf(section: Section): string[] {
@@ -105,18 +105,30 @@ function allTroublesOf(section: Section): string[] {
   return [...(quota?.over ? [`quota exceeded, ${quota.text}`] : []), ...troublesOf(section)];
 }
 
-/** "May" where it rests on a guess or an estimate, or only on how pods are packed onto nodes that have room for them in sum. */
+/** Not where it rests on a guess or an estimate, or only on how pods are packed onto nodes that have room for them in sum. */
+function isSureToFail(section: Section): boolean {
+  const written = section.workloads.filter(({ isGuess, isEstimate }) => !isGuess && !isEstimate);
+  const isBeyondBounds =
+    !hasEstimates(section) && (fullestQuotaLineOf(section)?.over === true || shortagesOf(section).length > 0);
+  const failsAlone = ({ replicas = 1, admitted = replicas, schedulable = admitted }: WorkloadEntry): boolean =>
+    schedulable < replicas;
+  return written.some(failsAlone) || (isBeyondBounds && (written.length > 0 || section.workloads.length === 0));
+}
+
+function hasEstimates({ workloads }: Section): boolean {
+  return workloads.some(({ isEstimate }) => isEstimate);
+}
+
 function refusal(troubled: readonly Section[]): string {
-  const isSure = (section: Section): boolean => {
-    const written = section.workloads.filter(({ isGuess, isEstimate }) => !isGuess && !isEstimate);
-    const isBeyondBounds =
-      !section.workloads.some(({ isEstimate }) => isEstimate) &&
-      (fullestQuotaLineOf(section)?.over === true || shortagesOf(section).length > 0);
-    const failsAlone = ({ replicas = 1, admitted = replicas, schedulable = admitted }: WorkloadEntry): boolean =>
-      schedulable < replicas;
-    return written.some(failsAlone) || (isBeyondBounds && (written.length > 0 || section.workloads.length === 0));
-  };
-  return troubled.some(isSure) ? 'Some of it will not run' : 'Some of it may not run';
+  return troubled.some(isSureToFail) ? 'Some of it will not run' : 'Some of it may not run';
+}
+
+/** Completes a refusal. */
+function placesOf(troubled: readonly Section[]): string {
+  const [sure, unsure] = [troubled.filter(isSureToFail), troubled.filter((one) => !isSureToFail(one))];
+  return sure.length > 0 && unsure.length > 0
+    ? `in ${namesOf(sure)}, and may not in ${namesOf(unsure)}`
+    : `in ${namesOf(troubled)}`;
 }
 
 /** It names what the workloads were held against, since to fit nothing says nothing. */
