@@ -90,7 +90,8 @@ function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
 }
 
 function checkAlone(checking: Checking & { subject: Subject }): RuleFinding[] {
-  return checkSubject(checking, (rule, subject) => rule.alone?.(subject));
+  const rules = checking.rules.filter(({ alone }) => alone);
+  return checkSubject({ ...checking, rules }, (rule, subject) => rule.alone?.(subject));
 }
 
 function checkSubject(

@@ -263,5 +263,8 @@ test('the overview tells a refusal that is sure from one that is estimated', () 
     }),
   );
   expect(overview.verdict.answer).toBe('Some of it will not run in web, and may not in db.');
-  expect(overview.environments.map(({ troubles }) => troubles)).toEqual([['1 pod refused (estimated)'], ['1 pod refused']]);
+  expect(overview.environments.map(({ troubles }) => troubles)).toEqual([
+    ['1 pod refused (estimated)'],
+    ['1 pod refused'],
+  ]);
 });

@@ -230,8 +230,11 @@ export function podSetsOf(object: KubernetesObject | undefined): readonly PodSet
 }
 
 /** As they are written, in every pod set. */
-export function containersOf(object: KubernetesObject | undefined): Container[] {
-  return podSetsOf(object).flatMap(({ spec }) => spec?.containers ?? []);
+export function containersOf(object: KubernetesObject | undefined): readonly Container[] {
+  const podSets = podSetsOf(object);
+  return podSets.length > 1
+    ? podSets.flatMap(({ spec }) => spec?.containers ?? [])
+    : (podSets[0]?.spec?.containers ?? []);
 }
 
 export function operatorOf(object: KubernetesObject): Workload['operator'] {
