@@ -8,7 +8,7 @@ import type { Container, Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { opened, readBlockAt } from '../readers/requirements';
 import type { ContainerDefinition, PodSetDefinition } from './definition';
-import type { Scope } from './paths';
+import type { Scope } from './scope';
 
 const NO_FIELDS: ReadonlyMap<string, Origin> = new Map();
 

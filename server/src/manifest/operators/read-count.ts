@@ -1,7 +1,8 @@
 import type { PodCount, PodSet } from '../../kubernetes/objects/objects';
 import { readCount } from '../readers/counts';
 import type { PodSetDefinition } from './definition';
-import { parsePath, type Path, type Scope } from './paths';
+import { parsePath, type Path } from './paths';
+import type { Scope } from './scope';
 
 export function readPodCount(scope: Scope, definition: PodSetDefinition): Pick<PodSet, 'count' | 'mostPods'> {
   const { replicas, minReplicas, maxReplicas, times, minus = 0, atMost, stoppedWhen = [], scalesWhen } = definition;

@@ -10,9 +10,10 @@ import { readPod } from '../readers/pod';
 import { readEphemeralClaims } from '../readers/volumes';
 import type { Body } from '../readers/workload';
 import { podSetDefinitionsOf, type ClaimDefinition, type KindDefinition, type PodSetDefinition } from './definition';
-import { parsePath, Scope, type Path } from './paths';
+import { parsePath, type Path } from './paths';
 import { withOperatorsContainers } from './read-containers';
 import { readPodCount } from './read-count';
+import { Scope } from './scope';
 
 /** Of the definitions of its kind, the first whose condition the object meets. */
 export function definitionFor(object: Field, definitions: readonly KindDefinition[]): KindDefinition | undefined {
