@@ -1,13 +1,7 @@
 import type { Amount, Side } from '../kubernetes/objects/amount';
-import type { KubernetesObject } from '../kubernetes/objects/objects';
-import { childOf, type Origin } from '../kubernetes/objects/origin';
 import type { Container, PodSpec, Requirements } from '../kubernetes/objects/pod';
 import type { Prediction } from '../kubernetes/predict';
 import type { Place } from './rule';
-
-export function nameOrigin({ origin, name }: KubernetesObject): Origin {
-  return name === undefined ? childOf(origin, 'kind') : childOf(origin, 'metadata', 'name');
-}
 
 export function blockOf({ resources }: Container): Place {
   return { origin: resources.origin, onKey: true };

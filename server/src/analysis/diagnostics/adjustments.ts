@@ -1,9 +1,8 @@
 // What holds for the findings of every rule, so that no rule has to see to it.
-import { operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isSameOrigin, isWithin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { withDoubt } from '../../rules/doubts';
-import { nameOrigin } from '../../rules/places';
 import type { Finding, Place } from '../../rules/rule';
 
 /** `kubectl create` reads an empty quantity as 0, but `kubectl apply` drops it, so a refusal that rests on one is not certain. */

@@ -1,7 +1,6 @@
 // The custom resources that ask for resources in a way that nothing describes.
-import { operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Gap } from '../../render/gap';
-import { nameOrigin } from '../../rules/places';
 import { compareObjects } from '../../targets/definitions';
 import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';

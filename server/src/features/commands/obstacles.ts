@@ -3,9 +3,8 @@ import type { Analysis } from '../../analysis/analysis';
 import type { Obstacle } from '../../analysis/results';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
-import { titleOf } from '../../kubernetes/objects/objects';
+import { nameOrigin, titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
-import { nameOrigin } from '../../rules/places';
 import { titleOfNotCounted } from '../not-counted';
 import { subjectsOf } from '../outcomes';
 

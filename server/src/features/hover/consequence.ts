@@ -1,7 +1,7 @@
 // The one line that ends a hover: the worst that happens to a workload, or else how much room it takes.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
-import { titleOf, type ResourceQuota } from '../../kubernetes/objects/objects';
+import { nameOrigin, titleOf, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { certainPartOf, mostPodsOf } from '../../kubernetes/predict';
 import { replicasWithin } from '../../kubernetes/quota/charges';
 import { plural } from '../../kubernetes/units';
@@ -10,7 +10,6 @@ import { displayPercent } from '../figures';
 import { code, line, link, strong, type Inline, type Line } from '../markup';
 import type { Outcome } from '../outcomes';
 import { isOver, largestShare, type QuotaShare } from '../quota-share';
-import { nameOrigin } from '../../rules/places';
 
 export interface Consequence {
   readonly text: Line;

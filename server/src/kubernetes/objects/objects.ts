@@ -1,5 +1,5 @@
 import type { Amount, ResourceList, Totals } from './amount';
-import type { Origin, Text } from './origin';
+import { childOf, type Origin, type Text } from './origin';
 import type { Container, Metadata, PodSpec, Toleration } from './pod';
 
 export interface ObjectHeader {
@@ -219,6 +219,10 @@ export type PolicyObject = LimitRange | ResourceQuota;
 
 export function titleOf({ kind, name }: ObjectHeader): string {
   return name === undefined ? kind : `${kind} ${name}`;
+}
+
+export function nameOrigin({ origin, name }: ObjectHeader): Origin {
+  return name === undefined ? childOf(origin, 'kind') : childOf(origin, 'metadata', 'name');
 }
 
 export function isNamespace({ group, kind }: Pick<ObjectHeader, 'group' | 'kind'>): boolean {

@@ -1,6 +1,7 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Violation } from '../../kubernetes/admission/limit-range';
 import { SIDES, type Amount } from '../../kubernetes/objects/amount';
+import { nameOrigin } from '../../kubernetes/objects/objects';
 import { isWithin, type Origin } from '../../kubernetes/objects/origin';
 import { display } from '../../kubernetes/units';
 import type { Problem } from '../../kubernetes/validation/problem';
@@ -8,7 +9,7 @@ import { cite } from '../citations';
 import { doubtAboutAbsence, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, rangeWith } from '../examples';
 import { fixOf, type Fix, type FixContext } from '../fix';
-import { heaviestValue, nameOrigin, valuesOf } from '../places';
+import { heaviestValue, valuesOf } from '../places';
 import { addMissingRequests } from '../pod/supply-values';
 import { keyOfProblem } from '../problems';
 import type { Finding, Place, Rule } from '../rule';

@@ -3,14 +3,13 @@ import { getOrCreate } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import type { UsageTotals } from '../../capacity/totals';
-import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import { nameOrigin, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { UNIT } from '../../kubernetes/quantity';
 import { demanded } from '../../kubernetes/quota/charges';
 import { plural } from '../../kubernetes/units';
 import { cite } from '../citations';
 import { doubtAboutLink } from '../doubts';
 import { set, unsafe } from '../fix';
-import { nameOrigin } from '../places';
 import type { Finding } from '../rule';
 import { raiseQuota } from './overruns';
 

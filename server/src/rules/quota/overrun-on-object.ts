@@ -1,6 +1,6 @@
 import type { Subject } from '../../capacity/predictions';
 import { appliedWith, type QuotaTotals } from '../../capacity/quota-totals';
-import { titleOf } from '../../kubernetes/objects/objects';
+import { nameOrigin, titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { isEstimate } from '../../kubernetes/predict';
 import { demanded } from '../../kubernetes/quota/charges';
@@ -8,7 +8,7 @@ import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { cite } from '../citations';
 import { doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import type { Fix } from '../fix';
-import { heaviestValue, nameOrigin } from '../places';
+import { heaviestValue } from '../places';
 import type { Finding } from '../rule';
 import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
 import {

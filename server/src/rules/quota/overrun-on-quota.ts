@@ -2,11 +2,10 @@ import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
 import { nanosOf, type Contribution } from '../../capacity/totals';
 import type { Amount } from '../../kubernetes/objects/amount';
-import { operatorOf, titleOf } from '../../kubernetes/objects/objects';
+import { nameOrigin, operatorOf, titleOf } from '../../kubernetes/objects/objects';
 import { listed } from '../../kubernetes/units';
 import { policyNameOf } from '../../targets/policy/named-policy';
 import { certainSubjectOf } from '../estimates';
-import { nameOrigin } from '../places';
 import type { Finding } from '../rule';
 import { overrunOnObject } from './overrun-on-object';
 import {

@@ -1,4 +1,4 @@
-import { isDaemonSet } from '../../kubernetes/objects/objects';
+import { isDaemonSet, nameOrigin } from '../../kubernetes/objects/objects';
 import { childOf, parentOf } from '../../kubernetes/objects/origin';
 import { rolloutOf } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
@@ -6,7 +6,6 @@ import { cite } from '../citations';
 import { doubtAboutLink, withDoubt } from '../doubts';
 import { deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
-import { nameOrigin } from '../places';
 import { needing, type Rule } from '../rule';
 import { ownCountOf, withAutoscaledCount } from '../scale';
 import { amountOfKey, causesOf, chargeOf, overrunsOf, quotaLines, raiseQuota } from './overruns';

@@ -1,11 +1,11 @@
 import type { NodeTotals } from '../../capacity/node-totals';
 import type { Contribution } from '../../capacity/totals';
-import { isDaemonSet, titleOf } from '../../kubernetes/objects/objects';
+import { isDaemonSet, nameOrigin, titleOf } from '../../kubernetes/objects/objects';
 import { eligibleNodesOf } from '../../kubernetes/scheduling/eligible-nodes';
 import { totalAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
 import { display, listed } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
-import { countOf, heaviestValue, nameOrigin, valuesOf } from '../places';
+import { countOf, heaviestValue, valuesOf } from '../places';
 import { needing, type Rule } from '../rule';
 import { citeNodes } from './node-words';
 

@@ -1,4 +1,5 @@
 import type { Subject } from '../../capacity/predictions';
+import { nameOrigin } from '../../kubernetes/objects/objects';
 import { largest } from '../../kubernetes/quantity';
 import { demanded } from '../../kubernetes/quota/charges';
 import type { NodeSet } from '../../kubernetes/scheduling/node-set';
@@ -6,7 +7,6 @@ import { placementOf } from '../../kubernetes/scheduling/placement';
 import { sourceOf } from '../../targets/policy/effective-policy';
 import { POD_SUMS } from '../../targets/snapshot';
 import { cite, citeSnapshot } from '../citations';
-import { nameOrigin } from '../places';
 import { amountOfKey } from '../quota/overruns';
 import { needing, type Finding, type Rule } from '../rule';
 import { schedulerVerdict, snapshotOfNodes } from './node-words';

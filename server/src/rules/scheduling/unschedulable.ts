@@ -1,7 +1,7 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { isDaemonSet } from '../../kubernetes/objects/objects';
+import { isDaemonSet, nameOrigin } from '../../kubernetes/objects/objects';
 import { childOf, type Origin } from '../../kubernetes/objects/origin';
 import { allowsOvercommit } from '../../kubernetes/objects/resource-names';
 import { PODS } from '../../kubernetes/scheduling/node-set';
@@ -9,7 +9,7 @@ import { largestFitting, placementOf, type Placement } from '../../kubernetes/sc
 import { listed, spell } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
 import { set, unsafe, type Edit, type Fix } from '../fix';
-import { countOf, heaviestValue, nameOrigin, valuesOf } from '../places';
+import { countOf, heaviestValue, valuesOf } from '../places';
 import { needing, type Rule } from '../rule';
 import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
 import { citeNodes, schedulerVerdict } from './node-words';
