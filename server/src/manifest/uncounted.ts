@@ -1,6 +1,6 @@
 // Whether a custom resource asks for resources that no total holds.
-import { SIDES } from '../kubernetes/objects/amount';
 import { operatorOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import { isEmptyBlock } from '../kubernetes/objects/pod';
 import type { Field } from './field';
 import { workloadKindOf, type WorkloadKind } from './kinds';
 import type { ResourcesBlock } from './manifest';
@@ -25,8 +25,7 @@ export function withUncountedBlock(
   const known = definition ? placesKnownTo(field, definition) : [];
   const uncountedBlock = blocks.find(
     ({ requirements }) =>
-      SIDES.some((side) => requirements[side].size > 0) &&
-      !known.some((place) => isBelow(requirements.origin.path, place)),
+      !isEmptyBlock(requirements) && !known.some((place) => isBelow(requirements.origin.path, place)),
   )?.requirements.origin;
   return uncountedBlock ? { ...object, uncountedBlock } : object;
 }

@@ -3,7 +3,7 @@ import { uniqueBy } from '../../base/collections';
 import { applyApiDefaults, applyRangeDefaults } from '../admission/defaulting';
 import type { Namespace, Policy } from '../admission/policy';
 import type { ResourceList, Side } from '../objects/amount';
-import type { ObjectHeader } from '../objects/objects';
+import { nameOrigin, type ObjectHeader } from '../objects/objects';
 import { childOf, type Origin } from '../objects/origin';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
 import { isBefore } from '../version';
@@ -115,8 +115,7 @@ function placeOf(injector: Injector, scene: Scene): Origin {
     ),
     ...Object.keys(podLabels).map((key) => labels.get(key)),
   ];
-  const { origin, name } = scene.workload;
-  return written.find(Boolean)?.origin ?? childOf(origin, ...(name === undefined ? ['kind'] : ['metadata', 'name']));
+  return written.find(Boolean)?.origin ?? nameOrigin(scene.workload);
 }
 
 function blockOf(injector: Injector, { pod: { metadata }, policy }: Scene, place: Origin): Requirements {

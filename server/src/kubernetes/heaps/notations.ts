@@ -1,5 +1,5 @@
 // How each runtime writes a size. None of them takes Kubernetes' quantities.
-import { MEBI, quantityOf, UNIT } from '../quantity';
+import { divideUp, MEBI, quantityOf, UNIT } from '../quantity';
 
 /** Sizes are in billionths of a byte, as quantities are, and percentages in billionths of a percent. */
 export interface Notation {
@@ -83,7 +83,7 @@ export const JVM_PERCENTAGE: Notation = {
 /** The older way to give a share: 2 is a half. */
 export const JVM_FRACTION: Notation = {
   parse: (text) => (/^[1-9]\d{0,5}$/.test(text) ? HUNDRED / BigInt(text) : undefined),
-  spell: (nanos) => String((HUNDRED + nanos - 1n) / nanos),
+  spell: (nanos) => String(divideUp(HUNDRED, nanos)),
   takes: 'a whole number',
   isShare: true,
 };

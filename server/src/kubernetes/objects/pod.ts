@@ -134,8 +134,12 @@ export function distinctContainersOf({ containers }: PodSpec): readonly Containe
   return containers.some(({ isCopy }) => isCopy) ? containers.filter(({ isCopy }) => !isCopy) : containers;
 }
 
+export function isEmptyBlock({ requests, limits }: Requirements): boolean {
+  return requests.size + limits.size === 0;
+}
+
 export function hasPodLevelValues({ resources }: PodSpec): boolean {
-  return resources !== undefined && resources.requests.size + resources.limits.size > 0;
+  return resources !== undefined && !isEmptyBlock(resources);
 }
 
 /** A pod has a ceiling only if every container has one, or the pod itself. */

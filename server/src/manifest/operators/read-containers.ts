@@ -4,7 +4,7 @@ import { addedContainer, defaultsOf, laidOver, withCopiesMarked } from '../../ku
 import { settingsOfFlag } from '../../kubernetes/heaps/settings';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { childOf, type Origin } from '../../kubernetes/objects/origin';
-import type { Container, Requirements } from '../../kubernetes/objects/pod';
+import { isEmptyBlock, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { opened, readBlockAt } from '../readers/requirements';
 import type { ContainerDefinition, PodSetDefinition } from './definition';
@@ -34,7 +34,7 @@ export function withOperatorsContainers(making: Making, written: readonly Contai
     ...written.filter((one) => !own.includes(one)),
   ];
   const modelOf = (container: Container): Container | undefined => {
-    const isBare = container.role !== 'regular' && isEmpty(container.resources);
+    const isBare = container.role !== 'regular' && isEmptyBlock(container.resources);
     const model = rows.find(({ name }) => name === container.name)?.sameAs ?? definition.initContainersCopy;
     return isBare ? all.find(({ name }) => name === model) : undefined;
   };
@@ -49,7 +49,8 @@ function containerOf(making: Making, row: ContainerDefinition, own: Container | 
   const atPath = field && readBlockAt(field);
   const layers = (row.resourcesWin ? [atPath, own?.resources] : [own?.resources, atPath]).filter((one) => !!one);
   // A fix goes where the winning values are, or else where the kind expects them.
-  const top = layers.find((block) => !isEmpty(block)) ?? (row.resourcesWin ? layers.at(-1) : (atPath ?? layers[0]));
+  const top =
+    layers.find((block) => !isEmptyBlock(block)) ?? (row.resourcesWin ? layers.at(-1) : (atPath ?? layers[0]));
   if (!top) {
     const values = defaultsOf(row.defaults, () => place);
     const block = { origin: childOf(place, row.name), ...values, open: false, fields: NO_FIELDS };
@@ -57,7 +58,7 @@ function containerOf(making: Making, row: ContainerDefinition, own: Container | 
   }
   const merged = layers.reduce(laidOver, top);
   const isUnknown = row.unknownWhen !== undefined && scope.holds(row.unknownWhen);
-  const hasDefaults = { empty: isEmpty(merged), absent: isEmpty(merged) && !field?.present, always: true }[
+  const hasDefaults = { empty: isEmptyBlock(merged), absent: isEmptyBlock(merged) && !field?.present, always: true }[
     row.defaultsOnlyIf ?? 'always'
   ];
   const defaults = defaultsOf(hasDefaults ? row.defaults : undefined, (side, resource) =>
@@ -84,8 +85,4 @@ function fieldsOfNewContainer({ scope, definition: { template } }: Making): Read
     COMPUTE.map((resource) => [`${side}.${resource}`, childOf(list.origin, 0, 'resources', side, resource)] as const),
   );
   return new Map([['name', childOf(list.origin, 0, 'name')], ...values]);
-}
-
-function isEmpty({ requests, limits }: Requirements): boolean {
-  return requests.size + limits.size === 0;
 }

@@ -2,7 +2,7 @@ import type { Subject } from '../../capacity/predictions';
 import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
-import { isWritten, type Container } from '../../kubernetes/objects/pod';
+import { distinctContainersOf, isWritten, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
@@ -97,7 +97,8 @@ function choose(
   const podRatio = boundsOf(subject, 'Pod', resource).ratio;
   const ratio = ownRatio === undefined ? podRatio : smallest(ownRatio, podRatio);
   const floor = (side: Side): bigint => largest(shortOfPodMinimum(subject, container, side, resource), min);
-  const containers = subject.prediction.admission?.pod.containers.filter(({ isCopy }) => !isCopy) ?? [];
+  const { admission } = subject.prediction;
+  const containers = admission ? distinctContainersOf(admission.pod) : [];
   const shareOfRoom = (side: Side): bigint | undefined => {
     const sharers = containers.filter(({ resources }) => !resources[side].has(resource)).length;
     const room = roomPerPod(subject, quotaTotals, side, resource);

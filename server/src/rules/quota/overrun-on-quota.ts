@@ -78,7 +78,7 @@ function describe(use: QuotaUse, key: string, hard: Amount): Finding | undefined
   const detail =
     consumers === 1 && first.overrun && replicas > 1
       ? `${replicasThatFit(first.overrun)} of ${replicas} ${nounForPods(object, replicas)} of ${titleOf(object)} can be created`
-      : listed([...named.map((one) => needs(one)), ...rest]);
+      : listed([...named.map(needs), ...rest]);
   return {
     key,
     origin: hard.origin,
