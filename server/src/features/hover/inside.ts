@@ -41,16 +41,12 @@ function heapSharesOf(outcome: Outcome): Line[] {
 /** On a flag or a variable that sizes a heap. */
 export function describeSettingUnder(analysis: Analysis, cursor: Cursor): (Described & { span: Span }) | undefined {
   const object = objectUnder(cursor);
+  if (!object) return undefined;
   for (const container of containersOf(object)) {
     for (const setting of container.settings) {
+      if (['other', 'young'].includes(setting.option.sets) || !sizeOf(setting)) continue;
       const span = locate(cursor.manifest, setting.word.field.origin.path, { word: setting.word.text });
-      if (
-        !object ||
-        !contains(span, cursor.offset) ||
-        ['other', 'young'].includes(setting.option.sets) ||
-        !sizeOf(setting)
-      )
-        continue;
+      if (!contains(span, cursor.offset)) continue;
       const outcomes = viewsUnder(analysis, cursor, object).map((subject) => ({ subject, container: container.name }));
       const shares = describeHeapShares(outcomes);
       return { span, blocks: shares.length > 0 ? shares : describeWithoutLimit(setting) };
