@@ -5,9 +5,9 @@ import type { Rule } from '../rule';
 export const invalidCount: Rule = {
   id: 'invalid-count',
   severity: 'error',
-  summary: "Kubernetes refuses a number of pods, or an autoscaler's percentage.",
+  summary: "Kubernetes refuses a number of pods, or an autoscaler's target.",
   reason:
-    "replicas, parallelism, completions and an autoscaler's bounds are whole numbers without quotes, and not negative. maxSurge and maxUnavailable may also be percentages, and not both 0. A target utilisation is written 80, and not 0.8 or 80%. Where it is plain which number was meant, the totals count that.",
+    "replicas, parallelism, completions and an autoscaler's bounds are whole numbers without quotes, and not negative. maxSurge and maxUnavailable may also be percentages, and not both 0. A target utilisation is written 80, and not 0.8 or 80%, and an average value is above 0. Where it is plain which number was meant, the totals count that.",
   example: mended(
     deploymentWith(2, '{ cpu: 100m, memory: 128Mi }').replace('replicas: 2', 'replicas: "2"'),
     '"2"',
