@@ -20,11 +20,12 @@ import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './inject
 import { customKindsOf, mistakesInKinds } from './kinds';
 import { matcherOf } from './patterns';
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
+import type { Levels, PathSeverities } from './severities';
 import { unitSlipsIn } from './unit-slips';
 
 /** What both the config file and an editor's settings can say. */
 export interface Preferences {
-  readonly rules?: Readonly<Record<string, Level>>;
+  readonly rules?: Levels;
   readonly startingValues?: Partial<StartingValues>;
 }
 
@@ -34,6 +35,7 @@ export interface Config extends Preferences {
   readonly writtenGrouping: unknown;
   readonly customKinds: readonly WorkloadKind[];
   readonly ignores: (path: string) => boolean;
+  readonly severities: readonly PathSeverities[];
   readonly mistakes: readonly { span: Span; message: string }[];
   readonly unitSlips: readonly { span: Span; message: string }[];
   /** What it names that only the workspace can confirm. A chart or a values file is an absolute path. */
@@ -60,7 +62,7 @@ interface PoolEntry extends Where {
 interface Written extends Preferences {
   kubernetesVersion?: string;
   ignore?: string[];
-  paths?: (Where & { match: string })[];
+  paths?: (Where & { match: string; rules?: Levels; maxSeverity?: Level })[];
   targets?: (Where & {
     name: string;
     paths?: string[];
@@ -81,6 +83,7 @@ export const NO_CONFIG: Config = {
   writtenGrouping: undefined,
   customKinds: [],
   ignores: () => false,
+  severities: [],
   mistakes: [],
   unitSlips: [],
   references: [],
@@ -124,6 +127,9 @@ export function readConfig(file: string, text: string): Config {
     rules,
     startingValues,
     ignores: matcherOf(folder, ignore),
+    severities: paths
+      .filter((entry) => entry.rules ?? entry.maxSeverity)
+      .map(({ match, rules: own, maxSeverity }) => ({ matches: matcherOf(folder, [match]), rules: own, maxSeverity })),
     grouping: {
       kubernetesVersion: versionOf(written.kubernetesVersion),
       paths: paths.map(({ match, ...where }) => ({
@@ -150,7 +156,15 @@ export function readConfig(file: string, text: string): Config {
       nodePools: nodePools.map((pool) => ({ node: nodeOf(pool, field.origin), context: pool.context })),
       sources: sources.map(({ url, path }) => ({ url, folder: resolveFrom(folder, path) })),
     },
-    writtenGrouping: { paths, targets, injectors, nodePools, sources, sets, version: written.kubernetesVersion },
+    writtenGrouping: {
+      paths: paths.map((entry) => [entry.match, destinationOf(entry)]),
+      targets,
+      injectors,
+      nodePools,
+      sources,
+      sets,
+      version: written.kubernetesVersion,
+    },
     customKinds: customKindsOf(kinds),
     references: referencesIn(field).flatMap(([kind, one]) => {
       const value = one.string();

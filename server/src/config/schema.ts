@@ -32,6 +32,8 @@ const version = kubernetesVersion(
 );
 const glob = text('A file, a folder or a glob, relative to this file.');
 
+const level: Schema = { type: 'string', enum: LEVELS };
+
 export const CONFIG_SCHEMA: Schema = record({
   rules: {
     ...record(
@@ -46,8 +48,24 @@ export const CONFIG_SCHEMA: Schema = record({
     description: 'What fixes write where a value is missing.',
   },
   paths: list(
-    'Where files are applied. The first match wins.',
-    record({ match: glob, namespace, context, kubernetesVersion: version }, ['match']),
+    'Where files are applied, and how severe their findings are. The first match wins.',
+    record(
+      {
+        match: glob,
+        namespace,
+        context,
+        kubernetesVersion: version,
+        rules: {
+          ...record(Object.fromEntries(CONFIGURABLE_RULES.map(({ id }) => [id, level]))),
+          description: 'The severity of each rule in these files.',
+        },
+        maxSeverity: {
+          ...level,
+          description: 'No other rule is more severe than this in these files. They are counted all the same.',
+        },
+      },
+      ['match'],
+    ),
   ),
   targets: list(
     'Sets of files that are applied together, or a chart with its values.',

@@ -1,5 +1,6 @@
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
+import { levelInPath } from '../../config/severities';
 import type { SourceFile } from '../../manifest/source-file';
 import { isFetchedPath } from '../../render/remotes';
 import { invalidConfig, unusedSuppression, type Notice } from '../../rules/engine-rules';
@@ -49,8 +50,11 @@ export function substanceOf({ span, rule, severity, message, located }: FixableD
   return [span.start, rule.id, severity, located?.finding.message ?? message].join('\0');
 }
 
-export function levelOf({ projects, inputs }: Workspace, path: string, { id, severity }: Rule): Level {
-  return projects.configOf(path).rules?.[id] ?? inputs.preferences.rules?.[id] ?? severity;
+export function levelOf({ projects, inputs }: Workspace, path: string, rule: Rule): Level {
+  const { rules, severities } = projects.configOf(path);
+  const usual = rules?.[rule.id] ?? inputs.preferences.rules?.[rule.id] ?? rule.severity;
+  // A mistake in the config must not be able to hide itself.
+  return rule === invalidConfig ? usual : levelInPath(severities, path, rule, usual);
 }
 
 function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
