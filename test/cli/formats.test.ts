@@ -185,7 +185,9 @@ test('report opens with an overview and its total, and --environment narrows it'
     'dev/web.yaml': deployment(1, 'limits: { cpu: 1, memory: 1Gi }'),
     'prod/web.yaml': deployment(4, 'limits: { cpu: 1, memory: 1Gi }'),
   });
-  expect(cli(root, ['report']).stdout).toMatch(/^2 workloads in 2 environments\.[^=]*\nTotal +5 +5 +5 +5Gi +5Gi\n/);
+  expect(cli(root, ['report']).stdout).toMatch(
+    /^2 workloads in 2 environments\.[^=]*\nTotal +5 +5 +5 +5Gi +5Gi +\$131\n/,
+  );
   const narrowed = (...flags) => cli(root, ['report', '--environment', ...flags]);
   expect(narrowed('prod').stdout).toMatch(/^4 pods request 4 CPU and 4Gi\./);
   expect(narrowed('prod').stdout).not.toContain('dev');

@@ -1,4 +1,4 @@
-// The table of the overview and of the workloads: a name with its remarks, and five figures.
+// The table of the overview and of the workloads: a name with its remarks, and six figures.
 import type { Cell, Figures } from '../../../server/src/lsp/protocol';
 import { button, element, type Child } from './dom';
 import { choose, state, type Sorting } from './state';
@@ -19,6 +19,7 @@ const FIGURES = [
   ['cpuLimit', 'CPU', 'limit'],
   ['memoryRequest', 'Memory', 'request'],
   ['memoryLimit', 'Memory', 'limit'],
+  ['cost', 'Cost', 'a month'],
 ] as const;
 
 /** Drawing more on every edit would be slow. */

@@ -1,5 +1,5 @@
 import type { Overview, OverviewRow, Report } from '../../../server/src/lsp/protocol';
-import { button, element, scopeLink, type Child } from './dom';
+import { button, element, note, scopeLink, type Child } from './dom';
 import { figureTable, type Row } from './figure-table';
 import { FEW_ROWS, picture } from './picture';
 import { choose, host, state } from './state';
@@ -9,12 +9,12 @@ import { notCountedSection, verdictLine } from './words';
 const FEW_NAMESPACES = 24;
 
 export function overviewPage({ overview, notCounted, canFetch, progress }: Report): Child[] {
-  const { verdict, environments, total, shares } = overview;
+  const { verdict, environments, total, shares, costNote } = overview;
   if (progress && environments.length === 0) return [];
   const isFew =
     environments.length === 1 || environments.flatMap(({ namespaces }) => namespaces).length <= FEW_NAMESPACES;
   const rows = environments.map((environment) => environmentRow(environment, isFew));
-  const table = rows.length > 0 ? [figureTable('Environment', rows, total)] : [];
+  const table = rows.length > 0 ? [figureTable('Environment', rows, total), note(costNote)] : [];
   const fetch = (): void => {
     host.postMessage({ type: 'fetch' });
   };

@@ -13,7 +13,7 @@ export function scopePage(view: TargetView, { namespace }: Scope): Child[] {
   const { verdict, workloads, total, shares, quotas, nodes, notCounted } = view;
   const hasNamespaces = new Set(workloads.map((workload) => workload.namespace)).size > 1;
   const rows = workloads.map((workload) => rowOf(workload, hasNamespaces));
-  const table = rows.length > 0 ? [figureTable('Workload', rows, total), note(view.note)] : [];
+  const table = rows.length > 0 ? [figureTable('Workload', rows, total), note(view.note), note(view.costNote)] : [];
   const limits = [...quotasSection(quotas), ...nodes.map(nodesSection)];
   return [
     verdictLine(verdict),

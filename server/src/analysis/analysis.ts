@@ -2,6 +2,7 @@ import { flatMapTask, type Task } from '../base/task';
 import type { QuotaUse } from '../capacity/capacity';
 import type { Subject } from '../capacity/predictions';
 import type { QuotaTotals } from '../capacity/quota-totals';
+import type { Prices } from '../config/prices';
 import type { KubernetesObject, PodSet, ResourceQuota } from '../kubernetes/objects/objects';
 import type { Origin, RenderId } from '../kubernetes/objects/origin';
 import { placementOf, type Placement } from '../kubernetes/scheduling/placement';
@@ -32,8 +33,9 @@ import { isComplete } from './rendering/not-counted';
 import { gapOfKind } from './rendering/unknown-kinds';
 import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
-import type { ReportModel, ReportOptions } from './report-model';
+import type { ReportModel, ReportOptions, Sum } from './report-model';
 import { buildReport } from './report/build';
+import { sumOfOne } from './report/sums';
 import { usesWorthShowing } from './report/survey';
 import type {
   BulkFix,
@@ -102,6 +104,10 @@ export class Analysis {
     return startingValuesAt(this.workspace, path);
   }
 
+  pricesAt(path: string): Prices {
+    return this.workspace.projects.configOf(path).prices;
+  }
+
   // Findings and fixes
 
   /** With `isShown`, a link is spared the diagnostics that are already shown under another path of its file. */
@@ -153,6 +159,11 @@ export class Analysis {
   /** Whether what is known of a file comes from a render of an earlier text. */
   isOutdated(path: string): boolean {
     return activeRendersOf(this.workspace, path).some(({ isStale }) => isStale);
+  }
+
+  /** What all the pods of a workload ask for. */
+  sumOf({ prediction }: Subject): Sum {
+    return sumOfOne(prediction);
   }
 
   placementOf(subject: Subject): Placement | undefined {

@@ -1,4 +1,5 @@
 // The capacity report as plain data, with exact quantities. Each printer reads this and nothing else.
+import type { Prices } from '../config/prices';
 import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total, Totals } from '../kubernetes/objects/amount';
 import type { Container } from '../kubernetes/objects/pod';
@@ -31,6 +32,7 @@ export interface ReportTarget {
   /** The label as a heading. No two targets have the same. */
   readonly title: string;
   readonly beforeOverlays: boolean;
+  readonly prices: Prices;
 }
 
 export interface ObjectEntry {
@@ -82,6 +84,13 @@ export interface Sum {
   readonly requests: Totals;
   /** Without a resource for which some container has no limit. */
   readonly limits: Totals;
+  readonly billed: Billed;
+}
+
+/** What has a price, under that price's name: with every autoscaler at its minimum, and at its maximum. */
+export interface Billed {
+  readonly least: Totals;
+  readonly most: Totals;
 }
 
 export interface EnvironmentEntry extends Sum {

@@ -19,6 +19,7 @@ import { conforming, type Mistake } from './check-schema';
 import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './injectors';
 import { customKindsOf, mistakesInKinds } from './kinds';
 import { matcherOf } from './patterns';
+import { LIST_PRICES, pricesOf, type Prices, type WrittenPrices } from './prices';
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
 import type { Levels, PathSeverities } from './severities';
 import { unitSlipsIn } from './unit-slips';
@@ -35,6 +36,7 @@ export interface Config extends Preferences {
   readonly writtenGrouping: unknown;
   readonly customKinds: readonly WorkloadKind[];
   readonly ignores: (path: string) => boolean;
+  readonly prices: Prices;
   readonly severities: readonly PathSeverities[];
   readonly mistakes: readonly { span: Span; message: string }[];
   readonly unitSlips: readonly { span: Span; message: string }[];
@@ -74,6 +76,7 @@ interface Written extends Preferences {
   })[];
   sources?: { url: string; path: string }[];
   nodePools?: PoolEntry[];
+  prices?: WrittenPrices;
   injectors?: InjectorEntry[];
   kinds?: KindDefinition[];
 }
@@ -83,6 +86,7 @@ export const NO_CONFIG: Config = {
   writtenGrouping: undefined,
   customKinds: [],
   ignores: () => false,
+  prices: LIST_PRICES,
   severities: [],
   mistakes: [],
   unitSlips: [],
@@ -127,6 +131,7 @@ export function readConfig(file: string, text: string): Config {
     rules,
     startingValues,
     ignores: matcherOf(folder, ignore),
+    prices: pricesOf(written.prices),
     severities: paths
       .filter((entry) => entry.rules ?? entry.maxSeverity)
       .map(({ match, rules: own, maxSeverity }) => ({ matches: matcherOf(folder, [match]), rules: own, maxSeverity })),

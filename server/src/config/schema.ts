@@ -3,6 +3,7 @@ import { RULES } from '../rules/registry';
 import { SEVERITIES } from '../rules/rule';
 import { INJECTORS_SCHEMA } from './injectors';
 import { KINDS_SCHEMA } from './kinds';
+import { PRICES_SCHEMA } from './prices';
 import { kubernetesVersion, list, QUANTITY, record, text, type Schema } from './schema-parts';
 
 export const CONFIG_FILE = '.kube-headroom.yaml';
@@ -125,6 +126,7 @@ export const CONFIG_SCHEMA: Schema = record({
       ['name', 'allocatable'],
     ),
   ),
+  prices: PRICES_SCHEMA,
   injectors: INJECTORS_SCHEMA,
   kinds: KINDS_SCHEMA,
 });

@@ -150,6 +150,20 @@ export function mostPodsOf({ autoscaler, podSet }: Prediction): number | undefin
   return autoscaler?.max.value ?? podSet?.mostPods?.value;
 }
 
+/** The fewest and the most pods that it runs in the long term. Both are lower bounds unless `exact`. */
+export function podRangeOf(prediction: Prediction): { least: number; most: number; exact: boolean } {
+  const { autoscaler, replicas, leastReplicas, successor } = prediction;
+  const usual = replicas ?? leastReplicas;
+  const isSwitchedOff = successor !== undefined || (replicas === 0 && autoscaler?.scalesFromZero === false);
+  if (isSwitchedOff) return { least: 0, most: 0, exact: true };
+  const most = mostPodsOf(prediction);
+  return {
+    least: Math.min(usual, autoscaler?.min.value ?? usual),
+    most: Math.max(usual, most ?? 0),
+    exact: replicas !== undefined && (!autoscaler || most !== undefined),
+  };
+}
+
 function roomFor(demand: Demand): number {
   return demand.hard.quantity ? replicasWithin(demand, demand.hard.quantity.nanos) : Infinity;
 }

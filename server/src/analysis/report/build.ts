@@ -22,7 +22,7 @@ import type {
   Usage,
   WorkloadEntry,
 } from '../report-model';
-import { censusOf, type Member } from './census';
+import { censusOf, summed, type Member } from './census';
 import { startOf, usageOf } from './consumers';
 import { environmentEntries, namespaceEntries } from './namespaces';
 import { nodesEntries } from './nodes';
@@ -40,7 +40,8 @@ export function* buildReport(
   const { targets, quotas, notCounted } = surveyed;
   const shown = new Set(targets);
   const members = everyone.filter(({ listedUnder }) => shown.has(listedUnder));
-  const namespaces = namespaceEntries(context, members, surveyed);
+  const claims = summed(whole.claims).filter(({ listedUnder }) => shown.has(listedUnder));
+  const namespaces = namespaceEntries(context, [...members, ...claims], surveyed);
   // Rival definitions of a quota share their totals.
   const usages = new Map<UsageTotals, Map<string, Record<Phase, Usage>>>();
   const usageOfLine = (use: QuotaUse, key: string): Record<Phase, Usage> =>
@@ -87,7 +88,7 @@ export function* buildReport(
 }
 
 /** What may go to any environment stays. */
-function narrowedTo({ targets, quotas, notCounted }: Survey, name: string): Omit<Survey, 'workloads'> {
+function narrowedTo({ targets, quotas, notCounted }: Survey, name: string): Omit<Survey, 'workloads' | 'claims'> {
   const titled = targets.filter(({ title }) => title === name);
   const kept = titled.length > 0 ? titled : targets.filter(({ label }) => label === name);
   return {

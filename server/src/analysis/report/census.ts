@@ -1,7 +1,6 @@
 // A prediction is for a workload that is alone. A report's figures must hold for all of them at once.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
-import type { Subject } from '../../capacity/predictions';
 import { nanosOf, type UsageTotals } from '../../capacity/totals';
 import { compareSizes, type Amount } from '../../kubernetes/objects/amount';
 import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
@@ -10,15 +9,16 @@ import { demanded, replicasWithin } from '../../kubernetes/quota/charges';
 import { pack } from '../../kubernetes/scheduling/packing';
 import { placementOf, type Placement } from '../../kubernetes/scheduling/placement';
 import type { AnalysisContext } from '../context';
-import type { ReportTarget, Sum } from '../report-model';
-import { runsPods, sumOfPods } from './sums';
-import type { Survey } from './survey';
+import type { Sum } from '../report-model';
+import { runsPods, sumOfOne } from './sums';
+import type { Listed } from './survey';
 
-export interface Member {
-  readonly subject: Subject;
-  readonly listedUnder: ReportTarget;
+export interface Summed extends Listed {
   readonly sum: Sum;
   readonly isRepeat: boolean;
+}
+
+export interface Member extends Summed {
   /** The pods that its quotas still have room for, after the members before it. */
   readonly created: number;
   /** Were it alone on the nodes. */
@@ -27,17 +27,20 @@ export interface Member {
   readonly scheduled: number;
 }
 
-export function* censusOf({ capacity }: AnalysisContext, workloads: Survey['workloads']): Task<Member[]> {
-  const summed = workloads.map((one) => ({ ...one, sum: sumOfPods(one.subject.prediction) }));
-  const counted = countedAmong(summed);
+export function summed(listed: readonly Listed[]): Summed[] {
+  const all = listed.map((one) => ({ ...one, sum: sumOfOne(one.subject.prediction) }));
+  const counted = countedAmong(all);
+  return all.map((one) => ({ ...one, isRepeat: !counted.has(one) }));
+}
+
+export function* censusOf({ capacity }: AnalysisContext, workloads: readonly Listed[]): Task<Member[]> {
   const listed = new Set(workloads.map(({ subject }) => subject.targetObject));
   const ledgers = new Map<UsageTotals, Map<Amount, { left: bigint }>>();
-  const admitted = yield* flatMapTask(summed, function* (one) {
+  const admitted = yield* flatMapTask(summed(workloads), function* (one) {
     yield;
     const { prediction } = one.subject;
-    const isRepeat = !counted.has(one);
     const quotaTotals = yield* capacity.quotaTotalsOf(one.subject);
-    const charges = (isRepeat || !runsPods(prediction) ? [] : prediction.demands).flatMap((demand) => {
+    const charges = (one.isRepeat || !runsPods(prediction) ? [] : prediction.demands).flatMap((demand) => {
       const { quota, key, hard } = demand;
       const [totals, allowed] = [quotaTotals.under(quota), hard.quantity?.nanos];
       if (allowed === undefined) return [];
@@ -54,7 +57,7 @@ export function* censusOf({ capacity }: AnalysisContext, workloads: Survey['work
     );
     for (const { demand, ledger } of created > 0 ? charges : []) ledger.left -= demanded(demand, created).nanos;
     const placement = placementOf(prediction, capacity.nodesOf(one.subject));
-    return [{ ...one, isRepeat, created, placement, scheduled: Math.min(created, placement?.fitting ?? created) }];
+    return [{ ...one, created, placement, scheduled: Math.min(created, placement?.fitting ?? created) }];
   });
   return yield* scheduledTogether(admitted);
 }
@@ -82,7 +85,7 @@ function* scheduledTogether(members: readonly Member[]): Task<Member[]> {
 }
 
 /** An object that is defined twice counts once, and as in a quota, with the least that it asks for. */
-function countedAmong<T extends Pick<Member, 'subject' | 'listedUnder' | 'sum'>>(members: readonly T[]): Set<T> {
+function countedAmong<T extends Omit<Summed, 'isRepeat'>>(members: readonly T[]): Set<T> {
   const definitions = groupBy(members, ({ listedUnder, subject: { targetObject, prediction } }) =>
     [listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0'),
   );

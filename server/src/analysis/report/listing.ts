@@ -3,6 +3,7 @@ import { nameOf } from '../../base/paths';
 import { folderLabel } from '../../targets/target-names';
 import type { Target } from '../../targets/target-object';
 import type { ReportTarget } from '../report-model';
+import type { ProjectIndex } from '../workspace/project-index';
 
 interface Listed {
   readonly heading: { -readonly [K in keyof ReportTarget]: ReportTarget[K] };
@@ -20,7 +21,10 @@ const QUALIFIERS: readonly ((target: Target) => string)[] = [
 export class Listing {
   private readonly byId = new Map<string, Listed>();
 
-  constructor(private readonly base: string | undefined) {}
+  constructor(
+    private readonly base: string | undefined,
+    private readonly projects: ProjectIndex,
+  ) {}
 
   /** Plain files are listed under `folder`. */
   headingOf(target: Target, folder: string): ReportTarget {
@@ -28,7 +32,10 @@ export class Listing {
     const id = [target.project.root, target.kind, label].join('\n');
     const [name, beforeOverlays] = [label === '.' ? nameOf(target.project.root) : label, target.kind === 'listed'];
     const title = beforeOverlays ? `${name} (before overlays)` : name;
-    return getOrCreate(this.byId, id, () => ({ target, heading: { id, label, beforeOverlays, title } })).heading;
+    return getOrCreate(this.byId, id, () => {
+      const { prices } = this.projects.configOf(`${target.project.root}/`);
+      return { target, heading: { id, label, beforeOverlays, title, prices } };
+    }).heading;
   }
 
   /** A folder of plain files may have an environment's name, and is not that environment. */

@@ -2,14 +2,14 @@ import { compareText, groupBy } from '../../base/collections';
 import type { AnalysisContext } from '../context';
 import { isComplete } from '../rendering/not-counted';
 import type { EnvironmentEntry, NamespaceEntry, ReportTarget } from '../report-model';
-import type { Member } from './census';
+import type { Summed } from './census';
 import { sumOf } from './sums';
 import type { Survey } from './survey';
 
-/** One entry for each namespace that has workloads or a quota, or lacks something that is deployed to it. */
+/** One entry for each namespace that has workloads, claims or a quota, or lacks something that is deployed to it. */
 export function namespaceEntries(
   context: AnalysisContext,
-  members: readonly Member[],
+  members: readonly Summed[],
   { quotas, notCounted }: Pick<Survey, 'quotas' | 'notCounted'>,
 ): NamespaceEntry[] {
   const signs = [

@@ -3,14 +3,22 @@ import { isCapped } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Prediction } from '../../kubernetes/predict';
 import type { Sum } from '../report-model';
+import { billedOf, billedTogether } from './billed';
 
 /** A PodTemplate, for one, has a pod's shape and runs none. */
-export function runsPods({ object, replicas }: Prediction): boolean {
-  return !object.uncharged && replicas !== 0 && !(object.type === 'workload' && object.shape === 'template');
+export function isCharged({ object }: Prediction): boolean {
+  return !object.uncharged && !(object.type === 'workload' && object.shape === 'template');
 }
 
-export function sumOfPods(prediction: Prediction): Sum {
-  if (!runsPods(prediction)) return sumOf([]);
+export function runsPods(prediction: Prediction): boolean {
+  return isCharged(prediction) && prediction.object.type === 'workload' && prediction.replicas !== 0;
+}
+
+/** For a pod set, or a claim. */
+export function sumOfOne(prediction: Prediction): Sum {
+  if (!isCharged(prediction)) return sumOf([]);
+  const billed = billedOf(prediction);
+  if (!runsPods(prediction)) return { ...sumOf([]), billed };
   const { admission, replicas, leastReplicas } = prediction;
   const totalOf = (side: Side, resource: string): [string, Total] => {
     const each = admission ? (admission[side].get(resource) ?? NOTHING) : UNKNOWN_TOTAL;
@@ -22,6 +30,7 @@ export function sumOfPods(prediction: Prediction): Sum {
     pods: { count: replicas ?? leastReplicas, exact: replicas !== undefined },
     requests: new Map(COMPUTE.map((resource) => totalOf('requests', resource))),
     limits: new Map(capped.map((resource) => totalOf('limits', resource))),
+    billed,
   };
 }
 
@@ -37,5 +46,6 @@ export function sumOf(parts: readonly Sum[]): Sum {
     pods: { count: parts.reduce((sum, { pods }) => sum + pods.count, 0), exact: parts.every(({ pods }) => pods.exact) },
     requests: add('requests'),
     limits: add('limits'),
+    billed: billedTogether(parts.map(({ billed }) => billed)),
   };
 }

@@ -19,9 +19,16 @@ import type { ReportModel, ReportTarget } from '../report-model';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 import { Listing } from './listing';
 
+export interface Listed {
+  readonly subject: Subject;
+  readonly listedUnder: ReportTarget;
+}
+
 export interface Survey {
   readonly targets: readonly ReportTarget[];
-  readonly workloads: readonly { readonly subject: Subject; readonly listedUnder: ReportTarget }[];
+  readonly workloads: readonly Listed[];
+  /** Those that are written by themselves, and not as a part of a workload. */
+  readonly claims: readonly Listed[];
   readonly quotas: readonly { readonly use: QuotaUse; readonly listedUnder: ReportTarget }[];
   readonly notCounted: ReportModel['notCounted'];
 }
@@ -30,14 +37,14 @@ export interface Survey {
 export function* survey(context: AnalysisContext, paths: readonly string[], base: string | undefined): Task<Survey> {
   const objects = objectsToReport(context.workspace, paths);
   const all = yield* flatMapTask(
-    objects.filter((one) => isOfType(one, 'workload')),
+    objects.filter((one) => isOfType(one, 'workload') || isOfType(one, 'claim')),
     function* (one) {
       yield;
       return context.capacity.subjectsOf(one);
     },
   );
-  const workloads = oncePerFile(context, all);
-  const policies = new Set(workloads.map(({ effectivePolicy }) => effectivePolicy));
+  const subjects = oncePerFile(context, all);
+  const policies = new Set(subjects.map(({ effectivePolicy }) => effectivePolicy));
   const quotas = [...new Set([...objects, ...[...policies].flatMap(sourcesOf)])].filter((one) =>
     isOfType(one, 'quota'),
   );
@@ -45,7 +52,7 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
     ({ target }) => target.kind !== 'snapshot',
   );
 
-  const listing = new Listing(base);
+  const listing = new Listing(base, context.workspace.projects);
   const consumerFolders = new Map<UsageTotals, string[]>();
   const listed = uses.map((use) => ({
     use,
@@ -74,12 +81,17 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
     const shared = [...plainFolders.values()].find((folder) => isInside(path, folder));
     return binding && listing.headingOf(binding.target, shared ?? binding.folder);
   };
+  const listedOfType = (type: 'workload' | 'claim'): Listed[] =>
+    subjects
+      .filter(({ targetObject }) => isOfType(targetObject, type))
+      .map((subject) => {
+        const { target, folder } = subject.targetObject.binding;
+        const shared = foldersByPolicy.get(subject.effectivePolicy)?.find((one) => isInside(folder, one));
+        return { subject, listedUnder: listing.headingOf(target, shared ?? folder) };
+      });
   return {
-    workloads: workloads.map((subject) => {
-      const { target, folder } = subject.targetObject.binding;
-      const shared = foldersByPolicy.get(subject.effectivePolicy)?.find((one) => isInside(folder, one));
-      return { subject, listedUnder: listing.headingOf(target, shared ?? folder) };
-    }),
+    workloads: listedOfType('workload'),
+    claims: listedOfType('claim'),
     quotas: listed.map(({ use, folder }) => ({ use, listedUnder: listing.headingOf(use.target, folder) })),
     notCounted: notCountedFor(context, paths).map((one) => {
       const { environment, location } = one;

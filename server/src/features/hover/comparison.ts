@@ -1,6 +1,7 @@
 // A row for each environment or workload, where one piece of text comes out in different ways.
 import { groupBy, uniqueBy } from '../../base/collections';
 import { isDaemonSet } from '../../kubernetes/objects/objects';
+import { briefCost } from '../cost';
 import { displayPercent } from '../figures';
 import { line, strong, toPlainText, type Block, type Line } from '../markup';
 import {
@@ -36,6 +37,7 @@ export function describeComparison(cells: Cells, judged: readonly Judged[]): Des
     prediction.admission ? classNameOf(prediction.admission) : '';
   const hasClasses = new Set(judged.map(classOf)).size > 1;
   const hasQuota = judged.some(({ shares }) => shares.length > 0);
+  const hasCost = judged.some(({ cost }) => cost);
   const hasContainers = judged.every((one) => containerOf(one));
   const values = COMPUTE_COLUMNS.map(headOf);
   const head = [
@@ -43,6 +45,7 @@ export function describeComparison(cells: Cells, judged: readonly Judged[]): Des
     ...(hasClasses ? [['Class']] : []),
     ...(hasContainers ? [...values, ['Pods'], ['Total CPU'], ['memory']] : [['Pods'], ...values]),
     ...(hasQuota ? [['Quota']] : []),
+    ...(hasCost ? [['A month']] : []),
   ];
   const ranked = judged.toSorted(byWeight);
   const rows = ranked.map((one): Row => ({
@@ -52,6 +55,7 @@ export function describeComparison(cells: Cells, judged: readonly Judged[]): Des
       ...(hasClasses ? [[classOf(one)]] : []),
       ...figuresOf(cells, one, hasContainers),
       ...(hasQuota ? [shareOf(one)] : []),
+      ...(hasCost ? [one.cost ? [briefCost(one.cost)] : []] : []),
     ],
   }));
   const tableOf = (shown: readonly Row[]): Block => ({

@@ -6,6 +6,7 @@ import { certainPartOf, mostPodsOf } from '../../kubernetes/predict';
 import { replicasWithin } from '../../kubernetes/quota/charges';
 import { plural } from '../../kubernetes/units';
 import { isCertainLink, sourceOf } from '../../targets/policy/effective-policy';
+import type { Cost } from '../cost';
 import { displayPercent } from '../figures';
 import { code, line, link, strong, type Inline, type Line } from '../markup';
 import type { Outcome } from '../outcomes';
@@ -21,6 +22,8 @@ export interface Consequence {
 export interface Judged extends Outcome {
   readonly shares: readonly QuotaShare[];
   readonly consequence: Consequence;
+  /** Only where the config has prices. */
+  readonly cost: Cost | undefined;
 }
 
 export function consequenceOf(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Consequence {

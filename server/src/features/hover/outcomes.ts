@@ -3,6 +3,7 @@ import type { Analysis } from '../../analysis/analysis';
 import { flatMapTask, type Task } from '../../base/task';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { sizeKindOf } from '../../render/markers';
+import { costOf } from '../cost';
 import { entriesUnder, type Cursor } from '../cursor';
 import type { Focus } from '../focus';
 import { emphasis, line, strong, toPlainText, type Block } from '../markup';
@@ -23,11 +24,14 @@ export function* describeOutcomes(
   { outcomes, isFed, isOverridden }: Pick<Focus, 'outcomes' | 'isFed' | 'isOverridden'>,
 ): Task<Described> {
   const known = outcomes.filter((one) => one.subject.prediction.admission && (!one.container || containerOf(one)));
+  const prices = analysis.pricesAt(path);
   const judged = yield* flatMapTask(known, function* (outcome): Task<Judged[]> {
     const shares = yield* quotaSharesOf(analysis, outcome.subject);
     const { text, isTrouble } = consequenceOf(analysis, outcome.subject, shares);
     const overrider = isOverridden ? describeOverrider(analysis, outcome.subject) : [];
-    return [{ ...outcome, shares, consequence: { text: [...overrider, ...text], isTrouble } }];
+    const { billed } = analysis.sumOf(outcome.subject);
+    const cost = prices.written.length > 0 && billed.most.size > 0 ? costOf(billed, prices) : undefined;
+    return [{ ...outcome, shares, cost, consequence: { text: [...overrider, ...text], isTrouble } }];
   });
   const cells: Cells = { analysis, path };
   const subjects = subjectsOf(judged);

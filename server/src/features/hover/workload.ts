@@ -1,6 +1,7 @@
 import { titleOf } from '../../kubernetes/objects/objects';
 import { distinctContainersOf, type Container, type Requirements } from '../../kubernetes/objects/pod';
 import { isExtended } from '../../kubernetes/objects/resource-names';
+import { roughCost } from '../cost';
 import { line, strong, type Block, type Line } from '../markup';
 import {
   blockCells,
@@ -30,7 +31,7 @@ function labelOf({ name, role, addedBy }: Container): string {
 /** The class and its reason, a row for each container, the total, and what follows from it. */
 export function describeWorkload(
   cells: Cells,
-  { subject: { prediction }, container, consequence }: Judged,
+  { subject: { prediction }, container, consequence, cost }: Judged,
   where: string,
   isNamed: boolean,
 ): readonly Block[] {
@@ -76,13 +77,15 @@ export function describeWorkload(
     prediction,
     rows.map(({ block }) => block),
   );
+  const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${roughCost(cost)} a month.`] : [];
   const essential = consequence.isTrouble ? consequence.text : [];
   return briefest([
-    ...[[...defaults, ...consequence.text], consequence.text, essential].map((last) => [
-      lead,
-      tableOf(MOST_ROWS),
-      last,
-    ]),
+    ...[
+      [...defaults, ...consequence.text, ...price],
+      [...consequence.text, ...price],
+      [...essential, ...price],
+      essential,
+    ].map((last) => [lead, tableOf(MOST_ROWS), last]),
     [lead, tableOf(MOST_ROWS - 1), essential],
     [lead, tableOf(MOST_ROWS - 2), essential],
   ]);

@@ -1,12 +1,17 @@
-import type { Sum } from '../../analysis/report-model';
+import type { ReportTarget, Sum } from '../../analysis/report-model';
 import type { Side } from '../../kubernetes/objects/amount';
+import { briefCost, costOf, type Cost } from '../cost';
 import { briefTotal } from '../figures';
 import type { Cell, Figures } from './view';
 
 const UNKNOWN: Cell = { text: 'unknown', order: -1 };
 
 /** A sum that lacks something is only a lower bound. */
-export function figuresOf(sum: Sum, isComplete = true): Figures {
+export function figuresOf(sum: Sum, { prices }: ReportTarget, isComplete = true): Figures {
+  return figuresWith(sum, costOf(sum.billed, prices, isComplete), isComplete);
+}
+
+export function figuresWith(sum: Sum, cost: Cost | undefined, isComplete: boolean): Figures {
   const { count, exact } = sum.pods;
   const cell = (side: Side, resource: string): Cell => {
     const total = sum[side].get(resource);
@@ -27,5 +32,6 @@ export function figuresOf(sum: Sum, isComplete = true): Figures {
     cpuLimit: cell('limits', 'cpu'),
     memoryRequest: cell('requests', 'memory'),
     memoryLimit: cell('limits', 'memory'),
+    cost: cost && (cost.exact || cost.most > 0) ? { text: briefCost(cost), order: cost.most } : UNKNOWN,
   };
 }

@@ -1,6 +1,7 @@
 import type { ReportModel } from '../../analysis/report-model';
+import { costOf, costTogether, noteOnCost } from '../cost';
 import { titleOfNotCounted } from '../not-counted';
-import { figuresOf } from './cells';
+import { figuresOf, figuresWith } from './cells';
 import type { Section } from './sections';
 import { sharesOf, sharesOfWorkloads } from './shares';
 import { fullestQuotaLineOf, troublesOf, verdictOnAll } from './verdict';
@@ -8,11 +9,13 @@ import type { Overview, OverviewRow, TargetView } from './view';
 
 export function overviewOf({ total, notCounted }: ReportModel, sections: readonly Section[]): Overview {
   const isComplete = notCounted.length === 0;
+  const costs = sections.map(({ entry }) => costOf(entry.billed, entry.target.prices, isComplete));
   const [only] = sections.length === 1 ? sections : [];
   return {
     verdict: verdictOnAll(sections, isComplete),
     environments: sections.map((section) => ({ ...rowOf(section), namespaces: section.namespaces.map(rowOf) })),
-    total: figuresOf(total, isComplete),
+    total: figuresWith(total, costTogether(costs), isComplete),
+    costNote: noteOnCost(sections.map(({ entry }) => entry.target.prices)),
     shares: only
       ? sharesOfWorkloads(only.workloads)
       : sharesOf(
@@ -42,7 +45,7 @@ function rowOf(section: Section): OverviewRow {
   return {
     name: namespace ?? entry.target.title,
     scope: { target: entry.target.id, namespace },
-    total: figuresOf(entry, entry.isComplete),
+    total: figuresOf(entry, entry.target, entry.isComplete),
     quota: fullestQuotaLineOf(section),
     troubles: troublesOf(section),
     notCounted: things.size > 0 ? `${things.size} not counted` : '',

@@ -101,11 +101,11 @@ test('the overview has a row for each environment and namespace, and their sum',
   expect(
     [prod, ...prod.namespaces].map((row) => [row.name, ...textsOf(row.total), row.quota?.text, ...row.troubles]),
   ).toEqual([
-    ['prod', '5', '3.5', 'none', '3.5Gi', '3.5Gi', 'requests.cpu 150%', '1 pod refused'],
-    ['pay', '2', '500m', 'none', '512Mi', '512Mi', undefined],
-    ['shop', '3', '3', '3', '3Gi', '3Gi', 'requests.cpu 150%', '1 pod refused'],
+    ['prod', '5', '3.5', 'none', '3.5Gi', '3.5Gi', '$92', 'requests.cpu 150%', '1 pod refused'],
+    ['pay', '2', '500m', 'none', '512Mi', '512Mi', '$13', undefined],
+    ['shop', '3', '3', '3', '3Gi', '3Gi', '$79', 'requests.cpu 150%', '1 pod refused'],
   ]);
-  expect(textsOf(overview.total)).toEqual(['6', '3.6', 'none', '4Gi', '4Gi']);
+  expect(textsOf(overview.total)).toEqual(['6', '3.6', 'none', '4Gi', '4Gi', '$95']);
   expect(overview.verdict).toMatchObject({
     summary: '3 workloads in 2 environments.',
     answer: 'Some of it will not run in prod.',

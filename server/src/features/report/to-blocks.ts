@@ -6,7 +6,7 @@ import { sectionsOf } from './sections';
 import { viewOf } from './to-view';
 import type { Figures, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
 
-const FIGURE_HEADS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit'];
+const FIGURE_HEADS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
 
 /** Prints the report for text and Markdown. */
 export function toBlocks(model: ReportModel): Block[] {
@@ -15,7 +15,7 @@ export function toBlocks(model: ReportModel): Block[] {
   const summary = summaryOfNotCounted(model.notCounted, 'command');
   return [
     [[overview.verdict.summary, overview.verdict.answer].join(' ').trim()],
-    ...(sections.length > 0 ? [overviewTable(overview)] : []),
+    ...(sections.length > 0 ? [overviewTable(overview), [overview.costNote]] : []),
     ...(summary ? [[summary]] : []),
     ...sections.flatMap((section) => blocksOf(section.entry.target.title, viewOf(section, model))),
   ];
@@ -65,8 +65,8 @@ function workloadTable({ workloads, total }: TargetView): Block {
   return figureTable([head, ...rows, ...(rows.length > 1 ? [['Total', '', '', ...textsOf(total)]] : [])], 3);
 }
 
-function textsOf({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit }: Figures): string[] {
-  return [pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit].map(({ text }) => text);
+function textsOf({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost }: Figures): string[] {
+  return [pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost].map(({ text }) => text);
 }
 
 /** Of the columns that follow the figures, those that are empty are left out. */

@@ -13,6 +13,7 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { formatQuantity } from '../../kubernetes/quantity';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
+import { costJson, costOf } from '../cost';
 import { notCountedJson } from '../not-counted';
 
 type Quantities = Record<string, string | null>;
@@ -61,6 +62,7 @@ function workloadJson({
   isEstimate,
   containers,
   pod,
+  sum,
 }: WorkloadEntry): object {
   const sides = ({ requests, limits }: RequestsAndLimits): object => ({
     requests: quantities(requests),
@@ -85,6 +87,7 @@ function workloadJson({
       ...sides(values),
     })),
     pod: pod ? sides(pod) : null,
+    cost: costJson(costOf(sum.billed, target.prices), target.prices),
   };
 }
 
@@ -102,7 +105,7 @@ function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): ob
   };
 }
 
-function sumJson({ pods, isComplete, requests, limits }: EnvironmentEntry): object {
+function sumJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentEntry): object {
   const spelled = (totals: Totals): Quantities =>
     Object.fromEntries(COMPUTE.map((name) => [name, spelt(name, totals.get(name) ?? UNKNOWN_TOTAL)]));
   return {
@@ -110,6 +113,7 @@ function sumJson({ pods, isComplete, requests, limits }: EnvironmentEntry): obje
     complete: isComplete,
     requests: spelled(requests),
     limits: spelled(limits),
+    cost: costJson(costOf(billed, target.prices, isComplete), target.prices),
   };
 }
 

@@ -6,6 +6,7 @@ import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { displayTotal, listed } from '../../kubernetes/units';
 import { citeSnapshot } from '../../rules/citations';
 import { amountOfKey } from '../../rules/quota/overruns';
+import { noteOnCost } from '../cost';
 import { briefAmounts } from '../figures';
 import { barOf } from './bars';
 import { figuresOf } from './cells';
@@ -23,7 +24,8 @@ export function viewOf(section: Section, model: ReportModel): TargetView {
   const { entry, workloads, quotas, nodes, notCounted } = section;
   return {
     verdict: verdictOn(section),
-    total: figuresOf(entry, entry.isComplete),
+    total: figuresOf(entry, entry.target, entry.isComplete),
+    costNote: noteOnCost([entry.target.prices]),
     shares: sharesOfWorkloads(workloads),
     note: [
       ...(workloads.some(({ admitted, admittedTogether }) => admitted !== admittedTogether) ? [IN_FILE_ORDER] : []),
@@ -69,7 +71,7 @@ function rowOf(workload: WorkloadEntry): WorkloadRow {
       ...estimateRemarksOf(workload),
       ...(isRepeat ? ['defined twice, so not in the total'] : []),
     ],
-    total: figuresOf(sum),
+    total: figuresOf(sum, workload.target),
     eachPod: pod && (replicas !== 1 || sum.pods.count !== 1) ? briefAmounts(pod.requests).join(', ') : '',
     cpuRequest: cell('requests', 'cpu'),
     cpuLimit: cell('limits', 'cpu'),

@@ -14,6 +14,8 @@ export interface Figures {
   readonly cpuLimit: Cell;
   readonly memoryRequest: Cell;
   readonly memoryLimit: Cell;
+  /** For a month. */
+  readonly cost: Cell;
 }
 
 /** A page of the report below its overview. */
@@ -59,6 +61,8 @@ export interface Overview {
   readonly environments: readonly (OverviewRow & { readonly namespaces: readonly OverviewRow[] })[];
   readonly total: Figures;
   readonly shares: readonly Share[];
+  /** How the costs were worked out. */
+  readonly costNote: string;
   /** What is in no known environment. */
   readonly notCounted: TargetView['notCounted'];
 }
@@ -129,6 +133,7 @@ export interface TargetView {
   readonly shares: readonly Share[];
   /** What it takes to read the workloads' figures. */
   readonly note: string;
+  readonly costNote: string;
   readonly workloads: readonly WorkloadRow[];
   readonly quotas: readonly QuotaView[];
   readonly nodes: readonly NodesView[];

@@ -90,6 +90,10 @@ function podCharge({ requests, limits }: Admission, key: string): Total {
   return from(requests, 'requests.') ?? from(limits, 'limits.') ?? NOTHING;
 }
 
+export function storageOf(claims: readonly ClaimSpec[]): Total {
+  return claims.reduce((sum, claim) => plus(sum, claimCharge(claim, 'requests.storage')), NOTHING);
+}
+
 function claimCharge({ requests, storageClass, open }: ClaimSpec, key: string): Total {
   const [className, byClass] = key.split(STORAGE_CLASS_SUFFIX);
   if (byClass !== undefined && storageClass?.unknown) return UNKNOWN_TOTAL;

@@ -1,0 +1,54 @@
+import { record, text, type Schema } from './schema-parts';
+
+export const PRICED = ['cpu', 'memory', 'storage', 'gpu'] as const;
+export type Priced = (typeof PRICED)[number];
+
+/** For a month: a core, a GiB of memory, a GiB of claimed storage, and a GPU. */
+export interface Prices extends Readonly<Record<Priced, number>> {
+  readonly currency: string;
+  /** Those that the config gives. */
+  readonly written: readonly Priced[];
+}
+
+/** OpenCost's defaults of October 2024, which follow Google Cloud's list prices, for a month of 730 hours. */
+export const LIST_PRICES: Prices = {
+  currency: 'USD',
+  cpu: 23.08,
+  memory: 3.09,
+  storage: 0.04,
+  gpu: 693.5,
+  written: [],
+};
+
+const price = (unit: string): Schema => ({
+  type: ['string', 'number'],
+  description: `The price of ${unit} for a month.`,
+  pattern: '^\\d{1,12}(\\.\\d+)?$',
+  patternErrorMessage: 'a number such as 23.08',
+});
+
+export const PRICES_SCHEMA: Schema = {
+  ...record({
+    currency: {
+      ...text('The default is USD.'),
+      pattern: '^[A-Z]{3}$',
+      patternErrorMessage: 'a code of three capitals, such as EUR',
+    },
+    cpu: price('a core'),
+    memory: price('a GiB of memory'),
+    storage: price('a GiB of claimed storage'),
+    gpu: price('a GPU'),
+  }),
+  description: "What requests cost. A price that is left out is OpenCost's default in USD, and 0 in another currency.",
+};
+
+export type WrittenPrices = Partial<Record<Priced | 'currency', string>>;
+
+export function pricesOf({ currency = LIST_PRICES.currency, ...given }: WrittenPrices = {}): Prices {
+  const written = PRICED.filter((name) => given[name] !== undefined);
+  if (written.length === 0) return LIST_PRICES;
+  const priceOf = (name: Priced): number =>
+    Number(given[name] ?? (currency === LIST_PRICES.currency ? LIST_PRICES[name] : 0));
+  const [cpu, memory, storage, gpu] = [priceOf('cpu'), priceOf('memory'), priceOf('storage'), priceOf('gpu')];
+  return { currency, cpu, memory, storage, gpu, written };
+}
