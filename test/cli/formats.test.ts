@@ -180,6 +180,24 @@ describe('SARIF fingerprints', () => {
   });
 });
 
+test('report --suggest-quota prints a quota for the namespace that is named, or says why not', () => {
+  const root = folderWith({
+    'web.yaml': deployment(4, 'limits: { cpu: 1, memory: 1Gi }', { name: 'web@shop' }),
+    'pay.yaml': deployment(1, 'limits: { cpu: 1, memory: 1Gi }', { name: 'pay@pay' }),
+  });
+  const suggest = (...flags) => cli(root, ['report', '--suggest-quota', ...flags]);
+  expect(suggest('--namespace', 'shop')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^# For namespace shop[^]*pods: "5"\n(?: .*\n)+$/),
+  });
+  expect(suggest('--namespace', 'nope')).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('in namespace nope'),
+  });
+  expect(suggest('--format', 'json')).toMatchObject({ status: 2, stderr: expect.stringContaining('prints YAML') });
+});
+
 test('report opens with an overview and its total, and --environment narrows it', () => {
   const root = folderWith({
     'dev/web.yaml': deployment(1, 'limits: { cpu: 1, memory: 1Gi }'),

@@ -33,8 +33,9 @@ import { isComplete } from './rendering/not-counted';
 import { gapOfKind } from './rendering/unknown-kinds';
 import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
-import type { ReportModel, ReportOptions, Sum } from './report-model';
+import type { QuotaChoice, QuotaNeeds, ReportModel, ReportOptions, Sum } from './report-model';
 import { buildReport } from './report/build';
+import { quotaNeedsOf } from './report/quota-needs';
 import { sumOfOne } from './report/sums';
 import { usesWorthShowing } from './report/survey';
 import type {
@@ -197,6 +198,10 @@ export class Analysis {
 
   report(paths: readonly string[], options: ReportOptions = {}): Task<ReportModel> {
     return buildReport(this.context, paths, options);
+  }
+
+  quotaNeeds(paths: readonly string[], choice: QuotaChoice): Task<QuotaNeeds[]> {
+    return quotaNeedsOf(this.context, paths, choice);
   }
 
   // Rendering

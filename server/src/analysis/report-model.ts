@@ -25,6 +25,13 @@ export interface ReportOptions {
   readonly environment?: string | undefined;
 }
 
+export interface QuotaChoice extends ReportOptions {
+  /** The id of one of the report's targets. */
+  readonly target?: string | undefined;
+  /** Empty for the objects that name none. */
+  readonly namespace?: string | undefined;
+}
+
 /** A target, or for plain files a folder, under which entries are listed. */
 export interface ReportTarget {
   readonly id: string;
@@ -128,6 +135,25 @@ export interface QuotaEntry extends ObjectEntry {
     readonly written: string;
     readonly allowed: bigint | undefined;
   } & Readonly<Record<Phase, Usage>>)[];
+}
+
+/** What a quota would have to allow in one namespace. */
+export interface QuotaNeeds {
+  readonly targets: readonly ReportTarget[];
+  readonly namespace: string | undefined;
+  readonly workloadCount: number;
+  /** Each phase includes the one before it: `rollout` is with every autoscaler at its maximum. */
+  readonly lines: readonly ({ readonly key: string } & Readonly<Record<Phase, bigint>>)[];
+  /** The keys that would refuse some pods, with the containers that lack their value. */
+  readonly withheld: readonly { readonly key: string; readonly containers: readonly string[] }[];
+  /** The LimitRanges whose defaults are counted. */
+  readonly ranges: readonly string[];
+  /** The quotas that it has already. */
+  readonly quotas: readonly string[];
+  readonly hasEstimates: boolean;
+  /** The workloads that may need more than is counted. Each reason can follow a colon. */
+  readonly doubts: readonly { readonly name: string; readonly reason: string }[];
+  readonly notCounted: readonly NotCounted[];
 }
 
 /** How exposed a pod is to eviction under memory pressure. */

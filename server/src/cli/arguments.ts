@@ -7,7 +7,7 @@ Usage:
                        [--rule RULE]... [--fix] [--diff] [--unsafe] [--require-complete]
                        [--no-render] [--timeout SECONDS]
   kube-headroom report [PATH... | -] [--format text|json|markdown] [--environment NAME] [--no-render]
-                       [--timeout SECONDS]
+                       [--suggest-quota [--namespace NAME]] [--timeout SECONDS]
   kube-headroom fetch  [PATH...] [--update] [--timeout SECONDS]
   kube-headroom import [--context NAME] [--namespace NAME] [--write-config] [--timeout SECONDS]
   kube-headroom explain [RULE]
@@ -16,6 +16,7 @@ Usage:
 Options:
   --fail-on       The least severity that gives exit code 1. The default is error.
   --environment   Report on this environment alone, as the overview names it.
+  --suggest-quota Print a ResourceQuota for each namespace, or for that of --namespace.
   --rule          Report and fix only this rule. It may be given several times.
   --fix           Apply the safe fixes.
   --diff          Show the fixes as a diff, and write nothing.
@@ -39,6 +40,8 @@ export interface Selection {
   readonly name: 'check' | 'report' | 'fetch';
   readonly paths: readonly string[];
   readonly render: boolean;
+  /** Also what the paths do not lead to. */
+  readonly rendersAll?: boolean;
   readonly timeoutSeconds: number | undefined;
 }
 
@@ -56,6 +59,8 @@ export interface CheckCommand extends Selection {
 export interface ReportCommand extends Selection {
   readonly name: 'report';
   readonly environment: string | undefined;
+  readonly suggestsQuota: boolean;
+  readonly namespace: string | undefined;
   readonly format: 'text' | 'json' | 'markdown';
 }
 
@@ -87,6 +92,7 @@ export type Command =
 
 const FLAG = { type: 'boolean' } as const;
 const TEXT = { type: 'string' } as const;
+const NAMESPACE = { ...TEXT, short: 'n' } as const;
 const SELECTING = { format: TEXT, 'no-render': FLAG, timeout: TEXT };
 
 export function parseCommand([name, ...args]: readonly string[]): Command {
@@ -114,24 +120,26 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       return { name, ...selectionOf(positionals, values), format, failOn, fixing, unsafe, rules, requiresComplete };
     }
     case 'report': {
-      const { values, positionals } = parse(args, { ...SELECTING, environment: TEXT });
-      return {
-        name,
-        ...selectionOf(positionals, values),
-        format: oneOf('--format', values.format, ['text', 'json', 'markdown']),
-        environment: values.environment,
-      };
+      const { values, positionals } = parse(args, {
+        ...SELECTING,
+        environment: TEXT,
+        'suggest-quota': FLAG,
+        namespace: NAMESPACE,
+      });
+      const format = oneOf('--format', values.format, ['text', 'json', 'markdown']);
+      const { environment, namespace, 'suggest-quota': suggestsQuota = false } = values;
+      if (suggestsQuota && format !== 'text')
+        throw new UsageError('--suggest-quota prints YAML, and takes no --format.');
+      if (namespace !== undefined && !suggestsQuota) throw new UsageError('--namespace needs --suggest-quota.');
+      const selection = { ...selectionOf(positionals, values), rendersAll: suggestsQuota };
+      return { name, ...selection, format, environment, suggestsQuota, namespace };
     }
     case 'fetch': {
       const { values, positionals } = parse(args, { update: FLAG, timeout: TEXT });
       return { name, ...selectionOf(positionals, values), update: values.update === true };
     }
     case 'import': {
-      const { values } = parse(
-        args,
-        { context: TEXT, namespace: { ...TEXT, short: 'n' }, 'write-config': FLAG, timeout: TEXT },
-        0,
-      );
+      const { values } = parse(args, { context: TEXT, namespace: NAMESPACE, 'write-config': FLAG, timeout: TEXT }, 0);
       const { context, namespace, timeout } = values;
       return {
         name,

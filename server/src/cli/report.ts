@@ -1,5 +1,6 @@
 import { finish } from '../base/task';
 import { toMarkdown, toPlainText } from '../features/markup';
+import { suggestedQuotas } from '../features/report/suggested-quota';
 import { toBlocks } from '../features/report/to-blocks';
 import { toJson } from '../features/report/to-json';
 import { analysisLimit } from '../rules/document/analysis-limit';
@@ -22,7 +23,8 @@ export async function report(command: ReportCommand): Promise<number> {
     );
     return 2;
   }
-  if (command.format === 'json') process.stdout.write(asJson(toJson(model, session.nameOf)));
+  if (command.suggestsQuota) suggestQuotas(session, command);
+  else if (command.format === 'json') process.stdout.write(asJson(toJson(model, session.nameOf)));
   else {
     const blocks = toBlocks(model);
     const text = command.format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
@@ -32,6 +34,15 @@ export async function report(command: ReportCommand): Promise<number> {
   if (model.notCounted.length <= FEW_NOTICES) for (const { message } of analysis.renderNotices()) complain(message);
   for (const path of files) noteOmissions(session, path);
   return session.hasFailed ? 2 : 0;
+}
+
+function suggestQuotas(session: Session, { environment, namespace }: ReportCommand): void {
+  const needs = finish(session.analysis.quotaNeeds(session.files, { base: session.cwd, environment, namespace }));
+  if (needs.length > 0) process.stdout.write(suggestedQuotas(needs));
+  else
+    session.fail(
+      `No workload was counted${namespace === undefined ? '' : ` in namespace ${namespace}`}, so there is no quota to suggest.`,
+    );
 }
 
 /** A report must not look complete when a document is missing from it. */

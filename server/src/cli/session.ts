@@ -159,7 +159,8 @@ export class Session {
       const deployed = this.analysis.inputsOfDeployments();
       if (deployed !== this.followed) await paced(this.indexer.followNames());
       this.followed = deployed;
-      return finish(this.analysis.rendersDue(this.files, { shown: this.selection.name === 'check' ? this.files : [] }));
+      const paths = this.selection.rendersAll ? this.analysis.paths() : this.files;
+      return finish(this.analysis.rendersDue(paths, { shown: this.selection.name === 'check' ? this.files : [] }));
     };
     const queue = new RenderQueue(this.engine, {
       timeoutSeconds: () => this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,

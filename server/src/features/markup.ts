@@ -27,6 +27,11 @@ export function line(parts: TemplateStringsArray, ...values: (Inline | Line | nu
   });
 }
 
+/** For a sentence that may be longer than any name, and must not be cut off like one. */
+export function words(text: string): Line {
+  return text.split(/(?<= )/);
+}
+
 export function code(text: string): Inline {
   return { text, style: 'code' };
 }

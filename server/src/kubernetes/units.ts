@@ -1,6 +1,6 @@
 import type { Total } from './objects/amount';
 import { isMeasuredInBytes } from './objects/resource-names';
-import { formatQuantity, MEBI, MILLI, quantityOf, UNIT, type Quantity } from './quantity';
+import { formatQuantity, MEBI, MILLI, quantityOf, roundUp, UNIT, type Quantity } from './quantity';
 
 const BINARY_UNITS = ['KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const DECIMAL_UNITS = ['kB', 'MB', 'GB', 'TB', 'PB', 'EB'];
@@ -82,11 +82,21 @@ export function naturalStep(resource: string): bigint {
   return isMeasuredInBytes(resource) ? MEBI : UNIT;
 }
 
+/** The least value that people would write and that covers an amount. */
+export function spellAtLeast(resource: string, nanos: bigint): string {
+  return spell(resource, roundUp({ nanos, binary: false }, naturalStep(resource)).nanos);
+}
+
 export function spell(resource: string, nanos: bigint): string {
   return formatQuantity({
     nanos,
     binary: isMeasuredInBytes(resource) && nanos % (1024n * UNIT) === 0n && nanos % (1_000_000n * UNIT) !== 0n,
   });
+}
+
+/** The first few, and how many more there are. */
+export function listedBriefly(items: readonly string[], most = 3): string {
+  return listed(items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items);
 }
 
 export function listed(items: readonly string[], conjunction = 'and'): string {

@@ -27,7 +27,7 @@ import { startOf, usageOf } from './consumers';
 import { environmentEntries, namespaceEntries } from './namespaces';
 import { nodesEntries } from './nodes';
 import { sumOf } from './sums';
-import { survey, type Survey } from './survey';
+import { survey, targetsNamed, type Survey } from './survey';
 
 export function* buildReport(
   context: AnalysisContext,
@@ -89,8 +89,7 @@ export function* buildReport(
 
 /** What may go to any environment stays. */
 function narrowedTo({ targets, quotas, notCounted }: Survey, name: string): Omit<Survey, 'workloads' | 'claims'> {
-  const titled = targets.filter(({ title }) => title === name);
-  const kept = titled.length > 0 ? titled : targets.filter(({ label }) => label === name);
+  const kept = targetsNamed(targets, name);
   return {
     targets: kept,
     quotas: quotas.filter(({ listedUnder }) => kept.includes(listedUnder)),

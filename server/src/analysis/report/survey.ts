@@ -108,6 +108,12 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
   };
 }
 
+/** The one with this title, or else those with this label. */
+export function targetsNamed(targets: readonly ReportTarget[], name: string): ReportTarget[] {
+  const titled = targets.filter(({ title }) => title === name);
+  return titled.length > 0 ? titled : targets.filter(({ label }) => label === name);
+}
+
 /** A quota's use in each target that asks something of it, or in all if none does. */
 export function* usesWorthShowing({ capacity }: AnalysisContext, quota: TargetObject): Task<QuotaUse[]> {
   const uses = yield* capacity.usesOf(quota);
@@ -117,7 +123,7 @@ export function* usesWorthShowing({ capacity }: AnalysisContext, quota: TargetOb
 }
 
 /** A kustomization's sources are counted as it renders them, and as written only when nothing renders them. */
-function objectsToReport(workspace: Workspace, paths: readonly string[]): TargetObject[] {
+export function objectsToReport(workspace: Workspace, paths: readonly string[]): TargetObject[] {
   const selected = new Set(paths);
   const fetched = [...workspace.layout.plan.placements]
     .filter(

@@ -65,7 +65,7 @@ export function admit(written: PodSpec, policy: Policy): Admission {
     problems: [...found.filter(isOwn), ...checkRuntimeClass(pod, runtimeClass)],
     injectedProblems: found.filter((problem) => !isOwn(problem)),
     violations: enforceOnPod(pod, policy.limitRanges),
-    omissions: hasPodLevelValues(pod) ? [] : covering.flatMap((quota) => [...omissionsUnder(quota, pod)]),
+    omissions: covering.flatMap((quota) => [...omissionsUnder(quota, pod)]),
   };
 }
 
@@ -107,8 +107,8 @@ function* checkRuntimeClass(pod: PodSpec, runtimeClass: RuntimeClass | undefined
   }
 }
 
-function* omissionsUnder(quota: ResourceQuota, pod: PodSpec): Generator<Omission> {
-  for (const key of quota.hard.keys()) {
+export function* omissionsUnder(quota: ResourceQuota, pod: PodSpec): Generator<Omission> {
+  for (const key of hasPodLevelValues(pod) ? [] : quota.hard.keys()) {
     const charged = chargeKey(key);
     const side = sideOfKey(key);
     const resource = COMPUTE.find((name) => charged === `${side}.${name}`);

@@ -3,10 +3,9 @@ import type { QuotaTotals } from '../../capacity/quota-totals';
 import type { UsageTotals } from '../../capacity/totals';
 import type { Total } from '../../kubernetes/objects/amount';
 import { titleOf, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
-import { roundUp } from '../../kubernetes/quantity';
 import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/quota/charges';
 import { chargeKey, resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
-import { display, listed, naturalStep, spell } from '../../kubernetes/units';
+import { display, listed, spellAtLeast } from '../../kubernetes/units';
 import { rivalsOf } from '../../targets/policy/effective-policy';
 import { set, unsafe, type Fix } from '../fix';
 import { countOf, valuesOf } from '../places';
@@ -112,10 +111,10 @@ export function quotaLines(overruns: readonly Overrun[]): RelatedInformation[] {
 }
 
 export function raiseQuota(lines: readonly { demand: Pick<Demand, 'quota' | 'key' | 'hard'>; needed: bigint }[]): Fix {
-  const raised = lines.map(({ demand, needed }) => {
-    const resource = resourceOfKey(demand.key);
-    return { ...demand, text: spell(resource, roundUp({ nanos: needed, binary: false }, naturalStep(resource)).nanos) };
-  });
+  const raised = lines.map(({ demand, needed }) => ({
+    ...demand,
+    text: spellAtLeast(resourceOfKey(demand.key), needed),
+  }));
   const quotas = listed([...new Set(raised.map(({ quota }) => titleOf(quota)))]);
   const title = `Raise ${quotas} to ${listed(raised.map(({ key, text }) => `${key}: ${text}`))}`;
   return unsafe(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
