@@ -5,7 +5,7 @@ import { VERBATIM } from '../analysis/inputs';
 import { groupBy } from '../base/collections';
 import { hashOf } from '../base/persistent-map';
 import type { Task } from '../base/task';
-import { isStructural, linkStatOf, realPathOf, stampOf, statOf } from './disk';
+import { isStructural, linkStatOf, stampOf, statOf, type Disk } from './disk';
 import { ifPossible } from './if-possible';
 import { readContent } from './read-content';
 
@@ -31,6 +31,7 @@ export class DiskMirror {
 
   constructor(
     private readonly engine: Engine,
+    private readonly disk: Disk,
     private readonly wantedAt: (path: string) => Wanted | undefined,
     private readonly isWatched: (path: string) => boolean,
     /** A real path as the workspace spells it, since its folder may itself be behind a link. */
@@ -42,7 +43,7 @@ export class DiskMirror {
   }
 
   hasChanged(path: string): boolean {
-    return this.held.get(path)?.stamp !== stampOf(statOf(path));
+    return this.held.get(path)?.stamp !== stampOf(statOf(this.disk.placeOf(path)));
   }
 
   /** Times can be too coarse to show a second write, so a file that is known to be written is read whatever they say. */
@@ -84,10 +85,11 @@ export class DiskMirror {
     const [wanted, held] = [this.wantedAt(path), this.held.get(path)];
     this.unwatched.delete(path);
     if (!wanted) return this.held.delete(path) && held?.stamp !== undefined ? {} : undefined;
-    const own = linkStatOf(path);
+    const { disk } = this;
+    const own = linkStatOf(disk.entryOf(path));
     const isLink = own?.isSymbolicLink() === true;
-    const stats = isLink ? statOf(path) : own;
-    const real = wanted.isListed && !isLink ? path : realPathOf(path);
+    const stats = isLink ? statOf(disk.placeOf(path)) : own;
+    const real = wanted.isListed && !isLink ? path : disk.realPathOf(path);
     if (real !== path || !this.isWatched(path)) this.unwatched.set(path, real ?? path);
 
     const stamp = stampOf(stats);
@@ -96,7 +98,9 @@ export class DiskMirror {
     this.held.set(path, { need: wanted.need, stamp, link });
     if (stamp === held?.stamp && (stamp === undefined || (wanted.need === held?.need && link === held.link)))
       return undefined;
-    return stats && stamp !== undefined ? { ...versionOf(path, stats, stamp, wanted.need), link } : {};
+    return stats && stamp !== undefined
+      ? { ...versionOf(path, disk.placeOf(path), stats, stamp, wanted.need), link }
+      : {};
   }
 }
 
@@ -106,15 +110,15 @@ interface Version {
   readonly link?: string | undefined;
 }
 
-function versionOf(path: string, stats: Stats, stamp: string, need: FileNeed): Version {
+function versionOf(path: string, place: string, stats: Stats, stamp: string, need: FileNeed): Version {
   if (need !== 'digest') {
-    const content = readContent(path, stats, need === 'any text');
+    const content = readContent(path, place, stats, need === 'any text');
     // The text of a file that is no manifest is not kept, though a render may read it.
     return { content, digest: content === '' || typeof content === 'object' ? stamp : undefined };
   }
   const isTemplate = path.includes('/templates/');
   const text =
-    stats.size <= MOST_HASHED_BYTES ? ifPossible(() => readFileSync(path, isTemplate ? 'utf8' : 'latin1')) : undefined;
+    stats.size <= MOST_HASHED_BYTES ? ifPossible(() => readFileSync(place, isTemplate ? 'utf8' : 'latin1')) : undefined;
   if (text === undefined) return { digest: stamp };
   return { digest: isTemplate ? VERBATIM + text : `${text.length} ${hashOf(text)}` };
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { ancestorsOf } from '../base/paths';
 import type { Task } from '../base/task';
 import { isConfigFile } from '../config/config';
@@ -50,11 +50,32 @@ export function stampOf(stats: Stats | undefined): string | undefined {
   return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
 }
 
+/** The files as they are, or as they were at a commit. Either way they go by their paths in the working tree. */
+export interface Disk {
+  /** Where to read a file. */
+  placeOf(path: string): string;
+  /** The same, but for a link it is the link itself. */
+  entryOf(path: string): string;
+  realPathOf(path: string): string | undefined;
+  entriesIn(folder: string): readonly Dirent[];
+}
+
+export const PRESENT_DISK: Disk = {
+  placeOf: (path) => path,
+  entryOf: (path) => path,
+  realPathOf,
+  entriesIn: (folder) => ifPossible(() => readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? [],
+};
+
 /** The files below a folder. A link counts as a file, unless `follows` takes it for a folder. */
-export function* filesBelow(top: string, follows: (link: string) => boolean = () => false): Task<string[]> {
+export function* filesBelow(
+  top: string,
+  disk = PRESENT_DISK,
+  follows: (link: string) => boolean = () => false,
+): Task<string[]> {
   const [files, folders]: [string[], string[]] = [[], [top]];
   for (const folder of folders) {
-    for (const entry of ifPossible(() => readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? []) {
+    for (const entry of disk.entriesIn(folder)) {
       const path = `${folder}/${entry.name}`;
       if (SKIPPED_FOLDERS.includes(entry.name)) continue;
       (entry.isDirectory() || (entry.isSymbolicLink() && follows(path)) ? folders : files).push(path);

@@ -5,7 +5,7 @@ import { flatMapTask, type Task } from '../base/task';
 import { isJsonnet, type Repository } from '../render/deploy/ground';
 import { FETCHED_MARK, isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
-import { isInSkippedFolder, realPathOf, settingsAbove, statOf } from './disk';
+import { isInSkippedFolder, PRESENT_DISK, realPathOf, settingsAbove, statOf } from './disk';
 import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
 import type { Footprint } from './last-check';
@@ -22,15 +22,20 @@ export class Indexer {
   private listing = new FileListing([]);
   /** Read though no listing finds them: what the user names, and the settings above a folder. */
   private included = new Set<string>();
-  private readonly named = new NamedInputs();
+  private readonly named: NamedInputs;
   private readonly mirror: DiskMirror;
   private readonly cache = cacheFolder();
   private repositories: readonly Repository[] = [];
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    private readonly engine: Engine,
+    private readonly disk = PRESENT_DISK,
+  ) {
     engine.apply({ cache: this.cache });
+    this.named = new NamedInputs(disk);
     this.mirror = new DiskMirror(
       engine,
+      disk,
       (path) => this.wantedAt(path),
       (path) => this.roots.some((root) => isInside(path, root) && !isInSkippedFolder(path, root)),
       (real) => this.spelledFromRoot(real),
@@ -41,7 +46,7 @@ export class Indexer {
   *scan(roots: readonly string[], onProgress?: Progress): Task {
     this.roots = roots;
     this.noteRepositories();
-    this.listing = new FileListing(roots);
+    this.listing = new FileListing(roots, this.disk);
     yield* this.listing.relist(new Set(roots));
     this.included = new Set(yield* flatMapTask(roots, settingsAbove));
     this.named.noteChanges(['']);
@@ -67,7 +72,8 @@ export class Indexer {
     for (const [path, event] of events) {
       if (nameOf(path) === GIT_IGNORE_FILE) folders.add(folderOf(path));
       // One event stands for all that is in a folder, and what is new may stand where a folder stood.
-      if (!this.listing.paths.has(path) && (event === 'replaced' || !statOf(path))) folders.add(path);
+      if (!this.listing.paths.has(path) && (event === 'replaced' || !statOf(this.disk.placeOf(path))))
+        folders.add(path);
       this.listing.check(path);
       this.mirror.distrust(path);
       yield;

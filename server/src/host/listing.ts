@@ -3,7 +3,7 @@ import type { Task } from '../base/task';
 import { isConfigFile } from '../config/config';
 import { isJsonnet } from '../render/deploy/ground';
 import { isSnapshotFile } from '../targets/snapshot';
-import { filesBelow, isIndexable, isInSkippedFolder, linkStatOf } from './disk';
+import { filesBelow, isIndexable, isInSkippedFolder, linkStatOf, PRESENT_DISK } from './disk';
 import { GitIgnore } from './git-ignore';
 
 /** Which manifests the workspace folders hold: what git does not ignore, without following links to folders. */
@@ -11,7 +11,10 @@ export class FileListing {
   readonly paths = new Set<string>();
   private roots: readonly GitIgnore[];
 
-  constructor(roots: readonly string[]) {
+  constructor(
+    roots: readonly string[],
+    private readonly disk = PRESENT_DISK,
+  ) {
     this.roots = roots.map((root) => new GitIgnore(root));
   }
 
@@ -22,9 +25,8 @@ export class FileListing {
     const roots = this.roots.map(({ root }) => root);
     for (const folder of new Set([...folders, ...roots.filter((root) => isBelowAny(root, folders))])) {
       const isRoot = roots.includes(folder);
-      const isReached =
-        isRoot || (!isBelowAny(folder, folders) && linkStatOf(folder)?.isDirectory() && this.isReached(folder));
-      for (const path of isReached ? yield* filesBelow(folder) : []) {
+      const isReached = isRoot || (!isBelowAny(folder, folders) && this.isFolder(folder) && this.isReached(folder));
+      for (const path of isReached ? yield* filesBelow(folder, this.disk) : []) {
         if (isWorthListing(path) && this.isInView(path)) this.paths.add(path);
         yield;
       }
@@ -34,7 +36,7 @@ export class FileListing {
   /** Notes a file that was made, changed or removed. */
   check(path: string): void {
     const isListed =
-      isWorthListing(path) && linkStatOf(path)?.isDirectory() === false && this.isInView(path) && this.isReached(path);
+      isWorthListing(path) && this.isFolder(path) === false && this.isInView(path) && this.isReached(path);
     if (isListed) this.paths.add(path);
     else this.paths.delete(path);
   }
@@ -50,10 +52,14 @@ export class FileListing {
 
   /** A watcher may report what lies behind a link to a folder, where a listing does not go. */
   private isReached(path: string): boolean {
-    const isNoLink = (folder: string): boolean => linkStatOf(folder)?.isDirectory() === true;
     return this.rootsAround(path).some(({ root }) =>
-      [...ancestorsOf(folderOf(path))].filter((one) => one.length > root.length).every(isNoLink),
+      [...ancestorsOf(folderOf(path))].filter((one) => one.length > root.length).every((one) => this.isFolder(one)),
     );
+  }
+
+  /** False for a link to one, and undefined where there is nothing. */
+  private isFolder(path: string): boolean | undefined {
+    return linkStatOf(this.disk.entryOf(path))?.isDirectory();
   }
 
   private rootsAround(path: string): GitIgnore[] {

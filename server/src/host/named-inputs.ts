@@ -2,7 +2,7 @@ import type { Analysis } from '../analysis/analysis';
 import { ancestorsOf, folderOf, isBelowAny, isInside } from '../base/paths';
 import type { Task } from '../base/task';
 import { NO_PATHS, type RenderInputs } from '../render/renderer';
-import { filesBelow, isIndexable, isStructural, realPathOf, statOf } from './disk';
+import { filesBelow, isIndexable, isStructural, PRESENT_DISK, statOf, type Disk } from './disk';
 import type { FileNeed } from './disk-mirror';
 
 /** Nothing is traced to these, where they are not the user's to edit. */
@@ -18,6 +18,8 @@ interface FolderContents {
 export class NamedInputs {
   needs = new Map<string, FileNeed>();
   private folders = new Map<string, FolderContents>();
+
+  constructor(private readonly disk: Disk) {}
 
   /** Those that are read whole. */
   get wholeFolders(): string[] {
@@ -50,12 +52,13 @@ export class NamedInputs {
       needs.set(path, 'text');
       if (isStructural(path)) reached.add(path);
     };
+    const { disk } = this;
     const seenAsSources = new Set<string>();
     function* take({ sources, data }: RenderInputs): Task {
       for (const path of data.files) if (!needs.has(path)) needs.set(path, 'digest');
       for (const folder of [...sources.folders, ...data.folders]) {
         const isNew = !folders.has(folder);
-        const contents = folders.get(folder) ?? known.get(folder) ?? (yield* contentsOf(folder));
+        const contents = folders.get(folder) ?? known.get(folder) ?? (yield* contentsOf(folder, disk));
         folders.set(folder, contents);
         for (const path of isNew ? contents.files : []) if (!needs.has(path)) needs.set(path, 'digest');
         if (!sources.folders.includes(folder) || seenAsSources.has(folder) || isListed(folder)) continue;
@@ -77,19 +80,20 @@ export class NamedInputs {
 }
 
 /** The programs follow links to folders, so this does too, though to each only once. */
-export function* contentsOf(folder: string): Task<FolderContents> {
-  const real = realPathOf(folder);
+export function* contentsOf(folder: string, disk = PRESENT_DISK): Task<FolderContents> {
+  const real = disk.realPathOf(folder);
   const visited = new Set([real]);
   let hasLinks = real !== folder;
   const follows = (link: string): boolean => {
-    const stats = statOf(link);
+    const stats = statOf(disk.placeOf(link));
     // A link that leads nowhere may come to lead to a folder.
     hasLinks ||= !stats?.isFile();
-    const target = stats?.isDirectory() ? realPathOf(link) : undefined;
-    if (target === undefined || visited.has(target) || isInside(realPathOf(folderOf(link)) ?? '', target)) return false;
+    const target = stats?.isDirectory() ? disk.realPathOf(link) : undefined;
+    if (target === undefined || visited.has(target) || isInside(disk.realPathOf(folderOf(link)) ?? '', target))
+      return false;
     visited.add(target);
     return true;
   };
-  const files = yield* filesBelow(folder, follows);
+  const files = yield* filesBelow(folder, disk, follows);
   return { files, hasLinks };
 }

@@ -3,10 +3,11 @@ import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../a
 import { CONFIG_FILE } from '../config/schema';
 import { isBulkData } from '../manifest/prefilter';
 
-export function readContent(path: string, { size }: Stats, keepsAnyJson = false): Content | undefined {
+/** `place` is where the file at `path` is to be read. */
+export function readContent(path: string, place: string, { size }: Stats, keepsAnyJson: boolean): Content | undefined {
   try {
-    if (size > MAX_FILE_SIZE) return oversized(partOf(path, 0), partOf(path, size - END_SIZE));
-    const text = readFileSync(path, 'utf8');
+    if (size > MAX_FILE_SIZE) return oversized(partOf(place, 0), partOf(place, size - END_SIZE));
+    const text = readFileSync(place, 'utf8');
     if (text.includes('\0')) return readable(text);
     if (path.endsWith(CONFIG_FILE)) return text;
     const isJson = path.endsWith('.json');

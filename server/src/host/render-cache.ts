@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import type { RenderJob } from '../render/job';
 import { cacheFolder } from './cache-folder';
-import { stampOf, statOf } from './disk';
+import { stampOf, statOf, type Disk } from './disk';
 import { ifPossible } from './if-possible';
 import { holdsSecrets } from './secrets';
 
@@ -28,9 +28,14 @@ function folder(): string {
 }
 
 /** From the command and the bytes of all that it reads, as they are now. Undefined for a run that must not be kept. */
-export function cacheKeyOf({ steps, stage, inputs, wholeDisk, secrets, takesSecrets }: RenderJob): string | undefined {
+export function cacheKeyOf(
+  { steps, stage, inputs, wholeDisk, secrets, takesSecrets }: RenderJob,
+  disk: Disk,
+): string | undefined {
   if (wholeDisk.length > 0 || takesSecrets) return undefined;
-  return sha256(JSON.stringify([steps, stage, secrets, [...inputs.keys()].map((path) => [path, hashOfFile(path)])]));
+  return sha256(
+    JSON.stringify([steps, stage, secrets, [...inputs.keys()].map((path) => [path, hashOfFile(disk.placeOf(path))])]),
+  );
 }
 
 export function readCached(key: string): CachedRun | undefined {

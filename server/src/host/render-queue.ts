@@ -3,6 +3,7 @@ import type { Engine } from '../analysis/engine';
 import type { OnFailure } from '../base/task';
 import type { RenderId } from '../kubernetes/objects/origin';
 import { isSameJob, type RenderJob, type RenderResult } from '../render/job';
+import { PRESENT_DISK } from './disk';
 import { paced } from './pace';
 import { render } from './render';
 
@@ -44,6 +45,7 @@ export class RenderQueue {
   constructor(
     private readonly engine: Engine,
     private readonly listener: RenderListener,
+    private readonly disk = PRESENT_DISK,
   ) {}
 
   get isIdle(): boolean {
@@ -92,7 +94,10 @@ export class RenderQueue {
     try {
       this.listener.onStart?.(job, ++this.started, this.started + this.waiting.length);
       const [timeoutSeconds, userFolder] = [this.listener.timeoutSeconds(), this.listener.userFolderOf(job)];
-      run.result = { job, outcome: await render(job, { timeoutSeconds, signal: abort.signal, userFolder }) };
+      run.result = {
+        job,
+        outcome: await render(job, { timeoutSeconds, signal: abort.signal, userFolder, disk: this.disk }),
+      };
     } catch (error) {
       this.listener.onFailure(`Rendering ${job.folder}`, error);
       // Without a result it would be due for ever.

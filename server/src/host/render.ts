@@ -5,7 +5,7 @@ import { SKIP_SCHEMA } from '../render/helm/recipe';
 import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../render/job';
 import { isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
-import { stampOf, statOf } from './disk';
+import { stampOf, statOf, type Disk } from './disk';
 import { toSystemPath } from './paths';
 import { versionsOf, type ProgramUse } from './program-version';
 import { cacheKeyOf, readCached, writeCached } from './render-cache';
@@ -36,24 +36,25 @@ export interface RenderOptions {
   readonly signal: AbortSignal;
   /** Where the user works: the command's working directory, or the workspace folder. */
   readonly userFolder: string;
+  readonly disk: Disk;
 }
 
 /** Makes one run, unless it was made before. If an input is written meanwhile, the output may be of neither version, and the run is repeated. */
 export async function render(
   job: RenderJob,
-  { timeoutSeconds, signal, userFolder }: RenderOptions,
+  { timeoutSeconds, signal, userFolder, disk }: RenderOptions,
 ): Promise<RenderOutcome> {
   if (job.steps.length === 0) return { failure: { cause: 'failed', message: job.gaps[0]?.reason ?? '' } };
   const options = { ...limitsOf({ timeoutSeconds, userFolder }), folder: programsOf(job, userFolder).folder, signal };
-  const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(statOf(path))).join();
+  const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(statOf(disk.placeOf(path)))).join();
   for (let attempt = 1; ; attempt++) {
-    const key = cacheKeyOf(job);
+    const key = cacheKeyOf(job, disk);
     const cached = key === undefined ? undefined : readCached(key);
     if (cached && cached.versions === (await versionsFor(job, options))) return { output: cached.output };
     const before = stamps();
-    const outcome = await runSteps(job, options);
+    const outcome = await runSteps(job, disk, options);
     const isSettled = stamps() === before;
-    if ('output' in outcome && isSettled && key !== undefined && key === cacheKeyOf(job))
+    if ('output' in outcome && isSettled && key !== undefined && key === cacheKeyOf(job, disk))
       void keep(key, outcome.output, job, options);
     const hasTimedOut = 'failure' in outcome && outcome.failure.cause === 'timeout';
     if (attempt === MOST_ATTEMPTS || hasTimedOut || signal.aborted || isSettled) return outcome;
@@ -77,7 +78,10 @@ export function programsOf({ steps, helpers = [], folder }: RenderJob, userFolde
   };
 }
 
-export function limitsOf({ timeoutSeconds, userFolder }: Omit<RenderOptions, 'signal'>): Omit<RunOptions, 'folder'> {
+export function limitsOf({
+  timeoutSeconds,
+  userFolder,
+}: Omit<RenderOptions, 'signal' | 'disk'>): Omit<RunOptions, 'folder'> {
   return {
     timeoutSeconds,
     maxMegabytes: MAX_FILE_MEGABYTES,
@@ -85,15 +89,15 @@ export function limitsOf({ timeoutSeconds, userFolder }: Omit<RenderOptions, 'si
   };
 }
 
-async function runSteps(job: RenderJob, options: RunOptions): Promise<RenderOutcome> {
+async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promise<RenderOutcome> {
   let [scratch, output] = ['', ''];
   try {
-    if (job.stage.length > 0) putOnStage((scratch = makeScratch()), job.stage);
+    if (job.stage.length > 0) putOnStage((scratch = makeScratch()), job.stage, disk);
     for (const { commands, into } of job.steps) {
       const outcome = await runFirstInstalled(commands, job, scratch, options);
       if ('failure' in outcome) return outcome;
       ({ output } = outcome);
-      if (into !== undefined) putOnStage(scratch, [{ path: into, text: output }]);
+      if (into !== undefined) putOnStage(scratch, [{ path: into, text: output }], disk);
     }
     return { output: job.secrets === 'needed' ? output : withEmptySecrets(output) };
   } catch (error) {

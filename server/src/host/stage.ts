@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { folderOf, isInside, resolveFrom } from '../base/paths';
 import { STAGE, type StagedFile } from '../render/job';
+import type { Disk } from './disk';
 import { ifPossible } from './if-possible';
 import { toEnginePath } from './paths';
 
@@ -35,7 +36,7 @@ export function removeScratchLater(folder: string): void {
   );
 }
 
-export function putOnStage(scratch: string, files: readonly StagedFile[]): void {
+export function putOnStage(scratch: string, files: readonly StagedFile[], disk: Disk): void {
   const made = new Set<string>();
   for (const file of new Map(files.map((one) => [one.path, one])).values()) {
     const path = resolveFrom(scratch, `.${file.path.slice(STAGE.length)}`);
@@ -46,7 +47,7 @@ export function putOnStage(scratch: string, files: readonly StagedFile[]): void 
     // The program will say so if it needs a file that has gone.
     else
       ifPossible(() => {
-        copyFileSync(file.from, path);
+        copyFileSync(disk.placeOf(file.from), path);
       });
   }
 }
