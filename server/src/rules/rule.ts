@@ -27,6 +27,8 @@ export interface RelatedInformation extends Place {
 export interface Finding extends RelatedInformation {
   /** Tells apart the faults that one rule can find. It has no figures, so a fault that a fix only eases keeps its key. */
   readonly key?: string | undefined;
+  /** By how much it misses each of its bounds. A fault that keeps its key has got worse when one of these has grown. */
+  readonly excess?: Readonly<Record<string, bigint | number>> | undefined;
   /** Kubernetes may yet accept it, so it is no error. */
   readonly uncertain?: boolean;
   /** Nothing goes wrong for sure, so it is information, whatever its rule's severity. */

@@ -23,6 +23,7 @@ function describe(subject: Subject, container: Container, missing: readonly stri
     origin: container.origin,
     causes: [blockOf(container)],
     message: `Container ${container.name} has no ${listed(missing, 'or')} request, so the scheduler reserves none for it.`,
+    excess: Object.fromEntries(missing.map((resource) => [resource, 1])),
     fixes: (context) => [addMissingRequests(subject, container, context)],
     excusing: (values) =>
       describe(

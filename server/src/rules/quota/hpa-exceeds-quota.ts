@@ -9,7 +9,16 @@ import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe } from '../fix';
 import { valuesOf } from '../places';
 import { needing, type Finding, type Rule } from '../rule';
-import { chargeOf, nounForPods, overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from './overruns';
+import {
+  chargeOf,
+  excessOf,
+  nounForPods,
+  overrunsOf,
+  quotaLines,
+  raiseQuota,
+  replicasThatFit,
+  tightestOf,
+} from './overruns';
 
 export const hpaExceedsQuota: Rule = {
   id: 'hpa-exceeds-quota',
@@ -56,6 +65,7 @@ function* checkMaximum(
     origin,
     message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${nounForPods(prediction.object, most)} that ${titleOf(prediction.object)} may scale to: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
     causes: valuesOf(prediction, sideOfKey(key), resourceOfKey(key)),
+    excess: excessOf(first.overruns),
     related: quotaLines(first.overruns),
     fixes: () => [...(lowered * podsEach >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
   };

@@ -37,6 +37,7 @@ export function historyOverrun(subject: Subject, quotaTotals: QuotaTotals): Find
       key: 'history',
       origin: history.written ? history.origin : nameOrigin(object),
       message: `The runs will stop: it keeps ${plural(own, `finished ${noun}`)}${beside}, and ${cite(subject, quota)} allows ${key}: ${hard.text}.`,
+      excess: { objects: own + others + run - allowed },
       uncertain: true,
       doubt: doubtAboutLink(subject, quota),
       related: [{ origin: hard.origin, message: 'Finished objects count here too.' }],

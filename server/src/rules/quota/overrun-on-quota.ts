@@ -83,6 +83,7 @@ function describe(use: QuotaUse, key: string, hard: Amount): Finding | undefined
     key,
     origin: hard.origin,
     message: `${key}: ${hard.text} is less than the ${amountOfKey(key, needed, hard.quantity?.nanos)} asked for: ${detail}.`,
+    excess: { amount: needed - (hard.quantity?.nanos ?? 0n) },
     uncertain: !verdicts.some(({ certain }) => certain),
     doubt: estimatesAmong(totals, key),
     latent: verdicts.every(({ latent }) => latent),

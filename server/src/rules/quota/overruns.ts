@@ -9,7 +9,7 @@ import { display, listed, spellAtLeast } from '../../kubernetes/units';
 import { rivalsOf } from '../../targets/policy/effective-policy';
 import { set, unsafe, type Fix } from '../fix';
 import { countOf, valuesOf } from '../places';
-import type { Place, RelatedInformation } from '../rule';
+import type { Finding, Place, RelatedInformation } from '../rule';
 
 /** A line of a quota that has too little room for an object. */
 export interface Overrun {
@@ -50,6 +50,15 @@ export function overrunsOf(subject: Subject, quotaTotals: QuotaTotals, replicas:
     const rivals = overruns.length > 0 ? rivalsOf(effectivePolicy, quota) : [];
     return rivals.every((rival) => rival === quota || rival.type !== 'quota' || overflows(rival)) ? overruns : [];
   });
+}
+
+export function excessOf(overruns: readonly Overrun[]): Finding['excess'] {
+  return Object.fromEntries(
+    overruns.map(({ demand: { quota, key }, needed, hard }) => [
+      `${titleOf(quota)} ${chargeKey(key) ?? key}`,
+      needed - hard,
+    ]),
+  );
 }
 
 export function replicasThatFit({ demand, hard, others }: Overrun): number {

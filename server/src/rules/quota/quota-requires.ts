@@ -35,6 +35,7 @@ export const quotaRequires: Rule = {
           const origin = quota.hard.get(key)?.origin;
           return origin ? [{ origin, onKey: true, message: `${key} makes it mandatory.` }] : [];
         }),
+        excess: Object.fromEntries(values.map((value) => [value, 1])),
         fixes: (context) => [addMissingRequests(subject, container, context)],
       };
       const linkDoubts = quotas.map((quota) => doubtAboutLink(subject, quota));

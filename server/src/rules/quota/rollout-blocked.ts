@@ -8,7 +8,7 @@ import { deploymentWith, mended, quotaWith } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
 import { needing, type Rule } from '../rule';
 import { ownCountOf, withAutoscaledCount } from '../scale';
-import { amountOfKey, causesOf, chargeOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
+import { amountOfKey, causesOf, chargeOf, excessOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
 
 export const rolloutBlocked: Rule = {
   id: 'rollout-blocked',
@@ -43,6 +43,7 @@ export const rolloutBlocked: Rule = {
       origin: ownCountOf(subject) ?? nameOrigin(object),
       message: `${cause} ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
       causes: [...causesOf(subject, overruns), ...(unavailable ? [{ origin: unavailable }] : [])],
+      excess: excessOf(overruns),
       related: quotaLines(overruns),
       fixes: () => [...takeOneDown(), raiseQuota(overruns)],
     };

@@ -51,6 +51,7 @@ function describe(subject: Subject, container: Container, heap: Heap, limit: Mem
     key: heap.setting.runtime.name,
     message: messageOf(heap, limit),
     isAdvice,
+    excess: { percent: Number((100n * heap.nanos) / limit.nanos) },
     guards: isFixed && !isAdvice ? limit.amount.origin : undefined,
     related: [{ origin: limit.amount.origin, message: 'The memory limit is set here.' }],
     causes: isFixed && !limit.amount.via ? [limit.amount] : [],

@@ -35,6 +35,7 @@ export const memoryVolumeExceedsLimit: Rule = {
         key: name,
         origin: sizeLimit.origin,
         message: `Volume ${name} cannot reach ${sizeLimit.text}. Its files count as memory, and ${listed(writers)} ${writers.length > 1 ? 'are' : 'is'} killed at ${display('memory', reach, size)}.`,
+        excess: { bytes: size - reach },
         fixes: () => [
           unsafe(`Lower the size limit to ${half}, half of the memory`, set(sizeLimit.origin, half)),
           ...makeRoom(admission.pod, volume, size),

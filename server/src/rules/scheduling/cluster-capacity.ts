@@ -50,6 +50,7 @@ export const clusterCapacity: Rule = {
         origin: heaviestValue(admission.pod, 'requests', resource)?.amount.origin ?? nameOrigin(object),
         causes: [...valuesOf(subject.prediction, 'requests', resource), ...countOf(subject.prediction)],
         message: `Workloads request ${shown(shortage.total, shortage.allocatable)} ${resource} in all, and ${shortage.nodes} have ${shown(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest are ${listed(consumers.map(({ message }) => message))}.`,
+        excess: { amount: shortage.total - shortage.allocatable },
         related: consumers,
       };
     }

@@ -50,6 +50,7 @@ function beyondQuota(subject: Subject): Finding | undefined {
     return {
       origin: nameOrigin(object),
       message: `This needs ${amountOfKey(key, needed)} of ${key}, and ${cite(subject, quota)} had ${left} of ${hard.text} left. ${caveat}`,
+      excess: { [key]: used + needed - hard.quantity.nanos },
       related: [{ origin: hard.origin, message: `${amountOfKey(key, used)} of ${hard.text} was used.` }],
     };
   }
@@ -67,5 +68,6 @@ function beyondNodes(subject: Subject, nodes: NodeSet): Finding | undefined {
   return {
     origin: nameOrigin(prediction.object),
     message: `${share}. ${schedulerVerdict(placement)}. ${MAY_BE_COUNTED}`,
+    excess: { unscheduled: placement.wanted - placement.fitting },
   };
 }

@@ -40,6 +40,7 @@ export const unschedulable: Rule = {
         ...placement.short.flatMap((name) => valuesOf(prediction, 'requests', name)),
       ],
       message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${untolerated(placement)}${adviceOf(fitting, placement)}`,
+      excess: { pods: placement.wanted - placement.fitting },
       fixes: () => [...lowerRequests(admission, fitting), ...scaleTo(subject, placement.fitting)],
     };
     yield withAutoscaledCount(finding, subject);
