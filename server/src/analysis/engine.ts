@@ -1,5 +1,6 @@
 import { Memo } from '../base/memo';
 import { SharedTask, type OnFailure, type Task } from '../base/task';
+import { isSameJob, type JobBasis, type RenderOutcome } from '../render/job';
 import { RULES } from '../rules/registry';
 import type { Rule } from '../rules/rule';
 import { Analysis } from './analysis';
@@ -19,8 +20,24 @@ export class Engine {
   private latest: Analysis | undefined;
   private readonly services: Services;
 
-  constructor(onFailure: OnFailure, rules: readonly Rule[] = RULES) {
-    this.services = { onFailure, rules, memo: new Memo() };
+  constructor(onFailure: OnFailure, rules: readonly Rule[] = RULES, memo = new Memo()) {
+    this.services = { onFailure, rules, memo };
+  }
+
+  /** An engine that shares all that this one has worked out, and has no open documents. It is to be told what differed at a commit. */
+  *forkForPast(): Task<Engine> {
+    const workspace = yield* this.upToDate();
+    const { onFailure, rules, memo } = this.services;
+    const fork = new Engine(onFailure, rules, memo.fork());
+    [fork.workspace, fork.inputs] = [workspace, workspace.inputs];
+    fork.apply({ isPast: true, buffers: workspace.inputs.buffers.keys().map((path) => [path, undefined]) });
+    return fork;
+  }
+
+  /** Of a run from the same files, as far as they are known. */
+  outcomeOf(job: JobBasis): RenderOutcome | undefined {
+    const result = this.inputs.renders.get(job.id);
+    return result && isSameJob(result.job, { ...job, wholeDisk: result.job.wholeDisk }) ? result.outcome : undefined;
   }
 
   /** Takes effect at once: the next analysis has it. */

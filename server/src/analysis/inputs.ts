@@ -18,6 +18,8 @@ export interface Inputs {
   readonly rendering: 'on' | 'off' | 'untrusted';
   /** The first reading of the folders is under way, and it is too early to say what is deployed. */
   readonly isPartlyRead: boolean;
+  /** The files are those of an earlier commit, which a program can read only on the stage. */
+  readonly isPast: boolean;
   readonly disk: PersistentMap<Content>;
   /** For the files that a render reads and that are not parsed. A template's digest is `VERBATIM` and then its text. */
   readonly digests: PersistentMap<string>;
@@ -32,7 +34,7 @@ export interface Inputs {
 type Updates<V> = readonly (readonly [key: string, value: V | undefined])[];
 
 export interface Change extends Partial<
-  Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead'>
+  Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead' | 'isPast'>
 > {
   readonly disk?: Updates<Content>;
   readonly digests?: Updates<string>;
@@ -50,6 +52,7 @@ export const NO_INPUTS: Inputs = {
   cache: '\0',
   rendering: 'on',
   isPartlyRead: false,
+  isPast: false,
   disk: PersistentMap.empty(),
   digests: PersistentMap.empty(),
   links: PersistentMap.empty(),
@@ -66,6 +69,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     cache = inputs.cache,
     rendering = inputs.rendering,
     isPartlyRead = inputs.isPartlyRead,
+    isPast = inputs.isPast,
     disk = [],
     digests = [],
     links = [],
@@ -79,6 +83,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     cache,
     rendering,
     isPartlyRead,
+    isPast,
     disk: inputs.disk.withAll(disk),
     digests: inputs.digests.withAll(digests),
     links: inputs.links.withAll(links),

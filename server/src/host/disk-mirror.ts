@@ -38,6 +38,12 @@ export class DiskMirror {
     private readonly inWorkspace: (real: string) => string,
   ) {}
 
+  /** For an engine that has the same files as the other's. */
+  startFrom({ held, unwatched }: DiskMirror): void {
+    for (const [path, own] of held) this.held.set(path, { ...own });
+    for (const [path, real] of unwatched) this.unwatched.set(path, real);
+  }
+
   paths(): string[] {
     return [...this.held.keys()];
   }

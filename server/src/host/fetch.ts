@@ -9,6 +9,7 @@ import { plainDataIn } from '../syntax/parse/plain-values';
 import { cacheFolder } from './cache-folder';
 import { statOf } from './disk';
 import { findProgram } from './find-program';
+import { NO_INHERITED_REPOSITORY } from './git';
 import { ifPossible } from './if-possible';
 import { runProgram, type RunOptions } from './run-program';
 import { makeScratch, removeScratch } from './stage';
@@ -24,9 +25,7 @@ const ENVIRONMENT = {
   GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file',
   GIT_TERMINAL_PROMPT: '0',
   GIT_LFS_SKIP_SMUDGE: '1',
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
+  ...NO_INHERITED_REPOSITORY,
 };
 const ABANDONED_MS = 24 * 3600 * 1000;
 const LONGEST_REASON = 300;

@@ -5,7 +5,7 @@ import { flatMapTask, type Task } from '../base/task';
 import { isJsonnet, type Repository } from '../render/deploy/ground';
 import { FETCHED_MARK, isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
-import { isInSkippedFolder, PRESENT_DISK, realPathOf, settingsAbove, statOf } from './disk';
+import { isInSkippedFolder, PRESENT_DISK, realPathOf, settingsAbove, statOf, type Disk } from './disk';
 import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
 import type { Footprint } from './last-check';
@@ -40,6 +40,19 @@ export class Indexer {
       (path) => this.roots.some((root) => isInside(path, root) && !isInSkippedFolder(path, root)),
       (real) => this.spelledFromRoot(real),
     );
+  }
+
+  /** One for a fork of the engine, which knows what this one does, and reads another disk from now on. */
+  fork(engine: Engine, disk: Disk): Indexer {
+    const fork = new Indexer(engine, disk);
+    fork.roots = this.roots;
+    fork.repositories = this.repositories;
+    fork.included = new Set(this.included);
+    fork.listing = new FileListing(this.roots, disk);
+    for (const path of this.listing.paths) fork.listing.paths.add(path);
+    fork.named.startFrom(this.named);
+    fork.mirror.startFrom(this.mirror);
+    return fork;
   }
 
   /** Reads every folder anew, and forgets all that is no longer in one. */

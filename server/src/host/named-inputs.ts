@@ -21,6 +21,10 @@ export class NamedInputs {
 
   constructor(private readonly disk: Disk) {}
 
+  startFrom({ needs, folders }: NamedInputs): void {
+    [this.needs, this.folders] = [new Map(needs), new Map(folders)];
+  }
+
   /** Those that are read whole. */
   get wholeFolders(): string[] {
     return [...this.folders.keys()];

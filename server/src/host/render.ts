@@ -73,8 +73,8 @@ function versionsFor(job: RenderJob, options: RunOptions): Promise<string | unde
 export function programsOf({ steps, helpers = [], folder }: RenderJob, userFolder: string): ProgramUse {
   return {
     choices: [...steps.map(({ commands }) => commands.map(({ program }) => program)), ...helpers.map((one) => [one])],
-    // A fetched copy is not the user's, and must not choose which version a shim runs.
-    folder: isFetchedPath(cacheFolder(), folder) ? userFolder : folder,
+    // A fetched copy is not the user's, and must not choose which version a shim runs. An earlier commit's folder may be gone.
+    folder: isFetchedPath(cacheFolder(), folder) || !statOf(folder)?.isDirectory() ? userFolder : folder,
   };
 }
 

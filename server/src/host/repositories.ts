@@ -8,14 +8,25 @@ import { ifPossible } from './if-possible';
 
 /** The git checkouts that some folders are in, each with the URLs of its remotes. */
 export function repositoriesAround(folders: readonly string[]): Repository[] {
-  const roots = folders.flatMap((folder) => [...ancestorsOf(folder)].find((one) => statOf(`${one}/.git`)) ?? []);
+  const roots = folders.flatMap((folder) => checkoutAround(folder) ?? []);
   return [...new Set(roots)].map((root) => ({ root, urls: remoteUrlsOf(root) }));
 }
 
+export function checkoutAround(folder: string): string | undefined {
+  return [...ancestorsOf(folder)].find((one) => statOf(`${one}/.git`));
+}
+
+/** In a worktree or a submodule, .git is a file that says where the folder is. */
+export function gitFolderOf(root: string): string {
+  return resolve(`${root}/`, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
+}
+
+function read(path: string): string {
+  return ifPossible(() => readFileSync(path, 'utf8')) ?? '';
+}
+
 function remoteUrlsOf(root: string): string[] {
-  const read = (path: string): string => ifPossible(() => readFileSync(path, 'utf8')) ?? '';
-  // In a worktree or a submodule, .git is a file that says where the folder is.
-  const own = resolve(`${root}/`, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
+  const own = gitFolderOf(root);
   const config = read(resolve(own, read(`${own}/commondir`).trim(), 'config'));
   return config
     .split(/^\s*(?=\[)/m)

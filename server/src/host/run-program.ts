@@ -1,4 +1,5 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
 import { findProgram, safeSearchVariables } from './find-program';
 import { toSystemPath } from './paths';
 
@@ -9,6 +10,7 @@ export interface RunOptions {
   readonly maxMegabytes: number;
   readonly signal?: AbortSignal | undefined;
   readonly env?: NodeJS.ProcessEnv;
+  readonly input?: string | undefined;
   /** Is given what the program has newly written to standard error, if it does not end soon after. */
   readonly onWaiting?: (errorText: string) => void;
 }
@@ -34,7 +36,7 @@ process.on('exit', () => {
 
 /** Runs a program without a shell. It never outlives its limits, nor this process. */
 export function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
-  const { folder, timeoutSeconds, maxMegabytes, signal, env, onWaiting } = options;
+  const { folder, timeoutSeconds, maxMegabytes, signal, env, input, onWaiting } = options;
   if (signal?.aborted) return Promise.resolve({ cause: 'cancelled', message: 'it was cancelled' });
   const file = findProgram(program);
   if (!file) return Promise.resolve({ cause: 'missing', message: `${program} was not found on PATH` });
@@ -42,10 +44,12 @@ export function runProgram(program: string, args: readonly string[], options: Ru
     const child = spawn(file, args, {
       cwd: toSystemPath(folder),
       env: { ...process.env, ...safeSearchVariables(), ...env },
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
       detached: HAS_PROCESS_GROUPS,
       windowsHide: true,
-    });
+    }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
+    // A program that stops reading says why in its exit status.
+    child.stdin?.on('error', () => undefined).end(input);
     const chunks: Buffer[] = [];
     let size = 0;
     let errorText = '';

@@ -70,7 +70,8 @@ export interface FileView {
   /** Also of a template that is not parsed. */
   readonly textOf: (path: string) => string | undefined;
   readonly exists: (path: string) => boolean;
-  readonly isUnsaved: (path: string) => boolean;
+  /** The disk may say something else at this path, so a program must be given a copy. */
+  readonly needsStage: (path: string) => boolean;
   /** At any depth, in order. */
   readonly filesIn: (folder: string) => readonly string[];
 }

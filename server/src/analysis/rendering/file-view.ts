@@ -49,7 +49,7 @@ function createView(context: AnalysisContext): FileView {
     fileAt: (path) => files.get(path)?.source,
     textOf: (path) => inputs.buffers.get(path)?.text ?? textOf(path),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,
-    isUnsaved: (path) => isUnsaved(inputs, path),
+    needsStage: (path) => inputs.isPast || isUnsaved(inputs, path),
     filesIn,
   };
 }

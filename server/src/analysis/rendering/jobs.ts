@@ -29,7 +29,9 @@ export function jobFor(context: AnalysisContext, renderable: Renderable, basis: 
   const files = fileViewOf(context);
   const recipe = renderable.renderer.recipeFor(renderable, files, basis, basis.id !== renderable.id);
   const stage = recipe.stage.map((one) =>
-    'from' in one && files.isUnsaved(one.from) ? { path: one.path, text: files.textOf(one.from) ?? '' } : one,
+    'from' in one && isUnsaved(context.workspace.inputs, one.from)
+      ? { path: one.path, text: files.textOf(one.from) ?? '' }
+      : one,
   );
   return { ...basis, ...recipe, stage };
 }

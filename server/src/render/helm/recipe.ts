@@ -37,11 +37,15 @@ export function helmRecipe(
 
   const stage = stagedChart(renderable, files);
   const chart = stage.length > 0 ? STAGED_CHART : folder;
+  const readable = (file: string): string => {
+    if (!files.needsStage(file)) return file;
+    stage.push({ path: staged(file), from: file });
+    return staged(file);
+  };
   const valuesFiles = release.values.flatMap((source, index) => {
-    if ('file' in source && !files.isUnsaved(source.file))
-      return source.isOptional && !files.exists(source.file) ? [] : [source.file];
-    const path = 'file' in source ? staged(source.file) : STAGE + inlineFileName(index);
-    stage.push('file' in source ? { path, from: source.file } : { path, text: source.text });
+    if ('file' in source) return source.isOptional && !files.exists(source.file) ? [] : [readable(source.file)];
+    const path = STAGE + inlineFileName(index);
+    stage.push({ path, text: source.text });
     return [path];
   });
   const mayHaveSchema = renderable.sources.folders.some((one) =>
@@ -58,7 +62,9 @@ export function helmRecipe(
     ...(mayHaveSchema ? [SKIP_SCHEMA] : []),
     // Helm reads this flag as CSV.
     ...valuesFiles.map((path) => `--values=${/[,"]/.test(path) ? `"${path.replaceAll('"', '""')}"` : path}`),
-    ...release.parameters.map(({ flag, name, value }) => `--${flag}=${name}=${value}`),
+    ...release.parameters.map(
+      ({ flag, name, value }) => `--${flag}=${name}=${flag === 'set-file' ? readable(value) : value}`,
+    ),
     `--api-versions=${[...builtInApisOf(kubernetesVersion), ...(release.apiVersions ?? [])].join()}`,
   ];
   let steps: Step[] = [{ commands: [{ program: 'helm', args }] }];
@@ -104,7 +110,7 @@ function stagedChart(renderable: Renderable<Release>, files: FileView): StagedFi
       .map((path) => ({ path: resolveFrom(STAGED_CHART, `${within}/${relativeTo(from, path)}`), from: path })),
   );
   if (settings.dropsDefaults) return [...copies, { path: `${STAGED_CHART}/${DEFAULTS_FILE}`, text: '' }];
-  return mounted.length > 0 || copies.some(({ from }) => files.isUnsaved(from)) ? copies : [];
+  return mounted.length > 0 || copies.some(({ from }) => files.needsStage(from)) ? copies : [];
 }
 
 /** What `helm dependency build` has left for a dependency. */

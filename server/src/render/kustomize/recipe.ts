@@ -42,7 +42,7 @@ export function kustomizeRecipe(
     takesSecrets: takesSecrets(settings, files),
   };
   const inputs = [...sources.files, ...data.files, ...[...sources.folders, ...data.folders].flatMap(files.filesIn)];
-  if (!added && !generated && !isMarked && imports.length === 0 && !inputs.some(files.isUnsaved))
+  if (!added && !generated && !isMarked && imports.length === 0 && !inputs.some(files.needsStage))
     return { ...common, steps: [{ commands: buildCommands(folder, flags) }], stage: [] };
 
   const marking = new Marking();

@@ -1,0 +1,62 @@
+// The commit that a working tree is compared with.
+import { git, gitAnswer, GitError } from './git';
+
+export interface MergeBase {
+  /** The top of the checkout. */
+  readonly root: string;
+  /** What the user named, or what stands in for that. */
+  readonly revision: string;
+  readonly commit: string;
+}
+
+const DEEPEN = 'Run git fetch --unshallow, or in CI check out all history (fetch-depth: 0, or GIT_DEPTH: 0).';
+/** A checkout that was not made by `git clone`, as in CI, has no HEAD for its remote. */
+const DEFAULT_BRANCHES = ['HEAD', 'main', 'master'];
+
+/** With no revision, it is the remote's default branch, or else HEAD. */
+export async function mergeBaseOf(root: string, named: string | undefined): Promise<MergeBase> {
+  const [shallow, branch] = await Promise.all([
+    git(root, ['rev-parse', '--is-shallow-repository']),
+    named ?? defaultBranchOf(root),
+  ]);
+  const isShallow = shallow.trim() === 'true';
+  // To fall back on HEAD would pass every pull request in a shallow clone.
+  if (branch === undefined && isShallow)
+    throw new GitError(`This is a shallow clone, which lacks the default branch. ${DEEPEN}`);
+  const revision = branch ?? 'HEAD';
+  const commit = revision.startsWith('-') ? undefined : await gitAnswer(root, ['merge-base', revision, 'HEAD']);
+  if (commit !== undefined) return { root, revision, commit };
+
+  if (!(await isCommit(root, 'HEAD'))) throw new GitError('There is no commit yet to compare with.');
+  const isKnown = await isCommit(root, revision);
+  if (isShallow)
+    throw new GitError(
+      `This is a shallow clone, which ${isKnown ? `ends before its merge base with` : 'lacks'} ${revision}. ${DEEPEN}`,
+    );
+  throw new GitError(
+    isKnown ? `${revision} and HEAD have no commit in common.` : `${revision} is no revision that git knows here.`,
+  );
+}
+
+/** Such as "origin/main (1a2b3c4)". */
+export function describeBase({ revision, commit }: MergeBase): string {
+  const short = commit.slice(0, 7);
+  return commit.startsWith(revision) ? short : `${revision} (${short})`;
+}
+
+export async function isCommit(root: string, revision: string): Promise<boolean> {
+  if (revision.startsWith('-')) return false;
+  return (await gitAnswer(root, ['rev-parse', '--verify', '--quiet', `${revision}^{commit}`])) !== undefined;
+}
+
+async function defaultBranchOf(root: string): Promise<string | undefined> {
+  const patterns = DEFAULT_BRANCHES.map((name) => `refs/remotes/*/${name}`);
+  const listing = await git(root, ['for-each-ref', '--format=%(refname:lstrip=2) %(symref:lstrip=2)', ...patterns]);
+  const refs = new Map(listing.split('\n').map((line) => line.split(' ') as [string, string | undefined]));
+  const remotes = ['origin', ...[...refs.keys()].map((name) => name.split('/')[0] ?? '')];
+  const found = remotes
+    .flatMap((remote) => DEFAULT_BRANCHES.map((name) => `${remote}/${name}`))
+    .find((name) => refs.has(name));
+  const target = refs.get(found ?? '');
+  return target === '' ? found : target;
+}

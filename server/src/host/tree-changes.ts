@@ -1,0 +1,58 @@
+// Which files of a working tree may differ from a commit, and copies of them as they were.
+import { linkStatOf, statOf } from './disk';
+import { git } from './git';
+import { isCommit } from './merge-base';
+
+/** The changes in one checkout. A submodule is a checkout of its own. */
+export interface TreeChanges {
+  readonly root: string;
+  /** With paths from the root. A file whose time has changed is among them, whatever it says. */
+  readonly edited: readonly { readonly path: string; readonly mode: string; readonly blob: string }[];
+  readonly added: readonly string[];
+  /** The submodules whose earlier commit is not at hand. */
+  readonly unreadable: readonly string[];
+}
+
+const SUBMODULE = '160000';
+const ABSENT = '000000';
+
+export async function changesSince(root: string, commit: string): Promise<TreeChanges[]> {
+  // Unlike git diff and git status, these never refresh the index.
+  const [raw, untracked] = await Promise.all([
+    git(root, ['diff-index', '--raw', '-z', '--no-renames', '--no-abbrev', '--ignore-submodules=none', commit, '--']),
+    git(root, ['ls-files', '-z', '--others', '--exclude-standard']),
+  ]);
+  const entries = [...raw.matchAll(/:(\d+) \d+ (\w+) \w+ (\w+)\0([^\0]+)\0/g)]
+    // What a sparse checkout leaves out is missing, and yet not deleted.
+    .filter(([, , , status, path = '']) => status === 'D' || linkStatOf(`${root}/${path}`))
+    .map(([, mode = '', blob = '', , path = '']) => ({ mode, blob, path }));
+  const inner: TreeChanges[] = [];
+  const unreadable: string[] = [];
+  for (const { path, blob } of entries.filter(({ mode }) => mode === SUBMODULE)) {
+    const folder = `${root}/${path}`;
+    if (statOf(`${folder}/.git`) && (await isCommit(folder, blob))) inner.push(...(await changesSince(folder, blob)));
+    else unreadable.push(path);
+  }
+  const added = [
+    ...entries.filter(({ mode }) => mode === ABSENT).map(({ path }) => path),
+    // A name that ends in a slash is another repository, of which this one knows nothing.
+    ...untracked.split('\0').filter((path) => path !== '' && !path.endsWith('/')),
+  ];
+  const edited = entries.filter(({ mode }) => mode !== SUBMODULE && mode !== ABSENT);
+  return [{ root, edited, added, unreadable }, ...inner];
+}
+
+/** Writes the edited files into a folder, as a checkout would. It works on an index of its own, which it keeps at `index`. */
+export async function restore({ root, edited }: TreeChanges, folder: string, index: string): Promise<void> {
+  if (edited.length === 0) return;
+  const settings = [
+    `core.hooksPath=${index}.none`,
+    'core.splitIndex=false',
+    'core.sparseCheckout=false',
+    'core.fsmonitor=false',
+  ].flatMap((one) => ['-c', one]);
+  const env = { GIT_INDEX_FILE: index };
+  const input = edited.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join('');
+  await git(root, [...settings, 'update-index', '-z', '--index-info'], { env, input });
+  await git(root, [...settings, 'checkout-index', '--all', '--force', `--prefix=${folder}/`], { env });
+}
