@@ -31,7 +31,7 @@ module.exports = {
       from: { pathNot: inLayers(['analysis']) },
       to: {
         path: inLayers(['analysis']),
-        pathNot: '/analysis/(engine|analysis|inputs|content|results|report-model)\\.ts$',
+        pathNot: '/analysis/(engine|analysis|inputs|content|results|report-model|change-model)\\.ts$',
       },
     },
     {

@@ -17,6 +17,12 @@ import type { Fix, StartingValues } from '../rules/fix';
 import type { Level, Place, Rule } from '../rules/rule';
 import { nodeAt } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
+import type { ChangeModel, ChangeOptions, Growth } from './change-model';
+import { compare } from './changes/compare';
+import { counterpartsBetween, type Counterparts } from './changes/counterparts';
+import { compareFindings, type PlacedFindingChange } from './changes/findings';
+import { growthOf } from './changes/sizes';
+import { sizesOf } from './changes/workloads';
 import type { AnalysisContext } from './context';
 import { diagnose, levelOf, substanceOf, type FixableDiagnostic } from './diagnostics/diagnose';
 import { asLocation, locationOf, sourceLocationOf } from './diagnostics/locations';
@@ -204,6 +210,33 @@ export class Analysis {
     return quotaNeedsOf(this.context, paths, choice);
   }
 
+  // Changes
+
+  /** The findings in some files that a baseline has not, or has less of, and those that only it has. */
+  *findingsSince(baseline: Analysis, paths: readonly string[]): Task<PlacedFindingChange[]> {
+    const shown = new Set(paths);
+    const diagnosticsIn = (side: Analysis): Task<Diagnostic[]> =>
+      flatMapTask(paths, function* (path) {
+        yield;
+        return yield* side.diagnostics(path, (other) => shown.has(other));
+      });
+    // The baseline comes second, since it reuses what is worked out here.
+    const after = yield* diagnosticsIn(this);
+    return compareFindings(this.counterpartsIn(baseline), { before: yield* diagnosticsIn(baseline), after });
+  }
+
+  *changesSince(baseline: Analysis, options: ChangeOptions): Task<ChangeModel> {
+    const findings = yield* this.findingsSince(baseline, options.paths);
+    return yield* compare(this.counterpartsIn(baseline), findings, options);
+  }
+
+  /** By how much some workloads have grown. Undefined where none differs from its baseline, as far as is known. */
+  growthSince(baseline: Analysis, subjects: readonly Subject[]): (Growth & { readonly isNew: boolean }) | undefined {
+    const changes = subjects.flatMap((subject) => sizesOf(this.counterpartsIn(baseline), subject) ?? []);
+    const isNew = changes.length === subjects.length && changes.every(({ before }) => !before);
+    return changes.length > 0 ? { ...growthOf(changes), isNew } : undefined;
+  }
+
   // Rendering
 
   /** The runs that these files wait for. Their results may bring out more. */
@@ -262,6 +295,10 @@ export class Analysis {
 
   private get workspace(): Workspace {
     return this.context.workspace;
+  }
+
+  private counterpartsIn(baseline: Analysis): Counterparts {
+    return this.context.once(counterpartsBetween, baseline.context);
   }
 
   private asSaved(fix: VerifiedFix): VerifiedFix {

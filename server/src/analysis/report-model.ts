@@ -39,6 +39,8 @@ export interface ReportTarget {
   /** The label as a heading. No two targets have the same. */
   readonly title: string;
   readonly beforeOverlays: boolean;
+  /** Of its project. */
+  readonly root: string;
   readonly prices: Prices;
 }
 

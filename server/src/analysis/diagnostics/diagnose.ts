@@ -21,6 +21,8 @@ import { clipped, sentenceOf, targetSuffixOf } from './wording';
 /** A diagnostic, with what it takes to fix or to silence it. */
 export interface FixableDiagnostic extends Diagnostic {
   readonly located?: LocatedFinding;
+  /** That finding and those that read the same, as in other targets. */
+  readonly alike?: readonly LocatedFinding[];
   /** Where its fixes come from: the file's own text, when that shows the fault without a render. */
   readonly fixSource?: LocatedFinding;
   /** The findings of other fields that have the same text through an anchor. One fix mends them all. */
@@ -163,6 +165,7 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       }),
       rendered,
       located,
+      alike,
       fixSource,
       sharers: bySubject
         .get(fixSource.subject)
@@ -171,7 +174,7 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
   });
 }
 
-function severityOf({ rule, finding, uncertain }: LocatedFinding, level: Severity): Severity {
+export function severityOf({ rule, finding, uncertain }: LocatedFinding, level: Severity): Severity {
   if (finding.isAdvice && level !== 'hint') return 'information';
   return uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level;
 }

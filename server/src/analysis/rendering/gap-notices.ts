@@ -1,6 +1,6 @@
 // Where the user is told that something is not counted, and in which words.
 import { groupBy, uniqueBy } from '../../base/collections';
-import { childOf } from '../../kubernetes/objects/origin';
+import { childOf, type SourceDocument } from '../../kubernetes/objects/origin';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
@@ -12,13 +12,19 @@ import { uncountedIn, type Uncounted } from './not-counted';
 import { unknownKindsIn } from './unknown-kinds';
 import { rendersLeadingTo } from './wanted';
 
+/** With what it is about: a render or a deployer, or a document of an unknown kind. */
+export interface TracedNotCounted extends NotCounted {
+  readonly uncounted?: Uncounted;
+  readonly document?: SourceDocument;
+}
+
 interface Placed extends Uncounted {
   readonly file: string;
   readonly span: Span;
 }
 
 /** What is left out of the verdict on some files. */
-export function notCountedFor(context: AnalysisContext, paths: readonly string[]): NotCounted[] {
+export function notCountedFor(context: AnalysisContext, paths: readonly string[]): TracedNotCounted[] {
   const { workspace } = context;
   const selected = new Set(paths);
   const all = uncountedIn(context);
@@ -29,14 +35,10 @@ export function notCountedFor(context: AnalysisContext, paths: readonly string[]
       ({ file, renderable, deployment }) =>
         selected.has(file) || selected.has(deployment?.home ?? '') || (renderable && leading.has(renderable)),
     )
-    .map(({ file, span, kind, name, environment, namespace, gap }) => ({
-      location: locationAt(context, file, span),
-      kind,
-      name,
-      environment,
-      namespace,
-      ...gap,
-    }));
+    .map((uncounted) => {
+      const { file, span, kind, name, environment, namespace, gap } = uncounted;
+      return { location: locationAt(context, file, span), kind, name, environment, namespace, ...gap, uncounted };
+    });
   return [...unrendered, ...unknownKindsIn(context, paths), ...paths.flatMap((path) => unparsedIn(context, path))];
 }
 

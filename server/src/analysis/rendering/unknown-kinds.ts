@@ -1,5 +1,6 @@
 // The custom resources that ask for resources in a way that nothing describes.
 import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { Gap } from '../../render/gap';
 import { compareObjects } from '../../targets/definitions';
 import { targetName } from '../../targets/target-names';
@@ -19,7 +20,10 @@ export function gapOfKind(object: KubernetesObject): Gap | undefined {
 }
 
 /** Those in some files, and in what is rendered from them. */
-export function unknownKindsIn(context: AnalysisContext, paths: readonly string[]): NotCounted[] {
+export function unknownKindsIn(
+  context: AnalysisContext,
+  paths: readonly string[],
+): (NotCounted & { document: SourceDocument })[] {
   const { workspace } = context;
   const all = workspace.objects.uncounted.values().flat();
   if (all.length === 0) return [];
@@ -34,7 +38,17 @@ export function unknownKindsIn(context: AnalysisContext, paths: readonly string[
       const [location, gap] = [locationOf(context, { origin: nameOrigin(object) }), gapOfKind(object)];
       const { kind, name } = object;
       return location && gap
-        ? [{ location, kind, name, environment: targetName(binding.target), namespace, ...gap }]
+        ? [
+            {
+              location,
+              kind,
+              name,
+              environment: targetName(binding.target),
+              namespace,
+              ...gap,
+              document: object.origin.document,
+            },
+          ]
         : [];
     });
 }

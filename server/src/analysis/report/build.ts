@@ -4,8 +4,6 @@ import type { QuotaUse } from '../../capacity/capacity';
 import type { UsageTotals } from '../../capacity/totals';
 import { NOTHING, totalsOf } from '../../kubernetes/objects/amount';
 import { isDaemonSet } from '../../kubernetes/objects/objects';
-import { isCapped } from '../../kubernetes/objects/pod';
-import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, mostPodsOf, rolloutOf, type Prediction } from '../../kubernetes/predict';
 import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { chargeKey } from '../../kubernetes/quota/keys';
@@ -26,7 +24,7 @@ import { censusOf, summed, type Member } from './census';
 import { startOf, usageOf } from './consumers';
 import { environmentEntries, namespaceEntries } from './namespaces';
 import { nodesEntries } from './nodes';
-import { sumOf } from './sums';
+import { podFiguresOf, sumOf } from './sums';
 import { survey, targetsNamed, type Survey } from './survey';
 
 export function* buildReport(
@@ -131,17 +129,7 @@ function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry 
     schedulable: isPlacementKnown ? placement.fitting : undefined,
     scheduledTogether: isPlacementKnown ? scheduled : undefined,
     qosClass: admission?.qos.class,
-    containers: (admission?.pod.containers ?? []).map(({ name, resources, addedBy }) => ({
-      name,
-      addedBy,
-      requests: totalsOf(resources.requests),
-      limits: totalsOf(resources.limits),
-    })),
-    pod: admission && {
-      requests: admission.requests,
-      limits: admission.limits,
-      uncapped: COMPUTE.filter((resource) => !isCapped(admission.pod, resource)),
-    },
+    ...podFiguresOf(admission),
   };
 }
 

@@ -33,8 +33,9 @@ export class Listing {
     const [name, beforeOverlays] = [label === '.' ? nameOf(target.project.root) : label, target.kind === 'listed'];
     const title = beforeOverlays ? `${name} (before overlays)` : name;
     return getOrCreate(this.byId, id, () => {
-      const { prices } = this.projects.configOf(`${target.project.root}/`);
-      return { target, heading: { id, label, beforeOverlays, title, prices } };
+      const { root } = target.project;
+      const { prices } = this.projects.configOf(`${root}/`);
+      return { target, heading: { id, label, beforeOverlays, title, root, prices } };
     }).heading;
   }
 

@@ -1,8 +1,9 @@
-import { NOTHING, plus, times, UNKNOWN_TOTAL, type Side, type Total } from '../../kubernetes/objects/amount';
+import type { Admission } from '../../kubernetes/admission/admit';
+import { NOTHING, plus, times, totalsOf, UNKNOWN_TOTAL, type Side, type Total } from '../../kubernetes/objects/amount';
 import { isCapped } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Prediction } from '../../kubernetes/predict';
-import type { Sum } from '../report-model';
+import type { Sum, WorkloadEntry } from '../report-model';
 import { billedOf, billedTogether } from './billed';
 
 /** A PodTemplate, for one, has a pod's shape and runs none. */
@@ -31,6 +32,20 @@ export function sumOfOne(prediction: Prediction): Sum {
     requests: new Map(COMPUTE.map((resource) => totalOf('requests', resource))),
     limits: new Map(capped.map((resource) => totalOf('limits', resource))),
     billed,
+  };
+}
+
+export function podFiguresOf(admission: Admission | undefined): Pick<WorkloadEntry, 'containers' | 'pod'> {
+  if (!admission) return { containers: [], pod: undefined };
+  const { requests, limits, pod } = admission;
+  return {
+    containers: pod.containers.map(({ name, resources, addedBy }) => ({
+      name,
+      addedBy,
+      requests: totalsOf(resources.requests),
+      limits: totalsOf(resources.limits),
+    })),
+    pod: { requests, limits, uncapped: COMPUTE.filter((resource) => !isCapped(pod, resource)) },
   };
 }
 

@@ -1,0 +1,76 @@
+// Of all that is not counted, what a change may have touched.
+import { groupBy, isDeepEqual } from '../../base/collections';
+import { pairUp } from '../../base/pairs';
+import { folderOf, nameOf } from '../../base/paths';
+import type { Manifest } from '../../manifest/manifest';
+import { declaredIn } from '../../render/deploy/declared';
+import type { NotCompared } from '../change-model';
+import type { AnalysisContext } from '../context';
+import { addressLookupIn } from '../rendering/file-view';
+import type { TracedNotCounted } from '../rendering/gap-notices';
+import { inputPathsOf } from '../rendering/jobs';
+import { sourceAround } from '../workspace/workspace';
+
+interface Side<T> {
+  readonly context: AnalysisContext;
+  readonly gaps: readonly T[];
+}
+
+export function compareGaps<T extends TracedNotCounted>(
+  before: Side<T>,
+  after: Side<T>,
+  changed: ReadonlySet<string>,
+): { notCompared: (T & NotCompared)[]; untouched: T[] } {
+  const titleOf = ({ kind, name, environment, namespace }: T): string =>
+    [kind, name, environment, namespace].join('\0');
+  const earlierOf = pairUp(before.gaps, after.gaps, [
+    { keyOf: (one) => [titleOf(one), one.reason, one.location.file].join('\0') },
+    { keyOf: (one) => titleOf(one) + one.reason },
+    { keyOf: titleOf },
+  ]);
+  const isTouched = (later: T): boolean => {
+    const earlier = earlierOf.get(later);
+    return (
+      earlier?.reason !== later.reason ||
+      !isDeepEqual(textsOf(before.context, earlier), textsOf(after.context, later)) ||
+      readsAny(after.context, later, changed)
+    );
+  };
+  const lasting = new Set(earlierOf.values());
+  const byTouch = groupBy(after.gaps, isTouched);
+  return {
+    notCompared: [
+      ...(byTouch.get(true) ?? []).map((one) => ({
+        ...one,
+        side: earlierOf.has(one) ? ('both' as const) : ('after' as const),
+      })),
+      ...before.gaps.filter((one) => !lasting.has(one)).map((one) => ({ ...one, side: 'before' as const })),
+    ],
+    untouched: byTouch.get(false) ?? [],
+  };
+}
+
+/** Of the object that asks for it, and of the ConfigMaps and Secrets that this names. */
+function textsOf({ workspace }: AnalysisContext, { uncounted, document }: TracedNotCounted): string[] {
+  const address = uncounted?.deployment?.by?.address;
+  const text =
+    ((document ?? (address && addressLookupIn(workspace)(address)?.document)) as Manifest | undefined)?.text ?? '';
+  const source = address && text.includes('valuesFrom') ? sourceAround(workspace, address)?.source : undefined;
+  const stores = source ? [...declaredIn(source), ...workspace.declared.values().flat()] : [];
+  const named = stores.filter(({ role, name }) => role === 'store' && text.includes(name));
+  return [text, ...named.map(({ manifest }) => manifest.text).sort()];
+}
+
+function readsAny(context: AnalysisContext, gap: TracedNotCounted, changed: ReadonlySet<string>): boolean {
+  const { uncounted, document, location } = gap;
+  if (!uncounted) return !document && changed.has(location.file);
+  if (uncounted.renderable) return inputPathsOf(context, uncounted.renderable).some((path) => changed.has(path));
+  // The values files of a chart that is not at hand are not looked up, so they are known only by their names.
+  const [text = ''] = textsOf(context, gap);
+  const isTemplated = text.includes('{{');
+  return [...changed].some(
+    (path) =>
+      text.includes(isTemplated ? `/${nameOf(path)}` : `${nameOf(folderOf(path))}/${nameOf(path)}`) ||
+      text.includes(`$values/${nameOf(path)}`),
+  );
+}
