@@ -68,21 +68,25 @@ function shortened(text: string): string {
 }
 
 function escaped(text: string): string {
-  // A zero-width space is the only thing that stops every renderer from linking a bare address.
+  // A zero-width space is the only thing that stops every renderer from linking a bare address, or GitHub a #1 or an :emoji:.
   return shortened(text)
     .replace(/[\\`*_[\]<>|~&$]/g, '\\$&')
-    .replace(/:(?=\/\/)|www(?=\.)|@/gi, '$&\u200B');
+    .replace(/:(?=\/\/|[\w+-]+:)|www(?=\.)|@|#(?=\d)/gi, '$&\u200B');
 }
 
 export interface MarkdownOptions {
   readonly urlOf?: (location: Location) => string;
   /** For a renderer that leaves no room between columns, as VS Code's hovers do. */
   readonly padsColumns?: boolean;
+  readonly headingLevel?: number;
 }
 
 const MARKS = { strong: '**', emphasis: '*', code: '', none: '' };
 
-export function toMarkdown(blocks: readonly Block[], { urlOf, padsColumns }: MarkdownOptions = {}): string {
+export function toMarkdown(
+  blocks: readonly Block[],
+  { urlOf, padsColumns, headingLevel = 2 }: MarkdownOptions = {},
+): string {
   const inline = (part: Inline, inTable: boolean): string => {
     if (typeof part === 'string') return escaped(part);
     const { text, style = 'none', to } = part;
@@ -91,10 +95,15 @@ export function toMarkdown(blocks: readonly Block[], { urlOf, padsColumns }: Mar
     return to && urlOf ? `[${styled}](${urlOf(to)})` : styled;
   };
   const text = (parts: Line, inTable = false): string => parts.map((part) => inline(part, inTable)).join('');
+  // A name at the start of a line could make it a heading, a list or a block of code.
+  const paragraph = (parts: Line): string =>
+    text(parts)
+      .trimStart()
+      .replace(/^(\d*)([#+.)=-])(?=[ #=-]|$)/, '$1\\$2');
   const render = (block: Block): string => {
-    if ('heading' in block) return `## ${escaped(block.heading)}`;
-    if ('list' in block) return block.list.map((item) => `- ${text(item)}`).join('\n');
-    if (!('table' in block)) return text(block);
+    if ('heading' in block) return `${'#'.repeat(headingLevel)} ${escaped(block.heading)}`;
+    if ('list' in block) return block.list.map((item) => `- ${paragraph(item)}`).join('\n');
+    if (!('table' in block)) return paragraph(block);
     const padded = (cell: string, column: number): string =>
       padsColumns && column > 0 && cell ? `&emsp;${cell}` : cell;
     const [head = [], ...rows] = block.table.map((row) => row.map((cell) => text(cell, true)).map(padded));
