@@ -14,10 +14,11 @@ import {
   fluxSource,
   helmRelease,
 } from '../support/deployers';
+import { commit as commitAll, git, PLAIN_GIT } from '../support/git';
 import { deployment, documents, object, range } from '../support/manifests';
-import { CLI, folderWith, serverIn } from '../support/on-disk';
+import { CLI, folderWith, serverIn, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
-import { git, PLAIN_GIT, serveRemotes } from '../support/remote-server';
+import { serveRemotes } from '../support/remote-server';
 
 beforeAll(() => {
   requireProgram('helm', "conda-forge's kubernetes-helm");
@@ -88,6 +89,20 @@ async function setUp(filesFor) {
 }
 
 const UNFETCHED = expect.stringContaining('not fetched');
+
+test('a new version of a chart is compared once fetch --since has brought both', async () => {
+  const { remotes, root, run, json } = await setUp((url) => release(url, '1.0.0'));
+  commitAll(root);
+  writeAll(root, release(remotes.url, '1.1.0'));
+  await run('fetch');
+  expect(await json('diff')).toMatchObject({ workloads: [], notCounted: [{ name: 'web', side: 'before' }] });
+  expect((await run('diff')).stdout).toContain('Run kube-headroom fetch --since');
+  expect((await run('fetch', '--since', 'HEAD')).stdout).toMatch(/^Fetched .* at 1\.0\.0\.\n$/);
+  expect(await json('diff')).toMatchObject({
+    workloads: [{ before: { replicas: 1 }, after: { replicas: 2 } }],
+    notCounted: [],
+  });
+});
 
 test.each([
   ['the chart of a HelmRelease', 1, (url) => release(url)],

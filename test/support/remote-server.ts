@@ -3,20 +3,11 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { git, PLAIN_GIT } from './git';
 import { folderWith, writeAll } from './on-disk';
-
-/** The settings of whoever runs the tests could sign a commit, or send a request elsewhere. */
-export const PLAIN_GIT = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
-
-export function git(cwd, ...args) {
-  const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
-  const options = { cwd, env: { ...process.env, ...PLAIN_GIT }, encoding: 'utf8' };
-  return execFileSync('git', [...author, ...args], options).trim();
-}
 
 /** Git repositories are below /git, and also below /plain as a web server without git would give them. */
 export async function serveRemotes() {

@@ -4,17 +4,22 @@ export const USAGE = `Tells what Kubernetes will do with the requests and limits
 
 Usage:
   kube-headroom check  [PATH... | -] [--format text|json|sarif|github] [--fail-on error|warning]
-                       [--rule RULE]... [--fix] [--diff] [--unsafe] [--require-complete]
+                       [--since REVISION] [--quiet] [--rule RULE]... [--fix] [--diff] [--unsafe]
+                       [--require-complete] [--no-render] [--timeout SECONDS]
+  kube-headroom diff   [REVISION] [--format text|json|markdown] [--fail-on error|warning]
                        [--no-render] [--timeout SECONDS]
   kube-headroom report [PATH... | -] [--format text|json|markdown] [--environment NAME] [--no-render]
                        [--suggest-quota [--namespace NAME]] [--timeout SECONDS]
-  kube-headroom fetch  [PATH...] [--update] [--timeout SECONDS]
+  kube-headroom fetch  [PATH...] [--since REVISION] [--update] [--timeout SECONDS]
   kube-headroom import [--context NAME] [--namespace NAME] [--write-config] [--timeout SECONDS]
   kube-headroom explain [RULE]
   kube-headroom lsp --stdio
 
 Options:
   --fail-on       The least severity that gives exit code 1. The default is error.
+  --since         Only findings that are new or worse since the merge base with this revision.
+                  For a fetch, also what that commit needs.
+  --quiet         Only errors.
   --environment   Report on this environment alone, as the overview names it.
   --suggest-quota Print a ResourceQuota for each namespace, or for that of --namespace.
   --rule          Report and fix only this rule. It may be given several times.
@@ -30,18 +35,21 @@ Options:
   --write-config  After an import, map all files to the context in .kube-headroom.yaml.
   --help, --version
 
-check exits with 0, with 1 for findings at or above --fail-on, and with 2 when it could not do its job.
+diff compares the working tree with its merge base with REVISION: by default the remote's default branch, else HEAD.
+check and diff exit with 0, with 1 for findings at or above --fail-on, and with 2 when they could not do their job.
 `;
 
 /** Its message is the one line that the user sees. */
 export class UsageError extends Error {}
 
 export interface Selection {
-  readonly name: 'check' | 'report' | 'fetch';
+  readonly name: 'check' | 'diff' | 'report' | 'fetch';
   readonly paths: readonly string[];
   readonly render: boolean;
   /** Also what the paths do not lead to. */
   readonly rendersAll?: boolean;
+  /** The files whose sizes are to be traced, with or without a finding. */
+  readonly traced?: readonly string[];
   readonly timeoutSeconds: number | undefined;
 }
 
@@ -52,8 +60,17 @@ export interface CheckCommand extends Selection {
   readonly fixing: 'write' | 'diff' | undefined;
   readonly unsafe: boolean;
   readonly requiresComplete: boolean;
+  readonly since: string | undefined;
+  readonly isQuiet: boolean;
   /** Empty for all. */
   readonly rules: readonly string[];
+}
+
+export interface DiffCommand extends Selection {
+  readonly name: 'diff';
+  readonly revision: string | undefined;
+  readonly format: 'text' | 'json' | 'markdown';
+  readonly failOn: CheckCommand['failOn'];
 }
 
 export interface ReportCommand extends Selection {
@@ -67,6 +84,7 @@ export interface ReportCommand extends Selection {
 export interface FetchCommand extends Selection {
   readonly name: 'fetch';
   readonly update: boolean;
+  readonly since: string | undefined;
 }
 
 export interface ImportCommand {
@@ -84,6 +102,7 @@ export interface ExplainCommand {
 
 export type Command =
   | CheckCommand
+  | DiffCommand
   | ReportCommand
   | FetchCommand
   | ImportCommand
@@ -105,6 +124,8 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
         ...SELECTING,
         'fail-on': TEXT,
         rule: { ...TEXT, multiple: true },
+        since: TEXT,
+        quiet: FLAG,
         fix: FLAG,
         diff: FLAG,
         unsafe: FLAG,
@@ -114,10 +135,31 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       if (values.unsafe && !fixing) throw new UsageError('--unsafe needs --fix or --diff.');
       if (fixing === 'write' && positionals.includes('-'))
         throw new UsageError('--fix cannot write to standard input. Use --diff.');
+      const { since, quiet: isQuiet = false } = values;
+      if (since !== undefined && fixing) throw new UsageError('--since cannot be combined with --fix or --diff.');
+      if (since !== undefined && positionals.includes('-'))
+        throw new UsageError('--since needs files in a repository, not standard input.');
       const format = oneOf('--format', values.format, ['text', 'json', 'sarif', 'github']);
       const failOn = oneOf('--fail-on', values['fail-on'], ['error', 'warning']);
       const { unsafe = false, rule: rules = [], 'require-complete': requiresComplete = false } = values;
-      return { name, ...selectionOf(positionals, values), format, failOn, fixing, unsafe, rules, requiresComplete };
+      return {
+        name,
+        ...selectionOf(positionals, values),
+        format,
+        failOn,
+        fixing,
+        unsafe,
+        rules,
+        requiresComplete,
+        since,
+        isQuiet,
+      };
+    }
+    case 'diff': {
+      const { values, positionals } = parse(args, { ...SELECTING, 'fail-on': TEXT }, 1);
+      const format = oneOf('--format', values.format, ['text', 'json', 'markdown']);
+      const failOn = oneOf('--fail-on', values['fail-on'], ['error', 'warning']);
+      return { name, ...selectionOf([], values), revision: positionals[0], format, failOn };
     }
     case 'report': {
       const { values, positionals } = parse(args, {
@@ -135,8 +177,8 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       return { name, ...selection, format, environment, suggestsQuota, namespace };
     }
     case 'fetch': {
-      const { values, positionals } = parse(args, { update: FLAG, timeout: TEXT });
-      return { name, ...selectionOf(positionals, values), update: values.update === true };
+      const { values, positionals } = parse(args, { update: FLAG, since: TEXT, timeout: TEXT });
+      return { name, ...selectionOf(positionals, values), update: values.update === true, since: values.since };
     }
     case 'import': {
       const { values } = parse(args, { context: TEXT, namespace: NAMESPACE, 'write-config': FLAG, timeout: TEXT }, 0);

@@ -1,57 +1,32 @@
 import type { Diagnostic } from '../analysis/results';
 import { isInside } from '../base/paths';
+import { finish } from '../base/task';
 import { summaryOfNotCounted } from '../features/not-counted';
-import { projectRootAbove, statOf } from '../host/disk';
-import { keepVerdict, recallVerdict, type Verdict } from '../host/last-check';
-import { resolveArgument } from '../host/paths';
-import { DEFAULT_TIMEOUT_SECONDS, limitsOf } from '../host/render';
-import { analysisLimit } from '../rules/document/analysis-limit';
+import { describeBase } from '../host/merge-base';
+import { listed, plural } from '../kubernetes/units';
 import { notRendered } from '../rules/engine-rules';
 import type { CheckCommand } from './arguments';
 import { ruleNamed } from './explain';
 import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';
-import { formatText, hasColours } from './format-text';
+import { formatText } from './format-text';
+import { historyOf, unreadableSubmodules, type History } from './history';
 import { Session } from './session';
-import { clearProgress, complain, showProgress } from './terminal';
+import { clearProgress, showProgress } from './terminal';
+import { failuresAmong, isFailing, tell, tellVerdict, type Judged } from './verdict';
 
 /** Up to this many things that are not counted are each told in full. */
 export const FEW_NOTICES = 3;
 
 export async function check(command: CheckCommand, version: string): Promise<number> {
-  const limits = limitsOf({
-    timeoutSeconds: command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-    userFolder: resolveArgument('.'),
-  });
-  const question = questionOf(command);
-  const recalled = question && (await recallVerdict(question, limits));
-  if (recalled) return tell(recalled);
-  const { session, verdict } = await judge(command, version);
-  const exitCode = tell(verdict);
-  const footprint = question && session.footprint();
-  if (footprint) await keepVerdict(question, limits, footprint, verdict, () => session.isCurrent());
-  return exitCode;
+  const history = command.since === undefined ? undefined : await historyOf(command.paths, command.since);
+  const judged = (): Promise<Judged> => judge(command, history, version);
+  // Only a check that does no more than read files can be repeated.
+  const isRepeatable = !command.fixing && command.render && !command.paths.includes('-');
+  return isRepeatable ? tellVerdict(command, history, judged) : tell((await judged()).verdict);
 }
 
-/** All that a verdict depends on beside the files. Undefined for a check that does more than read them. */
-function questionOf(command: CheckCommand): object | undefined {
-  if (command.fixing || !command.render || command.paths.includes('-')) return undefined;
-  const cwd = resolveArgument('.');
-  const places = [cwd, ...command.paths.map(resolveArgument)].map((path) => [
-    path,
-    statOf(path)?.isFile(),
-    projectRootAbove(path),
-  ]);
-  return { command, places, hasColours: hasColours() };
-}
-
-function tell({ text, complaints, exitCode }: Verdict): number {
-  process.stdout.write(text);
-  complaints.forEach(complain);
-  return exitCode;
-}
-
-async function judge(command: CheckCommand, version: string): Promise<{ session: Session; verdict: Verdict }> {
+async function judge(command: CheckCommand, history: History | undefined, version: string): Promise<Judged> {
   const asked = command.rules.map(ruleNamed);
   // To ask for a rule that is off by default is to turn it on.
   const turnedOn = asked.filter(({ severity }) => severity === 'off').map(({ id }) => [id, 'information'] as const);
@@ -61,31 +36,47 @@ async function judge(command: CheckCommand, version: string): Promise<{ session:
     if (command.fixing === 'diff') printDiff(session, command);
     else await writeFixes(session, command);
   }
-  const found = diagnoseAll(session);
+  const all = diagnoseAll(session);
+  const found = history ? await newOrWorse(session, history, all) : all;
   const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';
   // For people, many notices are summed up in one line.
   const isSummedUp = ['text', 'github'].includes(command.format) && found.filter(isNotice).length > FEW_NOTICES;
-  const diagnostics = found.filter((one) =>
-    asked.length > 0 ? asked.includes(one.rule) : !(isSummedUp && isNotice(one)),
-  );
-  const formats = { text: formatText, json: formatJson, github: formatGithub, sarif: formatSarif };
-  const text = command.fixing === 'diff' ? '' : formats[command.format](diagnostics, session, version);
+  const wanted = found.filter((one) => (asked.length > 0 ? asked.includes(one.rule) : !(isSummedUp && isNotice(one))));
+  const diagnostics = wanted.filter(({ severity }) => !command.isQuiet || severity === 'error');
+  const scope = {
+    noun: command.isQuiet ? 'errors' : 'findings',
+    since: history && listed(history.bases.map(describeBase)),
+  };
+  const formats = {
+    text: () => formatText(diagnostics, session, scope),
+    json: () => formatJson(diagnostics, session),
+    github: () => formatGithub(diagnostics, session),
+    sarif: () => formatSarif(diagnostics, session, version),
+  };
+  const text = command.fixing === 'diff' ? '' : formats[command.format]();
 
   const notCounted = session.notCounted();
   const unmet = command.requiresComplete ? summaryOfNotCounted(notCounted, 'command') : undefined;
   const failures = [
-    ...found
-      .filter(({ rule }) => rule === analysisLimit)
-      .map(({ file, message }) => `${session.nameOf(file)}: ${message}`),
+    ...failuresAmong(found, session),
     ...(unmet === undefined ? [] : [`--require-complete is not met. ${unmet}`]),
   ];
-  const complaints = [...(notCounted.length <= FEW_NOTICES ? noticesOutside(session) : []), ...failures];
-  const failing = command.failOn === 'error' ? ['error'] : ['error', 'warning'];
-  const exitCode =
-    session.hasFailed || failures.length > 0
-      ? 2
-      : Number(diagnostics.some(({ severity }) => failing.includes(severity)));
+  const failing = wanted.filter((one) => isFailing(one, command.failOn));
+  const hidden = command.isQuiet ? failing.length - diagnostics.length : 0;
+  const complaints = [
+    ...(notCounted.length <= FEW_NOTICES && !command.isQuiet ? noticesOutside(session) : []),
+    ...(hidden > 0 ? [`--fail-on counts ${plural(hidden, 'warning')} that --quiet hides.`] : []),
+    ...(history ? unreadableSubmodules(history, session.nameOf) : []),
+    ...failures,
+  ];
+  const exitCode = session.hasFailed || failures.length > 0 ? 2 : Number(failing.length > 0);
   return { session, verdict: { text, complaints, exitCode } };
+}
+
+async function newOrWorse(session: Session, { changes }: History, all: readonly Diagnostic[]): Promise<Diagnostic[]> {
+  const { analysis, paths } = await session.past(changes, sourcesOutside(session));
+  const changed = new Set(finish(session.analysis.findingsSince(analysis, paths)).map(({ diagnostic }) => diagnostic));
+  return all.filter((one) => changed.has(one));
 }
 
 /** A notice may stand in a file that was not asked about. */

@@ -4,12 +4,14 @@ import { fetchAll } from '../host/fetch-all';
 import { plural } from '../kubernetes/units';
 import type { Remote } from '../render/remotes';
 import type { FetchCommand } from './arguments';
+import { historyOf } from './history';
 import { Session } from './session';
 import { clearProgress, complain, showProgress } from './terminal';
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 
 export async function fetchCommand(command: FetchCommand): Promise<number> {
+  const history = command.since === undefined ? undefined : await historyOf(command.paths, command.since);
   const session = await Session.open(command);
   process.prependOnceListener('SIGINT', () => {
     complain('the fetch was interrupted. What had arrived whole is kept, and the cache is otherwise as it was.');
@@ -18,7 +20,9 @@ export async function fetchCommand(command: FetchCommand): Promise<number> {
   const wanted = async (): Promise<Remote[]> => {
     if (!isFirst) await session.reload([]);
     isFirst = false;
-    const lacking = session.notCounted().flatMap(({ remote }) => remote ?? []);
+    const past = history && (await session.past(history.changes));
+    const gaps = [...session.notCounted(), ...(past?.analysis.notCounted(past.paths) ?? [])];
+    const lacking = gaps.flatMap(({ remote }) => remote ?? []);
     return command.update
       ? [...lacking, ...session.fetchedMarks().flatMap((path) => remoteOfMark(path) ?? [])]
       : lacking;

@@ -14,8 +14,10 @@ export interface Position {
   readonly endColumn: number;
 }
 
+type Naming = Pick<Session, 'analysis' | 'nameOf'>;
+
 /** Counts from 1, and not the byte order mark, which no editor shows. */
-export function positionOf({ file, range: { start, end } }: Location, { analysis, nameOf }: Session): Position {
+export function positionOf({ file, range: { start, end } }: Location, { analysis, nameOf }: Naming): Position {
   const first = start.line === 0 && analysis.fileAt(file)?.text.startsWith('\uFEFF') ? 0 : 1;
   const [column, endColumn] = [start.character + first, end.character + (end.line === 0 ? first : 1)];
   return {
@@ -28,17 +30,21 @@ export function positionOf({ file, range: { start, end } }: Location, { analysis
 }
 
 export function formatJson(diagnostics: readonly Diagnostic[], session: Session): string {
-  const entries = diagnostics.map((diagnostic) => ({
-    ...positionOf(diagnostic, session),
+  const entries = diagnostics.map((diagnostic) => diagnosticJson(diagnostic, session));
+  return asJson({ diagnostics: entries, notCounted: notCountedJson(session.notCounted(), session.nameOf) });
+}
+
+export function diagnosticJson(diagnostic: Diagnostic, naming: Naming): object {
+  return {
+    ...positionOf(diagnostic, naming),
     rule: diagnostic.rule.id,
     severity: diagnostic.severity,
     message: diagnostic.message,
     related: diagnostic.related.map((information) => ({
-      ...positionOf(information, session),
+      ...positionOf(information, naming),
       message: information.message,
     })),
-  }));
-  return asJson({ diagnostics: entries, notCounted: notCountedJson(session.notCounted(), session.nameOf) });
+  };
 }
 
 /** JSON leaves the second range of control characters as it is, and some terminals obey those. */

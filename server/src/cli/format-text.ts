@@ -18,7 +18,12 @@ export function hasColours(): boolean {
   return isatty(process.stdout.fd) && process.stdout.hasColors();
 }
 
-export function formatText(diagnostics: readonly Diagnostic[], session: Session): string {
+/** `scope` says what was looked for, and since which commit. */
+export function formatText(
+  diagnostics: readonly Diagnostic[],
+  session: Session,
+  scope: { noun: string; since: string | undefined },
+): string {
   const colours = createColors(hasColours());
   const formatLocation = ({ file, range: { start } }: Location): string =>
     `${printable(session.nameOf(file))}:${start.line + 1}:${start.character + 1}`;
@@ -47,7 +52,8 @@ export function formatText(diagnostics: readonly Diagnostic[], session: Session)
     return count > 0 ? [plural(count, severity === 'information' ? 'note' : severity)] : [];
   });
   const summary = summaryOfNotCounted(session.notCounted(), 'command');
-  return `${entries.join('')}${counts.join(', ') || 'No findings'} in ${plural(session.files.length, 'file')}.\n${summary ? `${printable(summary)}\n` : ''}`;
+  const since = scope.since === undefined ? '' : `, counting only what is new or worse since ${printable(scope.since)}`;
+  return `${entries.join('')}${counts.join(', ') || `No ${scope.noun}`} in ${plural(session.files.length, 'file')}${since}.\n${summary ? `${printable(summary)}\n` : ''}`;
 }
 
 function excerptOf(

@@ -1,4 +1,5 @@
 import { version } from '../../../package.json';
+import { GitError } from '../host/git';
 import { parseCommand, USAGE, UsageError, type Command } from './arguments';
 import { complain } from './terminal';
 
@@ -16,6 +17,8 @@ async function run(command: Command): Promise<number> {
       return 0;
     case 'check':
       return (await import('./check')).check(command, version);
+    case 'diff':
+      return (await import('./diff')).diff(command);
     case 'report':
       return (await import('./report')).report(command);
     case 'fetch':
@@ -46,7 +49,8 @@ async function main(): Promise<void> {
   try {
     process.exitCode = await run(parseCommand(process.argv.slice(2)));
   } catch (error) {
-    const isExpected = error instanceof UsageError || (error instanceof Error && 'syscall' in error);
+    const isExpected =
+      error instanceof UsageError || error instanceof GitError || (error instanceof Error && 'syscall' in error);
     complain(
       isExpected ? error.message : `internal error: ${error instanceof Error ? (error.stack ?? '') : String(error)}`,
     );

@@ -7,19 +7,28 @@ import { uniqueBy } from '../base/collections';
 import { folderOf, isBelowAny, isInside } from '../base/paths';
 import { finish, type OnFailure } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
+import { Baseline } from '../host/baseline';
 import { filesBelow, isIndexable, projectRootAbove, settingsAbove, statOf } from '../host/disk';
 import { Indexer } from '../host/indexer';
 import type { Footprint } from '../host/last-check';
 import { paced } from '../host/pace';
+import { PastDisk } from '../host/past-disk';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS, programsOf } from '../host/render';
-import { RenderQueue } from '../host/render-queue';
+import { RenderQueue, type RenderListener } from '../host/render-queue';
+import type { TreeChanges } from '../host/tree-changes';
 import type { RenderJob, RenderResult } from '../render/job';
 import { invalidConfig } from '../rules/engine-rules';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
 
 export const STDIN_NAME = '<stdin>';
+
+export interface Past {
+  readonly analysis: Analysis;
+  readonly paths: readonly string[];
+  readonly changed: ReadonlySet<string>;
+}
 
 /** One run of the command: the files asked about, and all around them that the editor would see. */
 export class Session {
@@ -40,6 +49,7 @@ export class Session {
   private followed: unknown;
 
   private readonly results: RenderResult[] = [];
+  private baseline: Baseline | undefined;
 
   private constructor(private readonly selection: Selection) {}
 
@@ -79,7 +89,26 @@ export class Session {
       runs.map(({ job }) => programsOf(job, this.cwd)),
       (use) => JSON.stringify(use),
     );
-    return { ...this.indexer.footprint, programs };
+    const [own, earlier] = [this.indexer.footprint, this.baseline?.indexer.footprint];
+    const both = (key: 'files' | 'folders'): string[] => [...new Set([...own[key], ...(earlier?.[key] ?? [])])];
+    return { roots: own.roots, files: both('files'), folders: both('folders'), programs };
+  }
+
+  /**
+   * The same files as they were before some changes, rendered. `paths` are those to compare: these, any `more`, and
+   * those that are gone, since what was in them may have moved here.
+   */
+  async past(changes: readonly TreeChanges[], more: readonly string[] = []): Promise<Past> {
+    const disk = await PastDisk.before(changes);
+    const baseline = (this.baseline = await paced(Baseline.of(this.engine, this.indexer, disk)));
+    const present = new Set(this.analysis.paths());
+    const gone = (await baseline.analysis()).paths().filter((path) => !present.has(path));
+    const files = [...this.files, ...gone];
+    const shown = this.tracesFindings ? files : [];
+    if (this.selection.render)
+      await baseline.render((analysis) => analysis.rendersDue(files, { shown }), this.listener());
+    clearProgress();
+    return { analysis: await baseline.analysis(), paths: [...files, ...more].sort(), changed: disk.changed };
   }
 
   /** Whether the files on disk are still as they were read. */
@@ -90,7 +119,7 @@ export class Session {
   }
 
   fetchedMarks(): string[] {
-    return this.indexer.fetchedMarks();
+    return [...this.indexer.fetchedMarks(), ...(this.baseline?.indexer.fetchedMarks() ?? [])];
   }
 
   fail(message: string): void {
@@ -160,22 +189,34 @@ export class Session {
       if (deployed !== this.followed) await paced(this.indexer.followNames());
       this.followed = deployed;
       const paths = this.selection.rendersAll ? this.analysis.paths() : this.files;
-      return finish(this.analysis.rendersDue(paths, { shown: this.selection.name === 'check' ? this.files : [] }));
+      return finish(
+        this.analysis.rendersDue(paths, {
+          shown: this.tracesFindings ? this.files : [],
+          open: this.selection.traced ?? [],
+        }),
+      );
     };
-    const queue = new RenderQueue(this.engine, {
+    const queue = new RenderQueue(this.engine, { ...this.listener(), furtherJobs });
+    this.followed = this.analysis.inputsOfDeployments();
+    queue.replace(await furtherJobs());
+    await queue.whenIdle();
+    clearProgress();
+  }
+
+  private get tracesFindings(): boolean {
+    return this.selection.name === 'check' || this.selection.name === 'diff';
+  }
+
+  private listener(): Omit<RenderListener, 'furtherJobs'> {
+    return {
       timeoutSeconds: () => this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
       userFolderOf: () => this.cwd,
-      furtherJobs,
       onStart: ({ folder }, position, total) => {
         showProgress(() => `Rendering ${position} of ${total}: ${this.nameOf(folder)}`);
       },
       onRendered: (results) => this.results.push(...results),
       onFailure: this.onFailure,
-    });
-    this.followed = this.analysis.inputsOfDeployments();
-    queue.replace(await furtherJobs());
-    await queue.whenIdle();
-    clearProgress();
+    };
   }
 }
 

@@ -7,7 +7,7 @@ import { amountOfKey } from '../rules/quota/overruns';
 
 /** A resource as it is named in a sentence. */
 export function nounOf(resource: string): string {
-  return resource === 'cpu' ? 'CPU' : resource;
+  return resource === 'cpu' || resource === 'gpu' ? resource.toUpperCase() : resource;
 }
 
 /** "250m CPU" and "128Mi": a unit such as Mi says that it is memory. Only what is, or may be, more than nothing. */

@@ -105,7 +105,7 @@ function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): ob
   };
 }
 
-function sumJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentEntry): object {
+export function sumJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentEntry): object {
   const spelled = (totals: Totals): Quantities =>
     Object.fromEntries(COMPUTE.map((name) => [name, spelt(name, totals.get(name) ?? UNKNOWN_TOTAL)]));
   return {
@@ -139,10 +139,10 @@ function nodesJson({ target, count, isComplete, lines, evictionOrder }: NodesEnt
   };
 }
 
-function spelt(resource: string, { nanos, exact }: Total): string | null {
+export function spelt(resource: string, { nanos, exact }: Total): string | null {
   return exact ? spell(resource, nanos) : null;
 }
 
-function quantities(totals: Totals): Quantities {
+export function quantities(totals: Totals): Quantities {
   return Object.fromEntries([...totals].map(([name, total]) => [name, total.exact ? formatQuantity(total) : null]));
 }

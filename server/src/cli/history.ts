@@ -1,0 +1,35 @@
+// What git says of the checkouts that a command is about.
+import { folderOf } from '../base/paths';
+import { statOf } from '../host/disk';
+import { GitError } from '../host/git';
+import { mergeBaseOf, type MergeBase } from '../host/merge-base';
+import { resolveArgument } from '../host/paths';
+import { checkoutAround } from '../host/repositories';
+import { changesSince, type TreeChanges } from '../host/tree-changes';
+
+/** With the files on disk, this decides what the baseline is. */
+export interface History {
+  readonly bases: readonly MergeBase[];
+  readonly changes: readonly TreeChanges[];
+}
+
+export async function historyOf(paths: readonly string[], revision: string | undefined): Promise<History> {
+  const roots = paths.map((argument) => {
+    const path = resolveArgument(argument);
+    const root = checkoutAround(statOf(path)?.isDirectory() ? path : folderOf(path));
+    if (root === undefined)
+      throw new GitError(`${path} is in no git repository, so there is nothing to compare it with.`);
+    return root;
+  });
+  const bases = await Promise.all([...new Set(roots)].map((root) => mergeBaseOf(root, revision)));
+  const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
+  return { bases, changes: changes.flat() };
+}
+
+export function unreadableSubmodules({ changes }: History, nameOf: (path: string) => string): string[] {
+  return changes.flatMap(({ root, unreadable }) =>
+    unreadable.map(
+      (path) => `The submodule ${nameOf(`${root}/${path}`)} is not compared: its earlier commit is not here.`,
+    ),
+  );
+}
