@@ -23,7 +23,7 @@ function suggested(files, choice = {}, names?) {
   const paths = names?.map((name) => `${ROOT}/${name}`) ?? analysis.paths();
   const text = suggestedQuotas(finish(analysis.quotaNeeds(paths, { base: ROOT, ...choice })));
   const quotas = parseAllDocuments(text).map((document) => document.toJS());
-  return { text, quotas, hard: quotas[0]?.spec.hard };
+  return { text, words: text.replaceAll('\n# ', ' '), quotas, hard: quotas[0]?.spec.hard };
 }
 const verticalAutoscaler = (policy) =>
   object(
@@ -38,6 +38,7 @@ test("covers a rollout at the autoscaler's maximum, and says how", () => {
   const { text, hard } = suggested(files);
   expect(hard).toEqual({ pods: '13', 'requests.cpu': '1300m', 'requests.memory': '1664Mi', 'limits.memory': '3328Mi' });
   expect(text).toMatch(/Steady +Autoscaled +With a rollout\n# pods +2 +10 +13\n/);
+  expect(text).not.toMatch(/.{81}/);
   expect(new Fixture({ ...files, 'quota.yaml': text }).findings()).toEqual([]);
 });
 
@@ -71,9 +72,9 @@ test.each([
   ],
   ['a second definition', documents(deployment(1, SIZE), deployment(1, '')), 'app of Deployment web'],
 ])('makes no value mandatory that %s lacks', (_, files, container) => {
-  const { text, hard } = suggested(files);
+  const { words, hard } = suggested(files);
   expect(Object.keys(hard)).toEqual(['pods']);
-  expect(text).toContain(`requests.cpu is left out: it would refuse ${container}`);
+  expect(words).toContain(`requests.cpu is left out: it would refuse ${container}`);
 });
 
 test("counts a LimitRange's defaults, and says that it needs them", () => {
@@ -91,14 +92,14 @@ test("covers a vertical autoscaler's maximum, and names one that has none", () =
   const bounded = suggested(documents(web, verticalAutoscaler('maxAllowed: { cpu: 1, memory: 1Gi }')));
   expect(bounded.hard).toMatchObject({ 'requests.cpu': '2', 'requests.memory': '2Gi', 'limits.memory': '4Gi' });
   expect(bounded.text).not.toContain('maxAllowed');
-  expect(suggested(documents(web, verticalAutoscaler('maxAllowed: { cpu: 1 }'))).text).toContain('has no maxAllowed');
+  expect(suggested(documents(web, verticalAutoscaler('maxAllowed: { cpu: 1 }'))).words).toContain('has no maxAllowed');
 });
 
 test('names what it could not count, and the quota that is there', () => {
   const unknown = object('example.com/v1', 'Broker', 'queue', `spec: { resources: { ${SIZE} } }`);
-  const { text } = suggested(documents(workload('DaemonSet', SIZE), unknown, quota('pods: 9')));
-  expect(text).toMatch(/Not counted:\n# - Broker queue: .*\n# - Some of DaemonSet web: it is counted for one node/);
-  expect(text).toContain('must also fit ResourceQuota team');
+  const { words } = suggested(documents(workload('DaemonSet', SIZE), unknown, quota('pods: 9')));
+  expect(words).toMatch(/Not counted: - Broker queue: .* - Some of DaemonSet web: it is counted for one node/);
+  expect(words).toContain('must also fit ResourceQuota team');
 });
 
 test('a namespace is covered whole, whichever of its files is named', () => {

@@ -9,6 +9,8 @@ import { titleOfNotCounted } from '../not-counted';
 
 const NAME = 'workloads';
 const MOST_LISTED = 20;
+const METHOD =
+  "It covers their steady state with every Job running, then every autoscaler at its maximum, and on top of that every workload's surge pods at once. There is no further margin.";
 const NEVER_COUNTED = [
   'Pods that are terminating, or that are made by hand or by what is not in these files.',
   'A second run of a CronJob while the first goes on.',
@@ -43,8 +45,7 @@ function commentOn(needs: QuotaNeeds): string {
   ];
   const blocks: Block[] = [
     words(`For ${where}: ${plural(workloadCount, 'workload')}.`),
-    ['It covers their steady state with every Job running, then every autoscaler at its maximum,'],
-    ["and on top of that every workload's surge pods at once. There is no further margin."],
+    [METHOD],
     {
       table: [['', 'Steady', 'Autoscaled', 'With a rollout'], ...rows].map((row) => row.map((cell) => [cell])),
       figuresFrom: 1,
@@ -53,8 +54,15 @@ function commentOn(needs: QuotaNeeds): string {
     ['Not counted:'],
     { list: notCountedIn(needs).map(words) },
   ];
-  const texts = blocks.map((block) => ('table' in block ? `\n${toPlainText([block])}\n` : toPlainText([block])));
+  const texts = blocks.map((block) =>
+    'table' in block ? `\n${toPlainText([block])}\n` : wrapped(toPlainText([block])),
+  );
   return `${texts.join('\n').replace(/^/gm, '# ').replace(/ +$/gm, '')}\n`;
+}
+
+/** To 80 columns, with the comment's mark. */
+function wrapped(text: string): string {
+  return text.replace(/(?=.{79})(.{1,78}) /g, '$1\n');
 }
 
 function notCountedIn({ doubts, notCounted }: QuotaNeeds): string[] {
