@@ -24,6 +24,9 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand('kubeHeadroom.showReport', () => {
       report.show();
     }),
+    vscode.commands.registerCommand('kubeHeadroom.showChanges', () => {
+      report.showChanges();
+    }),
     vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
     vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),
     vscode.commands.registerCommand('kubeHeadroom.fetch', async () => {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Location, Scope } from '../../server/src/lsp/protocol';
-import type { HostMessage, PageMessage } from './page/messages';
+import type { Answer, HostMessage, Page, PageMessage } from './page/messages';
 import type { Server } from './server';
 
 const VIEW_TYPE = 'kubeHeadroom.report';
@@ -8,7 +8,9 @@ const VIEW_TYPE = 'kubeHeadroom.report';
 /** The capacity report, which follows edits while it is visible. The page itself remembers what the user chose. */
 export class ReportPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  private scope: Scope | undefined;
+  private page: Page;
+  /** The command has asked for the changes, and the page may not be listening yet. */
+  private isTurning = false;
   private isAsking = false;
   private isOutdated = false;
   private readonly subscriptions: vscode.Disposable[];
@@ -33,6 +35,12 @@ export class ReportPanel implements vscode.Disposable {
     else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Capacity Report', vscode.ViewColumn.Beside));
   }
 
+  showChanges(): void {
+    this.isTurning = true;
+    this.show();
+    this.post({ turnTo: 'changes' });
+  }
+
   /** The panel is left open, so that VS Code restores it. */
   dispose(): void {
     for (const subscription of this.subscriptions) subscription.dispose();
@@ -48,22 +56,53 @@ export class ReportPanel implements vscode.Disposable {
     panel.webview.onDidReceiveMessage((message: PageMessage) => {
       if (message.type === 'open') return this.open(message.location);
       if (message.type === 'fetch') return vscode.commands.executeCommand('kubeHeadroom.fetch');
-      this.scope = message.scope;
+      if (message.type === 'suggestQuota') return this.suggestQuota(message.scope);
+      this.page = message.page;
+      this.isTurning &&= this.page !== 'changes';
+      if (this.isTurning) this.post({ turnTo: 'changes' });
       return this.update();
     });
     panel.onDidDispose(() => {
-      if (this.panel === panel) [this.panel, this.scope] = [undefined, undefined];
+      if (this.panel === panel) [this.panel, this.page] = [undefined, undefined];
     });
   }
 
   private async open({ file, range }: Location): Promise<void> {
     const start = new vscode.Position(range.start.line, range.start.character);
-    const viewColumn =
-      this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One;
     await vscode.window.showTextDocument(vscode.Uri.parse(file), {
       selection: new vscode.Range(start, start),
-      viewColumn,
+      viewColumn: this.otherColumn,
     });
+  }
+
+  /** As a new document, since only the user knows where it belongs. */
+  private async suggestQuota(scope: Scope): Promise<void> {
+    const { text: content } = await this.server.request('kubeHeadroom/suggestQuota', scope);
+    if (content === '')
+      void vscode.window.showInformationMessage('No workload here makes pods, so there is no quota to suggest.');
+    else
+      await vscode.window.showTextDocument(
+        await vscode.workspace.openTextDocument({ language: 'yaml', content }),
+        this.otherColumn,
+      );
+  }
+
+  private get otherColumn(): vscode.ViewColumn {
+    return this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One;
+  }
+
+  private post(message: HostMessage): void {
+    void this.panel?.webview.postMessage(message);
+  }
+
+  private async answerFor(page: Page): Promise<Answer> {
+    try {
+      return page === 'changes'
+        ? { page, changes: await this.server.request('kubeHeadroom/changes', {}) }
+        : { page, report: await this.server.request('kubeHeadroom/report', { ...page }) };
+    } catch (error) {
+      return { page, failure: `The report could not be made: ${String(error)}` };
+    }
   }
 
   /** One request at a time: all that changes meanwhile is covered by one more. */
@@ -73,12 +112,7 @@ export class ReportPanel implements vscode.Disposable {
     this.isAsking = true;
     while (this.isOutdated && this.panel?.visible) {
       this.isOutdated = false;
-      const { scope } = this;
-      const message: HostMessage = await this.server.request('kubeHeadroom/report', { ...scope }).then(
-        (report) => ({ scope, report }),
-        (error: unknown) => ({ scope, failure: `The report could not be made: ${String(error)}` }),
-      );
-      void (this.panel as vscode.WebviewPanel | undefined)?.webview.postMessage(message);
+      this.post(await this.answerFor(this.page));
     }
     this.isAsking = false;
   }

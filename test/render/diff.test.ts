@@ -11,10 +11,11 @@ import {
   fluxSource,
   helmRelease,
 } from '../support/deployers';
+import { EVERYWHERE } from '../support/fixture';
 import { commit, diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
 import { app, REPO } from '../support/gitops';
 import { deployment, documents, object, quota } from '../support/manifests';
-import { checked, folderWith, pathWith } from '../support/on-disk';
+import { checked, folderWith, pathWith, serverIn } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 const CHART = below('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
@@ -282,5 +283,23 @@ test('with --no-render, what changed in a chart is named as not compared', () =>
   expect(diffOf(ARGO, { 'chart/values-prod.yaml': 'replicas: 3\n' }, ['--no-render'])).toMatchObject({
     changes: [],
     gaps: ['web-prod both off'],
+  });
+});
+
+test('the hints of a values file say how each environment differs from the last commit', async () => {
+  const values = (cpu, memory) => `replicas: 1\nresources:\n  requests: { cpu: ${cpu}, memory: ${memory} }\n`;
+  const root = changed({ ...ARGO, 'chart/values.yaml': values(1, '1Gi') }, { 'chart/values.yaml': values(1, '2Gi') });
+  const server = await serverIn(root);
+  const uri = server.uri('chart/values.yaml');
+  const onBlock = async () =>
+    (await server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE })).find(
+      ({ position }) => position.line === 1,
+    );
+  await server.open(uri, values(1, '2Gi'));
+  await expect.poll(onBlock).toMatchObject({ label: 'Burstable · +2Gi in dev and prod' });
+  await server.open(server.uri('chart/values-prod.yaml'), 'replicas: 20\n');
+  await expect.poll(onBlock).toMatchObject({
+    label: 'Burstable · +18 CPU, +38Gi in prod, 1 more',
+    tooltip: 'Since the last commit: +18 CPU, +38Gi in prod; +2Gi in dev.',
   });
 });

@@ -37,6 +37,13 @@ export function sourceLink(text: string, location: Location | undefined): Child 
   return button('link', open, text);
 }
 
+export function fetchLink(): HTMLElement {
+  const fetch = (): void => {
+    host.postMessage({ type: 'fetch' });
+  };
+  return button('link', fetch, 'Fetch now');
+}
+
 /** `title` is that of the scope's environment. */
 export function scopeLink(text: string, scope: Scope, title: string): HTMLElement {
   const go = (): void => {

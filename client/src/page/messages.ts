@@ -1,8 +1,15 @@
-import type { Location, Report, Scope } from '../../../server/src/lsp/protocol';
+import type { ChangesAnswer, Location, Report, Scope } from '../../../server/src/lsp/protocol';
 
-/** With no scope, the page shows the overview. */
+/** The changes of the branch, one environment or namespace, or else the overview. */
+export type Page = 'changes' | Scope | undefined;
+
 export type PageMessage =
-  { type: 'show'; scope: Scope | undefined } | { type: 'open'; location: Location } | { type: 'fetch' };
+  | { type: 'show'; page: Page }
+  | { type: 'open'; location: Location }
+  | { type: 'suggestQuota'; scope: Scope }
+  | { type: 'fetch' };
 
-/** `scope` is what was asked for, so that the page can tell a late answer. */
-export type HostMessage = { scope: Scope | undefined } & ({ report: Report } | { failure: string });
+/** `page` is what was asked for, so that a late answer can be told. */
+export type Answer = { page: Page } & ({ report: Report } | { changes: ChangesAnswer } | { failure: string });
+
+export type HostMessage = Answer | { turnTo: 'changes' };

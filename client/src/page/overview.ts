@@ -1,8 +1,8 @@
 import type { Overview, OverviewRow, Report } from '../../../server/src/lsp/protocol';
-import { button, element, note, scopeLink, type Child } from './dom';
+import { button, element, fetchLink, note, scopeLink, type Child } from './dom';
 import { figureTable, type Row } from './figure-table';
 import { FEW_ROWS, picture } from './picture';
-import { choose, host, state } from './state';
+import { choose, state } from './state';
 import { notCountedSection, verdictLine } from './words';
 
 /** With more rows than this in all, the environments start folded. */
@@ -15,12 +15,13 @@ export function overviewPage({ overview, notCounted, canFetch, progress }: Repor
     environments.length === 1 || environments.flatMap(({ namespaces }) => namespaces).length <= FEW_NAMESPACES;
   const rows = environments.map((environment) => environmentRow(environment, isFew));
   const table = rows.length > 0 ? [figureTable('Environment', rows, total), note(costNote)] : [];
-  const fetch = (): void => {
-    host.postMessage({ type: 'fetch' });
+  const review = (): void => {
+    choose({ showsChanges: true });
   };
   return [
     ...(progress ? [] : [verdictLine(verdict)]),
-    ...(notCounted ? [element('p', 'note', notCounted, ' ', canFetch ? button('link', fetch, 'Fetch now') : '')] : []),
+    ...(notCounted ? [element('p', 'note', notCounted, ' ', canFetch ? fetchLink() : '')] : []),
+    element('p', '', button('link', review, 'Changes on this branch')),
     ...(rows.length > FEW_ROWS ? [...picture(shares), ...table] : [...table, ...picture(shares)]),
     ...notCountedSection(overview.notCounted),
   ];

@@ -1,35 +1,49 @@
 // Asks for what the user has chosen, and draws the answers.
-import type { Report, Scope } from '../../../server/src/lsp/protocol';
+import type { Report } from '../../../server/src/lsp/protocol';
+import { changesPage } from './changes';
 import { button, element, scopeLink, type Child } from './dom';
-import type { HostMessage } from './messages';
+import type { Answer, HostMessage, Page } from './messages';
 import { overviewPage } from './overview';
 import { scopePage } from './scope';
 import { choose, host, remember, state } from './state';
 import { progressLine } from './words';
 
-let shown: HostMessage | undefined;
+let shown: Answer | undefined;
 
-const isChosen = (scope: Scope | undefined): boolean =>
-  scope?.target === state.place?.scope.target && scope?.namespace === state.place?.scope.namespace;
+const chosenPage = (): Page => (state.showsChanges ? 'changes' : state.place?.scope);
+const keyOf = (page: Page): string => JSON.stringify(typeof page === 'object' ? [page.target, page.namespace] : [page]);
+const isChosen = (page: Page): boolean => keyOf(page) === keyOf(chosenPage());
 
 window.addEventListener('message', ({ data }: MessageEvent<HostMessage>) => {
-  if (!isChosen(data.scope) || JSON.stringify(data) === JSON.stringify(shown)) return;
-  const isNewPage = !shown || !isChosen(shown.scope);
+  if ('turnTo' in data) {
+    remember({ showsChanges: true, place: undefined });
+    ask();
+    return;
+  }
+  if (!isChosen(data.page) || JSON.stringify(data) === JSON.stringify(shown)) return;
+  const isNewPage = !shown || !isChosen(shown.page);
+  // While an edit is worked in, the last comparison stays.
+  if (!isNewPage && isWaiting(data) && shown && !isWaiting(shown)) return;
   shown = data;
   if ('report' in data && followRenamed(data.report)) return;
   draw(data, isNewPage);
 });
 window.addEventListener('choice', () => {
-  if (shown && isChosen(shown.scope)) draw(shown, false);
+  if (shown && isChosen(shown.page)) draw(shown, false);
   else ask();
 });
 window.addEventListener('scrollend', () => {
-  if (shown && isChosen(shown.scope)) remember({ [state.place ? 'placeScroll' : 'overviewScroll']: window.scrollY });
+  if (shown && isChosen(shown.page) && !state.showsChanges)
+    remember({ [state.place ? 'placeScroll' : 'overviewScroll']: window.scrollY });
 });
 ask();
 
 function ask(): void {
-  host.postMessage({ type: 'show', scope: state.place?.scope });
+  host.postMessage({ type: 'show', page: chosenPage() });
+}
+
+function isWaiting(answer: Answer): boolean {
+  return 'changes' in answer && 'progress' in answer.changes;
 }
 
 /** An environment gets another id when it is first rendered, and keeps its title. */
@@ -41,29 +55,35 @@ function followRenamed({ targets }: Report): boolean {
   return heir !== undefined;
 }
 
-function draw(message: HostMessage, isNewPage: boolean): void {
+function draw(message: Answer, isNewPage: boolean): void {
   const nameOf = (node: Element | null): string | null | undefined => node?.ariaLabel ?? node?.textContent;
   const namesakes = (name: unknown): HTMLElement[] =>
     [...document.querySelectorAll('button')].filter((node) => nameOf(node) === name);
   const focused = document.hasFocus() ? document.activeElement : null;
   const [name, position] = [nameOf(focused), namesakes(nameOf(focused)).indexOf(focused as HTMLElement)];
-  const content = 'report' in message ? contentOf(message.report) : [element('p', 'over', message.failure)];
+  const content =
+    'report' in message
+      ? contentOf(message.report)
+      : 'changes' in message
+        ? changesPage(message.changes)
+        : [element('p', 'over', message.failure)];
   document.querySelector('main')?.replaceChildren(heading(), ...content);
-  if (isNewPage) window.scrollTo(0, state.place ? state.placeScroll : state.overviewScroll);
+  if (isNewPage) window.scrollTo(0, state.showsChanges ? 0 : state.place ? state.placeScroll : state.overviewScroll);
   else namesakes(name)[position]?.focus({ preventScroll: true });
 }
 
 function heading(): HTMLElement {
-  const { place } = state;
-  if (!place) return element('h1', '', 'Capacity report');
-  const { title, scope } = place;
+  const { place, showsChanges } = state;
+  if (!place && !showsChanges) return element('h1', '', 'Capacity report');
   const toOverview = button(
     'link',
     () => {
-      choose({ place: undefined });
+      choose({ place: undefined, showsChanges: false });
     },
     'Overview',
   );
+  if (!place) return element('h1', '', toOverview, ' › Changes on this branch');
+  const { title, scope } = place;
   const rest =
     scope.namespace === undefined
       ? [title]

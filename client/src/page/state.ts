@@ -10,6 +10,8 @@ export interface Sorting {
 interface PageState {
   /** Undefined on the overview. */
   readonly place?: { readonly scope: Scope; readonly title: string } | undefined;
+  /** In place of the overview. */
+  readonly showsChanges?: boolean;
   /** By table. */
   readonly sorting: Readonly<Record<string, Sorting>>;
   /** What was opened or closed by hand, by its key. */

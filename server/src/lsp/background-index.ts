@@ -1,8 +1,10 @@
 import { FileChangeType, type FileEvent } from 'vscode-languageserver';
 import { isInside } from '../base/paths';
+import { Baseline } from '../host/baseline';
 import { isInSkippedFolder } from '../host/disk';
 import { Indexer, type DiskEvent } from '../host/indexer';
 import { paced } from '../host/pace';
+import type { PastDisk } from '../host/past-disk';
 import { Progress } from './progress';
 import type { State } from './state';
 import { Watcher } from './watcher';
@@ -80,6 +82,16 @@ export class BackgroundIndex {
       await paced(this.indexer.followNames());
       return false;
     });
+  }
+
+  /** A fork of the engine and the index, made between two of its jobs. */
+  baselineOver(disk: PastDisk): Promise<Baseline> {
+    const made = this.queue.then(() => paced(Baseline.of(this.state.engine, this.indexer, disk)));
+    this.queue = made.then(
+      () => undefined,
+      () => undefined,
+    );
+    return made;
   }
 
   private flush(): void {

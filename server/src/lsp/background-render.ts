@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isInside } from '../base/paths';
 import type { Task } from '../base/task';
 import { paced } from '../host/pace';
-import { RenderQueue } from '../host/render-queue';
+import { RenderQueue, type RenderListener } from '../host/render-queue';
 import type { RenderFailure, RenderJob } from '../render/job';
 import type { BackgroundIndex } from './background-index';
 import { Progress } from './progress';
@@ -17,6 +17,7 @@ export class BackgroundRender {
   /** Called, and forgotten, when no update is left. */
   onceIdle: (() => void) | undefined;
   private readonly queue: RenderQueue;
+  private readonly waiting: (() => void)[] = [];
   private typing: NodeJS.Timeout | undefined;
   private progress: Progress | undefined;
   private updates = 0;
@@ -33,8 +34,7 @@ export class BackgroundRender {
   ) {
     let remaining = 0;
     this.queue = new RenderQueue(state.engine, {
-      timeoutSeconds: () => state.settings.timeoutSeconds,
-      userFolderOf: ({ folder }) => state.roots.find((root) => isInside(folder, root)) ?? state.roots[0] ?? folder,
+      ...this.settingsOfRuns,
       furtherJobs: () => (this.typing ? Promise.resolve([]) : this.nextJobs([])),
       onStart: (_, position, total) => {
         remaining = total - position;
@@ -49,10 +49,22 @@ export class BackgroundRender {
       onRendered: () => {
         onRendered(remaining === 0);
       },
+    });
+  }
+
+  get settingsOfRuns(): Pick<RenderListener, 'timeoutSeconds' | 'userFolderOf' | 'onFailure'> {
+    const { state } = this;
+    return {
+      timeoutSeconds: () => state.settings.timeoutSeconds,
+      userFolderOf: ({ folder }) => state.roots.find((root) => isInside(folder, root)) ?? state.roots[0] ?? folder,
       onFailure: (where, error) => {
         state.logFailure(where, error);
       },
-    });
+    };
+  }
+
+  whenIdle(): Promise<void> {
+    return this.unfinished > 0 ? new Promise((resolve) => this.waiting.push(resolve)) : Promise.resolve();
   }
 
   /** How far the runs have come. Undefined when there are none to wait for. */
@@ -99,6 +111,7 @@ export class BackgroundRender {
   private rest(): void {
     this.progress?.end();
     this.onceIdle?.();
+    for (const resolve of this.waiting.splice(0)) resolve();
     [this.progress, this.onceIdle, this.runs] = [undefined, undefined, { done: 0, total: 0 }];
   }
 
@@ -116,12 +129,13 @@ export class BackgroundRender {
 
   private *jobsDue(retried: readonly RenderFailure['cause'][]): Task<RenderJob[]> {
     const analysis = yield* this.state.engine.analysis();
+    const { reviewed } = this.state;
     // Until all kustomizations are known, a base would be taken for a root.
     return this.isAllowed && !this.state.isIndexing
       ? yield* analysis.rendersDue(this.state.renderedPaths(analysis), {
           retried,
-          shown: this.state.shownPaths(analysis),
-          open: [...this.state.open.keys()],
+          shown: reviewed ? analysis.paths() : this.state.shownPaths(analysis),
+          open: [...this.state.open.keys(), ...(reviewed ?? [])],
         })
       : [];
   }

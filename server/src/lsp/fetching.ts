@@ -3,6 +3,7 @@ import { printable } from '../features/markup';
 import { resolveArgument } from '../host/paths';
 import { plural } from '../kubernetes/units';
 import type { Remote } from '../render/remotes';
+import type { BackgroundBaseline } from './background-baseline';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import { Progress } from './progress';
@@ -22,6 +23,7 @@ export async function fetchRemotes(
   state: State,
   index: BackgroundIndex,
   renderer: BackgroundRender,
+  baselines: readonly BackgroundBaseline[],
   scope: FetchScope | undefined,
 ): Promise<void> {
   const tell = (type: MessageType, text: string): Promise<void> =>
@@ -39,8 +41,11 @@ export async function fetchRemotes(
     await index.rescan();
     await renderer.update();
     const analysis = await state.analysis();
-    return analysis
-      .notCounted(scope ? [state.uris.pathOf(scope.uri)] : analysis.paths())
+    // An earlier version of a chart is needed to compare with.
+    const earlier = scope ? [] : baselines;
+    await Promise.all(earlier.map((baseline) => baseline.update()));
+    return [analysis, ...earlier.flatMap(({ past }) => past?.analysis ?? [])]
+      .flatMap((one) => one.notCounted(scope ? [state.uris.pathOf(scope.uri)] : one.paths()))
       .filter(({ location }) => !scope || location.range.start.line === scope.line)
       .flatMap(({ remote }) => remote ?? []);
   };

@@ -2,6 +2,7 @@ import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionIt
 import { completionsAt, type Completion } from '../features/completion';
 import { definitionsAt } from '../features/definition';
 import { hintsIn } from '../features/hints/hints';
+import type { BackgroundBaseline } from './background-baseline';
 import { toLspLocation } from './convert';
 import type { State } from './state';
 
@@ -11,7 +12,7 @@ const COMPLETION_KINDS = {
   snippet: CompletionItemKind.Snippet,
 };
 
-export function serveLanguageFeatures(state: State): void {
+export function serveLanguageFeatures(state: State, lastCommit: BackgroundBaseline): void {
   const { connection, uris } = state;
 
   connection.onDefinition(async ({ textDocument, position }, token) => {
@@ -25,9 +26,10 @@ export function serveLanguageFeatures(state: State): void {
   connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
     const path = uris.pathOf(textDocument.uri);
     if (!state.settings.inlayHints) return [];
-    const hints = await state.ask((analysis) => hintsIn(analysis, path, range), token);
-    return (hints ?? []).map(({ position, parts }) => ({
+    const hints = await state.ask((analysis) => hintsIn(analysis, path, range, lastCommit.analysisFor(path)), token);
+    return (hints ?? []).map(({ position, parts, tooltip }) => ({
       position,
+      tooltip,
       paddingLeft: true,
       label: parts.some(({ location }) => location)
         ? parts.map(({ text, location }) => ({ value: text, location: location && toLspLocation(state, location) }))

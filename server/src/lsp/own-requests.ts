@@ -1,16 +1,7 @@
-import {
-  ErrorCodes,
-  FileChangeType,
-  LSPErrorCodes,
-  ResponseError,
-  type CancellationToken,
-} from 'vscode-languageserver';
-import type { Location } from '../analysis/results';
+import { ErrorCodes, FileChangeType, ResponseError, type CancellationToken } from 'vscode-languageserver';
 import { flatMapTask } from '../base/task';
 import { isCommandName, runCommand } from '../features/commands/commands';
 import { summaryOfNotCounted } from '../features/not-counted';
-import { reportOn } from '../features/report/report';
-import type { Report } from '../features/report/view';
 import { statusAt } from '../features/status';
 import { ClusterError, Kubectl, type KubectlOptions } from '../host/kubectl';
 import { paced } from '../host/pace';
@@ -18,11 +9,10 @@ import { resolveArgument } from '../host/paths';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import { toLspLocation, toWorkspaceEdit } from './convert';
-import type { Notifications, Requests } from './protocol';
+import type { Notifications } from './protocol';
 import type { Publisher } from './publisher';
+import { requestServerOf } from './request-server';
 import type { State } from './state';
-
-type Handler<M extends keyof Requests> = (params: Requests[M][0], token: CancellationToken) => Promise<Requests[M][1]>;
 
 export function serveOwnRequests(
   state: State,
@@ -31,13 +21,7 @@ export function serveOwnRequests(
   publisher: Publisher,
 ): void {
   const { connection, uris } = state;
-  const on = <M extends keyof Requests>(method: M, handler: Handler<M>): void => {
-    connection.onRequest(method, (params: Requests[M][0] | undefined, token: CancellationToken) =>
-      handler(params ?? {}, token).catch((error: unknown) => {
-        throw error instanceof ClusterError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
-      }),
-    );
-  };
+  const on = requestServerOf(connection);
   const kubectlOptions = (uri: string | undefined, token: CancellationToken): KubectlOptions => {
     if (!state.trusted) throw new ClusterError('kubectl is not run in an untrusted workspace.');
     const abort = new AbortController();
@@ -80,26 +64,6 @@ export function serveOwnRequests(
         edit: splices && toWorkspaceEdit(state, analysis, splices),
       })),
     };
-  });
-
-  on('kubeHeadroom/report', async ({ target, namespace, uri }) => {
-    await index.whenIdle();
-    // The report is shown at once, and is drawn again as the rest comes in.
-    if (!state.rendersAll) {
-      state.rendersAll = true;
-      state.inBackground('Rendering', renderer.update());
-    }
-    const runs = renderer.status;
-    // The last run may end with no result that would call for another notification.
-    if (runs)
-      renderer.onceIdle = () => {
-        state.notifyChanged();
-      };
-    const file = uri && uris.pathOf(uri);
-    const report = await state.ask((analysis) => reportOn(analysis, { target, namespace, file, runs }));
-    const withUris = (key: string, value: unknown): unknown =>
-      key === 'location' && value ? { ...value, file: uris.uriOf((value as Location).file) } : value;
-    return JSON.parse(JSON.stringify(report, withUris)) as Report;
   });
 
   on('kubeHeadroom/checkWorkspace', async () => {

@@ -1,11 +1,13 @@
 // The requests that this server adds to LSP. The client imports only the types.
 import type { Hover, Location as LspLocation, WorkspaceEdit } from 'vscode-languageserver';
+import type { Changes } from '../features/changes/changes';
 import type { CommandName } from '../features/commands/commands';
-import type { Report } from '../features/report/view';
+import type { Report, Scope } from '../features/report/view';
 import type { Status } from '../features/status';
 import type { Position } from '../syntax/lines';
 
 export type { Location } from '../analysis/results';
+export type { Block, Inline, Line } from '../features/markup';
 export type * from '../features/report/view';
 
 export interface InitializationOptions {
@@ -40,6 +42,10 @@ export interface ImportResult {
   readonly isMapped: boolean;
 }
 
+/** What a branch changes, or how far that is worked out, or why it cannot be. */
+export type ChangesAnswer =
+  Changes | { readonly progress: NonNullable<Report['progress']> } | { readonly obstacle: string };
+
 /** From the server, each with its parameters. */
 export interface Notifications {
   /** What kubectl says while an import waits for it, such as a login's address and code. It is plain text. */
@@ -57,6 +63,10 @@ export interface Requests {
     { target?: string | undefined; namespace?: string | undefined; uri?: string | undefined },
     Report,
   ];
+  /** Since the merge base with the default branch. `kubeHeadroom/changed` follows an answer that is only progress. */
+  'kubeHeadroom/changes': [object, ChangesAnswer];
+  /** YAML, with a ResourceQuota for each namespace of one page of the report. It is empty where no workload is counted. */
+  'kubeHeadroom/suggestQuota': [Partial<Scope>, { text: string }];
   /** `notCounted` is one line on what was left out, and why. */
   'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number; notCounted?: string | undefined }];
   /** kubectl runs in `folder`, or else in the first workspace folder. */

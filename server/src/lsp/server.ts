@@ -7,6 +7,7 @@ import {
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
 import { FILE_ACTIONS, MAKE_GUARANTEED, QUICK_FIX } from '../features/actions';
+import { BackgroundBaseline } from './background-baseline';
 import { BackgroundIndex } from './background-index';
 import { BackgroundRender } from './background-render';
 import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
@@ -18,6 +19,7 @@ import { serveOwnRequests } from './own-requests';
 import { PromptWriter } from './prompt-writer';
 import type { InitializationOptions } from './protocol';
 import { Publisher } from './publisher';
+import { serveReport } from './report-requests';
 import { SECTION } from './settings';
 import { State } from './state';
 
@@ -41,24 +43,30 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   input.on('close', () => process.exit());
   const state = new State(connection);
   const publisher = new Publisher(state, () => {
-    state.notifyChanged();
-    if (state.capabilities.workspace?.inlayHint?.refreshSupport)
-      state.inBackground('Refreshing hints', connection.languages.inlayHint.refresh());
+    state.refreshViews();
   });
   const index = new BackgroundIndex(state, () => {
+    outdateBaselines();
     refresh();
   });
   const renderer = new BackgroundRender(state, index, (isLast) => {
     if (isLast) publisher.schedule();
     else publisher.scheduleAtLeisure();
   });
+  const lastCommit = new BackgroundBaseline(state, index, renderer, 'HEAD');
+  const branchPoint = new BackgroundBaseline(state, index, renderer, undefined);
+  const outdateBaselines = (): void => {
+    for (const baseline of [lastCommit, branchPoint]) baseline.outdate();
+  };
   const refresh: Refresh = (retried) => {
     state.inBackground('Rendering', renderer.update(retried));
+    for (const baseline of [lastCommit, branchPoint]) void baseline.update();
     publisher.schedule();
   };
   const configure = (section: unknown): void => {
     const { timeoutSeconds } = state.settings;
     state.configure(section);
+    outdateBaselines();
     refresh(state.settings.timeoutSeconds > timeoutSeconds ? ['timeout'] : []);
   };
   const pullSettings = async (): Promise<void> => {
@@ -114,9 +122,10 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
 
   followDocuments(state, index, publisher, renderer, refresh);
   serveHovers(state);
-  serveLanguageFeatures(state);
-  serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, scope));
+  serveLanguageFeatures(state, lastCommit);
+  serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, [lastCommit, branchPoint], scope));
   serveOwnRequests(state, index, renderer, publisher);
+  serveReport(state, index, renderer, branchPoint);
   connection.listen();
 }
 

@@ -26,6 +26,8 @@ export class State {
   isWorkspaceChecked = false;
   /** The report, or a fetch, has needed every target. */
   rendersAll = false;
+  /** The files that differ on this branch, once its changes are looked at. All findings are traced from then on. */
+  reviewed: ReadonlySet<string> | undefined;
   isIndexing = false;
   /** The client is yet to answer for the settings, which may forbid rendering. */
   awaitsSettings = true;
@@ -75,6 +77,13 @@ export class State {
   /** Tells the client that the report and the status may be out of date. */
   notifyChanged(): void {
     this.inBackground('Notifying', this.connection.sendNotification('kubeHeadroom/changed'));
+  }
+
+  /** And so may the hints. */
+  refreshViews(): void {
+    this.notifyChanged();
+    if (this.capabilities.workspace?.inlayHint?.refreshSupport)
+      this.inBackground('Refreshing hints', this.connection.languages.inlayHint.refresh());
   }
 
   logFailure(where: string, error: unknown): void {

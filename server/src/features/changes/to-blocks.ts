@@ -15,7 +15,7 @@ import { amountOfKey } from '../../rules/quota/overruns';
 import { SEVERITIES } from '../../rules/rule';
 import { noteOnCost } from '../cost';
 import { briefTotal, displayPercent, percentOf } from '../figures';
-import { code, line, strong, words, type Block, type Inline, type Line } from '../markup';
+import { line, strong, words, type Block, type Inline, type Line } from '../markup';
 import { summaryOfNotCounted, titleOfNotCounted } from '../not-counted';
 import { figuresOf } from '../report/cells';
 import type { Figures } from '../report/view';
@@ -73,7 +73,7 @@ export function describeFinding({ status, diagnostic }: FindingChange, presentat
   const { severity, message, rule } = diagnostic;
   const label = `${STATUSES[status]} ${severity === 'information' ? 'note' : severity}`;
   const place = placeOf(diagnostic, presentation, status !== 'cured');
-  return line`${status === 'cured' ? label : strong(label)} at ${place}: ${words(message)} [${code(rule.id)}]`;
+  return line`${status === 'cured' ? label : strong(label)} at ${place}: ${words(message)} [${rule.id}]`;
 }
 
 export function describeLineUse(key: string, use: QuotaLineUse | undefined): string {
@@ -186,10 +186,10 @@ function limited<T>(items: readonly T[], { mostItems }: Presentation): T[] {
 }
 
 /** A place in the baseline may be gone, and is no link. */
-function placeOf(location: Location, { nameOfFile }: Presentation, exists: boolean): Inline {
+function placeOf({ file, range }: Location, { nameOfFile }: Presentation, exists: boolean): Inline {
   return {
-    text: `${nameOfFile(location.file)}:${location.range.start.line + 1}`,
+    text: `${nameOfFile(file)}:${range.start.line + 1}`,
     style: 'code',
-    to: exists ? location : undefined,
+    to: exists ? { file, range } : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import type { Location } from '../../analysis/results';
+import type { Subject } from '../../capacity/predictions';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 
 export interface HintPart {
@@ -10,4 +11,8 @@ export interface FieldHint {
   readonly after: FieldPath;
   /** The fullest first. The first that its line has room for is shown. */
   readonly wordings: readonly (string | readonly HintPart[])[];
+  readonly tooltip?: string;
+  /** The workloads that it sums up, and the wordings for them that name no environment. */
+  readonly subjects?: readonly Subject[];
+  readonly briefWordings?: readonly string[];
 }

@@ -6,6 +6,7 @@ import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
 import { printable } from '../markup';
+import { withChange } from './change';
 import type { FieldHint, HintPart } from './field-hint';
 import { onQuota } from './quota';
 import { onPodSet, onSizes } from './workload';
@@ -13,12 +14,14 @@ import { onPodSet, onSizes } from './workload';
 export interface Hint {
   readonly position: Position;
   readonly parts: readonly HintPart[];
+  readonly tooltip?: string | undefined;
 }
 
 /** VS Code cuts off the hints of a line after this many characters. */
 const ROOM_ON_A_LINE = 43;
 
-export function* hintsIn(analysis: Analysis, path: string, range: Range): Task<Hint[]> {
+/** `baseline` is the workspace at the last commit. */
+export function* hintsIn(analysis: Analysis, path: string, range: Range, baseline?: Analysis): Task<Hint[]> {
   const source = analysis.fileAt(path);
   if (!source) return [];
   const [from, to] = [source.lines.offsetAt(range.start), source.lines.offsetAt(range.end)];
@@ -26,7 +29,9 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range): Task<H
     ({ manifest, offset }) => offset <= to && offset + manifest.text.length >= from,
   );
   const placed = yield* flatMapTask(visible, function* ({ manifest, offset }) {
-    const ofObjects = yield* flatMapTask([...manifest.objects, ...manifest.parts], function* (object) {
+    const ofObjects = yield* flatMapTask([...manifest.objects, ...manifest.parts], function* (object): Task<
+      FieldHint[]
+    > {
       yield;
       if (object.type === 'quota') return yield* onQuota(analysis, manifest, object);
       const ofPods =
@@ -37,33 +42,45 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range): Task<H
       return [...ofPods, ...(isLeftOut ? [{ after: object.uncountedBlock.path, wordings: ['(not counted)'] }] : [])];
     });
     return [...ofObjects, ...(yield* onSizes(analysis, manifest))]
-      .map(({ after, wordings }) => ({ at: endOfField(manifest, after) + offset, wordings }))
+      .map((hint) => ({ at: endOfField(manifest, hint.after) + offset, hint }))
       .filter(({ at }) => from <= at && at <= to)
-      .map(({ at, wordings }) => ({
-        position: source.lines.positionAt(at),
-        wordings: source.text[at - 1] === ':' ? wordings : wordings.map(setOff),
-      }));
+      .map(({ at, hint }) => {
+        const { wordings, tooltip } = baseline ? withChange(analysis, baseline, hint) : hint;
+        return {
+          position: source.lines.positionAt(at),
+          wordings: source.text[at - 1] === ':' ? wordings : wordings.map(setOff),
+          tooltip,
+        };
+      });
   });
   return [...groupBy(placed, ({ position }) => position.line).values()].flatMap(fitted);
 }
 
 /** Each hint in the fullest wording that leaves room for the shortest of the next, or for itself at least. */
-function fitted(hints: readonly { position: Position; wordings: FieldHint['wordings'] }[]): Hint[] {
+function fitted(hints: readonly (Omit<Hint, 'parts'> & Pick<FieldHint, 'wordings'>)[]): Hint[] {
   const lengthOf = (parts: readonly HintPart[] = []): number => parts.reduce((sum, { text }) => sum + text.length, 0);
   const choices = hints.map(({ wordings }) => wordings.map((one) => (typeof one === 'string' ? [{ text: one }] : one)));
   let room = ROOM_ON_A_LINE;
-  return hints.flatMap(({ position }, index) => {
+  return hints.flatMap(({ position, tooltip }, index) => {
     const within = (most: number): readonly HintPart[] | undefined =>
       choices[index]?.find((parts) => lengthOf(parts) <= most);
     const parts = within(room - lengthOf(choices[index + 1]?.at(-1))) ?? within(room);
     room -= lengthOf(parts);
-    return parts ? [{ position, parts: parts.map((part) => ({ ...part, text: printable(part.text) })) }] : [];
+    return parts
+      ? [
+          {
+            position,
+            tooltip: tooltip && printable(tooltip),
+            parts: parts.map((part) => ({ ...part, text: printable(part.text) })),
+          },
+        ]
+      : [];
   });
 }
 
 /** `replicas: 3` and a hint of `3 pods` would read as 33. */
 function setOff<T>(wording: T): T | string {
-  return typeof wording === 'string' && /^\d/.test(wording) ? `· ${wording}` : wording;
+  return typeof wording === 'string' && /^[+-]?\d/.test(wording) ? `· ${wording}` : wording;
 }
 
 /** After a value, or after the colon of a key. */

@@ -16,7 +16,7 @@ import { briefAmounts, displayPercent, withNoun } from '../figures';
 import { containerOf, inEnvironments, isOverriddenCount, subjectsOf, targetsOf } from '../outcomes';
 import { largestShare, quotaSharesOf } from '../quota-share';
 import type { FieldHint, HintPart } from './field-hint';
-import { classWordings, countWordings, summaryOf } from './summary';
+import { classWordings, countWordings, summaryOf, type Summary } from './summary';
 
 /** On a workload: its class and requests, and the defaults that each container is given. */
 export function onPodSet(analysis: Analysis, manifest: Manifest, object: Workload, podSet: PodSet): FieldHint[] {
@@ -29,12 +29,21 @@ export function onPodSet(analysis: Analysis, manifest: Manifest, object: Workloa
   const after =
     object.podSets.length > 1 && own.path.length > object.origin.path.length ? own : childOf(object.origin, 'kind');
   return [
-    { after: after.path, wordings: classWordings(summary) },
+    summingUp(after.path, deployed, summary, classWordings),
     ...onInjected(manifest, podSet, deployed),
     ...(podSet.spec?.containers ?? [])
       .filter(isWritten)
       .flatMap((container) => SIDES.flatMap((side) => onDefaults(analysis, manifest, deployed, container, side))),
   ];
+}
+
+function summingUp(
+  after: FieldPath,
+  subjects: readonly Subject[],
+  summary: Summary,
+  wordingsOf: (summary: Summary) => string[],
+): FieldHint {
+  return { after, subjects, wordings: wordingsOf(summary), briefWordings: wordingsOf({ ...summary, where: '' }) };
 }
 
 /** "+ istio-proxy injected: 100m CPU, 128Mi", beside the containers that are written. */
@@ -114,7 +123,7 @@ export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint
     const isWrittenHere =
       isOwnText(manifest.root, after.slice(0, -1)) && !entriesAlong(manifest.root, after).at(-1)?.merged;
     if (!summary || !isWrittenHere) return [];
-    if (own[0].kind !== 'count') return [{ after, wordings: classWordings(summary) }];
+    if (own[0].kind !== 'count') return [summingUp(after, subjects, summary, classWordings)];
     if (isOverriddenCount(manifest, own))
       return [{ after, wordings: countWordings(summary, '').map((text) => `overridden · ${text}`) }];
     const percents = yield* flatMapTask(subjects, function* (subject) {
@@ -123,6 +132,6 @@ export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint
     });
     const share =
       percents.length > 0 ? `${subjects.length > 1 ? '≤' : ''}${displayPercent(Math.max(...percents))}` : '';
-    return [{ after, wordings: countWordings(summary, share) }];
+    return [summingUp(after, subjects, summary, (one) => countWordings(one, share))];
   });
 }

@@ -1,0 +1,41 @@
+// The page on what this branch changes. The server gives it as the blocks that `diff` prints.
+import type { Block, ChangesAnswer, Inline, Line } from '../../../server/src/lsp/protocol';
+import { element, fetchLink, sourceLink, type Child } from './dom';
+import { progressLine } from './words';
+
+const TAGS = { code: 'code', strong: 'strong', emphasis: 'em' } as const;
+
+export function changesPage(answer: ChangesAnswer): Child[] {
+  if ('progress' in answer) return [progressLine(answer.progress)];
+  if ('obstacle' in answer) return [element('p', '', answer.obstacle)];
+  const { headline, blocks, notes, canFetch } = answer;
+  return [
+    element('p', 'verdict', element('span', headline.isTrouble ? 'over' : '', headline.text)),
+    ...(canFetch ? [element('p', '', fetchLink())] : []),
+    element('div', 'changes', ...blocks.map(drawn)),
+    element('div', 'note', ...notes.map(drawn)),
+  ];
+}
+
+function drawn(block: Block): HTMLElement {
+  if ('heading' in block) return element('h2', '', block.heading);
+  if ('list' in block) return element('ul', '', ...block.list.map((item) => element('li', '', ...inlines(item))));
+  if (!('table' in block)) return element('p', '', ...inlines(block));
+  const [head = [], ...rows] = block.table;
+  const rowOf = (tag: 'th' | 'td', cells: readonly Line[]): HTMLElement =>
+    element('tr', '', ...cells.map((cell) => element(tag, '', ...inlines(cell))));
+  return element(
+    'table',
+    '',
+    element('thead', '', rowOf('th', head)),
+    element('tbody', '', ...rows.map((row) => rowOf('td', row))),
+  );
+}
+
+function inlines(line: Line): Child[] {
+  return line.map((part: Inline) => {
+    if (typeof part === 'string') return part;
+    const text = sourceLink(part.text, part.to);
+    return part.style && !part.to ? element(TAGS[part.style], '', text) : text;
+  });
+}

@@ -1,0 +1,47 @@
+// The editor's page on what a branch changes.
+import type { Analysis } from '../../analysis/analysis';
+import { isInside, relativeTo, sharedFolder } from '../../base/paths';
+import type { Task } from '../../base/task';
+import type { Block } from '../markup';
+import { allNotCompared, headlineOf, type Headline } from './headline';
+import { closingNotesOf, sectionsOf } from './to-blocks';
+
+export interface Changes {
+  readonly headline: Headline;
+  readonly blocks: readonly Block[];
+  readonly notes: readonly Block[];
+  /** To fetch remote charts and bases would compare more. */
+  readonly canFetch: boolean;
+}
+
+export interface ChangesChoice {
+  readonly baseline: Analysis;
+  /** Such as "origin/main (1a2b3c4)". */
+  readonly name: string;
+  readonly changed: ReadonlySet<string>;
+  /** The workspace folders that have a baseline. */
+  readonly roots: readonly string[];
+}
+
+/** Drawing more on every edit would be slow. */
+const MOST_ITEMS = 100;
+
+export function* changesOn(analysis: Analysis, { baseline, name, changed, roots }: ChangesChoice): Task<Changes> {
+  const paths = [...new Set([...analysis.paths(), ...baseline.paths()])].filter((path) =>
+    roots.some((root) => isInside(path, root)),
+  );
+  const model = yield* analysis.changesSince(baseline, { paths: paths.sort(), changed });
+  const top = roots.reduce(sharedFolder);
+  const presentation = {
+    nameOfFile: (path: string): string => relativeTo(top, path),
+    where: 'editor',
+    baseline: name,
+    mostItems: MOST_ITEMS,
+  } as const;
+  return {
+    headline: headlineOf(model),
+    blocks: sectionsOf(model, presentation).flat(),
+    notes: closingNotesOf(model, presentation),
+    canFetch: allNotCompared(model).some(({ cause }) => cause === 'unfetched'),
+  };
+}

@@ -1,0 +1,145 @@
+import { watch, type FSWatcher } from 'node:fs';
+import type { Analysis } from '../analysis/analysis';
+import { isDeepEqual } from '../base/collections';
+import { isInside } from '../base/paths';
+import type { Baseline } from '../host/baseline';
+import { GitError } from '../host/git';
+import { ifPossible } from '../host/if-possible';
+import { mergeBaseOf, type MergeBase } from '../host/merge-base';
+import { PastDisk } from '../host/past-disk';
+import { checkoutAround, gitFolderOf } from '../host/repositories';
+import { changesSince } from '../host/tree-changes';
+import type { BackgroundIndex } from './background-index';
+import type { BackgroundRender } from './background-render';
+import type { State } from './state';
+
+/** A commit or a rebase writes many files in git's folder. */
+const GATHER_MS = 200;
+
+export interface Past {
+  readonly analysis: Analysis;
+  readonly bases: readonly MergeBase[];
+  /** The files that differ on disk. */
+  readonly changed: ReadonlySet<string>;
+}
+
+/** Keeps the workspace as it was at a commit, from the first time that it is asked for. No keystroke concerns it. */
+export class BackgroundBaseline {
+  /** The last that was complete. It stays while the next is made. */
+  past: Past | undefined;
+  /** Why there is none, as a sentence. */
+  obstacle: string | undefined;
+  private baseline: Baseline | undefined;
+  private isWanted = false;
+  private isOutdated = true;
+  private queue: Promise<void> = Promise.resolve();
+  private isQueued = false;
+  private unfinished = 0;
+  private readonly watchers = new Map<string, FSWatcher | undefined>();
+  private gathering: NodeJS.Timeout | undefined;
+
+  /** With no revision, it is the merge base with the default branch. */
+  constructor(
+    private readonly state: State,
+    private readonly index: BackgroundIndex,
+    private readonly renderer: BackgroundRender,
+    private readonly revision: string | undefined,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.unfinished > 0;
+  }
+
+  want(): void {
+    if (this.isWanted) return;
+    this.isWanted = true;
+    void this.update();
+  }
+
+  /** For a file in one of the checkouts. */
+  analysisFor(path: string): Analysis | undefined {
+    this.want();
+    return this.past?.bases.some(({ root }) => isInside(path, root)) ? this.past.analysis : undefined;
+  }
+
+  /** The files on disk or the settings have changed, and the next update must start anew. */
+  outdate(): void {
+    this.isOutdated = true;
+  }
+
+  update(): Promise<void> {
+    if (!this.isWanted || this.isQueued) return this.queue;
+    this.isQueued = true;
+    this.unfinished++;
+    return (this.queue = this.queue.then(async () => {
+      const { past } = this;
+      try {
+        // The live engine's runs come first, and most are the baseline's too.
+        await this.index.whenIdle();
+        await this.renderer.whenIdle();
+        this.isQueued = false;
+        [this.past, this.obstacle] = [await this.currentPast(), undefined];
+      } catch (error) {
+        if (!(error instanceof GitError)) this.state.logFailure('Reading an earlier commit', error);
+        [this.past, this.obstacle, this.isQueued, this.isOutdated] = [undefined, (error as Error).message, false, true];
+      }
+      this.unfinished--;
+      if (this.past?.analysis !== past?.analysis || this.revision === undefined) this.state.refreshViews();
+    }));
+  }
+
+  private async currentPast(): Promise<Past> {
+    const { state } = this;
+    const bases = await this.bases();
+    if (!this.baseline || this.isOutdated || !isDeepEqual(bases, this.past?.bases)) {
+      this.isOutdated = false;
+      const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
+      const earlier = this.baseline;
+      this.baseline = await this.index.baselineOver(await PastDisk.before(changes.flat()));
+      earlier?.disk.dispose();
+    }
+    const { baseline } = this;
+    const live = await state.analysis();
+    const isReviewed = this.revision === undefined;
+    const due: Parameters<Baseline['render']>[0] = (analysis) => {
+      // What is open may have been in a file that is gone.
+      const gone = [...baseline.disk.changed].filter((path) => !live.fileAt(path));
+      const paths = isReviewed ? analysis.paths() : [...state.open.keys(), ...gone];
+      return analysis.rendersDue(paths, { shown: isReviewed ? paths : [] });
+    };
+    if (state.settings.render && !state.awaitsSettings) await baseline.render(due, this.renderer.settingsOfRuns);
+    return { analysis: await baseline.analysis(), bases, changed: baseline.disk.changed };
+  }
+
+  /** One checkout that git cannot answer for spares the others. */
+  private async bases(): Promise<MergeBase[]> {
+    const { trusted, roots } = this.state;
+    if (!trusted) throw new GitError('Git is not run in an untrusted workspace.');
+    const checkouts = [...new Set(roots.flatMap((root) => checkoutAround(root) ?? []))];
+    this.watchGit(checkouts);
+    const answers = await Promise.allSettled(checkouts.map((root) => mergeBaseOf(root, this.revision)));
+    const bases = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+    if (bases.length > 0) return bases;
+    throw answers[0]?.status === 'rejected'
+      ? answers[0].reason
+      : new GitError('This workspace is in no git repository.');
+  }
+
+  /** A commit changes no file of the workspace, and git's folder may be outside it. */
+  private watchGit(checkouts: readonly string[]): void {
+    for (const [root, watcher] of this.watchers) {
+      if (checkouts.includes(root)) continue;
+      watcher?.close();
+      this.watchers.delete(root);
+    }
+    const onEvent = (): void => {
+      clearTimeout(this.gathering);
+      this.gathering = setTimeout(() => void this.update(), GATHER_MS);
+    };
+    for (const root of checkouts.filter((one) => !this.watchers.get(one)))
+      this.watchers.set(
+        root,
+        ifPossible(() => watch(gitFolderOf(root), { persistent: false }, onEvent).on('error', onEvent)),
+      );
+  }
+}

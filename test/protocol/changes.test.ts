@@ -1,0 +1,127 @@
+// What differs from git, in the editor: hints, the report's page of changes, and its suggested quota.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { EVERYWHERE } from '../support/fixture';
+import { cloneOf, commit, edit, git, repositoryWith } from '../support/git';
+import { deployment, quota } from '../support/manifests';
+import { folderWith, pathWith, serverIn } from '../support/on-disk';
+
+const CONFIG = { '.kube-headroom.yaml': 'targets: [{ name: prod, paths: [k8s] }]' };
+const web = (replicas, memory = '1Gi', name = 'web') =>
+  deployment(replicas, `requests: { memory: ${memory} }`, { name, spec: 'strategy: { type: Recreate }' });
+const FILES = { ...CONFIG, 'k8s/web.yaml': web(2) };
+const UNCHANGED = ['prod: Burstable · 2 pods: 2Gi'];
+
+async function editorOn(root, options = {}, name = 'k8s/web.yaml') {
+  const server = await serverIn(root, options);
+  const uri = server.uri(name);
+  await server.open(uri, readFileSync(join(root, name), 'utf8'));
+  const hints = () => server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE });
+  const labels = async () => (await hints()).map(({ label }) => label);
+  const changes = () => server.request('kubeHeadroom/changes', {});
+  const headline = async () => (await changes()).headline?.text;
+  return { server, uri, hints, labels, changes, headline };
+}
+
+test('a hint says how the totals differ from the last commit: unsaved, saved, and no more once that is committed', async () => {
+  const root = repositoryWith(FILES);
+  const { server, uri, hints, labels } = await editorOn(root);
+  await expect.poll(labels).toEqual(UNCHANGED);
+  await server.change(uri, web(40));
+  await expect
+    .poll(hints)
+    .toMatchObject([
+      { label: 'Burstable · 40 pods: 40Gi · +38Gi in prod', tooltip: 'Since the last commit: +38Gi in prod.' },
+    ]);
+
+  edit(root, { 'k8s/web.yaml': web(40) });
+  await server.changedOnDisk(2, 'k8s/web.yaml');
+  await server.change(uri, web(1));
+  await expect.poll(labels).toEqual(['Burstable · 1Gi · -1Gi in prod']);
+
+  const refreshes = server.sent('workspace/inlayHint/refresh').length;
+  commit(root);
+  await expect.poll(labels).toEqual(['Burstable · 1Gi · -39Gi in prod']);
+  expect(server.sent('workspace/inlayHint/refresh').length).toBeGreaterThan(refreshes);
+  await server.change(uri, web(40));
+  await expect.poll(labels).toEqual(['prod: Burstable · 40 pods: 40Gi']);
+});
+
+test('a workload in a moved file is followed, and one that is not in the commit is new', async () => {
+  const root = edit(repositoryWith(FILES), {
+    'k8s/web.yaml': undefined,
+    'k8s/all.yaml': `${web(3)}---\n${web(1, '1Gi', 'api')}`,
+  });
+  const { labels } = await editorOn(root, {}, 'k8s/all.yaml');
+  await expect.poll(labels).toEqual(['Burstable · 3 pods: 3Gi · +1Gi in prod', 'Burstable · 1Gi · new in prod']);
+});
+
+test('a workspace that is a folder of the repository is compared too', async () => {
+  const root = repositoryWith({
+    'team/.kube-headroom.yaml': CONFIG['.kube-headroom.yaml'],
+    'team/k8s/web.yaml': web(2),
+  });
+  const { labels } = await editorOn(join(edit(root, { 'team/k8s/web.yaml': web(3) }), 'team'));
+  await expect.poll(labels).toEqual(['Burstable · 3 pods: 3Gi · +1Gi in prod']);
+  commit(root);
+  await expect.poll(labels).toEqual(['prod: Burstable · 3 pods: 3Gi']);
+});
+
+test("the page of changes starts at the branch's merge base, follows unsaved edits, and links to their lines", async () => {
+  const root = cloneOf(repositoryWith({ ...FILES, 'k8s/quota.yaml': quota('requests.memory: 8Gi') }));
+  git(root, 'switch', '--quiet', '--create', 'feature');
+  commit(root, { 'k8s/web.yaml': web(4) });
+  const { server, uri, labels, changes, headline } = await editorOn(root);
+  await expect.poll(headline).toBe('prod requests 2Gi more memory, about $6.20 a month.');
+  expect(await labels()).toEqual(['prod: Burstable · 4 pods: 4Gi']);
+  await server.change(uri, web(40));
+  await expect.poll(headline).toContain('38Gi more memory, about $120 a month, and no longer fits its quota');
+  const { blocks, notes } = await changes();
+  expect(blocks.flatMap(({ list = [] }) => list.flat())).toContainEqual({
+    text: 'k8s/web.yaml:4',
+    style: 'code',
+    to: { file: uri, range: expect.anything() },
+  });
+  expect(notes.at(-1).join('')).toMatch(/^Compared with origin\/main \(\w{7}\)\.$/);
+});
+
+test.each([
+  ['no repository', () => folderWith(FILES), () => ({}), 'This workspace is in no git repository.'],
+  ['no git', () => repositoryWith(FILES), () => ({ env: pathWith() }), 'git was not found on PATH.'],
+])('with %s the hints are as ever, and the page says why it is empty', async (_, make, optionsOf, obstacle) => {
+  const { server, uri, labels, changes } = await editorOn(make(), optionsOf());
+  await expect.poll(labels).toEqual(UNCHANGED);
+  await expect.poll(changes).toEqual({ obstacle });
+  await server.change(uri, web(3));
+  expect(await labels()).toEqual(['prod: Burstable · 3 pods: 3Gi']);
+  expect(server.sent('window/logMessage')).toEqual([]);
+});
+
+test('git is not run in an untrusted workspace, nor on a keystroke', async () => {
+  const log = join(folderWith({ log: '' }), 'log');
+  const env = pathWith({ git: `echo ran >> '${log}'; exec git "$@"` });
+  const untrusted = await editorOn(repositoryWith(FILES), { env, initializationOptions: { trusted: false } });
+  await expect.poll(untrusted.labels).toEqual(UNCHANGED);
+  await expect.poll(untrusted.changes).toEqual({ obstacle: 'Git is not run in an untrusted workspace.' });
+  expect(readFileSync(log, 'utf8')).toBe('');
+
+  const { server, uri, labels, headline } = await editorOn(repositoryWith(FILES), { env });
+  await server.change(uri, web(3));
+  await expect.poll(labels).toEqual([expect.stringContaining('+1Gi')]);
+  await expect.poll(headline).toContain('1Gi more');
+  const runs = readFileSync(log, 'utf8');
+  for (const replicas of [4, 5, 6]) {
+    await server.change(uri, web(replicas));
+    await expect.poll(headline).toContain(`${replicas - 2}Gi more`);
+  }
+  expect(readFileSync(log, 'utf8')).toBe(runs);
+});
+
+test('the report suggests a quota for the page that it shows', async () => {
+  const { server } = await editorOn(folderWith({ ...FILES, 'other/api.yaml': web(9, '1Gi', 'api') }));
+  const { targets } = await server.request('kubeHeadroom/report', {});
+  const target = targets.find(({ label }) => label === 'prod').id;
+  const { text } = await server.request('kubeHeadroom/suggestQuota', { target });
+  expect(text).toMatch(/^# For prod: 1 workload\.[^]*hard:\n +pods: "2"\n +requests.memory: 2Gi\n$/);
+});
