@@ -1,0 +1,32 @@
+import { GitError } from '../host/git';
+import { UsageError } from './arguments';
+import { complain } from './terminal';
+
+/** `work` gives the exit code. If it fails, `tell` is given the reason, and the code is 2. */
+export async function runAsProcess(work: () => Promise<number>, tell = complain): Promise<void> {
+  // When the reader has gone, as `head` does, the exit code is still worth having.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code === 'EPIPE') return;
+      if (stream === process.stdout) complain(`the output could not be written (${error.code ?? error.message}).`);
+      process.exit(2);
+    });
+  }
+  // Exiting, unlike dying, stops the child processes.
+  for (const [signal, code] of [
+    ['SIGHUP', 129],
+    ['SIGINT', 130],
+    ['SIGTERM', 143],
+  ] as const)
+    process.on(signal, () => process.exit(code));
+  try {
+    process.exitCode = await work();
+  } catch (error) {
+    const isExpected =
+      error instanceof UsageError || error instanceof GitError || (error instanceof Error && 'syscall' in error);
+    tell(
+      isExpected ? error.message : `internal error: ${error instanceof Error ? (error.stack ?? '') : String(error)}`,
+    );
+    process.exitCode = 2;
+  }
+}
