@@ -1,4 +1,4 @@
-// Bundles the command, the extension and the report's page into dist/.
+// Bundles the command, the GitHub action, the extension and the report's page into dist/.
 import { createHash } from 'node:crypto';
 import { chmodSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
@@ -16,14 +16,12 @@ const common = {
 // VS Code 1.91 runs Node 20.
 const forNode = { ...common, platform: 'node', target: 'node20', format: 'cjs' };
 const asCommand = { ...forNode, outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } };
+// The parser's build for Node looks up a debugging switch in process.env for every token, which is slow.
+const alias = { yaml: './node_modules/yaml/browser/index.js' };
 
 /** The bundle goes into the launcher as text. For a debugger, it stands alone. */
 async function buildCommand() {
-  const main = {
-    entryPoints: ['server/src/cli/main.ts'],
-    // The parser's build for Node looks up a debugging switch in process.env for every token, which is slow.
-    alias: { yaml: './node_modules/yaml/browser/index.js' },
-  };
+  const main = { entryPoints: ['server/src/cli/main.ts'], alias };
   if (isDebug) return build({ ...asCommand, ...main });
   const bundle = await build({ ...forNode, ...main, write: false });
   const text = `(function (require, __filename) {${bundle.outputFiles[0].text}})`;
@@ -36,6 +34,7 @@ async function buildCommand() {
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   buildCommand(),
+  build({ ...forNode, entryPoints: ['server/src/cli/github/action.ts'], outdir: 'dist', alias }),
   build({ ...forNode, entryPoints: { extension: 'client/src/extension.ts' }, outdir: 'dist', external: ['vscode'] }),
   build({
     ...common,

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { cloneOf, commit as commitAll, repositoryWith } from '../support/git';
+import { runAction } from '../support/github';
 import { requireProgram } from '../support/programs.mjs';
-import { FINDING, NPM_VERSIONS, projectCopy, recipe, userWith } from './user';
+import { BAD, FINDING, NPM_VERSIONS, projectCopy, recipe, userWith } from './user';
 
 test.each(NPM_VERSIONS)('the GitHub Actions workflow annotates a finding with npm %i', (version) => {
   const workflow = parse(
@@ -13,6 +15,16 @@ test.each(NPM_VERSIONS)('the GitHub Actions workflow annotates a finding with np
   expect(user.tryTo(scripts.at(-1))).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/^::error file=web\.yaml,line=4,.*invalid-quantity::memory: 1GB /),
+  });
+});
+
+test('the action builds itself from a copy of the project, and fails on a new finding', async () => {
+  const workspace = cloneOf(repositoryWith({}));
+  commitAll(workspace, { 'web.yaml': BAD });
+  const env = { npm_config_prefer_offline: 'true', NODE_ENV: 'production' };
+  expect(await runAction(workspace, { actionPath: projectCopy().folder, env })).toMatchObject({
+    status: 1,
+    log: expect.stringMatching(/^::error file=web\.yaml,line=4,.*invalid-quantity::memory: 1GB /m),
   });
 });
 

@@ -15,6 +15,7 @@ import {
   helmRelease,
 } from '../support/deployers';
 import { commit as commitAll, git, PLAIN_GIT } from '../support/git';
+import { runAction } from '../support/github';
 import { deployment, documents, object, range } from '../support/manifests';
 import { CLI, folderWith, serverIn, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
@@ -89,6 +90,15 @@ async function setUp(filesFor) {
 }
 
 const UNFETCHED = expect.stringContaining('not fetched');
+
+test('the action fetches both versions of a chart when it is asked to, and otherwise nothing', async () => {
+  const { remotes, root, env } = await setUp((url) => release(url, '1.0.0'));
+  const event = { before: commitAll(root) };
+  commitAll(root, release(remotes.url, '1.1.0'));
+  expect((await runAction(root, { event, env })).outputs.summary).toContain('HelmRelease web could not be compared');
+  expect(remotes.requests).toEqual([]);
+  expect((await runAction(root, { event, env, inputs: { fetch: true } })).outputs.summary).toContain('1Gi more memory');
+});
 
 test('a new version of a chart is compared once fetch --since has brought both', async () => {
   const { remotes, root, run, json } = await setUp((url) => release(url, '1.0.0'));

@@ -7,7 +7,7 @@ Usage:
                        [--since REVISION] [--quiet] [--rule RULE]... [--fix] [--diff] [--unsafe]
                        [--require-complete] [--no-render] [--timeout SECONDS]
   kube-headroom diff   [REVISION] [--format text|json|markdown] [--fail-on error|warning]
-                       [--no-render] [--timeout SECONDS]
+                       [--require-complete] [--no-render] [--timeout SECONDS]
   kube-headroom report [PATH... | -] [--format text|json|markdown] [--environment NAME] [--no-render]
                        [--suggest-quota [--namespace NAME]] [--timeout SECONDS]
   kube-headroom fetch  [PATH...] [--since REVISION] [--update] [--timeout SECONDS]
@@ -28,6 +28,7 @@ Options:
   --unsafe        With --fix or --diff, also fixes that change an accepted value or guess a number.
   --require-complete
                   Exit with 2 if anything that asks for resources could not be counted.
+                  For diff, only what the change touches.
   --no-render     Do not run kustomize or helm.
   --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30,
                   and for a fetch 300.
@@ -71,6 +72,7 @@ export interface DiffCommand extends Selection {
   readonly revision: string | undefined;
   readonly format: 'text' | 'json' | 'markdown';
   readonly failOn: CheckCommand['failOn'];
+  readonly requiresComplete: boolean;
 }
 
 export interface ReportCommand extends Selection {
@@ -156,10 +158,17 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       };
     }
     case 'diff': {
-      const { values, positionals } = parse(args, { ...SELECTING, 'fail-on': TEXT }, 1);
+      const { values, positionals } = parse(args, { ...SELECTING, 'fail-on': TEXT, 'require-complete': FLAG }, 1);
       const format = oneOf('--format', values.format, ['text', 'json', 'markdown']);
       const failOn = oneOf('--fail-on', values['fail-on'], ['error', 'warning']);
-      return { name, ...selectionOf([], values), revision: positionals[0], format, failOn };
+      return {
+        name,
+        ...selectionOf([], values),
+        revision: positionals[0],
+        format,
+        failOn,
+        requiresComplete: values['require-complete'] === true,
+      };
     }
     case 'report': {
       const { values, positionals } = parse(args, {
@@ -235,7 +244,11 @@ function selectionOf(
 }
 
 /** The first choice is the default. */
-function oneOf<const T extends string>(flag: string, value: string | undefined, choices: readonly [T, ...T[]]): T {
+export function oneOf<const T extends string>(
+  flag: string,
+  value: string | undefined,
+  choices: readonly [T, ...T[]],
+): T {
   const chosen = value === undefined ? choices[0] : choices.find((choice) => choice === value);
   if (chosen === undefined) throw new UsageError(`${flag} takes ${choices.join(', ')}, not '${value ?? ''}'.`);
   return chosen;

@@ -53,7 +53,6 @@ export function asJson(value: object): string {
 }
 
 export function formatGithub(diagnostics: readonly Diagnostic[], session: Session): string {
-  const escaped = (text: string, special: RegExp): string => printable(text.replace(special, encodeURIComponent));
   const root = repositoryRootOf(session);
   const commands = diagnostics.map((diagnostic) => {
     const { line, column, endLine, endColumn } = positionOf(diagnostic, session);
@@ -70,5 +69,14 @@ export function formatGithub(diagnostics: readonly Diagnostic[], session: Sessio
     return `::${GITHUB_LEVELS[diagnostic.severity]} ${list}::${escaped(diagnostic.message, /[%\r\n]/g)}\n`;
   });
   const summary = summaryOfNotCounted(session.notCounted(), 'command');
-  return commands.join('') + (summary ? `::notice title=kube-headroom::${escaped(summary, /[%\r\n]/g)}\n` : '');
+  return commands.join('') + (summary ? annotationOf('notice', summary) : '');
+}
+
+/** One that is about no file. */
+export function annotationOf(level: 'error' | 'warning' | 'notice', message: string): string {
+  return `::${level} title=kube-headroom::${escaped(message, /[%\r\n]/g)}\n`;
+}
+
+function escaped(text: string, special: RegExp): string {
+  return printable(text.replace(special, encodeURIComponent));
 }

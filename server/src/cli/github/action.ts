@@ -1,0 +1,64 @@
+// The step that action.yml runs: one comparison, told as annotations, a job summary, outputs and a comment.
+import { appendFileSync } from 'node:fs';
+import { headlineOf } from '../../features/changes/headline';
+import { printable } from '../../features/markup';
+import { resolveArgument } from '../../host/paths';
+import { oneOf, type DiffCommand } from '../arguments';
+import { formatMarkdown, reviewOf } from '../diff';
+import { fetchCommand } from '../fetch';
+import { annotationOf, formatGithub } from '../format-machine';
+import { historyOf } from '../history';
+import { runAsProcess } from '../process';
+import { CommentError, keepComment } from './comment';
+import { readEvent, revisionFor } from './event';
+
+const SELECTION = { paths: ['.'], render: true, timeoutSeconds: undefined };
+
+async function act(): Promise<number> {
+  const { env } = process;
+  const token = env.INPUT_TOKEN ?? '';
+  // No program that is run has any use for it.
+  delete env.INPUT_TOKEN;
+  const [failOn, requiresComplete] = [inputOf('fail-on', ['error', 'warning']), isOn('require-complete')];
+  const [fetches, comments] = [isOn('fetch'), isOn('comment')];
+  const event = readEvent();
+  const revision = env.INPUT_BASE?.trim() ? env.INPUT_BASE.trim() : await revisionFor(event, resolveArgument('.'));
+  const command: DiffCommand = { ...SELECTION, name: 'diff', format: 'markdown', revision, failOn, requiresComplete };
+  const history = await historyOf(command.paths, revision);
+  // What does not arrive is then named as not compared.
+  if (fetches) await fetchCommand({ ...SELECTION, name: 'fetch', update: false, since: history.bases[0]?.commit });
+
+  const review = await reviewOf(command, history);
+  const { model, session, diagnostics, complaints, exitCode } = review;
+  const [summary, markdown] = [printable(headlineOf(model).text), formatMarkdown(review)];
+  process.stdout.write(`Kube Headroom: ${summary}\n${formatGithub(diagnostics, session)}`);
+  for (const complaint of complaints)
+    process.stdout.write(annotationOf(exitCode === 2 ? 'error' : 'warning', complaint));
+  if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, markdown);
+  if (env.GITHUB_OUTPUT) appendFileSync(env.GITHUB_OUTPUT, `summary=${summary}\nnew-findings=${diagnostics.length}\n`);
+
+  const number = event.pull_request?.number;
+  if (comments && number !== undefined) {
+    const thread = { api: env.GITHUB_API_URL ?? '', repository: env.GITHUB_REPOSITORY ?? '', number, token };
+    const hasNews = model.environments.length + model.findings.length + model.notCompared.length > 0;
+    await keepComment(thread, markdown, hasNews).catch((error: unknown) => {
+      if (!(error instanceof CommentError)) throw error;
+      process.stdout.write(
+        annotationOf('warning', `The comment was not written: ${error.message}. The job summary has it.`),
+      );
+    });
+  }
+  return exitCode;
+}
+
+/** The first choice is the default. */
+function inputOf<const T extends string>(name: string, choices: readonly [T, ...T[]]): T {
+  const value = process.env[`INPUT_${name.toUpperCase().replace('-', '_')}`];
+  return oneOf(`The input ${name}`, value === '' ? undefined : value, choices);
+}
+
+function isOn(name: string): boolean {
+  return inputOf(name, ['false', 'true']) === 'true';
+}
+
+void runAsProcess(act, (message) => process.stdout.write(annotationOf('error', message)));
