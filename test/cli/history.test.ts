@@ -205,5 +205,6 @@ test('a submodule is compared at its earlier commit, or else named', () => {
   expect(podsIn(root, ['HEAD~1'])).toEqual(['web 1>4']);
   expect(podsIn(root, ['HEAD~2'])).toEqual(['web ->4']);
   git(root, 'submodule', 'deinit', '--force', 'vendor');
-  expect(diffIn(root, ['HEAD~1']).stderr).toContain('The submodule vendor is not compared');
+  expect(diffIn(root, ['HEAD~1']).summary).toContain('Submodule vendor could not be compared');
+  expect(cli(root, ['check', '--since', 'HEAD~1']).stderr).toContain('The submodule vendor is not compared');
 });

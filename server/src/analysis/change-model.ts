@@ -9,6 +9,8 @@ export interface ChangeOptions {
   readonly paths: readonly string[];
   /** The files that differ. */
   readonly changed: ReadonlySet<string>;
+  /** The submodules whose earlier files are not at hand. */
+  readonly unreadable: readonly string[];
   /** The folder that labels are relative to, where they can be. */
   readonly base?: string | undefined;
 }

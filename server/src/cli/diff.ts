@@ -14,7 +14,7 @@ import { describeBase } from '../host/merge-base';
 import { resolveArgument, toSystemPath } from '../host/paths';
 import type { DiffCommand } from './arguments';
 import { asJson, diagnosticJson } from './format-machine';
-import { historyOf, unreadableSubmodules, type History } from './history';
+import { historyOf, type History } from './history';
 import { Session, type Past } from './session';
 import { failuresAmong, isFailing, tell, tellVerdict, type Judged } from './verdict';
 
@@ -47,7 +47,6 @@ export async function reviewOf(command: DiffCommand, history: History): Promise<
   const past = await session.past(history.changes);
   const model = finish(session.analysis.changesSince(past.analysis, { ...past, base: project }));
   const diagnostics = allFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
-  const submodules = unreadableSubmodules(history, session.nameOf);
   // A change that mends what could not be counted must be able to pass.
   const lacking = allNotCompared(model).filter(({ side }) => side !== 'before');
   const unmet = command.requiresComplete ? summaryOfNotCounted(lacking, 'command') : undefined;
@@ -57,8 +56,7 @@ export async function reviewOf(command: DiffCommand, history: History): Promise<
   ];
   const exitCode =
     session.hasFailed || failures.length > 0 ? 2 : Number(diagnostics.some((one) => isFailing(one, command.failOn)));
-  const complaints = [...submodules, ...failures];
-  return { session, history, past, model, diagnostics, complaints, exitCode };
+  return { session, history, past, model, diagnostics, complaints: failures, exitCode };
 }
 
 function projectFolder(): string {

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import type { Analysis } from '../analysis/analysis';
+import type { ChangeOptions } from '../analysis/change-model';
 import { Engine } from '../analysis/engine';
 import type { Diagnostic, NotCounted } from '../analysis/results';
 import { uniqueBy } from '../base/collections';
@@ -24,10 +25,8 @@ import { clearProgress, complain, showProgress } from './terminal';
 
 export const STDIN_NAME = '<stdin>';
 
-export interface Past {
+export interface Past extends ChangeOptions {
   readonly analysis: Analysis;
-  readonly paths: readonly string[];
-  readonly changed: ReadonlySet<string>;
 }
 
 /** One run of the command: the files asked about, and all around them that the editor would see. */
@@ -108,7 +107,12 @@ export class Session {
     if (this.selection.render)
       await baseline.render((analysis) => analysis.rendersDue(files, { shown }), this.listener());
     clearProgress();
-    return { analysis: await baseline.analysis(), paths: [...files, ...more].sort(), changed: disk.changed };
+    return {
+      analysis: await baseline.analysis(),
+      paths: [...files, ...more].sort(),
+      changed: disk.changed,
+      unreadable: disk.unreadable,
+    };
   }
 
   /** Whether the files on disk are still as they were read. */

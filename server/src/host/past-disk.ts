@@ -17,6 +17,8 @@ export class PastDisk implements Disk {
   readonly changed = new Set<string>();
   /** The same by their real paths, since a checkout may lie behind a link. */
   private readonly replaced = new Set<string>();
+  /** The submodules that stay as they are, for want of their earlier commit. */
+  readonly unreadable: string[] = [];
   private readonly realPaths = new Map<string, string>();
   private readonly scratch = makeScratch();
 
@@ -54,7 +56,8 @@ export class PastDisk implements Disk {
   }
 
   private async undo(changes: TreeChanges, index: string): Promise<void> {
-    const { root, edited, added } = changes;
+    const { root, edited, added, unreadable } = changes;
+    this.unreadable.push(...unreadable.map((path) => `${root}/${path}`));
     const realRoot = realPathOf(root) ?? root;
     await restore(changes, this.copyOf(realRoot), index);
     for (const path of [...edited.map((one) => one.path), ...added]) {

@@ -16,11 +16,9 @@ import type { State } from './state';
 /** A commit or a rebase writes many files in git's folder. */
 const GATHER_MS = 200;
 
-export interface Past {
+export interface Past extends Pick<PastDisk, 'changed' | 'unreadable'> {
   readonly analysis: Analysis;
   readonly bases: readonly MergeBase[];
-  /** The files that differ on disk. */
-  readonly changed: ReadonlySet<string>;
 }
 
 /** Keeps the workspace as it was at a commit, from the first time that it is asked for. No keystroke concerns it. */
@@ -108,7 +106,12 @@ export class BackgroundBaseline {
       return analysis.rendersDue(paths, { shown: isReviewed ? paths : [] });
     };
     if (state.settings.render && !state.awaitsSettings) await baseline.render(due, this.renderer.settingsOfRuns);
-    return { analysis: await baseline.analysis(), bases, changed: baseline.disk.changed };
+    return {
+      analysis: await baseline.analysis(),
+      bases,
+      changed: baseline.disk.changed,
+      unreadable: baseline.disk.unreadable,
+    };
   }
 
   /** One checkout that git cannot answer for spares the others. */

@@ -63,6 +63,7 @@ export function serveReport(
       baseline: past.analysis,
       name: listed(past.bases.map(describeBase)),
       changed: new Set([...past.changed, ...unsaved]),
+      unreadable: past.unreadable,
       roots: state.roots.filter((root) => past.bases.some((base) => isInside(root, base.root))),
     };
     return withUris(await state.ask((analysis) => changesOn(analysis, options)));

@@ -21,7 +21,7 @@ import { sumOf } from '../report/sums';
 import { survey } from '../report/survey';
 import type { Counterparts } from './counterparts';
 import type { PlacedFindingChange } from './findings';
-import { compareGaps } from './not-compared';
+import { compareGaps, unreadableSubmodule } from './not-compared';
 import { linesOf, pairQuotas, type QuotaPair } from './quotas';
 import { growthOf, isSameSize, sizeOf } from './sizes';
 import { describeChange, pairWorkloads, type WorkloadPair } from './workloads';
@@ -67,7 +67,10 @@ export function* compare(
   for (const pair of pairWorkloads(counterparts, earlier, later))
     placeOf(pair.latest.subject.targetObject, pair.latest.listedUnder).workloads.push(pair);
 
-  const elsewhere: Pick<Place, 'findings' | 'notCompared'> = { findings: [], notCompared: [] };
+  const elsewhere: Pick<Place, 'findings' | 'notCompared'> = {
+    findings: [],
+    notCompared: options.unreadable.map(unreadableSubmodule),
+  };
   const placeNear = (object: TargetObject): Place | undefined =>
     neighbourhoodsOf(object)
       .map((key) => neighbourhoods.get(key))

@@ -50,6 +50,20 @@ export function compareGaps<T extends TracedNotCounted>(
   };
 }
 
+export function unreadableSubmodule(folder: string): NotCompared {
+  const start = { line: 0, character: 0 };
+  return {
+    side: 'before',
+    cause: 'unsupported',
+    reason: 'its earlier commit is not here',
+    kind: 'Submodule',
+    name: nameOf(folder),
+    environment: undefined,
+    namespace: undefined,
+    location: { file: folder, range: { start, end: start } },
+  };
+}
+
 /** Of the object that asks for it, and of the ConfigMaps and Secrets that this names. */
 function textsOf({ workspace }: AnalysisContext, { uncounted, document }: TracedNotCounted): string[] {
   const address = uncounted?.deployment?.by?.address;

@@ -32,8 +32,7 @@ async function act(): Promise<number> {
   const { model, session, diagnostics, complaints, exitCode } = review;
   const [summary, markdown] = [printable(headlineOf(model).text), formatMarkdown(review)];
   process.stdout.write(`Kube Headroom: ${summary}\n${formatGithub(diagnostics, session)}`);
-  for (const complaint of complaints)
-    process.stdout.write(annotationOf(exitCode === 2 ? 'error' : 'warning', complaint));
+  for (const complaint of complaints) process.stdout.write(annotationOf('error', complaint));
   if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, markdown);
   if (env.GITHUB_OUTPUT) appendFileSync(env.GITHUB_OUTPUT, `summary=${summary}\nnew-findings=${diagnostics.length}\n`);
 

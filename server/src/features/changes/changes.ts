@@ -1,5 +1,6 @@
 // The editor's page on what a branch changes.
 import type { Analysis } from '../../analysis/analysis';
+import type { ChangeOptions } from '../../analysis/change-model';
 import { isInside, relativeTo, sharedFolder } from '../../base/paths';
 import type { Task } from '../../base/task';
 import type { Block } from '../markup';
@@ -14,11 +15,10 @@ export interface Changes {
   readonly canFetch: boolean;
 }
 
-export interface ChangesChoice {
+export interface ChangesChoice extends Pick<ChangeOptions, 'changed' | 'unreadable'> {
   readonly baseline: Analysis;
   /** Such as "origin/main (1a2b3c4)". */
   readonly name: string;
-  readonly changed: ReadonlySet<string>;
   /** The workspace folders that have a baseline. */
   readonly roots: readonly string[];
 }
@@ -26,11 +26,14 @@ export interface ChangesChoice {
 /** Drawing more on every edit would be slow. */
 const MOST_ITEMS = 100;
 
-export function* changesOn(analysis: Analysis, { baseline, name, changed, roots }: ChangesChoice): Task<Changes> {
+export function* changesOn(
+  analysis: Analysis,
+  { baseline, name, roots, ...differences }: ChangesChoice,
+): Task<Changes> {
   const paths = [...new Set([...analysis.paths(), ...baseline.paths()])].filter((path) =>
     roots.some((root) => isInside(path, root)),
   );
-  const model = yield* analysis.changesSince(baseline, { paths: paths.sort(), changed });
+  const model = yield* analysis.changesSince(baseline, { paths: paths.sort(), ...differences });
   const top = roots.reduce(sharedFolder);
   const presentation = {
     nameOfFile: (path: string): string => relativeTo(top, path),
