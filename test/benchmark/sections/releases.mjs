@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ENVIRONMENTS, releaseFiles, tooManyReplicas, values, valuesPath } from '../inputs/releases.mjs';
 import { checkReleases } from '../measure/checking-releases.mjs';
 import { editValues, rendersOnOpening } from '../measure/editing-values.mjs';
+import { reviewReleases } from '../measure/reviewing.mjs';
 import { options } from '../options.mjs';
 import { writeFolder } from '../scratch.mjs';
 import { atMost, count, ms, row } from '../table.mjs';
@@ -19,6 +20,13 @@ export const releases = {
     const { first, second, helmAlone } = await checkReleases(writeReleases(), charts);
     atMost(`\`check\` on ${RELEASES}, against its helm commands two at a time`, first, helmAlone, 1.3);
     atMost('A second `check` with nothing changed, against the first', second, first, 0.1);
+  },
+
+  async 'diff-releases'() {
+    const root = writeFolder('reviewed', releaseFiles(charts));
+    const { check, diff, checkAgain, diffAgain } = await reviewReleases(root, charts);
+    atMost(`\`diff\` with one values file changed among ${RELEASES}, against a cached \`check\``, diff, check, 1.5);
+    atMost('A second `diff` with nothing changed, against a second `check`', diffAgain, checkAgain, 1.5);
   },
 
   async 'edit-values'() {
