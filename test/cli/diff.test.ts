@@ -100,7 +100,7 @@ test('names a change of class, and the container whose value changed', () => {
       `spec: { containers: [{ name: app, resources: { limits: { cpu: 1, memory: 1Gi } } }, { name: proxy, resources: { requests: { cpu: 1, memory: 1Gi }, limits: { cpu: ${limit}, memory: 1Gi } } }] }`,
     );
   expect(cli(changed({ 'a.yaml': podWith(1) }, { 'a.yaml': podWith(2) }), ['diff']).stdout).toContain(
-    'CPU limit of proxy 1 → 2, Guaranteed → Burstable.',
+    "proxy's CPU limit 1 → 2, Guaranteed → Burstable.",
   );
 });
 

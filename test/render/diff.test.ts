@@ -15,7 +15,7 @@ import { EVERYWHERE } from '../support/fixture';
 import { commit, diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
 import { app, REPO } from '../support/gitops';
 import { deployment, documents, object, quota } from '../support/manifests';
-import { checked, folderWith, pathWith, serverIn } from '../support/on-disk';
+import { checked, cli, folderWith, pathWith, serverIn } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 const CHART = below('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
@@ -174,6 +174,19 @@ test.each([
     });
   },
 );
+
+test('a chart that fails in several environments is told once, and gives no namespace an entry', () => {
+  const root = changed(
+    { ...FLUX, 'clusters/dev/apps.yaml': FLUX['clusters/prod/apps.yaml'] },
+    { 'chart/templates/oops.yaml': BROKEN },
+  );
+  expect(cli(root, ['diff']).stdout.match(/Not compared.*/g)).toEqual([
+    expect.stringContaining(
+      'HelmRelease web (dev and prod, namespace shop) at apps/web.yaml:3 is not counted after the change: helm failed',
+    ),
+  ]);
+  expect(diffIn(root)).toMatchObject({ namespaces: [], gaps: ['web after failed', 'web after failed'] });
+});
 
 test('a release that fails hides no other that is removed beside it, and claims no room in the quota', () => {
   const before = {

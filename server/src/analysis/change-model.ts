@@ -18,7 +18,7 @@ export interface ChangeOptions {
 export interface ChangeModel {
   /** Those in which something differs, by title. */
   readonly environments: readonly EnvironmentChange[];
-  /** What belongs to no one namespace. */
+  /** Both lists have what belongs to no one of those namespaces. */
   readonly findings: readonly FindingChange[];
   readonly notCompared: readonly NotCompared[];
   /** What is counted on neither side, and shows no sign of a change. */

@@ -90,7 +90,12 @@ export function* compare(
   const inOrder = [...places].sort(([left], [right]) => compareText(left, right)).map(([, place]) => place);
   const environments = yield* flatMapTask(groupBy(inOrder, ({ target }) => target.title).values(), function* (own) {
     yield;
-    const namespaces = own.flatMap((place) => changeIn(counterparts, place, changed));
+    const namespaces = own.flatMap((place) => {
+      const change = changeIn(counterparts, place, changed);
+      // Nothing is known to have changed there, so it gets no entry of its own.
+      if (!change) elsewhere.notCompared.push(...place.notCompared);
+      return change ?? [];
+    });
     return namespaces.length > 0 ? [{ target: own[0].target, growth: growthIn(own), namespaces }] : [];
   });
   return { environments, ...elsewhere, notCounted: untouched };
@@ -105,14 +110,14 @@ function neighbourhoodsOf({ binding: { target, folder }, namespaceKey }: TargetO
   return [`${target.id}\0${namespaceKey}\0${folder}`, `${target.id}\0${namespaceKey}`];
 }
 
-function changeIn(counterparts: Counterparts, place: Place, changed: ReadonlySet<string>): NamespaceChange[] {
+function changeIn(counterparts: Counterparts, place: Place, changed: ReadonlySet<string>): NamespaceChange | undefined {
   const { target, namespace, findings, notCompared } = place;
   const workloads = place.workloads.filter(mayDiffer).flatMap((pair) => {
     const sizes = sizesBy(pair, ({ sum }) => sum);
     return isSameSize(sizes) ? [] : [describeChange(counterparts, pair, sizes, changed)];
   });
   const quotaLines = place.quotas.flatMap((pair) => linesOf(counterparts, pair));
-  if (workloads.length + findings.length + notCompared.length === 0 && quotaLines.every(isSameUse)) return [];
+  if (workloads.length + findings.length === 0 && quotaLines.every(isSameUse)) return undefined;
 
   const sumIn = (side: 'before' | 'after'): Sum =>
     sumOf(place.workloads.flatMap((pair) => (pair[side] ? countedOf(pair[side]) : [])));
@@ -123,22 +128,20 @@ function changeIn(counterparts: Counterparts, place: Place, changed: ReadonlySet
       ({ [side]: own }) =>
         !own || isComplete(counterparts[side], own.subject.targetObject.binding.target, own.subject.targetObject),
     );
-  return [
-    {
-      target,
-      namespace,
-      before: sumIn('before'),
-      after: sumIn('after'),
-      existed: { before: hasAny('before'), after: hasAny('after') },
-      growth: growthIn([place]),
-      isComplete: notCompared.length === 0 && isWhole('before') && isWhole('after'),
-      hasEstimates: place.workloads.some(({ latest }) => isEstimate(latest.subject.prediction)),
-      workloads,
-      quotaLines,
-      findings,
-      notCompared,
-    },
-  ];
+  return {
+    target,
+    namespace,
+    before: sumIn('before'),
+    after: sumIn('after'),
+    existed: { before: hasAny('before'), after: hasAny('after') },
+    growth: growthIn([place]),
+    isComplete: notCompared.length === 0 && isWhole('before') && isWhole('after'),
+    hasEstimates: place.workloads.some(({ latest }) => isEstimate(latest.subject.prediction)),
+    workloads,
+    quotaLines,
+    findings,
+    notCompared,
+  };
 }
 
 function growthIn(places: readonly Place[]): Growth {

@@ -9,8 +9,9 @@ import {
   type QuotaLineUse,
 } from '../../analysis/change-model';
 import type { Location } from '../../analysis/results';
-import { uniqueBy } from '../../base/collections';
+import { groupBy } from '../../base/collections';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
+import { listedBriefly, plural } from '../../kubernetes/units';
 import { amountOfKey } from '../../rules/quota/overruns';
 import { SEVERITIES } from '../../rules/rule';
 import { noteOnCost } from '../cost';
@@ -41,7 +42,7 @@ export function sectionsOf(model: ChangeModel, presentation: Presentation): Bloc
   return [
     ...namespacesByImportance(model).map((one) => sectionOf(one, presentation)),
     ...(elsewhere.length > 0
-      ? [[...(model.environments.length > 0 ? [{ heading: 'Elsewhere, or in several places' }] : []), ...elsewhere]]
+      ? [[...(model.environments.length > 0 ? [{ heading: 'Other or several namespaces' }] : []), ...elsewhere]]
       : []),
   ];
 }
@@ -156,23 +157,36 @@ function listsOf(
 ): Block[] {
   const rankOf = ({ status, diagnostic }: FindingChange): number =>
     SEVERITIES.indexOf(diagnostic.severity) + (status === 'cured' ? SEVERITIES.length : 0);
-  const describeGap = (gap: NotCompared): Line => {
-    const { environment, side, reason, location } = gap;
-    const title =
-      titleOfNotCounted(gap) +
-      (namesEnvironment && environment !== undefined && environment !== gap.name ? ` in ${environment}` : '');
-    return line`${strong('Not compared')}: ${title} at ${placeOf(location, presentation, side !== 'before')} is not counted ${SIDES[side]}: ${words(reason)}.`;
-  };
+  // One chart may lack several dependencies in a dozen environments.
+  const gaps = groupBy(notCompared, ({ kind, name, namespace, side, cause, location }) =>
+    [kind, name, namespace, side, cause, location.file].join('\0'),
+  );
   return [
     ...listOf(
       findings.toSorted((left, right) => rankOf(left) - rankOf(right)).map((one) => describeFinding(one, presentation)),
       presentation,
     ),
     ...listOf(
-      uniqueBy(notCompared.map(describeGap), (one) => JSON.stringify(one)),
+      [...gaps.values()].map((alike) => describeGaps(alike, presentation, namesEnvironment)),
       presentation,
     ),
   ];
+}
+
+function describeGaps(
+  alike: readonly [NotCompared, ...NotCompared[]],
+  presentation: Presentation,
+  namesEnvironment: boolean,
+): Line {
+  const [{ name, namespace, side, reason, location }] = alike;
+  const environments = [
+    ...new Set(alike.flatMap(({ environment = name }) => (environment === name ? [] : (environment ?? [])))),
+  ];
+  const places = [listedBriefly(environments.sort()), namespace && `namespace ${namespace}`].filter(Boolean).join(', ');
+  const title = titleOfNotCounted(alike[0]) + (namesEnvironment && places ? ` (${places})` : '');
+  const others = new Set(alike.map((one) => one.reason)).size - 1;
+  const why = reason + (others > 0 ? `, and has ${plural(others, 'more such reason')}` : '');
+  return line`${strong('Not compared')}: ${words(title)} at ${placeOf(location, presentation, side !== 'before')} is not counted ${SIDES[side]}: ${words(why)}.`;
 }
 
 function listOf(items: readonly Line[], presentation: Presentation): Block[] {

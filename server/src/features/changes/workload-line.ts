@@ -41,7 +41,7 @@ function differencesOf(before: Size, after: Size): string[] {
     // Otherwise it is the pod's own values that differ, or its overhead.
     ...(inContainers.length > 0 || !before.pod || !after.pod
       ? inContainers
-      : valueDifferencesOf(before.pod, after.pod, ' of the pod')),
+      : valueDifferencesOf(before.pod, after.pod, "the pod's ")),
     ...arrow('storage ', briefTotal('storage', before.storage), briefTotal('storage', after.storage)),
     ...arrow('', before.qosClass ?? 'QoS unknown', after.qosClass ?? 'QoS unknown'),
   ];
@@ -58,7 +58,7 @@ function containerDifferencesOf({ containers: earlier }: Size, { containers: lat
   return [
     ...uniqueBy(later, ({ name }) => name).flatMap((container) => {
       const same = earlier.find(({ name }) => name === container.name);
-      return same ? valueDifferencesOf(same, container, ` of ${container.name}`) : sized('new', container);
+      return same ? valueDifferencesOf(same, container, `${container.name}'s `) : sized('new', container);
     }),
     ...earlier.filter(({ name }) => !later.some((one) => one.name === name)).map((one) => sized('removed', one)),
   ];
@@ -68,15 +68,16 @@ function valueDifferencesOf(before: RequestsAndLimits, after: RequestsAndLimits,
   const resources = inUsualOrder(
     [before, after].flatMap(({ requests, limits }) => [...requests.keys(), ...limits.keys()]),
   );
-  return resources.flatMap((resource) =>
+  const differences = resources.flatMap((resource) =>
     SIDES.flatMap((side) =>
       arrow(
-        `${nounOf(resource)} ${side.slice(0, -1)}${owner} `,
+        `${nounOf(resource)} ${side.slice(0, -1)} `,
         amountOf(resource, before[side].get(resource)),
         amountOf(resource, after[side].get(resource)),
       ),
     ),
   );
+  return differences.map((text, index) => (index === 0 ? owner + text : text));
 }
 
 function arrow(label: string, before: string, after: string): string[] {
