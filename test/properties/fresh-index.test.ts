@@ -4,8 +4,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
 import { finish } from '../../server/src/base/task';
+import { Baseline } from '../../server/src/host/baseline';
 import { Indexer } from '../../server/src/host/indexer';
+import { PastDisk } from '../../server/src/host/past-disk';
+import { changesSince } from '../../server/src/host/tree-changes';
 import { failOnError } from '../support/fixture';
+import { commit, git } from '../support/git';
 import { folderWith, writeAll } from '../support/on-disk';
 import { sample } from './sample';
 
@@ -106,5 +110,39 @@ test('after files, links, folders and .gitignore files change, the index equals 
       },
     ),
     sample(8, 25),
+  );
+});
+
+test('after files, links and folders change, the baseline is what the index was at the commit', async () => {
+  const scratch = folderWith();
+  let runs = 0;
+  // What git ignores has no past.
+  const tracked = anyChange
+    .filter(({ path }) => !path.endsWith('.gitignore'))
+    .map((change) => (change.files ? { ...change, files: { ...change.files, '.gitignore': '' } } : change));
+  const changes = (most) => fc.array(tracked, { minLength: 3, maxLength: most });
+  // A restored file has another time, and so may have another digest.
+  const pastViewOf = (side) => {
+    const { texts, jobs } = viewOf(side);
+    const versionsOf = (inputs) => [...inputs].map(([path, { text, digest }]) => [path, text ?? digest]);
+    return { texts, jobs: jobs.map(({ id, settings, inputs }) => [id, settings, versionsOf(inputs)]) };
+  };
+  await fc.assert(
+    fc.asyncProperty(changes(20), changes(8), async (before, after) => {
+      const top = join(scratch, String(runs++));
+      const root = join(top, 'repo');
+      mkdirSync(root, { recursive: true });
+      git(top, 'init');
+      for (const change of before) make(top, change);
+      const [head, then] = [commit(top), pastViewOf(indexed(root))];
+      for (const change of after) make(top, change);
+      const now = indexed(root);
+      const present = viewOf(now);
+      const disk = await PastDisk.before(await changesSince(top, head));
+      expect(pastViewOf(finish(Baseline.of(now.engine, now.indexer, disk)))).toEqual(then);
+      expect(viewOf(now)).toEqual(present);
+      disk.dispose();
+    }),
+    sample(9, 25),
   );
 });
