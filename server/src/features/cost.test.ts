@@ -33,6 +33,10 @@ test.each([
   expect(costIn(text)).toEqual({ currency: 'EUR', min, max, complete: true, listPrices: false });
 });
 
+test('a Job is not said to be free', () => {
+  expect(reportOf(new Fixture(job(SIZE)))).toMatch(/Job web .* not priced/);
+});
+
 test('is a lower bound where the number of pods is not known', () => {
   const fixture = new Fixture({ ...PRICES, [MAIN]: workload('DaemonSet', SIZE) });
   expect(fixture.report().workloads[0].cost).toMatchObject({ min: 7, complete: false });

@@ -21,6 +21,12 @@ export function figuresWith(sum: Sum, cost: Cost | undefined, isComplete: boolea
     if (total.nanos === 0n) return { text: count > 0 || !exact ? 'none' : '0', order: 0 };
     return { text: briefTotal(resource, { ...total, exact: total.exact && isComplete }), order: Number(total.nanos) };
   };
+  const costCell = (): Cell => {
+    // Only Jobs ask for something that has no price.
+    if (sum.billed.most.size === 0 && [...sum.requests.values()].some(({ nanos }) => nanos > 0n))
+      return { text: 'not priced', order: 0 };
+    return cost && (cost.exact || cost.most > 0) ? { text: briefCost(cost), order: cost.most } : UNKNOWN;
+  };
   return {
     pods:
       exact && isComplete
@@ -32,6 +38,6 @@ export function figuresWith(sum: Sum, cost: Cost | undefined, isComplete: boolea
     cpuLimit: cell('limits', 'cpu'),
     memoryRequest: cell('requests', 'memory'),
     memoryLimit: cell('limits', 'memory'),
-    cost: cost && (cost.exact || cost.most > 0) ? { text: briefCost(cost), order: cost.most } : UNKNOWN,
+    cost: costCell(),
   };
 }
