@@ -34,6 +34,7 @@ const ACTIONS = {
   pressInReport: (page, name) => reportFrame(page).getByRole('table').getByRole('button', { name }).press('Enter'),
   readReport: (page) => reportFrame(page).locator('main').innerText(),
   clickCrumb: (page, name) => reportFrame(page).getByRole('heading').getByRole('button', { name }).click(),
+  clickLink: (page, name) => reportFrame(page).getByRole('button', { name }).click(),
   readHover: (page) => page.locator('.monaco-hover:visible').first().innerText(),
   clickInHover: (page, text) => page.locator('.monaco-hover:visible').getByText(text).click(),
   readNotifications: async (page) => (await page.locator('.notification-toast').allInnerTexts()).join('\n'),
@@ -72,6 +73,7 @@ async function serveActions() {
 
 async function prepare() {
   requireProgram('helm', "conda-forge's kubernetes-helm");
+  requireProgram('git', 'git');
   cpSync('examples', workspace, { recursive: true });
   process.env.KUBE_HEADROOM_CACHE = join(home, 'cache');
   mkdirSync(join(home, 'bin'));

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 
@@ -316,5 +317,42 @@ export const TESTS = {
     await importing;
     const { message } = await eventually('the imported quota', () => finding(web, 'quota-requires'));
     assert.match(message, /context staging, imported \d{4}-/);
+  },
+
+  async 'says what an edit changes since the last commit, in a hint and in the report, and suggests a quota'() {
+    const cwd = vscode.workspace.workspaceFolders[0].uri.fsPath;
+    const commit = async () => {
+      await vscode.workspace.saveAll();
+      const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
+      for (const args of [
+        ['init', '--quiet', '--initial-branch=main'],
+        ['add', '.'],
+        ['commit', '--no-gpg-sign', '-m', 'All'],
+      ])
+        execFileSync('git', [...identity, ...args], { cwd });
+    };
+    await commit();
+    const values = await open('gitops/checkout/values-prod.yaml');
+    const hints = async () =>
+      JSON.stringify(
+        await executeCommand('vscode.executeInlayHintProvider', values.uri, new vscode.Range(0, 0, 99, 0)),
+      );
+    await replace(values, 'replicas: 8', 'replicas: 16');
+    await eventually('the hint', async () => (await hints()).includes('+2 CPU, +1Gi in prod'));
+
+    await executeCommand('kubeHeadroom.showChanges');
+    await reportShows(
+      /^Overview › Changes on this branch\s+prod requests 1Gi more memory and 2 more CPU, about \$49 a month, and no longer fits/,
+    );
+    await commit();
+    await reportShows(/No request, limit, quota or finding changes/);
+    await eventually('the hint to go', async () => !(await hints()).includes('+2 CPU'));
+
+    await drive('clickCrumb', 'Overview');
+    await drive('clickInReport', 'prod');
+    await drive('clickLink', 'Suggest a ResourceQuota');
+    await eventually('the quota', () =>
+      /namespace: payments[^]*requests\.cpu: "5"/.test(vscode.window.activeTextEditor?.document.getText()),
+    );
   },
 };
