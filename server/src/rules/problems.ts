@@ -5,7 +5,7 @@ import { fixOf } from './fix';
 import type { Finding } from './rule';
 
 export function findingOf(problem: Problem): Finding {
-  const { origin, onKey, message, against, remedies = [] } = problem;
+  const { origin, onKey, message, against, gap, remedies = [] } = problem;
   const related = against ? [{ origin: against.origin, message: `Compared with ${against.text}, set here.` }] : [];
   return {
     key: keyOfProblem(problem),
@@ -14,6 +14,7 @@ export function findingOf(problem: Problem): Finding {
     message,
     related,
     causes: related,
+    excess: gap === undefined ? undefined : { gap },
     fixes: () => remedies.map(fixOf),
   };
 }

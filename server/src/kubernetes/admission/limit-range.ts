@@ -2,7 +2,7 @@ import { totalsOf, type Amount, type Side, type Total, type Totals } from '../ob
 import type { ClaimSpec, LimitRange, LimitRangeItem } from '../objects/objects';
 import { distinctContainersOf, type Container, type PodSpec } from '../objects/pod';
 import { isCompute } from '../objects/resource-names';
-import { MILLI } from '../quantity';
+import { MILLI, UNIT } from '../quantity';
 import { podTotals } from './aggregate';
 import { itemsFor } from './defaulting';
 
@@ -13,6 +13,8 @@ interface Breach {
   readonly side: Side;
   /** Undefined when the bound needs a value that is absent. */
   readonly actual: Total | undefined;
+  /** How far it is from the bound. A ratio is in the same billionths as an amount. */
+  readonly distance: bigint;
 }
 
 export type Violation = Breach & { readonly range: LimitRange } & (
@@ -64,7 +66,12 @@ function* breaches(item: LimitRangeItem, requests: Totals, limits: Totals, open:
     for (const [resource, allowed] of item[bound]) {
       const side = offendingSide(bound, allowed.quantity?.nanos, requests.get(resource), limits.get(resource));
       const actual = side && totals[side].get(resource);
-      if (side && (actual || !open)) yield { bound, allowed, resource, side, actual };
+      if (!side || (!actual && open)) continue;
+      const request = requests.get(resource)?.nanos;
+      const own =
+        bound === 'maxLimitRequestRatio' && request ? ((actual?.nanos ?? 0n) * UNIT) / request : (actual?.nanos ?? 0n);
+      const difference = own - (allowed.quantity?.nanos ?? 0n);
+      yield { bound, allowed, resource, side, actual, distance: bound === 'min' ? -difference : difference };
     }
   }
 }

@@ -25,6 +25,8 @@ export interface Problem {
   readonly resource?: string;
   /** The other value, when two disagree. */
   readonly against?: Amount;
+  /** By how much they do. */
+  readonly gap?: bigint;
   /** Ways to make it valid, each by writing one value. */
   readonly remedies?: readonly Remedy[];
 }

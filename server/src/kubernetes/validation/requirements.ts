@@ -122,7 +122,16 @@ export function checkAboveLimit(block: Requirements, resource: string): Problem 
     text: storedText(limit),
   };
   const message = `The ${resource} request of ${request.text} is above its limit of ${limit.text}.`;
-  return { code: 'above-limit', origin: request.origin, resource, message, against: limit, remedies: [raise, lower] };
+  const gap = (request.quantity?.nanos ?? 0n) - (limit.quantity?.nanos ?? 0n);
+  return {
+    code: 'above-limit',
+    origin: request.origin,
+    resource,
+    message,
+    against: limit,
+    gap,
+    remedies: [raise, lower],
+  };
 }
 
 function checkLoneHugePages({ requests, limits, open }: Requirements): Problem | undefined {

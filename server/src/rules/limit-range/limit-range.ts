@@ -64,11 +64,6 @@ function describeInjected(subject: Subject, problem: Problem): Finding {
   return withDoubt(finding, doubtAboutDefaults(subject) ?? doubtAboutPods(subject) ?? doubtAboutAbsence(subject));
 }
 
-function distanceOf({ bound, allowed, actual }: Violation): bigint {
-  const difference = (actual?.nanos ?? 0n) - (allowed.quantity?.nanos ?? 0n);
-  return bound === 'min' ? -difference : difference;
-}
-
 function describeViolation(subject: Subject, violation: Violation): Finding {
   const { range, allowed, bound, actual } = violation;
   const amount = offendingAmount(subject, violation);
@@ -77,7 +72,7 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
     key: [violation.subject, bound, violation.side, violation.resource, actual ? 'outside' : 'absent'].join(' '),
     origin: amount && !isInjected ? amount.origin : holderOf(subject, violation),
     causes: othersInSum(subject, violation),
-    excess: bound === 'maxLimitRequestRatio' ? undefined : { amount: distanceOf(violation) },
+    excess: { amount: violation.distance },
     message: messageOf(cite(subject, range), violation, amount),
     related: [
       { origin: allowed.origin, message: `The ${bound} is set here.` },

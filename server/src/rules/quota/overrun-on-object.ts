@@ -55,7 +55,7 @@ export function overrunOnObject(subject: Subject, quotaTotals: QuotaTotals): Obj
     origin: originToBlame(subject, overrun),
     causes: causesOf(subject, [overrun, ...overruns]),
     message: alone.length > 0 ? aloneMessage(subject, overrun) : sumMessage(subject, overrun, replicas),
-    excess: excessOf(together),
+    excess: { ...excessOf(together), refused: 1 - Math.min(...together.map(replicasThatFit)) / replicas },
     latent: prediction.refused,
     doubt: alone.length > 0 || isEstimate(prediction) ? undefined : estimatesAmong(overrun.totals, overrun.demand.key),
     related: quotaLines(together),

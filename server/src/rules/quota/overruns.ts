@@ -52,12 +52,12 @@ export function overrunsOf(subject: Subject, quotaTotals: QuotaTotals, replicas:
   });
 }
 
+/** For each line, whatever its quota is called: the largest comes last, and so stays. */
 export function excessOf(overruns: readonly Overrun[]): Finding['excess'] {
   return Object.fromEntries(
-    overruns.map(({ demand: { quota, key }, needed, hard }) => [
-      `${titleOf(quota)} ${chargeKey(key) ?? key}`,
-      needed - hard,
-    ]),
+    overruns
+      .map(({ demand: { key }, needed, hard }) => [chargeKey(key) ?? key, needed - hard] as const)
+      .sort(([, left], [, right]) => Number(left - right)),
   );
 }
 
