@@ -69,6 +69,12 @@ test.each([
   [web(1), web(1, '1', '2GB'), 'changes 1 workload by an amount that is not known, and has 1 new error.'],
   [documents(web(2), team('pods: 9')), documents(web(2), team('pods: 1')), 'no longer fits its quota.'],
   [documents(web(2), team('pods: 1')), documents(web(2), team('pods: 9')), 'fits its quota again.'],
+  [documents(web(2), team('pods: 1')), web(2), 'cures 2 findings.'],
+  [
+    documents(web(2), team('pods: 1')),
+    documents(web('"${N}"'), team('pods: 1')),
+    'changes 1 workload by an amount that is not known.',
+  ],
   [documents(web(2), team('pods: 8')), documents(web(2), team('pods: 9')), 'changes its quota.'],
   [documents(web(3), team('pods: 1')), documents(web(3), team('pods: 2')), 'still does not fit its quota.'],
   [
@@ -165,6 +171,28 @@ test('a workload that goes to another environment is gone from the one, and new 
   const config = 'targets: [{ name: dev, paths: [dev] }, { name: prod, paths: [prod] }]';
   const diff = diffOf({ [CONFIG]: config, 'dev/web.yaml': web(2) }, { dev: undefined, 'prod/web.yaml': web(2) });
   expect(diff.changes).toEqual(['dev web 2>-', 'prod web ->2']);
+});
+
+test.each([
+  ['define the same workload', (folder) => ({ [`${folder}/api.yaml`]: web(1, '1', '1Gi', 'api@shop') })],
+  ['have each their own policy', (folder) => ({ [`${folder}/quota.yaml`]: team('pods: 99') })],
+])('a workload that goes between plain folders which %s is gone from the one, and new in the other', (_, restOf) => {
+  const before = { ...restOf('dev'), ...restOf('prod'), 'dev/web.yaml': web(5) };
+  expect(diffOf(before, { 'dev/web.yaml': undefined, 'prod/web.yaml': web(5) }).changes).toEqual([
+    'dev web 5>-',
+    'prod web ->5',
+  ]);
+});
+
+test('a file that moves between two folders of one namespace is no change', () => {
+  const before = {
+    'quota.yaml': team('pods: 9'),
+    'a/one.yaml': web(1, '1', '1Gi', 'one@shop'),
+    'b/two.yaml': web(1, '1', '1Gi', 'two@shop'),
+  };
+  expect(diffOf({ ...before, 'a/web.yaml': web(5) }, { 'a/web.yaml': undefined, 'b/web.yaml': web(5) })).toMatchObject(
+    NO_CHANGE,
+  );
 });
 
 test('what does not parse on one side is unknown, and neither gone nor cured', () => {

@@ -345,7 +345,7 @@ export const TESTS = {
       /^Overview › Changes on this branch\s+prod requests 1Gi more memory and 2 more CPU, about \$49 a month, and no longer fits/,
     );
     await commit();
-    await reportShows(/No request, limit, quota or finding changes/);
+    await reportShows(/No change to capacity, quotas or findings/);
     await eventually('the hint to go', async () => !(await hints()).includes('+2 CPU'));
 
     await drive('clickCrumb', 'Overview');

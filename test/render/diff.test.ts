@@ -175,6 +175,61 @@ test.each([
   },
 );
 
+const OVERSIZED = 'resources: { requests: { memory: 2Gi }, limits: { memory: 1Gi } }\n';
+const PATCH = `apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: web }\nspec: { template: { spec: { containers: [{ name: app, ${OVERSIZED.trim()} }] } } }\n`;
+
+test.each([
+  [
+    'a patch',
+    { ...OVERLAYS, 'prod/patch.yaml': PATCH },
+    { 'prod/kustomization.yaml': 'resources: [../base]\npatches: [{ path: patch.yaml }]\n' },
+  ],
+  [
+    'a values file',
+    { ...ARGO, 'chart/sizes.yaml': OVERSIZED },
+    { 'apps/qa.yaml': argo('path: chart, helm: { valueFiles: [sizes.yaml] }', 'web-qa', 'qa') },
+  ],
+  [
+    'a file with a new name and a new size',
+    { 'a/web.yaml': documents(app('web', { replicas: 4 }), quota('pods: 3')) },
+    {
+      'a/web.yaml': documents(app('web', { replicas: 400 }), quota('pods: 3')),
+      'a/kustomization.yaml': 'namePrefix: x-\nresources: [web.yaml]\n',
+    },
+  ],
+  [
+    'an overlay of another name and size',
+    { ...BASE, ...overlay('staging'), 'base/web.yaml': app('web', { memory: '1Gi' }) },
+    { staging: undefined, ...overlay('prod', '../base', 9) },
+  ],
+])('an error in %s fails the gate when that is first put to use', (_, before, after) => {
+  expect(checked(changed(before, after), ['--since', 'HEAD']).status).toBe(1);
+});
+
+test.each([
+  ['a chart', CHART, 'path: chart'],
+  ['an overlay', { ...BASE, ...overlay('live', '../base', 1) }, 'path: live'],
+  ['a plain folder', { 'plain/web.yaml': app('web', { memory: '1Gi' }) }, 'path: plain'],
+])('%s that gains or loses its Application changes that environment alone', (_, files, source) => {
+  const deployer = { 'app.yaml': argo(source) };
+  expect(diffOf(files, deployer, ['--fail-on', 'warning'])).toMatchObject({ changes: ['prod web ->1'], status: 0 });
+  expect(diffOf({ ...files, ...deployer }, { 'app.yaml': undefined })).toMatchObject({
+    changes: ['prod web 1>-'],
+    status: 0,
+  });
+});
+
+test('an ApplicationSet that cannot be followed is named when its chart changes', () => {
+  const template = `{ metadata: { name: web }, spec: { destination: { name: '{{name}}' }, source: { repoURL: '${REPO}', path: chart } } }`;
+  const set = object(
+    'argoproj.io/v1alpha1',
+    'ApplicationSet',
+    'all',
+    `spec: { generators: [{ clusters: {} }], template: ${template} }`,
+  );
+  expect(diffOf({ ...CHART, 'set.yaml': set }, below('chart', chartWith(3))).gaps).toEqual(['all both unsupported']);
+});
+
 test('a chart that fails in several environments is told once, and gives no namespace an entry', () => {
   const root = changed(
     { ...FLUX, 'clusters/dev/apps.yaml': FLUX['clusters/prod/apps.yaml'] },

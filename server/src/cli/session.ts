@@ -95,7 +95,7 @@ export class Session {
 
   /**
    * The same files as they were before some changes, rendered. `paths` are those to compare: these, any `more`, and
-   * those that are gone, since what was in them may have moved here.
+   * those that have changed, since what was in them may have moved here.
    */
   async past(changes: readonly TreeChanges[], more: readonly string[] = []): Promise<Past> {
     const disk = await PastDisk.before(changes);
@@ -109,7 +109,7 @@ export class Session {
     clearProgress();
     return {
       analysis: await baseline.analysis(),
-      paths: [...files, ...more].sort(),
+      paths: [...new Set([...files, ...more, ...[...disk.changed].filter((path) => present.has(path))])].sort(),
       changed: disk.changed,
       unreadable: disk.unreadable,
     };

@@ -6,54 +6,64 @@ import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { isWritten } from '../rendering/producers';
+import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 
 /** Whether `other` may have an object of `own` without knowing of it. */
 export function isHiddenFrom(other: AnalysisContext, own: AnalysisContext, object: TargetObject): boolean {
-  const { keys, files } = lineageOf(own, object);
+  const { source, target } = object.binding;
+  return (
+    isCutOff(other, own, source, target.name) ||
+    own.once(strangeGapsIn, other).some((gap) => mayHold(gap, other, object))
+  );
+}
+
+/** Whether something that leads to a file or a render of `own` is not counted in `other`. */
+function isCutOff(other: AnalysisContext, own: AnalysisContext, source: string, environment?: string): boolean {
+  const { keys, files } = lineageOf(own, source, environment);
   const gaps = other.once(gapsByKey, undefined);
   // A part that is missing on both sides hides nothing of the rest.
   const isShared = (key: string, { gap, isPartial }: Uncounted): boolean =>
     isPartial && (own.once(gapsByKey, undefined).get(key) ?? []).some((one) => one.gap.reason === gap.reason);
   return (
     keys.some((key) => gaps.get(key)?.some((gap) => !isShared(key, gap))) ||
-    files.some((path) => faultsIn(other, path) > faultsIn(own, path)) ||
-    own.once(strangeGapsIn, other).some((gap) => mayHold(gap, other, object))
+    files.some((path) => faultsIn(other, path).some((text) => !faultsIn(own, path).includes(text)))
   );
 }
 
-/** What a chart or a base is judged as by itself, while what deploys it cannot be followed. */
-export function standsInFor(
-  hidden: ReadonlySet<string>,
-  { workspace }: AnalysisContext,
-  { binding }: TargetObject,
+/**
+ * Whether an object is only what a chart, a base or a file is judged as while nothing deploys it, or while what does
+ * cannot be followed. On the other side something does, so to come or go like this is no change of capacity.
+ */
+export function isStandIn(
+  other: AnalysisContext,
+  own: AnalysisContext,
+  { binding: { source, target } }: TargetObject,
 ): boolean {
-  const renderable = workspace.renders.get(binding.source)?.renderable;
-  const isDeployed = renderable ? (renderable.configured ?? renderable.deployment?.by) : binding.target.name;
-  return !isDeployed && hidden.has(renderable?.file ?? binding.source);
-}
-
-/** The files that an object is made from. */
-export function sourceFilesOf(
-  { workspace }: AnalysisContext,
-  { binding: { source } }: TargetObject,
-): readonly string[] {
-  const renderable = workspace.renders.get(source)?.renderable;
-  return renderable ? [renderable.file, ...renderable.sources.files] : [source];
+  const { layout } = other.workspace;
+  const renderable = own.workspace.renders.get(source)?.renderable;
+  if (target.kind === 'listed') return activeRendersOf(other.workspace, source).length > 0;
+  if (target.kind === 'plain')
+    return layout.placementsOf(source).length > 0 || layout.withSource(source).some(isWritten);
+  if (!renderable || isWritten(renderable) || layout.renderables.has(renderable.id)) return false;
+  const readers = layout.withSource(renderable.file);
+  // What a values file's name suggests is taken for real, unless its deployer is only out of sight.
+  return renderable.deployment
+    ? readers.some((reader) => isWritten(reader) && isCutOff(own, other, reader.id))
+    : readers.length > 0;
 }
 
 /** All that leads to an object: its render or its file, what deploys that, and so on. */
 function lineageOf(
   { workspace: { renders, layout } }: AnalysisContext,
-  { binding }: TargetObject,
+  start: string,
+  environment: string | undefined,
 ): { keys: string[]; files: string[] } {
-  const [keys, files, sources]: [string[], string[], Set<string>] = [[], [], new Set([binding.source])];
+  const [keys, files, sources]: [string[], string[], Set<string>] = [[], [], new Set([start])];
   for (const source of sources) {
     const renderable = renders.get(source)?.renderable;
     const placements = layout.placementsOf(source);
-    const own =
-      source === binding.source
-        ? placements.filter(({ environment }) => environment === binding.target.name)
-        : placements;
+    const own = source === start ? placements.filter((one) => one.environment === environment) : placements;
     if (!renderable) files.push(source);
     for (const deployment of renderable ? [renderable.deployment] : own) {
       keys.push(...keysOf({ renderable, deployment }));
@@ -83,9 +93,10 @@ function gapsByKey(context: AnalysisContext): Map<string, Uncounted[]> {
   return groupByEach(uncountedIn(context), keysOf);
 }
 
-function faultsIn({ workspace }: AnalysisContext, path: string): number {
+/** The text of each document that could not be read. */
+function faultsIn({ workspace }: AnalysisContext, path: string): string[] {
   const file = workspace.files.get(path);
-  return file?.refusal ? Infinity : (file?.source.manifests.filter(({ manifest }) => manifest.fault).length ?? 0);
+  return file?.refusal ? [''] : manifestsOf(file).flatMap(({ fault, text }) => (fault ? text : []));
 }
 
 /** The gaps of the other side that are of nothing which this side knows, such as a release that has replaced some plain files. */

@@ -111,7 +111,12 @@ function neighbourhoodsOf({ binding: { target, folder }, namespaceKey }: TargetO
 }
 
 function changeIn(counterparts: Counterparts, place: Place, changed: ReadonlySet<string>): NamespaceChange | undefined {
-  const { target, namespace, findings, notCompared } = place;
+  const { target, namespace, notCompared } = place;
+  const growth = growthIn([place]);
+  // An overrun is not cured by a value that can no longer be read.
+  const findings = place.findings.filter(
+    ({ status, diagnostic }) => !(status === 'cured' && diagnostic.rule.together && growth.unknown > 0),
+  );
   const workloads = place.workloads.filter(mayDiffer).flatMap((pair) => {
     const sizes = sizesBy(pair, ({ sum }) => sum);
     return isSameSize(sizes) ? [] : [describeChange(counterparts, pair, sizes, changed)];
@@ -134,7 +139,7 @@ function changeIn(counterparts: Counterparts, place: Place, changed: ReadonlySet
     before: sumIn('before'),
     after: sumIn('after'),
     existed: { before: hasAny('before'), after: hasAny('after') },
-    growth: growthIn([place]),
+    growth,
     isComplete: notCompared.length === 0 && isWhole('before') && isWhole('after'),
     hasEstimates: place.workloads.some(({ latest }) => isEstimate(latest.subject.prediction)),
     workloads,

@@ -2,12 +2,15 @@
 import { getOrCreate, groupBy } from '../../base/collections';
 import { pairUp, type Matcher } from '../../base/pairs';
 import { nameOf } from '../../base/paths';
+import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
 import { currentGroupOf } from '../../manifest/kinds';
+import { nodeAt } from '../../syntax/tree';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { objectsOf } from '../workspace/workspace';
-import { isHiddenFrom } from './blind-spots';
+import { isHiddenFrom, isStandIn } from './blind-spots';
+import { mayHaveMoved } from './moves';
 
 export function counterpartsBetween(after: AnalysisContext, before: AnalysisContext): Counterparts {
   return new Counterparts(before, after);
@@ -29,12 +32,21 @@ export class Counterparts {
     if (holds(this.before, object)) return object;
     // As the user types, most are where they were, and the workspace need not be indexed for those.
     const [only, second] = namesakesIn(this.before, object).filter((one) => spotOf(one) === spotOf(object));
-    const isAlone = object.occurrence === 0 && only?.occurrence === 0 && !second;
+    const isAlone = object.object.name !== undefined && object.occurrence === 0 && only?.occurrence === 0 && !second;
     return isAlone && holdsOnce(this.after, object) ? only : this.pairsFor(object)[0].get(object);
   }
 
   laterOf(object: TargetObject): TargetObject | undefined {
     return holds(this.after, object) ? object : this.pairsFor(object)[1].get(object);
+  }
+
+  /** Whether it shows no change that an object, or what is said of it, is missing from the other side. */
+  isInconclusive(object: TargetObject, side: 'before' | 'after'): boolean {
+    const [own, other] = side === 'after' ? [this.after, this.before] : [this.before, this.after];
+    if (isStandIn(other, own, object)) return true;
+    const counterpart = side === 'after' ? this.earlierOf(object) : this.laterOf(object);
+    // A custom resource is a workload only while something describes its kind.
+    return counterpart ? counterpart.object.type !== object.object.type : isHiddenFrom(other, own, object);
   }
 
   private pairsFor(
@@ -43,7 +55,7 @@ export class Counterparts {
     return getOrCreate(this.pairs, titleKeyOf(object), () => {
       const moved = (keyOf: Matcher<TargetObject>['keyOf']): Matcher<TargetObject> => ({
         keyOf,
-        allows: (earlier, later) => this.mayHaveMoved(earlier, later),
+        allows: (earlier, later) => mayHaveMoved(this, earlier, later),
       });
       const earlierOf = pairUp(namesakesIn(this.before, object), namesakesIn(this.after, object), [
         { keyOf: (one) => one },
@@ -52,31 +64,11 @@ export class Counterparts {
         { keyOf: addressOf, allows: ({ binding }) => binding.target.kind !== 'plain' },
         moved(({ binding }) => nameOf(binding.folder)),
         moved(textOf),
-        moved(() => ''),
+        // An overlay of another name and another size is no longer the same.
+        moved((one) => (one.binding.target.kind === 'plain' ? '' : one)),
       ]);
       return [earlierOf, new Map([...earlierOf].map(([later, earlier]) => [earlier, later]))];
     });
-  }
-
-  /** A folder is only the name of an environment for want of a better one. What Argo CD or Flux names is a cluster. */
-  private mayHaveMoved(earlier: TargetObject, later: TargetObject): boolean {
-    const kinds = [earlier, later].map(({ binding }) => binding.target.kind);
-    const [isSameNamespace, isGuessed] = [
-      earlier.namespace === later.namespace,
-      earlier.isNamespaceGuessed || later.isNamespaceGuessed,
-    ];
-    const isOnlyIn = (other: AnalysisContext, { binding: { target } }: TargetObject): boolean =>
-      target.kind === 'plain' || target.kind === 'listed' || !other.workspace.objects.targets.get(target.id);
-    return (
-      (isSameNamespace || isGuessed) &&
-      !kinds.includes('deployed') &&
-      !kinds.every((kind) => kind === 'configured') &&
-      (kinds[0] === 'listed') === (kinds[1] === 'listed') &&
-      isOnlyIn(this.after, earlier) &&
-      isOnlyIn(this.before, later) &&
-      !isHiddenFrom(this.after, this.before, earlier) &&
-      !isHiddenFrom(this.before, this.after, later)
-    );
   }
 }
 
@@ -113,8 +105,17 @@ function indexByTitle({ workspace: { files, renders } }: AnalysisContext): Map<s
   );
 }
 
-function titleKeyOf({ object: { group, kind, name } }: TargetObject): string {
-  return [currentGroupOf(group, kind), kind, name].join('\0');
+function titleKeyOf({ object }: TargetObject): string {
+  return [currentGroupOf(object.group, object.kind), object.kind, writtenNameOf(object)].join('\0');
+}
+
+/** For an object that gets its name from the API server, the start of that. */
+export function writtenNameOf({ name, origin }: KubernetesObject): string | undefined {
+  const start =
+    name === undefined
+      ? nodeAt((origin.document as Manifest).root, [...origin.path, 'metadata', 'generateName'])
+      : undefined;
+  return start?.kind === 'scalar' ? start.text : name;
 }
 
 /** An environment keeps its name when the config begins to speak of it, but not its id. */
@@ -126,6 +127,8 @@ function spotOf(object: TargetObject): string {
   return `${addressOf(object)}\0${object.binding.source}`;
 }
 
-function textOf({ object }: TargetObject): string {
-  return (object.origin.document as Manifest).text;
+function textOf({ object: { origin } }: TargetObject): string {
+  const { root, text } = origin.document as Manifest;
+  const node = nodeAt(root, origin.path);
+  return text.slice(node?.start, node?.end).trim();
 }

@@ -1,6 +1,7 @@
 // Which findings are new, worse or cured. They are followed by rule, key, object and field, since lines and figures change.
 import { groupBy } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
+import { titleOf } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath } from '../../kubernetes/objects/origin';
 import { SEVERITIES, type Finding, type Severity } from '../../rules/rule';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
@@ -12,7 +13,6 @@ import { severityOf, type FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
 import { isComplete } from '../rendering/not-counted';
 import { objectsOf } from '../workspace/workspace';
-import { isHiddenFrom } from './blind-spots';
 import type { Counterparts } from './counterparts';
 
 /** A finding in one target. A diagnostic stands for all that read the same. */
@@ -55,24 +55,32 @@ export function compareFindings(
     { keyOf },
     // A file of values, or a patch, that has moved.
     {
-      keyOf: ({ fault }) => fault,
+      keyOf: (one) => one.fault + wordsOf(one),
       allows: (earlier, later) => isOnlyIn(counterparts.after, earlier) && isOnlyIn(counterparts.before, later),
     },
   ]);
 
   const lasting = new Set(earlierOf.values());
-  const isUnseenBefore = ({ object }: Occurrence): boolean =>
-    !!object && !counterparts.earlierOf(object) && isHiddenFrom(counterparts.before, counterparts.after, object);
-  const added = withoutKnownByPlace(
-    after.filter((one) => !earlierOf.has(one)),
-    before,
-    isUnseenBefore,
-  );
+  const [lone, gone] = [after.filter((one) => !earlierOf.has(one)), before.filter((one) => !lasting.has(one))];
+  const isInconclusive = ({ object }: Occurrence, side: 'before' | 'after'): boolean =>
+    !!object && counterparts.isInconclusive(object, side);
+  // Where one side could not be rendered or parsed, a finding is known again by its place in the text.
+  const earlierByPlace = groupBy(lone.length > 0 ? before : [], placeKeyOf);
+  for (const later of lone) {
+    const earlier = earlierByPlace
+      .get(placeKeyOf(later))
+      ?.find((one) => isInconclusive(later, 'after') || isInconclusive(one, 'before'));
+    if (earlier) earlierOf.set(later, earlier);
+  }
+  const added = lone.filter((one) => !earlierOf.has(one));
   const worse = [...earlierOf].filter(([later, earlier]) => isWorse(later, earlier)).map(([later]) => later);
-  const cured = withoutKnownByPlace(
-    before.filter((one) => !lasting.has(one)),
-    after,
-  ).filter((one) => isSurelyCured(counterparts, one));
+  const stillMarked = new Set(gone.length > 0 ? lone.map(placeKeyOf) : []);
+  const cured = gone.filter(
+    (one) =>
+      !isInconclusive(one, 'before') &&
+      !isOutOfTotal(counterparts, one) &&
+      (one.object ?? !stillMarked.has(placeKeyOf(one))),
+  );
   const all = [
     ...added.map((one) => [one, 'new'] as const),
     ...worse.map((one) => [one, 'worse'] as const),
@@ -97,7 +105,9 @@ function occurrencesOf({ workspace }: AnalysisContext, diagnostics: readonly Fix
       const start = object?.object.origin.path ?? [];
       // Such a finding is about the whole object, and its place moves with its figures.
       const field = rule.together ? [] : fieldOf(nodeAt(manifest.root, start), finding.origin.path.slice(start.length));
-      const fault = JSON.stringify([rule.id, finding.key, subject?.prediction.podSet?.name, field]);
+      // What does not parse has no object, and is known only by the name that can be made out.
+      const title = manifest.fault && manifest.parts.map(titleOf);
+      const fault = JSON.stringify([rule.id, finding.key, title, subject?.prediction.podSet?.name, field]);
       return { diagnostic, located, object, severity: severityOf(located, severity), fault };
     });
   });
@@ -112,40 +122,21 @@ function fieldOf(root: TreeNode | undefined, path: FieldPath): FieldPath {
 }
 
 function wordsOf({ located, diagnostic }: Occurrence): string {
-  return located?.finding.message ?? diagnostic.message;
+  return located?.manifest.fault ? located.manifest.text : (located?.finding.message ?? diagnostic.message);
 }
 
-/** Where one side could not be rendered or parsed, a finding has no object there, and is known again by its place in the text. */
-function withoutKnownByPlace(
-  unmatched: readonly Occurrence[],
-  others: readonly Occurrence[],
-  isUnseen?: (one: Occurrence) => boolean,
-): Occurrence[] {
-  const keyOf = ({ diagnostic: { file, rule }, located }: Occurrence): string =>
-    JSON.stringify([
-      file,
-      rule.id,
-      located?.finding.key,
-      located && fieldOf(located.location.manifest.root, located.location.origin.path),
-    ]);
-  const byPlace = groupBy(unmatched.length > 0 ? others : [], keyOf);
-  const depthOf = ({ located, object }: Occurrence): string =>
-    located?.rendered ? 'render' : object ? 'object' : 'text';
-  return unmatched.filter(
-    (one) => !byPlace.get(keyOf(one))?.some((other) => depthOf(other) !== depthOf(one) || isUnseen?.(one)),
-  );
+function placeKeyOf({ diagnostic: { file, rule }, located }: Occurrence): string {
+  const field = located && fieldOf(located.location.manifest.root, located.location.origin.path);
+  return JSON.stringify([file, rule.id, located?.finding.key, field]);
 }
 
-/** Not where its object, or some of the total that it was about, has only gone out of sight. */
-function isSurelyCured(counterparts: Counterparts, { object, diagnostic }: Occurrence): boolean {
-  if (!object) return true;
-  const { before, after } = counterparts;
-  const later = counterparts.laterOf(object);
-  if (!later) return !isHiddenFrom(after, before, object);
+/** Some of the total that it was about has only gone out of sight. */
+function isOutOfTotal(counterparts: Counterparts, { object, diagnostic }: Occurrence): boolean {
+  const later = object && diagnostic.rule.together && counterparts.laterOf(object);
   return (
-    !diagnostic.rule.together ||
-    isComplete(after, later.binding.target, later) ||
-    !isComplete(before, object.binding.target, object)
+    !!later &&
+    !isComplete(counterparts.after, later.binding.target, later) &&
+    isComplete(counterparts.before, object.binding.target, object)
   );
 }
 

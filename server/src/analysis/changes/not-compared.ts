@@ -27,6 +27,8 @@ export function compareGaps<T extends TracedNotCounted>(
     { keyOf: (one) => [titleOf(one), one.reason, one.location.file].join('\0') },
     { keyOf: (one) => titleOf(one) + one.reason },
     { keyOf: titleOf },
+    // A guessed namespace changes with the files around it.
+    { keyOf: (one) => titleOf({ ...one, namespace: undefined }) + one.location.file },
   ]);
   const isTouched = (later: T): boolean => {
     const earlier = earlierOf.get(later);
@@ -69,7 +71,8 @@ function textsOf({ workspace }: AnalysisContext, { uncounted, document }: Traced
   const address = uncounted?.deployment?.by?.address;
   const text =
     ((document ?? (address && addressLookupIn(workspace)(address)?.document)) as Manifest | undefined)?.text ?? '';
-  const source = address && text.includes('valuesFrom') ? sourceAround(workspace, address)?.source : undefined;
+  const source =
+    address && /(?:values|substitute)From/.test(text) ? sourceAround(workspace, address)?.source : undefined;
   const stores = source ? [...declaredIn(source), ...workspace.declared.values().flat()] : [];
   const named = stores.filter(({ role, name }) => role === 'store' && text.includes(name));
   return [text, ...named.map(({ manifest }) => manifest.text).sort()];
@@ -79,11 +82,15 @@ function readsAny(context: AnalysisContext, gap: TracedNotCounted, changed: Read
   const { uncounted, document, location } = gap;
   if (!uncounted) return !document && changed.has(location.file);
   if (uncounted.renderable) return inputPathsOf(context, uncounted.renderable).some((path) => changed.has(path));
-  // The values files of a chart that is not at hand are not looked up, so they are known only by their names.
+  // What cannot be followed has its folder and its values files not looked up, so they are known only by their names.
   const [text = ''] = textsOf(context, gap);
+  const folders = [...text.matchAll(/\bpath["']?: *["']?(?:\.\/)?(\w[\w./-]*\w)/g)].map(
+    ([, folder = '']) => `/${folder}/`,
+  );
   const isTemplated = text.includes('{{');
   return [...changed].some(
     (path) =>
+      folders.some((folder) => path.includes(folder)) ||
       text.includes(isTemplated ? `/${nameOf(path)}` : `${nameOf(folderOf(path))}/${nameOf(path)}`) ||
       text.includes(`$values/${nameOf(path)}`),
   );

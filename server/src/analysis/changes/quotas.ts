@@ -6,7 +6,6 @@ import type { AnalysisContext } from '../context';
 import { locationOf } from '../diagnostics/locations';
 import { isComplete } from '../rendering/not-counted';
 import type { Survey } from '../report/survey';
-import { isHiddenFrom } from './blind-spots';
 import type { Counterparts } from './counterparts';
 
 type Use = Survey['quotas'][number];
@@ -18,7 +17,6 @@ export interface QuotaPair extends Versions<Use> {
 
 /** Without those that could be counted on one side only. */
 export function pairQuotas(counterparts: Counterparts, earlier: Survey, later: Survey): QuotaPair[] {
-  const { before, after } = counterparts;
   const isOfOneQuota = (left: Use, right: Use): boolean => counterparts.earlierOf(right.use.quota) === left.use.quota;
   const earlierOf = pairUp(earlier.quotas, later.quotas, [
     {
@@ -30,10 +28,10 @@ export function pairQuotas(counterparts: Counterparts, earlier: Survey, later: S
   const lasting = new Set(earlierOf.values());
   return [
     ...later.quotas
-      .filter((one) => earlierOf.has(one) || !isHiddenFrom(before, after, one.use.quota))
+      .filter((one) => earlierOf.has(one) || !counterparts.isInconclusive(one.use.quota, 'after'))
       .map((latest) => ({ before: earlierOf.get(latest), after: latest, latest })),
     ...earlier.quotas
-      .filter((one) => !lasting.has(one) && !isHiddenFrom(after, before, one.use.quota))
+      .filter((one) => !lasting.has(one) && !counterparts.isInconclusive(one.use.quota, 'before'))
       .map((latest) => ({ before: latest, after: undefined, latest })),
   ];
 }

@@ -4,15 +4,13 @@ import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Prediction } from '../../kubernetes/predict';
-import type { TargetObject } from '../../targets/target-object';
 import type { Size, Versions, WorkloadChange } from '../change-model';
 import { asLocation, sourceLocationOf } from '../diagnostics/locations';
 import { summed, type Summed } from '../report/census';
 import { startOf } from '../report/consumers';
 import { isCharged } from '../report/sums';
 import type { Survey } from '../report/survey';
-import { isHiddenFrom, sourceFilesOf, standsInFor } from './blind-spots';
-import type { Counterparts } from './counterparts';
+import { writtenNameOf, type Counterparts } from './counterparts';
 import { growthOf, isSameSize, sizeOf } from './sizes';
 
 export interface WorkloadPair extends Versions<Summed> {
@@ -34,15 +32,11 @@ export function pairWorkloads(counterparts: Counterparts, earlier: Survey, later
   });
   const paired = new Set(pairs.map((one) => one.before));
   for (const latest of before) if (!paired.has(latest)) pairs.push({ before: latest, after: undefined, latest });
-
-  const lone = pairs.filter((one) => !one.before || !one.after);
-  const sideOf = (pair: WorkloadPair): Counterparts['after'] => counterparts[pair.after ? 'after' : 'before'];
-  const unknown = new Set(
-    lone.filter((one) => isUnknown(counterparts, one.latest.subject.targetObject, one.after ? 'after' : 'before')),
+  return pairs.filter(
+    (one) =>
+      (one.before && one.after) ??
+      !counterparts.isInconclusive(one.latest.subject.targetObject, one.after ? 'after' : 'before'),
   );
-  const files = new Set([...unknown].flatMap((one) => sourceFilesOf(sideOf(one), one.latest.subject.targetObject)));
-  for (const one of lone) if (standsInFor(files, sideOf(one), one.latest.subject.targetObject)) unknown.add(one);
-  return pairs.filter((one) => !unknown.has(one));
 }
 
 /** The change of one workload of the workspace. Undefined where there is none, or it is not known. */
@@ -51,7 +45,7 @@ export function sizesOf(counterparts: Counterparts, { targetObject, prediction }
   const earlier =
     counterpart && counterparts.before.capacity.subjectsOf(counterpart).find((one) => isSamePodSet(one, prediction));
   if (earlier?.prediction === prediction || !isCharged(prediction)) return undefined;
-  if (!earlier && isUnknown(counterparts, targetObject, 'after')) return undefined;
+  if (!earlier && counterparts.isInconclusive(targetObject, 'after')) return undefined;
   const sizes = { before: earlier && sizeOf(earlier.prediction), after: sizeOf(prediction) };
   return isSameSize(sizes) ? undefined : sizes;
 }
@@ -68,7 +62,7 @@ export function describeChange(
   return {
     ...sizes,
     kind: object.kind,
-    name: object.name,
+    name: writtenNameOf(object),
     podSet: podSet?.name ?? '',
     location: startOf(counterparts[pair.after ? 'after' : 'before'], object),
     setAt: setter && asLocation(setter),
@@ -78,14 +72,6 @@ export function describeChange(
 
 function isSamePodSet({ prediction }: Subject, { podSet, object }: Prediction): boolean {
   return prediction.object.type === object.type && prediction.podSet?.name === podSet?.name;
-}
-
-function isUnknown(counterparts: Counterparts, object: TargetObject, side: 'before' | 'after'): boolean {
-  const { before, after } = counterparts;
-  const counterpart = side === 'after' ? counterparts.earlierOf(object) : counterparts.laterOf(object);
-  // A custom resource is a workload only while something describes its kind.
-  if (counterpart) return counterpart.object.type !== object.object.type;
-  return side === 'after' ? isHiddenFrom(before, after, object) : isHiddenFrom(after, before, object);
 }
 
 /** The fields of the later version whose values differ from the earlier's. */

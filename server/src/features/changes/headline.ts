@@ -46,7 +46,7 @@ export function headlineOf(model: ChangeModel): Headline {
     clauses.push(
       unknown.length + model.notCounted.length > 0
         ? 'Nothing that is counted changes'
-        : 'No request, limit, quota or finding changes',
+        : 'No change to capacity, quotas or findings',
     );
   if (unknown.length > 0) clauses.push(`${listedBriefly(unknown, MOST_NAMED)} could not be compared`);
   return {
@@ -141,25 +141,24 @@ function describeCost({ least, most, currency }: Cost, isMixed: boolean): string
 
 /** The worst news first. */
 function fitOf(namespaces: readonly NamespaceChange[]): string | undefined {
-  const lines = namespaces.flatMap(({ quotaLines, hasEstimates }) =>
-    quotaLines.map((line) => ({ ...line, hasEstimates })),
-  );
-  const over = lines.filter((line) => isOver(line.after) && !isSameUse(line));
-  const fresh = over.filter(({ before }) => !isOver(before));
+  const wasOver = ({ quotaLines }: NamespaceChange): boolean => quotaLines.some(({ before }) => isOver(before));
+  const over = namespaces.filter(({ quotaLines }) => quotaLines.some((line) => isOver(line.after) && !isSameUse(line)));
+  const fresh = over.filter((one) => !wasOver(one));
   const note = (fresh.length > 0 ? fresh : over).every(({ hasEstimates }) => hasEstimates) ? ' (an estimate)' : '';
-  const wasOver = lines.some(({ before }) => isOver(before));
-  if (fresh.length > 0 && !wasOver) {
-    const didFit = fresh.some(
-      ({ before }) => before?.isComplete ?? namespaces.some((one) => one.before.pods.count > 0),
-    );
-    return `${didFit ? 'no longer fits' : 'does not fit'} its quota${note}`;
-  }
+  const didFit = ({ quotaLines, before: { pods } }: NamespaceChange): boolean =>
+    pods.count > 0 && quotaLines.every(({ before }) => !before || isSureToFit(before));
+  if (fresh.length > 0) return `${fresh.some(didFit) ? 'no longer fits' : 'does not fit'} its quota${note}`;
   if (namespaces.some(({ findings }) => findings.some(isNewShortage))) return 'no longer fits its nodes';
-  if (namespaces.some(({ findings }) => findings.some(isNewError)) && over.length === 0) return undefined;
   if (over.length > 0) return `still does not fit its quota${note}`;
-  return wasOver && lines.every(({ after }) => !after || (after.isComplete && !isOver(after)))
-    ? 'fits its quota again'
-    : undefined;
+  if (namespaces.some(({ findings }) => findings.some(isNewError))) return undefined;
+  const troubled = namespaces.filter(wasOver);
+  const fitsNow = ({ quotaLines }: NamespaceChange): boolean =>
+    quotaLines.some(({ after }) => after) && quotaLines.every(({ after }) => !after || isSureToFit(after));
+  return troubled.length > 0 && troubled.every(fitsNow) ? 'fits its quota again' : undefined;
+}
+
+function isSureToFit(use: QuotaLineUse): boolean {
+  return use.isComplete && use.used.exact && use.allowed !== undefined && !isOver(use);
 }
 
 /** "has 2 new errors", for the most severe kind. */
