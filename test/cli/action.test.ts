@@ -62,7 +62,21 @@ test('a push is compared with the commit before it, and a new branch with the de
   expect(await summaryFor({ before })).toContain('2Gi more');
   expect(await summaryFor({ before: '0'.repeat(40) })).toContain('3Gi more');
   expect(await summaryFor({ merge_group: { base_sha: before } })).toContain('2Gi more');
-  expect(await summaryFor({ before }, { base: 'HEAD' })).toMatch(/^No request/);
+  expect(await summaryFor({ before }, { base: 'HEAD' })).toMatch(/^No change/);
+});
+
+test('a push is never passed in silence for want of the commit before it', async () => {
+  const origin = repositoryWith(prod(1));
+  const before = git(origin, 'rev-parse', 'HEAD');
+  commit(origin, prod(9));
+  const root = cloneOf(origin, '--depth=1');
+  expect(await runAction(root, { event: { before } })).toMatchObject({
+    status: 2,
+    log: expect.stringContaining('shallow clone'),
+  });
+  expect((await runAction(root, { event: { before, forced: true } })).log).toMatch(
+    /^::warning title=kube-headroom::Nothing was compared/,
+  );
 });
 
 test('a shallow checkout and a wrong input each give one annotation, and no input reaches a shell', async () => {
@@ -96,7 +110,7 @@ test('it keeps one comment up to date, on any page, and leaves alone those of pe
     131,
     `${MARKER}\nMine`,
   ]);
-  expect(github.comments.at(-1).body).toContain('No request, limit, quota or finding changes.');
+  expect(github.comments.at(-1).body).toContain('No change to capacity, quotas or findings.');
   expect(log + summary).not.toContain(TOKEN);
 });
 
@@ -126,7 +140,7 @@ test('it writes no comment unasked, nor a first one on a change that changes not
   const idle = pullRequest(prod(1), { 'README.md': 'Hello' });
   expect(
     (await runAction(idle.root, { event: idle.event, api: github.url, inputs: { comment: true } })).summary,
-  ).toContain('No request');
+  ).toContain('No change');
   expect(github.writes).toEqual([]);
 });
 

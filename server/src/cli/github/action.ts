@@ -2,6 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import { headlineOf } from '../../features/changes/headline';
 import { printable } from '../../features/markup';
+import { describeBase } from '../../host/merge-base';
 import { resolveArgument } from '../../host/paths';
 import { oneOf, type DiffCommand } from '../arguments';
 import { formatMarkdown, reviewOf } from '../diff';
@@ -25,8 +26,13 @@ async function act(): Promise<number> {
   const revision = env.INPUT_BASE?.trim() ? env.INPUT_BASE.trim() : await revisionFor(event, resolveArgument('.'));
   const command: DiffCommand = { ...SELECTION, name: 'diff', format: 'markdown', revision, failOn, requiresComplete };
   const history = await historyOf(command.paths, revision);
+  const [base] = history.bases;
+  if (base && history.changes.every(({ edited, added }) => edited.length + added.length === 0))
+    process.stdout.write(
+      annotationOf('warning', `Nothing was compared: the checkout is the same as ${describeBase(base)}.`),
+    );
   // What does not arrive is then named as not compared.
-  if (fetches) await fetchCommand({ ...SELECTION, name: 'fetch', update: false, since: history.bases[0]?.commit });
+  if (fetches) await fetchCommand({ ...SELECTION, name: 'fetch', update: false, since: base?.commit });
 
   const review = await reviewOf(command, history);
   const { model, session, diagnostics, complaints, exitCode } = review;

@@ -7,6 +7,7 @@ interface Event {
   readonly merge_group?: { readonly base_sha?: string };
   /** For a push. It is all zeros for a new branch, and may be gone after a forced push. */
   readonly before?: string;
+  readonly forced?: boolean;
 }
 
 export function readEvent(): Event {
@@ -16,7 +17,7 @@ export function readEvent(): Event {
 
 /** Undefined stands for the default branch. */
 export async function revisionFor(
-  { pull_request: request, merge_group: group, before }: Event,
+  { pull_request: request, merge_group: group, before, forced }: Event,
   folder: string,
 ): Promise<string | undefined> {
   // A pull request is checked out as a merge with its target's tip, of which the event may name an older commit.
@@ -26,5 +27,5 @@ export async function revisionFor(
   for (const revision of targets.length > 0 ? targets : [before])
     if (revision && (await isCommit(folder, revision))) return revision;
   // The comparison then says why that is not here.
-  return targets[0];
+  return targets[0] ?? (forced || /^0*$/.test(before ?? '') ? undefined : before);
 }
