@@ -41,7 +41,7 @@ function suggestQuotas(session: Session, { environment, namespace }: ReportComma
   if (needs.length > 0) process.stdout.write(suggestedQuotas(needs));
   else
     session.fail(
-      `No workload was counted${namespace === undefined ? '' : ` in namespace ${namespace}`}, so there is no quota to suggest.`,
+      `No workload that runs pods was counted${namespace === undefined ? '' : ` in namespace ${namespace}`}, so there is no quota to suggest.`,
     );
 }
 

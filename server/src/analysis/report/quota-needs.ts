@@ -53,6 +53,7 @@ export function* quotaNeedsOf(
   return namespacesOf(charged)
     .filter((own) => own.some(isChosen))
     .map((own) => needsOf(own, resizers, whole.notCounted))
+    .filter(({ lines }) => lines.length > 0)
     .sort(
       (left, right) =>
         compareText(left.targets[0]?.title ?? '', right.targets[0]?.title ?? '') ||
@@ -61,14 +62,15 @@ export function* quotaNeedsOf(
 }
 
 /**
- * The report lists plain files folder by folder while no quota joins them, but a new one would govern them all.
+ * The report lists what nothing deploys folder by folder while no quota joins them, but a new one would govern them all.
  * Folders that define the same object, as dev and prod do, are for different clusters.
  */
 function namespacesOf(all: readonly Listed[]): [Listed, ...Listed[]][] {
   const places = groupBy(all, ({ subject: { targetObject, prediction }, listedUnder }) => {
     const { target, context } = targetObject.binding;
-    const isJoined = target.kind === 'plain' && prediction.policy.quotas.length === 0;
-    return [isJoined ? target.id : listedUnder.id, context, targetObject.namespaceKey].join('\0');
+    const isFolder = target.kind === 'plain' || (target.kind === 'rendered' && targetObject.namespace !== undefined);
+    const isJoined = isFolder && prediction.policy.quotas.length === 0;
+    return [isJoined ? target.project.root : listedUnder.id, context, targetObject.namespaceKey].join('\0');
   });
   return [...places.values()].flatMap((own) => {
     const definitions = [...groupBy(own, ({ subject }) => subject.targetObject.identity).values()];
@@ -199,6 +201,8 @@ function doubtAbout(
 ): string | undefined {
   const { object, admission, replicas } = prediction;
   if (object.type === 'workload' && !admission) return 'its pod template is not in view';
+  if (object.type === 'workload' && !prediction.successor && replicas === 0 && podRangeOf(prediction).most === 0)
+    return 'it runs no pods at present, and gets no room';
   if (replicas === undefined)
     return isDaemonSet(object)
       ? 'it is counted for one node, since none are known'

@@ -98,8 +98,23 @@ test("covers a vertical autoscaler's maximum, and names one that has none", () =
 test('names what it could not count, and the quota that is there', () => {
   const unknown = object('example.com/v1', 'Broker', 'queue', `spec: { resources: { ${SIZE} } }`);
   const { words } = suggested(documents(workload('DaemonSet', SIZE), unknown, quota('pods: 9')));
-  expect(words).toMatch(/Not counted: - Broker queue: .* - Some of DaemonSet web: it is counted for one node/);
+  expect(words).toMatch(/Not counted: - Broker queue: .* - DaemonSet web: it is counted for one node/);
   expect(words).toContain('must also fit ResourceQuota team');
+});
+
+test('names a workload that is switched off, and suggests nothing for that alone', () => {
+  const off = deployment(0, SIZE, { name: 'off' });
+  expect(suggested(documents(deployment(1, SIZE), off)).words).toContain('Deployment off: it runs no pods at present');
+  expect(suggested(off).text).toBe('');
+});
+
+test('two kustomizations for one namespace share one quota', () => {
+  const folder = (name) => ({
+    [`${name}/kustomization.yaml`]: 'resources: [web.yaml]\n',
+    [`${name}/web.yaml`]: deployment(2, SIZE, { ...RECREATE, name: `${name}@shop` }),
+  });
+  const { analysis } = new Fixture({ ...folder('a'), ...folder('b') }).render();
+  expect(finish(analysis.quotaNeeds(analysis.paths(), {}))).toMatchObject([{ namespace: 'shop', workloadCount: 2 }]);
 });
 
 test('a namespace is covered whole, whichever of its files is named', () => {

@@ -13,7 +13,7 @@ const METHOD =
   "It covers their steady state with every Job running, then every autoscaler at its maximum, and on top of that every workload's surge pods at once. There is no further margin.";
 const NEVER_COUNTED = [
   'Pods that are terminating, or that are made by hand or by what is not in these files.',
-  'A second run of a CronJob while the first goes on.',
+  "A second run of a CronJob while the first goes on, and a chart's tests.",
 ];
 
 export function suggestedQuotas(all: readonly QuotaNeeds[]): string {
@@ -69,7 +69,7 @@ function notCountedIn({ doubts, notCounted }: QuotaNeeds): string[] {
   const own = [
     ...new Set([
       ...notCounted.map((one) => `${titleOfNotCounted(one)}: ${one.reason}.`),
-      ...doubts.map(({ name, reason }) => `Some of ${name}: ${reason}.`),
+      ...doubts.map(({ name, reason }) => `${name}: ${reason}.`),
     ]),
   ];
   return [
