@@ -1,7 +1,18 @@
 // The gate: `check --since`, and `--quiet`.
 import { expect, test } from 'vitest';
 import { commit, edit, git, repositoryWith } from '../support/git';
-import { autoscaler, blockPod, deployment, documents, node, pod, quota, range } from '../support/manifests';
+import {
+  autoscaler,
+  blockPod,
+  deployment,
+  documents,
+  job,
+  node,
+  object,
+  pod,
+  quota,
+  range,
+} from '../support/manifests';
 import { checked, cli, folderWith } from '../support/on-disk';
 
 const web = (replicas, cpu = '1', name = 'web@shop') =>
@@ -52,6 +63,22 @@ test.each([
   ['quota-exceeded', (replicas) => documents(web(replicas), team('requests.cpu: 2')), 4, 5],
   ['quota-exceeded', (hard) => documents(web(9), team(`requests.cpu: ${hard}`)), 4, 3],
   ['quota-exceeded', (pods) => documents(web(9), team(`requests.cpu: 2, pods: ${pods}`)), 9, 8],
+  [
+    'request-exceeds-limit',
+    (memory) => pod(`requests: { cpu: 1, memory: ${memory} }, limits: { memory: 1Gi }`),
+    '2Gi',
+    '3Gi',
+  ],
+  [
+    'limit-range',
+    (cpu) =>
+      documents(
+        pod(`requests: { cpu: 1 }, limits: { cpu: ${cpu}, memory: 1Gi }`),
+        range('maxLimitRequestRatio: { cpu: 2 }'),
+      ),
+    3,
+    4,
+  ],
   ['hpa-exceeds-quota', scaled, 4, 5],
   ['unschedulable', (replicas) => documents(web(replicas), node('cpu: 2, memory: 64Gi')), 4, 5],
   ['limit-range', (cpu) => documents(pod(`limits: { cpu: ${cpu}, memory: 1Gi }`), range('max: { cpu: 1 }')), 2, 3],
@@ -62,6 +89,48 @@ test.each([
     new Set(since({ 'a.yaml': fileWith(from) }, { 'a.yaml': fileWith(to) }).found.map((one) => one.split(' ')[2]));
   expect([...rulesAfter(bad, worse)]).toEqual([rule]);
   expect([...rulesAfter(worse, bad)]).toEqual([]);
+});
+
+test('an overrun is worse when a larger share of the pods is refused, and is not for a new name of the quota', () => {
+  const before = { 'a.yaml': documents(web(5), team('requests.cpu: 3')) };
+  expect(since(before, { 'a.yaml': documents(web(1, '4'), team('requests.cpu: 3')) }).status).toBe(1);
+  const renamed = since(
+    { 'web.yaml': web(5), 'quota.yaml': team('cpu: 3') },
+    { 'quota.yaml': quota('cpu: 4', { name: 'other@shop' }) },
+    ['web.yaml'],
+  );
+  expect(renamed.found).toEqual([]);
+});
+
+test('a syntax error that is mended excuses no other', () => {
+  const broken = (name) => `${web(1, '1', name)}  oops: [\n`;
+  expect(
+    since(
+      { 'a.yaml': documents(broken('a'), web(1, '1', 'b')) },
+      { 'a.yaml': documents(web(1, '1', 'a'), broken('b')) },
+    ).found,
+  ).toEqual(['a.yaml error yaml-syntax']);
+  expect(
+    since(
+      { 'a.yaml': broken('a') },
+      { 'a.yaml': undefined, 'b.yaml': broken('a').replace('replicas: 1', 'replicas: 2') },
+    ).status,
+  ).toBe(1);
+  expect(since({ 'a.yaml': broken('a') }, { 'a.yaml': undefined, 'b.yaml': broken('a') }).status).toBe(0);
+});
+
+test('Jobs with generated names are told apart by the start of those', () => {
+  const generated = (start, cpu) =>
+    job(`limits: { cpu: ${cpu}, memory: 1Gi }`).replace('name: web', `generateName: ${start}`);
+  const old = generated('old-', '1x');
+  for (const start of ['new-', 'old-'])
+    expect(since({ 'a.yaml': old }, { 'a.yaml': documents(generated(start, 2), old) }).found).toEqual([]);
+});
+
+test('--require-complete asks only for what the change touches', () => {
+  const broker = (name) => object('example.com/v1', 'Broker', name, 'spec: { resources: { limits: { cpu: 1 } } }');
+  const statusAfter = (after) => since({ 'old.yaml': broker('old') }, after, ['--require-complete']).status;
+  expect([statusAfter({ 'web.yaml': web(1) }), statusAfter({ 'new.yaml': broker('new') })]).toEqual([0, 2]);
 });
 
 test('a warning that becomes an error is worse', () => {
@@ -94,6 +163,12 @@ test('a file that moves into the named folder keeps its old findings', () => {
     status: 0,
     found: [],
   });
+});
+
+test('so does an object that moves there from a file that stays', () => {
+  const bad = pod('limits: { cpu: 1x }');
+  const after = { 'old/a.yaml': web(1), 'new/a.yaml': bad };
+  expect(since({ 'old/a.yaml': documents(bad, web(1)) }, after, ['new']).found).toEqual([]);
 });
 
 test('a finding that was silenced is new when it no longer is', () => {

@@ -28,7 +28,7 @@ Options:
   --unsafe        With --fix or --diff, also fixes that change an accepted value or guess a number.
   --require-complete
                   Exit with 2 if anything that asks for resources could not be counted.
-                  For diff, only what the change touches.
+                  With diff or --since, only what the change touches.
   --no-render     Do not run kustomize or helm.
   --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30,
                   and for a fetch 300.

@@ -1,7 +1,6 @@
-import type { Diagnostic } from '../analysis/results';
+import type { Diagnostic, NotCounted } from '../analysis/results';
 import { isInside } from '../base/paths';
 import { finish } from '../base/task';
-import { summaryOfNotCounted } from '../features/not-counted';
 import { describeBase } from '../host/merge-base';
 import { listed, plural } from '../kubernetes/units';
 import { notRendered } from '../rules/engine-rules';
@@ -11,9 +10,9 @@ import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';
 import { formatText } from './format-text';
 import { historyOf, unreadableSubmodules, type History } from './history';
-import { Session } from './session';
+import { Session, type Past } from './session';
 import { clearProgress, showProgress } from './terminal';
-import { failuresAmong, isFailing, tell, tellVerdict, type Judged } from './verdict';
+import { exitCodeOf, failuresOf, isFailing, newlyLacking, tell, tellVerdict, type Judged } from './verdict';
 
 /** Up to this many things that are not counted are each told in full. */
 export const FEW_NOTICES = 3;
@@ -37,7 +36,8 @@ async function judge(command: CheckCommand, history: History | undefined, versio
     else await writeFixes(session, command);
   }
   const all = diagnoseAll(session);
-  const found = history ? await newOrWorse(session, history, all) : all;
+  const past = history && (await session.past(history.changes, sourcesOutside(session)));
+  const found = past ? newOrWorse(session, past, all) : all;
   const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';
   // For people, many notices are summed up in one line.
   const isSummedUp = ['text', 'github'].includes(command.format) && found.filter(isNotice).length > FEW_NOTICES;
@@ -56,11 +56,9 @@ async function judge(command: CheckCommand, history: History | undefined, versio
   const text = command.fixing === 'diff' ? '' : formats[command.format]();
 
   const notCounted = session.notCounted();
-  const unmet = command.requiresComplete ? summaryOfNotCounted(notCounted, 'command') : undefined;
-  const failures = [
-    ...failuresAmong(found, session),
-    ...(unmet === undefined ? [] : [`--require-complete is not met. ${unmet}`]),
-  ];
+  const lacking = (): readonly NotCounted[] =>
+    past ? newlyLacking(finish(session.analysis.changesSince(past.analysis, past))) : notCounted;
+  const failures = failuresOf(session, found, command.requiresComplete ? lacking() : []);
   const failing = wanted.filter((one) => isFailing(one, command.failOn));
   const hidden = command.isQuiet ? failing.length - diagnostics.length : 0;
   const complaints = [
@@ -69,12 +67,11 @@ async function judge(command: CheckCommand, history: History | undefined, versio
     ...(history ? unreadableSubmodules(history, session.nameOf) : []),
     ...failures,
   ];
-  const exitCode = session.hasFailed || failures.length > 0 ? 2 : Number(failing.length > 0);
+  const exitCode = exitCodeOf(session, failures, failing);
   return { session, verdict: { text, complaints, exitCode } };
 }
 
-async function newOrWorse(session: Session, { changes }: History, all: readonly Diagnostic[]): Promise<Diagnostic[]> {
-  const { analysis, paths } = await session.past(changes, sourcesOutside(session));
+function newOrWorse(session: Session, { analysis, paths }: Past, all: readonly Diagnostic[]): Diagnostic[] {
   const changed = new Set(finish(session.analysis.findingsSince(analysis, paths)).map(({ diagnostic }) => diagnostic));
   return all.filter((one) => changed.has(one));
 }

@@ -2,12 +2,11 @@ import type { ChangeModel } from '../analysis/change-model';
 import type { Diagnostic } from '../analysis/results';
 import { relativeTo } from '../base/paths';
 import { finish } from '../base/task';
-import { allFindings, allNotCompared, headlineOf } from '../features/changes/headline';
+import { allFindings, headlineOf } from '../features/changes/headline';
 import { closingNotesOf, sectionsOf, type Presentation } from '../features/changes/to-blocks';
 import { toJson } from '../features/changes/to-json';
 import { toComment } from '../features/changes/to-markdown';
 import { toPlainText, words } from '../features/markup';
-import { summaryOfNotCounted } from '../features/not-counted';
 import { projectRootAbove } from '../host/disk';
 import type { Verdict } from '../host/last-check';
 import { describeBase } from '../host/merge-base';
@@ -16,7 +15,7 @@ import type { DiffCommand } from './arguments';
 import { asJson, diagnosticJson } from './format-machine';
 import { historyOf, type History } from './history';
 import { Session, type Past } from './session';
-import { failuresAmong, isFailing, tell, tellVerdict, type Judged } from './verdict';
+import { exitCodeOf, failuresOf, isFailing, newlyLacking, tell, tellVerdict, type Judged } from './verdict';
 
 export interface Review extends Omit<Verdict, 'text'> {
   readonly session: Session;
@@ -47,15 +46,12 @@ export async function reviewOf(command: DiffCommand, history: History): Promise<
   const past = await session.past(history.changes);
   const model = finish(session.analysis.changesSince(past.analysis, { ...past, base: project }));
   const diagnostics = allFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
-  // A change that mends what could not be counted must be able to pass.
-  const lacking = allNotCompared(model).filter(({ side }) => side !== 'before');
-  const unmet = command.requiresComplete ? summaryOfNotCounted(lacking, 'command') : undefined;
-  const failures = [
-    ...failuresAmong(diagnostics, session),
-    ...(unmet === undefined ? [] : [`--require-complete is not met. ${unmet}`]),
-  ];
-  const exitCode =
-    session.hasFailed || failures.length > 0 ? 2 : Number(diagnostics.some((one) => isFailing(one, command.failOn)));
+  const failures = failuresOf(session, diagnostics, command.requiresComplete ? newlyLacking(model) : []);
+  const exitCode = exitCodeOf(
+    session,
+    failures,
+    diagnostics.filter((one) => isFailing(one, command.failOn)),
+  );
   return { session, history, past, model, diagnostics, complaints: failures, exitCode };
 }
 

@@ -1,5 +1,8 @@
 // Gives a command's verdict: the last one again, while all that it rested on is as it was.
-import type { Diagnostic } from '../analysis/results';
+import type { ChangeModel } from '../analysis/change-model';
+import type { Diagnostic, NotCounted } from '../analysis/results';
+import { allNotCompared } from '../features/changes/headline';
+import { summaryOfNotCounted } from '../features/not-counted';
 import { projectRootAbove, statOf } from '../host/disk';
 import { keepVerdict, recallVerdict, type Verdict } from '../host/last-check';
 import { resolveArgument } from '../host/paths';
@@ -49,9 +52,30 @@ export function isFailing({ severity }: Diagnostic, failOn: CheckCommand['failOn
   return severity === 'error' || severity === failOn;
 }
 
-/** What was not checked, for being past a limit. */
-export function failuresAmong(diagnostics: readonly Diagnostic[], { nameOf }: Session): string[] {
-  return diagnostics
-    .filter(({ rule }) => rule === analysisLimit)
-    .map(({ file, message }) => `${nameOf(file)}: ${message}`);
+/** What keeps a command from doing its job: findings that are about a limit, and what must be counted and is not. */
+export function failuresOf(
+  { nameOf }: Session,
+  diagnostics: readonly Diagnostic[],
+  required: readonly NotCounted[],
+): string[] {
+  const unmet = summaryOfNotCounted(required, 'command');
+  return [
+    ...diagnostics
+      .filter(({ rule }) => rule === analysisLimit)
+      .map(({ file, message }) => `${nameOf(file)}: ${message}`),
+    ...(unmet === undefined ? [] : [`--require-complete is not met. ${unmet}`]),
+  ];
+}
+
+/** A change that mends what could not be counted must be able to pass. */
+export function newlyLacking(model: ChangeModel): NotCounted[] {
+  return allNotCompared(model).filter(({ side }) => side !== 'before');
+}
+
+export function exitCodeOf(
+  { hasFailed }: Session,
+  failures: readonly string[],
+  failing: readonly Diagnostic[],
+): number {
+  return hasFailed || failures.length > 0 ? 2 : Number(failing.length > 0);
 }
