@@ -86,6 +86,19 @@ test("the page of changes starts at the branch's merge base, follows unsaved edi
   expect(notes.at(-1).join('')).toMatch(/^Compared with origin\/main \(\w{7}\)\.$/);
 });
 
+test('a push empties the page, and an open file that git ignores is no change', async () => {
+  const origin = repositoryWith({ ...FILES, '.gitignore': 'local.yaml\n' });
+  git(origin, 'config', 'receive.denyCurrentBranch', 'ignore');
+  const root = cloneOf(origin);
+  commit(root, { 'k8s/web.yaml': web(4), 'k8s/local.yaml': web(9, '1Gi', 'local') });
+  const { labels, headline } = await editorOn(root, {}, 'k8s/local.yaml');
+  await expect.poll(labels).toEqual(['prod: Burstable · 9 pods: 9Gi']);
+  await expect.poll(headline).toContain('requests 2Gi more memory');
+  expect(await labels()).toEqual(['prod: Burstable · 9 pods: 9Gi']);
+  git(root, 'push', '--quiet');
+  await expect.poll(headline).toMatch(/^No change/);
+});
+
 test.each([
   ['no repository', () => folderWith(FILES), () => ({}), 'This workspace is in no git repository.'],
   ['no git', () => repositoryWith(FILES), () => ({ env: pathWith() }), 'git was not found on PATH.'],

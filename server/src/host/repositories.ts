@@ -1,7 +1,7 @@
 // Git's own files are read, since no program may be run in an untrusted workspace.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { ancestorsOf } from '../base/paths';
+import { ancestorsOf, folderOf } from '../base/paths';
 import type { Repository } from '../render/deploy/ground';
 import { statOf } from './disk';
 import { ifPossible } from './if-possible';
@@ -21,13 +21,23 @@ export function gitFolderOf(root: string): string {
   return resolve(`${root}/`, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
 }
 
+/** Where git writes a branch such as origin/main. Undefined for a name of one part. */
+export function folderOfRemoteRef(root: string, name: string): string | undefined {
+  return name.includes('/') ? resolve(sharedGitFolderOf(root), 'refs/remotes', folderOf(name)) : undefined;
+}
+
+/** All the worktrees of a repository have one config, and one set of branches. */
+function sharedGitFolderOf(root: string): string {
+  const own = gitFolderOf(root);
+  return resolve(own, read(`${own}/commondir`).trim());
+}
+
 function read(path: string): string {
   return ifPossible(() => readFileSync(path, 'utf8')) ?? '';
 }
 
 function remoteUrlsOf(root: string): string[] {
-  const own = gitFolderOf(root);
-  const config = read(resolve(own, read(`${own}/commondir`).trim(), 'config'));
+  const config = read(resolve(sharedGitFolderOf(root), 'config'));
   return config
     .split(/^\s*(?=\[)/m)
     .filter((section) => /^\[remote\b/i.test(section))

@@ -7,7 +7,7 @@ import { GitError } from '../host/git';
 import { ifPossible } from '../host/if-possible';
 import { mergeBaseOf, type MergeBase } from '../host/merge-base';
 import { PastDisk } from '../host/past-disk';
-import { checkoutAround, gitFolderOf } from '../host/repositories';
+import { checkoutAround, folderOfRemoteRef, gitFolderOf } from '../host/repositories';
 import { changesSince } from '../host/tree-changes';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
@@ -19,6 +19,11 @@ const GATHER_MS = 200;
 export interface Past extends Pick<PastDisk, 'changed' | 'unreadable'> {
   readonly analysis: Analysis;
   readonly bases: readonly MergeBase[];
+}
+
+/** Not for a file that is in no checkout, or that git ignores. */
+export function hasPast({ analysis, bases, changed }: Past, path: string): boolean {
+  return bases.some(({ root }) => isInside(path, root)) && (changed.has(path) || analysis.fileAt(path) !== undefined);
 }
 
 /** Keeps the workspace as it was at a commit, from the first time that it is asked for. No keystroke concerns it. */
@@ -54,10 +59,9 @@ export class BackgroundBaseline {
     void this.update();
   }
 
-  /** For a file in one of the checkouts. */
   analysisFor(path: string): Analysis | undefined {
     this.want();
-    return this.past?.bases.some(({ root }) => isInside(path, root)) ? this.past.analysis : undefined;
+    return this.past && hasPast(this.past, path) ? this.past.analysis : undefined;
   }
 
   /** The files on disk or the settings have changed, and the next update must start anew. */
@@ -93,7 +97,11 @@ export class BackgroundBaseline {
       this.isOutdated = false;
       const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
       const earlier = this.baseline;
-      this.baseline = await this.index.baselineOver(await PastDisk.before(changes.flat()));
+      const disk = await PastDisk.before(changes.flat());
+      this.baseline = await this.index.baselineOver(disk).catch((error: unknown) => {
+        disk.dispose();
+        throw error;
+      });
       earlier?.disk.dispose();
     }
     const { baseline } = this;
@@ -119,30 +127,33 @@ export class BackgroundBaseline {
     const { trusted, roots } = this.state;
     if (!trusted) throw new GitError('Git is not run in an untrusted workspace.');
     const checkouts = [...new Set(roots.flatMap((root) => checkoutAround(root) ?? []))];
-    this.watchGit(checkouts);
     const answers = await Promise.allSettled(checkouts.map((root) => mergeBaseOf(root, this.revision)));
     const bases = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+    this.watch([
+      ...checkouts.map(gitFolderOf),
+      ...bases.flatMap(({ root, revision }) => folderOfRemoteRef(root, revision) ?? []),
+    ]);
     if (bases.length > 0) return bases;
     throw answers[0]?.status === 'rejected'
       ? answers[0].reason
       : new GitError('This workspace is in no git repository.');
   }
 
-  /** A commit changes no file of the workspace, and git's folder may be outside it. */
-  private watchGit(checkouts: readonly string[]): void {
-    for (const [root, watcher] of this.watchers) {
-      if (checkouts.includes(root)) continue;
+  /** A commit or a push changes no file of the workspace, and git's folders may be outside it. */
+  private watch(folders: readonly string[]): void {
+    for (const [folder, watcher] of this.watchers) {
+      if (folders.includes(folder)) continue;
       watcher?.close();
-      this.watchers.delete(root);
+      this.watchers.delete(folder);
     }
     const onEvent = (): void => {
       clearTimeout(this.gathering);
       this.gathering = setTimeout(() => void this.update(), GATHER_MS);
     };
-    for (const root of checkouts.filter((one) => !this.watchers.get(one)))
+    for (const folder of folders.filter((one) => !this.watchers.get(one)))
       this.watchers.set(
-        root,
-        ifPossible(() => watch(gitFolderOf(root), { persistent: false }, onEvent).on('error', onEvent)),
+        folder,
+        ifPossible(() => watch(folder, { persistent: false }, onEvent).on('error', onEvent)),
       );
   }
 }

@@ -1,12 +1,12 @@
 // The report's pages and its action. Each is about the whole workspace, and so has all of it rendered.
 import type { Location } from '../analysis/results';
-import { isInside } from '../base/paths';
+import { isInside, sharedFolder } from '../base/paths';
 import { changesOn } from '../features/changes/changes';
 import { reportOn } from '../features/report/report';
 import { suggestedQuotas } from '../features/report/suggested-quota';
 import { describeBase } from '../host/merge-base';
 import { listed } from '../kubernetes/units';
-import type { BackgroundBaseline } from './background-baseline';
+import { hasPast, type BackgroundBaseline } from './background-baseline';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import { requestServerOf } from './request-server';
@@ -64,7 +64,8 @@ export function serveReport(
       name: listed(past.bases.map(describeBase)),
       changed: new Set([...past.changed, ...unsaved]),
       unreadable: past.unreadable,
-      roots: state.roots.filter((root) => past.bases.some((base) => isInside(root, base.root))),
+      isCompared: (path: string) => hasPast(past, path) && state.roots.some((root) => isInside(path, root)),
+      top: state.roots.reduce(sharedFolder),
     };
     return withUris(await state.ask((analysis) => changesOn(analysis, options)));
   });

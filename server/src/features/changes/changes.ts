@@ -1,7 +1,7 @@
 // The editor's page on what a branch changes.
 import type { Analysis } from '../../analysis/analysis';
 import type { ChangeOptions } from '../../analysis/change-model';
-import { isInside, relativeTo, sharedFolder } from '../../base/paths';
+import { relativeTo } from '../../base/paths';
 import type { Task } from '../../base/task';
 import type { Block } from '../markup';
 import { allNotCompared, headlineOf, type Headline } from './headline';
@@ -19,8 +19,9 @@ export interface ChangesChoice extends Pick<ChangeOptions, 'changed' | 'unreadab
   readonly baseline: Analysis;
   /** Such as "origin/main (1a2b3c4)". */
   readonly name: string;
-  /** The workspace folders that have a baseline. */
-  readonly roots: readonly string[];
+  readonly isCompared: (path: string) => boolean;
+  /** The folder that files are named from. */
+  readonly top: string;
 }
 
 /** Drawing more on every edit would be slow. */
@@ -28,13 +29,10 @@ const MOST_ITEMS = 100;
 
 export function* changesOn(
   analysis: Analysis,
-  { baseline, name, roots, ...differences }: ChangesChoice,
+  { baseline, name, isCompared, top, ...differences }: ChangesChoice,
 ): Task<Changes> {
-  const paths = [...new Set([...analysis.paths(), ...baseline.paths()])].filter((path) =>
-    roots.some((root) => isInside(path, root)),
-  );
+  const paths = [...new Set([...analysis.paths(), ...baseline.paths()])].filter(isCompared);
   const model = yield* analysis.changesSince(baseline, { paths: paths.sort(), ...differences });
-  const top = roots.reduce(sharedFolder);
   const presentation = {
     nameOfFile: (path: string): string => relativeTo(top, path),
     where: 'editor',
