@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
 import { asFromWindows } from '../support/gitops';
-import { autoscaler, claim, deployment, documents, node, object, quota, workload } from '../support/manifests';
+import { autoscaler, claim, deployment, documents, job, node, object, quota, workload } from '../support/manifests';
 import { cli } from '../support/on-disk';
 
 const CONFIG = '.kube-headroom.yaml';
@@ -64,6 +64,11 @@ test.each([
   [scaled(4), scaled(14), 'may scale to 10 more pods, up to about $260 a month.'],
   [scaled(4), scaled(4).replace('1Gi', '11Gi'), 'requests 20Gi more memory, about $62 to $120 a month.'],
   [claim('10Gi'), claim('110Gi'), 'requests 100Gi more storage, about $4.00 a month.'],
+  [
+    web(1),
+    documents(web(2), job(sized('9', '9Gi'))),
+    'requests 10Gi more memory and 10 more CPU, about $26 a month without Jobs.',
+  ],
   [agent('100Mi'), agent('300Mi'), 'requests 200Mi more memory on each node.'],
   [web(1), web(1).replace('64Gi', '2Gi'), 'changes 1 workload and requests as much as before.'],
   [web(1), web(1, '1', '2GB'), 'changes 1 workload by an amount that is not known, and has 1 new error.'],

@@ -63,6 +63,7 @@ export interface Size extends Pick<
   'replicas' | 'onEachNode' | 'containers' | 'pod' | 'sum' | 'isEstimate'
 > {
   readonly isClaim: boolean;
+  readonly isJob: boolean;
   readonly qosClass: QosClass | undefined;
   /** Where it may run more or fewer pods than `replicas`. */
   readonly autoscaled: { readonly least: number; readonly most: number } | undefined;
@@ -92,6 +93,8 @@ export interface Growth {
   /** The requests of DaemonSets whose nodes are not known. */
   readonly onEachNode: ReadonlyMap<string, bigint>;
   readonly billed: Billed;
+  /** Some of the requests are those of Jobs, which have no price. */
+  readonly hasJobs: boolean;
   /** How many workloads have changed by an amount that is not known. */
   readonly unknown: number;
 }

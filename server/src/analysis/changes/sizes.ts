@@ -1,7 +1,7 @@
 // What a workload asks for, and by how much that has changed.
 import { isDeepEqual } from '../../base/collections';
 import { NOTHING, UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
-import { isDaemonSet } from '../../kubernetes/objects/objects';
+import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, podRangeOf, type Prediction } from '../../kubernetes/predict';
 import { storageOf } from '../../kubernetes/quota/charges';
@@ -16,6 +16,7 @@ export function sizeOf(prediction: Prediction, sum = sumOfOne(prediction)): Size
   const { least, most } = podRangeOf(prediction);
   return {
     isClaim: object.type === 'claim',
+    isJob: object.type === 'workload' && !isLasting(object),
     replicas,
     autoscaled: least < most ? { least, most } : undefined,
     onEachNode: isDaemonSet(object),
@@ -83,6 +84,7 @@ export function growthOf(changes: readonly Versions<Size>[]): Growth {
     limits: tally(COMPUTE, ({ sum }, name) => sum.limits.get(name) ?? UNKNOWN_TOTAL),
     onEachNode: tally(COMPUTE, podRequestOf, changes.filter(isPerNode)),
     billed: { least: billed('least'), most: billed('most') },
+    hasJobs: tally(COMPUTE, ({ sum, isJob }, name) => (isJob ? sum.requests.get(name) : undefined)).size > 0,
     unknown: changes.filter((one) => isUnknown(one) && !isSameSize(one)).length,
   };
 }

@@ -82,17 +82,9 @@ export function isOver(use: QuotaLineUse | undefined): boolean {
 function clauseOn({ target, growth, namespaces }: EnvironmentChange): string | undefined {
   const cost = costOfGrowth(growth, target.prices);
   const size = sizeOf(growth, namespaces);
-  const parts = [
-    ...(size ? [size] : []),
-    ...(size && cost
-      ? [
-          describeCost(
-            cost,
-            [...growth.requests.values()].some((nanos) => nanos < 0n),
-          ),
-        ]
-      : []),
-  ];
+  const isMixed = [...growth.requests.values()].some((nanos) => nanos < 0n);
+  const price = cost && describeCost(cost, isMixed) + (growth.hasJobs ? ' without Jobs' : '');
+  const parts = size ? [size, ...(price ? [price] : [])] : [];
   const ending = fitOf(namespaces) ?? countsOf(namespaces.flatMap(({ findings }) => findings));
   const isQuotaChanged = namespaces.some(({ quotaLines }) =>
     quotaLines.some(({ before, after }) => before?.allowed !== after?.allowed),
