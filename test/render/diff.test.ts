@@ -61,6 +61,12 @@ test("a values file changes its own environment, and the workload is shown at th
   ]);
 });
 
+test('a new workload is shown at the values that size it, and not at a template that is as it was', () => {
+  expect(diffOf(ARGO, inEach('qa')).workloads).toMatchObject([
+    { before: null, setAt: { file: 'chart/values-qa.yaml', line: 2 } },
+  ]);
+});
+
 const WORKER = chartWith(1)['templates/web.yaml'].replace('{{ .Release.Name }}', 'worker');
 
 test.each([

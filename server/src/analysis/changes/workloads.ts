@@ -76,10 +76,10 @@ function isSamePodSet({ prediction }: Subject, { podSet, object }: Prediction): 
 
 /** The fields of the later version whose values differ from the earlier's. */
 function changedFieldsOf({ before, after }: WorkloadPair): Origin[] {
-  if (!before || !after) return [];
-  const earlier = fieldsOf(before.subject.prediction);
+  if (!after) return [];
+  const earlier = before && fieldsOf(before.subject.prediction);
   return [...fieldsOf(after.subject.prediction)]
-    .filter(([name, { value }]) => earlier.get(name)?.value !== value)
+    .filter(([name, { value }]) => earlier?.get(name)?.value !== value)
     .map(([, { origin }]) => origin);
 }
 
