@@ -1,4 +1,5 @@
 // Takes the pictures in docs/images from a real editor, for the manual and the walkthrough.
+import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -16,19 +17,24 @@ const TITLE_BAR = 35;
 
 async function takePictures(theme, suffix) {
   const home = mkdtempSync(join(tmpdir(), 'kh-pictures-'));
-  const folder = join(home, 'examples');
+  let folder = join(home, 'examples');
   cpSync('examples', folder, { recursive: true });
   const editor = await startCodeServer(home, { settings: { ...SETTINGS, 'workbench.colorTheme': theme } });
   const { page } = editor;
   const { keyboard } = page;
-  const resize = (height) => page.setViewportSize({ width: WIDTH, height: height + TITLE_BAR });
+  const resize = (height, width = WIDTH) => page.setViewportSize({ width, height: height + TITLE_BAR });
   const shoot = async (name) => {
     await page.waitForTimeout(1500);
-    const clip = { x: 0, y: TITLE_BAR, width: WIDTH, height: page.viewportSize().height - TITLE_BAR };
+    const clip = {
+      x: 0,
+      y: TITLE_BAR,
+      width: page.viewportSize().width,
+      height: page.viewportSize().height - TITLE_BAR,
+    };
     await page.screenshot({ path: `docs/images/${name}-${suffix}.png`, clip });
   };
-  const openAt = async (file, place, height) => {
-    await resize(height);
+  const openAt = async (file, place, height, width) => {
+    await resize(height, width);
     await editor.open(folder, { openFile: join(folder, file) });
     await page.locator('.statusbar').getByText('Burstable').or(page.locator('.squiggly-error')).first().waitFor();
     if (await page.locator('.part.sidebar').isVisible()) await keyboard.press('Control+B');
@@ -53,6 +59,19 @@ async function takePictures(theme, suffix) {
   await reportFrame(page).getByText('in 4 environments').waitFor();
   await runCommand(page, 'Toggle Maximize Editor Group');
   await shoot('report');
+
+  // A folder of its own starts with no editors open.
+  folder = join(home, 'shop');
+  cpSync('examples', folder, { recursive: true });
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
+  for (const args of [['init'], ['add', '.'], ['commit', '--no-gpg-sign', '-m', 'Examples']])
+    execFileSync('git', [...identity, ...args], { cwd: folder, stdio: 'ignore' });
+  await openAt('gitops/checkout/values-prod.yaml', '5:12', 480, 1100);
+  await keyboard.press('Backspace');
+  await keyboard.type('40');
+  await runCommand(page, 'Show Changes on This Branch');
+  await reportFrame(page).getByText('no longer fits').waitFor();
+  await shoot('changes');
   await editor.stop();
   rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 }
