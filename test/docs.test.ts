@@ -10,18 +10,26 @@ import { finish } from '../server/src/base/task';
 import { INJECTORS } from '../server/src/kubernetes/estimates/injectors';
 import { OPERATORS } from '../server/src/manifest/operators/operators';
 import { RULES } from '../server/src/rules/registry';
-import { EXAMPLES, isInWorkedFolder, PAGES } from './support/docs';
+import { EXAMPLES, isInWorkedFolder, isWorkedDiff, PAGES } from './support/docs';
 import { failOnError, Fixture } from './support/fixture';
+import { cloneOf, commit, git, repositoryWith } from './support/git';
+import { runAction, serveGithub } from './support/github';
 import { pod } from './support/manifests';
-import { cli, folderWith, serverIn } from './support/on-disk';
+import { CLI, cli, folderWith, pathWith, serverIn } from './support/on-disk';
 
 const { scripts, contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
 const argumentsOf = (command) => command.replace(/^.*?kube-headroom /, '').split(' ');
 const inBadRepository = (command) => cli(folderWith({ 'web.yaml': pod('limits: { cpu: 1x }') }), argumentsOf(command));
 
+function branchWithError() {
+  const root = cloneOf(repositoryWith({}));
+  commit(root, { 'web.yaml': pod('limits: { cpu: 1x }') });
+  return root;
+}
+
 const YAML_RUNNERS = {
   '# .kube-headroom.yaml': (code) => {
-    const named = ['vendor/a.generated.yaml', 'envs/prod/values.yaml', 'platform/prod/a.yaml'];
+    const named = ['vendor/a.generated.yaml', 'envs/prod/values.yaml', 'platform/prod/a.yaml', 'third-party/a.yaml'];
     const files = Object.fromEntries(named.map((name) => [name, '']));
     expect(
       new Fixture({ ...files, '.kube-headroom.yaml': code, 'charts/shop/Chart.yaml': 'name: shop' }).findings(),
@@ -39,6 +47,23 @@ const YAML_RUNNERS = {
     expect(new Fixture({ ...files, 'app.yaml': pod('limits: { cpu: 1 }') }).message('cluster-headroom')).toContain(
       'context prod, imported 2026-12-25',
     );
+  },
+  '# .github/workflows/review': async (code) => {
+    const [root, github] = [branchWithError(), await serveGithub()];
+    const { status } = await runAction(root, { inputs: parse(code).jobs.review.steps.at(-1).with, api: github.url });
+    expect([status, github.writes]).toEqual([1, ['POST']]);
+  },
+  '# .gitlab-ci.yml': (code) => {
+    const cwd = branchWithError();
+    const env = {
+      ...pathWith({ 'kube-headroom': `exec node '${CLI}' "$@"` }),
+      CI_MERGE_REQUEST_DIFF_BASE_SHA: git(cwd, 'rev-parse', 'HEAD~1'),
+    };
+    const script = parse(code)['kube-headroom'].script.at(-1);
+    expect(spawnSync('/bin/sh', ['-c', script], { cwd, env, encoding: 'utf8' })).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('New error'),
+    });
   },
   '# .github/workflows': (code) => {
     expect(inBadRepository(parse(code).jobs.resources.steps.at(-1).run)).toMatchObject({
@@ -98,9 +123,12 @@ const RUNNERS = {
   },
 };
 
-// The Neovim suite runs the Lua, the packages suite installs, and the render suite runs the worked folders.
+// The Neovim suite runs the Lua, the packages suite installs, and the render suite runs the worked folders and diff.
 const isRunHere = (example) =>
-  example.language !== 'lua' && !example.code.startsWith('npm install --global') && !isInWorkedFolder(example);
+  example.language !== 'lua' &&
+  !example.code.startsWith('npm install --global') &&
+  !isInWorkedFolder(example) &&
+  !isWorkedDiff(example);
 
 test.each(EXAMPLES.filter(isRunHere))('$page: $language example %#', ({ language, code }) => RUNNERS[language](code));
 
@@ -140,6 +168,12 @@ test('every command and setting is in the manual', () => {
   expect(
     [...contributes.commands.map(({ command }) => command), ...settings].filter((entry) => !manual.includes(entry)),
   ).toEqual([]);
+});
+
+test('every input and output of the action is in the manual', () => {
+  const { inputs, outputs } = parse(readFileSync('action.yml', 'utf8'));
+  const page = readFileSync('docs/review.md', 'utf8');
+  expect(Object.keys({ ...inputs, ...outputs }).filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });
 
 test('the source files that the architecture page names exist', () => {

@@ -1,7 +1,9 @@
-// The worked folders in docs/targets.md print what the page says, with the real programs.
+// The worked folders in docs/targets.md, and the diff in docs/review.md, print what the pages say, with the real programs.
 import { execFileSync } from 'node:child_process';
+import { cpSync, readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
-import { EXAMPLES, isInWorkedFolder, WORKED_FOLDERS } from '../support/docs';
+import { EXAMPLES, isInWorkedFolder, isWorkedDiff, WORKED_FOLDERS } from '../support/docs';
+import { commit, edit, repositoryWith } from '../support/git';
 import { cli, folderWith } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
@@ -22,4 +24,14 @@ test.each(Object.entries(WORKED_FOLDERS))('the %s folder', (title, sections) => 
 
   const [command, ...output] = blocksUnder(title).at(-1).code.split('\n');
   expect(cli(root, command.replace('$ kube-headroom ', '').split(' ')).stdout).toBe(output.join('\n'));
+});
+
+test('the diff of the examples', () => {
+  const root = repositoryWith({});
+  cpSync('examples', root, { recursive: true });
+  const head = commit(root);
+  const values = 'gitops/checkout/values-prod.yaml';
+  edit(root, { [values]: readFileSync(`examples/${values}`, 'utf8').replace('replicas: 3', 'replicas: 40') });
+  const printed = cli(root, ['diff']).stdout.replace(head.slice(0, 7), '1a2b3c4');
+  expect(`$ kube-headroom diff\n${printed}`).toBe(EXAMPLES.find(isWorkedDiff).code);
 });

@@ -28,3 +28,5 @@ export const WORKED_FOLDERS = {
 };
 
 export const isInWorkedFolder = ({ page, heading }) => page === 'docs/targets.md' && heading in WORKED_FOLDERS;
+
+export const isWorkedDiff = ({ code }) => code.startsWith('$ kube-headroom diff\n');
