@@ -264,7 +264,7 @@ export class Analysis {
   }
 
   notCounted(paths: readonly string[]): NotCounted[] {
-    return notCountedFor(this.context, paths);
+    return [...notCountedFor(this.context, paths).keys()];
   }
 
   /** Whether the totals of an object's namespace, in a target, hold all that is deployed there. */

@@ -80,8 +80,8 @@ export function* compare(
     (only && others.length === 0 ? only : elsewhere).findings.push(finding);
   }
   const { notCompared, untouched } = compareGaps(
-    { context: counterparts.before, gaps: earlier.notCounted },
-    { context: counterparts.after, gaps: later.notCounted },
+    { context: counterparts.before, gaps: earlier.notCounted, subjects: earlier.gapSubjects },
+    { context: counterparts.after, gaps: later.notCounted, subjects: later.gapSubjects },
     changed,
   );
   for (const gap of notCompared)

@@ -7,16 +7,18 @@ import { declaredIn } from '../../render/deploy/declared';
 import type { NotCompared } from '../change-model';
 import type { AnalysisContext } from '../context';
 import { addressLookupIn } from '../rendering/file-view';
-import type { TracedNotCounted } from '../rendering/gap-notices';
+import type { GapSubject } from '../rendering/gap-notices';
 import { inputPathsOf } from '../rendering/jobs';
+import type { NotCounted } from '../results';
 import { sourceAround } from '../workspace/workspace';
 
 interface Side<T> {
   readonly context: AnalysisContext;
   readonly gaps: readonly T[];
+  readonly subjects: ReadonlyMap<NotCounted, GapSubject>;
 }
 
-export function compareGaps<T extends TracedNotCounted>(
+export function compareGaps<T extends NotCounted>(
   before: Side<T>,
   after: Side<T>,
   changed: ReadonlySet<string>,
@@ -34,8 +36,8 @@ export function compareGaps<T extends TracedNotCounted>(
     const earlier = earlierOf.get(later);
     return (
       earlier?.reason !== later.reason ||
-      !isDeepEqual(textsOf(before.context, earlier), textsOf(after.context, later)) ||
-      readsAny(after.context, later, changed)
+      !isDeepEqual(textsOf(before, earlier), textsOf(after, later)) ||
+      readsAny(after, later, changed)
     );
   };
   const lasting = new Set(earlierOf.values());
@@ -67,7 +69,8 @@ export function unreadableSubmodule(folder: string): NotCompared {
 }
 
 /** Of the object that asks for it, and of the ConfigMaps and Secrets that this names. */
-function textsOf({ workspace }: AnalysisContext, { uncounted, document }: TracedNotCounted): string[] {
+function textsOf({ context: { workspace }, subjects }: Side<NotCounted>, gap: NotCounted): string[] {
+  const { uncounted, document } = subjects.get(gap) ?? {};
   const address = uncounted?.deployment?.by?.address;
   const text =
     ((document ?? (address && addressLookupIn(workspace)(address)?.document)) as Manifest | undefined)?.text ?? '';
@@ -78,12 +81,12 @@ function textsOf({ workspace }: AnalysisContext, { uncounted, document }: Traced
   return [text, ...named.map(({ manifest }) => manifest.text).sort()];
 }
 
-function readsAny(context: AnalysisContext, gap: TracedNotCounted, changed: ReadonlySet<string>): boolean {
-  const { uncounted, document, location } = gap;
-  if (!uncounted) return !document && changed.has(location.file);
-  if (uncounted.renderable) return inputPathsOf(context, uncounted.renderable).some((path) => changed.has(path));
+function readsAny(side: Side<NotCounted>, gap: NotCounted, changed: ReadonlySet<string>): boolean {
+  const { uncounted, document } = side.subjects.get(gap) ?? {};
+  if (!uncounted) return !document && changed.has(gap.location.file);
+  if (uncounted.renderable) return inputPathsOf(side.context, uncounted.renderable).some((path) => changed.has(path));
   // What cannot be followed has its folder and its values files not looked up, so they are known only by their names.
-  const [text = ''] = textsOf(context, gap);
+  const [text = ''] = textsOf(side, gap);
   const folders = [...text.matchAll(/\bpath["']?: *["']?(?:\.\/)?(\w[\w./-]*\w)/g)].map(
     ([, folder = '']) => `/${folder}/`,
   );

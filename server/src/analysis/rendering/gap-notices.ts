@@ -12,8 +12,8 @@ import { uncountedIn, type Uncounted } from './not-counted';
 import { unknownKindsIn } from './unknown-kinds';
 import { rendersLeadingTo } from './wanted';
 
-/** With what it is about: a render or a deployer, or a document of an unknown kind. */
-export interface TracedNotCounted extends NotCounted {
+/** What a gap is about: a render or a deployer, or a document of an unknown kind. Results are plain data, and leave this out. */
+export interface GapSubject {
   readonly uncounted?: Uncounted;
   readonly document?: SourceDocument;
 }
@@ -24,7 +24,7 @@ interface Placed extends Uncounted {
 }
 
 /** What is left out of the verdict on some files. */
-export function notCountedFor(context: AnalysisContext, paths: readonly string[]): TracedNotCounted[] {
+export function notCountedFor(context: AnalysisContext, paths: readonly string[]): Map<NotCounted, GapSubject> {
   const { workspace } = context;
   const selected = new Set(paths);
   const all = uncountedIn(context);
@@ -35,11 +35,15 @@ export function notCountedFor(context: AnalysisContext, paths: readonly string[]
       ({ file, renderable, deployment }) =>
         selected.has(file) || selected.has(deployment?.home ?? '') || (renderable && leading.has(renderable)),
     )
-    .map((uncounted) => {
+    .map((uncounted): [NotCounted, GapSubject] => {
       const { file, span, kind, name, environment, namespace, gap } = uncounted;
-      return { location: locationAt(context, file, span), kind, name, environment, namespace, ...gap, uncounted };
+      return [{ location: locationAt(context, file, span), kind, name, environment, namespace, ...gap }, { uncounted }];
     });
-  return [...unrendered, ...unknownKindsIn(context, paths), ...paths.flatMap((path) => unparsedIn(context, path))];
+  return new Map([
+    ...unrendered,
+    ...unknownKindsIn(context, paths).map(({ document, ...gap }) => [gap, { document }] as const),
+    ...paths.flatMap((path) => unparsedIn(context, path)).map((gap) => [gap, {}] as const),
+  ]);
 }
 
 /** One for each place and reason, and one in all for a missing program. What waits its turn, or is turned off, gets none. */

@@ -86,7 +86,10 @@ export function* buildReport(
 }
 
 /** What may go to any environment stays. */
-function narrowedTo({ targets, quotas, notCounted }: Survey, name: string): Omit<Survey, 'workloads' | 'claims'> {
+function narrowedTo(
+  { targets, quotas, notCounted }: Survey,
+  name: string,
+): Pick<Survey, 'targets' | 'quotas' | 'notCounted'> {
   const kept = targetsNamed(targets, name);
   return {
     targets: kept,

@@ -14,8 +14,9 @@ import { isSnapshotFile } from '../../targets/snapshot';
 import { isOfType, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { earlierNamesOf } from '../links';
-import { notCountedFor } from '../rendering/gap-notices';
+import { notCountedFor, type GapSubject } from '../rendering/gap-notices';
 import type { ReportModel, ReportTarget } from '../report-model';
+import type { NotCounted } from '../results';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 import { Listing } from './listing';
 
@@ -31,6 +32,7 @@ export interface Survey {
   readonly claims: readonly Listed[];
   readonly quotas: readonly { readonly use: QuotaUse; readonly listedUnder: ReportTarget }[];
   readonly notCounted: ReportModel['notCounted'];
+  readonly gapSubjects: ReadonlyMap<NotCounted, GapSubject>;
 }
 
 /** `base` is the folder that labels are relative to, where they can be. */
@@ -89,23 +91,22 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
         const shared = foldersByPolicy.get(subject.effectivePolicy)?.find((one) => isInside(folder, one));
         return { subject, listedUnder: listing.headingOf(target, shared ?? folder) };
       });
-  return {
+  const headingOfGap = ({ environment, location, cause }: NotCounted): ReportTarget | undefined => {
+    if (environment === undefined)
+      return cause === 'syntax' || cause === 'unknown-kind' ? headingOfFile(location.file) : undefined;
+    const project = context.workspace.projects.projectOf(location.file);
+    const known = listing.environmentNamed(environment, project.root);
+    return known ?? listing.headingOf(environmentTarget(project, environment), project.root);
+  };
+  const counted = {
     workloads: listedOfType('workload'),
     claims: listedOfType('claim'),
     quotas: listed.map(({ use, folder }) => ({ use, listedUnder: listing.headingOf(use.target, folder) })),
-    notCounted: notCountedFor(context, paths).map((one) => {
-      const { environment, location } = one;
-      const project = context.workspace.projects.projectOf(location.file);
-      if (environment === undefined)
-        return {
-          ...one,
-          target: one.cause === 'syntax' || one.cause === 'unknown-kind' ? headingOfFile(location.file) : undefined,
-        };
-      const known = listing.environmentNamed(environment, project.root);
-      return { ...one, target: known ?? listing.headingOf(environmentTarget(project, environment), project.root) };
-    }),
-    targets: listing.close(),
   };
+  const gapSubjects = new Map(
+    [...notCountedFor(context, paths)].map(([gap, subject]) => [{ ...gap, target: headingOfGap(gap) }, subject]),
+  );
+  return { ...counted, notCounted: [...gapSubjects.keys()], gapSubjects, targets: listing.close() };
 }
 
 /** The one with this title, or else those with this label. */
