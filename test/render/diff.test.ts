@@ -123,9 +123,9 @@ test.each([
     'a moved base',
     OVERLAYS,
     without('base', {
-      ...below('shared', BASE),
-      ...overlay('dev', '../shared/base'),
-      ...overlay('prod', '../shared/base'),
+      ...below('common', BASE),
+      ...overlay('dev', '../common/base'),
+      ...overlay('prod', '../common/base'),
     }),
   ],
   ['a moved chart that stands alone', CHART, without('chart', below('charts', CHART))],
@@ -317,10 +317,10 @@ test('a quota that is lowered in one environment is new there alone, on a line t
 });
 
 test('a template behind a link to a folder is compared as it was', () => {
-  const root = repositoryWith({ ...ARGO, 'shared/worker.yaml': WORKER.replace('{{ .Values.replicas }}', '4') }, REPO);
-  symlinkSync('../../shared', join(root, 'chart/templates/shared'));
+  const root = repositoryWith({ ...ARGO, 'common/worker.yaml': WORKER.replace('{{ .Values.replicas }}', '4') }, REPO);
+  symlinkSync('../../common', join(root, 'chart/templates/common'));
   commit(root);
-  edit(root, { 'shared/worker.yaml': undefined, 'shared/cron.yaml': WORKER.replace('worker', 'cron') });
+  edit(root, { 'common/worker.yaml': undefined, 'common/cron.yaml': WORKER.replace('worker', 'cron') });
   expect(diffIn(root).changes.filter((one) => one.startsWith('prod'))).toEqual(['prod cron ->2', 'prod worker 4>-']);
 });
 
