@@ -1,9 +1,8 @@
 // Completes a rule's message with the object's name, the doubt and the targets, and shortens it.
 import { titleOf } from '../../kubernetes/objects/objects';
-import { listed } from '../../kubernetes/units';
+import { listedBriefly } from '../../kubernetes/units';
 import type { LocatedFinding } from './located-findings';
 
-const NAMED_TARGETS = 4;
 const LONGEST_WORD = 120;
 const LONGEST_MESSAGE = 1200;
 
@@ -21,11 +20,7 @@ export function targetSuffixOf({ beforeOverlays }: LocatedFinding, alike: readon
 
 export function inTargets(names: readonly string[]): string {
   const targets = [...new Set(names)].sort();
-  const named =
-    targets.length > NAMED_TARGETS
-      ? [...targets.slice(0, NAMED_TARGETS - 1), `${targets.length - NAMED_TARGETS + 1} more`]
-      : targets;
-  return named.length > 0 ? ` (in ${listed(named)})` : '';
+  return targets.length > 0 ? ` (in ${listedBriefly(targets)})` : '';
 }
 
 /** Messages quote the user's text, which may be a megabyte long or hold line breaks. */
