@@ -17,7 +17,7 @@ import {
 } from './objects/objects';
 import type { PodSpec } from './objects/pod';
 import { autoscaledCount } from './pod-count';
-import { demandsOn, replicasWithin, type Chargeable, type Demand } from './quota/charges';
+import { claimsOf, demandsOn, replicasWithin, type Chargeable, type Demand } from './quota/charges';
 import { daemonConstraintsOf } from './scheduling/constraints';
 import { daemonPodCount } from './scheduling/eligible-nodes';
 import { asksNothingOfNodes } from './scheduling/node-filters';
@@ -74,7 +74,7 @@ export function predict(
   const written = template && withoutDroppedFields(template, policy.version);
   const { pod, injectors = [] } = written ? inject(written, object, policy) : {};
   const admission = pod && admit(pod, policy);
-  const claims = object.type === 'claim' ? [object.spec] : (podSet?.claims ?? []);
+  const claims = claimsOf({ object, podSet });
 
   const inPod = admission?.problems ?? [];
   const inTemplate = written && podSet?.spec && workload?.shape !== 'pod' ? validatePod(written) : [];

@@ -4,7 +4,7 @@ import { NOTHING, UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernete
 import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, podRangeOf, type Prediction } from '../../kubernetes/predict';
-import { storageOf } from '../../kubernetes/quota/charges';
+import { claimsOf, storageOf } from '../../kubernetes/quota/charges';
 import type { Growth, Size, Versions } from '../change-model';
 import { podFiguresOf, sumOfOne } from '../report/sums';
 
@@ -12,7 +12,7 @@ import { podFiguresOf, sumOfOne } from '../report/sums';
 const OTHERS = ['gpu', 'storage'];
 
 export function sizeOf(prediction: Prediction, sum = sumOfOne(prediction)): Size {
-  const { object, podSet, admission, replicas } = prediction;
+  const { object, admission, replicas } = prediction;
   const { least, most } = podRangeOf(prediction);
   return {
     isClaim: object.type === 'claim',
@@ -22,7 +22,7 @@ export function sizeOf(prediction: Prediction, sum = sumOfOne(prediction)): Size
     onEachNode: isDaemonSet(object),
     qosClass: admission?.qos.class,
     ...podFiguresOf(admission),
-    storage: storageOf(object.type === 'claim' ? [object.spec] : (podSet?.claims ?? [])),
+    storage: storageOf(claimsOf(prediction)),
     sum,
     isEstimate: isEstimate(prediction),
   };

@@ -4,6 +4,7 @@ import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Prediction } from '../../kubernetes/predict';
+import { claimsOf } from '../../kubernetes/quota/charges';
 import type { Size, Versions, WorkloadChange } from '../change-model';
 import { asLocation, sourceLocationOf } from '../diagnostics/locations';
 import { summed, type Summed } from '../report/census';
@@ -95,9 +96,7 @@ function fieldsOf({
     ...(admission?.pod.containers ?? []).flatMap(({ name, resources }) =>
       SIDES.map((side) => [`${name} ${side}`, resources[side]] as const),
     ),
-    ...(object.type === 'claim' ? [object.spec] : (podSet?.claims ?? [])).map(
-      ({ name, requests }) => [`claim ${name ?? ''}`, requests] as const,
-    ),
+    ...claimsOf({ object, podSet }).map(({ name, requests }) => [`claim ${name ?? ''}`, requests] as const),
   ];
   return new Map<string, { origin: Origin; value: unknown }>([
     ...counts.flatMap(([name, one]) => (one ? [[name, one] as const] : [])),

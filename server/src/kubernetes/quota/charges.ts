@@ -90,6 +90,11 @@ function podCharge({ requests, limits }: Admission, key: string): Total {
   return from(requests, 'requests.') ?? from(limits, 'limits.') ?? NOTHING;
 }
 
+/** A claim's own, or those that each pod of a set brings. */
+export function claimsOf({ object, podSet }: Omit<Chargeable, 'admission'>): readonly ClaimSpec[] {
+  return object.type === 'claim' ? [object.spec] : (podSet?.claims ?? []);
+}
+
 export function storageOf(claims: readonly ClaimSpec[]): Total {
   return claims.reduce((sum, claim) => plus(sum, claimCharge(claim, 'requests.storage')), NOTHING);
 }
