@@ -29,8 +29,8 @@ export function* describeOutcomes(
     const shares = yield* quotaSharesOf(analysis, outcome.subject);
     const { text, isTrouble } = consequenceOf(analysis, outcome.subject, shares);
     const overrider = isOverridden ? describeOverrider(analysis, outcome.subject) : [];
-    const { billed } = analysis.sumOf(outcome.subject);
-    const cost = prices.written.length > 0 && billed.most.size > 0 ? costOf(billed, prices) : undefined;
+    const billed = prices.written.length > 0 ? analysis.sumOf(outcome.subject).billed : undefined;
+    const cost = billed && billed.most.size > 0 ? costOf(billed, prices) : undefined;
     return [{ ...outcome, shares, cost, consequence: { text: [...overrider, ...text], isTrouble } }];
   });
   const cells: Cells = { analysis, path };
