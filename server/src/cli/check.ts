@@ -9,20 +9,17 @@ import { ruleNamed } from './explain';
 import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';
 import { formatText } from './format-text';
-import { historyOf, unreadableSubmodules, type History } from './history';
+import { historyOf, type History } from './history';
 import { Session, type Past } from './session';
 import { clearProgress, showProgress } from './terminal';
-import { exitCodeOf, failuresOf, isFailing, newlyLacking, tell, tellVerdict, type Judged } from './verdict';
+import { exitCodeOf, failuresOf, isFailing, newlyLacking, tellVerdict, type Judged } from './verdict';
 
 /** Up to this many things that are not counted are each told in full. */
 export const FEW_NOTICES = 3;
 
 export async function check(command: CheckCommand, version: string): Promise<number> {
   const history = command.since === undefined ? undefined : await historyOf(command.paths, command.since);
-  const judged = (): Promise<Judged> => judge(command, history, version);
-  // Only a check that does no more than read files can be repeated.
-  const isRepeatable = !command.fixing && command.render && !command.paths.includes('-');
-  return isRepeatable ? tellVerdict(command, history, judged) : tell((await judged()).verdict);
+  return tellVerdict(command, history, () => judge(command, history, version));
 }
 
 async function judge(command: CheckCommand, history: History | undefined, version: string): Promise<Judged> {
@@ -64,7 +61,9 @@ async function judge(command: CheckCommand, history: History | undefined, versio
   const complaints = [
     ...(notCounted.length <= FEW_NOTICES && !command.isQuiet ? noticesOutside(session) : []),
     ...(hidden > 0 ? [`--fail-on counts ${plural(hidden, 'warning')} that --quiet hides.`] : []),
-    ...(history ? unreadableSubmodules(history, session.nameOf) : []),
+    ...(past?.unreadable ?? []).map(
+      (path) => `The submodule ${session.nameOf(path)} is not compared: its earlier commit is not here.`,
+    ),
     ...failures,
   ];
   const exitCode = exitCodeOf(session, failures, failing);

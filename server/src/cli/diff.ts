@@ -15,7 +15,7 @@ import type { DiffCommand } from './arguments';
 import { asJson, diagnosticJson } from './format-machine';
 import { historyOf, type History } from './history';
 import { Session, type Past } from './session';
-import { exitCodeOf, failuresOf, isFailing, newlyLacking, tell, tellVerdict, type Judged } from './verdict';
+import { exitCodeOf, failuresOf, isFailing, newlyLacking, tellVerdict } from './verdict';
 
 export interface Review extends Omit<Verdict, 'text'> {
   readonly session: Session;
@@ -28,12 +28,11 @@ export interface Review extends Omit<Verdict, 'text'> {
 
 export async function diff(command: DiffCommand): Promise<number> {
   const history = await historyOf(command.paths, command.revision);
-  const judged = async (): Promise<Judged> => {
+  return tellVerdict(command, history, async () => {
     const review = await reviewOf(command, history);
     const { session, complaints, exitCode } = review;
     return { session, verdict: { text: FORMATS[command.format](review), complaints, exitCode } };
-  };
-  return command.render ? tellVerdict(command, history, judged) : tell((await judged()).verdict);
+  });
 }
 
 /** Of the whole project, wherever in it the command is run. */

@@ -25,11 +25,3 @@ export async function historyOf(paths: readonly string[], revision: string | und
   const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
   return { bases, changes: changes.flat() };
 }
-
-export function unreadableSubmodules({ changes }: History, nameOf: (path: string) => string): string[] {
-  return changes.flatMap(({ root, unreadable }) =>
-    unreadable.map(
-      (path) => `The submodule ${nameOf(`${root}/${path}`)} is not compared: its earlier commit is not here.`,
-    ),
-  );
-}

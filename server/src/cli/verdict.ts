@@ -8,7 +8,7 @@ import { keepVerdict, recallVerdict, type Verdict } from '../host/last-check';
 import { resolveArgument } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS, limitsOf } from '../host/render';
 import { analysisLimit } from '../rules/document/analysis-limit';
-import type { CheckCommand, Selection } from './arguments';
+import type { CheckCommand, DiffCommand } from './arguments';
 import { hasColours } from './format-text';
 import type { History } from './history';
 import type { Session } from './session';
@@ -21,10 +21,13 @@ export interface Judged {
 
 /** Returns the exit code. */
 export async function tellVerdict(
-  command: Selection,
+  command: CheckCommand | DiffCommand,
   history: History | undefined,
   judge: () => Promise<Judged>,
 ): Promise<number> {
+  // Only a command that does no more than read files can be repeated.
+  const isFixing = command.name === 'check' && command.fixing !== undefined;
+  if (isFixing || !command.render || command.paths.includes('-')) return tell((await judge()).verdict);
   const cwd = resolveArgument('.');
   const limits = limitsOf({ timeoutSeconds: command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, userFolder: cwd });
   const places = [cwd, ...command.paths.map(resolveArgument)].map((path) => [
@@ -42,7 +45,7 @@ export async function tellVerdict(
   return exitCode;
 }
 
-export function tell({ text, complaints, exitCode }: Verdict): number {
+function tell({ text, complaints, exitCode }: Verdict): number {
   process.stdout.write(text);
   complaints.forEach(complain);
   return exitCode;
