@@ -55,9 +55,9 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonNames):
       })),
     ),
     namespaces: namespaces.map((change) => {
-      const { target, before, after, growth, isComplete } = change;
+      const { target, growth, isComplete } = change;
       const sideOf = (side: 'before' | 'after'): object | null =>
-        change.existed[side] ? sumJson({ ...{ before, after }[side], target, isComplete }) : null;
+        change.existed[side] ? sumJson({ ...change[side], target, isComplete }) : null;
       return {
         ...placeOf(change),
         before: sideOf('before'),
