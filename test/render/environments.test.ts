@@ -2,7 +2,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { autoscaler, deployment, object, quota } from '../support/manifests';
+import { autoscaler, deployment, object, quota, RECREATE } from '../support/manifests';
 import { checked, cli, folderWith } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
@@ -11,7 +11,6 @@ beforeAll(() => {
   requireProgram('helm', "conda-forge's kubernetes-helm");
 });
 
-const RECREATE = { spec: 'strategy: { type: Recreate }' };
 const sized = (cpu) => `requests: { cpu: ${cpu} }, limits: { memory: 1Gi }`;
 
 /** The findings, and then the files that a fix of them all changes. */

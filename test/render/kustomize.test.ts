@@ -1,14 +1,13 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { blockPod, deployment, documents, object, pod, quota, range } from '../support/manifests';
+import { blockPod, deployment, documents, object, pod, quota, range, RECREATE } from '../support/manifests';
 import { checked, cli, folderWith, pathWith, serverIn } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => requireProgram('kustomize', "conda-forge's kustomize"));
 
 const FULL = 'requests: { cpu: 500m, memory: 1Gi }, limits: { memory: 1Gi }';
-const RECREATE = { spec: 'strategy: { type: Recreate }' };
 const BASE = {
   'base/kustomization.yaml': 'resources: [web.yaml, quota.yaml]',
   'base/web.yaml': deployment(2, FULL, RECREATE),

@@ -28,6 +28,8 @@ export function workload(
   );
 }
 
+export const RECREATE = { spec: 'strategy: { type: Recreate }' };
+
 export function deployment(replicas, resources, options = {}) {
   return workload('Deployment', resources, { ...options, spec: `replicas: ${replicas}${extra(options.spec)}` });
 }

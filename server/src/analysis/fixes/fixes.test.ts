@@ -1,9 +1,17 @@
 import { expect, test } from 'vitest';
 import { check, Fixture, MAIN, ROOT } from '../../../../test/support/fixture';
-import { autoscaler, blockPod, deployment, documents, pod, quota, range } from '../../../../test/support/manifests';
+import {
+  autoscaler,
+  blockPod,
+  deployment,
+  documents,
+  pod,
+  quota,
+  range,
+  RECREATE,
+} from '../../../../test/support/manifests';
 import { finish } from '../../base/task';
 
-const RECREATE = { spec: 'strategy: { type: Recreate }' };
 const web = (replicas, cpu, name = 'web') =>
   deployment(replicas, `limits: { cpu: ${cpu}, memory: 1Gi }`, { name, ...RECREATE });
 

@@ -10,13 +10,13 @@ import {
   object,
   quota,
   range,
+  RECREATE,
   workload,
 } from '../../../../test/support/manifests';
 import { finish } from '../../base/task';
 import { suggestedQuotas } from './suggested-quota';
 
 const SIZE = 'requests: { cpu: 100m, memory: 128Mi }, limits: { memory: 256Mi }';
-const RECREATE = { spec: 'strategy: { type: Recreate }' };
 
 function suggested(files, choice = {}, names?) {
   const { analysis } = new Fixture(files);

@@ -10,11 +10,11 @@ import {
   pod,
   quota,
   range,
+  RECREATE,
   workload,
 } from '../../../../test/support/manifests';
 
 const ONE_CPU = 'requests: { cpu: 1 }';
-const RECREATE = { spec: 'strategy: { type: Recreate }' };
 
 test('says how many replicas start, on the workload and on the line', () => {
   const fixture = check({
