@@ -5,6 +5,7 @@ const LAYERS = [
   ['analysis'],
   ['config'],
   ['rules'],
+  ['usage'],
   ['render', 'capacity'],
   ['targets'],
   ['manifest'],

@@ -15,6 +15,7 @@ import { parse } from '../syntax/parse/parse';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import type { Span } from '../syntax/tree';
 import type { Destination, Grouping } from '../targets/project';
+import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
 import { conforming, type Mistake } from './check-schema';
 import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './injectors';
 import { customKindsOf, mistakesInKinds } from './kinds';
@@ -23,6 +24,7 @@ import { LIST_PRICES, pricesOf, type Prices, type WrittenPrices } from './prices
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
 import type { Levels, PathSeverities } from './severities';
 import { unitSlipsIn } from './unit-slips';
+import type { PrometheusEntry } from './usage';
 
 /** What both the config file and an editor's settings can say. */
 export interface Preferences {
@@ -37,6 +39,8 @@ export interface Config extends Preferences {
   readonly customKinds: readonly WorkloadKind[];
   readonly ignores: (path: string) => boolean;
   readonly prices: Prices;
+  readonly prometheus: readonly PrometheusEntry[];
+  readonly margins: Margins;
   readonly severities: readonly PathSeverities[];
   readonly mistakes: readonly { span: Span; message: string }[];
   readonly unitSlips: readonly { span: Span; message: string }[];
@@ -77,6 +81,8 @@ interface Written extends Preferences {
   sources?: { url: string; path: string }[];
   nodePools?: PoolEntry[];
   prices?: WrittenPrices;
+  prometheus?: PrometheusEntry[];
+  rightSizing?: Partial<Margins>;
   injectors?: InjectorEntry[];
   kinds?: KindDefinition[];
 }
@@ -87,6 +93,8 @@ export const NO_CONFIG: Config = {
   customKinds: [],
   ignores: () => false,
   prices: LIST_PRICES,
+  prometheus: [],
+  margins: DEFAULT_MARGINS,
   severities: [],
   mistakes: [],
   unitSlips: [],
@@ -132,6 +140,8 @@ export function readConfig(file: string, text: string): Config {
     startingValues,
     ignores: matcherOf(folder, ignore),
     prices: pricesOf(written.prices),
+    prometheus: written.prometheus ?? [],
+    margins: { ...DEFAULT_MARGINS, ...written.rightSizing },
     severities: paths
       .filter((entry) => entry.rules ?? entry.maxSeverity)
       .map(({ match, rules: own, maxSeverity }) => ({ matches: matcherOf(folder, [match]), rules: own, maxSeverity })),

@@ -2,14 +2,20 @@
 import { folderOf, isBelowAny, isInside } from '../base/paths';
 import type { Destination, Grouping, PathRule } from '../targets/project';
 import { isSnapshotFile } from '../targets/snapshot';
+import { isUsageFile } from '../usage/usage-file';
 import { isConfigFile, type Config } from './config';
+
+/** The config, a snapshot or a usage file. */
+export function isOwnFile(path: string): boolean {
+  return isConfigFile(path) || isSnapshotFile(path) || isUsageFile(path);
+}
 
 /** Of these paths, the ones that the config in `root` governs. A folder with a config of its own is apart. */
 export function filesOfProject(root: string, paths: readonly string[]): string[] {
   const inside = paths.filter((path) => isInside(path, root));
   const apart = new Set(inside.filter(isConfigFile).map(folderOf));
   apart.delete(root);
-  return inside.filter((path) => !isConfigFile(path) && !isSnapshotFile(path) && !isBelowAny(path, apart));
+  return inside.filter((path) => !isOwnFile(path) && !isBelowAny(path, apart));
 }
 
 /** The entries that give a file its context, namespace or version: one for each target that holds it. */
@@ -27,6 +33,10 @@ export function goesTo(grouping: Grouping, file: string, context: string): boole
 
 export function namesContext({ paths, targets }: Grouping, context: string): boolean {
   return [...paths, ...targets].some((rule) => rule.context === context);
+}
+
+export function contextsIn({ grouping: { paths, targets }, prometheus }: Config): string[] {
+  return [...new Set([...paths, ...targets, ...prometheus].flatMap(({ context }) => context ?? []))];
 }
 
 /** Whether a context's snapshot applies to any of a project's files. While it has none, to name the context is enough. */

@@ -5,6 +5,7 @@ import { INJECTORS_SCHEMA } from './injectors';
 import { KINDS_SCHEMA } from './kinds';
 import { PRICES_SCHEMA } from './prices';
 import { kubernetesVersion, list, QUANTITY, record, text, type Schema } from './schema-parts';
+import { MARGINS_SCHEMA, PROMETHEUS_SCHEMA } from './usage';
 
 export const CONFIG_FILE = '.kube-headroom.yaml';
 export const LEVELS = [...SEVERITIES, 'off'] as const;
@@ -27,7 +28,7 @@ const namespace: Schema = {
   pattern: NAMESPACE_NAME.source,
   patternErrorMessage: 'a namespace name, of lower-case letters, digits and hyphens',
 };
-const context = text('The kubectl context, whose snapshot and node pools apply.');
+const context = text('The kubectl context, whose snapshot, measured use and node pools apply.');
 const version = kubernetesVersion(
   "The cluster's version of Kubernetes. The default is that of its snapshot, or else the newest that is tested.",
 );
@@ -127,6 +128,8 @@ export const CONFIG_SCHEMA: Schema = record({
     ),
   ),
   prices: PRICES_SCHEMA,
+  prometheus: PROMETHEUS_SCHEMA,
+  rightSizing: MARGINS_SCHEMA,
   injectors: INJECTORS_SCHEMA,
   kinds: KINDS_SCHEMA,
 });

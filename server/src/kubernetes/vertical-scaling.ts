@@ -24,18 +24,21 @@ export interface Resizing {
   readonly cap?: bigint;
 }
 
-export interface Resized {
+export interface NewSize {
   readonly container: Container;
-  /** The bound that it is taken to. */
-  readonly amount: Amount;
   readonly request: bigint;
   readonly limit: bigint | undefined;
+}
+
+export interface Resized extends NewSize {
+  /** The bound that it is taken to. */
+  readonly amount: Amount;
 }
 
 /** Undefined where it leaves the resource alone, as it does in init containers and native sidecars. */
 export function policyFor(
   { policies }: VerticalAutoscaler,
-  { name, role, addedBy }: Container,
+  { name, role, addedBy }: Pick<Container, 'name' | 'role' | 'addedBy'>,
   resource: string,
 ): ContainerPolicy | undefined {
   const [named, others] = [name, '*'].map((wanted) => policies.find(({ container }) => container === wanted));
@@ -76,7 +79,7 @@ function maximumsOf(ranges: readonly LimitRange[], resource: string): bigint[] {
     .flatMap(({ max }) => max.get(resource)?.quantity?.nanos ?? []);
 }
 
-export function withResized(pod: PodSpec, resource: string, resized: readonly Resized[]): PodSpec {
+export function withResized(pod: PodSpec, resource: string, resized: readonly (NewSize & Partial<Resized>)[]): PodSpec {
   const containers = pod.containers.map((container) => {
     const own = resized.find((one) => one.container === container);
     if (!own) return container;
@@ -84,7 +87,7 @@ export function withResized(pod: PodSpec, resource: string, resized: readonly Re
       const list = new Map(container.resources[side]);
       if (nanos !== undefined)
         list.set(resource, {
-          origin: own.amount.origin,
+          origin: (own.amount ?? container).origin,
           text: spell(resource, nanos),
           quantity: { nanos, binary: false },
         });

@@ -1,0 +1,39 @@
+// Which measurements are those of a workload in the files.
+import type { Subject } from '../capacity/predictions';
+import { podSetsOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import { adviceFor, NOT_MEASURED, type Measured, type MeasuredContainer } from './advice';
+import type { Margins } from './margins';
+import { keyOfWorkload } from './measurement';
+import type { UsageFile } from './usage-file';
+
+const DAY_MS = 86_400_000;
+
+export interface MeasuredInputs {
+  readonly subject: Subject;
+  readonly file: UsageFile;
+  readonly autoscalers: readonly KubernetesObject[];
+  readonly margins: Margins;
+  readonly today: string;
+}
+
+export function measuredIn({ subject, file, autoscalers, margins, today }: MeasuredInputs): Measured {
+  const { object, podSet, admission } = subject.prediction;
+  const { namespace = '' } = subject.targetObject;
+  const all = file.byWorkload.get(keyOfWorkload({ namespace, kind: object.kind, name: object.name ?? '' })) ?? [];
+  // A workload that names no namespace is known by its name only where no other namespace has that.
+  if (!admission || all.some((one) => one.namespace !== all[0]?.namespace)) return NOT_MEASURED;
+  // All the pod sets of a workload have one owner, so containers of one name were measured as one.
+  const ofOthers = podSetsOf(object).flatMap((other) =>
+    other.name === podSet?.name ? [] : (other.spec?.containers ?? []),
+  );
+  return new Map(
+    admission.pod.containers.flatMap((container): [string, MeasuredContainer][] => {
+      const measurement = all.find((one) => one.container === container.name);
+      if (!measurement || ofOthers.some(({ name }) => name === container.name)) return [];
+      const age = Math.floor((Date.parse(today) - Date.parse(measurement.date.slice(0, 10))) / DAY_MS) || 0;
+      return [
+        [container.name, { measurement, margins, age, ...adviceFor(measurement, container, autoscalers, margins) }],
+      ];
+    }),
+  );
+}

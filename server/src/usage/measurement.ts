@@ -1,0 +1,75 @@
+import type { ComputeResource } from '../kubernetes/objects/resource-names';
+
+export const SOURCES = ['prometheus', 'vpa', 'krr', 'metrics-api', 'made-up'] as const;
+export type Source = (typeof SOURCES)[number];
+
+/** What is known of one container's use of CPU or of memory. Amounts are in billionths, as quantities are. */
+export interface Use {
+  readonly typical?: bigint | undefined;
+  /** Of CPU, in the busiest pod. */
+  readonly p95?: bigint | undefined;
+  readonly peak?: bigint | undefined;
+  /** The oldest first: CPU's 95th percentile, or memory's peak. Undefined for a day on which it did not run. */
+  readonly days?: readonly (bigint | undefined)[] | undefined;
+  /** The percentage of CPU periods in which it had to wait. */
+  readonly throttled?: number | undefined;
+  /** How many of its pods were killed for want of memory. */
+  readonly kills?: number | undefined;
+  /** The limit at which it was throttled or killed. */
+  readonly limit?: bigint | undefined;
+  /** Its use at one moment. */
+  readonly sample?: bigint | undefined;
+  /** Another tool's advice, which has that tool's margins in it. */
+  readonly recommended?: bigint | undefined;
+  /** That advice is the least that the tool ever gives, so the need may be smaller. */
+  readonly isFloor?: boolean | undefined;
+  /** The horizontal autoscaler in the cluster that scales on it. */
+  readonly scaledBy?: string | undefined;
+  /** The vertical autoscaler in the cluster that sets it. */
+  readonly setBy?: string | undefined;
+}
+
+export interface WorkloadName {
+  readonly namespace: string;
+  readonly kind: string;
+  readonly name: string;
+}
+
+export interface ContainerName extends WorkloadName {
+  readonly container: string;
+}
+
+/** One container of one workload, over all its pods. */
+export interface Measurement extends ContainerName, Readonly<Partial<Record<ComputeResource, Use | undefined>>> {
+  readonly source: Source;
+  readonly date: string;
+  /** The whole hours in which some pod ran. Undefined where the source does not say. */
+  readonly hours?: number | undefined;
+  readonly pods?: number | undefined;
+  /** Only for a Job or a CronJob. */
+  readonly runs?: number | undefined;
+}
+
+export const DAY_HOURS = 24;
+export const FEWEST_RUNS = 3;
+
+export function keyOfWorkload({ namespace, kind, name }: WorkloadName): string {
+  return `${namespace}/${kind}/${name}`;
+}
+
+export function keyOfContainer(name: ContainerName): string {
+  return `${keyOfWorkload(name)}/${name.container}`;
+}
+
+export function isBatch({ kind }: WorkloadName): boolean {
+  return kind === 'Job' || kind === 'CronJob';
+}
+
+/** Why there is too little data for advice, as a phrase. Each pod is one run of an init container. */
+export function scarcityOf({ source, hours, pods = 0, runs }: Measurement, isInit: boolean): string | undefined {
+  if (source === 'metrics-api') return 'a single sample';
+  if (runs !== undefined) return runs < FEWEST_RUNS ? 'fewer than three runs' : undefined;
+  if (hours === undefined || hours >= DAY_HOURS) return undefined;
+  if (!isInit) return 'under a day of data';
+  return pods < FEWEST_RUNS ? 'fewer than three runs' : undefined;
+}

@@ -1,0 +1,32 @@
+// The values that people write: 50m, 250m, 1500m; 96Mi, 384Mi, 1536Mi.
+import type { ComputeResource } from '../kubernetes/objects/resource-names';
+import { divideUp, largest, MEBI, MILLI } from '../kubernetes/quantity';
+
+/** Up to each size, in millicores or MiB, the step between values. Beyond the last, both go on doubling. */
+const STEPS: Record<ComputeResource, readonly (readonly [upTo: bigint, step: bigint])[]> = {
+  cpu: [
+    [100n, 10n],
+    [250n, 25n],
+    [1000n, 50n],
+    [2000n, 100n],
+    [4000n, 250n],
+  ],
+  memory: [[256n, 16n]],
+};
+
+const UNITS = { cpu: MILLI, memory: MEBI };
+
+/** The least round value that covers an amount. It is never 0. */
+export function roundedUp(resource: ComputeResource, nanos: bigint): bigint {
+  const size = largest(1n, divideUp(nanos, UNITS[resource]));
+  let [upTo, step] = STEPS[resource].find(([end]) => size <= end) ?? STEPS[resource].at(-1) ?? [1n, 1n];
+  while (size > upTo) [upTo, step] = [upTo * 2n, step * 2n];
+  return divideUp(size, step) * step * UNITS[resource];
+}
+
+/** In rising order, without the two ends. */
+export function roundValuesBetween(resource: ComputeResource, low: bigint, high: bigint): bigint[] {
+  const values: bigint[] = [];
+  for (let next = roundedUp(resource, low + 1n); next < high; next = roundedUp(resource, next + 1n)) values.push(next);
+  return values;
+}

@@ -1,0 +1,147 @@
+// A usage file, to and from its text. Its first document names the context, and each other holds what one reading found in one namespace.
+import { compareText, groupBy, groupByEach } from '../base/collections';
+import { folderOf } from '../base/paths';
+import type { Task } from '../base/task';
+import { COMPUTE } from '../kubernetes/objects/resource-names';
+import { quantityOf } from '../kubernetes/quantity';
+import { spell } from '../kubernetes/units';
+import { Data, isMap } from '../render/data';
+import { toYaml } from '../syntax/edit/emit';
+import { plainDataIn } from '../syntax/parse/plain-values';
+import { documentsIn } from '../syntax/scan/split';
+import { SNAPSHOT_FOLDER } from '../targets/snapshot';
+import { keyOfContainer, keyOfWorkload, SOURCES, type Measurement, type Use } from './measurement';
+
+export const USAGE_FOLDER = `${SNAPSHOT_FOLDER}/usage`;
+const VERSION_KEY = 'kube-headroom-usage';
+const VERSION = 1;
+const NO_DAY = '-';
+/** From this depth on, a map is written on one line. */
+const FLOW_DEPTH = 3;
+
+const COUNTS = ['hours', 'pods', 'runs'] as const;
+const FIELDS_OF_USE = {
+  typical: 'amount',
+  p95: 'amount',
+  peak: 'amount',
+  throttled: 'number',
+  kills: 'number',
+  limit: 'amount',
+  sample: 'amount',
+  recommended: 'amount',
+  isFloor: 'boolean',
+  scaledBy: 'string',
+  setBy: 'string',
+  days: 'days',
+} as const satisfies Record<keyof Use, string>;
+
+export interface UsageFile {
+  readonly context: string;
+  readonly measurements: readonly Measurement[];
+  /** By the key of the workload, with its namespace and with an empty one. */
+  readonly byWorkload: ReadonlyMap<string, readonly Measurement[]>;
+}
+
+/** Why a file cannot be read whole, as a phrase that follows its name. */
+export interface Unreadable {
+  readonly obstacle: string;
+}
+
+class Damage extends Error {}
+
+export function isUsageFile(path: string): boolean {
+  return path.endsWith('.yaml') && folderOf(path).endsWith(`/${USAGE_FOLDER}`);
+}
+
+export function* readUsageFile(text: string): Task<UsageFile | Unreadable> {
+  const documents: Data[] = [];
+  for (const { start, end } of documentsIn(text)) {
+    const document = new Data(plainDataIn(text.slice(start, end)));
+    if (document.value === undefined) return { obstacle: 'is damaged: it is not valid YAML' };
+    if (document.present) documents.push(document);
+    yield;
+  }
+  const [header, ...readings] = documents;
+  const [version, context] = [VERSION_KEY, 'context'].map((key) => header?.get(key).string());
+  if (version !== undefined && version !== String(VERSION))
+    return { obstacle: `is in format ${version}, which needs a newer Kube Headroom` };
+  if (version === undefined || context === undefined) return { obstacle: "lacks a usage file's header" };
+  try {
+    const measurements = readings.flatMap(measurementsIn);
+    const byWorkload = groupByEach(measurements, (one) => [one, { ...one, namespace: '' }].map(keyOfWorkload));
+    return { context, measurements, byWorkload };
+  } catch (error) {
+    if (error instanceof Damage) return { obstacle: `is damaged: ${error.message}` };
+    throw error;
+  }
+}
+
+function measurementsIn(reading: Data): Measurement[] {
+  const namespace = reading.get('namespace').string();
+  const source = SOURCES.find((one) => one === reading.get('source').value);
+  const date = reading.get('date').string() ?? '';
+  if (namespace === undefined || !source || Number.isNaN(Date.parse(date)))
+    throw new Damage('a document lacks its namespace, a known source or a date');
+  return reading
+    .get('containers')
+    .entries()
+    .map(([key, entry]) => {
+      const [kind, name, container, more] = key.split('/');
+      if (!kind || !name || !container || more !== undefined) throw new Damage(`${key} is not KIND/NAME/CONTAINER`);
+      const counts = COUNTS.map((count) => [count, valueOf(entry.get(count), 'number')]);
+      const uses = COMPUTE.map((resource) => [resource, useIn(entry.get(resource))]);
+      const figures = Object.fromEntries([...counts, ...uses]) as Partial<Measurement>;
+      return { ...figures, namespace, kind, name, container, source, date };
+    });
+}
+
+function useIn(use: Data): Use | undefined {
+  if (!use.present) return undefined;
+  if (!isMap(use.value)) throw damageAt(use);
+  return Object.fromEntries(Object.entries(FIELDS_OF_USE).map(([key, type]) => [key, valueOf(use.get(key), type)]));
+}
+
+function valueOf(field: Data, type: (typeof FIELDS_OF_USE)[keyof Use]): unknown {
+  const amountOf = (text: string): bigint => {
+    const nanos = quantityOf(text)?.nanos ?? -1n;
+    if (nanos < 0n) throw damageAt(field);
+    return nanos;
+  };
+  if (!field.present) return undefined;
+  const text = field.string() ?? '';
+  if (type === 'amount') return amountOf(text);
+  if (type === 'days') return text.split(/\s+/).map((day) => (day === NO_DAY ? undefined : amountOf(day)));
+  if (typeof field.value !== type || (type === 'number' && !/^\d/.test(text))) throw damageAt(field);
+  return field.value;
+}
+
+function damageAt({ path }: Data): Damage {
+  return new Damage(`${path.slice(1).join(' ')} has no valid value`);
+}
+
+/** The order does not depend on the source's, so diffs stay small. */
+export function usageText(context: string, measurements: readonly Measurement[]): string {
+  const sorted = measurements.toSorted((left, right) => compareText(keyOfContainer(left), keyOfContainer(right)));
+  const readings = [...groupBy(sorted, ({ namespace, source, date }) => `${namespace} ${source} ${date}`).values()].map(
+    (own) => {
+      const [{ namespace, source, date }] = own;
+      const containers = own.map((one) => [`${one.kind}/${one.name}/${one.container}`, entryOf(one)] as const);
+      return { namespace, source, date, containers: Object.fromEntries(containers) };
+    },
+  );
+  return [{ [VERSION_KEY]: VERSION, context }, ...readings].map((one) => toYaml(one, FLOW_DEPTH)).join('---\n');
+}
+
+function entryOf(measurement: Measurement): object {
+  const written = (resource: string, value: Use[keyof Use]): unknown => {
+    if (typeof value === 'bigint') return spell(resource, value);
+    if (typeof value !== 'object') return value;
+    return value.map((day) => (day === undefined ? NO_DAY : spell(resource, day))).join(' ');
+  };
+  const uses = COMPUTE.map((resource) => {
+    const use = measurement[resource];
+    const keys = Object.keys(FIELDS_OF_USE) as (keyof Use)[];
+    return [resource, use && Object.fromEntries(keys.map((key) => [key, written(resource, use[key])]))];
+  });
+  return Object.fromEntries([...COUNTS.map((count) => [count, measurement[count]]), ...uses]) as object;
+}

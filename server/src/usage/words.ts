@@ -1,0 +1,50 @@
+// What messages, hovers and the report say alike of a measurement.
+import { display, plural } from '../kubernetes/units';
+import type { Advice, MeasuredContainer } from './advice';
+import { DAY_HOURS, type Measurement, type Source } from './measurement';
+
+/** From this many days, a measurement says how old it is. */
+const OLD_DAYS = 30;
+
+export const SOURCE_NAMES: Record<Source, string> = {
+  prometheus: 'Prometheus',
+  vpa: 'the VPA',
+  krr: 'KRR',
+  'metrics-api': 'the metrics API',
+  'made-up': 'made-up data',
+};
+
+/** "7 days from Prometheus, 2026-12-28", and its age once it is old. */
+export function citeMeasurement({ measurement, age }: MeasuredContainer): string {
+  const window = windowOf(measurement);
+  return `${window && `${window} `}from ${citeSource(measurement, age)}`;
+}
+
+export function citeSource({ source, date }: Pick<Measurement, 'source' | 'date'>, age: number): string {
+  if (source === 'made-up') return SOURCE_NAMES[source];
+  return `${SOURCE_NAMES[source]}, ${isOld({ source }, age) ? `${age} days ago` : date.slice(0, 10)}`;
+}
+
+export function isOld({ source }: Pick<Measurement, 'source'>, age: number): boolean {
+  return age >= OLD_DAYS && source !== 'made-up';
+}
+
+function windowOf({ source, hours, runs }: Measurement): string {
+  if (source === 'metrics-api') return 'one sample';
+  if (runs !== undefined) return plural(runs, 'run');
+  if (hours === undefined) return '';
+  if (hours >= 2 * DAY_HOURS) return plural(Math.round(hours / DAY_HOURS), 'day');
+  return hours > 0 ? plural(hours, 'hour') : 'under an hour';
+}
+
+/** "200m", "≥500m" or "≤250Mi". */
+export function briefUse({ resource, used, bound }: Advice): string {
+  return used === undefined ? 'unknown' : (bound ? { least: '≥', most: '≤' }[bound] : '') + display(resource, used);
+}
+
+/** "uses 200m CPU", "peaks at 300Mi" or "needs at most 250Mi", to follow a container's name. */
+export function describeUse({ resource, use, used = 0n, bound }: Advice): string {
+  const amount = `${bound ? `at ${bound} ` : ''}${display(resource, used)}${resource === 'cpu' ? ' CPU' : ''}`;
+  if (use.recommended !== undefined) return `needs ${amount}`;
+  return resource === 'cpu' || bound || use.peak === undefined ? `uses ${amount}` : `peaks at ${amount}`;
+}
