@@ -3,6 +3,7 @@ import { getOrCreate } from '../base/collections';
 import type { FieldPath, Origin, RenderId } from '../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
+import type { DraftMap } from '../syntax/edit/draft';
 import type { TreeNode } from '../syntax/tree';
 import type { Lister, RenderedSource } from '../targets/bindings';
 import type { Address, AddressLookup } from './address';
@@ -88,6 +89,16 @@ export interface RunView extends Pick<FileView, 'fileAt'> {
   readonly isPartial: boolean;
 }
 
+/** For a field of a rendered document. */
+export interface NewValue extends Origin {
+  readonly value: string | number;
+}
+
+/** For the end of a list at the top of a source. */
+export interface NewItem extends Origin {
+  readonly item: DraftMap;
+}
+
 export interface Renderer<Settings = unknown> {
   readonly name: string;
   /** What it renders, to start a sentence: "Charts". */
@@ -112,6 +123,13 @@ export interface Renderer<Settings = unknown> {
   usageOf(renderable: Renderable<Settings>, run: RunView, files: FileView, trace: Tracer): Usage;
   /** Where its objects will go, if that is not simply the namespace that it is deployed to. Undefined for several. */
   namespaceOf?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
+  /** What gives some rendered fields other values in this render alone, where none of its own files has a place for them. */
+  patchFor?(
+    renderable: Renderable<Settings>,
+    run: RunView,
+    trace: Tracer,
+    values: readonly NewValue[],
+  ): NewItem | undefined;
   /** Whether a source names a field of another by its path, and so needs it to stay there. */
   refersTo?(sourceText: string, path: FieldPath): boolean;
   /** Whether a source makes a quantity from the bare number at this path of the values. */

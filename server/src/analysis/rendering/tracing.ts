@@ -37,6 +37,10 @@ export function tracerOf(context: AnalysisContext, render: Render): Tracer {
   return context.once(currentTracing, render).whole;
 }
 
+export function runOf(context: AnalysisContext, render: Render): RunView {
+  return context.once(currentTracing, render).run;
+}
+
 /** Which of a render's settings do nothing. */
 export function usageOf(context: AnalysisContext, render: Render): Usage {
   return context.once(currentUsage, render);

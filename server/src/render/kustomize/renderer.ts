@@ -2,6 +2,7 @@ import { Data } from '../data';
 import type { Renderer } from '../renderer';
 import type { Build } from './build';
 import { KUSTOMIZATION_NAMES, readKustomization } from './kustomization';
+import { newPatch } from './new-patch';
 import { hasPointerThrough } from './operations';
 import { kustomizeRecipe } from './recipe';
 import { kustomizeTracer } from './trace';
@@ -19,6 +20,7 @@ export const kustomize: Renderer<Build> = {
     const mayNameOthers = closure.some(({ namespace, imports }) => namespace !== undefined || imports.length > 0);
     return own ?? (mayNameOthers ? undefined : deployedTo);
   },
+  patchFor: newPatch,
   refersTo: hasPointerThrough,
   recipeFor: kustomizeRecipe,
   tracerOf: kustomizeTracer,

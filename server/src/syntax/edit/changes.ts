@@ -1,5 +1,6 @@
 import { lineStart } from '../lines';
 import type { Key, Span } from '../tree';
+import type { DraftMap } from './draft';
 
 /** What a fix wants, by field. No other field changes, whatever anchors they share. */
 export type FieldChange = { readonly path: readonly Key[] } &
@@ -10,6 +11,8 @@ export type FieldChange = { readonly path: readonly Key[] } &
     /** `move` puts the entry into a map. `merge` puts there only what its own map has and that one lacks. */
     | ({ readonly kind: 'move' | 'merge'; readonly into: readonly Key[] } & Duplicate)
     | ({ readonly kind: 'remove' } & Duplicate)
+    /** Adds an item to a list at the top of the document, which is made if need be. */
+    | { readonly kind: 'append'; readonly item: DraftMap }
     /** Makes a map of what was meant to be one, such as `cpu:100m` or `- cpu: 100m`. */
     | { readonly kind: 'respell' }
     /** Adds the spaces after colons for want of which a document does not parse. Its path is empty. */

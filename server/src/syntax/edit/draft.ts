@@ -89,6 +89,8 @@ export function blockLines(entries: DraftMap, style: Style): string[] {
     if (isMoved(value)) return value.lines;
     if (typeof key === 'number' && value instanceof Map)
       return blockLines(value, style).map((line, index) => `${index === 0 ? '- ' : '  '}${line}`);
+    if (typeof value === 'string' && value.includes('\n'))
+      return [`${keyText(key, style)}: |-`, ...value.split('\n').map((line) => style.indent + line)];
     if (!(value instanceof Map)) return [`${keyText(key, style)}: ${leafText(value, style.quote)}`];
     if (value.size === 0) return [`${keyText(key, style)}: {}`];
     return [`${keyText(key, style)}:`, ...blockLines(value, style).map((line) => line && style.indent + line)];

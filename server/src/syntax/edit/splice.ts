@@ -2,6 +2,7 @@ import { parse } from '../parse/parse';
 import type { TreeNode } from '../tree';
 import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
 import { styleOf } from './draft';
+import { withItemAt } from './list-items';
 import { missingSpaces } from './respell';
 import { differOnlyIn, planSharing } from './sharing';
 import { CannotSplice, Splicer } from './splicer';
@@ -14,6 +15,16 @@ export function splice(text: string, changes: readonly FieldChange[], opensEmbed
     return root;
   };
   if (changes.some(({ kind }) => kind === 'space')) return changes.length === 1 ? missingSpaces(text) : undefined;
+  const last = changes.findLast((change) => change.kind === 'append');
+  if (last) {
+    const rest = changes.filter((change) => change !== last);
+    const splices = rest.length > 0 ? splice(text, rest, opensEmbedded) : [];
+    return (
+      splices && [
+        spliceBetween(text, withItemAt(applySplices(text, splices), String(last.path[0]), Infinity, last.item)),
+      ]
+    );
+  }
   try {
     const root = treeOf(text);
     const style = styleOf(text, root, changes[0]?.path);

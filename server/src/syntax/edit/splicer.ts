@@ -57,7 +57,8 @@ export class Splicer {
       const entries = entriesAlong(root, change.path);
       const entry = entries[change.path.length - 1];
       const parent = entries.at(-2)?.value ?? root;
-      if (!entry || parent.kind === 'scalar' || change.kind === 'space') throw new CannotSplice();
+      if (!entry || parent.kind === 'scalar' || change.kind === 'space' || change.kind === 'append')
+        throw new CannotSplice();
       if (change.kind === 'respell') {
         const splices = respelled(this.text, entry);
         if (!splices) throw new CannotSplice();
