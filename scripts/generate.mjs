@@ -16,6 +16,9 @@ function reference() {
       `## ${id}`,
       `${prose(summary)} Default: ${severity}.`,
       prose(reason),
+      ...Object.entries(example?.beside ?? {})
+        .filter(([name]) => name.includes('/usage/'))
+        .map(([, text]) => `With [measured use](usage.md) of \`${text.trim().split('\n').at(-1).trim()}\`:`),
       ...(example ? [`\`\`\`diff\n${diffOf(example)}\`\`\``] : []),
     ].join('\n\n'),
   );
@@ -93,7 +96,7 @@ function settings() {
       {
         type: 'boolean',
         default: true,
-        description: 'Show QoS classes, totals, injected defaults and quota use inline.',
+        description: 'Show QoS classes, totals, injected defaults, quota use and measured use inline.',
       },
     ],
     [

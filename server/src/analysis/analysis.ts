@@ -17,6 +17,7 @@ import type { Fix, StartingValues } from '../rules/fix';
 import type { Level, Place, Rule } from '../rules/rule';
 import { nodeAt } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
+import type { Measured } from '../usage/advice';
 import type { ChangeModel, ChangeOptions, Growth } from './change-model';
 import { compare } from './changes/compare';
 import { counterpartsBetween, type Counterparts } from './changes/counterparts';
@@ -29,9 +30,11 @@ import { asLocation, locationOf, sourceLocationOf } from './diagnostics/location
 import { fixAll } from './fixes/fix-all';
 import { triedRefactoring, verifiedFixesFor } from './fixes/fixes';
 import { startingValuesAt } from './fixes/proposals';
+import { rightSizeAll, rightSizeContainer } from './fixes/right-size';
 import { inLineEndsOf } from './fixes/splices';
 import { supply } from './fixes/supply';
 import { earlierNamesOf } from './links';
+import { measuredOf } from './measured-use';
 import { rendersDue, rendersToForget } from './rendering/due';
 import { feedsIn } from './rendering/feeds';
 import { notCountedFor, renderNotices } from './rendering/gap-notices';
@@ -41,6 +44,7 @@ import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
 import type { QuotaChoice, QuotaNeeds, ReportModel, ReportOptions, Sum } from './report-model';
 import { buildReport } from './report/build';
+import { measuredSubjects } from './report/measured';
 import { quotaNeedsOf } from './report/quota-needs';
 import { sumOfOne } from './report/sums';
 import { usesWorthShowing } from './report/survey';
@@ -53,6 +57,7 @@ import type {
   Location,
   NotCounted,
   RenderNotice,
+  RightSized,
   Supplied,
   TriedFix,
   VerifiedFix,
@@ -147,6 +152,16 @@ export class Analysis {
     return supply(this.context, path, rules);
   }
 
+  /** Undefined where the container is sized as advised, or nothing is advised. */
+  *rightSizeContainer(subject: Subject, container: string, home: Origin): Task<TriedFix | undefined> {
+    const tried = yield* rightSizeContainer(this.context, subject, container, home);
+    return !tried || 'obstacle' in tried ? tried : this.asSaved(tried);
+  }
+
+  rightSize(subjects: readonly Subject[]): Task<RightSized> {
+    return rightSizeAll(this.context, subjects);
+  }
+
   fixAll(paths: readonly string[], isWanted: FixFilter): Task<BulkFix> {
     return fixAll(this.context, paths, isWanted);
   }
@@ -171,6 +186,18 @@ export class Analysis {
   /** What all the pods of a workload ask for. */
   sumOf({ prediction }: Subject): Sum {
     return sumOfOne(prediction);
+  }
+
+  get hasUsageFiles(): boolean {
+    return this.workspace.usageFiles.size > 0;
+  }
+
+  measuredOf(subject: Subject): Measured {
+    return measuredOf(this.context, subject);
+  }
+
+  measuredSubjects(paths: readonly string[]): Subject[] {
+    return measuredSubjects(this.context, paths);
   }
 
   placementOf(subject: Subject): Placement | undefined {

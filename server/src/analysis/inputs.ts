@@ -20,6 +20,8 @@ export interface Inputs {
   readonly isPartlyRead: boolean;
   /** The files are those of an earlier commit, which a program can read only on the stage. */
   readonly isPast: boolean;
+  /** Such as 2026-12-28, for the age of a measurement. */
+  readonly today: string;
   readonly disk: PersistentMap<Content>;
   /** For the files that a render reads and that are not parsed. A template's digest is `VERBATIM` and then its text. */
   readonly digests: PersistentMap<string>;
@@ -34,7 +36,7 @@ export interface Inputs {
 type Updates<V> = readonly (readonly [key: string, value: V | undefined])[];
 
 export interface Change extends Partial<
-  Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead' | 'isPast'>
+  Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead' | 'isPast' | 'today'>
 > {
   readonly disk?: Updates<Content>;
   readonly digests?: Updates<string>;
@@ -53,6 +55,7 @@ export const NO_INPUTS: Inputs = {
   rendering: 'on',
   isPartlyRead: false,
   isPast: false,
+  today: '',
   disk: PersistentMap.empty(),
   digests: PersistentMap.empty(),
   links: PersistentMap.empty(),
@@ -70,6 +73,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     rendering = inputs.rendering,
     isPartlyRead = inputs.isPartlyRead,
     isPast = inputs.isPast,
+    today = inputs.today,
     disk = [],
     digests = [],
     links = [],
@@ -84,6 +88,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     rendering,
     isPartlyRead,
     isPast,
+    today,
     disk: inputs.disk.withAll(disk),
     digests: inputs.digests.withAll(digests),
     links: inputs.links.withAll(links),

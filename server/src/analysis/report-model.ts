@@ -3,7 +3,9 @@ import type { Prices } from '../config/prices';
 import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total, Totals } from '../kubernetes/objects/amount';
 import type { Container } from '../kubernetes/objects/pod';
+import type { ComputeResource } from '../kubernetes/objects/resource-names';
 import type { Provenance } from '../targets/snapshot';
+import type { MeasuredContainer } from '../usage/advice';
 import type { Location, NotCounted } from './results';
 
 export interface ReportModel {
@@ -84,6 +86,35 @@ export interface WorkloadEntry extends ObjectEntry {
   readonly qosClass: QosClass | undefined;
   readonly containers: readonly (RequestsAndLimits & Pick<Container, 'name' | 'addedBy'>)[];
   readonly pod: (RequestsAndLimits & { readonly uncapped: readonly string[] }) | undefined;
+  readonly measured: MeasuredEntry | undefined;
+}
+
+/** How a workload's values compare with its measured use. */
+export interface MeasuredEntry {
+  readonly containers: readonly MeasuredContainer[];
+  /** What all its pods would request less, were the requests that are far too high right-sized. */
+  readonly waste: Totals;
+  /** A Job is not, since it runs for only a part of the month. */
+  readonly isPriced: boolean;
+  /** The gravest first. */
+  readonly risks: readonly Risk[];
+}
+
+/** From the gravest down. */
+export const RISKS = ['killed', 'near-limit', 'throttled', 'under-requested'] as const;
+
+export interface Risk {
+  readonly type: (typeof RISKS)[number];
+  readonly container: string;
+  readonly resource: ComputeResource;
+  /** The request, or the limit, that is too low. */
+  readonly value: bigint;
+  /** Use as a percentage of that, or the percentage of throttled periods. */
+  readonly percent: number;
+}
+
+export function compareRisks(left: Risk, right: Risk): number {
+  return RISKS.indexOf(left.type) - RISKS.indexOf(right.type) || right.percent - left.percent;
 }
 
 /** What some workloads ask for, admitted or not. */

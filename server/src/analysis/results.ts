@@ -42,9 +42,11 @@ export type FixFilter = (diagnostic: Diagnostic, fix: Pick<Fix, 'safe' | 'onRequ
 /** Many fixes at once. */
 export interface BulkFix {
   readonly splices: Splices;
-  /** For each file, how many values are written, and how many of them are guesses. */
-  readonly values: ReadonlyMap<string, { readonly written: number; readonly guessed: number }>;
+  readonly values: ReadonlyMap<string, ValueCounts>;
 }
+
+/** How many values are written into a file, and how many of them are guesses or follow from measured use. */
+export type ValueCounts = Readonly<Record<'written' | 'guessed' | 'measured', number>>;
 
 /** What keeps a command from doing some of its work. */
 export interface Obstacle {
@@ -59,6 +61,15 @@ export interface Obstacle {
 export interface Supplied {
   readonly splices: Splices;
   readonly written: number;
+  readonly measured: number;
+  readonly obstacles: readonly Obstacle[];
+}
+
+/** What right-sizing some workloads comes to, and what it had to leave. */
+export interface RightSized {
+  readonly splices: Splices;
+  /** Each workload that changes, as it is and as it will be. */
+  readonly changed: readonly { readonly before: Subject; readonly after: Subject }[];
   readonly obstacles: readonly Obstacle[];
 }
 

@@ -1,7 +1,7 @@
 import { compareText, getOrCreate } from '../base/collections';
 import type { Memo } from '../base/memo';
 import { SharedTask, type Task } from '../base/task';
-import { isDaemonSet, type ResourceQuota } from '../kubernetes/objects/objects';
+import { isDaemonSet, type KubernetesObject, type ResourceQuota } from '../kubernetes/objects/objects';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import { definitionsOf, type NamespaceGroup } from '../targets/namespace-group';
 import { groupAt, groupsLike, isClusterObject, type ObjectIndex } from '../targets/object-index';
@@ -53,6 +53,14 @@ export class Capacity {
     return definitionsOf(this.memo, governed.group, targetObject, reference).flatMap((one) =>
       this.subjectsOf(one).slice(0, 1),
     );
+  }
+
+  /** The horizontal and vertical autoscalers that act on a workload. */
+  autoscalersOf({ targetObject }: Subject): KubernetesObject[] {
+    const referrers = this.groupOf(targetObject)?.group.referrers.get(targetObject.nameKey) ?? [];
+    const scalesIt = (one: Subject): boolean =>
+      this.scaledBy(one).some((scaled) => scaled.targetObject === targetObject);
+    return referrers.filter((one) => this.subjectsOf(one).some(scalesIt)).map(({ object }) => object);
   }
 
   /** The totals of the subject's namespace, in its target. */

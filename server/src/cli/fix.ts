@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { FixFilter } from '../analysis/results';
+import type { FixFilter, ValueCounts } from '../analysis/results';
 import { compareText, uniqueBy } from '../base/collections';
 import { finish } from '../base/task';
 import { identityOf, linkStatOf } from '../host/disk';
@@ -15,10 +15,7 @@ const MAX_PASSES = 10;
 
 type Choice = Pick<CheckCommand, 'unsafe' | 'rules'>;
 
-interface FixedFile extends Rewrite {
-  readonly written: number;
-  readonly guessed: number;
-}
+type FixedFile = Rewrite & ValueCounts;
 
 export async function writeFixes(session: Session, choice: Choice): Promise<void> {
   const fixed: FixedFile[] = [];
@@ -62,7 +59,15 @@ function fixedFiles({ analysis, files }: Session, { unsafe, rules }: Choice): Fi
   const { splices, values } = finish(analysis.fixAll(files, isWanted));
   return [...splices].map(([path, list]) => {
     const before = analysis.rawTextOf(path) ?? '';
-    return { path, before, after: applySplices(before, list), written: 0, guessed: 0, ...values.get(path) };
+    return {
+      path,
+      before,
+      after: applySplices(before, list),
+      written: 0,
+      guessed: 0,
+      measured: 0,
+      ...values.get(path),
+    };
   });
 }
 
@@ -77,9 +82,10 @@ function oncePerFile(files: readonly FixedFile[]): FixedFile[] {
 }
 
 function summaryOf(files: readonly FixedFile[]): string {
-  const sum = (key: 'written' | 'guessed'): number => files.reduce((total, file) => total + file[key], 0);
+  const sum = (key: keyof ValueCounts): number => files.reduce((total, file) => total + file[key], 0);
   const [count, guessed] = [plural(new Set(files.map(({ path }) => path)).size, 'file'), sum('guessed')];
-  if (guessed === 0) return `${count}.`;
+  const done = `${count}${sum('measured') > 0 ? ', from measured use where there is some' : ''}.`;
+  if (guessed === 0) return done;
   const guesses = guessed === 1 ? 'is a guess. Check it' : 'are guesses. Check them';
-  return `${count}. ${guessed} of the ${plural(sum('written'), 'value')} written ${guesses} against real use.`;
+  return `${done} ${guessed} of the ${plural(sum('written'), 'value')} written ${guesses} against real use.`;
 }

@@ -17,6 +17,7 @@ import { PastDisk } from '../host/past-disk';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS, programsOf } from '../host/render';
 import { RenderQueue, type RenderListener } from '../host/render-queue';
+import { today } from '../host/today';
 import type { TreeChanges } from '../host/tree-changes';
 import type { RenderJob, RenderResult } from '../render/job';
 import { invalidConfig } from '../rules/engine-rules';
@@ -54,7 +55,7 @@ export class Session {
 
   static async open(selection: Selection, preferences: Preferences = {}): Promise<Session> {
     const session = new Session(selection);
-    session.engine.apply({ preferences, rendering: selection.render ? 'on' : 'off' });
+    session.engine.apply({ preferences, rendering: selection.render ? 'on' : 'off', today: today() });
     await session.index();
     session.requireValidConfigs();
     await session.render();

@@ -7,6 +7,7 @@ import { projectRootAbove, statOf } from '../host/disk';
 import { keepVerdict, recallVerdict, type Verdict } from '../host/last-check';
 import { resolveArgument } from '../host/paths';
 import { DEFAULT_TIMEOUT_SECONDS, limitsOf } from '../host/render';
+import { today } from '../host/today';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import type { CheckCommand, DiffCommand } from './arguments';
 import { hasColours } from './format-text';
@@ -35,7 +36,7 @@ export async function tellVerdict(
     statOf(path)?.isFile(),
     projectRootAbove(path),
   ]);
-  const question = { command, history, places, hasColours: hasColours() };
+  const question = { command, history, places, hasColours: hasColours(), today: today() };
   const recalled = await recallVerdict(question, limits);
   if (recalled) return tell(recalled);
   const { session, verdict } = await judge();

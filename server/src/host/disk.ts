@@ -90,7 +90,7 @@ export function projectRootAbove(folder: string): string | undefined {
   return [...ancestorsOf(folder)].find((one) => existsSync(`${one}/${CONFIG_FILE}`) || existsSync(`${one}/.git`));
 }
 
-/** The config and snapshots that govern a folder, wherever they are. */
+/** The config, snapshots and usage files that govern a folder, wherever they are. */
 export function* settingsAbove(folder: string): Task<string[]> {
   const root = projectRootAbove(folder) ?? folder;
   return [`${root}/${CONFIG_FILE}`, ...(yield* filesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];

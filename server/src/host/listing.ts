@@ -1,8 +1,7 @@
 import { ancestorsOf, folderOf, isBelowAny, isInside } from '../base/paths';
 import type { Task } from '../base/task';
-import { isConfigFile } from '../config/config';
+import { isOwnFile } from '../config/reach';
 import { isJsonnet } from '../render/deploy/ground';
-import { isSnapshotFile } from '../targets/snapshot';
 import { filesBelow, isIndexable, isInSkippedFolder, linkStatOf, PRESENT_DISK } from './disk';
 import { GitIgnore } from './git-ignore';
 
@@ -45,7 +44,7 @@ export class FileListing {
   isInView(path: string): boolean {
     return this.rootsAround(path).some((gitIgnore) => {
       // People often keep these out of git, and they count all the same.
-      const isAlwaysRead = isConfigFile(path) || isSnapshotFile(path);
+      const isAlwaysRead = isOwnFile(path);
       return !isInSkippedFolder(path, gitIgnore.root) && (isAlwaysRead || !gitIgnore.ignores(path));
     });
   }

@@ -2,6 +2,7 @@ import { closeSync, openSync, readFileSync, readSync, type Stats } from 'node:fs
 import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../analysis/content';
 import { CONFIG_FILE } from '../config/schema';
 import { isBulkData } from '../manifest/prefilter';
+import { isUsageFile } from '../usage/usage-file';
 
 /** `place` is where the file at `path` is to be read. */
 export function readContent(path: string, place: string, { size }: Stats, keepsAnyJson: boolean): Content | undefined {
@@ -9,7 +10,7 @@ export function readContent(path: string, place: string, { size }: Stats, keepsA
     if (size > MAX_FILE_SIZE) return oversized(partOf(place, 0), partOf(place, size - END_SIZE));
     const text = readFileSync(place, 'utf8');
     if (text.includes('\0')) return readable(text);
-    if (path.endsWith(CONFIG_FILE)) return text;
+    if (path.endsWith(CONFIG_FILE) || isUsageFile(path)) return text;
     const isJson = path.endsWith('.json');
     // The file's role is not known yet, but values of this size are never written in JSON.
     if (isBulkData(text, isJson ? 'manifest' : 'values')) return '';

@@ -26,7 +26,7 @@ export const notRendered: Rule = {
 export const missingSnapshot: Rule = {
   id: 'missing-snapshot',
   severity: 'warning',
-  summary: 'The config names a context that has no snapshot and no node pool.',
+  summary: 'The config names a context that has no snapshot, usage file or node pool.',
   reason:
     "Nothing is known of that cluster, so its policy and nodes are not checked. Import it, or correct the context's name.",
   awaitsIndex: true,
@@ -38,6 +38,21 @@ export const unusedSnapshot: Rule = {
   summary: 'A snapshot applies to no file.',
   reason: "No file is mapped to its context, so nothing is checked against that cluster's policy and nodes.",
   awaitsIndex: true,
+};
+
+export const unusedMeasurement: Rule = {
+  id: 'unused-measurement',
+  severity: 'warning',
+  summary: 'A usage file applies to no file.',
+  reason: 'No file is mapped to its context, so no request is compared with what was measured there.',
+  awaitsIndex: true,
+};
+
+export const unreadableMeasurement: Rule = {
+  id: 'unreadable-measurement',
+  severity: 'warning',
+  summary: 'A usage file is damaged, or is in a newer format.',
+  reason: 'None of it is used, and measuring leaves it as it is. Restore it from git, or delete it and measure again.',
 };
 
 export const unmatchedPath: Rule = {

@@ -1,7 +1,10 @@
+import type { NodeTotals } from '../capacity/node-totals';
 import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Origin, SourceDocument } from '../kubernetes/objects/origin';
+import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import type { Remedy } from '../kubernetes/validation/problem';
 import type { FieldChange } from '../syntax/edit/changes';
+import type { Measured } from '../usage/advice';
 
 export type Edit = FieldChange & {
   readonly document: SourceDocument;
@@ -9,6 +12,8 @@ export type Edit = FieldChange & {
   readonly guessed?: boolean;
   /** It is part of what a quota or a LimitRange requires. */
   readonly forPolicy?: boolean;
+  /** The value follows from one container's use in one environment. */
+  readonly measured?: boolean;
 };
 
 export interface Fix {
@@ -30,10 +35,17 @@ export const DEFAULT_STARTING_VALUES = {
 };
 export type StartingValues = Readonly<typeof DEFAULT_STARTING_VALUES>;
 
-/** What a fix may consult when it chooses a value. */
-export interface FixContext {
-  readonly starting: StartingValues;
+/** What others take of a workload's quotas and nodes. */
+export interface Room {
   readonly quotaTotals: QuotaTotals;
+  readonly nodes: NodeSet;
+  readonly nodeTotals: NodeTotals;
+}
+
+/** What a fix may consult when it chooses a value. The nodes are counted only where there are measurements. */
+export interface FixContext extends Room {
+  readonly starting: StartingValues;
+  readonly measured: Measured;
 }
 
 export function set(origin: Origin, value: string | number): Edit {

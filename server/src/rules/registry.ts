@@ -15,7 +15,9 @@ import {
   notRendered,
   shadowedPath,
   unmatchedPath,
+  unreadableMeasurement,
   unusedIgnore,
+  unusedMeasurement,
   unusedSnapshot,
   unusedSuppression,
 } from './engine-rules';
@@ -61,6 +63,13 @@ import { tinyMemoryLimit } from './runtime/tiny-memory-limit';
 import { clusterCapacity } from './scheduling/cluster-capacity';
 import { clusterHeadroom } from './scheduling/cluster-headroom';
 import { unschedulable } from './scheduling/unschedulable';
+import { cpuThrottled } from './usage/cpu-throttled';
+import { limitNearUse } from './usage/limit-near-use';
+import { requestAboveUse } from './usage/request-above-use';
+import { requestBelowUse } from './usage/request-below-use';
+
+/** Their fixes right-size. The gravest comes first. */
+export const RULES_ON_USE: readonly Rule[] = [limitNearUse, cpuThrottled, requestBelowUse, requestAboveUse];
 
 /** In the order of the reference. */
 export const RULES: readonly Rule[] = [
@@ -115,10 +124,13 @@ export const RULES: readonly Rule[] = [
   unschedulable,
   clusterCapacity,
   clusterHeadroom,
+  ...RULES_ON_USE,
   analysisLimit,
   notRendered,
   missingSnapshot,
   unusedSnapshot,
+  unusedMeasurement,
+  unreadableMeasurement,
   unmatchedPath,
   shadowedPath,
   unusedIgnore,

@@ -8,6 +8,7 @@ import type { Underline } from '../manifest/locate';
 import type { Manifest, Value } from '../manifest/manifest';
 import type { Idle } from '../render/idle';
 import type { Span } from '../syntax/tree';
+import type { Measured } from '../usage/advice';
 import type { Fix, FixContext } from './fix';
 
 export const SEVERITIES = ['error', 'warning', 'information', 'hint'] as const;
@@ -59,6 +60,8 @@ export interface Facts {
   readonly nodes: NodeSet;
   /** What the subject's target asks of those nodes. */
   readonly nodeTotals: NodeTotals;
+  /** What its containers were measured to use. */
+  readonly measured: Measured;
 }
 
 export interface CheckWithFacts {
@@ -71,8 +74,12 @@ export interface Rule {
   readonly severity: Level;
   readonly summary: string;
   readonly reason: string;
-  /** A file that has the finding, and the same file without it. */
-  readonly example?: { readonly bad: string; readonly good: string };
+  /** A file that has the finding, the same file without it, and the other files that they need. */
+  readonly example?: {
+    readonly bad: string;
+    readonly good: string;
+    readonly beside?: Readonly<Record<string, string>>;
+  };
   /** Policy in a file that is not read yet could overturn it, so an editor holds it back while indexing. */
   readonly awaitsIndex?: boolean;
   readonly document?: (manifest: Manifest) => Iterable<Finding>;

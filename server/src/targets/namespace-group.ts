@@ -96,6 +96,6 @@ function isLabelledNamespace({ object }: TargetObject): boolean {
 
 function referencesOf(object: KubernetesObject): ObjectReference[] {
   if (object.type === 'claim') return possibleAdopters(object);
-  if (object.type === 'autoscaler') return object.scales ? [object.scales] : [];
+  if ('scales' in object) return object.scales ? [object.scales] : [];
   return podSetsOf(object).flatMap(({ templateFrom }) => templateFrom ?? []);
 }

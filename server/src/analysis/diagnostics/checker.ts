@@ -42,7 +42,7 @@ export function* findingsIn(
     try {
       for (const subject of targetObject.broken ? [] : context.capacity.subjectsOf(targetObject)) {
         found.push(...memo.get(subject, checkAlone, { subject, manifest, rules, onFailure }));
-        const present = factsPresentFor(subject);
+        const present = factsPresentFor(context, subject);
         if (present.length > 0) found.push(...(yield* checkTogether(context, subject, manifest, present, isWanted)));
       }
     } catch (error) {
@@ -54,17 +54,18 @@ export function* findingsIn(
 }
 
 function* checkTogether(
-  { capacity, services: { rules: all, onFailure } }: AnalysisContext,
+  context: AnalysisContext,
   subject: Subject,
   manifest: Manifest,
   present: readonly (keyof Facts)[],
   isWanted?: (rule: Rule) => boolean,
 ): Task<RuleFinding[]> {
+  const { rules: all, onFailure } = context.services;
   const rules = all.filter(
     (rule) => rule.together?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
   );
   const facts = yield* factsFor(
-    capacity,
+    context,
     subject,
     present.filter((fact) => rules.some(({ together }) => together?.needs.includes(fact))),
   );

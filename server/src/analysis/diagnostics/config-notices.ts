@@ -1,4 +1,4 @@
-// Findings on the config, and on a snapshot that it does not use.
+// Findings on the config, and on a snapshot or a usage file that it does not use.
 import { isInside } from '../../base/paths';
 import type { Config } from '../../config/config';
 import { idleEntriesIn } from '../../config/idle-entries';
@@ -10,14 +10,18 @@ import {
   missingSnapshot,
   notRendered,
   unmatchedPath,
+  unreadableMeasurement,
+  unusedMeasurement,
   unusedSnapshot,
   type Notice,
 } from '../../rules/engine-rules';
 import { suspiciousUnit } from '../../rules/quantity/suspicious-unit';
+import type { Rule } from '../../rules/rule';
 import { lineEnd } from '../../syntax/lines';
 import { readSnapshotHeader } from '../../targets/snapshot';
 import type { AnalysisContext } from '../context';
-import { pathsIn, type Workspace } from '../workspace/workspace';
+import { usageFilesIn } from '../measured-use';
+import { pathsIn } from '../workspace/workspace';
 
 export function* noticesInConfig(context: AnalysisContext, path: string): Generator<Notice> {
   const { workspace, services } = context;
@@ -25,27 +29,47 @@ export function* noticesInConfig(context: AnalysisContext, path: string): Genera
   const { root } = workspace.projects.projectOf(path);
   for (const mistake of config.mistakes) yield { rule: invalidConfig, ...mistake };
   for (const slip of config.unitSlips) yield { rule: suspiciousUnit, ...slip };
-  yield* missingIn(workspace, config, root);
+  yield* missingIn(context, config, root);
   const files = config.references.length > 0 ? filesIfAllKnown(context, path) : undefined;
   if (files?.length) yield* services.memo.get(config, idleEntriesIn, { root, config, files });
 }
 
 export function noticesInSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
-  const config = analysis.workspace.projects.configOf(path);
   const { context } = readSnapshotHeader(path, text);
+  return ifUnmapped(analysis, { path, text, context }, unusedSnapshot, 'snapshot');
+}
+
+export function noticesInUsageFile(analysis: AnalysisContext, path: string, text: string): Notice[] {
+  const file = analysis.workspace.usageFiles.get(path);
+  if (!file) return [];
+  if ('context' in file)
+    return ifUnmapped(analysis, { path, text, context: file.context }, unusedMeasurement, 'usage file');
+  const message = `This file ${file.obstacle}. None of it is used.`;
+  return [{ rule: unreadableMeasurement, span: { start: 0, end: lineEnd(text, 0) }, message }];
+}
+
+function ifUnmapped(
+  analysis: AnalysisContext,
+  { path, text, context }: Record<'path' | 'text' | 'context', string>,
+  rule: Rule,
+  noun: string,
+): Notice[] {
+  const config = analysis.workspace.projects.configOf(path);
   const files = filesIfAllKnown(analysis, path);
   if (!files || isContextUsed(config, files, context)) return [];
   const advice = namesContext(config.grouping, context)
     ? `No entry for that context takes effect: see the findings in ${CONFIG_FILE}.`
-    : `Map some to that context under paths in ${CONFIG_FILE}, or delete the snapshot.`;
-  const start = Math.max(0, text.search(/^# context:/m));
-  const message = `The snapshot of context ${context} applies to no file. ${advice}`;
-  return [{ rule: unusedSnapshot, span: { start, end: lineEnd(text, start) }, message }];
+    : `Map some to that context under paths in ${CONFIG_FILE}, or delete the ${noun}.`;
+  const start = Math.max(0, text.search(/^(?:# )?context:/m));
+  const message = `The ${noun} of context ${context} applies to no file. ${advice}`;
+  return [{ rule, span: { start, end: lineEnd(text, start) }, message }];
 }
 
-function* missingIn({ objects, inputs, layout }: Workspace, config: Config, root: string): Generator<Notice> {
+function* missingIn(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
+  const { objects, inputs, layout } = analysis.workspace;
+  const measured = analysis.once(usageFilesIn, root).values();
   const snapshots = objects.snapshots.get(root) ?? [];
-  const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...config.grouping.nodePools].map(
+  const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...measured, ...config.grouping.nodePools].map(
     (one) => one?.context,
   );
   const isAbsent = (path: string): boolean => inputs.disk.get(path) === undefined;

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections';
 import { applySplices, type Splice } from '../../syntax/edit/changes';
-import type { BulkFix } from '../results';
+import type { BulkFix, ValueCounts } from '../results';
 import { rawTextOf, type Workspace } from '../workspace/workspace';
 import { inLineEndsOf, splicesBetween } from './splices';
 import type { Accepted } from './trial';
@@ -16,7 +16,7 @@ export function bulkFixOf(
     ({ document }) => document.file,
   );
   const splices = new Map<string, Splice[]>();
-  const values = new Map<string, { written: number; guessed: number }>();
+  const values = new Map<string, ValueCounts>();
   for (const [path, steps] of groupBy(
     made.flatMap((step) => [...step.splices]),
     ([file]) => file,
@@ -29,8 +29,9 @@ export function bulkFixOf(
     if (!old || !now || old.text === now.text) continue;
     const fixed = steps.reduce((version, [, list]) => applySplices(version, inLineEndsOf(version, list)), text);
     splices.set(path, splicesBetween(old, now, [text, fixed]));
-    const written = editsByFile.get(path)?.filter(({ kind }) => kind === 'set') ?? [];
-    values.set(path, { written: written.length, guessed: written.filter(({ guessed }) => guessed).length });
+    const written = editsByFile.get(path)?.filter(({ kind }) => kind === 'set' || kind === 'append') ?? [];
+    const count = (key: 'guessed' | 'measured'): number => written.filter((edit) => edit[key]).length;
+    values.set(path, { written: written.length, guessed: count('guessed'), measured: count('measured') });
   }
   return { splices, values };
 }

@@ -36,14 +36,15 @@ interface FixableFinding {
   readonly fixes: readonly Fix[];
 }
 
-/** Applies the wanted fixes to a fork until none is left, and edits only the given files. */
+/** Applies the wanted fixes to a fork until none is left, and edits only the editable files. */
 export function* fixAll(
   start: AnalysisContext,
   paths: readonly string[],
   isWanted: FixFilter,
   findIn: Finder = diagnose,
+  editable: readonly string[] = paths,
 ): Task<BulkFix & { readonly after: AnalysisContext }> {
-  const request: FixRequest = { findIn, editable: new Set(paths), isWanted, made: [] };
+  const request: FixRequest = { findIn, editable: new Set(editable), isWanted, made: [] };
   let context = start.fork();
   for (let stages = 3; stages <= STAGES.length; stages++) {
     for (const path of paths) context = yield* fixFile(context, path, STAGES.slice(0, stages), request);

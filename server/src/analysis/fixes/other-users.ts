@@ -20,9 +20,11 @@ export interface Purpose {
   readonly home: Origin;
 }
 
-/** Whether an edit is for the sake of one environment's quotas, LimitRanges or nodes. */
-export function dependsOnPolicy({ forPolicy }: Edit, { clears }: Purpose): boolean {
-  return forPolicy === true || clears?.rule.together !== undefined || clears?.rule.awaitsIndex === true;
+/** Whether an edit is for the sake of one environment's quotas, LimitRanges, nodes or measured use. */
+export function dependsOnPolicy({ forPolicy, measured }: Edit, { clears }: Purpose): boolean {
+  return (
+    forPolicy === true || measured === true || clears?.rule.together !== undefined || clears?.rule.awaitsIndex === true
+  );
 }
 
 /** A document under each path of its file. */
@@ -39,7 +41,7 @@ export function breaksReference(
   { workspace: { layout, files } }: AnalysisContext,
   { kind, document, path }: Edit,
 ): boolean {
-  if (kind === 'set' || kind === 'space' || kind === 'respell') return false;
+  if (kind === 'set' || kind === 'append' || kind === 'space' || kind === 'respell') return false;
   return layout
     .withSource(document.file)
     .some(({ renderer, sources }) =>
@@ -73,7 +75,8 @@ export function* suitsEveryUserOfFile(context: AnalysisContext, edit: Edit, { cl
     (document) =>
       context.workspace.files.get(document.file)?.bindings.map(({ target }) => ({ document, target })) ?? [],
   );
-  if (!clears?.subject || users.length < 2) return true;
+  if (users.length < 2) return true;
+  if (!clears?.subject) return !edit.measured;
   const own = clears.subject.targetObject.binding.target;
   for (const { document, target } of users) {
     if (document === edit.document && target.id === own.id) continue;

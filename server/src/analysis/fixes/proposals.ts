@@ -1,17 +1,32 @@
 import { flatMapTask, type Task } from '../../base/task';
+import { NO_NODE_TOTALS } from '../../capacity/node-totals';
+import type { Subject } from '../../capacity/predictions';
 import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
 import { isWithin, parentOf, type Origin } from '../../kubernetes/objects/origin';
+import { NodeSet } from '../../kubernetes/scheduling/node-set';
 import type { Value } from '../../manifest/manifest';
-import { DEFAULT_STARTING_VALUES, type Edit, type Fix, type StartingValues } from '../../rules/fix';
+import { DEFAULT_STARTING_VALUES, type Edit, type Fix, type FixContext, type StartingValues } from '../../rules/fix';
 import { meantBy } from '../../rules/quantity/unit-slips';
 import type { Finding } from '../../rules/rule';
 import { forItsTools } from '../../rules/tool-edits';
+import { NOT_MEASURED } from '../../usage/advice';
 import type { AnalysisContext } from '../context';
 import type { RuleFinding } from '../diagnostics/checker';
+import { factsFor } from '../diagnostics/facts';
 import type { LocatedFinding } from '../diagnostics/located-findings';
+import { measuredOf } from '../measured-use';
 import { manifestOf, type Workspace } from '../workspace/workspace';
 
 // What the rules suggest, untried.
+
+type FactsForFixes = Omit<FixContext, 'starting'>;
+
+const NO_FACTS: FactsForFixes = {
+  quotaTotals: NO_QUOTA_TOTALS,
+  nodes: new NodeSet('', []),
+  nodeTotals: NO_NODE_TOTALS,
+  measured: NOT_MEASURED,
+};
 
 /** The fixes for a diagnostic. There are none where the finding's source is not sure. */
 export function* proposedFixes(
@@ -34,19 +49,27 @@ export function* fixesOf(
   { rule, finding, subject }: RuleFinding,
   path: string,
 ): Task<readonly Fix[]> {
-  const { workspace, capacity, services } = context;
+  const { workspace, services } = context;
   if (!finding.fixes || (rule.together && restsOnWrongUnit(context, finding))) return [];
-  const quotaTotals = subject ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS;
+  const facts = subject ? yield* factsForFixes(context, subject) : NO_FACTS;
   try {
-    const fixes = finding.fixes({ starting: startingValuesAt(workspace, path), quotaTotals });
-    if (!subject) return fixes;
-    return fixes
-      .flatMap((fix) => forItsTools(subject, fix))
-      .filter(({ edits }) => !edits.some((edit) => isBesideWrongUnit(context, edit)));
+    const fixes = finding.fixes({ ...facts, starting: startingValuesAt(workspace, path) });
+    return subject ? asWritable(context, subject, fixes) : fixes;
   } catch (error) {
     services.onFailure(`Fixes of rule ${rule.id} on ${path}`, error);
     return [];
   }
+}
+
+export function factsForFixes(context: AnalysisContext, subject: Subject): Task<FactsForFixes> {
+  const isMeasured = measuredOf(context, subject).size > 0;
+  return factsFor(context, subject, isMeasured ? ['quotaTotals', 'measured', 'nodes', 'nodeTotals'] : ['quotaTotals']);
+}
+
+export function asWritable(context: AnalysisContext, subject: Subject, fixes: readonly Fix[]): Fix[] {
+  return fixes
+    .flatMap((fix) => forItsTools(subject, fix))
+    .filter(({ edits }) => !edits.some((edit) => isBesideWrongUnit(context, edit)));
 }
 
 /** A quota that is raised to fit `cpu: 500` would only spread the slip. */

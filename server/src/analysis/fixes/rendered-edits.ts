@@ -1,4 +1,5 @@
 import type { Task } from '../../base/task';
+import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf } from '../../kubernetes/objects/objects';
 import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
@@ -10,6 +11,7 @@ import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
 import { activeRendersOf, areAllActive, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
+import { suitsSharer } from './measured-sharers';
 import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
 
 /** A field of a render's output. */
@@ -33,7 +35,7 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
   // Until the next run is done, the fix would be for values that are no longer there.
   if (!trace?.exact || render.isStale) return undefined;
   if (sizesHeapAndLimit(tracerOf(context, render), own, trace)) return undefined;
-  const { ownFiles } = render.renderable;
+  const { ownFiles, renderer } = render.renderable;
   const isOwn = ({ document: { file } }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(file);
   const isAddition = !nodeAt(document.root, edit.path);
   let lastResort: Edit[] | undefined;
@@ -44,7 +46,7 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
     // So is what its policy alone asks for. A base may have users that are out of view, and its values stay for them.
     const isForOne = dependsOnPolicy(edit, purpose) && twins.every((twin) => twin.render === render);
     if (edits && (isOwn(origin) || !isForOne)) return edits;
-    if (isAddition) lastResort ??= edits;
+    if (isAddition || (edit.measured && !renderer.patchFor)) lastResort ??= edits;
   }
   return lastResort;
 }
@@ -63,10 +65,10 @@ function sizesHeapAndLimit(traceOf: Tracer, { document, path }: RenderedField, {
 }
 
 /** Where a field can be changed: in the document that the user is looking at, where it is set, or over that. */
-function placesFor({ kind }: Edit, { origin, overrides }: Trace, { clears, home }: Purpose): Origin[] {
+function placesFor({ kind, measured }: Edit, { origin, overrides }: Trace, { clears, home }: Purpose): Origin[] {
   if (kind !== 'set') return [origin];
   const atHome = overrides.filter(({ document }) => document === home.document);
-  return [...new Set([...atHome, origin, ...(clears ? overrides : [])])];
+  return [...new Set([...atHome, origin, ...((clears ?? measured) ? overrides : [])])];
 }
 
 function* editsAt(
@@ -102,10 +104,13 @@ function* editsAt(
   const isOverride = origin !== trace(own.document, own.path)?.origin;
   for (const { render, document, path } of twins) {
     // One value may feed several fields of a render, but an override must not reach further than the value did.
-    if (render === own.render && (document === own.document || !isOverride)) continue;
+    const isReached = edit.measured
+      ? isSameOrigin(edit, { document, path }) || suitsSharer(context, edit, { document, path })
+      : render === own.render && (document === own.document || !isOverride);
+    if (isReached) continue;
     const isWanted = clears
       ? yield* isAskedFor(context, manifestsOf(render.output), { ...edit, document, path }, { clears, home })
-      : activeRendersOf(workspace, home.document.file).includes(render);
+      : !edit.measured && activeRendersOf(workspace, home.document.file).includes(render);
     if (!isWanted) return undefined;
   }
   const setter = trace(own.document, own.path)?.origin;
@@ -143,9 +148,13 @@ function twinsAt(context: AnalysisContext, origin: Origin, own: RenderedField, e
   );
 }
 
-/** The same field in another object of the same kind, in whichever of its containers. */
+/** The same field in another object of the same kind, in whichever of its containers. A measured value may reach any container. */
 function pathsLike(edit: Edit, rendered: Manifest, other: Manifest): FieldPath[] {
   const { path } = edit;
+  if (edit.measured && SIDES.some((side) => side === path.at(-2))) {
+    const blocks = other.objects.flatMap(containersOf).filter(({ isCopy }) => !isCopy);
+    return blocks.flatMap(({ resources }) => SIDES.map((side) => [...resources.origin.path, side, ...path.slice(-1)]));
+  }
   if (objectAt(other, path)?.kind !== objectAt(rendered, path)?.kind) return [];
   const depth = path.indexOf('containers') + 1;
   const list =

@@ -1,7 +1,6 @@
 // Adds missing values because the user asks for it, whatever the rules' levels and suppressions say.
 import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
-import { titleOf } from '../../kubernetes/objects/objects';
 import type { AnalysisContext } from '../context';
 import { diagnoseRegardless, type FixableDiagnostic } from '../diagnostics/diagnose';
 import { tracedFindingsOf, type LocatedFinding } from '../diagnostics/located-findings';
@@ -11,39 +10,21 @@ import { viewsOf } from '../rendering/views';
 import type { Obstacle, Supplied } from '../results';
 import { activeRendersOf } from '../workspace/workspace';
 import { fixAll } from './fix-all';
-import { proposedFixes } from './proposals';
-import { trialOf } from './trial';
-
-/** Each takes a trial to explain, and nobody reads more. */
-const MOST_EXPLAINED = 20;
+import { nameOf, obstaclesTo } from './unfixed';
 
 export function* supply(context: AnalysisContext, path: string, rules: readonly string[]): Task<Supplied> {
   const findIn = (version: AnalysisContext): Task<FixableDiagnostic[]> => diagnoseRegardless(version, path, rules);
   const { splices, values, after } = yield* fixAll(context, [path], () => true, findIn);
-  const left = yield* flatMapTask((yield* findIn(after)).entries(), function* ([index, diagnostic]) {
-    const { file, range, fixSource } = diagnostic;
-    if (!fixSource) return [];
-    const reason = index < MOST_EXPLAINED ? yield* whyUnfixed(after, diagnostic, fixSource) : 'it has no fix either';
-    return [{ location: { file, range }, about: nameOf(fixSource), reason }];
-  });
+  const left = yield* obstaclesTo(after, yield* findIn(after), 'another value in its resources must be mended first', [
+    path,
+  ]);
   const elsewhere = (yield* foundElsewhere(after, path)).filter(({ rule }) => rules.includes(rule.id));
   return {
     splices,
     written: values.get(path)?.written ?? 0,
+    measured: values.get(path)?.measured ?? 0,
     obstacles: [...left, ...elsewhere.map((found) => setElsewhere(after, found))],
   };
-}
-
-function* whyUnfixed(
-  context: AnalysisContext,
-  { file, sharers }: FixableDiagnostic,
-  found: LocatedFinding,
-): Task<string> {
-  if (!found.location.exact) return 'its resources cannot be traced to a line';
-  const fix = (yield* proposedFixes(context, found, sharers)).find(({ edits }) => edits.length > 0);
-  if (!fix) return 'another value in its resources must be mended first';
-  const verdict = yield* trialOf(context, [{ fix, clears: found, home: found.location.origin }], new Set([file]));
-  return 'obstacle' in verdict ? verdict.obstacle : 'it takes another run of this command';
 }
 
 /** The findings of this file's workloads that belong in another file, as a template's do in its values. */
@@ -71,8 +52,4 @@ function setElsewhere({ workspace }: AnalysisContext, found: LocatedFinding): Ob
     about: nameOf(found),
     reason: `its resources are set in ${relativeTo(workspace.projects.projectOf(source.path).root, source.path)}`,
   };
-}
-
-function nameOf({ subject }: LocatedFinding): string {
-  return subject ? titleOf(subject.prediction.object) : 'a workload';
 }

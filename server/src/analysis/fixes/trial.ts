@@ -13,6 +13,7 @@ import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles, withStaleRenders } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
+import { inNewPatch } from './new-patch';
 import { breaksReference, type Purpose } from './other-users';
 import { editsInSource } from './rendered-edits';
 import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
@@ -37,6 +38,7 @@ export interface Refused {
 }
 
 const UNPLACED = 'a patch or a template stands in the way, or other environments share the value';
+const SHARED = 'other containers or environments share the value, or a template stands in the way';
 const UNEDITABLE = 'the way it is written cannot be edited safely';
 
 type TriedEdit = Edit & Pick<Fix, 'corrects'>;
@@ -67,13 +69,11 @@ export function* trialOf(
 ): Task<Accepted | Refused> {
   const edits: TriedEdit[] = [];
   for (const { fix, ...purpose } of candidates) {
-    for (const edit of fix.edits) {
-      const placed = yield* editsInSource(before, edit, purpose);
-      if (!placed) return { obstacle: UNPLACED };
-      if (placed.some((one) => !one.document.render && breaksReference(before, one)))
-        return { obstacle: 'a patch refers to what would change' };
-      for (const one of placed) edits.push({ ...one, corrects: fix.corrects });
-    }
+    const placed = yield* placedEdits(before, fix, purpose);
+    if (!placed) return { obstacle: fix.edits.some(({ measured }) => measured) ? SHARED : UNPLACED };
+    if (placed.some((one) => !one.document.render && breaksReference(before, one)))
+      return { obstacle: 'a patch refers to what would change' };
+    for (const one of placed) edits.push({ ...one, corrects: fix.corrects });
   }
   const spliced = splicedDocuments(before.workspace, edits);
   const splices = spliced && splicesByFile(spliced);
@@ -113,6 +113,18 @@ export function* trialOf(
       render === undefined ? uniqueBy(own, ({ path }) => path.join()) : [],
     ),
   };
+}
+
+function* placedEdits(context: AnalysisContext, { edits }: Fix, purpose: Purpose): Task<Edit[] | undefined> {
+  const [placed, unplaced]: [Edit[], Edit[]] = [[], []];
+  for (const edit of edits) {
+    const own = yield* editsInSource(context, edit, purpose);
+    if (!own && !edit.measured) return undefined;
+    if (own) placed.push(...own);
+    else unplaced.push(edit);
+  }
+  const patched = unplaced.length > 0 ? inNewPatch(context, unplaced) : [];
+  return patched && [...placed, ...patched];
 }
 
 function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]): SourceFile[] | undefined {

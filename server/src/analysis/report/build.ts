@@ -22,6 +22,7 @@ import type {
 } from '../report-model';
 import { censusOf, summed, type Member } from './census';
 import { startOf, usageOf } from './consumers';
+import { measuredEntryOf } from './measured';
 import { environmentEntries, namespaceEntries } from './namespaces';
 import { nodesEntries } from './nodes';
 import { podFiguresOf, sumOf } from './sums';
@@ -133,6 +134,7 @@ function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry 
     scheduledTogether: isPlacementKnown ? scheduled : undefined,
     qosClass: admission?.qos.class,
     ...podFiguresOf(admission),
+    measured: isRepeat ? undefined : measuredEntryOf(context, subject),
   };
 }
 

@@ -8,6 +8,7 @@ import type { RenderResult } from '../../render/job';
 import type { Layout } from '../../render/layout';
 import { homeOf, type Renderable } from '../../render/renderer';
 import { isSnapshotFile } from '../../targets/snapshot';
+import { isUsageFile } from '../../usage/usage-file';
 import { readable, type Content } from '../content';
 import type { Inputs } from '../inputs';
 import type { ProjectIndex } from './project-index';
@@ -68,7 +69,7 @@ export class Reader {
       refusal,
       // Of the config, only the values that it sets are traced to.
       source:
-        isConfigFile(path) && !/\bset["']?:/.test(text)
+        isUsageFile(path) || (isConfigFile(path) && !/\bset["']?:/.test(text))
           ? new SourceFile(name, text, options, [])
           : yield* this.parse(name, text, options),
     };

@@ -10,6 +10,7 @@ import { bindingsOfDeployed, bindingsOfFile } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
 import { folderNamespacesWith, guessedNamespaceOf } from '../../targets/folder-namespaces';
 import { indexWith, type Replacement } from '../../targets/object-index';
+import { isUsageFile, readUsageFile } from '../../usage/usage-file';
 import type { Inputs } from '../inputs';
 import { locatorOf } from './locator';
 import { concernsPlan, declaredWith, planWith } from './planning';
@@ -88,7 +89,8 @@ export function* updated(
   const files = yield* filesWith(previous.files, parsed, { inputs, projects, layout, folderNamespaces });
   const renders = yield* rendersWith(previous, { inputs, projects, layout, files }, edited, reader);
   const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
-  return { inputs, projects, summaries, declared, layout, folderNamespaces, files, renders, objects };
+  const usageFiles = yield* usageFilesWith(previous.usageFiles, edited.filter(isUsageFile), reader);
+  return { inputs, projects, summaries, declared, layout, folderNamespaces, files, renders, objects, usageFiles };
 }
 
 /** The workspace with other texts in some files and outputs, which stay in their targets. For trying a fix. */
@@ -134,6 +136,19 @@ function* summariesWith(
     const source = yield* reader.entryFile(path, projects);
     const summary = source && renderer.summarise(source);
     if (!isDeepEqual(summary, result.get(path))) result = result.with(path, summary);
+  }
+  return result;
+}
+
+function* usageFilesWith(
+  usageFiles: Workspace['usageFiles'],
+  edited: readonly string[],
+  reader: Reader,
+): Task<Workspace['usageFiles']> {
+  let result = usageFiles;
+  for (const path of edited) {
+    const text = reader.textOf(path);
+    result = result.with(path, text === undefined ? undefined : yield* readUsageFile(text));
   }
   return result;
 }

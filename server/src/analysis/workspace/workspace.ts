@@ -14,6 +14,7 @@ import { objectsIn, type BoundSource } from '../../targets/bound-source';
 import type { FolderNamespaces } from '../../targets/folder-namespaces';
 import { EMPTY_INDEX, type ObjectIndex } from '../../targets/object-index';
 import type { TargetObject } from '../../targets/target-object';
+import type { Unreadable, UsageFile } from '../../usage/usage-file';
 import type { Content } from '../content';
 import { NO_INPUTS, type Inputs } from '../inputs';
 import { locatorOf } from './locator';
@@ -50,6 +51,8 @@ export interface Workspace {
   /** By id. */
   readonly renders: PersistentMap<Render>;
   readonly objects: ObjectIndex;
+  /** By path. */
+  readonly usageFiles: PersistentMap<UsageFile | Unreadable>;
 }
 
 export const EMPTY_WORKSPACE: Workspace = {
@@ -62,6 +65,7 @@ export const EMPTY_WORKSPACE: Workspace = {
   files: PersistentMap.empty(),
   renders: PersistentMap.empty(),
   objects: EMPTY_INDEX,
+  usageFiles: PersistentMap.empty(),
 };
 
 /** Of the user's files. */

@@ -98,7 +98,7 @@ function supplyAbsent(subject: Subject, violation: Violation, context: FixContex
   if (violation.actual || violation.subject === 'PersistentVolumeClaim') return [];
   const container =
     violation.subject === 'Container' ? violation.container : subject.prediction.admission?.pod.containers.at(-1);
-  return container ? [addMissingRequests(subject, container, context)] : [];
+  return container ? addMissingRequests(subject, container, context) : [];
 }
 
 /** A pod's total and a ratio are made of several values. */

@@ -13,7 +13,7 @@ export function missingLimitOf(resource: ComputeResource, consequence: string): 
           origin: container.origin,
           causes: [blockOf(container)],
           message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
-          fixes: (context) => [addLimit(subject, container, resource, context)],
+          fixes: (context) => addLimit(subject, container, resource, context),
           excusing: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),
         };
         return finding;

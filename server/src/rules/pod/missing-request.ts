@@ -24,7 +24,7 @@ function describe(subject: Subject, container: Container, missing: readonly stri
     causes: [blockOf(container)],
     message: `Container ${container.name} has no ${listed(missing, 'or')} request, so the scheduler reserves none for it.`,
     excess: Object.fromEntries(missing.map((resource) => [resource, 1])),
-    fixes: (context) => [addMissingRequests(subject, container, context)],
+    fixes: (context) => addMissingRequests(subject, container, context),
     excusing: (values) =>
       describe(
         subject,

@@ -1,12 +1,14 @@
 import type { Subject } from '../../capacity/predictions';
-import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
+import { heapsOf, limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
 import { distinctContainersOf, isWritten, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
-import { guess, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
+import { NOT_MEASURED } from '../../usage/advice';
+import { roundedUp } from '../../usage/round-values';
+import { guess, set, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
 import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
 
 export interface Need {
@@ -34,21 +36,36 @@ export function startingValue(starting: StartingValues, { side, resource }: Need
   return quantityOf(starting[`${resource}${side === 'requests' ? 'Request' : 'Limit'}`])?.nanos ?? 0n;
 }
 
-export function addMissingRequests(subject: Subject, container: Container, context: FixContext): Fix {
+export function addMissingRequests(subject: Subject, container: Container, context: FixContext): Fix[] {
   const injected = COMPUTE.filter((resource) => container.resources.requests.get(resource)?.via === 'limit-range');
   const missing = lacking(subject, container, 'requests');
   const needs = [...missing, ...injected].map((resource): Need => ({ side: 'requests', resource }));
-  return fixWith(
-    missing.length > 0 ? 'Add missing requests' : 'Add missing limits',
-    container,
-    supply(subject, container, needs, context),
-  );
+  const action = missing.length > 0 ? 'Add missing requests' : 'Add missing limits';
+  return waysToSupply(subject, container, needs, context).map((choices) => fixWith(action, container, choices));
 }
 
-export function addLimit(subject: Subject, container: Container, resource: ComputeResource, context: FixContext): Fix {
-  const choices = supply(subject, container, [{ side: 'limits', resource }], context);
-  const fix = fixWith(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, container, choices);
-  return { ...fix, onRequest: resource === 'memory' };
+export function addLimit(
+  subject: Subject,
+  container: Container,
+  resource: ComputeResource,
+  context: FixContext,
+): Fix[] {
+  return waysToSupply(subject, container, [{ side: 'limits', resource }], context).map((choices) => ({
+    ...fixWith(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, container, choices),
+    onRequest: resource === 'memory',
+  }));
+}
+
+/** Measured values suit one environment. For a file that others share, starting values come second. */
+function waysToSupply(
+  subject: Subject,
+  container: Container,
+  wanted: readonly Need[],
+  context: FixContext,
+): Choice[][] {
+  const choices = supply(subject, container, wanted, context);
+  const isMeasured = choices.some(({ edit }) => edit.measured);
+  return isMeasured ? [choices, supply(subject, container, wanted, { ...context, measured: NOT_MEASURED })] : [choices];
 }
 
 /** Chooses the wanted values, and with them all that policy requires of the container. */
@@ -68,10 +85,15 @@ export function supply(subject: Subject, container: Container, wanted: readonly 
 
 function fixWith(action: string, { name }: Container, choices: readonly Choice[]): Fix {
   const isMixed = new Set(choices.map(({ side }) => side)).size > 1;
+  const isAllMeasured = choices.length > 0 && choices.every(({ edit }) => !edit.guessed);
   const values = choices.map(
-    ({ side, resource, text }) => `${resource}${isMixed ? ` ${side.slice(0, -1)}` : ''} ${text}`,
+    ({ side, resource, text, edit }) =>
+      `${resource}${isMixed ? ` ${side.slice(0, -1)}` : ''} ${text}${edit.guessed || isAllMeasured ? '' : ' (measured)'}`,
   );
-  return unsafe(`${action} to ${name}: ${listed(values)}`, ...choices.map(({ edit }) => edit));
+  return unsafe(
+    `${action} to ${name}: ${listed(values)}${isAllMeasured ? ', from measured use' : ''}`,
+    ...choices.map(({ edit }) => edit),
+  );
 }
 
 /** The absent values for which a quota or a LimitRange refuses the pod. */
@@ -91,7 +113,7 @@ function choose(
   container: Container,
   resource: ComputeResource,
   sides: readonly Side[],
-  { starting, quotaTotals }: FixContext,
+  { starting, quotaTotals, measured }: FixContext,
 ): Choice[] {
   const { min, max, ratio: ownRatio } = boundsOf(subject, 'Container', resource);
   const podRatio = boundsOf(subject, 'Pod', resource).ratio;
@@ -105,7 +127,12 @@ function choose(
     return room && roundedDown(resource, room / BigInt(Math.max(1, sharers)));
   };
   const held = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
-  const start = (side: Side): bigint => startingValue(starting, { side, resource });
+  const advice = measured.get(container.name)?.[resource];
+  const heaps = resource === 'memory' && advice ? heapsOf(container, held('limits')) : [];
+  const advised = advice?.request && roundedUp(resource, largest(advice.request, ...heaps.map(({ nanos }) => nanos)));
+  const usual = (side: Side): bigint => startingValue(starting, { side, resource });
+  const start = (side: Side): bigint =>
+    side === 'limits' ? largest(usual(side), advice?.limit) : (advised ?? usual(side));
 
   let [request, limit] = [held('requests'), held('limits')];
   if (sides.includes('limits')) {
@@ -128,6 +155,8 @@ function choose(
   const chosen = { requests: request, limits: limit };
   return sides.map((side) => {
     const text = spell(resource, chosen[side] ?? 0n);
-    return { side, resource, text, edit: guess(childOf(container.resources.origin, side, resource), text) };
+    const origin = childOf(container.resources.origin, side, resource);
+    const isMeasured = side === 'limits' ? start(side) > usual(side) : advised !== undefined;
+    return { side, resource, text, edit: isMeasured ? { ...set(origin, text), measured: true } : guess(origin, text) };
   });
 }

@@ -36,7 +36,7 @@ export const quotaRequires: Rule = {
           return origin ? [{ origin, onKey: true, message: `${key} makes it mandatory.` }] : [];
         }),
         excess: Object.fromEntries(values.map((value) => [value, 1])),
-        fixes: (context) => [addMissingRequests(subject, container, context)],
+        fixes: (context) => addMissingRequests(subject, container, context),
       };
       const linkDoubts = quotas.map((quota) => doubtAboutLink(subject, quota));
       const doubt = linkDoubts.every(Boolean) ? linkDoubts[0] : undefined;

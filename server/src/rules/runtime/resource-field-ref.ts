@@ -55,6 +55,8 @@ function* checkTarget(subject: Subject, stored: PodSpec, reference: ResourceRefe
     message: `Container ${container.name} has no ${resource} limit, so this gives ${given}.`,
     isAdvice: true,
     fixes: (context) =>
-      isCompute(resource) ? [{ ...addLimit(subject, container, resource, context), onRequest: true }] : [],
+      isCompute(resource)
+        ? addLimit(subject, container, resource, context).map((fix) => ({ ...fix, onRequest: true }))
+        : [],
   };
 }

@@ -1,0 +1,85 @@
+// Right-sizing that the user asks for: of one container, or of whole workloads.
+import { flatMapTask, type Task } from '../../base/task';
+import type { Subject } from '../../capacity/predictions';
+import type { Origin } from '../../kubernetes/objects/origin';
+import { listed } from '../../kubernetes/units';
+import { RULES_ON_USE } from '../../rules/registry';
+import { EVERY_VALUE, resize } from '../../rules/usage/resize';
+import { rightSizeFix } from '../../rules/usage/right-size';
+import { podFiguresOf } from '../report/sums';
+import type { AnalysisContext } from '../context';
+import { diagnose, type FixableDiagnostic } from '../diagnostics/diagnose';
+import { tracedFindingsOf } from '../diagnostics/located-findings';
+import type { RightSized, TriedFix } from '../results';
+import { pathsIn, sourceAround } from '../workspace/workspace';
+import { fixAll } from './fix-all';
+import { triedRefactoring } from './fixes';
+import { asWritable, factsForFixes } from './proposals';
+import { obstaclesTo } from './unfixed';
+
+/** Sets every value that is advised, however near it is already. Undefined where there is nothing to set. */
+export function* rightSizeContainer(
+  context: AnalysisContext,
+  subject: Subject,
+  name: string,
+  home: Origin,
+): Task<TriedFix | undefined> {
+  const facts = yield* factsForFixes(context, subject);
+  const container = subject.prediction.admission?.pod.containers.find((one) => one.name === name);
+  const measured = facts.measured.get(name);
+  if (!container || !measured || container.isCopy) return undefined;
+  const resizing = resize(subject, container, measured, EVERY_VALUE, facts);
+  const fixes = rightSizeFix(subject, container, resizing);
+  const [fix] = asWritable(context, subject, fixes);
+  if (fix) return yield* triedRefactoring(context, fix, home);
+  if (fixes[0])
+    return { title: fixes[0].title, obstacle: 'no field here sets it, or another value must be mended first' };
+  const { heldBy } = resizing;
+  return heldBy.length > 0 ? { title: `Right-size ${name}`, obstacle: `it is held by ${listed(heldBy)}` } : undefined;
+}
+
+/** Makes the fixes of the rules on measured use, wherever their findings are and their edits go. */
+export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subject[]): Task<RightSized> {
+  const keys = new Set(subjects.map(keyOf));
+  function* findIn(version: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
+    return (yield* diagnose(version, path)).flatMap((diagnostic) => {
+      const own = RULES_ON_USE.includes(diagnostic.rule) ? diagnostic.alike : undefined;
+      const fixSource = own?.find(({ subject }) => subject && keys.has(keyOf(subject)));
+      return fixSource ? [{ ...diagnostic, fixSource, sharers: [] }] : [];
+    });
+  }
+  const everyPath = pathsIn(context.workspace.inputs);
+  const paths = [...new Set(yield* flatMapTask(subjects, (subject) => filesWithFindings(context, subject)))];
+  const { splices, after } = yield* fixAll(context, paths, () => true, findIn, everyPath);
+  const left = yield* flatMapTask(paths, (path) => findIn(after, path));
+  const changed = subjects.flatMap((before) => {
+    const now = versionIn(after, before);
+    return now && sizesOf(now) !== sizesOf(before) ? [{ before, after: now }] : [];
+  });
+  return { splices, changed, obstacles: yield* obstaclesTo(after, left, 'its policy or its nodes leave no room') };
+}
+
+/** The same in every version of the workspace. */
+function keyOf({ targetObject: { binding, identity, occurrence }, prediction }: Subject): string {
+  return [binding.target.id, binding.source, identity, occurrence, prediction.podSet?.name].join('\0');
+}
+
+function* filesWithFindings(context: AnalysisContext, { prediction }: Subject): Task<string[]> {
+  const { file, render: id } = prediction.object.origin.document;
+  const render = id && context.workspace.renders.get(id);
+  return render ? [...(yield* tracedFindingsOf(context, render)).byFile.keys()] : [file];
+}
+
+function versionIn({ workspace, capacity }: AnalysisContext, subject: Subject): Subject | undefined {
+  const { object, identity } = subject.targetObject;
+  return sourceAround(workspace, object.origin.document)
+    ?.objects.flat()
+    .flatMap((one) => (one.identity === identity ? capacity.subjectsOf(one) : []))
+    .find((one) => keyOf(one) === keyOf(subject));
+}
+
+function sizesOf({ prediction }: Subject): string {
+  return podFiguresOf(prediction.admission)
+    .containers.flatMap(({ requests, limits }) => [...requests.values(), ...limits.values()].map(({ nanos }) => nanos))
+    .join();
+}

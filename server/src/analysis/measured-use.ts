@@ -1,0 +1,39 @@
+import type { Subject } from '../capacity/predictions';
+import { NOT_MEASURED, type Measured } from '../usage/advice';
+import { measuredIn } from '../usage/measured';
+import type { UsageFile } from '../usage/usage-file';
+import type { AnalysisContext } from './context';
+
+/** A usage file applies where its context's snapshot would. What a kustomization lists is not yet what runs. */
+export function measuredOf(context: AnalysisContext, subject: Subject): Measured {
+  const { workspace, capacity, services } = context;
+  const { binding, object } = subject.targetObject;
+  if (binding.context === undefined || object.type !== 'workload' || binding.target.kind === 'listed')
+    return NOT_MEASURED;
+  const { root } = binding.target.project;
+  const file = context.once(usageFilesIn, root).get(binding.context);
+  if (!file) return NOT_MEASURED;
+  return services.memo.get(subject, measuredIn, {
+    subject,
+    file,
+    autoscalers: capacity.autoscalersOf(subject),
+    margins: workspace.projects.configOf(`${root}/`).margins,
+    today: workspace.inputs.today,
+  });
+}
+
+/** Those of a project that can be read, by context. */
+export function usageFilesIn(
+  { workspace: { usageFiles, projects } }: AnalysisContext,
+  root: string,
+): Map<string, UsageFile> {
+  return new Map(
+    usageFiles
+      .keys()
+      .sort()
+      .flatMap((path) => {
+        const file = usageFiles.get(path);
+        return file && 'context' in file && projects.projectOf(path).root === root ? [[file.context, file]] : [];
+      }),
+  );
+}

@@ -1,0 +1,140 @@
+// Moves a container's values towards what is advised, as far as its heap, its class and policy allow.
+import type { Subject } from '../../capacity/predictions';
+import { heapsOf, limitFor } from '../../kubernetes/heaps/heap';
+import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
+import type { Container } from '../../kubernetes/objects/pod';
+import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
+import { predictWith, type Prediction } from '../../kubernetes/predict';
+import { largest, smallest } from '../../kubernetes/quantity';
+import { withResized } from '../../kubernetes/vertical-scaling';
+import type { Advice, MeasuredContainer } from '../../usage/advice';
+import { roundedUp, roundValuesBetween } from '../../usage/round-values';
+import type { Room } from '../fix';
+import { boundsOf } from '../pod/policy-bounds';
+import { obstacleTo } from './obstacle';
+
+export interface Wanted {
+  readonly resource: ComputeResource;
+  readonly side: Side;
+}
+
+export const EVERY_VALUE: readonly Wanted[] = COMPUTE.flatMap((resource) => SIDES.map((side) => ({ resource, side })));
+
+/** A request of 0 stands for none. */
+export interface Size {
+  readonly request: bigint;
+  readonly limit: bigint | undefined;
+}
+
+export interface Resizing {
+  /** Of the workload with the new values. */
+  readonly prediction: Prediction;
+  readonly changes: readonly { readonly resource: ComputeResource; readonly from: Size; readonly to: Size }[];
+  /** What kept a value from going all the way, such as "ResourceQuota team" or "its heap". */
+  readonly heldBy: readonly string[];
+}
+
+/** One value's way to its target. */
+interface Move {
+  readonly from: bigint;
+  readonly to: bigint;
+  readonly sizeAt: (nanos: bigint) => Size;
+  readonly heldBy?: string | undefined;
+}
+
+export function resize(
+  subject: Subject,
+  container: Container,
+  measured: MeasuredContainer,
+  wanted: readonly Wanted[],
+  room?: Room,
+): Resizing {
+  let { prediction } = subject;
+  const sizes = new Map<ComputeResource, Size>();
+  const heldBy = new Set<string>();
+  for (const { resource, side } of wanted) {
+    const [advice, size] = [measured[resource], sizes.get(resource) ?? sizeOf(container, resource)];
+    const move = advice && size && moveOf(subject, container, advice, size, side);
+    if (!move) continue;
+    if (move.heldBy) heldBy.add(move.heldBy);
+    for (const nanos of stopsOf(subject, resource, move)) {
+      const after = predictAt(prediction, container, resource, move.sizeAt(nanos));
+      const obstacle = obstacleTo(subject, after, room);
+      if (obstacle) heldBy.add(obstacle);
+      else {
+        prediction = after;
+        sizes.set(resource, move.sizeAt(nanos));
+        break;
+      }
+    }
+  }
+  const changes = [...sizes].map(([resource, to]) => ({ resource, from: sizeOf(container, resource) ?? to, to }));
+  return { prediction, changes, heldBy: [...heldBy] };
+}
+
+/** After defaults. Undefined where it cannot be read. */
+export function sizeOf({ resources }: Container, resource: ComputeResource): Size | undefined {
+  const [request, limit] = SIDES.map((side) => resources[side].get(resource));
+  if (resources.open || isUnreadable(request) || isUnreadable(limit)) return undefined;
+  return { request: request?.quantity?.nanos ?? 0n, limit: limit?.quantity?.nanos || undefined };
+}
+
+function moveOf(subject: Subject, container: Container, advice: Advice, size: Size, side: Side): Move | undefined {
+  const { request, limit } = size;
+  const { pod, qos } = subject.prediction.admission ?? {};
+  const isGuaranteed = qos?.class === 'Guaranteed' && !pod?.resources;
+  // Who writes one number for both sides of memory means them to be equal.
+  const isTied = request === limit && (isGuaranteed || (advice.resource === 'memory' && advice.request !== undefined));
+  if (isTied && advice.request === undefined) return undefined;
+  const both = (nanos: bigint): Size => ({ request: nanos, limit: nanos });
+  if (side === 'limits') {
+    const least = advice.resource === 'cpu' ? advice.safeLimit : advice.limit;
+    if (limit === undefined || advice.limit === undefined || limit >= (least ?? 0n)) return undefined;
+    const sizeAt = isTied ? both : (nanos: bigint): Size => ({ request, limit: nanos });
+    return aboveHeaps(container, advice, size, { from: limit, to: advice.limit, sizeAt }, true);
+  }
+  // A container without a request shares in its pod's.
+  if (advice.request === undefined || (request === 0n && pod?.resources)) return undefined;
+  const sizeAt = isTied ? both : (nanos: bigint): Size => ({ request: nanos, limit: limit && largest(limit, nanos) });
+  // A limit must cover the peak. Samples may miss that of an init container.
+  const covering = isTied
+    ? largest(advice.request, advice.limit, container.role === 'init' ? request : 0n)
+    : advice.request;
+  const isTooHigh = advice.request <= request || (advice.bound === 'most' && request > 0n);
+  const to = largest(smallest(covering, isTooHigh ? request : undefined), advice.bound === 'least' ? request : 0n);
+  return aboveHeaps(container, advice, size, { from: request, to, sizeAt }, isTied);
+}
+
+/** A runtime may fill its heap at any time, whatever it has used so far. */
+function aboveHeaps(container: Container, { resource }: Advice, { limit }: Size, move: Move, isLimit: boolean): Move {
+  const { from, to } = move;
+  const floors = (resource === 'memory' ? heapsOf(container, limit) : []).map((heap) => {
+    if (!isLimit) return smallest(roundedUp(resource, heap.nanos), limit);
+    // Such a heap would shrink with its limit.
+    return heap.setting.option.sets === 'percentage' ? from : limitFor(heap);
+  });
+  const floor = smallest(largest(0n, ...floors), to <= from ? from : undefined);
+  return floor > to ? { ...move, to: floor, heldBy: 'its heap' } : move;
+}
+
+/** The values to try: the target, and then ever nearer to the present one. */
+function stopsOf(subject: Subject, resource: ComputeResource, { from, to }: Move): bigint[] {
+  const [low, high] = [smallest(from, to), largest(from, to)];
+  const { min = low, max = high } = boundsOf(subject, 'Container', resource);
+  const between = [...roundValuesBetween(resource, low, high), ...[min, max].filter((one) => low < one && one < high)];
+  return from === to ? [] : [to, ...between.sort((left, right) => Number(to < from ? left - right : right - left))];
+}
+
+function predictAt(prediction: Prediction, { name }: Container, resource: ComputeResource, size: Size): Prediction {
+  const pod = prediction.admission?.pod;
+  const container = pod?.containers.find((one) => one.name === name);
+  return pod && container ? predictWith(prediction, withResized(pod, resource, [{ container, ...size }])) : prediction;
+}
+
+/** How much less of a resource each pod requests afterwards. */
+export function savedBy({ prediction }: Subject, resizing: Pick<Resizing, 'prediction'>, resource: string): bigint {
+  const [before = 0n, after = 0n] = [prediction, resizing.prediction].map(
+    ({ admission }) => admission?.requests.get(resource)?.nanos,
+  );
+  return before - after;
+}
