@@ -55,7 +55,7 @@ export class ReportPanel implements vscode.Disposable {
     panel.webview.html = pageOf(panel.webview, assets);
     panel.webview.onDidReceiveMessage((message: PageMessage) => {
       if (message.type === 'open') return this.open(message.location);
-      if (message.type === 'fetch') return vscode.commands.executeCommand('kubeHeadroom.fetch');
+      if (message.type === 'command') return vscode.commands.executeCommand(`kubeHeadroom.${message.name}`);
       if (message.type === 'suggestQuota') return this.suggestQuota(message.scope);
       this.page = message.page;
       this.isTurning &&= this.page !== 'changes';

@@ -20,6 +20,7 @@ export function changesPage(answer: ChangesAnswer): Child[] {
 function drawn(block: Block): HTMLElement {
   if ('heading' in block) return element('h2', '', block.heading);
   if ('list' in block) return element('ul', '', ...block.list.map((item) => element('li', '', ...inlines(item))));
+  if ('chart' in block) return element('p', '', block.chart.caption);
   if (!('table' in block)) return element('p', '', ...inlines(block));
   const [head = [], ...rows] = block.table;
   const rowOf = (tag: 'th' | 'td', cells: readonly Line[]): HTMLElement =>

@@ -1,4 +1,5 @@
 import type { Location, Scope } from '../../../server/src/lsp/protocol';
+import type { PageCommand } from './messages';
 import { choose, host } from './state';
 
 export type Child = Node | string;
@@ -37,11 +38,15 @@ export function sourceLink(text: string, location: Location | undefined): Child 
   return button('link', open, text);
 }
 
-export function fetchLink(): HTMLElement {
-  const fetch = (): void => {
-    host.postMessage({ type: 'fetch' });
+export function commandLink(name: PageCommand, text: string): HTMLElement {
+  const run = (): void => {
+    host.postMessage({ type: 'command', name });
   };
-  return button('link', fetch, 'Fetch now');
+  return button('link', run, text);
+}
+
+export function fetchLink(): HTMLElement {
+  return commandLink('fetch', 'Fetch now');
 }
 
 /** `title` is that of the scope's environment. */

@@ -1,6 +1,7 @@
 import type { Overview, OverviewRow, Report } from '../../../server/src/lsp/protocol';
 import { button, element, fetchLink, note, scopeLink, type Child } from './dom';
 import { figureTable, type Row } from './figure-table';
+import { measuredSection } from './measured';
 import { FEW_ROWS, picture } from './picture';
 import { choose, state } from './state';
 import { notCountedSection, verdictLine } from './words';
@@ -23,6 +24,7 @@ export function overviewPage({ overview, notCounted, canFetch, progress }: Repor
     ...(notCounted ? [element('p', 'note', notCounted, ' ', canFetch ? fetchLink() : '')] : []),
     element('p', '', button('link', review, 'Changes on this branch')),
     ...(rows.length > FEW_ROWS ? [...picture(shares), ...table] : [...table, ...picture(shares)]),
+    ...(rows.length > 0 ? [measuredSection(overview.measured)] : []),
     ...notCountedSection(overview.notCounted),
   ];
 }

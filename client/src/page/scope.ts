@@ -3,6 +3,7 @@ import type { Scope, TargetView, WorkloadRow } from '../../../server/src/lsp/pro
 import { nodesSection, quotasSection } from './bars';
 import { button, element, note, sourceLink, type Child } from './dom';
 import { figureTable, type Row } from './figure-table';
+import { measuredSection } from './measured';
 import { FEW_ROWS, picture } from './picture';
 import { host } from './state';
 import { notCountedSection, verdictLine } from './words';
@@ -16,7 +17,11 @@ export function scopePage(view: TargetView, scope: Scope): Child[] {
   const hasNamespaces = new Set(workloads.map((workload) => workload.namespace)).size > 1;
   const rows = workloads.map((workload) => rowOf(workload, hasNamespaces));
   const table = rows.length > 0 ? [figureTable('Workload', rows, total), note(view.note), note(view.costNote)] : [];
-  const limits = [...quotasSection(quotas), ...nodes.map(nodesSection)];
+  const limits = [
+    ...quotasSection(quotas),
+    ...nodes.map(nodesSection),
+    ...(rows.length > 0 ? [measuredSection(view.measured)] : []),
+  ];
   const suggest = (): void => {
     host.postMessage({ type: 'suggestQuota', scope });
   };

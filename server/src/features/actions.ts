@@ -1,13 +1,18 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, FixFilter, Splices } from '../analysis/results';
 import { flatMapTask, type Task } from '../base/task';
+import { RULES_ON_USE } from '../rules/registry';
 import type { Range } from '../syntax/lines';
 import { MEMORY_LIMITS, REQUESTS } from './commands/file-commands';
 import { guaranteedChoicesAt } from './commands/guaranteed';
+import type { CommandChoice } from './commands/result';
+import { containerChoicesAt, rightSizeFile } from './commands/right-size';
 import { cursorAt } from './cursor';
 
 export const QUICK_FIX = 'quickfix';
-export const MAKE_GUARANTEED = 'refactor.rewrite.guaranteed';
+const MAKE_GUARANTEED = 'refactor.rewrite.guaranteed';
+const RIGHT_SIZE = 'refactor.rewrite.rightSize';
+const RIGHT_SIZE_FILE = 'source.rightSize.kubeHeadroom';
 const FIX_ALL = 'source.fixAll.kubeHeadroom';
 const ADD_REQUESTS = 'source.addMissingRequests.kubeHeadroom';
 const ADD_MEMORY_LIMITS = 'source.addMemoryLimits.kubeHeadroom';
@@ -18,11 +23,13 @@ const ofRules =
     ids.includes(rule.id);
 
 /** Actions on a whole file. They may take a while, so their edits are worked out on demand. */
-export const FILE_ACTIONS = new Map<string, { title: string; isWanted: FixFilter }>([
+const FILE_ACTIONS = new Map<string, { title: string; isWanted: FixFilter }>([
   [FIX_ALL, { title: 'Apply all safe fixes', isWanted: (_, { safe }) => safe }],
   [ADD_REQUESTS, { title: 'Add missing requests in the whole file', isWanted: ofRules(REQUESTS.rules) }],
   [ADD_MEMORY_LIMITS, { title: 'Add missing memory limits in the whole file', isWanted: ofRules(MEMORY_LIMITS.rules) }],
 ]);
+
+export const ACTION_KINDS = [QUICK_FIX, MAKE_GUARANTEED, RIGHT_SIZE, RIGHT_SIZE_FILE, ...FILE_ACTIONS.keys()];
 
 export interface Action {
   readonly title: string;
@@ -35,6 +42,7 @@ export interface Action {
 
 /** A selection of the whole file should not try a thousand fixes. */
 const MOST_DIAGNOSTICS = 20;
+const MOST_RIGHT_SIZED = 8;
 
 /** Source actions are offered only when `only` asks for them, as editors do on save. */
 export function* actionsAt(analysis: Analysis, path: string, range: Range, only?: readonly string[]): Task<Action[]> {
@@ -42,9 +50,16 @@ export function* actionsAt(analysis: Analysis, path: string, range: Range, only?
     only?.some((prefix) => kind === prefix || kind.startsWith(`${prefix}.`)) ?? !kind.startsWith('source.');
   if (!analysis.fileAt(path)?.manifests.length || analysis.isIgnored(path)) return [];
   const onFile = [...FILE_ACTIONS].filter(([kind]) => isAsked(kind));
+  const cursor = cursorAt(analysis, path, range.start);
   return [
-    ...(isAsked(QUICK_FIX) ? yield* quickFixes(analysis, path, range) : []),
-    ...(isAsked(MAKE_GUARANTEED) ? yield* refactorings(analysis, path, range) : []),
+    ...withoutTwins([
+      ...(isAsked(QUICK_FIX) ? yield* quickFixes(analysis, path, range) : []),
+      ...(cursor && isAsked(RIGHT_SIZE) ? asActions(yield* containerChoicesAt(analysis, cursor), RIGHT_SIZE) : []),
+    ]),
+    ...(cursor && isAsked(MAKE_GUARANTEED)
+      ? asActions(yield* guaranteedChoicesAt(analysis, cursor), MAKE_GUARANTEED)
+      : []),
+    ...(isAsked(RIGHT_SIZE_FILE) ? asActions((yield* rightSizeFile(analysis, path)).choices, RIGHT_SIZE_FILE) : []),
     ...onFile.map(([kind, { title }]) => ({ title, kind, diagnostics: [], preferred: false, splices: kind })),
   ];
 }
@@ -80,11 +95,15 @@ function* quickFixes(analysis: Analysis, path: string, { start, end }: Range): T
     if (title && places.size > 1)
       actions.push({ title, kind: QUICK_FIX, diagnostics: fixable, preferred: false, splices: key });
   }
+  const onUse = all.filter(({ rule }) => RULES_ON_USE.includes(rule));
+  // Its title needs the fixes tried, so a file with many is left to the command.
+  if (near.some((one) => onUse.includes(one)) && onUse.length > 1 && onUse.length <= MOST_RIGHT_SIZED)
+    actions.push(...asActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX));
   for (const diagnostic of near) {
     for (const { title, splices } of yield* analysis.suppressionsFor(diagnostic))
       actions.push({ title, splices, kind: QUICK_FIX, diagnostics: [diagnostic], preferred: false });
   }
-  return withoutTwins(actions);
+  return actions;
 }
 
 /** Two findings may have one fix. */
@@ -98,9 +117,8 @@ function withoutTwins(actions: readonly Action[]): Action[] {
   return [...byEffect.values()];
 }
 
-function* refactorings(analysis: Analysis, path: string, { start }: Range): Task<Action[]> {
-  const cursor = cursorAt(analysis, path, start);
-  return (cursor ? yield* guaranteedChoicesAt(analysis, cursor) : []).flatMap(({ title, splices }) =>
-    splices ? [{ title, splices, kind: MAKE_GUARANTEED, diagnostics: [], preferred: false }] : [],
+function asActions(choices: readonly CommandChoice[], kind: string): Action[] {
+  return choices.flatMap(({ title, splices }) =>
+    splices ? [{ title: title.replace(/\.$/, ''), splices, kind, diagnostics: [], preferred: false }] : [],
   );
 }

@@ -1,5 +1,6 @@
 // Hovers and reports are built as data, so that no text of the user's can become a link or markup.
 import type { Location } from '../analysis/results';
+import { toSparkline, toSvg, type Chart } from './chart';
 
 interface Styled {
   readonly text: string;
@@ -9,7 +10,8 @@ interface Styled {
 
 export type Inline = string | Styled;
 export type Line = readonly Inline[];
-export type Block = Line | { readonly heading: string } | { readonly list: readonly Line[] } | Table;
+export type Block =
+  Line | { readonly heading: string } | { readonly list: readonly Line[] } | Table | { readonly chart: Chart };
 
 /** The first row is the head. Figures, from the column `figuresFrom` up to `figuresTo`, are aligned to the right. */
 interface Table {
@@ -78,6 +80,8 @@ export interface MarkdownOptions {
   readonly urlOf?: (location: Location) => string;
   /** For a renderer that leaves no room between columns, as VS Code's hovers do. */
   readonly padsColumns?: boolean;
+  /** For a renderer that shows `data:` images. */
+  readonly drawsCharts?: boolean;
   readonly headingLevel?: number;
 }
 
@@ -85,7 +89,7 @@ const MARKS = { strong: '**', emphasis: '*', code: '', none: '' };
 
 export function toMarkdown(
   blocks: readonly Block[],
-  { urlOf, padsColumns, headingLevel = 2 }: MarkdownOptions = {},
+  { urlOf, padsColumns, drawsCharts, headingLevel = 2 }: MarkdownOptions = {},
 ): string {
   const inline = (part: Inline, inTable: boolean): string => {
     if (typeof part === 'string') return escaped(part);
@@ -103,6 +107,10 @@ export function toMarkdown(
   const render = (block: Block): string => {
     if ('heading' in block) return `${'#'.repeat(headingLevel)} ${escaped(block.heading)}`;
     if ('list' in block) return block.list.map((item) => `- ${paragraph(item)}`).join('\n');
+    if ('chart' in block) {
+      const sparkline = escaped(toSparkline(block.chart));
+      return drawsCharts ? `![${sparkline}](data:image/svg+xml;base64,${btoa(toSvg(block.chart))})` : sparkline;
+    }
     if (!('table' in block)) return paragraph(block);
     const padded = (cell: string, column: number): string =>
       padsColumns && column > 0 && cell ? `&emsp;${cell}` : cell;
@@ -119,6 +127,7 @@ export function toPlainText(blocks: readonly Block[]): string {
   const render = (block: Block): string => {
     if ('heading' in block) return `== ${shortened(block.heading)} ==`;
     if ('list' in block) return block.list.map((item) => `- ${text(item)}`).join('\n');
+    if ('chart' in block) return toSparkline(block.chart);
     if (!('table' in block)) return text(block);
     const rows = block.table.map((row) => row.map(text));
     const widths = (rows[0] ?? []).map((_, column) =>

@@ -5,9 +5,9 @@ import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections'
 import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
-import { titleOf } from '../kubernetes/objects/objects';
+import { containersOf, titleOf } from '../kubernetes/objects/objects';
 import { isSameOrigin, type FieldPath } from '../kubernetes/objects/origin';
-import type { Container } from '../kubernetes/objects/pod';
+import { isWritten, type Container } from '../kubernetes/objects/pod';
 import { listed } from '../kubernetes/units';
 import { isHalfTyped, type Manifest } from '../manifest/manifest';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
@@ -61,14 +61,20 @@ export function* sizeUnder(analysis: Analysis, cursor: Cursor): Task<Size | unde
 
 /** The workloads that the cursor is in, or else those that the nearest sizes around it reach. */
 export function* subjectsAround(analysis: Analysis, cursor: Cursor): Task<readonly Subject[]> {
+  return subjectsOf(yield* outcomesAround(analysis, cursor));
+}
+
+/** The same, each with the container if the cursor is in one, or in its values. */
+export function* outcomesAround(analysis: Analysis, cursor: Cursor): Task<readonly Outcome[]> {
   const object = objectUnder(cursor);
   const own = object?.type === 'workload' ? viewsUnder(analysis, cursor, object) : [];
-  if (own.length > 0) return own;
-  if (isHalfTyped(cursor.manifest)) return [];
   const path = entriesUnder(cursor).map(({ key }) => key);
+  const container = containersOf(object).find((one) => isWritten(one) && startsWith(path, one.origin.path))?.name;
+  if (own.length > 0) return own.map((subject) => ({ subject, container }));
+  if (isHalfTyped(cursor.manifest)) return [];
   for (let depth = path.length; depth >= 0; depth--) {
     const feeds = yield* feedsBelow(analysis, cursor.manifest, path.slice(0, depth));
-    if (feeds.length > 0) return subjectsOf(outcomesOf(feeds));
+    if (feeds.length > 0) return outcomesOf(feeds);
   }
   return [];
 }

@@ -1,4 +1,4 @@
-import { MarkupKind, type CancellationToken, type Hover } from 'vscode-languageserver';
+import { MarkupKind, type CancellationToken, type Hover, type MarkupContent } from 'vscode-languageserver';
 import { hover } from '../features/hover/hover';
 import { toMarkdown, toPlainText, type Block } from '../features/markup';
 import type { Position } from '../syntax/lines';
@@ -27,11 +27,19 @@ async function hoverAt(
   if (!found) return null;
   const { range, details = [] } = found;
   const blocks = { summary: found.blocks, details, both: [...found.blocks, ...details] }[part];
-  if (!state.capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown))
-    return { contents: { kind: MarkupKind.PlainText, value: toPlainText(blocks) }, range };
-  const text = toMarkdown(blocks, { urlOf: uris.linkTo, padsColumns: detailsCommand !== undefined });
+  const { kind, value: text } = markupOf(state, blocks);
+  if (kind === MarkupKind.PlainText) return { contents: { kind, value: text }, range };
   const link = part === 'summary' && details.length > 0 && detailsCommand && linkTo(detailsCommand, { uri, position });
   return { contents: { kind: MarkupKind.Markdown, value: link ? text + separatorAfter(blocks) + link : text }, range };
+}
+
+/** Only our own client is known to be VS Code. */
+export function markupOf({ capabilities, uris, detailsCommand }: State, blocks: readonly Block[]): MarkupContent {
+  if (!capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown))
+    return { kind: MarkupKind.PlainText, value: toPlainText(blocks) };
+  const isVsCode = detailsCommand !== undefined;
+  const value = toMarkdown(blocks, { urlOf: uris.linkTo, padsColumns: isVsCode, drawsCharts: isVsCode });
+  return { kind: MarkupKind.Markdown, value };
 }
 
 function linkTo(command: string, request: DetailsRequest): string {

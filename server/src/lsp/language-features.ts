@@ -4,6 +4,7 @@ import { definitionsAt } from '../features/definition';
 import { hintsIn } from '../features/hints/hints';
 import type { BackgroundBaseline } from './background-baseline';
 import { toLspLocation } from './convert';
+import { markupOf } from './hovers';
 import type { State } from './state';
 
 const COMPLETION_KINDS = {
@@ -27,9 +28,9 @@ export function serveLanguageFeatures(state: State, lastCommit: BackgroundBaseli
     const path = uris.pathOf(textDocument.uri);
     if (!state.settings.inlayHints) return [];
     const hints = await state.ask((analysis) => hintsIn(analysis, path, range, lastCommit.analysisFor(path)), token);
-    return (hints ?? []).map(({ position, parts, tooltip }) => ({
+    return (hints ?? []).map(({ position, parts, tooltip, hover }) => ({
       position,
-      tooltip,
+      tooltip: hover ? markupOf(state, hover) : tooltip,
       paddingLeft: true,
       label: parts.some(({ location }) => location)
         ? parts.map(({ text, location }) => ({ value: text, location: location && toLspLocation(state, location) }))

@@ -6,6 +6,7 @@ import { addMissing, applySafeFixes, MEMORY_LIMITS, REQUESTS } from './file-comm
 import { makeGuaranteed } from './guaranteed';
 import { obstacleToFile } from './obstacles';
 import { blockedBy, type CommandResult } from './result';
+import { rightSizeContainer, rightSizeEnvironment, rightSizeFile } from './right-size';
 
 type Command = (analysis: Analysis, path: string, position: Position) => Task<CommandResult>;
 
@@ -14,6 +15,9 @@ const COMMANDS = {
   addMemoryLimits: (analysis, path) => addMissing(analysis, path, MEMORY_LIMITS),
   fixAll: applySafeFixes,
   makeGuaranteed,
+  rightSizeContainer,
+  rightSizeFile,
+  rightSizeEnvironment,
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof COMMANDS;

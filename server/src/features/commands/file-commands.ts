@@ -1,6 +1,6 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Task } from '../../base/task';
-import { plural } from '../../kubernetes/units';
+import { listed, plural } from '../../kubernetes/units';
 import { obstacleIn, renderObstacles, subjectsIn, syntaxObstacles } from './obstacles';
 import { blockedBy, nothingToDo, resultOf, type CommandResult } from './result';
 
@@ -14,7 +14,7 @@ export const REQUESTS: Supply = { rules: ['missing-request', 'quota-requires'], 
 export const MEMORY_LIMITS: Supply = { rules: ['missing-memory-limit'], complete: 'a memory limit' };
 
 export function* addMissing(analysis: Analysis, path: string, { rules, complete }: Supply): Task<CommandResult> {
-  const { splices, written, obstacles: left } = yield* analysis.supply(path, rules);
+  const { splices, written, measured, obstacles: left } = yield* analysis.supply(path, rules);
   const subjects = yield* subjectsIn(analysis, path);
   const obstacles = [
     ...syntaxObstacles(analysis, path),
@@ -22,8 +22,11 @@ export function* addMissing(analysis: Analysis, path: string, { rules, complete 
     ...subjects.flatMap((subject) => obstacleIn(analysis, subject) ?? []),
     ...left,
   ];
-  if (splices.size > 0 || obstacles.length > 0)
-    return resultOf(splices, `Added ${plural(written, 'starting value')}.`, obstacles);
+  const added = [
+    ...(measured > 0 ? [`${plural(measured, 'value')} from measured use`] : []),
+    ...(written > measured ? [plural(written - measured, 'starting value')] : []),
+  ];
+  if (splices.size > 0 || obstacles.length > 0) return resultOf(splices, `Added ${listed(added)}.`, obstacles);
   return nothingToDo(
     subjects.length > 0
       ? `Every container here already has ${complete}, written or by default.`

@@ -5,16 +5,18 @@ import type { FieldPath } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
-import { printable } from '../markup';
+import { printable, type Block } from '../markup';
 import { withChange } from './change';
 import type { FieldHint, HintPart } from './field-hint';
 import { onQuota } from './quota';
+import { onMeasured } from './usage';
 import { onPodSet, onSizes } from './workload';
 
 export interface Hint {
   readonly position: Position;
   readonly parts: readonly HintPart[];
   readonly tooltip?: string | undefined;
+  readonly hover?: readonly Block[] | undefined;
 }
 
 /** VS Code cuts off the hints of a line after this many characters. */
@@ -41,15 +43,16 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range, baselin
       const isLeftOut = object.uncountedBlock && manifest.objects.includes(object);
       return [...ofPods, ...(isLeftOut ? [{ after: object.uncountedBlock.path, wordings: ['(not counted)'] }] : [])];
     });
-    return [...ofObjects, ...(yield* onSizes(analysis, manifest))]
+    return [...ofObjects, ...(yield* onSizes(analysis, manifest)), ...(yield* onMeasured(analysis, manifest))]
       .map((hint) => ({ at: endOfField(manifest, hint.after) + offset, hint }))
       .filter(({ at }) => from <= at && at <= to)
       .map(({ at, hint }) => {
-        const { wordings, tooltip } = baseline ? withChange(analysis, baseline, hint) : hint;
+        const { wordings, tooltip, hover } = baseline ? withChange(analysis, baseline, hint) : hint;
         return {
           position: source.lines.positionAt(at),
           wordings: source.text[at - 1] === ':' ? wordings : wordings.map(setOff),
           tooltip,
+          hover,
         };
       });
   });
@@ -61,7 +64,7 @@ function fitted(hints: readonly (Omit<Hint, 'parts'> & Pick<FieldHint, 'wordings
   const lengthOf = (parts: readonly HintPart[] = []): number => parts.reduce((sum, { text }) => sum + text.length, 0);
   const choices = hints.map(({ wordings }) => wordings.map((one) => (typeof one === 'string' ? [{ text: one }] : one)));
   let room = ROOM_ON_A_LINE;
-  return hints.flatMap(({ position, tooltip }, index) => {
+  return hints.flatMap(({ position, tooltip, hover }, index) => {
     const within = (most: number): readonly HintPart[] | undefined =>
       choices[index]?.find((parts) => lengthOf(parts) <= most);
     const parts = within(room - lengthOf(choices[index + 1]?.at(-1))) ?? within(room);
@@ -71,6 +74,7 @@ function fitted(hints: readonly (Omit<Hint, 'parts'> & Pick<FieldHint, 'wordings
           {
             position,
             tooltip: tooltip && printable(tooltip),
+            hover,
             parts: parts.map((part) => ({ ...part, text: printable(part.text) })),
           },
         ]

@@ -2,12 +2,14 @@ import type { Analysis } from '../../analysis/analysis';
 import { flatMapTask, type Task } from '../../base/task';
 import { podSetsOf } from '../../kubernetes/objects/objects';
 import { childOf } from '../../kubernetes/objects/origin';
+import { isCompute } from '../../kubernetes/objects/resource-names';
 import type { Manifest, Value } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import { cursorAt, objectUnder, touched, viewsUnder, type Cursor } from '../cursor';
 import { focusAt, type Focus } from '../focus';
 import type { Block } from '../markup';
+import { measuredAmong } from '../measured';
 import { feedsBelow, outcomesOf } from '../outcomes';
 import type { Described } from './described';
 import { describeAnnotation, describeNamespaceKey, describeUncounted } from './estimates';
@@ -16,6 +18,7 @@ import { describeHeapShares, describeSettingUnder, describeUnreachable } from '.
 import { describeOutcomes, describeWithoutOutcome } from './outcomes';
 import { describeOverrides } from './overrides';
 import { describePolicy, describeQuotaLine } from './policy';
+import { advisedAmong, describeBriefly, describeMeasured } from './usage';
 import { describeValue } from './value';
 
 export interface Hover extends Described {
@@ -62,7 +65,13 @@ function* onValue(analysis: Analysis, cursor: Cursor, focus: Focus | undefined):
   for (const value of cursor.manifest.values) {
     const span = touched(cursor, value.amount.origin);
     if (!span) continue;
-    const { blocks, details } = describeValue(value, yield* useOf(analysis, cursor, value));
+    const { resource } = value;
+    const outcomes = focus?.quantity ? measuredAmong(analysis, focus.outcomes) : [];
+    const measured = isCompute(resource) ? describeMeasured(advisedAmong(outcomes, resource)) : [];
+    const { blocks, details } = describeValue(
+      value,
+      measured.length > 0 ? measured : yield* useOf(analysis, cursor, value),
+    );
     const isMemoryLimit = value.role === 'limits' && value.resource === 'memory';
     const heaps = focus && isMemoryLimit && blocks.length > 0 ? describeHeapShares(focus.outcomes) : [];
     const overrides = focus && blocks.length > 0 ? describeOverrides(analysis, cursor.source.path, focus, value) : [];
@@ -93,5 +102,7 @@ function* onFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefined):
   if (!focus) return undefined;
   const { span, outcomes } = focus;
   if (outcomes.length === 0) return { span, blocks: describeWithoutOutcome(analysis, cursor) };
-  return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, focus)) };
+  const { blocks, details } = yield* describeOutcomes(analysis, cursor.source.path, focus);
+  const measured = focus.about === 'container' ? describeBriefly(measuredAmong(analysis, outcomes)) : [];
+  return { span, blocks: [...blocks, ...measured], details };
 }

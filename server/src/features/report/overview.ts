@@ -2,16 +2,18 @@ import type { ReportModel } from '../../analysis/report-model';
 import { costOf, costTogether, noteOnCost } from '../cost';
 import { titleOfNotCounted } from '../not-counted';
 import { figuresOf, figuresWith } from './cells';
+import { measuredViewOf } from './measured';
 import type { Section } from './sections';
 import { sharesOf, sharesOfWorkloads } from './shares';
 import { fullestQuotaLineOf, troublesOf, verdictOnAll } from './verdict';
 import type { Overview, OverviewRow, TargetView } from './view';
 
-export function overviewOf({ total, notCounted }: ReportModel, sections: readonly Section[]): Overview {
+export function overviewOf({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
   const isComplete = notCounted.length === 0;
   const costs = sections.map(({ entry }) => costOf(entry.billed, entry.target.prices, isComplete));
   const [only] = sections.length === 1 ? sections : [];
   return {
+    measured: measuredViewOf(workloads),
     verdict: verdictOnAll(sections, isComplete),
     environments: sections.map((section) => ({ ...rowOf(section), namespaces: section.namespaces.map(rowOf) })),
     total: figuresWith(total, costTogether(costs), isComplete),

@@ -1,10 +1,10 @@
 import type { ReportModel } from '../../analysis/report-model';
-import { strong, type Block, type Line } from '../markup';
+import { strong, words, type Block, type Line } from '../markup';
 import { summaryOfNotCounted } from '../not-counted';
 import { overviewOf } from './overview';
 import { sectionsOf } from './sections';
 import { viewOf } from './to-view';
-import type { Figures, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
+import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView, Ranked, TargetView } from './view';
 
 const FIGURE_HEADS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
 
@@ -17,6 +17,7 @@ export function toBlocks(model: ReportModel): Block[] {
     [[overview.verdict.summary, overview.verdict.answer].join(' ').trim()],
     ...(sections.length > 0 ? [overviewTable(overview), [overview.costNote]] : []),
     ...(summary ? [[summary]] : []),
+    ...(overview.measured ? measuredBlocks(overview.measured) : []),
     ...sections.flatMap((section) => blocksOf(section.entry.target.title, viewOf(section, model))),
   ];
 }
@@ -37,6 +38,12 @@ function overviewTable({ environments, total }: Overview): Block {
   });
   const head = ['Environment', 'Namespace', ...FIGURE_HEADS, 'Fullest quota line', 'Notes'];
   return figureTable([head, ...rows, ...(environments.length > 1 ? [['Total', '', ...textsOf(total)]] : [])], 2);
+}
+
+function measuredBlocks({ summary, note, risks, waste }: MeasuredView): Block[] {
+  const ranking = (title: string, rows: readonly Ranked[]): Block[] =>
+    rows.length > 0 ? [table([['Workload', '', title], ...rows.map((row) => [row.name, row.note, row.text])])] : [];
+  return [{ heading: 'Measured use' }, [summary], ...ranking('Risk', risks), ...ranking('Waste', waste), words(note)];
 }
 
 function blocksOf(label: string, view: TargetView): Block[] {

@@ -15,6 +15,7 @@ import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
 import { costJson, costOf } from '../cost';
 import { notCountedJson } from '../not-counted';
+import { rankingsOf, risksJson, usageJson, wasteJson } from './measured';
 
 type Quantities = Record<string, string | null>;
 
@@ -29,6 +30,11 @@ export function toJson(
     target: part ?? target.label,
     environment: target.label,
   });
+  const ranked = rankingsOf(workloads);
+  const whoIs = (workload: WorkloadEntry): object => {
+    const { kind, name = null, namespace = null } = workload;
+    return { ...whereIs(workload), kind, name, namespace };
+  };
   return {
     workloads: workloads.map((workload) => ({ ...whereIs(workload), ...workloadJson(workload) })),
     quotas: quotas.map((quota) => ({ ...whereIs(quota), ...quotaJson(quota) })),
@@ -44,6 +50,8 @@ export function toJson(
       ...sumJson(one),
     })),
     notCounted: notCountedJson(notCounted, nameOfFile),
+    waste: ranked.waste.map((workload) => ({ ...whoIs(workload), ...wasteJson(workload) })),
+    risks: ranked.risks.map((workload) => ({ ...whoIs(workload), ...risksJson(workload) })),
   };
 }
 
@@ -63,7 +71,12 @@ function workloadJson({
   containers,
   pod,
   sum,
+  measured,
 }: WorkloadEntry): object {
+  const usageOf = (own: string): object | undefined => {
+    const container = measured?.containers.find(({ measurement }) => measurement.container === own);
+    return container && { usage: usageJson(container) };
+  };
   const sides = ({ requests, limits }: RequestsAndLimits): object => ({
     requests: quantities(requests),
     limits: quantities(limits),
@@ -85,6 +98,7 @@ function workloadJson({
       name: own,
       ...(addedBy && { [addedBy.isInjected ? 'injectedBy' : 'addedBy']: addedBy.tool }),
       ...sides(values),
+      ...usageOf(own),
     })),
     pod: pod ? sides(pod) : null,
     cost: costJson(costOf(sum.billed, target.prices), target.prices),

@@ -10,6 +10,7 @@ import { noteOnCost } from '../cost';
 import { briefAmounts } from '../figures';
 import { barOf } from './bars';
 import { figuresOf } from './cells';
+import { measuredViewOf } from './measured';
 import { nodesViewOf } from './nodes-view';
 import { notCountedRows } from './overview';
 import type { Section } from './sections';
@@ -24,6 +25,7 @@ export function viewOf(section: Section, model: ReportModel): TargetView {
   const { entry, workloads, quotas, nodes, notCounted } = section;
   return {
     verdict: verdictOn(section),
+    measured: measuredViewOf(workloads),
     total: figuresOf(entry, entry.target, entry.isComplete),
     costNote: noteOnCost([entry.target.prices]),
     shares: sharesOfWorkloads(workloads),

@@ -56,7 +56,29 @@ export interface OverviewRow {
   readonly notCounted: string;
 }
 
+/** A workload in a ranking. */
+export interface Ranked {
+  readonly name: string;
+  /** Its kind, and where it runs. */
+  readonly note: string;
+  readonly location: Location | undefined;
+  /** What it wastes, or what it risks. */
+  readonly text: string;
+}
+
+export interface MeasuredView {
+  /** How much is wasted, and how many are at risk. */
+  readonly summary: string;
+  /** How many were measured, from what and when. */
+  readonly note: string;
+  /** The worst first. */
+  readonly risks: readonly Ranked[];
+  readonly waste: readonly Ranked[];
+}
+
 export interface Overview {
+  /** Undefined where nothing was measured. */
+  readonly measured?: MeasuredView | undefined;
   readonly verdict: Verdict;
   readonly environments: readonly (OverviewRow & { readonly namespaces: readonly OverviewRow[] })[];
   readonly total: Figures;
@@ -128,6 +150,7 @@ export interface NodesView {
 }
 
 export interface TargetView {
+  readonly measured?: MeasuredView | undefined;
   readonly verdict: Verdict;
   readonly total: Figures;
   readonly shares: readonly Share[];

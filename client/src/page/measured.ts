@@ -1,0 +1,38 @@
+// The workloads that risk the most and waste the most, by their measured use.
+import type { MeasuredView, Ranked } from '../../../server/src/lsp/protocol';
+import { button, commandLink, element, note, section, sourceLink } from './dom';
+import { choose, state } from './state';
+
+const FIRST_ROWS = 5;
+
+export function measuredSection(view: MeasuredView | undefined): HTMLElement {
+  if (!view)
+    return element(
+      'p',
+      'note',
+      'Nothing here is compared with real use. ',
+      commandLink('measureUsage', 'Measure usage'),
+    );
+  const { summary, risks, waste } = view;
+  const fix = risks.length + waste.length > 0 ? commandLink('rightSizeEnvironment', 'Right-size an environment') : '';
+  return section(
+    'Measured use',
+    element('p', '', `${summary} `, fix),
+    ...ranking('At risk', risks),
+    ...ranking('Waste', waste),
+    note(view.note),
+  );
+}
+
+function ranking(title: string, rows: readonly Ranked[]): HTMLElement[] {
+  if (rows.length === 0) return [];
+  const shown = state.unfolded[title] ? rows : rows.slice(0, FIRST_ROWS);
+  const items = shown.map(({ name, location, text, note: where }) =>
+    element('li', '', sourceLink(name, location), element('span', 'note', ` ${where}: `), text),
+  );
+  const showAll = (): void => {
+    choose({ unfolded: { ...state.unfolded, [title]: true } });
+  };
+  const more = shown.length < rows.length ? [element('p', '', button('link', showAll, `Show all ${rows.length}`))] : [];
+  return [element('h3', '', title), element('ol', '', ...items), ...more];
+}

@@ -1,0 +1,141 @@
+import type { Analysis } from '../../analysis/analysis';
+import type { Obstacle, RightSized } from '../../analysis/results';
+import { groupBy } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import type { Subject } from '../../capacity/predictions';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import { listedBriefly, plural } from '../../kubernetes/units';
+import { isHalfTyped } from '../../manifest/manifest';
+import { savedBy } from '../../rules/usage/resize';
+import { describeSaving } from '../../rules/usage/right-size';
+import type { Position } from '../../syntax/lines';
+import { costOf, roughCost } from '../cost';
+import { cursorAt, objectUnder, type Cursor } from '../cursor';
+import { nounOf } from '../figures';
+import { printable } from '../markup';
+import { measuredAmong, type MeasuredOutcome } from '../measured';
+import { inEnvironments, labellerOf, outcomesAround, subjectsOf, targetsOf, titlesOf } from '../outcomes';
+import { renderObstacles, subjectsIn, syntaxObstacles } from './obstacles';
+import { blockedBy, nothingToDo, resultOf, type CommandChoice, type CommandResult } from './result';
+
+/** A chart's own values may feed every environment, and each is tried. */
+const MOST_TRIED = 8;
+
+export function* rightSizeContainer(analysis: Analysis, path: string, position: Position): Task<CommandResult> {
+  const cursor = cursorAt(analysis, path, position);
+  const isReady = cursor && !isHalfTyped(cursor.manifest) && !analysis.isOutdated(path);
+  const around = isReady ? yield* outcomesAround(analysis, cursor) : [];
+  const measured = measuredAmong(analysis, around);
+  if (!cursor || around.length === 0)
+    return unless(obstaclesIn(analysis, path), 'The cursor is not in a workload, nor in values that size one.');
+  if (measured.length === 0) return nothingToDo(whyUnmeasured(analysis, 'Nothing at the cursor'));
+  const choices = yield* containerChoices(analysis, cursor, measured);
+  if (choices.length > 0) return { choices, message: '', isBlocked: false };
+  const withheld = measured.flatMap((one) =>
+    COMPUTE.flatMap((resource) => {
+      const reason = one.measured[resource]?.withheld;
+      return reason ? [`No ${nounOf(resource)} is advised for ${one.container}: ${reason}.`] : [];
+    }),
+  );
+  return nothingToDo(['There is nothing to change.', ...[...new Set(withheld)].slice(0, 2)].join(' '));
+}
+
+/** The choices that the lightbulb offers: in a container, or in values that size one. */
+export function* containerChoicesAt(analysis: Analysis, cursor: Cursor): Task<CommandChoice[]> {
+  const around = analysis.hasUsageFiles ? yield* outcomesAround(analysis, cursor) : [];
+  const named = around.filter(({ container }) => container !== undefined);
+  return yield* containerChoices(analysis, cursor, measuredAmong(analysis, named));
+}
+
+function containerChoices(analysis: Analysis, cursor: Cursor, all: readonly MeasuredOutcome[]): Task<CommandChoice[]> {
+  const home = objectUnder(cursor)?.origin ?? { document: cursor.manifest, path: [] };
+  const subjects = subjectsOf(all);
+  const labelOf = labellerOf(subjects.map((subject) => ({ subject, container: undefined })));
+  return flatMapTask(all.slice(0, MOST_TRIED), function* ({ subject, container }): Task<CommandChoice[]> {
+    const tried = yield* analysis.rightSizeContainer(subject, container, home);
+    if (!tried) return [];
+    const title = printable(
+      (subjects.length > 1 ? `${labelOf({ subject, container: undefined })}: ` : '') + tried.title,
+    );
+    return 'obstacle' in tried
+      ? [{ title, detail: printable(tried.obstacle), splices: undefined }]
+      : [{ title, detail: '', splices: tried.splices }];
+  });
+}
+
+export function* rightSizeFile(analysis: Analysis, path: string): Task<CommandResult> {
+  const subjects = yield* measuredIn(analysis, path);
+  if (subjects.length === 0)
+    return unless(obstaclesIn(analysis, path), whyUnmeasured(analysis, 'Nothing in this file'));
+  return resultOfAll(analysis, yield* analysis.rightSize(subjects), obstaclesIn(analysis, path));
+}
+
+/** With no file, or one that goes to no measured environment, each that was measured is a choice. */
+export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<CommandResult> {
+  const own = new Set(targetsOf(yield* measuredIn(analysis, path)).map(({ id }) => id));
+  const all = groupBy(
+    analysis.measuredSubjects(analysis.paths()),
+    ({ targetObject }) => targetObject.binding.target.id,
+  );
+  const results = yield* flatMapTask(all, function* ([id, subjects]) {
+    return own.size === 0 || own.has(id) ? [resultOfAll(analysis, yield* analysis.rightSize(subjects), [])] : [];
+  });
+  const choices = results.flatMap(({ choices: [choice], message, isBlocked }) =>
+    choice ? [{ ...choice, detail: isBlocked ? message.slice(choice.title.length).trim() : '' }] : [],
+  );
+  const [first = nothingToDo(whyUnmeasured(analysis, 'No workload'))] = results.toSorted(
+    (left, right) => Number(right.isBlocked) - Number(left.isBlocked),
+  );
+  return choices.length > 0 ? { choices, message: '', isBlocked: false } : first;
+}
+
+/** A kustomization has a say in all of its render, even where it sets no size. */
+function* measuredIn(analysis: Analysis, path: string): Task<Subject[]> {
+  if (!analysis.hasUsageFiles) return [];
+  const own = new Set(yield* subjectsIn(analysis, path));
+  const isEntry = own.size === 0 || analysis.inputsNamedBy(path) !== undefined;
+  return analysis.measuredSubjects([path]).filter((subject) => isEntry || own.has(subject));
+}
+
+function resultOfAll(analysis: Analysis, result: RightSized, others: readonly Obstacle[]): CommandResult {
+  const obstacles = [...others, ...result.obstacles];
+  return result.splices.size > 0
+    ? resultOf(result.splices, titleOf(analysis, result), obstacles)
+    : unless(obstacles, 'Nothing here is far enough from its measured use to have a finding.');
+}
+
+/** "Right-size 3 workloads in prod: saves 5 CPU and 6Gi, about $130 a month less." */
+function titleOf(analysis: Analysis, { changed, splices }: RightSized): string {
+  const subjects = changed.map(({ before }) => before);
+  const titles = titlesOf(subjects);
+  const saving = describeSaving((resource) =>
+    changed.reduce(
+      (sum, { before, after }) => sum + savedBy(before, after, resource) * BigInt(before.prediction.replicas || 1),
+      0n,
+    ),
+  );
+  const prices = analysis.pricesAt([...splices.keys()][0] ?? '');
+  const costOfOne = (subject: Subject): number => costOf(analysis.sumOf(subject).billed, prices).least;
+  const saved = changed.reduce((sum, { before, after }) => sum + costOfOne(before) - costOfOne(after), 0);
+  const cost = roughCost({ least: Math.abs(saved), most: Math.abs(saved), currency: prices.currency });
+  const effect = [
+    saving || 'changes only limits',
+    saved !== 0 && `about ${cost} a month ${saved > 0 ? 'less' : 'more'}`,
+  ];
+  const who = titles.length > 2 ? plural(subjects.length, 'workload') : listedBriefly(titles);
+  return printable(`Right-size ${who}${inEnvironments(targetsOf(subjects))}: ${effect.filter(Boolean).join(', ')}.`);
+}
+
+function obstaclesIn(analysis: Analysis, path: string): Obstacle[] {
+  return [...syntaxObstacles(analysis, path), ...renderObstacles(analysis, path)];
+}
+
+function unless(obstacles: readonly Obstacle[], message: string): CommandResult {
+  return obstacles.length > 0 ? blockedBy(obstacles) : nothingToDo(message);
+}
+
+function whyUnmeasured(analysis: Analysis, what: string): string {
+  return analysis.hasUsageFiles
+    ? `${what} has a measurement. One applies where the config maps files to its context, and the namespace, kind and names match.`
+    : 'Nothing has been measured yet. Run Measure Usage first.';
+}
