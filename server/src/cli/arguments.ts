@@ -1,4 +1,5 @@
 import { parseArgs, type ParseArgsConfig } from 'node:util';
+import { DEFAULT_DAYS } from '../host/measure/reading';
 
 export const USAGE = `Tells what Kubernetes will do with the requests and limits in your manifests.
 
@@ -12,6 +13,8 @@ Usage:
                        [--suggest-quota [--namespace NAME]] [--timeout SECONDS]
   kube-headroom fetch  [PATH...] [--since REVISION] [--update] [--timeout SECONDS]
   kube-headroom import [--context NAME] [--namespace NAME] [--write-config] [--timeout SECONDS]
+  kube-headroom measure [--context NAME] [--namespace NAME] [--prometheus URL | --krr FILE] [--days N]
+                       [--label NAME=VALUE]... [--write-config] [--timeout SECONDS]
   kube-headroom explain [RULE]
   kube-headroom lsp --stdio
 
@@ -31,9 +34,14 @@ Options:
                   With diff or --since, only what the change touches.
   --no-render     Do not run kustomize or helm.
   --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30,
-                  and for a fetch 300.
+                  for a fetch 300, and for each query of measure 120.
   --update        Fetch again what is in the cache, since a branch or a range of versions moves on.
-  --write-config  After an import, map all files to the context in .kube-headroom.yaml.
+  --write-config  After an import or a measurement, map all files to the context in .kube-headroom.yaml.
+  --prometheus    Measure from this URL, and not from the cluster. It alone is sent
+                  KUBE_HEADROOM_PROMETHEUS_TOKEN and KUBE_HEADROOM_PROMETHEUS_HEADERS.
+  --krr           Take the advice in this JSON file of KRR's.
+  --days          How far to look back in Prometheus. The default is ${DEFAULT_DAYS}.
+  --label         Picks one cluster in a store that several share.
   --help, --version
 
 diff compares the working tree with its merge base with REVISION: by default the remote's default branch, else HEAD.
@@ -97,6 +105,14 @@ export interface ImportCommand {
   readonly timeoutSeconds: number | undefined;
 }
 
+export interface MeasureCommand extends Omit<ImportCommand, 'name'> {
+  readonly name: 'measure';
+  readonly prometheus: string | undefined;
+  readonly krr: string | undefined;
+  readonly days: number | undefined;
+  readonly labels: Readonly<Record<string, string>>;
+}
+
 export interface ExplainCommand {
   readonly name: 'explain';
   readonly rule: string | undefined;
@@ -108,6 +124,7 @@ export type Command =
   | ReportCommand
   | FetchCommand
   | ImportCommand
+  | MeasureCommand
   | ExplainCommand
   | { readonly name: 'lsp' | 'help' | 'version' };
 
@@ -115,6 +132,7 @@ const FLAG = { type: 'boolean' } as const;
 const TEXT = { type: 'string' } as const;
 const NAMESPACE = { ...TEXT, short: 'n' } as const;
 const SELECTING = { format: TEXT, 'no-render': FLAG, timeout: TEXT };
+const ON_CLUSTER = { context: TEXT, namespace: NAMESPACE, 'write-config': FLAG, timeout: TEXT };
 
 export function parseCommand([name, ...args]: readonly string[]): Command {
   const flags = [name, ...(args.includes('--') ? args.slice(0, args.indexOf('--')) : args)];
@@ -189,17 +207,10 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       const { values, positionals } = parse(args, { update: FLAG, since: TEXT, timeout: TEXT });
       return { name, ...selectionOf(positionals, values), update: values.update === true, since: values.since };
     }
-    case 'import': {
-      const { values } = parse(args, { context: TEXT, namespace: NAMESPACE, 'write-config': FLAG, timeout: TEXT }, 0);
-      const { context, namespace, timeout } = values;
-      return {
-        name,
-        context,
-        namespace,
-        writeConfig: values['write-config'] === true,
-        timeoutSeconds: secondsOf(timeout),
-      };
-    }
+    case 'import':
+      return { name, ...clusterChoiceOf(parse(args, ON_CLUSTER, 0).values) };
+    case 'measure':
+      return measureCommandOf(args);
     case 'explain':
       return { name, rule: parse(args, {}, 1).positionals[0] };
     case 'lsp':
@@ -230,6 +241,29 @@ function parse<T extends ParseArgsConfig['options']>(
   const extra = parsed.positionals[mostPositionals];
   if (extra !== undefined) throw new UsageError(`Unexpected argument '${extra}'. See kube-headroom --help.`);
   return parsed;
+}
+
+function clusterChoiceOf(values: Parsed<typeof ON_CLUSTER>['values']): Omit<ImportCommand, 'name'> {
+  const { context, namespace, timeout, 'write-config': writeConfig = false } = values;
+  return { context, namespace, writeConfig, timeoutSeconds: secondsOf(timeout) };
+}
+
+function measureCommandOf(args: string[]): MeasureCommand {
+  const { values } = parse(
+    args,
+    { ...ON_CLUSTER, prometheus: TEXT, krr: TEXT, days: TEXT, label: { ...TEXT, multiple: true } },
+    0,
+  );
+  const { prometheus, krr, label = [] } = values;
+  const days = values.days === undefined ? undefined : Number(values.days);
+  if (values.context === '') throw new UsageError('--context needs a name.');
+  if (krr !== undefined && (prometheus ?? days ?? label[0]) !== undefined)
+    throw new UsageError('--krr cannot be combined with --prometheus, --days or --label.');
+  if (label.some((one) => !one.includes('='))) throw new UsageError('--label takes NAME=VALUE.');
+  const labels = Object.fromEntries(
+    label.map((one) => [one.slice(0, one.indexOf('=')), one.slice(one.indexOf('=') + 1)]),
+  );
+  return { name: 'measure', ...clusterChoiceOf(values), prometheus, krr, days, labels };
 }
 
 function selectionOf(

@@ -26,6 +26,8 @@ async function run(command: Command): Promise<number> {
       return (await import('./explain')).explain(command);
     case 'import':
       return (await import('./import')).importCommand(command);
+    case 'measure':
+      return (await import('./measure')).measureCommand(command);
   }
 }
 

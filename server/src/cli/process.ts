@@ -1,4 +1,5 @@
 import { GitError } from '../host/git';
+import { ClusterError } from '../host/kubectl';
 import { UsageError } from './arguments';
 import { complain } from './terminal';
 
@@ -23,9 +24,12 @@ export async function runAsProcess(work: () => Promise<number>, tell = complain)
     process.exitCode = await work();
   } catch (error) {
     const isExpected =
-      error instanceof UsageError || error instanceof GitError || (error instanceof Error && 'syscall' in error);
+      [UsageError, GitError, ClusterError].some((kind) => error instanceof kind) ||
+      (error instanceof Error && 'syscall' in error);
     tell(
-      isExpected ? error.message : `internal error: ${error instanceof Error ? (error.stack ?? '') : String(error)}`,
+      isExpected
+        ? (error as Error).message
+        : `internal error: ${error instanceof Error ? (error.stack ?? '') : String(error)}`,
     );
     process.exitCode = 2;
   }

@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline/promises';
 import { printable } from '../features/markup';
 
 /** A quick run shows no progress at all. */
@@ -10,6 +11,23 @@ let isShown = false;
 export function complain(message: string): void {
   clearProgress();
   process.stderr.write(`kube-headroom: ${printable(message)}\n`);
+}
+
+export function say(text: string): void {
+  process.stdout.write(`${text.split('\n').map(printable).join('\n')}\n`);
+}
+
+export function relayPrompt(text: string): void {
+  complain(`kubectl says: ${text}`);
+}
+
+/** Without a terminal, nobody does. */
+export async function agrees(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
+  const prompt = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await prompt.question(printable(question));
+  prompt.close();
+  return /^y/i.test(answer);
 }
 
 export function showProgress(describe: () => string): void {

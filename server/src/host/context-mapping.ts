@@ -1,7 +1,7 @@
 // Which files the config on disk sends to a context.
 import writeFileAtomic from 'write-file-atomic';
 import { isInside } from '../base/paths';
-import { readConfig } from '../config/config';
+import { readConfig, type Config } from '../config/config';
 import { withMapping, type Mapping } from '../config/mapping';
 import { matcherOf } from '../config/patterns';
 import { filesOfProject, goesTo, isContextUsed, namesContext } from '../config/reach';
@@ -19,10 +19,14 @@ export interface Mapped {
   readonly warning: string | undefined;
 }
 
+export async function configIn(root: string): Promise<Config> {
+  const file = `${root}/${CONFIG_FILE}`;
+  return readConfig(file, await textIn(file));
+}
+
 /** At the root, whether any file goes to the context. Below it, whether the folder as a whole does. */
 export async function isMappedTo(root: string, folder: string, context: string): Promise<boolean> {
-  const file = `${root}/${CONFIG_FILE}`;
-  const config = readConfig(file, await textIn(file));
+  const config = await configIn(root);
   if (!namesContext(config.grouping, context)) return false;
   const files = await filesOf(root);
   if (folder === root) return isContextUsed(config, files, context);

@@ -17,7 +17,8 @@ export interface KubectlOptions {
 /** Its message is for the user. */
 export class ClusterError extends Error {}
 
-export type Listing = { readonly items: readonly unknown[] } | { readonly refusal: string };
+export type Listing =
+  { readonly items: readonly unknown[] } | { readonly refusal: string; readonly isForbidden?: boolean };
 
 /** The user's kubectl. Await each answer before asking again: runs side by side would each start a login. */
 export class Kubectl {
@@ -63,7 +64,7 @@ export class Kubectl {
     const result = await this.run(['get', ...args, `--context=${context}`, '--output=json']);
     if ('cause' in result) {
       if (result.cause === 'flood') return { refusal: `the list is larger than ${MAX_MEGABYTES} MB` };
-      if (FORBIDDEN.test(result.errorText ?? '')) return { refusal: 'you may not list them' };
+      if (FORBIDDEN.test(result.errorText ?? '')) return { refusal: 'you may not list them', isForbidden: true };
       if (result.errorText?.includes("doesn't have a resource type"))
         return { refusal: 'the cluster does not have this kind' };
     }
@@ -76,6 +77,12 @@ export class Kubectl {
       // Reported below, like any other answer that is no list.
     }
     throw new ClusterError(`kubectl get ${args[0] ?? ''} did not answer with a list.`);
+  }
+
+  /** A GET of any path of the API server. Once one has been answered, others may run side by side. */
+  async raw(context: string, path: string): Promise<{ body: string } | { refusal: string }> {
+    const result = await this.run(['get', `--raw=${path}`, `--context=${context}`]);
+    return 'output' in result ? { body: result.output } : { refusal: errorOf(result).message };
   }
 
   private run(args: readonly string[]): Promise<RunResult> {

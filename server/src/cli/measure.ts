@@ -1,0 +1,89 @@
+import { relativeTo } from '../base/paths';
+import type { Config } from '../config/config';
+import { contextsIn } from '../config/reach';
+import { CONFIG_FILE } from '../config/schema';
+import { entriesFor } from '../config/usage';
+import { configIn } from '../host/context-mapping';
+import { projectRootAbove } from '../host/disk';
+import { ClusterError, Kubectl, type KubectlOptions } from '../host/kubectl';
+import { nameOfUrl } from '../host/measure/by-url';
+import { measure, MEASURE_TIMEOUT_SECONDS } from '../host/measure/measure';
+import { openKrr } from '../host/measure/read-krr';
+import { StoreError } from '../host/measure/store';
+import { resolveArgument } from '../host/paths';
+import { onlyOne } from '../render/trace';
+import { UsageError, type MeasureCommand } from './arguments';
+import { offerMapping } from './offer-mapping';
+import { agrees, clearProgress, complain, relayPrompt, say, showProgress } from './terminal';
+
+const [TOKEN, HEADERS] = ['KUBE_HEADROOM_PROMETHEUS_TOKEN', 'KUBE_HEADROOM_PROMETHEUS_HEADERS'];
+
+export async function measureCommand(command: MeasureCommand): Promise<number> {
+  const { namespace, days, writeConfig, timeoutSeconds = MEASURE_TIMEOUT_SECONDS } = command;
+  const credentials = takeCredentials();
+  const cwd = resolveArgument('.');
+  const root = projectRootAbove(cwd) ?? cwd;
+  const config = await configIn(root);
+  const options = { folder: cwd, timeoutSeconds, onPrompt: relayPrompt };
+  const krr = command.krr === undefined ? undefined : await openKrr(command.krr);
+  const context = command.context ?? onlyOne(krr?.contexts ?? []) ?? (await usualContext(command, config, options));
+  const entries = krr ? [] : entriesFor(config.prometheus, context);
+  const url = command.prometheus ?? (await agreedUrl(entries[0]?.url, credentials));
+  const { file, summary, failures, notes, isMapped } = await measure({
+    ...options,
+    root,
+    from: cwd,
+    context,
+    namespace,
+    days,
+    krr,
+    prometheus: url === undefined ? undefined : { url, credentials },
+    labels: command.labels,
+    onProgress(done, total, message) {
+      showProgress(() => `${message}${total > 1 ? `: ${Math.floor((100 * done) / total)}%` : ''}`);
+    },
+  }).catch((error: unknown) => {
+    const lacksCredentials = error instanceof StoreError && error.fault === 'credentials';
+    throw lacksCredentials
+      ? new UsageError(`${error.message} It takes a token from ${TOKEN}, and headers from ${HEADERS}.`)
+      : error;
+  });
+  clearProgress();
+  say(`${summary} Written to ${relativeTo(cwd, file)}.`);
+  [...failures, ...notes].forEach(complain);
+  await offerMapping({ root, cwd, context, namespace, isMapped, writeConfig });
+  return failures.length > 0 ? 2 : 0;
+}
+
+/** They are taken out of the environment, which kubectl and its plugins would be given. */
+function takeCredentials(): string {
+  const [token, headers = ''] = [TOKEN, HEADERS].map((name) => process.env[name]?.trim());
+  for (const name of [TOKEN, HEADERS]) Reflect.deleteProperty(process.env, name);
+  return `${token ? `Authorization: ${token.includes(' ') ? '' : 'Bearer '}${token}` : ''}\n${headers}`.trim();
+}
+
+/** A URL or a file needs no kubectl, but its measurements need a name. */
+async function usualContext(
+  { prometheus, krr }: MeasureCommand,
+  config: Config,
+  options: KubectlOptions,
+): Promise<string> {
+  try {
+    return await new Kubectl(options).currentContext();
+  } catch (error) {
+    if (!(error instanceof ClusterError)) throw error;
+    const named = (prometheus ?? krr ?? config.prometheus[0]) ? onlyOne(contextsIn(config)) : undefined;
+    if (named !== undefined) return named;
+    throw new UsageError(`${error.message} Name the cluster with --context.`);
+  }
+}
+
+/** Whoever can change the config could otherwise have the token sent anywhere. */
+async function agreedUrl(url: string | undefined, credentials: string): Promise<string | undefined> {
+  if (url === undefined) return undefined;
+  const name = nameOfUrl(url);
+  if (await agrees(`${CONFIG_FILE} names ${name}. Contact it${credentials ? ', and send it your token' : ''}? [y/N] `))
+    return url;
+  complain(`${name}, which ${CONFIG_FILE} names, was not contacted. To use it, give it with --prometheus.`);
+  return undefined;
+}

@@ -1,0 +1,54 @@
+// A store that is a Service of the cluster. The API server passes queries on, so kubectl's login is all that it takes.
+import { Data } from '../../render/data';
+import type { Kubectl } from '../kubectl';
+import { StoreError, type Transport } from './store';
+
+/** The labels that the usual charts give such a Service, the likeliest first. */
+const KNOWN_SERVICES: readonly Readonly<Record<string, string>>[] = [
+  { app: 'kube-prometheus-stack-prometheus' },
+  { app: 'prometheus', component: 'server' },
+  { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/component': 'server' },
+  { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/component': 'prometheus' },
+  ...['prometheus-server', 'prometheus-operator-prometheus', 'rancher-monitoring-prometheus'].map((app) => ({ app })),
+  ...['prometheus-prometheus', 'stack-prometheus'].map((app) => ({ app })),
+  { 'operated-prometheus': 'true' },
+  { 'app.kubernetes.io/name': 'thanos-query' },
+  { 'app.kubernetes.io/name': 'thanos', 'app.kubernetes.io/component': 'query' },
+  { 'app.kubernetes.io/name': 'vmsingle' },
+  { 'app.kubernetes.io/name': 'victoria-metrics-single' },
+];
+
+/** kubectl keeps the status and the body of a failed answer to itself, and tells them only by these words. */
+const STATUSES: readonly (readonly [RegExp, number])[] = [
+  [/\(Forbidden\)|\(Unauthorized\)|must be logged in/, 403],
+  [/request is invalid|\(Invalid\)|\(RequestEntityTooLarge\)/, 422],
+  [/\(Timeout\)|\(ServiceUnavailable\): the server is currently unable/, 504],
+];
+
+export function transportsAmong(services: readonly unknown[], kubectl: Kubectl, context: string): Transport[] {
+  const all = services.map((service) => new Data(service));
+  const found = KNOWN_SERVICES.flatMap((labels) =>
+    all.filter((one) =>
+      Object.entries(labels).every(([key, value]) => one.get('metadata', 'labels', key).value === value),
+    ),
+  );
+  return [...new Set(found)].map((service) => transportThrough(kubectl, context, service));
+}
+
+function transportThrough(kubectl: Kubectl, context: string, service: Data): Transport {
+  const [namespace = '', own = ''] = ['namespace', 'name'].map((key) => service.get('metadata', key).string());
+  const ports = service.get('spec', 'ports').items();
+  const port = ports.find((one) => /^(?:http-)?web$|^http$/.test(one.get('name').string() ?? '')) ?? ports[0];
+  const root = `/api/v1/namespaces/${namespace}/services/${own}:${port?.get('port').string() ?? ''}/proxy`;
+  const name = `Service ${own} in namespace ${namespace}`;
+  return {
+    name,
+    async send(path, parameters) {
+      const answer = await kubectl.raw(context, `${root}/${path}?${parameters.toString()}`);
+      if ('body' in answer) return { status: 200, body: answer.body };
+      const [, status] = STATUSES.find(([words]) => words.test(answer.refusal)) ?? [];
+      if (status) return { status, body: answer.refusal };
+      throw new StoreError('connection', `${name} could not be reached. ${answer.refusal}`);
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { mkdir } from 'node:fs/promises';
+import writeFileAtomic from 'write-file-atomic';
+import { groupBy } from '../../base/collections';
+import { folderOf, relativeTo } from '../../base/paths';
+import { finish } from '../../base/task';
+import { entriesFor } from '../../config/usage';
+import { listed, plural } from '../../kubernetes/units';
+import { snapshotFileName } from '../../targets/snapshot';
+import { scarcityOf, type Measurement } from '../../usage/measurement';
+import { merged } from '../../usage/merge';
+import { readUsageFile, USAGE_FOLDER, usageText } from '../../usage/usage-file';
+import { SOURCE_NAMES } from '../../usage/words';
+import { requireNamespaceName } from '../check-namespaces';
+import { configIn, isMappedTo } from '../context-mapping';
+import { ClusterError, Kubectl, type KubectlOptions } from '../kubectl';
+import { textIn } from '../text-in';
+import { nameOfUrl, transportTo } from './by-url';
+import { readFromCluster } from './read-from-cluster';
+import { readKrr, type KrrResult } from './read-krr';
+import { readPrometheus } from './read-prometheus';
+import { DEFAULT_DAYS, MOST_DAYS, type Reading, type ReadingRequest } from './reading';
+import { Store } from './store';
+
+/** For each query, which may go over weeks of samples. */
+export const MEASURE_TIMEOUT_SECONDS = 120;
+
+export interface MeasureRequest
+  extends KubectlOptions, Partial<Pick<ReadingRequest, 'namespace' | 'days' | 'labels' | 'onProgress'>> {
+  readonly root: string;
+  /** The folder that the user has in mind, if not the root. */
+  readonly from?: string;
+  readonly context: string;
+  /** The user has given this URL, or agreed to it. With neither it nor `krr`, the cluster is asked. */
+  readonly prometheus?: { readonly url: string; readonly credentials: string } | undefined;
+  readonly krr?: KrrResult | undefined;
+}
+
+export interface MeasureResult extends Pick<Reading, 'failures' | 'notes'> {
+  readonly file: string;
+  readonly summary: string;
+  /** Whether the config already sends that folder, or from the root any file, to this context. */
+  readonly isMapped: boolean;
+}
+
+/** Reads a source, and merges what it gave into the context's usage file. If it gave nothing, that is left as it is. */
+export async function measure(request: MeasureRequest): Promise<MeasureResult> {
+  const { root, context, namespace, signal } = request;
+  if (namespace !== undefined) requireNamespaceName(namespace);
+  const file = `${root}/${USAGE_FOLDER}/${snapshotFileName(context)}`;
+  // A file that cannot be added to is better known before the wait. It may also change meanwhile.
+  await savedIn(file, request);
+  const { measurements, failures, notes } = await read(request);
+  if (signal?.aborted) throw new ClusterError('It was cancelled.');
+  if (measurements.length === 0)
+    throw new ClusterError(
+      [`There is nothing to save${namespace ? ` for namespace ${namespace}` : ''}.`, ...notes].join(' '),
+    );
+  const { all, kept } = merged(await savedIn(file, request), measurements);
+  await mkdir(folderOf(file), { recursive: true });
+  await writeFileAtomic(file, usageText(context, all));
+  const isMapped = await isMappedTo(root, request.from ?? root, context);
+  return { file, summary: summaryOf(context, measurements, kept), failures, notes, isMapped };
+}
+
+async function read(request: MeasureRequest): Promise<Reading> {
+  const { root, context, namespace, days = DEFAULT_DAYS, prometheus, krr, timeoutSeconds, onProgress } = request;
+  if (!Number.isInteger(days) || days < 1 || days > MOST_DAYS)
+    throw new ClusterError(`The days must be a whole number from 1 to ${MOST_DAYS}.`);
+  const entries = prometheus ? entriesFor((await configIn(root)).prometheus, context) : [];
+  const entry = entries.find(({ url }) => URL.canParse(url) && nameOfUrl(url) === nameOfUrl(prometheus?.url ?? ''));
+  const labels = { ...entry?.labels, ...request.labels };
+  const badLabel = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));
+  if (badLabel !== undefined) throw new ClusterError(`${badLabel} is not the name of a Prometheus label.`);
+  const date = new Date().toISOString().replace(/\.\d+/, '');
+  const reading = { namespace, days, labels, date, timeoutSeconds, onProgress };
+  if (krr) return readKrr(krr, context, namespace);
+  if (!prometheus) return readFromCluster(new Kubectl(request), context, reading);
+  return readPrometheus(new Store(transportTo(prometheus.url, { ...request, ...prometheus }), timeoutSeconds), reading);
+}
+
+async function savedIn(file: string, { root, context }: MeasureRequest): Promise<readonly Measurement[]> {
+  const text = await textIn(file);
+  if (text.trim() === '') return [];
+  const saved = finish(readUsageFile(text));
+  if ('context' in saved && saved.context === context) return saved.measurements;
+  const obstacle = 'obstacle' in saved ? saved.obstacle : `is the usage file of context ${saved.context}`;
+  throw new ClusterError(
+    `${relativeTo(root, file)} ${obstacle}. It was left as it is: to start afresh, delete it and measure again.`,
+  );
+}
+
+function summaryOf(context: string, fresh: readonly Measurement[], kept: readonly Measurement[]): string {
+  const counts = [...groupBy(fresh, ({ source }) => source)].map(
+    ([source, own]) => `${plural(own.length, 'container')} from ${SOURCE_NAMES[source]}`,
+  );
+  const scarce = fresh.filter((one) => scarcityOf(one, false)).length;
+  const oldest = kept.map(({ date }) => date.slice(0, 10)).sort()[0];
+  return [
+    `Measured ${listed(counts)}, for context ${context}.`,
+    scarce > 0 && `${scarce} of them ${scarce > 1 ? 'have' : 'has'} too little data for advice.`,
+    oldest && `Kept ${plural(kept.length, 'earlier measurement')}, from ${oldest} on.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

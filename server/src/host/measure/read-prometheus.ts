@@ -1,0 +1,190 @@
+// Asks a store about each namespace, and asks for less at a time where it refuses.
+import { groupBy } from '../../base/collections';
+import { listed, listedBriefly, plural } from '../../kubernetes/units';
+import { WORKLOAD_KINDS } from '../../manifest/kinds';
+import { DAY_HOURS, type Measurement } from '../../usage/measurement';
+import { ClusterError } from '../kubectl';
+import {
+  cpuByStepQuery,
+  cpuQuery,
+  limitsQuery,
+  memoryByStepQuery,
+  objectsQuery,
+  OWNER_SERIES,
+  selectorOf,
+  SERIES,
+  type Scope,
+} from './queries';
+import type { Reading, ReadingRequest } from './reading';
+import { StoreError, type Series, type Span, type Store } from './store';
+import { DAY, figuresOf, HOUR, summarise, valueOf } from './summarise';
+
+const NAMESPACES_AT_ONCE = 3;
+const QUERIES_EACH = 4;
+/** More names than this could make a URL too long. */
+const MOST_PODS_NAMED = 100;
+
+/** The figures that may be absent, each with its series and what is then unknown. */
+const EXPECTED: readonly (readonly [figure: string, series: string, consequence: string])[] = [
+  ['p95', SERIES.cpu, 'CPU is unknown'],
+  ['memoryByHour', SERIES.memory, 'memory is unknown'],
+  ['periods', SERIES.periods, 'throttling is unknown, unless no container has a CPU limit'],
+  ['terminated', SERIES.terminated, 'kills are unknown, unless no container has restarted'],
+];
+
+interface NamespaceReading {
+  readonly namespace: string;
+  readonly measurements: readonly Measurement[];
+  readonly orphans: readonly string[];
+  /** The names of the figures that it has. */
+  readonly figures: ReadonlySet<string | undefined>;
+  readonly failure?: string;
+}
+
+/** Throws where nothing could be measured. */
+export async function readPrometheus(store: Store, request: ReadingRequest): Promise<Reading> {
+  const { labels, days, onProgress } = request;
+  const end = Date.parse(request.date) / 1000;
+  const namespaces = request.namespace
+    ? [request.namespace]
+    : await store.valuesOfLabel('namespace', selectorOf(SERIES.owners, { labels }), { start: end - days * DAY, end });
+  if (namespaces.length === 0) throw new ClusterError(lacking(store, [SERIES.owners], days));
+  const [waiting, readings, clusters] = [[...namespaces], [] as NamespaceReading[], new Set<string>()];
+  let answered = 0;
+  let fatal: StoreError | undefined;
+  const readOne = async (namespace: string): Promise<NamespaceReading> => {
+    const onAnswer = (): void =>
+      onProgress?.(++answered, namespaces.length * QUERIES_EACH, `Measuring namespace ${namespace}`);
+    try {
+      if (fatal) throw fatal;
+      const all = await seriesOf(store, { labels: { ...labels, namespace }, seconds: days * DAY }, end, onAnswer);
+      for (const { labels: own } of figuresOf(all)('Pod')) if (own.cluster) clusters.add(own.cluster);
+      const { measurements, orphans } = summarise(all, namespace, request);
+      const figures = new Set(all.map((one) => one.labels.figure));
+      return { namespace, measurements: measurements.filter(isWorthSaving), orphans, figures };
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+      if (error.fault === 'connection' || (error.fault === 'credentials' && answered === 0)) fatal = error;
+      return { namespace, measurements: [], orphans: [], figures: new Set(), failure: error.message };
+    }
+  };
+  const work = async (): Promise<void> => {
+    for (let next = waiting.shift(); next !== undefined; next = waiting.shift()) readings.push(await readOne(next));
+  };
+  onProgress?.(0, namespaces.length * QUERIES_EACH, `Asking ${store.name}`);
+  await Promise.all(Array.from({ length: NAMESPACES_AT_ONCE }, work));
+  if (clusters.size > 1)
+    throw new ClusterError(
+      `${store.name} holds several clusters: ${listedBriefly([...clusters].sort())}. Pick one by its label, such as cluster=${[...clusters].sort()[0] ?? ''}, with --label or under prometheus in the config.`,
+    );
+  return readingOf(store, readings, days, fatal);
+}
+
+async function seriesOf(store: Store, scope: Scope, end: number, onAnswer: () => void): Promise<Series[]> {
+  const objects = await inPartsOfTime(store, scope, end);
+  onAnswer();
+  const podsWith = (all: readonly Series[]): string[] => [...new Set(all.flatMap(({ labels }) => labels.pod ?? []))];
+  const pods = podsWith(figuresOf(objects)('Pod'));
+  const byStep = (step: number): Span => ({ start: end - scope.seconds + step, end, step });
+  const questions: [(part: Scope) => string, Span][] = [
+    [cpuQuery, { end }],
+    [(part) => cpuByStepQuery(part, DAY), byStep(DAY)],
+    [(part) => memoryByStepQuery(part, HOUR), byStep(HOUR)],
+  ];
+  const answers = await Promise.all(
+    questions.map(async ([queryOf, span]) => {
+      const ask = (part?: readonly string[]): Promise<Series[]> => store.query(queryOf({ ...scope, pods: part }), span);
+      const series = pods.length > 0 ? await ask().catch((error: unknown) => inParts(pods, ask, error)) : [];
+      onAnswer();
+      return series;
+    }),
+  );
+  const all = [objects, ...answers].flat();
+  const troubled = podsWith(
+    all.filter((one) => ['killed', 'throttled'].includes(one.labels.figure ?? '') && valueOf(one) > 0),
+  );
+  const askLimits = (part: readonly string[]): Promise<Series[]> =>
+    store.query(limitsQuery({ ...scope, pods: part }), { end });
+  return [...all, ...(await inParts(troubled, askLimits))];
+}
+
+/** Asks about some pods at a time. After a `refusal` of their size, that is at most half of them. */
+async function inParts(
+  pods: readonly string[],
+  ask: (part: readonly string[]) => Promise<Series[]>,
+  refusal?: unknown,
+): Promise<Series[]> {
+  if (refusal !== undefined) requireSmaller(refusal, pods.length > 1);
+  const size = Math.min(MOST_PODS_NAMED, refusal === undefined ? pods.length : Math.ceil(pods.length / 2));
+  const answers: Series[][] = [];
+  for (let from = 0; from < pods.length; from += size) {
+    const part = pods.slice(from, from + size);
+    answers.push(await ask(part).catch((error: unknown) => inParts(part, ask, error)));
+  }
+  return answers.flat();
+}
+
+/** Before the pods are known, only the window can be divided. */
+async function inPartsOfTime(store: Store, scope: Scope, end: number): Promise<Series[]> {
+  try {
+    return await store.query(objectsQuery(scope), { end });
+  } catch (error) {
+    requireSmaller(error, scope.seconds > HOUR);
+    const half = { ...scope, seconds: Math.ceil(scope.seconds / 2) };
+    return [...(await inPartsOfTime(store, half, end - half.seconds)), ...(await inPartsOfTime(store, half, end))];
+  }
+}
+
+function requireSmaller(error: unknown, isDivisible: boolean): void {
+  if (!(error instanceof StoreError) || error.fault !== 'size') throw error;
+  if (!isDivisible) throw new StoreError('query', `${error.message} It cannot be split further: try fewer days.`);
+}
+
+/** A CI system or a workflow engine makes countless pods that come once. */
+function isWorthSaving({ kind, hours = 0 }: Measurement): boolean {
+  return hours >= DAY_HOURS || (kind !== 'Pod' && WORKLOAD_KINDS.some((known) => known.kind === kind));
+}
+
+function readingOf(
+  store: Store,
+  readings: readonly NamespaceReading[],
+  days: number,
+  fatal: StoreError | undefined,
+): Reading {
+  const sentences = (reasonOf: (reading: NamespaceReading) => string | undefined): string[] =>
+    [...groupBy(readings, reasonOf)].flatMap(([reason, own]) => {
+      const names = own.map(({ namespace }) => namespace).sort();
+      return reason
+        ? [`${names.length > 1 ? 'Namespaces' : 'Namespace'} ${listedBriefly(names)} could not be measured. ${reason}`]
+        : [];
+    });
+  const failures = sentences(({ failure }) => failure);
+  // A namespace may have had no running pod, which is no failure.
+  const gaps = sentences(({ failure, figures }) => {
+    if (failure !== undefined || figures.has('p95') || figures.has('memoryByHour')) return undefined;
+    return lacking(store, figures.has('Pod') ? [SERIES.cpu, SERIES.memory] : [SERIES.owners], days);
+  });
+  const orphans = readings.flatMap((one) => one.orphans).sort();
+  if (orphans.length > 0) {
+    const series = listed(
+      Object.values(OWNER_SERIES)
+        .slice(0, 2)
+        .map(([name]) => name),
+      'or',
+    );
+    gaps.push(
+      `Left out ${plural(orphans.length, 'pod')} that no ${series} leads to a workload: ${listedBriefly(orphans, 2)}.`,
+    );
+  }
+  const measurements = readings.flatMap((one) => one.measurements);
+  if (measurements.length === 0)
+    throw fatal ?? new ClusterError([...failures, ...gaps].join(' ') || `${store.name} has only pods that ran once.`);
+  const absent = EXPECTED.filter(([figure]) => !readings.some(({ figures }) => figures.has(figure)));
+  const unknown = absent.map(([, series, consequence]) => `There is no series ${series}, so ${consequence}.`);
+  return { measurements, failures, notes: [...gaps, ...unknown] };
+}
+
+function lacking({ name }: Store, series: readonly string[], days: number): string {
+  const maker = series.includes(SERIES.owners) ? 'kube-state-metrics' : "the kubelet's cAdvisor";
+  return `${name} has no series ${listed(series, 'or')} for the last ${plural(days, 'day')}, which ${maker} gives.`;
+}

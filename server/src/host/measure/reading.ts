@@ -1,0 +1,33 @@
+import type { ComputeResource } from '../../kubernetes/objects/resource-names';
+import { MEBI, MILLI, UNIT } from '../../kubernetes/quantity';
+import type { Measurement } from '../../usage/measurement';
+
+export const DEFAULT_DAYS = 7;
+export const MOST_DAYS = 90;
+
+/** What a source gave. */
+export interface Reading {
+  readonly measurements: readonly Measurement[];
+  /** What was asked for and could not be measured, a sentence each. */
+  readonly failures: readonly string[];
+  /** What else the user should know, a sentence each. */
+  readonly notes: readonly string[];
+}
+
+export interface ReadingRequest {
+  /** Undefined for all. */
+  readonly namespace: string | undefined;
+  readonly days: number;
+  /** They pick one cluster in a store that several share. */
+  readonly labels: Readonly<Record<string, string>>;
+  /** When the window ends. */
+  readonly date: string;
+  readonly timeoutSeconds: number;
+  readonly onProgress?: ((done: number, total: number, message: string) => void) | undefined;
+}
+
+/** From cores or bytes, to the nearest millicore or the next MiB. What is more than nothing stays so. */
+export function amountOf(resource: ComputeResource, value: number): bigint {
+  if (resource === 'memory') return BigInt(Math.ceil(Math.max(0, value) / Number(MEBI / UNIT))) * MEBI;
+  return BigInt(value > 0 ? Math.max(1, Math.round(value * 1000)) : 0) * MILLI;
+}

@@ -1,0 +1,150 @@
+// From the figures of each pod to those of each container of a workload.
+import { groupBy } from '../../base/collections';
+import type { ComputeResource } from '../../kubernetes/objects/resource-names';
+import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
+import { keyOfOwner, workloadOf, type Owner, type Owners } from './owners';
+import { OWNER_SERIES } from './queries';
+import { amountOf, type ReadingRequest } from './reading';
+import type { Series } from './store';
+
+export const HOUR = 3600;
+export const DAY = DAY_HOURS * HOUR;
+
+export interface Summary {
+  readonly measurements: readonly Measurement[];
+  /** The pods that were measured, and whose workload is not known. */
+  readonly orphans: readonly string[];
+}
+
+/** Gives the series of one figure. */
+type Figures = (name: string) => readonly Series[];
+
+interface Window {
+  readonly end: number;
+  readonly days: number;
+}
+
+export function figuresOf(all: readonly Series[]): Figures {
+  const byName = groupBy(all, ({ labels }) => labels.figure);
+  return (name) => byName.get(name) ?? [];
+}
+
+export function valueOf({ points }: Series): number {
+  return points[0]?.[1] ?? 0;
+}
+
+export function summarise(all: readonly Series[], namespace: string, { date, days }: ReadingRequest): Summary {
+  const figures = figuresOf(all);
+  const owners = ownersIn(figures);
+  const ofContainers = all.filter(({ labels, points }) => labels.container && points.length > 0);
+  const workloads = new Map(ofContainers.map(({ labels: { pod = '' } }) => [pod, workloadOf(pod, owners)]));
+  const byContainer = groupBy(ofContainers, ({ labels: { pod = '', container = '' } }) => {
+    const workload = workloads.get(pod);
+    return workload && `${keyOfOwner(workload)}/${container}`;
+  });
+  const window = { end: Date.parse(date) / 1000, days };
+  const measurements = [...byContainer.values()].flatMap((series): Measurement[] => {
+    const [
+      {
+        labels: { pod = '', container = '' },
+      },
+    ] = series;
+    const [workload, own] = [workloads.get(pod), figuresOf(series)];
+    const seen = [own('memoryByHour'), own('p95')].find((list) => list.length > 0);
+    if (!workload || !seen) return [];
+    const { kind, name } = workload;
+    const hours = byStep(own('memoryByHour'), HOUR, window);
+    const active = hours.filter((peak) => peak !== undefined).length;
+    const jobs = new Set(seen.map(({ labels }) => workloads.get(labels.pod ?? '')?.run));
+    // A Job that is made anew keeps its name, so its runs are the stretches of time in which it had pods.
+    const stretches = hours.filter((peak, index) => peak !== undefined && hours[index - 1] === undefined).length;
+    const scaled = (resource: ComputeResource, use: Use | undefined): Use | undefined =>
+      use && { ...use, scaledBy: scalerOf(figures, workload, resource) };
+    const identity = { namespace, kind, name, container, source: 'prometheus', date } as const;
+    return [
+      {
+        ...identity,
+        // It ran for only a part of its first hour, unless that is the window's.
+        hours: hours[0] === undefined ? Math.max(0, active - 1) : active,
+        pods: seen.length,
+        runs: isBatch(identity) ? (kind === 'CronJob' ? jobs.size : stretches) : undefined,
+        cpu: scaled('cpu', cpuOf(own, window)),
+        memory: scaled('memory', memoryOf(own, window)),
+      },
+    ];
+  });
+  return { measurements, orphans: [...workloads].flatMap(([pod, workload]) => (workload ? [] : [pod])) };
+}
+
+function ownersIn(figures: Figures): Owners {
+  return new Map(
+    Object.entries(OWNER_SERIES).flatMap(([own, [, label]]) =>
+      figures(own).map(({ labels: { owner_kind: kind = '<none>', owner_name: name = '', [label]: owned = '' } }) => [
+        `${own}/${owned}`,
+        kind === '<none>' ? null : { kind, name },
+      ]),
+    ),
+  );
+}
+
+function scalerOf(figures: Figures, { kind, name }: Owner, resource: ComputeResource): string | undefined {
+  const targets = figures('targets').filter(({ labels }) => labels.metric_name === resource);
+  const scaler = figures('scaled').find(
+    ({ labels }) =>
+      labels.scaletargetref_kind === kind &&
+      labels.scaletargetref_name === name &&
+      targets.some((target) => target.labels.horizontalpodautoscaler === labels.horizontalpodautoscaler),
+  );
+  return scaler && `HorizontalPodAutoscaler ${scaler.labels.horizontalpodautoscaler ?? ''}`;
+}
+
+function cpuOf(own: Figures, window: Window): Use | undefined {
+  if (own('p95').length === 0) return undefined;
+  const sum = (name: string): number => own(name).reduce((total, series) => total + valueOf(series), 0);
+  const throttled = sum('periods') > 0 ? Math.round((100 * sum('throttled')) / sum('periods')) : undefined;
+  const [worst] = own('throttled').toSorted((left, right) => valueOf(right) - valueOf(left));
+  const limit = own('cpuLimit').filter(({ labels }) => throttled && labels.pod === worst?.labels.pod);
+  return {
+    typical: amountOf('cpu', medianOf(own('typical').map(valueOf))),
+    p95: highestOf('cpu', own('p95')),
+    peak: highestOf('cpu', own('peak')),
+    throttled,
+    limit: highestOf('cpu', limit),
+    days: daysOf('cpu', own('cpuByDay'), window),
+  };
+}
+
+function memoryOf(own: Figures, window: Window): Use | undefined {
+  const series = own('memoryByHour');
+  if (series.length === 0) return undefined;
+  return {
+    typical: amountOf('memory', medianOf(series.flatMap(({ points }) => points.map(([, value]) => value)))),
+    peak: highestOf('memory', series),
+    kills: new Set(own('killed').map(({ labels }) => labels.pod)).size,
+    limit: highestOf('memory', own('memoryLimit')),
+    days: daysOf('memory', series, window),
+  };
+}
+
+function highestOf(resource: ComputeResource, all: readonly Series[]): bigint | undefined {
+  const highest = all.flatMap(({ points }) => points).reduce((most, [, value]) => Math.max(most, value), 0);
+  return all.length > 0 ? amountOf(resource, highest) : undefined;
+}
+
+function medianOf(values: number[]): number {
+  return values.sort((left, right) => left - right)[values.length >> 1] ?? 0;
+}
+
+function daysOf(resource: ComputeResource, all: readonly Series[], window: Window): Use['days'] {
+  return byStep(all, DAY, window).map((value) => (value === undefined ? undefined : amountOf(resource, value)));
+}
+
+/** The highest value in each step of the window, the oldest first. A store may shift the times to suit its cache. */
+function byStep(all: readonly Series[], step: number, { end, days }: Window): (number | undefined)[] {
+  const steps = new Array<number | undefined>((days * DAY) / step).fill(undefined);
+  for (const [time, value] of all.flatMap(({ points }) => points)) {
+    const index = Math.max(0, steps.length - 1 - Math.max(0, Math.floor((end - time) / step)));
+    steps[index] = Math.max(steps[index] ?? 0, value);
+  }
+  return steps;
+}
