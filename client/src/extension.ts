@@ -3,6 +3,7 @@ import { registerEditCommands } from './edit-commands';
 import { registerExamples } from './examples';
 import { registerExplainCommand } from './explain-action';
 import { importFromCluster } from './import-command';
+import { measureUsage } from './measure-command';
 import { ReportPanel } from './report-panel';
 import { isServed, Server } from './server';
 import { StatusItem } from './status-item';
@@ -28,6 +29,7 @@ export function activate(context: vscode.ExtensionContext): void {
       report.showChanges();
     }),
     vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
+    vscode.commands.registerCommand('kubeHeadroom.measureUsage', () => measureUsage(own, context)),
     vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),
     vscode.commands.registerCommand('kubeHeadroom.fetch', async () => {
       await own.start();

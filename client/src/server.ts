@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { LanguageClient, TransportKind, type WorkspaceEdit } from 'vscode-languageclient/node';
+import { TransportKind, type LanguageClient, type WorkspaceEdit } from 'vscode-languageclient/node';
 import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
 
+import { DiscreetClient } from './discreet-client';
 import { withExplanationFirst } from './explain-action';
 import { HoverDetails, SHOW_DETAILS } from './hover-details';
 import { withoutWordsInQuantities } from './quiet-values';
@@ -31,7 +32,7 @@ export class Server {
     const run = { module: context.asAbsolutePath('dist/cli.js'), args: ['lsp'], transport: TransportKind.stdio };
     const debug = { ...run, options: { execArgv: ['--inspect=6009'] } };
     const details = new HoverDetails();
-    this.client = new LanguageClient(
+    this.client = new DiscreetClient(
       'kubeHeadroom',
       'Kube Headroom',
       { run, debug },

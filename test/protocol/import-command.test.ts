@@ -17,7 +17,10 @@ vi.mock('vscode', () => ({
 test("the extension shows a login's prompt during the import, with no link in it", async () => {
   const listeners = new Set();
   const server = {
-    onNotification: (_, listener) => (listeners.add(listener), { dispose: () => listeners.delete(listener) }),
+    onNotification(method, listener) {
+      if (method === 'kubeHeadroom/importPrompt') listeners.add(listener);
+      return { dispose: () => listeners.delete(listener) };
+    },
     async request(method) {
       if (method === 'kubeHeadroom/contexts') return { contexts: ['staging'] };
       for (const text of ['Open [this](command:a.b)', 'Enter AB-12']) listeners.forEach((one) => one({ text }));

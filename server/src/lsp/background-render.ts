@@ -134,7 +134,7 @@ export class BackgroundRender {
     return this.isAllowed && !this.state.isIndexing
       ? yield* analysis.rendersDue(this.state.renderedPaths(analysis), {
           retried,
-          shown: reviewed ? analysis.paths() : this.state.shownPaths(analysis),
+          shown: (reviewed ?? this.state.tracesAll) ? analysis.paths() : this.state.shownPaths(analysis),
           open: [...this.state.open.keys(), ...(reviewed ?? [])],
         })
       : [];

@@ -42,21 +42,39 @@ export interface ImportResult {
   readonly isMapped: boolean;
 }
 
+export interface MeasureParams {
+  readonly folder: string;
+  readonly context: string;
+  readonly namespace?: string | undefined;
+  readonly days?: number | undefined;
+  /** A URL that the user has given or agreed to. With neither this nor `krr`, the cluster is asked. */
+  readonly prometheus?: string | undefined;
+  /** For that URL alone: a bearer token, or headers with semicolons between them. A client must not log it. */
+  readonly credentials?: string | undefined;
+  /** The URI of KRR's JSON. */
+  readonly krr?: string | undefined;
+}
+
+/** `refusal` is what a URL answered that wants other credentials. */
+export type MeasureAnswer = ImportResult | { readonly refusal: string };
+
 /** What a branch changes, or how far that is worked out, or why it cannot be. */
 export type ChangesAnswer =
   Changes | { readonly progress: NonNullable<Report['progress']> } | { readonly obstacle: string };
 
 /** From the server, each with its parameters. */
 export interface Notifications {
-  /** What kubectl says while an import waits for it, such as a login's address and code. It is plain text. */
+  /** What kubectl says while an import or a measurement waits for it, such as a login's address and code. It is plain text. */
   'kubeHeadroom/importPrompt': { text: string };
+  'kubeHeadroom/measureProgress': { done: number; total: number; message: string };
 }
 
 /** Each method, with its parameters and its result. Locations in a report hold a URI as their `file`. */
 export interface Requests {
   /** Answers as `textDocument/hover` does, with what is behind the Details link. */
   'kubeHeadroom/hoverDetails': [DetailsRequest, Hover | null];
-  'kubeHeadroom/command': [{ name: CommandName; uri: string; position: Position }, CommandAnswer];
+  /** `rightSizeEnvironment` needs no `uri`. */
+  'kubeHeadroom/command': [{ name: CommandName; uri: string | undefined; position: Position }, CommandAnswer];
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
   /** Without a `target` that exists, `view` is of one that holds `uri`. `selected` says which it is. */
   'kubeHeadroom/report': [
@@ -72,6 +90,12 @@ export interface Requests {
   /** kubectl runs in `folder`, or else in the first workspace folder. */
   'kubeHeadroom/contexts': [{ folder?: string | undefined }, { contexts: string[]; current?: string | undefined }];
   'kubeHeadroom/import': [{ folder: string; context: string; namespace?: string | undefined }, ImportResult];
+  /** What the config names. Nothing is contacted or run. */
+  'kubeHeadroom/measureChoices': [
+    { folder: string },
+    { contexts: string[]; stores: readonly { url: string; context?: string | undefined }[] },
+  ];
+  'kubeHeadroom/measure': [MeasureParams, MeasureAnswer];
   'kubeHeadroom/mapContext': [
     { folder: string; match: string; context: string; namespace?: string | undefined },
     { uri: string; summary: string; warning?: string | undefined },

@@ -6,10 +6,12 @@ import {
   type InitializeParams,
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
-import { FILE_ACTIONS, MAKE_GUARANTEED, QUICK_FIX } from '../features/actions';
+import { ACTION_KINDS } from '../features/actions';
+import { today } from '../host/today';
 import { BackgroundBaseline } from './background-baseline';
 import { BackgroundIndex } from './background-index';
 import { BackgroundRender } from './background-render';
+import { serveClusterRequests } from './cluster-requests';
 import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
 import { followDocuments, type Refresh } from './documents';
 import { fetchRemotes } from './fetching';
@@ -32,7 +34,7 @@ const CAPABILITIES: ServerCapabilities = {
   definitionProvider: true,
   inlayHintProvider: true,
   completionProvider: {},
-  codeActionProvider: { codeActionKinds: [QUICK_FIX, MAKE_GUARANTEED, ...FILE_ACTIONS.keys()], resolveProvider: true },
+  codeActionProvider: { codeActionKinds: ACTION_KINDS, resolveProvider: true },
   executeCommandProvider: { commands: [APPLY_EDIT, FETCH] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
@@ -59,6 +61,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     for (const baseline of [lastCommit, branchPoint]) baseline.outdate();
   };
   const refresh: Refresh = (retried) => {
+    state.engine.apply({ today: today() });
     state.inBackground('Rendering', renderer.update(retried));
     for (const baseline of [lastCommit, branchPoint]) void baseline.update();
     publisher.schedule();
@@ -125,6 +128,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   serveLanguageFeatures(state, lastCommit);
   serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, [lastCommit, branchPoint], scope));
   serveOwnRequests(state, index, renderer, publisher);
+  serveClusterRequests(state, index);
   serveReport(state, index, renderer, branchPoint);
   connection.listen();
 }

@@ -26,6 +26,8 @@ export class State {
   isWorkspaceChecked = false;
   /** The report, or a fetch, has needed every target. */
   rendersAll = false;
+  /** A command has edited beyond the shown files, and so needs every finding traced. */
+  tracesAll = false;
   /** The files that differ on this branch, once its changes are looked at. All findings are traced from then on. */
   reviewed: ReadonlySet<string> | undefined;
   isIndexing = false;

@@ -1,0 +1,103 @@
+// The steps that importing and measuring share.
+import * as vscode from 'vscode';
+import type { ImportResult } from '../../server/src/lsp/protocol';
+import { asText, withoutIcons } from './plain-text';
+import type { Server } from './server';
+
+const SHOWN_PROMPTS = 3;
+
+/** Runs `read` in a workspace folder, and then offers to map files to what it saved. */
+export async function saveInFolder(
+  server: Server,
+  title: string,
+  read: (folder: string) => Promise<ImportResult | undefined>,
+): Promise<void> {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  if (folders.length === 0) {
+    void vscode.window.showErrorMessage('Open a folder first: what is read is saved in it.');
+    return;
+  }
+  const folder = (folders.length === 1 ? folders[0] : await vscode.window.showWorkspaceFolderPick())?.uri.toString();
+  try {
+    const saved = folder && (await read(folder));
+    if (saved) await offerMapping(server, title, folder, saved);
+  } catch (error) {
+    void vscode.window.showErrorMessage(asText(error instanceof Error ? error.message : String(error)));
+  }
+}
+
+export async function pickContext(
+  options: vscode.QuickPickOptions,
+  contexts: readonly string[],
+  current: string | undefined,
+): Promise<string | undefined> {
+  const items = contexts
+    .map((context) => ({ context, label: withoutIcons(context), description: context === current ? 'current' : '' }))
+    .sort((left, right) => right.description.length - left.description.length);
+  return (await vscode.window.showQuickPick(items, options))?.context;
+}
+
+/** Undefined if the user leaves. */
+export async function askNamespace(title: string): Promise<{ namespace: string | undefined } | undefined> {
+  const text = await vscode.window.showInputBox({ title, prompt: 'A namespace, or nothing for all that you may list' });
+  return text === undefined ? undefined : { namespace: text.trim() || undefined };
+}
+
+/** Shows how far a request has come, and what kubectl says meanwhile. Undefined if the user cancels. */
+export function withProgress<T>(
+  server: Server,
+  title: string,
+  request: (token: vscode.CancellationToken) => Promise<T>,
+): Thenable<T | undefined> {
+  const options = { location: vscode.ProgressLocation.Notification, title: asText(title), cancellable: true };
+  return vscode.window.withProgress(options, async (shown, token) => {
+    // A login may give its address and its code one after the other.
+    const said: string[] = [];
+    let percent = 0;
+    const listeners = [
+      server.onNotification('kubeHeadroom/importPrompt', ({ text }) => {
+        said.push(text);
+        shown.report({ message: asText(`kubectl says: ${said.slice(-SHOWN_PROMPTS).join(' ')}`) });
+      }),
+      server.onNotification('kubeHeadroom/measureProgress', ({ done, total, message }) => {
+        const increment = Math.max(0, (100 * done) / total - percent);
+        percent += increment;
+        shown.report({ message: asText(message), ...(increment > 0 && { increment }) });
+      }),
+    ];
+    try {
+      return await request(token);
+    } catch (error) {
+      if (token.isCancellationRequested) return undefined;
+      throw error;
+    } finally {
+      for (const listener of listeners) listener.dispose();
+    }
+  });
+}
+
+async function offerMapping(
+  server: Server,
+  title: string,
+  folder: string,
+  { summary, missing, isMapped, context, namespace }: ImportResult,
+): Promise<void> {
+  const text = asText([summary, ...missing, isMapped ? '' : 'It applies to no file yet.'].join(' '));
+  const choices = isMapped ? [] : ['Choose Files'];
+  const chosen = await (missing.length > 0
+    ? vscode.window.showWarningMessage(text, ...choices)
+    : vscode.window.showInformationMessage(text, ...choices));
+  const match =
+    chosen &&
+    (await vscode.window.showInputBox({
+      title,
+      value: '**',
+      prompt: 'The folder or glob that is applied to this cluster',
+    }));
+  if (!match) return;
+  const mapped = await server.request('kubeHeadroom/mapContext', { folder, match, context, namespace });
+  void (mapped.warning
+    ? vscode.window.showWarningMessage(asText(`${mapped.summary} ${mapped.warning}`))
+    : vscode.window.showInformationMessage(asText(mapped.summary)));
+  await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
+}
