@@ -1,5 +1,4 @@
 import type { Diagnostic, NotCounted } from '../analysis/results';
-import { isInside } from '../base/paths';
 import { finish } from '../base/task';
 import { describeBase } from '../host/merge-base';
 import { listed, plural } from '../kubernetes/units';
@@ -11,6 +10,7 @@ import { formatSarif } from './format-sarif';
 import { formatText } from './format-text';
 import { historyOf, type History } from './history';
 import { Session, type Past } from './session';
+import { sourcesOutside } from './sources-outside';
 import { clearProgress, showProgress } from './terminal';
 import { exitCodeOf, failuresOf, isFailing, newlyLacking, tellVerdict, type Judged } from './verdict';
 
@@ -104,24 +104,4 @@ function diagnoseAll(session: Session): Diagnostic[] {
       session.diagnosticsOf(path, checked).filter(({ rendered }) => rendered),
     ),
   ];
-}
-
-/** Who checks an overlay's folder wants its findings, though they may belong in a base elsewhere. */
-function sourcesOutside({ analysis, files, folders }: Session): string[] {
-  const reported = new Set(files);
-  const inFolders = files.filter((file) => folders.some((folder) => isInside(file, folder)));
-  // A base or a chart is also a source of targets elsewhere, which were not asked about.
-  const targets = inFolders.flatMap((path) =>
-    analysis.rendersOf(path).filter(({ file, deployment }) => path === file || path === deployment?.home),
-  );
-  return [
-    ...new Set(
-      [...new Set(targets)].flatMap(({ sources, deployment }) => [
-        ...sources.files,
-        ...(deployment?.by ? sources.folders.flatMap((folder) => analysis.pathsIn(folder)) : []),
-      ]),
-    ),
-  ]
-    .filter((path) => !reported.has(path))
-    .sort();
 }

@@ -1,0 +1,22 @@
+import { isInside } from '../base/paths';
+import type { Session } from './session';
+
+/** Who checks an overlay's folder wants its findings, though they may belong in a base elsewhere. */
+export function sourcesOutside({ analysis, files, folders }: Session): string[] {
+  const reported = new Set(files);
+  const inFolders = files.filter((file) => folders.some((folder) => isInside(file, folder)));
+  // A base or a chart is also a source of targets elsewhere, which were not asked about.
+  const targets = inFolders.flatMap((path) =>
+    analysis.rendersOf(path).filter(({ file, deployment }) => path === file || path === deployment?.home),
+  );
+  return [
+    ...new Set(
+      [...new Set(targets)].flatMap(({ sources, deployment }) => [
+        ...sources.files,
+        ...(deployment?.by ? sources.folders.flatMap((folder) => analysis.pathsIn(folder)) : []),
+      ]),
+    ),
+  ]
+    .filter((path) => !reported.has(path))
+    .sort();
+}
