@@ -162,8 +162,8 @@ export class Analysis {
     return rightSizeAll(this.context, subjects);
   }
 
-  fixAll(paths: readonly string[], isWanted: FixFilter): Task<BulkFix> {
-    return fixAll(this.context, paths, isWanted);
+  fixAll(paths: readonly string[], isWanted: FixFilter, editable = paths): Task<BulkFix> {
+    return fixAll(this.context, paths, isWanted, diagnose, editable);
   }
 
   // Descriptions

@@ -8,6 +8,7 @@ import { plural } from '../kubernetes/units';
 import { applySplices } from '../syntax/edit/changes';
 import type { CheckCommand } from './arguments';
 import type { Session } from './session';
+import { sourcesOutside } from './sources-outside';
 import { complain } from './terminal';
 
 /** A fix changes what is rendered, which may bring out another finding. */
@@ -50,13 +51,15 @@ export function printDiff(session: Session, choice: Choice): void {
   if (files.some(({ guessed }) => guessed > 0)) complain(`this would fix ${summaryOf(files)}`);
 }
 
-function fixedFiles({ analysis, files }: Session, { unsafe, rules }: Choice): FixedFile[] {
+/** A finding in a base may have its fix in the overlay that was named. */
+function fixedFiles(session: Session, { unsafe, rules }: Choice): FixedFile[] {
+  const { analysis, files } = session;
   const isWanted: FixFilter = ({ rule, severity }, { safe, onRequest }) =>
     rules.length > 0
       ? rules.includes(rule.id) && (safe || unsafe)
       : // Hints are matters of taste, which no batch run should settle unasked.
         safe || (unsafe && severity !== 'hint' && !onRequest);
-  const { splices, values } = finish(analysis.fixAll(files, isWanted));
+  const { splices, values } = finish(analysis.fixAll([...files, ...sourcesOutside(session)], isWanted, files));
   return [...splices].map(([path, list]) => {
     const before = analysis.rawTextOf(path) ?? '';
     return {
