@@ -2,7 +2,7 @@ import { workloadKindOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import type { Draft } from '../../syntax/edit/draft';
 import { toYaml } from '../../syntax/edit/emit';
-import { nodeAt } from '../../syntax/tree';
+import { nodeAt, type TreeNode } from '../../syntax/tree';
 import { withValueAt } from '../data';
 import type { NewItem, NewValue, Renderable, RunView } from '../renderer';
 import { objectAt, type Tracer } from '../trace';
@@ -18,6 +18,10 @@ export function newPatch(
   const rendered = first?.document as Manifest | undefined;
   const object = first && rendered && objectAt(rendered, first.path);
   if (!document || !object || !workloadKindOf(object.group, object.kind, [])?.builtIn) return undefined;
+  // In flow style it would be one quoted line, which nobody could read or edit.
+  const isFlow = (node: TreeNode | undefined): boolean =>
+    node !== undefined && node.kind !== 'scalar' && node.flow && node.entries.size > 0;
+  if (isFlow(document.root) || isFlow(nodeAt(document.root, ['patches']))) return undefined;
 
   // A patch finds an object by the name that it has in its own file, whatever prefixes it is given.
   const writtenNameOf = (output: Manifest): string | undefined => {

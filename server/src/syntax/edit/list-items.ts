@@ -14,7 +14,7 @@ export function withItemAt(text: string, key: string, index: number, item: Draft
     return withFirstItem(text, root?.kind === 'map' ? root : undefined, key, item, style);
   }
   const first = entryOf(list, 0)?.value ?? list;
-  const isBlock = first.kind === 'map' && !first.flow;
+  const isBlock = !list.flow && (hasLongText(item) || (first.kind === 'map' && !first.flow));
   const padding = text[first.start + 1] === ' ' ? ' ' : '';
   const lines = isBlock ? blockLines(item, style) : [`{${padding}${flowEntries(item, style)}${padding}}`];
   const written = list.flow ? lines.join('') : blockItem(lines, ' '.repeat(columnOf(text, list.start)), style);
@@ -31,6 +31,11 @@ export function withItemMovedUp(text: string, key: string, from: number, to: num
   const between = text.slice(previous.end, own.start);
   const start = between.includes('#') ? own.start : previous.end;
   return inserted(text.slice(0, start) + text.slice(own.end), list, to, text.slice(own.start, own.end), spans);
+}
+
+/** Text of several lines is readable only in block style. */
+function hasLongText(item: DraftMap): boolean {
+  return [...item.values()].some((value) => typeof value === 'string' && value.includes('\n'));
 }
 
 function inserted(
@@ -82,7 +87,8 @@ function withFirstItem(
   const entry = entryOf(root, key);
   const put = (start: number, end: number, added: string): string => applySplices(text, [{ start, end, text: added }]);
   const inFlow = `{ ${flowEntries(item, style)} }`;
-  if (entry?.value.kind === 'list') return put(entry.value.start + 1, entry.value.start + 1, inFlow);
+  if (entry?.value.kind === 'list' && (root?.flow || !hasLongText(item)))
+    return put(entry.value.start + 1, entry.value.start + 1, inFlow);
   if (root?.flow) {
     if (entry) return put(entry.end, endOf(entry), `: [${inFlow}]`);
     return put(root.start + 1, root.start + 1, `${style.json ? `"${key}"` : key}: [${inFlow}]${root.last ? ',' : ''}`);
