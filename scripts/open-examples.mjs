@@ -7,7 +7,8 @@ const hasDisplay =
   process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY || process.env.WSL_DISTRO_NAME;
 
 function opens(editor) {
-  const args = [`--extensionDevelopmentPath=${resolve()}`, resolve('examples'), resolve('examples/quantities.yaml')];
+  const shown = ['examples', 'examples/measured/search.yaml', 'examples/quantities.yaml'].map((path) => resolve(path));
+  const args = [`--extensionDevelopmentPath=${resolve()}`, ...shown];
   // On Windows the launcher is a batch file, which only a shell can run.
   const { status } = isWindows
     ? spawnSync([editor, ...args.map((arg) => `"${arg}"`)].join(' '), { shell: true })

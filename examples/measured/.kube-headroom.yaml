@@ -1,0 +1,3 @@
+# A measurement applies to the files that are mapped to its context.
+paths:
+  - { match: '**', context: example }
