@@ -31,6 +31,12 @@ export function uniqueBy<V>(items: Iterable<V>, keyOf: (item: V) => unknown): V[
   return [...groupBy(items, keyOf).values()].map(([first]) => first);
 }
 
+export function inChunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
 /** The start of a sorted copy, without sorting the rest. */
 export function firstInOrder<T>(items: readonly T[], most: number, compare: (left: T, right: T) => number): T[] {
   if (items.length <= most) return items.toSorted(compare);

@@ -17,11 +17,11 @@ export function merged(saved: readonly Measurement[], fresh: readonly Measuremen
   return { all: [...chosen.values()], kept: saved.filter((one) => chosen.get(keyOfContainer(one)) === one) };
 }
 
-/** How many resources it has a say on. The runs of an init container count for less than a day, which they cannot be told from here. */
+/** Grows with the resources that it has a say on. Enough runs count for half of a day of data, since they suit only an init container. */
 function worthOf(measurement: Measurement): number {
   const resources = COMPUTE.filter((resource) => {
-    const { peak, recommended, scaledBy } = measurement[resource] ?? {};
-    return (peak ?? recommended ?? scaledBy) !== undefined;
+    const { p95, peak, recommended, scaledBy } = measurement[resource] ?? {};
+    return (p95 ?? peak ?? recommended ?? scaledBy) !== undefined;
   });
   return resources.length * [false, true].filter((isInit) => !scarcityOf(measurement, isInit)).length;
 }

@@ -1,5 +1,5 @@
 // A usage file, to and from its text. Its first document names the context, and each other holds what one reading found in one namespace.
-import { compareText, groupBy, groupByEach } from '../base/collections';
+import { compareText, groupBy, groupByEach, inChunks } from '../base/collections';
 import { folderOf } from '../base/paths';
 import type { Task } from '../base/task';
 import { COMPUTE } from '../kubernetes/objects/resource-names';
@@ -18,6 +18,8 @@ const VERSION = 1;
 const NO_DAY = '-';
 /** From this depth on, a map is written on one line. */
 const FLOW_DEPTH = 3;
+/** A document is parsed in one go, and the editor waits for that. */
+const MOST_IN_DOCUMENT = 200;
 
 const COUNTS = ['hours', 'pods', 'runs'] as const;
 const FIELDS_OF_USE = {
@@ -122,13 +124,17 @@ function damageAt({ path }: Data): Damage {
 /** The order does not depend on the source's, so diffs stay small. */
 export function usageText(context: string, measurements: readonly Measurement[]): string {
   const sorted = measurements.toSorted((left, right) => compareText(keyOfContainer(left), keyOfContainer(right)));
-  const readings = [...groupBy(sorted, ({ namespace, source, date }) => `${namespace} ${source} ${date}`).values()].map(
-    (own) => {
-      const [{ namespace, source, date }] = own;
-      const containers = own.map((one) => [`${one.kind}/${one.name}/${one.container}`, entryOf(one)] as const);
-      return { namespace, source, date, containers: Object.fromEntries(containers) };
-    },
-  );
+  const alike = groupBy(sorted, ({ namespace, source, date }) => `${namespace} ${source} ${date}`);
+  const readings = [...alike.values()].flatMap((own) => {
+    const [{ namespace, source, date }] = own;
+    const entries = own.map((one) => [`${one.kind}/${one.name}/${one.container}`, entryOf(one)] as const);
+    return inChunks(entries, MOST_IN_DOCUMENT).map((chunk) => ({
+      namespace,
+      source,
+      date,
+      containers: Object.fromEntries(chunk),
+    }));
+  });
   return [{ [VERSION_KEY]: VERSION, context }, ...readings].map((one) => toYaml(one, FLOW_DEPTH)).join('---\n');
 }
 

@@ -1,0 +1,250 @@
+import { describe, expect, test } from 'vitest';
+import { check, EVERYWHERE, Fixture } from '../../../../test/support/fixture';
+import {
+  autoscaler,
+  container,
+  deployment,
+  documents,
+  job,
+  node,
+  object,
+  quota,
+  range,
+  RECREATE,
+} from '../../../../test/support/manifests';
+import { measuredWorkspace } from '../../../../test/support/usage';
+
+const WEB = 'hours: 168, cpu: { p95: 200m, peak: 280m }, memory: { peak: 300Mi }';
+const KILLED = 'hours: 168, memory: { peak: 380Mi, kills: 1, limit: 512Mi }';
+const THROTTLED = 'hours: 168, cpu: { p95: 500m, peak: 500m, throttled: 40, limit: 500m }';
+const above = (text) => `«information request-above-use|${text}»`;
+const below = (text) => `«warning request-below-use|${text}»`;
+const near = (text) => `«warning limit-near-use|${text}»`;
+const throttled = (text) => `«warning cpu-throttled|${text}»`;
+
+const judged = (manifest, figures = WEB, options = {}) => check(measuredWorkspace(manifest, figures, options));
+
+/** The title of the refactoring in the first container, which a quick fix with the same edits stands for. */
+function rightSized(manifest, figures = WEB, options = {}) {
+  const fixture = new Fixture(measuredWorkspace(manifest, figures, options));
+  const start = fixture.positionOf('resources');
+  const [action] = fixture.actions('app.yaml', { start, end: start }, ['refactor.rewrite.rightSize']);
+  const after = action && new Fixture(fixture.after(action));
+  // A second time, there is nothing left to do.
+  expect(after?.actions('app.yaml', { start, end: start }, ['refactor.rewrite.rightSize']) ?? []).toEqual([]);
+  return { title: action?.title.replace('Right-size app: ', ''), after, text: after?.files['app.yaml'] };
+}
+
+describe('findings', () => {
+  test('waste is reported with its numbers, and its fix with the saving', () => {
+    const fixture = judged(deployment(3, `requests: { cpu: ${above(2)}, memory: ${above('2Gi')} }`));
+    expect(fixture.message('request-above-use')).toBe(
+      'Container app uses 200m CPU and requests 2 (7 days from Prometheus, 2026-12-28). A request of 200m would save 5.4 CPU over 3 pods.',
+    );
+    expect(fixture.fixTitles()).toEqual([
+      'Right-size app: CPU 2 → 200m (saves 5.4 CPU)',
+      'Right-size app: memory 2Gi → 352Mi (saves 4.97Gi)',
+      'Right-size Deployment web: saves 5.4 CPU and 4.97Gi, about $140 a month less',
+    ]);
+  });
+
+  test.each([
+    ['a small share', 'requests: { cpu: 350m, memory: 640Mi }', WEB],
+    ['a small amount', 'requests: { cpu: 100m, memory: 128Mi }', 'cpu: { p95: 5m }, memory: { peak: 10Mi }'],
+    ['use a little above the request', 'requests: { cpu: 190m, memory: 290Mi }', WEB],
+    ['a crumb above the request', 'requests: { cpu: 10m, memory: 16Mi }', 'cpu: { p95: 30m }, memory: { peak: 28Mi }'],
+    ['under a day of data', 'limits: { cpu: 4, memory: 301Mi }', WEB.replace('168', '23')],
+    ['throttled CPU, which may want more', 'requests: { cpu: 4 }', THROTTLED.replace('40', '6')],
+    ['a limit that has been raised since', 'requests: { cpu: 500m }, limits: { cpu: 600m }', THROTTLED],
+    ['the least that a tool advises', 'requests: { memory: 64Mi }', 'memory: { recommended: 250Mi, isFloor: true }'],
+  ])('%s is not reported', (_, resources, figures) => {
+    expect(judged(deployment(2, resources), figures).diagnostics()).toEqual([]);
+  });
+
+  test('the margins are those of the config', () => {
+    const config = 'rightSizing: { cpuMargin: 50, memoryMargin: 100, wastePercent: 10, wasteCpu: 10m }\n';
+    const fixture = judged(deployment(1, `requests: { cpu: ${above('350m')}, memory: ${above('1Gi')} }`), WEB, {
+      config,
+    });
+    expect(fixture.fixTitles().slice(0, 2).join()).toMatch(/350m → 300m.*1Gi → 640Mi/);
+  });
+
+  test('a request below use is raised, and takes the limit along', () => {
+    const fixture = judged(
+      deployment(
+        1,
+        `requests: { cpu: ${below('100m')}, memory: ${below('128Mi')} }, limits: { memory: ${near('320Mi')} }`,
+      ),
+    );
+    expect(fixture.message('limit-near-use')).toContain('peaks at 300Mi, 93% of its limit of 320Mi');
+    expect(fixture.fixTitles()).toContain(
+      'Right-size app: memory 128Mi → 352Mi, memory limit 320Mi → 352Mi (adds 224Mi)',
+    );
+  });
+
+  test('after a kill, a limit must be a quarter above the one at which it died', () => {
+    const manifest = (limit) => deployment(1, `requests: { memory: 400Mi }, limits: { memory: ${limit} }`);
+    expect(judged(manifest(near('512Mi')), KILLED).fixTitles()).toEqual(['Right-size app: memory limit 512Mi → 640Mi']);
+    expect(judged(manifest(near('600Mi')), KILLED).message('limit-near-use')).toContain(
+      'killed at a memory limit of 512Mi',
+    );
+    judged(manifest('640Mi'), KILLED);
+  });
+
+  test('a CPU limit that throttles is raised, and a request that followed it stays', () => {
+    const fixture = judged(deployment(1, `limits: { cpu: ${throttled('500m')} }`), THROTTLED);
+    expect(fixture.apply('Right-size')['app.yaml']).toContain('limits: { cpu: 750m }, requests: {cpu: 500m}');
+    judged(
+      deployment(1, `requests: { cpu: 500m }, limits: { cpu: ${throttled(1)} }`),
+      THROTTLED.replace(', limit: 500m', ''),
+    );
+  });
+
+  test('a Job needs three runs, however short', () => {
+    const runs = (count) => ({ 'Job/web/app': `hours: 0, runs: ${count}, cpu: { p95: 200m }` });
+    judged(job('requests: { cpu: 2 }'), runs(2));
+    expect(judged(job(`requests: { cpu: ${above(2)} }`), runs(3)).message('request-above-use')).toContain(
+      '(3 runs from',
+    );
+  });
+
+  test('an old measurement says its age', () => {
+    const fixture = judged(deployment(1, `requests: { cpu: ${above(2)} }`));
+    fixture.engine.apply({ today: '2027-03-01' });
+    expect(fixture.message('request-above-use')).toContain('(7 days from Prometheus, 63 days ago)');
+    expect(fixture.hints()).toContain('4: uses 200m (63 days ago)');
+  });
+
+  test('what an autoscaler acts on is not advised, in the files or in the cluster', () => {
+    const manifest = deployment(2, `requests: { cpu: 2, memory: ${above('2Gi')} }`);
+    const vertical = (spec) =>
+      object(
+        'autoscaling.k8s.io/v1',
+        'VerticalPodAutoscaler',
+        'web',
+        `spec: { targetRef: { kind: Deployment, name: web }, ${spec} }`,
+      );
+    const onCpu = 'resourcePolicy: { containerPolicies: [{ containerName: app, controlledResources: [cpu] }] }';
+    expect(judged(documents(manifest, autoscaler('maxReplicas: 5'))).hover('2, memory')).toContain(
+      'No advice: HorizontalPodAutoscaler web scales on it.',
+    );
+    expect(judged(documents(manifest, vertical(onCpu))).hover('2, memory')).toContain(
+      'No advice: VerticalPodAutoscaler web sets it.',
+    );
+    judged(manifest, WEB.replace('p95', 'scaledBy: HorizontalPodAutoscaler web, p95'));
+    judged(documents(manifest.replace('cpu: 2', `cpu: ${above(2)}`), vertical('updatePolicy: { updateMode: "Off" }')));
+  });
+
+  test('sidecars and init containers count, as far as they add to the pod', () => {
+    const inits = `initContainers: [{ name: proxy, restartPolicy: Always, resources: { requests: { cpu: ${above(1)} } } }, ${container(`requests: { cpu: 150m, memory: ${above('4Gi')} }`, 'setup')}]`;
+    const brief = 'hours: 0, pods: 3, cpu: { p95: 10m }, memory: { peak: 100Mi }';
+    judged(deployment(1, 'requests: { cpu: 200m }', { podSpec: inits }), {
+      'Deployment/web/proxy': WEB,
+      'Deployment/web/setup': brief,
+    });
+  });
+});
+
+describe('right-sizing a container', () => {
+  test('sets its requests, and leaves limits that are high enough', () => {
+    expect(
+      rightSized(deployment(2, 'requests: { cpu: 250m, memory: 256Mi }, limits: { cpu: 1, memory: 1Gi }')).title,
+    ).toBe('CPU 250m → 200m, memory 256Mi → 352Mi (saves 100m CPU, adds 192Mi)');
+  });
+
+  test.each(['limits: { cpu: 2, memory: 2Gi }', 'requests: &all { cpu: 2, memory: 2Gi }, limits: *all'])(
+    'keeps a pod with %s Guaranteed, and above its peak',
+    (resources) => {
+      const { title, after } = rightSized(deployment(1, resources));
+      expect(title).toMatch(/^CPU request and limit 2 → 300m, memory request and limit 2Gi → 352Mi/);
+      expect(after.report().workloads[0]).toMatchObject({
+        qosClass: 'Guaranteed',
+        pod: { limits: { cpu: '300m', memory: '352Mi' } },
+      });
+    },
+  );
+
+  test("writes over a LimitRange's defaults without changing the class", () => {
+    const { after } = rightSized(documents(deployment(1, ''), range('default: { cpu: 2, memory: 2Gi }')));
+    expect(after.report().workloads[0]).toMatchObject({
+      qosClass: 'Guaranteed',
+      pod: { requests: { cpu: '300m', memory: '352Mi' } },
+    });
+  });
+
+  test.each([
+    [
+      'a minimum',
+      'requests: { cpu: 2 }',
+      range('min: { cpu: 330m }'),
+      'CPU 2 → 330m (saves 3.34 CPU; held by LimitRange bounds)',
+    ],
+    ['a ratio', 'requests: { cpu: 2 }, limits: { cpu: 2 }', range('maxLimitRequestRatio: { cpu: 4 }'), 'CPU 2 → 500m'],
+    ["a pod's minimum", 'requests: { cpu: 2 }', range('min: { cpu: 1 }', { type: 'Pod' }), 'CPU 2 → 1 '],
+    [
+      'a quota',
+      'requests: { cpu: 100m }',
+      quota('requests.cpu: 320m'),
+      'CPU 100m → 150m (adds 100m CPU; held by ResourceQuota team)',
+    ],
+    [
+      'a node',
+      'requests: { cpu: 100m }',
+      node('cpu: 360m, memory: 8Gi'),
+      'CPU 100m → 175m (adds 150m CPU; held by the nodes)',
+    ],
+  ])('stays within %s', (_, resources, policy, title) => {
+    expect(rightSized(documents(deployment(2, resources, RECREATE), policy), 'cpu: { p95: 200m }').title).toContain(
+      title,
+    );
+  });
+
+  test("leaves room in a quota for other workloads, and for a rollout's surge", () => {
+    const others = documents(deployment(1, 'requests: { cpu: 500m }', { name: 'api' }), quota('requests.cpu: 950m'));
+    expect(
+      rightSized(documents(deployment(2, 'requests: { cpu: 100m }'), others), 'cpu: { p95: 200m }').title,
+    ).toContain('100m → 150m');
+  });
+
+  test.each([
+    ['-Xmx1g', 'requests: { memory: 4Gi }', 'memory 4Gi → 1Gi (saves 3Gi; held by its heap)'],
+    ['-Xmx1g', 'limits: { memory: 4Gi }', 'memory request and limit 4Gi → 1376Mi (saves 2.66Gi; held by its heap)'],
+    ['-XX:MaxRAMPercentage=50', 'limits: { memory: 4Gi }', undefined],
+  ])('never goes below the heap of %s, with %s', (flag, resources, title) => {
+    const manifest = deployment(1, resources).replace(
+      'name: app',
+      `name: app, env: [{ name: JAVA_TOOL_OPTIONS, value: "${flag}" }]`,
+    );
+    expect(rightSized(manifest, 'memory: { peak: 300Mi }').title).toBe(title);
+  });
+
+  test('leaves a Guaranteed value that an autoscaler scales on', () => {
+    const manifest = documents(deployment(2, 'limits: { cpu: 500m, memory: 1Gi }'), autoscaler('maxReplicas: 5'));
+    expect(rightSized(manifest, THROTTLED).title).toBeUndefined();
+  });
+
+  test('is not offered in a file that another environment uses too', () => {
+    const config = 'targets: [{ name: prod, paths: [app.yaml], context: prod }, { name: dev, paths: [app.yaml] }]\n';
+    const fixture = new Fixture({
+      ...measuredWorkspace(deployment(1, 'requests: { cpu: 2, memory: 400Mi }'), WEB),
+      '.kube-headroom.yaml': config,
+    });
+    const start = fixture.positionOf('cpu');
+    expect(fixture.message('request-above-use')).toContain('prod');
+    expect(
+      fixture.actions('app.yaml', { ...EVERYWHERE, start }).filter(({ title }) => title.includes('Right-size')),
+    ).toEqual([]);
+  });
+});
+
+test('missing values are measured ones where there are some, and say so', () => {
+  const titles = (figures) => new Fixture(measuredWorkspace(deployment(1, ''), figures)).fixTitles();
+  expect(titles(WEB)).toEqual([
+    'Add missing requests to app: cpu 200m and memory 352Mi, from measured use',
+    'Add missing requests to app: cpu 100m and memory 128Mi',
+    'Add a memory limit to app: memory 352Mi, from measured use',
+    'Add a memory limit to app: memory 256Mi',
+  ]);
+  expect(titles('cpu: { p95: 200m }')[0]).toBe('Add missing requests to app: cpu 200m (measured) and memory 128Mi');
+  expect(titles(WEB.replace('168', '2'))[0]).toBe('Add missing requests to app: cpu 100m and memory 128Mi');
+});

@@ -1,0 +1,106 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { Fixture } from '../../../test/support/fixture';
+import { deployment } from '../../../test/support/manifests';
+import { measuredWorkspace, USAGE, usageFile } from '../../../test/support/usage';
+import { finish } from '../base/task';
+import { MEBI, MILLI, quantityOf } from '../kubernetes/quantity';
+import { spell } from '../kubernetes/units';
+import { merged } from './merge';
+import { roundedUp } from './round-values';
+import { readUsageFile, usageText } from './usage-file';
+
+const VERSION_1 = readFileSync('test/support/usage-version-1.txt', 'utf8');
+const read = (text) => finish(readUsageFile(text));
+const WASTEFUL = deployment(1, 'requests: { cpu: 2, memory: 1Gi }, limits: { memory: 2Gi }');
+
+test('a file of version 1 opens whole, and is written again as it was', () => {
+  const { context, measurements } = read(VERSION_1);
+  expect(measurements[1]).toMatchObject({ name: 'web', cpu: { p95: 200n * MILLI }, memory: { limit: 512n * MEBI } });
+  expect(usageText(context, measurements.toReversed())).toBe(VERSION_1);
+});
+
+test.each([
+  ['CRLF and a BOM', `\uFEFF${VERSION_1.replaceAll('\n', '\r\n')}`],
+  ['comments and a leading ---', `# Größe\n---\n${VERSION_1.replace('pods: 4', 'pods: 4 # four')}`],
+  [
+    'JSON',
+    parseAllDocuments(VERSION_1)
+      .map((one) => JSON.stringify(one.toJS(), undefined, 2))
+      .join('\n---\n'),
+  ],
+])('with %s it says the same', (_, text) => {
+  expect(read(text).measurements).toEqual(read(VERSION_1).measurements);
+});
+
+test.each([
+  ['usage: 1', 'usage: 2', 'is in format 2, which needs a newer Kube Headroom'],
+  ['kube-headroom-usage: 1\n', '', "lacks a usage file's header"],
+  ['    pods: 4\n', '<<<<<<< HEAD\n', 'is damaged: it is not valid YAML'],
+  ['p95: 200m', 'p95: lots', 'is damaged: Deployment/web/app cpu p95 has no valid value'],
+  ['hours: 168', 'hours: -1', 'is damaged: Deployment/web/app hours has no valid value'],
+  ['Deployment/web/app', 'web', 'is damaged: web is not KIND/NAME/CONTAINER'],
+  ['source: vpa', 'source: guess', 'is damaged: a document lacks its namespace, a known source or a date'],
+])('with %j as %j, it is named as unreadable and none of it is used', (from, to, obstacle) => {
+  const fixture = new Fixture({ ...measuredWorkspace(WASTEFUL, ''), [USAGE]: VERSION_1.replace(from, to) });
+  expect(fixture.message('unreadable-measurement', USAGE)).toBe(`This file ${obstacle}. None of it is used.`);
+  expect(fixture.diagnostics()).toEqual([]);
+});
+
+test('it applies only to its own context and project, and says when that is no file', () => {
+  const files = measuredWorkspace(WASTEFUL, 'cpu: { p95: 200m }');
+  expect(new Fixture(files).findings()).toEqual(['app.yaml:4 information request-above-use 2']);
+  expect(new Fixture({ ...files, '.kube-headroom.yaml': '' }).findings()).toEqual([
+    `${USAGE}:2 warning unused-measurement context: prod`,
+  ]);
+  const nested = new Fixture({
+    ...files,
+    'team/app.yaml': WASTEFUL,
+    'team/.kube-headroom.yaml': files['.kube-headroom.yaml'],
+  });
+  expect(nested.diagnostics('team/app.yaml')).toEqual([]);
+});
+
+test('a workload is found by namespace, kind and name, or without a namespace where only one has it', () => {
+  const rulesFor = (name, text) =>
+    new Fixture({ ...measuredWorkspace(WASTEFUL.replace('name: web', name), ''), [USAGE]: text }).diagnostics().length;
+  const inShop = usageFile({ 'Deployment/web/app': 'cpu: { p95: 200m }' });
+  const inBoth = `${inShop}---${inShop.split('---')[1].replace('shop', 'other')}`;
+  expect(rulesFor('name: web', inShop)).toBe(1);
+  expect(rulesFor('name: web', inBoth)).toBe(0);
+  expect(rulesFor('name: web, namespace: shop', inBoth)).toBe(1);
+  expect(rulesFor('name: web, namespace: other', inShop)).toBe(0);
+  expect(rulesFor('name: web-admin', inShop)).toBe(0);
+  expect(rulesFor('name: web', inShop.replace('Deployment', 'StatefulSet'))).toBe(0);
+});
+
+test('a measurement replaces the last one, unless it can advise on less', () => {
+  const one = (figures, source = 'prometheus') =>
+    read(usageFile({ 'Deployment/web/app': figures }, { source })).measurements;
+  const week = one('hours: 168, cpu: { p95: 1 }, memory: { peak: 1Gi }');
+  const next = one('hours: 30, cpu: { p95: 2 }, memory: { peak: 2Gi }');
+  expect(merged(week, next)).toEqual({ all: next, kept: [] });
+  for (const weaker of [
+    one('hours: 3, pods: 9, cpu: { p95: 2 }, memory: { peak: 2Gi }'),
+    one('hours: 168, memory: { peak: 2Gi }'),
+    one('cpu: { sample: 2 }, memory: { sample: 2Gi }', 'metrics-api'),
+    [],
+  ])
+    expect(merged(week, weaker)).toEqual({ all: week, kept: week });
+});
+
+test.each([
+  ['cpu', '0 1m 20m 21m 110m 200m 260m 1010m 2100m 9100m', '10m 10m 20m 30m 125m 200m 300m 1100m 2250m 10'],
+  ['memory', '1 46Mi 115Mi 345Mi 640Mi 805Mi 1100Mi 2300Mi', '16Mi 48Mi 128Mi 352Mi 640Mi 832Mi 1152Mi 2304Mi'],
+])('%s is rounded up to what people write', (resource, amounts, rounded) => {
+  const spelt = amounts.split(' ').map((text) => spell(resource, roundedUp(resource, quantityOf(text).nanos)));
+  expect(spelt.join(' ')).toBe(rounded);
+  const isTight = (millis) => {
+    const nanos = millis * (resource === 'cpu' ? MILLI : MEBI);
+    const round = roundedUp(resource, nanos);
+    return nanos <= round && round <= (nanos * 5n) / 4n && roundedUp(resource, round) === round;
+  };
+  fc.assert(fc.property(fc.bigInt(100n, 10_000_000n), isTight), { seed: 1 });
+});
