@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 // Each of these is slow or needs programs beyond Node, and has a script of its own.
-const OUTSIDE = ['limits', 'cluster', 'runtimes', 'render', 'neovim', 'terminal', 'packages'];
+const OUTSIDE = ['limits', 'cluster', 'runtimes', 'render', 'usage', 'neovim', 'terminal', 'packages'];
 const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 20 } } };
 
 export default defineConfig({

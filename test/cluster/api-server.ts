@@ -10,7 +10,7 @@ import { setTimeout } from 'node:timers/promises';
 import { requireProgram } from '../support/programs.mjs';
 import { programGroup } from './program-group';
 
-async function freePorts(count) {
+export async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const ports = servers.map((server) => server.address().port);
@@ -30,10 +30,16 @@ export function collectionPath(namespace, { apiVersion, kind }) {
 
 /**
  * `controllers` are names for kube-controller-manager's --controllers. They and the scheduler may still be starting
- * when this returns, so `waitFor` what they do. `plugins` are admission plugins beyond the default ones.
+ * when this returns, so `waitFor` what they do. `plugins` are admission plugins beyond the default ones, and `flags` are the API server's.
  * The servers of an older `version` are on PATH under names such as kube-apiserver-1.33.
  */
-export async function startApiServer({ controllers = [], scheduler = false, plugins = [], version = undefined } = {}) {
+export async function startApiServer({
+  controllers = [],
+  scheduler = false,
+  plugins = [],
+  version = undefined,
+  flags = {},
+} = {}) {
   const programs = {
     etcd: requireProgram('etcd', "conda-forge's etcd"),
     api: serverProgram('kube-apiserver', version),
@@ -73,6 +79,7 @@ export async function startApiServer({ controllers = [], scheduler = false, plug
     'service-cluster-ip-range': '10.0.0.0/24',
     ...(plugins.length > 0 && { 'enable-admission-plugins': plugins.join() }),
     'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
+    ...flags,
   });
 
   /** The body is YAML text, or an object. */

@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -34,6 +34,15 @@ export function pathWith(scripts = {}) {
 export function cli(cwd, args, { env = {}, input = '', nodeFlags = [], timeout = 100_000 } = {}) {
   const options = { cwd, input, timeout, env: { ...process.env, ...env }, encoding: 'utf8', maxBuffer: 2 ** 28 };
   return spawnSync(process.execPath, [...nodeFlags, CLI, ...args], options);
+}
+
+/** For a test whose own process must answer the command meanwhile. */
+export function cliBeside(cwd, args, env = {}) {
+  return new Promise((settle) => {
+    execFile(process.execPath, [CLI, ...args], { cwd, env: { ...process.env, ...env } }, (error, stdout, stderr) =>
+      settle({ status: error?.code ?? 0, stdout, stderr }),
+    );
+  });
 }
 
 /** "file:line severity rule" for each finding but the advice on missing values. */

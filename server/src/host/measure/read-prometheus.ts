@@ -1,5 +1,5 @@
 // Asks a store about each namespace, and asks for less at a time where it refuses.
-import { groupBy } from '../../base/collections';
+import { groupBy, inChunks } from '../../base/collections';
 import { listed, listedBriefly, plural } from '../../kubernetes/units';
 import { WORKLOAD_KINDS } from '../../manifest/kinds';
 import { DAY_HOURS, type Measurement } from '../../usage/measurement';
@@ -115,12 +115,10 @@ async function inParts(
   refusal?: unknown,
 ): Promise<Series[]> {
   if (refusal !== undefined) requireSmaller(refusal, pods.length > 1);
-  const size = Math.min(MOST_PODS_NAMED, refusal === undefined ? pods.length : Math.ceil(pods.length / 2));
+  const size = Math.min(MOST_PODS_NAMED, refusal === undefined ? Infinity : Math.ceil(pods.length / 2));
   const answers: Series[][] = [];
-  for (let from = 0; from < pods.length; from += size) {
-    const part = pods.slice(from, from + size);
+  for (const part of inChunks(pods, size))
     answers.push(await ask(part).catch((error: unknown) => inParts(part, ask, error)));
-  }
   return answers.flat();
 }
 

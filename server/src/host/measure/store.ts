@@ -1,5 +1,5 @@
 // The query API of Prometheus, which Thanos, Mimir and VictoriaMetrics have too.
-import { Data } from '../../render/data';
+import { Data, isMap } from '../../render/data';
 import { ifPossible } from '../if-possible';
 import { ClusterError } from '../kubectl';
 
@@ -95,7 +95,9 @@ export class Store {
   private errorOf(status: number, answer: Data, body: string): StoreError {
     const isPage = /^\s*</.test(body);
     const reason =
-      answer.get('error').string() ?? answer.get('message').string() ?? (isPage || status < 400 ? '' : body);
+      answer.get('error').string() ??
+      answer.get('message').string() ??
+      (isPage || isMap(answer.value) || status < 400 ? '' : body);
     const said = `(HTTP ${status})${this.quoted(reason)}.`;
     if (status === 401 || status === 403)
       return new StoreError('credentials', `${this.name} refused the request ${said}`);

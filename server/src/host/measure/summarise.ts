@@ -54,6 +54,8 @@ export function summarise(all: readonly Series[], namespace: string, { date, day
     if (!workload || !seen) return [];
     const { kind, name } = workload;
     const hours = byStep(own('memoryByHour'), HOUR, window);
+    // Without memory's series, CPU's days are all that shows how long it ran. The first may be brief.
+    const wholeDays = Math.max(0, byStep(own('cpuByDay'), DAY, window).filter((one) => one !== undefined).length - 1);
     const active = hours.filter((peak) => peak !== undefined).length;
     const jobs = new Set(seen.map(({ labels }) => workloads.get(labels.pod ?? '')?.run));
     // A Job that is made anew keeps its name, so its runs are the stretches of time in which it had pods.
@@ -65,7 +67,7 @@ export function summarise(all: readonly Series[], namespace: string, { date, day
       {
         ...identity,
         // It ran for only a part of its first hour, unless that is the window's.
-        hours: hours[0] === undefined ? Math.max(0, active - 1) : active,
+        hours: active === 0 ? wholeDays * DAY_HOURS : active - Number(hours[0] === undefined),
         pods: seen.length,
         runs: isBatch(identity) ? (kind === 'CronJob' ? jobs.size : stretches) : undefined,
         cpu: scaled('cpu', cpuOf(own, window)),

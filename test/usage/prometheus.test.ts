@@ -1,0 +1,181 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { deployment } from '../support/manifests';
+import { checked, cli, folderWith } from '../support/on-disk';
+import { savedUsage } from '../support/saved-usage';
+import { DAY, HOUR, MINUTE, podSeries } from '../support/series.mjs';
+import { deploymentSeries, startPrometheus, WEEK } from './prometheus';
+
+const use = (cores, mebibytes, more = {}) => ({ cores, mebibytes, ...more });
+const database = (life, uid, more) =>
+  podSeries({
+    pod: 'db-0',
+    owners: ['StatefulSet/db'],
+    life,
+    containers: { app: use(0.1, 380, { state: { uid }, ...more }) },
+  });
+const run = (name, owners, ago, containers) =>
+  podSeries({ pod: name, owners, life: [ago, ago - 2 * MINUTE], containers });
+const ofScaler = (name, labels) => ({
+  name: `kube_horizontalpodautoscaler_${name}`,
+  labels: { namespace: 'shop', horizontalpodautoscaler: 'admin', ...labels },
+  life: [HOUR, 0],
+  at: () => 1,
+});
+
+const SERIES = [
+  // The pod that had the peaks is gone. The series without a container is the whole pod's.
+  deploymentSeries(
+    'web',
+    { app: use(0.2, 300), '': use(9, 9000), POD: use(9, 9000) },
+    { life: [7 * DAY, 3 * DAY], hash: 'old' },
+  ),
+  deploymentSeries('web', { app: use(0.1, 200), proxy: use(0.02, 40) }, { life: [3 * DAY, 0] }),
+  deploymentSeries('web-admin', { app: use(1.5, 2000) }),
+  [
+    ofScaler('info', { scaletargetref_kind: 'Deployment', scaletargetref_name: 'web-admin' }),
+    ofScaler('spec_target_metric', { metric_name: 'cpu' }),
+  ],
+  deploymentSeries('worker', { app: use(0.5, 100, { throttled: 0.4 }) }),
+  deploymentSeries(
+    'worker',
+    { app: use(0.5, 100, { throttled: 0.4 }) },
+    { labels: { namespace: 'shop', job: 'scraped-twice' } },
+  ),
+  deploymentSeries('fresh', { app: use(0.01, 20) }, { life: [23 * HOUR, 0] }),
+  deploymentSeries(
+    'api',
+    {
+      app: use(0.3, 64),
+      setup: use(1, 90, {
+        isInit: true,
+        isKilled: true,
+        limit: 96,
+        life: [7 * DAY - HOUR, 7 * DAY - HOUR - 2 * MINUTE],
+      }),
+    },
+    { labels: { namespace: 'other' } },
+  ),
+  // After the kill it was given more, and kept its name.
+  database([7 * DAY, 2 * DAY + MINUTE], 'first', { limit: 512, isKilled: true }),
+  database([2 * DAY, 0], 'second', { limit: 1024 }),
+  ...[3, 2, 1].map((day) =>
+    run(`report-${day}-abcde`, [`Job/report-${day}`, 'CronJob/report'], day * DAY, { app: use(0.8, 700) }),
+  ),
+  ...[2, 1].map((day) => run(`migrate-${day}`, ['Job/migrate'], day * DAY + 10 * MINUTE, { app: use(0.8, 700) })),
+  run('runner-1', [], DAY, { build: use(4, 4000) }),
+  deploymentSeries('lost', { app: use(1, 1) }, { life: [HOUR, 0] }).filter(
+    ({ name }) => name !== 'kube_replicaset_owner',
+  ),
+].flat();
+
+let store;
+beforeAll(async () => (store = await startPrometheus(SERIES)));
+afterAll(() => store?.stop());
+
+function measured({ url }, flags = [], files = {}) {
+  const root = folderWith(files);
+  return { root, ...cli(root, ['measure', '--prometheus', url, '--context', 'prod', ...flags]) };
+}
+
+test('each container gets the figures of its own pods, those that are gone included', () => {
+  const { root, status, stdout, stderr } = measured(store);
+  expect(status, stderr).toBe(0);
+  expect(stdout).toContain('Measured 10 containers from Prometheus, for context prod. 3 of them have too little data');
+  expect(stderr).toBe(
+    'kube-headroom: Left out 1 pod that no kube_pod_owner or kube_replicaset_owner leads to a workload: lost-5d8f7-x7k2p.\n',
+  );
+  expect(savedUsage(root)).toMatchObject({
+    'shop/Deployment/web/app': {
+      hours: 168,
+      pods: 2,
+      cpu: { p95: '200m', peak: '200m', days: expect.stringMatching(/^200m 200m 200m 200m \d+m 100m 100m$/) },
+      memory: { peak: '300Mi', kills: 0, days: '300Mi 150Mi 150Mi 150Mi 200Mi 100Mi 100Mi' },
+    },
+    'shop/Deployment/web/proxy': { cpu: { typical: '10m', p95: '20m' }, memory: { typical: '20Mi', peak: '40Mi' } },
+    'shop/Deployment/web-admin/app': {
+      cpu: { p95: '1500m', scaledBy: 'HorizontalPodAutoscaler admin' },
+      memory: { peak: '2000Mi' },
+    },
+    'shop/Deployment/worker/app': { cpu: { p95: '500m', throttled: 40, limit: '500m' } },
+    'shop/Deployment/fresh/app': { hours: expect.toSatisfy((hours) => hours >= 22 && hours < 24) },
+    'shop/StatefulSet/db/app': { memory: { peak: '380Mi', kills: 1, limit: '512Mi' } },
+    'shop/CronJob/report/app': { runs: 3, cpu: { p95: '800m' }, memory: { peak: '700Mi' } },
+    'shop/Job/migrate/app': { runs: 2 },
+    'other/Deployment/api/setup': { cpu: { p95: '1' }, memory: { kills: 1, limit: '96Mi' } },
+  });
+});
+
+test('a namespace and a window narrow it, and what was saved for others stays', () => {
+  const { root } = measured(store);
+  const before = savedUsage(root);
+  const { stdout } = cli(root, [
+    'measure',
+    '--prometheus',
+    store.url,
+    '--context',
+    'prod',
+    '-n',
+    'shop',
+    '--days',
+    '2',
+  ]);
+  expect(stdout).toMatch(/Kept 3 earlier measurements/);
+  const after = savedUsage(root);
+  expect(after['shop/Deployment/web/app']).toMatchObject({ hours: 48, cpu: { p95: '100m' } });
+  for (const kept of ['other/Deployment/api/app', 'shop/CronJob/report/app']) expect(after[kept]).toEqual(before[kept]);
+});
+
+test('what was measured is judged with no store', () => {
+  const { root } = measured(store, ['--write-config'], {
+    'web.yaml': deployment(2, 'requests: { cpu: 2, memory: 128Mi }', { name: 'web@shop' }),
+  });
+  expect(checked(root).findings).toEqual([
+    'web.yaml:4 information request-above-use',
+    'web.yaml:4 warning request-below-use',
+  ]);
+});
+
+test('a store that refuses the size of a query is asked for less at a time, and gives the same', async () => {
+  const small = await startPrometheus(SERIES, { 'query.max-samples': 16_000 });
+  onTestFinished(() => small.stop());
+  const [whole, split] = [store, small].map((one) => measured(one));
+  const figuresOf = ({ root }) =>
+    Object.entries(savedUsage(root)).map(([key, { cpu, memory }]) => [
+      key,
+      cpu.p95,
+      cpu.throttled,
+      memory.peak,
+      memory.limit,
+    ]);
+  expect(split.status, split.stderr).toBe(0);
+  expect(figuresOf(split)).toEqual(figuresOf(whole));
+  const refusals = await (await fetch(`${small.url}/metrics`)).text();
+  expect(refusals).toMatch(/^prometheus_http_requests_total\{code="422"/m);
+});
+
+test('two clusters in one store are not mixed, and a missing series is named', async () => {
+  const inCluster = (cluster, cores) =>
+    deploymentSeries(
+      'web',
+      { app: use(cores, 1) },
+      { life: WEEK.with(0, 2 * DAY), labels: { namespace: 'shop', cluster } },
+    );
+  const shared = await startPrometheus(
+    [...inCluster('east', 1), ...inCluster('west', 2)].filter(({ name }) => !name.includes('memory')),
+  );
+  onTestFinished(() => shared.stop());
+  expect(measured(shared)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('holds several clusters: east and west'),
+  });
+  expect(measured(shared, ['--label', 'cluster=north']).stderr).toContain(
+    'has no series kube_pod_owner for the last 7 days',
+  );
+  const config = `prometheus: [{ url: "${shared.url}", context: prod, labels: { cluster: west } }]\n`;
+  const { root, stderr } = measured(shared, [], { '.kube-headroom.yaml': config });
+  expect(stderr).toContain('There is no series container_memory_working_set_bytes, so memory is unknown.');
+  expect(savedUsage(root)['shop/Deployment/web/app']).toMatchObject({
+    hours: expect.toSatisfy((hours) => hours >= 24),
+    cpu: { p95: '2' },
+  });
+});

@@ -1,0 +1,186 @@
+// From a real measurement to a fix, and through the real programs again.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { object } from '../support/manifests';
+import { checked, cli, folderWith, serverIn } from '../support/on-disk';
+import { requireProgram } from '../support/programs.mjs';
+import { deploymentSeries, startPrometheus } from './prometheus';
+
+const LARGE = { requests: { cpu: 2, memory: '2Gi' }, limits: { memory: '4Gi' } };
+const RIGHT = { requests: { cpu: '200m', memory: '352Mi' }, limits: { memory: '4Gi' } };
+const VALUES = 'resources:\n  requests:\n    cpu: 2\n    memory: 2Gi\n  limits:\n    memory: 4Gi\n';
+const FROM_VALUES = '{{- toYaml .Values.resources | nindent 12 }}';
+
+const workload = (name, resources, kind = 'Deployment') => `apiVersion: ${kind === 'Job' ? 'batch' : 'apps'}/v1
+kind: ${kind}
+metadata:
+  name: ${name}
+spec:
+  ${kind === 'Job' ? 'parallelism' : 'replicas'}: ${resources === FROM_VALUES ? '{{ .Values.replicas }}' : 1}
+  selector: { matchLabels: { app: ${name} } }
+  template:
+    spec:
+      restartPolicy: ${kind === 'Job' ? 'Never' : 'Always'}
+      containers:
+        - name: app
+          image: app
+          resources:
+            ${resources}
+`;
+
+const CHART = {
+  '.kube-headroom.yaml': `targets:
+  - { name: prod, chart: chart, values: [chart/values-prod.yaml], namespace: shop, context: prod }
+  - { name: dev, chart: chart, values: [chart/values-dev.yaml], namespace: shop }
+`,
+  'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+  'chart/templates/web.yaml': workload('web', FROM_VALUES),
+  'chart/values.yaml': VALUES,
+  'chart/values-prod.yaml': '# Production\r\nreplicas: 3\r\n',
+  'chart/values-dev.yaml': 'replicas: 1\n',
+};
+
+const OVERLAYS = {
+  '.kube-headroom.yaml': 'paths: [{ match: prod, context: prod }]\n',
+  'base/kustomization.yaml': 'resources: [web.yaml]\n',
+  'base/web.yaml': workload('web', JSON.stringify(LARGE)),
+  'prod/kustomization.yaml': 'namespace: shop\nresources:\n  - ../base\n',
+  'dev/kustomization.yaml': 'namespace: shop\nresources:\n  - ../base\n',
+};
+
+let store;
+beforeAll(async () => {
+  requireProgram('helm', "conda-forge's kubernetes-helm");
+  requireProgram('kustomize', "conda-forge's kustomize");
+  const small = { app: { cores: 0.2, mebibytes: 300 } };
+  store = await startPrometheus([
+    ...['web', 'eu-web'].flatMap((name) => deploymentSeries(name, small)),
+    ...deploymentSeries('worker', { app: { cores: 0.6, mebibytes: 100 } }),
+  ]);
+});
+afterAll(() => store?.stop());
+
+function measuredIn(files) {
+  const root = folderWith(files);
+  expect(cli(root, ['measure', '--prometheus', store.url, '--context', 'prod']).status).toBe(0);
+  const textOf = (name) => readFileSync(join(root, name), 'utf8');
+  const resourcesFrom = (program, ...args) =>
+    parseAllDocuments(execFileSync(program, args, { cwd: root, encoding: 'utf8' })).map(
+      (one) => one.toJS().spec.template.spec.containers[0].resources,
+    );
+  return {
+    root,
+    textOf,
+    fix: (...flags) => cli(root, ['check', '--fix', '--unsafe', ...flags]),
+    changed: () => Object.keys(files).filter((name) => textOf(name) !== files[name]),
+    helm: (environment) => resourcesFrom('helm', 'template', 'chart', `--values=chart/values-${environment}.yaml`),
+    kustomize: (folder) => resourcesFrom('kustomize', 'build', folder),
+  };
+}
+
+test('a right-sized chart has the measured values in that environment alone', () => {
+  const { root, fix, changed, helm, textOf } = measuredIn(CHART);
+  expect(checked(root).findings).toEqual(
+    [3, 4].map((line) => `chart/values.yaml:${line} information request-above-use`),
+  );
+  expect(cli(root, ['check', '--fix']).stderr).toBe('');
+  fix('--rule', 'request-below-use');
+  expect(changed()).toEqual([]);
+  expect(fix().stderr).toContain('fixed 1 file, from measured use');
+  expect(changed()).toEqual(['chart/values-prod.yaml']);
+  expect(textOf('chart/values-prod.yaml')).toBe(
+    '# Production\r\nreplicas: 3\r\nresources:\r\n  requests:\r\n    cpu: 200m\r\n    memory: 352Mi\r\n',
+  );
+  expect([helm('prod'), helm('dev')]).toEqual([[RIGHT], [LARGE]]);
+  expect(checked(root).findings).toEqual([]);
+});
+
+test('a value that several workloads share comes down only to what the largest needs', () => {
+  const { fix, helm } = measuredIn({ ...CHART, 'chart/templates/worker.yaml': workload('worker', FROM_VALUES) });
+  fix();
+  expect(helm('prod').map(({ requests }) => requests)).toEqual(Array(2).fill({ cpu: '600m', memory: '352Mi' }));
+});
+
+test('a value that an unmeasured workload shares stays', () => {
+  const { fix, changed } = measuredIn({
+    ...CHART,
+    'chart/templates/job.yaml': workload('migrate', FROM_VALUES, 'Job'),
+  });
+  fix();
+  expect(changed()).toEqual([]);
+});
+
+test('missing requests are measured ones in that environment, and starting values in others', () => {
+  const { fix, helm } = measuredIn({ ...CHART, 'chart/values.yaml': 'resources: {}\n' });
+  fix();
+  expect([helm('prod'), helm('dev')]).toEqual([
+    [{ requests: RIGHT.requests }],
+    [{ requests: { cpu: '100m', memory: '128Mi' } }],
+  ]);
+});
+
+test.each([
+  ['no patch', ''],
+  ['a prefix', 'namePrefix: eu-\n'],
+  [
+    'a patch for something else',
+    'patches:\n- target: { kind: Deployment }\n  patch: \'[{ "op": "add", "path": "/spec/replicas", "value": 3 }]\'\n',
+  ],
+  ['an empty list of patches', 'patches: [] # none yet\n'],
+])('an overlay with %s gets a patch of its own', (_, more) => {
+  const { root, fix, changed, kustomize, textOf } = measuredIn({
+    ...OVERLAYS,
+    'prod/kustomization.yaml': OVERLAYS['prod/kustomization.yaml'] + more,
+  });
+  fix();
+  expect(changed()).toEqual(['prod/kustomization.yaml']);
+  expect(textOf('prod/kustomization.yaml').match(/containers/g), textOf('prod/kustomization.yaml')).toHaveLength(1);
+  expect([kustomize('prod'), kustomize('dev')]).toEqual([[RIGHT], [LARGE]]);
+  expect(checked(root).findings).toEqual([]);
+});
+
+test('a folder that is named is right-sized, though its findings are in its base', () => {
+  const { fix, changed } = measuredIn(OVERLAYS);
+  fix('dev');
+  expect(changed()).toEqual([]);
+  fix('prod');
+  expect(changed()).toEqual(['prod/kustomization.yaml']);
+});
+
+test("an overlay's own patch is used where it has the container", () => {
+  const patch = object(
+    'apps/v1',
+    'Deployment',
+    'web',
+    'spec: { template: { spec: { containers: [{ name: app, image: other }] } } }',
+  );
+  const kustomization = `${OVERLAYS['prod/kustomization.yaml']}patches: [{ path: web.yaml }]\n`;
+  const { fix, changed, kustomize } = measuredIn({
+    ...OVERLAYS,
+    'prod/kustomization.yaml': kustomization,
+    'prod/web.yaml': patch,
+  });
+  fix();
+  expect(changed()).toEqual(['prod/web.yaml']);
+  expect(kustomize('prod')).toEqual([RIGHT]);
+});
+
+test("the editor right-sizes from a chart's own values into the environment's, and a whole environment with no file open", async () => {
+  const { root, textOf } = measuredIn(CHART);
+  const server = await serverIn(root);
+  const ask = async (name, uri) =>
+    (await server.request('kubeHeadroom/command', { name, uri, position: { line: 2, character: 6 } })).choices;
+  const filesOf = ({ edit }) =>
+    Object.keys(edit.changes ?? {}).concat((edit.documentChanges ?? []).map(({ textDocument }) => textDocument.uri));
+  const [whole] = await ask('rightSizeEnvironment');
+  expect(whole.title).toBe('Right-size Deployment web in prod: saves 5.4 CPU and 4.97Gi, about $140 a month less.');
+  expect(filesOf(whole)).toEqual([server.uri('chart/values-prod.yaml')]);
+  server.open(server.uri('chart/values.yaml'), textOf('chart/values.yaml'));
+  const [one] = await ask('rightSizeContainer', server.uri('chart/values.yaml'));
+  expect(one.title).toBe(
+    'Right-size app: CPU 2 → 200m, memory 2Gi → 352Mi (saves 5.4 CPU and 4.97Gi) in chart/values-prod.yaml',
+  );
+});
