@@ -16,6 +16,7 @@ export function overviewPage({ overview, notCounted, canFetch, progress }: Repor
     environments.length === 1 || environments.flatMap(({ namespaces }) => namespaces).length <= FEW_NAMESPACES;
   const rows = environments.map((environment) => environmentRow(environment, isFew));
   const table = rows.length > 0 ? [figureTable('Environment', rows, total), note(costNote)] : [];
+  const summaries = rows.length > 0 ? [...picture(shares), measuredSection(overview.measured)] : [];
   const review = (): void => {
     choose({ showsChanges: true });
   };
@@ -23,8 +24,7 @@ export function overviewPage({ overview, notCounted, canFetch, progress }: Repor
     ...(progress ? [] : [verdictLine(verdict)]),
     ...(notCounted ? [element('p', 'note', notCounted, ' ', canFetch ? fetchLink() : '')] : []),
     element('p', '', button('link', review, 'Changes on this branch')),
-    ...(rows.length > FEW_ROWS ? [...picture(shares), ...table] : [...table, ...picture(shares)]),
-    ...(rows.length > 0 ? [measuredSection(overview.measured)] : []),
+    ...(rows.length > FEW_ROWS ? [...summaries, ...table] : [...table, ...summaries]),
     ...notCountedSection(overview.notCounted),
   ];
 }

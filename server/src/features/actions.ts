@@ -97,8 +97,11 @@ function* quickFixes(analysis: Analysis, path: string, { start, end }: Range): T
   }
   const onUse = all.filter(({ rule }) => RULES_ON_USE.includes(rule));
   // Its title needs the fixes tried, so a file with many is left to the command.
-  if (near.some((one) => onUse.includes(one)) && onUse.length > 1 && onUse.length <= MOST_RIGHT_SIZED)
-    actions.push(...asActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX));
+  const diagnostics = actions.flatMap((action) => action.diagnostics.filter((one) => onUse.includes(one)));
+  if (diagnostics.length > 0 && onUse.length > 1 && onUse.length <= MOST_RIGHT_SIZED) {
+    for (const action of asActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX))
+      actions.push({ ...action, diagnostics });
+  }
   for (const diagnostic of near) {
     for (const { title, splices } of yield* analysis.suppressionsFor(diagnostic))
       actions.push({ title, splices, kind: QUICK_FIX, diagnostics: [diagnostic], preferred: false });
@@ -112,7 +115,10 @@ function withoutTwins(actions: readonly Action[]): Action[] {
   for (const action of actions) {
     const effect = JSON.stringify(typeof action.splices === 'string' ? action.splices : [...action.splices]);
     const twin = byEffect.get(effect);
-    byEffect.set(effect, twin ? { ...twin, diagnostics: [...twin.diagnostics, ...action.diagnostics] } : action);
+    byEffect.set(
+      effect,
+      twin ? { ...twin, diagnostics: [...new Set([...twin.diagnostics, ...action.diagnostics])] } : action,
+    );
   }
   return [...byEffect.values()];
 }

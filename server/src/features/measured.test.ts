@@ -36,13 +36,18 @@ test("the hint's hover, and the value's, give the figures, the days, the window 
   const described = [
     'app uses 200m CPU in namespace shop: typically 100m, peak 450m. Not throttled.',
     "▂·▅ each day's 95th percentile, against ▅ request 1 and █ limit 2",
-    'Advised: 200m. 7 days from Prometheus, 2026-12-28.',
+    'Advised request: 200m. 7 days from Prometheus, 2026-12-28.',
   ].join('\n\n');
   const { hover } = finish(hintsIn(fixture.analysis, `${ROOT}/${MAIN}`, EVERYWHERE)).find((hint) => hint.hover);
   expect(toPlainText(hover)).toBe(described);
   expect(toMarkdown(hover, { drawsCharts: true })).toMatch(/^!\[▂·▅ .*\]\(data:image\/svg\+xml;base64,[\w+/=]+\)$/m);
   expect(fixture.hover('1\n          memory')).toBe(`1 is 1 core.\n\n${described}`);
   expect(fixture.hover('resources')).toContain('Uses 200m CPU and 300Mi.');
+});
+
+test('the advice in a hover is what a fix would write', () => {
+  const java = `${SIZED}      env: [{ name: JAVA_TOOL_OPTIONS, value: -Xmx400m }]\n`;
+  expect(pod(WEEK, java).hover('512Mi')).toContain('Advised request: 416Mi, held by its heap.');
 });
 
 test('the picture has a bar for each day with data, and labels that do not overlap', () => {

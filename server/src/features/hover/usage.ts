@@ -1,7 +1,7 @@
 // What a container was measured to use, beside its request or its limit.
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { display, displayExactly, listed, plural } from '../../kubernetes/units';
-import { sizeOf } from '../../rules/usage/resize';
+import { resize, sizeOf } from '../../rules/usage/resize';
 import type { Advice } from '../../usage/advice';
 import { briefUse, citeMeasurement, describeUse } from '../../usage/words';
 import type { Chart } from '../chart';
@@ -28,7 +28,7 @@ export function describeMeasured(all: readonly Advised[]): Block[] {
   if (!only) return [];
   if (second) return compared(all);
   const { subject, container, measured, advice } = only;
-  const { resource, use, used, request, withheld } = advice;
+  const { resource, use, used, withheld } = advice;
   const where =
     inEnvironments(targetsOf([subject])) ||
     (subject.targetObject.namespace ? '' : ` in namespace ${measured.measurement.namespace}`);
@@ -40,8 +40,12 @@ export function describeMeasured(all: readonly Advised[]): Block[] {
     used === undefined
       ? []
       : line`${code(container)} ${strong(describeUse(advice))}${where}${figures.length > 0 ? `: ${figures.join(', ')}` : ''}. `;
+  const { request, heldBy } = advisedFor(only);
+  const held = heldBy.length > 0 ? `, held by ${listed(heldBy)}` : '';
   const verdict =
-    request === undefined ? `No advice: ${withheld ?? ''}.` : `Advised: ${displayExactly(resource, request)}.`;
+    request === undefined
+      ? `No advice: ${withheld ?? ''}.`
+      : `Advised request: ${displayExactly(resource, request)}${held}.`;
   return [
     [...lead, troubleOf(advice)],
     ...chartOf(only),
@@ -58,6 +62,15 @@ export function describeBriefly([only, second]: readonly MeasuredOutcome[]): Blo
   if (!only || second || uses.length === 0) return [];
   const where = inEnvironments(targetsOf([only.subject]));
   return [line`Uses ${strong(listed(uses))}${where}. ${emphasis(sentence(citeMeasurement(only.measured)))}`];
+}
+
+/** What Right-size would write, before quotas and nodes have a say. */
+function advisedFor(outcome: Advised): { request: bigint | undefined; heldBy: readonly string[] } {
+  const { subject, measured, advice } = outcome;
+  const container = containerOf(outcome);
+  if (!container || advice.request === undefined) return { request: undefined, heldBy: [] };
+  const { changes, heldBy } = resize(subject, container, measured, [{ resource: advice.resource, side: 'requests' }]);
+  return { request: (changes[0]?.to ?? sizeOf(container, advice.resource))?.request || advice.request, heldBy };
 }
 
 function sentence(phrase: string): string {
@@ -88,7 +101,7 @@ function chartOf(outcome: Advised): Block[] {
 function compared(all: readonly Advised[]): Block[] {
   const labelOf = labellerOf(all);
   const rows = all.slice(0, MOST_ROWS).map((one): Line[] => {
-    const { resource, use, request, withheld } = one.advice;
+    const { resource, use, withheld } = one.advice;
     const shown = (nanos: bigint | undefined): Line => [nanos === undefined ? '' : display(resource, nanos)];
     const notes = [use.throttled || use.kills ? troubleOf(one.advice) : '', withheld ? `No advice: ${withheld}.` : ''];
     return [
@@ -96,7 +109,7 @@ function compared(all: readonly Advised[]): Block[] {
       [briefUse(one.advice)],
       shown(use.typical),
       shown(use.peak),
-      shown(request),
+      shown(advisedFor(one).request),
       [notes.join(' ').trim()],
     ];
   });

@@ -69,7 +69,7 @@ export function measuredViewOf(workloads: readonly WorkloadEntry[]): MeasuredVie
         ? `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`
         : 'No risk was found.',
       waste.length > 0
-        ? `Right-sizing would save ${describeWaste(total, costTogether(waste.map(wastedCostOf)))}.`
+        ? `Requests waste ${describeWaste(total, costTogether(waste.map(wastedCostOf)))}.`
         : 'No request is far above its use.',
     ].join(' '),
     note: [
