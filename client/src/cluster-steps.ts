@@ -1,6 +1,6 @@
 // The steps that importing and measuring share.
 import * as vscode from 'vscode';
-import type { ImportResult } from '../../server/src/lsp/protocol';
+import type { ImportResult, Mappable } from '../../server/src/lsp/protocol';
 import { asText, withoutIcons } from './plain-text';
 import type { Server } from './server';
 
@@ -80,24 +80,38 @@ async function offerMapping(
   server: Server,
   title: string,
   folder: string,
-  { summary, missing, isMapped, context, namespace }: ImportResult,
+  { summary, missing, isMapped, context, namespace, mappables = [] }: ImportResult,
 ): Promise<void> {
   const text = asText([summary, ...missing, isMapped ? '' : 'It applies to no file yet.'].join(' '));
   const choices = isMapped ? [] : ['Choose Files'];
   const chosen = await (missing.length > 0
     ? vscode.window.showWarningMessage(text, ...choices)
     : vscode.window.showInformationMessage(text, ...choices));
-  const match =
-    chosen &&
-    (await vscode.window.showInputBox({
-      title,
-      value: '**',
-      prompt: 'The folder or glob that is applied to this cluster',
-    }));
-  if (!match) return;
-  const mapped = await server.request('kubeHeadroom/mapContext', { folder, match, context, namespace });
+  const mappable = chosen && (await askMappable(title, mappables));
+  if (!mappable) return;
+  const mapped = await server.request('kubeHeadroom/mapContext', { ...mappable, folder, context, namespace });
   void (mapped.warning
     ? vscode.window.showWarningMessage(asText(`${mapped.summary} ${mapped.warning}`))
     : vscode.window.showInformationMessage(asText(mapped.summary)));
   await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
+}
+
+async function askMappable(title: string, known: readonly Mappable[]): Promise<Mappable | undefined> {
+  const items = known.map((mappable) => ({
+    label: withoutIcons('match' in mappable ? mappable.match : mappable.environment),
+    description: 'match' in mappable ? 'folder' : 'environment',
+    mappable,
+  }));
+  const other = { label: 'Another folder or glob…', mappable: undefined };
+  const picked =
+    known.length > 1
+      ? await vscode.window.showQuickPick([...items, other], { title, placeHolder: 'What goes to this cluster' })
+      : other;
+  if (picked !== other) return picked?.mappable;
+  const match = await vscode.window.showInputBox({
+    title,
+    value: '**',
+    prompt: 'The folder or glob that is applied to this cluster',
+  });
+  return match ? { match } : undefined;
 }

@@ -98,6 +98,21 @@ test('a right-sized chart has the measured values in that environment alone', ()
   expect(checked(root).findings).toEqual([]);
 });
 
+test.each([
+  ['a guess', CHART, 'targets:\n  - name: prod\n    context: prod\n', 'chart/values-prod.yaml'],
+  ['an overlay', OVERLAYS, 'paths:\n  - match: prod\n    context: prod\n', 'prod/kustomization.yaml'],
+])('of several environments, only that of its name is mapped to a measurement: %s', (_, files, config, edited) => {
+  const { root, textOf, fix, changed } = measuredIn({ ...files, '.kube-headroom.yaml': '' });
+  const measure = (context) =>
+    cli(root, ['measure', '--prometheus', store.url, '--context', context, '--write-config']);
+  expect(measure('east').stdout).toContain('Which of dev and prod is it for?');
+  measure('prod');
+  expect(textOf('.kube-headroom.yaml')).toBe(config);
+  fix();
+  expect(changed()).toEqual(['.kube-headroom.yaml', edited]);
+  expect(checked(root).findings).toEqual(['.kube-headroom/usage/east.yaml:2 warning unused-measurement']);
+});
+
 test('a value that several workloads share comes down only to what the largest needs', () => {
   const { fix, helm } = measuredIn({ ...CHART, 'chart/templates/worker.yaml': workload('worker', FROM_VALUES) });
   fix();

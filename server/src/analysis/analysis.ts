@@ -38,6 +38,7 @@ import { measuredOf } from './measured-use';
 import { rendersDue, rendersToForget } from './rendering/due';
 import { feedsIn } from './rendering/feeds';
 import { notCountedFor, renderNotices } from './rendering/gap-notices';
+import { mappablesIn } from './rendering/mappables';
 import { isComplete } from './rendering/not-counted';
 import { gapOfKind } from './rendering/unknown-kinds';
 import { viewsOf } from './rendering/views';
@@ -55,6 +56,7 @@ import type {
   Feed,
   FixFilter,
   Location,
+  Mappable,
   NotCounted,
   RenderNotice,
   RightSized,
@@ -279,6 +281,10 @@ export class Analysis {
   /** The renders that lead to a file: the id, the kustomization or Chart.yaml, and the files that it names. */
   rendersOf(path: string): readonly Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
     return rendersLeadingTo(this.workspace, path);
+  }
+
+  mappablesIn(root: string): Mappable[] {
+    return mappablesIn(this.workspace, root);
   }
 
   renderNotices(): readonly RenderNotice[] {

@@ -36,7 +36,7 @@ Options:
   --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30,
                   for a fetch 300, and for each query of measure 120.
   --update        Fetch again what is in the cache, since a branch or a range of versions moves on.
-  --write-config  After an import or a measurement, map all files to the context in .kube-headroom.yaml.
+  --write-config  After an import or a measurement, map files to the context in .kube-headroom.yaml.
   --prometheus    Measure from this URL, and not from the cluster. It alone is sent
                   KUBE_HEADROOM_PROMETHEUS_TOKEN and KUBE_HEADROOM_PROMETHEUS_HEADERS.
   --krr           Take the advice in this JSON file of KRR's.

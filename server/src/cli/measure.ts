@@ -14,6 +14,7 @@ import { resolveArgument } from '../host/paths';
 import { onlyOne } from '../render/trace';
 import { UsageError, type MeasureCommand } from './arguments';
 import { offerMapping } from './offer-mapping';
+import { Session } from './session';
 import { agrees, clearProgress, complain, relayPrompt, say, showProgress } from './terminal';
 
 const [TOKEN, HEADERS] = ['KUBE_HEADROOM_PROMETHEUS_TOKEN', 'KUBE_HEADROOM_PROMETHEUS_HEADERS'];
@@ -51,7 +52,12 @@ export async function measureCommand(command: MeasureCommand): Promise<number> {
   clearProgress();
   say(`${summary} Written to ${relativeTo(cwd, file)}.`);
   [...failures, ...notes].forEach(complain);
-  await offerMapping({ root, cwd, context, namespace, isMapped, writeConfig });
+  // One environment's use says nothing of another's, so the whole project is not offered where it has several.
+  const project =
+    isMapped || cwd !== root
+      ? undefined
+      : await Session.open({ name: 'report', paths: ['.'], render: false, timeoutSeconds });
+  await offerMapping({ root, cwd, context, namespace, isMapped, writeConfig }, project?.analysis.mappablesIn(root));
   return failures.length > 0 ? 2 : 0;
 }
 

@@ -221,8 +221,8 @@ function* mistakesBeyondSchema(root: Field): Generator<Mistake> {
     if (!name.present) continue;
     if (names.has(name.string())) yield { path: name.path, message: 'Another target has this name.' };
     else if (!hasChart && forChart) yield { path: name.path, message: `A target with ${forChart} needs a chart.` };
-    else if (!hasChart && !target.get('paths').present)
-      yield { path: name.path, message: 'A target needs paths or a chart.' };
+    else if (!['chart', 'paths', 'context'].some((key) => target.get(key).present))
+      yield { path: name.path, message: 'A target needs paths, a chart or a context.' };
     names.add(name.string());
   }
   const offered = root

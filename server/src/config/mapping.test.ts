@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readConfig } from './config';
-import { withMapping } from './mapping';
+import { withEnvironmentMapped, withMapping } from './mapping';
 
 const FILE = '/repo/.kube-headroom.yaml';
 const mapped = (text, match = 'apps', namespace?) => withMapping(FILE, text, { match, context: 'new', namespace });
@@ -56,4 +56,20 @@ test.each([
   ['paths: [{ match: ., context: &c a }, { match: apps, namespace: *c }, { match: web, context: *c }]', 'by hand'],
 ])('leaves %j alone', (text, words) => {
   expect(mapped(text)).toEqual({ obstacle: expect.stringContaining(words) });
+});
+
+test.each([
+  ['', 'targets:\n  - name: prod\n    context: east\n'],
+  [
+    'targets: [{ name: shop, environment: prod, paths: [a] }]',
+    'targets: [{ name: shop, environment: prod, paths: [a], context: east }]',
+  ],
+  [
+    'targets: [{ name: dev, context: west }, { name: prod, context: west }]',
+    'targets: [{ name: dev, context: west }, { name: prod, context: east }]',
+  ],
+])('an environment is mapped by a target of its own, or by the one that it has: %j', (before, after) => {
+  expect(
+    withEnvironmentMapped('/repo/.kube-headroom.yaml', before, { environment: 'prod', context: 'east' }).text,
+  ).toBe(after);
 });

@@ -1,9 +1,10 @@
-// Edits the config's `paths`, so that some files go to a context.
+// Edits the config, so that some files or an environment go to a context.
 import { isDeepEqual } from '../base/collections';
 import { applySplices } from '../syntax/edit/changes';
 import { withItemAt, withItemMovedUp } from '../syntax/edit/list-items';
 import { splice } from '../syntax/edit/splice';
-import type { PathRule } from '../targets/project';
+import type { Key } from '../syntax/tree';
+import type { NamedTarget, PathRule } from '../targets/project';
 import { readConfig } from './config';
 import { covers, isNarrower } from './patterns';
 
@@ -11,6 +12,11 @@ export interface Mapping {
   readonly match: string;
   readonly context: string;
   readonly namespace: string | undefined;
+}
+
+export interface EnvironmentMapping {
+  readonly environment: string;
+  readonly context: string;
 }
 
 export type MappingEdit =
@@ -33,7 +39,7 @@ export function withMapping(file: string, text: string, { match, context, namesp
 
   const fields = new Map([['context', context], ...(namespace ? [['namespace', namespace] as const] : [])]);
   const changed = same
-    ? withItemMovedUp(withFields(text, from, fields), 'paths', from, to)
+    ? withItemMovedUp(withFields(text, ['paths', from], fields), 'paths', from, to)
     : withItemAt(text, 'paths', to, new Map([['match', match], ...fields]));
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
@@ -46,6 +52,33 @@ export function withMapping(file: string, text: string, { match, context, namesp
   return { text: changed, replacedContext: same?.context === context ? undefined : same?.context };
 }
 
+/** The first of an environment's targets that names a context decides for all. */
+export function withEnvironmentMapped(
+  file: string,
+  text: string,
+  { environment, context }: EnvironmentMapping,
+): MappingEdit {
+  const deciding = (version: string): NamedTarget | undefined => {
+    const own = readConfig(file, version).grouping.targets.filter((target) => target.environment === environment);
+    return own.find((target) => target.context) ?? own[0];
+  };
+  const { grouping, mistakes } = readConfig(file, text);
+  if (mistakes[0]) return { obstacle: mistakes[0].message };
+  const target = deciding(text);
+  const changed = target
+    ? withFields(
+        text,
+        ['targets', grouping.targets.findIndex(({ name }) => name === target.name)],
+        new Map([['context', context]]),
+      )
+    : withItemAt(text, 'targets', Infinity, new Map(Object.entries({ name: environment, context })));
+  if (readConfig(file, changed).mistakes.length > 0 || deciding(changed)?.context !== context)
+    return {
+      obstacle: `The entry could not be written. Give ${environment} the context ${context} under targets by hand.`,
+    };
+  return { text: changed, replacedContext: target?.context === context ? undefined : target?.context };
+}
+
 function mappingOf({
   patterns: [match = ''],
   context,
@@ -54,7 +87,7 @@ function mappingOf({
   return { match, context, namespace };
 }
 
-function withFields(text: string, index: number, fields: ReadonlyMap<string, string>): string {
-  const changes = [...fields].map(([key, value]) => ({ kind: 'set', path: ['paths', index, key], value }) as const);
+function withFields(text: string, entry: readonly Key[], fields: ReadonlyMap<string, string>): string {
+  const changes = [...fields].map(([key, value]) => ({ kind: 'set', path: [...entry, key], value }) as const);
   return applySplices(text, splice(text, changes) ?? []);
 }

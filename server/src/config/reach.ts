@@ -1,6 +1,6 @@
 // Which of a project's files the entries of its config take effect on.
 import { folderOf, isBelowAny, isInside } from '../base/paths';
-import type { Destination, Grouping, PathRule } from '../targets/project';
+import { holdsFiles, type Destination, type Grouping, type PathRule } from '../targets/project';
 import { isSnapshotFile } from '../targets/snapshot';
 import { isUsageFile } from '../usage/usage-file';
 import { isConfigFile, type Config } from './config';
@@ -44,7 +44,9 @@ export function isContextUsed({ grouping, ignores }: Config, files: readonly str
   if (!namesContext(grouping, context)) return false;
   return (
     files.length === 0 ||
-    grouping.targets.some((target) => target.chart !== undefined && target.context === context) ||
+    grouping.targets.some(
+      (target) => (target.chart !== undefined || !holdsFiles(target)) && target.context === context,
+    ) ||
     files.some((file) => !ignores(file) && goesTo(grouping, file, context))
   );
 }

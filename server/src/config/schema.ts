@@ -70,7 +70,7 @@ export const CONFIG_SCHEMA: Schema = record({
     ),
   ),
   targets: list(
-    'Sets of files that are applied together, or a chart with its values.',
+    "Sets of files that are applied together, or a chart with its values. With only a context, an environment's cluster.",
     record(
       {
         name: text('Shown in findings and reports.'),

@@ -2,7 +2,7 @@
 import writeFileAtomic from 'write-file-atomic';
 import { isInside } from '../base/paths';
 import { readConfig, type Config } from '../config/config';
-import { withMapping, type Mapping } from '../config/mapping';
+import { withEnvironmentMapped, withMapping, type EnvironmentMapping, type Mapping } from '../config/mapping';
 import { matcherOf } from '../config/patterns';
 import { filesOfProject, goesTo, isContextUsed, namesContext } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
@@ -35,17 +35,25 @@ export async function isMappedTo(root: string, folder: string, context: string):
   return goesThere(folder) || (inFolder.length > 0 && inFolder.every(goesThere));
 }
 
-export async function mapToContext(root: string, mapping: Mapping): Promise<Mapped> {
-  const { match, context, namespace } = mapping;
+export async function mapToContext(root: string, mapping: Mapping | EnvironmentMapping): Promise<Mapped> {
+  const { context } = mapping;
   const file = `${root}/${CONFIG_FILE}`;
-  const edit = withMapping(file, await textIn(file), mapping);
+  const text = await textIn(file);
+  const edit = 'match' in mapping ? withMapping(file, text, mapping) : withEnvironmentMapped(file, text, mapping);
   if ('obstacle' in edit) throw new ClusterError(`${CONFIG_FILE} was left as it is: ${edit.obstacle}`);
   await writeFileAtomic(file, edit.text);
+  const replaced = edit.replacedContext ? `, in place of context ${edit.replacedContext}` : '';
+  if (!('match' in mapping))
+    return {
+      file,
+      summary: `Mapped environment ${mapping.environment} to context ${context}${replaced}.`,
+      warning: undefined,
+    };
+  const { match, namespace } = mapping;
   const { grouping, ignores } = readConfig(file, edit.text);
   const matched = (await filesOf(root)).filter(matcherOf(root, [match])).filter((path) => !ignores(path));
   const wins = (path: string): boolean => goesTo(grouping, path, context);
   const reason = matched.length === 0 ? 'it matches no file that is checked' : 'other entries decide for all its files';
-  const replaced = edit.replacedContext ? `, in place of context ${edit.replacedContext}` : '';
   return {
     file,
     summary: `Mapped ${match} to context ${context}${namespace ? ` and namespace ${namespace}` : ''}${replaced}.`,

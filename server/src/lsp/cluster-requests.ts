@@ -74,7 +74,9 @@ export function serveClusterRequests(state: State, index: BackgroundIndex): void
             notify('kubeHeadroom/measureProgress', { done, total, message });
           },
         });
-        return { uri: await written(file), context, namespace, missing: [...failures, ...notes], ...result };
+        const uri = await written(file);
+        const mappables = (await state.analysis()).mappablesIn(await rootOf(folder));
+        return { uri, context, namespace, missing: [...failures, ...notes], mappables, ...result };
       } catch (error) {
         if (error instanceof StoreError && error.fault === 'credentials') return { refusal: error.message };
         throw error;
@@ -82,9 +84,9 @@ export function serveClusterRequests(state: State, index: BackgroundIndex): void
     },
   );
 
-  on('kubeHeadroom/mapContext', async ({ folder, match, context, namespace }) => {
+  on('kubeHeadroom/mapContext', async ({ folder, ...mapping }) => {
     const { mapToContext } = await import('../host/context-mapping');
-    const { file, ...mapped } = await mapToContext(await rootOf(folder), { match, context, namespace });
+    const { file, ...mapped } = await mapToContext(await rootOf(folder), { namespace: undefined, ...mapping });
     return { uri: await written(file), ...mapped };
   });
 }

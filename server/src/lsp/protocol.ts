@@ -1,12 +1,13 @@
 // The requests that this server adds to LSP. The client imports only the types.
 import type { Hover, Location as LspLocation, WorkspaceEdit } from 'vscode-languageserver';
+import type { Mappable } from '../analysis/results';
 import type { Changes } from '../features/changes/changes';
 import type { CommandName } from '../features/commands/commands';
 import type { Report, Scope } from '../features/report/view';
 import type { Status } from '../features/status';
 import type { Position } from '../syntax/lines';
 
-export type { Location } from '../analysis/results';
+export type { Location, Mappable } from '../analysis/results';
 export type { Block, Inline, Line } from '../features/markup';
 export type * from '../features/report/view';
 
@@ -40,6 +41,8 @@ export interface ImportResult {
   readonly summary: string;
   readonly missing: readonly string[];
   readonly isMapped: boolean;
+  /** After a measurement: what it could be mapped to, other than any folder or glob. */
+  readonly mappables?: readonly Mappable[];
 }
 
 export interface MeasureParams {
@@ -97,7 +100,7 @@ export interface Requests {
   ];
   'kubeHeadroom/measure': [MeasureParams, MeasureAnswer];
   'kubeHeadroom/mapContext': [
-    { folder: string; match: string; context: string; namespace?: string | undefined },
+    Mappable & { folder: string; context: string; namespace?: string | undefined },
     { uri: string; summary: string; warning?: string | undefined },
   ];
 }

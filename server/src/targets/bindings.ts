@@ -5,7 +5,7 @@ import type { RenderId } from '../kubernetes/objects/origin';
 import { versionOf } from '../kubernetes/version';
 import type { SourceFile } from '../manifest/source-file';
 import { onlyNamespaceIn } from './folder-namespaces';
-import type { NamedTarget, Project } from './project';
+import { holdsFiles, type NamedTarget, type Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
 import { isSameTarget, type ManagedMetadata, type Target, type TargetBinding } from './target-object';
 
@@ -174,7 +174,7 @@ function targetOf(project: Project, kind: Target['kind'], key: string, folder: s
 }
 
 export function environmentTarget(project: Project, name: string): Target {
-  const isConfigured = project.grouping.targets.some(({ environment }) => environment === name);
+  const isConfigured = project.grouping.targets.some((target) => target.environment === name && holdsFiles(target));
   return targetOf(project, isConfigured ? 'configured' : 'deployed', name, project.root, name);
 }
 

@@ -26,6 +26,11 @@ export interface NamedTarget extends PathRule {
   readonly position: number;
 }
 
+/** Otherwise it only says which cluster an environment is. */
+export function holdsFiles({ patterns, chart }: NamedTarget): boolean {
+  return patterns.length > 0 || chart !== undefined;
+}
+
 export interface NodePool {
   readonly node: ClusterNode;
   readonly context: string | undefined;
