@@ -10,7 +10,7 @@ import { setTimeout } from 'node:timers/promises';
 import { requireProgram } from '../support/programs.mjs';
 import { programGroup } from './program-group';
 
-export async function freePorts(count) {
+async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const ports = servers.map((server) => server.address().port);

@@ -18,6 +18,7 @@ import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from '@vscode/test
 import { build } from 'esbuild';
 import { chromium, errors } from 'playwright-core';
 import { findProgram, requireProgram } from '../support/programs.mjs';
+import { startGuardedStore, TOKEN } from './guarded-store.mjs';
 import { testWindows } from './windows.mjs';
 import { codeServerPath, QUIET_WINDOW, reportFrame, startCodeServer } from './code-server.mjs';
 
@@ -55,6 +56,21 @@ const ACTIONS = {
     await page.locator('.quick-input-widget').getByText(text).first().waitFor();
     await page.keyboard.press('Enter');
   },
+  pick: (page, text) => page.locator('.quick-input-list').getByText(text).first().click(),
+  /** Waits for the question before the bar, and types the answer that follows it. */
+  enter: async (page, text) => {
+    const [question, answer] = text.split('|');
+    await page.locator('.quick-input-widget').getByText(question).first().waitFor();
+    await page.locator('.quick-input-widget input:focus').fill(answer);
+    await page.keyboard.press('Enter');
+  },
+  countPictures: (page) =>
+    page.locator('.monaco-hover:visible img').evaluateAll((all) => all.filter((one) => one.naturalWidth > 0).length),
+  readLogs: () =>
+    readdirSync(home, { recursive: true })
+      .filter((name) => name.endsWith('.log'))
+      .map((name) => readFileSync(join(home, name), 'utf8'))
+      .join(''),
   clickButton: (page, name) => page.getByRole('button', { name }).click(),
 };
 
@@ -79,7 +95,8 @@ async function prepare() {
   mkdirSync(join(home, 'bin'));
   cpSync('test/support/fake-kubectl.cjs', join(home, 'bin/kubectl'));
   process.env.PATH = join(home, 'bin') + delimiter + process.env.PATH;
-  const define = { DRIVER: JSON.stringify(await serveActions()) };
+  const store = { url: await startGuardedStore(join(home, 'store')), token: TOKEN };
+  const define = { DRIVER: JSON.stringify(await serveActions()), STORE: JSON.stringify(store) };
   await build({
     entryPoints: ['test/editor/index.ts'],
     outdir: host,

@@ -49,6 +49,9 @@ async function takePictures(theme, suffix) {
   await openAt('shop/web.yaml', '2:9', 330);
   await runCommand(page, 'Show or Focus Hover');
   await shoot('hover');
+  await openAt('measured/search.yaml', '23:24', 470);
+  await runCommand(page, 'Show or Focus Hover');
+  await shoot('usage');
   await openAt('quantities.yaml', '20:24', 420);
   await keyboard.press('Control+.');
   await shoot('fix');
@@ -56,7 +59,7 @@ async function takePictures(theme, suffix) {
   await keyboard.press('Escape');
   await resize(450);
   await runCommand(page, 'Show Capacity Report');
-  await reportFrame(page).getByText('in 4 environments').waitFor();
+  await reportFrame(page).getByText('in 5 environments').waitFor();
   await runCommand(page, 'Toggle Maximize Editor Group');
   await shoot('report');
 

@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 
 declare const DRIVER: string;
+declare const STORE: { url: string; token: string };
 
 const { executeCommand } = vscode.commands;
 const inWorkspace = (path) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, path);
@@ -354,5 +355,52 @@ export const TESTS = {
     await eventually('the quota', () =>
       /namespace: payments[^]*requests\.cpu: "5"/.test(vscode.window.activeTextEditor?.document.getText()),
     );
+  },
+
+  async 'measures from a Prometheus that wants a token, which no log gets, and right-sizes in the values of prod'() {
+    const values = await open('gitops/checkout/values-prod.yaml');
+    await executeCommand('notifications.clearAll');
+    await vscode.workspace.getConfiguration('kubeHeadroom').update('trace.server', 'verbose', true);
+    await executeCommand('workbench.action.setDefaultLogLevel', vscode.LogLevel.Trace, 'kube-headroom.kube-headroom');
+    const measure = async (askedForToken) => {
+      const measuring = executeCommand('kubeHeadroom.measureUsage');
+      await drive('pick', 'Prometheus at a URL');
+      await drive('enter', `The URL of Prometheus|${STORE.url}`);
+      await drive('answer', 'staging');
+      await drive('answer', 'A namespace');
+      if (askedForToken) await drive('enter', `refused the request|${STORE.token}`);
+      await eventually('its result', async () => (await drive('readNotifications')).includes('Measured 1 container'));
+      await executeCommand('notifications.clearAll');
+      await measuring;
+    };
+    await measure(true);
+    await measure(false);
+    await eventually('the request in the log', async () => (await drive('readLogs')).includes('"credentials": "…"'));
+    assert.ok(!(await drive('readLogs')).includes(STORE.token));
+
+    await eventually('a finding', () => finding(values, 'request-above-use'));
+    const hints = await executeCommand('vscode.executeInlayHintProvider', values.uri, new vscode.Range(0, 0, 99, 0));
+    assert.match(JSON.stringify(hints), /uses 60m in prod/);
+    const editor = await vscode.window.showTextDocument(values, { viewColumn: 1 });
+    assert.equal(await preselectedAt(editor, '250m'), 'Right-size checkout: CPU 250m → 60m (saves 3.04 CPU)');
+    await drive('press', 'Enter');
+    await eventually('the finding to go', () => !finding(values, 'request-above-use'));
+    assert.match(values.getText(), /cpu: 60m\n/);
+    await eventually('the picture', async () => {
+      await executeCommand('editor.action.showHover');
+      return (await drive('countPictures')) === '1';
+    });
+  },
+
+  async "ranks the example's made-up use in the report, and right-sizes its environment"() {
+    const search = await open('measured/search.yaml');
+    await executeCommand('kubeHeadroom.showReport');
+    await reportShows(/^Overview › prod/);
+    await drive('clickCrumb', 'Overview');
+    await reportShows(/At risk\s+search .*indexer was killed at a limit of 512Mi[^]*made-up data/);
+    await drive('clickLink', 'Right-size an environment');
+    await drive('answer', 'Right-size Deployment search: saves 2.4 CPU');
+    await eventually('the edit', () => search.getText().includes('cpu: 200m'));
+    await reportShows(/No risk was found\. No request is far above its use\./);
   },
 };

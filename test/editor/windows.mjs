@@ -22,7 +22,7 @@ export async function testWindows(home) {
     await page.locator('.view-lines').getByText('38% of quota').waitFor();
     await page.getByText('Will it all fit?').click();
     await click('Show Capacity Report');
-    await report.getByText('6 workloads in 4 environments').waitFor();
+    await report.getByText('7 workloads in 5 environments').waitFor();
     console.log('  ✔ the walkthrough leads from an empty window to the report');
 
     await report.getByRole('table').getByRole('button', { name: 'shop', exact: true }).click();

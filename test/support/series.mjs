@@ -1,7 +1,8 @@
 // Made-up series of cAdvisor and kube-state-metrics, in a real Prometheus on loopback.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { requireProgram } from './programs.mjs';
 
 export const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
@@ -78,12 +79,28 @@ export function fillStore(folder, all) {
   writeFileSync(join(folder, 'prometheus.yml'), '{}\n');
 }
 
-/** The program and its flags, for the folder that `fillStore` has filled. */
-export function storeCommand(port) {
-  const flags = {
-    'config.file': 'prometheus.yml',
-    'storage.tsdb.path': 'data',
-    'web.listen-address': `127.0.0.1:${port}`,
-  };
-  return [requireProgram('prometheus', FROM_DEBIAN), flags];
+/** On the folder that `fillStore` has filled. It ends with this process at the latest. */
+export async function startStore(folder, flags = []) {
+  const args = [
+    '--config.file=prometheus.yml',
+    '--storage.tsdb.path=data',
+    '--web.listen-address=127.0.0.1:0',
+    ...flags,
+  ];
+  const store = spawn(requireProgram('prometheus', FROM_DEBIAN), args, {
+    cwd: folder,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const stop = () => store.kill('SIGKILL');
+  process.once('exit', stop);
+  let log = '';
+  for await (const line of createInterface({ input: store.stderr })) {
+    log += `${line}\n`;
+    const port = /Listening on.*127\.0\.0\.1:(\d+)/.exec(log)?.[1];
+    if (!port || !log.includes('ready to receive')) continue;
+    // Once the loop has let go of the log, the rest of it must still be read.
+    setImmediate(() => store.stderr.resume());
+    return { url: `http://127.0.0.1:${port}`, port: Number(port), stop };
+  }
+  throw new Error(`Prometheus ended before it was ready:\n${log}`);
 }

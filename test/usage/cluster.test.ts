@@ -112,7 +112,7 @@ async function measured(context, flags = []) {
 beforeAll(async () => {
   requireProgram('kubectl', "conda-forge's kubernetes-client");
   const series = NAMES.flatMap((name) => deploymentSeries(name, { app: { cores: 0.4, mebibytes: 50 } }));
-  store = await startPrometheus(series, { 'query.max-samples': 16_000 });
+  store = await startPrometheus(series, '--query.max-samples=16000');
   api = await startApiServer({ flags: await tunnelFlags() });
   for (const name of ['shop', 'monitoring']) await api.createNamespace(name);
 });

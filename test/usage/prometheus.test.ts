@@ -136,7 +136,7 @@ test('what was measured is judged with no store', () => {
 });
 
 test('a store that refuses the size of a query is asked for less at a time, and gives the same', async () => {
-  const small = await startPrometheus(SERIES, { 'query.max-samples': 16_000 });
+  const small = await startPrometheus(SERIES, '--query.max-samples=16000');
   onTestFinished(() => small.stop());
   const [whole, split] = [store, small].map((one) => measured(one));
   const figuresOf = ({ root }) =>

@@ -1,6 +1,7 @@
-import { freePorts } from '../cluster/api-server';
-import { programGroup } from '../cluster/program-group';
-import { DAY, fillStore, podSeries, storeCommand } from '../support/series.mjs';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DAY, fillStore, podSeries, startStore } from '../support/series.mjs';
 
 export const WEEK = [7 * DAY, 0];
 
@@ -9,13 +10,9 @@ export function deploymentSeries(name, containers, { life = WEEK, hash = '5d8f7'
   return podSeries({ pod: `${name}-${hash}-x7k2p`, owners, life, containers, labels });
 }
 
-export async function startPrometheus(series, moreFlags = {}) {
-  const { folder, launch, waitFor, stop } = programGroup();
+export async function startPrometheus(series, ...flags) {
+  const folder = mkdtempSync(join(tmpdir(), 'kh-store-'));
   fillStore(folder, series);
-  const [port] = await freePorts(1);
-  const [program, flags] = storeCommand(port);
-  const url = `http://127.0.0.1:${port}`;
-  launch(program, { ...flags, ...moreFlags });
-  await waitFor('Prometheus to start', async () => (await fetch(`${url}/-/ready`).catch(() => undefined))?.ok);
-  return { url, port, stop };
+  const store = await startStore(folder, flags);
+  return { ...store, stop: () => (store.stop(), rmSync(folder, { recursive: true, force: true, maxRetries: 5 })) };
 }
