@@ -19,9 +19,10 @@ import { largeFiles } from './sections/large-files.mjs';
 import { lightbulb } from './sections/lightbulb.mjs';
 import { memory } from './sections/memory.mjs';
 import { releases } from './sections/releases.mjs';
+import { usage } from './sections/usage.mjs';
 import { attempt, missedLimits, printHead } from './table.mjs';
 
-const SECTIONS = { editor, check, releases, busy, lightbulb, memory, growth, 'large-files': largeFiles };
+const SECTIONS = { editor, check, releases, usage, busy, lightbulb, memory, growth, 'large-files': largeFiles };
 const MEASURES = Object.assign({}, ...Object.values(SECTIONS));
 
 function printNames() {

@@ -12,6 +12,7 @@ import {
   range,
   workload,
 } from '../support/manifests';
+import { USAGE, usageFile } from '../support/usage';
 
 const names = fc.constantFrom('web', 'web@shop', 'web@shop', 'api@shop', 'api', 'api@bank');
 const cpus = fc.constantFrom('500m', '1', '1', '3', '3', '1x', '"${CPU}"');
@@ -110,7 +111,13 @@ export const CONTENTS = {
     snapshot('# unknown: LimitRange\n'),
     snapshot('# kubernetes: v1.28.1\n', object('v1', 'Namespace', 'shop, labels: { istio.io/rev: a }', '')),
   ),
+  [USAGE]: fc.constantFrom(
+    usageFile({ 'Deployment/web/app': 'cpu: { p95: 200m }', 'Deployment/api/app': 'cpu: { p95: 2 }' }),
+    usageFile({ 'Deployment/web/app': 'cpu: { p95: 2 }, memory: { peak: 1Gi }' }),
+    'kube-headroom-usage: 2\n',
+  ),
   '.kube-headroom.yaml': fc.constantFrom(
+    'paths: [{ match: ., namespace: shop, context: prod }]\nrightSizing: { cpuMargin: 300 }',
     'ignore: [dev, chart]',
     'rules: { quota-exceeded: hint }',
     'kubernetesVersion: "1.32"\ninjectors: [{ name: Istio, resources: { requests: { cpu: 1 } } }]',
