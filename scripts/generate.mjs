@@ -114,7 +114,8 @@ function settings() {
         default: 30,
         minimum: 1,
         maximum: 3600,
-        description: 'The time limit for each run of kustomize, helm or kubectl. A fetch gets at least 300 seconds.',
+        description:
+          'The time limit for each run of kustomize, helm or kubectl. A fetch gets at least 300 seconds, and a query of Prometheus 120.',
       },
     ],
     ...starting,

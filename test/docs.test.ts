@@ -14,8 +14,9 @@ import { EXAMPLES, isInWorkedFolder, isWorkedDiff, PAGES } from './support/docs'
 import { failOnError, Fixture } from './support/fixture';
 import { cloneOf, commit, git, repositoryWith } from './support/git';
 import { runAction, serveGithub } from './support/github';
-import { pod } from './support/manifests';
+import { deployment, pod } from './support/manifests';
 import { CLI, cli, folderWith, pathWith, serverIn } from './support/on-disk';
+import { measuredWorkspace, USAGE, usageFile } from './support/usage';
 
 const { scripts, contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
 const argumentsOf = (command) => command.replace(/^.*?kube-headroom /, '').split(' ');
@@ -30,10 +31,20 @@ function branchWithError() {
 const YAML_RUNNERS = {
   '# .kube-headroom.yaml': (code) => {
     const named = ['vendor/a.generated.yaml', 'envs/prod/values.yaml', 'platform/prod/a.yaml', 'third-party/a.yaml'];
+    const measured = code.includes('context: east') ? { [USAGE]: usageFile({}, { context: 'east' }) } : {};
     const files = Object.fromEntries(named.map((name) => [name, '']));
     expect(
-      new Fixture({ ...files, '.kube-headroom.yaml': code, 'charts/shop/Chart.yaml': 'name: shop' }).findings(),
+      new Fixture({
+        ...files,
+        '.kube-headroom.yaml': code,
+        'charts/shop/Chart.yaml': 'name: shop',
+        ...measured,
+      }).findings(),
     ).toEqual([]);
+  },
+  'kube-headroom-usage': (code) => {
+    const fixture = new Fixture({ ...measuredWorkspace(deployment(1, 'requests: { cpu: 2 }'), ''), [USAGE]: code });
+    expect(fixture.message('request-above-use')).toContain('uses 200m CPU and requests 2 (3 days from Prometheus');
   },
   '# kube-headroom-ignore': (code) => {
     expect(new Fixture(code).findings()).toEqual([]);
@@ -94,7 +105,9 @@ const RUNNERS = {
         .map((line) => line.slice(1))
         .join('\n');
     // The registry's test runs the examples themselves.
-    expect(RULES.map(({ example }) => example)).toContainEqual({ bad: without('+'), good: without('-') });
+    expect(RULES.map(({ example }) => example)).toContainEqual(
+      expect.objectContaining({ bad: without('+'), good: without('-') }),
+    );
   },
   sh(code) {
     expect(code).toMatch(/^npm ci && npm start .*\nnpm ci && npm test .*\n$/);
@@ -102,7 +115,10 @@ const RUNNERS = {
       env: { PATH: '' },
       encoding: 'utf8',
     });
-    expect([status, stdout]).toEqual([0, expect.stringMatching(/here is what it would show[^]*Only 4 of 8 replicas/)]);
+    expect([status, stdout]).toEqual([
+      0,
+      expect.stringMatching(/here is what it would show[^]*made-up data[^]*Only 4 of 8 replicas/),
+    ]);
   },
   ts(code) {
     const stdin = { contents: code, loader: 'ts', resolveDir: 'server/src/rules/quantity' };
