@@ -26,15 +26,24 @@ export async function saveInFolder(
   }
 }
 
+export async function pickKubectlContext(server: Server, title: string, folder: string): Promise<string | undefined> {
+  const { contexts, current } = await server.request('kubeHeadroom/contexts', { folder });
+  if (contexts.length === 0) throw new Error('kubectl has no contexts.');
+  return pickContext({ title, placeHolder: 'The kubectl context to read' }, contexts, current);
+}
+
+/** `more` come last, whatever is typed. */
 export async function pickContext(
   options: vscode.QuickPickOptions,
   contexts: readonly string[],
   current: string | undefined,
+  ...more: { context: string; label: string }[]
 ): Promise<string | undefined> {
   const items = contexts
     .map((context) => ({ context, label: withoutIcons(context), description: context === current ? 'current' : '' }))
     .sort((left, right) => right.description.length - left.description.length);
-  return (await vscode.window.showQuickPick(items, options))?.context;
+  const all = [...items, ...more.map((item) => ({ ...item, alwaysShow: true }))];
+  return (await vscode.window.showQuickPick(all, options))?.context;
 }
 
 /** Undefined if the user leaves. */
@@ -83,7 +92,7 @@ async function offerMapping(
   { summary, missing, isMapped, context, namespace, mappables = [] }: ImportResult,
 ): Promise<void> {
   const text = asText([summary, ...missing, isMapped ? '' : 'It applies to no file yet.'].join(' '));
-  const choices = isMapped ? [] : ['Choose Files'];
+  const choices = isMapped ? [] : [mappables.length > 1 ? 'Choose an Environment' : 'Choose Files'];
   const chosen = await (missing.length > 0
     ? vscode.window.showWarningMessage(text, ...choices)
     : vscode.window.showInformationMessage(text, ...choices));

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ImportResult, MeasureParams, Requests } from '../../server/src/lsp/protocol';
-import { askNamespace, pickContext, saveInFolder, withProgress } from './cluster-steps';
+import { askNamespace, pickContext, pickKubectlContext, saveInFolder, withProgress } from './cluster-steps';
 import { asText, withoutIcons } from './plain-text';
 import type { Server } from './server';
 
@@ -65,16 +65,17 @@ async function pickKrrFile(folder: string): Promise<Source | undefined> {
 }
 
 async function askContext(server: Server, folder: string, source: Source, named: Choices): Promise<string | undefined> {
-  const needsKubectl = (source.prometheus ?? source.krr) === undefined;
-  const { contexts, current } = await server.request('kubeHeadroom/contexts', { folder }).catch((error: unknown) => {
-    if (needsKubectl) throw error;
-    return { contexts: [], current: undefined };
-  });
-  const all = [...new Set([...(needsKubectl ? [] : named.contexts), ...contexts])];
-  const prompt = needsKubectl ? 'The kubectl context to read' : 'The cluster that these figures are of';
-  if (all.length > 0) return pickContext({ title: TITLE, placeHolder: prompt }, all, current);
-  if (needsKubectl) throw new Error('kubectl has no contexts.');
-  return (await vscode.window.showInputBox({ ...STAYING, prompt: `${prompt}: a name such as prod` }))?.trim();
+  if ((source.prometheus ?? source.krr) === undefined) return pickKubectlContext(server, TITLE, folder);
+  // A URL or a file needs no kubectl, but its measurements need a name.
+  const { contexts, current } = await server
+    .request('kubeHeadroom/contexts', { folder })
+    .catch(() => ({ contexts: [], current: undefined }));
+  const all = [...new Set([...named.contexts, ...contexts])];
+  const placeHolder = 'Which cluster are these figures from?';
+  const other = { context: '', label: 'Another name…' };
+  const picked = all.length > 0 ? await pickContext({ title: TITLE, placeHolder }, all, current, other) : '';
+  if (picked !== '') return picked;
+  return (await vscode.window.showInputBox({ ...STAYING, prompt: `${placeHolder} Give a name such as prod.` }))?.trim();
 }
 
 /** Credentials are asked for once a URL wants them, and are kept for that URL alone. */
