@@ -78,7 +78,7 @@ test.each([
   [
     'no series',
     success({ result: [] }),
-    'has no series kube_pod_owner for the last 7 days, which kube-state-metrics gives.',
+    'has no series kube_pod_owner for the last 8 days, which kube-state-metrics gives.',
   ],
   ['silence', undefined, 'timed out: no answer came in 1 s.'],
 ])('%s is named, and what was saved is kept', async (_, answer, message) => {

@@ -43,11 +43,13 @@ export function podSeries({ pod, owners, life, containers, labels = { namespace:
       at,
     });
     const counter = (name, rateAt) => ({ ...one(name, rateAt), isCounter: true });
+    const [from, to] = use.life ?? life;
+    const peakAge = from - to > HOUR ? HOUR : MINUTE;
     const state = use.isInit ? 'kube_pod_init_container' : 'kube_pod_container';
     const limit = (resource, value) => one(`${state}_resource_limits`, () => value, { resource, ...use.state });
     return [
       counter('container_cpu_usage_seconds_total', (age) => (age % (10 * HOUR) <= HOUR ? use.cores : use.cores / 2)),
-      one('container_memory_working_set_bytes', (age) => use.mebibytes * MEBI * (age === MINUTE ? 1 : 0.5)),
+      one('container_memory_working_set_bytes', (age) => use.mebibytes * MEBI * (age === peakAge ? 1 : 0.5)),
       use.throttled && counter('container_cpu_cfs_periods_total', () => 10),
       use.throttled && counter('container_cpu_cfs_throttled_periods_total', () => 10 * use.throttled),
       use.throttled && limit('cpu', use.cores),

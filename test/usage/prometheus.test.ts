@@ -88,8 +88,8 @@ test('each container gets the figures of its own pods, those that are gone inclu
     'shop/Deployment/web/app': {
       hours: 168,
       pods: 2,
-      cpu: { p95: '200m', peak: '200m', days: expect.stringMatching(/^200m 200m 200m 200m \d+m 100m 100m$/) },
-      memory: { peak: '300Mi', kills: 0, days: '300Mi 150Mi 150Mi 150Mi 200Mi 100Mi 100Mi' },
+      cpu: { p95: '200m', peak: '200m', days: expect.stringMatching(/^\S+ 200m 200m 200m 200m \d+m 100m 100m$/) },
+      memory: { peak: '300Mi', kills: 0, days: expect.stringMatching(/ 300Mi 150Mi 150Mi 150Mi 200Mi 100Mi 100Mi$/) },
     },
     'shop/Deployment/web/proxy': { cpu: { typical: '10m', p95: '20m' }, memory: { typical: '20Mi', peak: '40Mi' } },
     'shop/Deployment/web-admin/app': {
@@ -169,7 +169,7 @@ test('two clusters in one store are not mixed, and a missing series is named', a
     stderr: expect.stringContaining('holds several clusters: east and west'),
   });
   expect(measured(shared, ['--label', 'cluster=north']).stderr).toContain(
-    'has no series kube_pod_owner for the last 7 days',
+    'has no series kube_pod_owner for the last 8 days',
   );
   const config = `prometheus: [{ url: "${shared.url}", context: prod, labels: { cluster: west } }]\n`;
   const { root, stderr } = measured(shared, [], { '.kube-headroom.yaml': config });

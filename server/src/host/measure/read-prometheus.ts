@@ -54,7 +54,7 @@ export async function readPrometheus(store: Store, request: ReadingRequest): Pro
   let fatal: StoreError | undefined;
   const readOne = async (namespace: string): Promise<NamespaceReading> => {
     const onAnswer = (): void =>
-      onProgress?.(++answered, namespaces.length * QUERIES_EACH, `Measuring namespace ${namespace}`);
+      onProgress?.(++answered, namespaces.length * QUERIES_EACH, `Reading namespace ${namespace}`);
     try {
       if (fatal) throw fatal;
       const all = await seriesOf(store, { labels: { ...labels, namespace }, seconds: days * DAY }, end, onAnswer);

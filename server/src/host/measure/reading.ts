@@ -2,7 +2,8 @@ import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { MEBI, MILLI, UNIT } from '../../kubernetes/quantity';
 import type { Measurement } from '../../usage/measurement';
 
-export const DEFAULT_DAYS = 7;
+/** A day more than a week, so that what comes weekly is always seen whole. */
+export const DEFAULT_DAYS = 8;
 export const MOST_DAYS = 90;
 
 /** What a source gave. */
