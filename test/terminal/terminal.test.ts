@@ -1,16 +1,22 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { pod } from '../support/manifests';
 import { CLI, cli, folderWith } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 // `script` gives the command a terminal. Its arguments differ between util-linux and BSD.
-function inTerminal(root, env) {
-  const command = `'${process.execPath}' '${CLI}' check`;
+function throughScript(words) {
+  const command = `'${process.execPath}' '${CLI}' ${words}`;
   const args = process.platform === 'linux' ? ['-qc', command, '/dev/null'] : ['-q', '/dev/null', 'sh', '-c', command];
-  return spawnSync(requireProgram('script', 'util-linux'), args, {
+  return [requireProgram('script', 'util-linux'), args];
+}
+
+function inTerminal(root, env) {
+  return spawnSync(...throughScript('check'), {
     cwd: root,
     env: { TERM: 'xterm-256color', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -29,4 +35,28 @@ test('a long run shows progress', () => {
   const root = folderWith({ 'Chart.yaml': 'name: slow', 'bin/helm': '#!/bin/sh\n/bin/sleep 1\n' });
   chmodSync(join(root, 'bin/helm'), 0o755);
   expect(inTerminal(root, { PATH: join(root, 'bin') })).toMatch(/\r(Reading|Rendering|Checking) 1 of 1/);
+});
+
+test.each([
+  ['y', ['Bearer open-sesame']],
+  ['', []],
+])("the config's Prometheus is asked about first, and the answer %j decides", async (answer, expected) => {
+  const seen = [];
+  const server = createServer((request, response) => {
+    seen.push(request.headers.authorization);
+    response.writeHead(401).end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const child = spawn(...throughScript('measure --context prod'), {
+    cwd: folderWith({ '.kube-headroom.yaml': `prometheus: [{ url: "${url}" }]` }),
+    env: { PATH: folderWith(), KUBE_HEADROOM_PROMETHEUS_TOKEN: 'open-sesame' },
+  });
+  let shown = '';
+  child.stdout.on('data', (chunk) => (shown += chunk));
+  await expect.poll(() => shown).toContain(`names ${url}. Contact it, and send it your token? [y/N]`);
+  child.stdin.write(`${answer}\n`);
+  await once(child, 'exit');
+  expect(seen).toEqual(expected);
 });
