@@ -144,6 +144,10 @@ test.each([
     'a patch for something else',
     'patches:\n- target: { kind: Deployment }\n  patch: \'[{ "op": "add", "path": "/spec/replicas", "value": 3 }]\'\n',
   ],
+  [
+    'a patch that sizes all Deployments',
+    `patches:\n- target: { kind: Deployment }\n  patch: |-\n    - { op: add, path: /spec/template/spec/containers/0/resources/requests/cpu, value: 3 }\n`,
+  ],
   ['an empty list of patches', 'patches: [] # none yet\n'],
 ])('an overlay with %s gets a patch of its own', (_, more) => {
   const { root, fix, changed, kustomize, textOf } = measuredIn({
@@ -152,10 +156,51 @@ test.each([
   });
   fix();
   expect(changed()).toEqual(['prod/kustomization.yaml']);
-  expect(textOf('prod/kustomization.yaml').match(/containers/g), textOf('prod/kustomization.yaml')).toHaveLength(1);
+  expect(textOf('prod/kustomization.yaml').match(/containers:/g), textOf('prod/kustomization.yaml')).toHaveLength(1);
   expect([kustomize('prod'), kustomize('dev')]).toEqual([[RIGHT], [LARGE]]);
   expect(checked(root).findings).toEqual([]);
 });
+
+test('a new patch keeps the order of the containers', () => {
+  const base = OVERLAYS['base/web.yaml'].replace('containers:\n', '$&        - { name: first, image: other }\n');
+  const { root, fix, changed } = measuredIn({ ...OVERLAYS, 'base/web.yaml': base });
+  fix('--rule', 'request-above-use');
+  expect(changed()).toEqual(['prod/kustomization.yaml']);
+  const { workloads } = JSON.parse(cli(root, ['report', 'prod', '--format', 'json']).stdout);
+  expect(workloads[0].containers).toMatchObject([{ name: 'first' }, { name: 'app', ...RIGHT }]);
+});
+
+test.each([`values: { resources: ${JSON.stringify(LARGE)} }`, 'values: { replicas: 2 }', 'timeout: 1m'])(
+  "a base's HelmRelease with %s gets a patch in the overlay of its cluster",
+  (values) => {
+    const source = 'sourceRef: { kind: GitRepository, name: flux-system, namespace: flux-system }';
+    const cluster = (path) =>
+      object(
+        'kustomize.toolkit.fluxcd.io/v1',
+        'Kustomization',
+        'apps@flux-system',
+        `spec: { path: ${path}, ${source} }`,
+      );
+    const { root, fix, changed } = measuredIn({
+      ...Object.fromEntries(Object.entries(CHART).filter(([name]) => !name.includes('values-'))),
+      ...OVERLAYS,
+      '.kube-headroom.yaml': 'targets: [{ name: prod, context: prod }]',
+      'base/web.yaml': object(
+        'helm.toolkit.fluxcd.io/v2',
+        'HelmRelease',
+        'web',
+        `spec: { chart: { spec: { chart: chart, ${source} } }, ${values} }`,
+      ),
+      'clusters/prod/apps.yaml': cluster('prod'),
+      'clusters/dev/apps.yaml': cluster('dev'),
+    });
+    fix();
+    expect(changed()).toEqual(['prod/kustomization.yaml']);
+    const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
+    const sizes = Object.fromEntries(workloads.map(({ environment, pod }) => [environment, pod.requests]));
+    expect(sizes).toEqual({ prod: RIGHT.requests, dev: { cpu: '2', memory: '2Gi' } });
+  },
+);
 
 test('a folder that is named is right-sized, though its findings are in its base', () => {
   const { fix, changed } = measuredIn(OVERLAYS);

@@ -1,13 +1,23 @@
 // One value in a chart often sizes several containers, and only one of them was measured to need the new size.
 import { SIDES } from '../../kubernetes/objects/amount';
-import { childOf, isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
+import { containersOf } from '../../kubernetes/objects/objects';
+import { childOf, isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { quantityOf } from '../../kubernetes/quantity';
+import type { Manifest } from '../../manifest/manifest';
 import type { Edit } from '../../rules/fix';
 import { resize } from '../../rules/usage/resize';
 import type { AnalysisContext } from '../context';
 import { measuredOf } from '../measured-use';
 import { objectsOf } from '../workspace/workspace';
+
+/** The request and the limit of an edit's resource, in every container of a document. */
+export function fieldsSizedLike({ path }: Edit, { objects }: Manifest): FieldPath[] {
+  const containers = objects.flatMap(containersOf).filter(({ isCopy }) => !isCopy);
+  return containers.flatMap(({ resources }) =>
+    SIDES.map((side) => [...resources.origin.path, side, ...path.slice(-1)]),
+  );
+}
 
 /** Whether another container of the same environment is safe with a measured value: it gets more than it had, or needs no more. */
 export function suitsSharer(context: AnalysisContext, edit: Edit, field: Origin): boolean {

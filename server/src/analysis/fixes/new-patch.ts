@@ -1,25 +1,78 @@
+// Measured values for which an environment has no place of its own go into a new patch.
+import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
+import type { Manifest } from '../../manifest/manifest';
+import type { NewValue } from '../../render/renderer';
 import type { Edit } from '../../rules/fix';
+import { nodeAt } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import { runOf, tracerOf } from '../rendering/tracing';
-import { manifestOf } from '../workspace/workspace';
+import { tracingOf } from '../rendering/tracing';
+import { manifestsOf, type Render } from '../workspace/workspace';
+import { fieldsSizedLike, suitsSharer } from './measured-sharers';
 import { copiesOf } from './other-users';
 
-/** Measured values that only a shared base has a place for go into a new patch of the environment's own. */
+/** The patch, and the edits of the output that it leads to. */
 export function inNewPatch(context: AnalysisContext, edits: readonly Edit[]): Edit[] | undefined {
-  const { workspace } = context;
-  const document = edits[0] && manifestOf(workspace, edits[0].document)?.manifest;
-  const render = document?.render && workspace.renders.get(document.render);
-  if (!render || render.isStale) return undefined;
+  const values = edits.filter((edit) => edit.kind === 'set');
+  const render = values[0] && renderOf(context, values[0]);
+  if (!render || values.length < edits.length) return undefined;
+  if (render.renderable.renderer.patchFor) return withPatch(context, values, edits);
+  // A chart takes no patch, but the HelmRelease that gives it its values may.
+  const moved = values.flatMap((edit) => inDeployer(context, render, edit) ?? []);
+  const inOutput = moved.flatMap(({ reached }) => reached);
+  return moved.length === values.length
+    ? withPatch(
+        context,
+        moved.map(({ value }) => value),
+        inOutput,
+      )
+    : undefined;
+}
+
+function renderOf({ workspace }: AnalysisContext, { document }: Origin): Render | undefined {
+  const render = document.render && workspace.renders.get(document.render);
+  return render?.isStale === false ? render : undefined;
+}
+
+/** Where a release's own values would have a field, and all the fields that this would set. */
+function inDeployer(
+  context: AnalysisContext,
+  render: Render,
+  edit: Edit & NewValue,
+): { value: NewValue; reached: Edit[] } | undefined {
+  const { direct } = tracingOf(context, render);
+  const topOf = ({ document, path }: Origin): Origin | undefined => {
+    const trace = direct(document as Manifest, path);
+    return trace?.exact ? (trace.overrides[0] ?? trace.origin) : undefined;
+  };
+  const place = topOf(edit);
+  if (!place) return undefined;
+  const reached = manifestsOf(render.output)
+    .flatMap((document) => fieldsSizedLike(edit, document).map((path) => ({ ...edit, document, path })))
+    .filter((field) => isSameOrigin(topOf(field) ?? field, place));
+  const isWelcome = reached.every((field) => isSameOrigin(field, edit) || suitsSharer(context, edit, field));
+  return isWelcome ? { value: { ...place, value: edit.value }, reached } : undefined;
+}
+
+function withPatch(
+  context: AnalysisContext,
+  values: readonly NewValue[],
+  inOutput: readonly Edit[],
+): Edit[] | undefined {
+  const render = values[0] && renderOf(context, values[0]);
+  if (!render) return undefined;
   const { renderable } = render;
-  const trace = tracerOf(context, render);
-  const values = edits.flatMap((edit) => {
-    const source = edit.document === document ? trace(document, edit.path) : undefined;
-    const isFromBase = source?.exact && !renderable.ownFiles.includes(source.origin.document.file);
-    return isFromBase && edit.kind === 'set' && edit.measured ? [edit] : [];
-  });
-  const patch =
-    values.length === edits.length && renderable.renderer.patchFor?.(renderable, runOf(context, render), trace, values);
+  const { run, whole } = tracingOf(context, render);
+  const patch = renderable.renderer.patchFor?.(renderable, run, whole, values);
   if (!patch || !renderable.ownFiles.includes(patch.document.file)) return undefined;
-  const readers = copiesOf(context, patch.document).flatMap(({ file }) => workspace.layout.withSource(file));
-  return readers.length === 1 ? [{ ...patch, kind: 'append', measured: true }, ...edits] : undefined;
+  // A deployer's patches, and a kustomization's JSON patches of the older kind, come after the new one.
+  const hasLaterPatches = nodeAt((patch.document as Manifest).root, ['patchesJson6902']) !== undefined;
+  const wins = ({ document, path }: NewValue): boolean => {
+    const source = document === values[0]?.document ? whole(document as Manifest, path) : undefined;
+    const file = source?.exact ? source.origin.document.file : '';
+    return renderable.sources.files.includes(file) && !(hasLaterPatches && renderable.ownFiles.includes(file));
+  };
+  const readers = copiesOf(context, patch.document).flatMap(({ file }) => context.workspace.layout.withSource(file));
+  return readers.length === 1 && values.every(wins)
+    ? [{ ...patch, kind: 'append', measured: true }, ...inOutput]
+    : undefined;
 }

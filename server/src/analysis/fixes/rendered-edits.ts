@@ -11,7 +11,7 @@ import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
 import { activeRendersOf, areAllActive, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
-import { suitsSharer } from './measured-sharers';
+import { fieldsSizedLike, suitsSharer } from './measured-sharers';
 import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
 
 /** A field of a render's output. */
@@ -151,10 +151,7 @@ function twinsAt(context: AnalysisContext, origin: Origin, own: RenderedField, e
 /** The same field in another object of the same kind, in whichever of its containers. A measured value may reach any container. */
 function pathsLike(edit: Edit, rendered: Manifest, other: Manifest): FieldPath[] {
   const { path } = edit;
-  if (edit.measured && SIDES.some((side) => side === path.at(-2))) {
-    const blocks = other.objects.flatMap(containersOf).filter(({ isCopy }) => !isCopy);
-    return blocks.flatMap(({ resources }) => SIDES.map((side) => [...resources.origin.path, side, ...path.slice(-1)]));
-  }
+  if (edit.measured && SIDES.some((side) => side === path.at(-2))) return fieldsSizedLike(edit, other);
   if (objectAt(other, path)?.kind !== objectAt(rendered, path)?.kind) return [];
   const depth = path.indexOf('containers') + 1;
   const list =

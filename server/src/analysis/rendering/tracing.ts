@@ -37,8 +37,8 @@ export function tracerOf(context: AnalysisContext, render: Render): Tracer {
   return context.once(currentTracing, render).whole;
 }
 
-export function runOf(context: AnalysisContext, render: Render): RunView {
-  return context.once(currentTracing, render).run;
+export function tracingOf(context: AnalysisContext, render: Render): Tracing {
+  return context.once(currentTracing, render);
 }
 
 /** Which of a render's settings do nothing. */

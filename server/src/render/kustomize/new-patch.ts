@@ -1,13 +1,15 @@
+import { startsWith } from '../../base/collections';
 import { workloadKindOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import type { Draft } from '../../syntax/edit/draft';
 import { toYaml } from '../../syntax/edit/emit';
+import { plainDataIn } from '../../syntax/parse/plain-values';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import { withValueAt } from '../data';
+import { Data, withValueAt } from '../data';
 import type { NewItem, NewValue, Renderable, RunView } from '../renderer';
 import { objectAt, type Tracer } from '../trace';
 
-/** A strategic merge patch in the root kustomization, for fields of one container. Only built-in kinds merge containers by name. */
+/** A strategic merge patch in the root kustomization, for fields of one container, or for a HelmRelease's values. */
 export function newPatch(
   { file }: Renderable,
   run: RunView,
@@ -17,7 +19,14 @@ export function newPatch(
   const [document, [first]] = [run.fileAt(file)?.manifests[0]?.manifest, values];
   const rendered = first?.document as Manifest | undefined;
   const object = first && rendered && objectAt(rendered, first.path);
-  if (!document || !object || !workloadKindOf(object.group, object.kind, [])?.builtIn) return undefined;
+  if (!document || !object) return undefined;
+  const depth = first.path.findIndex((key) => typeof key === 'number');
+  // Only built-in kinds merge lists by name.
+  const isMerged =
+    depth < 0
+      ? startsWith(first.path, ['spec', 'values']) && object.kind === 'HelmRelease'
+      : workloadKindOf(object.group, object.kind, [])?.builtIn;
+  if (!isMerged) return undefined;
   // In flow style it would be one quoted line, which nobody could read or edit.
   const isFlow = (node: TreeNode | undefined): boolean =>
     node !== undefined && node.kind !== 'scalar' && node.flow && node.entries.size > 0;
@@ -30,13 +39,20 @@ export function newPatch(
   };
   const name = writtenNameOf(rendered);
   const namesakes = run.output?.manifests.filter(({ manifest }) => writtenNameOf(manifest) === name);
-  const depth = first.path.findIndex((key) => typeof key === 'number');
-  const container = nodeAt(rendered.root, [...first.path.slice(0, depth + 1), 'name']);
-  if (name === undefined || namesakes?.length !== 1 || depth < 0 || container?.kind !== 'scalar') return undefined;
+  if (name === undefined || namesakes?.length !== 1) return undefined;
 
-  const head = { apiVersion: object.group ? `${object.group}/v1` : 'v1', kind: object.kind, metadata: { name } };
-  const named = withValueAt(head, [...first.path.slice(0, depth), 0, 'name'], container.text);
-  const body = values.reduce((data, { path, value }) => withValueAt(data, path.with(depth, 0), value), named);
+  const written = new Data(plainDataIn(rendered.text));
+  const head = { apiVersion: written.get('apiVersion').value, kind: object.kind, metadata: { name } };
+  // Kustomize moves the containers that a patch names to the front, so it must name those before this one too.
+  const containers =
+    depth < 0
+      ? []
+      : written
+          .get(...first.path.slice(0, depth))
+          .items()
+          .slice(0, Number(first.path[depth]) + 1);
+  const names = containers.map((container) => container.get('name'));
+  const body = [...names, ...values].reduce<unknown>((data, { path, value }) => withValueAt(data, path, value), head);
   const item = new Map<string, Draft>([
     ['target', new Map(Object.entries({ kind: object.kind, name }))],
     ['patch', toYaml(body).trimEnd()],
