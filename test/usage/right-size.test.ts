@@ -113,6 +113,13 @@ test.each([
   expect(checked(root).findings).toEqual(['.kube-headroom/usage/east.yaml:2 warning unused-measurement']);
 });
 
+test.each(['', '# Nothing yet', '---\r\n# Nothing yet\r\n', '{}\n'])('a values file of %j is filled in', (text) => {
+  const { fix, helm, textOf } = measuredIn({ ...CHART, 'chart/values-prod.yaml': text });
+  fix('chart/values-prod.yaml');
+  expect([helm('prod'), helm('dev')]).toEqual([[RIGHT], [LARGE]]);
+  expect(textOf('chart/values-prod.yaml')).toContain(text.replace('{}\n', ''));
+});
+
 test('a value that several workloads share comes down only to what the largest needs', () => {
   const { fix, helm } = measuredIn({ ...CHART, 'chart/templates/worker.yaml': workload('worker', FROM_VALUES) });
   fix();

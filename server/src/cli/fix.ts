@@ -5,6 +5,7 @@ import { finish } from '../base/task';
 import { identityOf, linkStatOf } from '../host/disk';
 import { rewriteFile, type Rewrite } from '../host/rewrite-file';
 import { plural } from '../kubernetes/units';
+import { RULES_ON_USE } from '../rules/registry';
 import { applySplices } from '../syntax/edit/changes';
 import type { CheckCommand } from './arguments';
 import type { Session } from './session';
@@ -54,12 +55,19 @@ export function printDiff(session: Session, choice: Choice): void {
 /** A finding in a base may have its fix in the overlay that was named. */
 function fixedFiles(session: Session, { unsafe, rules }: Choice): FixedFile[] {
   const { analysis, files } = session;
-  const isWanted: FixFilter = ({ rule, severity }, { safe, onRequest }) =>
+  const checked = new Set([...files, ...sourcesOutside(session)]);
+  // To name an environment's values file is to right-size that, wherever its values are from.
+  const behind = analysis.hasUsageFiles
+    ? files.flatMap((path) => analysis.rendersOf(path)).flatMap(({ sources }) => sources.files)
+    : [];
+  const isWanted: FixFilter = (diagnostic, fix) =>
+    (checked.has(diagnostic.file) || RULES_ON_USE.includes(diagnostic.rule)) && isChosen(diagnostic, fix);
+  const isChosen: FixFilter = ({ rule, severity }, { safe, onRequest }) =>
     rules.length > 0
       ? rules.includes(rule.id) && (safe || unsafe)
       : // Hints are matters of taste, which no batch run should settle unasked.
         safe || (unsafe && severity !== 'hint' && !onRequest);
-  const { splices, values } = finish(analysis.fixAll([...files, ...sourcesOutside(session)], isWanted, files));
+  const { splices, values } = finish(analysis.fixAll([...new Set([...checked, ...behind])], isWanted, files));
   return [...splices].map(([path, list]) => {
     const before = analysis.rawTextOf(path) ?? '';
     return {

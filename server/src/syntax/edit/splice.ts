@@ -1,11 +1,15 @@
+import { lineBreakOf } from '../lines';
 import { parse } from '../parse/parse';
 import type { TreeNode } from '../tree';
 import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
-import { styleOf } from './draft';
+import { blockLines, styleOf, type DraftMap } from './draft';
 import { withItemAt } from './list-items';
 import { missingSpaces } from './respell';
 import { differOnlyIn, planSharing } from './sharing';
-import { CannotSplice, Splicer } from './splicer';
+import { CannotSplice, put, Splicer } from './splicer';
+
+/** Nothing but comments, as in the values file of an environment that needed none so far. */
+const EMPTY = /^(?:---)?(?:\s|#.*(?:\r?\n|$))*$/;
 
 /** The smallest text edits for the changes, in order; undefined when they would lose or garble something. */
 export function splice(text: string, changes: readonly FieldChange[], opensEmbedded = false): Splice[] | undefined {
@@ -26,6 +30,7 @@ export function splice(text: string, changes: readonly FieldChange[], opensEmbed
     );
   }
   try {
+    if (EMPTY.test(text)) return [intoEmpty(text, changes)];
     const root = treeOf(text);
     const style = styleOf(text, root, changes[0]?.path);
     const plan = planSharing(root, changes);
@@ -39,4 +44,19 @@ export function splice(text: string, changes: readonly FieldChange[], opensEmbed
     if (error instanceof CannotSplice) return undefined;
     throw error;
   }
+}
+
+function intoEmpty(text: string, changes: readonly FieldChange[]): Splice {
+  const draft: DraftMap = new Map();
+  for (const change of changes) {
+    if (change.kind !== 'set') throw new CannotSplice();
+    put(draft, change.path, change.value);
+  }
+  const lineBreak = lineBreakOf(text);
+  const lines = [
+    ...(/[^\n]$/.test(text) ? [''] : []),
+    ...blockLines(draft, { lineBreak, indent: '  ', json: false, quote: '' }),
+    '',
+  ];
+  return { start: text.length, end: text.length, text: lines.join(lineBreak) };
 }

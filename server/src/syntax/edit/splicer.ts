@@ -323,7 +323,7 @@ export class Splicer {
   }
 }
 
-function put(draft: DraftMap, [key, ...rest]: readonly Key[], value: Draft): void {
+export function put(draft: DraftMap, [key, ...rest]: readonly Key[], value: Draft): void {
   if (key === undefined) throw new CannotSplice();
   const existing = draft.get(key);
   // An entry that is being moved must not be written over, nor replace what another change puts there.
