@@ -68,8 +68,8 @@ function measuredIn(files) {
   expect(cli(root, ['measure', '--prometheus', store.url, '--context', 'prod']).status).toBe(0);
   const textOf = (name) => readFileSync(join(root, name), 'utf8');
   const resourcesFrom = (program, ...args) =>
-    parseAllDocuments(execFileSync(program, args, { cwd: root, encoding: 'utf8' })).map(
-      (one) => one.toJS().spec.template.spec.containers[0].resources,
+    parseAllDocuments(execFileSync(program, args, { cwd: root, encoding: 'utf8' })).flatMap(
+      (one) => one.toJS().spec.template?.spec.containers[0].resources ?? [],
     );
   return {
     root,
@@ -124,6 +124,29 @@ test('a value that several workloads share comes down only to what the largest n
   const { fix, helm } = measuredIn({ ...CHART, 'chart/templates/worker.yaml': workload('worker', FROM_VALUES) });
   fix();
   expect(helm('prod').map(({ requests }) => requests)).toEqual(Array(2).fill({ cpu: '600m', memory: '352Mi' }));
+});
+
+test.each([
+  ['', '600m'],
+  [object('v1', 'ResourceQuota', 'team', 'spec: { hard: { requests.cpu: 3700m } }'), '200m'],
+  [
+    object(
+      'autoscaling/v2',
+      'HorizontalPodAutoscaler',
+      'web',
+      'spec: { scaleTargetRef: { kind: Deployment, name: web }, maxReplicas: 5 }',
+    ),
+    '200m',
+  ],
+])('a shared value is raised only if the others have room and no autoscaler: %j', (more, cpu) => {
+  const { fix, helm } = measuredIn({
+    ...CHART,
+    'chart/values.yaml': VALUES.replace('cpu: 2', 'cpu: 200m'),
+    'chart/templates/worker.yaml': workload('worker', FROM_VALUES),
+    'chart/templates/more.yaml': more,
+  });
+  fix('--rule', 'request-below-use');
+  expect(helm('prod').map(({ requests }) => requests.cpu)).toEqual([cpu, cpu]);
 });
 
 test('a value that an unmeasured workload shares stays', () => {

@@ -17,6 +17,7 @@ export function measuredOf(context: AnalysisContext, subject: Subject): Measured
     subject,
     file,
     autoscalers: capacity.autoscalersOf(subject),
+    configMaps: capacity.configMapsOf(subject),
     margins: workspace.projects.configOf(`${root}/`).margins,
     today: workspace.inputs.today,
   });

@@ -63,6 +63,16 @@ export class Capacity {
     return referrers.filter((one) => this.subjectsOf(one).some(scalesIt)).map(({ object }) => object);
   }
 
+  /** Those that a workload's containers name, as far as they are in view. */
+  configMapsOf({ targetObject, prediction }: Subject): KubernetesObject[] {
+    const group = this.groupOf(targetObject)?.group;
+    const names = prediction.admission?.pod.containers.flatMap(({ configMaps = [] }) => configMaps) ?? [];
+    const definitions = names.flatMap((name) =>
+      group ? definitionsOf(this.memo, group, targetObject, { group: '', kind: 'ConfigMap', name }) : [],
+    );
+    return definitions.map(({ object }) => object);
+  }
+
   /** The totals of the subject's namespace, in its target. */
   *quotaTotalsOf({ targetObject, effectivePolicy }: Subject): Task<QuotaTotals> {
     const governed = effectivePolicy.byTerms.size > 0 ? this.groupOf(targetObject) : undefined;

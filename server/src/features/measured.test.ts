@@ -83,7 +83,7 @@ test('the commands say what they did, or what stops them', () => {
   const full = pod('cpu: { p95: 1500m }', documents(SIZED, quota('requests.cpu: 1')));
   expect(run(full, 'rightSizeFile')).toMatchObject({
     isBlocked: true,
-    message: 'Could not change Pod web: its policy or its nodes leave no room.',
+    message: 'Could not change Pod web: its policy, its nodes or its autoscaler leave no room.',
   });
   expect(run(full, 'rightSizeContainer').choices).toMatchObject([
     { detail: 'it is held by ResourceQuota team', splices: undefined },

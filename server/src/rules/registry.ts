@@ -71,6 +71,15 @@ import { requestBelowUse } from './usage/request-below-use';
 /** Their fixes right-size. The gravest comes first. */
 export const RULES_ON_USE: readonly Rule[] = [limitNearUse, cpuThrottled, requestBelowUse, requestAboveUse];
 
+/** They find that pods have no room in a quota or on the nodes. */
+export const RULES_ON_ROOM: readonly Rule[] = [
+  quotaExceeded,
+  rolloutBlocked,
+  hpaExceedsQuota,
+  unschedulable,
+  clusterCapacity,
+];
+
 /** In the order of the reference. */
 export const RULES: readonly Rule[] = [
   yamlSyntax,

@@ -14,6 +14,7 @@ const NOTICEABLE_THROTTLING = 5;
 const NEAR_PERCENT = 90n;
 /** How far, in percent, a limit that throttles is raised. */
 const THROTTLING_MARGIN = 50;
+const FEW_SAMPLES = 10;
 
 export interface Advice {
   readonly resource: ComputeResource;
@@ -29,6 +30,10 @@ export interface Advice {
   readonly limit: bigint | undefined;
   /** A limit below this is doing harm, or is about to. */
   readonly safeLimit: bigint | undefined;
+  /** It ends before it has been sampled often. */
+  readonly isBrief: boolean;
+  /** A ConfigMap in its environment that sizes a heap, which is not read. */
+  readonly heapSetter: string | undefined;
 }
 
 export interface MeasuredContainer extends Readonly<Partial<Record<ComputeResource, Advice>>> {
@@ -47,10 +52,11 @@ type Needs = Pick<Advice, 'bound' | 'request' | 'limit' | 'safeLimit'>;
 export function adviceFor(
   measurement: Measurement,
   container: Container,
-  autoscalers: readonly KubernetesObject[],
+  { autoscalers, heapSetter }: { autoscalers: readonly KubernetesObject[]; heapSetter: string | undefined },
   margins: Margins,
 ): Partial<Record<ComputeResource, Advice>> {
   const scarcity = scarcityOf(measurement, container.role === 'init');
+  const isBrief = container.role === 'init' || (measurement.samples ?? Infinity) < FEW_SAMPLES;
   const all = COMPUTE.flatMap((resource): [ComputeResource, Advice][] => {
     const use = measurement[resource];
     if (!use) return [];
@@ -66,14 +72,14 @@ export function adviceFor(
     // A horizontal autoscaler compares use with the request, so a limit that is too low is still worth raising.
     const { limit, safeLimit } = (setBy ?? scarcity) ? { limit: undefined, safeLimit: undefined } : needs;
     const request = withheld ? undefined : needs.request;
-    return [[resource, { resource, use, used, bound, request, withheld, limit, safeLimit }]];
+    return [[resource, { resource, use, used, bound, request, withheld, limit, safeLimit, isBrief, heapSetter }]];
   });
   return Object.fromEntries(all);
 }
 
 function needsOf(resource: ComputeResource, use: Use, margins: Margins): Needs {
   if (use.p95 !== undefined && resource === 'cpu') return cpuNeeds(use, use.p95, margins);
-  if (use.peak !== undefined && resource === 'memory') return memoryNeeds(use, use.peak, margins);
+  if (use.peak && resource === 'memory') return memoryNeeds(use, use.peak, margins);
   const request = use.recommended === undefined ? undefined : roundedUp(resource, use.recommended);
   if (use.isFloor) return { bound: 'most', request, limit: undefined, safeLimit: undefined };
   const safeLimit = use.kills ? use.recommended : undefined;

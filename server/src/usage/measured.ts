@@ -1,6 +1,8 @@
 // Which measurements are those of a workload in the files.
 import type { Subject } from '../capacity/predictions';
-import { podSetsOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import { MAY_SIZE_HEAP } from '../kubernetes/heaps/runtimes';
+import { podSetsOf, titleOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import type { Manifest } from '../manifest/manifest';
 import { adviceFor, NOT_MEASURED, type Measured, type MeasuredContainer } from './advice';
 import type { Margins } from './margins';
 import { keyOfWorkload } from './measurement';
@@ -12,11 +14,13 @@ export interface MeasuredInputs {
   readonly subject: Subject;
   readonly file: UsageFile;
   readonly autoscalers: readonly KubernetesObject[];
+  /** Those that its containers take variables from. */
+  readonly configMaps: readonly KubernetesObject[];
   readonly margins: Margins;
   readonly today: string;
 }
 
-export function measuredIn({ subject, file, autoscalers, margins, today }: MeasuredInputs): Measured {
+export function measuredIn({ subject, file, autoscalers, configMaps, margins, today }: MeasuredInputs): Measured {
   const { object, podSet, admission } = subject.prediction;
   const { namespace = '' } = subject.targetObject;
   const all = file.byWorkload.get(keyOfWorkload({ namespace, kind: object.kind, name: object.name ?? '' })) ?? [];
@@ -30,9 +34,17 @@ export function measuredIn({ subject, file, autoscalers, margins, today }: Measu
     admission.pod.containers.flatMap((container): [string, MeasuredContainer][] => {
       const measurement = all.find((one) => one.container === container.name);
       if (!measurement || ofOthers.some(({ name }) => name === container.name)) return [];
+      const setter = configMaps.find(
+        ({ name = '', origin }) =>
+          container.configMaps?.includes(name) && MAY_SIZE_HEAP.test((origin.document as Manifest).text),
+      );
+      const heapSetter = setter && titleOf(setter);
       const age = Math.floor((Date.parse(today) - Date.parse(measurement.date.slice(0, 10))) / DAY_MS) || 0;
       return [
-        [container.name, { measurement, margins, age, ...adviceFor(measurement, container, autoscalers, margins) }],
+        [
+          container.name,
+          { measurement, margins, age, ...adviceFor(measurement, container, { autoscalers, heapSetter }, margins) },
+        ],
       ];
     }),
   );

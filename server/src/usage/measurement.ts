@@ -46,6 +46,8 @@ export interface Measurement extends ContainerName, Readonly<Partial<Record<Comp
   /** The whole hours in which some pod ran. Undefined where the source does not say. */
   readonly hours?: number | undefined;
   readonly pods?: number | undefined;
+  /** The most that any pod has, of its memory. */
+  readonly samples?: number | undefined;
   /** Only for a Job or a CronJob. */
   readonly runs?: number | undefined;
 }

@@ -21,7 +21,7 @@ const FLOW_DEPTH = 3;
 /** A document is parsed in one go, and the editor waits for that. */
 const MOST_IN_DOCUMENT = 200;
 
-const COUNTS = ['hours', 'pods', 'runs'] as const;
+const COUNTS = ['hours', 'pods', 'samples', 'runs'] as const;
 const FIELDS_OF_USE = {
   typical: 'amount',
   p95: 'amount',

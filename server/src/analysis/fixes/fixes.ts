@@ -2,6 +2,7 @@
 import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Origin } from '../../kubernetes/objects/origin';
+import { listedBriefly } from '../../kubernetes/units';
 import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
@@ -46,15 +47,17 @@ export function* triedRefactoring(context: AnalysisContext, fix: Fix, home: Orig
     : asOffered(context, home.document.file, { ...fix, ...verdict });
 }
 
-/** A title names the other files that its fix edits. */
+/** A title names the other files that its fix edits, and the other containers that it sizes. */
 function asOffered(
   { workspace }: AnalysisContext,
   file: string,
-  { title, safe, splices }: Fix & Accepted,
+  { title, safe, splices, sharers }: Fix & Accepted,
 ): VerifiedFix {
   const { root } = workspace.projects.projectOf(file);
   const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
-  return { title: elsewhere.length > 0 ? `${title} in ${elsewhere.join(', ')}` : title, safe, splices };
+  const where = elsewhere.length > 0 ? ` in ${elsewhere.join(', ')}` : '';
+  const also = sharers.length > 0 ? `, and with it ${listedBriefly(sharers, 1)}` : '';
+  return { title: title + where + also, safe, splices };
 }
 
 /** Of two readings of a mistake, one that leaves no error is the likelier. */

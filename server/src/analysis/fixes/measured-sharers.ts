@@ -1,12 +1,14 @@
 // One value in a chart often sizes several containers, and only one of them was measured to need the new size.
 import { SIDES } from '../../kubernetes/objects/amount';
-import { containersOf } from '../../kubernetes/objects/objects';
-import { childOf, isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { containersOf, titleOf } from '../../kubernetes/objects/objects';
+import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { quantityOf } from '../../kubernetes/quantity';
 import type { Manifest } from '../../manifest/manifest';
+import { objectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { resize } from '../../rules/usage/resize';
+import { autoscalersOn } from '../../usage/autoscaled';
 import type { AnalysisContext } from '../context';
 import { measuredOf } from '../measured-use';
 import { objectsOf } from '../workspace/workspace';
@@ -40,7 +42,26 @@ export function suitsSharer(context: AnalysisContext, edit: Edit, field: Origin)
       const [change] = measured ? resize(subject, container, measured, [{ resource, side: 'requests' }]).changes : [];
       const held = container.resources[side].get(resource)?.quantity?.nanos ?? 0n;
       const needed = change?.to[side === 'requests' ? 'request' : 'limit'] ?? held;
-      return targets.includes(subject.targetObject.binding.target.id) && (nanos >= held || nanos >= needed);
+      // An autoscaler compares use with the request, so another request changes when it scales.
+      const { scaledBy = measured?.[resource]?.use.scaledBy } = autoscalersOn(
+        capacity.autoscalersOf(subject),
+        container,
+        resource,
+      );
+      const isFixed = side === 'requests' && held > 0n && scaledBy !== undefined;
+      return targets.includes(subject.targetObject.binding.target.id) && !isFixed && (nanos >= held || nanos >= needed);
     })
   );
+}
+
+/** "app of Deployment worker", for each container that `placed` edits size and the `asked` ones do not. */
+export function sharersAmong(placed: readonly Edit[], asked: readonly Edit[]): string[] {
+  const namesOf = (edits: readonly Edit[]): string[] =>
+    edits.flatMap((edit) => {
+      const object = edit.measured && edit.document.render ? objectAt(edit.document as Manifest, edit.path) : undefined;
+      const container = containersOf(object).find(({ resources }) => isWithin(edit, resources.origin));
+      return object && container ? [`${container.name} of ${titleOf(object)}`] : [];
+    });
+  const own = new Set(namesOf(asked));
+  return [...new Set(namesOf(placed))].filter((name) => !own.has(name));
 }

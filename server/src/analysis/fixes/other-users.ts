@@ -76,7 +76,7 @@ export function* suitsEveryUserOfFile(context: AnalysisContext, edit: Edit, { cl
       context.workspace.files.get(document.file)?.bindings.map(({ target }) => ({ document, target })) ?? [],
   );
   if (users.length < 2) return true;
-  if (!clears?.subject) return !edit.measured;
+  if (edit.measured || !clears?.subject) return !edit.measured;
   const own = clears.subject.targetObject.binding.target;
   for (const { document, target } of users) {
     if (document === edit.document && target.id === own.id) continue;

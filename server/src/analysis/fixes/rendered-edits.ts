@@ -108,9 +108,10 @@ function* editsAt(
       ? isSameOrigin(edit, { document, path }) || suitsSharer(context, edit, { document, path })
       : render === own.render && (document === own.document || !isOverride);
     if (isReached) continue;
+    if (edit.measured) return undefined;
     const isWanted = clears
       ? yield* isAskedFor(context, manifestsOf(render.output), { ...edit, document, path }, { clears, home })
-      : !edit.measured && activeRendersOf(workspace, home.document.file).includes(render);
+      : activeRendersOf(workspace, home.document.file).includes(render);
     if (!isWanted) return undefined;
   }
   const setter = trace(own.document, own.path)?.origin;

@@ -56,7 +56,11 @@ export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subje
     const now = versionIn(after, before);
     return now && sizesOf(now) !== sizesOf(before) ? [{ before, after: now }] : [];
   });
-  return { splices, changed, obstacles: yield* obstaclesTo(after, left, 'its policy or its nodes leave no room') };
+  return {
+    splices,
+    changed,
+    obstacles: yield* obstaclesTo(after, left, 'its policy, its nodes or its autoscaler leave no room'),
+  };
 }
 
 /** The same in every version of the workspace. */

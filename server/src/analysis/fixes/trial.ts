@@ -6,6 +6,7 @@ import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import { withDocuments, type SourceFile } from '../../manifest/source-file';
 import type { Edit, Fix } from '../../rules/fix';
+import { RULES_ON_ROOM, RULES_ON_USE } from '../../rules/registry';
 import type { Rule } from '../../rules/rule';
 import { applySplices } from '../../syntax/edit/changes';
 import { AnalysisContext } from '../context';
@@ -13,6 +14,7 @@ import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles, withStaleRenders } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
+import { sharersAmong } from './measured-sharers';
 import { inNewPatch } from './new-patch';
 import { breaksReference, type Purpose } from './other-users';
 import { editsInSource } from './rendered-edits';
@@ -28,6 +30,8 @@ export interface Accepted {
   readonly splices: Splices;
   /** As they are made in the user's files. */
   readonly edits: readonly Edit[];
+  /** The names of the other containers that take a measured value from the same place. */
+  readonly sharers: readonly string[];
   /** An error shows that a mistake in the text had hidden. */
   readonly uncovers: boolean;
 }
@@ -109,6 +113,10 @@ export function* trialOf(
     after,
     splices,
     uncovers,
+    sharers: sharersAmong(
+      edits,
+      candidates.flatMap(({ fix }) => fix.edits),
+    ),
     edits: [...byDocument].flatMap(([{ render }, own]) =>
       render === undefined ? uniqueBy(own, ({ path }) => path.join()) : [],
     ),
@@ -150,20 +158,28 @@ function* outcomeIn(
   const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
   if (!edited || (edited.fault && !manifest.fault)) return { obstacle: UNEDITABLE };
   const clearedByRule = groupBy(cleared, ({ rule }) => rule);
-  const matters = (rule: Rule): boolean => rule.severity === 'error' || clearedByRule.has(rule);
+  // A measured value may size other containers too, for which nobody has asked whether there is room.
+  const isOnRoom = (rule: Rule): boolean => RULES_ON_ROOM.includes(rule) && edits.some(({ measured }) => measured);
+  const matters = (rule: Rule): boolean =>
+    rule.severity === 'error' || clearedByRule.has(rule) || isOnRoom(rule) || RULES_ON_USE.includes(rule);
   const [earlier, now] = [yield* findingsIn(before, manifest, matters), yield* findingsIn(after, edited, matters)];
   const [had, has] = [tallyOf(earlier), tallyOf(now)];
   const clears = [...clearedByRule].every(
-    ([rule, { length }]) =>
-      (has.byRule.get(rule)?.length ?? 0) <= Math.max(0, (had.byRule.get(rule)?.length ?? 0) - length),
+    ([rule, { length }]) => countOf(has, rule) <= Math.max(0, countOf(had, rule) - length),
   );
   if (!clears) return { obstacle: 'no value that policy allows would cure it' };
   const spread = now.find((found) => isSpreadBy(edits, found));
   if (spread) return { obstacle: `that would copy a doubtful value. ${spread.finding.message.replace(/\.$/, '')}` };
   const guard = now.find(({ finding: { guards } }) => guards && writesTo(edits, guards));
   if (guard) return { obstacle: `that would be too little. ${guard.finding.message.replace(/\.$/, '')}` };
+  const crowded = now.find(({ rule }) => isOnRoom(rule) && countOf(has, rule) > countOf(had, rule));
+  if (crowded) return { obstacle: `there is no room for it. ${crowded.finding.message.replace(/\.$/, '')}` };
   const [, more] = [...has.errors].find(([key, { length }]) => length > (had.errors.get(key)?.length ?? 0)) ?? [];
   return { newError: more?.at(-1) };
+}
+
+function countOf({ byRule }: Tally, rule: Rule): number {
+  return byRule.get(rule)?.length ?? 0;
 }
 
 /** Whether a fix has written a value that we ourselves warn of. */

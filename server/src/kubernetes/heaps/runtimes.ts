@@ -165,3 +165,5 @@ export const RUNTIMES: readonly Runtime[] = [
 export const MAY_HOLD_FLAG = /-X(?:m[xsn]|ss|X:)|old.space|--maxmemory/i;
 export const SURELY_SIZES =
   /^(?:GOMEMLIMIT|(?:DOTNET|COMPlus)_GCHeapHardLimit\w*|NODE_OPTIONS|JAVA_OPTS|(?:JAVA_TOOL|JDK_JAVA|_JAVA)_OPTIONS)$/;
+/** For a text whose settings are not read. */
+export const MAY_SIZE_HEAP = /-Xm[xs]|RAMPercentage|HeapSize|old.space|GOMEMLIMIT|GCHeapHardLimit/;

@@ -26,6 +26,8 @@ export interface Container {
   readonly resources: Requirements;
   /** The sizes that its runtime is started with. */
   readonly settings: readonly RuntimeSetting[];
+  /** The names of those that may hold more of them. */
+  readonly configMaps?: readonly string[] | undefined;
   readonly claims: readonly ClaimUse[];
   readonly resizePolicy: readonly ResizeRule[];
 }

@@ -33,6 +33,17 @@ export function readSettings(container: Field): readonly RuntimeSetting[] {
   return settingsIn({ image: container.get('image').string() ?? '', variables, command, args });
 }
 
+/** Those that it takes all variables from, or one that may size its runtime. */
+export function readConfigMaps(container: Field): string[] | undefined {
+  const isFromMap = (item: TreeNode): boolean =>
+    entryOf(item, 'valueFrom') !== undefined && SURELY_SIZES.test(textOf(item, 'name'));
+  const references = [
+    ...container.itemsOf('envFrom', () => true).map((source) => source.get('configMapRef')),
+    ...container.itemsOf('env', isFromMap).map((variable) => variable.at(['valueFrom', 'configMapKeyRef'])),
+  ];
+  return references.length > 0 ? references.flatMap((reference) => reference.get('name').string() ?? []) : undefined;
+}
+
 /** A shell's variable leaves the flags beside it as they are. A template may drop them. */
 function wordsOf(field: Field): Text | undefined {
   const text = field.text();

@@ -2,7 +2,7 @@ import type { Container, Metadata, PodSpec } from '../../kubernetes/objects/pod'
 import type { Field } from '../field';
 import { expectMap, readAmounts } from './amounts';
 import { hasCrossNamespaceAffinity, readConstraints } from './constraints';
-import { readSettings } from './launch';
+import { readConfigMaps, readSettings } from './launch';
 import { readReferences } from './references';
 import { readRequirements } from './requirements';
 import { readMemoryVolumes } from './volumes';
@@ -76,6 +76,7 @@ function readContainer(field: Field, role: Container['role'], unnamed: string): 
     role,
     resources: readRequirements(field),
     settings: readSettings(field),
+    configMaps: readConfigMaps(field),
     claims: claims
       .filter(expectMap)
       .map((claim) => ({ origin: claim.origin, name: claim.get('name').text(), request: claim.get('request').text() })),

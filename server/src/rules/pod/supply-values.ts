@@ -1,5 +1,5 @@
 import type { Subject } from '../../capacity/predictions';
-import { heapsOf, limitAboveHeaps } from '../../kubernetes/heaps/heap';
+import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
 import { distinctContainersOf, isWritten, type Container } from '../../kubernetes/objects/pod';
@@ -7,8 +7,8 @@ import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objec
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
 import { NOT_MEASURED } from '../../usage/advice';
-import { roundedUp } from '../../usage/round-values';
 import { guess, set, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
+import { advisedFor } from '../usage/missing-values';
 import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
 
 export interface Need {
@@ -127,12 +127,10 @@ function choose(
     return room && roundedDown(resource, room / BigInt(Math.max(1, sharers)));
   };
   const held = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
-  const advice = measured.get(container.name)?.[resource];
-  const heaps = resource === 'memory' && advice ? heapsOf(container, held('limits')) : [];
-  const advised = advice?.request && roundedUp(resource, largest(advice.request, ...heaps.map(({ nanos }) => nanos)));
+  const advised = advisedFor(container, resource, measured);
   const usual = (side: Side): bigint => startingValue(starting, { side, resource });
   const start = (side: Side): bigint =>
-    side === 'limits' ? largest(usual(side), advice?.limit) : (advised ?? usual(side));
+    side === 'limits' ? largest(usual(side), advised.limits) : (advised.requests ?? usual(side));
 
   let [request, limit] = [held('requests'), held('limits')];
   if (sides.includes('limits')) {
@@ -156,7 +154,7 @@ function choose(
   return sides.map((side) => {
     const text = spell(resource, chosen[side] ?? 0n);
     const origin = childOf(container.resources.origin, side, resource);
-    const isMeasured = side === 'limits' ? start(side) > usual(side) : advised !== undefined;
+    const isMeasured = side === 'limits' ? start(side) > usual(side) : advised.requests !== undefined;
     return { side, resource, text, edit: isMeasured ? { ...set(origin, text), measured: true } : guess(origin, text) };
   });
 }

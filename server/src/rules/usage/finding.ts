@@ -10,6 +10,8 @@ import { resize } from './resize';
 import { rightSizeFix } from './right-size';
 
 export interface Verdict extends Pick<Finding, 'excess'> {
+  /** No fix may leave the value this low. */
+  readonly isHarmful?: boolean;
   /** To follow the container's name. */
   readonly fact: string;
   /** A sentence. */
@@ -32,6 +34,7 @@ export function onMeasured(side: Side, judge: (sized: Sized) => Verdict | undefi
           key: `${container.name} ${resource}`,
           message: `Container ${container.name} ${verdict.fact} (${citeMeasurement(measured)}). ${verdict.consequence}`,
           excess: verdict.excess,
+          guards: verdict.isHarmful ? amount?.origin : undefined,
           fixes: (room) =>
             rightSizeFix(subject, container, resize(subject, container, measured, [{ resource, side }], room)),
         },

@@ -1,3 +1,4 @@
+import { largest } from '../../kubernetes/quantity';
 import { displayExactly } from '../../kubernetes/units';
 import { describeUse } from '../../usage/words';
 import type { Rule } from '../rule';
@@ -26,6 +27,7 @@ export const limitNearUse: Rule = {
     return {
       fact: use.kills ? `was killed ${killed}` : `${describeUse(advice)}, ${share} its limit of ${shown(limit)}`,
       consequence: `${use.kills ? '' : 'At the limit it is killed. '}It needs a limit of ${shown(advice.limit)}.`,
+      isHarmful: limit <= largest(used, use.limit),
       excess: { amount: safeLimit - limit },
     };
   }),

@@ -96,25 +96,32 @@ function moveOf(subject: Subject, container: Container, advice: Advice, size: Si
   // A container without a request shares in its pod's.
   if (advice.request === undefined || (request === 0n && pod?.resources)) return undefined;
   const sizeAt = isTied ? both : (nanos: bigint): Size => ({ request: nanos, limit: limit && largest(limit, nanos) });
-  // A limit must cover the peak. Samples may miss that of an init container.
-  const covering = isTied
-    ? largest(advice.request, advice.limit, container.role === 'init' ? request : 0n)
-    : advice.request;
+  // A limit must cover the peak. Samples may miss that of a container that runs briefly.
+  const covering = isTied ? largest(advice.request, advice.limit, advice.isBrief ? request : 0n) : advice.request;
   const isTooHigh = advice.request <= request || (advice.bound === 'most' && request > 0n);
   const to = largest(smallest(covering, isTooHigh ? request : undefined), advice.bound === 'least' ? request : 0n);
   return aboveHeaps(container, advice, size, { from: request, to, sizeAt }, isTied);
 }
 
 /** A runtime may fill its heap at any time, whatever it has used so far. */
-function aboveHeaps(container: Container, { resource }: Advice, { limit }: Size, move: Move, isLimit: boolean): Move {
+function aboveHeaps(container: Container, advice: Advice, { limit }: Size, move: Move, isLimit: boolean): Move {
   const { from, to } = move;
-  const floors = (resource === 'memory' ? heapsOf(container, limit) : []).map((heap) => {
-    if (!isLimit) return smallest(roundedUp(resource, heap.nanos), limit);
-    // Such a heap would shrink with its limit.
-    return heap.setting.option.sets === 'percentage' ? from : limitFor(heap);
-  });
-  const floor = smallest(largest(0n, ...floors), to <= from ? from : undefined);
+  if (advice.resource !== 'memory') return move;
+  if (advice.heapSetter && to < from) return { ...move, to: from, heldBy: `a heap in ${advice.heapSetter}` };
+  // A heap that is a percentage would shrink with its limit.
+  const limits = heapsOf(container, limit).map((heap) =>
+    heap.setting.option.sets === 'percentage' ? from : limitFor(heap),
+  );
+  const floor = smallest(
+    isLimit ? largest(0n, ...limits) : requestAboveHeaps(container, limit),
+    to <= from ? from : undefined,
+  );
   return floor > to ? { ...move, to: floor, heldBy: 'its heap' } : move;
+}
+
+/** 0 where it has no heap. */
+export function requestAboveHeaps(container: Container, limit: bigint | undefined): bigint {
+  return smallest(largest(0n, ...heapsOf(container, limit).map(({ nanos }) => roundedUp('memory', nanos))), limit);
 }
 
 /** The values to try: the target, and then ever nearer to the present one. */

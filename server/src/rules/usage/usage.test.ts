@@ -218,6 +218,27 @@ describe('right-sizing a container', () => {
     expect(rightSized(manifest, 'memory: { peak: 300Mi }').title).toBe(title);
   });
 
+  test.each([
+    'envFrom: [{ configMapRef: { name: flags } }]',
+    'env: [{ name: JAVA_OPTS, valueFrom: { configMapKeyRef: { name: flags, key: JAVA_OPTS } } }]',
+  ])('lowers no memory where %s may set a heap', (from) => {
+    const manifest = (flags) =>
+      documents(
+        deployment(1, 'limits: { memory: 4Gi }').replace('name: app', `name: app, ${from}`),
+        object('v1', 'ConfigMap', 'flags', `data: { JAVA_OPTS: ${flags} }`),
+      );
+    expect(rightSized(manifest('-Xmx3g')).title).toBe(
+      'CPU none → 200m (adds 200m CPU; held by a heap in ConfigMap flags)',
+    );
+    expect(rightSized(manifest('-server')).title).toContain('4Gi → 352Mi');
+  });
+
+  test('lowers no limit of a container that was sampled only a few times in each run', () => {
+    const figures = (samples) => ({ 'Job/web/app': `runs: 6, samples: ${samples}, memory: { peak: 3Mi }` });
+    expect(rightSized(job('limits: { memory: 1Gi }'), figures(2)).title).toBeUndefined();
+    expect(rightSized(job('limits: { memory: 1Gi }'), figures(60)).title).toContain('1Gi → 16Mi');
+  });
+
   test('leaves a Guaranteed value that an autoscaler scales on', () => {
     const manifest = documents(deployment(2, 'limits: { cpu: 500m, memory: 1Gi }'), autoscaler('maxReplicas: 5'));
     expect(rightSized(manifest, THROTTLED).title).toBeUndefined();
@@ -247,4 +268,22 @@ test('missing values are measured ones where there are some, and say so', () => 
   ]);
   expect(titles('cpu: { p95: 200m }')[0]).toBe('Add missing requests to app: cpu 200m (measured) and memory 128Mi');
   expect(titles(WEB.replace('168', '2'))[0]).toBe('Add missing requests to app: cpu 100m and memory 128Mi');
+});
+
+test('no fix sets a memory limit below a peak that was seen', () => {
+  const titles = (resources, figures) =>
+    new Fixture(measuredWorkspace(deployment(1, resources), figures)).actions().map(({ title }) => title);
+  expect(titles('', 'hours: 2, memory: { peak: 2Gi }')).toContain(
+    'Add a memory limit to app: memory 2560Mi, from measured use',
+  );
+  const fixture = new Fixture(
+    measuredWorkspace(
+      deployment(1, 'requests: { cpu: 1, memory: 128Mi }, limits: { cpu: 1, memory: 4Gi }'),
+      'memory: { peak: 2Gi }',
+    ),
+  );
+  const start = fixture.positionOf('cpu');
+  expect(
+    fixture.actions('app.yaml', { start, end: start }, ['refactor.rewrite.guaranteed']).map(({ title }) => title),
+  ).toEqual([expect.stringContaining('raising its requests')]);
 });
