@@ -167,6 +167,22 @@ test('missing requests are measured ones in that environment, and starting value
   ]);
 });
 
+test('Add Missing Requests in a base gives the measured overlay its own, and says which it used', async () => {
+  const { root, textOf } = measuredIn({ ...OVERLAYS, 'base/web.yaml': workload('web', '{}') });
+  const server = await serverIn(root);
+  const uri = server.uri('base/web.yaml');
+  server.open(uri, textOf('base/web.yaml'));
+  const { message, choices } = await server.request('kubeHeadroom/command', {
+    name: 'addMissingRequests',
+    uri,
+    position: { line: 0, character: 0 },
+  });
+  expect(message).toBe('Added 2 values from measured use and 2 starting values.');
+  expect(JSON.stringify(choices[0].edit)).toMatch(
+    /base\/web\.yaml.*cpu: 100m.*prod\/kustomization\.yaml.*cpu: 200m|prod\/kustomization\.yaml.*cpu: 200m.*base\/web\.yaml.*cpu: 100m/,
+  );
+});
+
 test.each([
   ['no patch', ''],
   ['a prefix', 'namePrefix: eu-\n'],

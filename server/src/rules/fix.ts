@@ -14,6 +14,8 @@ export type Edit = FieldChange & {
   readonly forPolicy?: boolean;
   /** The value follows from one container's use in one environment. */
   readonly measured?: boolean;
+  /** For a new patch, the values in it. */
+  readonly standsFor?: readonly Edit[];
 };
 
 export interface Fix {

@@ -8,6 +8,7 @@ import type { Level, Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { AnalysisContext } from '../context';
+import { measuredOf } from '../measured-use';
 import { rendersLeadingTo } from '../rendering/wanted';
 import type { Diagnostic } from '../results';
 import { annotationsSilencing } from '../suppressions/ignore-annotations';
@@ -23,7 +24,7 @@ export interface FixableDiagnostic extends Diagnostic {
   readonly located?: LocatedFinding;
   /** That finding and those that read the same, as in other targets. */
   readonly alike?: readonly LocatedFinding[];
-  /** Where its fixes come from: the file's own text, when that shows the fault without a render. */
+  /** Where its fixes come from: the file's own text, when that shows the fault without a render, or else a measured target. */
   readonly fixSource?: LocatedFinding;
   /** The findings of other fields that have the same text through an anchor. One fix mends them all. */
   readonly sharers?: readonly LocatedFinding[] | undefined;
@@ -151,7 +152,8 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       location: { source, span },
       rendered,
     } = located;
-    const fixSource = (rendered && !subject ? inText : undefined) ?? located;
+    const measured = alike.find((one) => one.subject && measuredOf(context, one.subject).size > 0);
+    const fixSource = (rendered && !subject ? inText : undefined) ?? measured ?? located;
     return {
       file: source.path,
       span,

@@ -29,7 +29,8 @@ export function bulkFixOf(
     if (!old || !now || old.text === now.text) continue;
     const fixed = steps.reduce((version, [, list]) => applySplices(version, inLineEndsOf(version, list)), text);
     splices.set(path, splicesBetween(old, now, [text, fixed]));
-    const written = editsByFile.get(path)?.filter(({ kind }) => kind === 'set' || kind === 'append') ?? [];
+    const written =
+      editsByFile.get(path)?.flatMap((edit) => (edit.kind === 'set' ? [edit] : (edit.standsFor ?? []))) ?? [];
     const count = (key: 'guessed' | 'measured'): number => written.filter((edit) => edit[key]).length;
     values.set(path, { written: written.length, guessed: count('guessed'), measured: count('measured') });
   }

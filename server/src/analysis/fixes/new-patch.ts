@@ -73,6 +73,6 @@ function withPatch(
   };
   const readers = copiesOf(context, patch.document).flatMap(({ file }) => context.workspace.layout.withSource(file));
   return readers.length === 1 && values.every(wins)
-    ? [{ ...patch, kind: 'append', measured: true }, ...inOutput]
+    ? [{ ...patch, kind: 'append', standsFor: inOutput }, ...inOutput]
     : undefined;
 }

@@ -5,24 +5,42 @@ import type { AnalysisContext } from '../context';
 import { diagnoseRegardless, type FixableDiagnostic } from '../diagnostics/diagnose';
 import { tracedFindingsOf, type LocatedFinding } from '../diagnostics/located-findings';
 import { asLocation } from '../diagnostics/locations';
+import { measuredOf } from '../measured-use';
 import { feedsIn } from '../rendering/feeds';
 import { viewsOf } from '../rendering/views';
-import type { Obstacle, Supplied } from '../results';
-import { activeRendersOf } from '../workspace/workspace';
+import type { Obstacle, Supplied, ValueCounts } from '../results';
+import { activeRendersOf, type Render } from '../workspace/workspace';
 import { fixAll } from './fix-all';
 import { nameOf, obstaclesTo } from './unfixed';
 
 export function* supply(context: AnalysisContext, path: string, rules: readonly string[]): Task<Supplied> {
   const findIn = (version: AnalysisContext): Task<FixableDiagnostic[]> => diagnoseRegardless(version, path, rules);
-  const { splices, values, after } = yield* fixAll(context, [path], () => true, findIn);
-  const left = yield* obstaclesTo(after, yield* findIn(after), 'another value in its resources must be mended first', [
+  // A measured value goes into its environment's own files.
+  const isMeasured = ({ output }: Render): boolean =>
+    output?.objects
+      .flat()
+      .some((one) => context.capacity.subjectsOf(one).some((subject) => measuredOf(context, subject).size > 0)) ===
+    true;
+  const editable = [
     path,
-  ]);
+    ...activeRendersOf(context.workspace, path)
+      .filter(isMeasured)
+      .flatMap(({ renderable }) => renderable.ownFiles),
+  ];
+  const { splices, values, after } = yield* fixAll(context, [path], () => true, findIn, editable);
+  const left = yield* obstaclesTo(
+    after,
+    yield* findIn(after),
+    'another value in its resources must be mended first',
+    editable,
+  );
+  const sum = (key: keyof ValueCounts): number =>
+    [...values.values()].reduce((total, counts) => total + counts[key], 0);
   const elsewhere = (yield* foundElsewhere(after, path)).filter(({ rule }) => rules.includes(rule.id));
   return {
     splices,
-    written: values.get(path)?.written ?? 0,
-    measured: values.get(path)?.measured ?? 0,
+    written: sum('written'),
+    measured: sum('measured'),
     obstacles: [...left, ...elsewhere.map((found) => setElsewhere(after, found))],
   };
 }
