@@ -58,7 +58,10 @@ function fixedFiles(session: Session, { unsafe, rules }: Choice): FixedFile[] {
   const checked = new Set([...files, ...sourcesOutside(session)]);
   // To name an environment's values file is to right-size that, wherever its values are from.
   const behind = analysis.hasUsageFiles
-    ? files.flatMap((path) => analysis.rendersOf(path)).flatMap(({ sources }) => sources.files)
+    ? [...new Set(files.flatMap((path) => analysis.rendersOf(path)))].flatMap(({ sources }) => [
+        ...sources.files,
+        ...sources.folders.flatMap((folder) => analysis.pathsIn(folder)),
+      ])
     : [];
   const isWanted: FixFilter = (diagnostic, fix) =>
     (checked.has(diagnostic.file) || RULES_ON_USE.includes(diagnostic.rule)) && isChosen(diagnostic, fix);

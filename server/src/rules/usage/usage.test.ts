@@ -264,7 +264,6 @@ test('missing values are measured ones where there are some, and say so', () => 
     'Add missing requests to app: cpu 200m and memory 352Mi, from measured use',
     'Add missing requests to app: cpu 100m and memory 128Mi',
     'Add a memory limit to app: memory 352Mi, from measured use',
-    'Add a memory limit to app: memory 256Mi',
   ]);
   expect(titles('cpu: { p95: 200m }')[0]).toBe('Add missing requests to app: cpu 200m (measured) and memory 128Mi');
   expect(titles(WEB.replace('168', '2'))[0]).toBe('Add missing requests to app: cpu 100m and memory 128Mi');

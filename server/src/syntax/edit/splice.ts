@@ -9,7 +9,7 @@ import { differOnlyIn, planSharing } from './sharing';
 import { CannotSplice, put, Splicer } from './splicer';
 
 /** Nothing but comments, as in the values file of an environment that needed none so far. */
-const EMPTY = /^(?:---)?(?:\s|#.*(?:\r?\n|$))*$/;
+const EMPTY = /^(?:---)?\s*(?:#.*(?:[\r\n]\s*|$))*$/;
 
 /** The smallest text edits for the changes, in order; undefined when they would lose or garble something. */
 export function splice(text: string, changes: readonly FieldChange[], opensEmbedded = false): Splice[] | undefined {
