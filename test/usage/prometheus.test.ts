@@ -99,7 +99,7 @@ test('each container gets the figures of its own pods, those that are gone inclu
     'shop/Deployment/worker/app': { cpu: { p95: '500m', throttled: 40, limit: '500m' } },
     'shop/Deployment/fresh/app': { hours: expect.toSatisfy((hours) => hours >= 22 && hours < 24) },
     'shop/StatefulSet/db/app': { memory: { peak: '380Mi', kills: 1, limit: '512Mi' } },
-    'shop/CronJob/report/app': { runs: 3, cpu: { p95: '800m' }, memory: { peak: '700Mi' } },
+    'shop/CronJob/report/app': { runs: 3, samples: 3, cpu: { p95: '800m' }, memory: { peak: '700Mi' } },
     'shop/Job/migrate/app': { runs: 2 },
     'other/Deployment/api/setup': { cpu: { p95: '1' }, memory: { kills: 1, limit: '96Mi' } },
   });
@@ -151,6 +151,47 @@ test('a store that refuses the size of a query is asked for less at a time, and 
   expect(figuresOf(split)).toEqual(figuresOf(whole));
   const refusals = await (await fetch(`${small.url}/metrics`)).text();
   expect(refusals).toMatch(/^prometheus_http_requests_total\{code="422"/m);
+});
+
+test('brief pods, a passing limit, a counter that starts anew and gaps in one namespace do not mislead', async () => {
+  const without = (series, word) => series.filter(({ name }) => !name.includes(word));
+  const ofQueue = (pod, life, cores) =>
+    podSeries({ pod, owners: ['StatefulSet/queue'], life, containers: { app: use(cores, 1) } });
+  const slow = (life, cores) =>
+    podSeries({
+      pod: 'slow-0',
+      owners: ['StatefulSet/slow'],
+      life,
+      containers: { app: use(cores, 1, { throttled: 0.4 }) },
+    });
+  const resetting = (life) => deploymentSeries('reset', { app: use(0.1, 1) }, { life });
+  const odd = await startPrometheus([
+    ...deploymentSeries('web', { app: use(0.2, 1) }, { life: [2 * DAY, 0] }),
+    ...deploymentSeries('web', { app: use(3, 1) }, { life: [DAY, DAY - 20 * MINUTE], hash: 'rolled-back' }),
+    ...ofQueue('queue-0', [2 * DAY, 0], 0.2),
+    ...[1, 2, 3, 4, 5].flatMap((day) => ofQueue(`queue-${day}`, [day * DAY, day * DAY - 50 * MINUTE], 3)),
+    ...slow([2 * DAY, 2 * DAY - HOUR], 0.1),
+    ...slow([2 * DAY - HOUR - MINUTE, 0], 0.5),
+    ...Array.from({ length: 16 }, (_, run) => resetting([(128 - run * 8) * MINUTE, (121 - run * 8) * MINUTE])).flat(),
+    ...without(
+      deploymentSeries(
+        'dying',
+        { app: use(1, 1, { isKilled: true }) },
+        { life: [HOUR, 0], labels: { namespace: 'other' } },
+      ),
+      'cpu',
+    ),
+  ]);
+  onTestFinished(() => odd.stop());
+  const { root, stderr } = measured(odd);
+  expect(savedUsage(root)).toMatchObject({
+    'shop/Deployment/web/app': { cpu: { p95: '200m', peak: '3' } },
+    'shop/StatefulSet/queue/app': { cpu: { p95: '3' } },
+    'shop/StatefulSet/slow/app': { cpu: { limit: '500m' } },
+    'shop/Deployment/reset/app': { cpu: { typical: '100m' } },
+  });
+  expect(stderr).toContain('with two samples in five minutes in other, so CPU is unknown there.');
+  expect(stderr).toContain('There is no series kube_pod_container_resource_limits for dying/app');
 });
 
 test('two clusters in one store are not mixed, and a missing series is named', async () => {

@@ -5,11 +5,9 @@ import { COMPUTE, type ComputeResource } from '../kubernetes/objects/resource-na
 import { largest } from '../kubernetes/quantity';
 import { autoscalersOn } from './autoscaled';
 import { plusPercent, type Margins } from './margins';
-import { scarcityOf, type Measurement, type Use } from './measurement';
+import { NOTICEABLE_THROTTLING, scarcityOf, type Measurement, type Use } from './measurement';
 import { roundedUp } from './round-values';
 
-/** From this percentage of throttled periods, the measured CPU is less than was wanted. */
-const NOTICEABLE_THROTTLING = 5;
 /** A memory limit is too near once the peak is above this percentage of it. */
 const NEAR_PERCENT = 90n;
 /** How far, in percent, a limit that throttles is raised. */

@@ -54,6 +54,10 @@ export interface Measurement extends ContainerName, Readonly<Partial<Record<Comp
 
 export const DAY_HOURS = 24;
 export const FEWEST_RUNS = 3;
+/** From this many days, a measurement says how old it is. */
+export const OLD_DAYS = 30;
+/** From this percentage of throttled periods, the measured CPU is less than was wanted. */
+export const NOTICEABLE_THROTTLING = 5;
 
 export function keyOfWorkload({ namespace, kind, name }: WorkloadName): string {
   return `${namespace}/${kind}/${name}`;

@@ -1,10 +1,7 @@
 // What messages, hovers and the report say alike of a measurement.
 import { display, plural } from '../kubernetes/units';
 import type { Advice, MeasuredContainer } from './advice';
-import { DAY_HOURS, type Measurement, type Source } from './measurement';
-
-/** From this many days, a measurement says how old it is. */
-const OLD_DAYS = 30;
+import { DAY_HOURS, OLD_DAYS, type Measurement, type Source } from './measurement';
 
 export const SOURCE_NAMES: Record<Source, string> = {
   prometheus: 'Prometheus',

@@ -1,4 +1,5 @@
 // The PromQL. Several figures travel in one query, and are told apart by the label `figure`.
+import { NOTICEABLE_THROTTLING } from '../../usage/measurement';
 
 export const SERIES = {
   owners: 'kube_pod_owner',
@@ -7,6 +8,7 @@ export const SERIES = {
   periods: 'container_cpu_cfs_periods_total',
   throttled: 'container_cpu_cfs_throttled_periods_total',
   terminated: 'kube_pod_container_status_last_terminated_reason',
+  limits: 'kube_pod_container_resource_limits',
 };
 
 /** For each kind that may have an owner, kube-state-metrics' series, and the label of its own name. */
@@ -69,12 +71,12 @@ export function objectsQuery(scope: Scope): string {
   });
 }
 
-/** Unlike a rate, a slope is right for a container that ran for only a part of the step. */
+/** Unlike a rate, a slope is right for a container that ran for only a part of the step. It falls where a counter starts anew. */
 function cpuOver(scope: Scope, seconds: number): string {
-  return `${perContainer(`deriv(${selectorOf(SERIES.cpu, scope, ...CONTAINERS)}[${STEP}])`)}[${seconds}s:${STEP}]`;
+  return `${perContainer(`deriv(${selectorOf(SERIES.cpu, scope, ...CONTAINERS)}[${STEP}]) >= 0`)}[${seconds}s:${STEP}]`;
 }
 
-export function cpuQuery(scope: Scope): string {
+export function wholeWindowQuery(scope: Scope): string {
   const cpu = cpuOver(scope, scope.seconds);
   const total = (series: string): string =>
     `sum by (pod, container) (increase(${selectorOf(series, scope, ...CONTAINERS)}[${scope.seconds}s]))`;
@@ -84,6 +86,7 @@ export function cpuQuery(scope: Scope): string {
     peak: `max_over_time(${cpu})`,
     periods: total(SERIES.periods),
     throttled: total(SERIES.throttled),
+    samples: perContainer(`count_over_time(${selectorOf(SERIES.memory, scope, ...CONTAINERS)}[${scope.seconds}s])`),
   });
 }
 
@@ -99,17 +102,19 @@ export function memoryByStepQuery(scope: Scope, step: number): string {
 
 /** The limits at which pods were throttled or killed. A StatefulSet's pod keeps its name when it gets another limit. */
 export function limitsQuery(scope: Scope): string {
-  const lowest = (resource: string, window: string): string =>
-    ['container', 'init_container']
+  const limitWhile = (resource: string, labels: string, condition: string): string => {
+    const limits = ['container', 'init_container']
       .map((role) => selectorOf(`kube_pod_${role}_resource_limits`, scope, `resource="${resource}"`))
-      .map((selector) => `min_over_time(${selector}[${window}])`)
-      .join(' or ');
+      .map((selector) => `min_over_time(${selector}[${STEP}])`);
+    return `(min by (${labels}) (${limits.join(' or ')}) and on (${labels}) (${condition}))[${scope.seconds}s:${STEP}]`;
+  };
+  const rateOf = (series: string): string => `rate(${selectorOf(series, scope, ...CONTAINERS)}[${STEP}])`;
+  const throttled = `100 * ${rateOf(SERIES.throttled)} / ${rateOf(SERIES.periods)} >= ${NOTICEABLE_THROTTLING}`;
   const killed = KILL_SERIES.map(
     (series) => `max_over_time(${selectorOf(series, { labels: scope.labels }, 'reason="OOMKilled"')}[${STEP}]) > 0`,
   );
-  const whileKilled = `min by (pod, container, uid) (${lowest('memory', STEP)}) and on (pod, container, uid) (${killed.join(' or ')})`;
   return together({
-    cpuLimit: `min by (pod, container) (${lowest('cpu', `${scope.seconds}s`)})`,
-    memoryLimit: perContainer(`min_over_time((${whileKilled})[${scope.seconds}s:${STEP}])`),
+    cpuLimit: `quantile_over_time(0.5, ${limitWhile('cpu', 'pod, container', throttled)})`,
+    memoryLimit: perContainer(`min_over_time(${limitWhile('memory', 'pod, container, uid', killed.join(' or '))})`),
   });
 }

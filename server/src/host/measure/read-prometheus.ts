@@ -6,28 +6,28 @@ import { DAY_HOURS, type Measurement } from '../../usage/measurement';
 import { ClusterError } from '../kubectl';
 import {
   cpuByStepQuery,
-  cpuQuery,
   limitsQuery,
   memoryByStepQuery,
   objectsQuery,
   OWNER_SERIES,
   selectorOf,
   SERIES,
+  wholeWindowQuery,
   type Scope,
 } from './queries';
 import type { Reading, ReadingRequest } from './reading';
 import { StoreError, type Series, type Span, type Store } from './store';
-import { DAY, figuresOf, HOUR, summarise, valueOf } from './summarise';
+import { DAY, figuresOf, HOUR, summarise, troubledPodsIn } from './summarise';
 
 const NAMESPACES_AT_ONCE = 3;
 const QUERIES_EACH = 4;
 /** More names than this could make a URL too long. */
 const MOST_PODS_NAMED = 100;
 
-/** The figures that may be absent, each with its series and what is then unknown. */
-const EXPECTED: readonly (readonly [figure: string, series: string, consequence: string])[] = [
-  ['p95', SERIES.cpu, 'CPU is unknown'],
-  ['memoryByHour', SERIES.memory, 'memory is unknown'],
+/** The figures that may be absent, each with its series and what is then unknown. Every namespace should have the first two. */
+const EXPECTED: readonly (readonly [figure: string, series: string, consequence: string, isEverywhere?: true])[] = [
+  ['p95', `${SERIES.cpu} with two samples in five minutes`, 'CPU is unknown', true],
+  ['memoryByHour', SERIES.memory, 'memory is unknown', true],
   ['periods', SERIES.periods, 'throttling is unknown, unless no container has a CPU limit'],
   ['terminated', SERIES.terminated, 'kills are unknown, unless no container has restarted'],
 ];
@@ -74,7 +74,8 @@ export async function readPrometheus(store: Store, request: ReadingRequest): Pro
   onProgress?.(0, namespaces.length * QUERIES_EACH, `Asking ${store.name}`);
   await Promise.all(Array.from({ length: NAMESPACES_AT_ONCE }, work));
   if (clusters.size > 1)
-    throw new ClusterError(
+    throw new StoreError(
+      'query',
       `${store.name} holds several clusters: ${listedBriefly([...clusters].sort())}. Pick one by its label, such as cluster=${[...clusters].sort()[0] ?? ''}, with --label or under prometheus in the config.`,
     );
   return readingOf(store, readings, days, fatal);
@@ -83,11 +84,10 @@ export async function readPrometheus(store: Store, request: ReadingRequest): Pro
 async function seriesOf(store: Store, scope: Scope, end: number, onAnswer: () => void): Promise<Series[]> {
   const objects = await inPartsOfTime(store, scope, end);
   onAnswer();
-  const podsWith = (all: readonly Series[]): string[] => [...new Set(all.flatMap(({ labels }) => labels.pod ?? []))];
-  const pods = podsWith(figuresOf(objects)('Pod'));
+  const pods = [...new Set(figuresOf(objects)('Pod').flatMap(({ labels }) => labels.pod ?? []))];
   const byStep = (step: number): Span => ({ start: end - scope.seconds + step, end, step });
   const questions: [(part: Scope) => string, Span][] = [
-    [cpuQuery, { end }],
+    [wholeWindowQuery, { end }],
     [(part) => cpuByStepQuery(part, DAY), byStep(DAY)],
     [(part) => memoryByStepQuery(part, HOUR), byStep(HOUR)],
   ];
@@ -100,12 +100,9 @@ async function seriesOf(store: Store, scope: Scope, end: number, onAnswer: () =>
     }),
   );
   const all = [objects, ...answers].flat();
-  const troubled = podsWith(
-    all.filter((one) => ['killed', 'throttled'].includes(one.labels.figure ?? '') && valueOf(one) > 0),
-  );
   const askLimits = (part: readonly string[]): Promise<Series[]> =>
     store.query(limitsQuery({ ...scope, pods: part }), { end });
-  return [...all, ...(await inParts(troubled, askLimits))];
+  return [...all, ...(await inParts(troubledPodsIn(all), askLimits))];
 }
 
 /** Asks about some pods at a time. After a `refusal` of their size, that is at most half of them. */
@@ -175,11 +172,28 @@ function readingOf(
     );
   }
   const measurements = readings.flatMap((one) => one.measurements);
-  if (measurements.length === 0)
-    throw fatal ?? new ClusterError([...failures, ...gaps].join(' ') || `${store.name} has only pods that ran once.`);
-  const absent = EXPECTED.filter(([figure]) => !readings.some(({ figures }) => figures.has(figure)));
-  const unknown = absent.map(([, series, consequence]) => `There is no series ${series}, so ${consequence}.`);
-  return { measurements, failures, notes: [...gaps, ...unknown] };
+  if (measurements.length > 0) return { measurements, failures, notes: [...gaps, ...unknownsIn(readings)] };
+  if (failures.length > 0) throw fatal ?? new StoreError('query', [...failures, ...gaps].join(' '));
+  throw new ClusterError(gaps.join(' ') || `${store.name} has only pods that ran once.`);
+}
+
+function unknownsIn(readings: readonly NamespaceReading[]): string[] {
+  const measured = readings.filter(({ measurements }) => measurements.length > 0);
+  const absent = EXPECTED.flatMap(([figure, series, consequence, isEverywhere]) => {
+    const names = measured.flatMap(({ figures, namespace }) => (figures.has(figure) ? [] : [namespace])).sort();
+    if (names.length === measured.length) return `There is no series ${series}, so ${consequence}.`;
+    return isEverywhere && names[0]
+      ? `There is no series ${series} in ${listedBriefly(names)}, so ${consequence} there.`
+      : [];
+  });
+  const killed = measured
+    .flatMap(({ measurements }) => measurements)
+    .flatMap(({ name, container, memory }) => (memory?.kills && !memory.limit ? `${name}/${container}` : []));
+  if (killed.length === 0) return absent;
+  return [
+    ...absent,
+    `There is no series ${SERIES.limits} for ${listedBriefly(killed.sort())}, so the limit of a kill is unknown, if it had one.`,
+  ];
 }
 
 function lacking({ name }: Store, series: readonly string[], days: number): string {

@@ -1,7 +1,7 @@
 // From the figures of each pod to those of each container of a workload.
 import { groupBy } from '../../base/collections';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
-import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
+import { DAY_HOURS, isBatch, NOTICEABLE_THROTTLING, type Measurement, type Use } from '../../usage/measurement';
 import { keyOfOwner, workloadOf, type Owner, type Owners } from './owners';
 import { OWNER_SERIES } from './queries';
 import { amountOf, type ReadingRequest } from './reading';
@@ -9,6 +9,8 @@ import type { Series } from './store';
 
 export const HOUR = 3600;
 export const DAY = DAY_HOURS * HOUR;
+/** The share of the time that a 95th percentile leaves out. */
+const RARE = 0.05;
 
 export interface Summary {
   readonly measurements: readonly Measurement[];
@@ -29,8 +31,22 @@ export function figuresOf(all: readonly Series[]): Figures {
   return (name) => byName.get(name) ?? [];
 }
 
-export function valueOf({ points }: Series): number {
+function valueOf({ points }: Series): number {
   return points[0]?.[1] ?? 0;
+}
+
+function sumOf(all: readonly Series[]): number {
+  return all.reduce((total, series) => total + valueOf(series), 0);
+}
+
+/** The pods whose limit matters, since a container of theirs was killed or throttled. */
+export function troubledPodsIn(all: readonly Series[]): string[] {
+  const byContainer = groupBy(all, ({ labels: { pod, container } }) => container && `${pod ?? ''}/${container}`);
+  const troubled = [...byContainer.values()].filter((series) => {
+    const own = figuresOf(series);
+    return own('killed').length > 0 || (throttlingOf(own) ?? 0) >= NOTICEABLE_THROTTLING;
+  });
+  return [...new Set(troubled.flatMap(([{ labels }]) => labels.pod ?? []))];
 }
 
 export function summarise(all: readonly Series[], namespace: string, { date, days }: ReadingRequest): Summary {
@@ -69,6 +85,7 @@ export function summarise(all: readonly Series[], namespace: string, { date, day
         // It ran for only a part of its first hour, unless that is the window's.
         hours: active === 0 ? wholeDays * DAY_HOURS : active - Number(hours[0] === undefined),
         pods: seen.length,
+        samples: own('samples').reduce((most, one) => Math.max(most, valueOf(one)), 0) || undefined,
         runs: isBatch(identity) ? (kind === 'CronJob' ? jobs.size : stretches) : undefined,
         cpu: scaled('cpu', cpuOf(own, window)),
         memory: scaled('memory', memoryOf(own, window)),
@@ -102,18 +119,35 @@ function scalerOf(figures: Figures, { kind, name }: Owner, resource: ComputeReso
 
 function cpuOf(own: Figures, window: Window): Use | undefined {
   if (own('p95').length === 0) return undefined;
-  const sum = (name: string): number => own(name).reduce((total, series) => total + valueOf(series), 0);
-  const throttled = sum('periods') > 0 ? Math.round((100 * sum('throttled')) / sum('periods')) : undefined;
-  const [worst] = own('throttled').toSorted((left, right) => valueOf(right) - valueOf(left));
-  const limit = own('cpuLimit').filter(({ labels }) => throttled && labels.pod === worst?.labels.pod);
-  return {
-    typical: amountOf('cpu', medianOf(own('typical').map(valueOf))),
-    p95: highestOf('cpu', own('p95')),
-    peak: highestOf('cpu', own('peak')),
-    throttled,
-    limit: highestOf('cpu', limit),
-    days: daysOf('cpu', own('cpuByDay'), window),
+  const fleeting = fleetingPodsOf(own);
+  const ofLasting = (name: string): readonly Series[] => {
+    const lasting = own(name).filter(({ labels }) => !fleeting.has(labels.pod));
+    return lasting.length > 0 ? lasting : own(name);
   };
+  const limits = groupBy(own('cpuLimit'), ({ labels }) => labels.pod);
+  const [worst] = own('throttled')
+    .filter(({ labels }) => limits.has(labels.pod))
+    .sort((left, right) => valueOf(right) - valueOf(left));
+  return {
+    typical: amountOf('cpu', medianOf(ofLasting('typical').map(valueOf))),
+    p95: highestOf('cpu', ofLasting('p95')),
+    peak: highestOf('cpu', own('peak')),
+    throttled: throttlingOf(own),
+    limit: highestOf('cpu', limits.get(worst?.labels.pod) ?? []),
+    days: daysOf('cpu', ofLasting('cpuByDay'), window),
+  };
+}
+
+function throttlingOf(own: Figures): number | undefined {
+  const periods = sumOf(own('periods'));
+  return periods > 0 ? Math.round((100 * sumOf(own('throttled'))) / periods) : undefined;
+}
+
+/** A pod that lived for an hour or so shows little but its start. Such pods count only where they do a real share of the work. */
+function fleetingPodsOf(own: Figures): ReadonlySet<string | undefined> {
+  const pods = new Set(own('memoryByHour').flatMap(({ labels, points }) => (points.length > 2 ? [] : [labels.pod])));
+  const theirs = sumOf(own('samples').filter(({ labels }) => pods.has(labels.pod)));
+  return theirs < RARE * sumOf(own('samples')) ? pods : new Set();
 }
 
 function memoryOf(own: Figures, window: Window): Use | undefined {
