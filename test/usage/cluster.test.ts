@@ -106,7 +106,8 @@ async function measured(context, flags = []) {
   const manifests = NAMES.map((name) => deployment(1, 'requests: { cpu: 2, memory: 64Mi }', { name: `${name}@shop` }));
   const root = folderWith({ 'app.yaml': documents(...manifests) });
   const env = { KUBECONFIG: api.kubeconfig, KUBECACHEDIR: folderWith() };
-  return { root, ...(await cliBeside(root, ['measure', '--context', context, '--write-config', ...flags], env)) };
+  const measureAgain = () => cliBeside(root, ['measure', '--context', context, '--write-config', ...flags], env);
+  return { root, measureAgain, ...(await measureAgain()) };
 }
 
 beforeAll(async () => {
@@ -176,6 +177,15 @@ test("the cluster's Prometheus comes first, is reached through kubectl, and is a
       memory: { peak: '50Mi', setBy: 'VerticalPodAutoscaler for-cart' },
     },
   });
+});
+
+test("where the cluster's Prometheus is down, that is a failure, and its figures are kept", async () => {
+  const { root, measureAgain } = await measured('admin');
+  const before = savedUsage(root, 'admin');
+  await api.demand('DELETE', '/api/v1/namespaces/monitoring/endpoints/prometheus');
+  await api.letCachesSettle();
+  expect(await measureAgain()).toMatchObject({ status: 2, stderr: expect.stringContaining('Service prometheus') });
+  expect(savedUsage(root, 'admin')).toEqual(before);
 });
 
 test('a tenant gets what its own namespace has, and is told what it may not read', async () => {

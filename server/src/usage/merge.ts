@@ -1,5 +1,7 @@
 import { COMPUTE } from '../kubernetes/objects/resource-names';
-import { keyOfContainer, scarcityOf, type Measurement } from './measurement';
+import { keyOfContainer, OLD_DAYS, scarcityOf, type Measurement } from './measurement';
+
+const DAY_MS = 86_400_000;
 
 export interface Merged {
   readonly all: readonly Measurement[];
@@ -7,17 +9,27 @@ export interface Merged {
   readonly kept: readonly Measurement[];
 }
 
-/** A new measurement replaces the container's last, unless it can advise on less. What is not measured again stays. */
+/** What is not measured again stays. */
 export function merged(saved: readonly Measurement[], fresh: readonly Measurement[]): Merged {
   const chosen = new Map(saved.map((one) => [keyOfContainer(one), one]));
   for (const one of fresh) {
     const last = chosen.get(keyOfContainer(one));
-    if (!last || last.source === 'made-up' || worthOf(one) >= worthOf(last)) chosen.set(keyOfContainer(one), one);
+    if (!last || replaces(one, last)) chosen.set(keyOfContainer(one), one);
   }
   return { all: [...chosen.values()], kept: saved.filter((one) => chosen.get(keyOfContainer(one)) === one) };
 }
 
-/** Grows with the resources that it has a say on. Enough runs count for half of a day of data, since they suit only an init container. */
+function replaces(next: Measurement, last: Measurement): boolean {
+  if (last.source === 'made-up') return true;
+  const gain = worthOf(next) - worthOf(last);
+  if (gain !== 0) return gain > 0;
+  const daysLater = Math.trunc((Date.parse(next.date) - Date.parse(last.date)) / DAY_MS);
+  // Only Prometheus tells of throttling and of each kill, and the VPA is read whenever Prometheus is down.
+  const isLesser = next.source === 'vpa' || (next.source === 'krr' && Boolean(last.memory?.kills));
+  return daysLater >= (last.source === 'prometheus' && isLesser ? OLD_DAYS : 0);
+}
+
+/** How much it can advise on: each resource, for a lasting container and for an init container, which needs less data. */
 function worthOf(measurement: Measurement): number {
   const resources = COMPUTE.filter((resource) => {
     const { p95, peak, recommended, scaledBy } = measurement[resource] ?? {};

@@ -13,7 +13,7 @@ import { readPrometheus } from './read-prometheus';
 import { recommendationsIn } from './read-recommendations';
 import { samplesIn } from './read-samples';
 import type { Reading, ReadingRequest } from './reading';
-import { Store } from './store';
+import { Store, StoreError } from './store';
 
 /** Where Prometheus is looked for by a user who may not list all Services. */
 const USUAL_NAMESPACE = 'monitoring';
@@ -47,11 +47,13 @@ export async function readFromCluster(kubectl: Kubectl, context: string, request
 
   const transports = transportsAmong(await list('services', 'Services', '', USUAL_NAMESPACE), kubectl, context);
   if (transports.length === 0) lacks.push('No Prometheus was found among the Services.');
+  const failures: string[] = [];
   let stored: Reading | undefined;
   for (const transport of transports.slice(0, MOST_STORES_TRIED)) {
     stored ??= await readPrometheus(new Store(transport, request.timeoutSeconds), request).catch((error: unknown) => {
       if (!(error instanceof ClusterError)) throw error;
-      lacks.push(error.message);
+      // A store that is forbidden, or has none of the series, will be so each time.
+      (error instanceof StoreError && error.fault !== 'credentials' ? failures : lacks).push(error.message);
       return undefined;
     });
   }
@@ -65,10 +67,10 @@ export async function readFromCluster(kubectl: Kubectl, context: string, request
   const all = uniqueBy([...recommendationsIn(vertical, date), ...samplesIn(metrics, objects, date)], keyOfContainer);
   if (all.length === 0)
     throw new ClusterError(
-      `Context ${context} has nothing to measure from. ${lacks.join(' ')} If there is a Prometheus, give its URL.`,
+      `Context ${context} has nothing to measure from. ${[...failures, ...lacks].join(' ')} If there is a Prometheus, give its URL.`,
     );
   const horizontal = await list('horizontalpodautoscalers.autoscaling', 'HorizontalPodAutoscalers');
-  return { measurements: withAutoscalers(all, [...vertical, ...horizontal]), failures: [], notes: lacks };
+  return { measurements: withAutoscalers(all, [...vertical, ...horizontal]), failures, notes: lacks };
 }
 
 /** The files may not hold the autoscalers that the cluster has. */
