@@ -107,8 +107,8 @@ export interface Risk {
   readonly type: (typeof RISKS)[number];
   readonly container: string;
   readonly resource: ComputeResource;
-  /** The request, or the limit, that is too low. */
-  readonly value: bigint;
+  /** The request, or the limit, that is too low. The limit of a kill may be unknown. */
+  readonly value: bigint | undefined;
   /** Use as a percentage of that, or the percentage of throttled periods. */
   readonly percent: number;
 }

@@ -133,3 +133,16 @@ test('the report ranks workloads by the cost of their waste, and by the gravest 
     memory: null,
   });
 });
+
+test.each([
+  ['limits: { memory: 1Gi }', 'memory: { peak: 300Mi, kills: 4 }', ['app was killed for want of memory']],
+  [
+    'limits: { memory: 1Gi }',
+    'hours: 2, memory: { peak: 1Gi, kills: 1, limit: 1Gi }',
+    ['app was killed at a limit of 1Gi'],
+  ],
+  ['limits: { memory: 1280Mi }', 'memory: { peak: 1Gi, kills: 1, limit: 1Gi }', []],
+])('with %s and %s, the risks are %j', (resources, figures, texts) => {
+  const { analysis } = new Fixture(measuredWorkspace(deployment(1, resources), figures));
+  expect(finish(reportOn(analysis)).overview.measured.risks.map(({ text }) => text)).toEqual(texts);
+});

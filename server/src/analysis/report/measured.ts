@@ -3,6 +3,8 @@ import { addInto, exactly, scaled, type Total } from '../../kubernetes/objects/a
 import { isLasting } from '../../kubernetes/objects/objects';
 import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from '../../rules/usage/misfits';
 import { savedBy } from '../../rules/usage/resize';
+import type { Measured } from '../../usage/advice';
+import { plusPercent } from '../../usage/margins';
 import type { AnalysisContext } from '../context';
 import { measuredOf } from '../measured-use';
 import { compareRisks, type MeasuredEntry, type Risk } from '../report-model';
@@ -30,12 +32,27 @@ export function measuredEntryOf(context: AnalysisContext, subject: Subject): Mea
       );
   }
   const waste = scaled(wasteOfOne, replicas ?? 1);
+  const kills = killsIn(measured, all);
+  const others = all
+    .flatMap(risksOf)
+    .filter(({ type, container }) => type !== 'near-limit' || !kills.some((kill) => kill.container === container));
   return {
     containers: [...measured.values()],
     waste: new Map([...waste].map(([resource, total]) => [resource, { ...total, exact: replicas !== undefined }])),
     isPriced: isLasting(object),
-    risks: all.flatMap(risksOf).sort(compareRisks),
+    risks: [...kills, ...others].sort(compareRisks),
   };
+}
+
+/** A kill is a fact, however little else is known. It stays a risk until the limit is known to be well above it. */
+function killsIn(measured: Measured, all: readonly Sized[]): Risk[] {
+  return [...measured].flatMap(([container, { memory, margins }]): Risk[] => {
+    if (!memory?.use.kills) return [];
+    const [value, now] = [memory.use.limit, all.find(({ advice }) => advice === memory)];
+    if (value && now && (now.limit === undefined || now.limit >= plusPercent(value, margins.killMargin))) return [];
+    const percent = value ? Number(((memory.used ?? 0n) * 100n) / value) : 100;
+    return [{ type: 'killed', container, resource: 'memory', value, percent }];
+  });
 }
 
 function risksOf(sized: Sized): Risk[] {
@@ -44,12 +61,11 @@ function risksOf(sized: Sized): Risk[] {
     type,
     container: sized.container.name,
     resource,
-    value: (type === 'killed' && use.limit) || value,
+    value,
     percent: type === 'throttled' ? (use.throttled ?? 0) : Number((used * 100n) / value),
   });
-  const ofLimit = resource === 'cpu' ? 'throttled' : use.kills ? 'killed' : 'near-limit';
   return [
-    ...(isLimitUnsafe(sized) ? [risk(ofLimit, sized.limit)] : []),
+    ...(isLimitUnsafe(sized) ? [risk(resource === 'cpu' ? 'throttled' : 'near-limit', sized.limit)] : []),
     ...(isUnderRequested(sized) ? [risk('under-requested', sized.request)] : []),
   ];
 }

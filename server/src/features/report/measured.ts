@@ -14,7 +14,7 @@ import type { MeasuredView, Ranked } from './view';
 type Entry = WorkloadEntry & { readonly measured: MeasuredEntry };
 
 const RISK_WORDS: Record<Risk['type'], (risk: Risk, value: string) => string> = {
-  killed: (_, value) => `was killed at a limit of ${value}`,
+  killed: (_, value) => `was killed ${value ? `at a limit of ${value}` : 'for want of memory'}`,
   'near-limit': ({ percent }, value) => `peaks at ${percent}% of its limit of ${value}`,
   throttled: ({ percent }) => `is throttled in ${percent}% of periods`,
   'under-requested': ({ percent, resource }, value) =>
@@ -95,7 +95,7 @@ function describeWaste(waste: Totals, cost: Cost | undefined): string {
 }
 
 function describeRisk(risk: Risk): string {
-  return `${risk.container} ${RISK_WORDS[risk.type](risk, displayExactly(risk.resource, risk.value))}`;
+  return `${risk.container} ${RISK_WORDS[risk.type](risk, risk.value === undefined ? '' : displayExactly(risk.resource, risk.value))}`;
 }
 
 export function wasteJson(entry: Entry): object {
