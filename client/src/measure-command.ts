@@ -93,7 +93,6 @@ async function measure(
       if (key && credentials && answer) await secrets.store(key, credentials);
       return answer;
     }
-    if (key) await secrets.delete(key);
     credentials = await vscode.window.showInputBox({
       ...STAYING,
       password: true,

@@ -118,6 +118,13 @@ test('credentials go to the URL that was given, and into no file or message', as
   expect(invalid.stderr + inUrl.stderr).not.toContain(TOKEN);
 });
 
+test('a key is not quoted from an answer, however it was encoded', async () => {
+  const { url } = await storeThat(({ path }) => ({ status: 404, body: `no route for ${path}` }));
+  const { stderr } = await measured(`${url}?key=${encodeURIComponent('open/sesame+1==')}`);
+  expect(stderr).toContain('no route for');
+  expect(stderr).not.toContain('sesame');
+});
+
 test('a redirect is not followed', async () => {
   const other = await storeThat();
   const { url } = await storeThat(() => ({ status: 307, headers: { location: other.url } }));
@@ -191,8 +198,16 @@ test("KRR's advice is taken as it is, for the context that it names", () => {
   expect(readFileSync(join(root, 'web.yaml'), 'utf8')).toContain('cpu: 200m, memory: 352Mi');
 });
 
+test('absurd names and amounts from a source leave the file readable', () => {
+  const root = folderWith({ krr: JSON.stringify({ scans: [scan('a/b', 1, 1), scan('web', 1e300, -1)] }) });
+  expect(cli(root, ['measure', '--krr', 'krr', '--write-config']).status).toBe(0);
+  expect(Object.keys(savedUsage(root))).toEqual(['shop/Deployment/web/app']);
+  expect(checked(root).findings.join()).not.toContain('unreadable-measurement');
+});
+
 test.each([
   [['--krr', 'banner'], 'banner is not JSON in UTF-8. Make it with: krr simple'],
+  [['--krr', 'gone'], "KRR's file gone cannot be read (ENOENT)."],
   [['--krr', 'two', '--context', 'test'], 'KRR scanned prod and dev. Name one of these contexts.'],
   [['--krr', 'two', '--context', 'dev', '-n', 'other'], 'There is nothing to save for namespace other.'],
   [['--krr', 'two', '--days', '3'], '--krr cannot be combined with'],

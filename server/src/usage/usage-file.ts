@@ -9,7 +9,7 @@ import { Data, isMap } from '../render/data';
 import { toYaml } from '../syntax/edit/emit';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import { documentsIn } from '../syntax/scan/split';
-import { SNAPSHOT_FOLDER } from '../targets/snapshot';
+import { SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { keyOfContainer, keyOfWorkload, SOURCES, type Measurement, type Use } from './measurement';
 
 export const USAGE_FOLDER = `${SNAPSHOT_FOLDER}/usage`;
@@ -51,6 +51,10 @@ export interface Unreadable {
 
 class Damage extends Error {}
 
+export function usageFileOf(root: string, context: string): string {
+  return `${root}/${USAGE_FOLDER}/${snapshotFileName(context)}`;
+}
+
 export function isUsageFile(path: string): boolean {
   return path.endsWith('.yaml') && folderOf(path).endsWith(`/${USAGE_FOLDER}`);
 }
@@ -84,12 +88,14 @@ function measurementsIn(reading: Data): Measurement[] {
   const date = reading.get('date').string() ?? '';
   if (namespace === undefined || !source || Number.isNaN(Date.parse(date)))
     throw new Damage('a document lacks its namespace, a known source or a date');
+  if (!isMap(reading.get('containers').value)) throw new Damage(`namespace ${namespace} has no map of containers`);
   return reading
     .get('containers')
     .entries()
     .map(([key, entry]) => {
       const [kind, name, container, more] = key.split('/');
       if (!kind || !name || !container || more !== undefined) throw new Damage(`${key} is not KIND/NAME/CONTAINER`);
+      if (!isMap(entry.value)) throw damageAt(entry);
       const counts = COUNTS.map((count) => [count, valueOf(entry.get(count), 'number')]);
       const uses = COMPUTE.map((resource) => [resource, useIn(entry.get(resource))]);
       const figures = Object.fromEntries([...counts, ...uses]) as Partial<Measurement>;

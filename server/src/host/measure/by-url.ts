@@ -22,7 +22,9 @@ export function nameOfUrl(text: string): string {
 
 export function transportTo(text: string, { credentials, timeoutSeconds, signal }: UrlOptions): Transport {
   const [name, own, headers] = [nameOfUrl(text), parsed(text).searchParams, headersIn(credentials)];
-  const secrets = [...headers.values(), ...own.values()].flatMap((value) => value.split(' '));
+  const secrets = [...headers.values(), ...own.values()]
+    .flatMap((value) => value.split(' '))
+    .flatMap((secret) => [secret, encodeURIComponent(secret), new URLSearchParams({ '': secret }).toString().slice(1)]);
   // With this, Node would accept any certificate.
   delete process.env.NODE_TLS_REJECT_UNAUTHORIZED;
   return {
@@ -58,13 +60,17 @@ function parsed(text: string): URL {
   return url;
 }
 
+/** A token with a space names its own scheme, as in Basic. */
+export function headerWith(token: string): string {
+  return `Authorization: ${token.includes(' ') ? '' : 'Bearer '}${token}`;
+}
+
 /** No error quotes them. */
 function headersIn(credentials: string): Headers {
   const lines = credentials.split(BETWEEN_HEADERS).flatMap((line) => line.trim() || []);
   const fields = lines.map((line): [string, string] => {
     const isHeader = /^[\w-]+:/.test(line);
-    const [, name, value] =
-      HEADER.exec(isHeader ? line : `Authorization: ${line.includes(' ') ? '' : 'Bearer '}${line}`) ?? [];
+    const [, name, value] = HEADER.exec(isHeader ? line : headerWith(line)) ?? [];
     if (name && value) return [name, value];
     throw new ClusterError('The token or header for Prometheus is empty, or has a character that HTTP does not allow.');
   });

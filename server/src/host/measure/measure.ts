@@ -5,10 +5,9 @@ import { folderOf, relativeTo } from '../../base/paths';
 import { finish } from '../../base/task';
 import { entriesFor } from '../../config/usage';
 import { listed, plural } from '../../kubernetes/units';
-import { snapshotFileName } from '../../targets/snapshot';
 import { scarcityOf, type Measurement } from '../../usage/measurement';
 import { merged } from '../../usage/merge';
-import { readUsageFile, USAGE_FOLDER, usageText } from '../../usage/usage-file';
+import { readUsageFile, usageFileOf, usageText } from '../../usage/usage-file';
 import { SOURCE_NAMES } from '../../usage/words';
 import { requireNamespaceName } from '../check-namespaces';
 import { configIn, isMappedTo } from '../context-mapping';
@@ -46,10 +45,14 @@ export interface MeasureResult extends Pick<Reading, 'failures' | 'notes'> {
 export async function measure(request: MeasureRequest): Promise<MeasureResult> {
   const { root, context, namespace, signal } = request;
   if (namespace !== undefined) requireNamespaceName(namespace);
-  const file = `${root}/${USAGE_FOLDER}/${snapshotFileName(context)}`;
+  const file = usageFileOf(root, context);
   // A file that cannot be added to is better known before the wait. It may also change meanwhile.
   await savedIn(file, request);
-  const { measurements, failures, notes } = await read(request);
+  const { failures, notes, ...reading } = await read(request);
+  // No workload has a slash in its name, and the file's keys could not hold one.
+  const measurements = reading.measurements.filter(
+    ({ kind, name, container }) => !(kind + name + container).includes('/'),
+  );
   if (signal?.aborted) throw new ClusterError('It was cancelled.');
   if (measurements.length === 0)
     throw new ClusterError(

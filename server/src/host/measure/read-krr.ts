@@ -20,7 +20,10 @@ export interface KrrResult {
 }
 
 export async function openKrr(file: string): Promise<KrrResult> {
-  const text = new TextDecoder().decode(await readFile(file));
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new ClusterError(`KRR's file ${file} cannot be read (${(error as NodeJS.ErrnoException).code ?? ''}).`);
+  });
+  const text = new TextDecoder().decode(bytes);
   const result = new Data(ifPossible(() => JSON.parse(text) as unknown));
   if (!Array.isArray(result.get('scans').value)) {
     const fault = result.present ? 'has no scans' : 'is not JSON in UTF-8';
@@ -70,7 +73,7 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
     .items()
     .map((error) => error.get('name').string() ?? 'an error');
   return {
-    measurements: all.filter((one) => !blank.includes(one)),
+    measurements: all.filter(({ cpu, memory }) => cpu ?? memory),
     failures: [],
     notes: [
       ...(blank.length > 0

@@ -5,6 +5,8 @@ import type { Measurement } from '../../usage/measurement';
 /** A day more than a week, so that what comes weekly is always seen whole. */
 export const DEFAULT_DAYS = 8;
 export const MOST_DAYS = 90;
+/** In cores or bytes. More is a fault of the source's, and may not fit a quantity. */
+const MOST = 2 ** 50;
 
 /** What a source gave. */
 export interface Reading {
@@ -28,7 +30,8 @@ export interface ReadingRequest {
 }
 
 /** From cores or bytes, to the nearest millicore or the next MiB. What is more than nothing stays so. */
-export function amountOf(resource: ComputeResource, value: number): bigint {
-  if (resource === 'memory') return BigInt(Math.ceil(Math.max(0, value) / Number(MEBI / UNIT))) * MEBI;
+export function amountOf(resource: ComputeResource, given: number): bigint {
+  const value = given > 0 ? Math.min(given, MOST) : 0;
+  if (resource === 'memory') return BigInt(Math.ceil(value / Number(MEBI / UNIT))) * MEBI;
   return BigInt(value > 0 ? Math.max(1, Math.round(value * 1000)) : 0) * MILLI;
 }
