@@ -113,6 +113,16 @@ test.each([
   expect(checked(root).findings).toEqual(['.kube-headroom/usage/east.yaml:2 warning unused-measurement']);
 });
 
+test("from a chart's folder too, only the environment of its name is mapped", () => {
+  const { root, textOf } = measuredIn({ ...CHART, '.kube-headroom.yaml': '' });
+  const measure = () =>
+    cli(join(root, 'chart'), ['measure', '--prometheus', store.url, '--context', 'prod', '--write-config']);
+  measure();
+  expect(measure().stdout).toContain('already maps');
+  expect(textOf('.kube-headroom.yaml')).toBe('targets:\n  - name: prod\n    context: prod\n');
+  expect(checked(root).findings.join()).not.toContain('unmatched-path');
+});
+
 test.each(['', '# Nothing yet', '---\r\n# Nothing yet\r\n', '{}\n'])('a values file of %j is filled in', (text) => {
   const { fix, helm, textOf } = measuredIn({ ...CHART, 'chart/values-prod.yaml': text });
   fix('chart/values-prod.yaml');

@@ -283,8 +283,8 @@ export class Analysis {
     return rendersLeadingTo(this.workspace, path);
   }
 
-  mappablesIn(root: string): Mappable[] {
-    return mappablesIn(this.workspace, root);
+  mappablesIn(folder: string): Mappable[] {
+    return mappablesIn(this.workspace, folder);
   }
 
   renderNotices(): readonly RenderNotice[] {

@@ -6,7 +6,7 @@ import { entriesFor } from '../config/usage';
 import { configIn } from '../host/context-mapping';
 import { projectRootAbove } from '../host/disk';
 import { ClusterError, Kubectl, type KubectlOptions } from '../host/kubectl';
-import { nameOfUrl } from '../host/measure/by-url';
+import { headerWith, nameOfUrl } from '../host/measure/by-url';
 import { measure, MEASURE_TIMEOUT_SECONDS } from '../host/measure/measure';
 import { openKrr } from '../host/measure/read-krr';
 import { StoreError } from '../host/measure/store';
@@ -52,12 +52,14 @@ export async function measureCommand(command: MeasureCommand): Promise<number> {
   clearProgress();
   say(`${summary} Written to ${relativeTo(cwd, file)}.`);
   [...failures, ...notes].forEach(complain);
-  // One environment's use says nothing of another's, so the whole project is not offered where it has several.
-  const project =
-    isMapped || cwd !== root
-      ? undefined
-      : await Session.open({ name: 'report', paths: ['.'], render: false, timeoutSeconds });
-  await offerMapping({ root, cwd, context, namespace, isMapped, writeConfig }, project?.analysis.mappablesIn(root));
+  // One environment's use says nothing of another's, so the whole folder is not offered where it has several.
+  const here = isMapped
+    ? undefined
+    : await Session.open({ name: 'report', paths: ['.'], render: false, timeoutSeconds });
+  const choices = here?.analysis.mappablesIn(cwd) ?? [];
+  const mapped = config.grouping.targets.flatMap((one) => (one.context === context ? one.environment : []));
+  const hasMapped = choices.some((one) => 'environment' in one && mapped.includes(one.environment));
+  await offerMapping({ root, cwd, context, namespace, isMapped: isMapped || hasMapped, writeConfig }, choices);
   return failures.length > 0 ? 2 : 0;
 }
 
@@ -65,7 +67,7 @@ export async function measureCommand(command: MeasureCommand): Promise<number> {
 function takeCredentials(): string {
   const [token, headers = ''] = [TOKEN, HEADERS].map((name) => process.env[name]?.trim());
   for (const name of [TOKEN, HEADERS]) Reflect.deleteProperty(process.env, name);
-  return `${token ? `Authorization: ${token.includes(' ') ? '' : 'Bearer '}${token}` : ''}\n${headers}`.trim();
+  return `${token ? headerWith(token) : ''}\n${headers}`.trim();
 }
 
 /** A URL or a file needs no kubectl, but its measurements need a name. */

@@ -49,7 +49,7 @@ export interface Config extends Preferences {
 }
 
 /** The key that a reference is written under. */
-type ReferenceKind = 'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values';
+type ReferenceKind = 'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values' | 'name';
 
 interface Where {
   namespace?: string;
@@ -208,7 +208,7 @@ function referencesIn(root: Field): (readonly [ReferenceKind, Field])[] {
   const entries = [...root.get('paths').items(), ...root.get('targets').items()];
   return [
     ...under(root, ['ignore']),
-    ...entries.flatMap((entry) => under(entry, ['match', 'context', 'paths', 'chart', 'values'])),
+    ...entries.flatMap((entry) => under(entry, ['match', 'context', 'paths', 'chart', 'values', 'name'])),
   ];
 }
 

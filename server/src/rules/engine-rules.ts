@@ -58,7 +58,7 @@ export const unreadableMeasurement: Rule = {
 export const unmatchedPath: Rule = {
   id: 'unmatched-path',
   severity: 'warning',
-  summary: "A path in the config's paths or targets matches no file.",
+  summary: "A path in the config's paths or targets matches no file, or a target with no files names no environment.",
   reason:
     'It is misspelt, or its files have moved. They then lack the namespace, the snapshot or the values that were meant for them.',
   awaitsIndex: true,

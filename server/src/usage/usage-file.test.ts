@@ -42,11 +42,13 @@ test.each([
   ['p95: 200m', 'p95: lots', 'is damaged: Deployment/web/app cpu p95 has no valid value'],
   ['hours: 168', 'hours: -1', 'is damaged: Deployment/web/app hours has no valid value'],
   ['Deployment/web/app', 'web', 'is damaged: web is not KIND/NAME/CONTAINER'],
+  ['containers:', 'container:', 'is damaged: namespace shop has no map of containers'],
+  ['  Deployment/web/app:', '  Job/a/b: 3\n  Deployment/web/app:', 'is damaged: Job/a/b has no valid value'],
   ['source: vpa', 'source: guess', 'is damaged: a document lacks its namespace, a known source or a date'],
 ])('with %j as %j, it is named as unreadable and none of it is used', (from, to, obstacle) => {
   const fixture = new Fixture({ ...measuredWorkspace(WASTEFUL, ''), [USAGE]: VERSION_1.replace(from, to) });
   expect(fixture.message('unreadable-measurement', USAGE)).toBe(`This file ${obstacle}. None of it is used.`);
-  expect(fixture.diagnostics()).toEqual([]);
+  expect(fixture.findings()).toEqual([expect.stringContaining('unreadable-measurement')]);
 });
 
 test('it applies only to its own context and project, and says when that is no file', () => {
@@ -89,6 +91,40 @@ test('a measurement replaces the last one, unless it can advise on less', () => 
     [],
   ])
     expect(merged(week, weaker)).toEqual({ all: week, kept: week });
+});
+
+test.each([
+  ['vpa', 29, 0, false],
+  ['vpa', 30, 0, true],
+  ['krr', 0, 0, true],
+  ['krr', -1, 0, false],
+  ['krr', 29, 1, false],
+  ['prometheus', 0, 1, true],
+])(
+  'a reading from %s, %d days after one from Prometheus with %d kills, replaces it: %s',
+  (source, days, kills, replaces) => {
+    const [last] = read(
+      usageFile({ 'Job/a/b': `cpu: { p95: 1 }, memory: { peak: 1Gi, kills: ${kills} }` }),
+    ).measurements;
+    const next = { ...last, source, date: new Date(Date.parse(last.date) + days * 86_400_000).toISOString() };
+    expect(merged([last], [next]).all).toEqual([replaces ? next : last]);
+  },
+);
+
+test('a target with only a context says when it names no environment', () => {
+  const withTargets = (targets) =>
+    new Fixture({ ...measuredWorkspace(WASTEFUL, ''), '.kube-headroom.yaml': `targets: [${targets}]\n` });
+  expect(
+    withTargets('{ name: prod, context: prod }, { name: dev, paths: [app.yaml] }').message(
+      'unmatched-path',
+      '.kube-headroom.yaml',
+    ),
+  ).toBe(
+    'No environment is named prod, so this context applies to nothing. Name one of dev, or give this target paths.',
+  );
+  expect(
+    withTargets('{ name: prod, context: prod }, { name: web, environment: prod, paths: [app.yaml] }').findings(),
+  ).toEqual([]);
 });
 
 test.each([

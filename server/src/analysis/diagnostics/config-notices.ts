@@ -4,6 +4,7 @@ import type { Config } from '../../config/config';
 import { idleEntriesIn } from '../../config/idle-entries';
 import { filesOfProject, isContextUsed, namesContext } from '../../config/reach';
 import { CONFIG_FILE } from '../../config/schema';
+import { listedBriefly } from '../../kubernetes/units';
 import { CHART_FILE } from '../../render/helm/chart';
 import {
   invalidConfig,
@@ -18,9 +19,14 @@ import {
 import { suspiciousUnit } from '../../rules/quantity/suspicious-unit';
 import type { Rule } from '../../rules/rule';
 import { lineEnd } from '../../syntax/lines';
+import { holdsFiles } from '../../targets/project';
 import { readSnapshotHeader } from '../../targets/snapshot';
+import { usageFileOf } from '../../usage/usage-file';
 import type { AnalysisContext } from '../context';
 import { usageFilesIn } from '../measured-use';
+import { mappablesIn } from '../rendering/mappables';
+import { uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { prospectsOf } from '../rendering/prospects';
 import { pathsIn } from '../workspace/workspace';
 
 export function* noticesInConfig(context: AnalysisContext, path: string): Generator<Notice> {
@@ -31,7 +37,9 @@ export function* noticesInConfig(context: AnalysisContext, path: string): Genera
   for (const slip of config.unitSlips) yield { rule: suspiciousUnit, ...slip };
   yield* missingIn(context, config, root);
   const files = config.references.length > 0 ? filesIfAllKnown(context, path) : undefined;
-  if (files?.length) yield* services.memo.get(config, idleEntriesIn, { root, config, files });
+  if (!files?.length) return;
+  yield* services.memo.get(config, idleEntriesIn, { root, config, files });
+  yield* unknownEnvironments(context, config, root);
 }
 
 export function noticesInSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
@@ -66,7 +74,7 @@ function ifUnmapped(
 }
 
 function* missingIn(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
-  const { objects, inputs, layout } = analysis.workspace;
+  const { objects, inputs, layout, usageFiles } = analysis.workspace;
   const measured = analysis.once(usageFilesIn, root).values();
   const snapshots = objects.snapshots.get(root) ?? [];
   const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...measured, ...config.grouping.nodePools].map(
@@ -81,13 +89,39 @@ function* missingIn(analysis: AnalysisContext, config: Config, root: string): Ge
       const message =
         'This values file does not exist, so the target cannot be rendered. Correct its path or remove it.';
       yield { rule: unmatchedPath, span, message };
-    } else if (kind === 'context' && !contexts.includes(value)) {
+    } else if (kind === 'context' && !contexts.includes(value) && !usageFiles.get(usageFileOf(root, value))) {
       yield {
         rule: missingSnapshot,
         span,
         message: `Context ${value} has no snapshot, so nothing of that cluster is checked. Run kube-headroom import.`,
       };
     }
+  }
+}
+
+/** A target with only a context takes effect through the environment of its name. */
+function* unknownEnvironments(
+  context: AnalysisContext,
+  { grouping, references }: Config,
+  root: string,
+): Generator<Notice> {
+  const bare = grouping.targets.filter((target) => !holdsFiles(target));
+  if (bare.length === 0) return;
+  const uncounted = uncountedIn(context).filter(({ projectRoot }) => projectRoot === root);
+  const mayHideOne = ({ renderable, environment }: Uncounted): boolean =>
+    renderable ? prospectsOf(context, renderable).deployers : environment === undefined;
+  if (uncounted.some(mayHideOne)) return;
+  const known = [
+    ...grouping.targets.filter(holdsFiles),
+    ...uncounted.flatMap(({ deployment }) => deployment ?? []),
+    ...mappablesIn(context.workspace, root),
+  ];
+  const names = new Set(known.flatMap((one) => ('environment' in one ? one.environment : [])));
+  for (const { name, environment } of bare.filter((one) => !names.has(one.environment))) {
+    const span = references.find(({ kind, value }) => kind === 'name' && value === name)?.span;
+    const others = names.size > 0 ? `Name one of ${listedBriefly([...names].sort())}, or give` : 'Give';
+    const message = `No environment is named ${environment}, so this context applies to nothing. ${others} this target paths.`;
+    if (span) yield { rule: unmatchedPath, span, message };
   }
 }
 
