@@ -3,6 +3,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setImmediate } from 'node:timers';
 import { requireProgram } from './programs.mjs';
 
 export const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];

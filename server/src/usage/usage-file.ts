@@ -88,19 +88,18 @@ function measurementsIn(reading: Data): Measurement[] {
   const date = reading.get('date').string() ?? '';
   if (namespace === undefined || !source || Number.isNaN(Date.parse(date)))
     throw new Damage('a document lacks its namespace, a known source or a date');
-  if (!isMap(reading.get('containers').value)) throw new Damage(`namespace ${namespace} has no map of containers`);
-  return reading
-    .get('containers')
-    .entries()
-    .map(([key, entry]) => {
-      const [kind, name, container, more] = key.split('/');
-      if (!kind || !name || !container || more !== undefined) throw new Damage(`${key} is not KIND/NAME/CONTAINER`);
-      if (!isMap(entry.value)) throw damageAt(entry);
-      const counts = COUNTS.map((count) => [count, valueOf(entry.get(count), 'number')]);
-      const uses = COMPUTE.map((resource) => [resource, useIn(entry.get(resource))]);
-      const figures = Object.fromEntries([...counts, ...uses]) as Partial<Measurement>;
-      return { ...figures, namespace, kind, name, container, source, date };
-    });
+  const containers = reading.get('containers');
+  if (containers.value !== null && !isMap(containers.value))
+    throw new Damage(`namespace ${namespace} has no map of containers`);
+  return containers.entries().map(([key, entry]) => {
+    const [kind, name, container, more] = key.split('/');
+    if (!kind || !name || !container || more !== undefined) throw new Damage(`${key} is not KIND/NAME/CONTAINER`);
+    if (!isMap(entry.value)) throw damageAt(entry);
+    const counts = COUNTS.map((count) => [count, valueOf(entry.get(count), 'number')]);
+    const uses = COMPUTE.map((resource) => [resource, useIn(entry.get(resource))]);
+    const figures = Object.fromEntries([...counts, ...uses]) as Partial<Measurement>;
+    return { ...figures, namespace, kind, name, container, source, date };
+  });
 }
 
 function useIn(use: Data): Use | undefined {
