@@ -31,7 +31,8 @@ function branchWithError() {
 const YAML_RUNNERS = {
   '# .kube-headroom.yaml': (code) => {
     const named = ['vendor/a.generated.yaml', 'envs/prod/values.yaml', 'platform/prod/a.yaml', 'third-party/a.yaml'];
-    const measured = code.includes('context: east') ? { [USAGE]: usageFile({}, { context: 'east' }) } : {};
+    const inEast = { [USAGE]: usageFile({}, { context: 'east' }), 'charts/shop/values-prod.yaml': '' };
+    const measured = code.includes('context: east') ? inEast : {};
     const files = Object.fromEntries(named.map((name) => [name, '']));
     expect(
       new Fixture({
