@@ -47,7 +47,7 @@ export const usage = {
       } = runNode([resolve('dist/cli.js'), 'measure', '--prometheus', url, '--context', 'prod', '--write-config'], {
         cwd,
       });
-      assert.match(stdout, /Measured 2000 containers/);
+      assert.match(String(stdout), /Measured 2000 containers/);
       within('`measure` of 2,000 containers in one namespace', time, 60_000);
     } finally {
       stop();
