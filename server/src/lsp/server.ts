@@ -60,8 +60,10 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   const outdateBaselines = (): void => {
     for (const baseline of [lastCommit, branchPoint]) baseline.outdate();
   };
+  let day = '';
   const refresh: Refresh = (retried) => {
-    state.engine.apply({ today: today() });
+    // Whatever is applied has the workspace analysed anew, even if it is as it was.
+    if (day !== today()) state.engine.apply({ today: (day = today()) });
     state.inBackground('Rendering', renderer.update(retried));
     for (const baseline of [lastCommit, branchPoint]) void baseline.update();
     publisher.schedule();
