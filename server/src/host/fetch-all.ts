@@ -1,4 +1,5 @@
 import { uniqueBy } from '../base/collections';
+import { sideBySide } from '../base/side-by-side';
 import { describeRemote, fetchedFolderOf, type Remote } from '../render/remotes';
 import { fetchRemote, type FetchOptions } from './fetch';
 
@@ -24,15 +25,13 @@ export async function fetchAll({ wanted, onStart, onEnd, ...options }: FetchRequ
     const waiting = uniqueBy(await wanted(), keyOf).filter((remote) => !tried.has(keyOf(remote)));
     if (waiting.length === 0 || options.signal?.aborted) return results;
     const total = tried.size + waiting.length;
-    const work = async (): Promise<void> => {
-      for (let remote = waiting.shift(); remote && !options.signal?.aborted; remote = waiting.shift()) {
-        const name = describeRemote(remote);
-        onStart(name, tried.add(keyOf(remote)).size, total);
-        const result = { name, failure: await fetchRemote(remote, options) };
-        results.push(result);
-        onEnd?.(result);
-      }
-    };
-    await Promise.all(Array.from({ length: SIDE_BY_SIDE }, work));
+    await sideBySide(waiting, SIDE_BY_SIDE, async (remote) => {
+      if (options.signal?.aborted) return;
+      const name = describeRemote(remote);
+      onStart(name, tried.add(keyOf(remote)).size, total);
+      const result = { name, failure: await fetchRemote(remote, options) };
+      results.push(result);
+      onEnd?.(result);
+    });
   }
 }

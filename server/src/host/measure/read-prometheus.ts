@@ -1,5 +1,6 @@
 // Asks a store about each namespace, and asks for less at a time where it refuses.
 import { groupBy, inChunks } from '../../base/collections';
+import { sideBySide } from '../../base/side-by-side';
 import { listed, listedBriefly, plural } from '../../kubernetes/units';
 import { WORKLOAD_KINDS } from '../../manifest/kinds';
 import { DAY_HOURS, type Measurement } from '../../usage/measurement';
@@ -49,7 +50,8 @@ export async function readPrometheus(store: Store, request: ReadingRequest): Pro
     ? [request.namespace]
     : await store.valuesOfLabel('namespace', selectorOf(SERIES.owners, { labels }), { start: end - days * DAY, end });
   if (namespaces.length === 0) throw new ClusterError(lacking(store, [SERIES.owners], days));
-  const [waiting, readings, clusters] = [[...namespaces], [] as NamespaceReading[], new Set<string>()];
+  const readings: NamespaceReading[] = [];
+  const clusters = new Set<string>();
   let answered = 0;
   let fatal: StoreError | undefined;
   const readOne = async (namespace: string): Promise<NamespaceReading> => {
@@ -68,11 +70,10 @@ export async function readPrometheus(store: Store, request: ReadingRequest): Pro
       return { namespace, measurements: [], orphans: [], figures: new Set(), failure: error.message };
     }
   };
-  const work = async (): Promise<void> => {
-    for (let next = waiting.shift(); next !== undefined; next = waiting.shift()) readings.push(await readOne(next));
-  };
   onProgress?.(0, namespaces.length * QUERIES_EACH, `Asking ${store.name}`);
-  await Promise.all(Array.from({ length: NAMESPACES_AT_ONCE }, work));
+  await sideBySide(namespaces, NAMESPACES_AT_ONCE, async (namespace) => {
+    readings.push(await readOne(namespace));
+  });
   if (clusters.size > 1)
     throw new StoreError(
       'query',
