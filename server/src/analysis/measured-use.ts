@@ -23,6 +23,10 @@ export function measuredOf(context: AnalysisContext, subject: Subject): Measured
   });
 }
 
+export function isMeasured(context: AnalysisContext, subject: Subject): boolean {
+  return measuredOf(context, subject).size > 0;
+}
+
 /** Those of a project that can be read, by context. */
 export function usageFilesIn(
   { workspace: { usageFiles, projects } }: AnalysisContext,

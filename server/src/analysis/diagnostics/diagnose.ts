@@ -8,7 +8,7 @@ import type { Level, Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { AnalysisContext } from '../context';
-import { measuredOf } from '../measured-use';
+import { isMeasured } from '../measured-use';
 import { rendersLeadingTo } from '../rendering/wanted';
 import type { Diagnostic } from '../results';
 import { annotationsSilencing } from '../suppressions/ignore-annotations';
@@ -152,7 +152,7 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       location: { source, span },
       rendered,
     } = located;
-    const measured = alike.find((one) => one.subject && measuredOf(context, one.subject).size > 0);
+    const measured = alike.find((one) => one.subject && isMeasured(context, one.subject));
     const fixSource = (rendered && !subject ? inText : undefined) ?? measured ?? located;
     return {
       file: source.path,

@@ -5,7 +5,7 @@ import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
 import type { Facts } from '../../rules/rule';
 import { NOT_MEASURED } from '../../usage/advice';
 import type { AnalysisContext } from '../context';
-import { measuredOf } from '../measured-use';
+import { isMeasured, measuredOf } from '../measured-use';
 
 /** The facts that can hold anything for a subject. */
 export function factsPresentFor(context: AnalysisContext, subject: Subject): (keyof Facts)[] {
@@ -17,7 +17,7 @@ export function factsPresentFor(context: AnalysisContext, subject: Subject): (ke
   if ('scales' in object) present.push('scaled');
   if (object.type === 'vertical-autoscaler' && !cluster.nodes.isEmpty) present.push('nodes');
   if (object.type === 'workload' && !cluster.nodes.isEmpty) present.push('nodes', 'nodeTotals');
-  if (measuredOf(context, subject).size > 0) present.push('measured');
+  if (isMeasured(context, subject)) present.push('measured');
   return present;
 }
 

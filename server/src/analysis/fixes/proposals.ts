@@ -14,7 +14,7 @@ import type { AnalysisContext } from '../context';
 import type { RuleFinding } from '../diagnostics/checker';
 import { factsFor } from '../diagnostics/facts';
 import type { LocatedFinding } from '../diagnostics/located-findings';
-import { measuredOf } from '../measured-use';
+import { isMeasured } from '../measured-use';
 import { manifestOf, type Workspace } from '../workspace/workspace';
 
 // What the rules suggest, untried.
@@ -62,8 +62,11 @@ export function* fixesOf(
 }
 
 export function factsForFixes(context: AnalysisContext, subject: Subject): Task<FactsForFixes> {
-  const isMeasured = measuredOf(context, subject).size > 0;
-  return factsFor(context, subject, isMeasured ? ['quotaTotals', 'measured', 'nodes', 'nodeTotals'] : ['quotaTotals']);
+  return factsFor(
+    context,
+    subject,
+    isMeasured(context, subject) ? ['quotaTotals', 'measured', 'nodes', 'nodeTotals'] : ['quotaTotals'],
+  );
 }
 
 export function asWritable(context: AnalysisContext, subject: Subject, fixes: readonly Fix[]): Fix[] {

@@ -5,7 +5,7 @@ import type { AnalysisContext } from '../context';
 import { diagnoseRegardless, type FixableDiagnostic } from '../diagnostics/diagnose';
 import { tracedFindingsOf, type LocatedFinding } from '../diagnostics/located-findings';
 import { asLocation } from '../diagnostics/locations';
-import { measuredOf } from '../measured-use';
+import { isMeasured } from '../measured-use';
 import { feedsIn } from '../rendering/feeds';
 import { viewsOf } from '../rendering/views';
 import type { Obstacle, Supplied, ValueCounts } from '../results';
@@ -16,15 +16,14 @@ import { nameOf, obstaclesTo } from './unfixed';
 export function* supply(context: AnalysisContext, path: string, rules: readonly string[]): Task<Supplied> {
   const findIn = (version: AnalysisContext): Task<FixableDiagnostic[]> => diagnoseRegardless(version, path, rules);
   // A measured value goes into its environment's own files.
-  const isMeasured = ({ output }: Render): boolean =>
-    output?.objects
-      .flat()
-      .some((one) => context.capacity.subjectsOf(one).some((subject) => measuredOf(context, subject).size > 0)) ===
-    true;
+  const hasMeasured = ({ output }: Render): boolean =>
+    (output?.objects.flat() ?? [])
+      .flatMap((one) => context.capacity.subjectsOf(one))
+      .some((subject) => isMeasured(context, subject));
   const editable = [
     path,
     ...activeRendersOf(context.workspace, path)
-      .filter(isMeasured)
+      .filter(hasMeasured)
       .flatMap(({ renderable }) => renderable.ownFiles),
   ];
   const { splices, values, after } = yield* fixAll(context, [path], () => true, findIn, editable);

@@ -34,7 +34,7 @@ interface TracingInputs extends Pick<Render, 'renderable' | 'result' | 'marked' 
 
 /** The same tracer, with all that it has found, until one of the render's own sources changes. */
 export function tracerOf(context: AnalysisContext, render: Render): Tracer {
-  return context.once(currentTracing, render).whole;
+  return tracingOf(context, render).whole;
 }
 
 export function tracingOf(context: AnalysisContext, render: Render): Tracing {
@@ -49,7 +49,7 @@ export function usageOf(context: AnalysisContext, render: Render): Usage {
 const usages = new WeakMap<Tracing, Usage>();
 
 function currentUsage(context: AnalysisContext, render: Render): Usage {
-  const tracing = context.once(currentTracing, render);
+  const tracing = tracingOf(context, render);
   const { renderable } = render;
   // The templates that it reads beside the sources are among the inputs of the result.
   return getOrCreate(usages, tracing, () =>

@@ -6,7 +6,7 @@ import { savedBy } from '../../rules/usage/resize';
 import type { Measured } from '../../usage/advice';
 import { plusPercent } from '../../usage/margins';
 import type { AnalysisContext } from '../context';
-import { measuredOf } from '../measured-use';
+import { isMeasured, measuredOf } from '../measured-use';
 import { compareRisks, type MeasuredEntry, type Risk } from '../report-model';
 import { objectsToReport } from './survey';
 
@@ -14,7 +14,7 @@ import { objectsToReport } from './survey';
 export function measuredSubjects(context: AnalysisContext, paths: readonly string[]): Subject[] {
   return (context.workspace.usageFiles.size > 0 ? objectsToReport(context.workspace, paths) : [])
     .flatMap((one) => (one.object.type === 'workload' ? context.capacity.subjectsOf(one) : []))
-    .filter((subject) => measuredOf(context, subject).size > 0);
+    .filter((subject) => isMeasured(context, subject));
 }
 
 export function measuredEntryOf(context: AnalysisContext, subject: Subject): MeasuredEntry | undefined {
