@@ -5,6 +5,7 @@ import type { Snapshot } from '../targets/snapshot-text';
 import { checkNamespaces, requireNamespaceName, type NamespaceChecks } from './check-namespaces';
 import { ClusterError, type Kubectl } from './kubectl';
 import { readNamespaces } from './read-namespaces';
+import { timestampOf } from './today';
 
 const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';
 
@@ -29,7 +30,7 @@ export interface Reading extends Snapshot, NamespaceChecks {
 /** Reads all that the user may list. */
 export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promise<Reading> {
   const { context, earlierNamespaces, onStep } = request;
-  const date = new Date().toISOString().replace(/\.\d+/, '');
+  const date = timestampOf(new Date());
   const parts: SnapshotPart[] = [];
   const objects: SnapshotObject[] = [];
   const refusals: Refusal[] = [];

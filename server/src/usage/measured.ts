@@ -5,10 +5,8 @@ import { podSetsOf, titleOf, type KubernetesObject } from '../kubernetes/objects
 import type { Manifest } from '../manifest/manifest';
 import { adviceFor, NOT_MEASURED, type Measured, type MeasuredContainer } from './advice';
 import type { Margins } from './margins';
-import { keyOfWorkload } from './measurement';
+import { daysBetween, keyOfWorkload } from './measurement';
 import type { UsageFile } from './usage-file';
-
-const DAY_MS = 86_400_000;
 
 export interface MeasuredInputs {
   readonly subject: Subject;
@@ -39,7 +37,7 @@ export function measuredIn({ subject, file, autoscalers, configMaps, margins, to
           container.configMaps?.includes(name) && MAY_SIZE_HEAP.test((origin.document as Manifest).text),
       );
       const heapSetter = setter && titleOf(setter);
-      const age = Math.floor((Date.parse(today) - Date.parse(measurement.date.slice(0, 10))) / DAY_MS) || 0;
+      const age = Math.floor(daysBetween(measurement.date.slice(0, 10), today)) || 0;
       return [
         [
           container.name,

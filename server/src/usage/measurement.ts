@@ -53,6 +53,7 @@ export interface Measurement extends ContainerName, Readonly<Partial<Record<Comp
 }
 
 export const DAY_HOURS = 24;
+export const HOUR_MS = 3_600_000;
 export const FEWEST_RUNS = 3;
 /** From this many days, a measurement says how old it is. */
 export const OLD_DAYS = 30;
@@ -65,6 +66,10 @@ export function keyOfWorkload({ namespace, kind, name }: WorkloadName): string {
 
 export function keyOfContainer(name: ContainerName): string {
   return `${keyOfWorkload(name)}/${name.container}`;
+}
+
+export function daysBetween(earlier: string, later: string): number {
+  return (Date.parse(later) - Date.parse(earlier)) / (DAY_HOURS * HOUR_MS);
 }
 
 export function isBatch({ kind }: WorkloadName): boolean {

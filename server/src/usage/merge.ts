@@ -1,7 +1,5 @@
 import { COMPUTE } from '../kubernetes/objects/resource-names';
-import { keyOfContainer, OLD_DAYS, scarcityOf, type Measurement } from './measurement';
-
-const DAY_MS = 86_400_000;
+import { daysBetween, keyOfContainer, OLD_DAYS, scarcityOf, type Measurement } from './measurement';
 
 export interface Merged {
   readonly all: readonly Measurement[];
@@ -23,7 +21,7 @@ function replaces(next: Measurement, last: Measurement): boolean {
   if (last.source === 'made-up') return true;
   const gain = worthOf(next) - worthOf(last);
   if (gain !== 0) return gain > 0;
-  const daysLater = Math.trunc((Date.parse(next.date) - Date.parse(last.date)) / DAY_MS);
+  const daysLater = Math.trunc(daysBetween(last.date, next.date));
   // Only Prometheus tells of throttling and of each kill, and the VPA is read whenever Prometheus is down.
   const isLesser = next.source === 'vpa' || (next.source === 'krr' && Boolean(last.memory?.kills));
   return daysLater >= (last.source === 'prometheus' && isLesser ? OLD_DAYS : 0);

@@ -13,6 +13,7 @@ import { requireNamespaceName } from '../check-namespaces';
 import { configIn, isMappedTo } from '../context-mapping';
 import { ClusterError, Kubectl, type KubectlOptions } from '../kubectl';
 import { textIn } from '../text-in';
+import { timestampOf } from '../today';
 import { nameOfUrl, transportTo } from './by-url';
 import { readFromCluster } from './read-from-cluster';
 import { readKrr, type KrrResult } from './read-krr';
@@ -74,7 +75,7 @@ async function read(request: MeasureRequest): Promise<Reading> {
   const labels = { ...entry?.labels, ...request.labels };
   const badLabel = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));
   if (badLabel !== undefined) throw new ClusterError(`${badLabel} is not the name of a Prometheus label.`);
-  const date = new Date().toISOString().replace(/\.\d+/, '');
+  const date = timestampOf(new Date());
   const reading = { namespace, days, labels, date, timeoutSeconds, onProgress };
   if (krr) return readKrr(krr, context, namespace);
   if (!prometheus) return readFromCluster(new Kubectl(request), context, reading);

@@ -6,6 +6,7 @@ import { Data } from '../../render/data';
 import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
 import { ifPossible } from '../if-possible';
 import { ClusterError } from '../kubectl';
+import { timestampOf } from '../today';
 import { amountOf, type Reading } from './reading';
 
 /** For each resource: the setting of the least that KRR advises, its default, and its unit in cores or bytes. */
@@ -35,7 +36,7 @@ export async function openKrr(file: string): Promise<KrrResult> {
     .flatMap((scan) => scan.get('object', 'cluster').string() ?? []);
   return {
     result,
-    date: (await stat(file)).mtime.toISOString().replace(/\.\d+/, ''),
+    date: timestampOf((await stat(file)).mtime),
     contexts: [...new Set(contexts)],
   };
 }

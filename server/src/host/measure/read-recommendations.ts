@@ -2,12 +2,11 @@
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { MEBI, MILLI, quantityOf, UNIT } from '../../kubernetes/quantity';
 import { Data } from '../../render/data';
-import { DAY_HOURS, type Measurement, type Use } from '../../usage/measurement';
+import { DAY_HOURS, HOUR_MS, type Measurement, type Use } from '../../usage/measurement';
 import { amountOf } from './reading';
 
 /** The recommender never advises less for a pod, and shares this among its containers. */
 const POD_FLOORS = { cpu: 25n * MILLI, memory: 250n * MEBI };
-const HOUR_MS = 3_600_000;
 
 export function recommendationsIn(items: readonly unknown[], date: string): Measurement[] {
   return items.flatMap((item) => {
