@@ -1,4 +1,5 @@
 // What messages, hovers and the report say alike of a measurement.
+import type { ComputeResource } from '../kubernetes/objects/resource-names';
 import { display, plural } from '../kubernetes/units';
 import type { Advice, MeasuredContainer } from './advice';
 import { DAY_HOURS, OLD_DAYS, type Measurement, type Source } from './measurement';
@@ -39,9 +40,14 @@ export function briefUse({ resource, used, bound }: Advice): string {
   return used === undefined ? 'unknown' : (bound ? { least: '≥', most: '≤' }[bound] : '') + display(resource, used);
 }
 
+/** "200m CPU" or "300Mi". */
+export function describeAmount(resource: ComputeResource, nanos: bigint): string {
+  return display(resource, nanos) + (resource === 'cpu' ? ' CPU' : '');
+}
+
 /** "uses 200m CPU", "peaks at 300Mi" or "needs at most 250Mi", to follow a container's name. */
 export function describeUse({ resource, use, used = 0n, bound }: Advice): string {
-  const amount = `${bound ? `at ${bound} ` : ''}${display(resource, used)}${resource === 'cpu' ? ' CPU' : ''}`;
+  const amount = `${bound ? `at ${bound} ` : ''}${describeAmount(resource, used)}`;
   if (use.recommended !== undefined) return `needs ${amount}`;
   return resource === 'cpu' || bound || use.peak === undefined ? `uses ${amount}` : `peaks at ${amount}`;
 }

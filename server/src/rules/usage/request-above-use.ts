@@ -1,10 +1,9 @@
 import { displayExactly, listed, plural } from '../../kubernetes/units';
-import { describeUse } from '../../usage/words';
+import { describeAmount, describeUse } from '../../usage/words';
 import type { Rule } from '../rule';
 import { measuredExample, onMeasured } from './finding';
 import { wasteIn } from './misfits';
 import { savedBy } from './resize';
-import { amountOf } from './right-size';
 
 export const requestAboveUse: Rule = {
   id: 'request-above-use',
@@ -20,7 +19,7 @@ export const requestAboveUse: Rule = {
     const enough = resizing?.changes[0]?.to.request;
     if (!resizing || enough === undefined) return undefined;
     const pods = subject.prediction.replicas;
-    const saved = amountOf(resource, savedBy(subject, resizing, resource) * BigInt(pods ?? 1));
+    const saved = describeAmount(resource, savedBy(subject, resizing, resource) * BigInt(pods ?? 1));
     const where = pods === undefined ? ' in each pod' : pods > 1 ? ` over ${plural(pods, 'pod')}` : '';
     const held = resizing.heldBy.length > 0 ? ` Less would not suit ${listed(resizing.heldBy)}.` : '';
     return {

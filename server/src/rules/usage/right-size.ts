@@ -2,7 +2,8 @@ import type { Subject } from '../../capacity/predictions';
 import { childOf } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { display, displayExactly, listed, spell } from '../../kubernetes/units';
+import { displayExactly, listed, spell } from '../../kubernetes/units';
+import { describeAmount } from '../../usage/words';
 import { set, unsafe, type Edit, type Fix } from '../fix';
 import { savedBy, type Resizing } from './resize';
 
@@ -25,15 +26,11 @@ export function rightSizeFix(subject: Subject, container: Container, resizing: R
 export function describeSaving(savedOf: (resource: ComputeResource) => bigint): string {
   const phrase = (verb: string, sign: bigint): string[] => {
     const amounts = COMPUTE.filter((resource) => savedOf(resource) * sign > 0n).map((resource) =>
-      amountOf(resource, savedOf(resource) * sign),
+      describeAmount(resource, savedOf(resource) * sign),
     );
     return amounts.length > 0 ? [`${verb} ${listed(amounts)}`] : [];
   };
   return [...phrase('saves', 1n), ...phrase('adds', -1n)].join(', ');
-}
-
-export function amountOf(resource: ComputeResource, nanos: bigint): string {
-  return display(resource, nanos) + (resource === 'cpu' ? ' CPU' : '');
 }
 
 function describeChange({ resource, from, to }: Change): string[] {
