@@ -9,7 +9,7 @@ import { RULES_ON_USE } from '../rules/registry';
 import { applySplices } from '../syntax/edit/changes';
 import type { CheckCommand } from './arguments';
 import type { Session } from './session';
-import { sourcesOutside } from './sources-outside';
+import { filesAmong, sourcesOutside } from './sources-outside';
 import { complain } from './terminal';
 
 /** A fix changes what is rendered, which may bring out another finding. */
@@ -58,10 +58,9 @@ function fixedFiles(session: Session, { unsafe, rules }: Choice): FixedFile[] {
   const checked = new Set([...files, ...sourcesOutside(session)]);
   // To name an environment's values file is to right-size that, wherever its values are from.
   const behind = analysis.hasUsageFiles
-    ? [...new Set(files.flatMap((path) => analysis.rendersOf(path)))].flatMap(({ sources }) => [
-        ...sources.files,
-        ...sources.folders.flatMap((folder) => analysis.pathsIn(folder)),
-      ])
+    ? [...new Set(files.flatMap((path) => analysis.rendersOf(path)))].flatMap(({ sources }) =>
+        filesAmong(analysis, sources),
+      )
     : [];
   const isWanted: FixFilter = (diagnostic, fix) =>
     (checked.has(diagnostic.file) || RULES_ON_USE.includes(diagnostic.rule)) && isChosen(diagnostic, fix);

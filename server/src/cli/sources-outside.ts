@@ -1,4 +1,6 @@
+import type { Analysis } from '../analysis/analysis';
 import { isInside } from '../base/paths';
+import type { Paths } from '../render/renderer';
 import type { Session } from './session';
 
 /** Who checks an overlay's folder wants its findings, though they may belong in a base elsewhere. */
@@ -11,12 +13,15 @@ export function sourcesOutside({ analysis, files, folders }: Session): string[] 
   );
   return [
     ...new Set(
-      [...new Set(targets)].flatMap(({ sources, deployment }) => [
-        ...sources.files,
-        ...(deployment?.by ? sources.folders.flatMap((folder) => analysis.pathsIn(folder)) : []),
-      ]),
+      [...new Set(targets)].flatMap(({ sources, deployment }) =>
+        deployment?.by ? filesAmong(analysis, sources) : sources.files,
+      ),
     ),
   ]
     .filter((path) => !reported.has(path))
     .sort();
+}
+
+export function filesAmong(analysis: Analysis, { files, folders }: Paths): string[] {
+  return [...files, ...folders.flatMap((folder) => analysis.pathsIn(folder))];
 }

@@ -58,21 +58,18 @@ export function withEnvironmentMapped(
   text: string,
   { environment, context }: EnvironmentMapping,
 ): MappingEdit {
-  const deciding = (version: string): NamedTarget | undefined => {
-    const own = readConfig(file, version).grouping.targets.filter((target) => target.environment === environment);
+  const deciding = (targets: readonly NamedTarget[]): NamedTarget | undefined => {
+    const own = targets.filter((target) => target.environment === environment);
     return own.find((target) => target.context) ?? own[0];
   };
   const { grouping, mistakes } = readConfig(file, text);
   if (mistakes[0]) return { obstacle: mistakes[0].message };
-  const target = deciding(text);
+  const target = deciding(grouping.targets);
   const changed = target
-    ? withFields(
-        text,
-        ['targets', grouping.targets.findIndex(({ name }) => name === target.name)],
-        new Map([['context', context]]),
-      )
+    ? withFields(text, ['targets', grouping.targets.indexOf(target)], new Map([['context', context]]))
     : withItemAt(text, 'targets', Infinity, new Map(Object.entries({ name: environment, context })));
-  if (readConfig(file, changed).mistakes.length > 0 || deciding(changed)?.context !== context)
+  const written = readConfig(file, changed);
+  if (written.mistakes.length > 0 || deciding(written.grouping.targets)?.context !== context)
     return {
       obstacle: `The entry could not be written. Give ${environment} the context ${context} under targets by hand.`,
     };
