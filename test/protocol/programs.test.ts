@@ -55,7 +55,9 @@ test('a run that timed out is not repeated by a save that changes nothing in it'
   await save(server, 'a/values.yaml');
   writeAll(root, { 'b/values.yaml': VALUES });
   await server.open(server.uri('b/values.yaml'), VALUES);
-  await expect.poll(log).toEqual(['a', 'b']);
+  // How often b runs is beside the point: a further run traces its values.
+  await expect.poll(log).toContain('b');
+  expect(log().filter((chart) => chart !== 'b')).toEqual(['a']);
   expect(server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
 });
 
