@@ -2,13 +2,8 @@ import type { Amount, Total, Totals } from '../kubernetes/objects/amount';
 import { inUsualOrder, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { MEBI, UNIT } from '../kubernetes/quantity';
 import { resourceOfKey } from '../kubernetes/quota/keys';
-import { display, displayTotal, exactNumber } from '../kubernetes/units';
+import { display, displayTotal, exactNumber, nounOf } from '../kubernetes/units';
 import { amountOfKey } from '../rules/quota/overruns';
-
-/** A resource as it is named in a sentence. */
-export function nounOf(resource: string): string {
-  return resource === 'cpu' || resource === 'gpu' ? resource.toUpperCase() : resource;
-}
 
 /** "250m CPU" and "128Mi": a unit such as Mi says that it is memory. Only what is, or may be, more than nothing. */
 export function briefAmounts(totals: Totals): string[] {

@@ -24,6 +24,11 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** A resource as it is named in a sentence. */
+export function nounOf(resource: string): string {
+  return resource === 'cpu' || resource === 'gpu' ? resource.toUpperCase() : resource;
+}
+
 /** A rounded size such as 134.2 MB or 122.1 MiB; undefined below the smallest unit. */
 export function roundedSize({ nanos }: Quantity, system: 'binary' | 'decimal'): string | undefined {
   const [base, units] = system === 'binary' ? [1024n, BINARY_UNITS] : [1000n, DECIMAL_UNITS];

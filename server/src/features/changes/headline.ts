@@ -9,11 +9,10 @@ import {
   type QuotaLineUse,
 } from '../../analysis/change-model';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
-import { display, listed, listedBriefly, plural } from '../../kubernetes/units';
+import { display, listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
 import { clusterCapacity } from '../../rules/scheduling/cluster-capacity';
 import { unschedulable } from '../../rules/scheduling/unschedulable';
 import { roughCost, type Cost } from '../cost';
-import { nounOf } from '../figures';
 import { titleOfNotCounted } from '../not-counted';
 import { costOfGrowth } from './growth';
 

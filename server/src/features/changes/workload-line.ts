@@ -5,8 +5,8 @@ import { uniqueBy } from '../../base/collections';
 import type { Prices } from '../../config/prices';
 import { SIDES, type Total } from '../../kubernetes/objects/amount';
 import { inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { displayExactly, plural } from '../../kubernetes/units';
-import { briefAmounts, briefTotal, nounOf } from '../figures';
+import { displayExactly, nounOf, plural } from '../../kubernetes/units';
+import { briefAmounts, briefTotal } from '../figures';
 import { briefGrowth, costOfGrowth, signedCost } from './growth';
 
 export function titleOfChange({ kind, name, podSet }: WorkloadChange): string {

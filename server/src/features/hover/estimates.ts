@@ -2,10 +2,10 @@
 import type { Analysis } from '../../analysis/analysis';
 import { keysOf, sidecarNameOf, type Injector, type SizeAnnotation } from '../../kubernetes/estimates/injector';
 import { childOf } from '../../kubernetes/objects/origin';
-import { listed } from '../../kubernetes/units';
+import { listed, nounOf } from '../../kubernetes/units';
 import type { Span } from '../../syntax/tree';
 import { objectUnder, touched, viewsUnder, type Cursor } from '../cursor';
-import { nounOf, withNoun } from '../figures';
+import { withNoun } from '../figures';
 import { code, line, strong, type Line } from '../markup';
 import type { Described } from './described';
 

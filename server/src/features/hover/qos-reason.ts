@@ -1,6 +1,6 @@
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { QosGap } from '../../kubernetes/admission/qos';
-import { nounOf } from '../figures';
+import { nounOf } from '../../kubernetes/units';
 import { code, joined, line, type Line } from '../markup';
 
 const MOST_NAMED = 2;

@@ -3,11 +3,11 @@ import { compareRisks, type MeasuredEntry, type Risk, type WorkloadEntry } from 
 import { groupBy } from '../../base/collections';
 import { addInto, compareSizes, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { displayExactly, listed, listedBriefly, plural, spell } from '../../kubernetes/units';
+import { displayExactly, listed, listedBriefly, nounOf, plural, spell } from '../../kubernetes/units';
 import type { Advice, MeasuredContainer } from '../../usage/advice';
 import { citeSource } from '../../usage/words';
 import { costJson, costOf, costTogether, roughCost, type Cost } from '../cost';
-import { briefAmounts, nounOf } from '../figures';
+import { briefAmounts } from '../figures';
 import { nameOfWorkload } from './shares';
 import type { MeasuredView, Ranked } from './view';
 

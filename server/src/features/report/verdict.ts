@@ -1,8 +1,8 @@
 // "What do we run, and will it fit?"
 import type { NodesEntry, WorkloadEntry } from '../../analysis/report-model';
 import { exactly } from '../../kubernetes/objects/amount';
-import { listed, plural } from '../../kubernetes/units';
-import { briefAmounts, displayPercent, nounOf, percentOf } from '../figures';
+import { listed, nounOf, plural } from '../../kubernetes/units';
+import { briefAmounts, displayPercent, percentOf } from '../figures';
 import type { Section } from './sections';
 import type { OverviewRow, Verdict } from './view';
 

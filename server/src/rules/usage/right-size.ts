@@ -2,7 +2,7 @@ import type { Subject } from '../../capacity/predictions';
 import { childOf } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { displayExactly, listed, spell } from '../../kubernetes/units';
+import { displayExactly, listed, nounOf, spell } from '../../kubernetes/units';
 import { describeAmount } from '../../usage/words';
 import { set, unsafe, type Edit, type Fix } from '../fix';
 import { savedBy, type Resizing } from './resize';
@@ -34,7 +34,7 @@ export function describeSaving(savedOf: (resource: ComputeResource) => bigint): 
 }
 
 function describeChange({ resource, from, to }: Change): string[] {
-  const name = resource === 'cpu' ? 'CPU' : resource;
+  const name = nounOf(resource);
   const [request = '', limit = ''] = (['request', 'limit'] as const).map((side) =>
     from[side] === to[side]
       ? ''
