@@ -4,18 +4,16 @@ import { groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { listedBriefly, nounOf, plural } from '../../kubernetes/units';
+import { nounOf } from '../../kubernetes/units';
 import { isHalfTyped } from '../../manifest/manifest';
-import { savedBy } from '../../rules/usage/resize';
-import { describeSaving } from '../../rules/usage/right-size';
 import type { Position } from '../../syntax/lines';
-import { costOf, roughCost } from '../cost';
 import { cursorAt, objectUnder, type Cursor } from '../cursor';
 import { printable } from '../markup';
 import { measuredAmong, type MeasuredOutcome } from '../measured';
-import { inEnvironments, labellerOf, outcomesAround, subjectsOf, targetsOf, titlesOf } from '../outcomes';
+import { labellerOf, outcomesAround, subjectsOf, targetsOf } from '../outcomes';
 import { renderObstacles, subjectsIn, syntaxObstacles } from './obstacles';
 import { blockedBy, nothingToDo, resultOf, type CommandChoice, type CommandResult } from './result';
+import { titleOf } from './right-size-title';
 
 /** A chart's own values may feed every environment, and each is tried. */
 const MOST_TRIED = 8;
@@ -101,28 +99,6 @@ function resultOfAll(analysis: Analysis, result: RightSized, others: readonly Ob
   return result.splices.size > 0
     ? resultOf(result.splices, titleOf(analysis, result), obstacles)
     : unless(obstacles, 'Nothing here is far enough from its measured use to have a finding.');
-}
-
-/** "Right-size 3 workloads in prod: saves 5 CPU and 6Gi, about $130 a month less." */
-function titleOf(analysis: Analysis, { changed, splices }: RightSized): string {
-  const subjects = changed.map(({ before }) => before);
-  const titles = titlesOf(subjects);
-  const saving = describeSaving((resource) =>
-    changed.reduce(
-      (sum, { before, after }) => sum + savedBy(before, after, resource) * BigInt(before.prediction.replicas || 1),
-      0n,
-    ),
-  );
-  const prices = analysis.pricesAt([...splices.keys()][0] ?? '');
-  const costOfOne = (subject: Subject): number => costOf(analysis.sumOf(subject).billed, prices).least;
-  const saved = changed.reduce((sum, { before, after }) => sum + costOfOne(before) - costOfOne(after), 0);
-  const cost = roughCost({ least: Math.abs(saved), most: Math.abs(saved), currency: prices.currency });
-  const effect = [
-    saving || 'changes only limits',
-    saved !== 0 && `about ${cost} a month ${saved > 0 ? 'less' : 'more'}`,
-  ];
-  const who = titles.length > 2 ? plural(subjects.length, 'workload') : listedBriefly(titles);
-  return printable(`Right-size ${who}${inEnvironments(targetsOf(subjects))}: ${effect.filter(Boolean).join(', ')}.`);
 }
 
 function obstaclesIn(analysis: Analysis, path: string): Obstacle[] {
