@@ -68,9 +68,11 @@ test('a single sample is shown, and advises nothing', () => {
 });
 
 test('the commands say what they did, or what stops them', () => {
-  expect(run(pod(), 'rightSizeFile').message).toBe('Right-size Pod web: saves 800m CPU, about $18 a month less.');
+  expect(run(pod(), 'rightSizeFile').message).toBe(
+    'Right-size Pod web: CPU 1 → 200m (saves 800m CPU, about $18 a month less).',
+  );
   expect(run(pod(), 'rightSizeEnvironment').choices.map(({ title }) => title)).toEqual([
-    'Right-size Pod web: saves 800m CPU, about $18 a month less.',
+    'Right-size Pod web: CPU 1 → 200m (saves 800m CPU, about $18 a month less).',
   ]);
   expect(run(new Fixture(SIZED), 'rightSizeFile').message).toContain('Run Measure Usage first');
   expect(run(pod(WEEK, SIZED.replace('web', 'api')), 'rightSizeContainer').message).toContain(
@@ -90,6 +92,21 @@ test('the commands say what they did, or what stops them', () => {
   ]);
   expect(run(pod('cpu: { p95: 200m }', blockPod()), 'addMissingRequests', 'app').message).toBe(
     'Added 1 value from measured use and 1 starting value.',
+  );
+});
+
+test('the title for several containers adds up the values that change, and counts the files', () => {
+  const titleFor = (web, api, figures) => {
+    const usage = { 'Deployment/web/app': figures, 'Deployment/api/app': figures };
+    const files = { ...measuredWorkspace(deployment(3, web), usage), 'api.yaml': deployment(2, api, { name: 'api' }) };
+    return run(new Fixture(files), 'rightSizeEnvironment').choices[0].title.replace(/^.*?: /, '');
+  };
+  expect(titleFor('requests: { cpu: 2, memory: 352Mi }', 'requests: { cpu: 1, memory: 2Gi }', WEEK)).toBe(
+    'total CPU 8 → 1, memory 4Gi → 704Mi (saves 7 CPU and 3.31Gi, about $170 a month less) in 2 files.',
+  );
+  const throttled = 'requests: { cpu: 500m }, limits: { cpu: 500m }';
+  expect(titleFor(throttled, throttled, 'cpu: { p95: 500m, throttled: 40, limit: 500m }')).toBe(
+    'total CPU limit 2.5 → 3.75 in 2 files.',
   );
 });
 

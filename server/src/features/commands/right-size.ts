@@ -64,7 +64,7 @@ export function* rightSizeFile(analysis: Analysis, path: string): Task<CommandRe
   const subjects = yield* measuredIn(analysis, path);
   if (subjects.length === 0)
     return unless(obstaclesIn(analysis, path), whyUnmeasured(analysis, 'Nothing in this file'));
-  return resultOfAll(analysis, yield* analysis.rightSize(subjects), obstaclesIn(analysis, path));
+  return resultOfAll(analysis, path, yield* analysis.rightSize(subjects), obstaclesIn(analysis, path));
 }
 
 /** With no file, or one that goes to no measured environment, each that was measured is a choice. */
@@ -75,7 +75,7 @@ export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<Co
     ({ targetObject }) => targetObject.binding.target.id,
   );
   const results = yield* flatMapTask(all, function* ([id, subjects]) {
-    return own.size === 0 || own.has(id) ? [resultOfAll(analysis, yield* analysis.rightSize(subjects), [])] : [];
+    return own.size === 0 || own.has(id) ? [resultOfAll(analysis, path, yield* analysis.rightSize(subjects), [])] : [];
   });
   const choices = results.flatMap(({ choices: [choice], message, isBlocked }) =>
     choice ? [{ ...choice, detail: isBlocked ? message.slice(choice.title.length).trim() : '' }] : [],
@@ -94,10 +94,10 @@ function* measuredIn(analysis: Analysis, path: string): Task<Subject[]> {
   return analysis.measuredSubjects([path]).filter((subject) => isEntry || own.has(subject));
 }
 
-function resultOfAll(analysis: Analysis, result: RightSized, others: readonly Obstacle[]): CommandResult {
+function resultOfAll(analysis: Analysis, path: string, result: RightSized, others: readonly Obstacle[]): CommandResult {
   const obstacles = [...others, ...result.obstacles];
   return result.splices.size > 0
-    ? resultOf(result.splices, titleOf(analysis, result), obstacles)
+    ? resultOf(result.splices, titleOf(analysis, result, path), obstacles)
     : unless(obstacles, 'Nothing here is far enough from its measured use to have a finding.');
 }
 

@@ -26,10 +26,16 @@ export interface Size {
   readonly limit: bigint | undefined;
 }
 
+export interface Change {
+  readonly resource: ComputeResource;
+  readonly from: Size;
+  readonly to: Size;
+}
+
 export interface Resizing {
   /** Of the workload with the new values. */
   readonly prediction: Prediction;
-  readonly changes: readonly { readonly resource: ComputeResource; readonly from: Size; readonly to: Size }[];
+  readonly changes: readonly Change[];
   /** What kept a value from going all the way, such as "ResourceQuota team" or "its heap". */
   readonly heldBy: readonly string[];
 }
