@@ -2,6 +2,7 @@ import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, FixFilter, Splices } from '../analysis/results';
 import { flatMapTask, type Task } from '../base/task';
 import { RULES_ON_USE } from '../rules/registry';
+import { applySplices } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
 import { MEMORY_LIMITS, REQUESTS } from './commands/file-commands';
 import { guaranteedChoicesAt } from './commands/guaranteed';
@@ -51,10 +52,12 @@ export function* actionsAt(analysis: Analysis, path: string, range: Range, only?
   if (!analysis.fileAt(path)?.manifests.length || analysis.isIgnored(path)) return [];
   const onFile = [...FILE_ACTIONS].filter(([kind]) => isAsked(kind));
   const cursor = cursorAt(analysis, path, range.start);
+  const onContainer =
+    cursor && isAsked(RIGHT_SIZE) ? asActions(yield* containerChoicesAt(analysis, cursor), RIGHT_SIZE) : [];
   return [
     ...withoutTwins([
-      ...(isAsked(QUICK_FIX) ? yield* quickFixes(analysis, path, range) : []),
-      ...(cursor && isAsked(RIGHT_SIZE) ? asActions(yield* containerChoicesAt(analysis, cursor), RIGHT_SIZE) : []),
+      ...(isAsked(QUICK_FIX) ? yield* quickFixes(analysis, path, range, onContainer) : []),
+      ...onContainer,
     ]),
     ...(cursor && isAsked(MAKE_GUARANTEED)
       ? asActions(yield* guaranteedChoicesAt(analysis, cursor), MAKE_GUARANTEED)
@@ -69,7 +72,12 @@ export function* splicesOfFileAction(analysis: Analysis, path: string, kind: str
   return action ? (yield* analysis.fixAll([path], action.isWanted)).splices : new Map();
 }
 
-function* quickFixes(analysis: Analysis, path: string, { start, end }: Range): Task<Action[]> {
+function* quickFixes(
+  analysis: Analysis,
+  path: string,
+  { start, end }: Range,
+  onContainer: readonly Action[],
+): Task<Action[]> {
   const all = yield* analysis.diagnostics(path);
   const onLines = all.filter(({ range }) => range.start.line <= end.line && start.line <= range.end.line);
   const touches = ({ range }: Diagnostic): boolean =>
@@ -99,14 +107,25 @@ function* quickFixes(analysis: Analysis, path: string, { start, end }: Range): T
   // Its title needs the fixes tried, so a file with many is left to the command.
   const diagnostics = actions.flatMap((action) => action.diagnostics.filter((one) => onUse.includes(one)));
   if (diagnostics.length > 0 && onUse.length > 1 && onUse.length <= MOST_RIGHT_SIZED) {
-    for (const action of asActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX))
-      actions.push({ ...action, diagnostics });
+    for (const action of asActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX)) {
+      if (![...actions, ...onContainer].some((other) => haveSameResult(analysis, action, other)))
+        actions.push({ ...action, diagnostics });
+    }
   }
   for (const diagnostic of near) {
     for (const { title, splices } of yield* analysis.suppressionsFor(diagnostic))
       actions.push({ title, splices, kind: QUICK_FIX, diagnostics: [diagnostic], preferred: false });
   }
   return actions;
+}
+
+/** Edits of a whole file replace whole lines, so they differ from a container's even where the result is the same. */
+function haveSameResult(analysis: Analysis, { splices: left }: Action, { splices: right }: Action): boolean {
+  if (typeof left === 'string' || typeof right === 'string') return false;
+  return [...left.keys(), ...right.keys()].every((path) => {
+    const text = analysis.rawTextOf(path) ?? '';
+    return applySplices(text, left.get(path) ?? []) === applySplices(text, right.get(path) ?? []);
+  });
 }
 
 /** Two findings may have one fix. */

@@ -95,6 +95,21 @@ test('the commands say what they did, or what stops them', () => {
   );
 });
 
+test('the lightbulb offers the file only where that does more than the container', () => {
+  const scopesIn = (manifest) => {
+    const fixture = new Fixture(
+      measuredWorkspace(manifest, { 'Deployment/web/app': WEEK, 'Deployment/api/app': WEEK }),
+    );
+    const start = fixture.positionOf('2Gi');
+    return fixture
+      .actions(MAIN, { start, end: start })
+      .flatMap(({ title }) => /^Right-size .*?: \w+/.exec(title) ?? []);
+  };
+  const [web, api] = ['web', 'api'].map((name) => deployment(1, 'requests: { cpu: 2, memory: 2Gi }', { name }));
+  expect(scopesIn(web)).toEqual(['Right-size app: memory', 'Right-size app: CPU']);
+  expect(scopesIn(documents(web, api))).toContainEqual(expect.stringContaining(': total'));
+});
+
 test('the title for several containers adds up the values that change, and counts the files', () => {
   const titleFor = (web, api, figures) => {
     const usage = { 'Deployment/web/app': figures, 'Deployment/api/app': figures };
