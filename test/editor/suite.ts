@@ -399,7 +399,7 @@ export const TESTS = {
     await drive('clickCrumb', 'Overview');
     await reportShows(/At risk\s+search .*indexer was killed at a limit of 512Mi[^]*made-up data/);
     await drive('clickLink', 'Right-size an environment');
-    await drive('answer', 'Right-size Deployment search: total CPU');
+    await drive('answer', 'Right-size Deployment search: saves 2.4 CPU');
     await eventually('the edit', () => search.getText().includes('cpu: 200m'));
     await reportShows(/No risk was found\. No request is far above its use\./);
   },

@@ -293,7 +293,7 @@ test("the editor right-sizes from a chart's own values into the environment's, a
     Object.keys(edit.changes ?? {}).concat((edit.documentChanges ?? []).map(({ textDocument }) => textDocument.uri));
   const [whole] = await ask('rightSizeEnvironment');
   expect(whole.title).toBe(
-    'Right-size Deployment web in prod: CPU 2 → 200m, memory 2Gi → 352Mi (saves 5.4 CPU and 4.97Gi, about $140 a month less) in chart/values-prod.yaml.',
+    'Right-size Deployment web in prod: saves 5.4 CPU and 4.97Gi, about $140 a month less (CPU 2 → 200m, memory 2Gi → 352Mi) in chart/values-prod.yaml.',
   );
   expect(filesOf(whole)).toEqual([server.uri('chart/values-prod.yaml')]);
   server.open(server.uri('chart/values.yaml'), textOf('chart/values.yaml'));

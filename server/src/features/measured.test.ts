@@ -69,10 +69,10 @@ test('a single sample is shown, and advises nothing', () => {
 
 test('the commands say what they did, or what stops them', () => {
   expect(run(pod(), 'rightSizeFile').message).toBe(
-    'Right-size Pod web: CPU 1 → 200m (saves 800m CPU, about $18 a month less).',
+    'Right-size Pod web: saves 800m CPU, about $18 a month less (CPU 1 → 200m).',
   );
   expect(run(pod(), 'rightSizeEnvironment').choices.map(({ title }) => title)).toEqual([
-    'Right-size Pod web: CPU 1 → 200m (saves 800m CPU, about $18 a month less).',
+    'Right-size Pod web: saves 800m CPU, about $18 a month less (CPU 1 → 200m).',
   ]);
   expect(run(new Fixture(SIZED), 'rightSizeFile').message).toContain('Run Measure Usage first');
   expect(run(pod(WEEK, SIZED.replace('web', 'api')), 'rightSizeContainer').message).toContain(
@@ -107,17 +107,21 @@ test('the lightbulb offers the file only where that does more than the container
   };
   const [web, api] = ['web', 'api'].map((name) => deployment(1, 'requests: { cpu: 2, memory: 2Gi }', { name }));
   expect(scopesIn(web)).toEqual(['Right-size app: memory', 'Right-size app: CPU']);
-  expect(scopesIn(documents(web, api))).toContainEqual(expect.stringContaining(': total'));
+  expect(scopesIn(documents(web, api))).toContainEqual(expect.stringMatching(/web and .*api: saves/));
 });
 
-test('the title for several containers adds up the values that change, and counts the files', () => {
+test('the title for several containers has their totals, and counts the files', () => {
   const titleFor = (web, api, figures) => {
     const usage = { 'Deployment/web/app': figures, 'Deployment/api/app': figures };
     const files = { ...measuredWorkspace(deployment(3, web), usage), 'api.yaml': deployment(2, api, { name: 'api' }) };
     return run(new Fixture(files), 'rightSizeEnvironment').choices[0].title.replace(/^.*?: /, '');
   };
   expect(titleFor('requests: { cpu: 2, memory: 352Mi }', 'requests: { cpu: 1, memory: 2Gi }', WEEK)).toBe(
-    'total CPU 8 → 1, memory 4Gi → 704Mi (saves 7 CPU and 3.31Gi, about $170 a month less) in 2 files.',
+    'saves 7 CPU and 3.31Gi, about $170 a month less (total CPU 8 → 1, memory 5.03Gi → 1.72Gi) in 2 files.',
+  );
+  const [high, low] = ['requests: { cpu: 1 }', 'requests: { cpu: 100m }'];
+  expect(titleFor(high, low, 'cpu: { p95: 600m }')).toBe(
+    'adds 1 CPU, about $23 a month more (CPU 100m → 600m) in api.yaml.',
   );
   const throttled = 'requests: { cpu: 500m }, limits: { cpu: 500m }';
   expect(titleFor(throttled, throttled, 'cpu: { p95: 500m, throttled: 40, limit: 500m }')).toBe(

@@ -10,22 +10,18 @@ import { savedBy, type Change, type Resizing } from './resize';
 /** "Right-size app: CPU 2 → 200m, memory 2Gi → 352Mi (saves 3.6 CPU and 3.31Gi)". None where nothing changes. */
 export function rightSizeFix(subject: Subject, container: Container, resizing: Resizing): Fix[] {
   const { changes, heldBy } = resizing;
-  const title = withNotes(`Right-size ${container.name}: ${changes.flatMap((one) => describeChange(one)).join(', ')}`, [
+  const notes = [
     describeSaving((resource) => savedBy(subject, resizing, resource) * podsOf(subject)),
-    heldBy.length > 0 ? `held by ${listed(heldBy)}` : '',
-  ]);
+    heldBy.length > 0 && `held by ${listed(heldBy)}`,
+  ].filter(Boolean);
+  const title = `Right-size ${container.name}: ${changes.flatMap(describeChange).join(', ')}`;
   const edits = changes.flatMap((change) => editsOf(container, change));
-  return edits.length > 0 ? [unsafe(title, ...edits)] : [];
+  return edits.length > 0 ? [unsafe(notes.length > 0 ? `${title} (${notes.join('; ')})` : title, ...edits)] : [];
 }
 
 /** Where the replicas are unknown or none, a saving is that of one pod. */
 export function podsOf({ prediction }: Subject): bigint {
   return BigInt(prediction.replicas || 1);
-}
-
-export function withNotes(title: string, notes: readonly string[]): string {
-  const text = notes.filter(Boolean).join('; ');
-  return text ? `${title} (${text})` : title;
 }
 
 /** "saves 3.6 CPU, adds 256Mi". Empty where the requests stay as they are. */
@@ -40,14 +36,14 @@ export function describeSaving(savedOf: (resource: ComputeResource) => bigint): 
 }
 
 /** "CPU 2 → 200m" and "CPU limit 2 → 3", for whichever change. */
-export function describeChange({ resource, from, to }: Change, show = displayExactly): string[] {
+export function describeChange({ resource, from, to }: Change): string[] {
   const name = nounOf(resource);
   const [request = '', limit = ''] = (['request', 'limit'] as const).map((side) =>
     from[side] === to[side]
       ? ''
-      : [from[side], to[side]].map((nanos) => (nanos ? show(resource, nanos) : 'none')).join(' → '),
+      : [from[side], to[side]].map((nanos) => (nanos ? displayExactly(resource, nanos) : 'none')).join(' → '),
   );
-  if (request && request === limit) return [`${name} request and limit ${request}`];
+  if (request === limit) return [`${name} request and limit ${request}`];
   return [request && `${name} ${request}`, limit && `${name} limit ${limit}`].filter(Boolean);
 }
 

@@ -44,7 +44,7 @@ describe('findings', () => {
     expect(fixture.fixTitles()).toEqual([
       'Right-size app: CPU 2 → 200m (saves 5.4 CPU)',
       'Right-size app: memory 2Gi → 352Mi (saves 4.97Gi)',
-      'Right-size Deployment web: CPU 2 → 200m, memory 2Gi → 352Mi (saves 5.4 CPU and 4.97Gi, about $140 a month less)',
+      'Right-size Deployment web: saves 5.4 CPU and 4.97Gi, about $140 a month less (CPU 2 → 200m, memory 2Gi → 352Mi)',
     ]);
   });
 
