@@ -1,10 +1,13 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { CancellationTokenSource } from 'vscode-languageserver/node';
 import { uriOf } from '../support/lsp-client.mjs';
+import { deployment } from '../support/manifests';
 import { checked, cli, folderWith, isAlive, pathWith, serverIn, writeAll } from '../support/on-disk';
+import { measuredWorkspace } from '../support/usage';
 
 const VALUES = 'resources: { limits: { memory: 512m } }\n';
 const CHARTS = { 'a/Chart.yaml': 'name: a\n', 'a/values.yaml': VALUES, 'b/Chart.yaml': 'name: b\n' };
@@ -88,6 +91,26 @@ test('Check Whole Workspace says that nothing was rendered in an untrusted works
     /^Not counted: 2 not rendered, because the workspace is not trusted/,
   );
   await expect.poll(() => server.rules('b/Chart.yaml')).toEqual(['not-rendered']);
+});
+
+test.each([
+  ['kubeHeadroom/checkWorkspace', {}, ({ notCounted }) => notCounted ?? 'all counted', 'all counted'],
+  ['kubeHeadroom/suggestQuota', {}, ({ text }) => text, 'requests.cpu'],
+  [
+    'kubeHeadroom/command',
+    { name: 'rightSizeEnvironment', position: { line: 0, character: 0 } },
+    ({ message }) => message,
+    'Deployment web',
+  ],
+])('%s waits for the renders, though it comes before the settings', async (method, params, textOf, text) => {
+  const { 'app.yaml': output, ...measured } = measuredWorkspace(
+    deployment(1, 'requests: { cpu: 2 }'),
+    'cpu: { p95: 200m }',
+  );
+  const root = folderWith({ ...measured, 'a/Chart.yaml': 'name: a\n' });
+  const helm = `cat '${folderWith({ output: `# Source: a/templates/web.yaml\n${output}` })}/output'`;
+  const server = await serverIn(root, { env: pathWith({ helm }), settings: { kubeHeadroom: pause(1500, {}) } });
+  expect(textOf(await server.request(method, params))).toContain(text);
 });
 
 test('--no-render runs nothing either', () => {

@@ -64,7 +64,8 @@ export class LspClient extends EventEmitter {
     );
     this.connection.onRequest((method, params) => {
       this.received.push([method, params]);
-      if (method === 'workspace/configuration') return params.items.map(({ section }) => this.settings[section] ?? {});
+      if (method === 'workspace/configuration')
+        return Promise.all(params.items.map(({ section }) => this.settings[section] ?? {}));
       return method === 'workspace/applyEdit' ? { applied: true } : null;
     });
     this.connection.onUnhandledProgress((params) => this.received.push(['$/progress', params]));

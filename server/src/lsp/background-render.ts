@@ -88,6 +88,13 @@ export class BackgroundRender {
     }
   }
 
+  /** For an answer that needs every run. An update makes none before the settings have come, nor if a later one overtakes it. */
+  async untilAllRendered(retried: readonly RenderFailure['cause'][] = []): Promise<void> {
+    await Promise.allSettled([this.state.configured]);
+    await this.update(retried);
+    await this.whenIdle();
+  }
+
   /** Waits for the runs that one file needs, and not for all the others that may be queued. */
   async untilRendered(path: string): Promise<void> {
     const { state } = this;

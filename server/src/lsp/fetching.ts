@@ -39,7 +39,7 @@ export async function fetchRemotes(
   });
   const wanted = async (): Promise<Remote[]> => {
     await index.rescan();
-    await renderer.update();
+    await renderer.untilAllRendered();
     const analysis = await state.analysis();
     // An earlier version of a chart is needed to compare with.
     const earlier = scope ? [] : baselines;

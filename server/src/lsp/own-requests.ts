@@ -33,7 +33,7 @@ export function serveOwnRequests(
     const path = uri === undefined ? '' : uris.pathOf(uri);
     if (name === 'rightSizeEnvironment') {
       [state.rendersAll, state.tracesAll] = [true, true];
-      await renderer.update();
+      await renderer.untilAllRendered();
     }
     await renderer.untilRendered(path);
     const analysis = await state.analysis();
@@ -51,7 +51,7 @@ export function serveOwnRequests(
   on('kubeHeadroom/checkWorkspace', async () => {
     state.isWorkspaceChecked = true;
     await index.whenIdle();
-    await renderer.update(['missing', 'timeout', 'failed']);
+    await renderer.untilAllRendered(['missing', 'timeout', 'failed']);
     publisher.schedule();
     const analysis = await state.analysis();
     const counts = await paced(

@@ -72,7 +72,7 @@ export function serveReport(
 
   on('kubeHeadroom/suggestQuota', async ({ target, namespace }) => {
     await renderAll();
-    await renderer.whenIdle();
+    await renderer.untilAllRendered();
     const needs = await state.ask((analysis) => analysis.quotaNeeds(analysis.paths(), { target, namespace }));
     return { text: suggestedQuotas(needs ?? []) };
   });

@@ -96,11 +96,11 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
       publisher.schedule();
     };
     const timer = setTimeout(release, FIRST_WAIT_MS);
-    const configured = pullSettings().finally(() => {
+    state.configured = pullSettings().finally(() => {
       state.awaitsSettings = false;
       refresh();
     });
-    state.inBackground('Starting', Promise.all([index.setRoots(roots), configured]).finally(release));
+    state.inBackground('Starting', Promise.all([index.setRoots(roots), state.configured]).finally(release));
     state.inBackground('Watching files', index.watcher.watchFolders());
     const { workspaceFolders, didChangeConfiguration } = state.capabilities.workspace ?? {};
     if (didChangeConfiguration?.dynamicRegistration) {

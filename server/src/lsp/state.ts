@@ -33,6 +33,8 @@ export class State {
   isIndexing = false;
   /** The client is yet to answer for the settings, which may forbid rendering. */
   awaitsSettings = true;
+  /** Settles once it has. */
+  configured: Promise<void> = Promise.resolve();
 
   constructor(readonly connection: Connection) {}
 
