@@ -3,14 +3,13 @@ import type { RightSized } from '../../analysis/results';
 import { relativeTo } from '../../base/paths';
 import type { Subject } from '../../capacity/predictions';
 import type { Side } from '../../kubernetes/objects/amount';
-import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { display, listedBriefly, nounOf, plural } from '../../kubernetes/units';
-import { savedBy, sizeOf, type Change } from '../../rules/usage/resize';
+import { sizeOf, type Change } from '../../rules/usage/resize';
 import { describeChange, describeSaving, podsOf } from '../../rules/usage/right-size';
 import { costOf, roughCost } from '../cost';
 import { printable } from '../markup';
-import { inEnvironments, targetsOf, titlesOf } from '../outcomes';
+import { containerOf, inEnvironments, targetsOf, titlesOf } from '../outcomes';
 
 type Changed = RightSized['changed'];
 
@@ -18,7 +17,7 @@ type Changed = RightSized['changed'];
  * "Right-size 3 workloads in prod: saves 5 CPU, about $120 a month less (total CPU 8 → 3) in 2 files."
  * `path` is the file that the user is looking at, which goes without saying.
  */
-export function titleOf(analysis: Analysis, { changed, splices }: RightSized, path: string): string {
+export function describeRightSized(analysis: Analysis, { changed, splices }: RightSized, path: string): string {
   const subjects = changed.map(({ before }) => before);
   const titles = titlesOf(subjects);
   const who = titles.length > 2 ? plural(subjects.length, 'workload') : listedBriefly(titles);
@@ -42,10 +41,9 @@ function describeValues(changed: Changed): string {
 
 /** A list for each container that changes. */
 function changesByContainer({ before, after }: Changed[number]): Change[][] {
-  const containersOf = ({ prediction }: Subject): readonly Container[] => prediction.admission?.pod.containers ?? [];
-  return containersOf(before)
+  return (before.prediction.admission?.pod.containers ?? [])
     .map((container) => {
-      const resized = containersOf(after).find(({ name }) => name === container.name) ?? container;
+      const resized = containerOf({ subject: after, container: container.name }) ?? container;
       return COMPUTE.flatMap((resource) => {
         const [from, to] = [sizeOf(container, resource), sizeOf(resized, resource)];
         return from && to && (from.request !== to.request || from.limit !== to.limit) ? [{ resource, from, to }] : [];
@@ -57,10 +55,7 @@ function changesByContainer({ before, after }: Changed[number]): Change[][] {
 /** "CPU 8 → 3", for each total that changes. */
 function describeTotals(changed: Changed, side: Side): string[] {
   return COMPUTE.flatMap((resource) => {
-    const totalOf = (subject: Subject): bigint =>
-      (subject.prediction.admission?.[side].get(resource)?.nanos ?? 0n) * podsOf(subject);
-    const from = changed.reduce((sum, { before }) => sum + totalOf(before), 0n);
-    const to = changed.reduce((sum, { after }) => sum + totalOf(after), 0n);
+    const { from, to } = totalsOf(changed, side, resource);
     const name = nounOf(resource) + (side === 'limits' ? ' limit' : '');
     return from === to ? [] : [`${name} ${display(resource, from, to)} → ${display(resource, to, from)}`];
   });
@@ -68,12 +63,22 @@ function describeTotals(changed: Changed, side: Side): string[] {
 
 /** "saves 5 CPU and 6Gi, about $130 a month less", at the prices of `file`. Empty where only limits change. */
 function describeEffect(analysis: Analysis, changed: Changed, file: string): string {
-  const saving = describeSaving((resource) =>
-    changed.reduce((sum, { before, after }) => sum + savedBy(before, after, resource) * podsOf(before), 0n),
-  );
+  const saving = describeSaving((resource) => {
+    const { from, to } = totalsOf(changed, 'requests', resource);
+    return from - to;
+  });
   const prices = analysis.pricesAt(file);
   const costOfOne = (subject: Subject): number => costOf(analysis.sumOf(subject).billed, prices).least;
   const saved = changed.reduce((sum, { before, after }) => sum + costOfOne(before) - costOfOne(after), 0);
   const cost = roughCost({ least: Math.abs(saved), most: Math.abs(saved), currency: prices.currency });
   return [saving, saved !== 0 && `about ${cost} a month ${saved > 0 ? 'less' : 'more'}`].filter(Boolean).join(', ');
+}
+
+function totalsOf(changed: Changed, side: Side, resource: string): { from: bigint; to: bigint } {
+  const totalOf = (subject: Subject): bigint =>
+    (subject.prediction.admission?.[side].get(resource)?.nanos ?? 0n) * podsOf(subject);
+  return {
+    from: changed.reduce((sum, { before }) => sum + totalOf(before), 0n),
+    to: changed.reduce((sum, { after }) => sum + totalOf(after), 0n),
+  };
 }

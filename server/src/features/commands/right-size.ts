@@ -13,7 +13,7 @@ import { measuredAmong, type MeasuredOutcome } from '../measured';
 import { labellerOf, outcomesAround, subjectsOf, targetsOf } from '../outcomes';
 import { renderObstacles, subjectsIn, syntaxObstacles } from './obstacles';
 import { blockedBy, nothingToDo, resultOf, type CommandChoice, type CommandResult } from './result';
-import { titleOf } from './right-size-title';
+import { describeRightSized } from './right-size-title';
 
 /** A chart's own values may feed every environment, and each is tried. */
 const MOST_TRIED = 8;
@@ -97,7 +97,7 @@ function* measuredIn(analysis: Analysis, path: string): Task<Subject[]> {
 function resultOfAll(analysis: Analysis, path: string, result: RightSized, others: readonly Obstacle[]): CommandResult {
   const obstacles = [...others, ...result.obstacles];
   return result.splices.size > 0
-    ? resultOf(result.splices, titleOf(analysis, result, path), obstacles)
+    ? resultOf(result.splices, describeRightSized(analysis, result, path), obstacles)
     : unless(obstacles, 'Nothing here is far enough from its measured use to have a finding.');
 }
 

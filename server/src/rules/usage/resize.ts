@@ -145,7 +145,7 @@ function predictAt(prediction: Prediction, { name }: Container, resource: Comput
 }
 
 /** How much less of a resource each pod requests afterwards. */
-export function savedBy({ prediction }: Subject, resizing: Pick<Resizing, 'prediction'>, resource: string): bigint {
+export function savedBy({ prediction }: Subject, resizing: Resizing, resource: string): bigint {
   const [before = 0n, after = 0n] = [prediction, resizing.prediction].map(
     ({ admission }) => admission?.requests.get(resource)?.nanos,
   );
