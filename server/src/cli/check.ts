@@ -8,21 +8,17 @@ import { ruleNamed } from './explain';
 import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';
 import { formatText } from './format-text';
-import { historyOf, type History } from './history';
+import { historyOf } from './history';
 import { Session, type Past } from './session';
 import { sourcesOutside } from './sources-outside';
-import { clearProgress, showProgress } from './terminal';
-import { exitCodeOf, failuresOf, isFailing, newlyLacking, tellVerdict, type Judged } from './verdict';
+import { clearProgress, complain, showProgress } from './terminal';
+import { exitCodeOf, failuresOf, isFailing, newlyLacking } from './verdict';
 
 /** Up to this many things that are not counted are each told in full. */
 export const FEW_NOTICES = 3;
 
 export async function check(command: CheckCommand, version: string): Promise<number> {
   const history = command.since === undefined ? undefined : await historyOf(command.paths, command.since);
-  return tellVerdict(command, history, () => judge(command, history, version));
-}
-
-async function judge(command: CheckCommand, history: History | undefined, version: string): Promise<Judged> {
   const asked = command.rules.map(ruleNamed);
   // To ask for a rule that is off by default is to turn it on.
   const turnedOn = asked.filter(({ severity }) => severity === 'off').map(({ id }) => [id, 'information'] as const);
@@ -66,8 +62,9 @@ async function judge(command: CheckCommand, history: History | undefined, versio
     ),
     ...failures,
   ];
-  const exitCode = exitCodeOf(session, failures, failing);
-  return { session, verdict: { text, complaints, exitCode } };
+  process.stdout.write(text);
+  complaints.forEach(complain);
+  return exitCodeOf(session, failures, failing);
 }
 
 function newOrWorse(session: Session, { analysis, paths }: Past, all: readonly Diagnostic[]): Diagnostic[] {

@@ -8,16 +8,18 @@ import { toJson } from '../features/changes/to-json';
 import { toComment } from '../features/changes/to-markdown';
 import { toPlainText, words } from '../features/markup';
 import { projectRootAbove } from '../host/disk';
-import type { Verdict } from '../host/last-check';
 import { describeBase } from '../host/merge-base';
 import { resolveArgument, toSystemPath } from '../host/paths';
 import type { DiffCommand } from './arguments';
 import { asJson, diagnosticJson } from './format-machine';
 import { historyOf, type History } from './history';
 import { Session, type Past } from './session';
-import { exitCodeOf, failuresOf, isFailing, newlyLacking, tellVerdict } from './verdict';
+import { complain } from './terminal';
+import { exitCodeOf, failuresOf, isFailing, newlyLacking } from './verdict';
 
-export interface Review extends Omit<Verdict, 'text'> {
+export interface Review {
+  readonly complaints: readonly string[];
+  readonly exitCode: number;
   readonly session: Session;
   readonly history: History;
   readonly past: Past;
@@ -28,11 +30,10 @@ export interface Review extends Omit<Verdict, 'text'> {
 
 export async function diff(command: DiffCommand): Promise<number> {
   const history = await historyOf(command.paths, command.revision);
-  return tellVerdict(command, history, async () => {
-    const review = await reviewOf(command, history);
-    const { session, complaints, exitCode } = review;
-    return { session, verdict: { text: FORMATS[command.format](review), complaints, exitCode } };
-  });
+  const review = await reviewOf(command, history);
+  process.stdout.write(FORMATS[command.format](review));
+  review.complaints.forEach(complain);
+  return review.exitCode;
 }
 
 /** Of the whole project, wherever in it the command is run. */

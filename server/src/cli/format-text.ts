@@ -13,7 +13,7 @@ const COLOURS = { error: 'red', warning: 'yellow', information: 'blue', hint: 'c
 const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uFF01-\uFF60]/gu;
 
-export function hasColours(): boolean {
+function hasColours(): boolean {
   // Not isTTY: that is undefined in a pipe, which picocolors takes as leave to colour any run in CI.
   return isatty(process.stdout.fd) && process.stdout.hasColors();
 }
