@@ -86,7 +86,7 @@ test('nothing outside the workspace is written, through a link to a file or to a
 
 test.each([
   ['1GiB', '1Gi'],
-  ['1g', '1Gi'],
+  ['1gi', '1Gi'],
 ])('hard links stay one file when %s becomes %s', (memory, fixed) => {
   const root = folderWith({ 'a.yaml': limited(memory) });
   linkSync(join(root, 'a.yaml'), join(root, 'b.yaml'));

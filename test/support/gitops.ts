@@ -131,9 +131,9 @@ export function expectDeployed(files, ...wanted) {
   expect(deployedBy(files)).toEqual(wanted.map((one) => (typeof one === 'string' ? one : expect.stringMatching(one))));
 }
 
-export function checkedAndFixed(files) {
+export function checkedAndFixed(files, moreFlags = []) {
   const { root, texts } = repositoryWith(files);
-  const [before, after] = [[], ['--fix', '--unsafe']].map((flags) => checked(root, flags).findings);
+  const [before, after] = [[], ['--fix', '--unsafe', ...moreFlags]].map((flags) => checked(root, flags).findings);
   const changed = Object.keys(texts).filter((name) => readFileSync(join(root, name), 'utf8') !== texts[name]);
   return { before, changed, after };
 }
@@ -154,7 +154,7 @@ export const QUOTA = quota('cpu: 200m', { name: 'team@shop' });
 /** The marked line is blamed beside the quota, and a fix changes its file alone. */
 export function expectOverQuota(files) {
   const [{ file, line }] = marksIn(files);
-  const { before, ...fixed } = checkedAndFixed(files);
+  const { before, ...fixed } = checkedAndFixed(files, ['--rule=quota-exceeded']);
   expect(before.filter((one) => !/quota\.yaml/.test(one))).toEqual([`${file}:${line} error quota-exceeded`]);
   expect(fixed).toEqual({ changed: [file], after: [] });
 }

@@ -20,12 +20,15 @@ export type Edit = FieldChange & {
 
 export interface Fix {
   readonly title: string;
-  /** Changes no value that Kubernetes accepts today, and guesses no number. */
+  /** Changes no value that Kubernetes accepts today, and guesses no number and no unit. */
   readonly safe: boolean;
   readonly edits: readonly Edit[];
   /** It restores what the user meant to write, so an error that follows was there before, unseen. */
   readonly corrects?: boolean;
-  /** It guesses a memory limit, which can kill, or which workload some values were meant for. In bulk, it is made only where its rule is asked for. */
+  /**
+   * A bulk run makes the fix only if its rule is named. The fix is a decision, or a risky guess: a memory limit, or the
+   * workload that some values were meant for.
+   */
   readonly onRequest?: boolean;
 }
 
@@ -71,6 +74,11 @@ export function correction(title: string, safe: boolean, ...edits: Edit[]): Fix 
 
 export function unsafe(title: string, ...edits: Edit[]): Fix {
   return { title, safe: false, edits };
+}
+
+/** A fix that a person must choose, because it changes policy, lowers the number of pods or allows downtime. */
+export function decision(title: string, ...edits: Edit[]): Fix {
+  return { title, safe: false, edits, onRequest: true };
 }
 
 export function changeTo(origin: Origin, value: string | number, safe = false): Fix {

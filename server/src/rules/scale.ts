@@ -2,7 +2,7 @@ import type { Subject } from '../capacity/predictions';
 import { titleOf } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import { plural } from '../kubernetes/units';
-import { set, unsafe, type Fix } from './fix';
+import { decision, set, type Fix } from './fix';
 import type { Finding } from './rule';
 
 /** Never to zero, and below an autoscaler's minimum only by lowering that, where it alone asks for more. */
@@ -11,7 +11,7 @@ export function scaleTo({ prediction: { podSet, autoscaler, count } }: Subject, 
   const [field, floor] = isRaised ? [count, podSet?.count] : [podSet?.count, autoscaler?.min];
   const value = Math.floor(replicas / (field?.podsEach ?? 1));
   if (!field?.written || value < Math.max(1, floor?.value ?? 1) || !Number.isFinite(value)) return [];
-  return [unsafe(`Set ${String(field.origin.path.at(-1))} to ${value}`, set(field.origin, value))];
+  return [decision(`Set ${String(field.origin.path.at(-1))} to ${value}`, set(field.origin, value))];
 }
 
 /** The workload's own `replicas`, where that is the line to edit for fewer pods. */

@@ -55,7 +55,7 @@ export function fixOverruns(folderName, overruns, text) {
   const before = ofRule(runCheck(folder, { exitCode: 1 }).findings, 'quota-exceeded');
   assert(before.length >= overruns, `${before.length} overruns before the fix, not ${overruns}`);
   try {
-    const { usage, findings } = runCheck(folder, { flags: ['--fix', '--unsafe'] });
+    const { usage, findings } = runCheck(folder, { flags: ['--fix', '--unsafe', '--rule=quota-exceeded'] });
     assertCount(findings, 'quota-exceeded', 0);
     assert(readFileSync(join(folder, 'all.yaml'), 'utf8') !== text, 'the file was not changed');
     assertCount(runCheck(folder).findings, 'quota-exceeded', 0);

@@ -58,12 +58,12 @@ const SHAPES = {
   'many-clusters': { ...CLUSTERS, factor: options.growthFactor * 2.5, largestPeak: 500 },
   'fix-one-quota': {
     sizes: [50],
-    describe: (overruns) => `\`--fix --unsafe\` on ${overruns} overruns of one quota in one file`,
+    describe: (overruns) => `\`--fix --unsafe --rule\` on ${overruns} overruns of one quota in one file`,
     run: (folderName, overruns) => fixOverruns(folderName, overruns, overrunsOfOneQuota(overruns)),
   },
   'fix-own-quotas': {
     sizes: [50],
-    describe: (overruns) => `\`--fix --unsafe\` on ${overruns} overruns of a quota each in one file`,
+    describe: (overruns) => `\`--fix --unsafe --rule\` on ${overruns} overruns of a quota each in one file`,
     run: (folderName, overruns) => fixOverruns(folderName, overruns, overrunsOfOwnQuotas(overruns)),
   },
 };

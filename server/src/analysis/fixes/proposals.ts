@@ -2,9 +2,10 @@ import { flatMapTask, type Task } from '../../base/task';
 import { NO_NODE_TOTALS } from '../../capacity/node-totals';
 import type { Subject } from '../../capacity/predictions';
 import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
+import { BOUNDS, VERTICAL_BOUNDS } from '../../kubernetes/objects/objects';
 import { isWithin, parentOf, type Origin } from '../../kubernetes/objects/origin';
 import { NodeSet } from '../../kubernetes/scheduling/node-set';
-import type { Value } from '../../manifest/manifest';
+import type { Value, ValueRole } from '../../manifest/manifest';
 import { DEFAULT_STARTING_VALUES, type Edit, type Fix, type FixContext, type StartingValues } from '../../rules/fix';
 import { meantBy } from '../../rules/quantity/unit-slips';
 import type { Finding } from '../../rules/rule';
@@ -20,6 +21,8 @@ import { manifestOf, type Workspace } from '../workspace/workspace';
 // What the rules suggest, untried.
 
 type FactsForFixes = Omit<FixContext, 'starting'>;
+
+const POLICY_ROLES: readonly ValueRole[] = ['hard', ...BOUNDS, ...VERTICAL_BOUNDS];
 
 const NO_FACTS: FactsForFixes = {
   quotaTotals: NO_QUOTA_TOTALS,
@@ -53,12 +56,23 @@ export function* fixesOf(
   if (!finding.fixes || (rule.together && restsOnWrongUnit(context, finding))) return [];
   const facts = subject ? yield* factsForFixes(context, subject) : NO_FACTS;
   try {
-    const fixes = finding.fixes({ ...facts, starting: startingValuesAt(workspace, path) });
+    const fixes = finding
+      .fixes({ ...facts, starting: startingValuesAt(workspace, path) })
+      .map((fix) => (changesPolicy(workspace, fix) ? { ...fix, onRequest: true } : fix));
     return subject ? asWritable(context, subject, fixes) : fixes;
   } catch (error) {
     services.onFailure(`Fixes of rule ${rule.id} on ${path}`, error);
     return [];
   }
+}
+
+/** Whether a fix changes or removes a bound of a quota, a LimitRange or a VPA, other than by correcting a typo. */
+function changesPolicy(workspace: Workspace, { corrects, edits }: Fix): boolean {
+  const editsPolicyValue = (edit: Edit): boolean =>
+    manifestOf(workspace, edit.document)?.manifest.values.some(
+      ({ role, amount }) => POLICY_ROLES.includes(role) && isWithin(amount.origin, edit),
+    ) === true;
+  return !corrects && edits.some((edit) => !edit.measured && editsPolicyValue(edit));
 }
 
 export function factsForFixes(context: AnalysisContext, subject: Subject): Task<FactsForFixes> {

@@ -4,7 +4,7 @@ import { childOf } from '../../kubernetes/objects/origin';
 import { listed } from '../../kubernetes/units';
 import { policyFor } from '../../kubernetes/vertical-scaling';
 import { autoscalerWith, deploymentWith, mended, verticalAutoscalerWith } from '../examples';
-import { set, unsafe } from '../fix';
+import { decision, set } from '../fix';
 import { needing, type Rule } from '../rule';
 
 export const autoscalerConflict: Rule = {
@@ -34,7 +34,7 @@ export const autoscalerConflict: Rule = {
       origin: childOf(object.origin, 'spec', 'targetRef', 'name'),
       message: `This changes the ${resources} of ${titleOf(workload.prediction.object)}, on which ${titleOf(horizontal)} scales it, so they work against each other. Leave ${resources} out of controlledResources, or only advise.`,
       related: contested.map(({ origin, resource }) => ({ origin, message: `It scales on ${resource}.` })),
-      fixes: () => [unsafe('Set updateMode to Off, so that it only advises', set(mode, 'Off'))],
+      fixes: () => [decision('Set updateMode to Off, so that it only advises', set(mode, 'Off'))],
     };
   }),
 };

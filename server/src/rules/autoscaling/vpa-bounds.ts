@@ -11,7 +11,7 @@ import { cite } from '../citations';
 import { doubtAboutLink } from '../doubts';
 import { assumptionOf } from '../estimates';
 import { deploymentWith, mended, quotaWith, verticalAutoscalerWith } from '../examples';
-import { set, unsafe, type Fix } from '../fix';
+import { decision, set, type Fix } from '../fix';
 import { overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from '../quota/overruns';
 import { needing, type Facts, type Finding, type Rule } from '../rule';
 import { citeNodes } from '../scheduling/node-words';
@@ -147,5 +147,5 @@ function lowerBound({ bound, resource }: Resizing, resized: readonly Resized[], 
   }
   const text = spell(resource, low * step);
   const above = resized.filter(({ amount }) => (amount.quantity?.nanos ?? 0n) > low * step);
-  return [unsafe(`Lower ${bound} to ${text}`, ...above.map(({ amount }) => set(amount.origin, text)))];
+  return [decision(`Lower ${bound} to ${text}`, ...above.map(({ amount }) => set(amount.origin, text)))];
 }

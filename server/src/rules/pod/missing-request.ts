@@ -11,18 +11,28 @@ export const missingRequest: Rule = {
   severity: 'warning',
   summary: 'A container requests no CPU or no memory.',
   reason:
-    'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request.',
+    'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request. An init container runs within what the other containers reserve, so there the finding is information.',
   example: mended(podWith('requests: { cpu: 100m }'), '100m', '100m, memory: 128Mi'),
   alone: (subject) =>
     judgedContainers(subject).flatMap((one) => describe(subject, one, lacking(subject, one, 'requests')) ?? []),
 };
 
+/** A pod reserves the larger of an init container's request and the sum of its other containers' requests. */
+function isReservedByPod({ prediction }: Subject, resource: string): boolean {
+  return (prediction.admission?.requests.get(resource)?.nanos ?? 0n) > 0n;
+}
+
 function describe(subject: Subject, container: Container, missing: readonly string[]): Finding | undefined {
   if (missing.length === 0) return undefined;
+  const runsWithinPod = container.role === 'init' && missing.every((resource) => isReservedByPod(subject, resource));
+  const consequence = runsWithinPod
+    ? 'so it runs within what the other containers reserve'
+    : 'so the scheduler reserves none for it';
   return {
     origin: container.origin,
     causes: [blockOf(container)],
-    message: `Container ${container.name} has no ${listed(missing, 'or')} request, so the scheduler reserves none for it.`,
+    message: `Container ${container.name} has no ${listed(missing, 'or')} request, ${consequence}.`,
+    isAdvice: runsWithinPod,
     excess: Object.fromEntries(missing.map((resource) => [resource, 1])),
     fixes: (context) => addMissingRequests(subject, container, context),
     excusing: (values) =>

@@ -34,13 +34,12 @@ function byteUnits(unit: string, resource: string): Correction[] {
   const [, letter, binary, bytes] = /^([kmgtpe])(i?)(b?)$/i.exec(unit) ?? [];
   if (!letter) return [];
   const upper = letter.toUpperCase();
-  // Docker and the JVM write 1g for a gibibyte.
-  const isBinary = binary !== '' || (bytes === '' && (letter !== upper || upper === 'K'));
-  if (isBinary) return [{ text: `${upper}i`, sure: true }];
-  const literal = { text: upper === 'K' ? 'k' : upper, sure: true };
-  const inPowersOfTwo = { text: `${upper}i`, sure: false };
-  // People say GB of memory and mean Gi, and a decimal unit there would earn a hint of its own.
-  return resource === 'memory' ? [inPowersOfTwo, literal] : [literal, inPowersOfTwo];
+  if (binary !== '') return [{ text: `${upper}i`, sure: true }];
+  // Without an i, the unit may be decimal or binary. Docker and the JVM write 1g for a gibibyte, and people who say
+  // GB of memory usually mean Gi.
+  const prefersBinary = resource === 'memory' || (bytes === '' && (letter !== upper || upper === 'K'));
+  const units = [`${upper}i`, upper === 'K' ? 'k' : upper];
+  return (prefersBinary ? units : units.reverse()).map((text) => ({ text, sure: false }));
 }
 
 function countUnits(unit: string): Correction[] {

@@ -1,10 +1,12 @@
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
+import { quantityOf } from '../../kubernetes/quantity';
 import { listed } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
 import { correctionsOf } from './corrections';
+import { unitSlipOf } from './unit-slips';
 
 export const invalidQuantity: Rule = {
   id: 'invalid-quantity',
@@ -33,11 +35,21 @@ export const invalidQuantity: Rule = {
       // In a schema that we do not know, the value may be right as it is.
       fixes: () =>
         corrections.map(({ text, sure }) =>
-          changeTo(amount.origin, text, sure && (certainty !== 'loose' || isSpelling(shown))),
+          changeTo(
+            amount.origin,
+            text,
+            sure && !isSuspiciousAs(value, text) && (certainty !== 'loose' || isSpelling(shown)),
+          ),
         ),
     };
   },
 };
+
+/** `memory: 1,5` has one valid spelling, but 1.5 bytes shows that the unit is still to be chosen. */
+function isSuspiciousAs(value: Value, text: string): boolean {
+  const amount = { ...value.amount, text, quantity: quantityOf(text) };
+  return unitSlipOf({ ...value, state: 'known', amount }) !== undefined;
+}
 
 /** Unlike `1g`, which a JVM's operator may take, `1GiB` is nobody's syntax. */
 function isSpelling(text: string): boolean {

@@ -9,7 +9,7 @@ test.each([
   ['memory', '1GiB', ['1Gi']],
   ['memory', '128mi', ['128Mi']],
   ['memory', '1 Gi', ['1Gi']],
-  ['memory', '2g', ['2Gi']],
+  ['memory', '2g', ['2Gi', '2G']],
   ['cpu', '0,5', ['0.5']],
   ['cpu', '2 cores', ['2']],
   ['cpu', '50%', ['500m']],

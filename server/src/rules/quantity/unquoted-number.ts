@@ -2,6 +2,7 @@ import { formatQuantity, isWhole } from '../../kubernetes/quantity';
 import { mended, objectWith } from '../examples';
 import { correction, set, setText } from '../fix';
 import type { Rule } from '../rule';
+import { meantBy } from './unit-slips';
 
 export const unquotedNumber: Rule = {
   id: 'unquoted-number',
@@ -14,7 +15,9 @@ export const unquotedNumber: Rule = {
     '0.2',
     '200m',
   ),
-  value({ takes, form, key, unrounded, amount: { origin, text } }) {
+  value(value) {
+    const { takes, form, key, unrounded } = value;
+    const { origin, text } = value.amount;
     if (!takes || form !== 'number' || !unrounded || (takes === 'text-or-integer' && isWhole(unrounded)))
       return undefined;
     const holder =
@@ -24,7 +27,8 @@ export const unquotedNumber: Rule = {
     return {
       origin,
       message: `${key}: ${text} is refused, because ${holder}. Write ${meant}.`,
-      fixes: () => [correction(`Change to ${meant}`, true, edit)],
+      // `memory: 1.5` lacks its unit, and Kubernetes would accept the new spelling as 1.5 bytes.
+      fixes: () => [correction(`Change to ${meant}`, meantBy(value) === undefined, edit)],
     };
   },
 };

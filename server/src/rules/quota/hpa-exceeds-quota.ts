@@ -6,7 +6,7 @@ import { cite } from '../citations';
 import { doubtAboutLink, withDoubt } from '../doubts';
 import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
-import { set, unsafe } from '../fix';
+import { decision, set } from '../fix';
 import { valuesOf } from '../places';
 import { needing, type Finding, type Rule } from '../rule';
 import {
@@ -60,7 +60,7 @@ function* checkMaximum(
   const { quota, key, each, hard } = overrun.demand;
   const fitting = replicasThatFit(overrun);
   const lowered = Math.floor(fitting / podsEach);
-  const lower = unsafe(`Set ${String(origin.path.at(-1))} to ${lowered}`, set(origin, lowered));
+  const lower = decision(`Set ${String(origin.path.at(-1))} to ${lowered}`, set(origin, lowered));
   const finding = {
     origin,
     message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${nounForPods(prediction.object, most)} that ${titleOf(prediction.object)} may scale to: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,

@@ -9,7 +9,7 @@ import { demanded } from '../../kubernetes/quota/charges';
 import { plural } from '../../kubernetes/units';
 import { cite } from '../citations';
 import { doubtAboutLink } from '../doubts';
-import { set, unsafe } from '../fix';
+import { decision, set } from '../fix';
 import type { Finding } from '../rule';
 import { raiseQuota } from './overruns';
 
@@ -31,7 +31,7 @@ export function historyOverrun(subject: Subject, quotaTotals: QuotaTotals): Find
     const others = Math.max(0, heldUnder(quotaTotals, quotaTotals.under(quota), key) - own);
     if (own + others + run <= allowed) continue;
     const fitting = Math.floor((allowed - others - run) / (own / history.value));
-    const lower = unsafe(`Set successfulJobsHistoryLimit to ${fitting}`, set(history.origin, fitting));
+    const lower = decision(`Set successfulJobsHistoryLimit to ${fitting}`, set(history.origin, fitting));
     const beside = others > 0 ? `, and others hold ${others}` : '';
     return {
       key: 'history',

@@ -7,7 +7,7 @@ import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernet
 import { chargeKey, resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { display, listed, spellAtLeast } from '../../kubernetes/units';
 import { rivalsOf } from '../../targets/policy/effective-policy';
-import { set, unsafe, type Fix } from '../fix';
+import { decision, set, type Fix } from '../fix';
 import { countOf, valuesOf } from '../places';
 import type { Finding, Place, RelatedInformation } from '../rule';
 
@@ -126,5 +126,5 @@ export function raiseQuota(lines: readonly { demand: Pick<Demand, 'quota' | 'key
   }));
   const quotas = listed([...new Set(raised.map(({ quota }) => titleOf(quota)))]);
   const title = `Raise ${quotas} to ${listed(raised.map(({ key, text }) => `${key}: ${text}`))}`;
-  return unsafe(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
+  return decision(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
 }

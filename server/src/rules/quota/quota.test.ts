@@ -103,7 +103,10 @@ test('warns of keys that are never charged', () => {
 
 test('a rollout with no room to surge hangs, unless it may take a pod down', () => {
   const fixture = check(documents(quota('requests.cpu: 2'), deployment('«warning rollout-blocked|2»', ONE_CPU)));
-  expect(fixture.fixTitles()).toEqual(['Set maxUnavailable to 1', 'Raise ResourceQuota team to requests.cpu: 3']);
+  expect(fixture.fixTitles()).toEqual([
+    'Set maxUnavailable to 1 (1 of 2 pods is down during an update)',
+    'Raise ResourceQuota team to requests.cpu: 3',
+  ]);
   check(documents(quota('requests.cpu: 2'), deployment(2, ONE_CPU, RECREATE)));
   check(documents(quota('requests.cpu: 4'), deployment(4, ONE_CPU)));
 });

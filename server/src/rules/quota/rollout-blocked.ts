@@ -5,7 +5,7 @@ import { plural } from '../../kubernetes/units';
 import { cite } from '../citations';
 import { doubtAboutLink, withDoubt } from '../doubts';
 import { deploymentWith, mended, quotaWith } from '../examples';
-import { set, unsafe, type Fix } from '../fix';
+import { decision, set, type Fix } from '../fix';
 import { needing, type Rule } from '../rule';
 import { ownCountOf, withAutoscaledCount } from '../scale';
 import { amountOfKey, causesOf, chargeOf, excessOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
@@ -37,8 +37,8 @@ export const rolloutBlocked: Rule = {
     const unavailable = podSet.rollingUpdate?.unavailableOrigin;
     // A DaemonSet may surge or take pods down, but not both.
     const noSurge = unavailable && isDaemonSet(object) ? [set(childOf(parentOf(unavailable), 'maxSurge'), 0)] : [];
-    const takeOneDown = (): Fix[] =>
-      unavailable ? [unsafe('Set maxUnavailable to 1', set(unavailable, 1), ...noSurge)] : [];
+    const title = `Set maxUnavailable to 1 (${describeDowntime(isDaemonSet(object), replicas)})`;
+    const takeOneDown = (): Fix[] => (unavailable ? [decision(title, set(unavailable, 1), ...noSurge)] : []);
     const finding = {
       origin: ownCountOf(subject) ?? nameOrigin(object),
       message: `${cause} ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
@@ -50,3 +50,11 @@ export const rolloutBlocked: Rule = {
     yield withDoubt(withAutoscaledCount(finding, subject), doubtAboutLink(subject, quota));
   }),
 };
+
+/** What it costs to take a pod down before its replacement is ready. */
+function describeDowntime(isOnEachNode: boolean, replicas: number): string {
+  if (isOnEachNode) return 'downtime on each node during an update';
+  return replicas === 1
+    ? 'downtime: the only pod stops during an update'
+    : `1 of ${replicas} pods is down during an update`;
+}

@@ -25,7 +25,9 @@ export const unchargedQuotaKey: Rule = {
         yield { origin, onKey: true, message: `Nothing is ever charged to ${key}. Only ${meant} counts.` };
       } else {
         const message = `Nothing is ever charged to ${key}, so it limits nothing.${meant ? ` Did you mean ${meant}?` : ''}`;
-        yield { origin, onKey: true, message, fixes: () => (meant ? [renameTo(origin, meant, false)] : []) };
+        // The renamed key starts to reject pods that are admitted today.
+        const fixes = meant ? [{ ...renameTo(origin, meant, false), onRequest: true }] : [];
+        yield { origin, onKey: true, message, fixes: () => fixes };
       }
     }
   },
