@@ -12,9 +12,10 @@ Usage:
   kube-headroom report [PATH... | -] [--format text|json|markdown] [--environment NAME] [--no-render]
                        [--suggest-quota [--namespace NAME]] [--timeout SECONDS]
   kube-headroom fetch  [PATH...] [--since REVISION] [--update] [--timeout SECONDS]
-  kube-headroom import [--context NAME] [--namespace NAME] [--write-config] [--timeout SECONDS]
+  kube-headroom import [--context NAME] [--namespace NAME] [--environment NAME] [--write-config]
+                       [--timeout SECONDS]
   kube-headroom measure [--context NAME] [--namespace NAME] [--prometheus URL | --krr FILE] [--days N]
-                       [--label NAME=VALUE]... [--write-config] [--timeout SECONDS]
+                       [--label NAME=VALUE]... [--environment NAME] [--write-config] [--timeout SECONDS]
   kube-headroom explain [RULE]
   kube-headroom lsp --stdio
 
@@ -24,6 +25,8 @@ Options:
                   For a fetch, also what that commit needs.
   --quiet         Only errors.
   --environment   Report on this environment alone, as the overview names it.
+                  For import and measure, the environment that the context belongs to: its name, or
+                  one of its values files or folders. The choice is written to .kube-headroom.yaml.
   --suggest-quota Print a ResourceQuota for each namespace, or for that of --namespace.
   --rule          Report and fix only this rule. It may be given several times.
   --fix           Apply the safe fixes.
@@ -36,7 +39,8 @@ Options:
   --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30,
                   for a fetch 300, and for each query of measure 120.
   --update        Fetch again what is in the cache, since a branch or a range of versions moves on.
-  --write-config  After an import or a measurement, map files to the context in .kube-headroom.yaml.
+  --write-config  After an import or a measurement, map the context to the only environment, or to
+                  the environment that has the context's name.
   --prometheus    Measure from this URL, and not from the cluster. It alone is sent
                   KUBE_HEADROOM_PROMETHEUS_TOKEN and KUBE_HEADROOM_PROMETHEUS_HEADERS.
   --krr           Take the advice in this JSON file of KRR's.
@@ -101,6 +105,7 @@ export interface ImportCommand {
   readonly name: 'import';
   readonly context: string | undefined;
   readonly namespace: string | undefined;
+  readonly environment: string | undefined;
   readonly writeConfig: boolean;
   readonly timeoutSeconds: number | undefined;
 }
@@ -132,7 +137,7 @@ const FLAG = { type: 'boolean' } as const;
 const TEXT = { type: 'string' } as const;
 const NAMESPACE = { ...TEXT, short: 'n' } as const;
 const SELECTING = { format: TEXT, 'no-render': FLAG, timeout: TEXT };
-const ON_CLUSTER = { context: TEXT, namespace: NAMESPACE, 'write-config': FLAG, timeout: TEXT };
+const ON_CLUSTER = { context: TEXT, namespace: NAMESPACE, environment: TEXT, 'write-config': FLAG, timeout: TEXT };
 
 export function parseCommand([name, ...args]: readonly string[]): Command {
   const flags = [name, ...(args.includes('--') ? args.slice(0, args.indexOf('--')) : args)];
@@ -244,8 +249,8 @@ function parse<T extends ParseArgsConfig['options']>(
 }
 
 function clusterChoiceOf(values: Parsed<typeof ON_CLUSTER>['values']): Omit<ImportCommand, 'name'> {
-  const { context, namespace, timeout, 'write-config': writeConfig = false } = values;
-  return { context, namespace, writeConfig, timeoutSeconds: secondsOf(timeout) };
+  const { context, namespace, environment, timeout, 'write-config': writeConfig = false } = values;
+  return { context, namespace, environment, writeConfig, timeoutSeconds: secondsOf(timeout) };
 }
 
 function measureCommandOf(args: string[]): MeasureCommand {
