@@ -22,6 +22,8 @@ export interface Plan {
   readonly fluxFolders: ReadonlyMap<string, FluxFolder>;
   /** The environments in which values were not found, which any of their builds may yet supply. */
   readonly lackingStores: readonly string[];
+  /** The environments that are named after the folder of their deployers, with that folder. */
+  readonly environmentFolders: Readonly<Record<string, string>>;
   readonly hasDeployers: boolean;
   readonly hasFlux: boolean;
   /** What was read or looked for, beyond what the renderables name. */
@@ -45,6 +47,7 @@ export const EMPTY_PLAN: Plan = {
   placements: new Map(),
   omissions: [],
   fluxFolders: new Map(),
+  environmentFolders: {},
   hasDeployers: false,
   hasFlux: false,
   lackingStores: [],
@@ -102,6 +105,11 @@ export function* planOf(ground: Ground): Task<Plan> {
     placements: new Map([...expansion.placements].map(([file, all]) => [file, all.map(named)])),
     omissions: expansion.omissions.map((one) => ({ ...one, deployment: named(one.deployment) })),
     fluxFolders: fluxFoldersOf(kustomizations, ground),
+    environmentFolders: Object.fromEntries(
+      roots
+        .filter((root) => environmentOf(root, ground) === UNNAMED + root.folder)
+        .map(({ folder }) => [nameOf(UNNAMED + folder), folder]),
+    ),
     hasDeployers: roots.length > 0,
     hasFlux: expansion.hasFlux,
     lackingStores: [...expansion.lackingStores].map(nameOf),
