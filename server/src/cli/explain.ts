@@ -2,16 +2,17 @@ import { nearMiss } from '../manifest/near-miss';
 import { RULE_IDS, RULES } from '../rules/registry';
 import type { Rule } from '../rules/rule';
 import { UsageError, type ExplainCommand } from './arguments';
+import { writeOutput } from './terminal';
 
 export function explain({ rule: id }: ExplainCommand): number {
   if (id === undefined) {
     const width = Math.max(...RULE_IDS.map(({ length }) => length));
-    process.stdout.write(
+    writeOutput(
       RULES.map((rule) => `${rule.id.padEnd(width)}  ${rule.severity.padEnd(11)}  ${rule.summary}\n`).join(''),
     );
     return 0;
   }
-  process.stdout.write(`${explanationOf(ruleNamed(id))}\n`);
+  writeOutput(`${explanationOf(ruleNamed(id))}\n`);
   return 0;
 }
 

@@ -6,7 +6,7 @@ import type { Remote } from '../render/remotes';
 import type { FetchCommand } from './arguments';
 import { historyOf } from './history';
 import { Session } from './session';
-import { clearProgress, complain, showProgress } from './terminal';
+import { clearProgress, complain, showProgress, writeOutput } from './terminal';
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 
@@ -36,7 +36,7 @@ export async function fetchCommand(command: FetchCommand): Promise<number> {
     },
     onEnd: ({ name, failure }) => {
       clearProgress();
-      if (failure === undefined) process.stdout.write(`Fetched ${printable(name)}.\n`);
+      if (failure === undefined) writeOutput(`Fetched ${printable(name)}.\n`);
       else session.fail(`${name} was not fetched: ${failure}.`);
     },
   });
@@ -44,7 +44,7 @@ export async function fetchCommand(command: FetchCommand): Promise<number> {
   // What could not be rendered may name remotes that are not known yet.
   const [lacksProgram] = session.notCounted().filter(({ cause }) => cause === 'missing');
   if (lacksProgram) session.fail(`not everything could be looked at: ${lacksProgram.reason}.`);
-  else if (results.length === 0) process.stdout.write('There is nothing to fetch.\n');
+  else if (results.length === 0) writeOutput('There is nothing to fetch.\n');
   if (failures > 0)
     complain(
       `${failures} of ${plural(results.length, 'remote')} could not be fetched. The cache is otherwise as it was.`,

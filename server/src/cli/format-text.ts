@@ -1,6 +1,7 @@
 import { isatty } from 'node:tty';
 import { createColors } from 'picocolors';
 import type { Diagnostic, Location } from '../analysis/results';
+import { redact } from '../base/redact';
 import { printable } from '../features/markup';
 import { summaryOfNotCounted } from '../features/not-counted';
 import { plural } from '../kubernetes/units';
@@ -9,6 +10,7 @@ import type { Session } from './session';
 
 /** How much of a long line is shown on each side of the marked value. */
 const CONTEXT = 100;
+const LONGEST_URL = 4000;
 const COLOURS = { error: 'red', warning: 'yellow', information: 'blue', hint: 'cyan' } as const;
 const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uFF01-\uFF60]/gu;
@@ -61,12 +63,15 @@ function excerptOf(
   { analysis }: Session,
 ): { before: string; marked: string; after: string } {
   const line = analysis.fileAt(file)?.lines.textOf(start.line) ?? '';
-  const stop = Math.min(end.line === start.line ? end.character : line.length, start.character + CONTEXT);
-  const from = Math.max(0, start.character - CONTEXT);
+  const stop = end.line === start.line ? end.character : line.length;
+  // Credentials are removed before the line is shortened, which could make them unrecognizable.
+  const before = redact(line.slice(Math.max(0, start.character - LONGEST_URL), start.character)).replace('\uFEFF', '');
+  const rest = redact(line.slice(start.character, start.character + LONGEST_URL));
+  const length = Math.min(redact(line.slice(start.character, stop).slice(0, LONGEST_URL)).length, CONTEXT);
   return {
-    before: printable((from > 0 ? '…' : '') + line.slice(from, start.character).replace('\uFEFF', '')),
-    marked: printable(line.slice(start.character, stop)),
-    after: printable(line.slice(stop, stop + CONTEXT) + (line.length > stop + CONTEXT ? '…' : '')),
+    before: printable((before.length > CONTEXT ? '…' : '') + before.slice(-CONTEXT)),
+    marked: printable(rest.slice(0, length)),
+    after: printable(rest.slice(length, length + CONTEXT) + (rest.length > length + CONTEXT ? '…' : '')),
   };
 }
 

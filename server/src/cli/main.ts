@@ -1,15 +1,16 @@
 import { version } from '../../../package.json';
 import { parseCommand, USAGE, type Command } from './arguments';
 import { runAsProcess } from './process';
+import { writeOutput } from './terminal';
 
 // Each command loads only what it needs, so that the language server starts quickly.
 async function run(command: Command): Promise<number> {
   switch (command.name) {
     case 'help':
-      process.stdout.write(USAGE);
+      writeOutput(USAGE);
       return 0;
     case 'version':
-      process.stdout.write(`${version}\n`);
+      writeOutput(`${version}\n`);
       return 0;
     case 'lsp':
       (await import('../lsp/server')).serve(process.stdin, process.stdout, version);

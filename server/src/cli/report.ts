@@ -9,7 +9,7 @@ import type { ReportCommand } from './arguments';
 import { FEW_NOTICES } from './check';
 import { asJson } from './format-machine';
 import { Session } from './session';
-import { complain } from './terminal';
+import { complain, writeOutput } from './terminal';
 
 export async function report(command: ReportCommand): Promise<number> {
   const session = await Session.open(command);
@@ -24,11 +24,11 @@ export async function report(command: ReportCommand): Promise<number> {
     return 2;
   }
   if (command.suggestsQuota) suggestQuotas(session, command);
-  else if (command.format === 'json') process.stdout.write(asJson(toJson(model, session.nameOf)));
+  else if (command.format === 'json') writeOutput(asJson(toJson(model, session.nameOf)));
   else {
     const blocks = toBlocks(model);
     const text = command.format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
-    process.stdout.write(`${text}\n`);
+    writeOutput(`${text}\n`);
   }
   // The report names them all, and a few are also explained.
   if (model.notCounted.length <= FEW_NOTICES) for (const { message } of analysis.renderNotices()) complain(message);
@@ -38,7 +38,7 @@ export async function report(command: ReportCommand): Promise<number> {
 
 function suggestQuotas(session: Session, { environment, namespace }: ReportCommand): void {
   const needs = finish(session.analysis.quotaNeeds(session.files, { base: session.cwd, environment, namespace }));
-  if (needs.length > 0) process.stdout.write(suggestedQuotas(needs));
+  if (needs.length > 0) writeOutput(suggestedQuotas(needs));
   else
     session.fail(
       `No workload that runs pods was counted${namespace === undefined ? '' : ` in namespace ${namespace}`}, so there is no quota to suggest.`,

@@ -1,40 +1,68 @@
+// All that the command and the action print goes through this file, which removes credentials from it.
 import { createInterface } from 'node:readline/promises';
+import { redact, redactTokens } from '../base/redact';
 import { printable } from '../features/markup';
 
 /** A quick run shows no progress at all. */
 const QUIET_MS = 500;
 const REDRAW_MS = 100;
+const USUAL_CONTEXT_LINES = 3;
 
 let lastDrawn = QUIET_MS;
 let isShown = false;
 
+/** Writes text in any format to standard output. JSON stays valid. */
+export function writeOutput(text: string): void {
+  process.stdout.write(redact(text));
+}
+
+/**
+ * A piped patch must apply byte for byte, so it cannot be redacted. It gets fewer lines of context instead, if that
+ * leaves a credential out. A terminal gets the patch without credentials and without escape codes.
+ */
+export function writePatch(createPatch: (contextLines: number) => string): void {
+  let patch = createPatch(USUAL_CONTEXT_LINES);
+  // git apply rejects a patch that has no context.
+  for (let lines = USUAL_CONTEXT_LINES - 1; lines > 0 && redact(patch) !== patch; lines--) patch = createPatch(lines);
+  process.stdout.write(process.stdout.isTTY ? redact(patch).replace(/[^\P{Cc}\t\n]/gu, '') : patch);
+}
+
 export function complain(message: string): void {
+  writeError(redact(message));
+}
+
+function writeError(message: string): void {
   clearProgress();
   process.stderr.write(`kube-headroom: ${printable(message)}\n`);
 }
 
 export function say(text: string): void {
-  process.stdout.write(`${text.split('\n').map(printable).join('\n')}\n`);
+  writeOutput(`${text.split('\n').map(printable).join('\n')}\n`);
 }
 
 export function relayPrompt(text: string): void {
-  complain(`kubectl says: ${text}`);
+  writeError(`kubectl says: ${redactTokens(text)}`);
 }
 
-/** Without a terminal, nobody does. */
-export async function agrees(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
+/** Returns the user's answer, or undefined without a terminal. */
+export async function askUser(question: string): Promise<string | undefined> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return undefined;
   const prompt = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await prompt.question(printable(question));
+  const answer = await prompt.question(printable(redact(question)));
   prompt.close();
-  return /^y/i.test(answer);
+  return answer.trim();
+}
+
+/** Without a terminal, the answer is no. */
+export async function agrees(question: string): Promise<boolean> {
+  return /^y/i.test((await askUser(question)) ?? '');
 }
 
 export function showProgress(describe: () => string): void {
   if (!process.stderr.isTTY || performance.now() - lastDrawn < REDRAW_MS) return;
   lastDrawn = performance.now();
   isShown = true;
-  process.stderr.write(`\r${printable(describe()).slice(0, (process.stderr.columns || 80) - 1)}`);
+  process.stderr.write(`\r${printable(redact(describe())).slice(0, (process.stderr.columns || 80) - 1)}`);
   process.stderr.clearLine(1);
 }
 

@@ -1,5 +1,6 @@
 // Hovers and reports are built as data, so that no text of the user's can become a link or markup.
 import type { Location } from '../analysis/results';
+import { redact } from '../base/redact';
 import { toSparkline, toSvg, type Chart } from './chart';
 
 interface Styled {
@@ -66,7 +67,9 @@ function isFigure({ figuresFrom = Infinity, figuresTo = Infinity }: Table, colum
 }
 
 function shortened(text: string): string {
-  return printable(text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME)}…` : text);
+  // A credential may no longer be recognizable once the text is cut off or escaped.
+  const whole = redact(text);
+  return printable(whole.length > LONGEST_NAME ? `${whole.slice(0, LONGEST_NAME)}…` : whole);
 }
 
 function escaped(text: string): string {

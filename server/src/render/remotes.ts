@@ -1,5 +1,6 @@
 // What lives in other repositories, and where a fetched copy of it is kept.
 import { isInside } from '../base/paths';
+import { redact, removeLogin } from '../base/redact';
 
 export type Remote =
   | { readonly type: 'chart'; readonly url: string; readonly name: string; readonly version: string }
@@ -29,10 +30,10 @@ export function urlOf(remote: Remote): string {
   return remote.type === 'chart' ? `${remote.url.replace(/\/+$/, '')}/${remote.name}` : remote.url;
 }
 
-/** For messages, and so without a password. */
+/** For messages, and so without credentials. */
 export function describeRemote(remote: Remote): string {
   const version = remote.version && ` at ${remote.version}`;
-  return `${urlOf(remote).replace(/\/\/[^/@]*:[^/]*@/, '//')}${version}`;
+  return `${redact(removeLogin(urlOf(remote)))}${version}`;
 }
 
 /** No two remotes share a folder, so one repository cannot plant a copy for another. */

@@ -1,5 +1,6 @@
 // The step that action.yml runs: one comparison, told as annotations, a job summary, outputs and a comment.
 import { appendFileSync } from 'node:fs';
+import { redact } from '../../base/redact';
 import { headlineOf } from '../../features/changes/headline';
 import { printable } from '../../features/markup';
 import { describeBase } from '../../host/merge-base';
@@ -10,6 +11,7 @@ import { fetchCommand } from '../fetch';
 import { annotationOf, formatGithub } from '../format-machine';
 import { historyOf } from '../history';
 import { runAsProcess } from '../process';
+import { writeOutput } from '../terminal';
 import { CommentError, keepComment } from './comment';
 import { readEvent, revisionFor } from './event';
 
@@ -28,17 +30,15 @@ async function act(): Promise<number> {
   const history = await historyOf(command.paths, revision);
   const [base] = history.bases;
   if (base && history.changes.every(({ edited, added }) => edited.length + added.length === 0))
-    process.stdout.write(
-      annotationOf('warning', `Nothing was compared: the checkout is the same as ${describeBase(base)}.`),
-    );
+    writeOutput(annotationOf('warning', `Nothing was compared: the checkout is the same as ${describeBase(base)}.`));
   // What does not arrive is then named as not compared.
   if (fetches) await fetchCommand({ ...SELECTION, name: 'fetch', update: false, since: base?.commit });
 
   const review = await reviewOf(command, history);
   const { model, session, diagnostics, complaints, exitCode } = review;
-  const [summary, markdown] = [printable(headlineOf(model).text), formatMarkdown(review)];
-  process.stdout.write(`Kube Headroom: ${summary}\n${formatGithub(diagnostics, session)}`);
-  for (const complaint of complaints) process.stdout.write(annotationOf('error', complaint));
+  const [summary, markdown] = [printable(redact(headlineOf(model).text)), redact(formatMarkdown(review))];
+  writeOutput(`Kube Headroom: ${summary}\n${formatGithub(diagnostics, session)}`);
+  for (const complaint of complaints) writeOutput(annotationOf('error', complaint));
   if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, markdown);
   if (env.GITHUB_OUTPUT) appendFileSync(env.GITHUB_OUTPUT, `summary=${summary}\nnew-findings=${diagnostics.length}\n`);
 
@@ -48,9 +48,7 @@ async function act(): Promise<number> {
     const hasNews = model.environments.length + model.findings.length + model.notCompared.length > 0;
     await keepComment(thread, markdown, hasNews).catch((error: unknown) => {
       if (!(error instanceof CommentError)) throw error;
-      process.stdout.write(
-        annotationOf('warning', `The comment was not written: ${error.message}. The job summary has it.`),
-      );
+      writeOutput(annotationOf('warning', `The comment was not written: ${error.message}. The job summary has it.`));
     });
   }
   return exitCode;
@@ -66,4 +64,4 @@ function isOn(name: string): boolean {
   return inputOf(name, ['false', 'true']) === 'true';
 }
 
-void runAsProcess(act, (message) => process.stdout.write(annotationOf('error', message)));
+void runAsProcess(act, (message) => writeOutput(annotationOf('error', message)));

@@ -1,6 +1,7 @@
 // The values that Argo CD gives a chart, in its order of precedence.
 import picomatch from 'picomatch';
 import { folderOf } from '../../base/paths';
+import { redact, removeLogin } from '../../base/redact';
 import { toYaml } from '../../syntax/edit/emit';
 import type { Data } from '../data';
 import { broken, isGap, type Gap } from '../gap';
@@ -61,7 +62,7 @@ export function argoRelease(
       apiVersions: helm.get('apiVersions').strings(),
     },
     doubt: url
-      ? `The values in ${url.replace(/\/\/[^/]*@/, '//')} cannot be read, and may change that.`
+      ? `The values in ${redact(removeLogin(url))} cannot be read, and may change that.`
       : named.find(({ doubt }) => doubt)?.doubt,
   };
 }

@@ -1,6 +1,7 @@
 // What an Argo CD Application deploys.
 import picomatch from 'picomatch';
 import { relativeTo, resolveFrom } from '../../base/paths';
+import { removeLogin } from '../../base/redact';
 import type { Data } from '../data';
 import { broken, isGap, unsupported, type Gap } from '../gap';
 import type { BuildOptions } from '../kustomize/build';
@@ -37,9 +38,10 @@ function deploysSomething(source: Data): boolean {
 
 export function destinationOf(spec: Data): Pick<Order, 'cluster' | 'namespace'> {
   const server = spec.get('destination', 'server').string();
+  const address = server && removeLogin(server).replace(/\?.*/, '');
   // One host may serve several clusters, each on its own port or path.
   const cluster =
-    spec.get('destination', 'name').string() ?? server?.replace(/^\w+:\/\/|:(?:443|6443)(?=\/|$)|\/+$/g, '');
+    spec.get('destination', 'name').string() ?? address?.replace(/^\w+:\/\/|:(?:443|6443)(?=\/|$)|\/+$/g, '');
   return {
     cluster: cluster === undefined || IN_CLUSTER.test(cluster) ? undefined : cluster,
     namespace: spec.get('destination', 'namespace').string(),
