@@ -7,6 +7,7 @@ import { Data } from '../../render/data';
 import { autoscalersOn } from '../../usage/autoscaled';
 import { keyOfContainer, keyOfWorkload, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError, type Kubectl } from '../kubectl';
+import { SeveralClustersError } from './clusters';
 import { transportsAmong } from './in-cluster';
 import { GO_BETWEENS } from './owners';
 import { readPrometheus } from './read-prometheus';
@@ -51,7 +52,7 @@ export async function readFromCluster(kubectl: Kubectl, context: string, request
   let stored: Reading | undefined;
   for (const transport of transports.slice(0, MOST_STORES_TRIED)) {
     stored ??= await readPrometheus(new Store(transport, request.timeoutSeconds), request).catch((error: unknown) => {
-      if (!(error instanceof ClusterError)) throw error;
+      if (!(error instanceof ClusterError) || error instanceof SeveralClustersError) throw error;
       // A store that is forbidden, or has none of the series, will be so each time.
       (error instanceof StoreError && error.fault !== 'credentials' ? failures : lacks).push(error.message);
       return undefined;

@@ -5,6 +5,7 @@ import { listed, listedBriefly, plural } from '../../kubernetes/units';
 import { WORKLOAD_KINDS } from '../../manifest/kinds';
 import { DAY_HOURS, type Measurement } from '../../usage/measurement';
 import { ClusterError } from '../kubectl';
+import { SeveralClustersError } from './clusters';
 import {
   cpuByStepQuery,
   limitsQuery,
@@ -75,9 +76,9 @@ export async function readPrometheus(store: Store, request: ReadingRequest): Pro
     readings.push(await readOne(namespace));
   });
   if (clusters.size > 1)
-    throw new StoreError(
-      'query',
-      `${store.name} holds several clusters: ${listedBriefly([...clusters].sort())}. Pick one by its label, such as cluster=${[...clusters].sort()[0] ?? ''}, with --label or under prometheus in the config.`,
+    throw new SeveralClustersError(
+      store.name,
+      [...clusters].sort().map((cluster) => ({ ...labels, cluster })),
     );
   return readingOf(store, readings, days, fatal);
 }
