@@ -19,7 +19,7 @@ import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
 import { conforming, type Mistake } from './check-schema';
 import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './injectors';
 import { customKindsOf, mistakesInKinds } from './kinds';
-import { matcherOf } from './patterns';
+import { matcherOf, toForwardSlashes } from './patterns';
 import { LIST_PRICES, pricesOf, type Prices, type WrittenPrices } from './prices';
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
 import type { Levels, PathSeverities } from './severities';
@@ -121,6 +121,7 @@ export function readConfig(file: string, text: string): Config {
     ...mistakesInKinds(field.get('kinds')),
   );
   const folder = folderOf(file);
+  const resolvePath = (path: string): string => resolveFrom(folder, toForwardSlashes(path));
   const {
     rules,
     startingValues,
@@ -163,13 +164,13 @@ export function readConfig(file: string, text: string): Config {
           ...destinationOf(where),
           patterns: globs,
           matches: matcherOf(folder, globs),
-          chart: chart && resolveFrom(folder, chart),
-          valuesFiles: values.map((path) => resolveFrom(folder, path)),
+          chart: chart && resolvePath(chart),
+          valuesFiles: values.map(resolvePath),
         }),
       ),
       injectors: injectorsWith(injectors),
       nodePools: nodePools.map((pool) => ({ node: nodeOf(pool, field.origin), context: pool.context })),
-      sources: sources.map(({ url, path }) => ({ url, folder: resolveFrom(folder, path) })),
+      sources: sources.map(({ url, path }) => ({ url, folder: resolvePath(path) })),
     },
     writtenGrouping: {
       paths: paths.map((entry) => [entry.match, destinationOf(entry)]),
@@ -185,7 +186,7 @@ export function readConfig(file: string, text: string): Config {
       const value = one.string();
       if (value === undefined) return [];
       const isPath = kind === 'chart' || kind === 'values';
-      return [{ kind, span: locate({ root, text }, one.path), value: isPath ? resolveFrom(folder, value) : value }];
+      return [{ kind, span: locate({ root, text }, one.path), value: isPath ? resolvePath(value) : value }];
     }),
     unitSlips: unitSlipsIn(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
     mistakes: [
