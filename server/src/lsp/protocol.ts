@@ -84,8 +84,10 @@ export interface Requests {
     { target?: string | undefined; namespace?: string | undefined; uri?: string | undefined },
     Report,
   ];
-  /** Since the merge base with the default branch. `kubeHeadroom/changed` follows an answer that is only progress. */
-  'kubeHeadroom/changes': [object, ChangesAnswer];
+  /** Since the merge base with `base`, or else with the default branch. `kubeHeadroom/changed` follows an answer that is only progress. */
+  'kubeHeadroom/changes': [{ base?: string | undefined }, ChangesAnswer];
+  /** The branches that the changes can be compared with, the most recently changed first. */
+  'kubeHeadroom/branches': [object, { branches: string[] }];
   /** YAML, with a ResourceQuota for each namespace of one page of the report. It is empty where no workload is counted. */
   'kubeHeadroom/suggestQuota': [Partial<Scope>, { text: string }];
   /** `notCounted` is one line on what was left out, and why. */
