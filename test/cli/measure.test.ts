@@ -125,6 +125,15 @@ test('a key is not quoted from an answer, however it was encoded', async () => {
   expect(stderr).not.toContain('sesame');
 });
 
+test('a short token that a store echoes is not printed', async () => {
+  const { url } = await storeThat(({ headers }) => ({
+    status: 401,
+    body: `${headers.authorization.slice(7)} expired`,
+  }));
+  const { stderr } = await measured(url, { env: { KUBE_HEADROOM_PROMETHEUS_TOKEN: 'x7k2p' } });
+  expect(stderr).toContain('(HTTP 401): … expired');
+});
+
 test('a redirect is not followed', async () => {
   const other = await storeThat();
   const { url } = await storeThat(() => ({ status: 307, headers: { location: other.url } }));

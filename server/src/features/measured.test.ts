@@ -36,7 +36,7 @@ test("the hint's hover, and the value's, give the figures, the days, the window 
   const described = [
     'app uses 200m CPU in namespace shop: typically 100m, peak 450m. Not throttled.',
     "▂·▅ each day's 95th percentile, against ▅ request 1 and █ limit 2",
-    'Advised request: 200m. 7 days from Prometheus, 2026-12-28.',
+    'Advised request: 200m. 7 days from Prometheus, 2026-12-28, context prod.',
   ].join('\n\n');
   const { hover } = finish(hintsIn(fixture.analysis, `${ROOT}/${MAIN}`, EVERYWHERE)).find((hint) => hint.hover);
   expect(toPlainText(hover)).toBe(described);

@@ -36,6 +36,8 @@ export interface Advice {
 
 export interface MeasuredContainer extends Readonly<Partial<Record<ComputeResource, Advice>>> {
   readonly measurement: Measurement;
+  /** The kubectl context that was measured. */
+  readonly context: string;
   readonly margins: Margins;
   /** In whole days. */
   readonly age: number;

@@ -41,7 +41,13 @@ export function measuredIn({ subject, file, autoscalers, configMaps, margins, to
       return [
         [
           container.name,
-          { measurement, margins, age, ...adviceFor(measurement, container, { autoscalers, heapSetter }, margins) },
+          {
+            measurement,
+            context: file.context,
+            margins,
+            age,
+            ...adviceFor(measurement, container, { autoscalers, heapSetter }, margins),
+          },
         ],
       ];
     }),

@@ -12,10 +12,10 @@ export const SOURCE_NAMES: Record<Source, string> = {
   'made-up': 'made-up data',
 };
 
-/** "7 days from Prometheus, 2026-12-28", and its age once it is old. */
-export function citeMeasurement({ measurement, age }: MeasuredContainer): string {
+/** "7 days from Prometheus, 2026-12-28, context prod", and its age once it is old. */
+export function citeMeasurement({ measurement, context, age }: MeasuredContainer): string {
   const window = windowOf(measurement);
-  return `${window && `${window} `}from ${citeSource(measurement, age)}`;
+  return `${window && `${window} `}from ${citeSource(measurement, age)}, context ${context}`;
 }
 
 export function citeSource({ source, date }: Pick<Measurement, 'source' | 'date'>, age: number): string {

@@ -1,11 +1,12 @@
 // A store at a URL that the user gave. That URL alone gets the credentials: no redirect is followed.
+import { listSecretsInHeader, listSecretsInUrl, redactSecrets } from '../../base/redact';
 import { ClusterError } from '../kubectl';
 import { StoreError, type Transport } from './store';
 
 const HEADER = /^([\w-]+): *([\x20-\x7E]+)$/;
 const BETWEEN_HEADERS = /\r?\n|; *(?=[\w-]+: )/;
-/** A shorter word, such as Bearer, is no secret, and is likely to stand in any message. */
-const SHORTEST_SECRET = 7;
+/** Only the start of an answer is ever quoted. */
+const LONGEST_REDACTED_TEXT = 4000;
 
 export interface UrlOptions {
   /** A bearer token, or headers, each on a line of its own or after a semicolon. */
@@ -22,15 +23,12 @@ export function nameOfUrl(text: string): string {
 
 export function transportTo(text: string, { credentials, timeoutSeconds, signal }: UrlOptions): Transport {
   const [name, own, headers] = [nameOfUrl(text), parsed(text).searchParams, headersIn(credentials)];
-  const secrets = [...headers.values(), ...own.values()]
-    .flatMap((value) => value.split(' '))
-    .flatMap((secret) => [secret, encodeURIComponent(secret), new URLSearchParams({ '': secret }).toString().slice(1)]);
+  const secrets = [...[...headers.values()].flatMap(listSecretsInHeader), ...listSecretsInUrl(text)];
   // With this, Node would accept any certificate.
   delete process.env.NODE_TLS_REJECT_UNAUTHORIZED;
   return {
     name,
-    withoutSecrets: (said) =>
-      secrets.reduce((safe, secret) => (secret.length < SHORTEST_SECRET ? safe : safe.replaceAll(secret, '…')), said),
+    withoutSecrets: (said) => redactSecrets(said.slice(0, LONGEST_REDACTED_TEXT), secrets),
     async send(path, parameters) {
       const isPost = !path.includes('/label/');
       const query = new URLSearchParams([...own, ...(isPost ? [] : parameters)]);

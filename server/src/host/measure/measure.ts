@@ -3,7 +3,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { groupBy } from '../../base/collections';
 import { folderOf, relativeTo } from '../../base/paths';
 import { finish } from '../../base/task';
-import { entriesFor } from '../../config/usage';
+import { entriesFor, type PrometheusEntry } from '../../config/usage';
 import { listed, plural } from '../../kubernetes/units';
 import { scarcityOf, type Measurement } from '../../usage/measurement';
 import { merged } from '../../usage/merge';
@@ -32,6 +32,8 @@ export interface MeasureRequest
   readonly context: string;
   /** The user has given this URL, or agreed to it. With neither it nor `krr`, the cluster is asked. */
   readonly prometheus?: { readonly url: string; readonly credentials: string } | undefined;
+  /** The config's `prometheus` entries, which give a URL its labels. */
+  readonly stores?: readonly PrometheusEntry[] | undefined;
   readonly krr?: KrrResult | undefined;
 }
 
@@ -70,7 +72,7 @@ async function read(request: MeasureRequest): Promise<Reading> {
   const { root, context, namespace, days = DEFAULT_DAYS, prometheus, krr, timeoutSeconds, onProgress } = request;
   if (!Number.isInteger(days) || days < 1 || days > MOST_DAYS)
     throw new ClusterError(`The days must be a whole number from 1 to ${MOST_DAYS}.`);
-  const entries = prometheus ? entriesFor((await configIn(root)).prometheus, context) : [];
+  const entries = prometheus ? entriesFor(request.stores ?? (await configIn(root)).prometheus, context) : [];
   const entry = entries.find(({ url }) => URL.canParse(url) && nameOfUrl(url) === nameOfUrl(prometheus?.url ?? ''));
   const labels = { ...entry?.labels, ...request.labels };
   const badLabel = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));

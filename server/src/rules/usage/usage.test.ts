@@ -39,7 +39,7 @@ describe('findings', () => {
   test('waste is reported with its numbers, and its fix with the saving', () => {
     const fixture = judged(deployment(3, `requests: { cpu: ${above(2)}, memory: ${above('2Gi')} }`));
     expect(fixture.message('request-above-use')).toBe(
-      'Container app uses 200m CPU and requests 2 (7 days from Prometheus, 2026-12-28). A request of 200m would save 5.4 CPU over 3 pods.',
+      'Container app uses 200m CPU and requests 2 (7 days from Prometheus, 2026-12-28, context prod). A request of 200m would save 5.4 CPU over 3 pods.',
     );
     expect(fixture.fixTitles()).toEqual([
       'Right-size app: CPU 2 → 200m (saves 5.4 CPU)',
@@ -111,7 +111,7 @@ describe('findings', () => {
   test('an old measurement says its age', () => {
     const fixture = judged(deployment(1, `requests: { cpu: ${above(2)} }`));
     fixture.engine.apply({ today: '2027-03-01' });
-    expect(fixture.message('request-above-use')).toContain('(7 days from Prometheus, 63 days ago)');
+    expect(fixture.message('request-above-use')).toContain('(7 days from Prometheus, 63 days ago, context prod)');
     expect(fixture.hints()).toContain('4: uses 200m (63 days ago)');
   });
 
