@@ -2,7 +2,7 @@
 import type { Subject } from '../capacity/predictions';
 import type { Origin, RenderId } from '../kubernetes/objects/origin';
 import type { Gap } from '../render/gap';
-import type { RenderFailure } from '../render/job';
+import type { RenderFailure, RenderJob } from '../render/job';
 import type { Remote } from '../render/remotes';
 import type { Fix } from '../rules/fix';
 import type { Rule, Severity } from '../rules/rule';
@@ -115,4 +115,6 @@ export interface DueOptions {
   readonly shown?: readonly string[];
   /** The files that get hovers and hints, which need tracing too. */
   readonly open?: readonly string[];
+  /** The runs in progress. Those that are still up to date are returned too, so that more urgent runs do not cancel them. */
+  readonly running?: readonly RenderJob[];
 }
