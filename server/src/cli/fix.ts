@@ -10,7 +10,7 @@ import { applySplices } from '../syntax/edit/changes';
 import type { CheckCommand } from './arguments';
 import type { Session } from './session';
 import { filesAmong, sourcesOutside } from './sources-outside';
-import { complain } from './terminal';
+import { complain, writePatch } from './terminal';
 
 /** A fix changes what is rendered, which may bring out another finding. */
 const MAX_PASSES = 10;
@@ -42,12 +42,12 @@ export function printDiff(session: Session, choice: Choice): void {
   const files = oncePerFile(fixedFiles(session, choice));
   for (const { path, before, after } of files) {
     const name = session.nameOf(path);
-    const patch = createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
-      context: 3,
-      headerOptions: FILE_HEADERS_ONLY,
-    });
-    // A piped diff must apply byte for byte, but a terminal must not be sent escape codes.
-    process.stdout.write(process.stdout.isTTY ? patch.replace(/[^\P{Cc}\t\n]/gu, '') : patch);
+    writePatch((context) =>
+      createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
+        context,
+        headerOptions: FILE_HEADERS_ONLY,
+      }),
+    );
   }
   if (files.some(({ guessed }) => guessed > 0)) complain(`this would fix ${summaryOf(files)}`);
 }
