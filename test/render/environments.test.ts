@@ -18,7 +18,7 @@ function checkedAndFixed(files, links = {}) {
   const root = folderWith(files);
   for (const [link, target] of Object.entries(links)) symlinkSync(join(root, target), join(root, link));
   const { findings } = checked(root);
-  cli(root, ['check', '--fix', '--unsafe']);
+  for (const flags of [[], ['--rule=quota-exceeded']]) cli(root, ['check', '--fix', '--unsafe', ...flags]);
   const texts = Object.keys(files).map((name) => [name, readFileSync(join(root, name), 'utf8')]);
   return [findings, Object.fromEntries(texts.filter(([name, text]) => text !== files[name]))];
 }

@@ -9,6 +9,7 @@ import { tracingOf } from '../rendering/tracing';
 import { manifestsOf, type Render } from '../workspace/workspace';
 import { fieldsSizedLike, suitsSharer } from './measured-sharers';
 import { copiesOf } from './other-users';
+import { hasUncountedUser } from './uncounted-users';
 
 /** The patch, and the edits of the output that it leads to. */
 export function inNewPatch(context: AnalysisContext, edits: readonly Edit[]): Edit[] | undefined {
@@ -59,7 +60,7 @@ function withPatch(
   inOutput: readonly Edit[],
 ): Edit[] | undefined {
   const render = values[0] && renderOf(context, values[0]);
-  if (!render) return undefined;
+  if (!render || !values[0]) return undefined;
   const { renderable } = render;
   const { run, whole } = tracingOf(context, render);
   const patch = renderable.renderer.patchFor?.(renderable, run, whole, values);
@@ -72,7 +73,6 @@ function withPatch(
     return renderable.sources.files.includes(file) && !(hasLaterPatches && renderable.ownFiles.includes(file));
   };
   const readers = copiesOf(context, patch.document).flatMap(({ file }) => context.workspace.layout.withSource(file));
-  return readers.length === 1 && values.every(wins)
-    ? [{ ...patch, kind: 'append', standsFor: inOutput }, ...inOutput]
-    : undefined;
+  const isPrivate = readers.length === 1 && !hasUncountedUser(context, patch.document, values[0].document);
+  return isPrivate && values.every(wins) ? [{ ...patch, kind: 'append', standsFor: inOutput }, ...inOutput] : undefined;
 }

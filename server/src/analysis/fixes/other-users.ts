@@ -7,6 +7,7 @@ import type { Target } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import { namesOfFile } from '../links';
+import { isPlanPending } from '../rendering/whole-plan';
 import { manifestOf } from '../workspace/workspace';
 import { fixesOf } from './proposals';
 
@@ -70,7 +71,12 @@ export function* isAskedFor(
 }
 
 /** For an edit to a file as it is written, which may be in several targets, or in several folders through links. */
-export function* suitsEveryUserOfFile(context: AnalysisContext, edit: Edit, { clears, home }: Purpose): Task<boolean> {
+export function* suitsEveryUserOfFile(context: AnalysisContext, edit: Edit, purpose: Purpose): Task<boolean> {
+  const { clears, home } = purpose;
+  if (dependsOnPolicy(edit, purpose) && isPlanPending(context)) return false;
+  // A file that is applied as it is may also be listed by the kustomization of another environment.
+  const isRendered = ({ file }: Manifest): boolean => context.workspace.layout.withSource(file).length > 0;
+  if (edit.measured && copiesOf(context, edit.document).some(isRendered)) return false;
   const users = copiesOf(context, edit.document).flatMap(
     (document) =>
       context.workspace.files.get(document.file)?.bindings.map(({ target }) => ({ document, target })) ?? [],

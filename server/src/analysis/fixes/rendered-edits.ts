@@ -10,9 +10,11 @@ import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
+import { isPlanPending } from '../rendering/whole-plan';
 import { activeRendersOf, areAllActive, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
 import { fieldsSizedLike, suitsSharer } from './measured-sharers';
 import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
+import { hasUncountedUser } from './uncounted-users';
 
 /** A field of a render's output. */
 interface RenderedField {
@@ -29,7 +31,10 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
   const { workspace } = context;
   const render = edit.document.render && workspace.renders.get(edit.document.render);
   const document = manifestOf(workspace, edit.document)?.manifest;
-  if (!render || !document) return (yield* suitsEveryUserOfFile(context, edit, purpose)) ? [edit] : undefined;
+  if (!render || !document) {
+    if (edit.measured && hasUncountedUser(context, edit.document, edit.document)) return undefined;
+    return (yield* suitsEveryUserOfFile(context, edit, purpose)) ? [edit] : undefined;
+  }
   const own = { render, document, path: edit.path };
   const trace = tracerOf(context, render)(document, edit.path);
   // Until the next run is done, the fix would be for values that are no longer there.
@@ -92,15 +97,18 @@ function* editsAt(
   const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, current);
   if (twins.some(({ document, path }) => differs(nodeAt(document.root, path)))) return undefined;
 
-  const hasUnseenUsers = copiesOf(context, source).some(
-    ({ file }) =>
-      !areAllActive(
-        workspace,
-        rendersLeadingTo(workspace, file).filter(({ mayFail }) => !mayFail),
-      ),
-  );
+  const hasUnseenUsers =
+    isPlanPending(context) ||
+    copiesOf(context, source).some(
+      ({ file }) =>
+        !areAllActive(
+          workspace,
+          rendersLeadingTo(workspace, file).filter(({ mayFail }) => !mayFail),
+        ),
+    );
   const isForAll = source.file === home.document.file && !dependsOnPolicy(edit, purpose);
   if ((hasUnseenUsers && !isForAll) || twins.some(({ render }) => render.isStale)) return undefined;
+  if (edit.measured && hasUncountedUser(context, source, own.document)) return undefined;
   const isOverride = origin !== trace(own.document, own.path)?.origin;
   for (const { render, document, path } of twins) {
     // One value may feed several fields of a render, but an override must not reach further than the value did.
