@@ -45,6 +45,13 @@ export class Engine {
     this.inputs = withChange(this.inputs, change);
   }
 
+  /** Drops the result of every run. Returns whether there were any. */
+  forgetRenders(): boolean {
+    const results = this.inputs.renders.values();
+    if (results.length > 0) this.apply({ renders: results.map(({ job }) => [job.id, undefined]) });
+    return results.length > 0;
+  }
+
   /** Like `apply`, but parses the change first. Until then, questions are answered from the current workspace. */
   *load(change: Change): Task {
     for (let draft: Workspace | undefined; ;) {

@@ -4,22 +4,20 @@ import type { Analysis } from '../analysis/analysis';
 import type { ChangeOptions } from '../analysis/change-model';
 import { Engine } from '../analysis/engine';
 import type { Diagnostic, NotCounted } from '../analysis/results';
-import { uniqueBy } from '../base/collections';
 import { folderOf, isBelowAny, isInside } from '../base/paths';
-import { finish, type OnFailure } from '../base/task';
+import { finish, type OnFailure, type Task } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
 import { Baseline } from '../host/baseline';
 import { filesBelow, isIndexable, projectRootAbove, settingsAbove, statOf } from '../host/disk';
 import { Indexer } from '../host/indexer';
-import type { Footprint } from '../host/last-check';
 import { paced } from '../host/pace';
 import { PastDisk } from '../host/past-disk';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/paths';
-import { DEFAULT_TIMEOUT_SECONDS, programsOf } from '../host/render';
+import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
 import { RenderQueue, type RenderListener } from '../host/render-queue';
 import { today } from '../host/today';
 import type { TreeChanges } from '../host/tree-changes';
-import type { RenderJob, RenderResult } from '../render/job';
+import type { RenderJob } from '../render/job';
 import { invalidConfig } from '../rules/engine-rules';
 import { UsageError, type Selection } from './arguments';
 import { clearProgress, complain, showProgress } from './terminal';
@@ -48,7 +46,6 @@ export class Session {
   /** What the deployers named when their files were last read. */
   private followed: unknown;
 
-  private readonly results: RenderResult[] = [];
   private baseline: Baseline | undefined;
 
   private constructor(private readonly selection: Selection) {}
@@ -78,22 +75,6 @@ export class Session {
     return this.analysis.notCounted(this.files);
   }
 
-  /** Undefined where no program was run, or where the same files might not give the same results again. */
-  footprint(): Footprint | undefined {
-    const runs = this.results.filter(({ job }) => job.steps.length > 0);
-    const isRepeatable = ({ job, outcome }: RenderResult): boolean =>
-      'output' in outcome && job.wholeDisk.length === 0 && !job.takesSecrets;
-    const isListed = this.folders.every((folder) => this.roots.includes(folder) || this.indexer.isInView(`${folder}/`));
-    if (runs.length === 0 || !runs.every(isRepeatable) || !isListed || this.hasFailed) return undefined;
-    const programs = uniqueBy(
-      runs.map(({ job }) => programsOf(job, this.cwd)),
-      (use) => JSON.stringify(use),
-    );
-    const [own, earlier] = [this.indexer.footprint, this.baseline?.indexer.footprint];
-    const both = (key: 'files' | 'folders'): string[] => [...new Set([...own[key], ...(earlier?.[key] ?? [])])];
-    return { roots: own.roots, files: both('files'), folders: both('folders'), programs };
-  }
-
   /**
    * The same files as they were before some changes, rendered. `paths` are those to compare: these, any `more`, and
    * those that have changed, since what was in them may have moved here.
@@ -104,9 +85,7 @@ export class Session {
     const present = new Set(this.analysis.paths());
     const gone = (await baseline.analysis()).paths().filter((path) => !present.has(path));
     const files = [...this.files, ...gone];
-    const shown = this.tracesFindings ? files : [];
-    if (this.selection.render)
-      await baseline.render((analysis) => analysis.rendersDue(files, { shown }), this.listener());
+    if (this.selection.render) await baseline.render((analysis) => this.findDueRenders(analysis), this.listener());
     clearProgress();
     return {
       analysis: await baseline.analysis(),
@@ -114,13 +93,6 @@ export class Session {
       changed: disk.changed,
       unreadable: disk.unreadable,
     };
-  }
-
-  /** Whether the files on disk are still as they were read. */
-  isCurrent(): boolean {
-    const before = this.analysis;
-    finish(this.indexer.scan(this.roots));
-    return this.analysis === before;
   }
 
   fetchedMarks(): string[] {
@@ -193,13 +165,7 @@ export class Session {
       const deployed = this.analysis.inputsOfDeployments();
       if (deployed !== this.followed) await paced(this.indexer.followNames());
       this.followed = deployed;
-      const paths = this.selection.rendersAll ? this.analysis.paths() : this.files;
-      return finish(
-        this.analysis.rendersDue(paths, {
-          shown: this.tracesFindings ? this.files : [],
-          open: this.selection.traced ?? [],
-        }),
-      );
+      return finish(this.findDueRenders(this.analysis, this.selection.traced));
     };
     const queue = new RenderQueue(this.engine, { ...this.listener(), furtherJobs });
     this.followed = this.analysis.inputsOfDeployments();
@@ -208,8 +174,11 @@ export class Session {
     clearProgress();
   }
 
-  private get tracesFindings(): boolean {
-    return this.selection.name === 'check' || this.selection.name === 'diff';
+  /** The same runs whichever files are named, so that the findings and the fixes in a file are the same too. */
+  private findDueRenders(analysis: Analysis, open: readonly string[] = []): Task<RenderJob[]> {
+    const paths = analysis.paths();
+    const tracesFindings = this.selection.name === 'check' || this.selection.name === 'diff';
+    return analysis.rendersDue(paths, { shown: tracesFindings ? paths : [], open });
   }
 
   private listener(): Omit<RenderListener, 'furtherJobs'> {
@@ -219,7 +188,6 @@ export class Session {
       onStart: ({ folder }, position, total) => {
         showProgress(() => `Rendering ${position} of ${total}: ${this.nameOf(folder)}`);
       },
-      onRendered: (results) => this.results.push(...results),
       onFailure: this.onFailure,
     };
   }

@@ -28,7 +28,7 @@ export interface RenderListener {
   /** `total` is of those that are known so far. */
   readonly onStart?: (job: RenderJob, position: number, total: number) => void;
   /** The engine has some results by now. */
-  readonly onRendered?: (results: readonly RenderResult[]) => void;
+  readonly onRendered?: () => void;
   readonly onFailure: OnFailure;
 }
 
@@ -50,6 +50,10 @@ export class RenderQueue {
 
   get isIdle(): boolean {
     return this.runs.size === 0 && !this.isLoading;
+  }
+
+  get running(): RenderJob[] {
+    return [...this.runs.values()].filter(({ result }) => !result).map(({ job }) => job);
   }
 
   /** From now on these are the runs to make, in this order. One that is under way goes on if it is among them. */
@@ -117,7 +121,7 @@ export class RenderQueue {
         const start = performance.now();
         await paced(this.engine.load({ renders: batch.map(({ job, result }) => [job.id, result]) }));
         for (const run of batch) if (this.runs.get(run.job.id) === run) this.runs.delete(run.job.id);
-        this.listener.onRendered?.(batch.flatMap(({ result }) => result ?? []));
+        this.listener.onRendered?.();
         if (this.waiting.length > 0) await pause(performance.now() - start);
         else if (finished().length === 0) await this.addFurtherJobs();
       }

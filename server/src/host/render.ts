@@ -7,6 +7,7 @@ import { isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
 import { stampOf, statOf, type Disk } from './disk';
 import { toSystemPath } from './paths';
+import { redactPrivateInputs } from './private-inputs';
 import { versionsOf, type ProgramUse } from './program-version';
 import { cacheKeyOf, readCached, writeCached } from './render-cache';
 import { runProgram, type RunOptions } from './run-program';
@@ -70,7 +71,7 @@ function versionsFor(job: RenderJob, options: RunOptions): Promise<string | unde
   return versionsOf(programsOf(job, options.folder).choices, options);
 }
 
-export function programsOf({ steps, helpers = [], folder }: RenderJob, userFolder: string): ProgramUse {
+function programsOf({ steps, helpers = [], folder }: RenderJob, userFolder: string): ProgramUse {
   return {
     choices: [...steps.map(({ commands }) => commands.map(({ program }) => program)), ...helpers.map((one) => [one])],
     // A fetched copy is not the user's, and must not choose which version a shim runs. An earlier commit's folder may be gone.
@@ -94,7 +95,7 @@ async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promis
   try {
     if (job.stage.length > 0) putOnStage((scratch = makeScratch()), job.stage, disk);
     for (const { commands, into } of job.steps) {
-      const outcome = await runFirstInstalled(commands, job, scratch, options);
+      const outcome = await runFirstInstalled(commands, job, disk, scratch, options);
       if ('failure' in outcome) return outcome;
       ({ output } = outcome);
       if (into !== undefined) putOnStage(scratch, [{ path: into, text: output }], disk);
@@ -117,10 +118,12 @@ function kubeconfigFrom(userFolder: string): string | undefined {
 
 async function runFirstInstalled(
   commands: readonly Command[],
-  { folder }: RenderJob,
+  job: RenderJob,
+  disk: Disk,
   scratch: string,
   options: RunOptions,
 ): Promise<RenderOutcome> {
+  const { folder } = job;
   for (const { program, args: written } of commands) {
     const args = written.map((one) => one.replaceAll(STAGE, scratch));
     let result = await runProgram(program, args, options);
@@ -138,7 +141,7 @@ async function runFirstInstalled(
       return {
         failure: {
           cause,
-          message: `${program === 'kubectl' ? 'kustomize' : program} failed: ${causeIn(message, folder)}`,
+          message: `${program === 'kubectl' ? 'kustomize' : program} failed: ${causeIn(redactPrivateInputs(message, job, disk), folder)}`,
         },
       };
     if (cause !== 'missing') return { failure: { cause: cause === 'timeout' ? cause : 'failed', message } };

@@ -10,9 +10,9 @@ import type { State } from './state';
 
 /** The pause in typing after which an unsaved file is rendered. */
 const AFTER_TYPING_MS = 150;
-const RECHECK_MS = 100;
+const LONGEST_WAIT_MS = 5000;
 
-/** Keeps the renders of the shown files up to date. */
+/** Keeps the renders of the whole plan up to date while any file is shown. Those of the open files come first. */
 export class BackgroundRender {
   /** Called, and forgotten, when no update is left. */
   onceIdle: (() => void) | undefined;
@@ -22,6 +22,7 @@ export class BackgroundRender {
   private progress: Progress | undefined;
   private updates = 0;
   private unfinished = 0;
+  private busySince = 0;
   private runs = { done: 0, total: 0 };
   /** What the deployers named when their files were last read. */
   private followed: unknown;
@@ -77,11 +78,11 @@ export class BackgroundRender {
     clearTimeout(this.typing);
     this.typing = undefined;
     const update = ++this.updates;
-    this.unfinished++;
+    if (this.unfinished++ === 0) this.busySince = performance.now();
     try {
       const jobs = await this.nextJobs(retried);
       if (update === this.updates || retried.length > 0) this.queue.replace(jobs);
-      await paced(this.forgetUnwanted());
+      this.forgetIfForbidden();
       await this.queue.whenIdle();
     } finally {
       if (--this.unfinished === 0) this.rest();
@@ -95,16 +96,15 @@ export class BackgroundRender {
     await this.whenIdle();
   }
 
-  /** Waits for the runs that one file needs, and not for all the others that may be queued. */
-  async untilRendered(path: string): Promise<void> {
-    const { state } = this;
-    const deadline = Date.now() + 1000 * state.settings.timeoutSeconds;
-    const isDue = async (): Promise<boolean> =>
-      (await paced((await state.analysis()).rendersDue([path], { open: [path] }))).length > 0;
-    while (state.trusted && state.settings.render && Date.now() < deadline && (await isDue())) {
-      if (this.queue.isIdle) state.inBackground('Rendering', this.update());
-      await delay(RECHECK_MS);
-    }
+  /**
+   * For the lightbulb and for fixes on save, which must not hang behind a large plan. Once the renders have kept the
+   * server busy for a few seconds, this no longer waits, and the analysis withholds the fixes that need the whole plan.
+   */
+  async waitBrieflyForRenders(): Promise<void> {
+    if (this.typing) this.state.inBackground('Rendering', this.update());
+    const remaining = this.busySince + LONGEST_WAIT_MS - performance.now();
+    if (this.unfinished > 0 && remaining > 0)
+      await Promise.race([this.whenIdle(), delay(remaining, undefined, { ref: false })]);
   }
 
   /** No program is run on a keystroke. */
@@ -142,15 +142,13 @@ export class BackgroundRender {
       ? yield* analysis.rendersDue(this.state.renderedPaths(analysis), {
           retried,
           shown: (reviewed ?? this.state.tracesAll) ? analysis.paths() : this.state.shownPaths(analysis),
-          open: [...this.state.open.keys(), ...(reviewed ?? [])],
+          open: [...[...this.state.open.keys()].reverse(), ...(reviewed ?? [])],
+          running: this.queue.running,
         })
       : [];
   }
 
-  private *forgetUnwanted(): Task {
-    const analysis = yield* this.state.engine.analysis();
-    const dropped = analysis.rendersToForget(this.isAllowed ? this.state.renderedPaths(analysis) : undefined);
-    this.state.engine.apply({ renders: dropped.map((id) => [id, undefined]) });
-    if (dropped.length > 0) this.onRendered(true);
+  private forgetIfForbidden(): void {
+    if (!this.isAllowed && this.state.engine.forgetRenders()) this.onRendered(true);
   }
 }

@@ -4,6 +4,7 @@ import type { Splices } from '../analysis/results';
 import { flatMapTask } from '../base/task';
 import { actionsAt, QUICK_FIX, splicesOfFileAction, type Action } from '../features/actions';
 import { fetchesAt, type FetchAction } from '../features/fetch-actions';
+import type { BackgroundRender } from './background-render';
 import { toLspDiagnostic, toWorkspaceEdit } from './convert';
 import type { FetchScope } from './fetching';
 import type { State } from './state';
@@ -13,15 +14,30 @@ export const APPLY_EDIT = 'kubeHeadroom.applyEdit';
 /** Its argument is a `FetchScope`, or nothing for the whole workspace. */
 export const FETCH = 'kubeHeadroom.fetchRemotes';
 
+const ON_SAVE = 'source.fixAll';
+
+const STILL_RENDERING: CodeAction = {
+  title: 'Fixes that may affect other environments',
+  kind: QUICK_FIX,
+  disabled: { reason: 'These fixes are offered when all environments have been rendered.' },
+};
+
 interface Deferred {
   readonly uri: string;
   readonly fileAction: string;
 }
 
-export function serveCodeActions(state: State, fetch: (scope: FetchScope | undefined) => Promise<void>): void {
+export function serveCodeActions(state: State, fetch: (scope: FetchScope | undefined) => Promise<void>, renderer?: BackgroundRender): void {
   const { connection, uris } = state;
+  /** An action that the user asked for by its kind waits for the whole plan. The lightbulb and a save wait only briefly. */
+  const untilRenderedFor = async (kinds: readonly string[]): Promise<void> => {
+    const isRequested = (kind: string): boolean => kind !== QUICK_FIX && !kind.startsWith(ON_SAVE);
+    await renderer?.waitBrieflyForRenders();
+    if (kinds.some(isRequested)) await renderer?.whenIdle();
+  };
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
+    await untilRenderedFor(context.only ?? []);
     const actions = await state.ask(function* (analysis) {
       const found = yield* actionsAt(analysis, uris.pathOf(uri), range, context.only);
       const resolved = yield* flatMapTask(found, function* (action) {
@@ -42,12 +58,15 @@ export function serveCodeActions(state: State, fetch: (scope: FetchScope | undef
         .map((action) => toLsp(state, analysis, uri, action));
       return [...fetches, ...edits];
     }, token);
-    return actions ?? [];
+    const isWithheld = renderer?.status !== undefined && context.diagnostics.length > 0 && !context.only;
+    const canShowDisabled = state.capabilities.textDocument?.codeAction?.disabledSupport === true;
+    return [...(actions ?? []), ...(isWithheld && canShowDisabled ? [STILL_RENDERING] : [])];
   });
 
   connection.onCodeActionResolve(async (action, token) => {
     const data = action.data as Deferred | undefined;
     if (!data) return action;
+    await untilRenderedFor([data.fileAction]);
     const edit = await state.ask(function* (analysis) {
       const splices = yield* splicesOfFileAction(analysis, uris.pathOf(data.uri), data.fileAction);
       if (stillApply(splices, analysis, yield* state.engine.analysis()))

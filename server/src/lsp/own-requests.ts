@@ -31,11 +31,9 @@ export function serveOwnRequests(
     // The answer must be about the text as it is now.
     await index.whenIdle();
     const path = uri === undefined ? '' : uris.pathOf(uri);
-    if (name === 'rightSizeEnvironment') {
-      [state.rendersAll, state.tracesAll] = [true, true];
-      await renderer.untilAllRendered();
-    }
-    await renderer.untilRendered(path);
+    if (name === 'rightSizeEnvironment') [state.rendersAll, state.tracesAll] = [true, true];
+    // A command's edits may reach any environment.
+    await renderer.untilAllRendered();
     const analysis = await state.analysis();
     const { choices, location, ...said } = await paced(runCommand(analysis, name, path, position));
     return {

@@ -111,8 +111,10 @@ export interface Renderer<Settings = unknown> {
   readonly sourcesAreValues: boolean;
   /** Plain data, so that an edit which leaves it equal changes nothing else. Undefined if the file is no entry after all. */
   summarise(entryFile: SourceFile): unknown;
-  /** Of the files in its folders, those that are not meant for it. Given `files`, only those that it cannot read. */
-  ignores?(renderable: Renderable<Settings>, files?: Pick<FileView, 'textOf' | 'filesIn'>): (path: string) => boolean;
+  /** The files in its folders that belong to other renders. The program can still read them, but nothing is traced to them. */
+  ignores?(renderable: Renderable<Settings>): (path: string) => boolean;
+  /** Whether a source may change objects other than those that it holds or names. */
+  mayAffectAnyObject?(renderable: Renderable<Settings>, path: string): boolean;
   recipeFor(
     renderable: Renderable<Settings>,
     files: FileView,

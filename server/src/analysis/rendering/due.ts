@@ -1,28 +1,42 @@
 // Which runs to make next. Each result may bring out more, so the host asks again until there are none.
-import { compareText } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { isHalfTyped } from '../../manifest/manifest';
-import { isSameJob, type JobBasis, type RenderJob, type RenderResult } from '../../render/job';
+import { isSameJob, type JobBasis, type RenderJob } from '../../render/job';
+import { unmarkedIdOf } from '../../render/markers';
 import { homeOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { isUnsaved } from '../inputs';
 import type { DueOptions } from '../results';
+import { manifestsOf } from '../workspace/workspace';
 import { basisOf, jobFor } from './jobs';
 import { rendersToMark } from './marking';
-import { isWritten, producersFor } from './producers';
-import { rendersWantedFor } from './wanted';
+import { groupByPriority, listNeighbours, listUrgentRenders } from './producers';
 
 /** With more runs than this to come, the findings that call for markers are not worth looking for yet. */
 const FEW_RUNS = 12;
 
-/** The runs that some files wait for, in the files' order, and then those whose output counts but is out of date. */
+/**
+ * The most urgent runs that some files wait for. Every file waits for the whole plan, because any render may produce
+ * a deployer that uses the file, or a quota that governs it.
+ */
 export function* rendersDue(
+  context: AnalysisContext,
+  paths: readonly string[],
+  options: DueOptions,
+): Task<RenderJob[]> {
+  if (paths.length === 0) return [];
+  const next = yield* findNextJobs(context, paths, options);
+  const ids = new Set(next.map(({ id }) => id));
+  return [...next, ...(options.running ?? []).filter((job) => !ids.has(job.id) && isUpToDate(context, job))];
+}
+
+function* findNextJobs(
   context: AnalysisContext,
   paths: readonly string[],
   { retried = [], shown = paths, open = [] }: DueOptions,
 ): Task<RenderJob[]> {
-  const { inputs, renders } = context.workspace;
+  const { inputs, layout } = context.workspace;
   const dueAmong = (renderables: Iterable<Renderable>, isMarked = false): Task<RenderJob[]> =>
     flatMapTask(new Set(renderables), function* (renderable) {
       yield;
@@ -30,52 +44,66 @@ export function* rendersDue(
       const basis = basisOf(context, renderable, isMarked);
       const result = inputs.renders.get(basis.id);
       const isRetried = result && 'failure' in result.outcome && retried.includes(result.outcome.failure.cause);
-      const isDue = !result || (isSameJob(result.job, basis) ? isRetried : !readsHalfTyped(context, basis));
+      const isDue =
+        !result || (isSameJob(result.job, basis) ? isRetried : !readsHalfTyped(context, renderable, basis));
       return isDue ? [jobFor(context, renderable, basis)] : [];
     });
-  const counted = renders
-    .values()
-    .filter(({ isActive }) => isActive)
-    .map(({ renderable }) => renderable)
-    .sort((left, right) => compareText(left.id, right.id));
-  const wanted = [...new Set([...rendersWantedFor(context, paths), ...counted])];
-
-  // Until it is known what is deployed, whatever stands by itself may turn out not to.
-  const tiers = producersFor(context, paths);
-  for (const producers of tiers) {
-    const isDiscovering = producers.some(
-      (one) => !inputs.renders.get(one.id) && inputs.disk.get(homeOf(one)) !== undefined,
-    );
-    if (isDiscovering) return yield* dueAmong([...producers, ...wanted.filter(isWritten)]);
+  function* withMarkedRuns(due: RenderJob[], renderables: readonly Renderable[]): Task<RenderJob[]> {
+    if (due.length > FEW_RUNS) return due;
+    const waiting = new Set(due.map(({ id }) => id));
+    const isSettled = ({ id }: Renderable): boolean => !waiting.has(id);
+    const toMark = yield* rendersToMark(context, [...new Set(renderables)].filter(isSettled), open);
+    return [...due, ...(yield* dueAmong(toMark.filter(isSettled), true))];
   }
-  const due = yield* dueAmong([...wanted, ...tiers.flat()]);
-  if (due.length > FEW_RUNS) return due;
-  const waiting = new Set(due.map(({ id }) => id));
-  const settled = rendersWantedFor(context, shown).filter(({ id }) => !waiting.has(id));
-  const toMark = (yield* rendersToMark(context, settled, open)).filter(({ id }) => !waiting.has(id));
-  return [...due, ...(yield* dueAmong(toMark, true))];
+
+  // The host retries failures only once, so all of them must be in one answer.
+  const failed = retried.length > 0 ? layout.plan.renderables.filter(({ id }) => hasFailed(context, id)) : [];
+  const urgent = listUrgentRenders(context, open);
+  const first = yield* withMarkedRuns(yield* dueAmong([...urgent, ...failed]), urgent);
+  if (first.length > 0) return first;
+  for (const group of groupByPriority(context, open)) {
+    const due = yield* dueAmong(group);
+    if (due.length > 0) return due;
+  }
+  const rest = yield* dueAmong([...listNeighbours(context, open), ...layout.plan.renderables]);
+  return yield* withMarkedRuns(rest, listTracedRenders(context, shown));
 }
 
-/** One notice stands for all the targets that lack a program, and it must be on one that is shown. */
+/** The renders whose findings may be shown in some files. The findings on a quota point to the workloads of any render. */
+function listTracedRenders({ workspace: { layout, files } }: AnalysisContext, shown: readonly string[]): Renderable[] {
+  const holdsQuota = (path: string): boolean =>
+    manifestsOf(files.get(path)).some(({ objects, parts }) =>
+      [...objects, ...parts].some(({ type }) => type === 'quota'),
+    );
+  return shown.some(holdsQuota) ? [...layout.plan.renderables] : shown.flatMap((path) => layout.fedBy(path));
+}
+
+function hasFailed({ workspace: { inputs } }: AnalysisContext, id: RenderId): boolean {
+  const result = inputs.renders.get(id);
+  return result !== undefined && 'failure' in result.outcome;
+}
+
+function isUpToDate(context: AnalysisContext, job: RenderJob): boolean {
+  const renderable = context.workspace.layout.renderables.get(unmarkedIdOf(job.id));
+  return renderable !== undefined && isSameJob(job, basisOf(context, renderable, job.id !== renderable.id));
+}
+
 export function rendersToForget(context: AnalysisContext, shown: readonly string[] | undefined): RenderId[] {
-  const results = context.workspace.inputs.renders.values();
-  const lacksProgram = ({ outcome }: RenderResult): boolean =>
-    'failure' in outcome && outcome.failure.cause === 'missing';
-  if (!shown) return results.map(({ job }) => job.id);
-  const lacking = results.filter((result) => lacksProgram(result) && !result.job.markers).map(({ job }) => job.id);
-  if (lacking.length === 0) return [];
-  const wanted = new Set(
-    [...rendersWantedFor(context, shown), ...producersFor(context, shown).flat()].map(({ id }) => id),
-  );
-  return lacking.filter((id) => !wanted.has(id));
+  return shown ? [] : context.workspace.inputs.renders.values().map(({ job }) => job.id);
 }
 
 /** A run from a file that does not parse could only fail, and would take the last result out of view. */
-function readsHalfTyped({ workspace: { inputs, files } }: AnalysisContext, job: JobBasis): boolean {
+function readsHalfTyped(
+  { workspace: { inputs, files } }: AnalysisContext,
+  renderable: Renderable,
+  job: JobBasis,
+): boolean {
+  const isData = renderable.renderer.ignores?.(renderable);
   return [...job.inputs.keys()].some(
     (path) =>
       isUnsaved(inputs, path) &&
       !path.includes('/templates/') &&
+      !isData?.(path) &&
       files.get(path)?.source.manifests.some(({ manifest }) => isHalfTyped(manifest)),
   );
 }

@@ -40,9 +40,8 @@ export function jobFor(context: AnalysisContext, renderable: Renderable, basis: 
 export function inputPathsOf(context: AnalysisContext, renderable: Renderable): readonly string[] {
   const { view, inputPaths } = savedFilesOf(context);
   return getOrCreate(inputPaths, renderable, () => {
-    const { sources, data, renderer } = renderable;
-    const isUnread = renderer.ignores?.(renderable, view);
-    const inFolders = [...sources.folders, ...data.folders].flatMap(view.filesIn).filter((path) => !isUnread?.(path));
+    const { sources, data } = renderable;
+    const inFolders = [...sources.folders, ...data.folders].flatMap(view.filesIn);
     return [...new Set([...sources.files, ...data.files, ...inFolders])];
   });
 }

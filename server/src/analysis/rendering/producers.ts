@@ -1,88 +1,64 @@
-// A render that makes deployers may lead to a file, and nothing says so until it is made.
+// The order in which a plan is rendered. Names and text decide only what comes first, and never what is left out.
 import { nameOf } from '../../base/paths';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
-import { savedFilesOf } from './file-view';
-import { inputPathsOf } from './jobs';
 import { prospectsOf } from './prospects';
 import { environmentOf, rendersLeadingTo } from './wanted';
 
-/** For more files than this, every producer is taken to matter. */
-const FEW_FILES = 12;
+/**
+ * The renders that the open files feed. A chart or an overlay that nothing is known to deploy waits for the renders
+ * that are likely to produce deployers, because one of those may deploy it with other values.
+ */
+export function listUrgentRenders(context: AnalysisContext, open: readonly string[]): Renderable[] {
+  const { workspace } = context;
+  const isRendered = ({ id }: Renderable): boolean => workspace.inputs.renders.get(id) !== undefined;
+  const isKnown = (one: Renderable): boolean => isWritten(one) || isRendered(one);
+  const leading = open.flatMap((path) => rendersLeadingTo(workspace, path));
+  if (leading.every(isKnown) || listLikelyProducers(context).every(isRendered)) return leading;
+  return leading.filter((one) => isKnown(one) || prospectsOf(context, one).deployers);
+}
 
-/** Something says that it is deployed. */
+/** The groups of renders that come next, each of which should finish before the following one starts. */
+export function* groupByPriority(context: AnalysisContext, open: readonly string[]): Generator<readonly Renderable[]> {
+  const { projects } = context.workspace;
+  const producers = listLikelyProducers(context);
+  const roots = producers.filter((one) => prospectsOf(context, one).roots);
+  const words = new Set(open.flatMap((path) => listWords(path.slice(projects.projectOf(path).root.length))));
+  yield roots.filter(isWritten);
+  yield roots.filter((one) => words.has(environmentOf(one) ?? nameOf(one.folder)));
+  yield roots;
+  yield producers;
+  yield listNeighbours(context, open).filter((one) => prospectsOf(context, one).policy);
+}
+
+/** The renders in the environments that the open files are deployed to. */
+export function listNeighbours({ workspace }: AnalysisContext, open: readonly string[]): Renderable[] {
+  const { layout } = workspace;
+  const environments = new Set(
+    open.flatMap((path) => [
+      ...layout.placementsOf(path).map(({ environment }) => environment),
+      ...rendersLeadingTo(workspace, path).flatMap((one) => environmentOf(one) ?? []),
+    ]),
+  );
+  return layout.plan.renderables.filter((one) => environments.has(environmentOf(one) ?? ''));
+}
+
+/** The config or a deployer says that the render is deployed. */
 export function isWritten({ deployment, configured }: Renderable): boolean {
   return configured !== undefined || deployment?.by !== undefined;
 }
 
-/**
- * The producers that may lead to some files, in the order in which to try them: those that are deployed, those of an
- * environment that a path names, those that may deploy the rest, and the rest.
- */
-export function producersFor(context: AnalysisContext, paths: readonly string[]): Renderable[][] {
-  const { files, layout } = context.workspace;
-  const relevant = paths.filter((path) => files.get(path)?.source.manifests.length ?? layout.withInput(path).length);
-  const all = relevant.length > 0 ? [...layout.renderables.values()].filter((one) => isProducer(context, one)) : [];
-  if (all.length === 0) return [];
-  const isFew = relevant.length <= FEW_FILES;
-  const tests = isFew ? relevant.map((path) => mayLeadTo(context, path)) : [() => true];
-  const producers = all.filter((one) => tests.some((test) => test(one)));
-  const named = producers.filter(
-    (one) => isFew && relevant.some((path) => isNamedIn(context, path, environmentOf(one))),
+/** The renders that are likely to change the plan: with a deployer, or with values that a HelmRelease lacks. */
+function listLikelyProducers(context: AnalysisContext): Renderable[] {
+  const { renderables, lackingStores } = context.workspace.layout.plan;
+  return renderables.filter(
+    (one) =>
+      prospectsOf(context, one).deployers ||
+      (one.deployment?.by?.kind === 'Kustomization' && lackingStores.includes(one.deployment.environment)),
   );
-  return [producers.filter(isWritten), named, producers.filter((one) => prospectsOf(context, one).roots), producers];
 }
 
-function isProducer(context: AnalysisContext, renderable: Renderable): boolean {
-  return prospectsOf(context, renderable).deployers || maySupplyValues(context, renderable);
-}
-
-function maySupplyValues({ workspace: { layout } }: AnalysisContext, { deployment }: Renderable): boolean {
-  return deployment?.by?.kind === 'Kustomization' && layout.plan.lackingStores.includes(deployment.environment);
-}
-
-function mayLeadTo(context: AnalysisContext, path: string): (producer: Renderable) => boolean {
-  const { workspace } = context;
-  const { layout, files, projects } = workspace;
-  const leading = rendersLeadingTo(workspace, path);
-  // A file that is named for an environment, and is deployed there, is taken to be for that one alone.
-  const isForOne = [
-    ...layout.placementsOf(path).map(({ environment }) => environment),
-    ...leading.filter((one) => isWritten(one) || isProducer(context, one)).map(environmentOf),
-  ].some((environment) => isNamedIn(context, path, environment));
-  // A build of mere releases matters to a chart that it names, to a chart's policy, and to a quota that governs them.
-  const charts = layout.catalog.charts.renderables
-    .filter(
-      (chart) =>
-        chart.sources.folders.some((folder) => path.startsWith(`${folder}/`)) || prospectsOf(context, chart).policy,
-    )
-    .map(({ folder }) => folder);
-  const names = [...charts.map(nameOf), ...(layout.roleOf(path) === 'values' ? [nameOf(path)] : [])];
-  const concernsAll =
-    files.get(path)?.source.text.includes('ResourceQuota') === true ||
-    projects.projectOf(path).grouping.sources.some(({ folder }) => charts.some((chart) => chart.startsWith(folder)));
-  const { textOf } = savedFilesOf(context).view;
-  const namesAny = (producer: Renderable): boolean =>
-    inputPathsOf(context, producer).some((input) => names.some((name) => textOf(input)?.includes(name)));
-  return (producer) => {
-    if (leading.includes(producer)) return true;
-    const environment = environmentOf(producer);
-    if (isForOne && environment !== undefined && !isNamedIn(context, path, environment)) return false;
-    return (
-      concernsAll || prospectsOf(context, producer).roots || maySupplyValues(context, producer) || namesAny(producer)
-    );
-  };
-}
-
-/** As a folder, or as the end of the file's name. */
-function isNamedIn(
-  { workspace: { projects } }: AnalysisContext,
-  path: string,
-  environment: string | undefined,
-): boolean {
-  const inProject = path.slice(projects.projectOf(path).root.length);
-  return (
-    environment !== undefined &&
-    ['/', '-', '.'].some((before) => ['/', '.y'].some((after) => inProject.includes(before + environment + after)))
-  );
+/** The parts of a path that may be the name of an environment: its folders, and the end of `values-prod.yaml`. */
+function listWords(path: string): string[] {
+  return path.split('/').flatMap((part) => [part, part.replace(/^values[-.]|\.ya?ml$/g, '')]);
 }

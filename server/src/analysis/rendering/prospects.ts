@@ -1,4 +1,4 @@
-// What a render may make, by a look at the saved text of its sources.
+// What a render is likely to produce, from a search of its saved sources. This orders the renders, and never skips one.
 import { getOrCreate } from '../../base/collections';
 import { mayHoldDeployer } from '../../render/deploy/declared';
 import type { Renderable } from '../../render/renderer';

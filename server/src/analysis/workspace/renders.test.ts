@@ -89,7 +89,7 @@ test.each([
   expect(fixture.dueResults()).toHaveLength(due);
 });
 
-test('of many builds of releases, an open file needs only its own and those that name its chart', () => {
+test('of many builds of releases, that of an open file comes first, and none is skipped', () => {
   const names = ['a', 'b', 'c'];
   const source = 'sourceRef: { kind: GitRepository, name: flux-system }';
   const fixture = new Fixture({
@@ -115,7 +115,10 @@ test('of many builds of releases, an open file needs only its own and those that
       ]),
     ),
   });
-  const firstRunsFor = (name) => finish(fixture.analysis.rendersDue([`${ROOT}/${name}`])).map(({ folder }) => folder);
-  expect(firstRunsFor('apps/a/release.yaml')).toEqual([`${ROOT}/apps/a`]);
-  expect(firstRunsFor('charts/web-b/values.yaml')).toEqual([`${ROOT}/apps/b`]);
+  const firstRunsFor = (name) => {
+    const paths = [`${ROOT}/${name}`];
+    return finish(fixture.analysis.rendersDue(paths, { open: paths })).map(({ folder }) => folder);
+  };
+  expect(firstRunsFor('apps/b/release.yaml')).toEqual([`${ROOT}/apps/b`]);
+  expect(firstRunsFor('charts/web-b/values.yaml')).toEqual(names.map((name) => `${ROOT}/apps/${name}`));
 });

@@ -52,13 +52,15 @@ export function* rendersWith(
     const markedOutput =
       markedResult && !isMarkedAlike ? yield* reader.marked(renderable, markedResult, projects, source) : undefined;
     const markers = markedResult?.job.markers;
+    // A template seldom reads the values file of another environment. The render is repeated, but stays usable meanwhile.
+    const isIgnored = renderable.renderer.ignores?.(renderable);
     const render = {
       renderable,
       result,
       isActive: source !== undefined,
       isStale:
         job.settings !== settingsTextOf(renderable) ||
-        ![...job.inputs].every(([path, { text }]) => text === undefined || stillSays(path, text)),
+        ![...job.inputs].every(([path, { text }]) => text === undefined || isIgnored?.(path) === true || stillSays(path, text)),
       output: source && bindSource(source, bindings, known?.output),
       marked: isMarkedAlike ? known.marked : markers && markedOutput && { markers, output: markedOutput },
     };

@@ -76,25 +76,15 @@ export function helmRecipe(
   return { steps, stage, gaps, markers: marked?.markers, takesSecrets: release.takesSecrets };
 }
 
-/** The values of other environments lie in the chart's folder too. Only a template that opens files can see them. */
-export function unreadInChart(
-  { folder, sources }: Renderable<Release>,
-  files?: Pick<FileView, 'textOf' | 'filesIn'>,
-): (path: string) => boolean {
-  const opensValues = files
-    ?.filesIn(`${folder}/templates`)
-    .some((path) => /\.Files\b.*"(?:values|\*\.ya?ml)/.test(files.textOf(path) ?? ''));
+/** The values files of other environments are in the chart's folder too. */
+export function matchOtherValuesFiles({ folder, sources }: Renderable<Release>): (path: string) => boolean {
   return (path) =>
-    !opensValues &&
-    folderOf(path) === folder &&
-    /^values[-._].+\.ya?ml$/.test(nameOf(path)) &&
-    !sources.files.includes(path);
+    folderOf(path) === folder && /^values[-._].+\.ya?ml$/.test(nameOf(path)) && !sources.files.includes(path);
 }
 
 /** Empty where Helm can read the chart in place. */
 function stagedChart(renderable: Renderable<Release>, files: FileView): StagedFile[] {
   const { folder, settings } = renderable;
-  const isUnread = unreadInChart(renderable, files);
   // A package of a file:// dependency is only an older copy of it.
   const mounted = uniqueBy(
     settings.parts.filter(
@@ -106,7 +96,7 @@ function stagedChart(renderable: Renderable<Release>, files: FileView): StagedFi
   const copies = [{ folder, within: '.' }, ...mounted].flatMap(({ folder: from = '', within }) =>
     files
       .filesIn(from)
-      .filter((path) => !outdated.has(path) && !isUnread(path))
+      .filter((path) => !outdated.has(path))
       .map((path) => ({ path: resolveFrom(STAGED_CHART, `${within}/${relativeTo(from, path)}`), from: path })),
   );
   if (settings.dropsDefaults) return [...copies, { path: `${STAGED_CHART}/${DEFAULTS_FILE}`, text: '' }];

@@ -1,6 +1,6 @@
 import type { Renderer } from '../renderer';
 import { CHART_FILE, LOCK_FILES, readChartFile, REQUIREMENTS_FILE } from './chart';
-import { helmRecipe, unreadInChart } from './recipe';
+import { helmRecipe, matchOtherValuesFiles } from './recipe';
 import { addsUnitTo } from './references';
 import type { Release } from './release';
 import { helmTracer } from './trace';
@@ -13,7 +13,7 @@ export const helm: Renderer<Release> = {
   guessesWithoutMarkers: true,
   sourcesAreValues: true,
   summarise: readChartFile,
-  ignores: unreadInChart,
+  ignores: matchOtherValuesFiles,
   recipeFor: helmRecipe,
   tracerOf: helmTracer,
   usageOf: usageOfValues,

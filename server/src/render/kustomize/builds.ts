@@ -151,7 +151,8 @@ function withImportsLocated(
 function emptyIn(folder: string): Kustomization {
   const none = { resources: [], patches: [], inputs: [], dataFiles: [], remotes: [], imports: [], valuesFiles: [] };
   const file = `${folder}/kustomization.yaml`;
-  return { ...none, file, folder, component: false, namespace: undefined, hasPlugins: false, rewrites: false };
+  const flags = { component: false, hasPlugins: false, rewrites: false, copiesFields: false };
+  return { ...none, ...flags, targetedPatches: [], file, folder, namespace: undefined };
 }
 
 /** Patches lie beside their kustomization, or under a name such as `patches`. */

@@ -40,6 +40,10 @@ export interface Kustomization {
   /** Files, and folders with a kustomization of their own. */
   readonly resources: readonly string[];
   readonly patches: readonly string[];
+  /** The patches that have a `target`, and so apply to objects that they do not name. */
+  readonly targetedPatches: readonly string[];
+  /** It may copy a field from any object to any other. */
+  readonly copiesFields: boolean;
   /** Other YAML that steers the build. */
   readonly inputs: readonly string[];
   /** Files that it reads and that are no manifests: what generators take in, and schemas. */
@@ -76,6 +80,9 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
     );
   const resources = listed('resources', 'bases', 'components');
   const patches = [...listed('patchesStrategicMerge', 'patches'), ...pathsIn('patches', 'patchesJson6902')];
+  const targetedPatches = ['patches', 'patchesJson6902']
+    .flatMap((key) => root.get(key).items())
+    .flatMap((item) => (item.get('target').node ? (item.get('path').string() ?? []) : []));
   const inputs = [...listed(...PLUGIN_FIELDS, 'configurations', 'crds'), ...pathsIn('replacements')];
   const generated = ['configMapGenerator', 'secretGenerator'].flatMap((key) =>
     root
@@ -119,6 +126,8 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
     namespace: root.get('namespace').string(),
     resources: local(resources),
     patches: local(patches),
+    targetedPatches: local(targetedPatches),
+    copiesFields: ['replacements', 'vars', 'transformers'].some((key) => root.get(key).items().length > 0),
     inputs: local(inputs),
     dataFiles: local(dataFiles),
     hasPlugins: listed(...PLUGIN_FIELDS).length > 0,

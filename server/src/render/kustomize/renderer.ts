@@ -20,6 +20,8 @@ export const kustomize: Renderer<Build> = {
     const mayNameOthers = closure.some(({ namespace, imports }) => namespace !== undefined || imports.length > 0);
     return own ?? (mayNameOthers ? undefined : deployedTo);
   },
+  mayAffectAnyObject: ({ settings: { closure } }, path) =>
+    closure.some(({ copiesFields, targetedPatches }) => copiesFields || targetedPatches.includes(path)),
   patchFor: newPatch,
   refersTo: hasPointerThrough,
   recipeFor: kustomizeRecipe,
