@@ -16,6 +16,8 @@ export interface OpenBuffer {
   readonly text: string;
   /** The editor calls it Helm values, whatever its name. */
   readonly isValues?: boolean;
+  /** The editor's language is neither YAML nor JSON, so the text is only searched for sizes. */
+  readonly isOnlySearched?: boolean;
 }
 
 export const TOO_LARGE: Refusal = { refusal: `is larger than ${MAX_FILE_MEGABYTES} MB, which is the limit` };

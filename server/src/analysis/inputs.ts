@@ -25,6 +25,8 @@ export interface Inputs {
   readonly disk: PersistentMap<Content>;
   /** For the files that a render reads and that are not parsed. A template's digest is `VERBATIM` and then its text. */
   readonly digests: PersistentMap<string>;
+  /** The text of files that may hold sizes and are not read as manifests, such as Jsonnet, CUE and templates. */
+  readonly searched: PersistentMap<string>;
   /** For a file that is reached through a symbolic link, where it really is. */
   readonly links: PersistentMap<string>;
   /** Open documents, which take the place of the disk's. */
@@ -40,6 +42,7 @@ export interface Change extends Partial<
 > {
   readonly disk?: Updates<Content>;
   readonly digests?: Updates<string>;
+  readonly searched?: Updates<string>;
   readonly links?: Updates<string>;
   readonly buffers?: Updates<OpenBuffer>;
   readonly renders?: Updates<RenderResult>;
@@ -58,6 +61,7 @@ export const NO_INPUTS: Inputs = {
   today: '',
   disk: PersistentMap.empty(),
   digests: PersistentMap.empty(),
+  searched: PersistentMap.empty(),
   links: PersistentMap.empty(),
   buffers: PersistentMap.empty(),
   renders: PersistentMap.empty(),
@@ -76,6 +80,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     today = inputs.today,
     disk = [],
     digests = [],
+    searched = [],
     links = [],
     buffers = [],
     renders = [],
@@ -91,6 +96,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
     today,
     disk: inputs.disk.withAll(disk),
     digests: inputs.digests.withAll(digests),
+    searched: inputs.searched.withAll(searched),
     links: inputs.links.withAll(links),
     buffers: inputs.buffers.withAll(buffers),
     renders: inputs.renders.withAll(renders),

@@ -5,6 +5,7 @@ import { listed } from '../kubernetes/units';
 
 const LIST_THEM = 'kube-headroom check --rule not-rendered says which';
 const DESCRIBE_IT = 'describe it under kinds in .kube-headroom.yaml';
+const DESCRIBE_FILE = 'list each file under targets or ignore in .kube-headroom.yaml';
 
 /** Each completes "3 …", and names the cure: at the command line, and then in the editor. */
 const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: string, editor: string]> = {
@@ -21,6 +22,7 @@ const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: stri
   timeout: ['that took too long to render', 'raise --timeout', 'raise kubeHeadroom.timeoutSeconds'],
   unsupported: ['that cannot be followed', LIST_THEM, ''],
   'unknown-kind': ['of a kind whose pods are not known', DESCRIBE_IT, DESCRIBE_IT],
+  unclaimed: ['with sizes that no known workload uses', DESCRIBE_FILE, DESCRIBE_FILE],
   limit: ['beyond a limit', LIST_THEM, ''],
   syntax: ['with a YAML error', '', ''],
 };

@@ -7,7 +7,7 @@ import { hashOf } from '../base/persistent-map';
 import type { Task } from '../base/task';
 import { isStructural, linkStatOf, stampOf, statOf, type Disk } from './disk';
 import { ifPossible } from './if-possible';
-import { readContent } from './read-content';
+import { readContent, readSearchedText } from './read-content';
 
 /** What the engine needs of a file: its text where it may be a manifest, its text in any case, or only to know when it changes. */
 export type FileNeed = 'text' | 'any text' | 'digest';
@@ -76,6 +76,7 @@ export class DiskMirror {
         yield* this.engine.load({
           disk: batch.map(([own, { content }]) => [own, content]),
           digests: batch.map(([own, { digest }]) => [own, digest]),
+          searched: batch.map(([own, { searched }]) => [own, searched]),
           links: batch.map(([own, { link }]) => [own, link]),
         });
         [batch, isChanged] = [[], true];
@@ -104,15 +105,18 @@ export class DiskMirror {
     this.held.set(path, { need: wanted.need, stamp, link });
     if (stamp === held?.stamp && (stamp === undefined || (wanted.need === held?.need && link === held.link)))
       return undefined;
-    return stats && stamp !== undefined
-      ? { ...versionOf(path, disk.placeOf(path), stats, stamp, wanted.need), link }
-      : {};
+    if (!stats || stamp === undefined) return {};
+    const place = disk.placeOf(path);
+    const version = versionOf(path, place, stats, stamp, wanted.need);
+    const searched = wanted.isListed && !version.content ? readSearchedText(place, stats) : undefined;
+    return { ...version, searched, link };
   }
 }
 
 interface Version {
   readonly content?: Content | undefined;
   readonly digest?: string | undefined;
+  readonly searched?: string | undefined;
   readonly link?: string | undefined;
 }
 

@@ -2,13 +2,13 @@ import type { Engine } from '../analysis/engine';
 import { isDeepEqual } from '../base/collections';
 import { folderOf, isBelowAny, isInside, nameOf } from '../base/paths';
 import { flatMapTask, type Task } from '../base/task';
-import { isJsonnet, type Repository } from '../render/deploy/ground';
+import { isTemplateOrCode } from '../manifest/sizes/formats';
+import type { Repository } from '../render/deploy/ground';
 import { FETCHED_MARK, isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
 import { isInSkippedFolder, PRESENT_DISK, realPathOf, settingsAbove, statOf, type Disk } from './disk';
 import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
-import type { Footprint } from './last-check';
 import { FileListing } from './listing';
 import { NamedInputs } from './named-inputs';
 import { repositoriesAround } from './repositories';
@@ -129,10 +129,6 @@ export class Indexer {
     return [...new Set(this.mirror.unwatched.values())].filter(isOutside).sort();
   }
 
-  get footprint(): Omit<Footprint, 'programs'> {
-    return { roots: this.roots, files: this.mirror.paths(), folders: this.named.wholeFolders };
-  }
-
   /** The marks of the fetched copies that are in use, or are looked for. */
   fetchedMarks(): string[] {
     return [...this.named.needs.keys()].filter(
@@ -167,7 +163,8 @@ export class Indexer {
   private wantedAt(path: string): Wanted | undefined {
     const isListed = this.listing.paths.has(path);
     const named = this.named.needs.get(path);
-    if (isListed && isJsonnet(path) && named !== 'text') return { need: 'digest', isListed };
+    if (isListed && isTemplateOrCode(path) && named !== 'text' && !this.included.has(path))
+      return { need: 'digest', isListed };
     // JSON that is no manifest may be values, or an ApplicationSet's parameters.
     const need =
       named === 'text' && path.endsWith('.json') ? 'any text' : isListed || this.included.has(path) ? 'text' : named;

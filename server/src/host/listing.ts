@@ -1,7 +1,7 @@
 import { ancestorsOf, folderOf, isBelowAny, isInside } from '../base/paths';
 import type { Task } from '../base/task';
 import { isOwnFile } from '../config/reach';
-import { isJsonnet } from '../render/deploy/ground';
+import { isTemplateOrCode } from '../manifest/sizes/formats';
 import { filesBelow, isIndexable, isInSkippedFolder, linkStatOf, PRESENT_DISK } from './disk';
 import { GitIgnore } from './git-ignore';
 
@@ -67,5 +67,5 @@ export class FileListing {
 }
 
 function isWorthListing(path: string): boolean {
-  return isIndexable(path) || isJsonnet(path);
+  return isIndexable(path) || isTemplateOrCode(path);
 }

@@ -1,8 +1,10 @@
 import { closeSync, openSync, readFileSync, readSync, type Stats } from 'node:fs';
 import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../analysis/content';
 import { CONFIG_FILE } from '../config/schema';
-import { isBulkData } from '../manifest/prefilter';
+import { isBulkData, SMALL_TEXT } from '../manifest/prefilter';
+import { mayHoldSizes } from '../manifest/sizes/written-sizes';
 import { isUsageFile } from '../usage/usage-file';
+import { ifPossible } from './if-possible';
 
 /** `place` is where the file at `path` is to be read. */
 export function readContent(path: string, place: string, { size }: Stats, keepsAnyJson: boolean): Content | undefined {
@@ -19,6 +21,12 @@ export function readContent(path: string, place: string, { size }: Stats, keepsA
     const { code } = error as NodeJS.ErrnoException;
     return code === 'ENOENT' ? undefined : { refusal: `could not be read (${code ?? String(error)})` };
   }
+}
+
+/** The text of a file that is not read as a manifest, if it may hold sizes. */
+export function readSearchedText(place: string, { size }: Stats): string | undefined {
+  const text = size <= SMALL_TEXT ? ifPossible(() => readFileSync(place, 'utf8')) : undefined;
+  return text !== undefined && mayHoldSizes(text) ? text : undefined;
 }
 
 function partOf(path: string, position: number): string {

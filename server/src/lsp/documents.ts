@@ -2,6 +2,7 @@ import { FileChangeType, TextDocuments } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { OpenBuffer } from '../analysis/content';
 import { isStructural } from '../host/disk';
+import { isTemplateOrCode } from '../manifest/sizes/formats';
 import type { RenderFailure } from '../render/job';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
@@ -36,7 +37,9 @@ export function followDocuments(
     const path = uris.remember(document.uri);
     const isNew = !open.delete(path);
     open.set(path, document.version);
-    setBuffer(path, { text: document.getText(), isValues: document.languageId === 'yaml.helm-values' }, !isNew);
+    const isValues = document.languageId === 'yaml.helm-values';
+    const isOnlySearched = isTemplateOrCode(path) && !/^(?:yaml|helm|json$)/.test(document.languageId);
+    setBuffer(path, { text: document.getText(), isValues, isOnlySearched }, !isNew);
     publisher.schedule(path);
     if (isNew) refresh();
     else renderer.updateAfterTyping();

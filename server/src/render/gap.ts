@@ -9,6 +9,7 @@ export interface Gap {
     | 'failed'
     | 'unsupported'
     | 'unknown-kind'
+    | 'unclaimed'
     | 'limit'
     | 'syntax'
     | 'untrusted'
@@ -35,6 +36,11 @@ export function unsupported(reason: string): Gap {
 
 export function broken(reason: string): Gap {
   return { cause: 'failed', reason };
+}
+
+/** Whether a target is not counted because its program is not installed, or did not finish. */
+export function lacksProgram({ cause }: Gap): boolean {
+  return cause === 'missing' || cause === 'timeout';
 }
 
 export function isGap(value: object): value is Gap {

@@ -3,11 +3,13 @@ import { groupBy, uniqueBy } from '../../base/collections';
 import { childOf, type SourceDocument } from '../../kubernetes/objects/origin';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
+import { describeUnclaimedFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
 import { sourceLocationOf } from '../diagnostics/locations';
 import { inTargets } from '../diagnostics/wording';
 import type { NotCounted, RenderNotice } from '../results';
 import { addressLookupIn } from './file-view';
+import { isNamedBy } from './named-files';
 import { uncountedIn, type Uncounted } from './not-counted';
 import { unknownKindsIn } from './unknown-kinds';
 import { rendersLeadingTo } from './wanted';
@@ -32,8 +34,10 @@ export function notCountedFor(context: AnalysisContext, paths: readonly string[]
   const unrendered = all
     .map((one) => placed(context, one))
     .filter(
-      ({ file, renderable, deployment }) =>
-        selected.has(file) || selected.has(deployment?.home ?? '') || (renderable && leading.has(renderable)),
+      (one) =>
+        selected.has(one.file) ||
+        selected.has(one.deployment?.home ?? '') ||
+        (one.renderable ? leading.has(one.renderable) : paths.some((path) => isNamedBy(context, one, path))),
     )
     .map((uncounted): [NotCounted, GapSubject] => {
       const { file, span, kind, name, environment, namespace, gap } = uncounted;
@@ -42,7 +46,9 @@ export function notCountedFor(context: AnalysisContext, paths: readonly string[]
   return new Map([
     ...unrendered,
     ...unknownKindsIn(context, paths).map(({ document, ...gap }) => [gap, { document }] as const),
-    ...paths.flatMap((path) => unparsedIn(context, path)).map((gap) => [gap, {}] as const),
+    ...paths
+      .flatMap((path) => [...unparsedIn(context, path), ...describeUnclaimedFile(context, path)])
+      .map((gap) => [gap, {}] as const),
   ]);
 }
 
@@ -62,12 +68,15 @@ function describeGaps(context: AnalysisContext): RenderNotice[] {
     const [first] = alike;
     const environments =
       first.deployment && first.gap.cause !== 'missing' ? alike.flatMap(({ environment }) => environment ?? []) : [];
+    const isSameProgram = ({ gap, renderable }: Uncounted): boolean =>
+      gap.cause === 'missing' && renderable?.renderer === first.renderable?.renderer;
+    const concerned = first.gap.cause === 'missing' ? told.filter(isSameProgram) : alike;
     return {
       file: first.file,
       span: first.span,
       message: sentenceOf(first) + inTargets(environments),
       remotes: first.gap.remote ? [first.gap.remote] : [],
-      renders: alike.flatMap(({ renderable }) => renderable?.id ?? []),
+      renders: concerned.flatMap(({ renderable }) => renderable?.id ?? []),
     };
   });
 }

@@ -69,7 +69,7 @@ export class Reader {
       refusal,
       // Of the config, only the values that it sets are traced to.
       source:
-        isUsageFile(path) || (isConfigFile(path) && !/\bset["']?:/.test(text))
+        buffer?.isOnlySearched || isUsageFile(path) || (isConfigFile(path) && !/\bset["']?:/.test(text))
           ? new SourceFile(name, text, options, [])
           : yield* this.parse(name, text, options),
     };

@@ -69,8 +69,10 @@ export const EMPTY_WORKSPACE: Workspace = {
 };
 
 /** Of the user's files. */
-export function pathsIn({ disk, buffers, cache }: Inputs): string[] {
-  return [...new Set([...disk.keys(), ...buffers.keys()])].filter((path) => !isFetchedPath(cache, path)).sort();
+export function pathsIn({ disk, searched, buffers, cache }: Inputs): string[] {
+  return [...new Set([...disk.keys(), ...searched.keys(), ...buffers.keys()])]
+    .filter((path) => !isFetchedPath(cache, path))
+    .sort();
 }
 
 export function rawTextOf({ files }: Workspace, path: string): string | undefined {

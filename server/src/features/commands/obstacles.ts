@@ -34,7 +34,7 @@ export function renderObstacles(analysis: Analysis, path: string): Obstacle[] {
     return [{ location: undefined, about: 'this file', reason: 'its latest text has not been rendered' }];
   return analysis
     .notCounted([path])
-    .filter(({ cause }) => cause !== 'syntax')
+    .filter(({ cause }) => cause !== 'syntax' && cause !== 'unclaimed')
     .map((gap) => ({ location: gap.location, about: titleOfNotCounted(gap), reason: gap.reason }));
 }
 

@@ -1,0 +1,88 @@
+// The sizes that no known tool deploys. This is the default for a tool or a layout that is not recognised.
+import { nameOf } from '../../base/paths';
+import { plural } from '../../kubernetes/units';
+import type { Manifest } from '../../manifest/manifest';
+import { findSizes, mayHoldSizes, type SizedDocument, type WrittenSize } from '../../manifest/sizes/written-sizes';
+import { DEFAULTS_FILE } from '../../render/helm/chart';
+import { sizesIn } from '../../render/markers';
+import type { Span } from '../../syntax/tree';
+import type { AnalysisContext } from '../context';
+import type { Location, NotCounted } from '../results';
+import { manifestsOf } from '../workspace/workspace';
+import { isAccountedFor, isRenderSource, mayBeRead, scalesNothing } from './claims';
+import { locateInFile, searchedTextOf } from './file-sizes';
+
+/** The name says that the file has Helm values, so a plain `replicas` in it is a count of pods. */
+const VALUES_FILE = /(?:^|[/._-])(?:values|helmfile)(?:[._-][^/]*)?(?:\/[^/]+)?$|\.gotmpl$/;
+const REMEDY = 'Describe how the file is deployed under targets in .kube-headroom.yaml, or list it under ignore';
+
+/** The sizes in a file that nothing is known to deploy, and that nothing may read either. */
+export function locateUnclaimedSizes(context: AnalysisContext, path: string): Location[] {
+  const sizes = findUnaccountedSizes(context, path, (manifest) => isAccountedFor(context, manifest));
+  return sizes.length === 0 || mayBeRead(context, path) ? [] : sizes.map((size) => locateInFile(context, path, size));
+}
+
+/** The sizes in a file that are not sure to reach a counted workload. The gate needs an explanation for each change. */
+export function findDoubtfulSizes(context: AnalysisContext, path: string): WrittenSize[] {
+  const isSure = (manifest: Manifest): boolean =>
+    isAccountedFor(context, manifest) && !manifest.objects.some((object) => scalesNothing(context, object));
+  return findUnaccountedSizes(context, path, isSure);
+}
+
+/** At most one entry, which stands on the first size of the file. */
+export function describeUnclaimedFile(context: AnalysisContext, path: string): NotCounted[] {
+  const locations = locateUnclaimedSizes(context, path);
+  const [first] = locations;
+  return first ? [describeUnclaimed(first, `its ${plural(locations.length, 'size')}`)] : [];
+}
+
+export function describeUnclaimed(location: Location, sizes: string): NotCounted {
+  return {
+    location,
+    kind: 'File',
+    name: nameOf(location.file),
+    environment: undefined,
+    namespace: undefined,
+    cause: 'unclaimed',
+    reason: `no known workload uses ${sizes}. ${REMEDY}`,
+  };
+}
+
+function findUnaccountedSizes(
+  context: AnalysisContext,
+  path: string,
+  isAccounted: (manifest: Manifest) => boolean,
+): WrittenSize[] {
+  const { workspace, services } = context;
+  const text = workspace.inputs.isPartlyRead ? undefined : searchedTextOf(workspace, path);
+  if (!text || isRenderSource(context, path)) return [];
+  const source = workspace.files.get(path)?.source;
+  const accounted = source?.manifests.filter(({ manifest }) => isAccounted(manifest)).map(({ offset }) => offset) ?? [];
+  const slot = source ?? services.memo.slot(workspace.inputs.searched, path);
+  const documents = services.memo.get(slot, searchOtherDocuments, { path, text, accounted });
+  if (documents.length === 0) return [];
+  const isValuesFile = VALUES_FILE.test(path.slice(workspace.projects.projectOf(path).root.length));
+  const isChartValue = ({ keys }: WrittenSize): boolean => context.once(listChartCounts, undefined).has(keys.join('.'));
+  return documents.flatMap(({ sizes }) =>
+    isValuesFile || sizes.some(({ isKubernetesShaped }) => isKubernetesShaped) ? sizes : sizes.filter(isChartValue),
+  );
+}
+
+/** `accounted` has the offsets of the documents to leave out, in order. */
+function searchOtherDocuments(file: { path: string; text: string; accounted: readonly number[] }): SizedDocument[] {
+  const { path, text, accounted } = file;
+  let next = 0;
+  return findSizes(path, text, ({ start, end }: Span) => {
+    while ((accounted[next] ?? Infinity) < start) next++;
+    return (accounted[next] ?? Infinity) >= end && mayHoldSizes(text.slice(start, end));
+  });
+}
+
+/** The keys under which the charts of the workspace take a replica count. */
+function listChartCounts({ workspace: { layout, files } }: AnalysisContext): Set<string> {
+  const defaults = layout.catalog.charts.renderables.flatMap(({ folder }) =>
+    manifestsOf(files.get(`${folder}/${DEFAULTS_FILE}`)),
+  );
+  const counts = defaults.flatMap(({ root }) => sizesIn(root).filter(({ kind }) => kind === 'count'));
+  return new Set(counts.map(({ path }) => path.join('.')));
+}

@@ -1,0 +1,53 @@
+// The file formats that are searched for sizes, and those that identify themselves as something other than Kubernetes.
+import type { Dialect } from '../../syntax/scan/loose-entries';
+import { scanTopLevel } from '../../syntax/scan/top-level';
+import { isCrd } from '../classify';
+
+const CODE_FILE = /\.(?:jsonnet|libsonnet|cue)$/i;
+const TEMPLATE_FILE = /\.(?:gotmpl|j2|jinja2?|tpl|tmpl|ya?ml\.(?:erb|template|envsubst|in))$/i;
+
+const FOREIGN_PATHS = [
+  /\/(?:docker-|podman-)?compose(?:[.-][^/]*)?\.ya?ml(?:\.\w+)?$/,
+  /\/\.github\/workflows\/|\/\.circleci\/|\/\.buildkite\/|\/\.woodpecker\//,
+  /\/(?:\.gitlab-ci|\.drone|\.travis|\.woodpecker|\.cirrus|azure-pipelines[^/]*|bitbucket-pipelines)\.ya?ml$/,
+  // The values that chart-testing installs a chart with.
+  /\/ci\/[^/]*values\.ya?ml$/,
+];
+
+/** A document that has all the top-level keys of a row is in that format. */
+const FOREIGN_KEYS = [
+  ['openapi'],
+  ['swagger', 'paths'],
+  ['asyncapi'],
+  ['$schema', 'properties'],
+  ['AWSTemplateFormatVersion'],
+  // A workflow and an action of GitHub.
+  ['on', 'jobs'],
+  ['name', 'runs'],
+  // The suites of helm-unittest.
+  ['suite', 'tests'],
+  ['templates', 'tests'],
+];
+
+/** Whether a file is never read as YAML or JSON, and is searched for sizes all the same. */
+export function isTemplateOrCode(path: string): boolean {
+  return CODE_FILE.test(path) || TEMPLATE_FILE.test(path);
+}
+
+export function dialectOf(path: string): Dialect {
+  return CODE_FILE.test(path) ? 'code' : 'template';
+}
+
+export function isForeignPath(path: string): boolean {
+  return FOREIGN_PATHS.some((pattern) => pattern.test(path));
+}
+
+export function isForeignDocument(document: string): boolean {
+  const { values } = scanTopLevel(document, ['kind', ...FOREIGN_KEYS.flat()]);
+  return isCrd(values.get('kind')?.word) || FOREIGN_KEYS.some((keys) => keys.every((key) => values.has(key)));
+}
+
+/** A Compose file may have any name, and has its sizes in this place. */
+export function isComposeSetting([top, , section]: readonly string[]): boolean {
+  return top === 'services' && section === 'deploy';
+}

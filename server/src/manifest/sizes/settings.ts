@@ -1,0 +1,59 @@
+// Lists the values in a document of any layout, each under the keys that lead to it.
+import { parse } from '../../syntax/parse/parse';
+import { scanLooseEntries, type Dialect } from '../../syntax/scan/loose-entries';
+import { entryOf, type Key, type Span, type TreeNode } from '../../syntax/tree';
+
+export interface Setting extends Span {
+  /** Without list positions. In a parameter or a JSON patch, the name or the path takes the place of `value`. */
+  readonly keys: readonly string[];
+  /** The names of the list items around the setting, which tell it from others with the same keys. */
+  readonly items: readonly string[];
+  readonly value: string;
+  /** Undefined where the document could not be parsed as YAML. */
+  readonly path: readonly Key[] | undefined;
+}
+
+/** The keys that say what an item of a list is about. */
+const LABELS = ['name', 'path', 'key'];
+/** Aliases can multiply a tree without end. */
+const MOST_VISITS = 200_000;
+const EMBEDDED_DOCUMENT = /:[^]*\n|^\s*[{[][^]*":/;
+
+/** `mayMatter` spares the strings that need not be read as documents of their own. */
+export function listSettings(document: string, dialect: Dialect, mayMatter: (text: string) => boolean): Setting[] {
+  const parsed = dialect === 'code' ? undefined : parse(document, true);
+  if (!parsed?.root || parsed.fault || parsed.directives.length > 0) return scanSettings(document, dialect);
+  const settings: Setting[] = [];
+  let visits = 0;
+  const visit = (node: TreeNode, keys: string[], items: string[], path: Key[]): void => {
+    if (node.kind === 'scalar') {
+      const { start, end, text } = node;
+      if (!EMBEDDED_DOCUMENT.test(text)) settings.push({ keys, items, value: text, path, start, end });
+      else if (mayMatter(text))
+        for (const inner of scanSettings(text, 'template'))
+          settings.push({ ...inner, keys: [...keys, ...inner.keys], path, start, end });
+      return;
+    }
+    if (visits++ > MOST_VISITS) return;
+    const label = findLabel(node);
+    for (const { key, value } of node.entries.values()) {
+      if (typeof key === 'number') visit(value, keys, [...items, findLabel(value) ?? String(key)], [...path, key]);
+      else visit(value, [...keys, key === 'value' ? (label ?? key) : key], items, [...path, key]);
+    }
+  };
+  visit(parsed.root, [], [], []);
+  return settings;
+}
+
+function findLabel(node: TreeNode): string | undefined {
+  return LABELS.map((key) => entryOf(node, key)?.value).find((value) => value?.kind === 'scalar')?.text;
+}
+
+function scanSettings(document: string, dialect: Dialect): Setting[] {
+  let label = '';
+  return scanLooseEntries(document, dialect).map((entry) => {
+    if (LABELS.includes(entry.keys.at(-1) ?? '')) label = entry.value;
+    const keys = entry.keys.map((key) => (key === 'value' && label ? label : key));
+    return { ...entry, keys, items: [label], path: undefined };
+  });
+}

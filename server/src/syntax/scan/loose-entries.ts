@@ -1,0 +1,89 @@
+// Finds keys and values in text that no YAML parser reads: templated YAML, Jsonnet and CUE.
+import type { Span } from '../tree';
+
+export type Dialect = 'template' | 'code';
+
+/** A key with a value that has no keys of its own. The span is that of the value. */
+export interface LooseEntry extends Span {
+  /** From the outermost key to this one. */
+  readonly keys: readonly string[];
+  readonly value: string;
+}
+
+interface OpenKey {
+  readonly name: string;
+  /** How many brackets are open around the key. */
+  readonly depth: number;
+  readonly column: number;
+  value?: Span;
+  /** The value has ended with its line or its call, or the key has other keys below it. */
+  state?: 'ended' | 'parent';
+}
+
+const STRING = String.raw`"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'`;
+const NAME = String.raw`${STRING}|#?[\w./-]{1,200}`;
+const TOKENS: Record<Dialect, RegExp> = {
+  template: tokenPattern(
+    String.raw`(?<!\S)#.*|\{#[^]{0,4000}?#\}|\{\{-? */\*[^]{0,4000}?\}\}`,
+    String.raw`(?<key>${NAME}) *:(?=[\s"'{[]|$)`,
+    String.raw`\{\{[^]{0,4000}?\}\}|\{%[^]{0,500}?%\}|<%[^]{0,500}?%>|\$\{[^}\n]{0,200}\}`,
+  ),
+  code: tokenPattern(
+    String.raw`(?://|#(?!\w)).*|/\*[^]{0,20000}?\*/`,
+    // A call such as withReplicas(3) sets a field too.
+    String.raw`(?<key>${NAME}) *(?:[?!+]?:{1,3}|=(?![=~])|(?=\()(?<=with\w+|Requests|Limits))`,
+    STRING,
+  ),
+};
+
+function tokenPattern(comment: string, key: string, atom: string): RegExp {
+  return new RegExp(`(?<comment>${comment})|${key}|${atom}|${STRING}|[\\w./-]+|[^ \\t\\r]`, 'g');
+}
+
+/** Keys nest by brackets, by indentation, and by following one another on a line. */
+export function scanLooseEntries(text: string, dialect: Dialect): LooseEntry[] {
+  const entries: LooseEntry[] = [];
+  const open: OpenKey[] = [];
+  const closeWhile = (isOver: (key: OpenKey) => boolean): void => {
+    for (let key = open.at(-1); key && isOver(key); key = open.at(-1)) {
+      if (key.value && key.state !== 'parent') {
+        const value = unwrap(text.slice(key.value.start, key.value.end));
+        entries.push({ ...key.value, keys: open.map(({ name }) => name), value });
+      }
+      open.pop();
+    }
+  };
+  let [depth, lineStart, lineHasKey] = [0, 0, false];
+  for (const { 0: token, index: start, groups = {} } of text.matchAll(TOKENS[dialect])) {
+    if (groups.comment !== undefined) continue;
+    if (groups.key !== undefined) {
+      const column = start - lineStart;
+      closeWhile((key) => key.depth === depth && (key.value !== undefined || (!lineHasKey && key.column >= column)));
+      const parent = open.at(-1);
+      if (parent) parent.state = 'parent';
+      open.push({ name: unwrap(groups.key), depth, column });
+      lineHasKey = true;
+    } else if (token === ',' && depth > 0 && open.at(-1)?.depth === depth) closeWhile((key) => key.depth === depth);
+    else if (token === '\n') {
+      [lineStart, lineHasKey] = [start + 1, false];
+      const key = open.at(-1);
+      if (key?.depth === depth) key.state ??= 'ended';
+    } else {
+      if ('{[('.includes(token)) depth++;
+      if ('}])'.includes(token) && depth > 0) {
+        depth--;
+        closeWhile((key) => key.depth > depth);
+      }
+      const key = open.at(-1);
+      if (key && key.state === undefined) key.value = { start: key.value?.start ?? start, end: start + token.length };
+      if (token === ')' && key?.depth === depth && dialect === 'code') key.state ??= 'ended';
+    }
+  }
+  closeWhile(() => true);
+  return entries;
+}
+
+/** Removes the parentheses of a call, and then quotes. */
+function unwrap(text: string): string {
+  return text.replace(/^\(([^]*)\)$/, '$1').replace(/^(["'])((?:(?!\1).)*)\1$/, '$2');
+}
