@@ -28,6 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand('kubeHeadroom.showChanges', () => {
       report.showChanges();
     }),
+    vscode.commands.registerCommand('kubeHeadroom.chooseBase', () => report.chooseBase()),
     vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
     vscode.commands.registerCommand('kubeHeadroom.measureUsage', () => measureUsage(own, context)),
     vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),

@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
 import type { Location, Scope } from '../../server/src/lsp/protocol';
+import { chooseBase } from './choose-base';
 import type { Answer, HostMessage, Page, PageMessage } from './page/messages';
 import type { Server } from './server';
 
 const VIEW_TYPE = 'kubeHeadroom.report';
+/** The revision that the user has chosen to compare this workspace with. */
+const BASE_KEY = 'changesBase';
 
 /** The capacity report, which follows edits while it is visible. The page itself remembers what the user chose. */
 export class ReportPanel implements vscode.Disposable {
@@ -39,6 +42,13 @@ export class ReportPanel implements vscode.Disposable {
     this.isTurning = true;
     this.show();
     this.post({ turnTo: 'changes' });
+  }
+
+  async chooseBase(): Promise<void> {
+    const choice = await chooseBase(this.server);
+    if (!choice) return;
+    await this.context.workspaceState.update(BASE_KEY, choice.revision);
+    this.showChanges();
   }
 
   /** The panel is left open, so that VS Code restores it. */
@@ -98,7 +108,12 @@ export class ReportPanel implements vscode.Disposable {
   private async answerFor(page: Page): Promise<Answer> {
     try {
       return page === 'changes'
-        ? { page, changes: await this.server.request('kubeHeadroom/changes', {}) }
+        ? {
+            page,
+            changes: await this.server.request('kubeHeadroom/changes', {
+              base: this.context.workspaceState.get(BASE_KEY),
+            }),
+          }
         : { page, report: await this.server.request('kubeHeadroom/report', { ...page }) };
     } catch (error) {
       return { page, failure: `The report could not be made: ${String(error)}` };

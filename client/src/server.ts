@@ -8,6 +8,8 @@ import { HoverDetails, SHOW_DETAILS } from './hover-details';
 import { withoutWordsInQuantities } from './quiet-values';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
+/** The server only marks the sizes in these files as not counted. */
+const TEMPLATES_AND_CODE = '**/*.{jsonnet,libsonnet,cue,gotmpl,j2,jinja,jinja2,tpl,tmpl}';
 /** Not `git:`, whose old versions would get findings in a diff. */
 const SCHEMES = ['file', 'untitled', 'vscode-vfs'];
 
@@ -37,9 +39,10 @@ export class Server {
       'Kube Headroom',
       { run, debug },
       {
-        documentSelector: [...YAML_LANGUAGES, 'json'].flatMap((language) =>
-          SCHEMES.map((scheme) => ({ language, scheme })),
-        ),
+        documentSelector: SCHEMES.flatMap((scheme) => [
+          ...[...YAML_LANGUAGES, 'json'].map((language) => ({ language, scheme })),
+          { pattern: TEMPLATES_AND_CODE, scheme },
+        ]),
         initializationOptions: (): InitializationOptions => ({
           trusted: vscode.workspace.isTrusted,
           detailsCommand: SHOW_DETAILS,

@@ -1,15 +1,17 @@
 // The page on what this branch changes. The server gives it as the blocks that `diff` prints.
 import type { Block, ChangesAnswer, Inline, Line } from '../../../server/src/lsp/protocol';
-import { element, fetchLink, sourceLink, type Child } from './dom';
+import { commandLink, element, fetchLink, sourceLink, type Child } from './dom';
 import { progressLine } from './words';
 
 const TAGS = { code: 'code', strong: 'strong', emphasis: 'em' } as const;
 
 export function changesPage(answer: ChangesAnswer): Child[] {
   if ('progress' in answer) return [progressLine(answer.progress)];
-  if ('obstacle' in answer) return [element('p', '', answer.obstacle)];
-  const { headline, blocks, notes, canFetch } = answer;
+  const chooseBase = commandLink('chooseBase', 'Choose another base');
+  if ('obstacle' in answer) return [element('p', '', answer.obstacle), element('p', '', chooseBase)];
+  const { headline, blocks, notes, canFetch, baseline } = answer;
   return [
+    element('p', 'note', `Compared with ${baseline}. `, chooseBase),
     element('p', 'verdict', element('span', headline.isTrouble ? 'over' : '', headline.text)),
     ...(canFetch ? [element('p', '', fetchLink())] : []),
     element('div', 'changes', ...blocks.map(drawn)),

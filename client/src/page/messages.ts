@@ -3,7 +3,7 @@ import type { ChangesAnswer, Location, Report, Scope } from '../../../server/src
 /** The changes of the branch, one environment or namespace, or else the overview. */
 export type Page = 'changes' | Scope | undefined;
 
-export type PageCommand = 'fetch' | 'measureUsage' | 'rightSizeEnvironment';
+export type PageCommand = 'fetch' | 'chooseBase' | 'measureUsage' | 'rightSizeEnvironment';
 
 export type PageMessage =
   | { type: 'show'; page: Page }

@@ -12,8 +12,9 @@ export interface MergeBase {
 const DEEPEN = 'Run git fetch --unshallow, or in CI check out all history (fetch-depth: 0, or GIT_DEPTH: 0).';
 /** A checkout that was not made by `git clone`, as in CI, has no HEAD for its remote. */
 const DEFAULT_BRANCHES = ['HEAD', 'main', 'master'];
+const LOCAL_DEFAULT_BRANCHES = ['main', 'master', 'trunk', 'develop'];
 
-/** With no revision, it is the remote's default branch, or else HEAD. */
+/** With no revision, it is the remote's default branch, or else the local one, or else HEAD. */
 export async function mergeBaseOf(root: string, named: string | undefined): Promise<MergeBase> {
   const [shallow, branch] = await Promise.all([
     git(root, ['rev-parse', '--is-shallow-repository']),
@@ -23,7 +24,7 @@ export async function mergeBaseOf(root: string, named: string | undefined): Prom
   // To fall back on HEAD would pass every pull request in a shallow clone.
   if (branch === undefined && isShallow)
     throw new GitError(`This is a shallow clone, which lacks the default branch. ${DEEPEN}`);
-  const revision = branch ?? 'HEAD';
+  const revision = branch ?? (await findLocalDefaultBranch(root)) ?? 'HEAD';
   const commit = revision.startsWith('-') ? undefined : await gitAnswer(root, ['merge-base', revision, 'HEAD']);
   if (commit !== undefined) return { root, revision, commit };
 
@@ -47,6 +48,28 @@ export function describeBase({ revision, commit }: MergeBase): string {
 export async function isCommit(root: string, revision: string): Promise<boolean> {
   if (revision.startsWith('-')) return false;
   return (await gitAnswer(root, ['rev-parse', '--verify', '--quiet', `${revision}^{commit}`])) !== undefined;
+}
+
+/** The local and the remote branches, the most recently changed first. */
+export async function listBranches(root: string, folders = ['refs/heads', 'refs/remotes']): Promise<string[]> {
+  const format = '--format=%(if)%(symref)%(then)%(else)%(refname:lstrip=2)%(end)';
+  return (await git(root, ['for-each-ref', '--sort=-committerdate', format, ...folders])).split('\n').filter(Boolean);
+}
+
+/** Undefined where there is none, or where it is the current branch. */
+async function findLocalDefaultBranch(root: string): Promise<string | undefined> {
+  const [branches, configured = '', current] = await Promise.all([
+    listBranches(root, ['refs/heads']),
+    gitAnswer(root, ['config', 'init.defaultBranch']),
+    gitAnswer(root, ['branch', '--show-current']),
+  ]);
+  const others = branches.filter((name) => name !== current);
+  const found = [configured, ...LOCAL_DEFAULT_BRANCHES].find((name) => branches.includes(name));
+  // Of two branches with other names, the default is the one that the current branch has grown from.
+  const [only] = found === undefined && others.length === 1 ? others : [];
+  if (only !== undefined)
+    return (await gitAnswer(root, ['merge-base', '--is-ancestor', only, 'HEAD'])) === undefined ? undefined : only;
+  return found === current ? undefined : found;
 }
 
 async function defaultBranchOf(root: string): Promise<string | undefined> {

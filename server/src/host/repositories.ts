@@ -21,9 +21,9 @@ export function gitFolderOf(root: string): string {
   return resolve(`${root}/`, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
 }
 
-/** Where git writes a branch such as origin/main. Undefined for a name of one part. */
-export function folderOfRemoteRef(root: string, name: string): string | undefined {
-  return name.includes('/') ? resolve(sharedGitFolderOf(root), 'refs/remotes', folderOf(name)) : undefined;
+/** The folders in which git may write a branch, which is a local one or one such as origin/main. */
+export function foldersOfBranch(root: string, name: string): string[] {
+  return ['refs/heads', 'refs/remotes'].map((refs) => resolve(sharedGitFolderOf(root), refs, folderOf(name)));
 }
 
 /** All the worktrees of a repository have one config, and one set of branches. */

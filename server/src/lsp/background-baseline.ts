@@ -7,7 +7,7 @@ import { GitError } from '../host/git';
 import { ifPossible } from '../host/if-possible';
 import { mergeBaseOf, type MergeBase } from '../host/merge-base';
 import { PastDisk } from '../host/past-disk';
-import { checkoutAround, folderOfRemoteRef, gitFolderOf } from '../host/repositories';
+import { checkoutAround, foldersOfBranch, gitFolderOf } from '../host/repositories';
 import { changesSince } from '../host/tree-changes';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
@@ -41,13 +41,24 @@ export class BackgroundBaseline {
   private readonly watchers = new Map<string, FSWatcher | undefined>();
   private gathering: NodeJS.Timeout | undefined;
 
-  /** With no revision, it is the merge base with the default branch. */
+  /** Whether it is for the page of changes, which needs the whole workspace, and not for the hints. */
+  private readonly isReviewed: boolean;
+
+  /** With no revision, it is the merge base with the default branch, until the user chooses another. */
   constructor(
     private readonly state: State,
     private readonly index: BackgroundIndex,
     private readonly renderer: BackgroundRender,
-    private readonly revision: string | undefined,
-  ) {}
+    private revision: string | undefined,
+  ) {
+    this.isReviewed = revision === undefined;
+  }
+
+  compareWith(revision: string | undefined): void {
+    if (revision === this.revision) return;
+    this.revision = revision;
+    void this.update();
+  }
 
   get isBusy(): boolean {
     return this.unfinished > 0;
@@ -86,7 +97,7 @@ export class BackgroundBaseline {
         [this.past, this.obstacle, this.isQueued, this.isOutdated] = [undefined, (error as Error).message, false, true];
       }
       this.unfinished--;
-      if (this.past?.analysis !== past?.analysis || this.revision === undefined) this.state.refreshViews();
+      if (this.past?.analysis !== past?.analysis || this.isReviewed) this.state.refreshViews();
     }));
   }
 
@@ -104,9 +115,8 @@ export class BackgroundBaseline {
       });
       earlier?.disk.dispose();
     }
-    const { baseline } = this;
+    const { baseline, isReviewed } = this;
     const live = await state.analysis();
-    const isReviewed = this.revision === undefined;
     const due: Parameters<Baseline['render']>[0] = (analysis) => {
       // What is open may have been in a file that is gone.
       const gone = [...baseline.disk.changed].filter((path) => !live.fileAt(path));
@@ -131,7 +141,7 @@ export class BackgroundBaseline {
     const bases = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
     this.watch([
       ...checkouts.map(gitFolderOf),
-      ...bases.flatMap(({ root, revision }) => folderOfRemoteRef(root, revision) ?? []),
+      ...bases.flatMap(({ root, revision }) => foldersOfBranch(root, revision)),
     ]);
     if (bases.length > 0) return bases;
     throw answers[0]?.status === 'rejected'

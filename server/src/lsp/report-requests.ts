@@ -4,7 +4,8 @@ import { isInside, sharedFolder } from '../base/paths';
 import { changesOn } from '../features/changes/changes';
 import { reportOn } from '../features/report/report';
 import { suggestedQuotas } from '../features/report/suggested-quota';
-import { describeBase } from '../host/merge-base';
+import { describeBase, listBranches } from '../host/merge-base';
+import { checkoutAround } from '../host/repositories';
 import { listed } from '../kubernetes/units';
 import { hasPast, type BackgroundBaseline } from './background-baseline';
 import type { BackgroundIndex } from './background-index';
@@ -46,8 +47,9 @@ export function serveReport(
     return withUris(await state.ask((analysis) => reportOn(analysis, { target, namespace, file, runs })));
   });
 
-  on('kubeHeadroom/changes', async () => {
+  on('kubeHeadroom/changes', async ({ base }) => {
     await renderAll();
+    branchPoint.compareWith(base);
     branchPoint.want();
     const { past, obstacle } = branchPoint;
     if (past && past.changed !== state.reviewed) {
@@ -68,6 +70,12 @@ export function serveReport(
       top: state.roots.reduce(sharedFolder),
     };
     return withUris(await state.ask((analysis) => changesOn(analysis, options)));
+  });
+
+  on('kubeHeadroom/branches', async () => {
+    const checkouts = state.trusted ? new Set(state.roots.flatMap((root) => checkoutAround(root) ?? [])) : [];
+    const branches = await Promise.all([...checkouts].map((root) => listBranches(root)));
+    return { branches: [...new Set(branches.flat())] };
   });
 
   on('kubeHeadroom/suggestQuota', async ({ target, namespace }) => {

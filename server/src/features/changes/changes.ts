@@ -13,6 +13,8 @@ export interface Changes {
   readonly notes: readonly Block[];
   /** To fetch remote charts and bases would compare more. */
   readonly canFetch: boolean;
+  /** Such as "origin/main (1a2b3c4)". */
+  readonly baseline: string;
 }
 
 export interface ChangesChoice extends Pick<ChangeOptions, 'changed' | 'unreadable'> {
@@ -43,6 +45,7 @@ export function* changesOn(
     headline: headlineOf(model),
     blocks: sectionsOf(model, presentation).flat(),
     notes: closingNotesOf(model, presentation),
+    baseline: name,
     canFetch: allNotCompared(model).some(({ cause }) => cause === 'unfetched'),
   };
 }
