@@ -11,6 +11,9 @@ inputs:
   require-complete:
     description: Whether to fail when something that the change touches cannot be counted.
     default: 'false'
+  allow-incomplete:
+    description: Whether to pass a changed size that is not counted, and a program that is missing or timed out.
+    default: 'false'
   fetch:
     description: Whether to fetch remote charts and bases first.
     default: 'false'
@@ -49,6 +52,7 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_REQUIRE_COMPLETE: ${{ inputs.require-complete }}
+        INPUT_ALLOW_INCOMPLETE: ${{ inputs.allow-incomplete }}
         INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_TOKEN: ${{ inputs.token }}

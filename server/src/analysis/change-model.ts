@@ -9,7 +9,7 @@ export interface ChangeOptions {
   readonly paths: readonly string[];
   /** The files that differ. */
   readonly changed: ReadonlySet<string>;
-  /** The submodules whose earlier files are not at hand. */
+  /** The submodules that have moved, and whose files are not at hand on both sides. */
   readonly unreadable: readonly string[];
   /** The folder that labels are relative to, where they can be. */
   readonly base?: string | undefined;
@@ -126,4 +126,15 @@ export interface FindingChange {
 export interface NotCompared extends NotCounted {
   /** Where it is not counted. */
   readonly side: 'before' | 'after' | 'both';
+  readonly sizes: readonly WrittenSizeChange[];
+  /** The change may alter what is requested there, so the gate cannot pass it. */
+  readonly isBlocking: boolean;
+}
+
+/** A request, a limit, a replica count or a quota that has changed in the text, and in no compared workload. */
+export interface WrittenSizeChange extends Versions<string> {
+  /** Such as `resources.requests.cpu`. */
+  readonly key: string;
+  /** In the baseline, for one that is removed. */
+  readonly location: Location;
 }

@@ -6,9 +6,9 @@ export const USAGE = `Tells what Kubernetes will do with the requests and limits
 Usage:
   kube-headroom check  [PATH... | -] [--format text|json|sarif|github] [--fail-on error|warning]
                        [--since REVISION] [--quiet] [--rule RULE]... [--fix] [--diff] [--unsafe]
-                       [--require-complete] [--no-render] [--timeout SECONDS]
+                       [--require-complete | --allow-incomplete] [--no-render] [--timeout SECONDS]
   kube-headroom diff   [REVISION] [--format text|json|markdown] [--fail-on error|warning]
-                       [--require-complete] [--no-render] [--timeout SECONDS]
+                       [--require-complete | --allow-incomplete] [--no-render] [--timeout SECONDS]
   kube-headroom report [PATH... | -] [--format text|json|markdown] [--environment NAME] [--no-render]
                        [--suggest-quota [--namespace NAME]] [--timeout SECONDS]
   kube-headroom fetch  [PATH...] [--since REVISION] [--update] [--timeout SECONDS]
@@ -28,13 +28,17 @@ Options:
                   For import and measure, the environment that the context belongs to: its name, or
                   one of its values files or folders. The choice is written to .kube-headroom.yaml.
   --suggest-quota Print a ResourceQuota for each namespace, or for that of --namespace.
-  --rule          Report and fix only this rule. It may be given several times.
+  --rule          Report and fix only this rule. It may be given several times. With --unsafe, it also
+                  applies the rule's fixes that are decisions, such as raising a quota.
   --fix           Apply the safe fixes.
   --diff          Show the fixes as a diff, and write nothing.
   --unsafe        With --fix or --diff, also fixes that change an accepted value or guess a number.
   --require-complete
                   Exit with 2 if anything that asks for resources could not be counted.
                   With diff or --since, only what the change touches.
+  --allow-incomplete
+                  Do not exit with 2 for a changed size that is not counted, or for a program that
+                  is missing or timed out.
   --no-render     Do not run kustomize or helm.
   --timeout       The time limit for each run of kustomize, helm or kubectl. The default is 30,
                   for a fetch 300, and for each query of measure 120.
@@ -48,7 +52,7 @@ Options:
   --label         Picks one cluster in a store that several share.
   --help, --version
 
-diff compares the working tree with its merge base with REVISION: by default the remote's default branch, else HEAD.
+diff compares the working tree with its merge base with REVISION: by default the repository's default branch.
 check and diff exit with 0, with 1 for findings at or above --fail-on, and with 2 when they could not do their job.
 `;
 
@@ -59,32 +63,33 @@ export interface Selection {
   readonly name: 'check' | 'diff' | 'report' | 'fetch';
   readonly paths: readonly string[];
   readonly render: boolean;
-  /** Also what the paths do not lead to. */
-  readonly rendersAll?: boolean;
   /** The files whose sizes are to be traced, with or without a finding. */
   readonly traced?: readonly string[];
   readonly timeoutSeconds: number | undefined;
 }
 
-export interface CheckCommand extends Selection {
+/** What makes check and diff fail. */
+export interface Gate {
+  readonly failOn: 'error' | 'warning';
+  /** Undefined for the default, which fails only on what could hide a finding. */
+  readonly completeness: 'require' | 'allow' | undefined;
+}
+
+export interface CheckCommand extends Selection, Gate {
   readonly name: 'check';
   readonly format: 'text' | 'json' | 'sarif' | 'github';
-  readonly failOn: 'error' | 'warning';
   readonly fixing: 'write' | 'diff' | undefined;
   readonly unsafe: boolean;
-  readonly requiresComplete: boolean;
   readonly since: string | undefined;
   readonly isQuiet: boolean;
   /** Empty for all. */
   readonly rules: readonly string[];
 }
 
-export interface DiffCommand extends Selection {
+export interface DiffCommand extends Selection, Gate {
   readonly name: 'diff';
   readonly revision: string | undefined;
   readonly format: 'text' | 'json' | 'markdown';
-  readonly failOn: CheckCommand['failOn'];
-  readonly requiresComplete: boolean;
 }
 
 export interface ReportCommand extends Selection {
@@ -137,6 +142,7 @@ const FLAG = { type: 'boolean' } as const;
 const TEXT = { type: 'string' } as const;
 const NAMESPACE = { ...TEXT, short: 'n' } as const;
 const SELECTING = { format: TEXT, 'no-render': FLAG, timeout: TEXT };
+const GATING = { 'fail-on': TEXT, 'require-complete': FLAG, 'allow-incomplete': FLAG };
 const ON_CLUSTER = { context: TEXT, namespace: NAMESPACE, environment: TEXT, 'write-config': FLAG, timeout: TEXT };
 
 export function parseCommand([name, ...args]: readonly string[]): Command {
@@ -147,14 +153,13 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
     case 'check': {
       const { values, positionals } = parse(args, {
         ...SELECTING,
-        'fail-on': TEXT,
+        ...GATING,
         rule: { ...TEXT, multiple: true },
         since: TEXT,
         quiet: FLAG,
         fix: FLAG,
         diff: FLAG,
         unsafe: FLAG,
-        'require-complete': FLAG,
       });
       const fixing = values.diff ? 'diff' : values.fix ? 'write' : undefined;
       if (values.unsafe && !fixing) throw new UsageError('--unsafe needs --fix or --diff.');
@@ -165,32 +170,28 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       if (since !== undefined && positionals.includes('-'))
         throw new UsageError('--since needs files in a repository, not standard input.');
       const format = oneOf('--format', values.format, ['text', 'json', 'sarif', 'github']);
-      const failOn = oneOf('--fail-on', values['fail-on'], ['error', 'warning']);
-      const { unsafe = false, rule: rules = [], 'require-complete': requiresComplete = false } = values;
+      const { unsafe = false, rule: rules = [] } = values;
       return {
         name,
         ...selectionOf(positionals, values),
         format,
-        failOn,
+        ...gateOf(values),
         fixing,
         unsafe,
         rules,
-        requiresComplete,
         since,
         isQuiet,
       };
     }
     case 'diff': {
-      const { values, positionals } = parse(args, { ...SELECTING, 'fail-on': TEXT, 'require-complete': FLAG }, 1);
+      const { values, positionals } = parse(args, { ...SELECTING, ...GATING }, 1);
       const format = oneOf('--format', values.format, ['text', 'json', 'markdown']);
-      const failOn = oneOf('--fail-on', values['fail-on'], ['error', 'warning']);
       return {
         name,
         ...selectionOf([], values),
         revision: positionals[0],
         format,
-        failOn,
-        requiresComplete: values['require-complete'] === true,
+        ...gateOf(values),
       };
     }
     case 'report': {
@@ -205,8 +206,7 @@ export function parseCommand([name, ...args]: readonly string[]): Command {
       if (suggestsQuota && format !== 'text')
         throw new UsageError('--suggest-quota prints YAML, and takes no --format.');
       if (namespace !== undefined && !suggestsQuota) throw new UsageError('--namespace needs --suggest-quota.');
-      const selection = { ...selectionOf(positionals, values), rendersAll: suggestsQuota };
-      return { name, ...selection, format, environment, suggestsQuota, namespace };
+      return { name, ...selectionOf(positionals, values), format, environment, suggestsQuota, namespace };
     }
     case 'fetch': {
       const { values, positionals } = parse(args, { update: FLAG, since: TEXT, timeout: TEXT });
@@ -246,6 +246,15 @@ function parse<T extends ParseArgsConfig['options']>(
   const extra = parsed.positionals[mostPositionals];
   if (extra !== undefined) throw new UsageError(`Unexpected argument '${extra}'. See kube-headroom --help.`);
   return parsed;
+}
+
+export function gateOf(values: Parsed<typeof GATING>['values']): Gate {
+  const { 'require-complete': requires, 'allow-incomplete': allows } = values;
+  if (requires && allows) throw new UsageError('--require-complete cannot be combined with --allow-incomplete.');
+  return {
+    failOn: oneOf('--fail-on', values['fail-on'], ['error', 'warning']),
+    completeness: requires ? 'require' : allows ? 'allow' : undefined,
+  };
 }
 
 function clusterChoiceOf(values: Parsed<typeof ON_CLUSTER>['values']): Omit<ImportCommand, 'name'> {

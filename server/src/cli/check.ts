@@ -1,7 +1,7 @@
-import type { Diagnostic, NotCounted } from '../analysis/results';
-import { finish } from '../base/task';
+import type { Diagnostic } from '../analysis/results';
 import { describeBase } from '../host/merge-base';
 import { listed, plural } from '../kubernetes/units';
+import { lacksProgram } from '../render/gap';
 import { notRendered } from '../rules/engine-rules';
 import type { CheckCommand } from './arguments';
 import { ruleNamed } from './explain';
@@ -9,10 +9,11 @@ import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';
 import { formatText } from './format-text';
 import { historyOf } from './history';
-import { Session, type Past } from './session';
+import { Session } from './session';
+import { judgeChange } from './since';
 import { sourcesOutside } from './sources-outside';
-import { clearProgress, complain, showProgress } from './terminal';
-import { exitCodeOf, failuresOf, isFailing, newlyLacking } from './verdict';
+import { clearProgress, complain, showProgress, writeOutput } from './terminal';
+import { decideVerdict, isFailing } from './verdict';
 
 /** Up to this many things that are not counted are each told in full. */
 export const FEW_NOTICES = 3;
@@ -30,7 +31,8 @@ export async function check(command: CheckCommand, version: string): Promise<num
   }
   const all = diagnoseAll(session);
   const past = history && (await session.past(history.changes, sourcesOutside(session)));
-  const found = past ? newOrWorse(session, past, all) : all;
+  const change = past && judgeChange(session, past, all);
+  const found = change?.diagnostics ?? all;
   const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';
   // For people, many notices are summed up in one line.
   const isSummedUp = ['text', 'github'].includes(command.format) && found.filter(isNotice).length > FEW_NOTICES;
@@ -49,27 +51,18 @@ export async function check(command: CheckCommand, version: string): Promise<num
   const text = command.fixing === 'diff' ? '' : formats[command.format]();
 
   const notCounted = session.notCounted();
-  const lacking = (): readonly NotCounted[] =>
-    past ? newlyLacking(finish(session.analysis.changesSince(past.analysis, past))) : notCounted;
-  const failures = failuresOf(session, found, command.requiresComplete ? lacking() : []);
+  const incomplete = change?.incomplete ?? { all: notCounted, blocking: notCounted.filter(lacksProgram) };
+  const { complaints, exitCode } = decideVerdict(session, command, { found, reported: wanted }, incomplete);
   const failing = wanted.filter((one) => isFailing(one, command.failOn));
   const hidden = command.isQuiet ? failing.length - diagnostics.length : 0;
-  const complaints = [
+  writeOutput(text);
+  [
     ...(notCounted.length <= FEW_NOTICES && !command.isQuiet ? noticesOutside(session) : []),
     ...(hidden > 0 ? [`--fail-on counts ${plural(hidden, 'warning')} that --quiet hides.`] : []),
-    ...(past?.unreadable ?? []).map(
-      (path) => `The submodule ${session.nameOf(path)} is not compared: its earlier commit is not here.`,
-    ),
-    ...failures,
-  ];
-  process.stdout.write(text);
-  complaints.forEach(complain);
-  return exitCodeOf(session, failures, failing);
-}
-
-function newOrWorse(session: Session, { analysis, paths }: Past, all: readonly Diagnostic[]): Diagnostic[] {
-  const changed = new Set(finish(session.analysis.findingsSince(analysis, paths)).map(({ diagnostic }) => diagnostic));
-  return all.filter((one) => changed.has(one));
+    ...(change?.notes ?? []),
+    ...complaints,
+  ].forEach(complain);
+  return exitCode;
 }
 
 /** A notice may stand in a file that was not asked about. */

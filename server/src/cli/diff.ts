@@ -3,7 +3,8 @@ import type { Diagnostic } from '../analysis/results';
 import { relativeTo } from '../base/paths';
 import { finish } from '../base/task';
 import { allFindings, headlineOf } from '../features/changes/headline';
-import { closingNotesOf, sectionsOf, type Presentation } from '../features/changes/to-blocks';
+import type { Presentation } from '../features/changes/presentation';
+import { closingNotesOf, sectionsOf } from '../features/changes/to-blocks';
 import { toJson } from '../features/changes/to-json';
 import { toComment } from '../features/changes/to-markdown';
 import { toPlainText, words } from '../features/markup';
@@ -12,14 +13,12 @@ import { describeBase } from '../host/merge-base';
 import { resolveArgument, toSystemPath } from '../host/paths';
 import type { DiffCommand } from './arguments';
 import { asJson, diagnosticJson } from './format-machine';
-import { historyOf, type History } from './history';
+import { historyOf, listChangedPaths, type History } from './history';
 import { Session, type Past } from './session';
-import { complain } from './terminal';
-import { exitCodeOf, failuresOf, isFailing, newlyLacking } from './verdict';
+import { complain, writeOutput } from './terminal';
+import { decideVerdict, findIncomplete, type Verdict } from './verdict';
 
-export interface Review {
-  readonly complaints: readonly string[];
-  readonly exitCode: number;
+export interface Review extends Verdict {
   readonly session: Session;
   readonly history: History;
   readonly past: Past;
@@ -31,7 +30,7 @@ export interface Review {
 export async function diff(command: DiffCommand): Promise<number> {
   const history = await historyOf(command.paths, command.revision);
   const review = await reviewOf(command, history);
-  process.stdout.write(FORMATS[command.format](review));
+  writeOutput(FORMATS[command.format](review));
   review.complaints.forEach(complain);
   return review.exitCode;
 }
@@ -39,20 +38,12 @@ export async function diff(command: DiffCommand): Promise<number> {
 /** Of the whole project, wherever in it the command is run. */
 export async function reviewOf(command: DiffCommand, history: History): Promise<Review> {
   const project = projectFolder();
-  const traced = history.changes.flatMap(({ root, edited, added }) =>
-    [...edited.map(({ path }) => path), ...added].map((path) => `${root}/${path}`),
-  );
-  const session = await Session.open({ ...command, paths: [toSystemPath(project)], traced });
+  const session = await Session.open({ ...command, paths: [toSystemPath(project)], traced: listChangedPaths(history) });
   const past = await session.past(history.changes);
   const model = finish(session.analysis.changesSince(past.analysis, { ...past, base: project }));
   const diagnostics = allFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
-  const failures = failuresOf(session, diagnostics, command.requiresComplete ? newlyLacking(model) : []);
-  const exitCode = exitCodeOf(
-    session,
-    failures,
-    diagnostics.filter((one) => isFailing(one, command.failOn)),
-  );
-  return { session, history, past, model, diagnostics, complaints: failures, exitCode };
+  const verdict = decideVerdict(session, command, { found: diagnostics, reported: diagnostics }, findIncomplete(model));
+  return { session, history, past, model, diagnostics, ...verdict };
 }
 
 function projectFolder(): string {

@@ -25,3 +25,9 @@ export async function historyOf(paths: readonly string[], revision: string | und
   const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
   return { bases, changes: changes.flat() };
 }
+
+export function listChangedPaths({ changes }: History): string[] {
+  return changes.flatMap(({ root, edited, added }) =>
+    [...edited.map(({ path }) => path), ...added].map((path) => `${root}/${path}`),
+  );
+}

@@ -1,40 +1,56 @@
 // Decides the exit code of check and diff.
-import type { ChangeModel } from '../analysis/change-model';
+import type { ChangeModel, NotCompared } from '../analysis/change-model';
 import type { Diagnostic, NotCounted } from '../analysis/results';
 import { allNotCompared } from '../features/changes/headline';
 import { summaryOfNotCounted } from '../features/not-counted';
 import { analysisLimit } from '../rules/document/analysis-limit';
-import type { CheckCommand } from './arguments';
+import type { Gate } from './arguments';
 import type { Session } from './session';
 
-export function isFailing({ severity }: Diagnostic, failOn: CheckCommand['failOn']): boolean {
+export interface Verdict {
+  /** Why the command could not do its whole job, each in one line. */
+  readonly complaints: readonly string[];
+  readonly exitCode: number;
+}
+
+/** What a command could not count or compare. */
+export interface Incomplete<T = NotCounted> {
+  /** Fails `--require-complete`. */
+  readonly all: readonly T[];
+  /** Fails by default. */
+  readonly blocking: readonly T[];
+}
+
+export function isFailing({ severity }: Diagnostic, failOn: Gate['failOn']): boolean {
   return severity === 'error' || severity === failOn;
 }
 
-/** What keeps a command from doing its job: findings that are about a limit, and what must be counted and is not. */
-export function failuresOf(
-  { nameOf }: Session,
-  diagnostics: readonly Diagnostic[],
-  required: readonly NotCounted[],
-): string[] {
-  const unmet = summaryOfNotCounted(required, 'command');
-  return [
-    ...diagnostics
-      .filter(({ rule }) => rule === analysisLimit)
-      .map(({ file, message }) => `${nameOf(file)}: ${message}`),
-    ...(unmet === undefined ? [] : [`--require-complete is not met. ${unmet}`]),
-  ];
+/** A change that repairs what could not be counted must be able to pass. */
+export function findIncomplete(model: ChangeModel): Incomplete<NotCompared> {
+  const gaps = allNotCompared(model);
+  return {
+    all: gaps.filter(({ side, isBlocking }) => isBlocking || side !== 'before'),
+    blocking: gaps.filter(({ isBlocking }) => isBlocking),
+  };
 }
 
-/** A change that mends what could not be counted must be able to pass. */
-export function newlyLacking(model: ChangeModel): NotCounted[] {
-  return allNotCompared(model).filter(({ side }) => side !== 'before');
-}
+/** `found` are all the findings, and `reported` those of the rules that were asked for. */
+export function decideVerdict(
+  { nameOf, hasFailed }: Session,
+  { failOn, completeness }: Gate,
+  { found, reported }: Record<'found' | 'reported', readonly Diagnostic[]>,
+  incomplete: Incomplete,
+): Verdict {
+  const complaints = found
+    .filter(({ rule }) => rule === analysisLimit)
+    .map(({ file, message }) => `${nameOf(file)}: ${message}`);
+  const unmet = completeness === 'require' ? summaryOfNotCounted(incomplete.all, 'command') : undefined;
+  if (unmet !== undefined) complaints.push(`--require-complete is not met. ${unmet}`);
+  if (hasFailed || complaints.length > 0) return { complaints, exitCode: 2 };
 
-export function exitCodeOf(
-  { hasFailed }: Session,
-  failures: readonly string[],
-  failing: readonly Diagnostic[],
-): number {
-  return hasFailed || failures.length > 0 ? 2 : Number(failing.length > 0);
+  // A finding is a certain reason to fail, and so comes before what is not known.
+  if (reported.some((one) => isFailing(one, failOn))) return { complaints, exitCode: 1 };
+  const blocking = completeness === 'allow' ? undefined : summaryOfNotCounted(incomplete.blocking, 'command');
+  if (blocking === undefined) return { complaints, exitCode: 0 };
+  return { complaints: [`The result is incomplete. ${blocking} To pass anyway, use --allow-incomplete.`], exitCode: 2 };
 }

@@ -23,6 +23,14 @@ export const notRendered: Rule = {
   awaitsIndex: true,
 };
 
+export const renderFailed: Rule = {
+  id: 'render-failed',
+  severity: 'error',
+  summary: 'A change breaks a chart, a kustomization or a deployer that rendered before.',
+  reason:
+    'Nothing in that target can be deployed or checked until it renders again. The finding comes from a comparison with an earlier commit: diff, check --since, and the page of changes in the editor.',
+};
+
 export const missingSnapshot: Rule = {
   id: 'missing-snapshot',
   severity: 'warning',

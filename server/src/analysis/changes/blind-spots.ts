@@ -53,6 +53,16 @@ export function isStandIn(
     : readers.length > 0;
 }
 
+/** Whether the baseline has counted a target that is not counted now. */
+export function wasCounted(before: AnalysisContext, uncounted: Uncounted): boolean {
+  const [planned, gaps] = [before.once(listPlannedKeys, undefined), before.once(gapsByKey, undefined)];
+  const keys = keysOf(uncounted);
+  return (
+    keys.some((key) => planned.has(key)) &&
+    keys.every((key) => gaps.get(key)?.every(({ isPartial }) => isPartial) ?? true)
+  );
+}
+
 /** All that leads to an object: its render or its file, what deploys that, and so on. */
 function lineageOf(
   { workspace: { renders, layout } }: AnalysisContext,
@@ -100,15 +110,17 @@ function faultsIn({ workspace }: AnalysisContext, path: string): string[] {
 }
 
 /** The gaps of the other side that are of nothing which this side knows, such as a release that has replaced some plain files. */
-function strangeGapsIn({ workspace: { layout } }: AnalysisContext, other: AnalysisContext): Uncounted[] {
-  const { renderables, placements, omissions } = layout.plan;
+function strangeGapsIn(own: AnalysisContext, other: AnalysisContext): Uncounted[] {
   const gaps = uncountedIn(other).filter(({ gap }) => gap.cause !== 'pending');
-  if (gaps.length === 0) return [];
-  const known = new Set([
+  return gaps.filter((gap) => !keysOf(gap).some((key) => own.once(listPlannedKeys, undefined).has(key)));
+}
+
+function listPlannedKeys({ workspace: { layout } }: AnalysisContext): Set<string> {
+  const { renderables, placements, omissions } = layout.plan;
+  return new Set([
     ...renderables.flatMap((renderable) => keysOf({ renderable, deployment: renderable.deployment })),
     ...[...[...placements.values()].flat().map((deployment) => ({ deployment })), ...omissions].flatMap(keysOf),
   ]);
-  return gaps.filter((gap) => !keysOf(gap).some((key) => known.has(key)));
 }
 
 function mayHold(

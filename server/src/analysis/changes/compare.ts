@@ -2,6 +2,8 @@
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import { isEstimate } from '../../kubernetes/predict';
+import { lacksProgram } from '../../render/gap';
+import { notRendered } from '../../rules/engine-rules';
 import type { TargetObject } from '../../targets/target-object';
 import {
   isSameUse,
@@ -16,12 +18,14 @@ import {
 } from '../change-model';
 import { isComplete } from '../rendering/not-counted';
 import type { ReportTarget, Sum } from '../report-model';
+import type { NotCounted } from '../results';
 import type { Summed } from '../report/census';
 import { sumOf } from '../report/sums';
 import { survey } from '../report/survey';
+import { findBrokenTargets } from './broken-targets';
 import type { Counterparts } from './counterparts';
 import type { PlacedFindingChange } from './findings';
-import { compareGaps, unreadableSubmodule } from './not-compared';
+import { compareGaps, describeUnreadableSubmodule } from './not-compared';
 import { linesOf, pairQuotas, type QuotaPair } from './quotas';
 import { growthOf, isSameSize, sizeOf } from './sizes';
 import { describeChange, pairWorkloads, type WorkloadPair } from './workloads';
@@ -44,6 +48,7 @@ export function* compare(
   const { paths, base, changed } = options;
   const later = yield* survey(counterparts.after, paths, base);
   const earlier = yield* survey(counterparts.before, paths, base);
+  const { projects } = counterparts.after.workspace;
   const places = new Map<string, Place>();
   // Both sides get today's prices, so that a new price is no change.
   const targets = new Map(later.targets.map((one) => [one.title, one]));
@@ -69,22 +74,23 @@ export function* compare(
 
   const elsewhere: Pick<Place, 'findings' | 'notCompared'> = {
     findings: [],
-    notCompared: options.unreadable.map(unreadableSubmodule),
+    notCompared: options.unreadable.filter((folder) => !projects.isIgnored(folder)).map(describeUnreadableSubmodule),
   };
+  const gaps = compareGaps(counterparts, { before: earlier.gapSubjects, after: later.gapSubjects }, changed);
+  const broken = findBrokenTargets(counterparts, gaps.added);
+  elsewhere.findings.push(...broken);
+  const brokenPlaces = new Set(broken.map(({ diagnostic }) => JSON.stringify([diagnostic.file, diagnostic.range])));
+  const isRepeat = ({ diagnostic: { rule, file, range } }: FindingChange): boolean =>
+    rule === notRendered && brokenPlaces.has(JSON.stringify([file, range]));
   const placeNear = (object: TargetObject): Place | undefined =>
     neighbourhoodsOf(object)
       .map((key) => neighbourhoods.get(key))
       .find(Boolean);
-  for (const { objects, ...finding } of findings) {
+  for (const { objects, ...finding } of findings.filter((one) => !isRepeat(one))) {
     const [only, ...others] = new Set(objects.map(placeNear));
     (only && others.length === 0 ? only : elsewhere).findings.push(finding);
   }
-  const { notCompared, untouched } = compareGaps(
-    { context: counterparts.before, gaps: earlier.notCounted, subjects: earlier.gapSubjects },
-    { context: counterparts.after, gaps: later.notCounted, subjects: later.gapSubjects },
-    changed,
-  );
-  for (const gap of notCompared)
+  for (const gap of gaps.notCompared)
     (gap.target && gap.namespace ? placeAt(gap.target, gap.namespace) : elsewhere).notCompared.push(gap);
 
   const inOrder = [...places].sort(([left], [right]) => compareText(left, right)).map(([, place]) => place);
@@ -98,7 +104,11 @@ export function* compare(
     });
     return namespaces.length > 0 ? [{ target: own[0].target, growth: growthIn(own), namespaces }] : [];
   });
-  return { environments, ...elsewhere, notCounted: untouched };
+  // Without its program, it is not known whether a target is affected by a change to other sizes, such as a quota.
+  const isAffected = (gap: NotCounted): boolean => environments.length > 0 && lacksProgram(gap);
+  for (const gap of gaps.untouched.filter(isAffected))
+    elsewhere.notCompared.push({ ...gap, side: 'both', sizes: [], isBlocking: true });
+  return { environments, ...elsewhere, notCounted: gaps.untouched.filter((gap) => !isAffected(gap)) };
 }
 
 function pricesNow({ after }: Counterparts, { root }: ReportTarget): ReportTarget['prices'] {

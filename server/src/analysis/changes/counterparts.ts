@@ -10,18 +10,23 @@ import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { objectsOf } from '../workspace/workspace';
 import { isHiddenFrom, isStandIn } from './blind-spots';
+import { mayBeSameEnvironment } from './environment-moves';
 import { mayHaveMoved } from './moves';
+import { isRenamedWithEachRun, pairRenamedJobs } from './renamed-jobs';
 
 export function counterpartsBetween(after: AnalysisContext, before: AnalysisContext): Counterparts {
   return new Counterparts(before, after);
 }
 
+interface Pairs {
+  readonly earlierOf: ReadonlyMap<TargetObject, TargetObject>;
+  readonly laterOf: ReadonlyMap<TargetObject, TargetObject>;
+}
+
 export class Counterparts {
-  /** By kind and name. Each leads both ways. */
-  private readonly pairs = new Map<
-    string,
-    readonly [ReadonlyMap<TargetObject, TargetObject>, ReadonlyMap<TargetObject, TargetObject>]
-  >();
+  /** By kind and name. */
+  private readonly pairs = new Map<string, Pairs>();
+  private renamedJobs: Pairs | undefined;
 
   constructor(
     readonly before: AnalysisContext,
@@ -33,11 +38,11 @@ export class Counterparts {
     // As the user types, most are where they were, and the workspace need not be indexed for those.
     const [only, second] = namesakesIn(this.before, object).filter((one) => spotOf(one) === spotOf(object));
     const isAlone = object.object.name !== undefined && object.occurrence === 0 && only?.occurrence === 0 && !second;
-    return isAlone && holdsOnce(this.after, object) ? only : this.pairsFor(object)[0].get(object);
+    return isAlone && holdsOnce(this.after, object) ? only : this.findPartner(object, 'earlierOf');
   }
 
   laterOf(object: TargetObject): TargetObject | undefined {
-    return holds(this.after, object) ? object : this.pairsFor(object)[1].get(object);
+    return holds(this.after, object) ? object : this.findPartner(object, 'laterOf');
   }
 
   /** Whether it shows no change that an object, or what is said of it, is missing from the other side. */
@@ -49,9 +54,20 @@ export class Counterparts {
     return counterpart ? counterpart.object.type !== object.object.type : isHiddenFrom(other, own, object);
   }
 
-  private pairsFor(
-    object: TargetObject,
-  ): readonly [ReadonlyMap<TargetObject, TargetObject>, ReadonlyMap<TargetObject, TargetObject>] {
+  private findPartner(object: TargetObject, direction: keyof Pairs): TargetObject | undefined {
+    const namesake = this.pairsFor(object)[direction].get(object);
+    if (namesake ?? !isRenamedWithEachRun(object)) return namesake;
+    const listUnpaired = (context: AnalysisContext, towards: keyof Pairs): TargetObject[] =>
+      [...context.once(indexByTitle, undefined).values()]
+        .flat()
+        .filter((one) => isRenamedWithEachRun(one) && !this.pairsFor(one)[towards].has(one));
+    this.renamedJobs ??= inBothDirections(
+      pairRenamedJobs(listUnpaired(this.before, 'laterOf'), listUnpaired(this.after, 'earlierOf'), spotOf),
+    );
+    return this.renamedJobs[direction].get(object);
+  }
+
+  private pairsFor(object: TargetObject): Pairs {
     return getOrCreate(this.pairs, titleKeyOf(object), () => {
       const moved = (keyOf: Matcher<TargetObject>['keyOf']): Matcher<TargetObject> => ({
         keyOf,
@@ -62,14 +78,23 @@ export class Counterparts {
         { keyOf: (one) => spotOf(one) + textOf(one) },
         { keyOf: spotOf },
         { keyOf: addressOf, allows: ({ binding }) => binding.target.kind !== 'plain' },
+        {
+          keyOf: ({ namespace }) => namespace,
+          allows: (earlier, later) =>
+            mayBeSameEnvironment(this, earlier.binding.target.name, later.binding.target.name),
+        },
         moved(({ binding }) => nameOf(binding.folder)),
         moved(textOf),
         // An overlay of another name and another size is no longer the same.
         moved((one) => (one.binding.target.kind === 'plain' ? '' : one)),
       ]);
-      return [earlierOf, new Map([...earlierOf].map(([later, earlier]) => [earlier, later]))];
+      return inBothDirections(earlierOf);
     });
   }
+}
+
+function inBothDirections(earlierOf: Pairs['earlierOf']): Pairs {
+  return { earlierOf, laterOf: new Map([...earlierOf].map(([later, earlier]) => [earlier, later])) };
 }
 
 function holds({ workspace }: AnalysisContext, object: TargetObject): boolean {

@@ -122,7 +122,9 @@ function fieldOf(root: TreeNode | undefined, path: FieldPath): FieldPath {
 }
 
 function wordsOf({ located, diagnostic }: Occurrence): string {
-  return located?.manifest.fault ? located.manifest.text : (located?.finding.message ?? diagnostic.message);
+  return located?.manifest.fault
+    ? located.manifest.text
+    : (located?.finding.message ?? diagnostic.message.replace(/ \(in [^()]*\)$/, ''));
 }
 
 function placeKeyOf({ diagnostic: { file, rule }, located }: Occurrence): string {

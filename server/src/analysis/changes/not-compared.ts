@@ -1,100 +1,146 @@
-// Of all that is not counted, what a change may have touched.
+// Of all that is not counted, what a change touches, and whether the gate can pass the change without judging that.
 import { groupBy, isDeepEqual } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
-import { folderOf, nameOf } from '../../base/paths';
-import type { Manifest } from '../../manifest/manifest';
-import { declaredIn } from '../../render/deploy/declared';
-import type { NotCompared } from '../change-model';
+import { nameOf } from '../../base/paths';
+import { lacksProgram } from '../../render/gap';
+import { isAccountedFor } from '../accounting/claims';
+import type { NotCompared, WrittenSizeChange } from '../change-model';
 import type { AnalysisContext } from '../context';
-import { addressLookupIn } from '../rendering/file-view';
 import type { GapSubject } from '../rendering/gap-notices';
-import { inputPathsOf } from '../rendering/jobs';
 import type { NotCounted } from '../results';
-import { sourceAround } from '../workspace/workspace';
+import { pathsIn } from '../workspace/workspace';
+import { mayBeSameEnvironment } from './environment-moves';
+import { describeSource, listDocuments, placeSizesOfDocuments, readsFile, type GapVersion } from './gap-inputs';
+import type { Sides } from './moves';
+import { findUnclaimedChanges } from './unclaimed-changes';
+import { compareWrittenSizes, describeSizeChanges, placeSizesOfFile, type PlacedSize } from './written-size-changes';
 
-interface Side<T> {
-  readonly context: AnalysisContext;
-  readonly gaps: readonly T[];
-  readonly subjects: ReadonlyMap<NotCounted, GapSubject>;
+interface Version<T extends NotCounted> extends GapVersion {
+  readonly gap: T;
+}
+
+/** At least one of the two is there. */
+interface GapPair {
+  readonly earlier: GapVersion | undefined;
+  readonly later: GapVersion | undefined;
+}
+
+export interface GapComparison<T> {
+  readonly notCompared: (NotCompared & Partial<T>)[];
+  readonly untouched: T[];
+  /** What is not counted after the change alone. */
+  readonly added: GapVersion[];
 }
 
 export function compareGaps<T extends NotCounted>(
-  before: Side<T>,
-  after: Side<T>,
+  sides: Sides,
+  gaps: Record<keyof Sides, ReadonlyMap<T, GapSubject>>,
   changed: ReadonlySet<string>,
-): { notCompared: (T & NotCompared)[]; untouched: T[] } {
-  const titleOf = ({ kind, name, environment, namespace }: T): string =>
-    [kind, name, environment, namespace].join('\0');
-  const earlierOf = pairUp(before.gaps, after.gaps, [
-    { keyOf: (one) => [titleOf(one), one.reason, one.location.file].join('\0') },
-    { keyOf: (one) => titleOf(one) + one.reason },
-    { keyOf: titleOf },
-    // A guessed namespace changes with the files around it.
-    { keyOf: (one) => titleOf({ ...one, namespace: undefined }) + one.location.file },
-  ]);
-  const isTouched = (later: T): boolean => {
-    const earlier = earlierOf.get(later);
-    return (
-      earlier?.reason !== later.reason ||
-      !isDeepEqual(textsOf(before, earlier), textsOf(after, later)) ||
-      readsAny(after, later, changed)
-    );
+): GapComparison<T> {
+  const listVersions = (side: keyof Sides): Version<T>[] =>
+    [...gaps[side]].map(([gap, subject]) => ({ ...subject, gap, context: sides[side] }));
+  const [before, after] = [listVersions('before'), listVersions('after')];
+  const earlierOf = pairGaps(sides, before, after);
+  const paired = new Set(earlierOf.values());
+  const byTouch = groupBy(after, (later) => isTouched(earlierOf.get(later), later, changed));
+  const judge = (pair: GapPair, gap: T): T & NotCompared => {
+    // The sizes of unclaimed files are compared all together, so that a moved file is no change.
+    const sizes = gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changed);
+    const side = pair.later ? (pair.earlier ? 'both' : 'after') : 'before';
+    return { ...gap, side, sizes, isBlocking: isBlocking(pair, sizes) };
   };
-  const lasting = new Set(earlierOf.values());
-  const byTouch = groupBy(after.gaps, isTouched);
+  const touched = [
+    ...(byTouch.get(true) ?? []).map((later) => judge({ earlier: earlierOf.get(later), later }, later.gap)),
+    ...before.filter((one) => !paired.has(one)).map((earlier) => judge({ earlier, later: undefined }, earlier.gap)),
+  ];
+  const reported = touched.flatMap(({ sizes }) => sizes.map(({ location }) => location));
+  const unclaimed = findUnclaimedChanges(sides, changed, reported);
+  const withChangedSizes = new Set(unclaimed.map(({ location }) => location.file));
+  const isRepeat = ({ cause, location }: NotCounted): boolean =>
+    cause === 'unclaimed' && withChangedSizes.has(location.file);
   return {
-    notCompared: [
-      ...(byTouch.get(true) ?? []).map((one) => ({
-        ...one,
-        side: earlierOf.has(one) ? ('both' as const) : ('after' as const),
-      })),
-      ...before.gaps.filter((one) => !lasting.has(one)).map((one) => ({ ...one, side: 'before' as const })),
-    ],
-    untouched: byTouch.get(false) ?? [],
+    notCompared: [...touched.filter((one) => !isRepeat(one)), ...(unclaimed as (NotCompared & Partial<T>)[])],
+    untouched: (byTouch.get(false) ?? []).map(({ gap }) => gap),
+    added: after.filter((one) => !earlierOf.has(one)),
   };
 }
 
-export function unreadableSubmodule(folder: string): NotCompared {
+export function describeUnreadableSubmodule(folder: string): NotCompared {
   const start = { line: 0, character: 0 };
   return {
-    side: 'before',
+    side: 'both',
     cause: 'unsupported',
-    reason: 'its earlier commit is not here',
+    reason: 'it has moved, and one of its two commits is not checked out or fetched. Run git submodule update --init',
     kind: 'Submodule',
     name: nameOf(folder),
     environment: undefined,
     namespace: undefined,
     location: { file: folder, range: { start, end: start } },
+    sizes: [],
+    isBlocking: true,
   };
 }
 
-/** Of the object that asks for it, and of the ConfigMaps and Secrets that this names. */
-function textsOf({ context: { workspace }, subjects }: Side<NotCounted>, gap: NotCounted): string[] {
-  const { uncounted, document } = subjects.get(gap) ?? {};
-  const address = uncounted?.deployment?.by?.address;
-  const text =
-    ((document ?? (address && addressLookupIn(workspace)(address)?.document)) as Manifest | undefined)?.text ?? '';
-  const source =
-    address && /(?:values|substitute)From/.test(text) ? sourceAround(workspace, address)?.source : undefined;
-  const stores = source ? [...declaredIn(source), ...workspace.declared.values().flat()] : [];
-  const named = stores.filter(({ role, name }) => role === 'store' && text.includes(name));
-  return [text, ...named.map(({ manifest }) => manifest.text).sort()];
+function pairGaps<V extends GapVersion>(sides: Sides, before: readonly V[], after: readonly V[]): Map<V, V> {
+  const nameKeyOf = ({ gap: { kind, name, namespace } }: V): string => [kind, name, namespace].join('\0');
+  const titleOf = (one: V): string => `${nameKeyOf(one)}\0${one.gap.environment ?? ''}`;
+  const hasMoved = ({ uncounted: earlier }: V, { uncounted: later }: V): boolean =>
+    !!earlier && !!later && mayBeSameEnvironment(sides, earlier.environment, later.environment);
+  return pairUp(before, after, [
+    { keyOf: (one) => [titleOf(one), one.gap.reason, one.gap.location.file].join('\0') },
+    { keyOf: (one) => titleOf(one) + one.gap.reason },
+    { keyOf: titleOf },
+    // A guessed namespace changes with the files around it.
+    { keyOf: ({ gap }) => [gap.kind, gap.name, gap.environment, gap.location.file].join('\0') },
+    { keyOf: (one) => nameKeyOf(one) + one.gap.reason, allows: hasMoved },
+    { keyOf: nameKeyOf, allows: hasMoved },
+  ]);
 }
 
-function readsAny(side: Side<NotCounted>, gap: NotCounted, changed: ReadonlySet<string>): boolean {
-  const { uncounted, document } = side.subjects.get(gap) ?? {};
-  if (!uncounted) return !document && changed.has(gap.location.file);
-  if (uncounted.renderable) return inputPathsOf(side.context, uncounted.renderable).some((path) => changed.has(path));
-  // What cannot be followed has its folder and its values files not looked up, so they are known only by their names.
-  const [text = ''] = textsOf(side, gap);
-  const folders = [...text.matchAll(/\bpath["']?: *["']?(?:\.\/)?(\w[\w./-]*\w)/g)].map(
-    ([, folder = '']) => `/${folder}/`,
+function isTouched(earlier: GapVersion | undefined, later: GapVersion, changed: ReadonlySet<string>): boolean {
+  const listTexts = (version: GapVersion): string[] => listDocuments(version).map(({ text }) => text.trim());
+  return (
+    earlier?.gap.reason !== later.gap.reason ||
+    !isDeepEqual(listTexts(earlier), listTexts(later)) ||
+    [...changed].some((path) => readsFile(later, path) || readsFile(earlier, path))
   );
-  const isTemplated = text.includes('{{');
-  return [...changed].some(
-    (path) =>
-      folders.some((folder) => path.includes(folder)) ||
-      text.includes(isTemplated ? `/${nameOf(path)}` : `${nameOf(folderOf(path))}/${nameOf(path)}`) ||
-      text.includes(`$values/${nameOf(path)}`),
+}
+
+/** A change that removes a target, or that lets it be counted, must be able to pass. */
+function isBlocking({ earlier, later }: GapPair, sizes: readonly WrittenSizeChange[]): boolean {
+  if (!later) return false;
+  if (sizes.length > 0 || lacksProgram(later.gap)) return true;
+  if (earlier) return describeSource(earlier) !== describeSource(later);
+  return later.gap.remote !== undefined || later.uncounted?.deployment?.by !== undefined;
+}
+
+function listChangedSizes(
+  sides: Sides,
+  { earlier, later }: GapPair,
+  changed: ReadonlySet<string>,
+): WrittenSizeChange[] {
+  // A target may also come to read other files than before, as when it names another values file.
+  const mayReadOthers = earlier && later && listDocuments(earlier)[0]?.text !== listDocuments(later)[0]?.text;
+  const swapped = mayReadOthers
+    ? pathsIn(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
+    : [];
+  const paths = [...new Set([...changed, ...swapped])].sort();
+  const placeSizes = (context: AnalysisContext, own: GapVersion | undefined, other?: GapVersion): PlacedSize[] => {
+    const reader = own ?? other;
+    const files = reader ? paths.filter((path) => readsFile(reader, path)) : [];
+    const inFiles = files.flatMap((path) => placeSizesOfFile(context, path));
+    return [
+      ...(own ? placeSizesOfDocuments(own) : []),
+      ...inFiles.filter((one) => !reader?.uncounted?.isPartial || !isInCountedObject(context, one)),
+    ];
+  };
+  return describeSizeChanges(
+    compareWrittenSizes(placeSizes(sides.before, earlier, later), placeSizes(sides.after, later, earlier)),
   );
+}
+
+/** Of a target that is counted in part, the objects in the user's own files are the part that is counted. */
+function isInCountedObject(context: AnalysisContext, { holder, size }: PlacedSize): boolean {
+  const manifest = context.workspace.files.get(holder)?.source.manifestAt(size.start)?.manifest;
+  return manifest !== undefined && isAccountedFor(context, manifest);
 }

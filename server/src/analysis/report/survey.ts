@@ -32,7 +32,7 @@ export interface Survey {
   readonly claims: readonly Listed[];
   readonly quotas: readonly { readonly use: QuotaUse; readonly listedUnder: ReportTarget }[];
   readonly notCounted: ReportModel['notCounted'];
-  readonly gapSubjects: ReadonlyMap<NotCounted, GapSubject>;
+  readonly gapSubjects: ReadonlyMap<ReportModel['notCounted'][number], GapSubject>;
 }
 
 /** `base` is the folder that labels are relative to, where they can be. */

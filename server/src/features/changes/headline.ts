@@ -15,13 +15,14 @@ import { unschedulable } from '../../rules/scheduling/unschedulable';
 import { roughCost, type Cost } from '../cost';
 import { titleOfNotCounted } from '../not-counted';
 import { costOfGrowth } from './growth';
+import { listChangedSizes } from './not-compared-lines';
 
 const MOST_NAMED = 2;
 const ORDER = ['memory', 'cpu', 'gpu', 'storage'];
 
 export interface Headline {
   readonly text: string;
-  /** Something that ran will not run any more. */
+  /** Something that ran will not run any more, or that cannot be ruled out. */
   readonly isTrouble: boolean;
 }
 
@@ -41,6 +42,8 @@ export function headlineOf(model: ChangeModel): Headline {
       : []),
     ...(findings ? [`${told.length > 0 ? 'elsewhere it' : 'The change'} ${findings}`] : []),
   ];
+  const { length: unchecked } = listChangedSizes(allNotCompared(model));
+  if (unchecked > 0) clauses.push(`${plural(unchecked, 'changed size')} could not be checked`);
   if (clauses.length === 0)
     clauses.push(
       unknown.length + model.notCounted.length > 0
@@ -50,7 +53,10 @@ export function headlineOf(model: ChangeModel): Headline {
   if (unknown.length > 0) clauses.push(`${listedBriefly(unknown, MOST_NAMED)} could not be compared`);
   return {
     text: `${clauses.join('; ')}.`,
-    isTrouble: model.environments.some(isTroubled) || model.findings.some(isNewError),
+    isTrouble:
+      model.environments.some(isTroubled) ||
+      model.findings.some(isNewError) ||
+      allNotCompared(model).some(({ isBlocking }) => isBlocking),
   };
 }
 

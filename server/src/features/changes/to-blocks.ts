@@ -4,37 +4,25 @@ import {
   type ChangeModel,
   type FindingChange,
   type NamespaceChange,
-  type NotCompared,
   type QuotaLineChange,
   type QuotaLineUse,
 } from '../../analysis/change-model';
-import type { Location } from '../../analysis/results';
-import { groupBy } from '../../base/collections';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
-import { listedBriefly, plural } from '../../kubernetes/units';
 import { amountOfKey } from '../../rules/quota/overruns';
 import { SEVERITIES } from '../../rules/rule';
 import { noteOnCost } from '../cost';
 import { briefTotal, displayPercent, percentOf } from '../figures';
-import { line, strong, words, type Block, type Inline, type Line } from '../markup';
-import { summaryOfNotCounted, titleOfNotCounted } from '../not-counted';
+import { line, strong, words, type Block, type Line } from '../markup';
+import { summaryOfNotCounted } from '../not-counted';
 import { figuresOf } from '../report/cells';
 import type { Figures } from '../report/view';
 import { costOfGrowth, signed, signedCost } from './growth';
 import { allNotCompared, isOver, namespacesByImportance } from './headline';
+import { describeNotCompared } from './not-compared-lines';
+import { linkTo, type Presentation } from './presentation';
 import { describeWorkloadChange, titleOfChange } from './workload-line';
 
-export interface Presentation {
-  readonly nameOfFile: (path: string) => string;
-  readonly where: 'command' | 'editor';
-  /** Such as "origin/main (1a2b3c4)". */
-  readonly baseline: string;
-  /** Of each list. */
-  readonly mostItems?: number;
-}
-
 const STATUSES = { new: 'New', worse: 'Worse', cured: 'Cured' };
-const SIDES = { before: 'before the change', after: 'after the change', both: 'on either side' };
 
 /** One for each namespace, and one for what is in none. */
 export function sectionsOf(model: ChangeModel, presentation: Presentation): Block[][] {
@@ -62,7 +50,8 @@ export function closingNotesOf(model: ChangeModel, { baseline, where }: Presenta
     ...(lacksEarlier || lacksLater ? [`${fetching} to compare what is not fetched.`] : []),
     ...(summary ? [summary.replace('Not counted:', 'Not counted on either side:')] : []),
     ...(priced.length > 0 ? [noteOnCost(priced.map(({ target }) => target.prices))] : []),
-    `Compared with ${baseline}.`,
+    // The editor's page names the base at its top, where the user can choose another.
+    ...(where === 'command' ? [`Compared with ${baseline}.`] : []),
   ].map(words);
 }
 
@@ -73,7 +62,7 @@ export function titleOfPlace({ target, namespace }: NamespaceChange): string {
 export function describeFinding({ status, diagnostic }: FindingChange, presentation: Presentation): Line {
   const { severity, message, rule } = diagnostic;
   const label = `${STATUSES[status]} ${severity === 'information' ? 'note' : severity}`;
-  const place = placeOf(diagnostic, presentation, status !== 'cured');
+  const place = linkTo(diagnostic, presentation, status !== 'cured');
   return line`${status === 'cured' ? label : strong(label)} at ${place}: ${words(message)} [${rule.id}]`;
 }
 
@@ -98,7 +87,7 @@ function sectionOf(change: NamespaceChange, presentation: Presentation): Block[]
   const items = workloads.map((one) => {
     const { location, setAt, after } = one;
     const place = setAt && setAt.file !== location?.file ? setAt : location;
-    const where = place ? line` at ${placeOf(place, presentation, after !== undefined)}` : [];
+    const where = place ? line` at ${linkTo(place, presentation, after !== undefined)}` : [];
     return line`${strong(titleOfChange(one))}${where}: ${words(describeWorkloadChange(one, target.prices))}`;
   });
   return [
@@ -157,36 +146,13 @@ function listsOf(
 ): Block[] {
   const rankOf = ({ status, diagnostic }: FindingChange): number =>
     SEVERITIES.indexOf(diagnostic.severity) + (status === 'cured' ? SEVERITIES.length : 0);
-  // One chart may lack several dependencies in a dozen environments.
-  const gaps = groupBy(notCompared, ({ kind, name, namespace, side, cause, location }) =>
-    [kind, name, namespace, side, cause, location.file].join('\0'),
-  );
   return [
     ...listOf(
       findings.toSorted((left, right) => rankOf(left) - rankOf(right)).map((one) => describeFinding(one, presentation)),
       presentation,
     ),
-    ...listOf(
-      [...gaps.values()].map((alike) => describeGaps(alike, presentation, namesEnvironment)),
-      presentation,
-    ),
+    ...listOf(describeNotCompared(notCompared, presentation, namesEnvironment), presentation),
   ];
-}
-
-function describeGaps(
-  alike: readonly [NotCompared, ...NotCompared[]],
-  presentation: Presentation,
-  namesEnvironment: boolean,
-): Line {
-  const [{ name, namespace, side, reason, location }] = alike;
-  const environments = [
-    ...new Set(alike.flatMap(({ environment = name }) => (environment === name ? [] : (environment ?? [])))),
-  ];
-  const places = [listedBriefly(environments.sort()), namespace && `namespace ${namespace}`].filter(Boolean).join(', ');
-  const title = titleOfNotCounted(alike[0]) + (namesEnvironment && places ? ` (${places})` : '');
-  const others = new Set(alike.map((one) => one.reason)).size - 1;
-  const why = reason + (others > 0 ? `, and has ${plural(others, 'more such reason')}` : '');
-  return line`${strong('Not compared')}: ${words(title)} at ${placeOf(location, presentation, side !== 'before')} is not counted ${SIDES[side]}: ${words(why)}.`;
 }
 
 function listOf(items: readonly Line[], presentation: Presentation): Block[] {
@@ -197,13 +163,4 @@ function listOf(items: readonly Line[], presentation: Presentation): Block[] {
 
 function limited<T>(items: readonly T[], { mostItems }: Presentation): T[] {
   return items.slice(0, mostItems);
-}
-
-/** A place in the baseline may be gone, and is no link. */
-function placeOf({ file, range }: Location, { nameOfFile }: Presentation, exists: boolean): Inline {
-  return {
-    text: `${nameOfFile(file)}:${range.start.line + 1}`,
-    style: 'code',
-    to: exists ? { file, range } : undefined,
-  };
 }

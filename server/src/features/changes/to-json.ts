@@ -38,7 +38,6 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonNames):
         .filter(({ status }) => (status === 'cured') === isCured)
         .map(({ status, diagnostic }) => ({ ...describe(diagnostic, isCured), status, ...placeOf(change) })),
     );
-  const gaps = allNotCompared(model);
   return {
     summary: headlineOf(model).text,
     workloads: namespaces.flatMap((change) =>
@@ -79,7 +78,17 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonNames):
     ),
     diagnostics: findingsWhere(false),
     cured: findingsWhere(true),
-    notCounted: notCountedJson(gaps, nameOfFile).map((one, index) => ({ ...one, side: gaps[index]?.side })),
+    notCounted: allNotCompared(model).map((gap) => ({
+      ...notCountedJson([gap], nameOfFile)[0],
+      side: gap.side,
+      blocking: gap.isBlocking,
+      sizes: gap.sizes.map(({ location, key, before = null, after = null }) => ({
+        ...lineOf(location),
+        key,
+        before,
+        after,
+      })),
+    })),
     notCountedUnchanged: notCountedJson(model.notCounted, nameOfFile),
   };
 }

@@ -1,18 +1,13 @@
-// A change as a comment on a pull request: the sentence, a row for each namespace, the new errors, and all else folded.
+// A change as a comment on a pull request: the sentence, a row for each namespace, why the gate fails, and all else folded.
 import type { ChangeModel, NamespaceChange } from '../../analysis/change-model';
 import { plural } from '../../kubernetes/units';
 import { percentOf } from '../figures';
 import { strong, toMarkdown, words, type Block, type Line } from '../markup';
 import { costOfGrowth, signed, signedCost } from './growth';
-import { allFindings, headlineOf, isNewError, isOver, namespacesByImportance } from './headline';
-import {
-  closingNotesOf,
-  describeFinding,
-  describeLineUse,
-  sectionsOf,
-  titleOfPlace,
-  type Presentation,
-} from './to-blocks';
+import { allFindings, allNotCompared, headlineOf, isNewError, isOver, namespacesByImportance } from './headline';
+import { describeNotCompared } from './not-compared-lines';
+import type { Presentation } from './presentation';
+import { closingNotesOf, describeFinding, describeLineUse, sectionsOf, titleOfPlace } from './to-blocks';
 
 /** GitHub refuses a comment above 65,536 characters. This is in bytes, of which there are never fewer. */
 const MOST_BYTES = 65_000;
@@ -29,11 +24,16 @@ export function toComment(model: ChangeModel, own: Presentation, project: string
   const presentation = { ...own, mostItems: MOST_ITEMS };
   const namespaces = namespacesByImportance(model);
   const errors = allFindings(model).filter(isNewError);
-  const more = errors.length > MOST_ERRORS ? [[`${errors.length - MOST_ERRORS} more.`]] : [];
+  const blocking = allNotCompared(model).filter(({ isBlocking }) => isBlocking);
+  const reasonsToFail =
+    errors.length > 0
+      ? errors.map((one) => describeFinding(one, presentation))
+      : describeNotCompared(blocking, presentation, true);
+  const more = reasonsToFail.length > MOST_ERRORS ? [[`${reasonsToFail.length - MOST_ERRORS} more.`]] : [];
   const start = toMarkdown([
     words(headlineOf(model).text),
     ...(namespaces.length > 0 ? overviewOf(namespaces) : []),
-    { list: [...errors.slice(0, MOST_ERRORS).map((one) => describeFinding(one, presentation)), ...more] },
+    { list: [...reasonsToFail.slice(0, MOST_ERRORS), ...more] },
   ]);
   const notes = toMarkdown(closingNotesOf(model, presentation));
   const sections = sectionsOf(model, presentation).map((blocks) => toMarkdown(blocks, { headingLevel: 4 }));
