@@ -5,7 +5,7 @@ import { headlineOf } from '../../features/changes/headline';
 import { printable } from '../../features/markup';
 import { describeBase } from '../../host/merge-base';
 import { resolveArgument } from '../../host/paths';
-import { oneOf, type DiffCommand } from '../arguments';
+import { gateOf, oneOf, type DiffCommand } from '../arguments';
 import { formatMarkdown, reviewOf } from '../diff';
 import { fetchCommand } from '../fetch';
 import { annotationOf, formatGithub } from '../format-machine';
@@ -22,14 +22,21 @@ async function act(): Promise<number> {
   const token = env.INPUT_TOKEN ?? '';
   // No program that is run has any use for it.
   delete env.INPUT_TOKEN;
-  const [failOn, requiresComplete] = [inputOf('fail-on', ['error', 'warning']), isOn('require-complete')];
+  const gate = gateOf({
+    'fail-on': inputOf('fail-on', ['error', 'warning']),
+    'require-complete': isOn('require-complete'),
+    'allow-incomplete': isOn('allow-incomplete'),
+  });
   const [fetches, comments] = [isOn('fetch'), isOn('comment')];
   const event = readEvent();
   const revision = env.INPUT_BASE?.trim() ? env.INPUT_BASE.trim() : await revisionFor(event, resolveArgument('.'));
-  const command: DiffCommand = { ...SELECTION, name: 'diff', format: 'markdown', revision, failOn, requiresComplete };
+  const command: DiffCommand = { ...SELECTION, ...gate, name: 'diff', format: 'markdown', revision };
   const history = await historyOf(command.paths, revision);
   const [base] = history.bases;
-  if (base && history.changes.every(({ edited, added }) => edited.length + added.length === 0))
+  if (
+    base &&
+    history.changes.every(({ edited, added, unreadable }) => edited.length + added.length + unreadable.length === 0)
+  )
     writeOutput(annotationOf('warning', `Nothing was compared: the checkout is the same as ${describeBase(base)}.`));
   // What does not arrive is then named as not compared.
   if (fetches) await fetchCommand({ ...SELECTION, name: 'fetch', update: false, since: base?.commit });
