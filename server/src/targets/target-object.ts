@@ -45,6 +45,7 @@ export interface TargetBinding {
   readonly doubt?: string | undefined;
   /** Its position among the sources of one Application. */
   readonly rank?: number | undefined;
+  readonly isByArgo?: boolean | undefined;
 }
 
 /** One object in one target. */

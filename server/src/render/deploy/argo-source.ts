@@ -35,3 +35,8 @@ export function hasOptions(options: Data): boolean {
     .leaves()
     .some(([, option]) => option.value !== false && (option.string() !== undefined || option.items().length > 0));
 }
+
+/** Argo CD leaves a file out of a directory source if this text is anywhere in it. */
+export function hasSkipMarker(content: unknown): boolean {
+  return typeof content === 'string' && content.includes('+argocd:skip-file-rendering');
+}

@@ -5,6 +5,7 @@ import type { Task } from '../../base/task';
 import { configuredEnvironmentOf } from '../../targets/bindings';
 import type { Deployment } from '../deployment';
 import { helm } from '../helm/renderer';
+import type { Remote } from '../remotes';
 import { NO_PATHS, type Renderable, type RenderInputs } from '../renderer';
 import { declaredIn, isDeployer, type Declared } from './declared';
 import { clusterFolderOf, environmentNames } from './environment-names';
@@ -26,6 +27,8 @@ export interface Plan {
   readonly environmentFolders: Readonly<Record<string, string>>;
   readonly hasDeployers: boolean;
   readonly hasFlux: boolean;
+  /** The remotes that deployers take from the cache. */
+  readonly remotes: readonly Remote[];
   /** What was read or looked for, beyond what the renderables name. */
   readonly reads: RenderInputs;
 }
@@ -51,6 +54,7 @@ export const EMPTY_PLAN: Plan = {
   hasDeployers: false,
   hasFlux: false,
   lackingStores: [],
+  remotes: [],
   reads: { sources: NO_PATHS, data: NO_PATHS },
 };
 
@@ -113,9 +117,10 @@ export function* planOf(ground: Ground): Task<Plan> {
     hasDeployers: roots.length > 0,
     hasFlux: expansion.hasFlux,
     lackingStores: [...expansion.lackingStores].map(nameOf),
+    remotes: [...sources.marks.values()],
     reads: {
       sources: { files: [...sources.files], folders: [...sources.folders] },
-      data: { files: [...sources.marks], folders: [] },
+      data: { files: [...sources.marks.keys()], folders: [] },
     },
   };
 }

@@ -17,7 +17,8 @@ const NO_REMOTE = 'That this repository is its source is a guess, since it has n
 /** Finds sources for one plan, and keeps count of what the host must read for it. */
 export class Sources {
   readonly files = new Set<string>();
-  readonly marks = new Set<string>();
+  /** The remotes that are looked for in the cache, by the path of their mark. */
+  readonly marks = new Map<string, Remote>();
   readonly folders = new Set<string>();
 
   constructor(readonly ground: Ground) {}
@@ -75,7 +76,7 @@ export class Sources {
   private copyOf(remote: Remote, home: string): Checkout | Gap {
     const { folder } = this.ground.locate(remote, home);
     const mark = `${folder}/${FETCHED_MARK}`;
-    this.marks.add(mark);
+    this.marks.set(mark, remote);
     return this.ground.exists(mark) ? { root: folder } : unfetched(remote);
   }
 }
