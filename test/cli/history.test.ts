@@ -41,9 +41,23 @@ test('the default branch may have any name, and main stands in where git has not
   expect(diffIn(cloneOf(origin, '--branch=feature')).base.revision).toBe('origin/trunk');
 });
 
-test('with no remote it compares with HEAD', () => {
+test('with no remote it compares with the local default branch, or with HEAD on that branch', () => {
   const root = originWithFeature();
   expect(diffIn(root)).toMatchObject({ ...NO_CHANGE, base: { revision: 'HEAD' } });
+  git(root, 'switch', '--quiet', 'feature');
+  expect([diffIn(root).base.revision, podsIn(root)]).toEqual(['main', ['web 1>2']]);
+  git(root, 'branch', '--move', 'main', 'master');
+  expect(diffIn(root).base.revision).toBe('master');
+});
+
+test('a local default branch of another name is the one that the current branch has grown from', () => {
+  const root = repositoryWith({ 'web.yaml': web(1) });
+  git(root, 'branch', '--move', 'live');
+  git(root, 'switch', '--quiet', '--create', 'feature');
+  commit(root, { 'web.yaml': web(2) });
+  expect(podsIn(root)).toEqual(['web 1>2']);
+  git(root, 'switch', '--quiet', 'live');
+  expect(diffIn(root).base.revision).toBe('HEAD');
 });
 
 test('it leaves the checkout, the index and the worktrees as they were, and runs no hook', () => {
@@ -195,16 +209,45 @@ test('what a sparse checkout leaves out is not gone', () => {
   expect(podsIn(root, ['HEAD~1'])).toEqual(['web 1>2']);
 });
 
-test('a submodule is compared at its earlier commit, or else named', () => {
+/** The last commit moves the submodule, and the one before it adds the submodule. */
+function repositoryWithMovedSubmodule() {
   const vendor = repositoryWith({ 'web.yaml': web(1) });
   const root = repositoryWith({});
   git(root, 'submodule', 'add', '--quiet', vendor, 'vendor');
   commit(root);
   commit(join(root, 'vendor'), { 'web.yaml': web(4) });
   commit(root);
-  expect(podsIn(root, ['HEAD~1'])).toEqual(['web 1>4']);
+  return root;
+}
+
+test('a submodule is compared at its earlier commit', () => {
+  const root = repositoryWithMovedSubmodule();
+  expect(diffIn(root, ['HEAD~1'])).toMatchObject({ status: 0, changes: ['vendor web 1>4'] });
   expect(podsIn(root, ['HEAD~2'])).toEqual(['web ->4']);
+});
+
+test.each([
+  ['is not checked out', 'HEAD~1', ['submodule', 'deinit', '--force', 'vendor']],
+  ['is new and not checked out', 'HEAD~2', ['submodule', 'deinit', '--force', 'vendor']],
+  ['still has its earlier commit checked out', 'HEAD~1', ['-C', 'vendor', 'checkout', '--quiet', 'HEAD~1']],
+])('a moved submodule that %s fails the gate', (_, base, args) => {
+  const root = repositoryWithMovedSubmodule();
+  git(root, ...args);
+  expect(diffIn(root, [base]).summary).toContain('Submodule vendor could not be compared');
+  for (const command of [
+    ['diff', base],
+    ['check', '--since', base],
+  ]) {
+    const { status, stdout, stderr } = cli(root, command);
+    expect([status, stdout + stderr]).toEqual([2, expect.stringContaining('git submodule update')]);
+    expect(cli(root, [...command, '--require-complete']).status).toBe(2);
+    expect(cli(root, [...command, '--allow-incomplete']).status).toBe(0);
+  }
+  expect(diffIn(edit(root, { '.kube-headroom.yaml': 'ignore: [vendor]' }), [base]).status).toBe(0);
+});
+
+test('a submodule that has not moved need not be checked out', () => {
+  const root = repositoryWithMovedSubmodule();
   git(root, 'submodule', 'deinit', '--force', 'vendor');
-  expect(diffIn(root, ['HEAD~1']).summary).toContain('Submodule vendor could not be compared');
-  expect(cli(root, ['check', '--since', 'HEAD~1']).stderr).toContain('The submodule vendor is not compared');
+  expect(diffIn(root, ['HEAD', '--require-complete'])).toMatchObject(NO_CHANGE);
 });

@@ -138,3 +138,37 @@ test('the report suggests a quota for the page that it shows', async () => {
   const { text } = await server.request('kubeHeadroom/suggestQuota', { target });
   expect(text).toMatch(/^# For prod: 1 workload\.[^]*hard:\n +pods: "2"\n +requests.memory: 2Gi\n$/);
 });
+
+test('with no remote the page compares with the local default branch, or with the base that the user chooses', async () => {
+  const root = repositoryWith(FILES);
+  git(root, 'switch', '--quiet', '--create', 'feature');
+  git(root, 'tag', 'middle', commit(root, { 'k8s/web.yaml': web(3) }));
+  commit(root, { 'k8s/web.yaml': web(5) });
+  const { server } = await editorOn(root);
+  const comparedWith = (base) => () => server.request('kubeHeadroom/changes', { base });
+  const growing = (name, memory) => ({
+    baseline: expect.stringContaining(name),
+    headline: { text: expect.stringContaining(`prod requests ${memory} more memory`) },
+  });
+  await expect.poll(comparedWith(undefined)).toMatchObject(growing('main', '3Gi'));
+  expect((await server.request('kubeHeadroom/branches', {})).branches.sort()).toEqual(['feature', 'main']);
+  await expect.poll(comparedWith('middle')).toMatchObject(growing('middle', '2Gi'));
+  await expect.poll(comparedWith('nope')).toEqual({ obstacle: expect.stringContaining('nope') });
+  await expect.poll(comparedWith(undefined)).toMatchObject(growing('main', '3Gi'));
+});
+
+test.each([
+  ['ops/live.yaml', 'yaml', (memory) => `resources:\n  requests:\n    memory: ${memory}\n`],
+  ['ops/live.jsonnet', 'jsonnet', (memory) => `{ apiVersion: 'v1', kind: 'Pod',\n  local a = 1,\n  requests: { memory: '${memory}' } }`],
+])('a size in %s, which nothing deploys, has a hint, and its unsaved change is on the page', async (name, languageId, text) => {
+  const server = await serverIn(repositoryWith({ ...FILES, [name]: text('1Gi') }));
+  const uri = server.uri(name);
+  server.notify('textDocument/didOpen', { textDocument: { uri, languageId, version: 1, text: text('8Gi') } });
+  await expect
+    .poll(() => server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE }))
+    .toMatchObject([{ label: '(not counted)', position: { line: 2 } }]);
+  const page = async () => JSON.stringify(await server.request('kubeHeadroom/changes', {}));
+  await expect.poll(page).toContain('1 changed size could not be checked');
+  expect(await page()).toContain(`${name}:3`);
+  expect(server.rules(name) ?? []).toEqual([]);
+});

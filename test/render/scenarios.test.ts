@@ -1,35 +1,36 @@
 // Small workspaces whose right result is known. ../scenarios/README.md has their format.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { commit, PLAIN_GIT, repositoryWith } from '../support/git';
+import { checked, cli, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => requireProgram('kustomize', "conda-forge's kustomize"));
 
 const FOLDER = 'test/scenarios';
-const GIT_CONFIG = '[remote "origin"]\n\turl = https://git.example.com/shop/deploy.git\n';
+const REMOTE = 'https://git.example.com/shop/deploy.git';
 const MARK = / +#! (\S+ \S+)$/gm;
 
 function scenarioIn(name) {
   const sections = [...readFileSync(join(FOLDER, name), 'utf8').matchAll(/^-- (.+) --\n([^]*?)(?=^-- |$(?![^]))/gm)];
-  const [steps, files] = [true, false].map((isStep) =>
-    sections.filter(([, title]) => title.startsWith('@') === isStep),
-  );
-  const marks = files.flatMap(([, file, text]) =>
-    [...text.matchAll(MARK)].map(
-      ({ 1: finding, index }) => `${finding} ${file}:${text.slice(0, index).split('\n').length}`,
-    ),
-  );
-  const hasCheck = steps.some(([, title]) => title.startsWith('@check'));
-  return {
-    files: Object.fromEntries(files.map(([, file, text]) => [file, text.replace(MARK, '')])),
-    marks,
-    steps: [...(hasCheck ? [] : [['', '@check', '']]), ...steps].map(([, title, text]) => ({
-      words: title.split(' '),
-      lines: text.split('\n').filter(Boolean),
-    })),
-  };
+  const [steps, files, marks] = [[], {}, []];
+  for (const [, title, text] of sections) {
+    if (title.startsWith('@')) steps.push({ words: title.split(' '), lines: text.split('\n').filter(Boolean) });
+    else if (steps.length > 0) steps.push({ words: ['@write', title], lines: [text] });
+    else files[title] = text.replace(MARK, '');
+    for (const { 1: finding, index } of text.matchAll(MARK))
+      marks.push(`${finding} ${title}:${text.slice(0, index).split('\n').length}`);
+  }
+  const hasCheck = steps.some(({ words: [verb] }) => ['@check', '@run'].includes(verb));
+  return { files, marks, steps: [...(hasCheck ? [] : [{ words: ['@check'], lines: [] }]), ...steps] };
+}
+
+function write(root, title, text) {
+  const [name, target] = title.split(' -> ');
+  if (!target) return writeAll(root, { [name]: text });
+  mkdirSync(dirname(join(root, name)), { recursive: true });
+  symlinkSync(target, join(root, name));
 }
 
 /** Any further fields and items may be there too, but an empty list stands for none. */
@@ -42,6 +43,16 @@ function containing(wanted) {
 }
 
 const STEPS = {
+  '@write': ({ root }, [title], [text]) => write(root, title, text),
+  '@commit': ({ root }) => commit(root),
+  '@run'({ root }, args, lines) {
+    const { status, stdout, stderr } = cli(root, args, { env: PLAIN_GIT });
+    for (const line of lines) {
+      const [, relation, pattern] = /^(\S+) (.*)/.exec(line);
+      if (relation === 'exit') expect(status, stdout + stderr).toBe(Number(pattern));
+      else expect(new RegExp(pattern).test(stdout + stderr), `${line}\n${stdout}${stderr}`).toBe(relation === 'has');
+    }
+  },
   '@check'({ root, marks }, flags, lines) {
     const { diagnostics, status } = checked(root, flags);
     expect(status).toBeLessThan(2);
@@ -73,6 +84,7 @@ const STEPS = {
 
 test.each(readdirSync(FOLDER).filter((name) => name.endsWith('.txt')))('%s', (name) => {
   const scenario = scenarioIn(name);
-  const root = folderWith({ ...scenario.files, '.git/config': GIT_CONFIG });
+  const root = repositoryWith({}, REMOTE);
+  for (const [title, text] of Object.entries(scenario.files)) write(root, title, text);
   for (const { words, lines } of scenario.steps) STEPS[words[0]]({ ...scenario, root }, words.slice(1), lines);
 });

@@ -50,7 +50,7 @@ export function cloneOf(origin, ...flags) {
 /** The JSON of `diff`, with a line for each workload and finding. */
 export function diffIn(cwd, args = [], { env = {} } = {}) {
   const { status, stdout, stderr } = cli(cwd, ['diff', ...args, '--format', 'json'], { env: { ...PLAIN_GIT, ...env } });
-  if (status === 2) throw new Error(stderr);
+  if (stdout === '') throw new Error(stderr);
   const json = JSON.parse(stdout);
   const podsOf = (size) => (size ? size.replicas : '-');
   return {

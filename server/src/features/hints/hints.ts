@@ -4,20 +4,15 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
-import type { Position, Range } from '../../syntax/lines';
-import { printable, type Block } from '../markup';
+import type { Range } from '../../syntax/lines';
+import { printable } from '../markup';
 import { withChange } from './change';
 import type { FieldHint, HintPart } from './field-hint';
+import type { Hint } from './hint';
 import { onQuota } from './quota';
+import { hintUnclaimedSizes } from './unclaimed';
 import { onMeasured } from './usage';
 import { onPodSet, onSizes } from './workload';
-
-export interface Hint {
-  readonly position: Position;
-  readonly parts: readonly HintPart[];
-  readonly tooltip?: string | undefined;
-  readonly hover?: readonly Block[] | undefined;
-}
 
 /** VS Code cuts off the hints of a line after this many characters. */
 const ROOM_ON_A_LINE = 43;
@@ -56,7 +51,9 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range, baselin
         };
       });
   });
-  return [...groupBy(placed, ({ position }) => position.line).values()].flatMap(fitted);
+  const byLine = groupBy(placed, ({ position }) => position.line);
+  const unclaimed = hintUnclaimedSizes(analysis, path, range).filter(({ position }) => !byLine.has(position.line));
+  return [...[...byLine.values()].flatMap(fitted), ...unclaimed];
 }
 
 /** Each hint in the fullest wording that leaves room for the shortest of the next, or for itself at least. */

@@ -1,0 +1,17 @@
+// Marks the sizes that are in no total, because nothing is known to deploy their file.
+import type { Analysis } from '../../analysis/analysis';
+import { uniqueBy } from '../../base/collections';
+import type { Range } from '../../syntax/lines';
+import type { Hint } from './hint';
+
+const TOOLTIP =
+  'No known workload uses this size, so it is in no total and is not checked against quotas. Describe how this file is deployed under targets in .kube-headroom.yaml, or list the file under ignore.';
+
+/** One hint for each line, after its last size. */
+export function hintUnclaimedSizes(analysis: Analysis, path: string, { start, end }: Range): Hint[] {
+  const positions = analysis.locateUnclaimedSizes(path).map(({ range }) => range.end);
+  const visible = positions.filter(({ line }) => start.line <= line && line <= end.line);
+  return uniqueBy(visible.toReversed(), ({ line }) => line)
+    .toReversed()
+    .map((position) => ({ position, parts: [{ text: '(not counted)' }], tooltip: TOOLTIP }));
+}
