@@ -1,12 +1,12 @@
 // The steps that importing and measuring share.
 import * as vscode from 'vscode';
-import type { ImportResult, Mappable } from '../../server/src/lsp/protocol';
+import type { EnvironmentChoice, ImportResult, Mappable } from '../../server/src/lsp/protocol';
 import { asText, withoutIcons } from './plain-text';
 import type { Server } from './server';
 
 const SHOWN_PROMPTS = 3;
 
-/** Runs `read` in a workspace folder, and then offers to map files to what it saved. */
+/** Runs `read` in a workspace folder, and then asks which environment the context belongs to. */
 export async function saveInFolder(
   server: Server,
   title: string,
@@ -85,42 +85,49 @@ export function withProgress<T>(
   });
 }
 
-async function offerMapping(
-  server: Server,
-  title: string,
-  folder: string,
-  { summary, missing, isMapped, context, namespace, mappables = [] }: ImportResult,
-): Promise<void> {
-  const text = asText([summary, ...missing, isMapped ? '' : 'It applies to no file yet.'].join(' '));
-  const choices = isMapped ? [] : [mappables.length > 1 ? 'Choose an Environment' : 'Choose Files'];
-  const chosen = await (missing.length > 0
-    ? vscode.window.showWarningMessage(text, ...choices)
-    : vscode.window.showInformationMessage(text, ...choices));
-  const mappable = chosen && (await askMappable(title, mappables));
+async function offerMapping(server: Server, title: string, folder: string, saved: ImportResult): Promise<void> {
+  const { summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
+  const reach = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
+  const text = asText([summary, ...missing, reach].join(' '));
+  const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
+  const clicked =
+    missing.length > 0
+      ? vscode.window.showWarningMessage(text, ...buttons)
+      : vscode.window.showInformationMessage(text, ...buttons);
+  const ask = (): Promise<Mappable | undefined> => askForEnvironment(title, context, choices);
+  // The question comes at once for a new context. After the user dismisses it, the button brings it back.
+  const firstAnswer = isMapped || choices.length === 0 ? undefined : await ask();
+  const mappable = firstAnswer ?? ((await clicked) ? await ask() : undefined);
   if (!mappable) return;
   const mapped = await server.request('kubeHeadroom/mapContext', { ...mappable, folder, context, namespace });
   void (mapped.warning
     ? vscode.window.showWarningMessage(asText(`${mapped.summary} ${mapped.warning}`))
     : vscode.window.showInformationMessage(asText(mapped.summary)));
-  await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
+  if (mapped.isWritten) await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
 }
 
-async function askMappable(title: string, known: readonly Mappable[]): Promise<Mappable | undefined> {
-  const items = known.map((mappable) => ({
-    label: withoutIcons('match' in mappable ? mappable.match : mappable.environment),
-    description: 'match' in mappable ? 'folder' : 'environment',
-    mappable,
-  }));
-  const other = { label: 'Another folder or glob…', mappable: undefined };
-  const picked =
-    known.length > 1
-      ? await vscode.window.showQuickPick([...items, other], { title, placeHolder: 'What goes to this cluster' })
-      : other;
-  if (picked !== other) return picked?.mappable;
-  const match = await vscode.window.showInputBox({
-    title,
-    value: '**',
-    prompt: 'The folder or glob that is applied to this cluster',
+/** The first item is what Enter picks, so it is the suggested environment or else no environment. */
+async function askForEnvironment(
+  title: string,
+  context: string,
+  choices: readonly EnvironmentChoice[],
+): Promise<Mappable | undefined> {
+  const toItem = ({ name, contexts }: EnvironmentChoice): vscode.QuickPickItem & { environment?: string } => ({
+    label: name === '.' ? 'The root folder' : withoutIcons(name),
+    description: contexts.length > 0 ? withoutIcons(`now mapped to context ${contexts.join(', ')}`) : '',
+    environment: name,
   });
+  const other = { label: 'A values file, folder or glob…', alwaysShow: true };
+  const items: ReturnType<typeof toItem>[] = [
+    ...choices.filter(({ isSuggested }) => isSuggested).map(toItem),
+    { label: 'None for now' },
+    ...choices.filter(({ isSuggested }) => !isSuggested).map(toItem),
+    other,
+  ];
+  const placeHolder = `Which environment does context ${context} belong to?`;
+  const picked = await vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true });
+  if (picked !== other) return picked?.environment === undefined ? undefined : { environment: picked.environment };
+  const prompt = 'A values file, folder or glob that belongs to this cluster, relative to the workspace folder';
+  const match = (await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true }))?.trim();
   return match ? { match } : undefined;
 }

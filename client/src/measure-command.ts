@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ImportResult, MeasureParams, Requests } from '../../server/src/lsp/protocol';
+import type { ImportResult, Labels, MeasureParams, Requests } from '../../server/src/lsp/protocol';
 import { askNamespace, pickContext, pickKubectlContext, saveInFolder, withProgress } from './cluster-steps';
 import { asText, withoutIcons } from './plain-text';
 import type { Server } from './server';
@@ -78,6 +78,22 @@ async function askContext(server: Server, folder: string, source: Source, named:
   return (await vscode.window.showInputBox({ ...STAYING, prompt: `${placeHolder} Give a name such as prod.` }))?.trim();
 }
 
+async function pickCluster(context: string, clusters: readonly Labels[]): Promise<Labels | undefined> {
+  const items = clusters
+    .map((labels) => ({
+      labels,
+      label: withoutIcons(
+        Object.entries(labels)
+          .map(([name, value]) => (value === '' ? `no ${name} label` : `${name}=${value}`))
+          .join(', '),
+      ),
+      isNamesake: Object.values(labels).includes(context),
+    }))
+    .sort((left, right) => Number(right.isNamesake) - Number(left.isNamesake));
+  const placeHolder = `The store holds several clusters. Which one is context ${context}?`;
+  return (await vscode.window.showQuickPick(items, { ...STAYING, placeHolder }))?.labels;
+}
+
 /** Credentials are asked for once a URL wants them, and are kept for that URL alone. */
 async function measure(
   server: Server,
@@ -85,10 +101,17 @@ async function measure(
   params: MeasureParams,
 ): Promise<ImportResult | undefined> {
   const key = params.prometheus?.replace(/\/*(?:\?.*)?$/, '');
+  let labels: Labels | undefined;
   for (let credentials = key && (await secrets.get(key)); ;) {
     const answer = await withProgress(server, `Measuring ${params.context}`, (token) =>
-      server.request('kubeHeadroom/measure', { ...params, credentials }, token),
+      server.request('kubeHeadroom/measure', { ...params, credentials, labels }, token),
     );
+    if (answer && 'clusters' in answer) {
+      const picked = await pickCluster(params.context, answer.clusters);
+      if (!picked) return undefined;
+      labels = { ...labels, ...picked };
+      continue;
+    }
     if (!answer || !('refusal' in answer)) {
       if (key && credentials && answer) await secrets.store(key, credentials);
       return answer;

@@ -1,3 +1,3 @@
-# A measurement applies to the files that are mapped to its context.
-paths:
-  - { match: '**', context: example }
+# A measurement applies to the environment that has its context. The name . stands for the plain files in this folder.
+environments:
+  - { name: ., context: example }

@@ -39,7 +39,7 @@ test('a folder that is mapped after ** goes to its own context', () => {
     'apps (new)/web.yaml': pod('limits: { cpu: 1 }', { name: 'web@shop' }),
   });
   const { stdout, stderr } = cli(join(root, 'apps (new)'), ['import', '--write-config'], kubectl());
-  expect([stdout, stderr]).toEqual([expect.stringContaining('to context staging.'), '']);
+  expect([stdout, stderr]).toEqual([expect.stringContaining('to context staging, in place of context prod.'), '']);
   expect(checked(root).findings).toContain('apps (new)/web.yaml:3 warning cluster-headroom');
 });
 

@@ -313,8 +313,7 @@ export const TESTS = {
     const importing = executeCommand('kubeHeadroom.importFromCluster');
     await drive('answer', 'staging');
     await drive('answer', 'A namespace');
-    await drive('clickButton', 'Choose Files');
-    await drive('answer', 'The folder or glob');
+    await drive('pick', 'shop');
     await importing;
     const { message } = await eventually('the imported quota', () => finding(web, 'quota-requires'));
     assert.match(message, /context staging, imported \d{4}-/);
@@ -370,6 +369,11 @@ export const TESTS = {
       await drive('answer', 'A namespace');
       if (askedForToken) await drive('enter', `refused the request|${STORE.token}`);
       await eventually('its result', async () => (await drive('readNotifications')).includes('Measured 1 container'));
+      if (askedForToken) {
+        await drive('clickButton', 'Add an Environment');
+        await drive('pick', 'prod');
+        await measuring;
+      }
       await executeCommand('notifications.clearAll');
       await measuring;
     };

@@ -1,13 +1,16 @@
 import { expect, test, vi } from 'vitest';
 import { importFromCluster } from '../../client/src/import-command';
+import { measureUsage } from '../../client/src/measure-command';
 
 const progress = vi.hoisted(() => ({ report: vi.fn() }));
+
+const picks = vi.hoisted(() => ({ choose: vi.fn(([first]) => first) }));
 
 vi.mock('vscode', () => ({
   ProgressLocation: {},
   workspace: { workspaceFolders: [{ uri: 'file:///repo' }] },
   window: {
-    showQuickPick: async ([first]) => first,
+    showQuickPick: async (items) => picks.choose(items),
     showInputBox: async () => '',
     showInformationMessage: async () => undefined,
     withProgress: (_, work) => work(progress, {}),
@@ -24,10 +27,49 @@ test("the extension shows a login's prompt during the import, with no link in it
     async request(method) {
       if (method === 'kubeHeadroom/contexts') return { contexts: ['staging'] };
       for (const text of ['Open [this](command:a.b)', 'Enter AB-12']) listeners.forEach((one) => one({ text }));
-      return { summary: 'Imported.', missing: [], isMapped: true };
+      return { summary: 'Imported.', missing: [], isMapped: true, mappedEnvironments: ['prod'], choices: [] };
     },
   };
   await importFromCluster(server);
   expect(progress.report).toHaveBeenLastCalledWith({ message: 'kubectl says: Open [this] (command:a.b) Enter AB-12' });
   expect(listeners.size).toBe(0);
+});
+
+/** A server that gives these answers, each in turn, and records the requests. */
+function createServer(answers) {
+  const request = vi.fn(async (method) => answers[method.replace('kubeHeadroom/', '')].shift());
+  const listRequests = (name) => request.mock.calls.flatMap(([method, params]) => (method.endsWith(name) ? params : []));
+  return { request, listRequests, onNotification: () => ({ dispose: vi.fn() }) };
+}
+
+const UNMAPPED = { summary: 'Saved.', missing: [], isMapped: false, mappedEnvironments: [], context: 'east' };
+
+test.each([
+  ['prod', [{ environment: 'prod', folder: 'file:///repo', context: 'east' }]],
+  ['none', []],
+])('with %s suggested, the default answer maps that environment alone', async (suggested, expected) => {
+  const choices = ['dev', 'prod'].map((name) => ({ name, contexts: [], isSuggested: name === suggested }));
+  const server = createServer({
+    contexts: [{ contexts: ['east'] }],
+    import: [{ ...UNMAPPED, choices }],
+    mapContext: [{ summary: 'Mapped.' }],
+  });
+  await importFromCluster(server);
+  expect(picks.choose.mock.lastCall[0].map(({ label }) => label)).toEqual(expect.arrayContaining(['dev', 'prod']));
+  expect(server.listRequests('mapContext')).toEqual(expected);
+});
+
+test('the clusters of a shared store are offered, and the chosen one is measured', async () => {
+  const clusters = [{ k8s_cluster_name: '' }, { k8s_cluster_name: 'east' }];
+  const server = createServer({
+    measureChoices: [{ contexts: [], stores: [] }],
+    contexts: [{ contexts: ['east'] }],
+    measure: [{ clusters }, { ...UNMAPPED, choices: [] }],
+  });
+  await measureUsage(server, {});
+  expect(picks.choose.mock.lastCall[0].map(({ label }) => label)).toEqual([
+    'k8s_cluster_name=east',
+    'no k8s_cluster_name label',
+  ]);
+  expect(server.listRequests('/measure').map(({ labels }) => labels)).toEqual([undefined, clusters[1]]);
 });

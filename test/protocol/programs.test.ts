@@ -22,7 +22,7 @@ async function withHelm(helm, options = {}) {
   return { root, server, log, uri: server.uri('a/values.yaml') };
 }
 
-test('renders only the target of an open file: on open, and once after a burst of keys', async () => {
+test('renders the target of an open file on open, and once after a burst of keys', async () => {
   const { root, server, log, uri } = await withHelm('[ "$1" = template ] && cat "$2/values.yaml" >> "$LOG"\nexit 1');
   await expect.poll(log).toEqual([VALUES.trim()]);
   await Promise.all(['a: 1\n', 'a: 12\n', 'a: 123\n'].map((text) => server.change(uri, text)));
@@ -202,17 +202,6 @@ echo '{ "items": [] }'`;
   writeAll(root, { 'logged-in': '' });
   await importing;
   expect(server.sent('kubeHeadroom/importPrompt')).toEqual([{ text: expect.stringMatching(/^Enter the code \d+$/) }]);
-});
-
-test('the editor is told when a snapshot or a new entry applies to nothing', async () => {
-  const config = 'paths: [{ match: "**", context: prod }, { match: apps, context: staging }]';
-  const root = folderWith({ '.kube-headroom.yaml': config, 'apps/web.yaml': '' });
-  const server = await serverIn(root, { env: pathWith({ kubectl: `echo '{ "items": [] }'` }) });
-  const ask = (method, match?) => server.request(method, { folder: uriOf(root), context: 'staging', match });
-  expect((await ask('kubeHeadroom/import')).isMapped).toBe(false);
-  expect((await ask('kubeHeadroom/mapContext', 'aps')).warning).toContain('matches no file');
-  expect((await ask('kubeHeadroom/mapContext', 'apps')).warning).toBeUndefined();
-  expect((await ask('kubeHeadroom/import')).isMapped).toBe(true);
 });
 
 test('an import can be cancelled, and is refused in an untrusted workspace', async () => {

@@ -2,22 +2,25 @@ import { flatMapTask, type Task } from '../base/task';
 import type { QuotaUse } from '../capacity/capacity';
 import type { Subject } from '../capacity/predictions';
 import type { QuotaTotals } from '../capacity/quota-totals';
+import type { Config } from '../config/config';
 import type { Prices } from '../config/prices';
 import type { KubernetesObject, PodSet, ResourceQuota } from '../kubernetes/objects/objects';
-import type { Origin, RenderId } from '../kubernetes/objects/origin';
+import type { Origin } from '../kubernetes/objects/origin';
 import { placementOf, type Placement } from '../kubernetes/scheduling/placement';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { inputsOfPlan } from '../render/deploy/plan';
 import type { Gap } from '../render/gap';
 import type { RenderJob } from '../render/job';
-import { isFetchedPath } from '../render/remotes';
+import { isFetchedPath, type Remote } from '../render/remotes';
+import { listRemotesInUse } from '../render/remotes-in-use';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
 import type { Fix, StartingValues } from '../rules/fix';
 import type { Level, Place, Rule } from '../rules/rule';
 import { nodeAt } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
 import type { Measured } from '../usage/advice';
+import { locateUnclaimedSizes } from './accounting/unclaimed';
 import type { ChangeModel, ChangeOptions, Growth } from './change-model';
 import { compare } from './changes/compare';
 import { counterpartsBetween, type Counterparts } from './changes/counterparts';
@@ -27,6 +30,7 @@ import { sizesOf } from './changes/workloads';
 import type { AnalysisContext } from './context';
 import { diagnose, levelOf, substanceOf, type FixableDiagnostic } from './diagnostics/diagnose';
 import { asLocation, locationOf, sourceLocationOf } from './diagnostics/locations';
+import { listEnvironments, type Environment } from './environments';
 import { fixAll } from './fixes/fix-all';
 import { triedRefactoring, verifiedFixesFor } from './fixes/fixes';
 import { startingValuesAt } from './fixes/proposals';
@@ -34,11 +38,11 @@ import { rightSizeAll, rightSizeContainer } from './fixes/right-size';
 import { inLineEndsOf } from './fixes/splices';
 import { supply } from './fixes/supply';
 import { earlierNamesOf } from './links';
+import { describeNameMismatch } from './measured-coverage';
 import { measuredOf } from './measured-use';
-import { rendersDue, rendersToForget } from './rendering/due';
+import { rendersDue } from './rendering/due';
 import { feedsIn } from './rendering/feeds';
 import { notCountedFor, renderNotices } from './rendering/gap-notices';
-import { mappablesIn } from './rendering/mappables';
 import { isComplete } from './rendering/not-counted';
 import { gapOfKind } from './rendering/unknown-kinds';
 import { viewsOf } from './rendering/views';
@@ -48,7 +52,7 @@ import { buildReport } from './report/build';
 import { measuredSubjects } from './report/measured';
 import { quotaNeedsOf } from './report/quota-needs';
 import { sumOfOne } from './report/sums';
-import { usesWorthShowing } from './report/survey';
+import { objectsToReport, usesWorthShowing } from './report/survey';
 import type {
   BulkFix,
   Diagnostic,
@@ -56,7 +60,6 @@ import type {
   Feed,
   FixFilter,
   Location,
-  Mappable,
   NotCounted,
   RenderNotice,
   RightSized,
@@ -116,6 +119,10 @@ export class Analysis {
 
   startingValuesAt(path: string): StartingValues {
     return startingValuesAt(this.workspace, path);
+  }
+
+  configOf(path: string): Config {
+    return this.workspace.projects.configOf(path);
   }
 
   pricesAt(path: string): Prices {
@@ -198,6 +205,11 @@ export class Analysis {
     return measuredOf(this.context, subject);
   }
 
+  /** A warning, if no name in a context's usage file matches a workload of that context. */
+  describeNameMismatch(root: string, context: string): string | undefined {
+    return describeNameMismatch(this.context, root, context);
+  }
+
   measuredSubjects(paths: readonly string[]): Subject[] {
     return measuredSubjects(this.context, paths);
   }
@@ -273,18 +285,21 @@ export class Analysis {
     return rendersDue(this.context, paths, options);
   }
 
-  /** The results that the host should take back. `shown` is undefined where rendering is off, and then all go. */
-  rendersToForget(shown: readonly string[] | undefined): RenderId[] {
-    return rendersToForget(this.context, shown);
-  }
-
   /** The renders that lead to a file: the id, the kustomization or Chart.yaml, and the files that it names. */
   rendersOf(path: string): readonly Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
     return rendersLeadingTo(this.workspace, path);
   }
 
-  mappablesIn(folder: string): Mappable[] {
-    return mappablesIn(this.workspace, folder);
+  environmentsIn(root: string): readonly Environment[] {
+    return this.context.once(listEnvironments, root);
+  }
+
+  /** Whether these files produce a workload whose namespace is not written anywhere. */
+  lacksNamespace(paths: readonly string[]): boolean {
+    return objectsToReport(this.workspace, paths).some(
+      ({ object, namespace, isNamespaceGuessed }) =>
+        object.type === 'workload' && (namespace === undefined || isNamespaceGuessed),
+    );
   }
 
   renderNotices(): readonly RenderNotice[] {
@@ -300,6 +315,11 @@ export class Analysis {
     return [...notCountedFor(this.context, paths).keys()];
   }
 
+  /** The sizes in a file that nothing is known to deploy. */
+  locateUnclaimedSizes(path: string): Location[] {
+    return locateUnclaimedSizes(this.context, path);
+  }
+
   /** Whether the totals of an object's namespace, in a target, hold all that is deployed there. */
   isComplete(target: Target, object: TargetObject): boolean {
     return isComplete(this.context, target, object);
@@ -309,6 +329,11 @@ export class Analysis {
   inputsOfDeployments(): readonly RenderInputs[] {
     const { plan } = this.workspace.layout;
     return this.context.services.memo.get(plan, inputsOfPlan, plan);
+  }
+
+  /** Every remote that is taken from the cache, whether or not it is fetched. */
+  listRemotesInUse(): Remote[] {
+    return listRemotesInUse(this.workspace.layout.plan);
   }
 
   /** Whether a path is in a fetched copy. */

@@ -87,6 +87,8 @@ export interface WorkloadEntry extends ObjectEntry {
   readonly containers: readonly (RequestsAndLimits & Pick<Container, 'name' | 'addedBy'>)[];
   readonly pod: (RequestsAndLimits & { readonly uncapped: readonly string[] }) | undefined;
   readonly measured: MeasuredEntry | undefined;
+  /** A warning, if its context was measured and none of the measured names matches a workload. */
+  readonly nameMismatch: string | undefined;
 }
 
 /** How a workload's values compare with its measured use. */

@@ -10,6 +10,7 @@ import { clearProgress, complain, relayPrompt, say, showProgress } from './termi
 export async function importCommand({
   context,
   namespace,
+  environment,
   writeConfig,
   timeoutSeconds = DEFAULT_TIMEOUT_SECONDS,
 }: ImportCommand): Promise<number> {
@@ -21,7 +22,6 @@ export async function importCommand({
   const imported = await importCluster({
     root,
     folder: cwd,
-    from: cwd,
     context,
     namespace,
     timeoutSeconds,
@@ -31,6 +31,6 @@ export async function importCommand({
   clearProgress();
   say(`${imported.summary} Written to ${relativeTo(cwd, imported.file)}.`);
   imported.missing.forEach(complain);
-  await offerMapping({ ...imported, root, cwd, writeConfig });
+  await offerMapping({ ...imported, root, environment, writeConfig, timeoutSeconds });
   return 0;
 }

@@ -3,7 +3,7 @@ import type { Config } from '../config/config';
 import { contextsIn } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
 import { entriesFor } from '../config/usage';
-import { configIn } from '../host/context-mapping';
+import { readConfigIn } from '../host/config-file';
 import { projectRootAbove } from '../host/disk';
 import { ClusterError, Kubectl, type KubectlOptions } from '../host/kubectl';
 import { headerWith, nameOfUrl } from '../host/measure/by-url';
@@ -14,7 +14,6 @@ import { resolveArgument } from '../host/paths';
 import { onlyOne } from '../render/trace';
 import { UsageError, type MeasureCommand } from './arguments';
 import { offerMapping } from './offer-mapping';
-import { Session } from './session';
 import { agrees, clearProgress, complain, relayPrompt, say, showProgress } from './terminal';
 
 const [TOKEN, HEADERS] = ['KUBE_HEADROOM_PROMETHEUS_TOKEN', 'KUBE_HEADROOM_PROMETHEUS_HEADERS'];
@@ -24,21 +23,21 @@ export async function measureCommand(command: MeasureCommand): Promise<number> {
   const credentials = takeCredentials();
   const cwd = resolveArgument('.');
   const root = projectRootAbove(cwd) ?? cwd;
-  const config = await configIn(root);
+  const config = await readConfigIn(root);
   const options = { folder: cwd, timeoutSeconds, onPrompt: relayPrompt };
   const krr = command.krr === undefined ? undefined : await openKrr(command.krr);
   const context = command.context ?? onlyOne(krr?.contexts ?? []) ?? (await usualContext(command, config, options));
   const entries = krr ? [] : entriesFor(config.prometheus, context);
   const url = command.prometheus ?? (await agreedUrl(entries[0]?.url, credentials));
-  const { file, summary, failures, notes, isMapped } = await measure({
+  const { file, summary, failures, notes } = await measure({
     ...options,
     root,
-    from: cwd,
     context,
     namespace,
     days,
     krr,
     prometheus: url === undefined ? undefined : { url, credentials },
+    stores: config.prometheus,
     labels: command.labels,
     onProgress(done, total, message) {
       showProgress(() => `${message}${total > 1 ? `: ${Math.floor((100 * done) / total)}%` : ''}`);
@@ -52,14 +51,10 @@ export async function measureCommand(command: MeasureCommand): Promise<number> {
   clearProgress();
   say(`${summary} Written to ${relativeTo(cwd, file)}.`);
   [...failures, ...notes].forEach(complain);
-  // One environment's use says nothing of another's, so the whole folder is not offered where it has several.
-  const here = isMapped
-    ? undefined
-    : await Session.open({ name: 'report', paths: ['.'], render: false, timeoutSeconds });
-  const choices = here?.analysis.mappablesIn(cwd) ?? [];
-  const mapped = config.grouping.targets.flatMap((one) => (one.context === context ? one.environment : []));
-  const hasMapped = choices.some((one) => 'environment' in one && mapped.includes(one.environment));
-  await offerMapping({ root, cwd, context, namespace, isMapped: isMapped || hasMapped, writeConfig }, choices);
+  const { environment } = command;
+  const { analysis } = await offerMapping({ root, context, namespace, environment, writeConfig, timeoutSeconds });
+  const mismatch = analysis.describeNameMismatch(root, context);
+  if (mismatch) complain(mismatch);
   return failures.length > 0 ? 2 : 0;
 }
 

@@ -1,54 +1,81 @@
-import type { Mappable } from '../analysis/results';
-import { nameOf, relativeTo } from '../base/paths';
-import { patternFor } from '../config/patterns';
+// After an import or a measurement, asks which environment the context belongs to.
+import { relativeTo, resolveFrom } from '../base/paths';
 import { CONFIG_FILE } from '../config/schema';
-import { mapToContext } from '../host/context-mapping';
+import { toForwardSlashes } from '../config/patterns';
+import { filterByFolder, listChoices, listMappedNames, type EnvironmentChoice } from '../features/environment-choice';
+import { findInheritedContext, mapContext } from '../features/map-context';
+import { updateConfigFile } from '../host/config-file';
+import { toSystemPath } from '../host/paths';
 import { listedBriefly } from '../kubernetes/units';
-import { onlyOne } from '../render/trace';
 import { toYaml } from '../syntax/edit/emit';
-import { agrees, complain, say } from './terminal';
+import { UsageError, type ImportCommand } from './arguments';
+import { Session } from './session';
+import { agrees, askUser, say } from './terminal';
 
-interface Offer {
+const MOST_LISTED = 10;
+
+interface Offer extends Pick<ImportCommand, 'environment' | 'writeConfig' | 'namespace' | 'timeoutSeconds'> {
   readonly root: string;
-  readonly cwd: string;
   readonly context: string;
-  readonly namespace: string | undefined;
-  readonly isMapped: boolean;
-  readonly writeConfig: boolean;
 }
 
-/**
- * A snapshot or a usage file applies only to what the config maps to its context. That is the working directory or,
- * of several `choices`, the one that is named as the context is.
- */
-export async function offerMapping(offer: Offer, choices: readonly Mappable[] = []): Promise<void> {
-  const { root, cwd, context, namespace, isMapped, writeConfig } = offer;
-  if (isMapped) {
-    if (writeConfig) say(`${CONFIG_FILE} already maps files here to this context, and was left as it is.`);
-    return;
-  }
-  const namesake = onlyOne(choices.filter((one) => nameOf(labelOf(one)) === context));
-  const [first, second] = choices;
-  const chosen = first && second ? (namesake ?? first) : { match: patternFor(relativeTo(root, cwd)) };
-  const mapping = 'match' in chosen ? { ...chosen, context, namespace } : { ...chosen, context };
-  const entry = toYaml(
-    'match' in mapping ? { paths: [mapping] } : { targets: [{ name: labelOf(chosen), context }] },
-  ).trimEnd();
-  const question = `Check ${second ? labelOf(chosen) : 'the files in this folder'} against it, by an entry in ${CONFIG_FILE}? [y/N] `;
-  if (second && !namesake) {
-    say(
-      `It applies to no file yet. Which of ${listedBriefly(choices.map(labelOf))} is it for? Say so in ${CONFIG_FILE}, as in:\n\n${entry}`,
-    );
-  } else if (writeConfig || (await agrees(question))) {
-    const { file, summary, warning } = await mapToContext(root, mapping);
-    say(`${summary} Written to ${relativeTo(cwd, file)}.`);
-    if (warning) complain(warning);
-  } else {
-    const state = cwd === root ? 'It applies to no file yet' : 'This folder is not mapped to it yet';
-    say(`${state}. Run again with --write-config, or put this in ${CONFIG_FILE}, above any wider entry:\n\n${entry}`);
-  }
+/** Returns the session, which has the new mapping. */
+export async function offerMapping(offer: Offer): Promise<Session> {
+  const { root, context, namespace, timeoutSeconds } = offer;
+  const session = await Session.open({ name: 'report', paths: [toSystemPath(root)], render: true, timeoutSeconds });
+  const answer =
+    offer.environment === undefined
+      ? await askForEnvironment(session, offer)
+      : rebase(session, root, offer.environment);
+  if (answer === undefined) return session;
+  const file = `${root}/${CONFIG_FILE}`;
+  const result = await updateConfigFile(file, (text) =>
+    mapContext(session.analysis, text, { root, answer, context, namespace }),
+  );
+  if ('obstacle' in result) throw new UsageError(`${CONFIG_FILE} was left as it is: ${result.obstacle}`);
+  say(`${result.summary} Written to ${relativeTo(session.cwd, file)}.`);
+  await session.reload([file]);
+  return session;
 }
 
-function labelOf(one: Mappable): string {
-  return 'match' in one ? one.match : one.environment;
+async function askForEnvironment(session: Session, { root, context, writeConfig }: Offer): Promise<string | undefined> {
+  const { analysis, cwd } = session;
+  const environments = filterByFolder(analysis.environmentsIn(root), root, cwd);
+  const mapped = listMappedNames(environments, context);
+  if (mapped.length > 0) {
+    say(`${CONFIG_FILE} already maps ${listedBriefly(mapped)} to this context, and was left as it is.`);
+    return undefined;
+  }
+  const choices = listChoices(environments, context, findInheritedContext(analysis, root, cwd));
+  const suggested = choices.find(({ isSuggested }) => isSuggested)?.name;
+  if (
+    suggested !== undefined &&
+    (writeConfig || (await agrees(`Does context ${context} belong to environment ${suggested}? [y/N] `)))
+  )
+    return suggested;
+  const question = `Which environment does context ${context} belong to?`;
+  const names = listedBriefly(choices.map(describeChoice), MOST_LISTED);
+  const isAsked = choices.some(({ isSuggested }) => !isSuggested);
+  const typed = isAsked
+    ? await askUser(`${question} There are ${names}. Enter a name, a file or a folder, or nothing: `)
+    : '';
+  if (typed) return rebase(session, root, typed);
+  const state = cwd === root ? 'It applies to no file yet.' : 'It applies to no file in this folder yet.';
+  const entry = toYaml({ environments: [{ name: suggested ?? 'NAME', context }] }).trimEnd();
+  say(
+    choices.length === 0
+      ? `${state} No environment was found here.`
+      : `${state} ${question} Found: ${names}. Run again with --environment NAME, or add this to ${CONFIG_FILE}:\n\n${entry}`,
+  );
+  return undefined;
+}
+
+function describeChoice({ name, contexts }: EnvironmentChoice): string {
+  return contexts.length > 0 ? `${name} (now context ${contexts.join(', ')})` : name;
+}
+
+/** On the command line, a path starts at the working directory. The name of an environment is the same everywhere. */
+function rebase({ analysis, cwd }: Session, root: string, answer: string): string {
+  const isName = answer !== '.' && analysis.environmentsIn(root).some(({ name }) => name === answer);
+  return isName ? answer : relativeTo(root, resolveFrom(cwd, toForwardSlashes(answer)));
 }

@@ -19,7 +19,7 @@ import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
 import { conforming, type Mistake } from './check-schema';
 import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './injectors';
 import { customKindsOf, mistakesInKinds } from './kinds';
-import { matcherOf, toForwardSlashes } from './patterns';
+import { matcherOf, normalizeEnvironmentName, toForwardSlashes } from './patterns';
 import { LIST_PRICES, pricesOf, type Prices, type WrittenPrices } from './prices';
 import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
 import type { Levels, PathSeverities } from './severities';
@@ -48,8 +48,8 @@ export interface Config extends Preferences {
   readonly references: readonly { kind: ReferenceKind; value: string; span: Span }[];
 }
 
-/** The key that a reference is written under. */
-type ReferenceKind = 'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values' | 'name';
+/** The key that a reference is written under. `environment` is the name of an entry in `environments`. */
+type ReferenceKind = 'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values' | 'name' | 'environment';
 
 interface Where {
   namespace?: string;
@@ -67,6 +67,7 @@ interface PoolEntry extends Where {
 
 interface Written extends Preferences {
   kubernetesVersion?: string;
+  environments?: (Omit<Where, 'namespace'> & { name: string })[];
   ignore?: string[];
   paths?: (Where & { match: string; rules?: Levels; maxSeverity?: Level })[];
   targets?: (Where & {
@@ -88,7 +89,7 @@ interface Written extends Preferences {
 }
 
 export const NO_CONFIG: Config = {
-  grouping: { paths: [], targets: [], injectors: injectorsWith([]), nodePools: [], sources: [] },
+  grouping: { environments: new Map(), paths: [], targets: [], injectors: injectorsWith([]), nodePools: [], sources: [] },
   writtenGrouping: undefined,
   customKinds: [],
   ignores: () => false,
@@ -125,6 +126,7 @@ export function readConfig(file: string, text: string): Config {
   const {
     rules,
     startingValues,
+    environments = [],
     ignore = [],
     paths = [],
     targets = [],
@@ -148,6 +150,12 @@ export function readConfig(file: string, text: string): Config {
       .map(({ match, rules: own, maxSeverity }) => ({ matches: matcherOf(folder, [match]), rules: own, maxSeverity })),
     grouping: {
       kubernetesVersion: versionOf(written.kubernetesVersion),
+      environments: new Map(
+        environments.map(({ name: writtenName, context, kubernetesVersion }) => {
+          const name = normalizeEnvironmentName(writtenName);
+          return [name, { name, context, kubernetesVersion: versionOf(kubernetesVersion) }];
+        }),
+      ),
       paths: paths.map(({ match, ...where }) => ({
         patterns: [match],
         matches: matcherOf(folder, [match]),
@@ -173,6 +181,7 @@ export function readConfig(file: string, text: string): Config {
       sources: sources.map(({ url, path }) => ({ url, folder: resolvePath(path) })),
     },
     writtenGrouping: {
+      environments,
       paths: paths.map((entry) => [entry.match, destinationOf(entry)]),
       targets,
       injectors,
@@ -209,11 +218,23 @@ function referencesIn(root: Field): (readonly [ReferenceKind, Field])[] {
   const entries = [...root.get('paths').items(), ...root.get('targets').items()];
   return [
     ...under(root, ['ignore']),
+    ...root
+      .get('environments')
+      .items()
+      .flatMap((entry) => [['environment', entry.get('name')] as const, ...under(entry, ['context'])]),
     ...entries.flatMap((entry) => under(entry, ['match', 'context', 'paths', 'chart', 'values', 'name'])),
   ];
 }
 
 function* mistakesBeyondSchema(root: Field): Generator<Mistake> {
+  const environmentNames = new Set<string>();
+  for (const entry of root.get('environments').items()) {
+    const name = entry.get('name');
+    if (!name.present) continue;
+    const normalized = normalizeEnvironmentName(name.string() ?? '');
+    if (environmentNames.has(normalized)) yield { path: name.path, message: 'Another environment has this name.' };
+    environmentNames.add(normalized);
+  }
   const names = new Set<string | undefined>();
   for (const target of root.get('targets').items()) {
     const name = target.get('name');

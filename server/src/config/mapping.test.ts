@@ -59,17 +59,21 @@ test.each([
 });
 
 test.each([
-  ['', 'targets:\n  - name: prod\n    context: east\n'],
+  ['', 'environments:\n  - name: prod\n    context: east\n'],
   [
-    'targets: [{ name: shop, environment: prod, paths: [a] }]',
-    'targets: [{ name: shop, environment: prod, paths: [a], context: east }]',
+    "environments: [{ name: ./prod/, kubernetesVersion: '1.33' }]",
+    "environments: [{ name: ./prod/, kubernetesVersion: '1.33', context: east }]",
   ],
   [
-    'targets: [{ name: dev, context: west }, { name: prod, context: west }]',
-    'targets: [{ name: dev, context: west }, { name: prod, context: east }]',
+    'environments: [{ name: dev, context: west }, { name: prod, context: west }]',
+    'environments: [{ name: dev, context: west }, { name: prod, context: east }]',
   ],
-])('an environment is mapped by a target of its own, or by the one that it has: %j', (before, after) => {
-  expect(
-    withEnvironmentMapped('/repo/.kube-headroom.yaml', before, { environment: 'prod', context: 'east' }).text,
-  ).toBe(after);
+])('an environment is mapped by a new entry, or in the entry that it has: %j', (before, after) => {
+  expect(withEnvironmentMapped(FILE, before, { environment: 'prod', context: 'east' }).text).toBe(after);
+});
+
+test('the context of another environment is not changed through an anchor', () => {
+  const text = 'environments: [{ name: prod, context: &same west }, { name: dev, context: *same }]';
+  const edit = withEnvironmentMapped(FILE, text, { environment: 'prod', context: 'east' });
+  expect(readConfig(FILE, edit.text ?? text).grouping.environments.get('dev').context).toBe('west');
 });

@@ -4,13 +4,13 @@ import { applySplices } from '../syntax/edit/changes';
 import { withItemAt, withItemMovedUp } from '../syntax/edit/list-items';
 import { splice } from '../syntax/edit/splice';
 import type { Key } from '../syntax/tree';
-import type { NamedTarget, PathRule } from '../targets/project';
+import type { PathRule } from '../targets/project';
 import { readConfig } from './config';
 import { covers, isNarrower } from './patterns';
 
 export interface Mapping {
   readonly match: string;
-  readonly context: string;
+  readonly context?: string | undefined;
   readonly namespace: string | undefined;
 }
 
@@ -22,13 +22,16 @@ export interface EnvironmentMapping {
 export type MappingEdit =
   { readonly text: string; readonly replacedContext: string | undefined } | { readonly obstacle: string };
 
+/** The new text of the config with a sentence for the user, or the reason why there is none. */
+export type MappingResult = { readonly text: string; readonly summary: string } | { readonly obstacle: string };
+
 /** The first match wins, so the entry goes above all that are wider. One for the same files is changed in its place. */
 export function withMapping(file: string, text: string, { match, context, namespace }: Mapping): MappingEdit {
   const { grouping, mistakes } = readConfig(file, text);
   if (mistakes[0]) return { obstacle: mistakes[0].message };
   const entries = grouping.paths.map(mappingOf);
   const wider = entries.findIndex(
-    (entry) => isNarrower(match, entry.match) && Boolean(entry.context ?? (namespace && entry.namespace)),
+    (entry) => isNarrower(match, entry.match) && Boolean((context && entry.context) ?? (namespace && entry.namespace)),
   );
   const alike = entries.filter((entry) => covers(match, entry.match) && covers(entry.match, match));
   const same = alike.find((entry) => entry.context) ?? alike[0];
@@ -37,7 +40,9 @@ export function withMapping(file: string, text: string, { match, context, namesp
   const lastNarrower = entries.slice(0, limit).findLastIndex((entry) => isNarrower(entry.match, match));
   const to = same ? limit : lastNarrower + 1;
 
-  const fields = new Map([['context', context], ...(namespace ? [['namespace', namespace] as const] : [])]);
+  const fields = new Map(
+    Object.entries({ context, namespace }).flatMap(([key, value]) => (value ? [[key, value]] : [])),
+  );
   const changed = same
     ? withItemMovedUp(withFields(text, ['paths', from], fields), 'paths', from, to)
     : withItemAt(text, 'paths', to, new Map([['match', match], ...fields]));
@@ -45,35 +50,43 @@ export function withMapping(file: string, text: string, { match, context, namesp
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
   const wanted = entries
     .toSpliced(from, 1)
-    .toSpliced(to, 0, { match: same?.match ?? match, context, namespace: namespace ?? same?.namespace });
+    .toSpliced(to, 0, {
+      match: same?.match ?? match,
+      context: context ?? same?.context,
+      namespace: namespace ?? same?.namespace,
+    });
   const after = readConfig(file, changed);
   if (after.mistakes.length > 0 || !isDeepEqual(after.grouping.paths.map(mappingOf), wanted))
-    return { obstacle: `The entry could not be written. Map ${match} to context ${context} under paths by hand.` };
+    return { obstacle: `The entry could not be written. Add ${match} under paths by hand.` };
   return { text: changed, replacedContext: same?.context === context ? undefined : same?.context };
 }
 
-/** The first of an environment's targets that names a context decides for all. */
+/** Sets the context in the environment's entry, which is added if there is none. */
 export function withEnvironmentMapped(
   file: string,
   text: string,
   { environment, context }: EnvironmentMapping,
 ): MappingEdit {
-  const deciding = (targets: readonly NamedTarget[]): NamedTarget | undefined => {
-    const own = targets.filter((target) => target.environment === environment);
-    return own.find((target) => target.context) ?? own[0];
-  };
   const { grouping, mistakes } = readConfig(file, text);
   if (mistakes[0]) return { obstacle: mistakes[0].message };
-  const target = deciding(grouping.targets);
-  const changed = target
-    ? withFields(text, ['targets', grouping.targets.indexOf(target)], new Map([['context', context]]))
-    : withItemAt(text, 'targets', Infinity, new Map(Object.entries({ name: environment, context })));
-  const written = readConfig(file, changed);
-  if (written.mistakes.length > 0 || deciding(written.grouping.targets)?.context !== context)
+  const entry = grouping.environments.get(environment);
+  const position = [...grouping.environments.keys()].indexOf(environment);
+  const changed = entry
+    ? withFields(text, ['environments', position], new Map([['context', context]]))
+    : withItemAt(text, 'environments', Infinity, new Map(Object.entries({ name: environment, context })));
+
+  // Anchors and rare layouts can defeat an edit of the text, so read it back.
+  const wanted = new Map(grouping.environments).set(environment, {
+    name: environment,
+    context,
+    kubernetesVersion: entry?.kubernetesVersion,
+  });
+  const after = readConfig(file, changed);
+  if (after.mistakes.length > 0 || !isDeepEqual([...after.grouping.environments], [...wanted]))
     return {
-      obstacle: `The entry could not be written. Give ${environment} the context ${context} under targets by hand.`,
+      obstacle: `The entry could not be written. Give ${environment} the context ${context} under environments by hand.`,
     };
-  return { text: changed, replacedContext: target?.context === context ? undefined : target?.context };
+  return { text: changed, replacedContext: entry?.context === context ? undefined : entry?.context };
 }
 
 function mappingOf({

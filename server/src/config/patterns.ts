@@ -6,6 +6,11 @@ export function toForwardSlashes(path: string): string {
   return path.replace(/\\+/g, '/');
 }
 
+/** An environment may be named by its folder, which can be written as `./envs/prod/` or with backslashes. */
+export function normalizeEnvironmentName(name: string): string {
+  return toForwardSlashes(name).replace(/^\.\/(?=.)|(?<=.)\/$/g, '');
+}
+
 /** A pattern that names a folder matches all that is inside it. */
 export function matcherOf(folder: string, patterns: readonly string[]): (path: string) => boolean {
   const globs = patterns

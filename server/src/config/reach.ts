@@ -1,6 +1,7 @@
 // Which of a project's files the entries of its config take effect on.
 import { folderOf, isBelowAny, isInside } from '../base/paths';
-import { holdsFiles, type Destination, type Grouping, type PathRule } from '../targets/project';
+import { findEnvironmentValue, listFolderNames } from '../targets/environment-entries';
+import type { Destination, Grouping, PathRule, Project } from '../targets/project';
 import { isSnapshotFile } from '../targets/snapshot';
 import { isUsageFile } from '../usage/usage-file';
 import { isConfigFile, type Config } from './config';
@@ -27,26 +28,22 @@ export function entriesDeciding({ paths, targets }: Grouping, file: string, fiel
   );
 }
 
-export function goesTo(grouping: Grouping, file: string, context: string): boolean {
-  return entriesDeciding(grouping, file, 'context').some((rule) => rule.context === context);
-}
-
-export function namesContext({ paths, targets }: Grouping, context: string): boolean {
-  return [...paths, ...targets].some((rule) => rule.context === context);
-}
-
-export function contextsIn({ grouping: { paths, targets }, prometheus }: Config): string[] {
-  return [...new Set([...paths, ...targets, ...prometheus].flatMap(({ context }) => context ?? []))];
-}
-
-/** Whether a context's snapshot applies to any of a project's files. While it has none, to name the context is enough. */
-export function isContextUsed({ grouping, ignores }: Config, files: readonly string[], context: string): boolean {
-  if (!namesContext(grouping, context)) return false;
+/** The context of a plain file that no deployer names. */
+export function findContextOfFile(project: Project, file: string): string | undefined {
   return (
-    files.length === 0 ||
-    grouping.targets.some(
-      (target) => (target.chart !== undefined || !holdsFiles(target)) && target.context === context,
-    ) ||
-    files.some((file) => !ignores(file) && goesTo(grouping, file, context))
+    findEnvironmentValue(project, listFolderNames(project, folderOf(file)), 'context') ??
+    entriesDeciding(project.grouping, file, 'context')[0]?.context
   );
+}
+
+export function namesContext(grouping: Grouping, context: string): boolean {
+  return listMappedContexts(grouping).includes(context);
+}
+
+export function contextsIn({ grouping, prometheus }: Config): string[] {
+  return [...new Set([...listMappedContexts(grouping), ...prometheus.flatMap(({ context }) => context ?? [])])];
+}
+
+function listMappedContexts({ environments, paths, targets }: Grouping): string[] {
+  return [...environments.values(), ...paths, ...targets].flatMap(({ context }) => context ?? []);
 }

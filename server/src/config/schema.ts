@@ -44,6 +44,19 @@ export const CONFIG_SCHEMA: Schema = record({
     description: 'The severity of each rule.',
   },
   kubernetesVersion: version,
+  environments: list(
+    'The cluster of each environment. These entries take precedence over targets and paths.',
+    record(
+      {
+        name: text(
+          'The name that the report shows. For an overlay or a folder of plain files, its path from this file.',
+        ),
+        context,
+        kubernetesVersion: version,
+      },
+      ['name'],
+    ),
+  ),
   ignore: list('Paths that are neither checked nor counted.', glob),
   startingValues: {
     ...record(Object.fromEntries(Object.keys(DEFAULT_STARTING_VALUES).map((key) => [key, startingValueSchema(key)]))),

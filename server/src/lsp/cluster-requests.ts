@@ -1,16 +1,24 @@
 // The requests that reach a cluster or a store of metrics, and save what they read.
 import { FileChangeType, type CancellationToken } from 'vscode-languageserver';
+import type { Analysis } from '../analysis/analysis';
+import type { Config } from '../config/config';
 import { contextsIn } from '../config/reach';
+import { CONFIG_FILE } from '../config/schema';
+import { listChoices, listMappedNames } from '../features/environment-choice';
+import { mapContext } from '../features/map-context';
 import { ClusterError, Kubectl, type KubectlOptions } from '../host/kubectl';
+import { SeveralClustersError } from '../host/measure/clusters';
 import { openKrr } from '../host/measure/read-krr';
 import { StoreError } from '../host/measure/store';
 import { resolveArgument, toSystemPath } from '../host/paths';
 import type { BackgroundIndex } from './background-index';
-import type { Notifications } from './protocol';
+import type { BackgroundRender } from './background-render';
+import { updateConfig } from './config-edit';
+import type { ImportResult, Notifications } from './protocol';
 import { requestServerOf } from './request-server';
 import type { State } from './state';
 
-export function serveClusterRequests(state: State, index: BackgroundIndex): void {
+export function serveClusterRequests(state: State, index: BackgroundIndex, renderer: BackgroundRender): void {
   const { connection, uris } = state;
   const on = requestServerOf(connection);
   const notify = <M extends keyof Notifications>(method: M, params: Notifications[M]): void => {
@@ -29,8 +37,18 @@ export function serveClusterRequests(state: State, index: BackgroundIndex): void
     };
     return { folder, timeoutSeconds: state.settings.timeoutSeconds, signal: abort.signal, onPrompt };
   };
-  const rootOf = async (folder: string): Promise<string> =>
-    (await state.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
+  const rootOf = async (folder: string): Promise<string> => {
+    await index.whenIdle();
+    return (await state.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
+  };
+  /** The config with its unsaved edits. */
+  const getConfig = async (root: string): Promise<Config> => (await state.analysis()).configOf(`${root}/`);
+  /** Any render may reveal an environment. */
+  const renderEverything = async (): Promise<Analysis> => {
+    state.rendersAll = true;
+    await renderer.untilAllRendered();
+    return state.analysis();
+  };
   const written = async (path: string): Promise<string> => {
     index.noteEvents([{ uri: uris.uriOf(path), type: FileChangeType.Changed }]);
     await index.rescan();
@@ -41,30 +59,35 @@ export function serveClusterRequests(state: State, index: BackgroundIndex): void
 
   on('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
     const { importCluster } = await import('../host/import-cluster');
+    const options = kubectlOptions(folder, token);
+    const root = await rootOf(folder);
     const { file, ...imported } = await importCluster({
-      ...kubectlOptions(folder, token),
-      root: await rootOf(folder),
+      ...options,
+      root,
       context,
       namespace,
     });
-    return { uri: await written(file), ...imported };
+    return { uri: await written(file), ...imported, ...describeEnvironments(await renderEverything(), root, context) };
   });
 
   on('kubeHeadroom/measureChoices', async ({ folder }) => {
-    const config = await (await import('../host/context-mapping')).configIn(await rootOf(folder));
+    const config = await getConfig(await rootOf(folder));
     return { contexts: contextsIn(config), stores: config.prometheus };
   });
 
   on(
     'kubeHeadroom/measure',
-    async ({ folder, context, namespace, days, prometheus: url, credentials = '', krr }, token) => {
+    async ({ folder, context, namespace, days, prometheus: url, credentials = '', krr, labels }, token) => {
       const { measure, MEASURE_TIMEOUT_SECONDS } = await import('../host/measure/measure');
       const options = kubectlOptions(folder, token);
+      const root = await rootOf(folder);
       try {
-        const { file, failures, notes, ...result } = await measure({
+        const { file, failures, notes, summary } = await measure({
           ...options,
           timeoutSeconds: Math.max(options.timeoutSeconds, MEASURE_TIMEOUT_SECONDS),
-          root: await rootOf(folder),
+          root,
+          stores: (await getConfig(root)).prometheus,
+          ...(labels && { labels }),
           context,
           namespace,
           days,
@@ -75,18 +98,40 @@ export function serveClusterRequests(state: State, index: BackgroundIndex): void
           },
         });
         const uri = await written(file);
-        const mappables = (await state.analysis()).mappablesIn(await rootOf(folder));
-        return { uri, context, namespace, missing: [...failures, ...notes], mappables, ...result };
+        const analysis = await renderEverything();
+        const mismatch = analysis.describeNameMismatch(root, context);
+        const missing = [...failures, ...notes, ...(mismatch ? [mismatch] : [])];
+        return { uri, context, namespace, summary, missing, ...describeEnvironments(analysis, root, context) };
       } catch (error) {
         if (error instanceof StoreError && error.fault === 'credentials') return { refusal: error.message };
+        if (error instanceof SeveralClustersError) return { clusters: error.choices };
         throw error;
       }
     },
   );
 
-  on('kubeHeadroom/mapContext', async ({ folder, ...mapping }) => {
-    const { mapToContext } = await import('../host/context-mapping');
-    const { file, ...mapped } = await mapToContext(await rootOf(folder), { namespace: undefined, ...mapping });
-    return { uri: await written(file), ...mapped };
+  on('kubeHeadroom/mapContext', async ({ folder, context, namespace, ...mappable }) => {
+    const root = await rootOf(folder);
+    const file = `${root}/${CONFIG_FILE}`;
+    const answer = 'match' in mappable ? mappable.match : mappable.environment;
+    const analysis = await renderEverything();
+    const result = await updateConfig(state, file, (text) =>
+      mapContext(analysis, text, { root, answer, context, namespace }),
+    );
+    if ('obstacle' in result)
+      return { uri: uris.uriOf(file), summary: `${CONFIG_FILE} was left as it is.`, isWritten: false, warning: result.obstacle };
+    const uri = await written(file);
+    return { uri, summary: result.summary, isWritten: true, warning: (await renderEverything()).describeNameMismatch(root, context) };
   });
+}
+
+function describeEnvironments(
+  analysis: Analysis,
+  root: string,
+  context: string,
+): Pick<ImportResult, 'isMapped' | 'mappedEnvironments' | 'choices' | 'mappables'> {
+  const environments = analysis.environmentsIn(root);
+  const [mappedEnvironments, choices] = [listMappedNames(environments, context), listChoices(environments, context)];
+  const mappables = choices.map(({ name }) => ({ environment: name }));
+  return { isMapped: mappedEnvironments.length > 0, mappedEnvironments, choices, mappables };
 }

@@ -1,13 +1,13 @@
 // The requests that this server adds to LSP. The client imports only the types.
 import type { Hover, Location as LspLocation, WorkspaceEdit } from 'vscode-languageserver';
-import type { Mappable } from '../analysis/results';
 import type { Changes } from '../features/changes/changes';
 import type { CommandName } from '../features/commands/commands';
+import type { EnvironmentChoice } from '../features/environment-choice';
 import type { Report, Scope } from '../features/report/view';
 import type { Status } from '../features/status';
 import type { Position } from '../syntax/lines';
 
-export type { Location, Mappable } from '../analysis/results';
+export type { Location } from '../analysis/results';
 export type { Block, Inline, Line } from '../features/markup';
 export type * from '../features/report/view';
 
@@ -23,7 +23,10 @@ export interface DetailsRequest {
   readonly position: Position;
 }
 
-export type { CommandName };
+export type { CommandName, EnvironmentChoice };
+
+/** The name of an environment, or a file, a folder or a glob that stands for one. */
+export type Mappable = { readonly environment: string } | { readonly match: string };
 
 export interface CommandAnswer {
   /** A lone choice is to be made without asking. One with no edit cannot be made, and its detail says why. */
@@ -41,9 +44,15 @@ export interface ImportResult {
   readonly summary: string;
   readonly missing: readonly string[];
   readonly isMapped: boolean;
-  /** After a measurement: what it could be mapped to, other than any folder or glob. */
-  readonly mappables?: readonly Mappable[];
+  /** The environments that the context applies to. */
+  readonly mappedEnvironments: readonly string[];
+  /** The other environments, which it could be mapped to. */
+  readonly choices: readonly EnvironmentChoice[];
+  /** The same choices, as parameters of `kubeHeadroom/mapContext`. */
+  readonly mappables: readonly Mappable[];
 }
+
+export type Labels = Readonly<Record<string, string>>;
 
 export interface MeasureParams {
   readonly folder: string;
@@ -56,10 +65,15 @@ export interface MeasureParams {
   readonly credentials?: string | undefined;
   /** The URI of KRR's JSON. */
   readonly krr?: string | undefined;
+  /** Selects one cluster in a store that holds several. */
+  readonly labels?: Labels | undefined;
 }
 
-/** `refusal` is what a URL answered that wants other credentials. */
-export type MeasureAnswer = ImportResult | { readonly refusal: string };
+/**
+ * `refusal` is what a URL answered that wants other credentials. `clusters` are those of a shared store, and
+ * nothing is saved until the request is repeated with one of them as its `labels`.
+ */
+export type MeasureAnswer = ImportResult | { readonly refusal: string } | { readonly clusters: readonly Labels[] };
 
 /** What a branch changes, or how far that is worked out, or why it cannot be. */
 export type ChangesAnswer =
@@ -101,8 +115,9 @@ export interface Requests {
     { contexts: string[]; stores: readonly { url: string; context?: string | undefined }[] },
   ];
   'kubeHeadroom/measure': [MeasureParams, MeasureAnswer];
+  /** A mapping that would apply to nothing is not written, and `warning` says why. An unsaved config is edited in the editor. */
   'kubeHeadroom/mapContext': [
     Mappable & { folder: string; context: string; namespace?: string | undefined },
-    { uri: string; summary: string; warning?: string | undefined },
+    { uri: string; summary: string; isWritten: boolean; warning?: string | undefined },
   ];
 }

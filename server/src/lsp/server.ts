@@ -128,9 +128,9 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   followDocuments(state, index, publisher, renderer, refresh);
   serveHovers(state);
   serveLanguageFeatures(state, lastCommit);
-  serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, [lastCommit, branchPoint], scope));
+  serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, [lastCommit, branchPoint], scope), renderer);
   serveOwnRequests(state, index, renderer, publisher);
-  serveClusterRequests(state, index);
+  serveClusterRequests(state, index, renderer);
   serveReport(state, index, renderer, branchPoint);
   connection.listen();
 }

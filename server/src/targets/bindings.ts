@@ -4,6 +4,7 @@ import { folderOf, isInside, relativeTo } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
 import { versionOf } from '../kubernetes/version';
 import type { SourceFile } from '../manifest/source-file';
+import { applyEnvironmentEntry } from './environment-entries';
 import { onlyNamespaceIn } from './folder-namespaces';
 import { holdsFiles, type NamedTarget, type Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
@@ -29,8 +30,12 @@ export interface Placement {
   readonly doubt?: string | undefined;
   /** Its position among the sources of one Application. */
   readonly rank?: number | undefined;
+  /** Argo CD applies it, and so skips some hooks. */
+  readonly isByArgo?: boolean | undefined;
   /** It is rendered only to see what it deploys. */
   readonly isScout?: boolean;
+  /** The context that `paths` gives it, directly or through a file that only its environment uses. */
+  readonly pathContext?: string | undefined;
 }
 
 /** What the files around a file say about it. */
@@ -41,7 +46,7 @@ export interface Surroundings {
 }
 
 /** What binding needs to know of a render. */
-export interface RenderedSource {
+export interface RenderedSource extends Pick<Placement, 'pathContext'> {
   readonly id: RenderId;
   readonly folder: string;
   /** The kustomization or Chart.yaml. */
@@ -75,13 +80,15 @@ export function bindingsOfFile(
     const forcedNamespace = around.deployedNamespaceOf(folder);
     return underConfig(path, { target, source: path, folder, forcedNamespace, guessedNamespace });
   }
-  return listers.map(({ file, folder: listedIn, namespace }) => ({
-    ...destinationOf(file, project),
-    target: targetOf(project, 'listed', listedIn, listedIn),
-    source: path,
-    folder: listedIn,
-    forcedNamespace: around.deployedNamespaceOf(listedIn) ?? namespace,
-  }));
+  return listers.map(({ file, folder: listedIn, namespace }) =>
+    applyEnvironmentEntry({
+      ...destinationOf(file, project),
+      target: targetOf(project, 'listed', listedIn, listedIn),
+      source: path,
+      folder: listedIn,
+      forcedNamespace: around.deployedNamespaceOf(listedIn) ?? namespace,
+    }),
+  );
 }
 
 /** For a file that is applied as it is, or a render. `path` is the file, or the kustomization or Chart.yaml. */
@@ -91,7 +98,7 @@ export function bindingsOfDeployed(
   placement: Placement,
   project: Project,
 ): TargetBinding[] {
-  const { environment, home, namespace, forcesNamespace, doubt, rank, managedMetadata } = placement;
+  const { environment, home, namespace, forcesNamespace, doubt, rank, managedMetadata, pathContext } = placement;
   const [own, inherited] = [destinationOf(path, project), destinationOf(home, project)];
   const label = relativeTo(project.root, isInside(path, project.root) ? folderOf(path) : folderOf(home));
   const usual = { target: environmentTarget(project, environment), source, folder: folderOf(home), label, doubt };
@@ -100,14 +107,19 @@ export function bindingsOfDeployed(
   const [configured] = named.length === 1 ? named : named.filter((one) => one.environment === environment);
   const destination = destinationOf(path, project, configured);
   return [
-    {
+    applyEnvironmentEntry({
       ...usual,
       ...(configured && configuredBinding(project, configured)),
       rank,
       managedMetadata,
+      isByArgo: placement.isByArgo,
       pathRule: own.pathRule ?? inherited.pathRule,
       context:
-        configured?.context ?? ofEnvironment(project, environment, 'context') ?? inherited.context ?? own.context,
+        configured?.context ??
+        ofEnvironment(project, environment, 'context') ??
+        pathContext ??
+        inherited.context ??
+        own.context,
       kubernetesVersion:
         configured?.kubernetesVersion ??
         ofEnvironment(project, environment, 'kubernetesVersion') ??
@@ -116,20 +128,30 @@ export function bindingsOfDeployed(
       defaultNamespace:
         configured?.namespace ?? namespace ?? destination.defaultNamespace ?? inherited.defaultNamespace,
       forcedNamespace: forcesNamespace && !configured?.namespace ? namespace : undefined,
-    },
+    }),
   ];
 }
 
 export function bindingsOfRender(rendered: RenderedSource, project: Project, output?: SourceFile): TargetBinding[] {
-  const { id, file, folder, configured, deployment, keepsNamespaces } = rendered;
+  const { id, file, folder, configured, deployment, keepsNamespaces, pathContext } = rendered;
   if (deployment?.isScout) return [];
   let bindings: TargetBinding[];
   if (configured)
     bindings = [
-      { ...destinationOf(file, project, configured), ...configuredBinding(project, configured), source: id, folder },
+      applyEnvironmentEntry({
+        ...destinationOf(file, project, configured, pathContext),
+        ...configuredBinding(project, configured),
+        source: id,
+        folder,
+      }),
     ];
-  else if (deployment) bindings = bindingsOfDeployed(file, id, deployment, project);
-  else bindings = underConfig(file, { target: targetOf(project, 'rendered', id, folder), source: id, folder });
+  else if (deployment) bindings = bindingsOfDeployed(file, id, { ...deployment, pathContext }, project);
+  else
+    bindings = underConfig(
+      file,
+      { target: targetOf(project, 'rendered', id, folder), source: id, folder },
+      pathContext,
+    );
   return bindings.map((binding) =>
     keepsNamespaces
       ? { ...binding, defaultIsNone: deployment?.namespace === undefined }
@@ -164,6 +186,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     one.folder === other.folder &&
     one.label === other.label &&
     one.rank === other.rank &&
+    one.isByArgo === other.isByArgo &&
     isDeepEqual(one.managedMetadata, other.managedMetadata) &&
     one.doubt === other.doubt;
   return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));
@@ -193,29 +216,36 @@ function ofEnvironment({ grouping }: Project, name: string, key: ClusterKey): st
 }
 
 /** The targets of the config that take in a path, or else the binding that it would have anyway. */
-function underConfig(path: string, usual: TargetBinding): TargetBinding[] {
+function underConfig(path: string, usual: TargetBinding, pathContext?: string): TargetBinding[] {
   const { project } = usual.target;
   const named = project.grouping.targets.filter(({ matches }) => matches(path));
-  if (named.length === 0) return [{ ...usual, ...destinationOf(path, project) }];
-  return named.map((one) => ({
-    ...usual,
-    ...destinationOf(path, project, one),
-    ...configuredBinding(project, one),
-    forcedNamespace: one.namespace ? undefined : usual.forcedNamespace,
-  }));
+  if (named.length === 0)
+    return [applyEnvironmentEntry({ ...usual, ...destinationOf(path, project, undefined, pathContext) })];
+  return named.map((one) =>
+    applyEnvironmentEntry({
+      ...usual,
+      ...destinationOf(path, project, one, pathContext),
+      ...configuredBinding(project, one),
+      forcedNamespace: one.namespace ? undefined : usual.forcedNamespace,
+    }),
+  );
 }
 
 function destinationOf(
   path: string,
   project: Project,
   named?: NamedTarget,
+  pathContext?: string,
 ): Pick<TargetBinding, 'defaultNamespace' | ClusterKey | 'pathRule'> {
   const rules = project.grouping.paths.filter(({ matches }) => matches(path));
-  const ofCluster = (key: ClusterKey): string | undefined =>
-    named?.[key] ?? (named && ofEnvironment(project, named.environment, key)) ?? rules.find((rule) => rule[key])?.[key];
+  const ofCluster = (key: ClusterKey, ofPaths?: string): string | undefined =>
+    named?.[key] ??
+    (named && ofEnvironment(project, named.environment, key)) ??
+    ofPaths ??
+    rules.find((rule) => rule[key])?.[key];
   return {
     defaultNamespace: named?.namespace ?? rules.find(({ namespace }) => namespace)?.namespace,
-    context: ofCluster('context'),
+    context: ofCluster('context', pathContext),
     kubernetesVersion: ofCluster('kubernetesVersion'),
     pathRule: rules.find(({ namespace }) => namespace),
   };

@@ -31,6 +31,11 @@ export function holdsFiles({ patterns, chart }: NamedTarget): boolean {
   return patterns.length > 0 || chart !== undefined;
 }
 
+/** An entry of the config's `environments`, which describes one cluster. */
+export interface EnvironmentEntry extends Omit<Destination, 'namespace'> {
+  readonly name: string;
+}
+
 export interface NodePool {
   readonly node: ClusterNode;
   readonly context: string | undefined;
@@ -40,6 +45,8 @@ export interface NodePool {
 export interface Grouping {
   /** For all that no path and no target gives another. */
   readonly kubernetesVersion?: string | undefined;
+  /** By name. */
+  readonly environments: ReadonlyMap<string, EnvironmentEntry>;
   readonly paths: readonly PathRule[];
   readonly targets: readonly NamedTarget[];
   readonly injectors: readonly Injector[];

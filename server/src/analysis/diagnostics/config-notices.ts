@@ -2,7 +2,8 @@
 import { isInside } from '../../base/paths';
 import type { Config } from '../../config/config';
 import { idleEntriesIn } from '../../config/idle-entries';
-import { filesOfProject, isContextUsed, namesContext } from '../../config/reach';
+import { filesOfProject, namesContext } from '../../config/reach';
+import { normalizeEnvironmentName } from '../../config/patterns';
 import { CONFIG_FILE } from '../../config/schema';
 import { listedBriefly } from '../../kubernetes/units';
 import { CHART_FILE } from '../../render/helm/chart';
@@ -10,6 +11,7 @@ import {
   invalidConfig,
   missingSnapshot,
   notRendered,
+  shadowedPath,
   unmatchedPath,
   unreadableMeasurement,
   unusedMeasurement,
@@ -23,11 +25,14 @@ import { holdsFiles } from '../../targets/project';
 import { readSnapshotHeader } from '../../targets/snapshot';
 import { usageFileOf } from '../../usage/usage-file';
 import type { AnalysisContext } from '../context';
+import { listEnvironments } from '../environments';
+import { describeNameMismatch } from '../measured-coverage';
 import { usageFilesIn } from '../measured-use';
-import { mappablesIn } from '../rendering/mappables';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { prospectsOf } from '../rendering/prospects';
 import { pathsIn } from '../workspace/workspace';
+
+const MOST_LISTED = 6;
 
 export function* noticesInConfig(context: AnalysisContext, path: string): Generator<Notice> {
   const { workspace, services } = context;
@@ -39,7 +44,8 @@ export function* noticesInConfig(context: AnalysisContext, path: string): Genera
   const files = config.references.length > 0 ? filesIfAllKnown(context, path) : undefined;
   if (!files?.length) return;
   yield* services.memo.get(config, idleEntriesIn, { root, config, files });
-  yield* unknownEnvironments(context, config, root);
+  yield* findUnknownEnvironments(context, config, root);
+  yield* findOverruledTargets(config);
 }
 
 export function noticesInSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
@@ -50,8 +56,10 @@ export function noticesInSnapshot(analysis: AnalysisContext, path: string, text:
 export function noticesInUsageFile(analysis: AnalysisContext, path: string, text: string): Notice[] {
   const file = analysis.workspace.usageFiles.get(path);
   if (!file) return [];
-  if ('context' in file)
-    return ifUnmapped(analysis, { path, text, context: file.context }, unusedMeasurement, 'usage file');
+  if ('context' in file) {
+    const unmapped = ifUnmapped(analysis, { path, text, context: file.context }, unusedMeasurement, 'usage file');
+    return unmapped.length > 0 ? unmapped : findNameMismatch(analysis, path, text, file.context);
+  }
   const message = `This file ${file.obstacle}. None of it is used.`;
   return [{ rule: unreadableMeasurement, span: { start: 0, end: lineEnd(text, 0) }, message }];
 }
@@ -64,13 +72,33 @@ function ifUnmapped(
 ): Notice[] {
   const config = analysis.workspace.projects.configOf(path);
   const files = filesIfAllKnown(analysis, path);
-  if (!files || isContextUsed(config, files, context)) return [];
-  const advice = namesContext(config.grouping, context)
+  if (!files) return [];
+  const { root } = analysis.workspace.projects.projectOf(path);
+  const isNamed = namesContext(config.grouping, context);
+  const isUsed = (): boolean =>
+    files.length === 0 ||
+    analysis.once(listEnvironments, root).some(({ contexts }) => contexts.includes(context)) ||
+    mayHideEnvironments(analysis, root);
+  if (isNamed && isUsed()) return [];
+  const advice = isNamed
     ? `No entry for that context takes effect: see the findings in ${CONFIG_FILE}.`
-    : `Map some to that context under paths in ${CONFIG_FILE}, or delete the ${noun}.`;
-  const start = Math.max(0, text.search(/^(?:# )?context:/m));
+    : `Give an environment that context under environments in ${CONFIG_FILE}, or delete the ${noun}.`;
   const message = `The ${noun} of context ${context} applies to no file. ${advice}`;
-  return [{ rule, span: { start, end: lineEnd(text, start) }, message }];
+  return [{ rule, span: findContextLine(text), message }];
+}
+
+function findNameMismatch(analysis: AnalysisContext, path: string, text: string, context: string): Notice[] {
+  const { root } = analysis.workspace.projects.projectOf(path);
+  // A workload that is not counted may be the one that was measured.
+  if (!filesIfAllKnown(analysis, path) || uncountedIn(analysis).some(({ projectRoot }) => projectRoot === root))
+    return [];
+  const message = describeNameMismatch(analysis, root, context);
+  return message === undefined ? [] : [{ rule: unusedMeasurement, span: findContextLine(text), message }];
+}
+
+function findContextLine(text: string): Notice['span'] {
+  const start = Math.max(0, text.search(/^(?:# )?context:/m));
+  return { start, end: lineEnd(text, start) };
 }
 
 function* missingIn(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
@@ -99,30 +127,51 @@ function* missingIn(analysis: AnalysisContext, config: Config, root: string): Ge
   }
 }
 
-/** A target with only a context takes effect through the environment of its name. */
-function* unknownEnvironments(
+/** An entry in `environments`, or a target with only a context, takes effect through the environment of its name. */
+function* findUnknownEnvironments(
   context: AnalysisContext,
   { grouping, references }: Config,
   root: string,
 ): Generator<Notice> {
   const bare = grouping.targets.filter((target) => !holdsFiles(target));
-  if (bare.length === 0) return;
-  const uncounted = uncountedIn(context).filter(({ projectRoot }) => projectRoot === root);
+  if (bare.length + grouping.environments.size === 0 || mayHideEnvironments(context, root)) return;
+  const environments = context.once(listEnvironments, root);
+  const configured = grouping.targets.filter(holdsFiles).map(({ environment }) => environment);
+  const named = new Set([...configured, ...environments.flatMap(({ name, kind }) => (kind === 'named' ? name : []))]);
+  const all = new Set([...configured, ...environments.map(({ name }) => name)]);
+  const offered = environments.flatMap(({ name, isOffered }) => (isOffered ? name : []));
+  for (const { kind, value, span } of references) {
+    const environment = kind === 'name' ? bare.find(({ name }) => name === value)?.environment : undefined;
+    if (environment !== undefined && !named.has(environment)) {
+      const others = named.size > 0 ? `Name one of ${listedBriefly([...named].sort())}, or give` : 'Give';
+      const message = `No environment is named ${environment}, so this context applies to nothing. ${others} this target paths.`;
+      yield { rule: unmatchedPath, span, message };
+    } else if (kind === 'environment' && !all.has(normalizeEnvironmentName(value))) {
+      const advice = offered.length > 0 ? `Name one of ${listedBriefly(offered, MOST_LISTED)}.` : 'Remove it.';
+      const message = `No environment is named ${value}, so this entry applies to nothing. ${advice}`;
+      yield { rule: unmatchedPath, span, message };
+    }
+  }
+}
+
+function* findOverruledTargets({ grouping, references }: Config): Generator<Notice> {
+  for (const target of grouping.targets) {
+    const entry = grouping.environments.get(target.environment);
+    const span = references.find(({ kind, value }) => kind === 'name' && value === target.name)?.span;
+    for (const key of ['context', 'kubernetesVersion'] as const) {
+      const [own, winner] = [target[key], entry?.[key]];
+      if (!span || !own || !winner || own === winner) continue;
+      const message = `Target ${target.name} does not get ${key} ${own}, because environment ${target.environment} has ${key} ${winner}. Remove one of the two.`;
+      yield { rule: shadowedPath, span, message };
+    }
+  }
+}
+
+/** Whether something that is not counted may deploy to an environment that is not known yet. */
+function mayHideEnvironments(context: AnalysisContext, root: string): boolean {
   const mayHideOne = ({ renderable, environment }: Uncounted): boolean =>
     renderable ? prospectsOf(context, renderable).deployers : environment === undefined;
-  if (uncounted.some(mayHideOne)) return;
-  const known = [
-    ...grouping.targets.filter(holdsFiles),
-    ...uncounted.flatMap(({ deployment }) => deployment ?? []),
-    ...mappablesIn(context.workspace, root),
-  ];
-  const names = new Set(known.flatMap((one) => ('environment' in one ? one.environment : [])));
-  for (const { name, environment } of bare.filter((one) => !names.has(one.environment))) {
-    const span = references.find(({ kind, value }) => kind === 'name' && value === name)?.span;
-    const others = names.size > 0 ? `Name one of ${listedBriefly([...names].sort())}, or give` : 'Give';
-    const message = `No environment is named ${environment}, so this context applies to nothing. ${others} this target paths.`;
-    if (span) yield { rule: unmatchedPath, span, message };
-  }
+  return uncountedIn(context).some((one) => one.projectRoot === root && mayHideOne(one));
 }
 
 /** Undefined where the workspace holds only some of the project's files, or its config is not read whole. */

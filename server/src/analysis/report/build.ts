@@ -10,6 +10,7 @@ import { chargeKey } from '../../kubernetes/quota/keys';
 import { provenanceOf } from '../../targets/snapshot';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
+import { describeNameMismatch } from '../measured-coverage';
 import { isComplete } from '../rendering/not-counted';
 import type {
   ObjectEntry,
@@ -118,6 +119,7 @@ function objectEntry(
 function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry {
   const { subject, listedUnder, sum, isRepeat, created, placement, scheduled } = member;
   const { object, podSet, admission, replicas, admitted } = subject.prediction;
+  const { binding } = subject.targetObject;
   const isPlacementKnown = placement && admitted !== undefined && (placement.exact || placement.fitting === 0);
   return {
     ...objectEntry(context, subject.targetObject, listedUnder),
@@ -126,7 +128,7 @@ function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry 
     replicas,
     admitted,
     admittedTogether: admitted === undefined ? undefined : Math.min(admitted, created),
-    isGuess: subject.targetObject.binding.doubt !== undefined,
+    isGuess: binding.doubt !== undefined,
     isEstimate: isEstimate(subject.prediction),
     isRepeat,
     sum,
@@ -135,6 +137,10 @@ function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry 
     qosClass: admission?.qos.class,
     ...podFiguresOf(admission),
     measured: isRepeat ? undefined : measuredEntryOf(context, subject),
+    nameMismatch:
+      binding.context === undefined
+        ? undefined
+        : describeNameMismatch(context, binding.target.project.root, binding.context),
   };
 }
 

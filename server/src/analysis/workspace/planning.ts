@@ -2,6 +2,7 @@
 import { compareText, getOrCreate, isDeepEqual } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
+import { hasSkipMarker } from '../../render/deploy/argo-source';
 import { declaredIn, mayHoldDeployer, type Declared } from '../../render/deploy/declared';
 import { isJsonnet, type Ground } from '../../render/deploy/ground';
 import { planOf, type Plan } from '../../render/deploy/plan';
@@ -12,6 +13,7 @@ import type { Catalog } from '../../render/renderers';
 import { isUnsaved, type Inputs } from '../inputs';
 import { pathsBelow } from './listing';
 import { locatorOf } from './locator';
+import { addPathContexts } from './path-contexts';
 import type { ParsedFile, Reader } from './reader';
 import type { Workspace } from './workspace';
 
@@ -48,12 +50,15 @@ export function concernsPlan(previous: Workspace, { inputs, declared }: Basis, e
     objects.some(({ role }) => role !== 'store' || plan.hasFlux);
   const cameOrWent = (path: string): boolean =>
     (inputs.disk.get(path) === undefined) !== (before.disk.get(path) === undefined);
+  const isSkipped = ({ buffers, disk }: Inputs, path: string): boolean =>
+    hasSkipMarker(buffers.get(path)?.text ?? disk.get(path));
   const listsFolders = catalog.charts.renderables.length > 0 || plan.hasDeployers;
   return (
     declared
       .changedSince(previous.declared)
       .some((path) => matters(declared.get(path)) || matters(previous.declared.get(path))) ||
     edited.some((path) => (listsFolders && cameOrWent(path)) || plan.reads.sources.files.includes(path)) ||
+    (plan.hasDeployers && edited.some((path) => isSkipped(inputs, path) !== isSkipped(before, path))) ||
     (plan.hasDeployers && inputs.digests.changedSince(before.digests).some(isJsonnet)) ||
     plan.reads.data.files.some((path) => inputs.digests.get(path) !== before.digests.get(path)) ||
     inputs.renders
@@ -64,7 +69,7 @@ export function concernsPlan(previous: Workspace, { inputs, declared }: Basis, e
 
 /** What is as it was in the last plan stays the very same value, and so does the plan if all is. */
 export function* planWith(last: Plan, catalog: Catalog, basis: Basis, reader: Reader): Task<Plan> {
-  const plan = yield* planOf(groundOf(catalog, basis, reader));
+  const plan = addPathContexts(yield* planOf(groundOf(catalog, basis, reader)), basis.projects);
   const known = new Map(last.renderables.map((one) => [one.id, one]));
   const renderables = plan.renderables
     .filter(({ file }) => !basis.projects.isIgnored(file))

@@ -41,7 +41,9 @@ export function rankingsOf(workloads: readonly WorkloadEntry[]): Record<'all' | 
 
 export function measuredViewOf(workloads: readonly WorkloadEntry[]): MeasuredView | undefined {
   const { all, waste, risks } = rankingsOf(workloads);
-  if (all.length === 0) return undefined;
+  const mismatches = [...new Set(workloads.flatMap(({ nameMismatch }) => nameMismatch ?? []))];
+  if (all.length === 0)
+    return mismatches.length > 0 ? { summary: mismatches.join(' '), note: '', risks: [], waste: [] } : undefined;
   const hasSeveral = (key: 'target' | 'namespace'): boolean =>
     workloads.some((one) => one[key] !== workloads[0]?.[key]);
   const [showsTarget, showsNamespace] = [hasSeveral('target'), hasSeveral('namespace')];
@@ -57,9 +59,11 @@ export function measuredViewOf(workloads: readonly WorkloadEntry[]): MeasuredVie
   const total = waste.reduce((sum, { measured }) => addInto(sum, measured.waste), new Map<string, Total>());
   const sources = groupBy(
     all.flatMap(({ measured }) => measured.containers).sort((left, right) => right.age - left.age),
-    ({ measurement }) => measurement.source,
+    ({ measurement, context }) => `${measurement.source}\0${context}`,
   );
-  const cited = [...sources.values()].map(([{ measurement, age }]) => citeSource(measurement, age));
+  const cited = [...sources.values()].map(
+    ([{ measurement, age, context }]) => `${citeSource(measurement, age)}, context ${context}`,
+  );
   const unadvised = all.filter(({ measured }) =>
     measured.containers.some((one) => COMPUTE.some((resource) => one[resource]?.withheld)),
   );
@@ -79,6 +83,7 @@ export function measuredViewOf(workloads: readonly WorkloadEntry[]): MeasuredVie
             `An autoscaler, or too little data, leaves values of ${listedBriefly([...new Set(unadvised.map(nameOfWorkload))])} without advice.`,
           ]
         : []),
+      ...mismatches,
     ].join(' '),
     waste: waste.map((entry) => ranked(entry, describeWaste(entry.measured.waste, wastedCostOf(entry)))),
     risks: risks.map((entry) => ranked(entry, entry.measured.risks.map(describeRisk).join('; '))),
@@ -112,7 +117,12 @@ export function risksJson({ measured }: Entry): object {
   };
 }
 
-export function usageJson({ measurement: { source, date, hours, runs }, cpu, memory }: MeasuredContainer): object {
+export function usageJson({
+  measurement: { source, date, hours, runs },
+  context,
+  cpu,
+  memory,
+}: MeasuredContainer): object {
   const figuresOf = ({ resource, use, used, request, withheld }: Advice): object => {
     const spelt = (nanos: bigint | undefined): string | null => (nanos === undefined ? null : spell(resource, nanos));
     const trouble = resource === 'cpu' ? { throttled: use.throttled ?? null } : { kills: use.kills ?? null };
@@ -126,6 +136,7 @@ export function usageJson({ measurement: { source, date, hours, runs }, cpu, mem
     };
   };
   return {
+    context,
     source,
     date,
     hours: hours ?? null,

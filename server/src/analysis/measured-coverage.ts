@@ -1,0 +1,42 @@
+// Finds a usage file whose names match none of the workloads that it is meant for.
+import { titleOf } from '../kubernetes/objects/objects';
+import { listedBriefly } from '../kubernetes/units';
+import type { TargetObject } from '../targets/target-object';
+import type { AnalysisContext } from './context';
+import { isMeasured, usageFilesIn } from './measured-use';
+import { objectsToReport } from './report/survey';
+import { pathsIn } from './workspace/workspace';
+
+const MOST_NAMED = 2;
+
+/** Undefined if the context has no usage file or no counted workload, or if any of its workloads was measured. */
+export function describeNameMismatch(analysis: AnalysisContext, root: string, context: string): string | undefined {
+  const file = analysis.once(usageFilesIn, root).get(context);
+  return file && analysis.once(compareNames, `${root}\0${context}`);
+}
+
+function compareNames(analysis: AnalysisContext, rootAndContext: string): string | undefined {
+  const [root = '', context = ''] = rootAndContext.split('\0');
+  const measurements = analysis.once(usageFilesIn, root).get(context)?.measurements ?? [];
+  const workloads = analysis
+    .once(listMappedWorkloads, undefined)
+    .filter(({ binding }) => binding.context === context && binding.target.project.root === root);
+  const hasMatch = workloads.some((one) =>
+    analysis.capacity.subjectsOf(one).some((subject) => isMeasured(analysis, subject)),
+  );
+  if (workloads.length === 0 || hasMatch) return undefined;
+  const listNames = (names: readonly string[]): string => listedBriefly([...new Set(names)].sort(), MOST_NAMED);
+  const addNamespace = (title: string, namespace = ''): string => (namespace ? `${title} in ${namespace}` : title);
+  const measured = measurements.map(({ kind, name, namespace, container }) =>
+    addNamespace(`${kind} ${name} (container ${container})`, namespace),
+  );
+  const written = workloads.map(({ object, namespace }) => addNamespace(titleOf(object), namespace));
+  return `No name measured in context ${context} matches a workload, so no advice is given. The cluster has ${listNames(measured) || 'no measurement'}, but the files have ${listNames(written)}. Check the namespace, the release name and the environment.`;
+}
+
+function listMappedWorkloads({ workspace }: AnalysisContext): TargetObject[] {
+  return objectsToReport(workspace, pathsIn(workspace.inputs)).filter(
+    ({ object, binding }) =>
+      object.type === 'workload' && binding.context !== undefined && binding.target.kind !== 'listed',
+  );
+}

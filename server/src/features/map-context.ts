@@ -1,0 +1,88 @@
+// Works out the text of the config that maps a context to what the user has named.
+import type { Analysis } from '../analysis/analysis';
+import type { Environment } from '../analysis/environments';
+import { folderOf } from '../base/paths';
+import { readConfig } from '../config/config';
+import { withEnvironmentMapped, withMapping, type MappingResult } from '../config/mapping';
+import { patternFor } from '../config/patterns';
+import { findContextOfFile } from '../config/reach';
+import { CONFIG_FILE } from '../config/schema';
+import { listed } from '../kubernetes/units';
+import { resolveAnswer } from './environment-choice';
+
+export interface MappingRequest {
+  readonly root: string;
+  /** The name of an environment, or a file, a folder or a glob. */
+  readonly answer: string;
+  readonly context: string;
+  /** The only namespace that was read. Plain files and overlays that name no namespace get this one. */
+  readonly namespace: string | undefined;
+}
+
+/** `text` is the config as it is now. A mapping that would apply to nothing is refused. */
+export function mapContext(analysis: Analysis, text: string, request: MappingRequest): MappingResult {
+  const { root, answer, context } = request;
+  const resolution = resolveAnswer(analysis.environmentsIn(root), root, answer, context);
+  if ('obstacle' in resolution) return resolution;
+  return 'environment' in resolution
+    ? mapEnvironment(analysis, text, resolution.environment, request)
+    : mapFiles(text, resolution, request);
+}
+
+function mapEnvironment(
+  analysis: Analysis,
+  text: string,
+  { name, kind, contexts, files }: Environment,
+  { root, context, namespace }: MappingRequest,
+): MappingResult {
+  const file = `${root}/${CONFIG_FILE}`;
+  let edit = withEnvironmentMapped(file, text, { environment: name, context });
+  const setsNamespace = namespace !== undefined && kind !== 'named' && analysis.lacksNamespace(files);
+  if (setsNamespace && 'text' in edit) edit = withMapping(file, edit.text, { match: patternFor(name), namespace });
+  if ('obstacle' in edit) return edit;
+  const project = { root, grouping: readConfig(file, edit.text).grouping };
+  const isPlain = kind === 'plain' || kind === 'group';
+  if (isPlain && !files.some((path) => findContextOfFile(project, path) === context))
+    return { obstacle: `Every folder in ${name} has its own entry under environments. Name one of those folders.` };
+  const replaced = isPlain
+    ? contexts.filter((one) => !files.some((path) => findContextOfFile(project, path) === one))
+    : contexts;
+  const subject = name === '.' ? 'the root folder' : `environment ${name}`;
+  return {
+    text: edit.text,
+    summary: describeMapping(subject, context, setsNamespace ? namespace : undefined, replaced),
+  };
+}
+
+function mapFiles(
+  text: string,
+  { match, files }: { match: string; files: readonly string[] },
+  { root, context, namespace }: MappingRequest,
+): MappingResult {
+  const file = `${root}/${CONFIG_FILE}`;
+  const edit = withMapping(file, text, { match, context, namespace });
+  if ('obstacle' in edit) return edit;
+  const project = { root, grouping: readConfig(file, edit.text).grouping };
+  if (!files.some((path) => findContextOfFile(project, path) === context))
+    return { obstacle: `Other entries decide the context of every file in ${match}.` };
+  const replaced = edit.replacedContext === undefined ? [] : [edit.replacedContext];
+  return { text: edit.text, summary: describeMapping(match, context, namespace, replaced) };
+}
+
+function describeMapping(
+  subject: string,
+  context: string,
+  namespace: string | undefined,
+  earlierContexts: readonly string[],
+): string {
+  const replaced = earlierContexts.filter((one) => one !== context);
+  const replacement = replaced.length > 0 ? `, in place of context ${listed(replaced)}` : '';
+  return `Mapped ${subject} to context ${context}${namespace ? ` and namespace ${namespace}` : ''}${replacement}.`;
+}
+
+/** The context that a folder gets from an entry for a folder above it. */
+export function findInheritedContext(analysis: Analysis, root: string, folder: string): string | undefined {
+  if (folder === root) return undefined;
+  const { grouping } = analysis.configOf(`${root}/`);
+  return findContextOfFile({ root, grouping }, `${folderOf(folder)}/any.yaml`);
+}
