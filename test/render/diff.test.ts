@@ -170,7 +170,7 @@ test.each([
     expect(breaking).toMatchObject({ changes: [], cured: [], gaps: names.map((name) => `${name} after failed`) });
     expect(breaking.summary).toMatch(/could not be compared\.$/);
     expect(breaking.summary).not.toMatch(/less|more/);
-    expect(breaking.diagnostics.filter(({ rule }) => rule !== 'not-rendered')).toEqual([]);
+    expect(breaking).toMatchObject({ status: 1, diagnostics: names.map(() => ({ rule: 'render-failed' })) });
     commit(root);
     edit(root, { ...Object.fromEntries(Object.keys(breakage).map((name) => [name, undefined])), ...sound });
     expect(diffIn(root)).toMatchObject({

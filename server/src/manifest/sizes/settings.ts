@@ -29,9 +29,14 @@ export function listSettings(document: string, dialect: Dialect, mayMatter: (tex
     if (node.kind === 'scalar') {
       const { start, end, text } = node;
       if (!EMBEDDED_DOCUMENT.test(text)) settings.push({ keys, items, value: text, path, start, end });
-      else if (mayMatter(text))
-        for (const inner of scanSettings(text, 'template'))
-          settings.push({ ...inner, keys: [...keys, ...inner.keys], path, start, end });
+      else if (mayMatter(text)) {
+        // Only a block scalar is written as it reads, so that offsets in it are offsets in the document.
+        const isBlock = node.style === 'block';
+        for (const inner of scanSettings(isBlock ? document.slice(start, end) : text, 'template')) {
+          const span = isBlock ? { start: start + inner.start, end: start + inner.end } : { start, end };
+          settings.push({ ...inner, ...span, keys: [...keys, ...inner.keys], path });
+        }
+      }
       return;
     }
     if (visits++ > MOST_VISITS) return;
