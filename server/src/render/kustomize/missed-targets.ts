@@ -8,7 +8,7 @@ import { nodeAt } from '../../syntax/tree';
 import type { Idle } from '../idle';
 import { sizesIn } from '../markers';
 import { onlyOne } from '../trace';
-import { selects } from './patch-targets';
+import { literalNameOf, selects } from './patch-targets';
 
 const SIZE_POINTER = /\/(?:resources|replicas|replicaCount)(?:\/|$)/;
 const LITERAL = /^[\w.-]+$/;
@@ -42,7 +42,9 @@ export function selectsNothing(target: Field, candidates: readonly Candidate[], 
     return !LITERAL.test(wanted) || values.includes(wanted);
   };
   const namespaces = holders.map((holder) => holder.get('namespace').string());
+  const wantedName = literalNameOf(target);
   return !candidates.some(({ manifest, object, names }) => {
+    if (wantedName !== undefined && !names.includes(wantedName)) return false;
     const apiVersion = nodeAt(manifest.root, [...object.origin.path, 'apiVersion']);
     return (
       selects(target, { object: { ...object, name: names[0] }, names, wholeTree: () => parse(manifest.text).root }) &&

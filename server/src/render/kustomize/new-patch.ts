@@ -1,4 +1,5 @@
 import { startsWith } from '../../base/collections';
+import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { workloadKindOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import type { Draft } from '../../syntax/edit/draft';
@@ -33,16 +34,22 @@ export function newPatch(
   if (isFlow(document.root) || isFlow(nodeAt(document.root, ['patches']))) return undefined;
 
   // A patch finds an object by the name that it has in its own file, whatever prefixes it is given.
-  const writtenNameOf = (output: Manifest): string | undefined => {
+  const findWritten = (output: Manifest): KubernetesObject | undefined => {
     const origin = output.objects[0]?.kind === object.kind ? trace(output, ['kind'])?.origin : undefined;
-    return origin && objectAt(origin.document as Manifest, origin.path)?.name;
+    return origin && objectAt(origin.document as Manifest, origin.path);
   };
-  const name = writtenNameOf(rendered);
-  const namesakes = run.output?.manifests.filter(({ manifest }) => writtenNameOf(manifest) === name);
-  if (name === undefined || namesakes?.length !== 1) return undefined;
+  const { name, namespace } = findWritten(rendered) ?? {};
+  if (name === undefined) return undefined;
+  const namesakes = run.output?.manifests.filter(
+    ({ manifest }) => manifest.objects[0]?.name?.includes(name) && findWritten(manifest)?.name === name,
+  );
+  if (namesakes?.length !== 1) return undefined;
 
   const written = new Data(plainDataIn(rendered.text));
-  const head = { apiVersion: written.get('apiVersion').value, kind: object.kind, metadata: { name } };
+  // Kustomize is many times slower on patches that have a target. A patch without one must have the namespace.
+  const needsTarget = namespace?.unknown === true;
+  const metadata = { name, ...(namespace && !needsTarget && { namespace: namespace.value }) };
+  const head = { apiVersion: written.get('apiVersion').value, kind: object.kind, metadata };
   // Kustomize moves the containers that a patch names to the front, so it must name those before this one too.
   const containers =
     depth < 0
@@ -53,9 +60,8 @@ export function newPatch(
           .slice(0, Number(first.path[depth]) + 1);
   const names = containers.map((container) => container.get('name'));
   const body = [...names, ...values].reduce<unknown>((data, { path, value }) => withValueAt(data, path, value), head);
-  const item = new Map<string, Draft>([
-    ['target', new Map(Object.entries({ kind: object.kind, name }))],
-    ['patch', toYaml(body).trimEnd()],
-  ]);
+  const item = new Map<string, Draft>();
+  if (needsTarget) item.set('target', new Map(Object.entries({ kind: object.kind, name })));
+  item.set('patch', toYaml(body).trimEnd());
   return { document, path: ['patches'], item };
 }

@@ -1,6 +1,13 @@
-import { getOrCreate, groupBy } from '../../base/collections';
+import { getOrCreate, groupBy, groupByEach } from '../../base/collections';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import {
+  childOf,
+  isSameOrigin,
+  isWithin,
+  type FieldPath,
+  type Origin,
+  type SourceDocument,
+} from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
 import { currentGroupOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
@@ -22,8 +29,16 @@ import type { Build } from './build';
 import { inGeneratedFile } from './generated';
 import { layerNumbersOf } from './layers';
 import { originByMarker } from './mark';
-import { holdersAmong, operationsOf, patchEntriesIn, replicaCountsIn, type Operation } from './operations';
-import { selects } from './patch-targets';
+import {
+  holdersAmong,
+  operationsOf,
+  patchEntriesIn,
+  replicaCountsIn,
+  type Operation,
+  type PatchEntry,
+} from './operations';
+import { indexByName, literalNameOf, selects } from './patch-targets';
+import { createAncestryFinder } from './routes';
 import { sourcesOfBuild } from './sources';
 
 interface Candidates {
@@ -72,18 +87,24 @@ function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
     collect(({ objects }) => objects),
     ({ object }) => keyOf(object, object.name ?? ''),
   );
-  const patches = groupBy(
-    [
-      ...collect(({ objects, parts }) => (objects.length === 0 ? parts : [])),
-      ...(added?.document.parts ?? [])
-        .filter(({ origin }) => added && isWithin(origin, added))
-        .map((object) => ({ manifest: object.origin.document as Manifest, object })),
-    ],
-    ({ object }) => object.kind,
-  );
   const entries = holders.flatMap((holder) => patchEntriesIn(holder, manifests));
-  const aimed = entries.filter(({ target }) => target.present);
-  const operations = [...holders.flatMap(replicaCountsIn), ...entries.flatMap(operationsOf)];
+  const findTargets = indexTargets(entries);
+  const patches = [
+    ...collect(({ objects, parts }) => (objects.length === 0 ? parts : [])),
+    ...(added?.document.parts ?? [])
+      .filter(({ origin }) => added && isWithin(origin, added))
+      .map((object) => ({ manifest: object.origin.document as Manifest, object })),
+  ].map((patch) => ({ ...patch, targets: findTargets(patch.object.origin) }));
+  const findPatches = indexByName(patches, ({ object, targets }) => {
+    if (targets.length > 0) return targets.map(literalNameOf);
+    // A name that no resource has is one from between two prefixes.
+    return [byName.has(keyOf(object, object.name ?? '')) ? object.name : undefined];
+  });
+  const findOperations = indexByName(
+    [...holders.flatMap(replicaCountsIn), ...entries.flatMap(operationsOf)],
+    ({ target }) => [literalNameOf(target)],
+  );
+  const findAncestry = createAncestryFinder(build.settings.closure, holders);
   const fallback = run.fileAt(build.file)?.manifests[0]?.manifest;
   const namesBefore = unaffixer(holders, added ?? (fallback && { document: fallback, path: [] }));
   const wholeTrees = new WeakMap<Manifest, ParsedDocument>();
@@ -94,32 +115,27 @@ function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
   return (rendered, path) => {
     const object = objectAt(rendered, path);
     const names = object?.name === undefined ? [] : namesBefore(object.name);
-    const bases = object
-      ? basesOf(
-          object,
-          names.flatMap((name) => byName.get(keyOf(object, name)) ?? []),
-        )
-      : [];
+    const named = object ? names.flatMap((name) => byName.get(keyOf(object, name)) ?? []) : [];
+    const ancestry = object && findAncestry(object, names[0] ?? '', named);
+    const bases = ancestry ? basesOf(object, ancestry.bases) : [];
     const [base] = bases;
     const generated = object && !base ? inGeneratedFile(holders, object, path, run.fileAt) : undefined;
     if (generated) return setAt(generated, layerOf({ origin: generated }));
-    if (!object || !base) return fallback && inexact({ document: fallback, path: [] });
+    if (!ancestry || !base) return fallback && inexact({ document: fallback, path: [] });
 
     const wholeTree = (): TreeNode | undefined => getOrCreate(wholeTrees, rendered, () => parse(rendered.text)).root;
     const patched = { wholeTree, object, names };
-    const applies = ({ object: { origin, name = '' } }: SourceObject): boolean => {
-      const own = aimed.filter(({ bodies }) => bodies.some((body) => isWithin(origin, body.origin)));
-      if (own.length > 0) return own.some(({ target }) => selects(target, patched));
-      // A name that no resource has is one from between two prefixes.
-      return names.includes(name) || !byName.has(keyOf(object, name));
-    };
+    const applies = ({ manifest, object: { kind }, targets }: (typeof patches)[number]): boolean =>
+      kind === object.kind &&
+      ancestry.isInScope(manifest.file) &&
+      (targets.length === 0 || targets.some((target) => selects(target, patched)));
     const followed = (list: readonly SourceObject[]): Followed[] =>
       list.map((source) => follow(source, rendered, object, path)).filter(({ reachable }) => reachable);
     const candidates = {
       bases: followed(bases),
-      patches: followed((patches.get(object.kind) ?? []).filter(applies)),
-      operations: operations
-        .filter(({ target }) => selects(target, patched))
+      patches: followed(findPatches([...names, object.name]).filter(applies)),
+      operations: findOperations([...names, object.name])
+        .filter(({ target, value }) => ancestry.isInScope(value.origin.document.file) && selects(target, patched))
         .flatMap((operation) => throughOperation(operation, rendered, path)),
     };
     const node = nodeAt(rendered.root, path);
@@ -137,6 +153,20 @@ function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
       places,
     };
   };
+}
+
+/** Gives the targets of the entries that a patch is the body of. */
+function indexTargets(entries: readonly PatchEntry[]): (patch: Origin) => Field[] {
+  const keyOfPlace = ({ file }: SourceDocument, path: FieldPath): string => [file, ...path].join('\0');
+  const byBody = groupByEach(
+    entries.filter(({ target }) => target.present),
+    ({ bodies }) => bodies.map(({ origin }) => keyOfPlace(origin.document, origin.path)),
+  );
+  return (patch) =>
+    [0, ...patch.path.map((_, index) => index + 1)]
+      .flatMap((depth) => byBody.get(keyOfPlace(patch.document, patch.path.slice(0, depth))) ?? [])
+      .filter(({ bodies }) => bodies.some((body) => isWithin(patch, body.origin)))
+      .map(({ target }) => target);
 }
 
 function keyOf({ group, kind }: KubernetesObject, name: string): string {

@@ -22,16 +22,18 @@ export function usageOfPatches(build: Renderable<Build>, run: RunView, _files: F
   const checked = holders.flatMap((holder) => {
     // A kustomization's own prefix comes after its patches. An object may also have been renamed or deleted since.
     const isLast = holder === root || (added !== undefined && isSameOrigin(holder.origin, added));
-    const candidates = (): Candidate[] => [
+    const entries = patchEntriesIn(holder, manifests).filter(({ bodies }) => bodies.some(setsSizes));
+    const counts = run.failure ? holder.get('replicas').items() : [];
+    if (entries.length + counts.length === 0) return [];
+    const candidates = [
       ...candidatesIn(rendered, unaffixer(holders, isLast ? root?.origin : undefined)),
       ...candidatesIn(manifests, (name) => [name]),
     ];
-    const entries = patchEntriesIn(holder, manifests).filter(({ bodies }) => bodies.some(setsSizes));
     return [
-      ...entries.map((entry) => ({ entry, idle: run.isPartial ? [] : missesOf(entry, run, candidates(), holders) })),
-      ...(run.failure ? holder.get('replicas').items() : []).map((count) => ({
+      ...entries.map((entry) => ({ entry, idle: run.isPartial ? [] : missesOf(entry, run, candidates, holders) })),
+      ...counts.map((count) => ({
         entry: undefined,
-        idle: failsOnCount(count, run, candidates()),
+        idle: failsOnCount(count, run, candidates),
       })),
     ];
   });
