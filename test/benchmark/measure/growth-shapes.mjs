@@ -66,6 +66,19 @@ export function fixOverruns(folderName, overruns, text) {
   }
 }
 
+/** Each workload requests too much CPU and too much memory. */
+export function rightSize(folderName, workloads, files) {
+  const folder = writeFolder(folderName, files);
+  assertCount(runCheck(folder).findings, 'request-above-use', workloads * 2);
+  try {
+    const { usage, findings } = runCheck(folder, { flags: ['--fix', '--unsafe'] });
+    assertCount(findings, 'request-above-use', 0);
+    return usage;
+  } finally {
+    writeFolder(folderName, files);
+  }
+}
+
 /** The event must turn `findingsEach` blocked rollouts in each open file into as many overruns. */
 function cpuOfEvent(root, openPaths, findingsEach, act) {
   return withServer({ root, env: WITH_STAND_INS }, async (client) => {

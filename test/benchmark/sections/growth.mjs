@@ -1,3 +1,4 @@
+import { measuredOverlay, measuredValues } from '../inputs/measured.mjs';
 import { overrunsOfOneQuota, overrunsOfOwnQuotas } from '../inputs/quotas.mjs';
 import {
   checkClusters,
@@ -6,6 +7,7 @@ import {
   checkNodes,
   checkSnapshot,
   fixOverruns,
+  rightSize,
   saveSharedBase,
   switchBranch,
 } from '../measure/growth-shapes.mjs';
@@ -65,6 +67,18 @@ const SHAPES = {
     sizes: [50],
     describe: (overruns) => `\`--fix --unsafe --rule\` on ${overruns} overruns of a quota each in one file`,
     run: (folderName, overruns) => fixOverruns(folderName, overruns, overrunsOfOwnQuotas(overruns)),
+  },
+  'right-size-overlay': {
+    sizes: [20],
+    describe: (workloads) => `right-sizing ${workloads} workloads in one overlay`,
+    run: (folderName, workloads) => rightSize(folderName, workloads, measuredOverlay(workloads)),
+    largestPeak: 500,
+  },
+  'right-size-values': {
+    sizes: [30],
+    describe: (workloads) => `right-sizing ${workloads} workloads in one values file`,
+    run: (folderName, workloads) => rightSize(folderName, workloads, measuredValues(workloads)),
+    largestPeak: 500,
   },
 };
 

@@ -33,7 +33,7 @@ function* verified(
 ): Task<VerifiedFix[]> {
   const fork = context.fork();
   const passed = yield* flatMapTask(fixes, function* (fix) {
-    const accepted = yield* tryOut(fork, [{ fix, ...purpose }]);
+    const accepted = yield* tryOut(fork, { fix, ...purpose });
     return accepted ? [{ ...fix, ...accepted }] : [];
   });
   return passed.sort((left, right) => rankOf(left) - rankOf(right)).map((fix) => asOffered(context, file, fix));
@@ -41,7 +41,7 @@ function* verified(
 
 /** `home` is the place that the user is looking at. */
 export function* triedRefactoring(context: AnalysisContext, fix: Fix, home: Origin): Task<TriedFix> {
-  const verdict = yield* trialOf(context.fork(), [{ fix, home }]);
+  const verdict = yield* trialOf(context.fork(), { fix, home });
   return 'obstacle' in verdict
     ? { title: fix.title, ...verdict }
     : asOffered(context, home.document.file, { ...fix, ...verdict });

@@ -1,7 +1,6 @@
 import type { Task } from '../../base/task';
-import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf } from '../../kubernetes/objects/objects';
-import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { isSameLiteral, objectAt, type Trace, type Tracer } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
@@ -11,17 +10,11 @@ import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
 import { isPlanPending } from '../rendering/whole-plan';
-import { activeRendersOf, areAllActive, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
-import { fieldsSizedLike, suitsSharer } from './measured-sharers';
+import { activeRendersOf, areAllActive, manifestOf, manifestsOf } from '../workspace/workspace';
+import { suitsSharer } from './measured-sharers';
 import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
+import { twinsAt, type RenderedField } from './twins';
 import { hasUncountedUser } from './uncounted-users';
-
-/** A field of a render's output. */
-interface RenderedField {
-  readonly render: Render;
-  readonly document: Manifest;
-  readonly path: FieldPath;
-}
 
 /**
  * An edit to rendered output is made in a source, and so shows in every render that takes the field from there.
@@ -137,33 +130,4 @@ function forPart(edit: Edit, whole: TreeNode | undefined, part: TreeNode | undef
   const start = around[0]?.length ?? 0;
   const value = text.slice(start, start + (text.length - around.join('').length) / (around.length - 1));
   return around.join(value) === text ? { ...edit, value, isText: resolveScalar(part).type !== 'number' } : undefined;
-}
-
-/** The fields of all renders that would take their value from a place in a source, the edited one among them. */
-function twinsAt(context: AnalysisContext, origin: Origin, own: RenderedField, edit: Edit): RenderedField[] {
-  const places = copiesOf(context, origin.document).map((document) => ({ ...origin, document }));
-  const takesFromThere = ({ render, document, path }: RenderedField): boolean => {
-    const trace = tracerOf(context, render)(document, path);
-    const sources = trace ? [...(trace.exact ? [trace.origin] : []), ...trace.overrides, ...trace.suppliers] : [];
-    return sources.some((source) => places.some((place) => isSameOrigin(source, place)));
-  };
-  return [...new Set(places.flatMap(({ document }) => activeRendersOf(context.workspace, document.file)))].flatMap(
-    (render) =>
-      manifestsOf(render.output).flatMap((document) =>
-        pathsLike(edit, own.document, document)
-          .map((path) => ({ render, document, path }))
-          .filter(takesFromThere),
-      ),
-  );
-}
-
-/** The same field in another object of the same kind, in whichever of its containers. A measured value may reach any container. */
-function pathsLike(edit: Edit, rendered: Manifest, other: Manifest): FieldPath[] {
-  const { path } = edit;
-  if (edit.measured && SIDES.some((side) => side === path.at(-2))) return fieldsSizedLike(edit, other);
-  if (objectAt(other, path)?.kind !== objectAt(rendered, path)?.kind) return [];
-  const depth = path.indexOf('containers') + 1;
-  const list =
-    depth > 0 && depth < path.length && !('into' in edit) ? nodeAt(other.root, path.slice(0, depth)) : undefined;
-  return list?.kind === 'list' ? [...list.entries.keys()].map((index) => path.with(depth, index)) : [path];
 }

@@ -1,7 +1,7 @@
-import { groupBy, isDeepEqual, uniqueBy } from '../../base/collections';
+import { groupBy, groupByEach, isDeepEqual, uniqueBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
 import type { Task } from '../../base/task';
-import type { Origin } from '../../kubernetes/objects/origin';
+import type { Origin, SourceDocument } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import { withDocuments, type SourceFile } from '../../manifest/source-file';
@@ -24,6 +24,11 @@ export interface Candidate extends Purpose {
   readonly fix: Fix;
 }
 
+export interface PlacedCandidate extends Candidate {
+  /** In the user's files, and in all rendered output that takes a value from there. */
+  readonly edits: readonly TriedEdit[];
+}
+
 export interface Accepted {
   /** The workspace as the candidates leave it. */
   readonly after: AnalysisContext;
@@ -39,6 +44,14 @@ export interface Accepted {
 export interface Refused {
   /** Why, in words that can follow a colon. */
   readonly obstacle: string;
+  /** Of the candidates that were tried together, those that would fail alone too. There may be more. */
+  readonly culprits?: ReadonlySet<PlacedCandidate>;
+}
+
+/** Why the result in one document is not accepted. */
+interface Refusal extends Pick<Refused, 'obstacle'> {
+  /** The edits of other documents may be the cause, as when they take the room in a quota. */
+  readonly isShared?: boolean;
 }
 
 const UNPLACED = 'a patch or a template stands in the way, or other environments share the value';
@@ -55,35 +68,51 @@ interface Tally {
 
 export function* tryOut(
   before: AnalysisContext,
-  candidates: readonly Candidate[],
+  candidate: Candidate,
   editable?: ReadonlySet<string>,
 ): Task<Accepted | undefined> {
-  const verdict = yield* trialOf(before, candidates, editable);
+  const verdict = yield* trialOf(before, candidate, editable);
   return 'obstacle' in verdict ? undefined : verdict;
+}
+
+export function* trialOf(
+  before: AnalysisContext,
+  candidate: Candidate,
+  editable?: ReadonlySet<string>,
+): Task<Accepted | Refused> {
+  const placed = yield* placeCandidate(before, candidate, editable);
+  return 'obstacle' in placed ? placed : yield* tryTogether(before, [placed]);
+}
+
+/** Finds where the edits of a fix go. Nothing is parsed again, so this costs little even in a large file. */
+export function* placeCandidate(
+  context: AnalysisContext,
+  candidate: Candidate,
+  editable?: ReadonlySet<string>,
+): Task<PlacedCandidate | Refused> {
+  const { fix } = candidate;
+  const placed = yield* placedEdits(context, fix, candidate);
+  if (!placed) return { obstacle: fix.edits.some(({ measured }) => measured) ? SHARED : UNPLACED };
+  const written = placed.filter(({ document }) => document.render === undefined);
+  if (written.some((edit) => breaksReference(context, edit)))
+    return { obstacle: 'a patch refers to what would change' };
+  const other = written.find(({ document }) => editable?.has(document.file) === false)?.document.file;
+  if (other) return { obstacle: `it is set in ${relativeTo(context.workspace.projects.projectOf(other).root, other)}` };
+  return { ...candidate, edits: placed.map((edit) => ({ ...edit, corrects: fix.corrects })) };
 }
 
 /**
  * Applies candidates to a copy of the workspace, and accepts them if each clears its finding and causes no error.
  * `before` is a fork, and is left as it is.
  */
-export function* trialOf(
+export function* tryTogether(
   before: AnalysisContext,
-  candidates: readonly Candidate[],
-  editable?: ReadonlySet<string>,
+  candidates: readonly PlacedCandidate[],
 ): Task<Accepted | Refused> {
-  const edits: TriedEdit[] = [];
-  for (const { fix, ...purpose } of candidates) {
-    const placed = yield* placedEdits(before, fix, purpose);
-    if (!placed) return { obstacle: fix.edits.some(({ measured }) => measured) ? SHARED : UNPLACED };
-    if (placed.some((one) => !one.document.render && breaksReference(before, one)))
-      return { obstacle: 'a patch refers to what would change' };
-    for (const one of placed) edits.push({ ...one, corrects: fix.corrects });
-  }
+  const edits = candidates.flatMap((candidate) => candidate.edits);
   const spliced = splicedDocuments(before.workspace, edits);
   const splices = spliced && splicesByFile(spliced);
   if (!splices) return { obstacle: UNEDITABLE };
-  const other = [...splices.keys()].find((path) => editable?.has(path) === false);
-  if (other) return { obstacle: `it is set in ${relativeTo(before.workspace.projects.projectOf(other).root, other)}` };
   const sources = editedSources(before.workspace, spliced);
   if (!sources) return { obstacle: UNEDITABLE };
   const edited = yield* withEditedFiles(before.workspace, sources);
@@ -100,15 +129,20 @@ export function* trialOf(
   );
   const byDocument = groupBy(edits, ({ document }) => document);
   let uncovers = false;
+  const refusals = new Map<SourceDocument, Refusal>();
   for (const manifest of new Set([...spliced.map((one) => one.manifest), ...cleared.keys()])) {
-    const own = byDocument.get(manifest) ?? [];
-    const outcome = yield* outcomeIn(before, after, manifest, cleared.get(manifest) ?? [], own);
-    if ('obstacle' in outcome) return outcome;
-    const { newError } = outcome;
-    if (newError && own.some(({ corrects }) => !corrects))
-      return { obstacle: `that would cause an error. ${newError.finding.message.replace(/\.$/, '')}` };
-    uncovers ||= newError !== undefined;
+    const outcome = yield* outcomeIn(
+      before,
+      after,
+      manifest,
+      cleared.get(manifest) ?? [],
+      byDocument.get(manifest) ?? [],
+    );
+    if ('obstacle' in outcome) refusals.set(manifest, outcome);
+    else uncovers ||= outcome.uncovers;
   }
+  const [refusal] = refusals.values();
+  if (refusal) return { obstacle: refusal.obstacle, culprits: findCulprits(candidates, refusals) };
   return {
     after,
     splices,
@@ -121,6 +155,23 @@ export function* trialOf(
       render === undefined ? uniqueBy(own, ({ path }) => path.join()) : [],
     ),
   };
+}
+
+/** The candidates that are alone in changing a document whose result is not accepted. */
+function findCulprits(
+  candidates: readonly PlacedCandidate[],
+  refusals: ReadonlyMap<SourceDocument, Refusal>,
+): Set<PlacedCandidate> {
+  const byDocument = groupByEach(candidates, ({ edits, clears }) => [
+    ...edits.map(({ document }) => document),
+    ...(clears ? [clears.manifest] : []),
+  ]);
+  return new Set(
+    [...refusals].flatMap(([document, { isShared }]) => {
+      const editors = byDocument.get(document) ?? [];
+      return editors.length === 1 && !isShared ? editors : [];
+    }),
+  );
 }
 
 function* placedEdits(context: AnalysisContext, { edits }: Fix, purpose: Purpose): Task<Edit[] | undefined> {
@@ -153,7 +204,7 @@ function* outcomeIn(
   manifest: Manifest,
   cleared: readonly RuleFinding[],
   edits: readonly TriedEdit[],
-): Task<Refused | { newError: RuleFinding | undefined }> {
+): Task<Refusal | { uncovers: boolean }> {
   const index = manifestOf(before.workspace, manifest)?.index ?? -1;
   const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
   if (!edited || (edited.fault && !manifest.fault)) return { obstacle: UNEDITABLE };
@@ -173,9 +224,15 @@ function* outcomeIn(
   const guard = now.find(({ finding: { guards } }) => guards && writesTo(edits, guards));
   if (guard) return { obstacle: `that would be too little. ${guard.finding.message.replace(/\.$/, '')}` };
   const crowded = now.find(({ rule }) => isOnRoom(rule) && countOf(has, rule) > countOf(had, rule));
-  if (crowded) return { obstacle: `there is no room for it. ${crowded.finding.message.replace(/\.$/, '')}` };
+  if (crowded)
+    return { obstacle: `there is no room for it. ${crowded.finding.message.replace(/\.$/, '')}`, isShared: true };
   const [, more] = [...has.errors].find(([key, { length }]) => length > (had.errors.get(key)?.length ?? 0)) ?? [];
-  return { newError: more?.at(-1) };
+  const newError = more?.at(-1);
+  if (!newError || edits.every(({ corrects }) => corrects)) return { uncovers: newError !== undefined };
+  return {
+    obstacle: `that would cause an error. ${newError.finding.message.replace(/\.$/, '')}`,
+    isShared: newError.rule.together !== undefined,
+  };
 }
 
 function countOf({ byRule }: Tally, rule: Rule): number {

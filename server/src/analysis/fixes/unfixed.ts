@@ -23,7 +23,7 @@ export function obstaclesTo(
     const fix = (yield* proposedFixes(context, found, sharers)).find(({ edits }) => edits.length > 0);
     if (!fix) return withoutFix;
     const candidate = { fix, clears: found, home: found.location.origin };
-    const verdict = yield* trialOf(context, [candidate], editable && new Set(editable));
+    const verdict = yield* trialOf(context, candidate, editable && new Set(editable));
     return 'obstacle' in verdict ? verdict.obstacle : 'it takes another run of this command';
   }
   return flatMapTask(diagnostics.entries(), function* ([index, diagnostic]) {

@@ -1,11 +1,12 @@
-import { getOrCreate } from '../../base/collections';
+import { getOrCreate, groupBy } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { quantityOf } from '../../kubernetes/quantity';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { lineEnd, lineStart } from '../../syntax/lines';
-import { isNull } from '../../syntax/parse/scalars';
+import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type Span, type TreeNode } from '../../syntax/tree';
 import { follow, isSameLiteral, objectAt, onlyOne, type SourceObject } from '../trace';
 import { sizesInLayer } from './mark';
@@ -41,6 +42,32 @@ export interface InTemplate {
 export interface Scope {
   readonly values: Values;
   readonly keys: FieldPath;
+  /** The quantities in force that have the same amount as a field, under the same last two keys. */
+  readonly listQuantitiesLike: (path: FieldPath, node: TreeNode) => readonly { origin: Origin; node: TreeNode }[];
+}
+
+/** `keys` lead from the release's values to those of the subchart that holds the template. */
+export function createScope(all: Values, keys: FieldPath): Scope {
+  const values = all.seenFrom(keys);
+  const keyOf = (path: FieldPath, node: TreeNode): string => {
+    const resolved = node.kind === 'scalar' ? resolveScalar(node) : undefined;
+    const text = resolved && 'text' in resolved ? resolved.text : '';
+    return [...path.slice(-2), quantityOf(text)?.nanos ?? text].join('\0');
+  };
+  const listQuantities = (): { path: FieldPath; origin: Origin; node: TreeNode }[] =>
+    values.layers.flatMap(sizesInLayer).flatMap(({ kind, path }) => {
+      const found = kind === 'quantity' ? lookUp({ values, keys: [] }, path) : undefined;
+      return found ? [{ ...found, path }] : [];
+    });
+  let index: ReadonlyMap<string, ReturnType<typeof listQuantities>> | undefined;
+  return {
+    values,
+    keys,
+    listQuantitiesLike(path, node) {
+      index ??= groupBy(listQuantities(), (one) => keyOf(one.path, one.node));
+      return index.get(keyOf(path, node)) ?? [];
+    },
+  };
 }
 
 /** Follows a field by reading its template, for what no marker shows. `file` is absent for a packaged subchart. */
@@ -74,7 +101,10 @@ export function traceInTemplate(
   return document && { origin: nearest?.object.origin ?? { document, path: [] }, exact: false };
 }
 
-function lookUp({ values, keys }: Scope, path: FieldPath): { origin: Origin; node: TreeNode } | undefined {
+function lookUp(
+  { values, keys }: Pick<Scope, 'values' | 'keys'>,
+  path: FieldPath,
+): { origin: Origin; node: TreeNode } | undefined {
   const { origin, node } = values.lookUp([...keys, ...path]) ?? {};
   return origin && node && { origin, node };
 }
@@ -134,13 +164,8 @@ function traceLiteral(field: TemplateField, path: FieldPath, node: TreeNode): Or
 }
 
 /** For a value that the template reaches through a variable or a helper. */
-function anywhereIn({ values }: Scope, path: FieldPath, node: TreeNode): Origin | undefined {
-  const ending = path.slice(-2).join('\0');
-  const anywhere = values.layers
-    .flatMap(sizesInLayer)
-    .filter((size) => size.kind === 'quantity' && size.path.slice(-2).join('\0') === ending)
-    .flatMap((size) => lookUp({ values, keys: [] }, size.path) ?? []);
-  return onlyOrigin(anywhere.filter((found) => isSameLiteral(found.node, node)));
+function anywhereIn({ listQuantitiesLike }: Scope, path: FieldPath, node: TreeNode): Origin | undefined {
+  return onlyOrigin(listQuantitiesLike(path, node).filter((found) => isSameLiteral(found.node, node)));
 }
 
 /** A map, or a field that is absent. */

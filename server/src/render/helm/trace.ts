@@ -1,4 +1,4 @@
-import { startsWith, uniqueBy } from '../../base/collections';
+import { getOrCreate, startsWith, uniqueBy } from '../../base/collections';
 import { MAY_HOLD_FLAG } from '../../kubernetes/heaps/runtimes';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf } from '../../kubernetes/objects/objects';
@@ -11,7 +11,7 @@ import { markedTwinOf, placeOfMarker, sizesIn, type Marked } from '../markers';
 import type { Renderable, RunView } from '../renderer';
 import { inexact, isSameLiteral, objectAt, onlyOne, setAt, type Trace, type Tracer } from '../trace';
 import type { Release } from './release';
-import { holdsValues, traceInTemplate } from './template-trace';
+import { createScope, holdsValues, traceInTemplate, type Scope } from './template-trace';
 import { valuesOf, type Values, type ValuesLayer } from './values';
 
 /** A template passes on what is below one of these keys whole, so a marker there shows the source of its neighbours too. */
@@ -30,12 +30,13 @@ export function helmTracer({ settings: release, file }: Renderable<Release>, run
     const place = twin && placeByMarkers(run.marked, twin, path);
     return twin && place && traceToValue(values, place, { rendered, twin, path }, run.isStale);
   };
+  const scopes = new Map<string, Scope>();
   const byTemplate: Tracer = (rendered, path) => {
     const source = /^# Source: [^/]+\/((?:charts\/[^/]+\/)*)(.+?)\r?$/m.exec(rendered.text);
     const keys = (source?.[1] ?? '').split('/').filter((_, index) => index % 2 === 1);
     const folder = release.parts.find((part) => part.keys.join('/') === keys.join('/'))?.folder;
     const template = source && folder !== undefined ? run.fileAt(`${folder}/${source[2] ?? ''}`) : undefined;
-    const scope = { values: values.seenFrom(keys), keys };
+    const scope = getOrCreate(scopes, keys.join('/'), () => createScope(values, keys));
     const found = traceInTemplate(template, scope, rendered, path);
     if (!found?.exact) return found && inexact(found.origin);
     const inValues = scope.values.locate(found.origin);

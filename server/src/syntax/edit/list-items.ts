@@ -7,17 +7,25 @@ import { blockLines, flowEntries, styleOf, type DraftMap, type Style } from './d
 
 /** The text must be a map or have no content. The item is written like the list's first. */
 export function withItemAt(text: string, key: string, index: number, item: DraftMap): string {
+  return withItemsAt(text, key, index, [item]);
+}
+
+export function withItemsAt(text: string, key: string, index: number, items: readonly DraftMap[]): string {
+  if (!items[0]) return text;
   const { root } = parse(text);
   const style = root ? styleOf(text, root) : { lineBreak: lineBreakOf(text), indent: '  ', json: false, quote: '' };
   const list = entryOf(root, key)?.value;
   if (list?.kind !== 'list' || !list.last) {
-    return withFirstItem(text, root?.kind === 'map' ? root : undefined, key, item, style);
+    const withFirst = withFirstItem(text, root?.kind === 'map' ? root : undefined, key, items[0], style);
+    return withItemsAt(withFirst, key, Infinity, items.slice(1));
   }
   const first = entryOf(list, 0)?.value ?? list;
-  const isBlock = !list.flow && (hasLongText(item) || (first.kind === 'map' && !first.flow));
   const padding = text[first.start + 1] === ' ' ? ' ' : '';
-  const lines = isBlock ? blockLines(item, style) : [`{${padding}${flowEntries(item, style)}${padding}}`];
-  const written = list.flow ? lines.join('') : blockItem(lines, ' '.repeat(columnOf(text, list.start)), style);
+  const written = items.map((item) => {
+    const isBlock = !list.flow && (hasLongText(item) || (first.kind === 'map' && !first.flow));
+    const lines = isBlock ? blockLines(item, style) : [`{${padding}${flowEntries(item, style)}${padding}}`];
+    return list.flow ? lines.join('') : blockItem(lines, ' '.repeat(columnOf(text, list.start)), style);
+  });
   return inserted(text, list, index, written);
 }
 
@@ -30,7 +38,7 @@ export function withItemMovedUp(text: string, key: string, from: number, to: num
   if (!previous || !own) return text;
   const between = text.slice(previous.end, own.start);
   const start = between.includes('#') ? own.start : previous.end;
-  return inserted(text.slice(0, start) + text.slice(own.end), list, to, text.slice(own.start, own.end), spans);
+  return inserted(text.slice(0, start) + text.slice(own.end), list, to, [text.slice(own.start, own.end)], spans);
 }
 
 /** Text of several lines is readable only in block style. */
@@ -42,14 +50,14 @@ function inserted(
   text: string,
   list: CollectionNode,
   index: number,
-  item: string,
+  items: readonly string[],
   spans = spansOf(text, list),
 ): string {
   const lineBreak = lineBreakOf(text);
   const start = spans[0]?.start ?? 0;
   const before = text.slice(lineStart(text, start), start);
   const gap = list.flow ? `,${before.trim() === '' ? lineBreak + before : ' '}` : lineBreak;
-  const next = spans[index];
+  const [item, next] = [items.join(gap), spans[index]];
   const at = next?.start ?? spans.at(-1)?.end ?? 0;
   return applySplices(text, [{ start: at, end: at, text: next ? item + gap : gap + item }]);
 }

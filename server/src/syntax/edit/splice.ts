@@ -1,9 +1,10 @@
+import { groupBy } from '../../base/collections';
 import { lineBreakOf } from '../lines';
 import { parse } from '../parse/parse';
 import type { TreeNode } from '../tree';
 import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
 import { blockLines, styleOf, type DraftMap } from './draft';
-import { withItemAt } from './list-items';
+import { withItemsAt } from './list-items';
 import { missingSpaces } from './respell';
 import { differOnlyIn, planSharing } from './sharing';
 import { CannotSplice, put, Splicer } from './splicer';
@@ -19,15 +20,20 @@ export function splice(text: string, changes: readonly FieldChange[], opensEmbed
     return root;
   };
   if (changes.some(({ kind }) => kind === 'space')) return changes.length === 1 ? missingSpaces(text) : undefined;
-  const last = changes.findLast((change) => change.kind === 'append');
-  if (last) {
-    const rest = changes.filter((change) => change !== last);
+  const appends = changes.filter((change) => change.kind === 'append');
+  if (appends.length > 0) {
+    const rest = changes.filter(({ kind }) => kind !== 'append');
     const splices = rest.length > 0 ? splice(text, rest, opensEmbedded) : [];
-    return (
-      splices && [
-        spliceBetween(text, withItemAt(applySplices(text, splices), String(last.path[0]), Infinity, last.item)),
-      ]
-    );
+    if (!splices) return undefined;
+    let result = applySplices(text, splices);
+    for (const [key, own] of groupBy(appends, ({ path }) => String(path[0])))
+      result = withItemsAt(
+        result,
+        key,
+        Infinity,
+        own.map(({ item }) => item),
+      );
+    return [spliceBetween(text, result)];
   }
   try {
     if (EMPTY.test(text)) return [intoEmpty(text, changes)];

@@ -1,0 +1,49 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { measuredOverlay, measuredValues, usageOf } from '../benchmark/inputs/measured.mjs';
+import { quota } from '../support/manifests';
+import { checked, cli, folderWith } from '../support/on-disk';
+
+/** Fixes a workspace, and counts the function calls that V8 reports for the run. */
+function fixAndCountCalls(files) {
+  const [root, coverage] = [folderWith(files), folderWith()];
+  const { diagnostics, stderr } = checked(root, ['--fix', '--unsafe'], { env: { NODE_V8_COVERAGE: coverage } });
+  expect(stderr).toContain('from measured use');
+  const calls = readdirSync(coverage)
+    .flatMap((name) => JSON.parse(readFileSync(join(coverage, name), 'utf8')).result)
+    .filter(({ url }) => url.endsWith('cli.js'))
+    .flatMap(({ functions }) => functions)
+    .reduce((sum, { ranges: [whole] }) => sum + whole.count, 0);
+  return { calls, left: diagnostics.filter(({ severity }) => severity !== 'hint').map(({ rule }) => rule) };
+}
+
+/** Each workload needs twice its CPU request, and the quota has room for that in about half of them. */
+const underQuota = (workloads) => ({
+  ...measuredValues(workloads),
+  ...usageOf(workloads, () => 1000),
+  'chart/templates/quota.yaml': quota(`requests.cpu: ${workloads * 1.5}`),
+});
+
+test.each([
+  ['in an overlay', measuredOverlay, []],
+  [
+    'without requests in an overlay',
+    (workloads) => measuredOverlay(workloads, '{ limits: {} }'),
+    ['missing-memory-limit'],
+  ],
+  ['in one values file', measuredValues, []],
+])('right-sizing ten times the workloads %s takes at most twelve times the work', (_, filesOf, mayBeLeft) => {
+  const [small, large] = [15, 150].map((workloads) => fixAndCountCalls(filesOf(workloads)));
+  expect(large.left.filter((rule) => !mayBeLeft.includes(rule))).toEqual([]);
+  expect(large.calls).toBeGreaterThan(small.calls * 5);
+  expect(large.calls).toBeLessThan(small.calls * 12);
+});
+
+test('requests that are raised together stay within their quota, and use its room', () => {
+  const root = folderWith(underQuota(20));
+  const { findings } = checked(root, ['--fix', '--unsafe']);
+  expect(findings.filter((one) => !one.endsWith('request-below-use'))).toEqual([]);
+  const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
+  expect(workloads.filter(({ pod }) => pod.requests.cpu === '1').length).toBeGreaterThanOrEqual(8);
+});
