@@ -1,5 +1,3 @@
-import { mkdir } from 'node:fs/promises';
-import writeFileAtomic from 'write-file-atomic';
 import { relativeTo } from '../base/paths';
 import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { merged } from '../targets/snapshot-merge';
@@ -9,6 +7,7 @@ import { gapsOf, summaryOf } from './import-words';
 import { ClusterError, Kubectl, type KubectlOptions } from './kubectl';
 import { readCluster } from './read-cluster';
 import { textIn } from './text-in';
+import { updateFile } from './update-file';
 
 export interface ImportRequest extends KubectlOptions {
   readonly root: string;
@@ -35,22 +34,22 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
   const { root, onStep } = request;
   const kubectl = new Kubectl(request);
   const context = request.context ?? (await kubectl.currentContext());
-  const folder = `${root}/${SNAPSHOT_FOLDER}`;
-  const file = `${folder}/${snapshotFileName(context)}`;
+  const file = `${root}/${SNAPSHOT_FOLDER}/${snapshotFileName(context)}`;
   const earlierNamespaces = readSnapshotHeader(file, await textIn(file)).namespaces;
   const namespace = request.namespace === '' ? undefined : request.namespace;
   const reading = await readCluster(kubectl, { context, namespace, earlierNamespaces, onStep });
 
   // The file may have changed while kubectl ran.
-  const saved = readSnapshot(file, await textIn(file), context);
-  if ('obstacle' in saved) {
-    throw new ClusterError(
-      `${relativeTo(root, file)} ${saved.obstacle}. It was left as it is: to start afresh, delete it and import again.`,
-    );
-  }
-  const result = merged(saved, reading, reading.deletedNamespaces);
-  await mkdir(folder, { recursive: true });
-  await writeFileAtomic(file, snapshotText(result));
+  const { result } = await updateFile(file, (text) => {
+    const saved = readSnapshot(file, text, context);
+    if ('obstacle' in saved) {
+      throw new ClusterError(
+        `${relativeTo(root, file)} ${saved.obstacle}. It was left as it is: to start afresh, delete it and import again.`,
+      );
+    }
+    const snapshot = merged(saved, reading, reading.deletedNamespaces);
+    return { text: snapshotText(snapshot), result: snapshot };
+  });
   return {
     file,
     context,
