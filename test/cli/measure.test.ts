@@ -1,6 +1,6 @@
 // What measure does with a store that misbehaves, with credentials, and with KRR's file. A real store is in test/usage.
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -205,6 +205,37 @@ test("KRR's advice is taken as it is, for the context that it names", () => {
   expect(checked(root).findings).toEqual(Array(2).fill('web.yaml:4 information request-above-use'));
   cli(root, ['check', '--fix', '--unsafe', '--rule', 'request-above-use']);
   expect(readFileSync(join(root, 'web.yaml'), 'utf8')).toContain('cpu: 200m, memory: 352Mi');
+});
+
+test.each([
+  [true, 0, '352Mi'],
+  [false, undefined, '2Gi'],
+])(
+  'with use_oomkill_data %s, KRR gives %s kills and a memory limit of %s, and lowers no CPU limit',
+  (seesKills, kills, limit) => {
+    const root = folderWith({
+      krr: JSON.stringify({
+        scans: [scan('web', 0.19, 345 * 2 ** 20)],
+        strategy: { settings: { use_oomkill_data: seesKills } },
+      }),
+      '.kube-headroom.yaml': ALL_IN_PROD,
+      'web.yaml': deployment(1, 'limits: { cpu: 1500m, memory: 2Gi }'),
+    });
+    cli(root, ['measure', '--krr', 'krr']);
+    expect(savedUsage(root)['shop/Deployment/web/app'].memory.kills).toBe(kills);
+    cli(root, ['check', '--fix', '--unsafe']);
+    expect(readFileSync(join(root, 'web.yaml'), 'utf8')).toContain(`limits: { cpu: 1500m, memory: ${limit} }`);
+  },
+);
+
+test('runs side by side each keep their namespace, and leave no lock behind', async () => {
+  const namespaces = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
+  const inNamespace = (name) => JSON.stringify({ scans: [scan('web', 1, 1)] }).replace('"shop"', `"${name}"`);
+  const root = folderWith(Object.fromEntries(namespaces.map((name) => [name, inNamespace(name)])));
+  const runs = await Promise.all(namespaces.map((name) => cliBeside(root, ['measure', '--krr', name])));
+  expect(runs.map(({ status }) => status)).toEqual(namespaces.map(() => 0));
+  expect(Object.keys(savedUsage(root))).toEqual(namespaces.map((name) => `${name}/Deployment/web/app`));
+  expect(readdirSync(join(root, '.kube-headroom/usage'))).toEqual(['prod.yaml']);
 });
 
 test('absurd names and amounts from a source leave the file readable', () => {

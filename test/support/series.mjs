@@ -20,7 +20,7 @@ const OWNER_SERIES = {
  * A container's CPU is `cores` in every tenth hour, which makes that its 95th percentile, and half of it otherwise.
  * Its memory reaches `mebibytes` in one sample.
  */
-export function podSeries({ pod, owners, life, containers, labels = { namespace: 'shop' } }) {
+export function podSeries({ pod, uid = undefined, owners, life, containers, labels = { namespace: 'shop' } }) {
   const chain = [`Pod/${pod}`, ...owners].map((one) => one.split('/'));
   const ofOwners = chain.flatMap(([kind, name], index) => {
     const [series, label] = OWNER_SERIES[kind] ?? [];
@@ -29,7 +29,13 @@ export function podSeries({ pod, owners, life, containers, labels = { namespace:
       ? [
           {
             name: series,
-            labels: { ...labels, [label]: name, owner_kind: ownerKind, owner_name: ownerName },
+            labels: {
+              ...labels,
+              [label]: name,
+              owner_kind: ownerKind,
+              owner_name: ownerName,
+              ...(uid && index === 0 && { uid }),
+            },
             life,
             at: () => 1,
           },
@@ -55,16 +61,19 @@ export function podSeries({ pod, owners, life, containers, labels = { namespace:
       use.throttled && counter('container_cpu_cfs_throttled_periods_total', () => 10 * use.throttled),
       use.throttled && limit('cpu', use.cores),
       use.limit && limit('memory', use.limit * MEBI),
+      use.restarts !== undefined && one(`${state}_status_restarts_total`, () => use.restarts),
       use.isKilled && one(`${state}_status_last_terminated_reason`, () => 1, { reason: 'OOMKilled', ...use.state }),
     ].filter(Boolean);
   });
   return [...ofOwners, ...ofContainers];
 }
 
-/** Fills `folder`/data with a sample for each minute. Of series that are equal in name and labels, the lives must not overlap. */
-export function fillStore(folder, all) {
+/**
+ * The text of each series, with a sample for each minute and `unitsPerSecond` in its timestamps. Of series that are equal in
+ * name and labels, the lives must not overlap.
+ */
+export function* writeSamples(all, unitsPerSecond = 1) {
   const now = Math.floor(Date.now() / 1000 / MINUTE) * MINUTE;
-  const file = join(folder, 'series.txt');
   const written = new Set();
   for (const { name, labels, life, at, isCounter } of all) {
     const head = `${name}{${Object.entries(labels).map(([key, value]) => `${key}="${value}"`)}}`;
@@ -72,9 +81,15 @@ export function fillStore(folder, all) {
     written.add(head + life);
     let [text, total] = ['', 0];
     for (let age = 0; age <= life[0] - life[1]; age += MINUTE)
-      text += `${head} ${isCounter ? (total += at(age) * MINUTE).toFixed(3) : at(age)} ${now - life[0] + age}\n`;
-    appendFileSync(file, text);
+      text += `${head} ${isCounter ? (total += at(age) * MINUTE).toFixed(3) : at(age)} ${(now - life[0] + age) * unitsPerSecond}\n`;
+    yield text;
   }
+}
+
+/** Fills `folder`/data. */
+export function fillStore(folder, all) {
+  const file = join(folder, 'series.txt');
+  for (const text of writeSamples(all)) appendFileSync(file, text);
   appendFileSync(file, '# EOF\n');
   const args = ['tsdb', 'create-blocks-from', 'openmetrics', '--quiet', '--max-block-duration=200h', file, 'data'];
   execFileSync(requireProgram('promtool', FROM_DEBIAN), args, { cwd: folder });
@@ -94,7 +109,7 @@ export async function startStore(folder, flags = []) {
     cwd: folder,
     stdio: ['ignore', 'ignore', 'pipe'],
   });
-  const stop = () => store.kill('SIGKILL');
+  const stop = () => (process.off('exit', stop), store.kill('SIGKILL'));
   process.once('exit', stop);
   let log = '';
   for await (const line of createInterface({ input: store.stderr })) {

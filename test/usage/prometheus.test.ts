@@ -1,9 +1,13 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { deployment } from '../support/manifests';
 import { checked, cli, folderWith } from '../support/on-disk';
 import { savedUsage } from '../support/saved-usage';
 import { DAY, HOUR, MINUTE, podSeries } from '../support/series.mjs';
+import { ALL_IN_PROD } from '../support/usage';
 import { deploymentSeries, startPrometheus, WEEK } from './prometheus';
+import { startVictoriaMetrics } from './victoria-metrics';
 
 const use = (cores, mebibytes, more = {}) => ({ cores, mebibytes, ...more });
 const database = (life, uid, more) =>
@@ -68,76 +72,223 @@ const SERIES = [
   ),
 ].flat();
 
-let store;
-beforeAll(async () => (store = await startPrometheus(SERIES)));
-afterAll(() => store?.stop());
-
 function measured({ url }, flags = [], files = {}) {
   const root = folderWith(files);
   return { root, ...cli(root, ['measure', '--prometheus', url, '--context', 'prod', ...flags]) };
 }
 
-test('each container gets the figures of its own pods, those that are gone included', () => {
-  const { root, status, stdout, stderr } = measured(store);
-  expect(status, stderr).toBe(0);
-  expect(stdout).toContain('Measured 10 containers from Prometheus, for context prod. 3 of them have too little data');
-  expect(stderr).toBe(
-    'kube-headroom: Left out 1 pod that no kube_pod_owner or kube_replicaset_owner leads to a workload: lost-5d8f7-x7k2p.\n',
-  );
-  expect(savedUsage(root)).toMatchObject({
-    'shop/Deployment/web/app': {
-      hours: 168,
-      pods: 2,
-      cpu: { p95: '200m', peak: '200m', days: expect.stringMatching(/^\S+ 200m 200m 200m 200m \d+m 100m 100m$/) },
-      memory: { peak: '300Mi', kills: 0, days: expect.stringMatching(/ 300Mi 150Mi 150Mi 150Mi 200Mi 100Mi 100Mi$/) },
-    },
-    'shop/Deployment/web/proxy': { cpu: { typical: '10m', p95: '20m' }, memory: { typical: '20Mi', peak: '40Mi' } },
-    'shop/Deployment/web-admin/app': {
-      cpu: { p95: '1500m', scaledBy: 'HorizontalPodAutoscaler admin' },
-      memory: { peak: '2000Mi' },
-    },
-    'shop/Deployment/worker/app': { cpu: { p95: '500m', throttled: 40, limit: '500m' } },
-    'shop/Deployment/fresh/app': { hours: expect.toSatisfy((hours) => hours >= 22 && hours < 24) },
-    'shop/StatefulSet/db/app': { memory: { peak: '380Mi', kills: 1, limit: '512Mi' } },
-    'shop/CronJob/report/app': { runs: 3, samples: 3, cpu: { p95: '800m' }, memory: { peak: '700Mi' } },
-    'shop/Job/migrate/app': { runs: 2 },
-    'other/Deployment/api/setup': { cpu: { p95: '1' }, memory: { kills: 1, limit: '96Mi' } },
-  });
-});
+describe.each([
+  ['Prometheus', startPrometheus],
+  ['VictoriaMetrics', startVictoriaMetrics],
+])('%s', (_, start) => {
+  let store;
+  beforeAll(async () => (store = await start(SERIES)));
+  afterAll(() => store?.stop());
 
-test('a namespace and a window narrow it, and what was saved for others stays', () => {
-  const { root } = measured(store);
-  const before = savedUsage(root);
-  const { stdout } = cli(root, [
-    'measure',
-    '--prometheus',
-    store.url,
-    '--context',
-    'prod',
-    '-n',
-    'shop',
-    '--days',
-    '2',
-  ]);
-  expect(stdout).toMatch(/Kept 3 earlier measurements/);
-  const after = savedUsage(root);
-  expect(after['shop/Deployment/web/app']).toMatchObject({ hours: 48, cpu: { p95: '100m' } });
-  for (const kept of ['other/Deployment/api/app', 'shop/CronJob/report/app']) expect(after[kept]).toEqual(before[kept]);
-});
-
-test('what was measured is judged with no store', () => {
-  const { root } = measured(store, ['--write-config'], {
-    'web.yaml': deployment(2, 'requests: { cpu: 2, memory: 128Mi }', { name: 'web@shop' }),
+  test('each container gets the figures of its own pods, those that are gone included', () => {
+    const { root, status, stdout, stderr } = measured(store);
+    expect(status, stderr).toBe(0);
+    expect(stdout).toContain(
+      'Measured 10 containers from Prometheus, for context prod. 3 of them have too little data',
+    );
+    expect(stderr).toBe(
+      'kube-headroom: Left out 1 pod that no kube_pod_owner or kube_replicaset_owner leads to a workload: lost-5d8f7-x7k2p.\n',
+    );
+    expect(savedUsage(root)).toMatchObject({
+      'shop/Deployment/web/app': {
+        hours: expect.toBeOneOf([167, 168]),
+        pods: 2,
+        cpu: { p95: '200m', peak: '200m', days: expect.stringMatching(/^\S+ 200m 200m 200m 200m \d+m 100m 100m$/) },
+        memory: { peak: '300Mi', kills: 0, days: expect.stringMatching(/ 300Mi 150Mi 150Mi 150Mi 200Mi 100Mi 100Mi$/) },
+      },
+      'shop/Deployment/web/proxy': { cpu: { typical: '10m', p95: '20m' }, memory: { typical: '20Mi', peak: '40Mi' } },
+      'shop/Deployment/web-admin/app': {
+        cpu: { p95: '1500m', scaledBy: 'HorizontalPodAutoscaler admin' },
+        memory: { peak: '2000Mi' },
+      },
+      'shop/Deployment/worker/app': { cpu: { p95: '500m', throttled: 40, limit: '500m' } },
+      'shop/Deployment/fresh/app': { hours: expect.toSatisfy((hours) => hours >= 22 && hours < 24) },
+      'shop/StatefulSet/db/app': { memory: { peak: '380Mi', kills: 1, limit: '512Mi' } },
+      // VictoriaMetrics gives a step with one sample a slope of 0, which lowers the percentile of a very short run by up to 5%.
+      'shop/CronJob/report/app': {
+        runs: 3,
+        samples: 3,
+        cpu: { p95: expect.toBeOneOf(['800m', '760m']), peak: '800m' },
+        memory: { peak: '700Mi' },
+      },
+      'shop/Job/migrate/app': { runs: 2 },
+      'other/Deployment/api/setup': { cpu: { peak: '1' }, memory: { kills: 1, limit: '96Mi' } },
+    });
   });
-  expect(checked(root).findings).toEqual([
-    'web.yaml:4 information request-above-use',
-    'web.yaml:4 warning request-below-use',
-  ]);
+
+  test('a namespace and a window narrow it, and what was saved for others stays', () => {
+    const { root } = measured(store);
+    const before = savedUsage(root);
+    const { stdout } = cli(root, [
+      'measure',
+      '--prometheus',
+      store.url,
+      '--context',
+      'prod',
+      '-n',
+      'shop',
+      '--days',
+      '2',
+    ]);
+    expect(stdout).toMatch(/Kept 2 earlier measurements/);
+    const after = savedUsage(root);
+    expect(after['shop/Deployment/web/app']).toMatchObject({
+      hours: expect.toSatisfy((hours) => hours >= 167 && hours <= 169),
+      cpu: { p95: '200m' },
+      memory: { peak: '300Mi' },
+    });
+    expect(after['other/Deployment/api/app']).toEqual(before['other/Deployment/api/app']);
+    expect(after['shop/CronJob/report/app']).toMatchObject({ runs: 3, memory: { peak: '700Mi' } });
+  });
+
+  test('what was measured is judged with no store', () => {
+    const { root } = measured(store, ['--write-config'], {
+      'web.yaml': deployment(2, 'requests: { cpu: 2, memory: 128Mi }', { name: 'web@shop' }),
+    });
+    expect(checked(root).findings).toEqual([
+      'web.yaml:4 information request-above-use',
+      'web.yaml:4 warning request-below-use',
+    ]);
+  });
+
+  test('brief pods, a passing limit, a counter that starts anew and gaps in one namespace do not mislead', async () => {
+    const without = (series, word) => series.filter(({ name }) => !name.includes(word));
+    const ofQueue = (pod, life, cores) =>
+      podSeries({ pod, owners: ['StatefulSet/queue'], life, containers: { app: use(cores, 1) } });
+    const slow = (life, cores) =>
+      podSeries({
+        pod: 'slow-0',
+        owners: ['StatefulSet/slow'],
+        life,
+        containers: { app: use(cores, 1, { throttled: 0.4 }) },
+      });
+    const resetting = (life) => deploymentSeries('reset', { app: use(0.1, 1) }, { life });
+    const odd = await start([
+      ...deploymentSeries('web', { app: use(0.2, 1) }, { life: [2 * DAY, 0] }),
+      ...deploymentSeries('web', { app: use(3, 1) }, { life: [DAY, DAY - 20 * MINUTE], hash: 'rolled-back' }),
+      ...ofQueue('queue-0', [2 * DAY, 0], 0.2),
+      ...[1, 2, 3, 4, 5].flatMap((day) => ofQueue(`queue-${day}`, [day * DAY, day * DAY - 50 * MINUTE], 3)),
+      ...slow([2 * DAY, 2 * DAY - HOUR], 0.1),
+      ...slow([2 * DAY - HOUR - MINUTE, 0], 0.5),
+      ...Array.from({ length: 16 }, (_, run) => resetting([(128 - run * 8) * MINUTE, (121 - run * 8) * MINUTE])).flat(),
+      ...without(
+        deploymentSeries(
+          'dying',
+          { app: use(1, 1, { isKilled: true }) },
+          { life: [HOUR, 0], labels: { namespace: 'other' } },
+        ),
+        'cpu',
+      ),
+    ]);
+    onTestFinished(() => odd.stop());
+    const { root, stderr } = measured(odd);
+    expect(savedUsage(root)).toMatchObject({
+      'shop/Deployment/web/app': { cpu: { p95: '200m', peak: '3' } },
+      'shop/StatefulSet/queue/app': { cpu: { p95: '3' } },
+      'shop/StatefulSet/slow/app': { cpu: { limit: '500m' } },
+      'shop/Deployment/reset/app': { cpu: { typical: '100m' } },
+    });
+    expect(stderr).toContain('with two samples in five minutes in other, so CPU is unknown there.');
+    expect(stderr).toContain('There is no series kube_pod_container_resource_limits for dying/app');
+  });
+
+  test('a peak in the latest minutes is seen, and missing series leave kills and throttling unknown', async () => {
+    const inNamespace = (namespace, app, life = [2 * DAY, 0]) =>
+      deploymentSeries('web', { app }, { life, labels: { namespace } });
+    const spiking = inNamespace('spike', use(0.1, 200, { restarts: 0 })).map((series) =>
+      series.name.includes('memory')
+        ? { ...series, at: (age) => (age === 2 * DAY - MINUTE ? 900 : 100) * 2 ** 20 }
+        : series,
+    );
+    const sparse = await start([
+      ...spiking,
+      ...inNamespace('blind', use(0.1, 200, { throttled: 0.4 })).filter(({ name }) => !name.includes('throttled')),
+      ...inNamespace('restarted', use(0.1, 200, { restarts: 2 })),
+      ...inNamespace('stale', use(0.1, 200, { restarts: 0 }), [2 * DAY, 2 * HOUR]),
+    ]);
+    onTestFinished(() => sparse.stop());
+    const namespaces = ['spike', 'blind', 'restarted', 'stale'];
+    const files = Object.fromEntries(
+      namespaces.map((name) => [`${name}.yaml`, deployment(1, 'limits: { memory: 4Gi }', { name: `web@${name}` })]),
+    );
+    const { root, stderr } = measured(sparse, [], { ...files, '.kube-headroom.yaml': ALL_IN_PROD });
+    const [spike, blind, restarted, stale] = namespaces.map((name) => savedUsage(root)[`${name}/Deployment/web/app`]);
+    expect(spike.memory).toMatchObject({ peak: '900Mi', kills: 0, days: expect.stringMatching(/ 900Mi$/) });
+    expect([blind.memory.kills, blind.cpu.throttled, restarted.memory.kills]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+    expect(stale.memory).toMatchObject({ kills: 0, lacks: 'latest-hour' });
+    expect(stderr).toContain('so OOM kills are unknown, and no memory limit is lowered there.');
+    cli(root, ['check', '--fix', '--unsafe', '--rule', 'request-above-use']);
+    const limits = namespaces.map(
+      (name) => /limits: \{ memory: (\w+)/.exec(readFileSync(join(root, `${name}.yaml`), 'utf8'))[1],
+    );
+    expect(limits).toEqual(['1152Mi', '4Gi', '4Gi', '4Gi']);
+  });
+
+  test('measuring again from a store with 26 hours keeps the saved week and its kill', async () => {
+    const manifest = deployment(1, 'limits: { memory: 512Mi }', { name: 'db@shop' }).replace(
+      'Deployment',
+      'StatefulSet',
+    );
+    const { root } = measured(store, [], { 'db.yaml': manifest, '.kube-headroom.yaml': ALL_IN_PROD });
+    const young = await start(
+      podSeries({
+        pod: 'db-0',
+        owners: ['StatefulSet/db'],
+        life: [26 * HOUR, 0],
+        containers: { app: use(0.05, 270, { restarts: 0 }) },
+      }),
+    );
+    onTestFinished(() => young.stop());
+    expect(cli(root, ['measure', '--prometheus', young.url, '--context', 'prod']).status).toBe(0);
+    expect(savedUsage(root)['shop/StatefulSet/db/app']).toMatchObject({
+      hours: expect.toSatisfy((hours) => hours >= 167),
+      cpu: { p95: '100m' },
+      memory: { peak: '380Mi', kills: 1, limit: '512Mi' },
+    });
+    cli(root, ['check', '--fix', '--unsafe']);
+    expect(readFileSync(join(root, 'db.yaml'), 'utf8')).toContain('limits: { memory: 640Mi }');
+  });
+
+  test('two clusters in one store are not mixed, and a missing series is named', async () => {
+    const inCluster = (cluster, cores) =>
+      deploymentSeries(
+        'web',
+        { app: use(cores, 1) },
+        { life: WEEK.with(0, 2 * DAY), labels: { namespace: 'shop', cluster } },
+      );
+    const shared = await start(
+      [...inCluster('east', 1), ...inCluster('west', 2)].filter(({ name }) => !name.includes('memory')),
+    );
+    onTestFinished(() => shared.stop());
+    expect(measured(shared)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('holds several clusters: east and west'),
+    });
+    expect(measured(shared, ['--label', 'cluster=north']).stderr).toContain(
+      'has no series kube_pod_owner for the last 8 days',
+    );
+    const config = `prometheus: [{ url: "${shared.url}", context: prod, labels: { cluster: west } }]\n`;
+    const { root, stderr } = measured(shared, [], { '.kube-headroom.yaml': config });
+    expect(stderr).toContain('There is no series container_memory_working_set_bytes, so memory is unknown.');
+    expect(savedUsage(root)['shop/Deployment/web/app']).toMatchObject({
+      hours: expect.toSatisfy((hours) => hours >= 24),
+      cpu: { p95: '2' },
+    });
+  });
 });
 
 test('a store that refuses the size of a query is asked for less at a time, and gives the same', async () => {
-  const small = await startPrometheus(SERIES, '--query.max-samples=16000');
-  onTestFinished(() => small.stop());
+  const [store, small] = [await startPrometheus(SERIES), await startPrometheus(SERIES, '--query.max-samples=16000')];
+  onTestFinished(() => [store, small].forEach((one) => one.stop()));
   const [whole, split] = [store, small].map((one) => measured(one));
   const figuresOf = ({ root }) =>
     Object.entries(savedUsage(root)).map(([key, { cpu, memory }]) => [
@@ -151,72 +302,4 @@ test('a store that refuses the size of a query is asked for less at a time, and 
   expect(figuresOf(split)).toEqual(figuresOf(whole));
   const refusals = await (await fetch(`${small.url}/metrics`)).text();
   expect(refusals).toMatch(/^prometheus_http_requests_total\{code="422"/m);
-});
-
-test('brief pods, a passing limit, a counter that starts anew and gaps in one namespace do not mislead', async () => {
-  const without = (series, word) => series.filter(({ name }) => !name.includes(word));
-  const ofQueue = (pod, life, cores) =>
-    podSeries({ pod, owners: ['StatefulSet/queue'], life, containers: { app: use(cores, 1) } });
-  const slow = (life, cores) =>
-    podSeries({
-      pod: 'slow-0',
-      owners: ['StatefulSet/slow'],
-      life,
-      containers: { app: use(cores, 1, { throttled: 0.4 }) },
-    });
-  const resetting = (life) => deploymentSeries('reset', { app: use(0.1, 1) }, { life });
-  const odd = await startPrometheus([
-    ...deploymentSeries('web', { app: use(0.2, 1) }, { life: [2 * DAY, 0] }),
-    ...deploymentSeries('web', { app: use(3, 1) }, { life: [DAY, DAY - 20 * MINUTE], hash: 'rolled-back' }),
-    ...ofQueue('queue-0', [2 * DAY, 0], 0.2),
-    ...[1, 2, 3, 4, 5].flatMap((day) => ofQueue(`queue-${day}`, [day * DAY, day * DAY - 50 * MINUTE], 3)),
-    ...slow([2 * DAY, 2 * DAY - HOUR], 0.1),
-    ...slow([2 * DAY - HOUR - MINUTE, 0], 0.5),
-    ...Array.from({ length: 16 }, (_, run) => resetting([(128 - run * 8) * MINUTE, (121 - run * 8) * MINUTE])).flat(),
-    ...without(
-      deploymentSeries(
-        'dying',
-        { app: use(1, 1, { isKilled: true }) },
-        { life: [HOUR, 0], labels: { namespace: 'other' } },
-      ),
-      'cpu',
-    ),
-  ]);
-  onTestFinished(() => odd.stop());
-  const { root, stderr } = measured(odd);
-  expect(savedUsage(root)).toMatchObject({
-    'shop/Deployment/web/app': { cpu: { p95: '200m', peak: '3' } },
-    'shop/StatefulSet/queue/app': { cpu: { p95: '3' } },
-    'shop/StatefulSet/slow/app': { cpu: { limit: '500m' } },
-    'shop/Deployment/reset/app': { cpu: { typical: '100m' } },
-  });
-  expect(stderr).toContain('with two samples in five minutes in other, so CPU is unknown there.');
-  expect(stderr).toContain('There is no series kube_pod_container_resource_limits for dying/app');
-});
-
-test('two clusters in one store are not mixed, and a missing series is named', async () => {
-  const inCluster = (cluster, cores) =>
-    deploymentSeries(
-      'web',
-      { app: use(cores, 1) },
-      { life: WEEK.with(0, 2 * DAY), labels: { namespace: 'shop', cluster } },
-    );
-  const shared = await startPrometheus(
-    [...inCluster('east', 1), ...inCluster('west', 2)].filter(({ name }) => !name.includes('memory')),
-  );
-  onTestFinished(() => shared.stop());
-  expect(measured(shared)).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining('holds several clusters: east and west'),
-  });
-  expect(measured(shared, ['--label', 'cluster=north']).stderr).toContain(
-    'has no series kube_pod_owner for the last 8 days',
-  );
-  const config = `prometheus: [{ url: "${shared.url}", context: prod, labels: { cluster: west } }]\n`;
-  const { root, stderr } = measured(shared, [], { '.kube-headroom.yaml': config });
-  expect(stderr).toContain('There is no series container_memory_working_set_bytes, so memory is unknown.');
-  expect(savedUsage(root)['shop/Deployment/web/app']).toMatchObject({
-    hours: expect.toSatisfy((hours) => hours >= 24),
-    cpu: { p95: '2' },
-  });
 });

@@ -5,9 +5,13 @@ import { DAY, fillStore, podSeries, startStore } from '../support/series.mjs';
 
 export const WEEK = [7 * DAY, 0];
 
-export function deploymentSeries(name, containers, { life = WEEK, hash = '5d8f7', labels = undefined } = {}) {
+export function deploymentSeries(
+  name,
+  containers,
+  { life = WEEK, hash = '5d8f7', labels = undefined, uid = undefined } = {},
+) {
   const owners = [`ReplicaSet/${name}-${hash}`, `Deployment/${name}`];
-  return podSeries({ pod: `${name}-${hash}-x7k2p`, owners, life, containers, labels });
+  return podSeries({ pod: `${name}-${hash}-x7k2p`, uid, owners, life, containers, labels });
 }
 
 export async function startPrometheus(series, ...flags) {

@@ -15,6 +15,7 @@ export function measuredOf(context: AnalysisContext, subject: Subject): Measured
   if (!file) return NOT_MEASURED;
   return services.memo.get(subject, measuredIn, {
     subject,
+    borrowers: capacity.borrowersOf(subject),
     file,
     autoscalers: capacity.autoscalersOf(subject),
     configMaps: capacity.configMapsOf(subject),

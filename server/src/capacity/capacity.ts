@@ -1,7 +1,7 @@
 import { compareText, getOrCreate } from '../base/collections';
 import type { Memo } from '../base/memo';
 import { SharedTask, type Task } from '../base/task';
-import { isDaemonSet, type KubernetesObject, type ResourceQuota } from '../kubernetes/objects/objects';
+import { isDaemonSet, podSetsOf, type KubernetesObject, type ResourceQuota } from '../kubernetes/objects/objects';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import { definitionsOf, type NamespaceGroup } from '../targets/namespace-group';
 import { groupAt, groupsLike, isClusterObject, type ObjectIndex } from '../targets/object-index';
@@ -55,12 +55,27 @@ export class Capacity {
     );
   }
 
-  /** The horizontal and vertical autoscalers that act on a workload. */
-  autoscalersOf({ targetObject }: Subject): KubernetesObject[] {
-    const referrers = this.groupOf(targetObject)?.group.referrers.get(targetObject.nameKey) ?? [];
-    const scalesIt = (one: Subject): boolean =>
-      this.scaledBy(one).some((scaled) => scaled.targetObject === targetObject);
-    return referrers.filter((one) => this.subjectsOf(one).some(scalesIt)).map(({ object }) => object);
+  /** The horizontal and vertical autoscalers that act on a workload, or on a Rollout that runs its template. */
+  autoscalersOf(subject: Subject): KubernetesObject[] {
+    return [subject, ...this.borrowersOf(subject)].flatMap(({ targetObject }) => {
+      const referrers = this.groupOf(targetObject)?.group.referrers.get(targetObject.nameKey) ?? [];
+      const scalesIt = (one: Subject): boolean =>
+        this.scaledBy(one).some((scaled) => scaled.targetObject === targetObject);
+      return referrers.filter((one) => this.subjectsOf(one).some(scalesIt)).map(({ object }) => object);
+    });
+  }
+
+  /** The Rollouts that take their pod template from a workload. */
+  borrowersOf({ targetObject }: Subject): Subject[] {
+    const group = this.groupOf(targetObject)?.group;
+    if (!group) return [];
+    const borrowsTemplate = (one: TargetObject): boolean =>
+      podSetsOf(one.object).some(
+        ({ templateFrom }) => templateFrom && definitionsOf(this.memo, group, one, templateFrom).includes(targetObject),
+      );
+    return (group.referrers.get(targetObject.nameKey) ?? [])
+      .filter(borrowsTemplate)
+      .flatMap((one) => this.subjectsOf(one));
   }
 
   /** Those that a workload's containers name, as far as they are in view. */

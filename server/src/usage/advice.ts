@@ -1,11 +1,12 @@
 // The method: from a container's measured use to what it should ask for, before policy has a say.
+import type { Subject } from '../capacity/predictions';
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { Container } from '../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../kubernetes/objects/resource-names';
 import { largest } from '../kubernetes/quantity';
 import { autoscalersOn } from './autoscaled';
 import { plusPercent, type Margins } from './margins';
-import { NOTICEABLE_THROTTLING, scarcityOf, type Measurement, type Use } from './measurement';
+import { isBatch, NOTICEABLE_THROTTLING, scarcityOf, type Measurement, type Use } from './measurement';
 import { roundedUp } from './round-values';
 
 /** A memory limit is too near once the peak is above this percentage of it. */
@@ -28,8 +29,8 @@ export interface Advice {
   readonly limit: bigint | undefined;
   /** A limit below this is doing harm, or is about to. */
   readonly safeLimit: bigint | undefined;
-  /** It ends before it has been sampled often. */
-  readonly isBrief: boolean;
+  /** Why the evidence cannot support a lower limit, in words that can follow "held by". */
+  readonly limitHeldBy: string | undefined;
   /** A ConfigMap in its environment that sizes a heap, which is not read. */
   readonly heapSetter: string | undefined;
 }
@@ -38,6 +39,8 @@ export interface MeasuredContainer extends Readonly<Partial<Record<ComputeResour
   readonly measurement: Measurement;
   /** The kubectl context that was measured. */
   readonly context: string;
+  /** The Rollout that runs the pods, where this workload only holds the template that its `workloadRef` names. */
+  readonly runBy: Subject | undefined;
   readonly margins: Margins;
   /** In whole days. */
   readonly age: number;
@@ -56,13 +59,17 @@ export function adviceFor(
   margins: Margins,
 ): Partial<Record<ComputeResource, Advice>> {
   const scarcity = scarcityOf(measurement, container.role === 'init');
-  const isBrief = container.role === 'init' || (measurement.samples ?? Infinity) < FEW_SAMPLES;
   const all = COMPUTE.flatMap((resource): [ComputeResource, Advice][] => {
     const use = measurement[resource];
     if (!use) return [];
     const written = autoscalersOn(autoscalers, container, resource);
     const [scaledBy, setBy] = [written.scaledBy ?? use.scaledBy, written.setBy ?? use.setBy];
-    const used = (resource === 'cpu' ? use.p95 : use.peak) ?? use.recommended ?? use.sample;
+    const observed = resource === 'cpu' ? use.p95 : use.peak;
+    const used =
+      observed === undefined
+        ? (use.recommended ?? use.sample)
+        : largest(observed, use.isFloor ? undefined : use.recommended);
+    const limitHeldBy = findGapInEvidence(measurement, container, resource);
     const { bound, ...needs } = needsOf(resource, use, margins);
     const withheld =
       (setBy && `${setBy} sets it`) ??
@@ -72,14 +79,42 @@ export function adviceFor(
     // A horizontal autoscaler compares use with the request, so a limit that is too low is still worth raising.
     const { limit, safeLimit } = (setBy ?? scarcity) ? { limit: undefined, safeLimit: undefined } : needs;
     const request = withheld ? undefined : needs.request;
-    return [[resource, { resource, use, used, bound, request, withheld, limit, safeLimit, isBrief, heapSetter }]];
+    return [[resource, { resource, use, used, bound, request, withheld, limit, safeLimit, limitHeldBy, heapSetter }]];
   });
   return Object.fromEntries(all);
 }
 
+/** A request may rest on a percentile or an estimate. A limit is a hard bound, so it needs the peak, and for memory every kill. */
+function findGapInEvidence(
+  measurement: Measurement,
+  container: Container,
+  resource: ComputeResource,
+): string | undefined {
+  const { source, samples = Infinity } = measurement;
+  const { peak, kills, lacks, days } = measurement[resource] ?? {};
+  if (container.role === 'init' || samples < FEW_SAMPLES) return 'runs that are too short to show a peak';
+  if (resource === 'cpu' && (peak === undefined || source === 'krr' || source === 'vpa')) return 'an unknown CPU peak';
+  if (resource === 'memory' && (kills === undefined || lacks === 'latest-kills')) return 'unknown OOM kills';
+  const missesLatestDay = days !== undefined && days.at(-1) === undefined && !isBatch(measurement);
+  return lacks !== undefined || missesLatestDay ? 'missing data for the latest hour' : undefined;
+}
+
+/** Where readings from two sources were merged, the higher need counts. */
 function needsOf(resource: ComputeResource, use: Use, margins: Margins): Needs {
-  if (use.p95 !== undefined && resource === 'cpu') return cpuNeeds(use, use.p95, margins);
-  if (use.peak && resource === 'memory') return memoryNeeds(use, use.peak, margins);
+  const recommended = recommendedNeeds(resource, use);
+  const observed =
+    resource === 'cpu'
+      ? use.p95 !== undefined && cpuNeeds(use, use.p95, margins)
+      : use.peak && memoryNeeds(use, use.peak, margins);
+  if (!observed) return recommended;
+  if (use.isFloor) return observed;
+  const [request, limit, safeLimit] = (['request', 'limit', 'safeLimit'] as const).map(
+    (key) => largest(0n, observed[key], recommended[key]) || undefined,
+  );
+  return { bound: observed.bound, request, limit, safeLimit };
+}
+
+function recommendedNeeds(resource: ComputeResource, use: Use): Needs {
   const request = use.recommended === undefined ? undefined : roundedUp(resource, use.recommended);
   if (use.isFloor) return { bound: 'most', request, limit: undefined, safeLimit: undefined };
   const safeLimit = use.kills ? use.recommended : undefined;

@@ -13,7 +13,7 @@ export interface Use {
   readonly days?: readonly (bigint | undefined)[] | undefined;
   /** The percentage of CPU periods in which it had to wait. */
   readonly throttled?: number | undefined;
-  /** How many of its pods were killed for want of memory. */
+  /** How many of its pods were OOMKilled. Undefined where the source cannot tell. */
   readonly kills?: number | undefined;
   /** The limit at which it was throttled or killed. */
   readonly limit?: bigint | undefined;
@@ -27,7 +27,14 @@ export interface Use {
   readonly scaledBy?: string | undefined;
   /** The vertical autoscaler in the cluster that sets it. */
   readonly setBy?: string | undefined;
+  /** What the latest reading did not show, such as `latest-hour` or `latest-kills`. No limit is lowered while it is set. */
+  readonly lacks?: string | undefined;
+  /** The date of the earlier reading whose kills, throttling, peak or recommendation are still included. */
+  readonly keptFrom?: string | undefined;
 }
+
+/** The keys in a usage file that this release does not know, by where they stand. They are written back unchanged. */
+export type UnknownKeys = Readonly<Record<'document' | 'container' | ComputeResource, object>>;
 
 export interface WorkloadName {
   readonly namespace: string;
@@ -50,10 +57,24 @@ export interface Measurement extends ContainerName, Readonly<Partial<Record<Comp
   readonly samples?: number | undefined;
   /** Only for a Job or a CronJob. */
   readonly runs?: number | undefined;
+  /** The labels that selected the cluster in a shared store. */
+  readonly labels?: Readonly<Record<string, string>> | undefined;
+  /** What a new reading saw completely, and may therefore replace. It is not saved. */
+  readonly coverage?: Coverage | undefined;
+  readonly unknownKeys?: UnknownKeys | undefined;
+}
+
+export interface Coverage {
+  /** The hours up to the reading's date that have samples, without a gap. */
+  readonly hours?: number;
+  /** Whether the cluster's VerticalPodAutoscalers were listed. */
+  readonly hasVerticalAutoscalers?: boolean;
 }
 
 export const DAY_HOURS = 24;
 export const HOUR_MS = 3_600_000;
+/** The longest window that can be measured, and the age up to which earlier readings are kept. */
+export const MOST_DAYS = 90;
 export const FEWEST_RUNS = 3;
 /** From this many days, a measurement says how old it is. */
 export const OLD_DAYS = 30;
@@ -83,4 +104,9 @@ export function scarcityOf({ source, hours, pods = 0, runs }: Measurement, isIni
   if (hours === undefined || hours >= DAY_HOURS) return undefined;
   if (!isInit) return 'under a day of data';
   return pods < FEWEST_RUNS ? 'fewer than three runs' : undefined;
+}
+
+/** 2 where there is enough data for any container, 1 where there is enough only for an init container, and otherwise 0. */
+export function rateSufficiency(measurement: Measurement): number {
+  return [false, true].filter((isInit) => !scarcityOf(measurement, isInit)).length;
 }

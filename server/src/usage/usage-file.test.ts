@@ -8,7 +8,7 @@ import { measuredWorkspace, USAGE, usageFile } from '../../../test/support/usage
 import { finish } from '../base/task';
 import { MEBI, MILLI, quantityOf } from '../kubernetes/quantity';
 import { spell } from '../kubernetes/units';
-import { merged } from './merge';
+import { mergeMeasurements } from './merge';
 import { roundedUp } from './round-values';
 import { readUsageFile, usageText } from './usage-file';
 
@@ -17,9 +17,10 @@ const read = (text) => finish(readUsageFile(text));
 const WASTEFUL = deployment(1, 'requests: { cpu: 2, memory: 1Gi }, limits: { memory: 2Gi }');
 
 test('a file of version 1 opens whole, and is written again as it was', () => {
-  const { context, measurements } = read(VERSION_1);
+  const file = read(VERSION_1);
+  const { measurements } = file;
   expect(measurements[1]).toMatchObject({ name: 'web', cpu: { p95: 200n * MILLI }, memory: { limit: 512n * MEBI } });
-  expect(usageText(context, measurements.toReversed())).toBe(VERSION_1);
+  expect(usageText({ ...file, measurements: measurements.toReversed() })).toBe(VERSION_1);
 });
 
 test.each([
@@ -78,38 +79,39 @@ test('a workload is found by namespace, kind and name, or without a namespace wh
   expect(rulesFor('name: web', inShop.replace('Deployment', 'StatefulSet'))).toBe(0);
 });
 
-test('a measurement replaces the last one, unless it can advise on less', () => {
-  const one = (figures, source = 'prometheus') =>
-    read(usageFile({ 'Deployment/web/app': figures }, { source })).measurements;
-  const week = one('hours: 168, cpu: { p95: 1 }, memory: { peak: 1Gi }');
-  const next = one('hours: 30, cpu: { p95: 2 }, memory: { peak: 2Gi }');
-  expect(merged(week, next)).toEqual({ all: next, kept: [] });
-  for (const weaker of [
-    one('hours: 3, pods: 9, cpu: { p95: 2 }, memory: { peak: 2Gi }'),
-    one('hours: 168, memory: { peak: 2Gi }'),
-    one('cpu: { sample: 2 }, memory: { sample: 2Gi }', 'metrics-api'),
-    [],
-  ])
-    expect(merged(week, weaker)).toEqual({ all: week, kept: week });
-});
+const ANNOTATED = VERSION_1.replace('context: prod', 'context: prod # the shop\nowner: { team: platform }')
+  .replace('kube-headroom-usage', '# Measured each Monday.\nkube-headroom-usage')
+  .replace('source: prometheus', 'source: prometheus\nticket: [7]')
+  .replace('  CronJob/', '  # Runs at night.\n  CronJob/')
+  .replace('  Deployment/', '  # Leaks memory.\n  # Restart it weekly.\n  Deployment/')
+  .replace('pods: 4', 'pods: 4 # one in each zone\n    gpu: { peak: 1 }')
+  .replace('kills: 1', 'kills: 1, rss: 250Mi')
+  .replace('210Mi 210Mi }', '210Mi 210Mi } # from the sale')
+  .replace('namespace: tools', '# Shared tools.\nnamespace: tools')
+  .concat('# The end.\n');
 
 test.each([
-  ['vpa', 29, 0, false],
-  ['vpa', 30, 0, true],
-  ['krr', 0, 0, true],
-  ['krr', -1, 0, false],
-  ['krr', 29, 1, false],
-  ['prometheus', 0, 1, true],
-])(
-  'a reading from %s, %d days after one from Prometheus with %d kills, replaces it: %s',
-  (source, days, kills, replaces) => {
-    const [last] = read(
-      usageFile({ 'Job/a/b': `cpu: { p95: 1 }, memory: { peak: 1Gi, kills: ${kills} }` }),
-    ).measurements;
-    const next = { ...last, source, date: new Date(Date.parse(last.date) + days * 86_400_000).toISOString() };
-    expect(merged([last], [next]).all).toEqual([replaces ? next : last]);
-  },
-);
+  ['LF', ANNOTATED],
+  ['CRLF and a BOM', `\uFEFF${ANNOTATED.replaceAll('\n', '\r\n')}`],
+])('comments and unknown keys survive a new reading, with %s', (_, text) => {
+  const saved = read(text);
+  const fresh = read(usageFile({ 'Deployment/web/app': 'hours: 30, cpu: { p95: 1 }' }).replace('12-28', '12-29'));
+  const after = usageText(
+    { ...saved, measurements: mergeMeasurements(saved.measurements, fresh.measurements).all },
+    text,
+  );
+  const listComments = (all) => all.match(/# .*/g).sort();
+  expect(listComments(after)).toEqual(listComments(ANNOTATED));
+  expect(after).toContain('  # Leaks memory.\n  # Restart it weekly.\n  Deployment/web/app:');
+  expect(after).toContain('pods: 4 # one in each zone');
+  const [header, , web] = parseAllDocuments(after).map((one) => one.toJS());
+  expect(header.owner).toEqual({ team: 'platform' });
+  expect(web).toMatchObject({
+    ticket: [7],
+    containers: { 'Deployment/web/app': { gpu: { peak: 1 }, cpu: { p95: '1' }, memory: { rss: '250Mi' } } },
+  });
+  expect(usageText(read(after), after)).toBe(after);
+});
 
 test('a target with only a context says when it names no environment', () => {
   const withTargets = (targets) =>

@@ -6,11 +6,12 @@ import { COMPUTE } from '../kubernetes/objects/resource-names';
 import { quantityOf } from '../kubernetes/quantity';
 import { spell } from '../kubernetes/units';
 import { Data, isMap } from '../render/data';
+import { carryComments } from '../syntax/edit/carry-comments';
 import { toYaml } from '../syntax/edit/emit';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import { documentsIn } from '../syntax/scan/split';
 import { SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
-import { keyOfContainer, keyOfWorkload, SOURCES, type Measurement, type Use } from './measurement';
+import { keyOfContainer, keyOfWorkload, SOURCES, type Measurement, type UnknownKeys, type Use } from './measurement';
 
 export const USAGE_FOLDER = `${SNAPSHOT_FOLDER}/usage`;
 const VERSION_KEY = 'kube-headroom-usage';
@@ -21,6 +22,7 @@ const FLOW_DEPTH = 3;
 /** A document is parsed in one go, and the editor waits for that. */
 const MOST_IN_DOCUMENT = 200;
 
+const DOCUMENT_KEYS = ['namespace', 'source', 'date', 'labels', 'containers'];
 const COUNTS = ['hours', 'pods', 'samples', 'runs'] as const;
 const FIELDS_OF_USE = {
   typical: 'amount',
@@ -34,12 +36,16 @@ const FIELDS_OF_USE = {
   isFloor: 'boolean',
   scaledBy: 'string',
   setBy: 'string',
+  lacks: 'string',
+  keptFrom: 'string',
   days: 'days',
 } as const satisfies Record<keyof Use, string>;
 
 export interface UsageFile {
   readonly context: string;
   readonly measurements: readonly Measurement[];
+  /** The keys of the first document that this release does not know. */
+  readonly unknownKeys: object;
   /** By the key of the workload, with its namespace and with an empty one. */
   readonly byWorkload: ReadonlyMap<string, readonly Measurement[]>;
 }
@@ -75,7 +81,7 @@ export function* readUsageFile(text: string): Task<UsageFile | Unreadable> {
   try {
     const measurements = readings.flatMap(measurementsIn);
     const byWorkload = groupByEach(measurements, (one) => [one, { ...one, namespace: '' }].map(keyOfWorkload));
-    return { context, measurements, byWorkload };
+    return { context, measurements, byWorkload, unknownKeys: omitKeys(header, [VERSION_KEY, 'context']) };
   } catch (error) {
     if (error instanceof Damage) return { obstacle: `is damaged: ${error.message}` };
     throw error;
@@ -91,6 +97,12 @@ function measurementsIn(reading: Data): Measurement[] {
   const containers = reading.get('containers');
   if (containers.value !== null && !isMap(containers.value))
     throw new Damage(`namespace ${namespace} has no map of containers`);
+  const labels = reading
+    .get('labels')
+    .entries()
+    .map(([name, value]) => [name, value.string() ?? ''] as const);
+  const common = { namespace, source, date, labels: labels.length > 0 ? Object.fromEntries(labels) : undefined };
+  const unknownInDocument = omitKeys(reading, DOCUMENT_KEYS);
   return containers.entries().map(([key, entry]) => {
     const [kind, name, container, more] = key.split('/');
     if (!kind || !name || !container || more !== undefined) throw new Damage(`${key} is not KIND/NAME/CONTAINER`);
@@ -98,8 +110,19 @@ function measurementsIn(reading: Data): Measurement[] {
     const counts = COUNTS.map((count) => [count, valueOf(entry.get(count), 'number')]);
     const uses = COMPUTE.map((resource) => [resource, useIn(entry.get(resource))]);
     const figures = Object.fromEntries([...counts, ...uses]) as Partial<Measurement>;
-    return { ...figures, namespace, kind, name, container, source, date };
+    return { ...figures, ...common, kind, name, container, unknownKeys: findUnknownKeys(entry, unknownInDocument) };
   });
+}
+
+function findUnknownKeys(entry: Data, document: object): UnknownKeys | undefined {
+  const [cpu = {}, memory = {}] = COMPUTE.map((resource) => omitKeys(entry.get(resource), Object.keys(FIELDS_OF_USE)));
+  const all = { document, container: omitKeys(entry, [...COUNTS, ...COMPUTE]), cpu, memory };
+  return Object.values(all).some((keys) => Object.keys(keys).length > 0) ? all : undefined;
+}
+
+function omitKeys(map: Data | undefined, known: readonly string[]): object {
+  const entries = isMap(map?.value) ? Object.entries(map.value) : [];
+  return Object.fromEntries(entries.filter(([key]) => !known.includes(key)));
 }
 
 function useIn(use: Data): Use | undefined {
@@ -126,21 +149,31 @@ function damageAt({ path }: Data): Damage {
   return new Damage(`${path.slice(1).join(' ')} has no valid value`);
 }
 
-/** The order does not depend on the source's, so diffs stay small. */
-export function usageText(context: string, measurements: readonly Measurement[]): string {
+/**
+ * The order does not depend on the source's, so diffs stay small. The comments of `previousText` are kept.
+ */
+export function usageText(
+  { context, measurements, unknownKeys }: Omit<UsageFile, 'byWorkload'>,
+  previousText = '',
+): string {
   const sorted = measurements.toSorted((left, right) => compareText(keyOfContainer(left), keyOfContainer(right)));
-  const alike = groupBy(sorted, ({ namespace, source, date }) => `${namespace} ${source} ${date}`);
-  const readings = [...alike.values()].flatMap((own) => {
-    const [{ namespace, source, date }] = own;
+  const headOf = ({ namespace, source, date, labels, unknownKeys }: Measurement): object => ({
+    namespace,
+    source,
+    date,
+    labels,
+    ...unknownKeys?.document,
+  });
+  const readings = [...groupBy(sorted, (one) => JSON.stringify(headOf(one))).values()].flatMap((own) => {
     const entries = own.map((one) => [`${one.kind}/${one.name}/${one.container}`, entryOf(one)] as const);
     return inChunks(entries, MOST_IN_DOCUMENT).map((chunk) => ({
-      namespace,
-      source,
-      date,
+      ...headOf(own[0]),
       containers: Object.fromEntries(chunk),
     }));
   });
-  return [{ [VERSION_KEY]: VERSION, context }, ...readings].map((one) => toYaml(one, FLOW_DEPTH)).join('---\n');
+  const documents = [{ [VERSION_KEY]: VERSION, context, ...unknownKeys }, ...readings];
+  const text = documents.map((one) => toYaml(one, FLOW_DEPTH)).join('---\n');
+  return carryComments(previousText, text, (data) => new Data(data).get('namespace').string() ?? '');
 }
 
 function entryOf(measurement: Measurement): object {
@@ -152,7 +185,10 @@ function entryOf(measurement: Measurement): object {
   const uses = COMPUTE.map((resource) => {
     const use = measurement[resource];
     const keys = Object.keys(FIELDS_OF_USE) as (keyof Use)[];
-    return [resource, use && Object.fromEntries(keys.map((key) => [key, written(resource, use[key])]))];
+    const known = use ? keys.map((key) => [key, written(resource, use[key])] as const) : [];
+    const entries = [...known, ...Object.entries(measurement.unknownKeys?.[resource] ?? {})];
+    return [resource, entries.length > 0 ? Object.fromEntries(entries) : undefined];
   });
-  return Object.fromEntries([...COUNTS.map((count) => [count, measurement[count]]), ...uses]) as object;
+  const counts = COUNTS.map((count) => [count, measurement[count]]);
+  return { ...(Object.fromEntries([...counts, ...uses]) as object), ...measurement.unknownKeys?.container };
 }

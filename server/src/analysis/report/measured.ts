@@ -19,7 +19,8 @@ export function measuredSubjects(context: AnalysisContext, paths: readonly strin
 
 export function measuredEntryOf(context: AnalysisContext, subject: Subject): MeasuredEntry | undefined {
   const measured = measuredOf(context, subject);
-  if (measured.size === 0) return undefined;
+  // A template that a Rollout runs is reported under the Rollout.
+  if ([...measured.values()].every(({ runBy }) => runBy !== undefined)) return undefined;
   const { object, replicas } = subject.prediction;
   const all = sizedIn(subject, measured);
   const wasteOfOne = new Map<string, Total>();

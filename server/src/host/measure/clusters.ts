@@ -1,7 +1,24 @@
+// Finds the labels, whatever their names, that tell several clusters apart in one store.
+import { compareText, groupBy } from '../../base/collections';
 import { listedBriefly } from '../../kubernetes/units';
 import { ClusterError } from '../kubectl';
+import { selectorOf, SERIES } from './queries';
+import type { Series, Span, Store } from './store';
+import { figuresOf } from './summarise';
 
 export type Labels = Readonly<Record<string, string>>;
+
+const CLUSTER_LABEL = /cluster/i;
+/** Labels that describe the pod, its node, or one replica of a highly available Prometheus. */
+const WITHIN_CLUSTER_LABELS = [
+  /^(?:__name__|figure|namespace|pod|uid|owner_\w+)$/,
+  /(?:^|_)(?:node|host|instance)_?(?:name|ip|id|type|pool|group)?$|kubernetes_io_|availability_zone/i,
+  /replica/i,
+];
+/** Labels of a scrape configuration. Two scrape jobs often report the same pods. */
+const SCRAPE_LABEL = /^(?:job|service|endpoint)$/;
+/** Gaps in scraping can leave a few of a cluster's objects known only under another cluster's name. */
+const MOST_FOREIGN_SHARE = 0.1;
 
 /** Nothing was saved. Measuring again with one of the `choices` as its labels selects that cluster. */
 export class SeveralClustersError extends ClusterError {
@@ -15,4 +32,118 @@ export class SeveralClustersError extends ClusterError {
       `${storeName} holds several clusters: ${listedBriefly(names.map((values) => values.join('/')))}. Select one by its labels, for example with ${flags.join(' ')}, or under prometheus in the config.`,
     );
   }
+}
+
+/** The pods that some labels select. */
+interface Selection {
+  readonly labels: Labels;
+  readonly pods: readonly Series[];
+}
+
+/** The values of one label under which the same pods are reported. `value` is the one that has the most pods. */
+interface ValueGroup {
+  readonly value: string;
+  readonly values: ReadonlySet<string>;
+  readonly pods: readonly Series[];
+}
+
+/**
+ * Throws if the series of `objectsQuery` come from several clusters. A label separates clusters if its values have different
+ * pods, and if each pod's ReplicaSet and cAdvisor series have the same value as the pod. Replicas fail the first test. Shards of
+ * kube-state-metrics and per-node agents fail the second.
+ */
+export async function requireOneCluster(
+  store: Store,
+  objects: readonly Series[],
+  { labels, namespace }: { readonly labels: Labels; readonly namespace: string | undefined },
+  span: Span,
+): Promise<void> {
+  const figures = figuresOf(objects);
+  const replicaSets = groupBy(figures('ReplicaSet'), (one) => qualify(one, 'replicaset'));
+
+  const agreesWithReplicaSets = (name: string, { values, pods }: ValueGroup): boolean => {
+    const owners = pods.flatMap((pod) =>
+      pod.labels.owner_kind === 'ReplicaSet' ? [replicaSets.get(qualify(pod, 'owner_name'))] : [],
+    );
+    const known = owners.filter((series) => series !== undefined);
+    const own = known.filter((series) => series.some((one) => values.has(one.labels[name] ?? '')));
+    return known.length - own.length <= MOST_FOREIGN_SHARE * known.length;
+  };
+  const agreesWithCadvisor = async (within: Selection, name: string, group: ValueGroup): Promise<boolean> => {
+    const scope = { labels: { ...within.labels, ...(namespace && { namespace }), [name]: group.value } };
+    const selector = selectorOf('', scope, `__name__=~"${SERIES.cpu}|${SERIES.memory}"`);
+    const reported = await store.valuesOfLabel('pod', selector, span);
+    const [own = 0, known = 0] = [group, within].map(({ pods }) => {
+      const names = new Set(pods.map((pod) => pod.labels.pod));
+      return reported.filter((pod) => names.has(pod)).length;
+    });
+    return own > 0 && known - own <= MOST_FOREIGN_SHARE * known;
+  };
+  const splitByLabel = async (within: Selection, name: string): Promise<Selection[]> => {
+    const groups = groupValues(within.pods, name);
+    if (groups.length < 2) return [within];
+    let confirmed = CLUSTER_LABEL.test(name) ? groups.length : 0;
+    for (const group of groups)
+      if (confirmed < 2 && agreesWithReplicaSets(name, group) && (await agreesWithCadvisor(within, name, group)))
+        confirmed++;
+    if (confirmed < 2) return [within];
+    return groups.map(({ value, pods }) => ({ labels: { ...within.labels, [name]: value }, pods }));
+  };
+
+  let clusters: Selection[] = [{ labels, pods: figures('Pod') }];
+  for (const name of listCandidateLabels(figures('Pod'))) {
+    const parts: Selection[][] = [];
+    for (const cluster of clusters) parts.push(await splitByLabel(cluster, name));
+    clusters = parts.flat();
+  }
+  if (clusters.length > 1)
+    throw new SeveralClustersError(
+      store.name,
+      clusters.map((cluster) => cluster.labels),
+    );
+}
+
+/** The likeliest first: labels that are named after clusters, and then those with the fewest values. */
+function listCandidateLabels(pods: readonly Series[]): string[] {
+  const names = [...new Set(pods.flatMap(({ labels }) => Object.keys(labels)))];
+  return names
+    .filter((name) => CLUSTER_LABEL.test(name) || !WITHIN_CLUSTER_LABELS.some((pattern) => pattern.test(name)))
+    .map((name) => ({
+      name,
+      isNamed: CLUSTER_LABEL.test(name),
+      count: new Set(pods.map(({ labels }) => labels[name])).size,
+    }))
+    .filter(({ count }) => count > 1)
+    .sort(
+      (left, right) =>
+        Number(right.isNamed) - Number(left.isNamed) || left.count - right.count || compareText(left.name, right.name),
+    )
+    .map(({ name }) => name);
+}
+
+/** Two clusters may have pods of the same name, so only a shared UID proves that two values belong to one cluster. */
+function groupValues(pods: readonly Series[], name: string): ValueGroup[] {
+  const valueOf = ({ labels }: Series): string => labels[name] ?? '';
+  const byValue = groupBy(pods, valueOf);
+  const groups = new Map([...byValue.keys()].map((value) => [value, new Set([value])]));
+  const identify = (pod: Series): string | undefined =>
+    (pod.labels.uid ?? SCRAPE_LABEL.test(name)) ? `${qualify(pod, 'pod')}/${pod.labels.uid ?? ''}` : undefined;
+  for (const [identity, [first, ...copies]] of groupBy(pods, identify))
+    for (const copy of identity === undefined ? [] : copies) {
+      const [kept, joined] = [first, copy].map((pod) => groups.get(valueOf(pod)));
+      if (!kept || !joined || kept === joined) continue;
+      for (const value of joined) groups.set(value, kept.add(value));
+    }
+  const countPods = (value: string): number => byValue.get(value)?.length ?? 0;
+  return [...new Set(groups.values())]
+    .map((values) => ({
+      value: [...values].reduce((best, value) => (countPods(value) > countPods(best) ? value : best)),
+      values,
+      pods: [...values].flatMap((value) => byValue.get(value) ?? []),
+    }))
+    .sort((left, right) => compareText(left.value, right.value));
+}
+
+function qualify({ labels }: Series, label: string): string {
+  return `${labels.namespace ?? ''}/${labels[label] ?? ''}`;
 }

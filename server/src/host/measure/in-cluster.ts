@@ -18,10 +18,13 @@ const KNOWN_SERVICES: readonly Readonly<Record<string, string>>[] = [
   { 'app.kubernetes.io/name': 'victoria-metrics-single' },
 ];
 
+/** The query is an argument of kubectl, and Windows limits a whole command line to 32,767 characters. */
+const LONGEST_PATH = 30_000;
+
 /** kubectl keeps the status and the body of a failed answer to itself, and tells them only by these words. */
 const STATUSES: readonly (readonly [RegExp, number])[] = [
   [/\(Forbidden\)|\(Unauthorized\)|must be logged in/, 403],
-  [/request is invalid|\(Invalid\)|\(RequestEntityTooLarge\)/, 422],
+  [/request is invalid|\(Invalid\)|\(RequestEntityTooLarge\)|status code (?:414|431)/, 422],
   [/\(Timeout\)|\(ServiceUnavailable\): the server is currently unable/, 504],
 ];
 
@@ -44,7 +47,9 @@ function transportThrough(kubectl: Kubectl, context: string, service: Data): Tra
   return {
     name,
     async send(path, parameters) {
-      const answer = await kubectl.raw(context, `${root}/${path}?${parameters.toString()}`);
+      const fullPath = `${root}/${path}?${parameters.toString()}`;
+      if (fullPath.length > LONGEST_PATH) throw new StoreError('size', `A query for ${name} is too long for kubectl.`);
+      const answer = await kubectl.raw(context, fullPath);
       if ('body' in answer) return { status: 200, body: answer.body };
       const [, status] = STATUSES.find(([words]) => words.test(answer.refusal)) ?? [];
       if (status) return { status, body: answer.refusal };

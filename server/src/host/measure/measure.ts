@@ -1,24 +1,23 @@
-import { mkdir } from 'node:fs/promises';
-import writeFileAtomic from 'write-file-atomic';
 import { groupBy } from '../../base/collections';
-import { folderOf, relativeTo } from '../../base/paths';
+import { relativeTo } from '../../base/paths';
 import { finish } from '../../base/task';
 import { entriesFor, type PrometheusEntry } from '../../config/usage';
 import { listed, plural } from '../../kubernetes/units';
-import { scarcityOf, type Measurement } from '../../usage/measurement';
-import { merged } from '../../usage/merge';
-import { readUsageFile, usageFileOf, usageText } from '../../usage/usage-file';
+import { MOST_DAYS, scarcityOf, type Measurement } from '../../usage/measurement';
+import { mergeMeasurements } from '../../usage/merge';
+import { readUsageFile, usageFileOf, usageText, type UsageFile } from '../../usage/usage-file';
 import { SOURCE_NAMES } from '../../usage/words';
 import { requireNamespaceName } from '../check-namespaces';
 import { configIn, isMappedTo } from '../context-mapping';
 import { ClusterError, Kubectl, type KubectlOptions } from '../kubectl';
 import { textIn } from '../text-in';
 import { timestampOf } from '../today';
+import { updateFile } from '../update-file';
 import { nameOfUrl, transportTo } from './by-url';
 import { readFromCluster } from './read-from-cluster';
 import { readKrr, type KrrResult } from './read-krr';
 import { readPrometheus } from './read-prometheus';
-import { DEFAULT_DAYS, MOST_DAYS, type Reading, type ReadingRequest } from './reading';
+import { DEFAULT_DAYS, type Reading, type ReadingRequest } from './reading';
 import { Store } from './store';
 
 /** For each query, which may go over weeks of samples. */
@@ -50,7 +49,7 @@ export async function measure(request: MeasureRequest): Promise<MeasureResult> {
   if (namespace !== undefined) requireNamespaceName(namespace);
   const file = usageFileOf(root, context);
   // A file that cannot be added to is better known before the wait. It may also change meanwhile.
-  await savedIn(file, request);
+  parseSaved(await textIn(file), request);
   const { failures, notes, ...reading } = await read(request);
   // No workload has a slash in its name, and the file's keys could not hold one.
   const measurements = reading.measurements.filter(
@@ -61,9 +60,11 @@ export async function measure(request: MeasureRequest): Promise<MeasureResult> {
     throw new ClusterError(
       [`There is nothing to save${namespace ? ` for namespace ${namespace}` : ''}.`, ...notes].join(' '),
     );
-  const { all, kept } = merged(await savedIn(file, request), measurements);
-  await mkdir(folderOf(file), { recursive: true });
-  await writeFileAtomic(file, usageText(context, all));
+  const { kept } = await updateFile(file, (text) => {
+    const saved = parseSaved(text, request);
+    const merged = mergeMeasurements(saved.measurements, measurements);
+    return { text: usageText({ ...saved, measurements: merged.all }, text), kept: merged.kept };
+  });
   const isMapped = await isMappedTo(root, request.from ?? root, context);
   return { file, summary: summaryOf(context, measurements, kept), failures, notes, isMapped };
 }
@@ -84,14 +85,13 @@ async function read(request: MeasureRequest): Promise<Reading> {
   return readPrometheus(new Store(transportTo(prometheus.url, { ...request, ...prometheus }), timeoutSeconds), reading);
 }
 
-async function savedIn(file: string, { root, context }: MeasureRequest): Promise<readonly Measurement[]> {
-  const text = await textIn(file);
-  if (text.trim() === '') return [];
+function parseSaved(text: string, { root, context }: MeasureRequest): Omit<UsageFile, 'byWorkload'> {
+  if (text.trim() === '') return { context, measurements: [], unknownKeys: {} };
   const saved = finish(readUsageFile(text));
-  if ('context' in saved && saved.context === context) return saved.measurements;
+  if ('context' in saved && saved.context === context) return saved;
   const obstacle = 'obstacle' in saved ? saved.obstacle : `is the usage file of context ${saved.context}`;
   throw new ClusterError(
-    `${relativeTo(root, file)} ${obstacle}. It was left as it is: to start afresh, delete it and measure again.`,
+    `${relativeTo(root, usageFileOf(root, context))} ${obstacle}. It was left as it is: to start afresh, delete it and measure again.`,
   );
 }
 

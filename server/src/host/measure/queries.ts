@@ -20,7 +20,8 @@ export const OWNER_SERIES: Readonly<Record<string, readonly [series: string, lab
 };
 
 const HPA = 'kube_horizontalpodautoscaler';
-const KILL_SERIES = ['container', 'init_container'].flatMap((role) =>
+const ROLES = ['container', 'init_container'];
+const KILL_SERIES = ROLES.flatMap((role) =>
   ['last_terminated', 'terminated'].map((state) => `kube_pod_${role}_status_${state}_reason`),
 );
 /** Two scrapes fall into this, at any usual interval. */
@@ -52,20 +53,24 @@ function perContainer(query: string): string {
   return `max by (pod, container) (${query})`;
 }
 
-/** Who owns what, which pods were killed, and what the autoscalers scale on. */
+/** Who owns what, which pods were killed, and what the autoscalers scale on. Owners keep the labels that may name a cluster. */
 export function objectsQuery(scope: Scope): string {
   const ever = (series: string, ...more: string[]): string =>
     `max_over_time(${selectorOf(series, scope, ...more)}[${scope.seconds}s])`;
-  const owners = Object.entries(OWNER_SERIES).map(([kind, [series, label]]): [string, string] => [
+  const owners = Object.entries(OWNER_SERIES).map(([kind, [series]]): [string, string] => [
     kind,
-    `max by (${label}, owner_kind, owner_name, cluster) (${ever(series, 'owner_is_controller!="false"')})`,
+    `max without (container, instance) (${ever(series, 'owner_is_controller!="false"')})`,
   ]);
+  const ofStatus = (suffix: string): string =>
+    perContainer(ROLES.map((role) => ever(`kube_pod_${role}_status_${suffix}`)).join(' or '));
   const targets = `max by (horizontalpodautoscaler, metric_name) (${selectorOf(`${HPA}_spec_target_metric`, scope)})`;
   const scaled = `max by (horizontalpodautoscaler, scaletargetref_kind, scaletargetref_name) (${selectorOf(`${HPA}_info`, scope)})`;
   return together({
     ...Object.fromEntries(owners),
     killed: perContainer(KILL_SERIES.map((series) => `${ever(series, 'reason="OOMKilled"')} > 0`).join(' or ')),
-    terminated: `count(${ever(SERIES.terminated)})`,
+    lastTerminated: `count(${ofStatus('last_terminated_reason')})`,
+    terminated: ofStatus('terminated_reason'),
+    restarts: ofStatus('restarts_total'),
     targets,
     scaled,
   });
@@ -78,6 +83,7 @@ function cpuOver(scope: Scope, seconds: number): string {
 
 export function wholeWindowQuery(scope: Scope): string {
   const cpu = cpuOver(scope, scope.seconds);
+  const memory = selectorOf(SERIES.memory, scope, ...CONTAINERS);
   const total = (series: string): string =>
     `sum by (pod, container) (increase(${selectorOf(series, scope, ...CONTAINERS)}[${scope.seconds}s]))`;
   return together({
@@ -86,7 +92,8 @@ export function wholeWindowQuery(scope: Scope): string {
     peak: `max_over_time(${cpu})`,
     periods: total(SERIES.periods),
     throttled: total(SERIES.throttled),
-    samples: perContainer(`count_over_time(${selectorOf(SERIES.memory, scope, ...CONTAINERS)}[${scope.seconds}s])`),
+    samples: perContainer(`count_over_time(${memory}[${scope.seconds}s])`),
+    latestMemory: perContainer(`max_over_time(${memory}[1h])`),
   });
 }
 
@@ -103,9 +110,9 @@ export function memoryByStepQuery(scope: Scope, step: number): string {
 /** The limits at which pods were throttled or killed. A StatefulSet's pod keeps its name when it gets another limit. */
 export function limitsQuery(scope: Scope): string {
   const limitWhile = (resource: string, labels: string, condition: string): string => {
-    const limits = ['container', 'init_container']
-      .map((role) => selectorOf(`kube_pod_${role}_resource_limits`, scope, `resource="${resource}"`))
-      .map((selector) => `min_over_time(${selector}[${STEP}])`);
+    const limits = ROLES.map((role) =>
+      selectorOf(`kube_pod_${role}_resource_limits`, scope, `resource="${resource}"`),
+    ).map((selector) => `min_over_time(${selector}[${STEP}])`);
     return `(min by (${labels}) (${limits.join(' or ')}) and on (${labels}) (${condition}))[${scope.seconds}s:${STEP}]`;
   };
   const rateOf = (series: string): string => `rate(${selectorOf(series, scope, ...CONTAINERS)}[${STEP}])`;

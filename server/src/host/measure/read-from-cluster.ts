@@ -5,7 +5,7 @@ import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { decode } from '../../manifest/decode';
 import { Data } from '../../render/data';
 import { autoscalersOn } from '../../usage/autoscaled';
-import { keyOfContainer, keyOfWorkload, type Measurement, type Use } from '../../usage/measurement';
+import { keyOfContainer, keyOfWorkload, type Coverage, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError, type Kubectl } from '../kubectl';
 import { SeveralClustersError } from './clusters';
 import { transportsAmong } from './in-cluster';
@@ -19,10 +19,12 @@ import { Store, StoreError } from './store';
 /** Where Prometheus is looked for by a user who may not list all Services. */
 const USUAL_NAMESPACE = 'monitoring';
 const MOST_STORES_TRIED = 3;
+const VERTICAL_AUTOSCALERS = 'verticalpodautoscalers.autoscaling.k8s.io';
 
 export async function readFromCluster(kubectl: Kubectl, context: string, request: ReadingRequest): Promise<Reading> {
   const { namespace, date, onProgress } = request;
   const lacks: string[] = [];
+  const forbidden = new Set<string>();
   /** In all namespaces where that is allowed, and otherwise in the context's own. */
   const list = async (
     resource: string,
@@ -33,6 +35,7 @@ export async function readFromCluster(kubectl: Kubectl, context: string, request
     onProgress?.(0, 1, `Listing ${noun}`);
     const listing = await kubectl.list(context, [resource, within ? `--namespace=${within}` : '--all-namespaces']);
     if ('items' in listing) return listing.items;
+    if (listing.isForbidden) forbidden.add(resource);
     if (within || !listing.isForbidden) {
       lacks.push(
         `No ${noun} were read${listing.isForbidden ? ` in namespace ${within ?? ''}` : ''}: ${listing.refusal}.`,
@@ -58,8 +61,9 @@ export async function readFromCluster(kubectl: Kubectl, context: string, request
       return undefined;
     });
   }
-  const vertical = await list('verticalpodautoscalers.autoscaling.k8s.io', 'VerticalPodAutoscalers');
-  if (stored) return { ...stored, measurements: withAutoscalers(stored.measurements, vertical) };
+  const vertical = await list(VERTICAL_AUTOSCALERS, 'VerticalPodAutoscalers');
+  const coverage = { hasVerticalAutoscalers: !forbidden.has(VERTICAL_AUTOSCALERS) };
+  if (stored) return { ...stored, measurements: withAutoscalers(stored.measurements, vertical, coverage) };
 
   const metrics = await list('pods.metrics.k8s.io', 'pod metrics');
   const objects: unknown[] = [];
@@ -71,11 +75,15 @@ export async function readFromCluster(kubectl: Kubectl, context: string, request
       `Context ${context} has nothing to measure from. ${[...failures, ...lacks].join(' ')} If there is a Prometheus, give its URL.`,
     );
   const horizontal = await list('horizontalpodautoscalers.autoscaling', 'HorizontalPodAutoscalers');
-  return { measurements: withAutoscalers(all, [...vertical, ...horizontal]), failures, notes: lacks };
+  return { measurements: withAutoscalers(all, [...vertical, ...horizontal], coverage), failures, notes: lacks };
 }
 
 /** The files may not hold the autoscalers that the cluster has. */
-function withAutoscalers(measurements: readonly Measurement[], items: readonly unknown[]): Measurement[] {
+function withAutoscalers(
+  measurements: readonly Measurement[],
+  items: readonly unknown[],
+  coverage: Coverage,
+): Measurement[] {
   const decoded = items.flatMap((item): readonly KubernetesObject[] => {
     const [apiVersion, kind, metadata, spec] = ['apiVersion', 'kind', 'metadata', 'spec'].map(
       (key) => new Data(item).get(key).value,
@@ -99,6 +107,11 @@ function withAutoscalers(measurements: readonly Measurement[], items: readonly u
       );
       return use && { ...use, scaledBy, setBy };
     };
-    return { ...measurement, cpu: marked('cpu'), memory: marked('memory') };
+    return {
+      ...measurement,
+      coverage: { ...measurement.coverage, ...coverage },
+      cpu: marked('cpu'),
+      memory: marked('memory'),
+    };
   });
 }

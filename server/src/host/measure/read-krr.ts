@@ -63,8 +63,8 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
           ...identity,
           hours: hours < DAY_HOURS ? Math.floor(hours) : undefined,
           runs: isBatch(identity) && pods > 0 ? pods : undefined,
-          cpu: useIn(scan, 'cpu', result.get('config')),
-          memory: useIn(scan, 'memory', result.get('config')),
+          cpu: useIn(scan, 'cpu', result),
+          memory: useIn(scan, 'memory', result),
         },
       ];
     });
@@ -85,7 +85,7 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
   };
 }
 
-function useIn(scan: Data, resource: ComputeResource, config: Data): Use | undefined {
+function useIn(scan: Data, resource: ComputeResource, result: Data): Use | undefined {
   const { value } = scan.get('recommended', 'requests', resource, 'value');
   const info = scan.get('recommended', 'info', resource).string() ?? '';
   const isScaled =
@@ -94,11 +94,13 @@ function useIn(scan: Data, resource: ComputeResource, config: Data): Use | undef
   if (typeof value !== 'number') return scaledBy && { scaledBy };
   const [setting, usual, unit] = FLOORS[resource];
   const recommended = amountOf(resource, value);
-  const floor = amountOf(resource, (Number(config.get(setting).string() ?? usual) || 0) * unit);
+  const floor = amountOf(resource, (Number(result.get('config', setting).string() ?? usual) || 0) * unit);
+  // KRR looks for OOM kills only with --use-oomkill-data.
+  const seesKills = resource === 'memory' && result.get('strategy', 'settings', 'use_oomkill_data').isTrue;
   return {
     recommended,
     isFloor: recommended <= floor || undefined,
-    kills: info.includes('OOMKill') ? 1 : undefined,
+    kills: info.includes('OOMKill') ? 1 : seesKills ? 0 : undefined,
     scaledBy,
   };
 }

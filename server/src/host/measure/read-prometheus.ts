@@ -3,9 +3,9 @@ import { groupBy, inChunks } from '../../base/collections';
 import { sideBySide } from '../../base/side-by-side';
 import { listed, listedBriefly, plural } from '../../kubernetes/units';
 import { WORKLOAD_KINDS } from '../../manifest/kinds';
-import { DAY_HOURS, type Measurement } from '../../usage/measurement';
+import { DAY_HOURS, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../kubectl';
-import { SeveralClustersError } from './clusters';
+import { requireOneCluster } from './clusters';
 import {
   cpuByStepQuery,
   limitsQuery,
@@ -23,15 +23,14 @@ import { DAY, figuresOf, HOUR, summarise, troubledPodsIn } from './summarise';
 
 const NAMESPACES_AT_ONCE = 3;
 const QUERIES_EACH = 4;
-/** More names than this could make a URL too long. */
+/** A query that is still too long for its transport or its store is split further. */
 const MOST_PODS_NAMED = 100;
 
 /** The figures that may be absent, each with its series and what is then unknown. Every namespace should have the first two. */
 const EXPECTED: readonly (readonly [figure: string, series: string, consequence: string, isEverywhere?: true])[] = [
   ['p95', `${SERIES.cpu} with two samples in five minutes`, 'CPU is unknown', true],
   ['memoryByHour', SERIES.memory, 'memory is unknown', true],
-  ['periods', SERIES.periods, 'throttling is unknown, unless no container has a CPU limit'],
-  ['terminated', SERIES.terminated, 'kills are unknown, unless no container has restarted'],
+  ['throttled', SERIES.throttled, 'throttling is unknown, unless no container has a CPU limit'],
 ];
 
 interface NamespaceReading {
@@ -47,45 +46,56 @@ interface NamespaceReading {
 export async function readPrometheus(store: Store, request: ReadingRequest): Promise<Reading> {
   const { labels, days, onProgress } = request;
   const end = Date.parse(request.date) / 1000;
+  const window = { start: end - days * DAY, end };
   const namespaces = request.namespace
     ? [request.namespace]
-    : await store.valuesOfLabel('namespace', selectorOf(SERIES.owners, { labels }), { start: end - days * DAY, end });
+    : await store.valuesOfLabel('namespace', selectorOf(SERIES.owners, { labels }), window);
   if (namespaces.length === 0) throw new ClusterError(lacking(store, [SERIES.owners], days));
   const readings: NamespaceReading[] = [];
-  const clusters = new Set<string>();
   let answered = 0;
   let fatal: StoreError | undefined;
-  const readOne = async (namespace: string): Promise<NamespaceReading> => {
-    const onAnswer = (): void =>
-      onProgress?.(++answered, namespaces.length * QUERIES_EACH, `Reading namespace ${namespace}`);
-    try {
-      if (fatal) throw fatal;
-      const all = await seriesOf(store, { labels: { ...labels, namespace }, seconds: days * DAY }, end, onAnswer);
-      for (const { labels: own } of figuresOf(all)('Pod')) if (own.cluster) clusters.add(own.cluster);
-      const { measurements, orphans } = summarise(all, namespace, request);
-      const figures = new Set(all.map((one) => one.labels.figure));
-      return { namespace, measurements: measurements.filter(isWorthSaving), orphans, figures };
-    } catch (error) {
-      if (!(error instanceof StoreError)) throw error;
-      if (error.fault === 'connection' || (error.fault === 'credentials' && answered === 0)) fatal = error;
-      return { namespace, measurements: [], orphans: [], figures: new Set(), failure: error.message };
-    }
-  };
+  /** A failure spoils only its own namespace, unless the others would fail too. */
+  const readEach = (
+    names: readonly string[],
+    read: (namespace: string, scope: Scope, onAnswer: () => void) => Promise<void>,
+  ): Promise<void> =>
+    sideBySide(names, NAMESPACES_AT_ONCE, async (namespace) => {
+      const onAnswer = (): void =>
+        onProgress?.(++answered, namespaces.length * QUERIES_EACH, `Reading namespace ${namespace}`);
+      try {
+        if (fatal) throw fatal;
+        await read(namespace, { labels: { ...labels, namespace }, seconds: days * DAY }, onAnswer);
+      } catch (error) {
+        if (!(error instanceof StoreError)) throw error;
+        if (error.fault === 'connection' || (error.fault === 'credentials' && answered === 0)) fatal = error;
+        readings.push({ namespace, measurements: [], orphans: [], figures: new Set(), failure: error.message });
+      }
+    });
+
   onProgress?.(0, namespaces.length * QUERIES_EACH, `Asking ${store.name}`);
-  await sideBySide(namespaces, NAMESPACES_AT_ONCE, async (namespace) => {
-    readings.push(await readOne(namespace));
+  const objects = new Map<string, Series[]>();
+  await readEach(namespaces, async (namespace, scope, onAnswer) => {
+    objects.set(namespace, await inPartsOfTime(store, scope, end));
+    onAnswer();
   });
-  if (clusters.size > 1)
-    throw new SeveralClustersError(
-      store.name,
-      [...clusters].sort().map((cluster) => ({ ...labels, cluster })),
-    );
+  await requireOneCluster(store, [...objects.values()].flat(), request, window);
+  await readEach([...objects.keys()], async (namespace, scope, onAnswer) => {
+    const all = await addUse(store, objects.get(namespace) ?? [], scope, end, onAnswer);
+    const { measurements, orphans } = summarise(all, namespace, request);
+    const figures = new Set(all.map((one) => one.labels.figure));
+    readings.push({ namespace, measurements: measurements.filter(isWorthSaving), orphans, figures });
+  });
   return readingOf(store, readings, days, fatal);
 }
 
-async function seriesOf(store: Store, scope: Scope, end: number, onAnswer: () => void): Promise<Series[]> {
-  const objects = await inPartsOfTime(store, scope, end);
-  onAnswer();
+/** Returns `objects`, and the series of what their pods used. */
+async function addUse(
+  store: Store,
+  objects: readonly Series[],
+  scope: Scope,
+  end: number,
+  onAnswer: () => void,
+): Promise<Series[]> {
   const pods = [...new Set(figuresOf(objects)('Pod').flatMap(({ labels }) => labels.pod ?? []))];
   const byStep = (step: number): Span => ({ start: end - scope.seconds + step, end, step });
   const questions: [(part: Scope) => string, Span][] = [
@@ -188,13 +198,26 @@ function unknownsIn(readings: readonly NamespaceReading[]): string[] {
       ? `There is no series ${series} in ${listedBriefly(names)}, so ${consequence} there.`
       : [];
   });
-  const killed = measured
-    .flatMap(({ measurements }) => measurements)
-    .flatMap(({ name, container, memory }) => (memory?.kills && !memory.limit ? `${name}/${container}` : []));
-  if (killed.length === 0) return absent;
+  const describeGap = (series: string, consequence: string, isAffected: (memory: Use) => boolean): string[] => {
+    const names = measured
+      .flatMap(({ measurements }) => measurements)
+      .flatMap(({ name, container, memory }) => (memory && isAffected(memory) ? `${name}/${container}` : []));
+    return names.length > 0
+      ? [`There is no series ${series} for ${listedBriefly(names.sort())}, so ${consequence}.`]
+      : [];
+  };
   return [
     ...absent,
-    `There is no series ${SERIES.limits} for ${listedBriefly(killed.sort())}, so the limit of a kill is unknown, if it had one.`,
+    ...describeGap(
+      SERIES.terminated,
+      'OOM kills are unknown, and no memory limit is lowered there',
+      ({ kills }) => kills === undefined,
+    ),
+    ...describeGap(
+      SERIES.limits,
+      'the limit of a kill is unknown, if it had one',
+      ({ kills, limit }) => Boolean(kills) && !limit,
+    ),
   ];
 }
 

@@ -5,8 +5,13 @@ import { Data } from '../../render/data';
 import { DAY_HOURS, HOUR_MS, type Measurement, type Use } from '../../usage/measurement';
 import { amountOf } from './reading';
 
-/** The recommender never advises less for a pod, and shares this among its containers. */
-const POD_FLOORS = { cpu: 25n * MILLI, memory: 250n * MEBI };
+/**
+ * The recommender never advises less for a pod, and shares this among its containers. These are its own defaults, and those of
+ * the chart that Goldilocks installs.
+ */
+const POD_FLOORS = { cpu: [25n * MILLI, 15n * MILLI], memory: [250n * MEBI, 100n * MEBI] };
+/** A larger estimate is not taken for an installation's own floor. */
+const HIGHEST_FLOORS = { cpu: 100n * MILLI, memory: 512n * MEBI };
 
 export function recommendationsIn(items: readonly unknown[], date: string): Measurement[] {
   return items.flatMap((item) => {
@@ -39,11 +44,21 @@ function nanosAt(recommendation: Data, bound: string, resource: ComputeResource)
   return quantityOf(recommendation.get(bound, resource).string() ?? '')?.nanos;
 }
 
+/** `target` is clamped by the VPA's minAllowed and maxAllowed, so it may say nothing about use. */
 function useIn(recommendation: Data, resource: ComputeResource, containers: number): Use | undefined {
-  const target = nanosAt(recommendation, 'target', resource);
-  if (target === undefined) return undefined;
-  const isFloor = target === (POD_FLOORS[resource] / BigInt(containers) / floorStep(resource)) * floorStep(resource);
-  return { recommended: amountOf(resource, Number(target) / Number(UNIT)), isFloor: isFloor || undefined };
+  const [uncapped, target, lower] = ['uncappedTarget', 'target', 'lowerBound'].map((bound) =>
+    nanosAt(recommendation, bound, resource),
+  );
+  const estimate = uncapped ?? target;
+  if (estimate === undefined) return undefined;
+  const step = floorStep(resource);
+  const isKnownFloor = POD_FLOORS[resource].some((floor) => estimate === (floor / BigInt(containers) / step) * step);
+  // The lower bound is below the estimate, unless a floor has raised both.
+  const isOwnFloor = estimate === lower && estimate <= HIGHEST_FLOORS[resource];
+  return {
+    recommended: amountOf(resource, Number(estimate) / Number(UNIT)),
+    isFloor: isKnownFloor || isOwnFloor || undefined,
+  };
 }
 
 function floorStep(resource: ComputeResource): bigint {
@@ -62,6 +77,10 @@ function hoursIfYoung(autoscaler: Data, recommendation: Data, date: string): num
   if (condition('LowConfidence')) return hours < DAY_HOURS ? hours : 0;
   const [target = 0n, upper] = ['target', 'upperBound'].map((bound) => nanosAt(recommendation, bound, 'cpu'));
   // A recommender may have been given history from before the object was made.
-  const hasDay = upper !== undefined && target < upper && upper < 2n * target;
+  const isCapped = autoscaler
+    .get('spec', 'resourcePolicy', 'containerPolicies')
+    .items()
+    .some((policy) => ['minAllowed', 'maxAllowed'].some((bound) => policy.get(bound, 'cpu').present));
+  const hasDay = !isCapped && upper !== undefined && target < upper && upper < 2n * target;
   return hours < DAY_HOURS && !hasDay ? hours : undefined;
 }

@@ -30,12 +30,10 @@ export function samplesIn(metrics: readonly unknown[], objects: readonly unknown
   });
   return [...groupBy(samples, keyOfContainer).values()].map((own) => {
     const [{ namespace, kind, name, container }] = own;
-    const useOf = (resource: ComputeResource): Use => {
-      const nanos = own.reduce(
-        (most, { usage }) => largest(most, quantityOf(usage.get(resource).string() ?? '')?.nanos),
-        0n,
-      );
-      return { sample: amountOf(resource, Number(nanos) / Number(UNIT)) };
+    const useOf = (resource: ComputeResource): Use | undefined => {
+      const amounts = own.flatMap(({ usage }) => quantityOf(usage.get(resource).string() ?? '')?.nanos ?? []);
+      const nanos = amounts.reduce((most, amount) => largest(most, amount), 0n);
+      return amounts.length > 0 ? { sample: amountOf(resource, Number(nanos) / Number(UNIT)) } : undefined;
     };
     return {
       namespace,

@@ -4,7 +4,6 @@ import type { Measurement } from '../../usage/measurement';
 
 /** A day more than a week, so that what comes weekly is always seen whole. */
 export const DEFAULT_DAYS = 8;
-export const MOST_DAYS = 90;
 /** In cores or bytes. More is a fault of the source's, and may not fit a quantity. */
 const MOST = 2 ** 50;
 

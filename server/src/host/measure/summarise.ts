@@ -49,7 +49,13 @@ export function troubledPodsIn(all: readonly Series[]): string[] {
   return [...new Set(troubled.flatMap(([{ labels }]) => labels.pod ?? []))];
 }
 
-export function summarise(all: readonly Series[], namespace: string, { date, days }: ReadingRequest): Summary {
+export function summarise(
+  answers: readonly Series[],
+  namespace: string,
+  { date, days, labels: selection }: ReadingRequest,
+): Summary {
+  const window = { end: Date.parse(date) / 1000, days };
+  const all = addLatestHour(answers, window.end);
   const figures = figuresOf(all);
   const owners = ownersIn(figures);
   const ofContainers = all.filter(({ labels, points }) => labels.container && points.length > 0);
@@ -58,7 +64,6 @@ export function summarise(all: readonly Series[], namespace: string, { date, day
     const workload = workloads.get(pod);
     return workload && `${keyOfOwner(workload)}/${container}`;
   });
-  const window = { end: Date.parse(date) / 1000, days };
   const measurements = [...byContainer.values()].flatMap((series): Measurement[] => {
     const [
       {
@@ -79,20 +84,60 @@ export function summarise(all: readonly Series[], namespace: string, { date, day
     const scaled = (resource: ComputeResource, use: Use | undefined): Use | undefined =>
       use && { ...use, scaledBy: scalerOf(figures, workload, resource) };
     const identity = { namespace, kind, name, container, source: 'prometheus', date } as const;
+    const lastGap = hours.lastIndexOf(undefined);
+    const memory = memoryOf(own, window);
+    const missesLatestHour = own('latestMemory').length === 0 && !isBatch(identity);
     return [
       {
         ...identity,
+        labels: Object.keys(selection).length > 0 ? selection : undefined,
+        coverage: { hours: lastGap < 0 ? hours.length : Math.max(0, hours.length - lastGap - 2) },
         // It ran for only a part of its first hour, unless that is the window's.
         hours: active === 0 ? wholeDays * DAY_HOURS : active - Number(hours[0] === undefined),
         pods: seen.length,
         samples: own('samples').reduce((most, one) => Math.max(most, valueOf(one)), 0) || undefined,
         runs: isBatch(identity) ? (kind === 'CronJob' ? jobs.size : stretches) : undefined,
         cpu: scaled('cpu', cpuOf(own, window)),
-        memory: scaled('memory', memoryOf(own, window)),
+        memory: scaled(
+          'memory',
+          memory && {
+            ...memory,
+            kills: countKills(own, figures, isBatch(identity)),
+            lacks: missesLatestHour ? 'latest-hour' : undefined,
+          },
+        ),
       },
     ];
   });
-  return { measurements, orphans: [...workloads].flatMap(([pod, workload]) => (workload ? [] : [pod])) };
+  const measuredPods = new Set(
+    [...figures('memoryByHour'), ...figures('p95')].flatMap(({ labels }) => labels.pod ?? []),
+  );
+  return { measurements, orphans: [...measuredPods].filter((pod) => workloads.has(pod) && !workloads.get(pod)) };
+}
+
+/** VictoriaMetrics and caching frontends move the steps of a range query onto whole hours, which leaves out the latest minutes. */
+function addLatestHour(all: readonly Series[], end: number): Series[] {
+  const keyOf = ({ labels: { pod = '', container = '' } }: Series): string => `${pod}/${container}`;
+  const figures = figuresOf(all);
+  const hourly = new Map(figures('memoryByHour').map((series) => [keyOf(series), series]));
+  for (const latest of figures('latestMemory')) {
+    const { points = [] } = hourly.get(keyOf(latest)) ?? {};
+    const labels = { ...latest.labels, figure: 'memoryByHour' };
+    if (!points.some(([time]) => time === end))
+      hourly.set(keyOf(latest), { labels, points: [...points, ...latest.points] });
+  }
+  return [...all.filter(({ labels }) => labels.figure !== 'memoryByHour'), ...hourly.values()];
+}
+
+/**
+ * kube-state-metrics gives a last termination reason only for a container that has restarted, and many installations drop that
+ * series. Its absence therefore means no kills only if the namespace has it, or if other series rule out a kill.
+ */
+function countKills(own: Figures, ofNamespace: Figures, runsToCompletion: boolean): number | undefined {
+  const kills = new Set(own('killed').map(({ labels }) => labels.pod)).size;
+  if (kills > 0 || ofNamespace('lastTerminated').length > 0) return kills;
+  const hasStatus = own(runsToCompletion ? 'terminated' : 'restarts').length > 0;
+  return hasStatus && sumOf(own('restarts')) === 0 ? 0 : undefined;
 }
 
 function ownersIn(figures: Figures): Owners {
@@ -129,7 +174,7 @@ function cpuOf(own: Figures, window: Window): Use | undefined {
     .filter(({ labels }) => limits.has(labels.pod))
     .sort((left, right) => valueOf(right) - valueOf(left));
   return {
-    typical: amountOf('cpu', medianOf(ofLasting('typical').map(valueOf))),
+    typical: own('typical').length > 0 ? amountOf('cpu', medianOf(ofLasting('typical').map(valueOf))) : undefined,
     p95: highestOf('cpu', ofLasting('p95')),
     peak: highestOf('cpu', own('peak')),
     throttled: throttlingOf(own),
@@ -140,7 +185,7 @@ function cpuOf(own: Figures, window: Window): Use | undefined {
 
 function throttlingOf(own: Figures): number | undefined {
   const periods = sumOf(own('periods'));
-  return periods > 0 ? Math.round((100 * sumOf(own('throttled'))) / periods) : undefined;
+  return periods > 0 && own('throttled').length > 0 ? Math.round((100 * sumOf(own('throttled'))) / periods) : undefined;
 }
 
 /** A pod that lived for an hour or so shows little but its start. Such pods count only where they do a real share of the work. */
@@ -156,7 +201,6 @@ function memoryOf(own: Figures, window: Window): Use | undefined {
   return {
     typical: amountOf('memory', medianOf(series.flatMap(({ points }) => points.map(([, value]) => value)))),
     peak: highestOf('memory', series),
-    kills: new Set(own('killed').map(({ labels }) => labels.pod)).size,
     limit: highestOf('memory', own('memoryLimit')),
     days: daysOf('memory', series, window),
   };
@@ -164,7 +208,7 @@ function memoryOf(own: Figures, window: Window): Use | undefined {
 
 function highestOf(resource: ComputeResource, all: readonly Series[]): bigint | undefined {
   const highest = all.flatMap(({ points }) => points).reduce((most, [, value]) => Math.max(most, value), 0);
-  return all.length > 0 ? amountOf(resource, highest) : undefined;
+  return all.some(({ points }) => points.length > 0) ? amountOf(resource, highest) : undefined;
 }
 
 function medianOf(values: number[]): number {

@@ -21,7 +21,8 @@ export interface Verdict extends Pick<Finding, 'excess'> {
 /** Judges each measured resource of each container. The finding is on `side`, which its fix right-sizes. */
 export function onMeasured(side: Side, judge: (sized: Sized) => Verdict | undefined): CheckWithFacts {
   return needing(['measured'], (subject, facts) =>
-    sizedIn(subject, facts.measured).flatMap((sized): Finding[] => {
+    // The findings of a Rollout with a workloadRef are on the workload that holds its template.
+    (subject.prediction.podSet?.spec ? sizedIn(subject, facts.measured) : []).flatMap((sized): Finding[] => {
       const verdict = judge(sized);
       if (!verdict) return [];
       const { container, measured } = sized;

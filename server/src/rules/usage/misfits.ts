@@ -13,6 +13,7 @@ const SHORT_AMOUNTS: Record<ComputeResource, bigint> = { cpu: 25n * MILLI, memor
 
 /** One resource of one container. */
 export interface Sized extends Size {
+  /** The workload that runs the pods. */
   readonly subject: Subject;
   readonly container: Container;
   readonly measured: MeasuredContainer;
@@ -20,14 +21,16 @@ export interface Sized extends Size {
 }
 
 export function sizedIn(subject: Subject, all: Measured): Sized[] {
-  const { admission, podSet } = subject.prediction;
-  return (podSet?.spec && admission ? distinctContainersOf(admission.pod) : []).flatMap((container) =>
+  const { admission } = subject.prediction;
+  return (admission ? distinctContainersOf(admission.pod) : []).flatMap((container) =>
     COMPUTE.flatMap((resource) => {
       const [measured, size] = [all.get(container.name), sizeOf(container, resource)];
       const advice = measured?.[resource];
       // A few bytes are a slip in the unit, which has its own finding.
       const isSlip = resource === 'memory' && [size?.request, size?.limit].some((nanos) => nanos && nanos < MEBI);
-      return advice && size && !isSlip ? [{ subject, container, measured, advice, ...size }] : [];
+      return advice && size && !isSlip
+        ? [{ subject: measured.runBy ?? subject, container, measured, advice, ...size }]
+        : [];
     }),
   );
 }

@@ -5,7 +5,7 @@ import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount'
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { predictWith, type Prediction } from '../../kubernetes/predict';
-import { largest, smallest } from '../../kubernetes/quantity';
+import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { withResized } from '../../kubernetes/vertical-scaling';
 import type { Advice, MeasuredContainer } from '../../usage/advice';
 import { roundedUp, roundValuesBetween } from '../../usage/round-values';
@@ -33,6 +33,8 @@ export interface Change {
 }
 
 export interface Resizing {
+  /** The workload that runs the pods. */
+  readonly subject: Subject;
   /** Of the workload with the new values. */
   readonly prediction: Prediction;
   readonly changes: readonly Change[];
@@ -46,22 +48,26 @@ interface Move {
   readonly to: bigint;
   readonly sizeAt: (nanos: bigint) => Size;
   readonly heldBy?: string | undefined;
+  /** Every value on the way must be a multiple of this amount. */
+  readonly step?: bigint;
 }
 
 export function resize(
-  subject: Subject,
+  holder: Subject,
   container: Container,
   measured: MeasuredContainer,
   wanted: readonly Wanted[],
   room?: Room,
 ): Resizing {
+  const subject = measured.runBy ?? holder;
   let { prediction } = subject;
   const sizes = new Map<ComputeResource, Size>();
   const heldBy = new Set<string>();
   for (const { resource, side } of wanted) {
     const [advice, size] = [measured[resource], sizes.get(resource) ?? sizeOf(container, resource)];
-    const move = advice && size && moveOf(subject, container, advice, size, side);
-    if (!move) continue;
+    const advised = advice && size && moveOf(subject, container, advice, size, side);
+    if (!advised) continue;
+    const move = hasWholeCores(subject, container, resource) ? roundToWholeCores(advised) : advised;
     if (move.heldBy) heldBy.add(move.heldBy);
     for (const nanos of stopsOf(subject, resource, move)) {
       const after = predictAt(prediction, container, resource, move.sizeAt(nanos));
@@ -75,7 +81,7 @@ export function resize(
     }
   }
   const changes = [...sizes].map(([resource, to]) => ({ resource, from: sizeOf(container, resource) ?? to, to }));
-  return { prediction, changes, heldBy: [...heldBy] };
+  return { subject, prediction, changes, heldBy: [...heldBy] };
 }
 
 /** After defaults. Undefined where it cannot be read. */
@@ -85,10 +91,24 @@ export function sizeOf({ resources }: Container, resource: ComputeResource): Siz
   return { request: request?.quantity?.nanos ?? 0n, limit: limit?.quantity?.nanos || undefined };
 }
 
+function isGuaranteedByContainers({ prediction: { admission } }: Subject): boolean {
+  return admission?.qos.class === 'Guaranteed' && !admission.pod.resources;
+}
+
+/** The static CPU manager gives exclusive cores only to a container that requests whole cores in a Guaranteed pod. */
+export function hasWholeCores(subject: Subject, container: Container, resource: ComputeResource): boolean {
+  const request = sizeOf(container, resource)?.request ?? 0n;
+  return resource === 'cpu' && request > 0n && request % UNIT === 0n && isGuaranteedByContainers(subject);
+}
+
+function roundToWholeCores(move: Move): Move {
+  return { ...move, to: divideUp(move.to, UNIT) * UNIT, step: UNIT };
+}
+
 function moveOf(subject: Subject, container: Container, advice: Advice, size: Size, side: Side): Move | undefined {
   const { request, limit } = size;
-  const { pod, qos } = subject.prediction.admission ?? {};
-  const isGuaranteed = qos?.class === 'Guaranteed' && !pod?.resources;
+  const pod = subject.prediction.admission?.pod;
+  const isGuaranteed = isGuaranteedByContainers(subject);
   // Who writes one number for both sides of memory means them to be equal.
   const isTied = request === limit && (isGuaranteed || (advice.resource === 'memory' && advice.request !== undefined));
   if (isTied && advice.request === undefined) return undefined;
@@ -102,11 +122,14 @@ function moveOf(subject: Subject, container: Container, advice: Advice, size: Si
   // A container without a request shares in its pod's.
   if (advice.request === undefined || (request === 0n && pod?.resources)) return undefined;
   const sizeAt = isTied ? both : (nanos: bigint): Size => ({ request: nanos, limit: limit && largest(limit, nanos) });
-  // A limit must cover the peak. Samples may miss that of a container that runs briefly.
-  const covering = isTied ? largest(advice.request, advice.limit, advice.isBrief ? request : 0n) : advice.request;
+  // A limit must cover the peak.
+  const covering = isTied ? largest(advice.request, advice.limit) : advice.request;
   const isTooHigh = advice.request <= request || (advice.bound === 'most' && request > 0n);
   const to = largest(smallest(covering, isTooHigh ? request : undefined), advice.bound === 'least' ? request : 0n);
-  return aboveHeaps(container, advice, size, { from: request, to, sizeAt }, isTied);
+  const move = aboveHeaps(container, advice, size, { from: request, to, sizeAt }, isTied);
+  return isTied && move.to < request && advice.limitHeldBy
+    ? { ...move, to: request, heldBy: advice.limitHeldBy }
+    : move;
 }
 
 /** A runtime may fill its heap at any time, whatever it has used so far. */
@@ -131,10 +154,12 @@ export function requestAboveHeaps(container: Container, limit: bigint | undefine
 }
 
 /** The values to try: the target, and then ever nearer to the present one. */
-function stopsOf(subject: Subject, resource: ComputeResource, { from, to }: Move): bigint[] {
+function stopsOf(subject: Subject, resource: ComputeResource, { from, to, step = 1n }: Move): bigint[] {
   const [low, high] = [smallest(from, to), largest(from, to)];
   const { min = low, max = high } = boundsOf(subject, 'Container', resource);
-  const between = [...roundValuesBetween(resource, low, high), ...[min, max].filter((one) => low < one && one < high)];
+  const between = [...roundValuesBetween(resource, low, high), min, max].filter(
+    (one) => low < one && one < high && one % step === 0n,
+  );
   return from === to ? [] : [to, ...between.sort((left, right) => Number(to < from ? left - right : right - left))];
 }
 

@@ -11,7 +11,7 @@ import { savedBy, type Change, type Resizing } from './resize';
 export function rightSizeFix(subject: Subject, container: Container, resizing: Resizing): Fix[] {
   const { changes, heldBy } = resizing;
   const notes = [
-    describeSaving((resource) => savedBy(subject, resizing, resource) * podsOf(subject)),
+    describeSaving((resource) => savedBy(subject, resizing, resource) * podsOf(resizing.subject)),
     heldBy.length > 0 && `held by ${listed(heldBy)}`,
   ].filter(Boolean);
   const title = `Right-size ${container.name}: ${changes.flatMap(describeChange).join(', ')}`;

@@ -14,7 +14,7 @@ import {
 } from '../../../../test/support/manifests';
 import { measuredWorkspace } from '../../../../test/support/usage';
 
-const WEB = 'hours: 168, cpu: { p95: 200m, peak: 280m }, memory: { peak: 300Mi }';
+const WEB = 'hours: 168, cpu: { p95: 200m, peak: 280m }, memory: { peak: 300Mi, kills: 0 }';
 const KILLED = 'hours: 168, memory: { peak: 380Mi, kills: 1, limit: 512Mi }';
 const THROTTLED = 'hours: 168, cpu: { p95: 500m, peak: 500m, throttled: 40, limit: 500m }';
 const above = (text) => `«information request-above-use|${text}»`;
@@ -152,11 +152,11 @@ describe('right-sizing a container', () => {
     ).toBe('CPU 250m → 200m, memory 256Mi → 352Mi (saves 100m CPU, adds 192Mi)');
   });
 
-  test.each(['limits: { cpu: 2, memory: 2Gi }', 'requests: &all { cpu: 2, memory: 2Gi }, limits: *all'])(
+  test.each(['limits: { cpu: 1500m, memory: 2Gi }', 'requests: &all { cpu: 1500m, memory: 2Gi }, limits: *all'])(
     'keeps a pod with %s Guaranteed, and above its peak',
     (resources) => {
       const { title, after } = rightSized(deployment(1, resources));
-      expect(title).toMatch(/^CPU request and limit 2 → 300m, memory request and limit 2Gi → 352Mi/);
+      expect(title).toMatch(/^CPU request and limit 1.5 → 300m, memory request and limit 2Gi → 352Mi/);
       expect(after.report().workloads[0]).toMatchObject({
         qosClass: 'Guaranteed',
         pod: { limits: { cpu: '300m', memory: '352Mi' } },
@@ -165,7 +165,7 @@ describe('right-sizing a container', () => {
   );
 
   test("writes over a LimitRange's defaults without changing the class", () => {
-    const { after } = rightSized(documents(deployment(1, ''), range('default: { cpu: 2, memory: 2Gi }')));
+    const { after } = rightSized(documents(deployment(1, ''), range('default: { cpu: 1500m, memory: 2Gi }')));
     expect(after.report().workloads[0]).toMatchObject({
       qosClass: 'Guaranteed',
       pod: { requests: { cpu: '300m', memory: '352Mi' } },
@@ -215,7 +215,7 @@ describe('right-sizing a container', () => {
       'name: app',
       `name: app, env: [{ name: JAVA_TOOL_OPTIONS, value: "${flag}" }]`,
     );
-    expect(rightSized(manifest, 'memory: { peak: 300Mi }').title).toBe(title);
+    expect(rightSized(manifest, 'memory: { peak: 300Mi, kills: 0 }').title).toBe(title);
   });
 
   test.each([
@@ -234,9 +234,66 @@ describe('right-sizing a container', () => {
   });
 
   test('lowers no limit of a container that was sampled only a few times in each run', () => {
-    const figures = (samples) => ({ 'Job/web/app': `runs: 6, samples: ${samples}, memory: { peak: 3Mi }` });
+    const figures = (samples) => ({ 'Job/web/app': `runs: 6, samples: ${samples}, memory: { peak: 3Mi, kills: 0 }` });
     expect(rightSized(job('limits: { memory: 1Gi }'), figures(2)).title).toBeUndefined();
     expect(rightSized(job('limits: { memory: 1Gi }'), figures(60)).title).toContain('1Gi → 16Mi');
+  });
+
+  const GUARANTEED = 'limits: { cpu: 1500m, memory: 2Gi }';
+  const [CPU_ONLY, MEMORY_ONLY] = [
+    /^CPU request and limit 1.5 → 300m \(/,
+    /^memory request and limit 2Gi → 352Mi \(/,
+  ];
+  test.each([
+    ['prometheus', WEB.replace(', peak: 280m', ''), MEMORY_ONLY, 'an unknown CPU peak'],
+    ['prometheus', WEB.replace(', kills: 0', ''), CPU_ONLY, 'unknown OOM kills'],
+    [
+      'prometheus',
+      WEB.replace('kills: 0', 'kills: 1, limit: 128Mi, lacks: latest-kills'),
+      CPU_ONLY,
+      'unknown OOM kills',
+    ],
+    [
+      'prometheus',
+      WEB.replace('kills: 0', 'kills: 0, lacks: latest-hour'),
+      CPU_ONLY,
+      'missing data for the latest hour',
+    ],
+    ['prometheus', WEB.replace('kills: 0', 'kills: 0, days: 300Mi -'), CPU_ONLY, 'missing data for the latest hour'],
+    ['krr', 'cpu: { recommended: 200m }, memory: { recommended: 345Mi, kills: 0 }', MEMORY_ONLY, 'an unknown CPU peak'],
+  ])('from %s with %s, lowers only the limit that the evidence supports', (source, figures, change, reason) => {
+    const { title } = rightSized(deployment(1, GUARANTEED), figures, { source });
+    expect(title).toMatch(change);
+    expect(title).toContain(`held by ${reason}`);
+  });
+
+  test.each([
+    ['krr', 'cpu: { recommended: 200m }, memory: { recommended: 345Mi }'],
+    ['vpa', 'cpu: { recommended: 200m }, memory: { recommended: 345Mi }'],
+    ['vpa', 'cpu: { recommended: 25m, isFloor: true }, memory: { recommended: 250Mi, isFloor: true }'],
+    ['metrics-api', 'cpu: { sample: 200m }, memory: { sample: 300Mi }'],
+  ])('from %s with %s, lowers no limit', (source, figures) => {
+    expect(judged(deployment(1, GUARANTEED), figures, { source }).diagnostics()).toEqual([]);
+    expect(rightSized(deployment(1, GUARANTEED), figures, { source }).title).toBeUndefined();
+  });
+
+  test('a recommendation still lowers a request that is below its limit, and raises a limit', () => {
+    const figures = 'cpu: { recommended: 200m }, memory: { recommended: 345Mi }';
+    const titleFor = (resources) => rightSized(deployment(1, resources), figures, { source: 'vpa' }).title;
+    expect(titleFor('requests: { cpu: 1, memory: 1Gi }, limits: { cpu: 2, memory: 2Gi }')).toMatch(
+      /^CPU 1 → 200m, memory 1Gi → 352Mi \(/,
+    );
+    expect(titleFor('limits: { cpu: 100m, memory: 128Mi }')).toMatch(/100m → 200m, .*128Mi → 352Mi/);
+  });
+
+  test.each([
+    ['limits: { cpu: 4, memory: 2Gi }', 'cpu: { p95: 200m, peak: 280m }', '', '4 → 1 '],
+    ['limits: { cpu: 4000m, memory: 2Gi }', 'cpu: { p95: 1, peak: 1100m }', '', '4 → 2 '],
+    ['limits: { cpu: 4, memory: 2Gi }', 'cpu: { p95: 200m, peak: 280m }', range('min: { cpu: 1500m }'), '4 → 2 '],
+    ['limits: { cpu: 1, memory: 2Gi }', 'cpu: { p95: 1, peak: 1, throttled: 40, limit: 1 }', '', '1 → 2 '],
+    ['requests: { cpu: 4, memory: 1Gi }, limits: { cpu: 4, memory: 2Gi }', 'cpu: { p95: 200m }', '', '4 → 200m '],
+  ])('keeps whole cores whole only in a Guaranteed pod: %s with %s %s', (resources, figures, policy, change) => {
+    expect(rightSized(documents(deployment(1, resources), policy), figures).title).toContain(change);
   });
 
   test('leaves a Guaranteed value that an autoscaler scales on', () => {
@@ -255,6 +312,44 @@ describe('right-sizing a container', () => {
     expect(
       fixture.actions('app.yaml', { ...EVERYWHERE, start }).filter(({ title }) => title.includes('Right-size')),
     ).toEqual([]);
+  });
+});
+
+describe('a Rollout with a workloadRef', () => {
+  const rollout = object(
+    'argoproj.io/v1alpha1',
+    'Rollout',
+    'canary',
+    'spec: { replicas: 3, workloadRef: { apiVersion: apps/v1, kind: Deployment, name: web } }',
+  );
+
+  test('has its findings, hints and fixes in the template of the Deployment, and is reported once', () => {
+    const template = deployment(
+      0,
+      `requests: { cpu: ${above(2)}, memory: 400Mi }, limits: { memory: ${near('512Mi')} }`,
+    );
+    const fixture = judged(documents(template, rollout), { 'Rollout/canary/app': `cpu: { p95: 200m }, ${KILLED}` });
+    expect(fixture.message('request-above-use')).toContain('would save 5.4 CPU over 3 pods');
+    expect(fixture.fixTitles()).toEqual(
+      expect.arrayContaining([
+        'Right-size app: CPU 2 → 200m (saves 5.4 CPU)',
+        'Right-size app: memory limit 512Mi → 640Mi',
+      ]),
+    );
+    expect(fixture.fixTitles().at(-1)).toContain('saves 5.4 CPU');
+    expect(fixture.hints()).toContain('4: uses 200m');
+    expect(fixture.report().workloads.flatMap(({ name, measured }) => (measured ? name : []))).toEqual(['canary']);
+  });
+
+  test("respects the Rollout's autoscaler, and what the Deployment's own pods used", () => {
+    const template = deployment(0, 'requests: { cpu: 2 }');
+    const scaler = autoscaler('maxReplicas: 5').replace(
+      /(apiVersion: apps\/v1, )?kind: Deployment, name: web/,
+      'kind: Rollout, name: canary',
+    );
+    expect(judged(documents(template, rollout, scaler), { 'Rollout/canary/app': WEB }).diagnostics()).toEqual([]);
+    const both = { 'Rollout/canary/app': WEB, 'Deployment/web/app': 'hours: 168, cpu: { p95: 1500m }' };
+    expect(judged(documents(template, rollout), both).diagnostics()).toEqual([]);
   });
 });
 
