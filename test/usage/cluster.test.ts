@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { connect } from 'node:net';
@@ -8,15 +9,27 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startApiServer } from '../cluster/api-server';
 import { deployment, documents } from '../support/manifests';
-import { checked, cliBeside, folderWith } from '../support/on-disk';
+import { checked, cliBeside, folderWith, pathWith } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { savedUsage } from '../support/saved-usage';
+import { HOUR, podSeries } from '../support/series.mjs';
 import { deploymentSeries, startPrometheus } from './prometheus';
 
 const VPAS = '/apis/autoscaling.k8s.io/v1/namespaces/shop/verticalpodautoscalers';
 const RBAC = '/apis/rbac.authorization.k8s.io/v1/namespaces/shop';
 const NAMES = ['web', 'api', 'cart', 'mail', 'jobs'];
 const CONTAINERS = [{ name: 'app', image: 'app' }];
+
+/** Throttled pods are named in a query, and these names are too long for one command line on Windows. */
+const CROWD = Array.from({ length: 100 }, (_, index) =>
+  podSeries({
+    pod: `${'long-name-'.repeat(6)}${index}`,
+    owners: ['StatefulSet/crowd'],
+    life: [HOUR, 0],
+    labels: { namespace: 'crowded' },
+    containers: { app: { cores: 0.4, mebibytes: 50, throttled: 0.4 } },
+  }),
+).flat();
 
 let [api, store, tunnel, folder] = [];
 
@@ -56,13 +69,13 @@ async function define(group, version, kind, plural) {
   await api.waitFor(kind, async () => (await api.send('GET', `/apis/${group}/${version}/${plural}`)).ok);
 }
 
-function recommend(name, target, { updateMode = 'Off', conditions = [] } = {}) {
+function recommend(name, target, { updateMode = 'Off', conditions = [], bounds = {} } = {}) {
   return api.demand('POST', VPAS, {
     apiVersion: 'autoscaling.k8s.io/v1',
     kind: 'VerticalPodAutoscaler',
     metadata: { name: `for-${name}` },
     spec: { targetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name }, updatePolicy: { updateMode } },
-    status: { conditions, recommendation: { containerRecommendations: [{ containerName: 'app', target }] } },
+    status: { conditions, recommendation: { containerRecommendations: [{ containerName: 'app', target, ...bounds }] } },
   });
 }
 
@@ -113,7 +126,7 @@ async function measured(context, flags = []) {
 beforeAll(async () => {
   requireProgram('kubectl', "conda-forge's kubernetes-client");
   const series = NAMES.flatMap((name) => deploymentSeries(name, { app: { cores: 0.4, mebibytes: 50 } }));
-  store = await startPrometheus(series, '--query.max-samples=16000');
+  store = await startPrometheus([...series, ...CROWD], '--query.max-samples=16000');
   api = await startApiServer({ flags: await tunnelFlags() });
   for (const name of ['shop', 'monitoring']) await api.createNamespace(name);
 });
@@ -143,8 +156,10 @@ test("VPAs' recommendations advise, and the metrics API shows the rest", async (
       lastTransitionTime: new Date(Date.now() - hours * 3_600_000).toISOString(),
     },
   ];
-  await recommend('web', { cpu: '203m', memory: '380258472' }, { conditions: since(100) });
-  await recommend('api', { cpu: '25m', memory: '262144k' });
+  // The target of web is clamped by minAllowed and maxAllowed. The CPU floor of api is its installation's own.
+  const uncappedTarget = { cpu: '203m', memory: '380258472' };
+  await recommend('web', { cpu: '1', memory: '128Mi' }, { conditions: since(100), bounds: { uncappedTarget } });
+  await recommend('api', { cpu: '40m', memory: '262144k' }, { bounds: { lowerBound: { cpu: '40m' } } });
   await recommend('cart', { cpu: '203m', memory: '1Gi' }, { updateMode: 'Recreate' });
   await recommend('mail', { cpu: '203m', memory: '1Gi' }, { conditions: since(2.5) });
   for (const name of ['web', 'jobs']) await runWithSample(name, { cpu: '1234567n', memory: '20480Ki' });
@@ -177,6 +192,40 @@ test("the cluster's Prometheus comes first, is reached through kubectl, and is a
       memory: { peak: '50Mi', setBy: 'VerticalPodAutoscaler for-cart' },
     },
   });
+});
+
+test('no query for a hundred pods exceeds the length of a command line on Windows', async () => {
+  const root = folderWith();
+  const kubectl = execFileSync('sh', ['-c', 'command -v kubectl'], { encoding: 'utf8' }).trim();
+  const env = {
+    ...pathWith({ kubectl: `line="$*"; echo "\${#line}" >> "${root}/lengths"; exec "${kubectl}" "$@"` }),
+    KUBECONFIG: api.kubeconfig,
+    KUBECACHEDIR: folderWith(),
+  };
+  const { status, stderr } = await cliBeside(root, ['measure', '--context', 'admin', '-n', 'crowded'], env);
+  expect(status, stderr).toBe(0);
+  expect(savedUsage(root, 'admin')['crowded/StatefulSet/crowd/app']).toMatchObject({
+    pods: 100,
+    cpu: { limit: '400m' },
+  });
+  const longest = Math.max(...readFileSync(join(root, 'lengths'), 'utf8').trim().split('\n').map(Number));
+  expect(longest).toBeGreaterThan(10_000);
+  expect(longest).toBeLessThan(32_767);
+});
+
+test('imports of different namespaces side by side each reach the snapshot', async () => {
+  const namespaces = ['one', 'two', 'three', 'four', 'five', 'six'];
+  for (const name of namespaces) {
+    await api.createNamespace(name);
+    await api.demand('POST', `/api/v1/namespaces/${name}/resourcequotas`, {
+      metadata: { name: `of-${name}` },
+      spec: { hard: { pods: '1' } },
+    });
+  }
+  const [root, env] = [folderWith(), { KUBECONFIG: api.kubeconfig, KUBECACHEDIR: folderWith() }];
+  await Promise.all(namespaces.map((name) => cliBeside(root, ['import', '--context', 'admin', '-n', name], env)));
+  const snapshot = readFileSync(join(root, '.kube-headroom/admin.yaml'), 'utf8');
+  expect(namespaces.filter((name) => snapshot.includes(`name: of-${name}`))).toEqual(namespaces);
 });
 
 test("where the cluster's Prometheus is down, that is a failure, and its figures are kept", async () => {

@@ -155,7 +155,7 @@ test('the report ranks workloads by the cost of their waste, and by the gravest 
     'slow: app is throttled in 30% of periods',
     'short: app uses 900% of its CPU request of 100m',
   ]);
-  expect(measured.note).toBe('5 of 6 workloads measured, from Prometheus, 2026-12-28.');
+  expect(measured.note).toBe('5 of 6 workloads measured, from Prometheus, 2026-12-28, context prod.');
   const {
     waste,
     risks,

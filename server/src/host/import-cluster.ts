@@ -2,7 +2,6 @@ import { relativeTo } from '../base/paths';
 import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { merged } from '../targets/snapshot-merge';
 import { readSnapshot, snapshotText } from '../targets/snapshot-text';
-import { isMappedTo } from './context-mapping';
 import { gapsOf, summaryOf } from './import-words';
 import { ClusterError, Kubectl, type KubectlOptions } from './kubectl';
 import { readCluster } from './read-cluster';
@@ -11,8 +10,6 @@ import { updateFile } from './update-file';
 
 export interface ImportRequest extends KubectlOptions {
   readonly root: string;
-  /** The folder that the user has in mind, if not the root. */
-  readonly from?: string;
   readonly context?: string | undefined;
   readonly namespace?: string | undefined;
   readonly onStep?: (kind: string) => void;
@@ -25,8 +22,6 @@ export interface Imported {
   readonly summary: string;
   /** What could not be read, a sentence each. */
   readonly missing: string[];
-  /** Whether the config already sends that folder, or from the root any file, to this context. */
-  readonly isMapped: boolean;
 }
 
 /** Reads policy and nodes with the user's kubectl, and merges them into the snapshot. That is written only when all has gone well. */
@@ -56,6 +51,5 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
     namespace: reading.parts.some((part) => part.namespace) ? reading.namespace : namespace,
     summary: summaryOf(reading, result),
     missing: gapsOf(reading, result),
-    isMapped: await isMappedTo(root, request.from ?? root, context),
   };
 }

@@ -17,7 +17,13 @@ type Changed = RightSized['changed'];
  * "Right-size 3 workloads in prod: saves 5 CPU, about $120 a month less (total CPU 8 → 3) in 2 files."
  * `path` is the file that the user is looking at, which goes without saying.
  */
-export function describeRightSized(analysis: Analysis, { changed, splices }: RightSized, path: string): string {
+export function describeRightSized(analysis: Analysis, { changed: all, splices }: RightSized, path: string): string {
+  const befores = new Set(all.map(({ before }) => before));
+  // A Deployment that only holds the template of a Rollout has no pods to add to the totals.
+  const isTemplateOnly = (subject: Subject): boolean =>
+    subject.prediction.replicas === 0 &&
+    [...analysis.measuredOf(subject).values()].some(({ runBy }) => runBy && befores.has(runBy));
+  const changed = all.filter(({ before }) => !isTemplateOnly(before));
   const subjects = changed.map(({ before }) => before);
   const titles = titlesOf(subjects);
   const who = titles.length > 2 ? plural(subjects.length, 'workload') : listedBriefly(titles);

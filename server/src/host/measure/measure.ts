@@ -8,7 +8,6 @@ import { mergeMeasurements } from '../../usage/merge';
 import { readUsageFile, usageFileOf, usageText, type UsageFile } from '../../usage/usage-file';
 import { SOURCE_NAMES } from '../../usage/words';
 import { requireNamespaceName } from '../check-namespaces';
-import { configIn, isMappedTo } from '../context-mapping';
 import { ClusterError, Kubectl, type KubectlOptions } from '../kubectl';
 import { textIn } from '../text-in';
 import { timestampOf } from '../today';
@@ -26,8 +25,6 @@ export const MEASURE_TIMEOUT_SECONDS = 120;
 export interface MeasureRequest
   extends KubectlOptions, Partial<Pick<ReadingRequest, 'namespace' | 'days' | 'labels' | 'onProgress'>> {
   readonly root: string;
-  /** The folder that the user has in mind, if not the root. */
-  readonly from?: string;
   readonly context: string;
   /** The user has given this URL, or agreed to it. With neither it nor `krr`, the cluster is asked. */
   readonly prometheus?: { readonly url: string; readonly credentials: string } | undefined;
@@ -39,8 +36,6 @@ export interface MeasureRequest
 export interface MeasureResult extends Pick<Reading, 'failures' | 'notes'> {
   readonly file: string;
   readonly summary: string;
-  /** Whether the config already sends that folder, or from the root any file, to this context. */
-  readonly isMapped: boolean;
 }
 
 /** Reads a source, and merges what it gave into the context's usage file. If it gave nothing, that is left as it is. */
@@ -65,15 +60,14 @@ export async function measure(request: MeasureRequest): Promise<MeasureResult> {
     const merged = mergeMeasurements(saved.measurements, measurements);
     return { text: usageText({ ...saved, measurements: merged.all }, text), kept: merged.kept };
   });
-  const isMapped = await isMappedTo(root, request.from ?? root, context);
-  return { file, summary: summaryOf(context, measurements, kept), failures, notes, isMapped };
+  return { file, summary: summaryOf(context, measurements, kept), failures, notes };
 }
 
 async function read(request: MeasureRequest): Promise<Reading> {
-  const { root, context, namespace, days = DEFAULT_DAYS, prometheus, krr, timeoutSeconds, onProgress } = request;
+  const { context, namespace, days = DEFAULT_DAYS, prometheus, krr, timeoutSeconds, onProgress } = request;
   if (!Number.isInteger(days) || days < 1 || days > MOST_DAYS)
     throw new ClusterError(`The days must be a whole number from 1 to ${MOST_DAYS}.`);
-  const entries = prometheus ? entriesFor(request.stores ?? (await configIn(root)).prometheus, context) : [];
+  const entries = prometheus ? entriesFor(request.stores ?? [], context) : [];
   const entry = entries.find(({ url }) => URL.canParse(url) && nameOfUrl(url) === nameOfUrl(prometheus?.url ?? ''));
   const labels = { ...entry?.labels, ...request.labels };
   const badLabel = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));

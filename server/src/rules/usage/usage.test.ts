@@ -240,10 +240,7 @@ describe('right-sizing a container', () => {
   });
 
   const GUARANTEED = 'limits: { cpu: 1500m, memory: 2Gi }';
-  const [CPU_ONLY, MEMORY_ONLY] = [
-    /^CPU request and limit 1.5 → 300m \(/,
-    /^memory request and limit 2Gi → 352Mi \(/,
-  ];
+  const [CPU_ONLY, MEMORY_ONLY] = [/^CPU request and limit 1.5 → 300m \(/, /^memory request and limit 2Gi → 352Mi \(/];
   test.each([
     ['prometheus', WEB.replace(', peak: 280m', ''), MEMORY_ONLY, 'an unknown CPU peak'],
     ['prometheus', WEB.replace(', kills: 0', ''), CPU_ONLY, 'unknown OOM kills'],
@@ -292,7 +289,7 @@ describe('right-sizing a container', () => {
     ['limits: { cpu: 4, memory: 2Gi }', 'cpu: { p95: 200m, peak: 280m }', range('min: { cpu: 1500m }'), '4 → 2 '],
     ['limits: { cpu: 1, memory: 2Gi }', 'cpu: { p95: 1, peak: 1, throttled: 40, limit: 1 }', '', '1 → 2 '],
     ['requests: { cpu: 4, memory: 1Gi }, limits: { cpu: 4, memory: 2Gi }', 'cpu: { p95: 200m }', '', '4 → 200m '],
-  ])('keeps whole cores whole only in a Guaranteed pod: %s with %s %s', (resources, figures, policy, change) => {
+  ])('keeps whole cores whole only in a Guaranteed pod: %s with %s', (resources, figures, policy, change) => {
     expect(rightSized(documents(deployment(1, resources), policy), figures).title).toContain(change);
   });
 
@@ -338,7 +335,7 @@ describe('a Rollout with a workloadRef', () => {
     );
     expect(fixture.fixTitles().at(-1)).toContain('saves 5.4 CPU');
     expect(fixture.hints()).toContain('4: uses 200m');
-    expect(fixture.report().workloads.flatMap(({ name, measured }) => (measured ? name : []))).toEqual(['canary']);
+    expect(fixture.report().workloads.flatMap(({ name, usage }) => (usage ? name : []))).toEqual(['canary']);
   });
 
   test("respects the Rollout's autoscaler, and what the Deployment's own pods used", () => {
