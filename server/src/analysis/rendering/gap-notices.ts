@@ -1,6 +1,7 @@
 // Where the user is told that something is not counted, and in which words.
 import { groupBy, uniqueBy } from '../../base/collections';
 import { childOf, type SourceDocument } from '../../kubernetes/objects/origin';
+import { isDeployer } from '../../render/deploy/declared';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import { describeUnclaimedFile } from '../accounting/unclaimed';
@@ -108,12 +109,15 @@ function locationAt({ workspace }: AnalysisContext, file: string, span: Span): N
 
 /** A document that does not parse, in a file that is applied as it is. */
 function unparsedIn(context: AnalysisContext, path: string): NotCounted[] {
-  const { files, layout } = context.workspace;
+  const { files, layout, declared } = context.workspace;
   const file = files.get(path);
   const [binding] = file?.bindings ?? [];
   if (!file || !binding || binding.target.kind === 'snapshot') return [];
-  return file.source.manifests.flatMap(({ manifest: { fault, parts }, offset }) => {
+  return file.source.manifests.flatMap(({ manifest, offset }) => {
+    const { fault, parts } = manifest;
     if (!fault || layout.withSource(path).length > 0) return [];
+    // The plan has an omission for a deployer that does not parse.
+    if (declared.get(path)?.some((one) => one.manifest === manifest && isDeployer(one))) return [];
     const [part] = parts;
     return {
       location: locationAt(context, path, { start: offset + fault.span.start, end: offset + fault.span.end }),

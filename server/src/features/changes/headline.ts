@@ -10,6 +10,7 @@ import {
 } from '../../analysis/change-model';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { display, listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
+import { notRendered } from '../../rules/engine-rules';
 import { clusterCapacity } from '../../rules/scheduling/cluster-capacity';
 import { unschedulable } from '../../rules/scheduling/unschedulable';
 import { roughCost, type Cost } from '../cost';
@@ -159,7 +160,9 @@ function isSureToFit(use: QuotaLineUse): boolean {
 }
 
 /** "has 2 new errors", for the most severe kind. */
-function countsOf(findings: readonly FindingChange[]): string | undefined {
+function countsOf(all: readonly FindingChange[]): string | undefined {
+  // The sentence already ends with what could not be compared.
+  const findings = all.filter(({ diagnostic }) => diagnostic.rule !== notRendered || diagnostic.severity === 'error');
   const added = findings.filter(({ status }) => status !== 'cured');
   const [severity] = (['error', 'warning'] as const).filter((one) =>
     added.some(({ diagnostic }) => diagnostic.severity === one),
