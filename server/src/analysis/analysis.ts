@@ -41,7 +41,7 @@ import { earlierNamesOf } from './links';
 import { describeNameMismatch } from './measured-coverage';
 import { measuredOf } from './measured-use';
 import { rendersDue } from './rendering/due';
-import { feedsIn } from './rendering/feeds';
+import { feedsIn, type RenderedFeed } from './rendering/feeds';
 import { notCountedFor, renderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
 import { gapOfKind } from './rendering/unknown-kinds';
@@ -57,7 +57,6 @@ import type {
   BulkFix,
   Diagnostic,
   DueOptions,
-  Feed,
   FixFilter,
   Location,
   NotCounted,
@@ -183,7 +182,7 @@ export class Analysis {
   }
 
   /** The workloads that the sizes in a values file, a patch or a deployer reach. */
-  feedsIn(manifest: Manifest): Task<Feed[]> {
+  feedsIn(manifest: Manifest): Task<RenderedFeed[]> {
     return feedsIn(this.context, manifest);
   }
 

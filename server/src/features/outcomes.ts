@@ -1,6 +1,6 @@
 // What a piece of text comes to: one outcome for each workload and environment that it reaches.
 import type { Analysis } from '../analysis/analysis';
-import type { Feed } from '../analysis/results';
+import type { RenderedFeed } from '../analysis/rendering/feeds';
 import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
@@ -33,14 +33,14 @@ export function outcomesOf(feeds: readonly Outcome[]): Outcome[] {
     .sort((left, right) => compareText(environmentOf(left.subject), environmentOf(right.subject)));
 }
 
-export function* feedsBelow(analysis: Analysis, manifest: Manifest, path: FieldPath): Task<Feed[]> {
+export function* feedsBelow(analysis: Analysis, manifest: Manifest, path: FieldPath): Task<RenderedFeed[]> {
   return (yield* analysis.feedsIn(manifest)).filter(({ place }) => startsWith(place.path, path));
 }
 
 export interface Size {
   readonly span: Span;
   readonly path: FieldPath;
-  readonly feeds: readonly Feed[];
+  readonly feeds: readonly RenderedFeed[];
 }
 
 /** The `resources`, `replicas` or other size that the cursor is on, in a values file, a patch or a deployer. */
@@ -79,11 +79,15 @@ export function* outcomesAround(analysis: Analysis, cursor: Cursor): Task<readon
   return [];
 }
 
-/** Whether a count is written, and none of the workloads that it reaches ends up with it. */
-export function isOverriddenCount({ root }: Manifest, feeds: readonly Feed[]): boolean {
+/**
+ * Whether a count is written, and none of the workloads that it reaches ends up with it. A render of an earlier text
+ * cannot show that, because its count differs from any count that was just typed.
+ */
+export function isOverriddenCount({ root }: Manifest, feeds: readonly RenderedFeed[]): boolean {
   return (
     feeds.length > 0 &&
-    feeds.every(({ kind, place, field, subject: { prediction } }) => {
+    feeds.every(({ kind, place, field, subject: { prediction }, isOutdated }) => {
+      if (isOutdated) return false;
       const node = nodeAt(root, place.path);
       const written = kind === 'count' && node?.kind === 'scalar' ? Number(node.text) : NaN;
       const isOwnCount = prediction.podSet && isSameOrigin(field, prediction.podSet.count.origin);

@@ -18,6 +18,11 @@ import type { Feed } from '../results';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 import { tracerOf } from './tracing';
 
+export interface RenderedFeed extends Feed {
+  /** A render on the way to the subject was made from an earlier text. */
+  readonly isOutdated: boolean;
+}
+
 interface SizingField extends Pick<Feed, 'kind' | 'field' | 'container'> {
   /** Undefined for a field of an autoscaler. */
   readonly podSet: PodSet | undefined;
@@ -32,11 +37,11 @@ export function suppliesSizes({ objects, root }: Manifest): boolean {
   return objects.every(({ type }) => type === 'other') && sizesIn(root).length > 0;
 }
 
-export function feedsIn(context: AnalysisContext, manifest: Manifest): Task<Feed[]> {
+export function feedsIn(context: AnalysisContext, manifest: Manifest): Task<RenderedFeed[]> {
   return context.onceInSteps(findFeeds, manifest);
 }
 
-function findFeeds(context: AnalysisContext, manifest: Manifest): Task<Feed[]> {
+function findFeeds(context: AnalysisContext, manifest: Manifest): Task<RenderedFeed[]> {
   const { workspace, capacity, services } = context;
   const subjectsOf = ({ targetObject, podSet }: TracedField): readonly Subject[] =>
     capacity.subjectsOf(targetObject).flatMap((subject) => {
@@ -48,6 +53,7 @@ function findFeeds(context: AnalysisContext, manifest: Manifest): Task<Feed[]> {
   const renders = (suppliesSizes(manifest) ? activeRendersOf(workspace, manifest.file) : []).filter(
     ({ renderable }) => !(isWorkload && renderable.renderer.sourcesAreValues),
   );
+  const isOutdated = renders.some(({ isStale }) => isStale);
   return flatMapTask(renders, function* (render) {
     yield;
     const inputs = { trace: tracerOf(context, render), output: render.output };
@@ -55,7 +61,9 @@ function findFeeds(context: AnalysisContext, manifest: Manifest): Task<Feed[]> {
     return traced.flatMap((one) => {
       const { kind, field, container, place } = one;
       const places = [place, ...anchorOf(manifest, place)];
-      return subjectsOf(one).flatMap((subject) => places.map((at) => ({ kind, field, container, place: at, subject })));
+      return subjectsOf(one).flatMap((subject) =>
+        places.map((at) => ({ kind, field, container, place: at, subject, isOutdated })),
+      );
     });
   });
 }
