@@ -17,7 +17,29 @@ export interface ReportModel {
   readonly namespaces: readonly NamespaceEntry[];
   readonly environments: readonly EnvironmentEntry[];
   readonly total: Sum;
+  readonly fitFindings: readonly FitFinding[];
   readonly notCounted: readonly (NotCounted & { readonly target: ReportTarget | undefined })[];
+}
+
+/** The rules whose findings say that a workload or a claim does not fit, the most serious first. */
+export const FIT_RULES = [
+  'limit-range',
+  'quota-requires',
+  'quota-exceeded',
+  'unschedulable',
+  'cluster-capacity',
+  'cluster-headroom',
+  'rollout-blocked',
+  'hpa-exceeds-quota',
+  'vpa-bounds',
+] as const;
+
+export interface FitFinding {
+  readonly target: ReportTarget;
+  readonly namespace: string | undefined;
+  readonly rule: (typeof FIT_RULES)[number];
+  /** Of the workload or the claim, with its kind. */
+  readonly name: string;
 }
 
 export interface ReportOptions {

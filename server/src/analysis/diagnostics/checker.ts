@@ -53,6 +53,21 @@ export function* findingsIn(
   return found;
 }
 
+/** Runs only some of the rules on one subject. */
+export function* checkWithRules(
+  context: AnalysisContext,
+  subject: Subject,
+  rules: readonly Rule[],
+): Task<RuleFinding[]> {
+  const manifest = subject.prediction.object.origin.document as Manifest;
+  return [
+    ...checkAlone({ subject, manifest, rules, onFailure: context.services.onFailure }),
+    ...(yield* checkTogether(context, subject, manifest, factsPresentFor(context, subject), (one) =>
+      rules.includes(one),
+    )),
+  ];
+}
+
 function* checkTogether(
   context: AnalysisContext,
   subject: Subject,

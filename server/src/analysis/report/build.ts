@@ -11,7 +11,6 @@ import { provenanceOf } from '../../targets/snapshot';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { describeNameMismatch } from '../measured-coverage';
-import { isComplete } from '../rendering/not-counted';
 import type {
   ObjectEntry,
   Phase,
@@ -22,7 +21,9 @@ import type {
   WorkloadEntry,
 } from '../report-model';
 import { censusOf, summed, type Member } from './census';
+import { isTotalComplete } from './completeness';
 import { startOf, usageOf } from './consumers';
+import { listFitFindings } from './fit-findings';
 import { measuredEntryOf } from './measured';
 import { environmentEntries, namespaceEntries } from './namespaces';
 import { nodesEntries } from './nodes';
@@ -42,6 +43,9 @@ export function* buildReport(
   const members = everyone.filter(({ listedUnder }) => shown.has(listedUnder));
   const claims = summed(whole.claims).filter(({ listedUnder }) => shown.has(listedUnder));
   const namespaces = namespaceEntries(context, [...members, ...claims], surveyed);
+  const environments = environmentEntries(targets, namespaces, surveyed);
+  const completeTargets = new Set(environments.flatMap(({ target, isComplete }) => (isComplete ? [target] : [])));
+  const withWorkloads = new Set(members.map(({ listedUnder }) => listedUnder));
   // Rival definitions of a quota share their totals.
   const usages = new Map<UsageTotals, Map<string, Record<Phase, Usage>>>();
   const usageOfLine = (use: QuotaUse, key: string): Record<Phase, Usage> =>
@@ -54,7 +58,8 @@ export function* buildReport(
     targets,
     notCounted,
     namespaces,
-    environments: environmentEntries(targets, namespaces, surveyed),
+    environments,
+    fitFindings: yield* listFitFindings(context, [...members, ...claims]),
     total: sumOf(namespaces),
     workloads: yield* flatMapTask(members, function* (member) {
       yield;
@@ -75,13 +80,13 @@ export function* buildReport(
         {
           ...objectEntry(context, use.quota, listedUnder),
           imported: provenanceOf(binding.target.snapshot, { kind: object.kind, namespace: use.quota.namespace }),
-          isComplete: isComplete(context, use.target, use.quota),
+          isComplete: isTotalComplete(context, use.target, use.quota, withWorkloads.has(listedUnder)),
           hard: totalsOf(object.hard),
           lines,
         },
       ];
     }),
-    nodes: nodesEntries(context, everyone)
+    nodes: nodesEntries(context, everyone, completeTargets)
       .filter(({ target }) => shown.has(target))
       .sort((left, right) => compareText(left.target.title, right.target.title)),
   };

@@ -1,8 +1,8 @@
 import { compareText, groupBy } from '../../base/collections';
 import type { AnalysisContext } from '../context';
-import { isComplete } from '../rendering/not-counted';
 import type { EnvironmentEntry, NamespaceEntry, ReportTarget } from '../report-model';
 import type { Summed } from './census';
+import { isTotalComplete } from './completeness';
 import { sumOf } from './sums';
 import type { Survey } from './survey';
 
@@ -12,18 +12,19 @@ export function namespaceEntries(
   members: readonly Summed[],
   { quotas, notCounted }: Pick<Survey, 'quotas' | 'notCounted'>,
 ): NamespaceEntry[] {
+  const withWorkloads = new Set(members.map(({ listedUnder }) => listedUnder));
   const signs = [
     ...members.map(({ subject: { targetObject }, listedUnder, sum, isRepeat }) => ({
       target: listedUnder,
       namespace: targetObject.namespace,
       sums: isRepeat ? [] : [sum],
-      isComplete: isComplete(context, targetObject.binding.target, targetObject),
+      isComplete: isTotalComplete(context, targetObject.binding.target, targetObject),
     })),
     ...quotas.map(({ use: { quota, target }, listedUnder }) => ({
       target: listedUnder,
       namespace: quota.namespace,
       sums: [],
-      isComplete: isComplete(context, target, quota),
+      isComplete: isTotalComplete(context, target, quota, withWorkloads.has(listedUnder)),
     })),
     ...notCounted.flatMap(({ target, namespace }) =>
       target && namespace ? [{ target, namespace, sums: [], isComplete: false }] : [],

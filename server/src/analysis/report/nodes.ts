@@ -7,13 +7,17 @@ import { PODS, totalAllocatable } from '../../kubernetes/scheduling/node-set';
 import { snapshotOfNodes } from '../../rules/scheduling/node-words';
 import type { AnalysisContext } from '../context';
 import { uncountedIn } from '../rendering/not-counted';
-import type { NodesEntry, Usage } from '../report-model';
+import type { NodesEntry, ReportTarget, Usage } from '../report-model';
 import { isOnNodes, type Member } from './census';
 import { usageOf } from './consumers';
 import { evictionOrderOf } from './eviction';
 
 /** One entry for each set of nodes that a target's workloads see, with those workloads alone. */
-export function nodesEntries(context: AnalysisContext, members: readonly Member[]): NodesEntry[] {
+export function nodesEntries(
+  context: AnalysisContext,
+  members: readonly Member[],
+  completeTargets: ReadonlySet<ReportTarget>,
+): NodesEntry[] {
   const byNodes = groupBy(
     members.filter(({ subject }) => !subject.effectivePolicy.cluster.nodes.isEmpty),
     ({ subject }) => `${subject.targetObject.binding.target.id}\n${subject.effectivePolicy.cluster.nodes.key}`,
@@ -35,7 +39,9 @@ export function nodesEntries(context: AnalysisContext, members: readonly Member[
       return {
         target,
         count: groups.reduce((sum, group) => sum + group.count, 0),
-        isComplete: !uncountedIn(context).some(({ environment = target.label }) => environment === target.label),
+        isComplete:
+          completeTargets.has(target) &&
+          !uncountedIn(context).some(({ environment = target.label }) => environment === target.label),
         imported: snapshotOfNodes(subject),
         lines: resourcesOf(own).map((resource) => {
           const requests = usageIn(context, own, 'requests', resource);

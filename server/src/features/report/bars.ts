@@ -33,5 +33,6 @@ export function barOf(
     ...(allowed && percent < MOST_PERCENT && (sum.exact || sum.nanos > 0n) ? [displayPercent(percent)] : []),
     ...(over ? [excess] : []),
   ];
+  if (sum.nanos === 0n && !isComplete) return { figure: 'unknown', percent, over, segments };
   return { figure: notes.length > 0 ? `${amount} (${notes.join(', ')})` : amount, percent, over, segments };
 }

@@ -9,7 +9,7 @@ import { fullestQuotaLineOf, troublesOf, verdictOnAll } from './verdict';
 import type { Overview, OverviewRow, TargetView } from './view';
 
 export function overviewOf({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
-  const isComplete = notCounted.length === 0;
+  const isComplete = notCounted.length === 0 && sections.every(({ entry }) => entry.isComplete);
   const costs = sections.map(({ entry }) => costOf(entry.billed, entry.target.prices, isComplete));
   const [only] = sections.length === 1 ? sections : [];
   return {

@@ -11,6 +11,7 @@ export interface Section {
   /** Only for a whole environment, since its namespaces share them. */
   readonly nodes: readonly NodesEntry[];
   readonly notCounted: ReportModel['notCounted'];
+  readonly fitFindings: ReportModel['fitFindings'];
   readonly namespaces: readonly Section[];
 }
 
@@ -19,17 +20,20 @@ export function sectionsOf(model: ReportModel): Section[] {
     groupBy(all, ({ target }) => target);
   const [workloads, quotas, nodes] = [byTarget(model.workloads), byTarget(model.quotas), byTarget(model.nodes)];
   const [notCounted, namespaces] = [byTarget(model.notCounted), byTarget(model.namespaces)];
+  const fitFindings = byTarget(model.fitFindings);
   return model.environments.map((entry) => {
     const { target } = entry;
     const whole = {
       workloads: workloads.get(target) ?? [],
       quotas: quotas.get(target) ?? [],
       notCounted: notCounted.get(target) ?? [],
+      fitFindings: fitFindings.get(target) ?? [],
     };
     const inNamespace = {
       workloads: byNamespace(whole.workloads),
       quotas: byNamespace(whole.quotas),
       notCounted: byNamespace(whole.notCounted),
+      fitFindings: byNamespace(whole.fitFindings),
     };
     return {
       entry,
@@ -44,6 +48,7 @@ export function sectionsOf(model: ReportModel): Section[] {
           workloads: inNamespace.workloads.get(namespace) ?? [],
           quotas: inNamespace.quotas.get(namespace) ?? [],
           notCounted: inNamespace.notCounted.get(namespace) ?? [],
+          fitFindings: inNamespace.fitFindings.get(namespace) ?? [],
           nodes: [],
           namespaces: [],
         };

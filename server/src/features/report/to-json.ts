@@ -107,7 +107,9 @@ function workloadJson({
 
 function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): object {
   const usedIn = (phase: Phase): Quantities =>
-    Object.fromEntries(lines.map((line) => [line.key, spelt(resourceOfKey(line.key), line[phase].total)]));
+    Object.fromEntries(
+      lines.map((line) => [line.key, spellSum(resourceOfKey(line.key), line[phase].total, isComplete)]),
+    );
   return {
     name: name ?? null,
     namespace: namespace ?? null,
@@ -121,9 +123,9 @@ function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): ob
 
 export function sumJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentEntry): object {
   const spelled = (totals: Totals): Quantities =>
-    Object.fromEntries(COMPUTE.map((name) => [name, spelt(name, totals.get(name) ?? UNKNOWN_TOTAL)]));
+    Object.fromEntries(COMPUTE.map((name) => [name, spellSum(name, totals.get(name) ?? UNKNOWN_TOTAL, isComplete)]));
   return {
-    pods: pods.exact ? pods.count : null,
+    pods: pods.exact && (isComplete || pods.count > 0) ? pods.count : null,
     complete: isComplete,
     requests: spelled(requests),
     limits: spelled(limits),
@@ -143,14 +145,21 @@ function nodesJson({ target, count, isComplete, lines, evictionOrder }: NodesEnt
         allocatable === undefined ? null : spell(resource, allocatable),
       ]),
     ),
-    requests: Object.fromEntries(lines.map(({ resource, requests }) => [resource, spelt(resource, requests.total)])),
+    requests: Object.fromEntries(
+      lines.map(({ resource, requests }) => [resource, spellSum(resource, requests.total, isComplete)]),
+    ),
     limits: Object.fromEntries(
       lines.flatMap(({ resource, limits }) =>
-        limits ? [[resource, limits === 'none' ? null : spelt(resource, limits.total)]] : [],
+        limits ? [[resource, limits === 'none' ? null : spellSum(resource, limits.total, isComplete)]] : [],
       ),
     ),
     evictionOrder: evictionOrder.map(({ name }) => name),
   };
+}
+
+/** An incomplete sum is a lower bound. It is unknown if nothing at all was counted. */
+function spellSum(resource: string, total: Total, isComplete: boolean): string | null {
+  return isComplete || total.nanos > 0n ? spelt(resource, total) : null;
 }
 
 export function spelt(resource: string, { nanos, exact }: Total): string | null {

@@ -33,7 +33,10 @@ export function viewOf(section: Section, model: ReportModel): TargetView {
       ...(workloads.some(({ admitted, admittedTogether }) => admitted !== admittedTogether) ? [IN_FILE_ORDER] : []),
       ...(workloads.some(isCrowdedOut) ? [LARGEST_FIRST] : []),
     ].join(' '),
-    notCounted: notCountedRows([...notCounted, ...model.notCounted.filter(({ target }) => !target)]),
+    notCounted: notCountedRows([
+      ...notCounted,
+      ...model.notCounted.filter(({ target, cause }) => !target && cause !== 'unclaimed'),
+    ]),
     workloads: workloads.map(rowOf),
     quotas: quotas.map(quotaViewOf).sort((left, right) => compareText(left.namespace, right.namespace)),
     nodes: nodes.map(nodesViewOf),

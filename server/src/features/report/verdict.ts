@@ -1,12 +1,25 @@
 // "What do we run, and will it fit?"
-import type { NodesEntry, WorkloadEntry } from '../../analysis/report-model';
+import { FIT_RULES, type FitFinding, type NodesEntry, type WorkloadEntry } from '../../analysis/report-model';
 import { exactly } from '../../kubernetes/objects/amount';
-import { listed, nounOf, plural } from '../../kubernetes/units';
+import { listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
 import { briefAmounts, displayPercent, percentOf } from '../figures';
 import type { Section } from './sections';
 import type { OverviewRow, Verdict } from './view';
 
 const MOST_NAMED = 3;
+
+/** Each is followed by the names of the workloads. */
+const FIT_PHRASES: Record<FitFinding['rule'], string> = {
+  'limit-range': 'a LimitRange rejects',
+  'quota-requires': 'a quota rejects',
+  'quota-exceeded': 'too little quota for',
+  unschedulable: 'too little room on the nodes for',
+  'cluster-capacity': 'the nodes are short of capacity for',
+  'cluster-headroom': 'at the last import, too little was left in the cluster for',
+  'rollout-blocked': 'a quota blocks the rolling update of',
+  'hpa-exceeds-quota': 'a quota stops the autoscaler of',
+  'vpa-bounds': 'the VPA bounds do not fit for',
+};
 
 /** How many of a workload's pods are not created, and how many of the rest find no node. */
 export function shortfallOf({ replicas = 1, admittedTogether, scheduledTogether }: WorkloadEntry): {
@@ -37,7 +50,8 @@ export function fullestQuotaLineOf({ quotas }: Section): OverviewRow['quota'] {
   if (!fullest) return undefined;
   const { key, percent, over, isExact } = fullest;
   const bound = isExact || !Number.isFinite(percent) ? '' : '≥';
-  return { text: `${key} ${bound}${displayPercent(percent)}`, order: Math.min(percent, Number.MAX_VALUE), over };
+  const share = percent === 0 && !isExact ? 'unknown' : bound + displayPercent(percent);
+  return { text: `${key} ${share}`, order: Math.min(percent, Number.MAX_VALUE), over };
 }
 
 function shortagesOf({ nodes }: Section): NodesEntry['lines'] {
@@ -57,11 +71,20 @@ export function troublesOf(section: Section): string[] {
   const lacking = shortagesOf(section);
   const isShared = lacking.some(({ allocatable = 0n, requests }) => requests.total.nanos <= allocatable);
   const resources = listed([...new Set(lacking.map(({ resource }) => nounOf(resource)))]);
-  return [
+  const troubles = [
     ...(refused > 0 ? [`${plural(refused, 'pod')} refused`] : []),
     ...(pending > 0 ? [`${plural(pending, 'pod')} Pending`] : []),
     ...(lacking.length > 0 ? [`nodes short of ${resources}${isShared ? ', with other folders' : ''}`] : []),
   ].map((trouble) => (hasEstimates(section) ? `${trouble} (estimated)` : trouble));
+  return troubles.length > 0 || fullestQuotaLineOf(section)?.over ? troubles : describeFitFindings(section);
+}
+
+/** The figures may all fit while a rule finds that something does not, such as a rolling update. */
+function describeFitFindings({ fitFindings }: Section): string[] {
+  return FIT_RULES.flatMap((id) => {
+    const names = new Set(fitFindings.flatMap(({ rule, name }) => (rule === id ? name : [])));
+    return names.size > 0 ? `${FIT_PHRASES[id]} ${listedBriefly([...names], 2)}` : [];
+  });
 }
 
 export function verdictOn(section: Section): Verdict {
@@ -92,7 +115,8 @@ export function verdictOnAll(sections: readonly Section[], isComplete: boolean):
       answer: '',
       isTrouble: false,
     };
-  if (!second) return verdictOn(only);
+  // What is not counted may belong to no known environment.
+  if (!second) return verdictOn({ ...only, entry: { ...only.entry, isComplete: isComplete && only.entry.isComplete } });
   const count = sections.flatMap(({ workloads }) => workloads).filter(({ isRepeat }) => !isRepeat).length;
   const summary = `${plural(count, 'workload')} ${isComplete ? '' : 'counted '}in ${sections.length} environments.`;
   const troubled = sections.filter((one) => allTroublesOf(one).length > 0);
