@@ -1,4 +1,4 @@
-import { parseAllDocuments, parseDocument } from 'yaml';
+import { parseAllDocuments, parseDocument, type Tags } from 'yaml';
 
 /** The library stops at 100, which a long list of services that share an anchor passes. This still stops a bomb. */
 const MOST_ALIASES = 5000;
@@ -22,13 +22,21 @@ export function plainDataIn(text: string): unknown {
     version: '1.1',
     uniqueKeys: false,
     logLevel: 'silent',
-    // Kubernetes reads neither dates nor numbers such as 1:30.
-    customTags: (tags) =>
-      tags.filter((tag) => typeof tag === 'string' || (tag.format !== 'TIME' && !tag.tag.endsWith('timestamp'))),
+    customTags: selectKubernetesTags,
   });
   try {
     return document.errors.length > 0 ? undefined : document.toJS({ maxAliasCount: MOST_ALIASES });
   } catch {
     return undefined;
   }
+}
+
+/** Kubernetes reads neither dates nor numbers such as 1:30. A number needs a digit before any exponent, so `.` and `e1` are text. */
+function selectKubernetesTags(tags: Tags): Tags {
+  return tags.flatMap((tag): Tags => {
+    if (typeof tag === 'string') return [tag];
+    if (tag.format === 'TIME' || tag.tag.endsWith('timestamp')) return [];
+    if (!tag.tag.endsWith('float') || !('test' in tag) || !tag.test) return [tag];
+    return [{ ...tag, test: new RegExp(`(?=^[-+]?(?:\\.?\\d|\\.[iInN]))${tag.test.source}`) }];
+  });
 }
