@@ -6,8 +6,10 @@ import type { SourceFile } from '../../manifest/source-file';
 import type { Idle } from '../../render/idle';
 import { yamlSyntax } from '../../rules/document/yaml-syntax';
 import type { AnalysisContext } from '../context';
+import { namesOfFile } from '../links';
 import { usageOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
+import { manifestOf } from '../workspace/workspace';
 import type { RuleFinding } from './checker';
 import { sourceLocationOf } from './locations';
 
@@ -24,13 +26,21 @@ export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): 
     }),
   );
   if (idle.length === 0) return [];
-  const isUnseen = leading.some(({ id, mayFail }) => !mayFail && !workspace.renders.get(id)?.isActive);
+  // Other renders may read the same file through a symbolic link.
+  const names = namesOfFile(context, path);
+  const users = names.flatMap((name) => rendersLeadingTo(workspace, name));
+  const isUnseen = users.some(({ id, mayFail }) => !mayFail && !workspace.renders.get(id)?.isActive);
   const hasUse = (one: Idle, inFile: Origin): boolean => {
     // These are faults of the one render, whatever the others do.
     if (one.kind === 'no-object' ? one.fails : one.kind !== 'unread' && one.kind !== 'stray') return false;
-    const places = (origin: Origin): boolean =>
-      isSameOrigin(sourceLocationOf(context, { origin })?.origin ?? origin, inFile);
-    return isUnseen || renders.some((render) => usageOf(context, render).inUse.some(places));
+    const index = manifestOf(workspace, inFile.document)?.index ?? -1;
+    const copies = names.flatMap((name) => workspace.files.get(name)?.source.manifests[index]?.manifest ?? []);
+    const places = (origin: Origin): boolean => {
+      const source = sourceLocationOf(context, { origin })?.origin ?? origin;
+      return copies.some((document) => isSameOrigin(source, { document, path: inFile.path }));
+    };
+    const usersRenders = users.flatMap(({ id }) => workspace.renders.get(id) ?? []);
+    return isUnseen || usersRenders.some((render) => usageOf(context, render).inUse.some(places));
   };
   return uniqueBy(idle, ({ one, location }) => `${one.kind} ${location.span.start}`)
     .filter(({ one, location }) => !hasUse(one, location.origin))
