@@ -14,6 +14,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { MOST_CACHED_MEGABYTES } from '../../server/src/host/render-cache';
 import { contentsOf } from '../support/contents';
 import { application, below, chartFile, chartWith, fluxKustomization, helmRelease } from '../support/deployers';
+import { commit, git } from '../support/git';
+import { indented } from '../support/gitops';
 import { deployment, documents, object, pod } from '../support/manifests';
 import { cli, folderWith, pathWith, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
@@ -62,11 +64,63 @@ const counting = (expression) => ({
   'chart/templates/web.yaml': CHART['chart/templates/web.yaml'].replace('.Values.replicas', expression),
 });
 const argo = (helm) => application(`repoURL: 'https://example.com/own.git', path: chart, helm: { ${helm} }`);
+const PLUGIN = object('builtin', 'PatchTransformer', 'sizes', 'path: ../sizes/web.yaml');
+const scaling = (replicas) => object('apps/v1', 'Deployment', 'web', `spec: { replicas: ${replicas} }`);
+/** Flux lets a kustomization read files outside its folder. */
+const transforming = (fields) => ({
+  ...BASE,
+  'base/kustomization.yaml': `resources: [web.yaml]\n${fields}\n`,
+  'base/plugin.yaml': PLUGIN,
+  'cluster/apps.yaml': fluxKustomization('./base'),
+});
 const UMBRELLA = chartFile('shop', "dependencies: [{ name: web, version: 1.0.0, repository: 'file://../library' }]\n");
 
 test.each([
   ['a helper', counting('include "count" .'), 'chart/templates/_count.tpl', (n) => `{{ define "count" }}${n}{{ end }}`],
   ['a file that a template reads', counting('.Files.Get "count.txt"'), 'chart/count.txt', String],
+  [
+    'a values file that a template opens by a computed name',
+    counting('(.Files.Get (printf "%s-%s.yaml" "values" "common") | fromYaml).replicas'),
+    'chart/values-common.yaml',
+    (n) => `replicas: ${n}\n`,
+  ],
+  ["a transformer's patch", transforming('transformers: [plugin.yaml]'), 'sizes/web.yaml', scaling],
+  [
+    "an inline transformer's patch",
+    transforming(`transformers:\n  - |\n${indented(PLUGIN, 4)}`),
+    'sizes/web.yaml',
+    scaling,
+  ],
+  [
+    'the patch of a transformer that another kustomization builds',
+    {
+      ...transforming('transformers: [../plugins]'),
+      ...below('plugins', { 'kustomization.yaml': 'resources: [plugin.yaml]\n', 'plugin.yaml': PLUGIN }),
+    },
+    'sizes/web.yaml',
+    scaling,
+  ],
+  [
+    'a patch under a key in another case',
+    transforming('Patches: [{ Path: ../sizes/web.yaml }]'),
+    'sizes/web.yaml',
+    scaling,
+  ],
+  [
+    'the values of a chart that a generator inflates',
+    {
+      ...CHART,
+      'prod/kustomization.yaml': 'generators: [web.yaml]\n',
+      'prod/web.yaml': object(
+        'builtin',
+        'HelmChartInflationGenerator',
+        'web',
+        'name: chart\nchartHome: ..\nreleaseName: web',
+      ),
+    },
+    'chart/values.yaml',
+    (n) => `replicas: ${n}\n`,
+  ],
   ['the defaults', CHART, 'chart/values.yaml', (n) => `replicas: ${n}\n`],
   ['a values file', { ...CHART, 'app.yaml': argo('valueFiles: [../own.yaml]') }, 'own.yaml', (n) => `replicas: ${n}\n`],
   ['inline values', CHART, 'web.yaml', (n) => release(`values: { replicas: ${n} }`)],
@@ -88,13 +142,16 @@ test.each([
     'charts/chart/values.yaml',
     (n) => `replicas: ${n}\n`,
   ],
-])('a change to %s is rendered', (_, files, name, textFor) => {
+])('a change to %s is rendered and compared', (_, files, name, textFor) => {
   const { root, report } = setUp({ ...files, [name]: textFor(3) });
+  git(root, 'init', '--quiet');
+  commit(root);
   const { replicas } = report();
   expect(new Set(replicas)).toEqual(new Set([3]));
   expect(report()).toEqual({ replicas, runs: [] });
   writeAll(root, { [name]: textFor(4) });
   expect(report().replicas).toEqual(replicas.map(() => 4));
+  expect(cli(root, ['diff', 'HEAD']).stdout).toMatch(/3 → 4 pods/);
 });
 
 test.each([

@@ -6,6 +6,7 @@ import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../rend
 import { isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
 import { stampOf, statOf, type Disk } from './disk';
+import { describeBlockedRequest, OFFLINE_VARIABLES } from './offline';
 import { toSystemPath } from './paths';
 import { redactPrivateInputs } from './private-inputs';
 import { versionsOf, type ProgramUse } from './program-version';
@@ -17,15 +18,6 @@ import { makeScratch, putOnStage, removeScratchLater } from './stage';
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 
 const LONGEST_CAUSE = 300;
-/** Nothing can listen on port 0. */
-const DEAD_PROXY = 'http://127.0.0.1:0';
-/** Remote bases are recognised before a run. This stops any that were not, and a chart's remote schema. */
-const OFFLINE = {
-  GIT_ALLOW_PROTOCOL: 'none',
-  ...Object.fromEntries(['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, DEAD_PROXY])),
-  NO_PROXY: '',
-  no_proxy: '',
-};
 
 /** Both are Go programs that end within a second, and spend a quarter of that on threads and on collecting garbage. */
 const SHORT_LIVED = { GOGC: '400', GOMAXPROCS: '1', GOMEMLIMIT: '512MiB' };
@@ -86,7 +78,7 @@ export function limitsOf({
   return {
     timeoutSeconds,
     maxMegabytes: MAX_FILE_MEGABYTES,
-    env: { ...SHORT_LIVED, ...OFFLINE, KUBECONFIG: kubeconfigFrom(userFolder) },
+    env: { ...SHORT_LIVED, ...OFFLINE_VARIABLES, KUBECONFIG: kubeconfigFrom(userFolder) },
   };
 }
 
@@ -153,6 +145,8 @@ async function runFirstInstalled(
 
 /** Both programs wrap the cause in layers of context, so the end says the most. A shim starts with its cause. */
 function causeIn(errorText: string, folder: string): string {
+  const blocked = describeBlockedRequest(errorText);
+  if (blocked) return blocked;
   const start = errorText.search(/^error: /im);
   const error = errorText
     .slice(Math.max(0, start))

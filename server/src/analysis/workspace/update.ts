@@ -3,9 +3,10 @@ import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
 import type { SourceFile } from '../../manifest/source-file';
 import { EMPTY_PLAN } from '../../render/deploy/plan';
+import { mayConfigurePlugin, readPluginFile } from '../../render/kustomize/plugin-configs';
 import { Layout } from '../../render/layout';
 import { isFetchedPath } from '../../render/remotes';
-import { catalogOf, rendererOfEntry } from '../../render/renderers';
+import { catalogOf, rendererOfEntry, type Catalog } from '../../render/renderers';
 import { bindingsOfDeployed, bindingsOfFile } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
 import { folderNamespacesWith, guessedNamespaceOf } from '../../targets/folder-namespaces';
@@ -45,9 +46,11 @@ export function* updated(
     new Map(edited.filter(isConfigFile).map((path) => [path, reader.textOf(path)])),
   );
   const summaries = yield* summariesWith(previous.summaries, edited, projects, reader);
+  const plugins = yield* updatePlugins(previous.layout.catalog.plugins, edited, projects, reader);
   const isRestructured =
     projects !== previous.projects ||
     summaries !== previous.summaries ||
+    plugins !== previous.layout.catalog.plugins ||
     inputs.cache !== previous.inputs.cache ||
     inputs.repositories !== previous.inputs.repositories;
   const isIgnored = (path: string): boolean => projects.isIgnored(path) || isFetchedPath(inputs.cache, path);
@@ -57,7 +60,8 @@ export function* updated(
       .keys()
       .sort()
       .map((path) => [path, summaries.get(path)] as const);
-    layout = new Layout(catalogOf(entries, projects.configured(), locatorOf(projects, inputs.cache)), layout.plan);
+    const catalog = catalogOf(entries, projects.configured(), locatorOf(projects, inputs.cache), plugins);
+    layout = new Layout(catalog, layout.plan);
   }
   const parsed = new Map<string, ParsedFile | undefined>();
   function* read(paths: readonly string[]): Task {
@@ -136,6 +140,21 @@ function* summariesWith(
     const source = yield* reader.entryFile(path, projects);
     const summary = source && renderer.summarise(source);
     if (!isDeepEqual(summary, result.get(path))) result = result.with(path, summary);
+  }
+  return result;
+}
+
+function* updatePlugins(
+  plugins: Catalog['plugins'],
+  edited: readonly string[],
+  projects: ProjectIndex,
+  reader: Reader,
+): Task<Catalog['plugins']> {
+  let result = plugins;
+  for (const path of edited) {
+    const source = mayConfigurePlugin(reader.textOf(path) ?? '') ? yield* reader.entryFile(path, projects) : undefined;
+    const configs = source && readPluginFile(source);
+    if (!isDeepEqual(configs, result.get(path))) result = result.with(path, configs);
   }
   return result;
 }

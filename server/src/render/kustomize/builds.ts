@@ -1,5 +1,6 @@
 import { getOrCreate, groupByEach } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
+import type { PersistentMap } from '../../base/persistent-map';
 import type { FileRole } from '../../manifest/manifest';
 import type { Lister } from '../../targets/bindings';
 import { FETCHED_FILE, FETCHED_MARK, type RemoteLocator } from '../remotes';
@@ -12,6 +13,8 @@ import {
   type Import,
   type Kustomization,
 } from './kustomization';
+import type { PluginConfig } from './plugin-configs';
+import { addPluginInputs } from './plugin-inputs';
 import { remoteOfEntry } from './remote-entry';
 import { kustomize } from './renderer';
 
@@ -25,9 +28,20 @@ export class Builds implements Discovery {
   private readonly patches: ReadonlySet<string>;
   private readonly valuesFiles: ReadonlySet<string>;
 
-  constructor(written: readonly Kustomization[], locate: RemoteLocator) {
-    const folders = new Set(written.map(({ folder }) => folder));
-    const all = written.map((one) => withImportsLocated(one, folders, locate));
+  constructor(
+    written: readonly Kustomization[],
+    plugins: PersistentMap<readonly PluginConfig[]>,
+    locate: RemoteLocator,
+  ) {
+    const writtenByFolder = new Map(written.map((one) => [one.folder, one]));
+    const folders = new Set(writtenByFolder.keys());
+    // A plugin entry may be a folder, whose kustomization builds the configurations.
+    const configsAt = (path: string): PluginConfig[] => {
+      const included = writtenByFolder.get(path);
+      const files = included ? inputsOf(closureOf(included, writtenByFolder)).sources.files : [path];
+      return files.flatMap((file) => plugins.get(file) ?? []);
+    };
+    const all = written.map((one) => withImportsLocated(addPluginInputs(one, configsAt), folders, locate));
     this.byFolder = new Map(all.map((one) => [one.folder, one]));
     this.byFile = new Map(all.map((one) => [one.file, one]));
     this.listers = groupByEach(all, ({ resources }) => resources);
@@ -84,6 +98,11 @@ export class Builds implements Discovery {
     return mayBePatch(path, this.byFolder) ? 'unlisted' : undefined;
   }
 
+  /** Whether each kustomization that lists a file may also change its values, so that no overlay need ever see them. */
+  isRewrittenByListers(path: string): boolean {
+    return this.listers.get(path)?.every(({ rewrites }) => rewrites) ?? false;
+  }
+
   listersOf(path: string): readonly Lister[] {
     return this.listers.get(path) ?? [];
   }
@@ -131,7 +150,7 @@ function withImportsLocated(
   const { folder, file } = written;
   const entries = written.remotes.filter((entry) => !folders.has(resolveFrom(folder, entry)));
   const bases = entries.map((entry): Import => {
-    const { remote, path } = remoteOfEntry(entry);
+    const { remote, path } = remoteOfEntry(entry, written.remoteFiles.includes(entry));
     const { folder: copy, isMapped } = locate(remote, file);
     const inCopy = remote.type === 'file' && !isMapped ? FETCHED_FILE : `./${path}`;
     return { entry, remote, path: resolveFrom(copy, inCopy), copy: isMapped ? undefined : copy };
@@ -151,8 +170,9 @@ function withImportsLocated(
 function emptyIn(folder: string): Kustomization {
   const none = { resources: [], patches: [], inputs: [], dataFiles: [], remotes: [], imports: [], valuesFiles: [] };
   const file = `${folder}/kustomization.yaml`;
-  const flags = { component: false, hasPlugins: false, rewrites: false, copiesFields: false };
-  return { ...none, ...flags, targetedPatches: [], file, folder, namespace: undefined };
+  const flags = { component: false, rewrites: false, copiesFields: false };
+  const noPlugins = { plugins: [], pluginUrls: [] };
+  return { ...none, ...flags, ...noPlugins, targetedPatches: [], remoteFiles: [], file, folder, namespace: undefined };
 }
 
 /** Patches lie beside their kustomization, or under a name such as `patches`. */
@@ -201,7 +221,8 @@ function inputsOf(closure: readonly Kustomization[]): RenderInputs {
         ...closure.flatMap(({ dataFiles }) => dataFiles),
         ...imports.flatMap(({ copy }) => (copy === undefined ? [] : `${copy}/${FETCHED_MARK}`)),
       ],
-      folders: closure.filter(({ hasPlugins }) => hasPlugins).map(({ folder }) => folder),
+      // A patch may change the paths in a plugin's configuration.
+      folders: closure.filter(({ plugins }) => plugins.length > 0).map(({ folder }) => folder),
     },
   };
 }

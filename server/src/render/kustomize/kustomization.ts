@@ -1,14 +1,28 @@
 import { folderOf, nameOf, resolveFrom } from '../../base/paths';
-import { rootFieldOf } from '../../manifest/field';
+import { rootFieldOf, type Field } from '../../manifest/field';
 import type { SourceFile } from '../../manifest/source-file';
+import { plainDataIn } from '../../syntax/parse/plain-values';
+import { Data } from '../data';
 import type { Remote } from '../remotes';
+import { readInlinePlugins, type PluginEntry } from './plugin-configs';
+import {
+  getField,
+  isInline,
+  isRemoteEntry,
+  listGeneratorFiles,
+  listPathsIn,
+  OLD_CHART_KEYS,
+  readChartReference,
+  removeKey,
+  resolveLocalEntries,
+} from './references';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-const REMOTE = /^(?:[\w+.-]+:\/\/|git::)|\?(?:ref|version)=/i;
 /** A repository without a scheme, which may as well be a folder here. */
 const LIKE_REPOSITORY = /^(?:[\w.-]+@[\w.-]+|github\.com|gitlab\.com|bitbucket\.org)[:/]/i;
 const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
+const CHART_FIELDS = ['helmCharts', 'helmChartInflationGenerator'] as const;
 const REWRITING_FIELDS = [
   'patches',
   'patchesStrategicMerge',
@@ -22,8 +36,8 @@ const REWRITING_FIELDS = [
 
 /** A base, a file or a chart that a kustomization takes from elsewhere. */
 export interface Import {
-  /** As it is written, or for a chart its position in `helmCharts`. */
-  readonly entry: string | number;
+  /** As it is written, or for an item of a list of charts, the result of `formatChartEntry`. */
+  readonly entry: string;
   readonly remote: Remote | undefined;
   /** Where kustomize looks for a chart. */
   readonly home?: string;
@@ -48,12 +62,15 @@ export interface Kustomization {
   readonly inputs: readonly string[];
   /** Files that it reads and that are no manifests: what generators take in, and schemas. */
   readonly dataFiles: readonly string[];
-  /** It configures transformers or generators, which may name any file in its folder. */
-  readonly hasPlugins: boolean;
+  readonly plugins: readonly PluginEntry[];
+  /** The URLs that its plugins would download. */
+  readonly pluginUrls: readonly string[];
   /** It may change the values of what it lists. */
   readonly rewrites: boolean;
   /** Entries that are remote, unless they lead to something here. */
   readonly remotes: readonly string[];
+  /** The remote entries that can only be files, whatever their names. */
+  readonly remoteFiles: readonly string[];
   readonly imports: readonly Import[];
   /** Helm values: those of its charts, and those that it puts into a ConfigMap or a Secret. */
   readonly valuesFiles: readonly string[];
@@ -70,84 +87,70 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
   // Flux has a kind of the same name, which people save under the same file name.
   if (root.get('apiVersion').string()?.includes('fluxcd.io')) return undefined;
 
-  const listed = (...keys: string[]): string[] => keys.flatMap((key) => root.get(key).strings());
-  const pathsIn = (...keys: string[]): string[] =>
-    keys.flatMap((key) =>
-      root
-        .get(key)
-        .items()
-        .flatMap((item) => item.get('path').string() ?? []),
-    );
+  const itemsOf = (...keys: string[]): Field[] => keys.flatMap((key) => getField(root, key).items());
+  const listed = (...keys: string[]): string[] => keys.flatMap((key) => getField(root, key).strings());
   const resources = listed('resources', 'bases', 'components');
-  const patches = [...listed('patchesStrategicMerge', 'patches'), ...pathsIn('patches', 'patchesJson6902')];
-  const targetedPatches = ['patches', 'patchesJson6902']
-    .flatMap((key) => root.get(key).items())
-    .flatMap((item) => (item.get('target').node ? (item.get('path').string() ?? []) : []));
-  const inputs = [...listed(...PLUGIN_FIELDS, 'configurations', 'crds'), ...pathsIn('replacements')];
-  const generated = ['configMapGenerator', 'secretGenerator'].flatMap((key) =>
-    root
-      .get(key)
-      .items()
-      .flatMap((item) => [
-        ...item.get('files').strings(),
-        ...item.get('envs').strings(),
-        item.get('env').string() ?? '',
-      ]),
+  const patchEntries = itemsOf('patches', 'patchesJson6902');
+  const patches = [...listed('patchesStrategicMerge', 'patches'), ...listPathsIn(patchEntries)];
+  const inputs = [...listed(...PLUGIN_FIELDS, 'configurations', 'crds'), ...listPathsIn(itemsOf('replacements'))];
+  const generated = itemsOf('configMapGenerator', 'secretGenerator').flatMap(listGeneratorFiles);
+  const dataFiles = [...generated.map(removeKey), ...listPathsIn([getField(root, 'openapi')])];
+
+  const oldHome = itemsOf(CHART_FIELDS[1]).flatMap((chart) => getField(chart, 'chartHome').string() ?? []);
+  const chartHome = getField(root, 'helmGlobals', 'chartHome').string() ?? oldHome.at(-1);
+  const charts = CHART_FIELDS.flatMap((key) =>
+    itemsOf(key).map((chart, index) => ({
+      entry: formatChartEntry(key, index),
+      ...readChartReference(chart, chartHome, key === 'helmCharts' ? undefined : OLD_CHART_KEYS),
+    })),
   );
-  const dataFiles = [...generated.map(withoutKey), root.at(['openapi', 'path']).string() ?? ''].filter(Boolean);
+  const chartValues = charts.flatMap((chart) => chart.valuesFiles);
+  const generatedValues = generated.filter((entry) => /^[\w.-]*values[\w.-]*\.ya?ml=|values[^/=]*\.ya?ml$/.test(entry));
+  const remoteFiles = [...patches, ...dataFiles, ...chartValues].filter(isRemoteEntry);
   // Only a folder can be a repository.
-  const remotes = [
-    ...[...resources, ...patches, ...inputs, ...dataFiles].filter((entry) => isPath(entry) && REMOTE.test(entry)),
-    ...[...resources, ...inputs].filter((entry) => isPath(entry) && LIKE_REPOSITORY.test(entry) && mayBeFolder(entry)),
-  ];
+  const isRepository = (entry: string): boolean =>
+    !isInline(entry) && LIKE_REPOSITORY.test(entry) && mayBeFolder(entry);
+  const remotes = [...resources, ...inputs].filter((entry) => isRemoteEntry(entry) || isRepository(entry));
 
   const folder = folderOf(path);
-  const local = (entries: string[]): string[] =>
-    entries.filter((entry) => isPath(entry) && !REMOTE.test(entry)).map((entry) => resolveFrom(folder, entry));
-
-  const charts = root.get('helmCharts').items();
-  const chartHome = resolveFrom(folder, root.at(['helmGlobals', 'chartHome']).string() ?? 'charts');
-  const imports = charts.map((chart, entry): Import => {
-    const [name = '', url, version = ''] = ['name', 'repo', 'version'].map((key) => chart.get(key).string());
-    const home = resolveFrom(chartHome, url && version ? `${name}-${version}/${name}` : name);
-    return { entry, home, remote: url === undefined ? undefined : { type: 'chart', url, name, version } };
-  });
-  const valuesFiles = [
-    ...generated.filter((entry) => /^[\w.-]*values[\w.-]*\.ya?ml=|values[^/=]*\.ya?ml$/.test(entry)).map(withoutKey),
-    ...charts.flatMap((chart) =>
-      [chart.get('valuesFile').string() ?? [], chart.get('additionalValuesFiles').strings()].flat(),
-    ),
-  ];
-
+  const local = (entries: string[]): string[] => resolveLocalEntries(folder, entries);
   return {
     file: path,
     folder,
     component: root.get('kind').string() === 'Component',
-    namespace: root.get('namespace').string(),
+    namespace: getField(root, 'namespace').string(),
     resources: local(resources),
     patches: local(patches),
-    targetedPatches: local(targetedPatches),
-    copiesFields: ['replacements', 'vars', 'transformers'].some((key) => root.get(key).items().length > 0),
+    targetedPatches: local(listPathsIn(patchEntries.filter((item) => getField(item, 'target').present))),
+    copiesFields: itemsOf('replacements', 'vars', 'transformers').length > 0,
     inputs: local(inputs),
     dataFiles: local(dataFiles),
-    hasPlugins: listed(...PLUGIN_FIELDS).length > 0,
-    rewrites: REWRITING_FIELDS.some((key) => root.get(key).items().length > 0),
-    remotes,
-    imports,
-    valuesFiles: local(valuesFiles),
+    plugins: itemsOf(...PLUGIN_FIELDS).length > 0 ? readPluginEntries(path, manifest.text) : [],
+    pluginUrls: [],
+    rewrites: itemsOf(...REWRITING_FIELDS).length > 0,
+    remotes: [...remotes, ...remoteFiles],
+    remoteFiles,
+    imports: charts.map(({ entry, home, remote }) => ({ entry, home: resolveFrom(folder, home), remote })),
+    valuesFiles: local([...generatedValues.map(removeKey), ...chartValues]),
   };
+}
+
+/** From the text, because the tree has opened inline YAML, and an entry must be compared as it is written. */
+function readPluginEntries(file: string, text: string): PluginEntry[] {
+  return new Data(plainDataIn(text))
+    .entries()
+    .flatMap(([key, list]) => (PLUGIN_FIELDS.includes(key.toLowerCase()) ? list.strings() : []))
+    .map((entry) => ({ entry, inline: isInline(entry) ? readInlinePlugins(file, entry) : [] }));
+}
+
+export function isChartField(key: string): boolean {
+  return CHART_FIELDS.some((field) => field.toLowerCase() === key.toLowerCase());
+}
+
+export function formatChartEntry(key: string, index: number): string {
+  return `${key.toLowerCase()}\0${index}`;
 }
 
 export function mayBeFolder(path: string): boolean {
   return !/\.(?:ya?ml|json)$/i.test(path) && !isKustomizationFile(path);
-}
-
-/** The same lists also take inline YAML. */
-function isPath(entry: string): boolean {
-  return !entry.includes('\n');
-}
-
-/** A generator's file may be written `key=path`. */
-function withoutKey(entry: string): string {
-  return entry.replace(/^[\w.-]+=/, '');
 }

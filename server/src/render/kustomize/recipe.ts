@@ -1,15 +1,16 @@
-import { ancestorsOf, isInside, nameOf, relativeTo, sharedFolder } from '../../base/paths';
+import { isInside, nameOf, relativeTo } from '../../base/paths';
 import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { Data, isMap } from '../data';
-import { unfetched } from '../gap';
+import { unfetched, unsupported } from '../gap';
 import { CHART_FILE } from '../helm/chart';
-import { STAGE, staged, type Recipe, type RenderDestination, type StagedFile } from '../job';
+import { staged, type Recipe, type RenderDestination, type StagedFile } from '../job';
 import { Marking } from '../markers';
 import { FETCHED_MARK } from '../remotes';
 import type { FileView, Renderable } from '../renderer';
 import { buildCommands, type Build } from './build';
-import { mayBeFolder, type Import, type Kustomization } from './kustomization';
+import { pathFrom, placeOf, withImports } from './imports';
+import { mayBeFolder, type Import } from './kustomization';
 import { markedText } from './mark';
 import { withoutOrphans } from './orphans';
 
@@ -22,6 +23,11 @@ export function kustomizeRecipe(
   isMarked: boolean,
 ): Recipe {
   const { closure, added, generated, isByFlux } = settings;
+  const [url] = closure.flatMap(({ pluginUrls }) => pluginUrls);
+  if (url !== undefined) {
+    const gap = unsupported(`a generator or a transformer reads ${url}, and rendering never uses the network`);
+    return { steps: [], stage: [], gaps: [gap] };
+  }
   const imports = closure.flatMap((one) => one.imports);
   const isAtHand = ({ home, copy }: Import): boolean =>
     copy === undefined ||
@@ -91,7 +97,16 @@ export function kustomizeRecipe(
     ...[...texts].map(([path, text]) => ({ path: staged(path), text })),
   ];
   const steps = [{ commands: buildCommands(staged(folder), flags) }];
-  return { ...common, steps, stage, markers: isMarked ? marking.markers : undefined };
+  // Kustomize has no flag to skip a chart's schema, which may refer to others on the network.
+  const homes = imports.flatMap(({ home }) => (home === undefined ? [] : staged(home)));
+  const isSchema = ({ path }: StagedFile): boolean =>
+    nameOf(path) === 'values.schema.json' && homes.some((home) => isInside(path, home));
+  return {
+    ...common,
+    steps,
+    stage: stage.filter((one) => !isSchema(one)),
+    markers: isMarked ? marking.markers : undefined,
+  };
 }
 
 /** A deployer's options may have a Secret's values put in, and a replacement may copy them to any object. */
@@ -100,48 +115,6 @@ function takesSecrets({ closure, added, takesSecrets: isSubstituted }: Build, fi
   return closure.some(({ file, inputs }) =>
     [file, ...inputs].some((path) => COPIES_SECRET.test(files.textOf(path) ?? '')),
   );
-}
-
-/** Kustomize reads a file only from the kustomization's own folder. */
-function placeOf(one: Import, { folder, imports }: Kustomization): string {
-  return one.remote?.type === 'file' ? `${folder}/.remote-${imports.indexOf(one) + 1}.yaml` : (one.path ?? '');
-}
-
-/** Each import becomes its copy, or is left out so that the rest can be built. */
-function withImports(
-  written: Record<string, unknown>,
-  own: Kustomization,
-  isAtHand: (one: Import) => boolean,
-): Record<string, unknown> {
-  const { folder, imports } = own;
-  const inPlaceOf = (item: unknown, entry: unknown): unknown[] => {
-    const one = imports.find((other) => other.entry === entry);
-    if (!one) return [item];
-    if (!isAtHand(one)) return [];
-    if (one.home !== undefined) return [item];
-    const path = pathFrom(folder, placeOf(one, own));
-    return [isMap(item) ? { ...item, path } : path];
-  };
-  // A generator's file may be written `key=address`, and otherwise has its own name for a key.
-  const inPlaceOfFile = (file: string): unknown[] => {
-    const [, key, entry = file] = /^([\w.-]+)=(.*)$/.exec(file) ?? [];
-    return inPlaceOf(file, entry).map((path) => (path === file ? file : `${key ?? nameOf(entry)}=${String(path)}`));
-  };
-  const withFiles = (item: unknown): unknown =>
-    isMap(item) && item.files ? { ...item, files: new Data(item.files).strings().flatMap(inPlaceOfFile) } : item;
-  const lists = Object.entries(written).map(([key, value]): [string, unknown] => [
-    key,
-    Array.isArray(value)
-      ? value.flatMap((item: unknown, index) =>
-          inPlaceOf(withFiles(item), key === 'helmCharts' ? index : isMap(item) ? item.path : item),
-        )
-      : value,
-  ]);
-  // Kustomize refuses a kustomization with nothing in it.
-  return {
-    ...Object.fromEntries(lists),
-    ...(imports.length > 0 && { metadata: written.metadata ?? { name: 'staged' } }),
-  };
 }
 
 /** As `kustomize edit` would: a list grows, and anything else is replaced. */
@@ -155,12 +128,4 @@ function withAdded(
     return [key, isMap(value) && isMap(own.value) ? { ...own.value, ...value } : value];
   });
   return { ...written, ...Object.fromEntries(combined) };
-}
-
-/** A relative path that holds on the stage, where even another drive is a folder. */
-function pathFrom(folder: string, path: string): string {
-  const [from, to] = [staged(folder), staged(path)];
-  const shared = sharedFolder(from, to) || STAGE;
-  const ups = [...ancestorsOf(from)].filter((one) => one !== shared && isInside(one, shared));
-  return `${'../'.repeat(ups.length) || './'}${relativeTo(shared, to)}`;
 }

@@ -1,9 +1,11 @@
 import type { Remote } from '../remotes';
 
 /** An entry of a kustomization that is in another repository, as kustomize reads it. */
-export function remoteOfEntry(entry: string): { remote: Remote; path: string } {
+export function remoteOfEntry(entry: string, mustBeFile = false): { remote: Remote; path: string } {
   const [address = '', query = ''] = entry.replace(/^git::/i, '').split('?');
-  if (/^https?:\/\/(?!.*\/\/).*\.(?:ya?ml|json)$/i.test(address) && !/[?&](?:ref|version)=/.test(entry))
+  const looksLikeFile =
+    /^https?:\/\/(?!.*\/\/).*\.(?:ya?ml|json)$/i.test(address) && !/[?&](?:ref|version)=/.test(entry);
+  if (looksLikeFile || (mustBeFile && /^https?:/i.test(entry)))
     return { remote: { type: 'file', url: entry, version: '' }, path: '' };
   const [, host = '', rest = ''] = /^([\w+.-]+:\/\/[^/]*\/|[^/:]+[:/])(.*)$/.exec(address) ?? [];
   // The repository ends at a double slash or at .git, and otherwise after its owner and its name.

@@ -1,0 +1,69 @@
+// How a kustomization and the configuration of a plugin refer to files and charts.
+import { resolveFrom } from '../../base/paths';
+import type { Field } from '../../manifest/field';
+import type { Remote } from '../remotes';
+
+const REMOTE = /^(?:[\w+.-]+:\/\/|git::)|\?(?:ref|version)=/i;
+
+/** A chart that Kustomize inflates. Its paths are as written, and are relative to a kustomization's folder. */
+export interface ChartReference {
+  readonly home: string;
+  readonly remote: Remote | undefined;
+  readonly valuesFiles: readonly string[];
+}
+
+/** Kustomize decodes its files as Go decodes JSON, so the case of a key does not matter. */
+export function getField(parent: Field, ...path: string[]): Field {
+  return path.reduce(
+    (field, key) => field.get(field.keys().find((written) => written.toLowerCase() === key.toLowerCase()) ?? key),
+    parent,
+  );
+}
+
+export function listPathsIn(items: readonly Field[]): string[] {
+  return items.flatMap((item) => getField(item, 'path').string() ?? []);
+}
+
+/** The entries of a ConfigMap or Secret generator. A file may be written `key=path`. */
+export function listGeneratorFiles(generator: Field): string[] {
+  const lists = ['files', 'envs'].flatMap((key) => getField(generator, key).strings());
+  return [...lists, getField(generator, 'env').string() ?? []].flat();
+}
+
+export function removeKey(entry: string): string {
+  return entry.replace(/^[\w.-]+=/, '');
+}
+
+/** The keys of `helmCharts` and of HelmChartInflationGenerator. */
+const CHART_KEYS = { name: 'name', repo: 'repo', version: 'version', valuesFile: 'valuesFile' };
+/** The keys of the deprecated `helmChartInflationGenerator` field. */
+export const OLD_CHART_KEYS = {
+  name: 'chartName',
+  repo: 'chartRepoUrl',
+  version: 'chartVersion',
+  valuesFile: 'values',
+};
+
+export function readChartReference(chart: Field, chartHome = 'charts', keys = CHART_KEYS): ChartReference {
+  const [name = '', url, version = '', valuesFile] = [keys.name, keys.repo, keys.version, keys.valuesFile].map((key) =>
+    getField(chart, key).string(),
+  );
+  return {
+    home: `${chartHome}/${url && version ? `${name}-${version}/${name}` : name}`,
+    remote: url === undefined ? undefined : { type: 'chart', url, name, version },
+    valuesFiles: [valuesFile ?? [], getField(chart, 'additionalValuesFiles').strings()].flat(),
+  };
+}
+
+/** The lists that take paths also take inline YAML. */
+export function isInline(entry: string): boolean {
+  return entry.includes('\n') || entry.startsWith('{');
+}
+
+export function isRemoteEntry(entry: string): boolean {
+  return !isInline(entry) && REMOTE.test(entry);
+}
+
+export function resolveLocalEntries(folder: string, entries: readonly string[]): string[] {
+  return entries.filter((entry) => !isInline(entry) && !REMOTE.test(entry)).map((entry) => resolveFrom(folder, entry));
+}
