@@ -18,6 +18,7 @@ import { findingsIn, findingsInText, type RuleFinding } from './checker';
 import { faultInValues, idleFindingsIn } from './idle-findings';
 import { sourceLocationOf, type SourceLocation } from './locations';
 import { allowingFor, FLUX_MAY_REWRITE, getsUnitFromTemplate } from './post-render-changes';
+import { removeReplacedValues } from './replaced-values';
 
 export interface LocatedFinding extends RuleFinding {
   readonly location: SourceLocation;
@@ -61,7 +62,7 @@ export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile)
   };
   for (const placed of source.manifests) {
     const findings = isSuperseded
-      ? findingsInText(context, placed.manifest)
+      ? removeReplacedValues(context, findingsInText(context, placed.manifest))
       : yield* findingsIn(context, placed.manifest);
     if (findings.length > 0) addWritten(context, source, placed, { findings, ...surroundings }, located);
     const faults = faultInValues(context, placed.manifest);
