@@ -24,12 +24,14 @@ const FILES = [
   [
     'template.yaml',
     4,
-    (memory) => object('template.openshift.io/v1', 'Template', 'web', `parameters: [{ name: MEMORY_LIMIT, value: ${memory} }]`),
+    (memory) =>
+      object('template.openshift.io/v1', 'Template', 'web', `parameters: [{ name: MEMORY_LIMIT, value: ${memory} }]`),
   ],
   [
     'k8s/monitoring.yaml',
     7,
-    (memory) => object('v1', 'ConfigMap', 'monitoring', `data:\n  config.yaml: |\n    limits:\n      memory: ${memory}`),
+    (memory) =>
+      object('v1', 'ConfigMap', 'monitoring', `data:\n  config.yaml: |\n    limits:\n      memory: ${memory}`),
   ],
 ];
 
@@ -50,7 +52,10 @@ test('every command and format of the gate names the size, and --allow-incomplet
       [['--allow-incomplete'], 0],
     ]) {
       const result = cli(root, [...args, ...flags]);
-      expect([result.status, result.stdout + result.stderr]).toEqual([status, expect.stringContaining('ops/live.yaml:4')]);
+      expect([result.status, result.stdout + result.stderr]).toEqual([
+        status,
+        expect.stringContaining('ops/live.yaml:4'),
+      ]);
     }
   expect(cli(root, ['diff', '--require-complete', '--allow-incomplete']).stderr).toContain('cannot be combined');
   expect(cli(root, ['check', 'k8s', '--since', 'HEAD']).status).toBe(0);
@@ -61,7 +66,12 @@ test.each([
   ['a new file', {}, { 'ops/live.yaml': values('1Gi') }, ['ops/live.yaml:4 null>1Gi']],
   ['a deleted file', { 'ops/live.yaml': values('1Gi') }, { ops: undefined }, ['ops/live.yaml:4 1Gi>null']],
   ['a count alone', { 'prod.yaml': 'replicaCount: 2' }, { 'prod.yaml': 'replicaCount: 9' }, ['prod.yaml:1 2>9']],
-  ['replicas in values', { 'a/values.yaml': 'replicas: 2' }, { 'a/values.yaml': 'replicas: 9' }, ['a/values.yaml:1 2>9']],
+  [
+    'replicas in values',
+    { 'a/values.yaml': 'replicas: 2' },
+    { 'a/values.yaml': 'replicas: 9' },
+    ['a/values.yaml:1 2>9'],
+  ],
   ['a quota', { 'team.yaml': 'quota: { cpu: 4 }' }, { 'team.yaml': 'quota: { cpu: 40 }' }, ['team.yaml:1 4>40']],
   [
     'a size that goes from one file to another',
@@ -103,7 +113,11 @@ test.each([
   ['Compose', 'docker-compose.prod.yml', values],
   ['a workflow', '.github/workflows/test.yaml', values],
   ["another program's replicas", 'config/search.yaml', (size) => `index: { replicas: ${size[0]} }`],
-  ['a Kafka topic', 'k8s/topic.yaml', (size) => object('kafka.strimzi.io/v1', 'KafkaTopic', 'a', `spec: { replicas: ${size[0]} }`)],
+  [
+    'a Kafka topic',
+    'k8s/topic.yaml',
+    (size) => object('kafka.strimzi.io/v1', 'KafkaTopic', 'a', `spec: { replicas: ${size[0]} }`),
+  ],
 ])('%s is left alone', (_, name, text, others = {}) => {
   const root = changed({ ...others, [name]: text('1Gi') }, { [name]: text('8Gi') });
   expect([diffIn(root, ['--require-complete']), notCountedIn(root)]).toMatchObject([NO_CHANGE, []]);

@@ -159,16 +159,23 @@ test('with no remote the page compares with the local default branch, or with th
 
 test.each([
   ['ops/live.yaml', 'yaml', (memory) => `resources:\n  requests:\n    memory: ${memory}\n`],
-  ['ops/live.jsonnet', 'jsonnet', (memory) => `{ apiVersion: 'v1', kind: 'Pod',\n  local a = 1,\n  requests: { memory: '${memory}' } }`],
-])('a size in %s, which nothing deploys, has a hint, and its unsaved change is on the page', async (name, languageId, text) => {
-  const server = await serverIn(repositoryWith({ ...FILES, [name]: text('1Gi') }));
-  const uri = server.uri(name);
-  server.notify('textDocument/didOpen', { textDocument: { uri, languageId, version: 1, text: text('8Gi') } });
-  await expect
-    .poll(() => server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE }))
-    .toMatchObject([{ label: '(not counted)', position: { line: 2 } }]);
-  const page = async () => JSON.stringify(await server.request('kubeHeadroom/changes', {}));
-  await expect.poll(page).toContain('1 changed size could not be checked');
-  expect(await page()).toContain(`${name}:3`);
-  expect(server.rules(name) ?? []).toEqual([]);
-});
+  [
+    'ops/live.jsonnet',
+    'jsonnet',
+    (memory) => `{ apiVersion: 'v1', kind: 'Pod',\n  local a = 1,\n  requests: { memory: '${memory}' } }`,
+  ],
+])(
+  'a size in %s, which nothing deploys, has a hint, and its unsaved change is on the page',
+  async (name, languageId, text) => {
+    const server = await serverIn(repositoryWith({ ...FILES, [name]: text('1Gi') }));
+    const uri = server.uri(name);
+    server.notify('textDocument/didOpen', { textDocument: { uri, languageId, version: 1, text: text('8Gi') } });
+    await expect
+      .poll(() => server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE }))
+      .toMatchObject([{ label: '(not counted)', position: { line: 2 } }]);
+    const page = async () => JSON.stringify(await server.request('kubeHeadroom/changes', {}));
+    await expect.poll(page).toContain('1 changed size could not be checked');
+    expect(await page()).toContain(`${name}:3`);
+    expect(server.rules(name) ?? []).toEqual([]);
+  },
+);

@@ -1,6 +1,14 @@
 // The exit codes of `diff` and `check --since` where something cannot be rendered, with the real programs.
 import { expect, test } from 'vitest';
-import { application, below, chartFile, chartWith, fluxKustomization, fluxSource, helmRelease } from '../support/deployers';
+import {
+  application,
+  below,
+  chartFile,
+  chartWith,
+  fluxKustomization,
+  fluxSource,
+  helmRelease,
+} from '../support/deployers';
 import { diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
 import { app, REPO } from '../support/gitops';
 import { object, quota } from '../support/manifests';
@@ -8,7 +16,8 @@ import { checked, cli, pathWith } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 const CHART = below('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
-const argo = (source, name = 'web') => application(`repoURL: '${REPO}', ${source}`).replace('name: web', `name: ${name}`);
+const argo = (source, name = 'web') =>
+  application(`repoURL: '${REPO}', ${source}`).replace('name: web', `name: ${name}`);
 const ARGO = {
   ...CHART,
   'chart/values-prod.yaml': 'replicas: 2\n',
@@ -77,10 +86,17 @@ const remote = (file, version = '1.0.0') =>
     `repoURL: 'https://charts.example.com', chart: web, targetRevision: ${version}, helm: { valueFiles: [$values/sizes/${file}] }`,
     `repoURL: '${REPO}', ref: values`,
   );
-const REMOTE = { 'app.yaml': remote('small.yaml'), 'sizes/small.yaml': 'replicas: 1\n', 'sizes/large.yaml': 'replicas: 9\n' };
+const REMOTE = {
+  'app.yaml': remote('small.yaml'),
+  'sizes/small.yaml': 'replicas: 1\n',
+  'sizes/large.yaml': 'replicas: 9\n',
+};
 const UMBRELLA = {
   ...ARGO,
-  'chart/Chart.yaml': chartFile('web', "dependencies: [{ name: db, version: 1.0.0, repository: 'https://charts.example.com' }]"),
+  'chart/Chart.yaml': chartFile(
+    'web',
+    "dependencies: [{ name: db, version: 1.0.0, repository: 'https://charts.example.com' }]",
+  ),
 };
 const set = (version) =>
   object(
@@ -91,19 +107,39 @@ const set = (version) =>
   );
 const SET = { ...CHART, 'chart/values-prod.yaml': 'replicas: 2\n', 'set.yaml': set('main') };
 const operated = (replicas, image = 'a') =>
-  object('example.com/v1', 'Cache', 'a', `spec: { image: ${image}, replicas: ${replicas}, resources: { limits: { cpu: 1 } } }`);
+  object(
+    'example.com/v1',
+    'Cache',
+    'a',
+    `spec: { image: ${image}, replicas: ${replicas}, resources: { limits: { cpu: 1 } } }`,
+  );
 const replaced = (files, name, from, to) => ({ [name]: files[name].replace(from, to) });
 
 test.each([
   ["a release's own values", FLUX, replaced(FLUX, 'apps/web.yaml', 'replicas: 2', 'replicas: 9'), ['apps/web.yaml:6']],
   ['a ConfigMap', FLUX, { 'apps/sizes.yaml': stored('instances: 9') }, ['apps/sizes.yaml:6']],
   ["a chart's version", FLUX, replaced(FLUX, 'apps/web.yaml', '1.0.0', '2.0.0'), []],
-  ['a new release', { 'README.md': '' }, { 'app.yaml': application("repoURL: 'https://charts.example.com', chart: web") }, []],
+  [
+    'a new release',
+    { 'README.md': '' },
+    { 'app.yaml': application("repoURL: 'https://charts.example.com', chart: web") },
+    [],
+  ],
   ['a values file', REMOTE, { 'sizes/small.yaml': 'replicas: 3\n' }, ['sizes/small.yaml:1']],
-  ['the choice of a values file', REMOTE, { 'app.yaml': remote('large.yaml') }, ['sizes/large.yaml:1', 'sizes/small.yaml:1']],
+  [
+    'the choice of a values file',
+    REMOTE,
+    { 'app.yaml': remote('large.yaml') },
+    ['sizes/large.yaml:1', 'sizes/small.yaml:1'],
+  ],
   ['values beside a dependency', UMBRELLA, { 'chart/values-prod.yaml': 'replicas: 3\n' }, ['chart/values-prod.yaml:1']],
   ["a dependency's version", UMBRELLA, replaced(UMBRELLA, 'chart/Chart.yaml', '1.0.0,', '2.0.0,'), []],
-  ['values of a set that is not followed', SET, { 'chart/values-prod.yaml': 'replicas: 3\n' }, ['chart/values-prod.yaml:1']],
+  [
+    'values of a set that is not followed',
+    SET,
+    { 'chart/values-prod.yaml': 'replicas: 3\n' },
+    ['chart/values-prod.yaml:1'],
+  ],
   ['the revision of such a set', SET, { 'set.yaml': set('v2') }, []],
   ['a resource of an unknown kind', { 'a.yaml': operated(1) }, { 'a.yaml': operated(9) }, ['a.yaml:4']],
   ['values that no Application names', ARGO, { 'chart/values-qa.yaml': 'replicas: 3\n' }, ['chart/values-qa.yaml:1']],
@@ -126,20 +162,54 @@ test.each([
   expect(diffIn(root).notCounted).toMatchObject([{ side: 'both', blocking: false }]);
 });
 
+test('beside a remote base, only a patch that reaches no local workload fails the gate', () => {
+  const patch = (name, cpu) =>
+    object(
+      'apps/v1',
+      'Deployment',
+      name,
+      `spec: { template: { spec: { containers: [{ name: app, resources: { requests: { cpu: ${cpu} } } }] } } }`,
+    );
+  const before = {
+    'kustomization.yaml': `resources: [web.yaml, 'https://git.example.com/far.git//base?ref=v1']
+patches: [{ path: near.yaml }, { path: far.yaml, target: { name: far } }]`,
+    'web.yaml': app('web', { memory: '1Gi' }),
+    'near.yaml': patch('web', '100m'),
+    'far.yaml': patch('far', '100m'),
+  };
+  expect(gate(changed(before, { 'near.yaml': patch('web', '200m') }))).toBe(0);
+  expect(gate(changed(before, { 'web.yaml': app('web', { memory: '1Gi', replicas: 5 }) }))).toBe(0);
+  expect(gate(changed(before, { 'far.yaml': patch('far', '200m') }))).toBe(2);
+  expect(gate(changed(before, replaced(before, 'kustomization.yaml', 'ref=v1', 'ref=v2')))).toBe(2);
+});
+
 test('a release that is not counted can be removed with its values', () => {
   expect(gate(changed(REMOTE, { 'app.yaml': undefined, 'sizes/small.yaml': undefined }))).toBe(0);
 });
 
 test('an ApplicationSet that does not parse fails the gate', () => {
-  const after = { 'set.yaml': `${set('main')}\n      syncPolicy:\n        {{- if .heal }}\n        automated: {}\n        {{- end }}\n` };
+  const after = {
+    'set.yaml': `${set('main')}\n      syncPolicy:\n        {{- if .heal }}\n        automated: {}\n        {{- end }}\n`,
+  };
   const root = changed(CHART, after);
   expect([gate(root), gate(root, ['--require-complete'])]).toEqual([2, 2]);
 });
 
 test('a file that a template opens is explained by the workload that it changes', () => {
-  const template = CHART['chart/templates/web.yaml'].replace('.Values.replicas', '(.Files.Get "sizes/a.yaml" | fromYaml).replicas');
-  const before = { ...CHART, 'chart/templates/web.yaml': template, 'chart/sizes/a.yaml': 'replicas: 2', 'chart/sizes/b.yaml': 'replicas: 2' };
-  expect(diffIn(changed(before, { 'chart/sizes/a.yaml': 'replicas: 3' }))).toMatchObject({ status: 0, changes: ['chart release-name 2>3'] });
+  const template = CHART['chart/templates/web.yaml'].replace(
+    '.Values.replicas',
+    '(.Files.Get "sizes/a.yaml" | fromYaml).replicas',
+  );
+  const before = {
+    ...CHART,
+    'chart/templates/web.yaml': template,
+    'chart/sizes/a.yaml': 'replicas: 2',
+    'chart/sizes/b.yaml': 'replicas: 2',
+  };
+  expect(diffIn(changed(before, { 'chart/sizes/a.yaml': 'replicas: 3' }))).toMatchObject({
+    status: 0,
+    changes: ['chart release-name 2>3'],
+  });
   expect(gate(changed(before, { 'chart/sizes/b.yaml': 'replicas: 3' }))).toBe(2);
 });
 
@@ -167,7 +237,11 @@ const APPS = {
   'policy.yaml': inCluster(argo('path: policy', 'policy')),
   'far.yaml': inCluster(remote('small.yaml')).replace('name: web', 'name: far'),
 };
-const OVERRUN = { 'web/web.yaml': app('web', { replicas: 4 }), 'policy/quota.yaml': quota('pods: 3'), 'sizes/small.yaml': 'replicas: 1' };
+const OVERRUN = {
+  'web/web.yaml': app('web', { replicas: 4 }),
+  'policy/quota.yaml': quota('pods: 3'),
+  'sizes/small.yaml': 'replicas: 1',
+};
 
 test.each([
   ['another folder', below('apps', APPS), below('argocd/applications', APPS)],
@@ -179,7 +253,11 @@ test.each([
 });
 
 test("an Application that moves into another cluster's folder is new there", () => {
-  const before = { ...OVERRUN, 'clusters/dev/web.yaml': APPS['web.yaml'], 'clusters/prod/policy.yaml': APPS['policy.yaml'] };
+  const before = {
+    ...OVERRUN,
+    'clusters/dev/web.yaml': APPS['web.yaml'],
+    'clusters/prod/policy.yaml': APPS['policy.yaml'],
+  };
   const root = changed(before, { 'clusters/dev': undefined, 'clusters/prod/web.yaml': APPS['web.yaml'] });
   expect(diffIn(root)).toMatchObject({ status: 1, changes: ['clusters/dev web 4>-', 'clusters/prod web ->4'] });
 });

@@ -2,12 +2,14 @@
 import { groupBy, isDeepEqual } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { nameOf } from '../../base/paths';
+import { finish } from '../../base/task';
 import { lacksProgram } from '../../render/gap';
 import { isAccountedFor } from '../accounting/claims';
 import type { NotCompared, WrittenSizeChange } from '../change-model';
 import type { AnalysisContext } from '../context';
+import { feedsIn } from '../rendering/feeds';
 import type { GapSubject } from '../rendering/gap-notices';
-import type { NotCounted } from '../results';
+import type { Feed, NotCounted } from '../results';
 import { pathsIn } from '../workspace/workspace';
 import { mayBeSameEnvironment } from './environment-moves';
 import { describeSource, listDocuments, placeSizesOfDocuments, readsFile, type GapVersion } from './gap-inputs';
@@ -131,7 +133,7 @@ function listChangedSizes(
     const inFiles = files.flatMap((path) => placeSizesOfFile(context, path));
     return [
       ...(own ? placeSizesOfDocuments(own) : []),
-      ...inFiles.filter((one) => !reader?.uncounted?.isPartial || !isInCountedObject(context, one)),
+      ...inFiles.filter((one) => !reader || !isInCountedPart({ ...reader, context }, one)),
     ];
   };
   return describeSizeChanges(
@@ -139,8 +141,11 @@ function listChangedSizes(
   );
 }
 
-/** Of a target that is counted in part, the objects in the user's own files are the part that is counted. */
-function isInCountedObject(context: AnalysisContext, { holder, size }: PlacedSize): boolean {
-  const manifest = context.workspace.files.get(holder)?.source.manifestAt(size.start)?.manifest;
-  return manifest !== undefined && isAccountedFor(context, manifest);
+/** Of a target that is counted in part, the sizes of local objects are counted, and so are the patches that reach them. */
+function isInCountedPart({ context, uncounted }: GapVersion, { holder, size }: PlacedSize): boolean {
+  const source = uncounted?.isPartial ? context.workspace.files.get(holder)?.source : undefined;
+  const manifest = source?.manifestAt(size.start)?.manifest;
+  const isFed = ({ place, subject }: Feed): boolean =>
+    subject.targetObject.binding.source === uncounted?.renderable?.id && isDeepEqual(place.path, size.path);
+  return !!manifest && (isAccountedFor(context, manifest) || finish(feedsIn(context, manifest)).some(isFed));
 }

@@ -1,4 +1,5 @@
 // Compares the sizes that are written in two versions of some files or objects, where there is no workload to compare.
+import { compareText } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import { listSizesInFile, locateInFile } from '../accounting/file-sizes';
@@ -50,10 +51,14 @@ export function compareWrittenSizes(
 }
 
 export function describeSizeChanges(changes: readonly Versions<PlacedSize>[]): WrittenSizeChange[] {
-  return changes.flatMap(({ before, after }) => {
+  const described = changes.flatMap(({ before, after }) => {
     const latest = after ?? before;
     if (!latest) return [];
     const key = latest.size.keys.slice(-MOST_KEYS_SHOWN).join('.');
     return { key, location: latest.locate(), before: before?.size.value, after: after?.size.value };
   });
+  return described.sort(
+    ({ location: left }, { location: right }) =>
+      compareText(left.file, right.file) || left.range.start.line - right.range.start.line,
+  );
 }
