@@ -43,7 +43,8 @@ export function summaryOfNotCounted(all: readonly NotCounted[], where: 'command'
   return parts.length > 0 ? `Not counted: ${parts.join('; ')}.` : undefined;
 }
 
-export function titleOfNotCounted({ kind = 'A document', name }: NotCounted): string {
+export function titleOfNotCounted({ kind = 'A document', name, cause }: NotCounted): string {
+  if (cause === 'unclaimed' && name !== undefined) return name;
   return name === undefined ? kind : `${kind} ${name}`;
 }
 

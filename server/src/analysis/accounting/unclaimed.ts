@@ -1,5 +1,5 @@
 // The sizes that no known tool deploys. This is the default for a tool or a layout that is not recognised.
-import { nameOf } from '../../base/paths';
+import { relativeTo } from '../../base/paths';
 import { plural } from '../../kubernetes/units';
 import type { Manifest } from '../../manifest/manifest';
 import { findSizes, mayHoldSizes, type SizedDocument, type WrittenSize } from '../../manifest/sizes/written-sizes';
@@ -33,14 +33,14 @@ export function findDoubtfulSizes(context: AnalysisContext, path: string): Writt
 export function describeUnclaimedFile(context: AnalysisContext, path: string): NotCounted[] {
   const locations = locateUnclaimedSizes(context, path);
   const [first] = locations;
-  return first ? [describeUnclaimed(first, `its ${plural(locations.length, 'size')}`)] : [];
+  return first ? [describeUnclaimed(context, first, `its ${plural(locations.length, 'size')}`)] : [];
 }
 
-export function describeUnclaimed(location: Location, sizes: string): NotCounted {
+export function describeUnclaimed({ workspace }: AnalysisContext, location: Location, sizes: string): NotCounted {
   return {
     location,
     kind: 'File',
-    name: nameOf(location.file),
+    name: relativeTo(workspace.projects.projectOf(location.file).root, location.file),
     environment: undefined,
     namespace: undefined,
     cause: 'unclaimed',

@@ -37,7 +37,7 @@ export function findUnclaimedChanges(
   return [...groupBy(changes, ({ location }) => location.file)]
     .filter(([path]) => !isExplainedByRender(sides, path))
     .map(([path, sizes]) => ({
-      ...describeUnclaimed(sizes[0].location, sizes.length > 1 ? 'the changed sizes' : 'the changed size'),
+      ...describeUnclaimed(sides.after, sizes[0].location, sizes.length > 1 ? 'the changed sizes' : 'the changed size'),
       side: sideOf(sides, path),
       sizes,
       isBlocking: true,

@@ -33,7 +33,7 @@ const shape = (isKubernetesShaped: boolean, name: string, value: RegExp): Shape 
   value,
   isKubernetesShaped,
 });
-const COMPUTE = '(?:cpu|memory|mem)(?:[ _](?:requests?|limits?|size))?';
+const COMPUTE = '(?:cpu|memory|mem)(?:[ _](?:requests?|limits?|guarantee|size|min|max))?';
 
 /** The first row that matches decides. */
 const SHAPES = [
