@@ -23,6 +23,8 @@ export interface Diagnostic extends Location {
   readonly related: readonly (Location & { readonly message: string })[];
   /** It was found in the output of a render, and traced to this place. */
   readonly rendered: boolean;
+  /** The renders in whose output it was found. */
+  readonly renders?: readonly RenderId[];
   /** To fetch these would cure it. */
   readonly remotes?: readonly Remote[] | undefined;
 }
