@@ -48,7 +48,8 @@ const SHAPES = [
 ];
 
 const SIZE_WORD = /cpu|mem|replica|hard|gpu|resources|storage|size|instances|parallelism|autoscaling|hpa|keda/i;
-const KUBERNETES_SIZE_WORD = /cpu|mem|replica|\bhard\b|resources\.?(?:with)?(?:requests|limits)/i;
+const KUBERNETES_SIZE_WORD =
+  /cpu|memory|mem(?![a-z])|mem(?:limit|request)|replica|\bhard["']?:|resources\.?(?:with)?(?:requests|limits)/i;
 
 /** A quick test that is true for every text with a Kubernetes-shaped size or a replica count. */
 export function mayHoldSizes(text: string): boolean {
