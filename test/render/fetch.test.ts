@@ -1,8 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { beforeAll, expect, test } from 'vitest';
 import { contentsOf } from '../support/contents';
 import {
@@ -14,10 +11,11 @@ import {
   fluxSource,
   helmRelease,
 } from '../support/deployers';
-import { commit as commitAll, git, PLAIN_GIT } from '../support/git';
+import { createFetchingWorkspace } from '../support/fetching';
+import { commit as commitAll } from '../support/git';
 import { runAction } from '../support/github';
 import { deployment, documents, object, range } from '../support/manifests';
-import { CLI, folderWith, serverIn, writeAll } from '../support/on-disk';
+import { serverIn, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { serveRemotes } from '../support/remote-server';
 
@@ -60,33 +58,7 @@ async function setUp(filesFor) {
   const commit = remotes.commit('shop', repository(1), 'v1.0.0');
   remotes.commit('shop', { ...repository(2), ...below('outer', kustomization(`${url}/git/shop.git?ref=v1.0.0`)) });
 
-  const [root, cache, home] = [folderWith(filesFor(url, commit)), folderWith(), folderWith()];
-  // Without a git remote, any source might be the workspace itself.
-  git(root, 'init', '--quiet');
-  git(root, 'remote', 'add', 'origin', `${url}/git/own.git`);
-  const env = {
-    ...PLAIN_GIT,
-    KUBE_HEADROOM_CACHE: cache,
-    HELM_CACHE_HOME: home,
-    HELM_CONFIG_HOME: home,
-    no_proxy: '*',
-  };
-  // The servers are in this process, and could not answer while it waited.
-  const start = (...args) => {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd: root, env: { ...process.env, ...env } });
-    const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-    return { child, ended: ended.then(([stdout, stderr, [status]]) => ({ stdout, stderr, status })) };
-  };
-  const run = (...args) => start(...args).ended;
-  const json = async (command) => JSON.parse((await run(command, '--format=json')).stdout);
-  const counted = async () => {
-    const { workloads, notCounted } = await json('report');
-    return {
-      replicas: workloads.map(({ replicas }) => replicas).sort(),
-      lacking: notCounted.map(({ reason }) => reason),
-    };
-  };
-  return { remotes, root, cache, env, start, run, json, counted };
+  return { remotes, ...createFetchingWorkspace(filesFor(url, commit), `${url}/git/own.git`) };
 }
 
 const UNFETCHED = expect.stringContaining('not fetched');

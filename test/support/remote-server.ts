@@ -17,7 +17,7 @@ export async function serveRemotes() {
     const { pathname, search } = new URL(request.url, url);
     const file = join(root, pathname.replace(/^\/plain\/(.*?)\.git\//, '/git/$1.git/.git/'));
     remotes.requests.push(pathname);
-    if (remotes.intercept?.(pathname, response)) return;
+    if (remotes.intercept?.(pathname, response, request)) return;
     if (pathname.startsWith('/git/')) void answerAsGit(root, request, response, pathname, search.slice(1));
     else if (existsSync(file)) response.end(readFileSync(file));
     else response.writeHead(404).end();

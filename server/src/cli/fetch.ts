@@ -1,8 +1,9 @@
 import { printable } from '../features/markup';
-import { remoteOfMark } from '../host/fetch';
+import { cacheFolder } from '../host/cache-folder';
+import { statOf } from '../host/disk';
 import { fetchAll } from '../host/fetch-all';
 import { plural } from '../kubernetes/units';
-import type { Remote } from '../render/remotes';
+import { fetchedFolderOf, type Remote } from '../render/remotes';
 import type { FetchCommand } from './arguments';
 import { historyOf } from './history';
 import { Session } from './session';
@@ -23,9 +24,10 @@ export async function fetchCommand(command: FetchCommand): Promise<number> {
     const past = history && (await session.past(history.changes));
     const gaps = [...session.notCounted(), ...(past?.analysis.notCounted(past.paths) ?? [])];
     const lacking = gaps.flatMap(({ remote }) => remote ?? []);
-    return command.update
-      ? [...lacking, ...session.fetchedMarks().flatMap((path) => remoteOfMark(path) ?? [])]
-      : lacking;
+    if (!command.update) return lacking;
+    // The cache holds no credentials, so the URLs come from the files that name them.
+    const inUse = [...session.analysis.listRemotesInUse(), ...(past?.analysis.listRemotesInUse() ?? [])];
+    return [...lacking, ...inUse.filter((remote) => statOf(fetchedFolderOf(cacheFolder(), remote)))];
   };
   const results = await fetchAll({
     wanted,

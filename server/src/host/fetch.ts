@@ -1,24 +1,22 @@
 // Brings one remote into the cache with the user's own programs. Its folder appears whole, or not at all.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { folderOf } from '../base/paths';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { listSecretsInUrl, redactSecrets } from '../base/redact';
 import { Data } from '../render/data';
 import { buildCommands } from '../render/kustomize/build';
-import { canonicalUrl, FETCHED_FILE, FETCHED_MARK, fetchedFolderOf, urlOf, type Remote } from '../render/remotes';
+import { describeRemote, FETCHED_FILE, FETCHED_MARK, fetchedFolderOf, type Remote } from '../render/remotes';
 import { toYaml } from '../syntax/edit/emit';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import { cacheFolder } from './cache-folder';
 import { statOf } from './disk';
+import { pullChart } from './fetch-chart';
+import { FetchFailure, rethrowUnlessRefused, type Run } from './fetch-failure';
 import { findProgram } from './find-program';
 import { NO_INHERITED_REPOSITORY } from './git';
-import { ifPossible } from './if-possible';
+import { replaceFolder } from './replace-folder';
 import { runProgram, type RunOptions } from './run-program';
 import { makeScratch, removeScratch } from './stage';
 
 export type FetchOptions = Pick<RunOptions, 'folder' | 'timeoutSeconds' | 'signal'>;
-
-type Run = (program: string, ...args: string[]) => Promise<string>;
-
-class FetchFailure extends Error {}
 
 /** No transport that runs a command, and no question that nobody could answer. */
 const ENVIRONMENT = {
@@ -50,65 +48,22 @@ export async function fetchRemote(remote: Remote, options: FetchOptions): Promis
         ? checkOut(remote, scratch, run)
         : download(remote, scratch, run));
     rmSync(`${copy}/${FETCHED_MARK}`, { force: true, recursive: true });
-    writeFileSync(`${copy}/${FETCHED_MARK}`, JSON.stringify({ remote, date: new Date().toISOString() }));
-    install(copy, fetchedFolderOf(cacheFolder(), remote), `${scratch}/replaced`);
+    writeFileSync(
+      `${copy}/${FETCHED_MARK}`,
+      JSON.stringify({ source: describeRemote(remote), date: new Date().toISOString() }),
+    );
+    replaceFolder(fetchedFolderOf(cacheFolder(), remote), copy, `${scratch}/replaced`);
     return undefined;
   } catch (error) {
     if (!(error instanceof FetchFailure) && !(error instanceof Error && 'syscall' in error)) throw error;
-    const reason = error.message
+    // A server may echo the credentials that it was sent.
+    const reason = redactSecrets(error.message, listSecretsInUrl(remote.url))
       .replace(/^(?:error|fatal): /gim, '')
-      .replace(/\/\/[^/@\s]*@/g, '//')
       .replace(/\s+/g, ' ');
     return reason.slice(0, LONGEST_REASON).replace(/[.\s]+$/, '');
   } finally {
     if (scratch !== undefined) removeScratch(scratch);
   }
-}
-
-/** What a copy was fetched from. */
-export function remoteOfMark(path: string): Remote | undefined {
-  return ifPossible(() => (JSON.parse(readFileSync(path, 'utf8')) as { remote?: Remote }).remote);
-}
-
-function install(copy: string, folder: string, aside: string): void {
-  mkdirSync(folderOf(folder), { recursive: true });
-  if (statOf(folder)) renameSync(folder, aside);
-  renameSync(copy, folder);
-}
-
-function rethrowUnlessRefused(error: unknown): void {
-  if (!(error instanceof FetchFailure) || error.cause !== 'failed') throw error;
-}
-
-async function pullChart(remote: Extract<Remote, { type: 'chart' }>, scratch: string, run: Run): Promise<string> {
-  const { url, name, version } = remote;
-  const pull = (chart: string, ...flags: string[]): Promise<string> =>
-    run(
-      'helm',
-      'pull',
-      '--untar',
-      `--untardir=${scratch}/pulled`,
-      ...(version ? [`--version=${version}`] : []),
-      ...flags,
-      '--',
-      chart,
-    );
-  const alias = /^(?:@|alias:)(.+)/.exec(url)?.[1];
-  if (url.startsWith('oci://')) await pull(urlOf(remote));
-  else if (alias !== undefined) await pull(`${alias}/${name}`);
-  else
-    await pull(name, `--repo=${url}`).catch(async (error: unknown) => {
-      rethrowUnlessRefused(error);
-      // Helm uses the login that `helm repo add` has stored only for a repository that is given by its name.
-      const added = new Data(plainDataIn(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
-        .items()
-        .find((one) => canonicalUrl(one.get('url').string() ?? '') === canonicalUrl(url));
-      if (!added) throw error;
-      await pull(`${added.get('name').string() ?? ''}/${name}`);
-    });
-  const chart = readdirSync(`${scratch}/pulled`).find((one) => statOf(`${scratch}/pulled/${one}/Chart.yaml`));
-  if (chart === undefined) throw new FetchFailure('what helm pulled holds no chart');
-  return `${scratch}/pulled/${chart}`;
 }
 
 async function checkOut({ url, version }: Remote, scratch: string, run: Run): Promise<string> {
@@ -153,17 +108,23 @@ async function download({ url }: Remote, scratch: string, run: Run): Promise<str
   // A generator takes any text, such as a JSON patch, and keeps it as it is. Its addresses can have no equals sign.
   const isVerbatim = !url.includes('=');
   const fields = isVerbatim ? { configMapGenerator: [{ name: 'file', files: [`text=${url}`] }] } : { resources: [url] };
-  writeFileSync(`${scratch}/kustomization.yaml`, toYaml(fields));
-  const commands = buildCommands(scratch, []);
+  // The URL may hold credentials, and so is not written into the cache, even for a moment.
+  const build = makeScratch();
+  writeFileSync(`${build}/kustomization.yaml`, toYaml(fields));
+  const commands = buildCommands(build, []);
   const { program = '', args = [] } = commands.find((one) => findProgram(one.program)) ?? commands[0] ?? {};
-  const output = await run(program, ...args).catch((error: unknown) => {
-    rethrowUnlessRefused(error);
-    const { message } = error as Error;
-    // That is what kustomize says of most addresses, in place of the server's answer.
-    if (message.includes('URL is a git repository'))
-      throw new FetchFailure('the server does not have the file, or refuses it');
-    throw new FetchFailure(message.replace(/^[^]*?loading KV pairs: file sources: \[.*?\]: /, ''));
-  });
+  const output = await run(program, ...args)
+    .catch((error: unknown) => {
+      rethrowUnlessRefused(error);
+      const { message } = error as Error;
+      // That is what kustomize says of most addresses, in place of the server's answer.
+      if (message.includes('URL is a git repository'))
+        throw new FetchFailure('the server does not have the file, or refuses it');
+      throw new FetchFailure(message.replace(/^[^]*?loading KV pairs: file sources: \[.*?\]: /, ''));
+    })
+    .finally(() => {
+      removeScratch(build);
+    });
   const text = isVerbatim ? new Data(plainDataIn(output)).get('data', 'text').string() : output;
   if (text === undefined) throw new FetchFailure('it is not text');
   mkdirSync(`${scratch}/file`);
