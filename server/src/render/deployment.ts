@@ -13,6 +13,8 @@ export interface Deployer {
 export interface Variable {
   readonly value: string;
   readonly address: Address | undefined;
+  /** It is the number 0 or `false`, which a Go template treats as empty. The strings "0" and "false" are not. */
+  readonly isZeroValue?: boolean;
 }
 
 export type Variables = Readonly<Record<string, Variable>>;

@@ -1,9 +1,10 @@
 import { getOrCreate, groupByEach } from '../base/collections';
-import { ancestorsOf, folderOf } from '../base/paths';
+import { ancestorsOf, folderOf, nameOf } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../manifest/manifest';
 import type { Lister, Surroundings } from '../targets/bindings';
 import { fluxFoldersAround } from './deploy/flux-folders';
+import { SOURCE_IGNORE_FILE } from './deploy/flux-ignore';
 import type { Plan } from './deploy/plan';
 import type { Deployment } from './deployment';
 import type { Build } from './kustomize/build';
@@ -36,7 +37,11 @@ export class Layout implements Surroundings {
       ...all.flatMap(({ renderer, sources }) => (renderer.sourcesAreValues ? sources.files : [])),
       // A generator's file, or one that overrides a source, is traced to like any values.
       ...plan.reads.sources.files.filter(
-        (path) => !plan.placements.has(path) && !catalog.builds.roleOf(path) && !catalog.charts.roleOf(path),
+        (path) =>
+          nameOf(path) !== SOURCE_IGNORE_FILE &&
+          !plan.placements.has(path) &&
+          !catalog.builds.roleOf(path) &&
+          !catalog.charts.roleOf(path),
       ),
     ]);
   }

@@ -33,11 +33,17 @@ export function bindSource(
       manifest.parts.length > 0 ? [...manifest.objects, ...brokenPolicyIn(manifest, source)] : manifest.objects;
     const occurrences = all.map(occurrenceOf);
     const known = kept && objectsIn(kept, manifest);
-    if (known?.length && known.every(({ occurrence }, index) => occurrence === occurrences[index % all.length]))
-      return known;
+    const isApplied = (object: KubernetesObject, { isByArgo }: TargetBinding): boolean =>
+      !(isByArgo && object.isSkippedByArgo);
+    const expected = bindings.flatMap((binding) =>
+      all.flatMap((object, index) => (isApplied(object, binding) ? [occurrences[index]] : [])),
+    );
+    if (known?.length && known.every(({ occurrence }, index) => occurrence === expected[index])) return known;
     return bindings.flatMap((binding) =>
-      all.map((object, index) =>
-        targetObjectOf(object, binding, occurrences[index] ?? 0, index >= manifest.objects.length),
+      all.flatMap((object, index) =>
+        isApplied(object, binding)
+          ? targetObjectOf(object, binding, occurrences[index] ?? 0, index >= manifest.objects.length)
+          : [],
       ),
     );
   });

@@ -10,6 +10,8 @@ export interface ObjectHeader {
   readonly namespace: Text | undefined;
   /** A Helm or Argo CD hook, which runs for a moment. */
   readonly hook: boolean;
+  /** Argo CD never applies it, because of its hook annotations. */
+  readonly isSkippedByArgo?: boolean;
   /** No quota or node counts it: it is finished, is in no namespace, or is covered by the charge of its controller. */
   readonly uncharged: boolean;
   /** The API server cannot even decode it. */

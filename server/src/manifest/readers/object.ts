@@ -6,6 +6,7 @@ import { groupOfVersion, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type Wor
 import { definitionFor, readOperated } from '../operators/read';
 import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
+import { readHooks } from './hooks';
 import { readNamespace, readPlainObject, readResourceClaim, readService } from './other';
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
@@ -42,7 +43,6 @@ export const MODELLED_TYPES: readonly ObjectType[] = [
 ];
 
 const LINTER_ANNOTATION = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
-const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
 
 export function typeOf(object: Field): ObjectType | undefined {
   const apiVersion = object.get('apiVersion');
@@ -88,7 +88,7 @@ export function readObject(
     kind,
     name: metadata.get('name').string(),
     namespace: metadata.get('namespace').text(),
-    hook: HOOKS.some((key) => annotations.get(key).present),
+    ...readHooks(annotations),
     uncharged:
       isClusterWide(group, kind) ||
       (kind === 'Pod' && ['Succeeded', 'Failed'].includes(object.at(['status', 'phase']).string() ?? '')) ||

@@ -47,7 +47,9 @@ function ordersOfRow(set: Application, { template, parameters, position }: Row, 
   const patch = spec.get('templatePatch').string() ?? '';
   const changes = BEARING_KEY.test(patch) ? plainDataIn(fill(patch) as string) : {};
   const fields = BEARING_FIELDS.map((key) => [key, fill(template.get('spec', key).value)] as const);
-  const data = new Data(mergedData({ spec: Object.fromEntries(fields) }, changes ?? {}));
+  // The project matters only where a source uses its name, so an action that cannot be evaluated is tolerated there.
+  const project = filled(template.get('spec', 'project').value, parameters, isGo);
+  const data = new Data(mergedData({ spec: { ...Object.fromEntries(fields), project } }, changes ?? {}));
   if (unknown[0] !== undefined)
     return [omitted(set, data, unsupported(`its template has ${unknown[0]}, which is no plain parameter`))];
   if (changes === undefined) return [omitted(set, data, broken('its templatePatch is not valid YAML'))];

@@ -8,9 +8,13 @@ import { broken, isGap, type Gap } from '../gap';
 import type { Parameter, ReleaseOptions, ValuesSource } from '../helm/release';
 import type { Application } from './order';
 import type { SourceSettings } from './argo-source';
+import { replaceUnknownVariables } from './release-name';
 import type { Checkout, Sources } from './sources';
 
 const WILDCARD = /[*?[]/;
+const COMMIT_VARIABLE = /^ARGOCD_APP_REVISION(?:_SHORT(?:_8)?)?$/;
+/** Starts a path in another source of the Application. It is not a variable. */
+const SOURCE_REFERENCE = /^\$(?!\{|ARGOCD_)[^/]+\//;
 
 interface ChartSource {
   readonly settings: SourceSettings;
@@ -35,8 +39,12 @@ export function argoRelease(
   const { settings } = chart;
   const helm = settings.data.get('helm');
   const expanded = expander(application, settings.data);
-  const entries = helm.get('valueFiles').strings().map(expanded);
-  const url = entries.find((entry) => entry.includes('://'));
+  const expandPath = (entry: string): string => {
+    const reference = SOURCE_REFERENCE.exec(entry)?.[0] ?? '';
+    return reference + expanded(entry.slice(reference.length));
+  };
+  const entries = helm.get('valueFiles').strings().map(expandPath);
+  const unreadable = entries.find((entry) => /:\/\/|\{\{|\$\{|\$ARGOCD_/.test(entry));
   const named: NamedFile[] = [];
   for (const entry of entries.filter((one) => !one.includes('://'))) {
     const found = fileNamed(entry, chart, application.home, sources);
@@ -48,35 +56,43 @@ export function argoRelease(
 
   const parameters = parametersOf(settings, expanded);
   for (const item of helm.get('fileParameters').items()) {
-    const found = fileNamed(expanded(item.get('path').string() ?? ''), chart, application.home, sources);
+    const found = fileNamed(expandPath(item.get('path').string() ?? ''), chart, application.home, sources);
     if (isGap(found)) return found;
     parameters.push({ flag: 'set-file', name: item.get('name').string() ?? '', value: found.file, address: undefined });
   }
   return {
     options: {
-      name: helm.get('releaseName').string() ?? application.by.name,
+      name: replaceUnknownVariables(helm.get('releaseName').string() ?? application.by.name),
       values: [...files, ...inlineValuesOf(settings, files.length > 0)],
       parameters,
       namespace: helm.get('namespace').string(),
       kubeVersion: helm.get('kubeVersion').string(),
       apiVersions: helm.get('apiVersions').strings(),
     },
-    doubt: url
-      ? `The values in ${redact(removeLogin(url))} cannot be read, and may change that.`
+    doubt: unreadable
+      ? `The values in ${redact(removeLogin(unreadable))} cannot be read, and may change that.`
       : named.find(({ doubt }) => doubt)?.doubt,
   };
 }
 
-/** Puts in the variables of Argo CD's build environment. */
+/** Substitutes the variables of Argo CD's build environment. A variable whose value is not known stays as it is. */
 function expander({ by, data }: Application, source: Data): (text: string) => string {
   const known = new Map([
-    ['NAME', by.name],
-    ['NAMESPACE', data.get('spec', 'destination', 'namespace').string()],
-    ['SOURCE_TARGET_REVISION', source.get('targetRevision').string()],
-    ['SOURCE_REPO_URL', source.get('repoURL').string()],
-    ['SOURCE_PATH', source.get('path').string()],
+    ['ARGOCD_APP_NAME', by.name],
+    ['ARGOCD_APP_NAMESPACE', data.get('spec', 'destination', 'namespace').string()],
+    ['ARGOCD_APP_PROJECT_NAME', data.get('spec', 'project').string() ?? 'default'],
+    ['ARGOCD_APP_SOURCE_TARGET_REVISION', source.get('targetRevision').string()],
+    ['ARGOCD_APP_SOURCE_REPO_URL', source.get('repoURL').string()],
+    ['ARGOCD_APP_SOURCE_PATH', source.get('path').string()],
+    ['$', '$'],
   ]);
-  return (text) => text.replace(/\$\{?ARGOCD_APP_(\w+)\}?/g, (whole, name: string) => known.get(name) ?? whole);
+  return (text) =>
+    text.replace(/\$(?:\{(\w+)\}|(\$|\d|\w+))/g, (whole, braced: string | undefined, bare: string | undefined) => {
+      const name = braced ?? bare ?? '';
+      // Another tool, such as Flux, may replace `${NAME}` before Argo CD would replace it with nothing.
+      const isUnknown = COMMIT_VARIABLE.test(name) || (braced !== undefined && !name.startsWith('ARGOCD_'));
+      return isUnknown ? whole : (known.get(name) ?? '');
+    });
 }
 
 function fileNamed(entry: string, chart: ChartSource, home: string, sources: Sources): NamedFile | Gap {

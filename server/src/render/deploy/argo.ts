@@ -1,16 +1,20 @@
 // What an Argo CD Application deploys.
-import picomatch from 'picomatch';
 import { relativeTo, resolveFrom } from '../../base/paths';
 import { removeLogin } from '../../base/redact';
 import type { Data } from '../data';
 import { broken, isGap, unsupported, type Gap } from '../gap';
 import type { BuildOptions } from '../kustomize/build';
+import { splitOciUrl } from '../remotes';
 import { argoRelease } from './argo-helm';
-import { hasOptions, settingsOf, type SourceSettings } from './argo-source';
+import { hasOptions, hasSkipMarker, settingsOf, type SourceSettings } from './argo-source';
+import { compileDirectoryPattern } from './globs';
 import type { Application, Goods, Order } from './order';
 import type { Checkout, Sources } from './sources';
 
 const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
+/** Anything else is a digest, or a range such as `1.x` or `^1.2`. */
+const OCI_TAG = /^(?!(?:.*\.)?[xX](?:\.|$))\w[\w.+-]*$/;
+const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
 /** The options that a kustomization has under the same name. */
 const KUSTOMIZE_FIELDS = ['namespace', 'namePrefix', 'nameSuffix', 'commonLabels', 'commonAnnotations', 'patches'];
 
@@ -23,6 +27,7 @@ export function ordersOfApplication(application: Application, sources: Sources):
       : [spec.get('sourceHydrator', 'drySource'), spec.get('source')].filter(({ present }) => present).slice(0, 1);
   return all.filter(deploysSomething).map((source, position) => ({
     by: application.by,
+    isByArgo: true,
     rank: all.length > 1 ? position : undefined,
     ...destinationOf(spec),
     managedMetadata: managedMetadataOf(spec.get('syncPolicy')),
@@ -70,7 +75,7 @@ function goodsOf(
   const path = written.get('path').string() ?? '.';
   const checkout = checkoutOf(written, application.home, sources);
   if (isGap(checkout)) return { goods: { gap: checkout } };
-  const folder = sources.folderIn(checkout, written.get('chart').string() ? '.' : path);
+  const folder = sources.folderIn(checkout, written.get('chart').string() && !isOciSource(written) ? '.' : path);
   if (typeof folder !== 'string') return { goods: { gap: folder } };
   const settings = settingsOf(application.by, written, folder, sources);
   const { data: source, takesFrom } = settings;
@@ -98,12 +103,16 @@ function checkoutOf(source: Data, home: string, sources: Sources): Checkout | Ga
   const [url = '', version = '', name, path] = ['repoURL', 'targetRevision', 'chart', 'path'].map((key) =>
     source.get(key).string(),
   );
+  const artifact = splitOciUrl(url);
+  if (artifact) return sources.chart({ type: 'chart', ...artifact, version, isTag: OCI_TAG.test(version) }, home);
+  if (name === undefined) return sources.git(url, version, home, path);
   // A repository without a scheme is an OCI registry.
-  if (name !== undefined)
-    return sources.chart({ type: 'chart', url: url.includes('://') ? url : `oci://${url}`, name, version }, home);
-  const [, registry, last] = /^(oci:\/\/.*)\/([^/]+)\/?$/.exec(url) ?? [];
-  if (registry && last) return sources.chart({ type: 'chart', url: registry, name: last, version }, home);
-  return sources.git(url, version, home, path);
+  return sources.chart({ type: 'chart', url: url.includes('://') ? url : `oci://${url}`, name, version }, home);
+}
+
+/** The URL of such a source names the artifact itself, and Argo CD ignores `chart`. */
+function isOciSource(source: Data): boolean {
+  return splitOciUrl(source.get('repoURL').string() ?? '') !== undefined;
 }
 
 function buildOptionsOf(settings: SourceSettings, folder: string, sources: Sources): BuildOptions {
@@ -137,15 +146,20 @@ function buildOptionsOf(settings: SourceSettings, folder: string, sources: Sourc
 }
 
 function directoryOf(options: Data, folder: string, path: string, { ground }: Sources): Goods {
-  // Argo CD's stars cross folders.
   const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
     const pattern = options.get(key).string();
-    return pattern === undefined ? () => otherwise : picomatch(pattern, { dot: true, bash: true });
+    return pattern === undefined ? () => otherwise : compileDirectoryPattern(pattern);
   };
   const [isIncluded, isExcluded] = [matcher('include', true), matcher('exclude', false)];
   const isTaken = (file: string): boolean => {
     const name = relativeTo(folder, file);
-    return (options.get('recurse').isTrue || !name.includes('/')) && isIncluded(name) && !isExcluded(name);
+    return (
+      (options.get('recurse').isTrue || !name.includes('/')) &&
+      (options.get('disableExtensionFilter').isTrue || MANIFEST_FILE.test(name)) &&
+      isIncluded(name) &&
+      !isExcluded(name) &&
+      !hasSkipMarker(ground.textOf(file))
+    );
   };
   const all = ground.filesBelow(folder);
   const lacks = ground.jsonnetBelow(folder).some(isTaken)

@@ -8,12 +8,13 @@ import type { Gap } from '../gap';
 import { renderIdOf, type Renderable } from '../renderer';
 import { ordersOfSet } from './application-set';
 import { ordersOfApplication } from './argo';
-import { dataOf, declaredIn, isDeployer, type Declared } from './declared';
+import { dataOf, declaredIn, isDeployer, isParsable, type Declared } from './declared';
 import { orderOfKustomization } from './flux-kustomization';
 import type { FluxObject } from './flux-references';
 import { orderOfRelease } from './helm-release';
 import type { Order } from './order';
 import type { Sources } from './sources';
+import { createUnparsableOrder } from './unparsable';
 
 export const DEEPEST = 10;
 export const MOST_DEPLOYED = 20_000;
@@ -31,7 +32,7 @@ export interface Omission {
 /** Where some objects are, and what leads there. */
 export interface Place extends Pick<
   Deployment,
-  'environment' | 'home' | 'doubt' | 'ownFiles' | 'namespace' | 'forcesNamespace'
+  'environment' | 'home' | 'doubt' | 'ownFiles' | 'namespace' | 'forcesNamespace' | 'isByArgo'
 > {
   /** The folder of the root. */
   readonly root: string;
@@ -72,6 +73,7 @@ export class Expansion {
   /** Notes objects that are in a cluster, and puts the deployers among them in line. */
   add(objects: readonly Declared[], place: Place): void {
     for (const written of objects) {
+      if (place.isByArgo && written.isSkippedByArgo) continue;
       const namespace = place.forcesNamespace
         ? (place.namespace ?? written.namespace)
         : (written.namespace ?? place.namespace);
@@ -105,6 +107,7 @@ export class Expansion {
   private ordersOf({ declared, place }: Waiting): { orders: Order[]; isLacking: boolean } {
     const { kind, name, namespace, address } = declared;
     const object = { by: { kind, name, address }, data: dataOf(declared), home: place.home, namespace };
+    if (!isParsable(declared)) return { orders: [createUnparsableOrder(declared)], isLacking: false };
     if (declared.role === 'argo')
       return {
         orders: (kind === 'Application' ? ordersOfApplication : ordersOfSet)(object, this.sources),
@@ -131,14 +134,23 @@ export class Expansion {
       ).filter(isIt);
       return nearestTo(place.root, written, (one) => folderOf(one.address.file))[0];
     };
-    const order = (kind === 'HelmRelease' ? orderOfRelease : orderOfKustomization)({ ...object, find }, this.sources);
+    const findOptional: FluxObject['findOptional'] = (...reference) => {
+      const wasLacking = isLacking;
+      const found = find(...reference);
+      isLacking = wasLacking;
+      return found;
+    };
+    const order = (kind === 'HelmRelease' ? orderOfRelease : orderOfKustomization)(
+      { ...object, find, findOptional },
+      this.sources,
+    );
     return { orders: order ? [order] : [], isLacking };
   }
 
   private *carryOut({ declared, place }: Waiting, orders: readonly Order[]): Task {
     const identity = [place.environment, declared.kind, declared.namespace, declared.name].join('\0');
     const versions = getOrCreate(this.versions, identity, () => []);
-    const spec = dataOf(declared).get('spec').value;
+    const spec = isParsable(declared) ? dataOf(declared).get('spec').value : declared.manifest.text;
     // A circle ends here, and so does a second way to the same object.
     if (place.ancestors.includes(identity) || versions.some((other) => isDeepEqual(other, spec))) return;
     versions.push(spec);

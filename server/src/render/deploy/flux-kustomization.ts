@@ -5,13 +5,17 @@ import type { Data } from '../data';
 import type { Variable } from '../deployment';
 import { broken, isGap } from '../gap';
 import type { PatchOptions } from '../kustomize/build';
+import { KUSTOMIZATION_NAMES } from '../kustomize/kustomization';
+import { findExcludedInput } from './flux-ignore';
 import { checkoutOf, clusterOf, storeOf, type FluxObject } from './flux-references';
 import type { Goods, Order } from './order';
-import type { Sources } from './sources';
+import type { Checkout, Sources } from './sources';
 import { hiddenVariable } from './substitute';
 
 /** The options that a kustomization has under the same name. The last two are gone from Flux's current API. */
 const KUSTOMIZE_FIELDS = ['namePrefix', 'nameSuffix', 'patches', 'patchesStrategicMerge', 'patchesJson6902'];
+/** The config and the snapshots of Kube Headroom are never meant to be deployed. */
+const OWN_FILES = /(?:^|\/)\.kube-headroom[./]/;
 
 export function orderOfKustomization(object: FluxObject, sources: Sources): Order {
   const { by, data } = object;
@@ -27,8 +31,13 @@ export function orderOfKustomization(object: FluxObject, sources: Sources): Orde
   if (isGap(checkout)) return { ...order, goods: { gap: checkout } };
   const folder = sources.folderIn(checkout, path);
   if (typeof folder !== 'string') return { ...order, goods: { gap: folder } };
-  const goods = goodsIn(object, folder, sources);
+  const goods = goodsIn(object, folder, checkout, sources);
   const ownFiles = 'build' in goods ? sources.ground.catalog.builds.build(folder, goods.options).sources.files : [];
+  const gap = findExcludedInput(
+    checkout,
+    ownFiles.filter((file) => sources.ground.exists(file)),
+  );
+  if (gap) return { ...order, goods: { gap, holds: folder } };
   return { ...order, goods, doubt: checkout.doubt, ...substitutionOf(object, spec.get('postBuild'), ownFiles) };
 }
 
@@ -48,8 +57,14 @@ export function patchOptionsOf({ by }: FluxObject, holder: Data, more: object = 
   return Object.keys(fields).length > 0 ? { fields, address: below(by.address, holder.path) } : undefined;
 }
 
-function goodsIn(object: FluxObject, folder: string, sources: Sources): Goods {
+function goodsIn(object: FluxObject, folder: string, checkout: Checkout, sources: Sources): Goods {
   const { catalog } = sources.ground;
+  const isInArtifact = (file: string): boolean => checkout.isExcluded?.(file) !== true;
+  const hasKustomization = (one: string): boolean =>
+    catalog.builds.has(one) &&
+    KUSTOMIZATION_NAMES.map((name) => `${one}/${name}`).some(
+      (file) => sources.ground.textOf(file) !== undefined && isInArtifact(file),
+    );
   const spec = object.data.get('spec');
   const components = spec
     .get('components')
@@ -57,14 +72,17 @@ function goodsIn(object: FluxObject, folder: string, sources: Sources): Goods {
     .filter((entry) => !spec.get('ignoreMissingComponents').isTrue || catalog.builds.has(resolveFrom(folder, entry)));
   const added = patchOptionsOf(object, spec, components.length > 0 ? { components } : {});
   const options = { added, components: components.map((entry) => resolveFrom(folder, entry)), isByFlux: true };
-  if (catalog.builds.has(folder)) return { build: folder, options };
+  if (hasKustomization(folder)) return { build: folder, options };
 
   // Flux lists each folder that has a kustomization, and every other YAML file.
-  const entries = sources.ground.filesBelow(folder).flatMap((file) => {
-    const between = [...ancestorsOf(folderOf(file))].filter((one) => isInside(one, folder));
-    const isLeftOut = /(?:^|\/)\./.test(relativeTo(folder, file)) || between.some((one) => catalog.charts.has(one));
-    return between.findLast((one) => catalog.builds.has(one)) ?? (/\.ya?ml$/.test(file) && !isLeftOut ? file : []);
-  });
+  const entries = sources.ground
+    .filesBelow(folder)
+    .filter(isInArtifact)
+    .flatMap((file) => {
+      const between = [...ancestorsOf(folderOf(file))].filter((one) => isInside(one, folder));
+      const isLeftOut = OWN_FILES.test(relativeTo(folder, file)) || between.some((one) => catalog.charts.has(one));
+      return between.findLast(hasKustomization) ?? (/\.ya?ml$/.test(file) && !isLeftOut ? file : []);
+    });
   const generated = [...new Set(entries)];
   if (generated.length === 0) return { gap: broken(`its path ${spec.get('path').string() ?? '.'} holds no manifests`) };
   const isPlain = !added && !spec.get('postBuild').present && !generated.some((path) => catalog.builds.has(path));

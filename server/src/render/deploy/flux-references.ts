@@ -5,10 +5,12 @@ import type { Data } from '../data';
 import type { Deployer, Variable } from '../deployment';
 import { isGap, unsupported, type Gap } from '../gap';
 import { dataOf, type Declared } from './declared';
+import { createArtifactFilter } from './flux-ignore';
 import type { Checkout, Sources } from './sources';
 
 /** SOPS leaves the keys readable, and starts each value with this. */
 const ENCRYPTED = 'ENC[';
+const BOOTSTRAP_SOURCE = 'flux-system';
 
 /** A Kustomization or a HelmRelease in one cluster. */
 export interface FluxObject {
@@ -23,6 +25,8 @@ export interface FluxObject {
     namespace: string | undefined,
     files?: readonly string[],
   ) => Declared | undefined;
+  /** Like `find`, but does not wait for another deployer to supply the object. */
+  readonly findOptional: (kind: string, name: string, namespace: string | undefined) => Declared | undefined;
 }
 
 /** The entries of a ConfigMap or a Secret. */
@@ -40,7 +44,17 @@ export function referredTo(object: FluxObject, reference: Data): Declared | Gap 
 
 /** The files of a GitRepository, an OCIRepository or a Bucket. `path` is one that it is expected to have. */
 export function checkoutOf(object: FluxObject, reference: Data, path: string, sources: Sources): Checkout | Gap {
-  if (!reference.present || reference.get('name').string() === 'flux-system') return sources.own(object.home);
+  const withFilter = (checkout: Checkout | Gap, spec: Data | undefined): Checkout | Gap =>
+    isGap(checkout) ? checkout : { ...checkout, isExcluded: createArtifactFilter(checkout.root, spec, sources) };
+  if (!reference.present || reference.get('name').string() === BOOTSTRAP_SOURCE) {
+    const namespace = reference.get('namespace').string() ?? object.namespace;
+    const bootstrap = object.findOptional(
+      reference.get('kind').string() ?? 'GitRepository',
+      BOOTSTRAP_SOURCE,
+      namespace,
+    );
+    return withFilter(sources.own(object.home), bootstrap && dataOf(bootstrap).get('spec'));
+  }
   const source = referredTo(object, reference);
   if (isGap(source)) return source;
   const spec = dataOf(source).get('spec');
@@ -54,7 +68,7 @@ export function checkoutOf(object: FluxObject, reference: Data, path: string, so
       sources.mapped({ type: 'git', url, version }, object.home) ??
       unsupported(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
     );
-  return sources.git(url, version, object.home, path);
+  return withFilter(sources.git(url, version, object.home, path), spec);
 }
 
 /** Where an ArtifactGenerator takes a path of its artifact from, if that is one whole folder. */

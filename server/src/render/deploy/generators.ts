@@ -1,11 +1,11 @@
 // The sets of parameters that an ApplicationSet's generators give.
-import picomatch from 'picomatch';
-import { ancestorsOf, folderOf, nameOf, relativeTo } from '../../base/paths';
+import { ancestorsOf, folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { below, type Address } from '../address';
 import { Data } from '../data';
 import type { Variable, Variables } from '../deployment';
 import { broken, isGap, unsupported, type Gap } from '../gap';
+import { compileGoPathPattern, compilePathspec } from './globs';
 import { filled, normalized } from './set-template';
 import type { Checkout, Sources } from './sources';
 
@@ -70,6 +70,8 @@ function fromGit(git: Data, set: SetContext): Variables[] | Gap {
   const { home, sources } = set;
   const isOfFiles = git.get('directories').items().length === 0;
   const patterns = patternsOf(git.get(isOfFiles ? 'files' : 'directories'));
+  const magic = isOfFiles && [...patterns.included, ...patterns.excluded].find((pattern) => pattern.startsWith(':'));
+  if (magic) return unsupported(`its generator's path ${magic} uses pathspec magic`);
   const [url = '', version = ''] = ['repoURL', 'revision'].map((key) => git.get(key).string());
   const checkout = sources.git(url, version, home, patterns.included.map(fixedPartOf)[0]);
   if (isGap(checkout)) return checkout;
@@ -106,28 +108,40 @@ function patternsOf(rules: Data): Patterns {
     rules
       .items()
       .filter((rule) => rule.get('exclude').isTrue === isExcluded)
-      .map((rule) => (rule.get('path').string() ?? '').replace(/^\.\/|\/$/g, ''))
-      .filter(Boolean);
+      .flatMap((rule) => rule.get('path').string() ?? []);
   return { included: pathsWhere(false), excluded: pathsWhere(true) };
 }
 
 /** The folder that holds all that a pattern can match. */
 function fixedPartOf(pattern: string): string {
-  return folderOf(pattern.replace(/[*?[{].*/, ''));
+  return folderOf(pattern.replace(/[*?[\\].*/, ''));
 }
 
 /** From the root, in order. An exclusion wins wherever it stands. */
 function pathsMatching(patterns: Patterns, isOfFiles: boolean, checkout: Checkout, sources: Sources): string[] {
+  const { ground } = sources;
   const files = patterns.included
     .map((pattern) => sources.folderIn(checkout, fixedPartOf(pattern)))
-    .flatMap((folder) => (typeof folder === 'string' ? sources.ground.filesBelow(folder) : []))
+    .filter((folder) => typeof folder === 'string')
+    .flatMap((folder) => [...ground.filesBelow(folder), ...(isOfFiles ? [] : ground.jsonnetBelow(folder))])
     .map((file) => relativeTo(checkout.root, file));
-  // For files, a star crosses folders.
-  const options = { dot: isOfFiles, bash: isOfFiles };
-  const [isIncluded, isExcluded] = [picomatch(patterns.included, options), picomatch(patterns.excluded, options)];
-  return [...new Set(isOfFiles ? files : files.flatMap((file) => [...ancestorsOf(folderOf(file))]))]
-    .filter((path) => path !== '' && isIncluded(path) && !isExcluded(path))
+  const matchesAny = (list: readonly string[]): ((path: string) => boolean) => {
+    const matchers = list.map((one) =>
+      isOfFiles ? compilePathspec(normalizePathspec(one)) : compileGoPathPattern(one),
+    );
+    return (path) => matchers.some((matches) => matches(path));
+  };
+  const [isIncluded, isExcluded] = [matchesAny(patterns.included), matchesAny(patterns.excluded)];
+  const listVisibleFolders = (file: string): string[] =>
+    [...ancestorsOf(folderOf(file))].filter((folder) => !/^$|(?:^|\/)\./.test(folder));
+  return [...new Set(isOfFiles ? files : files.flatMap(listVisibleFolders))]
+    .filter((path) => isIncluded(path) && !isExcluded(path))
     .sort();
+}
+
+/** Git resolves `.`, `..` and repeated slashes, and keeps a slash at the end. */
+function normalizePathspec(pathspec: string): string {
+  return `${resolveFrom('', pathspec)}${pathspec.endsWith('/') ? '/' : ''}`.slice(1);
 }
 
 /** Under their names in both syntaxes. */
@@ -154,7 +168,8 @@ function flattened(element: Data, address: Address | undefined): Variables {
     const members = [...data.entries(), ...data.items().map((item, index) => [index, item] as const)];
     if (typeof data.value === 'object')
       return members.flatMap(([key, member]) => within(member, name ? `${name}.${key}` : `${key}`));
-    return [[name, { value: data.string() ?? '', address: address && below(address, data.path) }]];
+    const isZeroValue = data.value === 0 || data.value === false;
+    return [[name, { value: data.string() ?? '', address: address && below(address, data.path), isZeroValue }]];
   };
   return Object.fromEntries(within(element, ''));
 }

@@ -2,15 +2,18 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { toYaml } from '../../syntax/edit/emit';
-import { below, type Address } from '../address';
+import { below } from '../address';
 import type { Data } from '../data';
-import type { Variable } from '../deployment';
 import { broken, isGap, unsupported, type Gap } from '../gap';
-import type { Parameter, ValuesSource } from '../helm/release';
+import { CHART_FILE } from '../helm/chart';
+import { DIGEST, splitOciUrl } from '../remotes';
 import { dataOf } from './declared';
+import { findExcludedInput } from './flux-ignore';
 import { patchOptionsOf } from './flux-kustomization';
-import { checkoutOf, clusterOf, referredTo, storeOf, type FluxObject } from './flux-references';
+import { checkoutOf, clusterOf, referredTo, type FluxObject } from './flux-references';
+import { readValuesFrom } from './flux-values';
 import type { Order } from './order';
+import { replaceUnknownVariables } from './release-name';
 import type { Checkout, Sources } from './sources';
 
 const LONGEST_NAME = 53;
@@ -19,15 +22,6 @@ interface FoundChart extends Checkout {
   readonly folder: string;
   readonly valuesFiles: readonly string[];
   readonly ignoresMissing: boolean;
-}
-
-/** What `valuesFrom` gives. */
-interface StoredValues {
-  values: ValuesSource[];
-  parameters: Parameter[];
-  takesFrom: Address[];
-  takesSecrets: boolean;
-  doubt?: string;
 }
 
 /** Undefined for one without a chart, which is a patch. */
@@ -42,15 +36,10 @@ export function orderOfRelease(object: FluxObject, sources: Sources): Order | un
   if (!sources.ground.catalog.charts.has(chart.folder))
     return { ...order, goods: { gap: broken('its source has no chart in that place') } };
 
-  const {
-    values: stored,
-    parameters,
-    takesFrom,
-    takesSecrets,
-    doubt,
-  } = valuesFromStores(object, spec.get('valuesFrom'));
+  const { values: stored, parameters, takesFrom, takesSecrets, doubt } = readValuesFrom(object, spec);
+  const name = spec.get('releaseName').string() ?? (target === undefined ? by.name : `${target}-${by.name}`);
   const options = {
-    name: shortened(spec.get('releaseName').string() ?? (target === undefined ? by.name : `${target}-${by.name}`)),
+    name: shortened(replaceUnknownVariables(name)),
     values: [
       ...chart.valuesFiles.map((file) => ({ file, isOptional: chart.ignoresMissing })),
       ...stored,
@@ -67,36 +56,6 @@ export function orderOfRelease(object: FluxObject, sources: Sources): Order | un
   return { ...order, doubt: chart.doubt ?? doubt, takesFrom, goods: { chart: chart.folder, options } };
 }
 
-function valuesFromStores(object: FluxObject, references: Data): StoredValues {
-  const found: StoredValues = { values: [], parameters: [], takesFrom: [], takesSecrets: false };
-  for (const reference of references.items()) {
-    const [kind = '', name = '', key = 'values.yaml', targetPath] = ['kind', 'name', 'valuesKey', 'targetPath'].map(
-      (one) => reference.get(one).string(),
-    );
-    const store = storeOf(object, reference);
-    const entry = store?.entries.get(key);
-    if (!entry && (targetPath === undefined || /resources|replica/i.test(targetPath)))
-      found.doubt ??= `The values in ${kind} ${name} cannot be read, and may change that.`;
-    if (!store || !entry) continue;
-    found.takesFrom.push(store.address);
-    found.takesSecrets ||= kind === 'Secret';
-    if (targetPath === undefined) found.values.push({ text: entry.value, address: entry.address });
-    else found.parameters.push(parameterOf(reference, targetPath, entry));
-  }
-  return found;
-}
-
-function parameterOf(reference: Data, name: string, { value: text, address }: Variable): Parameter {
-  const isLiteral = reference.get('literal').isTrue;
-  // To Flux, quotes mean a string.
-  const quoted = isLiteral ? undefined : /^(["'])(.*)\1$/s.exec(text)?.[2];
-  const value = quoted ?? text;
-  // A secret must not stand on a command line, where other users can see it.
-  if (reference.get('kind').string() === 'Secret' && !/^[\d.]+[a-zA-Z]{0,2}$/.test(value))
-    return { flag: 'set-string', name, value: 'secret', address: undefined };
-  return { flag: isLiteral ? 'set-literal' : quoted === undefined ? 'set' : 'set-string', name, value, address };
-}
-
 function shortened(name: string): string {
   return name.length > LONGEST_NAME
     ? `${name.slice(0, 40)}-${bytesToHex(sha256(utf8ToBytes(name))).slice(0, 12)}`
@@ -109,11 +68,20 @@ function chartOf(object: FluxObject, spec: Data, sources: Sources): FoundChart |
   if (isGap(source)) return source;
   const own = dataOf(source).get('spec');
   if (source.kind === 'HelmChart') return chartFrom({ ...object, namespace: source.namespace }, own, sources);
-  const [, url, name] = /^(oci:\/\/.*)\/([^/]+)\/?$/.exec(own.get('url').string() ?? '') ?? [];
-  if (url === undefined || name === undefined)
-    return unsupported(`its chart is in ${source.kind} ${source.name}, which cannot be fetched`);
-  const version = own.get('ref', 'semver').string() ?? own.get('ref', 'tag').string()?.replace(/@.*/, '') ?? '';
-  return inFolder(sources.chart({ type: 'chart', url, name, version }, object.home), '.', own, sources);
+  const artifact = splitOciUrl(own.get('url').string() ?? '');
+  if (!artifact) return unsupported(`its chart is in ${source.kind} ${source.name}, which cannot be fetched`);
+  const [digest, range, filter, tag] = ['digest', 'semver', 'semverFilter', 'tag'].map((key) =>
+    own.get('ref', key).string(),
+  );
+  const version = digest ?? range ?? tag ?? 'latest';
+  const isTag = range === undefined && !DIGEST.test(version);
+  const remote = { type: 'chart', ...artifact, version, isTag, allowsPlainHttp: own.get('insecure').isTrue } as const;
+  const checkout =
+    version === range && filter !== undefined
+      ? (sources.mapped(remote, object.home) ??
+        unsupported(`${source.kind} ${source.name} has a semverFilter, which helm cannot apply`))
+      : sources.chart(remote, object.home);
+  return inFolder(checkout, '.', own, sources);
 }
 
 /** `spec` is that of a HelmChart. */
@@ -123,9 +91,11 @@ function chartFrom(object: FluxObject, spec: Data, sources: Sources): FoundChart
     return inFolder(checkoutOf(object, reference, name, sources), name, spec, sources);
   const source = referredTo(object, reference);
   if (isGap(source)) return source;
-  const url = dataOf(source).get('spec', 'url').string() ?? '';
+  const repository = dataOf(source).get('spec');
+  const [url = '', version = ''] = [repository.get('url').string(), spec.get('version').string()];
+  const allowsPlainHttp = repository.get('insecure').isTrue;
   return inFolder(
-    sources.chart({ type: 'chart', url, name, version: spec.get('version').string() ?? '' }, object.home),
+    sources.chart({ type: 'chart', url, name, version, allowsPlainHttp }, object.home),
     '.',
     spec,
     sources,
@@ -140,12 +110,15 @@ function inFolder(checkout: Checkout | Gap, path: string, spec: Data, sources: S
     .get('valuesFiles')
     .strings()
     .map((file) => sources.fileIn(checkout, file));
+  const ignoresMissing = spec.get('ignoreMissingValuesFiles').isTrue;
+  const valuesFiles = files.filter((file) => typeof file === 'string');
   return (
-    files.find((file) => typeof file !== 'string') ?? {
+    files.find((file) => typeof file !== 'string') ??
+    findExcludedInput(checkout, [`${folder}/${CHART_FILE}`, ...(ignoresMissing ? [] : valuesFiles)]) ?? {
       ...checkout,
       folder,
-      valuesFiles: files.filter((file) => typeof file === 'string'),
-      ignoresMissing: spec.get('ignoreMissingValuesFiles').isTrue,
+      valuesFiles: valuesFiles.filter((file) => !checkout.isExcluded?.(file)),
+      ignoresMissing,
     }
   );
 }

@@ -17,7 +17,7 @@ export type Goods =
 /** What a deployer asks for, from one of its sources. */
 export interface Order extends Pick<
   Deployment,
-  'namespace' | 'forcesNamespace' | 'managedMetadata' | 'doubt' | 'rank' | 'parameters' | 'substitution'
+  'namespace' | 'forcesNamespace' | 'managedMetadata' | 'isByArgo' | 'doubt' | 'rank' | 'parameters' | 'substitution'
 > {
   readonly by: Deployer;
   /** Undefined for the cluster that the deployer itself is in, and null where it is not known. */

@@ -9,11 +9,12 @@ import type { Remote } from '../remotes';
 import { NO_PATHS, type Renderable, type RenderInputs } from '../renderer';
 import { declaredIn, isDeployer, type Declared } from './declared';
 import { clusterFolderOf, environmentNames } from './environment-names';
-import { Expansion, type Omission } from './expansion';
+import { ANYWHERE, Expansion, type Omission } from './expansion';
 import { fluxFoldersOf, type FluxFolder } from './flux-folders';
 import type { Ground } from './ground';
 import { guessesFor } from './guesses';
 import { Sources } from './sources';
+import { isUnparsableDeployer, NOT_YAML } from './unparsable';
 
 export interface Plan {
   readonly renderables: readonly Renderable[];
@@ -107,7 +108,10 @@ export function* planOf(ground: Ground): Task<Plan> {
   return {
     renderables: [...leftOver, ...deployed],
     placements: new Map([...expansion.placements].map(([file, all]) => [file, all.map(named)])),
-    omissions: expansion.omissions.map((one) => ({ ...one, deployment: named(one.deployment) })),
+    omissions: [
+      ...expansion.omissions.map((one) => ({ ...one, deployment: named(one.deployment) })),
+      ...listUnreachedUnparsable(expansion.omissions, ground),
+    ],
     fluxFolders: fluxFoldersOf(kustomizations, ground),
     environmentFolders: Object.fromEntries(
       roots
@@ -123,6 +127,26 @@ export function* planOf(ground: Ground): Task<Plan> {
       data: { files: [...sources.marks.keys()], folders: [] },
     },
   };
+}
+
+/** A deployer that does not parse fails the build that lists it, and so is never reached. Its own file is named all the same. */
+function listUnreachedUnparsable(omissions: readonly Omission[], ground: Ground): Omission[] {
+  const reached = new Set(omissions.map(({ deployment }) => deployment.by?.address));
+  return [...ground.declared]
+    .flatMap(([file, objects]) =>
+      ground.isOwn(file) && ground.catalog.builds.listersOf(file).length > 0 ? objects : [],
+    )
+    .filter((declared) => !reached.has(declared.address) && isUnparsableDeployer(declared))
+    .map(({ kind, name, address }) => ({
+      deployment: {
+        by: { kind, name, address },
+        environment: ANYWHERE,
+        home: address.file,
+        namespace: undefined,
+        ownFiles: [address.file],
+      },
+      gap: NOT_YAML,
+    }));
 }
 
 function standingAlone(ground: Ground): Renderable[] {

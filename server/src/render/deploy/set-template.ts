@@ -1,17 +1,25 @@
 // Fills an ApplicationSet's parameters into its template, in the old syntax or in plain Go templates.
 import { nameOf } from '../../base/paths';
 import { isMap } from '../data';
-import type { Variables } from '../deployment';
+import type { Variable, Variables } from '../deployment';
 
 const ACTION = /(\s*\{\{-|\{\{)(.*?)(-\}\}\s*|\}\})/gs;
 const WORD = /"(?:[^"\\]|\\.)*"|`[^`]*`|\||[^\s|]+/g;
+const LITERAL = /^(?:-?\d+(?:\.\d+)?|true|false)$/;
 
 type Text = string | undefined;
 
-/** The functions that are common on plain parameters. A piped value comes last. */
+type Operand = Pick<Variable, 'value' | 'isZeroValue'> | undefined;
+
+/** The functions that choose an argument by whether it is empty. A piped value comes last. */
+const CHOICES = new Map<string, (...args: Operand[]) => Operand>([
+  ['default', (fallback, value) => (isEmpty(value) ? fallback : value)],
+  ['or', (...values) => values.find((value) => !isEmpty(value)) ?? values.at(-1)],
+  ['coalesce', (...values) => values.find((value) => !isEmpty(value))],
+]);
+
+/** The functions on text that are common on plain parameters. */
 const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
-  ['default', (fallback, value) => (value === undefined || value === '' ? fallback : value)],
-  ['or', (...values) => values.find(Boolean)],
   ['lower', (value) => value?.toLowerCase()],
   ['upper', (value) => value?.toUpperCase()],
   ['trim', (value) => value?.trim()],
@@ -19,7 +27,10 @@ const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
   ['quote', (value) => value && JSON.stringify(value)],
   ['normalize', (value) => value && normalized(value)],
   ['printf', (format = '', ...values) => printed(format, values)],
-  ['trunc', (length = '', value) => value?.slice(0, Number(length))],
+  [
+    'trunc',
+    (length = '', value) => (Number(length) < 0 ? value?.slice(Number(length)) : value?.slice(0, Number(length))),
+  ],
   ['base', (value) => value && nameOf(value)],
   ['replace', (old = '', now = '', value) => value?.split(old).join(now)],
   ['trimPrefix', (start = '', value) => (value?.startsWith(start) ? value.slice(start.length) : value)],
@@ -53,22 +64,27 @@ export function filled(
     return Object.fromEntries(Object.entries(template).map(([key, value]) => [inner(key), inner(value)]));
   if (typeof template !== 'string') return template;
   return template.replace(ACTION, (action, _open, body: string) => {
-    const value = isGo ? evaluated(body, parameters) : valueOf(parameters, body.trim());
+    const value = isGo ? evaluated(body, parameters) : valueOf(parameters, body.trim())?.value;
     // The old syntax leaves unknown names for Helm.
     if (value === undefined && (isGo || /^\s*[a-zA-Z][\w.[\]/-]*\s*$/.test(body))) onUnknown?.(action.trim());
     return value ?? action;
   });
 }
 
-function valueOf(parameters: Variables, name: string): Text {
-  return Object.hasOwn(parameters, name) ? parameters[name]?.value : undefined;
+function valueOf(parameters: Variables, name: string): Operand {
+  return Object.hasOwn(parameters, name) ? parameters[name] : undefined;
+}
+
+function isEmpty(operand: Operand): boolean {
+  return operand === undefined || operand.value === '' || operand.isZeroValue === true;
 }
 
 function evaluated(body: string, parameters: Variables): Text {
-  const operand = (word: string): Text => {
+  const operand = (word: string): Operand => {
     if (word.startsWith('.')) return valueOf(parameters, word.slice(1));
-    if (word.startsWith('`')) return word.slice(1, -1);
-    return word.startsWith('"') ? word.slice(1, -1).replace(/\\(.)/g, '$1') : /^\d+$/.exec(word)?.[0];
+    if (word.startsWith('`')) return { value: word.slice(1, -1) };
+    if (word.startsWith('"')) return { value: word.slice(1, -1).replace(/\\(.)/g, '$1') };
+    return LITERAL.test(word) ? { value: word, isZeroValue: word === 'false' || Number(word) === 0 } : undefined;
   };
   // A map or a list is not missing, and so must not give way to a default.
   const isCollection = (word: string): boolean =>
@@ -80,16 +96,21 @@ function evaluated(body: string, parameters: Variables): Text {
     if (word === '|') commands.push([]);
     else commands.at(-1)?.push(word);
   }
-  let piped: Text[] = [];
+  let piped: Operand[] = [];
   for (const [name = '', ...words] of commands) {
-    const call = FUNCTIONS.get(name);
+    const [choose, call] = [CHOICES.get(name), FUNCTIONS.get(name)];
+    const args = [...words.map(operand), ...piped];
+    const texts = args.map((one) => one?.value);
     if (words.some((word) => /^[($]/.test(word))) return undefined;
     if (name !== 'index' && [name, ...words].some(isCollection)) return undefined;
     if (name === 'index')
-      piped = [valueOf(parameters, [words[0]?.slice(1), ...words.slice(1).map(operand)].filter(Boolean).join('.'))];
-    else if (call) piped = [call(...words.map(operand), ...piped)];
-    else if (words.length === 0 && /^[."`\d]/.test(name)) piped = [operand(name)];
+      piped = [valueOf(parameters, [words[0]?.slice(1), ...texts.slice(1)].filter(Boolean).join('.'))];
+    else if (choose) piped = [choose(...args)];
+    else if (call) {
+      const value = call(...texts);
+      piped = [value === undefined ? undefined : { value }];
+    } else if (words.length === 0 && /^[."`\d]/.test(name)) piped = [operand(name)];
     else return undefined;
   }
-  return piped[0];
+  return piped[0]?.value;
 }

@@ -1,7 +1,8 @@
 // Where on disk a repository or a chart is that a deployer names.
 import { isInside, resolveFrom } from '../../base/paths';
 import { broken, unfetched, type Gap } from '../gap';
-import { canonicalUrl, FETCHED_MARK, type Remote } from '../remotes';
+import { FETCHED_MARK, type Remote } from '../remotes';
+import { compareGitUrls } from '../repository-identity';
 import type { Ground } from './ground';
 
 export interface Checkout {
@@ -10,9 +11,13 @@ export interface Checkout {
   readonly path?: string;
   /** Why it may be another repository after all. */
   readonly doubt?: string | undefined;
+  /** Whether Flux leaves a file out of the source's artifact. */
+  readonly isExcluded?: (file: string) => boolean;
 }
 
 const NO_REMOTE = 'That this repository is its source is a guess, since it has no git remote.';
+const SIMILAR_REMOTE =
+  'Assumes that its source is this repository, whose git remote has the same path on another host.';
 
 /** Finds sources for one plan, and keeps count of what the host must read for it. */
 export class Sources {
@@ -33,7 +38,9 @@ export class Sources {
     const { root, urls } = this.ground.repositoryOf(home);
     const mapped = this.mapped(remote, home);
     if (mapped) return mapped;
-    if (urls.some((one) => canonicalUrl(one) === canonicalUrl(url))) return { root };
+    const matches = urls.map((one) => compareGitUrls(one, url));
+    if (matches.includes('same')) return { root };
+    if (matches.includes('likely')) return { root, doubt: SIMILAR_REMOTE };
     const here = resolveFrom(root, `./${path}`);
     if (urls.length === 0 && (this.ground.exists(here) || this.ground.filesBelow(here).length > 0))
       return { root, doubt: NO_REMOTE };
