@@ -46,6 +46,11 @@ export function* buildReport(
   const environments = environmentEntries(targets, namespaces, surveyed);
   const completeTargets = new Set(environments.flatMap(({ target, isComplete }) => (isComplete ? [target] : [])));
   const withWorkloads = new Set(members.map(({ listedUnder }) => listedUnder));
+  const withLargerRepeats = new Set(
+    members
+      .filter(({ exceedsCounted }) => exceedsCounted)
+      .map(({ listedUnder, subject }) => `${listedUnder.id}\n${subject.targetObject.namespace ?? ''}`),
+  );
   // Rival definitions of a quota share their totals.
   const usages = new Map<UsageTotals, Map<string, Record<Phase, Usage>>>();
   const usageOfLine = (use: QuotaUse, key: string): Record<Phase, Usage> =>
@@ -80,7 +85,9 @@ export function* buildReport(
         {
           ...objectEntry(context, use.quota, listedUnder),
           imported: provenanceOf(binding.target.snapshot, { kind: object.kind, namespace: use.quota.namespace }),
-          isComplete: isTotalComplete(context, use.target, use.quota, withWorkloads.has(listedUnder)),
+          isComplete:
+            !withLargerRepeats.has(`${listedUnder.id}\n${use.quota.namespace ?? ''}`) &&
+            isTotalComplete(context, use.target, use.quota, withWorkloads.has(listedUnder)),
           hard: totalsOf(object.hard),
           lines,
         },

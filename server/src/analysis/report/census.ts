@@ -16,6 +16,8 @@ import type { Listed } from './survey';
 export interface Summed extends Listed {
   readonly sum: Sum;
   readonly isRepeat: boolean;
+  /** It is a repeat that requests more than the definition that is counted, so the totals are a lower bound. */
+  readonly exceedsCounted: boolean;
 }
 
 export interface Member extends Summed {
@@ -30,7 +32,13 @@ export interface Member extends Summed {
 export function summed(listed: readonly Listed[]): Summed[] {
   const all = listed.map((one) => ({ ...one, sum: sumOfOne(one.subject.prediction) }));
   const counted = countedAmong(all);
-  return all.map((one) => ({ ...one, isRepeat: !counted.has(one) }));
+  return all.map((one) => {
+    const { sum } = counted.get(one) ?? one;
+    const exceedsCounted = [...one.sum.requests].some(
+      ([name, { nanos }]) => nanos > (sum.requests.get(name)?.nanos ?? 0n),
+    );
+    return { ...one, isRepeat: counted.get(one) !== one, exceedsCounted };
+  });
 }
 
 export function* censusOf({ capacity }: AnalysisContext, workloads: readonly Listed[]): Task<Member[]> {
@@ -84,13 +92,16 @@ function* scheduledTogether(members: readonly Member[]): Task<Member[]> {
   return members.map((member) => ({ ...member, scheduled: scheduled.get(member) ?? member.scheduled }));
 }
 
-/** An object that is defined twice counts once, and as in a quota, with the least that it asks for. */
-function countedAmong<T extends Omit<Summed, 'isRepeat'>>(members: readonly T[]): Set<T> {
+/** An object that is defined twice counts once, and as in a quota, with the least that it asks for. Maps each definition to the counted one. */
+function countedAmong<T extends Listed & Pick<Summed, 'sum'>>(members: readonly T[]): Map<T, T> {
   const definitions = groupBy(members, ({ listedUnder, subject: { targetObject, prediction } }) =>
     [listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0'),
   );
   const isLess = (left: T, right: T): boolean => compareSizes(left.sum.requests, right.sum.requests) < 0;
-  return new Set(
-    [...definitions.values()].map((own) => own.reduce((least, one) => (isLess(one, least) ? one : least))),
+  return new Map(
+    [...definitions.values()].flatMap((own) => {
+      const counted = own.reduce((least, one) => (isLess(one, least) ? one : least));
+      return own.map((one) => [one, counted] as const);
+    }),
   );
 }

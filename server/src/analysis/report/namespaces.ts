@@ -14,11 +14,11 @@ export function namespaceEntries(
 ): NamespaceEntry[] {
   const withWorkloads = new Set(members.map(({ listedUnder }) => listedUnder));
   const signs = [
-    ...members.map(({ subject: { targetObject }, listedUnder, sum, isRepeat }) => ({
+    ...members.map(({ subject: { targetObject }, listedUnder, sum, isRepeat, exceedsCounted }) => ({
       target: listedUnder,
       namespace: targetObject.namespace,
       sums: isRepeat ? [] : [sum],
-      isComplete: isTotalComplete(context, targetObject.binding.target, targetObject),
+      isComplete: !exceedsCounted && isTotalComplete(context, targetObject.binding.target, targetObject),
     })),
     ...quotas.map(({ use: { quota, target }, listedUnder }) => ({
       target: listedUnder,

@@ -81,3 +81,16 @@ test('a rule that is turned off does not change the verdict', () => {
   const { analysis } = new Fixture({ ...IMPORTED, '.kube-headroom.yaml': config });
   expect(finish(reportOn(analysis)).overview.verdict.answer).toBe('It all fits the nodes in view.');
 });
+
+test.each([
+  [2, '2 pods request 2 CPU. It all fits the quotas in view.'],
+  [9, 'At least 2 pods request at least 2 CPU. What is known of it fits the quotas in view.'],
+])('with a second definition of %d replicas, the verdict is "%s"', (replicas, expected) => {
+  const { analysis } = new Fixture({
+    'east.yaml': deployment(2, ONE_CPU, RECREATE),
+    'west.yaml': deployment(replicas, ONE_CPU, RECREATE),
+    'quota.yaml': quota('requests.cpu: 20'),
+  });
+  const { summary, answer } = finish(reportOn(analysis)).overview.verdict;
+  expect(`${summary} ${answer}`).toBe(expected);
+});
