@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { app, BASE, CHART, gitConfig, REPO } from '../support/gitops';
 import { uriOf } from '../support/lsp-client.mjs';
-import { checked, cli, folderWith, pathWith, serverIn } from '../support/on-disk';
+import { checked, cli, cliBeside, folderWith, pathWith, serverIn } from '../support/on-disk';
 import { usageFile } from '../support/usage';
 
 const CONFIG = '.kube-headroom.yaml';
@@ -26,7 +26,11 @@ const ARGO = {
   'worker/web.yaml': app('worker'),
   ...forBoth((name) => ({
     [`apps/${name}.yaml`]: [
-      application('chart', name, `path: chart, helm: { releaseName: chart, valueFiles: [values-common.yaml, values-${name}.yaml] }`),
+      application(
+        'chart',
+        name,
+        `path: chart, helm: { releaseName: chart, valueFiles: [values-common.yaml, values-${name}.yaml] }`,
+      ),
       application('worker', name, 'path: worker'),
     ].join('---\n'),
   })),
@@ -79,7 +83,9 @@ describe.each(LAYOUTS)('with %s', (_, files, prefix, pathOfProd) => {
 
   test('a context with another name is mapped only once a file or a name says where it belongs', () => {
     const root = folderWith(files);
-    expect(runImport(root, 'east', '--write-config').stdout).toContain('Which environment does context east belong to?');
+    expect(runImport(root, 'east', '--write-config').stdout).toContain(
+      'Which environment does context east belong to?',
+    );
     expect(existsSync(join(root, CONFIG))).toBe(false);
     expect(runImport(root, 'east', '--environment', pathOfProd).stdout).toContain(`Mapped environment ${prefix}prod`);
     expect(readConfig(root)).toEqual({ environments: [{ name: `${prefix}prod`, context: 'east' }] });
@@ -155,7 +161,10 @@ targets: [{ name: prod, context: dev }]
 test("an environment's kubernetesVersion is the one that its charts are rendered for", () => {
   const root = folderWith({
     ...VALUES,
-    'chart/templates/all.yaml': app('v{{ .Capabilities.KubeVersion.Minor }}').replace(/name: (v\{\{.*?\}\})/, 'name: "$1"'),
+    'chart/templates/all.yaml': app('v{{ .Capabilities.KubeVersion.Minor }}').replace(
+      /name: (v\{\{.*?\}\})/,
+      'name: "$1"',
+    ),
     [CONFIG]: "kubernetesVersion: '1.33'\nenvironments: [{ name: prod, kubernetesVersion: '1.31' }]\n",
   });
   const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
@@ -176,6 +185,18 @@ test('a measurement whose names match no workload is reported by measure, check 
   expect(cli(root, ['measure', '--krr', 'krr.out', '--write-config']).stderr).toMatch(words);
   expect(checked(root).diagnostics.find(({ rule }) => rule === 'unused-measurement').message).toMatch(words);
   expect(cli(root, ['report']).stdout).toMatch(words);
+});
+
+test('imports that run side by side each keep their entry', async () => {
+  const names = ['a', 'b', 'c', 'd'];
+  const root = folderWith(Object.fromEntries(names.map((name) => [`${name}/web.yaml`, app()])));
+  const { env } = createKubectl();
+  await Promise.all(names.map((name) => cliBeside(root, ['import', '--context', name, '--write-config'], env)));
+  expect(
+    readConfig(root)
+      .environments.map(({ name }) => name)
+      .sort(),
+  ).toEqual(names);
 });
 
 describe('the editor', () => {
@@ -207,9 +228,13 @@ describe('the editor', () => {
 
   test('reads and changes a config with unsaved edits in its buffer', async () => {
     const { root, server, ask } = await startServer({ ...PLAIN, [CONFIG]: '# saved\r\n' });
-    const unsaved = '# unsaved\r\nprometheus: [{ url: "https://metrics.example.com" }]\r\nenvironments:\r\n  - name: envs/dev\r\n    context: west\r\n';
+    const unsaved =
+      '# unsaved\r\nprometheus: [{ url: "https://metrics.example.com" }]\r\nenvironments:\r\n  - name: envs/dev\r\n    context: west\r\n';
     await server.open(server.uri(CONFIG), unsaved);
-    expect(await ask('measureChoices')).toEqual({ contexts: ['west'], stores: [{ url: 'https://metrics.example.com' }] });
+    expect(await ask('measureChoices')).toEqual({
+      contexts: ['west'],
+      stores: [{ url: 'https://metrics.example.com' }],
+    });
     expect((await ask('import', { context: 'west' })).isMapped).toBe(true);
     await ask('mapContext', { context: 'east', environment: 'envs/prod' });
     const [{ edit }] = server.sent('workspace/applyEdit');
@@ -217,6 +242,16 @@ describe('the editor', () => {
       `${unsaved}  - name: envs/prod\r\n    context: east\r\n`,
     );
     expect(readFileSync(join(root, CONFIG), 'utf8')).toBe('# saved\r\n');
+  });
+
+  test("says in a hover's details that no measurement matches a workload", async () => {
+    const config = 'environments: [{ name: ., context: prod }]';
+    const { server } = await startServer({ ...USAGE_FILES, [CONFIG]: config, 'api.yaml': app('api') });
+    const params = { uri: server.uri('api.yaml'), position: { line: 1, character: 1 } };
+    await server.open(params.uri, app('api'));
+    await expect
+      .poll(async () => (await server.request('kubeHeadroom/hoverDetails', params))?.contents.value)
+      .toContain('No measurement of context prod matches Deployment api.');
   });
 
   test('that cannot apply an edit is asked to save the config first', async () => {

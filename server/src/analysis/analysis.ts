@@ -38,7 +38,7 @@ import { rightSizeAll, rightSizeContainer } from './fixes/right-size';
 import { inLineEndsOf } from './fixes/splices';
 import { supply } from './fixes/supply';
 import { earlierNamesOf } from './links';
-import { describeNameMismatch } from './measured-coverage';
+import { describeMissingMeasurement, describeNameMismatch } from './measured-coverage';
 import { measuredOf } from './measured-use';
 import { rendersDue } from './rendering/due';
 import { feedsIn, type RenderedFeed } from './rendering/feeds';
@@ -207,6 +207,10 @@ export class Analysis {
   /** A warning, if no name in a context's usage file matches a workload of that context. */
   describeNameMismatch(root: string, context: string): string | undefined {
     return describeNameMismatch(this.context, root, context);
+  }
+
+  describeMissingMeasurement(subject: Subject): string | undefined {
+    return describeMissingMeasurement(this.context, subject);
   }
 
   measuredSubjects(paths: readonly string[]): Subject[] {

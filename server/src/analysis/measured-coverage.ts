@@ -1,4 +1,5 @@
 // Finds a usage file whose names match none of the workloads that it is meant for.
+import type { Subject } from '../capacity/predictions';
 import { titleOf } from '../kubernetes/objects/objects';
 import { listedBriefly } from '../kubernetes/units';
 import type { TargetObject } from '../targets/target-object';
@@ -15,6 +16,20 @@ export function describeNameMismatch(analysis: AnalysisContext, root: string, co
   return file && analysis.once(compareNames, `${root}\0${context}`);
 }
 
+/** A sentence for a workload that has no measurement, although its context has a usage file. */
+export function describeMissingMeasurement(analysis: AnalysisContext, subject: Subject): string | undefined {
+  const { object, namespace, binding } = subject.targetObject;
+  const { context, target } = binding;
+  if (context === undefined || target.kind === 'listed' || isMeasured(analysis, subject)) return undefined;
+  return analysis.once(usageFilesIn, target.project.root).has(context)
+    ? `No measurement of context ${context} matches ${addNamespace(titleOf(object), namespace)}.`
+    : undefined;
+}
+
+function addNamespace(title: string, namespace = ''): string {
+  return namespace ? `${title} in ${namespace}` : title;
+}
+
 function compareNames(analysis: AnalysisContext, rootAndContext: string): string | undefined {
   const [root = '', context = ''] = rootAndContext.split('\0');
   const measurements = analysis.once(usageFilesIn, root).get(context)?.measurements ?? [];
@@ -26,7 +41,6 @@ function compareNames(analysis: AnalysisContext, rootAndContext: string): string
   );
   if (workloads.length === 0 || hasMatch) return undefined;
   const listNames = (names: readonly string[]): string => listedBriefly([...new Set(names)].sort(), MOST_NAMED);
-  const addNamespace = (title: string, namespace = ''): string => (namespace ? `${title} in ${namespace}` : title);
   const measured = measurements.map(({ kind, name, namespace, container }) =>
     addNamespace(`${kind} ${name} (container ${container})`, namespace),
   );

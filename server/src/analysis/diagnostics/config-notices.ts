@@ -81,7 +81,7 @@ function ifUnmapped(
     mayHideEnvironments(analysis, root);
   if (isNamed && isUsed()) return [];
   const advice = isNamed
-    ? `No entry for that context takes effect: see the findings in ${CONFIG_FILE}.`
+    ? `No entry for that context in ${CONFIG_FILE} takes effect: another entry comes first, or it names no single environment.`
     : `Give an environment that context under environments in ${CONFIG_FILE}, or delete the ${noun}.`;
   const message = `The ${noun} of context ${context} applies to no file. ${advice}`;
   return [{ rule, span: findContextLine(text), message }];

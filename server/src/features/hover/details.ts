@@ -47,6 +47,7 @@ export function describeDetails(analysis: Analysis, all: readonly Outcome[]): Bl
     ...paragraphs(({ prediction }) => [assumptionOf(prediction) ?? '']),
     ...paragraphs((subject) => describeCounted(analysis, subject)),
     ...paragraphs((subject) => describeNodes(analysis, subject)),
+    ...paragraphs((subject) => [analysis.describeMissingMeasurement(subject) ?? '']),
   ];
 }
 
