@@ -228,6 +228,16 @@ test.each([
   },
 );
 
+test('KRR advises nothing where it reports too little history', () => {
+  const root = folderWith({
+    krr: JSON.stringify({ scans: [scan('web', 0.19, 345 * 2 ** 20)], errors: [{ name: 'NotEnoughHistoryAvailable' }] }),
+    '.kube-headroom.yaml': ALL_IN_PROD,
+    'web.yaml': deployment(1, 'requests: { cpu: 2, memory: 2Gi }'),
+  });
+  expect(cli(root, ['measure', '--krr', 'krr']).stdout).toContain('1 of them has too little data for advice');
+  expect(checked(root).findings).toEqual([]);
+});
+
 test('runs side by side each keep their namespace, and leave no lock behind', async () => {
   const namespaces = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
   const inNamespace = (name) => JSON.stringify({ scans: [scan('web', 1, 1)] }).replace('"shop"', `"${name}"`);

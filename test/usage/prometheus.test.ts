@@ -207,6 +207,9 @@ describe.each([
     );
     const sparse = await start([
       ...spiking,
+      ...inNamespace('crashing', use(0.1, 200, { isKilled: true, limit: 64 })).filter(({ name }) =>
+        name.startsWith('kube_'),
+      ),
       ...inNamespace('blind', use(0.1, 200, { throttled: 0.4 })).filter(({ name }) => !name.includes('throttled')),
       ...inNamespace('restarted', use(0.1, 200, { restarts: 2 })),
       ...inNamespace('stale', use(0.1, 200, { restarts: 0 }), [2 * DAY, 2 * HOUR]),
@@ -224,6 +227,7 @@ describe.each([
       undefined,
       undefined,
     ]);
+    expect(savedUsage(root)['crashing/Deployment/web/app'].memory).toMatchObject({ kills: 1, limit: '64Mi' });
     expect(stale.memory).toMatchObject({ kills: 0, lacks: 'latest-hour' });
     expect(stderr).toContain('so OOM kills are unknown, and no memory limit is lowered there.');
     cli(root, ['check', '--fix', '--unsafe', '--rule', 'request-above-use']);

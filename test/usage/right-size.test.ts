@@ -99,15 +99,15 @@ test('a right-sized chart has the measured values in that environment alone', ()
 });
 
 test.each([
-  ['a guess', CHART, 'targets:\n  - name: prod\n    context: prod\n', 'chart/values-prod.yaml'],
-  ['an overlay', OVERLAYS, 'paths:\n  - match: prod\n    context: prod\n', 'prod/kustomization.yaml'],
-])('of several environments, only that of its name is mapped to a measurement: %s', (_, files, config, edited) => {
+  ['a guess', CHART, 'chart/values-prod.yaml'],
+  ['an overlay', OVERLAYS, 'prod/kustomization.yaml'],
+])('of several environments, only that of its name is mapped to a measurement: %s', (_, files, edited) => {
   const { root, textOf, fix, changed } = measuredIn({ ...files, '.kube-headroom.yaml': '' });
   const measure = (context) =>
     cli(root, ['measure', '--prometheus', store.url, '--context', context, '--write-config']);
-  expect(measure('east').stdout).toContain('Which of dev and prod is it for?');
+  expect(measure('east').stdout).toContain('Which environment does context east belong to?');
   measure('prod');
-  expect(textOf('.kube-headroom.yaml')).toBe(config);
+  expect(textOf('.kube-headroom.yaml')).toBe('environments:\n  - name: prod\n    context: prod\n');
   fix();
   expect(changed()).toEqual(['.kube-headroom.yaml', edited]);
   expect(checked(root).findings).toEqual(['.kube-headroom/usage/east.yaml:2 warning unused-measurement']);
@@ -119,7 +119,7 @@ test("from a chart's folder too, only the environment of its name is mapped", ()
     cli(join(root, 'chart'), ['measure', '--prometheus', store.url, '--context', 'prod', '--write-config']);
   measure();
   expect(measure().stdout).toContain('already maps');
-  expect(textOf('.kube-headroom.yaml')).toBe('targets:\n  - name: prod\n    context: prod\n');
+  expect(textOf('.kube-headroom.yaml')).toBe('environments:\n  - name: prod\n    context: prod\n');
   expect(checked(root).findings.join()).not.toContain('unmatched-path');
 });
 

@@ -92,7 +92,9 @@ function findGapInEvidence(
 ): string | undefined {
   const { source, samples = Infinity } = measurement;
   const { peak, kills, lacks, days } = measurement[resource] ?? {};
-  if (container.role === 'init' || samples < FEW_SAMPLES) return 'runs that are too short to show a peak';
+  // KRR adds up the samples of all pods, so many brief runs pass its threshold.
+  const mayBeBrief = source === 'krr' && isBatch(measurement);
+  if (container.role === 'init' || samples < FEW_SAMPLES || mayBeBrief) return 'runs that are too short to show a peak';
   if (resource === 'cpu' && (peak === undefined || source === 'krr' || source === 'vpa')) return 'an unknown CPU peak';
   if (resource === 'memory' && (kills === undefined || lacks === 'latest-kills')) return 'unknown OOM kills';
   const missesLatestDay = days !== undefined && days.at(-1) === undefined && !isBatch(measurement);

@@ -15,7 +15,7 @@ export interface MeasuredInputs {
   readonly borrowers: readonly Subject[];
   readonly file: UsageFile;
   readonly autoscalers: readonly KubernetesObject[];
-  /** Those that its containers take variables from. */
+  /** The ConfigMaps that its containers take variables or files from. */
   readonly configMaps: readonly KubernetesObject[];
   readonly margins: Margins;
   readonly today: string;

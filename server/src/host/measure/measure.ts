@@ -3,8 +3,8 @@ import { relativeTo } from '../../base/paths';
 import { finish } from '../../base/task';
 import { entriesFor, type PrometheusEntry } from '../../config/usage';
 import { listed, plural } from '../../kubernetes/units';
-import { MOST_DAYS, scarcityOf, type Measurement } from '../../usage/measurement';
-import { mergeMeasurements } from '../../usage/merge';
+import { keyOfContainer, MOST_DAYS, scarcityOf, type Measurement } from '../../usage/measurement';
+import { mergeMeasurements, type Merged } from '../../usage/merge';
 import { readUsageFile, usageFileOf, usageText, type UsageFile } from '../../usage/usage-file';
 import { SOURCE_NAMES } from '../../usage/words';
 import { requireNamespaceName } from '../check-namespaces';
@@ -55,12 +55,12 @@ export async function measure(request: MeasureRequest): Promise<MeasureResult> {
     throw new ClusterError(
       [`There is nothing to save${namespace ? ` for namespace ${namespace}` : ''}.`, ...notes].join(' '),
     );
-  const { kept } = await updateFile(file, (text) => {
+  const { merged } = await updateFile(file, (text) => {
     const saved = parseSaved(text, request);
     const merged = mergeMeasurements(saved.measurements, measurements);
-    return { text: usageText({ ...saved, measurements: merged.all }, text), kept: merged.kept };
+    return { text: usageText({ ...saved, measurements: merged.all }, text), merged };
   });
-  return { file, summary: summaryOf(context, measurements, kept), failures, notes };
+  return { file, summary: summaryOf(context, measurements, merged), failures, notes };
 }
 
 async function read(request: MeasureRequest): Promise<Reading> {
@@ -89,11 +89,12 @@ function parseSaved(text: string, { root, context }: MeasureRequest): Omit<Usage
   );
 }
 
-function summaryOf(context: string, fresh: readonly Measurement[], kept: readonly Measurement[]): string {
+function summaryOf(context: string, fresh: readonly Measurement[], { all, kept }: Merged): string {
   const counts = [...groupBy(fresh, ({ source }) => source)].map(
     ([source, own]) => `${plural(own.length, 'container')} from ${SOURCE_NAMES[source]}`,
   );
-  const scarce = fresh.filter((one) => scarcityOf(one, false)).length;
+  const measured = new Set(fresh.map(keyOfContainer));
+  const scarce = all.filter((one) => measured.has(keyOfContainer(one)) && scarcityOf(one, false)).length;
   const oldest = kept.map(({ date }) => date.slice(0, 10)).sort()[0];
   return [
     `Measured ${listed(counts)}, for context ${context}.`,

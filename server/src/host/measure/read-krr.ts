@@ -44,8 +44,14 @@ export async function openKrr(file: string): Promise<KrrResult> {
 export function readKrr({ result, date, contexts }: KrrResult, context: string, only: string | undefined): Reading {
   if (contexts.length > 1 && !contexts.includes(context))
     throw new ClusterError(`KRR scanned ${listedBriefly(contexts)}. Name one of these contexts.`);
-  // KRR says how far it looked back, but not how much it found.
-  const hours = Number(result.get('strategy', 'settings', 'history_duration').string());
+  const errors = result
+    .get('errors')
+    .items()
+    .map((error) => error.get('name').string() ?? 'an error');
+  // KRR says how far it looked back, but says how much it found only where that is under three hours.
+  const hours = errors.includes('NotEnoughHistoryAvailable')
+    ? 0
+    : Number(result.get('strategy', 'settings', 'history_duration').string());
   const all = result
     .get('scans')
     .items()
@@ -69,10 +75,6 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
       ];
     });
   const blank = all.filter(({ cpu, memory }) => !cpu && !memory);
-  const errors = result
-    .get('errors')
-    .items()
-    .map((error) => error.get('name').string() ?? 'an error');
   return {
     measurements: all.filter(({ cpu, memory }) => cpu ?? memory),
     failures: [],

@@ -71,7 +71,7 @@ export function summarise(
       },
     ] = series;
     const [workload, own] = [workloads.get(pod), figuresOf(series)];
-    const seen = [own('memoryByHour'), own('p95')].find((list) => list.length > 0);
+    const seen = [own('memoryByHour'), own('p95'), own('killed')].find((list) => list.length > 0);
     if (!workload || !seen) return [];
     const { kind, name } = workload;
     const hours = byStep(own('memoryByHour'), HOUR, window);
@@ -197,11 +197,13 @@ function fleetingPodsOf(own: Figures): ReadonlySet<string | undefined> {
 
 function memoryOf(own: Figures, window: Window): Use | undefined {
   const series = own('memoryByHour');
-  if (series.length === 0) return undefined;
+  const limit = highestOf('memory', own('memoryLimit'));
+  // A container that is killed as it starts may never be sampled.
+  if (series.length === 0) return own('killed').length > 0 ? { limit } : undefined;
   return {
     typical: amountOf('memory', medianOf(series.flatMap(({ points }) => points.map(([, value]) => value)))),
     peak: highestOf('memory', series),
-    limit: highestOf('memory', own('memoryLimit')),
+    limit,
     days: daysOf('memory', series, window),
   };
 }

@@ -26,7 +26,7 @@ export interface Container {
   readonly resources: Requirements;
   /** The sizes that its runtime is started with. */
   readonly settings: readonly RuntimeSetting[];
-  /** The names of those that may hold more of them. */
+  /** The names of the ConfigMaps that may hold more such sizes, as variables or as mounted files. */
   readonly configMaps?: readonly string[] | undefined;
   readonly claims: readonly ClaimUse[];
   readonly resizePolicy: readonly ResizeRule[];

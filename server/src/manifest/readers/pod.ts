@@ -5,7 +5,7 @@ import { hasCrossNamespaceAffinity, readConstraints } from './constraints';
 import { readConfigMaps, readSettings } from './launch';
 import { readReferences } from './references';
 import { readRequirements } from './requirements';
-import { readMemoryVolumes } from './volumes';
+import { readMemoryVolumes, readMountedConfigMaps } from './volumes';
 
 /** How a custom resource departs from the layout of a pod spec. */
 interface Layout {
@@ -24,10 +24,10 @@ export function readPod(spec: Field, metadata: Metadata, layout: Layout = {}): P
   const items = [...initItems, ...regularItems];
   const containers = [
     ...initItems.map((item) =>
-      readContainer(item, item.get('restartPolicy').string() === 'Always' ? 'sidecar' : 'init', 'unnamed'),
+      readContainer(spec, item, item.get('restartPolicy').string() === 'Always' ? 'sidecar' : 'init', 'unnamed'),
     ),
     ...regularItems.map((item, index) =>
-      readContainer(item, 'regular', layout.unnamed && regularItems.length > 1 ? `${unnamed}-${index}` : unnamed),
+      readContainer(spec, item, 'regular', layout.unnamed && regularItems.length > 1 ? `${unnamed}-${index}` : unnamed),
     ),
   ];
   const podLevel = isPart ? undefined : readRequirements(spec);
@@ -66,8 +66,9 @@ function isContainer(item: Field): boolean {
   return item.isMap && item.keys().join() !== 'resources';
 }
 
-function readContainer(field: Field, role: Container['role'], unnamed: string): Container {
+function readContainer(spec: Field, field: Field, role: Container['role'], unnamed: string): Container {
   const claims = field.at(['resources', 'claims']).items();
+  const mounted = readMountedConfigMaps(spec, field);
   // Read only to keep its place, beside which hints are shown.
   field.get('image');
   return {
@@ -76,7 +77,7 @@ function readContainer(field: Field, role: Container['role'], unnamed: string): 
     role,
     resources: readRequirements(field),
     settings: readSettings(field),
-    configMaps: readConfigMaps(field),
+    configMaps: mounted.length > 0 ? [...(readConfigMaps(field) ?? []), ...mounted] : readConfigMaps(field),
     claims: claims
       .filter(expectMap)
       .map((claim) => ({ origin: claim.origin, name: claim.get('name').text(), request: claim.get('request').text() })),

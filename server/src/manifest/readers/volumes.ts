@@ -1,5 +1,6 @@
 import type { ClaimSpec } from '../../kubernetes/objects/objects';
 import type { MemoryVolume } from '../../kubernetes/objects/pod';
+import { entryOf } from '../../syntax/tree';
 import type { Field } from '../field';
 import { readAmount } from './amounts';
 import { readClaimSpec } from './requirements';
@@ -34,4 +35,18 @@ export function readMemoryVolumes(spec: Field, containers: readonly Field[]): Me
         .map((container) => container.get('name').string() ?? '');
       return [{ name, sizeLimit: readAmount(field, 'memory-volume', 'sizeLimit', 'memory'), writers }];
     });
+}
+
+/** The names of the ConfigMaps whose files a container mounts. */
+export function readMountedConfigMaps(spec: Field, container: Field): string[] {
+  const volumes = spec.itemsOf('volumes', (volume) => ['configMap', 'projected'].some((key) => entryOf(volume, key)));
+  if (volumes.length === 0) return [];
+  const mounted = container
+    .get('volumeMounts')
+    .items()
+    .map((mount) => mount.get('name').string());
+  return volumes
+    .filter((volume) => mounted.includes(volume.get('name').string()))
+    .flatMap((volume) => [volume, ...volume.at(['projected', 'sources']).items()])
+    .flatMap((source) => source.at(['configMap', 'name']).string() ?? []);
 }

@@ -220,11 +220,15 @@ describe('right-sizing a container', () => {
 
   test.each([
     'envFrom: [{ configMapRef: { name: flags } }]',
+    'volumeMounts: [{ name: plain }]',
+    'volumeMounts: [{ name: projected }]',
     'env: [{ name: JAVA_OPTS, valueFrom: { configMapKeyRef: { name: flags, key: JAVA_OPTS } } }]',
   ])('lowers no memory where %s may set a heap', (from) => {
+    const volumes =
+      'volumes: [{ name: plain, configMap: { name: flags } }, { name: projected, projected: { sources: [{ configMap: { name: flags } }] } }]';
     const manifest = (flags) =>
       documents(
-        deployment(1, 'limits: { memory: 4Gi }').replace('name: app', `name: app, ${from}`),
+        deployment(1, 'limits: { memory: 4Gi }', { podSpec: volumes }).replace('name: app', `name: app, ${from}`),
         object('v1', 'ConfigMap', 'flags', `data: { JAVA_OPTS: ${flags} }`),
       );
     expect(rightSized(manifest('-Xmx3g')).title).toBe(
@@ -237,6 +241,8 @@ describe('right-sizing a container', () => {
     const figures = (samples) => ({ 'Job/web/app': `runs: 6, samples: ${samples}, memory: { peak: 3Mi, kills: 0 }` });
     expect(rightSized(job('limits: { memory: 1Gi }'), figures(2)).title).toBeUndefined();
     expect(rightSized(job('limits: { memory: 1Gi }'), figures(60)).title).toContain('1Gi → 16Mi');
+    const advised = { 'Job/web/app': 'runs: 60, memory: { recommended: 128Mi, kills: 0 }' };
+    expect(rightSized(job('limits: { memory: 1Gi }'), advised, { source: 'krr' }).title).toBeUndefined();
   });
 
   const GUARANTEED = 'limits: { cpu: 1500m, memory: 2Gi }';
@@ -335,7 +341,7 @@ describe('a Rollout with a workloadRef', () => {
     );
     expect(fixture.fixTitles().at(-1)).toContain('saves 5.4 CPU');
     expect(fixture.hints()).toContain('4: uses 200m');
-    expect(fixture.report().workloads.flatMap(({ name, usage }) => (usage ? name : []))).toEqual(['canary']);
+    expect(fixture.report().waste.map(({ name }) => name)).toEqual(['canary']);
   });
 
   test("respects the Rollout's autoscaler, and what the Deployment's own pods used", () => {
