@@ -20,6 +20,7 @@ const LEAKS = [
   ['got Authorization: Bearer SECRET', 'got Authorization: Bearer …'],
   ['Bearer SECRET-123 has expired', 'Bearer … has expired'],
   ['token "SECRET-0123456789" is unknown', 'token "…" is unknown'],
+  ['bad token SECRET1.', 'bad token ….'],
   ['bad eyJhbGciOiJub25l.eyJSECRETabc.c2ln', 'bad …'],
   ['https://example.com/ghp_SECRET0123456789abc/a', 'https://example.com/…/a'],
 ];

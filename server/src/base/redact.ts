@@ -23,8 +23,8 @@ const CREDENTIAL_PATTERNS = [
   String.raw`(?<![^\s'"=(])()[\w.-]{1,64}:(?!\u200B?//)[^\s"\\/@]{1,256}(?=@\u200B?[\w-]+(?:\.[\w-]+)+(?::\d+)?/)`,
   // An HTTP header that a server or a program quotes.
   String.raw`(\b[Aa]uthorization['\\"]{0,2}[:=] ?[['\\"]{0,3}(?:Bearer|Basic|[Tt]oken) )${TOKEN_CHARACTER}+`,
-  String.raw`(\b(?:[Bb]earer|Basic) )(?![a-z]+\b(?![\w-]|[.+/=]\w))(?:${TOKEN_CHARACTER}){8,}`,
-  String.raw`(\b(?:[Tt]oken|[Pp]assword)(?:[:=] ?| )(?:'|\\?")?)(?=[\w.+=-]{0,64}\d)[\w+=-][\w.+=-]{10,}[\w+=-]`,
+  String.raw`(\b(?:[Bb]earer|Basic) )(?![A-Z]?[a-z]+\b(?![\w-]|[.+/=]\w))(?:${TOKEN_CHARACTER}){4,}`,
+  String.raw`(\b(?:[Tt]oken|[Pp]assword)(?:[:=] ?| )(?:'|\\?")?)(?=[\w.+=-]{0,64}\d)[\w+=-][\w.+=-]{4,}[\w+=-]`,
   // Tokens with a recognizable format: JWT, GitHub, GitLab, EKS, Google and OpenShift.
   String.raw`(?<![\w-])()eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`,
   String.raw`\b()(?:gh[pousr]_|github_pat_|glpat-|gldt-|k8s-aws-v1\.|ya29\.|sha256~)[\w.-]{15,}[\w-]`,
