@@ -84,7 +84,12 @@ describe('an Application', () => {
       'prod shop/web 1×2',
     ],
     ['$ref starts at the root', withRef(REPO), 'prod shop/web 1×2'],
-    ['$ref to another repository', withRef(OTHER_REPO), /^prod Application web unfetched: .*other/],
+    [
+      '$ref to another repository',
+      withRef(OTHER_REPO),
+      /^prod Application web unfetched: .*other/,
+      /prod\.yaml unclaimed/,
+    ],
     ['$ref to no source', helm('valueFiles: [$env/prod.yaml]'), /failed: none of its sources has ref: env/],
     [
       'a glob, in lexical order',

@@ -130,6 +130,13 @@ describe('Flux', () => {
     expect(namesInProd({ ...APPS, ...files }).join('')).toBe(names);
   });
 
+  test('a path that has files from an included repository is not counted', () => {
+    const including = (toPath) =>
+      inProd({ ...APPS, ...flux(`include: [{ repository: { name: other }, toPath: ${toPath} }]`) });
+    expect(including('apps/shared')).toEqual([expect.stringContaining('unsupported: its source includes')]);
+    expect(including('elsewhere')).toHaveLength(3);
+  });
+
   test('a kustomization that lists an ignored file is not counted, since Flux cannot build it', () => {
     const files = { ...APPS, ...ignoring('old'), 'apps/kustomization.yaml': 'resources: [a.yaml, old/b.yaml]' };
     expect(inProd(files)).toEqual([expect.stringContaining('failed: it needs apps/old/b.yaml')]);

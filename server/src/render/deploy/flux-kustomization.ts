@@ -3,7 +3,7 @@ import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../
 import { below } from '../address';
 import type { Data } from '../data';
 import type { Variable } from '../deployment';
-import { broken, isGap } from '../gap';
+import { broken, isGap, unsupported } from '../gap';
 import type { PatchOptions } from '../kustomize/build';
 import { KUSTOMIZATION_NAMES } from '../kustomize/kustomization';
 import { findExcludedInput } from './flux-ignore';
@@ -73,6 +73,9 @@ function goodsIn(object: FluxObject, folder: string, checkout: Checkout, sources
   const added = patchOptionsOf(object, spec, components.length > 0 ? { components } : {});
   const options = { added, components: components.map((entry) => resolveFrom(folder, entry)), isByFlux: true };
   if (hasKustomization(folder)) return { build: folder, options };
+
+  if (checkout.includedFolders?.some((included) => isInside(included, folder) || isInside(folder, included)))
+    return { gap: unsupported('its source includes files from another repository in its path') };
 
   // Flux lists each folder that has a kustomization, and every other YAML file.
   const entries = sources.ground

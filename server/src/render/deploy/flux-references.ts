@@ -45,7 +45,13 @@ export function referredTo(object: FluxObject, reference: Data): Declared | Gap 
 /** The files of a GitRepository, an OCIRepository or a Bucket. `path` is one that it is expected to have. */
 export function checkoutOf(object: FluxObject, reference: Data, path: string, sources: Sources): Checkout | Gap {
   const withFilter = (checkout: Checkout | Gap, spec: Data | undefined): Checkout | Gap =>
-    isGap(checkout) ? checkout : { ...checkout, isExcluded: createArtifactFilter(checkout.root, spec, sources) };
+    isGap(checkout)
+      ? checkout
+      : {
+          ...checkout,
+          isExcluded: createArtifactFilter(checkout.root, spec, sources),
+          includedFolders: listIncludedFolders(checkout.root, spec),
+        };
   if (!reference.present || reference.get('name').string() === BOOTSTRAP_SOURCE) {
     const namespace = reference.get('namespace').string() ?? object.namespace;
     const bootstrap = object.findOptional(
@@ -69,6 +75,12 @@ export function checkoutOf(object: FluxObject, reference: Data, path: string, so
       unsupported(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
     );
   return withFilter(sources.git(url, version, object.home, path), spec);
+}
+
+function listIncludedFolders(root: string, spec: Data | undefined): string[] {
+  return (spec?.get('include').items() ?? []).map((include) =>
+    resolveFrom(root, `./${include.get('toPath').string() ?? include.get('repository', 'name').string() ?? ''}`),
+  );
 }
 
 /** Where an ArtifactGenerator takes a path of its artifact from, if that is one whole folder. */

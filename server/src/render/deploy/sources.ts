@@ -13,6 +13,8 @@ export interface Checkout {
   readonly doubt?: string | undefined;
   /** Whether Flux leaves a file out of the source's artifact. */
   readonly isExcluded?: (file: string) => boolean;
+  /** The folders that Flux fills from other repositories. */
+  readonly includedFolders?: readonly string[];
 }
 
 const NO_REMOTE = 'That this repository is its source is a guess, since it has no git remote.';
