@@ -170,13 +170,13 @@ test.each([
 test('what was used longest ago is dropped when the cache is full', () => {
   const { cache, report, entries } = setUp({ ...CHART, ...BASE });
   const most = MOST_CACHED_MEGABYTES * 2 ** 20;
-  writeAll(cache, below('renders', { old1: '', old2: '', old3: '' }));
+  writeAll(cache, below('renders', { 'old1.filtered': '', 'old2.filtered': '', 'old3.filtered': '' }));
   for (const [age, file] of entries().entries()) {
     truncateSync(file, most / 2);
     utimesSync(file, 1000 - age, 1000 - age);
   }
   expect([report(), report()]).toEqual([RENDERED, CACHED]);
-  expect(entries().filter((file) => /old\d$/.test(file))).toEqual([join(cache, 'renders/old1')]);
+  expect(entries().filter((file) => /old\d\.filtered$/.test(file))).toEqual([join(cache, 'renders/old1.filtered')]);
   expect(entries().reduce((sum, file) => sum + statSync(file).size, 0)).toBeLessThan(most);
 });
 
@@ -267,6 +267,78 @@ test.each([
   expect(report().replicas).toHaveLength(1);
   const written = Object.values(contentsOf(cache)).join();
   for (const form of [PASSWORD, btoa(PASSWORD)]) expect(written).not.toContain(form);
+});
+
+const configMap = (data = `a: ${PASSWORD}`) => object('v1', 'ConfigMap', 'settings', `data: { ${data} }`);
+const withContainer = (fields) => ({
+  ...CHART,
+  'chart/templates/web.yaml': `${CHART['chart/templates/web.yaml']}          ${fields}\n`,
+});
+
+test.each([
+  ["a ConfigMap's data", inChart(configMap())],
+  ["a ConfigMap's keys", inChart(configMap(`${PASSWORD}: a`))],
+  ['a ConfigMap in a List', inChart(listOf('List', configMap()))],
+  [
+    'values in a ConfigMap',
+    inChart(
+      object(
+        'v1',
+        'ConfigMap',
+        'a',
+        `data:\n  values.yaml: |\n    a: ${PASSWORD}\n    resources: { limits: { cpu: 1 } }`,
+      ),
+    ),
+  ],
+  [
+    "a generator's literal",
+    {
+      ...BASE,
+      'base/kustomization.yaml': `resources: [web.yaml]\nconfigMapGenerator: [{ name: a, literals: [a=${PASSWORD}] }]\n`,
+    },
+  ],
+  [
+    'an environment variable',
+    withContainer(`env: [{ name: A, value: ${PASSWORD} }, { name: GOMEMLIMIT, value: 100MiB }]`),
+  ],
+  ['an argument', withContainer(`args: [${PASSWORD}]`)],
+  ['an annotation', inChart(`apiVersion: v1\nkind: Service\nmetadata: { name: a, annotations: { a: ${PASSWORD} } }\n`)],
+  ['a comment', withContainer(`# ${PASSWORD}`)],
+  ['a custom resource', inChart(object('example.com/v1', 'Database', 'a', `spec: { users: [{ a: ${PASSWORD} }] }`))],
+])('a render is cached without %s', (_, files) => {
+  const { cache, run } = setUp(files);
+  const { output } = run('check');
+  expect(run('check')).toEqual({ output, runs: [] });
+  expect(Object.values(contentsOf(cache)).join()).not.toContain(PASSWORD);
+});
+
+const producing = (text) => ({
+  ...CHART,
+  ...below('root', { 'Chart.yaml': chartFile('root'), 'templates/app.yaml': text }),
+});
+
+test.each([
+  ['a ConfigMap that Flux may read', { ...inBase(configMap()), 'cluster/apps.yaml': fluxKustomization('./base') }],
+  ['a document with an alias', inChart(configMap(`a: &a ${PASSWORD}, b: *a`))],
+  ["a password beside a JVM's flags", withContainer(`args: [-Xmx100m, -Ddb.password=${PASSWORD}]`)],
+  ["a password in an Application's values", producing(argo(`valuesObject: { adminPassword: ${PASSWORD} }`))],
+  ["a token in an Application's parameters", producing(argo(`parameters: [{ name: auth.token, value: ${PASSWORD} }]`))],
+  [
+    "a login in an Application's values",
+    producing(argo(`valuesObject: { url: 'https://me:${PASSWORD}@example.com' }`)),
+  ],
+])('a render that needs %s stays in memory', (_, files) => {
+  const { cache, run } = setUp(files);
+  const { output } = run('check');
+  expect(run('check').output).toEqual(output);
+  expect(Object.values(contentsOf(cache)).join()).not.toContain(PASSWORD);
+});
+
+test('the unfiltered entries of an earlier release are deleted', () => {
+  const { cache, report } = setUp(CHART);
+  writeAll(cache, { [`renders/${'0'.repeat(64)}`]: configMap() });
+  report();
+  expect(Object.values(contentsOf(cache)).join()).not.toContain(PASSWORD);
 });
 
 test('a render is cached without its Secrets', () => {

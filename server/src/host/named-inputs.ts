@@ -25,11 +25,6 @@ export class NamedInputs {
     [this.needs, this.folders] = [new Map(needs), new Map(folders)];
   }
 
-  /** Those that are read whole. */
-  get wholeFolders(): string[] {
-    return [...this.folders.keys()];
-  }
-
   /** Forgets the contents of the folders in which something may have come or gone. Returns whether there were any. */
   noteChanges(paths: readonly string[]): boolean {
     const { size } = this.folders;
@@ -84,7 +79,7 @@ export class NamedInputs {
 }
 
 /** The programs follow links to folders, so this does too, though to each only once. */
-export function* contentsOf(folder: string, disk = PRESENT_DISK): Task<FolderContents> {
+function* contentsOf(folder: string, disk = PRESENT_DISK): Task<FolderContents> {
   const real = disk.realPathOf(folder);
   const visited = new Set([real]);
   let hasLinks = real !== folder;

@@ -1,13 +1,16 @@
 // The output of earlier runs, on disk. Whatever goes wrong here costs only a run.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { version } from '../../../package.json';
 import type { RenderJob } from '../render/job';
 import { cacheFolder } from './cache-folder';
 import { stampOf, statOf, type Disk } from './disk';
 import { ifPossible } from './if-possible';
-import { holdsSecrets } from './secrets';
 
 export const MOST_CACHED_MEGABYTES = 256;
+
+/** An entry without this extension is from a release that cached whole outputs, and is deleted. */
+const EXTENSION = '.filtered';
 
 export interface CachedRun {
   /** Of the programs that made it. */
@@ -19,7 +22,7 @@ const fileHashes = new Map<string, { stamp: string; hash: string }>();
 /** Starts full, so that each process that writes at all looks at the size. */
 let writtenSincePruning = Infinity;
 
-export function sha256(data: string | Buffer): string {
+function sha256(data: string | Buffer): string {
   return createHash('sha256').update(data).digest('hex');
 }
 
@@ -29,13 +32,13 @@ function folder(): string {
 
 /** From the command and the bytes of all that it reads, as they are now. Undefined for a run that must not be kept. */
 export function cacheKeyOf(
-  { steps, stage, inputs, wholeDisk, secrets, takesSecrets }: RenderJob,
+  { steps, stage, inputs, wholeDisk, secrets, takesSecrets, decoding }: RenderJob,
   disk: Disk,
 ): string | undefined {
   if (wholeDisk.length > 0 || takesSecrets) return undefined;
-  return sha256(
-    JSON.stringify([steps, stage, secrets, [...inputs.keys()].map((path) => [path, hashOfFile(disk.placeOf(path))])]),
-  );
+  const hashes = [...inputs.keys()].map((path) => [path, hashOfFile(disk.placeOf(path))]);
+  // What is kept of an output depends on the decoder, and so on the version of the product and on the config.
+  return sha256(JSON.stringify([version, decoding, steps, stage, secrets, hashes])) + EXTENSION;
 }
 
 export function readCached(key: string): CachedRun | undefined {
@@ -53,7 +56,6 @@ export function readCached(key: string): CachedRun | undefined {
 }
 
 export function writeCached(key: string, run: CachedRun): void {
-  if (holdsSecrets(run.output)) return;
   ifPossible(() => {
     const body = JSON.stringify(run);
     mkdirSync(folder(), { recursive: true, mode: 0o700 });
@@ -74,10 +76,11 @@ function prune(): void {
   });
   let room = MOST_CACHED_MEGABYTES * 2 ** 20 * (15 / 16);
   for (const { name, size } of entries.sort((left, right) => right.used - left.used))
-    if ((room -= size) < 0) rmSync(`${folder()}/${name}`, { force: true, recursive: true });
+    if (!name.endsWith(EXTENSION) || (room -= size) < 0)
+      rmSync(`${folder()}/${name}`, { force: true, recursive: true });
 }
 
-export function hashOfFile(path: string): string | undefined {
+function hashOfFile(path: string): string | undefined {
   const stats = statOf(path);
   const stamp = stampOf(stats);
   if (!stats || stamp === undefined) return undefined;

@@ -3,16 +3,17 @@ import { MAX_FILE_MEGABYTES } from '../analysis/content';
 import { ancestorsOf, folderOf } from '../base/paths';
 import { SKIP_SCHEMA } from '../render/helm/recipe';
 import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../render/job';
+import { filterOutput } from '../render/output-filter';
 import { isFetchedPath } from '../render/remotes';
 import { cacheFolder } from './cache-folder';
 import { stampOf, statOf, type Disk } from './disk';
 import { describeBlockedRequest, OFFLINE_VARIABLES } from './offline';
+import { paced } from './pace';
 import { toSystemPath } from './paths';
 import { redactPrivateInputs } from './private-inputs';
 import { versionsOf, type ProgramUse } from './program-version';
 import { cacheKeyOf, readCached, writeCached } from './render-cache';
 import { runProgram, type RunOptions } from './run-program';
-import { withEmptySecrets } from './secrets';
 import { makeScratch, putOnStage, removeScratchLater } from './stage';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -47,10 +48,13 @@ export async function render(
     const before = stamps();
     const outcome = await runSteps(job, disk, options);
     const isSettled = stamps() === before;
-    if ('output' in outcome && isSettled && key !== undefined && key === cacheKeyOf(job, disk))
-      void keep(key, outcome.output, job, options);
     const hasTimedOut = 'failure' in outcome && outcome.failure.cause === 'timeout';
-    if (attempt === MOST_ATTEMPTS || hasTimedOut || signal.aborted || isSettled) return outcome;
+    if (attempt < MOST_ATTEMPTS && !hasTimedOut && !signal.aborted && !isSettled) continue;
+    if ('failure' in outcome) return outcome;
+    const isKeyValid = isSettled && key !== undefined && key === cacheKeyOf(job, disk);
+    const { text, isCacheable } = await paced(filterOutput(outcome.output, job));
+    if (isKeyValid && isCacheable) void keep(key, text, job, options);
+    return { output: text };
   }
 }
 
@@ -71,10 +75,7 @@ function programsOf({ steps, helpers = [], folder }: RenderJob, userFolder: stri
   };
 }
 
-export function limitsOf({
-  timeoutSeconds,
-  userFolder,
-}: Omit<RenderOptions, 'signal' | 'disk'>): Omit<RunOptions, 'folder'> {
+function limitsOf({ timeoutSeconds, userFolder }: Omit<RenderOptions, 'signal' | 'disk'>): Omit<RunOptions, 'folder'> {
   return {
     timeoutSeconds,
     maxMegabytes: MAX_FILE_MEGABYTES,
@@ -92,7 +93,7 @@ async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promis
       ({ output } = outcome);
       if (into !== undefined) putOnStage(scratch, [{ path: into, text: output }], disk);
     }
-    return { output: job.secrets === 'needed' ? output : withEmptySecrets(output) };
+    return { output };
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     return { failure: { cause: 'failed', message: `it could not be prepared or started (${error.message})` } };

@@ -27,13 +27,17 @@ interface Deferred {
   readonly fileAction: string;
 }
 
-export function serveCodeActions(state: State, fetch: (scope: FetchScope | undefined) => Promise<void>, renderer?: BackgroundRender): void {
+export function serveCodeActions(
+  state: State,
+  fetch: (scope: FetchScope | undefined) => Promise<void>,
+  renderer: BackgroundRender,
+): void {
   const { connection, uris } = state;
   /** An action that the user asked for by its kind waits for the whole plan. The lightbulb and a save wait only briefly. */
   const untilRenderedFor = async (kinds: readonly string[]): Promise<void> => {
     const isRequested = (kind: string): boolean => kind !== QUICK_FIX && !kind.startsWith(ON_SAVE);
-    await renderer?.waitBrieflyForRenders();
-    if (kinds.some(isRequested)) await renderer?.whenIdle();
+    await renderer.waitBrieflyForRenders();
+    if (kinds.some(isRequested)) await renderer.whenIdle();
   };
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
@@ -58,7 +62,7 @@ export function serveCodeActions(state: State, fetch: (scope: FetchScope | undef
         .map((action) => toLsp(state, analysis, uri, action));
       return [...fetches, ...edits];
     }, token);
-    const isWithheld = renderer?.status !== undefined && context.diagnostics.length > 0 && !context.only;
+    const isWithheld = renderer.status !== undefined && context.diagnostics.length > 0 && !context.only;
     const canShowDisabled = state.capabilities.textDocument?.codeAction?.disabledSupport === true;
     return [...(actions ?? []), ...(isWithheld && canShowDisabled ? [STILL_RENDERING] : [])];
   });

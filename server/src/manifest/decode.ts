@@ -3,7 +3,7 @@ import type { SourceDocument } from '../kubernetes/objects/origin';
 import { commentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
-import { prune } from '../syntax/tree';
+import { prune, type Entry } from '../syntax/tree';
 import { classify, embedsYaml, isCrd, isObject } from './classify';
 import { Field, Notes } from './field';
 import { impliedItemType, isList } from './lists';
@@ -24,12 +24,16 @@ import { withUncountedBlock } from './uncounted';
 /** Their `resources` hold patterns to match, such as `1Gi-2Gi`. */
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 
-/** Undefined for a document that cannot matter. With `list`, the text is one item of a List of that type. */
+/**
+ * Undefined for a document that cannot matter. With `list`, the text is one item of a List of that type.
+ * `inspect` sees the whole tree, and which of its entries were read, before the others are dropped.
+ */
 export function decode(
   { file, render }: SourceDocument,
   chunk: string,
   options: DecodeOptions,
   list?: ObjectType,
+  inspect?: (parsed: ParsedDocument, read: ReadonlySet<Entry>) => void,
 ): Manifest | undefined {
   const { role } = options;
   if (!list && !isWorthParsing(chunk, role)) return undefined;
@@ -56,6 +60,7 @@ export function decode(
     if (object) (certainty === 'whole' ? objects : parts).push(object);
     for (const part of nested) parts.push(part);
   }
+  inspect?.(parsed, notes.read);
   // Fragments keep their whole tree, since any field of theirs may be what a rendered value came from.
   if (parsed.root && certainty === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
 

@@ -1,5 +1,7 @@
+import { isDeepEqual } from '../base/collections';
 import { areSameInputs } from '../base/memo';
 import type { RenderId } from '../kubernetes/objects/origin';
+import type { DecodeOptions } from '../manifest/manifest';
 import type { Gap } from './gap';
 import type { Markers } from './markers';
 
@@ -67,6 +69,8 @@ export interface JobBasis extends RenderDestination {
   readonly folder: string;
   /** The settings of what it renders, to tell when they have changed. */
   readonly settings: string;
+  /** How its output will be decoded, which decides what is kept of it. */
+  readonly decoding: DecodeOptions;
   /** By path. */
   readonly inputs: ReadonlyMap<string, InputVersion>;
   /** Stands for the whole disk where `inputs` may lack some of what the program reads, and is otherwise empty. */
@@ -91,6 +95,7 @@ export function isSameJob(left: JobBasis, right: JobBasis): boolean {
     left.settings === right.settings &&
     left.namespace === right.namespace &&
     left.kubernetesVersion === right.kubernetesVersion &&
+    (areSameInputs(left.decoding, right.decoding) || isDeepEqual(left.decoding, right.decoding)) &&
     areSameInputs({ disk: left.wholeDisk }, { disk: right.wholeDisk }) &&
     left.inputs.size === right.inputs.size &&
     [...left.inputs].every(([path, input]) => {

@@ -44,8 +44,7 @@ function* findNextJobs(
       const basis = basisOf(context, renderable, isMarked);
       const result = inputs.renders.get(basis.id);
       const isRetried = result && 'failure' in result.outcome && retried.includes(result.outcome.failure.cause);
-      const isDue =
-        !result || (isSameJob(result.job, basis) ? isRetried : !readsHalfTyped(context, renderable, basis));
+      const isDue = !result || (isSameJob(result.job, basis) ? isRetried : !readsHalfTyped(context, renderable, basis));
       return isDue ? [jobFor(context, renderable, basis)] : [];
     });
   function* withMarkedRuns(due: RenderJob[], renderables: readonly Renderable[]): Task<RenderJob[]> {
@@ -86,10 +85,6 @@ function hasFailed({ workspace: { inputs } }: AnalysisContext, id: RenderId): bo
 function isUpToDate(context: AnalysisContext, job: RenderJob): boolean {
   const renderable = context.workspace.layout.renderables.get(unmarkedIdOf(job.id));
   return renderable !== undefined && isSameJob(job, basisOf(context, renderable, job.id !== renderable.id));
-}
-
-export function rendersToForget(context: AnalysisContext, shown: readonly string[] | undefined): RenderId[] {
-  return shown ? [] : context.workspace.inputs.renders.values().map(({ job }) => job.id);
 }
 
 /** A run from a file that does not parse could only fail, and would take the last result out of view. */

@@ -11,7 +11,9 @@ import { fileViewOf, savedFilesOf } from './file-view';
 export function basisOf(context: AnalysisContext, renderable: Renderable, isMarked: boolean): JobBasis {
   const { inputs, projects, objects } = context.workspace;
   const { id, renderer, folder, mayReadMore } = renderable;
-  const [binding] = bindingsOfRender(renderable, projects.projectOf(homeOf(renderable)));
+  const home = homeOf(renderable);
+  const project = projects.projectOf(home);
+  const [binding] = bindingsOfRender(renderable, project);
   return {
     id: isMarked ? markedIdOf(id) : id,
     renderer: renderer.name,
@@ -20,6 +22,11 @@ export function basisOf(context: AnalysisContext, renderable: Renderable, isMark
     namespace: binding?.defaultNamespace,
     kubernetesVersion:
       binding && kubernetesVersionOf(binding, objects.snapshots.get(binding.target.project.root) ?? []),
+    decoding: {
+      role: 'manifest',
+      customKinds: projects.configOf(home).customKinds,
+      injectors: project.grouping.injectors,
+    },
     inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, context.once(versionOf, path)])),
     wholeDisk: mayReadMore ? [inputs.disk, inputs.digests] : [],
   };

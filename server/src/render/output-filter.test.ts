@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest';
+import { finish } from '../base/task';
+import { readSourceFile } from '../manifest/source-file';
+import { filterOutput } from './output-filter';
+
+const decoding = { role: 'manifest', customKinds: [] };
+const filter = (text, job = {}) => finish(filterOutput(text, { decoding, settings: '', inputs: new Map(), ...job }));
+
+/** All that was decoded, without positions in the text. */
+function decodeToJson(text, options = decoding) {
+  const { manifests } = finish(readSourceFile({ file: 'output' }, text, options));
+  const replacer = (key, value) =>
+    key === 'document' || key === 'start' || key === 'end'
+      ? undefined
+      : value instanceof Map
+        ? [...value]
+        : typeof value === 'bigint'
+          ? String(value)
+          : value;
+  return manifests.map(({ manifest: { objects, values, fault, overridden, ignoreComments } }) =>
+    JSON.stringify([objects, values, fault, overridden, ignoreComments], replacer),
+  );
+}
+
+const DEPLOYMENT = `---
+# Source: web/templates/web.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  annotations:
+    "note": >- # private
+      private
+      text
+    empty:
+    tier: private
+spec:
+  replicas: 2
+  replicas: 3
+  template:
+    spec:
+      containers:
+      - name: app # private
+        env:
+        - name: A
+          value: private
+        - { name: JAVA_TOOL_OPTIONS, value: -Xmx2g }
+        - name: B
+          value: |
+            private
+        # kube-headroom-ignore missing-cpu-limit
+        resources: { limits: { memory: 1Gi } }
+        livenessProbe:
+          exec:
+            command: [private]
+`;
+const JSON_POD = JSON.stringify({
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: { name: 'web' },
+  spec: { containers: [{ name: 'app', args: ['private'], resources: { limits: { cpu: 1 } } }] },
+});
+
+test.each([
+  ['block style', DEPLOYMENT],
+  ['CRLF', DEPLOYMENT.replaceAll('\n', '\r\n')],
+  ['JSON', JSON_POD],
+  ['a List', `apiVersion: v1\nkind: List\nitems:\n- ${JSON_POD}\n`],
+  ['documents that are no objects', `a: private\n${DEPLOYMENT}---\n# private\n`],
+])('unread fields go, and the same objects are decoded: %s', (_, output) => {
+  const { text, isCacheable } = filter(output);
+  expect(text).not.toContain('private');
+  expect(isCacheable).toBe(true);
+  expect(decodeToJson(output)).toHaveLength(1);
+  expect(decodeToJson(text)).toEqual(decodeToJson(output));
+});
+
+test('an annotation is kept only if a patch selects by it', () => {
+  const inputs = new Map([
+    ['kustomization.yaml', { text: 'patches: [{ target: { annotationSelector: tier=private } }]' }],
+  ]);
+  expect(filter(DEPLOYMENT, { inputs }).text.match(/.*private/g)).toEqual(['    tier: private']);
+});
+
+test('a marker in a removed field is still seen to come out', () => {
+  const markers = new Map([
+    ['70001', ['used']],
+    ['70002', ['unused']],
+  ]);
+  const { text } = filter('apiVersion: v1\nkind: ConfigMap\ndata: { size: 70001Mi, pin: "12345" }\n', { markers });
+  expect(text.match(/\d{5}/g)).toEqual(['70001']);
+});

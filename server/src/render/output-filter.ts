@@ -1,0 +1,111 @@
+// Reduces a program's output to what the analysis reads. Fresh output is reduced too, so the cache cannot change a result.
+import { redact } from '../base/redact';
+import type { Task } from '../base/task';
+import type { FieldPath } from '../kubernetes/objects/origin';
+import { decode } from '../manifest/decode';
+import { IGNORE_COMMENT, type Manifest } from '../manifest/manifest';
+import { SourceFile } from '../manifest/source-file';
+import { documentsIn } from '../syntax/scan/split';
+import { declaredIn, mayHoldDeployer } from './deploy/declared';
+import type { RenderJob } from './job';
+import { placesReached } from './markers';
+import { removeUnreadFields, type AllowList, type ReducedDocument } from './unread-fields';
+
+export interface FilteredOutput {
+  readonly text: string;
+  /** False if the analysis needs something in it that may be confidential, and that must stay in memory. */
+  readonly isCacheable: boolean;
+}
+
+const NAME = { file: '' };
+/** Argo CD, Flux and Helm take instructions from these annotations. */
+const INSTRUCTION = /^(?:[\w.-]*(?:argoproj|fluxcd)\.io|helm\.sh)\//;
+/** Helm names the template of each document. */
+const TEMPLATE_COMMENT = '# Source: ';
+const CREDENTIAL_NAME = String.raw`(?:passw(?:or)?d|passphrase|(?<!existing)secret|token|credentials?|(?:api|access|private|secret)[-_.]?key)`;
+const NOT_EMPTY = String.raw`(?!""|''|\{\}|\[\]|true\b|false\b)\S`;
+/** A deployer's values and a runtime's command line are read whole, and may hold a credential in any of these forms. */
+const CREDENTIAL_PATTERNS = [
+  String.raw`${CREDENTIAL_NAME}\\?["']?(?:=|: +|:(?=\\?"))${NOT_EMPTY}`,
+  String.raw`${CREDENTIAL_NAME}["']?[,\s]+value: +${NOT_EMPTY}`,
+  String.raw`--[\w-]{0,64}${CREDENTIAL_NAME}\b`,
+  String.raw`\bstringData\\?["']?:(?! "")`,
+  // A Secret among the values of a chart.
+  String.raw`^ +(?:- )?kind: ["']?Secret\b`,
+].map((source) => new RegExp(source, 'im'));
+
+export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutput> {
+  const isReadByFlux = job.secrets === 'needed' || (output.includes('toolkit.fluxcd.io/') && mayHoldDeployer(output));
+  const keepsField = createFieldFilter(job);
+  const documents: FilteredOutput[] = [];
+  for (const { start, end } of documentsIn(output)) {
+    documents.push(filterDocument(output.slice(start, end), job, isReadByFlux, keepsField));
+    yield;
+  }
+  const text = documents.map((one) => one.text).join('') + listReachedMarkers(output, job);
+  return { text, isCacheable: documents.every(({ isCacheable }) => isCacheable) };
+}
+
+function filterDocument(
+  text: string,
+  job: RenderJob,
+  isReadByFlux: boolean,
+  keepsField: AllowList['keepsField'],
+): FilteredOutput {
+  let reduced = undefined as ReducedDocument | undefined;
+  const manifest = decode(NAME, text, job.decoding, undefined, (parsed, read) => {
+    reduced = removeUnreadFields(text, parsed, { read, keepsField, keepsComment });
+  });
+  if (!manifest) return { text: '', isCacheable: true };
+  const roles = declaredIn(new SourceFile(NAME, text, job.decoding, [{ manifest, offset: 0 }])).map(({ role }) => role);
+  const isDeclaration = roles.some((role) => role !== 'store');
+  // Any HelmRelease or Kustomization may take values from a ConfigMap or a Secret that Flux applies.
+  const isValuesStore = isReadByFlux && roles.includes('store');
+  if (isValuesStore) return { text, isCacheable: false };
+  // A List may hold other objects beside a deployer.
+  if (isDeclaration) return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
+  if (!reduced || needsWholeText(manifest, reduced, isReadByFlux)) return { text, isCacheable: false };
+  return { text: reduced.text, isCacheable: !mayHoldCredential(reduced.text) };
+}
+
+function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isReadByFlux: boolean): boolean {
+  const { objects, fieldErrors } = manifest;
+  return (
+    // Any field of an incomplete object may be traced.
+    objects.length === 0 ||
+    // The fix for a misspelt key makes the decoder read what is under it.
+    fieldErrors.length > 0 ||
+    // diff compares the text of a custom resource that is not counted.
+    objects.some(({ uncountedBlock }) => uncountedBlock) ||
+    // A variable that Flux substitutes may turn into a runtime's flag.
+    (isReadByFlux && objects.some(({ type }) => type === 'workload') && removed.some((text) => text.includes('${')))
+  );
+}
+
+/** A patch may select an object by any label, or by an annotation that a kustomization or a deployer names. */
+function createFieldFilter({ settings, inputs }: RenderJob): AllowList['keepsField'] {
+  const texts = [settings, ...[...inputs.values()].map(({ text = '' }) => text)];
+  const selectors = texts.filter((text) => /annotationSelector/i.test(text));
+  return (path: FieldPath): boolean => {
+    const [parent, map, key] = path[0] === 'items' ? path.slice(2) : path;
+    if (parent !== 'metadata') return false;
+    if (map !== 'annotations' || typeof key !== 'string') return map === 'labels';
+    return INSTRUCTION.test(key) || selectors.some((text) => text.includes(key));
+  };
+}
+
+function keepsComment(comment: string): boolean {
+  return comment.startsWith(TEMPLATE_COMMENT) || comment.includes(IGNORE_COMMENT);
+}
+
+function mayHoldCredential(text: string): boolean {
+  return CREDENTIAL_PATTERNS.some((pattern) => pattern.test(text)) || redact(text) !== text;
+}
+
+/** A marker that comes out anywhere, even in a removed field, shows that its value is in use. */
+function listReachedMarkers(output: string, { markers, decoding }: RenderJob): string {
+  if (!markers) return '';
+  const reached = new Set(placesReached({ markers, output: new SourceFile(NAME, output, decoding, []) }));
+  const numbers = [...markers].filter(([, place]) => reached.has(place)).map(([number]) => number);
+  return `\n---\n# ${numbers.join(' ')}\n`;
+}
