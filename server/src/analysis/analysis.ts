@@ -70,6 +70,8 @@ import { suppressionsFor } from './suppressions/suppress';
 import { pathsBelow } from './workspace/listing';
 import { activeRendersOf, pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
 
+export type { Environment, RenderedFeed };
+
 /** The answers for one version of the workspace. It never changes, whatever is asked of it or applied to the engine. */
 export class Analysis {
   constructor(private readonly context: AnalysisContext) {}

@@ -1,5 +1,5 @@
 // Decides which environment a context belongs to, and what the config must say about it.
-import type { Environment } from '../analysis/environments';
+import type { Environment } from '../analysis/analysis';
 import { nameOf, relativeTo, isInside } from '../base/paths';
 import { matcherOf, normalizeEnvironmentName } from '../config/patterns';
 import { listedBriefly } from '../kubernetes/units';

@@ -1,6 +1,5 @@
 // Works out the text of the config that maps a context to what the user has named.
-import type { Analysis } from '../analysis/analysis';
-import type { Environment } from '../analysis/environments';
+import type { Analysis, Environment } from '../analysis/analysis';
 import { folderOf } from '../base/paths';
 import { readConfig } from '../config/config';
 import { withEnvironmentMapped, withMapping, type MappingResult } from '../config/mapping';

@@ -1,6 +1,5 @@
 // What a piece of text comes to: one outcome for each workload and environment that it reaches.
-import type { Analysis } from '../analysis/analysis';
-import type { RenderedFeed } from '../analysis/rendering/feeds';
+import type { Analysis, RenderedFeed } from '../analysis/analysis';
 import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
