@@ -107,9 +107,6 @@ export interface NotCounted extends Gap {
   readonly namespace: string | undefined;
 }
 
-/** What the config can map to a context by itself: an environment, or the pattern of a folder. */
-export type Mappable = { readonly environment: string } | { readonly match: string };
-
 export interface DueOptions {
   /** A run that failed is due again only with other inputs, or for one of these causes. */
   readonly retried?: readonly RenderFailure['cause'][];

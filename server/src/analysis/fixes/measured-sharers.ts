@@ -3,11 +3,11 @@ import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf, titleOf } from '../../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { quantityOf } from '../../kubernetes/quantity';
+import { quantityOf, UNIT } from '../../kubernetes/quantity';
 import type { Manifest } from '../../manifest/manifest';
 import { objectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
-import { resize } from '../../rules/usage/resize';
+import { hasWholeCores, resize } from '../../rules/usage/resize';
 import { autoscalersOn } from '../../usage/autoscaled';
 import type { AnalysisContext } from '../context';
 import { measuredOf } from '../measured-use';
@@ -49,7 +49,13 @@ export function suitsSharer(context: AnalysisContext, edit: Edit, field: Origin)
         resource,
       );
       const isFixed = side === 'requests' && held > 0n && scaledBy !== undefined;
-      return targets.includes(subject.targetObject.binding.target.id) && !isFixed && (nanos >= held || nanos >= needed);
+      const splitsCore = hasWholeCores(subject, container, resource) && nanos % UNIT !== 0n;
+      return (
+        targets.includes(subject.targetObject.binding.target.id) &&
+        !isFixed &&
+        !splitsCore &&
+        (nanos >= held || nanos >= needed)
+      );
     })
   );
 }
