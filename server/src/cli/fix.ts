@@ -25,7 +25,7 @@ export async function writeFixes(session: Session, choice: Choice): Promise<void
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const { length } = fixed;
     for (const file of oncePerFile(fixedFiles(session, choice)).filter(({ path }) => !refused.has(path))) {
-      const obstacle = await rewriteFile(file, session.roots);
+      const obstacle = rewriteFile(file, session.roots);
       if (obstacle) {
         session.fail(`${session.nameOf(file.path)} was not fixed: ${obstacle}.`);
         refused.add(file.path);

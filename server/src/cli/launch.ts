@@ -7,6 +7,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { ifPossible } from '../host/if-possible';
+import { runInterruptibly } from './supervisor';
 
 /** Filled in by the build: main.ts with all that it imports, and a hash of that text. */
 declare const BUNDLE: string;
@@ -40,9 +41,15 @@ function writeCacheWhenWarm(script: Script): void {
   process.on('exit', write);
 }
 
-// V8 would guess that the parser's short-lived objects last as long as ours, which costs a third of a large run.
-// A cache holds only for the flags that it was made with, so this comes first.
-setFlagsFromString('--no-allocation-site-pretenuring');
-const script = new Script(BUNDLE, { filename: __filename, cachedData: ifPossible(readCache) });
-if (script.cachedDataRejected !== false && process.argv[2] === 'lsp') writeCacheWhenWarm(script);
-(script.runInThisContext() as (require: NodeJS.Require, filename: string) => void)(require, __filename);
+function runBundle(): void {
+  // V8 would guess that the parser's short-lived objects last as long as ours, which costs a third of a large run.
+  // A cache holds only for the flags that it was made with, so this comes first.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+  const script = new Script(BUNDLE, { filename: __filename, cachedData: ifPossible(readCache) });
+  if (script.cachedDataRejected !== false && process.argv[2] === 'lsp') writeCacheWhenWarm(script);
+  (script.runInThisContext() as (require: NodeJS.Require, filename: string) => void)(require, __filename);
+}
+
+// The language server works in short slices, and the others print a text at once. None needs a second thread.
+if (['lsp', 'explain', '--help', '--version'].includes(process.argv[2] ?? '')) runBundle();
+else runInterruptibly(__filename, runBundle);

@@ -1,6 +1,7 @@
 import { GitError } from '../host/git';
 import { ClusterError } from '../host/kubectl';
 import { UsageError } from './arguments';
+import { EXIT_CODE_BY_SIGNAL } from './supervisor';
 import { complain } from './terminal';
 
 /** `work` gives the exit code. If it fails, `tell` is given the reason, and the code is 2. */
@@ -14,12 +15,7 @@ export async function runAsProcess(work: () => Promise<number>, tell = complain)
     });
   }
   // Exiting, unlike dying, stops the child processes.
-  for (const [signal, code] of [
-    ['SIGHUP', 129],
-    ['SIGINT', 130],
-    ['SIGTERM', 143],
-  ] as const)
-    process.on(signal, () => process.exit(code));
+  for (const [signal, code] of EXIT_CODE_BY_SIGNAL) process.on(signal, () => process.exit(code));
   try {
     process.exitCode = await work();
   } catch (error) {

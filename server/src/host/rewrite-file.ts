@@ -1,7 +1,7 @@
-import { accessSync, constants, readFileSync, statSync } from 'node:fs';
-import { appendFile, truncate, writeFile } from 'node:fs/promises';
+import { accessSync, appendFileSync, constants, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { isInside } from '../base/paths';
+import { runUninterrupted } from './cleanup';
 import { realPathOf } from './disk';
 
 export interface Rewrite {
@@ -11,10 +11,7 @@ export interface Rewrite {
 }
 
 /** Changes the text of a file, and nothing else about it. Returns why it was left alone. */
-export async function rewriteFile(
-  { path, before, after }: Rewrite,
-  roots: readonly string[],
-): Promise<string | undefined> {
+export function rewriteFile({ path, before, after }: Rewrite, roots: readonly string[]): string | undefined {
   const real = realPathOf(path) ?? path;
   if (!roots.some((root) => isInside(real, realPathOf(root) ?? root)))
     return `it is really ${real}, outside the workspace`;
@@ -25,7 +22,10 @@ export async function rewriteFile(
     const { nlink, uid, gid } = statSync(path);
     // An atomic write makes a new file, which would have no other links and belong to us.
     const isReplaceable = nlink === 1 && uid === (process.getuid?.() ?? uid) && gid === (process.getgid?.() ?? gid);
-    await (isReplaceable ? writeFileAtomic(path, after) : overwrite(path, bytes, Buffer.from(after)));
+    runUninterrupted(() => {
+      if (isReplaceable) writeFileAtomic.sync(path, after);
+      else overwrite(path, bytes, Buffer.from(after));
+    });
     return undefined;
   } catch (error) {
     return `it could not be written (${(error as NodeJS.ErrnoException).code ?? String(error)})`;
@@ -33,13 +33,13 @@ export async function rewriteFile(
 }
 
 /** The end is written first, so that a full disk fails before any of the old text is touched. */
-async function overwrite(path: string, before: Buffer, after: Buffer): Promise<void> {
+function overwrite(path: string, before: Buffer, after: Buffer): void {
   let length = before.length;
   try {
-    await appendFile(path, after.subarray(length));
-    await writeFile(path, after, { flag: 'r+' });
+    appendFileSync(path, after.subarray(length));
+    writeFileSync(path, after, { flag: 'r+' });
     length = after.length;
   } finally {
-    await truncate(path, length);
+    truncateSync(path, length);
   }
 }

@@ -1,5 +1,6 @@
-import { spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
+import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import { HAS_PROCESS_GROUPS, recordLeftover, removeLeftover, runUninterrupted } from './cleanup';
 import { findProgram, safeSearchVariables } from './find-program';
 import { toSystemPath } from './paths';
 
@@ -27,12 +28,6 @@ export type RunResult = { readonly output: string } | RunFailure;
 const KEPT_ERROR_TEXT = 32_000;
 /** A program that still runs this long after it spoke is taken to wait for the user. */
 const WAITING_MS = 300;
-const HAS_PROCESS_GROUPS = process.platform !== 'win32';
-const childProcesses = new Set<ChildProcess>();
-
-process.on('exit', () => {
-  for (const child of childProcesses) stop(child);
-});
 
 /** Runs a program without a shell. It never outlives its limits, nor this process. */
 export function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
@@ -41,26 +36,35 @@ export function runProgram(program: string, args: readonly string[], options: Ru
   const file = findProgram(program);
   if (!file) return Promise.resolve({ cause: 'missing', message: `${program} was not found on PATH` });
   return new Promise((resolve) => {
-    const child = spawn(file, args, {
-      cwd: toSystemPath(folder),
-      env: { ...process.env, ...safeSearchVariables(), ...env },
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-      detached: HAS_PROCESS_GROUPS,
-      windowsHide: true,
-    }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
+    const child = runUninterrupted(() => {
+      const started = spawn(file, args, {
+        cwd: toSystemPath(folder),
+        env: { ...process.env, ...safeSearchVariables(), ...env },
+        stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+        detached: HAS_PROCESS_GROUPS,
+        windowsHide: true,
+      }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
+      if (started.pid !== undefined) recordLeftover({ leftover: started.pid, exists: true });
+      return started;
+    });
     // A program that stops reading says why in its exit status.
     child.stdin?.on('error', () => undefined).end(input);
     const chunks: Buffer[] = [];
+    let hasEnded = false;
     let size = 0;
     let errorText = '';
     let untold = '';
     let telling: NodeJS.Timeout | undefined;
     const end = (result: RunResult): void => {
-      if (!childProcesses.delete(child)) return;
+      if (hasEnded) return;
+      hasEnded = true;
       clearTimeout(timer);
       clearTimeout(telling);
       signal?.removeEventListener('abort', cancel);
-      if ('cause' in result) stop(child);
+      if (child.pid !== undefined) {
+        if ('cause' in result) removeLeftover(child.pid);
+        else recordLeftover({ leftover: child.pid, exists: false });
+      }
       child.stdout.destroy();
       child.stderr.destroy();
       resolve('cause' in result ? { ...result, errorText } : result);
@@ -71,7 +75,6 @@ export function runProgram(program: string, args: readonly string[], options: Ru
     const timer = setTimeout(() => {
       end({ cause: 'timeout', message: `${program} ran longer than the limit of ${timeoutSeconds} s` });
     }, timeoutSeconds * 1000);
-    childProcesses.add(child);
     signal?.addEventListener('abort', cancel);
     child.stdout.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
@@ -95,14 +98,4 @@ export function runProgram(program: string, args: readonly string[], options: Ru
       else end({ cause: 'failed', message: errorText.trim() || `${program} exited with ${status ?? 'a signal'}` });
     });
   });
-}
-
-/** The whole group, since the program may be a wrapper script. */
-function stop(child: ChildProcess): void {
-  try {
-    if (HAS_PROCESS_GROUPS && child.pid) process.kill(-child.pid, 'SIGKILL');
-    else child.kill();
-  } catch {
-    // It has already gone.
-  }
 }

@@ -1,37 +1,33 @@
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { folderOf, isInside, resolveFrom } from '../base/paths';
 import { STAGE, type StagedFile } from '../render/job';
+import { recordLeftover, removeLeftover, runUninterrupted } from './cleanup';
 import type { Disk } from './disk';
 import { ifPossible } from './if-possible';
 import { toEnginePath } from './paths';
 
-const scratchFolders = new Set<string>();
-
-process.on('exit', () => {
-  for (const folder of scratchFolders) removeScratch(folder);
-});
-
 /** A folder that only this user can read, and that does not outlast the process. */
 export function makeScratch(parent = tmpdir()): string {
-  const folder = toEnginePath(realpathSync(mkdtempSync(join(parent, 'kube-headroom-'))));
-  scratchFolders.add(folder);
-  return folder;
+  return runUninterrupted(() => {
+    const folder = toEnginePath(realpathSync(mkdtempSync(join(parent, 'kube-headroom-'))));
+    recordLeftover({ leftover: folder, exists: true });
+    return folder;
+  });
 }
 
 export function removeScratch(folder: string): void {
-  scratchFolders.delete(folder);
-  ifPossible(() => {
-    rmSync(folder, { recursive: true, force: true });
-  });
+  removeLeftover(folder);
 }
 
 /** Removing many files takes longer than a run, and no result should wait for it. */
 export function removeScratchLater(folder: string): void {
   rm(folder, { recursive: true, force: true }).then(
-    () => scratchFolders.delete(folder),
+    () => {
+      recordLeftover({ leftover: folder, exists: false });
+    },
     () => undefined,
   );
 }
