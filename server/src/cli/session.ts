@@ -4,6 +4,7 @@ import type { Analysis } from '../analysis/analysis';
 import type { ChangeOptions } from '../analysis/change-model';
 import { Engine } from '../analysis/engine';
 import type { Diagnostic, NotCounted } from '../analysis/results';
+import { getOrCreate } from '../base/collections';
 import { folderOf, isBelowAny, isInside } from '../base/paths';
 import { finish, type OnFailure, type Task } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
@@ -17,6 +18,7 @@ import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
 import { RenderQueue, type RenderListener } from '../host/render-queue';
 import { today } from '../host/today';
 import type { TreeChanges } from '../host/tree-changes';
+import type { RenderId } from '../kubernetes/objects/origin';
 import type { RenderJob } from '../render/job';
 import { invalidConfig } from '../rules/engine-rules';
 import { UsageError, type Selection } from './arguments';
@@ -46,6 +48,7 @@ export class Session {
   /** What the deployers named when their files were last read. */
   private followed: unknown;
 
+  private readonly namedRenders = new WeakMap<Analysis, ReadonlySet<RenderId>>();
   private baseline: Baseline | undefined;
 
   private constructor(private readonly selection: Selection) {}
@@ -63,9 +66,20 @@ export class Session {
     return finish(this.engine.analysis());
   }
 
-  /** A link is spared what is reported under another of these paths. */
+  /**
+   * A link is spared what is reported under another of these paths. A file that was not named, such as the base of a
+   * named overlay, has only the findings of the renders that the named files lead to.
+   */
   diagnosticsOf(path: string, among?: ReadonlySet<string>): readonly Diagnostic[] {
-    return finish(this.analysis.diagnostics(path, (other) => among?.has(other) === true));
+    const { analysis } = this;
+    const all = finish(analysis.diagnostics(path, (other) => among?.has(other) === true));
+    if (among?.has(path) !== false || all.length === 0) return all;
+    const named = getOrCreate(
+      this.namedRenders,
+      analysis,
+      () => new Set(this.files.flatMap((file) => analysis.rendersOf(file)).map(({ id }) => id)),
+    );
+    return all.filter(({ renders = [] }) => renders.length === 0 || renders.some((id) => named.has(id)));
   }
 
   readonly nameOf = (path: string): string =>
@@ -93,10 +107,6 @@ export class Session {
       changed: disk.changed,
       unreadable: disk.unreadable,
     };
-  }
-
-  fetchedMarks(): string[] {
-    return [...this.indexer.fetchedMarks(), ...(this.baseline?.indexer.fetchedMarks() ?? [])];
   }
 
   fail(message: string): void {

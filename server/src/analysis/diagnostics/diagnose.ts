@@ -166,6 +166,7 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
         return location ? [{ ...location, message: clipped(information.message) }] : [];
       }),
       rendered,
+      renders: alike.flatMap(({ manifest }) => manifest.render ?? []),
       located,
       alike,
       fixSource,
