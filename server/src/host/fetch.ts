@@ -7,6 +7,7 @@ import { describeRemote, FETCHED_FILE, FETCHED_MARK, fetchedFolderOf, type Remot
 import { toYaml } from '../syntax/edit/emit';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import { cacheFolder } from './cache-folder';
+import { runUninterrupted } from './cleanup';
 import { statOf } from './disk';
 import { pullChart } from './fetch-chart';
 import { FetchFailure, rethrowUnlessRefused, type Run } from './fetch-failure';
@@ -52,7 +53,10 @@ export async function fetchRemote(remote: Remote, options: FetchOptions): Promis
       `${copy}/${FETCHED_MARK}`,
       JSON.stringify({ source: describeRemote(remote), date: new Date().toISOString() }),
     );
-    replaceFolder(fetchedFolderOf(cacheFolder(), remote), copy, `${scratch}/replaced`);
+    const backup = `${scratch}/replaced`;
+    runUninterrupted(() => {
+      replaceFolder(fetchedFolderOf(cacheFolder(), remote), copy, backup);
+    });
     return undefined;
   } catch (error) {
     if (!(error instanceof FetchFailure) && !(error instanceof Error && 'syscall' in error)) throw error;
