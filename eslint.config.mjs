@@ -34,7 +34,7 @@ export default defineConfig(
   },
   {
     files: ['server/src/**/*.ts'],
-    ignores: ['**/*.test.ts', 'server/src/cli/terminal.ts'],
+    ignores: ['**/*.test.ts', 'server/src/cli/{terminal,supervisor}.ts'],
     rules: {
       'no-console': 'error',
       'no-restricted-syntax': [

@@ -1,11 +1,12 @@
 // The steps of action.yml, on checkouts like those that a runner makes. The packages suite builds it from nothing.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { below } from '../support/deployers';
 import { cloneOf, commit, git, repositoryWith } from '../support/git';
 import { runAction, serveGithub, TOKEN } from '../support/github';
 import { deployment, documents, pod, quota } from '../support/manifests';
+import { pathWith } from '../support/on-disk';
 
 const MARKER = '<!-- kube-headroom diff -->';
 const web = (replicas, name = 'web') =>
@@ -42,16 +43,24 @@ test('a new error fails the step, and is annotated and summed up. An old one is 
   });
 });
 
-test('a new warning fails it only when asked to, and so does what cannot be counted', async () => {
+test('a size that cannot be counted fails it unless that is allowed, and a new warning only when asked to', async () => {
   const unknown =
     'apiVersion: example.com/v1\nkind: Broker\nmetadata: { name: a }\nspec: { resources: { limits: { cpu: 1 } } }\n';
   const { root, event } = pullRequest(OLD, { 'new.yaml': pod('', { name: 'api' }), 'broker.yaml': unknown });
   const statusWith = async (inputs) => (await runAction(root, { event, inputs })).status;
   expect([
     await statusWith({}),
-    await statusWith({ 'fail-on': 'warning' }),
+    await statusWith({ 'allow-incomplete': true }),
+    await statusWith({ 'allow-incomplete': true, 'fail-on': 'warning' }),
     await statusWith({ 'require-complete': true }),
-  ]).toEqual([0, 1, 2]);
+  ]).toEqual([2, 0, 1, 2]);
+});
+
+test('the programs that it runs are not given the token', async () => {
+  const { root, event } = pullRequest(prod(1), { 'app/kustomization.yaml': 'resources: []' });
+  const { PATH } = pathWith({ kustomize: 'echo "given [$INPUT_TOKEN]" >&2; exit 1' });
+  const { log } = await runAction(root, { event, env: { PATH: PATH + delimiter + process.env.PATH } });
+  expect(log).toContain('given []');
 });
 
 test('a push is compared with the commit before it, and a new branch with the default branch', async () => {

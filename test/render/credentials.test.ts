@@ -3,10 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { contentsOf } from '../support/contents';
 import { application } from '../support/deployers';
 import { commit, git } from '../support/git';
 import { runAction, serveGithub } from '../support/github';
-import { app, CHART } from '../support/gitops';
+import { app, CHART, chartIn } from '../support/gitops';
 import { cli, folderWith, serverIn, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
@@ -101,4 +102,11 @@ test.each([
   expect(LEAK.test(stdout)).toBe(hasCredential);
   execFileSync('git', ['apply'], { cwd: root, input: stdout });
   expect(readFileSync(join(root, 'web.yaml'), 'utf8')).toBe(text.replace('128mi', '128Mi'));
+});
+
+test('the cache does not hold the password of an Application that a chart renders', () => {
+  const child = application("repoURL: 'https://ci:SESAME@example.com/a.git', path: a");
+  const [root, cache] = [folderWith(chartIn('apps', '', child)), folderWith()];
+  expect(cli(root, ['check'], { env: { KUBE_HEADROOM_CACHE: cache } }).stdout).toContain('example.com/a.git');
+  expect(JSON.stringify(contentsOf(cache))).not.toMatch(LEAK);
 });

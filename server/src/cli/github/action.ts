@@ -11,6 +11,7 @@ import { fetchCommand } from '../fetch';
 import { annotationOf, formatGithub } from '../format-machine';
 import { historyOf } from '../history';
 import { runAsProcess } from '../process';
+import { runInterruptibly } from '../supervisor';
 import { writeOutput } from '../terminal';
 import { CommentError, keepComment } from './comment';
 import { readEvent, revisionFor } from './event';
@@ -71,4 +72,10 @@ function isOn(name: string): boolean {
   return inputOf(name, ['false', 'true']) === 'true';
 }
 
-void runAsProcess(act, (message) => writeOutput(annotationOf('error', message)));
+runInterruptibly(
+  __filename,
+  () =>
+    void runAsProcess(act, (message) => {
+      writeOutput(annotationOf('error', message));
+    }),
+);
