@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { cli, folderWith, serverIn } from '../support/on-disk';
 import { savedUsage } from '../support/saved-usage';
-import { HOUR } from '../support/series.mjs';
+import { HOUR, MINUTE } from '../support/series.mjs';
 import { USAGE } from '../support/usage';
 import { deploymentSeries, startPrometheus } from './prometheus';
 import { startVictoriaMetrics } from './victoria-metrics';
@@ -16,7 +16,7 @@ const pod =
     deploymentSeries(
       'web',
       { app: { cores, mebibytes: 100 } },
-      { life: [HOUR, 0], labels: { namespace, ...labels }, ...options },
+      { life: [2 * HOUR, 0], labels: { namespace, ...labels }, ...options },
     );
 
 /** Adds labels to the series whose names match. */
@@ -43,6 +43,10 @@ const SEVERAL_CLUSTERS = {
     [pod({}, 1, { uid: 'one' }), pod({ origin: 'edge' }, 2, { uid: 'two', hash: 'other' })],
     [{ origin: '' }, { origin: 'edge' }],
   ],
+  federated: [
+    [pod({ instance: 'east' }, 1, { uid: 'one' }), pod({ instance: 'west' }, 2, { uid: 'two' })],
+    [{ instance: 'east' }, { instance: 'west' }],
+  ],
   'two-labels': [
     [
       pod({ env: 'dev', region: 'eu' }, 1),
@@ -66,9 +70,13 @@ const ONE_CLUSTER = {
     labelled(first, /^container_|^kube_pod_/, { agent: 'a' }),
     labelled(second, /^container_|^kube_pod_/, { agent: 'b' }),
   ],
+  rescheduled: [
+    pod({ instance: 'a' }, 1, { uid: 'one', life: [2 * HOUR, MINUTE] }),
+    pod({ instance: 'b' }, 0.5, { uid: 'two', life: [2 * MINUTE, 0] }),
+  ],
   shards: [labelled(first, /^kube_/, { shard: '0' }), labelled(second, /^kube_/, { shard: '1' })],
   'label-added-later': [
-    pod({}, 1, { uid: 'one', life: [2 * HOUR, HOUR] }),
+    pod({}, 1, { uid: 'one', life: [3 * HOUR, 2 * HOUR] }),
     pod({ cluster: 'east' }, 1, { uid: 'one' }),
   ],
 };
@@ -76,6 +84,7 @@ const ONE_CLUSTER = {
 const SERIES = [
   ...Object.entries(SEVERAL_CLUSTERS).map(([namespace, [pods]]) => [namespace, pods]),
   ...Object.entries(ONE_CLUSTER),
+  ['no-label', [pod({ node: 'a' }, 1, { uid: 'one' }), pod({ node: 'b' }, 2, { uid: 'two' })]],
 ].flatMap(([namespace, pods]) => pods.flatMap((seriesIn) => seriesIn(namespace)));
 
 describe.each([
@@ -109,6 +118,13 @@ describe.each([
     expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('holds several clusters') });
     expect(measure(root, namespace, '--label', /--label (\w+=\w*)/.exec(stderr)[1]).status).toBe(0);
     expect(cpuPeakIn(root, namespace)).toBe('1');
+  });
+
+  test('clusters that no label tells apart are not measured', () => {
+    expect(measure(folderWith(), 'no-label')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('two running pods are named web-'),
+    });
   });
 
   test.each(Object.keys(ONE_CLUSTER))('%s: it is one cluster', (namespace) => {

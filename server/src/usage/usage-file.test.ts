@@ -113,6 +113,17 @@ test.each([
   expect(usageText(read(after), after)).toBe(after);
 });
 
+test('a comment survives at the end of any line and between any two lines', () => {
+  const lines = VERSION_1.split('\n');
+  for (const [index, line] of lines.entries())
+    for (const commented of [`${line} # note`, `# note\n${line}`, `    # note\n${line}`]) {
+      const text = lines.with(index, commented).join('\n');
+      const after = usageText(read(text), text);
+      expect(after.match(/# note/g), text).toHaveLength(1);
+      expect(read(after), text).toEqual(read(VERSION_1));
+    }
+});
+
 test('a target with only a context says when it names no environment', () => {
   const withTargets = (targets) =>
     new Fixture({ ...measuredWorkspace(WASTEFUL, ''), '.kube-headroom.yaml': `targets: [${targets}]\n` });

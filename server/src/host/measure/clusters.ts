@@ -9,12 +9,11 @@ import { figuresOf } from './summarise';
 export type Labels = Readonly<Record<string, string>>;
 
 const CLUSTER_LABEL = /cluster/i;
-/** Labels that describe the pod, its node, or one replica of a highly available Prometheus. */
-const WITHIN_CLUSTER_LABELS = [
-  /^(?:__name__|figure|namespace|pod|uid|owner_\w+)$/,
-  /(?:^|_)(?:node|host|instance)_?(?:name|ip|id|type|pool|group)?$|kubernetes_io_|availability_zone/i,
-  /replica/i,
-];
+/** Labels that describe the pod or its node. */
+const POD_LABEL =
+  /^(?:__name__|figure|namespace|pod|uid|owner_\w+)$|(?:^|_)node_?(?:name|ip|id|type|pool|group)?$|kubernetes_io_|availability_zone/i;
+/** Labels that nearly always name a machine, or one replica of a highly available Prometheus. */
+const MACHINE_LABEL = /(?:^|_)(?:host|instance)_?(?:name|ip|id|type|group)?$|replica/i;
 /** Labels of a scrape configuration. Two scrape jobs often report the same pods. */
 const SCRAPE_LABEL = /^(?:job|service|endpoint)$/;
 /** Gaps in scraping can leave a few of a cluster's objects known only under another cluster's name. */
@@ -90,16 +89,29 @@ export async function requireOneCluster(
     return groups.map(({ value, pods }) => ({ labels: { ...within.labels, [name]: value }, pods }));
   };
 
-  let clusters: Selection[] = [{ labels, pods: figures('Pod') }];
-  for (const name of listCandidateLabels(figures('Pod'))) {
-    const parts: Selection[][] = [];
-    for (const cluster of clusters) parts.push(await splitByLabel(cluster, name));
-    clusters = parts.flat();
-  }
+  const splitByEach = async (names: readonly string[]): Promise<Selection[]> => {
+    let clusters: Selection[] = [{ labels, pods: figures('Pod') }];
+    for (const name of names) {
+      const parts: Selection[][] = [];
+      for (const cluster of clusters) parts.push(await splitByLabel(cluster, name));
+      clusters = parts.flat();
+    }
+    return clusters;
+  };
+
+  const candidates = listCandidateLabels(figures('Pod'));
+  let clusters = await splitByEach(candidates.filter((name) => CLUSTER_LABEL.test(name) || !MACHINE_LABEL.test(name)));
+  // Two running pods with one name prove that there are several clusters, so even an unlikely label may name them.
+  const [duplicate] = figures('duplicates');
+  if (clusters.length === 1 && duplicate) clusters = await splitByEach(candidates);
   if (clusters.length > 1)
     throw new SeveralClustersError(
       store.name,
       clusters.map((cluster) => cluster.labels),
+    );
+  if (duplicate)
+    throw new ClusterError(
+      `${store.name} holds several clusters, because two running pods are named ${duplicate.labels.pod ?? ''}. No label selects one cluster in the series of both kube-state-metrics and cAdvisor. Add an external label to each cluster's Prometheus.`,
     );
 }
 
@@ -107,7 +119,7 @@ export async function requireOneCluster(
 function listCandidateLabels(pods: readonly Series[]): string[] {
   const names = [...new Set(pods.flatMap(({ labels }) => Object.keys(labels)))];
   return names
-    .filter((name) => CLUSTER_LABEL.test(name) || !WITHIN_CLUSTER_LABELS.some((pattern) => pattern.test(name)))
+    .filter((name) => CLUSTER_LABEL.test(name) || !POD_LABEL.test(name))
     .map((name) => ({
       name,
       isNamed: CLUSTER_LABEL.test(name),

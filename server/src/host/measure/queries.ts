@@ -59,10 +59,12 @@ export function objectsQuery(scope: Scope): string {
     `max_over_time(${selectorOf(series, scope, ...more)}[${scope.seconds}s])`;
   const owners = Object.entries(OWNER_SERIES).map(([kind, [series]]): [string, string] => [
     kind,
-    `max without (container, instance) (${ever(series, 'owner_is_controller!="false"')})`,
+    `max without (container) (${ever(series, 'owner_is_controller!="false"')})`,
   ]);
   const ofStatus = (suffix: string): string =>
     perContainer(ROLES.map((role) => ever(`kube_pod_${role}_status_${suffix}`)).join(' or '));
+  const duplicatesAt = (offset: string): string =>
+    `count by (pod) (count by (pod, uid) (${selectorOf(SERIES.owners, scope, 'uid!=""')}${offset})) > 1`;
   const targets = `max by (horizontalpodautoscaler, metric_name) (${selectorOf(`${HPA}_spec_target_metric`, scope)})`;
   const scaled = `max by (horizontalpodautoscaler, scaletargetref_kind, scaletargetref_name) (${selectorOf(`${HPA}_info`, scope)})`;
   return together({
@@ -71,6 +73,8 @@ export function objectsQuery(scope: Scope): string {
     lastTerminated: `count(${ofStatus('last_terminated_reason')})`,
     terminated: ofStatus('terminated_reason'),
     restarts: ofStatus('restarts_total'),
+    // A pod that is replaced under its old name overlaps with its successor for minutes, not for an hour.
+    duplicates: `(${duplicatesAt('')}) and (${duplicatesAt(' offset 1h')})`,
     targets,
     scaled,
   });

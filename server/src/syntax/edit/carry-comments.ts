@@ -39,7 +39,9 @@ function listComments(document: Document): Comments[] {
       // Comments inside a list are gathered above its entry.
       if (isNode(node))
         visit(node, {
-          Node: (_, inner) => void (inner !== node && add(path, [inner.commentBefore, inner.comment], [])),
+          Node(_, inner) {
+            if (inner !== node) add(path, [inner.commentBefore, inner.comment], []);
+          },
         });
       return;
     }
