@@ -91,7 +91,7 @@ export class DiskMirror {
   private read(path: string): Version | undefined {
     const [wanted, held] = [this.wantedAt(path), this.held.get(path)];
     this.unwatched.delete(path);
-    if (!wanted) return this.held.delete(path) && held?.stamp !== undefined ? {} : undefined;
+    if (!wanted) return this.held.delete(path) && (held?.stamp ?? held?.link) !== undefined ? {} : undefined;
     const { disk } = this;
     const own = linkStatOf(disk.entryOf(path));
     const isLink = own?.isSymbolicLink() === true;
@@ -103,9 +103,10 @@ export class DiskMirror {
     const target = real === undefined || real === path ? path : this.inWorkspace(real);
     const link = target === path ? undefined : target;
     this.held.set(path, { need: wanted.need, stamp, link });
-    if (stamp === held?.stamp && (stamp === undefined || (wanted.need === held?.need && link === held.link)))
+    if (stamp === held?.stamp && link === held?.link && (stamp === undefined || wanted.need === held?.need))
       return undefined;
-    if (!stats || stamp === undefined) return {};
+    // A folder has no version, but Kustomize resolves `..` from where it really is.
+    if (!stats || stamp === undefined) return { link };
     const place = disk.placeOf(path);
     const version = versionOf(path, place, stats, stamp, wanted.need);
     const searched = wanted.isListed && !version.content ? readSearchedText(place, stats) : undefined;
