@@ -6,7 +6,8 @@ import type { Position } from '../syntax/lines';
 import { cursorAt } from './cursor';
 import { describeUse, displayPercent } from './figures';
 import { printable } from './markup';
-import { classesOf, environmentOf, inEnvironments, subjectsAround, targetsOf, titlesOf } from './outcomes';
+import { environmentOf, inEnvironments, subjectsAround, targetsOf, titlesOf } from './outcomes';
+import { listClassNames } from './qos-class';
 import { isOver, quotaSharesOf } from './quota-share';
 
 export interface Status {
@@ -22,7 +23,7 @@ export function* statusAt(analysis: Analysis, path: string, position: Position):
   const cursor = cursorAt(analysis, path, position);
   const subjects = cursor ? yield* subjectsAround(analysis, cursor) : [];
   if (subjects.length === 0) return undefined;
-  const classes = classesOf(subjects);
+  const classes = listClassNames(subjects);
   const titles = titlesOf(subjects);
   const names = titles.length > MOST_NAMED ? `${titles.length} workloads` : listed(titles);
   const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${listed(classes, 'or')}${inEnvironments(targetsOf(subjects))}.`;

@@ -92,3 +92,19 @@ test.each([
 ])('where a pod is not made Guaranteed, the reason is given (%#)', (text, message) => {
   expect(run(new Fixture(text), 'makeGuaranteed')).toMatchObject({ choices: [], message });
 });
+
+test.each([
+  'requests: { cpu: 1, memory: 512m }, limits: { memory: 512m }',
+  'requests: { cpu: 1 }, limits: { memory: 512m }',
+  'requests: { cpu: 1, memory: 512m }',
+])('a pod with %s is not made Guaranteed at half a byte', (resources) => {
+  const { choices, texts } = run(new Fixture(pod(resources)), 'makeGuaranteed');
+  expect(choices).toMatchObject([{ title: 'Make this pod Guaranteed at 1 CPU and 512Mi (reading 512m as 512Mi)' }]);
+  expect(new Fixture(texts[0]).findings()).toEqual([]);
+  expect(new Fixture(texts[0]).report().workloads[0].qosClass).toBe('Guaranteed');
+});
+
+test("a pod-level block is not sized from a container's value that has the wrong unit", () => {
+  const text = pod('requests: { memory: 512m }', { spec: 'resources: { limits: { cpu: 1 } }' });
+  expect(run(new Fixture(text), 'makeGuaranteed')).toMatchObject({ choices: [], isBlocked: true });
+});

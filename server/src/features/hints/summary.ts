@@ -6,7 +6,8 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
 import { briefAmounts, briefTotal, withNoun } from '../figures';
-import { classesOf, environmentOf } from '../outcomes';
+import { environmentOf } from '../outcomes';
+import { listClassNames } from '../qos-class';
 
 /** Each part is empty where there is nothing to say. */
 export interface Summary {
@@ -47,7 +48,7 @@ export function summaryOf(subjects: readonly Subject[]): Summary | undefined {
     return [...ends].join() === '0' ? [] : [withNoun(resource, [...ends].join('–'))];
   }).join(', ');
   const [only] = sums.length === 1 ? sums : [];
-  const classes = classesOf(known);
+  const classes = listClassNames(known);
   const mark = known.some(({ prediction }) => isEstimate(prediction)) ? '≈' : '';
   const marked = (text: string): string => text && mark + text;
   return {

@@ -1,5 +1,7 @@
 // The figures in a hover's table.
 import type { Analysis } from '../../analysis/analysis';
+import { listGuessedRanges } from '../../capacity/assumed-defaults';
+import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import { SIDES, times, type Amount, type Side } from '../../kubernetes/objects/amount';
 import { isDaemonSet, operatorOf, titleOf } from '../../kubernetes/objects/objects';
@@ -63,7 +65,8 @@ export function estimateMark(...predictions: Prediction[]): string {
 }
 
 /** Explains the italics in some blocks. */
-export function defaultsNote({ policy, object, injectors }: Prediction, blocks: readonly Requirements[]): Line {
+export function defaultsNote(subject: Subject, blocks: readonly Requirements[]): Line {
+  const { policy, object, injectors } = subject.prediction;
   const amounts = blocks.flatMap((block) => SIDES.flatMap((side) => [...block[side].values()]));
   const ranges = policy.limitRanges.filter((range) =>
     amounts.some(({ via, origin }) => via === 'limit-range' && isWithin(origin, range.origin)),
@@ -75,5 +78,10 @@ export function defaultsNote({ policy, object, injectors }: Prediction, blocks: 
     ...(amounts.some(({ via }) => via === 'limit') ? ['the limits'] : []),
     ...(amounts.some(({ via }) => via === 'containers') ? ['the containers'] : []),
   ];
-  return sources.length > 0 ? [emphasis(`Defaults from ${listed(sources)}.`), ' '] : [];
+  const guessed = listGuessedRanges(subject).filter((range) => ranges.includes(range));
+  const assumption =
+    guessed.length > 0
+      ? ` Assumes that ${listed(guessed.map(titleOf))} ${guessed.length > 1 ? 'apply' : 'applies'} here.`
+      : '';
+  return sources.length > 0 ? [emphasis(`Defaults from ${listed(sources)}.${assumption}`), ' '] : [];
 }

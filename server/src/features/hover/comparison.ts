@@ -4,21 +4,13 @@ import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { briefCost } from '../cost';
 import { displayPercent } from '../figures';
 import { line, strong, toPlainText, type Block, type Line } from '../markup';
-import {
-  classesOf,
-  containerOf,
-  inEnvironments,
-  isOneInEach,
-  labellerOf,
-  subjectsOf,
-  targetsOf,
-  titlesOf,
-} from '../outcomes';
+import { containerOf, inEnvironments, isOneInEach, labellerOf, subjectsOf, targetsOf, titlesOf } from '../outcomes';
+import { classNameOf, listClassNames } from '../qos-class';
 import { largestShare } from '../quota-share';
 import { blockCells, COMPUTE_COLUMNS, estimateMark, headOf, totalText, type Cells } from './cells';
 import type { Judged } from './consequence';
 import { briefest, isBrief, MOST_ROWS, type Described } from './described';
-import { classNameOf, reasonForClass } from './qos-reason';
+import { reasonForClass } from './qos-reason';
 
 const MOST_ROWS_IN_DETAILS = 50;
 const REQUESTS = COMPUTE_COLUMNS.filter(({ side }) => side === 'requests');
@@ -33,8 +25,7 @@ interface Row {
 /** For containers: their final values, and their workloads' totals. For workloads: the totals alone. */
 export function describeComparison(cells: Cells, judged: readonly Judged[]): Described {
   const labelOf = labellerOf(judged);
-  const classOf = ({ subject: { prediction } }: Judged): string =>
-    prediction.admission ? classNameOf(prediction.admission) : '';
+  const classOf = ({ subject }: Judged): string => (subject.prediction.admission ? classNameOf(subject) : '');
   const hasClasses = new Set(judged.map(classOf)).size > 1;
   const hasQuota = judged.some(({ shares }) => shares.length > 0);
   const hasCost = judged.some(({ cost }) => cost);
@@ -82,7 +73,7 @@ export function describeComparison(cells: Cells, judged: readonly Judged[]): Des
 /** The first line, without the reason for the class and, where all have the same, with it. */
 function leadsOf(judged: readonly Judged[]): { bare: Line; reasoned: Line } {
   const subjects = subjectsOf(judged);
-  const [[qosClass = '', otherClass], titles] = [classesOf(subjects), titlesOf(subjects)];
+  const [[qosClass = '', otherClass], titles] = [listClassNames(subjects), titlesOf(subjects)];
   // An overlay or a release may give the one workload another name in each environment.
   const isMany = titles.length > 1 && !isOneInEach(subjects);
   const title = (titles.length === 1 ? titles[0] : subjects[0]?.prediction.object.kind) ?? '';

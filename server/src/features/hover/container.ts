@@ -6,10 +6,11 @@ import { displayExactly } from '../../kubernetes/units';
 import { briefTotal } from '../figures';
 import { code, line, strong, type Block, type Line } from '../markup';
 import { containerOf } from '../outcomes';
+import { classNameOf } from '../qos-class';
 import { amountCell, defaultsNote, estimateMark, podsInTotal, type Cells } from './cells';
 import type { Judged } from './consequence';
 import { briefest, MOST_ROWS } from './described';
-import { classNameOf, describeGaps, plainestOf } from './qos-reason';
+import { describeGaps, plainestOf } from './qos-reason';
 
 const ROW_NAMES: Readonly<Record<string, string>> = { cpu: 'CPU', memory: 'Memory' };
 
@@ -32,20 +33,20 @@ export function describeContainer(cells: Cells, judged: Judged, where: string): 
   });
   const head = [[], ['Request'], ['Limit'], ...(hasTotal ? [[`Requested by ${label}`]] : [])];
   const start = [
-    leadOf(container, admission, where + estimateMark(prediction)),
+    leadOf(container, admission, classNameOf(judged.subject), where + estimateMark(prediction)),
     { table: [head, ...rows], figuresFrom: 1 },
   ];
   const effect = prediction.refused ? judged.consequence.text : [effectOf(container, admission)];
   return briefest([
-    [...start, [...defaultsNote(prediction, [resources]), ...effect]],
+    [...start, [...defaultsNote(judged.subject, [resources]), ...effect]],
     [...start, effect],
   ]);
 }
 
-function leadOf(container: Container, admission: Admission, where: string): Line {
+function leadOf(container: Container, admission: Admission, className: string, where: string): Line {
   const own = plainestOf(admission.qos.gaps.filter((gap) => gap.container === container));
   const role = { regular: '', init: ', which runs to its end first,', sidecar: ', a sidecar,' }[container.role];
-  const [name, qosClass] = [line`${code(container.name)}${role}`, strong(classNameOf(admission))];
+  const [name, qosClass] = [line`${code(container.name)}${role}`, strong(className)];
   if (admission.qos.class === 'Burstable' && own.length > 0)
     return line`${name} ${describeGaps(own)}, so its pod is ${qosClass}${where}.`;
   if (admission.qos.class === 'Burstable' && !admission.pod.resources)

@@ -5,10 +5,6 @@ import { code, joined, line, type Line } from '../markup';
 
 const MOST_NAMED = 2;
 
-export function classNameOf({ qos }: Admission): string {
-  return qos.class ?? 'QoS unknown';
-}
-
 /** Why a pod has its class, to follow a colon. Of several reasons, the plainest. */
 export function reasonForClass({ qos, pod }: Admission): Line {
   const level = pod.resources ? 'pod-level ' : '';

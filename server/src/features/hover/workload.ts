@@ -3,6 +3,7 @@ import { distinctContainersOf, type Container, type Requirements } from '../../k
 import { isExtended } from '../../kubernetes/objects/resource-names';
 import { roughCost } from '../cost';
 import { line, strong, type Block, type Line } from '../markup';
+import { classNameOf } from '../qos-class';
 import {
   blockCells,
   COMPUTE_COLUMNS,
@@ -16,7 +17,7 @@ import {
 } from './cells';
 import type { Judged } from './consequence';
 import { briefest, MOST_ROWS } from './described';
-import { classNameOf, reasonForClass } from './qos-reason';
+import { reasonForClass } from './qos-reason';
 
 interface Row {
   readonly label: string;
@@ -31,10 +32,11 @@ function labelOf({ name, role, addedBy }: Container): string {
 /** The class and its reason, a row for each container, the total, and what follows from it. */
 export function describeWorkload(
   cells: Cells,
-  { subject: { prediction }, container, consequence, cost }: Judged,
+  { subject, container, consequence, cost }: Judged,
   where: string,
   isNamed: boolean,
 ): readonly Block[] {
+  const { prediction } = subject;
   const { admission, object } = prediction;
   if (!admission) return [];
   const { pod, runtimeClass } = admission;
@@ -72,9 +74,9 @@ export function describeWorkload(
     ];
     return { table, figuresFrom: 1 };
   };
-  const lead = line`${strong(classNameOf(admission))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${estimateMark(prediction)}: ${reasonForClass(admission)}`;
+  const lead = line`${strong(classNameOf(subject))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${estimateMark(prediction)}: ${reasonForClass(admission)}`;
   const defaults = defaultsNote(
-    prediction,
+    subject,
     rows.map(({ block }) => block),
   );
   const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${roughCost(cost)} a month.`] : [];

@@ -5,10 +5,10 @@ import type { QosGap } from '../../kubernetes/admission/qos';
 import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { exceeds, isUnreadable, SIDES, type Amount, type Side, type Totals } from '../../kubernetes/objects/amount';
 import { childOf } from '../../kubernetes/objects/origin';
-import type { Requirements } from '../../kubernetes/objects/pod';
+import { distinctContainersOf, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
-import { displayExactly, spell } from '../../kubernetes/units';
+import { displayExactly, listed, spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
 import type { Manifest } from '../../manifest/manifest';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
@@ -28,22 +28,44 @@ export interface WayToGuaranteed {
 export function waysToGuaranteed(subject: Subject, starting: StartingValues): WayToGuaranteed[] {
   const { admission } = subject.prediction;
   if (!admission?.qos.class || admission.qos.gaps.length === 0) return [];
-  const gaps = admission.qos.gaps.map((gap) => ({ ...gap, request: asMeant(gap.request), limit: asMeant(gap.limit) }));
   const amounts = [admission.pod, ...admission.pod.containers].flatMap(({ resources }) =>
     SIDES.flatMap((side) => COMPUTE.map((resource) => resources?.[side].get(resource))),
   );
   // With a value that cannot be read, neither the class nor the size that results is known.
   if (amounts.some(isUnreadable)) return [];
+  const written = listGaps(admission);
+  const flagged = amounts.filter((amount) => asMeant(amount) !== amount);
+  // Under a pod-level block, a container's value is not rewritten, and its wrong unit would stay.
+  if (flagged.some((amount) => !written.some(({ request, limit }) => request === amount || limit === amount)))
+    return [];
+  const gaps = written.map((gap) => ({ ...gap, request: asMeant(gap.request), limit: asMeant(gap.limit) }));
+  const readings = [...new Set(flagged.map((amount) => `${amount?.text ?? ''} as ${asMeant(amount)?.text ?? ''}`))];
+  const note = readings.length > 0 ? ` (reading ${listed(readings)})` : '';
   const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));
   const wayKeeping = (kept: Side): WayToGuaranteed[] => {
     const closings = gaps.flatMap((gap) => close(subject, gap, kept, starting) ?? []);
     const requests = requestsAfter(admission, closings);
     const size = (resource: string): string => displayExactly(resource, requests.get(resource)?.nanos ?? 0n);
     const how = hasChoice ? ` by ${kept === 'limits' ? 'raising its requests' : 'lowering its limits'} to` : ' at';
-    const title = `Make this pod Guaranteed${how} ${size('cpu')} CPU and ${size('memory')}`;
+    const title = `Make this pod Guaranteed${how} ${size('cpu')} CPU and ${size('memory')}${note}`;
     return forItsTools(subject, unsafe(title, ...closings.flatMap(editsFor))).map((fix) => ({ fix, requests }));
   };
   return hasChoice ? [...wayKeeping('limits'), ...wayKeeping('requests')] : wayKeeping('limits');
+}
+
+type Gap = Omit<QosGap, 'reason'>;
+
+/** The gaps of the class, and each request that equals its limit only because both have the same wrong unit. */
+function listGaps({ pod, qos }: Admission): Gap[] {
+  const owners = pod.resources ? [undefined] : distinctContainersOf(pod);
+  return owners.flatMap((container) =>
+    COMPUTE.flatMap((resource): Gap[] => {
+      const [request, limit] = SIDES.map((side) => (container ?? pod).resources?.[side].get(resource));
+      const isGap = qos.gaps.some((gap) => gap.container === container && gap.resource === resource);
+      const isFlagged = asMeant(request) !== request || asMeant(limit) !== limit;
+      return isGap || isFlagged ? [{ container, resource, request, limit }] : [];
+    }),
+  );
 }
 
 /** The value that both sides of a gap get. */
@@ -55,7 +77,7 @@ interface Closing {
 
 function close(
   subject: Subject,
-  { container, resource, request, limit }: QosGap,
+  { container, resource, request, limit }: Gap,
   kept: Side,
   starting: StartingValues,
 ): Closing | undefined {

@@ -1,5 +1,7 @@
+import { isAssumedDefault } from '../../capacity/assumed-defaults';
 import type { Subject } from '../../capacity/predictions';
 import type { Container } from '../../kubernetes/objects/pod';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
 import { blockOf } from '../places';
@@ -14,8 +16,17 @@ export const missingRequest: Rule = {
     'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request. An init container runs within what the other containers reserve, so there the finding is information.',
   example: mended(podWith('requests: { cpu: 100m }'), '100m', '100m, memory: 128Mi'),
   alone: (subject) =>
-    judgedContainers(subject).flatMap((one) => describe(subject, one, lacking(subject, one, 'requests')) ?? []),
+    judgedContainers(subject).flatMap(
+      (one) => describe(subject, one, lacking(subject, one, 'requests')) ?? describeAssumed(subject, one) ?? [],
+    ),
 };
+
+/** Requests from a guessed LimitRange may not exist. The finding is not shown, but Add Missing Requests acts on it. */
+function describeAssumed(subject: Subject, container: Container): Finding | undefined {
+  const assumed = COMPUTE.filter((resource) => isAssumedDefault(subject, container.resources.requests.get(resource)));
+  const finding = describe(subject, container, assumed);
+  return finding && { ...finding, latent: true, excusing: () => describeAssumed(subject, container) };
+}
 
 /** A pod reserves the larger of an init container's request and the sum of its other containers' requests. */
 function isReservedByPod({ prediction }: Subject, resource: string): boolean {

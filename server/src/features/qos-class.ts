@@ -1,0 +1,14 @@
+import { groupBy } from '../base/collections';
+import { isClassAssumed } from '../capacity/assumed-defaults';
+import type { Subject } from '../capacity/predictions';
+
+/** The distinct QoS classes of some workloads. A class is marked if it rests on a guessed LimitRange for any of them. */
+export function listClassNames(subjects: readonly Subject[]): string[] {
+  return [...groupBy(subjects, ({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown')].map(
+    ([name, own]) => (own.some(isClassAssumed) ? `${name} (assumed)` : name),
+  );
+}
+
+export function classNameOf(subject: Subject): string {
+  return listClassNames([subject]).join();
+}
