@@ -6,6 +6,7 @@ import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import type { FieldPath, RenderId } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
+import { nearMiss } from '../manifest/near-miss';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
 import type { SourceFile } from '../manifest/source-file';
 import { isNull } from '../syntax/parse/scalars';
@@ -32,6 +33,7 @@ const UNIT = /^(?:[KMGTPE]i|[mMG])$/;
 /** A script, or YAML or JSON in a string, which a marker must not replace. */
 const STRUCTURED = /\n.|: |"/;
 const COUNT_KEY = /replica(?:s|_?count)$|^(?:instances|parallelism|count)$/i;
+const REPLICA_KEYS = ['replicas', 'replicaCount', 'minReplicas', 'maxReplicas'];
 const QUANTITY_KEY = /cpu|mem|heap|xmx|storage|size$|^value$/i;
 const HOLDS_QUANTITIES: readonly unknown[] = [...SIDES, ...BOUNDS, 'hard'];
 /** Aliases can multiply a tree without end. */
@@ -78,8 +80,13 @@ export function sizeKindOf(node: TreeNode, path: FieldPath): Size['kind'] | unde
     return SIDES.some((side) => entryOf(node, side)?.value.kind === 'map') ? 'block' : undefined;
   const unit = NUMBER_AND_UNIT.exec(node.text)?.[2];
   if (unit === undefined) return MAY_HOLD_FLAG.test(node.text) && !STRUCTURED.test(node.text) ? 'quantity' : undefined;
-  if (COUNT_KEY.test(key) && unit === '') return 'count';
+  if (unit === '' && (COUNT_KEY.test(key) || isReplicaKey(key))) return 'count';
   return UNIT.test(unit) || QUANTITY_KEY.test(key) || HOLDS_QUANTITIES.includes(path.at(-2)) ? 'quantity' : undefined;
+}
+
+/** Whether a key is one that charts use for a number of replicas, or a typo of one. */
+export function isReplicaKey(key: string): boolean {
+  return /^(?:m..)?r/i.test(key) && nearMiss(key, REPLICA_KEYS) !== undefined;
 }
 
 /** Hands out the markers of one run. */

@@ -13,6 +13,7 @@ import { isPlanPending } from '../rendering/whole-plan';
 import { activeRendersOf, areAllActive, manifestOf, manifestsOf } from '../workspace/workspace';
 import { suitsSharer } from './measured-sharers';
 import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
+import { findNewKey, renameInOutput, renameInSource } from './renamed-keys';
 import { twinsAt, type RenderedField } from './twins';
 import { hasUncountedUser } from './uncounted-users';
 
@@ -81,8 +82,10 @@ function* editsAt(
   const { clears, home } = purpose;
   const source = manifestOf(workspace, origin.document)?.manifest;
   const trace = tracerOf(context, own.render);
-  const into = 'into' in edit ? trace(own.document, edit.into) : undefined;
-  if (!source || ('into' in edit && !(into?.exact && into.origin.document === source))) return undefined;
+  const newKey = findNewKey(edit);
+  const isMove = 'into' in edit && newKey === undefined;
+  const into = isMove ? trace(own.document, edit.into) : undefined;
+  if (!source || (isMove && !(into?.exact && into.origin.document === source))) return undefined;
   // What the source has and the output lacks, something in between has removed.
   const [written, current] = [nodeAt(source.root, origin.path), nodeAt(own.document.root, own.path)];
   if (written && !isNull(written) && !current) return undefined;
@@ -114,6 +117,13 @@ function* editsAt(
       ? yield* isAskedFor(context, manifestsOf(render.output), { ...edit, document, path }, { clears, home })
       : activeRendersOf(workspace, home.document.file).includes(render);
     if (!isWanted) return undefined;
+  }
+  if (newKey !== undefined) {
+    const renamed = renameInSource(edit, origin, newKey);
+    const inOutput = twins.flatMap(({ render, ...field }) =>
+      renameInOutput(tracerOf(context, render), field, origin, newKey),
+    );
+    return renamed && [renamed, ...inOutput];
   }
   const setter = trace(own.document, own.path)?.origin;
   const supplied = setter && nodeAt((setter.document as Manifest).root, setter.path);

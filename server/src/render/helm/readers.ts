@@ -1,7 +1,6 @@
 // Whether a chart could read a value at all, under other values than today's. In doubt, it could.
 import { getOrCreate, startsWith } from '../../base/collections';
 import type { FieldPath } from '../../kubernetes/objects/origin';
-import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import type { FileView } from '../renderer';
 import { referencesIn } from './references';
 import type { Release } from './release';
@@ -49,9 +48,9 @@ export function mayBeRead(
       paths.some((read) => startsWith(read, own)) ||
       passed.some((read) => startsWith(own, read)) ||
       (isHandedOn && isDeclared) ||
-      (isOpaque && (hasSecrets || text.includes(chain))) ||
+      (isOpaque && (hasSecrets || includesChain(text, chain))) ||
       // A value may be a template itself.
-      values.layers.some((one) => one.text.includes(`.Values${chain}`))
+      values.layers.some((one) => includesChain(one.text, `.Values${chain}`))
     );
   });
 }
@@ -96,11 +95,17 @@ function readsIn(folder: string, parts: Release['parts'], files: FileView): Read
   });
 }
 
-/** The blocks that the templates name, also those of parts that are switched off. */
-export function blocksReadBy({ parts }: Release, files: FileView): FieldPath[] {
+/** The values that the templates name, also those of parts that are switched off. */
+export function listPathsRead({ parts }: Release, files: FileView): FieldPath[] {
   return parts.flatMap(({ folder, keys }) =>
-    (folder === undefined ? [] : readsIn(folder, parts, files).own)
-      .filter((path) => BLOCK_KEY.test(String(path.at(-1))))
-      .map((path) => [...keys, ...path]),
+    (folder === undefined ? [] : readsIn(folder, parts, files).own).map((path) => [...keys, ...path]),
   );
+}
+
+/** `.replica` is not in `.replicas`. */
+function includesChain(text: string, chain: string): boolean {
+  return text
+    .split(chain)
+    .slice(1)
+    .some((rest) => !/^\w/.test(rest));
 }

@@ -8,11 +8,11 @@ import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { Idle, Usage } from '../idle';
 import { usageOfPostRenderers } from '../kustomize/usage';
-import { placesReached, sizeKindOf, type Size } from '../markers';
+import { isReplicaKey, placesReached, sizeKindOf, type Size } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import type { Tracer } from '../trace';
 import { sizesInLayer } from './mark';
-import { blocksReadBy, isKeyNamed, mayBeRead } from './readers';
+import { isKeyNamed, listPathsRead, mayBeRead } from './readers';
 import type { Release } from './release';
 import { unparsedValues } from './unparsed';
 import { valuesOf, type Values, type ValuesLayer } from './values';
@@ -23,7 +23,7 @@ interface Setting extends Size {
   readonly origin: Origin;
 }
 
-const LONE_SIZE = /^(?:replicas|replicaCount|m(?:in|ax)Replicas|cpu|memory|storage|size)$/;
+const LONE_SIZE = /^(?:cpu|memory|storage|size)$/;
 /** Keys beside a block, and the value with which each switches its part off. */
 const SWITCHES = { enabled: false, enable: false, create: false, install: false, deploy: false, disabled: true };
 
@@ -57,7 +57,10 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
     .map((one) =>
       describeUnread(one, [
         ...(reached ?? []),
-        ...blocksReadBy(release, files).map((block) => [...block, 'requests', 'cpu']),
+        ...listPathsRead(release, files).flatMap((read) => {
+          const key = String(read.at(-1));
+          return BLOCK_KEY.test(key) ? [[...read, 'requests', 'cpu']] : isReplicaKey(key) ? [read] : [];
+        }),
       ]),
     );
   const nulls = run.output ? layers.flatMap((layer) => nullsIn(values, layer)) : [];
@@ -78,7 +81,7 @@ function settingsIn(values: Values, layer: ValuesLayer): Setting[] {
   const settings = all.flatMap((size): Size[] => {
     const { path } = size;
     if (!SIDES.some((side) => side === path.at(-2)))
-      return LONE_SIZE.test(String(path.at(-1))) && isLone(size) ? [size] : [];
+      return (LONE_SIZE.test(String(path.at(-1))) || isReplicaKey(String(path.at(-1)))) && isLone(size) ? [size] : [];
     const isInBlock = BLOCK_KEY.test(String(path.at(-3))) || /^resource/i.test(String(path.at(-3)));
     const own = path.slice(0, isInBlock ? -2 : -1);
     const node = layer.kind === 'parameter' ? undefined : nodeAt(layer.root, own.slice(layer.mount.length));
@@ -119,13 +122,18 @@ function describeUnread({ origin, path, kind }: Setting, reached: readonly Field
   const candidates =
     kind === 'block'
       ? blocks.map((place) => [...place.slice(0, -2), ...(isStray ? path.slice(-1) : [])])
-      : reached.filter(
-          (place) => place.at(-1) === path.at(-1) || [place, path].every((one) => /^replica/.test(String(one.at(-1)))),
-        );
+      : reached.filter((place) => mayBeMeant(String(path.at(-1)), String(place.at(-1))));
   const remoteness = (place: FieldPath): number => distance(place.join('.'), path.join('.'));
   const [meant] = candidates.sort((left, right) => remoteness(left) - remoteness(right));
   const isBeside = isStray && meant?.length === path.length + 1 && startsWith(meant, path.slice(0, -1));
   return { kind: isBeside ? 'stray' : 'unread', origin, written: path, meant };
+}
+
+/** Whether a key that nothing reads may stand for one that the chart reads: itself, or another name for that count. */
+function mayBeMeant(written: string, read: string): boolean {
+  const boundOf = (key: string): string | undefined => /^m(?:in|ax)/.exec(key.toLowerCase())?.[0];
+  const isCount = (key: string): boolean => isReplicaKey(key) || key.startsWith('replica');
+  return written === read || (isCount(written) && isCount(read) && boundOf(written) === boundOf(read));
 }
 
 /** The nulls that are meant to remove what a subchart sets. */

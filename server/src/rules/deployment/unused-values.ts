@@ -44,10 +44,11 @@ export function moveTo({ root }: Manifest, origin: Origin, written: FieldPath, m
   const [depth = 0] = differing;
   const to = String(meant[depth]);
   const node = nodeAt(root, [...base, ...written.slice(0, depth + 1)]);
+  const from = String(written[depth]);
   const holdsNothingElse = depth === written.length - 1 || (node?.kind === 'map' && node.entries.size === 1);
-  if (differing.length === 1 && holdsNothingElse && isFree(meant.slice(0, depth + 1))) {
-    const from = String(written[depth]);
-    const isSlip = nearMiss(from, [to]) !== undefined || [from, to].every((key) => key.startsWith('replica'));
+  const isMisspeltSide = nearMiss(from, SIDES) === to;
+  if (differing.length === 1 && (holdsNothingElse || isMisspeltSide) && isFree(meant.slice(0, depth + 1))) {
+    const isSlip = nearMiss(from, [to]) !== undefined || [from, to].every((key) => /^replica/i.test(key));
     const edit = { ...origin, path: [...base, ...written.slice(0, depth + 1)], kind: 'rename', to } as const;
     return [{ ...correction(`Rename ${from} to ${to}`, false, edit), onRequest: !isSlip }];
   }

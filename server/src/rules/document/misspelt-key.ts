@@ -1,6 +1,6 @@
 import { listed } from '../../kubernetes/units';
-import { isNull } from '../../syntax/parse/scalars';
-import { entryOf, nodeAt, type TreeNode } from '../../syntax/tree';
+import { haveOverlap } from '../../syntax/edit/overlap';
+import { nodeAt } from '../../syntax/tree';
 import { mended, podWith } from '../examples';
 import { correction, renameTo } from '../fix';
 import type { Rule } from '../rule';
@@ -33,18 +33,14 @@ export const misspeltKey: Rule = {
           onKey: true,
           message: `${key} is not a field that Kubernetes knows. Did you mean ${error.meant}?`,
           uncertain: certainty === 'loose',
-          fixes: () =>
-            taken ? (overlap(own, taken) ? [] : [merge]) : [renameTo(origin, error.meant, certainty !== 'loose')],
+          fixes() {
+            if (!taken) return [renameTo(origin, error.meant, certainty !== 'loose')];
+            // In rendered output, the right key may come from another file. The source decides which fix can be made.
+            if (origin.document.render !== undefined) return [renameTo(origin, error.meant, false), merge];
+            return haveOverlap(own, taken) ? [] : [merge];
+          },
         };
       }
     }
   },
 };
-
-/** Whether both set one field, so that merging them would lose a value. */
-function overlap(own: TreeNode | undefined, taken: TreeNode): boolean {
-  if (own?.kind !== 'map' || taken.kind !== 'map') return own?.kind !== 'map' || !isNull(taken);
-  return [...taken.entries].some(
-    ([key, { value }]) => own.entries.has(key) && overlap(entryOf(own, key)?.value, value),
-  );
-}
