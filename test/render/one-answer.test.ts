@@ -6,7 +6,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { sample } from '../properties/sample';
-import { ENVIRONMENTS, generateRepository, repositoryChoices, TOOL_NAMES } from '../support/generated-repositories';
+import {
+  ENVIRONMENTS,
+  EXAMPLES,
+  generateRepository,
+  repositoryChoices,
+  TOOL_NAMES,
+} from '../support/generated-repositories';
 import { cli, folderWith, serverIn, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
@@ -77,7 +83,7 @@ test.each(TOOL_NAMES)(
   '%s: named equals whole, cached equals cold, editor equals command, and fixes spare others',
   async (tool) => {
     const seen = { overruns: 0, commandFixes: 0, editorFixes: 0, sparedEnvironments: 0 };
-    const samples = fc.sample(repositoryChoices, sample(7 + TOOL_NAMES.indexOf(tool), 3));
+    const samples = [...EXAMPLES, ...fc.sample(repositoryChoices, sample(7 + TOOL_NAMES.indexOf(tool), 2))];
     for (const choices of samples) {
       const label = JSON.stringify(choices);
       const { files, sizedFiles, edit } = generateRepository(tool, choices);

@@ -23,7 +23,18 @@ export const repositoryChoices = fc.record({
   environments: fc.record({ dev: environment, prod: environment }),
 });
 
-export const sizesPath = (folder) => `${folder}/sizes.yaml`;
+const large = { replicas: 6, cpu: '1' };
+const createExample = (prodSizedIn) => ({
+  sizes: { dev: large, prod: large },
+  environments: {
+    dev: { sizedIn: 'dev', rendersWorkload: false, rendersQuota: true, quotaCpu: 2 },
+    prod: { sizedIn: prodSizedIn, rendersWorkload: true, rendersQuota: false, quotaCpu: 100 },
+  },
+});
+/** Dev exceeds its quota, and prod either shares dev's file or has its own. */
+export const EXAMPLES = ENVIRONMENTS.map(createExample);
+
+const sizesPath = (folder) => `${folder}/sizes.yaml`;
 const quotaPath = (name) => `policy/${name}/quota.yaml`;
 const limits = 'limits: { memory: 256Mi }';
 const valuesText = ({ replicas, cpu }) => `replicas: ${replicas}\nresources:\n  requests:\n    cpu: ${cpu}\n`;

@@ -10,7 +10,7 @@ import type { State } from './state';
 
 /** The pause in typing after which an unsaved file is rendered. */
 const AFTER_TYPING_MS = 150;
-const LONGEST_WAIT_MS = 5000;
+const LONGEST_WAIT_MS = 3000;
 
 /** Keeps the renders of the whole plan up to date while any file is shown. Those of the open files come first. */
 export class BackgroundRender {

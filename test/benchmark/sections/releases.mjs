@@ -37,11 +37,12 @@ export const releases = {
     const renders = await rendersOnOpening(root, path);
     const render = renders.find((args) => args.includes(`--values=${path}`));
     assert(render, 'the open file was not rendered');
+    const position = renders.indexOf(render) + 1;
     row({
-      measure: `Renders on opening one values file among ${RELEASES}`,
-      ours: count(renders.length),
-      limit: '2: the release that reads it, and the same with markers for its hints',
-      isMet: renders.length <= 2,
+      measure: `Renders on opening one values file among ${RELEASES}, up to its own`,
+      ours: count(position),
+      limit: '1: the release that reads it comes before all others',
+      isMet: position === 1,
     });
 
     const { answer, helmAlone } = await editValues(root, path, {
