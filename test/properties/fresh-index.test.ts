@@ -81,11 +81,7 @@ function indexed(root) {
 function viewOf({ engine }) {
   const analysis = finish(engine.analysis());
   const texts = analysis.paths().map((path) => [path, analysis.rawTextOf(path)]);
-  // The whole disk is compared by identity, so only its presence means anything here.
-  const jobs = finish(analysis.rendersDue(analysis.paths())).map((job) => ({
-    ...job,
-    wholeDisk: job.wholeDisk.length,
-  }));
+  const jobs = finish(analysis.rendersDue(analysis.paths()));
   return { texts, jobs };
 }
 

@@ -34,10 +34,10 @@ export class Engine {
     return fork;
   }
 
-  /** Of a run from the same files, as far as they are known. */
+  /** Of a run from the same files. */
   outcomeOf(job: JobBasis): RenderOutcome | undefined {
     const result = this.inputs.renders.get(job.id);
-    return result && isSameJob(result.job, { ...job, wholeDisk: result.job.wholeDisk }) ? result.outcome : undefined;
+    return result && isSameJob(result.job, job) ? result.outcome : undefined;
   }
 
   /** Takes effect at once: the next analysis has it. */

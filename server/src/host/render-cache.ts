@@ -32,10 +32,10 @@ function folder(): string {
 
 /** From the command and the bytes of all that it reads, as they are now. Undefined for a run that must not be kept. */
 export function cacheKeyOf(
-  { steps, stage, inputs, wholeDisk, secrets, takesSecrets, decoding }: RenderJob,
+  { steps, stage, inputs, secrets, takesSecrets, decoding }: RenderJob,
   disk: Disk,
 ): string | undefined {
-  if (wholeDisk.length > 0 || takesSecrets) return undefined;
+  if (takesSecrets) return undefined;
   const hashes = [...inputs.keys()].map((path) => [path, hashOfFile(disk.placeOf(path))]);
   // What is kept of an output depends on the decoder, and so on the version of the product and on the config.
   return sha256(JSON.stringify([version, decoding, steps, stage, secrets, hashes])) + EXTENSION;

@@ -73,8 +73,6 @@ export interface JobBasis extends RenderDestination {
   readonly decoding: DecodeOptions;
   /** By path. */
   readonly inputs: ReadonlyMap<string, InputVersion>;
-  /** Stands for the whole disk where `inputs` may lack some of what the program reads, and is otherwise empty. */
-  readonly wholeDisk: readonly object[];
 }
 
 export interface RenderFailure {
@@ -96,7 +94,6 @@ export function isSameJob(left: JobBasis, right: JobBasis): boolean {
     left.namespace === right.namespace &&
     left.kubernetesVersion === right.kubernetesVersion &&
     (areSameInputs(left.decoding, right.decoding) || isDeepEqual(left.decoding, right.decoding)) &&
-    areSameInputs({ disk: left.wholeDisk }, { disk: right.wholeDisk }) &&
     left.inputs.size === right.inputs.size &&
     [...left.inputs].every(([path, input]) => {
       const other = right.inputs.get(path);

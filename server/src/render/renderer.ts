@@ -38,8 +38,6 @@ export interface Renderable<Settings = unknown> extends RenderedSource, RenderIn
   readonly deployment: Deployment | undefined;
   /** The sources that belong to its environment, unlike a base or a chart, which others may use. */
   readonly ownFiles: readonly string[];
-  /** The inputs may be incomplete, so any change on disk calls for another run. */
-  readonly mayReadMore?: boolean;
   /** A chart's default values need not be enough by themselves, where each environment has its own. */
   readonly mayFail?: boolean;
 }

@@ -33,12 +33,13 @@ export function catalogOf(
   projects: readonly Project[],
   locate: RemoteLocator,
   plugins: Catalog['plugins'] = PersistentMap.empty(),
+  links: PersistentMap<string> = PersistentMap.empty(),
 ): Catalog {
   const byRenderer = groupBy(summaries, ([path]) => rendererOfEntry(path));
   const of = <Summary>(renderer: Renderer): Map<string, Summary> =>
     new Map(byRenderer.get(renderer)) as Map<string, Summary>;
   return {
-    builds: new Builds([...of<Kustomization>(kustomize).values()], plugins, locate),
+    builds: new Builds([...of<Kustomization>(kustomize).values()], plugins, links, locate),
     charts: new Charts(of<ChartFile>(helm), projects, locate),
     plugins,
   };

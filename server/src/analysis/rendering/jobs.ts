@@ -9,8 +9,8 @@ import { isUnsaved } from '../inputs';
 import { fileViewOf, savedFilesOf } from './file-view';
 
 export function basisOf(context: AnalysisContext, renderable: Renderable, isMarked: boolean): JobBasis {
-  const { inputs, projects, objects } = context.workspace;
-  const { id, renderer, folder, mayReadMore } = renderable;
+  const { projects, objects } = context.workspace;
+  const { id, renderer, folder } = renderable;
   const home = homeOf(renderable);
   const project = projects.projectOf(home);
   const [binding] = bindingsOfRender(renderable, project);
@@ -28,7 +28,6 @@ export function basisOf(context: AnalysisContext, renderable: Renderable, isMark
       injectors: project.grouping.injectors,
     },
     inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, context.once(versionOf, path)])),
-    wholeDisk: mayReadMore ? [inputs.disk, inputs.digests] : [],
   };
 }
 

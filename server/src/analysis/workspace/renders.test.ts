@@ -81,7 +81,6 @@ test('an unsaved kustomization is rendered as it is typed, and a save of it star
 test.each([
   ['a second kustomization in its folder', 'resources: []', 'prod/kustomization.yml', 1],
   ['a kustomization that cannot be read', '', 'base/kustomization.yaml', 1],
-  ['any file, where a base may be behind a link', 'resources: [../common]', 'lib/common/quota.yaml', 1],
   ['no other file', 'resources: []', 'lib/common/quota.yaml', 0],
 ])('a run is due after a change to %s', (_, base, changed, due) => {
   const fixture = new Fixture({ 'prod/kustomization.yaml': 'resources: [../base]', 'base/kustomization.yaml': base });

@@ -47,20 +47,21 @@ export function* updated(
   );
   const summaries = yield* summariesWith(previous.summaries, edited, projects, reader);
   const plugins = yield* updatePlugins(previous.layout.catalog.plugins, edited, projects, reader);
+  let { layout } = previous;
   const isRestructured =
     projects !== previous.projects ||
     summaries !== previous.summaries ||
     plugins !== previous.layout.catalog.plugins ||
+    inputs.links.changedSince(previous.inputs.links).some((path) => layout.catalog.builds.has(path)) ||
     inputs.cache !== previous.inputs.cache ||
     inputs.repositories !== previous.inputs.repositories;
   const isIgnored = (path: string): boolean => projects.isIgnored(path) || isFetchedPath(inputs.cache, path);
-  let { layout } = previous;
   if (isRestructured) {
     const entries = summaries
       .keys()
       .sort()
       .map((path) => [path, summaries.get(path)] as const);
-    const catalog = catalogOf(entries, projects.configured(), locatorOf(projects, inputs.cache), plugins);
+    const catalog = catalogOf(entries, projects.configured(), locatorOf(projects, inputs.cache), plugins, inputs.links);
     layout = new Layout(catalog, layout.plan);
   }
   const parsed = new Map<string, ParsedFile | undefined>();

@@ -13,6 +13,7 @@ import {
   type Import,
   type Kustomization,
 } from './kustomization';
+import { resolveFromRealFolder } from './linked-folders';
 import type { PluginConfig } from './plugin-configs';
 import { addPluginInputs } from './plugin-inputs';
 import { remoteOfEntry } from './remote-entry';
@@ -29,10 +30,12 @@ export class Builds implements Discovery {
   private readonly valuesFiles: ReadonlySet<string>;
 
   constructor(
-    written: readonly Kustomization[],
+    summaries: readonly Kustomization[],
     plugins: PersistentMap<readonly PluginConfig[]>,
+    links: PersistentMap<string>,
     locate: RemoteLocator,
   ) {
+    const written = summaries.map((one) => resolveFromRealFolder(one, links.get(one.folder)));
     const writtenByFolder = new Map(written.map((one) => [one.folder, one]));
     const folders = new Set(writtenByFolder.keys());
     // A plugin entry may be a folder, whose kustomization builds the configurations.
@@ -78,7 +81,6 @@ export class Builds implements Discovery {
         ...data,
         files: [...data.files, ...[folder, ...sources.files.filter(mayBeFolder)].flatMap(entryFilesIn)],
       },
-      mayReadMore: closure.slice(1).some((base) => mayBeBehindLink(base, this.byFolder)),
       configured: undefined,
       deployment: undefined,
       keepsNamespaces: false,
@@ -114,7 +116,8 @@ export class Builds implements Discovery {
     // What is not plainly a file may be a folder, whose kustomization is yet to be read.
     const filesAt = (path: string): string[] => {
       const included = this.byFolder.get(path);
-      if (included) return [included.file];
+      // The folder is named too, so that the host reports whether it is a link.
+      if (included) return [path, included.file];
       return mayBeFolder(path) ? [path, ...entryFilesIn(path)] : [path];
     };
     return { sources: { ...sources, files: sources.files.flatMap(filesAt) }, data };
@@ -184,11 +187,6 @@ function mayBePatch(path: string, byFolder: ReadonlyMap<string, Kustomization>):
 
 function entryFilesIn(folder: string): string[] {
   return KUSTOMIZATION_NAMES.map((name) => `${folder}/${name}`);
-}
-
-/** Where a base is reached through a link, kustomize takes `..` from its real folder, and finds there what we do not. */
-function mayBeBehindLink({ folder, resources }: Kustomization, byFolder: ReadonlyMap<string, Kustomization>): boolean {
-  return resources.some((path) => !isInside(path, folder) && mayBeFolder(path) && !byFolder.has(path));
 }
 
 function closureOf(root: Kustomization, byFolder: ReadonlyMap<string, Kustomization>): Kustomization[] {

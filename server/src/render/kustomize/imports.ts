@@ -1,5 +1,5 @@
 // Rewrites a kustomization so that Kustomize finds everything on the stage, and downloads nothing.
-import { ancestorsOf, isInside, nameOf, relativeTo, sharedFolder } from '../../base/paths';
+import { ancestorsOf, isInside, nameOf, relativeTo, resolveFrom, sharedFolder } from '../../base/paths';
 import { isMap } from '../data';
 import { STAGE, staged } from '../job';
 import { formatChartEntry, isChartField, type Import, type Kustomization } from './kustomization';
@@ -18,9 +18,12 @@ export function withImports(
   own: Kustomization,
   isAtHand: (one: Import) => boolean,
 ): Record<string, unknown> {
-  const { folder, imports } = own;
+  const { folder, realFolder, imports } = own;
   const isMissing = (entry: string): boolean => imports.some((one) => one.entry === entry && !isAtHand(one));
   const replaceEntry = (entry: string): string | typeof MISSING => {
+    // The stage has no links, so a path that leaves a linked folder must name its real place.
+    if (realFolder !== undefined && /^(?:\.\/)*\.\.(?:\/|$)/.test(entry))
+      return pathFrom(folder, resolveFrom(realFolder, entry));
     const one = imports.find((other) => other.entry === entry && other.home === undefined);
     return isMissing(entry) ? MISSING : one ? pathFrom(folder, placeOf(one, own)) : entry;
   };

@@ -49,6 +49,8 @@ export interface Import {
 export interface Kustomization {
   readonly file: string;
   readonly folder: string;
+  /** Where its folder really is, if that is reached through a symbolic link. */
+  readonly realFolder?: string;
   readonly component: boolean;
   readonly namespace: string | undefined;
   /** Files, and folders with a kustomization of their own. */

@@ -73,7 +73,7 @@ export function kustomizeRecipe(
     mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(textOf(path));
   for (const [position, one] of closure.entries()) {
     const isRoot = position === 0;
-    if (!(isRoot && (added ?? generated)) && one.imports.length === 0 && gaps.length === 0) continue;
+    if (!(isRoot && (added ?? generated)) && one.imports.length === 0 && !one.realFolder && gaps.length === 0) continue;
     const written =
       isRoot && generated
         ? { resources: generated.filter(isListed).map((path) => pathFrom(folder, path)) }
