@@ -106,10 +106,6 @@ export function isOneInEach(subjects: readonly Subject[]): boolean {
   return new Set(targetsOf(subjects).map(({ id }) => id)).size === subjects.length;
 }
 
-export function classesOf(subjects: readonly Subject[]): string[] {
-  return [...new Set(subjects.map(({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown'))];
-}
-
 export function titlesOf(subjects: readonly Subject[]): string[] {
   return [...new Set(subjects.map(({ prediction }) => titleOf(prediction.object)))];
 }
