@@ -241,10 +241,8 @@ test('a chart that fails in several environments is told once, and gives no name
     { ...FLUX, 'clusters/dev/apps.yaml': FLUX['clusters/prod/apps.yaml'] },
     { 'chart/templates/oops.yaml': BROKEN },
   );
-  expect(cli(root, ['diff']).stdout.match(/Not compared.*/g)).toEqual([
-    expect.stringContaining(
-      'HelmRelease web (dev and prod, namespace shop) at apps/web.yaml:3 is not counted after the change: helm failed',
-    ),
+  expect(cli(root, ['diff']).stdout.match(/.*helm failed.*/g)).toEqual([
+    expect.stringMatching(/apps\/web.yaml:3: HelmRelease web no longer renders: helm failed.*\(in dev and prod\)/),
   ]);
   expect(diffIn(root)).toMatchObject({ namespaces: [], gaps: ['web after failed', 'web after failed'] });
 });

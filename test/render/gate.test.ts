@@ -48,6 +48,11 @@ test.each([
   ]);
 });
 
+test('a chart that nothing deploys is not called removed when it breaks', () => {
+  const root = changed({ ...CHART, 'chart/values-prod.yaml': 'replicas: 2\n' }, BROKEN);
+  expect(diffIn(root)).toMatchObject({ status: 1, changes: [] });
+});
+
 test('a chart that was broken before fails the gate only for a changed size, and its repair passes', () => {
   const before = { ...ARGO, ...BROKEN };
   expect(gate(changed(before, { 'chart/values-prod.yaml': 'replicas: 2\ntag: v2\n' }))).toBe(0);

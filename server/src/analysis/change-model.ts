@@ -129,6 +129,8 @@ export interface NotCompared extends NotCounted {
   readonly sizes: readonly WrittenSizeChange[];
   /** The change may alter what is requested there, so the gate cannot pass it. */
   readonly isBlocking: boolean;
+  /** A `render-failed` finding reports it already. */
+  readonly hasFinding?: boolean;
 }
 
 /** A request, a limit, a replica count or a quota that has changed in the text, and in no compared workload. */

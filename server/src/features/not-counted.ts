@@ -6,6 +6,8 @@ import { listed } from '../kubernetes/units';
 const LIST_THEM = 'kube-headroom check --rule not-rendered says which';
 const DESCRIBE_IT = 'describe it under kinds in .kube-headroom.yaml';
 const DESCRIBE_FILE = 'list each file under targets or ignore in .kube-headroom.yaml';
+export const UNCLAIMED_REMEDY =
+  'Describe how the file is deployed under targets in .kube-headroom.yaml, or list it under ignore.';
 
 /** Each completes "3 …", and names the cure: at the command line, and then in the editor. */
 const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: string, editor: string]> = {

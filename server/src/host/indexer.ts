@@ -130,7 +130,7 @@ export class Indexer {
   }
 
   /** The marks of the fetched copies that are in use, or are looked for. */
-  fetchedMarks(): string[] {
+  private fetchedMarks(): string[] {
     return [...this.named.needs.keys()].filter(
       (path) => isFetchedPath(this.cache, path) && nameOf(path) === FETCHED_MARK,
     );

@@ -14,7 +14,6 @@ import { locateInFile, searchedTextOf } from './file-sizes';
 
 /** The name says that the file has Helm values, so a plain `replicas` in it is a count of pods. */
 const VALUES_FILE = /(?:^|[/._-])(?:values|helmfile)(?:[._-][^/]*)?(?:\/[^/]+)?$|\.gotmpl$/;
-const REMEDY = 'Describe how the file is deployed under targets in .kube-headroom.yaml, or list it under ignore';
 
 /** The sizes in a file that nothing is known to deploy, and that nothing may read either. */
 export function locateUnclaimedSizes(context: AnalysisContext, path: string): Location[] {
@@ -44,7 +43,7 @@ export function describeUnclaimed({ workspace }: AnalysisContext, location: Loca
     environment: undefined,
     namespace: undefined,
     cause: 'unclaimed',
-    reason: `no known workload uses ${sizes}. ${REMEDY}`,
+    reason: `no known workload uses ${sizes}`,
   };
 }
 

@@ -1,5 +1,6 @@
 // An object that is on one side only may yet exist on the other, in something that could not be counted there.
 import { groupByEach } from '../../base/collections';
+import type { RenderId } from '../../kubernetes/objects/origin';
 import type { Deployment } from '../../render/deployment';
 import type { Renderable } from '../../render/renderer';
 import { targetName } from '../../targets/target-names';
@@ -12,7 +13,10 @@ import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 /** Whether `other` may have an object of `own` without knowing of it. */
 export function isHiddenFrom(other: AnalysisContext, own: AnalysisContext, object: TargetObject): boolean {
   const { source, target } = object.binding;
+  // A chart's default values may fail to render without that being listed as not counted.
+  const renderable = other.workspace.layout.renderables.get(source as RenderId);
   return (
+    (renderable?.mayFail === true && !other.workspace.renders.get(source)?.isActive) ||
     isCutOff(other, own, source, target.name) ||
     own.once(strangeGapsIn, other).some((gap) => mayHold(gap, other, object))
   );

@@ -18,7 +18,7 @@ import {
 } from '../change-model';
 import { isComplete } from '../rendering/not-counted';
 import type { ReportTarget, Sum } from '../report-model';
-import type { NotCounted } from '../results';
+import type { Location, NotCounted } from '../results';
 import type { Summed } from '../report/census';
 import { sumOf } from '../report/sums';
 import { survey } from '../report/survey';
@@ -79,9 +79,9 @@ export function* compare(
   const gaps = compareGaps(counterparts, { before: earlier.gapSubjects, after: later.gapSubjects }, changed);
   const broken = findBrokenTargets(counterparts, gaps.added);
   elsewhere.findings.push(...broken);
-  const brokenPlaces = new Set(broken.map(({ diagnostic }) => JSON.stringify([diagnostic.file, diagnostic.range])));
-  const isRepeat = ({ diagnostic: { rule, file, range } }: FindingChange): boolean =>
-    rule === notRendered && brokenPlaces.has(JSON.stringify([file, range]));
+  const brokenPlaces = new Set(broken.map(({ diagnostic }) => placeKeyOf(diagnostic)));
+  const isRepeat = ({ diagnostic }: FindingChange): boolean =>
+    diagnostic.rule === notRendered && brokenPlaces.has(placeKeyOf(diagnostic));
   const placeNear = (object: TargetObject): Place | undefined =>
     neighbourhoodsOf(object)
       .map((key) => neighbourhoods.get(key))
@@ -90,8 +90,10 @@ export function* compare(
     const [only, ...others] = new Set(objects.map(placeNear));
     (only && others.length === 0 ? only : elsewhere).findings.push(finding);
   }
-  for (const gap of gaps.notCompared)
-    (gap.target && gap.namespace ? placeAt(gap.target, gap.namespace) : elsewhere).notCompared.push(gap);
+  for (const gap of gaps.notCompared) {
+    const place = gap.target && gap.namespace ? placeAt(gap.target, gap.namespace) : elsewhere;
+    place.notCompared.push({ ...gap, hasFinding: brokenPlaces.has(placeKeyOf(gap.location)) });
+  }
 
   const inOrder = [...places].sort(([left], [right]) => compareText(left, right)).map(([, place]) => place);
   const environments = yield* flatMapTask(groupBy(inOrder, ({ target }) => target.title).values(), function* (own) {
@@ -109,6 +111,10 @@ export function* compare(
   for (const gap of gaps.untouched.filter(isAffected))
     elsewhere.notCompared.push({ ...gap, side: 'both', sizes: [], isBlocking: true });
   return { environments, ...elsewhere, notCounted: gaps.untouched.filter((gap) => !isAffected(gap)) };
+}
+
+function placeKeyOf({ file, range }: Location): string {
+  return JSON.stringify([file, range]);
 }
 
 function pricesNow({ after }: Counterparts, { root }: ReportTarget): ReportTarget['prices'] {

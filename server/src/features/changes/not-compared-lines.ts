@@ -3,7 +3,7 @@ import type { NotCompared, WrittenSizeChange } from '../../analysis/change-model
 import { groupBy, uniqueBy } from '../../base/collections';
 import { listedBriefly, plural } from '../../kubernetes/units';
 import { line, strong, words, type Line } from '../markup';
-import { titleOfNotCounted } from '../not-counted';
+import { titleOfNotCounted, UNCLAIMED_REMEDY } from '../not-counted';
 import { linkTo, type Presentation } from './presentation';
 
 const SIDES = { before: 'before the change', after: 'after the change', both: 'on either side' };
@@ -18,7 +18,9 @@ export function describeNotCompared(
 ): Line[] {
   // One chart may lack several dependencies in a dozen environments.
   const groups = groupBy(
-    gaps.toSorted((left, right) => Number(right.isBlocking) - Number(left.isBlocking)),
+    gaps
+      .filter(({ hasFinding }) => !hasFinding)
+      .toSorted((left, right) => Number(right.isBlocking) - Number(left.isBlocking)),
     ({ kind, name, namespace, side, cause, location }) =>
       [kind, name, namespace, side, cause, location.file].join('\0'),
   );
@@ -49,7 +51,8 @@ function describeGroup(
   const [{ name, namespace, side, reason, location, cause }] = alike;
   const label = strong('Not compared');
   const place = linkTo(location, presentation, side !== 'before' && alike[0].kind !== 'Submodule');
-  if (cause === 'unclaimed') return line`${label}: ${place} is not counted, because ${words(reason)}.`;
+  if (cause === 'unclaimed')
+    return line`${label}: ${place} is not counted, because ${words(reason)}. ${UNCLAIMED_REMEDY}`;
   const environments = [
     ...new Set(alike.flatMap(({ environment = name }) => (environment === name ? [] : (environment ?? [])))),
   ];

@@ -2,10 +2,10 @@
 import type { Analysis } from '../../analysis/analysis';
 import { uniqueBy } from '../../base/collections';
 import type { Range } from '../../syntax/lines';
+import { UNCLAIMED_REMEDY } from '../not-counted';
 import type { Hint } from './hint';
 
-const TOOLTIP =
-  'No known workload uses this size, so it is in no total and is not checked against quotas. Describe how this file is deployed under targets in .kube-headroom.yaml, or list the file under ignore.';
+const TOOLTIP = `No known workload uses this size, so it is in no total and is not checked against quotas. ${UNCLAIMED_REMEDY}`;
 
 /** One hint for each line, after its last size. */
 export function hintUnclaimedSizes(analysis: Analysis, path: string, { start, end }: Range): Hint[] {
