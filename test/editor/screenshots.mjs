@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { requireProgram } from '../support/programs.mjs';
 import { reportFrame, runCommand, startCodeServer } from './code-server.mjs';
 
 const SETTINGS = {
@@ -31,7 +32,10 @@ async function takePictures(theme, suffix) {
       width: page.viewportSize().width,
       height: page.viewportSize().height - TITLE_BAR,
     };
-    await page.screenshot({ path: `docs/images/${name}-${suffix}.png`, clip });
+    const path = `docs/images/${name}-${suffix}.png`;
+    await page.screenshot({ path, clip });
+    // The walkthrough's pictures are a third of the packaged extension.
+    execFileSync(requireProgram('optipng', "Debian's optipng"), ['-quiet', path]);
   };
   const openAt = async (file, place, height, width) => {
     await resize(height, width);
