@@ -22,8 +22,10 @@ function openInput(): Readable {
     return terminal.on('pause', () => terminal.unref()).on('resume', () => terminal.ref());
   }
   const stats = fstatSync(0);
+  // Like Node's own standard input, the socket reads only on demand. An open pipe must not keep the process alive.
+  const options = { fd: 0, readable: true, writable: false, manualStart: true };
   return stats.isFIFO() || stats.isSocket()
-    ? new Socket({ fd: 0, readable: true, writable: false })
+    ? new Socket(options)
     : createReadStream('', { fd: 0, autoClose: false });
 }
 

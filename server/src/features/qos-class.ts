@@ -1,6 +1,6 @@
 import { groupBy } from '../base/collections';
-import { isClassAssumed } from '../capacity/assumed-defaults';
 import type { Subject } from '../capacity/predictions';
+import { isClassAssumed } from '../rules/limit-range/assumed-defaults';
 
 /** The distinct QoS classes of some workloads. A class is marked if it rests on a guessed LimitRange for any of them. */
 export function listClassNames(subjects: readonly Subject[]): string[] {

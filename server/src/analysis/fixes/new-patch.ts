@@ -7,7 +7,7 @@ import { nodeAt } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { tracingOf } from '../rendering/tracing';
 import { manifestsOf, type Render } from '../workspace/workspace';
-import { fieldsSizedLike, suitsSharer } from './measured-sharers';
+import { createSharerTest, fieldsSizedLike } from './measured-sharers';
 import { copiesOf } from './other-users';
 import { hasUncountedUser } from './uncounted-users';
 
@@ -50,7 +50,8 @@ function inDeployer(
   const reached = manifestsOf(render.output)
     .flatMap((document) => fieldsSizedLike(edit, document).map((path) => ({ ...edit, document, path })))
     .filter((field) => isSameOrigin(topOf(field) ?? field, place));
-  const isWelcome = reached.every((field) => isSameOrigin(field, edit) || suitsSharer(context, edit, field));
+  const suitsSharers = createSharerTest(context, edit);
+  const isWelcome = reached.every((field) => isSameOrigin(field, edit) || suitsSharers(field));
   return isWelcome ? { value: { ...place, value: edit.value }, reached } : undefined;
 }
 

@@ -11,7 +11,7 @@ import { tracerOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
 import { isPlanPending } from '../rendering/whole-plan';
 import { activeRendersOf, areAllActive, manifestOf, manifestsOf } from '../workspace/workspace';
-import { suitsSharer } from './measured-sharers';
+import { createSharerTest } from './measured-sharers';
 import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
 import { findNewKey, renameInOutput, renameInSource } from './renamed-keys';
 import { twinsAt, type RenderedField } from './twins';
@@ -89,6 +89,10 @@ function* editsAt(
   // What the source has and the output lacks, something in between has removed.
   const [written, current] = [nodeAt(source.root, origin.path), nodeAt(own.document.root, own.path)];
   if (written && !isNull(written) && !current) return undefined;
+  if (edit.measured) {
+    const suitsSharers = createSharerTest(context, edit);
+    if (!twins.every((twin) => isSameOrigin(edit, twin) || suitsSharers(twin))) return undefined;
+  }
   // A patch that several objects share must not replace a value that one of them has from elsewhere.
   const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, current);
   if (twins.some(({ document, path }) => differs(nodeAt(document.root, path)))) return undefined;
@@ -106,13 +110,9 @@ function* editsAt(
   if ((hasUnseenUsers && !isForAll) || twins.some(({ render }) => render.isStale)) return undefined;
   if (edit.measured && hasUncountedUser(context, source, own.document)) return undefined;
   const isOverride = origin !== trace(own.document, own.path)?.origin;
-  for (const { render, document, path } of twins) {
+  for (const { render, document, path } of edit.measured ? [] : twins) {
     // One value may feed several fields of a render, but an override must not reach further than the value did.
-    const isReached = edit.measured
-      ? isSameOrigin(edit, { document, path }) || suitsSharer(context, edit, { document, path })
-      : render === own.render && (document === own.document || !isOverride);
-    if (isReached) continue;
-    if (edit.measured) return undefined;
+    if (render === own.render && (document === own.document || !isOverride)) continue;
     const isWanted = clears
       ? yield* isAskedFor(context, manifestsOf(render.output), { ...edit, document, path }, { clears, home })
       : activeRendersOf(workspace, home.document.file).includes(render);

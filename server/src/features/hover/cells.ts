@@ -1,6 +1,5 @@
 // The figures in a hover's table.
 import type { Analysis } from '../../analysis/analysis';
-import { listGuessedRanges } from '../../capacity/assumed-defaults';
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import { SIDES, times, type Amount, type Side } from '../../kubernetes/objects/amount';
@@ -10,6 +9,7 @@ import { isCapped, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, type Prediction } from '../../kubernetes/predict';
 import { displayExactly, listed, plural } from '../../kubernetes/units';
+import { listGuessedRanges } from '../../rules/limit-range/assumed-defaults';
 import { briefTotal } from '../figures';
 import { emphasis, link, type Line } from '../markup';
 

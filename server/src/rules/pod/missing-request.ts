@@ -1,9 +1,9 @@
-import { isAssumedDefault } from '../../capacity/assumed-defaults';
 import type { Subject } from '../../capacity/predictions';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
+import { isAssumedDefault } from '../limit-range/assumed-defaults';
 import { blockOf } from '../places';
 import type { Finding, Rule } from '../rule';
 import { addMissingRequests, judgedContainers, lacking } from './supply-values';

@@ -1,11 +1,11 @@
 // A LimitRange may be linked to a workload by a guess, such as a shared namespace. Its defaults are then assumptions.
-import { applyRangeDefaults } from '../kubernetes/admission/defaulting';
-import { qosClassOfResources } from '../kubernetes/admission/qos';
-import type { Amount, ResourceList } from '../kubernetes/objects/amount';
-import type { LimitRange } from '../kubernetes/objects/objects';
-import { isWithin } from '../kubernetes/objects/origin';
-import { isCertainLink, sourceOf } from '../targets/policy/effective-policy';
-import type { Subject } from './predictions';
+import { applyRangeDefaults } from '../../kubernetes/admission/defaulting';
+import { qosClassOfResources } from '../../kubernetes/admission/qos';
+import type { Amount, ResourceList } from '../../kubernetes/objects/amount';
+import type { LimitRange } from '../../kubernetes/objects/objects';
+import { isWithin } from '../../kubernetes/objects/origin';
+import { isCertainLink, sourceOf } from '../../targets/policy/effective-policy';
+import type { Subject } from '../../capacity/predictions';
 
 /** A LimitRange from the workload's own render is no guess, even if the deployment of that render is one. */
 export function listGuessedRanges({ targetObject, effectivePolicy, prediction }: Subject): LimitRange[] {
