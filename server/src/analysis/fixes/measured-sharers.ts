@@ -14,7 +14,7 @@ import { measuredOf } from '../measured-use';
 import { objectsOf } from '../workspace/workspace';
 
 /** The request and the limit of an edit's resource, in every container of a document. */
-export function fieldsSizedLike({ path }: Edit, { objects }: Manifest): FieldPath[] {
+export function fieldsSizedLike({ path }: Pick<Edit, 'path'>, { objects }: Manifest): FieldPath[] {
   const containers = objects.flatMap(containersOf).filter(({ isCopy }) => !isCopy);
   return containers.flatMap(({ resources }) =>
     SIDES.map((side) => [...resources.origin.path, side, ...path.slice(-1)]),

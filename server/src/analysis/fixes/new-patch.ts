@@ -1,5 +1,7 @@
 // Measured values for which an environment has no place of its own go into a new patch.
+import { groupBy } from '../../base/collections';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Manifest } from '../../manifest/manifest';
 import type { NewValue } from '../../render/renderer';
 import type { Edit } from '../../rules/fix';
@@ -9,6 +11,7 @@ import { tracingOf } from '../rendering/tracing';
 import { manifestsOf, type Render } from '../workspace/workspace';
 import { createSharerTest, fieldsSizedLike } from './measured-sharers';
 import { copiesOf } from './other-users';
+import { keyOfPlace } from './twins';
 import { hasUncountedUser } from './uncounted-users';
 
 /** The patch, and the edits of the output that it leads to. */
@@ -40,19 +43,30 @@ function inDeployer(
   render: Render,
   edit: Edit & NewValue,
 ): { value: NewValue; reached: Edit[] } | undefined {
-  const { direct } = tracingOf(context, render);
-  const topOf = ({ document, path }: Origin): Origin | undefined => {
-    const trace = direct(document as Manifest, path);
-    return trace?.exact ? (trace.overrides[0] ?? trace.origin) : undefined;
-  };
-  const place = topOf(edit);
-  if (!place) return undefined;
-  const reached = manifestsOf(render.output)
-    .flatMap((document) => fieldsSizedLike(edit, document).map((path) => ({ ...edit, document, path })))
-    .filter((field) => isSameOrigin(topOf(field) ?? field, place));
+  const place = findTopPlace(context, render, edit);
+  // Only a deployer that is itself rendered can be patched.
+  if (place?.document.render === undefined) return undefined;
+  const fields = context.once(indexByTopPlace, render).get(keyOfPlace(context, place)) ?? [];
   const suitsSharers = createSharerTest(context, edit);
-  const isWelcome = reached.every((field) => isSameOrigin(field, edit) || suitsSharers(field));
-  return isWelcome ? { value: { ...place, value: edit.value }, reached } : undefined;
+  if (!fields.every((field) => isSameOrigin(field, edit) || suitsSharers(field))) return undefined;
+  const reached = fields.some((field) => isSameOrigin(field, edit)) ? fields : [edit, ...fields];
+  return { value: { ...place, value: edit.value }, reached: reached.map((field) => ({ ...edit, ...field })) };
+}
+
+/** The most specific place in a release's own sources that could set a field. */
+function findTopPlace(context: AnalysisContext, render: Render, { document, path }: Origin): Origin | undefined {
+  const trace = tracingOf(context, render).direct(document as Manifest, path);
+  return trace?.exact ? (trace.overrides[0] ?? trace.origin) : undefined;
+}
+
+function indexByTopPlace(context: AnalysisContext, render: Render): Map<string | undefined, Origin[]> {
+  const fields = manifestsOf(render.output).flatMap((document) =>
+    COMPUTE.flatMap((resource) => fieldsSizedLike({ path: [resource] }, document)).map((path) => ({ document, path })),
+  );
+  return groupBy(fields, (field) => {
+    const place = findTopPlace(context, render, field);
+    return place && keyOfPlace(context, place);
+  });
 }
 
 function withPatch(

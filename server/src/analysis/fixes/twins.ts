@@ -52,7 +52,7 @@ function indexFields(context: AnalysisContext, render: Render, rendered: Manifes
   });
 }
 
-function keyOfPlace({ workspace }: AnalysisContext, { document, path }: Origin): string {
+export function keyOfPlace({ workspace }: AnalysisContext, { document, path }: Origin): string {
   return JSON.stringify([document.file, document.render, manifestOf(workspace, document)?.index, path]);
 }
 
