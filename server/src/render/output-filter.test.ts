@@ -28,6 +28,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: web
+  labels: { team: private }
   annotations:
     "note": >- # private
       private
@@ -80,6 +81,11 @@ test('an annotation is kept only if a patch selects by it', () => {
     ['kustomization.yaml', { text: 'patches: [{ target: { annotationSelector: tier=private } }]' }],
   ]);
   expect(filter(DEPLOYMENT, { inputs }).text.match(/.*private/g)).toEqual(['    tier: private']);
+});
+
+test('labels are kept only if a patch selects by them', () => {
+  const { text } = filter(DEPLOYMENT, { settings: '{"target":{"labelSelector":"team=private"}}' });
+  expect(text.match(/.*private.*/g)).toEqual(['  labels: { team: private }']);
 });
 
 test('a marker in a removed field is still seen to come out', () => {

@@ -36,7 +36,7 @@ const CREDENTIAL_PATTERNS = [
 
 export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutput> {
   const isReadByFlux = job.secrets === 'needed' || (output.includes('toolkit.fluxcd.io/') && mayHoldDeployer(output));
-  const keepsField = createFieldFilter(job);
+  const keepsField = createFieldFilter(job, isReadByFlux);
   const documents: FilteredOutput[] = [];
   for (const { start, end } of documentsIn(output)) {
     documents.push(filterDocument(output.slice(start, end), job, isReadByFlux, keepsField));
@@ -82,14 +82,15 @@ function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isRead
   );
 }
 
-/** A patch may select an object by any label, or by an annotation that a kustomization or a deployer names. */
-function createFieldFilter({ settings, inputs }: RenderJob): AllowList['keepsField'] {
+/** A patch may select an object by its labels or annotations, and Flux takes instructions from labels too. */
+function createFieldFilter({ settings, inputs }: RenderJob, isReadByFlux: boolean): AllowList['keepsField'] {
   const texts = [settings, ...[...inputs.values()].map(({ text = '' }) => text)];
   const selectors = texts.filter((text) => /annotationSelector/i.test(text));
+  const keepsLabels = isReadByFlux || texts.some((text) => /labelSelector/i.test(text));
   return (path: FieldPath): boolean => {
     const [parent, map, key] = path[0] === 'items' ? path.slice(2) : path;
     if (parent !== 'metadata') return false;
-    if (map !== 'annotations' || typeof key !== 'string') return map === 'labels';
+    if (map !== 'annotations' || typeof key !== 'string') return map === 'labels' && keepsLabels;
     return INSTRUCTION.test(key) || selectors.some((text) => text.includes(key));
   };
 }
