@@ -1,6 +1,6 @@
 // However the question is asked, the answer is the same. The repositories are generated, and the programs are the real ones.
 import { readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -86,7 +86,7 @@ test.each(TOOL_NAMES)(
     const samples = [...EXAMPLES, ...fc.sample(repositoryChoices, sample(7 + TOOL_NAMES.indexOf(tool), 2))];
     for (const choices of samples) {
       const label = JSON.stringify(choices);
-      const { files, sizedFiles, edit } = generateRepository(tool, choices);
+      const { files, sizedFiles, foldersToFix, edit } = generateRepository(tool, choices);
       const repository = openRepository(files);
       const { root, run, read, renderEnvironments } = repository;
       const whole = run(['check']);
@@ -132,7 +132,7 @@ test.each(TOOL_NAMES)(
       }
 
       for (const flags of FIX_FLAGS) {
-        run(['check', dirname(file), ...flags]);
+        run(['check', ...foldersToFix, ...flags]);
         if (JSON.stringify(read()) === JSON.stringify(files)) continue;
         seen.commandFixes++;
         expectOthersUnchanged();

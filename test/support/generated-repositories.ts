@@ -136,7 +136,7 @@ const TOOLS = {
 };
 export const TOOL_NAMES = Object.keys(TOOLS);
 
-/** The files, those among them that hold sizes, and an edit that changes the replicas in one of them. */
+/** The files, those among them that hold sizes, the folders to name for a fix, and an edit that changes the replicas in one of them. */
 export function generateRepository(tool, { sizes, environments }) {
   const { filesFor, sizesText, target } = TOOLS[tool];
   const folders = [...new Set(ENVIRONMENTS.map((name) => environments[name].sizedIn))];
@@ -157,6 +157,8 @@ export function generateRepository(tool, { sizes, environments }) {
   return {
     files,
     sizedFiles: [...folders.map(sizesPath), ...ENVIRONMENTS.map(quotaPath)],
+    // A fix for one overlay goes into that overlay, and not into a component.
+    foldersToFix: [edited, ...(tool === 'Kustomize' ? ['overlays/dev'] : [])],
     edit: { [sizesPath(edited)]: sizesText({ ...sizes[edited], replicas: 9 }) },
   };
 }
