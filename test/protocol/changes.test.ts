@@ -77,13 +77,13 @@ test("the page of changes starts at the branch's merge base, follows unsaved edi
   expect(await labels()).toEqual(['prod: Burstable · 4 pods: 4Gi']);
   await server.change(uri, web(40));
   await expect.poll(headline).toContain('38Gi more memory, about $120 a month, and no longer fits its quota');
-  const { blocks, notes } = await changes();
+  const { blocks, baseline } = await changes();
   expect(blocks.flatMap(({ list = [] }) => list.flat())).toContainEqual({
     text: 'k8s/web.yaml:4',
     style: 'code',
     to: { file: uri, range: expect.anything() },
   });
-  expect(notes.at(-1).join('')).toMatch(/^Compared with origin\/main \(\w{7}\)\.$/);
+  expect(baseline).toMatch(/^origin\/main \(\w{7}\)$/);
 });
 
 test('a push empties the page, and an open file that git ignores is no change', async () => {

@@ -68,14 +68,15 @@ test.each([
     },
   ],
   ['an unknown custom resource', { [MAIN]: object('example.test/v1', 'Database', 'main', `spec: { ${SLIP} }`) }],
-])('%s gets checks, a hover and a fix, but nothing about the whole', (_, marked) => {
+])('%s gets checks, a hover and a fix, but nothing about the whole', (title, marked) => {
   const { files } = check(marked);
   const name = Object.keys(files).find((one) => files[one].includes('512m'));
   const fixture = new Fixture(files);
   expect(fixture.findings()).toHaveLength(1);
   expect(fixture.hover('512m', name)).toContain('0.512 bytes');
   expect(fixture.apply('Change to 512Mi', name)[name]).toBe(files[name].replace('512m', '512Mi'));
-  expect(fixture.hints(name)).toEqual(files[name].includes('kind: Database') ? ['4: (not counted)'] : []);
+  const notCounted = { 'a values file': 2, 'an OpenShift Template': 5, 'an unknown custom resource': 4 }[title];
+  expect(fixture.hints(name)).toEqual(notCounted ? [`${notCounted}: (not counted)`] : []);
 });
 
 test('what may be replaced, or mean something else, is a warning at most', () => {

@@ -29,6 +29,12 @@ const FOREIGN_KEYS = [
   ['templates', 'tests'],
 ];
 
+/** In these formats only some sections set sizes. Elsewhere a block is a pattern to match, or sizes a build. */
+const PARTLY_FOREIGN = [
+  { apiVersion: /(?:^|\.)(?:kyverno\.io|gatekeeper\.sh)\//, sections: ['generate', 'mutate', 'assign'] },
+  { apiVersion: /^skaffold\//, sections: ['setValues', 'setValueTemplates', 'overrides'] },
+];
+
 /** Whether a file is never read as YAML or JSON, and is searched for sizes all the same. */
 export function isTemplateOrCode(path: string): boolean {
   return CODE_FILE.test(path) || TEMPLATE_FILE.test(path);
@@ -42,12 +48,13 @@ export function isForeignPath(path: string): boolean {
   return FOREIGN_PATHS.some((pattern) => pattern.test(path));
 }
 
-export function isForeignDocument(document: string): boolean {
-  const { values } = scanTopLevel(document, ['kind', ...FOREIGN_KEYS.flat()]);
-  return isCrd(values.get('kind')?.word) || FOREIGN_KEYS.some((keys) => keys.every((key) => values.has(key)));
-}
-
-/** A Compose file may have any name, and has its sizes in this place. */
-export function isComposeSetting([top, , section]: readonly string[]): boolean {
-  return top === 'services' && section === 'deploy';
+/** A test for the settings of a document that may be sizes, by their keys. Undefined if the whole document is foreign. */
+export function findSizeFilter(document: string): ((keys: readonly string[]) => boolean) | undefined {
+  const { values } = scanTopLevel(document, ['apiVersion', 'kind', ...FOREIGN_KEYS.flat()]);
+  if (isCrd(values.get('kind')?.word) || FOREIGN_KEYS.some((keys) => keys.every((key) => values.has(key))))
+    return undefined;
+  const { sections } = PARTLY_FOREIGN.find(({ apiVersion }) => apiVersion.test(values.get('apiVersion')?.word ?? '')) ?? {};
+  if (sections) return (keys) => keys.some((key) => sections.includes(key));
+  // A Compose file may have any name, and has its sizes in this place.
+  return ([top, , section]) => top !== 'status' && !(top === 'services' && section === 'deploy');
 }

@@ -50,6 +50,7 @@ test.each([
     "d.spec.withReplicas(3) + k.util.resourcesRequests('100m', '1Gi')",
     ['d.spec.withReplicas=3?', "k.util.resourcesRequests='100m', '1Gi'"],
   ],
+  ['Skaffold', 'a.yaml', 'apiVersion: skaffold/v4\nsetValues: { replicaCount: 2 }\n', ['setValues.replicaCount=2']],
   ['a removed limit', 'a.yaml', 'resources: { limits: null }\n', ['resources.limits=null?']],
 ])('finds a size in %s', (_, name, text, sizes) => {
   expect(sizesIn(name, text)).toEqual(sizes);
@@ -60,6 +61,7 @@ test.each([
   ['OpenAPI', 'openapi: 3.0.0\nexample: { limits: { cpu: 1 } }\n'],
   ['a workflow', 'on: push\njobs: { a: { with: { limits: { cpu: 1 } } } }\n'],
   ['a CRD', 'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\ndefault: { limits: { cpu: 1 } }\n'],
+  ['a policy', 'apiVersion: kyverno.io/v1\nkind: Policy\npattern: { limits: { cpu: 1 } }\n'],
   ['a translation', 'limits: { cpu: Processor limit }\nreplicas: Copies\n'],
   ['a target of an autoscaler', 'targetCPUUtilizationPercentage: 80\n'],
 ])('finds none in %s', (_, text) => {

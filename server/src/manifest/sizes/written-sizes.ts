@@ -2,7 +2,7 @@
 import { quantityOf } from '../../kubernetes/quantity';
 import { documentsIn } from '../../syntax/scan/split';
 import type { Span } from '../../syntax/tree';
-import { dialectOf, isComposeSetting, isForeignDocument } from './formats';
+import { dialectOf, findSizeFilter } from './formats';
 import { listSettings, type Setting } from './settings';
 
 export interface WrittenSize extends Setting {
@@ -63,9 +63,10 @@ export function findSizes(path: string, text: string, isWanted: (span: Span) => 
   const documents = dialect === 'code' ? [{ start: 0, end: text.length }] : [...documentsIn(text)];
   return documents.filter(isWanted).flatMap(({ start, end }) => {
     const document = text.slice(start, end);
-    if (!mayMatter(document) || isForeignDocument(document)) return [];
+    const maySetSize = mayMatter(document) ? findSizeFilter(document) : undefined;
+    if (!maySetSize) return [];
     const sizes = listSettings(document, dialect, mayMatter).flatMap((setting) => {
-      const { isKubernetesShaped } = findShape(setting) ?? {};
+      const { isKubernetesShaped } = (maySetSize(setting.keys) ? findShape(setting) : undefined) ?? {};
       return isKubernetesShaped === undefined
         ? []
         : { ...setting, start: start + setting.start, end: start + setting.end, isKubernetesShaped };
@@ -81,7 +82,7 @@ export function normalizeValue({ value }: WrittenSize): string {
 
 function findShape({ keys, value }: Setting): Shape | undefined {
   const words = keys.slice(-3).join(' ');
-  if (!SIZE_WORD.test(words) || keys[0] === 'status' || isComposeSetting(keys)) return undefined;
+  if (!SIZE_WORD.test(words)) return undefined;
   const name = words
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .replace(/\W+/g, ' ')
