@@ -109,16 +109,16 @@ test.each([
   [
     'the values of a chart that a generator inflates',
     {
-      ...CHART,
+      ...below('prod', CHART),
       'prod/kustomization.yaml': 'generators: [web.yaml]\n',
       'prod/web.yaml': object(
         'builtin',
         'HelmChartInflationGenerator',
         'web',
-        'name: chart\nchartHome: ..\nreleaseName: web',
+        'name: chart\nchartHome: .\nreleaseName: web',
       ),
     },
-    'chart/values.yaml',
+    'prod/chart/values.yaml',
     (n) => `replicas: ${n}\n`,
   ],
   ['the defaults', CHART, 'chart/values.yaml', (n) => `replicas: ${n}\n`],
