@@ -38,7 +38,8 @@ test("the extension shows a login's prompt during the import, with no link in it
 /** A server that gives these answers, each in turn, and records the requests. */
 function createServer(answers) {
   const request = vi.fn(async (method) => answers[method.replace('kubeHeadroom/', '')].shift());
-  const listRequests = (name) => request.mock.calls.flatMap(([method, params]) => (method.endsWith(name) ? params : []));
+  const listRequests = (name) =>
+    request.mock.calls.flatMap(([method, params]) => (method.endsWith(name) ? params : []));
   return { request, listRequests, onNotification: () => ({ dispose: vi.fn() }) };
 }
 

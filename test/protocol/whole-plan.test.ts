@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { EVERYWHERE } from '../support/fixture';
 import { RICH_CLIENT } from '../support/lsp-client.mjs';
 import { deployment, documents, pod, quota, RECREATE } from '../support/manifests';
 import { folderWith, pathWith, serverIn, writeAll } from '../support/on-disk';
@@ -46,6 +47,17 @@ test('the lightbulb waits for a plan that ends soon', async () => {
   const answer = listActions();
   release();
   expect(await answer).toContainEqual(expect.stringMatching(/replicas/));
+});
+
+test('a size is called not counted only after every render', async () => {
+  const { server, uri, release } = await openBesideSlowChart(documents(TYPO, 'limits: { cpu: 1 }\n'));
+  const labels = async () =>
+    (await server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE })).map(
+      ({ label }) => label,
+    );
+  expect(await labels()).not.toContain('(not counted)');
+  release();
+  await expect.poll(labels).toContain('(not counted)');
 });
 
 test('a typo can be fixed meanwhile', async () => {

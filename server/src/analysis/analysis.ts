@@ -47,6 +47,7 @@ import { isComplete } from './rendering/not-counted';
 import { gapOfKind } from './rendering/unknown-kinds';
 import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
+import { isPlanPending } from './rendering/whole-plan';
 import type { QuotaChoice, QuotaNeeds, ReportModel, ReportOptions, Sum } from './report-model';
 import { buildReport } from './report/build';
 import { measuredSubjects } from './report/measured';
@@ -320,9 +321,11 @@ export class Analysis {
     return [...notCountedFor(this.context, paths).keys()];
   }
 
-  /** The sizes in a file that nothing is known to deploy. */
+  /** The sizes in a file that nothing deploys. There are none until the file is indexed and the whole plan is known. */
   locateUnclaimedSizes(path: string): Location[] {
-    return locateUnclaimedSizes(this.context, path);
+    const { disk, digests } = this.workspace.inputs;
+    const isKnown = (disk.get(path) ?? digests.get(path)) !== undefined && !isPlanPending(this.context);
+    return isKnown ? locateUnclaimedSizes(this.context, path) : [];
   }
 
   /** Whether the totals of an object's namespace, in a target, hold all that is deployed there. */

@@ -24,9 +24,7 @@ function openInput(): Readable {
   const stats = fstatSync(0);
   // Like Node's own standard input, the socket reads only on demand. An open pipe must not keep the process alive.
   const options = { fd: 0, readable: true, writable: false, manualStart: true };
-  return stats.isFIFO() || stats.isSocket()
-    ? new Socket(options)
-    : createReadStream('', { fd: 0, autoClose: false });
+  return stats.isFIFO() || stats.isSocket() ? new Socket(options) : createReadStream('', { fd: 0, autoClose: false });
 }
 
 function openOutput(fd: number): Writable {

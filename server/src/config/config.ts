@@ -89,7 +89,14 @@ interface Written extends Preferences {
 }
 
 export const NO_CONFIG: Config = {
-  grouping: { environments: new Map(), paths: [], targets: [], injectors: injectorsWith([]), nodePools: [], sources: [] },
+  grouping: {
+    environments: new Map(),
+    paths: [],
+    targets: [],
+    injectors: injectorsWith([]),
+    nodePools: [],
+    sources: [],
+  },
   writtenGrouping: undefined,
   customKinds: [],
   ignores: () => false,

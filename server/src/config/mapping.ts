@@ -48,13 +48,11 @@ export function withMapping(file: string, text: string, { match, context, namesp
     : withItemAt(text, 'paths', to, new Map([['match', match], ...fields]));
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
-  const wanted = entries
-    .toSpliced(from, 1)
-    .toSpliced(to, 0, {
-      match: same?.match ?? match,
-      context: context ?? same?.context,
-      namespace: namespace ?? same?.namespace,
-    });
+  const wanted = entries.toSpliced(from, 1).toSpliced(to, 0, {
+    match: same?.match ?? match,
+    context: context ?? same?.context,
+    namespace: namespace ?? same?.namespace,
+  });
   const after = readConfig(file, changed);
   if (after.mistakes.length > 0 || !isDeepEqual(after.grouping.paths.map(mappingOf), wanted))
     return { obstacle: `The entry could not be written. Add ${match} under paths by hand.` };

@@ -20,7 +20,12 @@ export type Resolution =
   | { readonly obstacle: string };
 
 /** Words for the stages of a release. Two names with different stages are not the same cluster. */
-const STAGES = [/^(?:prod|production|prd|live)$/, /^(?:staging|stage|stg|preprod|nonprod)$/, /^(?:dev|development)$/, /^(?:test|qa|uat)$/];
+const STAGES = [
+  /^(?:prod|production|prd|live)$/,
+  /^(?:staging|stage|stg|preprod|nonprod)$/,
+  /^(?:dev|development)$/,
+  /^(?:test|qa|uat)$/,
+];
 
 /** The environments that have files in a folder. The folders above it are left out. */
 export function filterByFolder(all: readonly Environment[], root: string, folder: string): Environment[] {
@@ -64,7 +69,10 @@ function isMappedTo({ contexts, isFullyMapped }: Environment, context: string): 
 
 function haveDifferentStages(left: string, right: string): boolean {
   const findStage = (name: string): RegExp | undefined => {
-    const words = name.toLowerCase().replace(/\b(pre|non)-/g, '$1').split(/[^a-z]+/);
+    const words = name
+      .toLowerCase()
+      .replace(/\b(pre|non)-/g, '$1')
+      .split(/[^a-z]+/);
     return STAGES.find((stage) => words.some((word) => stage.test(word)));
   };
   const [ofLeft, ofRight] = [findStage(left), findStage(right)];

@@ -119,9 +119,19 @@ export function serveClusterRequests(state: State, index: BackgroundIndex, rende
       mapContext(analysis, text, { root, answer, context, namespace }),
     );
     if ('obstacle' in result)
-      return { uri: uris.uriOf(file), summary: `${CONFIG_FILE} was left as it is.`, isWritten: false, warning: result.obstacle };
+      return {
+        uri: uris.uriOf(file),
+        summary: `${CONFIG_FILE} was left as it is.`,
+        isWritten: false,
+        warning: result.obstacle,
+      };
     const uri = await written(file);
-    return { uri, summary: result.summary, isWritten: true, warning: (await renderEverything()).describeNameMismatch(root, context) };
+    return {
+      uri,
+      summary: result.summary,
+      isWritten: true,
+      warning: (await renderEverything()).describeNameMismatch(root, context),
+    };
   });
 }
 

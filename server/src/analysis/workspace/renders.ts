@@ -60,7 +60,9 @@ export function* rendersWith(
       isActive: source !== undefined,
       isStale:
         job.settings !== settingsTextOf(renderable) ||
-        ![...job.inputs].every(([path, { text }]) => text === undefined || isIgnored?.(path) === true || stillSays(path, text)),
+        ![...job.inputs].every(
+          ([path, { text }]) => text === undefined || isIgnored?.(path) === true || stillSays(path, text),
+        ),
       output: source && bindSource(source, bindings, known?.output),
       marked: isMarkedAlike ? known.marked : markers && markedOutput && { markers, output: markedOutput },
     };

@@ -53,7 +53,8 @@ export function findSizeFilter(document: string): ((keys: readonly string[]) => 
   const { values } = scanTopLevel(document, ['apiVersion', 'kind', ...FOREIGN_KEYS.flat()]);
   if (isCrd(values.get('kind')?.word) || FOREIGN_KEYS.some((keys) => keys.every((key) => values.has(key))))
     return undefined;
-  const { sections } = PARTLY_FOREIGN.find(({ apiVersion }) => apiVersion.test(values.get('apiVersion')?.word ?? '')) ?? {};
+  const { sections } =
+    PARTLY_FOREIGN.find(({ apiVersion }) => apiVersion.test(values.get('apiVersion')?.word ?? '')) ?? {};
   if (sections) return (keys) => keys.some((key) => sections.includes(key));
   // A Compose file may have any name, and has its sizes in this place.
   return ([top, , section]) => top !== 'status' && !(top === 'services' && section === 'deploy');
