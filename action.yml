@@ -1,5 +1,5 @@
 name: Kube Headroom
-description: Says what a change does to Kubernetes capacity, quota and cost, and fails only on findings that are new or worse.
+description: Says what a change does to Kubernetes capacity, quota and cost, and fails on findings that are new or worse, or on a changed size that it could not check.
 
 inputs:
   base:

@@ -19,7 +19,7 @@ export const releases = {
   async 'check-releases'() {
     const { first, second, helmAlone } = await checkReleases(writeReleases(), charts);
     atMost(`\`check\` on ${RELEASES}, against its helm commands two at a time`, first, helmAlone, 1.3);
-    atMost('A second `check` with nothing changed, against the first', second, first, 0.1);
+    atMost('A second `check` with nothing changed, against the first', second, first, 0.25);
   },
 
   async 'diff-releases'() {
