@@ -69,7 +69,7 @@ function measuredIn(files) {
   const textOf = (name) => readFileSync(join(root, name), 'utf8');
   const resourcesFrom = (program, ...args) =>
     parseAllDocuments(execFileSync(program, args, { cwd: root, encoding: 'utf8' })).flatMap(
-      (one) => one.toJS().spec.template?.spec.containers[0].resources ?? [],
+      (one) => one.toJS().spec?.template?.spec.containers[0].resources ?? [],
     );
   return {
     root,
@@ -215,6 +215,64 @@ test.each([
   expect(textOf('prod/kustomization.yaml').match(/containers:/g), textOf('prod/kustomization.yaml')).toHaveLength(1);
   expect([kustomize('prod'), kustomize('dev')]).toEqual([[RIGHT], [LARGE]]);
   expect(checked(root).findings).toEqual([]);
+});
+
+test('a new patch finds a workload that a replacement in its base has moved to another namespace', () => {
+  const { fix, kustomize } = measuredIn({
+    ...OVERLAYS,
+    'base/web.yaml': OVERLAYS['base/web.yaml'].replace('  name: web\n', '$&  namespace: placeholder\n'),
+    'base/settings.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: shop }\n',
+    'base/kustomization.yaml': `resources: [web.yaml, settings.yaml]
+replacements:
+  - source: { kind: ConfigMap, fieldPath: metadata.name }
+    targets: [{ select: { kind: Deployment }, fieldPaths: [metadata.namespace] }]
+`,
+    'prod/kustomization.yaml': 'resources:\n  - ../base\n',
+  });
+  fix();
+  expect([kustomize('prod'), kustomize('dev')]).toEqual([[RIGHT], [LARGE]]);
+});
+
+test.each([
+  [
+    'a JSON patch',
+    'patches:\n  - target: { name: web }\n    patch: "- { op: replace, path: /metadata/name, value: copy }"\n',
+  ],
+  [
+    'allowNameChange',
+    `patches:
+  - target: { name: web }
+    options: { allowNameChange: true }
+    patch: "{ apiVersion: apps/v1, kind: Deployment, metadata: { name: copy } }"
+`,
+  ],
+])('no patch is written for a name that a copy of the workload had before %s', (_, renaming) => {
+  const { fix, kustomize } = measuredIn({
+    ...OVERLAYS,
+    'other/kustomization.yaml': `resources: [../base]\n${renaming}`,
+    'prod/kustomization.yaml': 'namespace: shop\nresources:\n  - ../other\n  - ../base\n',
+  });
+  fix();
+  expect(kustomize('prod')).toEqual([LARGE, LARGE]);
+});
+
+test('no patch is written for a name that a prefix gives to another workload', () => {
+  const { fix, kustomize } = measuredIn({
+    ...OVERLAYS,
+    'base/web.yaml': ['eu-web', 'web'].map((name) => workload(name, JSON.stringify(LARGE))).join('---\n'),
+    'base/kustomization.yaml': 'namePrefix: eu-\nresources: [web.yaml]\n',
+    '.kube-headroom/usage/prod.yaml': `kube-headroom-usage: 1
+context: prod
+---
+namespace: shop
+source: prometheus
+date: "${new Date().toISOString()}"
+containers:
+  Deployment/eu-eu-web/app: { hours: 168, cpu: { p95: 200m } }
+`,
+  });
+  fix();
+  expect(kustomize('prod')[0]).toEqual(LARGE);
 });
 
 test('a new patch keeps the order of the containers', () => {

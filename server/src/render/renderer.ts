@@ -97,6 +97,9 @@ export interface NewItem extends Origin {
   readonly item: DraftMap;
 }
 
+/** Gives the patch that sets some fields of one rendered object. Undefined if no patch can be written. */
+export type Patcher = (values: readonly NewValue[]) => NewItem | undefined;
+
 export interface Renderer<Settings = unknown> {
   readonly name: string;
   /** What it renders, to start a sentence: "Charts". */
@@ -124,12 +127,7 @@ export interface Renderer<Settings = unknown> {
   /** Where its objects will go, if that is not simply the namespace that it is deployed to. Undefined for several. */
   namespaceOf?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
   /** What gives some rendered fields other values in this render alone, where none of its own files has a place for them. */
-  patchFor?(
-    renderable: Renderable<Settings>,
-    run: RunView,
-    trace: Tracer,
-    values: readonly NewValue[],
-  ): NewItem | undefined;
+  patcherOf?(renderable: Renderable<Settings>, run: RunView, trace: Tracer): Patcher;
   /** Whether a source names a field of another by its path, and so needs it to stay there. */
   refersTo?(sourceText: string, path: FieldPath): boolean;
   /** Whether a source makes a quantity from the bare number at this path of the values. */

@@ -3,7 +3,7 @@ import { groupBy } from '../../base/collections';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Manifest } from '../../manifest/manifest';
-import type { NewValue } from '../../render/renderer';
+import type { NewValue, Patcher } from '../../render/renderer';
 import type { Edit } from '../../rules/fix';
 import { nodeAt } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
@@ -19,7 +19,7 @@ export function inNewPatch(context: AnalysisContext, edits: readonly Edit[]): Ed
   const values = edits.filter((edit) => edit.kind === 'set');
   const render = values[0] && renderOf(context, values[0]);
   if (!render || values.length < edits.length) return undefined;
-  if (render.renderable.renderer.patchFor) return withPatch(context, values, edits);
+  if (render.renderable.renderer.patcherOf) return withPatch(context, values, edits);
   // A chart takes no patch, but the HelmRelease that gives it its values may.
   const moved = values.flatMap((edit) => inDeployer(context, render, edit) ?? []);
   const inOutput = moved.flatMap(({ reached }) => reached);
@@ -69,6 +69,11 @@ function indexByTopPlace(context: AnalysisContext, render: Render): Map<string |
   });
 }
 
+function createPatcher(context: AnalysisContext, render: Render): Patcher | undefined {
+  const { run, whole } = tracingOf(context, render);
+  return render.renderable.renderer.patcherOf?.(render.renderable, run, whole);
+}
+
 function withPatch(
   context: AnalysisContext,
   values: readonly NewValue[],
@@ -77,8 +82,8 @@ function withPatch(
   const render = values[0] && renderOf(context, values[0]);
   if (!render || !values[0]) return undefined;
   const { renderable } = render;
-  const { run, whole } = tracingOf(context, render);
-  const patch = renderable.renderer.patchFor?.(renderable, run, whole, values);
+  const { whole } = tracingOf(context, render);
+  const patch = context.once(createPatcher, render)?.(values);
   if (!patch || !renderable.ownFiles.includes(patch.document.file)) return undefined;
   // A deployer's patches, and a kustomization's JSON patches of the older kind, come after the new one.
   const hasLaterPatches = nodeAt((patch.document as Manifest).root, ['patchesJson6902']) !== undefined;

@@ -45,7 +45,7 @@ export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Pu
     // So is what its policy alone asks for. A base may have users that are out of view, and its values stay for them.
     const isForOne = dependsOnPolicy(edit, purpose) && twins.every((twin) => twin.render === render);
     if (edits && (isOwn(origin) || !isForOne)) return edits;
-    if (isAddition || (edit.measured && !renderer.patchFor)) lastResort ??= edits;
+    if (isAddition || (edit.measured && !renderer.patcherOf)) lastResort ??= edits;
   }
   return lastResort;
 }

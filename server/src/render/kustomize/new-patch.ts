@@ -1,5 +1,4 @@
-import { startsWith } from '../../base/collections';
-import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import { groupByEach, startsWith } from '../../base/collections';
 import { workloadKindOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import type { Draft } from '../../syntax/edit/draft';
@@ -7,14 +6,61 @@ import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import { Data, withValueAt } from '../data';
-import type { NewItem, NewValue, Renderable, RunView } from '../renderer';
+import type { NewItem, NewValue, Patcher, Renderable, RunView } from '../renderer';
 import { objectAt, type Tracer } from '../trace';
+import type { Build } from './build';
+import { operationsOf, patchEntriesIn, type PatchEntry } from './operations';
+import { literalNameOf } from './patch-targets';
+import { sourcesOfBuild } from './sources';
+import { unaffixer } from './trace';
+
+/** What a new patch must know of the whole build in order to find its object, and no other. */
+interface Identities {
+  /** Whether no other object of the same kind has, or once had, the name that this one has in its own file. */
+  readonly isUnique: (kind: string, writtenName: string) => boolean;
+  /** A replacement or a transformer in a base may have moved an object, and Kustomize forgets its earlier namespace. */
+  readonly mayForgetNamespace: boolean;
+}
+
+export function createPatcher(build: Renderable<Build>, run: RunView, trace: Tracer): Patcher {
+  const identities = findIdentities(build, run);
+  return (values) => newPatch(build, run, trace, identities, values);
+}
+
+/** Kustomize matches a patch against every name that an object has had, and fails if several objects match. */
+function findIdentities(build: Renderable<Build>, run: RunView): Identities {
+  const { manifests, holders, added } = sourcesOfBuild(build, run);
+  const root = run.fileAt(build.file)?.manifests[0]?.manifest;
+  const listEarlierNames = unaffixer(holders, added ?? (root && { document: root, path: [] }));
+  const byName = groupByEach(
+    run.output?.manifests.flatMap(({ manifest }) => manifest.objects.slice(0, 1)) ?? [],
+    ({ kind, name = '' }) => listEarlierNames(name).map((earlier) => `${kind}/${earlier}`),
+  );
+  const renamed = holders
+    .flatMap((holder) => patchEntriesIn(holder, manifests))
+    .filter(mayRename)
+    .map(({ target }) => ({ kind: target.get('kind').string(), name: literalNameOf(target) }));
+  return {
+    isUnique: (kind, name) =>
+      byName.get(`${kind}/${name}`)?.length === 1 &&
+      !renamed.some((target) => (target.kind ?? kind) === kind && (target.name ?? name) === name),
+    mayForgetNamespace: build.settings.closure.slice(1).some(({ copiesFields }) => copiesFields),
+  };
+}
+
+function mayRename(entry: PatchEntry): boolean {
+  const pointers = operationsOf(entry).map(({ pointer }) => `/${pointer.join('/')}`);
+  // A patch in a quoted string is not parsed into operations.
+  const texts = [...pointers, ...entry.bodies.map((body) => body.string() ?? '')];
+  return entry.allowsNameChange || texts.some((text) => /(?<![\w/])\/metadata\/name\b/.test(text));
+}
 
 /** A strategic merge patch in the root kustomization, for fields of one container, or for a HelmRelease's values. */
-export function newPatch(
+function newPatch(
   { file }: Renderable,
   run: RunView,
   trace: Tracer,
+  { isUnique, mayForgetNamespace }: Identities,
   values: readonly NewValue[],
 ): NewItem | undefined {
   const [document, [first]] = [run.fileAt(file)?.manifests[0]?.manifest, values];
@@ -34,20 +80,14 @@ export function newPatch(
   if (isFlow(document.root) || isFlow(nodeAt(document.root, ['patches']))) return undefined;
 
   // A patch finds an object by the name that it has in its own file, whatever prefixes it is given.
-  const findWritten = (output: Manifest): KubernetesObject | undefined => {
-    const origin = output.objects[0]?.kind === object.kind ? trace(output, ['kind'])?.origin : undefined;
-    return origin && objectAt(origin.document as Manifest, origin.path);
-  };
-  const { name, namespace } = findWritten(rendered) ?? {};
-  if (name === undefined) return undefined;
-  const namesakes = run.output?.manifests.filter(
-    ({ manifest }) => manifest.objects[0]?.name?.includes(name) && findWritten(manifest)?.name === name,
-  );
-  if (namesakes?.length !== 1) return undefined;
+  const origin = trace(rendered, ['kind'])?.origin;
+  const { name, namespace } = (origin && objectAt(origin.document as Manifest, origin.path)) ?? {};
+  if (name === undefined || !isUnique(object.kind, name)) return undefined;
 
   const written = new Data(plainDataIn(rendered.text));
   // Kustomize is many times slower on patches that have a target. A patch without one must have the namespace.
-  const needsTarget = namespace?.unknown === true;
+  const needsTarget =
+    namespace?.unknown === true || (mayForgetNamespace && namespace?.value !== object.namespace?.value);
   const metadata = { name, ...(namespace && !needsTarget && { namespace: namespace.value }) };
   const head = { apiVersion: written.get('apiVersion').value, kind: object.kind, metadata };
   // Kustomize moves the containers that a patch names to the front, so it must name those before this one too.

@@ -17,6 +17,7 @@ export interface PatchEntry {
   /** The documents of its file, or its inline text. */
   readonly bodies: readonly Field[];
   readonly target: Field;
+  readonly allowsNameChange: boolean;
 }
 
 /** The maps that may hold `patches` and `replicas`: each kustomization, and what a deployer adds to the first. */
@@ -35,7 +36,8 @@ export function patchEntriesIn(holder: Field, all: readonly Manifest[]): PatchEn
       const file = path && resolveFrom(folderOf(holder.origin.document.file), path);
       const inline = entry.get('kind').present ? entry : entry.get('patch');
       const bodies = file ? all.filter((one) => one.file === file).map(rootFieldOf) : [inline];
-      return { bodies, target: entry.get('target') };
+      const allowsNameChange = entry.at(['options', 'allowNameChange']).boolean() === true;
+      return { bodies, target: entry.get('target'), allowsNameChange };
     });
 }
 

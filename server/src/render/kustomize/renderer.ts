@@ -2,7 +2,7 @@ import { Data } from '../data';
 import type { Renderer } from '../renderer';
 import type { Build } from './build';
 import { KUSTOMIZATION_NAMES, readKustomization } from './kustomization';
-import { newPatch } from './new-patch';
+import { createPatcher } from './new-patch';
 import { hasPointerThrough } from './operations';
 import { kustomizeRecipe } from './recipe';
 import { kustomizeTracer } from './trace';
@@ -22,7 +22,7 @@ export const kustomize: Renderer<Build> = {
   },
   mayAffectAnyObject: ({ settings: { closure } }, path) =>
     closure.some(({ copiesFields, targetedPatches }) => copiesFields || targetedPatches.includes(path)),
-  patchFor: newPatch,
+  patcherOf: createPatcher,
   refersTo: hasPointerThrough,
   recipeFor: kustomizeRecipe,
   tracerOf: kustomizeTracer,
