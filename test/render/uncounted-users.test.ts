@@ -72,6 +72,12 @@ const otherUsersOf = (file) => ({
   'a templated name': {
     'apps/set.yaml': applicationSet(here('chart', withValues(`${file.slice(0, 3)}{{metadata.labels.tier}}.yaml`))),
   },
+  "a plugin's variable": {
+    'apps/prod.yaml': application(
+      'prod',
+      here('chart', `plugin: { env: [{ name: ARGS, value: "--values=${file}" }] }`),
+    ),
+  },
   'a plugin': { 'apps/prod.yaml': application('prod', here('chart', `plugin: { name: own }, ${withValues(file)}`)) },
   'an Application that does not parse': {
     'apps/prod.yaml': `${application('prod', here('chart', withValues(file)))}  broken: [\n`,

@@ -52,6 +52,8 @@ export function listArgoPaths(object: Data, findRepository: RepositoryLookup): P
         .get('helm', 'fileParameters')
         .items()
         .flatMap((item) => item.get('path').string() ?? []),
+      // A plugin that runs Helm gets its values files in a variable or a parameter, such as `-f common.yaml`.
+      ...listTexts(source.get('plugin')).flatMap((text) => listFileNames(text.replace(PLACEHOLDER, '*'))),
     ].flatMap((entry) => {
       const [, ref, rest = ''] = /^\$([^/{]+)\/(.*)$/.exec(entry) ?? [];
       const lender = ref === undefined ? undefined : sources.find((one) => one.get('ref').string() === ref);
@@ -86,13 +88,17 @@ export function listFluxPaths(object: Data, root: string): PathPattern[] {
 export function listPathsInText(text: string, root: string | undefined): PathPattern[] {
   const plain = text.replace(/\{\{[^{}]*\}\}/g, '*').replace(/(?:^|\s)#.*/g, '');
   const folders = [...plain.matchAll(/\bpath["']?:\s*["']?([^\s"',}]+)/g)].map(([, folder]) => folder);
-  const files = plain.split(/[\s"',[\]{}]+/).filter((word) => /\.(?:ya?ml|json)$/.test(word));
+  const files = listFileNames(plain);
   const hasUnknownFiles = /\bvalues?Files["']?:[\s"'[-]*\*(?:[\s"'\]]|$)/.test(plain);
   return [
     ...folders.flatMap((folder) => createPattern('tree', root, folder)),
     ...files.flatMap((file) => createPattern('file', root, `*${file.replace(/^(?:(?:\$\w+|\.\.?)?\/)+/, '')}`)),
     ...(hasUnknownFiles ? createPattern('file', root, '*') : []),
   ];
+}
+
+function listFileNames(text: string): string[] {
+  return text.split(/[\s"',;=[\]{}]+/).filter((word) => /\.(?:ya?ml|json)$/.test(word));
 }
 
 function createPattern(kind: PathPattern['kind'], root: string | undefined, path: string | undefined): PathPattern[] {
@@ -131,4 +137,10 @@ function isSourcePath(path: Data['path']): boolean {
 function listMaps(data: Data): Data[] {
   const members = data.entries().flatMap(([key, member]) => (key === 'helm' ? [] : member));
   return [...(members.length > 0 ? [data] : []), ...[...members, ...data.items()].flatMap(listMaps)];
+}
+
+/** Every string at any depth. */
+function listTexts(data: Data): string[] {
+  const members = [...data.entries().map(([, member]) => member), ...data.items()];
+  return members.length > 0 ? members.flatMap(listTexts) : [data.string() ?? ''];
 }
