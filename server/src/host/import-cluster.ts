@@ -43,7 +43,7 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
       );
     }
     const snapshot = merged(saved, reading, reading.deletedNamespaces);
-    return { text: snapshotText(snapshot), result: snapshot };
+    return { text: snapshotText(snapshot, text), result: snapshot };
   });
   return {
     file,

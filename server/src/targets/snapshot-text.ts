@@ -1,6 +1,7 @@
 // A whole snapshot, to and from its file.
 import { compareText } from '../base/collections';
 import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
+import { carryComments } from '../syntax/edit/carry-comments';
 import { toYaml } from '../syntax/edit/emit';
 import { plainValuesIn } from '../syntax/parse/plain-values';
 import {
@@ -9,6 +10,7 @@ import {
   partCovering,
   readSnapshotHeader,
   SNAPSHOT_VERSION,
+  splitAtHeader,
   type Scope,
   type SnapshotHeader,
 } from './snapshot';
@@ -25,8 +27,11 @@ export function scopeOf({ kind, metadata: { name, namespace } }: SnapshotObject)
   return { kind, namespace: kind === NAMESPACES ? name : namespace };
 }
 
-/** Plain Kubernetes YAML. The order does not depend on which import an object is from, so diffs stay small. */
-export function snapshotText({ objects, podSums, ...header }: Snapshot): string {
+/**
+ * Plain Kubernetes YAML. The order does not depend on which import an object is from, so diffs stay small. The user's
+ * comments in `previousText` are kept.
+ */
+export function snapshotText({ objects, podSums, ...header }: Snapshot, previousText: string): string {
   const rankOf = ({ kind }: SnapshotObject): number => SNAPSHOT_KINDS.findIndex((one) => one.kind === kind);
   const documents = objects
     .toSorted(
@@ -36,9 +41,15 @@ export function snapshotText({ objects, podSums, ...header }: Snapshot): string 
     .map((object) => {
       const sums = object.kind === 'Node' ? podSums.get(object.metadata.name) : undefined;
       const annotations = { ...object.metadata.annotations, [REQUESTED_ANNOTATION]: sums };
-      return `---\n${toYaml(sums ? { ...object, metadata: { ...object.metadata, annotations } } : object)}`;
+      return toYaml(sums ? { ...object, metadata: { ...object.metadata, annotations } } : object);
     });
-  return formatSnapshotHeader({ ...header, version: SNAPSHOT_VERSION }) + documents.join('');
+  const { ownComments, body } = splitAtHeader(previousText);
+  const text = documents.length > 0 ? `---\n${carryComments(body, documents.join('---\n'), keyOfObject)}` : '';
+  return formatSnapshotHeader({ ...header, version: SNAPSHOT_VERSION }) + ownComments + text;
+}
+
+function keyOfObject(value: unknown): string {
+  return value && isObject(value) ? [value.kind, value.metadata.namespace, value.metadata.name].join('/') : '';
 }
 
 /** What a context's file holds, or why an import could not carry all of that over. The text of an absent file is empty. */

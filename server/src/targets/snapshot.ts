@@ -9,6 +9,8 @@ export const POD_SUMS = 'Pod';
 /** The kind of the part that holds the namespaces' labels. A Namespace counts as being in itself. */
 export const NAMESPACES = 'Namespace';
 
+const HEADER = /^\uFEFF?((?:#.*\r?\n)*)/;
+const HEADER_FIELD = /^# (?:kube-headroom-snapshot|context|kubernetes|date|namespace|unknown|part): /;
 const PART_LINE = /^# part: (\w+)(?: in ([^\s,]+))?(?:, (\S+))?/gm;
 
 /** All objects of one kind, in one namespace or in the whole cluster. */
@@ -87,8 +89,14 @@ export function formatSnapshotHeader({ version, context, date, parts, ...header 
   return lines.map(([key = '', value]) => (value ? `# ${key}: ${value.replace(/[\r\n]/g, ' ')}\n` : '')).join('');
 }
 
+/** The comments that the user has added to the header, and the text below the header. */
+export function splitAtHeader(text: string): { ownComments: string; body: string } {
+  const lines = (HEADER.exec(text)?.[1] ?? '').replaceAll('\r', '').split(/(?<=\n)/);
+  return { ownComments: lines.filter((line) => !HEADER_FIELD.test(line)).join(''), body: text.replace(HEADER, '') };
+}
+
 export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
-  const comments = /^\uFEFF?((?:#.*\r?\n)*)/.exec(text)?.[1] ?? '';
+  const comments = HEADER.exec(text)?.[1] ?? '';
   const field = (key: string): string | undefined => new RegExp(`^# ${key}: (.+)`, 'm').exec(comments)?.[1]?.trim();
   const date = field('date');
   const namespaces = field('namespace')?.split(', ') ?? [];
