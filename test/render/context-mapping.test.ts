@@ -119,6 +119,27 @@ test.each([
   expect(readFileSync(join(root, CONFIG), 'utf8')).toBe(files[CONFIG]);
 });
 
+test.each([
+  ['chart', VALUES, 'chart belongs to several environments: dev and prod'],
+  [
+    'overlays/prod',
+    { ...OVERLAYS, 'overlays/dev/kustomization.yaml': 'resources: [../prod]\n' },
+    'overlays/prod is known only as a part of environment overlays/dev',
+  ],
+])('--environment %s does not stand for something that the user did not name', (answer, files, message) => {
+  const root = folderWith(files);
+  expect(runImport(root, 'east', '--environment', answer).stderr).toContain(message);
+  expect(existsSync(join(root, CONFIG))).toBe(false);
+});
+
+test.each([
+  ['prod', OVERLAYS, 'Mapped environment overlays/prod to'],
+  ['chart', { ...CHART, 'chart/values-dev.yaml': 'replicas: 2\n' }, 'Mapped environment chart to'],
+  ['.', OVERLAYS, 'It covers overlays/dev and overlays/prod.'],
+])('--environment %s says what it has mapped', (answer, files, summary) => {
+  expect(runImport(folderWith(files), 'prod', '--environment', answer).stdout).toContain(summary);
+});
+
 test('a glob of several overlays, or one of several plain files, is mapped under paths', () => {
   const root = folderWith({
     ...OVERLAYS,

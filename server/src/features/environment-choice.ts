@@ -16,7 +16,7 @@ export interface EnvironmentChoice {
 /** What a name, a file, a folder or a glob stands for. `match` is for files that are not exactly one environment. */
 export type Resolution =
   | { readonly environment: Environment }
-  | { readonly match: string; readonly files: readonly string[] }
+  | { readonly match: string; readonly files: readonly string[]; readonly environments: readonly string[] }
   | { readonly obstacle: string };
 
 /** Words for the stages of a release. Two names with different stages are not the same cluster. */
@@ -67,16 +67,18 @@ function isMappedTo({ contexts, isFullyMapped }: Environment, context: string): 
   return isFullyMapped && onlyOne(contexts) === context;
 }
 
+/** Whether both names have a stage, and they have none in common. */
 function haveDifferentStages(left: string, right: string): boolean {
-  const findStage = (name: string): RegExp | undefined => {
-    const words = name
-      .toLowerCase()
-      .replace(/\b(pre|non)-/g, '$1')
-      .split(/[^a-z]+/);
-    return STAGES.find((stage) => words.some((word) => stage.test(word)));
-  };
-  const [ofLeft, ofRight] = [findStage(left), findStage(right)];
-  return ofLeft !== undefined && ofRight !== undefined && ofLeft !== ofRight;
+  const [ofLeft, ofRight] = [listStages(left), listStages(right)];
+  return ofLeft.length > 0 && ofRight.length > 0 && !ofLeft.some((stage) => ofRight.includes(stage));
+}
+
+function listStages(name: string): RegExp[] {
+  const words = name
+    .toLowerCase()
+    .replace(/\b(pre|non)-/g, '$1')
+    .split(/[^a-z]+/);
+  return STAGES.filter((stage) => words.some((word) => stage.test(word)));
 }
 
 /** `answer` is the name of an environment, or a file, a folder or a glob that is relative to `root`. */
@@ -87,8 +89,17 @@ export function resolveAnswer(all: readonly Environment[], root: string, answer:
   const candidates = all.filter(({ isOffered, kind }) => isOffered && kind !== 'group');
   const touched = candidates.filter(({ files }) => files.some(matches));
   const only = onlyOne(touched);
+  // A chart whose only other values are for dev may go to production with its defaults.
+  if (named && only && haveDifferentStages(only.name, context)) return { environment: named };
+  if (only && haveDifferentStages(only.name, answer))
+    return {
+      obstacle: `${answer} is known only as a part of environment ${only.name}. If it is also deployed by itself, list it under targets.`,
+    };
   if (only && (only.kind !== 'plain' || only.files.every(matches))) return { environment: only };
-  if (named) return { environment: named };
+  // The folder of a chart stands for its defaults only if it holds no other environments.
+  if (named && (named.kind === 'plain' || touched.length < 2)) return { environment: named };
+  const namesake = onlyOne(candidates.filter(({ name }) => nameOf(name) === answer));
+  if (namesake && touched.length === 0) return { environment: namesake };
   if (touched.length === 0) {
     const names = all.filter(({ isOffered }) => isOffered).map(({ name }) => name);
     const known = names.length > 0 ? `The environments are ${listedBriefly(names, 10)}.` : 'The project has none.';
@@ -102,5 +113,6 @@ export function resolveAnswer(all: readonly Environment[], root: string, answer:
     const names = listedBriefly(touched.map(({ name }) => name));
     return { obstacle: `${answer} belongs to several environments: ${names}. Name one of them.` };
   }
-  return { match: answer, files: touched.flatMap(({ files }) => files.filter(matches)) };
+  const files = touched.flatMap((one) => one.files.filter(matches));
+  return { match: answer, files, environments: touched.map(({ name }) => name) };
 }

@@ -6,8 +6,8 @@ import { withEnvironmentMapped, withMapping, type MappingResult } from '../confi
 import { patternFor } from '../config/patterns';
 import { findContextOfFile } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
-import { listed } from '../kubernetes/units';
-import { resolveAnswer } from './environment-choice';
+import { listed, listedBriefly } from '../kubernetes/units';
+import { resolveAnswer, type Resolution } from './environment-choice';
 
 export interface MappingRequest {
   readonly root: string;
@@ -55,7 +55,7 @@ function mapEnvironment(
 
 function mapFiles(
   text: string,
-  { match, files }: { match: string; files: readonly string[] },
+  { match, files, environments }: Extract<Resolution, { match: string }>,
   { root, context, namespace }: MappingRequest,
 ): MappingResult {
   const file = `${root}/${CONFIG_FILE}`;
@@ -65,7 +65,8 @@ function mapFiles(
   if (!files.some((path) => findContextOfFile(project, path) === context))
     return { obstacle: `Other entries decide the context of every file in ${match}.` };
   const replaced = edit.replacedContext === undefined ? [] : [edit.replacedContext];
-  return { text: edit.text, summary: describeMapping(match, context, namespace, replaced) };
+  const reach = environments.length > 1 ? ` It covers ${listedBriefly(environments)}.` : '';
+  return { text: edit.text, summary: describeMapping(match, context, namespace, replaced) + reach };
 }
 
 function describeMapping(
