@@ -40,6 +40,8 @@ test('a long run shows progress', () => {
 test.each([
   ['y', ['Bearer open-sesame']],
   ['', []],
+  ['\u0003', []],
+  ['\u0004', []],
 ])("the config's Prometheus is asked about first, and the answer %j decides", async (answer, expected) => {
   const seen = [];
   const server = createServer((request, response) => {
@@ -57,6 +59,7 @@ test.each([
   child.stdout.on('data', (chunk) => (shown += chunk));
   await expect.poll(() => shown).toContain(`names ${url}. Contact it, and send it your token? [y/N]`);
   child.stdin.write(`${answer}\n`);
-  await once(child, 'exit');
+  await once(child, 'close');
   expect(seen).toEqual(expected);
+  expect(shown).not.toContain('internal error');
 });

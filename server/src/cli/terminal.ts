@@ -1,5 +1,5 @@
 // All that the command and the action print goes through this file, which removes credentials from it.
-import { createInterface } from 'node:readline/promises';
+import { createInterface } from 'node:readline';
 import { redact, redactTokens } from '../base/redact';
 import { printable } from '../features/markup';
 
@@ -48,7 +48,18 @@ export function relayPrompt(text: string): void {
 export async function askUser(question: string): Promise<string | undefined> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return undefined;
   const prompt = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await prompt.question(printable(redact(question)));
+  // While it reads a line, the terminal sends Ctrl+C as a key and not as a signal.
+  prompt.on('SIGINT', () => {
+    prompt.close();
+    process.emit('SIGINT', 'SIGINT');
+  });
+  const answer = await new Promise<string>((resolve) => {
+    // Ctrl+D closes the prompt, which is an empty answer.
+    prompt.on('close', () => {
+      resolve('');
+    });
+    prompt.question(printable(redact(question)), resolve);
+  });
   prompt.close();
   return answer.trim();
 }
