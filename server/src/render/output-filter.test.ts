@@ -55,6 +55,29 @@ spec:
           exec:
             command: [private]
 `;
+const POD_WITH_ANCHORS = `apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  annotations:
+    note: &note private
+    size: &size 1Gi
+spec:
+  initContainers:
+  - &base
+    name: init
+    env: &env [{ name: A, value: *note }]
+    livenessProbe: &probe { exec: { command: [private] } }
+    resources: &resources
+      limits: { memory: *size }
+  containers:
+  - <<: *base
+    name: app
+    readinessProbe: { <<: *probe }
+  - name: private
+    <<: [{ name: proxy, workingDir: private }, *base]
+  - { name: logs, env: *env, resources: *resources }
+`;
 const JSON_POD = JSON.stringify({
   apiVersion: 'v1',
   kind: 'Pod',
@@ -65,6 +88,7 @@ const JSON_POD = JSON.stringify({
 test.each([
   ['block style', DEPLOYMENT],
   ['CRLF', DEPLOYMENT.replaceAll('\n', '\r\n')],
+  ['anchors and merge keys', POD_WITH_ANCHORS],
   ['JSON', JSON_POD],
   ['a List', `apiVersion: v1\nkind: List\nitems:\n- ${JSON_POD}\n`],
   ['documents that are no objects', `a: private\n${DEPLOYMENT}---\n# private\n`],
@@ -74,6 +98,11 @@ test.each([
   expect(isCacheable).toBe(true);
   expect(decodeToJson(output)).toHaveLength(1);
   expect(decodeToJson(text)).toEqual(decodeToJson(output));
+});
+
+test('a document stays whole if an alias would lose its anchor', () => {
+  const output = 'apiVersion: v1\nkind: ConfigMap\ndata: { &name web: a }\nmetadata: { name: *name }\n';
+  expect(filter(output)).toEqual({ text: output, isCacheable: false });
 });
 
 test('an annotation is kept only if a patch selects by it', () => {
