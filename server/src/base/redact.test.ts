@@ -43,6 +43,10 @@ test.each([
   'User "oidc:someone@example.com" cannot list pods',
   'It takes a bearer token, or Basic authentication.',
   'Deployment token-service-2 requests 1 CPU',
+  'Deployment auth-token 1024Mi, Deployment bearer 1500m.',
+  'Container token: requests.memory 1.25Gi, and in namespace token: 1024Mi',
+  'Deployment flag-bearer prod-1',
+  'charts/ghs_exporter_for_production/values.yaml',
 ])('leaves %s unchanged', (text) => {
   expect(redact(text)).toBe(text);
 });

@@ -7,6 +7,8 @@ export const MASK = '…';
 const ESCAPE = String.raw`\\[\\*_[\]<>|~&$]`;
 const URL_CHARACTER = String.raw`(?:[^\s"\\]|${ESCAPE})`;
 const TOKEN_CHARACTER = String.raw`(?:[\w.~+/=-]|\\[_~])`;
+/** A workload may be called `token` or `bearer`, and a message may go on with its size or the key of one. */
+const NOT_A_SIZE = String.raw`(?!(?:\d[\d.]*(?:[KMGTPE]i|[mkMG])|(?:requests|limits)\.[a-z-]+)(?![\w+/=-]|\.\w))`;
 
 /** A URL without its scheme's name. */
 const URL_TAIL = new RegExp(String.raw`:\u200B?//${URL_CHARACTER}+`, 'g');
@@ -23,11 +25,11 @@ const CREDENTIAL_PATTERNS = [
   String.raw`(?<![^\s'"=(])()[\w.-]{1,64}:(?!\u200B?//)[^\s"\\/@]{1,256}(?=@\u200B?[\w-]+(?:\.[\w-]+)+(?::\d+)?/)`,
   // An HTTP header that a server or a program quotes.
   String.raw`(\b[Aa]uthorization['\\"]{0,2}[:=] ?[['\\"]{0,3}(?:Bearer|Basic|[Tt]oken) )${TOKEN_CHARACTER}+`,
-  String.raw`(\b(?:[Bb]earer|Basic) )(?![A-Z]?[a-z]+\b(?![\w-]|[.+/=]\w))(?:${TOKEN_CHARACTER}){4,}`,
-  String.raw`(\b(?:[Tt]oken|[Pp]assword)(?:[:=] ?| )(?:'|\\?")?)(?=[\w.+=-]{0,64}\d)[\w+=-][\w.+=-]{4,}[\w+=-]`,
+  String.raw`((?<![\w-])(?:[Bb]earer|Basic) )${NOT_A_SIZE}(?![A-Z]?[a-z]+\b(?![\w-]|[.+/=]\w))(?:${TOKEN_CHARACTER}){4,}`,
+  String.raw`(\b(?:[Tt]oken|[Pp]assword)(?:[:=] ?| )(?:'|\\?")?)${NOT_A_SIZE}(?=[\w.+=-]{0,64}\d)[\w+=-][\w.+=-]{4,}[\w+=-]`,
   // Tokens with a recognizable format: JWT, GitHub, GitLab, EKS, Google and OpenShift.
   String.raw`(?<![\w-])()eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`,
-  String.raw`\b()(?:gh[pousr]_|github_pat_|glpat-|gldt-|k8s-aws-v1\.|ya29\.|sha256~)[\w.-]{15,}[\w-]`,
+  String.raw`\b()(?:gh[pousr]_(?=[A-Za-z\d]{15}|\d+_eyJ)|github_pat_|glpat-|gldt-|k8s-aws-v1\.|ya29\.|sha256~)[\w.-]{15,}[\w-]`,
 ].map((source) => new RegExp(source, 'g'));
 
 /** A run of this many characters of a secret is masked, because servers and programs often quote only a part. */
