@@ -28,6 +28,7 @@ const FILES = {
   'file/kustomization.yaml': "resources: ['https://example.com/a/b.yaml?private_token=SESAME3']",
   'long/kustomization.yaml': `resources: ['https://ci:${'SESAME4'.repeat(50)}@example.com/a/b.git']`,
   'latin/kustomization.yaml': generatingSecret,
+  'literal/kustomization.yaml': 'secretGenerator: [{ name: db, literals: [A=SESAME8, SESAME9] }]',
   'object/kustomization.yaml': 'resources: [private.yaml]',
   'object/private.yaml': 'password: SESAME5\n',
   '.kube-headroom.yaml': 'targets: [{ name: web, chart: chart, values: [chart/private.yaml] }]',
@@ -108,5 +109,16 @@ test('the cache does not hold the password of an Application that a chart render
   const child = application("repoURL: 'https://ci:SESAME@example.com/a.git', path: a");
   const [root, cache] = [folderWith(chartIn('apps', '', child)), folderWith()];
   expect(cli(root, ['check'], { env: { KUBE_HEADROOM_CACHE: cache } }).stdout).toContain('example.com/a.git');
+  expect(JSON.stringify(contentsOf(cache))).not.toMatch(LEAK);
+});
+
+test('the cache does not hold what a git-ignored file puts into the values of a rendered Application', () => {
+  const child = application(
+    "repoURL: 'https://example.com/a.git', path: a, helm: { values: 'hook: {{ .Values.hook }}' }",
+  );
+  const root = folderWith({ ...chartIn('apps', 'hook: SESAME', child), '.gitignore': 'values.yaml' });
+  const cache = folderWith();
+  git(root, 'init', '--quiet');
+  expect(cli(root, ['check'], { env: { KUBE_HEADROOM_CACHE: cache } }).stdout).toContain('Not counted');
   expect(JSON.stringify(contentsOf(cache))).not.toMatch(LEAK);
 });

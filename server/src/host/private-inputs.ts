@@ -14,18 +14,38 @@ const CHART_CODE = /(?:^|\/)(?:templates|charts)\/|\.(?:tpl|md|lock|tgz)$/;
 /** A shorter value, such as a number or `yes`, occurs in any message. */
 const SHORTEST_VALUE = 4;
 const MAX_FILE_BYTES = 2 ** 20;
+/** Kustomize lists all the literals of a generator, a Secret's too, and then the one that it rejects. */
+const LITERALS = /literal sources \[.*\]: (invalid literal source )?(?:.*(?=, expected key=value))?/s;
+
+type JobInputs = Pick<RenderJob, 'folder' | 'inputs'>;
 
 /** Masks whatever a program's error message quotes from a git-ignored file, or from a data file such as `.env`. */
-export function redactPrivateInputs(message: string, job: Pick<RenderJob, 'folder' | 'inputs'>, disk: Disk): string {
-  const root = [...ancestorsOf(job.folder)].find((folder) => statOf(`${folder}/.git`)) ?? job.folder;
-  const gitIgnore = new GitIgnore(root);
-  const isChart = job.inputs.has(`${job.folder}/Chart.yaml`);
-  const secrets = [...job.inputs].flatMap(([path, { text }]) => {
-    const isCode = isChart && path.startsWith(job.folder) && CHART_CODE.test(relativeTo(job.folder, path));
-    if (isCode || (isIndexable(path) && !gitIgnore.ignores(path))) return [];
-    return listValues(text ?? readSmallFile(disk.placeOf(path)));
-  });
-  return redactSecrets(message.replace(BYTE_LIST, MASK), secrets);
+export function redactPrivateInputs(message: string, job: JobInputs, disk: Disk): string {
+  const gitIgnore = createGitIgnore(job);
+  const secrets = listDataInputs(job)
+    .filter((path) => !isIndexable(path) || gitIgnore.ignores(path))
+    .flatMap((path) => listValues(job.inputs.get(path)?.text ?? readSmallFile(disk.placeOf(path))));
+  const withoutLiterals = message.replace(LITERALS, (_, rejection?: string) =>
+    rejection ? `${rejection}${MASK}` : `literal sources ${MASK}: `,
+  );
+  return redactSecrets(withoutLiterals.replace(BYTE_LIST, MASK), secrets);
+}
+
+/** Whether a job may take values from a file that git ignores. */
+export function hasIgnoredInput(job: JobInputs, disk: Disk): boolean {
+  const gitIgnore = createGitIgnore(job);
+  return listDataInputs(job).some((path) => gitIgnore.ignores(path) && statOf(disk.placeOf(path))?.isFile());
+}
+
+function createGitIgnore({ folder }: JobInputs): GitIgnore {
+  return new GitIgnore([...ancestorsOf(folder)].find((ancestor) => statOf(`${ancestor}/.git`)) ?? folder);
+}
+
+function listDataInputs({ folder, inputs }: JobInputs): string[] {
+  const isChart = inputs.has(`${folder}/Chart.yaml`);
+  return [...inputs.keys()].filter(
+    (path) => !(isChart && path.startsWith(folder) && CHART_CODE.test(relativeTo(folder, path))),
+  );
 }
 
 function readSmallFile(path: string): string {

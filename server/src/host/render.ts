@@ -1,6 +1,7 @@
 import { delimiter, resolve } from 'node:path';
 import { MAX_FILE_MEGABYTES } from '../analysis/content';
 import { ancestorsOf, folderOf } from '../base/paths';
+import { mayHoldDeployer } from '../render/deploy/declared';
 import { SKIP_SCHEMA } from '../render/helm/recipe';
 import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../render/job';
 import { filterOutput } from '../render/output-filter';
@@ -10,7 +11,7 @@ import { stampOf, statOf, type Disk } from './disk';
 import { describeBlockedRequest, OFFLINE_VARIABLES } from './offline';
 import { paced } from './pace';
 import { toSystemPath } from './paths';
-import { redactPrivateInputs } from './private-inputs';
+import { hasIgnoredInput, redactPrivateInputs } from './private-inputs';
 import { versionsOf, type ProgramUse } from './program-version';
 import { cacheKeyOf, readCached, writeCached } from './render-cache';
 import { runProgram, type RunOptions } from './run-program';
@@ -53,7 +54,9 @@ export async function render(
     if ('failure' in outcome) return outcome;
     const isKeyValid = isSettled && key !== undefined && key === cacheKeyOf(job, disk);
     const { text, isCacheable } = await paced(filterOutput(outcome.output, job));
-    if (isKeyValid && isCacheable) void keep(key, text, job, options);
+    // A deployer's values are kept whole, and a git-ignored file may have put a credential under any key.
+    if (isKeyValid && isCacheable && !(mayHoldDeployer(text) && hasIgnoredInput(job, disk)))
+      void keep(key, text, job, options);
     return { output: text };
   }
 }

@@ -105,6 +105,30 @@ test('a document stays whole if an alias would lose its anchor', () => {
   expect(filter(output)).toEqual({ text: output, isCacheable: false });
 });
 
+test.each([
+  ['args: [java, -Xmx1g, -XX:+UseG1GC, -XX:MaxRAMPercentage=75.0, -jar, /app/web.jar]', true],
+  ['args: [redis-server, --maxmemory, 1gb, --requirepass, private]', false],
+  ['command: [sh, -c, "migrate -pprivate; java -Xmx1g -jar web.jar"]', false],
+  ['env: [{ name: JAVA_OPTS, value: -Xmx1g -Dlicense=private }]', false],
+  ['env: [{ name: GOMEMLIMIT, value: 1GiB }], args: [--login, private]', true],
+])('no word beside the size of a runtime is cached: %s', (fields, isExpected) => {
+  const output = `apiVersion: v1\nkind: Pod\nmetadata: { name: a }\nspec: { containers: [{ name: a, ${fields} }] }\n`;
+  const { text, isCacheable } = filter(output);
+  expect(isCacheable).toBe(isExpected);
+  expect(text.includes('private')).toBe(!isExpected);
+  expect(decodeToJson(text)).toEqual(decodeToJson(output));
+});
+
+test.each([
+  ['ignoreDifferences:\n  - kind: Secret', true],
+  ['extraObjects:\n  - kind: Secret\n    data: { a: cHJpdmF0ZQ== }', false],
+  ['values: { db: { pass: private } }', false],
+  ['values: { licenseKey: private }', false],
+])('an Application is cached unless it may hold a credential: %s', (fields, isCacheable) => {
+  const output = `apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: { name: a }\nspec:\n  ${fields}\n`;
+  expect(filter(output).isCacheable).toBe(isCacheable);
+});
+
 test('an annotation is kept only if a patch selects by it', () => {
   const inputs = new Map([
     ['kustomization.yaml', { text: 'patches: [{ target: { annotationSelector: tier=private } }]' }],

@@ -1,11 +1,11 @@
 // Reduces a program's output to what the analysis reads. Fresh output is reduced too, so the cache cannot change a result.
-import { redact } from '../base/redact';
 import type { Task } from '../base/task';
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { decode } from '../manifest/decode';
 import { IGNORE_COMMENT, type Manifest } from '../manifest/manifest';
 import { SourceFile } from '../manifest/source-file';
 import { documentsIn } from '../syntax/scan/split';
+import { hasFreeArguments, mayHoldCredential } from './confidential-text';
 import { declaredIn, mayHoldDeployer } from './deploy/declared';
 import type { RenderJob } from './job';
 import { placesReached } from './markers';
@@ -22,17 +22,6 @@ const NAME = { file: '' };
 const INSTRUCTION = /^(?:[\w.-]*(?:argoproj|fluxcd)\.io|helm\.sh)\//;
 /** Helm names the template of each document. */
 const TEMPLATE_COMMENT = '# Source: ';
-const CREDENTIAL_NAME = String.raw`(?:passw(?:or)?d|passphrase|(?<!existing)secret|token|credentials?|(?:api|access|private|secret)[-_.]?key)`;
-const NOT_EMPTY = String.raw`(?!""|''|\{\}|\[\]|true\b|false\b)\S`;
-/** A deployer's values and a runtime's command line are read whole, and may hold a credential in any of these forms. */
-const CREDENTIAL_PATTERNS = [
-  String.raw`${CREDENTIAL_NAME}\\?["']?(?:=|: +|:(?=\\?"))${NOT_EMPTY}`,
-  String.raw`${CREDENTIAL_NAME}["']?[,\s]+value: +${NOT_EMPTY}`,
-  String.raw`--[\w-]{0,64}${CREDENTIAL_NAME}\b`,
-  String.raw`\bstringData\\?["']?:(?! "")`,
-  // A Secret among the values of a chart.
-  String.raw`^ +(?:- )?kind: ["']?Secret\b`,
-].map((source) => new RegExp(source, 'im'));
 
 export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutput> {
   const isReadByFlux = job.secrets === 'needed' || (output.includes('toolkit.fluxcd.io/') && mayHoldDeployer(output));
@@ -65,7 +54,7 @@ function filterDocument(
   // A List may hold other objects beside a deployer.
   if (isDeclaration) return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
   if (!reduced || needsWholeText(manifest, reduced, isReadByFlux)) return { text, isCacheable: false };
-  return { text: reduced.text, isCacheable: !mayHoldCredential(reduced.text) };
+  return { text: reduced.text, isCacheable: !mayHoldCredential(reduced.text) && !hasFreeArguments(manifest.root) };
 }
 
 function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isReadByFlux: boolean): boolean {
@@ -74,7 +63,7 @@ function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isRead
     // Any field of an incomplete object may be traced.
     objects.length === 0 ||
     // The fix for a misspelt key makes the decoder read what is under it.
-    fieldErrors.length > 0 ||
+    fieldErrors.some(({ kind }) => kind !== 'count') ||
     // diff compares the text of a custom resource that is not counted.
     objects.some(({ uncountedBlock }) => uncountedBlock) ||
     // A variable that Flux substitutes may turn into a runtime's flag.
@@ -97,10 +86,6 @@ function createFieldFilter({ settings, inputs }: RenderJob, isReadByFlux: boolea
 
 function keepsComment(comment: string): boolean {
   return comment.startsWith(TEMPLATE_COMMENT) || comment.includes(IGNORE_COMMENT);
-}
-
-function mayHoldCredential(text: string): boolean {
-  return CREDENTIAL_PATTERNS.some((pattern) => pattern.test(text)) || redact(text) !== text;
 }
 
 /** A marker that comes out anywhere, even in a removed field, shows that its value is in use. */

@@ -1,5 +1,5 @@
 // Reads of `env`, `command` and `args` only what may size a runtime, since all that is read stays in memory.
-import { MAY_HOLD_FLAG, SURELY_SIZES } from '../../kubernetes/heaps/runtimes';
+import { MAY_HOLD_FLAG, RUNTIMES, SURELY_SIZES } from '../../kubernetes/heaps/runtimes';
 import { settingsIn, type RuntimeSetting } from '../../kubernetes/heaps/settings';
 import type { Text } from '../../kubernetes/objects/origin';
 import { entryOf, type TreeNode } from '../../syntax/tree';
@@ -10,13 +10,17 @@ const NO_SETTINGS: readonly RuntimeSetting[] = [];
 const BARE_SIZE = /^\d[\d.]*[a-z]{0,3}$/i;
 const TEMPLATE = /\{\{|\{%|<%/;
 const LINES = ['command', 'args'] as const;
+/** Each of these is a size by itself, whatever the command line says. */
+const SIZE_VARIABLES = RUNTIMES.flatMap(({ options }) => options.flatMap(({ variables = [] }) => variables));
 
 export function readSettings(container: Field): readonly RuntimeSetting[] {
   const isSizing = (item: TreeNode): boolean =>
     SURELY_SIZES.test(textOf(item, 'name')) || MAY_HOLD_FLAG.test(textOf(item, 'value'));
   const hasFlag = LINES.some((key) => container.itemsOf(key, (item) => MAY_HOLD_FLAG.test(textOf(item))).length > 0);
-  if (!hasFlag && container.itemsOf('env', isSizing).length === 0) return NO_SETTINGS;
-  const [command = [], args = []] = LINES.map((key) =>
+  const sizing = container.itemsOf('env', isSizing);
+  if (!hasFlag && sizing.length === 0) return NO_SETTINGS;
+  const needsLines = hasFlag || sizing.some((one) => !SIZE_VARIABLES.includes(one.get('name').string() ?? ''));
+  const [command = [], args = []] = (needsLines ? LINES : []).map((key) =>
     container
       .get(key)
       .items()
