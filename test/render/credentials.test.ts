@@ -122,3 +122,17 @@ test('the cache does not hold what a git-ignored file puts into the values of a 
   expect(cli(root, ['check'], { env: { KUBE_HEADROOM_CACHE: cache } }).stdout).toContain('Not counted');
   expect(JSON.stringify(contentsOf(cache))).not.toMatch(LEAK);
 });
+
+test('a finding in a git-ignored file is printed without its line', () => {
+  const root = folderWith({
+    '.gitignore': 'private.yaml',
+    'private.yaml': `apiVersion: v1
+kind: Pod
+metadata: { name: web }
+spec: { containers: [{ name: web, args: [SESAME], resources: { limits: { memory: 1GB } } }] }
+`,
+  });
+  const { stdout } = cli(root, ['check', 'private.yaml']);
+  expect(stdout).toContain('private.yaml:4:');
+  expect(stdout).not.toMatch(LEAK);
+});

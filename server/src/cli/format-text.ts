@@ -1,9 +1,13 @@
 import { isatty } from 'node:tty';
 import { createColors } from 'picocolors';
 import type { Diagnostic, Location } from '../analysis/results';
+import { getOrCreate } from '../base/collections';
+import { folderOf } from '../base/paths';
 import { redact } from '../base/redact';
 import { printable } from '../features/markup';
 import { summaryOfNotCounted } from '../features/not-counted';
+import { GitIgnore } from '../host/git-ignore';
+import { checkoutAround } from '../host/repositories';
 import { plural } from '../kubernetes/units';
 import { SEVERITIES } from '../rules/rule';
 import type { Session } from './session';
@@ -29,6 +33,7 @@ export function formatText(
   const colours = createColors(hasColours());
   const formatLocation = ({ file, range: { start } }: Location): string =>
     `${printable(session.nameOf(file))}:${start.line + 1}:${start.character + 1}`;
+  const ignored = findIgnoredFiles(diagnostics);
   const entries = diagnostics.map((diagnostic) => {
     const { severity, rule, message, related, range } = diagnostic;
     const paint = colours[COLOURS[severity]];
@@ -37,7 +42,8 @@ export function formatText(
     const gutter = colours.dim(`${' '.repeat(number.length)} |`);
     return [
       `${colours.bold(formatLocation(diagnostic))}: ${paint(severity)}: ${printable(message)} ${colours.dim(`[${rule.id}]`)}`,
-      ...(marked === ''
+      // The rest of a line in a git-ignored file may be a credential.
+      ...(marked === '' || ignored.has(diagnostic.file)
         ? []
         : [
             `${colours.dim(`${number} |`)} ${before}${marked}${after}`,
@@ -56,6 +62,15 @@ export function formatText(
   const summary = summaryOfNotCounted(session.notCounted(), 'command');
   const since = scope.since === undefined ? '' : `, counting only what is new or worse since ${printable(scope.since)}`;
   return `${entries.join('')}${counts.join(', ') || `No ${scope.noun}`} in ${plural(session.files.length, 'file')}${since}.\n${summary ? `${printable(summary)}\n` : ''}`;
+}
+
+function findIgnoredFiles(diagnostics: readonly Diagnostic[]): Set<string> {
+  const rulesByRoot = new Map<string, GitIgnore>();
+  const isIgnored = (file: string): boolean => {
+    const root = checkoutAround(folderOf(file)) ?? folderOf(file);
+    return getOrCreate(rulesByRoot, root, () => new GitIgnore(root)).ignores(file);
+  };
+  return new Set([...new Set(diagnostics.map(({ file }) => file))].filter(isIgnored));
 }
 
 function excerptOf(

@@ -1,11 +1,12 @@
 // Helm and Kustomize quote their input in error messages, and that input may be a file that was never committed.
 import { readFileSync } from 'node:fs';
-import { ancestorsOf, relativeTo } from '../base/paths';
+import { relativeTo } from '../base/paths';
 import { MASK, redactSecrets } from '../base/redact';
 import type { RenderJob } from '../render/job';
 import { isIndexable, statOf, type Disk } from './disk';
 import { GitIgnore } from './git-ignore';
 import { ifPossible } from './if-possible';
+import { checkoutAround } from './repositories';
 
 /** Go prints a slice of bytes as a list of numbers. */
 const BYTE_LIST = /\[\d{1,3}(?: \d{1,3}){2,}\]/g;
@@ -21,7 +22,7 @@ type JobInputs = Pick<RenderJob, 'folder' | 'inputs'>;
 
 /** Masks whatever a program's error message quotes from a git-ignored file, or from a data file such as `.env`. */
 export function redactPrivateInputs(message: string, job: JobInputs, disk: Disk): string {
-  const gitIgnore = createGitIgnore(job);
+  const gitIgnore = new GitIgnore(checkoutAround(job.folder) ?? job.folder);
   const secrets = listDataInputs(job)
     .filter((path) => !isIndexable(path) || gitIgnore.ignores(path))
     .flatMap((path) => listValues(job.inputs.get(path)?.text ?? readSmallFile(disk.placeOf(path))));
@@ -33,12 +34,8 @@ export function redactPrivateInputs(message: string, job: JobInputs, disk: Disk)
 
 /** Whether a job may take values from a file that git ignores. */
 export function hasIgnoredInput(job: JobInputs, disk: Disk): boolean {
-  const gitIgnore = createGitIgnore(job);
+  const gitIgnore = new GitIgnore(checkoutAround(job.folder) ?? job.folder);
   return listDataInputs(job).some((path) => gitIgnore.ignores(path) && statOf(disk.placeOf(path))?.isFile());
-}
-
-function createGitIgnore({ folder }: JobInputs): GitIgnore {
-  return new GitIgnore([...ancestorsOf(folder)].find((ancestor) => statOf(`${ancestor}/.git`)) ?? folder);
 }
 
 function listDataInputs({ folder, inputs }: JobInputs): string[] {
