@@ -9,6 +9,7 @@ import { summaryOfNotCounted } from '../features/not-counted';
 import { GitIgnore } from '../host/git-ignore';
 import { checkoutAround } from '../host/repositories';
 import { plural } from '../kubernetes/units';
+import { mayHoldCredential } from '../render/confidential-text';
 import { SEVERITIES } from '../rules/rule';
 import type { Session } from './session';
 
@@ -38,12 +39,12 @@ export function formatText(
     const { severity, rule, message, related, range } = diagnostic;
     const paint = colours[COLOURS[severity]];
     const { before, marked, after } = excerptOf(diagnostic, session);
+    const isConfidential = ignored.has(diagnostic.file) || mayHoldCredential(before + marked + after);
     const number = String(range.start.line + 1).padStart(5);
     const gutter = colours.dim(`${' '.repeat(number.length)} |`);
     return [
       `${colours.bold(formatLocation(diagnostic))}: ${paint(severity)}: ${printable(message)} ${colours.dim(`[${rule.id}]`)}`,
-      // The rest of a line in a git-ignored file may be a credential.
-      ...(marked === '' || ignored.has(diagnostic.file)
+      ...(marked === '' || isConfidential
         ? []
         : [
             `${colours.dim(`${number} |`)} ${before}${marked}${after}`,

@@ -1,14 +1,15 @@
-// Tells whether the text that the analysis needs from a render may be confidential, and so must not be cached.
-import { redact } from '../base/redact';
+// Tells whether text that cannot be masked may be confidential, and so must be neither cached nor quoted.
+import { MASK, redact } from '../base/redact';
 import { entryOf, type Entry, type TreeNode } from '../syntax/tree';
 
-const CREDENTIAL_NAME = String.raw`(?:passw(?:or)?d|passphrase|(?<![a-z])pass|pwd|dsn|(?<!existing)secret|token|credentials?|(?:api|access|private|secret|licen[cs]e|encryption|signing|master)[-_.]?key)`;
-const NOT_EMPTY = String.raw`(?!""|''|\{\}|\[\]|true\b|false\b)\S`;
+const CREDENTIAL_NAME = String.raw`(?:passw(?:or)?d|passphrase|(?<![a-z])(?:require)?pass|pwd|dsn|(?<!existing)secret|token|credentials?|(?:api|access|private|secret|licen[cs]e|encryption|signing|master)[-_.]?key)`;
+const NOT_EMPTY = String.raw`(?!""|''|\{\}|\[\]|true\b|false\b|${MASK})\S`;
 /** A deployer's values are read whole, and may hold a credential in any of these forms. */
 const CREDENTIAL_PATTERNS = [
   String.raw`${CREDENTIAL_NAME}\\?["']?(?:=|: +|:(?=\\?"))${NOT_EMPTY}`,
   String.raw`${CREDENTIAL_NAME}["']?[,\s]+value: +${NOT_EMPTY}`,
   String.raw`--[\w-]{0,64}${CREDENTIAL_NAME}\b`,
+  String.raw`\bsecretGenerator\b.*\bliterals\b`,
   String.raw`\bstringData\\?["']?:(?! "")`,
 ].map((source) => new RegExp(source, 'im'));
 /** A Secret among the values of a chart. Without data it is only a reference, as in `ignoreDifferences`. */
