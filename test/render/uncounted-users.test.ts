@@ -135,6 +135,20 @@ test.each([
   expect(rightSize(files)).toEqual(changed);
 });
 
+test.each([
+  ['dev', []],
+  ['base', ['dev/kustomization.yaml']],
+])('an overlay beside a kustomization that does not parse, and that builds on %s', (folder, changed) => {
+  const files = {
+    ...BASE,
+    'base/web.yaml': app('web', { cpu: 2 }),
+    'dev/kustomization.yaml': 'resources:\n  - ../base\n',
+    'prod/kustomization.yaml': `resources:\n  - ../${folder}\n  labels: [\n`,
+    'apps/all.yaml': documents(application('dev', here('dev')), application('prod', here('prod'))),
+  };
+  expect(rightSize(files)).toEqual(changed);
+});
+
 test("a ConfigMap stays if another cluster's HelmRelease, whose chart is not fetched, takes values from it", () => {
   const source = 'sourceRef: { kind: GitRepository, name: flux-system, namespace: flux-system }';
   const cluster = (...paths) =>

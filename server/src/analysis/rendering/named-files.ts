@@ -1,9 +1,10 @@
 // Which files may reach a target that is not counted. In doubt, a file may.
 import { groupByEach } from '../../base/collections';
-import { ancestorsOf, folderOf, isInside, nearestTo, relativeTo } from '../../base/paths';
+import { ancestorsOf, folderOf, isInside, nearestTo, relativeTo, resolveFrom } from '../../base/paths';
 import { isDeployer, dataOf, declaredIn, mayHoldDeployer, type Declared } from '../../render/deploy/declared';
 import type { Deployment } from '../../render/deployment';
 import { DEFAULTS_FILE } from '../../render/helm/chart';
+import { isKustomizationFile } from '../../render/kustomize/kustomization';
 import { canonicalUrl } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
@@ -50,9 +51,21 @@ export function isNamedBy(
   return context.once(listPatterns, uncounted).some((one) => isRelevant(one) && leadsTo(context, one, path));
 }
 
-/** The same for the deployers in a file that does not parse. */
+/** The same for a kustomization that does not parse, or the deployers in any file that does not. */
 export function isNamedByUnparsedFile(context: AnalysisContext, file: string, path: string): boolean {
   return context.once(listPatternsInFile, file).some((pattern) => leadsTo(context, pattern, path));
+}
+
+/** A syntax error may hide entries from the parser, so any word may be the path of a file or a base. */
+function listPatternsInKustomization(context: AnalysisContext, file: string): PathPattern[] {
+  const words = (fileViewOf(context).textOf(file) ?? '').replace(/(?:^|\s)#.*/g, '').match(/[^\s"',:*[\]{}]+/g) ?? [];
+  return words.flatMap((word) =>
+    (['file', 'folder'] as const).map((kind) => ({
+      kind,
+      text: resolveFrom(folderOf(file), word),
+      isPerCluster: false,
+    })),
+  );
 }
 
 function reads({ workspace: { layout } }: AnalysisContext, renderable: Renderable, path: string): boolean {
@@ -111,6 +124,11 @@ function listPatternsInSources(context: AnalysisContext, { sources }: Renderable
 }
 
 function listPatternsInFile(context: AnalysisContext, file: string): PathPattern[] {
+  const ofKustomization = isKustomizationFile(file) ? listPatternsInKustomization(context, file) : [];
+  return [...ofKustomization, ...listPatternsOfDeployersIn(context, file)];
+}
+
+function listPatternsOfDeployersIn(context: AnalysisContext, file: string): PathPattern[] {
   const { files, declared } = context.workspace;
   const text = fileViewOf(context).textOf(file) ?? '';
   if (!mayHoldDeployer(text)) return [];
