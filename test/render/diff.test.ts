@@ -342,11 +342,13 @@ test('only what reads a changed file is rendered twice, and a second run renders
   };
   checked(root, [], { env });
   edit(root, { 'chart/values-prod.yaml': 'replicas: 3\n' });
-  // Once for each side, and once with markers to find the line.
+  // A template could open the file, so each release of the chart is rendered for both sides, and no overlay is.
+  // The release that changes is rendered once more with markers, to find the line.
   const runs = runsOf(() => expect(diffIn(root, [], { env }).changes).toEqual(['prod web 2>3']));
-  expect(runs.map((one) => /values-\w+/.exec(one)?.[0])).toEqual(['values-prod', 'values-prod', 'values-prod']);
+  expect(runs.map((one) => /values-\w+/.exec(one)?.[0]).sort()).toEqual(
+    ['dev', 'dev', 'prod', 'prod', 'prod', 'qa', 'qa'].map((name) => `values-${name}`),
+  );
   expect(runsOf(() => expect(diffIn(root, [], { env }).changes).toEqual(['prod web 2>3']))).toEqual([]);
-  // The verdict that was kept is for another commit.
   commit(root);
   expect(diffIn(root, [], { env })).toMatchObject(NO_CHANGE);
 });
