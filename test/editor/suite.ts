@@ -120,7 +120,10 @@ export const TESTS = {
   async 'runs the palette commands'() {
     const document = await open('quantities.yaml');
     await executeCommand('kubeHeadroom.fixAll');
-    assert.match(document.getText(), /memory: 1G\n/);
+    assert.match(document.getText(), /memory: 1GB\n/);
+    await replace(document, 'memory: 1GB', 'memory: 1GiB');
+    await executeCommand('kubeHeadroom.fixAll');
+    assert.match(document.getText(), /memory: 1Gi\n/);
     await executeCommand('kubeHeadroom.addMissingRequests');
     assert.match(document.getText(), /resources:\n {12}requests:\n {14}cpu: 100m\n {14}memory: 128Mi\n$/);
     const making = executeCommand('kubeHeadroom.makeGuaranteed');
@@ -342,11 +345,15 @@ export const TESTS = {
 
     await executeCommand('kubeHeadroom.showChanges');
     await reportShows(
-      /^Overview › Changes on this branch\s+prod requests 1Gi more memory and 2 more CPU, about \$49 a month, and no longer fits/,
+      /^Overview › Changes on this branch\s+Compared with HEAD \(\w{7}\)\. Choose another base\s+prod requests 1Gi more memory and 2 more CPU, about \$49 a month, and no longer fits/,
     );
     await commit();
     await reportShows(/No change to capacity, quotas or findings/);
     await eventually('the hint to go', async () => !(await hints()).includes('+2 CPU'));
+    await drive('clickLink', 'Choose another base');
+    await drive('pick', 'A tag or a commit');
+    await drive('enter', 'to confirm|HEAD~1');
+    await reportShows(/Compared with HEAD~1 [^]*prod requests 1Gi more memory/);
 
     await drive('clickCrumb', 'Overview');
     await drive('clickInReport', 'prod');

@@ -82,6 +82,9 @@ const otherUsersOf = (file) => ({
   'an Application that does not parse': {
     'apps/prod.yaml': `${application('prod', here('chart', withValues(file)))}  broken: [\n`,
   },
+  'a Helmfile': { 'helmfile.yaml': `releases: [{ name: web, chart: ./chart, values: [chart/${file}] }]` },
+  'a templated Helmfile': { 'helmfile.d/web.yaml.gotmpl': `releases:\n- values:\n  - ../chart/${file}\n` },
+  'a template of an Application': { 'apps/prod.yaml.j2': application('prod', here('other', withValues(file))) },
   'an app of apps that fails': chartIn('root', '', BROKEN + application('prod', here('other', withValues(file)))),
 });
 

@@ -109,7 +109,7 @@ export class DiskMirror {
     if (!stats || stamp === undefined) return { link };
     const place = disk.placeOf(path);
     const version = versionOf(path, place, stats, stamp, wanted.need);
-    const searched = wanted.isListed && !version.content ? readSearchedText(place, stats) : undefined;
+    const searched = wanted.isListed && !version.content ? readSearchedText(path, place, stats) : undefined;
     return { ...version, searched, link };
   }
 }

@@ -3,6 +3,7 @@ import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../a
 import { CONFIG_FILE } from '../config/schema';
 import { isBulkData, SMALL_TEXT } from '../manifest/prefilter';
 import { mayHoldSizes } from '../manifest/sizes/written-sizes';
+import { deploysByOtherTool } from '../render/deploy/other-tools';
 import { isUsageFile } from '../usage/usage-file';
 import { ifPossible } from './if-possible';
 
@@ -23,10 +24,10 @@ export function readContent(path: string, place: string, { size }: Stats, keepsA
   }
 }
 
-/** The text of a file that is not read as a manifest, if it may hold sizes. */
-export function readSearchedText(place: string, { size }: Stats): string | undefined {
+/** The text of a file that is not read as a manifest, if it may hold sizes or name files that do. */
+export function readSearchedText(path: string, place: string, { size }: Stats): string | undefined {
   const text = size <= SMALL_TEXT ? ifPossible(() => readFileSync(place, 'utf8')) : undefined;
-  return text !== undefined && mayHoldSizes(text) ? text : undefined;
+  return text !== undefined && (mayHoldSizes(text) || deploysByOtherTool(path, text)) ? text : undefined;
 }
 
 function partOf(path: string, position: number): string {

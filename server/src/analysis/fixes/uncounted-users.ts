@@ -3,7 +3,7 @@ import { isDeepEqual } from '../../base/collections';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { Deployment } from '../../render/deployment';
 import type { AnalysisContext } from '../context';
-import { isNamedBy, isNamedByUnparsedFile, isUpstreamOf } from '../rendering/named-files';
+import { isNamedBy, isNamedByOtherTool, isNamedByUnparsedFile, isUpstreamOf } from '../rendering/named-files';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { isPlanPending } from '../rendering/whole-plan';
 import { manifestOf } from '../workspace/workspace';
@@ -23,6 +23,8 @@ export function hasUncountedUser(
     const { isNamedByUnparsed, users } = context.once(findPossibleUsers, copy.file);
     return (
       isNamedByUnparsed ||
+      // With no deployer of its own, the measured environment is one that the other tool deploys.
+      (hasDeployer && context.once(isNamedByOtherTool, copy.file)) ||
       users.some(({ uncounted: { deployment }, isNamed, isNamedPerCluster, isUpstream }) => {
         const inEnvironment = own.filter(({ environment }) => environment === deployment?.environment);
         // An Application may have one source that is counted and another that is not.

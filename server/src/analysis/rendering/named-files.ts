@@ -2,6 +2,7 @@
 import { groupByEach } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside, nearestTo, relativeTo, resolveFrom } from '../../base/paths';
 import { isDeployer, dataOf, declaredIn, mayHoldDeployer, type Declared } from '../../render/deploy/declared';
+import { deploysByOtherTool } from '../../render/deploy/other-tools';
 import type { Deployment } from '../../render/deployment';
 import { DEFAULTS_FILE } from '../../render/helm/chart';
 import { isKustomizationFile } from '../../render/kustomize/kustomization';
@@ -9,7 +10,7 @@ import { canonicalUrl } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { locatorOf } from '../workspace/locator';
-import { sourceAround } from '../workspace/workspace';
+import { pathsIn, sourceAround } from '../workspace/workspace';
 import { listArgoPaths, listFluxPaths, listPathsInText, matchesPattern, type PathPattern } from './deployer-paths';
 import { fileViewOf } from './file-view';
 import type { Uncounted } from './not-counted';
@@ -54,6 +55,20 @@ export function isNamedBy(
 /** The same for a kustomization that does not parse, or the deployers in any file that does not. */
 export function isNamedByUnparsedFile(context: AnalysisContext, file: string, path: string): boolean {
   return context.once(listPatternsInFile, file).some((pattern) => leadsTo(context, pattern, path));
+}
+
+/** Whether a tool that is not followed, such as Helmfile, names a file. */
+export function isNamedByOtherTool(context: AnalysisContext, path: string): boolean {
+  return context.once(listPatternsOfOtherTools, undefined).some((pattern) => leadsTo(context, pattern, path));
+}
+
+function listPatternsOfOtherTools(context: AnalysisContext): PathPattern[] {
+  const { inputs, projects, layout } = context.workspace;
+  return pathsIn(inputs).flatMap((file) => {
+    const text = fileViewOf(context).textOf(file) ?? inputs.searched.get(file) ?? '';
+    const isOther = deploysByOtherTool(file, text) && !projects.isIgnored(file) && layout.withSource(file).length === 0;
+    return isOther ? listPathsInText(text, findRepository(context, undefined, file)) : [];
+  });
 }
 
 /** A syntax error may hide entries from the parser, so any word may be the path of a file or a base. */
