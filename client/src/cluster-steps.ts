@@ -87,23 +87,33 @@ export function withProgress<T>(
 
 async function offerMapping(server: Server, title: string, folder: string, saved: ImportResult): Promise<void> {
   const { summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
-  const reach = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
-  const text = asText([summary, ...missing, reach].join(' '));
-  const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
-  const clicked =
-    missing.length > 0
-      ? vscode.window.showWarningMessage(text, ...buttons)
-      : vscode.window.showInformationMessage(text, ...buttons);
   const ask = (): Promise<Mappable | undefined> => askForEnvironment(title, context, choices);
+  const askAfterNotifying = async (): Promise<Mappable | undefined> => {
+    const reach = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
+    const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
+    return (await notify([summary, ...missing, reach], missing.length > 0, buttons)) ? ask() : undefined;
+  };
   // The question comes at once for a new context. After the user dismisses it, the button brings it back.
   const firstAnswer = isMapped || choices.length === 0 ? undefined : await ask();
-  const mappable = firstAnswer ?? ((await clicked) ? await ask() : undefined);
+  const mappable = firstAnswer ?? (await askAfterNotifying());
   if (!mappable) return;
   const mapped = await server.request('kubeHeadroom/mapContext', { ...mappable, folder, context, namespace });
-  void (mapped.warning
-    ? vscode.window.showWarningMessage(asText(`${mapped.summary} ${mapped.warning}`))
-    : vscode.window.showInformationMessage(asText(mapped.summary)));
+  // A notification is cut to one line at first, so the warnings lead.
+  const warnings = [...(mapped.warning ? [mapped.warning] : []), ...(firstAnswer ? missing : [])];
+  void notify([...warnings, mapped.summary, ...(firstAnswer ? [summary] : [])], warnings.length > 0);
   if (mapped.isWritten) await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
+}
+
+/** Resolves to the button that the user clicks. */
+function notify(
+  sentences: readonly string[],
+  isWarning: boolean,
+  buttons: string[] = [],
+): Thenable<string | undefined> {
+  const text = asText(sentences.join(' '));
+  return isWarning
+    ? vscode.window.showWarningMessage(text, ...buttons)
+    : vscode.window.showInformationMessage(text, ...buttons);
 }
 
 /** The first item is what Enter picks, so it is the suggested environment or else no environment. */
