@@ -6,6 +6,7 @@ import { cli, folderWith } from '../support/on-disk';
 
 const WEB = { 'k8s/web.yaml': deployment(1, 'limits: { cpu: 1, memory: 1Gi }') };
 const values = (memory, tag = 'v1') => `tag: ${tag}\nresources:\n  requests:\n    memory: ${memory}\n`;
+const scaled = (name, replicas) => object('example.com/v1', 'Cache', name, `spec: { replicas: ${replicas} }`);
 const changed = (before, after) => edit(repositoryWith({ ...WEB, ...before }), after);
 const notCountedIn = (root) => JSON.parse(cli(root, ['check', '--format', 'json']).stdout).notCounted;
 const sizesOf = ({ notCounted }) =>
@@ -79,6 +80,37 @@ test.each([
     { 'dev.yaml': values('1Gi'), 'prod.yaml': `replicas: 9\n${values('1Gi')}` },
     ['dev.yaml:1 9>null', 'prod.yaml:1 null>9'],
   ],
+  [
+    'a variable of a template',
+    { 'web.j2': 'limits:\n  cpu: {{ web.cores }}\n', 'vars.yaml': 'web: { cores: 2, port: 80 }' },
+    { 'vars.yaml': 'web: { cores: 9, port: 81 }' },
+    ['vars.yaml:1 2>9'],
+  ],
+  [
+    'a local of Jsonnet',
+    { 'a.jsonnet': 'local cores = 2;\n{ limits: { cpu: cores } }' },
+    { 'a.jsonnet': 'local cores = 9;\n{ limits: { cpu: cores } }' },
+    ['a.jsonnet:1 2>9'],
+  ],
+  [
+    'a count that is a size in a sibling',
+    { 'dev.yaml': `replicas: 1\n${values('1Gi')}`, 'prod.yaml': 'replicas: 2' },
+    { 'prod.yaml': 'replicas: 9' },
+    ['prod.yaml:1 2>9'],
+  ],
+  ['the scale of an unknown kind', { 'a.yaml': scaled('a', 2) }, { 'a.yaml': scaled('a', 9) }, ['a.yaml:4 2>9']],
+  [
+    'a swap between two documents',
+    { 'a.j2': documents(scaled('a', 2), scaled('b', 9)) },
+    { 'a.j2': documents(scaled('a', 9), scaled('b', 2)) },
+    [expect.stringMatching(/ 2>9$/), expect.stringMatching(/ 9>2$/)],
+  ],
+  [
+    'the default of a placeholder',
+    { 'k8s/web.yaml': deployment('${PODS:-2}', 'limits: { cpu: 1, memory: 1Gi }') },
+    { 'k8s/web.yaml': deployment('${PODS:-9}', 'limits: { cpu: 1, memory: 1Gi }') },
+    [expect.stringContaining('${PODS:-2}>${PODS:-9}')],
+  ],
 ])('%s fails the gate', (_, before, after, sizes) => {
   const diff = diffIn(changed(before, after));
   expect([diff.status, sizesOf(diff).sort()]).toEqual([2, sizes]);
@@ -106,6 +138,20 @@ test.each([
   const diff = diffIn(root);
   expect([diff.status, sizesOf(diff), diff.notCounted[0].cause]).toEqual([0, [], 'unclaimed']);
   expect(diffIn(root, ['--require-complete']).status).toBe(2);
+});
+
+test.each([
+  ['an environment variable', 'env: { MEMORY_LIMIT: 1Gi }\n', 'env: { MEMORY_LIMIT: 2Gi }\n'],
+  ['the size of a request body', 'proxy-body-size: 1M\n', 'proxy-body-size: 2M\n'],
+  ['a new list item', 'jobs: [{ replicas: 2 }]\n', 'jobs: [{ a: b }, { replicas: 2 }]\n'],
+])('%s beside a size passes', (_, before, after) => {
+  const root = changed({ 'live.yaml': before + values('1Gi') }, { 'live.yaml': after + values('1Gi') });
+  expect(diffIn(root).status).toBe(0);
+});
+
+test('a document may be renamed, or get a file of its own', () => {
+  const before = { 'all.j2': documents(scaled('a', 2), scaled('b', 9)) };
+  expect(diffIn(changed(before, { 'all.j2': scaled('c', 2), 'b.j2': scaled('b', 9) })).status).toBe(0);
 });
 
 test.each([

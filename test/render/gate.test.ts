@@ -86,6 +86,11 @@ const FLUX = {
   'apps/web.yaml': release('values: { replicas: 2, tag: v1 }\n  valuesFrom: [{ kind: ConfigMap, name: sizes }]'),
   'apps/sizes.yaml': stored('instances: 1'),
 };
+const TARGETED = {
+  ...FLUX,
+  'apps/web.yaml': release('valuesFrom: [{ kind: ConfigMap, name: sizes, valuesKey: pods, targetPath: replicaCount }]'),
+  'apps/sizes.yaml': object('v1', 'ConfigMap', 'sizes@shop', 'data: { pods: "2" }'),
+};
 const remote = (file, version = '1.0.0') =>
   application(
     `repoURL: 'https://charts.example.com', chart: web, targetRevision: ${version}, helm: { valueFiles: [$values/sizes/${file}] }`,
@@ -130,6 +135,7 @@ test.each([
     { 'app.yaml': application("repoURL: 'https://charts.example.com', chart: web") },
     [],
   ],
+  ['a key with a targetPath', TARGETED, replaced(TARGETED, 'apps/sizes.yaml', '"2"', '"9"'), ['apps/sizes.yaml:4']],
   ['a values file', REMOTE, { 'sizes/small.yaml': 'replicas: 3\n' }, ['sizes/small.yaml:1']],
   [
     'the choice of a values file',
@@ -185,7 +191,20 @@ patches: [{ path: near.yaml }, { path: far.yaml, target: { name: far } }]`,
   expect(gate(changed(before, { 'near.yaml': patch('web', '200m') }))).toBe(0);
   expect(gate(changed(before, { 'web.yaml': app('web', { memory: '1Gi', replicas: 5 }) }))).toBe(0);
   expect(gate(changed(before, { 'far.yaml': patch('far', '200m') }))).toBe(2);
+  const added = replaced(before, 'kustomization.yaml', /\]$/, ', { path: more.yaml, target: { name: other } }]');
+  expect(gate(changed({ ...before, 'more.yaml': patch('other', '1') }, added))).toBe(2);
   expect(gate(changed(before, replaced(before, 'kustomization.yaml', 'ref=v1', 'ref=v2')))).toBe(2);
+});
+
+test('check --since fails for a named file that a generator passes to a release', () => {
+  const before = {
+    ...FLUX,
+    'apps/sizes.yaml': 'replicas: 2\n',
+    'apps/kustomization.yaml': `resources: [source.yaml, web.yaml]
+configMapGenerator: [{ name: sizes, namespace: shop, files: [values.yaml=sizes.yaml], options: { disableNameSuffixHash: true } }]`,
+  };
+  const root = changed(before, { 'apps/sizes.yaml': 'replicas: 9\n' });
+  expect(cli(root, ['check', 'apps/sizes.yaml', '--since', 'HEAD']).status).toBe(2);
 });
 
 test('a release that is not counted can be removed with its values', () => {

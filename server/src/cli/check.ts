@@ -30,7 +30,8 @@ export async function check(command: CheckCommand, version: string): Promise<num
     else await writeFixes(session, command);
   }
   const all = diagnoseAll(session);
-  const past = history && (await session.past(history.changes, sourcesOutside(session)));
+  // A change in a named file may concern a target that is described in any other.
+  const past = history && (await session.past(history.changes, session.analysis.paths()));
   const change = past && judgeChange(session, past, all);
   const found = change?.diagnostics ?? all;
   const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';

@@ -1,7 +1,6 @@
-// The sizes that are written in one of the user's files, whether or not anything deploys the file.
+// The text of a user's file that is searched for sizes, and positions in that text.
 import { isOwnFile } from '../../config/reach';
 import { isForeignPath } from '../../manifest/sizes/formats';
-import { findSizes, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import { isFetchedPath } from '../../render/remotes';
 import { Lines } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
@@ -18,16 +17,8 @@ export function searchedTextOf({ inputs, projects, files }: Workspace, path: str
   return text === '' && !inputs.buffers.get(path) ? (inputs.searched.get(path) ?? verbatimTextOf(inputs, path)) : text;
 }
 
-export function listSizesInFile(context: AnalysisContext, path: string): readonly WrittenSize[] {
-  return context.once(searchFile, path);
-}
-
 export function locateInFile(context: AnalysisContext, path: string, span: Span): Location {
   return { file: path, range: context.once(indexLines, path).rangeOf(span) };
-}
-
-function searchFile({ workspace }: AnalysisContext, path: string): WrittenSize[] {
-  return findSizes(path, searchedTextOf(workspace, path) ?? '').flatMap(({ sizes }) => sizes);
 }
 
 function indexLines({ workspace }: AnalysisContext, path: string): Lines {

@@ -2,13 +2,19 @@
 import { relativeTo } from '../../base/paths';
 import { plural } from '../../kubernetes/units';
 import type { Manifest } from '../../manifest/manifest';
-import { findSizes, mayHoldSizes, type SizedDocument, type WrittenSize } from '../../manifest/sizes/written-sizes';
+import {
+  findSizes,
+  listVariables,
+  mayHoldSizes,
+  type SizedDocument,
+  type WrittenSize,
+} from '../../manifest/sizes/written-sizes';
 import { DEFAULTS_FILE } from '../../render/helm/chart';
 import { sizesIn } from '../../render/markers';
 import type { Span } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import type { Location, NotCounted } from '../results';
-import { manifestsOf } from '../workspace/workspace';
+import { manifestsOf, pathsIn } from '../workspace/workspace';
 import { isAccountedFor, isRenderSource, mayBeRead, scalesNothing } from './claims';
 import { locateInFile, searchedTextOf } from './file-sizes';
 
@@ -17,7 +23,7 @@ const VALUES_FILE = /(?:^|[/._-])(?:values|helmfile)(?:[._-][^/]*)?(?:\/[^/]+)?$
 
 /** The sizes in a file that nothing is known to deploy, and that nothing may read either. */
 export function locateUnclaimedSizes(context: AnalysisContext, path: string): Location[] {
-  const sizes = findUnaccountedSizes(context, path, (manifest) => isAccountedFor(context, manifest));
+  const sizes = findUnclaimedSizes(context, path);
   return sizes.length === 0 || mayBeRead(context, path) ? [] : sizes.map((size) => locateInFile(context, path, size));
 }
 
@@ -25,7 +31,23 @@ export function locateUnclaimedSizes(context: AnalysisContext, path: string): Lo
 export function findDoubtfulSizes(context: AnalysisContext, path: string): WrittenSize[] {
   const isSure = (manifest: Manifest): boolean =>
     isAccountedFor(context, manifest) && !manifest.objects.some((object) => scalesNothing(context, object));
-  return findUnaccountedSizes(context, path, isSure);
+  if (isRenderSource(context, path)) return [];
+  const source = context.workspace.files.get(path)?.source;
+  const { keyPaths, variables } = context.once(indexUnclaimedSizes, undefined);
+  return listSizedDocuments(context, path).flatMap(({ start, end, sizes }) => {
+    if (source?.manifests.some(({ manifest, offset }) => offset >= start && offset < end && isSure(manifest)))
+      return [];
+    const certain = new Set(selectSizesOfPods(context, path, sizes));
+    return sizes.filter(
+      (size) =>
+        certain.has(size) || size.isScale || keyPaths.has(size.keys.join('.')) || variables.has(size.keys.at(-1) ?? ''),
+    );
+  });
+}
+
+/** With the variables that unclaimed sizes refer to. */
+export function listSizedDocuments(context: AnalysisContext, path: string): readonly SizedDocument[] {
+  return context.once(searchFile, path);
 }
 
 /** At most one entry, which stands on the first size of the file. */
@@ -47,34 +69,54 @@ export function describeUnclaimed({ workspace }: AnalysisContext, location: Loca
   };
 }
 
-function findUnaccountedSizes(
-  context: AnalysisContext,
-  path: string,
-  isAccounted: (manifest: Manifest) => boolean,
-): WrittenSize[] {
+function searchFile(context: AnalysisContext, path: string): SizedDocument[] {
+  const text = searchedTextOf(context.workspace, path);
+  return text ? findSizes(path, text, { variables: context.once(indexUnclaimedSizes, undefined).variables }) : [];
+}
+
+/** A number in another file is a size if it has the keys of an unclaimed size, or if such a size refers to it. */
+function indexUnclaimedSizes(context: AnalysisContext): Record<'keyPaths' | 'variables', ReadonlySet<string>> {
+  const sizes = pathsIn(context.workspace.inputs).flatMap((path) => findUnclaimedSizes(context, path));
+  return {
+    keyPaths: new Set(sizes.map(({ keys }) => keys.join('.'))),
+    variables: new Set(sizes.flatMap(listVariables)),
+  };
+}
+
+function findUnclaimedSizes(context: AnalysisContext, path: string): WrittenSize[] {
   const { workspace, services } = context;
   const text = workspace.inputs.isPartlyRead ? undefined : searchedTextOf(workspace, path);
   if (!text || isRenderSource(context, path)) return [];
   const source = workspace.files.get(path)?.source;
-  const accounted = source?.manifests.filter(({ manifest }) => isAccounted(manifest)).map(({ offset }) => offset) ?? [];
+  const accounted =
+    source?.manifests.filter(({ manifest }) => isAccountedFor(context, manifest)).map(({ offset }) => offset) ?? [];
   const slot = source ?? services.memo.slot(workspace.inputs.searched, path);
   const documents = services.memo.get(slot, searchOtherDocuments, { path, text, accounted });
-  if (documents.length === 0) return [];
-  const isValuesFile = VALUES_FILE.test(path.slice(workspace.projects.projectOf(path).root.length));
+  return documents.flatMap(({ sizes }) => selectSizesOfPods(context, path, sizes));
+}
+
+/** Of the sizes of one document, those that are not likely to be settings of another program. */
+function selectSizesOfPods(
+  context: AnalysisContext,
+  path: string,
+  sizes: readonly WrittenSize[],
+): readonly WrittenSize[] {
+  const isValuesFile = VALUES_FILE.test(path.slice(context.workspace.projects.projectOf(path).root.length));
   const isChartValue = ({ keys }: WrittenSize): boolean => context.once(listChartCounts, undefined).has(keys.join('.'));
-  return documents.flatMap(({ sizes }) =>
-    isValuesFile || sizes.some(({ isKubernetesShaped }) => isKubernetesShaped) ? sizes : sizes.filter(isChartValue),
-  );
+  return isValuesFile || sizes.some(({ isKubernetesShaped }) => isKubernetesShaped)
+    ? sizes
+    : sizes.filter(isChartValue);
 }
 
 /** `accounted` has the offsets of the documents to leave out, in order. */
 function searchOtherDocuments(file: { path: string; text: string; accounted: readonly number[] }): SizedDocument[] {
   const { path, text, accounted } = file;
   let next = 0;
-  return findSizes(path, text, ({ start, end }: Span) => {
+  const isWanted = ({ start, end }: Span): boolean => {
     while ((accounted[next] ?? Infinity) < start) next++;
     return (accounted[next] ?? Infinity) >= end && mayHoldSizes(text.slice(start, end));
-  });
+  };
+  return findSizes(path, text, { isWanted });
 }
 
 /** The keys under which the charts of the workspace take a replica count. */

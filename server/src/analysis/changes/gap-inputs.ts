@@ -1,7 +1,8 @@
 // What a target that is not counted is made from: its objects, its files, and the chart or revision that it names.
+import { groupBy } from '../../base/collections';
 import type { Manifest } from '../../manifest/manifest';
 import { listSettings } from '../../manifest/sizes/settings';
-import { findSizes } from '../../manifest/sizes/written-sizes';
+import { findSizes, listVariables } from '../../manifest/sizes/written-sizes';
 import { declaredIn } from '../../render/deploy/declared';
 import { listStoreNames } from '../accounting/claims';
 import { locateInFile } from '../accounting/file-sizes';
@@ -52,8 +53,17 @@ export function readsFile({ context, gap, uncounted, document }: GapVersion, pat
 
 export function placeSizesOfDocuments(version: GapVersion): PlacedSize[] {
   const { context, gap } = version;
-  return listDocuments(version).flatMap((document, position) =>
-    findSizes('', document.text)
+  const documents = listDocuments(version);
+  const variables = new Set(
+    documents
+      .slice(0, 1)
+      .flatMap((deployer) => [
+        ...listKeysReadAsSizes(deployer),
+        ...findSizes('', deployer.text).flatMap(({ sizes }) => sizes.flatMap(listVariables)),
+      ]),
+  );
+  return documents.flatMap((document, position) =>
+    findSizes('', document.text, { variables })
       .flatMap(({ sizes }) => sizes)
       .map((size) => {
         const locate = (): Location => {
@@ -65,6 +75,17 @@ export function placeSizesOfDocuments(version: GapVersion): PlacedSize[] {
         return { holder: `object ${position}`, size, locate };
       }),
   );
+}
+
+/** The keys of ConfigMaps and Secrets whose `targetPath` in a HelmRelease is a size. */
+function listKeysReadAsSizes({ text }: Manifest): string[] {
+  const settings = text.includes('targetPath') ? listSettings(text, 'template', () => false) : [];
+  const references = groupBy(settings, ({ path = [] }) => path.slice(0, -1).join('.'));
+  return [...references.values()].flatMap((fields) => {
+    const [target, key] = ['targetPath', 'valuesKey'].map((name) => fields.find(({ keys }) => keys.at(-1) === name));
+    const isSize = target && findSizes('', `${JSON.stringify(target.value)}: 1Gi`).length > 0;
+    return isSize ? (key?.value ?? 'values.yaml') : [];
+  });
 }
 
 /** Equal for two versions of a target that name the same chart, revision and folder. */

@@ -122,7 +122,8 @@ function listChangedSizes(
   changed: ReadonlySet<string>,
 ): WrittenSizeChange[] {
   // A target may also come to read other files than before, as when it names another values file.
-  const mayReadOthers = earlier && later && listDocuments(earlier)[0]?.text !== listDocuments(later)[0]?.text;
+  const inputsOf = (one: GapVersion): unknown => [listDocuments(one)[0]?.text, one.uncounted?.renderable?.sources];
+  const mayReadOthers = earlier && later && !isDeepEqual(inputsOf(earlier), inputsOf(later));
   const swapped = mayReadOthers
     ? pathsIn(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
     : [];

@@ -2,7 +2,8 @@
 import { compareText } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
-import { listSizesInFile, locateInFile } from '../accounting/file-sizes';
+import { locateInFile } from '../accounting/file-sizes';
+import { listSizedDocuments } from '../accounting/unclaimed';
 import type { Versions, WrittenSizeChange } from '../change-model';
 import type { AnalysisContext } from '../context';
 import type { Location } from '../results';
@@ -17,28 +18,38 @@ export interface PlacedSize {
 const MOST_KEYS_SHOWN = 4;
 
 export function placeSizesOfFile(context: AnalysisContext, path: string): PlacedSize[] {
-  return listSizesInFile(context, path).map((size) => ({
-    holder: path,
-    size,
-    locate: () => locateInFile(context, path, size),
-  }));
+  return listSizedDocuments(context, path)
+    .flatMap(({ sizes }) => sizes)
+    .map((size) => ({
+      holder: path,
+      size,
+      locate: () => locateInFile(context, path, size),
+    }));
 }
 
-/** The sizes of a holder that is gone may appear unchanged in a new one. That is a move, and no change. */
+/**
+ * The sizes of a document or a list item that is gone may appear unchanged in a new one. That is a rename or a move,
+ * and no change, unless they go between two files that both had sizes before and still have some.
+ */
 export function compareWrittenSizes(
   before: readonly PlacedSize[],
   after: readonly PlacedSize[],
 ): Versions<PlacedSize>[] {
-  const nameOf = ({ size: { keys, items } }: PlacedSize): string => JSON.stringify([keys, items]);
+  // Argo CD takes the same values as text or as an object.
+  const keysOf = ({ size }: PlacedSize): string => JSON.stringify(size.keys).replace('"valuesObject"', '"values"');
+  const ownerOf = ({ holder, size }: PlacedSize): string => JSON.stringify([holder, size.title, size.items]);
   const valueOf = ({ size }: PlacedSize): string => normalizeValue(size);
   const [oldHolders, newHolders] = [before, after].map((sizes) => new Set(sizes.map(({ holder }) => holder)));
+  const [oldOwners, newOwners] = [before, after].map((sizes) => new Set(sizes.map(ownerOf)));
+  const hasMoved = (earlier: PlacedSize, later: PlacedSize): boolean =>
+    !newOwners?.has(ownerOf(earlier)) &&
+    !oldOwners?.has(ownerOf(later)) &&
+    (earlier.holder === later.holder || !newHolders?.has(earlier.holder) || !oldHolders?.has(later.holder));
   const earlierOf = pairUp(before, after, [
-    { keyOf: (one) => one.holder + nameOf(one) + valueOf(one) },
-    { keyOf: (one) => one.holder + nameOf(one) },
-    {
-      keyOf: (one) => JSON.stringify(one.size.keys) + valueOf(one),
-      allows: (earlier, later) => !newHolders?.has(earlier.holder) && !oldHolders?.has(later.holder),
-    },
+    { keyOf: (one) => ownerOf(one) + keysOf(one) + valueOf(one) },
+    { keyOf: (one) => ownerOf(one) + keysOf(one) },
+    { keyOf: (one) => keysOf(one) + valueOf(one), allows: hasMoved },
+    { keyOf: (one) => one.holder + keysOf(one), allows: hasMoved },
   ]);
   const paired = new Set(earlierOf.values());
   return [

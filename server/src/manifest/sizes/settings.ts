@@ -41,6 +41,8 @@ export function listSettings(document: string, dialect: Dialect, mayMatter: (tex
     }
     if (visits++ > MOST_VISITS) return;
     const label = findLabel(node);
+    if (label !== undefined && textAt(node, 'op') === 'remove')
+      settings.push({ keys: [...keys, label], items, value: 'null', path, start: node.start, end: node.end });
     for (const { key, value } of node.entries.values()) {
       if (typeof key === 'number') visit(value, keys, [...items, findLabel(value) ?? String(key)], [...path, key]);
       else visit(value, [...keys, key === 'value' ? (label ?? key) : key], items, [...path, key]);
@@ -51,14 +53,22 @@ export function listSettings(document: string, dialect: Dialect, mayMatter: (tex
 }
 
 function findLabel(node: TreeNode): string | undefined {
-  return LABELS.map((key) => entryOf(node, key)?.value).find((value) => value?.kind === 'scalar')?.text;
+  return LABELS.map((key) => textAt(node, key)).find((text) => text !== undefined);
+}
+
+function textAt(node: TreeNode, key: string): string | undefined {
+  const value = entryOf(node, key)?.value;
+  return value?.kind === 'scalar' ? value.text : undefined;
 }
 
 function scanSettings(document: string, dialect: Dialect): Setting[] {
-  let label = '';
+  // The latest label under each sequence of keys.
+  const labels = new Map<string, string>();
   return scanLooseEntries(document, dialect).map((entry) => {
-    if (LABELS.includes(entry.keys.at(-1) ?? '')) label = entry.value;
-    const keys = entry.keys.map((key) => (key === 'value' && label ? label : key));
-    return { ...entry, keys, items: [label], path: undefined };
+    const parents = entry.keys.map((_, depth) => entry.keys.slice(0, depth).join('\0'));
+    if (LABELS.includes(entry.keys.at(-1) ?? '')) labels.set(parents.at(-1) ?? '', entry.value);
+    const around = parents.map((parent) => labels.get(parent));
+    const keys = entry.keys.map((key, depth) => (key === 'value' ? (around[depth] ?? key) : key));
+    return { ...entry, keys, items: around.filter((label) => label !== undefined), path: undefined };
   });
 }

@@ -51,9 +51,16 @@ test.each([
     ['d.spec.withReplicas=3?', "k.util.resourcesRequests='100m', '1Gi'"],
   ],
   ['Skaffold', 'a.yaml', 'apiVersion: skaffold/v4\nsetValues: { replicaCount: 2 }\n', ['setValues.replicaCount=2']],
+  ['bounds', 'a.yaml', 'autoscaling: { max: 3 }\n', ['autoscaling.max=3?']],
+  ['a device', 'a.yaml', 'resources: { limits: { example.com/fpga: 1 } }\n', ['resources.limits.example.com/fpga=1?']],
   ['a removed limit', 'a.yaml', 'resources: { limits: null }\n', ['resources.limits=null?']],
 ])('finds a size in %s', (_, name, text, sizes) => {
   expect(sizesIn(name, text)).toEqual(sizes);
+});
+
+test('a JSON patch that removes a size sets it to null', () => {
+  const [{ sizes }] = findSizes('/repo/a.yaml', '- { op: remove, path: /spec/replicas }\n');
+  expect(sizes).toMatchObject([{ keys: ['/spec/replicas'], value: 'null' }]);
 });
 
 test.each([

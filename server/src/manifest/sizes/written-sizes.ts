@@ -1,5 +1,6 @@
 // Recognises requests, limits, replica counts and quotas by their shape, without knowing which tool reads the file.
 import { quantityOf } from '../../kubernetes/quantity';
+import type { Dialect } from '../../syntax/scan/loose-entries';
 import { documentsIn } from '../../syntax/scan/split';
 import type { Span } from '../../syntax/tree';
 import { dialectOf, findSizeFilter } from './formats';
@@ -8,6 +9,17 @@ import { listSettings, type Setting } from './settings';
 export interface WrittenSize extends Setting {
   /** False for a setting such as `replicas: 3`, which other programs have too. */
   readonly isKubernetesShaped: boolean;
+  /** It is the `spec.replicas` of an object, which by convention counts pods. */
+  readonly isScale: boolean;
+  /** The kind and the name of its document, as far as that has them. */
+  readonly title: string;
+}
+
+export interface SizeSearch {
+  /** Spares the documents that need no search. */
+  readonly isWanted?: (span: Span) => boolean;
+  /** A number under one of these keys is a size too. */
+  readonly variables?: ReadonlySet<string>;
 }
 
 /** The sizes of one document. Their spans count from the start of the file. */
@@ -43,33 +55,54 @@ const SHAPES = [
   shape(true, 'replica count|m(?:in|ax) replicas', AMOUNT),
   shape(false, `${COMPUTE}|gpus?|hugepages .+|hard .+|resources(?: requests| limits)?`, AMOUNT_OR_NULL),
   shape(false, 'replicas?(?:[ _]count)?|instances|parallelism', AMOUNT_OR_NULL),
-  shape(false, 'storage|size', /^\d[\d.]*[KMGT]i?$/),
+  shape(false, 'resources (?:requests|limits) .+|(?:autoscaling|autoscaler|hpa|keda) m(?:in|ax)(?:imum)?', AMOUNT),
+  shape(false, 'storage|size', /^\d[\d.]*[KMGT]i$/),
+  shape(false, 'storage|(?:storage|persistence|volume)[ _]size', /^\d[\d.]*[KMGT]$/),
   shape(false, 'resources preset|(?:autoscaling|hpa|keda) enabled', /./),
 ];
 
-const SIZE_WORD = /cpu|mem|replica|hard|gpu|resources|storage|size|instances|parallelism|autoscaling|hpa|keda/i;
+const SIZE_WORD = /cpu|mem|replica|hard|gpu|resources|storage|size|instances|parallelism|autoscal|hpa|keda/i;
 const KUBERNETES_SIZE_WORD =
   /cpu|memory|mem(?![a-z])|mem(?:limit|request)|replica|\bhard["']?:|resources\.?(?:with)?(?:requests|limits)/i;
+
+const PLAIN_NUMBER = new RegExp(NUMBER);
+const SCALE = /(?:^|[./])spec[./](?:replicas|withReplicas)$/;
+/** The replicas of these kinds are copies of data. */
+const DATA_KIND = /(?:Topic|Stream|Consumer|KeyValue|Store|Bucket|Index|Queue|Volume)$/;
+const ENVIRONMENT_VARIABLE = /(?:^|\.)\w*(?:env|Env)(?:s|Vars|ironment)?\.[A-Z][A-Z\d_]*$/;
 
 /** A quick test that is true for every text with a Kubernetes-shaped size or a replica count. */
 export function mayHoldSizes(text: string): boolean {
   return KUBERNETES_SIZE_WORD.test(text);
 }
 
-/** `isWanted` spares the documents that need no search. */
-export function findSizes(path: string, text: string, isWanted: (span: Span) => boolean = () => true): SizedDocument[] {
+export function findSizes(path: string, text: string, search: SizeSearch = {}): SizedDocument[] {
+  const { isWanted = (): boolean => true, variables = new Set() } = search;
   const dialect = dialectOf(path);
-  const mayMatter = (part: string): boolean => SIZE_WORD.test(part);
+  const mayMatter = (part: string): boolean =>
+    SIZE_WORD.test(part) || [...variables].some((name) => part.includes(name));
   const documents = dialect === 'code' ? [{ start: 0, end: text.length }] : [...documentsIn(text)];
   return documents.filter(isWanted).flatMap(({ start, end }) => {
     const document = text.slice(start, end);
     const maySetSize = mayMatter(document) ? findSizeFilter(document) : undefined;
     if (!maySetSize) return [];
-    const sizes = listSettings(document, dialect, mayMatter).flatMap((setting) => {
-      const { isKubernetesShaped } = (maySetSize(setting.keys) ? findShape(setting) : undefined) ?? {};
-      return isKubernetesShaped === undefined
-        ? []
-        : { ...setting, start: start + setting.start, end: start + setting.end, isKubernetesShaped };
+    const settings = listSettings(document, dialect, mayMatter);
+    const [kind = '', name = ''] = ['kind', 'metadata.name'].map(
+      (wanted) => settings.find(({ keys }) => keys.join('.') === wanted)?.value,
+    );
+    const sizes = settings.flatMap((setting) => {
+      const { keys, value } = setting;
+      const isVariable = variables.has(keys.at(-1) ?? '') && PLAIN_NUMBER.test(value);
+      const found = findShape(setting, dialect);
+      if (!(found ?? isVariable) || !maySetSize(keys) || ENVIRONMENT_VARIABLE.test(keys.join('.'))) return [];
+      return {
+        ...setting,
+        start: start + setting.start,
+        end: start + setting.end,
+        isKubernetesShaped: found?.isKubernetesShaped ?? false,
+        isScale: SCALE.test(keys.join('.')) && !DATA_KIND.test(kind),
+        title: `${kind} ${name}`,
+      };
     });
     return sizes.length > 0 ? { start, end, sizes } : [];
   });
@@ -80,12 +113,27 @@ export function normalizeValue({ value }: WrittenSize): string {
   return quantityOf(value)?.nanos.toString() ?? value.replace(/\s+/g, '');
 }
 
-function findShape({ keys, value }: Setting): Shape | undefined {
+/** The names that a size refers to, such as `workers` in `{{ web.workers | default(2) }}`. */
+export function listVariables({ value }: WrittenSize): string[] {
+  if (PLAIN_NUMBER.test(value)) return [];
+  return (value.match(/(?<![\w.])\.?#?[a-zA-Z_]\w*(?:\.\w+)*/g) ?? []).map((path) =>
+    path.slice(path.lastIndexOf('.') + 1),
+  );
+}
+
+/** Whether the value is left to a template or to a substitution of variables. */
+export function isPlaceholder({ value }: WrittenSize): boolean {
+  return /\{\{|\$[{(\w]/.test(value);
+}
+
+function findShape({ keys, value }: Setting, dialect: Dialect): Shape | undefined {
   const words = keys.slice(-3).join(' ');
   if (!SIZE_WORD.test(words)) return undefined;
   const name = words
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .replace(/\W+/g, ' ')
     .toLowerCase();
-  return SHAPES.find((row) => row.name.test(name) && row.value.test(value));
+  // In Jsonnet and CUE, a bare name is an expression.
+  const written = dialect === 'code' && /^#?[a-zA-Z_]\w*$/.test(value) ? `\${${value}}` : value;
+  return SHAPES.find((row) => row.name.test(name) && row.value.test(written));
 }

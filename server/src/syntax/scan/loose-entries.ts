@@ -54,6 +54,7 @@ export function scanLooseEntries(text: string, dialect: Dialect): LooseEntry[] {
     }
   };
   let [depth, lineStart, lineHasKey] = [0, 0, false];
+  const isSeparator = (token: string): boolean => (token === ',' && depth > 0) || (token === ';' && dialect === 'code');
   for (const { 0: token, index: start, groups = {} } of text.matchAll(TOKENS[dialect])) {
     if (groups.comment !== undefined) continue;
     if (groups.key !== undefined) {
@@ -63,7 +64,7 @@ export function scanLooseEntries(text: string, dialect: Dialect): LooseEntry[] {
       if (parent) parent.state = 'parent';
       open.push({ name: unwrap(groups.key), depth, column });
       lineHasKey = true;
-    } else if (token === ',' && depth > 0 && open.at(-1)?.depth === depth) closeWhile((key) => key.depth === depth);
+    } else if (isSeparator(token) && open.at(-1)?.depth === depth) closeWhile((key) => key.depth === depth);
     else if (token === '\n') {
       [lineStart, lineHasKey] = [start + 1, false];
       const key = open.at(-1);

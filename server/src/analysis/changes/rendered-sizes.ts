@@ -1,0 +1,74 @@
+// What the renders of a file show about a size that has changed in it.
+import { isDeepEqual } from '../../base/collections';
+import type { Manifest } from '../../manifest/manifest';
+import { findSizes, isPlaceholder, normalizeValue } from '../../manifest/sizes/written-sizes';
+import { readUnreadSizes } from '../../render/unread-sizes';
+import { isRenderSource, listRendersThatMayRead, scalesNothing } from '../accounting/claims';
+import type { Versions } from '../change-model';
+import type { AnalysisContext } from '../context';
+import { activeRendersOf, manifestsOf } from '../workspace/workspace';
+import type { Sides } from './moves';
+import type { PlacedSize } from './written-size-changes';
+
+/** The values of the sizes in the output of a render, by whether they belong to a workload or a policy. */
+type RenderedSizes = Record<'counted' | 'lost', readonly string[]>;
+
+/** Whether a render that may read the file now gives its workloads or its policy other sizes. */
+export function isExplainedByRender(sides: Sides, path: string): boolean {
+  const ids = listRendersThatMayRead(sides.after, path).map(({ id }) => id);
+  return pairRenders(sides, ids).some(([earlier, later]) => !isDeepEqual(earlier.counted, later.counted));
+}
+
+/** Whether a change shows only in rendered objects that are not counted, such as a ConfigMap with a pod template. */
+export function isLostInRender(sides: Sides, path: string, { before, after }: Versions<PlacedSize>): boolean {
+  const renders = pairRenders(
+    sides,
+    activeRendersOf((after ? sides.after : sides.before).workspace, path).map(({ renderable }) => renderable.id),
+  );
+  const values = [before, after].flatMap((one) => (one ? normalizeValue(one.size) : []));
+  const showsIn = (part: keyof RenderedSizes): boolean =>
+    renders.some(([earlier, later]) =>
+      values.some((value) => countOf(value, earlier[part]) !== countOf(value, later[part])),
+    );
+  return showsIn('lost') && !showsIn('counted');
+}
+
+/** Whether a size is a placeholder that no render fills in, so that its value is not known. */
+export function staysUnresolved(context: AnalysisContext, { holder, size }: PlacedSize): boolean {
+  if (!isPlaceholder(size)) return false;
+  const { workspace } = context;
+  const value = normalizeValue(size);
+  const renders = activeRendersOf(workspace, holder);
+  if (renders.length > 0)
+    return renders.some(({ renderable }) => context.once(listRenderedSizes, renderable.id)?.counted.includes(value));
+  const manifest = workspace.files.get(holder)?.source.manifestAt(size.start)?.manifest;
+  return !isRenderSource(context, holder) && !!manifest && isCounted(context, manifest);
+}
+
+function pairRenders({ before, after }: Sides, ids: readonly string[]): (readonly [RenderedSizes, RenderedSizes])[] {
+  return ids.flatMap((id) => {
+    const [earlier, later] = [before.once(listRenderedSizes, id), after.once(listRenderedSizes, id)];
+    return earlier && later ? [[earlier, later] as const] : [];
+  });
+}
+
+function listRenderedSizes(context: AnalysisContext, id: string): RenderedSizes | undefined {
+  const output = context.workspace.renders.get(id)?.output;
+  if (!output) return undefined;
+  const listValues = (manifests: readonly Manifest[]): string[] =>
+    manifests.flatMap(({ text }) => findSizes('', text)).flatMap(({ sizes }) => sizes.map(normalizeValue));
+  const manifests = manifestsOf(output);
+  const idle = manifests.filter(({ objects }) => objects.some((object) => scalesNothing(context, object)));
+  return {
+    counted: listValues(manifests.filter((manifest) => isCounted(context, manifest))),
+    lost: [...listValues(idle), ...readUnreadSizes(output.source.text)],
+  };
+}
+
+function isCounted(context: AnalysisContext, { objects }: Manifest): boolean {
+  return objects.some((object) => object.type !== 'other' && !scalesNothing(context, object));
+}
+
+function countOf(value: string, values: readonly string[]): number {
+  return values.filter((one) => one === value).length;
+}
