@@ -37,6 +37,7 @@ test.each([
   ['a quota', 'a.yaml', 'hard: { pods: 4, count/jobs.batch: 2 }\n', ['hard.pods=4', 'hard.count/jobs.batch=2?']],
   ['a block scalar', 'a.yaml', 'values: |\n  limits:\n    cpu: 2\n', ['values.limits.cpu=2']],
   ['JSON in a string', 'a.yaml', `values: '{"limits": {"cpu": 2}}'\n`, ['values.limits.cpu=2']],
+  ['compact JSON', 'a.yaml', `values: '{"limits":{"cpu":2}}'\n`, ['values.limits.cpu=2']],
   ['a placeholder', 'a.j2', 'limits:\n  cpu: {{ cores | default(2) }}\n', ['limits.cpu={{ cores | default(2) }}']],
   [
     'both branches',

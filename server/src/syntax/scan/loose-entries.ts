@@ -25,7 +25,7 @@ const NAME = String.raw`${STRING}|#?[\w./-]{1,200}`;
 const TOKENS: Record<Dialect, RegExp> = {
   template: tokenPattern(
     String.raw`(?<!\S)#.*|\{#[^]{0,4000}?#\}|\{\{-? */\*[^]{0,4000}?\}\}`,
-    String.raw`(?<key>${NAME}) *:(?=[\s"'{[]|$)`,
+    String.raw`(?<key>${NAME}) *:(?=[\s"'{[]|$|(?<=":))`,
     String.raw`\{\{[^]{0,4000}?\}\}|\{%[^]{0,500}?%\}|<%[^]{0,500}?%>|\$\{[^}\n]{0,200}\}`,
   ),
   code: tokenPattern(
