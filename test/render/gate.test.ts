@@ -207,6 +207,23 @@ configMapGenerator: [{ name: sizes, namespace: shop, files: [values.yaml=sizes.y
   expect(cli(root, ['check', 'apps/sizes.yaml', '--since', 'HEAD']).status).toBe(2);
 });
 
+test('a value that reaches only a ConfigMap fails the gate, unless it is unused', () => {
+  const values = (agent, spare) => ({
+    'chart/values.yaml': `agent: { memory: ${agent} }\nspare: { memory: ${spare} }\n`,
+  });
+  const before = {
+    'chart/Chart.yaml': chartFile('web'),
+    'chart/templates/agent.yaml': object(
+      'v1',
+      'ConfigMap',
+      'agent',
+      'data:\n  pod: |\n    limits: {{ toJson .Values.agent }}',
+    ),
+    ...values('1Gi', '1Gi'),
+  };
+  expect([gate(changed(before, values('8Gi', '1Gi'))), gate(changed(before, values('1Gi', '8Gi')))]).toEqual([2, 0]);
+});
+
 test('a release that is not counted can be removed with its values', () => {
   expect(gate(changed(REMOTE, { 'app.yaml': undefined, 'sizes/small.yaml': undefined }))).toBe(0);
 });

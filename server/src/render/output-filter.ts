@@ -10,6 +10,7 @@ import { declaredIn, mayHoldDeployer } from './deploy/declared';
 import type { RenderJob } from './job';
 import { placesReached } from './markers';
 import { removeUnreadFields, type AllowList, type ReducedDocument } from './unread-fields';
+import { describeUnreadSizes } from './unread-sizes';
 
 export interface FilteredOutput {
   readonly text: string;
@@ -54,7 +55,11 @@ function filterDocument(
   // A List may hold other objects beside a deployer.
   if (isDeclaration) return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
   if (!reduced || needsWholeText(manifest, reduced, isReadByFlux)) return { text, isCacheable: false };
-  return { text: reduced.text, isCacheable: !mayHoldCredential(reduced.text) && !hasFreeArguments(manifest.root) };
+  const sizes = job.markers ? '' : describeUnreadSizes(manifest);
+  return {
+    text: reduced.text + sizes,
+    isCacheable: !mayHoldCredential(reduced.text) && !hasFreeArguments(manifest.root),
+  };
 }
 
 function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isReadByFlux: boolean): boolean {
