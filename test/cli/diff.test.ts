@@ -78,7 +78,7 @@ test.each([
   [
     documents(web(2), team('pods: 1')),
     documents(web('"${N}"'), team('pods: 1')),
-    'changes 1 workload by an amount that is not known.',
+    'changes 1 workload by an amount that is not known; 1 changed size could not be checked; prod/all.yaml could not be compared.',
   ],
   [documents(web(2), team('pods: 8')), documents(web(2), team('pods: 9')), 'changes its quota.'],
   [documents(web(3), team('pods: 1')), documents(web(3), team('pods: 2')), 'still does not fit its quota.'],

@@ -224,6 +224,27 @@ test('a value that reaches only a ConfigMap fails the gate, unless it is unused'
   expect([gate(changed(before, values('8Gi', '1Gi'))), gate(changed(before, values('1Gi', '8Gi')))]).toEqual([2, 0]);
 });
 
+test('inline values that change from text to an object are no changed size', () => {
+  const withInline = (helm) => ({
+    'app.yaml': application(`repoURL: 'https://charts.example.com', chart: web, helm: { ${helm} }`),
+  });
+  expect(
+    gate(changed(withInline('values: "replicaCount: 2\\n"'), withInline('valuesObject: { replicaCount: 2 }'))),
+  ).toBe(0);
+});
+
+test('a size in the element of a set that is not counted fails the gate', () => {
+  const withElement = (count) => ({
+    'set.yaml': object(
+      'argoproj.io/v1alpha1',
+      'ApplicationSet',
+      'all',
+      `spec:\n  generators: [{ list: { elements: [{ name: prod, pods: "${count}" }] } }]\n  template:\n    metadata: { name: web }\n    spec:\n      destination: { name: '{{name}}' }\n      source: { repoURL: 'https://charts.example.com', chart: web, helm: { valuesObject: { replicaCount: '{{pods}}' } } }`,
+    ),
+  });
+  expect(gate(changed(withElement(2), withElement(20)))).toBe(2);
+});
+
 test('a release that is not counted can be removed with its values', () => {
   expect(gate(changed(REMOTE, { 'app.yaml': undefined, 'sizes/small.yaml': undefined }))).toBe(0);
 });

@@ -25,9 +25,8 @@ export function findUnclaimedChanges(
     if (!latest) return false;
     if (doubtful[after ? 'after' : 'before'].has(`${latest.size.start} ${latest.holder}`))
       return !isExplainedByRender(sides, latest.holder);
-    // A workload that is unknown on both sides compares as unchanged.
-    const isUnknown =
-      !!before && !!after && staysUnresolved(sides.before, before) && staysUnresolved(sides.after, after);
+    // The workload is compared, but what it requests after the change is not known.
+    const isUnknown = !!before && !!after && staysUnresolved(sides.after, after);
     return isUnknown || isLostInRender(sides, latest.holder, change);
   };
   const placeAll = (context: AnalysisContext): PlacedSize[] => paths.flatMap((path) => placeSizesOfFile(context, path));
