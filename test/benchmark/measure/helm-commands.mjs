@@ -23,7 +23,7 @@ export function helmRecorder() {
       .split('\n');
   return {
     env: { PATH, HELM_RECORDS, REAL_HELM: realHelm(), TMPDIR: emptyFolder('temporary') },
-    commands: () => readdirSync(HELM_RECORDS).map(argumentsIn),
+    commands: () => readdirSync(HELM_RECORDS).sort().map(argumentsIn),
   };
 }
 
