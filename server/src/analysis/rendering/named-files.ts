@@ -15,14 +15,6 @@ import { listArgoPaths, listFluxPaths, listPathsInText, matchesPattern, type Pat
 import { fileViewOf } from './file-view';
 import type { Uncounted } from './not-counted';
 
-/** A test for the files that an uncounted target names, that its render reads, or that its deployer is made from. */
-export function mayRead(context: AnalysisContext, uncounted: Uncounted): (path: string) => boolean {
-  const { deployment } = uncounted;
-  return (path) =>
-    (deployment !== undefined && (deployment.by?.address.file === path || isUpstreamOf(context, deployment, path))) ||
-    isNamedBy(context, uncounted, path);
-}
-
 /** Whether a file is a source of the render that produces a deployer, or holds values that the deployer takes. */
 export function isUpstreamOf(context: AnalysisContext, deployment: Deployment, path: string): boolean {
   const { layout, declared } = context.workspace;
