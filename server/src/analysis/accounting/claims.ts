@@ -1,4 +1,5 @@
 // Decides whether a chart, a kustomization, a deployer or the object itself accounts for the sizes in a document.
+import { groupBy } from '../../base/collections';
 import { ancestorsOf, folderOf, relativeTo } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
@@ -30,7 +31,7 @@ export function isRenderSource(context: AnalysisContext, path: string): boolean 
 export function isAccountedFor(context: AnalysisContext, manifest: Manifest): boolean {
   if (manifest.fault) return true;
   if (manifest.objects.some(({ type, uncountedBlock }) => type !== 'other' || uncountedBlock)) return true;
-  const declared = context.workspace.declared.get(manifest.file)?.filter((one) => one.manifest === manifest) ?? [];
+  const declared = context.once(indexDeclaredByDocument, manifest.file).get(manifest) ?? [];
   return declared.some((one) => isDeployer(one) || (one.role === 'store' && isReadByFlux(context, one.name)));
 }
 
@@ -52,6 +53,10 @@ export function mayBeRead(context: AnalysisContext, path: string): boolean {
 
 export function listRendersThatMayRead(context: AnalysisContext, path: string): Renderable[] {
   return context.workspace.layout.withInput(path).filter((renderable) => context.once(readsAnything, renderable));
+}
+
+function indexDeclaredByDocument({ workspace }: AnalysisContext, path: string): Map<Manifest, Declared[]> {
+  return groupBy(workspace.declared.get(path) ?? [], ({ manifest }) => manifest);
 }
 
 function readsAnything(context: AnalysisContext, { sources }: Renderable): boolean {
