@@ -2,7 +2,7 @@ import type { ChangeModel } from '../analysis/change-model';
 import type { Diagnostic } from '../analysis/results';
 import { relativeTo } from '../base/paths';
 import { finish } from '../base/task';
-import { allFindings, headlineOf } from '../features/changes/headline';
+import { headlineOf, listNewOrWorse } from '../features/changes/headline';
 import type { Presentation } from '../features/changes/presentation';
 import { closingNotesOf, sectionsOf } from '../features/changes/to-blocks';
 import { toJson } from '../features/changes/to-json';
@@ -41,7 +41,7 @@ export async function reviewOf(command: DiffCommand, history: History): Promise<
   const session = await Session.open({ ...command, paths: [toSystemPath(project)], traced: listChangedPaths(history) });
   const past = await session.past(history.changes);
   const model = finish(session.analysis.changesSince(past.analysis, { ...past, base: project }));
-  const diagnostics = allFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
+  const diagnostics = listNewOrWorse(model);
   const verdict = decideVerdict(session, command, { found: diagnostics, reported: diagnostics }, findIncomplete(model));
   return { session, history, past, model, diagnostics, ...verdict };
 }

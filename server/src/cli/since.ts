@@ -3,7 +3,7 @@ import type { NotCompared } from '../analysis/change-model';
 import type { Diagnostic } from '../analysis/results';
 import { isBelowAny } from '../base/paths';
 import { finish } from '../base/task';
-import { allFindings } from '../features/changes/headline';
+import { listNewOrWorse } from '../features/changes/headline';
 import { describeNotCompared } from '../features/changes/not-compared-lines';
 import { toPlainText } from '../features/markup';
 import { renderFailed } from '../rules/engine-rules';
@@ -31,9 +31,7 @@ export function judgeChange(session: Session, past: Past, all: readonly Diagnost
   const keepConcerned = (gaps: readonly NotCompared[]): NotCompared[] =>
     gaps.filter(({ location, sizes }) => isConcerned(location) || sizes.some((size) => isNamed(size.location.file)));
 
-  const changed = new Set(
-    allFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic)),
-  );
+  const changed = new Set(listNewOrWorse(model));
   const broken = [...changed].filter(({ rule, file, range }) => rule === renderFailed && isConcerned({ file, range }));
   const whole = findIncomplete(model);
   const incomplete = { all: keepConcerned(whole.all), blocking: keepConcerned(whole.blocking) };

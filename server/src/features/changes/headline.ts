@@ -8,6 +8,7 @@ import {
   type NamespaceChange,
   type QuotaLineUse,
 } from '../../analysis/change-model';
+import type { Diagnostic } from '../../analysis/results';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { display, listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
 import { notRendered } from '../../rules/engine-rules';
@@ -75,6 +76,10 @@ export function namespacesByImportance({ environments }: ChangeModel): Namespace
 
 export function allFindings({ environments, findings }: ChangeModel): FindingChange[] {
   return [...environments.flatMap(({ namespaces }) => namespaces.flatMap((one) => one.findings)), ...findings];
+}
+
+export function listNewOrWorse(model: ChangeModel): Diagnostic[] {
+  return allFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
 }
 
 export function allNotCompared({ environments, notCompared }: ChangeModel): ChangeModel['notCompared'] {
