@@ -6,6 +6,7 @@ const LAYERS = [
   ['config'],
   ['rules'],
   ['usage'],
+  ['deploy'],
   ['render', 'capacity'],
   ['targets'],
   ['manifest'],

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { MOST_CACHED_MEGABYTES } from '../../server/src/host/render-cache';
+import { MOST_CACHED_MEGABYTES } from '../../server/src/host/rendering/render-cache';
 import { contentsOf } from '../support/contents';
 import { application, below, chartFile, chartWith, fluxKustomization, helmRelease } from '../support/deployers';
 import { commit, git } from '../support/git';

@@ -1,27 +1,27 @@
 // What Flux would deploy, and where the user would change it.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { substituted } from '../../server/src/render/deploy/substitute';
+import { substituted } from '../../server/src/deploy/flux/substitute';
 import {
   app,
   appWith,
   asFromWindows,
   BASE,
   CHART,
+  checkedAndFixed,
   componentIn,
   cpu,
   expectDeployed,
   expectFoundAndFixed,
   expectOverQuota,
-  QUOTA,
   expectSurvived,
-  checkedAndFixed,
   HERE,
   indented,
   memory,
   mistyped,
   OTHER_REPO,
   OVERSIZING,
+  QUOTA,
   replacing,
   REPO,
   withSpec,

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { GitIgnore } from '../../server/src/host/git-ignore';
+import { GitIgnore } from '../../server/src/host/indexing/git-ignore';
 import { folderWith, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 

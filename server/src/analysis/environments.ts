@@ -1,6 +1,6 @@
 // The environments of a project, as the config names them.
 import { compareText, groupBy } from '../base/collections';
-import { ANYWHERE } from '../render/deploy/expansion';
+import { ANYWHERE } from '../deploy/expansion';
 import { homeOf } from '../render/renderer';
 import { bindingsOfDeployed, bindingsOfRender } from '../targets/bindings';
 import { getEnvironmentName, listFolderNames } from '../targets/environment-entries';

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../analysis/results';
-import { describeBase } from '../host/merge-base';
+import { describeBase } from '../host/git/merge-base';
 import { listed, plural } from '../kubernetes/units';
 import { lacksProgram } from '../render/gap';
 import { notRendered } from '../rules/engine-rules';

@@ -1,7 +1,7 @@
 import { printable } from '../features/markup';
-import { cacheFolder } from '../host/cache-folder';
-import { statOf } from '../host/disk';
-import { fetchAll } from '../host/fetch-all';
+import { fetchAll } from '../host/fetch/fetch-all';
+import { cacheFolder } from '../host/files/cache-folder';
+import { statOf } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import { fetchedFolderOf, type Remote } from '../render/remotes';
 import type { FetchCommand } from './arguments';

@@ -1,11 +1,11 @@
 // What git says of the checkouts that a command is about.
 import { folderOf } from '../base/paths';
-import { statOf } from '../host/disk';
-import { GitError } from '../host/git';
-import { mergeBaseOf, type MergeBase } from '../host/merge-base';
-import { resolveArgument } from '../host/paths';
-import { checkoutAround } from '../host/repositories';
-import { changesSince, type TreeChanges } from '../host/tree-changes';
+import { statOf } from '../host/files/disk';
+import { resolveArgument } from '../host/files/paths';
+import { GitError } from '../host/git/git';
+import { mergeBaseOf, type MergeBase } from '../host/git/merge-base';
+import { checkoutAround } from '../host/git/repositories';
+import { changesSince, type TreeChanges } from '../host/git/tree-changes';
 
 /** With the files on disk, this decides what the baseline is. */
 export interface History {

@@ -1,8 +1,8 @@
 import { relativeTo } from '../base/paths';
-import { projectRootAbove } from '../host/disk';
-import { importCluster } from '../host/import-cluster';
-import { resolveArgument } from '../host/paths';
-import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
+import { importCluster } from '../host/cluster/import-cluster';
+import { projectRootAbove } from '../host/files/disk';
+import { resolveArgument } from '../host/files/paths';
+import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
 import type { ImportCommand } from './arguments';
 import { offerMapping } from './offer-mapping';
 import { clearProgress, complain, relayPrompt, say, showProgress } from './terminal';

@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { ifPossible } from '../host/if-possible';
+import { ifPossible } from '../host/files/if-possible';
 import { runInterruptibly } from './supervisor';
 
 /** Filled in by the build: main.ts with all that it imports, and a hash of that text. */

@@ -1,5 +1,5 @@
-import { GitError } from '../host/git';
-import { ClusterError } from '../host/kubectl';
+import { ClusterError } from '../host/cluster/kubectl';
+import { GitError } from '../host/git/git';
 import { UsageError } from './arguments';
 import { EXIT_CODE_BY_SIGNAL } from './supervisor';
 import { complain } from './terminal';

@@ -1,7 +1,7 @@
 // GitHub reads the paths in annotations and in SARIF as relative to the repository's root.
 import { folderOf, isInside, relativeTo } from '../base/paths';
-import { projectRootAbove } from '../host/disk';
-import { checkoutAround } from '../host/repositories';
+import { projectRootAbove } from '../host/files/disk';
+import { checkoutAround } from '../host/git/repositories';
 import { STDIN_NAME, type Session } from './session';
 
 /** Git's root comes before the config's folder, since one repository may hold several projects. */

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread, parentPort, SHARE_ENV, Worker } from 'node:worker_threads';
 import { redact } from '../base/redact';
-import { recordLeftover, removeAllLeftovers, tryToLockOut } from '../host/cleanup';
+import { recordLeftover, removeAllLeftovers, tryToLockOut } from '../host/programs/cleanup';
 import { connectStandardStreams } from './worker-streams';
 
 export const EXIT_CODE_BY_SIGNAL = new Map<NodeJS.Signals, number>([

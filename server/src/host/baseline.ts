@@ -3,10 +3,10 @@ import type { Analysis } from '../analysis/analysis';
 import type { Engine } from '../analysis/engine';
 import type { Task } from '../base/task';
 import type { RenderJob, RenderResult } from '../render/job';
-import type { Indexer } from './indexer';
+import type { PastDisk } from './git/past-disk';
+import type { Indexer } from './indexing/indexer';
 import { paced } from './pace';
-import type { PastDisk } from './past-disk';
-import { RenderQueue, type RenderListener } from './render-queue';
+import { RenderQueue, type RenderListener } from './rendering/render-queue';
 
 export class Baseline {
   private constructor(

@@ -1,10 +1,10 @@
 import { FileChangeType, type FileEvent } from 'vscode-languageserver';
 import { isInside } from '../base/paths';
 import { Baseline } from '../host/baseline';
-import { isInSkippedFolder } from '../host/disk';
-import { Indexer, type DiskEvent } from '../host/indexer';
+import { isInSkippedFolder } from '../host/files/disk';
+import type { PastDisk } from '../host/git/past-disk';
+import { Indexer, type DiskEvent } from '../host/indexing/indexer';
 import { paced } from '../host/pace';
-import type { PastDisk } from '../host/past-disk';
 import { Progress } from './progress';
 import type { State } from './state';
 import { Watcher } from './watcher';

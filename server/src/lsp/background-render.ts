@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isInside } from '../base/paths';
 import type { Task } from '../base/task';
 import { paced } from '../host/pace';
-import { RenderQueue, type RenderListener } from '../host/render-queue';
+import { RenderQueue, type RenderListener } from '../host/rendering/render-queue';
 import type { RenderFailure, RenderJob } from '../render/job';
 import type { BackgroundIndex } from './background-index';
 import { Progress } from './progress';

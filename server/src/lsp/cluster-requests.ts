@@ -6,11 +6,11 @@ import { contextsIn } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
 import { listChoices, listMappedNames } from '../features/environment-choice';
 import { mapContext } from '../features/map-context';
-import { ClusterError, Kubectl, type KubectlOptions } from '../host/kubectl';
+import { ClusterError, Kubectl, type KubectlOptions } from '../host/cluster/kubectl';
+import { resolveArgument, toSystemPath } from '../host/files/paths';
 import { SeveralClustersError } from '../host/measure/clusters';
 import { openKrr } from '../host/measure/read-krr';
 import { StoreError } from '../host/measure/store';
-import { resolveArgument, toSystemPath } from '../host/paths';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import { updateConfig } from './config-edit';
@@ -58,7 +58,7 @@ export function serveClusterRequests(state: State, index: BackgroundIndex, rende
   on('kubeHeadroom/contexts', async ({ folder }, token) => new Kubectl(kubectlOptions(folder, token)).contexts());
 
   on('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
-    const { importCluster } = await import('../host/import-cluster');
+    const { importCluster } = await import('../host/cluster/import-cluster');
     const options = kubectlOptions(folder, token);
     const root = await rootOf(folder);
     const { file, ...imported } = await importCluster({

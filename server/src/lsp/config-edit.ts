@@ -1,6 +1,6 @@
 import type { MappingResult } from '../config/mapping';
 import { CONFIG_FILE } from '../config/schema';
-import { updateConfigFile } from '../host/config-file';
+import { updateConfigFile } from '../host/files/config-file';
 import { spliceBetween } from '../syntax/edit/changes';
 import { toWorkspaceEdit } from './convert';
 import type { State } from './state';

@@ -1,7 +1,7 @@
 import { FileChangeType, TextDocuments } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { OpenBuffer } from '../analysis/content';
-import { isStructural } from '../host/disk';
+import { isStructural } from '../host/files/disk';
 import { isTemplateOrCode } from '../manifest/sizes/formats';
 import type { RenderFailure } from '../render/job';
 import type { BackgroundIndex } from './background-index';

@@ -1,6 +1,6 @@
 import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { printable } from '../features/markup';
-import { resolveArgument } from '../host/paths';
+import { resolveArgument } from '../host/files/paths';
 import { plural } from '../kubernetes/units';
 import type { Remote } from '../render/remotes';
 import type { BackgroundBaseline } from './background-baseline';
@@ -51,7 +51,7 @@ export async function fetchRemotes(
   };
   state.rendersAll ||= !scope;
   try {
-    const { fetchAll } = await import('../host/fetch-all');
+    const { fetchAll } = await import('../host/fetch/fetch-all');
     const results = await fetchAll({
       wanted,
       folder: state.roots[0] ?? resolveArgument('.'),

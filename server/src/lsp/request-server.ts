@@ -1,5 +1,5 @@
 import { LSPErrorCodes, ResponseError, type CancellationToken, type Connection } from 'vscode-languageserver';
-import { ClusterError } from '../host/kubectl';
+import { ClusterError } from '../host/cluster/kubectl';
 import type { Requests } from './protocol';
 
 type Handler<M extends keyof Requests> = (params: Requests[M][0], token: CancellationToken) => Promise<Requests[M][1]>;

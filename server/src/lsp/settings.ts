@@ -1,6 +1,6 @@
 import type { Preferences } from '../config/config';
 import { LEVELS, startingValueSchema } from '../config/schema';
-import { DEFAULT_TIMEOUT_SECONDS } from '../host/render';
+import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
 import type { Level } from '../rules/rule';
 
 export const SECTION = 'kubeHeadroom';

@@ -1,7 +1,7 @@
 import { DidChangeWatchedFilesNotification, type Disposable, type FileSystemWatcher } from 'vscode-languageserver';
 import { isDeepEqual } from '../base/collections';
 import { folderOf } from '../base/paths';
-import { statOf } from '../host/disk';
+import { statOf } from '../host/files/disk';
 import type { State } from './state';
 
 /** Asks the client to report changes on disk. */

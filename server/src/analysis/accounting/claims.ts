@@ -1,9 +1,9 @@
 // Decides whether a chart, a kustomization, a deployer or the object itself accounts for the sizes in a document.
 import { groupBy } from '../../base/collections';
 import { ancestorsOf, folderOf, relativeTo } from '../../base/paths';
+import { dataOf, declaredIn, isDeployer, type Declared } from '../../deploy/declared';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
-import { dataOf, declaredIn, isDeployer, type Declared } from '../../render/deploy/declared';
 import { DEFAULTS_FILE } from '../../render/helm/chart';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';

@@ -1,9 +1,9 @@
 // What a target that is not counted is made from: its objects, its files, and the chart or revision that it names.
 import { groupBy } from '../../base/collections';
+import { declaredIn } from '../../deploy/declared';
 import type { Manifest } from '../../manifest/manifest';
 import { listSettings } from '../../manifest/sizes/settings';
 import { findSizes, listVariables } from '../../manifest/sizes/written-sizes';
-import { declaredIn } from '../../render/deploy/declared';
 import { listStoreNames } from '../accounting/claims';
 import { locateInFile } from '../accounting/file-sizes';
 import type { AnalysisContext } from '../context';

@@ -1,7 +1,7 @@
 // Where the user is told that something is not counted, and in which words.
 import { groupBy, uniqueBy } from '../../base/collections';
+import { isDeployer } from '../../deploy/declared';
 import { childOf, type SourceDocument } from '../../kubernetes/objects/origin';
-import { isDeployer } from '../../render/deploy/declared';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import { describeUnclaimedFile } from '../accounting/unclaimed';

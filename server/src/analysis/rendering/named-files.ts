@@ -1,8 +1,8 @@
 // Which files may reach a target that is not counted. In doubt, a file may.
 import { groupByEach } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside, nearestTo, relativeTo, resolveFrom } from '../../base/paths';
-import { isDeployer, dataOf, declaredIn, mayHoldDeployer, type Declared } from '../../render/deploy/declared';
-import { deploysByOtherTool } from '../../render/deploy/other-tools';
+import { dataOf, declaredIn, isDeployer, mayHoldDeployer, type Declared } from '../../deploy/declared';
+import { deploysByOtherTool } from '../../deploy/other-tools';
 import type { Deployment } from '../../render/deployment';
 import { DEFAULTS_FILE } from '../../render/helm/chart';
 import { isKustomizationFile } from '../../render/kustomize/kustomization';

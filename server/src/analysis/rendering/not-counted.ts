@@ -1,8 +1,8 @@
 // All that may ask for resources, and that no total holds.
 import { groupBy } from '../../base/collections';
 import { folderOf, nameOf } from '../../base/paths';
-import { ANYWHERE } from '../../render/deploy/expansion';
-import type { Plan } from '../../render/deploy/plan';
+import { ANYWHERE } from '../../deploy/expansion';
+import type { Plan } from '../../deploy/plan';
 import type { Deployment } from '../../render/deployment';
 import type { Gap } from '../../render/gap';
 import type { RenderResult } from '../../render/job';

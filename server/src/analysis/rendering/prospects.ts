@@ -1,6 +1,6 @@
 // What a render is likely to produce, from a search of its saved sources. This orders the renders, and never skips one.
 import { getOrCreate } from '../../base/collections';
-import { mayHoldDeployer } from '../../render/deploy/declared';
+import { mayHoldDeployer } from '../../deploy/declared';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { savedFilesOf, type SavedFiles } from './file-view';

@@ -1,6 +1,6 @@
 // A context under `paths` that matches files of only one environment is the context of that whole environment.
 import { groupBy, groupByEach } from '../../base/collections';
-import type { Plan } from '../../render/deploy/plan';
+import type { Plan } from '../../deploy/plan';
 import type { Deployment } from '../../render/deployment';
 import { homeOf, type Renderable } from '../../render/renderer';
 import { configuredEnvironmentOf } from '../../targets/bindings';

@@ -2,10 +2,10 @@
 import { compareText, getOrCreate, isDeepEqual } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
-import { hasSkipMarker } from '../../render/deploy/argo-source';
-import { declaredIn, mayHoldDeployer, type Declared } from '../../render/deploy/declared';
-import { isJsonnet, type Ground } from '../../render/deploy/ground';
-import { planOf, type Plan } from '../../render/deploy/plan';
+import { hasSkipMarker } from '../../deploy/argo/argo-source';
+import { declaredIn, mayHoldDeployer, type Declared } from '../../deploy/declared';
+import { isJsonnet, type Ground } from '../../deploy/ground';
+import { planOf, type Plan } from '../../deploy/plan';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';

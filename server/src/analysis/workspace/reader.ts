@@ -1,11 +1,11 @@
 import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
+import { substituted } from '../../deploy/flux/substitute';
+import type { Layout } from '../../deploy/layout';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import { isPlain, isSameOptions, type DecodeOptions, type FileRole } from '../../manifest/manifest';
 import { readSourceFile, SourceFile } from '../../manifest/source-file';
-import { substituted } from '../../render/deploy/substitute';
 import type { RenderResult } from '../../render/job';
-import type { Layout } from '../../render/layout';
 import { homeOf, type Renderable } from '../../render/renderer';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { isUsageFile } from '../../usage/usage-file';

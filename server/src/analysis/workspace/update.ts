@@ -1,10 +1,10 @@
 import { isDeepEqual } from '../../base/collections';
 import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
+import { Layout } from '../../deploy/layout';
+import { EMPTY_PLAN } from '../../deploy/plan';
 import type { SourceFile } from '../../manifest/source-file';
-import { EMPTY_PLAN } from '../../render/deploy/plan';
 import { mayConfigurePlugin, readPluginFile } from '../../render/kustomize/plugin-configs';
-import { Layout } from '../../render/layout';
 import { isFetchedPath } from '../../render/remotes';
 import { catalogOf, rendererOfEntry, type Catalog } from '../../render/renderers';
 import { bindingsOfDeployed, bindingsOfFile } from '../../targets/bindings';

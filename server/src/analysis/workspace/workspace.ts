@@ -1,11 +1,11 @@
 import { PersistentMap } from '../../base/persistent-map';
+import type { Declared } from '../../deploy/declared';
+import { Layout } from '../../deploy/layout';
+import { EMPTY_PLAN } from '../../deploy/plan';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { ManifestInFile } from '../../manifest/source-file';
-import type { Declared } from '../../render/deploy/declared';
-import { EMPTY_PLAN } from '../../render/deploy/plan';
 import type { RenderResult } from '../../render/job';
-import { Layout } from '../../render/layout';
 import type { Marked } from '../../render/markers';
 import { isFetchedPath } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';

@@ -1,6 +1,6 @@
 // What GitHub says of the event that a workflow runs for.
 import { readFileSync } from 'node:fs';
-import { isCommit } from '../../host/merge-base';
+import { isCommit } from '../../host/git/merge-base';
 
 interface Event {
   readonly pull_request?: { readonly number: number; readonly base?: { readonly ref?: string; readonly sha?: string } };

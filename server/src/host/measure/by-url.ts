@@ -1,6 +1,6 @@
 // A store at a URL that the user gave. That URL alone gets the credentials: no redirect is followed.
 import { listSecretsInHeader, listSecretsInUrl, redactSecrets } from '../../base/redact';
-import { ClusterError } from '../kubectl';
+import { ClusterError } from '../cluster/kubectl';
 import { StoreError, type Transport } from './store';
 
 const HEADER = /^([\w-]+): *([\x20-\x7E]+)$/;

@@ -1,7 +1,7 @@
 // Finds the labels, whatever their names, that tell several clusters apart in one store.
 import { compareText, groupBy } from '../../base/collections';
 import { listedBriefly } from '../../kubernetes/units';
-import { ClusterError } from '../kubectl';
+import { ClusterError } from '../cluster/kubectl';
 import { selectorOf, SERIES } from './queries';
 import type { Series, Span, Store } from './store';
 import { figuresOf } from './summarise';

@@ -1,6 +1,6 @@
 // A store that is a Service of the cluster. The API server passes queries on, so kubectl's login is all that it takes.
 import { Data } from '../../render/data';
-import type { Kubectl } from '../kubectl';
+import type { Kubectl } from '../cluster/kubectl';
 import { StoreError, type Transport } from './store';
 
 /** The labels that the usual charts give such a Service, the likeliest first. */

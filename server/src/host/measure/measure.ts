@@ -7,11 +7,11 @@ import { keyOfContainer, MOST_DAYS, scarcityOf, type Measurement } from '../../u
 import { mergeMeasurements, type Merged } from '../../usage/merge';
 import { readUsageFile, usageFileOf, usageText, type UsageFile } from '../../usage/usage-file';
 import { SOURCE_NAMES } from '../../usage/words';
-import { requireNamespaceName } from '../check-namespaces';
-import { ClusterError, Kubectl, type KubectlOptions } from '../kubectl';
-import { textIn } from '../text-in';
+import { requireNamespaceName } from '../cluster/check-namespaces';
+import { ClusterError, Kubectl, type KubectlOptions } from '../cluster/kubectl';
+import { textIn } from '../files/text-in';
+import { updateFile } from '../files/update-file';
 import { timestampOf } from '../today';
-import { updateFile } from '../update-file';
 import { nameOfUrl, transportTo } from './by-url';
 import { readFromCluster } from './read-from-cluster';
 import { readKrr, type KrrResult } from './read-krr';

@@ -6,7 +6,7 @@ import { decode } from '../../manifest/decode';
 import { Data } from '../../render/data';
 import { autoscalersOn } from '../../usage/autoscaled';
 import { keyOfContainer, keyOfWorkload, type Coverage, type Measurement, type Use } from '../../usage/measurement';
-import { ClusterError, type Kubectl } from '../kubectl';
+import { ClusterError, type Kubectl } from '../cluster/kubectl';
 import { SeveralClustersError } from './clusters';
 import { transportsAmong } from './in-cluster';
 import { GO_BETWEENS } from './owners';

@@ -4,8 +4,8 @@ import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { listedBriefly } from '../../kubernetes/units';
 import { Data } from '../../render/data';
 import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
-import { ifPossible } from '../if-possible';
-import { ClusterError } from '../kubectl';
+import { ClusterError } from '../cluster/kubectl';
+import { ifPossible } from '../files/if-possible';
 import { timestampOf } from '../today';
 import { amountOf, type Reading } from './reading';
 

@@ -4,7 +4,7 @@ import { sideBySide } from '../../base/side-by-side';
 import { listed, listedBriefly, plural } from '../../kubernetes/units';
 import { WORKLOAD_KINDS } from '../../manifest/kinds';
 import { DAY_HOURS, type Measurement, type Use } from '../../usage/measurement';
-import { ClusterError } from '../kubectl';
+import { ClusterError } from '../cluster/kubectl';
 import { requireOneCluster } from './clusters';
 import {
   cpuByStepQuery,

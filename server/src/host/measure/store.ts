@@ -1,7 +1,7 @@
 // The query API of Prometheus, which Thanos, Mimir and VictoriaMetrics have too.
 import { Data, isMap } from '../../render/data';
-import { ifPossible } from '../if-possible';
-import { ClusterError } from '../kubectl';
+import { ClusterError } from '../cluster/kubectl';
+import { ifPossible } from '../files/if-possible';
 
 const LONGEST_QUOTE = 300;
 /** Each store words this in its own way, and not all give it the status 422. */

@@ -1,0 +1,170 @@
+// What an Argo CD Application deploys.
+import { relativeTo, resolveFrom } from '../../base/paths';
+import { removeLogin } from '../../base/redact';
+import type { Data } from '../../render/data';
+import { broken, isGap, unsupported, type Gap } from '../../render/gap';
+import type { BuildOptions } from '../../render/kustomize/build';
+import { splitOciUrl } from '../../render/remotes';
+import { compileDirectoryPattern } from '../globs';
+import type { Application, Goods, Order } from '../order';
+import type { Checkout, Sources } from '../sources';
+import { argoRelease } from './argo-helm';
+import { hasOptions, hasSkipMarker, settingsOf, type SourceSettings } from './argo-source';
+
+const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
+/** Anything else is a digest, or a range such as `1.x` or `^1.2`. */
+const OCI_TAG = /^(?!(?:.*\.)?[xX](?:\.|$))\w[\w.+-]*$/;
+const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
+/** The options that a kustomization has under the same name. */
+const KUSTOMIZE_FIELDS = ['namespace', 'namePrefix', 'nameSuffix', 'commonLabels', 'commonAnnotations', 'patches'];
+
+export function ordersOfApplication(application: Application, sources: Sources): Order[] {
+  const spec = application.data.get('spec');
+  const several = spec.get('sources').items();
+  const all =
+    several.length > 0
+      ? several
+      : [spec.get('sourceHydrator', 'drySource'), spec.get('source')].filter(({ present }) => present).slice(0, 1);
+  return all.filter(deploysSomething).map((source, position) => ({
+    by: application.by,
+    isByArgo: true,
+    rank: all.length > 1 ? position : undefined,
+    ...destinationOf(spec),
+    managedMetadata: managedMetadataOf(spec.get('syncPolicy')),
+    ...goodsOf(application, source, all, sources),
+  }));
+}
+
+/** A source may only lend its files by `ref`, and one that names no place at all is part of a patch. */
+function deploysSomething(source: Data): boolean {
+  const has = (key: string): boolean => source.get(key).string() !== undefined;
+  return has('path') || has('chart') || (has('repoURL') && !has('ref'));
+}
+
+export function destinationOf(spec: Data): Pick<Order, 'cluster' | 'namespace'> {
+  const server = spec.get('destination', 'server').string();
+  const address = server && removeLogin(server).replace(/\?.*/, '');
+  // One host may serve several clusters, each on its own port or path.
+  const cluster =
+    spec.get('destination', 'name').string() ?? address?.replace(/^\w+:\/\/|:(?:443|6443)(?=\/|$)|\/+$/g, '');
+  return {
+    cluster: cluster === undefined || IN_CLUSTER.test(cluster) ? undefined : cluster,
+    namespace: spec.get('destination', 'namespace').string(),
+  };
+}
+
+/** Argo CD labels only a namespace that it is told to create. */
+function managedMetadataOf(syncPolicy: Data): Order['managedMetadata'] {
+  const metadata = syncPolicy.get('managedNamespaceMetadata');
+  if (!metadata.present || !syncPolicy.get('syncOptions').strings().includes('CreateNamespace=true')) return undefined;
+  const textsOf = (key: string): [string, string][] =>
+    metadata
+      .get(key)
+      .entries()
+      .map(([name, value]) => [name, value.string() ?? '']);
+  return { labels: textsOf('labels'), annotations: textsOf('annotations') };
+}
+
+function goodsOf(
+  application: Application,
+  written: Data,
+  all: readonly Data[],
+  sources: Sources,
+): Pick<Order, 'goods' | 'doubt' | 'takesFrom'> {
+  const { catalog } = sources.ground;
+  const path = written.get('path').string() ?? '.';
+  const checkout = checkoutOf(written, application.home, sources);
+  if (isGap(checkout)) return { goods: { gap: checkout } };
+  const folder = sources.folderIn(checkout, written.get('chart').string() && !isOciSource(written) ? '.' : path);
+  if (typeof folder !== 'string') return { goods: { gap: folder } };
+  const settings = settingsOf(application.by, written, folder, sources);
+  const { data: source, takesFrom } = settings;
+  const supplying = (goods: Goods, doubt = checkout.doubt): ReturnType<typeof goodsOf> => ({ goods, doubt, takesFrom });
+
+  if (source.get('plugin').present) return supplying({ gap: unsupported('it is rendered by a plugin of Argo CD') });
+  const tool =
+    ['helm', 'kustomize', 'directory'].find((key) => hasOptions(source.get(key))) ??
+    (catalog.charts.has(folder) ? 'helm' : catalog.builds.has(folder) ? 'kustomize' : 'directory');
+  if (tool === 'directory') return supplying(directoryOf(source.get('directory'), folder, path, sources));
+  if (tool === 'kustomize')
+    return supplying(
+      catalog.builds.has(folder)
+        ? { build: folder, options: buildOptionsOf(settings, folder, sources) }
+        : { gap: broken(`its path ${path} holds no kustomization`) },
+    );
+  if (!catalog.charts.has(folder)) return supplying({ gap: broken(`its path ${path} holds no chart`) });
+  const release = argoRelease(application, { settings, all, folder, checkout }, sources);
+  return isGap(release)
+    ? supplying({ gap: release, holds: folder })
+    : supplying({ chart: folder, options: release.options }, release.doubt);
+}
+
+function checkoutOf(source: Data, home: string, sources: Sources): Checkout | Gap {
+  const [url = '', version = '', name, path] = ['repoURL', 'targetRevision', 'chart', 'path'].map((key) =>
+    source.get(key).string(),
+  );
+  const artifact = splitOciUrl(url);
+  if (artifact) return sources.chart({ type: 'chart', ...artifact, version, isTag: OCI_TAG.test(version) }, home);
+  if (name === undefined) return sources.git(url, version, home, path);
+  // A repository without a scheme is an OCI registry.
+  return sources.chart({ type: 'chart', url: url.includes('://') ? url : `oci://${url}`, name, version }, home);
+}
+
+/** The URL of such a source names the artifact itself, and Argo CD ignores `chart`. */
+function isOciSource(source: Data): boolean {
+  return splitOciUrl(source.get('repoURL').string() ?? '') !== undefined;
+}
+
+function buildOptionsOf(settings: SourceSettings, folder: string, sources: Sources): BuildOptions {
+  const options = settings.data.get('kustomize');
+  const folderOf = (entry: string): string => sources.wanted(resolveFrom(folder, `./${entry}`));
+  const components = options
+    .get('components')
+    .strings()
+    .filter(
+      (entry) => !options.get('ignoreMissingComponents').isTrue || sources.ground.catalog.builds.has(folderOf(entry)),
+    );
+  const replicas = options
+    .get('replicas')
+    .items()
+    .map((item) => ({ name: item.get('name').value, count: Number(item.get('count').value) }));
+  const fields = [
+    ...options
+      .entries()
+      .flatMap(([key, { value, present }]) =>
+        KUSTOMIZE_FIELDS.includes(key) && present && value !== '' ? [[key, value] as const] : [],
+      ),
+    ...Object.entries({ components, replicas }).filter(([, list]) => list.length > 0),
+  ];
+  if (fields.length === 0) return {};
+  // The options may be divided among files, and those with sizes in them are the ones to trace to.
+  const sizes = settings.addressOf(options.get(options.get('patches').present ? 'patches' : 'replicas'));
+  return {
+    added: { fields: Object.fromEntries(fields), address: { ...sizes, path: sizes.path.slice(0, -1) } },
+    components: components.map(folderOf),
+  };
+}
+
+function directoryOf(options: Data, folder: string, path: string, { ground }: Sources): Goods {
+  const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
+    const pattern = options.get(key).string();
+    return pattern === undefined ? () => otherwise : compileDirectoryPattern(pattern);
+  };
+  const [isIncluded, isExcluded] = [matcher('include', true), matcher('exclude', false)];
+  const isTaken = (file: string): boolean => {
+    const name = relativeTo(folder, file);
+    return (
+      (options.get('recurse').isTrue || !name.includes('/')) &&
+      (options.get('disableExtensionFilter').isTrue || MANIFEST_FILE.test(name)) &&
+      isIncluded(name) &&
+      !isExcluded(name) &&
+      !hasSkipMarker(ground.textOf(file))
+    );
+  };
+  const all = ground.filesBelow(folder);
+  const lacks = ground.jsonnetBelow(folder).some(isTaken)
+    ? unsupported('its Jsonnet files are not evaluated')
+    : undefined;
+  if (all.length === 0) return { gap: lacks ?? broken(`its path ${path} holds no YAML or JSON file`) };
+  return { folder, files: all.filter(isTaken), lacks };
+}

@@ -1,0 +1,116 @@
+// Fills an ApplicationSet's parameters into its template, in the old syntax or in plain Go templates.
+import { nameOf } from '../../base/paths';
+import { isMap } from '../../render/data';
+import type { Variable, Variables } from '../../render/deployment';
+
+const ACTION = /(\s*\{\{-|\{\{)(.*?)(-\}\}\s*|\}\})/gs;
+const WORD = /"(?:[^"\\]|\\.)*"|`[^`]*`|\||[^\s|]+/g;
+const LITERAL = /^(?:-?\d+(?:\.\d+)?|true|false)$/;
+
+type Text = string | undefined;
+
+type Operand = Pick<Variable, 'value' | 'isZeroValue'> | undefined;
+
+/** The functions that choose an argument by whether it is empty. A piped value comes last. */
+const CHOICES = new Map<string, (...args: Operand[]) => Operand>([
+  ['default', (fallback, value) => (isEmpty(value) ? fallback : value)],
+  ['or', (...values) => values.find((value) => !isEmpty(value)) ?? values.at(-1)],
+  ['coalesce', (...values) => values.find((value) => !isEmpty(value))],
+]);
+
+/** The functions on text that are common on plain parameters. */
+const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
+  ['lower', (value) => value?.toLowerCase()],
+  ['upper', (value) => value?.toUpperCase()],
+  ['trim', (value) => value?.trim()],
+  ['toString', (value) => value],
+  ['quote', (value) => value && JSON.stringify(value)],
+  ['normalize', (value) => value && normalized(value)],
+  ['printf', (format = '', ...values) => printed(format, values)],
+  [
+    'trunc',
+    (length = '', value) => (Number(length) < 0 ? value?.slice(Number(length)) : value?.slice(0, Number(length))),
+  ],
+  ['base', (value) => value && nameOf(value)],
+  ['replace', (old = '', now = '', value) => value?.split(old).join(now)],
+  ['trimPrefix', (start = '', value) => (value?.startsWith(start) ? value.slice(start.length) : value)],
+  ['trimSuffix', (end = '', value) => (value?.endsWith(end) ? value.slice(0, value.length - end.length) : value)],
+]);
+
+/** As a name in Kubernetes. */
+export function normalized(name: string): string {
+  return name
+    .toLowerCase()
+    .replace(/[^a-z0-9.-]/g, '-')
+    .replace(/^[-.]+|[-.]+$/g, '');
+}
+
+function printed(format: string, values: Text[]): Text {
+  const [start = '', ...rest] = format.split(/%[sv]/);
+  if (/%[^sv]/.test(format) || rest.length !== values.length || values.includes(undefined)) return undefined;
+  return start + rest.map((text, index) => `${values[index] ?? ''}${text}`).join('');
+}
+
+/** Each string is filled by itself. An action that cannot be worked out stays, and `onUnknown` is told. */
+export function filled(
+  template: unknown,
+  parameters: Variables,
+  isGo: boolean,
+  onUnknown?: (action: string) => void,
+): unknown {
+  const inner = (value: unknown): unknown => filled(value, parameters, isGo, onUnknown);
+  if (Array.isArray(template)) return template.map(inner);
+  if (isMap(template))
+    return Object.fromEntries(Object.entries(template).map(([key, value]) => [inner(key), inner(value)]));
+  if (typeof template !== 'string') return template;
+  return template.replace(ACTION, (action, _open, body: string) => {
+    const value = isGo ? evaluated(body, parameters) : valueOf(parameters, body.trim())?.value;
+    // The old syntax leaves unknown names for Helm.
+    if (value === undefined && (isGo || /^\s*[a-zA-Z][\w.[\]/-]*\s*$/.test(body))) onUnknown?.(action.trim());
+    return value ?? action;
+  });
+}
+
+function valueOf(parameters: Variables, name: string): Operand {
+  return Object.hasOwn(parameters, name) ? parameters[name] : undefined;
+}
+
+function isEmpty(operand: Operand): boolean {
+  return operand === undefined || operand.value === '' || operand.isZeroValue === true;
+}
+
+function evaluated(body: string, parameters: Variables): Text {
+  const operand = (word: string): Operand => {
+    if (word.startsWith('.')) return valueOf(parameters, word.slice(1));
+    if (word.startsWith('`')) return { value: word.slice(1, -1) };
+    if (word.startsWith('"')) return { value: word.slice(1, -1).replace(/\\(.)/g, '$1') };
+    return LITERAL.test(word) ? { value: word, isZeroValue: word === 'false' || Number(word) === 0 } : undefined;
+  };
+  // A map or a list is not missing, and so must not give way to a default.
+  const isCollection = (word: string): boolean =>
+    word.startsWith('.') &&
+    valueOf(parameters, word.slice(1)) === undefined &&
+    Object.keys(parameters).some((name) => name.startsWith(`${word.slice(1)}.`));
+  const commands: string[][] = [[]];
+  for (const [word] of body.matchAll(WORD)) {
+    if (word === '|') commands.push([]);
+    else commands.at(-1)?.push(word);
+  }
+  let piped: Operand[] = [];
+  for (const [name = '', ...words] of commands) {
+    const [choose, call] = [CHOICES.get(name), FUNCTIONS.get(name)];
+    const args = [...words.map(operand), ...piped];
+    const texts = args.map((one) => one?.value);
+    if (words.some((word) => /^[($]/.test(word))) return undefined;
+    if (name !== 'index' && [name, ...words].some(isCollection)) return undefined;
+    if (name === 'index')
+      piped = [valueOf(parameters, [words[0]?.slice(1), ...texts.slice(1)].filter(Boolean).join('.'))];
+    else if (choose) piped = [choose(...args)];
+    else if (call) {
+      const value = call(...texts);
+      piped = [value === undefined ? undefined : { value }];
+    } else if (words.length === 0 && /^[."`\d]/.test(name)) piped = [operand(name)];
+    else return undefined;
+  }
+  return piped[0]?.value;
+}

@@ -1,0 +1,83 @@
+// Which files of a source Flux leaves out of its artifact. The rules look like git's, but a negation also works inside an ignored folder.
+import { getOrCreate } from '../../base/collections';
+import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
+import type { Data } from '../../render/data';
+import { broken, type Gap } from '../../render/gap';
+import { compileGoPathPattern, type Matcher } from '../globs';
+import type { Checkout, Sources } from '../sources';
+
+export const SOURCE_IGNORE_FILE = '.sourceignore';
+
+/** These apply only to a source that has no rules of its own. */
+const DEFAULT_RULES = [
+  '*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip',
+  '.github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml',
+  'cloudbuild.yaml codeship-services.yml codeship-steps.yml',
+  '.goreleaser.yml .sops.yaml .flux.yaml',
+].flatMap((line) => line.split(' '));
+
+interface IgnoreRule {
+  readonly isNegated: boolean;
+  /** Takes the absolute path of a file. */
+  readonly matches: Matcher;
+}
+
+/** Returns whether a file is missing from the artifact. `spec` is that of the source, if it is known. */
+export function createArtifactFilter(root: string, spec: Data | undefined, sources: Sources): Matcher {
+  const sourceRules = parseRules(spec?.get('ignore').string() ?? '', root);
+  const sparseFolders = (spec?.get('sparseCheckout').strings() ?? []).map((path) => resolveFrom(root, `./${path}`));
+  const defaults = parseRules(DEFAULT_RULES.join('\n'), root);
+  const rulesByFolder = new Map<string, IgnoreRule[]>();
+  const readRules = (folder: string): IgnoreRule[] =>
+    getOrCreate(rulesByFolder, folder, () => parseRules(sources.read(`${folder}/${SOURCE_IGNORE_FILE}`) ?? '', folder));
+  return (file) => {
+    if (!isInside(file, root)) return false;
+    if (sparseFolders.length > 0 && !sparseFolders.some((folder) => isInside(file, folder))) return true;
+    const folders = [...ancestorsOf(folderOf(file))].filter((folder) => isInside(folder, root)).reverse();
+    const rules = [...folders.flatMap(readRules), ...sourceRules];
+    return (rules.length > 0 ? rules : defaults).findLast(({ matches }) => matches(file))?.isNegated === false;
+  };
+}
+
+/** Flux cannot build or package anything that needs a file which is not in the artifact. */
+export function findExcludedInput({ root, isExcluded }: Checkout, files: readonly string[]): Gap | undefined {
+  const file = isExcluded && files.find(isExcluded);
+  return file ? broken(`it needs ${relativeTo(root, file)}, which its source leaves out of the artifact`) : undefined;
+}
+
+function parseRules(text: string, folder: string): IgnoreRule[] {
+  return text
+    .replace(/^\uFEFF/, '')
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== '' && !line.startsWith('#'))
+    .map((line) => {
+      const pattern = line.replace(/^!/, '').replace(/(?<![\\ ]) +$/, '');
+      const matches = compileRule(pattern);
+      return { isNegated: line.startsWith('!'), matches: (file) => matches(relativeTo(folder, file).split('/')) };
+    });
+}
+
+/** A pattern matches a file if it matches the file or any folder above it. */
+function compileRule(pattern: string): (names: readonly string[]) => boolean {
+  const isForFolders = pattern.endsWith('/');
+  const written = pattern.replace(/\/$/, '').split('/');
+  const segments = (written.length > 1 ? written : ['**', ...written])
+    .filter((text) => text !== '')
+    .map((text, index) => ({
+      isAnyDepth: text === '**' && (written.length > 1 || index === 0),
+      // In a pattern with a slash, Flux matches nothing if `**` is only a part of a segment.
+      matches: written.length > 1 && text.includes('**') ? () => false : compileGoPathPattern(text),
+    }));
+  return (names) => {
+    let matched = 0;
+    for (const [index, { isAnyDepth, matches }] of segments.entries()) {
+      if (isAnyDepth) continue;
+      // After `**`, Flux takes the first name that matches, and does not try a later one.
+      const candidates = names.slice(matched, segments[index - 1]?.isAnyDepth ? undefined : matched + 1);
+      const position = candidates.findIndex(matches);
+      if (position < 0) return false;
+      matched += position + 1;
+    }
+    return matched > 0 && !(isForFolders && matched === names.length);
+  };
+}

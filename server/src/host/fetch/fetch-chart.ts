@@ -1,0 +1,65 @@
+// Pulls a chart from an OCI registry or a chart repository with the user's own Helm and its logins.
+import { readdirSync } from 'node:fs';
+import { Data } from '../../render/data';
+import { canonicalUrl, DIGEST, urlOf, type ChartRemote } from '../../render/remotes';
+import { plainDataIn } from '../../syntax/parse/plain-values';
+import { statOf } from '../files/disk';
+import { FetchFailure, rethrowUnlessRefused, type Run } from './fetch-failure';
+
+const LOOPBACK_REGISTRY = /^oci:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]/;
+
+/** Returns the folder of the unpacked chart. */
+export async function pullChart(remote: ChartRemote, scratch: string, run: Run): Promise<string> {
+  const destination = `${scratch}/pulled`;
+  const pull = (chart: string, ...flags: string[]): Promise<string> =>
+    run('helm', 'pull', '--untar', `--untardir=${destination}`, ...flags, '--', chart);
+  if (remote.url.startsWith('oci://')) await pullFromRegistry(remote, pull);
+  else await pullFromRepository(remote, pull, run, `${scratch}/index`);
+  const chart = readdirSync(destination).find((name) => statOf(`${destination}/${name}/Chart.yaml`));
+  if (chart === undefined) throw new FetchFailure('what helm pulled holds no chart');
+  return `${destination}/${chart}`;
+}
+
+async function pullFromRegistry(remote: ChartRemote, pull: Run): Promise<void> {
+  const { url, version, isTag, allowsPlainHttp } = remote;
+  const digest = DIGEST.exec(version)?.[0];
+  if (isTag && !digest && !/^v?\d/.test(version))
+    throw new FetchFailure(
+      `helm pulls only tags that are versions. Pin a digest, or name a local copy under sources in the config`,
+    );
+  // Helm reads --version as a range, which would take 1.2.9 for the tag 1.2. A tag has _ in place of a version's +.
+  const suffix = digest ? `@${digest}` : isTag ? `:${version.replaceAll('+', '_')}` : '';
+  const [chart, flags] = [urlOf(remote) + suffix, suffix ? [] : listVersionFlags(remote)];
+  await pull(chart, ...flags).catch(async (error: unknown) => {
+    rethrowUnlessRefused(error);
+    // HTTPS is tried first, so that a manifest cannot make Helm send a login in plain text to a registry that has TLS.
+    const lacksTls = /HTTP response to HTTPS client|connection refused/.test((error as Error).message);
+    if (!lacksTls || !(allowsPlainHttp === true || LOOPBACK_REGISTRY.test(url))) throw error;
+    await pull(chart, ...flags, '--plain-http');
+  });
+}
+
+async function pullFromRepository(remote: ChartRemote, pull: Run, run: Run, indexFolder: string): Promise<void> {
+  const { url, name } = remote;
+  const pullFromAdded = async (repository: string): Promise<void> => {
+    // Helm's saved index may be stale. A new one goes into a folder of its own, which leaves the user's Helm as it is.
+    const cache = `--repository-cache=${indexFolder}`;
+    await run('helm', 'repo', 'update', cache, '--', repository);
+    await pull(`${repository}/${name}`, ...listVersionFlags(remote), cache);
+  };
+  const alias = /^(?:@|alias:)(.+)/.exec(url)?.[1];
+  if (alias !== undefined) return pullFromAdded(alias);
+  await pull(name, ...listVersionFlags(remote), `--repo=${url}`).catch(async (error: unknown) => {
+    rethrowUnlessRefused(error);
+    // Helm uses the login that `helm repo add` has stored only for a repository that is given by its name.
+    const added = new Data(plainDataIn(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
+      .items()
+      .find((repository) => canonicalUrl(repository.get('url').string() ?? '') === canonicalUrl(url));
+    if (!added) throw error;
+    await pullFromAdded(added.get('name').string() ?? '');
+  });
+}
+
+function listVersionFlags({ version }: ChartRemote): string[] {
+  return version ? [`--version=${version}`] : [];
+}

@@ -1,0 +1,137 @@
+// Brings one remote into the cache with the user's own programs. Its folder appears whole, or not at all.
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { listSecretsInUrl, redactSecrets } from '../../base/redact';
+import { Data } from '../../render/data';
+import { buildCommands } from '../../render/kustomize/build';
+import { describeRemote, FETCHED_FILE, FETCHED_MARK, fetchedFolderOf, type Remote } from '../../render/remotes';
+import { toYaml } from '../../syntax/edit/emit';
+import { plainDataIn } from '../../syntax/parse/plain-values';
+import { cacheFolder } from '../files/cache-folder';
+import { statOf } from '../files/disk';
+import { replaceFolder } from '../files/replace-folder';
+import { NO_INHERITED_REPOSITORY } from '../git/git';
+import { runUninterrupted } from '../programs/cleanup';
+import { findProgram } from '../programs/find-program';
+import { runProgram, type RunOptions } from '../programs/run-program';
+import { makeScratch, removeScratch } from '../rendering/stage';
+import { pullChart } from './fetch-chart';
+import { FetchFailure, rethrowUnlessRefused, type Run } from './fetch-failure';
+
+export type FetchOptions = Pick<RunOptions, 'folder' | 'timeoutSeconds' | 'signal'>;
+
+/** No transport that runs a command, and no question that nobody could answer. */
+const ENVIRONMENT = {
+  GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_LFS_SKIP_SMUDGE: '1',
+  ...NO_INHERITED_REPOSITORY,
+};
+const ABANDONED_MS = 24 * 3600 * 1000;
+const LONGEST_REASON = 300;
+
+/** Returns why it failed, if it did. */
+export async function fetchRemote(remote: Remote, options: FetchOptions): Promise<string | undefined> {
+  const run: Run = async (program, ...args) => {
+    const result = await runProgram(program, args, { ...options, maxMegabytes: 64, env: ENVIRONMENT });
+    if ('output' in result) return result.output;
+    throw new FetchFailure(result.message, { cause: result.cause });
+  };
+  let scratch: string | undefined;
+  try {
+    const partial = `${cacheFolder()}/partial`;
+    mkdirSync(partial, { recursive: true, mode: 0o700 });
+    for (const name of readdirSync(partial))
+      if (Date.now() - (statOf(`${partial}/${name}`)?.mtimeMs ?? 0) > ABANDONED_MS) removeScratch(`${partial}/${name}`);
+    scratch = makeScratch(partial);
+    const copy = await (remote.type === 'chart'
+      ? pullChart(remote, scratch, run)
+      : remote.type === 'git'
+        ? checkOut(remote, scratch, run)
+        : download(remote, scratch, run));
+    rmSync(`${copy}/${FETCHED_MARK}`, { force: true, recursive: true });
+    writeFileSync(
+      `${copy}/${FETCHED_MARK}`,
+      JSON.stringify({ source: describeRemote(remote), date: new Date().toISOString() }),
+    );
+    const backup = `${scratch}/replaced`;
+    runUninterrupted(() => {
+      replaceFolder(fetchedFolderOf(cacheFolder(), remote), copy, backup);
+    });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof FetchFailure) && !(error instanceof Error && 'syscall' in error)) throw error;
+    // A server may echo the credentials that it was sent.
+    const reason = redactSecrets(error.message, listSecretsInUrl(remote.url))
+      .replace(/^(?:error|fatal): /gim, '')
+      .replace(/\s+/g, ' ');
+    return reason.slice(0, LONGEST_REASON).replace(/[.\s]+$/, '');
+  } finally {
+    if (scratch !== undefined) removeScratch(scratch);
+  }
+}
+
+async function checkOut({ url, version }: Remote, scratch: string, run: Run): Promise<string> {
+  if (/^[-+]|:/.test(version)) throw new FetchFailure(`${version} is no branch, tag or commit`);
+  if (/[\s*^~]|^[<>]/.test(version))
+    throw new FetchFailure('a range of tags cannot be fetched. Name a local copy under sources in the config');
+  const [repository, tree] = [`${scratch}/git`, `${scratch}/tree`];
+  // A link in another's repository could lead anywhere on this disk.
+  const git = (...args: string[]): Promise<string> =>
+    run('git', `--git-dir=${repository}`, '-c', 'core.symlinks=false', '-c', 'core.bare=false', ...args);
+  await run('git', 'init', '--quiet', '--bare', repository);
+  mkdirSync(tree);
+  const revision = await git('fetch', '--quiet', '--depth=1', '--', url, version || 'HEAD').then(
+    () => 'FETCH_HEAD',
+    async (error: unknown) => {
+      rethrowUnlessRefused(error);
+      // A short commit id cannot be asked for, and a plain web server cannot give a part of the history.
+      const isCommit = /^[\da-f]{7,40}$/.test(version);
+      if (!isCommit && !(error as Error).message.includes('shallow')) throw error;
+      await git(
+        'fetch',
+        '--quiet',
+        '--tags',
+        '--',
+        url,
+        isCommit ? '+refs/heads/*:refs/remotes/origin/*' : version || 'HEAD',
+      );
+      if (!isCommit) return 'FETCH_HEAD';
+      await git('cat-file', '-e', `${version}^{commit}`).catch((absence: unknown) => {
+        rethrowUnlessRefused(absence);
+        throw new FetchFailure(`the repository has no commit ${version}`);
+      });
+      return version;
+    },
+  );
+  await git(`--work-tree=${tree}`, 'checkout', '--quiet', '--force', revision, '--', ':/');
+  return tree;
+}
+
+/** Kustomize fetches the file, as it would in a build. */
+async function download({ url }: Remote, scratch: string, run: Run): Promise<string> {
+  // A generator takes any text, such as a JSON patch, and keeps it as it is. Its addresses can have no equals sign.
+  const isVerbatim = !url.includes('=');
+  const fields = isVerbatim ? { configMapGenerator: [{ name: 'file', files: [`text=${url}`] }] } : { resources: [url] };
+  // The URL may hold credentials, and so is not written into the cache, even for a moment.
+  const build = makeScratch();
+  writeFileSync(`${build}/kustomization.yaml`, toYaml(fields));
+  const commands = buildCommands(build, []);
+  const { program = '', args = [] } = commands.find((one) => findProgram(one.program)) ?? commands[0] ?? {};
+  const output = await run(program, ...args)
+    .catch((error: unknown) => {
+      rethrowUnlessRefused(error);
+      const { message } = error as Error;
+      // That is what kustomize says of most addresses, in place of the server's answer.
+      if (message.includes('URL is a git repository'))
+        throw new FetchFailure('the server does not have the file, or refuses it');
+      throw new FetchFailure(message.replace(/^[^]*?loading KV pairs: file sources: \[.*?\]: /, ''));
+    })
+    .finally(() => {
+      removeScratch(build);
+    });
+  const text = isVerbatim ? new Data(plainDataIn(output)).get('data', 'text').string() : output;
+  if (text === undefined) throw new FetchFailure('it is not text');
+  mkdirSync(`${scratch}/file`);
+  writeFileSync(`${scratch}/file/${FETCHED_FILE}`, text);
+  return `${scratch}/file`;
+}

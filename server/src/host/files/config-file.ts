@@ -1,0 +1,27 @@
+// Reads and changes the config on disk.
+import { readConfig, type Config } from '../../config/config';
+import type { MappingResult } from '../../config/mapping';
+import { CONFIG_FILE } from '../../config/schema';
+import { textIn } from './text-in';
+import { updateFile } from './update-file';
+
+class ObstacleError extends Error {}
+
+export async function readConfigIn(root: string): Promise<Config> {
+  const file = `${root}/${CONFIG_FILE}`;
+  return readConfig(file, await textIn(file));
+}
+
+/** The file is left as it is if the change meets an obstacle. */
+export async function updateConfigFile(file: string, change: (text: string) => MappingResult): Promise<MappingResult> {
+  try {
+    return await updateFile(file, (text) => {
+      const result = change(text);
+      if ('obstacle' in result) throw new ObstacleError(result.obstacle);
+      return result;
+    });
+  } catch (error) {
+    if (error instanceof ObstacleError) return { obstacle: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,101 @@
+// The disk as it was at a commit: the working tree, but for the files that have changed since.
+import { readFileSync, readlinkSync, type Dirent } from 'node:fs';
+import { getOrCreate, uniqueBy } from '../../base/collections';
+import { folderOf, isBelowAny, nameOf, resolveFrom } from '../../base/paths';
+import { linkStatOf, PRESENT_DISK, realPathOf, type Disk } from '../files/disk';
+import { ifPossible } from '../files/if-possible';
+import { toEnginePath } from '../files/paths';
+import { makeScratch, removeScratch, removeScratchLater } from '../rendering/stage';
+import { restore, type TreeChanges } from './tree-changes';
+
+/** As many as Linux follows. */
+const MOST_LINKS = 40;
+
+/** What git ignores, such as a chart's packaged dependencies or a snapshot, is taken to have been there all along. */
+export class PastDisk implements Disk {
+  /** The paths at which the working tree has something else, or nothing, or something new. */
+  readonly changed = new Set<string>();
+  /** The same by their real paths, since a checkout may lie behind a link. */
+  private readonly replaced = new Set<string>();
+  /** The submodules that stay as they are, for want of their earlier commit. */
+  readonly unreadable: string[] = [];
+  private readonly realPaths = new Map<string, string>();
+  private readonly scratch = makeScratch();
+
+  static async before(changes: readonly TreeChanges[]): Promise<PastDisk> {
+    const disk = new PastDisk();
+    try {
+      for (const [position, own] of changes.entries()) await disk.undo(own, `${disk.scratch}/index-${position}`);
+      return disk;
+    } catch (error) {
+      removeScratch(disk.scratch);
+      throw error;
+    }
+  }
+
+  dispose(): void {
+    removeScratchLater(this.scratch);
+  }
+
+  placeOf(path: string): string {
+    return this.holderOf(this.resolved(path));
+  }
+
+  entryOf(path: string): string {
+    return this.holderOf(`${this.resolved(folderOf(path))}/${nameOf(path)}`);
+  }
+
+  realPathOf(path: string): string | undefined {
+    return linkStatOf(this.placeOf(path)) && this.resolved(path);
+  }
+
+  entriesIn(folder: string): Dirent[] {
+    const real = this.resolved(folder);
+    const kept = PRESENT_DISK.entriesIn(real).filter(({ name }) => !this.isReplaced(`${real}/${name}`));
+    return uniqueBy([...kept, ...PRESENT_DISK.entriesIn(this.copyOf(real))], ({ name }) => name);
+  }
+
+  private async undo(changes: TreeChanges, index: string): Promise<void> {
+    const { root, edited, added, unreadable } = changes;
+    this.unreadable.push(...unreadable.map((path) => `${root}/${path}`));
+    const realRoot = realPathOf(root) ?? root;
+    await restore(changes, this.copyOf(realRoot), index);
+    for (const path of [...edited.map((one) => one.path), ...added]) {
+      const real = `${realRoot}/${path}`;
+      if (areSameFiles(real, this.copyOf(real))) continue;
+      this.changed.add(`${root}/${path}`);
+      this.replaced.add(real);
+    }
+  }
+
+  private copyOf(real: string): string {
+    return `${this.scratch}/files/${real.replace(/^\/+|:/g, '')}`;
+  }
+
+  private isReplaced(real: string): boolean {
+    return this.replaced.has(real) || isBelowAny(real, this.replaced);
+  }
+
+  /** A folder that is gone is found among the copies. So is, as nothing, a file that is new. */
+  private holderOf(real: string): string {
+    return this.isReplaced(real) || !linkStatOf(real) ? this.copyOf(real) : real;
+  }
+
+  /** Follows the links on a path as they were. */
+  private resolved(path: string, links = 0): string {
+    if (!path.includes('/')) return path;
+    return getOrCreate(this.realPaths, path, () => {
+      const own = `${this.resolved(folderOf(path), links)}/${nameOf(path)}`;
+      const holder = this.holderOf(own);
+      if (!linkStatOf(holder)?.isSymbolicLink() || links === MOST_LINKS) return own;
+      const target = toEnginePath(ifPossible(() => readlinkSync(holder)) ?? '');
+      return this.resolved(/^\w:/.test(target) ? target : resolveFrom(folderOf(own), target), links + 1);
+    });
+  }
+}
+
+function areSameFiles(left: string, right: string): boolean {
+  const [one, other] = [linkStatOf(left), linkStatOf(right)];
+  if (!one?.isFile() || !other?.isFile() || one.size !== other.size) return false;
+  return ifPossible(() => readFileSync(left).equals(readFileSync(right))) === true;
+}

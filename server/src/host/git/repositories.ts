@@ -1,0 +1,47 @@
+// Git's own files are read, since no program may be run in an untrusted workspace.
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { ancestorsOf, folderOf } from '../../base/paths';
+import type { Repository } from '../../deploy/ground';
+import { statOf } from '../files/disk';
+import { ifPossible } from '../files/if-possible';
+
+/** The git checkouts that some folders are in, each with the URLs of its remotes. */
+export function repositoriesAround(folders: readonly string[]): Repository[] {
+  const roots = folders.flatMap((folder) => checkoutAround(folder) ?? []);
+  return [...new Set(roots)].map((root) => ({ root, urls: remoteUrlsOf(root) }));
+}
+
+export function checkoutAround(folder: string): string | undefined {
+  return [...ancestorsOf(folder)].find((one) => statOf(`${one}/.git`));
+}
+
+/** In a worktree or a submodule, .git is a file that says where the folder is. */
+export function gitFolderOf(root: string): string {
+  return resolve(`${root}/`, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
+}
+
+/** The folders in which git may write a branch, which is a local one or one such as origin/main. */
+export function foldersOfBranch(root: string, name: string): string[] {
+  return ['refs/heads', 'refs/remotes'].map((refs) => resolve(sharedGitFolderOf(root), refs, folderOf(name)));
+}
+
+/** All the worktrees of a repository have one config, and one set of branches. */
+function sharedGitFolderOf(root: string): string {
+  const own = gitFolderOf(root);
+  return resolve(own, read(`${own}/commondir`).trim());
+}
+
+function read(path: string): string {
+  return ifPossible(() => readFileSync(path, 'utf8')) ?? '';
+}
+
+function remoteUrlsOf(root: string): string[] {
+  const config = read(resolve(sharedGitFolderOf(root), 'config'));
+  return config
+    .split(/^\s*(?=\[)/m)
+    .filter((section) => /^\[remote\b/i.test(section))
+    .flatMap((section) =>
+      [...section.matchAll(/^\s*(?:push)?url\s*=\s*"?([^"\r\n]*[^"\s])/gim)].map(([, url = '']) => url),
+    );
+}

@@ -1,0 +1,77 @@
+// Which files of a working tree may differ from a commit, and copies of them as they were.
+import { linkStatOf, statOf } from '../files/disk';
+import { git, gitAnswer } from './git';
+import { isCommit } from './merge-base';
+
+/** The changes in one checkout. A submodule is a checkout of its own. */
+export interface TreeChanges {
+  readonly root: string;
+  /** With paths from the root. A file whose time has changed is among them, whatever it says. */
+  readonly edited: readonly { readonly path: string; readonly mode: string; readonly blob: string }[];
+  readonly added: readonly string[];
+  /** The submodules that have moved, and whose earlier or later commit is not at hand. */
+  readonly unreadable: readonly string[];
+}
+
+const SUBMODULE = '160000';
+const ABSENT = '000000';
+
+export async function changesSince(root: string, commit: string): Promise<TreeChanges[]> {
+  // Unlike git diff and git status, these never refresh the index.
+  const [inTree, staged, untracked] = await Promise.all([
+    listDifferences(root, [commit]),
+    listDifferences(root, ['--cached', commit]),
+    git(root, ['ls-files', '-z', '--others', '--exclude-standard']),
+  ]);
+  // What a sparse checkout leaves out is missing, and yet not deleted.
+  const entries = inTree.filter(({ status, path }) => status === 'D' || linkStatOf(`${root}/${path}`));
+  const inner: TreeChanges[] = [];
+  const unreadable = new Set<string>();
+  for (const { path, blob } of entries.filter(({ mode }) => mode === SUBMODULE)) {
+    const folder = `${root}/${path}`;
+    if (isCheckedOut(folder) && (await isCommit(folder, blob))) inner.push(...(await changesSince(folder, blob)));
+    else unreadable.add(path);
+  }
+  // After git pull or git switch, a submodule's folder still has the commit that it had before.
+  for (const { path, blob } of staged.filter(({ newMode }) => newMode === SUBMODULE)) {
+    const folder = `${root}/${path}`;
+    if (!isCheckedOut(folder) || (await gitAnswer(folder, ['rev-parse', 'HEAD'])) === blob) unreadable.add(path);
+  }
+  const added = [
+    ...entries.filter(({ mode }) => mode === ABSENT).map(({ path }) => path),
+    // A name that ends in a slash is another repository, of which this one knows nothing.
+    ...untracked.split('\0').filter((path) => path !== '' && !path.endsWith('/')),
+  ];
+  const edited = entries.filter(({ mode }) => mode !== SUBMODULE && mode !== ABSENT);
+  return [{ root, edited, added, unreadable: [...unreadable] }, ...inner];
+}
+
+/** `mode` and `blob` are those of the commit. */
+type Difference = Readonly<Record<'mode' | 'newMode' | 'blob' | 'status' | 'path', string>>;
+
+async function listDifferences(root: string, args: readonly string[]): Promise<Difference[]> {
+  const flags = ['--raw', '-z', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
+  const raw = await git(root, ['diff-index', ...flags, ...args, '--']);
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) \w+ (\w+)\0([^\0]+)\0/g)].map(
+    ([, mode = '', newMode = '', blob = '', status = '', path = '']) => ({ mode, newMode, blob, status, path }),
+  );
+}
+
+function isCheckedOut(submodule: string): boolean {
+  return statOf(`${submodule}/.git`) !== undefined;
+}
+
+/** Writes the edited files into a folder, as a checkout would. It works on an index of its own, which it keeps at `index`. */
+export async function restore({ root, edited }: TreeChanges, folder: string, index: string): Promise<void> {
+  if (edited.length === 0) return;
+  const settings = [
+    `core.hooksPath=${index}.none`,
+    'core.splitIndex=false',
+    'core.sparseCheckout=false',
+    'core.fsmonitor=false',
+  ].flatMap((one) => ['-c', one]);
+  const env = { GIT_INDEX_FILE: index };
+  const input = edited.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join('');
+  await git(root, [...settings, 'update-index', '-z', '--index-info'], { env, input });
+  await git(root, [...settings, 'checkout-index', '--all', '--force', `--prefix=${folder}/`], { env });
+}

@@ -1,0 +1,61 @@
+// Child processes and temporary folders must not outlast this process, even if a signal ends it in mid-computation.
+import { rmSync } from 'node:fs';
+import { parentPort, workerData } from 'node:worker_threads';
+import { ifPossible } from '../files/if-possible';
+
+/** The path of a temporary folder, or the id of a child process. */
+export type Leftover = string | number;
+
+/** What a supervised worker tells the main thread. */
+export interface LeftoverMessage {
+  readonly leftover: Leftover;
+  readonly exists: boolean;
+}
+
+/** The states of the lock that a supervised worker shares with the main thread. */
+const [FREE, HELD_BY_WORKER, HELD_BY_SUPERVISOR] = [0, 1, 2];
+
+export const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+
+const lock = (workerData as { interruptLock?: Int32Array } | null)?.interruptLock;
+const leftovers = new Set<Leftover>();
+
+process.on('exit', removeAllLeftovers);
+
+export function recordLeftover(message: LeftoverMessage): void {
+  if (message.exists) leftovers.add(message.leftover);
+  else leftovers.delete(message.leftover);
+  if (lock) parentPort?.postMessage(message);
+}
+
+/** A process is stopped together with its group, since the program may be a wrapper script. */
+export function removeLeftover(leftover: Leftover): void {
+  ifPossible(() => {
+    if (typeof leftover === 'string') rmSync(leftover, { recursive: true, force: true, maxRetries: 2 });
+    else process.kill(HAS_PROCESS_GROUPS ? -leftover : leftover, 'SIGKILL');
+  });
+  recordLeftover({ leftover, exists: false });
+}
+
+/** The processes go first, because they may still write into the folders. */
+export function removeAllLeftovers(): void {
+  for (const leftover of leftovers) if (typeof leftover === 'number') removeLeftover(leftover);
+  for (const leftover of leftovers) removeLeftover(leftover);
+}
+
+/** Runs brief, synchronous work that a signal must not cut in two, such as writing a file. Calls must not be nested. */
+export function runUninterrupted<T>(work: () => T): T {
+  if (!lock) return work();
+  // The supervisor never releases the lock. It ends this thread.
+  while (Atomics.compareExchange(lock, 0, FREE, HELD_BY_WORKER) !== FREE) Atomics.wait(lock, 0, HELD_BY_SUPERVISOR);
+  try {
+    return work();
+  } finally {
+    Atomics.store(lock, 0, FREE);
+  }
+}
+
+/** For the supervisor. After it has returned true, the worker starts no more uninterrupted work. */
+export function tryToLockOut(workerLock: Int32Array): boolean {
+  return Atomics.compareExchange(workerLock, 0, FREE, HELD_BY_SUPERVISOR) === FREE;
+}
