@@ -49,7 +49,6 @@ export class Session {
   private followed: unknown;
 
   private readonly namedRenders = new WeakMap<Analysis, ReadonlySet<RenderId>>();
-  private baseline: Baseline | undefined;
 
   private constructor(private readonly selection: Selection) {}
 
@@ -95,7 +94,7 @@ export class Session {
    */
   async past(changes: readonly TreeChanges[], more: readonly string[] = []): Promise<Past> {
     const disk = await PastDisk.before(changes);
-    const baseline = (this.baseline = await paced(Baseline.of(this.engine, this.indexer, disk)));
+    const baseline = await paced(Baseline.of(this.engine, this.indexer, disk));
     const present = new Set(this.analysis.paths());
     const gone = (await baseline.analysis()).paths().filter((path) => !present.has(path));
     const files = [...this.files, ...gone];
