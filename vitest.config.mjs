@@ -1,8 +1,21 @@
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
-// Each of these is slow or needs programs beyond Node, and has a script of its own.
-const OUTSIDE = ['limits', 'cluster', 'runtimes', 'render', 'usage', 'neovim', 'terminal', 'packages'];
+// These suites are slow or need programs beyond Node, so each has an npm script of its own. A test file is in a suite if
+// it is called *.SUITE.test.ts or lies in test/SUITE. Every other test file is in the core suite.
+const SUITES = [
+  'limits',
+  'cluster',
+  'runtimes',
+  'render',
+  'usage',
+  'terminal',
+  'packages',
+  'neovim',
+  'helix',
+  'windows',
+];
+const globSuite = (name) => [`test/**/*.${name}.test.ts`, `test/${name}/*.test.ts`];
 const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 20 } } };
 
 export default defineConfig({
@@ -15,7 +28,7 @@ export default defineConfig({
         test: {
           name: 'core',
           include: ['{server,test}/**/*.test.ts'],
-          exclude: OUTSIDE.map((name) => `test/${name}/**`),
+          exclude: SUITES.flatMap(globSuite),
           isolate: false,
           // Node reads these certificates at every start, and no test here goes on the network.
           env: { NODE_EXTRA_CA_CERTS: '' },
@@ -24,8 +37,8 @@ export default defineConfig({
           ...patience,
         },
       },
-      ...OUTSIDE.map((name) => ({
-        test: { name, include: [`test/${name}/*.test.ts`], ...patience, testTimeout: 600_000 },
+      ...SUITES.map((name) => ({
+        test: { name, include: globSuite(name), ...patience, testTimeout: 600_000 },
       })),
     ],
   },

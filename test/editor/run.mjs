@@ -19,7 +19,7 @@ import { build } from 'esbuild';
 import { chromium, errors } from 'playwright-core';
 import { findProgram, requireProgram } from '../support/programs.mjs';
 import { startGuardedStore, TOKEN } from './guarded-store.mjs';
-import { testWindows } from './windows.mjs';
+import { testWalkthrough } from './walkthrough.mjs';
 import { codeServerPath, QUIET_WINDOW, reportFrame, startCodeServer } from './code-server.mjs';
 
 const TIME_LIMIT_MS = 420_000;
@@ -138,7 +138,7 @@ async function inCodeServer() {
   await editor.open(workspace, { extensionDevelopmentPath: host, extensionTestsPath: join(host, 'index.js') });
   const code = await exited;
   await editor.stop();
-  return code || (await testWindows(join(home, 'windows')));
+  return code || (await testWalkthrough(join(home, 'windows')));
 }
 
 async function inDesktop() {

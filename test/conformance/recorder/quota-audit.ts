@@ -1,7 +1,7 @@
 // Admission charges a quota before the object is stored. A StatefulSet controller whose cache lags creates a pod twice,
 // and the charge for the second stays until the next recount. An answer from such a run depends on timing.
 import { isDeepStrictEqual } from 'node:util';
-import { collectionPath } from '../../cluster/api-server';
+import { collectionPath } from '../../support/api-server';
 import { byValue } from '../../support/by-value';
 
 const QUOTA = { apiVersion: 'v1', kind: 'ResourceQuota' };

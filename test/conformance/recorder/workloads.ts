@@ -1,5 +1,5 @@
 // What a workload's controller and the scheduler make of it.
-import { collectionPath } from '../../cluster/api-server';
+import { collectionPath } from '../../support/api-server';
 
 export const WORKLOAD_KINDS = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet', 'Job'];
 

@@ -8,8 +8,7 @@ import { checked, cli, folderWith } from '../support/on-disk';
 /** Fixes a workspace, and counts the function calls that V8 reports for the run. */
 function fixAndCountCalls(files) {
   const [root, coverage] = [folderWith(files), folderWith()];
-  // V8 counts no calls in code from the cache that a language server leaves. Another flag makes it reject that cache.
-  const env = { NODE_V8_COVERAGE: coverage, NODE_OPTIONS: '--max-old-space-size=2000' };
+  const env = { NODE_V8_COVERAGE: coverage };
   const { diagnostics, stderr } = checked(root, ['--fix', '--unsafe'], { env });
   expect(stderr).toContain('from measured use');
   const calls = readdirSync(coverage)

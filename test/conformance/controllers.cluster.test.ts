@@ -1,11 +1,11 @@
 // DaemonSets and autoscalers, against their real controllers and the scheduler.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { boundNodes } from '../conformance/recorder/workloads';
+import { collectionPath, startApiServer } from '../support/api-server';
 import { Fixture } from '../support/fixture';
 import { documents } from '../support/manifests';
-import { collectionPath, startApiServer } from './api-server';
 import { classInForce, nodesInForce, policyInForce } from './catch-up';
+import { boundNodes } from './recorder/workloads';
 
 const CONTROLLERS = ['daemonset', 'deployment', 'replicaset', 'horizontalpodautoscaling', 'resourcequota'];
 const GPU = 'example.com/gpu';

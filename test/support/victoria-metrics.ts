@@ -5,8 +5,8 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
-import { requireProgram } from '../support/programs.mjs';
-import { writeSamples } from '../support/series.mjs';
+import { requireProgram } from './programs.mjs';
+import { writeSamples } from './series.mjs';
 
 const PATIENCE = { timeout: 60_000, interval: 100 };
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { reportFrame, runCommand, startCodeServer } from './code-server.mjs';
 
 /** Gives an exit code. */
-export async function testWindows(home) {
+export async function testWalkthrough(home) {
   const editor = await startCodeServer(home, { viewport: { width: 1400, height: 900 } });
   const { page } = editor;
   const report = reportFrame(page);

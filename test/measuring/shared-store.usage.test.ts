@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { cli, folderWith, serverIn } from '../support/on-disk';
+import { deploymentSeries, startPrometheus } from '../support/prometheus';
 import { savedUsage } from '../support/saved-usage';
 import { HOUR, MINUTE } from '../support/series.mjs';
 import { USAGE } from '../support/usage';
-import { deploymentSeries, startPrometheus } from './prometheus';
-import { startVictoriaMetrics } from './victoria-metrics';
+import { startVictoriaMetrics } from '../support/victoria-metrics';
 
 /** One pod of Deployment web. Pods with the same `hash` have the same name. */
 const pod =

@@ -1,9 +1,9 @@
 // What finished Jobs and their pods still hold of a quota, against the Job and quota controllers.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { collectionPath, startApiServer } from '../support/api-server';
 import { Fixture } from '../support/fixture';
 import { documents, object, quota } from '../support/manifests';
-import { collectionPath, startApiServer } from './api-server';
 import { policyInForce } from './catch-up';
 
 const KEPT = 2;

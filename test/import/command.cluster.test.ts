@@ -4,10 +4,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { startApiServer } from '../support/api-server';
 import { node, object, pod, quota, range } from '../support/manifests';
 import { checked, CLI, cli, folderWith, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
-import { startApiServer } from './api-server';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
 const runnable = (...args) => pod(...args).replace('name: app,', 'name: app, image: app,');

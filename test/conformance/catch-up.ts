@@ -1,7 +1,7 @@
 // Admission and the scheduler read caches that follow the store a moment later. Each cache takes changes in order,
 // so once it acts on a marker, it has everything of that kind that was written before.
 import { randomUUID } from 'node:crypto';
-import { collectionPath } from './api-server';
+import { collectionPath } from '../support/api-server';
 
 const core = (kind, name, rest) => ({ apiVersion: 'v1', kind, metadata: { name }, ...rest });
 const markerPod = (spec?) => core('Pod', 'marker', { spec: { containers: [{ name: 'app', image: 'app' }], ...spec } });

@@ -1,8 +1,8 @@
 // Which environment a context applies to, from the config, the command and the editor.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { describe, expect, test } from 'vitest';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import { parse } from 'yaml';
 import { app, BASE, CHART, gitConfig, REPO } from '../support/gitops';
 import { uriOf } from '../support/lsp-client.mjs';

@@ -4,9 +4,9 @@ import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { startApiServer } from '../support/api-server';
 import { Fixture, MAIN } from '../support/fixture';
 import { documents, object, quota, range } from '../support/manifests';
-import { startApiServer } from './api-server';
 import { createPods, predictedValues, storedValues } from './pods';
 
 const SIDECARS = [

@@ -5,7 +5,6 @@ import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { sample } from '../properties/sample';
 import {
   ENVIRONMENTS,
   EXAMPLES,
@@ -15,6 +14,7 @@ import {
 } from '../support/generated-repositories';
 import { cli, folderWith, serverIn, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
+import { sample } from './sample';
 
 const SEVERITIES = ['error', 'warning', 'information', 'hint'];
 /** Right-sizing, and then the fixes that are made only on request. */

@@ -7,7 +7,7 @@ import { parseAllDocuments } from 'yaml';
 import { object } from '../support/manifests';
 import { checked, cli, folderWith, serverIn } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
-import { deploymentSeries, startPrometheus } from './prometheus';
+import { deploymentSeries, startPrometheus } from '../support/prometheus';
 
 const LARGE = { requests: { cpu: 2, memory: '2Gi' }, limits: { memory: '4Gi' } };
 const RIGHT = { requests: { cpu: '200m', memory: '352Mi' }, limits: { memory: '4Gi' } };

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { deployment } from '../support/manifests';
 import { checked, cli, folderWith } from '../support/on-disk';
+import { deploymentSeries, startPrometheus, WEEK } from '../support/prometheus';
 import { savedUsage } from '../support/saved-usage';
 import { DAY, HOUR, MINUTE, podSeries } from '../support/series.mjs';
 import { ALL_IN_PROD } from '../support/usage';
-import { deploymentSeries, startPrometheus, WEEK } from './prometheus';
-import { startVictoriaMetrics } from './victoria-metrics';
+import { startVictoriaMetrics } from '../support/victoria-metrics';
 
 const use = (cores, mebibytes, more = {}) => ({ cores, mebibytes, ...more });
 const database = (life, uid, more) =>

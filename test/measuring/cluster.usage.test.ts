@@ -7,13 +7,13 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startApiServer } from '../cluster/api-server';
+import { startApiServer } from '../support/api-server';
 import { deployment, documents } from '../support/manifests';
 import { checked, cliBeside, folderWith, pathWith } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
+import { deploymentSeries, startPrometheus } from '../support/prometheus';
 import { savedUsage } from '../support/saved-usage';
 import { HOUR, podSeries } from '../support/series.mjs';
-import { deploymentSeries, startPrometheus } from './prometheus';
 
 const VPAS = '/apis/autoscaling.k8s.io/v1/namespaces/shop/verticalpodautoscalers';
 const RBAC = '/apis/rbac.authorization.k8s.io/v1/namespaces/shop';

@@ -1,9 +1,9 @@
 // A suggested quota, against the real controllers: it admits every pod at the worst moment, and not one more.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { collectionPath, startApiServer } from '../support/api-server';
 import { documents } from '../support/manifests';
 import { cli, folderWith } from '../support/on-disk';
-import { collectionPath, startApiServer } from './api-server';
 import { policyInForce } from './catch-up';
 
 const CONTROLLERS = ['deployment', 'replicaset', 'statefulset', 'job', 'resourcequota'];

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { startApiServer } from '../support/api-server';
 import { Fixture, MAIN } from '../support/fixture';
 import { documents, object } from '../support/manifests';
-import { startApiServer } from './api-server';
 import { generateCases, SANDBOX } from './generate';
 import { createPods, predictedValues, storedValues } from './pods';
 

@@ -1,9 +1,9 @@
 // Fields beside a resources block, in which the API server refuses some values.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { collectionPath, startApiServer } from '../support/api-server';
 import { Fixture, MAIN } from '../support/fixture';
 import { object } from '../support/manifests';
-import { collectionPath, startApiServer } from './api-server';
 
 const CONFIG = `kinds:
   - { kind: Cache, group: example.test, resources: spec.resources, refusesDecimals: [spec.resources] }

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DAY, fillStore, podSeries, startStore } from '../support/series.mjs';
+import { DAY, fillStore, podSeries, startStore } from './series.mjs';
 
 export const WEEK = [7 * DAY, 0];
 

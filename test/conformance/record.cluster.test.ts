@@ -1,9 +1,9 @@
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { readCases } from '../conformance/recorder/case-files';
-import { differences } from '../conformance/recorder/differences';
-import { survivesRecount } from '../conformance/recorder/quota-audit';
-import { record } from '../conformance/recorder/record';
-import { startApiServer } from './api-server';
+import { startApiServer } from '../support/api-server';
+import { readCases } from './recorder/case-files';
+import { differences } from './recorder/differences';
+import { survivesRecount } from './recorder/quota-audit';
+import { record } from './recorder/record';
 
 afterEach(() => vi.unstubAllEnvs());
 
