@@ -51,6 +51,12 @@ export class Memo {
     return known ? (known.value as V) : this.keep(slot, derive, inputs, derive(inputs));
   }
 
+  /** Returns `derive(value)`, which is computed once for as long as the immutable `value` lives. */
+  once<K extends object, V>(derive: (value: K) => V, value: K): V {
+    const entry = this.entries.get(derive)?.get(value) ?? this.parent?.entries.get(derive)?.get(value);
+    return entry ? (entry.value as V) : this.keep(value, derive, value, derive(value));
+  }
+
   /** For a result that takes long to make from nothing, and is quickly made from the previous one. */
   update<I extends object, V>(slot: object, derive: (inputs: I, earlier: Earlier<V>) => Task<V>, inputs: I): Task<V> {
     const known = this.find(slot, derive, inputs);
