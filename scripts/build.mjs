@@ -1,5 +1,4 @@
 // Bundles the command, the GitHub action, the extension and the report's page into dist/.
-import { createHash } from 'node:crypto';
 import { chmodSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeNotices } from './notices.mjs';
@@ -15,25 +14,18 @@ const common = {
 };
 // VS Code 1.91 runs Node 20.
 const forNode = { ...common, platform: 'node', target: 'node20', format: 'cjs' };
-const asCommand = { ...forNode, outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } };
 // The parser's build for Node looks up a debugging switch in process.env for every token, which is slow.
 const alias = { yaml: './node_modules/yaml/browser/index.js' };
 
-/** The bundle goes into the launcher as text. For a debugger, it stands alone. */
-async function buildCommand() {
-  const main = { entryPoints: ['server/src/cli/main.ts'], alias };
-  if (isDebug) return build({ ...asCommand, ...main });
-  const bundle = await build({ ...forNode, ...main, write: false });
-  const text = `(function (require, __filename) {${bundle.outputFiles[0].text}})`;
-  const hash = createHash('sha256').update(text).digest('hex').slice(0, 12);
-  const define = { BUNDLE: JSON.stringify(text), BUNDLE_HASH: JSON.stringify(hash) };
-  await build({ ...asCommand, entryPoints: ['server/src/cli/launch.ts'], define });
-  return bundle;
-}
-
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
-  buildCommand(),
+  build({
+    ...forNode,
+    entryPoints: { cli: 'server/src/cli/main.ts' },
+    outdir: 'dist',
+    alias,
+    banner: { js: '#!/usr/bin/env node' },
+  }),
   build({ ...forNode, entryPoints: ['server/src/cli/github/action.ts'], outdir: 'dist', alias }),
   build({ ...forNode, entryPoints: { extension: 'client/src/extension.ts' }, outdir: 'dist', external: ['vscode'] }),
   build({

@@ -11,10 +11,11 @@ import { toPlainText, words } from '../features/markup';
 import { projectRootAbove } from '../host/files/disk';
 import { resolveArgument, toSystemPath } from '../host/files/paths';
 import { describeBase } from '../host/git/merge-base';
-import type { DiffCommand } from './arguments';
+import { validateGateOptions, type GateOptions } from './arguments';
 import { asJson, diagnosticJson } from './format-machine';
 import { historyOf, listChangedPaths, type History } from './history';
 import { Session, type Past } from './session';
+import type { DiffOptions } from './subcommands';
 import { complain, writeOutput } from './terminal';
 import { decideVerdict, findIncomplete, type Verdict } from './verdict';
 
@@ -27,22 +28,31 @@ export interface Review extends Verdict {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export async function diff(command: DiffCommand): Promise<number> {
-  const history = await historyOf(command.paths, command.revision);
-  const review = await reviewOf(command, history);
-  writeOutput(FORMATS[command.format](review));
+export async function runDiff(revision: string | undefined, options: DiffOptions): Promise<number> {
+  validateGateOptions(options);
+  const review = await reviewOf(await historyOf(['.'], revision), options);
+  writeOutput(FORMATS[options.format](review));
   review.complaints.forEach(complain);
   return review.exitCode;
 }
 
 /** Of the whole project, wherever in it the command is run. */
-export async function reviewOf(command: DiffCommand, history: History): Promise<Review> {
+export async function reviewOf(
+  history: History,
+  options: GateOptions & Pick<DiffOptions, 'render' | 'timeout'>,
+): Promise<Review> {
   const project = projectFolder();
-  const session = await Session.open({ ...command, paths: [toSystemPath(project)], traced: listChangedPaths(history) });
+  const session = await Session.open({
+    name: 'diff',
+    render: options.render,
+    timeoutSeconds: options.timeout,
+    paths: [toSystemPath(project)],
+    traced: listChangedPaths(history),
+  });
   const past = await session.past(history.changes);
   const model = finish(session.analysis.changesSince(past.analysis, { ...past, base: project }));
   const diagnostics = listNewOrWorse(model);
-  const verdict = decideVerdict(session, command, { found: diagnostics, reported: diagnostics }, findIncomplete(model));
+  const verdict = decideVerdict(session, options, { found: diagnostics, reported: diagnostics }, findIncomplete(model));
   return { session, history, past, model, diagnostics, ...verdict };
 }
 

@@ -1,19 +1,16 @@
 import { nearMiss } from '../manifest/near-miss';
 import { RULE_IDS, RULES } from '../rules/registry';
 import type { Rule } from '../rules/rule';
-import { UsageError, type ExplainCommand } from './arguments';
+import { UsageError } from './arguments';
 import { writeOutput } from './terminal';
 
-export function explain({ rule: id }: ExplainCommand): number {
+export function runExplain(id: string | undefined): void {
   if (id === undefined) {
     const width = Math.max(...RULE_IDS.map(({ length }) => length));
     writeOutput(
       RULES.map((rule) => `${rule.id.padEnd(width)}  ${rule.severity.padEnd(11)}  ${rule.summary}\n`).join(''),
     );
-    return 0;
-  }
-  writeOutput(`${explanationOf(ruleNamed(id))}\n`);
-  return 0;
+  } else writeOutput(`${explanationOf(ruleNamed(id))}\n`);
 }
 
 export function ruleNamed(id: string): Rule {

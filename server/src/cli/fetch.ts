@@ -4,16 +4,16 @@ import { cacheFolder } from '../host/files/cache-folder';
 import { statOf } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import { fetchedFolderOf, type Remote } from '../render/remotes';
-import type { FetchCommand } from './arguments';
 import { historyOf } from './history';
 import { Session } from './session';
+import type { FetchOptions } from './subcommands';
 import { clearProgress, complain, showProgress, writeOutput } from './terminal';
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 
-export async function fetchCommand(command: FetchCommand): Promise<number> {
-  const history = command.since === undefined ? undefined : await historyOf(command.paths, command.since);
-  const session = await Session.open(command);
+export async function runFetch(paths: readonly string[], { since, update, timeout }: FetchOptions): Promise<number> {
+  const history = since === undefined ? undefined : await historyOf(paths, since);
+  const session = await Session.open({ name: 'fetch', paths, render: true, timeoutSeconds: timeout });
   process.prependOnceListener('SIGINT', () => {
     complain('the fetch was interrupted. What had arrived whole is kept, and the cache is otherwise as it was.');
   });
@@ -24,7 +24,7 @@ export async function fetchCommand(command: FetchCommand): Promise<number> {
     const past = history && (await session.past(history.changes));
     const gaps = [...session.notCounted(), ...(past?.analysis.notCounted(past.paths) ?? [])];
     const lacking = gaps.flatMap(({ remote }) => remote ?? []);
-    if (!command.update) return lacking;
+    if (!update) return lacking;
     // The cache holds no credentials, so the URLs come from the files that name them.
     const inUse = [...session.analysis.listRemotesInUse(), ...(past?.analysis.listRemotesInUse() ?? [])];
     return [...lacking, ...inUse.filter((remote) => statOf(fetchedFolderOf(cacheFolder(), remote)))];
@@ -32,7 +32,7 @@ export async function fetchCommand(command: FetchCommand): Promise<number> {
   const results = await fetchAll({
     wanted,
     folder: session.cwd,
-    timeoutSeconds: command.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
     onStart: (name, position, total) => {
       showProgress(() => `Fetching ${position} of ${total}: ${name}`);
     },

@@ -7,15 +7,15 @@ import { rewriteFile, type Rewrite } from '../host/files/rewrite-file';
 import { plural } from '../kubernetes/units';
 import { RULES_ON_USE } from '../rules/registry';
 import { applySplices } from '../syntax/edit/changes';
-import type { CheckCommand } from './arguments';
 import type { Session } from './session';
 import { filesAmong, sourcesOutside } from './sources-outside';
+import type { CheckOptions } from './subcommands';
 import { complain, writePatch } from './terminal';
 
 /** A fix changes what is rendered, which may bring out another finding. */
 const MAX_PASSES = 10;
 
-type Choice = Pick<CheckCommand, 'unsafe' | 'rules'>;
+type Choice = Pick<CheckOptions, 'unsafe' | 'rule'>;
 
 type FixedFile = Rewrite & ValueCounts;
 
@@ -53,7 +53,8 @@ export function printDiff(session: Session, choice: Choice): void {
 }
 
 /** A finding in a base may have its fix in the overlay that was named. */
-function fixedFiles(session: Session, { unsafe, rules }: Choice): FixedFile[] {
+function fixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules = [] }: Choice): FixedFile[] {
+  const unsafe = allowsUnsafe === true;
   const { analysis, files } = session;
   const checked = new Set([...files, ...sourcesOutside(session)]);
   // To name an environment's values file is to right-size that, wherever its values are from.

@@ -3,17 +3,17 @@ import { importCluster } from '../host/cluster/import-cluster';
 import { projectRootAbove } from '../host/files/disk';
 import { resolveArgument } from '../host/files/paths';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
-import type { ImportCommand } from './arguments';
 import { offerMapping } from './offer-mapping';
+import type { ImportOptions } from './subcommands';
 import { clearProgress, complain, relayPrompt, say, showProgress } from './terminal';
 
-export async function importCommand({
+export async function runImport({
   context,
   namespace,
   environment,
   writeConfig,
-  timeoutSeconds = DEFAULT_TIMEOUT_SECONDS,
-}: ImportCommand): Promise<number> {
+  timeout: timeoutSeconds = DEFAULT_TIMEOUT_SECONDS,
+}: ImportOptions): Promise<void> {
   const cwd = resolveArgument('.');
   const root = projectRootAbove(cwd) ?? cwd;
   const onStep = (kind: string): void => {
@@ -32,5 +32,4 @@ export async function importCommand({
   say(`${imported.summary} Written to ${relativeTo(cwd, imported.file)}.`);
   imported.missing.forEach(complain);
   await offerMapping({ ...imported, root, environment, writeConfig, timeoutSeconds });
-  return 0;
 }

@@ -12,14 +12,18 @@ import { measure, MEASURE_TIMEOUT_SECONDS } from '../host/measure/measure';
 import { openKrr } from '../host/measure/read-krr';
 import { StoreError } from '../host/measure/store';
 import { onlyOne } from '../render/trace';
-import { UsageError, type MeasureCommand } from './arguments';
+import { UsageError } from './arguments';
 import { offerMapping } from './offer-mapping';
+import type { MeasureOptions } from './subcommands';
 import { agrees, clearProgress, complain, relayPrompt, say, showProgress } from './terminal';
 
 const [TOKEN, HEADERS] = ['KUBE_HEADROOM_PROMETHEUS_TOKEN', 'KUBE_HEADROOM_PROMETHEUS_HEADERS'];
 
-export async function measureCommand(command: MeasureCommand): Promise<number> {
-  const { namespace, days, writeConfig, timeoutSeconds = MEASURE_TIMEOUT_SECONDS } = command;
+export async function runMeasure(command: MeasureOptions): Promise<number> {
+  if (command.context === '') throw new UsageError('--context needs a name.');
+  if (command.krr !== undefined && (command.prometheus ?? command.days ?? command.label) !== undefined)
+    throw new UsageError('--krr cannot be combined with --prometheus, --days or --label.');
+  const { namespace, days, writeConfig, timeout: timeoutSeconds = MEASURE_TIMEOUT_SECONDS } = command;
   const credentials = takeCredentials();
   const cwd = resolveArgument('.');
   const root = projectRootAbove(cwd) ?? cwd;
@@ -38,7 +42,7 @@ export async function measureCommand(command: MeasureCommand): Promise<number> {
     krr,
     prometheus: url === undefined ? undefined : { url, credentials },
     stores: config.prometheus,
-    labels: command.labels,
+    labels: command.label ?? {},
     onProgress(done, total, message) {
       showProgress(() => `${message}${total > 1 ? `: ${Math.floor((100 * done) / total)}%` : ''}`);
     },
@@ -67,7 +71,7 @@ function takeCredentials(): string {
 
 /** A URL or a file needs no kubectl, but its measurements need a name. */
 async function usualContext(
-  { prometheus, krr }: MeasureCommand,
+  { prometheus, krr }: MeasureOptions,
   config: Config,
   options: KubectlOptions,
 ): Promise<string> {

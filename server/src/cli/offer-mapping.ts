@@ -8,13 +8,15 @@ import { updateConfigFile } from '../host/files/config-file';
 import { toSystemPath } from '../host/files/paths';
 import { listedBriefly } from '../kubernetes/units';
 import { toYaml } from '../syntax/edit/emit';
-import { UsageError, type ImportCommand } from './arguments';
+import { UsageError } from './arguments';
 import { Session } from './session';
+import type { ImportOptions } from './subcommands';
 import { agrees, askUser, say } from './terminal';
 
 const MOST_LISTED = 10;
 
-interface Offer extends Pick<ImportCommand, 'environment' | 'writeConfig' | 'namespace' | 'timeoutSeconds'> {
+interface Offer extends Pick<ImportOptions, 'environment' | 'writeConfig' | 'namespace'> {
+  readonly timeoutSeconds: number;
   readonly root: string;
   readonly context: string;
 }

@@ -5,16 +5,24 @@ import { toBlocks } from '../features/report/to-blocks';
 import { toJson } from '../features/report/to-json';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { yamlSyntax } from '../rules/document/yaml-syntax';
-import type { ReportCommand } from './arguments';
+import { UsageError } from './arguments';
 import { FEW_NOTICES } from './check';
 import { asJson } from './format-machine';
 import { Session } from './session';
+import type { ReportOptions } from './subcommands';
 import { complain, writeOutput } from './terminal';
 
-export async function report(command: ReportCommand): Promise<number> {
-  const session = await Session.open(command);
+export async function runReport(paths: readonly string[], options: ReportOptions): Promise<number> {
+  const { environment, format, suggestQuota } = options;
+  if (suggestQuota && format !== 'text') throw new UsageError('--suggest-quota prints YAML, and takes no --format.');
+  if (options.namespace !== undefined && !suggestQuota) throw new UsageError('--namespace needs --suggest-quota.');
+  const session = await Session.open({
+    name: 'report',
+    paths,
+    render: options.render,
+    timeoutSeconds: options.timeout,
+  });
   const { analysis, files, cwd } = session;
-  const { environment } = command;
   const model = finish(analysis.report(files, { base: cwd, environment }));
   if (environment !== undefined && model.targets.length === 0) {
     const names = finish(analysis.report(files, { base: cwd })).targets.map(({ title }) => title);
@@ -23,11 +31,11 @@ export async function report(command: ReportCommand): Promise<number> {
     );
     return 2;
   }
-  if (command.suggestsQuota) suggestQuotas(session, command);
-  else if (command.format === 'json') writeOutput(asJson(toJson(model, session.nameOf)));
+  if (suggestQuota) suggestQuotas(session, options);
+  else if (format === 'json') writeOutput(asJson(toJson(model, session.nameOf)));
   else {
     const blocks = toBlocks(model);
-    const text = command.format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
+    const text = format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
     writeOutput(`${text}\n`);
   }
   // The report names them all, and a few are also explained.
@@ -36,7 +44,7 @@ export async function report(command: ReportCommand): Promise<number> {
   return session.hasFailed ? 2 : 0;
 }
 
-function suggestQuotas(session: Session, { environment, namespace }: ReportCommand): void {
+function suggestQuotas(session: Session, { environment, namespace }: ReportOptions): void {
   const needs = finish(session.analysis.quotaNeeds(session.files, { base: session.cwd, environment, namespace }));
   if (needs.length > 0) writeOutput(suggestedQuotas(needs));
   else

@@ -4,7 +4,7 @@ import type { Diagnostic, NotCounted } from '../analysis/results';
 import { allNotCompared } from '../features/changes/headline';
 import { summaryOfNotCounted } from '../features/not-counted';
 import { analysisLimit } from '../rules/document/analysis-limit';
-import type { Gate } from './arguments';
+import type { GateOptions } from './arguments';
 import type { Session } from './session';
 
 export interface Verdict {
@@ -21,7 +21,7 @@ export interface Incomplete<T = NotCounted> {
   readonly blocking: readonly T[];
 }
 
-export function isFailing({ severity }: Diagnostic, failOn: Gate['failOn']): boolean {
+export function isFailing({ severity }: Diagnostic, failOn: GateOptions['failOn']): boolean {
   return severity === 'error' || severity === failOn;
 }
 
@@ -37,20 +37,20 @@ export function findIncomplete(model: ChangeModel): Incomplete<NotCompared> {
 /** `found` are all the findings, and `reported` those of the rules that were asked for. */
 export function decideVerdict(
   { nameOf, hasFailed }: Session,
-  { failOn, completeness }: Gate,
+  { failOn, requireComplete, allowIncomplete }: GateOptions,
   { found, reported }: Record<'found' | 'reported', readonly Diagnostic[]>,
   incomplete: Incomplete,
 ): Verdict {
   const complaints = found
     .filter(({ rule }) => rule === analysisLimit)
     .map(({ file, message }) => `${nameOf(file)}: ${message}`);
-  const unmet = completeness === 'require' ? summaryOfNotCounted(incomplete.all, 'command') : undefined;
+  const unmet = requireComplete ? summaryOfNotCounted(incomplete.all, 'command') : undefined;
   if (unmet !== undefined) complaints.push(`--require-complete is not met. ${unmet}`);
   if (hasFailed || complaints.length > 0) return { complaints, exitCode: 2 };
 
   // A finding is a certain reason to fail, and so comes before what is not known.
   if (reported.some((one) => isFailing(one, failOn))) return { complaints, exitCode: 1 };
-  const blocking = completeness === 'allow' ? undefined : summaryOfNotCounted(incomplete.blocking, 'command');
+  const blocking = allowIncomplete ? undefined : summaryOfNotCounted(incomplete.blocking, 'command');
   if (blocking === undefined) return { complaints, exitCode: 0 };
   return { complaints: [`The result is incomplete. ${blocking} To pass anyway, use --allow-incomplete.`], exitCode: 2 };
 }

@@ -5,9 +5,9 @@ import { headlineOf } from '../../features/changes/headline';
 import { printable } from '../../features/markup';
 import { resolveArgument } from '../../host/files/paths';
 import { describeBase } from '../../host/git/merge-base';
-import { gateOf, oneOf, type DiffCommand } from '../arguments';
+import { parseChoice, validateGateOptions } from '../arguments';
 import { formatMarkdown, reviewOf } from '../diff';
-import { fetchCommand } from '../fetch';
+import { runFetch } from '../fetch';
 import { annotationOf, formatGithub } from '../format-machine';
 import { historyOf } from '../history';
 import { runAsProcess } from '../process';
@@ -16,23 +16,21 @@ import { writeOutput } from '../terminal';
 import { CommentError, keepComment } from './comment';
 import { readEvent, revisionFor } from './event';
 
-const SELECTION = { paths: ['.'], render: true, timeoutSeconds: undefined };
-
 async function act(): Promise<number> {
   const { env } = process;
   const token = env.INPUT_TOKEN ?? '';
   // No program that is run has any use for it.
   delete env.INPUT_TOKEN;
-  const gate = gateOf({
-    'fail-on': inputOf('fail-on', ['error', 'warning']),
-    'require-complete': isOn('require-complete'),
-    'allow-incomplete': isOn('allow-incomplete'),
-  });
+  const gate = {
+    failOn: inputOf('fail-on', ['error', 'warning']),
+    requireComplete: isOn('require-complete'),
+    allowIncomplete: isOn('allow-incomplete'),
+  };
+  validateGateOptions(gate);
   const [fetches, comments] = [isOn('fetch'), isOn('comment')];
   const event = readEvent();
   const revision = env.INPUT_BASE?.trim() ? env.INPUT_BASE.trim() : await revisionFor(event, resolveArgument('.'));
-  const command: DiffCommand = { ...SELECTION, ...gate, name: 'diff', format: 'markdown', revision };
-  const history = await historyOf(command.paths, revision);
+  const history = await historyOf(['.'], revision);
   const [base] = history.bases;
   if (
     base &&
@@ -40,9 +38,9 @@ async function act(): Promise<number> {
   )
     writeOutput(annotationOf('warning', `Nothing was compared: the checkout is the same as ${describeBase(base)}.`));
   // What does not arrive is then named as not compared.
-  if (fetches) await fetchCommand({ ...SELECTION, name: 'fetch', update: false, since: base?.commit });
+  if (fetches) await runFetch(['.'], { since: base?.commit });
 
-  const review = await reviewOf(command, history);
+  const review = await reviewOf(history, { ...gate, render: true });
   const { model, session, diagnostics, complaints, exitCode } = review;
   const [summary, markdown] = [printable(redact(headlineOf(model).text)), redact(formatMarkdown(review))];
   writeOutput(`Kube Headroom: ${summary}\n${formatGithub(diagnostics, session)}`);
@@ -65,7 +63,7 @@ async function act(): Promise<number> {
 /** The first choice is the default. */
 function inputOf<const T extends string>(name: string, choices: readonly [T, ...T[]]): T {
   const value = process.env[`INPUT_${name.toUpperCase().replace('-', '_')}`];
-  return oneOf(`The input ${name}`, value === '' ? undefined : value, choices);
+  return value ? parseChoice(`The input ${name}`, value, choices) : choices[0];
 }
 
 function isOn(name: string): boolean {
