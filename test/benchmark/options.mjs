@@ -6,8 +6,6 @@ const { values, positionals } = parseArgs({
     list: { type: 'boolean' },
     keep: { type: 'boolean' },
     profile: { type: 'boolean' },
-    times: { type: 'string', default: '10' },
-    charts: { type: 'string', default: '50' },
     runs: { type: 'string', default: '3' },
     timeout: { type: 'string', default: '120' },
   },
@@ -23,8 +21,6 @@ export const options = {
   listsNames: values.list,
   keepsInputs: values.keep || values.profile,
   profiles: values.profile,
-  growthFactor: wholeNumber('times'),
-  charts: wholeNumber('charts'),
   runs: wholeNumber('runs'),
   timeoutSeconds: wholeNumber('timeout'),
 };

@@ -36,11 +36,3 @@ export function overrunsOfOwnQuotas(count) {
   });
   return yamlOf(...pairs.flat());
 }
-
-export const servicePath = (index) => `shop/group-${Math.floor(index / 50)}/service-${index}.yaml`;
-export const QUOTA_PATH = 'shop/quota.yaml';
-
-export const overrunInSeparateFiles = (count) => ({
-  [QUOTA_PATH]: yamlOf(tightQuota(count)),
-  ...Object.fromEntries(numbered(count, (index) => [servicePath(index), yamlOf(service(index))])),
-});

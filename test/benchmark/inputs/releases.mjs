@@ -2,7 +2,8 @@
 import { numbered, quota, yamlOf } from './manifests.mjs';
 import { resourcesOf, serviceChart } from './service-chart.mjs';
 
-const REMOTE = 'https://git.example/shop/deployments.git';
+export const REMOTE = 'https://git.example/shop/deployments.git';
+export const GIT_CONFIG = ['.git/config', `[remote "origin"]\n\turl = ${REMOTE}\n`];
 const NAMESPACE = 'shop';
 const CPUS_PER_RELEASE = 4;
 
@@ -10,27 +11,23 @@ export const ENVIRONMENTS = ['dev', 'test', 'qa', 'demo', 'perf', 'sandbox', 'st
 
 const chartName = (index) => `service-${index}`;
 const chartPath = (index) => `charts/${chartName(index)}`;
-export const valuesPath = (index, environment) => `${chartPath(index)}/values-${environment}.yaml`;
+const valuesPath = (index, environment) => `${chartPath(index)}/values-${environment}.yaml`;
 
-/** One release in fifty has a unit slip, so that some findings must be traced. */
-const hasSlip = (index, environment) => environment === 'dev' && index % 5 === 0;
+/** One release in fifty has a typo in a unit, so that some findings must be traced. */
+const hasTypo = (index, environment) => environment === 'dev' && index % 5 === 0;
 
-export const valuesWithSlips = (charts) =>
+export const valuesWithTypos = (charts) =>
   numbered(charts, (index) =>
-    ENVIRONMENTS.filter((one) => hasSlip(index, one)).map((one) => valuesPath(index, one)),
+    ENVIRONMENTS.filter((name) => hasTypo(index, name)).map((name) => valuesPath(index, name)),
   ).flat();
 
-/** From this many on, one release overruns its quota alone. No release asks for less than 50m. */
-export const tooManyReplicas = (charts) => charts * CPUS_PER_RELEASE * 20 + 1;
-
-/** `replicaCount` is on the first line. */
-export function values(index, environment, replicaCount = 2) {
+function values(index, environment) {
   const resources = resourcesOf(index * ENVIRONMENTS.length + ENVIRONMENTS.indexOf(environment));
-  if (hasSlip(index, environment)) resources.requests.memory = '64m';
-  return yamlOf({ replicaCount, image: { tag: `1.2.${index}` }, config: { ENVIRONMENT: environment }, resources });
+  if (hasTypo(index, environment)) resources.requests.memory = '64m';
+  return yamlOf({ replicaCount: 2, image: { tag: `1.2.${index}` }, config: { ENVIRONMENT: environment }, resources });
 }
 
-function application(name, environment, source) {
+export function application(name, environment, source) {
   return yamlOf({
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'Application',
@@ -65,7 +62,7 @@ export function releaseFiles(charts) {
     Object.entries(serviceChart(chartName(index))).map(([path, text]) => [`${chartPath(index)}/${path}`, text]),
   );
   return Object.fromEntries([
-    ['.git/config', `[remote "origin"]\n\turl = ${REMOTE}\n`],
+    GIT_CONFIG,
     ...chartFiles.flat(),
     ...ENVIRONMENTS.flatMap((environment) => environmentFiles(environment, charts)),
   ]);

@@ -88,17 +88,3 @@ export function repository(files, perNamespace) {
   const folder = inScratch(`files-${files}-${perNamespace}`);
   return existsSync(folder) ? folder : writeRepository(folder, files, perNamespace);
 }
-
-export function writeCrds(folder) {
-  const field = (index) =>
-    `            field${index}:\n              description: The resources of part ${index}, with requests and limits.\n              type: string\n`;
-  const fields = Array.from({ length: 2000 }, (_, index) => field(index)).join('');
-  for (let index = 0; index < 40; index++) {
-    const head = `apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: kind${index}s.example.test\n`;
-    write(
-      join(folder, `crd-${index}.yaml`),
-      `${head}spec:\n  versions:\n    - schema:\n        openAPIV3Schema:\n          properties:\n${fields}`,
-    );
-  }
-  return writeRepository(folder, 100, 100);
-}

@@ -9,7 +9,7 @@ import { NODE_FLAGS } from './node-flags.mjs';
 const USAGE_FILE = inScratch('usage.json');
 
 /** Runs Node once, with an empty cache unless `env` names one. `usage` has the elapsed time, the CPU time and the peak memory. */
-export function runNode(args, { cwd, env, exitCode = 0 } = {}) {
+function runNode(args, { cwd, env, exitCode = 0 } = {}) {
   const start = performance.now();
   const { status, signal, error, stdout, stderr } = spawnSync(process.execPath, [...NODE_FLAGS, ...args], {
     cwd,
@@ -28,8 +28,8 @@ export function runNode(args, { cwd, env, exitCode = 0 } = {}) {
 }
 
 /** The findings' paths are relative to `folder`. */
-export function runCheck(folder, { flags = [], nodeFlags = [], env, exitCode } = {}) {
-  const args = [...nodeFlags, resolve('dist/cli.js'), 'check', '--format', 'json', ...flags];
+export function runCheck(folder, { flags = [], env, exitCode } = {}) {
+  const args = [resolve('dist/cli.js'), 'check', '--format', 'json', ...flags];
   const { usage, stdout } = runNode(args, { cwd: folder, env, exitCode });
   return { usage, findings: JSON.parse(stdout).diagnostics };
 }

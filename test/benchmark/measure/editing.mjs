@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { uriOf } from '../../support/lsp-client.mjs';
 import { CPU_LINE, deployment, deployments, LINES_EACH } from '../inputs/repositories.mjs';
-import { OURS, startServer, usageOf } from './server.mjs';
+import { startServer, until, usageOf, withServer } from './server.mjs';
 import { medianOf, timed } from './timing.mjs';
+
+const SCREEN_LINES = 50;
 
 function editCpu(client, uri, line, run) {
   return client.change(uri, String(100 + (run % 900)), {
@@ -14,7 +17,7 @@ function editCpu(client, uri, line, run) {
 
 const untilDiagnostics = (client, uri, act) => timed(() => Promise.all([client.nextDiagnostics(uri), act()]));
 
-export async function startUp(server, root) {
+export async function timeStart(server, root) {
   const uri = uriOf(join(root, 'small.yaml'));
   let client;
   const time = await timed(async () => {
@@ -25,12 +28,12 @@ export async function startUp(server, root) {
   return { time };
 }
 
-export async function largeFile(server, root) {
+export async function editLargeFile(server, root) {
   const uri = uriOf(join(root, 'large.yaml'));
   const line = 500 * LINES_EACH + CPU_LINE;
   const client = await startServer({ ...server, root });
   await setTimeout(1000);
-  const open = await untilDiagnostics(client, uri, () => client.open(uri, deployments(1000)));
+  await untilDiagnostics(client, uri, () => client.open(uri, deployments(1000)));
   const edit = await medianOf(9, async (run) => {
     await setTimeout(300);
     return untilDiagnostics(client, uri, () => editCpu(client, uri, line, run));
@@ -46,38 +49,30 @@ export async function largeFile(server, root) {
   });
   const { peak } = await usageOf(client);
   await client.stop();
-  return { open, edit, hover, peak };
+  return { edit, hover, peak };
 }
 
-/** Hovers until `isDone` holds for the file's diagnostics, and then edits. */
-export async function whileBusy(options, path, isDone) {
-  const uri = uriOf(path);
-  const client = await startServer({ ...OURS, ...options });
-  await client.open(uri, deployment(1, 'team-0'));
-  const hovers = [];
-  do {
-    hovers.push(await timed(() => client.ask('hover', uri, CPU_LINE, 20)));
-    await setTimeout(20);
-  } while (!(await isDone(client, uri)));
-  await setTimeout(500);
-  const edit = await medianOf(31, async (run) => {
-    await setTimeout(20);
-    return untilDiagnostics(client, uri, () => editCpu(client, uri, CPU_LINE, run));
+/**
+ * Starts the server with an empty cache, opens the file, and asks for the hints of one screen in its middle whenever
+ * the server says that they have changed, as an editor does. The time runs until a hint describes a workload.
+ */
+export function timeFirstHints(root, path) {
+  const [uri, text] = [uriOf(path), readFileSync(path, 'utf8')];
+  const firstLine = text.split('\n').length >> 1;
+  const range = { start: { line: firstLine, character: 0 }, end: { line: firstLine + SCREEN_LINES, character: 0 } };
+  return withServer({ root }, async (client) => {
+    let refreshesSeen = -1;
+    const showsWorkload = async () => {
+      const refreshes = client.sent('workspace/inlayHint/refresh').length;
+      if (refreshes === refreshesSeen) return false;
+      refreshesSeen = refreshes;
+      const hints = await client.request('textDocument/inlayHint', { textDocument: { uri }, range });
+      return /Guaranteed|Burstable|BestEffort/.test(JSON.stringify(hints));
+    };
+    const time = await timed(async () => {
+      await client.open(uri, text);
+      await until(client, 'hints', showsWorkload);
+    });
+    return { time };
   });
-  await client.stop();
-  return { slowestHover: Math.max(...hovers), hovers: hovers.length, edit };
-}
-
-export async function heapOverEdits(root) {
-  const uri = uriOf(join(root, 'team-0/edited.yaml'));
-  const client = await startServer({ ...OURS, command: ['--expose-gc', ...OURS.command], root });
-  await untilDiagnostics(client, uri, () => client.open(uri, deployments(20).replaceAll('shop', 'team-0')));
-  const heaps = [];
-  for (let run = 1; run <= 11_000; run++) {
-    const line = (run % 20) * LINES_EACH + CPU_LINE;
-    await Promise.all([editCpu(client, uri, line, run), client.ask('hover', uri, line - 27, 7)]);
-    if (run === 1000 || run === 11_000) heaps.push((await usageOf(client)).heap);
-  }
-  await client.stop();
-  return heaps;
 }

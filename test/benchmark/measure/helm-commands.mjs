@@ -29,11 +29,11 @@ export function helmRecorder() {
 
 export const rendersAmong = (commands) => commands.filter(([verb]) => verb === 'template');
 
-/** Gives the elapsed time. xargs starts a program at less cost than Node, which would flatter the comparison. */
-export function runHelm(commands, { atATime }) {
+/** Runs the commands two at a time, and returns the elapsed time. xargs starts a program at less cost than Node, which would flatter the comparison. */
+export function runHelm(commands) {
   const input = commands.map((args) => `${args.map((one) => one.replace(/[\s'"\\]/g, '\\$&')).join(' ')}\n`).join('');
   const start = performance.now();
-  const { status, error, stderr } = spawnSync('xargs', ['-L', '1', '-P', String(atATime), realHelm()], {
+  const { status, error, stderr } = spawnSync('xargs', ['-L', '1', '-P', '2', realHelm()], {
     input,
     stdio: ['pipe', 'ignore', 'pipe'],
     timeout: options.timeoutSeconds * 1000,

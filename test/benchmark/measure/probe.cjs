@@ -6,13 +6,9 @@ function usage() {
   return {
     cpu: (user + system) / 1000,
     peak: process.resourceUsage().maxRSS / 1024,
-    heap: process.memoryUsage().heapUsed / 2 ** 20,
   };
 }
 
-process.on('message', () => {
-  globalThis.gc?.();
-  process.send(usage());
-});
+process.on('message', () => process.send(usage()));
 process.channel?.unref();
 if (process.env.USAGE_FILE) process.on('exit', () => writeFileSync(process.env.USAGE_FILE, JSON.stringify(usage())));

@@ -23,7 +23,7 @@ export const PEER = {
   keepsHistory: false,
 };
 
-/** Stand-ins take the place of kustomize and helm, since what is measured is the server's share. */
+/** A stand-in takes the place of kustomize, since what is measured is the server's share. */
 export const WITH_STAND_INS = { PATH: resolve('test/benchmark/stand-ins') + delimiter + process.env.PATH };
 
 const isRunning = ({ child }) => child.exitCode === null && child.signalCode === null;
