@@ -1,7 +1,7 @@
 import { printable } from '../features/markup';
 import { fetchAll } from '../host/fetch/fetch-all';
 import { cacheFolder } from '../host/files/cache-folder';
-import { statOf } from '../host/files/disk';
+import { REAL_DISK } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import { fetchedFolderOf, type Remote } from '../render/remotes';
 import { historyOf } from './history';
@@ -27,7 +27,7 @@ export async function runFetch(paths: readonly string[], { since, update, timeou
     if (!update) return lacking;
     // The cache holds no credentials, so the URLs come from the files that name them.
     const inUse = [...session.analysis.listRemotesInUse(), ...(past?.analysis.listRemotesInUse() ?? [])];
-    return [...lacking, ...inUse.filter((remote) => statOf(fetchedFolderOf(cacheFolder(), remote)))];
+    return [...lacking, ...inUse.filter((remote) => REAL_DISK.stat(fetchedFolderOf(cacheFolder(), remote)))];
   };
   const results = await fetchAll({
     wanted,

@@ -2,7 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { FixFilter, ValueCounts } from '../analysis/results';
 import { compareText, uniqueBy } from '../base/collections';
 import { finish } from '../base/task';
-import { identityOf, linkStatOf } from '../host/files/disk';
+import { identityOf, REAL_DISK } from '../host/files/disk';
 import { rewriteFile, type Rewrite } from '../host/files/rewrite-file';
 import { plural } from '../kubernetes/units';
 import { RULES_ON_USE } from '../rules/registry';
@@ -87,7 +87,7 @@ function fixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules = [] }
 
 /** A file with several paths is fixed under one, and under its real one if that is among them. */
 function oncePerFile(files: readonly FixedFile[]): FixedFile[] {
-  const isLink = ({ path }: FixedFile): number => Number(linkStatOf(path)?.isSymbolicLink() ?? false);
+  const isLink = ({ path }: FixedFile): number => Number(REAL_DISK.linkStat(path)?.isSymbolicLink() ?? false);
   const chosen = uniqueBy(
     files.toSorted((left, right) => isLink(left) - isLink(right)),
     ({ path }) => identityOf(path),

@@ -1,6 +1,6 @@
 // What git says of the checkouts that a command is about.
 import { folderOf } from '../base/paths';
-import { statOf } from '../host/files/disk';
+import { REAL_DISK } from '../host/files/disk';
 import { resolveArgument } from '../host/files/paths';
 import { GitError } from '../host/git/git';
 import { mergeBaseOf, type MergeBase } from '../host/git/merge-base';
@@ -16,7 +16,7 @@ export interface History {
 export async function historyOf(paths: readonly string[], revision: string | undefined): Promise<History> {
   const roots = paths.map((argument) => {
     const path = resolveArgument(argument);
-    const root = checkoutAround(statOf(path)?.isDirectory() ? path : folderOf(path));
+    const root = checkoutAround(REAL_DISK.stat(path)?.isDirectory() ? path : folderOf(path));
     if (root === undefined)
       throw new GitError(`${path} is in no git repository, so there is nothing to compare it with.`);
     return root;

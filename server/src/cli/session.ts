@@ -9,7 +9,7 @@ import { folderOf, isBelowAny, isInside } from '../base/paths';
 import { finish, type OnFailure, type Task } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
 import { Baseline } from '../host/baseline';
-import { filesBelow, isIndexable, projectRootAbove, settingsAbove, statOf } from '../host/files/disk';
+import { filesBelow, isIndexable, projectRootAbove, REAL_DISK, settingsAbove } from '../host/files/disk';
 import { resolveArgument, toEnginePath, toSystemPath } from '../host/files/paths';
 import { PastDisk } from '../host/git/past-disk';
 import type { TreeChanges } from '../host/git/tree-changes';
@@ -204,7 +204,7 @@ export class Session {
 
 function entryOf(argument: string): { path: string; isFolder: boolean } {
   const path = resolveArgument(argument);
-  const stats = statOf(path);
+  const stats = REAL_DISK.stat(path);
   if (!stats) throw new UsageError(`${argument}: no such file or folder.`);
   if (!stats.isFile() && !stats.isDirectory())
     throw new UsageError(`${argument} is not a regular file. Pipe it to - instead.`);

@@ -1,7 +1,7 @@
 import { DidChangeWatchedFilesNotification, type Disposable, type FileSystemWatcher } from 'vscode-languageserver';
 import { isDeepEqual } from '../base/collections';
 import { folderOf } from '../base/paths';
-import { statOf } from '../host/files/disk';
+import { REAL_DISK } from '../host/files/disk';
 import type { State } from './state';
 
 /** Asks the client to report changes on disk. */
@@ -22,7 +22,7 @@ export class Watcher {
   /** These files, in place of those of the last call. Clients that cannot do it find the changes at the next save. */
   watchOutside(paths: readonly string[]): void {
     const { capabilities, uris } = this.state;
-    const folders = [...new Set(paths.map(folderOf))].filter((folder) => statOf(folder)?.isDirectory());
+    const folders = [...new Set(paths.map(folderOf))].filter((folder) => REAL_DISK.stat(folder)?.isDirectory());
     if (!this.canWatch || !capabilities.workspace?.didChangeWatchedFiles?.relativePatternSupport) return;
     if (isDeepEqual(folders, this.outside?.folders ?? [])) return;
     const earlier = this.outside?.registration;

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { Data } from '../../render/data';
 import { canonicalUrl, DIGEST, urlOf, type ChartRemote } from '../../render/remotes';
 import { plainDataIn } from '../../syntax/parse/plain-values';
-import { statOf } from '../files/disk';
+import { REAL_DISK } from '../files/disk';
 import { FetchFailure, rethrowUnlessRefused, type Run } from './fetch-failure';
 
 const LOOPBACK_REGISTRY = /^oci:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]/;
@@ -15,7 +15,7 @@ export async function pullChart(remote: ChartRemote, scratch: string, run: Run):
     run('helm', 'pull', '--untar', `--untardir=${destination}`, ...flags, '--', chart);
   if (remote.url.startsWith('oci://')) await pullFromRegistry(remote, pull);
   else await pullFromRepository(remote, pull, run, `${scratch}/index`);
-  const chart = readdirSync(destination).find((name) => statOf(`${destination}/${name}/Chart.yaml`));
+  const chart = readdirSync(destination).find((name) => REAL_DISK.stat(`${destination}/${name}/Chart.yaml`));
   if (chart === undefined) throw new FetchFailure('what helm pulled holds no chart');
   return `${destination}/${chart}`;
 }

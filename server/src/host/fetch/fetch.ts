@@ -7,7 +7,7 @@ import { describeRemote, FETCHED_FILE, FETCHED_MARK, fetchedFolderOf, type Remot
 import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { cacheFolder } from '../files/cache-folder';
-import { statOf } from '../files/disk';
+import { REAL_DISK } from '../files/disk';
 import { replaceFolder } from '../files/replace-folder';
 import { NO_INHERITED_REPOSITORY } from '../git/git';
 import { runUninterrupted } from '../programs/cleanup';
@@ -41,7 +41,8 @@ export async function fetchRemote(remote: Remote, options: FetchOptions): Promis
     const partial = `${cacheFolder()}/partial`;
     mkdirSync(partial, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(partial))
-      if (Date.now() - (statOf(`${partial}/${name}`)?.mtimeMs ?? 0) > ABANDONED_MS) removeScratch(`${partial}/${name}`);
+      if (Date.now() - (REAL_DISK.stat(`${partial}/${name}`)?.mtimeMs ?? 0) > ABANDONED_MS)
+        removeScratch(`${partial}/${name}`);
     scratch = makeScratch(partial);
     const copy = await (remote.type === 'chart'
       ? pullChart(remote, scratch, run)

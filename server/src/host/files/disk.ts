@@ -1,4 +1,18 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
+// The interface through which the workspace's files are read, and its implementation for the real disk.
+import {
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  statSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
+import { toEnginePath, toSystemPath } from './paths';
 import { ancestorsOf } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
@@ -6,7 +20,53 @@ import { CONFIG_FILE } from '../../config/schema';
 import { rendererOfEntry } from '../../render/renderers';
 import { SNAPSHOT_FOLDER } from '../../targets/snapshot';
 import { ifPossible } from './if-possible';
-import { toEnginePath, toSystemPath } from './paths';
+
+export type FileStats = Stats;
+export type FolderEntry = Pick<Dirent, 'name' | 'isDirectory' | 'isSymbolicLink'>;
+
+export interface ByteRange {
+  readonly start: number;
+  readonly length: number;
+}
+
+/**
+ * The files as they are now, or as they were at a commit. Both go by their paths in the working tree. The two methods that
+ * read contents throw Node's errors. The others return undefined, or an empty list, for a path that cannot be reached.
+ */
+export interface Disk {
+  readText(path: string): string;
+  readBytes(path: string, range?: ByteRange): Buffer;
+  list(folder: string): readonly FolderEntry[];
+  stat(path: string): FileStats | undefined;
+  /** Like `stat`, but describes a symbolic link itself and not its target. */
+  linkStat(path: string): FileStats | undefined;
+  /** Returns the path with every symbolic link in it resolved. */
+  realPath(path: string): string | undefined;
+}
+
+export const REAL_DISK: Disk = {
+  readText: (path) => readFileSync(path, 'utf8'),
+  readBytes: (path, range) => (range ? readRange(path, range) : readFileSync(path)),
+  list: (folder) => ifPossible(() => readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? [],
+  stat: (path) => ifPossible(() => statSync(toSystemPath(path), { throwIfNoEntry: false })),
+  linkStat: (path) => ifPossible(() => lstatSync(toSystemPath(path), { throwIfNoEntry: false })),
+  realPath: (path) => ifPossible(() => toEnginePath(realpathSync.native(toSystemPath(path)))),
+};
+
+function readRange(path: string, { start, length }: ByteRange): Buffer {
+  const bytes = Buffer.alloc(length);
+  const descriptor = openSync(path, 'r');
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes, { position: start }));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Returns the target of a symbolic link as it is written, or undefined for anything else. */
+export function readLink(path: string): string | undefined {
+  return REAL_DISK.linkStat(path)?.isSymbolicLink() ? ifPossible(() => readlinkSync(path)) : undefined;
+}
 
 const SKIPPED_FOLDERS = ['.git', 'node_modules'];
 
@@ -27,18 +87,6 @@ export function isInSkippedFolder(path: string, root: string): boolean {
     .some((name) => SKIPPED_FOLDERS.includes(name));
 }
 
-export function statOf(path: string): Stats | undefined {
-  return ifPossible(() => statSync(toSystemPath(path), { throwIfNoEntry: false }));
-}
-
-export function linkStatOf(path: string): Stats | undefined {
-  return ifPossible(() => lstatSync(toSystemPath(path), { throwIfNoEntry: false }));
-}
-
-export function realPathOf(path: string): string | undefined {
-  return ifPossible(() => toEnginePath(realpathSync.native(toSystemPath(path))));
-}
-
 /** Equal for the paths of one file, whichever kind of link joins them. */
 export function identityOf(path: string): string {
   const stats = ifPossible(() => statSync(toSystemPath(path), { bigint: true }));
@@ -46,36 +94,19 @@ export function identityOf(path: string): string {
 }
 
 /** Changes whenever the file is written. Undefined for anything but a file. */
-export function stampOf(stats: Stats | undefined): string | undefined {
+export function stampOf(stats: FileStats | undefined): string | undefined {
   return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
 }
-
-/** The files as they are, or as they were at a commit. Either way they go by their paths in the working tree. */
-export interface Disk {
-  /** Where to read a file. */
-  placeOf(path: string): string;
-  /** The same, but for a link it is the link itself. */
-  entryOf(path: string): string;
-  realPathOf(path: string): string | undefined;
-  entriesIn(folder: string): readonly Dirent[];
-}
-
-export const PRESENT_DISK: Disk = {
-  placeOf: (path) => path,
-  entryOf: (path) => path,
-  realPathOf,
-  entriesIn: (folder) => ifPossible(() => readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? [],
-};
 
 /** The files below a folder. A link counts as a file, unless `follows` takes it for a folder. */
 export function* filesBelow(
   top: string,
-  disk = PRESENT_DISK,
+  disk = REAL_DISK,
   follows: (link: string) => boolean = () => false,
 ): Task<string[]> {
   const [files, folders]: [string[], string[]] = [[], [top]];
   for (const folder of folders) {
-    for (const entry of disk.entriesIn(folder)) {
+    for (const entry of disk.list(folder)) {
       const path = `${folder}/${entry.name}`;
       if (SKIPPED_FOLDERS.includes(entry.name)) continue;
       (entry.isDirectory() || (entry.isSymbolicLink() && follows(path)) ? folders : files).push(path);
@@ -87,7 +118,9 @@ export function* filesBelow(
 
 /** The nearest folder at or above this one that has a config file or is the top of a repository. */
 export function projectRootAbove(folder: string): string | undefined {
-  return [...ancestorsOf(folder)].find((one) => existsSync(`${one}/${CONFIG_FILE}`) || existsSync(`${one}/.git`));
+  return [...ancestorsOf(folder)].find(
+    (one) => REAL_DISK.stat(`${one}/${CONFIG_FILE}`) || REAL_DISK.stat(`${one}/.git`),
+  );
 }
 
 /** The config, snapshots and usage files that govern a folder, wherever they are. */

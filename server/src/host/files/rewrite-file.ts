@@ -2,7 +2,7 @@ import { accessSync, appendFileSync, constants, readFileSync, statSync, truncate
 import writeFileAtomic from 'write-file-atomic';
 import { isInside } from '../../base/paths';
 import { runUninterrupted } from '../programs/cleanup';
-import { realPathOf } from './disk';
+import { REAL_DISK } from './disk';
 
 export interface Rewrite {
   readonly path: string;
@@ -12,8 +12,8 @@ export interface Rewrite {
 
 /** Changes the text of a file, and nothing else about it. Returns why it was left alone. */
 export function rewriteFile({ path, before, after }: Rewrite, roots: readonly string[]): string | undefined {
-  const real = realPathOf(path) ?? path;
-  if (!roots.some((root) => isInside(real, realPathOf(root) ?? root)))
+  const real = REAL_DISK.realPath(path) ?? path;
+  if (!roots.some((root) => isInside(real, REAL_DISK.realPath(root) ?? root)))
     return `it is really ${real}, outside the workspace`;
   try {
     const bytes = readFileSync(path);

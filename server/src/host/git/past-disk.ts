@@ -1,8 +1,7 @@
 // The disk as it was at a commit: the working tree, but for the files that have changed since.
-import { readFileSync, readlinkSync, type Dirent } from 'node:fs';
 import { getOrCreate, uniqueBy } from '../../base/collections';
 import { folderOf, isBelowAny, nameOf, resolveFrom } from '../../base/paths';
-import { linkStatOf, PRESENT_DISK, realPathOf, type Disk } from '../files/disk';
+import { readLink, REAL_DISK, type ByteRange, type Disk, type FileStats, type FolderEntry } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 import { toEnginePath } from '../files/paths';
 import { makeScratch, removeScratch, removeScratchLater } from '../rendering/stage';
@@ -37,28 +36,36 @@ export class PastDisk implements Disk {
     removeScratchLater(this.scratch);
   }
 
-  placeOf(path: string): string {
-    return this.holderOf(this.resolved(path));
+  readText(path: string): string {
+    return REAL_DISK.readText(this.locate(path));
   }
 
-  entryOf(path: string): string {
-    return this.holderOf(`${this.resolved(folderOf(path))}/${nameOf(path)}`);
+  readBytes(path: string, range?: ByteRange): Buffer {
+    return REAL_DISK.readBytes(this.locate(path), range);
   }
 
-  realPathOf(path: string): string | undefined {
-    return linkStatOf(this.placeOf(path)) && this.resolved(path);
+  stat(path: string): FileStats | undefined {
+    return REAL_DISK.stat(this.locate(path));
   }
 
-  entriesIn(folder: string): Dirent[] {
+  linkStat(path: string): FileStats | undefined {
+    return REAL_DISK.linkStat(this.holderOf(`${this.resolved(folderOf(path))}/${nameOf(path)}`));
+  }
+
+  realPath(path: string): string | undefined {
+    return REAL_DISK.linkStat(this.locate(path)) && this.resolved(path);
+  }
+
+  list(folder: string): FolderEntry[] {
     const real = this.resolved(folder);
-    const kept = PRESENT_DISK.entriesIn(real).filter(({ name }) => !this.isReplaced(`${real}/${name}`));
-    return uniqueBy([...kept, ...PRESENT_DISK.entriesIn(this.copyOf(real))], ({ name }) => name);
+    const kept = REAL_DISK.list(real).filter(({ name }) => !this.isReplaced(`${real}/${name}`));
+    return uniqueBy([...kept, ...REAL_DISK.list(this.copyOf(real))], ({ name }) => name);
   }
 
   private async undo(changes: TreeChanges, index: string): Promise<void> {
     const { root, edited, added, unreadable } = changes;
     this.unreadable.push(...unreadable.map((path) => `${root}/${path}`));
-    const realRoot = realPathOf(root) ?? root;
+    const realRoot = REAL_DISK.realPath(root) ?? root;
     await restore(changes, this.copyOf(realRoot), index);
     for (const path of [...edited.map((one) => one.path), ...added]) {
       const real = `${realRoot}/${path}`;
@@ -66,6 +73,10 @@ export class PastDisk implements Disk {
       this.changed.add(`${root}/${path}`);
       this.replaced.add(real);
     }
+  }
+
+  private locate(path: string): string {
+    return this.holderOf(this.resolved(path));
   }
 
   private copyOf(real: string): string {
@@ -78,7 +89,7 @@ export class PastDisk implements Disk {
 
   /** A folder that is gone is found among the copies. So is, as nothing, a file that is new. */
   private holderOf(real: string): string {
-    return this.isReplaced(real) || !linkStatOf(real) ? this.copyOf(real) : real;
+    return this.isReplaced(real) || !REAL_DISK.linkStat(real) ? this.copyOf(real) : real;
   }
 
   /** Follows the links on a path as they were. */
@@ -86,16 +97,16 @@ export class PastDisk implements Disk {
     if (!path.includes('/')) return path;
     return getOrCreate(this.realPaths, path, () => {
       const own = `${this.resolved(folderOf(path), links)}/${nameOf(path)}`;
-      const holder = this.holderOf(own);
-      if (!linkStatOf(holder)?.isSymbolicLink() || links === MOST_LINKS) return own;
-      const target = toEnginePath(ifPossible(() => readlinkSync(holder)) ?? '');
+      const written = readLink(this.holderOf(own));
+      if (written === undefined || links === MOST_LINKS) return own;
+      const target = toEnginePath(written);
       return this.resolved(/^\w:/.test(target) ? target : resolveFrom(folderOf(own), target), links + 1);
     });
   }
 }
 
 function areSameFiles(left: string, right: string): boolean {
-  const [one, other] = [linkStatOf(left), linkStatOf(right)];
+  const [one, other] = [REAL_DISK.linkStat(left), REAL_DISK.linkStat(right)];
   if (!one?.isFile() || !other?.isFile() || one.size !== other.size) return false;
-  return ifPossible(() => readFileSync(left).equals(readFileSync(right))) === true;
+  return ifPossible(() => REAL_DISK.readBytes(left).equals(REAL_DISK.readBytes(right))) === true;
 }

@@ -1,9 +1,8 @@
 // Git's own files are read, since no program may be run in an untrusted workspace.
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ancestorsOf, folderOf } from '../../base/paths';
 import type { Repository } from '../../deploy/ground';
-import { statOf } from '../files/disk';
+import { REAL_DISK } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 
 /** The git checkouts that some folders are in, each with the URLs of its remotes. */
@@ -13,7 +12,7 @@ export function repositoriesAround(folders: readonly string[]): Repository[] {
 }
 
 export function checkoutAround(folder: string): string | undefined {
-  return [...ancestorsOf(folder)].find((one) => statOf(`${one}/.git`));
+  return [...ancestorsOf(folder)].find((one) => REAL_DISK.stat(`${one}/.git`));
 }
 
 /** In a worktree or a submodule, .git is a file that says where the folder is. */
@@ -33,7 +32,7 @@ function sharedGitFolderOf(root: string): string {
 }
 
 function read(path: string): string {
-  return ifPossible(() => readFileSync(path, 'utf8')) ?? '';
+  return ifPossible(() => REAL_DISK.readText(path)) ?? '';
 }
 
 function remoteUrlsOf(root: string): string[] {

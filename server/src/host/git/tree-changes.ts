@@ -1,5 +1,5 @@
 // Which files of a working tree may differ from a commit, and copies of them as they were.
-import { linkStatOf, statOf } from '../files/disk';
+import { REAL_DISK } from '../files/disk';
 import { git, gitAnswer } from './git';
 import { isCommit } from './merge-base';
 
@@ -24,7 +24,7 @@ export async function changesSince(root: string, commit: string): Promise<TreeCh
     git(root, ['ls-files', '-z', '--others', '--exclude-standard']),
   ]);
   // What a sparse checkout leaves out is missing, and yet not deleted.
-  const entries = inTree.filter(({ status, path }) => status === 'D' || linkStatOf(`${root}/${path}`));
+  const entries = inTree.filter(({ status, path }) => status === 'D' || REAL_DISK.linkStat(`${root}/${path}`));
   const inner: TreeChanges[] = [];
   const unreadable = new Set<string>();
   for (const { path, blob } of entries.filter(({ mode }) => mode === SUBMODULE)) {
@@ -58,7 +58,7 @@ async function listDifferences(root: string, args: readonly string[]): Promise<D
 }
 
 function isCheckedOut(submodule: string): boolean {
-  return statOf(`${submodule}/.git`) !== undefined;
+  return REAL_DISK.stat(`${submodule}/.git`) !== undefined;
 }
 
 /** Writes the edited files into a folder, as a checkout would. It works on an index of its own, which it keeps at `index`. */

@@ -1,11 +1,10 @@
-import { readFileSync, type Stats } from 'node:fs';
 import type { Content } from '../../analysis/content';
 import type { Engine } from '../../analysis/engine';
 import { VERBATIM } from '../../analysis/inputs';
 import { groupBy } from '../../base/collections';
 import { hashOf } from '../../base/persistent-map';
 import type { Task } from '../../base/task';
-import { isStructural, linkStatOf, stampOf, statOf, type Disk } from '../files/disk';
+import { isStructural, stampOf, type Disk, type FileStats } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 import { readContent, readSearchedText } from '../files/read-content';
 
@@ -49,7 +48,7 @@ export class DiskMirror {
   }
 
   hasChanged(path: string): boolean {
-    return this.held.get(path)?.stamp !== stampOf(statOf(this.disk.placeOf(path)));
+    return this.held.get(path)?.stamp !== stampOf(this.disk.stat(path));
   }
 
   /** Times can be too coarse to show a second write, so a file that is known to be written is read whatever they say. */
@@ -93,10 +92,10 @@ export class DiskMirror {
     this.unwatched.delete(path);
     if (!wanted) return this.held.delete(path) && (held?.stamp ?? held?.link) !== undefined ? {} : undefined;
     const { disk } = this;
-    const own = linkStatOf(disk.entryOf(path));
+    const own = disk.linkStat(path);
     const isLink = own?.isSymbolicLink() === true;
-    const stats = isLink ? statOf(disk.placeOf(path)) : own;
-    const real = wanted.isListed && !isLink ? path : disk.realPathOf(path);
+    const stats = isLink ? disk.stat(path) : own;
+    const real = wanted.isListed && !isLink ? path : disk.realPath(path);
     if (real !== path || !this.isWatched(path)) this.unwatched.set(path, real ?? path);
 
     const stamp = stampOf(stats);
@@ -107,9 +106,8 @@ export class DiskMirror {
       return undefined;
     // A folder has no version, but Kustomize resolves `..` from where it really is.
     if (!stats || stamp === undefined) return { link };
-    const place = disk.placeOf(path);
-    const version = versionOf(path, place, stats, stamp, wanted.need);
-    const searched = wanted.isListed && !version.content ? readSearchedText(path, place, stats) : undefined;
+    const version = versionOf(disk, path, stats, stamp, wanted.need);
+    const searched = wanted.isListed && !version.content ? readSearchedText(disk, path, stats) : undefined;
     return { ...version, searched, link };
   }
 }
@@ -121,15 +119,17 @@ interface Version {
   readonly link?: string | undefined;
 }
 
-function versionOf(path: string, place: string, stats: Stats, stamp: string, need: FileNeed): Version {
+function versionOf(disk: Disk, path: string, stats: FileStats, stamp: string, need: FileNeed): Version {
   if (need !== 'digest') {
-    const content = readContent(path, place, stats, need === 'any text');
+    const content = readContent(disk, path, stats, need === 'any text');
     // The text of a file that is no manifest is not kept, though a render may read it.
     return { content, digest: content === '' || typeof content === 'object' ? stamp : undefined };
   }
   const isTemplate = path.includes('/templates/');
   const text =
-    stats.size <= MOST_HASHED_BYTES ? ifPossible(() => readFileSync(place, isTemplate ? 'utf8' : 'latin1')) : undefined;
+    stats.size <= MOST_HASHED_BYTES
+      ? ifPossible(() => disk.readBytes(path).toString(isTemplate ? 'utf8' : 'latin1'))
+      : undefined;
   if (text === undefined) return { digest: stamp };
   return { digest: isTemplate ? VERBATIM + text : `${text.length} ${hashOf(text)}` };
 }

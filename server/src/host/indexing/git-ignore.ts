@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import ignore, { type Ignore } from 'ignore';
 import { folderOf, relativeTo } from '../../base/paths';
-import { statOf } from '../files/disk';
+import { REAL_DISK } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 
 export const GIT_IGNORE_FILE = '.gitignore';
@@ -21,8 +20,8 @@ export class GitIgnore {
     if (!this.byFolder.has(folder)) {
       const inherited = folder === this.root ? undefined : this.rulesIn(folderOf(folder));
       const file = `${folder}/${GIT_IGNORE_FILE}`;
-      const lines = statOf(file)?.isFile()
-        ? ifPossible(() => readFileSync(file, 'utf8'))
+      const lines = REAL_DISK.stat(file)?.isFile()
+        ? ifPossible(() => REAL_DISK.readText(file))
             ?.replace('\uFEFF', '')
             .split(/\r?\n/)
         : undefined;

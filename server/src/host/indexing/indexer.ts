@@ -6,7 +6,7 @@ import type { Repository } from '../../deploy/ground';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
 import { FETCHED_MARK, isFetchedPath } from '../../render/remotes';
 import { cacheFolder } from '../files/cache-folder';
-import { isInSkippedFolder, PRESENT_DISK, realPathOf, settingsAbove, statOf, type Disk } from '../files/disk';
+import { isInSkippedFolder, REAL_DISK, settingsAbove, type Disk } from '../files/disk';
 import { repositoriesAround } from '../git/repositories';
 import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
@@ -29,7 +29,7 @@ export class Indexer {
 
   constructor(
     private readonly engine: Engine,
-    private readonly disk = PRESENT_DISK,
+    private readonly disk = REAL_DISK,
   ) {
     engine.apply({ cache: this.cache });
     this.named = new NamedInputs(disk);
@@ -85,8 +85,7 @@ export class Indexer {
     for (const [path, event] of events) {
       if (nameOf(path) === GIT_IGNORE_FILE) folders.add(folderOf(path));
       // One event stands for all that is in a folder, and what is new may stand where a folder stood.
-      if (!this.listing.paths.has(path) && (event === 'replaced' || !statOf(this.disk.placeOf(path))))
-        folders.add(path);
+      if (!this.listing.paths.has(path) && (event === 'replaced' || !this.disk.stat(path))) folders.add(path);
       this.listing.check(path);
       this.mirror.distrust(path);
       yield;
@@ -123,7 +122,7 @@ export class Indexer {
 
   /** The files that matter and that a watcher of the folders does not see, such as the targets of links. */
   pathsOutside(): string[] {
-    const realRoots = this.roots.map((root) => realPathOf(root) ?? root);
+    const realRoots = this.roots.map((root) => REAL_DISK.realPath(root) ?? root);
     const isOutside = (path: string): boolean =>
       !isFetchedPath(this.cache, path) && !this.isInRoots(path) && !realRoots.some((root) => isInside(path, root));
     return [...new Set(this.mirror.unwatched.values())].filter(isOutside).sort();
@@ -150,7 +149,7 @@ export class Indexer {
 
   private spelledFromRoot(real: string): string {
     for (const root of this.roots) {
-      const realRoot = realPathOf(root) ?? root;
+      const realRoot = REAL_DISK.realPath(root) ?? root;
       if (isInside(real, realRoot)) return root + real.slice(realRoot.length);
     }
     return real;

@@ -2,7 +2,7 @@ import { ancestorsOf, folderOf, isBelowAny, isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isOwnFile } from '../../config/reach';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
-import { filesBelow, isIndexable, isInSkippedFolder, linkStatOf, PRESENT_DISK } from '../files/disk';
+import { filesBelow, isIndexable, isInSkippedFolder, REAL_DISK } from '../files/disk';
 import { GitIgnore } from './git-ignore';
 
 /** Which manifests the workspace folders hold: what git does not ignore, without following links to folders. */
@@ -12,7 +12,7 @@ export class FileListing {
 
   constructor(
     roots: readonly string[],
-    private readonly disk = PRESENT_DISK,
+    private readonly disk = REAL_DISK,
   ) {
     this.roots = roots.map((root) => new GitIgnore(root));
   }
@@ -58,7 +58,7 @@ export class FileListing {
 
   /** False for a link to one, and undefined where there is nothing. */
   private isFolder(path: string): boolean | undefined {
-    return linkStatOf(this.disk.entryOf(path))?.isDirectory();
+    return this.disk.linkStat(path)?.isDirectory();
   }
 
   private rootsAround(path: string): GitIgnore[] {

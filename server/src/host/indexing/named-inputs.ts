@@ -2,7 +2,7 @@ import type { Analysis } from '../../analysis/analysis';
 import { ancestorsOf, folderOf, isBelowAny, isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { NO_PATHS, type RenderInputs } from '../../render/renderer';
-import { filesBelow, isIndexable, isStructural, PRESENT_DISK, statOf, type Disk } from '../files/disk';
+import { filesBelow, isIndexable, isStructural, REAL_DISK, type Disk } from '../files/disk';
 import type { FileNeed } from './disk-mirror';
 
 /** Nothing is traced to these, where they are not the user's to edit. */
@@ -79,16 +79,16 @@ export class NamedInputs {
 }
 
 /** The programs follow links to folders, so this does too, though to each only once. */
-function* contentsOf(folder: string, disk = PRESENT_DISK): Task<FolderContents> {
-  const real = disk.realPathOf(folder);
+function* contentsOf(folder: string, disk = REAL_DISK): Task<FolderContents> {
+  const real = disk.realPath(folder);
   const visited = new Set([real]);
   let hasLinks = real !== folder;
   const follows = (link: string): boolean => {
-    const stats = statOf(disk.placeOf(link));
+    const stats = disk.stat(link);
     // A link that leads nowhere may come to lead to a folder.
     hasLinks ||= !stats?.isFile();
-    const target = stats?.isDirectory() ? disk.realPathOf(link) : undefined;
-    if (target === undefined || visited.has(target) || isInside(disk.realPathOf(folderOf(link)) ?? '', target))
+    const target = stats?.isDirectory() ? disk.realPath(link) : undefined;
+    if (target === undefined || visited.has(target) || isInside(disk.realPath(folderOf(link)) ?? '', target))
       return false;
     visited.add(target);
     return true;

@@ -1,7 +1,7 @@
 // Programs run in the user's folders, and must never be taken from there: a repository may hold a helm.exe.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { statOf } from '../files/disk';
+import { REAL_DISK } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 
 /** Windows needs a shell for any other ending. */
@@ -32,5 +32,5 @@ function isExecutable(path: string): boolean {
     accessSync(path, constants.X_OK);
     return true;
   };
-  return statOf(path)?.isFile() === true && ifPossible(mayRun) === true;
+  return REAL_DISK.stat(path)?.isFile() === true && ifPossible(mayRun) === true;
 }

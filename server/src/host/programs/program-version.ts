@@ -1,5 +1,5 @@
 import { ancestorsOf } from '../../base/paths';
-import { stampOf, statOf } from '../files/disk';
+import { REAL_DISK, stampOf } from '../files/disk';
 import { findProgram } from './find-program';
 import { runProgram, type RunOptions } from './run-program';
 
@@ -42,9 +42,9 @@ function versionOf(programs: readonly string[], options: RunOptions): Promise<st
   if (program === undefined) return Promise.resolve(undefined);
   const file = findProgram(program) ?? '';
   const hasPin = (folder: string): boolean =>
-    remembered(folder, () => PIN_FILES.some((name) => statOf(`${folder}/${name}`)));
+    remembered(folder, () => PIN_FILES.some((name) => REAL_DISK.stat(`${folder}/${name}`)));
   const pinned = [...ancestorsOf(options.folder)].find(hasPin);
-  const identity = `${file} ${stampOf(statOf(file)) ?? ''}`;
+  const identity = `${file} ${stampOf(REAL_DISK.stat(file)) ?? ''}`;
   return remembered(`${identity}\0${pinned ?? ''}`, async () => {
     const result = await runProgram(program, ARGUMENTS.get(program) ?? [], { ...options, signal: undefined });
     return 'output' in result ? `${identity} ${result.output}` : undefined;

@@ -1,9 +1,8 @@
 // Helm and Kustomize quote their input in error messages, and that input may be a file that was never committed.
-import { readFileSync } from 'node:fs';
 import { relativeTo } from '../../base/paths';
 import { MASK, redactSecrets } from '../../base/redact';
 import type { RenderJob } from '../../render/job';
-import { isIndexable, statOf, type Disk } from '../files/disk';
+import { isIndexable, type Disk } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 import { checkoutAround } from '../git/repositories';
 import { GitIgnore } from '../indexing/git-ignore';
@@ -25,7 +24,7 @@ export function redactPrivateInputs(message: string, job: JobInputs, disk: Disk)
   const gitIgnore = new GitIgnore(checkoutAround(job.folder) ?? job.folder);
   const secrets = listDataInputs(job)
     .filter((path) => !isIndexable(path) || gitIgnore.ignores(path))
-    .flatMap((path) => listValues(job.inputs.get(path)?.text ?? readSmallFile(disk.placeOf(path))));
+    .flatMap((path) => listValues(job.inputs.get(path)?.text ?? readSmallFile(disk, path)));
   const withoutLiterals = message.replace(LITERALS, (_, rejection?: string) =>
     rejection ? `${rejection}${MASK}` : `literal sources ${MASK}: `,
   );
@@ -35,7 +34,7 @@ export function redactPrivateInputs(message: string, job: JobInputs, disk: Disk)
 /** Whether a job may take values from a file that git ignores. */
 export function hasIgnoredInput(job: JobInputs, disk: Disk): boolean {
   const gitIgnore = new GitIgnore(checkoutAround(job.folder) ?? job.folder);
-  return listDataInputs(job).some((path) => gitIgnore.ignores(path) && statOf(disk.placeOf(path))?.isFile());
+  return listDataInputs(job).some((path) => gitIgnore.ignores(path) && disk.stat(path)?.isFile());
 }
 
 function listDataInputs({ folder, inputs }: JobInputs): string[] {
@@ -45,9 +44,9 @@ function listDataInputs({ folder, inputs }: JobInputs): string[] {
   );
 }
 
-function readSmallFile(path: string): string {
-  const stats = statOf(path);
-  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? (ifPossible(() => readFileSync(path, 'utf8')) ?? '') : '';
+function readSmallFile(disk: Disk, path: string): string {
+  const stats = disk.stat(path);
+  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? (ifPossible(() => disk.readText(path)) ?? '') : '';
 }
 
 /** Each line without its YAML key, and each short word in it. Long words are found as fragments of the line. */

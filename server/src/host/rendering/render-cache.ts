@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync
 import { version } from '../../../../package.json';
 import type { RenderJob } from '../../render/job';
 import { cacheFolder } from '../files/cache-folder';
-import { stampOf, statOf, type Disk } from '../files/disk';
+import { REAL_DISK, stampOf, type Disk } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 
 export const MOST_CACHED_MEGABYTES = 256;
@@ -36,7 +36,7 @@ export function cacheKeyOf(
   disk: Disk,
 ): string | undefined {
   if (takesSecrets) return undefined;
-  const hashes = [...inputs.keys()].map((path) => [path, hashOfFile(disk.placeOf(path))]);
+  const hashes = [...inputs.keys()].map((path) => [path, hashOfFile(disk, path)]);
   // What is kept of an output depends on the decoder, and so on the version of the product and on the config.
   return sha256(JSON.stringify([version, decoding, steps, stage, secrets, hashes])) + EXTENSION;
 }
@@ -71,7 +71,7 @@ export function writeCached(key: string, run: CachedRun): void {
 function prune(): void {
   writtenSincePruning = 0;
   const entries = readdirSync(folder()).flatMap((name) => {
-    const stats = statOf(`${folder()}/${name}`);
+    const stats = REAL_DISK.stat(`${folder()}/${name}`);
     return stats ? [{ name, size: Math.max(stats.size, stats.blksize), used: stats.mtimeMs }] : [];
   });
   let room = MOST_CACHED_MEGABYTES * 2 ** 20 * (15 / 16);
@@ -80,13 +80,13 @@ function prune(): void {
       rmSync(`${folder()}/${name}`, { force: true, recursive: true });
 }
 
-function hashOfFile(path: string): string | undefined {
-  const stats = statOf(path);
+function hashOfFile(disk: Disk, path: string): string | undefined {
+  const stats = disk.stat(path);
   const stamp = stampOf(stats);
   if (!stats || stamp === undefined) return undefined;
   const known = fileHashes.get(path);
   if (known?.stamp === stamp) return known.hash;
-  const hash = ifPossible(() => sha256(readFileSync(path))) ?? stamp;
+  const hash = ifPossible(() => sha256(disk.readBytes(path))) ?? stamp;
   // A second write within the same tick of the clock would not change the stamp.
   if (Date.now() - stats.ctimeMs > 2000) fileHashes.set(path, { stamp, hash });
   return hash;

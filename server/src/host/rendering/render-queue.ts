@@ -3,7 +3,7 @@ import type { Engine } from '../../analysis/engine';
 import type { OnFailure } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { isSameJob, type RenderJob, type RenderResult } from '../../render/job';
-import { PRESENT_DISK } from '../files/disk';
+import { REAL_DISK } from '../files/disk';
 import { paced } from '../pace';
 import { render } from './render';
 
@@ -45,7 +45,7 @@ export class RenderQueue {
   constructor(
     private readonly engine: Engine,
     private readonly listener: RenderListener,
-    private readonly disk = PRESENT_DISK,
+    private readonly disk = REAL_DISK,
   ) {}
 
   get isIdle(): boolean {

@@ -7,7 +7,7 @@ import { SKIP_SCHEMA } from '../../render/helm/recipe';
 import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
 import { cacheFolder } from '../files/cache-folder';
-import { stampOf, statOf, type Disk } from '../files/disk';
+import { REAL_DISK, stampOf, type Disk } from '../files/disk';
 import { toSystemPath } from '../files/paths';
 import { paced } from '../pace';
 import { describeBlockedRequest, OFFLINE_VARIABLES } from '../programs/offline';
@@ -41,7 +41,7 @@ export async function render(
 ): Promise<RenderOutcome> {
   if (job.steps.length === 0) return { failure: { cause: 'failed', message: job.gaps[0]?.reason ?? '' } };
   const options = { ...limitsOf({ timeoutSeconds, userFolder }), folder: programsOf(job, userFolder).folder, signal };
-  const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(statOf(disk.placeOf(path)))).join();
+  const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(disk.stat(path))).join();
   for (let attempt = 1; ; attempt++) {
     const key = cacheKeyOf(job, disk);
     const cached = key === undefined ? undefined : readCached(key);
@@ -74,7 +74,7 @@ function programsOf({ steps, helpers = [], folder }: RenderJob, userFolder: stri
   return {
     choices: [...steps.map(({ commands }) => commands.map(({ program }) => program)), ...helpers.map((one) => [one])],
     // A fetched copy is not the user's, and must not choose which version a shim runs. An earlier commit's folder may be gone.
-    folder: isFetchedPath(cacheFolder(), folder) || !statOf(folder)?.isDirectory() ? userFolder : folder,
+    folder: isFetchedPath(cacheFolder(), folder) || !REAL_DISK.stat(folder)?.isDirectory() ? userFolder : folder,
   };
 }
 

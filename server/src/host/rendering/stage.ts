@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -43,7 +43,7 @@ export function putOnStage(scratch: string, files: readonly StagedFile[], disk: 
     // The program will say so if it needs a file that has gone.
     else
       ifPossible(() => {
-        copyFileSync(disk.placeOf(file.from), path);
+        writeFileSync(path, disk.readBytes(file.from));
       });
   }
 }
