@@ -52,3 +52,16 @@ export function nearestTo<T>(folder: string, items: readonly T[], folderOfItem: 
   const deepest = depths.reduce((most, depth) => Math.max(most, depth), 0);
   return items.filter((_, index) => depths[index] === deepest);
 }
+
+/** Converts an absolute path, as the operating system spells it, to the engine's spelling. */
+export function toEnginePath(systemPath: string): string {
+  const isWindowsPath = /^(?:[a-z]:|\\\\)/i.test(systemPath);
+  const path = isWindowsPath
+    ? systemPath.replaceAll('\\', '/').replace(/^[A-Z]:/, (drive) => drive.toLowerCase())
+    : systemPath;
+  return path.replace(/\/$/, '');
+}
+
+export function toSystemPath(path: string): string {
+  return path === '' || path.endsWith(':') ? `${path}/` : path;
+}

@@ -1,6 +1,6 @@
 import type { ChangeModel } from '../analysis/change-model';
 import type { Diagnostic } from '../analysis/results';
-import { relativeTo } from '../base/paths';
+import { relativeTo, toSystemPath } from '../base/paths';
 import { finish } from '../base/task';
 import { headlineOf, listNewOrWorse } from '../features/changes/headline';
 import type { Presentation } from '../features/changes/presentation';
@@ -8,8 +8,7 @@ import { closingNotesOf, sectionsOf } from '../features/changes/to-blocks';
 import { toJson } from '../features/changes/to-json';
 import { toComment } from '../features/changes/to-markdown';
 import { toPlainText, words } from '../features/markup';
-import { projectRootAbove } from '../host/files/disk';
-import { resolveArgument, toSystemPath } from '../host/files/paths';
+import { projectRootAbove, resolveArgument } from '../host/files/disk';
 import { describeBase } from '../host/git/merge-base';
 import { validateGateOptions, type GateOptions } from './arguments';
 import { asJson, diagnosticJson } from './format-machine';

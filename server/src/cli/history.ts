@@ -1,7 +1,6 @@
 // What git says of the checkouts that a command is about.
 import { folderOf } from '../base/paths';
-import { REAL_DISK } from '../host/files/disk';
-import { resolveArgument } from '../host/files/paths';
+import { REAL_DISK, resolveArgument } from '../host/files/disk';
 import { GitError } from '../host/git/git';
 import { mergeBaseOf, type MergeBase } from '../host/git/merge-base';
 import { checkoutAround } from '../host/git/repositories';

@@ -1,7 +1,6 @@
 import { relativeTo } from '../base/paths';
 import { importCluster } from '../host/cluster/import-cluster';
-import { projectRootAbove } from '../host/files/disk';
-import { resolveArgument } from '../host/files/paths';
+import { projectRootAbove, resolveArgument } from '../host/files/disk';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
 import { offerMapping } from './offer-mapping';
 import type { ImportOptions } from './subcommands';

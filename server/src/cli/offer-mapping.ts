@@ -1,11 +1,10 @@
 // After an import or a measurement, asks which environment the context belongs to.
-import { relativeTo, resolveFrom } from '../base/paths';
+import { relativeTo, resolveFrom, toSystemPath } from '../base/paths';
 import { toForwardSlashes } from '../config/patterns';
 import { CONFIG_FILE } from '../config/schema';
 import { filterByFolder, listChoices, listMappedNames, type EnvironmentChoice } from '../features/environment-choice';
 import { findInheritedContext, mapContext } from '../features/map-context';
 import { updateConfigFile } from '../host/files/config-file';
-import { toSystemPath } from '../host/files/paths';
 import { listedBriefly } from '../kubernetes/units';
 import { toYaml } from '../syntax/edit/emit';
 import { UsageError } from './arguments';

@@ -5,12 +5,18 @@ import type { ChangeOptions } from '../analysis/change-model';
 import { Engine } from '../analysis/engine';
 import type { Diagnostic, NotCounted } from '../analysis/results';
 import { getOrCreate } from '../base/collections';
-import { folderOf, isBelowAny, isInside } from '../base/paths';
+import { folderOf, isBelowAny, isInside, toEnginePath, toSystemPath } from '../base/paths';
 import { finish, type OnFailure, type Task } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
 import { Baseline } from '../host/baseline';
-import { filesBelow, isIndexable, projectRootAbove, REAL_DISK, settingsAbove } from '../host/files/disk';
-import { resolveArgument, toEnginePath, toSystemPath } from '../host/files/paths';
+import {
+  filesBelow,
+  isIndexable,
+  projectRootAbove,
+  REAL_DISK,
+  resolveArgument,
+  settingsAbove,
+} from '../host/files/disk';
 import { PastDisk } from '../host/git/past-disk';
 import type { TreeChanges } from '../host/git/tree-changes';
 import { Indexer } from '../host/indexing/indexer';

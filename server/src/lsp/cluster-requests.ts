@@ -1,13 +1,14 @@
 // The requests that reach a cluster or a store of metrics, and save what they read.
 import { FileChangeType, type CancellationToken } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
+import { toSystemPath } from '../base/paths';
 import type { Config } from '../config/config';
 import { contextsIn } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
 import { listChoices, listMappedNames } from '../features/environment-choice';
 import { mapContext } from '../features/map-context';
 import { ClusterError, Kubectl, type KubectlOptions } from '../host/cluster/kubectl';
-import { resolveArgument, toSystemPath } from '../host/files/paths';
+import { resolveArgument } from '../host/files/disk';
 import { SeveralClustersError } from '../host/measure/clusters';
 import { openKrr } from '../host/measure/read-krr';
 import { StoreError } from '../host/measure/store';

@@ -1,6 +1,6 @@
 import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { printable } from '../features/markup';
-import { resolveArgument } from '../host/files/paths';
+import { resolveArgument } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import type { Remote } from '../render/remotes';
 import type { BackgroundBaseline } from './background-baseline';

@@ -1,6 +1,6 @@
 import { URI } from 'vscode-uri';
 import type { Location } from '../analysis/results';
-import { toEnginePath, toSystemPath } from '../host/files/paths';
+import { toEnginePath, toSystemPath } from '../base/paths';
 
 /** Gives each file one name, however a client spells its URI, and answers in the client's spelling. */
 export class Uris {

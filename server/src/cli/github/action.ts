@@ -3,7 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { redact } from '../../base/redact';
 import { headlineOf } from '../../features/changes/headline';
 import { printable } from '../../features/markup';
-import { resolveArgument } from '../../host/files/paths';
+import { resolveArgument } from '../../host/files/disk';
 import { describeBase } from '../../host/git/merge-base';
 import { parseChoice, validateGateOptions } from '../arguments';
 import { formatMarkdown, reviewOf } from '../diff';

@@ -1,5 +1,5 @@
 import envPaths from 'env-paths';
-import { resolveArgument } from './paths';
+import { resolveArgument } from './disk';
 
 /** Outside every workspace. It holds what was fetched, and the output of earlier runs. */
 export function cacheFolder(): string {

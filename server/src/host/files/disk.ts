@@ -12,8 +12,8 @@ import {
   type Dirent,
   type Stats,
 } from 'node:fs';
-import { toEnginePath, toSystemPath } from './paths';
-import { ancestorsOf } from '../../base/paths';
+import { resolve } from 'node:path';
+import { ancestorsOf, toEnginePath, toSystemPath } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
 import { CONFIG_FILE } from '../../config/schema';
@@ -127,4 +127,8 @@ export function projectRootAbove(folder: string): string | undefined {
 export function* settingsAbove(folder: string): Task<string[]> {
   const root = projectRootAbove(folder) ?? folder;
   return [`${root}/${CONFIG_FILE}`, ...(yield* filesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
+}
+
+export function resolveArgument(argument: string): string {
+  return toEnginePath(resolve(argument));
 }

@@ -1,9 +1,8 @@
 // The disk as it was at a commit: the working tree, but for the files that have changed since.
 import { getOrCreate, uniqueBy } from '../../base/collections';
-import { folderOf, isBelowAny, nameOf, resolveFrom } from '../../base/paths';
+import { folderOf, isBelowAny, nameOf, resolveFrom, toEnginePath } from '../../base/paths';
 import { readLink, REAL_DISK, type ByteRange, type Disk, type FileStats, type FolderEntry } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
-import { toEnginePath } from '../files/paths';
 import { makeScratch, removeScratch, removeScratchLater } from '../rendering/stage';
 import { restore, type TreeChanges } from './tree-changes';
 

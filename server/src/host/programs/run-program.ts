@@ -1,6 +1,6 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { toSystemPath } from '../files/paths';
+import { toSystemPath } from '../../base/paths';
 import { HAS_PROCESS_GROUPS, recordLeftover, removeLeftover, runUninterrupted } from './cleanup';
 import { findProgram, safeSearchVariables } from './find-program';
 

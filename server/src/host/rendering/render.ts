@@ -1,6 +1,6 @@
 import { delimiter, resolve } from 'node:path';
 import { MAX_FILE_MEGABYTES } from '../../analysis/content';
-import { ancestorsOf, folderOf } from '../../base/paths';
+import { ancestorsOf, folderOf, toSystemPath } from '../../base/paths';
 import { mayHoldDeployer } from '../../deploy/declared';
 import { filterOutput } from '../../deploy/output-filter';
 import { SKIP_SCHEMA } from '../../render/helm/recipe';
@@ -8,7 +8,6 @@ import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../../r
 import { isFetchedPath } from '../../render/remotes';
 import { cacheFolder } from '../files/cache-folder';
 import { REAL_DISK, stampOf, type Disk } from '../files/disk';
-import { toSystemPath } from '../files/paths';
 import { paced } from '../pace';
 import { describeBlockedRequest, OFFLINE_VARIABLES } from '../programs/offline';
 import { versionsOf, type ProgramUse } from '../programs/program-version';

@@ -2,11 +2,10 @@ import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { folderOf, isInside, resolveFrom } from '../../base/paths';
+import { folderOf, isInside, resolveFrom, toEnginePath } from '../../base/paths';
 import { STAGE, type StagedFile } from '../../render/job';
 import type { Disk } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
-import { toEnginePath } from '../files/paths';
 import { recordLeftover, removeLeftover, runUninterrupted } from '../programs/cleanup';
 
 /** A folder that only this user can read, and that does not outlast the process. */
