@@ -1,31 +1,31 @@
-// What differs between a baseline and the workspace, as plain data. Each printer reads this and nothing else.
+// The differences between a baseline and the workspace, as plain data. Every output format is printed from this model.
 import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total } from '../kubernetes/objects/amount';
 import type { Billed, ReportTarget, Sum, WorkloadEntry } from './report-model';
 import type { Diagnostic, Location, NotCounted } from './results';
 
 export interface ChangeOptions {
-  /** The files to compare, of either side. */
+  /** The files to compare. A file may exist on only one side. */
   readonly paths: readonly string[];
-  /** The files that differ. */
+  /** The files whose content differs from the baseline. */
   readonly changed: ReadonlySet<string>;
-  /** The submodules that have moved, and whose files are not at hand on both sides. */
+  /** The submodules whose commit has changed, and whose files are not available on both sides. */
   readonly unreadable: readonly string[];
-  /** The folder that labels are relative to, where they can be. */
+  /** Labels are paths relative to this folder, where possible. */
   readonly base?: string | undefined;
 }
 
 export interface ChangeModel {
-  /** Those in which something differs, by title. */
+  /** The environments in which something differs, sorted by title. */
   readonly environments: readonly EnvironmentChange[];
-  /** Both lists have what belongs to no one of those namespaces. */
+  /** `findings` and `notCompared` hold only the entries that belong to no single changed namespace. */
   readonly findings: readonly FindingChange[];
   readonly notCompared: readonly NotCompared[];
-  /** What is counted on neither side, and shows no sign of a change. */
+  /** The gaps that exist on both sides, and that the change does not touch. */
   readonly notCounted: readonly NotCounted[];
 }
 
-/** Undefined on the side where it does not exist. */
+/** The two versions of a thing. A version is undefined if the thing does not exist on that side. */
 export interface Versions<T> {
   readonly before: T | undefined;
   readonly after: T | undefined;
@@ -40,24 +40,24 @@ export interface EnvironmentChange {
 export interface NamespaceChange {
   readonly target: ReportTarget;
   readonly namespace: string | undefined;
-  /** Both are without what is counted on one side only. */
+  /** `before` and `after` leave out the workloads that could be counted on only one side. */
   readonly before: Sum;
   readonly after: Sum;
-  /** False for a side on which it has no workload, claim or quota, and nothing that is not counted. */
+  /** False for a side on which the namespace has no workload, claim, quota or gap. */
   readonly existed: Readonly<Record<'before' | 'after', boolean>>;
   readonly growth: Growth;
-  /** Nothing that is deployed to it is left out, on either side. */
+  /** True if everything that is deployed to the namespace is counted on both sides. */
   readonly isComplete: boolean;
   readonly hasEstimates: boolean;
-  /** And claims. */
+  /** The workloads and claims whose size has changed. */
   readonly workloads: readonly WorkloadChange[];
-  /** All its quotas' lines, changed or not. */
+  /** Every line of the namespace's quotas, changed or not. */
   readonly quotaLines: readonly QuotaLineChange[];
   readonly findings: readonly FindingChange[];
   readonly notCompared: readonly NotCompared[];
 }
 
-/** What one pod set of a workload asks for, or one claim. An undefined figure is unknown. */
+/** What one pod set or one claim asks for. An undefined figure is unknown. */
 export interface Size extends Pick<
   WorkloadEntry,
   'replicas' | 'onEachNode' | 'containers' | 'pod' | 'sum' | 'isEstimate'
@@ -65,9 +65,9 @@ export interface Size extends Pick<
   readonly isClaim: boolean;
   readonly isJob: boolean;
   readonly qosClass: QosClass | undefined;
-  /** Where it may run more or fewer pods than `replicas`. */
+  /** The range of pods, if the workload may run more or fewer than `replicas`. */
   readonly autoscaled: { readonly least: number; readonly most: number } | undefined;
-  /** For one pod, or the claim's own. */
+  /** The storage of one pod, or of the claim. */
   readonly storage: Total;
 }
 
@@ -75,32 +75,32 @@ export interface WorkloadChange extends Versions<Size> {
   readonly kind: string;
   readonly name: string | undefined;
   readonly podSet: string;
-  /** In the baseline, for one that is gone. */
+  /** For a removed workload, this is its location in the baseline. */
   readonly location: Location | undefined;
-  /** The line of a changed file that sets what differs. */
+  /** The line, in a changed file, that sets the value that differs. */
   readonly setAt: Location | undefined;
   readonly growth: Growth;
 }
 
-/** After less before, and so possibly negative. Only what is known on both sides is in it. */
+/** The later amounts minus the earlier ones, which may be negative. Only amounts known on both sides are included. */
 export interface Growth {
   readonly pods: number;
-  /** With every autoscaler at its maximum. */
+  /** The change in pods with every autoscaler at its maximum. */
   readonly mostPods: number;
-  /** Of CPU, memory, GPUs and storage. */
+  /** The change in CPU, memory, GPUs and storage. */
   readonly requests: ReadonlyMap<string, bigint>;
   readonly limits: ReadonlyMap<string, bigint>;
-  /** The requests of DaemonSets whose nodes are not known. */
+  /** The change in requests per node, for DaemonSets whose nodes are unknown. */
   readonly onEachNode: ReadonlyMap<string, bigint>;
   readonly billed: Billed;
-  /** Some of the requests are those of Jobs, which have no price. */
+  /** True if Jobs, which have no price, account for some of the change in requests. */
   readonly hasJobs: boolean;
-  /** How many workloads have changed by an amount that is not known. */
+  /** The number of workloads that have changed by an unknown amount. */
   readonly unknown: number;
 }
 
 export interface QuotaLineUse {
-  /** Undefined for a placeholder. */
+  /** Undefined if the limit is a placeholder. */
   readonly allowed: bigint | undefined;
   readonly used: Total;
   readonly isComplete: boolean;
@@ -109,7 +109,7 @@ export interface QuotaLineUse {
 export interface QuotaLineChange extends Versions<QuotaLineUse> {
   readonly quota: string | undefined;
   readonly key: string;
-  /** In the baseline, for one that is gone. */
+  /** For a removed line, this is its location in the baseline. */
   readonly location: Location | undefined;
 }
 
@@ -119,24 +119,25 @@ export function isSameUse({ before, after }: QuotaLineChange): boolean {
 
 export interface FindingChange {
   readonly status: 'new' | 'worse' | 'cured';
-  /** In the baseline, for one that is cured. */
+  /** For a resolved finding, this is the diagnostic in the baseline. */
   readonly diagnostic: Diagnostic;
 }
 
+/** A gap that the change touches, so that its effect could not be compared. */
 export interface NotCompared extends NotCounted {
-  /** Where it is not counted. */
+  /** The side on which the gap exists. */
   readonly side: 'before' | 'after' | 'both';
   readonly sizes: readonly WrittenSizeChange[];
-  /** The change may alter what is requested there, so the gate cannot pass it. */
+  /** True if the change may alter what is requested there, in which case `diff` and `check --since` cannot pass. */
   readonly isBlocking: boolean;
-  /** A `render-failed` finding reports it already. */
+  /** True if a `render-failed` finding already reports this gap. */
   readonly hasFinding?: boolean;
 }
 
-/** A request, a limit, a replica count or a quota that has changed in the text, and in no compared workload. */
+/** A request, limit, replica count or quota whose text has changed, but that belongs to no compared workload. */
 export interface WrittenSizeChange extends Versions<string> {
-  /** Such as `resources.requests.cpu`. */
+  /** The end of the field's path, such as `resources.requests.cpu`. */
   readonly key: string;
-  /** In the baseline, for one that is removed. */
+  /** For a removed size, this is its location in the baseline. */
   readonly location: Location;
 }

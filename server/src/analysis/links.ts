@@ -2,9 +2,9 @@ import { groupBy } from '../base/collections';
 import type { AnalysisContext } from './context';
 import type { Inputs } from './inputs';
 
-// Through symbolic links, one file has several paths. Each is analysed in its own folder, and the user is told once.
+// Symbolic links give one file several paths. Each path is analysed in its own folder, but findings are reported once.
 
-/** All the paths of a file: the real one, and then the links in order. */
+/** Lists all paths of a file: the real path first, and then the links in sorted order. */
 export function namesOfFile(
   { workspace: { inputs }, services: { memo } }: AnalysisContext,
   path: string,
@@ -12,15 +12,15 @@ export function namesOfFile(
   const { links } = inputs;
   if (links.size === 0) return [path];
   const real = links.get(path) ?? path;
-  return [real, ...(memo.get(links, linksByTarget, { links }).get(real) ?? [])];
+  return [real, ...(memo.get(links, groupLinksByTarget, { links }).get(real) ?? [])];
 }
 
-/** The other paths of a file that come before this one, of those that the user is told about. */
+/** Lists the paths of the same file that sort before `path` and for which `isShown` is true. */
 export function earlierNamesOf(context: AnalysisContext, path: string, isShown: (path: string) => boolean): string[] {
-  const names = namesOfFile(context, path);
-  return names.slice(0, names.indexOf(path)).filter(isShown);
+  const aliases = namesOfFile(context, path);
+  return aliases.slice(0, aliases.indexOf(path)).filter(isShown);
 }
 
-function linksByTarget({ links }: Pick<Inputs, 'links'>): Map<string | undefined, string[]> {
+function groupLinksByTarget({ links }: Pick<Inputs, 'links'>): Map<string | undefined, string[]> {
   return groupBy(links.keys().sort(), (path) => links.get(path));
 }

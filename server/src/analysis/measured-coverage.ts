@@ -1,4 +1,4 @@
-// Finds a usage file whose names match none of the workloads that it is meant for.
+// Explains why workloads have no measurement although a usage file exists for their context.
 import type { Subject } from '../capacity/predictions';
 import { titleOf } from '../kubernetes/objects/objects';
 import { listedBriefly } from '../kubernetes/units';
@@ -8,15 +8,15 @@ import { isMeasured, usageFilesIn } from './measured-use';
 import { objectsToReport } from './report/survey';
 import { pathsIn } from './workspace/workspace';
 
-const MOST_NAMED = 2;
+const MAX_NAMES_LISTED = 2;
 
-/** Undefined if the context has no usage file or no counted workload, or if any of its workloads was measured. */
+/** Returns a warning if a context has both a usage file and workloads, but none of their names match. */
 export function describeNameMismatch(analysis: AnalysisContext, root: string, context: string): string | undefined {
   const file = analysis.once(usageFilesIn, root).get(context);
   return file && analysis.once(compareNames, `${root}\0${context}`);
 }
 
-/** A sentence for a workload that has no measurement, although its context has a usage file. */
+/** Returns a sentence for a workload that has no measurement, although its context has a usage file. */
 export function describeMissingMeasurement(analysis: AnalysisContext, subject: Subject): string | undefined {
   const { object, namespace, binding } = subject.targetObject;
   const { context, target } = binding;
@@ -36,11 +36,11 @@ function compareNames(analysis: AnalysisContext, rootAndContext: string): string
   const workloads = analysis
     .once(listMappedWorkloads, undefined)
     .filter(({ binding }) => binding.context === context && binding.target.project.root === root);
-  const hasMatch = workloads.some((one) =>
-    analysis.capacity.subjectsOf(one).some((subject) => isMeasured(analysis, subject)),
+  const hasMatch = workloads.some((workload) =>
+    analysis.capacity.subjectsOf(workload).some((subject) => isMeasured(analysis, subject)),
   );
   if (workloads.length === 0 || hasMatch) return undefined;
-  const listNames = (names: readonly string[]): string => listedBriefly([...new Set(names)].sort(), MOST_NAMED);
+  const listNames = (names: readonly string[]): string => listedBriefly([...new Set(names)].sort(), MAX_NAMES_LISTED);
   const measured = measurements.map(({ kind, name, namespace, container }) =>
     addNamespace(`${kind} ${name} (container ${container})`, namespace),
   );

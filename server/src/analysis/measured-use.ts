@@ -4,7 +4,10 @@ import { measuredIn } from '../usage/measured';
 import type { UsageFile } from '../usage/usage-file';
 import type { AnalysisContext } from './context';
 
-/** A usage file applies where its context's snapshot would. What a kustomization lists is not yet what runs. */
+/**
+ * Returns the measurements of a workload from the usage file of its context. The sources of an unrendered kustomization
+ * get none, because overlays may still change them.
+ */
 export function measuredOf(context: AnalysisContext, subject: Subject): Measured {
   const { workspace, capacity, services } = context;
   const { binding, object } = subject.targetObject;
@@ -28,7 +31,7 @@ export function isMeasured(context: AnalysisContext, subject: Subject): boolean 
   return measuredOf(context, subject).size > 0;
 }
 
-/** Those of a project that can be read, by context. */
+/** Returns the readable usage files of a project, by context. */
 export function usageFilesIn(
   { workspace: { usageFiles, projects } }: AnalysisContext,
   root: string,

@@ -1,4 +1,4 @@
-// The capacity report as plain data, with exact quantities. Each printer reads this and nothing else.
+// The capacity report as plain data, with exact quantities. Every output format is printed from this model alone.
 import type { Prices } from '../config/prices';
 import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total, Totals } from '../kubernetes/objects/amount';
@@ -9,13 +9,13 @@ import type { MeasuredContainer } from '../usage/advice';
 import type { Location, NotCounted } from './results';
 
 export interface ReportModel {
-  /** By title. */
+  /** Sorted by title. */
   readonly targets: readonly ReportTarget[];
   readonly workloads: readonly WorkloadEntry[];
   readonly quotas: readonly QuotaEntry[];
   readonly nodes: readonly NodesEntry[];
-  readonly namespaces: readonly NamespaceEntry[];
-  readonly environments: readonly EnvironmentEntry[];
+  readonly namespaces: readonly NamespaceTotals[];
+  readonly environments: readonly EnvironmentTotals[];
   readonly total: Sum;
   readonly fitFindings: readonly FitFinding[];
   readonly notCounted: readonly (NotCounted & { readonly target: ReportTarget | undefined })[];
@@ -34,49 +34,52 @@ export const FIT_RULES = [
   'vpa-bounds',
 ] as const;
 
+/** A finding of one of the `FIT_RULES`, reduced to what the report's verdict needs. */
 export interface FitFinding {
   readonly target: ReportTarget;
   readonly namespace: string | undefined;
   readonly rule: (typeof FIT_RULES)[number];
-  /** Of the workload or the claim, with its kind. */
+  /** The kind and name of the workload or claim. */
   readonly name: string;
 }
 
 export interface ReportOptions {
-  /** The folder that labels are relative to, where they can be. */
+  /** Labels are paths relative to this folder, where possible. */
   readonly base?: string;
-  /** Only the target with this title, or else those with this label. */
+  /** Restricts the report to the target with this title or, if there is none, to the targets with this label. */
   readonly environment?: string | undefined;
 }
 
+/** Selects the namespaces for which a quota is suggested. */
 export interface QuotaChoice extends ReportOptions {
   /** The id of one of the report's targets. */
   readonly target?: string | undefined;
-  /** Empty for the objects that name none. */
+  /** An empty string selects the objects that have no namespace. */
   readonly namespace?: string | undefined;
 }
 
-/** A target, or for plain files a folder, under which entries are listed. */
+/** A heading of the report: a target or, for plain files, a folder. */
 export interface ReportTarget {
   readonly id: string;
   readonly label: string;
-  /** The label as a heading. No two targets have the same. */
+  /** The label as it is printed in a heading. Titles are unique within a report. */
   readonly title: string;
+  /** True for the sources of a kustomization that is not rendered, which are reported as they are written. */
   readonly beforeOverlays: boolean;
-  /** Of its project. */
+  /** The root folder of the target's project. */
   readonly root: string;
   readonly prices: Prices;
 }
 
 export interface ObjectEntry {
   readonly target: ReportTarget;
-  /** In an environment, the chart, the folder or the configured target that it comes from. */
+  /** The chart, folder or configured target that contributes the object to its environment. */
   readonly part: string | undefined;
   readonly kind: string;
   readonly name: string | undefined;
   readonly namespace: string | undefined;
   readonly location: Location | undefined;
-  /** The path of its file, or the id of its render. */
+  /** The path of the object's file, or the id of its render. */
   readonly source: string;
 }
 
@@ -90,50 +93,51 @@ export interface WorkloadEntry extends ObjectEntry {
   readonly podSet: string;
   readonly onEachNode: boolean;
   readonly replicas: number | undefined;
-  /** Were it alone in its namespace. */
+  /** The number of pods that would be admitted if the workload were alone in its namespace. */
   readonly admitted: number | undefined;
-  /** After the workloads that are listed before it. */
+  /** The number of pods that are admitted after the workloads listed earlier have used their share of the quotas. */
   readonly admittedTogether: number | undefined;
+  /** The number of pods that would fit on the nodes if no other workload ran there. */
   readonly schedulable: number | undefined;
-  /** Of those admitted together, beside the other workloads of its target. */
+  /** How many of the `admittedTogether` pods fit on the nodes beside the other workloads of the target. */
   readonly scheduledTogether: number | undefined;
-  /** That it is deployed like this is a guess. */
+  /** True if the deployment of this workload is assumed, for example from the name of a values file. */
   readonly isGuess: boolean;
-  /** Its pods are what an operator or an injector makes by default. */
+  /** True if the pods are estimated from the defaults of an operator or an injector. */
   readonly isEstimate: boolean;
-  /** Another definition of the same object is counted in its place. */
-  readonly isRepeat: boolean;
-  /** For all its pods. */
+  /** True if the object is defined twice, and the other definition is the one in the totals. */
+  readonly isDuplicate: boolean;
+  /** The total for all pods of the pod set. */
   readonly sum: Sum;
   readonly qosClass: QosClass | undefined;
   readonly containers: readonly (RequestsAndLimits & Pick<Container, 'name' | 'addedBy'>)[];
   readonly pod: (RequestsAndLimits & { readonly uncapped: readonly string[] }) | undefined;
   readonly measured: MeasuredEntry | undefined;
-  /** A warning, if its context was measured and none of the measured names matches a workload. */
+  /** A warning for when the context has a usage file in which no name matches any workload. */
   readonly nameMismatch: string | undefined;
 }
 
 /** How a workload's values compare with its measured use. */
 export interface MeasuredEntry {
   readonly containers: readonly MeasuredContainer[];
-  /** What all its pods would request less, were the requests that are far too high right-sized. */
+  /** How much less all pods together would request if the greatly oversized requests were right-sized. */
   readonly waste: Totals;
-  /** A Job is not, since it runs for only a part of the month. */
+  /** False for a Job, which runs for only part of the month. */
   readonly isPriced: boolean;
-  /** The gravest first. */
+  /** Sorted with the most serious risk first. */
   readonly risks: readonly Risk[];
 }
 
-/** From the gravest down. */
+/** The types of risk, the most serious first. */
 export const RISKS = ['killed', 'near-limit', 'throttled', 'under-requested'] as const;
 
 export interface Risk {
   readonly type: (typeof RISKS)[number];
   readonly container: string;
   readonly resource: ComputeResource;
-  /** The request, or the limit, that is too low. The limit of a kill may be unknown. */
+  /** The request or limit that is too low. The limit at the time of an OOM kill may be unknown. */
   readonly value: bigint | undefined;
-  /** Use as a percentage of that, or the percentage of throttled periods. */
+  /** The measured use as a percentage of `value`, or the percentage of throttled periods. */
   readonly percent: number;
 }
 
@@ -141,57 +145,61 @@ export function compareRisks(left: Risk, right: Risk): number {
   return RISKS.indexOf(left.type) - RISKS.indexOf(right.type) || right.percent - left.percent;
 }
 
-/** What some workloads ask for, admitted or not. */
+/** The total that some workloads ask for, whether or not their pods are admitted. */
 export interface Sum {
-  /** Not exact where the count of some workload is not known. */
+  /** `exact` is false if the replica count of some workload is unknown. */
   readonly pods: { readonly count: number; readonly exact: boolean };
   readonly requests: Totals;
-  /** Without a resource for which some container has no limit. */
+  /** A resource is absent if some container has no limit for it. */
   readonly limits: Totals;
   readonly billed: Billed;
 }
 
-/** What has a price, under that price's name: with every autoscaler at its minimum, and at its maximum. */
+/** The amounts that cost money, by the name of their price, with every autoscaler at its minimum and at its maximum. */
 export interface Billed {
   readonly least: Totals;
   readonly most: Totals;
 }
 
-export interface EnvironmentEntry extends Sum {
+export interface EnvironmentTotals extends Sum {
   readonly target: ReportTarget;
-  /** Nothing that is deployed to it is left out. */
+  /** True if everything that is deployed to the target is counted. */
   readonly isComplete: boolean;
 }
 
-export interface NamespaceEntry extends EnvironmentEntry {
+export interface NamespaceTotals extends EnvironmentTotals {
   readonly namespace: string | undefined;
 }
 
+/** An object that contributes to a total. */
 export interface Consumer {
   readonly name: string;
   readonly location: Location | undefined;
 }
 
-/** A sum, and who it is made of. */
-export interface Usage {
+/** A total, with the contribution of each object. */
+export interface Breakdown {
   readonly total: Total;
   readonly parts: readonly (Consumer & { readonly total: Total })[];
 }
 
-/** As written, with every rollout surging at once, or with every autoscaler at its maximum. */
+/**
+ * The replica counts to assume: as written, with every rollout surging at once, or with every autoscaler at its
+ * maximum.
+ */
 export type Phase = 'steady' | 'rollout' | 'autoscaled';
 
 export interface QuotaEntry extends ObjectEntry {
-  /** Nothing that is deployed to its namespace is left out. */
+  /** True if everything that is deployed to the quota's namespace is counted. */
   readonly isComplete: boolean;
   readonly imported: Provenance | undefined;
   readonly hard: Totals;
-  /** The keys to which something can be charged. */
+  /** One line for each key of `spec.hard` that workloads or claims can be charged to. */
   readonly lines: readonly ({
     readonly key: string;
     readonly written: string;
     readonly allowed: bigint | undefined;
-  } & Readonly<Record<Phase, Usage>>)[];
+  } & Readonly<Record<Phase, Breakdown>>)[];
 }
 
 /** What a quota would have to allow in one namespace. */
@@ -199,30 +207,30 @@ export interface QuotaNeeds {
   readonly targets: readonly ReportTarget[];
   readonly namespace: string | undefined;
   readonly workloadCount: number;
-  /** Each phase includes the one before it: `rollout` is with every autoscaler at its maximum. */
+  /** Here each phase includes the previous one, so `rollout` assumes that every autoscaler is at its maximum. */
   readonly lines: readonly ({ readonly key: string } & Readonly<Record<Phase, bigint>>)[];
-  /** The keys that would refuse some pods, with the containers that lack their value. */
-  readonly withheld: readonly { readonly key: string; readonly containers: readonly string[] }[];
+  /** The keys that are left out because a quota on them would reject pods, with the containers that lack the value. */
+  readonly omittedKeys: readonly { readonly key: string; readonly containers: readonly string[] }[];
   /** The LimitRanges whose defaults are counted. */
-  readonly ranges: readonly string[];
-  /** The quotas that it has already. */
+  readonly limitRanges: readonly string[];
+  /** The quotas that the namespace already has. */
   readonly quotas: readonly string[];
   readonly hasEstimates: boolean;
-  /** The workloads that may need more than is counted. Each reason can follow a colon. */
-  readonly doubts: readonly { readonly name: string; readonly reason: string }[];
+  /** The workloads that may need more than is counted. Each reason is a clause in lower case. */
+  readonly uncertainties: readonly { readonly name: string; readonly reason: string }[];
   readonly notCounted: readonly NotCounted[];
 }
 
-/** How exposed a pod is to eviction under memory pressure. */
-export interface Exposure extends Consumer {
+/** The properties of a pod that decide how early it is evicted under memory pressure. */
+export interface EvictionCandidate extends Consumer {
   readonly qosClass: QosClass | undefined;
   readonly memoryRequest: bigint;
-  /** Undefined when nothing caps it. */
+  /** Undefined if the pod's memory is unlimited. */
   readonly memoryLimit: bigint | undefined;
   readonly priority: number | undefined;
 }
 
-/** One set of nodes, and what a target asks of it. */
+/** One set of nodes, and what a target requests of it. */
 export interface NodesEntry {
   readonly target: ReportTarget;
   readonly count: number;
@@ -231,12 +239,12 @@ export interface NodesEntry {
   readonly lines: readonly {
     readonly resource: string;
     readonly allocatable: bigint | undefined;
-    readonly requests: Usage;
-    /** `none` where some pod has no limit. */
-    readonly limits: Usage | 'none' | undefined;
-    /** What plain files in other folders request of the same nodes. */
+    readonly requests: Breakdown;
+    /** `none` means that some pod has no limit. */
+    readonly limits: Breakdown | 'none' | undefined;
+    /** The amount that plain files in other folders request of the same nodes. */
     readonly elsewhere: bigint;
   }[];
-  /** The first to go comes first. */
-  readonly evictionOrder: readonly Exposure[];
+  /** The workloads in the order in which the kubelet would evict their pods. */
+  readonly evictionOrder: readonly EvictionCandidate[];
 }

@@ -1,4 +1,5 @@
-// An object that is on one side only may yet exist on the other, in something that could not be counted there.
+// An object that is found on only one side of a comparison may still exist on the other, inside a target that could not
+// be counted there. In this file, `side` is the side that has the object, and `otherSide` is the one that lacks it.
 import { groupByEach } from '../../base/collections';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import type { Deployment } from '../../render/deployment';
@@ -10,65 +11,75 @@ import { uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { isWritten } from '../rendering/producers';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 
-/** Whether `other` may have an object of `own` without knowing of it. */
-export function isHiddenFrom(other: AnalysisContext, own: AnalysisContext, object: TargetObject): boolean {
+/** Whether an object of `side` may also exist on `otherSide`, inside something that is not counted there. */
+export function isHiddenFrom(otherSide: AnalysisContext, side: AnalysisContext, object: TargetObject): boolean {
   const { source, target } = object.binding;
-  // A chart's default values may fail to render without that being listed as not counted.
-  const renderable = other.workspace.layout.renderables.get(source as RenderId);
+  // A chart may fail to render with its default values, and that failure is not listed as a gap.
+  const renderable = otherSide.workspace.layout.renderables.get(source as RenderId);
   return (
-    (renderable?.mayFail === true && !other.workspace.renders.get(source)?.isActive) ||
-    isCutOff(other, own, source, target.name) ||
-    own.once(strangeGapsIn, other).some((gap) => mayHold(gap, other, object))
+    (renderable?.mayFail === true && !otherSide.workspace.renders.get(source)?.isActive) ||
+    isSourceUncounted(otherSide, side, source, target.name) ||
+    side.once(listUnmatchedGaps, otherSide).some((gap) => mayContain(gap, otherSide, object))
   );
 }
 
-/** Whether something that leads to a file or a render of `own` is not counted in `other`. */
-function isCutOff(other: AnalysisContext, own: AnalysisContext, source: string, environment?: string): boolean {
-  const { keys, files } = lineageOf(own, source, environment);
-  const gaps = other.once(gapsByKey, undefined);
-  // A part that is missing on both sides hides nothing of the rest.
+/** Whether a render, file or deployer that produces `source` on `side` is not counted on `otherSide`. */
+function isSourceUncounted(
+  otherSide: AnalysisContext,
+  side: AnalysisContext,
+  source: string,
+  environment?: string,
+): boolean {
+  const { keys, files } = traceLineage(side, source, environment);
+  const gaps = otherSide.once(indexGaps, undefined);
+  // A partial gap that exists on both sides does not hide the rest of its target.
   const isShared = (key: string, { gap, isPartial }: Uncounted): boolean =>
-    isPartial && (own.once(gapsByKey, undefined).get(key) ?? []).some((one) => one.gap.reason === gap.reason);
+    isPartial &&
+    (side.once(indexGaps, undefined).get(key) ?? []).some((uncounted) => uncounted.gap.reason === gap.reason);
   return (
     keys.some((key) => gaps.get(key)?.some((gap) => !isShared(key, gap))) ||
-    files.some((path) => faultsIn(other, path).some((text) => !faultsIn(own, path).includes(text)))
+    files.some((path) =>
+      listUnreadableDocuments(otherSide, path).some((text) => !listUnreadableDocuments(side, path).includes(text)),
+    )
   );
 }
 
 /**
- * Whether an object is only what a chart, a base or a file is judged as while nothing deploys it, or while what does
- * cannot be followed. On the other side something does, so to come or go like this is no change of capacity.
+ * Whether an object is only a fallback: a chart, base or file that is checked on its own because nothing deploys it, or
+ * because its deployer cannot be followed. If the other side deploys the same source, the appearance or disappearance
+ * of the fallback is not a change in capacity.
  */
-export function isStandIn(
-  other: AnalysisContext,
-  own: AnalysisContext,
+export function isFallback(
+  otherSide: AnalysisContext,
+  side: AnalysisContext,
   { binding: { source, target } }: TargetObject,
 ): boolean {
-  const { layout } = other.workspace;
-  const renderable = own.workspace.renders.get(source)?.renderable;
-  if (target.kind === 'listed') return activeRendersOf(other.workspace, source).length > 0;
+  const { layout } = otherSide.workspace;
+  const renderable = side.workspace.renders.get(source)?.renderable;
+  if (target.kind === 'listed') return activeRendersOf(otherSide.workspace, source).length > 0;
   if (target.kind === 'plain')
     return layout.placementsOf(source).length > 0 || layout.withSource(source).some(isWritten);
   if (!renderable || isWritten(renderable) || layout.renderables.has(renderable.id)) return false;
   const readers = layout.withSource(renderable.file);
-  // What a values file's name suggests is taken for real, unless its deployer is only out of sight.
+  // A release that is assumed from the name of a values file counts as real, unless its actual deployer is merely not
+  // counted.
   return renderable.deployment
-    ? readers.some((reader) => isWritten(reader) && isCutOff(own, other, reader.id))
+    ? readers.some((reader) => isWritten(reader) && isSourceUncounted(side, otherSide, reader.id))
     : readers.length > 0;
 }
 
-/** Whether the baseline has counted a target that is not counted now. */
+/** Whether a target that is not counted now was counted in the baseline. */
 export function wasCounted(before: AnalysisContext, uncounted: Uncounted): boolean {
-  const [planned, gaps] = [before.once(listPlannedKeys, undefined), before.once(gapsByKey, undefined)];
-  const keys = keysOf(uncounted);
+  const [planned, gaps] = [before.once(listPlannedKeys, undefined), before.once(indexGaps, undefined)];
+  const keys = listTargetKeys(uncounted);
   return (
     keys.some((key) => planned.has(key)) &&
     keys.every((key) => gaps.get(key)?.every(({ isPartial }) => isPartial) ?? true)
   );
 }
 
-/** All that leads to an object: its render or its file, what deploys that, and so on. */
-function lineageOf(
+/** Lists everything that produces a source, as keys and files: its render or file, the deployer of that, and so on. */
+function traceLineage(
   { workspace: { renders, layout } }: AnalysisContext,
   start: string,
   environment: string | undefined,
@@ -77,18 +88,22 @@ function lineageOf(
   for (const source of sources) {
     const renderable = renders.get(source)?.renderable;
     const placements = layout.placementsOf(source);
-    const own = source === start ? placements.filter((one) => one.environment === environment) : placements;
+    const relevant =
+      source === start ? placements.filter((placement) => placement.environment === environment) : placements;
     if (!renderable) files.push(source);
-    for (const deployment of renderable ? [renderable.deployment] : own) {
-      keys.push(...keysOf({ renderable, deployment }));
+    for (const deployment of renderable ? [renderable.deployment] : relevant) {
+      keys.push(...listTargetKeys({ renderable, deployment }));
       if (deployment?.by) sources.add(deployment.by.address.render ?? deployment.by.address.file);
     }
   }
   return { keys, files };
 }
 
-/** A render's id changes with its folder, and so with the version of a fetched chart. Its deployer stays. */
-function keysOf({
+/**
+ * Returns the keys that identify a target on both sides. A render's id is not enough, because it changes with the
+ * folder and so with the version of a fetched chart.
+ */
+function listTargetKeys({
   renderable,
   deployment,
 }: {
@@ -103,36 +118,40 @@ function keysOf({
   ];
 }
 
-function gapsByKey(context: AnalysisContext): Map<string, Uncounted[]> {
-  return groupByEach(uncountedIn(context), keysOf);
+function indexGaps(context: AnalysisContext): Map<string, Uncounted[]> {
+  return groupByEach(uncountedIn(context), listTargetKeys);
 }
 
-/** The text of each document that could not be read. */
-function faultsIn({ workspace }: AnalysisContext, path: string): string[] {
+/** Returns the text of each document in a file that could not be read. */
+function listUnreadableDocuments({ workspace }: AnalysisContext, path: string): string[] {
   const file = workspace.files.get(path);
   return file?.refusal ? [''] : manifestsOf(file).flatMap(({ fault, text }) => (fault ? text : []));
 }
 
-/** The gaps of the other side that are of nothing which this side knows, such as a release that has replaced some plain files. */
-function strangeGapsIn(own: AnalysisContext, other: AnalysisContext): Uncounted[] {
-  const gaps = uncountedIn(other).filter(({ gap }) => gap.cause !== 'pending');
-  return gaps.filter((gap) => !keysOf(gap).some((key) => own.once(listPlannedKeys, undefined).has(key)));
+/**
+ * Lists the gaps of `otherSide` that match no target of `side`, such as a release that has replaced some plain files.
+ */
+function listUnmatchedGaps(side: AnalysisContext, otherSide: AnalysisContext): Uncounted[] {
+  const gaps = uncountedIn(otherSide).filter(({ gap }) => gap.cause !== 'pending');
+  return gaps.filter((gap) => !listTargetKeys(gap).some((key) => side.once(listPlannedKeys, undefined).has(key)));
 }
 
 function listPlannedKeys({ workspace: { layout } }: AnalysisContext): Set<string> {
   const { renderables, placements, omissions } = layout.plan;
   return new Set([
-    ...renderables.flatMap((renderable) => keysOf({ renderable, deployment: renderable.deployment })),
-    ...[...[...placements.values()].flat().map((deployment) => ({ deployment })), ...omissions].flatMap(keysOf),
+    ...renderables.flatMap((renderable) => listTargetKeys({ renderable, deployment: renderable.deployment })),
+    ...[...[...placements.values()].flat().map((deployment) => ({ deployment })), ...omissions].flatMap(listTargetKeys),
   ]);
 }
 
-function mayHold(
+/** Whether a gap is in the environment and namespace of an object, and so may contain it. */
+function mayContain(
   gap: Uncounted,
   { workspace }: AnalysisContext,
   { binding: { target }, namespace }: TargetObject,
 ): boolean {
   const hasMoved = target.kind === 'plain' || (target.kind === 'rendered' && !workspace.objects.targets.get(target.id));
-  const isThere = (gap.environment ?? targetName(target)) === targetName(target) || (hasMoved && !gap.deployment);
-  return isThere && (gap.namespace ?? namespace) === (namespace ?? gap.namespace);
+  const isSameEnvironment =
+    (gap.environment ?? targetName(target)) === targetName(target) || (hasMoved && !gap.deployment);
+  return isSameEnvironment && (gap.namespace ?? namespace) === (namespace ?? gap.namespace);
 }

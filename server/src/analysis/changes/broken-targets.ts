@@ -9,23 +9,26 @@ import { wasCounted } from './blind-spots';
 import type { GapVersion } from './gap-inputs';
 import type { Sides } from './moves';
 
-/** `added` is what is not counted after the change alone. Targets that fail alike in one place share a finding. */
+/**
+ * Reports each target that rendered before the change and fails after it. `added` lists the gaps that exist only after
+ * the change. Targets that fail with the same message at the same location share a finding.
+ */
 export function findBrokenTargets({ before, after }: Sides, added: readonly GapVersion[]): FindingChange[] {
   const failed = added.filter(({ gap }) => gap.cause === 'failed');
-  // Without its remote base, a build may fail though nothing is wrong with it.
+  // A build whose remote base is not fetched may fail although nothing is wrong with it.
   const unfetched = new Set(uncountedIn(after).flatMap(({ gap, renderable }) => (gap.remote && renderable) ?? []));
   const broken = failed.filter(
     ({ uncounted }) =>
       uncounted && !(uncounted.renderable && unfetched.has(uncounted.renderable)) && wasCounted(before, uncounted),
   );
   const groups = groupBy(broken, ({ gap: { location, reason } }) => JSON.stringify([location, reason]));
-  return [...groups.values()].flatMap((alike): FindingChange[] => {
-    const { location, kind = '', name = '', reason } = alike[0].gap;
+  return [...groups.values()].flatMap((group): FindingChange[] => {
+    const { location, kind = '', name = '', reason } = group[0].gap;
     const severity = levelOf(after.workspace, location.file, renderFailed);
     if (severity === 'off') return [];
     const lines = after.workspace.files.get(location.file)?.source.lines;
     const span = { start: lines?.offsetAt(location.range.start) ?? 0, end: lines?.offsetAt(location.range.end) ?? 0 };
-    const environments = alike.flatMap(({ gap, uncounted }) => (uncounted?.deployment && gap.environment) ?? []);
+    const environments = group.flatMap(({ gap, uncounted }) => (uncounted?.deployment && gap.environment) ?? []);
     const message = clipped(`${kind} ${name} no longer renders: ${reason}.`) + inTargets(environments);
     const diagnostic = { ...location, span, rule: renderFailed, severity, message, related: [], rendered: false };
     return [{ status: 'new', diagnostic }];

@@ -1,15 +1,16 @@
-// Which object of the baseline is which of the workspace. Files may have moved, so that goes by identity.
+// Matches the objects of the baseline with those of the workspace. Files may have moved, so objects are matched by kind
+// and name first, and by location only to break ties.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { pairUp, type Matcher } from '../../base/pairs';
 import { nameOf } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import type { Manifest } from '../../manifest/manifest';
 import { currentGroupOf } from '../../manifest/kinds';
+import type { Manifest } from '../../manifest/manifest';
 import { nodeAt } from '../../syntax/tree';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { objectsOf } from '../workspace/workspace';
-import { isHiddenFrom, isStandIn } from './blind-spots';
+import { isFallback, isHiddenFrom } from './blind-spots';
 import { mayBeSameEnvironment } from './environment-moves';
 import { mayHaveMoved } from './moves';
 import { isRenamedWithEachRun, pairRenamedJobs } from './renamed-jobs';
@@ -24,7 +25,7 @@ interface Pairs {
 }
 
 export class Counterparts {
-  /** By kind and name. */
+  /** The pairs found so far, keyed by group, kind and name. */
   private readonly pairs = new Map<string, Pairs>();
   private renamedJobs: Pairs | undefined;
 
@@ -33,84 +34,91 @@ export class Counterparts {
     readonly after: AnalysisContext,
   ) {}
 
+  /** Finds the baseline's version of an object of the workspace. */
   earlierOf(object: TargetObject): TargetObject | undefined {
-    if (holds(this.before, object)) return object;
-    // As the user types, most are where they were, and the workspace need not be indexed for those.
-    const [only, second] = namesakesIn(this.before, object).filter((one) => spotOf(one) === spotOf(object));
-    const isAlone = object.object.name !== undefined && object.occurrence === 0 && only?.occurrence === 0 && !second;
-    return isAlone && holdsOnce(this.after, object) ? only : this.findPartner(object, 'earlierOf');
+    if (containsObject(this.before, object)) return object;
+    // Fast path for typing: an object that is unique and has not moved is matched without indexing the workspace.
+    const [only, second] = listSameName(this.before, object).filter(
+      (candidate) => toSourceKey(candidate) === toSourceKey(object),
+    );
+    const isUnique = object.object.name !== undefined && object.occurrence === 0 && only?.occurrence === 0 && !second;
+    return isUnique && isDefinedOnce(this.after, object) ? only : this.findPartner(object, 'earlierOf');
   }
 
+  /** Finds the workspace's version of an object of the baseline. */
   laterOf(object: TargetObject): TargetObject | undefined {
-    return holds(this.after, object) ? object : this.findPartner(object, 'laterOf');
+    return containsObject(this.after, object) ? object : this.findPartner(object, 'laterOf');
   }
 
-  /** Whether it shows no change that an object, or what is said of it, is missing from the other side. */
+  /** Whether the absence of an object, or of its findings, from the other side is no evidence of a change. */
   isInconclusive(object: TargetObject, side: 'before' | 'after'): boolean {
-    const [own, other] = side === 'after' ? [this.after, this.before] : [this.before, this.after];
-    if (isStandIn(other, own, object)) return true;
+    const [context, otherContext] = side === 'after' ? [this.after, this.before] : [this.before, this.after];
+    if (isFallback(otherContext, context, object)) return true;
     const counterpart = side === 'after' ? this.earlierOf(object) : this.laterOf(object);
-    // A custom resource is a workload only while something describes its kind.
-    return counterpart ? counterpart.object.type !== object.object.type : isHiddenFrom(other, own, object);
+    // A custom resource is a workload only on a side that has a description of its kind.
+    return counterpart ? counterpart.object.type !== object.object.type : isHiddenFrom(otherContext, context, object);
   }
 
   private findPartner(object: TargetObject, direction: keyof Pairs): TargetObject | undefined {
-    const namesake = this.pairsFor(object)[direction].get(object);
-    if (namesake ?? !isRenamedWithEachRun(object)) return namesake;
+    const sameName = this.pairByName(object)[direction].get(object);
+    if (sameName ?? !isRenamedWithEachRun(object)) return sameName;
     const listUnpaired = (context: AnalysisContext, towards: keyof Pairs): TargetObject[] =>
       [...context.once(indexByTitle, undefined).values()]
         .flat()
-        .filter((one) => isRenamedWithEachRun(one) && !this.pairsFor(one)[towards].has(one));
-    this.renamedJobs ??= inBothDirections(
-      pairRenamedJobs(listUnpaired(this.before, 'laterOf'), listUnpaired(this.after, 'earlierOf'), spotOf),
+        .filter((candidate) => isRenamedWithEachRun(candidate) && !this.pairByName(candidate)[towards].has(candidate));
+    this.renamedJobs ??= indexBothWays(
+      pairRenamedJobs(listUnpaired(this.before, 'laterOf'), listUnpaired(this.after, 'earlierOf'), toSourceKey),
     );
     return this.renamedJobs[direction].get(object);
   }
 
-  private pairsFor(object: TargetObject): Pairs {
-    return getOrCreate(this.pairs, titleKeyOf(object), () => {
-      const moved = (keyOf: Matcher<TargetObject>['keyOf']): Matcher<TargetObject> => ({
+  /**
+   * Pairs up all objects that share this object's kind and name. The matchers run from the strictest to the loosest.
+   */
+  private pairByName(object: TargetObject): Pairs {
+    return getOrCreate(this.pairs, toTitleKey(object), () => {
+      const matchMoved = (keyOf: Matcher<TargetObject>['keyOf']): Matcher<TargetObject> => ({
         keyOf,
         allows: (earlier, later) => mayHaveMoved(this, earlier, later),
       });
-      const earlierOf = pairUp(namesakesIn(this.before, object), namesakesIn(this.after, object), [
-        { keyOf: (one) => one },
-        { keyOf: (one) => spotOf(one) + textOf(one) },
-        { keyOf: spotOf },
-        { keyOf: addressOf, allows: ({ binding }) => binding.target.kind !== 'plain' },
+      const earlierOf = pairUp(listSameName(this.before, object), listSameName(this.after, object), [
+        { keyOf: (candidate) => candidate },
+        { keyOf: (candidate) => toSourceKey(candidate) + getObjectText(candidate) },
+        { keyOf: toSourceKey },
+        { keyOf: toNamespaceKey, allows: ({ binding }) => binding.target.kind !== 'plain' },
         {
           keyOf: ({ namespace }) => namespace,
           allows: (earlier, later) =>
             mayBeSameEnvironment(this, earlier.binding.target.name, later.binding.target.name),
         },
-        moved(({ binding }) => nameOf(binding.folder)),
-        moved(textOf),
-        // An overlay of another name and another size is no longer the same.
-        moved((one) => (one.binding.target.kind === 'plain' ? '' : one)),
+        matchMoved(({ binding }) => nameOf(binding.folder)),
+        matchMoved(getObjectText),
+        // A rendered object whose overlay has a new name and whose text has changed is a different object.
+        matchMoved((candidate) => (candidate.binding.target.kind === 'plain' ? '' : candidate)),
       ]);
-      return inBothDirections(earlierOf);
+      return indexBothWays(earlierOf);
     });
   }
 }
 
-function inBothDirections(earlierOf: Pairs['earlierOf']): Pairs {
+function indexBothWays(earlierOf: Pairs['earlierOf']): Pairs {
   return { earlierOf, laterOf: new Map([...earlierOf].map(([later, earlier]) => [earlier, later])) };
 }
 
-function holds({ workspace }: AnalysisContext, object: TargetObject): boolean {
+function containsObject({ workspace }: AnalysisContext, object: TargetObject): boolean {
   return objectsOf(workspace, object.object.origin.document).includes(object);
 }
 
-function holdsOnce({ workspace }: AnalysisContext, { binding, namespaceKey, nameKey }: TargetObject): boolean {
+function isDefinedOnce({ workspace }: AnalysisContext, { binding, namespaceKey, nameKey }: TargetObject): boolean {
   const definitions = workspace.objects.targets
     .get(binding.target.id)
     ?.groups.get(namespaceKey)
     ?.definitions.get(nameKey);
-  return definitions?.filter((one) => one.binding.source === binding.source).length === 1;
+  return definitions?.filter((definition) => definition.binding.source === binding.source).length === 1;
 }
 
-function namesakesIn(context: AnalysisContext, object: TargetObject): readonly TargetObject[] {
-  return context.once(indexByTitle, undefined).get(titleKeyOf(object)) ?? [];
+function listSameName(context: AnalysisContext, object: TargetObject): readonly TargetObject[] {
+  return context.once(indexByTitle, undefined).get(toTitleKey(object)) ?? [];
 }
 
 function indexByTitle({ workspace: { files, renders } }: AnalysisContext): Map<string, TargetObject[]> {
@@ -126,33 +134,37 @@ function indexByTitle({ workspace: { files, renders } }: AnalysisContext): Map<s
   ];
   return groupBy(
     sources.flatMap((source) => source?.objects.flat() ?? []),
-    titleKeyOf,
+    toTitleKey,
   );
 }
 
-function titleKeyOf({ object }: TargetObject): string {
-  return [currentGroupOf(object.group, object.kind), object.kind, writtenNameOf(object)].join('\0');
+function toTitleKey({ object }: TargetObject): string {
+  return [currentGroupOf(object.group, object.kind), object.kind, getWrittenName(object)].join('\0');
 }
 
-/** For an object that gets its name from the API server, the start of that. */
-export function writtenNameOf({ name, origin }: KubernetesObject): string | undefined {
-  const start =
+/** Returns an object's name, or its `generateName` prefix if the API server generates the name. */
+export function getWrittenName({ name, origin }: KubernetesObject): string | undefined {
+  const prefix =
     name === undefined
       ? nodeAt((origin.document as Manifest).root, [...origin.path, 'metadata', 'generateName'])
       : undefined;
-  return start?.kind === 'scalar' ? start.text : name;
+  return prefix?.kind === 'scalar' ? prefix.text : name;
 }
 
-/** An environment keeps its name when the config begins to speak of it, but not its id. */
-function addressOf({ binding: { target }, namespace }: TargetObject): string {
+/**
+ * Identifies an object's environment and namespace. A named environment is identified by name, because its id changes
+ * when it is added to the config.
+ */
+function toNamespaceKey({ binding: { target }, namespace }: TargetObject): string {
   return [target.name === undefined ? target.id : `${target.project.root}\0${target.name}`, namespace].join('\0');
 }
 
-function spotOf(object: TargetObject): string {
-  return `${addressOf(object)}\0${object.binding.source}`;
+/** Identifies an object's environment, namespace and source. */
+function toSourceKey(object: TargetObject): string {
+  return `${toNamespaceKey(object)}\0${object.binding.source}`;
 }
 
-function textOf({ object: { origin } }: TargetObject): string {
+function getObjectText({ object: { origin } }: TargetObject): string {
   const { root, text } = origin.document as Manifest;
   const node = nodeAt(root, origin.path);
   return text.slice(node?.start, node?.end).trim();

@@ -4,20 +4,21 @@ import type { AnalysisContext } from '../context';
 import type { Sides } from './moves';
 
 /**
- * Whether a deployer that goes from one environment to another has only moved to another folder. A move to a sibling
- * folder that already was an environment, as from clusters/dev to clusters/prod, is a move to another cluster.
+ * Whether two environment names are one environment whose folder of deployers has moved, and so changed its name. A
+ * move to a sibling folder that already was an environment, such as from clusters/dev to clusters/prod, is a move to
+ * another cluster.
  */
 export function mayBeSameEnvironment(
   { before, after }: Sides,
   earlier: string | undefined,
   later: string | undefined,
 ): boolean {
-  const [from, to] = [folderOfEnvironment(before, earlier), folderOfEnvironment(after, later)];
+  const [from, to] = [findEnvironmentFolder(before, earlier), findEnvironmentFolder(after, later)];
   if (from === undefined || to === undefined) return false;
-  return folderOfEnvironment(before, later) === undefined || isInside(from, to) || isInside(to, from);
+  return findEnvironmentFolder(before, later) === undefined || isInside(from, to) || isInside(to, from);
 }
 
-function folderOfEnvironment({ workspace }: AnalysisContext, name: string | undefined): string | undefined {
+function findEnvironmentFolder({ workspace }: AnalysisContext, name: string | undefined): string | undefined {
   const { environmentFolders } = workspace.layout.plan;
   return name !== undefined && Object.hasOwn(environmentFolders, name) ? environmentFolders[name] : undefined;
 }

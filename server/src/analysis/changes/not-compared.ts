@@ -1,4 +1,4 @@
-// Of all that is not counted, what a change touches, and whether the gate can pass the change without judging that.
+// Finds the gaps that a change touches, and decides whether the change can pass although they were not compared.
 import { groupBy, isDeepEqual } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { nameOf } from '../../base/paths';
@@ -15,13 +15,13 @@ import { mayBeSameEnvironment } from './environment-moves';
 import { describeSource, listDocuments, placeSizesOfDocuments, readsFile, type GapVersion } from './gap-inputs';
 import type { Sides } from './moves';
 import { findUnclaimedChanges } from './unclaimed-changes';
-import { compareWrittenSizes, describeSizeChanges, placeSizesOfFile, type PlacedSize } from './written-size-changes';
+import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
 
-interface Version<T extends NotCounted> extends GapVersion {
+interface TypedGapVersion<T extends NotCounted> extends GapVersion {
   readonly gap: T;
 }
 
-/** At least one of the two is there. */
+/** The two versions of a gap. At least one is defined. */
 interface GapPair {
   readonly earlier: GapVersion | undefined;
   readonly later: GapVersion | undefined;
@@ -30,7 +30,7 @@ interface GapPair {
 export interface GapComparison<T> {
   readonly notCompared: (NotCompared & Partial<T>)[];
   readonly untouched: T[];
-  /** What is not counted after the change alone. */
+  /** The gaps that exist only after the change. */
   readonly added: GapVersion[];
 }
 
@@ -39,31 +39,36 @@ export function compareGaps<T extends NotCounted>(
   gaps: Record<keyof Sides, ReadonlyMap<T, GapSubject>>,
   changed: ReadonlySet<string>,
 ): GapComparison<T> {
-  const listVersions = (side: keyof Sides): Version<T>[] =>
+  const listVersions = (side: keyof Sides): TypedGapVersion<T>[] =>
     [...gaps[side]].map(([gap, subject]) => ({ ...subject, gap, context: sides[side] }));
   const [before, after] = [listVersions('before'), listVersions('after')];
   const earlierOf = pairGaps(sides, before, after);
   const paired = new Set(earlierOf.values());
   const byTouch = groupBy(after, (later) => isTouched(earlierOf.get(later), later, changed));
-  const judge = (pair: GapPair, gap: T): T & NotCompared => {
-    // The sizes of unclaimed files are compared all together, so that a moved file is no change.
+  const describeGap = (pair: GapPair, gap: T): T & NotCompared => {
+    // The sizes of unclaimed files are compared across all files below, so that moving a file is not a change.
     const sizes = gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changed);
     const side = pair.later ? (pair.earlier ? 'both' : 'after') : 'before';
     return { ...gap, side, sizes, isBlocking: isBlocking(pair, sizes) };
   };
   const touched = [
-    ...(byTouch.get(true) ?? []).map((later) => judge({ earlier: earlierOf.get(later), later }, later.gap)),
-    ...before.filter((one) => !paired.has(one)).map((earlier) => judge({ earlier, later: undefined }, earlier.gap)),
+    ...(byTouch.get(true) ?? []).map((later) => describeGap({ earlier: earlierOf.get(later), later }, later.gap)),
+    ...before
+      .filter((version) => !paired.has(version))
+      .map((earlier) => describeGap({ earlier, later: undefined }, earlier.gap)),
   ];
   const reported = touched.flatMap(({ sizes }) => sizes.map(({ location }) => location));
   const unclaimed = findUnclaimedChanges(sides, changed, reported);
   const withChangedSizes = new Set(unclaimed.map(({ location }) => location.file));
-  const isRepeat = ({ cause, location }: NotCounted): boolean =>
+  const isReportedAsUnclaimed = ({ cause, location }: NotCounted): boolean =>
     cause === 'unclaimed' && withChangedSizes.has(location.file);
   return {
-    notCompared: [...touched.filter((one) => !isRepeat(one)), ...(unclaimed as (NotCompared & Partial<T>)[])],
+    notCompared: [
+      ...touched.filter((gap) => !isReportedAsUnclaimed(gap)),
+      ...(unclaimed as (NotCompared & Partial<T>)[]),
+    ],
     untouched: (byTouch.get(false) ?? []).map(({ gap }) => gap),
-    added: after.filter((one) => !earlierOf.has(one)),
+    added: after.filter((version) => !earlierOf.has(version)),
   };
 }
 
@@ -84,18 +89,18 @@ export function describeUnreadableSubmodule(folder: string): NotCompared {
 }
 
 function pairGaps<V extends GapVersion>(sides: Sides, before: readonly V[], after: readonly V[]): Map<V, V> {
-  const nameKeyOf = ({ gap: { kind, name, namespace } }: V): string => [kind, name, namespace].join('\0');
-  const titleOf = (one: V): string => `${nameKeyOf(one)}\0${one.gap.environment ?? ''}`;
+  const toNameKey = ({ gap: { kind, name, namespace } }: V): string => [kind, name, namespace].join('\0');
+  const toTitleKey = (version: V): string => `${toNameKey(version)}\0${version.gap.environment ?? ''}`;
   const hasMoved = ({ uncounted: earlier }: V, { uncounted: later }: V): boolean =>
     !!earlier && !!later && mayBeSameEnvironment(sides, earlier.environment, later.environment);
   return pairUp(before, after, [
-    { keyOf: (one) => [titleOf(one), one.gap.reason, one.gap.location.file].join('\0') },
-    { keyOf: (one) => titleOf(one) + one.gap.reason },
-    { keyOf: titleOf },
-    // A guessed namespace changes with the files around it.
+    { keyOf: (version) => [toTitleKey(version), version.gap.reason, version.gap.location.file].join('\0') },
+    { keyOf: (version) => toTitleKey(version) + version.gap.reason },
+    { keyOf: toTitleKey },
+    // An assumed namespace can change with the surrounding files, so this matcher ignores the namespace.
     { keyOf: ({ gap }) => [gap.kind, gap.name, gap.environment, gap.location.file].join('\0') },
-    { keyOf: (one) => nameKeyOf(one) + one.gap.reason, allows: hasMoved },
-    { keyOf: nameKeyOf, allows: hasMoved },
+    { keyOf: (version) => toNameKey(version) + version.gap.reason, allows: hasMoved },
+    { keyOf: toNameKey, allows: hasMoved },
   ]);
 }
 
@@ -108,7 +113,7 @@ function isTouched(earlier: GapVersion | undefined, later: GapVersion, changed: 
   );
 }
 
-/** A change that removes a target, or that lets it be counted, must be able to pass. */
+/** Whether a touched gap fails the comparison. Removing a target, or making it countable, never does. */
 function isBlocking({ earlier, later }: GapPair, sizes: readonly WrittenSizeChange[]): boolean {
   if (!later) return false;
   if (sizes.length > 0 || lacksProgram(later.gap)) return true;
@@ -121,32 +126,39 @@ function listChangedSizes(
   { earlier, later }: GapPair,
   changed: ReadonlySet<string>,
 ): WrittenSizeChange[] {
-  // A target may also come to read other files than before, as when it names another values file.
-  const inputsOf = (one: GapVersion): unknown => [listDocuments(one)[0]?.text, one.uncounted?.renderable?.sources];
-  const mayReadOthers = earlier && later && !isDeepEqual(inputsOf(earlier), inputsOf(later));
-  const swapped = mayReadOthers
+  // A target may now read different files, for example because it names another values file.
+  const listInputs = (version: GapVersion): unknown => [
+    listDocuments(version)[0]?.text,
+    version.uncounted?.renderable?.sources,
+  ];
+  const mayReadOtherFiles = earlier && later && !isDeepEqual(listInputs(earlier), listInputs(later));
+  const swapped = mayReadOtherFiles
     ? pathsIn(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
     : [];
   const paths = [...new Set([...changed, ...swapped])].sort();
-  const placeSizes = (context: AnalysisContext, own: GapVersion | undefined, other?: GapVersion): PlacedSize[] => {
-    const reader = own ?? other;
+  const collectSizes = (
+    context: AnalysisContext,
+    version: GapVersion | undefined,
+    counterpart?: GapVersion,
+  ): PlacedSize[] => {
+    const reader = version ?? counterpart;
     const files = reader ? paths.filter((path) => readsFile(reader, path)) : [];
-    const inFiles = files.flatMap((path) => placeSizesOfFile(context, path));
+    const inFiles = files.flatMap((path) => listSizesInFile(context, path));
     return [
-      ...(own ? placeSizesOfDocuments(own) : []),
-      ...inFiles.filter((one) => !reader || !isInCountedPart({ ...reader, context }, one)),
+      ...(version ? placeSizesOfDocuments(version) : []),
+      ...inFiles.filter((size) => !reader || !isInCountedPart({ ...reader, context }, size)),
     ];
   };
   return describeSizeChanges(
-    compareWrittenSizes(placeSizes(sides.before, earlier, later), placeSizes(sides.after, later, earlier)),
+    compareWrittenSizes(collectSizes(sides.before, earlier, later), collectSizes(sides.after, later, earlier)),
   );
 }
 
-/** Of a target that is counted in part, the sizes of local objects are counted, and so are the patches that reach them. */
+/** Whether a size is in the counted part of a partly counted target: a local object, or a patch that reaches one. */
 function isInCountedPart({ context, uncounted }: GapVersion, { holder, size }: PlacedSize): boolean {
   const source = uncounted?.isPartial ? context.workspace.files.get(holder)?.source : undefined;
   const manifest = source?.manifestAt(size.start)?.manifest;
-  const isFed = ({ place, subject }: Feed): boolean =>
+  const reachesOutput = ({ place, subject }: Feed): boolean =>
     subject.targetObject.binding.source === uncounted?.renderable?.id && isDeepEqual(place.path, size.path);
-  return !!manifest && (isAccountedFor(context, manifest) || finish(feedsIn(context, manifest)).some(isFed));
+  return !!manifest && (isAccountedFor(context, manifest) || finish(feedsIn(context, manifest)).some(reachesOutput));
 }

@@ -1,43 +1,51 @@
-// Each line of each quota, and its use, on both sides.
+// Compares the limit and the use of each quota line between the two sides.
 import { pairUp } from '../../base/pairs';
 import { chargeKey } from '../../kubernetes/quota/keys';
 import type { QuotaLineChange, QuotaLineUse, Versions } from '../change-model';
 import type { AnalysisContext } from '../context';
 import { locationOf } from '../diagnostics/locations';
 import { isComplete } from '../rendering/not-counted';
-import type { Survey } from '../report/survey';
+import type { WorkloadSelection } from '../report/survey';
 import type { Counterparts } from './counterparts';
 
-type Use = Survey['quotas'][number];
+type ListedQuota = WorkloadSelection['quotas'][number];
 
-export interface QuotaPair extends Versions<Use> {
-  /** The later one, unless it is gone. */
-  readonly latest: Use;
+export interface QuotaPair extends Versions<ListedQuota> {
+  /** The later version, or the earlier one if the quota was removed. */
+  readonly latest: ListedQuota;
 }
 
-/** Without those that could be counted on one side only. */
-export function pairQuotas(counterparts: Counterparts, earlier: Survey, later: Survey): QuotaPair[] {
-  const isOfOneQuota = (left: Use, right: Use): boolean => counterparts.earlierOf(right.use.quota) === left.use.quota;
+/** Pairs the quotas of the two sides, leaving out those that could be counted on only one side. */
+export function pairQuotas(
+  counterparts: Counterparts,
+  earlier: WorkloadSelection,
+  later: WorkloadSelection,
+): QuotaPair[] {
+  const isSameQuota = (left: ListedQuota, right: ListedQuota): boolean =>
+    counterparts.earlierOf(right.use.quota) === left.use.quota;
   const earlierOf = pairUp(earlier.quotas, later.quotas, [
     {
       keyOf: ({ use: { quota }, listedUnder }) => [listedUnder.title, quota.namespace, quota.object.name].join('\0'),
-      allows: isOfOneQuota,
+      allows: isSameQuota,
     },
-    { keyOf: ({ use: { quota } }) => quota.object.name, allows: isOfOneQuota },
+    { keyOf: ({ use: { quota } }) => quota.object.name, allows: isSameQuota },
   ]);
-  const lasting = new Set(earlierOf.values());
+  const paired = new Set(earlierOf.values());
   return [
     ...later.quotas
-      .filter((one) => earlierOf.has(one) || !counterparts.isInconclusive(one.use.quota, 'after'))
+      .filter((listed) => earlierOf.has(listed) || !counterparts.isInconclusive(listed.use.quota, 'after'))
       .map((latest) => ({ before: earlierOf.get(latest), after: latest, latest })),
     ...earlier.quotas
-      .filter((one) => !lasting.has(one) && !counterparts.isInconclusive(one.use.quota, 'before'))
+      .filter((listed) => !paired.has(listed) && !counterparts.isInconclusive(listed.use.quota, 'before'))
       .map((latest) => ({ before: latest, after: undefined, latest })),
   ];
 }
 
 export function linesOf(counterparts: Counterparts, pair: QuotaPair): QuotaLineChange[] {
-  const [earlier, later] = [usesIn(counterparts.before, pair.before), usesIn(counterparts.after, pair.after)];
+  const [earlier, later] = [
+    readQuotaLines(counterparts.before, pair.before),
+    readQuotaLines(counterparts.after, pair.after),
+  ];
   return [...new Map([...earlier, ...later])].map(([charged, { key }]) => {
     const side = later.has(charged) ? 'after' : 'before';
     const hard = pair[side]?.use.quota.object.hard.get(key);
@@ -51,8 +59,11 @@ export function linesOf(counterparts: Counterparts, pair: QuotaPair): QuotaLineC
   });
 }
 
-/** By what is charged, since `cpu` and `requests.cpu` are one line. */
-function usesIn(context: AnalysisContext, listed: Use | undefined): Map<string, QuotaLineUse & { key: string }> {
+/** Returns a quota's lines, keyed by what is charged, because `cpu` and `requests.cpu` are the same line. */
+function readQuotaLines(
+  context: AnalysisContext,
+  listed: ListedQuota | undefined,
+): Map<string, QuotaLineUse & { key: string }> {
   if (!listed) return new Map();
   const { quota, target, totals } = listed.use;
   return new Map(

@@ -4,24 +4,29 @@ import { containersOf, isLasting } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
 import type { TargetObject } from '../../targets/target-object';
 
-/** A CronJob can be updated, and keeps its name. */
+/**
+ * Whether an object is a Job, whose name may change with each release. A Job cannot be updated, so charts put the image
+ * tag or a random suffix into its name. A CronJob can be updated, and keeps its name.
+ */
 export function isRenamedWithEachRun({ object }: TargetObject): boolean {
   return object.type === 'workload' && object.kind !== 'CronJob' && !isLasting(object);
 }
 
-/** Gives each later Job an earlier one from the same place. `placeOf` stands for its environment, namespace and source. */
+/**
+ * Maps each later Job to an earlier one with the same source key, which identifies environment, namespace and source.
+ */
 export function pairRenamedJobs(
   earlier: readonly TargetObject[],
   later: readonly TargetObject[],
-  placeOf: (job: TargetObject) => string,
+  toSourceKey: (job: TargetObject) => string,
 ): Map<TargetObject, TargetObject> {
-  const keyOf = (job: TargetObject, ...parts: (string | undefined)[]): string =>
-    [placeOf(job), job.object.kind, ...parts].join('\0');
-  const templateOf = ({ object }: TargetObject): string | undefined =>
+  const toKey = (job: TargetObject, ...parts: (string | undefined)[]): string =>
+    [toSourceKey(job), job.object.kind, ...parts].join('\0');
+  const findTemplatePath = ({ object }: TargetObject): string | undefined =>
     /^# Source: (.*)/m.exec((object.origin.document as Manifest).text)?.[1];
-  const containerNamesOf = ({ object }: TargetObject): string[] => containersOf(object).map(({ name }) => name);
+  const listContainerNames = ({ object }: TargetObject): string[] => containersOf(object).map(({ name }) => name);
   return pairUp(earlier, later, [
-    { keyOf: (job) => keyOf(job, templateOf(job), ...containerNamesOf(job)) },
-    { keyOf: (job) => keyOf(job, templateOf(job)), allows: (job) => templateOf(job) !== undefined },
+    { keyOf: (job) => toKey(job, findTemplatePath(job), ...listContainerNames(job)) },
+    { keyOf: (job) => toKey(job, findTemplatePath(job)), allows: (job) => findTemplatePath(job) !== undefined },
   ]);
 }

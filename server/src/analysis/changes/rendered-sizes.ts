@@ -10,10 +10,12 @@ import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 import type { Sides } from './moves';
 import type { PlacedSize } from './written-size-changes';
 
-/** The values of the sizes in the output of a render, by whether they belong to a workload or a policy. */
+/**
+ * The size values in the output of a render: `counted` ones belong to a workload or a policy, and `lost` ones do not.
+ */
 type RenderedSizes = Record<'counted' | 'lost', readonly string[]>;
 
-/** Whether a render that may read the file now gives its workloads or its policy other sizes. */
+/** Whether the sizes of workloads or policy have changed in a render that may read the file. */
 export function isExplainedByRender(sides: Sides, path: string): boolean {
   const ids = listRendersThatMayRead(sides.after, path).map(({ id }) => id);
   return pairRenders(sides, ids).some(([earlier, later]) => !isDeepEqual(earlier.counted, later.counted));
@@ -25,12 +27,12 @@ export function isLostInRender(sides: Sides, path: string, { before, after }: Ve
     sides,
     activeRendersOf((after ? sides.after : sides.before).workspace, path).map(({ renderable }) => renderable.id),
   );
-  const values = [before, after].flatMap((one) => (one ? normalizeValue(one.size) : []));
-  const showsIn = (part: keyof RenderedSizes): boolean =>
+  const values = [before, after].flatMap((version) => (version ? normalizeValue(version.size) : []));
+  const hasChangedIn = (part: keyof RenderedSizes): boolean =>
     renders.some(([earlier, later]) =>
-      values.some((value) => countOf(value, earlier[part]) !== countOf(value, later[part])),
+      values.some((value) => countOccurrences(value, earlier[part]) !== countOccurrences(value, later[part])),
     );
-  return showsIn('lost') && !showsIn('counted');
+  return hasChangedIn('lost') && !hasChangedIn('counted');
 }
 
 /** Whether a size is a placeholder that no render fills in, so that its value is not known. */
@@ -58,10 +60,10 @@ function listRenderedSizes(context: AnalysisContext, id: string): RenderedSizes 
   const listValues = (manifests: readonly Manifest[]): string[] =>
     manifests.flatMap(({ text }) => findSizes('', text)).flatMap(({ sizes }) => sizes.map(normalizeValue));
   const manifests = manifestsOf(output);
-  const idle = manifests.filter(({ objects }) => objects.some((object) => scalesNothing(context, object)));
+  const unusedAutoscalers = manifests.filter(({ objects }) => objects.some((object) => scalesNothing(context, object)));
   return {
     counted: listValues(manifests.filter((manifest) => isCounted(context, manifest))),
-    lost: [...listValues(idle), ...readUnreadSizes(output.source.text)],
+    lost: [...listValues(unusedAutoscalers), ...readUnreadSizes(output.source.text)],
   };
 }
 
@@ -69,6 +71,6 @@ function isCounted(context: AnalysisContext, { objects }: Manifest): boolean {
   return objects.some((object) => object.type !== 'other' && !scalesNothing(context, object));
 }
 
-function countOf(value: string, values: readonly string[]): number {
-  return values.filter((one) => one === value).length;
+function countOccurrences(value: string, values: readonly string[]): number {
+  return values.filter((candidate) => candidate === value).length;
 }

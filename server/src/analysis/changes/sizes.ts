@@ -1,4 +1,4 @@
-// What a workload asks for, and by how much that has changed.
+// The size of a workload, and how much it has changed.
 import { isDeepEqual } from '../../base/collections';
 import { NOTHING, UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
@@ -8,8 +8,8 @@ import { claimsOf, storageOf } from '../../kubernetes/quota/charges';
 import type { Growth, Size, Versions } from '../change-model';
 import { podFiguresOf, sumOfOne } from '../report/sums';
 
-/** What has a price, and is in no total of requests. */
-const OTHERS = ['gpu', 'storage'];
+/** The resources that have a price but are not in `Sum.requests`. */
+const BILLED_ONLY = ['gpu', 'storage'];
 
 export function sizeOf(prediction: Prediction, sum = sumOfOne(prediction)): Size {
   const { object, admission, replicas } = prediction;
@@ -28,16 +28,16 @@ export function sizeOf(prediction: Prediction, sum = sumOfOne(prediction)): Size
   };
 }
 
-/** However the amounts are spelt. */
+/** Compares by value, so that `1000m` equals `1`. */
 export function isSameSize({ before, after }: Versions<Size>): boolean {
-  const valueOf = ({ nanos, exact }: Total): string => `${nanos} ${exact}`;
-  const valuesOf = (totals: Totals | undefined): string[] =>
-    [...(totals ?? [])].map(([name, total]) => `${name} ${valueOf(total)}`).sort();
-  const figuresOf = ({ replicas, autoscaled, qosClass, pod, storage }: Size): unknown => [
-    [replicas, autoscaled, qosClass, valueOf(storage)],
-    [valuesOf(pod?.requests), valuesOf(pod?.limits), pod?.uncapped],
+  const formatTotal = ({ nanos, exact }: Total): string => `${nanos} ${exact}`;
+  const formatTotals = (totals: Totals | undefined): string[] =>
+    [...(totals ?? [])].map(([name, total]) => `${name} ${formatTotal(total)}`).sort();
+  const listFigures = ({ replicas, autoscaled, qosClass, pod, storage }: Size): unknown => [
+    [replicas, autoscaled, qosClass, formatTotal(storage)],
+    [formatTotals(pod?.requests), formatTotals(pod?.limits), pod?.uncapped],
   ];
-  return before === after || (!!before && !!after && isDeepEqual(figuresOf(before), figuresOf(after)));
+  return before === after || (!!before && !!after && isDeepEqual(listFigures(before), listFigures(after)));
 }
 
 export function growthOf(changes: readonly Versions<Size>[]): Growth {
@@ -52,14 +52,14 @@ export function growthOf(changes: readonly Versions<Size>[]): Growth {
           (name) =>
             [
               name,
-              among.reduce((sum, one) => sum + (differenceOf(one, (size) => totalOf(size, name)) ?? 0n), 0n),
+              among.reduce((sum, one) => sum + (computeDifference(one, (size) => totalOf(size, name)) ?? 0n), 0n),
             ] as const,
         )
         .filter(([, nanos]) => nanos !== 0n),
     );
   const billed = (end: 'least' | 'most'): Totals =>
     new Map(
-      [...tally([...COMPUTE, ...OTHERS], ({ sum }, name) => sum.billed[end].get(name))].map(([name, nanos]) => [
+      [...tally([...COMPUTE, ...BILLED_ONLY], ({ sum }, name) => sum.billed[end].get(name))].map(([name, nanos]) => [
         name,
         { ...NOTHING, nanos },
       ]),
@@ -71,37 +71,41 @@ export function growthOf(changes: readonly Versions<Size>[]): Growth {
   const isUnknown = (change: Versions<Size>): boolean =>
     COMPUTE.some(
       (name) =>
-        differenceOf(change, (size) => (isPerNode(change) ? podRequestOf(size, name) : size.sum.requests.get(name))) ===
-        undefined,
+        computeDifference(change, (size) =>
+          isPerNode(change) ? getPodRequest(size, name) : size.sum.requests.get(name),
+        ) === undefined,
     );
   return {
     pods: podsBy(({ sum }) => sum.pods.count),
     mostPods: podsBy(({ sum, autoscaled }) => autoscaled?.most ?? sum.pods.count),
     requests: new Map([
       ...tally(COMPUTE, ({ sum }, name) => sum.requests.get(name)),
-      ...tally(OTHERS, ({ sum }, name) => sum.billed.least.get(name)),
+      ...tally(BILLED_ONLY, ({ sum }, name) => sum.billed.least.get(name)),
     ]),
     limits: tally(COMPUTE, ({ sum }, name) => sum.limits.get(name) ?? UNKNOWN_TOTAL),
-    onEachNode: tally(COMPUTE, podRequestOf, changes.filter(isPerNode)),
+    onEachNode: tally(COMPUTE, getPodRequest, changes.filter(isPerNode)),
     billed: { least: billed('least'), most: billed('most') },
     hasJobs: tally(COMPUTE, ({ sum, isJob }, name) => (isJob ? sum.requests.get(name) : undefined)).size > 0,
     unknown: changes.filter((one) => isUnknown(one) && !isSameSize(one)).length,
   };
 }
 
-/** Undefined unless both sides are known. What is absent is nothing. */
-function differenceOf(
+/**
+ * Returns the later amount minus the earlier one, or undefined if either is unknown. An absent amount counts as zero.
+ */
+function computeDifference(
   { before, after }: Versions<Size>,
-  totalOf: (size: Size) => Total | undefined,
+  getTotal: (size: Size) => Total | undefined,
 ): bigint | undefined {
-  const [earlier, later] = [(before && totalOf(before)) ?? NOTHING, (after && totalOf(after)) ?? NOTHING];
+  const [earlier, later] = [(before && getTotal(before)) ?? NOTHING, (after && getTotal(after)) ?? NOTHING];
   return earlier.exact && later.exact ? later.nanos - earlier.nanos : undefined;
 }
 
-function podRequestOf({ pod }: Size, name: string): Total | undefined {
+function getPodRequest({ pod }: Size, name: string): Total | undefined {
   return pod ? pod.requests.get(name) : UNKNOWN_TOTAL;
 }
 
+/** Whether both versions are DaemonSets with an unknown number of nodes, whose growth can only be given per node. */
 function isPerNode({ before, after }: Versions<Size>): boolean {
   return [before, after].every((size) => !size || (size.onEachNode && size.replicas === undefined));
 }

@@ -1,4 +1,4 @@
-// The two versions of each workload and claim.
+// Pairs the two versions of each workload and claim, and describes what has changed between them.
 import { groupBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
@@ -7,44 +7,49 @@ import type { Prediction } from '../../kubernetes/predict';
 import { claimsOf } from '../../kubernetes/quota/charges';
 import type { Size, Versions, WorkloadChange } from '../change-model';
 import { asLocation, sourceLocationOf } from '../diagnostics/locations';
-import { summed, type Summed } from '../report/census';
-import { startOf } from '../report/consumers';
+import { attachSums, type Summed } from '../report/census';
+import { locateObject } from '../report/consumers';
 import { isCharged } from '../report/sums';
-import type { Survey } from '../report/survey';
-import { writtenNameOf, type Counterparts } from './counterparts';
+import type { WorkloadSelection } from '../report/survey';
+import { getWrittenName, type Counterparts } from './counterparts';
 import { growthOf, isSameSize, sizeOf } from './sizes';
 
 export interface WorkloadPair extends Versions<Summed> {
-  /** The later one, unless it is gone. */
+  /** The later version, or the earlier one if the workload was removed. */
   readonly latest: Summed;
 }
 
-/** Without those that could be counted on one side only. */
-export function pairWorkloads(counterparts: Counterparts, earlier: Survey, later: Survey): WorkloadPair[] {
-  const membersOf = ({ workloads, claims }: Survey): Summed[] =>
-    summed([...workloads, ...claims]).filter(({ subject }) => isCharged(subject.prediction));
-  const [before, after] = [membersOf(earlier), membersOf(later)];
+/** Pairs the workloads and claims of the two sides, leaving out those that could be counted on only one side. */
+export function pairWorkloads(
+  counterparts: Counterparts,
+  earlier: WorkloadSelection,
+  later: WorkloadSelection,
+): WorkloadPair[] {
+  const listCharged = ({ workloads, claims }: WorkloadSelection): Summed[] =>
+    attachSums([...workloads, ...claims]).filter(({ subject }) => isCharged(subject.prediction));
+  const [before, after] = [listCharged(earlier), listCharged(later)];
   const byObject = groupBy(before, ({ subject }) => subject.targetObject);
   const pairs = after.map((latest): WorkloadPair => {
     const { targetObject, prediction } = latest.subject;
     const counterpart = counterparts.earlierOf(targetObject);
-    const own = (counterpart && byObject.get(counterpart)) ?? [];
-    return { before: own.find(({ subject }) => isSamePodSet(subject, prediction)), after: latest, latest };
+    const candidates = (counterpart && byObject.get(counterpart)) ?? [];
+    return { before: candidates.find(({ subject }) => isSamePodSet(subject, prediction)), after: latest, latest };
   });
-  const paired = new Set(pairs.map((one) => one.before));
+  const paired = new Set(pairs.map((pair) => pair.before));
   for (const latest of before) if (!paired.has(latest)) pairs.push({ before: latest, after: undefined, latest });
   return pairs.filter(
-    (one) =>
-      (one.before && one.after) ??
-      !counterparts.isInconclusive(one.latest.subject.targetObject, one.after ? 'after' : 'before'),
+    (pair) =>
+      (pair.before && pair.after) ??
+      !counterparts.isInconclusive(pair.latest.subject.targetObject, pair.after ? 'after' : 'before'),
   );
 }
 
-/** The change of one workload of the workspace. Undefined where there is none, or it is not known. */
+/** Returns both sizes of one workload of the workspace, or undefined if it is unchanged or the change is unknown. */
 export function sizesOf(counterparts: Counterparts, { targetObject, prediction }: Subject): Versions<Size> | undefined {
   const counterpart = counterparts.earlierOf(targetObject);
   const earlier =
-    counterpart && counterparts.before.capacity.subjectsOf(counterpart).find((one) => isSamePodSet(one, prediction));
+    counterpart &&
+    counterparts.before.capacity.subjectsOf(counterpart).find((subject) => isSamePodSet(subject, prediction));
   if (earlier?.prediction === prediction || !isCharged(prediction)) return undefined;
   if (!earlier && counterparts.isInconclusive(targetObject, 'after')) return undefined;
   const sizes = { before: earlier && sizeOf(earlier.prediction), after: sizeOf(prediction) };
@@ -58,14 +63,14 @@ export function describeChange(
   changed: ReadonlySet<string>,
 ): WorkloadChange {
   const { object, podSet } = pair.latest.subject.prediction;
-  const setters = changedFieldsOf(pair).flatMap((origin) => sourceLocationOf(counterparts.after, { origin }) ?? []);
+  const setters = listChangedFields(pair).flatMap((origin) => sourceLocationOf(counterparts.after, { origin }) ?? []);
   const setter = setters.find(({ exact, source }) => exact && changed.has(source.path));
   return {
     ...sizes,
     kind: object.kind,
-    name: writtenNameOf(object),
+    name: getWrittenName(object),
     podSet: podSet?.name ?? '',
-    location: startOf(counterparts[pair.after ? 'after' : 'before'], object),
+    location: locateObject(counterparts[pair.after ? 'after' : 'before'], object),
     setAt: setter && asLocation(setter),
     growth: growthOf([sizes]),
   };
@@ -75,16 +80,17 @@ function isSamePodSet({ prediction }: Subject, { podSet, object }: Prediction): 
   return prediction.object.type === object.type && prediction.podSet?.name === podSet?.name;
 }
 
-/** The fields of the later version whose values differ from the earlier's. */
-function changedFieldsOf({ before, after }: WorkloadPair): Origin[] {
+/** Lists the fields of the later version whose values differ from the earlier version. */
+function listChangedFields({ before, after }: WorkloadPair): Origin[] {
   if (!after) return [];
-  const earlier = before && fieldsOf(before.subject.prediction);
-  return [...fieldsOf(after.subject.prediction)]
+  const earlier = before && indexSizeFields(before.subject.prediction);
+  return [...indexSizeFields(after.subject.prediction)]
     .filter(([name, { value }]) => earlier?.get(name)?.value !== value)
     .map(([, { origin }]) => origin);
 }
 
-function fieldsOf({
+/** Returns every field that affects a workload's size, under a name that is the same in both versions. */
+function indexSizeFields({
   count,
   autoscaler,
   podSet,
@@ -99,7 +105,7 @@ function fieldsOf({
     ...claimsOf({ object, podSet }).map(({ name, requests }) => [`claim ${name ?? ''}`, requests] as const),
   ];
   return new Map<string, { origin: Origin; value: unknown }>([
-    ...counts.flatMap(([name, one]) => (one ? [[name, one] as const] : [])),
+    ...counts.flatMap(([name, field]) => (field ? [[name, field] as const] : [])),
     ...lists.flatMap(([name, list]) =>
       [...list].map(
         ([resource, { origin, quantity }]) => [`${name} ${resource}`, { origin, value: quantity?.nanos }] as const,

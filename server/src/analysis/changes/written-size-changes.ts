@@ -1,4 +1,4 @@
-// Compares the sizes that are written in two versions of some files or objects, where there is no workload to compare.
+// Compares the sizes in the text of two versions of some files or objects, for when there is no workload to compare.
 import { compareText } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
@@ -9,15 +9,15 @@ import type { AnalysisContext } from '../context';
 import type { Location } from '../results';
 
 export interface PlacedSize {
-  /** The file or the object that has the size. */
+  /** The file or object that contains the size. */
   readonly holder: string;
   readonly size: WrittenSize;
   readonly locate: () => Location;
 }
 
-const MOST_KEYS_SHOWN = 4;
+const MAX_KEYS_SHOWN = 4;
 
-export function placeSizesOfFile(context: AnalysisContext, path: string): PlacedSize[] {
+export function listSizesInFile(context: AnalysisContext, path: string): PlacedSize[] {
   return listSizedDocuments(context, path)
     .flatMap(({ sizes }) => sizes)
     .map((size) => ({
@@ -28,34 +28,35 @@ export function placeSizesOfFile(context: AnalysisContext, path: string): Placed
 }
 
 /**
- * The sizes of a document or a list item that is gone may appear unchanged in a new one. That is a rename or a move,
- * and no change, unless they go between two files that both had sizes before and still have some.
+ * Returns the sizes that were added, removed or changed. If the sizes of a removed document or list item reappear
+ * unchanged in a new one, that is a rename or a move and not a change, unless they go between two files that have sizes
+ * on both sides.
  */
 export function compareWrittenSizes(
   before: readonly PlacedSize[],
   after: readonly PlacedSize[],
 ): Versions<PlacedSize>[] {
   // Argo CD takes the same values as text or as an object.
-  const keysOf = ({ size }: PlacedSize): string => JSON.stringify(size.keys).replace('"valuesObject"', '"values"');
-  const ownerOf = ({ holder, size }: PlacedSize): string => JSON.stringify([holder, size.title, size.items]);
-  const valueOf = ({ size }: PlacedSize): string => normalizeValue(size);
+  const toPathKey = ({ size }: PlacedSize): string => JSON.stringify(size.keys).replace('"valuesObject"', '"values"');
+  const toOwnerKey = ({ holder, size }: PlacedSize): string => JSON.stringify([holder, size.title, size.items]);
+  const getValue = ({ size }: PlacedSize): string => normalizeValue(size);
   const [oldHolders, newHolders] = [before, after].map((sizes) => new Set(sizes.map(({ holder }) => holder)));
-  const [oldOwners, newOwners] = [before, after].map((sizes) => new Set(sizes.map(ownerOf)));
+  const [oldOwners, newOwners] = [before, after].map((sizes) => new Set(sizes.map(toOwnerKey)));
   const hasMoved = (earlier: PlacedSize, later: PlacedSize): boolean =>
-    !newOwners?.has(ownerOf(earlier)) &&
-    !oldOwners?.has(ownerOf(later)) &&
+    !newOwners?.has(toOwnerKey(earlier)) &&
+    !oldOwners?.has(toOwnerKey(later)) &&
     (earlier.holder === later.holder || !newHolders?.has(earlier.holder) || !oldHolders?.has(later.holder));
   const earlierOf = pairUp(before, after, [
-    { keyOf: (one) => ownerOf(one) + keysOf(one) + valueOf(one) },
-    { keyOf: (one) => ownerOf(one) + keysOf(one) },
-    { keyOf: (one) => keysOf(one) + valueOf(one), allows: hasMoved },
-    { keyOf: (one) => one.holder + keysOf(one), allows: hasMoved },
+    { keyOf: (size) => toOwnerKey(size) + toPathKey(size) + getValue(size) },
+    { keyOf: (size) => toOwnerKey(size) + toPathKey(size) },
+    { keyOf: (size) => toPathKey(size) + getValue(size), allows: hasMoved },
+    { keyOf: (size) => size.holder + toPathKey(size), allows: hasMoved },
   ]);
   const paired = new Set(earlierOf.values());
   return [
     ...after.flatMap((later) => {
       const earlier = earlierOf.get(later);
-      return earlier && valueOf(earlier) === valueOf(later) ? [] : { before: earlier, after: later };
+      return earlier && getValue(earlier) === getValue(later) ? [] : { before: earlier, after: later };
     }),
     ...before.filter((earlier) => !paired.has(earlier)).map((earlier) => ({ before: earlier, after: undefined })),
   ];
@@ -65,7 +66,7 @@ export function describeSizeChanges(changes: readonly Versions<PlacedSize>[]): W
   const described = changes.flatMap(({ before, after }) => {
     const latest = after ?? before;
     if (!latest) return [];
-    const key = latest.size.keys.slice(-MOST_KEYS_SHOWN).join('.');
+    const key = latest.size.keys.slice(-MAX_KEYS_SHOWN).join('.');
     return { key, location: latest.locate(), before: before?.size.value, after: after?.size.value };
   });
   return described.sort(

@@ -16,27 +16,30 @@ import type { Billed } from '../report-model';
 
 const NOT_BILLED: Billed = { least: new Map(), most: new Map() };
 
-/** How long a Job runs is not known, so it is left out. A StatefulSet pays for the claims that it adopts. */
-export function billedOf(prediction: Prediction): Billed {
+/**
+ * Returns the amounts that a pod set or claim pays for: requests times replicas. Jobs are left out because their run
+ * time is unknown. A claim that a StatefulSet adopts is billed to the StatefulSet.
+ */
+export function computeBilled(prediction: Prediction): Billed {
   const { object, adopted } = prediction;
   if (!isLasting(object) || adopted) return NOT_BILLED;
-  const each = billedForOne(prediction);
+  const perPod = computeBilledPerPod(prediction);
   const { least, most, exact } = podRangeOf(prediction);
-  const forPods = (pods: number): Totals =>
-    new Map([...scaled(each, pods)].map(([name, total]) => [name, { ...total, exact: total.exact && exact }]));
-  return { least: forPods(least), most: forPods(most) };
+  const multiplyByPods = (pods: number): Totals =>
+    new Map([...scaled(perPod, pods)].map(([name, total]) => [name, { ...total, exact: total.exact && exact }]));
+  return { least: multiplyByPods(least), most: multiplyByPods(most) };
 }
 
-export function billedTogether(parts: readonly Billed[]): Billed {
+export function addBilled(parts: readonly Billed[]): Billed {
   const add = (end: keyof Billed): Totals =>
     parts.reduce((sum, part) => addInto(sum, part[end]), new Map<string, Total>());
   return { least: add('least'), most: add('most') };
 }
 
-function billedForOne({ object, podSet, admission }: Prediction): Totals {
+function computeBilledPerPod({ object, podSet, admission }: Prediction): Totals {
   if (object.type === 'claim') return new Map([['storage', storageOf([object.spec])]]);
   const gpus = [...(admission?.requests ?? [])].filter(([name]) => name.endsWith('/gpu'));
-  const all: [string, Total][] = [
+  const amounts: [string, Total][] = [
     ...COMPUTE.map((name): [string, Total] => [
       name,
       admission ? (admission.requests.get(name) ?? NOTHING) : UNKNOWN_TOTAL,
@@ -44,5 +47,5 @@ function billedForOne({ object, podSet, admission }: Prediction): Totals {
     ['storage', storageOf(podSet?.claims ?? [])],
     ['gpu', gpus.reduce((sum, [, total]) => plus(sum, total), NOTHING)],
   ];
-  return new Map(all.filter(([, { nanos, exact }]) => nanos > 0n || !exact));
+  return new Map(amounts.filter(([, { nanos, exact }]) => nanos > 0n || !exact));
 }

@@ -12,23 +12,23 @@ import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { describeNameMismatch } from '../measured-coverage';
 import type {
+  Breakdown,
   ObjectEntry,
   Phase,
   ReportModel,
   ReportOptions,
   ReportTarget,
-  Usage,
   WorkloadEntry,
 } from '../report-model';
-import { censusOf, summed, type Member } from './census';
+import { admitTogether, attachSums, type AdmittedWorkload } from './census';
 import { isTotalComplete } from './completeness';
-import { startOf, usageOf } from './consumers';
+import { buildBreakdown, locateObject } from './consumers';
 import { listFitFindings } from './fit-findings';
-import { measuredEntryOf } from './measured';
-import { environmentEntries, namespaceEntries } from './namespaces';
-import { nodesEntries } from './nodes';
+import { buildMeasuredEntry } from './measured';
+import { sumByEnvironment, sumByNamespace } from './namespaces';
+import { buildNodesEntries } from './nodes';
 import { podFiguresOf, sumOf } from './sums';
-import { survey, targetsNamed, type Survey } from './survey';
+import { findTargetsByName, survey, type WorkloadSelection } from './survey';
 
 export function* buildReport(
   context: AnalysisContext,
@@ -36,14 +36,14 @@ export function* buildReport(
   { base, environment }: ReportOptions,
 ): Task<ReportModel> {
   const whole = yield* survey(context, paths, base);
-  const everyone = yield* censusOf(context, whole.workloads);
-  const surveyed = environment === undefined ? whole : narrowedTo(whole, environment);
+  const everyone = yield* admitTogether(context, whole.workloads);
+  const surveyed = environment === undefined ? whole : filterByEnvironment(whole, environment);
   const { targets, quotas, notCounted } = surveyed;
   const shown = new Set(targets);
   const members = everyone.filter(({ listedUnder }) => shown.has(listedUnder));
-  const claims = summed(whole.claims).filter(({ listedUnder }) => shown.has(listedUnder));
-  const namespaces = namespaceEntries(context, [...members, ...claims], surveyed);
-  const environments = environmentEntries(targets, namespaces, surveyed);
+  const claims = attachSums(whole.claims).filter(({ listedUnder }) => shown.has(listedUnder));
+  const namespaces = sumByNamespace(context, [...members, ...claims], surveyed);
+  const environments = sumByEnvironment(targets, namespaces, surveyed);
   const completeTargets = new Set(environments.flatMap(({ target, isComplete }) => (isComplete ? [target] : [])));
   const withWorkloads = new Set(members.map(({ listedUnder }) => listedUnder));
   const withLargerRepeats = new Set(
@@ -52,12 +52,12 @@ export function* buildReport(
       .map(({ listedUnder, subject }) => `${listedUnder.id}\n${subject.targetObject.namespace ?? ''}`),
   );
   // Rival definitions of a quota share their totals.
-  const usages = new Map<UsageTotals, Map<string, Record<Phase, Usage>>>();
-  const usageOfLine = (use: QuotaUse, key: string): Record<Phase, Usage> =>
+  const usages = new Map<UsageTotals, Map<string, Record<Phase, Breakdown>>>();
+  const usageOfLine = (use: QuotaUse, key: string): Record<Phase, Breakdown> =>
     getOrCreate(
-      getOrCreate(usages, use.totals, () => new Map<string, Record<Phase, Usage>>()),
+      getOrCreate(usages, use.totals, () => new Map<string, Record<Phase, Breakdown>>()),
       key,
-      () => usageByPhase(context, use, key),
+      () => breakDownByPhase(context, use, key),
     );
   return {
     targets,
@@ -66,9 +66,9 @@ export function* buildReport(
     environments,
     fitFindings: yield* listFitFindings(context, [...members, ...claims]),
     total: sumOf(namespaces),
-    workloads: yield* flatMapTask(members, function* (member) {
+    workloads: yield* flatMapTask(members, function* (workload) {
       yield;
-      return [workloadEntry(context, member)];
+      return [buildWorkloadEntry(context, workload)];
     }),
     quotas: yield* flatMapTask(quotas, function* ({ use, listedUnder }) {
       yield;
@@ -83,7 +83,7 @@ export function* buildReport(
         }));
       return [
         {
-          ...objectEntry(context, use.quota, listedUnder),
+          ...buildObjectEntry(context, use.quota, listedUnder),
           imported: provenanceOf(binding.target.snapshot, { kind: object.kind, namespace: use.quota.namespace }),
           isComplete:
             !withLargerRepeats.has(`${listedUnder.id}\n${use.quota.namespace ?? ''}`) &&
@@ -93,18 +93,18 @@ export function* buildReport(
         },
       ];
     }),
-    nodes: nodesEntries(context, everyone, completeTargets)
+    nodes: buildNodesEntries(context, everyone, completeTargets)
       .filter(({ target }) => shown.has(target))
       .sort((left, right) => compareText(left.target.title, right.target.title)),
   };
 }
 
-/** What may go to any environment stays. */
-function narrowedTo(
-  { targets, quotas, notCounted }: Survey,
+/** Keeps the entries of one environment, and the gaps that could belong to any environment. */
+function filterByEnvironment(
+  { targets, quotas, notCounted }: WorkloadSelection,
   name: string,
-): Pick<Survey, 'targets' | 'quotas' | 'notCounted'> {
-  const kept = targetsNamed(targets, name);
+): Pick<WorkloadSelection, 'targets' | 'quotas' | 'notCounted'> {
+  const kept = findTargetsByName(targets, name);
   return {
     targets: kept,
     quotas: quotas.filter(({ listedUnder }) => kept.includes(listedUnder)),
@@ -112,7 +112,7 @@ function narrowedTo(
   };
 }
 
-function objectEntry(
+function buildObjectEntry(
   context: AnalysisContext,
   { object, namespace, binding }: TargetObject,
   target: ReportTarget,
@@ -123,18 +123,18 @@ function objectEntry(
     kind: object.kind,
     name: object.name,
     namespace,
-    location: startOf(context, object),
+    location: locateObject(context, object),
     source: binding.source,
   };
 }
 
-function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry {
-  const { subject, listedUnder, sum, isRepeat, created, placement, scheduled } = member;
+function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload): WorkloadEntry {
+  const { subject, listedUnder, sum, isRepeat, created, placement, scheduled } = workload;
   const { object, podSet, admission, replicas, admitted } = subject.prediction;
   const { binding } = subject.targetObject;
   const isPlacementKnown = placement && admitted !== undefined && (placement.exact || placement.fitting === 0);
   return {
-    ...objectEntry(context, subject.targetObject, listedUnder),
+    ...buildObjectEntry(context, subject.targetObject, listedUnder),
     podSet: podSet?.name ?? '',
     onEachNode: isDaemonSet(object),
     replicas,
@@ -142,13 +142,13 @@ function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry 
     admittedTogether: admitted === undefined ? undefined : Math.min(admitted, created),
     isGuess: binding.doubt !== undefined,
     isEstimate: isEstimate(subject.prediction),
-    isRepeat,
+    isDuplicate: isRepeat,
     sum,
     schedulable: isPlacementKnown ? placement.fitting : undefined,
     scheduledTogether: isPlacementKnown ? scheduled : undefined,
     qosClass: admission?.qos.class,
     ...podFiguresOf(admission),
-    measured: isRepeat ? undefined : measuredEntryOf(context, subject),
+    measured: isRepeat ? undefined : buildMeasuredEntry(context, subject),
     nameMismatch:
       binding.context === undefined
         ? undefined
@@ -156,29 +156,33 @@ function workloadEntry(context: AnalysisContext, member: Member): WorkloadEntry 
   };
 }
 
-function usageByPhase(context: AnalysisContext, { quota, totals }: QuotaUse, key: string): Record<Phase, Usage> {
-  const usageWith = (podsOf: (prediction: Prediction) => number | undefined): Usage =>
-    usageOf(
+function breakDownByPhase(
+  context: AnalysisContext,
+  { quota, totals }: QuotaUse,
+  key: string,
+): Record<Phase, Breakdown> {
+  const breakDown = (countPods: (prediction: Prediction) => number | undefined): Breakdown =>
+    buildBreakdown(
       context,
       totals.consumers(key).map((consumer) => {
         const prediction = context.capacity.subjectOf(consumer)?.prediction;
-        const pods = prediction && podsOf(prediction);
+        const pods = prediction && countPods(prediction);
         const demand =
           prediction && pods !== undefined
-            ? demandsOn(quota.object, prediction).find((one) => one.key === key)
+            ? demandsOn(quota.object, prediction).find((candidate) => candidate.key === key)
             : undefined;
         return [consumer, demand ? demanded(demand, pods) : (consumer.usage.get(key) ?? NOTHING)];
       }),
     );
   return {
-    steady: usageWith(() => undefined),
-    rollout: usageWith(podsInRollout),
-    autoscaled: usageWith(mostPodsOf),
+    steady: breakDown(() => undefined),
+    rollout: breakDown(countPodsInRollout),
+    autoscaled: breakDown(mostPodsOf),
   };
 }
 
-/** Undefined when a rollout adds none. */
-function podsInRollout(prediction: Prediction): number | undefined {
+/** Returns the peak number of pods during a rolling update, or undefined if a rollout does not surge. */
+function countPodsInRollout(prediction: Prediction): number | undefined {
   const surge = rolloutOf(prediction)?.surge;
   return surge ? (prediction.replicas ?? 0) + surge : undefined;
 }

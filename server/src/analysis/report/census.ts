@@ -1,4 +1,4 @@
-// A prediction is for a workload that is alone. A report's figures must hold for all of them at once.
+// A prediction treats a workload as if it were alone. A report admits and schedules all workloads together, in order.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import { nanosOf, type UsageTotals } from '../../capacity/totals';
@@ -11,40 +11,44 @@ import { placementOf, type Placement } from '../../kubernetes/scheduling/placeme
 import type { AnalysisContext } from '../context';
 import type { Sum } from '../report-model';
 import { runsPods, sumOfOne } from './sums';
-import type { Listed } from './survey';
+import type { ListedSubject } from './survey';
 
-export interface Summed extends Listed {
+export interface Summed extends ListedSubject {
   readonly sum: Sum;
   readonly isRepeat: boolean;
-  /** It is a repeat that requests more than the definition that is counted, so the totals are a lower bound. */
+  /** True for a duplicate that requests more than the counted definition, which makes the totals a lower bound. */
   readonly exceedsCounted: boolean;
 }
 
-export interface Member extends Summed {
-  /** The pods that its quotas still have room for, after the members before it. */
+export interface AdmittedWorkload extends Summed {
+  /** The number of pods that the quotas still admit after the workloads listed earlier. */
   readonly created: number;
-  /** Were it alone on the nodes. */
+  /** How the pods would fit if the workload had the nodes to itself. */
   readonly placement: Placement | undefined;
-  /** Of the created pods, those that get a node beside the other members of its target. */
+  /** How many of the created pods get a node beside the other workloads of the target. */
   readonly scheduled: number;
 }
 
-export function summed(listed: readonly Listed[]): Summed[] {
-  const all = listed.map((one) => ({ ...one, sum: sumOfOne(one.subject.prediction) }));
-  const counted = countedAmong(all);
-  return all.map((one) => {
-    const { sum } = counted.get(one) ?? one;
-    const exceedsCounted = [...one.sum.requests].some(
+/** Adds each subject's total, and marks the duplicate definitions that are not counted. */
+export function attachSums(listed: readonly ListedSubject[]): Summed[] {
+  const entries = listed.map((entry) => ({ ...entry, sum: sumOfOne(entry.subject.prediction) }));
+  const counted = chooseCountedDefinitions(entries);
+  return entries.map((entry) => {
+    const { sum } = counted.get(entry) ?? entry;
+    const exceedsCounted = [...entry.sum.requests].some(
       ([name, { nanos }]) => nanos > (sum.requests.get(name)?.nanos ?? 0n),
     );
-    return { ...one, isRepeat: counted.get(one) !== one, exceedsCounted };
+    return { ...entry, isRepeat: counted.get(entry) !== entry, exceedsCounted };
   });
 }
 
-export function* censusOf({ capacity }: AnalysisContext, workloads: readonly Listed[]): Task<Member[]> {
+export function* admitTogether(
+  { capacity }: AnalysisContext,
+  workloads: readonly ListedSubject[],
+): Task<AdmittedWorkload[]> {
   const listed = new Set(workloads.map(({ subject }) => subject.targetObject));
   const ledgers = new Map<UsageTotals, Map<Amount, { left: bigint }>>();
-  const admitted = yield* flatMapTask(summed(workloads), function* (one) {
+  const admitted = yield* flatMapTask(attachSums(workloads), function* (one) {
     yield;
     const { prediction } = one.subject;
     const quotaTotals = yield* capacity.quotaTotalsOf(one.subject);
@@ -67,41 +71,46 @@ export function* censusOf({ capacity }: AnalysisContext, workloads: readonly Lis
     const placement = placementOf(prediction, capacity.nodesOf(one.subject));
     return [{ ...one, created, placement, scheduled: Math.min(created, placement?.fitting ?? created) }];
   });
-  return yield* scheduledTogether(admitted);
+  return yield* scheduleTogether(admitted);
 }
 
-export function isOnNodes({ subject: { prediction }, isRepeat, created }: Member): boolean {
+/** Whether a workload takes up room on the nodes permanently, with a known size. */
+export function isOnNodes({ subject: { prediction }, isRepeat, created }: AdmittedWorkload): boolean {
   const { object, admission, replicas } = prediction;
   return !isRepeat && created > 0 && runsPods(prediction) && isLasting(object) && !!admission && replicas !== undefined;
 }
 
-function* scheduledTogether(members: readonly Member[]): Task<Member[]> {
-  const sharing = groupBy(
-    members.filter((member) => member.placement && isOnNodes(member)),
+/** Packs the workloads that share a target and a set of nodes, and corrects each one's `scheduled` count. */
+function* scheduleTogether(workloads: readonly AdmittedWorkload[]): Task<AdmittedWorkload[]> {
+  const byNodeSet = groupBy(
+    workloads.filter((workload) => workload.placement && isOnNodes(workload)),
     ({ listedUnder, subject }) => `${listedUnder.id}\n${subject.effectivePolicy.cluster.nodes.key}`,
   );
-  const packed = yield* flatMapTask(sharing.values(), function* (own) {
-    const loads = own.flatMap((member) => {
-      const { admission, object } = member.subject.prediction;
-      return admission ? { member, admission, pods: member.scheduled, isDaemon: isDaemonSet(object) } : [];
+  const packed = yield* flatMapTask(byNodeSet.values(), function* (group) {
+    const loads = group.flatMap((workload) => {
+      const { admission, object } = workload.subject.prediction;
+      return admission ? { member: workload, admission, pods: workload.scheduled, isDaemon: isDaemonSet(object) } : [];
     });
-    const placed = yield* pack(own[0].subject.effectivePolicy.cluster.nodes, loads);
+    const placed = yield* pack(group[0].subject.effectivePolicy.cluster.nodes, loads);
     return [...placed].map(([{ member }, pods]) => [member, pods] as const);
   });
   const scheduled = new Map(packed);
-  return members.map((member) => ({ ...member, scheduled: scheduled.get(member) ?? member.scheduled }));
+  return workloads.map((workload) => ({ ...workload, scheduled: scheduled.get(workload) ?? workload.scheduled }));
 }
 
-/** An object that is defined twice counts once, and as in a quota, with the least that it asks for. Maps each definition to the counted one. */
-function countedAmong<T extends Listed & Pick<Summed, 'sum'>>(members: readonly T[]): Map<T, T> {
-  const definitions = groupBy(members, ({ listedUnder, subject: { targetObject, prediction } }) =>
+/**
+ * Maps each definition to the one that is counted. An object that is defined twice counts once, with its smaller
+ * requests, as it does in a quota.
+ */
+function chooseCountedDefinitions<T extends ListedSubject & Pick<Summed, 'sum'>>(workloads: readonly T[]): Map<T, T> {
+  const definitions = groupBy(workloads, ({ listedUnder, subject: { targetObject, prediction } }) =>
     [listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0'),
   );
   const isLess = (left: T, right: T): boolean => compareSizes(left.sum.requests, right.sum.requests) < 0;
   return new Map(
-    [...definitions.values()].flatMap((own) => {
-      const counted = own.reduce((least, one) => (isLess(one, least) ? one : least));
-      return own.map((one) => [one, counted] as const);
+    [...definitions.values()].flatMap((duplicates) => {
+      const counted = duplicates.reduce((least, definition) => (isLess(definition, least) ? definition : least));
+      return duplicates.map((definition) => [definition, counted] as const);
     }),
   );
 }

@@ -5,15 +5,19 @@ import type { AnalysisContext } from '../context';
 import { isComplete, uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { prospectsOf } from '../rendering/prospects';
 
-interface Unrendered {
+/** A summary of one project's targets that could not be rendered. */
+interface UnrenderedTargets {
   readonly folders: ReadonlySet<string>;
-  /** Undefined stands for any namespace. */
+  /** Contains undefined if some target may deploy to any namespace. */
   readonly namespaces: ReadonlySet<string | undefined>;
-  /** One of them has Argo CD or Flux objects in its sources, which may deploy to any environment. */
+  /** True if the sources of some target contain deployers, which may deploy to any environment. */
   readonly mayDeploy: boolean;
 }
 
-/** For the namespace of an object. `hasWorkloads` is false where only policy was counted. */
+/**
+ * Whether the total for an object's namespace includes everything, as opposed to being a lower bound. `hasWorkloads` is
+ * false if only policy was counted there.
+ */
 export function isTotalComplete(
   context: AnalysisContext,
   target: Target,
@@ -25,7 +29,7 @@ export function isTotalComplete(
   if (!unrendered) return true;
   switch (target.kind) {
     case 'listed':
-      // The bases of a kustomization are listed apart, and only its render puts them together.
+      // The bases of an unrendered kustomization are listed separately, because only its render combines them.
       return hasWorkloads && !unrendered.folders.has(target.folder);
     case 'plain':
       // A quota in a plain file also governs what is rendered into its namespace.
@@ -35,15 +39,15 @@ export function isTotalComplete(
   }
 }
 
-/** By the root of the project. */
-function summarizeUnrendered(context: AnalysisContext): Map<string, Unrendered> {
-  const summarize = (all: readonly Uncounted[]): Unrendered => ({
-    folders: new Set(all.flatMap(({ renderable }) => renderable?.folder ?? [])),
-    namespaces: new Set(all.map(({ namespace }) => namespace)),
-    mayDeploy: all.some(({ renderable }) => renderable && prospectsOf(context, renderable).deployers),
+/** Returns the summaries by the root folder of their project. */
+function summarizeUnrendered(context: AnalysisContext): Map<string, UnrenderedTargets> {
+  const summarize = (targets: readonly Uncounted[]): UnrenderedTargets => ({
+    folders: new Set(targets.flatMap(({ renderable }) => renderable?.folder ?? [])),
+    namespaces: new Set(targets.map(({ namespace }) => namespace)),
+    mayDeploy: targets.some(({ renderable }) => renderable && prospectsOf(context, renderable).deployers),
   });
   const unrendered = uncountedIn(context).filter(({ renderable, isPartial }) => renderable && !isPartial);
   return new Map(
-    [...groupBy(unrendered, ({ projectRoot }) => projectRoot)].map(([root, all]) => [root, summarize(all)]),
+    [...groupBy(unrendered, ({ projectRoot }) => projectRoot)].map(([root, targets]) => [root, summarize(targets)]),
   );
 }

@@ -4,19 +4,19 @@ import { titleOf, type KubernetesObject } from '../../kubernetes/objects/objects
 import { nodeAt } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { sourceLocationOf } from '../diagnostics/locations';
-import type { Usage } from '../report-model';
+import type { Breakdown } from '../report-model';
 import type { Location } from '../results';
 
-/** The first line of an object, or of its source. */
-export function startOf(context: AnalysisContext, object: KubernetesObject): Location | undefined {
+/** Returns the location of an object's first line or, for a rendered object, that of its source. */
+export function locateObject(context: AnalysisContext, object: KubernetesObject): Location | undefined {
   return context.once(locateStart, object).location;
 }
 
-/** The largest part comes first. */
-export function usageOf(
+/** Adds up the amounts, and lists them with the largest first. */
+export function buildBreakdown(
   context: AnalysisContext,
   amounts: readonly (readonly [Pick<Contribution, 'targetObject'>, Total])[],
-): Usage {
+): Breakdown {
   return {
     total: amounts.reduce((sum, [, total]) => plus(sum, total), NOTHING),
     parts: amounts
@@ -26,7 +26,7 @@ export function usageOf(
             targetObject: { object },
           },
           total,
-        ]) => ({ name: titleOf(object), location: startOf(context, object), total }),
+        ]) => ({ name: titleOf(object), location: locateObject(context, object), total }),
       )
       .sort((left, right) => Number(right.total.nanos - left.total.nanos)),
   };

@@ -5,29 +5,29 @@ import type { Target } from '../../targets/target-object';
 import type { ReportTarget } from '../report-model';
 import type { ProjectIndex } from '../workspace/project-index';
 
-interface Listed {
+interface HeadingEntry {
   readonly heading: { -readonly [K in keyof ReportTarget]: ReportTarget[K] };
   readonly target: Target;
 }
 
-/** Ways to tell apart two targets of one name, the plainest first. */
+/** Suffixes that distinguish two targets with the same title, in order of preference. */
 const QUALIFIERS: readonly ((target: Target) => string)[] = [
   ({ project }) => nameOf(project.root),
   ({ project }) => project.root,
   ({ kind }) => (kind === 'plain' ? 'plain files' : kind === 'rendered' ? 'rendered folder' : 'environment'),
 ];
 
-/** The headings of one report. `base` is the folder that labels are relative to, where they can be. */
-export class Listing {
-  private readonly byId = new Map<string, Listed>();
+/** Collects the headings of one report. Labels are paths relative to `base`, where possible. */
+export class Headings {
+  private readonly byId = new Map<string, HeadingEntry>();
 
   constructor(
     private readonly base: string | undefined,
     private readonly projects: ProjectIndex,
   ) {}
 
-  /** Plain files are listed under `folder`. */
-  headingOf(target: Target, folder: string): ReportTarget {
+  /** Returns the heading of a target, and adds it if it is new. Plain files are listed under `folder`. */
+  add(target: Target, folder: string): ReportTarget {
     const label = target.name ?? folderLabel(target.kind === 'plain' ? folder : target.folder, target, this.base);
     const id = [target.project.root, target.kind, label].join('\n');
     const [name, beforeOverlays] = [label === '.' ? nameOf(target.project.root) : label, target.kind === 'listed'];
@@ -39,22 +39,22 @@ export class Listing {
     }).heading;
   }
 
-  /** A folder of plain files may have an environment's name, and is not that environment. */
-  environmentNamed(label: string, root: string): ReportTarget | undefined {
+  /** Finds the heading of an environment. A folder of plain files with the same name does not match. */
+  findEnvironment(label: string, root: string): ReportTarget | undefined {
     return (['configured', 'deployed', 'rendered'] as const)
       .map((kind) => this.byId.get([root, kind, label].join('\n'))?.heading)
       .find(Boolean);
   }
 
-  /** All of them by title, once each has a title of its own. */
-  close(): ReportTarget[] {
-    const all = [...this.byId.values()];
-    for (const qualifierOf of QUALIFIERS) {
-      for (const alike of groupBy(all, ({ heading }) => heading.title).values()) {
-        if (new Set(alike.map(({ target }) => qualifierOf(target))).size === 1) continue;
-        for (const { heading, target } of alike) heading.title += ` (${qualifierOf(target)})`;
+  /** Makes the titles unique, and returns all headings sorted by title. */
+  finish(): ReportTarget[] {
+    const entries = [...this.byId.values()];
+    for (const qualify of QUALIFIERS) {
+      for (const sameTitle of groupBy(entries, ({ heading }) => heading.title).values()) {
+        if (new Set(sameTitle.map(({ target }) => qualify(target))).size === 1) continue;
+        for (const { heading, target } of sameTitle) heading.title += ` (${qualify(target)})`;
       }
     }
-    return all.map(({ heading }) => heading).sort((left, right) => compareText(left.title, right.title));
+    return entries.map(({ heading }) => heading).sort((left, right) => compareText(left.title, right.title));
   }
 }

@@ -1,20 +1,20 @@
 import { compareText, groupBy } from '../../base/collections';
 import type { AnalysisContext } from '../context';
-import type { EnvironmentEntry, NamespaceEntry, ReportTarget } from '../report-model';
+import type { EnvironmentTotals, NamespaceTotals, ReportTarget } from '../report-model';
 import type { Summed } from './census';
 import { isTotalComplete } from './completeness';
 import { sumOf } from './sums';
-import type { Survey } from './survey';
+import type { WorkloadSelection } from './survey';
 
-/** One entry for each namespace that has workloads, claims or a quota, or lacks something that is deployed to it. */
-export function namespaceEntries(
+/** Returns the totals of each namespace that has a workload, a claim, a quota or something that is not counted. */
+export function sumByNamespace(
   context: AnalysisContext,
-  members: readonly Summed[],
-  { quotas, notCounted }: Pick<Survey, 'quotas' | 'notCounted'>,
-): NamespaceEntry[] {
-  const withWorkloads = new Set(members.map(({ listedUnder }) => listedUnder));
-  const signs = [
-    ...members.map(({ subject: { targetObject }, listedUnder, sum, isRepeat, exceedsCounted }) => ({
+  subjects: readonly Summed[],
+  { quotas, notCounted }: Pick<WorkloadSelection, 'quotas' | 'notCounted'>,
+): NamespaceTotals[] {
+  const withWorkloads = new Set(subjects.map(({ listedUnder }) => listedUnder));
+  const contributions = [
+    ...subjects.map(({ subject: { targetObject }, listedUnder, sum, isRepeat, exceedsCounted }) => ({
       target: listedUnder,
       namespace: targetObject.namespace,
       sums: isRepeat ? [] : [sum],
@@ -30,12 +30,12 @@ export function namespaceEntries(
       target && namespace ? [{ target, namespace, sums: [], isComplete: false }] : [],
     ),
   ];
-  return [...groupBy(signs, ({ target, namespace }) => `${target.id}\n${namespace ?? ''}`).values()]
-    .map((own) => ({
-      target: own[0].target,
-      namespace: own[0].namespace,
-      isComplete: own.every((one) => one.isComplete),
-      ...sumOf(own.flatMap(({ sums }) => sums)),
+  return [...groupBy(contributions, ({ target, namespace }) => `${target.id}\n${namespace ?? ''}`).values()]
+    .map((group) => ({
+      target: group[0].target,
+      namespace: group[0].namespace,
+      isComplete: group.every((contribution) => contribution.isComplete),
+      ...sumOf(group.flatMap(({ sums }) => sums)),
     }))
     .sort(
       (left, right) =>
@@ -43,15 +43,19 @@ export function namespaceEntries(
     );
 }
 
-export function environmentEntries(
+export function sumByEnvironment(
   targets: readonly ReportTarget[],
-  namespaces: readonly NamespaceEntry[],
-  { notCounted }: Pick<Survey, 'notCounted'>,
-): EnvironmentEntry[] {
+  namespaces: readonly NamespaceTotals[],
+  { notCounted }: Pick<WorkloadSelection, 'notCounted'>,
+): EnvironmentTotals[] {
   const byTarget = groupBy(namespaces, ({ target }) => target);
-  const lacking = new Set(notCounted.map(({ target }) => target));
+  const targetsWithGaps = new Set(notCounted.map(({ target }) => target));
   return targets.map((target) => {
-    const own = byTarget.get(target) ?? [];
-    return { target, isComplete: !lacking.has(target) && own.every((one) => one.isComplete), ...sumOf(own) };
+    const targetNamespaces = byTarget.get(target) ?? [];
+    return {
+      target,
+      isComplete: !targetsWithGaps.has(target) && targetNamespaces.every((namespace) => namespace.isComplete),
+      ...sumOf(targetNamespaces),
+    };
   });
 }

@@ -7,15 +7,15 @@ import { PODS, totalAllocatable } from '../../kubernetes/scheduling/node-set';
 import { snapshotOfNodes } from '../../rules/scheduling/node-words';
 import type { AnalysisContext } from '../context';
 import { uncountedIn } from '../rendering/not-counted';
-import type { NodesEntry, ReportTarget, Usage } from '../report-model';
-import { isOnNodes, type Member } from './census';
-import { usageOf } from './consumers';
-import { evictionOrderOf } from './eviction';
+import type { Breakdown, NodesEntry, ReportTarget } from '../report-model';
+import { isOnNodes, type AdmittedWorkload } from './census';
+import { buildBreakdown } from './consumers';
+import { listEvictionOrder } from './eviction';
 
 /** One entry for each set of nodes that a target's workloads see, with those workloads alone. */
-export function nodesEntries(
+export function buildNodesEntries(
   context: AnalysisContext,
-  members: readonly Member[],
+  members: readonly AdmittedWorkload[],
   completeTargets: ReadonlySet<ReportTarget>,
 ): NodesEntry[] {
   const byNodes = groupBy(
@@ -28,10 +28,10 @@ export function nodesEntries(
     const running = sharing.filter(isOnNodes);
     const requestedByAll = new Map<string, bigint>();
     for (const member of running) {
-      for (const resource of resourcesOf([member]))
+      for (const resource of listRequestedResources([member]))
         requestedByAll.set(
           resource,
-          (requestedByAll.get(resource) ?? 0n) + amountOf(member, 'requests', resource).nanos,
+          (requestedByAll.get(resource) ?? 0n) + sumOverPods(member, 'requests', resource).nanos,
         );
     }
     return [...groupBy(sharing, ({ listedUnder }) => listedUnder)].map(([target, listed]) => {
@@ -43,46 +43,55 @@ export function nodesEntries(
           completeTargets.has(target) &&
           !uncountedIn(context).some(({ environment = target.label }) => environment === target.label),
         imported: snapshotOfNodes(subject),
-        lines: resourcesOf(own).map((resource) => {
-          const requests = usageIn(context, own, 'requests', resource);
+        lines: listRequestedResources(own).map((resource) => {
+          const requests = breakDownResource(context, own, 'requests', resource);
           return {
             resource,
             allocatable: totalAllocatable(groups, resource),
             requests,
-            limits: limitsIn(context, own, resource),
+            limits: breakDownLimits(context, own, resource),
             elsewhere: (requestedByAll.get(resource) ?? 0n) - requests.total.nanos,
           };
         }),
-        evictionOrder: evictionOrderOf(context, own),
+        evictionOrder: listEvictionOrder(context, own),
       };
     });
   });
 }
 
-function resourcesOf(members: readonly Member[]): string[] {
-  const asked = members.flatMap(({ subject }) => [...(subject.prediction.admission?.requests ?? [])]);
-  const names = asked.filter(([, { nanos }]) => nanos > 0n).map(([name]) => name);
-  return inUsualOrder([...COMPUTE, ...names, ...(members.length > 0 ? [PODS] : [])]);
+function listRequestedResources(workloads: readonly AdmittedWorkload[]): string[] {
+  const requests = workloads.flatMap(({ subject }) => [...(subject.prediction.admission?.requests ?? [])]);
+  const names = requests.filter(([, { nanos }]) => nanos > 0n).map(([name]) => name);
+  return inUsualOrder([...COMPUTE, ...names, ...(workloads.length > 0 ? [PODS] : [])]);
 }
 
-function amountOf({ subject, created }: Member, side: Side, resource: string): Total {
+function sumOverPods({ subject, created }: AdmittedWorkload, side: Side, resource: string): Total {
   if (resource === PODS) return exactly(count(created));
   return times(subject.prediction.admission?.[side].get(resource) ?? NOTHING, created);
 }
 
-function usageIn(context: AnalysisContext, members: readonly Member[], side: Side, resource: string): Usage {
-  return usageOf(
+function breakDownResource(
+  context: AnalysisContext,
+  workloads: readonly AdmittedWorkload[],
+  side: Side,
+  resource: string,
+): Breakdown {
+  return buildBreakdown(
     context,
-    members.map((member) => [member.subject, amountOf(member, side, resource)]),
+    workloads.map((workload) => [workload.subject, sumOverPods(workload, side, resource)]),
   );
 }
 
-function limitsIn(context: AnalysisContext, members: readonly Member[], resource: string): Usage | 'none' | undefined {
+function breakDownLimits(
+  context: AnalysisContext,
+  workloads: readonly AdmittedWorkload[],
+  resource: string,
+): Breakdown | 'none' | undefined {
   if (resource === PODS) return undefined;
-  // A device cannot be used without a limit.
-  const isUncapped = ({ subject: { prediction } }: Member): boolean =>
+  // Only these resources can be unlimited. A pod without a limit for a device, such as a GPU, does not use it.
+  const isUncapped = ({ subject: { prediction } }: AdmittedWorkload): boolean =>
     (isCompute(resource) || resource === 'ephemeral-storage') &&
     !!prediction.admission &&
     !isCapped(prediction.admission.pod, resource);
-  return members.some(isUncapped) ? 'none' : usageIn(context, members, 'limits', resource);
+  return workloads.some(isUncapped) ? 'none' : breakDownResource(context, workloads, 'limits', resource);
 }

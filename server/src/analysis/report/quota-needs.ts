@@ -1,4 +1,4 @@
-// What a quota must allow if it is never to refuse a pod of the workloads in view.
+// Works out what a quota must allow so that it never rejects a pod of the known workloads.
 import { compareText, groupBy, groupByEach } from '../../base/collections';
 import type { Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
@@ -20,39 +20,43 @@ import type { AnalysisContext } from '../context';
 import type { Phase, QuotaChoice, QuotaNeeds } from '../report-model';
 import { pathsIn } from '../workspace/workspace';
 import { isCharged } from './sums';
-import { objectsToReport, survey, targetsNamed, type Listed, type Survey } from './survey';
+import { findTargetsByName, objectsToReport, survey, type ListedSubject, type WorkloadSelection } from './survey';
 
-type Resizers = ReadonlyMap<TargetObject, readonly { readonly autoscaler: VerticalAutoscaler }[]>;
+type AutoscalersByWorkload = ReadonlyMap<TargetObject, readonly { readonly autoscaler: VerticalAutoscaler }[]>;
 
-/** For each namespace that some files have workloads in. All that is in it counts, whichever file it is in. */
+/**
+ * Returns the needs of each namespace in which the given files have workloads. Everything in such a namespace counts,
+ * whichever file defines it.
+ */
 export function* quotaNeedsOf(
   context: AnalysisContext,
   paths: readonly string[],
-  choice: QuotaChoice,
+  options: QuotaChoice,
 ): Task<QuotaNeeds[]> {
   const { workspace, capacity } = context;
-  const everywhere = pathsIn(workspace.inputs);
-  const whole = yield* survey(context, everywhere, choice.base);
+  const allPaths = pathsIn(workspace.inputs);
+  const selection = yield* survey(context, allPaths, options.base);
   const selected = new Set(objectsToReport(workspace, paths));
-  const named = choice.environment === undefined ? whole.targets : targetsNamed(whole.targets, choice.environment);
-  const isChosen = ({ subject: { targetObject }, listedUnder }: Listed): boolean =>
+  const namedTargets =
+    options.environment === undefined ? selection.targets : findTargetsByName(selection.targets, options.environment);
+  const isChosen = ({ subject: { targetObject }, listedUnder }: ListedSubject): boolean =>
     selected.has(targetObject) &&
-    named.includes(listedUnder) &&
-    listedUnder.id === (choice.target ?? listedUnder.id) &&
-    (targetObject.namespace ?? '') === (choice.namespace ?? targetObject.namespace ?? '');
-  const resizers = groupByEach(
-    objectsToReport(workspace, everywhere)
-      .filter((one) => isOfType(one, 'vertical-autoscaler'))
-      .map((one) => ({
-        autoscaler: one.object,
-        scaled: capacity.subjectsOf(one).flatMap((own) => capacity.scaledBy(own)),
+    namedTargets.includes(listedUnder) &&
+    listedUnder.id === (options.target ?? listedUnder.id) &&
+    (targetObject.namespace ?? '') === (options.namespace ?? targetObject.namespace ?? '');
+  const verticalAutoscalers = groupByEach(
+    objectsToReport(workspace, allPaths)
+      .filter((targetObject) => isOfType(targetObject, 'vertical-autoscaler'))
+      .map((targetObject) => ({
+        autoscaler: targetObject.object,
+        scaled: capacity.subjectsOf(targetObject).flatMap((subject) => capacity.scaledBy(subject)),
       })),
     ({ scaled }) => scaled.map(({ targetObject }) => targetObject),
   );
-  const charged = [...whole.workloads, ...whole.claims].filter(({ subject }) => isCharged(subject.prediction));
-  return namespacesOf(charged)
-    .filter((own) => own.some(isChosen))
-    .map((own) => needsOf(own, resizers, whole.notCounted))
+  const charged = [...selection.workloads, ...selection.claims].filter(({ subject }) => isCharged(subject.prediction));
+  return groupByNamespace(charged)
+    .filter((members) => members.some(isChosen))
+    .map((members) => computeNamespaceNeeds(members, verticalAutoscalers, selection.notCounted))
     .filter(({ lines }) => lines.length > 0)
     .sort(
       (left, right) =>
@@ -62,31 +66,36 @@ export function* quotaNeedsOf(
 }
 
 /**
- * The report lists what nothing deploys folder by folder while no quota joins them, but a new one would govern them all.
- * Folders that define the same object, as dev and prod do, are for different clusters.
+ * Groups the subjects that one new quota would govern. The report lists undeployed files folder by folder, but a quota
+ * applies across folders. Folders that define the same object, as dev and prod do, are assumed to be for different
+ * clusters.
  */
-function namespacesOf(all: readonly Listed[]): [Listed, ...Listed[]][] {
-  const places = groupBy(all, ({ subject: { targetObject, prediction }, listedUnder }) => {
+function groupByNamespace(subjects: readonly ListedSubject[]): [ListedSubject, ...ListedSubject[]][] {
+  const groups = groupBy(subjects, ({ subject: { targetObject, prediction }, listedUnder }) => {
     const { target, context } = targetObject.binding;
     const isFolder = target.kind === 'plain' || (target.kind === 'rendered' && targetObject.namespace !== undefined);
     const isJoined = isFolder && prediction.policy.quotas.length === 0;
     return [isJoined ? target.project.root : listedUnder.id, context, targetObject.namespaceKey].join('\0');
   });
-  return [...places.values()].flatMap((own) => {
-    const definitions = [...groupBy(own, ({ subject }) => subject.targetObject.identity).values()];
-    const areRivals = definitions.some((alike) =>
-      alike.some(({ listedUnder }) => listedUnder !== alike[0].listedUnder),
+  return [...groups.values()].flatMap((group) => {
+    const definitions = [...groupBy(group, ({ subject }) => subject.targetObject.identity).values()];
+    const areAlternatives = definitions.some((duplicates) =>
+      duplicates.some(({ listedUnder }) => listedUnder !== duplicates[0].listedUnder),
     );
-    return areRivals ? [...groupBy(own, ({ listedUnder }) => listedUnder).values()] : [own];
+    return areAlternatives ? [...groupBy(group, ({ listedUnder }) => listedUnder).values()] : [group];
   });
 }
 
-function needsOf(members: readonly [Listed, ...Listed[]], resizers: Resizers, gaps: Survey['notCounted']): QuotaNeeds {
+function computeNamespaceNeeds(
+  members: readonly [ListedSubject, ...ListedSubject[]],
+  verticalAutoscalers: AutoscalersByWorkload,
+  gaps: WorkloadSelection['notCounted'],
+): QuotaNeeds {
   const subjects = members.map(({ subject }) => subject);
   const predictions = subjects.map(({ prediction }) => prediction);
   const { namespace, object } = members[0].subject.targetObject;
   const targets = [...new Set(members.map(({ listedUnder }) => listedUnder))];
-  const quota = quotaOver(object, keysFor(predictions));
+  const quota = buildProbeQuota(object, listQuotaKeys(predictions));
   const omissions = predictions.flatMap(({ admission, object: workload }) =>
     [...(admission ? omissionsUnder(quota, admission.pod) : [])].map(({ key, container }) => ({
       key,
@@ -95,13 +104,13 @@ function needsOf(members: readonly [Listed, ...Listed[]], resizers: Resizers, ga
   );
   const withheld = groupBy(omissions, ({ key }) => key);
   const autoscalersOf = ({ targetObject }: Subject): VerticalAutoscaler[] =>
-    (resizers.get(targetObject) ?? []).map(({ autoscaler }) => autoscaler);
+    (verticalAutoscalers.get(targetObject) ?? []).map(({ autoscaler }) => autoscaler);
   // Of an object that is defined twice, either may be the one that is applied.
   const definitions = [
     ...groupBy(subjects, ({ targetObject, prediction }) =>
       [targetObject.identity, prediction.podSet?.name].join('\0'),
     ).values(),
-  ].map((own) => own.flatMap((subject) => chargesOf(quota, subject.prediction, autoscalersOf(subject))));
+  ].map((own) => own.flatMap((subject) => listCharges(quota, subject.prediction, autoscalersOf(subject))));
   const lines = [...quota.hard.keys()].map((key) => {
     const sumIn = (phase: Phase): bigint =>
       definitions.reduce((sum, own) => sum + largest(0n, ...own.map((one) => (one.key === key ? one[phase] : 0n))), 0n);
@@ -114,15 +123,15 @@ function needsOf(members: readonly [Listed, ...Listed[]], resizers: Resizers, ga
     workloadCount: new Set(subjects.flatMap(({ targetObject: one }) => (isOfType(one, 'workload') ? one.identity : [])))
       .size,
     lines: lines.filter(({ key, rollout }) => rollout > 0n && !withheld.has(key)),
-    withheld: [...withheld].map(([key, own]) => ({
+    omittedKeys: [...withheld].map(([key, own]) => ({
       key,
       containers: [...new Set(own.map(({ container }) => container))],
     })),
-    ranges: titlesOf(predictions.filter(takesDefaults).flatMap(({ policy }) => policy.limitRanges)),
+    limitRanges: titlesOf(predictions.filter(usesLimitRangeDefaults).flatMap(({ policy }) => policy.limitRanges)),
     quotas: titlesOf(predictions.flatMap(({ policy }) => policy.quotas)),
     hasEstimates: predictions.some(isEstimate),
-    doubts: subjects.flatMap((subject) => {
-      const reason = doubtAbout(quota, subject.prediction, autoscalersOf(subject));
+    uncertainties: subjects.flatMap((subject) => {
+      const reason = describeUncertainty(quota, subject.prediction, autoscalersOf(subject));
       return reason ? [{ name: titleOf(subject.prediction.object), reason }] : [];
     }),
     notCounted: gaps.filter(
@@ -132,7 +141,7 @@ function needsOf(members: readonly [Listed, ...Listed[]], resizers: Resizers, ga
   };
 }
 
-function keysFor(predictions: readonly Prediction[]): string[] {
+function listQuotaKeys(predictions: readonly Prediction[]): string[] {
   const requested = inUsualOrder([
     ...COMPUTE,
     ...predictions.flatMap(({ admission }) => [...(admission?.requests.keys() ?? [])]),
@@ -146,34 +155,35 @@ function keysFor(predictions: readonly Prediction[]): string[] {
   ];
 }
 
-/** One that allows an unknown amount of each key, to see what would be charged to it. */
-function quotaOver(neighbour: KubernetesObject, keys: readonly string[]): ResourceQuota {
+/** Builds a quota with an unknown limit on each key, which shows what would be charged to it. */
+function buildProbeQuota(neighbour: KubernetesObject, keys: readonly string[]): ResourceQuota {
   const hard = new Map(keys.map((key) => [key, { origin: neighbour.origin, text: '', quantity: undefined }]));
   return { ...neighbour, type: 'quota', hard, scopes: [], used: new Map() };
 }
 
-function chargesOf(
+function listCharges(
   quota: ResourceQuota,
   prediction: Prediction,
   autoscalers: readonly VerticalAutoscaler[],
 ): QuotaNeeds['lines'] {
   if (prediction.adopted) return [];
-  // A DaemonSet on nodes that are not known is counted for one.
-  const usual = prediction.replicas ?? 1;
-  const most = Math.max(usual, podRangeOf(prediction).most);
-  const surge = rolloutOf({ ...prediction, replicas: most })?.surge ?? 0;
-  const grown = autoscalers.map((autoscaler) => atMaximumOf(autoscaler, prediction));
-  return [prediction, ...grown].flatMap((one) =>
-    demandsOn(quota, one).map((demand) => ({
+  // A DaemonSet is counted for one node if the nodes are unknown.
+  const steadyPods = prediction.replicas ?? 1;
+  const mostPods = Math.max(steadyPods, podRangeOf(prediction).most);
+  const surge = rolloutOf({ ...prediction, replicas: mostPods })?.surge ?? 0;
+  const resized = autoscalers.map((autoscaler) => predictAtMaximum(autoscaler, prediction));
+  return [prediction, ...resized].flatMap((variant) =>
+    demandsOn(quota, variant).map((demand) => ({
       key: demand.key,
-      steady: one === prediction ? demanded(demand, usual).nanos : 0n,
-      autoscaled: demanded(demand, most).nanos,
-      rollout: demanded(demand, most + surge).nanos,
+      steady: variant === prediction ? demanded(demand, steadyPods).nanos : 0n,
+      autoscaled: demanded(demand, mostPods).nanos,
+      rollout: demanded(demand, mostPods + surge).nanos,
     })),
   );
 }
 
-function atMaximumOf(autoscaler: VerticalAutoscaler, prediction: Prediction): Prediction {
+/** Predicts the pod as it is after a VerticalPodAutoscaler has raised it to `maxAllowed`. */
+function predictAtMaximum(autoscaler: VerticalAutoscaler, prediction: Prediction): Prediction {
   const { admission, policy } = prediction;
   if (!admission) return prediction;
   const pod = COMPUTE.reduce(
@@ -188,13 +198,14 @@ function atMaximumOf(autoscaler: VerticalAutoscaler, prediction: Prediction): Pr
   return predictWith(prediction, pod);
 }
 
-function takesDefaults({ admission }: Prediction): boolean {
+function usesLimitRangeDefaults({ admission }: Prediction): boolean {
   return (admission?.pod.containers ?? []).some(({ resources: { requests, limits } }) =>
     [...requests.values(), ...limits.values()].some(({ via }) => via === 'limit-range'),
   );
 }
 
-function doubtAbout(
+/** Explains why a workload may need more than is counted, if it may. */
+function describeUncertainty(
   quota: ResourceQuota,
   prediction: Prediction,
   autoscalers: readonly VerticalAutoscaler[],

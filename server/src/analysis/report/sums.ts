@@ -4,9 +4,9 @@ import { isCapped } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Prediction } from '../../kubernetes/predict';
 import type { Sum, WorkloadEntry } from '../report-model';
-import { billedOf, billedTogether } from './billed';
+import { addBilled, computeBilled } from './billed';
 
-/** A PodTemplate, for one, has a pod's shape and runs none. */
+/** Whether an object uses quota. A PodTemplate, for example, describes a pod but runs none. */
 export function isCharged({ object }: Prediction): boolean {
   return !object.uncharged && !(object.type === 'workload' && object.shape === 'template');
 }
@@ -15,22 +15,22 @@ export function runsPods(prediction: Prediction): boolean {
   return isCharged(prediction) && prediction.object.type === 'workload' && prediction.replicas !== 0;
 }
 
-/** For a pod set, or a claim. */
+/** Returns the total of one pod set or claim. */
 export function sumOfOne(prediction: Prediction): Sum {
   if (!isCharged(prediction)) return sumOf([]);
-  const billed = billedOf(prediction);
+  const billed = computeBilled(prediction);
   if (!runsPods(prediction)) return { ...sumOf([]), billed };
   const { admission, replicas, leastReplicas } = prediction;
-  const totalOf = (side: Side, resource: string): [string, Total] => {
-    const each = admission ? (admission[side].get(resource) ?? NOTHING) : UNKNOWN_TOTAL;
-    const all = times(each, replicas ?? leastReplicas);
-    return [resource, replicas === undefined && each !== NOTHING ? { ...all, exact: false } : all];
+  const sumResource = (side: Side, resource: string): [string, Total] => {
+    const perPod = admission ? (admission[side].get(resource) ?? NOTHING) : UNKNOWN_TOTAL;
+    const total = times(perPod, replicas ?? leastReplicas);
+    return [resource, replicas === undefined && perPod !== NOTHING ? { ...total, exact: false } : total];
   };
   const capped = COMPUTE.filter((resource) => !admission || isCapped(admission.pod, resource));
   return {
     pods: { count: replicas ?? leastReplicas, exact: replicas !== undefined },
-    requests: new Map(COMPUTE.map((resource) => totalOf('requests', resource))),
-    limits: new Map(capped.map((resource) => totalOf('limits', resource))),
+    requests: new Map(COMPUTE.map((resource) => sumResource('requests', resource))),
+    limits: new Map(capped.map((resource) => sumResource('limits', resource))),
     billed,
   };
 }
@@ -61,6 +61,6 @@ export function sumOf(parts: readonly Sum[]): Sum {
     pods: { count: parts.reduce((sum, { pods }) => sum + pods.count, 0), exact: parts.every(({ pods }) => pods.exact) },
     requests: add('requests'),
     limits: add('limits'),
-    billed: billedTogether(parts.map(({ billed }) => billed)),
+    billed: addBilled(parts.map(({ billed }) => billed)),
   };
 }

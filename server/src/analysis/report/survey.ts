@@ -1,4 +1,4 @@
-// Which workloads and quotas a report covers, and under which target each is listed.
+// Selects the workloads, claims and quotas that a report covers, and the heading under which each is listed.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs } from '../../base/memo';
 import { isInside, sharedFolder } from '../../base/paths';
@@ -18,25 +18,29 @@ import { notCountedFor, type GapSubject } from '../rendering/gap-notices';
 import type { ReportModel, ReportTarget } from '../report-model';
 import type { NotCounted } from '../results';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
-import { Listing } from './listing';
+import { Headings } from './listing';
 
-export interface Listed {
+export interface ListedSubject {
   readonly subject: Subject;
   readonly listedUnder: ReportTarget;
 }
 
-export interface Survey {
+export interface WorkloadSelection {
   readonly targets: readonly ReportTarget[];
-  readonly workloads: readonly Listed[];
-  /** Those that are written by themselves, and not as a part of a workload. */
-  readonly claims: readonly Listed[];
+  readonly workloads: readonly ListedSubject[];
+  /** Standalone PersistentVolumeClaims, not the claim templates of workloads. */
+  readonly claims: readonly ListedSubject[];
   readonly quotas: readonly { readonly use: QuotaUse; readonly listedUnder: ReportTarget }[];
   readonly notCounted: ReportModel['notCounted'];
   readonly gapSubjects: ReadonlyMap<ReportModel['notCounted'][number], GapSubject>;
 }
 
 /** `base` is the folder that labels are relative to, where they can be. */
-export function* survey(context: AnalysisContext, paths: readonly string[], base: string | undefined): Task<Survey> {
+export function* survey(
+  context: AnalysisContext,
+  paths: readonly string[],
+  base: string | undefined,
+): Task<WorkloadSelection> {
   const objects = objectsToReport(context.workspace, paths);
   const all = yield* flatMapTask(
     objects.filter((one) => isOfType(one, 'workload') || isOfType(one, 'claim')),
@@ -45,7 +49,7 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
       return context.capacity.subjectsOf(one);
     },
   );
-  const subjects = oncePerFile(context, all);
+  const subjects = dropLinkedDuplicates(context, all);
   const policies = new Set(subjects.map(({ effectivePolicy }) => effectivePolicy));
   const quotas = [...new Set([...objects, ...[...policies].flatMap(sourcesOf)])].filter((one) =>
     isOfType(one, 'quota'),
@@ -54,13 +58,13 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
     ({ target }) => target.kind !== 'snapshot',
   );
 
-  const listing = new Listing(base, context.workspace.projects);
+  const listing = new Headings(base, context.workspace.projects);
   const consumerFolders = new Map<UsageTotals, string[]>();
   const listed = uses.map((use) => ({
     use,
-    folder: folderOfUse(
+    folder: findQuotaFolder(
       use,
-      getOrCreate(consumerFolders, use.totals, () => folderOfConsumers(use.totals)),
+      getOrCreate(consumerFolders, use.totals, () => findConsumersFolder(use.totals)),
     ),
   }));
   // Plain files that share a quota are listed under the folder that holds them all.
@@ -81,49 +85,53 @@ export function* survey(context: AnalysisContext, paths: readonly string[], base
   const headingOfFile = (path: string): ReportTarget | undefined => {
     const [binding] = context.workspace.files.get(path)?.bindings ?? [];
     const shared = [...plainFolders.values()].find((folder) => isInside(path, folder));
-    return binding && listing.headingOf(binding.target, shared ?? binding.folder);
+    return binding && listing.add(binding.target, shared ?? binding.folder);
   };
-  const listedOfType = (type: 'workload' | 'claim'): Listed[] =>
+  const listedOfType = (type: 'workload' | 'claim'): ListedSubject[] =>
     subjects
       .filter(({ targetObject }) => isOfType(targetObject, type))
       .map((subject) => {
         const { target, folder } = subject.targetObject.binding;
         const shared = foldersByPolicy.get(subject.effectivePolicy)?.find((one) => isInside(folder, one));
-        return { subject, listedUnder: listing.headingOf(target, shared ?? folder) };
+        return { subject, listedUnder: listing.add(target, shared ?? folder) };
       });
   const headingOfGap = ({ environment, location, cause }: NotCounted): ReportTarget | undefined => {
     if (environment === undefined)
       return cause === 'syntax' || cause === 'unknown-kind' ? headingOfFile(location.file) : undefined;
     const project = context.workspace.projects.projectOf(location.file);
-    const known = listing.environmentNamed(environment, project.root);
-    return known ?? listing.headingOf(environmentTarget(project, environment), project.root);
+    const known = listing.findEnvironment(environment, project.root);
+    return known ?? listing.add(environmentTarget(project, environment), project.root);
   };
   const counted = {
     workloads: listedOfType('workload'),
     claims: listedOfType('claim'),
-    quotas: listed.map(({ use, folder }) => ({ use, listedUnder: listing.headingOf(use.target, folder) })),
+    quotas: listed.map(({ use, folder }) => ({ use, listedUnder: listing.add(use.target, folder) })),
   };
   const gapSubjects = new Map(
     [...notCountedFor(context, paths)].map(([gap, subject]) => [{ ...gap, target: headingOfGap(gap) }, subject]),
   );
-  return { ...counted, notCounted: [...gapSubjects.keys()], gapSubjects, targets: listing.close() };
+  return { ...counted, notCounted: [...gapSubjects.keys()], gapSubjects, targets: listing.finish() };
 }
 
-/** The one with this title, or else those with this label. */
-export function targetsNamed(targets: readonly ReportTarget[], name: string): ReportTarget[] {
+/** Returns the target with this title or, if there is none, the targets with this label. */
+export function findTargetsByName(targets: readonly ReportTarget[], name: string): ReportTarget[] {
   const titled = targets.filter(({ title }) => title === name);
   return titled.length > 0 ? titled : targets.filter(({ label }) => label === name);
 }
 
-/** A quota's use in each target that asks something of it, or in all if none does. */
+/** Returns a quota's use in each target that charges something to it, or in every target if none does. */
 export function* usesWorthShowing({ capacity }: AnalysisContext, quota: TargetObject): Task<QuotaUse[]> {
   const uses = yield* capacity.usesOf(quota);
-  const isBusy = ({ totals }: QuotaUse): boolean => totals.counted().some(({ targetObject }) => targetObject !== quota);
-  const busy = uses.length > 1 ? uses.filter(isBusy) : [];
-  return busy.length > 0 ? busy : uses;
+  const isInUse = ({ totals }: QuotaUse): boolean =>
+    totals.counted().some(({ targetObject }) => targetObject !== quota);
+  const inUse = uses.length > 1 ? uses.filter(isInUse) : [];
+  return inUse.length > 0 ? inUse : uses;
 }
 
-/** A kustomization's sources are counted as it renders them, and as written only when nothing renders them. */
+/**
+ * Lists the objects that the given files define or are rendered into. The sources of a kustomization are counted as
+ * rendered, and as written only if nothing renders them.
+ */
 export function objectsToReport(workspace: Workspace, paths: readonly string[]): TargetObject[] {
   const selected = new Set(paths);
   const fetched = [...workspace.layout.plan.placements]
@@ -140,36 +148,36 @@ export function objectsToReport(workspace: Workspace, paths: readonly string[]):
         !broken && (target.kind !== 'listed' || activeRendersOf(workspace, source).length === 0),
     );
   const renders = new Set(paths.flatMap((path) => activeRendersOf(workspace, path)));
-  const all = [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
-  const ranked = all.filter(({ binding }) => binding.rank !== undefined);
-  const rivals = groupBy(ranked, ({ binding, identity }) => `${binding.target.id}\0${identity}`);
-  const kept = new Set([...rivals.values()].flatMap((own) => unreplaced(own, (one) => one)));
-  return all.filter((one) => one.binding.rank === undefined || kept.has(one));
+  const objects = [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
+  const ranked = objects.filter(({ binding }) => binding.rank !== undefined);
+  const definitions = groupBy(ranked, ({ binding, identity }) => `${binding.target.id}\0${identity}`);
+  const kept = new Set([...definitions.values()].flatMap((duplicates) => unreplaced(duplicates, (object) => object)));
+  return objects.filter((object) => object.binding.rank === undefined || kept.has(object));
 }
 
-/** A workload that a link repeats is listed again only where it meets other policy. */
-function oncePerFile(context: AnalysisContext, subjects: readonly Subject[]): Subject[] {
+/** Drops a workload that a symbolic link repeats, unless different policy applies to it there. */
+function dropLinkedDuplicates(context: AnalysisContext, subjects: readonly Subject[]): Subject[] {
   const byFile = groupBy(subjects, ({ targetObject }) => targetObject.binding.source);
-  const isRepeatOf = (path: string, { targetObject: own, effectivePolicy }: Subject): boolean =>
+  const isDefinedIn = (path: string, { targetObject, effectivePolicy }: Subject): boolean =>
     (byFile.get(path) ?? []).some(
-      (other) =>
-        other.targetObject.identity === own.identity &&
-        other.targetObject.binding.target.id === own.binding.target.id &&
-        areSameInputs({ policy: sourcesOf(other.effectivePolicy) }, { policy: sourcesOf(effectivePolicy) }),
+      (candidate) =>
+        candidate.targetObject.identity === targetObject.identity &&
+        candidate.targetObject.binding.target.id === targetObject.binding.target.id &&
+        areSameInputs({ policy: sourcesOf(candidate.effectivePolicy) }, { policy: sourcesOf(effectivePolicy) }),
     );
   return subjects.filter(
     (subject) =>
-      earlierNamesOf(context, subject.targetObject.binding.source, (path) => isRepeatOf(path, subject)).length === 0,
+      earlierNamesOf(context, subject.targetObject.binding.source, (path) => isDefinedIn(path, subject)).length === 0,
   );
 }
 
-/** The folder that holds them all, if there are any. */
-function folderOfConsumers(totals: UsageTotals): string[] {
+/** Returns the closest folder that contains all consumers of a quota, or nothing if it has none. */
+function findConsumersFolder(totals: UsageTotals): string[] {
   const folders = totals.counted().map(({ targetObject }) => targetObject.binding.folder);
   return folders.length > 0 ? [folders.reduce(sharedFolder)] : [];
 }
 
-function folderOfUse({ quota: { binding } }: QuotaUse, ofConsumers: readonly string[]): string {
-  const folders = binding.target.kind === 'snapshot' ? ofConsumers : [...ofConsumers, binding.folder];
+function findQuotaFolder({ quota: { binding } }: QuotaUse, consumersFolder: readonly string[]): string {
+  const folders = binding.target.kind === 'snapshot' ? consumersFolder : [...consumersFolder, binding.folder];
   return folders.length > 0 ? folders.reduce(sharedFolder) : binding.target.project.root;
 }

@@ -1,4 +1,4 @@
-import type { Usage } from '../../analysis/report-model';
+import type { Breakdown } from '../../analysis/report-model';
 import { NOTHING, plus, type Total } from '../../kubernetes/objects/amount';
 import { displayTotal } from '../../kubernetes/units';
 import { displayCounted, displayPercent, percentOf } from '../figures';
@@ -10,7 +10,7 @@ const MOST_PERCENT = 1_000_000;
 
 export function barOf(
   resource: string,
-  { total: sum, parts }: Usage,
+  { total: sum, parts }: Breakdown,
   allowed: bigint | undefined,
   isComplete: boolean,
   excess = 'over',

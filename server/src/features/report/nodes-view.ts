@@ -1,4 +1,4 @@
-import type { Exposure, NodesEntry } from '../../analysis/report-model';
+import type { EvictionCandidate, NodesEntry } from '../../analysis/report-model';
 import { PODS } from '../../kubernetes/scheduling/node-set';
 import { display, listed, plural } from '../../kubernetes/units';
 import { citeSnapshot } from '../../rules/citations';
@@ -34,7 +34,7 @@ export function nodesViewOf({ count, imported, isComplete, lines, evictionOrder 
   };
 }
 
-function reasonOf({ qosClass, memoryRequest, memoryLimit, priority }: Exposure): string {
+function reasonOf({ qosClass, memoryRequest, memoryLimit, priority }: EvictionCandidate): string {
   const use =
     memoryLimit === undefined
       ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}`

@@ -1,9 +1,15 @@
-import type { EnvironmentEntry, NodesEntry, QuotaEntry, ReportModel, WorkloadEntry } from '../../analysis/report-model';
+import type {
+  EnvironmentTotals,
+  NodesEntry,
+  QuotaEntry,
+  ReportModel,
+  WorkloadEntry,
+} from '../../analysis/report-model';
 import { groupBy } from '../../base/collections';
 
 /** All that the report has on one environment, or on one namespace of it. */
 export interface Section {
-  readonly entry: EnvironmentEntry;
+  readonly entry: EnvironmentTotals;
   /** Undefined for the whole environment, and empty for the objects that name none. */
   readonly namespace: string | undefined;
   readonly workloads: readonly WorkloadEntry[];

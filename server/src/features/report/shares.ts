@@ -36,7 +36,7 @@ export function sharesOfWorkloads(workloads: readonly WorkloadEntry[]): Share[] 
   const hasNamespaces = new Set(workloads.map(({ namespace }) => namespace)).size > 1;
   return sharesOf(
     workloads
-      .filter(({ isRepeat }) => !isRepeat)
+      .filter(({ isDuplicate: isRepeat }) => !isRepeat)
       .map((workload) => ({
         name: nameOfWorkload(workload),
         note: hasNamespaces ? (workload.namespace ?? '') : '',

@@ -26,7 +26,16 @@ function manifestOf({ namespace, lines }: QuotaNeeds): string {
 }
 
 function commentOn(needs: QuotaNeeds): string {
-  const { targets, namespace, workloadCount, lines, withheld, ranges, quotas, hasEstimates } = needs;
+  const {
+    targets,
+    namespace,
+    workloadCount,
+    lines,
+    omittedKeys: withheld,
+    limitRanges: ranges,
+    quotas,
+    hasEstimates,
+  } = needs;
   const where = `${namespace === undefined ? '' : `namespace ${namespace} in `}${listedBriefly(targets.map(({ title }) => title))}`;
   const rows = lines.map(({ key, steady, autoscaled, rollout }) => [
     key,
@@ -65,7 +74,7 @@ function wrapped(text: string): string {
   return text.replace(/(?=.{79})(.{1,78}) /g, '$1\n');
 }
 
-function notCountedIn({ doubts, notCounted }: QuotaNeeds): string[] {
+function notCountedIn({ uncertainties: doubts, notCounted }: QuotaNeeds): string[] {
   const own = [
     ...new Set([
       ...notCounted.map((one) => `${titleOfNotCounted(one)}: ${one.reason}.`),

@@ -1,5 +1,5 @@
 import type {
-  EnvironmentEntry,
+  EnvironmentTotals,
   NodesEntry,
   ObjectEntry,
   Phase,
@@ -121,7 +121,7 @@ function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): ob
   };
 }
 
-export function sumJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentEntry): object {
+export function sumJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentTotals): object {
   const spelled = (totals: Totals): Quantities =>
     Object.fromEntries(COMPUTE.map((name) => [name, spellSum(name, totals.get(name) ?? UNKNOWN_TOTAL, isComplete)]));
   return {

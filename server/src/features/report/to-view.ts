@@ -48,7 +48,7 @@ function isCrowdedOut({ admittedTogether = 0, schedulable = 0, scheduledTogether
 }
 
 function rowOf(workload: WorkloadEntry): WorkloadRow {
-  const { kind, namespace = '', location, pod, replicas, admittedTogether = 0, isRepeat, sum } = workload;
+  const { kind, namespace = '', location, pod, replicas, admittedTogether = 0, isDuplicate: isRepeat, sum } = workload;
   const { refused, pending } = shortfallOf(workload);
   const shortfalls = [
     ...(refused > 0 ? [`${admittedTogether} admitted`] : []),

@@ -64,7 +64,7 @@ function shortagesOf({ nodes }: Section): NodesEntry['lines'] {
 }
 
 export function troublesOf(section: Section): string[] {
-  const shortfalls = section.workloads.filter(({ isRepeat }) => !isRepeat).map(shortfallOf);
+  const shortfalls = section.workloads.filter(({ isDuplicate: isRepeat }) => !isRepeat).map(shortfallOf);
   const [refused = 0, pending = 0] = (['refused', 'pending'] as const).map((fate) =>
     shortfalls.reduce((sum, one) => sum + one[fate], 0),
   );
@@ -117,7 +117,7 @@ export function verdictOnAll(sections: readonly Section[], isComplete: boolean):
     };
   // What is not counted may belong to no known environment.
   if (!second) return verdictOn({ ...only, entry: { ...only.entry, isComplete: isComplete && only.entry.isComplete } });
-  const count = sections.flatMap(({ workloads }) => workloads).filter(({ isRepeat }) => !isRepeat).length;
+  const count = sections.flatMap(({ workloads }) => workloads).filter(({ isDuplicate: isRepeat }) => !isRepeat).length;
   const summary = `${plural(count, 'workload')} ${isComplete ? '' : 'counted '}in ${sections.length} environments.`;
   const troubled = sections.filter((one) => allTroublesOf(one).length > 0);
   if (troubled.length === 0) return { summary, answer: reassurance(sections, isComplete), isTrouble: false };
