@@ -6,14 +6,14 @@ import type { Address } from '../render/address';
 import type { Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
 import { renderIdOf, type Renderable } from '../render/renderer';
+import { ordersOfApplication } from './argo/application';
 import { ordersOfSet } from './argo/application-set';
-import { ordersOfApplication } from './argo/argo';
 import { dataOf, declaredIn, isDeployer, isParsable, type Declared } from './declared';
-import { orderOfKustomization } from './flux/flux-kustomization';
-import type { FluxObject } from './flux/flux-references';
 import { orderOfRelease } from './flux/helm-release';
-import type { Order } from './order';
+import { orderOfKustomization } from './flux/kustomization';
+import type { FluxObject } from './flux/references';
 import type { Sources } from './sources';
+import type { Order } from './tool';
 import { createUnparsableOrder } from './unparsable';
 
 export const DEEPEST = 10;

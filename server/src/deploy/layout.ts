@@ -8,8 +8,8 @@ import { addressesOf, type Renderable, type RenderInputs, type ResolvedReference
 import type { Catalog } from '../render/renderers';
 import type { FileLookup } from '../render/trace';
 import type { Lister, Surroundings } from '../targets/bindings';
-import { fluxFoldersAround } from './flux/flux-folders';
-import { SOURCE_IGNORE_FILE } from './flux/flux-ignore';
+import { fluxFoldersAround } from './flux/flux';
+import { SOURCE_IGNORE_FILE } from './flux/source-ignore';
 import type { Plan } from './plan';
 
 /** What each file is for, and which renders read it: all that the renderers, Argo CD and Flux make of a workspace. */

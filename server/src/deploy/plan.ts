@@ -10,7 +10,7 @@ import { configuredEnvironmentOf } from '../targets/bindings';
 import { declaredIn, isDeployer, type Declared } from './declared';
 import { clusterFolderOf, environmentNames } from './environment-names';
 import { ANYWHERE, Expansion, type Omission } from './expansion';
-import { fluxFoldersOf, type FluxFolder } from './flux/flux-folders';
+import { fluxFoldersOf, type FluxFolder } from './flux/flux';
 import type { Ground } from './ground';
 import { guessesFor } from './guesses';
 import { Sources } from './sources';

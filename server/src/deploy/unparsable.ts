@@ -1,7 +1,7 @@
 // A deployer whose document does not parse deploys something unknown, which must not be left out in silence.
 import type { Gap } from '../render/gap';
 import { isDeployer, isParsable, type Declared } from './declared';
-import type { Order } from './order';
+import type { Order } from './tool';
 
 export const NOT_YAML: Gap = { cause: 'syntax', reason: 'it is not valid YAML' };
 

@@ -3,6 +3,13 @@ import { groupByEach } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside, nearestTo, relativeTo, resolveFrom } from '../../base/paths';
 import { dataOf, declaredIn, isDeployer, mayHoldDeployer, type Declared } from '../../deploy/declared';
 import { deploysByOtherTool } from '../../deploy/other-tools';
+import {
+  listArgoPaths,
+  listFluxPaths,
+  listPathsInText,
+  matchesPattern,
+  type PathPattern,
+} from '../../deploy/path-patterns';
 import type { Deployment } from '../../render/deployment';
 import { DEFAULTS_FILE } from '../../render/helm/chart';
 import { isKustomizationFile } from '../../render/kustomize/kustomization';
@@ -11,7 +18,6 @@ import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { locatorOf } from '../workspace/locator';
 import { pathsIn, sourceAround } from '../workspace/workspace';
-import { listArgoPaths, listFluxPaths, listPathsInText, matchesPattern, type PathPattern } from './deployer-paths';
 import { fileViewOf } from './file-view';
 import type { Uncounted } from './not-counted';
 

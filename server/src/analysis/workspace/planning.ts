@@ -2,7 +2,7 @@
 import { compareText, getOrCreate, isDeepEqual } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
-import { hasSkipMarker } from '../../deploy/argo/argo-source';
+import { hasSkipMarker } from '../../deploy/argo/argo-helm';
 import { declaredIn, mayHoldDeployer, type Declared } from '../../deploy/declared';
 import { isJsonnet, type Ground } from '../../deploy/ground';
 import { planOf, type Plan } from '../../deploy/plan';

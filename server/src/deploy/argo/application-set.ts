@@ -5,9 +5,9 @@ import { Data, mergedData } from '../../render/data';
 import type { Variables } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import { plainDataIn } from '../../syntax/parse/plain-values';
-import type { Application, Order } from '../order';
 import type { Sources } from '../sources';
-import { destinationOf, ordersOfApplication } from './argo';
+import type { Application, Order } from '../tool';
+import { destinationOf, ordersOfApplication } from './application';
 import { generated, MOST_GENERATED, TOO_MANY } from './generators';
 import { filled } from './set-template';
 

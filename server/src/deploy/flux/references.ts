@@ -6,7 +6,7 @@ import type { Deployer, Variable } from '../../render/deployment';
 import { isGap, unsupported, type Gap } from '../../render/gap';
 import { dataOf, type Declared } from '../declared';
 import type { Checkout, Sources } from '../sources';
-import { createArtifactFilter } from './flux-ignore';
+import { createArtifactFilter } from './source-ignore';
 
 /** SOPS leaves the keys readable, and starts each value with this. */
 const ENCRYPTED = 'ENC[';

@@ -1,6 +1,6 @@
 // The paths that an Argo CD or Flux object names, for an object that could not be followed. In doubt, a path is named.
-import { folderOf, resolveFrom } from '../../base/paths';
-import type { Data } from '../../render/data';
+import { folderOf, resolveFrom } from '../base/paths';
+import type { Data } from '../render/data';
 
 export interface PathPattern {
   /** An absolute path, in which `*` stands for any text, including slashes. */

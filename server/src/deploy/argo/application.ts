@@ -6,10 +6,9 @@ import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import type { BuildOptions } from '../../render/kustomize/build';
 import { splitOciUrl } from '../../render/remotes';
 import { compileDirectoryPattern } from '../globs';
-import type { Application, Goods, Order } from '../order';
 import type { Checkout, Sources } from '../sources';
-import { argoRelease } from './argo-helm';
-import { hasOptions, hasSkipMarker, settingsOf, type SourceSettings } from './argo-source';
+import type { Application, Goods, Order } from '../tool';
+import { argoRelease, hasOptions, hasSkipMarker, settingsOf, type SourceSettings } from './argo-helm';
 
 const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
 /** Anything else is a digest, or a range such as `1.x` or `^1.2`. */

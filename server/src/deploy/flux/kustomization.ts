@@ -6,10 +6,10 @@ import type { Variable } from '../../render/deployment';
 import { broken, isGap, unsupported } from '../../render/gap';
 import type { PatchOptions } from '../../render/kustomize/build';
 import { KUSTOMIZATION_NAMES } from '../../render/kustomize/kustomization';
-import type { Goods, Order } from '../order';
 import type { Checkout, Sources } from '../sources';
-import { findExcludedInput } from './flux-ignore';
-import { checkoutOf, clusterOf, storeOf, type FluxObject } from './flux-references';
+import type { Goods, Order } from '../tool';
+import { checkoutOf, clusterOf, storeOf, type FluxObject } from './references';
+import { findExcludedInput } from './source-ignore';
 import { hiddenVariable } from './substitute';
 
 /** The options that a kustomization has under the same name. The last two are gone from Flux's current API. */
