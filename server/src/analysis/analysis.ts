@@ -15,6 +15,7 @@ import type { Gap } from '../render/gap';
 import type { RenderJob } from '../render/job';
 import { isFetchedPath, type Remote } from '../render/remotes';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
+import { rendererOfEntry } from '../render/renderers';
 import type { Fix, StartingValues } from '../rules/fix';
 import type { Level, Place, Rule } from '../rules/rule';
 import { nodeAt } from '../syntax/tree';
@@ -351,7 +352,7 @@ export class Analysis {
 
   /** The kustomizations and the Chart.yaml files. */
   entryFiles(): string[] {
-    return this.workspace.summaries.keys();
+    return this.workspace.summaries.keys().filter(rendererOfEntry);
   }
 
   /** What a kustomization or a chart names, and the host must therefore read. */

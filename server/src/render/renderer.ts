@@ -1,17 +1,19 @@
 // Kustomize and Helm are the real programs. This is all that the rest of the engine knows of either.
 import { getOrCreate } from '../base/collections';
+import type { PersistentMap } from '../base/persistent-map';
 import type { FieldPath, Origin, RenderId } from '../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import type { DraftMap } from '../syntax/edit/draft';
-import type { TreeNode } from '../syntax/tree';
+import type { Span, TreeNode } from '../syntax/tree';
 import type { Lister, RenderedSource } from '../targets/bindings';
+import type { Project } from '../targets/project';
 import type { Address, AddressLookup } from './address';
 import type { Deployment } from './deployment';
-import type { ValuesReference } from './helm/references';
 import type { Usage } from './idle';
 import type { Recipe, RenderDestination, RenderFailure } from './job';
 import type { Marked } from './markers';
+import type { Remote, RemoteLocator } from './remotes';
 import type { FileLookup, Tracer } from './trace';
 
 export interface Paths {
@@ -42,22 +44,53 @@ export interface Renderable<Settings = unknown> extends RenderedSource, RenderIn
   readonly mayFail?: boolean;
 }
 
-/** What one renderer makes of a workspace. */
+/** The facts from which a renderer works out what a workspace contains. */
+export interface DiscoveryInputs {
+  /** The results of the renderer's `summarise`, sorted by path. */
+  readonly summaries: ReadonlyMap<string, unknown>;
+  readonly projects: readonly Project[];
+  /** The target of each symbolic link, by the path of the link. */
+  readonly links: PersistentMap<string>;
+  readonly locate: RemoteLocator;
+}
+
+/** What one renderer has found in a workspace, such as all the charts. `Catalog` combines those of all renderers. */
 export interface Discovery {
-  /** What would be rendered if nothing deployed it. */
+  /** What is rendered unless a deployer says otherwise. */
   readonly renderables: readonly Renderable[];
-  /** Undefined for a file that is nothing to this renderer. */
+  /** The files that hold the default values of `renderables`. */
+  readonly defaultValuesFiles?: readonly string[];
+  /** Returns how a file is to be decoded, or undefined if this renderer does not know the file. */
   roleOf(path: string): FileRole | undefined;
-  /** For a file that no renderer knows. */
+  /** Guesses the role of a file that no renderer knows. */
   likelyRoleOf?(path: string): FileRole | undefined;
+  /** Whether a file is certain to be read: as an entry file, a template, values, a patch or a listed manifest. */
+  isSource(path: string): boolean;
+  /** Whether the files in a folder belong to this renderer, and so are not applied as plain manifests. */
+  ownsFolder(folder: string): boolean;
+  /** Returns the folders whose render reads a file or a folder without being told to by a deployer. */
+  listFoldersReading(path: string): readonly string[];
+  /** Returns the entry files that list a file of whole manifests. */
   listersOf?(path: string): readonly Lister[];
-  /** What an entry file names itself. It is read even where git ignores it. */
+  /** Whether every entry file that lists a file may also change its values. */
+  isRewrittenByListers?(path: string): boolean;
+  /** Returns the files and folders that an entry file names. They are read even if git ignores them. */
   namedBy(entryFile: string): RenderInputs | undefined;
-  /** The reference to a value, such as `.Values.resources`, at an offset in a template. */
+  /** Finds the reference to a value, such as `.Values.resources`, at an offset in a template. */
   referenceAt?(template: Manifest, offset: number, fileAt: FileLookup): ResolvedReference | undefined;
 }
 
-export interface ResolvedReference extends ValuesReference {
+/** The sources of a render that hold values for templates, as opposed to objects or patches. */
+export interface ValuesSources {
+  readonly files: readonly string[];
+  /** The deployers, ConfigMaps and Secrets that may hold inline values. */
+  readonly documents: readonly Address[];
+}
+
+/** A template's reference to a value, with the places that set the value. */
+export interface ResolvedReference extends Span {
+  /** The path of the value. */
+  readonly path: FieldPath;
   /** The folder of the chart. */
   readonly folder: string;
   readonly definitions: readonly { readonly origin: Origin; readonly node: TreeNode }[];
@@ -100,18 +133,30 @@ export interface NewItem extends Origin {
 /** Gives the patch that sets some fields of one rendered object. Undefined if no patch can be written. */
 export type Patcher = (values: readonly NewValue[]) => NewItem | undefined;
 
-export interface Renderer<Settings = unknown> {
+export interface Renderer<Settings = unknown, Found extends Discovery = Discovery> {
   readonly name: string;
   /** What it renders, to start a sentence: "Charts". */
   readonly pluralName: string;
   /** The names of the files that say what there is to render. */
   readonly entryNames: readonly string[];
+  /** The key with which a target in the config names a folder for this renderer. */
+  readonly targetKey?: string;
   /** Without markers, its tracer may pick a wrong place, rather than none. */
   readonly guessesWithoutMarkers: boolean;
   /** The files that a run is given by name are Helm values. */
   readonly sourcesAreValues: boolean;
   /** Plain data, so that an edit which leaves it equal changes nothing else. Undefined if the file is no entry after all. */
   summarise(entryFile: SourceFile): unknown;
+  /** Whether a file other than an entry file may name further inputs, and must be summarised too. */
+  mayNameInputs?(text: string): boolean;
+  discover(inputs: DiscoveryInputs): Found;
+  /** Returns every path that a file might name, even if the file does not parse. */
+  guessNamedPaths?(file: string, text: string): string[];
+  /** Returns the remote charts, bases and files that a render needs, whether or not they are fetched. */
+  listRemotes(renderable: Renderable<Settings>): Remote[];
+  findValuesSources?(renderable: Renderable<Settings>): ValuesSources;
+  /** Whether a source is a template. A partial object in any other source is a patch. */
+  isTemplate?(renderable: Renderable<Settings>, path: string): boolean;
   /** The files in its folders that belong to other renders. The program can still read them, but nothing is traced to them. */
   ignores?(renderable: Renderable<Settings>): (path: string) => boolean;
   /** Whether a source may change objects other than those that it holds or names. */

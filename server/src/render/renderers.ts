@@ -1,46 +1,109 @@
+// The table of renderers. A new renderer is a folder beside `helm` and `kustomize`, and a row here.
 import { groupBy } from '../base/collections';
-import { nameOf } from '../base/paths';
-import { PersistentMap } from '../base/persistent-map';
-import type { Project } from '../targets/project';
-import type { ChartFile } from './helm/chart';
-import { Charts } from './helm/charts';
+import { folderOf, nameOf } from '../base/paths';
+import type { FileRole, Manifest } from '../manifest/manifest';
+import type { Lister } from '../targets/bindings';
+import type { Charts } from './helm/charts';
 import { helm } from './helm/renderer';
-import { Builds } from './kustomize/builds';
-import type { Kustomization } from './kustomize/kustomization';
-import type { PluginConfig } from './kustomize/plugin-configs';
+import type { Builds } from './kustomize/builds';
 import { kustomize } from './kustomize/renderer';
-import type { RemoteLocator } from './remotes';
-import type { Renderer } from './renderer';
+import type { Discovery, DiscoveryInputs, Renderable, Renderer, RenderInputs, ResolvedReference } from './renderer';
+import type { FileLookup } from './trace';
 
-const RENDERERS: readonly Renderer[] = [kustomize, helm];
+/** Where two renderers know the same file, the earlier row decides its role. */
+export const RENDERERS: readonly Renderer[] = [kustomize, helm];
 
-/** All the kustomizations and charts that are in view. */
-export interface Catalog {
-  readonly builds: Builds;
-  readonly charts: Charts;
-  /** The configurations of Kustomize's built-in plugins, by path. */
-  readonly plugins: PersistentMap<readonly PluginConfig[]>;
+/** What a renderer has read from one file. */
+export interface FileSummary {
+  readonly path: string;
+  readonly renderer: Renderer;
+  readonly data: unknown;
 }
 
+/** Returns the renderer that has a file as its entry file, going by the file's name. */
 export function rendererOfEntry(path: string): Renderer | undefined {
   const name = nameOf(path);
   return RENDERERS.find(({ entryNames }) => entryNames.includes(name));
 }
 
-/** `summaries` are by path, in order. */
-export function catalogOf(
-  summaries: readonly (readonly [path: string, summary: unknown])[],
-  projects: readonly Project[],
-  locate: RemoteLocator,
-  plugins: Catalog['plugins'] = PersistentMap.empty(),
-  links: PersistentMap<string> = PersistentMap.empty(),
-): Catalog {
-  const byRenderer = groupBy(summaries, ([path]) => rendererOfEntry(path));
-  const of = <Summary>(renderer: Renderer): Map<string, Summary> =>
-    new Map(byRenderer.get(renderer)) as Map<string, Summary>;
-  return {
-    builds: new Builds([...of<Kustomization>(kustomize).values()], plugins, links, locate),
-    charts: new Charts(of<ChartFile>(helm), projects, locate),
-    plugins,
-  };
+/** All that can be rendered in a workspace. The methods combine the answers of each renderer's `Discovery`. */
+export class Catalog {
+  readonly renderables: readonly Renderable[];
+  readonly defaultValuesFiles: readonly string[];
+  private readonly discoveries: readonly Discovery[];
+
+  /** `summaries` must be sorted by path. */
+  constructor(summaries: readonly FileSummary[], inputs: Omit<DiscoveryInputs, 'summaries'>) {
+    const byRenderer = groupBy(summaries, ({ renderer }) => renderer);
+    this.discoveries = RENDERERS.map((renderer) =>
+      renderer.discover({
+        ...inputs,
+        summaries: new Map(byRenderer.get(renderer)?.map(({ path, data }) => [path, data])),
+      }),
+    );
+    this.renderables = this.discoveries.flatMap(({ renderables }) => renderables);
+    this.defaultValuesFiles = this.discoveries.flatMap(({ defaultValuesFiles = [] }) => defaultValuesFiles);
+  }
+
+  get builds(): Builds {
+    return this.get(kustomize);
+  }
+
+  get charts(): Charts {
+    return this.get(helm);
+  }
+
+  /** Returns what one renderer has found, for a deployment tool that asks for that renderer. */
+  get<Found extends Discovery>(renderer: Renderer<unknown, Found>): Found {
+    return this.discoveries[RENDERERS.indexOf(renderer)] as Found;
+  }
+
+  roleOf(path: string): FileRole | undefined {
+    return this.findFirst((discovery) => discovery.roleOf(path));
+  }
+
+  likelyRoleOf(path: string): FileRole | undefined {
+    return this.findFirst((discovery) => discovery.likelyRoleOf?.(path));
+  }
+
+  isSource(path: string): boolean {
+    return this.discoveries.some((discovery) => discovery.isSource(path));
+  }
+
+  /**
+   * Returns the folders that a deployer could name in order to deploy a file: those whose render reads the file, also by
+   * way of another renderer, and the file's own folder if no renderer owns that.
+   */
+  listFoldersDeploying(path: string): string[] {
+    const rendered = this.discoveries.flatMap((inner) => {
+      const outers = this.discoveries.filter((discovery) => discovery !== inner);
+      const folders = inner.listFoldersReading(path);
+      return [...folders, ...outers.flatMap((outer) => folders.flatMap((folder) => outer.listFoldersReading(folder)))];
+    });
+    return this.ownsFolder(folderOf(path)) ? rendered : [...rendered, folderOf(path)];
+  }
+
+  ownsFolder(folder: string): boolean {
+    return this.discoveries.some((discovery) => discovery.ownsFolder(folder));
+  }
+
+  listersOf(path: string): readonly Lister[] {
+    return this.discoveries.flatMap((discovery) => discovery.listersOf?.(path) ?? []);
+  }
+
+  isRewrittenByListers(path: string): boolean {
+    return this.discoveries.some((discovery) => discovery.isRewrittenByListers?.(path));
+  }
+
+  namedBy(entryFile: string): RenderInputs | undefined {
+    return this.findFirst((discovery) => discovery.namedBy(entryFile));
+  }
+
+  referenceAt(template: Manifest, offset: number, fileAt: FileLookup): ResolvedReference | undefined {
+    return this.findFirst((discovery) => discovery.referenceAt?.(template, offset, fileAt));
+  }
+
+  private findFirst<T>(ask: (discovery: Discovery) => T | undefined): T | undefined {
+    return this.discoveries.reduce<T | undefined>((answer, discovery) => answer ?? ask(discovery), undefined);
+  }
 }

@@ -6,7 +6,7 @@ import { filesOfProject, namesContext } from '../../config/reach';
 import { normalizeEnvironmentName } from '../../config/patterns';
 import { CONFIG_FILE } from '../../config/schema';
 import { listedBriefly } from '../../kubernetes/units';
-import { CHART_FILE } from '../../render/helm/chart';
+import { RENDERERS } from '../../render/renderers';
 import {
   invalidConfig,
   missingSnapshot,
@@ -110,8 +110,9 @@ function* missingIn(analysis: AnalysisContext, config: Config, root: string): Ge
   );
   const isAbsent = (path: string): boolean => inputs.disk.get(path) === undefined;
   for (const { kind, value, span } of config.references) {
-    if (kind === 'chart' && isAbsent(`${value}/${CHART_FILE}`)) {
-      yield { rule: notRendered, span, message: `This folder has no ${CHART_FILE}, so the target is not rendered.` };
+    const entryName = RENDERERS.find(({ targetKey }) => targetKey === kind)?.entryNames[0];
+    if (entryName !== undefined && isAbsent(`${value}/${entryName}`)) {
+      yield { rule: notRendered, span, message: `This folder has no ${entryName}, so the target is not rendered.` };
     } else if (kind === 'values' && isAbsent(value) && layout.withSource(value).length > 0) {
       // The host looks for a values file only once a render names it.
       const message =

@@ -63,11 +63,7 @@ export function faultInValues({ workspace: { layout } }: AnalysisContext, manife
   if (!faultAsValues) return [];
   const users = layout
     .withSource(file)
-    .filter(
-      ({ renderer, sources }) =>
-        renderer.sourcesAreValues &&
-        (sources.files.includes(file) || sources.folders.some((folder) => file === `${folder}/values.yaml`)),
-    );
+    .filter((renderable) => renderable.renderer.findValuesSources?.(renderable).files.includes(file));
   if (users.length === 0) return [];
   const uncertain = users.every(({ deployment }) => deployment?.doubt !== undefined);
   const finding = {

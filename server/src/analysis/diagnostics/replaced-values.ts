@@ -24,7 +24,7 @@ export function removeReplacedValues(
 function isReplaced(context: AnalysisContext, { file, root }: Manifest, { key, amount: { origin } }: Value): boolean {
   const { workspace } = context;
   const written = nodeAt(root, origin.path);
-  if (written?.kind !== 'scalar' || !workspace.layout.catalog.builds.isRewrittenByListers(file)) return false;
+  if (written?.kind !== 'scalar' || !workspace.layout.catalog.isRewrittenByListers(file)) return false;
   return activeRendersOf(workspace, file).every((render) => {
     if (render.isStale) return false;
     const bySource = context.once(traceValues, render);

@@ -55,7 +55,8 @@ function* foundElsewhere(context: AnalysisContext, path: string): Task<LocatedFi
   return yield* flatMapTask(activeRendersOf(context.workspace, path), function* (render) {
     // A values file or a kustomization has a say in all of its render, even where it sets no size.
     const { file: entry, renderer } = render.renderable;
-    const isAll = entry === path || (own.length === 0 && (renderer.sourcesAreValues || fed.length === 0));
+    const takesValues = renderer.findValuesSources?.(render.renderable) !== undefined;
+    const isAll = entry === path || (own.length === 0 && (takesValues || fed.length === 0));
     return [...(yield* tracedFindingsOf(context, render)).byFile]
       .flatMap(([file, found]) => (file === path ? [] : found))
       .filter(({ subject }) => subject && (isAll || concerned.has(subject.targetObject)));

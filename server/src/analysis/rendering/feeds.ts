@@ -48,11 +48,11 @@ function findFeeds(context: AnalysisContext, manifest: Manifest): Task<RenderedF
       if (!podSet) return capacity.scaledBy(subject);
       return subject.prediction.podSet === podSet ? [subject] : [];
     });
-  // To Helm, part of a workload is a template, which has views of its own. To Kustomize it is a patch.
-  const isWorkload = manifest.parts.some(({ type, origin }) => type === 'workload' && origin.path.length === 0);
-  const renders = (suppliesSizes(manifest) ? activeRendersOf(workspace, manifest.file) : []).filter(
-    ({ renderable }) => !(isWorkload && renderable.renderer.sourcesAreValues),
-  );
+  // A workload in a template has views of its own, whereas a workload in a patch only supplies sizes.
+  const isTemplate =
+    manifest.parts.some(({ type, origin }) => type === 'workload' && origin.path.length === 0) &&
+    workspace.layout.withSource(manifest.file).some((reader) => reader.renderer.isTemplate?.(reader, manifest.file));
+  const renders = !isTemplate && suppliesSizes(manifest) ? activeRendersOf(workspace, manifest.file) : [];
   const isOutdated = renders.some(({ isStale }) => isStale);
   return flatMapTask(renders, function* (render) {
     yield;

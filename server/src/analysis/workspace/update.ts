@@ -4,9 +4,8 @@ import { isConfigFile } from '../../config/config';
 import { Layout } from '../../deploy/layout';
 import { EMPTY_PLAN } from '../../deploy/plan';
 import type { SourceFile } from '../../manifest/source-file';
-import { mayConfigurePlugin, readPluginFile } from '../../render/kustomize/plugin-configs';
 import { isFetchedPath } from '../../render/remotes';
-import { catalogOf, rendererOfEntry, type Catalog } from '../../render/renderers';
+import { Catalog, rendererOfEntry, RENDERERS } from '../../render/renderers';
 import { bindingsOfDeployed, bindingsOfFile } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
 import { folderNamespacesWith, guessedNamespaceOf } from '../../targets/folder-namespaces';
@@ -46,22 +45,22 @@ export function* updated(
     new Map(edited.filter(isConfigFile).map((path) => [path, reader.textOf(path)])),
   );
   const summaries = yield* summariesWith(previous.summaries, edited, projects, reader);
-  const plugins = yield* updatePlugins(previous.layout.catalog.plugins, edited, projects, reader);
   let { layout } = previous;
   const isRestructured =
     projects !== previous.projects ||
     summaries !== previous.summaries ||
-    plugins !== previous.layout.catalog.plugins ||
-    inputs.links.changedSince(previous.inputs.links).some((path) => layout.catalog.builds.has(path)) ||
+    inputs.links.changedSince(previous.inputs.links).some((path) => layout.catalog.ownsFolder(path)) ||
     inputs.cache !== previous.inputs.cache ||
     inputs.repositories !== previous.inputs.repositories;
   const isIgnored = (path: string): boolean => projects.isIgnored(path) || isFetchedPath(inputs.cache, path);
   if (isRestructured) {
-    const entries = summaries
-      .keys()
-      .sort()
-      .map((path) => [path, summaries.get(path)] as const);
-    const catalog = catalogOf(entries, projects.configured(), locatorOf(projects, inputs.cache), plugins, inputs.links);
+    const catalog = new Catalog(
+      summaries
+        .keys()
+        .sort()
+        .flatMap((path) => summaries.get(path) ?? []),
+      { projects: projects.configured(), links: inputs.links, locate: locatorOf(projects, inputs.cache) },
+    );
     layout = new Layout(catalog, layout.plan);
   }
   const parsed = new Map<string, ParsedFile | undefined>();
@@ -136,26 +135,12 @@ function* summariesWith(
 ): Task<Workspace['summaries']> {
   let result = summaries;
   for (const path of edited) {
-    const renderer = rendererOfEntry(path);
-    if (!renderer) continue;
-    const source = yield* reader.entryFile(path, projects);
-    const summary = source && renderer.summarise(source);
-    if (!isDeepEqual(summary, result.get(path))) result = result.with(path, summary);
-  }
-  return result;
-}
-
-function* updatePlugins(
-  plugins: Catalog['plugins'],
-  edited: readonly string[],
-  projects: ProjectIndex,
-  reader: Reader,
-): Task<Catalog['plugins']> {
-  let result = plugins;
-  for (const path of edited) {
-    const source = mayConfigurePlugin(reader.textOf(path) ?? '') ? yield* reader.entryFile(path, projects) : undefined;
-    const configs = source && readPluginFile(source);
-    if (!isDeepEqual(configs, result.get(path))) result = result.with(path, configs);
+    const text = reader.textOf(path) ?? '';
+    const renderer = rendererOfEntry(path) ?? RENDERERS.find((candidate) => candidate.mayNameInputs?.(text));
+    const source = renderer && (yield* reader.entryFile(path, projects));
+    const data = source && renderer.summarise(source);
+    if (isDeepEqual(data, result.get(path)?.data)) continue;
+    result = result.with(path, renderer && data !== undefined ? { path, renderer, data } : undefined);
   }
   return result;
 }

@@ -9,7 +9,7 @@ import type { RenderResult } from '../../render/job';
 import type { Marked } from '../../render/markers';
 import { isFetchedPath } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
-import { catalogOf } from '../../render/renderers';
+import { Catalog, type FileSummary } from '../../render/renderers';
 import { objectsIn, type BoundSource } from '../../targets/bound-source';
 import type { FolderNamespaces } from '../../targets/folder-namespaces';
 import { EMPTY_INDEX, type ObjectIndex } from '../../targets/object-index';
@@ -42,7 +42,7 @@ export interface Workspace {
   readonly inputs: Inputs;
   readonly projects: ProjectIndex;
   /** What its renderer makes of each kustomization and Chart.yaml, by path. */
-  readonly summaries: PersistentMap<unknown>;
+  readonly summaries: PersistentMap<FileSummary>;
   /** The objects of Argo CD and Flux, and what they refer to, by path. */
   readonly declared: PersistentMap<readonly Declared[]>;
   readonly layout: Layout;
@@ -60,7 +60,10 @@ export const EMPTY_WORKSPACE: Workspace = {
   projects: ProjectIndex.EMPTY,
   summaries: PersistentMap.empty(),
   declared: PersistentMap.empty(),
-  layout: new Layout(catalogOf([], [], locatorOf(ProjectIndex.EMPTY, NO_INPUTS.cache)), EMPTY_PLAN),
+  layout: new Layout(
+    new Catalog([], { projects: [], links: NO_INPUTS.links, locate: locatorOf(ProjectIndex.EMPTY, NO_INPUTS.cache) }),
+    EMPTY_PLAN,
+  ),
   folderNamespaces: PersistentMap.empty(),
   files: PersistentMap.empty(),
   renders: PersistentMap.empty(),

@@ -3,10 +3,18 @@ import { ancestorsOf, folderOf, isInside, nameOf, relativeTo, resolveFrom } from
 import { isSameOrigin } from '../../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../../manifest/manifest';
 import { contains } from '../../syntax/tree';
-import type { NamedTarget, Project } from '../../targets/project';
+import type { NamedTarget } from '../../targets/project';
 import { Data } from '../data';
 import { FETCHED_MARK, type Remote, type RemoteLocator } from '../remotes';
-import { renderIdOf, type Discovery, type Renderable, type RenderInputs, type ResolvedReference } from '../renderer';
+import {
+  renderIdOf,
+  type Discovery,
+  type DiscoveryInputs,
+  type Renderable,
+  type Renderer,
+  type RenderInputs,
+  type ResolvedReference,
+} from '../renderer';
 import type { FileLookup } from '../trace';
 import {
   CHART_FILE,
@@ -19,7 +27,6 @@ import {
 } from './chart';
 import { referencesIn } from './references';
 import { escapedKey, type Parameter, type Release, type ReleaseOptions } from './release';
-import { helm } from './renderer';
 import { valuesOf } from './values';
 
 const VALUES_NAME = /^(?:values.*|.*[-._]values)\.ya?ml$/;
@@ -30,6 +37,9 @@ const NO_OPTIONS: ReleaseOptions = { values: [], parameters: [] };
 /** The charts in view, and what each is made of. */
 export class Charts implements Discovery {
   readonly renderables: readonly Renderable<Release>[];
+  readonly defaultValuesFiles: readonly string[];
+  private readonly files: ReadonlyMap<string, ChartFile>;
+  private readonly locate: RemoteLocator;
   private readonly folders: ReadonlySet<string>;
   private readonly subcharts: ReadonlyMap<string, readonly string[]>;
   private readonly byFolder: ReadonlyMap<string, readonly Renderable<Release>[]>;
@@ -37,11 +47,12 @@ export class Charts implements Discovery {
   private readonly parts = new Map<string, ChartPart[]>();
 
   constructor(
-    private readonly files: ReadonlyMap<string, ChartFile>,
-    projects: readonly Project[],
-    private readonly locate: RemoteLocator,
+    private readonly renderer: Renderer<Release>,
+    { summaries, projects, locate }: DiscoveryInputs,
   ) {
-    this.folders = new Set([...files.keys()].filter((file) => nameOf(file) === CHART_FILE).map(folderOf));
+    this.files = summaries as ReadonlyMap<string, ChartFile>;
+    this.locate = locate;
+    this.folders = new Set([...summaries.keys()].filter((file) => nameOf(file) === CHART_FILE).map(folderOf));
     this.subcharts = groupBy(this.folders, folderOf);
     const configured = groupBy(
       projects.flatMap(({ grouping }) => grouping.targets),
@@ -54,6 +65,7 @@ export class Charts implements Discovery {
       const named = configured.get(folder)?.map((target) => this.configuredRelease(folder, target));
       return named ?? (isSubchart ? [] : [this.release(folder, NO_OPTIONS)]);
     });
+    this.defaultValuesFiles = this.renderables.map(({ folder }) => `${folder}/${DEFAULTS_FILE}`);
     this.byFolder = groupBy(this.renderables, ({ folder }) => folder);
     this.valuesFiles = new Set(this.renderables.flatMap(({ sources }) => sources.files));
   }
@@ -79,7 +91,7 @@ export class Charts implements Discovery {
     const elsewhere = parts.flatMap((part) => (part.isMounted && part.folder) || []);
     return {
       id: renderIdOf(folder, 'helm '),
-      renderer: helm,
+      renderer: this.renderer,
       settings: { ...options, parts },
       folder,
       file: `${folder}/${CHART_FILE}`,
@@ -106,6 +118,21 @@ export class Charts implements Discovery {
     if (inChart.startsWith('templates/') || this.files.has(path) || (isValues && !inChart.includes('/')))
       return 'fragment';
     return isValues || /^(?:ci\/)?[^/]+\.ya?ml$/.test(inChart) ? 'values' : 'manifest';
+  }
+
+  isSource(path: string): boolean {
+    const chart = this.around(folderOf(path));
+    return chart !== undefined && isChartSource(chart, path);
+  }
+
+  ownsFolder(folder: string): boolean {
+    return this.around(folder) !== undefined;
+  }
+
+  listFoldersReading(path: string): string[] {
+    return [...ancestorsOf(folderOf(path))].filter(
+      (chart) => this.has(chart) && (isChartSource(chart, path) || isInside(path, `${chart}/charts`)),
+    );
   }
 
   namedBy(file: string): RenderInputs | undefined {
@@ -205,4 +232,9 @@ export class Charts implements Discovery {
     const { folder, isMapped } = this.locate(remote, `${parent}/${CHART_FILE}`);
     return { folder, remote: isMapped ? undefined : remote };
   }
+}
+
+/** Whether a file is the Chart.yaml, the default values or a template of the chart in a folder. */
+function isChartSource(chart: string, path: string): boolean {
+  return path === `${chart}/${DEFAULTS_FILE}` || /^(?:templates\/|Chart\.)/.test(relativeTo(chart, path));
 }

@@ -1,18 +1,31 @@
-import type { Renderer } from '../renderer';
-import { CHART_FILE, LOCK_FILES, readChartFile, REQUIREMENTS_FILE } from './chart';
+import { addressesOf, type Renderer } from '../renderer';
+import { CHART_FILE, DEFAULTS_FILE, LOCK_FILES, readChartFile, REQUIREMENTS_FILE } from './chart';
+import { Charts } from './charts';
 import { helmRecipe, matchOtherValuesFiles } from './recipe';
 import { addsUnitTo } from './references';
 import type { Release } from './release';
 import { helmTracer } from './trace';
 import { usageOfValues } from './usage';
 
-export const helm: Renderer<Release> = {
+export const helm: Renderer<Release, Charts> = {
   name: 'helm',
   pluralName: 'Charts',
   entryNames: [CHART_FILE, REQUIREMENTS_FILE, ...LOCK_FILES],
+  targetKey: 'chart',
   guessesWithoutMarkers: true,
   sourcesAreValues: true,
   summarise: readChartFile,
+  discover: (inputs) => new Charts(helm, inputs),
+  listRemotes: ({ settings }) => settings.parts.flatMap(({ remote }) => remote ?? []),
+  findValuesSources(release) {
+    const { files, folders } = release.sources;
+    return {
+      files: [...files, ...folders.map((folder) => `${folder}/${DEFAULTS_FILE}`)],
+      documents: addressesOf(release),
+    };
+  },
+  isTemplate: ({ sources }, path) =>
+    sources.folders.some((folder) => path.startsWith(folder) && path.includes('/templates/', folder.length)),
   ignores: matchOtherValuesFiles,
   recipeFor: helmRecipe,
   tracerOf: helmTracer,

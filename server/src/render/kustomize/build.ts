@@ -17,6 +17,10 @@ export interface BuildOptions {
   readonly components?: readonly string[];
   /** For a folder that has no kustomization, what the one that Flux makes would list. */
   readonly generated?: readonly string[] | undefined;
+  /** A kustomization may name files outside its own folder, as Flux allows. */
+  readonly allowsOutsideFiles?: boolean;
+  /** The Secrets in the output are kept, because a deployer may take values from them. */
+  readonly keepsSecrets?: boolean;
   /** Flux lets a kustomization name files outside its folder, and reads the Secrets that it makes. */
   readonly isByFlux?: boolean;
   /** Values from a Secret may have been put into `added`. */

@@ -1,10 +1,16 @@
 import { getOrCreate, groupByEach } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
-import type { PersistentMap } from '../../base/persistent-map';
 import type { FileRole } from '../../manifest/manifest';
 import type { Lister } from '../../targets/bindings';
 import { FETCHED_FILE, FETCHED_MARK, type RemoteLocator } from '../remotes';
-import { renderIdOf, type Discovery, type Renderable, type RenderInputs } from '../renderer';
+import {
+  renderIdOf,
+  type Discovery,
+  type DiscoveryInputs,
+  type Renderable,
+  type Renderer,
+  type RenderInputs,
+} from '../renderer';
 import type { Build, BuildOptions } from './build';
 import {
   isKustomizationFile,
@@ -17,7 +23,6 @@ import { resolveFromRealFolder } from './linked-folders';
 import type { PluginConfig } from './plugin-configs';
 import { addPluginInputs } from './plugin-inputs';
 import { remoteOfEntry } from './remote-entry';
-import { kustomize } from './renderer';
 
 /** The kustomizations in view, and how they include each other. */
 export class Builds implements Discovery {
@@ -28,21 +33,24 @@ export class Builds implements Discovery {
   private readonly bare = new Map<string, Renderable<Build>>();
   private readonly patches: ReadonlySet<string>;
   private readonly valuesFiles: ReadonlySet<string>;
+  private foldersByInput: ReadonlyMap<string, readonly string[]> | undefined;
 
   constructor(
-    summaries: readonly Kustomization[],
-    plugins: PersistentMap<readonly PluginConfig[]>,
-    links: PersistentMap<string>,
-    locate: RemoteLocator,
+    private readonly renderer: Renderer<Build>,
+    { summaries, links, locate }: DiscoveryInputs,
   ) {
-    const written = summaries.map((one) => resolveFromRealFolder(one, links.get(one.folder)));
+    const written = [...summaries]
+      .flatMap(([path, summary]) => (isKustomizationFile(path) ? (summary as Kustomization) : []))
+      .map((one) => resolveFromRealFolder(one, links.get(one.folder)));
     const writtenByFolder = new Map(written.map((one) => [one.folder, one]));
     const folders = new Set(writtenByFolder.keys());
     // A plugin entry may be a folder, whose kustomization builds the configurations.
     const configsAt = (path: string): PluginConfig[] => {
       const included = writtenByFolder.get(path);
       const files = included ? inputsOf(closureOf(included, writtenByFolder)).sources.files : [path];
-      return files.flatMap((file) => plugins.get(file) ?? []);
+      return files.flatMap((file) =>
+        isKustomizationFile(file) ? [] : ((summaries.get(file) as PluginConfig[] | undefined) ?? []),
+      );
     };
     const all = written.map((one) => withImportsLocated(addPluginInputs(one, configsAt), folders, locate));
     this.byFolder = new Map(all.map((one) => [one.folder, one]));
@@ -70,7 +78,7 @@ export class Builds implements Discovery {
     const { sources, data } = inputsOf(closure);
     return {
       id: renderIdOf(folder),
-      renderer: kustomize,
+      renderer: this.renderer,
       settings: { closure },
       folder,
       file: root.file,
@@ -98,6 +106,22 @@ export class Builds implements Discovery {
 
   likelyRoleOf(path: string): FileRole | undefined {
     return mayBePatch(path, this.byFolder) ? 'unlisted' : undefined;
+  }
+
+  isSource(path: string): boolean {
+    return this.roleOf(path) !== undefined;
+  }
+
+  ownsFolder(folder: string): boolean {
+    return this.has(folder);
+  }
+
+  listFoldersReading(path: string): readonly string[] {
+    this.foldersByInput ??= groupByEach(this.byFolder.keys(), (folder) => {
+      const { sources, data } = this.build(folder);
+      return [...sources.files, ...sources.folders, ...data.files];
+    });
+    return this.foldersByInput.get(path) ?? [];
   }
 
   /** Whether each kustomization that lists a file may also change its values, so that no overlay need ever see them. */

@@ -145,6 +145,12 @@ function readPluginEntries(file: string, text: string): PluginEntry[] {
     .map((entry) => ({ entry, inline: isInline(entry) ? readInlinePlugins(file, entry) : [] }));
 }
 
+/** A syntax error may hide entries from the parser, so any word of a kustomization may be the path of a file or a base. */
+export function guessNamedPaths(file: string, text: string): string[] {
+  const words = isKustomizationFile(file) ? text.replace(/(?:^|\s)#.*/g, '').match(/[^\s"',:*[\]{}]+/g) : undefined;
+  return words?.map((word) => resolveFrom(folderOf(file), word)) ?? [];
+}
+
 export function isChartField(key: string): boolean {
   return CHART_FIELDS.some((field) => field.toLowerCase() === key.toLowerCase());
 }

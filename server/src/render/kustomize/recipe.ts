@@ -22,7 +22,7 @@ export function kustomizeRecipe(
   { kubernetesVersion }: RenderDestination,
   isMarked: boolean,
 ): Recipe {
-  const { closure, added, generated, isByFlux } = settings;
+  const { closure, added, generated, isByFlux, allowsOutsideFiles = isByFlux, keepsSecrets = isByFlux } = settings;
   const [url] = closure.flatMap(({ pluginUrls }) => pluginUrls);
   if (url !== undefined) {
     const gap = unsupported(`a generator or a transformer reads ${url}, and rendering never uses the network`);
@@ -39,12 +39,12 @@ export function kustomizeRecipe(
     ...(inflates ? ['--enable-helm'] : []),
     // Kustomize has the flag since 5.3.
     ...(inflates && kubernetesVersion ? [`--helm-kube-version=${kubernetesVersion}`] : []),
-    ...(isByFlux ? ['--load-restrictor=LoadRestrictionsNone'] : []),
+    ...(allowsOutsideFiles ? ['--load-restrictor=LoadRestrictionsNone'] : []),
   ];
   const common = {
     gaps,
     helpers: inflates ? ['helm'] : [],
-    secrets: isByFlux ? ('needed' as const) : undefined,
+    secrets: keepsSecrets ? ('needed' as const) : undefined,
     takesSecrets: takesSecrets(settings, files),
   };
   const inputs = [...sources.files, ...data.files, ...[...sources.folders, ...data.folders].flatMap(files.filesIn)];

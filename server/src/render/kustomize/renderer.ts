@@ -1,20 +1,27 @@
 import { Data } from '../data';
 import type { Renderer } from '../renderer';
 import type { Build } from './build';
-import { KUSTOMIZATION_NAMES, readKustomization } from './kustomization';
+import { Builds } from './builds';
+import { guessNamedPaths, isKustomizationFile, KUSTOMIZATION_NAMES, readKustomization } from './kustomization';
 import { createPatcher } from './new-patch';
 import { hasPointerThrough } from './operations';
+import { mayConfigurePlugin, readPluginFile } from './plugin-configs';
 import { kustomizeRecipe } from './recipe';
 import { kustomizeTracer } from './trace';
 import { usageOfPatches } from './usage';
 
-export const kustomize: Renderer<Build> = {
+export const kustomize: Renderer<Build, Builds> = {
   name: 'kustomize',
   pluralName: 'Kustomizations',
   entryNames: KUSTOMIZATION_NAMES,
   guessesWithoutMarkers: false,
   sourcesAreValues: false,
-  summarise: readKustomization,
+  summarise: (file) => (isKustomizationFile(file.path) ? readKustomization(file) : readPluginFile(file)),
+  mayNameInputs: mayConfigurePlugin,
+  discover: (inputs) => new Builds(kustomize, inputs),
+  guessNamedPaths,
+  listRemotes: ({ settings }) =>
+    settings.closure.flatMap(({ imports }) => imports.flatMap(({ remote }) => remote ?? [])),
   namespaceOf({ settings: { added, closure } }, deployedTo) {
     const own = new Data(added?.fields).get('namespace').string() ?? closure[0]?.namespace;
     const mayNameOthers = closure.some(({ namespace, imports }) => namespace !== undefined || imports.length > 0);
