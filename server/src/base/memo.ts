@@ -46,9 +46,9 @@ export class Memo {
     return slot;
   }
 
-  get<I extends object, V>(slot: object, derive: (inputs: I) => V, inputs: I): V {
+  get<I extends object, V>(slot: object, derive: (inputs: I, memo: Memo) => V, inputs: I): V {
     const known = this.find(slot, derive, inputs);
-    return known ? (known.value as V) : this.keep(slot, derive, inputs, derive(inputs));
+    return known ? (known.value as V) : this.keep(slot, derive, inputs, derive(inputs, this));
   }
 
   /** Returns `derive(value)`, which is computed once for as long as the immutable `value` lives. */

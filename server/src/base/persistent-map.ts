@@ -11,6 +11,8 @@ const HASH_BITS = 32;
  * So a version costs little to keep, and two versions are compared in the time that their differences take.
  */
 export class PersistentMap<V> {
+  private sorted: readonly string[] | undefined;
+
   private constructor(
     private readonly root: Trie<V> | undefined,
     readonly size: number,
@@ -42,6 +44,11 @@ export class PersistentMap<V> {
   /** In no useful order, as are the values. */
   keys(): string[] {
     return leavesOf(this.root).flatMap((leaf) => [...leaf.keys()]);
+  }
+
+  /** Returns the keys in ascending order. They are sorted once for each version of the map. */
+  sortedKeys(): readonly string[] {
+    return (this.sorted ??= this.keys().sort());
   }
 
   values(): V[] {

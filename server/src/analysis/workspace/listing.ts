@@ -1,11 +1,8 @@
-import { getOrCreate } from '../../base/collections';
 import type { PersistentMap } from '../../base/persistent-map';
-
-const sortedKeys = new WeakMap<object, string[]>();
 
 /** The paths in a map that lie in a folder, at any depth, in order. */
 export function pathsBelow(files: PersistentMap<unknown>, folder: string): string[] {
-  const sorted = getOrCreate(sortedKeys, files, () => files.keys().sort());
+  const sorted = files.sortedKeys();
   const firstFrom = (start: string): number => {
     let [low, high] = [0, sorted.length];
     while (low < high) {

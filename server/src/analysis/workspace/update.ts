@@ -55,10 +55,7 @@ export function* updated(
   const isIgnored = (path: string): boolean => projects.isIgnored(path) || isFetchedPath(inputs.cache, path);
   if (isRestructured) {
     const catalog = new Catalog(
-      summaries
-        .keys()
-        .sort()
-        .flatMap((path) => summaries.get(path) ?? []),
+      summaries.sortedKeys().flatMap((path) => summaries.get(path) ?? []),
       { projects: projects.configured(), links: inputs.links, locate: locatorOf(projects, inputs.cache) },
     );
     layout = new Layout(catalog, layout.plan);
