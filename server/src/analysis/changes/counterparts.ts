@@ -11,9 +11,7 @@ import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { objectsOf } from '../workspace/workspace';
 import { isFallback, isHiddenFrom } from './blind-spots';
-import { mayBeSameEnvironment } from './environment-moves';
-import { mayHaveMoved } from './moves';
-import { isRenamedWithEachRun, pairRenamedJobs } from './renamed-jobs';
+import { isRenamedWithEachRun, mayBeSameEnvironment, mayHaveMoved, pairRenamedJobs } from './moves';
 
 export function counterpartsBetween(after: AnalysisContext, before: AnalysisContext): Counterparts {
   return new Counterparts(before, after);

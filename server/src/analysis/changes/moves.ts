@@ -1,5 +1,9 @@
 // Decides whether two objects with different locations or names are one object that was moved or renamed.
 import { groupBy, isDeepEqual } from '../../base/collections';
+import { pairUp } from '../../base/pairs';
+import { isInside } from '../../base/paths';
+import { containersOf, isLasting } from '../../kubernetes/objects/objects';
+import type { Manifest } from '../../manifest/manifest';
 import { sourcesOf } from '../../targets/policy/effective-policy';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
@@ -64,4 +68,51 @@ function groupWorkloadsByFolder({ workspace }: AnalysisContext): Map<string, Tar
     objects.filter(({ object }) => object.type === 'workload'),
     ({ binding }) => binding.folder,
   );
+}
+
+/**
+ * Whether two environment names are one environment whose folder of deployers has moved, and so changed its name. A
+ * move to a sibling folder that already was an environment, such as from clusters/dev to clusters/prod, is a move to
+ * another cluster.
+ */
+export function mayBeSameEnvironment(
+  { before, after }: Sides,
+  earlier: string | undefined,
+  later: string | undefined,
+): boolean {
+  const [from, to] = [findEnvironmentFolder(before, earlier), findEnvironmentFolder(after, later)];
+  if (from === undefined || to === undefined) return false;
+  return findEnvironmentFolder(before, later) === undefined || isInside(from, to) || isInside(to, from);
+}
+
+function findEnvironmentFolder({ workspace }: AnalysisContext, name: string | undefined): string | undefined {
+  const { environmentFolders } = workspace.layout.plan;
+  return name !== undefined && Object.hasOwn(environmentFolders, name) ? environmentFolders[name] : undefined;
+}
+
+/**
+ * Whether an object is a Job, whose name may change with each release. A Job cannot be updated, so charts put the image
+ * tag or a random suffix into its name. A CronJob can be updated, and keeps its name.
+ */
+export function isRenamedWithEachRun({ object }: TargetObject): boolean {
+  return object.type === 'workload' && object.kind !== 'CronJob' && !isLasting(object);
+}
+
+/**
+ * Maps each later Job to an earlier one with the same source key, which identifies environment, namespace and source.
+ */
+export function pairRenamedJobs(
+  earlier: readonly TargetObject[],
+  later: readonly TargetObject[],
+  toSourceKey: (job: TargetObject) => string,
+): Map<TargetObject, TargetObject> {
+  const toKey = (job: TargetObject, ...parts: (string | undefined)[]): string =>
+    [toSourceKey(job), job.object.kind, ...parts].join('\0');
+  const findTemplatePath = ({ object }: TargetObject): string | undefined =>
+    /^# Source: (.*)/m.exec((object.origin.document as Manifest).text)?.[1];
+  const listContainerNames = ({ object }: TargetObject): string[] => containersOf(object).map(({ name }) => name);
+  return pairUp(earlier, later, [
+    { keyOf: (job) => toKey(job, findTemplatePath(job), ...listContainerNames(job)) },
+    { keyOf: (job) => toKey(job, findTemplatePath(job)), allows: (job) => findTemplatePath(job) !== undefined },
+  ]);
 }

@@ -11,9 +11,8 @@ import { feedsIn } from '../rendering/feeds';
 import type { GapSubject } from '../rendering/gap-notices';
 import type { Feed, NotCounted } from '../results';
 import { pathsIn } from '../workspace/workspace';
-import { mayBeSameEnvironment } from './environment-moves';
 import { describeSource, listDocuments, placeSizesOfDocuments, readsFile, type GapVersion } from './gap-inputs';
-import type { Sides } from './moves';
+import { mayBeSameEnvironment, type Sides } from './moves';
 import { findUnclaimedChanges } from './unclaimed-changes';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
 

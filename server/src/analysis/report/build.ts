@@ -3,32 +3,35 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { UsageTotals } from '../../capacity/totals';
 import { NOTHING, totalsOf } from '../../kubernetes/objects/amount';
-import { isDaemonSet } from '../../kubernetes/objects/objects';
+import { isDaemonSet, titleOf } from '../../kubernetes/objects/objects';
 import { isEstimate, mostPodsOf, rolloutOf, type Prediction } from '../../kubernetes/predict';
 import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { chargeKey } from '../../kubernetes/quota/keys';
+import type { Rule } from '../../rules/rule';
 import { provenanceOf } from '../../targets/snapshot';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
+import { checkWithRules } from '../diagnostics/checker';
+import { levelOf } from '../diagnostics/diagnose';
 import { describeNameMismatch } from '../measured-coverage';
-import type {
-  Breakdown,
-  ObjectEntry,
-  Phase,
-  ReportModel,
-  ReportOptions,
-  ReportTarget,
-  WorkloadEntry,
+import {
+  FIT_RULES,
+  type Breakdown,
+  type FitFinding,
+  type ObjectEntry,
+  type Phase,
+  type ReportModel,
+  type ReportOptions,
+  type ReportTarget,
+  type WorkloadEntry,
 } from '../report-model';
+import { objectsOf } from '../workspace/workspace';
 import { admitTogether, attachSums, type AdmittedWorkload } from './census';
-import { isTotalComplete } from './completeness';
-import { buildBreakdown, locateObject } from './consumers';
-import { listFitFindings } from './fit-findings';
 import { buildMeasuredEntry } from './measured';
-import { sumByEnvironment, sumByNamespace } from './namespaces';
+import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces';
 import { buildNodesEntries } from './nodes';
-import { podFiguresOf, sumOf } from './sums';
-import { findTargetsByName, survey, type WorkloadSelection } from './survey';
+import { buildBreakdown, locateObject, podFiguresOf, sumOf } from './sums';
+import { findTargetsByName, survey, type ListedSubject, type WorkloadSelection } from './survey';
 
 export function* buildReport(
   context: AnalysisContext,
@@ -185,4 +188,34 @@ function breakDownByPhase(
 function countPodsInRollout(prediction: Prediction): number | undefined {
   const surge = rolloutOf(prediction)?.surge;
   return surge ? (prediction.replicas ?? 0) + surge : undefined;
+}
+
+/** Lists the findings that say that something does not fit. The report's verdict must agree with them. */
+function listFitFindings(context: AnalysisContext, listed: readonly ListedSubject[]): Task<FitFinding[]> {
+  const isFitRule = (rule: Rule): rule is Rule & { id: FitFinding['rule'] } => FIT_RULES.some((id) => id === rule.id);
+  const rules = context.services.rules.filter(isFitRule);
+  const { capacity, workspace } = context;
+  return flatMapTask(listed, function* ({ subject, listedUnder }) {
+    yield;
+    const { byTerms, cluster } = subject.effectivePolicy;
+    // Without a quota or a node, the verdict makes no claim about fitting, so only a rejection matters.
+    if (byTerms.size === 0 && cluster.nodes.isEmpty && !subject.prediction.refused) return [];
+    const { object, namespace, binding } = subject.targetObject;
+    const autoscalers = capacity
+      .autoscalersOf(subject)
+      .flatMap((autoscaler) =>
+        objectsOf(workspace, autoscaler.origin.document).filter((candidate) => candidate.object === autoscaler),
+      )
+      .filter((candidate) => candidate.binding.target.id === binding.target.id)
+      .flatMap((candidate) => capacity.subjectsOf(candidate));
+    const findings = yield* flatMapTask([subject, ...autoscalers], (checked) =>
+      checkWithRules(context, checked, rules),
+    );
+    return rules
+      .filter(
+        (rule) =>
+          findings.some((finding) => finding.rule === rule) && levelOf(workspace, `${binding.folder}/`, rule) !== 'off',
+      )
+      .map(({ id }) => ({ target: listedUnder, namespace, rule: id, name: titleOf(object) }));
+  });
 }

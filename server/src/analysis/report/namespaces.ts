@@ -1,8 +1,10 @@
 import { compareText, groupBy } from '../../base/collections';
+import type { Target, TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
+import { isComplete, uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { prospectsOf } from '../rendering/prospects';
 import type { EnvironmentTotals, NamespaceTotals, ReportTarget } from '../report-model';
 import type { Summed } from './census';
-import { isTotalComplete } from './completeness';
 import { sumOf } from './sums';
 import type { WorkloadSelection } from './survey';
 
@@ -58,4 +60,51 @@ export function sumByEnvironment(
       ...sumOf(targetNamespaces),
     };
   });
+}
+
+/** A summary of one project's targets that could not be rendered. */
+interface UnrenderedTargets {
+  readonly folders: ReadonlySet<string>;
+  /** Contains undefined if some target may deploy to any namespace. */
+  readonly namespaces: ReadonlySet<string | undefined>;
+  /** True if the sources of some target contain deployers, which may deploy to any environment. */
+  readonly mayDeploy: boolean;
+}
+
+/**
+ * Whether the total for an object's namespace includes everything, as opposed to being a lower bound. `hasWorkloads` is
+ * false if only policy was counted there.
+ */
+export function isTotalComplete(
+  context: AnalysisContext,
+  target: Target,
+  object: TargetObject,
+  hasWorkloads = true,
+): boolean {
+  if (!isComplete(context, target, object)) return false;
+  const unrendered = context.once(summarizeUnrendered, undefined).get(target.project.root);
+  if (!unrendered) return true;
+  switch (target.kind) {
+    case 'listed':
+      // The bases of an unrendered kustomization are listed separately, because only its render combines them.
+      return hasWorkloads && !unrendered.folders.has(target.folder);
+    case 'plain':
+      // A quota in a plain file also governs what is rendered into its namespace.
+      return hasWorkloads || !(unrendered.namespaces.has(undefined) || unrendered.namespaces.has(object.namespace));
+    default:
+      return target.kind === 'rendered' || !unrendered.mayDeploy;
+  }
+}
+
+/** Returns the summaries by the root folder of their project. */
+function summarizeUnrendered(context: AnalysisContext): Map<string, UnrenderedTargets> {
+  const summarize = (targets: readonly Uncounted[]): UnrenderedTargets => ({
+    folders: new Set(targets.flatMap(({ renderable }) => renderable?.folder ?? [])),
+    namespaces: new Set(targets.map(({ namespace }) => namespace)),
+    mayDeploy: targets.some(({ renderable }) => renderable && prospectsOf(context, renderable).deployers),
+  });
+  const unrendered = uncountedIn(context).filter(({ renderable, isPartial }) => renderable && !isPartial);
+  return new Map(
+    [...groupBy(unrendered, ({ projectRoot }) => projectRoot)].map(([root, targets]) => [root, summarize(targets)]),
+  );
 }

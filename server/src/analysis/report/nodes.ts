@@ -1,16 +1,19 @@
 import { groupBy } from '../../base/collections';
+import { overheadOf } from '../../kubernetes/admission/admit';
+import { effectiveTotals } from '../../kubernetes/admission/aggregate';
 import { exactly, NOTHING, times, type Side, type Total } from '../../kubernetes/objects/amount';
+import { titleOf } from '../../kubernetes/objects/objects';
 import { isCapped } from '../../kubernetes/objects/pod';
 import { COMPUTE, inUsualOrder, isCompute } from '../../kubernetes/objects/resource-names';
+import type { Prediction } from '../../kubernetes/predict';
 import { count } from '../../kubernetes/quantity';
 import { PODS, totalAllocatable } from '../../kubernetes/scheduling/node-set';
 import { snapshotOfNodes } from '../../rules/scheduling/node-words';
 import type { AnalysisContext } from '../context';
 import { uncountedIn } from '../rendering/not-counted';
-import type { Breakdown, NodesEntry, ReportTarget } from '../report-model';
+import type { Breakdown, Consumer, EvictionCandidate, NodesEntry, ReportTarget } from '../report-model';
 import { isOnNodes, type AdmittedWorkload } from './census';
-import { buildBreakdown } from './consumers';
-import { listEvictionOrder } from './eviction';
+import { buildBreakdown, locateObject } from './sums';
 
 /** One entry for each set of nodes that a target's workloads see, with those workloads alone. */
 export function buildNodesEntries(
@@ -94,4 +97,53 @@ function breakDownLimits(
     !!prediction.admission &&
     !isCapped(prediction.admission.pod, resource);
   return workloads.some(isUncapped) ? 'none' : breakDownResource(context, workloads, 'limits', resource);
+}
+
+const SYSTEM_PRIORITY = 2_000_000_000;
+
+/** Lists the workloads that have a pod on a node, in the order of eviction. System-critical pods are left out. */
+function listEvictionOrder(context: AnalysisContext, workloads: readonly AdmittedWorkload[]): EvictionCandidate[] {
+  return workloads
+    .filter(({ scheduled }) => scheduled > 0)
+    .map(({ subject: { prediction } }) => ({
+      name: titleOf(prediction.object),
+      location: locateObject(context, prediction.object),
+      ...readEvictionFactors(prediction),
+    }))
+    .filter(({ priority = 0 }) => priority < SYSTEM_PRIORITY)
+    .sort(compareEvictionOrder);
+}
+
+function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCandidate, keyof Consumer> {
+  const className = admission?.priorityClass ?? '';
+  const declared = className === '' ? 0 : policy.cluster.priorityClasses.get(className)?.value;
+  // An init container has exited before any eviction, so its limit does not cap the pod. Its request stays reserved.
+  const running = admission && {
+    ...admission.pod,
+    containers: admission.pod.containers.filter(({ role }) => role !== 'init'),
+  };
+  return {
+    qosClass: admission?.qos.class,
+    memoryRequest: admission?.requests.get('memory')?.nanos ?? 0n,
+    memoryLimit:
+      running && isCapped(running, 'memory')
+        ? effectiveTotals(running, 'limits', overheadOf(running, admission.runtimeClass)).get('memory')?.nanos
+        : undefined,
+    priority: className.startsWith('system-') ? SYSTEM_PRIORITY : declared,
+  };
+}
+
+/**
+ * The kubelet ranks pods by whether they use more than they request, and then by priority. Every pod is assumed to use
+ * its whole limit.
+ */
+function compareEvictionOrder(left: EvictionCandidate, right: EvictionCandidate): number {
+  const computeExcess = ({ memoryRequest, memoryLimit }: EvictionCandidate): number =>
+    memoryLimit === undefined ? Number.MAX_VALUE : Math.max(0, Number(memoryLimit - memoryRequest));
+  return (
+    Number(computeExcess(right) > 0) - Number(computeExcess(left) > 0) ||
+    (left.priority ?? 0) - (right.priority ?? 0) ||
+    computeExcess(right) - computeExcess(left) ||
+    Number(left.memoryRequest - right.memoryRequest)
+  );
 }

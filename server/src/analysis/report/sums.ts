@@ -1,10 +1,27 @@
+import type { Contribution } from '../../capacity/totals';
 import type { Admission } from '../../kubernetes/admission/admit';
-import { NOTHING, plus, times, totalsOf, UNKNOWN_TOTAL, type Side, type Total } from '../../kubernetes/objects/amount';
+import {
+  addInto,
+  NOTHING,
+  plus,
+  scaled,
+  times,
+  totalsOf,
+  UNKNOWN_TOTAL,
+  type Side,
+  type Total,
+  type Totals,
+} from '../../kubernetes/objects/amount';
+import { isLasting, titleOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isCapped } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import type { Prediction } from '../../kubernetes/predict';
-import type { Sum, WorkloadEntry } from '../report-model';
-import { addBilled, computeBilled } from './billed';
+import { podRangeOf, type Prediction } from '../../kubernetes/predict';
+import { storageOf } from '../../kubernetes/quota/charges';
+import { nodeAt } from '../../syntax/tree';
+import type { AnalysisContext } from '../context';
+import { sourceLocationOf } from '../diagnostics/locations';
+import type { Billed, Breakdown, Sum, WorkloadEntry } from '../report-model';
+import type { Location } from '../results';
 
 /** Whether an object uses quota. A PodTemplate, for example, describes a pod but runs none. */
 export function isCharged({ object }: Prediction): boolean {
@@ -63,4 +80,73 @@ export function sumOf(parts: readonly Sum[]): Sum {
     limits: add('limits'),
     billed: addBilled(parts.map(({ billed }) => billed)),
   };
+}
+
+const NOT_BILLED: Billed = { least: new Map(), most: new Map() };
+
+/**
+ * Returns the amounts that a pod set or claim pays for: requests times replicas. Jobs are left out because their run
+ * time is unknown. A claim that a StatefulSet adopts is billed to the StatefulSet.
+ */
+function computeBilled(prediction: Prediction): Billed {
+  const { object, adopted } = prediction;
+  if (!isLasting(object) || adopted) return NOT_BILLED;
+  const perPod = computeBilledPerPod(prediction);
+  const { least, most, exact } = podRangeOf(prediction);
+  const multiplyByPods = (pods: number): Totals =>
+    new Map([...scaled(perPod, pods)].map(([name, total]) => [name, { ...total, exact: total.exact && exact }]));
+  return { least: multiplyByPods(least), most: multiplyByPods(most) };
+}
+
+function addBilled(parts: readonly Billed[]): Billed {
+  const add = (end: keyof Billed): Totals =>
+    parts.reduce((sum, part) => addInto(sum, part[end]), new Map<string, Total>());
+  return { least: add('least'), most: add('most') };
+}
+
+function computeBilledPerPod({ object, podSet, admission }: Prediction): Totals {
+  if (object.type === 'claim') return new Map([['storage', storageOf([object.spec])]]);
+  const gpus = [...(admission?.requests ?? [])].filter(([name]) => name.endsWith('/gpu'));
+  const amounts: [string, Total][] = [
+    ...COMPUTE.map((name): [string, Total] => [
+      name,
+      admission ? (admission.requests.get(name) ?? NOTHING) : UNKNOWN_TOTAL,
+    ]),
+    ['storage', storageOf(podSet?.claims ?? [])],
+    ['gpu', gpus.reduce((sum, [, total]) => plus(sum, total), NOTHING)],
+  ];
+  return new Map(amounts.filter(([, { nanos, exact }]) => nanos > 0n || !exact));
+}
+
+/** Returns the location of an object's first line or, for a rendered object, that of its source. */
+export function locateObject(context: AnalysisContext, object: KubernetesObject): Location | undefined {
+  return context.once(locateStart, object).location;
+}
+
+/** Adds up the amounts, and lists them with the largest first. */
+export function buildBreakdown(
+  context: AnalysisContext,
+  amounts: readonly (readonly [Pick<Contribution, 'targetObject'>, Total])[],
+): Breakdown {
+  return {
+    total: amounts.reduce((sum, [, total]) => plus(sum, total), NOTHING),
+    parts: amounts
+      .map(
+        ([
+          {
+            targetObject: { object },
+          },
+          total,
+        ]) => ({ name: titleOf(object), location: locateObject(context, object), total }),
+      )
+      .sort((left, right) => Number(right.total.nanos - left.total.nanos)),
+  };
+}
+
+function locateStart(context: AnalysisContext, { origin }: KubernetesObject): { location?: Location } {
+  const found = sourceLocationOf(context, { origin });
+  if (!found) return {};
+  const { source, manifest } = found;
+  const start = (source.manifestOf(manifest)?.offset ?? 0) + (nodeAt(manifest.root, found.origin.path)?.start ?? 0);
+  return { location: { file: source.path, range: source.lines.rangeOf({ start, end: start }) } };
 }

@@ -1,7 +1,7 @@
 // Selects the workloads, claims and quotas that a report covers, and the heading under which each is listed.
-import { getOrCreate, groupBy } from '../../base/collections';
+import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs } from '../../base/memo';
-import { isInside, sharedFolder } from '../../base/paths';
+import { isInside, nameOf, sharedFolder } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
@@ -11,14 +11,15 @@ import { environmentTarget } from '../../targets/bindings';
 import { unreplaced } from '../../targets/definitions';
 import { sourcesOf } from '../../targets/policy/effective-policy';
 import { isSnapshotFile } from '../../targets/snapshot';
-import { isOfType, type TargetObject } from '../../targets/target-object';
+import { folderLabel } from '../../targets/target-names';
+import { isOfType, type Target, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { earlierNamesOf } from '../links';
 import { notCountedFor, type GapSubject } from '../rendering/gap-notices';
 import type { ReportModel, ReportTarget } from '../report-model';
 import type { NotCounted } from '../results';
+import type { ProjectIndex } from '../workspace/project-index';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
-import { Headings } from './listing';
 
 export interface ListedSubject {
   readonly subject: Subject;
@@ -180,4 +181,58 @@ function findConsumersFolder(totals: UsageTotals): string[] {
 function findQuotaFolder({ quota: { binding } }: QuotaUse, consumersFolder: readonly string[]): string {
   const folders = binding.target.kind === 'snapshot' ? consumersFolder : [...consumersFolder, binding.folder];
   return folders.length > 0 ? folders.reduce(sharedFolder) : binding.target.project.root;
+}
+
+interface HeadingEntry {
+  readonly heading: { -readonly [K in keyof ReportTarget]: ReportTarget[K] };
+  readonly target: Target;
+}
+
+/** Suffixes that distinguish two targets with the same title, in order of preference. */
+const QUALIFIERS: readonly ((target: Target) => string)[] = [
+  ({ project }) => nameOf(project.root),
+  ({ project }) => project.root,
+  ({ kind }) => (kind === 'plain' ? 'plain files' : kind === 'rendered' ? 'rendered folder' : 'environment'),
+];
+
+/** Collects the headings of one report. Labels are paths relative to `base`, where possible. */
+class Headings {
+  private readonly byId = new Map<string, HeadingEntry>();
+
+  constructor(
+    private readonly base: string | undefined,
+    private readonly projects: ProjectIndex,
+  ) {}
+
+  /** Returns the heading of a target, and adds it if it is new. Plain files are listed under `folder`. */
+  add(target: Target, folder: string): ReportTarget {
+    const label = target.name ?? folderLabel(target.kind === 'plain' ? folder : target.folder, target, this.base);
+    const id = [target.project.root, target.kind, label].join('\n');
+    const [name, beforeOverlays] = [label === '.' ? nameOf(target.project.root) : label, target.kind === 'listed'];
+    const title = beforeOverlays ? `${name} (before overlays)` : name;
+    return getOrCreate(this.byId, id, () => {
+      const { root } = target.project;
+      const { prices } = this.projects.configOf(`${root}/`);
+      return { target, heading: { id, label, beforeOverlays, title, root, prices } };
+    }).heading;
+  }
+
+  /** Finds the heading of an environment. A folder of plain files with the same name does not match. */
+  findEnvironment(label: string, root: string): ReportTarget | undefined {
+    return (['configured', 'deployed', 'rendered'] as const)
+      .map((kind) => this.byId.get([root, kind, label].join('\n'))?.heading)
+      .find(Boolean);
+  }
+
+  /** Makes the titles unique, and returns all headings sorted by title. */
+  finish(): ReportTarget[] {
+    const entries = [...this.byId.values()];
+    for (const qualify of QUALIFIERS) {
+      for (const sameTitle of groupBy(entries, ({ heading }) => heading.title).values()) {
+        if (new Set(sameTitle.map(({ target }) => qualify(target))).size === 1) continue;
+        for (const { heading, target } of sameTitle) heading.title += ` (${qualify(target)})`;
+      }
+    }
+    return entries.map(({ heading }) => heading).sort((left, right) => compareText(left.title, right.title));
+  }
 }
