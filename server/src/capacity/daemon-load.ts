@@ -8,22 +8,30 @@ import { withDaemonPods } from '../kubernetes/scheduling/placement';
 import type { TargetObject } from '../targets/target-object';
 import type { Subject } from './predictions';
 
-/** The nodes as a workload finds them. Each DaemonSet counts once, and itself meets only those placed before it. */
-export function loadedFor(memo: Memo, workload: TargetObject, empty: NodeSet, daemonSets: readonly Subject[]): NodeSet {
-  const own = daemonSets.findIndex(({ targetObject }) => targetObject.identity === workload.identity);
-  const earlier = groupBy(own < 0 ? daemonSets : daemonSets.slice(0, own), ({ targetObject }) => targetObject.identity);
+/** Puts each DaemonSet's pods on the nodes once. A workload that is itself a DaemonSet sees only the earlier ones. */
+export function placeDaemonSets(
+  memo: Memo,
+  workload: TargetObject,
+  emptyNodes: NodeSet,
+  daemonSets: readonly Subject[],
+): NodeSet {
+  const position = daemonSets.findIndex(({ targetObject }) => targetObject.identity === workload.identity);
+  const earlier = groupBy(
+    position < 0 ? daemonSets : daemonSets.slice(0, position),
+    ({ targetObject }) => targetObject.identity,
+  );
   return [...earlier.values()]
     .flatMap(
       (definitions) =>
-        smallestOf(
+        findSmallestAdmission(
           nearestTo(workload.binding.folder, definitions, ({ targetObject }) => targetObject.binding.folder),
         ) ?? [],
     )
-    .reduce((nodes, daemon) => memo.get(daemon, withDaemonPods, { nodes, daemon }), empty);
+    .reduce((nodes, daemon) => memo.get(daemon, withDaemonPods, { nodes, daemon }), emptyNodes);
 }
 
-/** Of definitions that tie, only the smallest is sure to be there. */
-function smallestOf(definitions: readonly Subject[]): Admission | undefined {
+/** Equally near definitions are alternatives, so only the requests of the smallest are certain. */
+function findSmallestAdmission(definitions: readonly Subject[]): Admission | undefined {
   const admissions = definitions.flatMap(({ prediction: { admission, refused } }) =>
     admission && !refused ? [admission] : [],
   );

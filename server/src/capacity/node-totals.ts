@@ -10,11 +10,11 @@ import { PODS, type EligibleNodes } from '../kubernetes/scheduling/node-set';
 import type { NamespaceGroup } from '../targets/namespace-group';
 import type { PolicyResolver } from '../targets/policy/policy-resolver';
 import { isOfType, type TargetObject } from '../targets/target-object';
-import { subjectsIn, type GovernedGroup } from './predictions';
-import { largestOf, UsageTotals, type Contribution } from './totals';
+import { predictSubjects, type GovernedGroup } from './predictions';
+import { findLargest, UsageTotals, type Contribution } from './totals';
 import { emptyTotalsIndex, recount, type KeyedContribution, type TotalsIndex } from './totals-index';
 
-/** What the long-running workloads of one target ask of each set of nodes. */
+/** What the long-running workloads of one target request from each set of nodes. */
 export interface TargetNodeTotals {
   readonly groups: ReadonlyMap<string, GovernedGroup>;
   readonly index: TotalsIndex<KeyedContribution>;
@@ -22,11 +22,12 @@ export interface TargetNodeTotals {
 
 interface TargetInputs {
   readonly groups: readonly NamespaceGroup[];
-  /** For each group. */
+  /** The policy resolver of each group, in the same order. */
   readonly resolvers: readonly PolicyResolver[];
 }
 
-export function* countTarget(
+/** Updates a target's node totals, and recounts only the namespace groups that have changed. */
+export function* countTargetOnNodes(
   inputs: TargetInputs,
   { memo, previous }: Earlier<TargetNodeTotals>,
 ): Task<TargetNodeTotals> {
@@ -39,50 +40,51 @@ export function* countTarget(
   for (const key of new Set([...(previous?.groups.keys() ?? []), ...groups.keys()])) {
     const [before, after] = [previous?.groups.get(key), groups.get(key)];
     if (before?.group === after?.group && before?.resolver === after?.resolver) continue;
-    index = yield* recount(index, before, after, (one, governed) => contributionsOf(memo, governed, one));
+    index = yield* recount(index, before, after, (object, governed) => listNodeContributions(memo, governed, object));
   }
   return { groups, index };
 }
 
-function contributionsOf(memo: Memo, governed: GovernedGroup, targetObject: TargetObject): KeyedContribution[] {
+function listNodeContributions(memo: Memo, governed: GovernedGroup, targetObject: TargetObject): KeyedContribution[] {
   const { nodes } = governed.resolver.resolve(memo, targetObject).policy.cluster;
   if (nodes.isEmpty || !isOfType(targetObject, 'workload') || !isLasting(targetObject.object)) return [];
-  return subjectsIn(memo, governed, targetObject).flatMap(({ prediction }) => {
+  return predictSubjects(memo, governed, targetObject).flatMap(({ prediction }) => {
     const { object, podSet, admission, replicas } = prediction;
     const pods = replicas === undefined ? 0 : podsCreated(prediction);
     if (!admission || pods === 0) return [];
     const usage = scaled(admission.requests, pods).set(PODS, exactly(count(pods)));
-    // A DaemonSet's pods have their nodes from the start, and compete for no others.
+    // A DaemonSet's pods are tied to their nodes, so they do not compete with the pods that the scheduler places.
     const subtotal = isDaemonSet(object) ? undefined : eligibleNodesOf(admission, nodes).mask;
     return [{ targetObject, podSet, usage, subtotal, totalsKey: nodes.key }];
   });
 }
 
-/** What one target asks of one set of nodes. Its subtotals are by the nodes that the pods may use. */
+/** What one target requests from one set of nodes, with a subtotal for each mask of eligible nodes. */
 export class NodeTotals {
-  private readonly confined = new Map<string, ReadonlySet<string>>();
+  private readonly masksByEligible = new Map<string, ReadonlySet<string>>();
   private readonly rankings = new Map<string, readonly Contribution[]>();
 
   constructor(readonly all: UsageTotals) {}
 
-  /** What the pods ask for that may use no other nodes than these. */
+  /** Returns the total requests of the pods that can run only on the eligible nodes. */
   totalWithin(eligible: EligibleNodes, resource: string): bigint {
     return [...this.masksWithin(eligible)].reduce((sum, mask) => sum + this.all.subtotal(mask, resource), 0n);
   }
 
-  consumersWithin(eligible: EligibleNodes, resource: string, most: number): readonly Contribution[] {
-    return getOrCreate(this.rankings, `${resource} ${most} ${eligible.mask}`, () => {
+  /** Returns the largest consumers among the pods that can run only on the eligible nodes. */
+  consumersWithin(eligible: EligibleNodes, resource: string, limit: number): readonly Contribution[] {
+    return getOrCreate(this.rankings, `${resource} ${limit} ${eligible.mask}`, () => {
       const masks = this.masksWithin(eligible);
       const confined = this.all.counted().filter(({ subtotal }) => subtotal !== undefined && masks.has(subtotal));
-      return largestOf(confined, resource, most);
+      return findLargest(confined, resource, limit);
     });
   }
 
   private masksWithin({ mask }: EligibleNodes): ReadonlySet<string> {
     return getOrCreate(
-      this.confined,
+      this.masksByEligible,
       mask,
-      () => new Set(this.all.subtotalNames().filter((other) => isConfinedTo(mask, other))),
+      () => new Set(this.all.subtotalNames().filter((otherMask) => isConfinedTo(mask, otherMask))),
     );
   }
 }

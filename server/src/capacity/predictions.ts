@@ -9,7 +9,7 @@ import {
 import type { PodSpec } from '../kubernetes/objects/pod';
 import { predict, type Prediction } from '../kubernetes/predict';
 import { adopts, possibleAdopters } from '../kubernetes/quota/adoption';
-import { definitionsOf, type NamespaceGroup } from '../targets/namespace-group';
+import { resolveReference, type NamespaceGroup } from '../targets/namespace-group';
 import { NearestIndex } from '../targets/nearest-index';
 import type { EffectivePolicy } from '../targets/policy/effective-policy';
 import type { PolicyResolver } from '../targets/policy/policy-resolver';
@@ -19,11 +19,11 @@ import { isOfType, type TargetObject } from '../targets/target-object';
 export interface Subject {
   readonly targetObject: TargetObject;
   readonly effectivePolicy: EffectivePolicy;
-  /** Under alternative policies, the most lenient outcome, since an error must hold under each. */
+  /** Where several policies may apply, this is the most lenient outcome, because an error must hold under each. */
   readonly prediction: Prediction;
 }
 
-/** A namespace group with the policy around it, which is all that a prediction reads. */
+/** A namespace group and the resolver of its policy. A prediction reads nothing else. */
 export interface GovernedGroup {
   readonly group: NamespaceGroup;
   readonly resolver: PolicyResolver;
@@ -33,32 +33,32 @@ interface PredictionInputs {
   readonly targetObject: TargetObject;
   readonly effectivePolicy: EffectivePolicy;
   readonly autoscaler: Autoscaler | undefined;
-  /** For each pod set. */
+  /** For each pod set, the pod template that its `workloadRef` points to. */
   readonly borrowedPods: readonly (PodSpec | undefined)[];
   readonly adopted: boolean;
   readonly successor: Workload | undefined;
 }
 
-/** One subject for each pod set of a workload, and one for any other object. */
-export function subjectsIn(
+/** Returns one subject for each pod set of a workload, and one for any other object. */
+export function predictSubjects(
   memo: Memo,
   { group, resolver }: GovernedGroup,
   targetObject: TargetObject,
 ): readonly Subject[] {
   const { object } = targetObject;
-  const referredBy = (reference: ObjectReference | undefined): KubernetesObject[] =>
-    reference ? definitionsOf(memo, group, targetObject, reference).map((one) => one.object) : [];
+  const findReferenced = (reference: ObjectReference | undefined): KubernetesObject[] =>
+    reference ? resolveReference(memo, group, targetObject, reference).map((definition) => definition.object) : [];
   return memo.get(targetObject, predictEach, {
     targetObject,
     effectivePolicy: resolver.resolve(memo, targetObject).policy,
-    autoscaler: autoscalerOf(memo, group, targetObject),
-    successor: successorOf(memo, group, targetObject),
-    borrowedPods: podSetsOf(object).map(({ templateFrom }) => podSetsOf(referredBy(templateFrom)[0])[0]?.spec),
+    autoscaler: findAutoscaler(memo, group, targetObject),
+    successor: findReplacingRollout(memo, group, targetObject),
+    borrowedPods: podSetsOf(object).map(({ templateFrom }) => podSetsOf(findReferenced(templateFrom)[0])[0]?.spec),
     adopted:
       object.type === 'claim' &&
       possibleAdopters(object)
-        .flatMap(referredBy)
-        .some((one) => one.type === 'workload' && adopts(one, object)),
+        .flatMap(findReferenced)
+        .some((owner) => owner.type === 'workload' && adopts(owner, object)),
   });
 }
 
@@ -89,25 +89,30 @@ function isMoreLenient(left: Prediction, right: Prediction): boolean {
   return left.refused === right.refused ? left.room > right.room : right.refused;
 }
 
-function autoscalerOf(memo: Memo, group: NamespaceGroup, workload: TargetObject): Autoscaler | undefined {
+function findAutoscaler(memo: Memo, group: NamespaceGroup, workload: TargetObject): Autoscaler | undefined {
   const referrers = group.referrers.get(workload.nameKey);
   if (!referrers || !isOfType(workload, 'workload')) return undefined;
   const nearest = memo.get(referrers, indexAutoscalers, { referrers }).nearestTo(workload.binding.folder);
-  // Of autoscalers that tie, only the smallest minimum is sure.
+  // Equally near autoscalers are alternatives, so only the smallest minimum is certain.
   return nearest
     .toSorted((left, right) => (left.object.min.value ?? 0) - (right.object.min.value ?? 0))
-    .find((one) => one.object.scales && definitionsOf(memo, group, one, one.object.scales).includes(workload))?.object;
+    .find(
+      (autoscaler) =>
+        autoscaler.object.scales &&
+        resolveReference(memo, group, autoscaler, autoscaler.object.scales).includes(workload),
+    )?.object;
 }
 
-function successorOf(memo: Memo, group: NamespaceGroup, workload: TargetObject): Workload | undefined {
-  const replaces = (one: TargetObject): boolean =>
-    podSetsOf(one.object).some(
+/** Returns the Rollout that takes this workload's pod template and then scales the workload down. */
+function findReplacingRollout(memo: Memo, group: NamespaceGroup, workload: TargetObject): Workload | undefined {
+  const replaces = (referrer: TargetObject): boolean =>
+    podSetsOf(referrer.object).some(
       ({ templateFrom, replacesLender }) =>
-        replacesLender && templateFrom && definitionsOf(memo, group, one, templateFrom).includes(workload),
+        replacesLender && templateFrom && resolveReference(memo, group, referrer, templateFrom).includes(workload),
     );
   return group.referrers
     .get(workload.nameKey)
-    ?.filter((one) => isOfType(one, 'workload'))
+    ?.filter((referrer) => isOfType(referrer, 'workload'))
     .find(replaces)?.object;
 }
 
@@ -116,5 +121,5 @@ function indexAutoscalers({
 }: {
   referrers: readonly TargetObject[];
 }): NearestIndex<TargetObject<Autoscaler>> {
-  return new NearestIndex(referrers.filter((one) => isOfType(one, 'autoscaler')));
+  return new NearestIndex(referrers.filter((referrer) => isOfType(referrer, 'autoscaler')));
 }

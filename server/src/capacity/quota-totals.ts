@@ -1,5 +1,5 @@
-// Objects are added up once for each policy and each set of terms, and not for each quota. So a thousand rival
-// definitions of a quota share one sum, and a change to how much a quota allows leaves the sums as they are.
+// Objects are added up once for each policy and each set of quota terms (resources and scopes), not for each quota.
+// Many definitions of a quota thus share one sum, and editing a quota's amounts leaves the sums as they are.
 import { getOrCreate, groupByEach } from '../base/collections';
 import type { Earlier, Memo } from '../base/memo';
 import type { Task } from '../base/task';
@@ -10,7 +10,7 @@ import { demanded, demandsOn } from '../kubernetes/quota/charges';
 import { sourceOf } from '../targets/policy/effective-policy';
 import { differOnlyInAmounts, type PolicyResolver } from '../targets/policy/policy-resolver';
 import type { TargetObject } from '../targets/target-object';
-import { subjectsIn, type GovernedGroup, type Subject } from './predictions';
+import { predictSubjects, type GovernedGroup, type Subject } from './predictions';
 import { UsageTotals, type Contribution } from './totals';
 import { emptyTotalsIndex, recount, type KeyedContribution, type TotalsIndex } from './totals-index';
 
@@ -18,11 +18,11 @@ interface QuotaContribution extends KeyedContribution {
   readonly terms: string;
 }
 
-interface Counted extends GovernedGroup {
+interface CountedGroup extends GovernedGroup {
   readonly index: TotalsIndex<QuotaContribution>;
 }
 
-/** What the objects of one namespace group ask of each quota that governs some of them. */
+/** What the objects of one namespace group request under each quota that governs some of them. */
 export interface QuotaTotals {
   isGovernedBy(quota: ResourceQuota): boolean;
   under(quota: ResourceQuota): UsageTotals;
@@ -35,7 +35,7 @@ export const NO_QUOTA_TOTALS: QuotaTotals = {
   subjectOf: () => undefined,
 };
 
-export function* quotaTotalsOf(memo: Memo, governed: GovernedGroup): Task<QuotaTotals> {
+export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<QuotaTotals> {
   const { index } = yield* memo.update(governed.group.slot, countGroup, governed);
   const parts = index.totals.values().map(({ totals, sample: { targetObject, terms } }) => ({
     totals,
@@ -47,22 +47,27 @@ export function* quotaTotalsOf(memo: Memo, governed: GovernedGroup): Task<QuotaT
   );
   const merged = new Map<ResourceQuota, UsageTotals>();
   const merge = (quota: ResourceQuota): UsageTotals => {
-    const [largest, ...others] = (partsByQuota.get(quota) ?? []).toSorted(
+    const [largest, ...smallerParts] = (partsByQuota.get(quota) ?? []).toSorted(
       (left, right) => right.totals.size - left.totals.size,
     );
     if (!largest) return UsageTotals.NONE;
-    const totals = others.reduce((sum, part) => (part.totals.size > 0 ? sum.plus(part.totals) : sum), largest.totals);
+    const totals = smallerParts.reduce(
+      (sum, part) => (part.totals.size > 0 ? sum.plus(part.totals) : sum),
+      largest.totals,
+    );
     return totals.nearestTo(sourceOf(largest.policy, quota)?.binding.folder ?? '');
   };
   return {
     isGovernedBy: (quota) => partsByQuota.has(quota),
     under: (quota) => getOrCreate(merged, quota, () => merge(quota)),
     subjectOf: ({ targetObject, podSet }) =>
-      subjectsIn(memo, governed, targetObject).find(({ prediction }) => prediction.podSet === podSet),
+      predictSubjects(memo, governed, targetObject).find(({ prediction }) => prediction.podSet === podSet),
   };
 }
 
-/** Names the objects that are sure to be applied with this one and to keep running; undefined if it is not such itself. */
+/**
+ * Returns a key shared by objects that are certainly applied together, or undefined if this one may not keep running.
+ */
 export function appliedWith({
   targetObject: { binding, isNamespaceGuessed },
   prediction,
@@ -70,23 +75,24 @@ export function appliedWith({
   const { object, refused } = certainPartOf(prediction);
   if (refused || (object.type === 'workload' && object.paused) || !isLasting(object)) return undefined;
   const { target, source, folder, doubt } = binding;
-  const applied =
+  const key =
     target.kind === 'plain' || target.kind === 'listed' || target.kind === 'snapshot' || doubt ? source : target.id;
-  return isNamespaceGuessed ? `${applied}\0${folder}` : applied;
+  return isNamespaceGuessed ? `${key}\0${folder}` : key;
 }
 
-function* countGroup(governed: GovernedGroup, { memo, previous }: Earlier<Counted>): Task<Counted> {
+function* countGroup(governed: GovernedGroup, { memo, previous }: Earlier<CountedGroup>): Task<CountedGroup> {
   const before =
-    previous && chargesAsBefore(memo, previous, governed.resolver)
+    previous && hasSameCharges(memo, previous, governed.resolver)
       ? { ...previous, resolver: governed.resolver }
       : previous;
-  const index = yield* recount(previous?.index ?? emptyTotalsIndex<QuotaContribution>(), before, governed, (one) =>
-    contributionsOf(memo, governed, one),
+  const index = yield* recount(previous?.index ?? emptyTotalsIndex<QuotaContribution>(), before, governed, (object) =>
+    listQuotaContributions(memo, governed, object),
   );
   return { ...governed, index };
 }
 
-function chargesAsBefore(memo: Memo, { resolver: earlier, index }: Counted, resolver: PolicyResolver): boolean {
+/** Whether a new resolver differs only in quota amounts, so that every object is still charged the same. */
+function hasSameCharges(memo: Memo, { resolver: earlier, index }: CountedGroup, resolver: PolicyResolver): boolean {
   return (
     earlier !== resolver &&
     differOnlyInAmounts(earlier.sources, resolver.sources) &&
@@ -96,15 +102,17 @@ function chargesAsBefore(memo: Memo, { resolver: earlier, index }: Counted, reso
   );
 }
 
-function contributionsOf(memo: Memo, governed: GovernedGroup, targetObject: TargetObject): QuotaContribution[] {
+function listQuotaContributions(memo: Memo, governed: GovernedGroup, targetObject: TargetObject): QuotaContribution[] {
   const { policy, key } = governed.resolver.resolve(memo, targetObject);
   if (policy.byTerms.size === 0) return [];
-  return subjectsIn(memo, governed, targetObject).flatMap((subject) =>
+  return predictSubjects(memo, governed, targetObject).flatMap((subject) =>
     [...policy.byTerms].map(([terms, quota]) => ({
       targetObject,
       podSet: subject.prediction.podSet,
-      usage: usageOf(quota, subject.prediction),
-      certainUsage: isEstimate(subject.prediction) ? usageOf(quota, certainPartOf(subject.prediction)) : undefined,
+      usage: computeQuotaUsage(quota, subject.prediction),
+      certainUsage: isEstimate(subject.prediction)
+        ? computeQuotaUsage(quota, certainPartOf(subject.prediction))
+        : undefined,
       subtotal: appliedWith(subject),
       terms,
       totalsKey: `${key}\n${terms}`,
@@ -112,12 +120,12 @@ function contributionsOf(memo: Memo, governed: GovernedGroup, targetObject: Targ
   );
 }
 
-function usageOf(quota: ResourceQuota, prediction: Prediction): Totals {
+function computeQuotaUsage(quota: ResourceQuota, prediction: Prediction): Totals {
   const { policy, demands, replicas, leastReplicas, adopted } = prediction;
   if (adopted) return new Map();
-  const own = policy.quotas.includes(quota)
+  const quotaDemands = policy.quotas.includes(quota)
     ? demands.filter((demand) => demand.quota === quota)
     : demandsOn(quota, prediction);
-  const usage = own.map((demand): [string, Total] => [demand.key, demanded(demand, replicas, leastReplicas)]);
+  const usage = quotaDemands.map((demand): [string, Total] => [demand.key, demanded(demand, replicas, leastReplicas)]);
   return new Map(usage.filter(([, total]) => total.nanos > 0n || !total.exact));
 }

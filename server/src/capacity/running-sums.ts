@@ -6,12 +6,12 @@ interface Sum {
   readonly unknownParts: number;
 }
 
-/** A sum for each key, from which parts can be taken again. */
+/** A sum for each resource, from which a part can be subtracted again. */
 export type RunningSums = ReadonlyMap<string, Sum>;
 
 export const NO_SUMS: RunningSums = new Map();
 
-export function sumsWith(sums: RunningSums, usage: Totals, sign: 1 | -1): RunningSums {
+export function addToSums(sums: RunningSums, usage: Totals, sign: 1 | -1): RunningSums {
   const result = new Map(sums);
   for (const [key, total] of usage) {
     const { nanos = 0n, parts = 0, unknownParts = 0 } = sums.get(key) ?? {};
@@ -26,7 +26,7 @@ export function sumsWith(sums: RunningSums, usage: Totals, sign: 1 | -1): Runnin
   return result;
 }
 
-export function sumAt(sums: RunningSums | undefined, key: string): Total {
+export function getSum(sums: RunningSums | undefined, key: string): Total {
   const sum = sums?.get(key);
   return sum ? { nanos: sum.nanos, binary: false, exact: sum.unknownParts === 0 } : NOTHING;
 }

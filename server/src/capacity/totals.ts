@@ -6,40 +6,41 @@ import { isLasting, type PodSet } from '../kubernetes/objects/objects';
 import { compareObjects, unreplaced } from '../targets/definitions';
 import type { TargetObject } from '../targets/target-object';
 import type { Subject } from './predictions';
-import { NO_SUMS, sumAt, sumsWith, type RunningSums } from './running-sums';
+import { addToSums, getSum, NO_SUMS, type RunningSums } from './running-sums';
 
-/** What one definition of an object, or of one of its pod sets, asks for. */
+/** What one definition of an object, or of one of its pod sets, requests. */
 export interface Contribution {
   readonly targetObject: TargetObject;
   readonly podSet: PodSet | undefined;
   readonly usage: Totals;
   /** Where `usage` is an estimate, the part of it that is certain. */
   readonly certainUsage?: Totals | undefined;
-  /** The subtotal of certain usage that it also counts in, if any. */
+  /** The name of the subtotal that the certain usage is also added to, if any. */
   readonly subtotal: string | undefined;
 }
 
 /** All the definitions of one object or pod set. */
 interface Account {
   readonly contributions: readonly Contribution[];
-  /** The one that stands for them all. */
+  /** The contribution that the totals include: the least that every definition requests. */
   readonly counted: Contribution | undefined;
 }
 
 interface TotalsState {
   readonly accounts: PersistentMap<Account>;
-  /** The accounts with several definitions. */
-  readonly contested: PersistentMap<Account>;
+  /** The accounts that have several definitions. */
+  readonly duplicated: PersistentMap<Account>;
+  /** `all` sums every account, and `lasting` leaves out Jobs and hooks. */
   readonly all: RunningSums;
   readonly lasting: RunningSums;
   readonly subtotals: PersistentMap<RunningSums>;
 }
 
-/** The sum of what many objects ask of one quota or one set of nodes. An object that is defined twice counts once. */
+/** The sum of what many objects request from one quota or set of nodes. An object defined twice counts once. */
 export class UsageTotals {
   static readonly NONE = new UsageTotals({
     accounts: PersistentMap.empty(),
-    contested: PersistentMap.empty(),
+    duplicated: PersistentMap.empty(),
     all: NO_SUMS,
     lasting: NO_SUMS,
     subtotals: PersistentMap.empty(),
@@ -53,14 +54,14 @@ export class UsageTotals {
   }
 
   with(removed: readonly Contribution[], added: readonly Contribution[]): UsageTotals {
-    const asksForSomething = ({ usage }: Contribution): boolean => usage.size > 0;
-    const gone = new Set(removed.filter(asksForSomething));
-    const additions = groupBy(added.filter(asksForSomething), accountKeyOf);
+    const hasUsage = ({ usage }: Contribution): boolean => usage.size > 0;
+    const gone = new Set(removed.filter(hasUsage));
+    const additions = groupBy(added.filter(hasUsage), getAccountKey);
     let { state } = this;
-    for (const key of new Set([...[...gone].map(accountKeyOf), ...additions.keys()])) {
-      const kept = state.accounts.get(key)?.contributions.filter((one) => !gone.has(one)) ?? [];
+    for (const key of new Set([...[...gone].map(getAccountKey), ...additions.keys()])) {
+      const kept = state.accounts.get(key)?.contributions.filter((contribution) => !gone.has(contribution)) ?? [];
       const contributions = [...kept, ...(additions.get(key) ?? [])].sort(compareContributions);
-      state = withAccount(state, key, { contributions, counted: leastOf(contributions) });
+      state = withAccount(state, key, { contributions, counted: computeLeast(contributions) });
     }
     return state === this.state ? this : new UsageTotals(state);
   }
@@ -72,13 +73,13 @@ export class UsageTotals {
     );
   }
 
-  /** Counts, of an object's definitions, only those nearest to a folder. */
+  /** Returns totals that count, of each object's definitions, only those nearest to a folder. */
   nearestTo(folder: string): UsageTotals {
     let { state } = this;
-    for (const { contributions } of state.contested.values()) {
+    for (const { contributions } of state.duplicated.values()) {
       const nearest = nearestTo(folder, contributions, ({ targetObject }) => targetObject.binding.folder);
-      const counted = nearest.length < contributions.length ? leastOf(nearest) : undefined;
-      if (counted) state = withAccount(state, accountKeyOf(counted), { contributions, counted });
+      const counted = nearest.length < contributions.length ? computeLeast(nearest) : undefined;
+      if (counted) state = withAccount(state, getAccountKey(counted), { contributions, counted });
     }
     return state === this.state ? this : new UsageTotals(state);
   }
@@ -88,14 +89,16 @@ export class UsageTotals {
   }
 
   total(key: string): Total {
-    return sumAt(this.state.all, key);
+    return getSum(this.state.all, key);
   }
 
-  /** What all else asks for. With `lastingOnly`, without Jobs and hooks. */
+  /** Returns the total of all objects but the subject. `lastingOnly` also leaves out Jobs and hooks. */
   others({ targetObject, prediction: { podSet } }: Subject, key: string, lastingOnly = false): bigint {
-    const counted = this.state.accounts.get(accountKeyOf({ targetObject, podSet }))?.counted;
-    const isIn = counted !== undefined && (!lastingOnly || isLasting(counted.targetObject.object));
-    return sumAt(lastingOnly ? this.state.lasting : this.state.all, key).nanos - (isIn ? nanosOf(counted, key) : 0n);
+    const counted = this.state.accounts.get(getAccountKey({ targetObject, podSet }))?.counted;
+    const isIncluded = counted !== undefined && (!lastingOnly || isLasting(counted.targetObject.object));
+    return (
+      getSum(lastingOnly ? this.state.lasting : this.state.all, key).nanos - (isIncluded ? nanosOf(counted, key) : 0n)
+    );
   }
 
   subtotalNames(): string[] {
@@ -103,10 +106,10 @@ export class UsageTotals {
   }
 
   subtotal(name: string, key: string): bigint {
-    return sumAt(this.state.subtotals.get(name), key).nanos;
+    return getSum(this.state.subtotals.get(name), key).nanos;
   }
 
-  /** One for each object, in no order. */
+  /** Returns the counted contribution of each object, in no particular order. */
   counted(): Contribution[] {
     return this.state.accounts
       .values()
@@ -118,16 +121,16 @@ export class UsageTotals {
     return this.state.all.get(key)?.parts ?? 0;
   }
 
-  /** Largest first. Asking for a few is much quicker than asking for all. */
-  consumers(key: string, most = Infinity): readonly Contribution[] {
-    return getOrCreate(this.rankings, `${key} ${most}`, () => largestOf(this.counted(), key, most));
+  /** Returns the consumers of a resource, the largest first. A small `limit` is much faster than none. */
+  consumers(key: string, limit = Infinity): readonly Contribution[] {
+    return getOrCreate(this.rankings, `${key} ${limit}`, () => findLargest(this.counted(), key, limit));
   }
 
-  /** The same, among every definition of the objects that have several. */
-  rivalConsumers(key: string, most: number): readonly Contribution[] {
+  /** Like `consumers`, but ranks every definition of the objects that are defined more than once. */
+  rivalConsumers(key: string, limit: number): readonly Contribution[] {
     const definitions = (): Contribution[] =>
-      this.state.contested.values().flatMap(({ contributions }) => contributions);
-    return getOrCreate(this.rankings, `${key} ${most} rivals`, () => largestOf(definitions(), key, most));
+      this.state.duplicated.values().flatMap(({ contributions }) => contributions);
+    return getOrCreate(this.rankings, `${key} ${limit} rivals`, () => findLargest(definitions(), key, limit));
   }
 }
 
@@ -135,57 +138,62 @@ export function nanosOf({ usage }: Contribution, key: string): bigint {
   return usage.get(key)?.nanos ?? 0n;
 }
 
-function accountKeyOf({ targetObject, podSet }: Pick<Contribution, 'targetObject' | 'podSet'>): string {
+function getAccountKey({ targetObject, podSet }: Pick<Contribution, 'targetObject' | 'podSet'>): string {
   return podSet?.name ? `${targetObject.identity}\0${podSet.name}` : targetObject.identity;
 }
 
 function withAccount(state: TotalsState, key: string, account: Account): TotalsState {
-  const { accounts, contested } = state;
+  const { accounts, duplicated: contested } = state;
   const { length } = account.contributions;
   return {
-    ...sumsWithAccount(sumsWithAccount(state, accounts.get(key), -1), account, 1),
+    ...addAccountToSums(addAccountToSums(state, accounts.get(key), -1), account, 1),
     accounts: accounts.with(key, length > 0 ? account : undefined),
-    contested: contested.with(key, length > 1 ? account : undefined),
+    duplicated: contested.with(key, length > 1 ? account : undefined),
   };
 }
 
 type AccountTotals = Pick<TotalsState, 'all' | 'lasting' | 'subtotals'>;
 
-function sumsWithAccount(sums: AccountTotals, account: Account | undefined, sign: 1 | -1): AccountTotals {
+function addAccountToSums(sums: AccountTotals, account: Account | undefined, sign: 1 | -1): AccountTotals {
   if (!account?.counted) return sums;
   const { usage, targetObject } = account.counted;
   let { subtotals } = sums;
-  for (const [name, alike] of groupBy(account.contributions, ({ subtotal }) => subtotal)) {
-    const least = leastOf(alike.map((one) => (one.certainUsage ? { ...one, usage: one.certainUsage } : one)));
+  for (const [name, members] of groupBy(account.contributions, ({ subtotal }) => subtotal)) {
+    const least = computeLeast(
+      members.map((contribution) =>
+        contribution.certainUsage ? { ...contribution, usage: contribution.certainUsage } : contribution,
+      ),
+    );
     if (name === undefined || !least) continue;
-    const subtotal = sumsWith(subtotals.get(name) ?? NO_SUMS, least.usage, sign);
+    const subtotal = addToSums(subtotals.get(name) ?? NO_SUMS, least.usage, sign);
     subtotals = subtotals.with(name, subtotal.size > 0 ? subtotal : undefined);
   }
-  const lasting = isLasting(targetObject.object) ? sumsWith(sums.lasting, usage, sign) : sums.lasting;
-  return { all: sumsWith(sums.all, usage, sign), lasting, subtotals };
+  const lasting = isLasting(targetObject.object) ? addToSums(sums.lasting, usage, sign) : sums.lasting;
+  return { all: addToSums(sums.all, usage, sign), lasting, subtotals };
 }
 
-/** Definitions that tie are alternatives, so only what each of them asks for is sure. */
-function leastOf(all: readonly Contribution[]): Contribution | undefined {
-  const contributions = all.length > 1 ? unreplaced(all, ({ targetObject }) => targetObject) : all;
+/** Several definitions of an object are alternatives, so only the least that each of them requests is certain. */
+function computeLeast(definitions: readonly Contribution[]): Contribution | undefined {
+  const contributions =
+    definitions.length > 1 ? unreplaced(definitions, ({ targetObject }) => targetObject) : definitions;
   const [first] = contributions;
   if (!first || contributions.length === 1) return first;
   const usage = new Map(first.usage);
-  for (const [key, own] of usage) {
-    const totals = contributions.map((one) => one.usage.get(key) ?? NOTHING);
+  for (const [key, firstTotal] of usage) {
+    const totals = contributions.map((contribution) => contribution.usage.get(key) ?? NOTHING);
     usage.set(
       key,
-      totals.reduce((least, total) => (total.nanos < least.nanos ? total : least), own),
+      totals.reduce((least, total) => (total.nanos < least.nanos ? total : least), firstTotal),
     );
   }
   return { ...first, usage };
 }
 
-export function largestOf(contributions: readonly Contribution[], key: string, most: number): Contribution[] {
+export function findLargest(contributions: readonly Contribution[], key: string, limit: number): Contribution[] {
   const sized = contributions
     .filter(({ usage }) => usage.has(key))
     .map((contribution) => ({ contribution, nanos: nanosOf(contribution, key) }));
-  const largest = firstInOrder(sized, most, (left, right) => {
+  const largest = firstInOrder(sized, limit, (left, right) => {
     if (left.nanos === right.nanos) return compareContributions(left.contribution, right.contribution);
     return left.nanos < right.nanos ? 1 : -1;
   });

@@ -1,51 +1,51 @@
-// Which targets the objects of a file or a render belong to.
+// Decides which targets the objects of a file or a render belong to, and which namespace and context they get.
 import { isDeepEqual } from '../base/collections';
 import { folderOf, isInside, relativeTo } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
 import { versionOf } from '../kubernetes/version';
 import type { SourceFile } from '../manifest/source-file';
 import { applyEnvironmentEntry } from './environment-entries';
-import { onlyNamespaceIn } from './folder-namespaces';
+import { guessRenderNamespace } from './folder-namespaces';
 import { holdsFiles, type NamedTarget, type Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
 import { isSameTarget, type ManagedMetadata, type Target, type TargetBinding } from './target-object';
 
-/** A kustomization that lists a file. */
+/** A kustomization that lists a file among its resources. */
 export interface Lister {
   readonly file: string;
   readonly folder: string;
   readonly namespace: string | undefined;
 }
 
-/** Where something is deployed. */
+/** Where and how a file or a render is deployed. */
 export interface Placement {
   readonly environment: string;
-  /** The file in the workspace that it stems from. */
+  /** The workspace file that the deployment originates from. */
   readonly home: string;
   readonly namespace: string | undefined;
-  /** The namespace replaces one that an object names. */
+  /** Whether `namespace` overrides the namespace that an object names. */
   readonly forcesNamespace?: boolean | undefined;
   readonly managedMetadata?: ManagedMetadata | undefined;
-  /** Why it may not be deployed like this, as a sentence. */
+  /** A sentence that states the assumption, if this deployment is only a guess. */
   readonly doubt?: string | undefined;
-  /** Its position among the sources of one Application. */
+  /** The position among the sources of one deployer. A later source replaces the objects of an earlier one. */
   readonly rank?: number | undefined;
-  /** Argo CD applies it, and so skips some hooks. */
+  /** Whether Argo CD applies the objects, in which case some hooks are skipped. */
   readonly isByArgo?: boolean | undefined;
-  /** It is rendered only to see what it deploys. */
+  /** Whether the render runs only to discover further deployers, so that its objects are not counted. */
   readonly isScout?: boolean;
-  /** The context that `paths` gives it, directly or through a file that only its environment uses. */
+  /** The context that the config's `paths` gives, directly or through a file that only this environment uses. */
   readonly pathContext?: string | undefined;
 }
 
-/** What the files around a file say about it. */
+/** What the other files of the workspace say about a file. */
 export interface Surroundings {
   listersOf(path: string): readonly Lister[];
-  /** The namespace that a deployment tool gives the files of a folder. */
+  /** Returns the namespace that a deployment tool gives the files of a folder. */
   deployedNamespaceOf(folder: string): string | undefined;
 }
 
-/** What binding needs to know of a render. */
+/** The facts about a render that decide its targets. */
 export interface RenderedSource extends Pick<Placement, 'pathContext'> {
   readonly id: RenderId;
   readonly folder: string;
@@ -53,80 +53,83 @@ export interface RenderedSource extends Pick<Placement, 'pathContext'> {
   readonly file: string;
   readonly configured: NamedTarget | undefined;
   readonly deployment: Placement | undefined;
-  /** The namespace is only a default, as a Helm release's is, and does not replace one that the output names. */
+  /** Whether the namespace is only a default, as a Helm release's is, and leaves the objects' own namespaces alone. */
   readonly keepsNamespaces: boolean;
 }
 
-export function plainTargetIdOf({ root }: Project): string {
+export function getPlainTargetId({ root }: Project): string {
   return `${root}\0plain\0`;
 }
 
+/**
+ * Returns the bindings of a file that no deployer applies: a snapshot, a plain file, or one that kustomizations list.
+ */
 export function bindingsOfFile(
   path: string,
   text: string,
   project: Project,
-  around: Surroundings,
+  neighborhood: Surroundings,
   guessedNamespace: string | undefined,
 ): TargetBinding[] {
   const folder = path === project.root ? path : folderOf(path);
   if (isSnapshotFile(path)) {
     const snapshot = readSnapshotHeader(path, text);
-    const target = { ...targetOf(project, 'snapshot', path, folder), snapshot };
+    const target = { ...createTarget(project, 'snapshot', path, folder), snapshot };
     return [{ target, source: path, folder, context: snapshot.context }];
   }
-  const listers = around.listersOf(path);
-  if (listers.length === 0) {
-    const target = targetOf(project, 'plain', '', project.root);
-    const forcedNamespace = around.deployedNamespaceOf(folder);
-    return underConfig(path, { target, source: path, folder, forcedNamespace, guessedNamespace });
+  const kustomizations = neighborhood.listersOf(path);
+  if (kustomizations.length === 0) {
+    const target = createTarget(project, 'plain', '', project.root);
+    const forcedNamespace = neighborhood.deployedNamespaceOf(folder);
+    return applyConfig(path, { target, source: path, folder, forcedNamespace, guessedNamespace });
   }
-  return listers.map(({ file, folder: listedIn, namespace }) =>
+  return kustomizations.map(({ file, folder: listedIn, namespace }) =>
     applyEnvironmentEntry({
-      ...destinationOf(file, project),
-      target: targetOf(project, 'listed', listedIn, listedIn),
+      ...findDestination(file, project),
+      target: createTarget(project, 'listed', listedIn, listedIn),
       source: path,
       folder: listedIn,
-      forcedNamespace: around.deployedNamespaceOf(listedIn) ?? namespace,
+      forcedNamespace: neighborhood.deployedNamespaceOf(listedIn) ?? namespace,
     }),
   );
 }
 
-/** For a file that is applied as it is, or a render. `path` is the file, or the kustomization or Chart.yaml. */
+/** Returns the binding of a deployed file or render. `path` is the file, or the kustomization or Chart.yaml. */
 export function bindingsOfDeployed(
   path: string,
   source: string,
-  placement: Placement,
+  deployment: Placement,
   project: Project,
 ): TargetBinding[] {
-  const { environment, home, namespace, forcesNamespace, doubt, rank, managedMetadata, pathContext } = placement;
-  const [own, inherited] = [destinationOf(path, project), destinationOf(home, project)];
+  const { environment, home, namespace, forcesNamespace, doubt, rank, managedMetadata, pathContext } = deployment;
+  const [fromPath, fromHome] = [findDestination(path, project), findDestination(home, project)];
   const label = relativeTo(project.root, isInside(path, project.root) ? folderOf(path) : folderOf(home));
-  const usual = { target: environmentTarget(project, environment), source, folder: folderOf(home), label, doubt };
-  const named = project.grouping.targets.filter(({ matches }) => matches(path));
-  // One folder may go to several clusters, and then the config cannot say which.
-  const [configured] = named.length === 1 ? named : named.filter((one) => one.environment === environment);
-  const destination = destinationOf(path, project, configured);
+  const baseBinding = { target: environmentTarget(project, environment), source, folder: folderOf(home), label, doubt };
+  const matching = project.grouping.targets.filter(({ matches }) => matches(path));
+  // If the path matches several targets of the config, the deployment's environment picks one.
+  const [configured] =
+    matching.length === 1 ? matching : matching.filter((target) => target.environment === environment);
+  const destination = findDestination(path, project, configured);
   return [
     applyEnvironmentEntry({
-      ...usual,
-      ...(configured && configuredBinding(project, configured)),
+      ...baseBinding,
+      ...(configured && bindToNamedTarget(project, configured)),
       rank,
       managedMetadata,
-      isByArgo: placement.isByArgo,
-      pathRule: own.pathRule ?? inherited.pathRule,
+      isByArgo: deployment.isByArgo,
+      pathRule: fromPath.pathRule ?? fromHome.pathRule,
       context:
         configured?.context ??
-        ofEnvironment(project, environment, 'context') ??
+        findClusterSetting(project, environment, 'context') ??
         pathContext ??
-        inherited.context ??
-        own.context,
+        fromHome.context ??
+        fromPath.context,
       kubernetesVersion:
         configured?.kubernetesVersion ??
-        ofEnvironment(project, environment, 'kubernetesVersion') ??
-        inherited.kubernetesVersion ??
-        own.kubernetesVersion,
-      defaultNamespace:
-        configured?.namespace ?? namespace ?? destination.defaultNamespace ?? inherited.defaultNamespace,
+        findClusterSetting(project, environment, 'kubernetesVersion') ??
+        fromHome.kubernetesVersion ??
+        fromPath.kubernetesVersion,
+      defaultNamespace: configured?.namespace ?? namespace ?? destination.defaultNamespace ?? fromHome.defaultNamespace,
       forcedNamespace: forcesNamespace && !configured?.namespace ? namespace : undefined,
     }),
   ];
@@ -139,32 +142,36 @@ export function bindingsOfRender(rendered: RenderedSource, project: Project, out
   if (configured)
     bindings = [
       applyEnvironmentEntry({
-        ...destinationOf(file, project, configured, pathContext),
-        ...configuredBinding(project, configured),
+        ...findDestination(file, project, configured, pathContext),
+        ...bindToNamedTarget(project, configured),
         source: id,
         folder,
       }),
     ];
   else if (deployment) bindings = bindingsOfDeployed(file, id, { ...deployment, pathContext }, project);
   else
-    bindings = underConfig(
+    bindings = applyConfig(
       file,
-      { target: targetOf(project, 'rendered', id, folder), source: id, folder },
+      { target: createTarget(project, 'rendered', id, folder), source: id, folder },
       pathContext,
     );
   return bindings.map((binding) =>
     keepsNamespaces
       ? { ...binding, defaultIsNone: deployment?.namespace === undefined }
-      : { ...binding, guessedNamespace: output && onlyNamespaceIn(output) },
+      : { ...binding, guessedNamespace: output && guessRenderNamespace(output) },
   );
 }
 
-/** The environment that the config gives a file, if it gives one. */
-export function configuredEnvironmentOf(path: string, { grouping }: Project, own?: NamedTarget): string | undefined {
-  return (own ?? grouping.targets.find(({ matches }) => matches(path)))?.environment;
+/** Returns the environment that the config gives a file, if any. */
+export function configuredEnvironmentOf(
+  path: string,
+  { grouping }: Project,
+  namedTarget?: NamedTarget,
+): string | undefined {
+  return (namedTarget ?? grouping.targets.find(({ matches }) => matches(path)))?.environment;
 }
 
-/** The config's word comes before that of the context's snapshot. Undefined where neither gives one. */
+/** Returns the Kubernetes version from the config, or else from the snapshot of the binding's context. */
 export function kubernetesVersionOf(
   { kubernetesVersion, context, target }: TargetBinding,
   snapshots: readonly Target[],
@@ -173,35 +180,35 @@ export function kubernetesVersionOf(
   return kubernetesVersion ?? target.project.grouping.kubernetesVersion ?? versionOf(imported?.kubernetesVersion);
 }
 
-/** Whether a file's objects would be placed as before. */
+/** Whether two lists of bindings place a file's objects in the same way. */
 export function areSameBindings(left: readonly TargetBinding[], right: readonly TargetBinding[]): boolean {
-  const isSame = (one: TargetBinding, other: TargetBinding | undefined): boolean =>
-    other !== undefined &&
-    isSameTarget(one.target, other.target) &&
-    one.forcedNamespace === other.forcedNamespace &&
-    one.defaultNamespace === other.defaultNamespace &&
-    one.guessedNamespace === other.guessedNamespace &&
-    one.context === other.context &&
-    one.kubernetesVersion === other.kubernetesVersion &&
-    one.folder === other.folder &&
-    one.label === other.label &&
-    one.rank === other.rank &&
-    one.isByArgo === other.isByArgo &&
-    isDeepEqual(one.managedMetadata, other.managedMetadata) &&
-    one.doubt === other.doubt;
+  const isSame = (binding: TargetBinding, counterpart: TargetBinding | undefined): boolean =>
+    counterpart !== undefined &&
+    isSameTarget(binding.target, counterpart.target) &&
+    binding.forcedNamespace === counterpart.forcedNamespace &&
+    binding.defaultNamespace === counterpart.defaultNamespace &&
+    binding.guessedNamespace === counterpart.guessedNamespace &&
+    binding.context === counterpart.context &&
+    binding.kubernetesVersion === counterpart.kubernetesVersion &&
+    binding.folder === counterpart.folder &&
+    binding.label === counterpart.label &&
+    binding.rank === counterpart.rank &&
+    binding.isByArgo === counterpart.isByArgo &&
+    isDeepEqual(binding.managedMetadata, counterpart.managedMetadata) &&
+    binding.doubt === counterpart.doubt;
   return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));
 }
 
-function targetOf(project: Project, kind: Target['kind'], key: string, folder: string, name?: string): Target {
+function createTarget(project: Project, kind: Target['kind'], key: string, folder: string, name?: string): Target {
   return { id: `${project.root}\0${kind}\0${key}`, kind, project, folder, name };
 }
 
 export function environmentTarget(project: Project, name: string): Target {
   const isConfigured = project.grouping.targets.some((target) => target.environment === name && holdsFiles(target));
-  return targetOf(project, isConfigured ? 'configured' : 'deployed', name, project.root, name);
+  return createTarget(project, isConfigured ? 'configured' : 'deployed', name, project.root, name);
 }
 
-function configuredBinding(
+function bindToNamedTarget(
   project: Project,
   { name, environment }: NamedTarget,
 ): Pick<TargetBinding, 'target' | 'label'> {
@@ -210,43 +217,44 @@ function configuredBinding(
 
 type ClusterKey = 'context' | 'kubernetesVersion';
 
-/** An environment is one cluster, so what any of its targets says of that holds for all that goes there. */
-function ofEnvironment({ grouping }: Project, name: string, key: ClusterKey): string | undefined {
+/** An environment is one cluster, so a context or version on any of its targets holds for all of them. */
+function findClusterSetting({ grouping }: Project, name: string, key: ClusterKey): string | undefined {
   return grouping.targets.find((target) => target.environment === name && target[key])?.[key];
 }
 
-/** The targets of the config that take in a path, or else the binding that it would have anyway. */
-function underConfig(path: string, usual: TargetBinding, pathContext?: string): TargetBinding[] {
-  const { project } = usual.target;
-  const named = project.grouping.targets.filter(({ matches }) => matches(path));
-  if (named.length === 0)
-    return [applyEnvironmentEntry({ ...usual, ...destinationOf(path, project, undefined, pathContext) })];
-  return named.map((one) =>
+/** Returns a binding for each target of the config that matches a path, or else the base binding. */
+function applyConfig(path: string, baseBinding: TargetBinding, pathContext?: string): TargetBinding[] {
+  const { project } = baseBinding.target;
+  const matching = project.grouping.targets.filter(({ matches }) => matches(path));
+  if (matching.length === 0)
+    return [applyEnvironmentEntry({ ...baseBinding, ...findDestination(path, project, undefined, pathContext) })];
+  return matching.map((namedTarget) =>
     applyEnvironmentEntry({
-      ...usual,
-      ...destinationOf(path, project, one, pathContext),
-      ...configuredBinding(project, one),
-      forcedNamespace: one.namespace ? undefined : usual.forcedNamespace,
+      ...baseBinding,
+      ...findDestination(path, project, namedTarget, pathContext),
+      ...bindToNamedTarget(project, namedTarget),
+      forcedNamespace: namedTarget.namespace ? undefined : baseBinding.forcedNamespace,
     }),
   );
 }
 
-function destinationOf(
+/** Returns the namespace, context and Kubernetes version that the config gives a path. */
+function findDestination(
   path: string,
   project: Project,
-  named?: NamedTarget,
+  namedTarget?: NamedTarget,
   pathContext?: string,
 ): Pick<TargetBinding, 'defaultNamespace' | ClusterKey | 'pathRule'> {
   const rules = project.grouping.paths.filter(({ matches }) => matches(path));
-  const ofCluster = (key: ClusterKey, ofPaths?: string): string | undefined =>
-    named?.[key] ??
-    (named && ofEnvironment(project, named.environment, key)) ??
-    ofPaths ??
+  const findSetting = (key: ClusterKey, fromPaths?: string): string | undefined =>
+    namedTarget?.[key] ??
+    (namedTarget && findClusterSetting(project, namedTarget.environment, key)) ??
+    fromPaths ??
     rules.find((rule) => rule[key])?.[key];
   return {
-    defaultNamespace: named?.namespace ?? rules.find(({ namespace }) => namespace)?.namespace,
-    context: ofCluster('context', pathContext),
-    kubernetesVersion: ofCluster('kubernetesVersion'),
+    defaultNamespace: namedTarget?.namespace ?? rules.find(({ namespace }) => namespace)?.namespace,
+    context: findSetting('context', pathContext),
+    kubernetesVersion: findSetting('kubernetesVersion'),
     pathRule: rules.find(({ namespace }) => namespace),
   };
 }

@@ -3,46 +3,47 @@ import type { SourceDocument } from '../kubernetes/objects/origin';
 import { isPlain, type Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { areSameBindings } from './bindings';
-import { targetObjectOf, type TargetBinding, type TargetObject } from './target-object';
+import { createTargetObject, type TargetBinding, type TargetObject } from './target-object';
 
-/** A file or a render's output, with its objects in their targets. */
+/** A file or a render's output, with its objects bound to their targets. */
 export interface BoundSource {
   readonly source: SourceFile;
   readonly bindings: readonly TargetBinding[];
-  /** For each of the source's manifests, in their order. */
+  /** The objects of each of the source's manifests, in the same order. */
   readonly objects: readonly (readonly TargetObject[])[];
 }
 
-/** What is as it was in `previous` stays the very same value, so that all that was derived from it holds. */
+/** Binds a source's objects. Unchanged objects of `previous` are reused, so their memoized results stay valid. */
 export function bindSource(
   source: SourceFile,
-  wanted: readonly TargetBinding[],
+  newBindings: readonly TargetBinding[],
   previous: BoundSource | undefined,
 ): BoundSource {
-  const kept = previous && areSameBindings(previous.bindings, wanted) ? previous : undefined;
-  if (kept?.source === source) return kept;
-  const bindings = kept?.bindings ?? wanted;
+  const reusable = previous && areSameBindings(previous.bindings, newBindings) ? previous : undefined;
+  if (reusable?.source === source) return reusable;
+  const bindings = reusable?.bindings ?? newBindings;
   const seen = new Map<string | undefined, number>();
-  const occurrenceOf = ({ name }: KubernetesObject): number => {
+  const countOccurrence = ({ name }: KubernetesObject): number => {
     const before = seen.get(name) ?? 0;
     seen.set(name, before + 1);
     return before;
   };
   const objects = source.manifests.map(({ manifest }) => {
-    const all =
-      manifest.parts.length > 0 ? [...manifest.objects, ...brokenPolicyIn(manifest, source)] : manifest.objects;
-    const occurrences = all.map(occurrenceOf);
-    const known = kept && objectsIn(kept, manifest);
+    const manifestObjects =
+      manifest.parts.length > 0 ? [...manifest.objects, ...listBrokenPolicies(manifest, source)] : manifest.objects;
+    const occurrences = manifestObjects.map(countOccurrence);
+    const previousObjects = reusable && objectsIn(reusable, manifest);
     const isApplied = (object: KubernetesObject, { isByArgo }: TargetBinding): boolean =>
       !(isByArgo && object.isSkippedByArgo);
     const expected = bindings.flatMap((binding) =>
-      all.flatMap((object, index) => (isApplied(object, binding) ? [occurrences[index]] : [])),
+      manifestObjects.flatMap((object, index) => (isApplied(object, binding) ? [occurrences[index]] : [])),
     );
-    if (known?.length && known.every(({ occurrence }, index) => occurrence === expected[index])) return known;
+    if (previousObjects?.length && previousObjects.every(({ occurrence }, index) => occurrence === expected[index]))
+      return previousObjects;
     return bindings.flatMap((binding) =>
-      all.flatMap((object, index) =>
+      manifestObjects.flatMap((object, index) =>
         isApplied(object, binding)
-          ? targetObjectOf(object, binding, occurrences[index] ?? 0, index >= manifest.objects.length)
+          ? createTargetObject(object, binding, occurrences[index] ?? 0, index >= manifest.objects.length)
           : [],
       ),
     );
@@ -54,16 +55,19 @@ export function objectsIn({ source, objects }: BoundSource, document: SourceDocu
   return objects[source.manifestOf(document)?.index ?? -1] ?? [];
 }
 
-/** The objects of one version that the other lacks. */
-export function objectsNotIn(other: BoundSource | undefined, bound: BoundSource | undefined): TargetObject[] {
+/** Returns the objects of `bound` that another version of the same source does not have. */
+export function listObjectsMissingFrom(
+  otherVersion: BoundSource | undefined,
+  bound: BoundSource | undefined,
+): TargetObject[] {
   return (bound?.source.manifests ?? []).flatMap(({ manifest, index }) => {
     const objects = bound?.objects[index] ?? [];
-    return other && objectsIn(other, manifest) === objects ? [] : objects;
+    return otherVersion && objectsIn(otherVersion, manifest) === objects ? [] : objects;
   });
 }
 
-/** Half-typed or templated policy still exists, though what it says is unknown. */
-function brokenPolicyIn({ parts, fault, directives }: Manifest, { options }: SourceFile): KubernetesObject[] {
+/** A LimitRange or quota that is half typed or templated still exists, although its contents are unknown. */
+function listBrokenPolicies({ parts, fault, directives }: Manifest, { options }: SourceFile): KubernetesObject[] {
   const isWholeDocument = fault !== undefined || (directives.length > 0 && isPlain(options.role));
   return isWholeDocument ? parts.filter(({ type }) => type === 'limit-range' || type === 'quota') : [];
 }

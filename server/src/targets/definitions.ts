@@ -1,20 +1,22 @@
-// One object may be defined in several files: copies, or one for each cluster.
 import { compareText, uniqueBy } from '../base/collections';
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { TargetObject } from './target-object';
 
-/** Leaves out the definitions that mean the same as an earlier one. */
-export function distinct<T extends TargetObject>(definitions: readonly T[]): T[] {
-  return definitions.length < 2 ? [...definitions] : uniqueBy(definitions, ({ object }) => fingerprintOf(object));
+/** An object may be defined in several files. Drops each definition that means the same as an earlier one. */
+export function dropEqualDefinitions<T extends TargetObject>(definitions: readonly T[]): T[] {
+  return definitions.length < 2 ? [...definitions] : uniqueBy(definitions, ({ object }) => computeFingerprint(object));
 }
 
-/** Of the definitions of one object, leaves out those that a later source of an Application replaces. */
-export function unreplaced<T>(definitions: readonly T[], objectOf: (one: T) => TargetObject): T[] {
-  const last = definitions.reduce((most, one) => Math.max(most, objectOf(one).binding.rank ?? 0), 0);
-  return definitions.filter((one) => (objectOf(one).binding.rank ?? last) === last);
+/** Drops the definitions of an object that a later source of the same deployer replaces. */
+export function unreplaced<T>(definitions: readonly T[], getObject: (definition: T) => TargetObject): T[] {
+  const lastRank = definitions.reduce(
+    (highest, definition) => Math.max(highest, getObject(definition).binding.rank ?? 0),
+    0,
+  );
+  return definitions.filter((definition) => (getObject(definition).binding.rank ?? lastRank) === lastRank);
 }
 
-function fingerprintOf(object: KubernetesObject): string {
+function computeFingerprint(object: KubernetesObject): string {
   return JSON.stringify(object, (key, value: unknown) => {
     const isOrigin = typeof value === 'object' && value !== null && 'document' in value;
     if (isOrigin || key === 'text' || key === 'binary') return undefined;
@@ -24,7 +26,7 @@ function fingerprintOf(object: KubernetesObject): string {
   });
 }
 
-/** An order that does not depend on which file was read or edited first. */
+/** Sorts objects in an order that does not depend on which file was read or edited first. */
 export function compareObjects(left: TargetObject, right: TargetObject): number {
   return (
     compareText(left.binding.source, right.binding.source) ||
@@ -35,7 +37,7 @@ export function compareObjects(left: TargetObject, right: TargetObject): number 
   );
 }
 
-/** Objects mapped to different contexts are in different clusters. */
-export function inContext<T extends TargetObject>(objects: readonly T[], context: string | undefined): T[] {
+/** Drops the objects that are mapped to another kubectl context, because they are in another cluster. */
+export function filterByContext<T extends TargetObject>(objects: readonly T[], context: string | undefined): T[] {
   return objects.filter(({ binding }) => context === undefined || (binding.context ?? context) === context);
 }

@@ -6,32 +6,32 @@ import { isDnsLabel } from '../kubernetes/objects/resource-names';
 import { isClusterWide } from '../manifest/kinds';
 import type { SourceFile } from '../manifest/source-file';
 
-// Where all that names a namespace in a folder names the same one, the rest is taken to be applied there too.
+// If all objects of a folder that name a namespace name the same one, the others are assumed to go there too.
 
 interface FileNamespaces {
-  /** An empty name stands for a placeholder. */
+  /** The namespaces that the file names. An empty string means a placeholder. */
   readonly named: readonly string[];
-  /** More than a ConfigMap or a Secret names one, since those are often made for another team's namespace. */
-  readonly isTelling: boolean;
+  /** False if only ConfigMaps and Secrets name a namespace, because those are often made for another team's. */
+  readonly isEvidence: boolean;
   readonly hasUnnamed: boolean;
 }
 
 interface Folder {
-  /** By path. */
+  /** The namespaces of each file, by path. */
   readonly files: PersistentMap<FileNamespaces>;
-  readonly only: string | undefined;
+  readonly onlyNamespace: string | undefined;
 }
 
-/** By folder. */
+/** The namespaces that each folder names, by the folder's path. */
 export type FolderNamespaces = PersistentMap<Folder>;
 
-/** The namespace of the objects in a file that name none, as a guess. */
+/** Returns the assumed namespace of the objects in a file that name none. */
 export function guessedNamespaceOf(folders: FolderNamespaces, path: string): string | undefined {
   const folder = folders.get(folderOf(path));
-  return folder?.files.get(path)?.hasUnnamed ? folder.only : undefined;
+  return folder?.files.get(path)?.hasUnnamed ? folder.onlyNamespace : undefined;
 }
 
-/** A file without a source has gone. `affected` are the files in the folders whose guess has changed. */
+/** A change without a source is a deletion. `affected` lists the files of the folders whose guess has changed. */
 export function folderNamespacesWith(
   earlier: FolderNamespaces,
   changes: readonly (readonly [path: string, source: SourceFile | undefined])[],
@@ -39,50 +39,50 @@ export function folderNamespacesWith(
   let folders = earlier;
   const affected: string[][] = [];
   for (const [name, inFolder] of groupBy(changes, ([path]) => folderOf(path))) {
-    const { files: before = PersistentMap.empty<FileNamespaces>(), only: guessed } = earlier.get(name) ?? {};
+    const { files: before = PersistentMap.empty<FileNamespaces>(), onlyNamespace: guessed } = earlier.get(name) ?? {};
     const files = before.withAll(
       inFolder
-        .map(([path, source]) => [path, source && namespacesIn(source)] as const)
+        .map(([path, source]) => [path, source && collectNamespaces(source)] as const)
         .filter(([path, namespaces]) => !isDeepEqual(namespaces, before.get(path))),
     );
     if (files === before) continue;
-    const only = onlyNamespaceAmong(files.values());
-    folders = folders.with(name, files.size > 0 ? { files, only } : undefined);
-    if (only !== guessed) affected.push(files.keys());
+    const onlyNamespace = findOnlyNamespace(files.values());
+    folders = folders.with(name, files.size > 0 ? { files, onlyNamespace } : undefined);
+    if (onlyNamespace !== guessed) affected.push(files.keys());
   }
   return { folders, affected: affected.flat() };
 }
 
-/** The same guess for all that one kustomization builds. */
-export function onlyNamespaceIn(output: SourceFile): string | undefined {
-  const namespaces = namespacesIn(output);
-  return namespaces?.hasUnnamed ? onlyNamespaceAmong([namespaces]) : undefined;
+/** Makes the same guess for the whole output of one kustomization. */
+export function guessRenderNamespace(output: SourceFile): string | undefined {
+  const namespaces = collectNamespaces(output);
+  return namespaces?.hasUnnamed ? findOnlyNamespace([namespaces]) : undefined;
 }
 
-function onlyNamespaceAmong(files: readonly FileNamespaces[]): string | undefined {
+function findOnlyNamespace(files: readonly FileNamespaces[]): string | undefined {
   const [first, second] = new Set(files.flatMap(({ named }) => named));
-  return first && second === undefined && files.some(({ isTelling }) => isTelling) ? first : undefined;
+  return first && second === undefined && files.some(({ isEvidence }) => isEvidence) ? first : undefined;
 }
 
-function namespacesIn({ manifests }: SourceFile): FileNamespaces | undefined {
+function collectNamespaces({ manifests }: SourceFile): FileNamespaces | undefined {
   const named = new Set<string>();
-  let [isTelling, hasUnnamed] = [false, false];
+  let [isEvidence, hasUnnamed] = [false, false];
   for (const { manifest } of manifests) {
     for (const object of manifest.objects) {
       const { group, kind } = object;
-      const name = namespaceNamedBy(object);
+      const name = getNamedNamespace(object);
       hasUnnamed ||= !object.namespace && !isClusterWide(group, kind);
       if (name === undefined) continue;
       named.add(name);
-      isTelling ||= kind !== 'ConfigMap' && kind !== 'Secret';
+      isEvidence ||= kind !== 'ConfigMap' && kind !== 'Secret';
     }
   }
-  return named.size > 0 || hasUnnamed ? { named: [...named], isTelling, hasUnnamed } : undefined;
+  return named.size > 0 || hasUnnamed ? { named: [...named], isEvidence, hasUnnamed } : undefined;
 }
 
-function namespaceNamedBy({ type, group, kind, name, namespace }: KubernetesObject): string | undefined {
+function getNamedNamespace({ type, group, kind, name, namespace }: KubernetesObject): string | undefined {
   if (kind === 'Namespace') return name !== undefined && isDnsLabel(name) ? name : '';
-  // A role binding, a monitor or an Application often lies with an app, and lives in another namespace.
+  // A RoleBinding, a ServiceMonitor or an Application is often stored beside an app but lives in another namespace.
   if (!namespace || (type === 'other' && group !== '')) return undefined;
   return namespace.unknown ? '' : namespace.value;
 }

@@ -8,34 +8,34 @@ import {
 } from '../kubernetes/objects/objects';
 import { possibleAdopters } from '../kubernetes/quota/adoption';
 import { currentGroupOf } from '../manifest/kinds';
-import { nearestIndexOf } from './nearest-index';
-import { listsWithChanges, NO_OBJECTS, withChanges, type ObjectChanges, type ObjectLists } from './object-lists';
-import { isOfType, isSameTarget, nameKeyOf, type Target, type TargetObject } from './target-object';
+import { getNearestIndex } from './nearest-index';
+import { NO_OBJECTS, updateList, updateLists, type ObjectChanges, type ObjectLists } from './object-lists';
+import { getNameKey, isOfType, isSameTarget, type Target, type TargetObject } from './target-object';
 
 /** The objects of one target that share a namespace, and so share policy and totals. */
 export interface NamespaceGroup {
   readonly target: Target;
   readonly key: string;
-  /** The same in every version of the group, for the memo. */
+  /** A memo key that is the same in every version of the group. */
   readonly slot: object;
-  /** By name key. */
+  /** The definitions of each object, by name key. */
   readonly definitions: ObjectLists;
   /** Autoscalers, Rollouts and claims, by the name key of the workload that they refer to. */
   readonly referrers: ObjectLists;
-  /** LimitRanges and quotas. */
+  /** The group's LimitRanges and ResourceQuotas. */
   readonly policy: readonly TargetObject<PolicyObject>[];
-  /** The definitions of the Namespace itself that have something for an injector. */
+  /** The definitions of the Namespace object that have labels or annotations for a sidecar injector. */
   readonly namespaces: readonly TargetObject[];
 }
 
-/** Undefined when its last object has gone. */
-export function groupWithChanges(
+/** Returns the group after the changes, or undefined if no object is left in it. */
+export function updateGroup(
   group: NamespaceGroup | undefined,
   key: string,
   changes: ObjectChanges,
 ): NamespaceGroup | undefined {
   const none: ObjectLists = PersistentMap.empty();
-  const definitions = listsWithChanges(group?.definitions ?? none, changes, ({ nameKey }) => [nameKey]);
+  const definitions = updateLists(group?.definitions ?? none, changes, ({ nameKey }) => [nameKey]);
   const latest = changes.added[0]?.binding.target;
   const target = group && (!latest || isSameTarget(group.target, latest)) ? group.target : latest;
   if (!target || definitions.size === 0) return undefined;
@@ -44,35 +44,35 @@ export function groupWithChanges(
     key,
     slot: group?.slot ?? {},
     definitions,
-    referrers: listsWithChanges(group?.referrers ?? none, changes, (one) =>
-      referencesOf(one.object).map((reference) => nameKeyOf(one, reference)),
+    referrers: updateLists(group?.referrers ?? none, changes, (targetObject) =>
+      listReferences(targetObject.object).map((reference) => getNameKey(targetObject, reference)),
     ),
-    policy: withChanges(group?.policy ?? NO_OBJECTS, {
+    policy: updateList(group?.policy ?? NO_OBJECTS, {
       added: changes.added.filter(isPolicy),
       removed: changes.removed.filter(isPolicy),
     }),
-    namespaces: withChanges(group?.namespaces ?? NO_OBJECTS, {
+    namespaces: updateList(group?.namespaces ?? NO_OBJECTS, {
       added: changes.added.filter(isLabelledNamespace),
       removed: changes.removed.filter(isLabelledNamespace),
     }),
   };
 }
 
-/** The name keys whose objects, or whose objects' companions, are not as they were. */
-export function namesChangedBetween(before: NamespaceGroup, after: NamespaceGroup): Set<string> {
+/** Returns the name keys of the objects that changed, and of those linked to a changed object by a reference. */
+export function listChangedNames(before: NamespaceGroup, after: NamespaceGroup): Set<string> {
   const redefined = after.definitions.changedSince(before.definitions);
   const referring = redefined.flatMap((name) => after.referrers.get(name) ?? []).map(({ nameKey }) => nameKey);
   return new Set([...redefined, ...referring, ...after.referrers.changedSince(before.referrers)]);
 }
 
-/** The definitions that a reference leads to: those in the referrer's own file, or else the nearest. */
-export function definitionsOf(
+/** Returns the definitions that a reference points to: those in the referrer's file, or else the nearest ones. */
+export function resolveReference(
   memo: Memo,
   group: NamespaceGroup,
   referrer: TargetObject,
   reference: ObjectReference,
 ): readonly TargetObject[] {
-  const named = group.definitions.get(nameKeyOf(referrer, reference)) ?? NO_OBJECTS;
+  const named = group.definitions.get(getNameKey(referrer, reference)) ?? NO_OBJECTS;
   const apiGroup = currentGroupOf(reference.group ?? '', reference.kind);
   const isOfGroup = ({ object }: TargetObject): boolean =>
     reference.group === undefined ||
@@ -80,13 +80,13 @@ export function definitionsOf(
     currentGroupOf(object.group, object.kind) === apiGroup;
   const candidates = named.every(isOfGroup) ? named : named.filter(isOfGroup);
   if (candidates.length < 2) return candidates;
-  const index = nearestIndexOf(memo, candidates);
+  const index = getNearestIndex(memo, candidates);
   const inFile = index.inSource(referrer.binding);
   return inFile.length > 0 ? inFile : index.nearestTo(referrer.binding.folder);
 }
 
-function isPolicy(one: TargetObject): one is TargetObject<PolicyObject> {
-  return isOfType(one, 'limit-range') || isOfType(one, 'quota');
+function isPolicy(targetObject: TargetObject): targetObject is TargetObject<PolicyObject> {
+  return isOfType(targetObject, 'limit-range') || isOfType(targetObject, 'quota');
 }
 
 function isLabelledNamespace({ object }: TargetObject): boolean {
@@ -94,7 +94,7 @@ function isLabelledNamespace({ object }: TargetObject): boolean {
   return metadata !== undefined && metadata.labels.size + metadata.annotations.size > 0;
 }
 
-function referencesOf(object: KubernetesObject): ObjectReference[] {
+function listReferences(object: KubernetesObject): ObjectReference[] {
   if (object.type === 'claim') return possibleAdopters(object);
   if ('scales' in object) return object.scales ? [object.scales] : [];
   return podSetsOf(object).flatMap(({ templateFrom }) => templateFrom ?? []);

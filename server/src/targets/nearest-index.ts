@@ -2,19 +2,19 @@ import { groupBy, groupByEach } from '../base/collections';
 import type { Memo } from '../base/memo';
 import { ancestorsOf } from '../base/paths';
 import { hashOf } from '../base/persistent-map';
-import { compareObjects, inContext } from './definitions';
+import { compareObjects, filterByContext } from './definitions';
 import type { TargetBinding, TargetObject } from './target-object';
 
 const NONE: readonly never[] = [];
 
-/** Finds the objects that share the deepest folder with a place, without looking at the others. */
+/** Finds the objects that share the deepest ancestor folder with a given folder, without scanning the rest. */
 export class NearestIndex<T extends TargetObject = TargetObject> {
-  private readonly below: ReadonlyMap<string, readonly T[]>;
+  private readonly byAncestor: ReadonlyMap<string, readonly T[]>;
   private readonly byFolder: ReadonlyMap<string, readonly T[]>;
   private readonly bySource: ReadonlyMap<string, readonly T[]>;
 
   constructor(readonly all: readonly T[]) {
-    this.below = groupByEach(all, ({ binding }) => ancestorsOf(binding.folder));
+    this.byAncestor = groupByEach(all, ({ binding }) => ancestorsOf(binding.folder));
     this.byFolder = groupBy(all, ({ binding }) => binding.folder);
     this.bySource = groupBy(all, ({ binding }) => binding.source);
   }
@@ -24,22 +24,22 @@ export class NearestIndex<T extends TargetObject = TargetObject> {
   }
 
   inOrAbove(folder: string): readonly T[] {
-    const lists = [...ancestorsOf(folder)].flatMap((one) =>
-      this.byFolder.has(one) ? [this.byFolder.get(one) ?? NONE] : [],
+    const lists = [...ancestorsOf(folder)].flatMap((ancestor) =>
+      this.byFolder.has(ancestor) ? [this.byFolder.get(ancestor) ?? NONE] : [],
     );
     return lists.length > 1 ? lists.flat().sort(compareObjects) : (lists[0] ?? NONE);
   }
 
   nearestTo(folder: string): readonly T[] {
     for (const ancestor of this.all.length > 0 ? ancestorsOf(folder) : []) {
-      const objects = this.below.get(ancestor);
+      const objects = this.byAncestor.get(ancestor);
       if (objects) return objects;
     }
     return NONE;
   }
 }
 
-export function nearestIndexOf<T extends TargetObject>(
+export function getNearestIndex<T extends TargetObject>(
   memo: Memo,
   objects: readonly T[],
   context?: string,
@@ -54,11 +54,11 @@ function buildIndex<T extends TargetObject>({
   objects: readonly T[];
   context: string | undefined;
 }): NearestIndex<T> {
-  return new NearestIndex(inContext(objects, context));
+  return new NearestIndex(filterByContext(objects, context));
 }
 
-/** Tells apart lists of objects, and stays the same while only the objects' values are edited. */
-export function keyOfSelection(memo: Memo, objects: readonly TargetObject[]): string {
+/** Returns a key that identifies a list of objects, and stays the same while only their values are edited. */
+export function getSelectionKey(memo: Memo, objects: readonly TargetObject[]): string {
   return memo.get(objects, describeSelection, { objects });
 }
 

@@ -2,36 +2,36 @@ import { compareText } from '../base/collections';
 import { PersistentMap } from '../base/persistent-map';
 import type { Task } from '../base/task';
 import { isDaemonSet, type KubernetesObject } from '../kubernetes/objects/objects';
-import { plainTargetIdOf } from './bindings';
-import { objectsNotIn, type BoundSource } from './bound-source';
-import { groupWithChanges, type NamespaceGroup } from './namespace-group';
-import { changesBy, listsWithChanges, type ObjectChanges, type ObjectLists } from './object-lists';
+import { getPlainTargetId } from './bindings';
+import { listObjectsMissingFrom, type BoundSource } from './bound-source';
+import { updateGroup, type NamespaceGroup } from './namespace-group';
+import { groupChanges, updateLists, type ObjectChanges, type ObjectLists } from './object-lists';
 import type { Target, TargetObject } from './target-object';
 
 type Groups = PersistentMap<NamespaceGroup>;
 
 /** The namespace groups of one target. */
 export interface TargetGroups {
-  /** The same in every version, for the memo. */
+  /** A memo key that is the same in every version of the target. */
   readonly slot: object;
   readonly groups: Groups;
 }
 
-/** Every object in every target, indexed so that a change costs what it touches. */
+/** Every object in every target, indexed so that the cost of a change depends only on what it touches. */
 export interface ObjectIndex {
-  /** By target id. */
+  /** The namespace groups, by target id. */
   readonly targets: PersistentMap<TargetGroups>;
   /** The same groups, by project and namespace, and then by target id. */
   readonly namespaces: PersistentMap<Groups>;
-  /** Nodes and classes, by `clusterObjectsKeyOf`. */
+  /** Nodes, RuntimeClasses and PriorityClasses, by `getClusterObjectsKey`. */
   readonly clusterObjects: ObjectLists;
-  /** By target id. */
+  /** The DaemonSets, by target id. */
   readonly daemonSets: ObjectLists;
-  /** The objects that ask for resources that no total holds, by target id. */
+  /** The objects that have requests or limits which no total includes, by target id. */
   readonly uncounted: ObjectLists;
   /** LimitRanges whose namespace is a placeholder, by target id. */
   readonly unplacedRanges: ObjectLists;
-  /** By project root. A snapshot counts even if it holds no object. */
+  /** The snapshots, by project root. A snapshot is listed even if it holds no object. */
   readonly snapshots: PersistentMap<readonly Target[]>;
 }
 
@@ -52,78 +52,78 @@ const OBJECTS_PER_STEP = 200;
 
 export function* indexWith(index: ObjectIndex, replacements: readonly Replacement[]): Task<ObjectIndex> {
   const changes = {
-    added: replacements.flatMap(([before, after]) => objectsNotIn(before, after)),
-    removed: replacements.flatMap(([before, after]) => objectsNotIn(after, before)),
+    added: replacements.flatMap(([before, after]) => listObjectsMissingFrom(before, after)),
+    removed: replacements.flatMap(([before, after]) => listObjectsMissingFrom(after, before)),
   };
   const byTargetWhere =
-    (holds: (object: KubernetesObject) => boolean) =>
+    (isIncluded: (object: KubernetesObject) => boolean) =>
     ({ object, binding }: TargetObject) =>
-      holds(object) ? [binding.target.id] : [];
+      isIncluded(object) ? [binding.target.id] : [];
   return {
-    ...(yield* groupsWith(index, changes)),
-    clusterObjects: listsWithChanges(index.clusterObjects, changes, ({ object, binding }) =>
-      isClusterObject(object) ? [clusterObjectsKeyOf(binding.target)] : [],
+    ...(yield* updateGroups(index, changes)),
+    clusterObjects: updateLists(index.clusterObjects, changes, ({ object, binding }) =>
+      isClusterObject(object) ? [getClusterObjectsKey(binding.target)] : [],
     ),
-    daemonSets: listsWithChanges(index.daemonSets, changes, byTargetWhere(isDaemonSet)),
-    uncounted: listsWithChanges(
+    daemonSets: updateLists(index.daemonSets, changes, byTargetWhere(isDaemonSet)),
+    uncounted: updateLists(
       index.uncounted,
       changes,
       byTargetWhere(({ uncountedBlock, uncharged }) => uncountedBlock !== undefined && !uncharged),
     ),
-    unplacedRanges: listsWithChanges(
+    unplacedRanges: updateLists(
       index.unplacedRanges,
       changes,
       byTargetWhere(({ type, namespace }) => type === 'limit-range' && namespace?.unknown === true),
     ),
-    snapshots: replacements.reduce(snapshotsWith, index.snapshots),
+    snapshots: replacements.reduce(updateSnapshots, index.snapshots),
   };
 }
 
-export function groupAt({ targets }: ObjectIndex, targetId: string, namespaceKey: string): NamespaceGroup | undefined {
+export function getGroup({ targets }: ObjectIndex, targetId: string, namespaceKey: string): NamespaceGroup | undefined {
   return targets.get(targetId)?.groups.get(namespaceKey);
 }
 
-/** The groups of the same namespace in every target of the project. */
-export function groupsLike({ namespaces }: ObjectIndex, group: NamespaceGroup): NamespaceGroup[] {
-  return namespaces.get(namespaceIdOf(group))?.values() ?? [];
+/** Returns the groups of the same namespace in every target of the project. */
+export function listGroupsInSameNamespace({ namespaces }: ObjectIndex, group: NamespaceGroup): NamespaceGroup[] {
+  return namespaces.get(getNamespaceId(group))?.values() ?? [];
 }
 
-/** Written nodes and classes serve their whole project. Those of any other target serve that target alone. */
-function clusterObjectsKeyOf({ id, kind, project }: Target): string {
-  return kind === 'plain' || kind === 'listed' ? plainTargetIdOf(project) : id;
+/** Nodes and classes in plain or listed files serve the whole project. Others serve only their own target. */
+function getClusterObjectsKey({ id, kind, project }: Target): string {
+  return kind === 'plain' || kind === 'listed' ? getPlainTargetId(project) : id;
 }
 
 export function isClusterObject({ type }: KubernetesObject): boolean {
   return type === 'node' || type === 'runtime-class' || type === 'priority-class';
 }
 
-function namespaceIdOf({ target, key }: NamespaceGroup): string {
+function getNamespaceId({ target, key }: NamespaceGroup): string {
   return `${target.project.root}\0${key}`;
 }
 
-function* groupsWith(
+function* updateGroups(
   { targets, namespaces }: ObjectIndex,
   changes: ObjectChanges,
 ): Task<Pick<ObjectIndex, 'targets' | 'namespaces'>> {
-  for (const [id, inTarget] of changesBy(changes, ({ object, binding }) =>
+  for (const [id, inTarget] of groupChanges(changes, ({ object, binding }) =>
     isClusterObject(object) ? [] : [binding.target.id],
   )) {
     const { slot = {}, groups: earlier = PersistentMap.empty<NamespaceGroup>() } = targets.get(id) ?? {};
     let groups = earlier;
-    for (const [key, { added, removed }] of changesBy(inTarget, ({ namespaceKey }) => [namespaceKey])) {
+    for (const [key, { added, removed }] of groupChanges(inTarget, ({ namespaceKey }) => [namespaceKey])) {
       let group = groups.get(key);
       // Additions go first, so that a group whose every object is replaced keeps its slot.
       for (const step of [
-        ...inSteps(added).map((some) => ({ added: some, removed: [] })),
-        ...inSteps(removed).map((some) => ({ added: [], removed: some })),
+        ...inSteps(added).map((chunk) => ({ added: chunk, removed: [] })),
+        ...inSteps(removed).map((chunk) => ({ added: [], removed: chunk })),
       ]) {
-        group = groupWithChanges(group, key, step);
+        group = updateGroup(group, key, step);
         yield;
       }
-      const either = group ?? groups.get(key);
-      if (!either) continue;
-      const alike = (namespaces.get(namespaceIdOf(either)) ?? PersistentMap.empty()).with(id, group);
-      namespaces = namespaces.with(namespaceIdOf(either), alike.size > 0 ? alike : undefined);
+      const lastVersion = group ?? groups.get(key);
+      if (!lastVersion) continue;
+      const byTarget = (namespaces.get(getNamespaceId(lastVersion)) ?? PersistentMap.empty()).with(id, group);
+      namespaces = namespaces.with(getNamespaceId(lastVersion), byTarget.size > 0 ? byTarget : undefined);
       groups = groups.with(key, group);
     }
     targets = targets.with(id, groups.size > 0 ? { slot, groups } : undefined);
@@ -138,16 +138,16 @@ function inSteps(objects: readonly TargetObject[]): TargetObject[][] {
   );
 }
 
-function snapshotsWith(snapshots: ObjectIndex['snapshots'], replacement: Replacement): ObjectIndex['snapshots'] {
+function updateSnapshots(snapshots: ObjectIndex['snapshots'], replacement: Replacement): ObjectIndex['snapshots'] {
   const [before, after] = replacement.map((bound) => bound?.bindings.find(({ target }) => target.snapshot)?.target);
   if (before === after) return snapshots;
-  const others = (from: typeof snapshots, { project }: Target): Target[] =>
-    (from.get(project.root) ?? []).filter((one) => one !== before);
-  const without = before ? snapshots.with(before.project.root, others(snapshots, before)) : snapshots;
+  const listOthers = (from: typeof snapshots, { project }: Target): Target[] =>
+    (from.get(project.root) ?? []).filter((snapshot) => snapshot !== before);
+  const without = before ? snapshots.with(before.project.root, listOthers(snapshots, before)) : snapshots;
   return after
     ? without.with(
         after.project.root,
-        [...others(without, after), after].sort((left, right) => compareText(left.id, right.id)),
+        [...listOthers(without, after), after].sort((left, right) => compareText(left.id, right.id)),
       )
     : without;
 }

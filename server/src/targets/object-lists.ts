@@ -3,47 +3,46 @@ import type { PersistentMap } from '../base/persistent-map';
 import { compareObjects } from './definitions';
 import type { TargetObject } from './target-object';
 
-/** Objects that came and went. */
 export interface ObjectChanges<T extends TargetObject = TargetObject> {
   readonly added: readonly T[];
   readonly removed: readonly T[];
 }
 
-/** Lists of objects by a key, each in stable order. A list that a change does not touch stays the very same. */
+/** Sorted lists of objects, by key. A list that a change does not touch keeps its identity. */
 export type ObjectLists = PersistentMap<readonly TargetObject[]>;
 
 export const NO_OBJECTS: readonly never[] = [];
 
-export function withChanges<T extends TargetObject>(
+export function updateList<T extends TargetObject>(
   list: readonly T[],
   { added, removed }: ObjectChanges<T>,
 ): readonly T[] {
   if (added.length + removed.length === 0) return list;
   const gone = new Set(removed);
-  return [...list.filter((one) => !gone.has(one)), ...added].sort(compareObjects);
+  return [...list.filter((object) => !gone.has(object)), ...added].sort(compareObjects);
 }
 
-export function listsWithChanges(
+export function updateLists(
   lists: ObjectLists,
   changes: ObjectChanges,
-  keysOf: (one: TargetObject) => readonly string[],
+  getKeys: (object: TargetObject) => readonly string[],
 ): ObjectLists {
   let result = lists;
-  for (const [key, own] of changesBy(changes, keysOf)) {
-    const list = withChanges(lists.get(key) ?? NO_OBJECTS, own);
+  for (const [key, listChanges] of groupChanges(changes, getKeys)) {
+    const list = updateList(lists.get(key) ?? NO_OBJECTS, listChanges);
     result = result.with(key, list.length > 0 ? list : undefined);
   }
   return result;
 }
 
-export function changesBy(
+export function groupChanges(
   changes: ObjectChanges,
-  keysOf: (one: TargetObject) => readonly string[],
+  getKeys: (object: TargetObject) => readonly string[],
 ): Map<string, ObjectChanges> {
   const byKey = new Map<string, { added: TargetObject[]; removed: TargetObject[] }>();
   for (const side of ['added', 'removed'] as const) {
-    for (const one of changes[side])
-      for (const key of keysOf(one)) getOrCreate(byKey, key, () => ({ added: [], removed: [] }))[side].push(one);
+    for (const object of changes[side])
+      for (const key of getKeys(object)) getOrCreate(byKey, key, () => ({ added: [], removed: [] }))[side].push(object);
   }
   return byKey;
 }

@@ -8,31 +8,32 @@ export interface Destination {
 }
 
 export interface PathRule extends Destination {
-  /** As the config has them. */
+  /** The glob patterns, as written in the config. */
   readonly patterns: readonly string[];
   readonly matches: (path: string) => boolean;
 }
 
+/** An entry of the config's `targets`. */
 export interface NamedTarget extends PathRule {
   readonly name: string;
   readonly chart: string | undefined;
   readonly valuesFiles: readonly string[];
   readonly environment: string;
   readonly releaseName: string | undefined;
-  /** Values over those of the files, as plain data. */
+  /** Helm values that override the values files, as plain data. */
   readonly set: unknown;
-  /** The config file, and which of its targets this is. */
+  /** The config file, and the entry's index in its `targets`. */
   readonly file: string;
   readonly position: number;
 }
 
-/** Otherwise it only says which cluster an environment is. */
+/** Whether an entry selects files or a chart. One that does not only describes its environment's cluster. */
 export function holdsFiles({ patterns, chart }: NamedTarget): boolean {
   return patterns.length > 0 || chart !== undefined;
 }
 
 /** An entry of the config's `environments`, which describes one cluster. */
-export interface EnvironmentEntry extends Omit<Destination, 'namespace'> {
+export interface ConfiguredEnvironment extends Omit<Destination, 'namespace'> {
   readonly name: string;
 }
 
@@ -43,10 +44,9 @@ export interface NodePool {
 
 /** What a config file says about which files are applied together, and where. */
 export interface Grouping {
-  /** For all that no path and no target gives another. */
+  /** The default version, for everything to which no path rule or target gives one. */
   readonly kubernetesVersion?: string | undefined;
-  /** By name. */
-  readonly environments: ReadonlyMap<string, EnvironmentEntry>;
+  readonly environments: ReadonlyMap<string, ConfiguredEnvironment>;
   readonly paths: readonly PathRule[];
   readonly targets: readonly NamedTarget[];
   readonly injectors: readonly Injector[];
@@ -55,7 +55,7 @@ export interface Grouping {
   readonly sources: readonly { readonly url: string; readonly folder: string }[];
 }
 
-/** A workspace folder, or a folder with a config file. Nothing reaches from one project into another. */
+/** A workspace folder, or a folder with a config file. Objects of different projects never affect each other. */
 export interface Project {
   readonly root: string;
   readonly grouping: Grouping;

@@ -1,6 +1,6 @@
-/** The fields to keep. In a list, it applies to each item. */
-export interface Shape {
-  readonly [field: string]: true | Shape;
+/** The fields of an object that a snapshot keeps. For a list, the selection applies to each item. */
+export interface FieldSelection {
+  readonly [field: string]: true | FieldSelection;
 }
 
 export interface SnapshotKind {
@@ -8,10 +8,10 @@ export interface SnapshotKind {
   readonly apiVersion: string;
   readonly resource: string;
   readonly namespaced?: true;
-  readonly kept: Shape;
+  readonly kept: FieldSelection;
 }
 
-const named: Shape = { name: true, namespace: true };
+const NAME_FIELDS: FieldSelection = { name: true, namespace: true };
 
 export const SNAPSHOT_KINDS: readonly SnapshotKind[] = [
   {
@@ -19,14 +19,14 @@ export const SNAPSHOT_KINDS: readonly SnapshotKind[] = [
     apiVersion: 'v1',
     resource: 'limitranges',
     namespaced: true,
-    kept: { metadata: named, spec: true },
+    kept: { metadata: NAME_FIELDS, spec: true },
   },
   {
     kind: 'ResourceQuota',
     apiVersion: 'v1',
     resource: 'resourcequotas',
     namespaced: true,
-    kept: { metadata: named, spec: true, status: { used: true } },
+    kept: { metadata: NAME_FIELDS, spec: true, status: { used: true } },
   },
   {
     kind: 'Node',
@@ -42,12 +42,12 @@ export const SNAPSHOT_KINDS: readonly SnapshotKind[] = [
     kind: 'RuntimeClass',
     apiVersion: 'node.k8s.io/v1',
     resource: 'runtimeclasses',
-    kept: { metadata: named, handler: true, overhead: true, scheduling: true },
+    kept: { metadata: NAME_FIELDS, handler: true, overhead: true, scheduling: true },
   },
   {
     kind: 'PriorityClass',
     apiVersion: 'scheduling.k8s.io/v1',
     resource: 'priorityclasses',
-    kept: { metadata: named, value: true, globalDefault: true },
+    kept: { metadata: NAME_FIELDS, value: true, globalDefault: true },
   },
 ];

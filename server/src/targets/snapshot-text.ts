@@ -1,4 +1,4 @@
-// A whole snapshot, to and from its file.
+// Reads, merges and writes a whole snapshot: the file in which `import` saves a cluster's policy and nodes.
 import { compareText } from '../base/collections';
 import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
 import { carryComments } from '../syntax/edit/carry-comments';
@@ -19,7 +19,7 @@ import type { SnapshotObject } from './snapshot-objects';
 
 export interface Snapshot extends Omit<SnapshotHeader, 'version'> {
   readonly objects: readonly SnapshotObject[];
-  /** By the name of the node. */
+  /** The summed pod requests of each node, by node name. */
   readonly podSums: ReadonlyMap<string, string>;
 }
 
@@ -27,16 +27,15 @@ export function scopeOf({ kind, metadata: { name, namespace } }: SnapshotObject)
   return { kind, namespace: kind === NAMESPACES ? name : namespace };
 }
 
-/**
- * Plain Kubernetes YAML. The order does not depend on which import an object is from, so diffs stay small. The user's
- * comments in `previousText` are kept.
- */
+/** Writes Kubernetes YAML in a stable order, so that diffs stay small. The comments of `previousText` are kept. */
 export function snapshotText({ objects, podSums, ...header }: Snapshot, previousText: string): string {
-  const rankOf = ({ kind }: SnapshotObject): number => SNAPSHOT_KINDS.findIndex((one) => one.kind === kind);
+  const getKindOrder = ({ kind }: SnapshotObject): number =>
+    SNAPSHOT_KINDS.findIndex((snapshotKind) => snapshotKind.kind === kind);
   const documents = objects
     .toSorted(
       (left, right) =>
-        rankOf(left) - rankOf(right) || compareText(scopeOf(left).namespace ?? '', scopeOf(right).namespace ?? ''),
+        getKindOrder(left) - getKindOrder(right) ||
+        compareText(scopeOf(left).namespace ?? '', scopeOf(right).namespace ?? ''),
     )
     .map((object) => {
       const sums = object.kind === 'Node' ? podSums.get(object.metadata.name) : undefined;
@@ -44,15 +43,15 @@ export function snapshotText({ objects, podSums, ...header }: Snapshot, previous
       return toYaml(sums ? { ...object, metadata: { ...object.metadata, annotations } } : object);
     });
   const { ownComments, body } = splitAtHeader(previousText);
-  const text = documents.length > 0 ? `---\n${carryComments(body, documents.join('---\n'), keyOfObject)}` : '';
+  const text = documents.length > 0 ? `---\n${carryComments(body, documents.join('---\n'), getObjectKey)}` : '';
   return formatSnapshotHeader({ ...header, version: SNAPSHOT_VERSION }) + ownComments + text;
 }
 
-function keyOfObject(value: unknown): string {
+function getObjectKey(value: unknown): string {
   return value && isObject(value) ? [value.kind, value.metadata.namespace, value.metadata.name].join('/') : '';
 }
 
-/** What a context's file holds, or why an import could not carry all of that over. The text of an absent file is empty. */
+/** Parses a context's snapshot, or says why an import would lose data by rewriting it. An absent file has no text. */
 export function readSnapshot(path: string, text: string, context: string): Snapshot | { readonly obstacle: string } {
   const { version, ...header } = readSnapshotHeader(path, text);
   if (version !== undefined && version !== SNAPSHOT_VERSION)
@@ -66,7 +65,7 @@ export function readSnapshot(path: string, text: string, context: string): Snaps
   }
   if (header.context !== context) return { obstacle: `is the snapshot of context ${header.context}` };
 
-  // An object that the header does not account for needs its date written down, before the header's moves on.
+  // An object that no part covers gets a part with the header's date, because the next import changes that date.
   const parts = [...header.parts];
   for (const scope of objects.map(scopeOf))
     if (!partCovering(parts, scope)) parts.push({ ...scope, date: header.date });

@@ -4,9 +4,9 @@ import { SNAPSHOT_KINDS } from './snapshot-kinds';
 
 export const SNAPSHOT_FOLDER = '.kube-headroom';
 export const SNAPSHOT_VERSION = '1';
-/** The kind of the part that stands for the summed requests on each node. */
+/** The kind of the snapshot part that holds the summed pod requests of each node. */
 export const POD_SUMS = 'Pod';
-/** The kind of the part that holds the namespaces' labels. A Namespace counts as being in itself. */
+/** The kind of the snapshot part that holds the namespaces' labels. A Namespace counts as being in itself. */
 export const NAMESPACES = 'Namespace';
 
 const HEADER = /^\uFEFF?((?:#.*\r?\n)*)/;
@@ -19,20 +19,20 @@ export interface Scope {
   readonly namespace?: string | undefined;
 }
 
-/** What one import read whole. Whatever no part covers is unknown. */
+/** A scope that one import read completely. Whatever no part covers is unknown. */
 export interface SnapshotPart extends Scope {
   readonly date: string | undefined;
 }
 
-/** What a snapshot says of itself, in comments above its first object. */
+/** A snapshot's metadata, which is stored in comments above its first object. */
 export interface SnapshotHeader {
   readonly version: string | undefined;
   readonly context: string;
-  /** Of the cluster's API server. */
+  /** The version of the cluster's API server. */
   readonly kubernetesVersion?: string | undefined;
-  /** Of the latest import. */
+  /** The date of the latest import. */
   readonly date: string | undefined;
-  /** Those that were read one by one. */
+  /** The namespaces that were imported one by one. */
   readonly namespaces: readonly string[];
   readonly parts: readonly SnapshotPart[];
 }
@@ -44,20 +44,24 @@ export function isSnapshotFile(path: string): boolean {
   return nameOf(folderOf(path)) === SNAPSHOT_FOLDER;
 }
 
-/** Context names hold colons and slashes, which file names cannot. */
+/** Escapes a context name, which may contain colons and slashes, for use as a file name. */
 export function snapshotFileName(context: string): string {
   const escape = (text: string): string =>
     [...Buffer.from(text)].map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`).join('');
   return `${context.replace(/[^\w.@-]|^\./gu, escape)}.yaml`;
 }
 
-/** A namespace's own part is newer than one for all namespaces, which would have replaced it. */
+/** Prefers the namespace's own part. It is the newer, since a later import of all namespaces would have replaced it. */
 export function partCovering(parts: readonly SnapshotPart[], { kind, namespace }: Scope): SnapshotPart | undefined {
   const ofKind = parts.filter((part) => part.kind === kind);
   return ofKind.find((part) => part.namespace === namespace) ?? ofKind.find((part) => part.namespace === undefined);
 }
 
-export function isUnknown(header: SnapshotHeader | undefined, namespace: string | undefined, kind: string): boolean {
+export function isMissingFromSnapshot(
+  header: SnapshotHeader | undefined,
+  namespace: string | undefined,
+  kind: string,
+): boolean {
   return header !== undefined && !partCovering(header.parts, { kind, namespace });
 }
 
@@ -65,17 +69,18 @@ export function provenanceOf(header: SnapshotHeader | undefined, scope: Scope): 
   return header && { context: header.context, date: (partCovering(header.parts, scope) ?? header).date };
 }
 
-/** `date`, `namespace` and `unknown` describe most parts, and are all that release 0.1.0 reads. `part` lines give the rest. */
+/** The `date`, `namespace` and `unknown` lines imply most parts. A `part` line is written for each exception. */
 export function formatSnapshotHeader({ version, context, date, parts, ...header }: SnapshotHeader): string {
   const partial = parts.filter(({ kind }) => !partCovering(parts, { kind }));
   const namespaces = header.namespaces.filter((name) => partial.some(({ namespace }) => namespace === name));
-  const scopes = scopesIn(namespaces);
+  const scopes = listScopes(namespaces);
   const unknownKinds = [...new Set(scopes.filter((scope) => !partCovering(parts, scope)).map(({ kind }) => kind))];
-  const implied = impliedParts(namespaces, unknownKinds, date);
-  const exceptions = distinctScopes([...parts, ...implied]).flatMap((scope) => {
+  const implied = listImpliedParts(namespaces, unknownKinds, date);
+  const exceptions = dropRepeatedScopes([...parts, ...implied]).flatMap((scope) => {
     const part = partCovering(parts, scope);
-    const isImplied = implied.some((one) => nameOfScope(one) === nameOfScope(scope)) && part?.date === date;
-    return part && !isImplied ? [[nameOfScope(scope), part.date].filter(Boolean).join(', ')] : [];
+    const isImplied =
+      implied.some((impliedPart) => describeScope(impliedPart) === describeScope(scope)) && part?.date === date;
+    return part && !isImplied ? [[describeScope(scope), part.date].filter(Boolean).join(', ')] : [];
   });
   const lines = [
     ['kube-headroom-snapshot', version],
@@ -89,7 +94,7 @@ export function formatSnapshotHeader({ version, context, date, parts, ...header 
   return lines.map(([key = '', value]) => (value ? `# ${key}: ${value.replace(/[\r\n]/g, ' ')}\n` : '')).join('');
 }
 
-/** The comments that the user has added to the header, and the text below the header. */
+/** Returns the comments that the user has added to the header, and the text below the header. */
 export function splitAtHeader(text: string): { ownComments: string; body: string } {
   const lines = (HEADER.exec(text)?.[1] ?? '').replaceAll('\r', '').split(/(?<=\n)/);
   return { ownComments: lines.filter((line) => !HEADER_FIELD.test(line)).join(''), body: text.replace(HEADER, '') };
@@ -100,10 +105,10 @@ export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
   const field = (key: string): string | undefined => new RegExp(`^# ${key}: (.+)`, 'm').exec(comments)?.[1]?.trim();
   const date = field('date');
   const namespaces = field('namespace')?.split(', ') ?? [];
-  const written = [...comments.matchAll(PART_LINE)].map(([, kind = '', namespace, own]) => ({
+  const written = [...comments.matchAll(PART_LINE)].map(([, kind = '', namespace, partDate]) => ({
     kind,
     namespace,
-    date: own,
+    date: partDate,
   }));
   return {
     version: field('kube-headroom-snapshot'),
@@ -111,33 +116,32 @@ export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
     kubernetesVersion: field('kubernetes'),
     date,
     namespaces,
-    parts: distinctScopes([...written, ...impliedParts(namespaces, field('unknown')?.split(', ') ?? [], date)]),
+    parts: dropRepeatedScopes([...written, ...listImpliedParts(namespaces, field('unknown')?.split(', ') ?? [], date)]),
   };
 }
 
-function impliedParts(
+function listImpliedParts(
   namespaces: readonly string[],
   unknownKinds: readonly string[],
   date: string | undefined,
 ): SnapshotPart[] {
-  return scopesIn(namespaces)
+  return listScopes(namespaces)
     .filter(({ kind }) => !unknownKinds.includes(kind))
     .flatMap((scope) => (scope.kind === 'Node' ? [scope, { kind: POD_SUMS }] : [scope]))
     .map((scope) => ({ ...scope, date }));
 }
 
-/** No namespace stands for all. */
-function scopesIn(namespaces: readonly string[]): Scope[] {
+/** Returns the scopes of an import of these namespaces. An empty list means all namespaces. */
+function listScopes(namespaces: readonly string[]): Scope[] {
   return SNAPSHOT_KINDS.flatMap(({ kind, namespaced }) =>
     namespaced && namespaces.length > 0 ? namespaces.map((namespace) => ({ kind, namespace })) : [{ kind }],
   );
 }
 
-/** Of those with one scope, the first. */
-function distinctScopes(parts: readonly SnapshotPart[]): SnapshotPart[] {
-  return [...groupBy(parts, nameOfScope).values()].map(([first]) => first);
+function dropRepeatedScopes(parts: readonly SnapshotPart[]): SnapshotPart[] {
+  return [...groupBy(parts, describeScope).values()].map(([first]) => first);
 }
 
-function nameOfScope({ kind, namespace }: Scope): string {
+function describeScope({ kind, namespace }: Scope): string {
   return namespace === undefined ? kind : `${kind} in ${namespace}`;
 }

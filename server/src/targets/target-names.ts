@@ -1,12 +1,12 @@
 import { isInside, nameOf, relativeTo } from '../base/paths';
 import type { Target } from './target-object';
 
-/** A folder as it is named from `base`, or from the project's root where `base` is elsewhere. */
+/** Returns a folder's path relative to `base`, or to the project's root if the folder is outside `base`. */
 export function folderLabel(folder: string, { project }: Target, base = project.root): string {
   return relativeTo(isInside(folder, base) ? base : project.root, folder);
 }
 
-/** For messages. Plain files are no target that people would know by a name. */
+/** Returns a target's name for messages. Plain files have no name that a user would recognize. */
 export function targetName(target: Target): string | undefined {
   if (target.name !== undefined) return target.name;
   if (target.kind !== 'rendered') return undefined;

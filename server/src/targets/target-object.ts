@@ -8,8 +8,8 @@ import type { SnapshotHeader } from './snapshot';
 export interface Target {
   readonly id: string;
   /**
-   * `listed` holds what one kustomization lists, as it is before overlays. `configured` and `deployed` are whole
-   * environments: one that the config names, and one that only Argo CD, Flux or a guess does.
+   * `plain` holds the files that nothing lists or deploys, `listed` what one kustomization lists, before any overlay,
+   * and `rendered` one render. `configured` (by the config) and `deployed` (by a deployer or a guess) are environments.
    */
   readonly kind: 'plain' | 'listed' | 'rendered' | 'configured' | 'deployed' | 'snapshot';
   readonly project: Project;
@@ -25,25 +25,25 @@ export interface TargetBinding {
   readonly target: Target;
   /** The file's path, or the render's id. */
   readonly source: string;
-  /** Where the objects count as being, for finding what is nearest. */
+  /** The folder in which the objects count as located when the nearest policy is looked up. */
   readonly folder: string;
   readonly forcedNamespace?: string | undefined;
   readonly defaultNamespace?: string | undefined;
-  /** From the other objects of the folder or the render. */
+  /** The namespace that the other objects of the folder or the render suggest. */
   readonly guessedNamespace?: string | undefined;
-  /** Helm writes `default` when it was given no namespace. */
+  /** Whether the namespace `default` means none, because Helm writes it when it was given no namespace. */
   readonly defaultIsNone?: boolean;
   readonly context?: string | undefined;
-  /** What its deployer puts on the default namespace. */
+  /** The labels and annotations that the deployer puts on `defaultNamespace`. */
   readonly managedMetadata?: ManagedMetadata | undefined;
-  /** As the config gives it. */
+  /** The version that the config gives. */
   readonly kubernetesVersion?: string | undefined;
   readonly pathRule?: PathRule | undefined;
-  /** In an environment, the name of the part that these objects are. */
+  /** The name of the part of an environment that these objects form. */
   readonly label?: string | undefined;
-  /** Why they may not be applied like this, as a sentence. */
+  /** A sentence that states the assumption, if this binding is only a guess. */
   readonly doubt?: string | undefined;
-  /** Its position among the sources of one Application. */
+  /** The position among the sources of one deployer. A later source replaces the objects of an earlier one. */
   readonly rank?: number | undefined;
   readonly isByArgo?: boolean | undefined;
 }
@@ -54,19 +54,19 @@ export interface TargetObject<T extends KubernetesObject = KubernetesObject> {
   readonly binding: TargetBinding;
   readonly namespace: string | undefined;
   readonly isNamespaceGuessed: boolean;
-  /** Names what shares policy and totals: a namespace, or for plain files without one, a folder. */
+  /** Equal for objects that share policy and totals: their namespace or, for plain files without one, their folder. */
   readonly namespaceKey: string;
-  /** What a reference finds it by: context, namespace, kind and name. */
+  /** The key by which a reference finds the object: context, namespace, kind and name. */
   readonly nameKey: string;
-  /** Equal for two definitions of one object: the above, and the API group. */
+  /** The name key plus the API group. Two definitions of one object have the same identity. */
   readonly identity: string;
-  /** How many objects of the same name stand before it in its file. */
+  /** The number of objects with the same name that come earlier in the file. */
   readonly occurrence: number;
-  /** In a document with a syntax error, so it is known only to exist. */
+  /** Whether the object's document has a syntax error, so that only its existence is known. */
   readonly broken: boolean;
 }
 
-export function targetObjectOf(
+export function createTargetObject(
   object: KubernetesObject,
   binding: TargetBinding,
   occurrence: number,
@@ -74,20 +74,20 @@ export function targetObjectOf(
 ): TargetObject {
   const { target, source, folder, forcedNamespace, defaultNamespace, defaultIsNone } = binding;
   const written = defaultIsNone && object.namespace?.value === 'default' ? undefined : object.namespace;
-  // A Namespace is filed with the objects in it.
+  // A Namespace object is grouped with the objects inside it.
   const stated = forcedNamespace ?? (isNamespace(object) ? object.name : written?.value) ?? defaultNamespace;
   const namespace = stated ?? binding.guessedNamespace;
   const isNamed = namespace !== undefined && (forcedNamespace !== undefined || !written?.unknown);
   const namespaceKey = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
   const { group, kind, name = `\0${source}\0${occurrence}` } = object;
-  const nameKey = nameKeyOf({ binding, namespace }, { group, kind, name });
+  const nameKey = getNameKey({ binding, namespace }, { group, kind, name });
   const identity = `${nameKey}\0${currentGroupOf(group, kind)}`;
   const isNamespaceGuessed = namespace !== stated;
   return { object, binding, namespace, isNamespaceGuessed, namespaceKey, nameKey, identity, occurrence, broken };
 }
 
-/** The name key of the object that another refers to. */
-export function nameKeyOf(
+/** Returns the name key of the object that a reference points to. */
+export function getNameKey(
   { binding, namespace }: Pick<TargetObject, 'binding' | 'namespace'>,
   { kind, name }: ObjectReference,
 ): string {

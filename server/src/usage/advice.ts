@@ -1,4 +1,4 @@
-// The method: from a container's measured use to what it should ask for, before policy has a say.
+// Turns a container's measured use into recommended requests and limits. Quotas and LimitRanges are applied later.
 import type { Subject } from '../capacity/predictions';
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { Container } from '../kubernetes/objects/pod';
@@ -6,32 +6,32 @@ import { COMPUTE, type ComputeResource } from '../kubernetes/objects/resource-na
 import { largest } from '../kubernetes/quantity';
 import { autoscalersOn } from './autoscaled';
 import { plusPercent, type Margins } from './margins';
-import { isBatch, NOTICEABLE_THROTTLING, scarcityOf, type Measurement, type Use } from './measurement';
+import { describeDataShortage, isBatch, NOTICEABLE_THROTTLING, type Measurement, type Use } from './measurement';
 import { roundedUp } from './round-values';
 
 /** A memory limit is too near once the peak is above this percentage of it. */
 const NEAR_PERCENT = 90n;
-/** How far, in percent, a limit that throttles is raised. */
+/** The percentage by which a CPU limit that causes throttling is raised. */
 const THROTTLING_MARGIN = 50;
 const FEW_SAMPLES = 10;
 
 export interface Advice {
   readonly resource: ComputeResource;
   readonly use: Use;
-  /** The one figure that stands for its use. */
+  /** The figure that summarizes the use: CPU's 95th percentile, memory's peak, or what the source has instead. */
   readonly used: bigint | undefined;
-  /** Its real need is at least, or at most, what was measured. */
+  /** Set if the real need is at least, or at most, what was measured. */
   readonly bound: 'least' | 'most' | undefined;
-  /** A round value. Undefined where none is advised, and `withheld` says why, in words that can follow a colon. */
+  /** The rounded request. If it is undefined, `withheld` gives the reason in words that can follow a colon. */
   readonly request: bigint | undefined;
   readonly withheld: string | undefined;
-  /** A round value that a limit must reach, if there is one. */
+  /** The rounded value that a limit must reach, if the container has a limit. */
   readonly limit: bigint | undefined;
-  /** A limit below this is doing harm, or is about to. */
+  /** A limit below this value causes throttling or OOM kills, or soon will. */
   readonly safeLimit: bigint | undefined;
   /** Why the evidence cannot support a lower limit, in words that can follow "held by". */
   readonly limitHeldBy: string | undefined;
-  /** A ConfigMap in its environment that sizes a heap, which is not read. */
+  /** The title of a ConfigMap of the container that sets a heap size. Its value is not read. */
   readonly heapSetter: string | undefined;
 }
 
@@ -42,7 +42,7 @@ export interface MeasuredContainer extends Readonly<Partial<Record<ComputeResour
   /** The Rollout that runs the pods, where this workload only holds the template that its `workloadRef` names. */
   readonly runBy: Subject | undefined;
   readonly margins: Margins;
-  /** In whole days. */
+  /** The age of the measurement, in whole days. */
   readonly age: number;
 }
 
@@ -52,14 +52,14 @@ export const NOT_MEASURED: Measured = new Map();
 
 type Needs = Pick<Advice, 'bound' | 'request' | 'limit' | 'safeLimit'>;
 
-export function adviceFor(
+export function recommendResources(
   measurement: Measurement,
   container: Container,
   { autoscalers, heapSetter }: { autoscalers: readonly KubernetesObject[]; heapSetter: string | undefined },
   margins: Margins,
 ): Partial<Record<ComputeResource, Advice>> {
-  const scarcity = scarcityOf(measurement, container.role === 'init');
-  const all = COMPUTE.flatMap((resource): [ComputeResource, Advice][] => {
+  const scarcity = describeDataShortage(measurement, container.role === 'init');
+  const recommendations = COMPUTE.flatMap((resource): [ComputeResource, Advice][] => {
     const use = measurement[resource];
     if (!use) return [];
     const written = autoscalersOn(autoscalers, container, resource);
@@ -70,7 +70,7 @@ export function adviceFor(
         ? (use.recommended ?? use.sample)
         : largest(observed, use.isFloor ? undefined : use.recommended);
     const limitHeldBy = findGapInEvidence(measurement, container, resource);
-    const { bound, ...needs } = needsOf(resource, use, margins);
+    const { bound, ...needs } = computeNeeds(resource, use, margins);
     const withheld =
       (setBy && `${setBy} sets it`) ??
       (scaledBy && `${scaledBy} scales on it`) ??
@@ -81,10 +81,10 @@ export function adviceFor(
     const request = withheld ? undefined : needs.request;
     return [[resource, { resource, use, used, bound, request, withheld, limit, safeLimit, limitHeldBy, heapSetter }]];
   });
-  return Object.fromEntries(all);
+  return Object.fromEntries(recommendations);
 }
 
-/** A request may rest on a percentile or an estimate. A limit is a hard bound, so it needs the peak, and for memory every kill. */
+/** Says why no limit may be lowered. Unlike a request, a limit needs the true peak, and for memory every OOM kill. */
 function findGapInEvidence(
   measurement: Measurement,
   container: Container,
@@ -101,13 +101,13 @@ function findGapInEvidence(
   return lacks !== undefined || missesLatestDay ? 'missing data for the latest hour' : undefined;
 }
 
-/** Where readings from two sources were merged, the higher need counts. */
-function needsOf(resource: ComputeResource, use: Use, margins: Margins): Needs {
-  const recommended = recommendedNeeds(resource, use);
+/** If observed use and another tool's recommendation were merged, the higher need counts. */
+function computeNeeds(resource: ComputeResource, use: Use, margins: Margins): Needs {
+  const recommended = computeRecommendedNeeds(resource, use);
   const observed =
     resource === 'cpu'
-      ? use.p95 !== undefined && cpuNeeds(use, use.p95, margins)
-      : use.peak && memoryNeeds(use, use.peak, margins);
+      ? use.p95 !== undefined && computeCpuNeeds(use, use.p95, margins)
+      : use.peak && computeMemoryNeeds(use, use.peak, margins);
   if (!observed) return recommended;
   if (use.isFloor) return observed;
   const [request, limit, safeLimit] = (['request', 'limit', 'safeLimit'] as const).map(
@@ -116,33 +116,33 @@ function needsOf(resource: ComputeResource, use: Use, margins: Margins): Needs {
   return { bound: observed.bound, request, limit, safeLimit };
 }
 
-function recommendedNeeds(resource: ComputeResource, use: Use): Needs {
+function computeRecommendedNeeds(resource: ComputeResource, use: Use): Needs {
   const request = use.recommended === undefined ? undefined : roundedUp(resource, use.recommended);
   if (use.isFloor) return { bound: 'most', request, limit: undefined, safeLimit: undefined };
   const safeLimit = use.kills ? use.recommended : undefined;
   return { bound: undefined, request, limit: request, safeLimit };
 }
 
-function cpuNeeds({ peak, throttled = 0, limit }: Use, p95: bigint, margins: Margins): Needs {
+function computeCpuNeeds({ peak, throttled = 0, limit }: Use, p95: bigint, margins: Margins): Needs {
   const request = roundedUp('cpu', plusPercent(p95, margins.cpuMargin));
   const bound = throttled >= NOTICEABLE_THROTTLING ? 'least' : undefined;
   if (throttled === 0 || throttled < margins.throttledPercent)
     return { bound, request, limit: roundedUp('cpu', largest(request, peak)), safeLimit: undefined };
-  // A throttled period uses the whole limit, so one that was not recorded can have been no higher than this.
+  // A throttled period uses the whole limit, which gives an upper bound for a limit that was not recorded.
   const throttledAt = limit ?? (p95 * 100n) / BigInt(Math.ceil(throttled));
-  const relieved = limit === undefined ? throttledAt + 1n : plusPercent(limit, THROTTLING_MARGIN);
-  return { bound, request, limit: roundedUp('cpu', largest(request, peak, relieved)), safeLimit: throttledAt + 1n };
+  const raisedLimit = limit === undefined ? throttledAt + 1n : plusPercent(limit, THROTTLING_MARGIN);
+  return { bound, request, limit: roundedUp('cpu', largest(request, peak, raisedLimit)), safeLimit: throttledAt + 1n };
 }
 
-function memoryNeeds({ kills, limit }: Use, peak: bigint, { memoryMargin, killMargin }: Margins): Needs {
+function computeMemoryNeeds({ kills, limit }: Use, peak: bigint, { memoryMargin, killMargin }: Margins): Needs {
   const afterKill = kills ? plusPercent(limit ?? peak, killMargin) : undefined;
   const withMargin = plusPercent(peak, memoryMargin);
-  const near = (peak * 100n) / NEAR_PERCENT;
+  const nearLimit = (peak * 100n) / NEAR_PERCENT;
   const request = roundedUp('memory', largest(withMargin, afterKill));
   return {
     bound: kills && limit === undefined ? 'least' : undefined,
     request,
     limit: request,
-    safeLimit: largest(near < withMargin ? near : withMargin, afterKill),
+    safeLimit: largest(nearLimit < withMargin ? nearLimit : withMargin, afterKill),
   };
 }

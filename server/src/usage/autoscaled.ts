@@ -3,20 +3,22 @@ import type { Container } from '../kubernetes/objects/pod';
 import { policyFor } from '../kubernetes/vertical-scaling';
 import type { Use } from './measurement';
 
-/** Of a workload's autoscalers, those that act on one resource of a container. */
+/** Returns the titles of the HPA that scales on a container's resource, and of the VPA that sets the resource. */
 export function autoscalersOn(
   autoscalers: readonly KubernetesObject[],
   container: Pick<Container, 'name' | 'role' | 'addedBy'>,
   resource: string,
 ): Pick<Use, 'scaledBy' | 'setBy'> {
   const horizontal = autoscalers.find(
-    (one) =>
-      one.type === 'autoscaler' &&
+    (autoscaler) =>
+      autoscaler.type === 'autoscaler' &&
       container.role !== 'init' &&
-      [...one.utilisation, ...one.averages].some(
+      [...autoscaler.utilisation, ...autoscaler.averages].some(
         (target) => target.resource === resource && (target.container ?? container.name) === container.name,
       ),
   );
-  const vertical = autoscalers.find((one) => one.type === 'vertical-autoscaler' && policyFor(one, container, resource));
+  const vertical = autoscalers.find(
+    (autoscaler) => autoscaler.type === 'vertical-autoscaler' && policyFor(autoscaler, container, resource),
+  );
   return { scaledBy: horizontal && titleOf(horizontal), setBy: vertical && titleOf(vertical) };
 }

@@ -1,12 +1,14 @@
-/** The choices that the method leaves open. */
+/** The configurable safety margins and reporting thresholds of right-sizing. */
 export interface Margins {
-  /** In percent, above CPU's 95th percentile, memory's peak, and the limit at which a container was killed. */
+  /**
+   * The percentages added to CPU's 95th percentile, memory's peak, and the limit at which a container was OOMKilled.
+   */
   readonly cpuMargin: number;
   readonly memoryMargin: number;
   readonly killMargin: number;
-  /** From this percentage of throttled periods, a CPU limit is reported. */
+  /** A CPU limit is reported from this percentage of throttled periods. */
   readonly throttledPercent: number;
-  /** A request is reported where this share of it, and also this amount, is more than is needed. */
+  /** A request is reported if the unneeded part is at least this percentage of it, and also at least this amount. */
   readonly wastePercent: number;
   readonly wasteCpu: string;
   readonly wasteMemory: string;

@@ -1,11 +1,11 @@
-// Which measurements are those of a workload in the files.
+// Matches the measurements of a usage file to the containers of a workload.
 import type { Subject } from '../capacity/predictions';
 import { MAY_SIZE_HEAP } from '../kubernetes/heaps/runtimes';
 import { podSetsOf, titleOf, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { Manifest } from '../manifest/manifest';
-import { adviceFor, NOT_MEASURED, type Measured, type MeasuredContainer } from './advice';
+import { NOT_MEASURED, recommendResources, type Measured, type MeasuredContainer } from './advice';
 import type { Margins } from './margins';
-import { daysBetween, keyOfWorkload, type Measurement } from './measurement';
+import { daysBetween, getWorkloadKey, type Measurement } from './measurement';
 import { combineReadings } from './merge';
 import type { UsageFile } from './usage-file';
 
@@ -15,7 +15,7 @@ export interface MeasuredInputs {
   readonly borrowers: readonly Subject[];
   readonly file: UsageFile;
   readonly autoscalers: readonly KubernetesObject[];
-  /** The ConfigMaps that its containers take variables or files from. */
+  /** The ConfigMaps from which the subject's containers take variables or files. */
   readonly configMaps: readonly KubernetesObject[];
   readonly margins: Margins;
   readonly today: string;
@@ -31,22 +31,22 @@ export function measuredIn({
   today,
 }: MeasuredInputs): Measured {
   const { object, podSet, admission } = subject.prediction;
-  const all = [subject, ...borrowers].flatMap((one) => findMeasurements(file, one));
-  if (!admission || all.length === 0) return NOT_MEASURED;
+  const measurements = [subject, ...borrowers].flatMap((workload) => findMeasurements(file, workload));
+  if (!admission || measurements.length === 0) return NOT_MEASURED;
   const [busiest] = [subject, ...borrowers].sort(
     (left, right) => (right.prediction.replicas ?? 1) - (left.prediction.replicas ?? 1),
   );
   const runBy = busiest === subject ? undefined : busiest;
-  // All the pod sets of a workload have one owner, so containers of one name were measured as one.
-  const ofOthers = podSetsOf(object).flatMap((other) =>
-    other.name === podSet?.name ? [] : (other.spec?.containers ?? []),
+  // All pod sets of a workload have one owner, so their containers of the same name cannot be told apart.
+  const otherContainers = podSetsOf(object).flatMap((otherSet) =>
+    otherSet.name === podSet?.name ? [] : (otherSet.spec?.containers ?? []),
   );
   return new Map(
     admission.pod.containers.flatMap((container): [string, MeasuredContainer][] => {
-      const [first, ...others] = all.filter((one) => one.container === container.name);
-      if (!first || ofOthers.some(({ name }) => name === container.name)) return [];
-      // One template must suit every workload that runs it.
-      const measurement = others.reduce(combineReadings, first);
+      const [first, ...rest] = measurements.filter((candidate) => candidate.container === container.name);
+      if (!first || otherContainers.some(({ name }) => name === container.name)) return [];
+      // A shared pod template must suit every workload that runs it.
+      const measurement = rest.reduce(combineReadings, first);
       const setter = configMaps.find(
         ({ name = '', origin }) =>
           container.configMaps?.includes(name) && MAY_SIZE_HEAP.test((origin.document as Manifest).text),
@@ -62,7 +62,7 @@ export function measuredIn({
             runBy,
             margins,
             age,
-            ...adviceFor(measurement, container, { autoscalers, heapSetter }, margins),
+            ...recommendResources(measurement, container, { autoscalers, heapSetter }, margins),
           },
         ],
       ];
@@ -72,7 +72,8 @@ export function measuredIn({
 
 function findMeasurements(file: UsageFile, { targetObject, prediction: { object } }: Subject): readonly Measurement[] {
   const { namespace = '' } = targetObject;
-  const all = file.byWorkload.get(keyOfWorkload({ namespace, kind: object.kind, name: object.name ?? '' })) ?? [];
-  // A workload that names no namespace is known by its name only where no other namespace has that.
-  return all.some((one) => one.namespace !== all[0]?.namespace) ? [] : all;
+  const measurements =
+    file.byWorkload.get(getWorkloadKey({ namespace, kind: object.kind, name: object.name ?? '' })) ?? [];
+  // A workload without a namespace is matched by name only if that name occurs in a single namespace.
+  return measurements.some((candidate) => candidate.namespace !== measurements[0]?.namespace) ? [] : measurements;
 }

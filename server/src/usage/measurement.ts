@@ -6,26 +6,26 @@ export type Source = (typeof SOURCES)[number];
 /** What is known of one container's use of CPU or of memory. Amounts are in billionths, as quantities are. */
 export interface Use {
   readonly typical?: bigint | undefined;
-  /** Of CPU, in the busiest pod. */
+  /** The 95th percentile of CPU use in the busiest pod. */
   readonly p95?: bigint | undefined;
   readonly peak?: bigint | undefined;
-  /** The oldest first: CPU's 95th percentile, or memory's peak. Undefined for a day on which it did not run. */
+  /** CPU's 95th percentile or memory's peak for each day, the oldest first. Undefined for a day without a pod. */
   readonly days?: readonly (bigint | undefined)[] | undefined;
-  /** The percentage of CPU periods in which it had to wait. */
+  /** The percentage of CPU periods in which the container was throttled. */
   readonly throttled?: number | undefined;
-  /** How many of its pods were OOMKilled. Undefined where the source cannot tell. */
+  /** The number of pods in which the container was OOMKilled. Undefined if the source cannot tell. */
   readonly kills?: number | undefined;
-  /** The limit at which it was throttled or killed. */
+  /** The limit at which the container was throttled or OOMKilled. */
   readonly limit?: bigint | undefined;
-  /** Its use at one moment. */
+  /** The use at a single moment. */
   readonly sample?: bigint | undefined;
-  /** Another tool's advice, which has that tool's margins in it. */
+  /** Another tool's recommendation, which includes that tool's margins. */
   readonly recommended?: bigint | undefined;
-  /** That advice is the least that the tool ever gives, so the need may be smaller. */
+  /** Whether `recommended` is the minimum that the tool ever recommends, so that the need may be smaller. */
   readonly isFloor?: boolean | undefined;
-  /** The horizontal autoscaler in the cluster that scales on it. */
+  /** The HPA in the cluster that scales on this resource. */
   readonly scaledBy?: string | undefined;
-  /** The vertical autoscaler in the cluster that sets it. */
+  /** The VPA in the cluster that sets this resource. */
   readonly setBy?: string | undefined;
   /** What the latest reading did not show, such as `latest-hour` or `latest-kills`. No limit is lowered while it is set. */
   readonly lacks?: string | undefined;
@@ -33,7 +33,7 @@ export interface Use {
   readonly keptFrom?: string | undefined;
 }
 
-/** The keys in a usage file that this release does not know, by where they stand. They are written back unchanged. */
+/** The keys in a usage file that this release does not know, by their level. They are written back unchanged. */
 export type UnknownKeys = Readonly<Record<'document' | 'container' | ComputeResource, object>>;
 
 export interface WorkloadName {
@@ -46,18 +46,18 @@ export interface ContainerName extends WorkloadName {
   readonly container: string;
 }
 
-/** One container of one workload, over all its pods. */
+/** The measured use of one container of one workload, over all its pods. */
 export interface Measurement extends ContainerName, Readonly<Partial<Record<ComputeResource, Use | undefined>>> {
   readonly source: Source;
   readonly date: string;
   /** The whole hours in which some pod ran. Undefined where the source does not say. */
   readonly hours?: number | undefined;
   readonly pods?: number | undefined;
-  /** The most that any pod has, of its memory. */
+  /** The highest number of memory samples of any one pod. */
   readonly samples?: number | undefined;
-  /** Only for a Job or a CronJob. */
+  /** The number of runs of a Job or a CronJob. */
   readonly runs?: number | undefined;
-  /** The labels that selected the cluster in a shared store. */
+  /** The labels that selected the cluster in a Prometheus that several clusters share. */
   readonly labels?: Readonly<Record<string, string>> | undefined;
   /** What a new reading saw completely, and may therefore replace. It is not saved. */
   readonly coverage?: Coverage | undefined;
@@ -74,19 +74,19 @@ export interface Coverage {
 export const DAY_HOURS = 24;
 export const HOUR_MS = 3_600_000;
 /** The longest window that can be measured, and the age up to which earlier readings are kept. */
-export const MOST_DAYS = 90;
-export const FEWEST_RUNS = 3;
-/** From this many days, a measurement says how old it is. */
+export const MAX_DAYS = 90;
+export const MIN_RUNS = 3;
+/** A measurement of at least this many days is shown with its age. */
 export const OLD_DAYS = 30;
-/** From this percentage of throttled periods, the measured CPU is less than was wanted. */
+/** From this percentage of throttled periods, the measured CPU use understates the need. */
 export const NOTICEABLE_THROTTLING = 5;
 
-export function keyOfWorkload({ namespace, kind, name }: WorkloadName): string {
+export function getWorkloadKey({ namespace, kind, name }: WorkloadName): string {
   return `${namespace}/${kind}/${name}`;
 }
 
-export function keyOfContainer(name: ContainerName): string {
-  return `${keyOfWorkload(name)}/${name.container}`;
+export function getContainerKey(name: ContainerName): string {
+  return `${getWorkloadKey(name)}/${name.container}`;
 }
 
 export function daysBetween(earlier: string, later: string): number {
@@ -97,16 +97,19 @@ export function isBatch({ kind }: WorkloadName): boolean {
   return kind === 'Job' || kind === 'CronJob';
 }
 
-/** Why there is too little data for advice, as a phrase. Each pod is one run of an init container. */
-export function scarcityOf({ source, hours, pods = 0, runs }: Measurement, isInit: boolean): string | undefined {
+/** Returns a phrase if there is too little data to recommend from. Each pod is one run of an init container. */
+export function describeDataShortage(
+  { source, hours, pods = 0, runs }: Measurement,
+  isInit: boolean,
+): string | undefined {
   if (source === 'metrics-api') return 'a single sample';
-  if (runs !== undefined) return runs < FEWEST_RUNS ? 'fewer than three runs' : undefined;
+  if (runs !== undefined) return runs < MIN_RUNS ? 'fewer than three runs' : undefined;
   if (hours === undefined || hours >= DAY_HOURS) return undefined;
   if (!isInit) return 'under a day of data';
-  return pods < FEWEST_RUNS ? 'fewer than three runs' : undefined;
+  return pods < MIN_RUNS ? 'fewer than three runs' : undefined;
 }
 
-/** 2 where there is enough data for any container, 1 where there is enough only for an init container, and otherwise 0. */
+/** Returns 2 if the data suffices for any container, 1 if it suffices only for an init container, and otherwise 0. */
 export function rateSufficiency(measurement: Measurement): number {
-  return [false, true].filter((isInit) => !scarcityOf(measurement, isInit)).length;
+  return [false, true].filter((isInit) => !describeDataShortage(measurement, isInit)).length;
 }

@@ -1,7 +1,6 @@
-// Merges two readings of a container by day, and keeps what the newer reading does not cover.
 import type { ComputeResource } from '../kubernetes/objects/resource-names';
 import { largest, smallest } from '../kubernetes/quantity';
-import { DAY_HOURS, daysBetween, HOUR_MS, MOST_DAYS, rateSufficiency, type Measurement, type Use } from './measurement';
+import { DAY_HOURS, daysBetween, HOUR_MS, MAX_DAYS, rateSufficiency, type Measurement, type Use } from './measurement';
 
 /** Nothing expires until this many newer days have been measured. */
 const WEEK_DAYS = 7;
@@ -19,8 +18,9 @@ interface Overlap {
   readonly hasWeek: boolean;
 }
 
+/** Merges two readings of a container day by day, and keeps what the newer reading does not cover. */
 export function extendHistory(older: Measurement, newer: Measurement): Measurement {
-  const shift = Math.min(MOST_DAYS, countBoundaries(older.date, newer.date, DAY_HOURS));
+  const shift = Math.min(MAX_DAYS, countBoundaries(older.date, newer.date, DAY_HOURS));
   const recentDays = mergeDays(shiftDays(listDays(older), shift), listDays(newer));
   const overlap = {
     older,
@@ -33,7 +33,7 @@ export function extendHistory(older: Measurement, newer: Measurement): Measureme
   const mergeResource = (resource: ComputeResource): Use | undefined => {
     const [before, now] = [older[resource], newer[resource]];
     if (before && now) return mergeUse(before, now, overlap, merged);
-    // The counts stand for both resources, and must not vouch for one that was measured only briefly.
+    // The merged counts apply to both resources, so a resource that was measured only briefly is dropped.
     if (rateSufficiency(before ? older : newer) < rateSufficiency(merged)) {
       const { kills, limit } = before ?? now ?? {};
       return kills ? { kills, limit } : undefined;
@@ -58,7 +58,7 @@ export function mergeKills(older: Use, newer: Use): Pick<Use, 'kills' | 'limit' 
   };
 }
 
-/** The older counts, plus the share of the newer counts that came after the older reading. */
+/** Returns the older counts plus the share of the newer counts that came after the older reading. */
 function mergeCounts({ older, newer, shift, elapsedHours, hasWeek }: Overlap): Partial<Measurement> {
   if (newer.source !== 'prometheus') return {};
   const shareWithin = (days: Days, count: number): number =>
@@ -68,18 +68,19 @@ function mergeCounts({ older, newer, shift, elapsedHours, hasWeek }: Overlap): P
     hours > 0 && hours <= (coverage?.hours ?? 0)
       ? Math.min(1, countBoundaries(older.date, newer.date, 1) / hours)
       : shareWithin(listDays(newer), Math.round(elapsedHours / DAY_HOURS));
-  const keptShare = hasWeek ? shareWithin(listDays(older), MOST_DAYS - shift) : 1;
+  const keptShare = hasWeek ? shareWithin(listDays(older), MAX_DAYS - shift) : 1;
   const add = (before: number | undefined, now: number | undefined): number | undefined =>
     before === undefined || now === undefined
       ? undefined
       : Math.max(now, Math.round(before * keptShare + now * newShare));
-  const most = (before = 0, now = 0): number | undefined => Math.max(keptShare > 0 ? before : 0, now) || undefined;
+  const takeHigher = (before = 0, now = 0): number | undefined =>
+    Math.max(keptShare > 0 ? before : 0, now) || undefined;
   return {
     // A saved entry without hours counts as long enough.
     hours: add(older.hours, newer.hours) ?? (rateSufficiency(newer) < rateSufficiency(older) ? undefined : newer.hours),
     runs: add(older.runs, newer.runs) ?? newer.runs,
-    pods: most(older.pods, newer.pods),
-    samples: most(older.samples, newer.samples),
+    pods: takeHigher(older.pods, newer.pods),
+    samples: takeHigher(older.samples, newer.samples),
   };
 }
 
@@ -92,11 +93,11 @@ function mergeUse(before: Use, now: Use, overlap: Overlap, merged: Measurement):
     covers((age + 1) * DAY_HOURS) && newDays[age + shift] !== undefined ? undefined : day,
   );
   const canExpire = hasWeek || now.recommended !== undefined;
-  const keptDays = shiftDays(uncovered, shift).slice(0, canExpire ? MOST_DAYS : undefined);
+  const keptDays = shiftDays(uncovered, shift).slice(0, canExpire ? MAX_DAYS : undefined);
 
   // Some figures belong to no particular day. They expire together, by the date of the reading that had them.
   const since = before.keptFrom ?? older.date;
-  const isExpired = canExpire && daysBetween(since, newer.date) > MOST_DAYS;
+  const isExpired = canExpire && daysBetween(since, newer.date) > MAX_DAYS;
   const isAllCovered =
     before.keptFrom === undefined &&
     (oldDays.length > 0 ? countMeasured(uncovered) === 0 : covers(older.hours ?? Infinity));
@@ -129,7 +130,7 @@ function mergeUse(before: Use, now: Use, overlap: Overlap, merged: Measurement):
     p95,
     peak,
     days: days.length > 0 ? days.toReversed() : undefined,
-    // A few hours without a kill say too little about a week in which kills were unknown.
+    // A few hours without an OOM kill prove too little about a week in which kills were unknown.
     ...(before.kills === undefined && now.kills === 0 && isBrief && { kills: undefined }),
     ...(keepsKills && mergeKills(before, now)),
     ...(keepsThrottling && { throttled: before.throttled, limit: before.limit }),
@@ -150,7 +151,7 @@ function shiftDays(days: Days, shift: number): Days {
 
 /** Takes the higher figure for a day that both have. */
 function mergeDays(older: Days, newer: Days): Days {
-  const kept = older.slice(0, MOST_DAYS);
+  const kept = older.slice(0, MAX_DAYS);
   const length = Math.max(newer.length, kept.findLastIndex((day) => day !== undefined) + 1);
   return Array.from({ length }, (_, age) => {
     const day = kept[age];
@@ -162,7 +163,7 @@ function countMeasured(days: Days): number {
   return days.filter((day) => day !== undefined).length;
 }
 
-/** How many whole hours, or midnights in UTC, lie between two dates. */
+/** Counts the full hours, or the midnights in UTC, that lie between two dates. */
 function countBoundaries(earlier: string, later: string, periodHours: number): number {
   const [from = 0, to = 0] = [earlier, later].map((date) => Math.floor(Date.parse(date) / (periodHours * HOUR_MS)));
   return Math.max(0, to - from);

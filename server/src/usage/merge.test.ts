@@ -7,7 +7,7 @@ import { finish } from '../base/task';
 import { MEBI } from '../kubernetes/quantity';
 import { HOUR_MS } from './measurement';
 import { mergeMeasurements } from './merge';
-import { readUsageFile, usageText } from './usage-file';
+import { formatUsageFile, readUsageFile } from './usage-file';
 
 const SAVED_AT = Date.parse('2026-12-28T09:00:00Z');
 const WEEK = `hours: 168, pods: 2,
@@ -19,7 +19,7 @@ const quiet = (hours, days = Math.ceil(hours / 24)) => `hours: ${hours}, pods: 1
   memory: { typical: 90Mi, peak: 100Mi, kills: 0, days: ${repeat('100Mi', days)} }`;
 
 const read = (text) => finish(readUsageFile(text));
-const write = (measurements) => usageText({ context: 'prod', measurements, unknownKeys: {} });
+const write = (measurements) => formatUsageFile({ context: 'prod', measurements, unknownKeys: {} });
 
 /** A reading that ends `hoursLater` after the first one, and has no gaps. */
 function reading(figures, hoursLater = 0, { source = 'prometheus', key = 'Deployment/web/app', ...more } = {}) {

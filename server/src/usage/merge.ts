@@ -1,25 +1,29 @@
-// Decides how a new reading of a container combines with the saved one.
+// Combines a new reading of a container with the saved measurement.
 import { largest } from '../kubernetes/quantity';
-import { daysBetween, keyOfContainer, OLD_DAYS, rateSufficiency, type Measurement } from './measurement';
+import { daysBetween, getContainerKey, OLD_DAYS, rateSufficiency, type Measurement } from './measurement';
 import { extendHistory, mergeKills } from './merge-history';
 
-export interface Merged {
+export interface MergedMeasurements {
   readonly all: readonly Measurement[];
   /** The saved measurements that did not change. */
   readonly kept: readonly Measurement[];
 }
 
 /** A container that was not measured again keeps its saved measurement. */
-export function mergeMeasurements(saved: readonly Measurement[], fresh: readonly Measurement[]): Merged {
+export function mergeMeasurements(saved: readonly Measurement[], fresh: readonly Measurement[]): MergedMeasurements {
   const chosen = new Map<string, Measurement>();
   // A merge in git can leave two saved entries for one container.
   for (const next of [...saved, ...fresh]) {
-    const last = chosen.get(keyOfContainer(next));
-    chosen.set(keyOfContainer(next), last ? keepUnknownKeys(combineReadings(last, next), last, next) : next);
+    const last = chosen.get(getContainerKey(next));
+    chosen.set(getContainerKey(next), last ? keepUnknownKeys(combineReadings(last, next), last, next) : next);
   }
-  return { all: [...chosen.values()], kept: saved.filter((one) => chosen.get(keyOfContainer(one)) === one) };
+  return {
+    all: [...chosen.values()],
+    kept: saved.filter((measurement) => chosen.get(getContainerKey(measurement)) === measurement),
+  };
 }
 
+/** Decides which of two readings leads, by their source, amount of data and date, and merges the other into it. */
 export function combineReadings(last: Measurement, next: Measurement): Measurement {
   if (last.source === 'made-up' || areFromDifferentClusters(last, next)) return next;
   const daysLater = daysBetween(last.date, next.date);
@@ -32,20 +36,29 @@ export function combineReadings(last: Measurement, next: Measurement): Measureme
   return daysLater > -1 ? extendHistory(last, next) : addMemoryEvidence(next, last);
 }
 
-/** The user has corrected the labels that select the cluster in a shared store. */
+/** Whether the user has changed the labels that select the cluster in a shared Prometheus. */
 function areFromDifferentClusters({ labels = {} }: Measurement, next: Measurement): boolean {
   return Object.entries(labels).some(([name, value]) => (next.labels?.[name] ?? value) !== value);
 }
 
-/** A reading that is too short or too old to advise on still proves an OOM kill, and a newer one proves a higher peak. */
-function addMemoryEvidence(main: Measurement, other: Measurement): Measurement {
-  const [own, seen] = [main.memory, other.memory];
-  if (!own || !seen) return main;
-  const observed = seen.peak ?? seen.sample ?? 0n;
-  const isHigher = daysBetween(main.date, other.date) >= 0 && observed > (own.peak ?? own.recommended ?? observed);
-  if (!isHigher && !seen.kills) return main;
-  const peak = largest(observed, own.peak) || undefined;
-  return { ...main, memory: { ...own, ...(seen.kills ? mergeKills(own, seen) : {}), peak, keptFrom: undefined } };
+/** A reading that is too short or too old to recommend from still proves an OOM kill or, if newer, a higher peak. */
+function addMemoryEvidence(main: Measurement, extra: Measurement): Measurement {
+  const [mainMemory, extraMemory] = [main.memory, extra.memory];
+  if (!mainMemory || !extraMemory) return main;
+  const observed = extraMemory.peak ?? extraMemory.sample ?? 0n;
+  const isHigher =
+    daysBetween(main.date, extra.date) >= 0 && observed > (mainMemory.peak ?? mainMemory.recommended ?? observed);
+  if (!isHigher && !extraMemory.kills) return main;
+  const peak = largest(observed, mainMemory.peak) || undefined;
+  return {
+    ...main,
+    memory: {
+      ...mainMemory,
+      ...(extraMemory.kills ? mergeKills(mainMemory, extraMemory) : {}),
+      peak,
+      keptFrom: undefined,
+    },
+  };
 }
 
 function keepUnknownKeys(result: Measurement, last: Measurement, next: Measurement): Measurement {

@@ -1,8 +1,8 @@
-// The values that people write: 50m, 250m, 1500m; 96Mi, 384Mi, 1536Mi.
+// Rounds amounts to values that people write: 50m, 250m, 1500m; 96Mi, 384Mi, 1536Mi.
 import type { ComputeResource } from '../kubernetes/objects/resource-names';
 import { divideUp, largest, MEBI, MILLI } from '../kubernetes/quantity';
 
-/** Up to each size, in millicores or MiB, the step between values. Beyond the last, both go on doubling. */
+/** The step between round values up to each size, in millicores or MiB. Past the last row, size and step double. */
 const STEPS: Record<ComputeResource, readonly (readonly [upTo: bigint, step: bigint])[]> = {
   cpu: [
     [100n, 10n],
@@ -16,7 +16,7 @@ const STEPS: Record<ComputeResource, readonly (readonly [upTo: bigint, step: big
 
 const UNITS = { cpu: MILLI, memory: MEBI };
 
-/** The least round value that covers an amount. It is never 0. */
+/** Returns the smallest round value that covers an amount. The result is never 0. */
 export function roundedUp(resource: ComputeResource, nanos: bigint): bigint {
   const size = largest(1n, divideUp(nanos, UNITS[resource]));
   let [upTo, step] = STEPS[resource].find(([end]) => size <= end) ?? STEPS[resource].at(-1) ?? [1n, 1n];
@@ -24,7 +24,7 @@ export function roundedUp(resource: ComputeResource, nanos: bigint): bigint {
   return divideUp(size, step) * step * UNITS[resource];
 }
 
-/** In rising order, without the two ends. */
+/** Returns the round values strictly between two amounts, in ascending order. */
 export function roundValuesBetween(resource: ComputeResource, low: bigint, high: bigint): bigint[] {
   const values: bigint[] = [];
   for (let next = roundedUp(resource, low + 1n); next < high; next = roundedUp(resource, next + 1n)) values.push(next);

@@ -10,7 +10,7 @@ import { MEBI, MILLI, quantityOf } from '../kubernetes/quantity';
 import { spell } from '../kubernetes/units';
 import { mergeMeasurements } from './merge';
 import { roundedUp } from './round-values';
-import { readUsageFile, usageText } from './usage-file';
+import { formatUsageFile, readUsageFile } from './usage-file';
 
 const VERSION_1 = readFileSync('test/support/usage-version-1.txt', 'utf8');
 const read = (text) => finish(readUsageFile(text));
@@ -20,7 +20,7 @@ test('a file of version 1 opens whole, and is written again as it was', () => {
   const file = read(VERSION_1);
   const { measurements } = file;
   expect(measurements[1]).toMatchObject({ name: 'web', cpu: { p95: 200n * MILLI }, memory: { limit: 512n * MEBI } });
-  expect(usageText({ ...file, measurements: measurements.toReversed() })).toBe(VERSION_1);
+  expect(formatUsageFile({ ...file, measurements: measurements.toReversed() })).toBe(VERSION_1);
 });
 
 test.each([
@@ -96,7 +96,7 @@ test.each([
 ])('comments and unknown keys survive a new reading, with %s', (_, text) => {
   const saved = read(text);
   const fresh = read(usageFile({ 'Deployment/web/app': 'hours: 30, cpu: { p95: 1 }' }).replace('12-28', '12-29'));
-  const after = usageText(
+  const after = formatUsageFile(
     { ...saved, measurements: mergeMeasurements(saved.measurements, fresh.measurements).all },
     text,
   );
@@ -110,7 +110,7 @@ test.each([
     ticket: [7],
     containers: { 'Deployment/web/app': { gpu: { peak: 1 }, cpu: { p95: '1' }, memory: { rss: '250Mi' } } },
   });
-  expect(usageText(read(after), after)).toBe(after);
+  expect(formatUsageFile(read(after), after)).toBe(after);
 });
 
 test('a comment survives at the end of any line and between any two lines', () => {
@@ -118,7 +118,7 @@ test('a comment survives at the end of any line and between any two lines', () =
   for (const [index, line] of lines.entries())
     for (const commented of [`${line} # note`, `# note\n${line}`, `    # note\n${line}`]) {
       const text = lines.with(index, commented).join('\n');
-      const after = usageText(read(text), text);
+      const after = formatUsageFile(read(text), text);
       expect(after.match(/# note/g), text).toHaveLength(1);
       expect(read(after), text).toEqual(read(VERSION_1));
     }

@@ -1,4 +1,4 @@
-// A usage file, to and from its text. Its first document names the context, and each other holds what one reading found in one namespace.
+// Reads and writes a usage file. The first document names the context; each other is one reading of one namespace.
 import { compareText, groupBy, groupByEach, inChunks } from '../base/collections';
 import { folderOf } from '../base/paths';
 import type { Task } from '../base/task';
@@ -11,7 +11,7 @@ import { toYaml } from '../syntax/edit/emit';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import { documentsIn } from '../syntax/scan/split';
 import { SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
-import { keyOfContainer, keyOfWorkload, SOURCES, type Measurement, type UnknownKeys, type Use } from './measurement';
+import { getContainerKey, getWorkloadKey, SOURCES, type Measurement, type UnknownKeys, type Use } from './measurement';
 
 export const USAGE_FOLDER = `${SNAPSHOT_FOLDER}/usage`;
 const VERSION_KEY = 'kube-headroom-usage';
@@ -19,8 +19,8 @@ const VERSION = 1;
 const NO_DAY = '-';
 /** From this depth on, a map is written on one line. */
 const FLOW_DEPTH = 3;
-/** A document is parsed in one go, and the editor waits for that. */
-const MOST_IN_DOCUMENT = 200;
+/** A document is parsed without a pause, so a large one would block the language server. */
+const MAX_CONTAINERS_PER_DOCUMENT = 200;
 
 const DOCUMENT_KEYS = ['namespace', 'source', 'date', 'labels', 'containers'];
 const COUNTS = ['hours', 'pods', 'samples', 'runs'] as const;
@@ -46,7 +46,7 @@ export interface UsageFile {
   readonly measurements: readonly Measurement[];
   /** The keys of the first document that this release does not know. */
   readonly unknownKeys: object;
-  /** By the key of the workload, with its namespace and with an empty one. */
+  /** The measurements by workload key. Each is listed twice: with its namespace, and with an empty namespace. */
   readonly byWorkload: ReadonlyMap<string, readonly Measurement[]>;
 }
 
@@ -55,7 +55,7 @@ export interface Unreadable {
   readonly obstacle: string;
 }
 
-class Damage extends Error {}
+class DamagedFileError extends Error {}
 
 export function usageFileOf(root: string, context: string): string {
   return `${root}/${USAGE_FOLDER}/${snapshotFileName(context)}`;
@@ -79,24 +79,26 @@ export function* readUsageFile(text: string): Task<UsageFile | Unreadable> {
     return { obstacle: `is in format ${version}, which needs a newer Kube Headroom` };
   if (version === undefined || context === undefined) return { obstacle: "lacks a usage file's header" };
   try {
-    const measurements = readings.flatMap(measurementsIn);
-    const byWorkload = groupByEach(measurements, (one) => [one, { ...one, namespace: '' }].map(keyOfWorkload));
+    const measurements = readings.flatMap(readMeasurements);
+    const byWorkload = groupByEach(measurements, (measurement) =>
+      [measurement, { ...measurement, namespace: '' }].map(getWorkloadKey),
+    );
     return { context, measurements, byWorkload, unknownKeys: omitKeys(header, [VERSION_KEY, 'context']) };
   } catch (error) {
-    if (error instanceof Damage) return { obstacle: `is damaged: ${error.message}` };
+    if (error instanceof DamagedFileError) return { obstacle: `is damaged: ${error.message}` };
     throw error;
   }
 }
 
-function measurementsIn(reading: Data): Measurement[] {
+function readMeasurements(reading: Data): Measurement[] {
   const namespace = reading.get('namespace').string();
-  const source = SOURCES.find((one) => one === reading.get('source').value);
+  const source = SOURCES.find((name) => name === reading.get('source').value);
   const date = reading.get('date').string() ?? '';
   if (namespace === undefined || !source || Number.isNaN(Date.parse(date)))
-    throw new Damage('a document lacks its namespace, a known source or a date');
+    throw new DamagedFileError('a document lacks its namespace, a known source or a date');
   const containers = reading.get('containers');
   if (containers.value !== null && !isMap(containers.value))
-    throw new Damage(`namespace ${namespace} has no map of containers`);
+    throw new DamagedFileError(`namespace ${namespace} has no map of containers`);
   const labels = reading
     .get('labels')
     .entries()
@@ -105,10 +107,11 @@ function measurementsIn(reading: Data): Measurement[] {
   const unknownInDocument = omitKeys(reading, DOCUMENT_KEYS);
   return containers.entries().map(([key, entry]) => {
     const [kind, name, container, more] = key.split('/');
-    if (!kind || !name || !container || more !== undefined) throw new Damage(`${key} is not KIND/NAME/CONTAINER`);
-    if (!isMap(entry.value)) throw damageAt(entry);
-    const counts = COUNTS.map((count) => [count, valueOf(entry.get(count), 'number')]);
-    const uses = COMPUTE.map((resource) => [resource, useIn(entry.get(resource))]);
+    if (!kind || !name || !container || more !== undefined)
+      throw new DamagedFileError(`${key} is not KIND/NAME/CONTAINER`);
+    if (!isMap(entry.value)) throw createDamageError(entry);
+    const counts = COUNTS.map((count) => [count, readField(entry.get(count), 'number')]);
+    const uses = COMPUTE.map((resource) => [resource, readUse(entry.get(resource))]);
     const figures = Object.fromEntries([...counts, ...uses]) as Partial<Measurement>;
     return { ...figures, ...common, kind, name, container, unknownKeys: findUnknownKeys(entry, unknownInDocument) };
   });
@@ -116,68 +119,71 @@ function measurementsIn(reading: Data): Measurement[] {
 
 function findUnknownKeys(entry: Data, document: object): UnknownKeys | undefined {
   const [cpu = {}, memory = {}] = COMPUTE.map((resource) => omitKeys(entry.get(resource), Object.keys(FIELDS_OF_USE)));
-  const all = { document, container: omitKeys(entry, [...COUNTS, ...COMPUTE]), cpu, memory };
-  return Object.values(all).some((keys) => Object.keys(keys).length > 0) ? all : undefined;
+  const unknownKeys = { document, container: omitKeys(entry, [...COUNTS, ...COMPUTE]), cpu, memory };
+  return Object.values(unknownKeys).some((keys) => Object.keys(keys).length > 0) ? unknownKeys : undefined;
 }
 
-function omitKeys(map: Data | undefined, known: readonly string[]): object {
+function omitKeys(map: Data | undefined, knownKeys: readonly string[]): object {
   const entries = isMap(map?.value) ? Object.entries(map.value) : [];
-  return Object.fromEntries(entries.filter(([key]) => !known.includes(key)));
+  return Object.fromEntries(entries.filter(([key]) => !knownKeys.includes(key)));
 }
 
-function useIn(use: Data): Use | undefined {
+function readUse(use: Data): Use | undefined {
   if (!use.present) return undefined;
-  if (!isMap(use.value)) throw damageAt(use);
-  return Object.fromEntries(Object.entries(FIELDS_OF_USE).map(([key, type]) => [key, valueOf(use.get(key), type)]));
+  if (!isMap(use.value)) throw createDamageError(use);
+  return Object.fromEntries(Object.entries(FIELDS_OF_USE).map(([key, type]) => [key, readField(use.get(key), type)]));
 }
 
-function valueOf(field: Data, type: (typeof FIELDS_OF_USE)[keyof Use]): unknown {
-  const amountOf = (text: string): bigint => {
+function readField(field: Data, type: (typeof FIELDS_OF_USE)[keyof Use]): unknown {
+  const readAmount = (text: string): bigint => {
     const nanos = quantityOf(text)?.nanos ?? -1n;
-    if (nanos < 0n) throw damageAt(field);
+    if (nanos < 0n) throw createDamageError(field);
     return nanos;
   };
   if (!field.present) return undefined;
   const text = field.string() ?? '';
-  if (type === 'amount') return amountOf(text);
-  if (type === 'days') return text.split(/\s+/).map((day) => (day === NO_DAY ? undefined : amountOf(day)));
-  if (typeof field.value !== type || (type === 'number' && !/^\d/.test(text))) throw damageAt(field);
+  if (type === 'amount') return readAmount(text);
+  if (type === 'days') return text.split(/\s+/).map((day) => (day === NO_DAY ? undefined : readAmount(day)));
+  if (typeof field.value !== type || (type === 'number' && !/^\d/.test(text))) throw createDamageError(field);
   return field.value;
 }
 
-function damageAt({ path }: Data): Damage {
-  return new Damage(`${path.slice(1).join(' ')} has no valid value`);
+function createDamageError({ path }: Data): DamagedFileError {
+  return new DamagedFileError(`${path.slice(1).join(' ')} has no valid value`);
 }
 
-/**
- * The order does not depend on the source's, so diffs stay small. The comments of `previousText` are kept.
- */
-export function usageText(
+/** Sorts the measurements, so that diffs stay small. The comments of `previousText` are kept. */
+export function formatUsageFile(
   { context, measurements, unknownKeys }: Omit<UsageFile, 'byWorkload'>,
   previousText = '',
 ): string {
-  const sorted = measurements.toSorted((left, right) => compareText(keyOfContainer(left), keyOfContainer(right)));
-  const headOf = ({ namespace, source, date, labels, unknownKeys }: Measurement): object => ({
+  const sorted = measurements.toSorted((left, right) => compareText(getContainerKey(left), getContainerKey(right)));
+  const toDocumentHead = ({ namespace, source, date, labels, unknownKeys }: Measurement): object => ({
     namespace,
     source,
     date,
     labels,
     ...unknownKeys?.document,
   });
-  const readings = [...groupBy(sorted, (one) => JSON.stringify(headOf(one))).values()].flatMap((own) => {
-    const entries = own.map((one) => [`${one.kind}/${one.name}/${one.container}`, entryOf(one)] as const);
-    return inChunks(entries, MOST_IN_DOCUMENT).map((chunk) => ({
-      ...headOf(own[0]),
-      containers: Object.fromEntries(chunk),
-    }));
-  });
+  const readings = [...groupBy(sorted, (measurement) => JSON.stringify(toDocumentHead(measurement))).values()].flatMap(
+    (group) => {
+      const entries = group.map(
+        (measurement) =>
+          [`${measurement.kind}/${measurement.name}/${measurement.container}`, toContainerEntry(measurement)] as const,
+      );
+      return inChunks(entries, MAX_CONTAINERS_PER_DOCUMENT).map((chunk) => ({
+        ...toDocumentHead(group[0]),
+        containers: Object.fromEntries(chunk),
+      }));
+    },
+  );
   const documents = [{ [VERSION_KEY]: VERSION, context, ...unknownKeys }, ...readings];
-  const text = documents.map((one) => toYaml(one, FLOW_DEPTH)).join('---\n');
+  const text = documents.map((document) => toYaml(document, FLOW_DEPTH)).join('---\n');
   return carryComments(previousText, text, (data) => new Data(data).get('namespace').string() ?? '');
 }
 
-function entryOf(measurement: Measurement): object {
-  const written = (resource: string, value: Use[keyof Use]): unknown => {
+function toContainerEntry(measurement: Measurement): object {
+  const formatValue = (resource: string, value: Use[keyof Use]): unknown => {
     if (typeof value === 'bigint') return spell(resource, value);
     if (typeof value !== 'object') return value;
     return value.map((day) => (day === undefined ? NO_DAY : spell(resource, day))).join(' ');
@@ -185,8 +191,8 @@ function entryOf(measurement: Measurement): object {
   const uses = COMPUTE.map((resource) => {
     const use = measurement[resource];
     const keys = Object.keys(FIELDS_OF_USE) as (keyof Use)[];
-    const known = use ? keys.map((key) => [key, written(resource, use[key])] as const) : [];
-    const entries = [...known, ...Object.entries(measurement.unknownKeys?.[resource] ?? {})];
+    const knownKeys = use ? keys.map((key) => [key, formatValue(resource, use[key])] as const) : [];
+    const entries = [...knownKeys, ...Object.entries(measurement.unknownKeys?.[resource] ?? {})];
     return [resource, entries.length > 0 ? Object.fromEntries(entries) : undefined];
   });
   const counts = COUNTS.map((count) => [count, measurement[count]]);

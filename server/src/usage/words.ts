@@ -1,4 +1,4 @@
-// What messages, hovers and the report say alike of a measurement.
+// The wording for measurements that diagnostics, hovers and the report share.
 import type { ComputeResource } from '../kubernetes/objects/resource-names';
 import { display, plural } from '../kubernetes/units';
 import type { Advice, MeasuredContainer } from './advice';
@@ -12,9 +12,9 @@ export const SOURCE_NAMES: Record<Source, string> = {
   'made-up': 'made-up data',
 };
 
-/** "7 days from Prometheus, 2026-12-28, context prod", and its age once it is old. */
+/** Returns "7 days from Prometheus, 2026-12-28, context prod". An old measurement has its age in place of the date. */
 export function citeMeasurement({ measurement, context, age }: MeasuredContainer): string {
-  const window = windowOf(measurement);
+  const window = describeWindow(measurement);
   return `${window && `${window} `}from ${citeSource(measurement, age)}, context ${context}`;
 }
 
@@ -27,7 +27,7 @@ export function isOld({ source }: Pick<Measurement, 'source'>, age: number): boo
   return age >= OLD_DAYS && source !== 'made-up';
 }
 
-function windowOf({ source, hours, runs }: Measurement): string {
+function describeWindow({ source, hours, runs }: Measurement): string {
   if (source === 'metrics-api') return 'one sample';
   if (runs !== undefined) return plural(runs, 'run');
   if (hours === undefined) return '';

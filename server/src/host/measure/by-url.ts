@@ -1,11 +1,11 @@
-// A store at a URL that the user gave. That URL alone gets the credentials: no redirect is followed.
+// The two ways to reach Prometheus: at a URL that the user gave, or through the API server's proxy to a Service.
 import { listSecretsInHeader, listSecretsInUrl, redactSecrets } from '../../base/redact';
 import { ClusterError } from '../cluster/kubectl';
 import { StoreError, type Transport } from './store';
 
 const HEADER = /^([\w-]+): *([\x20-\x7E]+)$/;
 const BETWEEN_HEADERS = /\r?\n|; *(?=[\w-]+: )/;
-/** Only the start of an answer is ever quoted. */
+/** Only the start of a response is ever quoted, so the rest need not be redacted. */
 const LONGEST_REDACTED_TEXT = 4000;
 
 export interface UrlOptions {
@@ -15,23 +15,24 @@ export interface UrlOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** Without its query, which may hold a key. */
+/** Returns the URL without its query string, which may contain an API key. */
 export function nameOfUrl(text: string): string {
-  const { origin, pathname } = parsed(text);
+  const { origin, pathname } = parseUrl(text);
   return origin + pathname.replace(/\/+$/, '');
 }
 
-export function transportTo(text: string, { credentials, timeoutSeconds, signal }: UrlOptions): Transport {
-  const [name, own, headers] = [nameOfUrl(text), parsed(text).searchParams, headersIn(credentials)];
+/** Only the given URL gets the credentials, so no redirect is followed. */
+export function createUrlTransport(text: string, { credentials, timeoutSeconds, signal }: UrlOptions): Transport {
+  const [name, urlParameters, headers] = [nameOfUrl(text), parseUrl(text).searchParams, parseHeaders(credentials)];
   const secrets = [...[...headers.values()].flatMap(listSecretsInHeader), ...listSecretsInUrl(text)];
-  // With this, Node would accept any certificate.
+  // With this variable set, Node would accept any certificate.
   delete process.env.NODE_TLS_REJECT_UNAUTHORIZED;
   return {
     name,
-    withoutSecrets: (said) => redactSecrets(said.slice(0, LONGEST_REDACTED_TEXT), secrets),
+    withoutSecrets: (responseText) => redactSecrets(responseText.slice(0, LONGEST_REDACTED_TEXT), secrets),
     async send(path, parameters) {
       const isPost = !path.includes('/label/');
-      const query = new URLSearchParams([...own, ...(isPost ? [] : parameters)]);
+      const query = new URLSearchParams([...urlParameters, ...(isPost ? [] : parameters)]);
       const timeout = AbortSignal.timeout(timeoutSeconds * 1000);
       try {
         const response = await fetch(`${name}/${path}${query.size > 0 ? '?' : ''}${query.toString()}`, {
@@ -42,14 +43,16 @@ export function transportTo(text: string, { credentials, timeoutSeconds, signal 
         });
         return { status: response.status, body: await response.text() };
       } catch (error) {
-        const reason = timeout.aborted ? `timed out: no answer came in ${timeoutSeconds} s.` : reasonOf(error);
+        const reason = timeout.aborted
+          ? `timed out: no answer came in ${timeoutSeconds} s.`
+          : describeFetchError(error);
         throw new StoreError('connection', `${name} ${reason}`);
       }
     },
   };
 }
 
-function parsed(text: string): URL {
+function parseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
     throw new ClusterError('The URL of Prometheus must start with http:// or https://.');
@@ -58,13 +61,13 @@ function parsed(text: string): URL {
   return url;
 }
 
-/** A token with a space names its own scheme, as in Basic. */
+/** A token that contains a space already names its scheme, such as Basic. */
 export function headerWith(token: string): string {
   return `Authorization: ${token.includes(' ') ? '' : 'Bearer '}${token}`;
 }
 
-/** No error quotes them. */
-function headersIn(credentials: string): Headers {
+/** The error does not quote the credentials. */
+function parseHeaders(credentials: string): Headers {
   const lines = credentials.split(BETWEEN_HEADERS).flatMap((line) => line.trim() || []);
   const fields = lines.map((line): [string, string] => {
     const isHeader = /^[\w-]+:/.test(line);
@@ -75,7 +78,7 @@ function headersIn(credentials: string): Headers {
   return new Headers(fields);
 }
 
-function reasonOf(error: unknown): string {
+function describeFetchError(error: unknown): string {
   const { code = '', message = '' } = ((error as Error).cause ?? error) as Partial<NodeJS.ErrnoException>;
   if (/CERT|SELF_SIGNED|VERIFY/.test(code))
     return `has a certificate that cannot be verified (${code}). To trust your own authority, name its file in NODE_EXTRA_CA_CERTS.`;

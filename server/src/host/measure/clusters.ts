@@ -1,12 +1,12 @@
-// Finds the labels, whatever their names, that tell several clusters apart in one store.
+// Detects a Prometheus that holds several clusters, and finds the labels that tell the clusters apart.
 import { compareText, groupBy } from '../../base/collections';
 import { listedBriefly } from '../../kubernetes/units';
 import { ClusterError } from '../cluster/kubectl';
-import { selectorOf, SERIES } from './queries';
-import type { Series, Span, Store } from './store';
-import { figuresOf } from './summarise';
+import { buildSelector, SERIES } from './queries';
+import type { PrometheusClient, Series, TimeSpan } from './store';
+import { indexFigures } from './summarise';
 
-export type Labels = Readonly<Record<string, string>>;
+export type ClusterLabels = Readonly<Record<string, string>>;
 
 const CLUSTER_LABEL = /cluster/i;
 /** Labels that describe the pod or its node. */
@@ -16,14 +16,14 @@ const POD_LABEL =
 const MACHINE_LABEL = /(?:^|_)(?:host|instance)_?(?:name|ip|id|type|group)?$|replica/i;
 /** Labels of a scrape configuration. Two scrape jobs often report the same pods. */
 const SCRAPE_LABEL = /^(?:job|service|endpoint)$/;
-/** Gaps in scraping can leave a few of a cluster's objects known only under another cluster's name. */
-const MOST_FOREIGN_SHARE = 0.1;
+/** Gaps in scraping can leave up to this share of a cluster's objects recorded only under another label value. */
+const MAX_FOREIGN_SHARE = 0.1;
 
-/** Nothing was saved. Measuring again with one of the `choices` as its labels selects that cluster. */
+/** Nothing was saved. Measuring again with one of the `choices` as labels selects that cluster. */
 export class SeveralClustersError extends ClusterError {
   constructor(
     storeName: string,
-    readonly choices: readonly Labels[],
+    readonly choices: readonly ClusterLabels[],
   ) {
     const names = choices.map((labels) => Object.values(labels).map((value) => value || '(no label)'));
     const flags = Object.entries(choices[0] ?? {}).map(([name, value]) => `--label ${name}=${value}`);
@@ -33,9 +33,9 @@ export class SeveralClustersError extends ClusterError {
   }
 }
 
-/** The pods that some labels select. */
+/** A set of labels, and the pods that they select. */
 interface Selection {
-  readonly labels: Labels;
+  readonly labels: ClusterLabels;
   readonly pods: readonly Series[];
 }
 
@@ -47,36 +47,36 @@ interface ValueGroup {
 }
 
 /**
- * Throws if the series of `objectsQuery` come from several clusters. A label separates clusters if its values have different
- * pods, and if each pod's ReplicaSet and cAdvisor series have the same value as the pod. Replicas fail the first test. Shards of
- * kube-state-metrics and per-node agents fail the second.
+ * Throws if the series of `buildObjectsQuery` come from several clusters. A label separates clusters if its values have
+ * different pods, and each pod's ReplicaSet and cAdvisor series have the pod's value. Prometheus replicas fail the
+ * first test. Shards of kube-state-metrics and per-node agents fail the second.
  */
 export async function requireOneCluster(
-  store: Store,
+  store: PrometheusClient,
   objects: readonly Series[],
-  { labels, namespace }: { readonly labels: Labels; readonly namespace: string | undefined },
-  span: Span,
+  { labels, namespace }: { readonly labels: ClusterLabels; readonly namespace: string | undefined },
+  span: TimeSpan,
 ): Promise<void> {
-  const figures = figuresOf(objects);
-  const replicaSets = groupBy(figures('ReplicaSet'), (one) => qualify(one, 'replicaset'));
+  const figures = indexFigures(objects);
+  const replicaSets = groupBy(figures('ReplicaSet'), (replicaSet) => getNamespacedName(replicaSet, 'replicaset'));
 
   const agreesWithReplicaSets = (name: string, { values, pods }: ValueGroup): boolean => {
     const owners = pods.flatMap((pod) =>
-      pod.labels.owner_kind === 'ReplicaSet' ? [replicaSets.get(qualify(pod, 'owner_name'))] : [],
+      pod.labels.owner_kind === 'ReplicaSet' ? [replicaSets.get(getNamespacedName(pod, 'owner_name'))] : [],
     );
-    const known = owners.filter((series) => series !== undefined);
-    const own = known.filter((series) => series.some((one) => values.has(one.labels[name] ?? '')));
-    return known.length - own.length <= MOST_FOREIGN_SHARE * known.length;
+    const found = owners.filter((series) => series !== undefined);
+    const matching = found.filter((series) => series.some((replicaSet) => values.has(replicaSet.labels[name] ?? '')));
+    return found.length - matching.length <= MAX_FOREIGN_SHARE * found.length;
   };
   const agreesWithCadvisor = async (within: Selection, name: string, group: ValueGroup): Promise<boolean> => {
     const scope = { labels: { ...within.labels, ...(namespace && { namespace }), [name]: group.value } };
-    const selector = selectorOf('', scope, `__name__=~"${SERIES.cpu}|${SERIES.memory}"`);
-    const reported = await store.valuesOfLabel('pod', selector, span);
-    const [own = 0, known = 0] = [group, within].map(({ pods }) => {
+    const selector = buildSelector('', scope, `__name__=~"${SERIES.cpu}|${SERIES.memory}"`);
+    const reported = await store.listLabelValues('pod', selector, span);
+    const [matching = 0, total = 0] = [group, within].map(({ pods }) => {
       const names = new Set(pods.map((pod) => pod.labels.pod));
       return reported.filter((pod) => names.has(pod)).length;
     });
-    return own > 0 && known - own <= MOST_FOREIGN_SHARE * known;
+    return matching > 0 && total - matching <= MAX_FOREIGN_SHARE * total;
   };
   const splitByLabel = async (within: Selection, name: string): Promise<Selection[]> => {
     const groups = groupValues(within.pods, name);
@@ -115,7 +115,7 @@ export async function requireOneCluster(
     );
 }
 
-/** The likeliest first: labels that are named after clusters, and then those with the fewest values. */
+/** Returns the likeliest labels first: those named after clusters, and then those with the fewest values. */
 function listCandidateLabels(pods: readonly Series[]): string[] {
   const names = [...new Set(pods.flatMap(({ labels }) => Object.keys(labels)))];
   return names
@@ -135,14 +135,16 @@ function listCandidateLabels(pods: readonly Series[]): string[] {
 
 /** Two clusters may have pods of the same name, so only a shared UID proves that two values belong to one cluster. */
 function groupValues(pods: readonly Series[], name: string): ValueGroup[] {
-  const valueOf = ({ labels }: Series): string => labels[name] ?? '';
-  const byValue = groupBy(pods, valueOf);
+  const getValue = ({ labels }: Series): string => labels[name] ?? '';
+  const byValue = groupBy(pods, getValue);
   const groups = new Map([...byValue.keys()].map((value) => [value, new Set([value])]));
   const identify = (pod: Series): string | undefined =>
-    (pod.labels.uid ?? SCRAPE_LABEL.test(name)) ? `${qualify(pod, 'pod')}/${pod.labels.uid ?? ''}` : undefined;
+    (pod.labels.uid ?? SCRAPE_LABEL.test(name))
+      ? `${getNamespacedName(pod, 'pod')}/${pod.labels.uid ?? ''}`
+      : undefined;
   for (const [identity, [first, ...copies]] of groupBy(pods, identify))
     for (const copy of identity === undefined ? [] : copies) {
-      const [kept, joined] = [first, copy].map((pod) => groups.get(valueOf(pod)));
+      const [kept, joined] = [first, copy].map((pod) => groups.get(getValue(pod)));
       if (!kept || !joined || kept === joined) continue;
       for (const value of joined) groups.set(value, kept.add(value));
     }
@@ -156,6 +158,6 @@ function groupValues(pods: readonly Series[], name: string): ValueGroup[] {
     .sort((left, right) => compareText(left.value, right.value));
 }
 
-function qualify({ labels }: Series, label: string): string {
+function getNamespacedName({ labels }: Series, label: string): string {
   return `${labels.namespace ?? ''}/${labels[label] ?? ''}`;
 }

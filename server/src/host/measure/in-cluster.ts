@@ -1,9 +1,8 @@
-// A store that is a Service of the cluster. The API server passes queries on, so kubectl's login is all that it takes.
 import { Data } from '../../render/data';
 import type { Kubectl } from '../cluster/kubectl';
 import { StoreError, type Transport } from './store';
 
-/** The labels that the usual charts give such a Service, the likeliest first. */
+/** The labels that common Helm charts give a Prometheus Service, the most likely first. */
 const KNOWN_SERVICES: readonly Readonly<Record<string, string>>[] = [
   { app: 'kube-prometheus-stack-prometheus' },
   { app: 'prometheus', component: 'server' },
@@ -21,29 +20,31 @@ const KNOWN_SERVICES: readonly Readonly<Record<string, string>>[] = [
 /** The query is an argument of kubectl, and Windows limits a whole command line to 32,767 characters. */
 const LONGEST_PATH = 30_000;
 
-/** kubectl keeps the status and the body of a failed answer to itself, and tells them only by these words. */
+/** kubectl does not print the status or the body of a failed response, so the status is inferred from its message. */
 const STATUSES: readonly (readonly [RegExp, number])[] = [
   [/\(Forbidden\)|\(Unauthorized\)|must be logged in/, 403],
   [/request is invalid|\(Invalid\)|\(RequestEntityTooLarge\)|status code (?:414|431)/, 422],
   [/\(Timeout\)|\(ServiceUnavailable\): the server is currently unable/, 504],
 ];
 
-export function transportsAmong(services: readonly unknown[], kubectl: Kubectl, context: string): Transport[] {
-  const all = services.map((service) => new Data(service));
+/** Returns a transport for each Service that looks like Prometheus. These need only kubectl's login. */
+export function findServiceTransports(services: readonly unknown[], kubectl: Kubectl, context: string): Transport[] {
+  const candidates = services.map((service) => new Data(service));
   const found = KNOWN_SERVICES.flatMap((labels) =>
-    all.filter((one) =>
-      Object.entries(labels).every(([key, value]) => one.get('metadata', 'labels', key).value === value),
+    candidates.filter((service) =>
+      Object.entries(labels).every(([key, value]) => service.get('metadata', 'labels', key).value === value),
     ),
   );
-  return [...new Set(found)].map((service) => transportThrough(kubectl, context, service));
+  return [...new Set(found)].map((service) => createProxyTransport(kubectl, context, service));
 }
 
-function transportThrough(kubectl: Kubectl, context: string, service: Data): Transport {
-  const [namespace = '', own = ''] = ['namespace', 'name'].map((key) => service.get('metadata', key).string());
+function createProxyTransport(kubectl: Kubectl, context: string, service: Data): Transport {
+  const [namespace = '', serviceName = ''] = ['namespace', 'name'].map((key) => service.get('metadata', key).string());
   const ports = service.get('spec', 'ports').items();
-  const port = ports.find((one) => /^(?:http-)?web$|^http$/.test(one.get('name').string() ?? '')) ?? ports[0];
-  const root = `/api/v1/namespaces/${namespace}/services/${own}:${port?.get('port').string() ?? ''}/proxy`;
-  const name = `Service ${own} in namespace ${namespace}`;
+  const port =
+    ports.find((candidate) => /^(?:http-)?web$|^http$/.test(candidate.get('name').string() ?? '')) ?? ports[0];
+  const root = `/api/v1/namespaces/${namespace}/services/${serviceName}:${port?.get('port').string() ?? ''}/proxy`;
+  const name = `Service ${serviceName} in namespace ${namespace}`;
   return {
     name,
     async send(path, parameters) {

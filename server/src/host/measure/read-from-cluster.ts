@@ -1,31 +1,37 @@
-// The best that a cluster has: its Prometheus, or else its VPAs' recommendations and, for the rest, the metrics API.
+// Measures from the best source in a cluster: Prometheus, or else VPA recommendations and then the metrics API.
 import { groupBy, uniqueBy } from '../../base/collections';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { decode } from '../../manifest/decode';
 import { Data } from '../../render/data';
 import { autoscalersOn } from '../../usage/autoscaled';
-import { keyOfContainer, keyOfWorkload, type Coverage, type Measurement, type Use } from '../../usage/measurement';
+import { getContainerKey, getWorkloadKey, type Coverage, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError, type Kubectl } from '../cluster/kubectl';
 import { SeveralClustersError } from './clusters';
-import { transportsAmong } from './in-cluster';
-import { GO_BETWEENS } from './owners';
+import { findServiceTransports } from './in-cluster';
+import { INTERMEDIATE_KINDS } from './owners';
 import { readPrometheus } from './read-prometheus';
-import { recommendationsIn } from './read-recommendations';
-import { samplesIn } from './read-samples';
-import type { Reading, ReadingRequest } from './reading';
-import { Store, StoreError } from './store';
+import { readVpaRecommendations } from './read-recommendations';
+import { readMetricsSamples } from './read-samples';
+import type { ReadingRequest, UsageReading } from './reading';
+import { PrometheusClient, StoreError } from './store';
 
-/** Where Prometheus is looked for by a user who may not list all Services. */
+/** The namespace in which to look for Prometheus if the user may not list all Services. */
 const USUAL_NAMESPACE = 'monitoring';
-const MOST_STORES_TRIED = 3;
+const MAX_SERVICES_TRIED = 3;
 const VERTICAL_AUTOSCALERS = 'verticalpodautoscalers.autoscaling.k8s.io';
 
-export async function readFromCluster(kubectl: Kubectl, context: string, request: ReadingRequest): Promise<Reading> {
+export async function readFromCluster(
+  kubectl: Kubectl,
+  context: string,
+  request: ReadingRequest,
+): Promise<UsageReading> {
   const { namespace, date, onProgress } = request;
-  const lacks: string[] = [];
+  const notes: string[] = [];
   const forbidden = new Set<string>();
-  /** In all namespaces where that is allowed, and otherwise in the context's own. */
+  /**
+   * Lists a resource in all namespaces if that is allowed, and otherwise in the fallback or the context's namespace.
+   */
   const list = async (
     resource: string,
     noun: string,
@@ -37,49 +43,55 @@ export async function readFromCluster(kubectl: Kubectl, context: string, request
     if ('items' in listing) return listing.items;
     if (listing.isForbidden) forbidden.add(resource);
     if (within || !listing.isForbidden) {
-      lacks.push(
+      notes.push(
         `No ${noun} were read${listing.isForbidden ? ` in namespace ${within ?? ''}` : ''}: ${listing.refusal}.`,
       );
       return [];
     }
-    const own = fallback ?? (await kubectl.namespaceOfContext(context));
-    const items = await list(resource, noun, own);
+    const allowedNamespace = fallback ?? (await kubectl.namespaceOfContext(context));
+    const items = await list(resource, noun, allowedNamespace);
     if (items.length > 0 && !fallback)
-      lacks.push(`Only the ${noun} of namespace ${own} were read: you may not list the others.`);
+      notes.push(`Only the ${noun} of namespace ${allowedNamespace} were read: you may not list the others.`);
     return items;
   };
 
-  const transports = transportsAmong(await list('services', 'Services', '', USUAL_NAMESPACE), kubectl, context);
-  if (transports.length === 0) lacks.push('No Prometheus was found among the Services.');
+  const transports = findServiceTransports(await list('services', 'Services', '', USUAL_NAMESPACE), kubectl, context);
+  if (transports.length === 0) notes.push('No Prometheus was found among the Services.');
   const failures: string[] = [];
-  let stored: Reading | undefined;
-  for (const transport of transports.slice(0, MOST_STORES_TRIED)) {
-    stored ??= await readPrometheus(new Store(transport, request.timeoutSeconds), request).catch((error: unknown) => {
-      if (!(error instanceof ClusterError) || error instanceof SeveralClustersError) throw error;
-      // A store that is forbidden, or has none of the series, will be so each time.
-      (error instanceof StoreError && error.fault !== 'credentials' ? failures : lacks).push(error.message);
-      return undefined;
-    });
+  let fromPrometheus: UsageReading | undefined;
+  for (const transport of transports.slice(0, MAX_SERVICES_TRIED)) {
+    fromPrometheus ??= await readPrometheus(new PrometheusClient(transport, request.timeoutSeconds), request).catch(
+      (error: unknown) => {
+        if (!(error instanceof ClusterError) || error instanceof SeveralClustersError) throw error;
+        // A Prometheus that is forbidden or lacks the series will be so every time, which is a note and not a failure.
+        (error instanceof StoreError && error.fault !== 'credentials' ? failures : notes).push(error.message);
+        return undefined;
+      },
+    );
   }
   const vertical = await list(VERTICAL_AUTOSCALERS, 'VerticalPodAutoscalers');
   const coverage = { hasVerticalAutoscalers: !forbidden.has(VERTICAL_AUTOSCALERS) };
-  if (stored) return { ...stored, measurements: withAutoscalers(stored.measurements, vertical, coverage) };
+  if (fromPrometheus)
+    return { ...fromPrometheus, measurements: addAutoscalers(fromPrometheus.measurements, vertical, coverage) };
 
   const metrics = await list('pods.metrics.k8s.io', 'pod metrics');
   const objects: unknown[] = [];
-  for (const kind of metrics.length > 0 ? ['Pod', ...GO_BETWEENS] : [])
+  for (const kind of metrics.length > 0 ? ['Pod', ...INTERMEDIATE_KINDS] : [])
     for (const object of await list(`${kind.toLowerCase()}s`, `${kind}s`)) objects.push(object);
-  const all = uniqueBy([...recommendationsIn(vertical, date), ...samplesIn(metrics, objects, date)], keyOfContainer);
-  if (all.length === 0)
+  const measurements = uniqueBy(
+    [...readVpaRecommendations(vertical, date), ...readMetricsSamples(metrics, objects, date)],
+    getContainerKey,
+  );
+  if (measurements.length === 0)
     throw new ClusterError(
-      `Context ${context} has nothing to measure from. ${[...failures, ...lacks].join(' ')} If there is a Prometheus, give its URL.`,
+      `Context ${context} has nothing to measure from. ${[...failures, ...notes].join(' ')} If there is a Prometheus, give its URL.`,
     );
   const horizontal = await list('horizontalpodautoscalers.autoscaling', 'HorizontalPodAutoscalers');
-  return { measurements: withAutoscalers(all, [...vertical, ...horizontal], coverage), failures, notes: lacks };
+  return { measurements: addAutoscalers(measurements, [...vertical, ...horizontal], coverage), failures, notes };
 }
 
-/** The files may not hold the autoscalers that the cluster has. */
-function withAutoscalers(
+/** Records which autoscalers act on each measurement, because the files may not define those that the cluster has. */
+function addAutoscalers(
   measurements: readonly Measurement[],
   items: readonly unknown[],
   coverage: Coverage,
@@ -93,12 +105,14 @@ function withAutoscalers(
         ?.objects ?? []
     );
   });
-  const byWorkload = groupBy(decoded, (one) =>
-    'scales' in one && one.scales ? keyOfWorkload({ ...one.scales, namespace: one.namespace?.value ?? '' }) : undefined,
+  const byWorkload = groupBy(decoded, (autoscaler) =>
+    'scales' in autoscaler && autoscaler.scales
+      ? getWorkloadKey({ ...autoscaler.scales, namespace: autoscaler.namespace?.value ?? '' })
+      : undefined,
   );
   return measurements.map((measurement) => {
-    const autoscalers = byWorkload.get(keyOfWorkload(measurement)) ?? [];
-    const marked = (resource: ComputeResource): Use | undefined => {
+    const autoscalers = byWorkload.get(getWorkloadKey(measurement)) ?? [];
+    const markUse = (resource: ComputeResource): Use | undefined => {
       const use = measurement[resource];
       const { scaledBy = use?.scaledBy, setBy } = autoscalersOn(
         autoscalers,
@@ -110,8 +124,8 @@ function withAutoscalers(
     return {
       ...measurement,
       coverage: { ...measurement.coverage, ...coverage },
-      cpu: marked('cpu'),
-      memory: marked('memory'),
+      cpu: markUse('cpu'),
+      memory: markUse('memory'),
     };
   });
 }

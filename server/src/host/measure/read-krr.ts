@@ -1,4 +1,4 @@
-// The output of `krr simple --formatter json`. It holds advice, and not the use that this rests on.
+// Reads the output of `krr simple --formatter json`, which has recommendations but not the use behind them.
 import { readFile, stat } from 'node:fs/promises';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { listedBriefly } from '../../kubernetes/units';
@@ -7,16 +7,16 @@ import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/meas
 import { ClusterError } from '../cluster/kubectl';
 import { ifPossible } from '../files/if-possible';
 import { timestampOf } from '../today';
-import { amountOf, type Reading } from './reading';
+import { toNanos, type UsageReading } from './reading';
 
-/** For each resource: the setting of the least that KRR advises, its default, and its unit in cores or bytes. */
+/** For each resource: KRR's setting for its minimum recommendation, the default, and the unit in cores or bytes. */
 const FLOORS = { cpu: ['cpu_min_value', 10, 0.001], memory: ['memory_min_value', 100, 2 ** 20] } as const;
 
 export interface KrrResult {
   readonly result: Data;
-  /** The file does not say when it was made, so this is when it was last written. */
+  /** The file's modification time, since KRR does not record when it ran. */
   readonly date: string;
-  /** The kubectl contexts that it names. */
+  /** The kubectl contexts that KRR scanned. */
   readonly contexts: readonly string[];
 }
 
@@ -41,18 +41,22 @@ export async function openKrr(file: string): Promise<KrrResult> {
   };
 }
 
-export function readKrr({ result, date, contexts }: KrrResult, context: string, only: string | undefined): Reading {
+export function readKrr(
+  { result, date, contexts }: KrrResult,
+  context: string,
+  onlyNamespace: string | undefined,
+): UsageReading {
   if (contexts.length > 1 && !contexts.includes(context))
     throw new ClusterError(`KRR scanned ${listedBriefly(contexts)}. Name one of these contexts.`);
   const errors = result
     .get('errors')
     .items()
     .map((error) => error.get('name').string() ?? 'an error');
-  // KRR says how far it looked back, but says how much it found only where that is under three hours.
+  // KRR reports the window that it asked for. It mentions the data that it found only if that is under three hours.
   const hours = errors.includes('NotEnoughHistoryAvailable')
     ? 0
     : Number(result.get('strategy', 'settings', 'history_duration').string());
-  const all = result
+  const measurements = result
     .get('scans')
     .items()
     .flatMap((scan): Measurement[] => {
@@ -60,7 +64,7 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
       const [namespace, kind, name, container, cluster] = ['namespace', 'kind', 'name', 'container', 'cluster'].map(
         (key) => object.get(key).string(),
       );
-      if (!namespace || !kind || !name || !container || (only ?? namespace) !== namespace) return [];
+      if (!namespace || !kind || !name || !container || (onlyNamespace ?? namespace) !== namespace) return [];
       if (contexts.length > 1 && cluster !== context) return [];
       const identity = { namespace, kind, name, container, source: 'krr', date } as const;
       const pods = object.get('pods').items().length;
@@ -69,14 +73,14 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
           ...identity,
           hours: hours < DAY_HOURS ? Math.floor(hours) : undefined,
           runs: isBatch(identity) && pods > 0 ? pods : undefined,
-          cpu: useIn(scan, 'cpu', result),
-          memory: useIn(scan, 'memory', result),
+          cpu: readUse(scan, 'cpu', result),
+          memory: readUse(scan, 'memory', result),
         },
       ];
     });
-  const blank = all.filter(({ cpu, memory }) => !cpu && !memory);
+  const blank = measurements.filter(({ cpu, memory }) => !cpu && !memory);
   return {
-    measurements: all.filter(({ cpu, memory }) => cpu ?? memory),
+    measurements: measurements.filter(({ cpu, memory }) => cpu ?? memory),
     failures: [],
     notes: [
       ...(blank.length > 0
@@ -87,16 +91,16 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
   };
 }
 
-function useIn(scan: Data, resource: ComputeResource, result: Data): Use | undefined {
+function readUse(scan: Data, resource: ComputeResource, result: Data): Use | undefined {
   const { value } = scan.get('recommended', 'requests', resource, 'value');
   const info = scan.get('recommended', 'info', resource).string() ?? '';
   const isScaled =
     info.includes('HPA') || scan.get('object', 'hpa', `target_${resource}_utilization_percentage`).present;
   const scaledBy = isScaled ? 'a HorizontalPodAutoscaler' : undefined;
   if (typeof value !== 'number') return scaledBy && { scaledBy };
-  const [setting, usual, unit] = FLOORS[resource];
-  const recommended = amountOf(resource, value);
-  const floor = amountOf(resource, (Number(result.get('config', setting).string() ?? usual) || 0) * unit);
+  const [setting, defaultFloor, unit] = FLOORS[resource];
+  const recommended = toNanos(resource, value);
+  const floor = toNanos(resource, (Number(result.get('config', setting).string() ?? defaultFloor) || 0) * unit);
   // KRR looks for OOM kills only with --use-oomkill-data.
   const seesKills = resource === 'memory' && result.get('strategy', 'settings', 'use_oomkill_data').isTrue;
   return {

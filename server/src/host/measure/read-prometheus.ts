@@ -1,4 +1,4 @@
-// Asks a store about each namespace, and asks for less at a time where it refuses.
+// Queries Prometheus for each namespace, and splits a query that Prometheus rejects as too large.
 import { groupBy, inChunks } from '../../base/collections';
 import { sideBySide } from '../../base/side-by-side';
 import { listed, listedBriefly, plural } from '../../kubernetes/units';
@@ -7,26 +7,26 @@ import { DAY_HOURS, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../cluster/kubectl';
 import { requireOneCluster } from './clusters';
 import {
-  cpuByStepQuery,
-  limitsQuery,
-  memoryByStepQuery,
-  objectsQuery,
+  buildCpuByStepQuery,
+  buildLimitsQuery,
+  buildMemoryByStepQuery,
+  buildObjectsQuery,
+  buildSelector,
+  buildWholeWindowQuery,
   OWNER_SERIES,
-  selectorOf,
   SERIES,
-  wholeWindowQuery,
-  type Scope,
+  type QueryScope,
 } from './queries';
-import type { Reading, ReadingRequest } from './reading';
-import { StoreError, type Series, type Span, type Store } from './store';
-import { DAY, figuresOf, HOUR, summarise, troubledPodsIn } from './summarise';
+import type { ReadingRequest, UsageReading } from './reading';
+import { StoreError, type PrometheusClient, type Series, type TimeSpan } from './store';
+import { DAY, HOUR, indexFigures, listKilledOrThrottledPods, summarise } from './summarise';
 
 const NAMESPACES_AT_ONCE = 3;
-const QUERIES_EACH = 4;
-/** A query that is still too long for its transport or its store is split further. */
-const MOST_PODS_NAMED = 100;
+const QUERIES_PER_NAMESPACE = 4;
+/** A query that is still too long for kubectl or Prometheus is split further. */
+const MAX_PODS_PER_QUERY = 100;
 
-/** The figures that may be absent, each with its series and what is then unknown. Every namespace should have the first two. */
+/** The figures that may be absent, with their series and the consequence. Every namespace should have the first two. */
 const EXPECTED: readonly (readonly [figure: string, series: string, consequence: string, isEverywhere?: true])[] = [
   ['p95', `${SERIES.cpu} with two samples in five minutes`, 'CPU is unknown', true],
   ['memoryByHour', SERIES.memory, 'memory is unknown', true],
@@ -37,31 +37,31 @@ interface NamespaceReading {
   readonly namespace: string;
   readonly measurements: readonly Measurement[];
   readonly orphans: readonly string[];
-  /** The names of the figures that it has. */
+  /** The names of the figures that Prometheus returned for the namespace. */
   readonly figures: ReadonlySet<string | undefined>;
   readonly failure?: string;
 }
 
-/** Throws where nothing could be measured. */
-export async function readPrometheus(store: Store, request: ReadingRequest): Promise<Reading> {
+/** Throws if nothing could be measured. */
+export async function readPrometheus(store: PrometheusClient, request: ReadingRequest): Promise<UsageReading> {
   const { labels, days, onProgress } = request;
   const end = Date.parse(request.date) / 1000;
   const window = { start: end - days * DAY, end };
   const namespaces = request.namespace
     ? [request.namespace]
-    : await store.valuesOfLabel('namespace', selectorOf(SERIES.owners, { labels }), window);
-  if (namespaces.length === 0) throw new ClusterError(lacking(store, [SERIES.owners], days));
+    : await store.listLabelValues('namespace', buildSelector(SERIES.owners, { labels }), window);
+  if (namespaces.length === 0) throw new ClusterError(describeMissingSeries(store, [SERIES.owners], days));
   const readings: NamespaceReading[] = [];
   let answered = 0;
   let fatal: StoreError | undefined;
-  /** A failure spoils only its own namespace, unless the others would fail too. */
+  /** A failure affects only its own namespace, unless it shows that the other namespaces would fail too. */
   const readEach = (
     names: readonly string[],
-    read: (namespace: string, scope: Scope, onAnswer: () => void) => Promise<void>,
+    read: (namespace: string, scope: QueryScope, onAnswer: () => void) => Promise<void>,
   ): Promise<void> =>
     sideBySide(names, NAMESPACES_AT_ONCE, async (namespace) => {
       const onAnswer = (): void =>
-        onProgress?.(++answered, namespaces.length * QUERIES_EACH, `Reading namespace ${namespace}`);
+        onProgress?.(++answered, namespaces.length * QUERIES_PER_NAMESPACE, `Reading namespace ${namespace}`);
       try {
         if (fatal) throw fatal;
         await read(namespace, { labels: { ...labels, namespace }, seconds: days * DAY }, onAnswer);
@@ -72,106 +72,107 @@ export async function readPrometheus(store: Store, request: ReadingRequest): Pro
       }
     });
 
-  onProgress?.(0, namespaces.length * QUERIES_EACH, `Asking ${store.name}`);
+  onProgress?.(0, namespaces.length * QUERIES_PER_NAMESPACE, `Asking ${store.name}`);
   const objects = new Map<string, Series[]>();
   await readEach(namespaces, async (namespace, scope, onAnswer) => {
-    objects.set(namespace, await inPartsOfTime(store, scope, end));
+    objects.set(namespace, await queryObjects(store, scope, end));
     onAnswer();
   });
   await requireOneCluster(store, [...objects.values()].flat(), request, window);
   await readEach([...objects.keys()], async (namespace, scope, onAnswer) => {
-    const all = await addUse(store, objects.get(namespace) ?? [], scope, end, onAnswer);
-    const { measurements, orphans } = summarise(all, namespace, request);
-    const figures = new Set(all.map((one) => one.labels.figure));
+    const series = await addUse(store, objects.get(namespace) ?? [], scope, end, onAnswer);
+    const { measurements, orphans } = summarise(series, namespace, request);
+    const figures = new Set(series.map((item) => item.labels.figure));
     readings.push({ namespace, measurements: measurements.filter(isWorthSaving), orphans, figures });
   });
-  return readingOf(store, readings, days, fatal);
+  return combineNamespaceReadings(store, readings, days, fatal);
 }
 
-/** Returns `objects`, and the series of what their pods used. */
+/** Returns `objects` together with the series of their pods' CPU and memory use. */
 async function addUse(
-  store: Store,
+  store: PrometheusClient,
   objects: readonly Series[],
-  scope: Scope,
+  scope: QueryScope,
   end: number,
   onAnswer: () => void,
 ): Promise<Series[]> {
-  const pods = [...new Set(figuresOf(objects)('Pod').flatMap(({ labels }) => labels.pod ?? []))];
-  const byStep = (step: number): Span => ({ start: end - scope.seconds + step, end, step });
-  const questions: [(part: Scope) => string, Span][] = [
-    [wholeWindowQuery, { end }],
-    [(part) => cpuByStepQuery(part, DAY), byStep(DAY)],
-    [(part) => memoryByStepQuery(part, HOUR), byStep(HOUR)],
+  const pods = [...new Set(indexFigures(objects)('Pod').flatMap(({ labels }) => labels.pod ?? []))];
+  const byStep = (step: number): TimeSpan => ({ start: end - scope.seconds + step, end, step });
+  const queries: [(part: QueryScope) => string, TimeSpan][] = [
+    [buildWholeWindowQuery, { end }],
+    [(part) => buildCpuByStepQuery(part, DAY), byStep(DAY)],
+    [(part) => buildMemoryByStepQuery(part, HOUR), byStep(HOUR)],
   ];
   const answers = await Promise.all(
-    questions.map(async ([queryOf, span]) => {
-      const ask = (part?: readonly string[]): Promise<Series[]> => store.query(queryOf({ ...scope, pods: part }), span);
-      const series = pods.length > 0 ? await ask().catch((error: unknown) => inParts(pods, ask, error)) : [];
+    queries.map(async ([buildQuery, span]) => {
+      const ask = (part?: readonly string[]): Promise<Series[]> =>
+        store.query(buildQuery({ ...scope, pods: part }), span);
+      const series = pods.length > 0 ? await ask().catch((error: unknown) => queryInParts(pods, ask, error)) : [];
       onAnswer();
       return series;
     }),
   );
-  const all = [objects, ...answers].flat();
+  const series = [objects, ...answers].flat();
   const askLimits = (part: readonly string[]): Promise<Series[]> =>
-    store.query(limitsQuery({ ...scope, pods: part }), { end });
-  return [...all, ...(await inParts(troubledPodsIn(all), askLimits))];
+    store.query(buildLimitsQuery({ ...scope, pods: part }), { end });
+  return [...series, ...(await queryInParts(listKilledOrThrottledPods(series), askLimits))];
 }
 
-/** Asks about some pods at a time. After a `refusal` of their size, that is at most half of them. */
-async function inParts(
+/** Queries a few pods at a time. After a `rejection` of the query's size, a part has at most half of the pods. */
+async function queryInParts(
   pods: readonly string[],
   ask: (part: readonly string[]) => Promise<Series[]>,
-  refusal?: unknown,
+  rejection?: unknown,
 ): Promise<Series[]> {
-  if (refusal !== undefined) requireSmaller(refusal, pods.length > 1);
-  const size = Math.min(MOST_PODS_NAMED, refusal === undefined ? Infinity : Math.ceil(pods.length / 2));
+  if (rejection !== undefined) throwUnlessSplittable(rejection, pods.length > 1);
+  const size = Math.min(MAX_PODS_PER_QUERY, rejection === undefined ? Infinity : Math.ceil(pods.length / 2));
   const answers: Series[][] = [];
   for (const part of inChunks(pods, size))
-    answers.push(await ask(part).catch((error: unknown) => inParts(part, ask, error)));
+    answers.push(await ask(part).catch((error: unknown) => queryInParts(part, ask, error)));
   return answers.flat();
 }
 
-/** Before the pods are known, only the window can be divided. */
-async function inPartsOfTime(store: Store, scope: Scope, end: number): Promise<Series[]> {
+/** Runs the objects query. The pods are not known yet, so a query that is too large is split by time. */
+async function queryObjects(store: PrometheusClient, scope: QueryScope, end: number): Promise<Series[]> {
   try {
-    return await store.query(objectsQuery(scope), { end });
+    return await store.query(buildObjectsQuery(scope), { end });
   } catch (error) {
-    requireSmaller(error, scope.seconds > HOUR);
+    throwUnlessSplittable(error, scope.seconds > HOUR);
     const half = { ...scope, seconds: Math.ceil(scope.seconds / 2) };
-    return [...(await inPartsOfTime(store, half, end - half.seconds)), ...(await inPartsOfTime(store, half, end))];
+    return [...(await queryObjects(store, half, end - half.seconds)), ...(await queryObjects(store, half, end))];
   }
 }
 
-function requireSmaller(error: unknown, isDivisible: boolean): void {
+function throwUnlessSplittable(error: unknown, isDivisible: boolean): void {
   if (!(error instanceof StoreError) || error.fault !== 'size') throw error;
   if (!isDivisible) throw new StoreError('query', `${error.message} It cannot be split further: try fewer days.`);
 }
 
-/** A CI system or a workflow engine makes countless pods that come once. */
+/** Leaves out short-lived bare pods and unknown kinds, of which CI systems and workflow engines create very many. */
 function isWorthSaving({ kind, hours = 0 }: Measurement): boolean {
-  return hours >= DAY_HOURS || (kind !== 'Pod' && WORKLOAD_KINDS.some((known) => known.kind === kind));
+  return hours >= DAY_HOURS || (kind !== 'Pod' && WORKLOAD_KINDS.some((workloadKind) => workloadKind.kind === kind));
 }
 
-function readingOf(
-  store: Store,
+function combineNamespaceReadings(
+  store: PrometheusClient,
   readings: readonly NamespaceReading[],
   days: number,
   fatal: StoreError | undefined,
-): Reading {
-  const sentences = (reasonOf: (reading: NamespaceReading) => string | undefined): string[] =>
-    [...groupBy(readings, reasonOf)].flatMap(([reason, own]) => {
-      const names = own.map(({ namespace }) => namespace).sort();
+): UsageReading {
+  const describeByReason = (getReason: (reading: NamespaceReading) => string | undefined): string[] =>
+    [...groupBy(readings, getReason)].flatMap(([reason, group]) => {
+      const names = group.map(({ namespace }) => namespace).sort();
       return reason
         ? [`${names.length > 1 ? 'Namespaces' : 'Namespace'} ${listedBriefly(names)} could not be measured. ${reason}`]
         : [];
     });
-  const failures = sentences(({ failure }) => failure);
+  const failures = describeByReason(({ failure }) => failure);
   // A namespace may have had no running pod, which is no failure.
-  const gaps = sentences(({ failure, figures }) => {
+  const gaps = describeByReason(({ failure, figures }) => {
     if (failure !== undefined || figures.has('p95') || figures.has('memoryByHour')) return undefined;
-    return lacking(store, figures.has('Pod') ? [SERIES.cpu, SERIES.memory] : [SERIES.owners], days);
+    return describeMissingSeries(store, figures.has('Pod') ? [SERIES.cpu, SERIES.memory] : [SERIES.owners], days);
   });
-  const orphans = readings.flatMap((one) => one.orphans).sort();
+  const orphans = readings.flatMap((item) => item.orphans).sort();
   if (orphans.length > 0) {
     const series = listed(
       Object.values(OWNER_SERIES)
@@ -183,13 +184,13 @@ function readingOf(
       `Left out ${plural(orphans.length, 'pod')} that no ${series} leads to a workload: ${listedBriefly(orphans, 2)}.`,
     );
   }
-  const measurements = readings.flatMap((one) => one.measurements);
-  if (measurements.length > 0) return { measurements, failures, notes: [...gaps, ...unknownsIn(readings)] };
+  const measurements = readings.flatMap((item) => item.measurements);
+  if (measurements.length > 0) return { measurements, failures, notes: [...gaps, ...describeMissingData(readings)] };
   if (failures.length > 0) throw fatal ?? new StoreError('query', [...failures, ...gaps].join(' '));
   throw new ClusterError(gaps.join(' ') || `${store.name} has only pods that ran once.`);
 }
 
-function unknownsIn(readings: readonly NamespaceReading[]): string[] {
+function describeMissingData(readings: readonly NamespaceReading[]): string[] {
   const measured = readings.filter(({ measurements }) => measurements.length > 0);
   const absent = EXPECTED.flatMap(([figure, series, consequence, isEverywhere]) => {
     const names = measured.flatMap(({ figures, namespace }) => (figures.has(figure) ? [] : [namespace])).sort();
@@ -221,7 +222,7 @@ function unknownsIn(readings: readonly NamespaceReading[]): string[] {
   ];
 }
 
-function lacking({ name }: Store, series: readonly string[], days: number): string {
-  const maker = series.includes(SERIES.owners) ? 'kube-state-metrics' : "the kubelet's cAdvisor";
-  return `${name} has no series ${listed(series, 'or')} for the last ${plural(days, 'day')}, which ${maker} gives.`;
+function describeMissingSeries({ name }: PrometheusClient, series: readonly string[], days: number): string {
+  const exporter = series.includes(SERIES.owners) ? 'kube-state-metrics' : "the kubelet's cAdvisor";
+  return `${name} has no series ${listed(series, 'or')} for the last ${plural(days, 'day')}, which ${exporter} gives.`;
 }

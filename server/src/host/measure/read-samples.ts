@@ -1,39 +1,44 @@
-// What the metrics API says that each pod uses at this moment.
 import { groupBy } from '../../base/collections';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, UNIT } from '../../kubernetes/quantity';
 import { Data } from '../../render/data';
-import { keyOfContainer, type Measurement, type Use } from '../../usage/measurement';
-import { workloadOf, type Owner, type Owners } from './owners';
-import { amountOf } from './reading';
+import { getContainerKey, type Measurement, type Use } from '../../usage/measurement';
+import { findWorkload, type Owner, type Owners } from './owners';
+import { toNanos } from './reading';
 
-/** `objects` are the pods, and what stands between them and their workloads. Of a workload's pods, the busiest counts. */
-export function samplesIn(metrics: readonly unknown[], objects: readonly unknown[], date: string): Measurement[] {
+/** Takes the current use of each workload's busiest pod from the metrics API. `objects` are pods and their owners. */
+export function readMetricsSamples(
+  metrics: readonly unknown[],
+  objects: readonly unknown[],
+  date: string,
+): Measurement[] {
   const byNamespace = groupBy(
-    objects.map((one) => new Data(one)),
-    (one) => one.get('metadata', 'namespace').string(),
+    objects.map((object) => new Data(object)),
+    (object) => object.get('metadata', 'namespace').string(),
   );
-  const owners = new Map([...byNamespace].map(([namespace, own]) => [namespace, ownersAmong(own)]));
+  const owners = new Map(
+    [...byNamespace].map(([namespace, namespaceObjects]) => [namespace, collectOwners(namespaceObjects)]),
+  );
   const samples = metrics.flatMap((item) => {
     const pod = new Data(item);
     const [namespace = '', name = ''] = ['namespace', 'name'].map((key) => pod.get('metadata', key).string());
-    const workload = workloadOf(name, owners.get(namespace) ?? new Map());
+    const workload = findWorkload(name, owners.get(namespace) ?? new Map());
     return pod
       .get('containers')
       .items()
-      .flatMap((one) => {
-        const container = one.get('name').string();
+      .flatMap((entry) => {
+        const container = entry.get('name').string();
         return workload && container
-          ? [{ namespace, kind: workload.kind, name: workload.name, container, usage: one.get('usage') }]
+          ? [{ namespace, kind: workload.kind, name: workload.name, container, usage: entry.get('usage') }]
           : [];
       });
   });
-  return [...groupBy(samples, keyOfContainer).values()].map((own) => {
-    const [{ namespace, kind, name, container }] = own;
-    const useOf = (resource: ComputeResource): Use | undefined => {
-      const amounts = own.flatMap(({ usage }) => quantityOf(usage.get(resource).string() ?? '')?.nanos ?? []);
-      const nanos = amounts.reduce((most, amount) => largest(most, amount), 0n);
-      return amounts.length > 0 ? { sample: amountOf(resource, Number(nanos) / Number(UNIT)) } : undefined;
+  return [...groupBy(samples, getContainerKey).values()].map((podSamples) => {
+    const [{ namespace, kind, name, container }] = podSamples;
+    const readUse = (resource: ComputeResource): Use | undefined => {
+      const amounts = podSamples.flatMap(({ usage }) => quantityOf(usage.get(resource).string() ?? '')?.nanos ?? []);
+      const nanos = amounts.reduce((highest, amount) => largest(highest, amount), 0n);
+      return amounts.length > 0 ? { sample: toNanos(resource, Number(nanos) / Number(UNIT)) } : undefined;
     };
     return {
       namespace,
@@ -42,26 +47,26 @@ export function samplesIn(metrics: readonly unknown[], objects: readonly unknown
       container,
       source: 'metrics-api',
       date,
-      pods: own.length,
-      cpu: useOf('cpu'),
-      memory: useOf('memory'),
+      pods: podSamples.length,
+      cpu: readUse('cpu'),
+      memory: readUse('memory'),
     };
   });
 }
 
-function ownersAmong(objects: readonly Data[]): Owners {
-  const controllerOf = (object: Data): Owner | null => {
+function collectOwners(objects: readonly Data[]): Owners {
+  const findController = (object: Data): Owner | null => {
     const owner = object
       .get('metadata', 'ownerReferences')
       .items()
-      .find((one) => one.get('controller').isTrue);
+      .find((reference) => reference.get('controller').isTrue);
     const [kind, name] = ['kind', 'name'].map((key) => owner?.get(key).string());
     return kind && name ? { kind, name } : null;
   };
   return new Map(
-    objects.map((one) => [
-      `${one.get('kind').string() ?? ''}/${one.get('metadata', 'name').string() ?? ''}`,
-      controllerOf(one),
+    objects.map((object) => [
+      `${object.get('kind').string() ?? ''}/${object.get('metadata', 'name').string() ?? ''}`,
+      findController(object),
     ]),
   );
 }

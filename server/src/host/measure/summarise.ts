@@ -1,10 +1,10 @@
-// From the figures of each pod to those of each container of a workload.
+// Aggregates the Prometheus series of each pod into one measurement for each container of a workload.
 import { groupBy } from '../../base/collections';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { DAY_HOURS, isBatch, NOTICEABLE_THROTTLING, type Measurement, type Use } from '../../usage/measurement';
-import { keyOfOwner, workloadOf, type Owner, type Owners } from './owners';
+import { findWorkload, getOwnerKey, type Owner, type Owners } from './owners';
 import { OWNER_SERIES } from './queries';
-import { amountOf, type ReadingRequest } from './reading';
+import { toNanos, type ReadingRequest } from './reading';
 import type { Series } from './store';
 
 export const HOUR = 3600;
@@ -12,13 +12,13 @@ export const DAY = DAY_HOURS * HOUR;
 /** The share of the time that a 95th percentile leaves out. */
 const RARE = 0.05;
 
-export interface Summary {
+export interface NamespaceSummary {
   readonly measurements: readonly Measurement[];
-  /** The pods that were measured, and whose workload is not known. */
+  /** The pods that were measured but whose workload is unknown. */
   readonly orphans: readonly string[];
 }
 
-/** Gives the series of one figure. */
+/** Returns the series that have a given `figure` label. */
 type Figures = (name: string) => readonly Series[];
 
 interface Window {
@@ -26,25 +26,25 @@ interface Window {
   readonly days: number;
 }
 
-export function figuresOf(all: readonly Series[]): Figures {
-  const byName = groupBy(all, ({ labels }) => labels.figure);
+export function indexFigures(allSeries: readonly Series[]): Figures {
+  const byName = groupBy(allSeries, ({ labels }) => labels.figure);
   return (name) => byName.get(name) ?? [];
 }
 
-function valueOf({ points }: Series): number {
+function getValue({ points }: Series): number {
   return points[0]?.[1] ?? 0;
 }
 
-function sumOf(all: readonly Series[]): number {
-  return all.reduce((total, series) => total + valueOf(series), 0);
+function sumValues(allSeries: readonly Series[]): number {
+  return allSeries.reduce((total, series) => total + getValue(series), 0);
 }
 
-/** The pods whose limit matters, since a container of theirs was killed or throttled. */
-export function troubledPodsIn(all: readonly Series[]): string[] {
-  const byContainer = groupBy(all, ({ labels: { pod, container } }) => container && `${pod ?? ''}/${container}`);
+/** Returns the pods in which a container was OOMKilled or throttled. Only their limits need to be queried. */
+export function listKilledOrThrottledPods(allSeries: readonly Series[]): string[] {
+  const byContainer = groupBy(allSeries, ({ labels: { pod, container } }) => container && `${pod ?? ''}/${container}`);
   const troubled = [...byContainer.values()].filter((series) => {
-    const own = figuresOf(series);
-    return own('killed').length > 0 || (throttlingOf(own) ?? 0) >= NOTICEABLE_THROTTLING;
+    const figures = indexFigures(series);
+    return figures('killed').length > 0 || (computeThrottledPercent(figures) ?? 0) >= NOTICEABLE_THROTTLING;
   });
   return [...new Set(troubled.flatMap(([{ labels }]) => labels.pod ?? []))];
 }
@@ -53,16 +53,16 @@ export function summarise(
   answers: readonly Series[],
   namespace: string,
   { date, days, labels: selection }: ReadingRequest,
-): Summary {
+): NamespaceSummary {
   const window = { end: Date.parse(date) / 1000, days };
-  const all = addLatestHour(answers, window.end);
-  const figures = figuresOf(all);
-  const owners = ownersIn(figures);
-  const ofContainers = all.filter(({ labels, points }) => labels.container && points.length > 0);
-  const workloads = new Map(ofContainers.map(({ labels: { pod = '' } }) => [pod, workloadOf(pod, owners)]));
+  const allSeries = addLatestHour(answers, window.end);
+  const figures = indexFigures(allSeries);
+  const owners = collectOwners(figures);
+  const ofContainers = allSeries.filter(({ labels, points }) => labels.container && points.length > 0);
+  const workloads = new Map(ofContainers.map(({ labels: { pod = '' } }) => [pod, findWorkload(pod, owners)]));
   const byContainer = groupBy(ofContainers, ({ labels: { pod = '', container = '' } }) => {
     const workload = workloads.get(pod);
-    return workload && `${keyOfOwner(workload)}/${container}`;
+    return workload && `${getOwnerKey(workload)}/${container}`;
   });
   const measurements = [...byContainer.values()].flatMap((series): Measurement[] => {
     const [
@@ -70,22 +70,25 @@ export function summarise(
         labels: { pod = '', container = '' },
       },
     ] = series;
-    const [workload, own] = [workloads.get(pod), figuresOf(series)];
+    const [workload, own] = [workloads.get(pod), indexFigures(series)];
     const seen = [own('memoryByHour'), own('p95'), own('killed')].find((list) => list.length > 0);
     if (!workload || !seen) return [];
     const { kind, name } = workload;
-    const hours = byStep(own('memoryByHour'), HOUR, window);
+    const hours = findPeaksByStep(own('memoryByHour'), HOUR, window);
     // Without memory's series, CPU's days are all that shows how long it ran. The first may be brief.
-    const wholeDays = Math.max(0, byStep(own('cpuByDay'), DAY, window).filter((one) => one !== undefined).length - 1);
+    const wholeDays = Math.max(
+      0,
+      findPeaksByStep(own('cpuByDay'), DAY, window).filter((one) => one !== undefined).length - 1,
+    );
     const active = hours.filter((peak) => peak !== undefined).length;
     const jobs = new Set(seen.map(({ labels }) => workloads.get(labels.pod ?? '')?.run));
     // A Job that is made anew keeps its name, so its runs are the stretches of time in which it had pods.
     const stretches = hours.filter((peak, index) => peak !== undefined && hours[index - 1] === undefined).length;
     const scaled = (resource: ComputeResource, use: Use | undefined): Use | undefined =>
-      use && { ...use, scaledBy: scalerOf(figures, workload, resource) };
+      use && { ...use, scaledBy: findHpa(figures, workload, resource) };
     const identity = { namespace, kind, name, container, source: 'prometheus', date } as const;
     const lastGap = hours.lastIndexOf(undefined);
-    const memory = memoryOf(own, window);
+    const memory = summariseMemory(own, window);
     const missesLatestHour = own('latestMemory').length === 0 && !isBatch(identity);
     return [
       {
@@ -95,9 +98,9 @@ export function summarise(
         // It ran for only a part of its first hour, unless that is the window's.
         hours: active === 0 ? wholeDays * DAY_HOURS : active - Number(hours[0] === undefined),
         pods: seen.length,
-        samples: own('samples').reduce((most, one) => Math.max(most, valueOf(one)), 0) || undefined,
+        samples: own('samples').reduce((highest, one) => Math.max(highest, getValue(one)), 0) || undefined,
         runs: isBatch(identity) ? (kind === 'CronJob' ? jobs.size : stretches) : undefined,
-        cpu: scaled('cpu', cpuOf(own, window)),
+        cpu: scaled('cpu', summariseCpu(own, window)),
         memory: scaled(
           'memory',
           memory && {
@@ -116,9 +119,9 @@ export function summarise(
 }
 
 /** VictoriaMetrics and caching frontends move the steps of a range query onto whole hours, which leaves out the latest minutes. */
-function addLatestHour(all: readonly Series[], end: number): Series[] {
+function addLatestHour(allSeries: readonly Series[], end: number): Series[] {
   const keyOf = ({ labels: { pod = '', container = '' } }: Series): string => `${pod}/${container}`;
-  const figures = figuresOf(all);
+  const figures = indexFigures(allSeries);
   const hourly = new Map(figures('memoryByHour').map((series) => [keyOf(series), series]));
   for (const latest of figures('latestMemory')) {
     const { points = [] } = hourly.get(keyOf(latest)) ?? {};
@@ -126,32 +129,34 @@ function addLatestHour(all: readonly Series[], end: number): Series[] {
     if (!points.some(([time]) => time === end))
       hourly.set(keyOf(latest), { labels, points: [...points, ...latest.points] });
   }
-  return [...all.filter(({ labels }) => labels.figure !== 'memoryByHour'), ...hourly.values()];
+  return [...allSeries.filter(({ labels }) => labels.figure !== 'memoryByHour'), ...hourly.values()];
 }
 
 /**
  * kube-state-metrics gives a last termination reason only for a container that has restarted, and many installations drop that
  * series. Its absence therefore means no kills only if the namespace has it, or if other series rule out a kill.
  */
-function countKills(own: Figures, ofNamespace: Figures, runsToCompletion: boolean): number | undefined {
-  const kills = new Set(own('killed').map(({ labels }) => labels.pod)).size;
-  if (kills > 0 || ofNamespace('lastTerminated').length > 0) return kills;
-  const hasStatus = own(runsToCompletion ? 'terminated' : 'restarts').length > 0;
-  return hasStatus && sumOf(own('restarts')) === 0 ? 0 : undefined;
+function countKills(figures: Figures, namespaceFigures: Figures, runsToCompletion: boolean): number | undefined {
+  const kills = new Set(figures('killed').map(({ labels }) => labels.pod)).size;
+  if (kills > 0 || namespaceFigures('lastTerminated').length > 0) return kills;
+  const hasStatus = figures(runsToCompletion ? 'terminated' : 'restarts').length > 0;
+  return hasStatus && sumValues(figures('restarts')) === 0 ? 0 : undefined;
 }
 
-function ownersIn(figures: Figures): Owners {
+function collectOwners(figures: Figures): Owners {
   return new Map(
-    Object.entries(OWNER_SERIES).flatMap(([own, [, label]]) =>
-      figures(own).map(({ labels: { owner_kind: kind = '<none>', owner_name: name = '', [label]: owned = '' } }) => [
-        `${own}/${owned}`,
-        kind === '<none>' ? null : { kind, name },
-      ]),
+    Object.entries(OWNER_SERIES).flatMap(([ownedKind, [, label]]) =>
+      figures(ownedKind).map(
+        ({ labels: { owner_kind: kind = '<none>', owner_name: name = '', [label]: owned = '' } }) => [
+          `${ownedKind}/${owned}`,
+          kind === '<none>' ? null : { kind, name },
+        ],
+      ),
     ),
   );
 }
 
-function scalerOf(figures: Figures, { kind, name }: Owner, resource: ComputeResource): string | undefined {
+function findHpa(figures: Figures, { kind, name }: Owner, resource: ComputeResource): string | undefined {
   const targets = figures('targets').filter(({ labels }) => labels.metric_name === resource);
   const scaler = figures('scaled').find(
     ({ labels }) =>
@@ -162,69 +167,76 @@ function scalerOf(figures: Figures, { kind, name }: Owner, resource: ComputeReso
   return scaler && `HorizontalPodAutoscaler ${scaler.labels.horizontalpodautoscaler ?? ''}`;
 }
 
-function cpuOf(own: Figures, window: Window): Use | undefined {
-  if (own('p95').length === 0) return undefined;
-  const fleeting = fleetingPodsOf(own);
-  const ofLasting = (name: string): readonly Series[] => {
-    const lasting = own(name).filter(({ labels }) => !fleeting.has(labels.pod));
-    return lasting.length > 0 ? lasting : own(name);
+function summariseCpu(figures: Figures, window: Window): Use | undefined {
+  if (figures('p95').length === 0) return undefined;
+  const shortLived = findShortLivedPods(figures);
+  const getLongLived = (name: string): readonly Series[] => {
+    const lasting = figures(name).filter(({ labels }) => !shortLived.has(labels.pod));
+    return lasting.length > 0 ? lasting : figures(name);
   };
-  const limits = groupBy(own('cpuLimit'), ({ labels }) => labels.pod);
-  const [worst] = own('throttled')
+  const limits = groupBy(figures('cpuLimit'), ({ labels }) => labels.pod);
+  const [worst] = figures('throttled')
     .filter(({ labels }) => limits.has(labels.pod))
-    .sort((left, right) => valueOf(right) - valueOf(left));
+    .sort((left, right) => getValue(right) - getValue(left));
   return {
-    typical: own('typical').length > 0 ? amountOf('cpu', medianOf(ofLasting('typical').map(valueOf))) : undefined,
-    p95: highestOf('cpu', ofLasting('p95')),
-    peak: highestOf('cpu', own('peak')),
-    throttled: throttlingOf(own),
-    limit: highestOf('cpu', limits.get(worst?.labels.pod) ?? []),
-    days: daysOf('cpu', ofLasting('cpuByDay'), window),
+    typical:
+      figures('typical').length > 0 ? toNanos('cpu', computeMedian(getLongLived('typical').map(getValue))) : undefined,
+    p95: findHighest('cpu', getLongLived('p95')),
+    peak: findHighest('cpu', figures('peak')),
+    throttled: computeThrottledPercent(figures),
+    limit: findHighest('cpu', limits.get(worst?.labels.pod) ?? []),
+    days: listDailyPeaks('cpu', getLongLived('cpuByDay'), window),
   };
 }
 
-function throttlingOf(own: Figures): number | undefined {
-  const periods = sumOf(own('periods'));
-  return periods > 0 && own('throttled').length > 0 ? Math.round((100 * sumOf(own('throttled'))) / periods) : undefined;
+function computeThrottledPercent(figures: Figures): number | undefined {
+  const periods = sumValues(figures('periods'));
+  return periods > 0 && figures('throttled').length > 0
+    ? Math.round((100 * sumValues(figures('throttled'))) / periods)
+    : undefined;
 }
 
-/** A pod that lived for an hour or so shows little but its start. Such pods count only where they do a real share of the work. */
-function fleetingPodsOf(own: Figures): ReadonlySet<string | undefined> {
-  const pods = new Set(own('memoryByHour').flatMap(({ labels, points }) => (points.length > 2 ? [] : [labels.pod])));
-  const theirs = sumOf(own('samples').filter(({ labels }) => pods.has(labels.pod)));
-  return theirs < RARE * sumOf(own('samples')) ? pods : new Set();
+/** A pod that lived about an hour shows mostly its start-up. Such pods are ignored if they have few of the samples. */
+function findShortLivedPods(figures: Figures): ReadonlySet<string | undefined> {
+  const pods = new Set(
+    figures('memoryByHour').flatMap(({ labels, points }) => (points.length > 2 ? [] : [labels.pod])),
+  );
+  const shortLivedSamples = sumValues(figures('samples').filter(({ labels }) => pods.has(labels.pod)));
+  return shortLivedSamples < RARE * sumValues(figures('samples')) ? pods : new Set();
 }
 
-function memoryOf(own: Figures, window: Window): Use | undefined {
-  const series = own('memoryByHour');
-  const limit = highestOf('memory', own('memoryLimit'));
+function summariseMemory(figures: Figures, window: Window): Use | undefined {
+  const series = figures('memoryByHour');
+  const limit = findHighest('memory', figures('memoryLimit'));
   // A container that is killed as it starts may never be sampled.
-  if (series.length === 0) return own('killed').length > 0 ? { limit } : undefined;
+  if (series.length === 0) return figures('killed').length > 0 ? { limit } : undefined;
   return {
-    typical: amountOf('memory', medianOf(series.flatMap(({ points }) => points.map(([, value]) => value)))),
-    peak: highestOf('memory', series),
+    typical: toNanos('memory', computeMedian(series.flatMap(({ points }) => points.map(([, value]) => value)))),
+    peak: findHighest('memory', series),
     limit,
-    days: daysOf('memory', series, window),
+    days: listDailyPeaks('memory', series, window),
   };
 }
 
-function highestOf(resource: ComputeResource, all: readonly Series[]): bigint | undefined {
-  const highest = all.flatMap(({ points }) => points).reduce((most, [, value]) => Math.max(most, value), 0);
-  return all.some(({ points }) => points.length > 0) ? amountOf(resource, highest) : undefined;
+function findHighest(resource: ComputeResource, allSeries: readonly Series[]): bigint | undefined {
+  const highest = allSeries.flatMap(({ points }) => points).reduce((highest, [, value]) => Math.max(highest, value), 0);
+  return allSeries.some(({ points }) => points.length > 0) ? toNanos(resource, highest) : undefined;
 }
 
-function medianOf(values: number[]): number {
+function computeMedian(values: number[]): number {
   return values.sort((left, right) => left - right)[values.length >> 1] ?? 0;
 }
 
-function daysOf(resource: ComputeResource, all: readonly Series[], window: Window): Use['days'] {
-  return byStep(all, DAY, window).map((value) => (value === undefined ? undefined : amountOf(resource, value)));
+function listDailyPeaks(resource: ComputeResource, allSeries: readonly Series[], window: Window): Use['days'] {
+  return findPeaksByStep(allSeries, DAY, window).map((value) =>
+    value === undefined ? undefined : toNanos(resource, value),
+  );
 }
 
-/** The highest value in each step of the window, the oldest first. A store may shift the times to suit its cache. */
-function byStep(all: readonly Series[], step: number, { end, days }: Window): (number | undefined)[] {
+/** Returns the highest value in each step of the window, the oldest first. A caching server may shift the times. */
+function findPeaksByStep(allSeries: readonly Series[], step: number, { end, days }: Window): (number | undefined)[] {
   const steps = new Array<number | undefined>((days * DAY) / step).fill(undefined);
-  for (const [time, value] of all.flatMap(({ points }) => points)) {
+  for (const [time, value] of allSeries.flatMap(({ points }) => points)) {
     const index = Math.max(0, steps.length - 1 - Math.max(0, Math.floor((end - time) / step)));
     steps[index] = Math.max(steps[index] ?? 0, value);
   }

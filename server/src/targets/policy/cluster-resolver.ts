@@ -1,64 +1,64 @@
-// Which nodes and classes an object sees.
+// Decides which nodes, RuntimeClasses and PriorityClasses apply to an object.
 import { groupBy } from '../../base/collections';
 import type { Memo } from '../../base/memo';
 import type { Cluster } from '../../kubernetes/admission/policy';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { NodeSet } from '../../kubernetes/scheduling/node-set';
-import { distinct, inContext } from '../definitions';
-import { keyOfSelection, NearestIndex } from '../nearest-index';
+import { dropEqualDefinitions, filterByContext } from '../definitions';
+import { getSelectionKey, NearestIndex } from '../nearest-index';
 import type { NodePool } from '../project';
 import type { TargetBinding, TargetObject } from '../target-object';
 
 export interface ClusterSources {
-  /** Written in the project's files. The nearest count. */
+  /** The objects in the project's plain files. Only those nearest to the workload count. */
   readonly written: readonly TargetObject[];
-  /** What a rendered or configured target brings itself. It replaces what is written. */
+  /** The objects that a rendered or configured target deploys itself. They replace `written`. */
   readonly own: readonly TargetObject[];
-  /** From a snapshot. What is written overrides it, name by name. */
+  /** The objects of a snapshot. The other two sources override them, name by name. */
   readonly imported: readonly TargetObject[];
 }
 
-type Selection = readonly TargetObject[];
+type ObjectList = readonly TargetObject[];
 
 const NODES = 'Node';
 
-export function clusterOf(
+export function resolveCluster(
   memo: Memo,
   { target: { project }, folder, context }: TargetBinding,
   sources: ClusterSources,
 ): Cluster {
-  const indexed = (objects: Selection): ReadonlyMap<string, NearestIndex> =>
+  const getIndexes = (objects: ObjectList): ReadonlyMap<string, NearestIndex> =>
     memo.get(memo.slot(objects, context ?? ''), indexByName, { objects, context });
-  const [imported, own] = [indexed(sources.imported), indexed(sources.own)];
+  const [imported, deployed] = [getIndexes(sources.imported), getIndexes(sources.own)];
   const chosen = [
     ...[...imported].map(([name, { all }]) => ({ name, objects: all })),
-    ...[...indexed(sources.written)].map(([name, index]) => ({
+    ...[...getIndexes(sources.written)].map(([name, index]) => ({
       name,
-      objects: own.get(name)?.all ?? index.nearestTo(folder),
+      objects: deployed.get(name)?.all ?? index.nearestTo(folder),
     })),
-    ...[...own].map(([name, { all }]) => ({ name, objects: all })),
+    ...[...deployed].map(([name, { all }]) => ({ name, objects: all })),
   ];
   const nodeLists = [...new Set(chosen.filter(({ name }) => name === NODES).map(({ objects }) => objects))];
   const classLists = chosen.filter(({ name }) => name !== NODES).map(({ objects }) => objects);
   const { nodePools } = project.grouping;
   const pools = nodePools.filter((pool) => pool.context === undefined || pool.context === context);
 
-  const keyOf = (objects: Selection): string => keyOfSelection(memo, objects);
-  const nodesKey = [...nodeLists.map(keyOf), ...pools.map((pool) => nodePools.indexOf(pool))].join('\0');
-  const nodes = memo.get(memo.slot(project, nodesKey), nodeSetOf, { key: nodesKey, lists: nodeLists, pools });
-  const key = [nodesKey, ...classLists.map(keyOf)].join('\n');
-  return memo.get(memo.slot(project, key), assemble, { key, nodes, lists: classLists });
+  const getKey = (objects: ObjectList): string => getSelectionKey(memo, objects);
+  const nodesKey = [...nodeLists.map(getKey), ...pools.map((pool) => nodePools.indexOf(pool))].join('\0');
+  const nodes = memo.get(memo.slot(project, nodesKey), buildNodeSet, { key: nodesKey, lists: nodeLists, pools });
+  const key = [nodesKey, ...classLists.map(getKey)].join('\n');
+  return memo.get(memo.slot(project, key), buildCluster, { key, nodes, lists: classLists });
 }
 
-/** One index for the nodes, and one for each name of a class. */
+/** Builds one index for all the nodes, and one for each class name. */
 function indexByName({
   objects,
   context,
 }: {
-  objects: Selection;
+  objects: ObjectList;
   context: string | undefined;
 }): Map<string, NearestIndex> {
-  const byName = groupBy(inContext(objects, context).filter(isUsable), ({ object: { type, kind, name = '' } }) =>
+  const byName = groupBy(filterByContext(objects, context).filter(isUsable), ({ object: { type, kind, name = '' } }) =>
     type === 'node' ? NODES : `${kind}\0${name}`,
   );
   return new Map([...byName].map(([name, list]) => [name, new NearestIndex(list)]));
@@ -69,38 +69,38 @@ function isUsable({ object, broken }: TargetObject): boolean {
   return !broken && (object.type !== 'node' || object.allocatable.size > 0);
 }
 
-function nodeSetOf({
+function buildNodeSet({
   key,
   lists,
   pools,
 }: {
   key: string;
-  lists: readonly Selection[];
+  lists: readonly ObjectList[];
   pools: readonly NodePool[];
 }): NodeSet {
-  // A node with differing definitions is still a node.
-  const written = winnersOf(lists).flatMap(([{ object }]) => (object.type === 'node' ? [object] : []));
+  // A node counts even if its definitions differ.
+  const written = pickLastDefinitions(lists).flatMap(([{ object }]) => (object.type === 'node' ? [object] : []));
   return new NodeSet(key, [...written, ...pools.map(({ node }) => node)]);
 }
 
-function assemble({ key, nodes, lists }: { key: string; nodes: NodeSet; lists: readonly Selection[] }): Cluster {
-  // A class with differing definitions is unknown.
-  const classes = winnersOf(lists)
-    .filter((definitions) => distinct(definitions).length === 1)
+function buildCluster({ key, nodes, lists }: { key: string; nodes: NodeSet; lists: readonly ObjectList[] }): Cluster {
+  // A class whose definitions differ is treated as unknown.
+  const classes = pickLastDefinitions(lists)
+    .filter((definitions) => dropEqualDefinitions(definitions).length === 1)
     .map(([{ object }]) => object);
-  const named = <T extends KubernetesObject>(list: readonly T[]): Map<string, T> =>
+  const mapByName = <T extends KubernetesObject>(list: readonly T[]): Map<string, T> =>
     new Map(list.map((object) => [object.name ?? '', object]));
   return {
     key,
     nodes,
-    runtimeClasses: named(classes.filter((object) => object.type === 'runtime-class')),
-    priorityClasses: named(classes.filter((object) => object.type === 'priority-class')),
+    runtimeClasses: mapByName(classes.filter((object) => object.type === 'runtime-class')),
+    priorityClasses: mapByName(classes.filter((object) => object.type === 'priority-class')),
   };
 }
 
-/** The definitions of each name, from the last list that has any. */
-function winnersOf(lists: readonly Selection[]): [TargetObject, ...TargetObject[]][] {
-  const nameOf = ({ object: { kind, name }, identity }: TargetObject): string =>
+/** Returns the definitions of each name from the last list that has any. */
+function pickLastDefinitions(lists: readonly ObjectList[]): [TargetObject, ...TargetObject[]][] {
+  const getName = ({ object: { kind, name }, identity }: TargetObject): string =>
     name === undefined ? identity : `${kind}\0${name}`;
-  return [...new Map(lists.flatMap((list) => [...groupBy(list, nameOf)])).values()];
+  return [...new Map(lists.flatMap((list) => [...groupBy(list, getName)])).values()];
 }

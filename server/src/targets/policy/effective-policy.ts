@@ -7,48 +7,50 @@ import { MAX_ALTERNATIVES, policyNameOf, type NamedPolicy } from './named-policy
 
 export interface PolicyInputs extends Pick<Policy, 'version' | 'injectors'> {
   readonly namespace: string | undefined;
-  /** Its definitions. As when they are applied one after another, their labels add up, and later ones win. */
+  /** The Namespace's definitions. Their labels are merged in order, as `kubectl apply` would merge them. */
   readonly namespaces: readonly TargetObject[];
   readonly managedMetadata: ManagedMetadata | undefined;
   readonly named: readonly NamedPolicy[];
   readonly cluster: Cluster;
   readonly snapshot: Target | undefined;
-  /** Something other than the definitions says that there may be more. */
+  /** Whether there may be LimitRanges or quotas beyond those in `named`, as in an incomplete snapshot. */
   readonly rangesUnknown: boolean;
   readonly quotasUnknown: boolean;
 }
 
 /** The policy that governs an object. */
 export interface EffectivePolicy extends Pick<PolicyInputs, 'cluster' | 'snapshot'> {
-  /** By `policyNameOf`. */
+  /** The LimitRanges and quotas, by kind and name. */
   readonly byName: ReadonlyMap<string, NamedPolicy>;
-  /** Where definitions tie, each is one way that it may turn out. */
+  /** One policy for each combination of competing definitions that may be in force. */
   readonly alternatives: readonly Policy[];
-  /** There were too many alternatives to try them all. */
+  /** Whether there were too many alternatives to try them all. */
   readonly partial: boolean;
-  /** One quota for each set of terms. */
+  /** One quota for each set of terms, which are the resources and scopes that a quota counts. */
   readonly byTerms: ReadonlyMap<string, ResourceQuota>;
-  /** Which alternative is the most lenient may decide what a pod asks for, and not only whether it fits. */
+  /** Whether the choice of alternative can change what a pod requests, and not only whether the pod fits. */
   readonly alternativesChargeDifferently: boolean;
 }
 
-export function effectivePolicyOf(inputs: PolicyInputs): EffectivePolicy {
+export function buildEffectivePolicy(inputs: PolicyInputs): EffectivePolicy {
   const { named, cluster, snapshot, version, injectors } = inputs;
-  const namespace = namespaceOf(inputs);
+  const namespace = mergeNamespace(inputs);
   const rangesUnknown = inputs.rangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
   const quotasUnknown = inputs.quotasUnknown || named.some(({ quotaUnknown }) => quotaUnknown);
   const byName = new Map(
-    named.flatMap((one) => one.rivals.slice(0, 1).map((first) => [policyNameOf(first), one] as const)),
+    named.flatMap((namedPolicy) =>
+      namedPolicy.variants.slice(0, 1).map((first) => [policyNameOf(first), namedPolicy] as const),
+    ),
   );
   const inForce = [...byName.values()];
   let choices: PolicyObject[][] = [[]];
-  for (const { rivals } of inForce) {
+  for (const { variants: rivals } of inForce) {
     const tried = rivals.slice(0, MAX_ALTERNATIVES);
     choices = choices.flatMap((chosen) => tried.map((object) => [...chosen, object])).slice(0, MAX_ALTERNATIVES + 1);
   }
   const alternatives = choices.flatMap((chosen) => {
     const quotas = chosen.filter((object) => object.type === 'quota');
-    const orders = possibleOrders(chosen.filter((object) => object.type === 'limit-range'));
+    const orders = listPossibleOrders(chosen.filter((object) => object.type === 'limit-range'));
     return orders.map((limitRanges) => ({
       limitRanges,
       quotas,
@@ -69,21 +71,21 @@ export function effectivePolicyOf(inputs: PolicyInputs): EffectivePolicy {
     byTerms: new Map(inForce.flatMap(({ byTerms }) => [...byTerms].map(([terms, [quota]]) => [terms, quota] as const))),
     alternativesChargeDifferently:
       alternatives.length > choices.length ||
-      inForce.some(({ rivals, byTerms }) => byTerms.size > 1 || (byTerms.size === 0 && rivals.length > 1)),
+      inForce.some(({ variants: rivals, byTerms }) => byTerms.size > 1 || (byTerms.size === 0 && rivals.length > 1)),
   };
 }
 
-function namespaceOf({ namespace: name, namespaces, managedMetadata }: PolicyInputs): Namespace {
-  const all = namespaces.flatMap(({ object }) => (object.type === 'other' && object.metadata) || []);
-  const merged = (key: 'labels' | 'annotations'): Namespace['labels'] =>
+function mergeNamespace({ namespace: name, namespaces, managedMetadata }: PolicyInputs): Namespace {
+  const definitions = namespaces.flatMap(({ object }) => (object.type === 'other' && object.metadata) || []);
+  const merge = (key: 'labels' | 'annotations'): Namespace['labels'] =>
     new Map([
-      ...all.flatMap((metadata) => [...metadata[key]]),
-      ...(managedMetadata?.[key] ?? []).map(([one, value]) => [one, { value }] as const),
+      ...definitions.flatMap((metadata) => [...metadata[key]]),
+      ...(managedMetadata?.[key] ?? []).map(([label, value]) => [label, { value }] as const),
     ]);
-  return { name, labels: merged('labels'), annotations: merged('annotations') };
+  return { name, labels: merge('labels'), annotations: merge('annotations') };
 }
 
-/** Where a LimitRange or quota that may be in force is defined. */
+/** Returns the definition of a LimitRange or quota that may be in force. */
 export function sourceOf({ byName }: EffectivePolicy, policy: PolicyObject): TargetObject<PolicyObject> | undefined {
   return byName.get(policyNameOf(policy))?.sources.get(policy);
 }
@@ -93,16 +95,16 @@ export function sourcesOf({ byName }: EffectivePolicy): TargetObject<PolicyObjec
 }
 
 export function rivalsOf({ byName }: EffectivePolicy, policy: PolicyObject): readonly PolicyObject[] {
-  return byName.get(policyNameOf(policy))?.rivals ?? [];
+  return byName.get(policyNameOf(policy))?.variants ?? [];
 }
 
-/** Whether two objects share a namespace only by our guess. Two of one folder that name none go to the same, whichever it is. */
+/** Whether two objects share a namespace only by assumption. Two of one folder that name none certainly share one. */
 export function meetByGuess(left: TargetObject, right: TargetObject): boolean {
   const guessed = [left, right].filter(({ isNamespaceGuessed }) => isNamespaceGuessed).length;
   return guessed === 1 || (guessed === 2 && left.binding.folder !== right.binding.folder);
 }
 
-/** Whether policy surely governs an object, rather than by our guess. */
+/** Whether a LimitRange or quota certainly governs an object, and is not only assumed to. */
 export function isCertainLink(object: TargetObject, source: TargetObject): boolean {
   const [{ binding: governed }, { binding: policy }] = [object, source];
   if (meetByGuess(object, source) || policy.doubt) return false;
@@ -111,8 +113,8 @@ export function isCertainLink(object: TargetObject, source: TargetObject): boole
   return policy.pathRule !== undefined && policy.pathRule === governed.pathRule;
 }
 
-/** The API server applies defaults in no fixed order, so any range that has some may come first. */
-function possibleOrders(ranges: readonly LimitRange[]): (readonly LimitRange[])[] {
+/** The API server applies LimitRange defaults in no fixed order, so any range that has defaults may come first. */
+function listPossibleOrders(ranges: readonly LimitRange[]): (readonly LimitRange[])[] {
   const defaulting = ranges.filter((range) =>
     itemsFor(range, 'Container').some((item) => item.defaultRequest.size > 0),
   );

@@ -3,39 +3,40 @@ import type { KubernetesObject, PolicyObject, ResourceQuota } from '../../kubern
 import { validateLimitRange } from '../../kubernetes/validation/limit-range';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { validateQuota } from '../../kubernetes/validation/quota';
-import { distinct } from '../definitions';
+import { dropEqualDefinitions } from '../definitions';
 import type { TargetObject } from '../target-object';
 
 export const MAX_ALTERNATIVES = 64;
 
-/** All the definitions of one LimitRange or quota that may be the one in force. */
+/** All the definitions of one LimitRange or quota name. Any of them may be the one in force. */
 export interface NamedPolicy {
-  /** Those that Kubernetes would accept. */
+  /** The definitions that Kubernetes would accept. */
   readonly sources: ReadonlyMap<PolicyObject, TargetObject<PolicyObject>>;
-  /** Those that differ, and must be tried. A finding must hold under each. */
-  readonly rivals: readonly PolicyObject[];
-  /** How many differ, tried or not. */
+  /** The definitions that differ from each other. A finding must hold under each. */
+  readonly variants: readonly PolicyObject[];
+  /** The number of differing definitions, including those left out of `variants`. */
   readonly rivalCount: number;
-  /** The quotas, by what they count. */
+  /** The quotas, grouped by the resources and scopes that they count. */
   readonly byTerms: ReadonlyMap<string, readonly [ResourceQuota, ...ResourceQuota[]]>;
   readonly rangeUnknown: boolean;
   readonly quotaUnknown: boolean;
 }
 
-export function namedPolicyOf({ definitions }: { definitions: readonly TargetObject<PolicyObject>[] }): NamedPolicy {
+export function buildNamedPolicy({ definitions }: { definitions: readonly TargetObject<PolicyObject>[] }): NamedPolicy {
   const usable = definitions.filter(isInForce);
-  const rivals = distinct(usable).map(({ object }) => object);
+  const variants = dropEqualDefinitions(usable).map(({ object }) => object);
   const quotas = usable.map(({ object }) => object).filter((object) => object.type === 'quota');
-  // A policy that Kubernetes would refuse is about to be mended, and what it will say then is unknown.
+  // A policy that Kubernetes would reject is about to be fixed, so its final contents are unknown.
   const unknown = definitions.filter(
-    (one) =>
-      (one.object.type === 'limit-range' && one.object.open) || (usable.length < definitions.length && !isInForce(one)),
+    (definition) =>
+      (definition.object.type === 'limit-range' && definition.object.open) ||
+      (usable.length < definitions.length && !isInForce(definition)),
   );
   return {
     sources: new Map(usable.map((source) => [source.object, source])),
-    rivals: rivals.length > MAX_ALTERNATIVES ? roomiestOf(rivals) : rivals,
-    rivalCount: rivals.length,
-    byTerms: groupBy(quotas, termsOf),
+    variants: variants.length > MAX_ALTERNATIVES ? keepMostGenerous(variants) : variants,
+    rivalCount: variants.length,
+    byTerms: groupBy(quotas, getQuotaTerms),
     rangeUnknown: unknown.some(({ object }) => object.type === 'limit-range'),
     quotaUnknown: unknown.some(({ object }) => object.type === 'quota'),
   };
@@ -53,34 +54,34 @@ export function isInForce({ object, broken }: TargetObject<PolicyObject>): boole
   return !broken && !object.malformed && policyProblemsOf(object).length === 0;
 }
 
-/** Equal for quotas that count the same things, however much they allow. */
-export function termsOf({ hard, scopes }: ResourceQuota): string {
+/** Returns a key that is equal for quotas with the same resources and scopes, whatever their amounts. */
+export function getQuotaTerms({ hard, scopes }: ResourceQuota): string {
   const words = scopes.map(({ name, operator, values }) =>
     [name, operator, ...values].map((text) => text && [text.value, text.unknown]),
   );
   return JSON.stringify([[...hard.keys()].sort(), words]);
 }
 
-/** Leaves out each quota that allows no more of anything than another: what overruns that one overruns it too. */
-function roomiestOf(rivals: readonly PolicyObject[]): PolicyObject[] {
-  const quotas = rivals.filter((object) => object.type === 'quota');
-  if (quotas.length === 0) return [...rivals];
-  return [...groupBy(quotas, termsOf).values()].flatMap((alike) =>
-    alike.reduce<ResourceQuota[]>(
+/** Drops each quota that allows no more of anything than another: what exceeds the larger also exceeds the smaller. */
+function keepMostGenerous(variants: readonly PolicyObject[]): PolicyObject[] {
+  const quotas = variants.filter((object) => object.type === 'quota');
+  if (quotas.length === 0) return [...variants];
+  return [...groupBy(quotas, getQuotaTerms).values()].flatMap((sameTerms) =>
+    sameTerms.reduce<ResourceQuota[]>(
       (kept, quota) =>
-        kept.some((other) => allowsAsMuch(other, quota))
+        kept.some((keptQuota) => allowsAsMuch(keptQuota, quota))
           ? kept
-          : [...kept.filter((other) => !allowsAsMuch(quota, other)), quota],
+          : [...kept.filter((keptQuota) => !allowsAsMuch(quota, keptQuota)), quota],
       [],
     ),
   );
 }
 
-/** An amount that is not known may be any. */
-function allowsAsMuch(roomy: ResourceQuota, other: ResourceQuota): boolean {
-  for (const [key, { quantity }] of roomy.hard) {
-    const theirs = other.hard.get(key)?.quantity;
-    if (quantity && (!theirs || quantity.nanos < theirs.nanos)) return false;
+/** An unknown amount may be any amount, so it counts as large enough. */
+function allowsAsMuch(quota: ResourceQuota, otherQuota: ResourceQuota): boolean {
+  for (const [key, { quantity }] of quota.hard) {
+    const otherQuantity = otherQuota.hard.get(key)?.quantity;
+    if (quantity && (!otherQuantity || quantity.nanos < otherQuantity.nanos)) return false;
   }
   return true;
 }

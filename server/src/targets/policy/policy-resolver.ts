@@ -2,33 +2,33 @@ import { getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs, type Memo } from '../../base/memo';
 import type { PolicyObject } from '../../kubernetes/objects/objects';
 import { TESTED_VERSION } from '../../kubernetes/version';
-import { kubernetesVersionOf, plainTargetIdOf } from '../bindings';
+import { getPlainTargetId, kubernetesVersionOf } from '../bindings';
 import type { NamespaceGroup } from '../namespace-group';
-import { keyOfSelection, NearestIndex, nearestIndexOf } from '../nearest-index';
-import { groupAt, type ObjectIndex } from '../object-index';
+import { getNearestIndex, getSelectionKey, NearestIndex } from '../nearest-index';
+import { getGroup, type ObjectIndex } from '../object-index';
 import { NO_OBJECTS } from '../object-lists';
-import { isUnknown } from '../snapshot';
+import { isMissingFromSnapshot } from '../snapshot';
 import type { Target, TargetBinding, TargetObject } from '../target-object';
-import { clusterOf } from './cluster-resolver';
-import { effectivePolicyOf, type EffectivePolicy } from './effective-policy';
-import { isInForce, namedPolicyOf, policyNameOf, termsOf } from './named-policy';
+import { resolveCluster } from './cluster-resolver';
+import { buildEffectivePolicy, type EffectivePolicy } from './effective-policy';
+import { buildNamedPolicy, getQuotaTerms, isInForce, policyNameOf } from './named-policy';
 
 type Definitions = readonly TargetObject<PolicyObject>[];
 
-/** All that can govern the objects of one namespace group. */
+/** Everything that can govern the objects of one namespace group. */
 export interface PolicySources {
   readonly target: Target;
   readonly slot: object;
   /** The group's own LimitRanges and quotas. */
   readonly own: Definitions;
-  /** Those of the plain files, for the same namespace. */
+  /** The LimitRanges and quotas that plain files define for the same namespace. */
   readonly plain: Definitions;
   readonly unplacedRanges: readonly TargetObject[];
-  /** The Namespace itself: the target's own, or else that of the plain files. */
+  /** The definitions of the Namespace object: the target's own, or else those of the plain files. */
   readonly namespaces: readonly TargetObject[];
   readonly writtenClusterObjects: readonly TargetObject[];
   readonly ownClusterObjects: readonly TargetObject[];
-  /** The project's snapshots, and in the same order what each holds. */
+  /** The project's snapshots. The three lists below give each snapshot's contents, in the same order. */
   readonly snapshots: readonly Target[];
   readonly importedPolicy: readonly Definitions[];
   readonly importedNamespaces: readonly (readonly TargetObject[])[];
@@ -37,36 +37,36 @@ export interface PolicySources {
 
 export interface ResolvedPolicy {
   readonly policy: EffectivePolicy;
-  /** Equal for the objects of a group that have the same policy. It does not change with a quota's amounts. */
+  /** Equal for the objects of a group that have the same policy. Editing a quota's amounts does not change it. */
   readonly key: string;
 }
 
-/** The same resolver for as long as its sources are the same, whatever happens in other namespaces. */
-export function resolverOf(
+/** Returns the same resolver as long as its sources are unchanged, whatever happens in other namespaces. */
+export function getPolicyResolver(
   memo: Memo,
   index: ObjectIndex,
   { target, key, slot, policy, namespaces }: NamespaceGroup,
 ): PolicyResolver {
-  const plainId = plainTargetIdOf(target.project);
+  const plainId = getPlainTargetId(target.project);
   const isPlain = target.kind === 'plain';
-  const isOwnEnough = !isPlain && (policy.length > 0 || target.kind === 'configured' || target.kind === 'snapshot');
+  const usesOwnPolicy = !isPlain && (policy.length > 0 || target.kind === 'configured' || target.kind === 'snapshot');
   const snapshots = index.snapshots.get(target.project.root) ?? [];
-  const policyIn = (id: string): Definitions => groupAt(index, id, key)?.policy ?? NO_OBJECTS;
-  const namespacesIn = (id: string): readonly TargetObject[] => groupAt(index, id, key)?.namespaces ?? NO_OBJECTS;
-  const clusterObjectsIn = (id: string): readonly TargetObject[] => index.clusterObjects.get(id) ?? NO_OBJECTS;
+  const getPolicy = (id: string): Definitions => getGroup(index, id, key)?.policy ?? NO_OBJECTS;
+  const getNamespaces = (id: string): readonly TargetObject[] => getGroup(index, id, key)?.namespaces ?? NO_OBJECTS;
+  const getClusterObjects = (id: string): readonly TargetObject[] => index.clusterObjects.get(id) ?? NO_OBJECTS;
   return memo.get(slot, createResolver, {
     target,
     slot,
-    own: isOwnEnough ? policy : NO_OBJECTS,
-    plain: isOwnEnough ? NO_OBJECTS : policyIn(plainId),
+    own: usesOwnPolicy ? policy : NO_OBJECTS,
+    plain: usesOwnPolicy ? NO_OBJECTS : getPolicy(plainId),
     unplacedRanges: (isPlain ? index.unplacedRanges.get(plainId) : undefined) ?? NO_OBJECTS,
-    namespaces: namespaces.length > 0 || target.kind === 'configured' ? namespaces : namespacesIn(plainId),
-    writtenClusterObjects: clusterObjectsIn(plainId),
-    ownClusterObjects: isPlain ? NO_OBJECTS : clusterObjectsIn(target.id),
+    namespaces: namespaces.length > 0 || target.kind === 'configured' ? namespaces : getNamespaces(plainId),
+    writtenClusterObjects: getClusterObjects(plainId),
+    ownClusterObjects: isPlain ? NO_OBJECTS : getClusterObjects(target.id),
     snapshots,
-    importedPolicy: snapshots.map(({ id }) => policyIn(id)),
-    importedNamespaces: snapshots.map(({ id }) => namespacesIn(id)),
-    importedClusterObjects: snapshots.map(({ id }) => clusterObjectsIn(id)),
+    importedPolicy: snapshots.map(({ id }) => getPolicy(id)),
+    importedNamespaces: snapshots.map(({ id }) => getNamespaces(id)),
+    importedClusterObjects: snapshots.map(({ id }) => getClusterObjects(id)),
   });
 }
 
@@ -83,67 +83,71 @@ export class PolicyResolver {
 
   resolve(memo: Memo, targetObject: TargetObject): ResolvedPolicy {
     const { binding } = targetObject;
-    const known = this.byBinding.get(binding);
-    if (known) return known;
-    // The files of a folder have one policy, unless they define some themselves.
+    const cached = this.byBinding.get(binding);
+    if (cached) return cached;
+    // All files of a folder have the same policy, unless they define policy themselves.
     const { own, plain, namespaces } = this.sources;
     const definesPolicy = [own.length > 0 ? own : plain, namespaces].some(
-      (definitions) => nearestIndexOf(memo, definitions).inSource(binding).length > 0,
+      (definitions) => getNearestIndex(memo, definitions).inSource(binding).length > 0,
     );
-    const work = (): ResolvedPolicy => resolve(memo, this.sources, targetObject);
+    const compute = (): ResolvedPolicy => resolvePolicy(memo, this.sources, targetObject);
     const resolved =
       definesPolicy || binding.managedMetadata
-        ? work()
-        : getOrCreate(this.byFolder, [binding.folder, binding.context, binding.kubernetesVersion].join('\0'), work);
+        ? compute()
+        : getOrCreate(this.byFolder, [binding.folder, binding.context, binding.kubernetesVersion].join('\0'), compute);
     this.byBinding.set(binding, resolved);
     return resolved;
   }
 }
 
-function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: TargetObject): ResolvedPolicy {
+/** Picks the nearest definition of each LimitRange and quota, adds those of the snapshot, and builds the policy. */
+function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace }: TargetObject): ResolvedPolicy {
   const { context, folder } = binding;
   const position = sources.snapshots.findIndex(
     ({ snapshot }) => context !== undefined && snapshot?.context === context,
   );
   const snapshot = sources.snapshots[position];
-  const plain = nearestIndexOf(memo, sources.plain, context);
-  const written = byNameOf(memo, sources.own.length > 0 ? sources.own : plain.nearestTo(folder));
-  const imported = [...byNameOf(memo, sources.importedPolicy[position] ?? NO_OBJECTS)].filter(
+  const plain = getNearestIndex(memo, sources.plain, context);
+  const written = getIndexesByName(memo, sources.own.length > 0 ? sources.own : plain.nearestTo(folder));
+  const imported = [...getIndexesByName(memo, sources.importedPolicy[position] ?? NO_OBJECTS)].filter(
     ([name]) => !written.has(name),
   );
   const chosen = [
-    ...[...written.values()].map((index) => closestIn(index, binding)),
+    ...[...written.values()].map((index) => findClosestDefinitions(index, binding)),
     ...imported.map(([, { all }]) => all),
   ];
 
-  const cluster = clusterOf(memo, binding, {
+  const cluster = resolveCluster(memo, binding, {
     written: sources.writtenClusterObjects,
     own: sources.ownClusterObjects,
     imported: sources.importedClusterObjects[position] ?? NO_OBJECTS,
   });
-  // A LimitRange above may apply though it is not counted: its namespace is unknown, or a nearer quota hides it.
+  // An uncounted LimitRange in a parent folder may still apply: its namespace is unknown, or a nearer quota hides it.
   const mayMissRange =
     sources.target.kind === 'plain' &&
     !chosen.some(([first]) => first?.object.type === 'limit-range') &&
-    [plain, nearestIndexOf(memo, sources.unplacedRanges)].some((index) =>
+    [plain, getNearestIndex(memo, sources.unplacedRanges)].some((index) =>
       index.inOrAbove(folder).some(({ object }) => object.type === 'limit-range'),
     );
-  const rangesUnknown = mayMissRange || isUnknown(snapshot?.snapshot, namespace, 'LimitRange');
-  const quotasUnknown = isUnknown(snapshot?.snapshot, namespace, 'ResourceQuota');
+  const rangesUnknown = mayMissRange || isMissingFromSnapshot(snapshot?.snapshot, namespace, 'LimitRange');
+  const quotasUnknown = isMissingFromSnapshot(snapshot?.snapshot, namespace, 'ResourceQuota');
 
-  const keyOf = (definitions: Definitions): string => keyOfSelection(memo, definitions);
+  const getKey = (definitions: Definitions): string => getSelectionKey(memo, definitions);
   const named = chosen.map((definitions) =>
-    memo.get(memo.slot(definitions[0] ?? definitions, keyOf(definitions)), namedPolicyOf, { definitions }),
+    memo.get(memo.slot(definitions[0] ?? definitions, getKey(definitions)), buildNamedPolicy, { definitions }),
   );
   const version = kubernetesVersionOf(binding, sources.snapshots) ?? TESTED_VERSION;
   const namespaces = [
     ...(sources.importedNamespaces[position] ?? NO_OBJECTS),
-    ...namespacesNear(nearestIndexOf(memo, sources.namespaces, context), binding),
+    ...findNearestNamespaces(getNearestIndex(memo, sources.namespaces, context), binding),
   ];
   const { injectors } = binding.target.project.grouping;
   const managedMetadata = namespace === binding.defaultNamespace ? binding.managedMetadata : undefined;
-  const namespacesKey = [...namespaces.map((one) => one.binding.source), managedMetadata && binding.source].join();
-  const key = [context, version, rangesUnknown, cluster.key, namespacesKey, ...chosen.map(keyOf)].join('\0');
+  const namespacesKey = [
+    ...namespaces.map((definition) => definition.binding.source),
+    managedMetadata && binding.source,
+  ].join();
+  const key = [context, version, rangesUnknown, cluster.key, namespacesKey, ...chosen.map(getKey)].join('\0');
   const inputs = {
     named,
     cluster,
@@ -156,16 +160,19 @@ function resolve(memo: Memo, sources: PolicySources, { binding, namespace }: Tar
     rangesUnknown,
     quotasUnknown,
   };
-  return { key, policy: memo.get(memo.slot(sources.slot, key), effectivePolicyOf, inputs) };
+  return { key, policy: memo.get(memo.slot(sources.slot, key), buildEffectivePolicy, inputs) };
 }
 
-/** Examples in unrelated folders often use one name, so beyond its own file only the nearest count. */
-function namespacesNear(index: NearestIndex, binding: TargetBinding): readonly TargetObject[] {
+/** Unrelated folders often define the same Namespace, so only the object's file or else the nearest ones count. */
+function findNearestNamespaces(index: NearestIndex, binding: TargetBinding): readonly TargetObject[] {
   const inFile = index.inSource(binding);
   return inFile.length > 0 ? inFile : index.nearestTo(binding.folder);
 }
 
-function byNameOf(memo: Memo, definitions: Definitions): ReadonlyMap<string, NearestIndex<TargetObject<PolicyObject>>> {
+function getIndexesByName(
+  memo: Memo,
+  definitions: Definitions,
+): ReadonlyMap<string, NearestIndex<TargetObject<PolicyObject>>> {
   return memo.get(definitions, indexByName, { definitions });
 }
 
@@ -178,13 +185,13 @@ function indexByName({
   return new Map([...byName].map(([name, list]) => [name, new NearestIndex(list)]));
 }
 
-/** Of several definitions of one policy, that in the object's own file wins, then one in or above its folder. */
-function closestIn(index: NearestIndex<TargetObject<PolicyObject>>, binding: TargetBinding): Definitions {
+/** Prefers a policy's definitions in the object's file, and then those in or above the object's folder. */
+function findClosestDefinitions(index: NearestIndex<TargetObject<PolicyObject>>, binding: TargetBinding): Definitions {
   if (index.all.length < 2) return index.all;
   return [index.inSource(binding), index.inOrAbove(binding.folder)].find((list) => list.length > 0) ?? index.all;
 }
 
-/** Whether nothing differs but how much some quotas allow, which changes nothing that objects ask for. */
+/** Whether only the amounts of some quotas differ, which does not change what any object requests. */
 export function differOnlyInAmounts(before: PolicySources, after: PolicySources): boolean {
   const isAlike = (left: TargetObject<PolicyObject>, right: TargetObject<PolicyObject> | undefined): boolean =>
     left === right ||
@@ -192,10 +199,11 @@ export function differOnlyInAmounts(before: PolicySources, after: PolicySources)
       right?.object.type === 'quota' &&
       left.binding === right.binding &&
       left.identity === right.identity &&
-      termsOf(left.object) === termsOf(right.object) &&
+      getQuotaTerms(left.object) === getQuotaTerms(right.object) &&
       isInForce(left) === isInForce(right));
   const areAlike = (list: 'own' | 'plain'): boolean =>
-    before[list].length === after[list].length && before[list].every((one, index) => isAlike(one, after[list][index]));
+    before[list].length === after[list].length &&
+    before[list].every((definition, index) => isAlike(definition, after[list][index]));
   return (
     areSameInputs(before, { ...after, own: before.own, plain: before.plain }) && areAlike('own') && areAlike('plain')
   );
