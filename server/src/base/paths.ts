@@ -1,4 +1,11 @@
-// A path here is absolute, with forward slashes on every system.
+// Every path in the program is an engine path: absolute, with forward slashes on every system, and with no slash at the end.
+// Its root is '' on POSIX. On Windows the root is a drive or a network share, in lower case: `c:` or `//server/share`.
+
+const WINDOWS_ROOT = /^(?:[a-z]:|\/\/[^/]+\/[^/]+)(?=\/|$)/i;
+
+export function getRoot(path: string): string {
+  return WINDOWS_ROOT.exec(path)?.[0] ?? '';
+}
 
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
@@ -8,11 +15,16 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
+export function isAbsolute(path: string): boolean {
+  return path.startsWith('/') || getRoot(path) !== '';
+}
+
+/** A folder counts as inside itself. */
 export function isInside(path: string, folder: string): boolean {
   return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/');
 }
 
-/** The folder itself, then each one above it. */
+/** Yields the folder and then each one above it. The last is always '', which on Windows lies above all roots. */
 export function* ancestorsOf(folder: string): Generator<string> {
   for (let current = folder; ; current = folderOf(current)) {
     yield current;
@@ -20,48 +32,83 @@ export function* ancestorsOf(folder: string): Generator<string> {
   }
 }
 
+/** Returns the nearest folder, from this one up to its root, that passes the test. */
+export function findAncestor(folder: string, isWanted: (ancestor: string) => boolean): string | undefined {
+  const root = getRoot(folder);
+  return [...ancestorsOf(folder)].find((ancestor) => ancestor.length >= root.length && isWanted(ancestor));
+}
+
 export function isBelowAny(path: string, folders: { has(folder: string): boolean }): boolean {
   return [...ancestorsOf(folderOf(path))].some((folder) => folders.has(folder));
 }
 
+/** Returns the deepest folder that contains both paths. */
 export function sharedFolder(left: string, right: string): string {
   let folder = left;
   while (folder !== '' && !isInside(right, folder)) folder = folderOf(folder);
   return folder;
 }
 
-export function resolveFrom(folder: string, relative: string): string {
-  let path = relative.startsWith('/') ? '' : folder;
-  for (const part of relative.split('/')) {
-    if (part === '..') path = folderOf(path);
+/** Returns the items whose folders have the longest common prefix with `folder`. */
+export function nearestTo<T>(folder: string, items: readonly T[], getItemFolder: (item: T) => string): T[] {
+  if (items.length < 2) return [...items];
+  const depths = items.map((item) => sharedFolder(folder, getItemFolder(item)).length);
+  const deepest = depths.reduce((most, depth) => Math.max(most, depth), 0);
+  return items.filter((_, index) => depths[index] === deepest);
+}
+
+/**
+ * Resolves a path that is written in a file, by the rules of the system that `folder` is on. A network share is recognised
+ * only on the folder's own server, because Windows would log in to any server that a repository's text names.
+ */
+export function resolveFrom(folder: string, written: string): string {
+  let root = getRoot(folder);
+  let rest = root === '' ? written : toForwardSlashes(written);
+  const isRelative = !rest.startsWith('/') && (root === '' || getRoot(rest) === '');
+  const writtenRoot = root === '' ? '' : getRoot(rest).toLowerCase();
+  if (writtenRoot !== '' && (!writtenRoot.startsWith('//') || folderOf(writtenRoot) === folderOf(root)))
+    [root, rest] = [writtenRoot, rest.slice(writtenRoot.length)];
+  let path = isRelative ? folder : root;
+  for (const part of rest.split('/')) {
+    if (part === '..') path = path === root ? root : folderOf(path);
     else if (part !== '' && part !== '.') path = `${path}/${part}`;
   }
   return path;
 }
 
-/** Short where it can be: relative inside the folder, and unchanged outside it. */
+/** Returns a relative path for what is inside the folder, and the path unchanged for what is outside. */
 export function relativeTo(folder: string, path: string): string {
   if (path === folder) return '.';
   return isInside(path, folder) ? path.slice(folder.length + 1) : path;
 }
 
-/** The items whose folder shares the deepest folder with `folder`. */
-export function nearestTo<T>(folder: string, items: readonly T[], folderOfItem: (item: T) => string): T[] {
-  if (items.length < 2) return [...items];
-  const depths = items.map((item) => sharedFolder(folder, folderOfItem(item)).length);
-  const deepest = depths.reduce((most, depth) => Math.max(most, depth), 0);
-  return items.filter((_, index) => depths[index] === deepest);
+/** Returns a relative path that may start with `..`. A path on another drive stays absolute, and the folder itself is ''. */
+export function toRelativePath(folder: string, path: string): string {
+  if (getRoot(folder) !== getRoot(path)) return path;
+  const shared = sharedFolder(folder, path);
+  const listPartsBelow = (inner: string): string[] => inner.slice(shared.length).split('/').slice(1);
+  return [...listPartsBelow(folder).map(() => '..'), ...listPartsBelow(path)].join('/');
 }
 
-/** Converts an absolute path, as the operating system spells it, to the engine's spelling. */
+/** Replaces each run of backslashes with one slash, except the pair that starts a network share. */
+export function toForwardSlashes(path: string): string {
+  return path.replace(/^\\\\/, '//').replace(/\\+/g, '/');
+}
+
+/** Converts an absolute path from the operating system's spelling. On POSIX a backslash is part of a name, and stays. */
 export function toEnginePath(systemPath: string): string {
-  const isWindowsPath = /^(?:[a-z]:|\\\\)/i.test(systemPath);
-  const path = isWindowsPath
-    ? systemPath.replaceAll('\\', '/').replace(/^[A-Z]:/, (drive) => drive.toLowerCase())
-    : systemPath;
-  return path.replace(/\/$/, '');
+  if (!/^(?:[a-z]:|\\\\)/i.test(systemPath)) return systemPath.replace(/\/$/, '');
+  // The prefixes \\?\ and \\?\UNC\ only lift the limit on a path's length.
+  const path = toForwardSlashes(systemPath).replace(/^\/\/\?\/(unc\/)?/i, (_, share?: string) => (share ? '//' : ''));
+  return path.replace(WINDOWS_ROOT, (root) => root.toLowerCase()).replace(/\/$/, '');
 }
 
+/** Adds the slash that the operating system needs after a root: `c:` alone means the drive's current folder. */
 export function toSystemPath(path: string): string {
-  return path === '' || path.endsWith(':') ? `${path}/` : path;
+  return path === getRoot(path) ? `${path}/` : path;
+}
+
+/** Converts the Windows paths in a program's error message. Each is taken to end at a quote, a colon or the line's end. */
+export function toEnginePathsInText(text: string): string {
+  return text.replace(/(?:\b[a-z]:|(?<=^|[\s'"])\\)\\[^'":\r\n]+/gi, toEnginePath);
 }

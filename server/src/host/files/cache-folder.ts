@@ -1,10 +1,10 @@
 import envPaths from 'env-paths';
-import { resolveArgument } from './disk';
+import { resolveSystemPath } from './disk';
 
 /** Outside every workspace. It holds what was fetched, and the output of earlier runs. */
 export function cacheFolder(): string {
   const chosen = process.env.KUBE_HEADROOM_CACHE;
-  return resolveArgument(
+  return resolveSystemPath(
     chosen === undefined || chosen === '' ? envPaths('kube-headroom', { suffix: '' }).cache : chosen,
   );
 }

@@ -13,7 +13,7 @@ import {
   type Stats,
 } from 'node:fs';
 import { resolve } from 'node:path';
-import { ancestorsOf, toEnginePath, toSystemPath } from '../../base/paths';
+import { findAncestor, folderOf, getRoot, nameOf, toEnginePath, toSystemPath } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
 import { CONFIG_FILE } from '../../config/schema';
@@ -118,9 +118,7 @@ export function* filesBelow(
 
 /** The nearest folder at or above this one that has a config file or is the top of a repository. */
 export function projectRootAbove(folder: string): string | undefined {
-  return [...ancestorsOf(folder)].find(
-    (one) => REAL_DISK.stat(`${one}/${CONFIG_FILE}`) || REAL_DISK.stat(`${one}/.git`),
-  );
+  return findAncestor(folder, (one) => REAL_DISK.stat(`${one}/${CONFIG_FILE}`) || REAL_DISK.stat(`${one}/.git`));
 }
 
 /** The config, snapshots and usage files that govern a folder, wherever they are. */
@@ -129,6 +127,35 @@ export function* settingsAbove(folder: string): Task<string[]> {
   return [`${root}/${CONFIG_FILE}`, ...(yield* filesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
 }
 
+/** Resolves a path from the environment or the command line, as the operating system would in that working directory. */
+export function resolveSystemPath(path: string, workingFolder = '.'): string {
+  return toEnginePath(resolve(toSystemPath(workingFolder), path));
+}
+
+/** Returns the engine path of a file or folder that the user named on the command line, in any letter case. */
 export function resolveArgument(argument: string): string {
-  return toEnginePath(resolve(argument));
+  return matchDiskCase(resolveSystemPath(argument));
+}
+
+/**
+ * Returns the path with each name spelled as its folder lists it. A case-insensitive disk accepts many spellings of one
+ * file, but the engine compares paths as strings. Unlike `realPath`, this keeps links, and names that do not exist yet.
+ */
+export function matchDiskCase(path: string): string {
+  if (path === getRoot(path)) return path;
+  const folder = matchDiskCase(folderOf(path));
+  return `${folder}/${findListedName(folder, nameOf(path))}`;
+}
+
+function findListedName(folder: string, name: string): string {
+  // One probe in another case usually saves the listing: it fails on a case-sensitive disk, and is corrected on most others.
+  const probe = name.replace(/[a-z]/i, (letter) => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase()));
+  const realName = nameOf(REAL_DISK.realPath(`${folder}/${probe}`) ?? name);
+  const stats = realName === name ? undefined : REAL_DISK.linkStat(`${folder}/${name}`);
+  if (!stats) return name;
+  const names = REAL_DISK.list(folder).map((entry) => entry.name);
+  if (names.includes(name)) return name;
+  const fold = (text: string): string => text.normalize().toLowerCase();
+  // A name that exists and is not listed in any case is a short name on Windows, such as PROGRA~1.
+  return names.find((listed) => fold(listed) === fold(name)) ?? (stats.isSymbolicLink() ? name : realName);
 }

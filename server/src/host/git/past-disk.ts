@@ -1,6 +1,6 @@
 // The disk as it was at a commit: the working tree, but for the files that have changed since.
 import { getOrCreate, uniqueBy } from '../../base/collections';
-import { folderOf, isBelowAny, nameOf, resolveFrom, toEnginePath } from '../../base/paths';
+import { folderOf, getRoot, isBelowAny, nameOf, resolveFrom, toEnginePath } from '../../base/paths';
 import { readLink, REAL_DISK, type ByteRange, type Disk, type FileStats, type FolderEntry } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 import { makeScratch, removeScratch, removeScratchLater } from '../rendering/stage';
@@ -93,13 +93,13 @@ export class PastDisk implements Disk {
 
   /** Follows the links on a path as they were. */
   private resolved(path: string, links = 0): string {
-    if (!path.includes('/')) return path;
+    if (path === getRoot(path)) return path;
     return getOrCreate(this.realPaths, path, () => {
       const own = `${this.resolved(folderOf(path), links)}/${nameOf(path)}`;
       const written = readLink(this.holderOf(own));
       if (written === undefined || links === MOST_LINKS) return own;
       const target = toEnginePath(written);
-      return this.resolved(/^\w:/.test(target) ? target : resolveFrom(folderOf(own), target), links + 1);
+      return this.resolved(getRoot(own) && getRoot(target) ? target : resolveFrom(folderOf(own), target), links + 1);
     });
   }
 }

@@ -1,6 +1,5 @@
 // Git's own files are read, since no program may be run in an untrusted workspace.
-import { resolve } from 'node:path';
-import { ancestorsOf, folderOf } from '../../base/paths';
+import { findAncestor, folderOf, resolveFrom } from '../../base/paths';
 import type { Repository } from '../../deploy/ground';
 import { REAL_DISK } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
@@ -12,23 +11,23 @@ export function repositoriesAround(folders: readonly string[]): Repository[] {
 }
 
 export function checkoutAround(folder: string): string | undefined {
-  return [...ancestorsOf(folder)].find((one) => REAL_DISK.stat(`${one}/.git`));
+  return findAncestor(folder, (one) => REAL_DISK.stat(`${one}/.git`) !== undefined);
 }
 
 /** In a worktree or a submodule, .git is a file that says where the folder is. */
 export function gitFolderOf(root: string): string {
-  return resolve(`${root}/`, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
+  return resolveFrom(root, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
 }
 
 /** The folders in which git may write a branch, which is a local one or one such as origin/main. */
 export function foldersOfBranch(root: string, name: string): string[] {
-  return ['refs/heads', 'refs/remotes'].map((refs) => resolve(sharedGitFolderOf(root), refs, folderOf(name)));
+  return ['refs/heads', 'refs/remotes'].map((refs) => folderOf(`${sharedGitFolderOf(root)}/${refs}/${name}`));
 }
 
 /** All the worktrees of a repository have one config, and one set of branches. */
 function sharedGitFolderOf(root: string): string {
   const own = gitFolderOf(root);
-  return resolve(own, read(`${own}/commondir`).trim());
+  return resolveFrom(own, read(`${own}/commondir`).trim());
 }
 
 function read(path: string): string {
@@ -36,7 +35,7 @@ function read(path: string): string {
 }
 
 function remoteUrlsOf(root: string): string[] {
-  const config = read(resolve(sharedGitFolderOf(root), 'config'));
+  const config = read(`${sharedGitFolderOf(root)}/config`);
   return config
     .split(/^\s*(?=\[)/m)
     .filter((section) => /^\[remote\b/i.test(section))

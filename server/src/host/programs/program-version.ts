@@ -1,4 +1,4 @@
-import { ancestorsOf } from '../../base/paths';
+import { findAncestor } from '../../base/paths';
 import { REAL_DISK, stampOf } from '../files/disk';
 import { findProgram } from './find-program';
 import { runProgram, type RunOptions } from './run-program';
@@ -43,7 +43,7 @@ function versionOf(programs: readonly string[], options: RunOptions): Promise<st
   const file = findProgram(program) ?? '';
   const hasPin = (folder: string): boolean =>
     remembered(folder, () => PIN_FILES.some((name) => REAL_DISK.stat(`${folder}/${name}`)));
-  const pinned = [...ancestorsOf(options.folder)].find(hasPin);
+  const pinned = findAncestor(options.folder, hasPin);
   const identity = `${file} ${stampOf(REAL_DISK.stat(file)) ?? ''}`;
   return remembered(`${identity}\0${pinned ?? ''}`, async () => {
     const result = await runProgram(program, ARGUMENTS.get(program) ?? [], { ...options, signal: undefined });
