@@ -1,7 +1,10 @@
 // Child processes and temporary folders must not outlast this process, even if a signal ends it in mid-computation.
+import { execFile, spawnSync, type ChildProcess } from 'node:child_process';
 import { rmSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
 import { ifPossible } from '../files/if-possible';
+import { getSystemProgram, IS_WINDOWS } from './find-program';
 
 /** The path of a temporary folder, or the id of a child process. */
 export type Leftover = string | number;
@@ -15,8 +18,6 @@ export interface LeftoverMessage {
 /** The states of the lock that a supervised worker shares with the main thread. */
 const [FREE, HELD_BY_WORKER, HELD_BY_SUPERVISOR] = [0, 1, 2];
 
-export const HAS_PROCESS_GROUPS = process.platform !== 'win32';
-
 const lock = (workerData as { interruptLock?: Int32Array } | null)?.interruptLock;
 const leftovers = new Set<Leftover>();
 
@@ -28,13 +29,28 @@ export function recordLeftover(message: LeftoverMessage): void {
   if (lock) parentPort?.postMessage(message);
 }
 
-/** A process is stopped together with its group, since the program may be a wrapper script. */
+/** Deletes a folder, or kills a process with all its descendants, since the program may be a wrapper script. */
 export function removeLeftover(leftover: Leftover): void {
   ifPossible(() => {
     if (typeof leftover === 'string') rmSync(leftover, { recursive: true, force: true, maxRetries: 2 });
-    else process.kill(HAS_PROCESS_GROUPS ? -leftover : leftover, 'SIGKILL');
+    else if (!IS_WINDOWS) process.kill(-leftover, 'SIGKILL');
+    else if (spawnSync(...buildTaskkill(leftover)).status !== 0) process.kill(leftover, 'SIGKILL');
   });
   recordLeftover({ leftover, exists: false });
+}
+
+/** Like `removeLeftover`, but does not block while taskkill runs, since the editor cancels renders as the user types. */
+export async function killProcessTree(child: ChildProcess): Promise<void> {
+  const { pid } = child;
+  if (pid === undefined) return;
+  if (!IS_WINDOWS) removeLeftover(pid);
+  // Windows may already have given the id of a process that has exited to another.
+  else if (child.exitCode === null) await promisify(execFile)(...buildTaskkill(pid)).catch(() => child.kill());
+}
+
+/** Windows has no process groups to signal, so taskkill walks the tree. */
+function buildTaskkill(pid: number): [string, string[], { windowsHide: boolean }] {
+  return [getSystemProgram('taskkill.exe'), ['/pid', String(pid), '/t', '/f'], { windowsHide: true }];
 }
 
 /** The processes go first, because they may still write into the folders. */

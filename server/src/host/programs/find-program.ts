@@ -1,26 +1,67 @@
-// Programs run in the user's folders, and must never be taken from there: a repository may hold a helm.exe.
+// Decides which file to start for a program, and how. Programs run in the user's folders, but must never be taken from
+// there, because a repository may contain a helm.exe.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { REAL_DISK } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 
-/** Windows needs a shell for any other ending. */
-const ENDINGS = process.platform === 'win32' ? ['.com', '.exe'] : [''];
+export const IS_WINDOWS = process.platform === 'win32';
 
-/** The full path. Given only a name, Windows would look in the working directory first. */
+/** On Windows, all of PATH is searched for an executable before a batch file is considered, which takes fewer arguments. */
+const EXTENSION_GROUPS = IS_WINDOWS
+  ? [
+      ['.com', '.exe'],
+      ['.bat', '.cmd'],
+    ]
+  : [['']];
+
+/** Quoting does not hide these from cmd.exe, or not once a batch file has removed the quotes. */
+const UNSAFE_IN_BATCH = /["%!^&|<>\p{Cc}]/u;
+
+export interface Invocation {
+  readonly file: string;
+  readonly args: readonly string[];
+  readonly windowsVerbatimArguments?: boolean;
+}
+
+/** Returns the program's full path. Given only a name, Windows would look in the working directory first. */
 export function findProgram(name: string): string | undefined {
-  return foldersOnPath()
-    .flatMap((folder) => ENDINGS.map((ending) => join(folder, name + ending)))
-    .find(isExecutable);
+  const folders = listSearchFolders();
+  return EXTENSION_GROUPS.flatMap((extensions) =>
+    folders.flatMap((folder) => extensions.map((extension) => join(folder, name + extension))),
+  ).find(isExecutable);
 }
 
-/** The environment that holds a program to the same rule when it starts another, as a wrapper script does. */
+/** Returns the full path of one of Windows' own programs. */
+export function getSystemProgram(name: string): string {
+  return join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
+}
+
+/**
+ * Returns what to pass to `spawn`. Only cmd.exe can run a batch file, and arguments come from the repository's text, so an
+ * argument that cmd.exe might interpret is rejected rather than escaped.
+ */
+export function buildInvocation(file: string, args: readonly string[]): Invocation | { readonly rejection: string } {
+  if (!/\.(?:bat|cmd)$/i.test(file)) return { file, args };
+  const unsafe = UNSAFE_IN_BATCH.exec(args.join(''))?.[0];
+  if (unsafe !== undefined) {
+    const character = /\p{Cc}/u.test(unsafe) ? 'a line break or another control character' : unsafe;
+    return {
+      rejection: `${file} is a batch file, which cannot safely be given an argument that contains ${character}. Put the program's .exe on PATH`,
+    };
+  }
+  // A backslash before the closing quote would escape that quote for the program that the batch file starts.
+  const line = [file, ...args].map((arg) => `"${arg.replace(/\\+$/, '$&$&')}"`).join(' ');
+  return { file: getSystemProgram('cmd.exe'), args: ['/d', '/s', '/c', `"${line}"`], windowsVerbatimArguments: true };
+}
+
+/** Returns the variables that keep a wrapper script, too, from taking a program from the working directory. */
 export function safeSearchVariables(): NodeJS.ProcessEnv {
-  return { PATH: foldersOnPath().join(delimiter), NoDefaultCurrentDirectoryInExePath: '1' };
+  return { PATH: listSearchFolders().join(delimiter), NoDefaultCurrentDirectoryInExePath: '1' };
 }
 
-/** An empty or relative entry would lead into the working directory. */
-function foldersOnPath(): string[] {
+/** Returns the absolute entries of PATH. An empty or relative entry would lead into the working directory. */
+function listSearchFolders(): string[] {
   return (process.env.PATH ?? '/usr/bin:/bin')
     .split(delimiter)
     .map((entry) => entry.replace(/^"(.*)"$/, '$1'))

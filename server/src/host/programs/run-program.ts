@@ -1,8 +1,8 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { toSystemPath } from '../../base/paths';
-import { HAS_PROCESS_GROUPS, recordLeftover, removeLeftover, runUninterrupted } from './cleanup';
-import { findProgram, safeSearchVariables } from './find-program';
+import { killProcessTree, recordLeftover, runUninterrupted } from './cleanup';
+import { buildInvocation, findProgram, IS_WINDOWS, safeSearchVariables, type Invocation } from './find-program';
 
 export interface RunOptions {
   /** The working directory, from which a version manager's shim looks upward for the pinned version. */
@@ -29,50 +29,62 @@ const KEPT_ERROR_TEXT = 32_000;
 /** A program that still runs this long after it spoke is taken to wait for the user. */
 const WAITING_MS = 300;
 
-/** Runs a program without a shell. It never outlives its limits, nor this process. */
-export function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
-  const { folder, timeoutSeconds, maxMegabytes, signal, env, input, onWaiting } = options;
-  if (signal?.aborted) return Promise.resolve({ cause: 'cancelled', message: 'it was cancelled' });
+type Child = ChildProcessByStdio<Writable | null, Readable, Readable>;
+
+const CANCELLED: RunFailure = { cause: 'cancelled', message: 'it was cancelled' };
+
+/** Runs a program to its end. Neither it nor its children outlive the limits in `options`, or this process. */
+export async function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
+  if (options.signal?.aborted) return CANCELLED;
   const file = findProgram(program);
-  if (!file) return Promise.resolve({ cause: 'missing', message: `${program} was not found on PATH` });
+  if (!file) return { cause: 'missing', message: `${program} was not found on PATH` };
+  const invocation = buildInvocation(file, args);
+  if ('rejection' in invocation) return { cause: 'failed', message: invocation.rejection };
+  const child = runUninterrupted(() => startChild(invocation, options));
+  const result = await collectResult(child, program, file, options);
+  // The pipes close last. On Windows, a wrapper that ended for a broken pipe would leave its children out of reach.
+  if ('cause' in result) await killProcessTree(child);
+  if (child.pid !== undefined) recordLeftover({ leftover: child.pid, exists: false });
+  child.stdout.destroy();
+  child.stderr.destroy();
+  return result;
+}
+
+function startChild({ file, args, windowsVerbatimArguments }: Invocation, { folder, env, input }: RunOptions): Child {
+  const child = spawn(file, args, {
+    cwd: toSystemPath(folder),
+    env: { ...process.env, ...safeSearchVariables(), ...env },
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    // A process group of its own lets the program be killed together with its children.
+    detached: !IS_WINDOWS,
+    windowsHide: true,
+    windowsVerbatimArguments,
+  }) as Child;
+  if (child.pid !== undefined) recordLeftover({ leftover: child.pid, exists: true });
+  // A program that stops reading says why in its exit status.
+  child.stdin?.on('error', () => undefined).end(input);
+  return child;
+}
+
+/** Settles when the program exits, exceeds a limit or is cancelled. In the last two cases it is still running. */
+function collectResult(child: Child, program: string, file: string, options: RunOptions): Promise<RunResult> {
+  const { folder, timeoutSeconds, maxMegabytes, signal, onWaiting } = options;
+  const chunks: Buffer[] = [];
+  let [size, errorText, unreportedText] = [0, '', ''];
+  let waitingTimer: NodeJS.Timeout | undefined;
   return new Promise((resolve) => {
-    const child = runUninterrupted(() => {
-      const started = spawn(file, args, {
-        cwd: toSystemPath(folder),
-        env: { ...process.env, ...safeSearchVariables(), ...env },
-        stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-        detached: HAS_PROCESS_GROUPS,
-        windowsHide: true,
-      }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
-      if (started.pid !== undefined) recordLeftover({ leftover: started.pid, exists: true });
-      return started;
-    });
-    // A program that stops reading says why in its exit status.
-    child.stdin?.on('error', () => undefined).end(input);
-    const chunks: Buffer[] = [];
-    let hasEnded = false;
-    let size = 0;
-    let errorText = '';
-    let untold = '';
-    let telling: NodeJS.Timeout | undefined;
     const end = (result: RunResult): void => {
-      if (hasEnded) return;
-      hasEnded = true;
-      clearTimeout(timer);
-      clearTimeout(telling);
+      clearTimeout(limitTimer);
+      clearTimeout(waitingTimer);
       signal?.removeEventListener('abort', cancel);
-      if (child.pid !== undefined) {
-        if ('cause' in result) removeLeftover(child.pid);
-        else recordLeftover({ leftover: child.pid, exists: false });
-      }
-      child.stdout.destroy();
-      child.stderr.destroy();
+      child.stdout.pause();
+      child.stderr.pause();
       resolve('cause' in result ? { ...result, errorText } : result);
     };
     const cancel = (): void => {
-      end({ cause: 'cancelled', message: 'it was cancelled' });
+      end(CANCELLED);
     };
-    const timer = setTimeout(() => {
+    const limitTimer = setTimeout(() => {
       end({ cause: 'timeout', message: `${program} ran longer than the limit of ${timeoutSeconds} s` });
     }, timeoutSeconds * 1000);
     signal?.addEventListener('abort', cancel);
@@ -84,10 +96,10 @@ export function runProgram(program: string, args: readonly string[], options: Ru
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       errorText = (errorText + text).slice(-KEPT_ERROR_TEXT);
-      untold = (untold + text).slice(-KEPT_ERROR_TEXT);
-      telling ??= setTimeout(() => {
-        onWaiting?.(untold);
-        [untold, telling] = ['', undefined];
+      unreportedText = (unreportedText + text).slice(-KEPT_ERROR_TEXT);
+      waitingTimer ??= setTimeout(() => {
+        onWaiting?.(unreportedText);
+        [unreportedText, waitingTimer] = ['', undefined];
       }, WAITING_MS);
     });
     child.on('error', ({ code, message }: NodeJS.ErrnoException) => {
