@@ -1,12 +1,21 @@
+import { groupBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
-import { readSnapshotHeader, SNAPSHOT_FOLDER, snapshotFileName } from '../../targets/snapshot';
+import { listed } from '../../kubernetes/units';
+import {
+  NAMESPACES,
+  partCovering,
+  POD_SUMS,
+  readSnapshotHeader,
+  SNAPSHOT_FOLDER,
+  snapshotFileName,
+} from '../../targets/snapshot';
+import { SNAPSHOT_KINDS } from '../../targets/snapshot-kinds';
 import { merged } from '../../targets/snapshot-merge';
-import { readSnapshot, snapshotText } from '../../targets/snapshot-text';
+import { readSnapshot, scopeOf, snapshotText, type Snapshot } from '../../targets/snapshot-text';
 import { textIn } from '../files/text-in';
 import { updateFile } from '../files/update-file';
-import { gapsOf, summaryOf } from './import-words';
 import { ClusterError, Kubectl, type KubectlOptions } from './kubectl';
-import { readCluster } from './read-cluster';
+import { readCluster, type Reading, type Refusal } from './read-cluster';
 
 export interface ImportRequest extends KubectlOptions {
   readonly root: string;
@@ -52,4 +61,72 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
     summary: summaryOf(reading, result),
     missing: gapsOf(reading, result),
   };
+}
+
+const MOST_NAMED = 3;
+
+/** What was read, and what stays from earlier imports. */
+function summaryOf(reading: Reading, result: Snapshot): string {
+  const counts = SNAPSHOT_KINDS.filter(({ kind }) => reading.parts.some((part) => part.kind === kind)).map(({ kind }) =>
+    counted(reading.objects.filter((object) => object.kind === kind).length, kind),
+  );
+  const dropped = reading.deletedNamespaces.map((name) => `Namespace ${name} no longer exists, and was dropped.`);
+  return [`Imported ${listed(counts)} from context ${reading.context}.`, ...dropped, ...keptIn(result, reading)].join(
+    ' ',
+  );
+}
+
+/** What could not be read, a sentence each. */
+function gapsOf(reading: Reading, result: Snapshot): string[] {
+  const relevant = reading.refusals.filter(({ namespace = '' }) => !reading.deletedNamespaces.includes(namespace));
+  const sentences = [...groupBy(relevant, ({ kind }) => kind)].flatMap(([kind, refusals]) => {
+    const read = reading.parts.flatMap((part) => (part.kind === kind ? (part.namespace ?? []) : []));
+    if (read.length === 0) return [refusalSentence(refusals[0], '', result)];
+    return refusals.map((refusal) =>
+      refusal.namespace === undefined
+        ? `Only ${namespacesNamed(read)} ${read.length > 1 ? 'were' : 'was'} read: you may not list the others.`
+        : refusalSentence(refusal, ` in namespace ${refusal.namespace}`, result),
+    );
+  });
+  if (reading.isUnconfirmed) {
+    sentences.push(
+      `Namespace ${reading.namespace ?? ''} has no LimitRange or quota, or does not exist. You may not get Namespaces, so check its spelling.`,
+    );
+  }
+  return [...new Set(sentences)];
+}
+
+function refusalSentence({ reason, ...scope }: Refusal, where: string, { parts }: Snapshot): string {
+  const isKept = parts.some(({ kind }) => kind === scope.kind) && (!where || partCovering(parts, scope) !== undefined);
+  if (scope.kind === NAMESPACES)
+    return `The labels that ask for sidecars${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
+  return scope.kind === POD_SUMS
+    ? `What other pods request on each node ${isKept ? 'was not read' : 'is unknown'}: ${reason}.`
+    : `${scope.kind} objects${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
+}
+
+/** A sentence for each day, the oldest first. */
+function keptIn({ parts, objects }: Snapshot, reading: Reading): string[] {
+  const scopes = [...objects.map(scopeOf), ...parts.filter(({ kind }) => kind === POD_SUMS)];
+  const kept = scopes.filter((scope) => !partCovering(reading.parts, scope));
+  const byDay = groupBy(kept, (scope) => partCovering(parts, scope)?.date?.slice(0, 10) ?? 'an earlier import');
+  const sentences = [...byDay].map(([day, ofDay]) => {
+    const items = [...groupBy(ofDay, ({ kind }) => kind)].map(([kind, ofKind]) => {
+      if (kind === POD_SUMS) return 'what pods request on each node';
+      const namespaces = [...new Set(ofKind.flatMap(({ namespace }) => namespace ?? []))];
+      if (kind === NAMESPACES) return `the labels of ${namespacesNamed(namespaces)}`;
+      return counted(ofKind.length, kind) + (namespaces.length > 0 ? ` in ${namespacesNamed(namespaces)}` : '');
+    });
+    return `Kept from ${day}: ${listed(items)}.`;
+  });
+  return sentences.sort();
+}
+
+function namespacesNamed(names: readonly string[]): string {
+  if (names.length > MOST_NAMED) return `${names.length} namespaces`;
+  return `namespace${names.length > 1 ? 's' : ''} ${listed(names)}`;
+}
+
+function counted(count: number, kind: string): string {
+  return `${count} ${kind}${count === 1 ? '' : kind.endsWith('s') ? 'es' : 's'}`;
 }

@@ -118,7 +118,7 @@ export function* filesBelow(
 
 /** The nearest folder at or above this one that has a config file or is the top of a repository. */
 export function projectRootAbove(folder: string): string | undefined {
-  return findAncestor(folder, (one) => REAL_DISK.stat(`${one}/${CONFIG_FILE}`) || REAL_DISK.stat(`${one}/.git`));
+  return findAncestor(folder, (one) => [CONFIG_FILE, '.git'].some((name) => REAL_DISK.stat(`${one}/${name}`)));
 }
 
 /** The config, snapshots and usage files that govern a folder, wherever they are. */

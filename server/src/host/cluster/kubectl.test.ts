@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { gistOf } from './kubectl-messages';
+import { gistOf } from './kubectl';
 
 const RETRY = 'E0101 10:00:00.109027   17298 memcache.go:265] "Unhandled Error" err=';
 const NOT_INSTALLED = `getting credentials: exec: executable sso not found
