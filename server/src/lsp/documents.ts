@@ -54,7 +54,7 @@ export function followDocuments(
     });
   });
   documents.onDidClose(({ document }) => {
-    const path = uris.pathOf(document.uri);
+    const path = uris.release(document.uri);
     open.delete(path);
     setBuffer(path, undefined, false);
     refresh();

@@ -2,7 +2,7 @@
 // there, because a repository may contain a helm.exe.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { REAL_DISK } from '../files/disk';
+import { REAL_DISK, resolveSystemPath } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 
 export const IS_WINDOWS = process.platform === 'win32';
@@ -58,6 +58,13 @@ export function buildInvocation(file: string, args: readonly string[]): Invocati
 /** Returns the variables that keep a wrapper script, too, from taking a program from the working directory. */
 export function safeSearchVariables(): NodeJS.ProcessEnv {
   return { PATH: listSearchFolders().join(delimiter), NoDefaultCurrentDirectoryInExePath: '1' };
+}
+
+/** Returns KUBECONFIG with absolute paths, for a program that runs in another folder than the user's. */
+export function resolveKubeconfig(userFolder: string): string | undefined {
+  return process.env.KUBECONFIG?.split(delimiter)
+    .map((path) => path && resolveSystemPath(path, userFolder))
+    .join(delimiter);
 }
 
 /** Returns the absolute entries of PATH. An empty or relative entry would lead into the working directory. */

@@ -1,6 +1,5 @@
-import { delimiter, resolve } from 'node:path';
 import { MAX_FILE_MEGABYTES } from '../../analysis/content';
-import { ancestorsOf, folderOf, toSystemPath } from '../../base/paths';
+import { ancestorsOf, folderOf, getRoot, toEnginePathsInText } from '../../base/paths';
 import { mayHoldDeployer } from '../../deploy/declared';
 import { filterOutput } from '../../deploy/output-filter';
 import { SKIP_SCHEMA } from '../../render/helm/recipe';
@@ -9,6 +8,7 @@ import { isFetchedPath } from '../../render/remotes';
 import { cacheFolder } from '../files/cache-folder';
 import { REAL_DISK, stampOf, type Disk } from '../files/disk';
 import { paced } from '../pace';
+import { resolveKubeconfig } from '../programs/find-program';
 import { describeBlockedRequest, OFFLINE_VARIABLES } from '../programs/offline';
 import { versionsOf, type ProgramUse } from '../programs/program-version';
 import { runProgram, type RunOptions } from '../programs/run-program';
@@ -81,7 +81,7 @@ function limitsOf({ timeoutSeconds, userFolder }: Omit<RenderOptions, 'signal' |
   return {
     timeoutSeconds,
     maxMegabytes: MAX_FILE_MEGABYTES,
-    env: { ...SHORT_LIVED, ...OFFLINE_VARIABLES, KUBECONFIG: kubeconfigFrom(userFolder) },
+    env: { ...SHORT_LIVED, ...OFFLINE_VARIABLES, KUBECONFIG: resolveKubeconfig(userFolder) },
   };
 }
 
@@ -104,13 +104,6 @@ async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promis
   }
 }
 
-/** The program runs in the target's folder, where a relative path would mean another file. */
-function kubeconfigFrom(userFolder: string): string | undefined {
-  return process.env.KUBECONFIG?.split(delimiter)
-    .map((path) => path && resolve(toSystemPath(userFolder), path))
-    .join(delimiter);
-}
-
 async function runFirstInstalled(
   commands: readonly Command[],
   job: RenderJob,
@@ -130,8 +123,8 @@ async function runFirstInstalled(
       );
     if ('output' in result) return result;
     const { cause } = result;
-    const message =
-      scratch === '' ? result.message : result.message.replaceAll(`${scratch}/.chart`, folder).replaceAll(scratch, '');
+    const text = getRoot(folder) === '' ? result.message : toEnginePathsInText(result.message);
+    const message = scratch === '' ? text : text.replaceAll(`${scratch}/.chart`, folder).replaceAll(scratch, '');
     if (cause === 'failed')
       return {
         failure: {
@@ -160,7 +153,9 @@ function causeIn(errorText: string, folder: string): string {
     .reduce((shortened, one, index) => shortened.replaceAll(`'${one}/`, `'${'../'.repeat(index + 1)}`), error)
     .replace(/\s+/g, ' ')
     .replace(/[.\s]+$/, '');
-  const lost = /evalsymlink failure on '([^']+)'[^']*no such file or directory/.exec(text)?.[1];
+  const lost = /evalsymlink failure on '([^']+)'[^']*(?:no such file or directory|cannot find the (?:file|path))/.exec(
+    text,
+  )?.[1];
   if (lost) return `${lost} does not exist`;
   if (text.length <= LONGEST_CAUSE) return text;
   return start < 0 ? `${text.slice(0, LONGEST_CAUSE)}…` : `…${text.slice(-LONGEST_CAUSE)}`;

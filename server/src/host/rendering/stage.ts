@@ -1,7 +1,6 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { folderOf, isInside, resolveFrom, toEnginePath } from '../../base/paths';
 import { STAGE, type StagedFile } from '../../render/job';
 import type { Disk } from '../files/disk';
@@ -11,7 +10,7 @@ import { recordLeftover, removeLeftover, runUninterrupted } from '../programs/cl
 /** A folder that only this user can read, and that does not outlast the process. */
 export function makeScratch(parent = tmpdir()): string {
   return runUninterrupted(() => {
-    const folder = toEnginePath(realpathSync(mkdtempSync(join(parent, 'kube-headroom-'))));
+    const folder = toEnginePath(realpathSync.native(mkdtempSync(`${parent}/kube-headroom-`)));
     recordLeftover({ leftover: folder, exists: true });
     return folder;
   });

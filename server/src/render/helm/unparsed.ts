@@ -1,4 +1,5 @@
 import type { Idle } from '../idle';
+import { STAGE, staged } from '../job';
 import type { RunView } from '../renderer';
 import { inlineFileName } from './recipe';
 import type { Release } from './release';
@@ -8,7 +9,8 @@ export function unparsedValues({ values }: Release, { failure, fileAt, originAt 
   const [, file = '', line = '1', reason] =
     /failed to parse (.+?): .*yaml: (?:line (\d+): )?(.+)/.exec(failure?.message ?? '') ?? [];
   const source = values.find((one, index) =>
-    file.endsWith('file' in one ? one.file.replace(':', '') : inlineFileName(index)),
+    // On the stage, a drive letter is a folder and has no colon.
+    staged(file).endsWith('file' in one ? staged(one.file).slice(STAGE.length) : inlineFileName(index)),
   );
   if (!source || reason === undefined) return [];
   const documents = 'file' in source ? (fileAt(source.file)?.manifests ?? []) : [];
