@@ -1,5 +1,5 @@
 // The workloads that risk the most and waste the most, by their measured use.
-import type { MeasuredView, Ranked } from '../../../server/src/lsp/protocol';
+import type { MeasuredView, RankedWorkload } from '../../../server/src/lsp/protocol';
 import { button, commandLink, element, note, section, sourceLink } from './dom';
 import { choose, state } from './state';
 
@@ -24,7 +24,7 @@ export function measuredSection(view: MeasuredView | undefined): HTMLElement {
   );
 }
 
-function ranking(title: string, rows: readonly Ranked[]): HTMLElement[] {
+function ranking(title: string, rows: readonly RankedWorkload[]): HTMLElement[] {
   if (rows.length === 0) return [];
   const shown = state.unfolded[title] ? rows : rows.slice(0, FIRST_ROWS);
   const items = shown.map(({ name, location, text, note: where }) =>

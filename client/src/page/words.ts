@@ -1,10 +1,10 @@
 // The parts of both pages that are only text.
-import type { Report, TargetView, Verdict } from '../../../server/src/lsp/protocol';
+import type { FitVerdict, Report, TargetView } from '../../../server/src/lsp/protocol';
 import { element, section, sourceLink } from './dom';
 
 const MOST_LISTED = 100;
 
-export function verdictLine({ summary, answer, isTrouble }: Verdict): HTMLElement {
+export function verdictLine({ summary, answer, isTrouble }: FitVerdict): HTMLElement {
   return element('p', 'verdict', `${summary} `, element('span', isTrouble ? 'over' : '', answer));
 }
 

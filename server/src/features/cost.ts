@@ -1,4 +1,4 @@
-// Puts a price on what is requested, and that into words.
+// Calculates and formats the monthly cost of requests.
 import type { Billed } from '../analysis/report-model';
 import { getOrCreate, uniqueBy } from '../base/collections';
 import { LIST_PRICES, PRICED, type Priced, type Prices } from '../config/prices';
@@ -7,12 +7,12 @@ import { isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { MEBI, UNIT } from '../kubernetes/quantity';
 import { listed } from '../kubernetes/units';
 
-/** For a month: with every autoscaler at its minimum, and at its maximum. */
+/** A monthly cost, with every autoscaler at its minimum (`least`) and at its maximum (`most`). */
 export interface Cost {
   readonly least: number;
   readonly most: number;
   readonly currency: string;
-  /** Otherwise both are lower bounds. */
+  /** False if both figures are only lower bounds. */
   readonly exact: boolean;
 }
 
@@ -23,18 +23,18 @@ const UNITS: Record<Priced, string> = {
   gpu: 'a GPU',
 };
 
-export function costOf({ least, most }: Billed, prices: Prices, isComplete = true): Cost {
-  const priceOf = (totals: Totals): number =>
+export function computeCost({ least, most }: Billed, prices: Prices, isComplete = true): Cost {
+  const applyPrices = (totals: Totals): number =>
     PRICED.reduce((sum, name) => {
       const unit = Number(isMeasuredInBytes(name) ? 1024n * MEBI : UNIT);
       return sum + (Number(totals.get(name)?.nanos ?? 0n) / unit) * prices[name];
     }, 0);
   const exact = isComplete && [...most.values()].every((total) => total.exact);
-  return { least: priceOf(least), most: priceOf(most), currency: prices.currency, exact };
+  return { least: applyPrices(least), most: applyPrices(most), currency: prices.currency, exact };
 }
 
-/** Undefined where there are none, or their currencies differ. */
-export function costTogether([first, ...others]: readonly Cost[]): Cost | undefined {
+/** Returns undefined if there are no costs, or if their currencies differ. */
+export function addCosts([first, ...others]: readonly Cost[]): Cost | undefined {
   if (!first || others.some(({ currency }) => currency !== first.currency)) return undefined;
   return others.reduce(
     (sum, { least, most, exact }) => ({
@@ -47,44 +47,50 @@ export function costTogether([first, ...others]: readonly Cost[]): Cost | undefi
   );
 }
 
-/** For a cell: "$302", "$46–$460", or "≥$12". */
-export function briefCost({ least, most, currency, exact }: Cost): string {
-  const ends = new Set([least, most].map((amount) => money(amount, currency)));
+/** Formats a cost for a table cell: "$302", "$46–$460" or "≥$12". */
+export function formatCost({ least, most, currency, exact }: Cost): string {
+  const ends = new Set([least, most].map((amount) => formatMoney(amount, currency)));
   return !exact && most === 0 ? 'unknown' : `${exact ? '' : '≥'}${[...ends].join('–')}`;
 }
 
-/** For a sentence, and so with two digits: "$300", or "$46 to $460". */
-export function roughCost({ least, most, currency }: Omit<Cost, 'exact'>): string {
-  const ends = new Set([least, most].map((amount) => money(Number(amount.toPrecision(2)), currency)));
+/** Formats a cost for a sentence, rounded to two significant digits: "$300" or "$46 to $460". */
+export function formatRoundedCost({ least, most, currency }: Omit<Cost, 'exact'>): string {
+  const ends = new Set([least, most].map((amount) => formatMoney(Number(amount.toPrecision(2)), currency)));
   return [...ends].join(' to ');
 }
 
-/** How the costs of some projects were worked out. */
-export function noteOnCost(all: readonly Prices[]): string {
-  const [prices = LIST_PRICES, other] = uniqueBy(all, (one) => JSON.stringify(one));
-  const rates = (names: readonly Priced[]): string =>
-    listed(names.map((name) => `${money(prices[name], prices.currency, 2)} ${UNITS[name]}`));
+/** Explains how costs were calculated, given the prices of each project in a report. */
+export function explainCost(priceLists: readonly Prices[]): string {
+  const [prices = LIST_PRICES, differentPrices] = uniqueBy(priceLists, (priceList) => JSON.stringify(priceList));
+  const formatRates = (names: readonly Priced[]): string =>
+    listed(names.map((name) => `${formatMoney(prices[name], prices.currency, 2)} ${UNITS[name]}`));
   const method = 'Cost is requests times replicas for a month, without Jobs';
   const rough = "a rough list-price estimate from OpenCost's defaults";
-  if (other) {
-    const hasDefaults = all.some(({ written }) => written.length === 0);
+  if (differentPrices) {
+    const hasDefaults = priceLists.some(({ written }) => written.length === 0);
     return `${method}, at the prices in each .kube-headroom.yaml${hasDefaults ? `. Where there are none, it is ${rough}` : ''}.`;
   }
   if (prices.written.length === 0) return `${method}. It is ${rough}; set your own prices in .kube-headroom.yaml.`;
-  const lacking = PRICED.filter((name) => !prices.written.includes(name) && name !== 'gpu');
-  const rest = prices.currency === LIST_PRICES.currency ? `, and OpenCost's ${rates(lacking)}` : '';
-  return `${method}, at ${rates(prices.written)}${lacking.length > 0 ? rest : ''}.`;
+  const unset = PRICED.filter((name) => !prices.written.includes(name) && name !== 'gpu');
+  const rest = prices.currency === LIST_PRICES.currency ? `, and OpenCost's ${formatRates(unset)}` : '';
+  return `${method}, at ${formatRates(prices.written)}${unset.length > 0 ? rest : ''}.`;
 }
 
-export function costJson({ currency, least, most, exact }: Cost, { written }: Prices): object {
-  const rounded = (amount: number): number => Math.round(amount * 100) / 100;
-  return { currency, min: rounded(least), max: rounded(most), complete: exact, listPrices: written.length === 0 };
+export function costToJson({ currency, least, most, exact }: Cost, { written }: Prices): object {
+  const roundToCents = (amount: number): number => Math.round(amount * 100) / 100;
+  return {
+    currency,
+    min: roundToCents(least),
+    max: roundToCents(most),
+    complete: exact,
+    listPrices: written.length === 0,
+  };
 }
 
 const formats = new Map<string, Intl.NumberFormat>();
 
-/** Cents only where they matter. */
-function money(amount: number, currency: string, decimals = amount > 0 && amount < 10 ? 2 : 0): string {
+/** By default, cents are shown only for amounts below 10. */
+function formatMoney(amount: number, currency: string, decimals = amount > 0 && amount < 10 ? 2 : 0): string {
   const options = {
     style: 'currency',
     currency,

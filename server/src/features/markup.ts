@@ -1,4 +1,5 @@
-// Hovers and reports are built as data, so that no text of the user's can become a link or markup.
+// Hovers and reports are built as data and escaped here, so that text from the user's files cannot become a link or
+// markup.
 import type { Location } from '../analysis/results';
 import { redact } from '../base/redact';
 import { toSparkline, toSvg, type Chart } from './chart';
@@ -14,15 +15,19 @@ export type Line = readonly Inline[];
 export type Block =
   Line | { readonly heading: string } | { readonly list: readonly Line[] } | Table | { readonly chart: Chart };
 
-/** The first row is the head. Figures, from the column `figuresFrom` up to `figuresTo`, are aligned to the right. */
+/**
+ * The first row is the header. The columns from `figuresFrom` up to, but excluding, `figuresTo` are aligned to the
+ * right.
+ */
 interface Table {
   readonly table: readonly (readonly Line[])[];
   readonly figuresFrom?: number;
   readonly figuresTo?: number;
 }
 
-const LONGEST_NAME = 260;
+const MAX_PART_LENGTH = 260;
 
+/** A template tag that builds a line from text, styled parts and other lines. */
 export function line(parts: TemplateStringsArray, ...values: (Inline | Line | number)[]): Line {
   return parts.flatMap((part, index) => {
     const value = values[index] ?? [];
@@ -30,7 +35,7 @@ export function line(parts: TemplateStringsArray, ...values: (Inline | Line | nu
   });
 }
 
-/** For a sentence that may be longer than any name, and must not be cut off like one. */
+/** Splits a sentence into words, because each part of a line is cut off at `MAX_PART_LENGTH`. */
 export function words(text: string): Line {
   return text.split(/(?<= )/);
 }
@@ -51,11 +56,13 @@ export function link(text: string, to: Location | undefined): Inline {
   return { text, to };
 }
 
-export function joined(lines: readonly (Line | Inline)[], separator: string): Line {
-  return lines.flatMap((one, index) => [...(index > 0 ? [separator] : []), ...[one].flat()]);
+export function joinLines(lines: readonly (Line | Inline)[], separator: string): Line {
+  return lines.flatMap((part, index) => [...(index > 0 ? [separator] : []), ...[part].flat()]);
 }
 
-/** Control characters could move a terminal's cursor, and direction marks could reorder a line. */
+/**
+ * Replaces control characters, which could move a terminal's cursor, and direction marks, which could reorder a line.
+ */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu, (character) =>
     /\s/.test(character) ? ' ' : '\uFFFD',
@@ -66,24 +73,25 @@ function isFigure({ figuresFrom = Infinity, figuresTo = Infinity }: Table, colum
   return figuresFrom <= column && column < figuresTo;
 }
 
-function shortened(text: string): string {
-  // A credential may no longer be recognizable once the text is cut off or escaped.
-  const whole = redact(text);
-  return printable(whole.length > LONGEST_NAME ? `${whole.slice(0, LONGEST_NAME)}…` : whole);
+function sanitize(text: string): string {
+  // Redaction comes first, because a credential may not be recognizable once the text is cut off or escaped.
+  const redacted = redact(text);
+  return printable(redacted.length > MAX_PART_LENGTH ? `${redacted.slice(0, MAX_PART_LENGTH)}…` : redacted);
 }
 
-function escaped(text: string): string {
-  // A zero-width space is the only thing that stops every renderer from linking a bare address, or GitHub a #1 or an :emoji:.
-  return shortened(text)
+function escapeMarkdown(text: string): string {
+  // Only a zero-width space stops all Markdown renderers from linking a bare URL, and GitHub from expanding #1 or
+  // :emoji:.
+  return sanitize(text)
     .replace(/[\\`*_[\]<>|~&$]/g, '\\$&')
     .replace(/:(?=\/\/|[\w+-]+:)|www(?=\.)|@|#(?=\d)/gi, '$&\u200B');
 }
 
 export interface MarkdownOptions {
   readonly urlOf?: (location: Location) => string;
-  /** For a renderer that leaves no room between columns, as VS Code's hovers do. */
+  /** Pads the cells, for a viewer that leaves no space between columns, as in VS Code's hovers. */
   readonly padsColumns?: boolean;
-  /** For a renderer that shows `data:` images. */
+  /** Draws charts as images, for a viewer that shows `data:` URLs. */
   readonly drawsCharts?: boolean;
   readonly headingLevel?: number;
 }
@@ -94,47 +102,46 @@ export function toMarkdown(
   blocks: readonly Block[],
   { urlOf, padsColumns, drawsCharts, headingLevel = 2 }: MarkdownOptions = {},
 ): string {
-  const inline = (part: Inline, inTable: boolean): string => {
-    if (typeof part === 'string') return escaped(part);
+  const printInline = (part: Inline, inTable: boolean): string => {
+    if (typeof part === 'string') return escapeMarkdown(part);
     const { text, style = 'none', to } = part;
     const isCode = style === 'code' && text.trim() !== '' && !text.includes('`') && !(inTable && /[|\\]/.test(text));
-    const styled = isCode ? `\`${shortened(text)}\`` : text && MARKS[style] + escaped(text) + MARKS[style];
+    const styled = isCode ? `\`${sanitize(text)}\`` : text && MARKS[style] + escapeMarkdown(text) + MARKS[style];
     return to && urlOf ? `[${styled}](${urlOf(to)})` : styled;
   };
-  const text = (parts: Line, inTable = false): string => parts.map((part) => inline(part, inTable)).join('');
-  // A name at the start of a line could make it a heading, a list or a block of code.
-  const paragraph = (parts: Line): string =>
-    text(parts)
+  const printLine = (parts: Line, inTable = false): string => parts.map((part) => printInline(part, inTable)).join('');
+  // A name at the start of a line could turn it into a heading, a list or a code block.
+  const printParagraph = (parts: Line): string =>
+    printLine(parts)
       .trimStart()
       .replace(/^(\d*)([#+.)=-])(?=[ #=-]|$)/, '$1\\$2');
-  const render = (block: Block): string => {
-    if ('heading' in block) return `${'#'.repeat(headingLevel)} ${escaped(block.heading)}`;
-    if ('list' in block) return block.list.map((item) => `- ${paragraph(item)}`).join('\n');
+  const printBlock = (block: Block): string => {
+    if ('heading' in block) return `${'#'.repeat(headingLevel)} ${escapeMarkdown(block.heading)}`;
+    if ('list' in block) return block.list.map((item) => `- ${printParagraph(item)}`).join('\n');
     if ('chart' in block) {
-      const sparkline = escaped(toSparkline(block.chart));
+      const sparkline = escapeMarkdown(toSparkline(block.chart));
       return drawsCharts ? `![${sparkline}](data:image/svg+xml;base64,${btoa(toSvg(block.chart))})` : sparkline;
     }
-    if (!('table' in block)) return paragraph(block);
-    const padded = (cell: string, column: number): string =>
-      padsColumns && column > 0 && cell ? `&emsp;${cell}` : cell;
-    const [head = [], ...rows] = block.table.map((row) => row.map((cell) => text(cell, true)).map(padded));
-    const rule = head.map((_, column) => (isFigure(block, column) ? '--:' : ':--'));
-    return [head, rule, ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+    if (!('table' in block)) return printParagraph(block);
+    const pad = (cell: string, column: number): string => (padsColumns && column > 0 && cell ? `&emsp;${cell}` : cell);
+    const [head = [], ...rows] = block.table.map((row) => row.map((cell) => printLine(cell, true)).map(pad));
+    const alignments = head.map((_, column) => (isFigure(block, column) ? '--:' : ':--'));
+    return [head, alignments, ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
   };
-  return blocks.map(render).filter(Boolean).join('\n\n');
+  return blocks.map(printBlock).filter(Boolean).join('\n\n');
 }
 
 export function toPlainText(blocks: readonly Block[]): string {
-  const inline = (part: Inline): string => (typeof part === 'string' ? part : part.text);
-  const text = (parts: Line): string => parts.map((part) => shortened(inline(part))).join('');
-  const render = (block: Block): string => {
-    if ('heading' in block) return `== ${shortened(block.heading)} ==`;
-    if ('list' in block) return block.list.map((item) => `- ${text(item)}`).join('\n');
+  const printInline = (part: Inline): string => (typeof part === 'string' ? part : part.text);
+  const printLine = (parts: Line): string => parts.map((part) => sanitize(printInline(part))).join('');
+  const printBlock = (block: Block): string => {
+    if ('heading' in block) return `== ${sanitize(block.heading)} ==`;
+    if ('list' in block) return block.list.map((item) => `- ${printLine(item)}`).join('\n');
     if ('chart' in block) return toSparkline(block.chart);
-    if (!('table' in block)) return text(block);
-    const rows = block.table.map((row) => row.map(text));
+    if (!('table' in block)) return printLine(block);
+    const rows = block.table.map((row) => row.map(printLine));
     const widths = (rows[0] ?? []).map((_, column) =>
-      rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+      rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
     );
     return rows
       .map((row) =>
@@ -145,5 +152,5 @@ export function toPlainText(blocks: readonly Block[]): string {
       )
       .join('\n');
   };
-  return blocks.map(render).filter(Boolean).join('\n\n');
+  return blocks.map(printBlock).filter(Boolean).join('\n\n');
 }

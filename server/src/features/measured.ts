@@ -7,12 +7,15 @@ export interface MeasuredOutcome extends Outcome {
   readonly measured: MeasuredContainer;
 }
 
-/** Those that were measured. A whole workload stands for each of its containers. */
-export function measuredAmong(analysis: Analysis, outcomes: readonly Outcome[]): MeasuredOutcome[] {
-  return outcomes.flatMap(({ subject, container: own }) => {
-    const isNamed = outcomes.some((one) => one.subject === subject && one.container !== undefined);
+/**
+ * Lists the measured containers among some outcomes. A workload outcome covers all its containers, unless another
+ * outcome names one of them.
+ */
+export function listMeasuredOutcomes(analysis: Analysis, outcomes: readonly Outcome[]): MeasuredOutcome[] {
+  return outcomes.flatMap(({ subject, container: containerName }) => {
+    const isNamed = outcomes.some((outcome) => outcome.subject === subject && outcome.container !== undefined);
     return [...analysis.measuredOf(subject)]
-      .filter(([name]) => (own === undefined ? !isNamed : name === own))
+      .filter(([name]) => (containerName === undefined ? !isNamed : name === containerName))
       .map(([container, measured]) => ({ subject, container, measured }));
   });
 }

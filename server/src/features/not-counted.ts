@@ -1,15 +1,15 @@
-// Puts what was not counted into words.
+// Describes the workloads and files that could not be counted.
 import type { NotCounted } from '../analysis/results';
 import { groupBy } from '../base/collections';
 import { listed } from '../kubernetes/units';
 
-const LIST_THEM = 'kube-headroom check --rule not-rendered says which';
-const DESCRIBE_IT = 'describe it under kinds in .kube-headroom.yaml';
-const DESCRIBE_FILE = 'list each file under targets or ignore in .kube-headroom.yaml';
+const LIST_HINT = 'kube-headroom check --rule not-rendered says which';
+const KINDS_HINT = 'describe it under kinds in .kube-headroom.yaml';
+const TARGETS_HINT = 'list each file under targets or ignore in .kube-headroom.yaml';
 export const UNCLAIMED_REMEDY =
   'Describe how the file is deployed under targets in .kube-headroom.yaml, or list it under ignore.';
 
-/** Each completes "3 …", and names the cure: at the command line, and then in the editor. */
+/** For each cause: the phrase that follows a count, and the remedy on the command line and in the editor. */
 const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: string, editor: string]> = {
   unfetched: [
     'with a remote chart or base that is not fetched',
@@ -20,27 +20,27 @@ const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: stri
   untrusted: ['not rendered, because the workspace is not trusted', '', 'trust it to run helm and kustomize'],
   off: ['not rendered, because rendering is off', 'leave out --no-render', 'turn on kubeHeadroom.render.enabled'],
   pending: ['not rendered yet', 'check the whole repository', 'run Check Whole Workspace'],
-  failed: ['that failed to render', LIST_THEM, ''],
+  failed: ['that failed to render', LIST_HINT, ''],
   timeout: ['that took too long to render', 'raise --timeout', 'raise kubeHeadroom.timeoutSeconds'],
-  unsupported: ['that cannot be followed', LIST_THEM, ''],
-  'unknown-kind': ['of a kind whose pods are not known', DESCRIBE_IT, DESCRIBE_IT],
-  unclaimed: ['with sizes that no known workload uses', DESCRIBE_FILE, DESCRIBE_FILE],
-  limit: ['beyond a limit', LIST_THEM, ''],
+  unsupported: ['that cannot be followed', LIST_HINT, ''],
+  'unknown-kind': ['of a kind whose pods are not known', KINDS_HINT, KINDS_HINT],
+  unclaimed: ['with sizes that no known workload uses', TARGETS_HINT, TARGETS_HINT],
+  limit: ['beyond a limit', LIST_HINT, ''],
   syntax: ['with a YAML error', '', ''],
 };
 
-/** One line for all, by cause. Undefined if everything was counted. */
-export function summaryOfNotCounted(all: readonly NotCounted[], where: 'command' | 'editor'): string | undefined {
-  const parts = [...groupBy(all, ({ cause }) => cause)]
+/** Summarises the gaps by cause in one line. Returns undefined if everything was counted. */
+export function summaryOfNotCounted(gaps: readonly NotCounted[], where: 'command' | 'editor'): string | undefined {
+  const parts = [...groupBy(gaps, ({ cause }) => cause)]
     .sort(([, left], [, right]) => right.length - left.length)
-    .map(([cause, own]) => {
-      const [words, command, editor] = CAUSES[cause];
-      const things = new Set(
-        own.map(({ location, kind, name, environment }) => JSON.stringify([location, kind, name, environment])),
+    .map(([cause, group]) => {
+      const [phrase, command, editor] = CAUSES[cause];
+      const distinct = new Set(
+        group.map(({ location, kind, name, environment }) => JSON.stringify([location, kind, name, environment])),
       );
-      const cure =
-        cause === 'missing' ? listed([...new Set(own.map(({ reason }) => reason))]) : { command, editor }[where];
-      return `${things.size} ${words}${cure && ` (${cure})`}`;
+      const remedy =
+        cause === 'missing' ? listed([...new Set(group.map(({ reason }) => reason))]) : { command, editor }[where];
+      return `${distinct.size} ${phrase}${remedy && ` (${remedy})`}`;
     });
   return parts.length > 0 ? `Not counted: ${parts.join('; ')}.` : undefined;
 }
@@ -50,8 +50,8 @@ export function titleOfNotCounted({ kind = 'A document', name, cause }: NotCount
   return name === undefined ? kind : `${kind} ${name}`;
 }
 
-export function notCountedJson(all: readonly NotCounted[], nameOfFile: (path: string) => string): object[] {
-  return all.map(({ location, kind, name, environment, namespace, cause, reason }) => ({
+export function notCountedJson(gaps: readonly NotCounted[], nameOfFile: (path: string) => string): object[] {
+  return gaps.map(({ location, kind, name, environment, namespace, cause, reason }) => ({
     file: nameOfFile(location.file),
     line: location.range.start.line + 1,
     kind: kind ?? null,

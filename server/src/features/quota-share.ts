@@ -3,20 +3,20 @@ import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
 import type { Total } from '../kubernetes/objects/amount';
 import { demanded, type Demand } from '../kubernetes/quota/charges';
-import { percentOf } from './figures';
+import { computePercent } from './figures';
 
-/** One line of a quota, as one workload meets it. */
+/** One line of a quota, with the share that one workload takes of it. */
 export interface QuotaShare extends Pick<Demand, 'quota' | 'key' | 'hard'> {
-  /** By all that the quota governs. */
+  /** The use by everything that the quota governs. */
   readonly used: Total;
   readonly usedPercent: number;
-  readonly ownPercent: number;
-  /** Nothing in the namespace is left out of `used`. */
+  readonly workloadPercent: number;
+  /** True if `used` includes everything in the namespace. */
   readonly isComplete: boolean;
 }
 
-/** The fullest line comes first. */
-export function* quotaSharesOf(analysis: Analysis, subject: Subject): Task<QuotaShare[]> {
+/** Lists the quota lines that a workload is charged to, the fullest first. */
+export function* listQuotaShares(analysis: Analysis, subject: Subject): Task<QuotaShare[]> {
   const { prediction, targetObject } = subject;
   if (prediction.demands.length === 0) return [];
   const totals = yield* analysis.quotaTotalsOf(subject);
@@ -25,19 +25,19 @@ export function* quotaSharesOf(analysis: Analysis, subject: Subject): Task<Quota
     const { quota, key, hard } = demand;
     if (!hard.quantity) return [];
     const used = totals.under(quota).total(key);
-    const own = demanded(demand, prediction.replicas, prediction.leastReplicas);
-    const [usedPercent, ownPercent] = [
-      percentOf(used.nanos, hard.quantity.nanos),
-      percentOf(own.nanos, hard.quantity.nanos),
+    const demandedByWorkload = demanded(demand, prediction.replicas, prediction.leastReplicas);
+    const [usedPercent, workloadPercent] = [
+      computePercent(used.nanos, hard.quantity.nanos),
+      computePercent(demandedByWorkload.nanos, hard.quantity.nanos),
     ];
-    return [{ quota, key, hard, used, usedPercent, ownPercent, isComplete }];
+    return [{ quota, key, hard, used, usedPercent, workloadPercent, isComplete }];
   });
   return shares.sort((left, right) => right.usedPercent - left.usedPercent);
 }
 
-/** The line that the workload itself takes the most of. */
-export function largestShare(shares: readonly QuotaShare[]): QuotaShare | undefined {
-  return shares.toSorted((left, right) => right.ownPercent - left.ownPercent)[0];
+/** Returns the line of which the workload itself takes the largest share. */
+export function findLargestShare(shares: readonly QuotaShare[]): QuotaShare | undefined {
+  return shares.toSorted((left, right) => right.workloadPercent - left.workloadPercent)[0];
 }
 
 export function isOver({ used, hard }: QuotaShare): boolean {

@@ -4,11 +4,11 @@ import { titleOf } from '../kubernetes/objects/objects';
 import { listed } from '../kubernetes/units';
 import type { Position } from '../syntax/lines';
 import { cursorAt } from './cursor';
-import { describeUse, displayPercent } from './figures';
+import { describeQuotaUse, formatPercent } from './figures';
 import { printable } from './markup';
 import { environmentOf, inEnvironments, subjectsAround, targetsOf, titlesOf } from './outcomes';
 import { listClassNames } from './qos-class';
-import { isOver, quotaSharesOf } from './quota-share';
+import { isOver, listQuotaShares } from './quota-share';
 
 export interface Status {
   readonly text: string;
@@ -29,7 +29,7 @@ export function* statusAt(analysis: Analysis, path: string, position: Position):
   const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${listed(classes, 'or')}${inEnvironments(targetsOf(subjects))}.`;
 
   const lines = yield* flatMapTask(subjects, function* (subject) {
-    return (yield* quotaSharesOf(analysis, subject)).slice(0, 1).map((share) => ({ share, subject }));
+    return (yield* listQuotaShares(analysis, subject)).slice(0, 1).map((share) => ({ share, subject }));
   });
   const [fullest] = lines.sort((left, right) => right.share.usedPercent - left.share.usedPercent);
   if (!fullest) return { text: classes.join(', '), tooltip: printable(about), overQuota: false };
@@ -37,8 +37,8 @@ export function* statusAt(analysis: Analysis, path: string, position: Position):
   const where = environmentOf(fullest.subject) && ` in ${environmentOf(fullest.subject)}`;
   const bound = (isComplete && used.exact) || !Number.isFinite(usedPercent) ? '' : 'at least ';
   return {
-    text: printable(`${classes.join(', ')} · ${key} ${bound}${displayPercent(usedPercent)}${where}`),
-    tooltip: printable(`${about} ${titleOf(quota)}${where}, ${key}: ${describeUse(key, used, hard, isComplete)}.`),
+    text: printable(`${classes.join(', ')} · ${key} ${bound}${formatPercent(usedPercent)}${where}`),
+    tooltip: printable(`${about} ${titleOf(quota)}${where}, ${key}: ${describeQuotaUse(key, used, hard, isComplete)}.`),
     overQuota: isOver(fullest.share),
   };
 }

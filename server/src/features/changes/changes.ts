@@ -1,4 +1,4 @@
-// The editor's page on what a branch changes.
+// Builds the editor's page that shows what a branch changes.
 import type { Analysis } from '../../analysis/analysis';
 import type { ChangeOptions } from '../../analysis/change-model';
 import { relativeTo } from '../../base/paths';
@@ -11,27 +11,27 @@ export interface Changes {
   readonly headline: Headline;
   readonly blocks: readonly Block[];
   readonly notes: readonly Block[];
-  /** To fetch remote charts and bases would compare more. */
+  /** True if fetching remote charts and bases would get more compared. */
   readonly canFetch: boolean;
-  /** Such as "origin/main (1a2b3c4)". */
+  /** The name of the baseline, such as "origin/main (1a2b3c4)". */
   readonly baseline: string;
 }
 
-export interface ChangesChoice extends Pick<ChangeOptions, 'changed' | 'unreadable'> {
+export interface ChangesPageOptions extends Pick<ChangeOptions, 'changed' | 'unreadable'> {
   readonly baseline: Analysis;
-  /** Such as "origin/main (1a2b3c4)". */
+  /** The name of the baseline, such as "origin/main (1a2b3c4)". */
   readonly name: string;
   readonly isCompared: (path: string) => boolean;
-  /** The folder that files are named from. */
+  /** File names are shown relative to this folder. */
   readonly top: string;
 }
 
-/** Drawing more on every edit would be slow. */
-const MOST_ITEMS = 100;
+/** The page is redrawn on every edit, so long lists are cut off. */
+const MAX_ITEMS = 100;
 
 export function* changesOn(
   analysis: Analysis,
-  { baseline, name, isCompared, top, ...differences }: ChangesChoice,
+  { baseline, name, isCompared, top, ...differences }: ChangesPageOptions,
 ): Task<Changes> {
   const paths = [...new Set([...analysis.paths(), ...baseline.paths()])].filter(isCompared);
   const model = yield* analysis.changesSince(baseline, { paths: paths.sort(), ...differences });
@@ -39,7 +39,7 @@ export function* changesOn(
     nameOfFile: (path: string): string => relativeTo(top, path),
     where: 'editor',
     baseline: name,
-    mostItems: MOST_ITEMS,
+    mostItems: MAX_ITEMS,
   } as const;
   return {
     headline: headlineOf(model),

@@ -3,42 +3,49 @@ import type { Growth } from '../../analysis/change-model';
 import type { Prices } from '../../config/prices';
 import { inUsualOrder } from '../../kubernetes/objects/resource-names';
 import { display, plural } from '../../kubernetes/units';
-import { briefCost, costOf, type Cost } from '../cost';
-import { withNoun } from '../figures';
+import { computeCost, formatCost, type Cost } from '../cost';
+import { appendNoun } from '../figures';
 
-export function signed(resource: string, nanos: bigint): string {
+export function formatSigned(resource: string, nanos: bigint): string {
   return nanos < 0n ? `-${display(resource, -nanos)}` : `+${display(resource, nanos)}`;
 }
 
-/** The requests or, where those are the same, what else has changed. Empty where nothing adds up to a difference. */
-export function briefGrowth({ requests, onEachNode, limits, pods, mostPods }: Growth): string[] {
-  const amounts = (differences: ReadonlyMap<string, bigint>): string[] =>
+/**
+ * Describes growth in a few words, such as "+8 CPU" and "+38Gi": the requests or, if those are unchanged, the limits or
+ * the number of pods. Returns nothing if the changes cancel out.
+ */
+export function summarizeGrowth({ requests, onEachNode, limits, pods, mostPods }: Growth): string[] {
+  const formatAmounts = (differences: ReadonlyMap<string, bigint>): string[] =>
     inUsualOrder(differences.keys()).map((resource) =>
-      withNoun(resource, signed(resource, differences.get(resource) ?? 0n)),
+      appendNoun(resource, formatSigned(resource, differences.get(resource) ?? 0n)),
     );
-  const count = (difference: number): string => `${difference < 0 ? '-' : '+'}${plural(Math.abs(difference), 'pod')}`;
+  const formatPods = (difference: number): string =>
+    `${difference < 0 ? '-' : '+'}${plural(Math.abs(difference), 'pod')}`;
   const choices = [
-    [...amounts(requests), ...(onEachNode.size > 0 ? [`${amounts(onEachNode).join(', ')} a node`] : [])],
-    limits.size > 0 ? [`limits ${amounts(limits).join(', ')}`] : [],
-    pods === 0 ? [] : [count(pods)],
-    mostPods === 0 ? [] : [`${count(mostPods)} at most`],
+    [...formatAmounts(requests), ...(onEachNode.size > 0 ? [`${formatAmounts(onEachNode).join(', ')} a node`] : [])],
+    limits.size > 0 ? [`limits ${formatAmounts(limits).join(', ')}`] : [],
+    pods === 0 ? [] : [formatPods(pods)],
+    mostPods === 0 ? [] : [`${formatPods(mostPods)} at most`],
   ];
   return choices.find((parts) => parts.length > 0) ?? [];
 }
 
-/** `least` is the lower of the two ends, whichever has grown more. Undefined for less than a cent. */
-export function costOfGrowth({ billed }: Growth, prices: Prices): Cost | undefined {
-  const cost = costOf(billed, prices);
+/**
+ * Returns the change in cost, or undefined if it rounds to zero. `least` is the lower of the two changes, whether that
+ * is at the autoscalers' minimum or at their maximum.
+ */
+export function computeCostChange({ billed }: Growth, prices: Prices): Cost | undefined {
+  const cost = computeCost(billed, prices);
   const [least = 0, most = 0] = [cost.least, cost.most]
     .map((amount) => (Math.abs(amount) < 0.005 ? 0 : amount))
     .sort((left, right) => left - right);
   return least === 0 && most === 0 ? undefined : { ...cost, least, most };
 }
 
-/** "+$302", or "-$12 to +$460". */
-export function signedCost(cost: Cost): string {
-  const textOf = (amount: number): string =>
+/** Formats a change in cost, such as "+$302" or "-$12 to +$460". */
+export function formatCostChange(cost: Cost): string {
+  const formatAmount = (amount: number): string =>
     (amount < 0 ? '-' : amount > 0 ? '+' : '') +
-    briefCost({ ...cost, least: Math.abs(amount), most: Math.abs(amount) });
-  return [...new Set([cost.least, cost.most].map(textOf))].join(' to ');
+    formatCost({ ...cost, least: Math.abs(amount), most: Math.abs(amount) });
+  return [...new Set([cost.least, cost.most].map(formatAmount))].join(' to ');
 }

@@ -1,4 +1,4 @@
-// The one sentence that a review opens with.
+// Writes the sentence that summarises a change, and lists the parts of a change in order of importance.
 import {
   isSameUse,
   type ChangeModel,
@@ -14,89 +14,102 @@ import { display, listed, listedBriefly, nounOf, plural } from '../../kubernetes
 import { notRendered } from '../../rules/engine-rules';
 import { clusterCapacity } from '../../rules/scheduling/cluster-capacity';
 import { unschedulable } from '../../rules/scheduling/unschedulable';
-import { roughCost, type Cost } from '../cost';
+import { formatRoundedCost, type Cost } from '../cost';
 import { titleOfNotCounted } from '../not-counted';
-import { costOfGrowth } from './growth';
+import { computeCostChange } from './growth';
 import { listChangedSizes } from './not-compared-lines';
 
-const MOST_NAMED = 2;
-const ORDER = ['memory', 'cpu', 'gpu', 'storage'];
+const MAX_NAMED = 2;
+const RESOURCE_ORDER = ['memory', 'cpu', 'gpu', 'storage'];
 
 export interface Headline {
   readonly text: string;
-  /** Something that ran will not run any more, or that cannot be ruled out. */
+  /** True if something that ran before will no longer run, or if that cannot be ruled out. */
   readonly isTrouble: boolean;
 }
 
 export function headlineOf(model: ChangeModel): Headline {
-  const told = byImportance(model.environments)
-    .map((environment) => ({ environment, clause: clauseOn(environment) }))
+  const described = sortByImportance(model.environments)
+    .map((environment) => ({ environment, clause: describeEnvironment(environment) }))
     .filter(({ clause }) => clause !== undefined);
-  const named = told.slice(0, told.length > MOST_NAMED ? 1 : MOST_NAMED);
-  const rest = told.slice(named.length);
-  const troubled = rest.filter(({ environment }) => isTroubled(environment)).length;
-  const unknown = [...new Set(allNotCompared(model).map(titleOfNotCounted))];
-  const findings = countsOf(model.findings);
+  const named = described.slice(0, described.length > MAX_NAMED ? 1 : MAX_NAMED);
+  const rest = described.slice(named.length);
+  const problemCount = rest.filter(({ environment }) => hasNewProblem(environment)).length;
+  const notComparedTitles = [...new Set(allNotCompared(model).map(titleOfNotCounted))];
+  const findings = describeFindingCounts(model.findings);
   const clauses = [
     ...named.map(({ clause = '' }) => clause),
     ...(rest.length > 0
-      ? [`${rest.length} other environments change too${troubled > 0 ? `, ${troubled} of them into trouble` : ''}`]
+      ? [
+          `${rest.length} other environments change too${problemCount > 0 ? `, ${problemCount} of them into trouble` : ''}`,
+        ]
       : []),
-    ...(findings ? [`${told.length > 0 ? 'elsewhere it' : 'The change'} ${findings}`] : []),
+    ...(findings ? [`${described.length > 0 ? 'elsewhere it' : 'The change'} ${findings}`] : []),
   ];
   const { length: unchecked } = listChangedSizes(allNotCompared(model));
   if (unchecked > 0) clauses.push(`${plural(unchecked, 'changed size')} could not be checked`);
   if (clauses.length === 0)
     clauses.push(
-      unknown.length + model.notCounted.length > 0
+      notComparedTitles.length + model.notCounted.length > 0
         ? 'Nothing that is counted changes'
         : 'No change to capacity, quotas or findings',
     );
-  if (unknown.length > 0) clauses.push(`${listedBriefly(unknown, MOST_NAMED)} could not be compared`);
+  if (notComparedTitles.length > 0)
+    clauses.push(`${listedBriefly(notComparedTitles, MAX_NAMED)} could not be compared`);
   return {
     text: `${clauses.join('; ')}.`,
     isTrouble:
-      model.environments.some(isTroubled) ||
+      model.environments.some(hasNewProblem) ||
       model.findings.some(isNewError) ||
       allNotCompared(model).some(({ isBlocking }) => isBlocking),
   };
 }
 
-/** Trouble first, and then what costs or saves the most. */
-function byImportance<T extends EnvironmentChange | NamespaceChange>(changes: readonly T[]): T[] {
+/** Sorts changes with new problems first, and then by the size of the change in cost. */
+function sortByImportance<T extends EnvironmentChange | NamespaceChange>(changes: readonly T[]): T[] {
   return changes
-    .map((change) => ({ change, trouble: Number(isTroubled(change)), weight: weightOf(change) }))
+    .map((change) => ({ change, trouble: Number(hasNewProblem(change)), weight: measureCostChange(change) }))
     .sort((left, right) => right.trouble - left.trouble || right.weight - left.weight)
     .map(({ change }) => change);
 }
 
-export function namespacesByImportance({ environments }: ChangeModel): NamespaceChange[] {
-  return byImportance(environments).flatMap(({ namespaces }) => byImportance(namespaces));
+export function listNamespacesByImportance({ environments }: ChangeModel): NamespaceChange[] {
+  return sortByImportance(environments).flatMap(({ namespaces }) => sortByImportance(namespaces));
 }
 
-export function allFindings({ environments, findings }: ChangeModel): FindingChange[] {
-  return [...environments.flatMap(({ namespaces }) => namespaces.flatMap((one) => one.findings)), ...findings];
+export function listAllFindings({ environments, findings }: ChangeModel): FindingChange[] {
+  return [
+    ...environments.flatMap(({ namespaces }) => namespaces.flatMap((namespace) => namespace.findings)),
+    ...findings,
+  ];
 }
 
 export function listNewOrWorse(model: ChangeModel): Diagnostic[] {
-  return allFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
+  return listAllFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
 }
 
 export function allNotCompared({ environments, notCompared }: ChangeModel): ChangeModel['notCompared'] {
-  return [...environments.flatMap(({ namespaces }) => namespaces.flatMap((one) => one.notCompared)), ...notCompared];
+  return [
+    ...environments.flatMap(({ namespaces }) => namespaces.flatMap((namespace) => namespace.notCompared)),
+    ...notCompared,
+  ];
 }
 
 export function isOver(use: QuotaLineUse | undefined): boolean {
   return use?.allowed !== undefined && use.used.nanos > use.allowed;
 }
 
-function clauseOn({ target, growth, namespaces }: EnvironmentChange): string | undefined {
-  const cost = costOfGrowth(growth, target.prices);
-  const size = sizeOf(growth, namespaces);
+/**
+ * Describes the change in one environment as a clause, such as "prod requests 2 more CPU, and no longer fits its
+ * quota".
+ */
+function describeEnvironment({ target, growth, namespaces }: EnvironmentChange): string | undefined {
+  const cost = computeCostChange(growth, target.prices);
+  const size = describeGrowth(growth, namespaces);
   const isMixed = [...growth.requests.values()].some((nanos) => nanos < 0n);
   const price = cost && describeCost(cost, isMixed) + (growth.hasJobs ? ' without Jobs' : '');
   const parts = size ? [size, ...(price ? [price] : [])] : [];
-  const ending = fitOf(namespaces) ?? countsOf(namespaces.flatMap(({ findings }) => findings));
+  const ending = describeFit(namespaces) ?? describeFindingCounts(namespaces.flatMap(({ findings }) => findings));
   const isQuotaChanged = namespaces.some(({ quotaLines }) =>
     quotaLines.some(({ before, after }) => before?.allowed !== after?.allowed),
   );
@@ -104,12 +117,12 @@ function clauseOn({ target, growth, namespaces }: EnvironmentChange): string | u
   return `${target.title} ${[...parts, ...(ending ? [parts.length > 0 ? `and ${ending}` : ending] : [])].join(', ')}`;
 }
 
-function sizeOf(
+function describeGrowth(
   { requests, onEachNode, pods, mostPods, unknown }: Growth,
   namespaces: readonly NamespaceChange[],
 ): string | undefined {
-  const phrasesOf = (differences: ReadonlyMap<string, bigint>): string[] =>
-    ORDER.flatMap((resource) => {
+  const describeAmounts = (differences: ReadonlyMap<string, bigint>): string[] =>
+    RESOURCE_ORDER.flatMap((resource) => {
       const nanos = differences.get(resource);
       const less = isMeasuredInBytes(resource) || resource === 'cpu' ? 'less' : 'fewer';
       return nanos
@@ -117,64 +130,71 @@ function sizeOf(
         : [];
     });
   const amounts = [
-    ...phrasesOf(requests),
-    ...(onEachNode.size > 0 ? [`${listed(phrasesOf(onEachNode))} on each node`] : []),
+    ...describeAmounts(requests),
+    ...(onEachNode.size > 0 ? [`${listed(describeAmounts(onEachNode))} on each node`] : []),
   ];
-  const podsMore = (difference: number): string =>
+  const describePods = (difference: number): string =>
     plural(Math.abs(difference), `${difference < 0 ? 'fewer' : 'more'} pod`);
   const unknowns = `${plural(unknown, 'workload')} by an amount that is not known`;
   const count = namespaces.flatMap(({ workloads }) => workloads).length;
   if (amounts.length > 0) return `requests ${listed(amounts)}${unknown > 0 ? ` (and changes ${unknowns})` : ''}`;
   if (unknown > 0) return `changes ${unknowns}`;
-  if (pods !== 0) return `runs ${podsMore(pods)} and requests as much as before`;
-  if (mostPods !== 0) return `may scale to ${podsMore(mostPods)}`;
+  if (pods !== 0) return `runs ${describePods(pods)} and requests as much as before`;
+  if (mostPods !== 0) return `may scale to ${describePods(mostPods)}`;
   return count > 0 ? `changes ${plural(count, 'workload')} and requests as much as before` : undefined;
 }
 
-/** After "requests more", the cost needs no "more" of its own. */
+/**
+ * Describes the change in cost. A rise is marked "more" only if some request has fallen, since it otherwise follows
+ * "requests more".
+ */
 function describeCost({ least, most, currency }: Cost, isMixed: boolean): string {
-  const about = (low: number, high: number): string =>
+  const approximate = (low: number, high: number): string =>
     low === 0
-      ? `up to about ${roughCost({ least: high, most: high, currency })}`
-      : `about ${roughCost({ least: low, most: high, currency })}`;
-  if (least >= 0) return `${about(least, most)} a month${isMixed ? ' more' : ''}`;
-  if (most <= 0) return `${about(-most, -least)} a month less`;
-  return `from ${about(-least, -least)} a month less to ${about(most, most)} more`;
+      ? `up to about ${formatRoundedCost({ least: high, most: high, currency })}`
+      : `about ${formatRoundedCost({ least: low, most: high, currency })}`;
+  if (least >= 0) return `${approximate(least, most)} a month${isMixed ? ' more' : ''}`;
+  if (most <= 0) return `${approximate(-most, -least)} a month less`;
+  return `from ${approximate(-least, -least)} a month less to ${approximate(most, most)} more`;
 }
 
-/** The worst news first. */
-function fitOf(namespaces: readonly NamespaceChange[]): string | undefined {
+/** Returns the most serious statement about whether the namespaces fit their quotas and nodes. */
+function describeFit(namespaces: readonly NamespaceChange[]): string | undefined {
   const wasOver = ({ quotaLines }: NamespaceChange): boolean => quotaLines.some(({ before }) => isOver(before));
   const over = namespaces.filter(({ quotaLines }) => quotaLines.some((line) => isOver(line.after) && !isSameUse(line)));
-  const fresh = over.filter((one) => !wasOver(one));
-  const note = (fresh.length > 0 ? fresh : over).every(({ hasEstimates }) => hasEstimates) ? ' (an estimate)' : '';
+  const newlyOver = over.filter((namespace) => !wasOver(namespace));
+  const note = (newlyOver.length > 0 ? newlyOver : over).every(({ hasEstimates }) => hasEstimates)
+    ? ' (an estimate)'
+    : '';
   const didFit = ({ quotaLines, before: { pods } }: NamespaceChange): boolean =>
     pods.count > 0 && quotaLines.every(({ before }) => !before || isSureToFit(before));
-  if (fresh.length > 0) return `${fresh.some(didFit) ? 'no longer fits' : 'does not fit'} its quota${note}`;
+  if (newlyOver.length > 0) return `${newlyOver.some(didFit) ? 'no longer fits' : 'does not fit'} its quota${note}`;
   if (namespaces.some(({ findings }) => findings.some(isNewShortage))) return 'no longer fits its nodes';
   if (over.length > 0) return `still does not fit its quota${note}`;
   if (namespaces.some(({ findings }) => findings.some(isNewError))) return undefined;
-  const troubled = namespaces.filter(wasOver);
+  const problemCount = namespaces.filter(wasOver);
   const fitsNow = ({ quotaLines }: NamespaceChange): boolean =>
     quotaLines.some(({ after }) => after) && quotaLines.every(({ after }) => !after || isSureToFit(after));
-  return troubled.length > 0 && troubled.every(fitsNow) ? 'fits its quota again' : undefined;
+  return problemCount.length > 0 && problemCount.every(fitsNow) ? 'fits its quota again' : undefined;
 }
 
 function isSureToFit(use: QuotaLineUse): boolean {
   return use.isComplete && use.used.exact && use.allowed !== undefined && !isOver(use);
 }
 
-/** "has 2 new errors", for the most severe kind. */
-function countsOf(all: readonly FindingChange[]): string | undefined {
-  // The sentence already ends with what could not be compared.
-  const findings = all.filter(({ diagnostic }) => diagnostic.rule !== notRendered || diagnostic.severity === 'error');
-  const added = findings.filter(({ status }) => status !== 'cured');
-  const [severity] = (['error', 'warning'] as const).filter((one) =>
-    added.some(({ diagnostic }) => diagnostic.severity === one),
+/** Counts the new or worse findings of the highest severity, as in "has 2 new errors", or else the resolved ones. */
+function describeFindingCounts(changes: readonly FindingChange[]): string | undefined {
+  // The headline already ends with what could not be compared, so findings that repeat this are not counted.
+  const findings = changes.filter(
+    ({ diagnostic }) => diagnostic.rule !== notRendered || diagnostic.severity === 'error',
   );
-  const own = added.filter(({ diagnostic }) => diagnostic.severity === (severity ?? diagnostic.severity));
-  const statuses = listed([...new Set(own.map(({ status }) => status))].sort(), 'or');
-  if (own.length > 0) return `has ${plural(own.length, `${statuses} ${severity ?? 'note'}`)}`;
+  const added = findings.filter(({ status }) => status !== 'cured');
+  const [severity] = (['error', 'warning'] as const).filter((candidate) =>
+    added.some(({ diagnostic }) => diagnostic.severity === candidate),
+  );
+  const mostSevere = added.filter(({ diagnostic }) => diagnostic.severity === (severity ?? diagnostic.severity));
+  const statuses = listed([...new Set(mostSevere.map(({ status }) => status))].sort(), 'or');
+  if (mostSevere.length > 0) return `has ${plural(mostSevere.length, `${statuses} ${severity ?? 'note'}`)}`;
   return findings.length > 0 ? `cures ${plural(findings.length, 'finding')}` : undefined;
 }
 
@@ -186,15 +206,15 @@ function isNewShortage({ status, diagnostic: { rule } }: FindingChange): boolean
   return status === 'new' && (rule === unschedulable || rule === clusterCapacity);
 }
 
-function isTroubled(change: EnvironmentChange | NamespaceChange): boolean {
+function hasNewProblem(change: EnvironmentChange | NamespaceChange): boolean {
   return ('namespaces' in change ? change.namespaces : [change]).some(
     ({ findings, quotaLines }) =>
-      findings.some((one) => isNewError(one) || isNewShortage(one)) ||
+      findings.some((finding) => isNewError(finding) || isNewShortage(finding)) ||
       quotaLines.some(({ before, after }) => isOver(after) && !isOver(before)),
   );
 }
 
-function weightOf({ growth, target }: EnvironmentChange | NamespaceChange): number {
-  const { least = 0, most = 0 } = costOfGrowth(growth, target.prices) ?? {};
+function measureCostChange({ growth, target }: EnvironmentChange | NamespaceChange): number {
+  const { least = 0, most = 0 } = computeCostChange(growth, target.prices) ?? {};
   return Math.max(Math.abs(least), Math.abs(most));
 }

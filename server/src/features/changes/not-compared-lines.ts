@@ -1,22 +1,22 @@
-// Describes what a change touches and could not be compared, with each size that has changed there.
+// Describes the gaps that a change touches, with each size that has changed inside them.
 import type { NotCompared, WrittenSizeChange } from '../../analysis/change-model';
 import { groupBy, uniqueBy } from '../../base/collections';
 import { listedBriefly, plural } from '../../kubernetes/units';
 import { line, strong, words, type Line } from '../markup';
 import { titleOfNotCounted, UNCLAIMED_REMEDY } from '../not-counted';
-import { linkTo, type Presentation } from './presentation';
+import { formatLocation, type Presentation } from './presentation';
 
-const SIDES = { before: 'before the change', after: 'after the change', both: 'on either side' };
-const MOST_SIZES = 20;
-const LONGEST_VALUE = 60;
+const SIDE_PHRASES = { before: 'before the change', after: 'after the change', both: 'on either side' };
+const MAX_SIZES = 20;
+const MAX_VALUE_LENGTH = 60;
 
-/** What blocks the gate comes first. */
+/** Returns a line for each gap, followed by its changed sizes. The gaps that fail the comparison come first. */
 export function describeNotCompared(
   gaps: readonly NotCompared[],
   presentation: Presentation,
-  namesEnvironment: boolean,
+  showsEnvironment: boolean,
 ): Line[] {
-  // One chart may lack several dependencies in a dozen environments.
+  // Similar gaps share a line, because one chart may lack several dependencies in a dozen environments.
   const groups = groupBy(
     gaps
       .filter(({ hasFinding }) => !hasFinding)
@@ -24,18 +24,18 @@ export function describeNotCompared(
     ({ kind, name, namespace, side, cause, location }) =>
       [kind, name, namespace, side, cause, location.file].join('\0'),
   );
-  return [...groups.values()].flatMap((alike) => {
-    const sizes = listChangedSizes(alike);
-    const rest = sizes.length - MOST_SIZES;
+  return [...groups.values()].flatMap((group) => {
+    const sizes = listChangedSizes(group);
+    const rest = sizes.length - MAX_SIZES;
     return [
-      describeGroup(alike, presentation, namesEnvironment),
-      ...sizes.slice(0, MOST_SIZES).map((size) => describeSize(size, presentation)),
+      describeGroup(group, presentation, showsEnvironment),
+      ...sizes.slice(0, MAX_SIZES).map((size) => describeSize(size, presentation)),
       ...(rest > 0 ? [[`${plural(rest, 'more changed size')} there.`]] : []),
     ];
   });
 }
 
-/** The sizes that the gate could not judge. A file that several environments read is listed once. */
+/** Lists the changed sizes that could not be checked. A file that several environments read is listed once. */
 export function listChangedSizes(gaps: readonly NotCompared[]): WrittenSizeChange[] {
   return uniqueBy(
     gaps.flatMap(({ sizes, isBlocking }) => (isBlocking ? sizes : [])),
@@ -44,28 +44,28 @@ export function listChangedSizes(gaps: readonly NotCompared[]): WrittenSizeChang
 }
 
 function describeGroup(
-  alike: readonly [NotCompared, ...NotCompared[]],
+  group: readonly [NotCompared, ...NotCompared[]],
   presentation: Presentation,
-  namesEnvironment: boolean,
+  showsEnvironment: boolean,
 ): Line {
-  const [{ name, namespace, side, reason, location, cause }] = alike;
+  const [{ name, namespace, side, reason, location, cause }] = group;
   const label = strong('Not compared');
-  const place = linkTo(location, presentation, side !== 'before' && alike[0].kind !== 'Submodule');
+  const place = formatLocation(location, presentation, side !== 'before' && group[0].kind !== 'Submodule');
   if (cause === 'unclaimed')
     return line`${label}: ${place} is not counted, because ${words(reason)}. ${UNCLAIMED_REMEDY}`;
   const environments = [
-    ...new Set(alike.flatMap(({ environment = name }) => (environment === name ? [] : (environment ?? [])))),
+    ...new Set(group.flatMap(({ environment = name }) => (environment === name ? [] : (environment ?? [])))),
   ];
   const places = [listedBriefly(environments.sort()), namespace && `namespace ${namespace}`].filter(Boolean).join(', ');
-  const title = titleOfNotCounted(alike[0]) + (namesEnvironment && places ? ` (${places})` : '');
-  const others = new Set(alike.map((one) => one.reason)).size - 1;
-  const why = reason + (others > 0 ? `, and has ${plural(others, 'more such reason')}` : '');
-  return line`${label}: ${words(title)} at ${place} is not counted ${SIDES[side]}: ${words(why)}.`;
+  const title = titleOfNotCounted(group[0]) + (showsEnvironment && places ? ` (${places})` : '');
+  const otherReasons = new Set(group.map((gap) => gap.reason)).size - 1;
+  const explanation = reason + (otherReasons > 0 ? `, and has ${plural(otherReasons, 'more such reason')}` : '');
+  return line`${label}: ${words(title)} at ${place} is not counted ${SIDE_PHRASES[side]}: ${words(explanation)}.`;
 }
 
 function describeSize({ key, location, before, after }: WrittenSizeChange, presentation: Presentation): Line {
   const show = (value = 'not set'): string =>
-    value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}…` : value;
-  const place = linkTo(location, presentation, after !== undefined);
+    value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH)}…` : value;
+  const place = formatLocation(location, presentation, after !== undefined);
   return line`Unchecked size at ${place}: ${{ text: key, style: 'code' }} ${show(before)} → ${show(after)}`;
 }

@@ -1,18 +1,20 @@
 import type { Location } from '../../analysis/results';
 import type { Inline } from '../markup';
 
-/** How a change is shown: in the terminal, in a pull request or on the editor's page. */
+/** The options that differ between the terminal, a pull request comment and the editor's page. */
 export interface Presentation {
   readonly nameOfFile: (path: string) => string;
   readonly where: 'command' | 'editor';
-  /** Such as "origin/main (1a2b3c4)". */
+  /** The name of the baseline, such as "origin/main (1a2b3c4)". */
   readonly baseline: string;
-  /** Of each list. */
-  readonly mostItems?: number;
+  /** The maximum length of each list. */
+  readonly maxItems?: number;
 }
 
-/** A place in the baseline may be gone, and is no link. */
-export function linkTo({ file, range }: Location, { nameOfFile }: Presentation, exists: boolean): Inline {
+/**
+ * Formats a location as "file:line". The text is a link only if `exists`, since a location in the baseline may be gone.
+ */
+export function formatLocation({ file, range }: Location, { nameOfFile }: Presentation, exists: boolean): Inline {
   return {
     text: `${nameOfFile(file)}:${range.start.line + 1}`,
     style: 'code',

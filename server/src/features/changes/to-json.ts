@@ -10,80 +10,80 @@ import type { Diagnostic, Location } from '../../analysis/results';
 import type { Prices } from '../../config/prices';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
-import { costJson, costOf } from '../cost';
+import { computeCost, costToJson } from '../cost';
 import { notCountedJson } from '../not-counted';
-import { quantities, spelt, sumJson } from '../report/to-json';
+import { quantitiesToJson, spellIfExact, totalsToJson } from '../report/to-json';
 import { allNotCompared, headlineOf } from './headline';
 
-export interface JsonNames {
+export interface JsonPrinters {
   readonly nameOfFile: (path: string) => string;
-  /** As `check` prints it, with its place in the baseline if it is cured. */
+  /** Converts a diagnostic as `check` does. A resolved finding has its location in the baseline. */
   readonly describe: (diagnostic: Diagnostic, isCured: boolean) => object;
 }
 
-/** Prints the public JSON of `diff`. null stands for what is new, gone or unknown. */
-export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonNames): object {
-  const namespaces = model.environments.flatMap((one) => one.namespaces);
-  const placeOf = (change: NamespaceChange | undefined): object => ({
+/** Builds the public JSON output of `diff`, in which null means absent on that side, or unknown. */
+export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonPrinters): object {
+  const namespaces = model.environments.flatMap((environment) => environment.namespaces);
+  const identify = (change: NamespaceChange | undefined): object => ({
     environment: change?.target.label ?? null,
     namespace: change?.namespace ?? null,
   });
-  const lineOf = (location: Location | undefined): object => ({
+  const locate = (location: Location | undefined): object => ({
     file: location ? nameOfFile(location.file) : null,
     line: location ? location.range.start.line + 1 : null,
   });
-  const findingsWhere = (isCured: boolean): object[] =>
+  const listFindings = (isCured: boolean): object[] =>
     [...namespaces, undefined].flatMap((change) =>
       (change ?? model).findings
         .filter(({ status }) => (status === 'cured') === isCured)
-        .map(({ status, diagnostic }) => ({ ...describe(diagnostic, isCured), status, ...placeOf(change) })),
+        .map(({ status, diagnostic }) => ({ ...describe(diagnostic, isCured), status, ...identify(change) })),
     );
   return {
     summary: headlineOf(model).text,
     workloads: namespaces.flatMap((change) =>
       change.workloads.map(({ kind, name, podSet, location, setAt, before, after, growth }) => ({
-        ...placeOf(change),
+        ...identify(change),
         kind,
         name: name ?? null,
         ...(podSet && { podSet }),
-        ...lineOf(location),
-        setAt: setAt ? lineOf(setAt) : null,
-        before: sizeJson(before, change.target.prices),
-        after: sizeJson(after, change.target.prices),
-        change: growthJson(growth, change.target.prices),
+        ...locate(location),
+        setAt: setAt ? locate(setAt) : null,
+        before: sizeToJson(before, change.target.prices),
+        after: sizeToJson(after, change.target.prices),
+        change: growthToJson(growth, change.target.prices),
       })),
     ),
     namespaces: namespaces.map((change) => {
       const { target, growth, isComplete } = change;
-      const sideOf = (side: 'before' | 'after'): object | null =>
-        change.existed[side] ? sumJson({ ...change[side], target, isComplete }) : null;
+      const sideToJson = (side: 'before' | 'after'): object | null =>
+        change.existed[side] ? totalsToJson({ ...change[side], target, isComplete }) : null;
       return {
-        ...placeOf(change),
-        before: sideOf('before'),
-        after: sideOf('after'),
-        change: growthJson(growth, target.prices),
+        ...identify(change),
+        before: sideToJson('before'),
+        after: sideToJson('after'),
+        change: growthToJson(growth, target.prices),
       };
     }),
     quotas: namespaces.flatMap((change) =>
       change.quotaLines
-        .filter((one) => !isSameUse(one))
+        .filter((quotaLine) => !isSameUse(quotaLine))
         .map(({ quota, key, location, before, after }) => ({
-          ...placeOf(change),
+          ...identify(change),
           name: quota ?? null,
           key,
-          ...lineOf(location),
-          before: useJson(key, before),
-          after: useJson(key, after),
+          ...locate(location),
+          before: quotaUseToJson(key, before),
+          after: quotaUseToJson(key, after),
         })),
     ),
-    diagnostics: findingsWhere(false),
-    cured: findingsWhere(true),
+    diagnostics: listFindings(false),
+    cured: listFindings(true),
     notCounted: allNotCompared(model).map((gap) => ({
       ...notCountedJson([gap], nameOfFile)[0],
       side: gap.side,
       blocking: gap.isBlocking,
       sizes: gap.sizes.map(({ location, key, before = null, after = null }) => ({
-        ...lineOf(location),
+        ...locate(location),
         key,
         before,
         after,
@@ -93,38 +93,38 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonNames):
   };
 }
 
-function sizeJson(size: Size | undefined, prices: Prices): object | null {
+function sizeToJson(size: Size | undefined, prices: Prices): object | null {
   if (!size) return null;
   const { isClaim, replicas, autoscaled, qosClass, pod, storage, sum, isEstimate } = size;
   return {
     replicas: isClaim ? null : (replicas ?? null),
     autoscaled: autoscaled ? { min: autoscaled.least, max: autoscaled.most } : null,
     qosClass: qosClass ?? null,
-    pod: pod ? { requests: quantities(pod.requests), limits: quantities(pod.limits) } : null,
-    storage: spelt('storage', storage),
+    pod: pod ? { requests: quantitiesToJson(pod.requests), limits: quantitiesToJson(pod.limits) } : null,
+    storage: spellIfExact('storage', storage),
     estimated: isEstimate,
-    cost: costJson(costOf(sum.billed, prices), prices),
+    cost: costToJson(computeCost(sum.billed, prices), prices),
   };
 }
 
-function growthJson({ pods, requests, onEachNode, billed, unknown }: Growth, prices: Prices): object {
-  const spelled = (differences: ReadonlyMap<string, bigint>): object =>
+function growthToJson({ pods, requests, onEachNode, billed, unknown }: Growth, prices: Prices): object {
+  const spellAll = (differences: ReadonlyMap<string, bigint>): object =>
     Object.fromEntries([...differences].map(([resource, nanos]) => [resource, spell(resource, nanos)]));
   const isComplete = unknown === 0 && onEachNode.size === 0;
   return {
     pods,
-    requests: spelled(requests),
-    requestsOnEachNode: spelled(onEachNode),
-    cost: costJson(costOf(billed, prices, isComplete), prices),
+    requests: spellAll(requests),
+    requestsOnEachNode: spellAll(onEachNode),
+    cost: costToJson(computeCost(billed, prices, isComplete), prices),
   };
 }
 
-function useJson(key: string, use: QuotaLineUse | undefined): object | null {
+function quotaUseToJson(key: string, use: QuotaLineUse | undefined): object | null {
   if (!use) return null;
   const resource = resourceOfKey(key);
   return {
     hard: use.allowed === undefined ? null : spell(resource, use.allowed),
-    used: spelt(resource, use.used),
+    used: spellIfExact(resource, use.used),
     complete: use.isComplete,
   };
 }

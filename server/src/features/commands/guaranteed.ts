@@ -12,7 +12,7 @@ import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { waysToGuaranteed } from '../../rules/pod/guaranteed';
 import type { Position } from '../../syntax/lines';
 import { cursorAt, entriesUnder, objectUnder, type Cursor } from '../cursor';
-import { briefAmounts } from '../figures';
+import { formatAmounts } from '../figures';
 import { printable } from '../markup';
 import { isOneInEach, labellerOf, subjectsAround, titlesOf } from '../outcomes';
 import { obstacleIn, renderObstacles, syntaxObstacles } from './obstacles';
@@ -108,7 +108,7 @@ function* choicesFor(analysis: Analysis, { subjects, home }: Asked): Task<Comman
 function describeChange({ prediction: { admission, replicas } }: Subject, requests: Totals): string {
   const pods = replicas && replicas > 1 ? replicas : 1;
   const sizeOf = (totals: Totals = new Map()): string =>
-    briefAmounts(scaled(new Map([...totals].filter(([name]) => isCompute(name))), pods)).join(', ') || 'nothing';
+    formatAmounts(scaled(new Map([...totals].filter(([name]) => isCompute(name))), pods)).join(', ') || 'nothing';
   const [before, after] = [sizeOf(admission?.requests), sizeOf(requests)];
   const who = pods > 1 ? plural(pods, 'pod') : 'Each pod';
   return before === after

@@ -7,7 +7,7 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { display, listedBriefly, nounOf, plural } from '../../kubernetes/units';
 import { sizeOf, type Change } from '../../rules/usage/resize';
 import { describeChange, describeSaving, podsOf } from '../../rules/usage/right-size';
-import { costOf, roughCost } from '../cost';
+import { computeCost, formatRoundedCost } from '../cost';
 import { printable } from '../markup';
 import { containerOf, inEnvironments, targetsOf, titlesOf } from '../outcomes';
 
@@ -74,9 +74,9 @@ function describeEffect(analysis: Analysis, changed: Changed, file: string): str
     return from - to;
   });
   const prices = analysis.pricesAt(file);
-  const costOfOne = (subject: Subject): number => costOf(analysis.sumOf(subject).billed, prices).least;
+  const costOfOne = (subject: Subject): number => computeCost(analysis.sumOf(subject).billed, prices).least;
   const saved = changed.reduce((sum, { before, after }) => sum + costOfOne(before) - costOfOne(after), 0);
-  const cost = roughCost({ least: Math.abs(saved), most: Math.abs(saved), currency: prices.currency });
+  const cost = formatRoundedCost({ least: Math.abs(saved), most: Math.abs(saved), currency: prices.currency });
   return [saving, saved !== 0 && `about ${cost} a month ${saved > 0 ? 'less' : 'more'}`].filter(Boolean).join(', ');
 }
 

@@ -9,7 +9,7 @@ import { isHalfTyped } from '../../manifest/manifest';
 import type { Position } from '../../syntax/lines';
 import { cursorAt, objectUnder, type Cursor } from '../cursor';
 import { printable } from '../markup';
-import { measuredAmong, type MeasuredOutcome } from '../measured';
+import { listMeasuredOutcomes, type MeasuredOutcome } from '../measured';
 import { labellerOf, outcomesAround, subjectsOf, targetsOf } from '../outcomes';
 import { renderObstacles, subjectsIn, syntaxObstacles } from './obstacles';
 import { blockedBy, nothingToDo, resultOf, type CommandChoice, type CommandResult } from './result';
@@ -22,7 +22,7 @@ export function* rightSizeContainer(analysis: Analysis, path: string, position: 
   const cursor = cursorAt(analysis, path, position);
   const isReady = cursor && !isHalfTyped(cursor.manifest) && !analysis.isOutdated(path);
   const around = isReady ? yield* outcomesAround(analysis, cursor) : [];
-  const measured = measuredAmong(analysis, around);
+  const measured = listMeasuredOutcomes(analysis, around);
   if (!cursor || around.length === 0)
     return unless(obstaclesIn(analysis, path), 'The cursor is not in a workload, nor in values that size one.');
   if (measured.length === 0) return nothingToDo(whyUnmeasured(analysis, 'Nothing at the cursor'));
@@ -41,7 +41,7 @@ export function* rightSizeContainer(analysis: Analysis, path: string, position: 
 export function* containerChoicesAt(analysis: Analysis, cursor: Cursor): Task<CommandChoice[]> {
   const around = analysis.hasUsageFiles ? yield* outcomesAround(analysis, cursor) : [];
   const named = around.filter(({ container }) => container !== undefined);
-  return yield* containerChoices(analysis, cursor, measuredAmong(analysis, named));
+  return yield* containerChoices(analysis, cursor, listMeasuredOutcomes(analysis, named));
 }
 
 function containerChoices(analysis: Analysis, cursor: Cursor, all: readonly MeasuredOutcome[]): Task<CommandChoice[]> {

@@ -2,7 +2,7 @@
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
-import { briefGrowth } from '../changes/growth';
+import { summarizeGrowth } from '../changes/growth';
 import { inEnvironments, targetsOf } from '../outcomes';
 import type { FieldHint } from './field-hint';
 
@@ -14,7 +14,7 @@ export function withChange(analysis: Analysis, baseline: Analysis, hint: FieldHi
   const changes = [...groupBy(subjects, ({ targetObject }) => targetObject.binding.target.id).values()].flatMap(
     (own) => {
       const growth = analysis.growthSince(baseline, own);
-      const parts = growth?.isNew ? ['new'] : growth ? briefGrowth(growth) : [];
+      const parts = growth?.isNew ? ['new'] : growth ? summarizeGrowth(growth) : [];
       const weight = ['memory', 'cpu'].map((resource) => Math.abs(Number(growth?.requests.get(resource) ?? 0n)));
       return parts.length > 0 ? [{ subjects: own, parts, weight }] : [];
     },

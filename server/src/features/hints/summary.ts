@@ -5,7 +5,7 @@ import { addInto, NOTHING, scaled, type Total } from '../../kubernetes/objects/a
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
-import { briefAmounts, briefTotal, withNoun } from '../figures';
+import { appendNoun, formatAmounts, formatTotal } from '../figures';
 import { environmentOf } from '../outcomes';
 import { listClassNames } from '../qos-class';
 
@@ -44,8 +44,8 @@ export function summaryOf(subjects: readonly Subject[]): Summary | undefined {
     const totals = sums
       .map(({ requests }) => requests.get(resource) ?? NOTHING)
       .sort((left, right) => Number(left.nanos - right.nanos));
-    const ends = new Set([totals[0], totals.at(-1)].map((total = NOTHING) => briefTotal(resource, total)));
-    return [...ends].join() === '0' ? [] : [withNoun(resource, [...ends].join('–'))];
+    const ends = new Set([totals[0], totals.at(-1)].map((total = NOTHING) => formatTotal(resource, total)));
+    return [...ends].join() === '0' ? [] : [appendNoun(resource, [...ends].join('–'))];
   }).join(', ');
   const [only] = sums.length === 1 ? sums : [];
   const classes = listClassNames(known);
@@ -57,7 +57,7 @@ export function summaryOf(subjects: readonly Subject[]): Summary | undefined {
     pods: isCounted
       ? `${fewest < most ? `${fewest}–` : ''}${plural(most, 'pod')}`.replace(/–1 pod$/, '$&s')
       : 'each pod',
-    requests: [marked(only ? briefAmounts(only.requests).join(', ') : ranges), marked(ranges)],
+    requests: [marked(only ? formatAmounts(only.requests).join(', ') : ranges), marked(ranges)],
   };
 }
 

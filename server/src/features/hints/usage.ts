@@ -9,9 +9,9 @@ import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource
 import { isHalfTyped, type Manifest } from '../../manifest/manifest';
 import { isOwnText, nodeAt } from '../../syntax/tree';
 import { briefUse, isOld } from '../../usage/words';
-import { withNoun } from '../figures';
+import { appendNoun } from '../figures';
 import { advisedAmong, describeMeasured } from '../hover/usage';
-import { measuredAmong } from '../measured';
+import { listMeasuredOutcomes } from '../measured';
 import { containerOf, inEnvironments, outcomesOf, targetsOf, type Outcome } from '../outcomes';
 import type { FieldHint } from './field-hint';
 
@@ -73,7 +73,7 @@ function isInForce({ values }: Manifest, spot: Spot): boolean {
 
 function hintAt(analysis: Analysis, spots: readonly [Spot, ...Spot[]]): FieldHint[] {
   const [{ after, resource }] = spots;
-  const all = advisedAmong(measuredAmong(analysis, outcomesOf(spots)), resource);
+  const all = advisedAmong(listMeasuredOutcomes(analysis, outcomesOf(spots)), resource);
   const known = all
     .filter(({ advice }) => advice.used !== undefined)
     .sort((left, right) => Number((left.advice.used ?? 0n) - (right.advice.used ?? 0n)));
@@ -81,7 +81,7 @@ function hintAt(analysis: Analysis, spots: readonly [Spot, ...Spot[]]): FieldHin
   if (!least || !most) return [];
   const range = [...new Set([least, most].map(({ advice }) => briefUse(advice)))].join('–');
   const { advice, measured } = most;
-  const figure = `${advice.use.recommended === undefined ? 'uses' : 'needs'} ${after.at(-1) === 'name' ? withNoun(resource, range) : range}`;
+  const figure = `${advice.use.recommended === undefined ? 'uses' : 'needs'} ${after.at(-1) === 'name' ? appendNoun(resource, range) : range}`;
   const { measurement, age } = measured;
   const notes = [
     known.some((one) => one.advice.use.kills) && 'killed',

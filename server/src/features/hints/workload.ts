@@ -12,9 +12,9 @@ import { displayExactly, listed } from '../../kubernetes/units';
 import { isHalfTyped, type Manifest } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { entriesAlong, isOwnText } from '../../syntax/tree';
-import { briefAmounts, displayPercent, withNoun } from '../figures';
+import { appendNoun, formatAmounts, formatPercent } from '../figures';
 import { containerOf, inEnvironments, isOverriddenCount, subjectsOf, targetsOf } from '../outcomes';
-import { largestShare, quotaSharesOf } from '../quota-share';
+import { findLargestShare, listQuotaShares } from '../quota-share';
 import type { FieldHint, HintPart } from './field-hint';
 import { classWordings, countWordings, summaryOf, type Summary } from './summary';
 
@@ -57,7 +57,7 @@ function onInjected(manifest: Manifest, { spec }: PodSet, subjects: readonly Sub
   const [size, otherSize] = new Set(
     affected.map((subject) => {
       const requests = injectedInto(subject).map(({ resources }) => totalsOf(resources.requests));
-      return briefAmounts(requests.reduce(addInto, new Map<string, Total>())).join(', ');
+      return formatAmounts(requests.reduce(addInto, new Map<string, Total>())).join(', ');
     }),
   );
   const where = affected.length < subjects.length ? inEnvironments(targetsOf(affected)) : '';
@@ -99,7 +99,7 @@ function defaultsOf(analysis: Analysis, subject: Subject, container: string, sid
   return inUsualOrder(amounts?.keys() ?? []).flatMap((resource) => {
     const amount = amounts?.get(resource);
     if (amount?.via !== 'limit-range' && amount?.via !== 'tool') return [];
-    const text = withNoun(resource, amount.quantity ? displayExactly(resource, amount.quantity.nanos) : 'unknown');
+    const text = appendNoun(resource, amount.quantity ? displayExactly(resource, amount.quantity.nanos) : 'unknown');
     return [{ text, location: analysis.locationOf(amount) }];
   });
 }
@@ -127,11 +127,10 @@ export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint
     if (isOverriddenCount(manifest, own))
       return [{ after, wordings: countWordings(summary, '').map((text) => `overridden · ${text}`) }];
     const percents = yield* flatMapTask(subjects, function* (subject) {
-      const share = largestShare(yield* quotaSharesOf(analysis, subject));
-      return share && Number.isFinite(share.ownPercent) ? [share.ownPercent] : [];
+      const share = findLargestShare(yield* listQuotaShares(analysis, subject));
+      return share && Number.isFinite(share.workloadPercent) ? [share.workloadPercent] : [];
     });
-    const share =
-      percents.length > 0 ? `${subjects.length > 1 ? '≤' : ''}${displayPercent(Math.max(...percents))}` : '';
+    const share = percents.length > 0 ? `${subjects.length > 1 ? '≤' : ''}${formatPercent(Math.max(...percents))}` : '';
     return [summingUp(after, subjects, summary, (one) => countWordings(one, share))];
   });
 }

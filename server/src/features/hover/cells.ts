@@ -10,7 +10,7 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, type Prediction } from '../../kubernetes/predict';
 import { displayExactly, listed, plural } from '../../kubernetes/units';
 import { listGuessedRanges } from '../../rules/limit-range/assumed-defaults';
-import { briefTotal } from '../figures';
+import { formatTotal } from '../figures';
 import { emphasis, link, type Line } from '../markup';
 
 /** The file that is hovered. A value that another file sets is a link to it. */
@@ -51,7 +51,7 @@ export function blockCells(cells: Cells, block: Requirements, columns: readonly 
 export function totalText(admission: Admission, { resource, side }: Column, pods: number): string {
   const total = admission[side].get(resource);
   if (!total || (side === 'limits' && !isCapped(admission.pod, resource))) return 'none';
-  return briefTotal(resource, times(total, pods));
+  return formatTotal(resource, times(total, pods));
 }
 
 /** What a total is for. Where there are no pods, or their number is not known, that is one pod. */

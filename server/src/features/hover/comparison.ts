@@ -1,12 +1,12 @@
 // A row for each environment or workload, where one piece of text comes out in different ways.
 import { groupBy, uniqueBy } from '../../base/collections';
 import { isDaemonSet } from '../../kubernetes/objects/objects';
-import { briefCost } from '../cost';
-import { displayPercent } from '../figures';
+import { formatCost } from '../cost';
+import { formatPercent } from '../figures';
 import { line, strong, toPlainText, type Block, type Line } from '../markup';
 import { containerOf, inEnvironments, isOneInEach, labellerOf, subjectsOf, targetsOf, titlesOf } from '../outcomes';
-import { classNameOf, listClassNames } from '../qos-class';
-import { largestShare } from '../quota-share';
+import { getClassName, listClassNames } from '../qos-class';
+import { findLargestShare } from '../quota-share';
 import { blockCells, COMPUTE_COLUMNS, estimateMark, headOf, totalText, type Cells } from './cells';
 import type { Judged } from './consequence';
 import { briefest, isBrief, MOST_ROWS, type Described } from './described';
@@ -25,7 +25,7 @@ interface Row {
 /** For containers: their final values, and their workloads' totals. For workloads: the totals alone. */
 export function describeComparison(cells: Cells, judged: readonly Judged[]): Described {
   const labelOf = labellerOf(judged);
-  const classOf = ({ subject }: Judged): string => (subject.prediction.admission ? classNameOf(subject) : '');
+  const classOf = ({ subject }: Judged): string => (subject.prediction.admission ? getClassName(subject) : '');
   const hasClasses = new Set(judged.map(classOf)).size > 1;
   const hasQuota = judged.some(({ shares }) => shares.length > 0);
   const hasCost = judged.some(({ cost }) => cost);
@@ -46,7 +46,7 @@ export function describeComparison(cells: Cells, judged: readonly Judged[]): Des
       ...(hasClasses ? [[classOf(one)]] : []),
       ...figuresOf(cells, one, hasContainers),
       ...(hasQuota ? [shareOf(one)] : []),
-      ...(hasCost ? [one.cost ? [briefCost(one.cost)] : []] : []),
+      ...(hasCost ? [one.cost ? [formatCost(one.cost)] : []] : []),
     ],
   }));
   const tableOf = (shown: readonly Row[]): Block => ({
@@ -98,10 +98,10 @@ function figuresOf(cells: Cells, judged: Judged, hasContainers: boolean): Line[]
 }
 
 function shareOf({ shares }: Judged): Line {
-  const share = largestShare(shares);
+  const share = findLargestShare(shares);
   if (!share) return [];
-  const text = displayPercent(share.ownPercent);
-  return [share.ownPercent > 100 ? strong(text) : text];
+  const text = formatPercent(share.workloadPercent);
+  return [share.workloadPercent > 100 ? strong(text) : text];
 }
 
 /** Trouble first, so that it is never among the rows that are left out, and then the largest. */

@@ -7,10 +7,10 @@ import { replicasWithin } from '../../kubernetes/quota/charges';
 import { plural } from '../../kubernetes/units';
 import { isCertainLink, sourceOf } from '../../targets/policy/effective-policy';
 import type { Cost } from '../cost';
-import { displayPercent } from '../figures';
+import { formatPercent } from '../figures';
 import { code, line, link, strong, type Inline, type Line } from '../markup';
 import type { Outcome } from '../outcomes';
-import { isOver, largestShare, type QuotaShare } from '../quota-share';
+import { findLargestShare, isOver, type QuotaShare } from '../quota-share';
 
 export interface Consequence {
   readonly text: Line;
@@ -52,7 +52,7 @@ function troubleOf(
   );
   if (tightest && replicas && admitted !== undefined && admitted < replicas)
     return line`${nameOf(tightest.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
-  const over = shares.find((share) => isOver(share) && share.ownPercent > 0);
+  const over = shares.find((share) => isOver(share) && share.workloadPercent > 0);
   if (over) return line`With its other workloads, ${nameOf(over.quota)} ${strong('runs out')} of ${code(over.key)}.`;
   const placement = analysis.placementOf(subject);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
@@ -63,9 +63,9 @@ function roomOf({ prediction }: Subject, shares: readonly QuotaShare[], nameOf: 
   const { successor, replicas } = prediction;
   if (successor) return [`${titleOf(successor)} runs these pods in its place.`];
   if (replicas === 0) return ['It runs no pods.'];
-  const share = largestShare(shares);
+  const share = findLargestShare(shares);
   const most = mostPodsOf(prediction);
   const growth = most !== undefined && most !== replicas ? ` It may scale to ${most}.` : '';
-  if (!share?.ownPercent) return [growth.trim()];
-  return line`It takes ${displayPercent(share.ownPercent)} of ${code(share.key)} in ${nameOf(share.quota)}.${growth}`;
+  if (!share?.workloadPercent) return [growth.trim()];
+  return line`It takes ${formatPercent(share.workloadPercent)} of ${code(share.key)} in ${nameOf(share.quota)}.${growth}`;
 }

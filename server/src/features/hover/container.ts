@@ -3,10 +3,10 @@ import { SIDES, times, totalOf } from '../../kubernetes/objects/amount';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, inUsualOrder } from '../../kubernetes/objects/resource-names';
 import { displayExactly } from '../../kubernetes/units';
-import { briefTotal } from '../figures';
+import { formatTotal } from '../figures';
 import { code, line, strong, type Block, type Line } from '../markup';
 import { containerOf } from '../outcomes';
-import { classNameOf } from '../qos-class';
+import { getClassName } from '../qos-class';
 import { amountCell, defaultsNote, estimateMark, podsInTotal, type Cells } from './cells';
 import type { Judged } from './consequence';
 import { briefest, MOST_ROWS } from './described';
@@ -28,12 +28,12 @@ export function describeContainer(cells: Cells, judged: Judged, where: string): 
     return [
       [ROW_NAMES[resource] ?? resource],
       ...SIDES.map((side) => amountCell(cells, { resource, side }, resources[side].get(resource))),
-      ...(hasTotal ? [[request ? briefTotal(resource, times(totalOf(request), pods)) : 'none']] : []),
+      ...(hasTotal ? [[request ? formatTotal(resource, times(totalOf(request), pods)) : 'none']] : []),
     ];
   });
   const head = [[], ['Request'], ['Limit'], ...(hasTotal ? [[`Requested by ${label}`]] : [])];
   const start = [
-    leadOf(container, admission, classNameOf(judged.subject), where + estimateMark(prediction)),
+    leadOf(container, admission, getClassName(judged.subject), where + estimateMark(prediction)),
     { table: [head, ...rows], figuresFrom: 1 },
   ];
   const effect = prediction.refused ? judged.consequence.text : [effectOf(container, admission)];

@@ -10,7 +10,7 @@ import { assumptionOf } from '../../rules/estimates';
 import { citeNodes } from '../../rules/scheduling/node-words';
 import { isCertainLink, sourcesOf } from '../../targets/policy/effective-policy';
 import { policyNameOf } from '../../targets/policy/named-policy';
-import { joined, line, link, toPlainText, type Block, type Line } from '../markup';
+import { joinLines, line, link, toPlainText, type Block, type Line } from '../markup';
 import { labellerOf, type Outcome } from '../outcomes';
 import { CGROUP_HEAD, cgroupCells, describeRunTime } from './runtime';
 
@@ -70,7 +70,7 @@ function describeCounted(analysis: Analysis, subject: Subject): Line {
   const { rangesUnknown, quotasUnknown } = prediction.policy;
   const unknown = rangesUnknown || quotasUnknown ? ' Some policy could not be read.' : '';
   if (counted.length === 0) return [`No LimitRange or quota in view applies.${unknown}`];
-  return line`Policy counted: ${joined(counted, '; ')}.${unknown}`;
+  return line`Policy counted: ${joinLines(counted, '; ')}.${unknown}`;
 }
 
 function describeNodes(analysis: Analysis, subject: Subject): Line {

@@ -5,7 +5,7 @@ import { childOf } from '../../kubernetes/objects/origin';
 import { listed, nounOf } from '../../kubernetes/units';
 import type { Span } from '../../syntax/tree';
 import { objectUnder, touched, viewsUnder, type Cursor } from '../cursor';
-import { withNoun } from '../figures';
+import { appendNoun } from '../figures';
 import { code, line, strong, type Line } from '../markup';
 import type { Described } from './described';
 
@@ -33,7 +33,7 @@ export function describeNamespaceKey(analysis: Analysis, cursor: Cursor): Found 
 }
 
 function describeInjector(injector: Injector): Line {
-  const requests = Object.entries(injector.resources?.requests ?? {}).map(([name, text]) => withNoun(name, text));
+  const requests = Object.entries(injector.resources?.requests ?? {}).map(([name, text]) => appendNoun(name, text));
   return line`This decides whether ${injector.name} injects ${code(sidecarNameOf(injector))} into the pods here. By default that requests ${strong(listed(requests) || 'nothing')} in each.`;
 }
 

@@ -9,7 +9,7 @@ import type { Span } from '../../syntax/tree';
 import { cursorAt, objectUnder, touched, viewsUnder, type Cursor } from '../cursor';
 import { focusAt, type Focus } from '../focus';
 import type { Block } from '../markup';
-import { measuredAmong } from '../measured';
+import { listMeasuredOutcomes } from '../measured';
 import { feedsBelow, outcomesOf } from '../outcomes';
 import type { Described } from './described';
 import { describeAnnotation, describeNamespaceKey, describeUncounted } from './estimates';
@@ -66,7 +66,7 @@ function* onValue(analysis: Analysis, cursor: Cursor, focus: Focus | undefined):
     const span = touched(cursor, value.amount.origin);
     if (!span) continue;
     const { resource } = value;
-    const outcomes = focus?.quantity ? measuredAmong(analysis, focus.outcomes) : [];
+    const outcomes = focus?.quantity ? listMeasuredOutcomes(analysis, focus.outcomes) : [];
     const measured = isCompute(resource) ? describeMeasured(advisedAmong(outcomes, resource)) : [];
     const { blocks, details } = describeValue(
       value,
@@ -103,6 +103,6 @@ function* onFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefined):
   const { span, outcomes } = focus;
   if (outcomes.length === 0) return { span, blocks: describeWithoutOutcome(analysis, cursor) };
   const { blocks, details } = yield* describeOutcomes(analysis, cursor.source.path, focus);
-  const measured = focus.about === 'container' ? describeBriefly(measuredAmong(analysis, outcomes)) : [];
+  const measured = focus.about === 'container' ? describeBriefly(listMeasuredOutcomes(analysis, outcomes)) : [];
   return { span, blocks: [...blocks, ...measured], details };
 }

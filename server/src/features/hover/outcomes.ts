@@ -3,12 +3,12 @@ import type { Analysis } from '../../analysis/analysis';
 import { flatMapTask, type Task } from '../../base/task';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { sizeKindOf } from '../../render/markers';
-import { costOf } from '../cost';
+import { computeCost } from '../cost';
 import { entriesUnder, type Cursor } from '../cursor';
 import type { Focus } from '../focus';
 import { emphasis, line, strong, toPlainText, type Block } from '../markup';
 import { containerOf, inEnvironments, isOneInEach, subjectsOf, targetsOf } from '../outcomes';
-import { quotaSharesOf } from '../quota-share';
+import { listQuotaShares } from '../quota-share';
 import type { Cells } from './cells';
 import { describeComparison } from './comparison';
 import { consequenceOf, type Judged } from './consequence';
@@ -26,11 +26,11 @@ export function* describeOutcomes(
   const known = outcomes.filter((one) => one.subject.prediction.admission && (!one.container || containerOf(one)));
   const prices = analysis.pricesAt(path);
   const judged = yield* flatMapTask(known, function* (outcome): Task<Judged[]> {
-    const shares = yield* quotaSharesOf(analysis, outcome.subject);
+    const shares = yield* listQuotaShares(analysis, outcome.subject);
     const { text, isTrouble } = consequenceOf(analysis, outcome.subject, shares);
     const overrider = isOverridden ? describeOverrider(analysis, outcome.subject) : [];
     const billed = prices.written.length > 0 ? analysis.sumOf(outcome.subject).billed : undefined;
-    const cost = billed && billed.most.size > 0 ? costOf(billed, prices) : undefined;
+    const cost = billed && billed.most.size > 0 ? computeCost(billed, prices) : undefined;
     return [{ ...outcome, shares, cost, consequence: { text: [...overrider, ...text], isTrouble } }];
   });
   const cells: Cells = { analysis, path };

@@ -4,7 +4,7 @@ import { nameOf } from '../../base/paths';
 import type { Subject } from '../../capacity/predictions';
 import type { Value } from '../../manifest/manifest';
 import type { Focus } from '../focus';
-import { joined, line, link, strong, toPlainText, type Block, type Line } from '../markup';
+import { joinLines, line, link, strong, toPlainText, type Block, type Line } from '../markup';
 import { containerOf, labellerOf } from '../outcomes';
 import { amountCell } from './cells';
 
@@ -32,7 +32,7 @@ export function describeOverrides(
   );
   const rest = finals.length > MOST_LISTED ? `, and ${finals.length - MOST_LISTED} more` : '';
   const lead = amount.quantity ? 'Overridden' : 'It becomes';
-  return finals.length > 0 ? [line`${lead}: ${joined(finals.slice(0, MOST_LISTED), ', ')}${rest}.`] : [];
+  return finals.length > 0 ? [line`${lead}: ${joinLines(finals.slice(0, MOST_LISTED), ', ')}${rest}.`] : [];
 }
 
 /** What sets a workload's count in place of the one that is hovered. */

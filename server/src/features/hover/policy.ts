@@ -7,7 +7,7 @@ import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
 import { listed } from '../../kubernetes/units';
 import { amountOfKey } from '../../rules/quota/overruns';
 import { targetName } from '../../targets/target-names';
-import { briefTotal, describeUse, displayPercent, percentOf } from '../figures';
+import { computePercent, describeQuotaUse, formatPercent, formatTotal } from '../figures';
 import { line, link, strong, type Block, type Line } from '../markup';
 import { inEnvironments, targetsOf } from '../outcomes';
 import { MOST_ROWS } from './described';
@@ -38,7 +38,7 @@ export interface LineUse {
 export function usesOfLine(analysis: Analysis, uses: readonly QuotaUse[], key: string): LineUse[] {
   const lines = uses.flatMap((use) => {
     const hard = use.quota.object.hard.get(key);
-    const percent = hard?.quantity ? percentOf(use.totals.total(key).nanos, hard.quantity.nanos) : 0;
+    const percent = hard?.quantity ? computePercent(use.totals.total(key).nanos, hard.quantity.nanos) : 0;
     return hard ? [{ use, hard, percent, isComplete: analysis.isComplete(use.target, use.quota) }] : [];
   });
   return lines.sort((left, right) => right.percent - left.percent);
@@ -57,10 +57,10 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
   const rows = use.totals.consumers(key, MOST_ROWS).map(({ targetObject: { object }, usage }): Line[] => {
     const total = usage.get(key);
     const name = link(titleOf(object), analysis.locationOf({ origin: nameOrigin(object) }));
-    return [[name], [total ? briefTotal(resourceOfKey(key), total) : '']];
+    return [[name], [total ? formatTotal(resourceOfKey(key), total) : '']];
   });
   return [
-    line`${strong(describeUse(key, use.totals.total(key), hard, isComplete))}${inEnvironments([use.target])}.`,
+    line`${strong(describeQuotaUse(key, use.totals.total(key), hard, isComplete))}${inEnvironments([use.target])}.`,
     ...(rows.length > 0 ? [tableOf(['Largest', 'Asks for'], rows, use.totals.consumerCount(key), MOST_ROWS - 1)] : []),
   ];
 }
@@ -69,9 +69,9 @@ function environmentRow(key: string, { use, hard, percent, isComplete }: LineUse
   const used = use.totals.total(key);
   return [
     [targetName(use.target) ?? 'plain files'],
-    [briefTotal(resourceOfKey(key), { ...used, exact: used.exact && isComplete })],
+    [formatTotal(resourceOfKey(key), { ...used, exact: used.exact && isComplete })],
     [hard.quantity ? amountOfKey(key, hard.quantity.nanos) : 'unknown'],
-    [percent > 100 ? strong(displayPercent(percent)) : displayPercent(percent)],
+    [percent > 100 ? strong(formatPercent(percent)) : formatPercent(percent)],
   ];
 }
 

@@ -1,7 +1,7 @@
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { QosGap } from '../../kubernetes/admission/qos';
 import { nounOf } from '../../kubernetes/units';
-import { code, joined, line, type Line } from '../markup';
+import { code, joinLines, line, type Line } from '../markup';
 
 const MOST_NAMED = 2;
 
@@ -13,7 +13,7 @@ export function reasonForClass({ qos, pod }: Admission): Line {
   if (qos.class === 'BestEffort') return [`it has no ${level}CPU or memory request or limit.`];
   const alike = plainestOf(qos.gaps);
   const names = alike.map(({ container }) => (container ? code(container.name) : 'the pod-level block'));
-  const who = names.length > MOST_NAMED ? [`${names.length} containers`] : joined(names, ' and ');
+  const who = names.length > MOST_NAMED ? [`${names.length} containers`] : joinLines(names, ' and ');
   return line`${who} ${describeGaps(alike)}.`;
 }
 

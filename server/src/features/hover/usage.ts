@@ -5,7 +5,7 @@ import { resize, sizeOf } from '../../rules/usage/resize';
 import type { Advice } from '../../usage/advice';
 import { briefUse, citeMeasurement, describeUse } from '../../usage/words';
 import type { Chart } from '../chart';
-import { withNoun } from '../figures';
+import { appendNoun } from '../figures';
 import { code, emphasis, line, strong, type Block, type Line } from '../markup';
 import type { MeasuredOutcome } from '../measured';
 import { containerOf, inEnvironments, labellerOf, targetsOf } from '../outcomes';
@@ -57,7 +57,7 @@ export function describeMeasured(all: readonly Advised[]): Block[] {
 export function describeBriefly([only, second]: readonly MeasuredOutcome[]): Block[] {
   const uses = COMPUTE.flatMap((resource) => {
     const advice = only?.measured[resource];
-    return advice?.used === undefined ? [] : [withNoun(resource, briefUse(advice))];
+    return advice?.used === undefined ? [] : [appendNoun(resource, briefUse(advice))];
   });
   if (!only || second || uses.length === 0) return [];
   const where = inEnvironments(targetsOf([only.subject]));

@@ -1,9 +1,9 @@
 import { titleOf } from '../../kubernetes/objects/objects';
 import { distinctContainersOf, type Container, type Requirements } from '../../kubernetes/objects/pod';
 import { isExtended } from '../../kubernetes/objects/resource-names';
-import { roughCost } from '../cost';
+import { formatRoundedCost } from '../cost';
 import { line, strong, type Block, type Line } from '../markup';
-import { classNameOf } from '../qos-class';
+import { getClassName } from '../qos-class';
 import {
   blockCells,
   COMPUTE_COLUMNS,
@@ -74,12 +74,12 @@ export function describeWorkload(
     ];
     return { table, figuresFrom: 1 };
   };
-  const lead = line`${strong(classNameOf(subject))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${estimateMark(prediction)}: ${reasonForClass(admission)}`;
+  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${estimateMark(prediction)}: ${reasonForClass(admission)}`;
   const defaults = defaultsNote(
     subject,
     rows.map(({ block }) => block),
   );
-  const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${roughCost(cost)} a month.`] : [];
+  const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${formatRoundedCost(cost)} a month.`] : [];
   const essential = consequence.isTrouble ? consequence.text : [];
   return briefest([
     ...[

@@ -1,4 +1,4 @@
-// Ranks workloads by what they waste, and by what they risk.
+// The report's section on measured use: workloads ranked by waste and by risk.
 import { compareRisks, type MeasuredEntry, type Risk, type WorkloadEntry } from '../../analysis/report-model';
 import { groupBy } from '../../base/collections';
 import { addInto, compareSizes, type Total, type Totals } from '../../kubernetes/objects/amount';
@@ -6,14 +6,14 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { displayExactly, listed, listedBriefly, nounOf, plural, spell } from '../../kubernetes/units';
 import type { Advice, MeasuredContainer } from '../../usage/advice';
 import { citeSource } from '../../usage/words';
-import { costJson, costOf, costTogether, roughCost, type Cost } from '../cost';
-import { briefAmounts } from '../figures';
-import { nameOfWorkload } from './shares';
-import type { MeasuredView, Ranked } from './view';
+import { addCosts, computeCost, costToJson, formatRoundedCost, type Cost } from '../cost';
+import { formatAmounts } from '../figures';
+import { formatWorkloadName } from './shares';
+import type { MeasuredView, RankedWorkload } from './view';
 
-type Entry = WorkloadEntry & { readonly measured: MeasuredEntry };
+type MeasuredWorkload = WorkloadEntry & { readonly measured: MeasuredEntry };
 
-const RISK_WORDS: Record<Risk['type'], (risk: Risk, value: string) => string> = {
+const RISK_PHRASES: Record<Risk['type'], (risk: Risk, value: string) => string> = {
   killed: (_, value) => `was killed ${value ? `at a limit of ${value}` : 'for want of memory'}`,
   'near-limit': ({ percent }, value) => `peaks at ${percent}% of its limit of ${value}`,
   throttled: ({ percent }) => `is throttled in ${percent}% of periods`,
@@ -21,15 +21,17 @@ const RISK_WORDS: Record<Risk['type'], (risk: Risk, value: string) => string> = 
     `uses ${percent}% of its ${nounOf(resource)} request of ${value}`,
 };
 
-export function rankingsOf(workloads: readonly WorkloadEntry[]): Record<'all' | 'waste' | 'risks', Entry[]> {
-  const all = workloads.filter((one): one is Entry => one.measured !== undefined);
+export function rankWorkloads(
+  workloads: readonly WorkloadEntry[],
+): Record<'all' | 'waste' | 'risks', MeasuredWorkload[]> {
+  const all = workloads.filter((workload): workload is MeasuredWorkload => workload.measured !== undefined);
   return {
     all,
     waste: all
       .filter(({ measured }) => measured.waste.size > 0)
       .sort(
         (left, right) =>
-          wastedCostOf(right).least - wastedCostOf(left).least ||
+          computeWastedCost(right).least - computeWastedCost(left).least ||
           compareSizes(right.measured.waste, left.measured.waste),
       ),
     risks: all
@@ -39,18 +41,18 @@ export function rankingsOf(workloads: readonly WorkloadEntry[]): Record<'all' | 
   };
 }
 
-export function measuredViewOf(workloads: readonly WorkloadEntry[]): MeasuredView | undefined {
-  const { all, waste, risks } = rankingsOf(workloads);
+export function buildMeasuredView(workloads: readonly WorkloadEntry[]): MeasuredView | undefined {
+  const { all, waste, risks } = rankWorkloads(workloads);
   const mismatches = [...new Set(workloads.flatMap(({ nameMismatch }) => nameMismatch ?? []))];
   if (all.length === 0)
     return mismatches.length > 0 ? { summary: mismatches.join(' '), note: '', risks: [], waste: [] } : undefined;
   const hasSeveral = (key: 'target' | 'namespace'): boolean =>
-    workloads.some((one) => one[key] !== workloads[0]?.[key]);
+    workloads.some((workload) => workload[key] !== workloads[0]?.[key]);
   const [showsTarget, showsNamespace] = [hasSeveral('target'), hasSeveral('namespace')];
-  const ranked = (entry: Entry, text: string): Ranked => {
+  const toRow = (entry: MeasuredWorkload, text: string): RankedWorkload => {
     const where = [showsTarget && entry.target.title, showsNamespace && entry.namespace].filter(Boolean).join(' › ');
     return {
-      name: nameOfWorkload(entry),
+      name: formatWorkloadName(entry),
       note: entry.kind + (where && ` in ${where}`),
       location: entry.location,
       text,
@@ -61,11 +63,11 @@ export function measuredViewOf(workloads: readonly WorkloadEntry[]): MeasuredVie
     all.flatMap(({ measured }) => measured.containers).sort((left, right) => right.age - left.age),
     ({ measurement, context }) => `${measurement.source}\0${context}`,
   );
-  const cited = [...sources.values()].map(
+  const citations = [...sources.values()].map(
     ([{ measurement, age, context }]) => `${citeSource(measurement, age)}, context ${context}`,
   );
-  const unadvised = all.filter(({ measured }) =>
-    measured.containers.some((one) => COMPUTE.some((resource) => one[resource]?.withheld)),
+  const withoutRecommendation = all.filter(({ measured }) =>
+    measured.containers.some((container) => COMPUTE.some((resource) => container[resource]?.withheld)),
   );
   return {
     summary: [
@@ -73,65 +75,66 @@ export function measuredViewOf(workloads: readonly WorkloadEntry[]): MeasuredVie
         ? `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`
         : 'No risk was found.',
       waste.length > 0
-        ? `Requests waste ${describeWaste(total, costTogether(waste.map(wastedCostOf)))}.`
+        ? `Requests waste ${describeWaste(total, addCosts(waste.map(computeWastedCost)))}.`
         : 'No request is far above its use.',
     ].join(' '),
     note: [
-      `${all.length} of ${plural(workloads.length, 'workload')} measured, from ${cited.join('; ')}.`,
-      ...(unadvised.length > 0
+      `${all.length} of ${plural(workloads.length, 'workload')} measured, from ${citations.join('; ')}.`,
+      ...(withoutRecommendation.length > 0
         ? [
-            `An autoscaler, or too little data, leaves values of ${listedBriefly([...new Set(unadvised.map(nameOfWorkload))])} without advice.`,
+            `An autoscaler, or too little data, leaves values of ${listedBriefly([...new Set(withoutRecommendation.map(formatWorkloadName))])} without advice.`,
           ]
         : []),
       ...mismatches,
     ].join(' '),
-    waste: waste.map((entry) => ranked(entry, describeWaste(entry.measured.waste, wastedCostOf(entry)))),
-    risks: risks.map((entry) => ranked(entry, entry.measured.risks.map(describeRisk).join('; '))),
+    waste: waste.map((entry) => toRow(entry, describeWaste(entry.measured.waste, computeWastedCost(entry)))),
+    risks: risks.map((entry) => toRow(entry, entry.measured.risks.map(describeRisk).join('; '))),
   };
 }
 
-function wastedCostOf({ measured: { waste, isPriced }, target }: Entry): Cost {
+function computeWastedCost({ measured: { waste, isPriced }, target }: MeasuredWorkload): Cost {
   const billed = isPriced ? waste : new Map<string, Total>();
-  return costOf({ least: billed, most: billed }, target.prices);
+  return computeCost({ least: billed, most: billed }, target.prices);
 }
 
 function describeWaste(waste: Totals, cost: Cost | undefined): string {
-  return listed(briefAmounts(waste)) + (cost?.least ? `, about ${roughCost(cost)} a month` : '');
+  return listed(formatAmounts(waste)) + (cost?.least ? `, about ${formatRoundedCost(cost)} a month` : '');
 }
 
 function describeRisk(risk: Risk): string {
-  return `${risk.container} ${RISK_WORDS[risk.type](risk, risk.value === undefined ? '' : displayExactly(risk.resource, risk.value))}`;
+  return `${risk.container} ${RISK_PHRASES[risk.type](risk, risk.value === undefined ? '' : displayExactly(risk.resource, risk.value))}`;
 }
 
-export function wasteJson(entry: Entry): object {
+export function wasteToJson(entry: MeasuredWorkload): object {
   const amounts = COMPUTE.map((resource) => [
     resource,
     spell(resource, entry.measured.waste.get(resource)?.nanos ?? 0n),
   ]);
-  return { ...Object.fromEntries(amounts), cost: costJson(wastedCostOf(entry), entry.target.prices) } as object;
+  return { ...Object.fromEntries(amounts), cost: costToJson(computeWastedCost(entry), entry.target.prices) } as object;
 }
 
-export function risksJson({ measured }: Entry): object {
+export function risksToJson({ measured }: MeasuredWorkload): object {
   return {
     risks: measured.risks.map(({ type, container, resource, percent }) => ({ type, container, resource, percent })),
   };
 }
 
-export function usageJson({
+export function usageToJson({
   measurement: { source, date, hours, runs },
   context,
   cpu,
   memory,
 }: MeasuredContainer): object {
-  const figuresOf = ({ resource, use, used, request, withheld }: Advice): object => {
-    const spelt = (nanos: bigint | undefined): string | null => (nanos === undefined ? null : spell(resource, nanos));
-    const trouble = resource === 'cpu' ? { throttled: use.throttled ?? null } : { kills: use.kills ?? null };
+  const resourceToJson = ({ resource, use, used, request, withheld }: Advice): object => {
+    const spellOrNull = (nanos: bigint | undefined): string | null =>
+      nanos === undefined ? null : spell(resource, nanos);
+    const incidents = resource === 'cpu' ? { throttled: use.throttled ?? null } : { kills: use.kills ?? null };
     return {
-      used: spelt(used),
-      typical: spelt(use.typical),
-      peak: spelt(use.peak),
-      ...trouble,
-      advised: spelt(request),
+      used: spellOrNull(used),
+      typical: spellOrNull(use.typical),
+      peak: spellOrNull(use.peak),
+      ...incidents,
+      advised: spellOrNull(request),
       withheld: withheld ?? null,
     };
   };
@@ -141,7 +144,7 @@ export function usageJson({
     date,
     hours: hours ?? null,
     runs: runs ?? null,
-    cpu: cpu ? figuresOf(cpu) : null,
-    memory: memory ? figuresOf(memory) : null,
+    cpu: cpu ? resourceToJson(cpu) : null,
+    memory: memory ? resourceToJson(memory) : null,
   };
 }

@@ -1,55 +1,60 @@
 import type { ReportModel } from '../../analysis/report-model';
-import { costOf, costTogether, noteOnCost } from '../cost';
+import { addCosts, computeCost, explainCost } from '../cost';
 import { titleOfNotCounted } from '../not-counted';
-import { figuresOf, figuresWith } from './cells';
-import { measuredViewOf } from './measured';
+import { buildFigures, buildFiguresWithCost } from './cells';
+import { buildMeasuredView } from './measured';
 import type { Section } from './sections';
-import { sharesOf, sharesOfWorkloads } from './shares';
-import { fullestQuotaLineOf, troublesOf, verdictOnAll } from './verdict';
+import { buildShares, buildWorkloadShares } from './shares';
+import { buildOverallVerdict, findFullestQuotaLine, listProblems } from './verdict';
 import type { Overview, OverviewRow, TargetView } from './view';
 
-export function overviewOf({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
+export function buildOverview({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
   const isComplete = notCounted.length === 0 && sections.every(({ entry }) => entry.isComplete);
-  const costs = sections.map(({ entry }) => costOf(entry.billed, entry.target.prices, isComplete));
-  const [only] = sections.length === 1 ? sections : [];
+  const costs = sections.map(({ entry }) => computeCost(entry.billed, entry.target.prices, isComplete));
+  const [onlySection] = sections.length === 1 ? sections : [];
   return {
-    measured: measuredViewOf(workloads),
-    verdict: verdictOnAll(sections, isComplete),
-    environments: sections.map((section) => ({ ...rowOf(section), namespaces: section.namespaces.map(rowOf) })),
-    total: figuresWith(total, costTogether(costs), isComplete),
-    costNote: noteOnCost(sections.map(({ entry }) => entry.target.prices)),
-    shares: only
-      ? sharesOfWorkloads(only.workloads)
-      : sharesOf(
+    measured: buildMeasuredView(workloads),
+    verdict: buildOverallVerdict(sections, isComplete),
+    environments: sections.map((section) => ({
+      ...buildOverviewRow(section),
+      namespaces: section.namespaces.map(buildOverviewRow),
+    })),
+    total: buildFiguresWithCost(total, addCosts(costs), isComplete),
+    costNote: explainCost(sections.map(({ entry }) => entry.target.prices)),
+    shares: onlySection
+      ? buildWorkloadShares(onlySection.workloads)
+      : buildShares(
           sections.map(({ entry: { target, requests, isComplete: exact } }) => ({
             name: target.title,
             note: '',
             scope: { target: target.id },
-            requests: new Map([...requests].map(([name, one]) => [name, { ...one, exact: one.exact && exact }])),
+            requests: new Map(
+              [...requests].map(([name, requested]) => [name, { ...requested, exact: requested.exact && exact }]),
+            ),
           })),
         ),
-    notCounted: notCountedRows(notCounted.filter(({ target }) => !target)),
+    notCounted: buildNotCountedRows(notCounted.filter(({ target }) => !target)),
   };
 }
 
-export function notCountedRows(entries: ReportModel['notCounted']): TargetView['notCounted'] {
-  return entries.map((one) => ({
-    name: titleOfNotCounted(one),
-    namespace: one.namespace ?? '',
-    reason: one.reason,
-    location: one.location,
+export function buildNotCountedRows(entries: ReportModel['notCounted']): TargetView['notCounted'] {
+  return entries.map((gap) => ({
+    name: titleOfNotCounted(gap),
+    namespace: gap.namespace ?? '',
+    reason: gap.reason,
+    location: gap.location,
   }));
 }
 
-function rowOf(section: Section): OverviewRow {
+function buildOverviewRow(section: Section): OverviewRow {
   const { entry, namespace } = section;
-  const things = new Set(section.notCounted.map((one) => JSON.stringify([one.location, one.kind, one.name])));
+  const distinctGaps = new Set(section.notCounted.map((gap) => JSON.stringify([gap.location, gap.kind, gap.name])));
   return {
     name: namespace ?? entry.target.title,
     scope: { target: entry.target.id, namespace },
-    total: figuresOf(entry, entry.target, entry.isComplete),
-    quota: fullestQuotaLineOf(section),
-    troubles: troublesOf(section),
-    notCounted: things.size > 0 ? `${things.size} not counted` : '',
+    total: buildFigures(entry, entry.target, entry.isComplete),
+    quota: findFullestQuotaLine(section),
+    troubles: listProblems(section),
+    notCounted: distinctGaps.size > 0 ? `${distinctGaps.size} not counted` : '',
   };
 }

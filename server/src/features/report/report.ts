@@ -2,28 +2,28 @@ import type { Analysis } from '../../analysis/analysis';
 import type { ReportModel } from '../../analysis/report-model';
 import type { Task } from '../../base/task';
 import { summaryOfNotCounted } from '../not-counted';
-import { overviewOf } from './overview';
-import { sectionsOf } from './sections';
-import { viewOf } from './to-view';
+import { buildOverview } from './overview';
+import { splitIntoSections } from './sections';
+import { buildTargetView } from './to-view';
 import type { Report, Scope } from './view';
 
-export interface ReportChoice extends Partial<Scope> {
-  /** Where no target is chosen, or it is gone, one that holds this file stands in. */
+export interface ReportPageOptions extends Partial<Scope> {
+  /** If no target is chosen, or the chosen one is gone, the target that contains this file is shown. */
   readonly file?: string | undefined;
-  /** Set while programs run. */
+  /** The progress of rendering, while renders are running. */
   readonly runs?: Report['progress'];
 }
 
-const FEW_RUNS = 4;
+const MAX_RUNS_WITHOUT_PROGRESS = 4;
 
 /** So that a click from page to page works nothing out again. */
 const models = new WeakMap<Analysis, ReportModel>();
 
-/** The editor's report: the overview, and the page of one target. */
-export function* reportOn(analysis: Analysis, { target, namespace, file, runs }: ReportChoice = {}): Task<Report> {
+/** Builds the editor's report: the overview, and the page of one target or namespace. */
+export function* reportOn(analysis: Analysis, { target, namespace, file, runs }: ReportPageOptions = {}): Task<Report> {
   const model = models.get(analysis) ?? (yield* analysis.report(analysis.paths()));
   models.set(analysis, model);
-  const sections = sectionsOf(model);
+  const sections = splitIntoSections(model);
   const sources = file === undefined ? [] : [file, ...analysis.rendersOf(file).map(({ id }) => id)];
   const selected =
     sections.find(({ entry }) => entry.target.id === target) ??
@@ -31,19 +31,20 @@ export function* reportOn(analysis: Analysis, { target, namespace, file, runs }:
       [...workloads, ...quotas].some(({ source }) => sources.includes(source)),
     ) ??
     sections[0];
-  const section = namespace === undefined ? selected : selected?.namespaces.find((one) => one.namespace === namespace);
-  // One run after an edit is not worth a flicker.
+  const section =
+    namespace === undefined ? selected : selected?.namespaces.find((candidate) => candidate.namespace === namespace);
+  // A few renders after an edit finish so soon that a progress bar would only flicker.
   const isWaiting = sections.length === 0 || model.notCounted.some(({ cause }) => cause === 'pending');
-  const progress = runs && (isWaiting || runs.total > FEW_RUNS) ? runs : undefined;
-  // The progress stands for what is on its way.
+  const progress = runs && (isWaiting || runs.total > MAX_RUNS_WITHOUT_PROGRESS) ? runs : undefined;
+  // While progress is shown, pending renders are not also listed as not counted.
   const leftOut = model.notCounted.filter(({ cause }) => !progress || cause !== 'pending');
   return {
-    overview: overviewOf(model, sections),
+    overview: buildOverview(model, sections),
     progress,
     targets: model.targets.map(({ id, title }) => ({ id, label: title })),
     selected: selected?.entry.target.id,
     notCounted: summaryOfNotCounted(leftOut, 'editor'),
     canFetch: leftOut.some(({ cause }) => cause === 'unfetched'),
-    view: section && viewOf(section, model),
+    view: section && buildTargetView(section, model),
   };
 }

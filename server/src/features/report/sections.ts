@@ -7,49 +7,53 @@ import type {
 } from '../../analysis/report-model';
 import { groupBy } from '../../base/collections';
 
-/** All that the report has on one environment, or on one namespace of it. */
+/** The entries of the report for one environment, or for one of its namespaces. */
 export interface Section {
   readonly entry: EnvironmentTotals;
-  /** Undefined for the whole environment, and empty for the objects that name none. */
+  /** Undefined for a whole environment, and empty for the objects that have no namespace. */
   readonly namespace: string | undefined;
   readonly workloads: readonly WorkloadEntry[];
   readonly quotas: readonly QuotaEntry[];
-  /** Only for a whole environment, since its namespaces share them. */
+  /** Empty for a namespace, because all namespaces of an environment share its nodes. */
   readonly nodes: readonly NodesEntry[];
   readonly notCounted: ReportModel['notCounted'];
   readonly fitFindings: ReportModel['fitFindings'];
   readonly namespaces: readonly Section[];
 }
 
-export function sectionsOf(model: ReportModel): Section[] {
-  const byTarget = <T extends { target: unknown }>(all: readonly T[]): Map<unknown, T[]> =>
-    groupBy(all, ({ target }) => target);
-  const [workloads, quotas, nodes] = [byTarget(model.workloads), byTarget(model.quotas), byTarget(model.nodes)];
-  const [notCounted, namespaces] = [byTarget(model.notCounted), byTarget(model.namespaces)];
-  const fitFindings = byTarget(model.fitFindings);
+export function splitIntoSections(model: ReportModel): Section[] {
+  const groupByTarget = <T extends { target: unknown }>(entries: readonly T[]): Map<unknown, T[]> =>
+    groupBy(entries, ({ target }) => target);
+  const [workloads, quotas, nodes] = [
+    groupByTarget(model.workloads),
+    groupByTarget(model.quotas),
+    groupByTarget(model.nodes),
+  ];
+  const [notCounted, namespaces] = [groupByTarget(model.notCounted), groupByTarget(model.namespaces)];
+  const fitFindings = groupByTarget(model.fitFindings);
   return model.environments.map((entry) => {
     const { target } = entry;
-    const whole = {
+    const inEnvironment = {
       workloads: workloads.get(target) ?? [],
       quotas: quotas.get(target) ?? [],
       notCounted: notCounted.get(target) ?? [],
       fitFindings: fitFindings.get(target) ?? [],
     };
     const inNamespace = {
-      workloads: byNamespace(whole.workloads),
-      quotas: byNamespace(whole.quotas),
-      notCounted: byNamespace(whole.notCounted),
-      fitFindings: byNamespace(whole.fitFindings),
+      workloads: groupByNamespace(inEnvironment.workloads),
+      quotas: groupByNamespace(inEnvironment.quotas),
+      notCounted: groupByNamespace(inEnvironment.notCounted),
+      fitFindings: groupByNamespace(inEnvironment.fitFindings),
     };
     return {
       entry,
       namespace: undefined,
-      ...whole,
+      ...inEnvironment,
       nodes: nodes.get(target) ?? [],
-      namespaces: (namespaces.get(target) ?? []).map((own) => {
-        const { namespace = '' } = own;
+      namespaces: (namespaces.get(target) ?? []).map((totals) => {
+        const { namespace = '' } = totals;
         return {
-          entry: own,
+          entry: totals,
           namespace,
           workloads: inNamespace.workloads.get(namespace) ?? [],
           quotas: inNamespace.quotas.get(namespace) ?? [],
@@ -63,6 +67,6 @@ export function sectionsOf(model: ReportModel): Section[] {
   });
 }
 
-function byNamespace<T extends { namespace: string | undefined }>(all: readonly T[]): Map<string, T[]> {
-  return groupBy(all, ({ namespace = '' }) => namespace);
+function groupByNamespace<T extends { namespace: string | undefined }>(entries: readonly T[]): Map<string, T[]> {
+  return groupBy(entries, ({ namespace = '' }) => namespace);
 }

@@ -1,44 +1,49 @@
 // The picture of where the requests go: the largest few, and all the others as one.
 import type { WorkloadEntry } from '../../analysis/report-model';
 import { addInto, NOTHING, type Total, type Totals } from '../../kubernetes/objects/amount';
-import { briefTotal, percentOf } from '../figures';
+import { computePercent, formatTotal } from '../figures';
 import type { Share } from './view';
 
-const MOST_BARS = 12;
+const MAX_SHARES = 12;
 
+/** A workload or an environment, with what it requests. */
 export type Requester = Omit<Share, 'cpu' | 'memory'> & { readonly requests: Totals };
 
-export function sharesOf(requesters: readonly Requester[]): Share[] {
-  const together = (some: readonly Requester[]): Totals =>
-    some.reduce((sum, { requests }) => addInto(sum, requests), new Map<string, Total>());
-  const whole = together(requesters);
-  const shareOf = ({ requests, ...identity }: Requester): Share => {
-    const part = (resource: string): Share['cpu'] => {
+/** Returns each requester's share of all requests, the largest first. The smallest are combined into a last entry. */
+export function buildShares(requesters: readonly Requester[]): Share[] {
+  const addRequests = (group: readonly Requester[]): Totals =>
+    group.reduce((sum, { requests }) => addInto(sum, requests), new Map<string, Total>());
+  const grandTotal = addRequests(requesters);
+  const toShare = ({ requests, ...identity }: Requester): Share => {
+    const describePart = (resource: string): Share['cpu'] => {
       const total = requests.get(resource) ?? NOTHING;
-      return { text: briefTotal(resource, total), percent: percentOf(total.nanos, whole.get(resource)?.nanos ?? 0n) };
+      return {
+        text: formatTotal(resource, total),
+        percent: computePercent(total.nanos, grandTotal.get(resource)?.nanos ?? 0n),
+      };
     };
-    return { ...identity, cpu: part('cpu'), memory: part('memory') };
+    return { ...identity, cpu: describePart('cpu'), memory: describePart('memory') };
   };
   const ranked = requesters
-    .map((requester) => ({ requester, share: shareOf(requester) }))
-    .map((one) => ({ ...one, weight: one.share.cpu.percent + one.share.memory.percent }))
+    .map((requester) => ({ requester, share: toShare(requester) }))
+    .map((entry) => ({ ...entry, weight: entry.share.cpu.percent + entry.share.memory.percent }))
     .filter(({ weight }) => weight > 0)
     .sort((left, right) => right.weight - left.weight);
-  if (ranked.length <= MOST_BARS) return ranked.map(({ share }) => share);
-  const others = ranked.slice(MOST_BARS - 1).map(({ requester }) => requester);
+  if (ranked.length <= MAX_SHARES) return ranked.map(({ share }) => share);
+  const smallest = ranked.slice(MAX_SHARES - 1).map(({ requester }) => requester);
   return [
-    ...ranked.slice(0, MOST_BARS - 1).map(({ share }) => share),
-    shareOf({ name: `${others.length} others`, note: '', requests: together(others) }),
+    ...ranked.slice(0, MAX_SHARES - 1).map(({ share }) => share),
+    toShare({ name: `${smallest.length} others`, note: '', requests: addRequests(smallest) }),
   ];
 }
 
-export function sharesOfWorkloads(workloads: readonly WorkloadEntry[]): Share[] {
+export function buildWorkloadShares(workloads: readonly WorkloadEntry[]): Share[] {
   const hasNamespaces = new Set(workloads.map(({ namespace }) => namespace)).size > 1;
-  return sharesOf(
+  return buildShares(
     workloads
-      .filter(({ isDuplicate: isRepeat }) => !isRepeat)
+      .filter(({ isDuplicate }) => !isDuplicate)
       .map((workload) => ({
-        name: nameOfWorkload(workload),
+        name: formatWorkloadName(workload),
         note: hasNamespaces ? (workload.namespace ?? '') : '',
         location: workload.location,
         requests: workload.sum.requests,
@@ -46,6 +51,6 @@ export function sharesOfWorkloads(workloads: readonly WorkloadEntry[]): Share[] 
   );
 }
 
-export function nameOfWorkload({ kind, name = kind, podSet }: WorkloadEntry): string {
+export function formatWorkloadName({ kind, name = kind, podSet }: WorkloadEntry): string {
   return podSet ? `${name} (${podSet})` : name;
 }

@@ -1,94 +1,117 @@
 import type { ReportModel } from '../../analysis/report-model';
 import { strong, words, type Block, type Line } from '../markup';
 import { summaryOfNotCounted } from '../not-counted';
-import { overviewOf } from './overview';
-import { sectionsOf } from './sections';
-import { viewOf } from './to-view';
-import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView, Ranked, TargetView } from './view';
+import { buildOverview } from './overview';
+import { splitIntoSections } from './sections';
+import { buildTargetView } from './to-view';
+import type {
+  Figures,
+  MeasuredView,
+  NodesView,
+  Overview,
+  OverviewRow,
+  QuotaView,
+  RankedWorkload,
+  TargetView,
+} from './view';
 
-const FIGURE_HEADS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
+const FIGURE_COLUMNS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
 
-/** Prints the report for text and Markdown. */
+/** Lays out the report as blocks, which are then printed as text or Markdown. */
 export function toBlocks(model: ReportModel): Block[] {
-  const sections = sectionsOf(model);
-  const overview = overviewOf(model, sections);
+  const sections = splitIntoSections(model);
+  const overview = buildOverview(model, sections);
   const summary = summaryOfNotCounted(model.notCounted, 'command');
   return [
     [[overview.verdict.summary, overview.verdict.answer].join(' ').trim()],
-    ...(sections.length > 0 ? [overviewTable(overview), [overview.costNote]] : []),
+    ...(sections.length > 0 ? [buildOverviewTable(overview), [overview.costNote]] : []),
     ...(summary ? [[summary]] : []),
-    ...(overview.measured ? measuredBlocks(overview.measured) : []),
-    ...sections.flatMap((section) => blocksOf(section.entry.target.title, viewOf(section, model))),
+    ...(overview.measured ? buildMeasuredBlocks(overview.measured) : []),
+    ...sections.flatMap((section) => buildTargetBlocks(section.entry.target.title, buildTargetView(section, model))),
   ];
 }
 
-function overviewTable({ environments, total }: Overview): Block {
-  const cellsOf = ({ total: own, quota, troubles, notCounted }: OverviewRow): string[] => [
-    ...textsOf(own),
+function buildOverviewTable({ environments, total }: Overview): Block {
+  const listCells = ({ total: rowTotal, quota, troubles, notCounted }: OverviewRow): string[] => [
+    ...listFigureTexts(rowTotal),
     quota?.text ?? '',
     [...troubles, notCounted].filter(Boolean).join('; '),
   ];
   const rows = environments.flatMap((environment) => {
     const { name, namespaces } = environment;
-    if (namespaces.length <= 1) return [[name, namespaces[0]?.name || '-', ...cellsOf(environment)]];
+    if (namespaces.length <= 1) return [[name, namespaces[0]?.name || '-', ...listCells(environment)]];
     return [
-      [name, '(all)', ...cellsOf(environment)],
-      ...namespaces.map((one) => ['', one.name || '-', ...cellsOf(one)]),
+      [name, '(all)', ...listCells(environment)],
+      ...namespaces.map((namespace) => ['', namespace.name || '-', ...listCells(namespace)]),
     ];
   });
-  const head = ['Environment', 'Namespace', ...FIGURE_HEADS, 'Fullest quota line', 'Notes'];
-  return figureTable([head, ...rows, ...(environments.length > 1 ? [['Total', '', ...textsOf(total)]] : [])], 2);
+  const head = ['Environment', 'Namespace', ...FIGURE_COLUMNS, 'Fullest quota line', 'Notes'];
+  return buildFigureTable(
+    [head, ...rows, ...(environments.length > 1 ? [['Total', '', ...listFigureTexts(total)]] : [])],
+    2,
+  );
 }
 
-function measuredBlocks({ summary, note, risks, waste }: MeasuredView): Block[] {
-  const ranking = (title: string, rows: readonly Ranked[]): Block[] =>
-    rows.length > 0 ? [table([['Workload', '', title], ...rows.map((row) => [row.name, row.note, row.text])])] : [];
-  return [{ heading: 'Measured use' }, [summary], ...ranking('Risk', risks), ...ranking('Waste', waste), words(note)];
+function buildMeasuredBlocks({ summary, note, risks, waste }: MeasuredView): Block[] {
+  const buildRanking = (title: string, rows: readonly RankedWorkload[]): Block[] =>
+    rows.length > 0
+      ? [buildTable([['Workload', '', title], ...rows.map((row) => [row.name, row.note, row.text])])]
+      : [];
+  return [
+    { heading: 'Measured use' },
+    [summary],
+    ...buildRanking('Risk', risks),
+    ...buildRanking('Waste', waste),
+    words(note),
+  ];
 }
 
-function blocksOf(label: string, view: TargetView): Block[] {
+function buildTargetBlocks(label: string, view: TargetView): Block[] {
   const { workloads, quotas, nodes, notCounted, note } = view;
   return [
     { heading: label },
-    ...(workloads.length > 0 ? [workloadTable(view), [note]] : []),
-    ...quotas.flatMap(quotaBlocks),
-    ...nodes.flatMap(nodeBlocks),
+    ...(workloads.length > 0 ? [buildWorkloadTable(view), [note]] : []),
+    ...quotas.flatMap(buildQuotaBlocks),
+    ...nodes.flatMap(buildNodeBlocks),
     ...(notCounted.length > 0
       ? [[`Not counted here: ${[...new Set(notCounted.map(({ name }) => name))].join(', ')}.`]]
       : []),
   ];
 }
 
-function workloadTable({ workloads, total }: TargetView): Block {
-  const head = ['Workload', 'Namespace', 'QoS class', ...FIGURE_HEADS, 'Each pod', 'Notes'];
+function buildWorkloadTable({ workloads, total }: TargetView): Block {
+  const head = ['Workload', 'Namespace', 'QoS class', ...FIGURE_COLUMNS, 'Each pod', 'Notes'];
   const rows = workloads.map((row) => [
     `${row.kind} ${row.name}`,
     row.namespace || '-',
     row.qosClass,
-    ...textsOf(row.total),
+    ...listFigureTexts(row.total),
     row.eachPod,
     row.remarks.join('; '),
   ]);
-  return figureTable([head, ...rows, ...(rows.length > 1 ? [['Total', '', '', ...textsOf(total)]] : [])], 3);
+  return buildFigureTable(
+    [head, ...rows, ...(rows.length > 1 ? [['Total', '', '', ...listFigureTexts(total)]] : [])],
+    3,
+  );
 }
 
-function textsOf({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost }: Figures): string[] {
+function listFigureTexts({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost }: Figures): string[] {
   return [pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost].map(({ text }) => text);
 }
 
-/** Of the columns that follow the figures, those that are empty are left out. */
-function figureTable(rows: readonly (readonly string[])[], figuresFrom: number): Block {
+/** Builds a table whose figures start at column `figuresFrom`. Empty columns after the figures are dropped. */
+function buildFigureTable(rows: readonly (readonly string[])[], figuresFrom: number): Block {
   const [head = [], ...body] = rows;
-  const figuresTo = figuresFrom + FIGURE_HEADS.length;
+  const figuresTo = figuresFrom + FIGURE_COLUMNS.length;
   const kept = [...head.keys()].filter((column) => column < figuresTo || body.some((row) => row[column]));
-  return { ...table(rows.map((row) => kept.map((column) => row[column] ?? ''))), figuresFrom, figuresTo };
+  return { ...buildTable(rows.map((row) => kept.map((column) => row[column] ?? ''))), figuresFrom, figuresTo };
 }
 
-function table(rows: readonly (readonly string[])[]): { table: Line[][] } {
+function buildTable(rows: readonly (readonly string[])[]): { table: Line[][] } {
   return { table: rows.map((row) => row.map((cell): Line => [cell])) };
 }
 
-function quotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
+function buildQuotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
   const rows = lines.map(({ key, hard, steady, rollout, autoscaled }) => [
     key,
     hard,
@@ -99,10 +122,10 @@ function quotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
       .join(', '),
   ]);
   const title = strong(`ResourceQuota ${name}${namespace ? ` in namespace ${namespace}` : ''}`);
-  return [[title], table([['Key', 'Hard', 'Steady', 'Rollout', 'Autoscaled', 'Largest'], ...rows])];
+  return [[title], buildTable([['Key', 'Hard', 'Steady', 'Rollout', 'Autoscaled', 'Largest'], ...rows])];
 }
 
-function nodeBlocks({ title, lines, note, evictionAssumption, evictionOrder }: NodesView): Block[] {
+function buildNodeBlocks({ title, lines, note, evictionAssumption, evictionOrder }: NodesView): Block[] {
   const rows = lines.map(({ resource, allocatable, requests, limits }) => [
     resource,
     allocatable,
@@ -116,7 +139,7 @@ function nodeBlocks({ title, lines, note, evictionAssumption, evictionOrder }: N
   ];
   return [
     [strong(title)],
-    table([['Resource', 'Allocatable', 'Requests', 'Limits'], ...rows]),
+    buildTable([['Resource', 'Allocatable', 'Requests', 'Limits'], ...rows]),
     [note],
     ...(evictionOrder.length > 0 ? evictions : []),
   ];

@@ -13,49 +13,49 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { formatQuantity } from '../../kubernetes/quantity';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
-import { costJson, costOf } from '../cost';
+import { computeCost, costToJson } from '../cost';
 import { notCountedJson } from '../not-counted';
-import { rankingsOf, risksJson, usageJson, wasteJson } from './measured';
+import { rankWorkloads, risksToJson, usageToJson, wasteToJson } from './measured';
 
 type Quantities = Record<string, string | null>;
 
-/** Prints the public JSON of `report`. null stands for unknown. */
+/** Builds the public JSON output of `report`, in which null means unknown. */
 export function toJson(
   { workloads, quotas, nodes, namespaces, environments, notCounted }: ReportModel,
   nameOfFile: (path: string) => string,
 ): object {
-  const whereIs = ({ location, target, part }: ObjectEntry): object => ({
+  const locate = ({ location, target, part }: ObjectEntry): object => ({
     file: location ? nameOfFile(location.file) : null,
     line: location ? location.range.start.line + 1 : null,
     target: part ?? target.label,
     environment: target.label,
   });
-  const ranked = rankingsOf(workloads);
-  const whoIs = (workload: WorkloadEntry): object => {
+  const ranked = rankWorkloads(workloads);
+  const identify = (workload: WorkloadEntry): object => {
     const { kind, name = null, namespace = null } = workload;
-    return { ...whereIs(workload), kind, name, namespace };
+    return { ...locate(workload), kind, name, namespace };
   };
   return {
-    workloads: workloads.map((workload) => ({ ...whereIs(workload), ...workloadJson(workload) })),
-    quotas: quotas.map((quota) => ({ ...whereIs(quota), ...quotaJson(quota) })),
-    nodes: nodes.map(nodesJson),
-    environments: environments.map((one) => ({
-      environment: one.target.label,
-      title: one.target.title,
-      ...sumJson(one),
+    workloads: workloads.map((workload) => ({ ...locate(workload), ...workloadToJson(workload) })),
+    quotas: quotas.map((quota) => ({ ...locate(quota), ...quotaToJson(quota) })),
+    nodes: nodes.map(nodesToJson),
+    environments: environments.map((totals) => ({
+      environment: totals.target.label,
+      title: totals.target.title,
+      ...totalsToJson(totals),
     })),
-    namespaces: namespaces.map((one) => ({
-      environment: one.target.label,
-      namespace: one.namespace ?? null,
-      ...sumJson(one),
+    namespaces: namespaces.map((totals) => ({
+      environment: totals.target.label,
+      namespace: totals.namespace ?? null,
+      ...totalsToJson(totals),
     })),
     notCounted: notCountedJson(notCounted, nameOfFile),
-    waste: ranked.waste.map((workload) => ({ ...whoIs(workload), ...wasteJson(workload) })),
-    risks: ranked.risks.map((workload) => ({ ...whoIs(workload), ...risksJson(workload) })),
+    waste: ranked.waste.map((workload) => ({ ...identify(workload), ...wasteToJson(workload) })),
+    risks: ranked.risks.map((workload) => ({ ...identify(workload), ...risksToJson(workload) })),
   };
 }
 
-function workloadJson({
+function workloadToJson({
   target,
   kind,
   name,
@@ -73,13 +73,13 @@ function workloadJson({
   sum,
   measured,
 }: WorkloadEntry): object {
-  const usageOf = (own: string): object | undefined => {
-    const container = measured?.containers.find(({ measurement }) => measurement.container === own);
-    return container && { usage: usageJson(container) };
+  const findUsage = (containerName: string): object | undefined => {
+    const container = measured?.containers.find(({ measurement }) => measurement.container === containerName);
+    return container && { usage: usageToJson(container) };
   };
-  const sides = ({ requests, limits }: RequestsAndLimits): object => ({
-    requests: quantities(requests),
-    limits: quantities(limits),
+  const sidesToJson = ({ requests, limits }: RequestsAndLimits): object => ({
+    requests: quantitiesToJson(requests),
+    limits: quantitiesToJson(limits),
   });
   return {
     beforeOverlays: target.beforeOverlays,
@@ -94,19 +94,19 @@ function workloadJson({
     scheduledTogether: scheduledTogether ?? null,
     qosClass: qosClass ?? null,
     estimated: isEstimate,
-    containers: containers.map(({ name: own, addedBy, ...values }) => ({
-      name: own,
+    containers: containers.map(({ name: containerName, addedBy, ...values }) => ({
+      name: containerName,
       ...(addedBy && { [addedBy.isInjected ? 'injectedBy' : 'addedBy']: addedBy.tool }),
-      ...sides(values),
-      ...usageOf(own),
+      ...sidesToJson(values),
+      ...findUsage(containerName),
     })),
-    pod: pod ? sides(pod) : null,
-    cost: costJson(costOf(sum.billed, target.prices), target.prices),
+    pod: pod ? sidesToJson(pod) : null,
+    cost: costToJson(computeCost(sum.billed, target.prices), target.prices),
   };
 }
 
-function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): object {
-  const usedIn = (phase: Phase): Quantities =>
+function quotaToJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): object {
+  const spellUse = (phase: Phase): Quantities =>
     Object.fromEntries(
       lines.map((line) => [line.key, spellSum(resourceOfKey(line.key), line[phase].total, isComplete)]),
     );
@@ -114,26 +114,26 @@ function quotaJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): ob
     name: name ?? null,
     namespace: namespace ?? null,
     complete: isComplete,
-    hard: quantities(hard),
-    used: usedIn('steady'),
-    usedInRollout: usedIn('rollout'),
-    usedAtAutoscalerMax: usedIn('autoscaled'),
+    hard: quantitiesToJson(hard),
+    used: spellUse('steady'),
+    usedInRollout: spellUse('rollout'),
+    usedAtAutoscalerMax: spellUse('autoscaled'),
   };
 }
 
-export function sumJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentTotals): object {
-  const spelled = (totals: Totals): Quantities =>
+export function totalsToJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentTotals): object {
+  const spellTotals = (totals: Totals): Quantities =>
     Object.fromEntries(COMPUTE.map((name) => [name, spellSum(name, totals.get(name) ?? UNKNOWN_TOTAL, isComplete)]));
   return {
     pods: pods.exact && (isComplete || pods.count > 0) ? pods.count : null,
     complete: isComplete,
-    requests: spelled(requests),
-    limits: spelled(limits),
-    cost: costJson(costOf(billed, target.prices, isComplete), target.prices),
+    requests: spellTotals(requests),
+    limits: spellTotals(limits),
+    cost: costToJson(computeCost(billed, target.prices, isComplete), target.prices),
   };
 }
 
-function nodesJson({ target, count, isComplete, lines, evictionOrder }: NodesEntry): object {
+function nodesToJson({ target, count, isComplete, lines, evictionOrder }: NodesEntry): object {
   return {
     target: target.label,
     environment: target.label,
@@ -157,15 +157,15 @@ function nodesJson({ target, count, isComplete, lines, evictionOrder }: NodesEnt
   };
 }
 
-/** An incomplete sum is a lower bound. It is unknown if nothing at all was counted. */
+/** Spells an incomplete sum as its lower bound, or as null if nothing at all was counted. */
 function spellSum(resource: string, total: Total, isComplete: boolean): string | null {
-  return isComplete || total.nanos > 0n ? spelt(resource, total) : null;
+  return isComplete || total.nanos > 0n ? spellIfExact(resource, total) : null;
 }
 
-export function spelt(resource: string, { nanos, exact }: Total): string | null {
+export function spellIfExact(resource: string, { nanos, exact }: Total): string | null {
   return exact ? spell(resource, nanos) : null;
 }
 
-export function quantities(totals: Totals): Quantities {
+export function quantitiesToJson(totals: Totals): Quantities {
   return Object.fromEntries([...totals].map(([name, total]) => [name, total.exact ? formatQuantity(total) : null]));
 }

@@ -1,14 +1,14 @@
-// "What do we run, and will it fit?"
+// Writes the sentences that open a report: what is requested, and whether it fits the quotas and the nodes.
 import { FIT_RULES, type FitFinding, type NodesEntry, type WorkloadEntry } from '../../analysis/report-model';
 import { exactly } from '../../kubernetes/objects/amount';
 import { listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
-import { briefAmounts, displayPercent, percentOf } from '../figures';
+import { computePercent, formatAmounts, formatPercent } from '../figures';
 import type { Section } from './sections';
-import type { OverviewRow, Verdict } from './view';
+import type { FitVerdict, OverviewRow } from './view';
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
-/** Each is followed by the names of the workloads. */
+/** Each phrase is followed by the names of the affected workloads. */
 const FIT_PHRASES: Record<FitFinding['rule'], string> = {
   'limit-range': 'a LimitRange rejects',
   'quota-requires': 'a quota rejects',
@@ -21,8 +21,8 @@ const FIT_PHRASES: Record<FitFinding['rule'], string> = {
   'vpa-bounds': 'the VPA bounds do not fit for',
 };
 
-/** How many of a workload's pods are not created, and how many of the rest find no node. */
-export function shortfallOf({ replicas = 1, admittedTogether, scheduledTogether }: WorkloadEntry): {
+/** Counts the pods of a workload that are rejected, and the admitted ones that stay Pending. */
+export function countShortfall({ replicas = 1, admittedTogether, scheduledTogether }: WorkloadEntry): {
   refused: number;
   pending: number;
 } {
@@ -33,14 +33,14 @@ export function shortfallOf({ replicas = 1, admittedTogether, scheduledTogether 
   };
 }
 
-export function fullestQuotaLineOf({ quotas }: Section): OverviewRow['quota'] {
-  const lines = quotas.flatMap(({ lines: own, isComplete }) =>
-    own.flatMap(({ key, allowed, steady: { total } }) =>
+export function findFullestQuotaLine({ quotas }: Section): OverviewRow['quota'] {
+  const lines = quotas.flatMap(({ lines: quotaLines, isComplete }) =>
+    quotaLines.flatMap(({ key, allowed, steady: { total } }) =>
       allowed === undefined
         ? []
         : {
             key,
-            percent: percentOf(total.nanos, allowed),
+            percent: computePercent(total.nanos, allowed),
             over: total.nanos > allowed,
             isExact: isComplete && total.exact,
           },
@@ -50,11 +50,12 @@ export function fullestQuotaLineOf({ quotas }: Section): OverviewRow['quota'] {
   if (!fullest) return undefined;
   const { key, percent, over, isExact } = fullest;
   const bound = isExact || !Number.isFinite(percent) ? '' : '≥';
-  const share = percent === 0 && !isExact ? 'unknown' : bound + displayPercent(percent);
+  const share = percent === 0 && !isExact ? 'unknown' : bound + formatPercent(percent);
   return { text: `${key} ${share}`, order: Math.min(percent, Number.MAX_VALUE), over };
 }
 
-function shortagesOf({ nodes }: Section): NodesEntry['lines'] {
+/** Lists the resources of which more is requested than the nodes can allocate. */
+function listNodeShortages({ nodes }: Section): NodesEntry['lines'] {
   return nodes
     .flatMap(({ lines }) => lines)
     .filter(
@@ -63,23 +64,26 @@ function shortagesOf({ nodes }: Section): NodesEntry['lines'] {
     );
 }
 
-export function troublesOf(section: Section): string[] {
-  const shortfalls = section.workloads.filter(({ isDuplicate: isRepeat }) => !isRepeat).map(shortfallOf);
-  const [refused = 0, pending = 0] = (['refused', 'pending'] as const).map((fate) =>
-    shortfalls.reduce((sum, one) => sum + one[fate], 0),
+/** Describes each problem of a section in a few words, except for an exceeded quota, which has a column of its own. */
+export function listProblems(section: Section): string[] {
+  const shortfalls = section.workloads.filter(({ isDuplicate }) => !isDuplicate).map(countShortfall);
+  const [refused = 0, pending = 0] = (['refused', 'pending'] as const).map((outcome) =>
+    shortfalls.reduce((sum, shortfall) => sum + shortfall[outcome], 0),
   );
-  const lacking = shortagesOf(section);
-  const isShared = lacking.some(({ allocatable = 0n, requests }) => requests.total.nanos <= allocatable);
-  const resources = listed([...new Set(lacking.map(({ resource }) => nounOf(resource)))]);
-  const troubles = [
+  const shortages = listNodeShortages(section);
+  const isShared = shortages.some(({ allocatable = 0n, requests }) => requests.total.nanos <= allocatable);
+  const resources = listed([...new Set(shortages.map(({ resource }) => nounOf(resource)))]);
+  const problems = [
     ...(refused > 0 ? [`${plural(refused, 'pod')} refused`] : []),
     ...(pending > 0 ? [`${plural(pending, 'pod')} Pending`] : []),
-    ...(lacking.length > 0 ? [`nodes short of ${resources}${isShared ? ', with other folders' : ''}`] : []),
-  ].map((trouble) => (hasEstimates(section) ? `${trouble} (estimated)` : trouble));
-  return troubles.length > 0 || fullestQuotaLineOf(section)?.over ? troubles : describeFitFindings(section);
+    ...(shortages.length > 0 ? [`nodes short of ${resources}${isShared ? ', with other folders' : ''}`] : []),
+  ].map((problem) => (hasEstimates(section) ? `${problem} (estimated)` : problem));
+  return problems.length > 0 || findFullestQuotaLine(section)?.over ? problems : describeFitFindings(section);
 }
 
-/** The figures may all fit while a rule finds that something does not, such as a rolling update. */
+/**
+ * Describes the findings of the fit rules, which can object although all totals fit, as to a blocked rolling update.
+ */
 function describeFitFindings({ fitFindings }: Section): string[] {
   return FIT_RULES.flatMap((id) => {
     const names = new Set(fitFindings.flatMap(({ rule, name }) => (rule === id ? name : [])));
@@ -87,27 +91,27 @@ function describeFitFindings({ fitFindings }: Section): string[] {
   });
 }
 
-export function verdictOn(section: Section): Verdict {
+export function buildSectionVerdict(section: Section): FitVerdict {
   const { entry } = section;
   const { pods, requests, isComplete } = entry;
-  const known = new Map([...requests].map(([name, total]) => [name, exactly(total)]));
-  const amounts = listed(briefAmounts(known));
+  const lowerBounds = new Map([...requests].map(([name, total]) => [name, exactly(total)]));
+  const amounts = listed(formatAmounts(lowerBounds));
   const count = pods.exact && isComplete ? plural(pods.count, 'pod') : `At least ${plural(pods.count, 'pod')}`;
-  const who =
+  const subject =
     pods.count === 0 && !pods.exact ? 'Its pods request' : `${count} ${pods.count === 1 ? 'requests' : 'request'}`;
-  const what = isExact(section)
+  const object = isExact(section)
     ? amounts || 'nothing'
     : amounts
       ? `at least ${amounts}`
       : 'an amount that is not known';
-  const summary = section.workloads.length > 0 ? `${who} ${what}.` : 'No workload was counted.';
-  const troubles = allTroublesOf(section);
-  if (troubles.length > 0)
-    return { summary, answer: `${refusal([section])}: ${troubles.join('; ')}.`, isTrouble: true };
-  return { summary, answer: reassurance([section], entry.isComplete), isTrouble: false };
+  const summary = section.workloads.length > 0 ? `${subject} ${object}.` : 'No workload was counted.';
+  const problems = listAllProblems(section);
+  if (problems.length > 0)
+    return { summary, answer: `${describeFailure([section])}: ${problems.join('; ')}.`, isTrouble: true };
+  return { summary, answer: describeFit([section], entry.isComplete), isTrouble: false };
 }
 
-export function verdictOnAll(sections: readonly Section[], isComplete: boolean): Verdict {
+export function buildOverallVerdict(sections: readonly Section[], isComplete: boolean): FitVerdict {
   const [only, second] = sections;
   if (!only)
     return {
@@ -115,69 +119,77 @@ export function verdictOnAll(sections: readonly Section[], isComplete: boolean):
       answer: '',
       isTrouble: false,
     };
-  // What is not counted may belong to no known environment.
-  if (!second) return verdictOn({ ...only, entry: { ...only.entry, isComplete: isComplete && only.entry.isComplete } });
-  const count = sections.flatMap(({ workloads }) => workloads).filter(({ isDuplicate: isRepeat }) => !isRepeat).length;
+  // A gap may belong to no known environment, so the report can be incomplete although its only section is complete.
+  if (!second)
+    return buildSectionVerdict({ ...only, entry: { ...only.entry, isComplete: isComplete && only.entry.isComplete } });
+  const count = sections.flatMap(({ workloads }) => workloads).filter(({ isDuplicate }) => !isDuplicate).length;
   const summary = `${plural(count, 'workload')} ${isComplete ? '' : 'counted '}in ${sections.length} environments.`;
-  const troubled = sections.filter((one) => allTroublesOf(one).length > 0);
-  if (troubled.length === 0) return { summary, answer: reassurance(sections, isComplete), isTrouble: false };
-  return { summary, answer: `${refusal(troubled)} ${placesOf(troubled)}.`, isTrouble: true };
+  const withProblems = sections.filter((section) => listAllProblems(section).length > 0);
+  if (withProblems.length === 0) return { summary, answer: describeFit(sections, isComplete), isTrouble: false };
+  return { summary, answer: `${describeFailure(withProblems)} ${describeWhere(withProblems)}.`, isTrouble: true };
 }
 
-function allTroublesOf(section: Section): string[] {
-  const quota = fullestQuotaLineOf(section);
-  return [...(quota?.over ? [`quota exceeded, ${quota.text}`] : []), ...troublesOf(section)];
+function listAllProblems(section: Section): string[] {
+  const quota = findFullestQuotaLine(section);
+  return [...(quota?.over ? [`quota exceeded, ${quota.text}`] : []), ...listProblems(section)];
 }
 
-/** Not where it rests on a guess or an estimate, or only on how pods are packed onto nodes that have room for them in sum. */
+/**
+ * False if the failure depends on an assumption or an estimate, or only on how pods are packed onto nodes whose total
+ * capacity is enough.
+ */
 function isSureToFail(section: Section): boolean {
-  const written = section.workloads.filter(({ isGuess, isEstimate }) => !isGuess && !isEstimate);
+  const certain = section.workloads.filter(({ isGuess, isEstimate }) => !isGuess && !isEstimate);
   const isBeyondBounds =
-    !hasEstimates(section) && (fullestQuotaLineOf(section)?.over === true || shortagesOf(section).length > 0);
+    !hasEstimates(section) && (findFullestQuotaLine(section)?.over === true || listNodeShortages(section).length > 0);
   const failsAlone = ({ replicas = 1, admitted = replicas, schedulable = admitted }: WorkloadEntry): boolean =>
     schedulable < replicas;
-  return written.some(failsAlone) || (isBeyondBounds && (written.length > 0 || section.workloads.length === 0));
+  return certain.some(failsAlone) || (isBeyondBounds && (certain.length > 0 || section.workloads.length === 0));
 }
 
 function hasEstimates({ workloads }: Section): boolean {
   return workloads.some(({ isEstimate }) => isEstimate);
 }
 
-function refusal(troubled: readonly Section[]): string {
-  return troubled.some(isSureToFail) ? 'Some of it will not run' : 'Some of it may not run';
+function describeFailure(withProblems: readonly Section[]): string {
+  return withProblems.some(isSureToFail) ? 'Some of it will not run' : 'Some of it may not run';
 }
 
-/** Completes a refusal. */
-function placesOf(troubled: readonly Section[]): string {
-  const [sure, unsure] = [troubled.filter(isSureToFail), troubled.filter((one) => !isSureToFail(one))];
+/** Names the environments with problems, to end the sentence that `describeFailure` begins. */
+function describeWhere(withProblems: readonly Section[]): string {
+  const [sure, unsure] = [withProblems.filter(isSureToFail), withProblems.filter((section) => !isSureToFail(section))];
   return sure.length > 0 && unsure.length > 0
-    ? `in ${namesOf(sure)}, and may not in ${namesOf(unsure)}`
-    : `in ${namesOf(troubled)}`;
+    ? `in ${listSectionNames(sure)}, and may not in ${listSectionNames(unsure)}`
+    : `in ${listSectionNames(withProblems)}`;
 }
 
-/** It names what the workloads were held against, since to fit nothing says nothing. */
-function reassurance(sections: readonly Section[], isComplete: boolean): string {
-  const busy = sections.filter(({ workloads }) => workloads.length > 0);
-  if (busy.length === 0) return '';
-  const bounded = busy.filter(({ quotas, nodes }) => quotas.length + nodes.length > 0);
-  const lacking = `No quota${busy.some(({ namespace }) => namespace === undefined) ? ' or node' : ''} is in view`;
-  if (bounded.length === 0) return `${lacking}, so whether it fits is not known.`;
-  const bounds = listed((['quotas', 'nodes'] as const).filter((kind) => bounded.some((one) => one[kind].length > 0)));
+/**
+ * Says that everything fits, and what it was checked against, because fitting means nothing without a quota or a node.
+ */
+function describeFit(sections: readonly Section[], isComplete: boolean): string {
+  const withWorkloads = sections.filter(({ workloads }) => workloads.length > 0);
+  if (withWorkloads.length === 0) return '';
+  const bounded = withWorkloads.filter(({ quotas, nodes }) => quotas.length + nodes.length > 0);
+  const shortages = `No quota${withWorkloads.some(({ namespace }) => namespace === undefined) ? ' or node' : ''} is in view`;
+  if (bounded.length === 0) return `${shortages}, so whether it fits is not known.`;
+  const bounds = listed(
+    (['quotas', 'nodes'] as const).filter((kind) => bounded.some((section) => section[kind].length > 0)),
+  );
   const isKnown = isComplete && bounded.every(isExact);
-  if (bounded.length === busy.length)
+  if (bounded.length === withWorkloads.length)
     return `${isKnown ? 'It all' : 'What is known of it'} fits the ${bounds} in view.`;
   const fitting = isKnown
-    ? `${namesOf(bounded)} ${bounded.length === 1 ? 'fits' : 'fit'}`
-    : `What is known of ${namesOf(bounded)} fits`;
-  return `${fitting} the ${bounds} in view. ${lacking} for the rest.`;
+    ? `${listSectionNames(bounded)} ${bounded.length === 1 ? 'fits' : 'fit'}`
+    : `What is known of ${listSectionNames(bounded)} fits`;
+  return `${fitting} the ${bounds} in view. ${shortages} for the rest.`;
 }
 
 function isExact({ entry: { isComplete, pods, requests } }: Section): boolean {
   return isComplete && pods.exact && [...requests.values()].every(({ exact }) => exact);
 }
 
-function namesOf(sections: readonly Section[]): string {
-  return sections.length > MOST_NAMED
+function listSectionNames(sections: readonly Section[]): string {
+  return sections.length > MAX_NAMED
     ? `${sections.length} of them`
     : listed(sections.map(({ entry }) => entry.target.title));
 }

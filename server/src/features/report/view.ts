@@ -1,45 +1,46 @@
-// The report as it is shown: figures are already words, so that a client needs no Kubernetes logic.
+// The report as the server sends it to the editor. Figures are already formatted, so a client needs no Kubernetes
+// logic.
 import type { Location } from '../../analysis/results';
 
 export interface Cell {
   readonly text: string;
-  /** What to sort by. */
+  /** The value by which the column is sorted. */
   readonly order: number;
 }
 
-/** What all the pods of a row ask for. */
+/** The totals for all pods of a row. */
 export interface Figures {
   readonly pods: Cell;
   readonly cpuRequest: Cell;
   readonly cpuLimit: Cell;
   readonly memoryRequest: Cell;
   readonly memoryLimit: Cell;
-  /** For a month. */
+  /** The cost per month. */
   readonly cost: Cell;
 }
 
-/** A page of the report below its overview. */
+/** Selects a detail page of the report: a target, or one of its namespaces. */
 export interface Scope {
   readonly target: string;
-  /** Empty for the objects that name none. */
+  /** An empty string selects the objects that have no namespace. */
   readonly namespace?: string | undefined;
 }
 
-export interface Verdict {
-  /** What runs. */
+export interface FitVerdict {
+  /** A sentence on what is requested. */
   readonly summary: string;
-  /** Whether it fits. */
+  /** A sentence on whether that fits the quotas and the nodes. */
   readonly answer: string;
   readonly isTrouble: boolean;
 }
 
-/** One bar of the picture of where the requests go. Percentages are of the whole. */
+/** One bar in the chart of who requests what. Percentages are of all requests. */
 export interface Share {
   readonly name: string;
   readonly note: string;
   readonly cpu: { readonly text: string; readonly percent: number };
   readonly memory: { readonly text: string; readonly percent: number };
-  /** Where a click leads. Neither is set for the bar of all the others. */
+  /** A click opens `scope` or `location`. Neither is set for the bar that combines the smallest requesters. */
   readonly scope?: Scope | undefined;
   readonly location?: Location | undefined;
 }
@@ -48,44 +49,44 @@ export interface OverviewRow {
   readonly name: string;
   readonly scope: Scope;
   readonly total: Figures;
-  /** Its fullest line, such as "requests.cpu 213%". */
+  /** The fullest quota line, such as "requests.cpu 213%". */
   readonly quota: (Cell & { readonly over: boolean }) | undefined;
-  /** Such as "4 pods refused". */
+  /** Short descriptions of problems, such as "4 pods refused". */
   readonly troubles: readonly string[];
-  /** Such as "2 not counted", or empty. */
+  /** A text such as "2 not counted", or empty. */
   readonly notCounted: string;
 }
 
-/** A workload in a ranking. */
-export interface Ranked {
+/** A workload in the ranking by waste or by risk. */
+export interface RankedWorkload {
   readonly name: string;
-  /** Its kind, and where it runs. */
+  /** The workload's kind, and where it runs. */
   readonly note: string;
   readonly location: Location | undefined;
-  /** What it wastes, or what it risks. */
+  /** A description of the waste or the risk. */
   readonly text: string;
 }
 
 export interface MeasuredView {
-  /** How much is wasted, and how many are at risk. */
+  /** Sentences on how much is wasted, and how many workloads are at risk. */
   readonly summary: string;
-  /** How many were measured, from what and when. */
+  /** Sentences on how many workloads were measured, from which source and when. */
   readonly note: string;
-  /** The worst first. */
-  readonly risks: readonly Ranked[];
-  readonly waste: readonly Ranked[];
+  /** Both rankings have the worst workload first. */
+  readonly risks: readonly RankedWorkload[];
+  readonly waste: readonly RankedWorkload[];
 }
 
 export interface Overview {
-  /** Undefined where nothing was measured. */
+  /** Undefined if nothing was measured. */
   readonly measured?: MeasuredView | undefined;
-  readonly verdict: Verdict;
+  readonly verdict: FitVerdict;
   readonly environments: readonly (OverviewRow & { readonly namespaces: readonly OverviewRow[] })[];
   readonly total: Figures;
   readonly shares: readonly Share[];
-  /** How the costs were worked out. */
+  /** Explains how the costs were calculated. */
   readonly costNote: string;
-  /** What is in no known environment. */
+  /** The gaps that belong to no known environment. */
   readonly notCounted: TargetView['notCounted'];
 }
 
@@ -96,20 +97,21 @@ export interface WorkloadRow {
   readonly location: Location | undefined;
   readonly qosClass: string;
   readonly replicas: Cell;
-  /** Some of its pods are refused or stay Pending. */
+  /** True if some of the workload's pods are rejected or stay Pending. */
   readonly short: boolean;
-  /** Such as "4 admitted". */
+  /** Short notes, such as "4 admitted". */
   readonly remarks: readonly string[];
   readonly total: Figures;
-  /** Its requests in a few words, where there are several pods. */
+  /** The requests of one pod in a few words. Empty if the workload has exactly one pod. */
   readonly eachPod: string;
-  /** For one pod. */
+  /** This cell and the next three are for one pod. */
   readonly cpuRequest: Cell;
   readonly cpuLimit: Cell;
   readonly memoryRequest: Cell;
   readonly memoryLimit: Cell;
 }
 
+/** One consumer's part of a bar. */
 export interface Segment {
   readonly name: string;
   readonly amount: string;
@@ -118,9 +120,9 @@ export interface Segment {
 }
 
 export interface Bar {
-  /** Such as "6 (150%, over)". */
+  /** A text such as "6 (150%, over)". */
   readonly figure: string;
-  /** Of what is allowed. */
+  /** The total as a percentage of what is allowed. */
   readonly percent: number;
   readonly over: boolean;
   readonly segments: readonly Segment[];
@@ -151,10 +153,10 @@ export interface NodesView {
 
 export interface TargetView {
   readonly measured?: MeasuredView | undefined;
-  readonly verdict: Verdict;
+  readonly verdict: FitVerdict;
   readonly total: Figures;
   readonly shares: readonly Share[];
-  /** What it takes to read the workloads' figures. */
+  /** States the order of admission and scheduling that the workloads' figures assume, if the order matters. */
   readonly note: string;
   readonly costNote: string;
   readonly workloads: readonly WorkloadRow[];
@@ -165,13 +167,13 @@ export interface TargetView {
 
 export interface Report {
   readonly overview: Overview;
-  /** Set while programs still run. The total may grow, and is 0 until it is known. */
+  /** Set while renders are running. The total is 0 until it is known, and may grow. */
   readonly progress?: { readonly done: number; readonly total: number } | undefined;
   readonly targets: readonly { id: string; label: string }[];
   readonly selected: string | undefined;
   readonly view: TargetView | undefined;
-  /** One line on all that is left out, in any target. */
+  /** One line that summarises everything that is not counted, in any target. */
   readonly notCounted?: string | undefined;
-  /** To fetch remote charts and bases would count some of that. */
+  /** True if fetching remote charts and bases would get more counted. */
   readonly canFetch: boolean;
 }
