@@ -3,10 +3,9 @@ import { EVERYWHERE, Fixture, MAIN, ROOT } from '../../../test/support/fixture';
 import { blockPod, deployment, documents, quota } from '../../../test/support/manifests';
 import { measuredWorkspace } from '../../../test/support/usage';
 import { finish } from '../base/task';
-import { toSvg } from './chart';
 import { runCommand } from './commands/commands';
 import { hintsIn } from './hints/hints';
-import { toMarkdown, toPlainText } from './markup';
+import { toMarkdown, toPlainText, toSvg } from './markup';
 import { reportOn } from './report/report';
 
 const WEEK =

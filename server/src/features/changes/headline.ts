@@ -16,8 +16,8 @@ import { clusterCapacity } from '../../rules/scheduling/cluster-capacity';
 import { unschedulable } from '../../rules/scheduling/unschedulable';
 import { formatRoundedCost, type Cost } from '../cost';
 import { titleOfNotCounted } from '../not-counted';
-import { computeCostChange } from './growth';
 import { listChangedSizes } from './not-compared-lines';
+import { computeCostChange } from './presentation';
 
 const MAX_NAMED = 2;
 const RESOURCE_ORDER = ['memory', 'cpu', 'gpu', 'storage'];

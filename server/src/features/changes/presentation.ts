@@ -1,4 +1,10 @@
+import type { Growth } from '../../analysis/change-model';
 import type { Location } from '../../analysis/results';
+import type { Prices } from '../../config/prices';
+import { inUsualOrder } from '../../kubernetes/objects/resource-names';
+import { display, plural } from '../../kubernetes/units';
+import { computeCost, formatCost, type Cost } from '../cost';
+import { appendNoun } from '../figures';
 import type { Inline } from '../markup';
 
 /** The options that differ between the terminal, a pull request comment and the editor's page. */
@@ -20,4 +26,48 @@ export function formatLocation({ file, range }: Location, { nameOfFile }: Presen
     style: 'code',
     to: exists ? { file, range } : undefined,
   };
+}
+
+export function formatSigned(resource: string, nanos: bigint): string {
+  return nanos < 0n ? `-${display(resource, -nanos)}` : `+${display(resource, nanos)}`;
+}
+
+/**
+ * Describes growth in a few words, such as "+8 CPU" and "+38Gi": the requests or, if those are unchanged, the limits or
+ * the number of pods. Returns nothing if the changes cancel out.
+ */
+export function summarizeGrowth({ requests, onEachNode, limits, pods, mostPods }: Growth): string[] {
+  const formatAmounts = (differences: ReadonlyMap<string, bigint>): string[] =>
+    inUsualOrder(differences.keys()).map((resource) =>
+      appendNoun(resource, formatSigned(resource, differences.get(resource) ?? 0n)),
+    );
+  const formatPods = (difference: number): string =>
+    `${difference < 0 ? '-' : '+'}${plural(Math.abs(difference), 'pod')}`;
+  const choices = [
+    [...formatAmounts(requests), ...(onEachNode.size > 0 ? [`${formatAmounts(onEachNode).join(', ')} a node`] : [])],
+    limits.size > 0 ? [`limits ${formatAmounts(limits).join(', ')}`] : [],
+    pods === 0 ? [] : [formatPods(pods)],
+    mostPods === 0 ? [] : [`${formatPods(mostPods)} at most`],
+  ];
+  return choices.find((parts) => parts.length > 0) ?? [];
+}
+
+/**
+ * Returns the change in cost, or undefined if it rounds to zero. `least` is the lower of the two changes, whether that
+ * is at the autoscalers' minimum or at their maximum.
+ */
+export function computeCostChange({ billed }: Growth, prices: Prices): Cost | undefined {
+  const cost = computeCost(billed, prices);
+  const [least = 0, most = 0] = [cost.least, cost.most]
+    .map((amount) => (Math.abs(amount) < 0.005 ? 0 : amount))
+    .sort((left, right) => left - right);
+  return least === 0 && most === 0 ? undefined : { ...cost, least, most };
+}
+
+/** Formats a change in cost, such as "+$302" or "-$12 to +$460". */
+export function formatCostChange(cost: Cost): string {
+  const formatAmount = (amount: number): string =>
+    (amount < 0 ? '-' : amount > 0 ? '+' : '') +
+    formatCost({ ...cost, least: Math.abs(amount), most: Math.abs(amount) });
+  return [...new Set([cost.least, cost.most].map(formatAmount))].join(' to ');
 }

@@ -4,7 +4,6 @@ import type { ChangeModel, NamespaceChange } from '../../analysis/change-model';
 import { plural } from '../../kubernetes/units';
 import { computePercent } from '../figures';
 import { strong, toMarkdown, words, type Block, type Line } from '../markup';
-import { computeCostChange, formatCostChange, formatSigned } from './growth';
 import {
   allNotCompared,
   headlineOf,
@@ -14,7 +13,7 @@ import {
   listNamespacesByImportance,
 } from './headline';
 import { describeNotCompared } from './not-compared-lines';
-import type { Presentation } from './presentation';
+import { computeCostChange, formatCostChange, formatSigned, type Presentation } from './presentation';
 import { closingNotesOf, describeFinding, describeLineUse, formatNamespaceTitle, sectionsOf } from './to-blocks';
 
 /**

@@ -2,7 +2,7 @@
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
-import { summarizeGrowth } from '../changes/growth';
+import { summarizeGrowth } from '../changes/presentation';
 import { inEnvironments, targetsOf } from '../outcomes';
 import type { FieldHint } from './field-hint';
 

@@ -4,9 +4,8 @@ import { display, displayExactly, listed, plural } from '../../kubernetes/units'
 import { resize, sizeOf } from '../../rules/usage/resize';
 import type { Advice } from '../../usage/advice';
 import { briefUse, citeMeasurement, describeUse } from '../../usage/words';
-import type { Chart } from '../chart';
 import { appendNoun } from '../figures';
-import { code, emphasis, line, strong, type Block, type Line } from '../markup';
+import { code, emphasis, line, strong, type Block, type Chart, type Line } from '../markup';
 import type { MeasuredOutcome } from '../measured';
 import { containerOf, inEnvironments, labellerOf, targetsOf } from '../outcomes';
 import { MOST_ROWS } from './described';

@@ -8,7 +8,7 @@ import type { Advice, MeasuredContainer } from '../../usage/advice';
 import { citeSource } from '../../usage/words';
 import { addCosts, computeCost, costToJson, formatRoundedCost, type Cost } from '../cost';
 import { formatAmounts } from '../figures';
-import { formatWorkloadName } from './shares';
+import { formatWorkloadName } from './bars';
 import type { MeasuredView, RankedWorkload } from './view';
 
 type MeasuredWorkload = WorkloadEntry & { readonly measured: MeasuredEntry };

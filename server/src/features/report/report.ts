@@ -2,9 +2,8 @@ import type { Analysis } from '../../analysis/analysis';
 import type { ReportModel } from '../../analysis/report-model';
 import type { Task } from '../../base/task';
 import { summaryOfNotCounted } from '../not-counted';
-import { buildOverview } from './overview';
 import { splitIntoSections } from './sections';
-import { buildTargetView } from './to-view';
+import { buildOverview, buildTargetView } from './to-view';
 import type { Report, Scope } from './view';
 
 export interface ReportPageOptions extends Partial<Scope> {

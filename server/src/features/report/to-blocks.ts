@@ -1,9 +1,8 @@
 import type { ReportModel } from '../../analysis/report-model';
 import { strong, words, type Block, type Line } from '../markup';
 import { summaryOfNotCounted } from '../not-counted';
-import { buildOverview } from './overview';
 import { splitIntoSections } from './sections';
-import { buildTargetView } from './to-view';
+import { buildOverview, buildTargetView } from './to-view';
 import type {
   Figures,
   MeasuredView,

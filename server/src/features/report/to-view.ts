@@ -1,22 +1,35 @@
 // Turns the report's model into the texts that the editor's page and the text and Markdown reports show.
-import type { Phase, QuotaEntry, ReportModel, WorkloadEntry } from '../../analysis/report-model';
+import type {
+  EvictionCandidate,
+  NodesEntry,
+  Phase,
+  QuotaEntry,
+  ReportModel,
+  WorkloadEntry,
+} from '../../analysis/report-model';
 import { compareText } from '../../base/collections';
 import type { Side } from '../../kubernetes/objects/amount';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
-import { displayTotal, listed } from '../../kubernetes/units';
+import { PODS } from '../../kubernetes/scheduling/node-set';
+import { display, displayTotal, listed, plural } from '../../kubernetes/units';
 import { citeSnapshot } from '../../rules/citations';
 import { amountOfKey } from '../../rules/quota/overruns';
-import { explainCost } from '../cost';
-import { formatAmounts } from '../figures';
-import { buildBar } from './bars';
-import { buildFigures } from './cells';
+import { addCosts, computeCost, explainCost } from '../cost';
+import { appendNoun, formatAmounts } from '../figures';
+import { NOT_MODELLED } from '../hover/details';
+import { titleOfNotCounted } from '../not-counted';
+import { buildBar, buildShares, buildWorkloadShares, formatWorkloadName } from './bars';
+import { buildFigures, buildFiguresWithCost } from './cells';
 import { buildMeasuredView } from './measured';
-import { buildNodesView } from './nodes-view';
-import { buildNotCountedRows } from './overview';
 import type { Section } from './sections';
-import { buildWorkloadShares, formatWorkloadName } from './shares';
-import { buildSectionVerdict, countShortfall } from './verdict';
-import type { Bar, Cell, QuotaView, TargetView, WorkloadRow } from './view';
+import {
+  buildOverallVerdict,
+  buildSectionVerdict,
+  countShortfall,
+  findFullestQuotaLine,
+  listProblems,
+} from './verdict';
+import type { Bar, Cell, NodesView, Overview, OverviewRow, QuotaView, TargetView, WorkloadRow } from './view';
 
 const ADMISSION_ORDER_NOTE =
   'A full quota refuses whichever pods come last. Here they come in the order of their files.';
@@ -114,5 +127,96 @@ function buildQuotaView({ name = '', namespace = '', imported, location, lines, 
         autoscaled: buildPhaseBar('autoscaled'),
       };
     }),
+  };
+}
+
+const MAX_EVICTIONS = 20;
+const EVICTION_ASSUMPTION =
+  'This assumes memory pressure, with every pod using as much memory as its limit allows. The kubelet ranks by use above the request, then by priority; it does not read the QoS class.';
+const NO_LIMIT: Bar = { figure: 'none', percent: 0, over: false, segments: [] };
+
+function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: NodesEntry): NodesView {
+  const amountsElsewhere = lines
+    .filter(({ resource, elsewhere }) => resource !== PODS && elsewhere > 0n)
+    .map(({ resource, elsewhere }) => appendNoun(resource, display(resource, elsewhere)));
+  const sharingNote =
+    amountsElsewhere.length > 0 ? ` Other folders request a further ${listed(amountsElsewhere)} of these nodes.` : '';
+  return {
+    title: plural(count, 'node') + citeSnapshot(imported),
+    lines: lines.map(({ resource, allocatable, requests, limits }) => ({
+      resource,
+      allocatable: allocatable === undefined ? 'unknown' : display(resource, allocatable),
+      requests: buildBar(resource, requests, allocatable, isComplete),
+      limits:
+        limits === 'none' ? NO_LIMIT : limits && buildBar(resource, limits, allocatable, isComplete, 'overcommitted'),
+    })),
+    note: `The admitted pods of the long-running workloads above.${sharingNote} ${NOT_MODELLED}`,
+    evictionAssumption: EVICTION_ASSUMPTION,
+    evictionOrder: evictionOrder.slice(0, MAX_EVICTIONS).map((candidate) => ({
+      name: candidate.name,
+      reason: describeEvictionFactors(candidate),
+      location: candidate.location,
+    })),
+  };
+}
+
+function describeEvictionFactors({ qosClass, memoryRequest, memoryLimit, priority }: EvictionCandidate): string {
+  const use =
+    memoryLimit === undefined
+      ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}`
+      : memoryLimit <= memoryRequest
+        ? 'cannot pass its request'
+        : `up to ${display('memory', memoryLimit - memoryRequest)} above its request`;
+  return `${qosClass ?? 'QoS unknown'}, ${use}, priority ${priority ?? 'unknown'}`;
+}
+
+export function buildOverview({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
+  const isComplete = notCounted.length === 0 && sections.every(({ entry }) => entry.isComplete);
+  const costs = sections.map(({ entry }) => computeCost(entry.billed, entry.target.prices, isComplete));
+  const [onlySection] = sections.length === 1 ? sections : [];
+  return {
+    measured: buildMeasuredView(workloads),
+    verdict: buildOverallVerdict(sections, isComplete),
+    environments: sections.map((section) => ({
+      ...buildOverviewRow(section),
+      namespaces: section.namespaces.map(buildOverviewRow),
+    })),
+    total: buildFiguresWithCost(total, addCosts(costs), isComplete),
+    costNote: explainCost(sections.map(({ entry }) => entry.target.prices)),
+    shares: onlySection
+      ? buildWorkloadShares(onlySection.workloads)
+      : buildShares(
+          sections.map(({ entry: { target, requests, isComplete: exact } }) => ({
+            name: target.title,
+            note: '',
+            scope: { target: target.id },
+            requests: new Map(
+              [...requests].map(([name, requested]) => [name, { ...requested, exact: requested.exact && exact }]),
+            ),
+          })),
+        ),
+    notCounted: buildNotCountedRows(notCounted.filter(({ target }) => !target)),
+  };
+}
+
+function buildNotCountedRows(entries: ReportModel['notCounted']): TargetView['notCounted'] {
+  return entries.map((gap) => ({
+    name: titleOfNotCounted(gap),
+    namespace: gap.namespace ?? '',
+    reason: gap.reason,
+    location: gap.location,
+  }));
+}
+
+function buildOverviewRow(section: Section): OverviewRow {
+  const { entry, namespace } = section;
+  const distinctGaps = new Set(section.notCounted.map((gap) => JSON.stringify([gap.location, gap.kind, gap.name])));
+  return {
+    name: namespace ?? entry.target.title,
+    scope: { target: entry.target.id, namespace },
+    total: buildFigures(entry, entry.target, entry.isComplete),
+    quota: findFullestQuotaLine(section),
+    troubles: listProblems(section),
+    notCounted: distinctGaps.size > 0 ? `${distinctGaps.size} not counted` : '',
   };
 }
