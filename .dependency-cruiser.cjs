@@ -41,6 +41,11 @@ module.exports = {
       from: { path: inLayers(['features', 'host', 'lsp', 'cli']) },
       to: { path: inLayers(['capacity']), dependencyTypesNot: ['type-only'] },
     },
+    {
+      name: 'rules-come-from-the-engine',
+      from: { pathNot: '^server/src/analysis/engine\\.ts$' },
+      to: { path: '^server/src/rules/registry\\.ts$' },
+    },
     { name: 'only-syntax-reads-yaml', from: { pathNot: inLayers(['syntax']) }, to: { path: '^node_modules/yaml/' } },
     {
       name: 'io-stays-at-the-rim',

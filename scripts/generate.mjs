@@ -4,8 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { importSource } from './import-source.mjs';
 
 const { RULES } = await importSource('server/src/rules/registry.ts');
-const { CONFIG_SCHEMA, CONFIGURABLE_RULES, LEVELS, startingValueSchema } =
-  await importSource('server/src/config/schema.ts');
+const { buildConfigSchema, LEVELS, startingValueSchema } = await importSource('server/src/config/schema.ts');
 const { DEFAULT_STARTING_VALUES } = await importSource('server/src/rules/fix.ts');
 
 function reference() {
@@ -129,7 +128,7 @@ function settings() {
       },
     ],
   ];
-  const rules = CONFIGURABLE_RULES.map(({ id, severity, summary }) => [
+  const rules = RULES.filter(({ isMandatory }) => !isMandatory).map(({ id, severity, summary }) => [
     `rules.${id}`,
     { type: 'string', enum: LEVELS, default: severity, description: summary },
   ]);
@@ -147,7 +146,7 @@ const files = {
   'docs/config.schema.json': asJson({
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Kube Headroom config',
-    ...CONFIG_SCHEMA,
+    ...buildConfigSchema(RULES),
   }),
   'package.json': asJson(manifest),
 };

@@ -78,6 +78,11 @@ export type { Environment, RenderedFeed };
 export class Analysis {
   constructor(private readonly context: AnalysisContext) {}
 
+  /** The rules that the engine runs, in the order of the reference. */
+  get rules(): readonly Rule[] {
+    return this.context.services.rules;
+  }
+
   // Files
 
   /** Of every file on disk or open, in order. */

@@ -38,6 +38,36 @@ function countsDuring(files, edit) {
   return counts;
 }
 
+test('a rule that an engine is given is listed, and can be named in the config and in suppressions', () => {
+  const houseRule = {
+    id: 'house-limit',
+    severity: 'hint',
+    value: ({ amount: { origin } }) => ({ origin, message: 'Not allowed.' }),
+  };
+  const files = {
+    '.kube-headroom.yaml':
+      'rules: { house-limit: error }\npaths: [{ match: old.yaml, rules: { house-limit: warning } }]\n',
+    'new.yaml': `# kube-headroom-ignore-file decimal-memory-unit house-limit\n${pod('limits: { memory: 1G }')}`,
+    'old.yaml': pod('limits: { memory: 2Gi }'),
+    'web.yaml': pod('limits: { memory: 3Gi }'),
+  };
+  const open = (rules) => {
+    const fixture = new Fixture({});
+    fixture.engine = new Engine(failOnError, rules);
+    fixture.engine.apply({ roots: [ROOT] });
+    for (const [name, text] of Object.entries(files)) fixture.save(name, text);
+    return fixture;
+  };
+  const listFindings = (fixture) => fixture.findings().map((finding) => finding.replace(/:\d+/, ''));
+  const extended = open([...RULES, houseRule]);
+  expect(extended.analysis.rules).toContain(houseRule);
+  expect(listFindings(extended).filter((finding) => !finding.includes('missing-request'))).toEqual([
+    'old.yaml warning house-limit 2Gi',
+    'web.yaml error house-limit 3Gi',
+  ]);
+  expect(listFindings(open(RULES))).toContain('.kube-headroom.yaml error invalid-config house-limit');
+});
+
 const typing = (name, change) => (fixture) => () => fixture.type(name, change(fixture.files[name]));
 
 test('a keystroke reparses one document and readmits one pod', () => {

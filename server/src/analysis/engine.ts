@@ -6,6 +6,7 @@ import type { Rule } from '../rules/rule';
 import { Analysis } from './analysis';
 import { AnalysisContext, type Services } from './context';
 import { isUnsaved, NO_INPUTS, withChange, type Change } from './inputs';
+import { ProjectIndex } from './workspace/project-index';
 import { updated } from './workspace/update';
 import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
 
@@ -15,13 +16,18 @@ import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
  */
 export class Engine {
   private inputs = NO_INPUTS;
-  private workspace = EMPTY_WORKSPACE;
+  private workspace: Workspace;
   private updating: SharedTask<void> | undefined;
   private latest: Analysis | undefined;
   private readonly services: Services;
 
-  constructor(onFailure: OnFailure, rules: readonly Rule[] = RULES, memo = new Memo()) {
+  constructor(
+    onFailure: OnFailure,
+    readonly rules: readonly Rule[] = RULES,
+    memo = new Memo(),
+  ) {
     this.services = { onFailure, rules, memo };
+    this.workspace = { ...EMPTY_WORKSPACE, projects: new ProjectIndex(rules) };
   }
 
   /** An engine that shares all that this one has worked out, and has no open documents. It is to be told what differed at a commit. */

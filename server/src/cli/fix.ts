@@ -5,7 +5,6 @@ import { finish } from '../base/task';
 import { identityOf, REAL_DISK } from '../host/files/disk';
 import { rewriteFile, type Rewrite } from '../host/files/rewrite-file';
 import { plural } from '../kubernetes/units';
-import { RULES_ON_USE } from '../rules/registry';
 import { applySplices } from '../syntax/edit/changes';
 import type { Session } from './session';
 import { filesAmong, sourcesOutside } from './sources-outside';
@@ -64,7 +63,7 @@ function fixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules = [] }
       )
     : [];
   const isWanted: FixFilter = (diagnostic, fix) =>
-    (checked.has(diagnostic.file) || RULES_ON_USE.includes(diagnostic.rule)) && isChosen(diagnostic, fix);
+    (checked.has(diagnostic.file) || diagnostic.rule.rightSizes === true) && isChosen(diagnostic, fix);
   const isChosen: FixFilter = ({ rule, severity }, { safe, onRequest }) =>
     rules.length > 0
       ? rules.includes(rule.id) && (safe || unsafe)

@@ -2,7 +2,6 @@ import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Diagnostic, Location } from '../analysis/results';
 import { titleOfNotCounted } from '../features/not-counted';
-import { RULES } from '../rules/registry';
 import { explanationOf } from './explain';
 import { fingerprintsOf } from './fingerprints';
 import { asJson, positionOf } from './format-machine';
@@ -22,7 +21,7 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
       region: { startLine: line, startColumn: column, endLine, endColumn },
     };
   };
-  const rules = RULES.map((rule) => ({
+  const rules = session.analysis.rules.map((rule) => ({
     id: rule.id,
     shortDescription: messageOf(rule.summary),
     fullDescription: messageOf(rule.reason),
@@ -32,7 +31,7 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
   const fingerprints = fingerprintsOf(diagnostics, session.analysis, pathOf);
   const results = diagnostics.map((diagnostic, index) => ({
     ruleId: diagnostic.rule.id,
-    ruleIndex: RULES.indexOf(diagnostic.rule),
+    ruleIndex: session.analysis.rules.indexOf(diagnostic.rule),
     level: LEVELS[diagnostic.severity],
     message: messageOf(diagnostic.message),
     locations: [{ physicalLocation: physicalLocation(diagnostic) }],

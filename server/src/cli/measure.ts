@@ -12,6 +12,7 @@ import { openKrr } from '../host/measure/read-krr';
 import { StoreError } from '../host/measure/store';
 import { onlyOne } from '../render/trace';
 import { UsageError } from './arguments';
+import { listRules } from './explain';
 import { offerMapping } from './offer-mapping';
 import type { MeasureOptions } from './subcommands';
 import { agrees, clearProgress, complain, relayPrompt, say, showProgress } from './terminal';
@@ -26,7 +27,7 @@ export async function runMeasure(command: MeasureOptions): Promise<number> {
   const credentials = takeCredentials();
   const cwd = resolveArgument('.');
   const root = projectRootAbove(cwd) ?? cwd;
-  const config = await readConfigIn(root);
+  const config = await readConfigIn(root, listRules());
   const options = { folder: cwd, timeoutSeconds, onPrompt: relayPrompt };
   const krr = command.krr === undefined ? undefined : await openKrr(command.krr);
   const context = command.context ?? onlyOne(krr?.contexts ?? []) ?? (await usualContext(command, config, options));

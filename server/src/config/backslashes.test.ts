@@ -11,7 +11,7 @@ targets:
 sources:
   - { url: https://example.com/web, path: vendor\web }
 `;
-  const { grouping, references } = readConfig(FILE, text);
+  const { grouping, references } = readConfig(FILE, text, []);
   const paths = ['/repo/charts/web', '/repo/envs/prod.yaml', '/shared/all.yaml'];
   expect([grouping.targets[0].chart, ...grouping.targets[0].valuesFiles]).toEqual(paths);
   expect(references.filter(({ kind }) => kind !== 'name').map(({ value }) => value)).toEqual(paths);

@@ -10,7 +10,7 @@ import { locate } from '../manifest/locate';
 import type { KindDefinition } from '../manifest/operators/definition';
 import { Data } from '../render/data';
 import type { StartingValues } from '../rules/fix';
-import type { Level } from '../rules/rule';
+import type { Level, Rule } from '../rules/rule';
 import { parse } from '../syntax/parse/parse';
 import { plainDataIn } from '../syntax/parse/plain-values';
 import type { Span } from '../syntax/tree';
@@ -21,7 +21,7 @@ import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './inject
 import { customKindsOf, mistakesInKinds } from './kinds';
 import { matcherOf, normalizeEnvironmentName, toForwardSlashes } from './patterns';
 import { LIST_PRICES, pricesOf, type Prices, type WrittenPrices } from './prices';
-import { CONFIG_FILE, CONFIG_SCHEMA } from './schema';
+import { buildConfigSchema, CONFIG_FILE } from './schema';
 import type { Levels, PathSeverities } from './severities';
 import { unitSlipsIn } from './unit-slips';
 import type { PrometheusEntry } from './usage';
@@ -113,7 +113,7 @@ export function isConfigFile(path: string): boolean {
   return nameOf(path) === CONFIG_FILE;
 }
 
-export function readConfig(file: string, text: string): Config {
+export function readConfig(file: string, text: string, knownRules: readonly Rule[]): Config {
   const { root, fault } = parse(text);
   if (fault)
     return {
@@ -122,7 +122,7 @@ export function readConfig(file: string, text: string): Config {
     };
   const field = new Field(new Notes({ file }), root);
   const mistakes: Mistake[] = [];
-  const written = (conforming(field, CONFIG_SCHEMA, mistakes) ?? {}) as Written;
+  const written = (conforming(field, buildConfigSchema(knownRules), mistakes) ?? {}) as Written;
   mistakes.push(
     ...mistakesBeyondSchema(field),
     ...mistakesInInjectors(field.get('injectors')),

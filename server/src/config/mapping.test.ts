@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
+import { RULES } from '../rules/registry';
 import { readConfig } from './config';
 import { withEnvironmentMapped, withMapping } from './mapping';
 
 const FILE = '/repo/.kube-headroom.yaml';
-const mapped = (text, match = 'apps', namespace?) => withMapping(FILE, text, { match, context: 'new', namespace });
+const mapped = (text, match = 'apps', namespace?) =>
+  withMapping(FILE, text, { match, context: 'new', namespace }, RULES);
 
 test.each([
   ['**=a', 'apps', 'apps=new **=a'],
@@ -16,7 +18,7 @@ test.each([
   ['**=a apps=b', 'apps', 'apps=new **=a'],
 ])('in %s, mapping %s gives %s', (before, match, after) => {
   const entries = before.split(' ').map((entry) => ({ match: entry.split('=')[0], context: entry.split('=')[1] }));
-  const { paths } = readConfig(FILE, mapped(JSON.stringify({ paths: entries }), match).text).grouping;
+  const { paths } = readConfig(FILE, mapped(JSON.stringify({ paths: entries }), match).text, RULES).grouping;
   expect(paths.map(({ patterns, context }) => `${patterns[0]}=${context}`).join(' ')).toBe(after);
 });
 
@@ -69,11 +71,11 @@ test.each([
     'environments: [{ name: dev, context: west }, { name: prod, context: east }]',
   ],
 ])('an environment is mapped by a new entry, or in the entry that it has: %j', (before, after) => {
-  expect(withEnvironmentMapped(FILE, before, { environment: 'prod', context: 'east' }).text).toBe(after);
+  expect(withEnvironmentMapped(FILE, before, { environment: 'prod', context: 'east' }, RULES).text).toBe(after);
 });
 
 test('the context of another environment is not changed through an anchor', () => {
   const text = 'environments: [{ name: prod, context: &same west }, { name: dev, context: *same }]';
-  const edit = withEnvironmentMapped(FILE, text, { environment: 'prod', context: 'east' });
-  expect(readConfig(FILE, edit.text ?? text).grouping.environments.get('dev').context).toBe('west');
+  const edit = withEnvironmentMapped(FILE, text, { environment: 'prod', context: 'east' }, RULES);
+  expect(readConfig(FILE, edit.text ?? text, RULES).grouping.environments.get('dev').context).toBe('west');
 });

@@ -1,5 +1,6 @@
 // Edits the config, so that some files or an environment go to a context.
 import { isDeepEqual } from '../base/collections';
+import type { Rule } from '../rules/rule';
 import { applySplices } from '../syntax/edit/changes';
 import { withItemAt, withItemMovedUp } from '../syntax/edit/list-items';
 import { splice } from '../syntax/edit/splice';
@@ -26,8 +27,13 @@ export type MappingEdit =
 export type MappingResult = { readonly text: string; readonly summary: string } | { readonly obstacle: string };
 
 /** The first match wins, so the entry goes above all that are wider. One for the same files is changed in its place. */
-export function withMapping(file: string, text: string, { match, context, namespace }: Mapping): MappingEdit {
-  const { grouping, mistakes } = readConfig(file, text);
+export function withMapping(
+  file: string,
+  text: string,
+  { match, context, namespace }: Mapping,
+  rules: readonly Rule[],
+): MappingEdit {
+  const { grouping, mistakes } = readConfig(file, text, rules);
   if (mistakes[0]) return { obstacle: mistakes[0].message };
   const entries = grouping.paths.map(mappingOf);
   const wider = entries.findIndex(
@@ -53,7 +59,7 @@ export function withMapping(file: string, text: string, { match, context, namesp
     context: context ?? same?.context,
     namespace: namespace ?? same?.namespace,
   });
-  const after = readConfig(file, changed);
+  const after = readConfig(file, changed, rules);
   if (after.mistakes.length > 0 || !isDeepEqual(after.grouping.paths.map(mappingOf), wanted))
     return { obstacle: `The entry could not be written. Add ${match} under paths by hand.` };
   return { text: changed, replacedContext: same?.context === context ? undefined : same?.context };
@@ -64,8 +70,9 @@ export function withEnvironmentMapped(
   file: string,
   text: string,
   { environment, context }: EnvironmentMapping,
+  rules: readonly Rule[],
 ): MappingEdit {
-  const { grouping, mistakes } = readConfig(file, text);
+  const { grouping, mistakes } = readConfig(file, text, rules);
   if (mistakes[0]) return { obstacle: mistakes[0].message };
   const entry = grouping.environments.get(environment);
   const position = [...grouping.environments.keys()].indexOf(environment);
@@ -79,7 +86,7 @@ export function withEnvironmentMapped(
     context,
     kubernetesVersion: entry?.kubernetesVersion,
   });
-  const after = readConfig(file, changed);
+  const after = readConfig(file, changed, rules);
   if (after.mistakes.length > 0 || !isDeepEqual([...after.grouping.environments], [...wanted]))
     return {
       obstacle: `The entry could not be written. Give ${environment} the context ${context} under environments by hand.`,

@@ -1,7 +1,6 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, FixFilter, Splices } from '../analysis/results';
 import { flatMapTask, type Task } from '../base/task';
-import { RULES_ON_USE } from '../rules/registry';
 import { applySplices } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
 import { MEMORY_LIMITS, REQUESTS } from './commands/file-commands';
@@ -103,7 +102,7 @@ function* quickFixes(
     if (title && places.size > 1)
       actions.push({ title, kind: QUICK_FIX, diagnostics: fixable, preferred: false, splices: key });
   }
-  const onUse = all.filter(({ rule }) => RULES_ON_USE.includes(rule));
+  const onUse = all.filter(({ rule }) => rule.rightSizes);
   // Its title needs the fixes tried, so a file with many is left to the command.
   const diagnostics = actions.flatMap((action) => action.diagnostics.filter((one) => onUse.includes(one)));
   if (diagnostics.length > 0 && onUse.length > 1 && onUse.length <= MOST_RIGHT_SIZED) {

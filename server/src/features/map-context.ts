@@ -25,7 +25,7 @@ export function mapContext(analysis: Analysis, text: string, request: MappingReq
   if ('obstacle' in resolution) return resolution;
   return 'environment' in resolution
     ? mapEnvironment(analysis, text, resolution.environment, request)
-    : mapFiles(text, resolution, request);
+    : mapFiles(analysis, text, resolution, request);
 }
 
 function mapEnvironment(
@@ -35,11 +35,12 @@ function mapEnvironment(
   { root, context, namespace }: MappingRequest,
 ): MappingResult {
   const file = `${root}/${CONFIG_FILE}`;
-  let edit = withEnvironmentMapped(file, text, { environment: name, context });
+  let edit = withEnvironmentMapped(file, text, { environment: name, context }, analysis.rules);
   const setsNamespace = namespace !== undefined && kind !== 'named' && analysis.lacksNamespace(files);
-  if (setsNamespace && 'text' in edit) edit = withMapping(file, edit.text, { match: patternFor(name), namespace });
+  if (setsNamespace && 'text' in edit)
+    edit = withMapping(file, edit.text, { match: patternFor(name), namespace }, analysis.rules);
   if ('obstacle' in edit) return edit;
-  const project = { root, grouping: readConfig(file, edit.text).grouping };
+  const project = { root, grouping: readConfig(file, edit.text, analysis.rules).grouping };
   const isPlain = kind === 'plain' || kind === 'group';
   if (isPlain && !files.some((path) => findContextOfFile(project, path) === context))
     return { obstacle: `Every folder in ${name} has its own entry under environments. Name one of those folders.` };
@@ -54,14 +55,15 @@ function mapEnvironment(
 }
 
 function mapFiles(
+  analysis: Analysis,
   text: string,
   { match, files, environments }: Extract<Resolution, { match: string }>,
   { root, context, namespace }: MappingRequest,
 ): MappingResult {
   const file = `${root}/${CONFIG_FILE}`;
-  const edit = withMapping(file, text, { match, context, namespace });
+  const edit = withMapping(file, text, { match, context, namespace }, analysis.rules);
   if ('obstacle' in edit) return edit;
-  const project = { root, grouping: readConfig(file, edit.text).grouping };
+  const project = { root, grouping: readConfig(file, edit.text, analysis.rules).grouping };
   if (!files.some((path) => findContextOfFile(project, path) === context))
     return { obstacle: `Other entries decide the context of every file in ${match}.` };
   const replaced = edit.replacedContext === undefined ? [] : [edit.replacedContext];

@@ -95,6 +95,8 @@ export const invalidConfig: Rule = {
   summary: '.kube-headroom.yaml has a mistake.',
   reason:
     'The command exits with 2. The editor goes on with the entries that are valid. This rule cannot be turned off.',
+  // A mistake in the config must not be able to hide itself.
+  isMandatory: true,
 };
 
 export const unusedSuppression: Rule = {

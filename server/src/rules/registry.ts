@@ -69,18 +69,6 @@ import { limitNearUse } from './usage/limit-near-use';
 import { requestAboveUse } from './usage/request-above-use';
 import { requestBelowUse } from './usage/request-below-use';
 
-/** Their fixes right-size. The gravest comes first. */
-export const RULES_ON_USE: readonly Rule[] = [limitNearUse, cpuThrottled, requestBelowUse, requestAboveUse];
-
-/** They find that pods have no room in a quota or on the nodes. */
-export const RULES_ON_ROOM: readonly Rule[] = [
-  quotaExceeded,
-  rolloutBlocked,
-  hpaExceedsQuota,
-  unschedulable,
-  clusterCapacity,
-];
-
 /** In the order of the reference. */
 export const RULES: readonly Rule[] = [
   yamlSyntax,
@@ -134,7 +122,10 @@ export const RULES: readonly Rule[] = [
   unschedulable,
   clusterCapacity,
   clusterHeadroom,
-  ...RULES_ON_USE,
+  limitNearUse,
+  cpuThrottled,
+  requestBelowUse,
+  requestAboveUse,
   analysisLimit,
   notRendered,
   renderFailed,
@@ -148,5 +139,3 @@ export const RULES: readonly Rule[] = [
   unusedSuppression,
   invalidConfig,
 ];
-
-export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);

@@ -69,7 +69,32 @@ export interface CheckWithFacts {
   readonly check: (subject: Subject, facts: Facts) => Iterable<Finding>;
 }
 
-export interface Rule {
+/** What the findings of a rule depend on. The code that places, orders and validates fixes reads only these declarations. */
+export interface RuleTraits {
+  /** When a bulk run makes the rule's unsafe fixes. The default is `text`, which comes first. */
+  readonly fixStage?: 'text' | 'object' | 'measured' | 'shared';
+  /** A finding may hold in one environment and not in another, so a fix must not reach an environment that lacks it. */
+  readonly isPerEnvironment?: boolean;
+  /** A finding depends on other objects or on measurements, so a change elsewhere may cause it, clear it or alter its fix. */
+  readonly dependsOnOthers?: boolean;
+  /** A finding means that pods do not fit a quota or the nodes. */
+  readonly reportsNoCapacity?: boolean;
+  /** The fixes move a container's values towards its measured use. */
+  readonly rightSizes?: boolean;
+}
+
+/** The traits of a rule that checks an object by itself, after defaults. */
+export const OBJECT_TRAITS: RuleTraits = { fixStage: 'object' };
+/** The traits of a rule that checks an object against the LimitRanges, quotas or version of its cluster. */
+export const POLICY_TRAITS: RuleTraits = { fixStage: 'object', isPerEnvironment: true };
+/** The traits of a rule that checks an object together with other objects, such as an autoscaler with its workload. */
+export const CROSS_OBJECT_TRAITS: RuleTraits = { fixStage: 'shared', isPerEnvironment: true, dependsOnOthers: true };
+/** The traits of a rule that checks whether pods fit a quota or the nodes. */
+export const CAPACITY_TRAITS: RuleTraits = { ...CROSS_OBJECT_TRAITS, reportsNoCapacity: true };
+/** The traits of a rule that compares a container's values with its measured use. */
+export const USAGE_TRAITS: RuleTraits = { ...CROSS_OBJECT_TRAITS, fixStage: 'measured', rightSizes: true };
+
+export interface Rule extends RuleTraits {
   readonly id: string;
   readonly severity: Level;
   readonly summary: string;
@@ -82,6 +107,8 @@ export interface Rule {
   };
   /** Policy in a file that is not read yet could overturn it, so an editor holds it back while indexing. */
   readonly awaitsIndex?: boolean;
+  /** The config, the settings of a path and suppression comments cannot silence the rule. */
+  readonly isMandatory?: boolean;
   readonly document?: (manifest: Manifest) => Iterable<Finding>;
   readonly value?: (value: Value, manifest: Manifest) => Finding | undefined;
   /** For a setting that no render makes use of. Its origin is in `manifest`. */

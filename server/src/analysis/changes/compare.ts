@@ -131,7 +131,7 @@ function changeIn(counterparts: Counterparts, place: Place, changed: ReadonlySet
   const growth = growthIn([place]);
   // An overrun is not cured by a value that can no longer be read.
   const findings = place.findings.filter(
-    ({ status, diagnostic }) => !(status === 'cured' && diagnostic.rule.together && growth.unknown > 0),
+    ({ status, diagnostic }) => !(status === 'cured' && diagnostic.rule.dependsOnOthers && growth.unknown > 0),
   );
   const workloads = place.workloads.filter(mayDiffer).flatMap((pair) => {
     const sizes = sizesBy(pair, ({ sum }) => sum);

@@ -104,7 +104,9 @@ function occurrencesOf({ workspace }: AnalysisContext, diagnostics: readonly Fix
         subject?.targetObject ?? around.find(({ binding }) => targetName(binding.target) === target) ?? around[0];
       const start = object?.object.origin.path ?? [];
       // Such a finding is about the whole object, and its place moves with its figures.
-      const field = rule.together ? [] : fieldOf(nodeAt(manifest.root, start), finding.origin.path.slice(start.length));
+      const field = rule.dependsOnOthers
+        ? []
+        : fieldOf(nodeAt(manifest.root, start), finding.origin.path.slice(start.length));
       // What does not parse has no object, and is known only by the name that can be made out.
       const title = manifest.fault && manifest.parts.map(titleOf);
       const fault = JSON.stringify([rule.id, finding.key, title, subject?.prediction.podSet?.name, field]);
@@ -134,7 +136,7 @@ function placeKeyOf({ diagnostic: { file, rule }, located }: Occurrence): string
 
 /** Some of the total that it was about has only gone out of sight. */
 function isOutOfTotal(counterparts: Counterparts, { object, diagnostic }: Occurrence): boolean {
-  const later = object && diagnostic.rule.together && counterparts.laterOf(object);
+  const later = object && diagnostic.rule.dependsOnOthers && counterparts.laterOf(object);
   return (
     !!later &&
     !isComplete(counterparts.after, later.binding.target, later) &&

@@ -16,6 +16,8 @@ export interface RuleFinding {
   readonly manifest: Manifest;
   /** Undefined for a finding about the text. */
   readonly subject?: Subject | undefined;
+  /** The finding is about how one quantity is written. */
+  readonly isAboutValue?: boolean;
   /** It is about a setting that does nothing, and to mend that changes what is rendered. */
   readonly isIdle?: boolean;
 }
@@ -90,13 +92,13 @@ function* checkTogether(
 function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
   const found: RuleFinding[] = [];
   for (const rule of rules) {
-    const add = (finding: Finding): number =>
-      found.push({ rule, finding: allowingForOperator(finding, manifest), manifest });
+    const add = (finding: Finding, isAboutValue = false): number =>
+      found.push({ rule, finding: allowingForOperator(finding, manifest), manifest, isAboutValue });
     try {
       for (const finding of rule.document?.(manifest) ?? []) add(finding);
       for (const value of rule.value ? manifest.values : []) {
         const finding = rule.value?.(value, manifest);
-        if (finding) add({ key: value.key, ...finding });
+        if (finding) add({ key: value.key, ...finding }, true);
       }
     } catch (error) {
       onFailure(`Rule ${rule.id} on ${manifest.file}`, error);

@@ -3,7 +3,7 @@ import { flatMapTask, type Task } from '../../base/task';
 import { levelInPath } from '../../config/severities';
 import type { SourceFile } from '../../manifest/source-file';
 import { isFetchedPath } from '../../render/remotes';
-import { invalidConfig, unusedSuppression, type Notice } from '../../rules/engine-rules';
+import { unusedSuppression, type Notice } from '../../rules/engine-rules';
 import type { Level, Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
@@ -56,16 +56,15 @@ export function substanceOf({ span, rule, severity, message, located }: FixableD
 export function levelOf({ projects, inputs }: Workspace, path: string, rule: Rule): Level {
   const { rules, severities } = projects.configOf(path);
   const usual = rules?.[rule.id] ?? inputs.preferences.rules?.[rule.id] ?? rule.severity;
-  // A mistake in the config must not be able to hide itself.
-  return rule === invalidConfig ? usual : levelInPath(severities, path, rule, usual);
+  return rule.isMandatory ? usual : levelInPath(severities, path, rule, usual);
 }
 
 function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
-  const { workspace } = context;
+  const { workspace, services } = context;
   const file = workspace.files.get(path);
   if (!file || workspace.projects.isIgnored(path) || isFetchedPath(workspace.inputs.cache, path)) return [];
   const { source } = file;
-  const suppressions = new Suppressions(source);
+  const suppressions = new Suppressions(source, services.rules);
   const levels = new Map<Rule, Level>();
   const levelFor = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
 
@@ -76,7 +75,7 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
       ? []
       : (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
   const unsuppressed = all.filter(
-    (one) => !suppressions.silences(one.rule, fieldSpanOf(one), annotationsSilencing(one)),
+    (one) => !suppressions.silences(one.rule, fieldSpanOf(one), annotationsSilencing(one, services.rules)),
   );
   const shown = withoutSuppressedInAllRenders(unsuppressed, all).filter(
     ({ rule, finding }) => !finding.latent && levelFor(rule) !== 'off',
@@ -86,7 +85,7 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   );
 
   const notices = noticesIn(context, file).filter(
-    ({ rule, span }) => rule === invalidConfig || !suppressions.silences(rule, span),
+    ({ rule, span }) => rule.isMandatory === true || !suppressions.silences(rule, span),
   );
   for (const { rule, span, message, removal, remotes } of [
     ...notices,

@@ -196,7 +196,9 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
   }
   return {
     byFile: groupBy(located, ({ location }) => location.source.path),
-    annotated: new Set(located.filter((one) => annotationsSilencing(one).length > 0).map(({ rule }) => rule.id)),
+    annotated: new Set(
+      located.filter((one) => annotationsSilencing(one, context.services.rules).length > 0).map(({ rule }) => rule.id),
+    ),
   };
 }
 

@@ -86,7 +86,7 @@ function* placeBatch(
     for (const [index, candidate] of candidatesOf(choice).entries()) {
       const placed = yield* placeCandidate(context, candidate, editable);
       if ('obstacle' in placed) continue;
-      const edits = rule.together ? placed.edits : [];
+      const edits = rule.dependsOnOthers ? placed.edits : [];
       const objects = edits.flatMap(({ document, path }) => objectAt(document as Manifest, path) ?? []);
       const workloads = objects.filter(({ type }) => type === 'workload');
       if (workloads.some((workload) => resized.has(workload))) deferred.push(choice);
@@ -118,7 +118,7 @@ function divideBatch(
 function* updateChoice(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<FixableFinding[]> {
   const { rule, manifest } = choice.fixSource;
   if (!manifestOf(context.workspace, manifest)) return [];
-  return rule.together ? yield* proposeAgain(context, choice, request) : [choice];
+  return rule.dependsOnOthers ? yield* proposeAgain(context, choice, request) : [choice];
 }
 
 /** One remedy for a shared quota or node may settle the other findings, or change their figures, so each is looked at again. */

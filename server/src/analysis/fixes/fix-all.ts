@@ -1,6 +1,5 @@
 import { groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
-import { RULES_ON_USE } from '../../rules/registry';
 import type { AnalysisContext } from '../context';
 import { diagnose, type FixableDiagnostic } from '../diagnostics/diagnose';
 import type { BulkFix, FixFilter } from '../results';
@@ -69,7 +68,6 @@ function* fixFiles(
 function stageOf({ fixSource: { rule, subject, isIdle }, fixes }: FixableFinding): Stage {
   if (isIdle) return 'idle';
   if (fixes.every(({ safe }) => safe)) return 'safe';
-  if (RULES_ON_USE.includes(rule)) return 'measured';
-  if (rule.together) return subject?.prediction.object.type === 'quota' ? 'quota' : 'shared';
-  return rule.alone ? 'object' : 'text';
+  const { fixStage = 'text' } = rule;
+  return fixStage === 'shared' && subject?.prediction.object.type === 'quota' ? 'quota' : fixStage;
 }

@@ -23,9 +23,7 @@ export interface Purpose {
 
 /** Whether an edit is for the sake of one environment's quotas, LimitRanges, nodes or measured use. */
 export function dependsOnPolicy({ forPolicy, measured }: Edit, { clears }: Purpose): boolean {
-  return (
-    forPolicy === true || measured === true || clears?.rule.together !== undefined || clears?.rule.awaitsIndex === true
-  );
+  return forPolicy === true || measured === true || clears?.rule.isPerEnvironment === true;
 }
 
 /** A document under each path of its file. */

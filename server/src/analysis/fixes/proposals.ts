@@ -53,7 +53,7 @@ export function* fixesOf(
   path: string,
 ): Task<readonly Fix[]> {
   const { workspace, services } = context;
-  if (!finding.fixes || (rule.together && restsOnWrongUnit(context, finding))) return [];
+  if (!finding.fixes || (rule.dependsOnOthers && restsOnWrongUnit(context, finding))) return [];
   const facts = subject ? yield* factsForFixes(context, subject) : NO_FACTS;
   try {
     const fixes = finding

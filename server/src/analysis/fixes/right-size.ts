@@ -3,7 +3,6 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { listed } from '../../kubernetes/units';
-import { RULES_ON_USE } from '../../rules/registry';
 import { EVERY_VALUE, resize } from '../../rules/usage/resize';
 import { rightSizeFix } from '../../rules/usage/right-size';
 import { podFiguresOf } from '../report/sums';
@@ -43,7 +42,7 @@ export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subje
   const keys = new Set(subjects.map(keyOf));
   function* findIn(version: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
     return (yield* diagnose(version, path)).flatMap((diagnostic) => {
-      const own = RULES_ON_USE.includes(diagnostic.rule) ? diagnostic.alike : undefined;
+      const own = diagnostic.rule.rightSizes ? diagnostic.alike : undefined;
       const fixSource = own?.find(({ subject }) => subject && keys.has(keyOf(subject)));
       return fixSource ? [{ ...diagnostic, fixSource, sharers: [] }] : [];
     });

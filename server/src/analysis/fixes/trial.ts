@@ -6,7 +6,6 @@ import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import { withDocuments, type SourceFile } from '../../manifest/source-file';
 import type { Edit, Fix } from '../../rules/fix';
-import { RULES_ON_ROOM, RULES_ON_USE } from '../../rules/registry';
 import type { Rule } from '../../rules/rule';
 import { applySplices } from '../../syntax/edit/changes';
 import { AnalysisContext } from '../context';
@@ -210,9 +209,9 @@ function* outcomeIn(
   if (!edited || (edited.fault && !manifest.fault)) return { obstacle: UNEDITABLE };
   const clearedByRule = groupBy(cleared, ({ rule }) => rule);
   // A measured value may size other containers too, for which nobody has asked whether there is room.
-  const isOnRoom = (rule: Rule): boolean => RULES_ON_ROOM.includes(rule) && edits.some(({ measured }) => measured);
+  const isOnRoom = (rule: Rule): boolean => rule.reportsNoCapacity === true && edits.some(({ measured }) => measured);
   const matters = (rule: Rule): boolean =>
-    rule.severity === 'error' || clearedByRule.has(rule) || isOnRoom(rule) || RULES_ON_USE.includes(rule);
+    rule.severity === 'error' || clearedByRule.has(rule) || isOnRoom(rule) || rule.rightSizes === true;
   const [earlier, now] = [yield* findingsIn(before, manifest, matters), yield* findingsIn(after, edited, matters)];
   const [had, has] = [tallyOf(earlier), tallyOf(now)];
   const clears = [...clearedByRule].every(
@@ -231,7 +230,7 @@ function* outcomeIn(
   if (!newError || edits.every(({ corrects }) => corrects)) return { uncovers: newError !== undefined };
   return {
     obstacle: `that would cause an error. ${newError.finding.message.replace(/\.$/, '')}`,
-    isShared: newError.rule.together !== undefined,
+    isShared: newError.rule.dependsOnOthers === true,
   };
 }
 
@@ -240,8 +239,8 @@ function countOf({ byRule }: Tally, rule: Rule): number {
 }
 
 /** Whether a fix has written a value that we ourselves warn of. */
-function isSpreadBy(edits: readonly TriedEdit[], { rule, finding: { origin }, subject }: RuleFinding): boolean {
-  return rule.value !== undefined && !subject && rule.severity !== 'hint' && writesTo(edits, origin);
+function isSpreadBy(edits: readonly TriedEdit[], { rule, finding: { origin }, isAboutValue }: RuleFinding): boolean {
+  return isAboutValue === true && rule.severity !== 'hint' && writesTo(edits, origin);
 }
 
 /** A correction does not count: it writes what the user meant to. */
@@ -261,7 +260,8 @@ function tallyOf(findings: readonly RuleFinding[]): Tally {
   );
   // An uncertain finding counts as an error, which the next edit may make it, unless its rule depends on other objects.
   const errors = seen.filter(
-    ({ rule, finding }) => rule.severity === 'error' && !finding.isAdvice && !(finding.uncertain && rule.together),
+    ({ rule, finding }) =>
+      rule.severity === 'error' && !finding.isAdvice && !(finding.uncertain && rule.dependsOnOthers),
   );
   return {
     byRule: groupBy(seen, ({ rule }) => rule),

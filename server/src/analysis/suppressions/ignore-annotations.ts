@@ -1,5 +1,6 @@
 import { isWithin } from '../../kubernetes/objects/origin';
 import type { IgnoreAnnotation } from '../../manifest/manifest';
+import type { Rule } from '../../rules/rule';
 import type { RuleFinding } from '../diagnostics/checker';
 import { covers, rulesIn } from './rule-lists';
 
@@ -13,9 +14,9 @@ function annotationsOver({ manifest, finding }: RuleFinding): IgnoreAnnotation[]
   return manifest.ignoreAnnotations.filter(({ object }) => isWithin(finding.origin, object));
 }
 
-export function annotationsSilencing(found: RuleFinding): IgnoreAnnotation[] {
+export function annotationsSilencing(found: RuleFinding, rules: readonly Rule[]): IgnoreAnnotation[] {
   return annotationsOver(found).filter(
-    ({ key, value }) => key === IGNORE_ANNOTATION && covers(rulesIn(value.value), found.rule.id),
+    ({ key, value }) => key === IGNORE_ANNOTATION && covers(rulesIn(value.value, rules), found.rule.id),
   );
 }
 

@@ -1,5 +1,6 @@
 import { IGNORE_COMMENT } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
+import type { Rule } from '../../rules/rule';
 import { lineStart } from '../../syntax/lines';
 import { commentsInUnparsed, type Comment } from '../../syntax/parse/comments';
 import type { Span } from '../../syntax/tree';
@@ -17,11 +18,10 @@ export interface IgnoreComment extends Span {
   readonly line: number | undefined;
 }
 
-export function ignoreCommentsIn({
-  text,
-  manifests,
-  lines,
-}: Pick<SourceFile, 'text' | 'manifests' | 'lines'>): IgnoreComment[] {
+export function ignoreCommentsIn(
+  { text, manifests, lines }: Pick<SourceFile, 'text' | 'manifests' | 'lines'>,
+  rules: readonly Rule[],
+): IgnoreComment[] {
   const comments: IgnoreComment[] = [];
   const add = (found: readonly Comment[], offset: number): void => {
     for (const comment of found) {
@@ -30,7 +30,7 @@ export function ignoreCommentsIn({
       const [start, end] = [comment.start + offset, comment.end + offset];
       let { line } = lines.positionAt(start);
       if (text.slice(lineStart(text, start), start).trim() === '') while (/^\s*#/.test(lines.textOf(line))) line++;
-      comments.push({ start, end, rules: rulesIn(rest), line: wholeFile ? undefined : line });
+      comments.push({ start, end, rules: rulesIn(rest, rules), line: wholeFile ? undefined : line });
     }
   };
   // A comment for the whole file often stands above the first `---`, in a document that is never parsed.

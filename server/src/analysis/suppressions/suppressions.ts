@@ -13,8 +13,11 @@ export class Suppressions {
   private readonly byLine: ReadonlyMap<number | undefined, readonly IgnoreComment[]>;
   private readonly silenced = new Map<IgnoreComment | IgnoreAnnotation, string[]>();
 
-  constructor(private readonly source: SourceFile) {
-    this.comments = source.text.includes(IGNORE_COMMENT) ? ignoreCommentsIn(source) : [];
+  constructor(
+    private readonly source: SourceFile,
+    private readonly rules: readonly Rule[],
+  ) {
+    this.comments = source.text.includes(IGNORE_COMMENT) ? ignoreCommentsIn(source, rules) : [];
     this.byLine = groupBy(this.comments, ({ line }) => line);
   }
 
@@ -31,7 +34,7 @@ export class Suppressions {
   /** `inRenders` are the rules that annotations silence in what is rendered from the file. */
   unused(inRenders: readonly string[]): Unused[] {
     return [
-      ...unusedSuppressions(this.source, this.comments, (by) => [
+      ...unusedSuppressions(this.source, this.comments, this.rules, (by) => [
         ...(this.silenced.get(by) ?? []),
         ...('key' in by ? inRenders : []),
       ]),

@@ -2,7 +2,7 @@ import { listed } from '../../kubernetes/units';
 import { locate } from '../../manifest/locate';
 import type { IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
-import { RULE_IDS } from '../../rules/registry';
+import type { Rule } from '../../rules/rule';
 import { lineEnd, lineStart } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import { IGNORE_ANNOTATION } from './ignore-annotations';
@@ -20,17 +20,18 @@ export interface Unused {
 export function* unusedSuppressions(
   { text, manifests }: SourceFile,
   comments: readonly IgnoreComment[],
+  known: readonly Rule[],
   silenced: (by: IgnoreComment | IgnoreAnnotation) => readonly string[],
 ): Generator<Unused> {
   for (const comment of comments) {
     const used = silenced(comment);
-    const message = complaintAbout(comment.rules, used);
+    const message = complaintAbout(comment.rules, used, known);
     if (message) yield { span: comment, message, removal: used.length === 0 ? withItsSpace(text, comment) : undefined };
   }
   for (const { manifest, offset } of manifests) {
     for (const annotation of manifest.ignoreAnnotations) {
       const isJudged = annotation.key === IGNORE_ANNOTATION && !annotation.value.unknown && !manifest.fault;
-      const message = isJudged && complaintAbout(rulesIn(annotation.value.value), silenced(annotation));
+      const message = isJudged && complaintAbout(rulesIn(annotation.value.value, known), silenced(annotation), known);
       if (!message) continue;
       const { start, end } = locate(manifest, annotation.value.origin.path);
       yield { span: { start: start + offset, end: end + offset }, message, removal: undefined };
@@ -38,9 +39,9 @@ export function* unusedSuppressions(
   }
 }
 
-function complaintAbout(rules: readonly string[], used: readonly string[]): string | undefined {
+function complaintAbout(rules: readonly string[], used: readonly string[], known: readonly Rule[]): string | undefined {
   const idle = rules.filter((id) => !used.includes(id));
-  const unknown = idle.find((id) => !RULE_IDS.includes(id));
+  const unknown = idle.find((id) => !known.some((rule) => rule.id === id));
   if (unknown !== undefined) return `${unknown} is not a rule. Write rule ids, then a colon and the reason.`;
   if (used.length === 0) return 'This suppression silences nothing.';
   return idle.length > 0 ? `There is no ${listed(idle, 'or')} finding here to silence.` : undefined;

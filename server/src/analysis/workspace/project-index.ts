@@ -1,6 +1,7 @@
 import { compareText, isDeepEqual } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside } from '../../base/paths';
 import { isConfigFile, NO_CONFIG, readConfig, type Config } from '../../config/config';
+import type { Rule } from '../../rules/rule';
 import type { Project } from '../../targets/project';
 
 interface Configured {
@@ -11,12 +12,14 @@ interface Configured {
 
 /** The projects of a workspace: its folders, and each folder that has a config file. */
 export class ProjectIndex {
-  static readonly EMPTY = new ProjectIndex([], new Map());
+  static readonly EMPTY = new ProjectIndex([]);
 
-  private constructor(
+  constructor(
+    /** The rules whose ids a config may name. */
+    private readonly rules: readonly Rule[],
     /** The deepest first. */
-    private readonly roots: readonly Project[],
-    private readonly configs: ReadonlyMap<string, Configured>,
+    private readonly roots: readonly Project[] = [],
+    private readonly configs: ReadonlyMap<string, Configured> = new Map(),
   ) {}
 
   /** The very same index if nothing differs. `texts` are those of the config files that may have changed. */
@@ -34,9 +37,10 @@ export class ProjectIndex {
     const configs = new Map(this.configs);
     for (const [path, text] of changed) {
       if (text === undefined) configs.delete(folderOf(path));
-      else configs.set(folderOf(path), reread(path, text, configs.get(folderOf(path))));
+      else configs.set(folderOf(path), reread(path, text, this.rules, configs.get(folderOf(path))));
     }
     return new ProjectIndex(
+      this.rules,
       sorted.map((root) => this.roots.find((one) => one.root === root) ?? withoutConfig(root)),
       configs,
     );
@@ -85,8 +89,8 @@ function withoutConfig(root: string): Project {
 }
 
 /** The parts that say what they said stay the very same, so that a comment or a severity costs no parse and no prediction. */
-function reread(path: string, text: string, previous: Configured | undefined): Configured {
-  const read = readConfig(path, text);
+function reread(path: string, text: string, rules: readonly Rule[], previous: Configured | undefined): Configured {
+  const read = readConfig(path, text, rules);
   const { customKinds } =
     [previous?.config, NO_CONFIG].find((one) => isDeepEqual(one?.customKinds, read.customKinds)) ?? read;
   const isGroupedAlike = previous && isDeepEqual(previous.config.writtenGrouping, read.writtenGrouping);

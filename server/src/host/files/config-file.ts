@@ -2,14 +2,15 @@
 import { readConfig, type Config } from '../../config/config';
 import type { MappingResult } from '../../config/mapping';
 import { CONFIG_FILE } from '../../config/schema';
+import type { Rule } from '../../rules/rule';
 import { textIn } from './text-in';
 import { updateFile } from './update-file';
 
 class ObstacleError extends Error {}
 
-export async function readConfigIn(root: string): Promise<Config> {
+export async function readConfigIn(root: string, rules: readonly Rule[]): Promise<Config> {
   const file = `${root}/${CONFIG_FILE}`;
-  return readConfig(file, await textIn(file));
+  return readConfig(file, await textIn(file), rules);
 }
 
 /** The file is left as it is if the change meets an obstacle. */

@@ -5,11 +5,12 @@ import { listed } from '../../kubernetes/units';
 import { policyFor } from '../../kubernetes/vertical-scaling';
 import { autoscalerWith, deploymentWith, mended, verticalAutoscalerWith } from '../examples';
 import { decision, set } from '../fix';
-import { needing, type Rule } from '../rule';
+import { CROSS_OBJECT_TRAITS, needing, type Rule } from '../rule';
 
 export const autoscalerConflict: Rule = {
   id: 'autoscaler-conflict',
   severity: 'warning',
+  ...CROSS_OBJECT_TRAITS,
   summary: 'A horizontal and a vertical autoscaler act on the same resource.',
   reason:
     'Both answer one rise in use, and the VPA changes the request that utilisation is measured against, so each undoes the work of the other. An HPA with no metrics scales on CPU. Give them different resources, or let the VPA only advise.',

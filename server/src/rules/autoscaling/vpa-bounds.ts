@@ -13,7 +13,7 @@ import { assumptionOf } from '../estimates';
 import { deploymentWith, mended, quotaWith, verticalAutoscalerWith } from '../examples';
 import { decision, set, type Fix } from '../fix';
 import { overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from '../quota/overruns';
-import { needing, type Facts, type Finding, type Rule } from '../rule';
+import { CROSS_OBJECT_TRAITS, needing, type Facts, type Finding, type Rule } from '../rule';
 import { citeNodes } from '../scheduling/node-words';
 
 type Room = Pick<Facts, 'quotaTotals' | 'nodes'>;
@@ -28,6 +28,7 @@ interface Obstacle extends Pick<Finding, 'related' | 'doubt'> {
 export const vpaBounds: Rule = {
   id: 'vpa-bounds',
   severity: 'warning',
+  ...CROSS_OBJECT_TRAITS,
   summary: "A vertical autoscaler's bound takes the pod past a quota, a LimitRange or the nodes.",
   reason:
     'A VPA bounds only the request, and raises the limit in proportion. It does not look at quotas or nodes, and its own bounds win over a LimitRange, so it evicts a pod whose replacement is refused or stays Pending. Other workloads are counted at their usual size. A minimum above the maximum is marked too.',

@@ -9,6 +9,7 @@ export const patchMisses: Rule = {
   reason:
     'A patch whose target matches nothing is dropped in silence, which is a warning. One that names another container adds a container with no image, which Kubernetes refuses.',
   awaitsIndex: true,
+  isPerEnvironment: true,
   idle(idle) {
     const { origin } = idle;
     if (idle.kind === 'no-container') {

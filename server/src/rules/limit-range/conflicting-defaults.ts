@@ -4,11 +4,12 @@ import { exceeds } from '../../kubernetes/objects/amount';
 import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
 import { cite } from '../citations';
 import { mended, rangeWith } from '../examples';
-import type { Finding, Rule } from '../rule';
+import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 export const conflictingDefaults: Rule = {
   id: 'conflicting-defaults',
   severity: 'warning',
+  ...OBJECT_TRAITS,
   summary: 'Two LimitRanges in one namespace give different defaults.',
   reason:
     'The first range that the API server happens to read supplies the value, so equal pods may get different ones.',

@@ -12,12 +12,13 @@ import { fixOf, type Fix, type FixContext } from '../fix';
 import { heaviestValue, valuesOf } from '../places';
 import { addMissingRequests } from '../pod/supply-values';
 import { keyOfProblem } from '../problems';
-import type { Finding, Place, Rule } from '../rule';
+import { POLICY_TRAITS, type Finding, type Place, type Rule } from '../rule';
 import { moveIntoRange } from './into-range';
 
 export const limitRange: Rule = {
   id: 'limit-range',
   severity: 'error',
+  ...POLICY_TRAITS,
   summary: 'A LimitRange refuses the pod or the claim.',
   reason:
     "A value is outside the range's min, max or ratio, or clashes with a default that the range injects. The classic case is a request above the default limit. kubectl apply accepts such a Deployment; its pods are refused later, in the ReplicaSet's events.",

@@ -2,11 +2,12 @@ import { qosClassOfResources } from '../../kubernetes/admission/qos';
 import { hasPodLevelValues } from '../../kubernetes/objects/pod';
 import { mended, pod, resources } from '../examples';
 import { unsafe } from '../fix';
-import type { Rule } from '../rule';
+import { OBJECT_TRAITS, type Rule } from '../rule';
 
 export const emptyPodResources: Rule = {
   id: 'empty-pod-resources',
   severity: 'warning',
+  ...OBJECT_TRAITS,
   summary: 'An empty pod-level resources block makes the pod BestEffort.',
   reason:
     "Where a pod has a resources block of its own, even an empty one, Kubernetes takes the QoS class from it alone and ignores the containers' values.",

@@ -1,10 +1,11 @@
 import { mended, podWith } from '../examples';
 import { problemsOfKind } from '../problems';
-import type { Rule } from '../rule';
+import { OBJECT_TRAITS, type Rule } from '../rule';
 
 export const extendedResource: Rule = {
   id: 'extended-resource',
   severity: 'error',
+  ...OBJECT_TRAITS,
   summary: 'A GPU or other extended resource is fractional, or its request differs from its limit.',
   reason:
     'Devices are handed out whole and cannot be overcommitted. Set the limit alone, or an equal request and limit.',

@@ -7,13 +7,14 @@ import { listed } from '../../kubernetes/units';
 import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended } from '../examples';
 import { unsafe } from '../fix';
-import { needing, type Rule } from '../rule';
+import { CROSS_OBJECT_TRAITS, needing, type Rule } from '../rule';
 import { forItsTools } from '../tool-edits';
 import { supply } from './supply-values';
 
 export const hpaMissingRequest: Rule = {
   id: 'hpa-missing-request',
   severity: 'warning',
+  ...CROSS_OBJECT_TRAITS,
   summary: 'An autoscaler measures utilisation of a request that is not there.',
   reason:
     "Utilisation is usage divided by the request. If any container or sidecar lacks the request, the autoscaler reports FailedGetResourceMetric and never scales on it. With pod-level requests, only the pod's total matters. With no metrics, it measures CPU.",

@@ -6,7 +6,7 @@ import { RUN_TOGETHER } from '../../syntax/edit/respell';
 import { mended, podWith } from '../examples';
 import { addSpace, renameTo } from '../fix';
 import { findingOf, keyOfProblem, problemsOfKind } from '../problems';
-import type { Finding, Rule } from '../rule';
+import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 const SYNONYMS = new Map([
   ['mem', 'memory'],
@@ -21,6 +21,7 @@ const SYNONYMS = new Map([
 export const invalidResourceName: Rule = {
   id: 'invalid-resource-name',
   severity: 'error',
+  ...OBJECT_TRAITS,
   summary: 'A container asks for something that is not a resource.',
   reason:
     'The names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',

@@ -1,10 +1,11 @@
 import { mended, podWith } from '../examples';
-import type { Rule } from '../rule';
+import { OBJECT_TRAITS, type Rule } from '../rule';
 import { missingLimitOf } from './missing-limit';
 
 export const missingCpuLimit: Rule = {
   id: 'missing-cpu-limit',
   severity: 'off',
+  ...OBJECT_TRAITS,
   summary: 'A container has no CPU limit.',
   reason:
     'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams leave it out on purpose.',

@@ -5,12 +5,13 @@ import { listed } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
 import { isAssumedDefault } from '../limit-range/assumed-defaults';
 import { blockOf } from '../places';
-import type { Finding, Rule } from '../rule';
+import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 import { addMissingRequests, judgedContainers, lacking } from './supply-values';
 
 export const missingRequest: Rule = {
   id: 'missing-request',
   severity: 'warning',
+  ...OBJECT_TRAITS,
   summary: 'A container requests no CPU or no memory.',
   reason:
     'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request. An init container runs within what the other containers reserve, so there the finding is information.',

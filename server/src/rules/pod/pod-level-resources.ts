@@ -1,10 +1,11 @@
 import { mended, pod, resources } from '../examples';
 import { problemsOfKind } from '../problems';
-import type { Rule } from '../rule';
+import { OBJECT_TRAITS, type Rule } from '../rule';
 
 export const podLevelResources: Rule = {
   id: 'pod-level-resources',
   severity: 'error',
+  ...OBJECT_TRAITS,
   summary: "A pod's own resources block contradicts its containers, or holds what it may not.",
   reason:
     "A pod's request must cover its containers' requests together, and its limit must cover each container's limit. It takes only cpu, memory and hugepages, has no claims, and is not for Windows.",

@@ -2,11 +2,12 @@ import { checkAboveLimit } from '../../kubernetes/validation/requirements';
 import { contains, nodeAt } from '../../syntax/tree';
 import { mended, podWith } from '../examples';
 import { findingOf, problemsOfKind } from '../problems';
-import type { Rule } from '../rule';
+import { OBJECT_TRAITS, type Rule } from '../rule';
 
 export const requestExceedsLimit: Rule = {
   id: 'request-exceeds-limit',
   severity: 'error',
+  ...OBJECT_TRAITS,
   summary: 'A request is above its limit.',
   reason:
     'The request is what the container is promised, and the limit is the most that it may use. Kubernetes refuses a promise above the most.',

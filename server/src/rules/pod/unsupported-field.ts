@@ -1,10 +1,11 @@
 import { droppedFields } from '../../kubernetes/admission/feature-gates';
 import { isBefore, minorOf } from '../../kubernetes/version';
-import type { Rule } from '../rule';
+import { POLICY_TRAITS, type Rule } from '../rule';
 
 export const unsupportedField: Rule = {
   id: 'unsupported-field',
   severity: 'warning',
+  ...POLICY_TRAITS,
   summary: "The cluster's version of Kubernetes drops a field.",
   reason:
     'With default feature gates, the API server drops pod-level resources and resource claims before 1.34, resize policies before 1.33, and native sidecars before 1.29. It gives no warning, and the pod is judged here as it is stored. The version is kubernetesVersion in the config, or that of the snapshot.',

@@ -4,7 +4,7 @@ import { isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { ValueRole } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { set, unsafe } from '../fix';
-import type { Finding, Rule } from '../rule';
+import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 // The API server checks no sign in a LimitRange, and a claim has a rule of its own.
 const SIGN_CHECKED: readonly ValueRole[] = [
@@ -20,6 +20,7 @@ const SIGN_CHECKED: readonly ValueRole[] = [
 export const negativeQuantity: Rule = {
   id: 'negative-quantity',
   severity: 'error',
+  ...OBJECT_TRAITS,
   summary: 'A quantity is below zero.',
   reason: 'Kubernetes refuses it. -1 does not mean unlimited: for no limit, leave the key out.',
   example: mended(podWith('limits: { cpu: -1, memory: 1Gi }'), '-1', '1'),

@@ -8,7 +8,7 @@ import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { decision, set } from '../fix';
 import { valuesOf } from '../places';
-import { needing, type Finding, type Rule } from '../rule';
+import { CAPACITY_TRAITS, needing, type Finding, type Rule } from '../rule';
 import {
   chargeOf,
   excessOf,
@@ -23,6 +23,7 @@ import {
 export const hpaExceedsQuota: Rule = {
   id: 'hpa-exceeds-quota',
   severity: 'warning',
+  ...CAPACITY_TRAITS,
   summary: "An autoscaler's maximum does not fit the quota.",
   reason:
     'The autoscaler asks for the pods just when the load needs them, and the quota refuses them. Other workloads are counted at their usual size. The maximum that a custom resource gives its operator is checked in the same way.',

@@ -5,12 +5,13 @@ import { policyProblemsOf } from '../../targets/policy/named-policy';
 import { mended, quotaWith } from '../examples';
 import { renameTo } from '../fix';
 import { findingOf, keyOfProblem } from '../problems';
-import type { Finding, Rule } from '../rule';
+import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 import { qualifiedCountOf } from './spellings';
 
 export const invalidQuota: Rule = {
   id: 'invalid-quota',
   severity: 'error',
+  ...OBJECT_TRAITS,
   summary: 'Kubernetes refuses the ResourceQuota itself.',
   reason:
     'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',

@@ -5,11 +5,12 @@ import { doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '..
 import { mended, podWith, quotaWith } from '../examples';
 import { blockOf } from '../places';
 import { addMissingRequests } from '../pod/supply-values';
-import type { Finding, Rule } from '../rule';
+import { POLICY_TRAITS, type Finding, type Rule } from '../rule';
 
 export const quotaRequires: Rule = {
   id: 'quota-requires',
   severity: 'error',
+  ...POLICY_TRAITS,
   summary: 'A quota makes a value mandatory, and a container lacks it.',
   reason:
     'A quota on CPU or memory requests or limits refuses every pod in which a container, init containers included, has no such value after LimitRange defaults. Other quota keys require nothing.',

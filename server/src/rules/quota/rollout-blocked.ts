@@ -6,13 +6,14 @@ import { cite } from '../citations';
 import { doubtAboutLink, withDoubt } from '../doubts';
 import { deploymentWith, mended, quotaWith } from '../examples';
 import { decision, set, type Fix } from '../fix';
-import { needing, type Rule } from '../rule';
+import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
 import { ownCountOf, withAutoscaledCount } from '../scale';
 import { amountOfKey, causesOf, chargeOf, excessOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
 
 export const rolloutBlocked: Rule = {
   id: 'rollout-blocked',
   severity: 'warning',
+  ...CAPACITY_TRAITS,
   summary: 'A workload fits its quota today, but its next rolling update will hang.',
   reason:
     'A rolling update must add a pod or take one down. The default maxUnavailable of 25% rounds down to 0 for up to three replicas, so with no room in the quota for one more pod it can do neither. An Argo Rollout that is blue-green, or a canary with traffic routing, needs room for a whole second set of pods.',

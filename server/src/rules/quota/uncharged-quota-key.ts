@@ -2,7 +2,7 @@ import { isExtended } from '../../kubernetes/objects/resource-names';
 import { chargeKey, isQuotaName } from '../../kubernetes/quota/keys';
 import { mended, quotaWith } from '../examples';
 import { renameTo } from '../fix';
-import type { Rule } from '../rule';
+import { OBJECT_TRAITS, type Rule } from '../rule';
 import { qualifiedCountOf } from './spellings';
 
 /** OpenShift charges these itself. */
@@ -11,6 +11,7 @@ const CHARGED_ELSEWHERE = /^openshift\.io\//;
 export const unchargedQuotaKey: Rule = {
   id: 'uncharged-quota-key',
   severity: 'warning',
+  ...OBJECT_TRAITS,
   summary: 'A quota key is accepted, but nothing is ever charged to it.',
   reason:
     'An extended resource is charged only as requests.NAME, and an object outside the core API only as count/PLURAL.GROUP. Any other key with a slash limits nothing.',

@@ -17,12 +17,13 @@ import { display, listed, spell } from '../../kubernetes/units';
 import { doubtAboutDefaults, withDoubt } from '../doubts';
 import { mended, pod, resources } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
-import type { Finding, Rule } from '../rule';
+import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 import { labelWith, placeOf, rewrite } from './rewrite';
 
 export const heapExceedsLimit: Rule = {
   id: 'heap-exceeds-limit',
   severity: 'warning',
+  ...OBJECT_TRAITS,
   summary: "A runtime's heap does not fit the container's memory limit.",
   reason:
     'A runtime collects garbage only as its heap fills, and needs memory beside the heap, so the container is killed first. This covers the JVM, Node, Go, .NET and Redis, as env, command and args size them, against the limit after defaults. Above 90% of the limit, or 95% for Go, it is advice.',

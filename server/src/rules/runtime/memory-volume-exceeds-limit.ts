@@ -7,11 +7,12 @@ import { display, listed, spell } from '../../kubernetes/units';
 import { mended, pod, resources } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
 import { roundedDown } from '../pod/policy-bounds';
-import type { Rule } from '../rule';
+import { OBJECT_TRAITS, type Rule } from '../rule';
 
 export const memoryVolumeExceedsLimit: Rule = {
   id: 'memory-volume-exceeds-limit',
   severity: 'warning',
+  ...OBJECT_TRAITS,
   summary: 'A volume in memory is larger than the memory limit that its files count against.',
   reason:
     'The files in an emptyDir with medium: Memory count against the limit of the container that wrote them. It is killed before the volume is full, and the files outlive it, so it may be killed again at each restart.',

@@ -5,11 +5,12 @@ import { referredTo } from '../../kubernetes/validation/references';
 import { mended, pod, resources } from '../examples';
 import { addLimit } from '../pod/supply-values';
 import { problemsOfKind } from '../problems';
-import type { Finding, Rule } from '../rule';
+import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 export const resourceFieldRef: Rule = {
   id: 'resource-field-ref',
   severity: 'error',
+  ...OBJECT_TRAITS,
   summary: 'A resourceFieldRef is refused, or does not give what it seems to.',
   reason:
     "The API server takes only some resources and divisors: 1 or 1m for CPU, and one whole unit for sizes. A containerName that the pod lacks is a warning, since the pod is created and never starts. A limit that is not set is advice: the process is given the node's size.",

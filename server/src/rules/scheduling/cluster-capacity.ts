@@ -6,7 +6,7 @@ import { totalAllocatable, type EligibleNodes, type NodeSet } from '../../kubern
 import { display, listed } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
 import { countOf, heaviestValue, valuesOf } from '../places';
-import { needing, type Rule } from '../rule';
+import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
 import { citeNodes } from './node-words';
 
 const NAMED_CONSUMERS = 3;
@@ -22,6 +22,7 @@ interface Shortage {
 export const clusterCapacity: Rule = {
   id: 'cluster-capacity',
   severity: 'warning',
+  ...CAPACITY_TRAITS,
   summary: 'The workloads of one cluster together request more than the nodes that they may use have.',
   reason:
     'Each may fit alone, but some pods will stay Pending. The sum covers all namespaces of a target and leaves out Jobs and hooks. It is reported on the three largest consumers.',

@@ -8,7 +8,7 @@ import { sourceOf } from '../../targets/policy/effective-policy';
 import { POD_SUMS } from '../../targets/snapshot';
 import { cite, citeSnapshot } from '../citations';
 import { amountOfKey } from '../quota/overruns';
-import { needing, type Finding, type Rule } from '../rule';
+import { CROSS_OBJECT_TRAITS, needing, type Finding, type Rule } from '../rule';
 import { schedulerVerdict, snapshotOfNodes } from './node-words';
 
 const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
@@ -16,6 +16,7 @@ const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
 export const clusterHeadroom: Rule = {
   id: 'cluster-headroom',
   severity: 'warning',
+  ...CROSS_OBJECT_TRAITS,
   summary: 'An object needs more than was left in the cluster when the snapshot was taken.',
   reason:
     'A snapshot records what each quota had used and what was requested on each node, by all tenants. If the workload was running then, it is part of that figure, and the finding may not apply.',

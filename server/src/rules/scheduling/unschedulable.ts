@@ -10,7 +10,7 @@ import { listed, spell } from '../../kubernetes/units';
 import { deploymentWith, mended, nodeWith } from '../examples';
 import { set, unsafe, type Edit, type Fix } from '../fix';
 import { countOf, heaviestValue, valuesOf } from '../places';
-import { needing, type Rule } from '../rule';
+import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
 import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
 import { citeNodes, schedulerVerdict } from './node-words';
 
@@ -21,6 +21,7 @@ type Requests = readonly [resource: string, nanos: bigint][];
 export const unschedulable: Rule = {
   id: 'unschedulable',
   severity: 'warning',
+  ...CAPACITY_TRAITS,
   summary: 'A pod fits none of the known nodes, or only some replicas do.',
   reason:
     "The scheduler counts requests, never limits or real usage, against a node's allocatable. DaemonSet pods are placed first. Node selectors, required node affinity, taints and cordons count, and a pod tolerates a taint that is named after a GPU or other device that it requests, as on managed clusters; pod affinity, topology spread, host ports and volumes are not modelled, and can only make it worse. With no nodes known, the rule is silent.",

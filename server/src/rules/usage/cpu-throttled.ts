@@ -1,11 +1,12 @@
 import { displayExactly } from '../../kubernetes/units';
-import type { Rule } from '../rule';
+import { USAGE_TRAITS, type Rule } from '../rule';
 import { measuredExample, onMeasured } from './finding';
 import { isLimitUnsafe } from './misfits';
 
 export const cpuThrottled: Rule = {
   id: 'cpu-throttled',
   severity: 'warning',
+  ...USAGE_TRAITS,
   summary: 'A container was measured to be held back by its CPU limit.',
   reason:
     'Once it has used its limit, it waits for the next period of 100 ms, even on an idle node. By default this is reported from 25% of its periods, until the limit is raised or removed.',

@@ -1,13 +1,14 @@
 import { largest } from '../../kubernetes/quantity';
 import { displayExactly } from '../../kubernetes/units';
 import { describeUse } from '../../usage/words';
-import type { Rule } from '../rule';
+import { USAGE_TRAITS, type Rule } from '../rule';
 import { measuredExample, onMeasured } from './finding';
 import { isLimitUnsafe } from './misfits';
 
 export const limitNearUse: Rule = {
   id: 'limit-near-use',
   severity: 'warning',
+  ...USAGE_TRAITS,
   summary: 'A memory limit is near the measured peak, or near the limit at which the container was killed.',
   reason:
     'Above its limit a container is killed, and a short spike is in no sample. This is reported where the peak is above 90% of the limit, and after a kill until the limit is a quarter higher.',

@@ -1,6 +1,6 @@
 import { displayExactly, listed, plural } from '../../kubernetes/units';
 import { describeAmount, describeUse } from '../../usage/words';
-import type { Rule } from '../rule';
+import { USAGE_TRAITS, type Rule } from '../rule';
 import { measuredExample, onMeasured } from './finding';
 import { wasteIn } from './misfits';
 import { savedBy } from './resize';
@@ -8,6 +8,7 @@ import { savedBy } from './resize';
 export const requestAboveUse: Rule = {
   id: 'request-above-use',
   severity: 'information',
+  ...USAGE_TRAITS,
   summary: 'A request is far above what the container was measured to use.',
   reason:
     'Nodes and quotas hold what is requested for the pod, whether or not it is used. By default this is reported where half of the request is spare, and at least 100m CPU or 128Mi in each pod.',

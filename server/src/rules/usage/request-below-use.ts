@@ -1,6 +1,6 @@
 import { displayExactly } from '../../kubernetes/units';
 import { describeUse } from '../../usage/words';
-import type { Rule } from '../rule';
+import { USAGE_TRAITS, type Rule } from '../rule';
 import { measuredExample, onMeasured } from './finding';
 import { isUnderRequested } from './misfits';
 
@@ -12,6 +12,7 @@ const CONSEQUENCES = {
 export const requestBelowUse: Rule = {
   id: 'request-below-use',
   severity: 'warning',
+  ...USAGE_TRAITS,
   summary: 'A container was measured to use more than it requests.',
   reason:
     'The scheduler fills a node by requests, so what is used beyond them may not be there. This is reported where use is a tenth above the request, and at least 25m CPU or 16Mi.',
