@@ -4,10 +4,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
 import { finish } from '../../server/src/base/task';
-import { Baseline } from '../../server/src/host/baseline';
 import { PastDisk } from '../../server/src/host/git/past-disk';
 import { changesSince } from '../../server/src/host/git/tree-changes';
 import { Indexer } from '../../server/src/host/indexing/indexer';
+import { WorkspaceHost } from '../../server/src/host/workspace-host';
 import { failOnError } from '../support/fixture';
 import { commit, git } from '../support/git';
 import { folderWith, writeAll } from '../support/on-disk';
@@ -81,7 +81,7 @@ function indexed(root) {
 function viewOf({ engine }) {
   const analysis = finish(engine.analysis());
   const texts = analysis.paths().map((path) => [path, analysis.rawTextOf(path)]);
-  const jobs = finish(analysis.rendersDue(analysis.paths()));
+  const jobs = finish(analysis.listDueJobs({ traced: analysis.paths(), open: [] }));
   return { texts, jobs };
 }
 
@@ -132,10 +132,12 @@ test('after files, links and folders change, the baseline is what the index was 
       for (const change of before) make(top, change);
       const [head, then] = [commit(top), pastViewOf(indexed(root))];
       for (const change of after) make(top, change);
-      const now = indexed(root);
+      const now = new WorkspaceHost({ onFailure: failOnError });
+      now.setRoots([root]);
+      await now.scan();
       const present = viewOf(now);
       const disk = await PastDisk.before(await changesSince(top, head));
-      expect(pastViewOf(finish(Baseline.of(now.engine, now.indexer, disk)))).toEqual(then);
+      expect(pastViewOf(await now.forkBaseline(disk))).toEqual(then);
       expect(viewOf(now)).toEqual(present);
       disk.dispose();
     }),

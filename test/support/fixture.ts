@@ -70,7 +70,7 @@ export class Fixture {
   /** The runs that are due, each with what a stand-in for its program makes of the disk and the stage. */
   dueResults() {
     const { analysis } = this;
-    return finish(analysis.rendersDue(analysis.paths(), { open: this.open })).map((job) => ({
+    return finish(analysis.listDueJobs({ traced: analysis.paths(), open: this.open })).map((job) => ({
       job,
       outcome: standIn(job, ROOT, this.disk),
     }));

@@ -41,7 +41,7 @@ import { supply } from './fixes/supply';
 import { earlierNamesOf } from './links';
 import { describeMissingMeasurement, describeNameMismatch } from './measured-coverage';
 import { measuredOf } from './measured-use';
-import { rendersDue } from './rendering/due';
+import { listDueJobs } from './rendering/due';
 import { feedsIn, type RenderedFeed } from './rendering/feeds';
 import { notCountedFor, renderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
@@ -63,6 +63,7 @@ import type {
   Location,
   NotCounted,
   RenderNotice,
+  RenderScope,
   RightSized,
   Supplied,
   TriedFix,
@@ -292,9 +293,9 @@ export class Analysis {
 
   // Rendering
 
-  /** The runs that these files wait for. Their results may bring out more. */
-  rendersDue(paths: readonly string[], options: DueOptions = {}): Task<RenderJob[]> {
-    return rendersDue(this.context, paths, options);
+  /** Returns the most urgent jobs that are due. Their results may make more jobs due. */
+  listDueJobs(scope: RenderScope, options: DueOptions = {}): Task<RenderJob[]> {
+    return listDueJobs(this.context, scope, options);
   }
 
   /** The renders that lead to a file: the id, the kustomization or Chart.yaml, and the files that it names. */

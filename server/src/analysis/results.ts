@@ -107,13 +107,17 @@ export interface NotCounted extends Gap {
   readonly namespace: string | undefined;
 }
 
+/** The files that renders are made for. The whole plan is rendered in any case, so this decides order and tracing. */
+export interface RenderScope {
+  /** The files whose findings must be traced to their source. */
+  readonly traced: readonly string[];
+  /** The files that get hovers and hints, the most urgent first. Their renders come first, and are traced too. */
+  readonly open: readonly string[];
+}
+
 export interface DueOptions {
   /** A run that failed is due again only with other inputs, or for one of these causes. */
   readonly retried?: readonly RenderFailure['cause'][];
-  /** The files whose findings need tracing, where that is not all. */
-  readonly shown?: readonly string[];
-  /** The files that get hovers and hints, which need tracing too. */
-  readonly open?: readonly string[];
   /** The runs in progress. Those that are still up to date are returned too, so that more urgent runs do not cancel them. */
   readonly running?: readonly RenderJob[];
 }

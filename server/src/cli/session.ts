@@ -2,13 +2,11 @@ import { relative } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import type { Analysis } from '../analysis/analysis';
 import type { ChangeOptions } from '../analysis/change-model';
-import { Engine } from '../analysis/engine';
-import type { Diagnostic, NotCounted } from '../analysis/results';
+import type { Diagnostic, NotCounted, RenderScope } from '../analysis/results';
 import { getOrCreate } from '../base/collections';
 import { folderOf, isBelowAny, isInside, toEnginePath, toSystemPath } from '../base/paths';
-import { finish, type OnFailure, type Task } from '../base/task';
+import { finish } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
-import { Baseline } from '../host/baseline';
 import {
   filesBelow,
   isIndexable,
@@ -19,11 +17,9 @@ import {
 } from '../host/files/disk';
 import { PastDisk } from '../host/git/past-disk';
 import type { TreeChanges } from '../host/git/tree-changes';
-import { Indexer } from '../host/indexing/indexer';
-import { paced } from '../host/pace';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
-import { RenderQueue, type RenderListener } from '../host/rendering/render-queue';
 import { today } from '../host/today';
+import { WorkspaceHost } from '../host/workspace-host';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { RenderJob } from '../render/job';
 import { invalidConfig } from '../rules/engine-rules';
@@ -40,35 +36,38 @@ export interface Past extends ChangeOptions {
 export class Session {
   /** Something was not checked, or checked wrongly. */
   hasFailed = false;
-  private readonly onFailure: OnFailure = (where, error) => {
-    this.fail(`internal error. ${where}: ${error instanceof Error ? error.message : String(error)}`);
-  };
-  private readonly engine = new Engine(this.onFailure);
   readonly cwd = resolveArgument('.');
   /** In order. */
   files: string[] = [];
   folders: string[] = [];
-  /** The workspace folders. */
-  roots: string[] = [];
-  private readonly indexer = new Indexer(this.engine);
-  /** What the deployers named when their files were last read. */
-  private followed: unknown;
-
+  private readonly host = new WorkspaceHost({
+    getScope: (analysis) => this.getScope(analysis, this.selection.traced),
+    getTimeoutSeconds: () => this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    getUserFolder: () => this.cwd,
+    onFailure: (where, error) => {
+      this.fail(`internal error. ${where}: ${error instanceof Error ? error.message : String(error)}`);
+    },
+  });
   private readonly namedRenders = new WeakMap<Analysis, ReadonlySet<RenderId>>();
 
   private constructor(private readonly selection: Selection) {}
 
   static async open(selection: Selection, preferences: Preferences = {}): Promise<Session> {
     const session = new Session(selection);
-    session.engine.apply({ preferences, rendering: selection.render ? 'on' : 'off', today: today() });
+    session.host.engine.apply({ preferences, rendering: selection.render ? 'on' : 'off', today: today() });
     await session.index();
     session.requireValidConfigs();
-    await session.render();
+    await session.render(session.host);
     return session;
   }
 
+  /** The workspace folders. */
+  get roots(): readonly string[] {
+    return this.host.roots;
+  }
+
   get analysis(): Analysis {
-    return finish(this.engine.analysis());
+    return finish(this.host.engine.analysis());
   }
 
   /**
@@ -100,12 +99,11 @@ export class Session {
    */
   async past(changes: readonly TreeChanges[], more: readonly string[] = []): Promise<Past> {
     const disk = await PastDisk.before(changes);
-    const baseline = await paced(Baseline.of(this.engine, this.indexer, disk));
+    const baseline = await this.host.forkBaseline(disk, (analysis) => this.getScope(analysis));
     const present = new Set(this.analysis.paths());
     const gone = (await baseline.analysis()).paths().filter((path) => !present.has(path));
     const files = [...this.files, ...gone];
-    if (this.selection.render) await baseline.render((analysis) => this.findDueRenders(analysis), this.listener());
-    clearProgress();
+    await this.render(baseline);
     return {
       analysis: await baseline.analysis(),
       paths: [...new Set([...files, ...more, ...[...disk.changed].filter((path) => present.has(path))])].sort(),
@@ -120,8 +118,8 @@ export class Session {
   }
 
   async reload(paths: readonly string[]): Promise<void> {
-    finish(this.indexer.update(new Map(paths.map((path) => [path, 'written']))));
-    await this.render();
+    await this.host.index((indexer) => indexer.update(new Map(paths.map((path) => [path, 'written']))));
+    await this.render(this.host);
   }
 
   private async index(): Promise<void> {
@@ -130,22 +128,22 @@ export class Session {
     this.folders = named.filter(({ isFolder }) => isFolder).map(({ path }) => path);
     const files = named.filter(({ isFolder }) => !isFolder).map(({ path }) => path);
     const roots = [...new Set([...this.folders, ...files.map(folderOf)].map((folder) => this.rootOf(folder)))];
-    this.roots = roots;
-    this.engine.apply({ roots: hasStdin ? [...roots, this.rootOf(this.cwd)] : roots });
-    await paced(
-      this.indexer.scan(roots, (done, total) => {
-        showProgress(() => `Reading ${done} of ${total} files`);
-      }),
-    );
+    this.host.setRoots(roots);
+    if (hasStdin) this.host.engine.apply({ roots: [...roots, this.rootOf(this.cwd)] });
+    await this.host.scan((done, total) => {
+      showProgress(() => `Reading ${done} of ${total} files`);
+    });
     // What the user names is checked even where git ignores it.
-    const unseen = this.folders.filter((folder) => !this.indexer.isInView(`${folder}/`) && !roots.includes(folder));
-    const inUnseen = unseen.flatMap((folder) => finish(filesBelow(folder)).filter(isIndexable));
-    finish(this.indexer.include([...files, ...inUnseen, ...(hasStdin ? finish(settingsAbove(this.cwd)) : [])]));
+    await this.host.index((indexer) => {
+      const unseen = this.folders.filter((folder) => !indexer.isInView(`${folder}/`) && !roots.includes(folder));
+      const inUnseen = unseen.flatMap((folder) => finish(filesBelow(folder)).filter(isIndexable));
+      return indexer.include([...files, ...inUnseen, ...(hasStdin ? finish(settingsAbove(this.cwd)) : [])]);
+    });
     const folders = new Set(this.folders);
     const inFolders = this.analysis.paths().filter((path) => isBelowAny(path, folders));
     if (hasStdin) {
       files.push(`${this.cwd}/${STDIN_NAME}`);
-      this.engine.apply({ buffers: [[`${this.cwd}/${STDIN_NAME}`, { text: await readAll(process.stdin) }]] });
+      this.host.engine.apply({ buffers: [[`${this.cwd}/${STDIN_NAME}`, { text: await readAll(process.stdin) }]] });
     }
     this.files = [...new Set([...files, ...inFolders])].sort();
     clearProgress();
@@ -173,38 +171,21 @@ export class Session {
     }
   }
 
-  private async render(): Promise<void> {
+  private async render(host: WorkspaceHost): Promise<void> {
     if (!this.selection.render) return;
-    const furtherJobs = async (): Promise<RenderJob[]> => {
-      // What was rendered may deploy files that are not read yet.
-      const deployed = this.analysis.inputsOfDeployments();
-      if (deployed !== this.followed) await paced(this.indexer.followNames());
-      this.followed = deployed;
-      return finish(this.findDueRenders(this.analysis, this.selection.traced));
+    const onStarted = ({ folder }: RenderJob, position: number, total: number): void => {
+      showProgress(() => `Rendering ${position} of ${total}: ${this.nameOf(folder)}`);
     };
-    const queue = new RenderQueue(this.engine, { ...this.listener(), furtherJobs });
-    this.followed = this.analysis.inputsOfDeployments();
-    queue.replace(await furtherJobs());
-    await queue.whenIdle();
+    host.events.on('started', onStarted);
+    await host.render();
+    host.events.off('started', onStarted);
     clearProgress();
   }
 
-  /** The same runs whichever files are named, so that the findings and the fixes in a file are the same too. */
-  private findDueRenders(analysis: Analysis, open: readonly string[] = []): Task<RenderJob[]> {
-    const paths = analysis.paths();
+  /** The scope does not depend on which files are named, so neither do the findings and the fixes in a file. */
+  private getScope(analysis: Analysis, open: readonly string[] = []): RenderScope {
     const tracesFindings = this.selection.name === 'check' || this.selection.name === 'diff';
-    return analysis.rendersDue(paths, { shown: tracesFindings ? paths : [], open });
-  }
-
-  private listener(): Omit<RenderListener, 'furtherJobs'> {
-    return {
-      timeoutSeconds: () => this.selection.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-      userFolderOf: () => this.cwd,
-      onStart: ({ folder }, position, total) => {
-        showProgress(() => `Rendering ${position} of ${total}: ${this.nameOf(folder)}`);
-      },
-      onFailure: this.onFailure,
-    };
+    return { traced: tracesFindings ? analysis.paths() : [], open };
   }
 }
 

@@ -1,14 +1,15 @@
 import { watch, type FSWatcher } from 'node:fs';
 import type { Analysis } from '../analysis/analysis';
+import type { RenderScope } from '../analysis/results';
 import { isDeepEqual } from '../base/collections';
 import { isInside } from '../base/paths';
-import type { Baseline } from '../host/baseline';
 import { ifPossible } from '../host/files/if-possible';
 import { GitError } from '../host/git/git';
 import { mergeBaseOf, type MergeBase } from '../host/git/merge-base';
 import { PastDisk } from '../host/git/past-disk';
 import { checkoutAround, foldersOfBranch, gitFolderOf } from '../host/git/repositories';
 import { changesSince } from '../host/git/tree-changes';
+import type { WorkspaceHost } from '../host/workspace-host';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import type { State } from './state';
@@ -32,7 +33,7 @@ export class BackgroundBaseline {
   past: Past | undefined;
   /** Why there is none, as a sentence. */
   obstacle: string | undefined;
-  private baseline: Baseline | undefined;
+  private baseline: { readonly host: WorkspaceHost; readonly disk: PastDisk } | undefined;
   private isWanted = false;
   private isOutdated = true;
   private queue: Promise<void> = Promise.resolve();
@@ -109,27 +110,23 @@ export class BackgroundBaseline {
       const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
       const earlier = this.baseline;
       const disk = await PastDisk.before(changes.flat());
-      this.baseline = await this.index.baselineOver(disk).catch((error: unknown) => {
-        disk.dispose();
-        throw error;
-      });
+      const host = await state.host
+        .forkBaseline(disk, (analysis) => this.getRenderScope(analysis))
+        .catch((error: unknown) => {
+          disk.dispose();
+          throw error;
+        });
+      this.baseline = { host, disk };
       earlier?.disk.dispose();
     }
-    const { baseline, isReviewed } = this;
-    const live = await state.analysis();
-    const due: Parameters<Baseline['render']>[0] = (analysis) => {
-      // What is open may have been in a file that is gone.
-      const gone = [...baseline.disk.changed].filter((path) => !live.fileAt(path));
-      const paths = isReviewed ? analysis.paths() : [...state.open.keys(), ...gone];
-      return analysis.rendersDue(paths, { shown: isReviewed ? paths : [] });
-    };
-    if (state.settings.render && !state.awaitsSettings) await baseline.render(due, this.renderer.settingsOfRuns);
-    return {
-      analysis: await baseline.analysis(),
-      bases,
-      changed: baseline.disk.changed,
-      unreadable: baseline.disk.unreadable,
-    };
+    const { host, disk } = this.baseline;
+    await host.render();
+    return { analysis: await host.analysis(), bases, changed: disk.changed, unreadable: disk.unreadable };
+  }
+
+  private getRenderScope(analysis: Analysis): RenderScope | undefined {
+    const isNeeded = this.state.mayRender && (this.isReviewed || this.state.open.size > 0);
+    return isNeeded ? { traced: this.isReviewed ? analysis.paths() : [], open: [] } : undefined;
   }
 
   /** One checkout that git cannot answer for spares the others. */

@@ -1,10 +1,7 @@
 import { FileChangeType, type FileEvent } from 'vscode-languageserver';
 import { isInside } from '../base/paths';
-import { Baseline } from '../host/baseline';
 import { isInSkippedFolder } from '../host/files/disk';
-import type { PastDisk } from '../host/git/past-disk';
-import { Indexer, type DiskEvent } from '../host/indexing/indexer';
-import { paced } from '../host/pace';
+import type { DiskEvent } from '../host/indexing/indexer';
 import { Progress } from './progress';
 import type { State } from './state';
 import { Watcher } from './watcher';
@@ -15,7 +12,6 @@ const GATHER_MS = 30;
 /** Reads the workspace folders and follows their changes, one job at a time. */
 export class BackgroundIndex {
   readonly watcher: Watcher;
-  private readonly indexer: Indexer;
   private queue: Promise<void> = Promise.resolve();
   private events = new Map<string, DiskEvent>();
   private gathering: NodeJS.Timeout | undefined;
@@ -26,8 +22,10 @@ export class BackgroundIndex {
     private readonly state: State,
     private readonly onIndexed: () => void,
   ) {
-    this.indexer = new Indexer(state.engine);
     this.watcher = new Watcher(state);
+    state.host.events.on('indexed', () => {
+      this.watcher.watchOutside(state.host.listPathsOutside());
+    });
   }
 
   whenIdle(): Promise<void> {
@@ -36,9 +34,7 @@ export class BackgroundIndex {
   }
 
   setRoots(roots: string[]): Promise<void> {
-    this.state.roots = roots;
-    this.state.engine.apply({ roots });
-    this.state.isIndexing = roots.length > 0;
+    this.state.host.setRoots(roots);
     return this.rescan();
   }
 
@@ -71,27 +67,9 @@ export class BackgroundIndex {
     this.isFollowingQueued = true;
     void this.enqueue(async () => {
       this.isFollowingQueued = false;
-      if (await paced(this.indexer.followNames())) onRead();
+      if (await this.state.host.index((indexer) => indexer.followNames())) onRead();
       return false;
     });
-  }
-
-  /** So may a deployer, in a file or in what was just rendered. */
-  async followNames(): Promise<void> {
-    await this.enqueue(async () => {
-      await paced(this.indexer.followNames());
-      return false;
-    });
-  }
-
-  /** A fork of the engine and the index, made between two of its jobs. */
-  baselineOver(disk: PastDisk): Promise<Baseline> {
-    const made = this.queue.then(() => paced(Baseline.of(this.state.engine, this.indexer, disk)));
-    this.queue = made.then(
-      () => undefined,
-      () => undefined,
-    );
-    return made;
   }
 
   private flush(): void {
@@ -99,7 +77,7 @@ export class BackgroundIndex {
     clearTimeout(this.gathering);
     this.gathering = undefined;
     this.events = new Map();
-    if (events.size > 0) void this.enqueue(() => paced(this.indexer.update(events)));
+    if (events.size > 0) void this.enqueue(() => this.state.host.index((indexer) => indexer.update(events)));
   }
 
   /** The job says whether it changed anything, since most events are about files that do not matter. */
@@ -107,7 +85,6 @@ export class BackgroundIndex {
     return (this.queue = this.queue
       .then(async () => {
         if (await job()) this.onIndexed();
-        this.watcher.watchOutside(this.indexer.pathsOutside());
       })
       .catch((error: unknown) => {
         this.state.logFailure('Indexing', error);
@@ -117,13 +94,10 @@ export class BackgroundIndex {
   private async scanWithProgress(): Promise<void> {
     const progress = new Progress(this.state, 'Indexing');
     try {
-      await paced(
-        this.indexer.scan(this.state.roots, (done, total) => {
-          progress.report(done, total, `Indexing ${done} of ${total} files`);
-        }),
-      );
+      await this.state.host.scan((done, total) => {
+        progress.report(done, total, `Indexing ${done} of ${total} files`);
+      });
     } finally {
-      this.state.isIndexing &&= this.isScanQueued;
       progress.end();
     }
   }

@@ -1,10 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isInside } from '../base/paths';
-import type { Task } from '../base/task';
-import { paced } from '../host/pace';
-import { RenderQueue, type RenderListener } from '../host/rendering/render-queue';
-import type { RenderFailure, RenderJob } from '../render/job';
-import type { BackgroundIndex } from './background-index';
+import type { RenderFailure } from '../render/job';
 import { Progress } from './progress';
 import type { State } from './state';
 
@@ -16,52 +11,30 @@ const LONGEST_WAIT_MS = 3000;
 export class BackgroundRender {
   /** Called, and forgotten, when no update is left. */
   onceIdle: (() => void) | undefined;
-  private readonly queue: RenderQueue;
   private readonly waiting: (() => void)[] = [];
   private typing: NodeJS.Timeout | undefined;
   private progress: Progress | undefined;
-  private updates = 0;
   private unfinished = 0;
   private busySince = 0;
   private runs = { done: 0, total: 0 };
-  /** What the deployers named when their files were last read. */
-  private followed: unknown;
 
   /** `onRendered` is told whether many more results are on their way. */
   constructor(
     private readonly state: State,
-    private readonly index: BackgroundIndex,
     private readonly onRendered: (isLast: boolean) => void,
   ) {
-    let remaining = 0;
-    this.queue = new RenderQueue(state.engine, {
-      ...this.settingsOfRuns,
-      furtherJobs: () => (this.typing ? Promise.resolve([]) : this.nextJobs([])),
-      onStart: (_, position, total) => {
-        remaining = total - position;
-        this.runs = { done: position - 1, total };
-        if (total > 1)
-          (this.progress ??= new Progress(state, 'Rendering')).report(
-            position,
-            total,
-            `Rendering ${position} of ${total}`,
-          );
-      },
-      onRendered: () => {
-        onRendered(remaining === 0);
-      },
+    state.host.events.on('started', (_, position, total) => {
+      this.runs = { done: position - 1, total };
+      if (total > 1)
+        (this.progress ??= new Progress(state, 'Rendering')).report(
+          position,
+          total,
+          `Rendering ${position} of ${total}`,
+        );
     });
-  }
-
-  get settingsOfRuns(): Pick<RenderListener, 'timeoutSeconds' | 'userFolderOf' | 'onFailure'> {
-    const { state } = this;
-    return {
-      timeoutSeconds: () => state.settings.timeoutSeconds,
-      userFolderOf: ({ folder }) => state.roots.find((root) => isInside(folder, root)) ?? state.roots[0] ?? folder,
-      onFailure: (where, error) => {
-        state.logFailure(where, error);
-      },
-    };
+    state.host.events.on('loaded', () => {
+      onRendered(this.runs.done + 1 >= this.runs.total);
+    });
   }
 
   whenIdle(): Promise<void> {
@@ -77,13 +50,10 @@ export class BackgroundRender {
   async update(retried: readonly RenderFailure['cause'][] = []): Promise<void> {
     clearTimeout(this.typing);
     this.typing = undefined;
-    const update = ++this.updates;
     if (this.unfinished++ === 0) this.busySince = performance.now();
     try {
-      const jobs = await this.nextJobs(retried);
-      if (update === this.updates || retried.length > 0) this.queue.replace(jobs);
-      this.forgetIfForbidden();
-      await this.queue.whenIdle();
+      await this.state.host.render(retried);
+      if (!this.state.mayRender && this.state.engine.forgetRenders()) this.onRendered(true);
     } finally {
       if (--this.unfinished === 0) this.rest();
     }
@@ -109,6 +79,7 @@ export class BackgroundRender {
 
   /** No program is run on a keystroke. */
   updateAfterTyping(): void {
+    this.state.host.pauseRendering();
     clearTimeout(this.typing);
     this.typing = setTimeout(() => {
       this.state.inBackground('Rendering', this.update());
@@ -120,35 +91,5 @@ export class BackgroundRender {
     this.onceIdle?.();
     for (const resolve of this.waiting.splice(0)) resolve();
     [this.progress, this.onceIdle, this.runs] = [undefined, undefined, { done: 0, total: 0 }];
-  }
-
-  private get isAllowed(): boolean {
-    const { trusted, settings, awaitsSettings } = this.state;
-    return trusted && !awaitsSettings && settings.render;
-  }
-
-  private async nextJobs(retried: readonly RenderFailure['cause'][]): Promise<RenderJob[]> {
-    const deployed = this.state.isIndexing ? this.followed : (await this.state.analysis()).inputsOfDeployments();
-    if (deployed !== this.followed) await this.index.followNames();
-    this.followed = deployed;
-    return paced(this.jobsDue(retried));
-  }
-
-  private *jobsDue(retried: readonly RenderFailure['cause'][]): Task<RenderJob[]> {
-    const analysis = yield* this.state.engine.analysis();
-    const { reviewed } = this.state;
-    // Until all kustomizations are known, a base would be taken for a root.
-    return this.isAllowed && !this.state.isIndexing
-      ? yield* analysis.rendersDue(this.state.renderedPaths(analysis), {
-          retried,
-          shown: (reviewed ?? this.state.tracesAll) ? analysis.paths() : this.state.shownPaths(analysis),
-          open: [...[...this.state.open.keys()].reverse(), ...(reviewed ?? [])],
-          running: this.queue.running,
-        })
-      : [];
-  }
-
-  private forgetIfForbidden(): void {
-    if (!this.isAllowed && this.state.engine.forgetRenders()) this.onRendered(true);
   }
 }

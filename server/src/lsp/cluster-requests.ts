@@ -46,7 +46,7 @@ export function serveClusterRequests(state: State, index: BackgroundIndex, rende
   const getConfig = async (root: string): Promise<Config> => (await state.analysis()).configOf(`${root}/`);
   /** Any render may reveal an environment. */
   const renderEverything = async (): Promise<Analysis> => {
-    state.rendersAll = true;
+    state.widenScope('rendered');
     await renderer.untilAllRendered();
     return state.analysis();
   };

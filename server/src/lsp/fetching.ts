@@ -49,7 +49,7 @@ export async function fetchRemotes(
       .filter(({ location }) => !scope || location.range.start.line === scope.line)
       .flatMap(({ remote }) => remote ?? []);
   };
-  state.rendersAll ||= !scope;
+  if (!scope) state.widenScope('rendered');
   try {
     const { fetchAll } = await import('../host/fetch/fetch-all');
     const results = await fetchAll({

@@ -31,7 +31,7 @@ export function serveOwnRequests(
     // The answer must be about the text as it is now.
     await index.whenIdle();
     const path = uri === undefined ? '' : uris.pathOf(uri);
-    if (name === 'rightSizeEnvironment') [state.rendersAll, state.tracesAll] = [true, true];
+    if (name === 'rightSizeEnvironment') state.widenScope('traced');
     // A command's edits may reach any environment.
     await renderer.untilAllRendered();
     const analysis = await state.analysis();
@@ -47,7 +47,7 @@ export function serveOwnRequests(
   });
 
   on('kubeHeadroom/checkWorkspace', async () => {
-    state.isWorkspaceChecked = true;
+    state.widenScope('checked');
     await index.whenIdle();
     await renderer.untilAllRendered(['missing', 'timeout', 'failed']);
     publisher.schedule();

@@ -108,7 +108,7 @@ export class Publisher {
   private *publish(path: string, isEdited: boolean): Task {
     const { state } = this;
     const analysis = yield* state.engine.analysis();
-    const [change, version, { isIndexing }] = [this.changes, state.open.get(path), state];
+    const [change, version, { isIndexing }] = [this.changes, state.open.get(path), state.host];
     const found = yield* state.diagnosticsOf(analysis, path);
     const previous = this.sent.get(path);
     // What overtook this is already sent, or on its way.

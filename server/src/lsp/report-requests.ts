@@ -24,10 +24,7 @@ export function serveReport(
   /** A page is shown at once, and is drawn again as the rest comes in. */
   const renderAll = async (): Promise<BackgroundRender['status']> => {
     await index.whenIdle();
-    if (!state.rendersAll) {
-      state.rendersAll = true;
-      state.inBackground('Rendering', renderer.update());
-    }
+    if (state.widenScope('rendered')) state.inBackground('Rendering', renderer.update());
     // The last run may end with no result that would call for another notification.
     if (renderer.status)
       renderer.onceIdle = () => {
@@ -54,6 +51,7 @@ export function serveReport(
     const { past, obstacle } = branchPoint;
     if (past && past.changed !== state.reviewed) {
       state.reviewed = past.changed;
+      state.widenScope('traced');
       state.inBackground('Rendering', renderer.update());
     }
     const runs = await renderAll();

@@ -51,7 +51,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     outdateBaselines();
     refresh();
   });
-  const renderer = new BackgroundRender(state, index, (isLast) => {
+  const renderer = new BackgroundRender(state, (isLast) => {
     if (isLast) publisher.schedule();
     else publisher.scheduleAtLeisure();
   });

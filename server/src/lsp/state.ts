@@ -1,42 +1,67 @@
 import type { CancellationToken, ClientCapabilities, Connection } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
-import { Engine } from '../analysis/engine';
-import type { Diagnostic } from '../analysis/results';
+import type { Diagnostic, RenderScope } from '../analysis/results';
+import { isInside } from '../base/paths';
 import { whileWanted, type Task } from '../base/task';
 import { paced } from '../host/pace';
+import { WorkspaceHost } from '../host/workspace-host';
 import { settingsFrom } from './settings';
 import { Uris } from './uris';
 
+/**
+ * How much of the workspace the server covers. Each scope includes the earlier ones:
+ * - `open`: the open files get diagnostics, and nothing is rendered while no file is open.
+ * - `rendered`: every target is rendered, as the report needs.
+ * - `traced`: the findings in every file are traced to their source, as edits beyond the open files need.
+ * - `checked`: every file gets diagnostics.
+ */
+const SCOPES = ['open', 'rendered', 'traced', 'checked'] as const;
+type WorkspaceScope = (typeof SCOPES)[number];
+
 /** What the parts of the server share. */
 export class State {
-  readonly engine = new Engine((where, error) => {
-    this.logFailure(where, error);
+  readonly host: WorkspaceHost = new WorkspaceHost({
+    getScope: (analysis) => this.getRenderScope(analysis),
+    getTimeoutSeconds: () => this.settings.timeoutSeconds,
+    getUserFolder: ({ folder }) => this.roots.find((root) => isInside(folder, root)) ?? this.roots[0] ?? folder,
+    onFailure: (where, error) => {
+      this.logFailure(where, error);
+    },
   });
+  readonly engine = this.host.engine;
   readonly uris = new Uris();
   /** The version of each open document. The one that was opened or edited last comes last. */
   readonly open = new Map<string, number>();
-  /** The workspace folders. */
-  roots: readonly string[] = [];
   capabilities: ClientCapabilities = {};
   settings = settingsFrom(undefined);
   trusted = true;
   /** The client's command for a hover's Details link. */
   detailsCommand: string | undefined;
-  /** The command has extended diagnostics to every file. */
-  isWorkspaceChecked = false;
-  /** The report, or a fetch, has needed every target. */
-  rendersAll = false;
-  /** A command has edited beyond the shown files, and so needs every finding traced. */
-  tracesAll = false;
-  /** The files that differ on this branch, once its changes are looked at. All findings are traced from then on. */
+  /** The files that differ on this branch, once the user has looked at its changes. They are traced like open files. */
   reviewed: ReadonlySet<string> | undefined;
-  isIndexing = false;
   /** The client is yet to answer for the settings, which may forbid rendering. */
   awaitsSettings = true;
   /** Settles once it has. */
   configured: Promise<void> = Promise.resolve();
+  private scope: WorkspaceScope = 'open';
 
   constructor(readonly connection: Connection) {}
+
+  /** The workspace folders. */
+  get roots(): readonly string[] {
+    return this.host.roots;
+  }
+
+  get mayRender(): boolean {
+    return this.trusted && !this.awaitsSettings && this.settings.render;
+  }
+
+  /** Covers at least this scope from now on. Returns whether that is more than before. */
+  widenScope(scope: WorkspaceScope): boolean {
+    const isWider = SCOPES.indexOf(scope) > SCOPES.indexOf(this.scope);
+    if (isWider) this.scope = scope;
+    return isWider;
+  }
 
   configure(section: unknown): void {
     this.settings = settingsFrom(section);
@@ -47,22 +72,12 @@ export class State {
   /** The files that get diagnostics, those in use first. */
   shownPaths(analysis: Analysis): string[] {
     const open = [...this.open.keys()].reverse();
-    return this.showsAll ? [...new Set([...open, ...analysis.paths()])] : open;
-  }
-
-  /** The files whose targets are rendered. */
-  renderedPaths(analysis: Analysis): string[] {
-    const shown = this.shownPaths(analysis);
-    return this.rendersAll ? [...new Set([...shown, ...analysis.paths()])] : shown;
+    return this.covers('checked') ? [...new Set([...open, ...analysis.paths()])] : open;
   }
 
   /** An open file has all its own. A closed link has only those that its file lacks. */
   diagnosticsOf(analysis: Analysis, path: string): Task<readonly Diagnostic[]> {
-    return analysis.diagnostics(path, () => this.showsAll && !this.open.has(path));
-  }
-
-  private get showsAll(): boolean {
-    return this.isWorkspaceChecked || this.settings.wholeWorkspace;
+    return analysis.diagnostics(path, () => this.covers('checked') && !this.open.has(path));
   }
 
   /** Answers from the latest analysis, in slices. Undefined if the client cancels. */
@@ -75,7 +90,7 @@ export class State {
   }
 
   analysis(): Promise<Analysis> {
-    return paced(this.engine.analysis());
+    return this.host.analysis();
   }
 
   /** Tells the client that the report and the status may be out of date. */
@@ -101,5 +116,15 @@ export class State {
     work.catch((error: unknown) => {
       this.logFailure(what, error);
     });
+  }
+
+  private covers(scope: WorkspaceScope): boolean {
+    return this.settings.wholeWorkspace || SCOPES.indexOf(scope) <= SCOPES.indexOf(this.scope);
+  }
+
+  private getRenderScope(analysis: Analysis): RenderScope | undefined {
+    const open = [...this.open.keys()].reverse();
+    if (!this.mayRender || (open.length === 0 && !this.covers('rendered'))) return undefined;
+    return { traced: this.covers('traced') ? analysis.paths() : open, open: [...open, ...(this.reviewed ?? [])] };
   }
 }

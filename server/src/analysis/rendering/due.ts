@@ -7,7 +7,7 @@ import { unmarkedIdOf } from '../../render/markers';
 import { homeOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { isUnsaved } from '../inputs';
-import type { DueOptions } from '../results';
+import type { DueOptions, RenderScope } from '../results';
 import { manifestsOf } from '../workspace/workspace';
 import { basisOf, jobFor } from './jobs';
 import { rendersToMark } from './marking';
@@ -20,21 +20,16 @@ const FEW_RUNS = 12;
  * The most urgent runs that some files wait for. Every file waits for the whole plan, because any render may produce
  * a deployer that uses the file, or a quota that governs it.
  */
-export function* rendersDue(
-  context: AnalysisContext,
-  paths: readonly string[],
-  options: DueOptions,
-): Task<RenderJob[]> {
-  if (paths.length === 0) return [];
-  const next = yield* findNextJobs(context, paths, options);
+export function* listDueJobs(context: AnalysisContext, scope: RenderScope, options: DueOptions): Task<RenderJob[]> {
+  const next = yield* findNextJobs(context, scope, options);
   const ids = new Set(next.map(({ id }) => id));
   return [...next, ...(options.running ?? []).filter((job) => !ids.has(job.id) && isUpToDate(context, job))];
 }
 
 function* findNextJobs(
   context: AnalysisContext,
-  paths: readonly string[],
-  { retried = [], shown = paths, open = [] }: DueOptions,
+  { traced, open }: RenderScope,
+  { retried = [] }: DueOptions,
 ): Task<RenderJob[]> {
   const { inputs, layout } = context.workspace;
   const dueAmong = (renderables: Iterable<Renderable>, isMarked = false): Task<RenderJob[]> =>
@@ -65,7 +60,7 @@ function* findNextJobs(
     if (due.length > 0) return due;
   }
   const rest = yield* dueAmong([...listNeighbours(context, open), ...layout.plan.renderables]);
-  return yield* withMarkedRuns(rest, listTracedRenders(context, shown));
+  return yield* withMarkedRuns(rest, listTracedRenders(context, traced));
 }
 
 /** The renders whose findings may be shown in some files. The findings on a quota point to the workloads of any render. */

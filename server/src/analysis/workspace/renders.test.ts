@@ -116,7 +116,7 @@ test('of many builds of releases, that of an open file comes first, and none is 
   });
   const firstRunsFor = (name) => {
     const paths = [`${ROOT}/${name}`];
-    return finish(fixture.analysis.rendersDue(paths, { open: paths })).map(({ folder }) => folder);
+    return finish(fixture.analysis.listDueJobs({ traced: paths, open: paths })).map(({ folder }) => folder);
   };
   expect(firstRunsFor('apps/b/release.yaml')).toEqual([`${ROOT}/apps/b`]);
   expect(firstRunsFor('charts/web-b/values.yaml')).toEqual(names.map((name) => `${ROOT}/apps/${name}`));

@@ -1,3 +1,4 @@
+import type { Analysis } from '../../analysis/analysis';
 import type { Engine } from '../../analysis/engine';
 import { isDeepEqual } from '../../base/collections';
 import { folderOf, isBelowAny, isInside, nameOf } from '../../base/paths';
@@ -26,6 +27,8 @@ export class Indexer {
   private readonly mirror: DiskMirror;
   private readonly cache = cacheFolder();
   private repositories: readonly Repository[] = [];
+  /** What the deployers referred to when `followNames` last ended. */
+  private deploymentInputs: unknown;
 
   constructor(
     private readonly engine: Engine,
@@ -111,8 +114,15 @@ export class Indexer {
         (path) => this.listing.paths.has(path) || this.included.has(path) || analysis.isOpen(path),
         (folder) => this.isInRoots(folder) && !analysis.isFetched(folder),
       );
-      if (!(yield* this.mirror.sync(paths))) return isChanged;
+      if (yield* this.mirror.sync(paths)) continue;
+      this.deploymentInputs = analysis.inputsOfDeployments();
+      return isChanged;
     }
+  }
+
+  /** Whether every file that the deployers refer to has been read. */
+  hasFollowed(analysis: Analysis): boolean {
+    return analysis.inputsOfDeployments() === this.deploymentInputs;
   }
 
   /** A folder's path ends in a slash. */

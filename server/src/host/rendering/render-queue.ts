@@ -1,9 +1,10 @@
+import type { EventEmitter } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Engine } from '../../analysis/engine';
 import type { OnFailure } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { isSameJob, type RenderJob, type RenderResult } from '../../render/job';
-import { REAL_DISK } from '../files/disk';
+import type { Disk } from '../files/disk';
 import { paced } from '../pace';
 import { render } from './render';
 
@@ -20,16 +21,23 @@ interface Run {
   result?: RenderResult;
 }
 
-export interface RenderListener {
-  readonly timeoutSeconds: () => number;
-  readonly userFolderOf: (job: RenderJob) => string;
-  /** Asked when nothing waits any more, since a result may bring out further runs. */
-  readonly furtherJobs: () => Promise<readonly RenderJob[]>;
-  /** `total` is of those that are known so far. */
-  readonly onStart?: (job: RenderJob, position: number, total: number) => void;
-  /** The engine has some results by now. */
-  readonly onRendered?: () => void;
+export interface RenderSettings {
+  readonly getTimeoutSeconds: () => number;
+  /** Returns the folder in which the user works, for a job. */
+  readonly getUserFolder: (job: RenderJob) => string;
   readonly onFailure: OnFailure;
+}
+
+export interface RenderEvents {
+  /** `total` counts the jobs that are known so far. */
+  started: [job: RenderJob, position: number, total: number];
+  /** The engine now has the results of these jobs. */
+  loaded: [jobs: readonly RenderJob[]];
+}
+
+interface QueueOptions extends RenderSettings {
+  /** Called when no job is waiting, because a result may have made further jobs due. */
+  readonly listNextJobs: () => Promise<readonly RenderJob[]>;
 }
 
 /** Makes runs side by side, and gives their results to the engine. */
@@ -44,8 +52,9 @@ export class RenderQueue {
 
   constructor(
     private readonly engine: Engine,
-    private readonly listener: RenderListener,
-    private readonly disk = REAL_DISK,
+    private readonly disk: Disk,
+    private readonly events: Pick<EventEmitter<RenderEvents>, 'emit'>,
+    private readonly options: QueueOptions,
   ) {}
 
   get isIdle(): boolean {
@@ -96,14 +105,14 @@ export class RenderQueue {
       this.startSome();
     }, PATIENCE_MS);
     try {
-      this.listener.onStart?.(job, ++this.started, this.started + this.waiting.length);
-      const [timeoutSeconds, userFolder] = [this.listener.timeoutSeconds(), this.listener.userFolderOf(job)];
+      this.events.emit('started', job, ++this.started, this.started + this.waiting.length);
+      const [timeoutSeconds, userFolder] = [this.options.getTimeoutSeconds(), this.options.getUserFolder(job)];
       run.result = {
         job,
         outcome: await render(job, { timeoutSeconds, signal: abort.signal, userFolder, disk: this.disk }),
       };
     } catch (error) {
-      this.listener.onFailure(`Rendering ${job.folder}`, error);
+      this.options.onFailure(`Rendering ${job.folder}`, error);
       // Without a result it would be due for ever.
       run.result = await Promise.resolve({ job, outcome: { failure: { cause: 'failed', message: String(error) } } });
     }
@@ -121,12 +130,15 @@ export class RenderQueue {
         const start = performance.now();
         await paced(this.engine.load({ renders: batch.map(({ job, result }) => [job.id, result]) }));
         for (const run of batch) if (this.runs.get(run.job.id) === run) this.runs.delete(run.job.id);
-        this.listener.onRendered?.();
+        this.events.emit(
+          'loaded',
+          batch.map(({ job }) => job),
+        );
         if (this.waiting.length > 0) await pause(performance.now() - start);
         else if (finished().length === 0) await this.addFurtherJobs();
       }
     } catch (error) {
-      this.listener.onFailure('Reading what was rendered', error);
+      this.options.onFailure('Reading what was rendered', error);
       for (const { job } of finished()) this.runs.delete(job.id);
     }
     this.isLoading = false;
@@ -135,7 +147,7 @@ export class RenderQueue {
 
   private async addFurtherJobs(): Promise<void> {
     const { replacements } = this;
-    const jobs = await this.listener.furtherJobs();
+    const jobs = await this.options.listNextJobs();
     // Whoever replaced the runs meanwhile may have known of later edits, and not of the last results.
     if (replacements !== this.replacements) return this.waiting.length > 0 ? undefined : this.addFurtherJobs();
     this.waiting = jobs.filter(({ id }) => !this.runs.has(id)).reverse();

@@ -70,7 +70,7 @@ test('Helm is told the version and its APIs, and runs again when that changes', 
     'web/templates/map.yaml': object('v1', 'ConfigMap', 'web', ''),
   });
   const flags = () => {
-    const [job] = finish(fixture.analysis.rendersDue([`${ROOT}/web/Chart.yaml`]));
+    const [job] = finish(fixture.analysis.listDueJobs({ traced: [], open: [] }));
     fixture.render();
     return job.steps[0].commands[0].args.join(' ');
   };

@@ -1,0 +1,142 @@
+// Does the engine's I/O, for both the command and the language server.
+import { EventEmitter } from 'node:events';
+import type { Analysis } from '../analysis/analysis';
+import { Engine } from '../analysis/engine';
+import type { RenderScope } from '../analysis/results';
+import type { Task } from '../base/task';
+import type { RenderFailure, RenderJob, RenderResult } from '../render/job';
+import { REAL_DISK, type Disk } from './files/disk';
+import type { PastDisk } from './git/past-disk';
+import type { Progress } from './indexing/disk-mirror';
+import { Indexer } from './indexing/indexer';
+import { paced } from './pace';
+import { RenderQueue, type RenderEvents, type RenderSettings } from './rendering/render-queue';
+
+export interface HostOptions extends RenderSettings {
+  /** Returns the files that the renders are for, or undefined while nothing is to be rendered. */
+  readonly getScope: (analysis: Analysis) => RenderScope | undefined;
+}
+
+interface HostEvents extends RenderEvents {
+  /** A task of the indexer has ended. */
+  indexed: [];
+}
+
+/** What a baseline takes from the host that it is forked from. */
+interface Fork {
+  readonly live: Engine;
+  readonly engine: Engine;
+  readonly indexer: Indexer;
+  readonly disk: Disk;
+}
+
+/** Keeps one engine supplied with the files on disk and with the output of every render that is due. */
+export class WorkspaceHost {
+  readonly engine: Engine;
+  readonly events = new EventEmitter<HostEvents>();
+  /** The workspace folders. */
+  roots: readonly string[] = [];
+  /** Whether the current workspace folders have yet to be scanned. */
+  isIndexing = false;
+  private readonly indexer: Indexer;
+  private readonly queue: RenderQueue;
+  private lastIndexTask: Promise<unknown> = Promise.resolve();
+  private renderCalls = 0;
+  private isPaused = false;
+
+  constructor(
+    private readonly options: HostOptions,
+    private readonly fork?: Fork,
+  ) {
+    this.engine = fork?.engine ?? new Engine(options.onFailure);
+    this.indexer = fork?.indexer ?? new Indexer(this.engine);
+    const listNextJobs = (): Promise<RenderJob[]> => (this.isPaused ? Promise.resolve([]) : this.listDueJobs([]));
+    this.queue = new RenderQueue(this.engine, fork?.disk ?? REAL_DISK, this.events, { ...options, listNextJobs });
+  }
+
+  analysis(): Promise<Analysis> {
+    return paced(this.engine.analysis());
+  }
+
+  /** Sets the workspace folders. Nothing is rendered until `scan` has read them. */
+  setRoots(roots: readonly string[]): void {
+    this.engine.apply({ roots });
+    this.roots = roots;
+    this.isIndexing = roots.length > 0;
+  }
+
+  /** Reads the workspace folders from scratch. */
+  async scan(onProgress: Progress): Promise<void> {
+    const { roots } = this;
+    try {
+      await this.index((indexer) => indexer.scan(roots, onProgress));
+    } finally {
+      this.isIndexing &&= this.roots !== roots;
+    }
+  }
+
+  /** Runs a task of the indexer after the earlier ones have ended, because they must not overlap. */
+  index<T>(createTask: (indexer: Indexer) => Task<T>): Promise<T> {
+    const result = this.lastIndexTask.then(() => paced(createTask(this.indexer)));
+    this.lastIndexTask = result.then(() => this.events.emit('indexed')).catch(() => undefined);
+    return result;
+  }
+
+  /** Returns the indexed files that a watcher of the workspace folders does not see. */
+  listPathsOutside(): string[] {
+    return this.indexer.pathsOutside();
+  }
+
+  /**
+   * Renders until nothing is due, and cancels the jobs that are outdated or no longer wanted. Jobs that failed for one
+   * of the `retried` causes run again.
+   */
+  async render(retried: readonly RenderFailure['cause'][] = []): Promise<void> {
+    this.isPaused = false;
+    const call = ++this.renderCalls;
+    const jobs = await this.listDueJobs(retried);
+    // A later call knows of later edits, but would not retry the failures.
+    if (call === this.renderCalls || retried.length > 0) this.queue.replace(jobs);
+    await this.queue.whenIdle();
+  }
+
+  /** Stops looking for more jobs until the next `render`, so that no program starts on a keystroke. */
+  pauseRendering(): void {
+    this.isPaused = true;
+  }
+
+  /** Returns a host for the workspace as it was at a commit. The new host reads and renders only what differs. */
+  forkBaseline(disk: PastDisk, getScope: HostOptions['getScope']): Promise<WorkspaceHost> {
+    const { engine: live, options } = this;
+    return this.index(function* (liveIndexer) {
+      const engine = yield* live.forkForPast();
+      const indexer = liveIndexer.fork(engine, disk);
+      yield* indexer.update(new Map([...disk.changed].map((path) => [path, 'replaced'])));
+      // An unsaved kustomization may have named other files than the saved one.
+      yield* indexer.followNames();
+      return new WorkspaceHost({ ...options, getScope }, { live, engine, indexer, disk });
+    });
+  }
+
+  private async listDueJobs(retried: readonly RenderFailure['cause'][]): Promise<RenderJob[]> {
+    // Until all kustomizations are known, a base would be mistaken for a root.
+    if (this.isIndexing) return [];
+    // A deployer that was just edited or rendered may refer to files that have not been read yet.
+    if (!this.indexer.hasFollowed(await this.analysis())) await this.index((indexer) => indexer.followNames());
+    const analysis = await this.analysis();
+    const scope = this.options.getScope(analysis);
+    const jobs = scope ? await paced(analysis.listDueJobs(scope, { retried, running: this.queue.running })) : [];
+    return (await this.reuseLiveResults(jobs)) ? this.listDueJobs(retried) : jobs;
+  }
+
+  /** Gives a baseline the results that the live engine already has for these jobs. Returns whether there were any. */
+  private async reuseLiveResults(jobs: readonly RenderJob[]): Promise<boolean> {
+    const results = jobs.flatMap((job): RenderResult[] => {
+      const outcome = this.fork?.live.outcomeOf(job);
+      return outcome ? [{ job, outcome }] : [];
+    });
+    if (results.length > 0)
+      await paced(this.engine.load({ renders: results.map((result) => [result.job.id, result]) }));
+    return results.length > 0;
+  }
+}
