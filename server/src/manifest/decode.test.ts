@@ -1,14 +1,14 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Lexer } from 'yaml';
 import { check, Fixture, MAIN } from '../../../test/support/fixture';
 import { blockPod, object, pod } from '../../../test/support/manifests';
-import * as lexer from '../syntax/parse/lex';
 import { decode } from './decode';
 
 const decoded = (text, role = 'manifest') => decode({ file: '/app.yaml' }, text, { role, customKinds: [] });
 const POINTS = `points:\n${'  - 123456789\n'.repeat(30_000)}`;
 
 function parsesOf(text, role) {
-  const lex = vi.spyOn(lexer, 'lexemesOf');
+  const lex = vi.spyOn(Lexer.prototype, 'lex');
   onTestFinished(() => lex.mockRestore());
   const manifest = decoded(text, role);
   return { parses: lex.mock.calls.length, kept: manifest !== undefined };

@@ -1,7 +1,6 @@
 // Runs the three stages of the `yaml` package one by one, so that a limit can stop them before the memory is spent.
-import { Composer, CST, Parser, type ErrorCode, type ParsedNode } from 'yaml';
+import { Composer, CST, Lexer, Parser, type ErrorCode, type ParsedNode } from 'yaml';
 import type { Span } from '../tree';
-import { lexemesOf } from './lex';
 import { LimitReached, MAX_DEPTH } from './limits';
 
 export interface ParserError {
@@ -57,7 +56,7 @@ function syntaxOf(text: string, budget: Budget, comments: Span[]): CST.Token[] {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   let isAtScalar = false;
-  for (const lexeme of lexemesOf(text)) {
+  for (const lexeme of new Lexer().lex(text)) {
     const start = parser.offset;
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > MAX_STACK) throw new LimitReached('depth', start);
