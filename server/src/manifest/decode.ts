@@ -1,3 +1,5 @@
+import { keysOf } from '../kubernetes/estimates/injector';
+import { INJECTORS } from '../kubernetes/estimates/injectors';
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { commentsStartingWith } from '../syntax/parse/comments';
@@ -35,7 +37,7 @@ export function decode(
   list?: ObjectType,
   inspect?: (parsed: ParsedDocument, read: ReadonlySet<Entry>) => void,
 ): Manifest | undefined {
-  const { role } = options;
+  const { role, injectors = INJECTORS } = options;
   if (!list && !isWorthParsing(chunk, role)) return undefined;
   const text = detach(chunk);
   const { parsed, opensEmbedded } = parseFor(role, text);
@@ -54,7 +56,7 @@ export function decode(
   const objects: KubernetesObject[] = [];
   const parts: KubernetesObject[] = [];
   notes.wordsAreUnknown = role === 'base';
-  notes.injectors = options.injectors ?? notes.injectors;
+  if (injectors !== INJECTORS) notes.injectorKeys = keysOf(injectors);
   for (const [field, itsType] of flattenLists(root, isValues ? undefined : type)) {
     const { object, nested } = readWithFragments(field, itsType, certainty, options);
     if (object) (certainty === 'whole' ? objects : parts).push(object);

@@ -1,5 +1,4 @@
-import type { Injector } from '../kubernetes/estimates/injector';
-import { INJECTORS } from '../kubernetes/estimates/injectors';
+import { INJECTOR_KEYS } from '../kubernetes/estimates/injectors';
 import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
@@ -24,8 +23,8 @@ export class Notes {
   certainty: Certainty = 'whole';
   /** In a base, a word such as FROM_OVERLAY is a placeholder. */
   wordsAreUnknown = false;
-  /** They decide which labels and annotations matter. */
-  injectors: readonly Injector[] = INJECTORS;
+  /** The labels and annotations that are read. All others are dropped. */
+  injectorKeys = INJECTOR_KEYS;
 
   constructor(
     readonly document: SourceDocument,

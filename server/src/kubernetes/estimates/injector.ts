@@ -1,5 +1,4 @@
 // An injector, in the form in which the config takes it.
-import { getOrCreate } from '../../base/collections';
 import { SIDES, type Side } from '../objects/amount';
 import type { Container } from '../objects/pod';
 import type { BySideAndResource } from './defaults';
@@ -63,18 +62,14 @@ export interface InjectorKeys {
   readonly sizes: ReadonlyMap<string, SizeAnnotation>;
 }
 
-const keysByInjectors = new WeakMap<readonly Injector[], InjectorKeys>();
-
 export function keysOf(injectors: readonly Injector[]): InjectorKeys {
-  return getOrCreate(keysByInjectors, injectors, () => {
-    const sizes = new Map(injectors.flatMap(sizeAnnotationsOf));
-    const tested = injectors
-      .flatMap((injector) => [injector, ...injector.containers])
-      .flatMap(({ when = [], unless = [] }) => [...when, ...unless])
-      .flatMap((one) => [one.podLabels, one.podAnnotations, one.namespaceLabels, one.namespaceAnnotations])
-      .flatMap((patterns) => Object.keys(patterns ?? {}));
-    return { all: new Set([...tested, ...sizes.keys()]), sizes };
-  });
+  const sizes = new Map(injectors.flatMap(sizeAnnotationsOf));
+  const tested = injectors
+    .flatMap((injector) => [injector, ...injector.containers])
+    .flatMap(({ when = [], unless = [] }) => [...when, ...unless])
+    .flatMap((one) => [one.podLabels, one.podAnnotations, one.namespaceLabels, one.namespaceAnnotations])
+    .flatMap((patterns) => Object.keys(patterns ?? {}));
+  return { all: new Set([...tested, ...sizes.keys()]), sizes };
 }
 
 export function sizeAnnotationsOf(injector: Injector): [key: string, SizeAnnotation][] {

@@ -1,6 +1,6 @@
 // The injectors that are known without a config, as each is installed by default.
 import type { BySideAndResource } from './defaults';
-import type { Injector } from './injector';
+import { keysOf, type Injector } from './injector';
 import { FALSE, TRUE } from './patterns';
 
 const ISTIO_INJECT = 'sidecar.istio.io/inject';
@@ -140,3 +140,5 @@ export const INJECTORS: readonly Injector[] = [
     annotations: namedAlike('dapr.io/sidecar-', ['cpu', 'memory']),
   },
 ];
+
+export const INJECTOR_KEYS = keysOf(INJECTORS);

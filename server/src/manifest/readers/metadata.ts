@@ -1,4 +1,3 @@
-import { keysOf } from '../../kubernetes/estimates/injector';
 import type { Text } from '../../kubernetes/objects/origin';
 import type { Metadata } from '../../kubernetes/objects/pod';
 import type { Field } from '../field';
@@ -21,7 +20,7 @@ export function readOwnMetadata(object: Field): Metadata {
 export function noteSizeAnnotations(map: Field): void {
   const { notes, node } = map;
   if (!node || notes.claimed.has(node)) return;
-  const { sizes } = keysOf(notes.injectors);
+  const { sizes } = notes.injectorKeys;
   for (const key of map.keys()) {
     const annotation = sizes.get(key);
     if (!annotation || map.get(key).string() === undefined) continue;
@@ -32,7 +31,7 @@ export function noteSizeAnnotations(map: Field): void {
 
 function textsIn(maps: readonly Field[]): ReadonlyMap<string, Text> {
   const fields = maps.flatMap((map) => {
-    const { all } = keysOf(map.notes.injectors);
+    const { all } = map.notes.injectorKeys;
     return map.keys().flatMap((key) => (all.has(key) ? map.get(key) : []));
   });
   if (fields.length === 0) return NONE;
