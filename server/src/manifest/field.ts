@@ -4,7 +4,6 @@ import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
 import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
 import type { Certainty, FieldError, IgnoreAnnotation, Manifest, Overridden, ResourcesBlock, Value } from './manifest';
-import { childPath, ROOT_PATH } from './shared-paths';
 
 const MAX_INT32 = 2 ** 31 - 1;
 
@@ -37,7 +36,7 @@ export class Field {
   constructor(
     readonly notes: Notes,
     readonly node: TreeNode | undefined,
-    readonly path: FieldPath = ROOT_PATH,
+    readonly path: FieldPath = [],
     /** Absent, but a placeholder further up may supply it. */
     private readonly hidden = false,
   ) {}
@@ -70,7 +69,7 @@ export class Field {
   get(key: Key): Field {
     const entry = entryOf(this.node, key);
     if (entry) this.notes.read.add(entry);
-    const field = new Field(this.notes, entry?.value, childPath(this.path, key), !entry && this.unknown);
+    const field = new Field(this.notes, entry?.value, this.path.concat(key), !entry && this.unknown);
     if (entry?.overrides) this.noteOverridden(entry, field.origin);
     return field;
   }

@@ -1,5 +1,4 @@
 // How a kind's definition names the fields of an object.
-import { getOrCreate } from '../../base/collections';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 
 /**
@@ -19,18 +18,14 @@ interface ParsedPath {
   readonly fallback: string | undefined;
 }
 
-const parsedPaths = new Map<Path, ParsedPath>();
-
 export function parsePath(path: Path): ParsedPath {
-  return getOrCreate(parsedPaths, path, () => {
-    const parts = path.split('|');
-    const fallback = /^\d/.test(parts.at(-1) ?? '') ? parts.pop() : undefined;
-    const keysOf = (one: string): FieldPath =>
-      [...one.matchAll(/\[(\d+)\]|\[([^\]]+)\]|\[\]|[^.[]+/g)].map(([whole, index, key]) =>
-        index === undefined ? (key ?? whole) : Number(index),
-      );
-    return { alternatives: parts.map(keysOf), fallback };
-  });
+  const parts = path.split('|');
+  const fallback = /^\d/.test(parts.at(-1) ?? '') ? parts.pop() : undefined;
+  const keysOf = (one: string): FieldPath =>
+    [...one.matchAll(/\[(\d+)\]|\[([^\]]+)\]|\[\]|[^.[]+/g)].map(([whole, index, key]) =>
+      index === undefined ? (key ?? whole) : Number(index),
+    );
+  return { alternatives: parts.map(keysOf), fallback };
 }
 
 export function isBelow(field: FieldPath, prefix: FieldPath): boolean {
