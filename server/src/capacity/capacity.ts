@@ -7,8 +7,7 @@ import { resolveReference, type NamespaceGroup } from '../targets/namespace-grou
 import { getGroup, isClusterObject, listGroupsInSameNamespace, type ObjectIndex } from '../targets/object-index';
 import { getPolicyResolver } from '../targets/policy/policy-resolver';
 import { isOfType, type Target, type TargetObject } from '../targets/target-object';
-import { placeDaemonSets } from './daemon-load';
-import { countTargetOnNodes, NO_NODE_TOTALS, NodeTotals } from './node-totals';
+import { countTargetOnNodes, NO_NODE_TOTALS, NodeTotals, placeDaemonSets } from './node-totals';
 import { predictSubjects, type GovernedGroup, type Subject } from './predictions';
 import { computeQuotaTotals, NO_QUOTA_TOTALS, type QuotaTotals } from './quota-totals';
 import { UsageTotals, type Contribution } from './totals';

@@ -1,16 +1,19 @@
-import { getOrCreate } from '../base/collections';
+import { getOrCreate, groupBy } from '../base/collections';
 import type { Earlier, Memo } from '../base/memo';
+import { nearestTo } from '../base/paths';
 import type { Task } from '../base/task';
-import { exactly, scaled } from '../kubernetes/objects/amount';
+import type { Admission } from '../kubernetes/admission/admit';
+import { compareSizes, exactly, scaled } from '../kubernetes/objects/amount';
 import { isDaemonSet, isLasting } from '../kubernetes/objects/objects';
 import { podsCreated } from '../kubernetes/predict';
 import { count } from '../kubernetes/quantity';
 import { eligibleNodesOf, isConfinedTo } from '../kubernetes/scheduling/eligible-nodes';
-import { PODS, type EligibleNodes } from '../kubernetes/scheduling/node-set';
+import { PODS, type EligibleNodes, type NodeSet } from '../kubernetes/scheduling/node-set';
+import { withDaemonPods } from '../kubernetes/scheduling/placement';
 import type { NamespaceGroup } from '../targets/namespace-group';
 import type { PolicyResolver } from '../targets/policy/policy-resolver';
 import { isOfType, type TargetObject } from '../targets/target-object';
-import { predictSubjects, type GovernedGroup } from './predictions';
+import { predictSubjects, type GovernedGroup, type Subject } from './predictions';
 import { findLargest, UsageTotals, type Contribution } from './totals';
 import { emptyTotalsIndex, recount, type KeyedContribution, type TotalsIndex } from './totals-index';
 
@@ -90,3 +93,33 @@ export class NodeTotals {
 }
 
 export const NO_NODE_TOTALS = new NodeTotals(UsageTotals.NONE);
+
+/** Puts each DaemonSet's pods on the nodes once. A workload that is itself a DaemonSet sees only the earlier ones. */
+export function placeDaemonSets(
+  memo: Memo,
+  workload: TargetObject,
+  emptyNodes: NodeSet,
+  daemonSets: readonly Subject[],
+): NodeSet {
+  const position = daemonSets.findIndex(({ targetObject }) => targetObject.identity === workload.identity);
+  const earlier = groupBy(
+    position < 0 ? daemonSets : daemonSets.slice(0, position),
+    ({ targetObject }) => targetObject.identity,
+  );
+  return [...earlier.values()]
+    .flatMap(
+      (definitions) =>
+        findSmallestAdmission(
+          nearestTo(workload.binding.folder, definitions, ({ targetObject }) => targetObject.binding.folder),
+        ) ?? [],
+    )
+    .reduce((nodes, daemon) => memo.get(daemon, withDaemonPods, { nodes, daemon }), emptyNodes);
+}
+
+/** Equally near definitions are alternatives, so only the requests of the smallest are certain. */
+function findSmallestAdmission(definitions: readonly Subject[]): Admission | undefined {
+  const admissions = definitions.flatMap(({ prediction: { admission, refused } }) =>
+    admission && !refused ? [admission] : [],
+  );
+  return admissions.sort((left, right) => compareSizes(left.requests, right.requests))[0];
+}

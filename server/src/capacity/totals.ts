@@ -6,7 +6,6 @@ import { isLasting, type PodSet } from '../kubernetes/objects/objects';
 import { compareObjects, unreplaced } from '../targets/definitions';
 import type { TargetObject } from '../targets/target-object';
 import type { Subject } from './predictions';
-import { addToSums, getSum, NO_SUMS, type RunningSums } from './running-sums';
 
 /** What one definition of an object, or of one of its pod sets, requests. */
 export interface Contribution {
@@ -18,6 +17,17 @@ export interface Contribution {
   /** The name of the subtotal that the certain usage is also added to, if any. */
   readonly subtotal: string | undefined;
 }
+
+interface Sum {
+  readonly nanos: bigint;
+  readonly parts: number;
+  readonly unknownParts: number;
+}
+
+/** A sum for each resource, from which a part can be subtracted again. */
+type RunningSums = ReadonlyMap<string, Sum>;
+
+const NO_SUMS: RunningSums = new Map();
 
 /** All the definitions of one object or pod set. */
 interface Account {
@@ -205,4 +215,24 @@ function compareContributions(left: Contribution, right: Contribution): number {
     compareObjects(left.targetObject, right.targetObject) ||
     compareText(left.podSet?.name ?? '', right.podSet?.name ?? '')
   );
+}
+
+function addToSums(sums: RunningSums, usage: Totals, sign: 1 | -1): RunningSums {
+  const result = new Map(sums);
+  for (const [key, total] of usage) {
+    const { nanos = 0n, parts = 0, unknownParts = 0 } = sums.get(key) ?? {};
+    if (parts + sign === 0) result.delete(key);
+    else
+      result.set(key, {
+        nanos: sign > 0 ? nanos + total.nanos : nanos - total.nanos,
+        parts: parts + sign,
+        unknownParts: unknownParts + (total.exact ? 0 : sign),
+      });
+  }
+  return result;
+}
+
+function getSum(sums: RunningSums | undefined, key: string): Total {
+  const sum = sums?.get(key);
+  return sum ? { nanos: sum.nanos, binary: false, exact: sum.unknownParts === 0 } : NOTHING;
 }

@@ -4,8 +4,14 @@ import type { Task } from '../base/task';
 import { isDaemonSet, type KubernetesObject } from '../kubernetes/objects/objects';
 import { getPlainTargetId } from './bindings';
 import { listObjectsMissingFrom, type BoundSource } from './bound-source';
-import { updateGroup, type NamespaceGroup } from './namespace-group';
-import { groupChanges, updateLists, type ObjectChanges, type ObjectLists } from './object-lists';
+import {
+  groupChanges,
+  updateGroup,
+  updateLists,
+  type NamespaceGroup,
+  type ObjectChanges,
+  type ObjectLists,
+} from './namespace-group';
 import type { Target, TargetObject } from './target-object';
 
 type Groups = PersistentMap<NamespaceGroup>;
