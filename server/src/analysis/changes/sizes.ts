@@ -10,6 +10,7 @@ import { podFiguresOf, sumOfOne } from '../report/sums';
 
 /** The resources that have a price but are not in `Sum.requests`. */
 const BILLED_ONLY = ['gpu', 'storage'];
+const UNKNOWN_TOTALS: Totals = new Map(COMPUTE.map((name) => [name, UNKNOWN_TOTAL]));
 
 export function sizeOf(prediction: Prediction, sum = sumOfOne(prediction)): Size {
   const { object, admission, replicas } = prediction;
@@ -40,69 +41,54 @@ export function isSameSize({ before, after }: Versions<Size>): boolean {
   return before === after || (!!before && !!after && isDeepEqual(listFigures(before), listFigures(after)));
 }
 
+/** Adds up the changes of some workloads. An amount that is unknown on either side is left out. */
 export function growthOf(changes: readonly Versions<Size>[]): Growth {
-  const tally = (
-    names: readonly string[],
-    totalOf: (size: Size, name: string) => Total | undefined,
-    among = changes,
-  ): Map<string, bigint> =>
-    new Map(
-      names
-        .map(
-          (name) =>
-            [
-              name,
-              among.reduce((sum, one) => sum + (computeDifference(one, (size) => totalOf(size, name)) ?? 0n), 0n),
-            ] as const,
-        )
-        .filter(([, nanos]) => nanos !== 0n),
-    );
-  const billed = (end: 'least' | 'most'): Totals =>
-    new Map(
-      [...tally([...COMPUTE, ...BILLED_ONLY], ({ sum }, name) => sum.billed[end].get(name))].map(([name, nanos]) => [
-        name,
-        { ...NOTHING, nanos },
-      ]),
-    );
-  const podsBy = (count: (size: Size) => number): number =>
+  const sumBilled = (end: 'least' | 'most'): Totals => {
+    const differences = sumDifferences(changes, [...COMPUTE, ...BILLED_ONLY], ({ sum }) => sum.billed[end]);
+    return new Map([...differences].map(([name, nanos]) => [name, { ...NOTHING, nanos }]));
+  };
+  const sumPods = (count: (size: Size) => number): number =>
     changes
       .filter(({ before, after }) => (before?.sum.pods.exact ?? true) && (after?.sum.pods.exact ?? true))
       .reduce((sum, { before, after }) => sum + (after ? count(after) : 0) - (before ? count(before) : 0), 0);
   const isUnknown = (change: Versions<Size>): boolean =>
     COMPUTE.some(
-      (name) =>
-        computeDifference(change, (size) =>
-          isPerNode(change) ? getPodRequest(size, name) : size.sum.requests.get(name),
-        ) === undefined,
+      (name) => computeDifference(change, name, isPerNode(change) ? getPodRequests : getRequests) === undefined,
     );
   return {
-    pods: podsBy(({ sum }) => sum.pods.count),
-    mostPods: podsBy(({ sum, autoscaled }) => autoscaled?.most ?? sum.pods.count),
+    pods: sumPods(({ sum }) => sum.pods.count),
+    mostPods: sumPods(({ sum, autoscaled }) => autoscaled?.most ?? sum.pods.count),
     requests: new Map([
-      ...tally(COMPUTE, ({ sum }, name) => sum.requests.get(name)),
-      ...tally(BILLED_ONLY, ({ sum }, name) => sum.billed.least.get(name)),
+      ...sumDifferences(changes, COMPUTE, getRequests),
+      ...sumDifferences(changes, BILLED_ONLY, ({ sum }) => sum.billed.least),
     ]),
-    limits: tally(COMPUTE, ({ sum }, name) => sum.limits.get(name) ?? UNKNOWN_TOTAL),
-    onEachNode: tally(COMPUTE, getPodRequest, changes.filter(isPerNode)),
-    billed: { least: billed('least'), most: billed('most') },
-    hasJobs: tally(COMPUTE, ({ sum, isJob }, name) => (isJob ? sum.requests.get(name) : undefined)).size > 0,
-    unknown: changes.filter((one) => isUnknown(one) && !isSameSize(one)).length,
+    limits: sumDifferences(changes, COMPUTE, ({ sum }) => new Map([...UNKNOWN_TOTALS, ...sum.limits])),
+    onEachNode: sumDifferences(changes.filter(isPerNode), COMPUTE, getPodRequests),
+    billed: { least: sumBilled('least'), most: sumBilled('most') },
+    hasJobs: sumDifferences(changes, COMPUTE, ({ sum, isJob }) => (isJob ? sum.requests : undefined)).size > 0,
+    unknown: changes.filter((change) => isUnknown(change) && !isSameSize(change)).length,
   };
 }
 
-/**
- * Returns the later amount minus the earlier one, or undefined if either is unknown. An absent amount counts as zero.
- */
-function computeDifference(
-  { before, after }: Versions<Size>,
-  getTotal: (size: Size) => Total | undefined,
-): bigint | undefined {
-  const [earlier, later] = [(before && getTotal(before)) ?? NOTHING, (after && getTotal(after)) ?? NOTHING];
-  return earlier.exact && later.exact ? later.nanos - earlier.nanos : undefined;
+type GetTotals = (size: Size) => Totals | undefined;
+const getRequests: GetTotals = ({ sum }) => sum.requests;
+const getPodRequests: GetTotals = ({ pod }) => pod?.requests ?? UNKNOWN_TOTALS;
+
+/** Returns the summed difference of each resource for which it is not zero. */
+function sumDifferences(
+  changes: readonly Versions<Size>[],
+  names: readonly string[],
+  getTotals: GetTotals,
+): Map<string, bigint> {
+  const sumResource = (name: string): bigint =>
+    changes.reduce((sum, change) => sum + (computeDifference(change, name, getTotals) ?? 0n), 0n);
+  return new Map(names.map((name) => [name, sumResource(name)] as const).filter(([, nanos]) => nanos !== 0n));
 }
 
-function getPodRequest({ pod }: Size, name: string): Total | undefined {
-  return pod ? pod.requests.get(name) : UNKNOWN_TOTAL;
+/** Returns the later amount minus the earlier one, or undefined if either is unknown. An absent amount is zero. */
+function computeDifference({ before, after }: Versions<Size>, name: string, getTotals: GetTotals): bigint | undefined {
+  const [earlier = NOTHING, later = NOTHING] = [before, after].map((size) => size && getTotals(size)?.get(name));
+  return earlier.exact && later.exact ? later.nanos - earlier.nanos : undefined;
 }
 
 /** Whether both versions are DaemonSets with an unknown number of nodes, whose growth can only be given per node. */

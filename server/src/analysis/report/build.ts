@@ -1,3 +1,4 @@
+// Assembles the model of the capacity report from the selected workloads, claims and quotas.
 import { compareText, getOrCreate } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
@@ -20,6 +21,7 @@ import {
   type FitFinding,
   type ObjectEntry,
   type Phase,
+  type QuotaEntry,
   type ReportModel,
   type ReportOptions,
   type ReportTarget,
@@ -38,68 +40,66 @@ export function* buildReport(
   paths: readonly string[],
   { base, environment }: ReportOptions,
 ): Task<ReportModel> {
-  const whole = yield* survey(context, paths, base);
-  const everyone = yield* admitTogether(context, whole.workloads);
-  const surveyed = environment === undefined ? whole : filterByEnvironment(whole, environment);
-  const { targets, quotas, notCounted } = surveyed;
+  const selection = yield* survey(context, paths, base);
+  const allWorkloads = yield* admitTogether(context, selection.workloads);
+  const filtered = environment === undefined ? selection : filterByEnvironment(selection, environment);
+  const { targets, quotas, notCounted } = filtered;
   const shown = new Set(targets);
-  const members = everyone.filter(({ listedUnder }) => shown.has(listedUnder));
-  const claims = attachSums(whole.claims).filter(({ listedUnder }) => shown.has(listedUnder));
-  const namespaces = sumByNamespace(context, [...members, ...claims], surveyed);
-  const environments = sumByEnvironment(targets, namespaces, surveyed);
+  const workloads = allWorkloads.filter(({ listedUnder }) => shown.has(listedUnder));
+  const claims = attachSums(selection.claims).filter(({ listedUnder }) => shown.has(listedUnder));
+  const namespaces = sumByNamespace(context, [...workloads, ...claims], filtered);
+  const environments = sumByEnvironment(targets, namespaces, filtered);
   const completeTargets = new Set(environments.flatMap(({ target, isComplete }) => (isComplete ? [target] : [])));
-  const withWorkloads = new Set(members.map(({ listedUnder }) => listedUnder));
-  const withLargerRepeats = new Set(
-    members
-      .filter(({ exceedsCounted }) => exceedsCounted)
-      .map(({ listedUnder, subject }) => `${listedUnder.id}\n${subject.targetObject.namespace ?? ''}`),
-  );
-  // Rival definitions of a quota share their totals.
-  const usages = new Map<UsageTotals, Map<string, Record<Phase, Breakdown>>>();
-  const usageOfLine = (use: QuotaUse, key: string): Record<Phase, Breakdown> =>
-    getOrCreate(
-      getOrCreate(usages, use.totals, () => new Map<string, Record<Phase, Breakdown>>()),
-      key,
-      () => breakDownByPhase(context, use, key),
-    );
   return {
     targets,
     notCounted,
     namespaces,
     environments,
-    fitFindings: yield* listFitFindings(context, [...members, ...claims]),
+    fitFindings: yield* listFitFindings(context, [...workloads, ...claims]),
     total: sumOf(namespaces),
-    workloads: yield* flatMapTask(members, function* (workload) {
+    workloads: yield* flatMapTask(workloads, function* (workload) {
       yield;
       return [buildWorkloadEntry(context, workload)];
     }),
-    quotas: yield* flatMapTask(quotas, function* ({ use, listedUnder }) {
-      yield;
-      const { object, binding } = use.quota;
-      const lines = [...object.hard]
-        .filter(([key]) => chargeKey(key))
-        .map(([key, { text, quantity }]) => ({
-          key,
-          written: text,
-          allowed: quantity?.nanos,
-          ...usageOfLine(use, key),
-        }));
-      return [
-        {
-          ...buildObjectEntry(context, use.quota, listedUnder),
-          imported: provenanceOf(binding.target.snapshot, { kind: object.kind, namespace: use.quota.namespace }),
-          isComplete:
-            !withLargerRepeats.has(`${listedUnder.id}\n${use.quota.namespace ?? ''}`) &&
-            isTotalComplete(context, use.target, use.quota, withWorkloads.has(listedUnder)),
-          hard: totalsOf(object.hard),
-          lines,
-        },
-      ];
-    }),
-    nodes: buildNodesEntries(context, everyone, completeTargets)
+    quotas: yield* buildQuotaEntries(context, quotas, workloads),
+    nodes: buildNodesEntries(context, allWorkloads, completeTargets)
       .filter(({ target }) => shown.has(target))
       .sort((left, right) => compareText(left.target.title, right.target.title)),
   };
+}
+
+function buildQuotaEntries(
+  context: AnalysisContext,
+  quotas: WorkloadSelection['quotas'],
+  workloads: readonly AdmittedWorkload[],
+): Task<QuotaEntry[]> {
+  const withWorkloads = new Set(workloads.map(({ listedUnder }) => listedUnder));
+  const undercounted = new Set(
+    workloads
+      .filter(({ exceedsCounted }) => exceedsCounted)
+      .map(({ listedUnder, subject }) => `${listedUnder.id}\n${subject.targetObject.namespace ?? ''}`),
+  );
+  // Several definitions of one quota share their totals, so each breakdown is computed only once.
+  const breakdowns = new Map<UsageTotals, Map<string, Record<Phase, Breakdown>>>();
+  return flatMapTask(quotas, function* ({ use, listedUnder }) {
+    yield;
+    const { object, binding, namespace } = use.quota;
+    const byKey = getOrCreate(breakdowns, use.totals, () => new Map<string, Record<Phase, Breakdown>>());
+    const lines = [...object.hard]
+      .filter(([key]) => chargeKey(key))
+      .map(([key, { text, quantity }]) => ({
+        key,
+        written: text,
+        allowed: quantity?.nanos,
+        ...getOrCreate(byKey, key, () => breakDownByPhase(context, use, key)),
+      }));
+    const isComplete =
+      !undercounted.has(`${listedUnder.id}\n${namespace ?? ''}`) &&
+      isTotalComplete(context, use.target, use.quota, withWorkloads.has(listedUnder));
+    const imported = provenanceOf(binding.target.snapshot, { kind: object.kind, namespace });
+    const entry = buildObjectEntry(context, use.quota, listedUnder);
+    return [{ ...entry, imported, isComplete, hard: totalsOf(object.hard), lines }];
+  });
 }
 
 /** Keeps the entries of one environment, and the gaps that could belong to any environment. */

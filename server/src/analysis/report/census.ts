@@ -42,34 +42,36 @@ export function attachSums(listed: readonly ListedSubject[]): Summed[] {
   });
 }
 
+/** Admits the workloads one after another, each against what the earlier ones have left of the quotas. */
 export function* admitTogether(
   { capacity }: AnalysisContext,
   workloads: readonly ListedSubject[],
 ): Task<AdmittedWorkload[]> {
   const listed = new Set(workloads.map(({ subject }) => subject.targetObject));
-  const ledgers = new Map<UsageTotals, Map<Amount, { left: bigint }>>();
-  const admitted = yield* flatMapTask(attachSums(workloads), function* (one) {
+  // The amount left on each quota line. Objects outside the report are charged first.
+  const balances = new Map<UsageTotals, Map<Amount, { left: bigint }>>();
+  const admitted = yield* flatMapTask(attachSums(workloads), function* (workload) {
     yield;
-    const { prediction } = one.subject;
-    const quotaTotals = yield* capacity.quotaTotalsOf(one.subject);
-    const charges = (one.isRepeat || !runsPods(prediction) ? [] : prediction.demands).flatMap((demand) => {
+    const { prediction } = workload.subject;
+    const quotaTotals = yield* capacity.quotaTotalsOf(workload.subject);
+    const charges = (workload.isRepeat || !runsPods(prediction) ? [] : prediction.demands).flatMap((demand) => {
       const { quota, key, hard } = demand;
       const [totals, allowed] = [quotaTotals.under(quota), hard.quantity?.nanos];
       if (allowed === undefined) return [];
-      const open = (): { left: bigint } => {
-        const others = totals.consumers(key).filter(({ targetObject }) => !listed.has(targetObject));
-        return { left: others.reduce((left, other) => left - nanosOf(other, key), allowed) };
+      const openBalance = (): { left: bigint } => {
+        const unlisted = totals.consumers(key).filter(({ targetObject }) => !listed.has(targetObject));
+        return { left: unlisted.reduce((left, consumer) => left - nanosOf(consumer, key), allowed) };
       };
-      const lines = getOrCreate(ledgers, totals, () => new Map<Amount, { left: bigint }>());
-      return [{ demand, ledger: getOrCreate(lines, hard, open) }];
+      const lines = getOrCreate(balances, totals, () => new Map<Amount, { left: bigint }>());
+      return [{ demand, balance: getOrCreate(lines, hard, openBalance) }];
     });
     const created = Math.min(
       podsCreated(prediction),
-      ...charges.map(({ demand, ledger }) => replicasWithin(demand, ledger.left)),
+      ...charges.map(({ demand, balance }) => replicasWithin(demand, balance.left)),
     );
-    for (const { demand, ledger } of created > 0 ? charges : []) ledger.left -= demanded(demand, created).nanos;
-    const placement = placementOf(prediction, capacity.nodesOf(one.subject));
-    return [{ ...one, created, placement, scheduled: Math.min(created, placement?.fitting ?? created) }];
+    for (const { demand, balance } of created > 0 ? charges : []) balance.left -= demanded(demand, created).nanos;
+    const placement = placementOf(prediction, capacity.nodesOf(workload.subject));
+    return [{ ...workload, created, placement, scheduled: Math.min(created, placement?.fitting ?? created) }];
   });
   return yield* scheduleTogether(admitted);
 }

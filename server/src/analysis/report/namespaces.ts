@@ -1,3 +1,4 @@
+// The totals of each namespace and environment, and whether they are complete or only lower bounds.
 import { compareText, groupBy } from '../../base/collections';
 import type { Target, TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';

@@ -1,3 +1,4 @@
+// The report's entries on nodes: what is requested of them, and the order in which pods would be evicted.
 import { groupBy } from '../../base/collections';
 import { overheadOf } from '../../kubernetes/admission/admit';
 import { effectiveTotals } from '../../kubernetes/admission/aggregate';
@@ -15,30 +16,22 @@ import type { Breakdown, Consumer, EvictionCandidate, NodesEntry, ReportTarget }
 import { isOnNodes, type AdmittedWorkload } from './census';
 import { buildBreakdown, locateObject } from './sums';
 
-/** One entry for each set of nodes that a target's workloads see, with those workloads alone. */
+/** Returns an entry for each pair of a heading and a set of nodes that the heading's workloads can run on. */
 export function buildNodesEntries(
   context: AnalysisContext,
-  members: readonly AdmittedWorkload[],
+  workloads: readonly AdmittedWorkload[],
   completeTargets: ReadonlySet<ReportTarget>,
 ): NodesEntry[] {
-  const byNodes = groupBy(
-    members.filter(({ subject }) => !subject.effectivePolicy.cluster.nodes.isEmpty),
+  const byNodeSet = groupBy(
+    workloads.filter(({ subject }) => !subject.effectivePolicy.cluster.nodes.isEmpty),
     ({ subject }) => `${subject.targetObject.binding.target.id}\n${subject.effectivePolicy.cluster.nodes.key}`,
   );
-  return [...byNodes.values()].flatMap((sharing) => {
+  return [...byNodeSet.values()].flatMap((sharing) => {
     const { subject } = sharing[0];
     const { groups } = subject.effectivePolicy.cluster.nodes;
-    const running = sharing.filter(isOnNodes);
-    const requestedByAll = new Map<string, bigint>();
-    for (const member of running) {
-      for (const resource of listRequestedResources([member]))
-        requestedByAll.set(
-          resource,
-          (requestedByAll.get(resource) ?? 0n) + sumOverPods(member, 'requests', resource).nanos,
-        );
-    }
+    const requestedByAll = sumRequests(sharing.filter(isOnNodes));
     return [...groupBy(sharing, ({ listedUnder }) => listedUnder)].map(([target, listed]) => {
-      const own = listed.filter(isOnNodes);
+      const running = listed.filter(isOnNodes);
       return {
         target,
         count: groups.reduce((sum, group) => sum + group.count, 0),
@@ -46,20 +39,28 @@ export function buildNodesEntries(
           completeTargets.has(target) &&
           !uncountedIn(context).some(({ environment = target.label }) => environment === target.label),
         imported: snapshotOfNodes(subject),
-        lines: listRequestedResources(own).map((resource) => {
-          const requests = breakDownResource(context, own, 'requests', resource);
+        lines: listRequestedResources(running).map((resource) => {
+          const requests = breakDownResource(context, running, 'requests', resource);
           return {
             resource,
             allocatable: totalAllocatable(groups, resource),
             requests,
-            limits: breakDownLimits(context, own, resource),
+            limits: breakDownLimits(context, running, resource),
             elsewhere: (requestedByAll.get(resource) ?? 0n) - requests.total.nanos,
           };
         }),
-        evictionOrder: listEvictionOrder(context, own),
+        evictionOrder: listEvictionOrder(context, running),
       };
     });
   });
+}
+
+function sumRequests(workloads: readonly AdmittedWorkload[]): Map<string, bigint> {
+  const sums = new Map<string, bigint>();
+  for (const workload of workloads)
+    for (const resource of listRequestedResources([workload]))
+      sums.set(resource, (sums.get(resource) ?? 0n) + sumOverPods(workload, 'requests', resource).nanos);
+  return sums;
 }
 
 function listRequestedResources(workloads: readonly AdmittedWorkload[]): string[] {

@@ -96,42 +96,23 @@ function computeNamespaceNeeds(
   const { namespace, object } = members[0].subject.targetObject;
   const targets = [...new Set(members.map(({ listedUnder }) => listedUnder))];
   const quota = buildProbeQuota(object, listQuotaKeys(predictions));
-  const omissions = predictions.flatMap(({ admission, object: workload }) =>
-    [...(admission ? omissionsUnder(quota, admission.pod) : [])].map(({ key, container }) => ({
-      key,
-      container: `${container.name} of ${titleOf(workload)}`,
-    })),
-  );
-  const withheld = groupBy(omissions, ({ key }) => key);
-  const autoscalersOf = ({ targetObject }: Subject): VerticalAutoscaler[] =>
+  const omittedKeys = listOmittedKeys(quota, predictions);
+  const listAutoscalers = ({ targetObject }: Subject): VerticalAutoscaler[] =>
     (verticalAutoscalers.get(targetObject) ?? []).map(({ autoscaler }) => autoscaler);
-  // Of an object that is defined twice, either may be the one that is applied.
-  const definitions = [
-    ...groupBy(subjects, ({ targetObject, prediction }) =>
-      [targetObject.identity, prediction.podSet?.name].join('\0'),
-    ).values(),
-  ].map((own) => own.flatMap((subject) => listCharges(quota, subject.prediction, autoscalersOf(subject))));
-  const lines = [...quota.hard.keys()].map((key) => {
-    const sumIn = (phase: Phase): bigint =>
-      definitions.reduce((sum, own) => sum + largest(0n, ...own.map((one) => (one.key === key ? one[phase] : 0n))), 0n);
-    return { key, steady: sumIn('steady'), autoscaled: sumIn('autoscaled'), rollout: sumIn('rollout') };
-  });
-  const titlesOf = (objects: readonly KubernetesObject[]): string[] => [...new Set(objects.map(titleOf))];
+  const lines = sumCharges(quota, subjects, listAutoscalers);
+  const workloads = subjects.filter(({ targetObject }) => isOfType(targetObject, 'workload'));
+  const listTitles = (objects: readonly KubernetesObject[]): string[] => [...new Set(objects.map(titleOf))];
   return {
     targets,
     namespace,
-    workloadCount: new Set(subjects.flatMap(({ targetObject: one }) => (isOfType(one, 'workload') ? one.identity : [])))
-      .size,
-    lines: lines.filter(({ key, rollout }) => rollout > 0n && !withheld.has(key)),
-    omittedKeys: [...withheld].map(([key, own]) => ({
-      key,
-      containers: [...new Set(own.map(({ container }) => container))],
-    })),
-    limitRanges: titlesOf(predictions.filter(usesLimitRangeDefaults).flatMap(({ policy }) => policy.limitRanges)),
-    quotas: titlesOf(predictions.flatMap(({ policy }) => policy.quotas)),
+    workloadCount: new Set(workloads.map(({ targetObject }) => targetObject.identity)).size,
+    lines: lines.filter(({ key, rollout }) => rollout > 0n && !omittedKeys.some((omitted) => omitted.key === key)),
+    omittedKeys,
+    limitRanges: listTitles(predictions.filter(usesLimitRangeDefaults).flatMap(({ policy }) => policy.limitRanges)),
+    quotas: listTitles(predictions.flatMap(({ policy }) => policy.quotas)),
     hasEstimates: predictions.some(isEstimate),
     uncertainties: subjects.flatMap((subject) => {
-      const reason = describeUncertainty(quota, subject.prediction, autoscalersOf(subject));
+      const reason = describeUncertainty(quota, subject.prediction, listAutoscalers(subject));
       return reason ? [{ name: titleOf(subject.prediction.object), reason }] : [];
     }),
     notCounted: gaps.filter(
@@ -139,6 +120,41 @@ function computeNamespaceNeeds(
         (!gap.target || targets.includes(gap.target)) && (gap.namespace ?? namespace) === (namespace ?? gap.namespace),
     ),
   };
+}
+
+/** Lists the keys that a quota cannot have, because it would reject the containers that do not set that value. */
+function listOmittedKeys(quota: ResourceQuota, predictions: readonly Prediction[]): QuotaNeeds['omittedKeys'] {
+  const omissions = predictions.flatMap(({ admission, object }) =>
+    [...(admission ? omissionsUnder(quota, admission.pod) : [])].map(({ key, container }) => ({
+      key,
+      container: `${container.name} of ${titleOf(object)}`,
+    })),
+  );
+  return [...groupBy(omissions, ({ key }) => key)].map(([key, group]) => ({
+    key,
+    containers: [...new Set(group.map(({ container }) => container))],
+  }));
+}
+
+/** An object that is defined twice counts with its larger charge, because either definition may be applied. */
+function sumCharges(
+  quota: ResourceQuota,
+  subjects: readonly Subject[],
+  listAutoscalers: (subject: Subject) => VerticalAutoscaler[],
+): QuotaNeeds['lines'] {
+  const definitions = groupBy(subjects, ({ targetObject, prediction }) =>
+    [targetObject.identity, prediction.podSet?.name].join('\0'),
+  );
+  const chargesByObject = [...definitions.values()].map((duplicates) =>
+    duplicates.flatMap((subject) => listCharges(quota, subject.prediction, listAutoscalers(subject))),
+  );
+  return [...quota.hard.keys()].map((key) => {
+    const findLargest = (charges: QuotaNeeds['lines'], phase: Phase): bigint =>
+      largest(0n, ...charges.map((charge) => (charge.key === key ? charge[phase] : 0n)));
+    const sumPhase = (phase: Phase): bigint =>
+      chargesByObject.reduce((sum, charges) => sum + findLargest(charges, phase), 0n);
+    return { key, steady: sumPhase('steady'), autoscaled: sumPhase('autoscaled'), rollout: sumPhase('rollout') };
+  });
 }
 
 function listQuotaKeys(predictions: readonly Prediction[]): string[] {

@@ -1,3 +1,4 @@
+// Adds up requests, limits and billed amounts, and breaks a total down by the objects that contribute to it.
 import type { Contribution } from '../../capacity/totals';
 import type { Admission } from '../../kubernetes/admission/admit';
 import {

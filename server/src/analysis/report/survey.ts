@@ -18,7 +18,6 @@ import { earlierNamesOf } from '../links';
 import { notCountedFor, type GapSubject } from '../rendering/gap-notices';
 import type { ReportModel, ReportTarget } from '../report-model';
 import type { NotCounted } from '../results';
-import type { ProjectIndex } from '../workspace/project-index';
 import { activeRendersOf, type Workspace } from '../workspace/workspace';
 
 export interface ListedSubject {
@@ -36,82 +35,73 @@ export interface WorkloadSelection {
   readonly gapSubjects: ReadonlyMap<ReportModel['notCounted'][number], GapSubject>;
 }
 
-/** `base` is the folder that labels are relative to, where they can be. */
+/** Selects what a report on some files covers. Labels are paths relative to `base`, where possible. */
 export function* survey(
   context: AnalysisContext,
   paths: readonly string[],
   base: string | undefined,
 ): Task<WorkloadSelection> {
   const objects = objectsToReport(context.workspace, paths);
-  const all = yield* flatMapTask(
-    objects.filter((one) => isOfType(one, 'workload') || isOfType(one, 'claim')),
-    function* (one) {
-      yield;
-      return context.capacity.subjectsOf(one);
-    },
-  );
-  const subjects = dropLinkedDuplicates(context, all);
-  const policies = new Set(subjects.map(({ effectivePolicy }) => effectivePolicy));
-  const quotas = [...new Set([...objects, ...[...policies].flatMap(sourcesOf)])].filter((one) =>
-    isOfType(one, 'quota'),
-  );
-  const uses = (yield* flatMapTask(quotas, (quota) => usesWorthShowing(context, quota))).filter(
-    ({ target }) => target.kind !== 'snapshot',
-  );
+  const subjects = yield* listSubjects(context, objects);
+  const policies = [...new Set(subjects.map(({ effectivePolicy }) => effectivePolicy))];
+  const uses = yield* listQuotaUses(context, [...objects, ...policies.flatMap(sourcesOf)]);
 
-  const listing = new Headings(base, context.workspace.projects);
-  const consumerFolders = new Map<UsageTotals, string[]>();
-  const listed = uses.map((use) => ({
-    use,
-    folder: findQuotaFolder(
-      use,
-      getOrCreate(consumerFolders, use.totals, () => findConsumersFolder(use.totals)),
-    ),
-  }));
-  // Plain files that share a quota are listed under the folder that holds them all.
-  const plainFolders = new Map(
-    listed.filter(({ use }) => use.target.kind === 'plain').map(({ use, folder }) => [use.quota, folder]),
+  // Plain files that share a quota are listed together, under the folder that contains them all.
+  const sharedFolders = new Map(
+    uses.flatMap(({ use, folder }) => (use.target.kind === 'plain' ? [[use.quota as TargetObject, folder]] : [])),
   );
   const foldersByPolicy = new Map(
-    [...policies].map((policy) => [
+    policies.map((policy) => [
       policy,
-      [
-        ...new Set(
-          sourcesOf(policy).flatMap((source) => (isOfType(source, 'quota') ? (plainFolders.get(source) ?? []) : [])),
-        ),
-      ],
+      [...new Set(sourcesOf(policy).flatMap((source) => sharedFolders.get(source) ?? []))],
     ]),
   );
-  // A folder stays in the report while its only file is half typed.
-  const headingOfFile = (path: string): ReportTarget | undefined => {
-    const [binding] = context.workspace.files.get(path)?.bindings ?? [];
-    const shared = [...plainFolders.values()].find((folder) => isInside(path, folder));
-    return binding && listing.add(binding.target, shared ?? binding.folder);
-  };
-  const listedOfType = (type: 'workload' | 'claim'): ListedSubject[] =>
+  const headings = new Headings(base, context.workspace);
+  const listByType = (type: 'workload' | 'claim'): ListedSubject[] =>
     subjects
       .filter(({ targetObject }) => isOfType(targetObject, type))
       .map((subject) => {
         const { target, folder } = subject.targetObject.binding;
-        const shared = foldersByPolicy.get(subject.effectivePolicy)?.find((one) => isInside(folder, one));
-        return { subject, listedUnder: listing.add(target, shared ?? folder) };
+        const shared = foldersByPolicy.get(subject.effectivePolicy)?.find((parent) => isInside(folder, parent));
+        return { subject, listedUnder: headings.add(target, shared ?? folder) };
       });
-  const headingOfGap = ({ environment, location, cause }: NotCounted): ReportTarget | undefined => {
-    if (environment === undefined)
-      return cause === 'syntax' || cause === 'unknown-kind' ? headingOfFile(location.file) : undefined;
-    const project = context.workspace.projects.projectOf(location.file);
-    const known = listing.findEnvironment(environment, project.root);
-    return known ?? listing.add(environmentTarget(project, environment), project.root);
-  };
-  const counted = {
-    workloads: listedOfType('workload'),
-    claims: listedOfType('claim'),
-    quotas: listed.map(({ use, folder }) => ({ use, listedUnder: listing.add(use.target, folder) })),
-  };
+  const [workloads, claims] = [listByType('workload'), listByType('claim')];
+  const quotas = uses.map(({ use, folder }) => ({ use, listedUnder: headings.add(use.target, folder) }));
+  const parents = [...sharedFolders.values()];
   const gapSubjects = new Map(
-    [...notCountedFor(context, paths)].map(([gap, subject]) => [{ ...gap, target: headingOfGap(gap) }, subject]),
+    [...notCountedFor(context, paths)].map(([gap, subject]) => [
+      { ...gap, target: headings.addForGap(gap, parents) },
+      subject,
+    ]),
   );
-  return { ...counted, notCounted: [...gapSubjects.keys()], gapSubjects, targets: listing.finish() };
+  return { workloads, claims, quotas, notCounted: [...gapSubjects.keys()], gapSubjects, targets: headings.finish() };
+}
+
+function* listSubjects(context: AnalysisContext, objects: readonly TargetObject[]): Task<Subject[]> {
+  const sized = objects.filter((object) => isOfType(object, 'workload') || isOfType(object, 'claim'));
+  const subjects = yield* flatMapTask(sized, function* (object) {
+    yield;
+    return context.capacity.subjectsOf(object);
+  });
+  return dropLinkedDuplicates(context, subjects);
+}
+
+/** Lists the uses of the quotas among some objects, each with the closest folder that contains it and its consumers. */
+function* listQuotaUses(
+  context: AnalysisContext,
+  objects: readonly TargetObject[],
+): Task<{ use: QuotaUse; folder: string }[]> {
+  const quotas = [...new Set(objects)].filter((object) => isOfType(object, 'quota'));
+  const uses = yield* flatMapTask(quotas, (quota) => usesWorthShowing(context, quota));
+  const consumerFolders = new Map<UsageTotals, string[]>();
+  return uses
+    .filter(({ target }) => target.kind !== 'snapshot')
+    .map((use) => {
+      const { target, folder } = use.quota.binding;
+      const consumers = getOrCreate(consumerFolders, use.totals, () => findConsumersFolder(use.totals));
+      const folders = target.kind === 'snapshot' ? consumers : [...consumers, folder];
+      return { use, folder: folders.length > 0 ? folders.reduce(sharedFolder) : target.project.root };
+    });
 }
 
 /** Returns the target with this title or, if there is none, the targets with this label. */
@@ -178,11 +168,6 @@ function findConsumersFolder(totals: UsageTotals): string[] {
   return folders.length > 0 ? [folders.reduce(sharedFolder)] : [];
 }
 
-function findQuotaFolder({ quota: { binding } }: QuotaUse, consumersFolder: readonly string[]): string {
-  const folders = binding.target.kind === 'snapshot' ? consumersFolder : [...consumersFolder, binding.folder];
-  return folders.length > 0 ? folders.reduce(sharedFolder) : binding.target.project.root;
-}
-
 interface HeadingEntry {
   readonly heading: { -readonly [K in keyof ReportTarget]: ReportTarget[K] };
   readonly target: Target;
@@ -201,7 +186,7 @@ class Headings {
 
   constructor(
     private readonly base: string | undefined,
-    private readonly projects: ProjectIndex,
+    private readonly workspace: Workspace,
   ) {}
 
   /** Returns the heading of a target, and adds it if it is new. Plain files are listed under `folder`. */
@@ -212,16 +197,28 @@ class Headings {
     const title = beforeOverlays ? `${name} (before overlays)` : name;
     return getOrCreate(this.byId, id, () => {
       const { root } = target.project;
-      const { prices } = this.projects.configOf(`${root}/`);
+      const { prices } = this.workspace.projects.configOf(`${root}/`);
       return { target, heading: { id, label, beforeOverlays, title, root, prices } };
     }).heading;
   }
 
-  /** Finds the heading of an environment. A folder of plain files with the same name does not match. */
-  findEnvironment(label: string, root: string): ReportTarget | undefined {
-    return (['configured', 'deployed', 'rendered'] as const)
-      .map((kind) => this.byId.get([root, kind, label].join('\n'))?.heading)
+  /** Returns the heading under which a gap is listed, or undefined if the gap could belong to any environment. */
+  addForGap(
+    { environment, location: { file }, cause }: NotCounted,
+    sharedFolders: readonly string[],
+  ): ReportTarget | undefined {
+    if (environment === undefined) {
+      // A folder stays in the report while its only file is half typed.
+      const [binding] = this.workspace.files.get(file)?.bindings ?? [];
+      if (!binding || (cause !== 'syntax' && cause !== 'unknown-kind')) return undefined;
+      return this.add(binding.target, sharedFolders.find((folder) => isInside(file, folder)) ?? binding.folder);
+    }
+    const project = this.workspace.projects.projectOf(file);
+    // A folder of plain files may have an environment's name without being that environment.
+    const existing = (['configured', 'deployed', 'rendered'] as const)
+      .map((kind) => this.byId.get([project.root, kind, environment].join('\n'))?.heading)
       .find(Boolean);
+    return existing ?? this.add(environmentTarget(project, environment), project.root);
   }
 
   /** Makes the titles unique, and returns all headings sorted by title. */
