@@ -50,7 +50,7 @@ import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
 import { isPlanPending } from './rendering/whole-plan';
 import type { QuotaChoice, QuotaNeeds, ReportModel, ReportOptions, Sum } from './report-model';
-import { buildReport } from './report/build';
+import { buildReport, buildWorkspaceReport } from './report/build';
 import { measuredSubjects } from './report/measured';
 import { quotaNeedsOf } from './report/quota-needs';
 import { sumOfOne } from './report/sums';
@@ -258,6 +258,11 @@ export class Analysis {
 
   report(paths: readonly string[], options: ReportOptions = {}): Task<ReportModel> {
     return buildReport(this.context, paths, options);
+  }
+
+  /** The report on every file. It is built once, so that moving between its pages in the editor costs nothing. */
+  workspaceReport(): Task<ReportModel> {
+    return this.context.onceInSteps(buildWorkspaceReport, undefined);
   }
 
   quotaNeeds(paths: readonly string[], choice: QuotaChoice): Task<QuotaNeeds[]> {

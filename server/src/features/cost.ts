@@ -1,6 +1,6 @@
 // Calculates and formats the monthly cost of requests.
 import type { Billed } from '../analysis/report-model';
-import { getOrCreate, uniqueBy } from '../base/collections';
+import { uniqueBy } from '../base/collections';
 import { LIST_PRICES, PRICED, type Priced, type Prices } from '../config/prices';
 import type { Totals } from '../kubernetes/objects/amount';
 import { isMeasuredInBytes } from '../kubernetes/objects/resource-names';
@@ -49,7 +49,7 @@ export function addCosts([first, ...others]: readonly Cost[]): Cost | undefined 
 
 /** Formats a cost for a table cell: "$302", "$46–$460" or "≥$12". */
 export function formatCost({ least, most, currency, exact }: Cost): string {
-  const ends = new Set([least, most].map((amount) => formatMoney(amount, currency)));
+  const ends = new Set([...new Set([least, most])].map((amount) => formatMoney(amount, currency)));
   return !exact && most === 0 ? 'unknown' : `${exact ? '' : '≥'}${[...ends].join('–')}`;
 }
 
@@ -87,17 +87,8 @@ export function costToJson({ currency, least, most, exact }: Cost, { written }: 
   };
 }
 
-const formats = new Map<string, Intl.NumberFormat>();
-
 /** By default, cents are shown only for amounts below 10. */
 function formatMoney(amount: number, currency: string, decimals = amount > 0 && amount < 10 ? 2 : 0): string {
-  const options = {
-    style: 'currency',
-    currency,
-    minimumFractionDigits: decimals,
-    maximumFractionDigits: decimals,
-  } as const;
-  return getOrCreate(formats, currency + String(decimals), () => new Intl.NumberFormat('en-US', options)).format(
-    amount,
-  );
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return amount.toLocaleString('en-US', { style: 'currency', currency, ...digits });
 }

@@ -27,13 +27,17 @@ import {
   type ReportTarget,
   type WorkloadEntry,
 } from '../report-model';
-import { objectsOf } from '../workspace/workspace';
+import { objectsOf, pathsIn } from '../workspace/workspace';
 import { admitTogether, attachSums, type AdmittedWorkload } from './census';
 import { buildMeasuredEntry } from './measured';
 import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces';
 import { buildNodesEntries } from './nodes';
 import { buildBreakdown, locateObject, podFiguresOf, sumOf } from './sums';
 import { findTargetsByName, survey, type ListedSubject, type WorkloadSelection } from './survey';
+
+export function buildWorkspaceReport(context: AnalysisContext): Task<ReportModel> {
+  return buildReport(context, pathsIn(context.workspace.inputs), {});
+}
 
 export function* buildReport(
   context: AnalysisContext,

@@ -1,5 +1,4 @@
 import type { Analysis } from '../../analysis/analysis';
-import type { ReportModel } from '../../analysis/report-model';
 import type { Task } from '../../base/task';
 import { summaryOfNotCounted } from '../not-counted';
 import { splitIntoSections } from './sections';
@@ -15,13 +14,9 @@ export interface ReportPageOptions extends Partial<Scope> {
 
 const MAX_RUNS_WITHOUT_PROGRESS = 4;
 
-/** So that a click from page to page works nothing out again. */
-const models = new WeakMap<Analysis, ReportModel>();
-
 /** Builds the editor's report: the overview, and the page of one target or namespace. */
 export function* reportOn(analysis: Analysis, { target, namespace, file, runs }: ReportPageOptions = {}): Task<Report> {
-  const model = models.get(analysis) ?? (yield* analysis.report(analysis.paths()));
-  models.set(analysis, model);
+  const model = yield* analysis.workspaceReport();
   const sections = splitIntoSections(model);
   const sources = file === undefined ? [] : [file, ...analysis.rendersOf(file).map(({ id }) => id)];
   const selected =
