@@ -7,7 +7,7 @@ import type { Prices } from '../config/prices';
 import { inputsOfPlan } from '../deploy/plan';
 import { listRemotesInUse } from '../deploy/remotes-in-use';
 import type { KubernetesObject, PodSet, ResourceQuota } from '../kubernetes/objects/objects';
-import type { Origin } from '../kubernetes/objects/origin';
+import type { FieldPath, Origin } from '../kubernetes/objects/origin';
 import { placementOf, type Placement } from '../kubernetes/scheduling/placement';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
@@ -45,6 +45,7 @@ import { listDueJobs } from './rendering/due';
 import { feedsIn, type RenderedFeed } from './rendering/feeds';
 import { notCountedFor, renderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
+import { listPendingSizes } from './rendering/pending-sizes';
 import { gapOfKind } from './rendering/unknown-kinds';
 import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
@@ -196,6 +197,11 @@ export class Analysis {
     return feedsIn(this.context, manifest);
   }
 
+  /** Returns the paths of the sizes in a document that reach a render which is not ready. Totals for these are incomplete. */
+  *listPendingSizes(manifest: Manifest): Task<FieldPath[]> {
+    return (yield* listPendingSizes(this.context, manifest)).map(({ path }) => path);
+  }
+
   /** Whether what is known of a file comes from a render of an earlier text. */
   isOutdated(path: string): boolean {
     return activeRendersOf(this.workspace, path).some(({ isStale }) => isStale);
@@ -305,7 +311,7 @@ export class Analysis {
 
   /** The renders that lead to a file: the id, the kustomization or Chart.yaml, and the files that it names. */
   rendersOf(path: string): readonly Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
-    return rendersLeadingTo(this.workspace, path);
+    return rendersLeadingTo(this.context, path);
   }
 
   environmentsIn(root: string): readonly Environment[] {

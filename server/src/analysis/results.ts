@@ -113,6 +113,8 @@ export interface RenderScope {
   readonly traced: readonly string[];
   /** The files that get hovers and hints, the most urgent first. Their renders come first, and are traced too. */
   readonly open: readonly string[];
+  /** The parts of the open files that are on screen. The renders that their sizes reach come first of all. */
+  readonly visible?: readonly Location[];
 }
 
 export interface DueOptions {

@@ -1,4 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Range } from 'vscode-languageserver';
+import { isDeepEqual } from '../base/collections';
 import type { RenderFailure } from '../render/job';
 import { Progress } from './progress';
 import type { State } from './state';
@@ -75,6 +77,14 @@ export class BackgroundRender {
     const remaining = this.busySince + LONGEST_WAIT_MS - performance.now();
     if (this.unfinished > 0 && remaining > 0)
       await Promise.race([this.whenIdle(), delay(remaining, undefined, { ref: false })]);
+  }
+
+  /** Moves the renders that a range of an open file feeds to the front of the queue. */
+  prioritize(path: string, range: Range): void {
+    const { open, visible } = this.state;
+    if (!open.has(path) || isDeepEqual(visible.get(path), range)) return;
+    visible.set(path, range);
+    if (this.unfinished > 0 && !this.typing) this.state.inBackground('Rendering', this.update());
   }
 
   /** No program is run on a keystroke. */

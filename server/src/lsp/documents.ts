@@ -56,6 +56,7 @@ export function followDocuments(
   documents.onDidClose(({ document }) => {
     const path = uris.release(document.uri);
     open.delete(path);
+    state.visible.delete(path);
     setBuffer(path, undefined, false);
     refresh();
   });

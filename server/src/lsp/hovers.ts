@@ -2,13 +2,15 @@ import { MarkupKind, type CancellationToken, type Hover, type MarkupContent } fr
 import { hover } from '../features/hover/hover';
 import { toMarkdown, toPlainText, type Block } from '../features/markup';
 import type { Position } from '../syntax/lines';
+import type { BackgroundRender } from './background-render';
 import type { DetailsRequest } from './protocol';
 import type { State } from './state';
 
-export function serveHovers(state: State): void {
-  state.connection.onHover(({ textDocument: { uri }, position }, token) =>
-    hoverAt(state, uri, position, state.settings.hoverDetails ? 'both' : 'summary', token),
-  );
+export function serveHovers(state: State, renderer: BackgroundRender): void {
+  state.connection.onHover(({ textDocument: { uri }, position }, token) => {
+    renderer.prioritize(state.uris.pathOf(uri), { start: position, end: position });
+    return hoverAt(state, uri, position, state.settings.hoverDetails ? 'both' : 'summary', token);
+  });
   state.connection.onRequest(
     'kubeHeadroom/hoverDetails',
     ({ uri, position }: DetailsRequest, token: CancellationToken) => hoverAt(state, uri, position, 'details', token),

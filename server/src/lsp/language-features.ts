@@ -3,6 +3,7 @@ import { completionsAt, type Completion } from '../features/completion';
 import { definitionsAt } from '../features/definition';
 import { hintsIn } from '../features/hints/hints';
 import type { BackgroundBaseline } from './background-baseline';
+import type { BackgroundRender } from './background-render';
 import { toLspLocation } from './convert';
 import { markupOf } from './hovers';
 import type { State } from './state';
@@ -13,7 +14,7 @@ const COMPLETION_KINDS = {
   snippet: CompletionItemKind.Snippet,
 };
 
-export function serveLanguageFeatures(state: State, lastCommit: BackgroundBaseline): void {
+export function serveLanguageFeatures(state: State, renderer: BackgroundRender, lastCommit: BackgroundBaseline): void {
   const { connection, uris } = state;
 
   connection.onDefinition(async ({ textDocument, position }, token) => {
@@ -27,6 +28,7 @@ export function serveLanguageFeatures(state: State, lastCommit: BackgroundBaseli
   connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
     const path = uris.pathOf(textDocument.uri);
     if (!state.settings.inlayHints) return [];
+    renderer.prioritize(path, range);
     const hints = await state.ask((analysis) => hintsIn(analysis, path, range, lastCommit.analysisFor(path)), token);
     return (hints ?? []).map(({ position, parts, tooltip, hover }) => ({
       position,

@@ -126,8 +126,8 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   });
 
   followDocuments(state, index, publisher, renderer, refresh);
-  serveHovers(state);
-  serveLanguageFeatures(state, lastCommit);
+  serveHovers(state, renderer);
+  serveLanguageFeatures(state, renderer, lastCommit);
   serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, [lastCommit, branchPoint], scope), renderer);
   serveOwnRequests(state, index, renderer, publisher);
   serveClusterRequests(state, index, renderer);

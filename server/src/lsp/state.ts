@@ -1,4 +1,4 @@
-import type { CancellationToken, ClientCapabilities, Connection } from 'vscode-languageserver';
+import type { CancellationToken, ClientCapabilities, Connection, Range } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, RenderScope } from '../analysis/results';
 import { isInside } from '../base/paths';
@@ -32,6 +32,8 @@ export class State {
   readonly uris = new Uris();
   /** The version of each open document. The one that was opened or edited last comes last. */
   readonly open = new Map<string, number>();
+  /** For each open document, the range that the client last asked for hints or a hover in. */
+  readonly visible = new Map<string, Range>();
   capabilities: ClientCapabilities = {};
   settings = settingsFrom(undefined);
   trusted = true;
@@ -125,6 +127,14 @@ export class State {
   private getRenderScope(analysis: Analysis): RenderScope | undefined {
     const open = [...this.open.keys()].reverse();
     if (!this.mayRender || (open.length === 0 && !this.covers('rendered'))) return undefined;
-    return { traced: this.covers('traced') ? analysis.paths() : open, open: [...open, ...(this.reviewed ?? [])] };
+    const visible = open.flatMap((file) => {
+      const range = this.visible.get(file);
+      return range ? { file, range } : [];
+    });
+    return {
+      traced: this.covers('traced') ? analysis.paths() : open,
+      open: [...open, ...(this.reviewed ?? [])],
+      visible,
+    };
   }
 }

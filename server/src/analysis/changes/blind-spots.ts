@@ -8,7 +8,7 @@ import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
-import { isWritten } from '../rendering/producers';
+import { isWritten } from '../rendering/order';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 
 /** Whether an object of `side` may also exist on `otherSide`, inside something that is not counted there. */

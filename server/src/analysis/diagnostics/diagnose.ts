@@ -188,7 +188,7 @@ function* unusedIn(
 ): Task<Notice[]> {
   const active = activeRendersOf(context.workspace, path);
   const isPartlySeen =
-    !areAllActive(context.workspace, rendersLeadingTo(context.workspace, path)) ||
+    !areAllActive(context.workspace, rendersLeadingTo(context, path)) ||
     manifests.some(({ manifest }) => manifest.fault);
   if (isPartlySeen || manifests.length === 0) return [];
   const inRenders = yield* flatMapTask(active, (render) => rulesAnnotatedIn(context, render));

@@ -16,7 +16,7 @@ import { sourceLocationOf } from './locations';
 /** A file may serve several renders, and a setting in it is idle only if it is so in them all. */
 export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): RuleFinding[] {
   const { workspace, services } = context;
-  const leading = workspace.renders.size > 0 ? rendersLeadingTo(workspace, path) : [];
+  const leading = workspace.renders.size > 0 ? rendersLeadingTo(context, path) : [];
   const renders = leading.flatMap(({ id }) => workspace.renders.get(id) ?? []);
   const idle = renders.flatMap((render) =>
     usageOf(context, render).idle.flatMap((one) => {
@@ -28,7 +28,7 @@ export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): 
   if (idle.length === 0) return [];
   // Other renders may read the same file through a symbolic link.
   const names = namesOfFile(context, path);
-  const users = names.flatMap((name) => rendersLeadingTo(workspace, name));
+  const users = names.flatMap((name) => rendersLeadingTo(context, name));
   const isUnseen = users.some(({ id, mayFail }) => !mayFail && !workspace.renders.get(id)?.isActive);
   const hasUse = (one: Idle, inFile: Origin): boolean => {
     // These are faults of the one render, whatever the others do.

@@ -103,7 +103,7 @@ function* editsAt(
       ({ file }) =>
         !areAllActive(
           workspace,
-          rendersLeadingTo(workspace, file).filter(({ mayFail }) => !mayFail),
+          rendersLeadingTo(context, file).filter(({ mayFail }) => !mayFail),
         ),
     );
   const isForAll = source.file === home.document.file && !dependsOnPolicy(edit, purpose);

@@ -11,7 +11,9 @@ import type { DueOptions, RenderScope } from '../results';
 import { manifestsOf } from '../workspace/workspace';
 import { basisOf, jobFor } from './jobs';
 import { rendersToMark } from './marking';
-import { groupByPriority, listNeighbours, listUrgentRenders } from './producers';
+import { awaitsDeployers, groupByUrgency, listRendersInEnvironments } from './order';
+import { listVisibleRenders } from './pending-sizes';
+import { rendersLeadingTo } from './wanted';
 
 /** With more runs than this to come, the findings that call for markers are not worth looking for yet. */
 const FEW_RUNS = 12;
@@ -28,7 +30,7 @@ export function* listDueJobs(context: AnalysisContext, scope: RenderScope, optio
 
 function* findNextJobs(
   context: AnalysisContext,
-  { traced, open }: RenderScope,
+  { traced, open, visible = [] }: RenderScope,
   { retried = [] }: DueOptions,
 ): Task<RenderJob[]> {
   const { inputs, layout } = context.workspace;
@@ -52,14 +54,23 @@ function* findNextJobs(
 
   // The host retries failures only once, so all of them must be in one answer.
   const failed = retried.length > 0 ? layout.plan.renderables.filter(({ id }) => hasFailed(context, id)) : [];
-  const urgent = listUrgentRenders(context, open);
+  const onScreen = yield* listVisibleRenders(context, visible);
+  if (failed.length === 0 && onScreen.length > 0) {
+    // Hints need both runs of a render, and neither depends on the other.
+    const toMark = onScreen.filter(({ renderer }) => renderer.guessesWithoutMarkers);
+    const due = [...(yield* dueAmong(onScreen)), ...(yield* dueAmong(toMark, true))];
+    if (due.length > 0) return due;
+  }
+  const urgent = open
+    .flatMap((path) => rendersLeadingTo(context, path))
+    .filter((one) => !awaitsDeployers(context, one));
   const first = yield* withMarkedRuns(yield* dueAmong([...urgent, ...failed]), urgent);
   if (first.length > 0) return first;
-  for (const group of groupByPriority(context, open)) {
+  for (const group of groupByUrgency(context, open)) {
     const due = yield* dueAmong(group);
     if (due.length > 0) return due;
   }
-  const rest = yield* dueAmong([...listNeighbours(context, open), ...layout.plan.renderables]);
+  const rest = yield* dueAmong([...listRendersInEnvironments(context, open), ...layout.plan.renderables]);
   return yield* withMarkedRuns(rest, listTracedRenders(context, traced));
 }
 

@@ -28,10 +28,9 @@ interface Placed extends Uncounted {
 
 /** What is left out of the verdict on some files. */
 export function notCountedFor(context: AnalysisContext, paths: readonly string[]): Map<NotCounted, GapSubject> {
-  const { workspace } = context;
   const selected = new Set(paths);
   const all = uncountedIn(context);
-  const leading = new Set(all.length > 0 ? paths.flatMap((path) => rendersLeadingTo(workspace, path)) : []);
+  const leading = new Set(all.length > 0 ? paths.flatMap((path) => rendersLeadingTo(context, path)) : []);
   const unrendered = all
     .map((one) => placed(context, one))
     .filter(

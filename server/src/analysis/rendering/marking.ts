@@ -4,12 +4,9 @@ import { addressesOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { levelOf } from '../diagnostics/diagnose';
 import { tracedFindingsOf } from '../diagnostics/located-findings';
-import { activeRendersOf, manifestsOf } from '../workspace/workspace';
+import { manifestsOf } from '../workspace/workspace';
 import { suppliesSizes } from './feeds';
 import { usageOf } from './tracing';
-
-/** A chart's own values may serve hundreds of releases. Beyond these, hovers rest on the text of its templates. */
-const MOST_FOR_ONE_FILE = 40;
 
 /** The renders that must be made once more with markers: to place the findings in some, and for the hovers of open files. */
 export function* rendersToMark(
@@ -37,8 +34,8 @@ export function* rendersToMark(
     }
   }
   for (const path of open.filter((one) => manifestsOf(workspace.files.get(one)).some(suppliesSizes))) {
-    const fed = new Set(activeRendersOf(workspace, path).map(({ renderable }) => renderable.id));
-    for (const { id } of renderables.filter((one) => fed.has(one.id)).slice(0, MOST_FOR_ONE_FILE)) markChain(id, false);
+    const fed = new Set(workspace.layout.fedBy(path));
+    for (const renderable of renderables.filter((one) => fed.has(one))) markChain(renderable.id, false);
   }
   return [...toMark];
 }

@@ -1,4 +1,4 @@
-// What a render is likely to produce, from a search of its saved sources. This orders the renders, and never skips one.
+// Guesses what a render will produce from the text of its saved sources, for as long as there is no output to look at.
 import { getOrCreate } from '../../base/collections';
 import { mayHoldDeployer } from '../../deploy/declared';
 import type { Renderable } from '../../render/renderer';
@@ -6,42 +6,49 @@ import type { AnalysisContext } from '../context';
 import { savedFilesOf, type SavedFiles } from './file-view';
 import { inputPathsOf } from './jobs';
 
-export interface Prospects {
+export interface ExpectedKinds {
   readonly deployers: boolean;
-  /** Deployers other than releases, which may deploy whole folders. */
-  readonly roots: boolean;
+  /** LimitRanges or ResourceQuotas. */
   readonly policy: boolean;
+  /** ConfigMaps or Secrets, from which a deployer may take values. */
+  readonly values: boolean;
 }
 
 const POLICY_KIND = /^[-"' ]*kind["']?:\s*["']?(?:ResourceQuota|LimitRange)\b/m;
-/** Of a chart, these are not rendered. */
-const BESIDE_TEMPLATES = /\/(?:crds|ci|tests)\/[^/]*$/;
+const VALUES_KIND = /^[-"' ]*kind["']?:\s*["']?(?:ConfigMap|Secret)\b|^(?:configMap|secret)Generator:/m;
+/** A chart does not render the files in these folders. */
+const UNRENDERED_FOLDER = /\/(?:crds|ci|tests)\/[^/]*$/;
 
-const tables = new WeakMap<SavedFiles, { byPath: Map<string, Prospects>; byRender: WeakMap<Renderable, Prospects> }>();
-
-export function prospectsOf(context: AnalysisContext, renderable: Renderable): Prospects {
-  const saved = savedFilesOf(context);
-  const { byPath, byRender } = getOrCreate(tables, saved, () => ({
-    byPath: new Map<string, Prospects>(),
-    byRender: new WeakMap<Renderable, Prospects>(),
-  }));
-  return getOrCreate(byRender, renderable, () => {
-    const all = inputPathsOf(context, renderable)
-      .filter((path) => !(renderable.renderer.sourcesAreValues && BESIDE_TEMPLATES.test(path)))
-      .map((path) => getOrCreate(byPath, path, () => prospectsIn(saved.view.textOf(path) ?? '')));
-    return {
-      deployers: all.some(({ deployers }) => deployers),
-      roots: all.some(({ roots }) => roots),
-      policy: all.some(({ policy }) => policy),
-    };
+export function prospectsOf(context: AnalysisContext, renderable: Renderable): ExpectedKinds {
+  const { memo } = context.services;
+  const paths = inputPathsOf(context, renderable);
+  return memo.get(renderable, guessKinds, {
+    renderable,
+    paths,
+    search: memo.once(createSearch, savedFilesOf(context)),
   });
 }
 
-function prospectsIn(text: string): Prospects {
-  const deployers = mayHoldDeployer(text);
-  return {
-    deployers,
-    roots: deployers && /argoproj\.io\/|kustomize\.toolkit/.test(text),
-    policy: POLICY_KIND.test(text),
-  };
+interface SearchInputs {
+  readonly renderable: Renderable;
+  readonly paths: readonly string[];
+  readonly search: (path: string) => ExpectedKinds;
+}
+
+function guessKinds({ renderable, paths, search }: SearchInputs): ExpectedKinds {
+  const found = paths
+    .filter((path) => !UNRENDERED_FOLDER.test(path) || renderable.sources.files.includes(path))
+    .map(search);
+  const hasAny = (kind: keyof ExpectedKinds): boolean => found.some((kinds) => kinds[kind]);
+  return { deployers: hasAny('deployers'), policy: hasAny('policy'), values: hasAny('values') };
+}
+
+/** Returns a function that searches each file only once, because many releases share a chart. */
+function createSearch({ view }: SavedFiles): SearchInputs['search'] {
+  const byPath = new Map<string, ExpectedKinds>();
+  return (path) =>
+    getOrCreate(byPath, path, () => {
+      const text = view.textOf(path) ?? '';
+      return { deployers: mayHoldDeployer(text), policy: POLICY_KIND.test(text), values: VALUES_KIND.test(text) };
+    });
 }

@@ -1,18 +1,15 @@
 // Which renders a file has a part in.
-import { getOrCreate } from '../../base/collections';
 import type { Manifest } from '../../manifest/manifest';
 import type { Renderable } from '../../render/renderer';
-import { manifestsOf, type Workspace } from '../workspace/workspace';
-
-const leadingByWorkspace = new WeakMap<Workspace, Map<string, readonly Renderable[]>>();
+import type { AnalysisContext } from '../context';
+import { manifestsOf } from '../workspace/workspace';
 
 /** The renders that read a file, and those that a deployer in it leads to. */
-export function rendersLeadingTo(workspace: Workspace, path: string): readonly Renderable[] {
-  const known = getOrCreate(leadingByWorkspace, workspace, () => new Map<string, readonly Renderable[]>());
-  return getOrCreate(known, path, () => listLeading(workspace, path));
+export function rendersLeadingTo(context: AnalysisContext, path: string): readonly Renderable[] {
+  return context.once(listLeading, path);
 }
 
-function listLeading({ layout, files }: Workspace, path: string): Renderable[] {
+function listLeading({ workspace: { layout, files } }: AnalysisContext, path: string): Renderable[] {
   const readers = layout.withSource(path);
   const manifests = manifestsOf(files.get(path));
   const deployed = readers.flatMap((reader) => {

@@ -1,4 +1,4 @@
-import { homeOf } from '../../render/renderer';
+import { homeOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 
 /**
@@ -9,10 +9,13 @@ export function isPlanPending(context: AnalysisContext): boolean {
   return context.once(hasPendingRender, undefined);
 }
 
-function hasPendingRender({ workspace: { inputs, layout } }: AnalysisContext): boolean {
+function hasPendingRender(context: AnalysisContext): boolean {
+  const { inputs, layout } = context.workspace;
   if (inputs.rendering !== 'on') return false;
-  return (
-    inputs.isPartlyRead ||
-    layout.plan.renderables.some((one) => !inputs.renders.get(one.id) && inputs.disk.get(homeOf(one)) !== undefined)
-  );
+  return inputs.isPartlyRead || layout.plan.renderables.some((renderable) => awaitsFirstRender(context, renderable));
+}
+
+/** Whether a render has no result yet and will get one. Nothing is rendered from a file that has never been saved. */
+export function awaitsFirstRender({ workspace: { inputs } }: AnalysisContext, renderable: Renderable): boolean {
+  return !inputs.renders.get(renderable.id) && inputs.disk.get(homeOf(renderable)) !== undefined;
 }

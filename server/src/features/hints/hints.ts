@@ -1,5 +1,5 @@
 import type { Analysis } from '../../analysis/analysis';
-import { groupBy } from '../../base/collections';
+import { groupBy, startsWith } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
@@ -38,7 +38,10 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range, baselin
       const isLeftOut = object.uncountedBlock && manifest.objects.includes(object);
       return [...ofPods, ...(isLeftOut ? [{ after: object.uncountedBlock.path, wordings: ['(not counted)'] }] : [])];
     });
+    // A total would be too small while some of the releases that take the size are not rendered.
+    const pending = yield* analysis.listPendingSizes(manifest);
     return [...ofObjects, ...(yield* onSizes(analysis, manifest)), ...(yield* onMeasured(analysis, manifest))]
+      .filter(({ after }) => !pending.some((path) => startsWith(path, after)))
       .map((hint) => ({ at: endOfField(manifest, hint.after) + offset, hint }))
       .filter(({ at }) => from <= at && at <= to)
       .map(({ at, hint }) => {

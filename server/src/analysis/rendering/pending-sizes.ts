@@ -1,0 +1,124 @@
+// Works out which renders each size in a values file, a patch or a deployer is waiting for. This decides what is
+// rendered first, and which hints are held back.
+import { groupByEach } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import type { FieldPath } from '../../kubernetes/objects/origin';
+import { locate } from '../../manifest/locate';
+import type { Manifest } from '../../manifest/manifest';
+import { markedIdOf, sizesIn } from '../../render/markers';
+import { addressesOf, type Renderable } from '../../render/renderer';
+import type { Tracer } from '../../render/trace';
+import { nodeAt, type TreeNode } from '../../syntax/tree';
+import type { AnalysisContext } from '../context';
+import type { Location } from '../results';
+import { suppliesSizes } from './feeds';
+import { addressLookupIn } from './file-view';
+import { awaitsDeployers, listPlanChangers, listPolicyRenders } from './order';
+import { tracerOf } from './tracing';
+import { awaitsFirstRender } from './whole-plan';
+
+/** About this many renders can run side by side. A larger batch would delay the first hints. */
+const BATCH_SIZE = 4;
+
+interface PendingSize {
+  readonly path: FieldPath;
+  readonly renders: readonly Renderable[];
+}
+
+/** Returns the next batch of renders that the sizes on screen wait for. The sizes that need the fewest come first. */
+export function* listVisibleRenders(context: AnalysisContext, visible: readonly Location[]): Task<Renderable[]> {
+  const batch = new Set<Renderable>();
+  for (const location of visible) {
+    const sizes = yield* listPendingSizesIn(context, location);
+    for (const { renders } of sizes.sort((left, right) => left.renders.length - right.renders.length)) {
+      const added = renders.filter((renderable) => !batch.has(renderable) && !awaitsDeployers(context, renderable));
+      if (batch.size > 0 && batch.size + added.length > BATCH_SIZE) return [...batch];
+      for (const renderable of added) batch.add(renderable);
+    }
+  }
+  return [...batch];
+}
+
+function listPendingSizesIn(context: AnalysisContext, { file, range }: Location): Task<PendingSize[]> {
+  const source = context.workspace.files.get(file)?.source;
+  return flatMapTask(source?.manifests ?? [], function* ({ manifest, offset }) {
+    return (yield* listPendingSizes(context, manifest)).filter(({ path }) => {
+      const line = source?.lines.positionAt(offset + locate(manifest, path).start).line ?? -1;
+      return range.start.line <= line && line <= range.end.line;
+    });
+  });
+}
+
+/** Returns the sizes in a document whose outcome depends on renders that are not ready, each with those renders. */
+export function listPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
+  return context.onceInSteps(findPendingSizes, manifest);
+}
+
+function* findPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
+  if (context.workspace.inputs.rendering !== 'on' || !suppliesSizes(manifest)) return [];
+  const { forAllSizes, byNode } = yield* context.onceInSteps(findPendingRenders, manifest.file);
+  return sizesIn(manifest.root).flatMap(({ path, node }) => {
+    const own = byNode.get(node);
+    const renders = own ? [...new Set([...forAllSizes, ...own])] : forAllSizes;
+    return renders.length > 0 ? { path, renders } : [];
+  });
+}
+
+/** Sorts the renders that a file waits for by whether they may depend on any size in it, or take only certain sizes. */
+function* findPendingRenders(
+  context: AnalysisContext,
+  path: string,
+): Task<{ forAllSizes: Renderable[]; byNode: Map<TreeNode, Renderable[]> }> {
+  const { layout } = context.workspace;
+  const readers = new Set(layout.withSource(path));
+  const fed = layout.fedBy(path);
+  const pending = fed.filter((renderable) => !isReadyForHints(context, renderable, path));
+  // A deployer that is yet to be rendered may use a chart or a base, but hardly another environment's values.
+  const isShared = [...readers].some(({ ownFiles }) => !ownFiles.includes(path));
+  // A LimitRange adds defaults to whatever a size reaches.
+  const indirect =
+    fed.length > 0 ? [...(isShared ? listPlanChangers(context) : []), ...listPolicyRenders(context, [path])] : [];
+  const nodesByRender = new Map<Renderable, readonly TreeNode[]>();
+  for (const renderable of pending) {
+    if (!readers.has(renderable)) nodesByRender.set(renderable, listSizesTakenBy(context, renderable));
+    yield;
+  }
+  return {
+    forAllSizes: [
+      ...new Set([
+        ...pending.filter((renderable) => readers.has(renderable)),
+        ...indirect.filter((renderable) => awaitsFirstRender(context, renderable)),
+      ]),
+    ],
+    byNode: groupByEach(nodesByRender.keys(), (renderable) => nodesByRender.get(renderable) ?? []),
+  };
+}
+
+/** Whether a render has its output, and the marked output that tracing needs. Only an open file's renders get marked. */
+function isReadyForHints(context: AnalysisContext, renderable: Renderable, path: string): boolean {
+  const { inputs, renders } = context.workspace;
+  const needsMarkers =
+    renderable.renderer.guessesWithoutMarkers && renders.get(renderable.id)?.isActive && inputs.buffers.get(path);
+  return needsMarkers
+    ? inputs.renders.get(markedIdOf(renderable.id)) !== undefined
+    : !awaitsFirstRender(context, renderable);
+}
+
+/** Returns the sizes in the user's files that a render gets by way of its deployer, or of the objects that hold its values. */
+function listSizesTakenBy(context: AnalysisContext, renderable: Renderable): TreeNode[] {
+  const { workspace, services } = context;
+  return addressesOf(renderable).flatMap((address) => {
+    const document = addressLookupIn(workspace)(address)?.document as Manifest | undefined;
+    const parent = address.render && workspace.renders.get(address.render);
+    const trace = parent ? tracerOf(context, parent) : undefined;
+    return document ? services.memo.get(document, traceSizes, { document, trace }) : [];
+  });
+}
+
+/** Returns the nodes that the sizes in a document come from. A document without a tracer is itself in a file. */
+function traceSizes({ document, trace }: { document: Manifest; trace: Tracer | undefined }): TreeNode[] {
+  const places = sizesIn(document.root).flatMap(({ path }) =>
+    trace ? (trace(document, path)?.places ?? []) : { document, path },
+  );
+  return [...new Set(places.flatMap((place) => nodeAt((place.document as Manifest).root, place.path) ?? []))];
+}
