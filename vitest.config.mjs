@@ -37,6 +37,15 @@ export default defineConfig({
           ...patience,
         },
       },
+      {
+        test: {
+          name: 'windows-fixture',
+          include: ['server/src/{analysis,config,deploy,features,render}/**/*.test.ts'],
+          isolate: false,
+          env: { FIXTURE_ROOT: 'c:/repo' },
+          ...patience,
+        },
+      },
       ...SUITES.map((name) => ({
         test: { name, include: globSuite(name), ...patience, testTimeout: 600_000 },
       })),

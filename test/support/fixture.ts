@@ -11,7 +11,8 @@ import { finish } from '../../server/src/base/task';
 import { applySplices } from '../../server/src/syntax/edit/changes';
 import { standIn } from './stand-in-renderers';
 
-export const ROOT = '/repo';
+/** The Windows suite runs the tests that use a fixture again, from c:/repo. */
+export const ROOT = process.env.FIXTURE_ROOT ?? '/repo';
 export const MAIN = 'app.yaml';
 export const EVERYWHERE = { start: { line: 0, character: 0 }, end: { line: 1e9, character: 0 } };
 

@@ -1,10 +1,9 @@
-import { relative } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import type { Analysis } from '../analysis/analysis';
 import type { ChangeOptions } from '../analysis/change-model';
 import type { Diagnostic, NotCounted, RenderScope } from '../analysis/results';
 import { getOrCreate } from '../base/collections';
-import { folderOf, isBelowAny, isInside, toEnginePath, toSystemPath } from '../base/paths';
+import { folderOf, isBelowAny, isInside, toRelativePath } from '../base/paths';
 import { finish } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
 import {
@@ -87,7 +86,7 @@ export class Session {
   }
 
   readonly nameOf = (path: string): string =>
-    path === `${this.cwd}/${STDIN_NAME}` ? STDIN_NAME : toEnginePath(relative(toSystemPath(this.cwd), path));
+    path === `${this.cwd}/${STDIN_NAME}` ? STDIN_NAME : toRelativePath(this.cwd, path);
 
   notCounted(): NotCounted[] {
     return this.analysis.notCounted(this.files);

@@ -52,7 +52,7 @@ export class BackgroundIndex {
 
   noteEvents(events: readonly FileEvent[]): void {
     for (const { uri, type } of events) {
-      const path = this.state.uris.pathOf(uri);
+      const path = type === FileChangeType.Deleted ? this.state.uris.toDeletedPath(uri) : this.state.uris.pathOf(uri);
       if (this.state.roots.some((root) => isInside(path, root) && isInSkippedFolder(path, root))) continue;
       this.events.set(path, type === FileChangeType.Changed ? (this.events.get(path) ?? 'written') : 'replaced');
     }

@@ -85,7 +85,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     state.trusted = options.trusted !== false;
     state.detailsCommand = options.detailsCommand;
     state.configure(options[SECTION]);
-    roots = foldersOf(params).map((uri) => state.uris.pathOf(uri));
+    roots = foldersOf(params).map((uri) => state.uris.remember(uri));
     return { capabilities: CAPABILITIES, serverInfo: { name: 'kube-headroom', version } };
   });
 
@@ -111,7 +111,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     }
     if (!workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-      const [more, gone] = [added, removed].map((folders) => folders.map(({ uri }) => state.uris.pathOf(uri)));
+      const [more, gone] = [added, removed].map((folders) => folders.map(({ uri }) => state.uris.remember(uri)));
       void index.setRoots([...state.roots.filter((root) => !gone?.includes(root)), ...(more ?? [])]);
     });
   });
