@@ -1,5 +1,5 @@
 import { printable } from '../features/markup';
-import { fetchAll } from '../host/fetch/fetch-all';
+import { fetchAll } from '../host/fetch/fetch';
 import { cacheFolder } from '../host/files/cache-folder';
 import { REAL_DISK } from '../host/files/disk';
 import { plural } from '../kubernetes/units';

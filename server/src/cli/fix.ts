@@ -3,7 +3,7 @@ import type { FixFilter, ValueCounts } from '../analysis/results';
 import { compareText, uniqueBy } from '../base/collections';
 import { finish } from '../base/task';
 import { identityOf, REAL_DISK } from '../host/files/disk';
-import { rewriteFile, type Rewrite } from '../host/files/rewrite-file';
+import { rewriteFile, type Rewrite } from '../host/files/write-files';
 import { plural } from '../kubernetes/units';
 import { applySplices } from '../syntax/edit/changes';
 import type { Session } from './session';

@@ -51,7 +51,7 @@ export async function fetchRemotes(
   };
   if (!scope) state.widenScope('rendered');
   try {
-    const { fetchAll } = await import('../host/fetch/fetch-all');
+    const { fetchAll } = await import('../host/fetch/fetch');
     const results = await fetchAll({
       wanted,
       folder: state.roots[0] ?? resolveArgument('.'),

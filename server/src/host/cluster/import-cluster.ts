@@ -12,8 +12,7 @@ import {
 import { SNAPSHOT_KINDS } from '../../targets/snapshot-kinds';
 import { merged } from '../../targets/snapshot-merge';
 import { readSnapshot, scopeOf, snapshotText, type Snapshot } from '../../targets/snapshot-text';
-import { textIn } from '../files/text-in';
-import { updateFile } from '../files/update-file';
+import { textIn, updateFile } from '../files/write-files';
 import { ClusterError, Kubectl, type KubectlOptions } from './kubectl';
 import { readCluster, type Reading, type Refusal } from './read-cluster';
 

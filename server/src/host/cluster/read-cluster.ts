@@ -3,8 +3,8 @@ import { SNAPSHOT_KINDS, type SnapshotKind } from '../../targets/snapshot-kinds'
 import { podSumsOf, snapshotObjectOf, type SnapshotObject } from '../../targets/snapshot-objects';
 import type { Snapshot } from '../../targets/snapshot-text';
 import { timestampOf } from '../today';
-import { checkNamespaces, readNamespaces, requireNamespaceName, type NamespaceChecks } from './check-namespaces';
 import { ClusterError, type Kubectl } from './kubectl';
+import { checkNamespaces, readNamespaces, requireNamespaceName, type NamespaceChecks } from './namespaces';
 
 const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';
 

@@ -1,6 +1,8 @@
 // Brings one remote into the cache with the user's own programs. Its folder appears whole, or not at all.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { uniqueBy } from '../../base/collections';
 import { listSecretsInUrl, redactSecrets } from '../../base/redact';
+import { sideBySide } from '../../base/side-by-side';
 import { Data } from '../../render/data';
 import { buildCommands } from '../../render/kustomize/build';
 import { describeRemote, FETCHED_FILE, FETCHED_MARK, fetchedFolderOf, type Remote } from '../../render/remotes';
@@ -8,7 +10,7 @@ import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { cacheFolder } from '../files/cache-folder';
 import { REAL_DISK } from '../files/disk';
-import { replaceFolder } from '../files/replace-folder';
+import { replaceFolder } from '../files/write-files';
 import { NO_INHERITED_REPOSITORY } from '../git/git';
 import { runUninterrupted } from '../programs/cleanup';
 import { findProgram } from '../programs/find-program';
@@ -135,4 +137,37 @@ async function download({ url }: Remote, scratch: string, run: Run): Promise<str
   mkdirSync(`${scratch}/file`);
   writeFileSync(`${scratch}/file/${FETCHED_FILE}`, text);
   return `${scratch}/file`;
+}
+
+const SIDE_BY_SIDE = 4;
+
+interface FetchRequest extends FetchOptions {
+  /** What is lacking now. What was fetched may name more, so it is asked again after each round. */
+  readonly wanted: () => Promise<readonly Remote[]>;
+  readonly onStart: (name: string, position: number, total: number) => void;
+  readonly onEnd?: (result: Fetched) => void;
+}
+
+export interface Fetched {
+  readonly name: string;
+  readonly failure: string | undefined;
+}
+
+export async function fetchAll({ wanted, onStart, onEnd, ...options }: FetchRequest): Promise<Fetched[]> {
+  const tried = new Set<string>();
+  const results: Fetched[] = [];
+  const keyOf = (remote: Remote): string => fetchedFolderOf('', remote);
+  for (;;) {
+    const waiting = uniqueBy(await wanted(), keyOf).filter((remote) => !tried.has(keyOf(remote)));
+    if (waiting.length === 0 || options.signal?.aborted) return results;
+    const total = tried.size + waiting.length;
+    await sideBySide(waiting, SIDE_BY_SIDE, async (remote) => {
+      if (options.signal?.aborted) return;
+      const name = describeRemote(remote);
+      onStart(name, tried.add(keyOf(remote)).size, total);
+      const result = { name, failure: await fetchRemote(remote, options) };
+      results.push(result);
+      onEnd?.(result);
+    });
+  }
 }

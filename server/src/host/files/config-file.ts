@@ -3,8 +3,7 @@ import { readConfig, type Config } from '../../config/config';
 import type { MappingResult } from '../../config/mapping';
 import { CONFIG_FILE } from '../../config/schema';
 import type { Rule } from '../../rules/rule';
-import { textIn } from './text-in';
-import { updateFile } from './update-file';
+import { textIn, updateFile } from './write-files';
 
 class ObstacleError extends Error {}
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { contentsOf } from '../../../../test/support/contents';
 import { folderWith } from '../../../../test/support/on-disk';
-import { replaceFolder } from './replace-folder';
+import { replaceFolder } from './write-files';
 
 const FILES = { 'chart/old.yaml': 'old', 'new/new.yaml': 'new' };
 

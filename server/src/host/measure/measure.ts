@@ -7,10 +7,9 @@ import { describeDataShortage, getContainerKey, MAX_DAYS, type Measurement } fro
 import { mergeMeasurements, type MergedMeasurements } from '../../usage/merge';
 import { formatUsageFile, readUsageFile, usageFileOf, type UsageFile } from '../../usage/usage-file';
 import { SOURCE_NAMES } from '../../usage/words';
-import { requireNamespaceName } from '../cluster/check-namespaces';
 import { ClusterError, Kubectl, type KubectlOptions } from '../cluster/kubectl';
-import { textIn } from '../files/text-in';
-import { updateFile } from '../files/update-file';
+import { requireNamespaceName } from '../cluster/namespaces';
+import { textIn, updateFile } from '../files/write-files';
 import { timestampOf } from '../today';
 import { createUrlTransport, nameOfUrl } from './by-url';
 import { readFromCluster } from './read-from-cluster';

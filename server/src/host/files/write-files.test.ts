@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../../../test/support/on-disk';
-import { updateFile } from './update-file';
+import { updateFile } from './write-files';
 
 test('updates side by side all reach the file', async () => {
   const file = `${folderWith()}/new/list`;
