@@ -1,14 +1,14 @@
 import { compareText, getOrCreate } from '../base/collections';
 import type { Memo } from '../base/memo';
 import { SharedTask, type Task } from '../base/task';
-import { isDaemonSet, podSetsOf, type KubernetesObject, type ResourceQuota } from '../kubernetes/objects/objects';
+import { isDaemonSet, type KubernetesObject, type ResourceQuota } from '../kubernetes/objects/objects';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import { resolveReference, type NamespaceGroup } from '../targets/namespace-group';
 import { getGroup, isClusterObject, listGroupsInSameNamespace, type ObjectIndex } from '../targets/object-index';
 import { getPolicyResolver } from '../targets/policy/policy-resolver';
 import { isOfType, type Target, type TargetObject } from '../targets/target-object';
 import { countTargetOnNodes, NO_NODE_TOTALS, NodeTotals, placeDaemonSets } from './node-totals';
-import { predictSubjects, type GovernedGroup, type Subject } from './predictions';
+import { listTemplateUsers, predictSubjects, type GovernedGroup, type Subject } from './predictions';
 import { computeQuotaTotals, NO_QUOTA_TOTALS, type QuotaTotals } from './quota-totals';
 import { UsageTotals, type Contribution } from './totals';
 
@@ -49,7 +49,7 @@ export class Capacity {
   scaledBy({ targetObject }: Subject): Subject[] {
     const governed = this.findGroup(targetObject);
     const reference = 'scales' in targetObject.object ? targetObject.object.scales : undefined;
-    if (!governed || !reference) return [];
+    if (!governed) return [];
     return resolveReference(this.memo, governed.group, targetObject, reference).flatMap((workload) =>
       this.subjectsOf(workload).slice(0, 1),
     );
@@ -68,15 +68,7 @@ export class Capacity {
   /** Returns the Argo Rollouts whose `workloadRef` takes the pod template from this workload. */
   borrowersOf({ targetObject }: Subject): Subject[] {
     const group = this.findGroup(targetObject)?.group;
-    if (!group) return [];
-    const usesTemplate = (referrer: TargetObject): boolean =>
-      podSetsOf(referrer.object).some(
-        ({ templateFrom }) =>
-          templateFrom && resolveReference(this.memo, group, referrer, templateFrom).includes(targetObject),
-      );
-    return (group.referrers.get(targetObject.nameKey) ?? [])
-      .filter(usesTemplate)
-      .flatMap((referrer) => this.subjectsOf(referrer));
+    return group ? listTemplateUsers(this.memo, group, targetObject).flatMap((user) => this.subjectsOf(user)) : [];
   }
 
   /** Returns the ConfigMaps that a workload's containers refer to, as far as its target defines them. */
@@ -116,23 +108,16 @@ export class Capacity {
   /** Returns the nodes available to a workload, with the DaemonSet pods already placed on them. */
   nodesOf({ targetObject, effectivePolicy }: Subject): NodeSet {
     const { nodes } = effectivePolicy.cluster;
-    const {
-      object,
-      identity,
-      binding: { target, folder },
-    } = targetObject;
+    const { target, folder } = targetObject.binding;
     const daemonSets = this.index.daemonSets.get(target.id);
     if (nodes.isEmpty || !daemonSets) return nodes;
-    return getOrCreate(
-      this.loadedNodes,
-      [target.id, nodes.key, folder, isDaemonSet(object) ? identity : ''].join('\n'),
-      () => {
-        const subjects = daemonSets
-          .flatMap((daemonSet) => this.subjectsOf(daemonSet))
-          .filter((daemonSet) => daemonSet.effectivePolicy.cluster.nodes.key === nodes.key);
-        return placeDaemonSets(this.memo, targetObject, nodes, subjects);
-      },
-    );
+    const key = [target.id, nodes.key, folder, isDaemonSet(targetObject.object) ? targetObject.identity : ''];
+    return getOrCreate(this.loadedNodes, key.join('\n'), () => {
+      const subjects = daemonSets
+        .flatMap((daemonSet) => this.subjectsOf(daemonSet))
+        .filter((daemonSet) => daemonSet.effectivePolicy.cluster.nodes.key === nodes.key);
+      return placeDaemonSets(this.memo, targetObject, nodes, subjects);
+    });
   }
 
   /** Returns the total requests on the subject's nodes, from all namespaces of its target. */
@@ -140,11 +125,8 @@ export class Capacity {
     const { nodes } = effectivePolicy.cluster;
     const { id } = targetObject.binding.target;
     if (nodes.isEmpty) return NO_NODE_TOTALS;
-    return yield* getOrCreate(
-      this.nodeTotals,
-      `${id}\n${nodes.key}`,
-      () => new SharedTask(this.countOnNodes(id, nodes)),
-    ).result();
+    const start = (): SharedTask<NodeTotals> => new SharedTask(this.countOnNodes(id, nodes));
+    return yield* getOrCreate(this.nodeTotals, `${id}\n${nodes.key}`, start).result();
   }
 
   private *countOnNodes(targetId: string, nodes: NodeSet): Task<NodeTotals> {
@@ -157,11 +139,8 @@ export class Capacity {
   }
 
   private getGroupQuotaTotals(governed: GovernedGroup): Task<QuotaTotals> {
-    return getOrCreate(
-      this.quotaTotals,
-      governed,
-      () => new SharedTask(computeQuotaTotals(this.memo, governed)),
-    ).result();
+    const start = (): SharedTask<QuotaTotals> => new SharedTask(computeQuotaTotals(this.memo, governed));
+    return getOrCreate(this.quotaTotals, governed, start).result();
   }
 
   /** Returns an object's namespace group and its policy. Nodes and classes are cluster-scoped, and have no group. */

@@ -102,17 +102,12 @@ export function placeDaemonSets(
   daemonSets: readonly Subject[],
 ): NodeSet {
   const position = daemonSets.findIndex(({ targetObject }) => targetObject.identity === workload.identity);
-  const earlier = groupBy(
-    position < 0 ? daemonSets : daemonSets.slice(0, position),
-    ({ targetObject }) => targetObject.identity,
-  );
-  return [...earlier.values()]
-    .flatMap(
-      (definitions) =>
-        findSmallestAdmission(
-          nearestTo(workload.binding.folder, definitions, ({ targetObject }) => targetObject.binding.folder),
-        ) ?? [],
+  const earlier = position < 0 ? daemonSets : daemonSets.slice(0, position);
+  return [...groupBy(earlier, ({ targetObject }) => targetObject.identity).values()]
+    .map((definitions) =>
+      nearestTo(workload.binding.folder, definitions, ({ targetObject }) => targetObject.binding.folder),
     )
+    .flatMap((definitions) => findSmallestAdmission(definitions) ?? [])
     .reduce((nodes, daemon) => memo.get(daemon, withDaemonPods, { nodes, daemon }), emptyNodes);
 }
 

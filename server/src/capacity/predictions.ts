@@ -36,6 +36,7 @@ interface PredictionInputs {
   /** For each pod set, the pod template that its `workloadRef` points to. */
   readonly borrowedPods: readonly (PodSpec | undefined)[];
   readonly adopted: boolean;
+  /** The Rollout that takes this workload's pod template and then scales the workload down. */
   readonly successor: Workload | undefined;
 }
 
@@ -47,12 +48,12 @@ export function predictSubjects(
 ): readonly Subject[] {
   const { object } = targetObject;
   const findReferenced = (reference: ObjectReference | undefined): KubernetesObject[] =>
-    reference ? resolveReference(memo, group, targetObject, reference).map((definition) => definition.object) : [];
+    resolveReference(memo, group, targetObject, reference).map((definition) => definition.object);
   return memo.get(targetObject, predictEach, {
     targetObject,
     effectivePolicy: resolver.resolve(memo, targetObject).policy,
     autoscaler: findAutoscaler(memo, group, targetObject),
-    successor: findReplacingRollout(memo, group, targetObject),
+    successor: listTemplateUsers(memo, group, targetObject).find(scalesSourceDown)?.object,
     borrowedPods: podSetsOf(object).map(({ templateFrom }) => podSetsOf(findReferenced(templateFrom)[0])[0]?.spec),
     adopted:
       object.type === 'claim' &&
@@ -62,14 +63,8 @@ export function predictSubjects(
   });
 }
 
-function predictEach({
-  targetObject,
-  effectivePolicy,
-  autoscaler,
-  borrowedPods,
-  adopted,
-  successor,
-}: PredictionInputs): Subject[] {
+function predictEach(inputs: PredictionInputs): Subject[] {
+  const { targetObject, effectivePolicy, autoscaler, borrowedPods, adopted, successor } = inputs;
   const { object } = targetObject;
   return (object.type === 'workload' ? object.podSets : [undefined]).map((podSet, index) => {
     const companions = {
@@ -96,30 +91,25 @@ function findAutoscaler(memo: Memo, group: NamespaceGroup, workload: TargetObjec
   // Equally near autoscalers are alternatives, so only the smallest minimum is certain.
   return nearest
     .toSorted((left, right) => (left.object.min.value ?? 0) - (right.object.min.value ?? 0))
-    .find(
-      (autoscaler) =>
-        autoscaler.object.scales &&
-        resolveReference(memo, group, autoscaler, autoscaler.object.scales).includes(workload),
-    )?.object;
+    .find((autoscaler) => resolveReference(memo, group, autoscaler, autoscaler.object.scales).includes(workload))
+    ?.object;
 }
 
-/** Returns the Rollout that takes this workload's pod template and then scales the workload down. */
-function findReplacingRollout(memo: Memo, group: NamespaceGroup, workload: TargetObject): Workload | undefined {
-  const replaces = (referrer: TargetObject): boolean =>
-    podSetsOf(referrer.object).some(
-      ({ templateFrom, replacesLender }) =>
-        replacesLender && templateFrom && resolveReference(memo, group, referrer, templateFrom).includes(workload),
+/** Returns the workloads, such as Argo Rollouts, that take their pod template from the given workload. */
+export function listTemplateUsers(memo: Memo, group: NamespaceGroup, workload: TargetObject): TargetObject<Workload>[] {
+  return (group.referrers.get(workload.nameKey) ?? [])
+    .filter((referrer) => isOfType(referrer, 'workload'))
+    .filter((user) =>
+      user.object.podSets.some(({ templateFrom }) =>
+        resolveReference(memo, group, user, templateFrom).includes(workload),
+      ),
     );
-  return group.referrers
-    .get(workload.nameKey)
-    ?.filter((referrer) => isOfType(referrer, 'workload'))
-    .find(replaces)?.object;
 }
 
-function indexAutoscalers({
-  referrers,
-}: {
-  referrers: readonly TargetObject[];
-}): NearestIndex<TargetObject<Autoscaler>> {
-  return new NearestIndex(referrers.filter((referrer) => isOfType(referrer, 'autoscaler')));
+function scalesSourceDown({ object }: TargetObject<Workload>): boolean {
+  return object.podSets.some(({ replacesLender }) => replacesLender);
+}
+
+function indexAutoscalers(inputs: { referrers: readonly TargetObject[] }): NearestIndex<TargetObject<Autoscaler>> {
+  return new NearestIndex(inputs.referrers.filter((referrer) => isOfType(referrer, 'autoscaler')));
 }

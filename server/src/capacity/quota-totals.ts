@@ -65,9 +65,7 @@ export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<Q
   };
 }
 
-/**
- * Returns a key shared by objects that are certainly applied together, or undefined if this one may not keep running.
- */
+/** Returns a key shared by objects that are certainly applied together. An object that may stop running has none. */
 export function appliedWith({
   targetObject: { binding, isNamespaceGuessed },
   prediction,

@@ -61,9 +61,7 @@ export function getPlainTargetId({ root }: Project): string {
   return `${root}\0plain\0`;
 }
 
-/**
- * Returns the bindings of a file that no deployer applies: a snapshot, a plain file, or one that kustomizations list.
- */
+/** Binds a file that no deployer applies: a snapshot, a plain file, or a file that kustomizations list. */
 export function bindingsOfFile(
   path: string,
   text: string,
@@ -104,7 +102,6 @@ export function bindingsOfDeployed(
   const { environment, home, namespace, forcesNamespace, doubt, rank, managedMetadata, pathContext } = deployment;
   const [fromPath, fromHome] = [findDestination(path, project), findDestination(home, project)];
   const label = relativeTo(project.root, isInside(path, project.root) ? folderOf(path) : folderOf(home));
-  const baseBinding = { target: environmentTarget(project, environment), source, folder: folderOf(home), label, doubt };
   const matching = project.grouping.targets.filter(({ matches }) => matches(path));
   // If the path matches several targets of the config, the deployment's environment picks one.
   const [configured] =
@@ -112,8 +109,12 @@ export function bindingsOfDeployed(
   const destination = findDestination(path, project, configured);
   return [
     applyEnvironmentEntry({
-      ...baseBinding,
-      ...(configured && bindToNamedTarget(project, configured)),
+      ...(configured
+        ? bindToNamedTarget(project, configured)
+        : { target: environmentTarget(project, environment), label }),
+      source,
+      folder: folderOf(home),
+      doubt,
       rank,
       managedMetadata,
       isByArgo: deployment.isByArgo,

@@ -13,6 +13,16 @@ import { compareObjects } from './definitions';
 import { getNearestIndex } from './nearest-index';
 import { getNameKey, isOfType, isSameTarget, type Target, type TargetObject } from './target-object';
 
+export interface ObjectChanges<T extends TargetObject = TargetObject> {
+  readonly added: readonly T[];
+  readonly removed: readonly T[];
+}
+
+/** Sorted lists of objects, by key. A list that a change does not touch keeps its identity. */
+export type ObjectLists = PersistentMap<readonly TargetObject[]>;
+
+export const NO_OBJECTS: readonly never[] = [];
+
 /** The objects of one target that share a namespace, and so share policy and totals. */
 export interface NamespaceGroup {
   readonly target: Target;
@@ -71,8 +81,9 @@ export function resolveReference(
   memo: Memo,
   group: NamespaceGroup,
   referrer: TargetObject,
-  reference: ObjectReference,
+  reference: ObjectReference | undefined,
 ): readonly TargetObject[] {
+  if (!reference) return NO_OBJECTS;
   const named = group.definitions.get(getNameKey(referrer, reference)) ?? NO_OBJECTS;
   const apiGroup = currentGroupOf(reference.group ?? '', reference.kind);
   const isOfGroup = ({ object }: TargetObject): boolean =>
@@ -80,10 +91,7 @@ export function resolveReference(
     object.group === reference.group ||
     currentGroupOf(object.group, object.kind) === apiGroup;
   const candidates = named.every(isOfGroup) ? named : named.filter(isOfGroup);
-  if (candidates.length < 2) return candidates;
-  const index = getNearestIndex(memo, candidates);
-  const inFile = index.inSource(referrer.binding);
-  return inFile.length > 0 ? inFile : index.nearestTo(referrer.binding.folder);
+  return candidates.length < 2 ? candidates : getNearestIndex(memo, candidates).inSourceOrNearest(referrer.binding);
 }
 
 function isPolicy(targetObject: TargetObject): targetObject is TargetObject<PolicyObject> {
@@ -100,16 +108,6 @@ function listReferences(object: KubernetesObject): ObjectReference[] {
   if ('scales' in object) return object.scales ? [object.scales] : [];
   return podSetsOf(object).flatMap(({ templateFrom }) => templateFrom ?? []);
 }
-
-export interface ObjectChanges<T extends TargetObject = TargetObject> {
-  readonly added: readonly T[];
-  readonly removed: readonly T[];
-}
-
-/** Sorted lists of objects, by key. A list that a change does not touch keeps its identity. */
-export type ObjectLists = PersistentMap<readonly TargetObject[]>;
-
-export const NO_OBJECTS: readonly never[] = [];
 
 function updateList<T extends TargetObject>(list: readonly T[], { added, removed }: ObjectChanges<T>): readonly T[] {
   if (added.length + removed.length === 0) return list;

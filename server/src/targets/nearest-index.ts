@@ -23,10 +23,13 @@ export class NearestIndex<T extends TargetObject = TargetObject> {
     return this.bySource.get(source) ?? NONE;
   }
 
+  /** Unrelated folders often reuse a name, so only the objects in the same file, or else the nearest ones, count. */
+  inSourceOrNearest(binding: TargetBinding): readonly T[] {
+    return this.bySource.get(binding.source) ?? this.nearestTo(binding.folder);
+  }
+
   inOrAbove(folder: string): readonly T[] {
-    const lists = [...ancestorsOf(folder)].flatMap((ancestor) =>
-      this.byFolder.has(ancestor) ? [this.byFolder.get(ancestor) ?? NONE] : [],
-    );
+    const lists = [...ancestorsOf(folder)].map((path) => this.byFolder.get(path)).filter((list) => list !== undefined);
     return lists.length > 1 ? lists.flat().sort(compareObjects) : (lists[0] ?? NONE);
   }
 
@@ -47,14 +50,8 @@ export function getNearestIndex<T extends TargetObject>(
   return memo.get(memo.slot(objects, context ?? ''), buildIndex<T>, { objects, context });
 }
 
-function buildIndex<T extends TargetObject>({
-  objects,
-  context,
-}: {
-  objects: readonly T[];
-  context: string | undefined;
-}): NearestIndex<T> {
-  return new NearestIndex(filterByContext(objects, context));
+function buildIndex<T extends TargetObject>(inputs: { objects: readonly T[]; context?: string }): NearestIndex<T> {
+  return new NearestIndex(filterByContext(inputs.objects, inputs.context));
 }
 
 /** Returns a key that identifies a list of objects, and stays the same while only their values are edited. */

@@ -1,4 +1,4 @@
-import { compareText } from '../base/collections';
+import { compareText, inChunks } from '../base/collections';
 import { PersistentMap } from '../base/persistent-map';
 import type { Task } from '../base/task';
 import { isDaemonSet, type KubernetesObject } from '../kubernetes/objects/objects';
@@ -120,8 +120,8 @@ function* updateGroups(
       let group = groups.get(key);
       // Additions go first, so that a group whose every object is replaced keeps its slot.
       for (const step of [
-        ...inSteps(added).map((chunk) => ({ added: chunk, removed: [] })),
-        ...inSteps(removed).map((chunk) => ({ added: [], removed: chunk })),
+        ...inChunks(added, OBJECTS_PER_STEP).map((chunk) => ({ added: chunk, removed: [] })),
+        ...inChunks(removed, OBJECTS_PER_STEP).map((chunk) => ({ added: [], removed: chunk })),
       ]) {
         group = updateGroup(group, key, step);
         yield;
@@ -137,23 +137,13 @@ function* updateGroups(
   return { targets, namespaces };
 }
 
-function inSteps(objects: readonly TargetObject[]): TargetObject[][] {
-  const steps = Math.ceil(objects.length / OBJECTS_PER_STEP);
-  return Array.from({ length: steps }, (_, step) =>
-    objects.slice(step * OBJECTS_PER_STEP, (step + 1) * OBJECTS_PER_STEP),
-  );
-}
-
 function updateSnapshots(snapshots: ObjectIndex['snapshots'], replacement: Replacement): ObjectIndex['snapshots'] {
   const [before, after] = replacement.map((bound) => bound?.bindings.find(({ target }) => target.snapshot)?.target);
   if (before === after) return snapshots;
   const listOthers = (from: typeof snapshots, { project }: Target): Target[] =>
     (from.get(project.root) ?? []).filter((snapshot) => snapshot !== before);
   const without = before ? snapshots.with(before.project.root, listOthers(snapshots, before)) : snapshots;
-  return after
-    ? without.with(
-        after.project.root,
-        [...listOthers(without, after), after].sort((left, right) => compareText(left.id, right.id)),
-      )
-    : without;
+  if (!after) return without;
+  const sorted = [...listOthers(without, after), after].sort((left, right) => compareText(left.id, right.id));
+  return without.with(after.project.root, sorted);
 }

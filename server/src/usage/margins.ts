@@ -1,8 +1,6 @@
 /** The configurable safety margins and reporting thresholds of right-sizing. */
 export interface Margins {
-  /**
-   * The percentages added to CPU's 95th percentile, memory's peak, and the limit at which a container was OOMKilled.
-   */
+  /** The percentages added to CPU's 95th percentile, to memory's peak, and to the limit of an OOM kill. */
   readonly cpuMargin: number;
   readonly memoryMargin: number;
   readonly killMargin: number;

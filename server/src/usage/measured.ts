@@ -21,15 +21,8 @@ export interface MeasuredInputs {
   readonly today: string;
 }
 
-export function measuredIn({
-  subject,
-  borrowers,
-  file,
-  autoscalers,
-  configMaps,
-  margins,
-  today,
-}: MeasuredInputs): Measured {
+export function measuredIn(inputs: MeasuredInputs): Measured {
+  const { subject, borrowers, file, autoscalers, configMaps, margins, today } = inputs;
   const { object, podSet, admission } = subject.prediction;
   const measurements = [subject, ...borrowers].flatMap((workload) => findMeasurements(file, workload));
   if (!admission || measurements.length === 0) return NOT_MEASURED;
@@ -41,33 +34,22 @@ export function measuredIn({
   const otherContainers = podSetsOf(object).flatMap((otherSet) =>
     otherSet.name === podSet?.name ? [] : (otherSet.spec?.containers ?? []),
   );
-  return new Map(
-    admission.pod.containers.flatMap((container): [string, MeasuredContainer][] => {
-      const [first, ...rest] = measurements.filter((candidate) => candidate.container === container.name);
-      if (!first || otherContainers.some(({ name }) => name === container.name)) return [];
-      // A shared pod template must suit every workload that runs it.
-      const measurement = rest.reduce(combineReadings, first);
-      const setter = configMaps.find(
-        ({ name = '', origin }) =>
-          container.configMaps?.includes(name) && MAY_SIZE_HEAP.test((origin.document as Manifest).text),
-      );
-      const heapSetter = setter && titleOf(setter);
-      const age = Math.floor(daysBetween(measurement.date.slice(0, 10), today)) || 0;
-      return [
-        [
-          container.name,
-          {
-            measurement,
-            context: file.context,
-            runBy,
-            margins,
-            age,
-            ...recommendResources(measurement, container, { autoscalers, heapSetter }, margins),
-          },
-        ],
-      ];
-    }),
-  );
+  const measured = new Map<string, MeasuredContainer>();
+  for (const container of admission.pod.containers) {
+    const [first, ...rest] = measurements.filter((candidate) => candidate.container === container.name);
+    if (!first || otherContainers.some(({ name }) => name === container.name)) continue;
+    // A shared pod template must suit every workload that runs it.
+    const measurement = rest.reduce(combineReadings, first);
+    const setter = configMaps.find(
+      ({ name = '', origin }) =>
+        container.configMaps?.includes(name) && MAY_SIZE_HEAP.test((origin.document as Manifest).text),
+    );
+    const heapSetter = setter && titleOf(setter);
+    const age = Math.floor(daysBetween(measurement.date.slice(0, 10), today)) || 0;
+    const recommendations = recommendResources(measurement, container, { autoscalers, heapSetter }, margins);
+    measured.set(container.name, { measurement, context: file.context, runBy, margins, age, ...recommendations });
+  }
+  return measured;
 }
 
 function findMeasurements(file: UsageFile, { targetObject, prediction: { object } }: Subject): readonly Measurement[] {

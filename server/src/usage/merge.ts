@@ -13,6 +13,22 @@ import {
   type Use,
 } from './measurement';
 
+/** Nothing expires until this many newer days have been measured. */
+const WEEK_DAYS = 7;
+
+/** One figure for each day, the newest first. */
+type Days = readonly (bigint | undefined)[];
+
+interface Overlap {
+  readonly older: Measurement;
+  readonly newer: Measurement;
+  /** The calendar days between the readings. Rounding the elapsed time instead would drift with each merge. */
+  readonly shift: number;
+  readonly elapsedHours: number;
+  /** Whether the two readings have a week of data within the days that are kept. */
+  readonly hasWeek: boolean;
+}
+
 export interface MergedMeasurements {
   readonly all: readonly Measurement[];
   /** The saved measurements that did not change. */
@@ -27,10 +43,8 @@ export function mergeMeasurements(saved: readonly Measurement[], fresh: readonly
     const last = chosen.get(getContainerKey(next));
     chosen.set(getContainerKey(next), last ? keepUnknownKeys(combineReadings(last, next), last, next) : next);
   }
-  return {
-    all: [...chosen.values()],
-    kept: saved.filter((measurement) => chosen.get(getContainerKey(measurement)) === measurement),
-  };
+  const kept = saved.filter((measurement) => chosen.get(getContainerKey(measurement)) === measurement);
+  return { all: [...chosen.values()], kept };
 }
 
 /** Decides which of two readings leads, by their source, amount of data and date, and merges the other into it. */
@@ -53,43 +67,20 @@ function areFromDifferentClusters({ labels = {} }: Measurement, next: Measuremen
 
 /** A reading that is too short or too old to recommend from still proves an OOM kill or, if newer, a higher peak. */
 function addMemoryEvidence(main: Measurement, extra: Measurement): Measurement {
-  const [mainMemory, extraMemory] = [main.memory, extra.memory];
-  if (!mainMemory || !extraMemory) return main;
-  const observed = extraMemory.peak ?? extraMemory.sample ?? 0n;
-  const isHigher =
-    daysBetween(main.date, extra.date) >= 0 && observed > (mainMemory.peak ?? mainMemory.recommended ?? observed);
-  if (!isHigher && !extraMemory.kills) return main;
-  const peak = largest(observed, mainMemory.peak) || undefined;
-  return {
-    ...main,
-    memory: {
-      ...mainMemory,
-      ...(extraMemory.kills ? mergeKills(mainMemory, extraMemory) : {}),
-      peak,
-      keptFrom: undefined,
-    },
-  };
+  const { memory } = main;
+  if (!memory || !extra.memory) return main;
+  const observed = extra.memory.peak ?? extra.memory.sample ?? 0n;
+  const isNewer = daysBetween(main.date, extra.date) >= 0;
+  const isHigher = isNewer && observed > (memory.peak ?? memory.recommended ?? observed);
+  if (!isHigher && !extra.memory.kills) return main;
+  const kills = extra.memory.kills ? mergeKills(memory, extra.memory) : {};
+  const peak = largest(observed, memory.peak) || undefined;
+  return { ...main, memory: { ...memory, ...kills, peak, keptFrom: undefined } };
 }
 
 function keepUnknownKeys(result: Measurement, last: Measurement, next: Measurement): Measurement {
   const unknownKeys = last.unknownKeys ?? next.unknownKeys;
   return result.unknownKeys === unknownKeys ? result : { ...result, unknownKeys };
-}
-
-/** Nothing expires until this many newer days have been measured. */
-const WEEK_DAYS = 7;
-
-/** One figure for each day, the newest first. */
-type Days = readonly (bigint | undefined)[];
-
-interface Overlap {
-  readonly older: Measurement;
-  readonly newer: Measurement;
-  /** The calendar days between the readings. Rounding the elapsed time instead would drift with each merge. */
-  readonly shift: number;
-  readonly elapsedHours: number;
-  /** Whether the two readings have a week of data within the days that are kept. */
-  readonly hasWeek: boolean;
 }
 
 /** Merges two readings of a container day by day, and keeps what the newer reading does not cover. */
@@ -158,6 +149,7 @@ function mergeCounts({ older, newer, shift, elapsedHours, hasWeek }: Overlap): P
   };
 }
 
+/** Merges one resource's figures. An older figure stays until the newer reading covers its time, or it expires. */
 function mergeUse(before: Use, now: Use, overlap: Overlap, merged: Measurement): Use {
   const { older, newer, shift, elapsedHours, hasWeek } = overlap;
   const [oldDays, newDays] = [before.days?.toReversed() ?? [], now.days?.toReversed() ?? []];

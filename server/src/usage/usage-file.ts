@@ -165,24 +165,19 @@ export function formatUsageFile(
     labels,
     ...unknownKeys?.document,
   });
-  const readings = [...groupBy(sorted, (measurement) => JSON.stringify(toDocumentHead(measurement))).values()].flatMap(
-    (group) => {
-      const entries = group.map(
-        (measurement) =>
-          [`${measurement.kind}/${measurement.name}/${measurement.container}`, toContainerEntry(measurement)] as const,
-      );
-      return inChunks(entries, MAX_CONTAINERS_PER_DOCUMENT).map((chunk) => ({
-        ...toDocumentHead(group[0]),
-        containers: Object.fromEntries(chunk),
-      }));
-    },
+  const groups = groupBy(sorted, (measurement) => JSON.stringify(toDocumentHead(measurement)));
+  const readings = [...groups.values()].flatMap((group) =>
+    inChunks(group.map(toContainerEntry), MAX_CONTAINERS_PER_DOCUMENT).map((entries) => ({
+      ...toDocumentHead(group[0]),
+      containers: Object.fromEntries(entries),
+    })),
   );
   const documents = [{ [VERSION_KEY]: VERSION, context, ...unknownKeys }, ...readings];
   const text = documents.map((document) => toYaml(document, FLOW_DEPTH)).join('---\n');
   return carryComments(previousText, text, (data) => new Data(data).get('namespace').string() ?? '');
 }
 
-function toContainerEntry(measurement: Measurement): object {
+function toContainerEntry(measurement: Measurement): [key: string, figures: object] {
   const formatValue = (resource: string, value: Use[keyof Use]): unknown => {
     if (typeof value === 'bigint') return spell(resource, value);
     if (typeof value !== 'object') return value;
@@ -196,5 +191,6 @@ function toContainerEntry(measurement: Measurement): object {
     return [resource, entries.length > 0 ? Object.fromEntries(entries) : undefined];
   });
   const counts = COUNTS.map((count) => [count, measurement[count]]);
-  return { ...(Object.fromEntries([...counts, ...uses]) as object), ...measurement.unknownKeys?.container };
+  const figures = { ...(Object.fromEntries([...counts, ...uses]) as object), ...measurement.unknownKeys?.container };
+  return [`${measurement.kind}/${measurement.name}/${measurement.container}`, figures];
 }

@@ -9,6 +9,31 @@ const BETWEEN_HEADERS = /\r?\n|; *(?=[\w-]+: )/;
 /** Only the start of a response is ever quoted, so the rest need not be redacted. */
 const LONGEST_REDACTED_TEXT = 4000;
 
+/** The labels that common Helm charts give a Prometheus Service, the most likely first. */
+const KNOWN_SERVICES: readonly Readonly<Record<string, string>>[] = [
+  { app: 'kube-prometheus-stack-prometheus' },
+  { app: 'prometheus', component: 'server' },
+  { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/component': 'server' },
+  { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/component': 'prometheus' },
+  ...['prometheus-server', 'prometheus-operator-prometheus', 'rancher-monitoring-prometheus'].map((app) => ({ app })),
+  ...['prometheus-prometheus', 'stack-prometheus'].map((app) => ({ app })),
+  { 'operated-prometheus': 'true' },
+  { 'app.kubernetes.io/name': 'thanos-query' },
+  { 'app.kubernetes.io/name': 'thanos', 'app.kubernetes.io/component': 'query' },
+  { 'app.kubernetes.io/name': 'vmsingle' },
+  { 'app.kubernetes.io/name': 'victoria-metrics-single' },
+];
+
+/** The query is an argument of kubectl, and Windows limits a whole command line to 32,767 characters. */
+const LONGEST_PATH = 30_000;
+
+/** kubectl does not print the status or the body of a failed response, so the status is inferred from its message. */
+const STATUSES: readonly (readonly [RegExp, number])[] = [
+  [/\(Forbidden\)|\(Unauthorized\)|must be logged in/, 403],
+  [/request is invalid|\(Invalid\)|\(RequestEntityTooLarge\)|status code (?:414|431)/, 422],
+  [/\(Timeout\)|\(ServiceUnavailable\): the server is currently unable/, 504],
+];
+
 export interface UrlOptions {
   /** A bearer token, or headers, each on a line of its own or after a semicolon. */
   readonly credentials: string;
@@ -85,31 +110,6 @@ function describeFetchError(error: unknown): string {
     return `has a certificate that cannot be verified (${code}). To trust your own authority, name its file in NODE_EXTRA_CA_CERTS.`;
   return `could not be reached (${code || message}).`;
 }
-
-/** The labels that common Helm charts give a Prometheus Service, the most likely first. */
-const KNOWN_SERVICES: readonly Readonly<Record<string, string>>[] = [
-  { app: 'kube-prometheus-stack-prometheus' },
-  { app: 'prometheus', component: 'server' },
-  { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/component': 'server' },
-  { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/component': 'prometheus' },
-  ...['prometheus-server', 'prometheus-operator-prometheus', 'rancher-monitoring-prometheus'].map((app) => ({ app })),
-  ...['prometheus-prometheus', 'stack-prometheus'].map((app) => ({ app })),
-  { 'operated-prometheus': 'true' },
-  { 'app.kubernetes.io/name': 'thanos-query' },
-  { 'app.kubernetes.io/name': 'thanos', 'app.kubernetes.io/component': 'query' },
-  { 'app.kubernetes.io/name': 'vmsingle' },
-  { 'app.kubernetes.io/name': 'victoria-metrics-single' },
-];
-
-/** The query is an argument of kubectl, and Windows limits a whole command line to 32,767 characters. */
-const LONGEST_PATH = 30_000;
-
-/** kubectl does not print the status or the body of a failed response, so the status is inferred from its message. */
-const STATUSES: readonly (readonly [RegExp, number])[] = [
-  [/\(Forbidden\)|\(Unauthorized\)|must be logged in/, 403],
-  [/request is invalid|\(Invalid\)|\(RequestEntityTooLarge\)|status code (?:414|431)/, 422],
-  [/\(Timeout\)|\(ServiceUnavailable\): the server is currently unable/, 504],
-];
 
 /** Returns a transport for each Service that looks like Prometheus. These need only kubectl's login. */
 export function findServiceTransports(services: readonly unknown[], kubectl: Kubectl, context: string): Transport[] {

@@ -22,13 +22,13 @@ const MAX_FOREIGN_SHARE = 0.1;
 /** Nothing was saved. Measuring again with one of the `choices` as labels selects that cluster. */
 export class SeveralClustersError extends ClusterError {
   constructor(
-    storeName: string,
+    serverName: string,
     readonly choices: readonly ClusterLabels[],
   ) {
     const names = choices.map((labels) => Object.values(labels).map((value) => value || '(no label)'));
     const flags = Object.entries(choices[0] ?? {}).map(([name, value]) => `--label ${name}=${value}`);
     super(
-      `${storeName} holds several clusters: ${listedBriefly(names.map((values) => values.join('/')))}. Select one by its labels, for example with ${flags.join(' ')}, or under prometheus in the config.`,
+      `${serverName} holds several clusters: ${listedBriefly(names.map((values) => values.join('/')))}. Select one by its labels, for example with ${flags.join(' ')}, or under prometheus in the config.`,
     );
   }
 }
@@ -52,7 +52,7 @@ interface ValueGroup {
  * first test. Shards of kube-state-metrics and per-node agents fail the second.
  */
 export async function requireOneCluster(
-  store: PrometheusClient,
+  client: PrometheusClient,
   objects: readonly Series[],
   { labels, namespace }: { readonly labels: ClusterLabels; readonly namespace: string | undefined },
   span: TimeSpan,
@@ -60,6 +60,7 @@ export async function requireOneCluster(
   const figures = indexFigures(objects);
   const replicaSets = groupBy(figures('ReplicaSet'), (replicaSet) => getNamespacedName(replicaSet, 'replicaset'));
 
+  /** Whether the ReplicaSets of a group's pods have the group's value of the label too. */
   const agreesWithReplicaSets = (name: string, { values, pods }: ValueGroup): boolean => {
     const owners = pods.flatMap((pod) =>
       pod.labels.owner_kind === 'ReplicaSet' ? [replicaSets.get(getNamespacedName(pod, 'owner_name'))] : [],
@@ -68,10 +69,11 @@ export async function requireOneCluster(
     const matching = found.filter((series) => series.some((replicaSet) => values.has(replicaSet.labels[name] ?? '')));
     return found.length - matching.length <= MAX_FOREIGN_SHARE * found.length;
   };
+  /** Whether cAdvisor reports the group's pods, and hardly any others, under the group's value of the label. */
   const agreesWithCadvisor = async (within: Selection, name: string, group: ValueGroup): Promise<boolean> => {
     const scope = { labels: { ...within.labels, ...(namespace && { namespace }), [name]: group.value } };
     const selector = buildSelector('', scope, `__name__=~"${SERIES.cpu}|${SERIES.memory}"`);
-    const reported = await store.listLabelValues('pod', selector, span);
+    const reported = await client.listLabelValues('pod', selector, span);
     const [matching = 0, total = 0] = [group, within].map(({ pods }) => {
       const names = new Set(pods.map((pod) => pod.labels.pod));
       return reported.filter((pod) => names.has(pod)).length;
@@ -104,14 +106,11 @@ export async function requireOneCluster(
   // Two running pods with one name prove that there are several clusters, so even an unlikely label may name them.
   const [duplicate] = figures('duplicates');
   if (clusters.length === 1 && duplicate) clusters = await splitByEach(candidates);
-  if (clusters.length > 1)
-    throw new SeveralClustersError(
-      store.name,
-      clusters.map((cluster) => cluster.labels),
-    );
+  const choices = clusters.map((cluster) => cluster.labels);
+  if (choices.length > 1) throw new SeveralClustersError(client.name, choices);
   if (duplicate)
     throw new ClusterError(
-      `${store.name} holds several clusters, because two running pods are named ${duplicate.labels.pod ?? ''}. No label selects one cluster in the series of both kube-state-metrics and cAdvisor. Add an external label to each cluster's Prometheus.`,
+      `${client.name} holds several clusters, because two running pods are named ${duplicate.labels.pod ?? ''}. No label selects one cluster in the series of both kube-state-metrics and cAdvisor. Add an external label to each cluster's Prometheus.`,
     );
 }
 

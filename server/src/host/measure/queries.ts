@@ -115,9 +115,7 @@ export function buildMemoryByStepQuery(scope: QueryScope, step: number): string 
   });
 }
 
-/**
- * Queries the limits in force while pods were throttled or killed. A StatefulSet's pod keeps its name across limits.
- */
+/** Queries the limits in force while pods were throttled or killed, since a StatefulSet's pod can have several. */
 export function buildLimitsQuery(scope: QueryScope): string {
   const limitWhile = (resource: string, labels: string, condition: string): string => {
     const limits = ROLES.map((role) =>

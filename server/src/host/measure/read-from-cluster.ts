@@ -1,6 +1,5 @@
 // Measures from the best source in a cluster: Prometheus, or else VPA recommendations and then the metrics API.
 import { groupBy, uniqueBy } from '../../base/collections';
-import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, UNIT } from '../../kubernetes/quantity';
 import { decode } from '../../manifest/decode';
@@ -29,9 +28,7 @@ export async function readFromCluster(
   const { namespace, date, onProgress } = request;
   const notes: string[] = [];
   const forbidden = new Set<string>();
-  /**
-   * Lists a resource in all namespaces if that is allowed, and otherwise in the fallback or the context's namespace.
-   */
+  /** Lists a resource in all namespaces or, if that is forbidden, in the fallback or the context's namespace. */
   const list = async (
     resource: string,
     noun: string,
@@ -60,14 +57,13 @@ export async function readFromCluster(
   const failures: string[] = [];
   let fromPrometheus: UsageReading | undefined;
   for (const transport of transports.slice(0, MAX_SERVICES_TRIED)) {
-    fromPrometheus ??= await readPrometheus(new PrometheusClient(transport, request.timeoutSeconds), request).catch(
-      (error: unknown) => {
-        if (!(error instanceof ClusterError) || error instanceof SeveralClustersError) throw error;
-        // A Prometheus that is forbidden or lacks the series will be so every time, which is a note and not a failure.
-        (error instanceof StoreError && error.fault !== 'credentials' ? failures : notes).push(error.message);
-        return undefined;
-      },
-    );
+    try {
+      fromPrometheus ??= await readPrometheus(new PrometheusClient(transport, request.timeoutSeconds), request);
+    } catch (error) {
+      if (!(error instanceof ClusterError) || error instanceof SeveralClustersError) throw error;
+      // A Prometheus that is forbidden or lacks the series will be so every time, which is a note and not a failure.
+      (error instanceof StoreError && error.fault !== 'credentials' ? failures : notes).push(error.message);
+    }
   }
   const vertical = await list(VERTICAL_AUTOSCALERS, 'VerticalPodAutoscalers');
   const coverage = { hasVerticalAutoscalers: !forbidden.has(VERTICAL_AUTOSCALERS) };
@@ -96,14 +92,9 @@ function addAutoscalers(
   items: readonly unknown[],
   coverage: Coverage,
 ): Measurement[] {
-  const decoded = items.flatMap((item): readonly KubernetesObject[] => {
-    const [apiVersion, kind, metadata, spec] = ['apiVersion', 'kind', 'metadata', 'spec'].map(
-      (key) => new Data(item).get(key).value,
-    );
-    return (
-      decode({ file: '' }, JSON.stringify({ apiVersion, kind, metadata, spec }), { role: 'manifest', customKinds: [] })
-        ?.objects ?? []
-    );
+  const decoded = items.flatMap((item) => {
+    const text = JSON.stringify({ ...(item as object), status: undefined });
+    return decode({ file: '' }, text, { role: 'manifest', customKinds: [] })?.objects ?? [];
   });
   const byWorkload = groupBy(decoded, (autoscaler) =>
     'scales' in autoscaler && autoscaler.scales
@@ -114,11 +105,8 @@ function addAutoscalers(
     const autoscalers = byWorkload.get(getWorkloadKey(measurement)) ?? [];
     const markUse = (resource: ComputeResource): Use | undefined => {
       const use = measurement[resource];
-      const { scaledBy = use?.scaledBy, setBy } = autoscalersOn(
-        autoscalers,
-        { name: measurement.container, role: 'regular' },
-        resource,
-      );
+      const container = { name: measurement.container, role: 'regular' } as const;
+      const { scaledBy = use?.scaledBy, setBy } = autoscalersOn(autoscalers, container, resource);
       return use && { ...use, scaledBy, setBy };
     };
     return {
@@ -132,13 +120,9 @@ function addAutoscalers(
 
 /** Takes the current use of each workload's busiest pod from the metrics API. `objects` are pods and their owners. */
 function readMetricsSamples(metrics: readonly unknown[], objects: readonly unknown[], date: string): Measurement[] {
-  const byNamespace = groupBy(
-    objects.map((object) => new Data(object)),
-    (object) => object.get('metadata', 'namespace').string(),
-  );
-  const owners = new Map(
-    [...byNamespace].map(([namespace, namespaceObjects]) => [namespace, collectOwners(namespaceObjects)]),
-  );
+  const getNamespace = (object: Data): string | undefined => object.get('metadata', 'namespace').string();
+  const byNamespace = groupBy(new Data(objects).items(), getNamespace);
+  const owners = new Map([...byNamespace].map(([namespace, members]) => [namespace, collectOwners(members)]));
   const samples = metrics.flatMap((item) => {
     const pod = new Data(item);
     const [namespace = '', name = ''] = ['namespace', 'name'].map((key) => pod.get('metadata', key).string());
@@ -160,17 +144,8 @@ function readMetricsSamples(metrics: readonly unknown[], objects: readonly unkno
       const nanos = amounts.reduce((highest, amount) => largest(highest, amount), 0n);
       return amounts.length > 0 ? { sample: toNanos(resource, Number(nanos) / Number(UNIT)) } : undefined;
     };
-    return {
-      namespace,
-      kind,
-      name,
-      container,
-      source: 'metrics-api',
-      date,
-      pods: podSamples.length,
-      cpu: readUse('cpu'),
-      memory: readUse('memory'),
-    };
+    const [cpu, memory] = [readUse('cpu'), readUse('memory')];
+    return { namespace, kind, name, container, source: 'metrics-api', date, pods: podSamples.length, cpu, memory };
   });
 }
 

@@ -30,15 +30,9 @@ export async function openKrr(file: string): Promise<KrrResult> {
     const fault = result.present ? 'has no scans' : 'is not JSON in UTF-8';
     throw new ClusterError(`${file} ${fault}. Make it with: krr simple --formatter json --fileoutput FILE`);
   }
-  const contexts = result
-    .get('scans')
-    .items()
-    .flatMap((scan) => scan.get('object', 'cluster').string() ?? []);
-  return {
-    result,
-    date: timestampOf((await stat(file)).mtime),
-    contexts: [...new Set(contexts)],
-  };
+  const scans = result.get('scans').items();
+  const contexts = new Set(scans.flatMap((scan) => scan.get('object', 'cluster').string() ?? []));
+  return { result, date: timestampOf((await stat(file)).mtime), contexts: [...contexts] };
 }
 
 export function readKrr(

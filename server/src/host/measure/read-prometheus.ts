@@ -43,14 +43,14 @@ interface NamespaceReading {
 }
 
 /** Throws if nothing could be measured. */
-export async function readPrometheus(store: PrometheusClient, request: ReadingRequest): Promise<UsageReading> {
+export async function readPrometheus(client: PrometheusClient, request: ReadingRequest): Promise<UsageReading> {
   const { labels, days, onProgress } = request;
   const end = Date.parse(request.date) / 1000;
   const window = { start: end - days * DAY, end };
   const namespaces = request.namespace
     ? [request.namespace]
-    : await store.listLabelValues('namespace', buildSelector(SERIES.owners, { labels }), window);
-  if (namespaces.length === 0) throw new ClusterError(describeMissingSeries(store, [SERIES.owners], days));
+    : await client.listLabelValues('namespace', buildSelector(SERIES.owners, { labels }), window);
+  if (namespaces.length === 0) throw new ClusterError(describeMissingSeries(client, [SERIES.owners], days));
   const readings: NamespaceReading[] = [];
   let answered = 0;
   let fatal: StoreError | undefined;
@@ -72,25 +72,25 @@ export async function readPrometheus(store: PrometheusClient, request: ReadingRe
       }
     });
 
-  onProgress?.(0, namespaces.length * QUERIES_PER_NAMESPACE, `Asking ${store.name}`);
+  onProgress?.(0, namespaces.length * QUERIES_PER_NAMESPACE, `Asking ${client.name}`);
   const objects = new Map<string, Series[]>();
   await readEach(namespaces, async (namespace, scope, onAnswer) => {
-    objects.set(namespace, await queryObjects(store, scope, end));
+    objects.set(namespace, await queryObjects(client, scope, end));
     onAnswer();
   });
-  await requireOneCluster(store, [...objects.values()].flat(), request, window);
+  await requireOneCluster(client, [...objects.values()].flat(), request, window);
   await readEach([...objects.keys()], async (namespace, scope, onAnswer) => {
-    const series = await addUse(store, objects.get(namespace) ?? [], scope, end, onAnswer);
+    const series = await addUse(client, objects.get(namespace) ?? [], scope, end, onAnswer);
     const { measurements, orphans } = summarise(series, namespace, request);
     const figures = new Set(series.map((item) => item.labels.figure));
     readings.push({ namespace, measurements: measurements.filter(isWorthSaving), orphans, figures });
   });
-  return combineNamespaceReadings(store, readings, days, fatal);
+  return combineNamespaceReadings(client, readings, days, fatal);
 }
 
 /** Returns `objects` together with the series of their pods' CPU and memory use. */
 async function addUse(
-  store: PrometheusClient,
+  client: PrometheusClient,
   objects: readonly Series[],
   scope: QueryScope,
   end: number,
@@ -106,7 +106,7 @@ async function addUse(
   const answers = await Promise.all(
     queries.map(async ([buildQuery, span]) => {
       const ask = (part?: readonly string[]): Promise<Series[]> =>
-        store.query(buildQuery({ ...scope, pods: part }), span);
+        client.query(buildQuery({ ...scope, pods: part }), span);
       const series = pods.length > 0 ? await ask().catch((error: unknown) => queryInParts(pods, ask, error)) : [];
       onAnswer();
       return series;
@@ -114,7 +114,7 @@ async function addUse(
   );
   const series = [objects, ...answers].flat();
   const askLimits = (part: readonly string[]): Promise<Series[]> =>
-    store.query(buildLimitsQuery({ ...scope, pods: part }), { end });
+    client.query(buildLimitsQuery({ ...scope, pods: part }), { end });
   return [...series, ...(await queryInParts(listKilledOrThrottledPods(series), askLimits))];
 }
 
@@ -133,13 +133,13 @@ async function queryInParts(
 }
 
 /** Runs the objects query. The pods are not known yet, so a query that is too large is split by time. */
-async function queryObjects(store: PrometheusClient, scope: QueryScope, end: number): Promise<Series[]> {
+async function queryObjects(client: PrometheusClient, scope: QueryScope, end: number): Promise<Series[]> {
   try {
-    return await store.query(buildObjectsQuery(scope), { end });
+    return await client.query(buildObjectsQuery(scope), { end });
   } catch (error) {
     throwUnlessSplittable(error, scope.seconds > HOUR);
     const half = { ...scope, seconds: Math.ceil(scope.seconds / 2) };
-    return [...(await queryObjects(store, half, end - half.seconds)), ...(await queryObjects(store, half, end))];
+    return [...(await queryObjects(client, half, end - half.seconds)), ...(await queryObjects(client, half, end))];
   }
 }
 
@@ -154,7 +154,7 @@ function isWorthSaving({ kind, hours = 0 }: Measurement): boolean {
 }
 
 function combineNamespaceReadings(
-  store: PrometheusClient,
+  client: PrometheusClient,
   readings: readonly NamespaceReading[],
   days: number,
   fatal: StoreError | undefined,
@@ -170,7 +170,7 @@ function combineNamespaceReadings(
   // A namespace may have had no running pod, which is no failure.
   const gaps = describeByReason(({ failure, figures }) => {
     if (failure !== undefined || figures.has('p95') || figures.has('memoryByHour')) return undefined;
-    return describeMissingSeries(store, figures.has('Pod') ? [SERIES.cpu, SERIES.memory] : [SERIES.owners], days);
+    return describeMissingSeries(client, figures.has('Pod') ? [SERIES.cpu, SERIES.memory] : [SERIES.owners], days);
   });
   const orphans = readings.flatMap((item) => item.orphans).sort();
   if (orphans.length > 0) {
@@ -187,7 +187,7 @@ function combineNamespaceReadings(
   const measurements = readings.flatMap((item) => item.measurements);
   if (measurements.length > 0) return { measurements, failures, notes: [...gaps, ...describeMissingData(readings)] };
   if (failures.length > 0) throw fatal ?? new StoreError('query', [...failures, ...gaps].join(' '));
-  throw new ClusterError(gaps.join(' ') || `${store.name} has only pods that ran once.`);
+  throw new ClusterError(gaps.join(' ') || `${client.name} has only pods that ran once.`);
 }
 
 function describeMissingData(readings: readonly NamespaceReading[]): string[] {

@@ -23,19 +23,8 @@ export function readVpaRecommendations(items: readonly unknown[], date: string):
         readUse(recommendation, 'memory', recommendations.length),
       ];
       if (!namespace || !kind || !name || !container || !(cpu ?? memory)) return [];
-      return [
-        {
-          namespace,
-          kind,
-          name,
-          container,
-          source: 'vpa',
-          date,
-          hours: findHoursIfUnderADay(autoscaler, recommendation, date),
-          cpu,
-          memory,
-        },
-      ];
+      const hours = findHoursIfUnderADay(autoscaler, recommendation, date);
+      return [{ namespace, kind, name, container, source: 'vpa', date, hours, cpu, memory }];
     });
   });
 }
@@ -51,7 +40,7 @@ function readUse(recommendation: Data, resource: ComputeResource, containers: nu
   );
   const estimate = uncapped ?? target;
   if (estimate === undefined) return undefined;
-  const step = floorStep(resource);
+  const step = resource === 'cpu' ? MILLI : UNIT;
   const isKnownFloor = POD_FLOORS[resource].some((floor) => estimate === (floor / BigInt(containers) / step) * step);
   // The lower bound is below the estimate, unless the recommender's minimum has raised both.
   const isCustomFloor = estimate === lower && estimate <= HIGHEST_FLOORS[resource];
@@ -59,10 +48,6 @@ function readUse(recommendation: Data, resource: ComputeResource, containers: nu
     recommended: toNanos(resource, Number(estimate) / Number(UNIT)),
     isFloor: isKnownFloor || isCustomFloor || undefined,
   };
-}
-
-function floorStep(resource: ComputeResource): bigint {
-  return resource === 'cpu' ? MILLI : UNIT;
 }
 
 /** Returns the hours of history, if under a day. With d days, the upper bound is at least 1 + 1/d times the target. */

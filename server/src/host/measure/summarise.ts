@@ -1,7 +1,14 @@
 // Aggregates the Prometheus series of each pod into one measurement for each container of a workload.
 import { groupBy } from '../../base/collections';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
-import { DAY_HOURS, isBatch, NOTICEABLE_THROTTLING, type Measurement, type Use } from '../../usage/measurement';
+import {
+  DAY_HOURS,
+  isBatch,
+  NOTICEABLE_THROTTLING,
+  type ContainerName,
+  type Measurement,
+  type Use,
+} from '../../usage/measurement';
 import { findWorkload, getOwnerKey, type Owner, type Owners } from './owners';
 import { OWNER_SERIES } from './queries';
 import { toNanos, type ReadingRequest } from './reading';
@@ -20,6 +27,8 @@ export interface NamespaceSummary {
 
 /** Returns the series that have a given `figure` label. */
 type Figures = (name: string) => readonly Series[];
+
+type Peaks = readonly (number | undefined)[];
 
 interface Window {
   readonly end: number;
@@ -42,11 +51,11 @@ function sumValues(allSeries: readonly Series[]): number {
 /** Returns the pods in which a container was OOMKilled or throttled. Only their limits need to be queried. */
 export function listKilledOrThrottledPods(allSeries: readonly Series[]): string[] {
   const byContainer = groupBy(allSeries, ({ labels: { pod, container } }) => container && `${pod ?? ''}/${container}`);
-  const troubled = [...byContainer.values()].filter((series) => {
+  const affected = [...byContainer.values()].filter((series) => {
     const figures = indexFigures(series);
     return figures('killed').length > 0 || (computeThrottledPercent(figures) ?? 0) >= NOTICEABLE_THROTTLING;
   });
-  return [...new Set(troubled.flatMap(([{ labels }]) => labels.pod ?? []))];
+  return [...new Set(affected.flatMap(([{ labels }]) => labels.pod ?? []))];
 }
 
 export function summarise(
@@ -58,59 +67,21 @@ export function summarise(
   const allSeries = addLatestHour(answers, window.end);
   const figures = indexFigures(allSeries);
   const owners = collectOwners(figures);
-  const ofContainers = allSeries.filter(({ labels, points }) => labels.container && points.length > 0);
-  const workloads = new Map(ofContainers.map(({ labels: { pod = '' } }) => [pod, findWorkload(pod, owners)]));
-  const byContainer = groupBy(ofContainers, ({ labels: { pod = '', container = '' } }) => {
+  const containerSeries = allSeries.filter(({ labels, points }) => labels.container && points.length > 0);
+  const workloads = new Map(containerSeries.map(({ labels: { pod = '' } }) => [pod, findWorkload(pod, owners)]));
+  const byContainer = groupBy(containerSeries, ({ labels: { pod = '', container = '' } }) => {
     const workload = workloads.get(pod);
     return workload && `${getOwnerKey(workload)}/${container}`;
   });
+  const labels = Object.keys(selection).length > 0 ? selection : undefined;
+  const findRun = (pod: Series): string | undefined => workloads.get(pod.labels.pod ?? '')?.run;
   const measurements = [...byContainer.values()].flatMap((series): Measurement[] => {
-    const [
-      {
-        labels: { pod = '', container = '' },
-      },
-    ] = series;
-    const [workload, own] = [workloads.get(pod), indexFigures(series)];
-    const seen = [own('memoryByHour'), own('p95'), own('killed')].find((list) => list.length > 0);
-    if (!workload || !seen) return [];
-    const { kind, name } = workload;
-    const hours = findPeaksByStep(own('memoryByHour'), HOUR, window);
-    // Without memory's series, CPU's days are all that shows how long it ran. The first may be brief.
-    const wholeDays = Math.max(
-      0,
-      findPeaksByStep(own('cpuByDay'), DAY, window).filter((one) => one !== undefined).length - 1,
-    );
-    const active = hours.filter((peak) => peak !== undefined).length;
-    const jobs = new Set(seen.map(({ labels }) => workloads.get(labels.pod ?? '')?.run));
-    // A Job that is made anew keeps its name, so its runs are the stretches of time in which it had pods.
-    const stretches = hours.filter((peak, index) => peak !== undefined && hours[index - 1] === undefined).length;
-    const scaled = (resource: ComputeResource, use: Use | undefined): Use | undefined =>
-      use && { ...use, scaledBy: findHpa(figures, workload, resource) };
-    const identity = { namespace, kind, name, container, source: 'prometheus', date } as const;
-    const lastGap = hours.lastIndexOf(undefined);
-    const memory = summariseMemory(own, window);
-    const missesLatestHour = own('latestMemory').length === 0 && !isBatch(identity);
-    return [
-      {
-        ...identity,
-        labels: Object.keys(selection).length > 0 ? selection : undefined,
-        coverage: { hours: lastGap < 0 ? hours.length : Math.max(0, hours.length - lastGap - 2) },
-        // It ran for only a part of its first hour, unless that is the window's.
-        hours: active === 0 ? wholeDays * DAY_HOURS : active - Number(hours[0] === undefined),
-        pods: seen.length,
-        samples: own('samples').reduce((highest, one) => Math.max(highest, getValue(one)), 0) || undefined,
-        runs: isBatch(identity) ? (kind === 'CronJob' ? jobs.size : stretches) : undefined,
-        cpu: scaled('cpu', summariseCpu(own, window)),
-        memory: scaled(
-          'memory',
-          memory && {
-            ...memory,
-            kills: countKills(own, figures, isBatch(identity)),
-            lacks: missesLatestHour ? 'latest-hour' : undefined,
-          },
-        ),
-      },
-    ];
+    const { pod = '', container = '' } = series[0].labels;
+    const workload = workloads.get(pod);
+    if (!workload) return [];
+    const name = { namespace, kind: workload.kind, name: workload.name, container };
+    const use = summariseContainer(name, indexFigures(series), figures, window, findRun);
+    return use ? [{ ...name, source: 'prometheus', date, labels, ...use }] : [];
   });
   const measuredPods = new Set(
     [...figures('memoryByHour'), ...figures('p95')].flatMap(({ labels }) => labels.pod ?? []),
@@ -118,16 +89,55 @@ export function summarise(
   return { measurements, orphans: [...measuredPods].filter((pod) => workloads.has(pod) && !workloads.get(pod)) };
 }
 
-/** VictoriaMetrics and caching frontends move the steps of a range query onto whole hours, which leaves out the latest minutes. */
+/** Summarises one container over all pods of its workload. `findRun` gives the name of the Job that owns a pod. */
+function summariseContainer(
+  name: ContainerName,
+  figures: Figures,
+  namespaceFigures: Figures,
+  window: Window,
+  findRun: (pod: Series) => string | undefined,
+): Partial<Measurement> | undefined {
+  const pods = [figures('memoryByHour'), figures('p95'), figures('killed')].find((list) => list.length > 0);
+  if (!pods) return undefined;
+  const hours = findPeaksByStep(figures('memoryByHour'), HOUR, window);
+  const lastGap = hours.lastIndexOf(undefined);
+  // A Job that is created again keeps its name, so its runs are the stretches of time in which it had pods.
+  const stretches = hours.filter((peak, index) => peak !== undefined && hours[index - 1] === undefined).length;
+  const [cpu, memory] = [summariseCpu(figures, window), summariseMemory(figures, window)];
+  return {
+    coverage: { hours: lastGap < 0 ? hours.length : Math.max(0, hours.length - lastGap - 2) },
+    hours: countWholeHours(hours, findPeaksByStep(figures('cpuByDay'), DAY, window)),
+    pods: pods.length,
+    samples: figures('samples').reduce((highest, series) => Math.max(highest, getValue(series)), 0) || undefined,
+    runs: isBatch(name) ? (name.kind === 'CronJob' ? new Set(pods.map(findRun)).size : stretches) : undefined,
+    cpu: cpu && { ...cpu, scaledBy: findHpa(namespaceFigures, name, 'cpu') },
+    memory: memory && {
+      ...memory,
+      kills: countKills(figures, namespaceFigures, isBatch(name)),
+      lacks: figures('latestMemory').length === 0 && !isBatch(name) ? 'latest-hour' : undefined,
+      scaledBy: findHpa(namespaceFigures, name, 'memory'),
+    },
+  };
+}
+
+/** Counts the hours with memory samples, or else the days with CPU samples. The first may be partial, and is left out. */
+function countWholeHours(memoryByHour: Peaks, cpuByDay: Peaks): number {
+  const [hours = 0, days = 0] = [memoryByHour, cpuByDay].map(
+    (peaks) => peaks.filter((peak) => peak !== undefined).length,
+  );
+  return hours > 0 ? hours - Number(memoryByHour[0] === undefined) : Math.max(0, days - 1) * DAY_HOURS;
+}
+
+/** VictoriaMetrics and caching frontends align a range query to whole hours, which leaves out the latest minutes. */
 function addLatestHour(allSeries: readonly Series[], end: number): Series[] {
-  const keyOf = ({ labels: { pod = '', container = '' } }: Series): string => `${pod}/${container}`;
+  const getKey = ({ labels: { pod = '', container = '' } }: Series): string => `${pod}/${container}`;
   const figures = indexFigures(allSeries);
-  const hourly = new Map(figures('memoryByHour').map((series) => [keyOf(series), series]));
+  const hourly = new Map(figures('memoryByHour').map((series) => [getKey(series), series]));
   for (const latest of figures('latestMemory')) {
-    const { points = [] } = hourly.get(keyOf(latest)) ?? {};
+    const { points = [] } = hourly.get(getKey(latest)) ?? {};
     const labels = { ...latest.labels, figure: 'memoryByHour' };
     if (!points.some(([time]) => time === end))
-      hourly.set(keyOf(latest), { labels, points: [...points, ...latest.points] });
+      hourly.set(getKey(latest), { labels, points: [...points, ...latest.points] });
   }
   return [...allSeries.filter(({ labels }) => labels.figure !== 'memoryByHour'), ...hourly.values()];
 }
@@ -146,12 +156,10 @@ function countKills(figures: Figures, namespaceFigures: Figures, runsToCompletio
 function collectOwners(figures: Figures): Owners {
   return new Map(
     Object.entries(OWNER_SERIES).flatMap(([ownedKind, [, label]]) =>
-      figures(ownedKind).map(
-        ({ labels: { owner_kind: kind = '<none>', owner_name: name = '', [label]: owned = '' } }) => [
-          `${ownedKind}/${owned}`,
-          kind === '<none>' ? null : { kind, name },
-        ],
-      ),
+      figures(ownedKind).map(({ labels }) => {
+        const { owner_kind: kind = '<none>', owner_name: name = '' } = labels;
+        return [`${ownedKind}/${labels[label] ?? ''}`, kind === '<none>' ? null : { kind, name }];
+      }),
     ),
   );
 }
@@ -219,8 +227,9 @@ function summariseMemory(figures: Figures, window: Window): Use | undefined {
 }
 
 function findHighest(resource: ComputeResource, allSeries: readonly Series[]): bigint | undefined {
-  const highest = allSeries.flatMap(({ points }) => points).reduce((highest, [, value]) => Math.max(highest, value), 0);
-  return allSeries.some(({ points }) => points.length > 0) ? toNanos(resource, highest) : undefined;
+  const points = allSeries.flatMap((series) => series.points);
+  const highest = points.reduce((max, [, value]) => Math.max(max, value), 0);
+  return points.length > 0 ? toNanos(resource, highest) : undefined;
 }
 
 function computeMedian(values: number[]): number {
@@ -234,7 +243,7 @@ function listDailyPeaks(resource: ComputeResource, allSeries: readonly Series[],
 }
 
 /** Returns the highest value in each step of the window, the oldest first. A caching server may shift the times. */
-function findPeaksByStep(allSeries: readonly Series[], step: number, { end, days }: Window): (number | undefined)[] {
+function findPeaksByStep(allSeries: readonly Series[], step: number, { end, days }: Window): Peaks {
   const steps = new Array<number | undefined>((days * DAY) / step).fill(undefined);
   for (const [time, value] of allSeries.flatMap(({ points }) => points)) {
     const index = Math.max(0, steps.length - 1 - Math.max(0, Math.floor((end - time) / step)));

@@ -13,7 +13,7 @@ export interface ClusterSources {
   /** The objects in the project's plain files. Only those nearest to the workload count. */
   readonly written: readonly TargetObject[];
   /** The objects that a rendered or configured target deploys itself. They replace `written`. */
-  readonly own: readonly TargetObject[];
+  readonly inTarget: readonly TargetObject[];
   /** The objects of a snapshot. The other two sources override them, name by name. */
   readonly imported: readonly TargetObject[];
 }
@@ -29,7 +29,7 @@ export function resolveCluster(
 ): Cluster {
   const getIndexes = (objects: ObjectList): ReadonlyMap<string, NearestIndex> =>
     memo.get(memo.slot(objects, context ?? ''), indexByName, { objects, context });
-  const [imported, deployed] = [getIndexes(sources.imported), getIndexes(sources.own)];
+  const [imported, deployed] = [getIndexes(sources.imported), getIndexes(sources.inTarget)];
   const chosen = [
     ...[...imported].map(([name, { all }]) => ({ name, objects: all })),
     ...[...getIndexes(sources.written)].map(([name, index]) => ({
@@ -51,14 +51,9 @@ export function resolveCluster(
 }
 
 /** Builds one index for all the nodes, and one for each class name. */
-function indexByName({
-  objects,
-  context,
-}: {
-  objects: ObjectList;
-  context: string | undefined;
-}): Map<string, NearestIndex> {
-  const byName = groupBy(filterByContext(objects, context).filter(isUsable), ({ object: { type, kind, name = '' } }) =>
+function indexByName(inputs: { objects: ObjectList; context: string | undefined }): Map<string, NearestIndex> {
+  const usable = filterByContext(inputs.objects, inputs.context).filter(isUsable);
+  const byName = groupBy(usable, ({ object: { type, kind, name = '' } }) =>
     type === 'node' ? NODES : `${kind}\0${name}`,
   );
   return new Map([...byName].map(([name, list]) => [name, new NearestIndex(list)]));
@@ -69,18 +64,10 @@ function isUsable({ object, broken }: TargetObject): boolean {
   return !broken && (object.type !== 'node' || object.allocatable.size > 0);
 }
 
-function buildNodeSet({
-  key,
-  lists,
-  pools,
-}: {
-  key: string;
-  lists: readonly ObjectList[];
-  pools: readonly NodePool[];
-}): NodeSet {
+function buildNodeSet(inputs: { key: string; lists: readonly ObjectList[]; pools: readonly NodePool[] }): NodeSet {
   // A node counts even if its definitions differ.
-  const written = pickLastDefinitions(lists).flatMap(([{ object }]) => (object.type === 'node' ? [object] : []));
-  return new NodeSet(key, [...written, ...pools.map(({ node }) => node)]);
+  const written = pickLastDefinitions(inputs.lists).flatMap(([{ object }]) => (object.type === 'node' ? [object] : []));
+  return new NodeSet(inputs.key, [...written, ...inputs.pools.map(({ node }) => node)]);
 }
 
 function buildCluster({ key, nodes, lists }: { key: string; nodes: NodeSet; lists: readonly ObjectList[] }): Cluster {

@@ -13,20 +13,21 @@ import { buildEffectivePolicy, type EffectivePolicy } from './effective-policy';
 import { buildNamedPolicy, getQuotaTerms, isInForce, policyNameOf } from './named-policy';
 
 type Definitions = readonly TargetObject<PolicyObject>[];
+type PolicyIndex = NearestIndex<TargetObject<PolicyObject>>;
 
 /** Everything that can govern the objects of one namespace group. */
 export interface PolicySources {
   readonly target: Target;
   readonly slot: object;
   /** The group's own LimitRanges and quotas. */
-  readonly own: Definitions;
+  readonly inTarget: Definitions;
   /** The LimitRanges and quotas that plain files define for the same namespace. */
   readonly plain: Definitions;
   readonly unplacedRanges: readonly TargetObject[];
   /** The definitions of the Namespace object: the target's own, or else those of the plain files. */
   readonly namespaces: readonly TargetObject[];
   readonly writtenClusterObjects: readonly TargetObject[];
-  readonly ownClusterObjects: readonly TargetObject[];
+  readonly targetClusterObjects: readonly TargetObject[];
   /** The project's snapshots. The three lists below give each snapshot's contents, in the same order. */
   readonly snapshots: readonly Target[];
   readonly importedPolicy: readonly Definitions[];
@@ -56,12 +57,12 @@ export function getPolicyResolver(
   return memo.get(slot, createResolver, {
     target,
     slot,
-    own: usesOwnPolicy ? policy : NO_OBJECTS,
+    inTarget: usesOwnPolicy ? policy : NO_OBJECTS,
     plain: usesOwnPolicy ? NO_OBJECTS : getPolicy(plainId),
     unplacedRanges: (isPlain ? index.unplacedRanges.get(plainId) : undefined) ?? NO_OBJECTS,
     namespaces: namespaces.length > 0 || target.kind === 'configured' ? namespaces : getNamespaces(plainId),
     writtenClusterObjects: getClusterObjects(plainId),
-    ownClusterObjects: isPlain ? NO_OBJECTS : getClusterObjects(target.id),
+    targetClusterObjects: isPlain ? NO_OBJECTS : getClusterObjects(target.id),
     snapshots,
     importedPolicy: snapshots.map(({ id }) => getPolicy(id)),
     importedNamespaces: snapshots.map(({ id }) => getNamespaces(id)),
@@ -85,8 +86,8 @@ export class PolicyResolver {
     const cached = this.byBinding.get(binding);
     if (cached) return cached;
     // All files of a folder have the same policy, unless they define policy themselves.
-    const { own, plain, namespaces } = this.sources;
-    const definesPolicy = [own.length > 0 ? own : plain, namespaces].some(
+    const { inTarget, plain, namespaces } = this.sources;
+    const definesPolicy = [inTarget.length > 0 ? inTarget : plain, namespaces].some(
       (definitions) => getNearestIndex(memo, definitions).inSource(binding).length > 0,
     );
     const compute = (): ResolvedPolicy => resolvePolicy(memo, this.sources, targetObject);
@@ -107,18 +108,11 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
   );
   const snapshot = sources.snapshots[position];
   const plain = getNearestIndex(memo, sources.plain, context);
-  const written = getIndexesByName(memo, sources.own.length > 0 ? sources.own : plain.nearestTo(folder));
-  const imported = [...getIndexesByName(memo, sources.importedPolicy[position] ?? NO_OBJECTS)].filter(
-    ([name]) => !written.has(name),
-  );
-  const chosen = [
-    ...[...written.values()].map((index) => findClosestDefinitions(index, binding)),
-    ...imported.map(([, { all }]) => all),
-  ];
-
+  const written = sources.inTarget.length > 0 ? sources.inTarget : plain.nearestTo(folder);
+  const chosen = chooseDefinitions(memo, binding, written, sources.importedPolicy[position] ?? NO_OBJECTS);
   const cluster = resolveCluster(memo, binding, {
     written: sources.writtenClusterObjects,
-    own: sources.ownClusterObjects,
+    inTarget: sources.targetClusterObjects,
     imported: sources.importedClusterObjects[position] ?? NO_OBJECTS,
   });
   // An uncounted LimitRange in a parent folder may still apply: its namespace is unknown, or a nearer quota hides it.
@@ -138,14 +132,11 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
   const version = kubernetesVersionOf(binding, sources.snapshots) ?? TESTED_VERSION;
   const namespaces = [
     ...(sources.importedNamespaces[position] ?? NO_OBJECTS),
-    ...findNearestNamespaces(getNearestIndex(memo, sources.namespaces, context), binding),
+    ...getNearestIndex(memo, sources.namespaces, context).inSourceOrNearest(binding),
   ];
   const { injectors } = binding.target.project.grouping;
   const managedMetadata = namespace === binding.defaultNamespace ? binding.managedMetadata : undefined;
-  const namespacesKey = [
-    ...namespaces.map((definition) => definition.binding.source),
-    managedMetadata && binding.source,
-  ].join();
+  const namespacesKey = [...namespaces.map(({ binding }) => binding.source), managedMetadata && binding.source].join();
   const key = [context, version, rangesUnknown, cluster.key, namespacesKey, ...chosen.map(getKey)].join('\0');
   const inputs = {
     named,
@@ -162,30 +153,28 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
   return { key, policy: memo.get(memo.slot(sources.slot, key), buildEffectivePolicy, inputs) };
 }
 
-/** Unrelated folders often define the same Namespace, so only the object's file or else the nearest ones count. */
-function findNearestNamespaces(index: NearestIndex, binding: TargetBinding): readonly TargetObject[] {
-  const inFile = index.inSource(binding);
-  return inFile.length > 0 ? inFile : index.nearestTo(binding.folder);
-}
-
-function getIndexesByName(
+/** Returns the definitions that may be in force, for each name. The files override a snapshot's policy of that name. */
+function chooseDefinitions(
   memo: Memo,
-  definitions: Definitions,
-): ReadonlyMap<string, NearestIndex<TargetObject<PolicyObject>>> {
-  return memo.get(definitions, indexByName, { definitions });
+  binding: TargetBinding,
+  written: Definitions,
+  imported: Definitions,
+): Definitions[] {
+  const writtenByName = memo.get(written, indexByName, { definitions: written });
+  const importedByName = memo.get(imported, indexByName, { definitions: imported });
+  return [
+    ...[...writtenByName.values()].map((index) => findClosestDefinitions(index, binding)),
+    ...[...importedByName].filter(([name]) => !writtenByName.has(name)).map(([, { all }]) => all),
+  ];
 }
 
-function indexByName({
-  definitions,
-}: {
-  definitions: Definitions;
-}): Map<string, NearestIndex<TargetObject<PolicyObject>>> {
+function indexByName({ definitions }: { definitions: Definitions }): Map<string, PolicyIndex> {
   const byName = groupBy(definitions, ({ object }) => policyNameOf(object));
   return new Map([...byName].map(([name, list]) => [name, new NearestIndex(list)]));
 }
 
 /** Prefers a policy's definitions in the object's file, and then those in or above the object's folder. */
-function findClosestDefinitions(index: NearestIndex<TargetObject<PolicyObject>>, binding: TargetBinding): Definitions {
+function findClosestDefinitions(index: PolicyIndex, binding: TargetBinding): Definitions {
   if (index.all.length < 2) return index.all;
   return [index.inSource(binding), index.inOrAbove(binding.folder)].find((list) => list.length > 0) ?? index.all;
 }
@@ -200,10 +189,12 @@ export function differOnlyInAmounts(before: PolicySources, after: PolicySources)
       left.identity === right.identity &&
       getQuotaTerms(left.object) === getQuotaTerms(right.object) &&
       isInForce(left) === isInForce(right));
-  const areAlike = (list: 'own' | 'plain'): boolean =>
+  const areAlike = (list: 'inTarget' | 'plain'): boolean =>
     before[list].length === after[list].length &&
     before[list].every((definition, index) => isAlike(definition, after[list][index]));
   return (
-    areSameInputs(before, { ...after, own: before.own, plain: before.plain }) && areAlike('own') && areAlike('plain')
+    areSameInputs(before, { ...after, inTarget: before.inTarget, plain: before.plain }) &&
+    areAlike('inTarget') &&
+    areAlike('plain')
   );
 }
