@@ -8,13 +8,12 @@ import { ruleNamed } from './explain';
 import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';
 import { formatText } from './format-text';
+import { decideVerdict, isFailing, judgeChange } from './gate';
 import { historyOf } from './history';
 import { Session } from './session';
-import { judgeChange } from './since';
 import { sourcesOutside } from './sources-outside';
 import type { CheckOptions } from './subcommands';
 import { clearProgress, complain, showProgress, writeOutput } from './terminal';
-import { decideVerdict, isFailing } from './verdict';
 
 /** Up to this many things that are not counted are each told in full. */
 export const FEW_NOTICES = 3;

@@ -12,11 +12,11 @@ import { projectRootAbove, resolveArgument } from '../host/files/disk';
 import { describeBase } from '../host/git/merge-base';
 import { validateGateOptions, type GateOptions } from './arguments';
 import { asJson, diagnosticJson } from './format-machine';
+import { decideVerdict, findIncomplete, type Verdict } from './gate';
 import { historyOf, listChangedPaths, type History } from './history';
 import { Session, type Past } from './session';
 import type { DiffOptions } from './subcommands';
 import { complain, writeOutput } from './terminal';
-import { decideVerdict, findIncomplete, type Verdict } from './verdict';
 
 export interface Review extends Verdict {
   readonly session: Session;

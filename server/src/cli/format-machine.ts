@@ -1,8 +1,10 @@
 import type { Diagnostic, Location } from '../analysis/results';
+import { folderOf, isInside, relativeTo } from '../base/paths';
 import { printable } from '../features/markup';
 import { notCountedJson, summaryOfNotCounted } from '../features/not-counted';
-import { pathFrom, repositoryRootOf } from './repository-root';
-import type { Session } from './session';
+import { projectRootAbove } from '../host/files/disk';
+import { checkoutAround } from '../host/git/repositories';
+import { STDIN_NAME, type Session } from './session';
 
 const GITHUB_LEVELS = { error: 'error', warning: 'warning', information: 'notice', hint: 'notice' };
 
@@ -79,4 +81,16 @@ export function annotationOf(level: 'error' | 'warning' | 'notice', message: str
 
 function escaped(text: string, special: RegExp): string {
   return printable(text.replace(special, encodeURIComponent));
+}
+
+/** Git's root comes before the config's folder, since one repository may hold several projects. */
+export function repositoryRootOf({ cwd, files }: Session): string {
+  const folders = [cwd, ...files.slice(0, 1).map(folderOf)];
+  const candidates = [...folders.map(checkoutAround), ...folders.map(projectRootAbove)];
+  return candidates.find((root) => root !== undefined && files.some((file) => isInside(file, root))) ?? cwd;
+}
+
+/** A file outside the root keeps its absolute path, and standard input its name. */
+export function pathFrom(root: string, file: string, { nameOf }: Session): string {
+  return nameOf(file) === STDIN_NAME ? STDIN_NAME : relativeTo(root, file);
 }

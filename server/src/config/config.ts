@@ -16,15 +16,14 @@ import { plainDataIn } from '../syntax/parse/plain-values';
 import type { Span } from '../syntax/tree';
 import type { Destination, Grouping } from '../targets/project';
 import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
-import { conforming, type Mistake } from './check-schema';
 import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './injectors';
 import { customKindsOf, mistakesInKinds } from './kinds';
 import { matcherOf, normalizeEnvironmentName, toForwardSlashes } from './patterns';
 import { LIST_PRICES, pricesOf, type Prices, type WrittenPrices } from './prices';
 import { buildConfigSchema, CONFIG_FILE } from './schema';
 import type { Levels, PathSeverities } from './severities';
-import { unitSlipsIn } from './unit-slips';
 import type { PrometheusEntry } from './usage';
+import { conforming, unitSlipsIn, type Mistake } from './validate';
 
 /** What both the config file and an editor's settings can say. */
 export interface Preferences {

@@ -3,7 +3,6 @@ import type { Injector } from '../kubernetes/estimates/injector';
 import { INJECTORS } from '../kubernetes/estimates/injectors';
 import type { Field } from '../manifest/field';
 import { nearMiss } from '../manifest/near-miss';
-import type { Mistake } from './check-schema';
 import {
   bySideAndResource,
   flag,
@@ -17,6 +16,7 @@ import {
   text,
   type Schema,
 } from './schema-parts';
+import type { Mistake } from './validate';
 
 export type InjectorEntry = Partial<Injector> & { readonly name: string; readonly enabled?: boolean };
 

@@ -3,7 +3,6 @@ import type { Field } from '../manifest/field';
 import { kindsDefinedBy, type WorkloadKind } from '../manifest/kinds';
 import type { KindDefinition } from '../manifest/operators/definition';
 import { PATH_PATTERN } from '../manifest/operators/paths';
-import type { Mistake } from './check-schema';
 import {
   bySideAndResource,
   flag,
@@ -16,6 +15,7 @@ import {
   text,
   type Schema,
 } from './schema-parts';
+import type { Mistake } from './validate';
 
 function path(description: string): Schema {
   return { ...text(description), pattern: PATH_PATTERN, patternErrorMessage: 'a path such as spec.template' };

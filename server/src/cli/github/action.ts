@@ -1,10 +1,10 @@
 // The step that action.yml runs: one comparison, told as annotations, a job summary, outputs and a comment.
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { redact } from '../../base/redact';
 import { headlineOf } from '../../features/changes/headline';
 import { printable } from '../../features/markup';
 import { resolveArgument } from '../../host/files/disk';
-import { describeBase } from '../../host/git/merge-base';
+import { describeBase, isCommit } from '../../host/git/merge-base';
 import { parseChoice, validateGateOptions } from '../arguments';
 import { formatMarkdown, reviewOf } from '../diff';
 import { runFetch } from '../fetch';
@@ -14,7 +14,6 @@ import { runAsProcess } from '../process';
 import { runInterruptibly } from '../supervisor';
 import { writeOutput } from '../terminal';
 import { CommentError, keepComment } from './comment';
-import { readEvent, revisionFor } from './event';
 
 async function act(): Promise<number> {
   const { env } = process;
@@ -77,3 +76,31 @@ runInterruptibly(
       writeOutput(annotationOf('error', message));
     }),
 );
+
+interface Event {
+  readonly pull_request?: { readonly number: number; readonly base?: { readonly ref?: string; readonly sha?: string } };
+  readonly merge_group?: { readonly base_sha?: string };
+  /** For a push. It is all zeros for a new branch, and may be gone after a forced push. */
+  readonly before?: string;
+  readonly forced?: boolean;
+}
+
+function readEvent(): Event {
+  const path = process.env.GITHUB_EVENT_PATH;
+  return path ? (JSON.parse(readFileSync(path, 'utf8')) as Event) : {};
+}
+
+/** Undefined stands for the default branch. */
+async function revisionFor(
+  { pull_request: request, merge_group: group, before, forced }: Event,
+  folder: string,
+): Promise<string | undefined> {
+  // A pull request is checked out as a merge with its target's tip, of which the event may name an older commit.
+  const targets = [request?.base?.ref && `origin/${request.base.ref}`, request?.base?.sha, group?.base_sha].filter(
+    (one) => one !== undefined,
+  );
+  for (const revision of targets.length > 0 ? targets : [before])
+    if (revision && (await isCommit(folder, revision))) return revision;
+  // The comparison then says why that is not here.
+  return targets[0] ?? (forced || /^0*$/.test(before ?? '') ? undefined : before);
+}

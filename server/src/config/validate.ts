@@ -1,7 +1,10 @@
 import type { FieldPath } from '../kubernetes/objects/origin';
+import { UNIT } from '../kubernetes/quantity';
 import { listed } from '../kubernetes/units';
 import type { Field } from '../manifest/field';
 import { nearMiss } from '../manifest/near-miss';
+import { readAmounts } from '../manifest/readers/amounts';
+import { describeSlip, unitSlipOf } from '../rules/quantity/unit-slips';
 import type { Schema } from './schema-parts';
 
 export interface Mistake {
@@ -65,4 +68,17 @@ function conformingObject(field: Field, schema: Schema, mistakes: Mistake[]): ob
     mistakes.push({ path, onKey: true, message: `This entry needs ${listed(absent)}.` });
   }
   return lacking.length === 0 ? Object.fromEntries(result) : undefined;
+}
+
+/** A pod that asks for hundreds of cores is a slip, but a node that has them is not. */
+const MOST_CORES = 1000n * UNIT;
+
+/** The valid quantities of node pools that nobody means. */
+export function unitSlipsIn(root: Field): Mistake[] {
+  for (const pool of root.get('nodePools').items()) readAmounts(pool.get('allocatable'), 'requests');
+  return root.notes.values.flatMap((value) => {
+    const isLargeMachine = value.resource === 'cpu' && (value.amount.quantity?.nanos ?? 0n) < MOST_CORES;
+    const slip = isLargeMachine ? undefined : unitSlipOf(value);
+    return slip ? [{ path: value.amount.origin.path, message: describeSlip(value, slip) }] : [];
+  });
 }
