@@ -4,26 +4,28 @@ import { listed, plural } from '../kubernetes/units';
 import { lacksProgram } from '../render/gap';
 import { notRendered } from '../rules/engine-rules';
 import { UsageError, validateGateOptions } from './arguments';
-import { ruleNamed } from './explain';
+import { requireRule } from './explain';
 import { formatGithub, formatJson } from './format-machine';
 import { formatSarif } from './format-sarif';
 import { formatText } from './format-text';
-import { decideVerdict, isFailing, judgeChange } from './gate';
-import { historyOf } from './history';
+import { decideExitCode, isFailing, narrowChangeToNamedFiles } from './gate';
+import { readGitHistory } from './history';
 import { Session } from './session';
-import { sourcesOutside } from './sources-outside';
+import { listSourcesOutside } from './sources-outside';
 import type { CheckOptions } from './subcommands';
 import { clearProgress, complain, showProgress, writeOutput } from './terminal';
 
-/** Up to this many things that are not counted are each told in full. */
-export const FEW_NOTICES = 3;
+/** Up to this many notices about what is not counted are printed in full. More are summarised in one line. */
+export const MAX_LISTED_NOTICES = 3;
 
 export async function runCheck(paths: readonly string[], options: CheckOptions, version: string): Promise<number> {
   validateOptions(paths, options);
-  const history = options.since === undefined ? undefined : await historyOf(paths, options.since);
-  const asked = (options.rule ?? []).map(ruleNamed);
-  // To ask for a rule that is off by default is to turn it on.
-  const turnedOn = asked.filter(({ severity }) => severity === 'off').map(({ id }) => [id, 'information'] as const);
+  const history = options.since === undefined ? undefined : await readGitHistory(paths, options.since);
+  const requestedRules = (options.rule ?? []).map(requireRule);
+  // Naming a rule with --rule turns it on, if it is off by default.
+  const turnedOn = requestedRules
+    .filter(({ severity }) => severity === 'off')
+    .map(({ id }) => [id, 'information'] as const);
   const session = await Session.open(
     { name: 'check', paths, render: options.render, timeoutSeconds: options.timeout },
     { rules: Object.fromEntries(turnedOn) },
@@ -33,16 +35,18 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
     if (options.diff) printDiff(session, options);
     else await writeFixes(session, options);
   }
-  const all = diagnoseAll(session);
-  // A change in a named file may concern a target that is described in any other.
-  const past = history && (await session.past(history.changes, session.analysis.paths()));
-  const change = past && judgeChange(session, past, all);
-  const found = change?.diagnostics ?? all;
+  const namedFileDiagnostics = diagnoseAll(session);
+  // All paths are compared, because a change in a named file may affect a target that another file declares.
+  const baseline = history && (await session.past(history.changes, session.analysis.paths()));
+  const change = baseline && narrowChangeToNamedFiles(session, baseline, namedFileDiagnostics);
+  const found = change?.diagnostics ?? namedFileDiagnostics;
   const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';
-  // For people, many notices are summed up in one line.
-  const isSummedUp = ['text', 'github'].includes(options.format) && found.filter(isNotice).length > FEW_NOTICES;
-  const wanted = found.filter((one) => (asked.length > 0 ? asked.includes(one.rule) : !(isSummedUp && isNotice(one))));
-  const diagnostics = wanted.filter(({ severity }) => !options.quiet || severity === 'error');
+  // The formats that people read replace many notices with a one-line summary.
+  const isSummedUp = ['text', 'github'].includes(options.format) && found.filter(isNotice).length > MAX_LISTED_NOTICES;
+  const reported = found.filter((diagnostic) =>
+    requestedRules.length > 0 ? requestedRules.includes(diagnostic.rule) : !(isSummedUp && isNotice(diagnostic)),
+  );
+  const diagnostics = reported.filter(({ severity }) => !options.quiet || severity === 'error');
   const scope = {
     noun: options.quiet ? 'errors' : 'findings',
     since: history && listed(history.bases.map(describeBase)),
@@ -57,12 +61,12 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
 
   const notCounted = session.notCounted();
   const incomplete = change?.incomplete ?? { all: notCounted, blocking: notCounted.filter(lacksProgram) };
-  const { complaints, exitCode } = decideVerdict(session, options, { found, reported: wanted }, incomplete);
-  const failing = wanted.filter((one) => isFailing(one, options.failOn));
+  const { errorLines: complaints, exitCode } = decideExitCode(session, options, { found, reported }, incomplete);
+  const failing = reported.filter((diagnostic) => isFailing(diagnostic, options.failOn));
   const hidden = options.quiet ? failing.length - diagnostics.length : 0;
   writeOutput(text);
   [
-    ...(notCounted.length <= FEW_NOTICES && !options.quiet ? noticesOutside(session) : []),
+    ...(notCounted.length <= MAX_LISTED_NOTICES && !options.quiet ? listNoticesInOtherFiles(session) : []),
     ...(hidden > 0 ? [`--fail-on counts ${plural(hidden, 'warning')} that --quiet hides.`] : []),
     ...(change?.notes ?? []),
     ...complaints,
@@ -81,32 +85,34 @@ function validateOptions(paths: readonly string[], options: CheckOptions): void 
   validateGateOptions(options);
 }
 
-/** A notice may stand in a file that was not asked about. */
-function noticesOutside({ analysis, files }: Session): string[] {
-  const reported = new Set(files);
-  const notices = analysis.renderNotices().filter(({ file }) => !reported.has(file));
-  const leading = new Set(
+/** Returns the notices about the named files' renders that are located in other files, and so would not be printed. */
+function listNoticesInOtherFiles({ analysis, files }: Session): string[] {
+  const namedFiles = new Set(files);
+  const notices = analysis.renderNotices().filter(({ file }) => !namedFiles.has(file));
+  const namedRenders = new Set(
     notices.length > 0 ? files.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id) : [],
   );
   return notices
     .filter(
-      ({ file, renders }) => renders.some((id) => leading.has(id)) && analysis.levelOf(notRendered, file) !== 'off',
+      ({ file, renders }) =>
+        renders.some((id) => namedRenders.has(id)) && analysis.levelOf(notRendered, file) !== 'off',
     )
     .map(({ message }) => message);
 }
 
+/** Returns the diagnostics of the named files, and those that their renders place in a base or chart elsewhere. */
 function diagnoseAll(session: Session): Diagnostic[] {
   const { files } = session;
 
   const checked = new Set(files);
-  const own = files.flatMap((path, index) => {
+  const inNamedFiles = files.flatMap((path, index) => {
     showProgress(() => `Checking ${index + 1} of ${files.length} files`);
     return session.diagnosticsOf(path, checked);
   });
   clearProgress();
   return [
-    ...own,
-    ...sourcesOutside(session).flatMap((path) =>
+    ...inNamedFiles,
+    ...listSourcesOutside(session).flatMap((path) =>
       session.diagnosticsOf(path, checked).filter(({ rendered }) => rendered),
     ),
   ];

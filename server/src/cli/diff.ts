@@ -11,16 +11,17 @@ import { toPlainText, words } from '../features/markup';
 import { projectRootAbove, resolveArgument } from '../host/files/disk';
 import { describeBase } from '../host/git/merge-base';
 import { validateGateOptions, type GateOptions } from './arguments';
-import { asJson, diagnosticJson } from './format-machine';
-import { decideVerdict, findIncomplete, type Verdict } from './gate';
-import { historyOf, listChangedPaths, type History } from './history';
+import { stringifyJson, toDiagnosticJson } from './format-machine';
+import { decideExitCode, findIncomplete, type GateResult } from './gate';
+import { listChangedPaths, readGitHistory, type GitHistory } from './history';
 import { Session, type Past } from './session';
 import type { DiffOptions } from './subcommands';
 import { complain, writeOutput } from './terminal';
 
-export interface Review extends Verdict {
+/** The result of comparing the working tree with a baseline, shared by `diff` and the GitHub action. */
+export interface Review extends GateResult {
   readonly session: Session;
-  readonly history: History;
+  readonly history: GitHistory;
   readonly past: Past;
   readonly model: ChangeModel;
   /** The findings that are new or worse. */
@@ -29,18 +30,18 @@ export interface Review extends Verdict {
 
 export async function runDiff(revision: string | undefined, options: DiffOptions): Promise<number> {
   validateGateOptions(options);
-  const review = await reviewOf(await historyOf(['.'], revision), options);
+  const review = await reviewChanges(await readGitHistory(['.'], revision), options);
   writeOutput(FORMATS[options.format](review));
-  review.complaints.forEach(complain);
+  review.errorLines.forEach(complain);
   return review.exitCode;
 }
 
-/** Of the whole project, wherever in it the command is run. */
-export async function reviewOf(
-  history: History,
+/** Compares the whole project with its baseline, whichever of its folders the command runs in. */
+export async function reviewChanges(
+  history: GitHistory,
   options: GateOptions & Pick<DiffOptions, 'render' | 'timeout'>,
 ): Promise<Review> {
-  const project = projectFolder();
+  const project = findProjectFolder();
   const session = await Session.open({
     name: 'diff',
     render: options.render,
@@ -51,37 +52,42 @@ export async function reviewOf(
   const past = await session.past(history.changes);
   const model = finish(session.analysis.changesSince(past.analysis, { ...past, base: project }));
   const diagnostics = listNewOrWorse(model);
-  const verdict = decideVerdict(session, options, { found: diagnostics, reported: diagnostics }, findIncomplete(model));
+  const verdict = decideExitCode(
+    session,
+    options,
+    { found: diagnostics, reported: diagnostics },
+    findIncomplete(model),
+  );
   return { session, history, past, model, diagnostics, ...verdict };
 }
 
-function projectFolder(): string {
+function findProjectFolder(): string {
   const cwd = resolveArgument('.');
   return projectRootAbove(cwd) ?? cwd;
 }
 
-function presentationOf({ history }: Review, nameOfFile: Presentation['nameOfFile']): Presentation {
+function createPresentation({ history }: Review, nameOfFile: Presentation['nameOfFile']): Presentation {
   return { nameOfFile, where: 'command', baseline: history.bases.map(describeBase).join() };
 }
 
 function formatText(review: Review): string {
   const { model, session } = review;
-  const presentation = presentationOf(review, session.nameOf);
+  const presentation = createPresentation(review, session.nameOf);
   return `${toPlainText([words(headlineOf(model).text), ...sectionsOf(model, presentation).flat(), ...closingNotesOf(model, presentation)])}\n`;
 }
 
-/** Its paths start at the top of the repository, as a pull request's do. */
+/** Formats a pull request comment. Paths start at the repository's root, as they do in a pull request. */
 export function formatMarkdown(review: Review): string {
   const nameOfFile = (path: string): string => relativeTo(review.history.bases[0]?.root ?? '', path);
-  return toComment(review.model, presentationOf(review, nameOfFile), nameOfFile(projectFolder()));
+  return toComment(review.model, createPresentation(review, nameOfFile), nameOfFile(findProjectFolder()));
 }
 
 function formatJson({ model, session, past, history }: Review): string {
   const { nameOf } = session;
-  const describe = (diagnostic: Diagnostic, isCured: boolean): object =>
-    diagnosticJson(diagnostic, isCured ? { analysis: past.analysis, nameOf } : session);
+  const describe = (diagnostic: Diagnostic, isResolved: boolean): object =>
+    toDiagnosticJson(diagnostic, isResolved ? { analysis: past.analysis, nameOf } : session);
   const { revision, commit } = history.bases[0] ?? {};
-  return asJson({ base: { revision, commit }, ...toJson(model, { nameOfFile: nameOf, describe }) });
+  return stringifyJson({ base: { revision, commit }, ...toJson(model, { nameOfFile: nameOf, describe }) });
 }
 
 const FORMATS = { text: formatText, markdown: formatMarkdown, json: formatJson };

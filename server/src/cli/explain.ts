@@ -11,7 +11,7 @@ export function runExplain(id: string | undefined): void {
     writeOutput(
       rules.map((rule) => `${rule.id.padEnd(width)}  ${rule.severity.padEnd(11)}  ${rule.summary}\n`).join(''),
     );
-  } else writeOutput(`${explanationOf(ruleNamed(id))}\n`);
+  } else writeOutput(`${describeRule(requireRule(id))}\n`);
 }
 
 /** Returns the rules of an engine that has read no files, for a command that needs them before it opens a workspace. */
@@ -19,23 +19,24 @@ export function listRules(): readonly Rule[] {
   return new Engine(() => undefined).rules;
 }
 
-export function ruleNamed(id: string): Rule {
+/** Returns the rule with this id, or throws a usage error that suggests a similar id. */
+export function requireRule(id: string): Rule {
   const rules = listRules();
-  const rule = rules.find((one) => one.id === id);
+  const rule = rules.find((candidate) => candidate.id === id);
   if (!rule) {
-    const meant = nearMiss(
+    const suggestion = nearMiss(
       id,
-      rules.map((known) => known.id),
+      rules.map((candidate) => candidate.id),
     );
     throw new UsageError(
-      `${id} is not a rule. ${meant ? `Did you mean ${meant}?` : 'kube-headroom explain lists them.'}`,
+      `${id} is not a rule. ${suggestion ? `Did you mean ${suggestion}?` : 'kube-headroom explain lists them.'}`,
     );
   }
   return rule;
 }
 
-export function explanationOf({ id, severity, summary, reason, example }: Rule): string {
-  const indented = (text: string): string => text.trimEnd().replace(/^/gm, '    ');
-  const examples = example ? ['Reported:', indented(example.bad), 'Accepted:', indented(example.good)] : [];
+export function describeRule({ id, severity, summary, reason, example }: Rule): string {
+  const indent = (text: string): string => text.trimEnd().replace(/^/gm, '    ');
+  const examples = example ? ['Reported:', indent(example.bad), 'Accepted:', indent(example.good)] : [];
   return [`${id} (${severity})`, summary, reason, ...examples].join('\n\n');
 }

@@ -4,7 +4,7 @@ import { cacheFolder } from '../host/files/cache-folder';
 import { REAL_DISK } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import { fetchedFolderOf, type Remote } from '../render/remotes';
-import { historyOf } from './history';
+import { readGitHistory } from './history';
 import { Session } from './session';
 import type { FetchOptions } from './subcommands';
 import { clearProgress, complain, showProgress, writeOutput } from './terminal';
@@ -12,25 +12,25 @@ import { clearProgress, complain, showProgress, writeOutput } from './terminal';
 const DEFAULT_TIMEOUT_SECONDS = 300;
 
 export async function runFetch(paths: readonly string[], { since, update, timeout }: FetchOptions): Promise<number> {
-  const history = since === undefined ? undefined : await historyOf(paths, since);
+  const history = since === undefined ? undefined : await readGitHistory(paths, since);
   const session = await Session.open({ name: 'fetch', paths, render: true, timeoutSeconds: timeout });
   process.prependOnceListener('SIGINT', () => {
     complain('the fetch was interrupted. What had arrived whole is kept, and the cache is otherwise as it was.');
   });
   let isFirst = true;
-  const wanted = async (): Promise<Remote[]> => {
+  const listWantedRemotes = async (): Promise<Remote[]> => {
     if (!isFirst) await session.reload([]);
     isFirst = false;
     const past = history && (await session.past(history.changes));
     const gaps = [...session.notCounted(), ...(past?.analysis.notCounted(past.paths) ?? [])];
-    const lacking = gaps.flatMap(({ remote }) => remote ?? []);
-    if (!update) return lacking;
+    const missing = gaps.flatMap(({ remote }) => remote ?? []);
+    if (!update) return missing;
     // The cache holds no credentials, so the URLs come from the files that name them.
     const inUse = [...session.analysis.listRemotesInUse(), ...(past?.analysis.listRemotesInUse() ?? [])];
-    return [...lacking, ...inUse.filter((remote) => REAL_DISK.stat(fetchedFolderOf(cacheFolder(), remote)))];
+    return [...missing, ...inUse.filter((remote) => REAL_DISK.stat(fetchedFolderOf(cacheFolder(), remote)))];
   };
   const results = await fetchAll({
-    wanted,
+    wanted: listWantedRemotes,
     folder: session.cwd,
     timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
     onStart: (name, position, total) => {
@@ -43,9 +43,9 @@ export async function runFetch(paths: readonly string[], { since, update, timeou
     },
   });
   const failures = results.filter(({ failure }) => failure !== undefined).length;
-  // What could not be rendered may name remotes that are not known yet.
-  const [lacksProgram] = session.notCounted().filter(({ cause }) => cause === 'missing');
-  if (lacksProgram) session.fail(`not everything could be looked at: ${lacksProgram.reason}.`);
+  // A target that could not be rendered may refer to more remotes, which are then unknown.
+  const [missingProgramGap] = session.notCounted().filter(({ cause }) => cause === 'missing');
+  if (missingProgramGap) session.fail(`not everything could be looked at: ${missingProgramGap.reason}.`);
   else if (results.length === 0) writeOutput('There is nothing to fetch.\n');
   if (failures > 0)
     complain(

@@ -7,38 +7,40 @@ import { rewriteFile, type Rewrite } from '../host/files/write-files';
 import { plural } from '../kubernetes/units';
 import { applySplices } from '../syntax/edit/changes';
 import type { Session } from './session';
-import { filesAmong, sourcesOutside } from './sources-outside';
+import { expandPaths, listSourcesOutside } from './sources-outside';
 import type { CheckOptions } from './subcommands';
 import { complain, writePatch } from './terminal';
 
-/** A fix changes what is rendered, which may bring out another finding. */
+/** A fix changes the rendered output, which may reveal another finding, so fixing is repeated. */
 const MAX_PASSES = 10;
 
-type Choice = Pick<CheckOptions, 'unsafe' | 'rule'>;
+type FixOptions = Pick<CheckOptions, 'unsafe' | 'rule'>;
 
 type FixedFile = Rewrite & ValueCounts;
 
-export async function writeFixes(session: Session, choice: Choice): Promise<void> {
+export async function writeFixes(session: Session, options: FixOptions): Promise<void> {
   const fixed: FixedFile[] = [];
-  const refused = new Set<string>();
+  const unwritable = new Set<string>();
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const { length } = fixed;
-    for (const file of oncePerFile(fixedFiles(session, choice)).filter(({ path }) => !refused.has(path))) {
+    for (const file of dropLinkedDuplicates(computeFixedFiles(session, options)).filter(
+      ({ path }) => !unwritable.has(path),
+    )) {
       const obstacle = rewriteFile(file, session.roots);
       if (obstacle) {
         session.fail(`${session.nameOf(file.path)} was not fixed: ${obstacle}.`);
-        refused.add(file.path);
+        unwritable.add(file.path);
       } else fixed.push(file);
     }
     if (fixed.length === length) break;
     const written = new Set(fixed.slice(length).map(({ path }) => identityOf(path)));
     await session.reload(session.files.filter((path) => written.has(identityOf(path))));
   }
-  if (fixed.length > 0) complain(`fixed ${summaryOf(fixed)}`);
+  if (fixed.length > 0) complain(`fixed ${summarizeFixes(fixed)}`);
 }
 
-export function printDiff(session: Session, choice: Choice): void {
-  const files = oncePerFile(fixedFiles(session, choice));
+export function printDiff(session: Session, options: FixOptions): void {
+  const files = dropLinkedDuplicates(computeFixedFiles(session, options));
   for (const { path, before, after } of files) {
     const name = session.nameOf(path);
     writePatch((context) =>
@@ -48,18 +50,18 @@ export function printDiff(session: Session, choice: Choice): void {
       }),
     );
   }
-  if (files.some(({ guessed }) => guessed > 0)) complain(`this would fix ${summaryOf(files)}`);
+  if (files.some(({ guessed }) => guessed > 0)) complain(`this would fix ${summarizeFixes(files)}`);
 }
 
-/** A finding in a base may have its fix in the overlay that was named. */
-function fixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules = [] }: Choice): FixedFile[] {
+/** Returns the fixed text of each file, without writing it. A finding in a base may be fixed in the named overlay. */
+function computeFixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules = [] }: FixOptions): FixedFile[] {
   const unsafe = allowsUnsafe === true;
   const { analysis, files } = session;
-  const checked = new Set([...files, ...sourcesOutside(session)]);
-  // To name an environment's values file is to right-size that, wherever its values are from.
-  const behind = analysis.hasUsageFiles
+  const checked = new Set([...files, ...listSourcesOutside(session)]);
+  // Naming an environment's values file right-sizes that environment, even where the findings are in its chart or base.
+  const renderSources = analysis.hasUsageFiles
     ? [...new Set(files.flatMap((path) => analysis.rendersOf(path)))].flatMap(({ sources }) =>
-        filesAmong(analysis, sources),
+        expandPaths(analysis, sources),
       )
     : [];
   const isWanted: FixFilter = (diagnostic, fix) =>
@@ -69,7 +71,7 @@ function fixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules = [] }
       ? rules.includes(rule.id) && (safe || unsafe)
       : // Hints are matters of taste, which no batch run should settle unasked.
         safe || (unsafe && severity !== 'hint' && !onRequest);
-  const { splices, values } = finish(analysis.fixAll([...new Set([...checked, ...behind])], isWanted, files));
+  const { splices, values } = finish(analysis.fixAll([...new Set([...checked, ...renderSources])], isWanted, files));
   return [...splices].map(([path, list]) => {
     const before = analysis.rawTextOf(path) ?? '';
     return {
@@ -84,8 +86,8 @@ function fixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules = [] }
   });
 }
 
-/** A file with several paths is fixed under one, and under its real one if that is among them. */
-function oncePerFile(files: readonly FixedFile[]): FixedFile[] {
+/** Keeps one path for each file that symbolic links reach by several, and prefers the path that is not a link. */
+function dropLinkedDuplicates(files: readonly FixedFile[]): FixedFile[] {
   const isLink = ({ path }: FixedFile): number => Number(REAL_DISK.linkStat(path)?.isSymbolicLink() ?? false);
   const chosen = uniqueBy(
     files.toSorted((left, right) => isLink(left) - isLink(right)),
@@ -94,7 +96,7 @@ function oncePerFile(files: readonly FixedFile[]): FixedFile[] {
   return chosen.sort((left, right) => compareText(left.path, right.path));
 }
 
-function summaryOf(files: readonly FixedFile[]): string {
+function summarizeFixes(files: readonly FixedFile[]): string {
   const sum = (key: keyof ValueCounts): number => files.reduce((total, file) => total + file[key], 0);
   const [count, guessed] = [plural(new Set(files.map(({ path }) => path)).size, 'file'), sum('guessed')];
   const done = `${count}${sum('measured') > 0 ? ', from measured use where there is some' : ''}.`;

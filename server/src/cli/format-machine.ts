@@ -8,7 +8,7 @@ import { STDIN_NAME, type Session } from './session';
 
 const GITHUB_LEVELS = { error: 'error', warning: 'warning', information: 'notice', hint: 'notice' };
 
-export interface Position {
+export interface PrintedPosition {
   readonly file: string;
   readonly line: number;
   readonly column: number;
@@ -16,10 +16,13 @@ export interface Position {
   readonly endColumn: number;
 }
 
-type Naming = Pick<Session, 'analysis' | 'nameOf'>;
+type PathContext = Pick<Session, 'analysis' | 'nameOf'>;
 
-/** Counts from 1, and not the byte order mark, which no editor shows. */
-export function positionOf({ file, range: { start, end } }: Location, { analysis, nameOf }: Naming): Position {
+/** Converts a location to one-based lines and columns. A byte order mark is not counted, because no editor shows it. */
+export function toPrintedPosition(
+  { file, range: { start, end } }: Location,
+  { analysis, nameOf }: PathContext,
+): PrintedPosition {
   const first = start.line === 0 && analysis.fileAt(file)?.text.startsWith('\uFEFF') ? 0 : 1;
   const [column, endColumn] = [start.character + first, end.character + (end.line === 0 ? first : 1)];
   return {
@@ -32,65 +35,70 @@ export function positionOf({ file, range: { start, end } }: Location, { analysis
 }
 
 export function formatJson(diagnostics: readonly Diagnostic[], session: Session): string {
-  const entries = diagnostics.map((diagnostic) => diagnosticJson(diagnostic, session));
-  return asJson({ diagnostics: entries, notCounted: notCountedJson(session.notCounted(), session.nameOf) });
+  const entries = diagnostics.map((diagnostic) => toDiagnosticJson(diagnostic, session));
+  return stringifyJson({ diagnostics: entries, notCounted: notCountedJson(session.notCounted(), session.nameOf) });
 }
 
-export function diagnosticJson(diagnostic: Diagnostic, naming: Naming): object {
+export function toDiagnosticJson(diagnostic: Diagnostic, context: PathContext): object {
   return {
-    ...positionOf(diagnostic, naming),
+    ...toPrintedPosition(diagnostic, context),
     rule: diagnostic.rule.id,
     severity: diagnostic.severity,
     message: diagnostic.message,
     related: diagnostic.related.map((information) => ({
-      ...positionOf(information, naming),
+      ...toPrintedPosition(information, context),
       message: information.message,
     })),
   };
 }
 
-/** JSON leaves the second range of control characters as it is, and some terminals obey those. */
-export function asJson(value: object): string {
+/** Serialises a value, and also escapes DEL and the C1 control characters, which some terminals would execute. */
+export function stringifyJson(value: object): string {
   return `${JSON.stringify(value, undefined, 2).replace(/[\u007F-\u009F]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`)}\n`;
 }
 
 export function formatGithub(diagnostics: readonly Diagnostic[], session: Session): string {
-  const root = repositoryRootOf(session);
+  const root = findRepositoryRoot(session);
   const commands = diagnostics.map((diagnostic) => {
-    const { line, column, endLine, endColumn } = positionOf(diagnostic, session);
+    const { line, column, endLine, endColumn } = toPrintedPosition(diagnostic, session);
     // GitHub takes columns only within one line.
     const columns = line === endLine ? { col: column, endColumn } : {};
     const properties = Object.entries({
-      file: pathFrom(root, diagnostic.file, session),
+      file: toRepositoryPath(root, diagnostic.file, session),
       line,
       endLine,
       ...columns,
       title: `kube-headroom: ${diagnostic.rule.id}`,
     });
-    const list = properties.map(([key, value]) => `${key}=${escaped(String(value), /[%\r\n:,]/g)}`).join();
-    return `::${GITHUB_LEVELS[diagnostic.severity]} ${list}::${escaped(diagnostic.message, /[%\r\n]/g)}\n`;
+    const list = properties.map(([key, value]) => `${key}=${escapeForGithub(String(value), /[%\r\n:,]/g)}`).join();
+    return `::${GITHUB_LEVELS[diagnostic.severity]} ${list}::${escapeForGithub(diagnostic.message, /[%\r\n]/g)}\n`;
   });
   const summary = summaryOfNotCounted(session.notCounted(), 'command');
-  return commands.join('') + (summary ? annotationOf('notice', summary) : '');
+  return commands.join('') + (summary ? formatAnnotation('notice', summary) : '');
 }
 
-/** One that is about no file. */
-export function annotationOf(level: 'error' | 'warning' | 'notice', message: string): string {
-  return `::${level} title=kube-headroom::${escaped(message, /[%\r\n]/g)}\n`;
+/** Formats a GitHub workflow annotation that is not attached to a file. */
+export function formatAnnotation(level: 'error' | 'warning' | 'notice', message: string): string {
+  return `::${level} title=kube-headroom::${escapeForGithub(message, /[%\r\n]/g)}\n`;
 }
 
-function escaped(text: string, special: RegExp): string {
+function escapeForGithub(text: string, special: RegExp): string {
   return printable(text.replace(special, encodeURIComponent));
 }
 
-/** Git's root comes before the config's folder, since one repository may hold several projects. */
-export function repositoryRootOf({ cwd, files }: Session): string {
+/**
+ * Finds the folder that GitHub resolves the paths in annotations and SARIF against. The git root is preferred to the
+ * config's folder, because one repository may hold several projects.
+ */
+export function findRepositoryRoot({ cwd, files }: Session): string {
   const folders = [cwd, ...files.slice(0, 1).map(folderOf)];
   const candidates = [...folders.map(checkoutAround), ...folders.map(projectRootAbove)];
   return candidates.find((root) => root !== undefined && files.some((file) => isInside(file, root))) ?? cwd;
 }
 
-/** A file outside the root keeps its absolute path, and standard input its name. */
-export function pathFrom(root: string, file: string, { nameOf }: Session): string {
+/**
+ * Returns the path relative to `root`. A file outside it keeps its absolute path, and standard input keeps its name.
+ */
+export function toRepositoryPath(root: string, file: string, { nameOf }: Session): string {
   return nameOf(file) === STDIN_NAME ? STDIN_NAME : relativeTo(root, file);
 }

@@ -6,53 +6,53 @@ import type { Diagnostic, Location } from '../analysis/results';
 import { cursorAt } from '../features/cursor';
 import { titleOfNotCounted } from '../features/not-counted';
 import { contains, nodeAt, type Entry, type Key, type TreeNode } from '../syntax/tree';
-import { explanationOf } from './explain';
-import { asJson, pathFrom, positionOf, repositoryRootOf } from './format-machine';
+import { describeRule } from './explain';
+import { findRepositoryRoot, stringifyJson, toPrintedPosition, toRepositoryPath } from './format-machine';
 import { STDIN_NAME, type Session } from './session';
 
 const LEVELS = { error: 'error', warning: 'warning', information: 'note', hint: 'note', off: 'none' };
 const ROOT_ID = '%SRCROOT%';
 
 export function formatSarif(diagnostics: readonly Diagnostic[], session: Session, version: string): string {
-  const root = repositoryRootOf(session);
-  const pathOf = (file: string): string => pathFrom(root, file, session);
+  const root = findRepositoryRoot(session);
+  const toPath = (file: string): string => toRepositoryPath(root, file, session);
   const physicalLocation = (location: Location): object => {
-    const { line, column, endLine, endColumn } = positionOf(location, session);
+    const { line, column, endLine, endColumn } = toPrintedPosition(location, session);
     return {
-      artifactLocation: artifactLocationOf(pathOf(location.file)),
+      artifactLocation: toArtifactLocation(toPath(location.file)),
       region: { startLine: line, startColumn: column, endLine, endColumn },
     };
   };
   const rules = session.analysis.rules.map((rule) => ({
     id: rule.id,
-    shortDescription: messageOf(rule.summary),
-    fullDescription: messageOf(rule.reason),
-    help: { text: explanationOf(rule) },
+    shortDescription: toSarifMessage(rule.summary),
+    fullDescription: toSarifMessage(rule.reason),
+    help: { text: describeRule(rule) },
     defaultConfiguration: { enabled: rule.severity !== 'off', level: LEVELS[rule.severity] },
   }));
-  const fingerprints = fingerprintsOf(diagnostics, session.analysis, pathOf);
+  const fingerprints = computeFingerprints(diagnostics, session.analysis, toPath);
   const results = diagnostics.map((diagnostic, index) => ({
     ruleId: diagnostic.rule.id,
     ruleIndex: session.analysis.rules.indexOf(diagnostic.rule),
     level: LEVELS[diagnostic.severity],
-    message: messageOf(diagnostic.message),
+    message: toSarifMessage(diagnostic.message),
     locations: [{ physicalLocation: physicalLocation(diagnostic) }],
-    // GitHub reads no other key.
+    // GitHub code scanning reads only this fingerprint key.
     partialFingerprints: { primaryLocationLineHash: fingerprints[index] },
     relatedLocations: diagnostic.related.map((information, id) => ({
       id,
       physicalLocation: physicalLocation(information),
-      message: messageOf(information.message),
+      message: toSarifMessage(information.message),
     })),
   }));
-  const toolExecutionNotifications = session.notCounted().map((one) => ({
+  const toolExecutionNotifications = session.notCounted().map((gap) => ({
     level: 'note',
-    message: messageOf(
-      `${titleOfNotCounted(one)} is not counted${one.environment ? ` in ${one.environment}` : ''}: ${one.reason}.`,
+    message: toSarifMessage(
+      `${titleOfNotCounted(gap)} is not counted${gap.environment ? ` in ${gap.environment}` : ''}: ${gap.reason}.`,
     ),
-    locations: [{ physicalLocation: physicalLocation(one.location) }],
+    locations: [{ physicalLocation: physicalLocation(gap.location) }],
   }));
-  return asJson({
+  return stringifyJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
     runs: [
@@ -67,50 +67,59 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
   });
 }
 
-function artifactLocationOf(path: string): object {
+function toArtifactLocation(path: string): object {
   if (isAbsolute(path)) return { uri: pathToFileURL(path).href };
   const uri = path.split('/').map(encodeURIComponent).join('/');
-  return path === STDIN_NAME ? { uri, description: messageOf('Standard input') } : { uri, uriBaseId: ROOT_ID };
+  return path === STDIN_NAME ? { uri, description: toSarifMessage('Standard input') } : { uri, uriBaseId: ROOT_ID };
 }
 
-/** Even in plain text, SARIF reads `[text](target)` as a link and `{0}` as a placeholder. */
-function messageOf(text: string): { text: string } {
+/** Escapes brackets and braces, because SARIF reads `[text](target)` as a link and `{0}` as a placeholder. */
+function toSarifMessage(text: string): { text: string } {
   return { text: text.replace(/[[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') };
 }
 
 const NAMING_FIELDS = [['kind'], ['metadata', 'namespace'], ['metadata', 'name'], ['name']];
 
-/** Hashes the rule, the file, the object and the field. Lines, values and messages change too easily to be part of it. */
-function fingerprintsOf(
+/**
+ * Code scanning follows a finding from one commit to the next by its fingerprint. This hashes the rule, file, object
+ * and field, and leaves out lines, values and messages, which change too often.
+ */
+function computeFingerprints(
   diagnostics: readonly Diagnostic[],
   analysis: Analysis,
-  pathOf: (file: string) => string,
+  toPath: (file: string) => string,
 ): string[] {
   const counts = new Map<string, number>();
   return diagnostics.map(({ rule, file, range }) => {
     const cursor = cursorAt(analysis, file, range.start);
-    const place = cursor && [namesOf(cursor.manifest.root), fieldAt(cursor.manifest.root, cursor.offset)];
-    const identity = JSON.stringify([rule.id, pathOf(file), place]);
-    // Findings that agree in all of that are told apart by their order.
+    const place = cursor && [
+      listIdentifyingNames(cursor.manifest.root),
+      findFieldPath(cursor.manifest.root, cursor.offset),
+    ];
+    const identity = JSON.stringify([rule.id, toPath(file), place]);
+    // Findings with the same identity are numbered in order.
     const count = (counts.get(identity) ?? 0) + 1;
     counts.set(identity, count);
     return `${createHash('sha256').update(identity).digest('hex').slice(0, 16)}:${count}`;
   });
 }
 
-/** The keys down to an offset. A list item goes by its name where it has one, so that adding another does not move it. */
-function fieldAt(node: TreeNode | undefined, offset: number): Key[] {
+/**
+ * Returns the path of the field at an offset. A list item is identified by its name if it has one, so that inserting
+ * another item does not change the path.
+ */
+function findFieldPath(node: TreeNode | undefined, offset: number): Key[] {
   if (!node || node.kind === 'scalar') return [];
-  const entry = [...node.entries.values()].findLast((one) => isAt(one, offset));
+  const entry = [...node.entries.values()].findLast((candidate) => containsOffset(candidate, offset));
   if (!entry) return [];
-  const names = node.kind === 'list' ? namesOf(entry.value) : [];
-  return [...(names.length > 0 ? names : [entry.key]), ...(entry.alias ? [] : fieldAt(entry.value, offset))];
+  const names = node.kind === 'list' ? listIdentifyingNames(entry.value) : [];
+  return [...(names.length > 0 ? names : [entry.key]), ...(entry.alias ? [] : findFieldPath(entry.value, offset))];
 }
 
-function isAt(entry: Entry, offset: number): boolean {
+function containsOffset(entry: Entry, offset: number): boolean {
   return !entry.merged && (contains(entry, offset) || contains(entry.alias ?? entry.value, offset));
 }
 
-function namesOf(node: TreeNode | undefined): string[] {
+function listIdentifyingNames(node: TreeNode | undefined): string[] {
   return NAMING_FIELDS.map((path) => nodeAt(node, path)).flatMap((name) => (name?.kind === 'scalar' ? name.text : []));
 }

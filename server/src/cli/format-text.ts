@@ -14,14 +14,14 @@ import { SEVERITIES } from '../rules/rule';
 import type { Session } from './session';
 
 /** How much of a long line is shown on each side of the marked value. */
-const CONTEXT = 100;
-const LONGEST_URL = 4000;
+const CONTEXT_CHARACTERS = 100;
+const MAX_URL_LENGTH = 4000;
 const COLOURS = { error: 'red', warning: 'yellow', information: 'blue', hint: 'cyan' } as const;
 const WIDE =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uFF01-\uFF60]/gu;
 
 function hasColours(): boolean {
-  // Not isTTY: that is undefined in a pipe, which picocolors takes as leave to colour any run in CI.
+  // `isTTY` is undefined in a pipe, and picocolors would then turn colours on for every run in CI.
   return isatty(process.stdout.fd) && process.stdout.hasColors();
 }
 
@@ -38,7 +38,7 @@ export function formatText(
   const entries = diagnostics.map((diagnostic) => {
     const { severity, rule, message, related, range } = diagnostic;
     const paint = colours[COLOURS[severity]];
-    const { before, marked, after } = excerptOf(diagnostic, session);
+    const { before, marked, after } = buildExcerpt(diagnostic, session);
     const isConfidential = ignored.has(diagnostic.file) || mayHoldCredential(before + marked + after);
     const number = String(range.start.line + 1).padStart(5);
     const gutter = colours.dim(`${' '.repeat(number.length)} |`);
@@ -48,7 +48,7 @@ export function formatText(
         ? []
         : [
             `${colours.dim(`${number} |`)} ${before}${marked}${after}`,
-            `${gutter} ${' '.repeat(widthOf(before))}${paint('^'.repeat(widthOf(marked)))}`,
+            `${gutter} ${' '.repeat(measureWidth(before))}${paint('^'.repeat(measureWidth(marked)))}`,
           ]),
       ...related.map((information) =>
         colours.dim(`      ${formatLocation(information)}: ${printable(information.message)}`),
@@ -57,7 +57,7 @@ export function formatText(
     ].join('\n');
   });
   const counts = SEVERITIES.flatMap((severity) => {
-    const count = diagnostics.filter((one) => one.severity === severity).length;
+    const count = diagnostics.filter((diagnostic) => diagnostic.severity === severity).length;
     return count > 0 ? [plural(count, severity === 'information' ? 'note' : severity)] : [];
   });
   const summary = summaryOfNotCounted(session.notCounted(), 'command');
@@ -74,23 +74,31 @@ function findIgnoredFiles(diagnostics: readonly Diagnostic[]): Set<string> {
   return new Set([...new Set(diagnostics.map(({ file }) => file))].filter(isIgnored));
 }
 
-function excerptOf(
+function buildExcerpt(
   { file, range: { start, end } }: Diagnostic,
   { analysis }: Session,
 ): { before: string; marked: string; after: string } {
   const line = analysis.fileAt(file)?.lines.textOf(start.line) ?? '';
   const stop = end.line === start.line ? end.character : line.length;
   // Credentials are removed before the line is shortened, which could make them unrecognizable.
-  const before = redact(line.slice(Math.max(0, start.character - LONGEST_URL), start.character)).replace('\uFEFF', '');
-  const rest = redact(line.slice(start.character, start.character + LONGEST_URL));
-  const length = Math.min(redact(line.slice(start.character, stop).slice(0, LONGEST_URL)).length, CONTEXT);
+  const before = redact(line.slice(Math.max(0, start.character - MAX_URL_LENGTH), start.character)).replace(
+    '\uFEFF',
+    '',
+  );
+  const rest = redact(line.slice(start.character, start.character + MAX_URL_LENGTH));
+  const length = Math.min(
+    redact(line.slice(start.character, stop).slice(0, MAX_URL_LENGTH)).length,
+    CONTEXT_CHARACTERS,
+  );
   return {
-    before: printable((before.length > CONTEXT ? '…' : '') + before.slice(-CONTEXT)),
+    before: printable((before.length > CONTEXT_CHARACTERS ? '…' : '') + before.slice(-CONTEXT_CHARACTERS)),
     marked: printable(rest.slice(0, length)),
-    after: printable(rest.slice(length, length + CONTEXT) + (rest.length > length + CONTEXT ? '…' : '')),
+    after: printable(
+      rest.slice(length, length + CONTEXT_CHARACTERS) + (rest.length > length + CONTEXT_CHARACTERS ? '…' : ''),
+    ),
   };
 }
 
-function widthOf(text: string): number {
+function measureWidth(text: string): number {
   return text.replace(WIDE, '..').replace(/\p{M}/gu, '').length;
 }

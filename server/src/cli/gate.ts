@@ -1,4 +1,4 @@
-// Decides the exit code of check and diff.
+// Decides the exit code of `check` and `diff`, and narrows `check --since` to what a change adds.
 import type { ChangeModel, NotCompared } from '../analysis/change-model';
 import type { Diagnostic, NotCounted } from '../analysis/results';
 import { isBelowAny } from '../base/paths';
@@ -11,19 +11,19 @@ import { analysisLimit } from '../rules/document/analysis-limit';
 import { renderFailed } from '../rules/engine-rules';
 import type { GateOptions } from './arguments';
 import type { Past, Session } from './session';
-import { sourcesOutside } from './sources-outside';
+import { listSourcesOutside } from './sources-outside';
 
-export interface Verdict {
-  /** Why the command could not do its whole job, each in one line. */
-  readonly complaints: readonly string[];
+export interface GateResult {
+  /** One line for each reason why the command could not do its whole job. */
+  readonly errorLines: readonly string[];
   readonly exitCode: number;
 }
 
 /** What a command could not count or compare. */
 export interface Incomplete<T = NotCounted> {
-  /** Fails `--require-complete`. */
+  /** Every gap. Any of these fails `--require-complete`. */
   readonly all: readonly T[];
-  /** Fails by default. */
+  /** The gaps that fail the command unless `--allow-incomplete` is given. */
   readonly blocking: readonly T[];
 }
 
@@ -31,7 +31,9 @@ export function isFailing({ severity }: Diagnostic, failOn: GateOptions['failOn'
   return severity === 'error' || severity === failOn;
 }
 
-/** A change that repairs what could not be counted must be able to pass. */
+/**
+ * Lists the gaps of a comparison. A gap only in the baseline is left out, so that a change which repairs it can pass.
+ */
 export function findIncomplete(model: ChangeModel): Incomplete<NotCompared> {
   const gaps = allNotCompared(model);
   return {
@@ -40,28 +42,28 @@ export function findIncomplete(model: ChangeModel): Incomplete<NotCompared> {
   };
 }
 
-/** `found` are all the findings, and `reported` those of the rules that were asked for. */
-export function decideVerdict(
+/** `found` holds all findings, and `reported` holds those of the rules that `--rule` selects. */
+export function decideExitCode(
   { nameOf, hasFailed }: Session,
   { failOn, requireComplete, allowIncomplete }: GateOptions,
   { found, reported }: Record<'found' | 'reported', readonly Diagnostic[]>,
   incomplete: Incomplete,
-): Verdict {
-  const complaints = found
+): GateResult {
+  const errorLines = found
     .filter(({ rule }) => rule === analysisLimit)
     .map(({ file, message }) => `${nameOf(file)}: ${message}`);
   const unmet = requireComplete ? summaryOfNotCounted(incomplete.all, 'command') : undefined;
-  if (unmet !== undefined) complaints.push(`--require-complete is not met. ${unmet}`);
-  if (hasFailed || complaints.length > 0) return { complaints, exitCode: 2 };
+  if (unmet !== undefined) errorLines.push(`--require-complete is not met. ${unmet}`);
+  if (hasFailed || errorLines.length > 0) return { errorLines, exitCode: 2 };
 
-  // A finding is a certain reason to fail, and so comes before what is not known.
-  if (reported.some((one) => isFailing(one, failOn))) return { complaints, exitCode: 1 };
+  // A finding is a certain reason to fail, so it takes precedence over an incomplete result.
+  if (reported.some((diagnostic) => isFailing(diagnostic, failOn))) return { errorLines, exitCode: 1 };
   const blocking = allowIncomplete ? undefined : summaryOfNotCounted(incomplete.blocking, 'command');
-  if (blocking === undefined) return { complaints, exitCode: 0 };
-  return { complaints: [`The result is incomplete. ${blocking} To pass anyway, use --allow-incomplete.`], exitCode: 2 };
+  if (blocking === undefined) return { errorLines, exitCode: 0 };
+  return { errorLines: [`The result is incomplete. ${blocking} To pass anyway, use --allow-incomplete.`], exitCode: 2 };
 }
 
-export interface JudgedChange {
+export interface NarrowedChange {
   /** The findings that are new or worse. */
   readonly diagnostics: readonly Diagnostic[];
   readonly incomplete: Incomplete<NotCompared>;
@@ -69,11 +71,17 @@ export interface JudgedChange {
   readonly notes: readonly string[];
 }
 
-/** `all` are the findings in the named files. */
-export function judgeChange(session: Session, past: Past, all: readonly Diagnostic[]): JudgedChange {
-  const model = finish(session.analysis.changesSince(past.analysis, past));
-  const [files, folders] = [new Set([...session.files, ...sourcesOutside(session)]), new Set(session.folders)];
-  // A target that reads a named file is concerned too, wherever its deployer is written.
+/**
+ * Compares with the baseline, and keeps the new findings and the gaps that concern the files named on the command line.
+ */
+export function narrowChangeToNamedFiles(
+  session: Session,
+  baseline: Past,
+  namedFileDiagnostics: readonly Diagnostic[],
+): NarrowedChange {
+  const model = finish(session.analysis.changesSince(baseline.analysis, baseline));
+  const [files, folders] = [new Set([...session.files, ...listSourcesOutside(session)]), new Set(session.folders)];
+  // A target that reads a named file counts too, even if its deployer is in another file.
   const concerned = new Set(session.notCounted().map(({ location }) => JSON.stringify(location)));
   const isNamed = (file: string): boolean => files.has(file) || folders.has(file) || isBelowAny(file, folders);
   const isConcerned = (location: NotCompared['location']): boolean =>
@@ -83,11 +91,11 @@ export function judgeChange(session: Session, past: Past, all: readonly Diagnost
 
   const changed = new Set(listNewOrWorse(model));
   const broken = [...changed].filter(({ rule, file, range }) => rule === renderFailed && isConcerned({ file, range }));
-  const whole = findIncomplete(model);
-  const incomplete = { all: keepConcerned(whole.all), blocking: keepConcerned(whole.blocking) };
+  const allGaps = findIncomplete(model);
+  const incomplete = { all: keepConcerned(allGaps.all), blocking: keepConcerned(allGaps.blocking) };
   const presentation = { nameOfFile: session.nameOf, where: 'command', baseline: '' } as const;
   return {
-    diagnostics: [...broken, ...all.filter((one) => changed.has(one))],
+    diagnostics: [...broken, ...namedFileDiagnostics.filter((diagnostic) => changed.has(diagnostic))],
     incomplete,
     notes: describeNotCompared(incomplete.blocking, presentation, true).map((note) => toPlainText([note])),
   };

@@ -1,4 +1,3 @@
-// What git says of the checkouts that a command is about.
 import { folderOf } from '../base/paths';
 import { REAL_DISK, resolveArgument } from '../host/files/disk';
 import { GitError } from '../host/git/git';
@@ -6,13 +5,13 @@ import { mergeBaseOf, type MergeBase } from '../host/git/merge-base';
 import { checkoutAround } from '../host/git/repositories';
 import { changesSince, type TreeChanges } from '../host/git/tree-changes';
 
-/** With the files on disk, this decides what the baseline is. */
-export interface History {
+/** The merge base of each checkout that a command covers, and the files that have changed since then. */
+export interface GitHistory {
   readonly bases: readonly MergeBase[];
   readonly changes: readonly TreeChanges[];
 }
 
-export async function historyOf(paths: readonly string[], revision: string | undefined): Promise<History> {
+export async function readGitHistory(paths: readonly string[], revision: string | undefined): Promise<GitHistory> {
   const roots = paths.map((argument) => {
     const path = resolveArgument(argument);
     const root = checkoutAround(REAL_DISK.stat(path)?.isDirectory() ? path : folderOf(path));
@@ -25,7 +24,7 @@ export async function historyOf(paths: readonly string[], revision: string | und
   return { bases, changes: changes.flat() };
 }
 
-export function listChangedPaths({ changes }: History): string[] {
+export function listChangedPaths({ changes }: GitHistory): string[] {
   return changes.flatMap(({ root, edited, added }) =>
     [...edited.map(({ path }) => path), ...added].map((path) => `${root}/${path}`),
   );

@@ -30,9 +30,10 @@ export async function runMeasure(command: MeasureOptions): Promise<number> {
   const config = await readConfigIn(root, listRules());
   const options = { folder: cwd, timeoutSeconds, onPrompt: relayPrompt };
   const krr = command.krr === undefined ? undefined : await openKrr(command.krr);
-  const context = command.context ?? onlyOne(krr?.contexts ?? []) ?? (await usualContext(command, config, options));
+  const context =
+    command.context ?? onlyOne(krr?.contexts ?? []) ?? (await findDefaultContext(command, config, options));
   const entries = krr ? [] : entriesFor(config.prometheus, context);
-  const url = command.prometheus ?? (await agreedUrl(entries[0]?.url, credentials));
+  const url = command.prometheus ?? (await confirmUrl(entries[0]?.url, credentials));
   const { file, summary, failures, notes } = await measure({
     ...options,
     root,
@@ -62,15 +63,21 @@ export async function runMeasure(command: MeasureOptions): Promise<number> {
   return failures.length > 0 ? 2 : 0;
 }
 
-/** They are taken out of the environment, which kubectl and its plugins would be given. */
+/**
+ * Reads the Prometheus credentials and removes them from the environment, so that kubectl and its plugins do not get
+ * them.
+ */
 function takeCredentials(): string {
   const [token, headers = ''] = [TOKEN, HEADERS].map((name) => process.env[name]?.trim());
   for (const name of [TOKEN, HEADERS]) Reflect.deleteProperty(process.env, name);
   return `${token ? headerWith(token) : ''}\n${headers}`.trim();
 }
 
-/** A URL or a file needs no kubectl, but its measurements need a name. */
-async function usualContext(
+/**
+ * Returns kubectl's current context. Measuring from a URL or a file works without kubectl, if the config names exactly
+ * one context to save the measurements under.
+ */
+async function findDefaultContext(
   { prometheus, krr }: MeasureOptions,
   config: Config,
   options: KubectlOptions,
@@ -85,8 +92,10 @@ async function usualContext(
   }
 }
 
-/** Whoever can change the config could otherwise have the token sent anywhere. */
-async function agreedUrl(url: string | undefined, credentials: string): Promise<string | undefined> {
+/**
+ * Asks before contacting a URL from the config, because anyone who can edit the config could have the token sent there.
+ */
+async function confirmUrl(url: string | undefined, credentials: string): Promise<string | undefined> {
   if (url === undefined) return undefined;
   const name = nameOfUrl(url);
   if (await agrees(`${CONFIG_FILE} names ${name}. Contact it${credentials ? ', and send it your token' : ''}? [y/N] `))

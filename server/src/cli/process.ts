@@ -4,9 +4,11 @@ import { UsageError } from './arguments';
 import { EXIT_CODE_BY_SIGNAL } from './supervisor';
 import { complain } from './terminal';
 
-/** `work` gives the exit code. If it fails, `tell` is given the reason, and the code is 2. */
-export async function runAsProcess(work: () => Promise<number>, tell = complain): Promise<void> {
-  // When the reader has gone, as `head` does, the exit code is still worth having.
+/**
+ * Runs `work` and sets the exit code that it returns. If it throws, `printError` gets the reason, and the code is 2.
+ */
+export async function runAsProcess(work: () => Promise<number>, printError = complain): Promise<void> {
+  // A reader such as `head` may close the pipe early. The command then goes on, so that its exit code is still right.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
       if (error.code === 'EPIPE') return;
@@ -14,7 +16,7 @@ export async function runAsProcess(work: () => Promise<number>, tell = complain)
       process.exit(2);
     });
   }
-  // Exiting, unlike dying, stops the child processes.
+  // process.exit runs the exit handlers that stop child processes, which the default action of a signal would skip.
   for (const [signal, code] of EXIT_CODE_BY_SIGNAL) process.on(signal, () => process.exit(code));
   try {
     process.exitCode = await work();
@@ -22,7 +24,7 @@ export async function runAsProcess(work: () => Promise<number>, tell = complain)
     const isExpected =
       [UsageError, GitError, ClusterError].some((kind) => error instanceof kind) ||
       (error instanceof Error && 'syscall' in error);
-    tell(
+    printError(
       isExpected
         ? (error as Error).message
         : `internal error: ${error instanceof Error ? (error.stack ?? '') : String(error)}`,

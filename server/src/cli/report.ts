@@ -6,8 +6,8 @@ import { toJson } from '../features/report/to-json';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { yamlSyntax } from '../rules/document/yaml-syntax';
 import { UsageError } from './arguments';
-import { FEW_NOTICES } from './check';
-import { asJson } from './format-machine';
+import { MAX_LISTED_NOTICES } from './check';
+import { stringifyJson } from './format-machine';
 import { Session } from './session';
 import type { ReportOptions } from './subcommands';
 import { complain, writeOutput } from './terminal';
@@ -32,15 +32,16 @@ export async function runReport(paths: readonly string[], options: ReportOptions
     return 2;
   }
   if (suggestQuota) suggestQuotas(session, options);
-  else if (format === 'json') writeOutput(asJson(toJson(model, session.nameOf)));
+  else if (format === 'json') writeOutput(stringifyJson(toJson(model, session.nameOf)));
   else {
     const blocks = toBlocks(model);
     const text = format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
     writeOutput(`${text}\n`);
   }
-  // The report names them all, and a few are also explained.
-  if (model.notCounted.length <= FEW_NOTICES) for (const { message } of analysis.renderNotices()) complain(message);
-  for (const path of files) noteOmissions(session, path);
+  // The report lists everything that is not counted. If there are only a few entries, their reasons are printed too.
+  if (model.notCounted.length <= MAX_LISTED_NOTICES)
+    for (const { message } of analysis.renderNotices()) complain(message);
+  for (const path of files) reportSkippedDocuments(session, path);
   return session.hasFailed ? 2 : 0;
 }
 
@@ -54,10 +55,11 @@ function suggestQuotas(session: Session, { environment, namespace }: ReportOptio
 }
 
 /** A report must not look complete when a document is missing from it. */
-function noteOmissions(session: Session, path: string): void {
+function reportSkippedDocuments(session: Session, path: string): void {
   const { analysis } = session;
-  const isSuspect = analysis.refusalOf(path) ?? analysis.fileAt(path)?.manifests.some(({ manifest }) => manifest.fault);
-  for (const { rule, range, message } of isSuspect ? session.diagnosticsOf(path) : []) {
+  const mayBeIncomplete =
+    analysis.refusalOf(path) ?? analysis.fileAt(path)?.manifests.some(({ manifest }) => manifest.fault);
+  for (const { rule, range, message } of mayBeIncomplete ? session.diagnosticsOf(path) : []) {
     const place = `${session.nameOf(path)}:${range.start.line + 1}`;
     if (rule === analysisLimit) session.fail(`${place}: ${message}`);
     else if (rule === yamlSyntax) complain(`${place}: This document is left out. ${message}`);

@@ -3,18 +3,21 @@ import { isInside } from '../base/paths';
 import type { Paths } from '../render/renderer';
 import type { Session } from './session';
 
-/** Who checks an overlay's folder wants its findings, though they may belong in a base elsewhere. */
-export function sourcesOutside({ analysis, files, folders }: Session): string[] {
+/**
+ * Lists the bases and charts outside the named folders that targets inside them render. Checking an overlay's folder
+ * must report its findings, even those that are located in a base elsewhere.
+ */
+export function listSourcesOutside({ analysis, files, folders }: Session): string[] {
   const reported = new Set(files);
   const inFolders = files.filter((file) => folders.some((folder) => isInside(file, folder)));
-  // A base or a chart is also a source of targets elsewhere, which were not asked about.
+  // Only targets that are declared in the named folders count, not other targets that use a named file as a source.
   const targets = inFolders.flatMap((path) =>
     analysis.rendersOf(path).filter(({ file, deployment }) => path === file || path === deployment?.home),
   );
   return [
     ...new Set(
       [...new Set(targets)].flatMap(({ sources, deployment }) =>
-        deployment?.by ? filesAmong(analysis, sources) : sources.files,
+        deployment?.by ? expandPaths(analysis, sources) : sources.files,
       ),
     ),
   ]
@@ -22,6 +25,6 @@ export function sourcesOutside({ analysis, files, folders }: Session): string[] 
     .sort();
 }
 
-export function filesAmong(analysis: Analysis, { files, folders }: Paths): string[] {
+export function expandPaths(analysis: Analysis, { files, folders }: Paths): string[] {
   return [...files, ...folders.flatMap((folder) => analysis.pathsIn(folder))];
 }

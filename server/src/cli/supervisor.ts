@@ -1,5 +1,5 @@
-// Node handles a signal only between two turns of its event loop, and an analysis may compute for many seconds.
-// So a command runs in a worker thread, and the main thread stays free to end it.
+// Node handles a signal only between two turns of its event loop, and an analysis may compute for many seconds. A
+// command therefore runs in a worker thread, and the main thread stays free to end it.
 import { createReadStream, fstatSync, writeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { Writable, type Readable } from 'node:stream';
@@ -16,7 +16,7 @@ export const EXIT_CODE_BY_SIGNAL = new Map<NodeJS.Signals, number>([
 ]);
 
 /** How long a worker has to exit by itself, and then to be terminated. */
-const PATIENCE_MS = 150;
+const GRACE_PERIOD_MS = 150;
 
 /** Starts `file`, which is the running script, again in a worker thread. There, the same call runs `main`. */
 export function runInterruptibly(file: string, main: () => void): void {
@@ -41,7 +41,7 @@ function supervise(file: string): void {
   let exitCode: number | undefined;
   worker.on('message', recordLeftover);
   worker.on('error', (error: Error) => {
-    // The command reports its own errors, so this is one that it could not catch, such as a full heap.
+    // The command reports its own errors, so this error is one that it could not catch, such as a full heap.
     process.stderr.write(`kube-headroom: internal error: ${redact(error.message)}\n`);
     exitCode ??= 2;
   });
@@ -58,14 +58,17 @@ function supervise(file: string): void {
   }
 }
 
-/** The timers do not keep the process alive, so it exits as soon as the worker has. */
+/**
+ * Asks the worker to exit, then terminates it, and finally kills the process. The timers do not keep the process alive,
+ * so it exits as soon as the worker has.
+ */
 async function stop(worker: Worker, interruptLock: Int32Array, signal: NodeJS.Signals): Promise<void> {
   const wait = (milliseconds: number): Promise<void> => sleep(milliseconds, undefined, { ref: false });
   worker.postMessage(signal);
-  await wait(PATIENCE_MS);
+  await wait(GRACE_PERIOD_MS);
   while (!tryToLockOut(interruptLock)) await wait(1);
   void worker.terminate();
-  await wait(PATIENCE_MS);
+  await wait(GRACE_PERIOD_MS);
   // The worker is in a system call, such as a write to a full pipe, and process.exit would wait for that call.
   removeAllLeftovers();
   process.removeAllListeners(signal);
@@ -74,7 +77,10 @@ async function stop(worker: Worker, interruptLock: Int32Array, signal: NodeJS.Si
 
 const RETRY_MS = 2;
 
-/** Gives a worker thread streams of its own on the process's file descriptors. Each is opened at its first use. */
+/**
+ * Gives a worker thread its own streams on the process's file descriptors, each opened at its first use. Node would
+ * relay them through the main thread, which loses the terminal and the order of writes.
+ */
 function connectStandardStreams(): void {
   const openers = { stdin: openInput, stdout: () => openOutput(1), stderr: () => openOutput(2) };
   for (const [name, open] of Object.entries(openers)) {

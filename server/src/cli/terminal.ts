@@ -3,10 +3,10 @@ import { createInterface } from 'node:readline';
 import { redact, redactTokens } from '../base/redact';
 import { printable } from '../features/markup';
 
-/** A quick run shows no progress at all. */
+/** Progress appears only after this time, so that a quick run shows none. */
 const QUIET_MS = 500;
 const REDRAW_MS = 100;
-const USUAL_CONTEXT_LINES = 3;
+const DEFAULT_CONTEXT_LINES = 3;
 
 let lastDrawn = QUIET_MS;
 let isShown = false;
@@ -21,9 +21,9 @@ export function writeOutput(text: string): void {
  * leaves a credential out. A terminal gets the patch without credentials and without escape codes.
  */
 export function writePatch(createPatch: (contextLines: number) => string): void {
-  let patch = createPatch(USUAL_CONTEXT_LINES);
+  let patch = createPatch(DEFAULT_CONTEXT_LINES);
   // git apply rejects a patch that has no context.
-  for (let lines = USUAL_CONTEXT_LINES - 1; lines > 0 && redact(patch) !== patch; lines--) patch = createPatch(lines);
+  for (let lines = DEFAULT_CONTEXT_LINES - 1; lines > 0 && redact(patch) !== patch; lines--) patch = createPatch(lines);
   process.stdout.write(process.stdout.isTTY ? redact(patch).replace(/[^\P{Cc}\t\n]/gu, '') : patch);
 }
 
@@ -64,7 +64,7 @@ export async function askUser(question: string): Promise<string | undefined> {
   return answer.trim();
 }
 
-/** Without a terminal, the answer is no. */
+/** Asks a yes-or-no question. Without a terminal, the answer is no. */
 export async function agrees(question: string): Promise<boolean> {
   return /^y/i.test((await askUser(question)) ?? '');
 }

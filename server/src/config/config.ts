@@ -16,16 +16,16 @@ import { plainDataIn } from '../syntax/parse/plain-values';
 import type { Span } from '../syntax/tree';
 import type { Destination, Grouping } from '../targets/project';
 import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
-import { injectorsWith, mistakesInInjectors, type InjectorEntry } from './injectors';
-import { customKindsOf, mistakesInKinds } from './kinds';
+import { mergeInjectors, validateInjectors, type InjectorEntry } from './injectors';
+import { toWorkloadKinds, validateKinds } from './kinds';
 import { matcherOf, normalizeEnvironmentName, toForwardSlashes } from './patterns';
-import { LIST_PRICES, pricesOf, type Prices, type WrittenPrices } from './prices';
+import { LIST_PRICES, resolvePrices, type Prices, type WrittenPrices } from './prices';
 import { buildConfigSchema, CONFIG_FILE } from './schema';
 import type { Levels, PathSeverities } from './severities';
 import type { PrometheusEntry } from './usage';
-import { conforming, unitSlipsIn, type Mistake } from './validate';
+import { findUnitTypos, validateAgainstSchema, type ConfigError } from './validate';
 
-/** What both the config file and an editor's settings can say. */
+/** The settings that both the config file and the editor can provide. */
 export interface Preferences {
   readonly rules?: Levels;
   readonly startingValues?: Partial<StartingValues>;
@@ -33,7 +33,7 @@ export interface Preferences {
 
 export interface Config extends Preferences {
   readonly grouping: Grouping;
-  /** What `grouping` was made from. While this is equal, so is that. */
+  /** The plain data that `grouping` was built from. If this data is equal, an earlier `grouping` can be reused. */
   readonly writtenGrouping: unknown;
   readonly customKinds: readonly WorkloadKind[];
   readonly ignores: (path: string) => boolean;
@@ -43,20 +43,20 @@ export interface Config extends Preferences {
   readonly severities: readonly PathSeverities[];
   readonly mistakes: readonly { span: Span; message: string }[];
   readonly unitSlips: readonly { span: Span; message: string }[];
-  /** What it names that only the workspace can confirm. A chart or a values file is an absolute path. */
+  /** The paths, contexts and names to check against the workspace. A chart or a values file is an absolute path. */
   readonly references: readonly { kind: ReferenceKind; value: string; span: Span }[];
 }
 
 /** The key that a reference is written under. `environment` is the name of an entry in `environments`. */
 type ReferenceKind = 'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values' | 'name' | 'environment';
 
-interface Where {
+interface WrittenDestination {
   namespace?: string;
   context?: string;
   kubernetesVersion?: string;
 }
 
-interface PoolEntry extends Where {
+interface PoolEntry extends WrittenDestination {
   name: string;
   count?: number;
   allocatable: Record<string, string>;
@@ -64,12 +64,13 @@ interface PoolEntry extends Where {
   taints?: { key: string; value?: string; effect: string }[];
 }
 
-interface Written extends Preferences {
+/** The config file as plain data, after validation against its schema. */
+interface WrittenConfig extends Preferences {
   kubernetesVersion?: string;
-  environments?: (Omit<Where, 'namespace'> & { name: string })[];
+  environments?: (Omit<WrittenDestination, 'namespace'> & { name: string })[];
   ignore?: string[];
-  paths?: (Where & { match: string; rules?: Levels; maxSeverity?: Level })[];
-  targets?: (Where & {
+  paths?: (WrittenDestination & { match: string; rules?: Levels; maxSeverity?: Level })[];
+  targets?: (WrittenDestination & {
     name: string;
     paths?: string[];
     chart?: string;
@@ -92,7 +93,7 @@ export const NO_CONFIG: Config = {
     environments: new Map(),
     paths: [],
     targets: [],
-    injectors: injectorsWith([]),
+    injectors: mergeInjectors([]),
     nodePools: [],
     sources: [],
   },
@@ -120,12 +121,12 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
       mistakes: [{ span: fault.span, message: fault.limit ? `The file ${fault.message}.` : fault.message }],
     };
   const field = new Field(new Notes({ file }), root);
-  const mistakes: Mistake[] = [];
-  const written = (conforming(field, buildConfigSchema(knownRules), mistakes) ?? {}) as Written;
-  mistakes.push(
-    ...mistakesBeyondSchema(field),
-    ...mistakesInInjectors(field.get('injectors')),
-    ...mistakesInKinds(field.get('kinds')),
+  const errors: ConfigError[] = [];
+  const written = (validateAgainstSchema(field, buildConfigSchema(knownRules), errors) ?? {}) as WrittenConfig;
+  errors.push(
+    ...validateBeyondSchema(field),
+    ...validateInjectors(field.get('injectors')),
+    ...validateKinds(field.get('kinds')),
   );
   const folder = folderOf(file);
   const resolvePath = (path: string): string => resolveFrom(folder, toForwardSlashes(path));
@@ -142,18 +143,22 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
     sources = [],
   } = written;
   const plain = new Data(targets.some(({ set }) => set) ? plainDataIn(text) : undefined).get('targets').items();
-  const positionOf = (name: string): number => plain.findIndex((one) => one.get('name').string() === name);
+  const positionOf = (name: string): number => plain.findIndex((target) => target.get('name').string() === name);
   const sets = targets.map(({ name, set }) => set && plain[positionOf(name)]?.get('set').value);
   return {
     rules,
     startingValues,
     ignores: matcherOf(folder, ignore),
-    prices: pricesOf(written.prices),
+    prices: resolvePrices(written.prices),
     prometheus: written.prometheus ?? [],
     margins: { ...DEFAULT_MARGINS, ...written.rightSizing },
     severities: paths
       .filter((entry) => entry.rules ?? entry.maxSeverity)
-      .map(({ match, rules: own, maxSeverity }) => ({ matches: matcherOf(folder, [match]), rules: own, maxSeverity })),
+      .map(({ match, rules: pathRules, maxSeverity }) => ({
+        matches: matcherOf(folder, [match]),
+        rules: pathRules,
+        maxSeverity,
+      })),
     grouping: {
       kubernetesVersion: versionOf(written.kubernetesVersion),
       environments: new Map(
@@ -162,33 +167,33 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
           return [name, { name, context, kubernetesVersion: versionOf(kubernetesVersion) }];
         }),
       ),
-      paths: paths.map(({ match, ...where }) => ({
+      paths: paths.map(({ match, ...destination }) => ({
         patterns: [match],
         matches: matcherOf(folder, [match]),
-        ...destinationOf(where),
+        ...toDestination(destination),
       })),
       targets: targets.map(
-        ({ name, paths: globs = [], chart, values = [], environment = name, releaseName, ...where }, index) => ({
+        ({ name, paths: globs = [], chart, values = [], environment = name, releaseName, ...destination }, index) => ({
           name,
           environment,
           releaseName,
           set: sets[index],
           file,
           position: positionOf(name),
-          ...destinationOf(where),
+          ...toDestination(destination),
           patterns: globs,
           matches: matcherOf(folder, globs),
           chart: chart && resolvePath(chart),
           valuesFiles: values.map(resolvePath),
         }),
       ),
-      injectors: injectorsWith(injectors),
-      nodePools: nodePools.map((pool) => ({ node: nodeOf(pool, field.origin), context: pool.context })),
+      injectors: mergeInjectors(injectors),
+      nodePools: nodePools.map((pool) => ({ node: toPoolNode(pool, field.origin), context: pool.context })),
       sources: sources.map(({ url, path }) => ({ url, folder: resolvePath(path) })),
     },
     writtenGrouping: {
       environments,
-      paths: paths.map((entry) => [entry.match, destinationOf(entry)]),
+      paths: paths.map((entry) => [entry.match, toDestination(entry)]),
       targets,
       injectors,
       nodePools,
@@ -196,16 +201,16 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
       sets,
       version: written.kubernetesVersion,
     },
-    customKinds: customKindsOf(kinds),
-    references: referencesIn(field).flatMap(([kind, one]) => {
-      const value = one.string();
+    customKinds: toWorkloadKinds(kinds),
+    references: listReferences(field).flatMap(([kind, reference]) => {
+      const value = reference.string();
       if (value === undefined) return [];
       const isPath = kind === 'chart' || kind === 'values';
-      return [{ kind, span: locate({ root, text }, one.path), value: isPath ? resolvePath(value) : value }];
+      return [{ kind, span: locate({ root, text }, reference.path), value: isPath ? resolvePath(value) : value }];
     }),
-    unitSlips: unitSlipsIn(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
+    unitSlips: findUnitTypos(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
     mistakes: [
-      ...mistakes.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, { onKey }), message })),
+      ...errors.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, { onKey }), message })),
       ...field.notes.overridden.map(({ key }) => ({
         span: key,
         message: 'This key is written again below, which replaces it.',
@@ -214,25 +219,26 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
   };
 }
 
-function destinationOf({ namespace, context, kubernetesVersion }: Where): Destination {
+function toDestination({ namespace, context, kubernetesVersion }: WrittenDestination): Destination {
   return { namespace, context, kubernetesVersion: versionOf(kubernetesVersion) };
 }
 
-function referencesIn(root: Field): (readonly [ReferenceKind, Field])[] {
-  const under = (map: Field, kinds: readonly ReferenceKind[]): (readonly [ReferenceKind, Field])[] =>
-    kinds.flatMap((kind) => [map.get(kind), ...map.get(kind).items()].map((one) => [kind, one] as const));
+function listReferences(root: Field): (readonly [ReferenceKind, Field])[] {
+  const listUnder = (map: Field, kinds: readonly ReferenceKind[]): (readonly [ReferenceKind, Field])[] =>
+    kinds.flatMap((kind) => [map.get(kind), ...map.get(kind).items()].map((reference) => [kind, reference] as const));
   const entries = [...root.get('paths').items(), ...root.get('targets').items()];
   return [
-    ...under(root, ['ignore']),
+    ...listUnder(root, ['ignore']),
     ...root
       .get('environments')
       .items()
-      .flatMap((entry) => [['environment', entry.get('name')] as const, ...under(entry, ['context'])]),
-    ...entries.flatMap((entry) => under(entry, ['match', 'context', 'paths', 'chart', 'values', 'name'])),
+      .flatMap((entry) => [['environment', entry.get('name')] as const, ...listUnder(entry, ['context'])]),
+    ...entries.flatMap((entry) => listUnder(entry, ['match', 'context', 'paths', 'chart', 'values', 'name'])),
   ];
 }
 
-function* mistakesBeyondSchema(root: Field): Generator<Mistake> {
+/** Finds the errors that a JSON Schema cannot express, such as duplicate names. */
+function* validateBeyondSchema(root: Field): Generator<ConfigError> {
   const environmentNames = new Set<string>();
   for (const entry of root.get('environments').items()) {
     const name = entry.get('name');
@@ -253,17 +259,20 @@ function* mistakesBeyondSchema(root: Field): Generator<Mistake> {
       yield { path: name.path, message: 'A target needs paths, a chart or a context.' };
     names.add(name.string());
   }
-  const offered = root
+  const allocatableFields = root
     .get('nodePools')
     .items()
     .flatMap((pool) => pool.get('allocatable').members());
-  for (const { key, path } of offered) {
+  for (const { key, path } of allocatableFields) {
     if (key !== 'pods' && !isContainerResource(key))
       yield { path, onKey: true, message: `${key} is not a resource name.` };
   }
 }
 
-function nodeOf({ name, count = 1, allocatable, labels = {}, taints = [] }: PoolEntry, origin: Origin): ClusterNode {
+function toPoolNode(
+  { name, count = 1, allocatable, labels = {}, taints = [] }: PoolEntry,
+  origin: Origin,
+): ClusterNode {
   return {
     type: 'node',
     origin,

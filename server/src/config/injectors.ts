@@ -1,10 +1,9 @@
-// The config's `injectors`, which change the known ones and declare others.
+// Reads the config's `injectors`, which override the built-in sidecar injectors and declare new ones.
 import type { Injector } from '../kubernetes/estimates/injector';
 import { INJECTORS } from '../kubernetes/estimates/injectors';
 import type { Field } from '../manifest/field';
 import { nearMiss } from '../manifest/near-miss';
 import {
-  bySideAndResource,
   flag,
   kubernetesVersion,
   list,
@@ -12,11 +11,12 @@ import {
   PATTERN,
   QUANTITY,
   record,
+  resourcesBlock,
   ROLE,
   text,
   type Schema,
 } from './schema-parts';
-import type { Mistake } from './validate';
+import type { ConfigError } from './validate';
 
 export type InjectorEntry = Partial<Injector> & { readonly name: string; readonly enabled?: boolean };
 
@@ -57,8 +57,8 @@ export const INJECTORS_SCHEMA: Schema = list(
           ['name'],
         ),
       ),
-      resources: bySideAndResource('The defaults of each of its containers.', QUANTITY),
-      annotations: bySideAndResource('The annotations of a pod that replace those.', { type: 'string' }),
+      resources: resourcesBlock('The defaults of each of its containers.', QUANTITY),
+      annotations: resourcesBlock('The annotations of a pod that replace those.', { type: 'string' }),
       annotationsDropDefaults: flag('Any one of the annotations drops all the defaults.'),
       inheritsAnnotations: flag("The namespace's annotations stand in for the pod's."),
     },
@@ -66,28 +66,28 @@ export const INJECTORS_SCHEMA: Schema = list(
   ),
 );
 
-export function injectorsWith(entries: readonly InjectorEntry[]): readonly Injector[] {
+export function mergeInjectors(entries: readonly InjectorEntry[]): readonly Injector[] {
   if (entries.length === 0) return INJECTORS;
-  const byName = new Map<string, InjectorEntry>(INJECTORS.map((known) => [known.name.toLowerCase(), known]));
+  const byName = new Map<string, InjectorEntry>(INJECTORS.map((builtIn) => [builtIn.name.toLowerCase(), builtIn]));
   for (const entry of entries) {
-    const known = byName.get(entry.name.toLowerCase());
-    // Other defaults are no longer those of the known release.
-    const version = entry.version ?? (entry.resources ? undefined : known?.version);
-    byName.set(entry.name.toLowerCase(), { ...known, ...entry, name: known?.name ?? entry.name, version });
+    const builtIn = byName.get(entry.name.toLowerCase());
+    // An entry with its own resources no longer describes the built-in injector's version.
+    const version = entry.version ?? (entry.resources ? undefined : builtIn?.version);
+    byName.set(entry.name.toLowerCase(), { ...builtIn, ...entry, name: builtIn?.name ?? entry.name, version });
   }
   return [...byName.values()].flatMap(({ enabled = true, containers, ...rest }) =>
     enabled && containers ? [{ ...rest, containers }] : [],
   );
 }
 
-export function* mistakesInInjectors(entries: Field): Generator<Mistake> {
-  const known = INJECTORS.map(({ name }) => name.toLowerCase());
+export function* validateInjectors(entries: Field): Generator<ConfigError> {
+  const builtIn = INJECTORS.map(({ name }) => name.toLowerCase());
   for (const entry of entries.items()) {
     const name = entry.get('name');
     const written = name.string()?.toLowerCase();
-    if (written === undefined || known.includes(written) || entry.get('containers').present) continue;
-    const meant = nearMiss(written, known);
-    const advice = meant ? `Did you mean ${meant}?` : 'A new one needs containers.';
+    if (written === undefined || builtIn.includes(written) || entry.get('containers').present) continue;
+    const suggestion = nearMiss(written, builtIn);
+    const advice = suggestion ? `Did you mean ${suggestion}?` : 'A new one needs containers.';
     yield { path: name.path, message: `${name.string() ?? ''} is not a known injector. ${advice}` };
   }
 }

@@ -3,19 +3,8 @@ import type { Field } from '../manifest/field';
 import { kindsDefinedBy, type WorkloadKind } from '../manifest/kinds';
 import type { KindDefinition } from '../manifest/operators/definition';
 import { PATH_PATTERN } from '../manifest/operators/paths';
-import {
-  bySideAndResource,
-  flag,
-  list,
-  mapOf,
-  PATTERN,
-  QUANTITY,
-  record,
-  ROLE,
-  text,
-  type Schema,
-} from './schema-parts';
-import type { Mistake } from './validate';
+import { flag, list, mapOf, PATTERN, QUANTITY, record, resourcesBlock, ROLE, text, type Schema } from './schema-parts';
+import type { ConfigError } from './validate';
 
 function path(description: string): Schema {
   return { ...text(description), pattern: PATH_PATTERN, patternErrorMessage: 'a path such as spec.template' };
@@ -33,7 +22,7 @@ const CONTAINER = record(
     when: condition('When it is there.'),
     resources: path('The path of its resources block.'),
     resourcesWin: flag("That block is laid over the pod's own container, and not under it."),
-    defaults: bySideAndResource('What the operator fills in.', QUANTITY),
+    defaults: resourcesBlock('What the operator fills in.', QUANTITY),
     defaultsOnlyIf: {
       ...text('The defaults apply only to such a block, and not value by value.'),
       enum: ['empty', 'absent'],
@@ -106,8 +95,11 @@ export const KINDS_SCHEMA: Schema = list(
 const DESCRIBING_PODS = ['template', 'resources', 'containers', 'spec', 'podSets'] as const;
 const PLAIN_KEYS = ['kind', 'group', 'template', 'replicas'];
 
-/** A whole pod template and a count leave nothing to estimate, so such a kind is judged as a Deployment is. */
-export function customKindsOf(entries: readonly KindDefinition[]): WorkloadKind[] {
+/**
+ * Converts the entries to workload kinds. An entry with only a pod template and a replica count needs no estimate, so
+ * it is treated like a Deployment.
+ */
+export function toWorkloadKinds(entries: readonly KindDefinition[]): WorkloadKind[] {
   const isPlain = (entry: KindDefinition): boolean =>
     Object.keys(entry).every((key) => PLAIN_KEYS.includes(key)) &&
     !/[[|]/.test(`${entry.template ?? ''}${entry.replicas ?? ''}`);
@@ -123,7 +115,7 @@ export function customKindsOf(entries: readonly KindDefinition[]): WorkloadKind[
   ];
 }
 
-export function* mistakesInKinds(entries: Field): Generator<Mistake> {
+export function* validateKinds(entries: Field): Generator<ConfigError> {
   for (const entry of entries.items()) {
     const kind = entry.get('kind');
     if (kind.present && !DESCRIBING_PODS.some((key) => entry.get(key).present))

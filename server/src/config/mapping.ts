@@ -1,4 +1,4 @@
-// Edits the config, so that some files or an environment go to a context.
+// Edits the text of the config file to map some files, or an environment, to a kubectl context.
 import { isDeepEqual } from '../base/collections';
 import type { Rule } from '../rules/rule';
 import { applySplices } from '../syntax/edit/changes';
@@ -26,43 +26,46 @@ export type MappingEdit =
 /** The new text of the config with a sentence for the user, or the reason why there is none. */
 export type MappingResult = { readonly text: string; readonly summary: string } | { readonly obstacle: string };
 
-/** The first match wins, so the entry goes above all that are wider. One for the same files is changed in its place. */
+/**
+ * Adds an entry to `paths`, or updates the entry for the same files. The first matching entry wins, so the entry is
+ * placed above all entries with a wider pattern.
+ */
 export function withMapping(
   file: string,
   text: string,
   { match, context, namespace }: Mapping,
   rules: readonly Rule[],
 ): MappingEdit {
-  const { grouping, mistakes } = readConfig(file, text, rules);
-  if (mistakes[0]) return { obstacle: mistakes[0].message };
-  const entries = grouping.paths.map(mappingOf);
-  const wider = entries.findIndex(
+  const { grouping, mistakes: errors } = readConfig(file, text, rules);
+  if (errors[0]) return { obstacle: errors[0].message };
+  const entries = grouping.paths.map(toMapping);
+  const firstWiderIndex = entries.findIndex(
     (entry) => isNarrower(match, entry.match) && Boolean((context && entry.context) ?? (namespace && entry.namespace)),
   );
-  const alike = entries.filter((entry) => covers(match, entry.match) && covers(entry.match, match));
-  const same = alike.find((entry) => entry.context) ?? alike[0];
-  const from = same ? entries.indexOf(same) : entries.length;
-  const limit = wider < 0 ? from : Math.min(wider, from);
+  const equivalent = entries.filter((entry) => covers(match, entry.match) && covers(entry.match, match));
+  const existing = equivalent.find((entry) => entry.context) ?? equivalent[0];
+  const from = existing ? entries.indexOf(existing) : entries.length;
+  const limit = firstWiderIndex < 0 ? from : Math.min(firstWiderIndex, from);
   const lastNarrower = entries.slice(0, limit).findLastIndex((entry) => isNarrower(entry.match, match));
-  const to = same ? limit : lastNarrower + 1;
+  const to = existing ? limit : lastNarrower + 1;
 
   const fields = new Map(
     Object.entries({ context, namespace }).flatMap(([key, value]) => (value ? [[key, value]] : [])),
   );
-  const changed = same
-    ? withItemMovedUp(withFields(text, ['paths', from], fields), 'paths', from, to)
+  const changed = existing
+    ? withItemMovedUp(setFields(text, ['paths', from], fields), 'paths', from, to)
     : withItemAt(text, 'paths', to, new Map([['match', match], ...fields]));
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
-  const wanted = entries.toSpliced(from, 1).toSpliced(to, 0, {
-    match: same?.match ?? match,
-    context: context ?? same?.context,
-    namespace: namespace ?? same?.namespace,
+  const expected = entries.toSpliced(from, 1).toSpliced(to, 0, {
+    match: existing?.match ?? match,
+    context: context ?? existing?.context,
+    namespace: namespace ?? existing?.namespace,
   });
   const after = readConfig(file, changed, rules);
-  if (after.mistakes.length > 0 || !isDeepEqual(after.grouping.paths.map(mappingOf), wanted))
+  if (after.mistakes.length > 0 || !isDeepEqual(after.grouping.paths.map(toMapping), expected))
     return { obstacle: `The entry could not be written. Add ${match} under paths by hand.` };
-  return { text: changed, replacedContext: same?.context === context ? undefined : same?.context };
+  return { text: changed, replacedContext: existing?.context === context ? undefined : existing?.context };
 }
 
 /** Sets the context in the environment's entry, which is added if there is none. */
@@ -72,29 +75,29 @@ export function withEnvironmentMapped(
   { environment, context }: EnvironmentMapping,
   rules: readonly Rule[],
 ): MappingEdit {
-  const { grouping, mistakes } = readConfig(file, text, rules);
-  if (mistakes[0]) return { obstacle: mistakes[0].message };
+  const { grouping, mistakes: errors } = readConfig(file, text, rules);
+  if (errors[0]) return { obstacle: errors[0].message };
   const entry = grouping.environments.get(environment);
   const position = [...grouping.environments.keys()].indexOf(environment);
   const changed = entry
-    ? withFields(text, ['environments', position], new Map([['context', context]]))
+    ? setFields(text, ['environments', position], new Map([['context', context]]))
     : withItemAt(text, 'environments', Infinity, new Map(Object.entries({ name: environment, context })));
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
-  const wanted = new Map(grouping.environments).set(environment, {
+  const expected = new Map(grouping.environments).set(environment, {
     name: environment,
     context,
     kubernetesVersion: entry?.kubernetesVersion,
   });
   const after = readConfig(file, changed, rules);
-  if (after.mistakes.length > 0 || !isDeepEqual([...after.grouping.environments], [...wanted]))
+  if (after.mistakes.length > 0 || !isDeepEqual([...after.grouping.environments], [...expected]))
     return {
       obstacle: `The entry could not be written. Give ${environment} the context ${context} under environments by hand.`,
     };
   return { text: changed, replacedContext: entry?.context === context ? undefined : entry?.context };
 }
 
-function mappingOf({
+function toMapping({
   patterns: [match = ''],
   context,
   namespace,
@@ -102,7 +105,7 @@ function mappingOf({
   return { match, context, namespace };
 }
 
-function withFields(text: string, entry: readonly Key[], fields: ReadonlyMap<string, string>): string {
+function setFields(text: string, entry: readonly Key[], fields: ReadonlyMap<string, string>): string {
   const changes = [...fields].map(([key, value]) => ({ kind: 'set', path: [...entry, key], value }) as const);
   return applySplices(text, splice(text, changes) ?? []);
 }

@@ -3,10 +3,10 @@ import { record, text, type Schema } from './schema-parts';
 export const PRICED = ['cpu', 'memory', 'storage', 'gpu'] as const;
 export type Priced = (typeof PRICED)[number];
 
-/** For a month: a core, a GiB of memory, a GiB of claimed storage, and a GPU. */
+/** The monthly prices of a core, a GiB of memory, a GiB of claimed storage, and a GPU. */
 export interface Prices extends Readonly<Record<Priced, number>> {
   readonly currency: string;
-  /** Those that the config gives. */
+  /** The resources whose price the config sets. */
   readonly written: readonly Priced[];
 }
 
@@ -44,11 +44,16 @@ export const PRICES_SCHEMA: Schema = {
 
 export type WrittenPrices = Partial<Record<Priced | 'currency', string>>;
 
-export function pricesOf({ currency = LIST_PRICES.currency, ...given }: WrittenPrices = {}): Prices {
+export function resolvePrices({ currency = LIST_PRICES.currency, ...given }: WrittenPrices = {}): Prices {
   const written = PRICED.filter((name) => given[name] !== undefined);
   if (written.length === 0) return LIST_PRICES;
-  const priceOf = (name: Priced): number =>
+  const resolvePrice = (name: Priced): number =>
     Number(given[name] ?? (currency === LIST_PRICES.currency ? LIST_PRICES[name] : 0));
-  const [cpu, memory, storage, gpu] = [priceOf('cpu'), priceOf('memory'), priceOf('storage'), priceOf('gpu')];
+  const [cpu, memory, storage, gpu] = [
+    resolvePrice('cpu'),
+    resolvePrice('memory'),
+    resolvePrice('storage'),
+    resolvePrice('gpu'),
+  ];
   return { currency, cpu, memory, storage, gpu, written };
 }

@@ -1,4 +1,4 @@
-// Which of a project's files the entries of its config take effect on.
+// Finds the files of a project that the entries of its config apply to.
 import { folderOf, isBelowAny, isInside } from '../base/paths';
 import { findEnvironmentValue, listFolderNames } from '../targets/environment-entries';
 import type { Destination, Grouping, PathRule, Project } from '../targets/project';
@@ -6,21 +6,23 @@ import { isSnapshotFile } from '../targets/snapshot';
 import { isUsageFile } from '../usage/usage-file';
 import { isConfigFile, type Config } from './config';
 
-/** The config, a snapshot or a usage file. */
+/** Whether the path is one of this product's own files: the config, a snapshot or a usage file. */
 export function isOwnFile(path: string): boolean {
   return isConfigFile(path) || isSnapshotFile(path) || isUsageFile(path);
 }
 
-/** Of these paths, the ones that the config in `root` governs. A folder with a config of its own is apart. */
+/** Selects the paths that the config in `root` governs. A folder with its own config is a separate project. */
 export function filesOfProject(root: string, paths: readonly string[]): string[] {
   const inside = paths.filter((path) => isInside(path, root));
-  const apart = new Set(inside.filter(isConfigFile).map(folderOf));
-  apart.delete(root);
-  return inside.filter((path) => !isOwnFile(path) && !isBelowAny(path, apart));
+  const nestedProjects = new Set(inside.filter(isConfigFile).map(folderOf));
+  nestedProjects.delete(root);
+  return inside.filter((path) => !isOwnFile(path) && !isBelowAny(path, nestedProjects));
 }
 
-/** The entries that give a file its context, namespace or version: one for each target that holds it. */
-export function entriesDeciding({ paths, targets }: Grouping, file: string, field: keyof Destination): PathRule[] {
+/**
+ * Finds the config entries that set a file's context, namespace or version: one for each target that holds the file.
+ */
+export function findDecidingEntries({ paths, targets }: Grouping, file: string, field: keyof Destination): PathRule[] {
   const first = paths.find((rule) => rule[field] && rule.matches(file));
   const named = targets.filter(({ matches }) => matches(file));
   return (named.length > 0 ? named.map((target) => (target[field] ? target : first)) : [first]).filter(
@@ -28,11 +30,11 @@ export function entriesDeciding({ paths, targets }: Grouping, file: string, fiel
   );
 }
 
-/** The context of a plain file that no deployer names. */
+/** Returns the context of a plain file that no deployer refers to. */
 export function findContextOfFile(project: Project, file: string): string | undefined {
   return (
     findEnvironmentValue(project, listFolderNames(project, folderOf(file)), 'context') ??
-    entriesDeciding(project.grouping, file, 'context')[0]?.context
+    findDecidingEntries(project.grouping, file, 'context')[0]?.context
   );
 }
 

@@ -10,7 +10,7 @@ export interface Schema {
   readonly items?: Schema;
   readonly enum?: readonly string[];
   readonly pattern?: string;
-  /** Shown by editors in place of the pattern. */
+  /** The message that editors show in place of the pattern. */
   readonly patternErrorMessage?: string;
   readonly minimum?: number;
 }
@@ -50,8 +50,8 @@ export function kubernetesVersion(description: string): Schema {
   };
 }
 
-/** Laid out as a `resources` block is. */
-export function bySideAndResource(description: string, value: Schema): Schema {
+/** Returns the schema of a map with the layout of a `resources` block. */
+export function resourcesBlock(description: string, value: Schema): Schema {
   return { ...record({ requests: mapOf('By resource.', value), limits: mapOf('By resource.', value) }), description };
 }
 

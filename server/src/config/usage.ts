@@ -1,16 +1,19 @@
 import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
 import { list, mapOf, QUANTITY, record, text, type Schema } from './schema-parts';
 
-/** Where a cluster's metrics are kept. */
+/** The Prometheus-compatible store that holds a cluster's metrics. */
 export interface PrometheusEntry {
   readonly url: string;
   readonly context?: string | undefined;
   readonly labels?: Readonly<Record<string, string>> | undefined;
 }
 
-/** The entries that may serve a context, its own first. */
-export function entriesFor(all: readonly PrometheusEntry[], context: string): PrometheusEntry[] {
-  return [...all.filter((one) => one.context === context), ...all.filter((one) => one.context === undefined)];
+/** Returns the entries for a context, followed by those that name no context. */
+export function entriesFor(entries: readonly PrometheusEntry[], context: string): PrometheusEntry[] {
+  return [
+    ...entries.filter((entry) => entry.context === context),
+    ...entries.filter((entry) => entry.context === undefined),
+  ];
 }
 
 const DESCRIPTIONS: Record<keyof Margins, string> = {
@@ -27,9 +30,9 @@ export const MARGINS_SCHEMA: Schema = {
   ...record(
     Object.fromEntries(
       (Object.keys(DESCRIPTIONS) as (keyof Margins)[]).map((key) => {
-        const usual = DEFAULT_MARGINS[key];
-        const type: Schema = typeof usual === 'number' ? { type: 'integer', minimum: 0 } : QUANTITY;
-        return [key, { ...type, description: `${DESCRIPTIONS[key]} The default is ${usual}.` }];
+        const defaultValue = DEFAULT_MARGINS[key];
+        const type: Schema = typeof defaultValue === 'number' ? { type: 'integer', minimum: 0 } : QUANTITY;
+        return [key, { ...type, description: `${DESCRIPTIONS[key]} The default is ${defaultValue}.` }];
       }),
     ),
   ),

@@ -7,31 +7,32 @@ import { readAmounts } from '../manifest/readers/amounts';
 import { describeSlip, unitSlipOf } from '../rules/quantity/unit-slips';
 import type { Schema } from './schema-parts';
 
-export interface Mistake {
+export interface ConfigError {
   readonly path: FieldPath;
   readonly onKey?: boolean;
   readonly message: string;
 }
 
-/** The field as plain data, without the parts that break the schema. Those are added to `mistakes`. */
-export function conforming(field: Field, schema: Schema, mistakes: Mistake[]): unknown {
+/** Returns the field as plain data, without the parts that violate the schema. Those parts are added to `errors`. */
+export function validateAgainstSchema(field: Field, schema: Schema, errors: ConfigError[]): unknown {
   if (!field.present) return undefined;
-  const expected = expectationOf(field, schema);
+  const expected = describeExpectedValue(field, schema);
   if (expected) {
     const subject =
       typeof field.path.at(-1) === 'string' ? field.key : field.path.length > 0 ? 'This entry' : 'The file';
-    mistakes.push({ path: field.path, message: `${subject} must be ${expected}.` });
+    errors.push({ path: field.path, message: `${subject} must be ${expected}.` });
     return undefined;
   }
   const { type, items } = schema;
   if (type === 'object' && !schema.properties && !schema.additionalProperties) return {};
-  if (type === 'object') return conformingObject(field, schema, mistakes);
-  if (items) return field.items().flatMap((item) => conforming(item, items, mistakes) ?? []);
+  if (type === 'object') return validateObject(field, schema, errors);
+  if (items) return field.items().flatMap((item) => validateAgainstSchema(item, items, errors) ?? []);
   if (type === 'boolean') return field.boolean();
   return type === 'integer' ? field.integer() : field.string();
 }
 
-function expectationOf(field: Field, schema: Schema): string | undefined {
+/** Describes what the schema expects if the field does not match it, and otherwise returns undefined. */
+function describeExpectedValue(field: Field, schema: Schema): string | undefined {
   const { type, minimum = 0, pattern } = schema;
   if (type === 'object') return field.isMap ? undefined : 'a map';
   if (type === 'array') return field.node?.kind === 'list' ? undefined : 'a list';
@@ -43,42 +44,43 @@ function expectationOf(field: Field, schema: Schema): string | undefined {
   return field.node?.kind === 'scalar' ? undefined : 'text';
 }
 
-function conformingObject(field: Field, schema: Schema, mistakes: Mistake[]): object | undefined {
+function validateObject(field: Field, schema: Schema, errors: ConfigError[]): object | undefined {
   const properties = new Map(Object.entries(schema.properties ?? {}));
   const result = new Map<string, unknown>();
   for (const member of field.members()) {
     const { key, path } = member;
-    const own = properties.get(key) ?? schema.additionalProperties;
-    const value = own ? conforming(member, own, mistakes) : undefined;
+    const memberSchema = properties.get(key) ?? schema.additionalProperties;
+    const value = memberSchema ? validateAgainstSchema(member, memberSchema, errors) : undefined;
     if (value !== undefined) result.set(key, value);
-    if (own) continue;
-    const meant = nearMiss(key, [...properties.keys()]);
+    if (memberSchema) continue;
+    const suggestion = nearMiss(key, [...properties.keys()]);
     const choices = properties.size < 10 ? ` The keys are ${listed([...properties.keys()])}.` : '';
-    mistakes.push({
+    errors.push({
       path,
       onKey: true,
-      message: `${key} is not known here.${meant ? ` Did you mean ${meant}?` : choices}`,
+      message: `${key} is not known here.${suggestion ? ` Did you mean ${suggestion}?` : choices}`,
     });
   }
-  const lacking = (schema.required ?? []).filter((key) => !result.has(key));
-  const absent = lacking.filter((key) => !field.get(key).isMap && field.get(key).string() === undefined);
+  const missing = (schema.required ?? []).filter((key) => !result.has(key));
+  // A required key that is written with an invalid value has been reported already.
+  const absent = missing.filter((key) => !field.get(key).isMap && field.get(key).string() === undefined);
   const [firstKey] = field.keys();
   if (absent.length > 0) {
     const path = firstKey === undefined ? field.path : [...field.path, firstKey];
-    mistakes.push({ path, onKey: true, message: `This entry needs ${listed(absent)}.` });
+    errors.push({ path, onKey: true, message: `This entry needs ${listed(absent)}.` });
   }
-  return lacking.length === 0 ? Object.fromEntries(result) : undefined;
+  return missing.length === 0 ? Object.fromEntries(result) : undefined;
 }
 
-/** A pod that asks for hundreds of cores is a slip, but a node that has them is not. */
-const MOST_CORES = 1000n * UNIT;
+/** Hundreds of cores are probably a typo in a pod, but are possible in a node. */
+const MAX_NODE_CORES = 1000n * UNIT;
 
-/** The valid quantities of node pools that nobody means. */
-export function unitSlipsIn(root: Field): Mistake[] {
+/** Finds quantities in node pools that are valid but almost certainly typos, such as `memory: 512m`. */
+export function findUnitTypos(root: Field): ConfigError[] {
   for (const pool of root.get('nodePools').items()) readAmounts(pool.get('allocatable'), 'requests');
   return root.notes.values.flatMap((value) => {
-    const isLargeMachine = value.resource === 'cpu' && (value.amount.quantity?.nanos ?? 0n) < MOST_CORES;
-    const slip = isLargeMachine ? undefined : unitSlipOf(value);
-    return slip ? [{ path: value.amount.origin.path, message: describeSlip(value, slip) }] : [];
+    const isLargeMachine = value.resource === 'cpu' && (value.amount.quantity?.nanos ?? 0n) < MAX_NODE_CORES;
+    const typo = isLargeMachine ? undefined : unitSlipOf(value);
+    return typo ? [{ path: value.amount.origin.path, message: describeSlip(value, typo) }] : [];
   });
 }

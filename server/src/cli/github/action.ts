@@ -1,4 +1,4 @@
-// The step that action.yml runs: one comparison, told as annotations, a job summary, outputs and a comment.
+// The step that action.yml runs. It reports one comparison as annotations, a job summary, outputs and a comment.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { redact } from '../../base/redact';
 import { headlineOf } from '../../features/changes/headline';
@@ -6,44 +6,48 @@ import { printable } from '../../features/markup';
 import { resolveArgument } from '../../host/files/disk';
 import { describeBase, isCommit } from '../../host/git/merge-base';
 import { parseChoice, validateGateOptions } from '../arguments';
-import { formatMarkdown, reviewOf } from '../diff';
+import { formatMarkdown, reviewChanges } from '../diff';
 import { runFetch } from '../fetch';
-import { annotationOf, formatGithub } from '../format-machine';
-import { historyOf } from '../history';
+import { formatAnnotation, formatGithub } from '../format-machine';
+import { readGitHistory } from '../history';
 import { runAsProcess } from '../process';
 import { runInterruptibly } from '../supervisor';
 import { writeOutput } from '../terminal';
-import { CommentError, keepComment } from './comment';
+import { CommentError, upsertComment } from './comment';
 
-async function act(): Promise<number> {
+async function runAction(): Promise<number> {
   const { env } = process;
   const token = env.INPUT_TOKEN ?? '';
-  // No program that is run has any use for it.
+  // Child processes such as helm must not inherit the token.
   delete env.INPUT_TOKEN;
   const gate = {
-    failOn: inputOf('fail-on', ['error', 'warning']),
+    failOn: readInput('fail-on', ['error', 'warning']),
     requireComplete: isOn('require-complete'),
     allowIncomplete: isOn('allow-incomplete'),
   };
   validateGateOptions(gate);
   const [fetches, comments] = [isOn('fetch'), isOn('comment')];
   const event = readEvent();
-  const revision = env.INPUT_BASE?.trim() ? env.INPUT_BASE.trim() : await revisionFor(event, resolveArgument('.'));
-  const history = await historyOf(['.'], revision);
+  const revision = env.INPUT_BASE?.trim()
+    ? env.INPUT_BASE.trim()
+    : await chooseBaseRevision(event, resolveArgument('.'));
+  const history = await readGitHistory(['.'], revision);
   const [base] = history.bases;
   if (
     base &&
     history.changes.every(({ edited, added, unreadable }) => edited.length + added.length + unreadable.length === 0)
   )
-    writeOutput(annotationOf('warning', `Nothing was compared: the checkout is the same as ${describeBase(base)}.`));
-  // What does not arrive is then named as not compared.
+    writeOutput(
+      formatAnnotation('warning', `Nothing was compared: the checkout is the same as ${describeBase(base)}.`),
+    );
+  // A remote that cannot be fetched is reported as not compared.
   if (fetches) await runFetch(['.'], { since: base?.commit });
 
-  const review = await reviewOf(history, { ...gate, render: true });
-  const { model, session, diagnostics, complaints, exitCode } = review;
+  const review = await reviewChanges(history, { ...gate, render: true });
+  const { model, session, diagnostics, errorLines: complaints, exitCode } = review;
   const [summary, markdown] = [printable(redact(headlineOf(model).text)), redact(formatMarkdown(review))];
   writeOutput(`Kube Headroom: ${summary}\n${formatGithub(diagnostics, session)}`);
-  for (const complaint of complaints) writeOutput(annotationOf('error', complaint));
+  for (const complaint of complaints) writeOutput(formatAnnotation('error', complaint));
   if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, markdown);
   if (env.GITHUB_OUTPUT) appendFileSync(env.GITHUB_OUTPUT, `summary=${summary}\nnew-findings=${diagnostics.length}\n`);
 
@@ -51,56 +55,60 @@ async function act(): Promise<number> {
   if (comments && number !== undefined) {
     const thread = { api: env.GITHUB_API_URL ?? '', repository: env.GITHUB_REPOSITORY ?? '', number, token };
     const hasNews = model.environments.length + model.findings.length + model.notCompared.length > 0;
-    await keepComment(thread, markdown, hasNews).catch((error: unknown) => {
+    await upsertComment(thread, markdown, hasNews).catch((error: unknown) => {
       if (!(error instanceof CommentError)) throw error;
-      writeOutput(annotationOf('warning', `The comment was not written: ${error.message}. The job summary has it.`));
+      writeOutput(
+        formatAnnotation('warning', `The comment was not written: ${error.message}. The job summary has it.`),
+      );
     });
   }
   return exitCode;
 }
 
-/** The first choice is the default. */
-function inputOf<const T extends string>(name: string, choices: readonly [T, ...T[]]): T {
+/** Reads an input of the action. The first choice is the default. */
+function readInput<const T extends string>(name: string, choices: readonly [T, ...T[]]): T {
   const value = process.env[`INPUT_${name.toUpperCase().replace('-', '_')}`];
   return value ? parseChoice(`The input ${name}`, value, choices) : choices[0];
 }
 
 function isOn(name: string): boolean {
-  return inputOf(name, ['false', 'true']) === 'true';
+  return readInput(name, ['false', 'true']) === 'true';
 }
 
 runInterruptibly(
   __filename,
   () =>
-    void runAsProcess(act, (message) => {
-      writeOutput(annotationOf('error', message));
+    void runAsProcess(runAction, (message) => {
+      writeOutput(formatAnnotation('error', message));
     }),
 );
 
-interface Event {
+/** The fields that this action reads from the payload of the event that started the workflow. */
+interface WorkflowEvent {
   readonly pull_request?: { readonly number: number; readonly base?: { readonly ref?: string; readonly sha?: string } };
   readonly merge_group?: { readonly base_sha?: string };
-  /** For a push. It is all zeros for a new branch, and may be gone after a forced push. */
+  /** The commit before a push. It is all zeros for a new branch, and may no longer exist after a forced push. */
   readonly before?: string;
   readonly forced?: boolean;
 }
 
-function readEvent(): Event {
+function readEvent(): WorkflowEvent {
   const path = process.env.GITHUB_EVENT_PATH;
-  return path ? (JSON.parse(readFileSync(path, 'utf8')) as Event) : {};
+  return path ? (JSON.parse(readFileSync(path, 'utf8')) as WorkflowEvent) : {};
 }
 
-/** Undefined stands for the default branch. */
-async function revisionFor(
-  { pull_request: request, merge_group: group, before, forced }: Event,
+/** Returns the revision to compare with, or undefined for the default branch. */
+async function chooseBaseRevision(
+  { pull_request: request, merge_group: group, before, forced }: WorkflowEvent,
   folder: string,
 ): Promise<string | undefined> {
-  // A pull request is checked out as a merge with its target's tip, of which the event may name an older commit.
+  // A pull request is checked out as a merge with the tip of its base branch. The event's SHA may be older than that
+  // tip.
   const targets = [request?.base?.ref && `origin/${request.base.ref}`, request?.base?.sha, group?.base_sha].filter(
-    (one) => one !== undefined,
+    (revision) => revision !== undefined,
   );
   for (const revision of targets.length > 0 ? targets : [before])
     if (revision && (await isCommit(folder, revision))) return revision;
-  // The comparison then says why that is not here.
+  // No candidate is in the checkout. Return one anyway, so that the comparison reports which revision is missing.
   return targets[0] ?? (forced || /^0*$/.test(before ?? '') ? undefined : before);
 }

@@ -8,7 +8,7 @@ export interface Thread {
   readonly token: string;
 }
 
-/** Its message says why there is no comment. */
+/** The message says why the comment could not be written. */
 export class CommentError extends Error {}
 
 interface Comment {
@@ -18,30 +18,35 @@ interface Comment {
 }
 
 const PAGE_SIZE = 100;
-const MOST_PAGES = 100;
+const MAX_PAGES = 100;
 const TIMEOUT_MS = 30_000;
 
-/** The body's first line is the marker. With `mayCreate` false, only a comment that is there is changed. */
-export async function keepComment(thread: Thread, body: string, mayCreate: boolean): Promise<void> {
+/**
+ * Updates the action's comment, which the first line of `body` identifies. If there is none, creates it if `mayCreate`.
+ */
+export async function upsertComment(thread: Thread, body: string, mayCreate: boolean): Promise<void> {
   const issues = `/repos/${thread.repository}/issues`;
-  const own = await findComment(thread, `${issues}/${thread.number}/comments`, body.slice(0, body.indexOf('\n')));
-  if (own && own.body?.trim() !== body.trim()) await send(thread, 'PATCH', `${issues}/comments/${own.id}`, { body });
-  else if (!own && mayCreate) await send(thread, 'POST', `${issues}/${thread.number}/comments`, { body });
+  const existing = await findComment(thread, `${issues}/${thread.number}/comments`, body.slice(0, body.indexOf('\n')));
+  if (existing && existing.body?.trim() !== body.trim())
+    await send(thread, 'PATCH', `${issues}/comments/${existing.id}`, { body });
+  else if (!existing && mayCreate) await send(thread, 'POST', `${issues}/${thread.number}/comments`, { body });
 }
 
 async function findComment(thread: Thread, path: string, marker: string): Promise<Comment | undefined> {
-  for (let page = 1; page <= MOST_PAGES; page++) {
+  for (let page = 1; page <= MAX_PAGES; page++) {
     const comments = await send(thread, 'GET', `${path}?per_page=${PAGE_SIZE}&page=${page}`);
     if (!Array.isArray(comments)) throw new CommentError('GitHub did not answer with a list of comments');
     for (const comment of comments as Comment[])
-      if (comment.body?.startsWith(marker) && (await isOwn(thread, comment))) return comment;
+      if (comment.body?.startsWith(marker) && (await isWrittenByToken(thread, comment))) return comment;
     if (comments.length < PAGE_SIZE) break;
   }
   return undefined;
 }
 
-/** Anyone can write the marker. A workflow's own token comments as a bot, and may not ask who it is. */
-async function isOwn(thread: Thread, { user }: Comment): Promise<boolean> {
+/**
+ * Checks the author, because anyone can write the marker. A workflow's token comments as a bot and cannot call /user.
+ */
+async function isWrittenByToken(thread: Thread, { user }: Comment): Promise<boolean> {
   if (user?.type !== 'User') return true;
   const me = (await send(thread, 'GET', '/user').catch(() => undefined)) as Comment['user'];
   return me?.login === user.login;
@@ -64,11 +69,12 @@ async function send({ api, token }: Thread, method: string, path: string, body?:
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     if (response.ok) return await response.json();
-    const cure = response.status === 403 ? '. It needs pull-requests: write, which the token for a fork never has' : '';
-    throw new CommentError(`GitHub answered ${response.status}${cure}`);
+    const remedy =
+      response.status === 403 ? '. It needs pull-requests: write, which the token for a fork never has' : '';
+    throw new CommentError(`GitHub answered ${response.status}${remedy}`);
   } catch (error) {
     if (error instanceof CommentError) throw error;
-    // The message of a refused header would hold the token.
+    // The error's own message is not used, because for an invalid header it would contain the token.
     const { name, cause } = error as Error;
     throw new CommentError(`GitHub could not be asked (${cause instanceof Error ? cause.message : name})`);
   }
