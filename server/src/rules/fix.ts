@@ -6,14 +6,26 @@ import type { Remedy } from '../kubernetes/validation/problem';
 import type { FieldChange } from '../syntax/edit/changes';
 import type { Measured } from '../usage/advice';
 
+/** Says how far an edit may reach, where the edited text also feeds other containers or other environments. */
+export interface EditPolicy {
+  /** The value suits only one environment, whichever rule proposes it. */
+  readonly isPerEnvironment?: boolean;
+  /**
+   * Who else may get the new value. With `same-fix`, which is the default, other targets may if they have a finding with
+   * the same fix. With `safe-size`, other containers of the same environment may if the size is safe for them.
+   */
+  readonly sharing?: 'same-fix' | 'safe-size';
+  /** If the text that sets the value cannot be edited, the value may go into an override, a new patch or a common file. */
+  readonly mayRelocate?: boolean;
+  /** The edit is rejected if it leaves more pods without room in a quota or on the nodes, even where that is no error. */
+  readonly mustFit?: boolean;
+}
+
 export type Edit = FieldChange & {
   readonly document: SourceDocument;
-  /** The value is only a starting value, and says nothing of what the container needs. */
-  readonly guessed?: boolean;
-  /** It is part of what a quota or a LimitRange requires. */
-  readonly forPolicy?: boolean;
-  /** The value follows from one container's use in one environment. */
-  readonly measured?: boolean;
+  /** Where a proposed size comes from. A guess is only a starting value, and says nothing of what the container needs. */
+  readonly valueSource?: 'guess' | 'measurement';
+  readonly policy?: EditPolicy;
   /** For a new patch, the values in it. */
   readonly standsFor?: readonly Edit[];
 };
@@ -65,7 +77,13 @@ export function setText(origin: Origin, value: string): Edit {
 }
 
 export function guess(origin: Origin, value: string): Edit {
-  return { ...set(origin, value), guessed: true };
+  return { ...set(origin, value), valueSource: 'guess' };
+}
+
+/** Returns an edit that sets a size which follows from one container's measured use in one environment. */
+export function setMeasured(origin: Origin, value: string): Edit {
+  const policy: EditPolicy = { isPerEnvironment: true, sharing: 'safe-size', mayRelocate: true, mustFit: true };
+  return { ...set(origin, value), valueSource: 'measurement', policy };
 }
 
 export function correction(title: string, safe: boolean, ...edits: Edit[]): Fix {

@@ -68,50 +68,47 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   const levels = new Map<Rule, Level>();
   const levelFor = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
 
-  // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
-  const isSnapshot = isSnapshotFile(path);
-  const all =
-    isSnapshot && !source.manifests.some(({ manifest }) => manifest.fault)
-      ? []
-      : (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
-  const unsuppressed = all.filter(
-    (one) => !suppressions.silences(one.rule, fieldSpanOf(one), annotationsSilencing(one, services.rules)),
-  );
-  const shown = withoutSuppressedInAllRenders(unsuppressed, all).filter(
+  const findings = (yield* listUnsuppressedFindings(context, source, suppressions)).filter(
     ({ rule, finding }) => !finding.latent && levelFor(rule) !== 'off',
   );
-  const diagnostics = [...groupBy(shown, placeKeyOf).values()].flatMap((here) =>
-    describe(context, here, levelFor(here[0].rule) as Severity),
-  );
-
   const notices = noticesIn(context, file).filter(
     ({ rule, span }) => rule.isMandatory === true || !suppressions.silences(rule, span),
   );
-  for (const { rule, span, message, removal, remotes } of [
-    ...notices,
-    ...(yield* unusedIn(context, source, suppressions)),
-  ]) {
-    const severity = levelFor(rule);
-    if (severity === 'off') continue;
-    diagnostics.push({
-      file: path,
-      span,
-      range: source.lines.rangeOf(span),
-      rule,
-      severity,
-      message: clipped(message),
-      related: [],
-      rendered: false,
-      removal,
-      remotes,
-    });
-  }
-  return diagnostics.sort(
+  // Only now is it known which suppressions have silenced nothing.
+  notices.push(...(yield* unusedIn(context, source, suppressions)));
+  return [
+    ...[...groupBy(findings, placeKeyOf).values()].flatMap((here) =>
+      describe(context, here, levelFor(here[0].rule) as Severity),
+    ),
+    ...notices.flatMap((notice) => describeNotice(source, notice, levelFor(notice.rule))),
+  ].sort(
     (left, right) =>
       left.span.start - right.span.start ||
       compareText(right.rule.id, left.rule.id) ||
       compareText(left.message, right.message),
   );
+}
+
+function* listUnsuppressedFindings(
+  context: AnalysisContext,
+  source: SourceFile,
+  suppressions: Suppressions,
+): Task<readonly LocatedFinding[]> {
+  // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
+  const isSnapshot = isSnapshotFile(source.path);
+  if (isSnapshot && !source.manifests.some(({ manifest }) => manifest.fault)) return [];
+  const all = (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
+  const unsuppressed = all.filter(
+    (one) => !suppressions.silences(one.rule, fieldSpanOf(one), annotationsSilencing(one, context.services.rules)),
+  );
+  return withoutSuppressedInAllRenders(unsuppressed, all);
+}
+
+function describeNotice({ path, lines }: SourceFile, notice: Notice, severity: Level): FixableDiagnostic[] {
+  if (severity === 'off') return [];
+  const { rule, span, removal, remotes } = notice;
+  const [range, message] = [lines.rangeOf(span), clipped(notice.message)];
+  return [{ file: path, span, range, rule, severity, message, related: [], rendered: false, removal, remotes }];
 }
 
 function placeKeyOf({ rule, location }: LocatedFinding): string {
@@ -132,47 +129,47 @@ function withoutSuppressedInAllRenders(
 function describe(context: AnalysisContext, here: readonly LocatedFinding[], level: Severity): FixableDiagnostic[] {
   const inText = here.findLast(({ rendered, subject }) => !rendered && !subject);
   const kept = here.some(({ rendered }) => rendered) ? here.filter(({ rendered }) => rendered) : here;
-  // A doubt that is only about how one environment is deployed sets no finding apart.
-  const isOfDeployment = ({ finding, rendered, subject }: LocatedFinding): boolean =>
-    finding.doubt === subject?.targetObject.binding.doubt || (rendered && !subject);
-  // What would read the same is shown once, with the names of all its targets.
-  const groups =
-    kept.length > 1
-      ? [...groupBy(kept, (one) => sentenceOf(one, isOfDeployment(one))).values()]
-      : kept.map((one) => [one] as const);
   // A thousand rendered objects may share one line, so each is compared with its own findings only.
   const bySubject = groupBy(here, ({ subject }) => subject);
-  return groups.map((alike) => {
+  return groupByWording(kept).map((alike) => {
     const located = alike.find(({ uncertain }) => !uncertain) ?? alike[0];
-    const {
-      rule,
-      finding,
-      subject,
-      location: { source, span },
-      rendered,
-    } = located;
     const measured = alike.find((one) => one.subject && isMeasured(context, one.subject));
-    const fixSource = (rendered && !subject ? inText : undefined) ?? measured ?? located;
+    const fixSource = (located.rendered && !located.subject ? inText : undefined) ?? measured ?? located;
+    const sharers = bySubject
+      .get(fixSource.subject)
+      ?.filter((other) => other !== fixSource && other.manifest === fixSource.manifest);
+    const { source, span } = located.location;
     return {
       file: source.path,
       span,
       range: source.lines.rangeOf(span),
-      rule,
+      rule: located.rule,
       severity: severityOf(located, level),
       message: clipped(sentenceOf(located)) + targetSuffixOf(located, alike),
-      related: (finding.related ?? []).flatMap((information) => {
-        const location = locationOf(context, information);
-        return location ? [{ ...location, message: clipped(information.message) }] : [];
-      }),
-      rendered,
+      related: locateRelated(context, located),
+      rendered: located.rendered,
       renders: alike.flatMap(({ manifest }) => manifest.render ?? []),
       located,
       alike,
       fixSource,
-      sharers: bySubject
-        .get(fixSource.subject)
-        ?.filter((other) => other !== fixSource && other.manifest === fixSource.manifest),
+      sharers,
     };
+  });
+}
+
+/** Groups the findings that would read the same. Each group is shown once, with the names of all its targets. */
+function groupByWording(findings: readonly LocatedFinding[]): (readonly [LocatedFinding, ...LocatedFinding[]])[] {
+  if (findings.length <= 1) return findings.map((found) => [found]);
+  // An assumption that is only about how one environment is deployed does not set a finding apart.
+  const isAboutDeployment = ({ finding, rendered, subject }: LocatedFinding): boolean =>
+    finding.doubt === subject?.targetObject.binding.doubt || (rendered && !subject);
+  return [...groupBy(findings, (found) => sentenceOf(found, isAboutDeployment(found))).values()];
+}
+
+function locateRelated(context: AnalysisContext, { finding }: LocatedFinding): Diagnostic['related'] {
+  return (finding.related ?? []).flatMap((information) => {
+    const location = locationOf(context, information);
+    return location ? [{ ...location, message: clipped(information.message) }] : [];
   });
 }
 

@@ -1,4 +1,5 @@
 import { groupBy } from '../../base/collections';
+import type { Edit } from '../../rules/fix';
 import { applySplices, type Splice } from '../../syntax/edit/changes';
 import type { BulkFix, ValueCounts } from '../results';
 import { rawTextOf, type Workspace } from '../workspace/workspace';
@@ -31,8 +32,8 @@ export function bulkFixOf(
     splices.set(path, splicesBetween(old, now, [text, fixed]));
     const written =
       editsByFile.get(path)?.flatMap((edit) => (edit.kind === 'set' ? [edit] : (edit.standsFor ?? []))) ?? [];
-    const count = (key: 'guessed' | 'measured'): number => written.filter((edit) => edit[key]).length;
-    values.set(path, { written: written.length, guessed: count('guessed'), measured: count('measured') });
+    const count = (source: Edit['valueSource']): number => written.filter((edit) => edit.valueSource === source).length;
+    values.set(path, { written: written.length, guessed: count('guess'), measured: count('measurement') });
   }
   return { splices, values };
 }

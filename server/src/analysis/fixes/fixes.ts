@@ -7,7 +7,7 @@ import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { TriedFix, VerifiedFix } from '../results';
-import type { Purpose } from './other-users';
+import type { FixPurpose } from './other-users';
 import { proposedFixes } from './proposals';
 import { trialOf, tryOut, type Accepted } from './trial';
 
@@ -29,7 +29,7 @@ function* verified(
   context: AnalysisContext,
   file: string,
   fixes: readonly Fix[],
-  purpose: Purpose,
+  purpose: FixPurpose,
 ): Task<VerifiedFix[]> {
   const fork = context.fork();
   const passed = yield* flatMapTask(fixes, function* (fix) {

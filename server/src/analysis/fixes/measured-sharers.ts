@@ -1,7 +1,7 @@
 // One value in a chart often sizes several containers, and only one of them was measured to need the new size.
 import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf, titleOf } from '../../kubernetes/objects/objects';
-import { childOf, isSameOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { childOf, isSameOrigin, isWithin, type Origin } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { quantityOf, smallest, UNIT } from '../../kubernetes/quantity';
 import type { Manifest } from '../../manifest/manifest';
@@ -12,14 +12,6 @@ import { autoscalersOn } from '../../usage/autoscaled';
 import type { AnalysisContext } from '../context';
 import { measuredOf } from '../measured-use';
 import { objectsOf } from '../workspace/workspace';
-
-/** The request and the limit of an edit's resource, in every container of a document. */
-export function fieldsSizedLike({ path }: Pick<Edit, 'path'>, { objects }: Manifest): FieldPath[] {
-  const containers = objects.flatMap(containersOf).filter(({ isCopy }) => !isCopy);
-  return containers.flatMap(({ resources }) =>
-    SIDES.map((side) => [...resources.origin.path, side, ...path.slice(-1)]),
-  );
-}
 
 /** What a container asks of a value that it shares. */
 interface Sharer {
@@ -81,7 +73,10 @@ function listSharers(context: AnalysisContext, field: Origin): Sharer[] {
 export function sharersAmong(placed: readonly Edit[], asked: readonly Edit[]): string[] {
   const namesOf = (edits: readonly Edit[]): string[] =>
     edits.flatMap((edit) => {
-      const object = edit.measured && edit.document.render ? objectAt(edit.document as Manifest, edit.path) : undefined;
+      const object =
+        edit.policy?.sharing === 'safe-size' && edit.document.render
+          ? objectAt(edit.document as Manifest, edit.path)
+          : undefined;
       const container = containersOf(object).find(({ resources }) => isWithin(edit, resources.origin));
       return object && container ? [`${container.name} of ${titleOf(object)}`] : [];
     });

@@ -9,9 +9,8 @@ import { nodeAt } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { tracingOf } from '../rendering/tracing';
 import { manifestsOf, type Render } from '../workspace/workspace';
-import { createSharerTest, fieldsSizedLike } from './measured-sharers';
-import { copiesOf } from './other-users';
-import { keyOfPlace } from './twins';
+import { createSharerTest } from './measured-sharers';
+import { copiesOf, fieldsSizedLike, keyOfPlace } from './twins';
 import { hasUncountedUser } from './uncounted-users';
 
 /** The patch, and the edits of the output that it leads to. */

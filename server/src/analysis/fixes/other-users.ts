@@ -1,63 +1,146 @@
+// One file may serve several containers and environments. These checks decide whether an edit to it may reach them all.
 import { isDeepEqual } from '../../base/collections';
 import type { Task } from '../../base/task';
-import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
+import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import type { Edit } from '../../rules/fix';
+import type { Edit, EditPolicy } from '../../rules/fix';
 import type { Target } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
-import { namesOfFile } from '../links';
 import { isPlanPending } from '../rendering/whole-plan';
-import { manifestOf } from '../workspace/workspace';
+import { activeRendersOf, manifestsOf } from '../workspace/workspace';
+import { createSharerTest } from './measured-sharers';
 import { fixesOf } from './proposals';
+import { copiesOf, type RenderedField } from './twins';
+import { hasUncountedUser } from './uncounted-users';
 
-// A file may serve several environments. A fix for one may change another only where that one asks for the same.
-
-/** What a fix is for. */
-export interface Purpose {
-  /** The finding that must go. A refactoring has none. */
+/** Says why a fix is being made. */
+export interface FixPurpose {
+  /** The finding that the fix must clear. A refactoring has none. */
   readonly clears?: RuleFinding | undefined;
-  /** Where the user sees the finding. */
+  /** The field at which the user sees the finding or asks for the refactoring. */
   readonly home: Origin;
 }
 
-/** Whether an edit is for the sake of one environment's quotas, LimitRanges, nodes or measured use. */
-export function dependsOnPolicy({ forPolicy, measured }: Edit, { clears }: Purpose): boolean {
-  return forPolicy === true || measured === true || clears?.rule.isPerEnvironment === true;
+/** A place in a source file where an edit of rendered output could be made. */
+export interface EditSite {
+  readonly origin: Origin;
+  /** The document of `origin`. */
+  readonly source: Manifest;
+  /** The rendered field that the edit is meant for. */
+  readonly field: RenderedField;
+  /** The fields of all renders that would take the new value from here, including `field`. */
+  readonly reachedFields: readonly RenderedField[];
+  /** The place does not set the field at present, and would override the place that does. */
+  readonly isOverride: boolean;
 }
 
-/** A document under each path of its file. */
-export function copiesOf(context: AnalysisContext, document: SourceDocument): Manifest[] {
-  const { workspace } = context;
-  const index = manifestOf(workspace, document)?.index ?? -1;
-  return namesOfFile(context, document.file).flatMap(
-    (path) => workspace.files.get(path)?.source.manifests[index]?.manifest ?? [],
+/** Implements one value of `EditPolicy.sharing`. */
+interface SharingCheck {
+  /** Decides on an edit to a file that is deployed as it is written, perhaps to several targets. */
+  readonly allowsFile: (context: AnalysisContext, edit: Edit, purpose: FixPurpose) => Task<boolean>;
+  /** Decides on making an edit of rendered output at one place in a source. */
+  readonly allowsSite: (context: AnalysisContext, edit: Edit, site: EditSite, purpose: FixPurpose) => Task<boolean>;
+  /** The reason that the user is given when no place is allowed. */
+  readonly obstacle: string;
+}
+
+const SHARING_CHECKS: Record<NonNullable<EditPolicy['sharing']>, SharingCheck> = {
+  'same-fix': {
+    allowsFile: isWantedByEveryTarget,
+    allowsSite: isWantedByEveryRender,
+    obstacle: 'a patch or a template stands in the way, or other environments share the value',
+  },
+  'safe-size': {
+    allowsFile: isFileOfOneTarget,
+    allowsSite: isSafeForEveryContainer,
+    obstacle: 'other containers or environments share the value, or a template stands in the way',
+  },
+};
+
+export function getSharingCheck(policy: EditPolicy | undefined): SharingCheck {
+  return SHARING_CHECKS[policy?.sharing ?? 'same-fix'];
+}
+
+/** Returns whether the edit or its rule declares that the change suits only one environment. */
+export function isPerEnvironment({ policy }: Edit, { clears }: FixPurpose): boolean {
+  return policy?.isPerEnvironment === true || clears?.rule.isPerEnvironment === true;
+}
+
+function* isWantedByEveryTarget(context: AnalysisContext, edit: Edit, purpose: FixPurpose): Task<boolean> {
+  const { clears, home } = purpose;
+  if (isPerEnvironment(edit, purpose) && isPlanPending(context)) return false;
+  const users = listTargetsOfFile(context, edit);
+  if (users.length < 2 || !clears?.subject) return true;
+  const findingTarget = clears.subject.targetObject.binding.target;
+  for (const { document, target } of users) {
+    if (document === edit.document && target.id === findingTarget.id) continue;
+    if (!(yield* hasSameFix(context, [document, clears.manifest], { ...edit, document }, { clears, home }, target)))
+      return false;
+  }
+  return true;
+}
+
+function* isWantedByEveryRender(
+  context: AnalysisContext,
+  edit: Edit,
+  { field, reachedFields, isOverride }: EditSite,
+  { clears, home }: FixPurpose,
+): Task<boolean> {
+  for (const { render, document, path } of reachedFields) {
+    // One value may feed several fields of a render, but an override must not reach further than the value did.
+    if (render === field.render && (document === field.document || !isOverride)) continue;
+    const isWanted = clears
+      ? yield* hasSameFix(context, manifestsOf(render.output), { ...edit, document, path }, { clears, home })
+      : activeRendersOf(context.workspace, home.document.file).includes(render);
+    if (!isWanted) return false;
+  }
+  return true;
+}
+
+function* isFileOfOneTarget(context: AnalysisContext, edit: Edit): Task<boolean> {
+  yield;
+  // A file that is deployed as it is may also be a source of another environment's render.
+  const isRenderSource = ({ file }: Manifest): boolean => context.workspace.layout.withSource(file).length > 0;
+  return (
+    !hasUncountedUser(context, edit.document, edit.document) &&
+    !copiesOf(context, edit.document).some(isRenderSource) &&
+    listTargetsOfFile(context, edit).length < 2
   );
 }
 
-/** Whether an edit takes a field from where another source of some render expects it. */
-export function breaksReference(
-  { workspace: { layout, files } }: AnalysisContext,
-  { kind, document, path }: Edit,
-): boolean {
-  if (kind === 'set' || kind === 'append' || kind === 'space' || kind === 'respell') return false;
-  return layout
-    .withSource(document.file)
-    .some(({ renderer, sources }) =>
-      sources.files.some((file) => renderer.refersTo?.(files.get(file)?.source.text ?? '', path)),
-    );
+function* isSafeForEveryContainer(
+  context: AnalysisContext,
+  edit: Edit,
+  { source, field, reachedFields }: EditSite,
+): Task<boolean> {
+  yield;
+  const isSafeForOtherContainer = createSharerTest(context, edit);
+  return (
+    reachedFields.every((reached) => isSameOrigin(edit, reached) || isSafeForOtherContainer(reached)) &&
+    !hasUncountedUser(context, source, field.document)
+  );
 }
 
-/** Whether a finding of the same rule in some documents has a fix with the same edit. */
-export function* isAskedFor(
+/** Lists the targets that deploy the edited document, under each path that links give its file. */
+function listTargetsOfFile(context: AnalysisContext, edit: Edit): { document: Manifest; target: Target }[] {
+  return copiesOf(context, edit.document).flatMap(
+    (document) =>
+      context.workspace.files.get(document.file)?.bindings.map(({ target }) => ({ document, target })) ?? [],
+  );
+}
+
+/** Returns whether `manifests` have a finding of the same rule, in `target` if that is given, whose fix makes this edit. */
+function* hasSameFix(
   context: AnalysisContext,
   manifests: readonly Manifest[],
   edit: Edit,
   { clears, home }: { clears: RuleFinding; home: Origin },
   target?: Target,
 ): Task<boolean> {
-  const effectOf = (one: Edit): unknown => [one.kind, 'value' in one && one.value];
-  const isSame = (other: Edit): boolean => isSameOrigin(other, edit) && isDeepEqual(effectOf(other), effectOf(edit));
+  const getEffect = (change: Edit): unknown => [change.kind, 'value' in change && change.value];
+  const isSame = (proposed: Edit): boolean =>
+    isSameOrigin(proposed, edit) && isDeepEqual(getEffect(proposed), getEffect(edit));
   for (const manifest of new Set(manifests)) {
     for (const found of yield* findingsIn(context, manifest, (rule) => rule === clears.rule)) {
       if (found.rule !== clears.rule || (target && found.subject?.targetObject.binding.target.id !== target.id))
@@ -66,26 +149,4 @@ export function* isAskedFor(
     }
   }
   return false;
-}
-
-/** For an edit to a file as it is written, which may be in several targets, or in several folders through links. */
-export function* suitsEveryUserOfFile(context: AnalysisContext, edit: Edit, purpose: Purpose): Task<boolean> {
-  const { clears, home } = purpose;
-  if (dependsOnPolicy(edit, purpose) && isPlanPending(context)) return false;
-  // A file that is applied as it is may also be listed by the kustomization of another environment.
-  const isRendered = ({ file }: Manifest): boolean => context.workspace.layout.withSource(file).length > 0;
-  if (edit.measured && copiesOf(context, edit.document).some(isRendered)) return false;
-  const users = copiesOf(context, edit.document).flatMap(
-    (document) =>
-      context.workspace.files.get(document.file)?.bindings.map(({ target }) => ({ document, target })) ?? [],
-  );
-  if (users.length < 2) return true;
-  if (edit.measured || !clears?.subject) return !edit.measured;
-  const own = clears.subject.targetObject.binding.target;
-  for (const { document, target } of users) {
-    if (document === edit.document && target.id === own.id) continue;
-    if (!(yield* isAskedFor(context, [document, clears.manifest], { ...edit, document }, { clears, home }, target)))
-      return false;
-  }
-  return true;
 }

@@ -72,7 +72,7 @@ function changesPolicy(workspace: Workspace, { corrects, edits }: Fix): boolean 
     manifestOf(workspace, edit.document)?.manifest.values.some(
       ({ role, amount }) => POLICY_ROLES.includes(role) && isWithin(amount.origin, edit),
     ) === true;
-  return !corrects && edits.some((edit) => !edit.measured && editsPolicyValue(edit));
+  return !corrects && edits.some(editsPolicyValue);
 }
 
 export function factsForFixes(context: AnalysisContext, subject: Subject): Task<FactsForFixes> {

@@ -1,51 +1,84 @@
 import type { Task } from '../../base/task';
 import { containersOf } from '../../kubernetes/objects/objects';
-import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
+import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { isSameLiteral, objectAt, type Trace, type Tracer } from '../../render/trace';
-import type { Edit } from '../../rules/fix';
+import type { Edit, Fix } from '../../rules/fix';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { tracerOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
 import { isPlanPending } from '../rendering/whole-plan';
-import { activeRendersOf, areAllActive, manifestOf, manifestsOf } from '../workspace/workspace';
-import { createSharerTest } from './measured-sharers';
-import { copiesOf, dependsOnPolicy, isAskedFor, suitsEveryUserOfFile, type Purpose } from './other-users';
+import { areAllActive, manifestOf } from '../workspace/workspace';
+import { inNewPatch } from './new-patch';
+import { getSharingCheck, isPerEnvironment, type EditSite, type FixPurpose } from './other-users';
 import { findNewKey, renameInOutput, renameInSource } from './renamed-keys';
-import { twinsAt, type RenderedField } from './twins';
-import { hasUncountedUser } from './uncounted-users';
+import { copiesOf, twinsAt, type RenderedField } from './twins';
+
+/** Returns the edits of a fix as they must be made in the user's files and in rendered output, or why they cannot be. */
+export function* placeEdits(
+  context: AnalysisContext,
+  { edits }: Fix,
+  purpose: FixPurpose,
+): Task<Edit[] | { obstacle: string }> {
+  const { obstacle } = getSharingCheck(edits.find(({ policy }) => policy?.sharing)?.policy);
+  const [placed, unplaced]: [Edit[], Edit[]] = [[], []];
+  for (const edit of edits) {
+    const inSource = yield* placeEdit(context, edit, purpose);
+    if (inSource) placed.push(...inSource);
+    else if (edit.policy?.mayRelocate) unplaced.push(edit);
+    else return { obstacle };
+  }
+  const patched = unplaced.length > 0 ? inNewPatch(context, unplaced) : [];
+  return patched ? [...placed, ...patched] : { obstacle };
+}
 
 /**
- * An edit to rendered output is made in a source, and so shows in every render that takes the field from there.
- * Undefined when it has no sure source, or none that would spare the environments that have no need of it.
+ * Returns the edit of a source that makes one edit, and the edits of every render that takes the field from there.
+ * Returns undefined if the source is not certain, or if every possible place would change an environment that must not change.
  */
-export function* editsInSource(context: AnalysisContext, edit: Edit, purpose: Purpose): Task<Edit[] | undefined> {
+function* placeEdit(context: AnalysisContext, edit: Edit, purpose: FixPurpose): Task<Edit[] | undefined> {
   const { workspace } = context;
   const render = edit.document.render && workspace.renders.get(edit.document.render);
   const document = manifestOf(workspace, edit.document)?.manifest;
-  if (!render || !document) {
-    if (edit.measured && hasUncountedUser(context, edit.document, edit.document)) return undefined;
-    return (yield* suitsEveryUserOfFile(context, edit, purpose)) ? [edit] : undefined;
-  }
-  const own = { render, document, path: edit.path };
+  if (!render || !document)
+    return (yield* getSharingCheck(edit.policy).allowsFile(context, edit, purpose)) ? [edit] : undefined;
+  const field = { render, document, path: edit.path };
   const trace = tracerOf(context, render)(document, edit.path);
-  // Until the next run is done, the fix would be for values that are no longer there.
-  if (!trace?.exact || render.isStale) return undefined;
-  if (sizesHeapAndLimit(tracerOf(context, render), own, trace)) return undefined;
-  const { ownFiles, renderer } = render.renderable;
-  const isOwn = ({ document: { file } }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(file);
-  const isAddition = !nodeAt(document.root, edit.path);
-  let lastResort: Edit[] | undefined;
+  // A stale render may show values that its sources no longer have.
+  if (!trace?.exact || render.isStale || sizesHeapAndLimit(tracerOf(context, render), field, trace)) return undefined;
+  return yield* placeAtBestSite(context, edit, field, trace, purpose);
+}
+
+/** Tries each place that could set a rendered field, and prefers the files that belong to the render's own environment. */
+function* placeAtBestSite(
+  context: AnalysisContext,
+  edit: Edit,
+  field: RenderedField,
+  trace: Trace,
+  purpose: FixPurpose,
+): Task<Edit[] | undefined> {
+  const { ownFiles, renderer } = field.render.renderable;
+  const isInOwnFile = ({ document }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(document.file);
   // A finding in the environment's own files is fixed there.
-  for (const origin of placesFor(edit, trace, purpose).filter((place) => isOwn(place) || !isOwn(purpose.home))) {
-    const twins = twinsAt(context, origin, own, edit);
-    const edits = yield* editsAt(context, origin, own, twins, edit, purpose);
-    // So is what its policy alone asks for. A base may have users that are out of view, and its values stay for them.
-    const isForOne = dependsOnPolicy(edit, purpose) && twins.every((twin) => twin.render === render);
-    if (edits && (isOwn(origin) || !isForOne)) return edits;
-    if (isAddition || (edit.measured && !renderer.patcherOf)) lastResort ??= edits;
+  const origins = placesFor(edit, trace, purpose).filter((place) => isInOwnFile(place) || !isInOwnFile(purpose.home));
+  // A common file is the last resort for a value that nothing sets yet, or where the renderer takes no new patch.
+  const mayUseCommonFile =
+    !nodeAt(field.document.root, edit.path) || (edit.policy?.mayRelocate === true && !renderer.patcherOf);
+  let lastResort: Edit[] | undefined;
+  for (const origin of origins) {
+    const source = manifestOf(context.workspace, origin.document)?.manifest;
+    if (!source) continue;
+    const reachedFields = twinsAt(context, origin, field, edit);
+    const site = { origin, source, field, reachedFields, isOverride: origin !== trace.origin };
+    if (!(yield* isSiteAllowed(context, edit, site, purpose))) continue;
+    const edits = buildEdits(context, edit, site, trace);
+    // A fix for one environment's policy stays in that environment's files, since a base may have unknown users.
+    const isForOneRender =
+      isPerEnvironment(edit, purpose) && reachedFields.every(({ render }) => render === field.render);
+    if (edits && (isInOwnFile(origin) || !isForOneRender)) return edits;
+    if (mayUseCommonFile) lastResort ??= edits;
   }
   return lastResort;
 }
@@ -64,76 +97,78 @@ function sizesHeapAndLimit(traceOf: Tracer, { document, path }: RenderedField, {
 }
 
 /** Where a field can be changed: in the document that the user is looking at, where it is set, or over that. */
-function placesFor({ kind, measured }: Edit, { origin, overrides }: Trace, { clears, home }: Purpose): Origin[] {
+function placesFor({ kind, policy }: Edit, { origin, overrides }: Trace, { clears, home }: FixPurpose): Origin[] {
   if (kind !== 'set') return [origin];
   const atHome = overrides.filter(({ document }) => document === home.document);
-  return [...new Set([...atHome, origin, ...((clears ?? measured) ? overrides : [])])];
+  return [...new Set([...atHome, origin, ...((clears ?? policy?.mayRelocate) ? overrides : [])])];
 }
 
-function* editsAt(
-  context: AnalysisContext,
-  origin: Origin,
-  own: RenderedField,
-  twins: readonly RenderedField[],
-  edit: Edit,
-  purpose: Purpose,
-): Task<Edit[] | undefined> {
-  const { workspace } = context;
-  const { clears, home } = purpose;
-  const source = manifestOf(workspace, origin.document)?.manifest;
-  const trace = tracerOf(context, own.render);
-  const newKey = findNewKey(edit);
-  const isMove = 'into' in edit && newKey === undefined;
-  const into = isMove ? trace(own.document, edit.into) : undefined;
-  if (!source || (isMove && !(into?.exact && into.origin.document === source))) return undefined;
-  // What the source has and the output lacks, something in between has removed.
-  const [written, current] = [nodeAt(source.root, origin.path), nodeAt(own.document.root, own.path)];
-  if (written && !isNull(written) && !current) return undefined;
-  if (edit.measured) {
-    const suitsSharers = createSharerTest(context, edit);
-    if (!twins.every((twin) => isSameOrigin(edit, twin) || suitsSharers(twin))) return undefined;
-  }
-  // A patch that several objects share must not replace a value that one of them has from elsewhere.
-  const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, current);
-  if (twins.some(({ document, path }) => differs(nodeAt(document.root, path)))) return undefined;
+function* isSiteAllowed(context: AnalysisContext, edit: Edit, site: EditSite, purpose: FixPurpose): Task<boolean> {
+  // The user who edits a common file means all of its users, known or not, unless the fix suits only one environment.
+  const isMeantForAll = site.source.file === purpose.home.document.file && !isPerEnvironment(edit, purpose);
+  if (hasConflictingValues(site) || site.reachedFields.some(({ render }) => render.isStale)) return false;
+  if (!isMeantForAll && mayHaveUnrenderedUsers(context, site.source)) return false;
+  return yield* getSharingCheck(edit.policy).allowsSite(context, edit, site, purpose);
+}
 
-  const hasUnseenUsers =
-    isPlanPending(context) ||
-    copiesOf(context, source).some(
-      ({ file }) =>
-        !areAllActive(
-          workspace,
-          rendersLeadingTo(context, file).filter(({ mayFail }) => !mayFail),
-        ),
+/** Returns whether the source and the fields that it would reach disagree about the present value. */
+function hasConflictingValues({ origin, source, field, reachedFields }: EditSite): boolean {
+  const [written, rendered] = [nodeAt(source.root, origin.path), nodeAt(field.document.root, field.path)];
+  // If the source has a value and the output lacks it, a patch or a template has removed it, and would do so again.
+  if (written && !isNull(written) && !rendered) return true;
+  // A patch that several objects share must not replace a value that one of them has from elsewhere.
+  const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, rendered);
+  return reachedFields.some(({ document, path }) => differs(nodeAt(document.root, path)));
+}
+
+/** Returns whether a render that reads the source has no output yet, or may not even be planned yet. */
+function mayHaveUnrenderedUsers(context: AnalysisContext, source: Manifest): boolean {
+  const { workspace } = context;
+  const isFullyRendered = ({ file }: Manifest): boolean =>
+    areAllActive(
+      workspace,
+      rendersLeadingTo(context, file).filter(({ mayFail }) => !mayFail),
     );
-  const isForAll = source.file === home.document.file && !dependsOnPolicy(edit, purpose);
-  if ((hasUnseenUsers && !isForAll) || twins.some(({ render }) => render.isStale)) return undefined;
-  if (edit.measured && hasUncountedUser(context, source, own.document)) return undefined;
-  const isOverride = origin !== trace(own.document, own.path)?.origin;
-  for (const { render, document, path } of edit.measured ? [] : twins) {
-    // One value may feed several fields of a render, but an override must not reach further than the value did.
-    if (render === own.render && (document === own.document || !isOverride)) continue;
-    const isWanted = clears
-      ? yield* isAskedFor(context, manifestsOf(render.output), { ...edit, document, path }, { clears, home })
-      : activeRendersOf(workspace, home.document.file).includes(render);
-    if (!isWanted) return undefined;
-  }
-  if (newKey !== undefined) {
-    const renamed = renameInSource(edit, origin, newKey);
-    const inOutput = twins.flatMap(({ render, ...field }) =>
-      renameInOutput(tracerOf(context, render), field, origin, newKey),
-    );
-    return renamed && [renamed, ...inOutput];
-  }
-  const setter = trace(own.document, own.path)?.origin;
-  const supplied = setter && nodeAt((setter.document as Manifest).root, setter.path);
-  const ofSource = forPart(edit, current, supplied);
-  const inSource = ofSource && { ...ofSource, ...origin, ...(into && { into: into.origin.path }) };
-  return inSource && [inSource, ...twins.map(({ document, path }) => ({ ...edit, document, path }))];
+  return isPlanPending(context) || !copiesOf(context, source).every(isFullyRendered);
+}
+
+/** Translates an edit of rendered output into the edit of the source, followed by its effect on each reached field. */
+function buildEdits(context: AnalysisContext, edit: Edit, site: EditSite, trace: Trace): Edit[] | undefined {
+  const newKey = findNewKey(edit);
+  if (newKey !== undefined) return buildRenameEdits(context, edit, site, newKey);
+  const inSource = 'into' in edit ? moveInSource(context, edit, site) : narrowToSource(edit, site.field, trace.origin);
+  const inOutput = site.reachedFields.map(({ document, path }) => ({ ...edit, document, path }));
+  return inSource && [{ ...inSource, ...site.origin }, ...inOutput];
+}
+
+function buildRenameEdits(
+  context: AnalysisContext,
+  edit: Edit,
+  { origin, reachedFields }: EditSite,
+  newKey: string,
+): Edit[] | undefined {
+  const inSource = renameInSource(edit, origin, newKey);
+  const inOutput = reachedFields.flatMap(({ render, ...field }) =>
+    renameInOutput(tracerOf(context, render), field, origin, newKey),
+  );
+  return inSource && [inSource, ...inOutput];
+}
+
+/** Returns a move with its destination as a path of the source, which requires that the same document supplies both ends. */
+function moveInSource(
+  context: AnalysisContext,
+  edit: Extract<Edit, { into: FieldPath }>,
+  { source, field }: EditSite,
+): Edit | undefined {
+  const destination = tracerOf(context, field.render)(field.document, edit.into);
+  const isInSameDocument = destination?.exact && destination.origin.document === source;
+  return isInSameDocument ? { ...edit, into: destination.origin.path } : undefined;
 }
 
 /** Where a source supplies only a part of a text, the edit of that part. Undefined if the rest would have to change too. */
-function forPart(edit: Edit, whole: TreeNode | undefined, part: TreeNode | undefined): Edit | undefined {
+function narrowToSource(edit: Edit, field: RenderedField, setter: Origin): Edit | undefined {
+  const whole = nodeAt(field.document.root, field.path);
+  const part = nodeAt((setter.document as Manifest).root, setter.path);
   if (edit.kind !== 'set' || whole?.kind !== 'scalar' || part?.kind !== 'scalar') return edit;
   if (!edit.isText || isSameLiteral(part, whole)) return edit;
   const [text, around] = [String(edit.value), whole.text.split(part.text)];

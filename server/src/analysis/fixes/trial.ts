@@ -14,12 +14,11 @@ import type { Splices } from '../results';
 import { withEditedFiles, withStaleRenders } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
 import { sharersAmong } from './measured-sharers';
-import { inNewPatch } from './new-patch';
-import { breaksReference, type Purpose } from './other-users';
-import { editsInSource } from './rendered-edits';
+import type { FixPurpose } from './other-users';
+import { placeEdits } from './rendered-edits';
 import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
 
-export interface Candidate extends Purpose {
+export interface Candidate extends FixPurpose {
   readonly fix: Fix;
 }
 
@@ -53,8 +52,6 @@ interface Refusal extends Pick<Refused, 'obstacle'> {
   readonly isShared?: boolean;
 }
 
-const UNPLACED = 'a patch or a template stands in the way, or other environments share the value';
-const SHARED = 'other containers or environments share the value, or a template stands in the way';
 const UNEDITABLE = 'the way it is written cannot be edited safely';
 
 type TriedEdit = Edit & Pick<Fix, 'corrects'>;
@@ -90,14 +87,24 @@ export function* placeCandidate(
   editable?: ReadonlySet<string>,
 ): Task<PlacedCandidate | Refused> {
   const { fix } = candidate;
-  const placed = yield* placedEdits(context, fix, candidate);
-  if (!placed) return { obstacle: fix.edits.some(({ measured }) => measured) ? SHARED : UNPLACED };
+  const placed = yield* placeEdits(context, fix, candidate);
+  if ('obstacle' in placed) return placed;
   const written = placed.filter(({ document }) => document.render === undefined);
   if (written.some((edit) => breaksReference(context, edit)))
     return { obstacle: 'a patch refers to what would change' };
   const other = written.find(({ document }) => editable?.has(document.file) === false)?.document.file;
   if (other) return { obstacle: `it is set in ${relativeTo(context.workspace.projects.projectOf(other).root, other)}` };
   return { ...candidate, edits: placed.map((edit) => ({ ...edit, corrects: fix.corrects })) };
+}
+
+/** Whether an edit takes a field from where another source of some render expects it. */
+function breaksReference({ workspace: { layout, files } }: AnalysisContext, { kind, document, path }: Edit): boolean {
+  if (kind === 'set' || kind === 'append' || kind === 'space' || kind === 'respell') return false;
+  return layout
+    .withSource(document.file)
+    .some(({ renderer, sources }) =>
+      sources.files.some((file) => renderer.refersTo?.(files.get(file)?.source.text ?? '', path)),
+    );
 }
 
 /**
@@ -110,18 +117,8 @@ export function* tryTogether(
 ): Task<Accepted | Refused> {
   const edits = candidates.flatMap((candidate) => candidate.edits);
   const spliced = splicedDocuments(before.workspace, edits);
-  const splices = spliced && splicesByFile(spliced);
-  if (!splices) return { obstacle: UNEDITABLE };
-  const sources = editedSources(before.workspace, spliced);
-  if (!sources) return { obstacle: UNEDITABLE };
-  const edited = yield* withEditedFiles(before.workspace, sources);
-  // Nothing is known of what a setting does once it takes effect, so no further fix may rest on the old output.
-  const isMendingIdle = candidates.some(({ clears }) => clears?.isIdle);
-  const after = new AnalysisContext(
-    isMendingIdle ? withStaleRenders(edited, [...splices.keys()]) : edited,
-    before.services,
-  );
-
+  const after = spliced && (yield* applyToCopy(before, spliced, candidates));
+  if (!after) return { obstacle: UNEDITABLE };
   const cleared = groupBy(
     candidates.flatMap(({ clears }) => clears ?? []),
     ({ manifest }) => manifest,
@@ -130,30 +127,32 @@ export function* tryTogether(
   let uncovers = false;
   const refusals = new Map<SourceDocument, Refusal>();
   for (const manifest of new Set([...spliced.map((one) => one.manifest), ...cleared.keys()])) {
-    const outcome = yield* outcomeIn(
-      before,
-      after,
-      manifest,
-      cleared.get(manifest) ?? [],
-      byDocument.get(manifest) ?? [],
-    );
+    const change = { manifest, cleared: cleared.get(manifest) ?? [], edits: byDocument.get(manifest) ?? [] };
+    const outcome = yield* outcomeIn(before, after, change);
     if ('obstacle' in outcome) refusals.set(manifest, outcome);
     else uncovers ||= outcome.uncovers;
   }
   const [refusal] = refusals.values();
   if (refusal) return { obstacle: refusal.obstacle, culprits: findCulprits(candidates, refusals) };
-  return {
-    after,
-    splices,
-    uncovers,
-    sharers: sharersAmong(
-      edits,
-      candidates.flatMap(({ fix }) => fix.edits),
-    ),
-    edits: [...byDocument].flatMap(([{ render }, own]) =>
-      render === undefined ? uniqueBy(own, ({ path }) => path.join()) : [],
-    ),
-  };
+  const proposed = candidates.flatMap(({ fix }) => fix.edits);
+  const written = [...byDocument].flatMap(([{ render }, own]) =>
+    render === undefined ? uniqueBy(own, ({ path }) => path.join()) : [],
+  );
+  return { after, splices: splicesByFile(spliced), uncovers, sharers: sharersAmong(edits, proposed), edits: written };
+}
+
+/** Returns a context whose workspace has the edited documents, or undefined if an edited file cannot be rebuilt. */
+function* applyToCopy(
+  { workspace, services }: AnalysisContext,
+  spliced: readonly SplicedDocument[],
+  candidates: readonly PlacedCandidate[],
+): Task<AnalysisContext | undefined> {
+  const sources = editedSources(workspace, spliced);
+  if (!sources) return undefined;
+  const edited = yield* withEditedFiles(workspace, sources);
+  if (!candidates.some(({ clears }) => clears?.isIdle)) return new AnalysisContext(edited, services);
+  // The effect of a value that was unused is not known until the next render, so no later fix may use the old output.
+  return new AnalysisContext(withStaleRenders(edited, [...splicesByFile(spliced).keys()]), services);
 }
 
 /** The candidates that are alone in changing a document whose result is not accepted. */
@@ -173,18 +172,6 @@ function findCulprits(
   );
 }
 
-function* placedEdits(context: AnalysisContext, { edits }: Fix, purpose: Purpose): Task<Edit[] | undefined> {
-  const [placed, unplaced]: [Edit[], Edit[]] = [[], []];
-  for (const edit of edits) {
-    const own = yield* editsInSource(context, edit, purpose);
-    if (!own && !edit.measured) return undefined;
-    if (own) placed.push(...own);
-    else unplaced.push(edit);
-  }
-  const patched = unplaced.length > 0 ? inNewPatch(context, unplaced) : [];
-  return patched && [...placed, ...patched];
-}
-
 function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]): SourceFile[] | undefined {
   const sources = [...groupBy(spliced, ({ manifest }) => sourceAround(workspace, manifest)?.source)].map(
     ([source, documents]) =>
@@ -197,41 +184,47 @@ function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]
   return sources.every((source) => source !== undefined) ? sources : undefined;
 }
 
+/** Compares the findings of one document before and after the edits. */
 function* outcomeIn(
   before: AnalysisContext,
   after: AnalysisContext,
-  manifest: Manifest,
-  cleared: readonly RuleFinding[],
-  edits: readonly TriedEdit[],
+  { manifest, cleared, edits }: { manifest: Manifest; cleared: readonly RuleFinding[]; edits: readonly TriedEdit[] },
 ): Task<Refusal | { uncovers: boolean }> {
   const index = manifestOf(before.workspace, manifest)?.index ?? -1;
   const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
   if (!edited || (edited.fault && !manifest.fault)) return { obstacle: UNEDITABLE };
   const clearedByRule = groupBy(cleared, ({ rule }) => rule);
-  // A measured value may size other containers too, for which nobody has asked whether there is room.
-  const isOnRoom = (rule: Rule): boolean => rule.reportsNoCapacity === true && edits.some(({ measured }) => measured);
+  const mustFit = edits.some(({ policy }) => policy?.mustFit);
+  const isCapacityCheck = (rule: Rule): boolean => mustFit && rule.reportsNoCapacity === true;
   const matters = (rule: Rule): boolean =>
-    rule.severity === 'error' || clearedByRule.has(rule) || isOnRoom(rule) || rule.rightSizes === true;
-  const [earlier, now] = [yield* findingsIn(before, manifest, matters), yield* findingsIn(after, edited, matters)];
-  const [had, has] = [tallyOf(earlier), tallyOf(now)];
-  const clears = [...clearedByRule].every(
-    ([rule, { length }]) => countOf(has, rule) <= Math.max(0, countOf(had, rule) - length),
-  );
-  if (!clears) return { obstacle: 'no value that policy allows would cure it' };
-  const spread = now.find((found) => isSpreadBy(edits, found));
-  if (spread) return { obstacle: `that would copy a doubtful value. ${spread.finding.message.replace(/\.$/, '')}` };
-  const guard = now.find(({ finding: { guards } }) => guards && writesTo(edits, guards));
-  if (guard) return { obstacle: `that would be too little. ${guard.finding.message.replace(/\.$/, '')}` };
-  const crowded = now.find(({ rule }) => isOnRoom(rule) && countOf(has, rule) > countOf(had, rule));
-  if (crowded)
-    return { obstacle: `there is no room for it. ${crowded.finding.message.replace(/\.$/, '')}`, isShared: true };
-  const [, more] = [...has.errors].find(([key, { length }]) => length > (had.errors.get(key)?.length ?? 0)) ?? [];
-  const newError = more?.at(-1);
+    rule.severity === 'error' || clearedByRule.has(rule) || isCapacityCheck(rule) || rule.rightSizes === true;
+  const had = tallyOf(yield* findingsIn(before, manifest, matters));
+  const findings = yield* findingsIn(after, edited, matters);
+  const has = tallyOf(findings);
+
+  for (const [rule, { length }] of clearedByRule) {
+    if (countOf(has, rule) > Math.max(0, countOf(had, rule) - length))
+      return { obstacle: 'no value that policy allows would cure it' };
+  }
+  const spread = findings.find((found) => isSpreadBy(edits, found));
+  if (spread) return rejectFor('that would copy a doubtful value', spread);
+  const guard = findings.find(({ finding: { guards } }) => guards && writesTo(edits, guards));
+  if (guard) return rejectFor('that would be too little', guard);
+  const crowded = findings.find(({ rule }) => isCapacityCheck(rule) && countOf(has, rule) > countOf(had, rule));
+  if (crowded) return rejectFor('there is no room for it', crowded, true);
+  const newError = findNewError(had, has);
   if (!newError || edits.every(({ corrects }) => corrects)) return { uncovers: newError !== undefined };
-  return {
-    obstacle: `that would cause an error. ${newError.finding.message.replace(/\.$/, '')}`,
-    isShared: newError.rule.dependsOnOthers === true,
-  };
+  return rejectFor('that would cause an error', newError, newError.rule.dependsOnOthers);
+}
+
+function rejectFor(reason: string, { finding }: RuleFinding, isShared = false): Refusal {
+  return { obstacle: `${reason}. ${finding.message.replace(/\.$/, '')}`, isShared };
+}
+
+function findNewError(before: Tally, after: Tally): RuleFinding | undefined {
+  const [, errors] =
+    [...after.errors].find(([key, { length }]) => length > (before.errors.get(key)?.length ?? 0)) ?? [];
+  return errors?.at(-1);
 }
 
 function countOf({ byRule }: Tally, rule: Rule): number {

@@ -1,16 +1,16 @@
 // Which rendered fields take their value from one place in a source.
 import { getOrCreate, groupByEach } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
-import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
+import { containersOf } from '../../kubernetes/objects/objects';
+import type { FieldPath, Origin, SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { objectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { nodeAt } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
+import { namesOfFile } from '../links';
 import { tracerOf } from '../rendering/tracing';
 import { activeRendersOf, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
-import { fieldsSizedLike } from './measured-sharers';
-import { copiesOf } from './other-users';
 
 /** A field of a render's output. */
 export interface RenderedField {
@@ -28,7 +28,9 @@ export function twinsAt(context: AnalysisContext, origin: Origin, own: RenderedF
   const renders = new Set(places.flatMap(({ document }) => activeRendersOf(context.workspace, document.file)));
   // All edits of the same field in objects of the same kind share one index.
   const shape = JSON.stringify(
-    isMeasuredSize(edit) ? edit.path.at(-1) : [objectAt(own.document, edit.path)?.kind, edit.path, 'into' in edit],
+    mayReachAnyContainer(edit)
+      ? edit.path.at(-1)
+      : [objectAt(own.document, edit.path)?.kind, edit.path, 'into' in edit],
   );
   return [...renders].flatMap((render) => {
     const indexes = context.once(createIndexes, render);
@@ -52,18 +54,35 @@ function indexFields(context: AnalysisContext, render: Render, rendered: Manifes
   });
 }
 
+/** A document under each path of its file. */
+export function copiesOf(context: AnalysisContext, document: SourceDocument): Manifest[] {
+  const { workspace } = context;
+  const index = manifestOf(workspace, document)?.index ?? -1;
+  return namesOfFile(context, document.file).flatMap(
+    (path) => workspace.files.get(path)?.source.manifests[index]?.manifest ?? [],
+  );
+}
+
+/** The request and the limit of an edit's resource, in every container of a document. */
+export function fieldsSizedLike({ path }: Pick<Edit, 'path'>, { objects }: Manifest): FieldPath[] {
+  const containers = objects.flatMap(containersOf).filter(({ isCopy }) => !isCopy);
+  return containers.flatMap(({ resources }) =>
+    SIDES.map((side) => [...resources.origin.path, side, ...path.slice(-1)]),
+  );
+}
+
 export function keyOfPlace({ workspace }: AnalysisContext, { document, path }: Origin): string {
   return JSON.stringify([document.file, document.render, manifestOf(workspace, document)?.index, path]);
 }
 
-function isMeasuredSize({ measured, path }: Edit): boolean {
-  return measured === true && SIDES.some((side) => side === path.at(-2));
+function mayReachAnyContainer({ policy, path }: Edit): boolean {
+  return policy?.sharing === 'safe-size' && SIDES.some((side) => side === path.at(-2));
 }
 
 /** The same field in another object of the same kind, in whichever of its containers. A measured value may reach any container. */
 function pathsLike(edit: Edit, rendered: Manifest, other: Manifest): FieldPath[] {
   const { path } = edit;
-  if (isMeasuredSize(edit)) return fieldsSizedLike(edit, other);
+  if (mayReachAnyContainer(edit)) return fieldsSizedLike(edit, other);
   if (objectAt(other, path)?.kind !== objectAt(rendered, path)?.kind) return [];
   const depth = path.indexOf('containers') + 1;
   const list =

@@ -7,7 +7,7 @@ import { isNamedBy, isNamedByOtherTool, isNamedByUnparsedFile, isUpstreamOf } fr
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { isPlanPending } from '../rendering/whole-plan';
 import { manifestOf } from '../workspace/workspace';
-import { copiesOf } from './other-users';
+import { copiesOf } from './twins';
 
 /** `document` is the one to edit. `measured` holds the workload or its HelmRelease, and may be rendered. */
 export function hasUncountedUser(

@@ -7,7 +7,7 @@ import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objec
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
 import { NOT_MEASURED } from '../../usage/advice';
-import { guess, set, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
+import { guess, setMeasured, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
 import { advisedFor } from '../usage/missing-values';
 import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
 
@@ -64,7 +64,7 @@ function waysToSupply(
   context: FixContext,
 ): Choice[][] {
   const choices = supply(subject, container, wanted, context);
-  const isMeasured = choices.some(({ edit }) => edit.measured);
+  const isMeasured = choices.some(isFromMeasurement);
   return isMeasured ? [choices, supply(subject, container, wanted, { ...context, measured: NOT_MEASURED })] : [choices];
 }
 
@@ -78,18 +78,24 @@ export function supply(subject: Subject, container: Container, wanted: readonly 
     const isBlind = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
     return sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, context) : [];
   });
+  // What a quota or a LimitRange requires in one environment, another environment may not.
+  const applyPolicy = (edit: Edit): Edit => ({ ...edit, policy: { ...edit.policy, isPerEnvironment: true } });
   return choices
-    .map((choice) => ({ ...choice, edit: { ...choice.edit, forPolicy: required.length > 0 } }))
+    .map((choice) => (required.length > 0 ? { ...choice, edit: applyPolicy(choice.edit) } : choice))
     .sort((left, right) => SIDES.indexOf(left.side) - SIDES.indexOf(right.side));
+}
+
+function isFromMeasurement({ edit }: Choice): boolean {
+  return edit.valueSource === 'measurement';
 }
 
 function fixWith(action: string, { name }: Container, choices: readonly Choice[]): Fix {
   const isMixed = new Set(choices.map(({ side }) => side)).size > 1;
-  const isAllMeasured = choices.length > 0 && choices.every(({ edit }) => !edit.guessed);
-  const values = choices.map(
-    ({ side, resource, text, edit }) =>
-      `${resource}${isMixed ? ` ${side.slice(0, -1)}` : ''} ${text}${edit.guessed || isAllMeasured ? '' : ' (measured)'}`,
-  );
+  const isAllMeasured = choices.length > 0 && choices.every(isFromMeasurement);
+  const values = choices.map((choice) => {
+    const note = isFromMeasurement(choice) && !isAllMeasured ? ' (measured)' : '';
+    return `${choice.resource}${isMixed ? ` ${choice.side.slice(0, -1)}` : ''} ${choice.text}${note}`;
+  });
   return unsafe(
     `${action} to ${name}: ${listed(values)}${isAllMeasured ? ', from measured use' : ''}`,
     ...choices.map(({ edit }) => edit),
@@ -155,6 +161,6 @@ function choose(
     const text = spell(resource, chosen[side] ?? 0n);
     const origin = childOf(container.resources.origin, side, resource);
     const isMeasured = side === 'limits' ? start(side) > usual(side) : advised.requests !== undefined;
-    return { side, resource, text, edit: isMeasured ? { ...set(origin, text), measured: true } : guess(origin, text) };
+    return { side, resource, text, edit: isMeasured ? setMeasured(origin, text) : guess(origin, text) };
   });
 }

@@ -4,7 +4,7 @@ import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { displayExactly, listed, nounOf, spell } from '../../kubernetes/units';
 import { describeAmount } from '../../usage/words';
-import { set, unsafe, type Edit, type Fix } from '../fix';
+import { setMeasured, unsafe, type Edit, type Fix } from '../fix';
 import { savedBy, type Change, type Resizing } from './resize';
 
 /** "Right-size app: CPU 2 → 200m, memory 2Gi → 352Mi (saves 3.6 CPU and 3.31Gi)". None where nothing changes. */
@@ -54,9 +54,7 @@ function editsOf({ resources }: Container, { resource, from, to }: Change): Edit
   const followsLimit =
     request?.via === 'limit' || (request?.via === 'limit-range' && limit !== undefined && writesLimit);
   const writesRequest = to.request !== (followsLimit ? to.limit : from.request);
-  const edit = (side: string, nanos = 0n): Edit => ({
-    ...set(childOf(resources.origin, side, resource), spell(resource, nanos)),
-    measured: true,
-  });
+  const edit = (side: string, nanos = 0n): Edit =>
+    setMeasured(childOf(resources.origin, side, resource), spell(resource, nanos));
   return [...(writesRequest ? [edit('requests', to.request)] : []), ...(writesLimit ? [edit('limits', to.limit)] : [])];
 }
