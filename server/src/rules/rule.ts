@@ -1,3 +1,4 @@
+import type { Memo } from '../base/memo';
 import type { QuotaUse } from '../capacity/capacity';
 import type { NodeTotals } from '../capacity/node-totals';
 import type { Subject } from '../capacity/predictions';
@@ -66,7 +67,7 @@ export interface Facts {
 
 export interface CheckWithFacts {
   readonly needs: readonly (keyof Facts)[];
-  readonly check: (subject: Subject, facts: Facts) => Iterable<Finding>;
+  readonly check: (subject: Subject, facts: Facts, memo: Memo) => Iterable<Finding>;
 }
 
 /** What the findings of a rule depend on. The code that places, orders and validates fixes reads only these declarations. */
@@ -121,7 +122,7 @@ export interface Rule extends RuleTraits {
 
 export function needing<Need extends keyof Facts>(
   needs: readonly Need[],
-  check: (subject: Subject, facts: Pick<Facts, Need>) => Iterable<Finding>,
+  check: (subject: Subject, facts: Pick<Facts, Need>, memo: Memo) => Iterable<Finding>,
 ): CheckWithFacts {
   return { needs, check };
 }

@@ -77,7 +77,7 @@ function* checkTogether(
   present: readonly (keyof Facts)[],
   isWanted?: (rule: Rule) => boolean,
 ): Task<RuleFinding[]> {
-  const { rules: all, onFailure } = context.services;
+  const { rules: all, onFailure, memo } = context.services;
   const rules = all.filter(
     (rule) => rule.together?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
   );
@@ -86,7 +86,7 @@ function* checkTogether(
     subject,
     present.filter((fact) => rules.some(({ together }) => together?.needs.includes(fact))),
   );
-  return checkSubject({ subject, manifest, rules, onFailure }, (rule, one) => rule.together?.check(one, facts));
+  return checkSubject({ subject, manifest, rules, onFailure }, (rule, one) => rule.together?.check(one, facts, memo));
 }
 
 function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {

@@ -1,9 +1,10 @@
 // A finished Job holds no CPU or memory, but until it is deleted it and its pods still count as objects.
 import { getOrCreate } from '../../base/collections';
+import type { Memo } from '../../base/memo';
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
-import type { UsageTotals } from '../../capacity/totals';
-import { nameOrigin, type KubernetesObject } from '../../kubernetes/objects/objects';
+import type { Contribution } from '../../capacity/totals';
+import { nameOrigin, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { UNIT } from '../../kubernetes/quantity';
 import { demanded } from '../../kubernetes/quota/charges';
 import { plural } from '../../kubernetes/units';
@@ -16,10 +17,8 @@ import { raiseQuota } from './overruns';
 /** The key `pods` leaves out those that have finished, and `count/pods` does not. */
 const NOUNS: Readonly<Record<string, string>> = { 'count/jobs.batch': 'Job', 'count/pods': 'pod' };
 
-const heldByTotals = new WeakMap<UsageTotals, Map<string, number>>();
-
 /** The finding on a CronJob that is refused its next run once the histories are full. */
-export function historyOverrun(subject: Subject, quotaTotals: QuotaTotals): Finding | undefined {
+export function historyOverrun(subject: Subject, quotaTotals: QuotaTotals, memo: Memo): Finding | undefined {
   const { object, demands, replicas } = subject.prediction;
   const history = object.type === 'workload' ? object.history : undefined;
   if (!history?.value || !replicas) return undefined;
@@ -28,7 +27,7 @@ export function historyOverrun(subject: Subject, quotaTotals: QuotaTotals): Find
     const [noun, own] = [NOUNS[key], keptBy(object, key)];
     if (!noun || !own || !hard.quantity) continue;
     const [allowed, run] = [Number(hard.quantity.nanos / UNIT), Number(demanded(demand, replicas).nanos / UNIT)];
-    const others = Math.max(0, heldUnder(quotaTotals, quotaTotals.under(quota), key) - own);
+    const others = Math.max(0, memo.once(createObjectCounter, quotaTotals)(quota, key) - own);
     if (own + others + run <= allowed) continue;
     const fitting = Math.floor((allowed - others - run) / (own / history.value));
     const lower = decision(`Set successfulJobsHistoryLimit to ${fitting}`, set(history.origin, fitting));
@@ -55,15 +54,21 @@ function keptBy(object: KubernetesObject, key: string): number | undefined {
   return history && (history.value ?? 0) * (key === 'count/pods' ? (history.podsEach ?? 1) : 1);
 }
 
-/** Between runs: the histories of all CronJobs, and all that is no CronJob. */
-function heldUnder(quotaTotals: QuotaTotals, totals: UsageTotals, key: string): number {
-  const byKey = getOrCreate(heldByTotals, totals, () => new Map<string, number>());
-  return getOrCreate(byKey, key, () =>
-    totals.counted().reduce((sum, consumer) => {
-      const { object } = consumer.targetObject;
-      const charged = Number((consumer.usage.get(key)?.nanos ?? 0n) / UNIT);
-      if (charged === 0 || object.kind !== 'CronJob') return sum + charged;
-      return sum + (quotaTotals.subjectOf(consumer)?.prediction.replicas ? (keptBy(object, key) ?? 0) : 0);
-    }, 0),
-  );
+/**
+ * Returns a function that counts the objects under a quota key while no CronJob runs: the finished Jobs or pods that
+ * CronJobs keep, and everything that is not a CronJob. Each count is computed once, however many CronJobs ask for it.
+ */
+function createObjectCounter(quotaTotals: QuotaTotals): (quota: ResourceQuota, key: string) => number {
+  const countFor = (consumer: Contribution, key: string): number => {
+    const { object } = consumer.targetObject;
+    const charged = Number((consumer.usage.get(key)?.nanos ?? 0n) / UNIT);
+    if (charged === 0 || object.kind !== 'CronJob') return charged;
+    return quotaTotals.subjectOf(consumer)?.prediction.replicas ? (keptBy(object, key) ?? 0) : 0;
+  };
+  const counts = new Map<ResourceQuota, Record<string, number>>();
+  return (quota, key) =>
+    (getOrCreate(counts, quota, (): Record<string, number> => ({}))[key] ??= quotaTotals
+      .under(quota)
+      .counted()
+      .reduce((sum, consumer) => sum + countFor(consumer, key), 0));
 }

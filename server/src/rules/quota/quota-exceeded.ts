@@ -17,9 +17,9 @@ export const quotaExceeded: Rule = {
     'requests.cpu: 10',
   ),
   awaitsIndex: true,
-  together: needing(['quotaTotals', 'quotaUses'], function* (subject, { quotaTotals, quotaUses }) {
+  together: needing(['quotaTotals', 'quotaUses'], function* (subject, { quotaTotals, quotaUses }, memo) {
     yield* overrunsOnQuota(quotaUses);
-    const finding = overrunOnObject(subject, quotaTotals)?.finding ?? historyOverrun(subject, quotaTotals);
+    const finding = overrunOnObject(subject, quotaTotals)?.finding ?? historyOverrun(subject, quotaTotals, memo);
     if (finding) yield finding;
   }),
 };
