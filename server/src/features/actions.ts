@@ -4,9 +4,9 @@ import { flatMapTask, type Task } from '../base/task';
 import { applySplices } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
 import { MEMORY_LIMITS, REQUESTS } from './commands/file-commands';
-import { guaranteedChoicesAt } from './commands/guaranteed';
+import { listGuaranteedChoices } from './commands/guaranteed';
 import type { CommandChoice } from './commands/result';
-import { containerChoicesAt, rightSizeFile } from './commands/right-size';
+import { listRightSizeChoices, rightSizeFile } from './commands/right-size';
 import { cursorAt } from './cursor';
 
 export const QUICK_FIX = 'quickfix';
@@ -17,16 +17,19 @@ const FIX_ALL = 'source.fixAll.kubeHeadroom';
 const ADD_REQUESTS = 'source.addMissingRequests.kubeHeadroom';
 const ADD_MEMORY_LIMITS = 'source.addMemoryLimits.kubeHeadroom';
 
-const ofRules =
+const matchRules =
   (ids: readonly string[]): FixFilter =>
   ({ rule }) =>
     ids.includes(rule.id);
 
-/** Actions on a whole file. They may take a while, so their edits are worked out on demand. */
+/** Actions on a whole file. They may take a while, so their edits are computed only when the user picks one. */
 const FILE_ACTIONS = new Map<string, { title: string; isWanted: FixFilter }>([
   [FIX_ALL, { title: 'Apply all safe fixes', isWanted: (_, { safe }) => safe }],
-  [ADD_REQUESTS, { title: 'Add missing requests in the whole file', isWanted: ofRules(REQUESTS.rules) }],
-  [ADD_MEMORY_LIMITS, { title: 'Add missing memory limits in the whole file', isWanted: ofRules(MEMORY_LIMITS.rules) }],
+  [ADD_REQUESTS, { title: 'Add missing requests in the whole file', isWanted: matchRules(REQUESTS.rules) }],
+  [
+    ADD_MEMORY_LIMITS,
+    { title: 'Add missing memory limits in the whole file', isWanted: matchRules(MEMORY_LIMITS.rules) },
+  ],
 ]);
 
 export const ACTION_KINDS = [QUICK_FIX, MAKE_GUARANTEED, RIGHT_SIZE, RIGHT_SIZE_FILE, ...FILE_ACTIONS.keys()];
@@ -36,33 +39,35 @@ export interface Action {
   readonly kind: string;
   readonly diagnostics: readonly Diagnostic[];
   readonly preferred: boolean;
-  /** The edits, or the key in FILE_ACTIONS that gives them. */
+  /** The edits, or the key in `FILE_ACTIONS` from which they are computed later. */
   readonly splices: Splices | string;
 }
 
-/** A selection of the whole file should not try a thousand fixes. */
-const MOST_DIAGNOSTICS = 20;
-const MOST_RIGHT_SIZED = 8;
+/** Selecting a whole file should not validate a thousand fixes. */
+const MAX_DIAGNOSTICS = 20;
+const MAX_RIGHT_SIZED = 8;
 
-/** Source actions are offered only when `only` asks for them, as editors do on save. */
+/**
+ * Lists the code actions for a range. Source actions are offered only if `only` asks for them, as editors do on save.
+ */
 export function* actionsAt(analysis: Analysis, path: string, range: Range, only?: readonly string[]): Task<Action[]> {
-  const isAsked = (kind: string): boolean =>
+  const isRequested = (kind: string): boolean =>
     only?.some((prefix) => kind === prefix || kind.startsWith(`${prefix}.`)) ?? !kind.startsWith('source.');
   if (!analysis.fileAt(path)?.manifests.length || analysis.isIgnored(path)) return [];
-  const onFile = [...FILE_ACTIONS].filter(([kind]) => isAsked(kind));
+  const fileActions = [...FILE_ACTIONS].filter(([kind]) => isRequested(kind));
   const cursor = cursorAt(analysis, path, range.start);
-  const onContainer =
-    cursor && isAsked(RIGHT_SIZE) ? asActions(yield* containerChoicesAt(analysis, cursor), RIGHT_SIZE) : [];
+  const containerActions =
+    cursor && isRequested(RIGHT_SIZE) ? toActions(yield* listRightSizeChoices(analysis, cursor), RIGHT_SIZE) : [];
   return [
-    ...withoutTwins([
-      ...(isAsked(QUICK_FIX) ? yield* quickFixes(analysis, path, range, onContainer) : []),
-      ...onContainer,
+    ...mergeEqualActions([
+      ...(isRequested(QUICK_FIX) ? yield* listQuickFixes(analysis, path, range, containerActions) : []),
+      ...containerActions,
     ]),
-    ...(cursor && isAsked(MAKE_GUARANTEED)
-      ? asActions(yield* guaranteedChoicesAt(analysis, cursor), MAKE_GUARANTEED)
+    ...(cursor && isRequested(MAKE_GUARANTEED)
+      ? toActions(yield* listGuaranteedChoices(analysis, cursor), MAKE_GUARANTEED)
       : []),
-    ...(isAsked(RIGHT_SIZE_FILE) ? asActions((yield* rightSizeFile(analysis, path)).choices, RIGHT_SIZE_FILE) : []),
-    ...onFile.map(([kind, { title }]) => ({ title, kind, diagnostics: [], preferred: false, splices: kind })),
+    ...(isRequested(RIGHT_SIZE_FILE) ? toActions((yield* rightSizeFile(analysis, path)).choices, RIGHT_SIZE_FILE) : []),
+    ...fileActions.map(([kind, { title }]) => ({ title, kind, diagnostics: [], preferred: false, splices: kind })),
   ];
 }
 
@@ -71,18 +76,18 @@ export function* splicesOfFileAction(analysis: Analysis, path: string, kind: str
   return action ? (yield* analysis.fixAll([path], action.isWanted)).splices : new Map();
 }
 
-function* quickFixes(
+function* listQuickFixes(
   analysis: Analysis,
   path: string,
   { start, end }: Range,
-  onContainer: readonly Action[],
+  containerActions: readonly Action[],
 ): Task<Action[]> {
   const all = yield* analysis.diagnostics(path);
   const onLines = all.filter(({ range }) => range.start.line <= end.line && start.line <= range.end.line);
   const touches = ({ range }: Diagnostic): boolean =>
     (range.start.line < end.line || range.start.character <= end.character) &&
     (start.line < range.end.line || start.character <= range.end.character);
-  const near = (onLines.some(touches) ? onLines.filter(touches) : onLines).slice(0, MOST_DIAGNOSTICS);
+  const near = (onLines.some(touches) ? onLines.filter(touches) : onLines).slice(0, MAX_DIAGNOSTICS);
   const actions = yield* flatMapTask(near, function* (diagnostic) {
     return (yield* analysis.fixesFor(diagnostic)).map(({ title, splices }, index): Action => ({
       title,
@@ -105,9 +110,9 @@ function* quickFixes(
   const onUse = all.filter(({ rule }) => rule.rightSizes);
   // Its title needs the fixes tried, so a file with many is left to the command.
   const diagnostics = actions.flatMap((action) => action.diagnostics.filter((one) => onUse.includes(one)));
-  if (diagnostics.length > 0 && onUse.length > 1 && onUse.length <= MOST_RIGHT_SIZED) {
-    for (const action of asActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX)) {
-      if (![...actions, ...onContainer].some((other) => haveSameResult(analysis, action, other)))
+  if (diagnostics.length > 0 && onUse.length > 1 && onUse.length <= MAX_RIGHT_SIZED) {
+    for (const action of toActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX)) {
+      if (![...actions, ...containerActions].some((other) => haveSameResult(analysis, action, other)))
         actions.push({ ...action, diagnostics });
     }
   }
@@ -118,7 +123,10 @@ function* quickFixes(
   return actions;
 }
 
-/** Edits of a whole file replace whole lines, so they differ from a container's even where the result is the same. */
+/**
+ * Compares the edited texts, because a whole file's edits replace whole lines and so differ even if the result is the
+ * same.
+ */
 function haveSameResult(analysis: Analysis, { splices: left }: Action, { splices: right }: Action): boolean {
   if (typeof left === 'string' || typeof right === 'string') return false;
   return [...left.keys(), ...right.keys()].every((path) => {
@@ -127,21 +135,21 @@ function haveSameResult(analysis: Analysis, { splices: left }: Action, { splices
   });
 }
 
-/** Two findings may have one fix. */
-function withoutTwins(actions: readonly Action[]): Action[] {
+/** Merges the actions that make the same edits, since two findings may have the same fix. */
+function mergeEqualActions(actions: readonly Action[]): Action[] {
   const byEffect = new Map<string, Action>();
   for (const action of actions) {
     const effect = JSON.stringify(typeof action.splices === 'string' ? action.splices : [...action.splices]);
-    const twin = byEffect.get(effect);
+    const earlier = byEffect.get(effect);
     byEffect.set(
       effect,
-      twin ? { ...twin, diagnostics: [...new Set([...twin.diagnostics, ...action.diagnostics])] } : action,
+      earlier ? { ...earlier, diagnostics: [...new Set([...earlier.diagnostics, ...action.diagnostics])] } : action,
     );
   }
   return [...byEffect.values()];
 }
 
-function asActions(choices: readonly CommandChoice[], kind: string): Action[] {
+function toActions(choices: readonly CommandChoice[], kind: string): Action[] {
   return choices.flatMap(({ title, splices }) =>
     splices ? [{ title: title.replace(/\.$/, ''), splices, kind, diagnostics: [], preferred: false }] : [],
   );

@@ -16,7 +16,7 @@ export interface Completion {
   readonly detail?: string;
   readonly kind: 'key' | 'value' | 'snippet';
   readonly range: Range;
-  /** In a snippet, `${1:text}` marks a tab stop, and lines are indented from the first. */
+  /** In a snippet, `${1:text}` marks a tab stop, and indentation is relative to the first line. */
   readonly text: string;
 }
 
@@ -27,36 +27,38 @@ const CONTAINER_LISTS = ['containers', 'initContainers'];
 
 export interface Completions {
   readonly items: readonly Completion[];
-  /** The cursor is in a quantity, where each character calls for another list, or for none. */
+  /** True if the cursor is in a quantity, where the list must be recomputed after each typed character. */
   readonly isQuantity: boolean;
 }
 
-const NOTHING: Completions = { items: [], isQuantity: false };
+const NO_COMPLETIONS: Completions = { items: [], isQuantity: false };
 
 export function completionsAt(analysis: Analysis, path: string, position: Position): Completions {
   const cursor = cursorAt(analysis, path, position);
-  if (!cursor) return NOTHING;
+  if (!cursor) return NO_COMPLETIONS;
   const { manifest, offset } = cursor;
   const { text } = manifest;
   const before = text.slice(Math.max(0, offset - 200), offset);
   const typed = /[\w./-]*$/.exec(before)?.[0] ?? '';
   const start = offset - typed.length;
   const lead = before.slice(0, before.length - typed.length);
-  if (/(?:^|\s)#[^\n]*$/.test(lead)) return NOTHING;
+  if (/(?:^|\s)#[^\n]*$/.test(lead)) return NO_COMPLETIONS;
   const key = /([\w./-]+)["']?:[ \t]+["']?$/.exec(lead);
   const parents = keysAbove(text, key ? start - key[0].length : start);
-  const names = namesUnder(
+  const names = listQuantityKeys(
     parents,
     manifest.parts.concat(manifest.objects).map(({ kind }) => kind),
   );
   const rest = text.slice(offset, lineEnd(text, offset));
   const tail = /^[\w./-]*/.exec(rest)?.[0] ?? '';
-  const range = cursor.rangeOf({ start, end: offset + tail.length });
+  const range = cursor.toRange({ start, end: offset + tail.length });
 
   let suggestions: Suggestion[] = [];
   if (key)
     suggestions =
-      names && parents.at(-1) !== 'maxLimitRequestRatio' ? unitsFor(resourceOfKey(key[1] ?? ''), typed + tail) : [];
+      names && parents.at(-1) !== 'maxLimitRequestRatio'
+        ? suggestQuantities(resourceOfKey(key[1] ?? ''), typed + tail)
+        : [];
   else if (/(?:^|[\n{,])[ \t]*(?:- +)?["']?$/.test(lead)) {
     const isQuoted = /["']$/.test(lead);
     const quote = !isQuoted && /^\s*\{\s*"/.test(text) ? '"' : '';
@@ -70,15 +72,15 @@ export function completionsAt(analysis: Analysis, path: string, position: Positi
     }));
     const isInContainer = CONTAINER_LISTS.includes(parents.at(-1) ?? '') && /\n[ \t]*$/.test(lead);
     if (isInContainer && rest.trim() === tail && !quote)
-      suggestions.push(resourcesSnippet(analysis.startingValuesAt(path), indentStepAt(text, start)));
+      suggestions.push(buildResourcesSnippet(analysis.startingValuesAt(path), indentStepAt(text, start)));
   }
   const taken = key ? [] : keysBeside(text, start);
   const items = suggestions.filter(({ label }) => !taken.includes(label)).map((one) => ({ ...one, range }));
   return { items, isQuantity: key !== null && names !== undefined };
 }
 
-/** The keys of a map of quantities; undefined in any other map. */
-function namesUnder(parents: readonly string[], kinds: readonly string[]): readonly string[] | undefined {
+/** Returns the keys that the map under `parents` may have, or undefined if it is not a map of quantities. */
+function listQuantityKeys(parents: readonly string[], kinds: readonly string[]): readonly string[] | undefined {
   const [outer, inner = ''] = [parents.at(-2) ?? '', parents.at(-1)];
   if (/^resources$|[a-z]Resources$/.test(outer) && SIDES.some((side) => side === inner)) {
     const isClaim =
@@ -93,7 +95,7 @@ function namesUnder(parents: readonly string[], kinds: readonly string[]): reado
     : undefined;
 }
 
-function unitsFor(resource: string, typed: string): Suggestion[] {
+function suggestQuantities(resource: string, typed: string): Suggestion[] {
   if ((resource !== 'cpu' && !isMeasuredInBytes(resource)) || isFinished(resource, typed)) return [];
   const number = /^\d+(?:\.\d+)?/.exec(typed)?.[0];
   const samples = resource === 'cpu' ? ['100m', '250m', '500m', '1', '2'] : ['128Mi', '256Mi', '512Mi', '1Gi', '2Gi'];
@@ -106,13 +108,16 @@ function unitsFor(resource: string, typed: string): Suggestion[] {
   }));
 }
 
-/** An open list would take the Tab or Enter that follows. Nobody means a size of a few bytes. */
+/**
+ * Whether a quantity is complete, in which case an open list would swallow the next Tab or Enter. A size below 1Mi
+ * without a unit is taken to be unfinished.
+ */
 function isFinished(resource: string, typed: string): boolean {
   const nanos = /\d/.test(typed) ? quantityOf(typed)?.nanos : undefined;
   return nanos !== undefined && !(isMeasuredInBytes(resource) && /^[\d.]+$/.test(typed) && nanos > 0n && nanos < MEBI);
 }
 
-function resourcesSnippet({ cpuRequest, memoryRequest, memoryLimit }: StartingValues, step: number): Suggestion {
+function buildResourcesSnippet({ cpuRequest, memoryRequest, memoryLimit }: StartingValues, step: number): Suggestion {
   const requests = [`\t\tcpu: \${1:${cpuRequest}}`, `\t\tmemory: \${2:${memoryRequest}}`];
   const text = ['resources:', '\trequests:', ...requests, '\tlimits:', `\t\tmemory: \${3:${memoryLimit}}`].join('\n');
   return {

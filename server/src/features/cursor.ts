@@ -8,13 +8,14 @@ import type { SourceFile } from '../manifest/source-file';
 import type { Position, Range } from '../syntax/lines';
 import { contains, endOf, entriesAlong, nodeAt, type Entry, type Span } from '../syntax/tree';
 
-/** A position inside a document that matters. */
+/** A position inside a decoded YAML document. */
 export interface Cursor {
   readonly source: SourceFile;
   readonly manifest: Manifest;
-  /** From the start of the document. */
+  /** Counted from the start of the document, not of the file. */
   readonly offset: number;
-  readonly rangeOf: (span: Span) => Range;
+  /** Converts a span of the document to a range in the file. */
+  readonly toRange: (span: Span) => Range;
 }
 
 export function cursorAt(analysis: Analysis, path: string, position: Position): Cursor | undefined {
@@ -23,12 +24,15 @@ export function cursorAt(analysis: Analysis, path: string, position: Position): 
   const placed = source?.manifestAt(inFile);
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
-  const rangeOf = ({ start, end }: Span): Range => source.lines.rangeOf({ start: start + offset, end: end + offset });
-  return { source, manifest, offset: inFile - offset, rangeOf };
+  const toRange = ({ start, end }: Span): Range => source.lines.rangeOf({ start: start + offset, end: end + offset });
+  return { source, manifest, offset: inFile - offset, toRange };
 }
 
-/** The key or the scalar value of a field, if the cursor is on it. */
-export function touched({ manifest, offset }: Cursor, { path }: Origin): Span | undefined {
+/**
+ * Returns the span of a field's key or scalar value, if the cursor is on it. The colon between them counts as the
+ * value.
+ */
+export function findTouchedSpan({ manifest, offset }: Cursor, { path }: Origin): Span | undefined {
   const entry = entriesAlong(manifest.root, path)[path.length - 1];
   if (!entry) return undefined;
   const spans = [entry, entry.alias ?? (entry.value.kind === 'scalar' ? entry.value : entry)];
@@ -37,23 +41,25 @@ export function touched({ manifest, offset }: Cursor, { path }: Origin): Span | 
   return spans.find((span, index) => index === 2 || contains(span, offset));
 }
 
-export function objectUnder(cursor: Cursor): KubernetesObject | undefined {
+export function findObjectAtCursor(cursor: Cursor): KubernetesObject | undefined {
   const { objects, parts } = cursor.manifest;
   return [...objects, ...parts].findLast(({ origin }) => encloses(cursor, origin));
 }
 
-/** What becomes of the object at the cursor: of the pod set that the cursor is in, or else of the first. */
-export function viewsUnder(analysis: Analysis, cursor: Cursor, object: KubernetesObject): readonly Subject[] {
+/**
+ * Returns the subjects, one per target, of the pod set that the cursor is in, or else of the object's first pod set.
+ */
+export function listSubjectsAtCursor(analysis: Analysis, cursor: Cursor, object: KubernetesObject): readonly Subject[] {
   const podSets = podSetsOf(object);
-  const path = podSets.length > 1 ? entriesUnder(cursor).map(({ key }) => key) : [];
-  // An operator's sets may lie inside one another, so the one with the deepest field around the cursor counts.
-  const depthOf = ({ origin, count, spec }: PodSet): number =>
+  const path = podSets.length > 1 ? listEntriesAtCursor(cursor).map(({ key }) => key) : [];
+  // An operator's pod sets may be nested, so the one with the deepest field around the cursor is chosen.
+  const measureDepth = ({ origin, count, spec }: PodSet): number =>
     Math.max(
       ...[origin, count.origin, ...(spec?.containers ?? []).map((container) => container.origin)].map((field) =>
         startsWith(path, field.path) ? field.path.length : 0,
       ),
     );
-  return analysis.viewsOf(object, podSets.toSorted((left, right) => depthOf(right) - depthOf(left))[0]);
+  return analysis.viewsOf(object, podSets.toSorted((left, right) => measureDepth(right) - measureDepth(left))[0]);
 }
 
 function encloses({ manifest, offset }: Cursor, { path }: Origin): boolean {
@@ -61,8 +67,8 @@ function encloses({ manifest, offset }: Cursor, { path }: Origin): boolean {
   return path.length === 0 || (node !== undefined && contains(node, offset));
 }
 
-/** The entries around the cursor, the outermost first. */
-export function entriesUnder({ manifest, offset }: Cursor): Entry[] {
+/** Lists the entries that contain the cursor, the outermost first. */
+export function listEntriesAtCursor({ manifest, offset }: Cursor): Entry[] {
   const entries: Entry[] = [];
   const isAround = (entry: Entry): boolean =>
     !entry.merged && contains({ start: entry.start, end: endOf(entry) }, offset);

@@ -6,31 +6,34 @@ import { SIDES } from '../kubernetes/objects/amount';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { Position } from '../syntax/lines';
 import { cursorAt } from './cursor';
-import { focusAt, type Focus } from './focus';
-import { referenceUnder } from './hover/helm';
-import { containerOf, type Outcome } from './outcomes';
+import { findFocus, type Focus } from './focus';
+import { findValueReference } from './hover/helm';
+import { findContainer, type Outcome } from './outcomes';
 
-/** From a template to its values, and from a size to the places that set it in the end: a patch, a values file or a LimitRange. */
+/**
+ * Go to Definition leads from a template to its values, and from a size to the patch, values file or LimitRange that
+ * finally sets it.
+ */
 export function* definitionsAt(analysis: Analysis, path: string, position: Position): Task<Location[]> {
   const cursor = cursorAt(analysis, path, position);
   if (!cursor) return [];
-  const reference = referenceUnder(analysis, cursor);
+  const reference = findValueReference(analysis, cursor);
   if (reference)
     return reference.definitions.flatMap(({ origin }) => analysis.locationOf({ origin, onKey: true }) ?? []);
-  const focus = yield* focusAt(analysis, cursor);
-  const origins = focus?.outcomes.flatMap((outcome) => finalFields(outcome, focus)) ?? [];
+  const focus = yield* findFocus(analysis, cursor);
+  const origins = focus?.outcomes.flatMap((outcome) => listFinalFields(outcome, focus)) ?? [];
   const setters = uniqueBy(
     origins.flatMap((origin) => analysis.setterOf(origin) ?? []),
     ({ file, range }) => `${file}\n${range.start.line}`,
   );
-  const elsewhere = setters.filter(({ file, range }) => file !== path || !focus?.holdsLine(range.start.line));
+  const elsewhere = setters.filter(({ file, range }) => file !== path || !focus?.containsLine(range.start.line));
   return elsewhere.length > 0 ? elsewhere : setters;
 }
 
-function finalFields(outcome: Outcome, { about, quantity }: Focus): Origin[] {
+function listFinalFields(outcome: Outcome, { about, quantity }: Focus): Origin[] {
   const { count } = outcome.subject.prediction;
   if (about === 'count') return count?.written ? [count.origin] : [];
-  const block = containerOf(outcome)?.resources;
+  const block = findContainer(outcome)?.resources;
   if (!block) return [];
   const amounts = quantity
     ? [block[quantity.side].get(quantity.resource)]

@@ -1,20 +1,20 @@
 // Decides which environment a context belongs to, and what the config must say about it.
 import type { Environment } from '../analysis/analysis';
-import { nameOf, relativeTo, isInside } from '../base/paths';
+import { isInside, nameOf, relativeTo } from '../base/paths';
 import { matcherOf, normalizeEnvironmentName } from '../config/patterns';
 import { listedBriefly } from '../kubernetes/units';
 import { onlyOne } from '../render/trace';
 
 export interface EnvironmentChoice {
   readonly name: string;
-  /** The contexts that it has now. */
+  /** The contexts that the environment is mapped to now. */
   readonly contexts: readonly string[];
-  /** It is safe to take this choice without further thought. At most one choice is suggested. */
+  /** True if this choice is safe to accept as a default. At most one choice is suggested. */
   readonly isSuggested: boolean;
 }
 
-/** What a name, a file, a folder or a glob stands for. `match` is for files that are not exactly one environment. */
-export type Resolution =
+/** What the user's answer refers to. The `match` form is for a set of files that is not exactly one environment. */
+export type ResolvedAnswer =
   | { readonly environment: Environment }
   | { readonly match: string; readonly files: readonly string[]; readonly environments: readonly string[] }
   | { readonly obstacle: string };
@@ -27,40 +27,46 @@ const STAGES = [
   /^(?:test|qa|uat)$/,
 ];
 
-/** The environments that have files in a folder. The folders above it are left out. */
-export function filterByFolder(all: readonly Environment[], root: string, folder: string): Environment[] {
-  return all.filter(({ name, kind, files }) =>
+/** Keeps the environments that have files in a folder, and drops the plain folders above it. */
+export function filterByFolder(environments: readonly Environment[], root: string, folder: string): Environment[] {
+  return environments.filter(({ name, kind, files }) =>
     kind === 'plain' || kind === 'group'
       ? folder === root || isInside(name, relativeTo(root, folder))
       : folder === root || files.some((file) => isInside(file, folder)),
   );
 }
 
-/** The names of the environments that a context applies to. */
-export function listMappedNames(all: readonly Environment[], context: string): string[] {
-  const mapped = all.filter(({ kind, contexts }) => kind !== 'group' && contexts.includes(context));
+/** Lists the names of the environments that a context applies to. */
+export function listMappedNames(environments: readonly Environment[], context: string): string[] {
+  const mapped = environments.filter(({ kind, contexts }) => kind !== 'group' && contexts.includes(context));
   const offered = mapped.filter(({ isOffered }) => isOffered);
   return (offered.length > 0 ? offered : mapped).map(({ name }) => name);
 }
 
 /**
- * The environment with the context's name is suggested, or else the only environment. A context that an environment
- * already has is never replaced on a guess, unless it is `inheritedContext`, which a wider entry gives.
+ * Lists the environments that a context could be mapped to. The one with the context's name is suggested, or else the
+ * only one. Replacing another context is not suggested, unless that is `inheritedContext`, which comes from a parent
+ * folder.
  */
 export function listChoices(
-  all: readonly Environment[],
+  environments: readonly Environment[],
   context: string,
   inheritedContext?: string,
 ): EnvironmentChoice[] {
-  const offered = all.filter(({ isOffered }) => isOffered);
-  const namesake =
+  const offered = environments.filter(({ isOffered }) => isOffered);
+  const sameName =
     offered.find(({ name }) => name === context) ?? onlyOne(offered.filter(({ name }) => nameOf(name) === context));
   const only = onlyOne(offered);
-  const isFree = only?.contexts.every((one) => one === inheritedContext) && !haveDifferentStages(only.name, context);
-  const suggested = namesake ?? (isFree ? only : undefined);
+  const isFree =
+    only?.contexts.every((existing) => existing === inheritedContext) && !haveDifferentStages(only.name, context);
+  const suggested = sameName ?? (isFree ? only : undefined);
   return offered
-    .filter((one) => !isMappedTo(one, context))
-    .map((one) => ({ name: one.name, contexts: one.contexts, isSuggested: one === suggested }));
+    .filter((environment) => !isMappedTo(environment, context))
+    .map((environment) => ({
+      name: environment.name,
+      contexts: environment.contexts,
+      isSuggested: environment === suggested,
+    }));
 }
 
 function isMappedTo({ contexts, isFullyMapped }: Environment, context: string): boolean {
@@ -69,8 +75,8 @@ function isMappedTo({ contexts, isFullyMapped }: Environment, context: string): 
 
 /** Whether both names have a stage, and they have none in common. */
 function haveDifferentStages(left: string, right: string): boolean {
-  const [ofLeft, ofRight] = [listStages(left), listStages(right)];
-  return ofLeft.length > 0 && ofRight.length > 0 && !ofLeft.some((stage) => ofRight.includes(stage));
+  const [leftStages, rightStages] = [listStages(left), listStages(right)];
+  return leftStages.length > 0 && rightStages.length > 0 && !leftStages.some((stage) => rightStages.includes(stage));
 }
 
 function listStages(name: string): RegExp[] {
@@ -82,11 +88,16 @@ function listStages(name: string): RegExp[] {
 }
 
 /** `answer` is the name of an environment, or a file, a folder or a glob that is relative to `root`. */
-export function resolveAnswer(all: readonly Environment[], root: string, answer: string, context: string): Resolution {
-  const named = all.find(({ name }) => name === normalizeEnvironmentName(answer));
+export function resolveAnswer(
+  environments: readonly Environment[],
+  root: string,
+  answer: string,
+  context: string,
+): ResolvedAnswer {
+  const named = environments.find(({ name }) => name === normalizeEnvironmentName(answer));
   if (named && (named.isOffered || named.kind === 'group')) return { environment: named };
   const matches = matcherOf(root, [answer]);
-  const candidates = all.filter(({ isOffered, kind }) => isOffered && kind !== 'group');
+  const candidates = environments.filter(({ isOffered, kind }) => isOffered && kind !== 'group');
   const touched = candidates.filter(({ files }) => files.some(matches));
   const only = onlyOne(touched);
   // A chart whose only other values are for dev may go to production with its defaults.
@@ -96,23 +107,23 @@ export function resolveAnswer(all: readonly Environment[], root: string, answer:
       obstacle: `${answer} is known only as a part of environment ${only.name}. If it is also deployed by itself, list it under targets.`,
     };
   if (only && (only.kind !== 'plain' || only.files.every(matches))) return { environment: only };
-  // The folder of a chart stands for its defaults only if it holds no other environments.
+  // A chart's folder means its default values only if the folder contains no other environments.
   if (named && (named.kind === 'plain' || touched.length < 2)) return { environment: named };
-  const namesake = onlyOne(candidates.filter(({ name }) => nameOf(name) === answer));
-  if (namesake && touched.length === 0) return { environment: namesake };
+  const sameName = onlyOne(candidates.filter(({ name }) => nameOf(name) === answer));
+  if (sameName && touched.length === 0) return { environment: sameName };
   if (touched.length === 0) {
-    const names = all.filter(({ isOffered }) => isOffered).map(({ name }) => name);
-    const known = names.length > 0 ? `The environments are ${listedBriefly(names, 10)}.` : 'The project has none.';
-    return { obstacle: `${answer} names no environment and matches no file of one. ${known}` };
+    const names = environments.filter(({ isOffered }) => isOffered).map(({ name }) => name);
+    const choices = names.length > 0 ? `The environments are ${listedBriefly(names, 10)}.` : 'The project has none.';
+    return { obstacle: `${answer} names no environment and matches no file of one. ${choices}` };
   }
-  // Several overlays or folders may share a cluster, but environments that have names never do.
+  // Several overlays or folders may share a cluster, but named environments never do.
   const isIncluded = ({ kind, name, contexts }: Environment): boolean =>
     (kind === 'plain' || (kind === 'rendered' && matches(`${root}/${name}/kustomization.yaml`))) &&
-    contexts.every((one) => one === context);
+    contexts.every((existing) => existing === context);
   if (!only && !touched.every(isIncluded)) {
     const names = listedBriefly(touched.map(({ name }) => name));
     return { obstacle: `${answer} belongs to several environments: ${names}. Name one of them.` };
   }
-  const files = touched.flatMap((one) => one.files.filter(matches));
+  const files = touched.flatMap((environment) => environment.files.filter(matches));
   return { match: answer, files, environments: touched.map(({ name }) => name) };
 }

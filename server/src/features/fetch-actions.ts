@@ -9,11 +9,11 @@ import { printable } from './markup';
 export interface FetchAction {
   readonly title: string;
   readonly diagnostic: Diagnostic;
-  /** It fetches for the whole workspace, and not for the one object. */
+  /** True if the action fetches for the whole workspace, and not only for this object. */
   readonly isForAll: boolean;
 }
 
-/** For an object that is not counted for want of a remote. */
+/** Lists the actions that fetch the remote chart or base without which an object is not counted. */
 export function* fetchesAt(
   analysis: Analysis,
   path: string,

@@ -1,4 +1,4 @@
-// Works out the text of the config that maps a context to what the user has named.
+// Computes the new text of the config that maps a context to the environment or files that the user named.
 import type { Analysis, Environment } from '../analysis/analysis';
 import { folderOf } from '../base/paths';
 import { readConfig } from '../config/config';
@@ -7,18 +7,18 @@ import { patternFor } from '../config/patterns';
 import { findContextOfFile } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
 import { listed, listedBriefly } from '../kubernetes/units';
-import { resolveAnswer, type Resolution } from './environment-choice';
+import { resolveAnswer, type ResolvedAnswer } from './environment-choice';
 
 export interface MappingRequest {
   readonly root: string;
   /** The name of an environment, or a file, a folder or a glob. */
   readonly answer: string;
   readonly context: string;
-  /** The only namespace that was read. Plain files and overlays that name no namespace get this one. */
+  /** Set if only one namespace was read from the cluster. Plain files and overlays without a namespace get this one. */
   readonly namespace: string | undefined;
 }
 
-/** `text` is the config as it is now. A mapping that would apply to nothing is refused. */
+/** `text` is the current text of the config. A mapping that would apply to no file is rejected. */
 export function mapContext(analysis: Analysis, text: string, request: MappingRequest): MappingResult {
   const { root, answer, context } = request;
   const resolution = resolveAnswer(analysis.environmentsIn(root), root, answer, context);
@@ -45,7 +45,7 @@ function mapEnvironment(
   if (isPlain && !files.some((path) => findContextOfFile(project, path) === context))
     return { obstacle: `Every folder in ${name} has its own entry under environments. Name one of those folders.` };
   const replaced = isPlain
-    ? contexts.filter((one) => !files.some((path) => findContextOfFile(project, path) === one))
+    ? contexts.filter((earlier) => !files.some((path) => findContextOfFile(project, path) === earlier))
     : contexts;
   const subject = name === '.' ? 'the root folder' : `environment ${name}`;
   return {
@@ -57,7 +57,7 @@ function mapEnvironment(
 function mapFiles(
   analysis: Analysis,
   text: string,
-  { match, files, environments }: Extract<Resolution, { match: string }>,
+  { match, files, environments }: Extract<ResolvedAnswer, { match: string }>,
   { root, context, namespace }: MappingRequest,
 ): MappingResult {
   const file = `${root}/${CONFIG_FILE}`;
@@ -77,12 +77,12 @@ function describeMapping(
   namespace: string | undefined,
   earlierContexts: readonly string[],
 ): string {
-  const replaced = earlierContexts.filter((one) => one !== context);
+  const replaced = earlierContexts.filter((earlier) => earlier !== context);
   const replacement = replaced.length > 0 ? `, in place of context ${listed(replaced)}` : '';
   return `Mapped ${subject} to context ${context}${namespace ? ` and namespace ${namespace}` : ''}${replacement}.`;
 }
 
-/** The context that a folder gets from an entry for a folder above it. */
+/** Finds the context that a folder inherits from the entry of a parent folder. */
 export function findInheritedContext(analysis: Analysis, root: string, folder: string): string | undefined {
   if (folder === root) return undefined;
   const { grouping } = analysis.configOf(`${root}/`);

@@ -1,4 +1,5 @@
-// What a piece of text comes to: one outcome for each workload and environment that it reaches.
+// An outcome is a workload, or one of its containers, in one environment. Hovers and hints describe the outcomes that a
+// piece of text affects.
 import type { Analysis, RenderedFeed } from '../analysis/analysis';
 import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections';
 import type { Task } from '../base/task';
@@ -13,79 +14,86 @@ import { BLOCK_KEY } from '../manifest/readers/fragments';
 import { contains, nodeAt, type Span } from '../syntax/tree';
 import { targetName } from '../targets/target-names';
 import type { Target } from '../targets/target-object';
-import { entriesUnder, objectUnder, viewsUnder, type Cursor } from './cursor';
+import { findObjectAtCursor, listEntriesAtCursor, listSubjectsAtCursor, type Cursor } from './cursor';
 
 export interface Outcome {
   readonly subject: Subject;
-  /** Undefined where it is about the whole workload. */
+  /** Undefined if the outcome is the whole workload. */
   readonly container: string | undefined;
 }
 
-export function containerOf({ subject, container }: Outcome): Container | undefined {
+export function findContainer({ subject, container }: Outcome): Container | undefined {
   return subject.prediction.admission?.pod.containers.find(({ name }) => name === container);
 }
 
-export function outcomesOf(feeds: readonly Outcome[]): Outcome[] {
-  return [...groupBy(feeds, ({ subject }) => subject).values()]
-    .flatMap((own) => uniqueBy(own, ({ container }) => container))
+/** Removes duplicates, and sorts the outcomes by environment. */
+export function normalizeOutcomes(outcomes: readonly Outcome[]): Outcome[] {
+  return [...groupBy(outcomes, ({ subject }) => subject).values()]
+    .flatMap((group) => uniqueBy(group, ({ container }) => container))
     .map(({ subject, container }) => ({ subject, container }))
-    .sort((left, right) => compareText(environmentOf(left.subject), environmentOf(right.subject)));
+    .sort((left, right) => compareText(getEnvironmentName(left.subject), getEnvironmentName(right.subject)));
 }
 
-export function* feedsBelow(analysis: Analysis, manifest: Manifest, path: FieldPath): Task<RenderedFeed[]> {
+/** Lists the value flows that start at or below a path of a document. */
+export function* listFlowsBelow(analysis: Analysis, manifest: Manifest, path: FieldPath): Task<RenderedFeed[]> {
   return (yield* analysis.feedsIn(manifest)).filter(({ place }) => startsWith(place.path, path));
 }
 
-export interface Size {
+export interface SizeField {
   readonly span: Span;
   readonly path: FieldPath;
-  readonly feeds: readonly RenderedFeed[];
+  readonly flows: readonly RenderedFeed[];
 }
 
-/** The `resources`, `replicas` or other size that the cursor is on, in a values file, a patch or a deployer. */
-export function* sizeUnder(analysis: Analysis, cursor: Cursor): Task<Size | undefined> {
-  const entries = entriesUnder(cursor);
+/** Finds the `resources`, `replicas` or other size at the cursor, in a values file, a patch or a deployer. */
+export function* findSizeField(analysis: Analysis, cursor: Cursor): Task<SizeField | undefined> {
+  const entries = listEntriesAtCursor(cursor);
   const entry = entries.at(-1);
   if (!entry || (entry.value.kind !== 'scalar' && !entry.alias && !contains(entry, cursor.offset))) return undefined;
   const key = String(entry.key);
-  // A patch's operation names its field in `path`, as Argo CD's parameter does in `name`, and sets it in `value`.
-  const path = [...entries.slice(0, -1).map((one) => one.key), key === 'path' || key === 'name' ? 'value' : entry.key];
-  const feeds = yield* feedsBelow(analysis, cursor.manifest, path);
+  // A JSON patch names its field in `path`, and a Helm parameter in `name`. Both set it in `value`.
+  const path = [
+    ...entries.slice(0, -1).map((parent) => parent.key),
+    key === 'path' || key === 'name' ? 'value' : entry.key,
+  ];
+  const flows = yield* listFlowsBelow(analysis, cursor.manifest, path);
   const isNamedAsSize = BLOCK_KEY.test(key) || /^replica(?:s|Count)$/.test(key) || SIDES.some((side) => side === key);
-  const isSize = isNamedAsSize || feeds.some(({ place }) => place.path.length === path.length);
+  const isSize = isNamedAsSize || flows.some(({ place }) => place.path.length === path.length);
   return isSize
-    ? { span: contains(entry, cursor.offset) ? entry : (entry.alias ?? entry.value), path, feeds }
+    ? { span: contains(entry, cursor.offset) ? entry : (entry.alias ?? entry.value), path, flows }
     : undefined;
 }
 
-/** The workloads that the cursor is in, or else those that the nearest sizes around it reach. */
-export function* subjectsAround(analysis: Analysis, cursor: Cursor): Task<readonly Subject[]> {
-  return subjectsOf(yield* outcomesAround(analysis, cursor));
+/** Lists the workloads that the cursor is in, or else those that the nearest enclosing sizes affect. */
+export function* listSubjectsNearCursor(analysis: Analysis, cursor: Cursor): Task<readonly Subject[]> {
+  return listDistinctSubjects(yield* listOutcomesNearCursor(analysis, cursor));
 }
 
-/** The same, each with the container if the cursor is in one, or in its values. */
-export function* outcomesAround(analysis: Analysis, cursor: Cursor): Task<readonly Outcome[]> {
-  const object = objectUnder(cursor);
-  const own = object?.type === 'workload' ? viewsUnder(analysis, cursor, object) : [];
-  const path = entriesUnder(cursor).map(({ key }) => key);
-  const container = containersOf(object).find((one) => isWritten(one) && startsWith(path, one.origin.path))?.name;
-  if (own.length > 0) return own.map((subject) => ({ subject, container }));
+/** Like `listSubjectsNearCursor`, but adds the container if the cursor is in one, or in its values. */
+export function* listOutcomesNearCursor(analysis: Analysis, cursor: Cursor): Task<readonly Outcome[]> {
+  const object = findObjectAtCursor(cursor);
+  const subjects = object?.type === 'workload' ? listSubjectsAtCursor(analysis, cursor, object) : [];
+  const path = listEntriesAtCursor(cursor).map(({ key }) => key);
+  const container = containersOf(object).find(
+    (candidate) => isWritten(candidate) && startsWith(path, candidate.origin.path),
+  )?.name;
+  if (subjects.length > 0) return subjects.map((subject) => ({ subject, container }));
   if (isHalfTyped(cursor.manifest)) return [];
   for (let depth = path.length; depth >= 0; depth--) {
-    const feeds = yield* feedsBelow(analysis, cursor.manifest, path.slice(0, depth));
-    if (feeds.length > 0) return outcomesOf(feeds);
+    const flows = yield* listFlowsBelow(analysis, cursor.manifest, path.slice(0, depth));
+    if (flows.length > 0) return normalizeOutcomes(flows);
   }
   return [];
 }
 
 /**
- * Whether a count is written, and none of the workloads that it reaches ends up with it. A render of an earlier text
- * cannot show that, because its count differs from any count that was just typed.
+ * Whether a replica count is written, but none of the workloads that it reaches ends up with it. An outdated render
+ * proves nothing, because its count differs from any count that was just typed.
  */
-export function isOverriddenCount({ root }: Manifest, feeds: readonly RenderedFeed[]): boolean {
+export function isOverriddenCount({ root }: Manifest, flows: readonly RenderedFeed[]): boolean {
   return (
-    feeds.length > 0 &&
-    feeds.every(({ kind, place, field, subject: { prediction }, isOutdated }) => {
+    flows.length > 0 &&
+    flows.every(({ kind, place, field, subject: { prediction }, isOutdated }) => {
       if (isOutdated) return false;
       const node = nodeAt(root, place.path);
       const written = kind === 'count' && node?.kind === 'scalar' ? Number(node.text) : NaN;
@@ -97,37 +105,37 @@ export function isOverriddenCount({ root }: Manifest, feeds: readonly RenderedFe
   );
 }
 
-export function subjectsOf(outcomes: readonly Outcome[]): Subject[] {
+export function listDistinctSubjects(outcomes: readonly Outcome[]): Subject[] {
   return [...new Set(outcomes.map(({ subject }) => subject))];
 }
 
-/** No environment has more than one of them. */
-export function isOneInEach(subjects: readonly Subject[]): boolean {
-  return new Set(targetsOf(subjects).map(({ id }) => id)).size === subjects.length;
+/** Whether no environment has more than one of the subjects. */
+export function isOnePerEnvironment(subjects: readonly Subject[]): boolean {
+  return new Set(listTargets(subjects).map(({ id }) => id)).size === subjects.length;
 }
 
-export function titlesOf(subjects: readonly Subject[]): string[] {
+export function listDistinctTitles(subjects: readonly Subject[]): string[] {
   return [...new Set(subjects.map(({ prediction }) => titleOf(prediction.object)))];
 }
 
-/** Empty for plain files. */
-export function environmentOf({ targetObject }: Subject): string {
+/** Returns an empty string for plain files. */
+export function getEnvironmentName({ targetObject }: Subject): string {
   return targetName(targetObject.binding.target) ?? '';
 }
 
-/** " in prod", " in dev and prod", " in 5 environments", " before overlays", or nothing for plain files. */
-export function inEnvironments(targets: readonly Target[]): string {
+/** Returns " in prod", " in dev and prod", " in 5 environments", " before overlays", or nothing for plain files. */
+export function describeEnvironments(targets: readonly Target[]): string {
   const names = [...new Set(targets.flatMap((target) => targetName(target) ?? []))];
   if (names.length === 0) return targets.some(({ kind }) => kind === 'listed') ? ' before overlays' : '';
   return ` in ${names.length > 2 ? `${names.length} environments` : listed(names)}`;
 }
 
-export function targetsOf(subjects: readonly Subject[]): Target[] {
+export function listTargets(subjects: readonly Subject[]): Target[] {
   return subjects.map(({ targetObject }) => targetObject.binding.target);
 }
 
-const NAMES: readonly ((outcome: Outcome) => string)[] = [
-  ({ subject }) => environmentOf(subject),
+const LABEL_PARTS: readonly ((outcome: Outcome) => string)[] = [
+  ({ subject }) => getEnvironmentName(subject),
   ({ subject }) => subject.prediction.object.name ?? '',
   ({ container }) => container ?? '',
   ({ subject }) => subject.prediction.podSet?.name ?? '',
@@ -135,14 +143,15 @@ const NAMES: readonly ((outcome: Outcome) => string)[] = [
   ({ subject }) => subject.prediction.object.kind,
 ];
 
-/** Names each outcome by as little as tells it from the others: "prod", or "prod/worker". */
-export function labellerOf(outcomes: readonly Outcome[]): (outcome: Outcome) => string {
-  const labelBy = (names: typeof NAMES, outcome: Outcome): string =>
-    [...new Set(names.map((nameOf) => nameOf(outcome)).filter(Boolean))].join('/');
-  const distinctBy = (names: typeof NAMES): number => new Set(outcomes.map((one) => labelBy(names, one))).size;
-  const telling = NAMES.reduce<typeof NAMES>(
-    (names, next) => (distinctBy([...names, next]) > distinctBy(names) ? [...names, next] : names),
+/** Returns a function that labels an outcome with just enough to tell it from the others: "prod", or "prod/worker". */
+export function createLabeller(outcomes: readonly Outcome[]): (outcome: Outcome) => string {
+  const buildLabel = (parts: typeof LABEL_PARTS, outcome: Outcome): string =>
+    [...new Set(parts.map((getPart) => getPart(outcome)).filter(Boolean))].join('/');
+  const countDistinct = (parts: typeof LABEL_PARTS): number =>
+    new Set(outcomes.map((outcome) => buildLabel(parts, outcome))).size;
+  const neededParts = LABEL_PARTS.reduce<typeof LABEL_PARTS>(
+    (parts, next) => (countDistinct([...parts, next]) > countDistinct(parts) ? [...parts, next] : parts),
     [],
   );
-  return (outcome) => labelBy(telling, outcome) || labelBy(NAMES.slice(0, 2), outcome);
+  return (outcome) => buildLabel(neededParts, outcome) || buildLabel(LABEL_PARTS.slice(0, 2), outcome);
 }

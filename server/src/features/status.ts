@@ -6,7 +6,13 @@ import type { Position } from '../syntax/lines';
 import { cursorAt } from './cursor';
 import { describeQuotaUse, formatPercent } from './figures';
 import { printable } from './markup';
-import { environmentOf, inEnvironments, subjectsAround, targetsOf, titlesOf } from './outcomes';
+import {
+  describeEnvironments,
+  getEnvironmentName,
+  listDistinctTitles,
+  listSubjectsNearCursor,
+  listTargets,
+} from './outcomes';
 import { listClassNames } from './qos-class';
 import { isOver, listQuotaShares } from './quota-share';
 
@@ -16,17 +22,20 @@ export interface Status {
   readonly overQuota: boolean;
 }
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
-/** The class of the workloads at a position, and the fullest quota line that they are charged to in any environment. */
+/**
+ * Builds the status bar's text: the QoS class of the workloads at a position, and their fullest quota line in any
+ * environment.
+ */
 export function* statusAt(analysis: Analysis, path: string, position: Position): Task<Status | undefined> {
   const cursor = cursorAt(analysis, path, position);
-  const subjects = cursor ? yield* subjectsAround(analysis, cursor) : [];
+  const subjects = cursor ? yield* listSubjectsNearCursor(analysis, cursor) : [];
   if (subjects.length === 0) return undefined;
   const classes = listClassNames(subjects);
-  const titles = titlesOf(subjects);
-  const names = titles.length > MOST_NAMED ? `${titles.length} workloads` : listed(titles);
-  const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${listed(classes, 'or')}${inEnvironments(targetsOf(subjects))}.`;
+  const titles = listDistinctTitles(subjects);
+  const names = titles.length > MAX_NAMED ? `${titles.length} workloads` : listed(titles);
+  const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${listed(classes, 'or')}${describeEnvironments(listTargets(subjects))}.`;
 
   const lines = yield* flatMapTask(subjects, function* (subject) {
     return (yield* listQuotaShares(analysis, subject)).slice(0, 1).map((share) => ({ share, subject }));
@@ -34,7 +43,7 @@ export function* statusAt(analysis: Analysis, path: string, position: Position):
   const [fullest] = lines.sort((left, right) => right.share.usedPercent - left.share.usedPercent);
   if (!fullest) return { text: classes.join(', '), tooltip: printable(about), overQuota: false };
   const { quota, key, hard, used, usedPercent, isComplete } = fullest.share;
-  const where = environmentOf(fullest.subject) && ` in ${environmentOf(fullest.subject)}`;
+  const where = getEnvironmentName(fullest.subject) && ` in ${getEnvironmentName(fullest.subject)}`;
   const bound = (isComplete && used.exact) || !Number.isFinite(usedPercent) ? '' : 'at least ';
   return {
     text: printable(`${classes.join(', ')} · ${key} ${bound}${formatPercent(usedPercent)}${where}`),

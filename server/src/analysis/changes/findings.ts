@@ -1,4 +1,5 @@
-// Which findings are new, worse or cured. They are followed by rule, key, object and field, since lines and figures change.
+// Decides which findings are new, worse or resolved. Findings are matched by rule, key, object and field, because their
+// lines and figures change.
 import { groupBy } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { titleOf } from '../../kubernetes/objects/objects';
@@ -15,18 +16,18 @@ import { isComplete } from '../rendering/not-counted';
 import { objectsOf } from '../workspace/workspace';
 import type { Counterparts } from './counterparts';
 
-/** A finding in one target. A diagnostic stands for all that read the same. */
+/** A finding in one target. One diagnostic represents all occurrences that have the same message. */
 interface Occurrence {
   readonly diagnostic: FixableDiagnostic;
   readonly located: LocatedFinding | undefined;
   readonly object: TargetObject | undefined;
   readonly severity: Severity;
-  /** Equal for the same fault in two versions of one object, or of one file. */
-  readonly fault: string;
+  /** Identifies the problem within its object or file. The value is the same in both versions. */
+  readonly problemKey: string;
 }
 
 export interface PlacedFindingChange extends FindingChange {
-  /** Those that it has changed for. */
+  /** The objects for which the finding has changed. */
   readonly objects: readonly TargetObject[];
 }
 
@@ -35,8 +36,8 @@ export function compareFindings(
   diagnostics: { readonly before: readonly FixableDiagnostic[]; readonly after: readonly FixableDiagnostic[] },
 ): PlacedFindingChange[] {
   const [before, after] = [
-    occurrencesOf(counterparts.before, diagnostics.before),
-    occurrencesOf(counterparts.after, diagnostics.after),
+    listOccurrences(counterparts.before, diagnostics.before),
+    listOccurrences(counterparts.after, diagnostics.after),
   ];
   const ids = new Map<unknown, number>();
   const idOf = (owner: unknown): number => ids.get(owner) ?? ids.set(owner, ids.size).size - 1;
@@ -47,15 +48,15 @@ export function compareFindings(
         [one, idOf(one.object ? (counterparts.earlierOf(one.object) ?? one.object) : one.diagnostic.file)] as const,
     ),
   ]);
-  const keyOf = (one: Occurrence): string => `${owners.get(one) ?? ''} ${one.fault}`;
+  const keyOf = (one: Occurrence): string => `${owners.get(one) ?? ''} ${one.problemKey}`;
   const isOnlyIn = (other: AnalysisContext, { object, diagnostic }: Occurrence): boolean =>
     !object && !other.workspace.files.get(diagnostic.file);
   const earlierOf = pairUp(before, after, [
-    { keyOf: (one) => keyOf(one) + wordsOf(one) },
+    { keyOf: (one) => keyOf(one) + getWording(one) },
     { keyOf },
     // A file of values, or a patch, that has moved.
     {
-      keyOf: (one) => one.fault + wordsOf(one),
+      keyOf: (one) => one.problemKey + getWording(one),
       allows: (earlier, later) => isOnlyIn(counterparts.after, earlier) && isOnlyIn(counterparts.before, later),
     },
   ]);
@@ -65,21 +66,21 @@ export function compareFindings(
   const isInconclusive = ({ object }: Occurrence, side: 'before' | 'after'): boolean =>
     !!object && counterparts.isInconclusive(object, side);
   // Where one side could not be rendered or parsed, a finding is known again by its place in the text.
-  const earlierByPlace = groupBy(lone.length > 0 ? before : [], placeKeyOf);
+  const earlierByPlace = groupBy(lone.length > 0 ? before : [], toFieldKey);
   for (const later of lone) {
     const earlier = earlierByPlace
-      .get(placeKeyOf(later))
+      .get(toFieldKey(later))
       ?.find((one) => isInconclusive(later, 'after') || isInconclusive(one, 'before'));
     if (earlier) earlierOf.set(later, earlier);
   }
   const added = lone.filter((one) => !earlierOf.has(one));
   const worse = [...earlierOf].filter(([later, earlier]) => isWorse(later, earlier)).map(([later]) => later);
-  const stillMarked = new Set(gone.length > 0 ? lone.map(placeKeyOf) : []);
+  const stillMarked = new Set(gone.length > 0 ? lone.map(toFieldKey) : []);
   const cured = gone.filter(
     (one) =>
       !isInconclusive(one, 'before') &&
-      !isOutOfTotal(counterparts, one) &&
-      (one.object ?? !stillMarked.has(placeKeyOf(one))),
+      !hasTotalBecomeIncomplete(counterparts, one) &&
+      (one.object ?? !stillMarked.has(toFieldKey(one))),
   );
   const all = [
     ...added.map((one) => [one, 'new'] as const),
@@ -93,49 +94,49 @@ export function compareFindings(
   }));
 }
 
-function occurrencesOf({ workspace }: AnalysisContext, diagnostics: readonly FixableDiagnostic[]): Occurrence[] {
+function listOccurrences({ workspace }: AnalysisContext, diagnostics: readonly FixableDiagnostic[]): Occurrence[] {
   return diagnostics.flatMap((diagnostic): Occurrence[] => {
     const { rule, severity, alike } = diagnostic;
-    if (!alike) return [{ diagnostic, located: undefined, object: undefined, severity, fault: rule.id }];
+    if (!alike) return [{ diagnostic, located: undefined, object: undefined, severity, problemKey: rule.id }];
     return alike.map((located) => {
       const { finding, manifest, subject, target } = located;
-      const around = objectsOf(workspace, manifest).filter(({ object }) => isWithin(finding.origin, object.origin));
+      const enclosing = objectsOf(workspace, manifest).filter(({ object }) => isWithin(finding.origin, object.origin));
       const object =
-        subject?.targetObject ?? around.find(({ binding }) => targetName(binding.target) === target) ?? around[0];
+        subject?.targetObject ?? enclosing.find(({ binding }) => targetName(binding.target) === target) ?? enclosing[0];
       const start = object?.object.origin.path ?? [];
-      // Such a finding is about the whole object, and its place moves with its figures.
+      // A finding about totals belongs to the whole object, because the field that it marks depends on the figures.
       const field = rule.dependsOnOthers
         ? []
-        : fieldOf(nodeAt(manifest.root, start), finding.origin.path.slice(start.length));
-      // What does not parse has no object, and is known only by the name that can be made out.
+        : toStablePath(nodeAt(manifest.root, start), finding.origin.path.slice(start.length));
+      // A document that does not parse has no object, so it is identified by whatever kind and name could be read.
       const title = manifest.fault && manifest.parts.map(titleOf);
-      const fault = JSON.stringify([rule.id, finding.key, title, subject?.prediction.podSet?.name, field]);
-      return { diagnostic, located, object, severity: severityOf(located, severity), fault };
+      const problemKey = JSON.stringify([rule.id, finding.key, title, subject?.prediction.podSet?.name, field]);
+      return { diagnostic, located, object, severity: severityOf(located, severity), problemKey };
     });
   });
 }
 
-/** An item of a list goes by its name where it has one, so that adding another does not move it. */
-function fieldOf(root: TreeNode | undefined, path: FieldPath): FieldPath {
+/** Replaces the list indexes in a path with the items' names, so that inserting an item does not change the path. */
+function toStablePath(root: TreeNode | undefined, path: FieldPath): FieldPath {
   return path.map((key, depth) => {
     const name = typeof key === 'number' ? nodeAt(root, [...path.slice(0, depth + 1), 'name']) : undefined;
     return name?.kind === 'scalar' ? name.text : key;
   });
 }
 
-function wordsOf({ located, diagnostic }: Occurrence): string {
+function getWording({ located, diagnostic }: Occurrence): string {
   return located?.manifest.fault
     ? located.manifest.text
     : (located?.finding.message ?? diagnostic.message.replace(/ \(in [^()]*\)$/, ''));
 }
 
-function placeKeyOf({ diagnostic: { file, rule }, located }: Occurrence): string {
-  const field = located && fieldOf(located.location.manifest.root, located.location.origin.path);
+function toFieldKey({ diagnostic: { file, rule }, located }: Occurrence): string {
+  const field = located && toStablePath(located.location.manifest.root, located.location.origin.path);
   return JSON.stringify([file, rule.id, located?.finding.key, field]);
 }
 
-/** Some of the total that it was about has only gone out of sight. */
-function isOutOfTotal(counterparts: Counterparts, { object, diagnostic }: Occurrence): boolean {
+/** Whether a finding about a total has disappeared only because part of that total is no longer counted. */
+function hasTotalBecomeIncomplete(counterparts: Counterparts, { object, diagnostic }: Occurrence): boolean {
   const later = object && diagnostic.rule.dependsOnOthers && counterparts.laterOf(object);
   return (
     !!later &&
@@ -145,9 +146,9 @@ function isOutOfTotal(counterparts: Counterparts, { object, diagnostic }: Occurr
 }
 
 function isWorse(later: Occurrence, earlier: Occurrence): boolean {
-  const excessOf = ({ located }: Occurrence): NonNullable<Finding['excess']> => located?.finding.excess ?? {};
+  const getExcess = ({ located }: Occurrence): NonNullable<Finding['excess']> => located?.finding.excess ?? {};
   return (
     SEVERITIES.indexOf(later.severity) < SEVERITIES.indexOf(earlier.severity) ||
-    Object.entries(excessOf(later)).some(([measure, amount]) => amount > (excessOf(earlier)[measure] ?? 0))
+    Object.entries(getExcess(later)).some(([measure, amount]) => amount > (getExcess(earlier)[measure] ?? 0))
   );
 }

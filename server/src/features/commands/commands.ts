@@ -4,11 +4,11 @@ import type { Task } from '../../base/task';
 import type { Position } from '../../syntax/lines';
 import { addMissing, applySafeFixes, MEMORY_LIMITS, REQUESTS } from './file-commands';
 import { makeGuaranteed } from './guaranteed';
-import { obstacleToFile } from './obstacles';
-import { blockedBy, type CommandResult } from './result';
+import { findFileObstacle } from './obstacles';
+import { reportObstacles, type CommandResult } from './result';
 import { rightSizeContainer, rightSizeEnvironment, rightSizeFile } from './right-size';
 
-type Command = (analysis: Analysis, path: string, position: Position) => Task<CommandResult>;
+type CommandHandler = (analysis: Analysis, path: string, position: Position) => Task<CommandResult>;
 
 const COMMANDS = {
   addMissingRequests: (analysis, path) => addMissing(analysis, path, REQUESTS),
@@ -18,7 +18,7 @@ const COMMANDS = {
   rightSizeContainer,
   rightSizeFile,
   rightSizeEnvironment,
-} satisfies Record<string, Command>;
+} satisfies Record<string, CommandHandler>;
 
 export type CommandName = keyof typeof COMMANDS;
 
@@ -32,6 +32,6 @@ export function* runCommand(
   path: string,
   position: Position,
 ): Task<CommandResult> {
-  const obstacle = obstacleToFile(analysis, path);
-  return obstacle ? blockedBy([obstacle]) : yield* COMMANDS[name](analysis, path, position);
+  const obstacle = findFileObstacle(analysis, path);
+  return obstacle ? reportObstacles([obstacle]) : yield* COMMANDS[name](analysis, path, position);
 }

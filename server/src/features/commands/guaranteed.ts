@@ -11,91 +11,97 @@ import { isHalfTyped } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { waysToGuaranteed } from '../../rules/pod/guaranteed';
 import type { Position } from '../../syntax/lines';
-import { cursorAt, entriesUnder, objectUnder, type Cursor } from '../cursor';
+import { cursorAt, findObjectAtCursor, listEntriesAtCursor, type Cursor } from '../cursor';
 import { formatAmounts } from '../figures';
 import { printable } from '../markup';
-import { isOneInEach, labellerOf, subjectsAround, titlesOf } from '../outcomes';
-import { obstacleIn, renderObstacles, syntaxObstacles } from './obstacles';
-import { blockedBy, nothingToDo, type CommandChoice, type CommandResult } from './result';
+import { createLabeller, isOnePerEnvironment, listDistinctTitles, listSubjectsNearCursor } from '../outcomes';
+import { findWorkloadObstacle, listRenderObstacles, listSyntaxObstacles } from './obstacles';
+import { reportNothingToDo, reportObstacles, type CommandChoice, type CommandResult } from './result';
 
-/** A chart's own values may feed every environment, and each way is tried. */
-const MOST_WAYS = 8;
+/** A chart's default values may reach every environment, and each choice takes time to validate. */
+const MAX_CHOICES = 8;
 
-interface Asked {
+interface SelectedWorkloads {
   readonly subjects: readonly Subject[];
-  /** The place that the user is looking at. */
-  readonly home: Origin;
+  /** The object or document that the user is looking at, where the edits should preferably go. */
+  readonly preferredOrigin: Origin;
 }
 
 export function* makeGuaranteed(analysis: Analysis, path: string, position: Position): Task<CommandResult> {
   const cursor = cursorAt(analysis, path, position);
-  const faults = cursor && isHalfTyped(cursor.manifest) ? syntaxObstacles(analysis, path) : [];
-  if (faults.length > 0) return blockedBy(faults);
-  const asked = cursor && (yield* askedAt(analysis, cursor));
-  if (!asked?.subjects.length || analysis.isOutdated(path)) {
-    const unrendered = renderObstacles(analysis, path);
+  const syntaxErrors = cursor && isHalfTyped(cursor.manifest) ? listSyntaxObstacles(analysis, path) : [];
+  if (syntaxErrors.length > 0) return reportObstacles(syntaxErrors);
+  const selected = cursor && (yield* selectAtCursor(analysis, cursor));
+  if (!selected?.subjects.length || analysis.isOutdated(path)) {
+    const unrendered = listRenderObstacles(analysis, path);
     return unrendered.length > 0
-      ? blockedBy(unrendered)
-      : nothingToDo('The cursor is not in a workload, nor in values that size one.');
+      ? reportObstacles(unrendered)
+      : reportNothingToDo('The cursor is not in a workload, nor in values that size one.');
   }
-  const choices = yield* choicesFor(analysis, asked);
+  const choices = yield* buildChoices(analysis, selected);
   if (choices.some(({ splices }) => splices)) return { choices, message: '', isBlocked: false };
-  const obstacles = asked.subjects.flatMap((subject) => {
+  const obstacles = selected.subjects.flatMap((subject) => {
     const { object, admission } = subject.prediction;
     if (admission?.qos.class === 'Guaranteed') return [];
-    const fixed = admission?.qos.gaps.find(({ container }) => container?.resources.fields?.size === 0)?.container;
+    const unsettable = admission?.qos.gaps.find(({ container }) => container?.resources.fields?.size === 0)?.container;
     const reason =
       choices[0]?.detail ??
-      (fixed?.addedBy
-        ? `${fixed.addedBy.tool} adds ${fixed.name}, whose values no field here sets`
+      (unsettable?.addedBy
+        ? `${unsettable.addedBy.tool} adds ${unsettable.name}, whose values no field here sets`
         : 'one of its values is not a known quantity');
-    return obstacleIn(analysis, subject) ?? { location: undefined, about: titleOf(object), reason };
+    return findWorkloadObstacle(analysis, subject) ?? { location: undefined, about: titleOf(object), reason };
   });
-  const titles = titlesOf(asked.subjects);
+  const titles = listDistinctTitles(selected.subjects);
   return obstacles.length > 0
-    ? blockedBy(obstacles)
-    : nothingToDo(`${listed(titles)} ${titles.length > 1 ? 'are' : 'is'} Guaranteed already.`);
+    ? reportObstacles(obstacles)
+    : reportNothingToDo(`${listed(titles)} ${titles.length > 1 ? 'are' : 'is'} Guaranteed already.`);
 }
 
-/** The ways that the lightbulb offers: on a workload, or in a block of values. */
-export function* guaranteedChoicesAt(analysis: Analysis, cursor: Cursor): Task<CommandChoice[]> {
-  const isOnIt =
-    objectUnder(cursor)?.type === 'workload' || entriesUnder(cursor).some(({ key }) => BLOCK_KEY.test(String(key)));
-  return isOnIt ? yield* choicesFor(analysis, yield* askedAt(analysis, cursor)) : [];
+/** Returns the Make Guaranteed choices for a code action, if the cursor is in a workload or in a block of resources. */
+export function* listGuaranteedChoices(analysis: Analysis, cursor: Cursor): Task<CommandChoice[]> {
+  const isApplicable =
+    findObjectAtCursor(cursor)?.type === 'workload' ||
+    listEntriesAtCursor(cursor).some(({ key }) => BLOCK_KEY.test(String(key)));
+  return isApplicable ? yield* buildChoices(analysis, yield* selectAtCursor(analysis, cursor)) : [];
 }
 
-/** A base is changed as each overlay renders it, so that the trial sees what their patches make of the change. */
-function* askedAt(analysis: Analysis, cursor: Cursor): Task<Asked> {
+/**
+ * A base is selected as each overlay renders it, so that validating the change takes the overlays' patches into
+ * account.
+ */
+function* selectAtCursor(analysis: Analysis, cursor: Cursor): Task<SelectedWorkloads> {
   return {
-    subjects: yield* subjectsAround(analysis, cursor),
-    home: objectUnder(cursor)?.origin ?? { document: cursor.manifest, path: [] },
+    subjects: yield* listSubjectsNearCursor(analysis, cursor),
+    preferredOrigin: findObjectAtCursor(cursor)?.origin ?? { document: cursor.manifest, path: [] },
   };
 }
 
-function* choicesFor(analysis: Analysis, { subjects, home }: Asked): Task<CommandChoice[]> {
-  const starting = analysis.startingValuesAt(home.document.file);
-  const labelOf = labellerOf(subjects.map((subject) => ({ subject, container: undefined })));
+function* buildChoices(analysis: Analysis, { subjects, preferredOrigin }: SelectedWorkloads): Task<CommandChoice[]> {
+  const starting = analysis.startingValuesAt(preferredOrigin.document.file);
+  const getLabel = createLabeller(subjects.map((subject) => ({ subject, container: undefined })));
   const ways = subjects.flatMap((subject) => waysToGuaranteed(subject, starting).map((way) => ({ ...way, subject })));
-  const podsOf = ({ subject }: { subject: Subject }): number => subject.prediction.replicas ?? 1;
-  const isOneWorkload = isOneInEach(subjects);
-  // Environments that need the same share a choice, which has the numbers of the largest.
-  const alike = [
+  const countPods = ({ subject }: { subject: Subject }): number => subject.prediction.replicas ?? 1;
+  const isOneWorkload = isOnePerEnvironment(subjects);
+  // Environments that need the same change share one choice, which shows the figures of the one with the most pods.
+  const groups = [
     ...groupBy(
       ways,
       ({ fix, subject }) => fix.title + (isOneWorkload ? '' : titleOf(subject.prediction.object)),
     ).values(),
   ];
-  const choices = yield* flatMapTask(alike.slice(0, MOST_WAYS), function* (own): Task<CommandChoice[]> {
-    const { fix, requests, subject } = own.reduce((largest, one) => (podsOf(one) > podsOf(largest) ? one : largest));
-    const tried = yield* analysis.tryRefactoring(fix, home);
-    const label = subjects.length > 1 ? labelOf({ subject, container: undefined }) : '';
-    const others = own.length > 1 ? ` +${own.length - 1}` : '';
-    const title = printable(own.length < subjects.length ? `${label}${others}: ${tried.title}` : tried.title);
-    if ('obstacle' in tried) return [{ title, detail: printable(tried.obstacle), splices: undefined }];
-    const detail = printable(`${label && `${label}: `}${describeChange(subject, requests)}`);
-    return [{ title, detail, splices: tried.splices }];
+  const choices = yield* flatMapTask(groups.slice(0, MAX_CHOICES), function* (group): Task<CommandChoice[]> {
+    const { fix, requests, subject } = group.reduce((largest, way) =>
+      countPods(way) > countPods(largest) ? way : largest,
+    );
+    const result = yield* analysis.tryRefactoring(fix, preferredOrigin);
+    const label = subjects.length > 1 ? getLabel({ subject, container: undefined }) : '';
+    const otherCount = group.length > 1 ? ` +${group.length - 1}` : '';
+    const title = printable(group.length < subjects.length ? `${label}${otherCount}: ${result.title}` : result.title);
+    if ('obstacle' in result) return [{ title, detail: printable(result.obstacle), splices: undefined }];
+    const detail = printable(`${label && `${label}: `}${describeNewRequests(subject, requests)}`);
+    return [{ title, detail, splices: result.splices }];
   });
-  const rest = alike.length - MOST_WAYS;
+  const rest = groups.length - MAX_CHOICES;
   const untried = {
     title: `${rest} more`,
     detail: "run the command in one environment's own file",
@@ -104,14 +110,14 @@ function* choicesFor(analysis: Analysis, { subjects, home }: Asked): Task<Comman
   return rest > 0 ? [...choices, untried] : choices;
 }
 
-/** "8 pods will request 32 CPU, 64Gi in place of 800m CPU, 1Gi." */
-function describeChange({ prediction: { admission, replicas } }: Subject, requests: Totals): string {
+/** Returns a sentence such as "8 pods will request 32 CPU, 64Gi in place of 800m CPU, 1Gi." */
+function describeNewRequests({ prediction: { admission, replicas } }: Subject, requests: Totals): string {
   const pods = replicas && replicas > 1 ? replicas : 1;
-  const sizeOf = (totals: Totals = new Map()): string =>
+  const formatRequests = (totals: Totals = new Map()): string =>
     formatAmounts(scaled(new Map([...totals].filter(([name]) => isCompute(name))), pods)).join(', ') || 'nothing';
-  const [before, after] = [sizeOf(admission?.requests), sizeOf(requests)];
-  const who = pods > 1 ? plural(pods, 'pod') : 'Each pod';
+  const [before, after] = [formatRequests(admission?.requests), formatRequests(requests)];
+  const podsPhrase = pods > 1 ? plural(pods, 'pod') : 'Each pod';
   return before === after
-    ? `${who} will still request ${after}, and can use no more than that.`
-    : `${who} will request ${after} in place of ${before}.`;
+    ? `${podsPhrase} will still request ${after}, and can use no more than that.`
+    : `${podsPhrase} will request ${after} in place of ${before}.`;
 }

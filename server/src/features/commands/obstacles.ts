@@ -6,17 +6,17 @@ import type { Subject } from '../../capacity/predictions';
 import { nameOrigin, titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { titleOfNotCounted } from '../not-counted';
-import { subjectsOf } from '../outcomes';
+import { listDistinctSubjects } from '../outcomes';
 
-/** Nothing in the file can be changed. */
-export function obstacleToFile(analysis: Analysis, path: string): Obstacle | undefined {
+/** Returns the reason why nothing in a file can be changed, if there is one. */
+export function findFileObstacle(analysis: Analysis, path: string): Obstacle | undefined {
   const refusal = analysis.refusalOf(path);
   const reason = analysis.isIgnored(path) ? 'the config ignores it' : refusal && `it ${refusal}`;
   return reason ? { location: undefined, about: 'this file', reason } : undefined;
 }
 
-/** The documents that do not parse. */
-export function syntaxObstacles(analysis: Analysis, path: string): Obstacle[] {
+/** Lists the documents of a file that do not parse. */
+export function listSyntaxObstacles(analysis: Analysis, path: string): Obstacle[] {
   const source = analysis.fileAt(path);
   return (source?.manifests ?? []).flatMap(({ manifest, offset }) => {
     const { parts, faultAsValues, fault = analysis.rendersOf(path).length > 0 ? faultAsValues : undefined } = manifest;
@@ -27,9 +27,9 @@ export function syntaxObstacles(analysis: Analysis, path: string): Obstacle[] {
   });
 }
 
-/** What the file is part of, and that is not rendered as it stands. */
-export function renderObstacles(analysis: Analysis, path: string): Obstacle[] {
-  if (syntaxObstacles(analysis, path).length > 0) return [];
+/** Lists the targets that use the file, but are not rendered from its current text. */
+export function listRenderObstacles(analysis: Analysis, path: string): Obstacle[] {
+  if (listSyntaxObstacles(analysis, path).length > 0) return [];
   if (analysis.isOutdated(path))
     return [{ location: undefined, about: 'this file', reason: 'its latest text has not been rendered' }];
   return analysis
@@ -38,29 +38,32 @@ export function renderObstacles(analysis: Analysis, path: string): Obstacle[] {
     .map((gap) => ({ location: gap.location, about: titleOfNotCounted(gap), reason: gap.reason }));
 }
 
-/** The workloads that a file holds or feeds. */
-export function* subjectsIn(analysis: Analysis, path: string): Task<Subject[]> {
+/** Lists the workloads that a file defines or sets values for. */
+export function* listSubjectsOfFile(analysis: Analysis, path: string): Task<Subject[]> {
   return yield* flatMapTask(analysis.fileAt(path)?.manifests ?? [], function* ({ manifest }) {
-    const own = [...manifest.objects, ...manifest.parts].flatMap((object) =>
+    const defined = [...manifest.objects, ...manifest.parts].flatMap((object) =>
       object.type === 'workload' ? object.podSets.flatMap((podSet) => analysis.viewsOf(object, podSet)) : [],
     );
-    return [...own, ...subjectsOf(yield* analysis.feedsIn(manifest))];
+    return [...defined, ...listDistinctSubjects(yield* analysis.feedsIn(manifest))];
   });
 }
 
-/** Why it cannot be known what a workload's containers lack. */
-export function obstacleIn(analysis: Analysis, { prediction }: Subject): Obstacle | undefined {
+/** Returns the reason why the missing values of a workload's containers cannot be determined, if there is one. */
+export function findWorkloadObstacle(analysis: Analysis, { prediction }: Subject): Obstacle | undefined {
   const { object, admission, policy } = prediction;
-  const at = (origin: Origin, reason: string): Obstacle => ({
+  const buildObstacle = (origin: Origin, reason: string): Obstacle => ({
     location: analysis.locationOf({ origin }),
     about: titleOf(object),
     reason,
   });
-  const unread = admission?.pod.containers.find(({ resources }) => resources.open);
-  if (unread)
-    return at(unread.resources.origin, `the resources of ${unread.name} have a mistake or a placeholder in them`);
-  if (!admission || admission.pod.open) return at(nameOrigin(object), 'its containers cannot all be read');
+  const unreadable = admission?.pod.containers.find(({ resources }) => resources.open);
+  if (unreadable)
+    return buildObstacle(
+      unreadable.resources.origin,
+      `the resources of ${unreadable.name} have a mistake or a placeholder in them`,
+    );
+  if (!admission || admission.pod.open) return buildObstacle(nameOrigin(object), 'its containers cannot all be read');
   return policy.rangesUnknown
-    ? at(nameOrigin(object), 'a LimitRange that may give it defaults cannot be read')
+    ? buildObstacle(nameOrigin(object), 'a LimitRange that may give it defaults cannot be read')
     : undefined;
 }

@@ -4,34 +4,34 @@ import { printable } from '../markup';
 
 export interface CommandChoice {
   readonly title: string;
-  /** What it comes to or, without splices, why it cannot be made. */
+  /** The effect of the choice or, if it has no splices, the reason why it cannot be applied. */
   readonly detail: string;
   readonly splices: Splices | undefined;
 }
 
-/** A command does what it is asked, or names what stops it. */
+/** The edits that a command offers, or the reason why it offers none. */
 export interface CommandResult {
-  /** A lone choice is made without asking. */
+  /** A single choice is applied without asking the user. */
   readonly choices: readonly CommandChoice[];
   readonly message: string;
-  /** Something was left undone, and `location` shows the first such thing. */
+  /** True if something could not be changed. `location` then points at the first such thing. */
   readonly isBlocked: boolean;
   readonly location?: Location | undefined;
 }
 
-const MOST_NAMED = 2;
+const MAX_NAMED = 2;
 
-export function nothingToDo(message: string): CommandResult {
+export function reportNothingToDo(message: string): CommandResult {
   return { choices: [], message: printable(message), isBlocked: false };
 }
 
-/** `done` is what the splices do, as a sentence. */
-export function resultOf(splices: Splices, done: string, all: readonly Obstacle[]): CommandResult {
-  const obstacles = uniqueBy(all, ({ about, reason }) => `${about}\0${reason}`);
+/** `done` is a sentence that says what the splices do. */
+export function buildCommandResult(splices: Splices, done: string, allObstacles: readonly Obstacle[]): CommandResult {
+  const obstacles = uniqueBy(allObstacles, ({ about, reason }) => `${about}\0${reason}`);
   const sentences = [
     ...(splices.size > 0 ? [done] : []),
-    ...obstacles.slice(0, MOST_NAMED).map(({ about, reason }) => `Could not change ${about}: ${reason}.`),
-    ...(obstacles.length > MOST_NAMED ? [`${obstacles.length - MOST_NAMED} more could not be changed.`] : []),
+    ...obstacles.slice(0, MAX_NAMED).map(({ about, reason }) => `Could not change ${about}: ${reason}.`),
+    ...(obstacles.length > MAX_NAMED ? [`${obstacles.length - MAX_NAMED} more could not be changed.`] : []),
   ];
   return {
     choices: splices.size > 0 ? [{ title: done, detail: '', splices }] : [],
@@ -41,6 +41,6 @@ export function resultOf(splices: Splices, done: string, all: readonly Obstacle[
   };
 }
 
-export function blockedBy(obstacles: readonly Obstacle[]): CommandResult {
-  return resultOf(new Map(), '', obstacles);
+export function reportObstacles(obstacles: readonly Obstacle[]): CommandResult {
+  return buildCommandResult(new Map(), '', obstacles);
 }

@@ -8,14 +8,17 @@ export interface HintPart {
   readonly location?: Location | undefined;
 }
 
+/** An inlay hint before it has a position and a final wording. */
 export interface FieldHint {
+  /** The field after which the hint is shown. */
   readonly after: FieldPath;
-  /** The fullest first. The first that its line has room for is shown. */
+  /** Alternatives from the longest to the shortest. The first that fits on the line is shown. */
   readonly wordings: readonly (string | readonly HintPart[])[];
   readonly tooltip?: string;
-  /** In place of a tooltip. */
+  /** Formatted content that is shown in place of a tooltip. */
   readonly hover?: readonly Block[];
-  /** The workloads that it sums up, and the wordings for them that name no environment. */
+  /** The workloads that the hint summarises. */
   readonly subjects?: readonly Subject[];
+  /** Wordings that name no environment, to which a change since the last commit can be appended. */
   readonly briefWordings?: readonly string[];
 }

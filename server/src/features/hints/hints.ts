@@ -6,13 +6,13 @@ import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import type { Range } from '../../syntax/lines';
 import { printable } from '../markup';
-import { withChange } from './change';
+import { addChangeToHint } from './change';
 import type { FieldHint, HintPart } from './field-hint';
 import type { Hint } from './hint';
-import { onQuota } from './quota';
+import { hintQuota } from './quota';
 import { hintUnclaimedSizes } from './unclaimed';
-import { onMeasured } from './usage';
-import { onPodSet, onSizes } from './workload';
+import { hintMeasuredUse } from './usage';
+import { hintPodSet, hintSizeFields } from './workload';
 
 /** VS Code cuts off the hints of a line after this many characters. */
 const ROOM_ON_A_LINE = 43;
@@ -30,22 +30,22 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range, baselin
       FieldHint[]
     > {
       yield;
-      if (object.type === 'quota') return yield* onQuota(analysis, manifest, object);
+      if (object.type === 'quota') return yield* hintQuota(analysis, manifest, object);
       const ofPods =
         object.type === 'workload'
-          ? object.podSets.flatMap((podSet) => onPodSet(analysis, manifest, object, podSet))
+          ? object.podSets.flatMap((podSet) => hintPodSet(analysis, manifest, object, podSet))
           : [];
       const isLeftOut = object.uncountedBlock && manifest.objects.includes(object);
       return [...ofPods, ...(isLeftOut ? [{ after: object.uncountedBlock.path, wordings: ['(not counted)'] }] : [])];
     });
     // A total would be too small while some of the releases that take the size are not rendered.
     const pending = yield* analysis.listPendingSizes(manifest);
-    return [...ofObjects, ...(yield* onSizes(analysis, manifest)), ...(yield* onMeasured(analysis, manifest))]
+    return [...ofObjects, ...(yield* hintSizeFields(analysis, manifest)), ...(yield* hintMeasuredUse(analysis, manifest))]
       .filter(({ after }) => !pending.some((path) => startsWith(path, after)))
       .map((hint) => ({ at: endOfField(manifest, hint.after) + offset, hint }))
       .filter(({ at }) => from <= at && at <= to)
       .map(({ at, hint }) => {
-        const { wordings, tooltip, hover } = baseline ? withChange(analysis, baseline, hint) : hint;
+        const { wordings, tooltip, hover } = baseline ? addChangeToHint(analysis, baseline, hint) : hint;
         return {
           position: source.lines.positionAt(at),
           wordings: source.text[at - 1] === ':' ? wordings : wordings.map(setOff),

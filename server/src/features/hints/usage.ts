@@ -1,4 +1,4 @@
-// "uses 200m", beside each request.
+// Hints such as "uses 200m", which show the measured use beside each request.
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
 import type { Task } from '../../base/task';
@@ -10,53 +10,58 @@ import { isHalfTyped, type Manifest } from '../../manifest/manifest';
 import { isOwnText, nodeAt } from '../../syntax/tree';
 import { briefUse, isOld } from '../../usage/words';
 import { appendNoun } from '../figures';
-import { advisedAmong, describeMeasured } from '../hover/usage';
+import { attachRecommendations, describeMeasured } from '../hover/usage';
 import { listMeasuredOutcomes } from '../measured';
-import { containerOf, inEnvironments, outcomesOf, targetsOf, type Outcome } from '../outcomes';
+import { describeEnvironments, findContainer, listTargets, normalizeOutcomes, type Outcome } from '../outcomes';
 import type { FieldHint } from './field-hint';
 
-/** Where a container's use of one resource is shown. */
-interface Spot extends Outcome {
+/** The field beside which one container's use of one resource is shown. */
+interface UsageAnchor extends Outcome {
   readonly after: FieldPath;
   readonly resource: ComputeResource;
 }
 
-export function* onMeasured(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
+/** Returns one hint for each field and resource, covering all environments that the field reaches. */
+export function* hintMeasuredUse(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
   if (!analysis.hasUsageFiles || isHalfTyped(manifest)) return [];
-  const spots = [...spotsInWorkloads(analysis, manifest), ...(yield* spotsInValues(analysis, manifest))];
-  return [...groupBy(spots, ({ after, resource }) => [...after, resource].join('\0')).values()].flatMap((own) =>
-    hintAt(analysis, own),
+  const anchors = [...listWorkloadAnchors(analysis, manifest), ...(yield* listValueAnchors(analysis, manifest))];
+  return [...groupBy(anchors, ({ after, resource }) => [...after, resource].join('\0')).values()].flatMap((group) =>
+    buildUsageHint(analysis, group),
   );
 }
 
-/** Beside the request, the limit that stands for it, or else the container's name. */
-function spotsInWorkloads(analysis: Analysis, manifest: Manifest): Spot[] {
+/** The hint goes beside the request, or the limit that the request defaults to, or else the container's name. */
+function listWorkloadAnchors(analysis: Analysis, manifest: Manifest): UsageAnchor[] {
   const workloads = [...manifest.objects, ...manifest.parts].filter((object) => object.type === 'workload');
   return workloads.flatMap((object) =>
     object.podSets.flatMap((podSet) => {
       const subjects = analysis.viewsOf(object, podSet);
-      return (podSet.spec?.containers ?? []).flatMap((one) =>
+      return (podSet.spec?.containers ?? []).flatMap((container) =>
         COMPUTE.flatMap((resource) => {
-          const written = SIDES.map((side) => one.resources[side].get(resource)?.origin.path).find(Boolean);
+          const written = SIDES.map((side) => container.resources[side].get(resource)?.origin.path).find(Boolean);
           const name =
-            isWritten(one) && !manifest.parts.includes(object) ? childOf(one.origin, 'name').path : undefined;
+            isWritten(container) && !manifest.parts.includes(object)
+              ? childOf(container.origin, 'name').path
+              : undefined;
           const after = [written, name].find((path) => path && isOwnValue(manifest, path));
-          const spots = after ? subjects.map((subject) => ({ subject, container: one.name, after, resource })) : [];
-          return spots.filter((spot) => after !== written || isInForce(manifest, spot));
+          const anchors = after
+            ? subjects.map((subject) => ({ subject, container: container.name, after, resource }))
+            : [];
+          return anchors.filter((anchor) => after !== written || isEffective(manifest, anchor));
         }),
       );
     }),
   );
 }
 
-function* spotsInValues(analysis: Analysis, manifest: Manifest): Task<Spot[]> {
-  return (yield* analysis.feedsIn(manifest)).flatMap((feed) => {
-    const [side, name] = feed.field.path.slice(-2);
-    const resource = COMPUTE.find((one) => one === name);
-    const spot = resource && { ...feed, after: feed.place.path, resource };
-    const sizesRequest =
-      resource && (side === 'requests' || containerOf(feed)?.resources.requests.get(resource)?.via === 'limit');
-    return spot && sizesRequest && isOwnValue(manifest, spot.after) && isInForce(manifest, spot) ? [spot] : [];
+function* listValueAnchors(analysis: Analysis, manifest: Manifest): Task<UsageAnchor[]> {
+  return (yield* analysis.feedsIn(manifest)).flatMap((flow) => {
+    const [side, name] = flow.field.path.slice(-2);
+    const resource = COMPUTE.find((candidate) => candidate === name);
+    const anchor = resource && { ...flow, after: flow.place.path, resource };
+    const setsRequest =
+      resource && (side === 'requests' || findContainer(flow)?.resources.requests.get(resource)?.via === 'limit');
+    return anchor && setsRequest && isOwnValue(manifest, anchor.after) && isEffective(manifest, anchor) ? [anchor] : [];
   });
 }
 
@@ -64,32 +69,32 @@ function isOwnValue({ root }: Manifest, path: FieldPath): boolean {
   return nodeAt(root, path)?.kind === 'scalar' && isOwnText(root, path);
 }
 
-/** Beside a value that an environment replaces, its use there would mislead. */
-function isInForce({ values }: Manifest, spot: Spot): boolean {
-  const written = values.find(({ amount }) => amount.origin.path.join() === spot.after.join())?.amount.quantity;
-  const final = containerOf(spot)?.resources.requests.get(spot.resource)?.quantity;
+/** False if an environment overrides the written value, in which case its use would mislead beside that value. */
+function isEffective({ values }: Manifest, anchor: UsageAnchor): boolean {
+  const written = values.find(({ amount }) => amount.origin.path.join() === anchor.after.join())?.amount.quantity;
+  const final = findContainer(anchor)?.resources.requests.get(anchor.resource)?.quantity;
   return !written || written.nanos === final?.nanos;
 }
 
-function hintAt(analysis: Analysis, spots: readonly [Spot, ...Spot[]]): FieldHint[] {
-  const [{ after, resource }] = spots;
-  const all = advisedAmong(listMeasuredOutcomes(analysis, outcomesOf(spots)), resource);
-  const known = all
+function buildUsageHint(analysis: Analysis, anchors: readonly [UsageAnchor, ...UsageAnchor[]]): FieldHint[] {
+  const [{ after, resource }] = anchors;
+  const outcomes = attachRecommendations(listMeasuredOutcomes(analysis, normalizeOutcomes(anchors)), resource);
+  const withUse = outcomes
     .filter(({ advice }) => advice.used !== undefined)
     .sort((left, right) => Number((left.advice.used ?? 0n) - (right.advice.used ?? 0n)));
-  const [least, most] = [known[0], known.at(-1)];
+  const [least, most] = [withUse[0], withUse.at(-1)];
   if (!least || !most) return [];
   const range = [...new Set([least, most].map(({ advice }) => briefUse(advice)))].join('–');
   const { advice, measured } = most;
   const figure = `${advice.use.recommended === undefined ? 'uses' : 'needs'} ${after.at(-1) === 'name' ? appendNoun(resource, range) : range}`;
   const { measurement, age } = measured;
   const notes = [
-    known.some((one) => one.advice.use.kills) && 'killed',
+    withUse.some((outcome) => outcome.advice.use.kills) && 'killed',
     measurement.source === 'metrics-api' && 'one sample',
     measurement.source === 'made-up' && 'made up',
     isOld(measurement, age) && `${age} days ago`,
   ].filter(Boolean);
   const note = notes.length > 0 ? ` (${notes.join(', ')})` : '';
-  const where = inEnvironments(targetsOf(known.map(({ subject }) => subject)));
-  return [{ after, wordings: [figure + where + note, figure + note, figure], hover: describeMeasured(all) }];
+  const where = describeEnvironments(listTargets(withUse.map(({ subject }) => subject)));
+  return [{ after, wordings: [figure + where + note, figure + note, figure], hover: describeMeasured(outcomes) }];
 }

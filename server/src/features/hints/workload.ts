@@ -13,89 +13,93 @@ import { isHalfTyped, type Manifest } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { entriesAlong, isOwnText } from '../../syntax/tree';
 import { appendNoun, formatAmounts, formatPercent } from '../figures';
-import { containerOf, inEnvironments, isOverriddenCount, subjectsOf, targetsOf } from '../outcomes';
+import { describeEnvironments, findContainer, isOverriddenCount, listDistinctSubjects, listTargets } from '../outcomes';
 import { findLargestShare, listQuotaShares } from '../quota-share';
 import type { FieldHint, HintPart } from './field-hint';
-import { classWordings, countWordings, summaryOf, type Summary } from './summary';
+import { listClassWordings, listCountWordings, summarizeSubjects, type HintSummary } from './summary';
 
-/** On a workload: its class and requests, and the defaults that each container is given. */
-export function onPodSet(analysis: Analysis, manifest: Manifest, object: Workload, podSet: PodSet): FieldHint[] {
+/** Returns the hints of a pod set: its QoS class and requests, its injected sidecars, and each container's defaults. */
+export function hintPodSet(analysis: Analysis, manifest: Manifest, object: Workload, podSet: PodSet): FieldHint[] {
   const deployed = analysis.viewsOf(object, podSet);
-  const summary = summaryOf(deployed);
+  const summary = summarizeSubjects(deployed);
   if (!summary) return [];
-  // A set that is an item of a list has no key of its own to stand beside.
-  const own =
+  // A pod set that is an item of a list has no key to put the hint after, so its count is used.
+  const anchor =
     typeof podSet.origin.path.at(-1) === 'number' && podSet.count.written ? podSet.count.origin : podSet.origin;
   const after =
-    object.podSets.length > 1 && own.path.length > object.origin.path.length ? own : childOf(object.origin, 'kind');
+    object.podSets.length > 1 && anchor.path.length > object.origin.path.length
+      ? anchor
+      : childOf(object.origin, 'kind');
   return [
-    summingUp(after.path, deployed, summary, classWordings),
-    ...onInjected(manifest, podSet, deployed),
+    buildSummaryHint(after.path, deployed, summary, listClassWordings),
+    ...hintInjected(manifest, podSet, deployed),
     ...(podSet.spec?.containers ?? [])
       .filter(isWritten)
-      .flatMap((container) => SIDES.flatMap((side) => onDefaults(analysis, manifest, deployed, container, side))),
+      .flatMap((container) => SIDES.flatMap((side) => hintDefaults(analysis, manifest, deployed, container, side))),
   ];
 }
 
-function summingUp(
+function buildSummaryHint(
   after: FieldPath,
   subjects: readonly Subject[],
-  summary: Summary,
-  wordingsOf: (summary: Summary) => string[],
+  summary: HintSummary,
+  listWordings: (summary: HintSummary) => string[],
 ): FieldHint {
-  return { after, subjects, wordings: wordingsOf(summary), briefWordings: wordingsOf({ ...summary, where: '' }) };
+  return { after, subjects, wordings: listWordings(summary), briefWordings: listWordings({ ...summary, where: '' }) };
 }
 
-/** "+ istio-proxy injected: 100m CPU, 128Mi", beside the containers that are written. */
-function onInjected(manifest: Manifest, { spec }: PodSet, subjects: readonly Subject[]): FieldHint[] {
-  const injectedInto = ({ prediction: { admission } }: Subject): Container[] =>
+/** Returns a hint such as "+ istio-proxy injected: 100m CPU, 128Mi", after the `containers` key. */
+function hintInjected(manifest: Manifest, { spec }: PodSet, subjects: readonly Subject[]): FieldHint[] {
+  const listInjected = ({ prediction: { admission } }: Subject): Container[] =>
     admission ? distinctContainersOf(admission.pod).filter(({ addedBy }) => addedBy?.isInjected) : [];
-  const affected = subjects.filter((subject) => injectedInto(subject).length > 0);
+  const affected = subjects.filter((subject) => listInjected(subject).length > 0);
   const after = spec && childOf(spec.origin, 'containers').path;
   if (!after || !affected[0] || !isOwnText(manifest.root, after)) return [];
-  const names = [...new Set(affected.flatMap(injectedInto).map(({ name }) => name))];
+  const names = [...new Set(affected.flatMap(listInjected).map(({ name }) => name))];
   const [size, otherSize] = new Set(
     affected.map((subject) => {
-      const requests = injectedInto(subject).map(({ resources }) => totalsOf(resources.requests));
+      const requests = listInjected(subject).map(({ resources }) => totalsOf(resources.requests));
       return formatAmounts(requests.reduce(addInto, new Map<string, Total>())).join(', ');
     }),
   );
-  const where = affected.length < subjects.length ? inEnvironments(targetsOf(affected)) : '';
-  const wordings = [listed(names), `${names.length} ${names.length > 1 ? 'sidecars' : 'sidecar'}`].flatMap((who) => [
-    ...(size && otherSize === undefined ? [`+ ${who} injected${where}: ${size}`] : []),
-    `+ ${who} injected${where}`,
-  ]);
+  const where = affected.length < subjects.length ? describeEnvironments(listTargets(affected)) : '';
+  const wordings = [listed(names), `${names.length} ${names.length > 1 ? 'sidecars' : 'sidecar'}`].flatMap(
+    (sidecars) => [
+      ...(size && otherSize === undefined ? [`+ ${sidecars} injected${where}: ${size}`] : []),
+      `+ ${sidecars} injected${where}`,
+    ],
+  );
   return [{ after, wordings }];
 }
 
-/** Only where they are the same in every environment. The hover has the rest. */
-function onDefaults(
+/** Shows a container's defaults, but only if they are the same in every environment. The hover shows the others. */
+function hintDefaults(
   analysis: Analysis,
   manifest: Manifest,
   subjects: readonly Subject[],
   container: Container,
   side: Side,
 ): FieldHint[] {
-  const [defaults = [], ...others] = subjects.map((subject) => defaultsOf(analysis, subject, container.name, side));
-  const textsOf = (parts: readonly HintPart[]): string[] => parts.map(({ text }) => text);
-  if (defaults.length === 0 || others.some((other) => !isDeepEqual(textsOf(other), textsOf(defaults)))) return [];
-  // Each side gets a line of its own where it can, since a line has little room.
+  const [defaults = [], ...others] = subjects.map((subject) => listDefaults(analysis, subject, container.name, side));
+  const listTexts = (parts: readonly HintPart[]): string[] => parts.map(({ text }) => text);
+  if (defaults.length === 0 || others.some((parts) => !isDeepEqual(listTexts(parts), listTexts(defaults)))) return [];
+  // Requests and limits go on separate lines if possible, because a line has little room for hints.
   const places = [
     childOf(container.resources.origin, side),
     ...(side === 'limits' ? [container.resources.origin, childOf(container.origin, 'image')] : []),
   ];
-  const wordingWith = (count: number): HintPart[] => [
+  const buildWording = (count: number): HintPart[] => [
     ...defaults.slice(0, count).flatMap((part, index) => [{ text: index === 0 ? `default ${side}: ` : ', ' }, part]),
     ...(count < defaults.length ? [{ text: ` +${defaults.length - count}` }] : []),
   ];
   const after = (places.find(({ path }: Origin) => isOwnText(manifest.root, path)) ?? container.origin).path;
   return [
-    { after, wordings: [...defaults.map((_, index) => wordingWith(defaults.length - index)), `default ${side}`] },
+    { after, wordings: [...defaults.map((_, index) => buildWording(defaults.length - index)), `default ${side}`] },
   ];
 }
 
-function defaultsOf(analysis: Analysis, subject: Subject, container: string, side: Side): HintPart[] {
-  const amounts = containerOf({ subject, container })?.resources[side];
+function listDefaults(analysis: Analysis, subject: Subject, container: string, side: Side): HintPart[] {
+  const amounts = findContainer({ subject, container })?.resources[side];
   return inUsualOrder(amounts?.keys() ?? []).flatMap((resource) => {
     const amount = amounts?.get(resource);
     if (amount?.via !== 'limit-range' && amount?.via !== 'tool') return [];
@@ -104,33 +108,33 @@ function defaultsOf(analysis: Analysis, subject: Subject, container: string, sid
   });
 }
 
-/** In a values file, a patch or a deployer: what each block and each count comes to. */
-export function* onSizes(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
+/** Returns the hints of a values file, a patch or a deployer: the result of each block of resources and each count. */
+export function* hintSizeFields(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
   if (isHalfTyped(manifest)) return [];
-  // A template's workload has the hint on its kind.
+  // A workload in a template already has a hint on its kind.
   const described = manifest.parts.filter((part) => analysis.viewsOf(part).length > 0);
-  const feeds = (yield* analysis.feedsIn(manifest)).filter(
+  const flows = (yield* analysis.feedsIn(manifest)).filter(
     ({ place, field }) =>
       field.path.at(-1) !== 'maxReplicas' && !described.some(({ origin }) => startsWith(place.path, origin.path)),
   );
-  const blocks = feeds.filter(({ kind }) => kind === 'block').map(({ place }) => place.path);
-  const homeOf = ({ place: { path } }: Feed): FieldPath =>
+  const blocks = flows.filter(({ kind }) => kind === 'block').map(({ place }) => place.path);
+  const findAnchor = ({ place: { path } }: Feed): FieldPath =>
     blocks.find((block) => startsWith(path, block)) ??
     path.slice(0, path.findLastIndex((key) => BLOCK_KEY.test(String(key))) + 1 || path.length);
-  return yield* flatMapTask(groupBy(feeds, (feed) => homeOf(feed).join('\0')).values(), function* (own) {
-    const [after, subjects] = [homeOf(own[0]), subjectsOf(own)];
-    const summary = summaryOf(subjects);
+  return yield* flatMapTask(groupBy(flows, (flow) => findAnchor(flow).join('\0')).values(), function* (group) {
+    const [after, subjects] = [findAnchor(group[0]), listDistinctSubjects(group)];
+    const summary = summarizeSubjects(subjects);
     const isWrittenHere =
       isOwnText(manifest.root, after.slice(0, -1)) && !entriesAlong(manifest.root, after).at(-1)?.merged;
     if (!summary || !isWrittenHere) return [];
-    if (own[0].kind !== 'count') return [summingUp(after, subjects, summary, classWordings)];
-    if (isOverriddenCount(manifest, own))
-      return [{ after, wordings: countWordings(summary, '').map((text) => `overridden · ${text}`) }];
+    if (group[0].kind !== 'count') return [buildSummaryHint(after, subjects, summary, listClassWordings)];
+    if (isOverriddenCount(manifest, group))
+      return [{ after, wordings: listCountWordings(summary, '').map((text) => `overridden · ${text}`) }];
     const percents = yield* flatMapTask(subjects, function* (subject) {
       const share = findLargestShare(yield* listQuotaShares(analysis, subject));
       return share && Number.isFinite(share.workloadPercent) ? [share.workloadPercent] : [];
     });
     const share = percents.length > 0 ? `${subjects.length > 1 ? '≤' : ''}${formatPercent(Math.max(...percents))}` : '';
-    return [summingUp(after, subjects, summary, (one) => countWordings(one, share))];
+    return [buildSummaryHint(after, subjects, summary, (variant) => listCountWordings(variant, share))];
   });
 }

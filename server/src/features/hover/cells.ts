@@ -1,4 +1,4 @@
-// The figures in a hover's table.
+// The shared parts of hovers: the limits on their length, and the cells of their tables.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
@@ -13,8 +13,8 @@ import { listGuessedRanges } from '../../rules/limit-range/assumed-defaults';
 import { formatTotal } from '../figures';
 import { emphasis, link, type Line } from '../markup';
 
-/** The file that is hovered. A value that another file sets is a link to it. */
-export interface Cells {
+/** `path` is the hovered file. A value that another file sets becomes a link to that file. */
+export interface CellContext {
   readonly analysis: Analysis;
   readonly path: string;
 }
@@ -28,12 +28,16 @@ export const COMPUTE_COLUMNS: readonly Column[] = COMPUTE.flatMap((resource) =>
   SIDES.map((side) => ({ resource, side })),
 );
 
-export function headOf({ resource, side }: Column): Line {
+export function buildColumnHeader({ resource, side }: Column): Line {
   return [side === 'limits' ? 'limit' : ({ cpu: 'CPU request', memory: 'Memory request' }[resource] ?? resource)];
 }
 
-/** A default is in italics. */
-export function amountCell({ analysis, path }: Cells, { resource, side }: Column, amount: Amount | undefined): Line {
+/** Formats one amount, in italics if it is a default. */
+export function buildAmountCell(
+  { analysis, path }: CellContext,
+  { resource, side }: Column,
+  amount: Amount | undefined,
+): Line {
   if (!amount) return ['none'];
   const nanos = amount.quantity?.nanos;
   const text =
@@ -43,29 +47,29 @@ export function amountCell({ analysis, path }: Cells, { resource, side }: Column
   return [amount.via ? emphasis(text, to) : link(text, to)];
 }
 
-export function blockCells(cells: Cells, block: Requirements, columns: readonly Column[]): Line[] {
-  return columns.map((column) => amountCell(cells, column, block[column.side].get(column.resource)));
+export function buildRequirementCells(context: CellContext, block: Requirements, columns: readonly Column[]): Line[] {
+  return columns.map((column) => buildAmountCell(context, column, block[column.side].get(column.resource)));
 }
 
-/** A pod has no limit where one of its containers has none. */
-export function totalText(admission: Admission, { resource, side }: Column, pods: number): string {
+/** Formats the total of some pods. A pod has no limit if any of its containers has none. */
+export function formatPodTotal(admission: Admission, { resource, side }: Column, pods: number): string {
   const total = admission[side].get(resource);
   if (!total || (side === 'limits' && !isCapped(admission.pod, resource))) return 'none';
   return formatTotal(resource, times(total, pods));
 }
 
-/** What a total is for. Where there are no pods, or their number is not known, that is one pod. */
-export function podsInTotal({ object, replicas }: Prediction): { pods: number; label: string } {
+/** Returns the number of pods in the total row, and its label. With zero or unknown replicas, the row shows one pod. */
+export function describeTotalRow({ object, replicas }: Prediction): { pods: number; label: string } {
   if (replicas) return { pods: replicas, label: plural(replicas, 'pod') };
   return { pods: 1, label: isDaemonSet(object) ? 'each node' : 'each pod' };
 }
 
-export function estimateMark(...predictions: Prediction[]): string {
+export function markIfEstimated(...predictions: Prediction[]): string {
   return predictions.some(isEstimate) ? ' (estimated)' : '';
 }
 
-/** Explains the italics in some blocks. */
-export function defaultsNote(subject: Subject, blocks: readonly Requirements[]): Line {
+/** Says where the defaults come from that are shown in italics. */
+export function explainDefaults(subject: Subject, blocks: readonly Requirements[]): Line {
   const { policy, object, injectors } = subject.prediction;
   const amounts = blocks.flatMap((block) => SIDES.flatMap((side) => [...block[side].values()]));
   const ranges = policy.limitRanges.filter((range) =>

@@ -1,36 +1,54 @@
-// A row for each environment or workload, where one piece of text comes out in different ways.
+// The hover for text that has different results in several environments or workloads: a table with a row for each.
 import { groupBy, uniqueBy } from '../../base/collections';
 import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { formatCost } from '../cost';
 import { formatPercent } from '../figures';
 import { line, strong, toPlainText, type Block, type Line } from '../markup';
-import { containerOf, inEnvironments, isOneInEach, labellerOf, subjectsOf, targetsOf, titlesOf } from '../outcomes';
+import {
+  createLabeller,
+  describeEnvironments,
+  findContainer,
+  isOnePerEnvironment,
+  listDistinctSubjects,
+  listDistinctTitles,
+  listTargets,
+} from '../outcomes';
 import { getClassName, listClassNames } from '../qos-class';
 import { findLargestShare } from '../quota-share';
-import { blockCells, COMPUTE_COLUMNS, estimateMark, headOf, totalText, type Cells } from './cells';
-import type { Judged } from './consequence';
-import { briefest, isBrief, MOST_ROWS, type Described } from './described';
-import { reasonForClass } from './qos-reason';
+import {
+  buildColumnHeader,
+  buildRequirementCells,
+  COMPUTE_COLUMNS,
+  formatPodTotal,
+  markIfEstimated,
+  type CellContext,
+} from './cells';
+import type { AssessedOutcome } from './consequence';
+import { chooseWording, isBrief, MAX_ROWS, type HoverContent } from './described';
+import { explainQosClass } from './qos-reason';
 
-const MOST_ROWS_IN_DETAILS = 50;
-const REQUESTS = COMPUTE_COLUMNS.filter(({ side }) => side === 'requests');
+const MAX_ROWS_IN_DETAILS = 50;
+const REQUEST_COLUMNS = COMPUTE_COLUMNS.filter(({ side }) => side === 'requests');
 
 interface Row {
   readonly label: string;
   readonly cells: readonly Line[];
-  /** How many environments or workloads it stands for. */
+  /** The number of environments or workloads that the row represents. */
   readonly count: number;
 }
 
-/** For containers: their final values, and their workloads' totals. For workloads: the totals alone. */
-export function describeComparison(cells: Cells, judged: readonly Judged[]): Described {
-  const labelOf = labellerOf(judged);
-  const classOf = ({ subject }: Judged): string => (subject.prediction.admission ? getClassName(subject) : '');
-  const hasClasses = new Set(judged.map(classOf)).size > 1;
-  const hasQuota = judged.some(({ shares }) => shares.length > 0);
-  const hasCost = judged.some(({ cost }) => cost);
-  const hasContainers = judged.every((one) => containerOf(one));
-  const values = COMPUTE_COLUMNS.map(headOf);
+/**
+ * A row for a container shows its final values and its workload's totals. A row for a workload shows only the totals.
+ */
+export function describeComparison(context: CellContext, outcomes: readonly AssessedOutcome[]): HoverContent {
+  const getLabel = createLabeller(outcomes);
+  const getClass = ({ subject }: AssessedOutcome): string =>
+    subject.prediction.admission ? getClassName(subject) : '';
+  const hasClasses = new Set(outcomes.map(getClass)).size > 1;
+  const hasQuota = outcomes.some(({ shares }) => shares.length > 0);
+  const hasCost = outcomes.some(({ cost }) => cost);
+  const hasContainers = outcomes.every((outcome) => findContainer(outcome));
+  const values = COMPUTE_COLUMNS.map(buildColumnHeader);
   const head = [
     [],
     ...(hasClasses ? [['Class']] : []),
@@ -38,87 +56,94 @@ export function describeComparison(cells: Cells, judged: readonly Judged[]): Des
     ...(hasQuota ? [['Quota']] : []),
     ...(hasCost ? [['A month']] : []),
   ];
-  const ranked = judged.toSorted(byWeight);
-  const rows = ranked.map((one): Row => ({
-    label: labelOf(one),
+  const ranked = outcomes.toSorted(compareImportance);
+  const rows = ranked.map((outcome): Row => ({
+    label: getLabel(outcome),
     count: 1,
     cells: [
-      ...(hasClasses ? [[classOf(one)]] : []),
-      ...figuresOf(cells, one, hasContainers),
-      ...(hasQuota ? [shareOf(one)] : []),
-      ...(hasCost ? [one.cost ? [formatCost(one.cost)] : []] : []),
+      ...(hasClasses ? [[getClass(outcome)]] : []),
+      ...buildFigureCells(context, outcome, hasContainers),
+      ...(hasQuota ? [buildQuotaCell(outcome)] : []),
+      ...(hasCost ? [outcome.cost ? [formatCost(outcome.cost)] : []] : []),
     ],
   }));
-  const tableOf = (shown: readonly Row[]): Block => ({
-    table: [head, ...shown.map(({ label, cells: own }) => [[label], ...own])],
+  const buildTable = (shown: readonly Row[]): Block => ({
+    table: [head, ...shown.map(({ label, cells: rowCells }) => [[label], ...rowCells])],
     figuresFrom: hasClasses ? 2 : 1,
   });
 
   const troubled = ranked.find(({ consequence }) => consequence.isTrouble);
-  const trouble = troubled ? line`${labelOf(troubled)}: ${troubled.consequence.text} ` : [];
-  const grouped = rows.length > MOST_ROWS ? withAlikeAsOne(rows) : rows;
-  const { bare, reasoned } = leadsOf(judged);
-  const blocksWith = (most: number, lead: Line): Block[] => {
-    const rest = grouped.slice(most).reduce((sum, { count }) => sum + count, 0);
-    return [lead, tableOf(grouped.slice(0, most)), line`${trouble}${rest ? `${rest} more.` : ''}`];
+  const trouble = troubled ? line`${getLabel(troubled)}: ${troubled.consequence.text} ` : [];
+  const grouped = rows.length > MAX_ROWS ? mergeEqualRows(rows) : rows;
+  const { bare, reasoned } = buildFirstLines(outcomes);
+  const buildBlocks = (rowCount: number, lead: Line): Block[] => {
+    const rest = grouped.slice(rowCount).reduce((sum, { count }) => sum + count, 0);
+    return [lead, buildTable(grouped.slice(0, rowCount)), line`${trouble}${rest ? `${rest} more.` : ''}`];
   };
-  let most = Math.min(grouped.length, MOST_ROWS + 1);
-  while (most > 2 && !isBrief(blocksWith(most, bare))) most--;
+  let rowCount = Math.min(grouped.length, MAX_ROWS + 1);
+  while (rowCount > 2 && !isBrief(buildBlocks(rowCount, bare))) rowCount--;
   return {
-    blocks: briefest([blocksWith(most, reasoned), blocksWith(most, bare)]),
-    details: most < rows.length ? [tableOf(rows.slice(0, MOST_ROWS_IN_DETAILS))] : [],
+    blocks: chooseWording([buildBlocks(rowCount, reasoned), buildBlocks(rowCount, bare)]),
+    details: rowCount < rows.length ? [buildTable(rows.slice(0, MAX_ROWS_IN_DETAILS))] : [],
   };
 }
 
-/** The first line, without the reason for the class and, where all have the same, with it. */
-function leadsOf(judged: readonly Judged[]): { bare: Line; reasoned: Line } {
-  const subjects = subjectsOf(judged);
-  const [[qosClass = '', otherClass], titles] = [listClassNames(subjects), titlesOf(subjects)];
-  // An overlay or a release may give the one workload another name in each environment.
-  const isMany = titles.length > 1 && !isOneInEach(subjects);
+/**
+ * Returns the hover's first line, both without and with the reason for the QoS class. The reason is given only if all
+ * outcomes share it.
+ */
+function buildFirstLines(outcomes: readonly AssessedOutcome[]): { bare: Line; reasoned: Line } {
+  const subjects = listDistinctSubjects(outcomes);
+  const [[qosClass = '', otherClass], titles] = [listClassNames(subjects), listDistinctTitles(subjects)];
+  // An overlay or a release may give the same workload a different name in each environment.
+  const isMany = titles.length > 1 && !isOnePerEnvironment(subjects);
   const title = (titles.length === 1 ? titles[0] : subjects[0]?.prediction.object.kind) ?? '';
   const shared = otherClass ? [] : [strong(qosClass), ' '];
   const start = isMany ? line`${titles.length} ${shared}workloads` : line`${shared}${title}`;
-  const named = line`${start}${inEnvironments(targetsOf(subjects))}${estimateMark(...subjects.map(({ prediction }) => prediction))}`;
+  const named = line`${start}${describeEnvironments(listTargets(subjects))}${markIfEstimated(...subjects.map(({ prediction }) => prediction))}`;
   const [reason, otherReason] = uniqueBy(
-    subjects.flatMap(({ prediction: { admission } }) => (admission ? [reasonForClass(admission)] : [])),
-    (one) => toPlainText([one]),
+    subjects.flatMap(({ prediction: { admission } }) => (admission ? [explainQosClass(admission)] : [])),
+    (text) => toPlainText([text]),
   );
   const bare = line`${named}.`;
   return { bare, reasoned: reason && !otherReason ? line`${named}: ${reason}` : bare };
 }
 
-function figuresOf(cells: Cells, judged: Judged, hasContainers: boolean): Line[] {
-  const { admission, replicas, object } = judged.subject.prediction;
+function buildFigureCells(context: CellContext, outcome: AssessedOutcome, hasContainers: boolean): Line[] {
+  const { admission, replicas, object } = outcome.subject.prediction;
   if (!admission) return [];
   const pods = [String(replicas ?? (isDaemonSet(object) ? '1/node' : 'unknown'))];
-  const totals = (hasContainers ? REQUESTS : COMPUTE_COLUMNS).map((one) => [totalText(admission, one, replicas ?? 1)]);
-  const container = hasContainers ? containerOf(judged) : undefined;
-  return [...(container ? blockCells(cells, container.resources, COMPUTE_COLUMNS) : []), pods, ...totals];
+  const totals = (hasContainers ? REQUEST_COLUMNS : COMPUTE_COLUMNS).map((column) => [
+    formatPodTotal(admission, column, replicas ?? 1),
+  ]);
+  const container = hasContainers ? findContainer(outcome) : undefined;
+  return [...(container ? buildRequirementCells(context, container.resources, COMPUTE_COLUMNS) : []), pods, ...totals];
 }
 
-function shareOf({ shares }: Judged): Line {
+function buildQuotaCell({ shares }: AssessedOutcome): Line {
   const share = findLargestShare(shares);
   if (!share) return [];
   const text = formatPercent(share.workloadPercent);
   return [share.workloadPercent > 100 ? strong(text) : text];
 }
 
-/** Trouble first, so that it is never among the rows that are left out, and then the largest. */
-function byWeight(left: Judged, right: Judged): number {
-  const sizeOf = ({ subject: { prediction } }: Judged, resource: string): number =>
+/** Sorts outcomes with problems first, so that they are never cut off, and then the largest requests first. */
+function compareImportance(left: AssessedOutcome, right: AssessedOutcome): number {
+  const sumRequests = ({ subject: { prediction } }: AssessedOutcome, resource: string): number =>
     Number(prediction.admission?.requests.get(resource)?.nanos ?? 0n) * (prediction.replicas ?? 1);
   return (
     Number(right.consequence.isTrouble) - Number(left.consequence.isTrouble) ||
-    sizeOf(right, 'cpu') - sizeOf(left, 'cpu') ||
-    sizeOf(right, 'memory') - sizeOf(left, 'memory')
+    sumRequests(right, 'cpu') - sumRequests(left, 'cpu') ||
+    sumRequests(right, 'memory') - sumRequests(left, 'memory')
   );
 }
 
-function withAlikeAsOne(rows: readonly Row[]): Row[] {
-  return [...groupBy(rows, ({ cells }) => toPlainText([{ table: [cells] }])).values()].map(([first, ...others]) => ({
-    ...first,
-    label: others.length > 0 ? `${first.label} +${others.length}` : first.label,
-    count: others.length + 1,
-  }));
+function mergeEqualRows(rows: readonly Row[]): Row[] {
+  return [...groupBy(rows, ({ cells: context }) => toPlainText([{ table: [context] }])).values()].map(
+    ([first, ...others]) => ({
+      ...first,
+      label: others.length > 0 ? `${first.label} +${others.length}` : first.label,
+      count: others.length + 1,
+    }),
+  );
 }

@@ -1,4 +1,4 @@
-// The one line that ends a hover: the worst that happens to a workload, or else how much room it takes.
+// The line that ends a hover: the worst thing that happens to a workload, or else its share of a quota.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
 import { nameOrigin, titleOf, type ResourceQuota } from '../../kubernetes/objects/objects';
@@ -14,35 +14,35 @@ import { findLargestShare, isOver, type QuotaShare } from '../quota-share';
 
 export interface Consequence {
   readonly text: Line;
-  /** Some pods will not run. */
+  /** True if some pods will not run. */
   readonly isTrouble: boolean;
 }
 
 /** An outcome, with what it means for quotas and nodes. */
-export interface Judged extends Outcome {
+export interface AssessedOutcome extends Outcome {
   readonly shares: readonly QuotaShare[];
   readonly consequence: Consequence;
-  /** Only where the config has prices. */
+  /** Undefined unless the config sets prices. */
   readonly cost: Cost | undefined;
 }
 
-export function consequenceOf(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Consequence {
-  const nameOf = (quota: ResourceQuota): Inline[] => {
+export function describeConsequence(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Consequence {
+  const nameQuota = (quota: ResourceQuota): Inline[] => {
     const source = sourceOf(subject.effectivePolicy, quota);
-    const isGuess = source && !isCertainLink(subject.targetObject, source);
-    return [link(titleOf(quota), analysis.locationOf({ origin: nameOrigin(quota) })), isGuess ? ' (a guess)' : ''];
+    const isAssumed = source && !isCertainLink(subject.targetObject, source);
+    return [link(titleOf(quota), analysis.locationOf({ origin: nameOrigin(quota) })), isAssumed ? ' (a guess)' : ''];
   };
-  const trouble = troubleOf(analysis, subject, shares, nameOf);
-  return { text: trouble ?? roomOf(subject, shares, nameOf), isTrouble: trouble !== undefined };
+  const problem = describeProblem(analysis, subject, shares, nameQuota);
+  return { text: problem ?? describeQuotaShare(subject, shares, nameQuota), isTrouble: problem !== undefined };
 }
 
 type QuotaNamer = (quota: ResourceQuota) => Line;
 
-function troubleOf(
+function describeProblem(
   analysis: Analysis,
   subject: Subject,
   shares: readonly QuotaShare[],
-  nameOf: QuotaNamer,
+  nameQuota: QuotaNamer,
 ): Line | undefined {
   const { refused, replicas, admitted, demands } = subject.prediction;
   if (refused)
@@ -51,21 +51,21 @@ function troubleOf(
     (demand) => demand.hard.quantity && replicasWithin(demand, demand.hard.quantity.nanos) === admitted,
   );
   if (tightest && replicas && admitted !== undefined && admitted < replicas)
-    return line`${nameOf(tightest.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
+    return line`${nameQuota(tightest.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
   const over = shares.find((share) => isOver(share) && share.workloadPercent > 0);
-  if (over) return line`With its other workloads, ${nameOf(over.quota)} ${strong('runs out')} of ${code(over.key)}.`;
+  if (over) return line`With its other workloads, ${nameQuota(over.quota)} ${strong('runs out')} of ${code(over.key)}.`;
   const placement = analysis.placementOf(subject);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   return line`The known nodes ${strong(`fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}`)}.`;
 }
 
-function roomOf({ prediction }: Subject, shares: readonly QuotaShare[], nameOf: QuotaNamer): Line {
+function describeQuotaShare({ prediction }: Subject, shares: readonly QuotaShare[], nameQuota: QuotaNamer): Line {
   const { successor, replicas } = prediction;
   if (successor) return [`${titleOf(successor)} runs these pods in its place.`];
   if (replicas === 0) return ['It runs no pods.'];
   const share = findLargestShare(shares);
-  const most = mostPodsOf(prediction);
-  const growth = most !== undefined && most !== replicas ? ` It may scale to ${most}.` : '';
+  const maxPods = mostPodsOf(prediction);
+  const growth = maxPods !== undefined && maxPods !== replicas ? ` It may scale to ${maxPods}.` : '';
   if (!share?.workloadPercent) return [growth.trim()];
-  return line`It takes ${formatPercent(share.workloadPercent)} of ${code(share.key)} in ${nameOf(share.quota)}.${growth}`;
+  return line`It takes ${formatPercent(share.workloadPercent)} of ${code(share.key)} in ${nameQuota(share.quota)}.${growth}`;
 }

@@ -5,56 +5,58 @@ import { COMPUTE, inUsualOrder } from '../../kubernetes/objects/resource-names';
 import { displayExactly } from '../../kubernetes/units';
 import { formatTotal } from '../figures';
 import { code, line, strong, type Block, type Line } from '../markup';
-import { containerOf } from '../outcomes';
+import { findContainer } from '../outcomes';
 import { getClassName } from '../qos-class';
-import { amountCell, defaultsNote, estimateMark, podsInTotal, type Cells } from './cells';
-import type { Judged } from './consequence';
-import { briefest, MOST_ROWS } from './described';
-import { describeGaps, plainestOf } from './qos-reason';
+import { buildAmountCell, describeTotalRow, explainDefaults, markIfEstimated, type CellContext } from './cells';
+import type { AssessedOutcome } from './consequence';
+import { chooseWording, MAX_ROWS } from './described';
+import { describeQosGaps, pickSimplestGaps } from './qos-reason';
 
 const ROW_NAMES: Readonly<Record<string, string>> = { cpu: 'CPU', memory: 'Memory' };
 
-/** One container: its part in the pod's class, its values after defaults, and what its limits do to it. */
-export function describeContainer(cells: Cells, judged: Judged, where: string): readonly Block[] {
-  const { prediction } = judged.subject;
-  const [container, { admission }] = [containerOf(judged), prediction];
+/**
+ * Builds the hover of one container: its effect on the QoS class, its values after defaults, and what its limits do.
+ */
+export function describeContainer(context: CellContext, outcome: AssessedOutcome, where: string): readonly Block[] {
+  const { prediction } = outcome.subject;
+  const [container, { admission }] = [findContainer(outcome), prediction];
   if (!container || !admission) return [];
   const { resources } = container;
-  const { pods, label } = podsInTotal(prediction);
+  const { pods, label } = describeTotalRow(prediction);
   const hasTotal = pods > 1 && container.role !== 'init';
   const names = inUsualOrder([...COMPUTE, ...SIDES.flatMap((side) => [...resources[side].keys()])]);
-  const rows = names.slice(0, MOST_ROWS).map((resource): Line[] => {
+  const rows = names.slice(0, MAX_ROWS).map((resource): Line[] => {
     const request = resources.requests.get(resource);
     return [
       [ROW_NAMES[resource] ?? resource],
-      ...SIDES.map((side) => amountCell(cells, { resource, side }, resources[side].get(resource))),
+      ...SIDES.map((side) => buildAmountCell(context, { resource, side }, resources[side].get(resource))),
       ...(hasTotal ? [[request ? formatTotal(resource, times(totalOf(request), pods)) : 'none']] : []),
     ];
   });
   const head = [[], ['Request'], ['Limit'], ...(hasTotal ? [[`Requested by ${label}`]] : [])];
   const start = [
-    leadOf(container, admission, getClassName(judged.subject), where + estimateMark(prediction)),
+    describeClassOfContainer(container, admission, getClassName(outcome.subject), where + markIfEstimated(prediction)),
     { table: [head, ...rows], figuresFrom: 1 },
   ];
-  const effect = prediction.refused ? judged.consequence.text : [effectOf(container, admission)];
-  return briefest([
-    [...start, [...defaultsNote(judged.subject, [resources]), ...effect]],
+  const effect = prediction.refused ? outcome.consequence.text : [describeLimits(container, admission)];
+  return chooseWording([
+    [...start, [...explainDefaults(outcome.subject, [resources]), ...effect]],
     [...start, effect],
   ]);
 }
 
-function leadOf(container: Container, admission: Admission, className: string, where: string): Line {
-  const own = plainestOf(admission.qos.gaps.filter((gap) => gap.container === container));
+function describeClassOfContainer(container: Container, admission: Admission, className: string, where: string): Line {
+  const gaps = pickSimplestGaps(admission.qos.gaps.filter((gap) => gap.container === container));
   const role = { regular: '', init: ', which runs to its end first,', sidecar: ', a sidecar,' }[container.role];
   const [name, qosClass] = [line`${code(container.name)}${role}`, strong(className)];
-  if (admission.qos.class === 'Burstable' && own.length > 0)
-    return line`${name} ${describeGaps(own)}, so its pod is ${qosClass}${where}.`;
+  if (admission.qos.class === 'Burstable' && gaps.length > 0)
+    return line`${name} ${describeQosGaps(gaps)}, so its pod is ${qosClass}${where}.`;
   if (admission.qos.class === 'Burstable' && !admission.pod.resources)
     return line`${name} has requests equal to its limits, but others keep its pod ${qosClass}${where}.`;
   return line`${name} is in a pod that is ${qosClass}${where}.`;
 }
 
-function effectOf({ resources }: Container, { pod }: Admission): string {
+function describeLimits({ resources }: Container, { pod }: Admission): string {
   const [cpu, memory] = COMPUTE.map((resource) => {
     const limit = resources.limits.get(resource) ?? pod.resources?.limits.get(resource);
     if (!limit || limit.quantity?.nanos === 0n) return undefined;

@@ -1,22 +1,21 @@
 import { toPlainText, type Block } from '../markup';
 
-/** A hover's content. */
-export interface Described {
+export interface HoverContent {
   readonly blocks: readonly Block[];
-  /** What few people need, which is shown on request. */
+  /** Further blocks that few users need, which are shown on request. */
   readonly details?: readonly Block[];
 }
 
-/** A hover is read in two seconds. One word is left for the link to its details. */
-const MOST_WORDS = 59;
-/** With a head, a total and two lines of text, this many fit VS Code's hover without scrolling. */
-export const MOST_ROWS = 5;
+/** A hover should be read in two seconds, which allows 60 words. One of them is kept for the link to the details. */
+const MAX_WORDS = 59;
+/** This many rows, with a header, a total and two lines of text, fit VS Code's hover without scrolling. */
+export const MAX_ROWS = 5;
 
 export function isBrief(blocks: readonly Block[]): boolean {
-  return toPlainText(blocks).split(/\s+/).filter(Boolean).length <= MOST_WORDS;
+  return toPlainText(blocks).split(/\s+/).filter(Boolean).length <= MAX_WORDS;
 }
 
-/** Of some wordings, the fullest first, the first that is brief enough. */
-export function briefest(wordings: readonly (readonly Block[])[]): readonly Block[] {
+/** Returns the first wording that is brief enough, or else the last. The wordings go from longest to shortest. */
+export function chooseWording(wordings: readonly (readonly Block[])[]): readonly Block[] {
   return wordings.find(isBrief) ?? wordings.at(-1) ?? [];
 }

@@ -1,4 +1,4 @@
-// What few people need of a workload: cgroup values, eviction, and the policy and nodes that were counted.
+// The details of a workload's hover: cgroup values, eviction, and the policy and nodes that were taken into account.
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy, uniqueBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
@@ -11,59 +11,65 @@ import { citeNodes } from '../../rules/scheduling/node-words';
 import { isCertainLink, sourcesOf } from '../../targets/policy/effective-policy';
 import { policyNameOf } from '../../targets/policy/named-policy';
 import { joinLines, line, link, toPlainText, type Block, type Line } from '../markup';
-import { labellerOf, type Outcome } from '../outcomes';
-import { CGROUP_HEAD, cgroupCells, describeRunTime } from './runtime';
+import { createLabeller, type Outcome } from '../outcomes';
+import { buildCgroupCells, CGROUP_HEADER, describeRunTime } from './runtime';
 
-const MOST_LISTED = 10;
-const MOST_ROWS = 30;
+const MAX_POLICIES_LISTED = 10;
+const MAX_DETAIL_ROWS = 30;
 
 export const NOT_MODELLED = 'Pod affinity, topology spread, host ports and volumes are not modelled.';
 
-export function describeDetails(analysis: Analysis, all: readonly Outcome[]): Block[] {
-  const outcomes = all.slice(0, MOST_ROWS);
-  const inEach = outcomes.flatMap(({ subject, container }) => {
+export function describeDetails(analysis: Analysis, allOutcomes: readonly Outcome[]): Block[] {
+  const outcomes = allOutcomes.slice(0, MAX_DETAIL_ROWS);
+  const perOutcome = outcomes.flatMap(({ subject, container }) => {
     const { admission } = subject.prediction;
     return (admission?.pod.containers ?? [])
       .filter(({ name }) => name === (container ?? name))
-      .map((one) => ({ subject, container: one.name, cells: admission ? cgroupCells(subject, admission, one) : [] }));
+      .map((admitted) => ({
+        subject,
+        container: admitted.name,
+        cells: admission ? buildCgroupCells(subject, admission, admitted) : [],
+      }));
   });
-  // Environments need rows of their own only where a container's values differ between them.
-  const distinct = uniqueBy(inEach, ({ container, cells }) => toPlainText([[container], ...cells]));
-  const containers = new Set(distinct.map(({ container }) => container)).size === distinct.length ? distinct : inEach;
-  const nameOf = containers.length > 1 ? labellerOf(containers) : ({ container = '' }: Outcome): string => container;
-  const rows = containers.slice(0, MOST_ROWS).map((one) => [[nameOf(one)], ...one.cells]);
-  const labelOf = labellerOf(outcomes);
-  /** Says each thing once, and names the outcomes that it holds for unless that is all. */
-  const paragraphs = (describe: (subject: Subject) => Line): Line[] => {
-    const texts = outcomes.map((outcome) => ({ label: labelOf(outcome), text: describe(outcome.subject) }));
-    return [...groupBy(texts, ({ text }) => toPlainText([text]))].flatMap(([words, own]) => {
-      const labels = own.length < texts.length ? `${own.map(({ label }) => label).join(', ')}: ` : '';
-      return words ? [line`${labels}${own[0].text}`] : [];
+  // Each environment gets its own rows only if a container's values differ between environments.
+  const distinct = uniqueBy(perOutcome, ({ container, cells }) => toPlainText([[container], ...cells]));
+  const containers =
+    new Set(distinct.map(({ container }) => container)).size === distinct.length ? distinct : perOutcome;
+  const getRowLabel =
+    containers.length > 1 ? createLabeller(containers) : ({ container = '' }: Outcome): string => container;
+  const rows = containers.slice(0, MAX_DETAIL_ROWS).map((row) => [[getRowLabel(row)], ...row.cells]);
+  const getLabel = createLabeller(outcomes);
+  /** Returns each distinct text once, prefixed with the outcomes that it applies to unless it applies to all. */
+  const buildParagraphs = (describe: (subject: Subject) => Line): Line[] => {
+    const texts = outcomes.map((outcome) => ({ label: getLabel(outcome), text: describe(outcome.subject) }));
+    return [...groupBy(texts, ({ text }) => toPlainText([text]))].flatMap(([words, group]) => {
+      const labels = group.length < texts.length ? `${group.map(({ label }) => label).join(', ')}: ` : '';
+      return words ? [line`${labels}${group[0].text}`] : [];
     });
   };
   return [
-    { table: [[[], ...CGROUP_HEAD], ...rows], figuresFrom: 1 },
-    ...paragraphs(({ prediction: { admission } }) => (admission ? [describeRunTime(admission)] : [])),
-    ...paragraphs(({ prediction }) => [assumptionOf(prediction) ?? '']),
-    ...paragraphs((subject) => describeCounted(analysis, subject)),
-    ...paragraphs((subject) => describeNodes(analysis, subject)),
-    ...paragraphs((subject) => [analysis.describeMissingMeasurement(subject) ?? '']),
+    { table: [[[], ...CGROUP_HEADER], ...rows], figuresFrom: 1 },
+    ...buildParagraphs(({ prediction: { admission } }) => (admission ? [describeRunTime(admission)] : [])),
+    ...buildParagraphs(({ prediction }) => [assumptionOf(prediction) ?? '']),
+    ...buildParagraphs((subject) => describeCountedPolicy(analysis, subject)),
+    ...buildParagraphs((subject) => describeNodes(analysis, subject)),
+    ...buildParagraphs((subject) => [analysis.describeMissingMeasurement(subject) ?? '']),
   ];
 }
 
-/** Which policy files a prediction took into account. */
-function describeCounted(analysis: Analysis, subject: Subject): Line {
+/** Lists the policy objects that a prediction took into account, with their files. */
+function describeCountedPolicy(analysis: Analysis, subject: Subject): Line {
   const { targetObject, effectivePolicy, prediction } = subject;
   const counted = sourcesOf(effectivePolicy)
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_POLICIES_LISTED)
     .map((source) => {
       const policy = source.object;
-      const rivals = effectivePolicy.byName.get(policyNameOf(policy))?.rivalCount ?? 0;
+      const definitionCount = effectivePolicy.byName.get(policyNameOf(policy))?.rivalCount ?? 0;
       const location = analysis.locationOf({ origin: nameOrigin(policy) });
       const file = link(relativeTo(targetObject.binding.target.project.root, location?.file ?? ''), location);
       const notes = [
         isCertainLink(targetObject, source) ? '' : ', a guess',
-        rivals > 1 ? ', one of several definitions' : '',
+        definitionCount > 1 ? ', one of several definitions' : '',
       ];
       return line`${cite(subject, policy)} in ${file}${notes}`;
     });

@@ -5,36 +5,37 @@ import type { TreeNode } from '../../syntax/tree';
 import type { Cursor } from '../cursor';
 import { code, line, link, type Block } from '../markup';
 
-const ABOUT_RESOURCES = /resource|^(?:requests|limits|cpu|memory|storage|size|replicas|replicaCount)$/i;
-const MOST_ENTRIES = 12;
-const MOST_FILES = 2;
+const SIZE_KEY = /resource|^(?:requests|limits|cpu|memory|storage|size|replicas|replicaCount)$/i;
+const MAX_ENTRIES = 12;
+const MAX_FILES = 2;
 
-/** The values behind a `.Values.resources` in a template, for each set of values that the chart is rendered with. */
+/** Shows what a reference such as `.Values.resources` is set to in each values file of the chart. */
 export function describeHelmReference(analysis: Analysis, cursor: Cursor, reference: ResolvedReference): Block[] {
   const { folder: chart, definitions } = reference;
   const name = cursor.manifest.text.slice(reference.start, reference.end);
-  const blocks = definitions.slice(0, MOST_FILES).flatMap(({ origin, node }): Block[] => {
+  const blocks = definitions.slice(0, MAX_FILES).flatMap(({ origin, node }): Block[] => {
     const base = isInside(origin.document.file, chart) ? chart : analysis.projectRootOf(`${chart}/`);
     const file = link(relativeTo(base, origin.document.file), analysis.locationOf({ origin, onKey: true }));
     if (node.kind === 'scalar')
       return [line`${code(name)} is ${node.text === '' ? 'empty' : code(node.text)} in ${file}.`];
-    const list = leavesOf(node, []).map(([path, text]) => line`${path}: ${code(text)}`);
+    const list = listScalars(node, []).map(([path, text]) => line`${path}: ${code(text)}`);
     return list.length > 0
-      ? [line`${code(name)} in ${file}:`, { list: list.slice(0, MOST_ENTRIES) }]
+      ? [line`${code(name)} in ${file}:`, { list: list.slice(0, MAX_ENTRIES) }]
       : [line`${code(name)} is empty in ${file}.`];
   });
-  if (definitions.length > MOST_FILES) blocks.push(line`Go to Definition lists all ${definitions.length} files.`);
+  if (definitions.length > MAX_FILES) blocks.push(line`Go to Definition lists all ${definitions.length} files.`);
   return blocks.length > 0 ? blocks : [line`${code(name)} is not set in the chart's values.`];
 }
 
-export function referenceUnder(analysis: Analysis, { manifest, offset }: Cursor): ResolvedReference | undefined {
+/** Finds the template's reference to a value at the cursor, if that value is about sizes. */
+export function findValueReference(analysis: Analysis, { manifest, offset }: Cursor): ResolvedReference | undefined {
   const reference = analysis.referenceAt(manifest, offset);
-  return reference?.path.some((key) => ABOUT_RESOURCES.test(String(key))) ? reference : undefined;
+  return reference?.path.some((key) => SIZE_KEY.test(String(key))) ? reference : undefined;
 }
 
-function leavesOf(node: TreeNode, path: readonly string[]): [string, string][] {
+function listScalars(node: TreeNode, path: readonly string[]): [string, string][] {
   if (node.kind === 'scalar') return [[path.join('.'), node.text]];
   return path.length > 3
     ? []
-    : [...node.entries].slice(0, MOST_ENTRIES).flatMap(([key, { value }]) => leavesOf(value, [...path, String(key)]));
+    : [...node.entries].slice(0, MAX_ENTRIES).flatMap(([key, { value }]) => listScalars(value, [...path, String(key)]));
 }

@@ -6,71 +6,71 @@ import { isCompute } from '../../kubernetes/objects/resource-names';
 import type { Manifest, Value } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import { cursorAt, objectUnder, touched, viewsUnder, type Cursor } from '../cursor';
-import { focusAt, type Focus } from '../focus';
+import { cursorAt, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from '../cursor';
+import { findFocus, type Focus } from '../focus';
 import type { Block } from '../markup';
 import { listMeasuredOutcomes } from '../measured';
-import { feedsBelow, outcomesOf } from '../outcomes';
-import type { Described } from './described';
+import { listFlowsBelow, normalizeOutcomes } from '../outcomes';
+import type { HoverContent } from './described';
 import { describeAnnotation, describeNamespaceKey, describeUncounted } from './estimates';
-import { describeHelmReference, referenceUnder } from './helm';
-import { describeHeapShares, describeSettingUnder, describeUnreachable } from './inside';
+import { describeHelmReference, findValueReference } from './helm';
+import { describeHeapSetting, describeHeapShares, describeUnreachableSizeLimit } from './inside';
 import { describeOutcomes, describeWithoutOutcome } from './outcomes';
 import { describeOverrides } from './overrides';
 import { describePolicy, describeQuotaLine } from './policy';
-import { advisedAmong, describeBriefly, describeMeasured } from './usage';
+import { attachRecommendations, describeMeasured, summarizeMeasured } from './usage';
 import { describeValue } from './value';
 
-export interface Hover extends Described {
+export interface Hover extends HoverContent {
   readonly range: Range;
 }
 
-type Found = (Described & { readonly span: Span }) | undefined;
+type HoverAtSpan = (HoverContent & { readonly span: Span }) | undefined;
 
 export function* hover(analysis: Analysis, path: string, position: Position): Task<Hover | undefined> {
   const cursor = cursorAt(analysis, path, position);
   if (!cursor) return undefined;
-  const focus = yield* focusAt(analysis, cursor);
-  const found =
-    (yield* onReference(analysis, cursor)) ??
-    (yield* onValue(analysis, cursor, focus)) ??
-    describeSettingUnder(analysis, cursor) ??
+  const focus = yield* findFocus(analysis, cursor);
+  const content =
+    (yield* hoverReference(analysis, cursor)) ??
+    (yield* hoverQuantity(analysis, cursor, focus)) ??
+    describeHeapSetting(analysis, cursor) ??
     describeNamespaceKey(analysis, cursor) ??
     describeUncounted(analysis, cursor) ??
-    onPolicy(analysis, cursor) ??
-    (yield* onFocus(analysis, cursor, focus));
-  if (!found?.blocks.length) return undefined;
-  return { range: cursor.rangeOf(found.span), blocks: found.blocks, details: found.details ?? [] };
+    hoverPolicy(analysis, cursor) ??
+    (yield* hoverFocus(analysis, cursor, focus));
+  if (!content?.blocks.length) return undefined;
+  return { range: cursor.toRange(content.span), blocks: content.blocks, details: content.details ?? [] };
 }
 
-/** In a template, `.Values.resources` shows what comes of it, or else the values behind it. */
-function* onReference(analysis: Analysis, cursor: Cursor): Task<Found> {
-  const span = referenceUnder(analysis, cursor);
+/** In a template, a reference such as `.Values.resources` shows the workloads that it sizes, or else its values. */
+function* hoverReference(analysis: Analysis, cursor: Cursor): Task<HoverAtSpan> {
+  const span = findValueReference(analysis, cursor);
   if (!span) return undefined;
-  const feeds = yield* flatMapTask(span.definitions, ({ origin }) =>
-    feedsBelow(analysis, origin.document as Manifest, origin.path),
+  const flows = yield* flatMapTask(span.definitions, ({ origin }) =>
+    listFlowsBelow(analysis, origin.document as Manifest, origin.path),
   );
-  if (feeds.length === 0) return { span, blocks: describeHelmReference(analysis, cursor, span) };
+  if (flows.length === 0) return { span, blocks: describeHelmReference(analysis, cursor, span) };
   return {
     span,
     ...(yield* describeOutcomes(analysis, cursor.source.path, {
-      outcomes: outcomesOf(feeds),
-      isFed: true,
+      outcomes: normalizeOutcomes(flows),
+      isIndirect: true,
       isOverridden: false,
     })),
   };
 }
 
-function* onValue(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<Found> {
+function* hoverQuantity(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<HoverAtSpan> {
   for (const value of cursor.manifest.values) {
-    const span = touched(cursor, value.amount.origin);
+    const span = findTouchedSpan(cursor, value.amount.origin);
     if (!span) continue;
     const { resource } = value;
     const outcomes = focus?.quantity ? listMeasuredOutcomes(analysis, focus.outcomes) : [];
-    const measured = isCompute(resource) ? describeMeasured(advisedAmong(outcomes, resource)) : [];
+    const measured = isCompute(resource) ? describeMeasured(attachRecommendations(outcomes, resource)) : [];
     const { blocks, details } = describeValue(
       value,
-      measured.length > 0 ? measured : yield* useOf(analysis, cursor, value),
+      measured.length > 0 ? measured : yield* describeInContext(analysis, cursor, value),
     );
     const isMemoryLimit = value.role === 'limits' && value.resource === 'memory';
     const heaps = focus && isMemoryLimit && blocks.length > 0 ? describeHeapShares(focus.outcomes) : [];
@@ -80,29 +80,35 @@ function* onValue(analysis: Analysis, cursor: Cursor, focus: Focus | undefined):
   return undefined;
 }
 
-function* useOf(analysis: Analysis, cursor: Cursor, { key, amount, annotation }: Value): Task<readonly Block[]> {
+/** Describes what a quantity means in this particular place, such as the use of a quota line. */
+function* describeInContext(
+  analysis: Analysis,
+  cursor: Cursor,
+  { key, amount, annotation }: Value,
+): Task<readonly Block[]> {
   if (annotation) return [describeAnnotation(annotation)];
-  const object = objectUnder(cursor);
+  const object = findObjectAtCursor(cursor);
   if (object?.type === 'quota') return describeQuotaLine(analysis, yield* analysis.usesOf(object), key);
   const volume = podSetsOf(object)
     .flatMap(({ spec }) => spec?.memoryVolumes ?? [])
     .find(({ sizeLimit }) => sizeLimit === amount);
-  const unreachable = object && volume && describeUnreachable(viewsUnder(analysis, cursor, object), volume);
+  const unreachable =
+    object && volume && describeUnreachableSizeLimit(listSubjectsAtCursor(analysis, cursor, object), volume);
   return unreachable ? [unreachable] : [];
 }
 
-function onPolicy(analysis: Analysis, cursor: Cursor): Found {
-  const object = objectUnder(cursor);
+function hoverPolicy(analysis: Analysis, cursor: Cursor): HoverAtSpan {
+  const object = findObjectAtCursor(cursor);
   if (object?.type !== 'limit-range' && object?.type !== 'quota') return undefined;
-  const span = touched(cursor, childOf(object.origin, 'kind'));
-  return span && { span, blocks: describePolicy(viewsUnder(analysis, cursor, object)) };
+  const span = findTouchedSpan(cursor, childOf(object.origin, 'kind'));
+  return span && { span, blocks: describePolicy(listSubjectsAtCursor(analysis, cursor, object)) };
 }
 
-function* onFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<Found> {
+function* hoverFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<HoverAtSpan> {
   if (!focus) return undefined;
   const { span, outcomes } = focus;
   if (outcomes.length === 0) return { span, blocks: describeWithoutOutcome(analysis, cursor) };
   const { blocks, details } = yield* describeOutcomes(analysis, cursor.source.path, focus);
-  const measured = focus.about === 'container' ? describeBriefly(listMeasuredOutcomes(analysis, outcomes)) : [];
+  const measured = focus.about === 'container' ? summarizeMeasured(listMeasuredOutcomes(analysis, outcomes)) : [];
   return { span, blocks: [...blocks, ...measured], details };
 }

@@ -1,4 +1,4 @@
-// What runs inside a container, for the hovers of its memory limit, its runtime's flags and its volumes.
+// Hover texts on memory use inside a container: the heap sizes of runtimes, and volumes that are backed by memory.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
 import { heapsOf, memoryLimitOf, percentOfLimit } from '../../kubernetes/heaps/heap';
@@ -9,26 +9,26 @@ import type { MemoryVolume } from '../../kubernetes/objects/pod';
 import { display } from '../../kubernetes/units';
 import { locate } from '../../manifest/locate';
 import { contains, type Span } from '../../syntax/tree';
-import { objectUnder, viewsUnder, type Cursor } from '../cursor';
+import { findObjectAtCursor, listSubjectsAtCursor, type Cursor } from '../cursor';
 import { code, line, strong, toPlainText, type Line } from '../markup';
-import { containerOf, labellerOf, type Outcome } from '../outcomes';
-import type { Described } from './described';
+import { createLabeller, findContainer, type Outcome } from '../outcomes';
+import type { HoverContent } from './described';
 
-const MOST_SHARES = 2;
+const MAX_SHARES = 2;
 
-/** "The heap of -Xmx1g takes 50% of the memory limit", for each outcome where that differs. */
+/** Says what share of the memory limit each heap takes. An outcome is named only if the outcomes differ. */
 export function describeHeapShares(outcomes: readonly Outcome[]): Line[] {
-  const nameOf = labellerOf(outcomes);
-  const shares = outcomes.flatMap((outcome) => heapSharesOf(outcome).map((text) => ({ outcome, text })));
+  const getLabel = createLabeller(outcomes);
+  const shares = outcomes.flatMap((outcome) => listHeapShares(outcome).map((text) => ({ outcome, text })));
   const distinct = [...new Map(shares.map((share) => [toPlainText([share.text]), share])).values()];
   const isShared = shares.length === distinct.length * outcomes.length;
   return distinct
-    .slice(0, MOST_SHARES)
-    .map(({ outcome, text }) => (isShared ? text : line`${nameOf(outcome)}: ${text}`));
+    .slice(0, MAX_SHARES)
+    .map(({ outcome, text }) => (isShared ? text : line`${getLabel(outcome)}: ${text}`));
 }
 
-function heapSharesOf(outcome: Outcome): Line[] {
-  const [container, pod] = [containerOf(outcome), outcome.subject.prediction.admission?.pod];
+function listHeapShares(outcome: Outcome): Line[] {
+  const [container, pod] = [findContainer(outcome), outcome.subject.prediction.admission?.pod];
   const limit = container && pod && memoryLimitOf(pod, container)?.nanos;
   if (!limit || limit < 0n) return [];
   return heapsOf(container, limit).map((heap) => {
@@ -38,16 +38,19 @@ function heapSharesOf(outcome: Outcome): Line[] {
   });
 }
 
-/** On a flag or a variable that sizes a heap. */
-export function describeSettingUnder(analysis: Analysis, cursor: Cursor): (Described & { span: Span }) | undefined {
-  const object = objectUnder(cursor);
+/** Builds the hover on a flag or an environment variable that sizes a heap. */
+export function describeHeapSetting(analysis: Analysis, cursor: Cursor): (HoverContent & { span: Span }) | undefined {
+  const object = findObjectAtCursor(cursor);
   if (!object) return undefined;
   for (const container of containersOf(object)) {
     for (const setting of container.settings) {
       if (['other', 'young'].includes(setting.option.sets) || !sizeOf(setting)) continue;
       const span = locate(cursor.manifest, setting.word.field.origin.path, { word: setting.word.text });
       if (!contains(span, cursor.offset)) continue;
-      const outcomes = viewsUnder(analysis, cursor, object).map((subject) => ({ subject, container: container.name }));
+      const outcomes = listSubjectsAtCursor(analysis, cursor, object).map((subject) => ({
+        subject,
+        container: container.name,
+      }));
       const shares = describeHeapShares(outcomes);
       return { span, blocks: shares.length > 0 ? shares : describeWithoutLimit(setting) };
     }
@@ -60,13 +63,16 @@ function describeWithoutLimit(setting: RuntimeSetting): Line[] {
   return [line`${code(labelOf(setting))} is ${display('memory', sizeOf(setting) ?? 0n)}.`];
 }
 
-/** Undefined where the volume can be filled, as far as is known. */
-export function describeUnreachable(subjects: readonly Subject[], { name, sizeLimit }: MemoryVolume): Line | undefined {
-  const reaches = subjects.flatMap(({ prediction: { admission } }) => {
-    const volume = admission?.pod.memoryVolumes.find((one) => one.name === name);
+/** Warns that a memory volume cannot reach its `sizeLimit`, because its writers would be OOMKilled first. */
+export function describeUnreachableSizeLimit(
+  subjects: readonly Subject[],
+  { name, sizeLimit }: MemoryVolume,
+): Line | undefined {
+  const maximums = subjects.flatMap(({ prediction: { admission } }) => {
+    const volume = admission?.pod.memoryVolumes.find((candidate) => candidate.name === name);
     return (admission && volume && reachOf(admission.pod, volume)) ?? [];
   });
-  const reach = reaches.find((one) => one <= (sizeLimit.quantity?.nanos ?? 0n));
-  if (reach === undefined) return undefined;
-  return line`It ${strong('cannot get this large')}: its files count as memory, and what writes them is killed at ${display('memory', reach)}.`;
+  const maximum = maximums.find((nanos) => nanos <= (sizeLimit.quantity?.nanos ?? 0n));
+  if (maximum === undefined) return undefined;
+  return line`It ${strong('cannot get this large')}: its files count as memory, and what writes them is killed at ${display('memory', maximum)}.`;
 }

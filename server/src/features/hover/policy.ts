@@ -9,16 +9,17 @@ import { amountOfKey } from '../../rules/quota/overruns';
 import { targetName } from '../../targets/target-names';
 import { computePercent, describeQuotaUse, formatPercent, formatTotal } from '../figures';
 import { line, link, strong, type Block, type Line } from '../markup';
-import { inEnvironments, targetsOf } from '../outcomes';
-import { MOST_ROWS } from './described';
+import { describeEnvironments, listTargets } from '../outcomes';
+import { MAX_ROWS } from './described';
 import { ENFORCED_AT_CREATION } from './value';
 
+/** Builds the hover on the kind of a ResourceQuota or a LimitRange, which says what it applies to. */
 export function describePolicy(subjects: readonly Subject[]): Block[] {
   const object = subjects[0]?.targetObject.object;
   if (!object) return [];
   const effect = object.type === 'quota' ? 'caps the sum of' : 'gives defaults to, and sets bounds on, each of';
   const namespaces = [...new Set(subjects.flatMap(({ targetObject }) => targetObject.namespace ?? []))];
-  const where = inEnvironments(targetsOf(subjects));
+  const where = describeEnvironments(listTargets(subjects));
   const named = namespaces.length > 2 ? `${namespaces.length} namespaces` : `namespace ${listed(namespaces)}`;
   const governed =
     namespaces.length > 0
@@ -27,15 +28,15 @@ export function describePolicy(subjects: readonly Subject[]): Block[] {
   return [line`${strong(titleOf(object))} ${effect} the objects ${governed}.`, [ENFORCED_AT_CREATION]];
 }
 
-export interface LineUse {
+export interface QuotaLineInTarget {
   readonly use: QuotaUse;
   readonly hard: Amount;
   readonly percent: number;
   readonly isComplete: boolean;
 }
 
-/** One line of a quota in each environment, the fullest first. */
-export function usesOfLine(analysis: Analysis, uses: readonly QuotaUse[], key: string): LineUse[] {
+/** Returns the use of one quota line in each environment, the fullest first. */
+export function rankLineUses(analysis: Analysis, uses: readonly QuotaUse[], key: string): QuotaLineInTarget[] {
   const lines = uses.flatMap((use) => {
     const hard = use.quota.object.hard.get(key);
     const percent = hard?.quantity ? computePercent(use.totals.total(key).nanos, hard.quantity.nanos) : 0;
@@ -44,28 +45,30 @@ export function usesOfLine(analysis: Analysis, uses: readonly QuotaUse[], key: s
   return lines.sort((left, right) => right.percent - left.percent);
 }
 
-/** Its largest consumers or, where it governs several environments, a row for each. */
+/** Shows the largest consumers of a quota line or, if the quota is in several environments, a row for each. */
 export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[], key: string): Block[] {
   if (!chargeKey(key)) return [['Nothing is charged to this key.']];
-  const [first, ...others] = usesOfLine(analysis, uses, key);
+  const [first, ...others] = rankLineUses(analysis, uses, key);
   if (!first) return [];
   if (others.length > 0) {
-    const rows = [first, ...others].slice(0, MOST_ROWS).map((one) => environmentRow(key, one));
-    return [tableOf(['', 'Asked for', 'Allowed', 'Full'], rows, others.length + 1)];
+    const rows = [first, ...others].slice(0, MAX_ROWS).map((lineUse) => buildEnvironmentRow(key, lineUse));
+    return [buildTruncatedTable(['', 'Asked for', 'Allowed', 'Full'], rows, others.length + 1)];
   }
   const { use, hard, isComplete } = first;
-  const rows = use.totals.consumers(key, MOST_ROWS).map(({ targetObject: { object }, usage }): Line[] => {
+  const rows = use.totals.consumers(key, MAX_ROWS).map(({ targetObject: { object }, usage }): Line[] => {
     const total = usage.get(key);
     const name = link(titleOf(object), analysis.locationOf({ origin: nameOrigin(object) }));
     return [[name], [total ? formatTotal(resourceOfKey(key), total) : '']];
   });
   return [
-    line`${strong(describeQuotaUse(key, use.totals.total(key), hard, isComplete))}${inEnvironments([use.target])}.`,
-    ...(rows.length > 0 ? [tableOf(['Largest', 'Asks for'], rows, use.totals.consumerCount(key), MOST_ROWS - 1)] : []),
+    line`${strong(describeQuotaUse(key, use.totals.total(key), hard, isComplete))}${describeEnvironments([use.target])}.`,
+    ...(rows.length > 0
+      ? [buildTruncatedTable(['Largest', 'Asks for'], rows, use.totals.consumerCount(key), MAX_ROWS - 1)]
+      : []),
   ];
 }
 
-function environmentRow(key: string, { use, hard, percent, isComplete }: LineUse): Line[] {
+function buildEnvironmentRow(key: string, { use, hard, percent, isComplete }: QuotaLineInTarget): Line[] {
   const used = use.totals.total(key);
   return [
     [targetName(use.target) ?? 'plain files'],
@@ -75,8 +78,14 @@ function environmentRow(key: string, { use, hard, percent, isComplete }: LineUse
   ];
 }
 
-function tableOf(head: readonly string[], rows: readonly Line[][], count: number, most = MOST_ROWS): Block {
-  const shown = count > most ? rows.slice(0, most - 1) : rows;
+/** Builds a table of at most `maxRows` rows. If `count` is larger, the last row says how many are left out. */
+function buildTruncatedTable(
+  head: readonly string[],
+  rows: readonly Line[][],
+  count: number,
+  maxRows = MAX_ROWS,
+): Block {
+  const shown = count > maxRows ? rows.slice(0, maxRows - 1) : rows;
   const rest = count > shown.length ? [head.map((_, column) => [column ? '' : `${count - shown.length} more`])] : [];
   return { table: [head.map((title) => [title]), ...shown, ...rest], figuresFrom: 1 };
 }

@@ -1,4 +1,4 @@
-// What a container was measured to use, beside its request or its limit.
+// The part of a hover that shows a container's measured use, and the recommended request.
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { display, displayExactly, listed, plural } from '../../kubernetes/units';
 import { resize, sizeOf } from '../../rules/usage/resize';
@@ -7,29 +7,33 @@ import { briefUse, citeMeasurement, describeUse } from '../../usage/words';
 import { appendNoun } from '../figures';
 import { code, emphasis, line, strong, type Block, type Chart, type Line } from '../markup';
 import type { MeasuredOutcome } from '../measured';
-import { containerOf, inEnvironments, labellerOf, targetsOf } from '../outcomes';
-import { MOST_ROWS } from './described';
+import { createLabeller, describeEnvironments, findContainer, listTargets } from '../outcomes';
+import { MAX_ROWS } from './described';
 
 const CAPTIONS = { cpu: "each day's 95th percentile", memory: "each day's peak" };
 
-type Advised = MeasuredOutcome & { readonly advice: Advice };
+type OutcomeWithRecommendation = MeasuredOutcome & { readonly advice: Advice };
 
-export function advisedAmong(outcomes: readonly MeasuredOutcome[], resource: ComputeResource): Advised[] {
-  return outcomes.flatMap((one) => {
-    const advice = one.measured[resource];
-    return advice ? [{ ...one, advice }] : [];
+/** Adds the recommendation for one resource to each outcome, and drops the outcomes that have none. */
+export function attachRecommendations(
+  outcomes: readonly MeasuredOutcome[],
+  resource: ComputeResource,
+): OutcomeWithRecommendation[] {
+  return outcomes.flatMap((outcome) => {
+    const advice = outcome.measured[resource];
+    return advice ? [{ ...outcome, advice }] : [];
   });
 }
 
-/** One container in full, or a row for each of several. */
-export function describeMeasured(all: readonly Advised[]): Block[] {
-  const [only, second] = all;
+/** Describes one container in full, or several in a table. */
+export function describeMeasured(outcomes: readonly OutcomeWithRecommendation[]): Block[] {
+  const [only, second] = outcomes;
   if (!only) return [];
-  if (second) return compared(all);
+  if (second) return buildUsageTable(outcomes);
   const { subject, container, measured, advice } = only;
   const { resource, use, used, withheld } = advice;
   const where =
-    inEnvironments(targetsOf([subject])) ||
+    describeEnvironments(listTargets([subject])) ||
     (subject.targetObject.namespace ? '' : ` in namespace ${measured.measurement.namespace}`);
   const figures = [
     use.typical !== undefined && `typically ${display(resource, use.typical)}`,
@@ -39,81 +43,87 @@ export function describeMeasured(all: readonly Advised[]): Block[] {
     used === undefined
       ? []
       : line`${code(container)} ${strong(describeUse(advice))}${where}${figures.length > 0 ? `: ${figures.join(', ')}` : ''}. `;
-  const { request, heldBy } = advisedFor(only);
+  const { request, heldBy } = computeRecommendedRequest(only);
   const held = heldBy.length > 0 ? `, held by ${listed(heldBy)}` : '';
-  const verdict =
+  const recommendation =
     request === undefined
       ? `No advice: ${withheld ?? ''}.`
       : `Advised request: ${displayExactly(resource, request)}${held}.`;
   return [
-    [...lead, troubleOf(advice)],
-    ...chartOf(only),
-    line`${verdict} ${emphasis(sentence(citeMeasurement(measured)))}`,
+    [...lead, describeThrottlingAndKills(advice)],
+    ...buildUsageChart(only),
+    line`${recommendation} ${emphasis(toSentence(citeMeasurement(measured)))}`,
   ];
 }
 
-/** For a container's hover: "Uses 200m CPU and 300Mi." */
-export function describeBriefly([only, second]: readonly MeasuredOutcome[]): Block[] {
+/** Returns a line such as "Uses 200m CPU and 300Mi." if there is exactly one measured container. */
+export function summarizeMeasured([only, second]: readonly MeasuredOutcome[]): Block[] {
   const uses = COMPUTE.flatMap((resource) => {
     const advice = only?.measured[resource];
     return advice?.used === undefined ? [] : [appendNoun(resource, briefUse(advice))];
   });
   if (!only || second || uses.length === 0) return [];
-  const where = inEnvironments(targetsOf([only.subject]));
-  return [line`Uses ${strong(listed(uses))}${where}. ${emphasis(sentence(citeMeasurement(only.measured)))}`];
+  const where = describeEnvironments(listTargets([only.subject]));
+  return [line`Uses ${strong(listed(uses))}${where}. ${emphasis(toSentence(citeMeasurement(only.measured)))}`];
 }
 
-/** What Right-size would write, before quotas and nodes have a say. */
-function advisedFor(outcome: Advised): { request: bigint | undefined; heldBy: readonly string[] } {
+/** Returns the request that Right-size would write, before quotas and nodes are considered. */
+function computeRecommendedRequest(outcome: OutcomeWithRecommendation): {
+  request: bigint | undefined;
+  heldBy: readonly string[];
+} {
   const { subject, measured, advice } = outcome;
-  const container = containerOf(outcome);
+  const container = findContainer(outcome);
   if (!container || advice.request === undefined) return { request: undefined, heldBy: [] };
   const { changes, heldBy } = resize(subject, container, measured, [{ resource: advice.resource, side: 'requests' }]);
   return { request: (changes[0]?.to ?? sizeOf(container, advice.resource))?.request || advice.request, heldBy };
 }
 
-function sentence(phrase: string): string {
+function toSentence(phrase: string): string {
   return `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}.`;
 }
 
-function troubleOf({ resource, use: { throttled, kills, limit } }: Advice): string {
+function describeThrottlingAndKills({ resource, use: { throttled, kills, limit } }: Advice): string {
   const at = limit === undefined ? '' : ` at a limit of ${displayExactly(resource, limit)}`;
   if (throttled) return `Throttled in ${throttled}% of periods${at}.`;
   if (kills) return `Killed${at}, in ${plural(kills, 'pod')}.`;
   return throttled === 0 ? 'Not throttled.' : kills === 0 ? 'No kill seen.' : '';
 }
 
-function chartOf(outcome: Advised): Block[] {
+function buildUsageChart(outcome: OutcomeWithRecommendation): Block[] {
   const { resource, use } = outcome.advice;
-  const container = containerOf(outcome);
+  const container = findContainer(outcome);
   const { request, limit } = (container && sizeOf(container, resource)) ?? {};
-  const level = (name: string, nanos: bigint | undefined, isCeiling: boolean): Chart['levels'] =>
+  const buildLevel = (name: string, nanos: bigint | undefined, isCeiling: boolean): Chart['levels'] =>
     nanos ? [{ value: Number(nanos), label: `${name} ${displayExactly(resource, nanos)}`, isCeiling }] : [];
   const levels =
     request === limit
-      ? level('request and limit', limit, true)
-      : [...level('request', request, false), ...level('limit', limit, true)];
+      ? buildLevel('request and limit', limit, true)
+      : [...buildLevel('request', request, false), ...buildLevel('limit', limit, true)];
   const bars = use.days?.map((day) => (day === undefined ? undefined : Number(day))) ?? [];
   return bars.length > 1 ? [{ chart: { bars, levels, caption: CAPTIONS[resource] } }] : [];
 }
 
-function compared(all: readonly Advised[]): Block[] {
-  const labelOf = labellerOf(all);
-  const rows = all.slice(0, MOST_ROWS).map((one): Line[] => {
-    const { resource, use, withheld } = one.advice;
-    const shown = (nanos: bigint | undefined): Line => [nanos === undefined ? '' : display(resource, nanos)];
-    const notes = [use.throttled || use.kills ? troubleOf(one.advice) : '', withheld ? `No advice: ${withheld}.` : ''];
+function buildUsageTable(outcomes: readonly OutcomeWithRecommendation[]): Block[] {
+  const getLabel = createLabeller(outcomes);
+  const rows = outcomes.slice(0, MAX_ROWS).map((outcome): Line[] => {
+    const { resource, use, withheld } = outcome.advice;
+    const formatCell = (nanos: bigint | undefined): Line => [nanos === undefined ? '' : display(resource, nanos)];
+    const notes = [
+      use.throttled || use.kills ? describeThrottlingAndKills(outcome.advice) : '',
+      withheld ? `No advice: ${withheld}.` : '',
+    ];
     return [
-      [labelOf(one)],
-      [briefUse(one.advice)],
-      shown(use.typical),
-      shown(use.peak),
-      shown(advisedFor(one).request),
+      [getLabel(outcome)],
+      [briefUse(outcome.advice)],
+      formatCell(use.typical),
+      formatCell(use.peak),
+      formatCell(computeRecommendedRequest(outcome).request),
       [notes.join(' ').trim()],
     ];
   });
-  const sources = [...new Set(all.map(({ measured }) => sentence(citeMeasurement(measured))))].slice(0, 2);
+  const sources = [...new Set(outcomes.map(({ measured }) => toSentence(citeMeasurement(measured))))].slice(0, 2);
   const head = ['', 'Uses', 'typical', 'peak', 'Advised', ''].map((text) => [text]);
-  const rest = all.length > MOST_ROWS ? `And ${all.length - MOST_ROWS} more. ` : '';
+  const rest = outcomes.length > MAX_ROWS ? `And ${outcomes.length - MAX_ROWS} more. ` : '';
   return [{ table: [head, ...rows], figuresFrom: 1, figuresTo: 5 }, [rest, emphasis(sources.join(' '))]];
 }

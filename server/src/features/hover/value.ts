@@ -10,7 +10,7 @@ import {
 import { counted, display, exactNumber } from '../../kubernetes/units';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { code, line, strong, type Block, type Line } from '../markup';
-import type { Described } from './described';
+import type { HoverContent } from './described';
 
 export const ENFORCED_AT_CREATION =
   'It is enforced when a pod is created, so running pods are unaffected until they are recreated.';
@@ -39,36 +39,39 @@ const OTHER_ROLES: Partial<Record<ValueRole, string>> = {
   node: "The scheduler fits the sum of all pods' requests into a node's allocatable.",
 };
 
-/** The exact size and one line on what it does. What it does here, such as a quota's use, takes the place of that line. */
-export function describeValue(value: Value, usage: readonly Block[]): Required<Described> {
+/**
+ * Builds the hover on a quantity: its exact size, and a line on its effect. `usage`, such as the use of a quota,
+ * replaces that line.
+ */
+export function describeValue(value: Value, usage: readonly Block[]): Required<HoverContent> {
   const { amount, role, state } = value;
   if (state !== 'known' && state !== 'placeholder') return { blocks: [], details: [] };
   const { quantity } = amount;
-  const size = quantity ? sizeOf(value, quantity) : line`A placeholder, so the value is not known here.`;
+  const size = quantity ? describeExactSize(value, quantity) : line`A placeholder, so the value is not known here.`;
   const policy = POLICY_ROLES[role];
   if (policy && usage.length > 0) return { blocks: [size, ...usage], details: [[`${policy} ${ENFORCED_AT_CREATION}`]] };
   if (policy) return { blocks: [size, [policy]], details: [[ENFORCED_AT_CREATION]] };
-  const atRun = quantity && quantity.nanos >= 0n ? atRunTime(value, quantity) : [];
+  const runtimeEffect = quantity && quantity.nanos >= 0n ? describeCgroupEffect(value, quantity) : [];
   return {
-    blocks: [size, ...(usage.length > 0 ? usage : [[OTHER_ROLES[role] ?? meaningOf(value)]])],
-    details: atRun.length > 0 ? [atRun] : [],
+    blocks: [size, ...(usage.length > 0 ? usage : [[OTHER_ROLES[role] ?? describeEffect(value)]])],
+    details: runtimeEffect.length > 0 ? [runtimeEffect] : [],
   };
 }
 
-/** With the spelling that tables use for it, where that is another. */
-function sizeOf({ amount, resource, role, form }: Value, quantity: Quantity): Line {
+/** States the exact size, and adds the spelling that tables use for it if that differs from the written one. */
+function describeExactSize({ amount, resource, role, form }: Value, quantity: Quantity): Line {
   const text = amount.text.trim();
   const written = strong(form === 'null' ? 'An empty value' : text);
   const { nanos } = quantity;
   if (role === 'maxLimitRequestRatio') return line`${written} is a ratio of ${exactNumber(nanos)} to 1.`;
   if (resource !== 'cpu' && !isMeasuredInBytes(resource))
     return text === exactNumber(nanos) ? [] : line`${written} is ${exactNumber(nanos)}.`;
-  const usual = display(resource, nanos);
-  const isNews = usual !== text && /[a-z]/i.test(usual);
-  return line`${written} is ${counted(nanos, resource === 'cpu' ? 'core' : 'byte')}${isNews ? ` (${usual})` : ''}.`;
+  const canonical = display(resource, nanos);
+  const differs = canonical !== text && /[a-z]/i.test(canonical);
+  return line`${written} is ${counted(nanos, resource === 'cpu' ? 'core' : 'byte')}${differs ? ` (${canonical})` : ''}.`;
 }
 
-function meaningOf({ resource, role, amount }: Value): string {
+function describeEffect({ resource, role, amount }: Value): string {
   if (isExtended(resource) || isHugePages(resource)) return 'It is reserved for this container alone.';
   if (role === 'requests') {
     const reserves = 'The scheduler reserves this much on a node';
@@ -81,7 +84,7 @@ function meaningOf({ resource, role, amount }: Value): string {
     : 'Above this limit the whole pod is evicted.';
 }
 
-function atRunTime({ resource, role }: Value, quantity: Quantity): Line {
+function describeCgroupEffect({ resource, role }: Value, quantity: Quantity): Line {
   if (role === 'requests' && resource === 'cpu') {
     const shares = cpuShares(quantity);
     return line`${code('cpu.shares')} is ${shares}. ${code('cpu.weight')} is ${quadraticCpuWeight(shares)}, or ${linearCpuWeight(shares)} before runc 1.3.2 and crun 1.23.`;

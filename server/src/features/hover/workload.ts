@@ -5,34 +5,37 @@ import { formatRoundedCost } from '../cost';
 import { line, strong, type Block, type Line } from '../markup';
 import { getClassName } from '../qos-class';
 import {
-  blockCells,
+  buildColumnHeader,
+  buildRequirementCells,
   COMPUTE_COLUMNS,
-  defaultsNote,
-  estimateMark,
-  headOf,
-  podsInTotal,
-  totalText,
-  type Cells,
+  describeTotalRow,
+  explainDefaults,
+  formatPodTotal,
+  markIfEstimated,
+  type CellContext,
   type Column,
 } from './cells';
-import type { Judged } from './consequence';
-import { briefest, MOST_ROWS } from './described';
-import { reasonForClass } from './qos-reason';
+import type { AssessedOutcome } from './consequence';
+import { chooseWording, MAX_ROWS } from './described';
+import { explainQosClass } from './qos-reason';
 
 interface Row {
   readonly label: string;
   readonly block: Requirements;
 }
 
-function labelOf({ name, role, addedBy }: Container): string {
+function labelContainer({ name, role, addedBy }: Container): string {
   if (role === 'init') return `${name} (init)`;
   return addedBy ? `${name} (${addedBy.isInjected ? 'injected' : 'added'})` : name;
 }
 
-/** The class and its reason, a row for each container, the total, and what follows from it. */
+/**
+ * Builds the hover of a workload: its QoS class with the reason, a row for each container, the total and the
+ * consequence. `isNamed` adds the workload's name.
+ */
 export function describeWorkload(
-  cells: Cells,
-  { subject, container, consequence, cost }: Judged,
+  context: CellContext,
+  { subject, container, consequence, cost }: AssessedOutcome,
   where: string,
   isNamed: boolean,
 ): readonly Block[] {
@@ -50,45 +53,45 @@ export function describeWorkload(
   );
   const rows: Row[] = [
     ...(pod.resources ? [{ label: 'pod level', block: pod.resources }] : []),
-    ...containers.map((one) => ({ label: labelOf(one), block: one.resources })),
+    ...containers.map((admitted) => ({ label: labelContainer(admitted), block: admitted.resources })),
   ];
-  const { pods, label } = podsInTotal(prediction);
+  const { pods, label } = describeTotalRow(prediction);
   const hasOverhead = Boolean(runtimeClass?.overhead.size);
   const total = [
     hasOverhead ? `${label}, with overhead` : label,
-    ...columns.map((one) => totalText(admission, one, pods)),
+    ...columns.map((column) => formatPodTotal(admission, column, pods)),
   ];
   const needsTotal = rows.length > 1 || prediction.replicas !== 1 || hasOverhead;
 
-  // Each cell is traced to its source, so they are made once for all the wordings.
+  // Tracing a cell to its source takes time, so the cells are built once for all wordings.
   const filled = rows
-    .slice(0, MOST_ROWS)
-    .map(({ label: name, block }) => [[name], ...blockCells(cells, block, columns)]);
-  const tableOf = (most: number): Block => {
-    const shown = rows.length > most ? filled.slice(0, most - 1) : filled;
+    .slice(0, MAX_ROWS)
+    .map(({ label: name, block }) => [[name], ...buildRequirementCells(context, block, columns)]);
+  const buildTable = (maxRows: number): Block => {
+    const shown = rows.length > maxRows ? filled.slice(0, maxRows - 1) : filled;
     const table: Line[][] = [
-      [[], ...columns.map(headOf)],
+      [[], ...columns.map(buildColumnHeader)],
       ...shown,
       ...(shown.length < rows.length ? [[[`${rows.length - shown.length} more`], ...columns.map(() => [])]] : []),
       ...(needsTotal ? [total.map((text) => [strong(text)])] : []),
     ];
     return { table, figuresFrom: 1 };
   };
-  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${estimateMark(prediction)}: ${reasonForClass(admission)}`;
-  const defaults = defaultsNote(
+  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${markIfEstimated(prediction)}: ${explainQosClass(admission)}`;
+  const defaults = explainDefaults(
     subject,
     rows.map(({ block }) => block),
   );
   const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${formatRoundedCost(cost)} a month.`] : [];
   const essential = consequence.isTrouble ? consequence.text : [];
-  return briefest([
+  return chooseWording([
     ...[
       [...defaults, ...consequence.text, ...price],
       [...consequence.text, ...price],
       [...essential, ...price],
       essential,
-    ].map((last) => [lead, tableOf(MOST_ROWS), last]),
-    [lead, tableOf(MOST_ROWS - 1), essential],
-    [lead, tableOf(MOST_ROWS - 2), essential],
+    ].map((last) => [lead, buildTable(MAX_ROWS), last]),
+    [lead, buildTable(MAX_ROWS - 1), essential],
+    [lead, buildTable(MAX_ROWS - 2), essential],
   ]);
 }
