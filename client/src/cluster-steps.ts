@@ -1,12 +1,15 @@
-// The steps that importing and measuring share.
+// The Import from Cluster command, and the dialogs that it shares with Measure Usage.
 import * as vscode from 'vscode';
 import type { EnvironmentChoice, ImportResult, Mappable } from '../../server/src/lsp/protocol';
-import { asText, withoutIcons } from './plain-text';
+import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
 
-const SHOWN_PROMPTS = 3;
+const MAX_PROMPTS_SHOWN = 3;
 
-/** Runs `read` in a workspace folder, and then asks which environment the context belongs to. */
+/**
+ * Picks a workspace folder, calls `read` to save something there, and then asks which environment the context belongs
+ * to.
+ */
 export async function saveInFolder(
   server: Server,
   title: string,
@@ -22,7 +25,7 @@ export async function saveInFolder(
     const saved = folder && (await read(folder));
     if (saved) await offerMapping(server, title, folder, saved);
   } catch (error) {
-    void vscode.window.showErrorMessage(asText(error instanceof Error ? error.message : String(error)));
+    void vscode.window.showErrorMessage(escapeLinks(error instanceof Error ? error.message : String(error)));
   }
 }
 
@@ -32,46 +35,46 @@ export async function pickKubectlContext(server: Server, title: string, folder: 
   return pickContext({ title, placeHolder: 'The kubectl context to read' }, contexts, current);
 }
 
-/** `more` come last, whatever is typed. */
+/** Asks for a context, with the current one first. `extraItems` come last, and are shown whatever the user types. */
 export async function pickContext(
   options: vscode.QuickPickOptions,
   contexts: readonly string[],
   current: string | undefined,
-  ...more: { context: string; label: string }[]
+  ...extraItems: { context: string; label: string }[]
 ): Promise<string | undefined> {
   const items = contexts
-    .map((context) => ({ context, label: withoutIcons(context), description: context === current ? 'current' : '' }))
+    .map((context) => ({ context, label: escapeIcons(context), description: context === current ? 'current' : '' }))
     .sort((left, right) => right.description.length - left.description.length);
-  const all = [...items, ...more.map((item) => ({ ...item, alwaysShow: true }))];
-  return (await vscode.window.showQuickPick(all, options))?.context;
+  const allItems = [...items, ...extraItems.map((item) => ({ ...item, alwaysShow: true }))];
+  return (await vscode.window.showQuickPick(allItems, options))?.context;
 }
 
-/** Undefined if the user leaves. */
+/** Returns undefined if the user cancels. */
 export async function askNamespace(title: string): Promise<{ namespace: string | undefined } | undefined> {
   const text = await vscode.window.showInputBox({ title, prompt: 'A namespace, or nothing for all that you may list' });
   return text === undefined ? undefined : { namespace: text.trim() || undefined };
 }
 
-/** Shows how far a request has come, and what kubectl says meanwhile. Undefined if the user cancels. */
+/** Runs a request while showing its progress and kubectl's prompts. Returns undefined if the user cancels. */
 export function withProgress<T>(
   server: Server,
   title: string,
   request: (token: vscode.CancellationToken) => Promise<T>,
 ): Thenable<T | undefined> {
-  const options = { location: vscode.ProgressLocation.Notification, title: asText(title), cancellable: true };
-  return vscode.window.withProgress(options, async (shown, token) => {
-    // A login may give its address and its code one after the other.
-    const said: string[] = [];
+  const options = { location: vscode.ProgressLocation.Notification, title: escapeLinks(title), cancellable: true };
+  return vscode.window.withProgress(options, async (progress, token) => {
+    // Several prompts are shown together, because a login may print its URL and its code separately.
+    const prompts: string[] = [];
     let percent = 0;
     const listeners = [
       server.onNotification('kubeHeadroom/importPrompt', ({ text }) => {
-        said.push(text);
-        shown.report({ message: asText(`kubectl says: ${said.slice(-SHOWN_PROMPTS).join(' ')}`) });
+        prompts.push(text);
+        progress.report({ message: escapeLinks(`kubectl says: ${prompts.slice(-MAX_PROMPTS_SHOWN).join(' ')}`) });
       }),
       server.onNotification('kubeHeadroom/measureProgress', ({ done, total, message }) => {
         const increment = Math.max(0, (100 * done) / total - percent);
         percent += increment;
-        shown.report({ message: asText(message), ...(increment > 0 && { increment }) });
+        progress.report({ message: escapeLinks(message), ...(increment > 0 && { increment }) });
       }),
     ];
     try {
@@ -93,12 +96,12 @@ async function offerMapping(server: Server, title: string, folder: string, saved
     const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
     return (await notify([summary, ...missing, reach], missing.length > 0, buttons)) ? ask() : undefined;
   };
-  // The question comes at once for a new context. After the user dismisses it, the button brings it back.
+  // A new context is asked about at once. If the user dismisses the question, the notification's button repeats it.
   const firstAnswer = isMapped || choices.length === 0 ? undefined : await ask();
   const mappable = firstAnswer ?? (await askAfterNotifying());
   if (!mappable) return;
   const mapped = await server.request('kubeHeadroom/mapContext', { ...mappable, folder, context, namespace });
-  // A notification is cut to one line at first, so the warnings lead.
+  // A collapsed notification shows only one line, so the warnings come first.
   const warnings = [...(mapped.warning ? [mapped.warning] : []), ...(firstAnswer ? missing : [])];
   void notify([...warnings, mapped.summary, ...(firstAnswer ? [summary] : [])], warnings.length > 0);
   if (mapped.isWritten) await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
@@ -110,33 +113,33 @@ function notify(
   isWarning: boolean,
   buttons: string[] = [],
 ): Thenable<string | undefined> {
-  const text = asText(sentences.join(' '));
+  const text = escapeLinks(sentences.join(' '));
   return isWarning
     ? vscode.window.showWarningMessage(text, ...buttons)
     : vscode.window.showInformationMessage(text, ...buttons);
 }
 
-/** The first item is what Enter picks, so it is the suggested environment or else no environment. */
+/** Enter picks the first item, so that is the suggested environment if there is one, and otherwise "None for now". */
 async function askForEnvironment(
   title: string,
   context: string,
   choices: readonly EnvironmentChoice[],
 ): Promise<Mappable | undefined> {
   const toItem = ({ name, contexts }: EnvironmentChoice): vscode.QuickPickItem & { environment?: string } => ({
-    label: name === '.' ? 'The root folder' : withoutIcons(name),
-    description: contexts.length > 0 ? withoutIcons(`now mapped to context ${contexts.join(', ')}`) : '',
+    label: name === '.' ? 'The root folder' : escapeIcons(name),
+    description: contexts.length > 0 ? escapeIcons(`now mapped to context ${contexts.join(', ')}`) : '',
     environment: name,
   });
-  const other = { label: 'A values file, folder or glob…', alwaysShow: true };
+  const byPath = { label: 'A values file, folder or glob…', alwaysShow: true };
   const items: ReturnType<typeof toItem>[] = [
     ...choices.filter(({ isSuggested }) => isSuggested).map(toItem),
     { label: 'None for now' },
     ...choices.filter(({ isSuggested }) => !isSuggested).map(toItem),
-    other,
+    byPath,
   ];
   const placeHolder = `Which environment does context ${context} belong to?`;
   const picked = await vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true });
-  if (picked !== other) return picked?.environment === undefined ? undefined : { environment: picked.environment };
+  if (picked !== byPath) return picked?.environment === undefined ? undefined : { environment: picked.environment };
   const prompt = 'A values file, folder or glob that belongs to this cluster, relative to the workspace folder';
   const match = (await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true }))?.trim();
   return match ? { match } : undefined;

@@ -3,8 +3,8 @@ import { LanguageClient } from 'vscode-languageclient/node';
 
 const CREDENTIALS = /("credentials": ?)"(?:[^"\\]|\\.)*"/g;
 
-/** The trace of the traffic goes to a log file, which must not get a token. */
-export class DiscreetClient extends LanguageClient {
+/** Masks credentials in the trace of LSP messages, which is written to a log file. */
+export class RedactingClient extends LanguageClient {
   override get traceOutputChannel(): vscode.LogOutputChannel {
     const channel = super.traceOutputChannel;
     const trace = (message: string): void => {

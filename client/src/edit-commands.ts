@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { CommandAnswer, CommandName } from '../../server/src/lsp/protocol';
-import { asText, withoutIcons } from './plain-text';
+import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
 
-/** Each command, and what it asks where there is a choice. */
-const COMMANDS: Record<CommandName, string> = {
+/** The prompt of each command, for when it offers several choices. */
+const PROMPTS: Record<CommandName, string> = {
   addMissingRequests: '',
   addMemoryLimits: '',
   fixAll: '',
@@ -13,20 +13,20 @@ const COMMANDS: Record<CommandName, string> = {
   rightSizeFile: '',
   rightSizeEnvironment: 'The changed files are opened, and are not saved.',
 };
-const STATUS_MS = 8000;
+const STATUS_MESSAGE_MS = 8000;
 
 type Choice = CommandAnswer['choices'][number];
 
 export function registerEditCommands(server: Server): vscode.Disposable[] {
-  return (Object.keys(COMMANDS) as CommandName[]).map((name) =>
-    vscode.commands.registerCommand(`kubeHeadroom.${name}`, () => run(server, name)),
+  return (Object.keys(PROMPTS) as CommandName[]).map((name) =>
+    vscode.commands.registerCommand(`kubeHeadroom.${name}`, () => runCommand(server, name)),
   );
 }
 
-async function run(server: Server, name: CommandName): Promise<void> {
+async function runCommand(server: Server, name: CommandName): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  const isOnEnvironment = name === 'rightSizeEnvironment';
-  if (!editor && !isOnEnvironment) {
+  const editsEnvironment = name === 'rightSizeEnvironment';
+  if (!editor && !editsEnvironment) {
     void vscode.window.showInformationMessage('Open a manifest or a values file first.');
     return;
   }
@@ -35,35 +35,37 @@ async function run(server: Server, name: CommandName): Promise<void> {
   const answer = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window }, () =>
     server.request('kubeHeadroom/command', { name, uri: uri?.toString(), position: { line, character } }),
   );
-  // An edit of a whole environment is never made unasked.
+  // Editing a whole environment is always confirmed, even if there is only one choice.
   const choice =
-    answer.choices.length > (isOnEnvironment ? 0 : 1) ? await pick(answer.choices, COMMANDS[name]) : answer.choices[0];
+    answer.choices.length > (editsEnvironment ? 0 : 1)
+      ? await pickChoice(answer.choices, PROMPTS[name])
+      : answer.choices[0];
   if (choice && !choice.edit) {
-    void vscode.window.showWarningMessage(asText(`Nothing was changed: ${choice.detail}.`));
+    void vscode.window.showWarningMessage(escapeLinks(`Nothing was changed: ${choice.detail}.`));
   } else if (choice?.edit && !(editor?.document.version === version && (await server.applyEdit(choice.edit)))) {
     void vscode.window.showWarningMessage('The file changed meanwhile, so nothing was done. Run the command again.');
   } else if (answer.isBlocked) {
     void showObstacle(server, answer);
   } else if (choice) {
-    vscode.window.setStatusBarMessage(withoutIcons(answer.message || choice.detail || choice.title), STATUS_MS);
+    vscode.window.setStatusBarMessage(escapeIcons(answer.message || choice.detail || choice.title), STATUS_MESSAGE_MS);
   } else if (answer.message) {
-    void vscode.window.showInformationMessage(asText(answer.message));
+    void vscode.window.showInformationMessage(escapeLinks(answer.message));
   }
 }
 
-async function pick(choices: readonly Choice[], placeHolder: string): Promise<Choice | undefined> {
+async function pickChoice(choices: readonly Choice[], placeHolder: string): Promise<Choice | undefined> {
   const items = choices
     .toSorted((left, right) => Number(!left.edit) - Number(!right.edit))
     .map((choice) => ({
-      label: (choice.edit ? '' : '$(circle-slash) ') + withoutIcons(choice.title),
-      detail: withoutIcons(choice.edit ? choice.detail : `Not possible: ${choice.detail}.`),
+      label: (choice.edit ? '' : '$(circle-slash) ') + escapeIcons(choice.title),
+      detail: escapeIcons(choice.edit ? choice.detail : `Not possible: ${choice.detail}.`),
       choice,
     }));
   return (await vscode.window.showQuickPick(items, { placeHolder }))?.choice;
 }
 
 async function showObstacle(server: Server, { message, location }: CommandAnswer): Promise<void> {
-  const chosen = await vscode.window.showWarningMessage(asText(message), ...(location ? ['Show'] : []));
+  const chosen = await vscode.window.showWarningMessage(escapeLinks(message), ...(location ? ['Show'] : []));
   if (!chosen || !location) return;
   const { uri, range } = server.converter.asLocation(location);
   await vscode.window.showTextDocument(uri, { selection: range });

@@ -1,7 +1,7 @@
-// The walkthrough's examples. They need a folder of their own to be rendered, and the user must be free to edit them.
+// Opens the walkthrough's examples. They are copied to a folder of their own, so that they can be rendered and edited.
 import * as vscode from 'vscode';
 
-/** For each step of the walkthrough, a file and some text in it to put the cursor on. */
+/** For each step of the walkthrough: the file to open, and the text in it to put the cursor on. */
 const EXAMPLES = {
   hover: ['shop/web.yaml', 'Deployment'],
   fix: ['quantities.yaml', '512m'],
@@ -10,25 +10,25 @@ const EXAMPLES = {
 
 type Step = keyof typeof EXAMPLES;
 
-/** Tells the window that opens on the examples which step the user had come to. */
-const AWAITED_STEP = 'awaitedStep';
+/** The key in global state that tells the newly opened window which step the user was on. */
+const PENDING_STEP_KEY = 'awaitedStep';
 
 export function registerExamples(context: vscode.ExtensionContext): vscode.Disposable {
   const folder = vscode.Uri.joinPath(vscode.Uri.file(context.globalStorageUri.fsPath), 'kube-headroom-examples');
   const isOpen = (): boolean => vscode.workspace.getWorkspaceFolder(folder)?.uri.path === folder.path;
-  const awaited = context.globalState.get<Step>(AWAITED_STEP);
-  if (awaited && isOpen()) void resume(context, folder, awaited);
+  const pendingStep = context.globalState.get<Step>(PENDING_STEP_KEY);
+  if (pendingStep && isOpen()) void resumeWalkthrough(context, folder, pendingStep);
 
   return vscode.commands.registerCommand('kubeHeadroom.openExample', async (step: Step = 'hover') => {
-    if (isOpen()) return show(folder, step);
+    if (isOpen()) return showExample(folder, step);
     await copyOnce(vscode.Uri.joinPath(context.extensionUri, 'examples'), folder);
-    await context.globalState.update(AWAITED_STEP, step);
+    await context.globalState.update(PENDING_STEP_KEY, step);
     const forceNewWindow = vscode.workspace.workspaceFolders !== undefined;
     await vscode.commands.executeCommand('vscode.openFolder', folder, { forceNewWindow });
   });
 }
 
-/** What the user saved in an earlier copy stays. */
+/** An existing copy is kept, because the user may have edited it. */
 async function copyOnce(from: vscode.Uri, to: vscode.Uri): Promise<void> {
   try {
     await vscode.workspace.fs.copy(from, to);
@@ -37,19 +37,19 @@ async function copyOnce(from: vscode.Uri, to: vscode.Uri): Promise<void> {
   }
 }
 
-async function resume(context: vscode.ExtensionContext, folder: vscode.Uri, step: Step): Promise<void> {
-  await context.globalState.update(AWAITED_STEP, undefined);
+async function resumeWalkthrough(context: vscode.ExtensionContext, folder: vscode.Uri, step: Step): Promise<void> {
+  await context.globalState.update(PENDING_STEP_KEY, undefined);
   const category = `${context.extension.id}#start`;
   await vscode.commands.executeCommand('workbench.action.openWalkthrough', { category, step: `${category}#${step}` });
-  await show(folder, step);
+  await showExample(folder, step);
 }
 
-async function show(folder: vscode.Uri, step: Step): Promise<void> {
+async function showExample(folder: vscode.Uri, step: Step): Promise<void> {
   const [file, text] = EXAMPLES[step];
   const document = await vscode.workspace.openTextDocument(vscode.Uri.joinPath(folder, file));
-  const at = document.positionAt(document.getText().lastIndexOf(text));
+  const position = document.positionAt(document.getText().lastIndexOf(text));
   await vscode.window.showTextDocument(document, {
     viewColumn: vscode.ViewColumn.Two,
-    selection: new vscode.Range(at, at),
+    selection: new vscode.Range(position, position),
   });
 }

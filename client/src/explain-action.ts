@@ -1,11 +1,14 @@
 import * as vscode from 'vscode';
 
-const EXPLAIN = 'kubeHeadroom.explainRule';
+const EXPLAIN_COMMAND = 'kubeHeadroom.explainRule';
 
 type Actions = (vscode.Command | vscode.CodeAction)[];
 
-/** VS Code preselects the first action. Where a finding can only be silenced, that must not be a suppression. */
-export function withExplanationFirst(actions: Actions): Actions {
+/**
+ * Puts an "Explain" action first if a finding has no fix. VS Code preselects the first action, which must not be a
+ * suppression.
+ */
+export function prependExplainAction(actions: Actions): Actions {
   const quickFixes = actions
     .filter((action) => action instanceof vscode.CodeAction)
     .filter(({ kind }) => kind && vscode.CodeActionKind.QuickFix.contains(kind));
@@ -13,13 +16,13 @@ export function withExplanationFirst(actions: Actions): Actions {
   const rule = diagnostics?.[0]?.code;
   if (typeof rule !== 'string' || quickFixes.some(({ isPreferred }) => isPreferred)) return actions;
   const explain = new vscode.CodeAction(`Explain ${rule}`, vscode.CodeActionKind.QuickFix);
-  explain.command = { title: explain.title, command: EXPLAIN, arguments: [rule] };
+  explain.command = { title: explain.title, command: EXPLAIN_COMMAND, arguments: [rule] };
   if (diagnostics) explain.diagnostics = diagnostics;
   return [explain, ...actions];
 }
 
 export function registerExplainCommand({ extensionUri }: vscode.ExtensionContext): vscode.Disposable {
-  return vscode.commands.registerCommand(EXPLAIN, (rule: string) =>
+  return vscode.commands.registerCommand(EXPLAIN_COMMAND, (rule: string) =>
     vscode.commands.executeCommand(
       'markdown.showPreviewToSide',
       vscode.Uri.joinPath(extensionUri, 'docs/rules.md').with({ fragment: rule }),

@@ -8,18 +8,18 @@ import { ReportPanel } from './report-panel';
 import { isServed, Server } from './server';
 import { StatusItem } from './status-item';
 
-let server: Server | undefined;
+let activeServer: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const own = (server = new Server(context));
-  const report = new ReportPanel(context, own);
-  const startFor = (document: vscode.TextDocument): void => {
-    if (isServed(document)) void own.start();
+  const server = (activeServer = new Server(context));
+  const report = new ReportPanel(context, server);
+  const startIfServed = (document: vscode.TextDocument): void => {
+    if (isServed(document)) void server.start();
   };
   context.subscriptions.push(
     report,
-    new StatusItem(own),
-    ...registerEditCommands(own),
+    new StatusItem(server),
+    ...registerEditCommands(server),
     registerExplainCommand(context),
     registerExamples(context),
     vscode.commands.registerCommand('kubeHeadroom.showReport', () => {
@@ -29,28 +29,28 @@ export function activate(context: vscode.ExtensionContext): void {
       report.showChanges();
     }),
     vscode.commands.registerCommand('kubeHeadroom.chooseBase', () => report.chooseBase()),
-    vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(own)),
-    vscode.commands.registerCommand('kubeHeadroom.measureUsage', () => measureUsage(own, context)),
-    vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(own)),
+    vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(server)),
+    vscode.commands.registerCommand('kubeHeadroom.measureUsage', () => measureUsage(server, context)),
+    vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(server)),
     vscode.commands.registerCommand('kubeHeadroom.fetch', async () => {
-      await own.start();
+      await server.start();
       await vscode.commands.executeCommand('kubeHeadroom.fetchRemotes');
     }),
-    vscode.workspace.onDidOpenTextDocument(startFor),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => own.restart()),
+    vscode.workspace.onDidOpenTextDocument(startIfServed),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
   );
-  vscode.workspace.textDocuments.forEach(startFor);
-  if (vscode.workspace.getConfiguration('kubeHeadroom').get('diagnostics.scope') === 'workspace') void own.start();
+  vscode.workspace.textDocuments.forEach(startIfServed);
+  if (vscode.workspace.getConfiguration('kubeHeadroom').get('diagnostics.scope') === 'workspace') void server.start();
 }
 
 export function deactivate(): Promise<void> | undefined {
-  return server?.stop();
+  return activeServer?.stop();
 }
 
-async function checkWorkspace(own: Server): Promise<void> {
+async function checkWorkspace(server: Server): Promise<void> {
   const progress = { location: vscode.ProgressLocation.Window, title: 'Kube Headroom: checking the workspace' };
   const { files, findings, notCounted } = await vscode.window.withProgress(progress, () =>
-    own.request('kubeHeadroom/checkWorkspace', {}),
+    server.request('kubeHeadroom/checkWorkspace', {}),
   );
   if (findings > 0) await vscode.commands.executeCommand('workbench.actions.view.problems');
   if (notCounted !== undefined)

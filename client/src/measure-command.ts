@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import type { ImportResult, Labels, MeasureParams, Requests } from '../../server/src/lsp/protocol';
 import { askNamespace, pickContext, pickKubectlContext, saveInFolder, withProgress } from './cluster-steps';
-import { asText, withoutIcons } from './plain-text';
+import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
 
 const TITLE = 'Measure usage';
-const LAST_URL = 'lastPrometheusUrl';
-/** A URL or a token is often fetched from another window. */
-const STAYING = { title: TITLE, ignoreFocusOut: true };
+const LAST_URL_KEY = 'lastPrometheusUrl';
+/** These dialogs stay open without focus, because a URL or a token is often copied from another window. */
+const PERSISTENT_DIALOG = { title: TITLE, ignoreFocusOut: true };
 
 type Source = Partial<Pick<MeasureParams, 'prometheus' | 'krr' | 'context'>>;
 type Choices = Requests['kubeHeadroom/measureChoices'][1];
@@ -22,8 +22,14 @@ export function measureUsage(server: Server, { secrets, workspaceState }: vscode
   });
 }
 
-/** To pick a URL of the config's is to agree to it, so it is shown whole and is never the first choice. */
-async function pickSource({ stores }: Choices, folder: string, memory: vscode.Memento): Promise<Source | undefined> {
+/**
+ * Picking a URL from the config counts as consent to contact it, so it is shown in full and is never the first item.
+ */
+async function pickSource(
+  { stores }: Choices,
+  folder: string,
+  workspaceState: vscode.Memento,
+): Promise<Source | undefined> {
   const items: (vscode.QuickPickItem & { choose: () => Source | Promise<Source | undefined> })[] = [
     {
       label: 'The cluster',
@@ -31,30 +37,34 @@ async function pickSource({ stores }: Choices, folder: string, memory: vscode.Me
       choose: () => ({}),
     },
     ...stores.map(({ url, context }) => ({
-      label: withoutIcons(URL.canParse(url) ? new URL(url).href : url),
-      detail: withoutIcons(`Contact this URL, which the workspace's config names${context ? ` for ${context}` : ''}`),
+      label: escapeIcons(URL.canParse(url) ? new URL(url).href : url),
+      detail: escapeIcons(`Contact this URL, which the workspace's config names${context ? ` for ${context}` : ''}`),
       choose: () => ({ prometheus: url, context }),
     })),
-    { label: 'Prometheus at a URL…', detail: 'Also Thanos, Mimir or VictoriaMetrics', choose: () => askUrl(memory) },
+    {
+      label: 'Prometheus at a URL…',
+      detail: 'Also Thanos, Mimir or VictoriaMetrics',
+      choose: () => askUrl(workspaceState),
+    },
     { label: "KRR's JSON…", detail: 'From krr simple --formatter json', choose: () => pickKrrFile(folder) },
   ];
   return (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder: 'Where to measure from' }))?.choose();
 }
 
-async function askUrl(memory: vscode.Memento): Promise<Source | undefined> {
+async function askUrl(workspaceState: vscode.Memento): Promise<Source | undefined> {
   const text = await vscode.window.showInputBox({
-    ...STAYING,
+    ...PERSISTENT_DIALOG,
     prompt: 'The URL of Prometheus, up to /api/v1',
     placeHolder: 'http://localhost:9090',
-    value: memory.get(LAST_URL),
+    value: workspaceState.get(LAST_URL_KEY),
     validateInput: (value) =>
       /^https?:\/\/[^@\s/]+(?:\/\S*)?$/.test(value.trim())
         ? undefined
         : 'Write an http or https URL without a password.',
   });
   if (text === undefined) return undefined;
-  // A query may hold a key.
-  await memory.update(LAST_URL, text.trim().replace(/\?.*/, ''));
+  // The query string may contain a key, so it is not stored.
+  await workspaceState.update(LAST_URL_KEY, text.trim().replace(/\?.*/, ''));
   return { prometheus: text.trim() };
 }
 
@@ -64,37 +74,48 @@ async function pickKrrFile(folder: string): Promise<Source | undefined> {
   return file && { krr: file.toString() };
 }
 
-async function askContext(server: Server, folder: string, source: Source, named: Choices): Promise<string | undefined> {
+async function askContext(
+  server: Server,
+  folder: string,
+  source: Source,
+  choices: Choices,
+): Promise<string | undefined> {
   if ((source.prometheus ?? source.krr) === undefined) return pickKubectlContext(server, TITLE, folder);
-  // A URL or a file needs no kubectl, but its measurements need a name.
+  // A URL or a file needs no kubectl, but the measurements still need a context name.
   const { contexts, current } = await server
     .request('kubeHeadroom/contexts', { folder })
     .catch(() => ({ contexts: [], current: undefined }));
-  const all = [...new Set([...named.contexts, ...contexts])];
+  const allContexts = [...new Set([...choices.contexts, ...contexts])];
   const placeHolder = 'Which cluster are these figures from?';
-  const other = { context: '', label: 'Another name…' };
-  const picked = all.length > 0 ? await pickContext({ title: TITLE, placeHolder }, all, current, other) : '';
+  const anotherName = { context: '', label: 'Another name…' };
+  const picked =
+    allContexts.length > 0 ? await pickContext({ title: TITLE, placeHolder }, allContexts, current, anotherName) : '';
   if (picked !== '') return picked;
-  return (await vscode.window.showInputBox({ ...STAYING, prompt: `${placeHolder} Give a name such as prod.` }))?.trim();
+  return (
+    await vscode.window.showInputBox({ ...PERSISTENT_DIALOG, prompt: `${placeHolder} Give a name such as prod.` })
+  )?.trim();
 }
 
 async function pickCluster(context: string, clusters: readonly Labels[]): Promise<Labels | undefined> {
   const items = clusters
     .map((labels) => ({
       labels,
-      label: withoutIcons(
+      label: escapeIcons(
         Object.entries(labels)
           .map(([name, value]) => (value === '' ? `no ${name} label` : `${name}=${value}`))
           .join(', '),
       ),
-      isNamesake: Object.values(labels).includes(context),
+      matchesContext: Object.values(labels).includes(context),
     }))
-    .sort((left, right) => Number(right.isNamesake) - Number(left.isNamesake));
+    .sort((left, right) => Number(right.matchesContext) - Number(left.matchesContext));
   const placeHolder = `The store holds several clusters. Which one is context ${context}?`;
-  return (await vscode.window.showQuickPick(items, { ...STAYING, placeHolder }))?.labels;
+  return (await vscode.window.showQuickPick(items, { ...PERSISTENT_DIALOG, placeHolder }))?.labels;
 }
 
-/** Credentials are asked for once a URL wants them, and are kept for that URL alone. */
+/**
+ * Measures, and retries after asking for a cluster or credentials if the server needs them. Credentials are stored for
+ * that URL only.
+ */
 async function measure(
   server: Server,
   secrets: vscode.SecretStorage,
@@ -117,10 +138,10 @@ async function measure(
       return answer;
     }
     credentials = await vscode.window.showInputBox({
-      ...STAYING,
+      ...PERSISTENT_DIALOG,
       password: true,
       placeHolder: 'A bearer token, or headers such as X-Scope-OrgID: team; Authorization: Basic …',
-      prompt: asText(`${answer.refusal} What you enter is kept in VS Code's secret storage, for this URL alone.`),
+      prompt: escapeLinks(`${answer.refusal} What you enter is kept in VS Code's secret storage, for this URL alone.`),
     });
     if (!credentials) return undefined;
   }

@@ -1,11 +1,12 @@
-// VS Code finds markup in some plain strings, which may hold names that users wrote.
+// VS Code interprets markup in some plain strings. These functions escape it, because the strings may contain users'
+// names.
 
 /** Notifications turn `[text](target)` into a link. */
-export function asText(message: string): string {
+export function escapeLinks(message: string): string {
   return message.replaceAll('](', '] (');
 }
 
 /** The status bar and pick lists turn `$(name)` into an icon. */
-export function withoutIcons(text: string): string {
+export function escapeIcons(text: string): string {
   return text.replaceAll('$(', '\\$(');
 }

@@ -3,10 +3,11 @@ import * as vscode from 'vscode';
 type Completions = vscode.CompletionItem[] | vscode.CompletionList | null | undefined;
 
 /**
- * Where no provider answers, VS Code suggests words from the file: after `1Gi` it would offer `16Gi`, and take Enter for it.
- * An item that matches nothing counts as an answer. The server marks a quantity by calling its list incomplete.
+ * Stops VS Code from suggesting words of the file inside a quantity, where it would offer `16Gi` after `1Gi` and accept
+ * that on Enter. It does so only if no provider returns an item, so this returns one that matches nothing. The server
+ * signals a quantity by marking its list as incomplete.
  */
-export function withoutWordsInQuantities(completions: Completions, position: vscode.Position): Completions {
+export function suppressWordSuggestions(completions: Completions, position: vscode.Position): Completions {
   if (!completions || Array.isArray(completions) || !completions.isIncomplete || completions.items.length > 0)
     return completions;
   if (position.character === 0) return completions;

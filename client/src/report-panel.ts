@@ -1,20 +1,22 @@
 import * as vscode from 'vscode';
 import type { Location, Scope } from '../../server/src/lsp/protocol';
-import { chooseBase } from './choose-base';
+import { askForBase } from './choose-base';
 import type { Answer, HostMessage, Page, PageMessage } from './page/messages';
 import type { Server } from './server';
 
 const VIEW_TYPE = 'kubeHeadroom.report';
-/** The revision that the user has chosen to compare this workspace with. */
+/** The key in workspace state of the revision that the user has chosen to compare with. */
 const BASE_KEY = 'changesBase';
 
-/** The capacity report, which follows edits while it is visible. The page itself remembers what the user chose. */
+/**
+ * The webview panel of the capacity report, which follows edits while it is visible. The webview keeps its own state.
+ */
 export class ReportPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private page: Page;
-  /** The command has asked for the changes, and the page may not be listening yet. */
-  private isTurning = false;
-  private isAsking = false;
+  /** True from the Show Changes command until the webview, which may still be loading, asks for that page. */
+  private isSwitchingToChanges = false;
+  private isRequesting = false;
   private isOutdated = false;
   private readonly subscriptions: vscode.Disposable[];
 
@@ -26,7 +28,7 @@ export class ReportPanel implements vscode.Disposable {
       server.onChanged(() => this.update()),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel) => {
-          this.adopt(panel);
+          this.attach(panel);
           return Promise.resolve();
         },
       }),
@@ -35,17 +37,17 @@ export class ReportPanel implements vscode.Disposable {
 
   show(): void {
     if (this.panel) this.panel.reveal();
-    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Capacity Report', vscode.ViewColumn.Beside));
+    else this.attach(vscode.window.createWebviewPanel(VIEW_TYPE, 'Capacity Report', vscode.ViewColumn.Beside));
   }
 
   showChanges(): void {
-    this.isTurning = true;
+    this.isSwitchingToChanges = true;
     this.show();
     this.post({ turnTo: 'changes' });
   }
 
   async chooseBase(): Promise<void> {
-    const choice = await chooseBase(this.server);
+    const choice = await askForBase(this.server);
     if (!choice) return;
     await this.context.workspaceState.update(BASE_KEY, choice.revision);
     this.showChanges();
@@ -56,20 +58,20 @@ export class ReportPanel implements vscode.Disposable {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
-  private adopt(panel: vscode.WebviewPanel): void {
+  private attach(panel: vscode.WebviewPanel): void {
     // VS Code restores a hidden panel only when it is shown, and by then another may have been opened.
     this.panel?.dispose();
     this.panel = panel;
     const assets = vscode.Uri.joinPath(this.context.extensionUri, 'dist');
     panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
-    panel.webview.html = pageOf(panel.webview, assets);
+    panel.webview.html = buildHtml(panel.webview, assets);
     panel.webview.onDidReceiveMessage((message: PageMessage) => {
       if (message.type === 'open') return this.open(message.location);
       if (message.type === 'command') return vscode.commands.executeCommand(`kubeHeadroom.${message.name}`);
       if (message.type === 'suggestQuota') return this.suggestQuota(message.scope);
       this.page = message.page;
-      this.isTurning &&= this.page !== 'changes';
-      if (this.isTurning) this.post({ turnTo: 'changes' });
+      this.isSwitchingToChanges &&= this.page !== 'changes';
+      if (this.isSwitchingToChanges) this.post({ turnTo: 'changes' });
       return this.update();
     });
     panel.onDidDispose(() => {
@@ -85,7 +87,7 @@ export class ReportPanel implements vscode.Disposable {
     });
   }
 
-  /** As a new document, since only the user knows where it belongs. */
+  /** Opens the suggestion as an untitled document, because only the user knows where it belongs. */
   private async suggestQuota(scope: Scope): Promise<void> {
     const { text: content } = await this.server.request('kubeHeadroom/suggestQuota', scope);
     if (content === '')
@@ -105,7 +107,7 @@ export class ReportPanel implements vscode.Disposable {
     void this.panel?.webview.postMessage(message);
   }
 
-  private async answerFor(page: Page): Promise<Answer> {
+  private async fetchPage(page: Page): Promise<Answer> {
     try {
       return page === 'changes'
         ? {
@@ -120,35 +122,35 @@ export class ReportPanel implements vscode.Disposable {
     }
   }
 
-  /** One request at a time: all that changes meanwhile is covered by one more. */
+  /** Sends one request at a time. Any number of changes during a request lead to a single further one. */
   private async update(): Promise<void> {
     this.isOutdated = true;
-    if (this.isAsking) return;
-    this.isAsking = true;
+    if (this.isRequesting) return;
+    this.isRequesting = true;
     while (this.isOutdated && this.panel?.visible) {
       this.isOutdated = false;
-      this.post(await this.answerFor(this.page));
+      this.post(await this.fetchPage(this.page));
     }
-    this.isAsking = false;
+    this.isRequesting = false;
   }
 }
 
-/** No text of the user's is in the page itself: the script adds it as text nodes. */
-function pageOf(webview: vscode.Webview, assets: vscode.Uri): string {
+/** The HTML contains no text from the user's files. The script adds that as text nodes. */
+function buildHtml(webview: vscode.Webview, assets: vscode.Uri): string {
   const nonce = crypto.randomUUID();
-  const urlOf = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
+  const toUrl = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
   return `<!doctype html>
 <html lang="en">
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <link rel="stylesheet" href="${urlOf('report.css')}">
+    <link rel="stylesheet" href="${toUrl('report.css')}">
     <title>Capacity Report</title>
   </head>
   <body>
     <main>Reading the workspace…</main>
-    <script nonce="${nonce}" src="${urlOf('report.js')}"></script>
+    <script nonce="${nonce}" src="${toUrl('report.js')}"></script>
   </body>
 </html>`;
 }

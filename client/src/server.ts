@@ -1,19 +1,18 @@
 import * as vscode from 'vscode';
 import { TransportKind, type LanguageClient, type WorkspaceEdit } from 'vscode-languageclient/node';
 import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
-
-import { DiscreetClient } from './discreet-client';
-import { withExplanationFirst } from './explain-action';
+import { RedactingClient } from './discreet-client';
+import { prependExplainAction } from './explain-action';
 import { HoverDetails, SHOW_DETAILS } from './hover-details';
-import { withoutWordsInQuantities } from './quiet-values';
+import { suppressWordSuggestions } from './quiet-values';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
-/** The server only marks the sizes in these files as not counted. */
+/** In these files, the server only marks sizes as not counted. */
 const TEMPLATES_AND_CODE = '**/*.{jsonnet,libsonnet,cue,gotmpl,j2,jinja,jinja2,tpl,tmpl}';
-/** Not `git:`, whose old versions would get findings in a diff. */
+/** `git:` is left out, because the old versions in a diff editor should get no findings. */
 const SCHEMES = ['file', 'untitled', 'vscode-vfs'];
 
-/** JSON is served too, but only a manifest is a reason to start. */
+/** Whether a document is a reason to start the server. All JSON is served, but only a manifest starts it. */
 export function isServed(document: vscode.TextDocument): boolean {
   if (!SCHEMES.includes(document.uri.scheme)) return false;
   return (
@@ -34,7 +33,7 @@ export class Server {
     const run = { module: context.asAbsolutePath('dist/cli.js'), args: ['lsp'], transport: TransportKind.stdio };
     const debug = { ...run, options: { execArgv: ['--inspect=6009'] } };
     const details = new HoverDetails();
-    this.client = new DiscreetClient(
+    this.client = new RedactingClient(
       'kubeHeadroom',
       'Kube Headroom',
       { run, debug },
@@ -55,10 +54,10 @@ export class Server {
             if (!request) return next(document, position, token);
             return this.converter.asHover(await this.request('kubeHeadroom/hoverDetails', request, token));
           },
-          provideCompletionItem: async (document, position, asked, token, next) =>
-            withoutWordsInQuantities(await next(document, position, asked, token), position),
-          provideCodeActions: async (document, range, asked, token, next) =>
-            withExplanationFirst((await next(document, range, asked, token)) ?? []),
+          provideCompletionItem: async (document, position, requestContext, token, next) =>
+            suppressWordSuggestions(await next(document, position, requestContext, token), position),
+          provideCodeActions: async (document, range, requestContext, token, next) =>
+            prependExplainAction((await next(document, range, requestContext, token)) ?? []),
         },
       },
     );
@@ -79,7 +78,7 @@ export class Server {
     return this.client.protocol2CodeConverter;
   }
 
-  /** False if it could not be made. */
+  /** Returns false if the edit could not be applied. */
   async applyEdit(edit: WorkspaceEdit): Promise<boolean> {
     return vscode.workspace.applyEdit(await this.converter.asWorkspaceEdit(edit));
   }

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { withoutIcons } from './plain-text';
+import { escapeIcons } from './plain-text';
 import type { Server } from './server';
 
-const AFTER_CURSOR_MS = 100;
+const DEBOUNCE_MS = 100;
 
-/** The class and tightest quota of the workload at the cursor. */
+/** Shows the QoS class and the fullest quota line of the workload at the cursor. */
 export class StatusItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem(
     'kubeHeadroom.status',
@@ -19,7 +19,7 @@ export class StatusItem implements vscode.Disposable {
     this.item.command = 'kubeHeadroom.showReport';
     const schedule = (): void => {
       clearTimeout(this.timer);
-      this.timer = setTimeout(() => void this.update(), AFTER_CURSOR_MS);
+      this.timer = setTimeout(() => void this.update(), DEBOUNCE_MS);
     };
     this.subscriptions = [
       this.item,
@@ -40,12 +40,13 @@ export class StatusItem implements vscode.Disposable {
     const { line = 0, character = 0 } = editor?.selection.active ?? {};
     const params = editor && { uri: editor.document.uri.toString(), position: { line, character } };
     const status = params && (await server.request('kubeHeadroom/status', params).catch(() => null));
+    // A later event has scheduled another update, so this answer is outdated.
     if (timer !== this.timer) return;
     if (!status) {
       item.hide();
       return;
     }
-    item.text = `$(dashboard) ${withoutIcons(status.text)}`;
+    item.text = `$(dashboard) ${escapeIcons(status.text)}`;
     item.tooltip = `${status.tooltip} Click for the capacity report.`;
     item.backgroundColor = status.overQuota ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();

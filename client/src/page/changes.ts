@@ -1,12 +1,12 @@
-// The page on what this branch changes. The server gives it as the blocks that `diff` prints.
+// The page that shows what this branch changes. The server sends the same blocks that `diff` prints.
 import type { Block, ChangesAnswer, Inline, Line } from '../../../server/src/lsp/protocol';
 import { commandLink, element, fetchLink, sourceLink, type Child } from './dom';
-import { progressLine } from './words';
+import { drawProgress } from './words';
 
 const TAGS = { code: 'code', strong: 'strong', emphasis: 'em' } as const;
 
-export function changesPage(answer: ChangesAnswer): Child[] {
-  if ('progress' in answer) return [progressLine(answer.progress)];
+export function drawChangesPage(answer: ChangesAnswer): Child[] {
+  if ('progress' in answer) return [drawProgress(answer.progress)];
   const chooseBase = commandLink('chooseBase', 'Choose another base');
   if ('obstacle' in answer) return [element('p', '', answer.obstacle), element('p', '', chooseBase)];
   const { headline, blocks, notes, canFetch, baseline } = answer;
@@ -14,28 +14,28 @@ export function changesPage(answer: ChangesAnswer): Child[] {
     element('p', 'note', `Compared with ${baseline}. `, chooseBase),
     element('p', 'verdict', element('span', headline.isTrouble ? 'over' : '', headline.text)),
     ...(canFetch ? [element('p', '', fetchLink())] : []),
-    element('div', 'changes', ...blocks.map(drawn)),
-    element('div', 'note', ...notes.map(drawn)),
+    element('div', 'changes', ...blocks.map(drawBlock)),
+    element('div', 'note', ...notes.map(drawBlock)),
   ];
 }
 
-function drawn(block: Block): HTMLElement {
+function drawBlock(block: Block): HTMLElement {
   if ('heading' in block) return element('h2', '', block.heading);
-  if ('list' in block) return element('ul', '', ...block.list.map((item) => element('li', '', ...inlines(item))));
+  if ('list' in block) return element('ul', '', ...block.list.map((item) => element('li', '', ...drawLine(item))));
   if ('chart' in block) return element('p', '', block.chart.caption);
-  if (!('table' in block)) return element('p', '', ...inlines(block));
+  if (!('table' in block)) return element('p', '', ...drawLine(block));
   const [head = [], ...rows] = block.table;
-  const rowOf = (tag: 'th' | 'td', cells: readonly Line[]): HTMLElement =>
-    element('tr', '', ...cells.map((cell) => element(tag, '', ...inlines(cell))));
+  const drawRow = (tag: 'th' | 'td', cells: readonly Line[]): HTMLElement =>
+    element('tr', '', ...cells.map((cell) => element(tag, '', ...drawLine(cell))));
   return element(
     'table',
     '',
-    element('thead', '', rowOf('th', head)),
-    element('tbody', '', ...rows.map((row) => rowOf('td', row))),
+    element('thead', '', drawRow('th', head)),
+    element('tbody', '', ...rows.map((row) => drawRow('td', row))),
   );
 }
 
-function inlines(line: Line): Child[] {
+function drawLine(line: Line): Child[] {
   return line.map((part: Inline) => {
     if (typeof part === 'string') return part;
     const text = sourceLink(part.text, part.to);

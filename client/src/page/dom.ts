@@ -1,10 +1,10 @@
 import type { Location, Scope } from '../../../server/src/lsp/protocol';
 import type { PageCommand } from './messages';
-import { choose, host } from './state';
+import { host, updateState } from './state';
 
 export type Child = Node | string;
 
-/** Strings become text nodes, never markup. */
+/** Creates an element. String children become text nodes, and are never parsed as markup. */
 export function element<K extends keyof HTMLElementTagNameMap>(
   tag: K,
   className: string,
@@ -30,6 +30,7 @@ export function button(className: string, onClick: () => void, ...children: Chil
   return node;
 }
 
+/** Returns a link that opens a location in the editor, or plain text if there is no location. */
 export function sourceLink(text: string, location: Location | undefined): Child {
   if (!location) return text;
   const open = (): void => {
@@ -49,10 +50,10 @@ export function fetchLink(): HTMLElement {
   return commandLink('fetch', 'Fetch now');
 }
 
-/** `title` is that of the scope's environment. */
+/** Returns a link to the page of an environment or a namespace. `title` is the environment's title. */
 export function scopeLink(text: string, scope: Scope, title: string): HTMLElement {
-  const go = (): void => {
-    choose({ place: { scope, title }, placeScroll: 0 });
+  const navigate = (): void => {
+    updateState({ place: { scope, title }, placeScroll: 0 });
   };
-  return button('link', go, text);
+  return button('link', navigate, text);
 }

@@ -1,16 +1,17 @@
-// The table of the overview and of the workloads: a name with its remarks, and six figures.
+// The sortable table of environments or workloads. Each row has a name with remarks, and six figures.
 import type { Cell, Figures } from '../../../server/src/lsp/protocol';
 import { button, element, type Child } from './dom';
-import { choose, state, type Sorting } from './state';
+import { state, updateState, type Sorting } from './state';
 
 export interface Row {
   readonly name: string;
   readonly label: readonly Child[];
   readonly remarks: readonly Child[];
   readonly total: Figures;
-  /** It comes first until the user sorts. */
+  /** Rows with problems come first until the user sorts by a column. */
   readonly isTrouble: boolean;
-  readonly below?: readonly Row[];
+  /** The rows that are nested under this one. */
+  readonly children?: readonly Row[];
 }
 
 const FIGURES = [
@@ -22,65 +23,68 @@ const FIGURES = [
   ['cost', 'Cost', 'a month'],
 ] as const;
 
-/** Drawing more on every edit would be slow. */
-const MOST_ROWS = 300;
+/** The page is redrawn on every edit, so further rows are drawn only on request. */
+const MAX_ROWS = 300;
 
-/** `title` heads the first column, and is the key of the table's sorting. */
-export function figureTable(title: string, rows: readonly Row[], total: Figures): HTMLElement {
+/** `title` is the header of the first column, and also the key under which the table's sort order is stored. */
+export function drawFigureTable(title: string, rows: readonly Row[], total: Figures): HTMLElement {
   const sorting = state.sorting[title];
-  const sorted = (some: readonly Row[]): Row[] => some.toSorted((left, right) => compare(left, right, sorting));
-  const shown = sorted(rows).slice(0, state.unfolded[title] ? Infinity : MOST_ROWS);
-  const body = shown.flatMap((row) => [rowOf(row, ''), ...sorted(row.below ?? []).map((one) => rowOf(one, 'below'))]);
+  const sortRows = (group: readonly Row[]): Row[] => group.toSorted((left, right) => compareRows(left, right, sorting));
+  const shown = sortRows(rows).slice(0, state.unfolded[title] ? Infinity : MAX_ROWS);
+  const body = shown.flatMap((row) => [
+    drawRow(row, ''),
+    ...sortRows(row.children ?? []).map((child) => drawRow(child, 'below')),
+  ]);
   const head = [
-    headOf(title, 'name', title),
-    ...FIGURES.map(([column, above, text]) => headOf(title, column, element('span', 'above', `${above} `), text)),
+    drawHeader(title, 'name', title),
+    ...FIGURES.map(([column, above, text]) => drawHeader(title, column, element('span', 'above', `${above} `), text)),
   ];
-  const sum = rows.length > 1 ? [element('tr', 'total', element('td', '', 'Total'), ...cellsOf(total))] : [];
+  const sum = rows.length > 1 ? [element('tr', 'total', element('td', '', 'Total'), ...drawCells(total))] : [];
   const table = element('table', '', element('thead', '', element('tr', '', ...head)), element('tbody', '', ...body));
   table.append(element('tfoot', '', ...sum));
   if (shown.length === rows.length) return table;
   const showAll = (): void => {
-    choose({ unfolded: { ...state.unfolded, [title]: true } });
+    updateState({ unfolded: { ...state.unfolded, [title]: true } });
   };
   return element('div', '', table, element('p', '', button('link', showAll, `Show all ${rows.length}`)));
 }
 
-function headOf(table: string, column: string, ...children: Child[]): HTMLElement {
+function drawHeader(table: string, column: string, ...children: Child[]): HTMLElement {
   const sorting = state.sorting[table];
   const isSorted = sorting?.column === column;
   const sort = (): void => {
-    // Of figures, the largest matter most.
+    // A column of figures is first sorted in descending order, because the largest matter most.
     const descending = isSorted ? !sorting.descending : column !== 'name';
-    choose({ sorting: { ...state.sorting, [table]: { column, descending } } });
+    updateState({ sorting: { ...state.sorting, [table]: { column, descending } } });
   };
   const cell = element('th', '', button('sort', sort, ...children));
   if (isSorted) cell.setAttribute('aria-sort', sorting.descending ? 'descending' : 'ascending');
   return cell;
 }
 
-function rowOf({ label, remarks, total }: Row, className: string): HTMLElement {
-  const said = remarks.filter(Boolean).flatMap((remark, index) => (index > 0 ? [' · ', remark] : [remark]));
-  const name = element('td', '', element('span', 'name', ...label), ' ', element('span', 'note', ...said));
-  if (!isBlank(total)) return element('tr', className, name, ...cellsOf(total));
+function drawRow({ label, remarks, total }: Row, className: string): HTMLElement {
+  const separated = remarks.filter(Boolean).flatMap((remark, index) => (index > 0 ? [' · ', remark] : [remark]));
+  const name = element('td', '', element('span', 'name', ...label), ' ', element('span', 'note', ...separated));
+  if (!isBlank(total)) return element('tr', className, name, ...drawCells(total));
   name.colSpan += FIGURES.length;
   return element('tr', className, name);
 }
 
-/** Nothing in it was counted. */
+/** Whether every figure of a row is unknown. */
 function isBlank(total: Figures): boolean {
   return FIGURES.every(([column]) => total[column].order < 0);
 }
 
-function cellsOf(total: Figures): HTMLElement[] {
-  const cellOf = ({ text }: Cell): HTMLElement => element('td', /\d/.test(text) ? '' : 'note', text);
-  return FIGURES.map(([column]) => cellOf(total[column]));
+function drawCells(total: Figures): HTMLElement[] {
+  const drawCell = ({ text }: Cell): HTMLElement => element('td', /\d/.test(text) ? '' : 'note', text);
+  return FIGURES.map(([column]) => drawCell(total[column]));
 }
 
-function compare(left: Row, right: Row, sorting: Sorting | undefined): number {
+function compareRows(left: Row, right: Row, sorting: Sorting | undefined): number {
   const byName = left.name.localeCompare(right.name);
-  const rankOf = ({ isTrouble, total }: Row): number => (isTrouble ? 0 : isBlank(total) ? 2 : 1);
-  if (!sorting) return rankOf(left) - rankOf(right) || byName;
-  const [column] = FIGURES.find(([one]) => one === sorting.column) ?? [];
+  const rank = ({ isTrouble, total }: Row): number => (isTrouble ? 0 : isBlank(total) ? 2 : 1);
+  if (!sorting) return rank(left) - rank(right) || byName;
+  const [column] = FIGURES.find(([key]) => key === sorting.column) ?? [];
   const order = column ? left.total[column].order - right.total[column].order : byName;
   return (sorting.descending ? -order : order) || byName;
 }

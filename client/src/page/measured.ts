@@ -1,11 +1,12 @@
 // The workloads that risk the most and waste the most, by their measured use.
 import type { MeasuredView, RankedWorkload } from '../../../server/src/lsp/protocol';
 import { button, commandLink, element, note, section, sourceLink } from './dom';
-import { choose, state } from './state';
+import { state, updateState } from './state';
 
-const FIRST_ROWS = 5;
+const INITIAL_ROWS = 5;
 
-export function measuredSection(view: MeasuredView | undefined): HTMLElement {
+/** Draws the workloads with the most risk and the most waste, or a link to measure usage if nothing was measured. */
+export function drawMeasuredUse(view: MeasuredView | undefined): HTMLElement {
   if (!view)
     return element(
       'p',
@@ -18,20 +19,20 @@ export function measuredSection(view: MeasuredView | undefined): HTMLElement {
   return section(
     'Measured use',
     element('p', '', `${summary} `, fix),
-    ...ranking('At risk', risks),
-    ...ranking('Waste', waste),
+    ...drawRanking('At risk', risks),
+    ...drawRanking('Waste', waste),
     note(view.note),
   );
 }
 
-function ranking(title: string, rows: readonly RankedWorkload[]): HTMLElement[] {
+function drawRanking(title: string, rows: readonly RankedWorkload[]): HTMLElement[] {
   if (rows.length === 0) return [];
-  const shown = state.unfolded[title] ? rows : rows.slice(0, FIRST_ROWS);
+  const shown = state.unfolded[title] ? rows : rows.slice(0, INITIAL_ROWS);
   const items = shown.map(({ name, location, text, note: where }) =>
     element('li', '', sourceLink(name, location), element('span', 'note', ` ${where}: `), text),
   );
   const showAll = (): void => {
-    choose({ unfolded: { ...state.unfolded, [title]: true } });
+    updateState({ unfolded: { ...state.unfolded, [title]: true } });
   };
   const more = shown.length < rows.length ? [element('p', '', button('link', showAll, `Show all ${rows.length}`))] : [];
   return [element('h3', '', title), element('ol', '', ...items), ...more];

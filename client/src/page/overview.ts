@@ -1,42 +1,42 @@
 import type { Overview, OverviewRow, Report } from '../../../server/src/lsp/protocol';
 import { button, element, fetchLink, note, scopeLink, type Child } from './dom';
-import { figureTable, type Row } from './figure-table';
-import { measuredSection } from './measured';
-import { FEW_ROWS, picture } from './picture';
-import { choose, state } from './state';
-import { notCountedSection, verdictLine } from './words';
+import { drawFigureTable, type Row } from './figure-table';
+import { drawMeasuredUse } from './measured';
+import { drawShares, MAX_ROWS_ABOVE_CHART } from './picture';
+import { state, updateState } from './state';
+import { drawNotCounted, drawVerdict } from './words';
 
-/** With more rows than this in all, the environments start folded. */
-const FEW_NAMESPACES = 24;
+/** With more namespaces than this in total, the environments start collapsed. */
+const MAX_EXPANDED_NAMESPACES = 24;
 
-export function overviewPage({ overview, notCounted, canFetch, progress }: Report): Child[] {
+export function drawOverviewPage({ overview, notCounted, canFetch, progress }: Report): Child[] {
   const { verdict, environments, total, shares, costNote } = overview;
   if (progress && environments.length === 0) return [];
-  const isFew =
-    environments.length === 1 || environments.flatMap(({ namespaces }) => namespaces).length <= FEW_NAMESPACES;
-  const rows = environments.map((environment) => environmentRow(environment, isFew));
-  const table = rows.length > 0 ? [figureTable('Environment', rows, total), note(costNote)] : [];
-  const summaries = rows.length > 0 ? [...picture(shares), measuredSection(overview.measured)] : [];
-  const review = (): void => {
-    choose({ showsChanges: true });
+  const startsUnfolded =
+    environments.length === 1 || environments.flatMap(({ namespaces }) => namespaces).length <= MAX_EXPANDED_NAMESPACES;
+  const rows = environments.map((environment) => buildEnvironmentRow(environment, startsUnfolded));
+  const table = rows.length > 0 ? [drawFigureTable('Environment', rows, total), note(costNote)] : [];
+  const summaries = rows.length > 0 ? [...drawShares(shares), drawMeasuredUse(overview.measured)] : [];
+  const showChanges = (): void => {
+    updateState({ showsChanges: true });
   };
   return [
-    ...(progress ? [] : [verdictLine(verdict)]),
+    ...(progress ? [] : [drawVerdict(verdict)]),
     ...(notCounted ? [element('p', 'note', notCounted, ' ', canFetch ? fetchLink() : '')] : []),
-    element('p', '', button('link', review, 'Changes on this branch')),
-    ...(rows.length > FEW_ROWS ? [...summaries, ...table] : [...table, ...summaries]),
-    ...notCountedSection(overview.notCounted),
+    element('p', '', button('link', showChanges, 'Changes on this branch')),
+    ...(rows.length > MAX_ROWS_ABOVE_CHART ? [...summaries, ...table] : [...table, ...summaries]),
+    ...drawNotCounted(overview.notCounted),
   ];
 }
 
-function environmentRow(environment: Overview['environments'][number], startsUnfolded: boolean): Row {
+function buildEnvironmentRow(environment: Overview['environments'][number], startsUnfolded: boolean): Row {
   const { name, scope, namespaces } = environment;
-  const row = rowOf(environment, name);
+  const row = buildRow(environment, name);
   const namespace = namespaces[0]?.name ?? '';
   if (namespaces.length <= 1) return { ...row, remarks: [namespace && `namespace ${namespace}`, ...row.remarks] };
   const isUnfolded = state.unfolded[scope.target] ?? startsUnfolded;
   const toggle = button('fold', () => {
-    choose({ unfolded: { ...state.unfolded, [scope.target]: !isUnfolded } });
+    updateState({ unfolded: { ...state.unfolded, [scope.target]: !isUnfolded } });
   });
   toggle.setAttribute('aria-expanded', String(isUnfolded));
   toggle.setAttribute('aria-label', `Namespaces of ${name}`);
@@ -44,11 +44,11 @@ function environmentRow(environment: Overview['environments'][number], startsUnf
     ...row,
     label: [toggle, ...row.label],
     remarks: [`${namespaces.length} namespaces`, ...row.remarks],
-    below: isUnfolded ? namespaces.map((one) => rowOf(one, name)) : [],
+    children: isUnfolded ? namespaces.map((child) => buildRow(child, name)) : [],
   };
 }
 
-function rowOf({ name, scope, total, quota, troubles, notCounted }: OverviewRow, title: string): Row {
+function buildRow({ name, scope, total, quota, troubles, notCounted }: OverviewRow, title: string): Row {
   return {
     name,
     label: [scopeLink(name || 'no namespace', scope, title)],

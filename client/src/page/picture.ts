@@ -6,11 +6,14 @@ const RESOURCES = [
   ['memory', 'Memory'],
 ] as const;
 
-/** A longer table would push the picture out of sight, and so comes after it. */
-export const FEW_ROWS = 12;
+/** A table with more rows would push the chart out of view, so it goes below the chart. */
+export const MAX_ROWS_ABOVE_CHART = 12;
 
-/** Ranked bars, with one colour for each resource, so that it reads the same for any number of workloads. */
-export function picture(shares: readonly Share[]): HTMLElement[] {
+/**
+ * Draws who requests what as ranked bars. Colours mark resources, not workloads, so any number of workloads is
+ * readable.
+ */
+export function drawShares(shares: readonly Share[]): HTMLElement[] {
   if (shares.length < 2) return [];
   const longest = Math.max(...shares.flatMap(({ cpu, memory }) => [cpu.percent, memory.percent]));
   const rows = shares.map((share) => {

@@ -1,84 +1,89 @@
-// Asks for what the user has chosen, and draws the answers.
+// The entry point of the webview. It asks the extension for the page that the user has chosen, and draws the answers.
 import type { Report } from '../../../server/src/lsp/protocol';
-import { changesPage } from './changes';
+import { drawChangesPage } from './changes';
 import { button, element, scopeLink, type Child } from './dom';
 import type { Answer, HostMessage, Page } from './messages';
-import { overviewPage } from './overview';
-import { scopePage } from './scope';
-import { choose, host, remember, state } from './state';
-import { progressLine } from './words';
+import { drawOverviewPage } from './overview';
+import { drawScopePage } from './scope';
+import { host, saveState, state, updateState } from './state';
+import { drawProgress } from './words';
 
 let shown: Answer | undefined;
 
-const chosenPage = (): Page => (state.showsChanges ? 'changes' : state.place?.scope);
-const keyOf = (page: Page): string => JSON.stringify(typeof page === 'object' ? [page.target, page.namespace] : [page]);
-const isChosen = (page: Page): boolean => keyOf(page) === keyOf(chosenPage());
+const getChosenPage = (): Page => (state.showsChanges ? 'changes' : state.place?.scope);
+const toPageKey = (page: Page): string =>
+  JSON.stringify(typeof page === 'object' ? [page.target, page.namespace] : [page]);
+const isChosen = (page: Page): boolean => toPageKey(page) === toPageKey(getChosenPage());
 
 window.addEventListener('message', ({ data }: MessageEvent<HostMessage>) => {
   if ('turnTo' in data) {
-    remember({ showsChanges: true, place: undefined });
-    ask();
+    saveState({ showsChanges: true, place: undefined });
+    requestPage();
     return;
   }
   if (!isChosen(data.page) || JSON.stringify(data) === JSON.stringify(shown)) return;
   const isNewPage = !shown || !isChosen(shown.page);
-  // While an edit is worked in, the last comparison stays.
+  // The previous comparison stays on screen while an edit is being processed.
   if (!isNewPage && isWaiting(data) && shown && !isWaiting(shown)) return;
   shown = data;
-  if ('report' in data && followRenamed(data.report)) return;
+  if ('report' in data && followChangedId(data.report)) return;
   draw(data, isNewPage);
 });
 window.addEventListener('choice', () => {
   if (shown && isChosen(shown.page)) draw(shown, false);
-  else ask();
+  else requestPage();
 });
 window.addEventListener('scrollend', () => {
   if (shown && isChosen(shown.page) && !state.showsChanges)
-    remember({ [state.place ? 'placeScroll' : 'overviewScroll']: window.scrollY });
+    saveState({ [state.place ? 'placeScroll' : 'overviewScroll']: window.scrollY });
 });
-ask();
+requestPage();
 
-function ask(): void {
-  host.postMessage({ type: 'show', page: chosenPage() });
+function requestPage(): void {
+  host.postMessage({ type: 'show', page: getChosenPage() });
 }
 
 function isWaiting(answer: Answer): boolean {
   return 'changes' in answer && 'progress' in answer.changes;
 }
 
-/** An environment gets another id when it is first rendered, and keeps its title. */
-function followRenamed({ targets }: Report): boolean {
+/**
+ * An environment's id changes when it is first rendered, so the chosen one is found again by its title. Returns true if
+ * it was.
+ */
+function followChangedId({ targets }: Report): boolean {
   const { place } = state;
   if (!place || targets.some(({ id }) => id === place.scope.target)) return false;
-  const heir = targets.find(({ label }) => label === place.title);
-  if (heir) choose({ place: { ...place, scope: { ...place.scope, target: heir.id } } });
-  return heir !== undefined;
+  const sameTitle = targets.find(({ label }) => label === place.title);
+  if (sameTitle) updateState({ place: { ...place, scope: { ...place.scope, target: sameTitle.id } } });
+  return sameTitle !== undefined;
 }
 
+/** Redraws the page. A new page gets its saved scroll position, and otherwise the focused button keeps the focus. */
 function draw(message: Answer, isNewPage: boolean): void {
-  const nameOf = (node: Element | null): string | null | undefined => node?.ariaLabel ?? node?.textContent;
-  const namesakes = (name: unknown): HTMLElement[] =>
-    [...document.querySelectorAll('button')].filter((node) => nameOf(node) === name);
+  const getName = (node: Element | null): string | null | undefined => node?.ariaLabel ?? node?.textContent;
+  const findButtons = (name: unknown): HTMLElement[] =>
+    [...document.querySelectorAll('button')].filter((node) => getName(node) === name);
   const focused = document.hasFocus() ? document.activeElement : null;
-  const [name, position] = [nameOf(focused), namesakes(nameOf(focused)).indexOf(focused as HTMLElement)];
+  const [name, position] = [getName(focused), findButtons(getName(focused)).indexOf(focused as HTMLElement)];
   const content =
     'report' in message
-      ? contentOf(message.report)
+      ? drawReport(message.report)
       : 'changes' in message
-        ? changesPage(message.changes)
+        ? drawChangesPage(message.changes)
         : [element('p', 'over', message.failure)];
-  document.querySelector('main')?.replaceChildren(heading(), ...content);
+  document.querySelector('main')?.replaceChildren(drawHeading(), ...content);
   if (isNewPage) window.scrollTo(0, state.showsChanges ? 0 : state.place ? state.placeScroll : state.overviewScroll);
-  else namesakes(name)[position]?.focus({ preventScroll: true });
+  else findButtons(name)[position]?.focus({ preventScroll: true });
 }
 
-function heading(): HTMLElement {
+function drawHeading(): HTMLElement {
   const { place, showsChanges } = state;
   if (!place && !showsChanges) return element('h1', '', 'Capacity report');
   const toOverview = button(
     'link',
     () => {
-      choose({ place: undefined, showsChanges: false });
+      updateState({ place: undefined, showsChanges: false });
     },
     'Overview',
   );
@@ -91,11 +96,11 @@ function heading(): HTMLElement {
   return element('h1', '', toOverview, ' › ', ...rest);
 }
 
-function contentOf(report: Report): Child[] {
+function drawReport(report: Report): Child[] {
   const { progress, selected, view } = report;
   const scope = state.place?.scope;
-  const above = progress ? [progressLine(progress)] : [];
-  if (!scope) return [...above, ...overviewPage(report)];
-  if (view && selected === scope.target) return [...above, ...scopePage(view, scope)];
+  const above = progress ? [drawProgress(progress)] : [];
+  if (!scope) return [...above, ...drawOverviewPage(report)];
+  if (view && selected === scope.target) return [...above, ...drawScopePage(view, scope)];
   return progress ? above : [element('p', '', 'Nothing is deployed here at the moment. This page follows your edits.')];
 }

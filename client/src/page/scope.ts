@@ -1,41 +1,43 @@
 // The page of one environment, or of one namespace in it.
 import type { Scope, TargetView, WorkloadRow } from '../../../server/src/lsp/protocol';
-import { nodesSection, quotasSection } from './bars';
+import { drawNodes, drawQuotas } from './bars';
 import { button, element, note, sourceLink, type Child } from './dom';
-import { figureTable, type Row } from './figure-table';
-import { measuredSection } from './measured';
-import { FEW_ROWS, picture } from './picture';
+import { drawFigureTable, type Row } from './figure-table';
+import { drawMeasuredUse } from './measured';
+import { drawShares, MAX_ROWS_ABOVE_CHART } from './picture';
 import { host } from './state';
-import { notCountedSection, verdictLine } from './words';
+import { drawNotCounted, drawVerdict } from './words';
 
 const NO_NODES =
   'No nodes are known. Add node pools to .kube-headroom.yaml, or run "Kube Headroom: Import from Cluster".';
 
-export function scopePage(view: TargetView, scope: Scope): Child[] {
+export function drawScopePage(view: TargetView, scope: Scope): Child[] {
   const { namespace } = scope;
   const { verdict, workloads, total, shares, quotas, nodes, notCounted } = view;
   const hasNamespaces = new Set(workloads.map((workload) => workload.namespace)).size > 1;
-  const rows = workloads.map((workload) => rowOf(workload, hasNamespaces));
-  const table = rows.length > 0 ? [figureTable('Workload', rows, total), note(view.note), note(view.costNote)] : [];
+  const rows = workloads.map((workload) => buildRow(workload, hasNamespaces));
+  const table = rows.length > 0 ? [drawFigureTable('Workload', rows, total), note(view.note), note(view.costNote)] : [];
   const limits = [
-    ...quotasSection(quotas),
-    ...nodes.map(nodesSection),
-    ...(rows.length > 0 ? [measuredSection(view.measured)] : []),
+    ...drawQuotas(quotas),
+    ...nodes.map(drawNodes),
+    ...(rows.length > 0 ? [drawMeasuredUse(view.measured)] : []),
   ];
   const suggest = (): void => {
     host.postMessage({ type: 'suggestQuota', scope });
   };
   const action = hasNamespaces ? 'Suggest a ResourceQuota for each namespace' : 'Suggest a ResourceQuota';
   return [
-    verdictLine(verdict),
+    drawVerdict(verdict),
     ...(rows.length > 0 ? [element('p', '', button('link', suggest, action))] : []),
-    ...(rows.length > FEW_ROWS ? [...picture(shares), ...limits, ...table] : [...table, ...picture(shares), ...limits]),
-    ...notCountedSection(notCounted),
+    ...(rows.length > MAX_ROWS_ABOVE_CHART
+      ? [...drawShares(shares), ...limits, ...table]
+      : [...table, ...drawShares(shares), ...limits]),
+    ...drawNotCounted(notCounted),
     ...(nodes.length === 0 && rows.length > 0 && namespace === undefined ? [note(NO_NODES)] : []),
   ];
 }
 
-function rowOf(workload: WorkloadRow, showsNamespace: boolean): Row {
+function buildRow(workload: WorkloadRow, showsNamespace: boolean): Row {
   const { name, kind, namespace, location, qosClass, eachPod, remarks, short, total } = workload;
   return {
     name,

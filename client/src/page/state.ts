@@ -1,4 +1,4 @@
-// What the user has chosen. VS Code keeps it while the page is hidden, and through a reload.
+// The state of the webview. VS Code keeps it while the page is hidden, and across a reload of the window.
 import type { Scope } from '../../../server/src/lsp/protocol';
 import type { PageMessage } from './messages';
 
@@ -8,13 +8,13 @@ export interface Sorting {
 }
 
 interface PageState {
-  /** Undefined on the overview. */
+  /** The chosen environment or namespace. Undefined on the overview. */
   readonly place?: { readonly scope: Scope; readonly title: string } | undefined;
-  /** In place of the overview. */
+  /** True if the changes page is shown. */
   readonly showsChanges?: boolean;
-  /** By table. */
+  /** The sort order of each table, by its title. */
   readonly sorting: Readonly<Record<string, Sorting>>;
-  /** What was opened or closed by hand, by its key. */
+  /** The rows and lists that the user has expanded or collapsed. */
   readonly unfolded: Readonly<Record<string, boolean>>;
   readonly overviewScroll: number;
   readonly placeScroll: number;
@@ -30,12 +30,12 @@ export const host = acquireVsCodeApi();
 
 export let state: PageState = { sorting: {}, unfolded: {}, overviewScroll: 0, placeScroll: 0, ...host.getState() };
 
-export function remember(change: Partial<PageState>): void {
+export function saveState(change: Partial<PageState>): void {
   host.setState((state = { ...state, ...change }));
 }
 
-/** A choice that needs the page drawn again. */
-export function choose(change: Partial<PageState>): void {
-  remember(change);
+/** Saves a change of state, and has the page redrawn. */
+export function updateState(change: Partial<PageState>): void {
+  saveState(change);
   window.dispatchEvent(new Event('choice'));
 }

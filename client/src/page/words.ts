@@ -1,23 +1,23 @@
-// The parts of both pages that are only text.
+// The text sections that several pages share.
 import type { FitVerdict, Report, TargetView } from '../../../server/src/lsp/protocol';
 import { element, section, sourceLink } from './dom';
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
-export function verdictLine({ summary, answer, isTrouble }: FitVerdict): HTMLElement {
+export function drawVerdict({ summary, answer, isTrouble }: FitVerdict): HTMLElement {
   return element('p', 'verdict', `${summary} `, element('span', isTrouble ? 'over' : '', answer));
 }
 
-export function progressLine({ done, total }: NonNullable<Report['progress']>): HTMLElement {
+export function drawProgress({ done, total }: NonNullable<Report['progress']>): HTMLElement {
   const bar = element('progress', '');
   if (total > 0) Object.assign(bar, { max: total, value: done });
   const count = total > 0 ? `: ${done} of ${total}` : '';
   return element('label', 'progress', `Rendering charts and overlays${count}. The figures are not final.`, bar);
 }
 
-export function notCountedSection(entries: TargetView['notCounted']): HTMLElement[] {
+export function drawNotCounted(entries: TargetView['notCounted']): HTMLElement[] {
   const items = entries
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(({ name, location, namespace, reason }) =>
       element(
         'li',
