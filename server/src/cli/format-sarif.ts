@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, Location } from '../analysis/results';
+import { isAbsolute } from '../base/paths';
 import { cursorAt } from '../features/cursor';
 import { titleOfNotCounted } from '../features/not-counted';
 import { contains, nodeAt, type Entry, type Key, type TreeNode } from '../syntax/tree';

@@ -1,6 +1,5 @@
 // After an import or a measurement, asks which environment the context belongs to.
-import { relativeTo, resolveFrom, toSystemPath } from '../base/paths';
-import { toForwardSlashes } from '../config/patterns';
+import { relativeTo, resolveFrom, toForwardSlashes, toSystemPath } from '../base/paths';
 import { CONFIG_FILE } from '../config/schema';
 import { filterByFolder, listChoices, listMappedNames, type EnvironmentChoice } from '../features/environment-choice';
 import { findInheritedContext, mapContext } from '../features/map-context';

@@ -8,6 +8,7 @@ import { isatty, ReadStream, WriteStream } from 'node:tty';
 import { isMainThread, parentPort, SHARE_ENV, Worker } from 'node:worker_threads';
 import { redact } from '../base/redact';
 import { recordLeftover, removeAllLeftovers, tryToLockOut } from '../host/programs/cleanup';
+import { IS_WINDOWS } from '../host/programs/find-program';
 
 export const EXIT_CODE_BY_SIGNAL = new Map<NodeJS.Signals, number>([
   ['SIGHUP', 129],
@@ -72,7 +73,8 @@ async function stop(worker: Worker, interruptLock: Int32Array, signal: NodeJS.Si
   // The worker is in a system call, such as a write to a full pipe, and process.exit would wait for that call.
   removeAllLeftovers();
   process.removeAllListeners(signal);
-  process.kill(process.pid, signal);
+  // Windows would turn this into exit code 1, which means findings. There a second Ctrl+C ends a process that is stuck.
+  if (!IS_WINDOWS) process.kill(process.pid, signal);
 }
 
 const RETRY_MS = 2;

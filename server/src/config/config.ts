@@ -1,4 +1,4 @@
-import { folderOf, nameOf, resolveFrom } from '../base/paths';
+import { folderOf, nameOf, resolveFrom, toForwardSlashes } from '../base/paths';
 import type { ClusterNode } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import { isContainerResource } from '../kubernetes/objects/resource-names';
@@ -18,7 +18,7 @@ import type { Destination, Grouping } from '../targets/project';
 import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
 import { mergeInjectors, validateInjectors, type InjectorEntry } from './injectors';
 import { toWorkloadKinds, validateKinds } from './kinds';
-import { matcherOf, normalizeEnvironmentName, toForwardSlashes } from './patterns';
+import { matcherOf, normalizeEnvironmentName } from './patterns';
 import { LIST_PRICES, resolvePrices, type Prices, type WrittenPrices } from './prices';
 import { buildConfigSchema, CONFIG_FILE } from './schema';
 import type { Levels, PathSeverities } from './severities';

@@ -1,10 +1,5 @@
 import picomatch from 'picomatch';
-import { isInside, relativeTo } from '../base/paths';
-
-/** In the config, a backslash separates folders on every system. */
-export function toForwardSlashes(path: string): string {
-  return path.replace(/\\+/g, '/');
-}
+import { isInside, relativeTo, toForwardSlashes } from '../base/paths';
 
 /** An environment may be named by its folder, which can be written as `./envs/prod/` or with backslashes. */
 export function normalizeEnvironmentName(name: string): string {

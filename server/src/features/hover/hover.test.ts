@@ -134,7 +134,7 @@ test.each(['[x](command:evil)', '<img src=x>', '`a` **b** ![c](d)', 'https://evi
         .hover(needle, MAIN, 'markdown')
         .replace(/\\./g, '')
         .replace(/`[^`]*`/g, '')
-        .replace(/\]\(\/repo\/app\.yaml#\d+\)/g, '');
+        .replace(/\]\((?:c:)?\/repo\/app\.yaml#\d+\)/g, '');
       expect(markup).not.toMatch(/\]\(|<|:\/\/|\*\*b|\nb/);
     }
   },

@@ -21,6 +21,8 @@ import { REAL_DISK } from './disk';
 const STALE_LOCK_MS = 30_000;
 /** About two minutes in total. */
 const RETRIES = { retries: 800, minTimeout: 10, maxTimeout: 150, randomize: true };
+const BUSY_CODES = ['EPERM', 'EACCES', 'EBUSY'];
+const BUSY_PAUSES_MS = [10, 30, 100, 300, 1000];
 
 /**
  * Reads a file, and replaces it with the `text` that `update` returns. Other processes that update the same file wait, so
@@ -44,7 +46,7 @@ export async function updateFile<T extends { readonly text: string }>(
   try {
     const result = await update(await textIn(file));
     if (lostLock) throw lostLock;
-    await writeFileAtomic(file, result.text);
+    retryWhileBusy(writeFileAtomic.sync, file, result.text);
     return result;
   } finally {
     if (!lostLock) await release();
@@ -80,7 +82,7 @@ export function rewriteFile({ path, before, after }: Rewrite, roots: readonly st
     // An atomic write makes a new file, which would have no other links and belong to us.
     const isReplaceable = nlink === 1 && uid === (process.getuid?.() ?? uid) && gid === (process.getgid?.() ?? gid);
     runUninterrupted(() => {
-      if (isReplaceable) writeFileAtomic.sync(path, after);
+      if (isReplaceable) retryWhileBusy(writeFileAtomic.sync, path, after);
       else overwrite(path, bytes, Buffer.from(after));
     });
     return undefined;
@@ -105,9 +107,9 @@ function overwrite(path: string, before: Buffer, after: Buffer): void {
 export function replaceFolder(folder: string, replacement: string, backup: string): void {
   mkdirSync(folderOf(folder), { recursive: true });
   const hasOldCopy = existsSync(folder);
-  if (hasOldCopy) renameSync(folder, backup);
+  if (hasOldCopy) retryWhileBusy(renameSync, folder, backup);
   try {
-    renameSync(replacement, folder);
+    retryWhileBusy(renameSync, replacement, folder);
   } catch (error) {
     // Another process may have put its own copy there in the meantime.
     if (hasOldCopy && !existsSync(folder)) restoreBackup(folder, backup);
@@ -117,9 +119,23 @@ export function replaceFolder(folder: string, replacement: string, backup: strin
 
 function restoreBackup(folder: string, backup: string): void {
   try {
-    renameSync(backup, folder);
+    retryWhileBusy(renameSync, backup, folder);
   } catch {
     // What stopped the first rename, such as a virus scanner on Windows, may stop this one too.
     cpSync(backup, folder, { recursive: true });
+  }
+}
+
+/** Windows rejects a rename while another process, such as a virus scanner, has one of the files open. */
+function retryWhileBusy(operation: (path: string, argument: string) => void, path: string, argument: string): void {
+  for (const pause of [...BUSY_PAUSES_MS, undefined]) {
+    try {
+      operation(path, argument);
+      return;
+    } catch (error) {
+      const { syscall, code = '' } = error as NodeJS.ErrnoException;
+      if (pause === undefined || syscall !== 'rename' || !BUSY_CODES.includes(code)) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)), 0, 0, pause);
+    }
   }
 }
