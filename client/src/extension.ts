@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { registerEditCommands } from './edit-commands';
 import { registerExamples } from './examples';
-import { registerExplainCommand } from './explain-action';
 import { importFromCluster } from './import-command';
 import { measureUsage } from './measure-command';
+import { registerExplainCommand } from './middleware';
 import { ReportPanel } from './report-panel';
 import { isServed, Server } from './server';
 import { StatusItem } from './status-item';

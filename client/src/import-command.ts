@@ -1,5 +1,149 @@
-import { askNamespace, pickKubectlContext, saveInFolder, withProgress } from './cluster-steps';
+// The Import from Cluster command, and the dialogs that it shares with Measure Usage.
+import * as vscode from 'vscode';
+import type { EnvironmentChoice, ImportResult, Mappable } from '../../server/src/lsp/protocol';
+import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
+
+const MAX_PROMPTS_SHOWN = 3;
+
+/**
+ * Picks a workspace folder, calls `read` to save something there, and then asks which environment the context belongs
+ * to.
+ */
+export async function saveInFolder(
+  server: Server,
+  title: string,
+  read: (folder: string) => Promise<ImportResult | undefined>,
+): Promise<void> {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  if (folders.length === 0) {
+    void vscode.window.showErrorMessage('Open a folder first: what is read is saved in it.');
+    return;
+  }
+  const folder = (folders.length === 1 ? folders[0] : await vscode.window.showWorkspaceFolderPick())?.uri.toString();
+  try {
+    const saved = folder && (await read(folder));
+    if (saved) await offerMapping(server, title, folder, saved);
+  } catch (error) {
+    void vscode.window.showErrorMessage(escapeLinks(error instanceof Error ? error.message : String(error)));
+  }
+}
+
+export async function pickKubectlContext(server: Server, title: string, folder: string): Promise<string | undefined> {
+  const { contexts, current } = await server.request('kubeHeadroom/contexts', { folder });
+  if (contexts.length === 0) throw new Error('kubectl has no contexts.');
+  return pickContext({ title, placeHolder: 'The kubectl context to read' }, contexts, current);
+}
+
+/** Asks for a context, with the current one first. `extraItems` come last, and are shown whatever the user types. */
+export async function pickContext(
+  options: vscode.QuickPickOptions,
+  contexts: readonly string[],
+  current: string | undefined,
+  ...extraItems: { context: string; label: string }[]
+): Promise<string | undefined> {
+  const items = contexts
+    .map((context) => ({ context, label: escapeIcons(context), description: context === current ? 'current' : '' }))
+    .sort((left, right) => right.description.length - left.description.length);
+  const allItems = [...items, ...extraItems.map((item) => ({ ...item, alwaysShow: true }))];
+  return (await vscode.window.showQuickPick(allItems, options))?.context;
+}
+
+/** Returns undefined if the user cancels. */
+export async function askNamespace(title: string): Promise<{ namespace: string | undefined } | undefined> {
+  const text = await vscode.window.showInputBox({ title, prompt: 'A namespace, or nothing for all that you may list' });
+  return text === undefined ? undefined : { namespace: text.trim() || undefined };
+}
+
+/** Runs a request while showing its progress and kubectl's prompts. Returns undefined if the user cancels. */
+export function withProgress<T>(
+  server: Server,
+  title: string,
+  request: (token: vscode.CancellationToken) => Promise<T>,
+): Thenable<T | undefined> {
+  const options = { location: vscode.ProgressLocation.Notification, title: escapeLinks(title), cancellable: true };
+  return vscode.window.withProgress(options, async (progress, token) => {
+    // Several prompts are shown together, because a login may print its URL and its code separately.
+    const prompts: string[] = [];
+    let percent = 0;
+    const listeners = [
+      server.onNotification('kubeHeadroom/importPrompt', ({ text }) => {
+        prompts.push(text);
+        progress.report({ message: escapeLinks(`kubectl says: ${prompts.slice(-MAX_PROMPTS_SHOWN).join(' ')}`) });
+      }),
+      server.onNotification('kubeHeadroom/measureProgress', ({ done, total, message }) => {
+        const increment = Math.max(0, (100 * done) / total - percent);
+        percent += increment;
+        progress.report({ message: escapeLinks(message), ...(increment > 0 && { increment }) });
+      }),
+    ];
+    try {
+      return await request(token);
+    } catch (error) {
+      if (token.isCancellationRequested) return undefined;
+      throw error;
+    } finally {
+      for (const listener of listeners) listener.dispose();
+    }
+  });
+}
+
+async function offerMapping(server: Server, title: string, folder: string, saved: ImportResult): Promise<void> {
+  const { summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
+  const ask = (): Promise<Mappable | undefined> => askForEnvironment(title, context, choices);
+  const askAfterNotifying = async (): Promise<Mappable | undefined> => {
+    const reach = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
+    const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
+    return (await notify([summary, ...missing, reach], missing.length > 0, buttons)) ? ask() : undefined;
+  };
+  // A new context is asked about at once. If the user dismisses the question, the notification's button repeats it.
+  const firstAnswer = isMapped || choices.length === 0 ? undefined : await ask();
+  const mappable = firstAnswer ?? (await askAfterNotifying());
+  if (!mappable) return;
+  const mapped = await server.request('kubeHeadroom/mapContext', { ...mappable, folder, context, namespace });
+  // A collapsed notification shows only one line, so the warnings come first.
+  const warnings = [...(mapped.warning ? [mapped.warning] : []), ...(firstAnswer ? missing : [])];
+  void notify([...warnings, mapped.summary, ...(firstAnswer ? [summary] : [])], warnings.length > 0);
+  if (mapped.isWritten) await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
+}
+
+/** Resolves to the button that the user clicks. */
+function notify(
+  sentences: readonly string[],
+  isWarning: boolean,
+  buttons: string[] = [],
+): Thenable<string | undefined> {
+  const text = escapeLinks(sentences.join(' '));
+  return isWarning
+    ? vscode.window.showWarningMessage(text, ...buttons)
+    : vscode.window.showInformationMessage(text, ...buttons);
+}
+
+/** Enter picks the first item, so that is the suggested environment if there is one, and otherwise "None for now". */
+async function askForEnvironment(
+  title: string,
+  context: string,
+  choices: readonly EnvironmentChoice[],
+): Promise<Mappable | undefined> {
+  const toItem = ({ name, contexts }: EnvironmentChoice): vscode.QuickPickItem & { environment?: string } => ({
+    label: name === '.' ? 'The root folder' : escapeIcons(name),
+    description: contexts.length > 0 ? escapeIcons(`now mapped to context ${contexts.join(', ')}`) : '',
+    environment: name,
+  });
+  const byPath = { label: 'A values file, folder or glob…', alwaysShow: true };
+  const items: ReturnType<typeof toItem>[] = [
+    ...choices.filter(({ isSuggested }) => isSuggested).map(toItem),
+    { label: 'None for now' },
+    ...choices.filter(({ isSuggested }) => !isSuggested).map(toItem),
+    byPath,
+  ];
+  const placeHolder = `Which environment does context ${context} belong to?`;
+  const picked = await vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true });
+  if (picked !== byPath) return picked?.environment === undefined ? undefined : { environment: picked.environment };
+  const prompt = 'A values file, folder or glob that belongs to this cluster, relative to the workspace folder';
+  const match = (await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true }))?.trim();
+  return match ? { match } : undefined;
+}
 
 const TITLE = 'Import from cluster';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ImportResult, Labels, MeasureParams, Requests } from '../../server/src/lsp/protocol';
-import { askNamespace, pickContext, pickKubectlContext, saveInFolder, withProgress } from './cluster-steps';
+import { askNamespace, pickContext, pickKubectlContext, saveInFolder, withProgress } from './import-command';
 import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
 

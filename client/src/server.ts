@@ -1,10 +1,7 @@
 import * as vscode from 'vscode';
-import { TransportKind, type LanguageClient, type WorkspaceEdit } from 'vscode-languageclient/node';
+import { LanguageClient, TransportKind, type WorkspaceEdit } from 'vscode-languageclient/node';
 import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
-import { RedactingClient } from './discreet-client';
-import { prependExplainAction } from './explain-action';
-import { HoverDetails, SHOW_DETAILS } from './hover-details';
-import { suppressWordSuggestions } from './quiet-values';
+import { HoverDetails, prependExplainAction, SHOW_DETAILS, suppressWordSuggestions } from './middleware';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
 /** In these files, the server only marks sizes as not counted. */
@@ -109,5 +106,18 @@ export class Server {
   ): Promise<Requests[M][1]> {
     await this.start();
     return token ? this.client.sendRequest(method, params, token) : this.client.sendRequest(method, params);
+  }
+}
+
+const CREDENTIALS = /("credentials": ?)"(?:[^"\\]|\\.)*"/g;
+
+/** Masks credentials in the trace of LSP messages, which is written to a log file. */
+class RedactingClient extends LanguageClient {
+  override get traceOutputChannel(): vscode.LogOutputChannel {
+    const channel = super.traceOutputChannel;
+    const trace = (message: string): void => {
+      channel.trace(message.replace(CREDENTIALS, '$1"…"'));
+    };
+    return Object.create(channel, { trace: { value: trace } }) as vscode.LogOutputChannel;
   }
 }

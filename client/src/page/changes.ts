@@ -1,7 +1,7 @@
 // The page that shows what this branch changes. The server sends the same blocks that `diff` prints.
 import type { Block, ChangesAnswer, Inline, Line } from '../../../server/src/lsp/protocol';
 import { commandLink, element, fetchLink, sourceLink, type Child } from './dom';
-import { drawProgress } from './words';
+import { drawProgress } from './sections';
 
 const TAGS = { code: 'code', strong: 'strong', emphasis: 'em' } as const;
 

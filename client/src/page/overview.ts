@@ -1,10 +1,9 @@
 import type { Overview, OverviewRow, Report } from '../../../server/src/lsp/protocol';
+import { drawShares, MAX_ROWS_ABOVE_CHART } from './bars';
 import { button, element, fetchLink, note, scopeLink, type Child } from './dom';
 import { drawFigureTable, type Row } from './figure-table';
-import { drawMeasuredUse } from './measured';
-import { drawShares, MAX_ROWS_ABOVE_CHART } from './picture';
+import { drawMeasuredUse, drawNotCounted, drawVerdict } from './sections';
 import { state, updateState } from './state';
-import { drawNotCounted, drawVerdict } from './words';
 
 /** With more namespaces than this in total, the environments start collapsed. */
 const MAX_EXPANDED_NAMESPACES = 24;

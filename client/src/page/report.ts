@@ -5,8 +5,8 @@ import { button, element, scopeLink, type Child } from './dom';
 import type { Answer, HostMessage, Page } from './messages';
 import { drawOverviewPage } from './overview';
 import { drawScopePage } from './scope';
+import { drawProgress } from './sections';
 import { host, saveState, state, updateState } from './state';
-import { drawProgress } from './words';
 
 let shown: Answer | undefined;
 

@@ -1,12 +1,10 @@
 // The page of one environment, or of one namespace in it.
 import type { Scope, TargetView, WorkloadRow } from '../../../server/src/lsp/protocol';
-import { drawNodes, drawQuotas } from './bars';
+import { drawNodes, drawQuotas, drawShares, MAX_ROWS_ABOVE_CHART } from './bars';
 import { button, element, note, sourceLink, type Child } from './dom';
 import { drawFigureTable, type Row } from './figure-table';
-import { drawMeasuredUse } from './measured';
-import { drawShares, MAX_ROWS_ABOVE_CHART } from './picture';
+import { drawMeasuredUse, drawNotCounted, drawVerdict } from './sections';
 import { host } from './state';
-import { drawNotCounted, drawVerdict } from './words';
 
 const NO_NODES =
   'No nodes are known. Add node pools to .kube-headroom.yaml, or run "Kube Headroom: Import from Cluster".';

@@ -1,13 +1,15 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, FixFilter, Splices } from '../analysis/results';
 import { flatMapTask, type Task } from '../base/task';
+import { describeRemote } from '../render/remotes';
 import { applySplices } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
-import { MEMORY_LIMITS, REQUESTS } from './commands/file-commands';
+import { MEMORY_LIMITS, REQUESTS } from './commands/commands';
 import { listGuaranteedChoices } from './commands/guaranteed';
 import type { CommandChoice } from './commands/result';
 import { listRightSizeChoices, rightSizeFile } from './commands/right-size';
 import { cursorAt } from './cursor';
+import { printable } from './markup';
 
 export const QUICK_FIX = 'quickfix';
 const MAKE_GUARANTEED = 'refactor.rewrite.guaranteed';
@@ -153,4 +155,35 @@ function toActions(choices: readonly CommandChoice[], kind: string): Action[] {
   return choices.flatMap(({ title, splices }) =>
     splices ? [{ title: title.replace(/\.$/, ''), splices, kind, diagnostics: [], preferred: false }] : [],
   );
+}
+
+export interface FetchAction {
+  readonly title: string;
+  readonly diagnostic: Diagnostic;
+  /** True if the action fetches for the whole workspace, and not only for this object. */
+  readonly isForAll: boolean;
+}
+
+/** Lists the actions that fetch the remote chart or base without which an object is not counted. */
+export function* fetchesAt(
+  analysis: Analysis,
+  path: string,
+  { start, end }: Range,
+  only?: readonly string[],
+): Task<FetchAction[]> {
+  if (only && !only.includes(QUICK_FIX)) return [];
+  const lacking = (yield* analysis.diagnostics(path)).filter(
+    ({ range, remotes }) => remotes?.length && range.start.line <= end.line && start.line <= range.end.line,
+  );
+  const [diagnostic] = lacking;
+  if (!diagnostic) return [];
+  const [first = '', ...others] = new Set(lacking.flatMap(({ remotes = [] }) => remotes.map(describeRemote)));
+  return [
+    {
+      title: printable(`Fetch ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`),
+      diagnostic,
+      isForAll: false,
+    },
+    { title: 'Fetch all remote charts and bases', diagnostic, isForAll: true },
+  ];
 }

@@ -11,9 +11,11 @@ import { isWritten, type Container } from '../kubernetes/objects/pod';
 import { listed } from '../kubernetes/units';
 import { isHalfTyped, type Manifest } from '../manifest/manifest';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
+import { isClassAssumed } from '../rules/limit-range/assumed-defaults';
 import { contains, nodeAt, type Span } from '../syntax/tree';
 import { targetName } from '../targets/target-names';
 import type { Target } from '../targets/target-object';
+import type { MeasuredContainer } from '../usage/advice';
 import { findObjectAtCursor, listEntriesAtCursor, listSubjectsAtCursor, type Cursor } from './cursor';
 
 export interface Outcome {
@@ -154,4 +156,36 @@ export function createLabeller(outcomes: readonly Outcome[]): (outcome: Outcome)
     [],
   );
   return (outcome) => buildLabel(neededParts, outcome) || buildLabel(LABEL_PARTS.slice(0, 2), outcome);
+}
+
+export interface MeasuredOutcome extends Outcome {
+  readonly container: string;
+  readonly measured: MeasuredContainer;
+}
+
+/**
+ * Lists the measured containers among some outcomes. A workload outcome covers all its containers, unless another
+ * outcome names one of them.
+ */
+export function listMeasuredOutcomes(analysis: Analysis, outcomes: readonly Outcome[]): MeasuredOutcome[] {
+  return outcomes.flatMap(({ subject, container: containerName }) => {
+    const isNamed = outcomes.some((outcome) => outcome.subject === subject && outcome.container !== undefined);
+    return [...analysis.measuredOf(subject)]
+      .filter(([name]) => (containerName === undefined ? !isNamed : name === containerName))
+      .map(([container, measured]) => ({ subject, container, measured }));
+  });
+}
+
+/**
+ * Lists the distinct QoS classes of some workloads. A class is marked if, for any of them, it depends on an assumed
+ * LimitRange.
+ */
+export function listClassNames(subjects: readonly Subject[]): string[] {
+  return [...groupBy(subjects, ({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown')].map(
+    ([name, group]) => (group.some(isClassAssumed) ? `${name} (assumed)` : name),
+  );
+}
+
+export function getClassName(subject: Subject): string {
+  return listClassNames([subject]).join();
 }

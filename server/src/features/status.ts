@@ -9,11 +9,11 @@ import { printable } from './markup';
 import {
   describeEnvironments,
   getEnvironmentName,
+  listClassNames,
   listDistinctTitles,
   listSubjectsNearCursor,
   listTargets,
 } from './outcomes';
-import { listClassNames } from './qos-class';
 import { isOver, listQuotaShares } from './quota-share';
 
 export interface Status {

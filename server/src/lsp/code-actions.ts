@@ -2,8 +2,14 @@ import { LSPErrorCodes, ResponseError, type CodeAction, type Command, type Works
 import type { Analysis } from '../analysis/analysis';
 import type { Splices } from '../analysis/results';
 import { flatMapTask } from '../base/task';
-import { actionsAt, QUICK_FIX, splicesOfFileAction, type Action } from '../features/actions';
-import { fetchesAt, type FetchAction } from '../features/fetch-actions';
+import {
+  actionsAt,
+  fetchesAt,
+  QUICK_FIX,
+  splicesOfFileAction,
+  type Action,
+  type FetchAction,
+} from '../features/actions';
 import type { BackgroundRender } from './background-render';
 import { toLspDiagnostic, toWorkspaceEdit } from './convert';
 import type { FetchScope } from './fetching';

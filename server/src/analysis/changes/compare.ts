@@ -18,13 +18,12 @@ import {
 } from '../change-model';
 import { isComplete } from '../rendering/not-counted';
 import type { ReportTarget, Sum } from '../report-model';
-import type { Summed } from '../report/census';
+import type { Summed } from '../report/admit-together';
 import { sumOf } from '../report/sums';
 import { survey } from '../report/survey';
 import type { Location, NotCounted } from '../results';
-import { findBrokenTargets } from './broken-targets';
 import type { Counterparts } from './counterparts';
-import type { PlacedFindingChange } from './findings';
+import { findBrokenTargets, type PlacedFindingChange } from './findings';
 import { compareGaps, describeUnreadableSubmodule } from './not-compared';
 import { linesOf, pairQuotas, type QuotaPair } from './quotas';
 import { growthOf, isSameSize, sizeOf } from './sizes';

@@ -4,17 +4,22 @@ import { groupBy } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { titleOf } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath } from '../../kubernetes/objects/origin';
+import { renderFailed } from '../../rules/engine-rules';
 import { SEVERITIES, type Finding, type Severity } from '../../rules/rule';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { FindingChange } from '../change-model';
 import type { AnalysisContext } from '../context';
-import { severityOf, type FixableDiagnostic } from '../diagnostics/diagnose';
+import { levelOf, severityOf, type FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
-import { isComplete } from '../rendering/not-counted';
+import { clipped, inTargets } from '../diagnostics/wording';
+import { isComplete, uncountedIn } from '../rendering/not-counted';
 import { objectsOf } from '../workspace/workspace';
+import { wasCounted } from './blind-spots';
 import type { Counterparts } from './counterparts';
+import type { GapVersion } from './gap-inputs';
+import type { Sides } from './moves';
 
 /** A finding in one target. One diagnostic represents all occurrences that have the same message. */
 interface Occurrence {
@@ -151,4 +156,30 @@ function isWorse(later: Occurrence, earlier: Occurrence): boolean {
     SEVERITIES.indexOf(later.severity) < SEVERITIES.indexOf(earlier.severity) ||
     Object.entries(getExcess(later)).some(([measure, amount]) => amount > (getExcess(earlier)[measure] ?? 0))
   );
+}
+
+/**
+ * Reports each target that rendered before the change and fails after it. `added` lists the gaps that exist only after
+ * the change. Targets that fail with the same message at the same location share a finding.
+ */
+export function findBrokenTargets({ before, after }: Sides, added: readonly GapVersion[]): FindingChange[] {
+  const failed = added.filter(({ gap }) => gap.cause === 'failed');
+  // A build whose remote base is not fetched may fail although nothing is wrong with it.
+  const unfetched = new Set(uncountedIn(after).flatMap(({ gap, renderable }) => (gap.remote && renderable) ?? []));
+  const broken = failed.filter(
+    ({ uncounted }) =>
+      uncounted && !(uncounted.renderable && unfetched.has(uncounted.renderable)) && wasCounted(before, uncounted),
+  );
+  const groups = groupBy(broken, ({ gap: { location, reason } }) => JSON.stringify([location, reason]));
+  return [...groups.values()].flatMap((group): FindingChange[] => {
+    const { location, kind = '', name = '', reason } = group[0].gap;
+    const severity = levelOf(after.workspace, location.file, renderFailed);
+    if (severity === 'off') return [];
+    const lines = after.workspace.files.get(location.file)?.source.lines;
+    const span = { start: lines?.offsetAt(location.range.start) ?? 0, end: lines?.offsetAt(location.range.end) ?? 0 };
+    const environments = group.flatMap(({ gap, uncounted }) => (uncounted?.deployment && gap.environment) ?? []);
+    const message = clipped(`${kind} ${name} no longer renders: ${reason}.`) + inTargets(environments);
+    const diagnostic = { ...location, span, rule: renderFailed, severity, message, related: [], rendered: false };
+    return [{ status: 'new', diagnostic }];
+  });
 }

@@ -7,7 +7,7 @@ import type { Prediction } from '../../kubernetes/predict';
 import { claimsOf } from '../../kubernetes/quota/charges';
 import type { Size, Versions, WorkloadChange } from '../change-model';
 import { asLocation, sourceLocationOf } from '../diagnostics/locations';
-import { attachSums, type Summed } from '../report/census';
+import { attachSums, type Summed } from '../report/admit-together';
 import { isCharged, locateObject } from '../report/sums';
 import type { WorkloadSelection } from '../report/survey';
 import { getWrittenName, type Counterparts } from './counterparts';

@@ -28,7 +28,7 @@ import {
   type WorkloadEntry,
 } from '../report-model';
 import { objectsOf, pathsIn } from '../workspace/workspace';
-import { admitTogether, attachSums, type AdmittedWorkload } from './census';
+import { admitTogether, attachSums, type AdmittedWorkload } from './admit-together';
 import { buildMeasuredEntry } from './measured';
 import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces';
 import { buildNodesEntries } from './nodes';

@@ -5,7 +5,7 @@ import type { AnalysisContext } from '../context';
 import { isComplete, uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { prospectsOf } from '../rendering/prospects';
 import type { EnvironmentTotals, NamespaceTotals, ReportTarget } from '../report-model';
-import type { Summed } from './census';
+import type { Summed } from './admit-together';
 import { sumOf } from './sums';
 import type { WorkloadSelection } from './survey';
 

@@ -13,7 +13,7 @@ import { snapshotOfNodes } from '../../rules/scheduling/node-words';
 import type { AnalysisContext } from '../context';
 import { uncountedIn } from '../rendering/not-counted';
 import type { Breakdown, Consumer, EvictionCandidate, NodesEntry, ReportTarget } from '../report-model';
-import { isOnNodes, type AdmittedWorkload } from './census';
+import { isOnNodes, type AdmittedWorkload } from './admit-together';
 import { buildBreakdown, locateObject } from './sums';
 
 /** Returns an entry for each pair of a heading and a set of nodes that the heading's workloads can run on. */

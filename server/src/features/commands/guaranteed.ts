@@ -15,8 +15,15 @@ import { cursorAt, findObjectAtCursor, listEntriesAtCursor, type Cursor } from '
 import { formatAmounts } from '../figures';
 import { printable } from '../markup';
 import { createLabeller, isOnePerEnvironment, listDistinctTitles, listSubjectsNearCursor } from '../outcomes';
-import { findWorkloadObstacle, listRenderObstacles, listSyntaxObstacles } from './obstacles';
-import { reportNothingToDo, reportObstacles, type CommandChoice, type CommandResult } from './result';
+import {
+  findWorkloadObstacle,
+  listRenderObstacles,
+  listSyntaxObstacles,
+  reportNothingToDo,
+  reportObstacles,
+  type CommandChoice,
+  type CommandResult,
+} from './result';
 
 /** A chart's default values may reach every environment, and each choice takes time to validate. */
 const MAX_CHOICES = 8;

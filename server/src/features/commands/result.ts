@@ -1,6 +1,13 @@
+import type { Analysis } from '../../analysis/analysis';
 import type { Location, Obstacle, Splices } from '../../analysis/results';
 import { uniqueBy } from '../../base/collections';
+import { flatMapTask, type Task } from '../../base/task';
+import type { Subject } from '../../capacity/predictions';
+import { nameOrigin, titleOf } from '../../kubernetes/objects/objects';
+import type { Origin } from '../../kubernetes/objects/origin';
 import { printable } from '../markup';
+import { titleOfNotCounted } from '../not-counted';
+import { listDistinctSubjects } from '../outcomes';
 
 export interface CommandChoice {
   readonly title: string;
@@ -43,4 +50,64 @@ export function buildCommandResult(splices: Splices, done: string, allObstacles:
 
 export function reportObstacles(obstacles: readonly Obstacle[]): CommandResult {
   return buildCommandResult(new Map(), '', obstacles);
+}
+
+/** Returns the reason why nothing in a file can be changed, if there is one. */
+export function findFileObstacle(analysis: Analysis, path: string): Obstacle | undefined {
+  const refusal = analysis.refusalOf(path);
+  const reason = analysis.isIgnored(path) ? 'the config ignores it' : refusal && `it ${refusal}`;
+  return reason ? { location: undefined, about: 'this file', reason } : undefined;
+}
+
+/** Lists the documents of a file that do not parse. */
+export function listSyntaxObstacles(analysis: Analysis, path: string): Obstacle[] {
+  const source = analysis.fileAt(path);
+  return (source?.manifests ?? []).flatMap(({ manifest, offset }) => {
+    const { parts, faultAsValues, fault = analysis.rendersOf(path).length > 0 ? faultAsValues : undefined } = manifest;
+    if (!fault || !source) return [];
+    const range = source.lines.rangeOf({ start: offset + fault.span.start, end: offset + fault.span.end });
+    const reason = fault.limit ? `it ${fault.message}` : `line ${range.start.line + 1} is not valid YAML`;
+    return { location: { file: path, range }, about: parts[0] ? titleOf(parts[0]) : 'a document', reason };
+  });
+}
+
+/** Lists the targets that use the file, but are not rendered from its current text. */
+export function listRenderObstacles(analysis: Analysis, path: string): Obstacle[] {
+  if (listSyntaxObstacles(analysis, path).length > 0) return [];
+  if (analysis.isOutdated(path))
+    return [{ location: undefined, about: 'this file', reason: 'its latest text has not been rendered' }];
+  return analysis
+    .notCounted([path])
+    .filter(({ cause }) => cause !== 'syntax' && cause !== 'unclaimed')
+    .map((gap) => ({ location: gap.location, about: titleOfNotCounted(gap), reason: gap.reason }));
+}
+
+/** Lists the workloads that a file defines or sets values for. */
+export function* listSubjectsOfFile(analysis: Analysis, path: string): Task<Subject[]> {
+  return yield* flatMapTask(analysis.fileAt(path)?.manifests ?? [], function* ({ manifest }) {
+    const defined = [...manifest.objects, ...manifest.parts].flatMap((object) =>
+      object.type === 'workload' ? object.podSets.flatMap((podSet) => analysis.viewsOf(object, podSet)) : [],
+    );
+    return [...defined, ...listDistinctSubjects(yield* analysis.feedsIn(manifest))];
+  });
+}
+
+/** Returns the reason why the missing values of a workload's containers cannot be determined, if there is one. */
+export function findWorkloadObstacle(analysis: Analysis, { prediction }: Subject): Obstacle | undefined {
+  const { object, admission, policy } = prediction;
+  const buildObstacle = (origin: Origin, reason: string): Obstacle => ({
+    location: analysis.locationOf({ origin }),
+    about: titleOf(object),
+    reason,
+  });
+  const unreadable = admission?.pod.containers.find(({ resources }) => resources.open);
+  if (unreadable)
+    return buildObstacle(
+      unreadable.resources.origin,
+      `the resources of ${unreadable.name} have a mistake or a placeholder in them`,
+    );
+  if (!admission || admission.pod.open) return buildObstacle(nameOrigin(object), 'its containers cannot all be read');
+  return policy.rangesUnknown
+    ? buildObstacle(nameOrigin(object), 'a LimitRange that may give it defaults cannot be read')
+    : undefined;
 }

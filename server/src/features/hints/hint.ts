@@ -1,10 +1,32 @@
+import type { Location } from '../../analysis/results';
+import type { Subject } from '../../capacity/predictions';
+import type { FieldPath } from '../../kubernetes/objects/origin';
 import type { Position } from '../../syntax/lines';
 import type { Block } from '../markup';
-import type { HintPart } from './field-hint';
 
 export interface Hint {
   readonly position: Position;
   readonly parts: readonly HintPart[];
   readonly tooltip?: string | undefined;
   readonly hover?: readonly Block[] | undefined;
+}
+
+export interface HintPart {
+  readonly text: string;
+  readonly location?: Location | undefined;
+}
+
+/** An inlay hint before it has a position and a final wording. */
+export interface FieldHint {
+  /** The field after which the hint is shown. */
+  readonly after: FieldPath;
+  /** Alternatives from the longest to the shortest. The first that fits on the line is shown. */
+  readonly wordings: readonly (string | readonly HintPart[])[];
+  readonly tooltip?: string;
+  /** Formatted content that is shown in place of a tooltip. */
+  readonly hover?: readonly Block[];
+  /** The workloads that the hint summarises. */
+  readonly subjects?: readonly Subject[];
+  /** Wordings that name no environment, to which a change since the last commit can be appended. */
+  readonly briefWordings?: readonly string[];
 }

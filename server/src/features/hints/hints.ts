@@ -1,16 +1,20 @@
 import type { Analysis } from '../../analysis/analysis';
-import { groupBy, startsWith } from '../../base/collections';
+import { groupBy, startsWith, uniqueBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
+import type { ResourceQuota } from '../../kubernetes/objects/objects';
 import type { FieldPath } from '../../kubernetes/objects/origin';
+import { chargeKey } from '../../kubernetes/quota/keys';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import type { Range } from '../../syntax/lines';
+import { nodeAt } from '../../syntax/tree';
+import { describeQuotaUse, formatPercent } from '../figures';
+import { rankLineUses } from '../hover/policy';
 import { printable } from '../markup';
-import { addChangeToHint } from './change';
-import type { FieldHint, HintPart } from './field-hint';
-import type { Hint } from './hint';
-import { hintQuota } from './quota';
-import { hintUnclaimedSizes } from './unclaimed';
+import { UNCLAIMED_REMEDY } from '../not-counted';
+import { describeEnvironments } from '../outcomes';
+import type { FieldHint, Hint, HintPart } from './hint';
+import { addChangeToHint } from './summary';
 import { hintMeasuredUse } from './usage';
 import { hintPodSet, hintSizeFields } from './workload';
 
@@ -40,7 +44,11 @@ export function* hintsIn(analysis: Analysis, path: string, range: Range, baselin
     });
     // A total would be too small while some of the releases that take the size are not rendered.
     const pending = yield* analysis.listPendingSizes(manifest);
-    return [...ofObjects, ...(yield* hintSizeFields(analysis, manifest)), ...(yield* hintMeasuredUse(analysis, manifest))]
+    return [
+      ...ofObjects,
+      ...(yield* hintSizeFields(analysis, manifest)),
+      ...(yield* hintMeasuredUse(analysis, manifest)),
+    ]
       .filter(({ after }) => !pending.some((path) => startsWith(path, after)))
       .map((hint) => ({ at: endOfField(manifest, hint.after) + offset, hint }))
       .filter(({ at }) => from <= at && at <= to)
@@ -91,4 +99,33 @@ function setOff<T>(wording: T): T | string {
 function endOfField(manifest: Manifest, path: FieldPath): number {
   const { end } = locate(manifest, path);
   return end + (/^:(?: *\{ *\})?/.exec(manifest.text.slice(end, end + 20))?.[0].length ?? 0);
+}
+
+/** Shows the use of each quota line, in the environment where it is fullest. */
+function* hintQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota): Task<FieldHint[]> {
+  const uses = yield* analysis.usesOf(quota);
+  return [...quota.hard].flatMap(([key, { origin }]) => {
+    const [fullest] = rankLineUses(analysis, uses, key);
+    if (!fullest || !chargeKey(key) || !nodeAt(manifest.root, origin.path)) return [];
+    const { use, hard, percent, isComplete } = fullest;
+    const used = use.totals.total(key);
+    const full = describeQuotaUse(key, used, hard, isComplete);
+    const bound = isComplete && used.exact ? '' : 'at least ';
+    const short = Number.isFinite(percent) ? `${bound}${formatPercent(percent)} used` : 'over';
+    const texts = [full, full.replace(/,.*/, ''), short];
+    return [
+      { after: origin.path, wordings: [...texts.map((text) => text + describeEnvironments([use.target])), ...texts] },
+    ];
+  });
+}
+
+const UNCLAIMED_TOOLTIP = `No known workload uses this size, so it is in no total and is not checked against quotas. ${UNCLAIMED_REMEDY}`;
+
+/** Marks the sizes that are in no total because nothing is known to deploy their file, with one hint per line. */
+function hintUnclaimedSizes(analysis: Analysis, path: string, { start, end }: Range): Hint[] {
+  const positions = analysis.locateUnclaimedSizes(path).map(({ range }) => range.end);
+  const visible = positions.filter(({ line }) => start.line <= line && line <= end.line);
+  return uniqueBy(visible.toReversed(), ({ line }) => line)
+    .toReversed()
+    .map((position) => ({ position, parts: [{ text: '(not counted)' }], tooltip: UNCLAIMED_TOOLTIP }));
 }

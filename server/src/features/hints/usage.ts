@@ -11,9 +11,15 @@ import { isOwnText, nodeAt } from '../../syntax/tree';
 import { briefUse, isOld } from '../../usage/words';
 import { appendNoun } from '../figures';
 import { attachRecommendations, describeMeasured } from '../hover/usage';
-import { listMeasuredOutcomes } from '../measured';
-import { describeEnvironments, findContainer, listTargets, normalizeOutcomes, type Outcome } from '../outcomes';
-import type { FieldHint } from './field-hint';
+import {
+  describeEnvironments,
+  findContainer,
+  listMeasuredOutcomes,
+  listTargets,
+  normalizeOutcomes,
+  type Outcome,
+} from '../outcomes';
+import type { FieldHint } from './hint';
 
 /** The field beside which one container's use of one resource is shown. */
 interface UsageAnchor extends Outcome {

@@ -15,7 +15,7 @@ import { entriesAlong, isOwnText } from '../../syntax/tree';
 import { appendNoun, formatAmounts, formatPercent } from '../figures';
 import { describeEnvironments, findContainer, isOverriddenCount, listDistinctSubjects, listTargets } from '../outcomes';
 import { findLargestShare, listQuotaShares } from '../quota-share';
-import type { FieldHint, HintPart } from './field-hint';
+import type { FieldHint, HintPart } from './hint';
 import { listClassWordings, listCountWordings, summarizeSubjects, type HintSummary } from './summary';
 
 /** Returns the hints of a pod set: its QoS class and requests, its injected sidecars, and each container's defaults. */

@@ -8,24 +8,28 @@ import {
   createLabeller,
   describeEnvironments,
   findContainer,
+  getClassName,
   isOnePerEnvironment,
+  listClassNames,
   listDistinctSubjects,
   listDistinctTitles,
   listTargets,
 } from '../outcomes';
-import { getClassName, listClassNames } from '../qos-class';
 import { findLargestShare } from '../quota-share';
+import type { AssessedOutcome } from './consequence';
 import {
   buildColumnHeader,
   buildRequirementCells,
+  chooseWording,
   COMPUTE_COLUMNS,
   formatPodTotal,
+  isBrief,
   markIfEstimated,
+  MAX_ROWS,
   type CellContext,
-} from './cells';
-import type { AssessedOutcome } from './consequence';
-import { chooseWording, isBrief, MAX_ROWS, type HoverContent } from './described';
-import { explainQosClass } from './qos-reason';
+  type HoverContent,
+} from './layout';
+import { explainQosClass } from './workload';
 
 const MAX_ROWS_IN_DETAILS = 50;
 const REQUEST_COLUMNS = COMPUTE_COLUMNS.filter(({ side }) => side === 'requests');

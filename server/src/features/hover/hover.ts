@@ -1,22 +1,22 @@
 import type { Analysis } from '../../analysis/analysis';
 import { flatMapTask, type Task } from '../../base/task';
+import { keysOf, sidecarNameOf, type Injector, type SizeAnnotation } from '../../kubernetes/estimates/injector';
 import { podSetsOf } from '../../kubernetes/objects/objects';
 import { childOf } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
+import { listed, nounOf } from '../../kubernetes/units';
 import type { Manifest, Value } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import { cursorAt, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from '../cursor';
+import { appendNoun } from '../figures';
 import { findFocus, type Focus } from '../focus';
-import type { Block } from '../markup';
-import { listMeasuredOutcomes } from '../measured';
-import { listFlowsBelow, normalizeOutcomes } from '../outcomes';
-import type { HoverContent } from './described';
-import { describeAnnotation, describeNamespaceKey, describeUncounted } from './estimates';
+import { code, line, strong, type Block, type Line } from '../markup';
+import { listFlowsBelow, listMeasuredOutcomes, normalizeOutcomes } from '../outcomes';
 import { describeHelmReference, findValueReference } from './helm';
-import { describeHeapSetting, describeHeapShares, describeUnreachableSizeLimit } from './inside';
-import { describeOutcomes, describeWithoutOutcome } from './outcomes';
-import { describeOverrides } from './overrides';
+import type { HoverContent } from './layout';
+import { describeHeapSetting, describeHeapShares, describeUnreachableSizeLimit } from './memory';
+import { describeOutcomes, describeOverrides, describeWithoutOutcome } from './outcomes';
 import { describePolicy, describeQuotaLine } from './policy';
 import { attachRecommendations, describeMeasured, summarizeMeasured } from './usage';
 import { describeValue } from './value';
@@ -111,4 +111,43 @@ function* hoverFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefine
   const { blocks, details } = yield* describeOutcomes(analysis, cursor.source.path, focus);
   const measured = focus.about === 'container' ? summarizeMeasured(listMeasuredOutcomes(analysis, outcomes)) : [];
   return { span, blocks: [...blocks, ...measured], details };
+}
+
+type Found = (HoverContent & { readonly span: Span }) | undefined;
+
+/** Explains an annotation that sizes an injected sidecar. */
+function describeAnnotation({ injector, side, resource }: SizeAnnotation): Line {
+  const defaultAmount = injector.resources?.[side]?.[resource];
+  const defaultNote = injector.annotationsDropDefaults
+    ? ` With any such annotation, ${injector.name} drops all its defaults.`
+    : defaultAmount && ` The default is ${defaultAmount}.`;
+  return line`It is the ${nounOf(resource)} ${side.slice(0, -1)} of ${code(sidecarNameOf(injector))}, which ${injector.name} injects.${defaultNote ?? ''}`;
+}
+
+/** Builds the hover on a label or an annotation of a Namespace that turns sidecar injection on or off. */
+function describeNamespaceKey(analysis: Analysis, cursor: Cursor): Found {
+  const object = findObjectAtCursor(cursor);
+  if (object?.type !== 'other' || !object.metadata) return undefined;
+  const injectors = listSubjectsAtCursor(analysis, cursor, object)[0]?.prediction.policy.injectors ?? [];
+  for (const [key, { origin }] of [...object.metadata.labels, ...object.metadata.annotations]) {
+    const span = findTouchedSpan(cursor, origin);
+    const injector = span && injectors.find((candidate) => keysOf([candidate]).all.has(key));
+    if (injector) return { span, blocks: [describeInjector(injector)] };
+  }
+  return undefined;
+}
+
+function describeInjector(injector: Injector): Line {
+  const requests = Object.entries(injector.resources?.requests ?? {}).map(([name, text]) => appendNoun(name, text));
+  return line`This decides whether ${injector.name} injects ${code(sidecarNameOf(injector))} into the pods here. By default that requests ${strong(listed(requests) || 'nothing')} in each.`;
+}
+
+/** Builds the hover on the kind, or on the block of resources, of an object whose pods are not counted. */
+function describeUncounted(analysis: Analysis, cursor: Cursor): Found {
+  const object = findObjectAtCursor(cursor);
+  const gap = object && analysis.gapOf(object);
+  if (!gap || !object.uncountedBlock) return undefined;
+  const onKind = object.type === 'other' ? findTouchedSpan(cursor, childOf(object.origin, 'kind')) : undefined;
+  const span = onKind ?? findTouchedSpan(cursor, object.uncountedBlock);
+  return span && { span, blocks: [line`${strong('Not counted')}: ${gap.reason}.`] };
 }

@@ -1,13 +1,18 @@
 // Chooses the hover for some outcomes: that of a workload, that of a container, or a comparison if they differ.
 import type { Analysis } from '../../analysis/analysis';
+import { groupBy } from '../../base/collections';
+import { nameOf } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
+import type { Subject } from '../../capacity/predictions';
+import type { Value } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { sizeKindOf } from '../../render/markers';
 import { computeCost } from '../cost';
 import { listEntriesAtCursor, type Cursor } from '../cursor';
 import type { Focus } from '../focus';
-import { emphasis, line, strong, toPlainText, type Block } from '../markup';
+import { emphasis, joinLines, line, link, strong, toPlainText, type Block, type Line } from '../markup';
 import {
+  createLabeller,
   describeEnvironments,
   findContainer,
   isOnePerEnvironment,
@@ -15,14 +20,11 @@ import {
   listTargets,
 } from '../outcomes';
 import { listQuotaShares } from '../quota-share';
-import type { CellContext } from './cells';
 import { describeComparison } from './comparison';
 import { describeConsequence, type AssessedOutcome } from './consequence';
-import { describeContainer } from './container';
-import type { HoverContent } from './described';
 import { describeDetails } from './details';
-import { describeOverrider } from './overrides';
-import { describeWorkload } from './workload';
+import { buildAmountCell, type CellContext, type HoverContent } from './layout';
+import { describeContainer, describeWorkload } from './workload';
 
 export function* describeOutcomes(
   analysis: Analysis,
@@ -75,4 +77,38 @@ export function describeWithoutOutcome(analysis: Analysis, cursor: Cursor): Bloc
   if (!isSize) return [];
   const gap = analysis.notCounted([path]).find(({ cause }) => cause !== 'unknown-kind');
   return gap ? [line`${strong('Not counted')}: ${gap.reason}.`] : [];
+}
+
+const MAX_OVERRIDES_LISTED = 4;
+
+/** Lists the environments in which a request or a limit ends up with a different value. */
+export function describeOverrides(
+  analysis: Analysis,
+  path: string,
+  { quantity, outcomes }: Focus,
+  { amount }: Value,
+): Block[] {
+  if (!quantity || analysis.isOutdated(path)) return [];
+  const getLabel = createLabeller(outcomes);
+  const changed = outcomes.flatMap((outcome) => {
+    const container = findContainer(outcome);
+    const final = container?.resources[quantity.side].get(quantity.resource);
+    const isSame = final !== undefined && final.quantity?.nanos === amount.quantity?.nanos;
+    return container && !isSame
+      ? [{ label: getLabel(outcome), cell: final ? buildAmountCell({ analysis, path }, quantity, final) : ['removed'] }]
+      : [];
+  });
+  const finals = [...groupBy(changed, ({ cell }) => toPlainText([cell])).values()].map(
+    ([{ cell, label }, ...others]) => line`${cell} in ${label}${others.length > 0 ? ` +${others.length}` : ''}`,
+  );
+  const rest = finals.length > MAX_OVERRIDES_LISTED ? `, and ${finals.length - MAX_OVERRIDES_LISTED} more` : '';
+  const lead = amount.quantity ? 'Overridden' : 'It becomes';
+  return finals.length > 0 ? [line`${lead}: ${joinLines(finals.slice(0, MAX_OVERRIDES_LISTED), ', ')}${rest}.`] : [];
+}
+
+/** Names the file or the autoscaler that overrides the hovered replica count. */
+function describeOverrider(analysis: Analysis, { prediction: { count, podSet } }: Subject): Line {
+  const setter = count && analysis.setterOf(count.origin);
+  const name = count === podSet?.count ? nameOf(setter?.file ?? 'another file') : 'an autoscaler';
+  return line`${strong('Overridden')} by ${link(name, setter)}. `;
 }

@@ -10,7 +10,7 @@ import { targetName } from '../../targets/target-names';
 import { computePercent, describeQuotaUse, formatPercent, formatTotal } from '../figures';
 import { line, link, strong, type Block, type Line } from '../markup';
 import { describeEnvironments, listTargets } from '../outcomes';
-import { MAX_ROWS } from './described';
+import { MAX_ROWS } from './layout';
 import { ENFORCED_AT_CREATION } from './value';
 
 /** Builds the hover on the kind of a ResourceQuota or a LimitRange, which says what it applies to. */

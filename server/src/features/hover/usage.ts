@@ -6,9 +6,8 @@ import type { Advice } from '../../usage/advice';
 import { briefUse, citeMeasurement, describeUse } from '../../usage/words';
 import { appendNoun } from '../figures';
 import { code, emphasis, line, strong, type Block, type Chart, type Line } from '../markup';
-import type { MeasuredOutcome } from '../measured';
-import { createLabeller, describeEnvironments, findContainer, listTargets } from '../outcomes';
-import { MAX_ROWS } from './described';
+import { createLabeller, describeEnvironments, findContainer, listTargets, type MeasuredOutcome } from '../outcomes';
+import { MAX_ROWS } from './layout';
 
 const CAPTIONS = { cpu: "each day's 95th percentile", memory: "each day's peak" };
 

@@ -10,7 +10,7 @@ import {
 import { counted, display, exactNumber } from '../../kubernetes/units';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { code, line, strong, type Block, type Line } from '../markup';
-import type { HoverContent } from './described';
+import type { HoverContent } from './layout';
 
 export const ENFORCED_AT_CREATION =
   'It is enforced when a pod is created, so running pods are unaffected until they are recreated.';

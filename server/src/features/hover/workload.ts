@@ -1,23 +1,29 @@
+import type { Admission } from '../../kubernetes/admission/admit';
+import type { QosGap } from '../../kubernetes/admission/qos';
+import { SIDES, times, totalOf } from '../../kubernetes/objects/amount';
 import { titleOf } from '../../kubernetes/objects/objects';
 import { distinctContainersOf, type Container, type Requirements } from '../../kubernetes/objects/pod';
-import { isExtended } from '../../kubernetes/objects/resource-names';
+import { COMPUTE, inUsualOrder, isExtended } from '../../kubernetes/objects/resource-names';
+import { displayExactly, nounOf } from '../../kubernetes/units';
 import { formatRoundedCost } from '../cost';
-import { line, strong, type Block, type Line } from '../markup';
-import { getClassName } from '../qos-class';
+import { formatTotal } from '../figures';
+import { code, joinLines, line, strong, type Block, type Line } from '../markup';
+import { findContainer, getClassName } from '../outcomes';
+import type { AssessedOutcome } from './consequence';
 import {
+  buildAmountCell,
   buildColumnHeader,
   buildRequirementCells,
+  chooseWording,
   COMPUTE_COLUMNS,
   describeTotalRow,
   explainDefaults,
   formatPodTotal,
   markIfEstimated,
+  MAX_ROWS,
   type CellContext,
   type Column,
-} from './cells';
-import type { AssessedOutcome } from './consequence';
-import { chooseWording, MAX_ROWS } from './described';
-import { explainQosClass } from './qos-reason';
+} from './layout';
 
 interface Row {
   readonly label: string;
@@ -94,4 +100,90 @@ export function describeWorkload(
     [lead, buildTable(MAX_ROWS - 1), essential],
     [lead, buildTable(MAX_ROWS - 2), essential],
   ]);
+}
+
+const ROW_NAMES: Readonly<Record<string, string>> = { cpu: 'CPU', memory: 'Memory' };
+
+/**
+ * Builds the hover of one container: its effect on the QoS class, its values after defaults, and what its limits do.
+ */
+export function describeContainer(context: CellContext, outcome: AssessedOutcome, where: string): readonly Block[] {
+  const { prediction } = outcome.subject;
+  const [container, { admission }] = [findContainer(outcome), prediction];
+  if (!container || !admission) return [];
+  const { resources } = container;
+  const { pods, label } = describeTotalRow(prediction);
+  const hasTotal = pods > 1 && container.role !== 'init';
+  const names = inUsualOrder([...COMPUTE, ...SIDES.flatMap((side) => [...resources[side].keys()])]);
+  const rows = names.slice(0, MAX_ROWS).map((resource): Line[] => {
+    const request = resources.requests.get(resource);
+    return [
+      [ROW_NAMES[resource] ?? resource],
+      ...SIDES.map((side) => buildAmountCell(context, { resource, side }, resources[side].get(resource))),
+      ...(hasTotal ? [[request ? formatTotal(resource, times(totalOf(request), pods)) : 'none']] : []),
+    ];
+  });
+  const head = [[], ['Request'], ['Limit'], ...(hasTotal ? [[`Requested by ${label}`]] : [])];
+  const start = [
+    describeClassOfContainer(container, admission, getClassName(outcome.subject), where + markIfEstimated(prediction)),
+    { table: [head, ...rows], figuresFrom: 1 },
+  ];
+  const effect = prediction.refused ? outcome.consequence.text : [describeLimits(container, admission)];
+  return chooseWording([
+    [...start, [...explainDefaults(outcome.subject, [resources]), ...effect]],
+    [...start, effect],
+  ]);
+}
+
+function describeClassOfContainer(container: Container, admission: Admission, className: string, where: string): Line {
+  const gaps = pickSimplestGaps(admission.qos.gaps.filter((gap) => gap.container === container));
+  const role = { regular: '', init: ', which runs to its end first,', sidecar: ', a sidecar,' }[container.role];
+  const [name, qosClass] = [line`${code(container.name)}${role}`, strong(className)];
+  if (admission.qos.class === 'Burstable' && gaps.length > 0)
+    return line`${name} ${describeQosGaps(gaps)}, so its pod is ${qosClass}${where}.`;
+  if (admission.qos.class === 'Burstable' && !admission.pod.resources)
+    return line`${name} has requests equal to its limits, but others keep its pod ${qosClass}${where}.`;
+  return line`${name} is in a pod that is ${qosClass}${where}.`;
+}
+
+function describeLimits({ resources }: Container, { pod }: Admission): string {
+  const [cpu, memory] = COMPUTE.map((resource) => {
+    const limit = resources.limits.get(resource) ?? pod.resources?.limits.get(resource);
+    if (!limit || limit.quantity?.nanos === 0n) return undefined;
+    return limit.quantity ? displayExactly(resource, limit.quantity.nanos) : 'its limit';
+  });
+  if (!cpu && !memory) return 'It may use all the CPU and memory that its node has free.';
+  if (!memory) return `It is throttled above ${cpu ?? ''} CPU, and nothing caps its memory.`;
+  return cpu
+    ? `It is throttled above ${cpu} CPU, and killed above ${memory}.`
+    : `It may use any idle CPU, and is killed above ${memory}.`;
+}
+
+const MAX_NAMED = 2;
+
+/** Returns the simplest reason why a pod has its QoS class, as a clause that follows a colon. */
+export function explainQosClass({ qos, pod }: Admission): Line {
+  const level = pod.resources ? 'pod-level ' : '';
+  if (!qos.class) return ['it depends on a value that is not known here.'];
+  if (qos.class === 'Guaranteed') return [`${level}requests equal limits.`];
+  if (qos.class === 'BestEffort') return [`it has no ${level}CPU or memory request or limit.`];
+  const gaps = pickSimplestGaps(qos.gaps);
+  const names = gaps.map(({ container }) => (container ? code(container.name) : 'the pod-level block'));
+  const containers = names.length > MAX_NAMED ? [`${names.length} containers`] : joinLines(names, ' and ');
+  return line`${containers} ${describeQosGaps(gaps)}.`;
+}
+
+/** Returns the QoS gaps of the simplest kind, for one resource. A missing limit is simpler than an unequal one. */
+function pickSimplestGaps(gaps: readonly QosGap[]): QosGap[] {
+  const first = gaps.find(({ reason }) => reason === 'no-limit') ?? gaps[0];
+  return gaps.filter(({ reason, resource }) => reason === first?.reason && resource === first.resource);
+}
+
+/** Describes QoS gaps of one kind, such as "has no CPU limit". */
+function describeQosGaps(gaps: readonly QosGap[]): string {
+  const [first] = gaps;
+  const [noun, isOne] = [nounOf(first?.resource ?? ''), gaps.length === 1];
+  if (first?.reason === 'no-limit') return `${isOne ? 'has' : 'have'} no ${noun} limit`;
+  const isAbove = (first?.request?.quantity?.nanos ?? 0n) > (first?.limit?.quantity?.nanos ?? 0n);
+  return `${isOne ? 'requests' : 'request'} ${isAbove ? 'more' : 'less'} ${noun} than ${isOne ? 'its limit' : 'their limits'}`;
 }

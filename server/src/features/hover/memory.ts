@@ -12,7 +12,7 @@ import { contains, type Span } from '../../syntax/tree';
 import { findObjectAtCursor, listSubjectsAtCursor, type Cursor } from '../cursor';
 import { code, line, strong, toPlainText, type Line } from '../markup';
 import { createLabeller, findContainer, type Outcome } from '../outcomes';
-import type { HoverContent } from './described';
+import type { HoverContent } from './layout';
 
 const MAX_SHARES = 2;
 

@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import type { DetailsRequest } from '../../server/src/lsp/protocol';
+
+export const SHOW_DETAILS = 'kubeHeadroom.showHoverDetails';
+
+/** Handles a hover's Details link. A hover cannot change once it is shown, so the link opens a new one in its place. */
+export class HoverDetails implements vscode.Disposable {
+  private pending: DetailsRequest | undefined;
+  private readonly command = vscode.commands.registerCommand(SHOW_DETAILS, (request: DetailsRequest) =>
+    this.show(request),
+  );
+
+  /** Returns the pending request if this hover is the one that the link asked for, and clears it either way. */
+  take(document: vscode.TextDocument, { line }: vscode.Position): DetailsRequest | undefined {
+    const { pending } = this;
+    this.pending = undefined;
+    return pending?.uri === document.uri.toString() && pending.position.line === line ? pending : undefined;
+  }
+
+  dispose(): void {
+    this.command.dispose();
+  }
+
+  private async show(request: DetailsRequest): Promise<void> {
+    const editor = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
+      (candidate) => candidate?.document.uri.toString() === request.uri,
+    );
+    if (!editor) return;
+    const position = new vscode.Position(request.position.line, request.position.character);
+    const selection = new vscode.Range(position, position);
+    await vscode.window.showTextDocument(editor.document, { viewColumn: editor.viewColumn, selection });
+    // An open hover must be closed first, or the editor would keep showing it.
+    await vscode.commands.executeCommand('editor.action.hideHover').then(undefined, () => undefined);
+    this.pending = request;
+    await vscode.commands.executeCommand('editor.action.showHover');
+  }
+}
+
+const EXPLAIN_COMMAND = 'kubeHeadroom.explainRule';
+
+type Actions = (vscode.Command | vscode.CodeAction)[];
+
+/**
+ * Puts an "Explain" action first if a finding has no fix. VS Code preselects the first action, which must not be a
+ * suppression.
+ */
+export function prependExplainAction(actions: Actions): Actions {
+  const quickFixes = actions
+    .filter((action) => action instanceof vscode.CodeAction)
+    .filter(({ kind }) => kind && vscode.CodeActionKind.QuickFix.contains(kind));
+  const diagnostics = quickFixes[0]?.diagnostics;
+  const rule = diagnostics?.[0]?.code;
+  if (typeof rule !== 'string' || quickFixes.some(({ isPreferred }) => isPreferred)) return actions;
+  const explain = new vscode.CodeAction(`Explain ${rule}`, vscode.CodeActionKind.QuickFix);
+  explain.command = { title: explain.title, command: EXPLAIN_COMMAND, arguments: [rule] };
+  if (diagnostics) explain.diagnostics = diagnostics;
+  return [explain, ...actions];
+}
+
+export function registerExplainCommand({ extensionUri }: vscode.ExtensionContext): vscode.Disposable {
+  return vscode.commands.registerCommand(EXPLAIN_COMMAND, (rule: string) =>
+    vscode.commands.executeCommand(
+      'markdown.showPreviewToSide',
+      vscode.Uri.joinPath(extensionUri, 'docs/rules.md').with({ fragment: rule }),
+    ),
+  );
+}
+
+type Completions = vscode.CompletionItem[] | vscode.CompletionList | null | undefined;
+
+/**
+ * Stops VS Code from suggesting words of the file inside a quantity, where it would offer `16Gi` after `1Gi` and accept
+ * that on Enter. It does so only if no provider returns an item, so this returns one that matches nothing. The server
+ * signals a quantity by marking its list as incomplete.
+ */
+export function suppressWordSuggestions(completions: Completions, position: vscode.Position): Completions {
+  if (!completions || Array.isArray(completions) || !completions.isIncomplete || completions.items.length > 0)
+    return completions;
+  if (position.character === 0) return completions;
+  const unmatched = new vscode.CompletionItem(' ');
+  unmatched.range = new vscode.Range(position.translate(0, -1), position);
+  unmatched.filterText = '\0';
+  return new vscode.CompletionList([unmatched], true);
+}
