@@ -1,68 +1,244 @@
-import { groupBy } from '../../base/collections';
-import { lineBreakOf } from '../lines';
+// Turns changes to fields into the smallest text edits ("splices") that keep a document's comments and style.
+import { groupBy, startsWith } from '../../base/collections';
+import { lineBreakOf, lineEnd, lineStart } from '../lines';
 import { parse } from '../parse/parse';
-import type { TreeNode } from '../tree';
+import { isNull, isTypedWhenPlain } from '../parse/scalars';
+import { tokensOf } from '../parse/tokens';
+import {
+  endOf,
+  entriesAlong,
+  entryOf,
+  isOwnText,
+  nodeAt,
+  type CollectionNode,
+  type Entry,
+  type Key,
+  type Span,
+  type TreeNode,
+} from '../tree';
 import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
-import { blockLines, styleOf, type DraftMap } from './draft';
+import { blockLines, copyOf, isMoved, scalarText, styleOf, type Draft, type DraftMap } from './draft';
+import { CannotSplice, DraftWriter } from './draft-writer';
 import { withItemsAt } from './list-items';
-import { missingSpaces } from './respell';
+import { missingSpaces, respelled } from './respell';
+import { reworded } from './reword';
 import { differOnlyIn, planSharing } from './sharing';
-import { CannotSplice, put, Splicer } from './splicer';
 
-/** Nothing but comments, as in the values file of an environment that needed none so far. */
+type ChangeOfKind<Kind> = FieldChange & { readonly kind: Kind };
+
+/** Matches a document with nothing but comments, such as a values file that overrides nothing yet. */
 const EMPTY = /^(?:---)?\s*(?:#.*(?:[\r\n]\s*|$))*$/;
 
-/** The smallest text edits for the changes, in order; undefined when they would lose or garble something. */
+/** Returns the text edits for the changes in document order, or undefined if they would lose or corrupt something. */
 export function splice(text: string, changes: readonly FieldChange[], opensEmbedded = false): Splice[] | undefined {
-  const treeOf = (version: string): TreeNode => {
-    const { root } = parse(version, opensEmbedded);
-    if (!root) throw new CannotSplice();
-    return root;
-  };
   if (changes.some(({ kind }) => kind === 'space')) return changes.length === 1 ? missingSpaces(text) : undefined;
-  const appends = changes.filter((change) => change.kind === 'append');
-  if (appends.length > 0) {
-    const rest = changes.filter(({ kind }) => kind !== 'append');
-    const splices = rest.length > 0 ? splice(text, rest, opensEmbedded) : [];
-    if (!splices) return undefined;
-    let result = applySplices(text, splices);
-    for (const [key, own] of groupBy(appends, ({ path }) => String(path[0])))
-      result = withItemsAt(
-        result,
-        key,
-        Infinity,
-        own.map(({ item }) => item),
-      );
-    return [spliceBetween(text, result)];
-  }
+  if (changes.some(({ kind }) => kind === 'append')) return spliceWithAppends(text, changes, opensEmbedded);
   try {
-    if (EMPTY.test(text)) return [intoEmpty(text, changes)];
-    const root = treeOf(text);
-    const style = styleOf(text, root, changes[0]?.path);
-    const plan = planSharing(root, changes);
-    if (!plan) return new Splicer(text, style).apply(root, changes);
-    const unshared = applySplices(text, new Splicer(text, style).writeOut(plan.copied));
-    const splices = new Splicer(unshared, style).apply(unshared === text ? root : treeOf(unshared), plan.changes);
-    const result = applySplices(unshared, splices);
-    if (!differOnlyIn(changes, root, treeOf(result))) return undefined;
-    return unshared === text ? splices : [spliceBetween(text, result)];
+    return EMPTY.test(text) ? [fillEmptyDocument(text, changes)] : spliceFields(text, changes, opensEmbedded);
   } catch (error) {
     if (error instanceof CannotSplice) return undefined;
     throw error;
   }
 }
 
-function intoEmpty(text: string, changes: readonly FieldChange[]): Splice {
+/** Makes the other changes first, then appends the list items, and returns the whole difference as one edit. */
+function spliceWithAppends(
+  text: string,
+  changes: readonly FieldChange[],
+  opensEmbedded: boolean,
+): Splice[] | undefined {
+  const appends = changes.filter((change) => change.kind === 'append');
+  const rest = changes.filter(({ kind }) => kind !== 'append');
+  const splices = rest.length > 0 ? splice(text, rest, opensEmbedded) : [];
+  if (!splices) return undefined;
+  let result = applySplices(text, splices);
+  for (const [key, group] of groupBy(appends, ({ path }) => String(path[0]))) {
+    const items = group.map(({ item }) => item);
+    result = withItemsAt(result, key, Infinity, items);
+  }
+  return [spliceBetween(text, result)];
+}
+
+/** If the document has aliases, those that would spread a change are inlined first, and the result is verified. */
+function spliceFields(text: string, changes: readonly FieldChange[], opensEmbedded: boolean): Splice[] {
+  const parseTree = (version: string): TreeNode => {
+    const { root } = parse(version, opensEmbedded);
+    if (!root) throw new CannotSplice();
+    return root;
+  };
+  const root = parseTree(text);
+  const style = styleOf(text, root, changes[0]?.path);
+  const plan = planSharing(root, changes);
+  if (!plan) return new Splicer(text, style).apply(root, changes);
+  const inlined = applySplices(text, new DraftWriter(text, style).inlineAliases(plan.copied));
+  const splices = new Splicer(inlined, style).apply(inlined === text ? root : parseTree(inlined), plan.changes);
+  const result = applySplices(inlined, splices);
+  if (!differOnlyIn(changes, root, parseTree(result))) throw new CannotSplice();
+  return inlined === text ? splices : [spliceBetween(text, result)];
+}
+
+function fillEmptyDocument(text: string, changes: readonly FieldChange[]): Splice {
   const draft: DraftMap = new Map();
   for (const change of changes) {
     if (change.kind !== 'set') throw new CannotSplice();
     put(draft, change.path, change.value);
   }
   const lineBreak = lineBreakOf(text);
-  const lines = [
-    ...(/[^\n]$/.test(text) ? [''] : []),
-    ...blockLines(draft, { lineBreak, indent: '  ', json: false, quote: '' }),
-    '',
-  ];
-  return { start: text.length, end: text.length, text: lines.join(lineBreak) };
+  const lines = blockLines(draft, { lineBreak, indent: '  ', json: false, quote: '' });
+  const lead = /[^\n]$/.test(text) ? [''] : [];
+  return { start: text.length, end: text.length, text: [...lead, ...lines, ''].join(lineBreak) };
+}
+
+/** Renames and removes entries directly. New and moved values are gathered in a draft, which is written last. */
+class Splicer extends DraftWriter {
+  private readonly draft: DraftMap = new Map();
+
+  apply(root: TreeNode, changes: readonly FieldChange[]): Splice[] {
+    if (root.kind === 'scalar') throw new CannotSplice();
+    for (const change of changes) {
+      if (change.kind === 'set') this.set(root, change);
+      else this.changeEntry(root, change, changes.length === 1);
+    }
+    this.write(root, this.draft);
+    return this.listEdits();
+  }
+
+  private set(root: TreeNode, { path, value, isText }: ChangeOfKind<'set'>): void {
+    const text = String(value);
+    const node = isText && isOwnText(root, path) ? nodeAt(root, path) : undefined;
+    const words = node?.kind === 'scalar' ? reworded(this.text, node, text) : undefined;
+    if (words) for (const word of words) this.replace(word, word.text);
+    else if (isText) put(this.draft, path, isTypedWhenPlain(text) ? { yaml: JSON.stringify(text) } : text);
+    else put(this.draft, path, value);
+  }
+
+  /** Makes a change to an entry that must already exist. */
+  private changeEntry(root: TreeNode, change: FieldChange, isOnlyChange: boolean): void {
+    const entries = entriesAlong(root, change.path);
+    const entry = entries[change.path.length - 1];
+    const parent = entries.at(-2)?.value ?? root;
+    if (!entry || parent.kind === 'scalar') throw new CannotSplice();
+    const target = 'overriddenAt' in change ? findDuplicate(entry, change.overriddenAt) : entry;
+    if (change.kind === 'respell') this.convertToMap(entry);
+    else if (change.kind === 'rename') this.rename(parent, entry, change.to);
+    else if (change.kind === 'remove') this.remove(parent, target);
+    else if (change.kind === 'merge') this.remove(parent, target, this.merge(target.value, root, change.into));
+    else if (change.kind !== 'move') throw new CannotSplice();
+    else if (!isOnlyChange || !this.nestInPlace(parent, target, change))
+      put(this.draft, [...change.into, entry.key], { lines: this.cut(parent, target) });
+  }
+
+  private convertToMap(entry: Entry): void {
+    const splices = respelled(this.text, entry);
+    if (!splices) throw new CannotSplice();
+    for (const edit of splices) this.replace(edit, edit.text);
+  }
+
+  private rename(parent: CollectionNode, entry: Entry, to: string): void {
+    // A duplicate key would hide one of the two entries.
+    if (parent.entries.has(to)) throw new CannotSplice();
+    this.replace(entry, scalarText(to, /^["']/.exec(this.slice(entry))?.[0] ?? ''));
+  }
+
+  /** Drafts the entries of `from` that the map at `path` lacks. Returns the lines that are moved verbatim. */
+  private merge(from: TreeNode, root: TreeNode, path: readonly Key[]): string[] {
+    if (from.kind !== 'map') return [];
+    const into = nodeAt(root, path);
+    return [...from.entries.values()].flatMap((entry) => {
+      const existing = entryOf(into, entry.key)?.value;
+      if (existing && !isNull(existing)) return this.merge(entry.value, root, [...path, entry.key]);
+      const keepsLines = !existing && !from.flow && !entry.merged && (into?.kind !== 'map' || !into.flow);
+      const lines = keepsLines ? this.getLines(from, entry) : [];
+      put(this.draft, [...path, entry.key], keepsLines ? { lines } : copyOf(this.text, entry.value));
+      return lines;
+    });
+  }
+
+  /** Removes an entry and leaves its comments in place, except those in the `kept` lines, which move elsewhere. */
+  private remove(parent: CollectionNode, entry: Entry, kept: readonly string[] = []): void {
+    const [text, keptText] = [this.cut(parent, entry).join('\n'), kept.join('\n')];
+    // Dropping an anchor would break its aliases.
+    if (text.split('&').length > keptText.split('&').length) throw new CannotSplice();
+    const comments = [...tokensOf(text)]
+      .flatMap(({ kind, start, end }) => (kind === 'comment' ? [text.slice(start, end)] : []))
+      .filter((comment) => !keptText.includes(comment));
+    if (comments.length === 0) return;
+    if (parent.flow) throw new CannotSplice();
+    const lines = comments.map((comment) => `\n${this.getMargin(entry) ?? ''}${comment}`);
+    this.insert(this.findEndOfLineAbove(entry), lines.join(''));
+  }
+
+  /** Nests an entry under new keys of its own map, on the same line. Returns false if the move is of another kind. */
+  private nestInPlace(parent: CollectionNode, entry: Entry, { path, into }: ChangeOfKind<'move' | 'merge'>): boolean {
+    const [key] = into.slice(path.length - 1);
+    const margin = this.getMargin(entry);
+    const isNew = key !== undefined && !parent.entries.has(key) && startsWith(into, path.slice(0, -1));
+    if (!isNew || parent.flow || entry.merged || margin === undefined) return false;
+    const draft: DraftMap = new Map();
+    put(draft, [...into.slice(path.length - 1), entry.key], { lines: this.getLines(parent, entry) });
+    const lines = blockLines(draft, this.style).map((line, index) => (index > 0 && line ? margin + line : line));
+    this.replace({ start: entry.start, end: lineEnd(this.text, endOf(entry)) }, lines.join('\n'));
+    return true;
+  }
+
+  /** Deletes an entry from the text and returns its lines. */
+  private cut(parent: CollectionNode, entry: Entry): string[] {
+    if (entry.merged || parent.kind === 'list') throw new CannotSplice();
+    this.removed.add(entry);
+    const margin = this.getMargin(entry);
+    const end = lineEnd(this.text, endOf(entry));
+    if (parent.flow) this.replace(this.getSpanWithComma(entry), '');
+    else if (margin === undefined) throw new CannotSplice();
+    // The first line has no line break above it to go with it.
+    else if (entry.start === margin.length)
+      this.replace({ start: 0, end: this.text.indexOf('\n', end) + 1 || end }, '');
+    else this.replace({ start: this.findEndOfLineAbove(entry), end }, '');
+    return this.getLines(parent, entry);
+  }
+
+  /** Returns the lines of an entry without the entry's own indentation. */
+  private getLines(parent: CollectionNode, entry: Entry): string[] {
+    const end = parent.flow ? endOf(entry) : lineEnd(this.text, endOf(entry));
+    const indentation = new RegExp(`^[ \\t]{0,${this.getMargin(entry)?.length ?? 0}}`);
+    return this.text
+      .slice(entry.start, end)
+      .split(/\r?\n/)
+      .map((line) => line.replace(indentation, ''));
+  }
+
+  /** Returns the span of a flow entry with the comma after it, or else with the comma before it if no edit has taken that. */
+  private getSpanWithComma(entry: Entry): Span {
+    const end = endOf(entry);
+    const after = /^\s*,\s*/.exec(this.text.slice(end))?.[0];
+    if (after) return { start: entry.start, end: end + after.length };
+    const before = this.text.slice(0, entry.start).trimEnd();
+    const isFree = before.endsWith(',') && !this.splices.some((edit) => edit.end === entry.start);
+    return { start: isFree ? before.length - 1 : entry.start, end };
+  }
+
+  private findEndOfLineAbove({ start }: Entry): number {
+    return lineEnd(this.text, lineStart(this.text, lineStart(this.text, start) - 1));
+  }
+}
+
+/** Sets the value at a path in a draft, and creates the maps on the way. */
+function put(draft: DraftMap, [key, ...rest]: readonly Key[], value: Draft): void {
+  if (key === undefined) throw new CannotSplice();
+  const existing = draft.get(key);
+  // An entry that is being moved must not be written over, nor replace what another change puts there.
+  if (existing !== undefined && (isMoved(existing) || (rest.length === 0 && isMoved(value)))) throw new CannotSplice();
+  if (rest.length === 0) {
+    draft.set(key, value);
+    return;
+  }
+  const inner: DraftMap = existing instanceof Map ? existing : new Map<Key, Draft>();
+  draft.set(key, inner);
+  put(inner, rest, value);
+}
+
+/** Returns the overridden duplicate of an entry whose key begins at `start`, or the entry itself without `start`. */
+function findDuplicate(entry: Entry, start: number | undefined): Entry {
+  if (start === undefined) return entry;
+  for (let earlier = entry.overrides; earlier; earlier = earlier.overrides) if (earlier.start === start) return earlier;
+  throw new CannotSplice();
 }
