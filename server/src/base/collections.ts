@@ -8,10 +8,10 @@ export function getOrCreate<K, V>(
   return value;
 }
 
-export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, [V, ...V[]]> {
+export function groupBy<K, V>(items: Iterable<V>, toKey: (item: V) => K): Map<K, [V, ...V[]]> {
   const groups = new Map<K, [V, ...V[]]>();
   for (const item of items) {
-    const key = keyOf(item);
+    const key = toKey(item);
     const group = groups.get(key);
     if (group) group.push(item);
     else groups.set(key, [item]);
@@ -20,15 +20,15 @@ export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K,
 }
 
 /** Like `groupBy`, for items that belong to any number of groups. */
-export function groupByEach<K, V>(items: Iterable<V>, keysOf: (item: V) => Iterable<K>): Map<K, V[]> {
+export function groupByEach<K, V>(items: Iterable<V>, toKeys: (item: V) => Iterable<K>): Map<K, V[]> {
   const groups = new Map<K, V[]>();
-  for (const item of items) for (const key of new Set(keysOf(item))) getOrCreate(groups, key, (): V[] => []).push(item);
+  for (const item of items) for (const key of new Set(toKeys(item))) getOrCreate(groups, key, (): V[] => []).push(item);
   return groups;
 }
 
-/** The first item for each key. */
-export function uniqueBy<V>(items: Iterable<V>, keyOf: (item: V) => unknown): V[] {
-  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+/** Returns the first item for each key. */
+export function uniqueBy<V>(items: Iterable<V>, toKey: (item: V) => unknown): V[] {
+  return [...groupBy(items, toKey).values()].map(([first]) => first);
 }
 
 export function inChunks<T>(items: readonly T[], size: number): T[][] {
@@ -37,14 +37,14 @@ export function inChunks<T>(items: readonly T[], size: number): T[][] {
   );
 }
 
-/** The start of a sorted copy, without sorting the rest. */
-export function firstInOrder<T>(items: readonly T[], most: number, compare: (left: T, right: T) => number): T[] {
-  if (items.length <= most) return items.toSorted(compare);
-  const first = items.slice(0, most).sort(compare);
-  for (const item of items.slice(most)) {
-    const position = first.findLastIndex((other) => compare(other, item) <= 0) + 1;
-    if (position < most) first.splice(position, 0, item);
-    first.length = most;
+/** Returns the first `count` items in sorted order, without sorting the rest. */
+export function firstInOrder<T>(items: readonly T[], count: number, compare: (left: T, right: T) => number): T[] {
+  if (items.length <= count) return items.toSorted(compare);
+  const first = items.slice(0, count).sort(compare);
+  for (const item of items.slice(count)) {
+    const position = first.findLastIndex((kept) => compare(kept, item) <= 0) + 1;
+    if (position < count) first.splice(position, 0, item);
+    first.length = count;
   }
   return first;
 }
@@ -53,12 +53,12 @@ export function startsWith<T>(items: readonly T[], prefix: readonly T[]): boolea
   return prefix.every((item, index) => items[index] === item);
 }
 
-/** For plain data. */
+/** Compares plain data by its JSON text, so the order of keys matters. */
 export function isDeepEqual(left: unknown, right: unknown): boolean {
   return left === right || JSON.stringify(left) === JSON.stringify(right);
 }
 
-/** By code unit, so that the order is the same in every locale. */
+/** Compares by UTF-16 code unit, so that the order is the same in every locale. */
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }

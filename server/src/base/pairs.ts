@@ -1,24 +1,25 @@
 import { groupBy } from './collections';
 
+/** Two items may be paired if they have the same key. */
 export interface Matcher<T> {
   readonly keyOf: (item: T) => unknown;
-  /** A further condition, for two with the same key. */
+  /** A further condition that two items with the same key must meet. */
   readonly allows?: (left: T, right: T) => boolean;
 }
 
-/** Gives each item on the right at most one on the left, by the first matcher that finds it one that is still free. */
-export function pairUp<T>(left: readonly T[], right: readonly T[], matchers: readonly Matcher<T>[]): Map<T, T> {
+/** Pairs each right item with at most one left item, trying the rules in order. Returns a map from right to left. */
+export function pairUp<T>(left: readonly T[], right: readonly T[], rules: readonly Matcher<T>[]): Map<T, T> {
   const pairs = new Map<T, T>();
-  const free = new Set(left);
-  for (const { keyOf, allows = (): boolean => true } of matchers) {
-    if (free.size === 0 || pairs.size === right.length) break;
-    const candidates = groupBy(free, keyOf);
-    for (const item of right.filter((one) => !pairs.has(one))) {
-      const alike = candidates.get(keyOf(item)) ?? [];
-      const position = alike.findIndex((one) => allows(one, item));
-      for (const partner of position < 0 ? [] : alike.splice(position, 1)) {
+  const unpaired = new Set(left);
+  for (const { keyOf, allows = (): boolean => true } of rules) {
+    if (unpaired.size === 0 || pairs.size === right.length) break;
+    const candidates = groupBy(unpaired, keyOf);
+    for (const item of right.filter((rightItem) => !pairs.has(rightItem))) {
+      const sameKey = candidates.get(keyOf(item)) ?? [];
+      const position = sameKey.findIndex((leftItem) => allows(leftItem, item));
+      for (const partner of position < 0 ? [] : sameKey.splice(position, 1)) {
         pairs.set(item, partner);
-        free.delete(partner);
+        unpaired.delete(partner);
       }
     }
   }

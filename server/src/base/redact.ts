@@ -7,10 +7,13 @@ export const MASK = '…';
 const ESCAPE = String.raw`\\[\\*_[\]<>|~&$]`;
 const URL_CHARACTER = String.raw`(?:[^\s"\\]|${ESCAPE})`;
 const TOKEN_CHARACTER = String.raw`(?:[\w.~+/=-]|\\[_~])`;
-/** A workload may be called `token` or `bearer`, and a message may go on with its size or the key of one. */
+/**
+ * Keeps a quantity or a key such as `limits.cpu` from being masked when it follows a workload named `token` or
+ * `bearer`.
+ */
 const NOT_A_SIZE = String.raw`(?!(?:\d[\d.]*(?:[KMGTPE]i|[mkMG])|(?:requests|limits)\.[a-z-]+)(?![\w+/=-]|\.\w))`;
 
-/** A URL without its scheme's name. */
+/** Matches a URL from the colon after its scheme. */
 const URL_TAIL = new RegExp(String.raw`:\u200B?//${URL_CHARACTER}+`, 'g');
 /** A password may contain `@` and, though that is not valid, `/`. Digits between a colon and a slash are a port. */
 const USER_INFO = /^(:\u200B?\/\/)((?:[^/:@]*:(?!\d*(?:\/|$))[^@?]*\/(?=[^/@]*@))?[^/]*)@/;
@@ -40,7 +43,7 @@ export function redact(text: string): string {
   return redactTokens(text.replace(URL_TAIL, (tail, offset: number) => redactUrl(tail, text, offset)));
 }
 
-/** Leaves URLs intact. A login prompt needs that, because the user must open the URL in it. */
+/** Masks tokens and leaves URLs intact. A login prompt needs that, because the user must open the URL in it. */
 export function redactTokens(text: string): string {
   return CREDENTIAL_PATTERNS.reduce((result, pattern) => result.replace(pattern, `$1${MASK}`), text);
 }
@@ -66,7 +69,7 @@ export function redactSecrets(text: string, secrets: readonly string[]): string 
   return redact(characters.join(''));
 }
 
-/** The secrets in a URL: its login, and the values of its query parameters. */
+/** Returns the secrets in a URL: its login, and the values of its query parameters. */
 export function listSecretsInUrl(url: string): string[] {
   const tail = url.slice(Math.max(0, url.indexOf('://')));
   const login = USER_INFO.exec(tail)?.[2] ?? '';
@@ -77,14 +80,14 @@ export function listSecretsInUrl(url: string): string[] {
   return [...logins, ...values].flatMap((secret) => [secret, decodePercentEscapes(secret)]).filter(Boolean);
 }
 
-/** The secrets in the value of an HTTP header, without the name of its authentication scheme. */
+/** Returns the secrets in the value of an HTTP header, without the name of its authentication scheme. */
 export function listSecretsInHeader(value: string): string[] {
   const [, scheme = '', token = value] = /^([A-Za-z-]+) +(.+)$/.exec(value) ?? [];
   const login = /^basic$/i.test(scheme) ? Buffer.from(token, 'base64').toString() : '';
   return [token, ...listSecretsInLogin(login)].filter(Boolean);
 }
 
-/** The URL without its login. The user name of an SSH URL is kept, because it is not a secret. */
+/** Returns the URL without its login. The user name of an SSH URL is kept, because it is not a secret. */
 export function removeLogin(url: string): string {
   const start = url.indexOf('://');
   if (start < 0) return url.replace(/^[^/@:]*:[^/]*@/, '');

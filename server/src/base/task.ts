@@ -9,7 +9,10 @@ export function finish<T>(task: Task<T>): T {
   }
 }
 
-/** Gives a task up at the first pause after it is no longer wanted. Nothing is left half done, since results are immutable. */
+/**
+ * Runs a task, and abandons it at the first pause after `isWanted` turns false. That is safe because results are
+ * immutable.
+ */
 export function* whileWanted<T>(task: Task<T>, isWanted: () => boolean): Task<T | undefined> {
   while (isWanted()) {
     const step = task.next();
@@ -19,7 +22,7 @@ export function* whileWanted<T>(task: Task<T>, isWanted: () => boolean): Task<T 
   return undefined;
 }
 
-/** One task that several callers wait for. Each of them moves it on, and all get the same result. */
+/** A task that several callers wait for. Each caller advances it, and all get the same result. */
 export class SharedTask<T> {
   private outcome: { readonly value: T } | { readonly error: unknown } | undefined;
 
@@ -44,11 +47,11 @@ export class SharedTask<T> {
 }
 
 /** `flatMap` for a callback that may pause. */
-export function* flatMapTask<T, R>(items: Iterable<T>, each: (item: T) => Task<readonly R[]>): Task<R[]> {
+export function* flatMapTask<T, R>(items: Iterable<T>, callback: (item: T) => Task<readonly R[]>): Task<R[]> {
   const results: R[] = [];
-  for (const item of items) for (const result of yield* each(item)) results.push(result);
+  for (const item of items) for (const result of yield* callback(item)) results.push(result);
   return results;
 }
 
-/** Told of a bug that was caught, so that the rest of the work could go on. */
+/** Receives an unexpected error that was caught so that the rest of the work could continue. */
 export type OnFailure = (where: string, error: unknown) => void;

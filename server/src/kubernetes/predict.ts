@@ -16,25 +16,26 @@ import {
   type Workload,
 } from './objects/objects';
 import type { PodSpec } from './objects/pod';
-import { autoscaledCount } from './pod-count';
+import { applyAutoscaler } from './pod-count';
 import { claimsOf, demandsOn, replicasWithin, type Chargeable, type Demand } from './quota/charges';
-import { daemonConstraintsOf } from './scheduling/constraints';
-import { daemonPodCount } from './scheduling/eligible-nodes';
-import { asksNothingOfNodes } from './scheduling/node-filters';
+import { buildDaemonConstraints } from './scheduling/constraints';
+import { countDaemonPods } from './scheduling/eligible-nodes';
+import { canRunOnAnyCluster } from './scheduling/node-filters';
 import { validateClaim, validatePod } from './validation/pod';
 import type { Problem } from './validation/problem';
 
-/** What an object takes from other objects. */
-export interface Companions {
+/** The other objects that affect an object's prediction. */
+export interface RelatedObjects {
   readonly autoscaler: Autoscaler | undefined;
+  /** The pod template of the workload that a Rollout's `workloadRef` names. */
   readonly borrowedPod: PodSpec | undefined;
-  /** A claim that a StatefulSet would otherwise make, and is charged for. */
+  /** The object is a claim that a StatefulSet would otherwise create, and is counted with that StatefulSet. */
   readonly adopted: boolean;
-  /** A Rollout that takes over its pods. */
+  /** The Rollout that takes over this workload's pods. */
   readonly successor: Workload | undefined;
 }
 
-/** What becomes of one object, or of one pod set of a workload, were it alone in its namespace. */
+/** What Kubernetes would do with one object, or one pod set of a workload, if it were alone in its namespace. */
 export interface Prediction extends Chargeable {
   readonly policy: Policy;
   readonly autoscaler: Autoscaler | undefined;
@@ -42,33 +43,35 @@ export interface Prediction extends Chargeable {
   readonly successor: Workload | undefined;
   /** The field that decides how many pods there are: the workload's own, or a bound of its autoscaler. */
   readonly count: PodCount | undefined;
-  /** Faults for which the object itself is refused, however few pods it asks for. */
+  /** The validation errors for which the object itself is rejected, however few pods it has. */
   readonly problems: readonly Problem[];
-  /** Faults that appear only in the pods made from its template. */
+  /** The validation errors that appear only in the pods that are created from the template. */
   readonly podProblems: readonly Problem[];
   readonly claimViolations: readonly Violation[];
-  /** Pods wanted at once; 1 for an object that is no workload. */
+  /** The number of pods that run at once. It is 1 for an object that is not a workload. */
   readonly replicas: number | undefined;
-  /** The fewest that it can want, whatever is unknown. */
+  /** A lower bound on `replicas` that holds whatever the unknown values are. */
   readonly leastReplicas: number;
-  /** Refused before any quota is counted. */
+  /** The object or its pods are rejected before any quota is counted. */
   readonly refused: boolean;
   readonly demands: readonly Demand[];
   /** The most replicas that the quotas have room for. */
   readonly room: number;
+  /** The number of replicas that are admitted. It is undefined if that depends on an unknown value. */
   readonly admitted: number | undefined;
-  /** Those that add to its pods, and what would become of it without them. */
+  /** The injectors that add containers to the pods. `uninjected` is the prediction without them. */
   readonly injectors: readonly Injector[];
   readonly uninjected: Prediction | undefined;
 }
 
+/** Runs a pod set through feature gates, injection, admission and quotas. Other objects have no `podSet`. */
 export function predict(
   object: KubernetesObject,
   podSet: PodSet | undefined,
   policy: Policy,
-  companions: Companions,
+  related: RelatedObjects,
 ): Prediction {
-  const { autoscaler, borrowedPod, adopted, successor } = companions;
+  const { autoscaler, borrowedPod: borrowedPod, adopted, successor } = related;
   const workload = object.type === 'workload' ? object : undefined;
   const template = podSet?.spec ?? borrowedPod;
   const written = template && withoutDroppedFields(template, policy.version);
@@ -76,26 +79,33 @@ export function predict(
   const admission = pod && admit(pod, policy);
   const claims = claimsOf({ object, podSet });
 
-  const inPod = admission?.problems ?? [];
-  const inTemplate = written && podSet?.spec && workload?.shape !== 'pod' ? validatePod(written) : [];
-  const problems = [...(workload?.shape === 'pod' ? inPod : inTemplate), ...claims.flatMap(validateClaim)];
-  const podProblems = podSet?.spec ? inPod.filter((one) => !problems.some((other) => isSameProblem(one, other))) : [];
+  const admissionProblems = admission?.problems ?? [];
+  const templateProblems = written && podSet?.spec && workload?.shape !== 'pod' ? validatePod(written) : [];
+  const problems = [
+    ...(workload?.shape === 'pod' ? admissionProblems : templateProblems),
+    ...claims.flatMap(validateClaim),
+  ];
+  const podProblems = podSet?.spec
+    ? admissionProblems.filter((problem) => !problems.some((reported) => isSameProblem(problem, reported)))
+    : [];
   const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));
   const refused =
     object.malformed ||
-    [problems, inPod, claimViolations, admission?.injectedProblems, admission?.violations].some(
+    [problems, admissionProblems, claimViolations, admission?.injectedProblems, admission?.violations].some(
       (list) => list?.length,
     ) ||
     (!policy.rangesUnknown && Boolean(admission?.omissions.length));
 
-  const count = podSet && (successor ? { ...podSet.count, value: 0 } : autoscaledCount(podSet.count, autoscaler));
-  const replicas = replicasOf({ object, admission, count, policy });
-  const runsSomewhere =
-    workload?.shape === 'daemon' && admission !== undefined && asksNothingOfNodes(daemonConstraintsOf(admission.pod));
-  const leastReplicas = workload?.paused ? 0 : (replicas ?? Number(runsSomewhere));
+  const count = podSet && (successor ? { ...podSet.count, value: 0 } : applyAutoscaler(podSet.count, autoscaler));
+  const replicas = countReplicas({ object, admission, count, policy });
+  const runsOnAnyCluster =
+    workload?.shape === 'daemon' &&
+    admission !== undefined &&
+    canRunOnAnyCluster(buildDaemonConstraints(admission.pod));
+  const leastReplicas = workload?.paused ? 0 : (replicas ?? Number(runsOnAnyCluster));
   const demands = policy.quotas.flatMap((quota) => demandsOn(quota, { object, podSet, admission }));
-  const room = demands.reduce((least, demand) => Math.min(least, roomFor(demand)), Infinity);
-  const admitted = admittedOf({ object, policy, admission, replicas, refused, demands, room });
+  const room = demands.reduce((least, demand) => Math.min(least, countReplicasWithinQuota(demand)), Infinity);
+  const admitted = countAdmitted({ object, policy, admission, replicas, refused, demands, room });
   return {
     object,
     podSet,
@@ -115,22 +125,25 @@ export function predict(
     room,
     admitted,
     injectors,
-    uninjected: injectors.length > 0 ? predict(object, podSet, { ...policy, injectors: [] }, companions) : undefined,
+    uninjected: injectors.length > 0 ? predict(object, podSet, { ...policy, injectors: [] }, related) : undefined,
   };
 }
 
-/** The same workload with another pod, which already has its sidecars. */
-export function predictWith({ object, podSet, policy, ...companions }: Prediction, spec: PodSpec): Prediction {
-  const own = podSet && { ...podSet, spec };
-  return predict(object, own, { ...policy, injectors: [] }, { ...companions, borrowedPod: undefined });
+/** Predicts the same workload with a different pod, which must already contain its injected sidecars. */
+export function predictWith({ object, podSet, policy, ...related }: Prediction, spec: PodSpec): Prediction {
+  const changedPodSet = podSet && { ...podSet, spec };
+  return predict(object, changedPodSet, { ...policy, injectors: [] }, { ...related, borrowedPod: undefined });
 }
 
-/** It rests on the defaults of an operator or an injector. */
+/** Whether the prediction depends on the defaults of an operator or an injector. */
 export function isEstimate({ injectors, object }: Prediction): boolean {
   return injectors.length > 0 || operatorOf(object) !== undefined;
 }
 
-/** What holds however the estimates turn out: the pods without their sidecars, or an operator's object without its pods. */
+/**
+ * Returns the part of a prediction that does not depend on estimates: the pods without their injected sidecars, or an
+ * operator's custom resource without its pods.
+ */
 export function certainPartOf(prediction: Prediction): Prediction {
   const { object, demands, uninjected = prediction } = prediction;
   if (!operatorOf(object)) return uninjected;
@@ -145,12 +158,12 @@ export function certainPartOf(prediction: Prediction): Prediction {
   };
 }
 
-/** What its autoscaler or its operator may scale it to. */
+/** Returns the most pods that an autoscaler or an operator may scale the workload to. */
 export function mostPodsOf({ autoscaler, podSet }: Prediction): number | undefined {
   return autoscaler?.max.value ?? podSet?.mostPods?.value;
 }
 
-/** The fewest and the most pods that it runs in the long term. Both are lower bounds unless `exact`. */
+/** Returns the fewest and the most pods that the workload runs over time. Both are lower bounds unless `exact`. */
 export function podRangeOf(prediction: Prediction): { least: number; most: number; exact: boolean } {
   const { autoscaler, replicas, leastReplicas, successor } = prediction;
   const usual = replicas ?? leastReplicas;
@@ -164,26 +177,26 @@ export function podRangeOf(prediction: Prediction): { least: number; most: numbe
   };
 }
 
-function roomFor(demand: Demand): number {
+function countReplicasWithinQuota(demand: Demand): number {
   return demand.hard.quantity ? replicasWithin(demand, demand.hard.quantity.nanos) : Infinity;
 }
 
-/** The pods that get past admission, as far as is known. With an unknown count, one. */
+/** Returns the number of pods that pass admission, as far as is known. An unknown replica count is taken as 1. */
 export function podsCreated({ refused, replicas, room }: Prediction): number {
   return refused ? 0 : Math.min(replicas ?? 1, room);
 }
 
-function replicasOf({
+function countReplicas({
   object,
   admission,
   count,
   policy,
 }: Pick<Prediction, 'object' | 'admission' | 'count' | 'policy'>): number | undefined {
-  if (isDaemonSet(object)) return admission && daemonPodCount(admission, policy.cluster.nodes);
+  if (isDaemonSet(object)) return admission && countDaemonPods(admission, policy.cluster.nodes);
   return count ? count.value : 1;
 }
 
-function admittedOf({
+function countAdmitted({
   object,
   policy,
   admission,
@@ -195,23 +208,25 @@ function admittedOf({
   number | undefined {
   if (refused || room === 0 || replicas === 0) return 0;
   if (replicas === undefined || policy.quotasUnknown || (object.type === 'workload' && !admission)) return undefined;
-  const unsureCharge = demands.some(({ hard, once, each }) => !hard.quantity || !once.exact || !each.exact);
-  const unsureValues =
+  const hasUnknownCharge = demands.some(({ hard, once, each }) => !hard.quantity || !once.exact || !each.exact);
+  const hasUnknownValues =
     admission !== undefined &&
     policy.limitRanges.length > 0 &&
     admission.pod.containers.some(({ resources }) =>
       [...resources.requests.values(), ...resources.limits.values()].some(({ quantity }) => !quantity),
     );
-  return unsureCharge || unsureValues || policy.rangesUnknown ? undefined : Math.min(replicas, room);
+  return hasUnknownCharge || hasUnknownValues || policy.rangesUnknown ? undefined : Math.min(replicas, room);
 }
 
-/** How many pods an update may add, and how many it must be able to add if it is to finish. */
+/**
+ * Returns how many pods a rolling update may add (`surge`), and how many it must be able to add to finish (`needed`).
+ */
 export function rolloutOf({ object, podSet, replicas }: Prediction): { surge: number; needed: number } | undefined {
   if (!podSet?.rollingUpdate || !replicas) return undefined;
   const resolve = (value: PodsOrPercent, round: (pods: number) => number): number =>
     typeof value === 'number' ? value : round((value.percent * replicas) / 100);
   const surge = Math.min(replicas, resolve(podSet.rollingUpdate.surge, Math.ceil));
   const unavailable = resolve(podSet.rollingUpdate.unavailable, isDaemonSet(object) ? Math.ceil : Math.floor);
-  // Where both come to 0, the controller takes one pod down.
+  // If both round to 0, the controller treats maxUnavailable as 1.
   return { surge, needed: podSet.rollingUpdate.keepsOldPods ? surge : Number(surge > 0 && unavailable === 0) };
 }

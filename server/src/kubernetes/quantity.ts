@@ -1,7 +1,7 @@
 /** An exact Kubernetes quantity, in billionths of its unit. */
 export interface Quantity {
   readonly nanos: bigint;
-  /** Prints in powers of 1024, as it was written. */
+  /** The quantity is printed in powers of 1024, because it was written with a suffix such as Mi. */
   readonly binary: boolean;
 }
 
@@ -10,7 +10,7 @@ export const MILLI = 1_000_000n;
 export const MEBI = 1024n ** 2n * UNIT;
 export const ZERO: Quantity = { nanos: 0n, binary: false };
 
-/** Kubernetes has no such bound; without one, `1e999999999` would take gigabytes to hold. */
+/** Kubernetes has no such bound. Without it, `1e999999999` would take gigabytes of memory. */
 export const MAX_QUANTITY_DIGITS = 1000;
 
 const MAX_BINARY = (2n ** 63n - 1n) * UNIT;
@@ -44,14 +44,14 @@ export function quantityOf(text: string): Quantity | undefined {
   return typeof parsed === 'string' ? undefined : parsed;
 }
 
-/** The canonical form: a whole number with the largest suffix that keeps it whole. */
+/** Returns the canonical form: a whole number with the largest suffix that keeps it whole. */
 export function formatQuantity({ nanos, binary }: Quantity): string {
   if (nanos === 0n) return '0';
-  if (binary && nanos % (1024n * UNIT) === 0n) return withSuffix(nanos / UNIT, 1024n, BINARY_SUFFIXES);
-  return withSuffix(nanos, 1000n, DECIMAL_SUFFIXES);
+  if (binary && nanos % (1024n * UNIT) === 0n) return formatWithSuffix(nanos / UNIT, 1024n, BINARY_SUFFIXES);
+  return formatWithSuffix(nanos, 1000n, DECIMAL_SUFFIXES);
 }
 
-function withSuffix(value: bigint, base: bigint, suffixes: readonly string[]): string {
+function formatWithSuffix(value: bigint, base: bigint, suffixes: readonly string[]): string {
   let mantissa = value;
   let index = 0;
   for (; index < suffixes.length - 1 && mantissa % base === 0n; index++) mantissa /= base;

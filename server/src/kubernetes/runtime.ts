@@ -3,6 +3,7 @@ import { aggregate } from './admission/aggregate';
 import type { Container } from './objects/pod';
 import { divideUp, isWhole, largest, MILLI, smallest, UNIT, type Quantity } from './quantity';
 
+/** The CFS period, which is 100 ms by default. */
 export const CPU_PERIOD_MICROS = 100_000n;
 const MIN_SHARES = 2;
 const MAX_SHARES = 262_144;
@@ -12,12 +13,12 @@ export function cpuShares(request: Quantity): number {
   return Math.min(MAX_SHARES, Math.max(MIN_SHARES, shares));
 }
 
-/** The conversion of runc before 1.3.2 and crun before 1.23. */
+/** Converts CPU shares to a cgroup v2 weight as runc did before 1.3.2, and crun before 1.23. */
 export function linearCpuWeight(shares: number): number {
   return 1 + Math.floor(((shares - MIN_SHARES) * 9999) / (MAX_SHARES - MIN_SHARES));
 }
 
-/** The conversion of later runtimes, under which 1 CPU gets the cgroup default of 100. */
+/** Converts CPU shares to a cgroup v2 weight as later runtimes do, where 1 CPU gets the default weight of 100. */
 export function quadraticCpuWeight(shares: number): number {
   if (shares <= MIN_SHARES) return 1;
   if (shares >= MAX_SHARES) return 10_000;
@@ -29,7 +30,10 @@ export function cpuQuotaMicros(limit: Quantity): bigint {
   return largest(1000n, (divideUp(limit.nanos, MILLI) * CPU_PERIOD_MICROS) / 1000n);
 }
 
-/** Undefined when it depends on something unknown, such as the node's memory for a Burstable pod. */
+/**
+ * Returns the kubelet's oom_score_adj, or undefined if that depends on an unknown, such as the node's memory for a
+ * Burstable pod.
+ */
 export function oomScoreAdjustment(
   admission: Admission,
   container: Container,
@@ -40,9 +44,10 @@ export function oomScoreAdjustment(
   if (qos.class === 'BestEffort') return 1000;
   if (!qos.class || admission.requests.get('memory')?.exact === false) return undefined;
 
-  const requestOf = ({ resources }: Container): bigint => resources.requests.get('memory')?.quantity?.nanos ?? 0n;
-  let request = requestOf(container);
-  const [first, ...others] = pod.containers.filter(({ role }) => role === 'regular').map(requestOf);
+  const getMemoryRequest = ({ resources }: Container): bigint =>
+    resources.requests.get('memory')?.quantity?.nanos ?? 0n;
+  let request = getMemoryRequest(container);
+  const [first, ...others] = pod.containers.filter(({ role }) => role === 'regular').map(getMemoryRequest);
   if (container.role === 'sidecar' && first !== undefined) request = largest(request, smallest(first, ...others));
   const podRequest = pod.resources?.requests.get('memory')?.quantity?.nanos;
   if (podRequest !== undefined) {
@@ -53,7 +58,7 @@ export function oomScoreAdjustment(
   return nodeMemory ? Math.min(999, Math.max(3, 1000 - Number((1000n * request) / nodeMemory))) : undefined;
 }
 
-/** The containers that get cores of their own under the kubelet's static CPU policy. */
+/** Returns the containers that get exclusive cores under the kubelet's static CPU policy. */
 export function exclusiveCoreContainers({ pod, qos }: Admission): Container[] {
   if (qos.class !== 'Guaranteed' || pod.resources) return [];
   return pod.containers.filter(({ resources }) => {

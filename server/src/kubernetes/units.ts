@@ -6,7 +6,7 @@ const BINARY_UNITS = ['KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const DECIMAL_UNITS = ['kB', 'MB', 'GB', 'TB', 'PB', 'EB'];
 const SIZE_LETTERS = ['M', 'G', 'T', 'P', 'E'];
 
-/** An exact decimal with thousands separators: 134,217,728 or 0.512. */
+/** Formats an exact decimal with thousands separators: 134,217,728 or 0.512. */
 export function exactNumber(nanos: bigint): string {
   const size = nanos < 0n ? -nanos : nanos;
   const whole = String(size / UNIT).replace(/\B(?=(?:\d{3})+$)/g, ',');
@@ -16,6 +16,7 @@ export function exactNumber(nanos: bigint): string {
   return `${nanos < 0n ? '-' : ''}${whole}${fraction && `.${fraction}`}`;
 }
 
+/** Formats an exact number with its noun: "0.512 bytes". */
 export function counted(nanos: bigint, noun: string): string {
   return `${exactNumber(nanos)} ${noun}${nanos === UNIT ? '' : 's'}`;
 }
@@ -24,55 +25,59 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** A resource as it is named in a sentence. */
+/** Returns the name of a resource as it is written in a sentence. */
 export function nounOf(resource: string): string {
   return resource === 'cpu' || resource === 'gpu' ? resource.toUpperCase() : resource;
 }
 
-/** A rounded size such as 134.2 MB or 122.1 MiB; undefined below the smallest unit. */
+/** Formats a rounded size such as 134.2 MB or 122.1 MiB. Returns undefined below the smallest unit. */
 export function roundedSize({ nanos }: Quantity, system: 'binary' | 'decimal'): string | undefined {
   const [base, units] = system === 'binary' ? [1024n, BINARY_UNITS] : [1000n, DECIMAL_UNITS];
   const index = units.findLastIndex((_, power) => nanos >= base ** BigInt(power + 1) * UNIT);
   if (index < 0) return undefined;
   const unit = base ** BigInt(index + 1) * UNIT;
-  // Four digits, or 1000Mi would read as 1 GB.
+  // Four digits are kept, or 1000Mi would read as 1 GB.
   const scale = nanos < 10n * unit ? 1000n : nanos < 100n * unit ? 100n : 10n;
   return `${exactNumber((((nanos * scale + unit / 2n) / unit) * UNIT) / scale)} ${units[index] ?? ''}`;
 }
 
 /**
- * An amount as people say it: 250m, 1.5, 9.5Gi. It follows from the value alone, however that was written. A size, or ten cores
- * and more, may be rounded, but never onto or across the `bound` that it is compared with.
+ * Formats an amount for reading: 250m, 1.5, 9.5Gi. The result depends only on the value, not on how it was written.
+ * Byte sizes, and ten cores or more, may be rounded, but never onto or across the `bound` that they are compared with.
  */
 export function display(resource: string, nanos: bigint, bound?: bigint): string {
   const isSize = isMeasuredInBytes(resource);
   if (nanos < (isSize ? MEBI : UNIT)) return spell(resource, nanos);
-  if (!isSize) return resource === 'cpu' && nanos >= 10n * UNIT ? inUnit(nanos, UNIT, bound) : plainNumber(nanos);
+  if (!isSize)
+    return resource === 'cpu' && nanos >= 10n * UNIT ? formatInUnit(nanos, UNIT, bound) : formatPlainNumber(nanos);
   const isDecimal = nanos % MEBI !== 0n && nanos % (1_000_000n * UNIT) === 0n;
-  const unitAt = (index: number): bigint => (isDecimal ? 1000n : 1024n) ** BigInt(index + 2) * UNIT;
-  const index = SIZE_LETTERS.findLastIndex((_, one) => nanos >= unitAt(one));
-  return `${inUnit(nanos, unitAt(index), bound)}${SIZE_LETTERS[index] ?? ''}${isDecimal ? '' : 'i'}`;
+  const getUnit = (index: number): bigint => (isDecimal ? 1000n : 1024n) ** BigInt(index + 2) * UNIT;
+  const index = SIZE_LETTERS.findLastIndex((_, power) => nanos >= getUnit(power));
+  return `${formatInUnit(nanos, getUnit(index), bound)}${SIZE_LETTERS[index] ?? ''}${isDecimal ? '' : 'i'}`;
 }
 
-/** For a container's own value, which must not look equal to another that it is not. */
+/** Like `display`, but never rounds, so that two different values cannot look equal. */
 export function displayExactly(resource: string, nanos: bigint): string {
   const usual = display(resource, nanos);
   return quantityOf(usual)?.nanos === nanos ? usual : spell(resource, nanos);
 }
 
-/** Exact where two decimals are enough, and otherwise three digits. */
-function inUnit(nanos: bigint, unit: bigint, bound: bigint | undefined): string {
-  const sideOf = (difference: bigint): number => Math.sign(Number(difference));
+/**
+ * Formats a number of units: exactly if two decimals suffice, or else to three digits, or more to stay on one side of
+ * `bound`.
+ */
+function formatInUnit(nanos: bigint, unit: bigint, bound: bigint | undefined): string {
+  const getSign = (difference: bigint): number => Math.sign(Number(difference));
   const isExact = (nanos * 100n) % unit === 0n;
   for (let scale = isExact || nanos < 10n * unit ? 100n : nanos < 100n * unit ? 10n : 1n; ; scale *= 10n) {
     const rounded = (nanos * scale + unit / 2n) / unit;
     const keepsSide =
-      bound === undefined || bound === nanos || sideOf(rounded * unit - bound * scale) === sideOf(nanos - bound);
-    if (keepsSide || scale === UNIT) return plainNumber((rounded * UNIT) / scale);
+      bound === undefined || bound === nanos || getSign(rounded * unit - bound * scale) === getSign(nanos - bound);
+    if (keepsSide || scale === UNIT) return formatPlainNumber((rounded * UNIT) / scale);
   }
 }
 
-function plainNumber(nanos: bigint): string {
+function formatPlainNumber(nanos: bigint): string {
   return exactNumber(nanos).replaceAll(',', '');
 }
 
@@ -81,17 +86,18 @@ export function displayTotal(resource: string, { nanos, exact }: Total, bound?: 
   return nanos > 0n ? `at least ${display(resource, nanos, bound)}` : 'unknown';
 }
 
-/** The step in which people write a resource, for the values that fixes choose. */
+/** Returns the step in which people write a resource, to which fixes round their values: 1m, 1Mi or 1. */
 export function naturalStep(resource: string): bigint {
   if (resource === 'cpu') return MILLI;
   return isMeasuredInBytes(resource) ? MEBI : UNIT;
 }
 
-/** The least value that people would write and that covers an amount. */
+/** Formats an amount as a manifest value, rounded up to the resource's natural step. */
 export function spellAtLeast(resource: string, nanos: bigint): string {
   return spell(resource, roundUp({ nanos, binary: false }, naturalStep(resource)).nanos);
 }
 
+/** Formats an amount exactly, as a value to write in a manifest. */
 export function spell(resource: string, nanos: bigint): string {
   return formatQuantity({
     nanos,
@@ -99,7 +105,7 @@ export function spell(resource: string, nanos: bigint): string {
   });
 }
 
-/** The first few, and how many more there are. */
+/** Joins the first few items, and says how many more there are. */
 export function listedBriefly(items: readonly string[], most = 3): string {
   return listed(items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items);
 }

@@ -2,7 +2,7 @@ import { keysOf } from '../kubernetes/estimates/injector';
 import { INJECTORS } from '../kubernetes/estimates/injectors';
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { SourceDocument } from '../kubernetes/objects/origin';
-import { commentsStartingWith } from '../syntax/parse/comments';
+import { findCommentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
 import { prune, type Entry } from '../syntax/tree';
@@ -83,7 +83,7 @@ export function decode(
     blocks,
     fieldErrors,
     overridden,
-    ignoreComments: commentsStartingWith(IGNORE_COMMENT, text, parsed.comments),
+    ignoreComments: findCommentsStartingWith(IGNORE_COMMENT, text, parsed.comments),
     ignoreAnnotations,
   });
 }

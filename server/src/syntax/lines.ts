@@ -47,18 +47,18 @@ export function lineStart(text: string, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
 }
 
-/** Before the line break, whichever kind it is. */
+/** Returns the offset just before the line's LF or CRLF. */
 export function lineEnd(text: string, offset: number): number {
   const end = text.indexOf('\n', offset);
   if (end < 0) return text.length;
   return end > offset && text[end - 1] === '\r' ? end - 1 : end;
 }
 
-export function columnOf(text: string, offset: number): number {
+export function getColumn(text: string, offset: number): number {
   return offset - lineStart(text, offset);
 }
 
-/** That of the line at an offset, or of the line above where that is the last. */
+/** Returns LF or CRLF, whichever ends the line at `offset`. The last line uses the break of the line above it. */
 export function lineBreakOf(text: string, offset = 0): string {
   const end = text.indexOf('\n', offset);
   return text[(end < 0 ? text.lastIndexOf('\n') : end) - 1] === '\r' ? '\r\n' : '\n';

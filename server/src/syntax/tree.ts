@@ -1,4 +1,4 @@
-/** Offsets count UTF-16 code units from the start of the document. */
+/** A range of text. Offsets count UTF-16 code units from the start of the document. */
 export interface Span {
   readonly start: number;
   readonly end: number;
@@ -12,29 +12,31 @@ export interface ScalarNode extends Span {
   readonly text: string;
   readonly style: 'plain' | 'single' | 'double' | 'block';
   readonly tag: string | undefined;
+  /** The text contains template syntax or a variable, so its final value is unknown. */
   readonly placeholder: boolean;
 }
 
 export interface CollectionNode extends Span {
   readonly kind: 'map' | 'list';
+  /** Written in braces or brackets, not in block style. */
   readonly flow: boolean;
-  /** As Kubernetes sees them, after merge keys and duplicates. */
+  /** The entries as Kubernetes sees them, after merge keys and duplicates are resolved. */
   entries: ReadonlyMap<Key, Entry>;
   /** The entry that is written last, which may be a merge key. */
   last: Entry | undefined;
-  /** Its `<<` entries, where it has any. */
+  /** The map's `<<` entries, if it has any. */
   merges?: readonly Entry[];
 }
 
 export type TreeNode = ScalarNode | CollectionNode;
 
-/** Its span is that of the key; a list item's is empty. */
+/** A map entry or a list item. The span covers the key, and is empty for a list item. */
 export interface Entry extends Span {
   readonly key: Key;
   readonly value: TreeNode;
-  /** Where `*name` is written, when `value` stands elsewhere. */
+  /** The span of `*name`, if the value is an alias. `value` is then the anchored node. */
   readonly alias: Span | undefined;
-  /** Came in through `<<`. */
+  /** The entry comes from a merge key (`<<`). */
   readonly merged: boolean;
   /** The entry written earlier in the same map that this one silently replaces. */
   readonly overrides: Entry | undefined;
@@ -43,11 +45,11 @@ export interface Entry extends Span {
 export interface SyntaxFault {
   readonly span: Span;
   readonly message: string;
-  /** The text may be valid, but is beyond what we read. */
+  /** The text may be valid, but exceeds a limit on size, nesting or aliases. */
   readonly limit?: boolean;
   /** An alias names an anchor that the text does not have. */
   readonly missingAnchor?: boolean;
-  /** A space at this offset, after a colon, would mend it. */
+  /** Inserting a space at this offset, after a colon, would fix the error. */
   readonly missingSpaceAt?: number;
 }
 
@@ -55,7 +57,7 @@ export function entryOf(node: TreeNode | undefined, key: Key): Entry | undefined
   return node && node.kind !== 'scalar' ? node.entries.get(key) : undefined;
 }
 
-/** The entries along a path, as far as it exists. */
+/** Returns the entries along a path, as far as the path exists. */
 export function entriesAlong(root: TreeNode | undefined, path: readonly Key[]): Entry[] {
   const entries: Entry[] = [];
   let node = root;
@@ -86,9 +88,9 @@ export function contains({ start, end }: Span, offset: number): boolean {
   return start <= offset && offset <= end;
 }
 
-/** Drops the entries that nobody read, which leaves a map of the fields that matter. */
+/** Drops the entries that are not in `read`, to save memory. The tree is changed in place. */
 export function prune(node: TreeNode, read: ReadonlySet<Entry>): void {
-  // Aliases lead to one node many times.
+  // A node with no `last` is empty or already pruned. Aliases lead to one node many times.
   if (node.kind === 'scalar' || !node.last) return;
   node.last = undefined;
   let kept: Map<Key, Entry> | undefined;

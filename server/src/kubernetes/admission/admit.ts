@@ -14,8 +14,8 @@ import { enforceOnPod, type Violation } from './limit-range';
 import type { Cluster, Policy } from './policy';
 import { qosClassOfResources, type Qos } from './qos';
 
-/** A value that a quota makes mandatory and a container lacks. */
-export interface Omission {
+/** A request or limit that a ResourceQuota requires and a container does not set. */
+export interface MissingQuotaValue {
   readonly quota: ResourceQuota;
   readonly key: string;
   readonly container: Container;
@@ -30,30 +30,31 @@ export interface Admission {
   readonly requests: Totals;
   readonly limits: Totals;
   readonly runtimeClass: RuntimeClass | undefined;
-  /** '' for none, undefined for unknown. */
+  /** The name of the PriorityClass: '' if there is none, and undefined if it is unknown. */
   readonly priorityClass: string | undefined;
   readonly problems: readonly Problem[];
-  /** Problems that exist only because a LimitRange injected a default. */
+  /** The validation errors that exist only because a LimitRange added a default. */
   readonly injectedProblems: readonly Problem[];
   readonly violations: readonly Violation[];
-  readonly omissions: readonly Omission[];
+  readonly omissions: readonly MissingQuotaValue[];
 }
 
 /**
- * Follows the API server's order for a new pod. The server stops at the first stage that fails;
- * every stage runs here, so that the user sees all that is wrong at once.
+ * Runs a new pod through the API server's defaulting, validation and admission, in the server's order. The server stops
+ * at the first stage that fails, but every stage runs here, so that the user sees all errors at once.
  */
 export function admit(written: PodSpec, policy: Policy): Admission {
   const defaulted = applyApiDefaults(written);
   const pod = applyRangeDefaults(defaulted, policy.limitRanges);
   const runtimeClass = pod.runtimeClassName && policy.cluster.runtimeClasses.get(pod.runtimeClassName.value);
   const overhead = overheadOf(pod, runtimeClass);
-  const priorityClass = priorityClassOf(pod, policy.cluster);
+  const priorityClass = resolvePriorityClass(pod, policy.cluster);
   const qos = qosClassOfResources(pod);
 
   const found = validatePod(pod);
-  const own = pod === defaulted || found.length === 0 ? found : validatePod(defaulted);
-  const isOwn = (problem: Problem): boolean => own.some((other) => isSameProblem(problem, other));
+  const withoutRangeDefaults = pod === defaulted || found.length === 0 ? found : validatePod(defaulted);
+  const isIndependentOfRanges = (problem: Problem): boolean =>
+    withoutRangeDefaults.some((candidate) => isSameProblem(problem, candidate));
   const covering = policy.quotas.filter((quota) => coversPod(quota, pod, qos.class, priorityClass));
   return {
     pod,
@@ -62,8 +63,8 @@ export function admit(written: PodSpec, policy: Policy): Admission {
     limits: effectiveTotals(pod, 'limits', overhead),
     runtimeClass,
     priorityClass,
-    problems: [...found.filter(isOwn), ...checkRuntimeClass(pod, runtimeClass)],
-    injectedProblems: found.filter((problem) => !isOwn(problem)),
+    problems: [...found.filter(isIndependentOfRanges), ...checkRuntimeClass(pod, runtimeClass)],
+    injectedProblems: found.filter((problem) => !isIndependentOfRanges(problem)),
     violations: enforceOnPod(pod, policy.limitRanges),
     omissions: covering.flatMap((quota) => [...omissionsUnder(quota, pod)]),
   };
@@ -73,6 +74,7 @@ export function isSameProblem(left: Problem, right: Problem): boolean {
   return left.code === right.code && left.onKey === right.onKey && isSameOrigin(left.origin, right.origin);
 }
 
+/** Returns the pod overhead, or undefined if it depends on a RuntimeClass that is not known. */
 export function overheadOf(pod: PodSpec, runtimeClass: RuntimeClass | undefined): Totals | undefined {
   if (!runtimeClass && pod.runtimeClassName && pod.overhead.size === 0) return undefined;
   const totals = totalsOf(runtimeClass?.overhead ?? pod.overhead);
@@ -80,7 +82,7 @@ export function overheadOf(pod: PodSpec, runtimeClass: RuntimeClass | undefined)
   return totals;
 }
 
-function priorityClassOf({ priorityClassName }: PodSpec, { priorityClasses }: Cluster): string | undefined {
+function resolvePriorityClass({ priorityClassName }: PodSpec, { priorityClasses }: Cluster): string | undefined {
   if (priorityClassName) return priorityClassName.unknown ? undefined : priorityClassName.value;
   for (const [name, { globalDefault }] of priorityClasses) if (globalDefault) return name;
   return '';
@@ -107,7 +109,8 @@ function* checkRuntimeClass(pod: PodSpec, runtimeClass: RuntimeClass | undefined
   }
 }
 
-export function* omissionsUnder(quota: ResourceQuota, pod: PodSpec): Generator<Omission> {
+/** A quota on CPU or memory requires every container to set that value, unless the pod has pod-level resources. */
+export function* omissionsUnder(quota: ResourceQuota, pod: PodSpec): Generator<MissingQuotaValue> {
   for (const key of hasPodLevelValues(pod) ? [] : quota.hard.keys()) {
     const charged = chargeKey(key);
     const side = sideOfKey(key);

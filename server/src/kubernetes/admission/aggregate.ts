@@ -2,16 +2,19 @@ import { addInto, NOTHING, plus, totalOf, totalsOf, type Side, type Total, type 
 import type { Container, PodSpec } from '../objects/pod';
 import { COMPUTE, isPodLevelResource } from '../objects/resource-names';
 
-/** The most that a pod's containers hold at one moment: while running, or during one init container. */
+/**
+ * Returns the peak total of a pod's containers, which is reached either while the pod runs or during one init
+ * container.
+ */
 export function aggregate(containers: readonly Container[], side: Side): Map<string, Total> {
   const running = new Map<string, Total>();
   const sidecars = new Map<string, Total>();
   const initPeaks: Totals[] = [];
   for (const { role, resources } of containers) {
-    const own = totalsOf(resources[side]);
-    if (role === 'init') initPeaks.push(addInto(own, sidecars));
-    else addInto(running, own);
-    if (role === 'sidecar') addInto(sidecars, own);
+    const totals = totalsOf(resources[side]);
+    if (role === 'init') initPeaks.push(addInto(totals, sidecars));
+    else addInto(running, totals);
+    if (role === 'sidecar') addInto(sidecars, totals);
   }
   for (const peak of initPeaks) {
     for (const [name, total] of peak) {
@@ -22,17 +25,20 @@ export function aggregate(containers: readonly Container[], side: Side): Map<str
   return running;
 }
 
-/** The pod's own value where it has one, else its containers', before overhead. */
-export function podTotals(pod: PodSpec, side: Side, podLevel = isPodLevelResource): Map<string, Total> {
+/**
+ * Returns the pod-level value of each resource if there is one, or else the total of the containers. Overhead is not
+ * included.
+ */
+export function computePodTotals(pod: PodSpec, side: Side, allowsPodLevel = isPodLevelResource): Map<string, Total> {
   const totals = aggregate(pod.containers, side);
   if (pod.open) markInexact(totals);
-  for (const [name, amount] of pod.resources?.[side] ?? []) if (podLevel(name)) totals.set(name, totalOf(amount));
+  for (const [name, amount] of pod.resources?.[side] ?? []) if (allowsPodLevel(name)) totals.set(name, totalOf(amount));
   return totals;
 }
 
-/** What the scheduler and quotas count. `overhead` is undefined when the RuntimeClass is not in view. */
+/** Returns the totals that the scheduler and quotas count. `overhead` is undefined if the RuntimeClass is not known. */
 export function effectiveTotals(pod: PodSpec, side: Side, overhead: Totals | undefined): Totals {
-  const totals = podTotals(pod, side);
+  const totals = computePodTotals(pod, side);
   if (!overhead) return markInexact(totals);
   for (const [name, extra] of overhead) {
     const total = totals.get(name) ?? NOTHING;

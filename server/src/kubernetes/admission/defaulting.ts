@@ -6,7 +6,9 @@ import { isCompute, isHugePages, isPodLevelResource } from '../objects/resource-
 import { formatQuantity } from '../quantity';
 import { aggregate } from './aggregate';
 
-/** What the API server fills in before any admission plugin runs. */
+/**
+ * Applies the defaults that the API server sets before any admission plugin runs, such as a request equal to its limit.
+ */
 export function applyApiDefaults(pod: PodSpec): PodSpec {
   const containers = pod.containers.map((container) => {
     const { requests, limits } = container.resources;
@@ -21,23 +23,23 @@ function defaultPodLevel(written: Requirements, containers: readonly Container[]
   const limits = new Map(written.limits);
   for (const [name, total] of aggregate(containers, 'limits')) {
     if (isHugePages(name) && !limits.has(name) && !written.requests.has(name)) {
-      limits.set(name, fromContainers(total, written.origin));
+      limits.set(name, toContainersAmount(total, written.origin));
     }
   }
   if (limits.size === 0) return written;
   const requests = new Map(written.requests);
   for (const [name, total] of aggregate(containers, 'requests')) {
-    if (isCompute(name) && !requests.has(name)) requests.set(name, fromContainers(total, written.origin));
+    if (isCompute(name) && !requests.has(name)) requests.set(name, toContainersAmount(total, written.origin));
   }
   const supported = new Map([...limits].filter(([name]) => isPodLevelResource(name)));
   return { ...written, requests: fillAbsent(requests, supported, 'limit'), limits };
 }
 
-function fromContainers(total: Total, origin: Origin): Amount {
+function toContainersAmount(total: Total, origin: Origin): Amount {
   return { origin, text: formatQuantity(total), quantity: total.exact ? total : undefined, via: 'containers' };
 }
 
-/** The first range to supply a value wins. */
+/** Applies the default requests and limits of LimitRanges. The first LimitRange to supply a value wins. */
 export function applyRangeDefaults(pod: PodSpec, ranges: readonly LimitRange[]): PodSpec {
   const items = ranges.flatMap((range) => itemsFor(range, 'Container'));
   if (items.length === 0) return pod;
@@ -57,7 +59,7 @@ export function itemsFor(range: LimitRange, type: 'Container' | 'Pod' | 'Persist
   return range.items.filter((item) => item.appliesTo?.value === type);
 }
 
-/** A LimitRange's own defaulting: `max` alone also sets the default limit and request. */
+/** Applies a LimitRange's own defaulting, in which `max` alone also sets the default limit and request. */
 export function defaultRangeItem(item: LimitRangeItem): LimitRangeItem {
   if (item.appliesTo?.value !== 'Container') return item;
   const limits = fillAbsent(item.default, item.max, 'limit-range');

@@ -1,19 +1,19 @@
-// The fields that an older API server removes from a pod, with its default feature gates, before it looks at anything else.
+// The fields that an older API server with default feature gates drops from a pod before any other processing.
 import { childOf, type Origin } from '../objects/origin';
 import type { Container, PodSpec } from '../objects/pod';
 import { isBefore, TESTED_VERSION } from '../version';
 
 export interface GatedFeature {
-  /** In the plural. */
+  /** The feature's name in messages, in the plural. */
   readonly name: string;
-  /** The first version that has the field. Before it, strict validation refuses the object. */
+  /** The first version whose schema has the field. In earlier versions, strict validation rejects the object. */
   readonly knownSince: string;
-  /** The first version that keeps it. */
+  /** The first version that keeps the field by default. */
   readonly since: string;
-  /** What follows from its loss, to follow "so". */
+  /** The consequence of dropping the field, worded to follow "so" in a message. */
   readonly loss: string;
-  readonly fieldsIn: (pod: PodSpec) => Origin[];
-  readonly without: (pod: PodSpec) => PodSpec;
+  readonly findFields: (pod: PodSpec) => Origin[];
+  readonly removeFields: (pod: PodSpec) => PodSpec;
 }
 
 export interface DroppedField {
@@ -27,52 +27,58 @@ const FEATURES: readonly GatedFeature[] = [
     knownSince: '1.32',
     since: '1.34',
     loss: "only the containers' own values count",
-    fieldsIn: ({ resources }) => (resources && !resources.open ? [resources.origin] : []),
-    without: (pod) => ({ ...pod, resources: undefined, podLevelClaims: undefined }),
+    findFields: ({ resources }) => (resources && !resources.open ? [resources.origin] : []),
+    removeFields: (pod) => ({ ...pod, resources: undefined, podLevelClaims: undefined }),
   },
   {
     name: 'resource claims',
     knownSince: '1.26',
     since: '1.34',
     loss: 'the pod gets no device',
-    fieldsIn: ({ origin, resourceClaims, containers }) =>
+    findFields: ({ origin, resourceClaims, containers }) =>
       resourceClaims !== 'unknown' && resourceClaims.length > 0
         ? [childOf(origin, 'resourceClaims')]
-        : containers.filter(({ claims }) => claims.length > 0).map((one) => childOf(one.resources.origin, 'claims')),
-    without: (pod) => ({ ...withEachContainer(pod, () => ({ claims: [] })), resourceClaims: [] }),
+        : containers
+            .filter(({ claims }) => claims.length > 0)
+            .map((container) => childOf(container.resources.origin, 'claims')),
+    removeFields: (pod) => ({ ...updateContainers(pod, () => ({ claims: [] })), resourceClaims: [] }),
   },
   {
     name: 'resize policies',
     knownSince: '1.27',
     since: '1.33',
     loss: 'the pod cannot be resized in place',
-    fieldsIn: ({ containers }) =>
-      containers.filter((one) => one.resizePolicy.length > 0).map(({ origin }) => childOf(origin, 'resizePolicy')),
-    without: (pod) => withEachContainer(pod, () => ({ resizePolicy: [] })),
+    findFields: ({ containers }) =>
+      containers
+        .filter((container) => container.resizePolicy.length > 0)
+        .map(({ origin }) => childOf(origin, 'resizePolicy')),
+    removeFields: (pod) => updateContainers(pod, () => ({ resizePolicy: [] })),
   },
   {
     name: 'native sidecars',
     knownSince: '1.28',
     since: '1.29',
     loss: 'the pod waits for this init container to end',
-    fieldsIn: ({ containers }) =>
+    findFields: ({ containers }) =>
       containers.filter(({ role }) => role === 'sidecar').map(({ origin }) => childOf(origin, 'restartPolicy')),
-    without: (pod) => withEachContainer(pod, ({ role }) => ({ role: role === 'sidecar' ? 'init' : role })),
+    removeFields: (pod) => updateContainers(pod, ({ role }) => ({ role: role === 'sidecar' ? 'init' : role })),
   },
 ];
 
 export function droppedFields(pod: PodSpec, version: string): DroppedField[] {
-  return lackedBy(version).flatMap((feature) => feature.fieldsIn(pod).map((origin) => ({ feature, origin })));
+  return listDisabledFeatures(version).flatMap((feature) =>
+    feature.findFields(pod).map((origin) => ({ feature, origin })),
+  );
 }
 
 export function withoutDroppedFields(pod: PodSpec, version: string): PodSpec {
-  return lackedBy(version).reduce((kept, { without }) => without(kept), pod);
+  return listDisabledFeatures(version).reduce((kept, { removeFields: without }) => without(kept), pod);
 }
 
-function lackedBy(version: string): GatedFeature[] {
+function listDisabledFeatures(version: string): GatedFeature[] {
   return version === TESTED_VERSION ? [] : FEATURES.filter(({ since }) => isBefore(version, since));
 }
 
-function withEachContainer(pod: PodSpec, changesTo: (container: Container) => Partial<Container>): PodSpec {
-  return { ...pod, containers: pod.containers.map((container) => ({ ...container, ...changesTo(container) })) };
+function updateContainers(pod: PodSpec, getChanges: (container: Container) => Partial<Container>): PodSpec {
+  return { ...pod, containers: pod.containers.map((container) => ({ ...container, ...getChanges(container) })) };
 }

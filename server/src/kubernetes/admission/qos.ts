@@ -4,7 +4,7 @@ import { COMPUTE, type ComputeResource } from '../objects/resource-names';
 
 export type QosClass = 'Guaranteed' | 'Burstable' | 'BestEffort';
 
-/** One thing that keeps a pod from Guaranteed. */
+/** One reason why a pod is not Guaranteed. */
 export interface QosGap {
   /** Undefined for the pod-level block. */
   readonly container: Container | undefined;
@@ -21,7 +21,7 @@ export interface Qos {
 }
 
 export function qosClassOfResources(pod: PodSpec): Qos {
-  // A pod-level block, even an empty one, is all that Kubernetes looks at.
+  // If there is a pod-level block, even an empty one, Kubernetes ignores the containers.
   const blocks: [Container | undefined, Requirements][] = pod.resources
     ? [[undefined, pod.resources]]
     : distinctContainersOf(pod).map((container) => [container, container.resources]);

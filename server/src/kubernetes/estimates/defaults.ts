@@ -4,40 +4,42 @@ import type { Origin } from '../objects/origin';
 import type { Container, Requirements } from '../objects/pod';
 import { MILLI, quantityOf, roundUp } from '../quantity';
 
-/** A text for each request and limit, laid out as a `resources` block is. */
+/** A string for each request and limit, in the layout of a `resources` block. */
 export type BySideAndResource = Partial<Readonly<Record<Side, Readonly<Record<string, string>>>>>;
 
-export function amountOf(text: string, origin: Origin): Amount {
+export function parseAmount(text: string, origin: Origin): Amount {
   const quantity = quantityOf(text);
   return { origin, text, quantity: quantity && roundUp(quantity, MILLI) };
 }
 
-/** `originOf` gives the place that stands for a value which is written nowhere. */
-export function defaultsOf(
+/**
+ * Converts default values to amounts. `getOrigin` supplies an origin for each, since a default is not written anywhere.
+ */
+export function buildDefaultAmounts(
   defaults: BySideAndResource | undefined,
-  originOf: (side: Side, resource: string) => Origin,
+  getOrigin: (side: Side, resource: string) => Origin,
 ): Record<Side, Map<string, Amount>> {
-  const listOf = (side: Side): Map<string, Amount> =>
+  const buildList = (side: Side): Map<string, Amount> =>
     new Map(
       Object.entries(defaults?.[side] ?? {}).map(([resource, text]) => [
         resource,
-        { ...amountOf(text, originOf(side, resource)), via: 'tool' },
+        { ...parseAmount(text, getOrigin(side, resource)), via: 'tool' },
       ]),
     );
-  return { requests: listOf('requests'), limits: listOf('limits') };
+  return { requests: buildList('requests'), limits: buildList('limits') };
 }
 
-/** A block, with the values that it lacks taken from another. */
-export function laidOver(block: Requirements, below: Readonly<Record<Side, ResourceList>>): Requirements {
-  if (SIDES.every((side) => below[side].size === 0)) return block;
+/** Returns the block with its absent values filled in from `fallback`. */
+export function fillBlock(block: Requirements, fallback: Readonly<Record<Side, ResourceList>>): Requirements {
+  if (SIDES.every((side) => fallback[side].size === 0)) return block;
   return {
     ...block,
-    requests: new Map([...below.requests, ...block.requests]),
-    limits: new Map([...below.limits, ...block.limits]),
+    requests: new Map([...fallback.requests, ...block.requests]),
+    limits: new Map([...fallback.limits, ...block.limits]),
   };
 }
 
-export function addedContainer(
+export function createContainer(
   { name, role = 'regular' }: { readonly name: string; readonly role?: Container['role'] },
   origin: Origin,
   resources: Requirements,
@@ -45,8 +47,13 @@ export function addedContainer(
   return { name, origin, role, resources, settings: [], claims: [], resizePolicy: [] };
 }
 
-/** Tools give their init containers the very block of the container that runs on. */
-export function withCopiesMarked(containers: readonly Container[]): Container[] {
-  const lastWith = new Map(containers.map((container) => [container.resources, container]));
-  return containers.map((one) => (lastWith.get(one.resources) === one ? one : { ...one, isCopy: true }));
+/**
+ * Marks each container that shares its block with a later one. Tools often give an init container the main container's
+ * block.
+ */
+export function markCopies(containers: readonly Container[]): Container[] {
+  const lastByBlock = new Map(containers.map((container) => [container.resources, container]));
+  return containers.map((container) =>
+    lastByBlock.get(container.resources) === container ? container : { ...container, isCopy: true },
+  );
 }

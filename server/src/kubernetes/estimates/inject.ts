@@ -1,4 +1,5 @@
-// Adds the containers that admission webhooks would. The API server applies its defaults and LimitRanges again afterwards.
+// Adds the containers that mutating admission webhooks would add. The API server applies its defaults and LimitRanges
+// again afterwards.
 import { uniqueBy } from '../../base/collections';
 import { applyApiDefaults, applyRangeDefaults } from '../admission/defaulting';
 import type { Namespace, Policy } from '../admission/policy';
@@ -7,44 +8,50 @@ import { nameOrigin, type ObjectHeader } from '../objects/objects';
 import { childOf, type Origin } from '../objects/origin';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
 import { isBefore } from '../version';
-import { addedContainer, amountOf, defaultsOf, laidOver, withCopiesMarked } from './defaults';
-import { sizeAnnotationsOf, type Conditional, type Injector, type PodCondition } from './injector';
+import { buildDefaultAmounts, createContainer, fillBlock, markCopies, parseAmount } from './defaults';
+import { listSizeAnnotations, type Conditional, type Injector, type PodCondition } from './injector';
 import { matches, type Pattern } from './patterns';
 
-export interface Injected {
+export interface InjectionResult {
   readonly pod: PodSpec;
-  /** Those that have changed it. */
+  /** The injectors that changed the pod. */
   readonly injectors: readonly Injector[];
 }
 
-interface Scene {
+interface InjectionContext {
   readonly pod: PodSpec;
   readonly workload: ObjectHeader;
   readonly policy: Policy;
 }
 
-export function inject(pod: PodSpec, workload: ObjectHeader, policy: Policy): Injected {
-  let injected: Injected = { pod, injectors: [] };
+export function inject(pod: PodSpec, workload: ObjectHeader, policy: Policy): InjectionResult {
+  let injected: InjectionResult = { pod, injectors: [] };
   for (const injector of policy.injectors) {
-    const scene = { pod: injected.pod, workload, policy };
-    const changed = applies(injector, scene) ? withContainersOf(injector, scene) : undefined;
+    const context = { pod: injected.pod, workload, policy };
+    const changed = isEnabled(injector, context) ? addContainers(injector, context) : undefined;
     if (changed) injected = { pod: changed, injectors: [...injected.injectors, injector] };
   }
   return injected;
 }
 
-function applies({ when, unless = [] }: Conditional, scene: Scene): boolean {
-  return (when?.some((one) => holds(one, scene)) ?? true) && !unless.some((one) => holds(one, scene));
+function isEnabled({ when, unless = [] }: Conditional, context: InjectionContext): boolean {
+  return (
+    (when?.some((condition) => meetsCondition(condition, context)) ?? true) &&
+    !unless.some((condition) => meetsCondition(condition, context))
+  );
 }
 
-function holds(condition: PodCondition, { pod, workload, policy: { namespace, version } }: Scene): boolean {
+function meetsCondition(
+  condition: PodCondition,
+  { pod, workload, policy: { namespace, version } }: InjectionContext,
+): boolean {
   const { group, container, hostNetwork, sinceKubernetes } = condition;
   return (
     (group === undefined || matches(group, [workload.group])) &&
-    haveKeys(condition.namespaceLabels, namespace.labels) &&
-    haveKeys(condition.podLabels, pod.metadata.labels) &&
-    haveKeys(condition.podAnnotations, pod.metadata.annotations) &&
-    haveKeys(condition.namespaceAnnotations, namespace.annotations) &&
+    matchesKeys(condition.namespaceLabels, namespace.labels) &&
+    matchesKeys(condition.podLabels, pod.metadata.labels) &&
+    matchesKeys(condition.podAnnotations, pod.metadata.annotations) &&
+    matchesKeys(condition.namespaceAnnotations, namespace.annotations) &&
     (condition.namespace === undefined || matches(condition.namespace, namespace.name ? [namespace.name] : [])) &&
     (container === undefined ||
       matches(
@@ -56,7 +63,7 @@ function holds(condition: PodCondition, { pod, workload, policy: { namespace, ve
   );
 }
 
-function haveKeys(patterns: Readonly<Record<string, Pattern>> | undefined, texts: Namespace['labels']): boolean {
+function matchesKeys(patterns: Readonly<Record<string, Pattern>> | undefined, texts: Namespace['labels']): boolean {
   for (const key in patterns) {
     const value = texts.get(key)?.value;
     if (!matches(patterns[key] ?? '', value ? [value] : [])) return false;
@@ -64,73 +71,92 @@ function haveKeys(patterns: Readonly<Record<string, Pattern>> | undefined, texts
   return true;
 }
 
-/** Undefined where it has none to add. A container that the pod already has is laid over the injected one. */
-function withContainersOf(injector: Injector, scene: Scene): PodSpec | undefined {
-  const { pod } = scene;
+/**
+ * Returns the pod with the injector's containers, or undefined if there are none to add. If the pod already has a
+ * container of the same name, that container's own values win.
+ */
+function addContainers(injector: Injector, context: InjectionContext): PodSpec | undefined {
+  const { pod } = context;
   const rows = uniqueBy(
-    injector.containers.filter((row) => applies(row, scene)),
+    injector.containers.filter((row) => isEnabled(row, context)),
     ({ name }) => name,
   );
   if (rows.length === 0) return undefined;
-  const place = placeOf(injector, scene);
-  const block = blockOf(injector, scene, place);
-  const own = pod.containers.map((one) =>
-    rows.some(({ name }) => name === one.name)
-      ? { ...one, resources: laidOver(one.resources, stillAbsent(block, one, scene)) }
-      : one,
+  const origin = findSidecarOrigin(injector, context);
+  const block = buildSidecarBlock(injector, context, origin);
+  const existing = pod.containers.map((container) =>
+    rows.some(({ name }) => name === container.name)
+      ? { ...container, resources: fillBlock(container.resources, selectAbsentValues(block, container, context)) }
+      : container,
   );
-  const added = (isWanted: (row: (typeof rows)[number]) => boolean): Container[] =>
+  const buildAdded = (isWanted: (row: (typeof rows)[number]) => boolean): Container[] =>
     rows
-      .filter((row) => isWanted(row) && !own.some(({ name }) => name === row.name))
-      .map((row) => ({ ...addedContainer(row, place, block), addedBy: { tool: injector.name, isInjected: true } }));
+      .filter((row) => isWanted(row) && !existing.some(({ name }) => name === row.name))
+      .map((row) => ({ ...createContainer(row, origin, block), addedBy: { tool: injector.name, isInjected: true } }));
   const isInit = ({ role = 'regular' }: Partial<Pick<Container, 'role'>>): boolean => role !== 'regular';
   const containers = [
-    ...added((row) => isInit(row) && !row.startsLast),
-    ...own.filter(isInit),
-    ...added((row) => isInit(row) && row.startsLast === true),
-    ...own.filter((one) => !isInit(one)),
-    ...added((row) => !isInit(row)),
+    ...buildAdded((row) => isInit(row) && !row.startsLast),
+    ...existing.filter(isInit),
+    ...buildAdded((row) => isInit(row) && row.startsLast === true),
+    ...existing.filter((container) => !isInit(container)),
+    ...buildAdded((row) => !isInit(row)),
   ];
-  return { ...pod, containers: withCopiesMarked(containers) };
+  return { ...pod, containers: markCopies(containers) };
 }
 
-/** The values of a block that a container lacks when the webhook sees it, which is after the API server's defaults. */
-function stillAbsent(block: Requirements, container: Container, { pod, policy }: Scene): Record<Side, ResourceList> {
+/**
+ * Returns the values of `block` that a container still lacks when the webhook sees it, which is after the API server's
+ * defaults.
+ */
+function selectAbsentValues(
+  block: Requirements,
+  container: Container,
+  { pod, policy }: InjectionContext,
+): Record<Side, ResourceList> {
   const [seen = container] = applyRangeDefaults(
     applyApiDefaults({ ...pod, containers: [container] }),
     policy.limitRanges,
   ).containers;
-  const on = (side: Side): ResourceList =>
+  const selectSide = (side: Side): ResourceList =>
     new Map([...block[side]].filter(([name]) => !seen.resources[side].has(name)));
-  return { requests: on('requests'), limits: on('limits') };
+  return { requests: selectSide('requests'), limits: selectSide('limits') };
 }
 
-/** What stands for the sidecar in the file: an annotation that sizes it, else what asks for it, else the workload's name. */
-function placeOf(injector: Injector, scene: Scene): Origin {
-  const { labels, annotations } = scene.pod.metadata;
-  const { podLabels = {}, podAnnotations = {} } = injector.when?.find((one) => holds(one, scene)) ?? {};
+/**
+ * Returns the field on which a sidecar's findings are reported: an annotation that sizes it, or else the label or
+ * annotation that enables it, or else the workload's name.
+ */
+function findSidecarOrigin(injector: Injector, context: InjectionContext): Origin {
+  const { labels, annotations } = context.pod.metadata;
+  const { podLabels = {}, podAnnotations = {} } =
+    injector.when?.find((condition) => meetsCondition(condition, context)) ?? {};
   const written = [
-    ...[...sizeAnnotationsOf(injector).map(([key]) => key), ...Object.keys(podAnnotations)].map((key) =>
+    ...[...listSizeAnnotations(injector).map(([key]) => key), ...Object.keys(podAnnotations)].map((key) =>
       annotations.get(key),
     ),
     ...Object.keys(podLabels).map((key) => labels.get(key)),
   ];
-  return written.find(Boolean)?.origin ?? nameOrigin(scene.workload);
+  return written.find(Boolean)?.origin ?? nameOrigin(context.workload);
 }
 
-function blockOf(injector: Injector, { pod: { metadata }, policy }: Scene, place: Origin): Requirements {
-  const sizes = sizeAnnotationsOf(injector);
+/** Returns the sidecar's requests and limits: the injector's defaults, overridden by annotations. */
+function buildSidecarBlock(
+  injector: Injector,
+  { pod: { metadata }, policy }: InjectionContext,
+  origin: Origin,
+): Requirements {
+  const sizes = listSizeAnnotations(injector);
   const dropsDefaults = injector.annotationsDropDefaults === true;
   const isDropped = dropsDefaults && sizes.some(([key]) => metadata.annotations.has(key));
-  const values = defaultsOf(isDropped ? undefined : injector.resources, () => place);
+  const values = buildDefaultAmounts(isDropped ? undefined : injector.resources, () => origin);
   const fields = new Map<string, Origin>();
   for (const [key, { side, resource }] of sizes) {
-    const own = metadata.annotations.get(key);
-    const text = own ?? (injector.inheritsAnnotations ? policy.namespace.annotations.get(key) : undefined);
+    const podAnnotation = metadata.annotations.get(key);
+    const text = podAnnotation ?? (injector.inheritsAnnotations ? policy.namespace.annotations.get(key) : undefined);
     if (text?.value === '') values[side].delete(resource);
-    else if (own) values[side].set(resource, amountOf(own.value, own.origin));
-    else if (text) values[side].set(resource, { ...amountOf(text.value, place), via: 'tool' });
+    else if (podAnnotation) values[side].set(resource, parseAmount(podAnnotation.value, podAnnotation.origin));
+    else if (text) values[side].set(resource, { ...parseAmount(text.value, origin), via: 'tool' });
     if (metadata.annotationsOrigin) fields.set(`${side}.${resource}`, childOf(metadata.annotationsOrigin, key));
   }
-  return { origin: childOf(place, injector.name), ...values, open: false, fields, dropsDefaults };
+  return { origin: childOf(origin, injector.name), ...values, open: false, fields, dropsDefaults };
 }

@@ -1,17 +1,16 @@
-// An injector, in the form in which the config takes it.
 import { SIDES, type Side } from '../objects/amount';
 import type { Container } from '../objects/pod';
 import type { BySideAndResource } from './defaults';
 import type { Pattern } from './patterns';
 
-type ByKey = Readonly<Record<string, Pattern>>;
+type PatternsByKey = Readonly<Record<string, Pattern>>;
 
-/** It holds where all its parts do. */
+/** A pod meets the condition if it matches every field that is set. */
 export interface PodCondition {
-  readonly podLabels?: ByKey;
-  readonly podAnnotations?: ByKey;
-  readonly namespaceLabels?: ByKey;
-  readonly namespaceAnnotations?: ByKey;
+  readonly podLabels?: PatternsByKey;
+  readonly podAnnotations?: PatternsByKey;
+  readonly namespaceLabels?: PatternsByKey;
+  readonly namespaceAnnotations?: PatternsByKey;
   readonly namespace?: Pattern;
   /** The API group of the workload. */
   readonly group?: Pattern;
@@ -22,7 +21,7 @@ export interface PodCondition {
 }
 
 export interface Conditional {
-  /** Any one of them. Without these, always. */
+  /** The pod must meet one of the `when` conditions, if there are any, and none of the `unless` conditions. */
   readonly when?: readonly PodCondition[];
   readonly unless?: readonly PodCondition[];
 }
@@ -30,49 +29,56 @@ export interface Conditional {
 export interface InjectedContainer extends Conditional {
   readonly name: string;
   readonly role?: Container['role'];
-  /** It starts after the pod's own init containers, and not before them. */
+  /** The container starts after the pod's own init containers, not before them. */
   readonly startsLast?: boolean;
 }
 
+/** A mutating webhook that adds containers to pods, in the form that the config's `injectors` key takes. */
 export interface Injector extends Conditional {
   readonly name: string;
-  /** The release that all this was read from. */
+  /** The release of the injector that this definition describes. */
   readonly version?: string | undefined;
-  /** Of several with one name, the first whose conditions hold. */
+  /** If several containers have one name, the first whose conditions are met is used. */
   readonly containers: readonly InjectedContainer[];
-  /** For each of its containers. */
+  /** The default requests and limits of each injected container. */
   readonly resources?: BySideAndResource;
-  /** The pod's annotations that replace those values. An empty one removes its value. */
+  /** The pod annotations that override those defaults. An empty annotation removes its value. */
   readonly annotations?: BySideAndResource;
-  /** Any one of them drops all the defaults. */
+  /** Setting any one of the annotations drops all the defaults. */
   readonly annotationsDropDefaults?: boolean;
-  /** The namespace's annotations stand in for the pod's. */
+  /** The namespace's annotations apply where the pod has none. */
   readonly inheritsAnnotations?: boolean;
 }
 
+/** The request or limit that an annotation sets. */
 export interface SizeAnnotation {
   readonly injector: Injector;
   readonly side: Side;
   readonly resource: string;
 }
 
-/** The labels and annotations that some injectors look at. */
+/** The label and annotation keys that a list of injectors reads. `sizes` has those that set a request or a limit. */
 export interface InjectorKeys {
   readonly all: ReadonlySet<string>;
   readonly sizes: ReadonlyMap<string, SizeAnnotation>;
 }
 
 export function keysOf(injectors: readonly Injector[]): InjectorKeys {
-  const sizes = new Map(injectors.flatMap(sizeAnnotationsOf));
+  const sizes = new Map(injectors.flatMap(listSizeAnnotations));
   const tested = injectors
     .flatMap((injector) => [injector, ...injector.containers])
     .flatMap(({ when = [], unless = [] }) => [...when, ...unless])
-    .flatMap((one) => [one.podLabels, one.podAnnotations, one.namespaceLabels, one.namespaceAnnotations])
+    .flatMap((condition) => [
+      condition.podLabels,
+      condition.podAnnotations,
+      condition.namespaceLabels,
+      condition.namespaceAnnotations,
+    ])
     .flatMap((patterns) => Object.keys(patterns ?? {}));
   return { all: new Set([...tested, ...sizes.keys()]), sizes };
 }
 
-export function sizeAnnotationsOf(injector: Injector): [key: string, SizeAnnotation][] {
+export function listSizeAnnotations(injector: Injector): [key: string, SizeAnnotation][] {
   return SIDES.flatMap((side) =>
     Object.entries(injector.annotations?.[side] ?? {}).map(([resource, key]): [string, SizeAnnotation] => [
       key,
@@ -81,7 +87,7 @@ export function sizeAnnotationsOf(injector: Injector): [key: string, SizeAnnotat
   );
 }
 
-/** The container that it is known by. */
+/** Returns the name of the injector's main container, which is listed last. */
 export function sidecarNameOf({ containers }: Injector): string {
   return containers.at(-1)?.name ?? '';
 }

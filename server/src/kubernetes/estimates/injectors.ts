@@ -1,4 +1,4 @@
-// The injectors that are known without a config, as each is installed by default.
+// Describes sidecar injectors, and lists the built-in ones with the settings of a default installation.
 import type { BySideAndResource } from './defaults';
 import { keysOf, type Injector } from './injector';
 import { FALSE, TRUE } from './patterns';
@@ -9,11 +9,11 @@ const UNLABELLED_FOR_ISTIO = { 'istio-injection': '!*' };
 const LINKERD_INJECT = 'linkerd.io/inject';
 const VAULT = 'vault.hashicorp.com/agent';
 
-/** For annotations that are named PREFIX, the resource, SUFFIX, and `-request` or `-limit`. */
-function namedAlike(prefix: string, resources: readonly string[], suffix = ''): BySideAndResource {
-  const keysFor = (side: string): Record<string, string> =>
+/** Builds annotation keys that consist of `prefix`, the resource, `suffix`, and `-request` or `-limit`. */
+function buildAnnotationKeys(prefix: string, resources: readonly string[], suffix = ''): BySideAndResource {
+  const buildKeys = (side: string): Record<string, string> =>
     Object.fromEntries(resources.map((resource) => [resource, `${prefix}${resource}${suffix}-${side}`]));
-  return { requests: keysFor('request'), limits: keysFor('limit') };
+  return { requests: buildKeys('request'), limits: buildKeys('limit') };
 }
 
 export const INJECTORS: readonly Injector[] = [
@@ -26,7 +26,11 @@ export const INJECTORS: readonly Injector[] = [
     ],
     containers: [{ name: 'queue-proxy' }],
     resources: { requests: { cpu: '25m' } },
-    annotations: namedAlike('queue.sidecar.serving.knative.dev/', ['cpu', 'memory', 'ephemeral-storage'], '-resource'),
+    annotations: buildAnnotationKeys(
+      'queue.sidecar.serving.knative.dev/',
+      ['cpu', 'memory', 'ephemeral-storage'],
+      '-resource',
+    ),
   },
   {
     name: 'Istio',
@@ -92,7 +96,7 @@ export const INJECTORS: readonly Injector[] = [
       },
       { name: 'linkerd-proxy' },
     ],
-    annotations: namedAlike('config.linkerd.io/proxy-', ['cpu', 'memory', 'ephemeral-storage']),
+    annotations: buildAnnotationKeys('config.linkerd.io/proxy-', ['cpu', 'memory', 'ephemeral-storage']),
     inheritsAnnotations: true,
   },
   {
@@ -137,7 +141,7 @@ export const INJECTORS: readonly Injector[] = [
       },
       { name: 'daprd' },
     ],
-    annotations: namedAlike('dapr.io/sidecar-', ['cpu', 'memory']),
+    annotations: buildAnnotationKeys('dapr.io/sidecar-', ['cpu', 'memory']),
   },
 ];
 

@@ -1,7 +1,10 @@
-/** `a|b` matches either text, and `*` at the end any rest. A leading `!` matches all else, and so also where there is none. */
+/**
+ * `a|b` matches either text, and a final `*` matches any suffix. A leading `!` negates the pattern, so `!*` matches an
+ * absent field.
+ */
 export type Pattern = string;
 
-/** Whether some of a field's values match. A field that is absent has none. */
+/** Whether any of a field's values matches the pattern. An absent field has no values. */
 export function matches(pattern: Pattern, values: readonly string[]): boolean {
   if (pattern.startsWith('!')) return !matches(pattern.slice(1), values);
   if (values.length === 0) return false;
@@ -12,6 +15,6 @@ export function matches(pattern: Pattern, values: readonly string[]): boolean {
     );
 }
 
-/** As Go reads a boolean from text. */
+/** The spellings that Go's `strconv.ParseBool` accepts. */
 export const TRUE: Pattern = 'true|True|TRUE|t|T|1';
 export const FALSE: Pattern = 'false|False|FALSE|f|F|0';

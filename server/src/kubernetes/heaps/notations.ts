@@ -1,16 +1,18 @@
-// How each runtime writes a size. None of them takes Kubernetes' quantities.
 import { divideUp, MEBI, quantityOf, UNIT } from '../quantity';
 
-/** Sizes are in billionths of a byte, as quantities are, and percentages in billionths of a percent. */
+/**
+ * How a runtime writes a size. No runtime accepts Kubernetes quantities. Sizes are in billionths of a byte, as
+ * quantities are, and percentages are in billionths of a percent.
+ */
 export interface Notation {
-  /** Undefined for text that stops the program. 0 stands for "not set". */
+  /** Returns undefined for text that stops the program from starting, and 0 for "not set". */
   readonly parse: (text: string) => bigint | undefined;
   readonly spell: (nanos: bigint) => string;
-  /** Completes "It takes". */
+  /** Describes the valid values, to complete a sentence that starts "It takes". */
   readonly takes: string;
-  /** Well written, so it does no harm where a later value replaces it. */
+  /** Whether the text is well-formed but too small, which is harmless if a later value overrides it. */
   readonly isTooSmall?: (text: string) => boolean;
-  /** What people mean where they give no unit, if not MiB. */
+  /** The unit that people mean when they give none, if it is not MiB. */
   readonly usualUnit?: 'K';
   readonly isShare?: boolean;
   readonly isHexadecimal?: boolean;
@@ -18,10 +20,10 @@ export interface Notation {
 
 const HUNDRED = 100n * UNIT;
 /** Neither the JVM nor .NET starts with a heap of 2Mi or less. */
-const LEAST_HEAP = 2n * MEBI + UNIT;
+const MIN_HEAP = 2n * MEBI + UNIT;
 
-/** A whole number, and one of these units. */
-function wholeUnits(units: Readonly<Record<string, bigint>>, ignoresCase: boolean): Omit<Notation, 'takes'> {
+/** Builds a notation for a whole number followed by one of the units. */
+function buildUnitNotation(units: Readonly<Record<string, bigint>>, ignoresCase: boolean): Omit<Notation, 'takes'> {
   const sizes = new Map(Object.entries(units));
   return {
     parse(text) {
@@ -30,14 +32,14 @@ function wholeUnits(units: Readonly<Record<string, bigint>>, ignoresCase: boolea
       return digits === undefined || size === undefined ? undefined : BigInt(digits) * size * UNIT;
     },
     spell(nanos) {
-      const [unit = '', size = 1n] = [...sizes].findLast(([, one]) => nanos % (one * UNIT) === 0n) ?? [];
+      const [unit = '', size = 1n] = [...sizes].findLast(([, unitSize]) => nanos % (unitSize * UNIT) === 0n) ?? [];
       return `${nanos / UNIT / size}${unit}`;
     },
   };
 }
 
-/** A size under `least` stops the program, but 0 leaves the choice to it. */
-function atLeast(least: bigint, notation: Notation): Notation {
+/** Builds a notation in which a size below `least` is invalid. 0 stays valid, and leaves the choice to the runtime. */
+function withMinimum(least: bigint, notation: Notation): Notation {
   const isTooSmall = (text: string): boolean => {
     const nanos = notation.parse(text);
     return !!nanos && nanos < least;
@@ -47,7 +49,7 @@ function atLeast(least: bigint, notation: Notation): Notation {
 
 const [KIBIBYTE, MEBIBYTE, GIBIBYTE, TEBIBYTE] = [2n ** 10n, 2n ** 20n, 2n ** 30n, 2n ** 40n];
 
-const JVM_UNITS = wholeUnits({ '': 1n, k: KIBIBYTE, m: MEBIBYTE, g: GIBIBYTE, t: TEBIBYTE }, true);
+const JVM_UNITS = buildUnitNotation({ '': 1n, k: KIBIBYTE, m: MEBIBYTE, g: GIBIBYTE, t: TEBIBYTE }, true);
 
 export const JVM_SIZE: Notation = {
   ...JVM_UNITS,
@@ -55,17 +57,17 @@ export const JVM_SIZE: Notation = {
   takes: 'a whole number with k, m or g',
 };
 
-export const JVM_HEAP = atLeast(LEAST_HEAP, {
+export const JVM_HEAP = withMinimum(MIN_HEAP, {
   ...JVM_SIZE,
   parse: (text) => (JVM_SIZE.parse(text) === 0n ? undefined : JVM_SIZE.parse(text)),
 });
-export const JVM_INITIAL_HEAP = atLeast(MEBI, JVM_SIZE);
-/** The true least depends on the version and the processor. None starts with less than this. */
-export const JVM_AREA = atLeast(64n * KIBIBYTE * UNIT, JVM_SIZE);
+export const JVM_INITIAL_HEAP = withMinimum(MEBI, JVM_SIZE);
+/** The real minimum depends on the version and the processor, but no JVM starts with less than this. */
+export const JVM_AREA = withMinimum(64n * KIBIBYTE * UNIT, JVM_SIZE);
 export const JVM_STACK: Notation = { ...JVM_AREA, usualUnit: 'K' };
 
-/** For a flag that is joined to its value in a way that the runtime does not take. */
-export function refused(takes: string): Notation {
+/** Builds a notation with no valid value, for a flag that is joined to its value in a way that the runtime rejects. */
+export function rejectEveryValue(takes: string): Notation {
   return { parse: () => undefined, spell: String, takes };
 }
 
@@ -80,7 +82,7 @@ export const JVM_PERCENTAGE: Notation = {
   isShare: true,
 };
 
-/** The older way to give a share: 2 is a half. */
+/** The older way to give a share of memory, in which 2 means a half. */
 export const JVM_FRACTION: Notation = {
   parse: (text) => (/^[1-9]\d{0,5}$/.test(text) ? HUNDRED / BigInt(text) : undefined),
   spell: (nanos) => String(divideUp(HUNDRED, nanos)),
@@ -91,11 +93,14 @@ export const JVM_FRACTION: Notation = {
 export const NODE_PERCENTAGE: Notation = { ...JVM_PERCENTAGE, spell: (nanos) => String(nanos / UNIT) };
 
 export const NODE_SIZE: Notation = {
-  ...wholeUnits({ '': MEBIBYTE }, false),
+  ...buildUnitNotation({ '': MEBIBYTE }, false),
   takes: 'a whole number of MiB, with no unit',
 };
 
-const GO_UNITS = wholeUnits({ '': 1n, B: 1n, KiB: KIBIBYTE, MiB: MEBIBYTE, GiB: GIBIBYTE, TiB: TEBIBYTE }, false);
+const GO_UNITS = buildUnitNotation(
+  { '': 1n, B: 1n, KiB: KIBIBYTE, MiB: MEBIBYTE, GiB: GIBIBYTE, TiB: TEBIBYTE },
+  false,
+);
 
 export const GO_SIZE: Notation = {
   ...GO_UNITS,
@@ -104,7 +109,7 @@ export const GO_SIZE: Notation = {
 };
 
 export const REDIS_SIZE: Notation = {
-  ...wholeUnits(
+  ...buildUnitNotation(
     { '': 1n, b: 1n, k: 1000n, m: 1000n ** 2n, g: 1000n ** 3n, kb: KIBIBYTE, mb: MEBIBYTE, gb: GIBIBYTE },
     true,
   ),
@@ -119,4 +124,4 @@ export const DOTNET_NUMBER: Notation = {
   isHexadecimal: true,
 };
 
-export const DOTNET_SIZE = atLeast(LEAST_HEAP, { ...DOTNET_NUMBER, takes: 'a hexadecimal number of bytes' });
+export const DOTNET_SIZE = withMinimum(MIN_HEAP, { ...DOTNET_NUMBER, takes: 'a hexadecimal number of bytes' });

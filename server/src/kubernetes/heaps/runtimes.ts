@@ -1,4 +1,4 @@
-// The runtimes whose heap can be sized from a manifest, and where each looks for that size.
+// The language runtimes whose heap can be sized from a manifest: their options, and the notations of those options.
 import { MEBI } from '../quantity';
 import {
   DOTNET_NUMBER,
@@ -14,54 +14,54 @@ import {
   NODE_PERCENTAGE,
   NODE_SIZE,
   REDIS_SIZE,
-  refused,
+  rejectEveryValue,
   type Notation,
 } from './notations';
 
 export interface SizeOption {
-  /** Matches a word up to its value. Where the word ends there, the value is the next word. */
+  /** Matches a command-line word up to its value. If the pattern ends in `$`, the value is the next word. */
   readonly flag?: RegExp;
-  /** The value is all of a variable. Later ones win. */
+  /** Environment variables whose whole value is the size. A later one in the list wins. */
   readonly variables?: readonly string[];
-  /** A `maximum` beats a `percentage` of the limit, wherever each stands, unless the runtime says otherwise. */
+  /** A `maximum` overrides a `percentage` of the limit in any order, unless the runtime has `percentageWins`. */
   readonly sets: 'maximum' | 'percentage' | 'initial' | 'young' | 'other';
   readonly notation: Notation;
-  /** It counts only where no other option sets the same. */
+  /** The option applies only if no other option sets the same thing. */
   readonly isFallback?: boolean;
 }
 
-/** A place for flags: the command line, or the variables of some names. */
+/** A source of flags: the environment variables whose names match, or the command line if there is no pattern. */
 export interface FlagSource {
   readonly variables?: RegExp;
-  /** Only a start script passes it on, and not the runtime itself. */
+  /** Only a start script reads the variable, not the runtime itself. */
   readonly needsScript?: boolean;
 }
 
 export interface Runtime {
-  /** As the subject of a sentence. */
+  /** The runtime's name, written to start a sentence. */
   readonly name: string;
-  /** What it calls the memory that it sizes. */
+  /** The runtime's word for the memory that its options size. */
   readonly noun: string;
   readonly options: readonly SizeOption[];
-  /** Later ones win. */
+  /** A later source in the list wins. */
   readonly sources?: readonly FlagSource[];
-  /** The program's own name on a command line. */
+  /** Matches the runtime's executable on a command line. */
   readonly launcher?: RegExp;
-  /** It finds several flags in one argument. Others need a shell to split them. */
+  /** The runtime splits one argument into several flags by itself. Other runtimes need a shell for that. */
   readonly splitsArguments?: boolean;
-  /** Whether a word names what the launcher runs. The flags after it are that program's. */
+  /** Whether a word names the application that the launcher runs. The flags after it belong to the application. */
   readonly isMain?: (word: string, previous: string) => boolean;
   /** Other programs have the same flags, so the image, the command or the variable must match this. */
   readonly onlyFor?: RegExp;
-  /** The percentage of the limit that a fix gives to the heap, and the most that passes without advice. */
+  /** The percentage of the limit that a fix gives to the heap. A heap above `greatestShare` is reported. */
   readonly usualShare: bigint;
-  readonly greatestShare: bigint;
+  readonly maxShare: bigint;
   readonly percentageWins?: boolean;
-  /** Under a smaller limit a percentage is ignored. */
+  /** The runtime ignores a percentage if the memory limit is below this. */
   readonly percentageFrom?: bigint;
-  /** No percentage gives a smaller heap. */
+  /** The smallest heap that a percentage can give. */
   readonly percentageFloor?: bigint;
-  /** What it does with a percentage of 100 or more, if it does not obey. */
+  /** What the runtime does with a percentage of 100 or more, if it does not obey that. */
   readonly beyondAll?: string;
 }
 
@@ -98,7 +98,7 @@ export const RUNTIMES: readonly Runtime[] = [
     isMain: (word, previous) =>
       /^(?:[a-z]\w*\.)+[A-Z]\w*$/.test(word) || (/^[^-].*\.[jw]ar$/.test(word) && !/^-(?:cp|p|.*path)$/.test(previous)),
     usualShare: 75n,
-    greatestShare: 90n,
+    maxShare: 90n,
     percentageFrom: 250n * MEBI,
     percentageFloor: 126n * MEBI,
   },
@@ -108,22 +108,26 @@ export const RUNTIMES: readonly Runtime[] = [
     options: [
       { flag: /^--max[-_]old[-_]space[-_]size=/, sets: 'maximum', notation: NODE_SIZE },
       { flag: /^--max[-_]old[-_]space[-_]size[-_]percentage=/, sets: 'percentage', notation: NODE_PERCENTAGE },
-      { flag: /^--max[-_]old[-_]space[-_]size$/, sets: 'other', notation: refused('its size after an equals sign') },
+      {
+        flag: /^--max[-_]old[-_]space[-_]size$/,
+        sets: 'other',
+        notation: rejectEveryValue('its size after an equals sign'),
+      },
     ],
     percentageWins: true,
     sources: [{ variables: /^NODE_OPTIONS$/ }, COMMAND_LINE],
     launcher: /(?:^|\/)node(?:js)?$/,
     isMain: (word, previous) => /^[^-].*\.[cm]?[jt]s$/.test(word) && !MODULE_FLAG.test(previous),
     usualShare: 75n,
-    greatestShare: 90n,
+    maxShare: 90n,
   },
   {
     name: 'Go',
     noun: 'soft limit',
     options: [{ variables: ['GOMEMLIMIT'], sets: 'maximum', notation: GO_SIZE }],
-    // It covers nearly all of the runtime's memory, and not the heap alone.
+    // GOMEMLIMIT covers nearly all of the runtime's memory, not just the heap.
     usualShare: 90n,
-    greatestShare: 95n,
+    maxShare: 95n,
   },
   {
     name: '.NET',
@@ -137,7 +141,7 @@ export const RUNTIMES: readonly Runtime[] = [
       },
     ],
     usualShare: 75n,
-    greatestShare: 90n,
+    maxShare: 90n,
     beyondAll: 'ignores it, and takes 75%',
   },
   {
@@ -145,7 +149,7 @@ export const RUNTIMES: readonly Runtime[] = [
     noun: 'data set',
     options: [
       { flag: /^--maxmemory$/i, sets: 'maximum', notation: REDIS_SIZE },
-      { flag: /^--maxmemory=/i, sets: 'other', notation: refused('its size as the next argument') },
+      { flag: /^--maxmemory=/i, sets: 'other', notation: rejectEveryValue('its size as the next argument') },
     ],
     // Images put the variable before the arguments, or after them.
     sources: [
@@ -157,13 +161,13 @@ export const RUNTIMES: readonly Runtime[] = [
     splitsArguments: true,
     onlyFor: /redis|valkey/i,
     usualShare: 75n,
-    greatestShare: 90n,
+    maxShare: 90n,
   },
 ];
 
-/** Quick tests, which spare most containers a closer look. */
+/** Quick tests on flags and variable names, which let most containers skip a closer look. */
 export const MAY_HOLD_FLAG = /-X(?:m[xsn]|ss|X:)|old.space|--maxmemory/i;
-export const SURELY_SIZES =
+export const SIZING_VARIABLE =
   /^(?:GOMEMLIMIT|(?:DOTNET|COMPlus)_GCHeapHardLimit\w*|NODE_OPTIONS|JAVA_OPTS|(?:JAVA_TOOL|JDK_JAVA|_JAVA)_OPTIONS)$/;
-/** For a text whose settings are not read. */
+/** A quick test for text whose settings are not parsed. */
 export const MAY_SIZE_HEAP = /-Xm[xs]|RAMPercentage|HeapSize|old.space|GOMEMLIMIT|GCHeapHardLimit/;

@@ -2,7 +2,7 @@
 import type { Text } from '../objects/origin';
 import { RUNTIMES, type Runtime, type SizeOption } from './runtimes';
 
-/** What a container is started with. A variable that comes from elsewhere is unknown. */
+/** What a container is started with. A variable that is set with `valueFrom` is unknown. */
 export interface Launch {
   readonly image: string;
   readonly variables: ReadonlyMap<string, Text>;
@@ -13,14 +13,16 @@ export interface Launch {
 export interface RuntimeSetting {
   readonly runtime: Runtime;
   readonly option: SizeOption;
-  /** Such as `-Xmx`, `--maxmemory ` or `GOMEMLIMIT=`. */
+  /** The text before the value, such as `-Xmx`, `--maxmemory ` or `GOMEMLIMIT=`. */
   readonly prefix: string;
-  /** Undefined where a script or a template decides it. */
+  /** Undefined if a script or a template decides the value. */
   readonly value: string | undefined;
-  /** The word that ends in the value, and the end that stands for it, which may name a variable. */
+  /** The word that ends in the value. `written` is that ending, which may be a reference to a variable. */
   readonly word: Word;
   readonly written: string;
-  /** A higher one wins. Among equals, each source may be for a process of its own. */
+  /**
+   * A setting with a higher rank wins. Settings of equal rank from different sources may apply to different processes.
+   */
   readonly rank: number;
   readonly source: string;
 }
@@ -28,7 +30,7 @@ export interface RuntimeSetting {
 export interface Word {
   readonly text: string;
   readonly field: Text;
-  /** Its offset in the field's value. */
+  /** The word's offset in the field's value. */
   readonly start: number;
   /** More words follow in the same argument, and no shell splits them. */
   readonly isJoined?: boolean;
@@ -38,53 +40,54 @@ const WORD_OR_COMMENT = /(?<=^|\s)#.*|[^\s"';\\]+/g;
 const REFERENCE = /^\$[({]?(\w+)[)}]?$/;
 const LITERAL = /^(?:=?\.?\d[\w.%]*|[\da-f]+|off)$/i;
 
-export function settingsIn(launch: Launch): RuntimeSetting[] {
-  return RUNTIMES.flatMap((runtime) => [...inVariables(runtime, launch), ...inFlags(runtime, launch)]);
+export function findRuntimeSettings(launch: Launch): RuntimeSetting[] {
+  return RUNTIMES.flatMap((runtime) => [...findInVariables(runtime, launch), ...findInFlags(runtime, launch)]);
 }
 
-function* inVariables(runtime: Runtime, { variables }: Launch): Generator<RuntimeSetting> {
+function* findInVariables(runtime: Runtime, { variables }: Launch): Generator<RuntimeSetting> {
   for (const option of runtime.options) {
     for (const [rank, source] of option.variables?.entries() ?? []) {
       const field = variables.get(source);
       if (!field) continue;
       const word = { text: field.value, field, start: 0 };
-      yield { runtime, option, prefix: `${source}=`, ...valueOf(word, 0, variables), rank, source };
+      yield { runtime, option, prefix: `${source}=`, ...readValue(word, 0, variables), rank, source };
     }
   }
 }
 
-function* inFlags(runtime: Runtime, launch: Launch): Generator<RuntimeSetting> {
+/** Yields the flags in a runtime's option variables, such as JAVA_TOOL_OPTIONS, and then those on the command line. */
+function* findInFlags(runtime: Runtime, launch: Launch): Generator<RuntimeSetting> {
   const { sources = [], launcher, onlyFor } = runtime;
-  const line = commandLineOf(runtime, launch);
-  // With no command of its own, the image's start script runs.
+  const line = splitCommandLine(runtime, launch);
+  // A container without a `command` runs the image's start script.
   const hasScript = launch.command.length === 0 || !line.some(({ text }) => launcher?.test(text));
-  const isMeant = (source: string): boolean =>
+  const isThisRuntime = (source: string): boolean =>
     onlyFor?.test([launch.image, source, ...line.map(({ text }) => text)].join(' ')) ?? true;
   for (const [source, field] of launch.variables) {
     const matching = sources.filter(({ variables }) => variables?.test(source));
-    const place = matching.find(({ needsScript }) => !needsScript) ?? matching.at(-1);
-    if (!place || (place.needsScript && !hasScript) || !isMeant(source)) continue;
-    const from = { runtime, rank: sources.indexOf(place), source };
+    const flagSource = matching.find(({ needsScript }) => !needsScript) ?? matching.at(-1);
+    if (!flagSource || (flagSource.needsScript && !hasScript) || !isThisRuntime(source)) continue;
+    const from = { runtime, rank: sources.indexOf(flagSource), source };
     const [option] = runtime.options;
     if (field.unknown && option)
       yield { ...from, option, prefix: '', value: undefined, written: '', word: { text: '', field, start: 0 } };
-    else yield* amongWords(from, wordsIn([field], launch.variables), launch);
+    else yield* findInWords(from, splitWords([field], launch.variables), launch);
   }
   const rank = sources.findIndex(({ variables }) => !variables);
-  for (const [index, words] of isMeant('') ? commandsIn(runtime, line).entries() : [])
-    yield* amongWords({ runtime, rank, source: `command ${index}` }, words, launch);
+  for (const [index, words] of isThisRuntime('') ? splitInvocations(runtime, line).entries() : [])
+    yield* findInWords({ runtime, rank, source: `command ${index}` }, words, launch);
 }
 
 /** Kubernetes passes each argument whole, so without a shell only its first word can be a flag. */
-function commandLineOf({ launcher, splitsArguments }: Runtime, { command, args, variables }: Launch): Word[] {
-  if (splitsArguments || !launcher?.test(command[0]?.value ?? '')) return wordsIn([...command, ...args], variables);
+function splitCommandLine({ launcher, splitsArguments }: Runtime, { command, args, variables }: Launch): Word[] {
+  if (splitsArguments || !launcher?.test(command[0]?.value ?? '')) return splitWords([...command, ...args], variables);
   return [...command, ...args].flatMap((argument) => {
-    const [first, second] = wordsIn([argument], variables);
+    const [first, second] = splitWords([argument], variables);
     return first ? [{ ...first, isJoined: second !== undefined }] : [];
   });
 }
 
-function* amongWords(
+function* findInWords(
   from: Pick<RuntimeSetting, 'runtime' | 'rank' | 'source'>,
   words: readonly Word[],
   { variables }: Launch,
@@ -93,20 +96,20 @@ function* amongWords(
     for (const option of from.runtime.options) {
       const flag = option.flag?.exec(first.text)?.[0];
       if (flag === undefined) continue;
-      const isApart = option.flag?.source.endsWith('$');
-      const word = isApart ? words[index + 1] : first;
+      const isValueSeparate = option.flag?.source.endsWith('$');
+      const word = isValueSeparate ? words[index + 1] : first;
       if (word)
         yield {
           ...from,
           option,
-          prefix: isApart ? `${flag} ` : flag,
-          ...valueOf(word, isApart ? 0 : flag.length, variables),
+          prefix: isValueSeparate ? `${flag} ` : flag,
+          ...readValue(word, isValueSeparate ? 0 : flag.length, variables),
         };
     }
   }
 }
 
-function valueOf(
+function readValue(
   word: Word,
   start: number,
   variables: Launch['variables'],
@@ -117,14 +120,14 @@ function valueOf(
     const named = variables.get(inBrackets ?? bare ?? '');
     return named && !named.unknown ? named.value : whole;
   });
-  // A shell joins what follows a quote to the word.
-  const goesOn = /^["']+[^\s"';]/.test(field.value.slice(word.start + text.length));
-  return { value: !field.unknown && !goesOn && LITERAL.test(value) ? value : undefined, word, written };
+  // A shell joins the text after a quote to the word.
+  const continuesAfterQuote = /^["']+[^\s"';]/.test(field.value.slice(word.start + text.length));
+  return { value: !field.unknown && !continuesAfterQuote && LITERAL.test(value) ? value : undefined, word, written };
 }
 
-/** For a field that is the value of a flag, as in a custom resource's map of options. */
-export function settingsOfFlag(flag: string, field: Text): RuntimeSetting[] {
-  const value = valueOf({ text: field.value, field, start: 0 }, 0, new Map());
+/** Returns the settings for a field that holds the value of one flag, as in a custom resource's `jvmOptions`. */
+export function findSettingsForFlag(flag: string, field: Text): RuntimeSetting[] {
+  const value = readValue({ text: field.value, field, start: 0 }, 0, new Map());
   return RUNTIMES.flatMap((runtime) =>
     runtime.options
       .filter((option) => option.flag?.exec(flag)?.[0] === flag)
@@ -132,19 +135,22 @@ export function settingsOfFlag(flag: string, field: Text): RuntimeSetting[] {
   );
 }
 
-/** A word that only names a variable stands for that variable's words. */
-function wordsIn(fields: readonly Text[], variables?: Launch['variables']): Word[] {
+/** Splits fields into words. A word that is only a reference to a variable is replaced by that variable's words. */
+function splitWords(fields: readonly Text[], variables?: Launch['variables']): Word[] {
   return fields.flatMap((field) =>
     [...field.value.matchAll(WORD_OR_COMMENT)].flatMap(({ 0: text, index: start }) => {
       const named = variables?.get(REFERENCE.exec(text)?.[1] ?? '');
-      if (named && named !== field && !named.unknown) return wordsIn([named]);
+      if (named && named !== field && !named.unknown) return splitWords([named]);
       return text.startsWith('#') ? [] : [{ text, field, start }];
     }),
   );
 }
 
-/** The runtime's own words, for each time that a line starts it. In `java -jar app.jar -Xmx2g`, the last is the application's. */
-function commandsIn({ launcher, isMain }: Runtime, line: readonly Word[]): Word[][] {
+/**
+ * Returns the runtime's own words for each time that a command line starts it. In `java -jar app.jar -Xmx2g`, the last
+ * word is left out because it goes to the application.
+ */
+function splitInvocations({ launcher, isMain }: Runtime, line: readonly Word[]): Word[][] {
   const commands: Word[][] = [[]];
   let isInProgram = false;
   for (const [index, word] of line.entries()) {
@@ -157,12 +163,12 @@ function commandsIn({ launcher, isMain }: Runtime, line: readonly Word[]): Word[
   return commands;
 }
 
-/** Undefined where it is unknown, or stops the program. */
+/** Returns the size that a setting gives, or undefined if the value is unknown or invalid. */
 export function sizeOf({ option, value, word }: RuntimeSetting): bigint | undefined {
   return value === undefined || word.isJoined ? undefined : option.notation.parse(value);
 }
 
-/** As the user knows it: `-Xmx2g`. */
+/** Returns a setting as the user knows it: `-Xmx2g`. */
 export function labelOf({ prefix, value = '' }: RuntimeSetting): string {
   return prefix + value;
 }

@@ -4,11 +4,13 @@ import type { Origin } from './origin';
 /** One quantity in a manifest, or one that Kubernetes derives from it. */
 export interface Amount {
   readonly origin: Origin;
-  /** As the user wrote it. */
+  /** The quantity as the user wrote it. */
   readonly text: string;
-  /** As Kubernetes stores it; undefined for a placeholder or for text that is no quantity. */
+  /** The quantity as Kubernetes stores it. It is undefined for a placeholder and for invalid text. */
   readonly quantity: Quantity | undefined;
-  /** How it got here, when it was not written here. A `tool` is an operator or an injector. */
+  /**
+   * Where a defaulted value comes from: the limit, the sum of the containers, a LimitRange, or an operator or injector.
+   */
   readonly via?: 'limit' | 'containers' | 'limit-range' | 'tool';
 }
 
@@ -18,7 +20,10 @@ export const NO_RESOURCES: ResourceList = new Map();
 export const SIDES = ['requests', 'limits'] as const;
 export type Side = (typeof SIDES)[number];
 
-/** A sum. With unknown parts it is a lower bound, which can prove "over" but never "fits". */
+/**
+ * A sum of quantities. Unless `exact`, it is a lower bound, which can prove that a limit is exceeded but never that it
+ * is met.
+ */
 export interface Total extends Quantity {
   readonly exact: boolean;
 }
@@ -62,17 +67,17 @@ export function scaled(totals: Totals, factor: number): Map<string, Total> {
   return result;
 }
 
-/** Written, but as a placeholder or as text that is no quantity. */
+/** Whether a value is present, but is a placeholder or not a valid quantity. */
 export function isUnreadable(amount: Amount | undefined): boolean {
   return amount !== undefined && !amount.quantity;
 }
 
-/** True only when both are known and the first is greater. */
+/** Whether both amounts are known and the first is greater. */
 export function exceeds(left: Amount | undefined, right: Amount | undefined): boolean {
   return left?.quantity !== undefined && right?.quantity !== undefined && left.quantity.nanos > right.quantity.nanos;
 }
 
-/** The smaller first: by CPU, and then by memory. */
+/** Orders totals from small to large, by CPU and then by memory. */
 export function compareSizes(left: Totals, right: Totals): number {
   const excess = (resource: string): bigint => (left.get(resource)?.nanos ?? 0n) - (right.get(resource)?.nanos ?? 0n);
   return Number(excess('cpu') || excess('memory'));

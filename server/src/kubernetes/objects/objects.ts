@@ -8,15 +8,18 @@ export interface ObjectHeader {
   readonly kind: string;
   readonly name: string | undefined;
   readonly namespace: Text | undefined;
-  /** A Helm or Argo CD hook, which runs for a moment. */
+  /** The object is a Helm or Argo CD hook, which exists only briefly. */
   readonly hook: boolean;
-  /** Argo CD never applies it, because of its hook annotations. */
+  /** Argo CD never applies the object, because of its hook annotations. */
   readonly isSkippedByArgo?: boolean;
-  /** No quota or node counts it: it is finished, is in no namespace, or is covered by the charge of its controller. */
+  /**
+   * No quota or node counts the object: it has finished, is cluster-scoped, or is already counted through its
+   * controller.
+   */
   readonly uncharged: boolean;
-  /** The API server cannot even decode it. */
+  /** The API server cannot even decode the object. */
   readonly malformed: boolean;
-  /** A `resources` block that belongs to none of the pods that it is known to make. */
+  /** A `resources` block that belongs to none of the pods that the object is known to create. */
   readonly uncountedBlock?: Origin;
 }
 
@@ -24,8 +27,9 @@ export interface PodCount {
   /** Undefined for a placeholder. */
   readonly value: number | undefined;
   readonly origin: Origin;
+  /** The manifest sets the count. Otherwise it is a default. */
   readonly written: boolean;
-  /** Where the field counts groups of pods, their size. */
+  /** The number of pods per group, if the field counts groups of pods. */
   readonly podsEach?: number | undefined;
 }
 
@@ -35,61 +39,63 @@ export type PodsOrPercent = number | { readonly percent: number };
 export interface RollingUpdate {
   readonly surge: PodsOrPercent;
   readonly unavailable: PodsOrPercent;
-  /** Where `maxUnavailable` is or would be written; undefined for a strategy without one. */
+  /** The place where `maxUnavailable` is or would be written. It is undefined for a strategy without that field. */
   readonly unavailableOrigin: Origin | undefined;
-  /** No old pod goes until all the new ones run. */
+  /** No old pod is removed until all the new pods run, as in a blue-green rollout. */
   readonly keepsOldPods: boolean;
 }
 
+/** The spec of a PersistentVolumeClaim or of a claim template. */
 export interface ClaimSpec {
   readonly origin: Origin;
   readonly name: string | undefined;
   readonly requests: ResourceList;
-  readonly open: boolean;
+  /** Part of the `resources` block is a placeholder or malformed. */
+  readonly partlyUnknown: boolean;
   readonly storageClass: Text | undefined;
   readonly attributesClass: Text | undefined;
-  /** A generic ephemeral volume: its pod is created even if the claim is refused. */
+  /** The claim belongs to a generic ephemeral volume, whose pod is created even if the claim is rejected. */
   readonly ephemeral: boolean;
 }
 
 export interface ObjectReference {
-  /** Undefined when the reference gives no apiVersion, and so matches any. */
+  /** Undefined if the reference has no apiVersion, in which case it matches any group. */
   readonly group: string | undefined;
   readonly kind: string;
   readonly name: string;
 }
 
-/** Equal pods, made from one template. */
+/** A group of identical pods that are created from one template. */
 export interface PodSet {
-  /** Empty where the workload's kind has only one. */
+  /** Empty if the workload's kind has only one pod set. */
   readonly name: string;
   /** The template, which holds the pod's `metadata` and `spec`. */
   readonly origin: Origin;
   readonly count: PodCount;
-  /** What its operator may scale it to. */
+  /** The most pods that an operator may scale the set to. */
   readonly mostPods?: PodCount | undefined;
-  /** Undefined when `templateFrom` names the workload that holds it. */
+  /** Undefined if `templateFrom` names another workload that holds the template, as a Rollout's `workloadRef` does. */
   readonly spec: PodSpec | undefined;
   readonly templateFrom: ObjectReference | undefined;
-  /** Its controller scales that workload down to nothing. */
+  /** The controller scales the workload that `templateFrom` names down to zero. */
   readonly replacesLender: boolean;
   readonly rollingUpdate: RollingUpdate | undefined;
-  /** Made once for each pod. */
+  /** The claims that are created once for each pod. */
   readonly claims: readonly ClaimSpec[];
 }
 
 export interface Workload extends ObjectHeader {
   readonly type: 'workload';
   readonly shape: 'pod' | 'template' | 'replicated' | 'daemon' | 'batch';
-  /** The first is the one that an autoscaler scales. */
+  /** An autoscaler scales the first pod set. */
   readonly podSets: readonly PodSet[];
-  /** If it is new, it makes no pods until it is resumed. */
+  /** A paused workload that is new creates no pods until it is resumed. */
   readonly paused: boolean;
-  /** The quota key of the object that its controller makes on the way to the pods. */
+  /** The quota key of the intermediate object that the controller creates, such as `count/replicasets.apps`. */
   readonly creates: string | undefined;
-  /** For a CronJob, the Jobs that it keeps once they have succeeded, and the pods of each. */
+  /** For a CronJob, the number of successful Jobs that it keeps, and the pods of each. */
   readonly history?: PodCount | undefined;
-  /** What makes its pods, where they are only an estimate. */
+  /** The operator that creates the pods. When this is set, the pod sets are estimates. */
   readonly operator?: { readonly name: string; readonly version: string | undefined };
 }
 
@@ -108,8 +114,9 @@ export interface LimitRangeItem extends Readonly<Record<Bound, ResourceList>> {
 
 export interface LimitRange extends ObjectHeader {
   readonly type: 'limit-range';
-  /** After the range's own defaulting. */
+  /** The items after the API server has applied the LimitRange's own defaults. */
   readonly items: readonly LimitRangeItem[];
+  /** Part of the spec is a placeholder. */
   readonly open: boolean;
 }
 
@@ -148,9 +155,9 @@ export interface Taint {
 
 export interface ClusterNode extends ObjectHeader {
   readonly type: 'node';
-  /** Above 1 for a pool of equal nodes. */
+  /** The number of nodes, which is above 1 for a pool of identical nodes. */
   readonly count: number;
-  /** Described by hand, so what every kubelet adds by itself may be left out. */
+  /** The node is a pool from the config, so it may lack the labels and resources that every kubelet reports. */
   readonly pool: boolean;
   readonly labels: ReadonlyMap<string, string>;
   readonly taints: readonly Taint[];
@@ -175,7 +182,7 @@ export interface Autoscaler extends ObjectHeader {
   /** KEDA raises a workload of 0 replicas to the minimum. An HPA takes 0 as being switched off. */
   readonly scalesFromZero: boolean;
   readonly utilisation: readonly UtilisationTarget[];
-  /** The targets that are an amount for each pod, and no share of its request. */
+  /** The targets that are an absolute amount per pod (`AverageValue`), not a percentage of the request. */
   readonly averages: readonly UtilisationTarget[];
 }
 
@@ -183,25 +190,25 @@ export const VERTICAL_BOUNDS = ['minAllowed', 'maxAllowed'] as const;
 export type VerticalBound = (typeof VERTICAL_BOUNDS)[number];
 
 export interface ContainerPolicy extends Readonly<Record<VerticalBound, ResourceList>> {
-  /** `*` for those that no other policy names. */
+  /** A container's name, or `*` for the containers that no other policy names. */
   readonly container: string;
-  /** Those that it changes. */
+  /** The resources that the autoscaler changes. */
   readonly resources: readonly string[];
   readonly scalesLimits: boolean;
 }
 
 export interface VerticalAutoscaler extends ObjectHeader {
   readonly type: 'vertical-autoscaler';
-  /** Undefined where it only advises. */
+  /** Undefined if the autoscaler only makes recommendations. */
   readonly scales: ObjectReference | undefined;
   readonly policies: readonly ContainerPolicy[];
 }
 
 export interface OtherObject extends ObjectHeader {
   readonly type: 'other';
-  /** What it costs beyond being counted: node ports, load balancers, devices. */
+  /** What the object uses of a quota beyond its object count: node ports, load balancers and devices. */
   readonly charges: Totals;
-  /** Only for a Namespace. */
+  /** Set only for a Namespace. */
   readonly metadata?: Metadata;
 }
 
@@ -235,7 +242,7 @@ export function podSetsOf(object: KubernetesObject | undefined): readonly PodSet
   return object?.type === 'workload' ? object.podSets : [];
 }
 
-/** As they are written, in every pod set. */
+/** Returns the containers of all pod sets as they are written, before injection and defaulting. */
 export function containersOf(object: KubernetesObject | undefined): readonly Container[] {
   const podSets = podSetsOf(object);
   return podSets.length > 1
@@ -251,7 +258,7 @@ export function isDaemonSet(object: KubernetesObject): boolean {
   return object.type === 'workload' && object.shape === 'daemon';
 }
 
-/** Jobs and hooks may never run at the same time as anything else that comes and goes. */
+/** Whether an object is long-running. Jobs and hooks are not, and may never run at the same time as one another. */
 export function isLasting(object: KubernetesObject): boolean {
   return !object.hook && !(object.type === 'workload' && object.shape === 'batch');
 }

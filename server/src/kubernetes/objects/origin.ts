@@ -2,17 +2,17 @@ import { startsWith } from '../../base/collections';
 
 export type FieldPath = readonly (string | number)[];
 
-/** Names one run of kustomize or helm. It is no path, and the compiler keeps the two apart. */
+/** Identifies one run of kustomize or helm. The brand keeps it from being confused with a file path. */
 export type RenderId = string & { readonly brand: 'RenderId' };
 
-/** One YAML document. The model knows nothing of it but its identity, and where it comes from. */
+/** One YAML document. The Kubernetes model uses only its identity and where it comes from. */
 export interface SourceDocument {
-  /** For rendered output, the kustomization or Chart.yaml. */
+  /** The document's file. For rendered output, this is the kustomization or Chart.yaml. */
   readonly file: string;
   readonly render?: RenderId | undefined;
 }
 
-/** Where a field is written, or would be if it were present. */
+/** The place where a field is written, or would be written if it were present. */
 export interface Origin {
   readonly document: SourceDocument;
   readonly path: FieldPath;
@@ -38,6 +38,6 @@ export function isSameOrigin(left: Origin, right: Origin): boolean {
 export interface Text {
   readonly value: string;
   readonly origin: Origin;
-  /** Holds a placeholder, so `value` is not what Kubernetes will see. */
+  /** The text contains a placeholder, so `value` is not what Kubernetes will see. */
   readonly unknown: boolean;
 }

@@ -7,24 +7,27 @@ export interface Requirements {
   readonly origin: Origin;
   readonly requests: ResourceList;
   readonly limits: ResourceList;
-  /** Part of it is a placeholder or malformed, so nothing can be said to be absent. */
+  /** Part of the block is a placeholder or malformed, so no value can be assumed to be absent. */
   readonly open: boolean;
-  /** For a block that no manifest holds, and whose origin only names it: where values such as `limits.cpu` can be set, and the `name` of a new container for them. */
+  /**
+   * Set for a block that a tool adds and no manifest contains. Maps keys such as `limits.cpu` to the field that can set
+   * them, and `name` to the field for the name of a new container.
+   */
   readonly fields?: ReadonlyMap<string, Origin>;
-  /** Its tool drops all its defaults once any value is written. */
+  /** The operator or injector drops all its defaults as soon as any value is written. */
   readonly dropsDefaults?: boolean;
 }
 
 export interface Container {
   readonly name: string;
-  /** For one that a tool adds, the field that stands for it. */
+  /** For a container that a tool adds, this is the field on which its findings are reported. */
   readonly origin: Origin;
   readonly addedBy?: { readonly tool: string; readonly isInjected: boolean } | undefined;
-  /** It has the very block of a later container, which answers for both. */
+  /** The container shares its `resources` block with a later container, and findings are reported only for that one. */
   readonly isCopy?: boolean;
   readonly role: 'regular' | 'init' | 'sidecar';
   readonly resources: Requirements;
-  /** The sizes that its runtime is started with. */
+  /** The heap sizes and similar options that the container's runtime is started with. */
   readonly settings: readonly RuntimeSetting[];
   /** The names of the ConfigMaps that may hold more such sizes, as variables or as mounted files. */
   readonly configMaps?: readonly string[] | undefined;
@@ -32,17 +35,17 @@ export interface Container {
   readonly resizePolicy: readonly ResizeRule[];
 }
 
-/** A `resourceFieldRef`, which tells a process of a request or a limit. */
+/** A `resourceFieldRef`, which exposes a request or a limit through the downward API. */
 export interface ResourceReference {
   readonly origin: Origin;
   readonly resource: Text | undefined;
   readonly containerName: Text | undefined;
   readonly divisor: Amount | undefined;
-  /** The container whose variable it fills; undefined for a file in a volume. */
+  /** The container whose environment variable gets the value. It is undefined for a file in a volume. */
   readonly reader: string | undefined;
 }
 
-/** An `emptyDir` that is kept in memory. */
+/** An `emptyDir` with `medium: Memory`. */
 export interface MemoryVolume {
   readonly name: string;
   readonly sizeLimit: Amount;
@@ -50,6 +53,7 @@ export interface MemoryVolume {
   readonly writers: readonly string[];
 }
 
+/** An entry of a container's `resources.claims`. */
 export interface ClaimUse {
   readonly origin: Origin;
   readonly name: Text | undefined;
@@ -62,10 +66,11 @@ export interface ResizeRule {
   readonly restartPolicy: Text | undefined;
 }
 
+/** An entry of a pod's `resourceClaims`. */
 export interface PodClaim {
   readonly origin: Origin;
   readonly name: Text | undefined;
-  /** How many of resourceClaimName and resourceClaimTemplateName it sets. */
+  /** How many of resourceClaimName and resourceClaimTemplateName the entry sets. */
   readonly sources: number;
 }
 
@@ -80,36 +85,36 @@ export interface NodeRequirement {
   readonly key: string;
   readonly operator: string;
   readonly values: readonly string[];
-  /** Matches the node's name rather than a label. */
+  /** The requirement is in `matchFields`, so it tests the node's name and not a label. */
   readonly field: boolean;
 }
 
-/** What narrows the nodes that a pod may use. */
+/** The parts of a pod spec that restrict which nodes the pod may use. */
 export interface NodeConstraints {
   readonly nodeName: Text | undefined;
   readonly selector: ReadonlyMap<string, string>;
-  /** Alternatives, each a list of requirements that must all hold. */
+  /** The required node affinity: a list of terms, of which one must have all its requirements met. */
   readonly affinity: readonly (readonly NodeRequirement[])[] | undefined;
   readonly tolerations: readonly Toleration[];
   readonly hostNetwork: boolean;
-  /** A placeholder was left out of the above. */
-  readonly open: boolean;
+  /** Some constraint is a placeholder, and is missing from the fields above. */
+  readonly partlyUnknown: boolean;
 }
 
-/** Of a pod or a namespace, the labels and annotations that injectors look at. */
+/** The labels and annotations of a pod or a namespace, limited to those that injectors read. */
 export interface Metadata {
   readonly labels: ReadonlyMap<string, Text>;
   readonly annotations: ReadonlyMap<string, Text>;
-  /** Undefined where the pod's annotations cannot be set. */
+  /** Undefined if there is no field in which the pod's annotations can be set. */
   readonly annotationsOrigin?: Origin | undefined;
 }
 
 export interface PodSpec {
   readonly origin: Origin;
   readonly metadata: Metadata;
-  /** Init containers first, in their order. */
+  /** The init containers in their order, followed by the regular containers. */
   readonly containers: readonly Container[];
-  /** A placeholder stands for some containers. */
+  /** A placeholder may hide further containers. */
   readonly open: boolean;
   readonly resources: Requirements | undefined;
   readonly podLevelClaims: Origin | undefined;
@@ -126,12 +131,12 @@ export interface PodSpec {
   readonly constraints: NodeConstraints;
 }
 
-/** It has a block of its own in the manifest, or could have. */
+/** Whether the container has, or could have, a `resources` block of its own in the manifest. */
 export function isWritten({ addedBy, isCopy }: Container): boolean {
   return !addedBy && !isCopy;
 }
 
-/** Without the copies, about which all would be said twice. */
+/** Returns the containers without those marked `isCopy`, whose findings would be duplicates. */
 export function distinctContainersOf({ containers }: PodSpec): readonly Container[] {
   return containers.some(({ isCopy }) => isCopy) ? containers.filter(({ isCopy }) => !isCopy) : containers;
 }
@@ -144,9 +149,9 @@ export function hasPodLevelValues({ resources }: PodSpec): boolean {
   return resources !== undefined && !isEmptyBlock(resources);
 }
 
-/** A pod has a ceiling only if every container has one, or the pod itself. */
+/** Whether the pod's use of a resource is bounded, by a pod-level limit or by a limit on every container. */
 export function isCapped(pod: PodSpec, resource: string): boolean {
-  const caps = (limits: ResourceList | undefined): boolean =>
+  const hasLimit = (limits: ResourceList | undefined): boolean =>
     limits?.has(resource) === true && limits.get(resource)?.quantity?.nanos !== 0n;
-  return caps(pod.resources?.limits) || pod.containers.every(({ resources }) => caps(resources.limits));
+  return hasLimit(pod.resources?.limits) || pod.containers.every(({ resources }) => hasLimit(resources.limits));
 }

@@ -53,7 +53,8 @@ export function isPodLevelResource(name: string): boolean {
   return isCompute(name) || (isHugePages(name) && isQualifiedName(name));
 }
 
+/** Returns the distinct names, with cpu and memory first and the rest in alphabetical order. */
 export function inUsualOrder(names: Iterable<string>): string[] {
-  const all = [...new Set(names)];
-  return [...COMPUTE.filter((name) => all.includes(name)), ...all.filter((name) => !isCompute(name)).sort()];
+  const distinct = [...new Set(names)];
+  return [...COMPUTE.filter((name) => distinct.includes(name)), ...distinct.filter((name) => !isCompute(name)).sort()];
 }

@@ -1,9 +1,10 @@
-// A StatefulSet names its claims TEMPLATE-SET-ORDINAL, and uses one of that name if it exists.
+// A StatefulSet names its claims TEMPLATE-SET-ORDINAL, and adopts an existing claim of that name instead of creating
+// it.
 import type { ObjectReference, VolumeClaim, Workload } from '../objects/objects';
 
 const WITH_ORDINAL = /^(.{3,250})-(0|[1-9]\d*)$/;
 
-/** The StatefulSets that a claim's name could come from. */
+/** Returns the StatefulSets that could adopt a claim, judging by the claim's name. */
 export function possibleAdopters({ name = '' }: VolumeClaim): ObjectReference[] {
   const [, stem = ''] = WITH_ORDINAL.exec(name) ?? [];
   return [...stem.matchAll(/-/g)].map(({ index }) => ({

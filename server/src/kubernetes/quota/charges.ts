@@ -12,21 +12,21 @@ import {
 } from '../objects/amount';
 import { podSetsOf, type ClaimSpec, type KubernetesObject, type PodSet, type ResourceQuota } from '../objects/objects';
 import { count, roundUp, UNIT } from '../quantity';
-import { chargeKey, countKey, POD_COUNT, STORAGE_CLASS_SUFFIX } from './keys';
-import { coversClaim, coversPod, type Match } from './scopes';
+import { buildCountKey, chargeKey, POD_COUNT, STORAGE_CLASS_SUFFIX } from './keys';
+import { coversClaim, coversPod, type ScopeMatch } from './scopes';
 
 const ONE = exactly(count(1));
 
-/** What one object asks of one line of a quota. */
+/** What one object uses of one entry in a quota's `hard`. */
 export interface Demand {
   readonly quota: ResourceQuota;
   readonly key: string;
   readonly hard: Amount;
-  /** For the object itself. */
+  /** The charge for the object itself. */
   readonly once: Total;
-  /** For each replica, with its claims. */
+  /** The charge for each replica, including its claims. */
   readonly each: Total;
-  /** The part of `each` that is not the pod's but its claims'. */
+  /** The claims that contribute to `each`. */
   readonly claims: readonly ClaimSpec[];
 }
 
@@ -46,13 +46,14 @@ export function demandsOn(quota: ResourceQuota, { object, podSet, admission }: C
     const charged = chargeKey(key);
     if (!charged) continue;
     let once = NOTHING;
-    if (object.type === 'claim') once = ifCovered(coversClaim(quota, object.spec), claimCharge(object.spec, charged));
-    else if (countsObject) once = objectCharge(object, charged);
+    if (object.type === 'claim')
+      once = chargeIfCovered(coversClaim(quota, object.spec), computeClaimCharge(object.spec, charged));
+    else if (countsObject) once = computeObjectCharge(object, charged);
 
-    let each = admission ? ifCovered(podMatch, podCharge(admission, charged)) : NOTHING;
+    let each = admission ? chargeIfCovered(podMatch, computePodCharge(admission, charged)) : NOTHING;
     const claims: ClaimSpec[] = [];
     for (const claim of podSet?.claims ?? []) {
-      const charge = ifCovered(coversClaim(quota, claim), claimCharge(claim, charged));
+      const charge = chargeIfCovered(coversClaim(quota, claim), computeClaimCharge(claim, charged));
       if (isCharged(charge)) claims.push(claim);
       each = plus(each, charge);
     }
@@ -61,13 +62,15 @@ export function demandsOn(quota: ResourceQuota, { object, podSet, admission }: C
   return demands;
 }
 
-/** With `replicas` unknown, the lower bound for `least` of them. */
+/**
+ * Returns the total charge for a number of replicas. If that number is unknown, returns a lower bound based on `least`.
+ */
 export function demanded({ once, each }: Demand, replicas: number | undefined, least = 0): Total {
   const pods = times(each, replicas ?? least);
   return plus(once, replicas === undefined && isCharged(each) ? { ...pods, exact: false } : pods);
 }
 
-/** How many replicas fit in `room`; 0 when not even the object does. */
+/** Returns how many replicas fit in `room`, which is 0 if not even the object itself fits. */
 export function replicasWithin({ once, each }: Demand, room: bigint): number {
   if (once.nanos > 0n && once.nanos > room) return 0;
   if (each.nanos <= 0n) return Infinity;
@@ -78,28 +81,28 @@ function isCharged(total: Total): boolean {
   return total.nanos > 0n || !total.exact;
 }
 
-function ifCovered(match: Match, charge: Total): Total {
+function chargeIfCovered(match: ScopeMatch, charge: Total): Total {
   if (match === undefined) return isCharged(charge) ? UNKNOWN_TOTAL : NOTHING;
   return match ? charge : NOTHING;
 }
 
-function podCharge({ requests, limits }: Admission, key: string): Total {
+function computePodCharge({ requests, limits }: Admission, key: string): Total {
   if (key === POD_COUNT) return ONE;
-  const from = (totals: Totals, prefix: string): Total | undefined =>
+  const lookUp = (totals: Totals, prefix: string): Total | undefined =>
     key.startsWith(prefix) && key !== 'requests.storage' ? totals.get(key.slice(prefix.length)) : undefined;
-  return from(requests, 'requests.') ?? from(limits, 'limits.') ?? NOTHING;
+  return lookUp(requests, 'requests.') ?? lookUp(limits, 'limits.') ?? NOTHING;
 }
 
-/** A claim's own, or those that each pod of a set brings. */
+/** Returns the spec of a PersistentVolumeClaim, or the claims that each pod of a pod set creates. */
 export function claimsOf({ object, podSet }: Omit<Chargeable, 'admission'>): readonly ClaimSpec[] {
   return object.type === 'claim' ? [object.spec] : (podSet?.claims ?? []);
 }
 
 export function storageOf(claims: readonly ClaimSpec[]): Total {
-  return claims.reduce((sum, claim) => plus(sum, claimCharge(claim, 'requests.storage')), NOTHING);
+  return claims.reduce((sum, claim) => plus(sum, computeClaimCharge(claim, 'requests.storage')), NOTHING);
 }
 
-function claimCharge({ requests, storageClass, open }: ClaimSpec, key: string): Total {
+function computeClaimCharge({ requests, storageClass, partlyUnknown: open }: ClaimSpec, key: string): Total {
   const [className, byClass] = key.split(STORAGE_CLASS_SUFFIX);
   if (byClass !== undefined && storageClass?.unknown) return UNKNOWN_TOTAL;
   if (byClass !== undefined && storageClass?.value !== className) return NOTHING;
@@ -112,9 +115,9 @@ function claimCharge({ requests, storageClass, open }: ClaimSpec, key: string): 
   return { ...roundUp(total, UNIT), exact: total.exact };
 }
 
-function objectCharge(object: KubernetesObject, key: string): Total {
+function computeObjectCharge(object: KubernetesObject, key: string): Total {
   if (object.type === 'other' && object.charges.has(key)) return object.charges.get(key) ?? NOTHING;
   if (!key.startsWith('count/') || key === POD_COUNT) return NOTHING;
   const isCreated = object.type === 'workload' && object.creates === key;
-  return isCreated || key === countKey(object.group, object.kind) ? ONE : NOTHING;
+  return isCreated || key === buildCountKey(object.group, object.kind) ? ONE : NOTHING;
 }

@@ -36,7 +36,10 @@ export function mustBeWhole(key: string): boolean {
   return COUNTED_BY_NAME.includes(key) || SERVICE_KEYS.includes(key) || isExtended(key);
 }
 
-/** One spelling for each thing that a quota can limit; undefined for a key that nothing is ever charged to. */
+/**
+ * Returns the canonical spelling of a quota key, such as `requests.cpu` for `cpu`, or undefined if nothing is ever
+ * charged to the key.
+ */
 export function chargeKey(key: string): string | undefined {
   if (CONTAINER_RESOURCES.includes(key) || isHugePages(key)) return `requests.${key}`;
   if (COUNTED_BY_NAME.includes(key)) return `count/${key}`;
@@ -51,7 +54,7 @@ export function chargeKey(key: string): string | undefined {
   return key.startsWith('requests.') && isExtended(key.slice('requests.'.length)) ? key : undefined;
 }
 
-/** The resource whose unit a key is measured in: `memory` for `limits.memory`. */
+/** Returns the resource whose unit a key is measured in: `memory` for `limits.memory`. */
 export function resourceOfKey(key: string): string {
   return (key.split(STORAGE_CLASS_SUFFIX)[1] ?? key).replace(/^(?:requests|limits)\./, '');
 }
@@ -60,11 +63,12 @@ export function sideOfKey(key: string): Side {
   return key.startsWith('limits.') ? 'limits' : 'requests';
 }
 
-export function countKey(group: string, kind: string): string {
-  return `count/${pluralOf(kind.toLowerCase())}${group === '' ? '' : `.${group}`}`;
+/** Returns the object count key of a kind, such as `count/deployments.apps`. */
+export function buildCountKey(group: string, kind: string): string {
+  return `count/${pluralizeKind(kind.toLowerCase())}${group === '' ? '' : `.${group}`}`;
 }
 
-function pluralOf(kind: string): string {
+function pluralizeKind(kind: string): string {
   if (kind === 'endpoints') return kind;
   if (/[^aeiou]y$/.test(kind)) return `${kind.slice(0, -1)}ies`;
   return /(?:s|x|ch|sh)$/.test(kind) ? `${kind}es` : `${kind}s`;

@@ -2,10 +2,10 @@ import type { QosClass } from '../admission/qos';
 import type { ClaimSpec, QuotaScope, ResourceQuota } from '../objects/objects';
 import type { PodSpec } from '../objects/pod';
 
-/** Whether a quota covers something; undefined when that depends on an unknown value. */
-export type Match = boolean | undefined;
+/** Whether a quota's scopes match an object. It is undefined if that depends on an unknown value. */
+export type ScopeMatch = boolean | undefined;
 
-/** A class name: '' for none, undefined for unknown. */
+/** The name of a class: '' if there is none, and undefined if it is unknown. */
 type ClassName = string | undefined;
 
 export function coversPod(
@@ -13,8 +13,8 @@ export function coversPod(
   pod: PodSpec,
   qos: QosClass | undefined,
   priorityClass: ClassName,
-): Match {
-  return everyScope(quota, (scope) => {
+): ScopeMatch {
+  return matchesEveryScope(quota, (scope) => {
     switch (scope.name.value) {
       case 'Terminating':
         return pod.hasDeadline;
@@ -34,25 +34,25 @@ export function coversPod(
   });
 }
 
-export function coversClaim(quota: ResourceQuota, { attributesClass }: ClaimSpec): Match {
+export function coversClaim(quota: ResourceQuota, { attributesClass }: ClaimSpec): ScopeMatch {
   const name = attributesClass?.unknown ? undefined : (attributesClass?.value ?? '');
-  return everyScope(quota, (scope) => scope.name.value === 'VolumeAttributesClass' && matchesClass(scope, name));
+  return matchesEveryScope(quota, (scope) => scope.name.value === 'VolumeAttributesClass' && matchesClass(scope, name));
 }
 
-function everyScope({ scopes }: ResourceQuota, matches: (scope: QuotaScope) => Match): Match {
+function matchesEveryScope({ scopes }: ResourceQuota, matches: (scope: QuotaScope) => ScopeMatch): ScopeMatch {
   const results = scopes.map((scope) => (scope.name.unknown ? undefined : matches(scope)));
   if (results.includes(false)) return false;
   return results.includes(undefined) ? undefined : true;
 }
 
-function matchesClass({ operator, values }: QuotaScope, name: ClassName): Match {
+function matchesClass({ operator, values }: QuotaScope, name: ClassName): ScopeMatch {
   if (name === undefined || operator?.unknown || values.some(({ unknown }) => unknown)) return undefined;
-  const listed = name !== '' && values.some(({ value }) => value === name);
+  const isListed = name !== '' && values.some(({ value }) => value === name);
   switch (operator?.value) {
     case 'In':
-      return listed;
+      return isListed;
     case 'NotIn':
-      return !listed;
+      return !isListed;
     case 'DoesNotExist':
       return name === '';
     default:

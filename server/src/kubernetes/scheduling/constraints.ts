@@ -2,31 +2,45 @@ import type { Admission } from '../admission/admit';
 import type { NodeConstraints, PodSpec, Toleration } from '../objects/pod';
 import { isExtended } from '../objects/resource-names';
 
-const DOWN = ['not-ready', 'unreachable'].map((name) => tolerationOf(`node.kubernetes.io/${name}`, 'NoExecute'));
-const DAEMON_TOLERATES = ['unschedulable', 'disk-pressure', 'memory-pressure', 'pid-pressure'];
+/** Pods tolerate these taints by default, for a time. */
+const NODE_DOWN_TOLERATIONS = ['not-ready', 'unreachable'].map((name) =>
+  createToleration(`node.kubernetes.io/${name}`, 'NoExecute'),
+);
+const DAEMON_TOLERATED_TAINTS = ['unschedulable', 'disk-pressure', 'memory-pressure', 'pid-pressure'];
 
-/** What the DaemonSet controller picks nodes by. It sees the template, and nothing that admission adds to the pods. */
-export function daemonConstraintsOf({ constraints }: PodSpec): NodeConstraints {
-  const conditions = [...DAEMON_TOLERATES, ...(constraints.hostNetwork ? ['network-unavailable'] : [])];
-  const automatic = conditions.map((name) => tolerationOf(`node.kubernetes.io/${name}`, 'NoSchedule'));
-  return { ...constraints, tolerations: [...constraints.tolerations, ...DOWN, ...automatic] };
+/**
+ * Returns the constraints by which the DaemonSet controller picks nodes. It sees the template, not what admission adds
+ * to pods.
+ */
+export function buildDaemonConstraints({ constraints }: PodSpec): NodeConstraints {
+  const conditions = [...DAEMON_TOLERATED_TAINTS, ...(constraints.hostNetwork ? ['network-unavailable'] : [])];
+  const automatic = conditions.map((name) => createToleration(`node.kubernetes.io/${name}`, 'NoSchedule'));
+  return { ...constraints, tolerations: [...constraints.tolerations, ...NODE_DOWN_TOLERATIONS, ...automatic] };
 }
 
-/** What the scheduler sees: the pod's own constraints, with what its controller and admission add. */
-export function constraintsOf({ pod, runtimeClass, requests }: Admission, daemon: boolean): NodeConstraints {
-  const own = daemon ? daemonConstraintsOf(pod) : pod.constraints;
+/** Returns the constraints that the scheduler sees: the pod's own, plus those that its controller and admission add. */
+export function buildSchedulerConstraints(
+  { pod, runtimeClass, requests }: Admission,
+  daemon: boolean,
+): NodeConstraints {
+  const base = daemon ? buildDaemonConstraints(pod) : pod.constraints;
   const tolerations = [
-    ...own.tolerations,
+    ...base.tolerations,
     ...(runtimeClass?.tolerations ?? []),
-    ...DOWN,
-    // Managed clusters run the ExtendedResourceToleration plugin, so that a pod with a GPU gets onto tainted GPU nodes.
-    ...[...requests.keys()].filter(isExtended).map((name) => tolerationOf(name, 'NoSchedule')),
+    ...NODE_DOWN_TOLERATIONS,
+    // Managed clusters run the ExtendedResourceToleration plugin, so that a pod with a GPU can use tainted GPU nodes.
+    ...[...requests.keys()].filter(isExtended).map((name) => createToleration(name, 'NoSchedule')),
   ];
-  // A class that is not in view may bring tolerations of its own.
-  const open = own.open || (pod.runtimeClassName !== undefined && !runtimeClass);
-  return { ...own, tolerations, open, selector: new Map([...own.selector, ...(runtimeClass?.selector ?? [])]) };
+  // An unknown RuntimeClass may add tolerations.
+  const open = base.partlyUnknown || (pod.runtimeClassName !== undefined && !runtimeClass);
+  return {
+    ...base,
+    tolerations,
+    partlyUnknown: open,
+    selector: new Map([...base.selector, ...(runtimeClass?.selector ?? [])]),
+  };
 }
 
-function tolerationOf(key: string, effect: string): Toleration {
+function createToleration(key: string, effect: string): Toleration {
   return { key, operator: 'Exists', value: '', effect };
 }

@@ -1,30 +1,31 @@
-// A cluster has thousands of nodes but few sorts of them, so pods are fitted to each sort once.
+// A cluster may have thousands of nodes but has few distinct shapes, so pods are fitted once per group of identical
+// nodes.
 import { getOrCreate, groupBy } from '../../base/collections';
 import type { ClusterNode } from '../objects/objects';
 import type { NodeConstraints } from '../objects/pod';
 import { CONTAINER_RESOURCES } from '../objects/resource-names';
 import { MILLI, roundUp, UNIT } from '../quantity';
-import { mayBeEligible, selectionOf } from './node-filters';
+import { buildSelectionKey, mayBeEligible } from './node-filters';
 
 export const PODS = 'pods';
 const DEFAULT_POD_CAPACITY = 110n * UNIT;
 
 /** Nodes with the same size, taints and load. */
 export interface NodeGroup {
-  /** Stands for them all. */
+  /** A representative of the group. */
   readonly node: ClusterNode;
-  /** A pool of nodes is one of these, and counts many times. */
+  /** A pool is one entry in this list, but adds all its nodes to `count`. */
   readonly nodes: readonly ClusterNode[];
   readonly count: number;
-  /** The requests that are already on each. */
+  /** The requests that are already placed on each node. */
   readonly placed: ReadonlyMap<string, bigint>;
 }
 
-/** The nodes that a pod may use, whatever room they have. */
+/** The nodes that a pod may use, regardless of their free capacity. */
 export interface EligibleNodes {
   readonly groups: readonly NodeGroup[];
   readonly isEveryNode: boolean;
-  /** A number with one bit for each node of the set. */
+  /** A hexadecimal bit mask with one bit for each node of the set. */
   readonly mask: string;
 }
 
@@ -35,38 +36,40 @@ export class NodeSet {
   private imported: NodeSet | undefined;
 
   constructor(
-    /** Equal for two sets of the same nodes. */
+    /** The key is equal for two sets of the same nodes. */
     readonly key: string,
     readonly all: readonly ClusterNode[],
-    readonly groups: readonly NodeGroup[] = equalNodesOf(all),
+    readonly groups: readonly NodeGroup[] = groupIdenticalNodes(all),
   ) {}
 
   get isEmpty(): boolean {
     return this.all.length === 0;
   }
 
-  /** The groups, split until the filters give one answer for all the nodes of each. */
-  groupsFor(...all: NodeConstraints[]): readonly NodeGroup[] {
-    const selecting = all.filter(({ nodeName, selector, affinity }) => nodeName ?? affinity ?? selector.size > 0);
+  /** Returns the groups, split so that the constraints treat all nodes of a group alike. */
+  splitGroups(...constraintsList: NodeConstraints[]): readonly NodeGroup[] {
+    const selecting = constraintsList.filter(
+      ({ nodeName, selector, affinity }) => nodeName ?? affinity ?? selector.size > 0,
+    );
     if (selecting.length === 0) return this.groups;
-    return getOrCreate(this.splits, selecting.map(selectorKeyOf).join(), () =>
+    return getOrCreate(this.splits, selecting.map(buildSelectorKey).join(), () =>
       this.groups.flatMap((group) =>
-        split(
+        groupNodes(
           group.nodes,
-          (node) => selecting.map((constraints) => selectionOf(node, constraints)).join(),
+          (node) => selecting.map((constraints) => buildSelectionKey(node, constraints)).join(),
           () => group.placed,
         ),
       ),
     );
   }
 
-  eligibleFor(constraints: NodeConstraints): EligibleNodes {
-    const { nodeName, selector, affinity, tolerations, open } = constraints;
+  findEligible(constraints: NodeConstraints): EligibleNodes {
+    const { nodeName, selector, affinity, tolerations, partlyUnknown: open } = constraints;
     return getOrCreate(
       this.eligible,
       JSON.stringify([nodeName?.value, [...selector], affinity, tolerations, open]),
       () => {
-        const groups = this.groupsFor(constraints).filter(({ node }) => mayBeEligible(node, constraints));
+        const groups = this.splitGroups(constraints).filter(({ node }) => mayBeEligible(node, constraints));
         const nodes = new Set(groups.flatMap((group) => group.nodes));
         const bits = BigInt(`0b0${this.all.map((node) => Number(nodes.has(node))).join('')}`);
         return { groups, isEveryNode: nodes.size === this.all.length, mask: `0x${bits.toString(16)}` };
@@ -74,55 +77,55 @@ export class NodeSet {
     );
   }
 
-  /** With all that ran on the nodes when a snapshot was taken. */
+  /** Returns the nodes loaded with the requests that they had when the snapshot was taken. */
   asImported(): NodeSet {
-    const placedOn = ({ requested }: ClusterNode): Map<string, bigint> =>
+    const getPlaced = ({ requested }: ClusterNode): Map<string, bigint> =>
       new Map([...(requested ?? [])].map(([name, { nanos }]) => [name, nanos]));
     return (this.imported ??= new NodeSet(
       this.key,
       this.all,
-      this.groups.flatMap(({ nodes }) => split(nodes, (node) => [...placedOn(node)].join(), placedOn)),
+      this.groups.flatMap(({ nodes }) => groupNodes(nodes, (node) => [...getPlaced(node)].join(), getPlaced)),
     ));
   }
 }
 
-/** Equal for two pods that pick the same nodes by name and labels. */
-export function selectorKeyOf({ nodeName, selector, affinity }: NodeConstraints): string {
+/** Returns a key that is equal for two pods that select the same nodes by name and labels. */
+export function buildSelectorKey({ nodeName, selector, affinity }: NodeConstraints): string {
   return JSON.stringify([nodeName?.value, [...selector], affinity]);
 }
 
-function equalNodesOf(nodes: readonly ClusterNode[]): NodeGroup[] {
-  const sortOf = ({ pool, cordoned, taints, allocatable }: ClusterNode): string =>
+function groupIdenticalNodes(nodes: readonly ClusterNode[]): NodeGroup[] {
+  const toKey = ({ pool, cordoned, taints, allocatable }: ClusterNode): string =>
     JSON.stringify([pool, cordoned, taints, [...allocatable].map(([name, { text }]) => [name, text])]);
-  return split(nodes, sortOf, () => new Map());
+  return groupNodes(nodes, toKey, () => new Map());
 }
 
-function split(
-  all: readonly ClusterNode[],
-  sortOf: (node: ClusterNode) => string,
-  placedOn: (node: ClusterNode) => NodeGroup['placed'],
+function groupNodes(
+  members: readonly ClusterNode[],
+  toKey: (node: ClusterNode) => string,
+  getPlaced: (node: ClusterNode) => NodeGroup['placed'],
 ): NodeGroup[] {
-  return [...groupBy(all, sortOf).values()].map((nodes) => ({
+  return [...groupBy(members, toKey).values()].map((nodes) => ({
     node: nodes[0],
     nodes,
     count: nodes.reduce((sum, { count }) => sum + count, 0),
-    placed: placedOn(nodes[0]),
+    placed: getPlaced(nodes[0]),
   }));
 }
 
-/** Undefined when the node's description does not say. */
-export function allocatableOf({ allocatable, pool }: ClusterNode, resource: string): bigint | undefined {
+/** Returns a node's allocatable amount of a resource, or undefined if it is not known. */
+export function getAllocatable({ allocatable, pool }: ClusterNode, resource: string): bigint | undefined {
   const amount = allocatable.get(resource);
   if (amount) return amount.quantity && roundUp(amount.quantity, resource === 'cpu' ? MILLI : UNIT).nanos;
   if (resource === PODS) return DEFAULT_POD_CAPACITY;
   return pool && CONTAINER_RESOURCES.includes(resource) ? undefined : 0n;
 }
 
-/** Undefined when some node's description does not say. */
+/** Returns the allocatable amount of all the nodes, or undefined if it is not known for one of them. */
 export function totalAllocatable(groups: readonly NodeGroup[], resource: string): bigint | undefined {
   let total = 0n;
   for (const { node, count } of groups) {
-    const allocatable = allocatableOf(node, resource);
+    const allocatable = getAllocatable(node, resource);
     if (allocatable === undefined) return undefined;
     total += allocatable * BigInt(count);
   }

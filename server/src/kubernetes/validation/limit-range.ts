@@ -4,9 +4,9 @@ import { isSameOrigin, type Origin } from '../objects/origin';
 import { allowsOvercommit, isContainerResource, isQualifiedName } from '../objects/resource-names';
 import { MILLI, UNIT } from '../quantity';
 import { isQuotaName } from '../quota/keys';
-import { policyProblem, type Problem } from './problem';
+import { createPolicyProblem, type Problem } from './problem';
 
-const TYPES = ['Container', 'Pod', 'PersistentVolumeClaim'];
+const LIMIT_TYPES = ['Container', 'Pod', 'PersistentVolumeClaim'];
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;
 
 export function validateLimitRange({ items }: LimitRange): Problem[] {
@@ -17,13 +17,17 @@ export function validateLimitRange({ items }: LimitRange): Problem[] {
     if (appliesTo?.unknown) continue;
     const type = appliesTo?.value ?? '';
     const origin = appliesTo?.origin ?? item.origin;
-    if (!TYPES.includes(type) && !(type.includes('/') && isQualifiedName(type))) {
-      const meant = TYPES.filter((known) => known.toLowerCase() === type.toLowerCase());
+    if (!LIMIT_TYPES.includes(type) && !(type.includes('/') && isQualifiedName(type))) {
+      const meant = LIMIT_TYPES.filter((name) => name.toLowerCase() === type.toLowerCase());
       const remedies = meant.map((text) => ({ title: `Change to ${text}`, origin, text }));
-      problems.push({ ...policyProblem(origin, 'type must be Container, Pod or PersistentVolumeClaim.'), remedies });
+      problems.push({
+        ...createPolicyProblem(origin, 'type must be Container, Pod or PersistentVolumeClaim.'),
+        remedies,
+      });
       continue;
     }
-    if (seen.has(type)) problems.push(policyProblem(origin, `This LimitRange already has an entry of type ${type}.`));
+    if (seen.has(type))
+      problems.push(createPolicyProblem(origin, `This LimitRange already has an entry of type ${type}.`));
     seen.add(type);
     problems.push(...validateItem(item, type, origin));
   }
@@ -32,7 +36,7 @@ export function validateLimitRange({ items }: LimitRange): Problem[] {
 
 function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): Generator<Problem> {
   if (type === 'PersistentVolumeClaim' && !item.min.has('storage') && !item.max.has('storage')) {
-    yield policyProblem(typeOrigin, 'An entry of type PersistentVolumeClaim needs a min or a max for storage.');
+    yield createPolicyProblem(typeOrigin, 'An entry of type PersistentVolumeClaim needs a min or a max for storage.');
   }
   const forPods = type === 'Container' || type === 'Pod';
   const resources = new Set<string>();
@@ -41,14 +45,14 @@ function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): 
       if (via) continue;
       if (type === 'Pod' && (bound === 'default' || bound === 'defaultRequest')) {
         yield {
-          ...policyProblem(origin, `An entry of type Pod cannot have a ${bound}. Use type Container.`),
+          ...createPolicyProblem(origin, `An entry of type Pod cannot have a ${bound}. Use type Container.`),
           onKey: true,
         };
       } else if (forPods ? isContainerResource(resource) : resource === 'storage' || isQuotaName(resource)) {
         resources.add(resource);
       } else {
         yield {
-          ...policyProblem(origin, `${resource} is not a resource name for type ${type}.`),
+          ...createPolicyProblem(origin, `${resource} is not a resource name for type ${type}.`),
           onKey: true,
           resource,
         };
@@ -62,32 +66,35 @@ function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): 
 }
 
 function checkOrder(item: LimitRangeItem, resource: string): Problem | undefined {
-  // A derived default is named by the field that it was copied from.
-  const label = ({ origin, text }: Amount): string => `${String(origin.path.at(-2))} ${text}`;
+  // A derived default is named after the field that it was copied from.
+  const describe = ({ origin, text }: Amount): string => `${String(origin.path.at(-2))} ${text}`;
   const amounts = ASCENDING.flatMap((bound) => item[bound].get(resource) ?? []);
   for (const [index, lower] of amounts.entries()) {
-    const upper = amounts.slice(index + 1).find((other) => exceeds(lower, other));
+    const upper = amounts.slice(index + 1).find((amount) => exceeds(lower, amount));
     if (!upper) continue;
-    const message = `For ${resource}, ${label(lower)} is above ${label(upper)}. The order must be min, defaultRequest, default, max.`;
-    return { ...policyProblem(lower.origin, message), against: upper };
+    const message = `For ${resource}, ${describe(lower)} is above ${describe(upper)}. The order must be min, defaultRequest, default, max.`;
+    return { ...createPolicyProblem(lower.origin, message), against: upper };
   }
   const request = item.defaultRequest.get(resource);
   const limit = item.default.get(resource);
   if (allowsOvercommit(resource) || !request || !limit || isSameOrigin(request.origin, limit.origin)) return undefined;
-  const message = `${resource} cannot be overcommitted, so ${label(request)} must equal ${label(limit)}.`;
-  return exceeds(limit, request) ? { ...policyProblem(request.origin, message), against: limit } : undefined;
+  const message = `${resource} cannot be overcommitted, so ${describe(request)} must equal ${describe(limit)}.`;
+  return exceeds(limit, request) ? { ...createPolicyProblem(request.origin, message), against: limit } : undefined;
 }
 
 function checkRatio(item: LimitRangeItem, resource: string): Problem | undefined {
   const ratio = item.maxLimitRequestRatio.get(resource);
   if (!ratio?.quantity) return undefined;
   if (ratio.quantity.nanos < UNIT)
-    return policyProblem(ratio.origin, `A ratio of ${ratio.text} is below 1, which no pod could meet.`);
+    return createPolicyProblem(ratio.origin, `A ratio of ${ratio.text} is below 1, which no pod could meet.`);
   const min = item.min.get(resource);
   const max = item.max.get(resource);
   if (!min?.quantity || !max?.quantity) return undefined;
-  // The API server divides in floating point, and so must we to agree at the boundary.
+  // The API server divides in floating point, and this must too in order to agree at the boundary.
   const widest = Number(max.quantity.nanos / MILLI) / Number(min.quantity.nanos / MILLI);
   if (!(Number(ratio.quantity.nanos / MILLI) > widest * 1000)) return undefined;
-  return policyProblem(ratio.origin, `A ratio of ${ratio.text} is above max ${max.text} divided by min ${min.text}.`);
+  return createPolicyProblem(
+    ratio.origin,
+    `A ratio of ${ratio.text} is above max ${max.text} divided by min ${min.text}.`,
+  );
 }

@@ -10,7 +10,7 @@ import type { Problem } from './problem';
 import { validateReference } from './references';
 import { storedText, validateRequirements } from './requirements';
 
-/** Everything about resources that the API server checks in a pod or a pod template. */
+/** Returns the errors about resources that the API server's validation finds in a pod or a pod template. */
 export function validatePod(pod: PodSpec): Problem[] {
   const problems = [...validateDeviceClaims(pod), ...pod.references.flatMap(validateReference)];
   for (const container of distinctContainersOf(pod)) {
@@ -35,14 +35,14 @@ function* validatePodLevel(pod: PodSpec, block: Requirements): Generator<Problem
     yield { code: 'pod-level', origin: pod.podLevelClaims, onKey: true, message };
   }
   yield* validateRequirements(block, 'pod');
-  yield* belowContainers(pod, block, 'requests');
-  yield* belowContainers(pod, block, 'limits');
+  yield* validateCoversContainers(pod, block, 'requests');
+  yield* validateCoversContainers(pod, block, 'limits');
   for (const container of pod.containers) {
     if (container.role !== 'regular') continue;
     for (const [resource, limit] of container.resources.limits) {
       const podLimit = block.limits.get(resource);
       if (!podLimit || !exceeds(limit, podLimit)) continue;
-      const own = childOf(container.resources.origin, 'limits', resource);
+      const limitOrigin = childOf(container.resources.origin, 'limits', resource);
       yield {
         code: 'pod-level',
         origin: limit.origin,
@@ -50,7 +50,7 @@ function* validatePodLevel(pod: PodSpec, block: Requirements): Generator<Problem
         against: podLimit,
         message: `The ${resource} limit of ${limit.text} for ${container.name} is above the pod's limit of ${podLimit.text}.`,
         remedies: [
-          { title: `Lower the ${resource} limit to ${podLimit.text}`, origin: own, text: storedText(podLimit) },
+          { title: `Lower the ${resource} limit to ${podLimit.text}`, origin: limitOrigin, text: storedText(podLimit) },
           {
             title: `Raise the pod's ${resource} limit to ${limit.text}`,
             origin: podLimit.origin,
@@ -62,7 +62,8 @@ function* validatePodLevel(pod: PodSpec, block: Requirements): Generator<Problem
   }
 }
 
-function* belowContainers(pod: PodSpec, block: Requirements, side: Side): Generator<Problem> {
+/** A pod-level request, or hugepages limit, must be at least the total of the containers. */
+function* validateCoversContainers(pod: PodSpec, block: Requirements, side: Side): Generator<Problem> {
   const noun = side === 'requests' ? 'request' : 'limit';
   for (const [resource, total] of aggregate(pod.containers, side)) {
     const amount = block[side].get(resource);
@@ -115,7 +116,7 @@ function* validateResizePolicy({ resizePolicy }: Container, pod: PodSpec): Gener
   }
 }
 
-export function validateClaim({ origin, requests, open }: ClaimSpec): Problem[] {
+export function validateClaim({ origin, requests, partlyUnknown: open }: ClaimSpec): Problem[] {
   const storage = requests.get('storage');
   if (!storage) {
     return open

@@ -15,19 +15,19 @@ export type ProblemCode =
   | 'storage'
   | 'policy';
 
-/** A reason for which the API server calls an object invalid. */
+/** An error from the API server's validation. */
 export interface Problem {
   readonly code: ProblemCode;
   readonly origin: Origin;
-  /** The key is at fault, not its value. */
+  /** The error is in the key, not in its value. */
   readonly onKey?: boolean;
   readonly message: string;
   readonly resource?: string;
-  /** The other value, when two disagree. */
+  /** The other value, if two values conflict. */
   readonly against?: Amount;
-  /** By how much they do. */
+  /** The difference between the two conflicting values. */
   readonly gap?: bigint;
-  /** Ways to make it valid, each by writing one value. */
+  /** Ways to fix the error, each by writing one value. */
   readonly remedies?: readonly Remedy[];
 }
 
@@ -37,7 +37,7 @@ export interface Remedy {
   readonly text: string;
 }
 
-/** A problem with a LimitRange or a quota. */
-export function policyProblem(origin: Origin, message: string): Problem {
+/** Creates a validation error for a LimitRange or a ResourceQuota. */
+export function createPolicyProblem(origin: Origin, message: string): Problem {
   return { code: 'policy', origin, message };
 }

@@ -8,9 +8,9 @@ import type { Problem } from './problem';
 const CPU_DIVISORS = ['1m', '1'];
 const SIZE_DIVISORS = ['1', '1k', '1M', '1G', '1T', '1P', '1E', '1Ki', '1Mi', '1Gi', '1Ti', '1Pi', '1Ei'];
 
-/** The request or limit that it names; undefined if Kubernetes has no such. */
+/** Returns the request or limit that a `resourceFieldRef` names, or undefined if the name is invalid. */
 export function referredTo({ resource }: ResourceReference): { side: Side; resource: string } | undefined {
-  const side = SIDES.find((one) => resource?.value.startsWith(`${one}.`));
+  const side = SIDES.find((candidate) => resource?.value.startsWith(`${candidate}.`));
   const name = resource?.value.slice(`${side ?? ''}.`.length) ?? '';
   return side && (CONTAINER_RESOURCES.includes(name) || isHugePages(name)) ? { side, resource: name } : undefined;
 }
@@ -40,12 +40,12 @@ export function validateReference(reference: ResourceReference): Problem[] {
   ];
 }
 
-/** The API server compares its canonical text, so 1024Ki passes and 1048576 does not. */
+/** The API server compares a divisor's canonical text, so 1024Ki passes and 1048576 does not. */
 function checkDivisor({ origin, text, quantity }: Amount, resource: string): Problem[] {
   const exact = quantityOf(text);
   const allowed = resource === 'cpu' ? CPU_DIVISORS : SIZE_DIVISORS;
   if (!quantity || !exact || exact.nanos === 0n || allowed.includes(formatQuantity(exact))) return [];
-  const equal = allowed.filter((one) => quantityOf(one)?.nanos === exact.nanos);
+  const equal = allowed.filter((divisor) => quantityOf(divisor)?.nanos === exact.nanos);
   const usual = resource === 'cpu' ? CPU_DIVISORS : ['1Mi', '1'];
   const choices = resource === 'cpu' ? listed(allowed, 'or') : '1, or 1 with a unit such as 1Mi';
   return [
@@ -54,7 +54,11 @@ function checkDivisor({ origin, text, quantity }: Amount, resource: string): Pro
       origin,
       resource,
       message: `Kubernetes refuses the divisor ${text}. For ${resource} it takes only ${choices}.`,
-      remedies: (equal.length > 0 ? equal : usual).map((one) => ({ title: `Change to ${one}`, origin, text: one })),
+      remedies: (equal.length > 0 ? equal : usual).map((divisor) => ({
+        title: `Change to ${divisor}`,
+        origin,
+        text: divisor,
+      })),
     },
   ];
 }

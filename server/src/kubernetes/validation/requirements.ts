@@ -14,12 +14,12 @@ import type { Problem, Remedy } from './problem';
 
 type ResourcesLevel = 'container' | 'pod';
 
-/** The rules that hold within one `resources` block. */
+/** Returns the validation errors within one `resources` block. */
 export function validateRequirements(block: Requirements, level: ResourcesLevel): Problem[] {
   const problems: Problem[] = [];
   for (const side of SIDES) {
     for (const [resource, amount] of block[side]) {
-      // A copied limit is judged once, where it is written.
+      // A value that was copied from elsewhere is checked only where it is written.
       if (amount.via === 'limit' || amount.via === 'containers') continue;
       const problem = checkName(resource, amount, level) ?? checkValue(resource, amount);
       if (problem) problems.push(problem);
@@ -29,8 +29,8 @@ export function validateRequirements(block: Requirements, level: ResourcesLevel)
     const problem = isContainerResource(resource) && checkAgainstLimit(block, resource, request);
     if (problem) problems.push(problem);
   }
-  const lone = checkLoneHugePages(block);
-  return lone ? [...problems, lone] : problems;
+  const hugePagesProblem = checkHugePagesHaveCompute(block);
+  return hugePagesProblem ? [...problems, hugePagesProblem] : problems;
 }
 
 function checkName(resource: string, { origin }: Amount, level: ResourcesLevel): Problem | undefined {
@@ -134,7 +134,7 @@ export function checkAboveLimit(block: Requirements, resource: string): Problem 
   };
 }
 
-function checkLoneHugePages({ requests, limits, open }: Requirements): Problem | undefined {
+function checkHugePagesHaveCompute({ requests, limits, open }: Requirements): Problem | undefined {
   const entries = [...limits, ...requests];
   const pages = entries.find(([name]) => isHugePages(name));
   if (!pages || open || entries.some(([name]) => isCompute(name))) return undefined;
@@ -143,7 +143,10 @@ function checkLoneHugePages({ requests, limits, open }: Requirements): Problem |
   return { code: 'hugepages', origin, onKey: true, resource, message };
 }
 
-/** Text to copy elsewhere: the user's own spelling, unless it could be read another way there. */
+/**
+ * Returns the text with which to copy an amount to another field: the user's own spelling, unless YAML could read it
+ * differently there.
+ */
 export function storedText({ text, quantity }: Amount): string {
   return !quantity || /^(?:0|[1-9]\d*)(?:\.\d+)?[a-zA-Z]{0,2}$/.test(text) ? text : formatQuantity(quantity);
 }

@@ -1,7 +1,7 @@
 // The containers that an operator makes of its own, of the custom resource's, and of both.
 import { uniqueBy } from '../../base/collections';
-import { addedContainer, defaultsOf, laidOver, withCopiesMarked } from '../../kubernetes/estimates/defaults';
-import { settingsOfFlag } from '../../kubernetes/heaps/settings';
+import { buildDefaultAmounts, createContainer, fillBlock, markCopies } from '../../kubernetes/estimates/defaults';
+import { findSettingsForFlag } from '../../kubernetes/heaps/settings';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { childOf, type Origin } from '../../kubernetes/objects/origin';
 import { isEmptyBlock, type Container } from '../../kubernetes/objects/pod';
@@ -40,7 +40,7 @@ export function withOperatorsContainers(making: Making, written: readonly Contai
   };
   // Init containers first, as in any pod.
   const ordered = all.toSorted((left, right) => Number(left.role === 'regular') - Number(right.role === 'regular'));
-  return withCopiesMarked(ordered.map((one) => ({ ...one, resources: (modelOf(one) ?? one).resources })));
+  return markCopies(ordered.map((one) => ({ ...one, resources: (modelOf(one) ?? one).resources })));
 }
 
 function containerOf(making: Making, row: ContainerDefinition, own: Container | undefined): Container {
@@ -52,27 +52,27 @@ function containerOf(making: Making, row: ContainerDefinition, own: Container | 
   const top =
     layers.find((block) => !isEmptyBlock(block)) ?? (row.resourcesWin ? layers.at(-1) : (atPath ?? layers[0]));
   if (!top) {
-    const values = defaultsOf(row.defaults, () => place);
+    const values = buildDefaultAmounts(row.defaults, () => place);
     const block = { origin: childOf(place, row.name), ...values, open: false, fields: NO_FIELDS };
-    return { ...addedContainer(row, place, block), addedBy: { tool: operator, isInjected: false } };
+    return { ...createContainer(row, place, block), addedBy: { tool: operator, isInjected: false } };
   }
-  const merged = layers.reduce(laidOver, top);
+  const merged = layers.reduce(fillBlock, top);
   const isUnknown = row.unknownWhen !== undefined && scope.holds(row.unknownWhen);
   const hasDefaults = { empty: isEmptyBlock(merged), absent: isEmptyBlock(merged) && !field?.present, always: true }[
     row.defaultsOnlyIf ?? 'always'
   ];
-  const defaults = defaultsOf(hasDefaults ? row.defaults : undefined, (side, resource) =>
+  const defaults = buildDefaultAmounts(hasDefaults ? row.defaults : undefined, (side, resource) =>
     childOf(top.origin, side, resource),
   );
   const inTemplate = row.resourcesWin && !own && !field?.present && { fields: fieldsOfNewContainer(making) };
   const resources = isUnknown
     ? opened(merged)
-    : { ...laidOver(merged, defaults), dropsDefaults: row.defaultsOnlyIf !== undefined, ...inTemplate };
-  const container = own ? { ...own, resources } : addedContainer(row, top.origin, resources);
+    : { ...fillBlock(merged, defaults), dropsDefaults: row.defaultsOnlyIf !== undefined, ...inTemplate };
+  const container = own ? { ...own, resources } : createContainer(row, top.origin, resources);
   const options = row.runtimeOptions === undefined ? [] : scope.at(row.runtimeOptions).members();
   const settings = options.flatMap((option) => {
     const value = option.text();
-    return value ? settingsOfFlag(option.key, value) : [];
+    return value ? findSettingsForFlag(option.key, value) : [];
   });
   return { ...container, settings: [...container.settings, ...settings] };
 }

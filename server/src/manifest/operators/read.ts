@@ -1,5 +1,5 @@
 // Reads a custom resource as the workload that its operator makes of it.
-import { amountOf } from '../../kubernetes/estimates/defaults';
+import { parseAmount } from '../../kubernetes/estimates/defaults';
 import type { ClaimSpec, PodSet, Workload } from '../../kubernetes/objects/objects';
 import { childOf, parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { PodSpec } from '../../kubernetes/objects/pod';
@@ -103,7 +103,7 @@ function readClaim(scope: Scope, { when, size, storageClass }: ClaimDefinition):
   if (node) notes.claimed.add(node);
   const storage = field.present
     ? readAmount(field, 'claim', field.key, 'storage')
-    : { ...amountOf(fallback ?? '', origin), via: 'tool' as const };
+    : { ...parseAmount(fallback ?? '', origin), via: 'tool' as const };
   // A size of 0 asks for no volume.
   if (storage.quantity?.nanos === 0n) return [];
   return [
@@ -111,7 +111,7 @@ function readClaim(scope: Scope, { when, size, storageClass }: ClaimDefinition):
       origin,
       name: undefined,
       requests: new Map([['storage', storage]]),
-      open: false,
+      partlyUnknown: false,
       storageClass: storageClass === undefined ? undefined : scope.at(storageClass).text(),
       attributesClass: undefined,
       ephemeral: false,

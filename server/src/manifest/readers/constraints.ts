@@ -20,7 +20,7 @@ export function readConstraints(spec: Field): NodeConstraints {
     affinity: required.present && !affinityUnknown ? terms.map(readTerm) : undefined,
     tolerations: readTolerations(tolerations),
     hostNetwork: spec.get('hostNetwork').boolean() === true,
-    open:
+    partlyUnknown:
       affinityUnknown ||
       holdsPlaceholder(selector.node) ||
       holdsPlaceholder(tolerations.node) ||

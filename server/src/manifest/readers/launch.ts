@@ -1,6 +1,6 @@
 // Reads of `env`, `command` and `args` only what may size a runtime, since all that is read stays in memory.
-import { MAY_HOLD_FLAG, RUNTIMES, SURELY_SIZES } from '../../kubernetes/heaps/runtimes';
-import { settingsIn, type RuntimeSetting } from '../../kubernetes/heaps/settings';
+import { MAY_HOLD_FLAG, RUNTIMES, SIZING_VARIABLE } from '../../kubernetes/heaps/runtimes';
+import { findRuntimeSettings, type RuntimeSetting } from '../../kubernetes/heaps/settings';
 import type { Text } from '../../kubernetes/objects/origin';
 import { entryOf, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
@@ -15,7 +15,7 @@ const SIZE_VARIABLES = RUNTIMES.flatMap(({ options }) => options.flatMap(({ vari
 
 export function readSettings(container: Field): readonly RuntimeSetting[] {
   const isSizing = (item: TreeNode): boolean =>
-    SURELY_SIZES.test(textOf(item, 'name')) || MAY_HOLD_FLAG.test(textOf(item, 'value'));
+    SIZING_VARIABLE.test(textOf(item, 'name')) || MAY_HOLD_FLAG.test(textOf(item, 'value'));
   const hasFlag = LINES.some((key) => container.itemsOf(key, (item) => MAY_HOLD_FLAG.test(textOf(item))).length > 0);
   const sizing = container.itemsOf('env', isSizing);
   if (!hasFlag && sizing.length === 0) return NO_SETTINGS;
@@ -34,13 +34,13 @@ export function readSettings(container: Field): readonly RuntimeSetting[] {
     if (value) variables.set(name, value);
     else variables.delete(name);
   }
-  return settingsIn({ image: container.get('image').string() ?? '', variables, command, args });
+  return findRuntimeSettings({ image: container.get('image').string() ?? '', variables, command, args });
 }
 
 /** Those that it takes all variables from, or one that may size its runtime. */
 export function readConfigMaps(container: Field): string[] | undefined {
   const isFromMap = (item: TreeNode): boolean =>
-    entryOf(item, 'valueFrom') !== undefined && SURELY_SIZES.test(textOf(item, 'name'));
+    entryOf(item, 'valueFrom') !== undefined && SIZING_VARIABLE.test(textOf(item, 'name'));
   const references = [
     ...container.itemsOf('envFrom', () => true).map((source) => source.get('configMapRef')),
     ...container.itemsOf('env', isFromMap).map((variable) => variable.at(['valueFrom', 'configMapKeyRef'])),

@@ -41,7 +41,7 @@ export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
     origin,
     name: claim.at(['metadata', 'name']).string(),
     requests,
-    open,
+    partlyUnknown: open,
     storageClass,
     attributesClass: spec.get('volumeAttributesClassName').text(),
     ephemeral,

@@ -1,11 +1,11 @@
-// Keeps the user's comments in a file that the product writes anew.
+// Keeps the user's comments in a file that the product regenerates.
 import { isMap, isNode, isScalar, parseAllDocuments, visit, type Document, type Node, type Pair } from 'yaml';
 
 /** Identifies a document by its data, so that it is recognized in both versions of the file. */
 export type DocumentKey = (data: unknown) => string;
 
-/** The comments of the entry at `path`, in a document with the given key. An empty path is the document itself. */
-interface Comments {
+/** The comments of the entry at `path`. An empty path means the document itself. */
+interface EntryComments {
   readonly path: readonly string[];
   readonly above: readonly string[];
   readonly beside: readonly string[];
@@ -15,24 +15,26 @@ interface Comments {
  * Copies the comments of `before` into `after`, each to the entry with the same keys. The comment of an entry that is gone
  * moves up to the nearest entry that remains.
  */
-export function carryComments(before: string, after: string, keyOf: DocumentKey): string {
+export function carryComments(before: string, after: string, toKey: DocumentKey): string {
   if (!before.includes('#')) return after;
   const targets = parseAllDocuments(after, { version: '1.1' });
-  const keys = targets.map((document) => keyOf(document.toJS()));
+  const keys = targets.map((document) => toKey(document.toJS()));
   for (const source of parseAllDocuments(before, { version: '1.1', uniqueKeys: false })) {
-    const key = keyOf(source.toJS({ maxAliasCount: -1 }));
-    const alike = targets.filter((_, index) => keys[index] === key);
+    const key = toKey(source.toJS({ maxAliasCount: -1 }));
+    const matching = targets.filter((_, index) => keys[index] === key);
     for (const comments of listComments(source))
-      attachComments(comments, alike.length > 0 ? alike : targets.slice(0, 1));
+      attachComments(comments, matching.length > 0 ? matching : targets.slice(0, 1));
   }
   return targets.map((document) => document.toString({ lineWidth: 0, directives: false })).join('---\n');
 }
 
-function listComments(document: Document): Comments[] {
-  const found: Comments[] = [];
+function listComments(document: Document): EntryComments[] {
+  const found: EntryComments[] = [];
   const add = (path: readonly string[], above: unknown[], beside: unknown[]): void => {
-    const [first = [], second = []] = [above, beside].map((all) => all.filter((text) => typeof text === 'string'));
-    if (first.length + second.length > 0) found.push({ path, above: first, beside: second });
+    const [textsAbove = [], textsBeside = []] = [above, beside].map((candidates) =>
+      candidates.filter((text) => typeof text === 'string'),
+    );
+    if (textsAbove.length + textsBeside.length > 0) found.push({ path, above: textsAbove, beside: textsBeside });
   };
   const addEntries = (node: unknown, path: readonly string[]): void => {
     if (!isMap(node)) {
@@ -46,16 +48,16 @@ function listComments(document: Document): Comments[] {
       return;
     }
     node.items.forEach(({ key, value }, index) => {
-      const [keyNode, valueNode] = [key, value].map((one) => (isNode(one) ? one : undefined));
-      const own = [...path, String(isScalar(key) ? key.value : key)];
+      const [keyNode, valueNode] = [key, value].map((part) => (isNode(part) ? part : undefined));
+      const entryPath = [...path, String(isScalar(key) ? key.value : key)];
       // The parser gives the comment above a map's first entry to the map.
       const above = [
         index === 0 && node.commentBefore,
         keyNode?.commentBefore,
         !isMap(value) && valueNode?.commentBefore,
       ];
-      add(own, above, [keyNode?.comment, valueNode?.comment]);
-      addEntries(value, own);
+      add(entryPath, above, [keyNode?.comment, valueNode?.comment]);
+      addEntries(value, entryPath);
     });
   };
   const { contents } = document;
@@ -68,7 +70,7 @@ function listComments(document: Document): Comments[] {
   return found;
 }
 
-function attachComments({ path, above, beside }: Comments, documents: readonly Document[]): void {
+function attachComments({ path, above, beside }: EntryComments, documents: readonly Document[]): void {
   for (let depth = path.length; depth >= 0; depth--) {
     const pair = documents.map((document) => findPair(document, path.slice(0, depth))).find(Boolean);
     if (!pair) continue;
@@ -80,7 +82,7 @@ function attachComments({ path, above, beside }: Comments, documents: readonly D
   }
 }
 
-/** For an empty path, the document's first entry. */
+/** Returns the map entry at `path`, or the document's first entry for an empty path. */
 function findPair({ contents }: Document, path: readonly string[]): Pair<Node, Node> | undefined {
   let [node, pair]: [unknown, Pair | undefined] = [contents, isMap(contents) ? contents.items[0] : undefined];
   for (const name of path) {
@@ -90,6 +92,6 @@ function findPair({ contents }: Document, path: readonly string[]): Pair<Node, N
   return pair as Pair<Node, Node> | undefined;
 }
 
-function joinComments(all: readonly (string | null | undefined)[]): string | null {
-  return all.filter(Boolean).join('\n').replaceAll('\r', '') || null;
+function joinComments(comments: readonly (string | null | undefined)[]): string | null {
+  return comments.filter(Boolean).join('\n').replaceAll('\r', '') || null;
 }

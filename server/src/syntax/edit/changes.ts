@@ -2,28 +2,29 @@ import { lineStart } from '../lines';
 import type { Key, Span } from '../tree';
 import type { DraftMap } from './draft';
 
-/** What a fix wants, by field. No other field changes, whatever anchors they share. */
+/** A change that a fix makes to one field. No other field changes, even if it shares an anchor with this one. */
 export type FieldChange = { readonly path: readonly Key[] } &
   /** With `isText`, the field stays a string, and only the words that differ are rewritten. */
   (
     | { readonly kind: 'set'; readonly value: string | number; readonly isText?: boolean }
     | { readonly kind: 'rename'; readonly to: string }
-    /** `move` puts the entry into a map. `merge` puts there only what its own map has and that one lacks. */
-    | ({ readonly kind: 'move' | 'merge'; readonly into: readonly Key[] } & Duplicate)
-    | ({ readonly kind: 'remove' } & Duplicate)
-    /** Adds an item to a list at the top of the document, which is made if need be. */
+    /** `move` moves the entry into another map. `merge` moves only the keys of its value that the other map lacks. */
+    | ({ readonly kind: 'move' | 'merge'; readonly into: readonly Key[] } & DuplicateSelector)
+    | ({ readonly kind: 'remove' } & DuplicateSelector)
+    /** Appends an item to a top-level list, and creates the list if needed. */
     | { readonly kind: 'append'; readonly item: DraftMap }
-    /** Makes a map of what was meant to be one, such as `cpu:100m` or `- cpu: 100m`. */
+    /** Converts a value that was meant to be a map, such as `cpu:100m` or `- cpu: 100m`, into one. */
     | { readonly kind: 'respell' }
-    /** Adds the spaces after colons for want of which a document does not parse. Its path is empty. */
+    /** Adds the missing spaces after colons that keep a document from parsing. The path is empty. */
     | { readonly kind: 'space' }
   );
 
-interface Duplicate {
-  /** Picks the duplicate whose key starts here, instead of the entry in force. */
+interface DuplicateSelector {
+  /** Selects the overridden duplicate whose key starts at this offset, instead of the entry that takes effect. */
   readonly overriddenAt?: number;
 }
 
+/** A text edit, which replaces the span with `text`. */
 export interface Splice extends Span {
   readonly text: string;
 }
@@ -38,19 +39,19 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
   return result + text.slice(copied);
 }
 
-/** One splice of whole lines that turns a text into another. */
-export function spliceBetween(old: string, now: string): Splice {
+/** Returns a single edit of whole lines that turns one text into the other. */
+export function spliceBetween(before: string, after: string): Splice {
   let head = 0;
-  while (head < old.length && old[head] === now[head]) head++;
-  head = lineStart(old, head);
+  while (head < before.length && before[head] === after[head]) head++;
+  head = lineStart(before, head);
   let tail = 0;
-  while (tail < Math.min(old.length, now.length) - head && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
-  tail = tail === 0 ? 0 : old.length - (old.indexOf('\n', old.length - tail) + 1 || old.length);
-  return { start: head, end: old.length - tail, text: now.slice(head, now.length - tail) };
+  while (tail < Math.min(before.length, after.length) - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  tail = tail === 0 ? 0 : before.length - (before.indexOf('\n', before.length - tail) + 1 || before.length);
+  return { start: head, end: before.length - tail, text: after.slice(head, after.length - tail) };
 }
 
-/** The fields that a change names: where it takes from, and where it writes. */
-export function pathsOf(change: FieldChange): (readonly Key[])[] {
+/** Returns the paths that a change touches: its source, and its destination if it has one. */
+export function listTouchedPaths(change: FieldChange): (readonly Key[])[] {
   const { path } = change;
   if (change.kind === 'rename') return [path, path.with(-1, change.to)];
   if (change.kind === 'move') return [path, [...change.into, ...path.slice(-1)]];

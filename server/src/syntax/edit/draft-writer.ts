@@ -1,20 +1,20 @@
 // Writes drafted values into a document as text edits, in the document's own style.
-import { columnOf, lineBreakOf, lineEnd, lineStart } from '../lines';
+import { getColumn, lineBreakOf, lineEnd, lineStart } from '../lines';
 import { isNull } from '../parse/scalars';
 import { endOf, type CollectionNode, type Entry, type Span, type TreeNode } from '../tree';
 import type { Splice } from './changes';
 import {
-  blockLines,
-  copyOf,
-  copyOfMap,
-  flowEntries,
-  flowValue,
+  copyMap,
+  copyNode,
+  formatBlockLines,
+  formatFlowEntries,
+  formatFlowValue,
+  formatLeaf,
   isMoved,
-  leafText,
   type Draft,
   type DraftMap,
-  type Style,
   type Verbatim,
+  type YamlStyle,
 } from './draft';
 import type { AliasUse } from './sharing';
 
@@ -29,15 +29,15 @@ export class DraftWriter {
 
   constructor(
     protected readonly text: string,
-    protected readonly style: Style,
+    protected readonly style: YamlStyle,
   ) {}
 
   /** Returns the edits that replace each alias with a copy of its anchored value. */
   inlineAliases(uses: readonly AliasUse[]): Splice[] {
     for (const { parent, entry } of uses) {
-      const copy = copyOf(this.text, entry.value);
+      const copy = copyNode(this.text, entry.value);
       if (copy instanceof Map && copy.size > 0) this.replaceWithMap(parent, entry, copy);
-      else this.replace(entry.alias ?? entry.value, flowValue(copy, this.style));
+      else this.replace(entry.alias ?? entry.value, formatFlowValue(copy, this.style));
     }
     return this.listEdits();
   }
@@ -59,7 +59,7 @@ export class DraftWriter {
       if (!entry || isMoved(value)) additions.set(key, value);
       else if (entry.merged) additions.set(key, this.copyWithDraft(entry.value, value));
       else if (value instanceof Map) this.writeMap(node, entry, value);
-      else if (entry.alias) this.replace(entry.alias, leafText(value, this.style.quote));
+      else if (entry.alias) this.replace(entry.alias, formatLeaf(value, this.style.quote));
       else this.replaceScalar(entry, entry.value, value);
     }
     if (additions.size > 0) this.append(node, additions);
@@ -83,7 +83,7 @@ export class DraftWriter {
   private copyWithDraft(shared: TreeNode | undefined, draft: Draft): Draft {
     if (!(draft instanceof Map) || !shared || isNull(shared)) return draft;
     if (shared.kind !== 'map') throw new CannotSplice();
-    const copy = copyOfMap(this.text, shared);
+    const copy = copyMap(this.text, shared);
     for (const [key, change] of draft) copy.set(key, this.copyWithDraft(shared.entries.get(key)?.value, change));
     return copy;
   }
@@ -92,35 +92,35 @@ export class DraftWriter {
     const old = entry.alias ?? entry.value;
     if (parent.flow || parent.kind === 'list') {
       const margin = this.style.json ? this.getMargin(entry) : undefined;
-      this.replace(old, this.getSeparator(entry, old) + flowValue(draft, this.style, margin));
+      this.replace(old, this.getSeparator(entry, old) + formatFlowValue(draft, this.style, margin));
       return;
     }
     const lastKept = this.text.slice(entry.end, old.start).trimEnd();
     // The old value may stand on a line of its own, after a comment.
     if (old.end > old.start) this.replace({ start: entry.end + lastKept.length, end: old.end }, '');
-    this.insertLines(lineEnd(this.text, old.end), columnOf(this.text, entry.start) + this.style.indent.length, draft);
+    this.insertLines(lineEnd(this.text, old.end), getColumn(this.text, entry.start) + this.style.indent.length, draft);
   }
 
   private append(map: CollectionNode, additions: DraftMap): void {
     const { last } = map;
     if (!last) {
-      this.insert(map.start + 1, flowEntries(additions, this.style));
+      this.insert(map.start + 1, formatFlowEntries(additions, this.style));
     } else if (map.flow) {
       const margin = this.getMargin(last);
       const gap = margin === undefined ? ' ' : this.style.lineBreak + margin;
       if (this.removed.has(last)) {
-        this.prepend(map, flowEntries(additions, this.style, margin), gap);
+        this.prepend(map, formatFlowEntries(additions, this.style, margin), gap);
         return;
       }
       // Without the space, the comma would become part of a key that has no value.
       const comma = this.text[endOf(last) - 1] === ':' ? ' ,' : ',';
-      this.insert(endOf(last), comma + gap + flowEntries(additions, this.style, margin));
+      this.insert(endOf(last), comma + gap + formatFlowEntries(additions, this.style, margin));
     } else if (endsInBlockScalar(last)) {
       // Lines after a block scalar could change its trailing line breaks, so insert before its key.
-      const margin = this.style.lineBreak + ' '.repeat(columnOf(this.text, last.start));
-      this.insert(last.start, blockLines(additions, this.style).join(margin) + margin);
+      const margin = this.style.lineBreak + ' '.repeat(getColumn(this.text, last.start));
+      this.insert(last.start, formatBlockLines(additions, this.style).join(margin) + margin);
     } else {
-      this.insertLines(lineEnd(this.text, endOf(last)), columnOf(this.text, last.start), additions);
+      this.insertLines(lineEnd(this.text, endOf(last)), getColumn(this.text, last.start), additions);
     }
   }
 
@@ -135,7 +135,7 @@ export class DraftWriter {
   }
 
   private insertLines(at: number, column: number, draft: DraftMap): void {
-    const lines = blockLines(draft, this.style).map(
+    const lines = formatBlockLines(draft, this.style).map(
       (line) => this.style.lineBreak + (line && ' '.repeat(column) + line),
     );
     this.insert(at, lines.join(''));
@@ -145,7 +145,7 @@ export class DraftWriter {
     if (old.kind !== 'scalar' || old.placeholder || (old.style === 'block' && this.slice(old).includes('#')))
       throw new CannotSplice();
     const quote = this.style.json || old.style === 'double' ? '"' : old.style === 'single' ? "'" : '';
-    const replacement = leafText(value, quote);
+    const replacement = formatLeaf(value, quote);
     const beforeComment = old.start === old.end && this.text[old.end] === '#' ? ' ' : '';
     this.replace(old, (entry.alias ? '' : this.getSeparator(entry, old)) + replacement + beforeComment);
   }

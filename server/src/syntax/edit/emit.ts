@@ -1,8 +1,8 @@
 import { Document, isMap, visit } from 'yaml';
 
 /**
- * For files that the product writes whole. Strings that kubectl would read as something else are quoted.
- * A map inside `flowDepth` others is written on one line.
+ * Serialises data for a file that the product writes whole. Strings that kubectl would read as another type are quoted.
+ * A map nested in `flowDepth` other maps is written on one line.
  */
 export function toYaml(value: unknown, flowDepth = Infinity): string {
   const document = new Document(value, { version: '1.1', aliasDuplicateObjects: false });

@@ -1,57 +1,66 @@
 // Adds and moves the items of a top-level list. All other text stays as it is.
-import { columnOf, lineBreakOf, lineEnd, lineStart } from '../lines';
+import { getColumn, lineBreakOf, lineEnd, lineStart } from '../lines';
 import { parse } from '../parse/parse';
 import { endOf, entryOf, type CollectionNode, type Entry, type Span } from '../tree';
 import { applySplices } from './changes';
-import { blockLines, flowEntries, styleOf, type DraftMap, type Style } from './draft';
+import { formatBlockLines, formatFlowEntries, styleOf, type DraftMap, type YamlStyle } from './draft';
 
-/** The text must be a map or have no content. The item is written like the list's first. */
+/**
+ * Returns the text with an item inserted into the list under `key`, styled like the list's first item. The document
+ * must be a map or be empty.
+ */
 export function withItemAt(text: string, key: string, index: number, item: DraftMap): string {
-  return withItemsAt(text, key, index, [item]);
+  return insertListItems(text, key, index, [item]);
 }
 
-export function withItemsAt(text: string, key: string, index: number, items: readonly DraftMap[]): string {
+export function insertListItems(text: string, key: string, index: number, items: readonly DraftMap[]): string {
   if (!items[0]) return text;
   const { root } = parse(text);
   const style = root ? styleOf(text, root) : { lineBreak: lineBreakOf(text), indent: '  ', json: false, quote: '' };
   const list = entryOf(root, key)?.value;
   if (list?.kind !== 'list' || !list.last) {
-    const withFirst = withFirstItem(text, root?.kind === 'map' ? root : undefined, key, items[0], style);
-    return withItemsAt(withFirst, key, Infinity, items.slice(1));
+    const withFirst = insertFirstItem(text, root?.kind === 'map' ? root : undefined, key, items[0], style);
+    return insertListItems(withFirst, key, Infinity, items.slice(1));
   }
   const first = entryOf(list, 0)?.value ?? list;
   const padding = text[first.start + 1] === ' ' ? ' ' : '';
   const written = items.map((item) => {
-    const isBlock = !list.flow && (hasLongText(item) || (first.kind === 'map' && !first.flow));
-    const lines = isBlock ? blockLines(item, style) : [`{${padding}${flowEntries(item, style)}${padding}}`];
-    return list.flow ? lines.join('') : blockItem(lines, ' '.repeat(columnOf(text, list.start)), style);
+    const isBlock = !list.flow && (hasMultilineString(item) || (first.kind === 'map' && !first.flow));
+    const lines = isBlock ? formatBlockLines(item, style) : [`{${padding}${formatFlowEntries(item, style)}${padding}}`];
+    return list.flow ? lines.join('') : formatBlockItem(lines, ' '.repeat(getColumn(text, list.start)), style);
   });
-  return inserted(text, list, index, written);
+  return insertFormattedItems(text, list, index, written);
 }
 
-/** Moves an item towards the start, with the comments above it and beside it. */
+/** Returns the text with an item moved to an earlier index, along with the comments above and beside it. */
 export function withItemMovedUp(text: string, key: string, from: number, to: number): string {
   const list = entryOf(parse(text).root, key)?.value;
   if (list?.kind !== 'list' || to >= from) return text;
-  const spans = spansOf(text, list);
-  const [previous, own] = [spans[from - 1], spans[from]];
-  if (!previous || !own) return text;
-  const between = text.slice(previous.end, own.start);
-  const start = between.includes('#') ? own.start : previous.end;
-  return inserted(text.slice(0, start) + text.slice(own.end), list, to, [text.slice(own.start, own.end)], spans);
+  const spans = listItemSpans(text, list);
+  const [previous, moved] = [spans[from - 1], spans[from]];
+  if (!previous || !moved) return text;
+  const between = text.slice(previous.end, moved.start);
+  const start = between.includes('#') ? moved.start : previous.end;
+  return insertFormattedItems(
+    text.slice(0, start) + text.slice(moved.end),
+    list,
+    to,
+    [text.slice(moved.start, moved.end)],
+    spans,
+  );
 }
 
-/** Text of several lines is readable only in block style. */
-function hasLongText(item: DraftMap): boolean {
+/** A multi-line string is readable only in block style. */
+function hasMultilineString(item: DraftMap): boolean {
   return [...item.values()].some((value) => typeof value === 'string' && value.includes('\n'));
 }
 
-function inserted(
+function insertFormattedItems(
   text: string,
   list: CollectionNode,
   index: number,
   items: readonly string[],
-  spans = spansOf(text, list),
+  spans = listItemSpans(text, list),
 ): string {
   const lineBreak = lineBreakOf(text);
   const start = spans[0]?.start ?? 0;
@@ -62,59 +71,67 @@ function inserted(
   return applySplices(text, [{ start: at, end: at, text: next ? item + gap : gap + item }]);
 }
 
-/** An item of a block list takes whole lines, with the comments directly above it. */
-function spansOf(text: string, list: CollectionNode): Span[] {
+/** Returns the span of each item. In a block list, a span covers whole lines and the comments directly above them. */
+function listItemSpans(text: string, list: CollectionNode): Span[] {
   let searched = lineStart(text, list.start);
   return [...list.entries.values()].map((entry) => {
     const { start } = entry.alias ?? entry.value;
     if (list.flow) return { start, end: endOf(entry) };
     const dash = searched + text.slice(searched).search(/^[ \t]*-/m);
-    searched = lineEnd(text, lastWritten(entry));
-    return { start: aboveComments(text, dash), end: searched };
+    searched = lineEnd(text, findContentEnd(entry));
+    return { start: extendOverComments(text, dash), end: searched };
   });
 }
 
-/** The span of a block map may take in the line break and the comments after it. */
-function lastWritten(entry: Entry): number {
+/**
+ * Returns the end of an entry's content. The span of a block map may also include the line break and comments after it.
+ */
+function findContentEnd(entry: Entry): number {
   const { alias, value } = entry;
-  return !alias && value.kind !== 'scalar' && !value.flow && value.last ? lastWritten(value.last) : endOf(entry);
+  return !alias && value.kind !== 'scalar' && !value.flow && value.last ? findContentEnd(value.last) : endOf(entry);
 }
 
-function aboveComments(text: string, start: number): number {
+function extendOverComments(text: string, start: number): number {
   const above = lineStart(text, Math.max(0, start - 1));
-  return text.slice(above, start).trimStart().startsWith('#') ? aboveComments(text, above) : start;
+  return text.slice(above, start).trimStart().startsWith('#') ? extendOverComments(text, above) : start;
 }
 
-function withFirstItem(
+/** Inserts an item into a list that is empty, null or absent. */
+function insertFirstItem(
   text: string,
   root: CollectionNode | undefined,
   key: string,
   item: DraftMap,
-  style: Style,
+  style: YamlStyle,
 ): string {
   const entry = entryOf(root, key);
-  const put = (start: number, end: number, added: string): string => applySplices(text, [{ start, end, text: added }]);
-  const inFlow = `{ ${flowEntries(item, style)} }`;
-  if (entry?.value.kind === 'list' && (root?.flow || !hasLongText(item)))
-    return put(entry.value.start + 1, entry.value.start + 1, inFlow);
+  const replace = (start: number, end: number, added: string): string =>
+    applySplices(text, [{ start, end, text: added }]);
+  const inFlow = `{ ${formatFlowEntries(item, style)} }`;
+  if (entry?.value.kind === 'list' && (root?.flow || !hasMultilineString(item)))
+    return replace(entry.value.start + 1, entry.value.start + 1, inFlow);
   if (root?.flow) {
-    if (entry) return put(entry.end, endOf(entry), `: [${inFlow}]`);
-    return put(root.start + 1, root.start + 1, `${style.json ? `"${key}"` : key}: [${inFlow}]${root.last ? ',' : ''}`);
+    if (entry) return replace(entry.end, endOf(entry), `: [${inFlow}]`);
+    return replace(
+      root.start + 1,
+      root.start + 1,
+      `${style.json ? `"${key}"` : key}: [${inFlow}]${root.last ? ',' : ''}`,
+    );
   }
   const margin = /^[ \t]*(?=- )/m.exec(text)?.[0] ?? style.indent;
-  const lines = style.lineBreak + blockItem(blockLines(item, style), margin, style);
+  const lines = style.lineBreak + formatBlockItem(formatBlockLines(item, style), margin, style);
   if (entry) {
-    // What stands for no list, such as ~, goes.
+    // A value that is not a list, such as ~, is removed.
     const { start, end } = entry.value;
     const colon = text.indexOf(':', entry.end) + 1;
     const rest = end > start ? end : colon;
-    return put(colon, lineEnd(text, rest), text.slice(rest, lineEnd(text, rest)) + lines);
+    return replace(colon, lineEnd(text, rest), text.slice(rest, lineEnd(text, rest)) + lines);
   }
   const end = /^\.\.\.\s*$/m.exec(text)?.index ?? text.length;
   const startsLine = /^\uFEFF?$|\n$/.test(text.slice(0, end));
-  return put(end, end, `${startsLine ? '' : style.lineBreak}${key}:${lines}${style.lineBreak}`);
+  return replace(end, end, `${startsLine ? '' : style.lineBreak}${key}:${lines}${style.lineBreak}`);
 }
 
-function blockItem(lines: readonly string[], margin: string, { lineBreak }: Style): string {
+function formatBlockItem(lines: readonly string[], margin: string, { lineBreak }: YamlStyle): string {
   return `${margin}- ${lines.join(`${lineBreak}${margin}  `)}`;
 }

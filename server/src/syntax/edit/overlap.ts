@@ -1,10 +1,10 @@
 import { isNull } from '../parse/scalars';
 import { entryOf, type TreeNode } from '../tree';
 
-/** Whether both set one field, so that merging them would lose a value. */
-export function haveOverlap(own: TreeNode | undefined, taken: TreeNode): boolean {
-  if (own?.kind !== 'map' || taken.kind !== 'map') return own?.kind !== 'map' || !isNull(taken);
-  return [...taken.entries].some(
-    ([key, { value }]) => own.entries.has(key) && haveOverlap(entryOf(own, key)?.value, value),
+/** Whether two values set the same field, so that merging `source` into `destination` would lose a value. */
+export function haveOverlap(source: TreeNode | undefined, destination: TreeNode): boolean {
+  if (source?.kind !== 'map' || destination.kind !== 'map') return source?.kind !== 'map' || !isNull(destination);
+  return [...destination.entries].some(
+    ([key, { value }]) => source.entries.has(key) && haveOverlap(entryOf(source, key)?.value, value),
   );
 }

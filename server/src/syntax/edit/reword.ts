@@ -2,14 +2,14 @@ import { isTypedWhenPlain } from '../parse/scalars';
 import type { ScalarNode } from '../tree';
 import type { Splice } from './changes';
 
-/** Such a word needs no escape in any style of scalar. */
+/** Matches a word that needs no escape in any style of scalar. */
 const PLAIN_WORD = /([\w.=+%-]+)/;
 
 /**
- * Turns a scalar into another text by replacing single words, which keeps its quotes, its line breaks and its comments.
- * Undefined where more than words differ.
+ * Returns the edits that turn a scalar into `text` by replacing single words, which keeps its quotes, line breaks and
+ * comments. Returns undefined if more than words differ.
  */
-export function reworded(document: string, scalar: ScalarNode, text: string): Splice[] | undefined {
+export function replaceWords(document: string, scalar: ScalarNode, text: string): Splice[] | undefined {
   const [before, after] = [scalar.text.split(PLAIN_WORD), text.split(PLAIN_WORD)];
   if (before.length !== after.length) return undefined;
   if (scalar.style === 'plain' && isTypedWhenPlain(text)) return undefined;
@@ -19,7 +19,7 @@ export function reworded(document: string, scalar: ScalarNode, text: string): Sp
   for (const [index, word] of before.entries()) {
     const replacement = after[index] ?? '';
     if (replacement !== word) {
-      const [inValue, inText] = [offsetsOf(word, scalar.text), offsetsOf(word, written)];
+      const [inValue, inText] = [findOccurrences(word, scalar.text), findOccurrences(word, written)];
       const start = inText[inValue.indexOf(offset)];
       if (index % 2 === 0 || inValue.length !== inText.length || start === undefined) return undefined;
       splices.push({ start: scalar.start + start, end: scalar.start + start + word.length, text: replacement });
@@ -29,7 +29,7 @@ export function reworded(document: string, scalar: ScalarNode, text: string): Sp
   return splices;
 }
 
-function offsetsOf(word: string, text: string): number[] {
+function findOccurrences(word: string, text: string): number[] {
   const offsets: number[] = [];
   for (let at = word === '' ? -1 : text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) offsets.push(at);
   return offsets;

@@ -1,71 +1,84 @@
 import { isDeepEqual, startsWith } from '../../base/collections';
 import { resolveScalar } from '../parse/scalars';
 import { entryOf, type CollectionNode, type Entry, type Key, type TreeNode } from '../tree';
-import { pathsOf, type FieldChange } from './changes';
+import { listTouchedPaths, type FieldChange } from './changes';
 
-// Through an anchor, one piece of text is the value of several fields. A change to one of them must spare the others.
+// With an anchor, one piece of text is the value of several fields. A change to one field must leave the others as they
+// are.
 
-/** Where a `*name` is written. */
+/** One occurrence of an alias (`*name`). */
 export interface AliasUse {
   readonly parent: CollectionNode;
   readonly entry: Entry;
-  /** The field that it fills. For `<<`, that is the map around it. */
+  /** The path of the field whose value is the alias. For `<<`, this is the path of the enclosing map. */
   readonly path: readonly Key[];
-  /** For `<<`, the map around it, whose own keys hide what comes in. */
+  /** For `<<`, the enclosing map, whose own keys override the merged ones. */
   readonly mergedInto?: CollectionNode;
 }
 
-export interface SharingPlan {
-  /** The aliases that must give way to a copy of what they stand for. */
-  readonly copied: readonly AliasUse[];
-  /** The changes that are left. One that is also made at the anchor need not be made again. */
+export interface AliasPlan {
+  /** The aliases that must be replaced with a copy of their anchored value. */
+  readonly inlined: readonly AliasUse[];
+  /** The changes that remain to be made. A change that is also made at the anchor is left out. */
   readonly changes: readonly FieldChange[];
 }
 
-/** Undefined for a document without aliases. */
-export function planSharing(root: TreeNode, changes: readonly FieldChange[]): SharingPlan | undefined {
-  const { uses, writtenAt } = survey(root);
+/**
+ * Decides which aliases to inline so that the changes affect only their own fields. Returns undefined if there are no
+ * aliases.
+ */
+export function planAroundAliases(root: TreeNode, changes: readonly FieldChange[]): AliasPlan | undefined {
+  const { uses, writtenAt } = findAliases(root);
   if (uses.length === 0) return undefined;
   const copied: AliasUse[] = [];
   const implied = new Set<FieldChange>();
   for (const use of uses) {
     const anchor = writtenAt.get(use.entry.value);
-    const [here, there] = [changesInside(use.path, use, changes), anchor ? changesInside(anchor, use, changes) : NONE];
-    const effectsOf = (found: typeof here): string => [...new Set(found.values())].sort().join('\n');
-    if (effectsOf(here) === effectsOf(there)) for (const change of here.keys()) implied.add(change);
-    // A value can be set on top of an alias, with no need to copy all of it.
-    else if (there.size > 0 || [...here.keys()].some(({ kind }) => kind !== 'set')) copied.push(use);
+    const [atAlias, atAnchor] = [
+      findChangesInside(use.path, use, changes),
+      anchor ? findChangesInside(anchor, use, changes) : NO_CHANGES,
+    ];
+    const describeEffects = (found: typeof atAlias): string => [...new Set(found.values())].sort().join('\n');
+    if (describeEffects(atAlias) === describeEffects(atAnchor))
+      for (const change of atAlias.keys()) implied.add(change);
+    // A value can be set on top of an alias through a merge key, with no need to copy the anchored value.
+    else if (atAnchor.size > 0 || [...atAlias.keys()].some(({ kind }) => kind !== 'set')) copied.push(use);
   }
-  return { copied, changes: changes.filter((change) => !implied.has(change)) };
+  return { inlined: copied, changes: changes.filter((change) => !implied.has(change)) };
 }
 
-const NONE: ReadonlyMap<FieldChange, string> = new Map();
+const NO_CHANGES: ReadonlyMap<FieldChange, string> = new Map();
 
-/** The changes to the shared value as it is seen at a path, each with its effect in words that leave out that path. */
-function changesInside(
+/**
+ * Returns the changes that fall inside the shared value at `path`. Each maps to a description of its effect relative to
+ * `path`, so that the effects at an alias and at its anchor can be compared.
+ */
+function findChangesInside(
   path: readonly Key[],
   { mergedInto }: AliasUse,
   changes: readonly FieldChange[],
 ): ReadonlyMap<FieldChange, string> {
-  const isHidden = (key: Key | undefined): boolean => key !== undefined && entryOf(mergedInto, key)?.merged === false;
+  const isOverridden = (key: Key | undefined): boolean =>
+    key !== undefined && entryOf(mergedInto, key)?.merged === false;
   return new Map(
     changes.flatMap((change) => {
-      // To rename, move or remove the field itself leaves its value as it is.
-      const least = path.length + Number(change.kind !== 'set');
-      const isInside = (one: readonly Key[]): boolean =>
-        one.length >= least && startsWith(one, path) && !isHidden(one[path.length]);
-      const paths = pathsOf(change);
+      // Renaming, moving or removing the field at `path` itself does not change its value.
+      const minLength = path.length + Number(change.kind !== 'set');
+      const isInside = (touched: readonly Key[]): boolean =>
+        touched.length >= minLength && startsWith(touched, path) && !isOverridden(touched[path.length]);
+      const paths = listTouchedPaths(change);
       const effect = [
         change.kind,
         'value' in change && change.value,
-        paths.map((one) => (isInside(one) ? one.slice(path.length) : ['', ...one])),
+        paths.map((touched) => (isInside(touched) ? touched.slice(path.length) : ['', ...touched])),
       ];
       return paths.some(isInside) ? [[change, JSON.stringify(effect)] as const] : [];
     }),
   );
 }
 
-function survey(root: TreeNode): { uses: AliasUse[]; writtenAt: Map<TreeNode, readonly Key[]> } {
+/** Returns every alias, and the path at which each node is written. */
+function findAliases(root: TreeNode): { uses: AliasUse[]; writtenAt: Map<TreeNode, readonly Key[]> } {
   const uses: AliasUse[] = [];
   const writtenAt = new Map<TreeNode, readonly Key[]>();
   const visit = (node: TreeNode, path: readonly Key[]): void => {
@@ -94,9 +107,9 @@ export function differOnlyIn(
   after: TreeNode | undefined,
   path: readonly Key[] = [],
 ): boolean {
-  const named = changes.flatMap(pathsOf);
-  if (named.some((one) => startsWith(path, one))) return true;
-  const below = changes.filter((change) => pathsOf(change).some((one) => startsWith(one, path)));
+  const named = changes.flatMap(listTouchedPaths);
+  if (named.some((touched) => startsWith(path, touched))) return true;
+  const below = changes.filter((change) => listTouchedPaths(change).some((touched) => startsWith(touched, path)));
   if (below.length === 0 && before?.kind !== after?.kind) return false;
   if (before?.kind === 'scalar' && after?.kind === 'scalar')
     return isDeepEqual(resolveScalar(before), resolveScalar(after));

@@ -3,7 +3,7 @@ import { groupBy, startsWith } from '../../base/collections';
 import { lineBreakOf, lineEnd, lineStart } from '../lines';
 import { parse } from '../parse/parse';
 import { isNull, isTypedWhenPlain } from '../parse/scalars';
-import { tokensOf } from '../parse/tokens';
+import { tokenize } from '../parse/tokens';
 import {
   endOf,
   entriesAlong,
@@ -17,12 +17,12 @@ import {
   type TreeNode,
 } from '../tree';
 import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
-import { blockLines, copyOf, isMoved, scalarText, styleOf, type Draft, type DraftMap } from './draft';
+import { copyNode, formatBlockLines, formatScalar, isMoved, styleOf, type Draft, type DraftMap } from './draft';
 import { CannotSplice, DraftWriter } from './draft-writer';
-import { withItemsAt } from './list-items';
-import { missingSpaces, respelled } from './respell';
-import { reworded } from './reword';
-import { differOnlyIn, planSharing } from './sharing';
+import { insertListItems } from './list-items';
+import { insertMissingSpaces, repairMapSyntax } from './respell';
+import { replaceWords } from './reword';
+import { differOnlyIn, planAroundAliases } from './sharing';
 
 type ChangeOfKind<Kind> = FieldChange & { readonly kind: Kind };
 
@@ -31,7 +31,7 @@ const EMPTY = /^(?:---)?\s*(?:#.*(?:[\r\n]\s*|$))*$/;
 
 /** Returns the text edits for the changes in document order, or undefined if they would lose or corrupt something. */
 export function splice(text: string, changes: readonly FieldChange[], opensEmbedded = false): Splice[] | undefined {
-  if (changes.some(({ kind }) => kind === 'space')) return changes.length === 1 ? missingSpaces(text) : undefined;
+  if (changes.some(({ kind }) => kind === 'space')) return changes.length === 1 ? insertMissingSpaces(text) : undefined;
   if (changes.some(({ kind }) => kind === 'append')) return spliceWithAppends(text, changes, opensEmbedded);
   try {
     return EMPTY.test(text) ? [fillEmptyDocument(text, changes)] : spliceFields(text, changes, opensEmbedded);
@@ -54,7 +54,7 @@ function spliceWithAppends(
   let result = applySplices(text, splices);
   for (const [key, group] of groupBy(appends, ({ path }) => String(path[0]))) {
     const items = group.map(({ item }) => item);
-    result = withItemsAt(result, key, Infinity, items);
+    result = insertListItems(result, key, Infinity, items);
   }
   return [spliceBetween(text, result)];
 }
@@ -68,9 +68,9 @@ function spliceFields(text: string, changes: readonly FieldChange[], opensEmbedd
   };
   const root = parseTree(text);
   const style = styleOf(text, root, changes[0]?.path);
-  const plan = planSharing(root, changes);
+  const plan = planAroundAliases(root, changes);
   if (!plan) return new Splicer(text, style).apply(root, changes);
-  const inlined = applySplices(text, new DraftWriter(text, style).inlineAliases(plan.copied));
+  const inlined = applySplices(text, new DraftWriter(text, style).inlineAliases(plan.inlined));
   const splices = new Splicer(inlined, style).apply(inlined === text ? root : parseTree(inlined), plan.changes);
   const result = applySplices(inlined, splices);
   if (!differOnlyIn(changes, root, parseTree(result))) throw new CannotSplice();
@@ -84,7 +84,7 @@ function fillEmptyDocument(text: string, changes: readonly FieldChange[]): Splic
     put(draft, change.path, change.value);
   }
   const lineBreak = lineBreakOf(text);
-  const lines = blockLines(draft, { lineBreak, indent: '  ', json: false, quote: '' });
+  const lines = formatBlockLines(draft, { lineBreak, indent: '  ', json: false, quote: '' });
   const lead = /[^\n]$/.test(text) ? [''] : [];
   return { start: text.length, end: text.length, text: [...lead, ...lines, ''].join(lineBreak) };
 }
@@ -106,7 +106,7 @@ class Splicer extends DraftWriter {
   private set(root: TreeNode, { path, value, isText }: ChangeOfKind<'set'>): void {
     const text = String(value);
     const node = isText && isOwnText(root, path) ? nodeAt(root, path) : undefined;
-    const words = node?.kind === 'scalar' ? reworded(this.text, node, text) : undefined;
+    const words = node?.kind === 'scalar' ? replaceWords(this.text, node, text) : undefined;
     if (words) for (const word of words) this.replace(word, word.text);
     else if (isText) put(this.draft, path, isTypedWhenPlain(text) ? { yaml: JSON.stringify(text) } : text);
     else put(this.draft, path, value);
@@ -129,7 +129,7 @@ class Splicer extends DraftWriter {
   }
 
   private convertToMap(entry: Entry): void {
-    const splices = respelled(this.text, entry);
+    const splices = repairMapSyntax(this.text, entry);
     if (!splices) throw new CannotSplice();
     for (const edit of splices) this.replace(edit, edit.text);
   }
@@ -137,7 +137,7 @@ class Splicer extends DraftWriter {
   private rename(parent: CollectionNode, entry: Entry, to: string): void {
     // A duplicate key would hide one of the two entries.
     if (parent.entries.has(to)) throw new CannotSplice();
-    this.replace(entry, scalarText(to, /^["']/.exec(this.slice(entry))?.[0] ?? ''));
+    this.replace(entry, formatScalar(to, /^["']/.exec(this.slice(entry))?.[0] ?? ''));
   }
 
   /** Drafts the entries of `from` that the map at `path` lacks. Returns the lines that are moved verbatim. */
@@ -149,7 +149,7 @@ class Splicer extends DraftWriter {
       if (existing && !isNull(existing)) return this.merge(entry.value, root, [...path, entry.key]);
       const keepsLines = !existing && !from.flow && !entry.merged && (into?.kind !== 'map' || !into.flow);
       const lines = keepsLines ? this.getLines(from, entry) : [];
-      put(this.draft, [...path, entry.key], keepsLines ? { lines } : copyOf(this.text, entry.value));
+      put(this.draft, [...path, entry.key], keepsLines ? { lines } : copyNode(this.text, entry.value));
       return lines;
     });
   }
@@ -159,7 +159,7 @@ class Splicer extends DraftWriter {
     const [text, keptText] = [this.cut(parent, entry).join('\n'), kept.join('\n')];
     // Dropping an anchor would break its aliases.
     if (text.split('&').length > keptText.split('&').length) throw new CannotSplice();
-    const comments = [...tokensOf(text)]
+    const comments = [...tokenize(text)]
       .flatMap(({ kind, start, end }) => (kind === 'comment' ? [text.slice(start, end)] : []))
       .filter((comment) => !keptText.includes(comment));
     if (comments.length === 0) return;
@@ -176,7 +176,7 @@ class Splicer extends DraftWriter {
     if (!isNew || parent.flow || entry.merged || margin === undefined) return false;
     const draft: DraftMap = new Map();
     put(draft, [...into.slice(path.length - 1), entry.key], { lines: this.getLines(parent, entry) });
-    const lines = blockLines(draft, this.style).map((line, index) => (index > 0 && line ? margin + line : line));
+    const lines = formatBlockLines(draft, this.style).map((line, index) => (index > 0 && line ? margin + line : line));
     this.replace({ start: entry.start, end: lineEnd(this.text, endOf(entry)) }, lines.join('\n'));
     return true;
   }

@@ -11,75 +11,80 @@ import {
 } from '../tree';
 import { FILLER } from './filler';
 import { LimitReached, MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits';
-import { holdsPlaceholder } from './placeholders';
+import { hasPlaceholder } from './placeholders';
 
 const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
   PLAIN: 'plain',
   QUOTE_SINGLE: 'single',
   QUOTE_DOUBLE: 'double',
 };
+/** The keys whose literal block scalars hold YAML of their own: inline patches and Helm values. */
 const EMBEDDING_KEY = /^(?:patch|patchesStrategicMerge|values|[\w.-]*values[\w.-]*\.ya?ml)$/;
 
-type OpenEmbedded = (content: Span) => TreeNode | undefined;
+type ParseEmbedded = (content: Span) => TreeNode | undefined;
 
-/** Turns the parser's syntax tree into ours, resolving aliases, merge keys and duplicates as kubectl does. */
+/**
+ * Converts the `yaml` package's nodes to our tree, resolving aliases, merge keys and duplicates as kubectl does. `base`
+ * is the offset in `source` at which the parsed text starts.
+ */
 export function buildTree(
   contents: ParsedNode | null,
   source: string,
   base: number,
-  openEmbedded: OpenEmbedded | undefined,
+  parseEmbedded: ParseEmbedded | undefined,
 ): { root: TreeNode | undefined; fault: SyntaxFault | undefined } {
-  const builder = new TreeBuilder(source, base, openEmbedded);
+  const builder = new TreeBuilder(source, base, parseEmbedded);
   const root = contents ? builder.build(contents, 0, '') : undefined;
   return { root, fault: builder.fault };
 }
 
 class TreeBuilder {
   fault: SyntaxFault | undefined;
-  /** Undefined while the anchored node is still being read. */
+  /** Each anchor's node and its size in nodes. The value is undefined while that node is still being built. */
   private readonly anchors = new Map<string, { node: TreeNode; size: number } | undefined>();
-  private written = 0;
-  private expanded = 0;
+  private writtenNodes = 0;
+  private aliasedNodes = 0;
 
   constructor(
     private readonly source: string,
     private readonly base: number,
-    private readonly openEmbedded: OpenEmbedded | undefined,
+    private readonly parseEmbedded: ParseEmbedded | undefined,
   ) {}
 
   build(node: ParsedNode, depth: number, parentKey: Key): TreeNode {
-    const span = this.spanOf(node);
+    const span = this.getSpan(node);
     if (depth > MAX_DEPTH) throw new LimitReached('depth', span.start);
-    if (isAlias(node)) return this.resolve(node.source, span);
+    if (isAlias(node)) return this.resolveAlias(node.source, span);
 
-    const before = this.written++ + this.expanded;
+    const before = this.writtenNodes++ + this.aliasedNodes;
     if (node.anchor) this.anchors.set(node.anchor, undefined);
     let built: TreeNode;
-    if (isScalar(node)) built = this.embedded(node, span, parentKey) ?? this.scalar(node, span);
-    else built = isMap(node) ? this.map(node, span, depth) : this.list(node, span, depth, parentKey);
-    if (node.anchor) this.anchors.set(node.anchor, { node: built, size: this.written + this.expanded - before });
+    if (isScalar(node)) built = this.buildEmbedded(node, span, parentKey) ?? this.buildScalar(node, span);
+    else built = isMap(node) ? this.buildMap(node, span, depth) : this.buildList(node, span, depth, parentKey);
+    if (node.anchor)
+      this.anchors.set(node.anchor, { node: built, size: this.writtenNodes + this.aliasedNodes - before });
     return built;
   }
 
-  private spanOf({ range }: ParsedNode): Span {
+  private getSpan({ range }: ParsedNode): Span {
     return { start: range[0] + this.base, end: range[1] + this.base };
   }
 
-  private resolve(name: string, span: Span): TreeNode {
+  private resolveAlias(name: string, span: Span): TreeNode {
     const anchored = this.anchors.get(name);
     if (!anchored) {
       const message = this.anchors.has(name)
         ? `The anchor &${name} contains itself.`
         : `No anchor &${name} is defined above, in this document.`;
       this.fault ??= { span, message, missingAnchor: !this.anchors.has(name) };
-      return { ...emptyAt(span.start), placeholder: true };
+      return { ...createEmptyScalar(span.start), placeholder: true };
     }
-    this.expanded += anchored.size;
-    if (this.expanded > MAX_ALIAS_EXPANSION) throw new LimitReached('aliases', span.start);
+    this.aliasedNodes += anchored.size;
+    if (this.aliasedNodes > MAX_ALIAS_EXPANSION) throw new LimitReached('aliases', span.start);
     return anchored.node;
   }
 
-  private scalar(node: Scalar.Parsed, { start, end }: Span): ScalarNode {
+  private buildScalar(node: Scalar.Parsed, { start, end }: Span): ScalarNode {
     const style = STYLES[node.type ?? 'PLAIN'] ?? 'block';
     const quote = style === 'single' || style === 'double' ? 1 : 0;
     const text = node.source.includes(FILLER) ? this.source.slice(start + quote, end - quote) : node.source;
@@ -91,56 +96,60 @@ class TreeBuilder {
       text,
       style,
       tag: node.tag,
-      placeholder: holdsPlaceholder(node.source),
+      placeholder: hasPlaceholder(node.source),
     };
   }
 
-  private embedded(node: Scalar.Parsed, { start, end }: Span, parentKey: Key): TreeNode | undefined {
-    if (!this.openEmbedded || node.type !== 'BLOCK_LITERAL' || !EMBEDDING_KEY.test(String(parentKey))) return undefined;
+  private buildEmbedded(node: Scalar.Parsed, { start, end }: Span, parentKey: Key): TreeNode | undefined {
+    if (!this.parseEmbedded || node.type !== 'BLOCK_LITERAL' || !EMBEDDING_KEY.test(String(parentKey)))
+      return undefined;
     const contentStart = this.source.indexOf('\n', start) + 1;
-    return contentStart > 0 && contentStart < end ? this.openEmbedded({ start: contentStart, end }) : undefined;
+    return contentStart > 0 && contentStart < end ? this.parseEmbedded({ start: contentStart, end }) : undefined;
   }
 
-  private list(node: YAMLSeq.Parsed, span: Span, depth: number, parentKey: Key): CollectionNode {
+  private buildList(node: YAMLSeq.Parsed, span: Span, depth: number, parentKey: Key): CollectionNode {
     const entries = new Map<Key, Entry>();
     let last: Entry | undefined;
     for (const item of node.items) {
       if (isPair(item)) continue;
       const start = item.range[0] + this.base;
-      last = this.entry(entries.size, { start, end: start }, item, depth, parentKey, undefined);
+      last = this.buildEntry(entries.size, { start, end: start }, item, depth, parentKey, undefined);
       entries.set(last.key, last);
     }
-    return collection('list', node.flow, span, entries, last);
+    return createCollection('list', node.flow, span, entries, last);
   }
 
-  private map(node: YAMLMap.Parsed, span: Span, depth: number): CollectionNode {
+  private buildMap(node: YAMLMap.Parsed, span: Span, depth: number): CollectionNode {
     const entries = new Map<Key, Entry>();
     let last: Entry | undefined;
     let merges: Entry[] | undefined;
     for (const pair of node.items) {
       const keyNode = this.build(pair.key, depth + 1, '');
-      const keySpan = this.spanOf(pair.key);
+      const keySpan = this.getSpan(pair.key);
       const key = keyNode.kind === 'scalar' ? keyNode.text : this.source.slice(keySpan.start, keySpan.end);
-      const joined = node.flow && !pair.value && last ? this.withDecimalComma(last, keySpan) : undefined;
-      last = joined ?? this.entry(key, keySpan, pair.value, depth, key, ownEntry(entries.get(key)));
+      const joined = node.flow && !pair.value && last ? this.joinDecimalComma(last, keySpan) : undefined;
+      last = joined ?? this.buildEntry(key, keySpan, pair.value, depth, key, findWrittenEntry(entries.get(key)));
       if (key === '<<' && keyNode.kind === 'scalar' && keyNode.style === 'plain') {
-        this.merge(entries, last);
+        this.applyMergeKey(entries, last);
         (merges ??= []).push(last);
       } else entries.set(last.key, last);
     }
-    const map = collection('map', node.flow, span, entries, last);
+    const map = createCollection('map', node.flow, span, entries, last);
     return merges ? { ...map, merges } : map;
   }
 
-  /** YAML reads `{ cpu: 0,5 }` as 0 and a key 5. Kubernetes refuses both readings, and one value is what was meant. */
-  private withDecimalComma(entry: Entry, { end }: Span): Entry | undefined {
+  /**
+   * YAML reads `{ cpu: 0,5 }` as the value 0 and a key 5. This joins them into the one invalid value that the user
+   * meant, since Kubernetes rejects both readings.
+   */
+  private joinDecimalComma(entry: Entry, { end }: Span): Entry | undefined {
     const { value, alias } = entry;
     const text = this.source.slice(value.start, end);
     const isNumber = value.kind === 'scalar' && !alias && /^\d+(?:,\d+)+[a-zA-Z]*$/.test(text);
     return isNumber ? { ...entry, value: { ...value, end, text } } : undefined;
   }
 
-  private entry(
+  private buildEntry(
     key: Key,
     { start, end }: Span,
     node: ParsedNode | null,
@@ -148,26 +157,26 @@ class TreeBuilder {
     parentKey: Key,
     overrides: Entry | undefined,
   ): Entry {
-    const value = node ? this.build(node, depth + 1, parentKey) : emptyAt(end);
+    const value = node ? this.build(node, depth + 1, parentKey) : createEmptyScalar(end);
     return {
       key,
       start,
       end,
       value,
-      alias: node && isAlias(node) ? this.spanOf(node) : undefined,
+      alias: node && isAlias(node) ? this.getSpan(node) : undefined,
       merged: false,
       overrides,
     };
   }
 
-  /** `<<` acts where it stands, and of several sources the first wins. */
-  private merge(entries: Map<Key, Entry>, mergeEntry: Entry): void {
+  /** A merge key overrides the entries above it. If it lists several maps, the first one wins. */
+  private applyMergeKey(entries: Map<Key, Entry>, mergeEntry: Entry): void {
     const { value } = mergeEntry;
     const sources = value.kind === 'list' ? [...value.entries.values()].map((item) => item.value).reverse() : [value];
     for (const source of sources) {
       if (source.kind === 'map') {
         for (const [key, entry] of source.entries)
-          entries.set(key, { ...entry, merged: true, overrides: ownEntry(entries.get(key)) });
+          entries.set(key, { ...entry, merged: true, overrides: findWrittenEntry(entries.get(key)) });
       } else if (source.kind === 'scalar' && source.placeholder) {
         entries.set(source.text, { ...mergeEntry, key: source.text });
       } else {
@@ -180,12 +189,12 @@ class TreeBuilder {
   }
 }
 
-/** Replacing a merged value is what merging is for, so only written entries count as overridden. */
-function ownEntry(entry: Entry | undefined): Entry | undefined {
+/** Skips a merged entry. Overriding a merged value is intended, so only written entries count as overridden. */
+function findWrittenEntry(entry: Entry | undefined): Entry | undefined {
   return entry?.merged ? entry.overrides : entry;
 }
 
-function collection(
+function createCollection(
   kind: CollectionNode['kind'],
   flow: boolean | undefined,
   { start, end }: Span,
@@ -196,6 +205,6 @@ function collection(
   return { kind, flow: flow === true, start, end: flow || !last ? end : endOf(last), entries, last };
 }
 
-function emptyAt(offset: number): ScalarNode {
+function createEmptyScalar(offset: number): ScalarNode {
   return { kind: 'scalar', start: offset, end: offset, text: '', style: 'plain', tag: undefined, placeholder: false };
 }

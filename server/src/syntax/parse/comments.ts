@@ -1,15 +1,15 @@
 import { lineEnd } from '../lines';
 import type { Span } from '../tree';
 import { maskPlaceholders } from './placeholders';
-import { tokensOf } from './tokens';
+import { tokenize } from './tokens';
 
 export interface Comment extends Span {
-  /** Without the `#` and the space around it. */
+  /** The comment without its `#` and the space around that. */
   readonly text: string;
 }
 
-/** The comments that start with a word, of those at the given spans. One may follow another on its line. */
-export function commentsStartingWith(word: string, text: string, spans: Iterable<Span>): Comment[] {
+/** Returns the comments among `spans` that start with `word`. Such a comment may follow another comment on its line. */
+export function findCommentsStartingWith(word: string, text: string, spans: Iterable<Span>): Comment[] {
   const comments: Comment[] = [];
   for (const { start, end } of spans) {
     const written = text.slice(start, end).trimEnd();
@@ -21,12 +21,12 @@ export function commentsStartingWith(word: string, text: string, spans: Iterable
   return comments;
 }
 
-/** The same for text that is not worth parsing. It is read only as far as the word occurs. */
+/** Returns the comments that start with `word` without parsing the text, which is lexed only up to the last `word`. */
 export function commentsInUnparsed(word: string, text: string): Comment[] {
   const last = text.lastIndexOf(word);
-  return last < 0 ? [] : commentsStartingWith(word, text, commentSpans(text.slice(0, lineEnd(text, last))));
+  return last < 0 ? [] : findCommentsStartingWith(word, text, scanCommentSpans(text.slice(0, lineEnd(text, last))));
 }
 
-function* commentSpans(text: string): Generator<Span> {
-  for (const token of tokensOf(maskPlaceholders(text).text)) if (token.kind === 'comment') yield token;
+function* scanCommentSpans(text: string): Generator<Span> {
+  for (const token of tokenize(maskPlaceholders(text).text)) if (token.kind === 'comment') yield token;
 }

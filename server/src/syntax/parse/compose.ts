@@ -1,4 +1,5 @@
-// Runs the three stages of the `yaml` package one by one, so that a limit can stop them before the memory is spent.
+// Runs the lexer, parser and composer of the `yaml` package separately, so that a limit stops them before memory runs
+// out.
 import { Composer, CST, Lexer, Parser, type ErrorCode, type ParsedNode } from 'yaml';
 import type { Span } from '../tree';
 import { LimitReached, MAX_DEPTH } from './limits';
@@ -11,13 +12,13 @@ export interface ParserError {
 
 export interface Composed {
   readonly contents: ParsedNode | null;
-  /** The first that kubectl would mind too. */
+  /** The first error that kubectl would also report. */
   readonly error: ParserError | undefined;
   readonly comments: readonly Span[];
 }
 
-/** The tokens that are left. A document shares them with the YAML that is embedded in it. */
-export interface Budget {
+/** The number of tokens that may still be parsed. A document shares one budget with the YAML embedded in it. */
+export interface TokenBudget {
   tokens: number;
 }
 
@@ -25,32 +26,34 @@ type ErrorPlace = number | readonly [number, ...number[]] | { readonly offset: n
 type ErrorHandler = (place: ErrorPlace, code: ErrorCode, message: string, isWarning?: boolean) => void;
 
 const OPTIONS = { schema: 'failsafe', uniqueKeys: false, merge: false, resolveKnownTags: false } as const;
-/** Beside the open collections, the parser's stack holds the document and a scalar. */
+/** The parser's stack holds the document and a scalar as well as the open collections. */
 const MAX_STACK = MAX_DEPTH + 2;
 
-export function compose(text: string, budget: Budget): Composed {
+export function compose(text: string, budget: TokenBudget): Composed {
   const comments: Span[] = [];
   let error: ParserError | undefined;
   const onError: ErrorHandler = (place, code, message, isWarning) => {
-    if (!error && !isWarning && !isToleratedByKubectl(code, message)) error = { code, message, offset: startOf(place) };
+    if (!error && !isWarning && !isToleratedByKubectl(code, message))
+      error = { code, message, offset: getStartOffset(place) };
   };
-  // The composer's own handler keeps an Error with a stack trace for each fault, and a document may have millions.
+  // The composer's private handler keeps an Error with a stack trace for each error, and a document may have millions.
   const composer = new Composer(OPTIONS);
   Object.assign(composer, { onError });
-  const tokens = syntaxOf(text, budget, comments);
-  const [first, second] = composer.compose(withoutErrors(tokens, onError), true, text.length);
+  const tokens = parseTokens(text, budget, comments);
+  const [first, second] = composer.compose(divertErrors(tokens, onError), true, text.length);
   if (second) onError(second.range, 'MULTIPLE_DOCS', 'Only one YAML document is allowed here');
   return { contents: first?.contents ?? null, error, comments };
 }
 
-function* withoutErrors(tokens: readonly CST.Token[], onError: ErrorHandler): Generator<CST.Token> {
+function* divertErrors(tokens: readonly CST.Token[], onError: ErrorHandler): Generator<CST.Token> {
   for (const token of tokens) {
     if (token.type !== 'error') yield token;
     else onError(token, 'UNEXPECTED_TOKEN', token.message + (token.source && `: ${JSON.stringify(token.source)}`));
   }
 }
 
-function syntaxOf(text: string, budget: Budget, comments: Span[]): CST.Token[] {
+/** Returns the concrete syntax tree, and adds the span of each comment to `comments`. */
+function parseTokens(text: string, budget: TokenBudget, comments: Span[]): CST.Token[] {
   // Line breaks count inside a scalar too, since the composer takes it apart line by line.
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) spendToken(budget);
   const parser = new Parser();
@@ -60,7 +63,7 @@ function syntaxOf(text: string, budget: Budget, comments: Span[]): CST.Token[] {
     const start = parser.offset;
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > MAX_STACK) throw new LimitReached('depth', start);
-    // The lexer also sends signals that stand for no text, such as the one before a plain or block scalar.
+    // The lexer also emits control lexemes that cover no text, such as the one before a plain or block scalar.
     if (parser.offset > start && lexeme !== '\n' && lexeme !== '\r\n') spendToken(budget);
     if (!isAtScalar && lexeme.startsWith('#')) comments.push({ start, end: parser.offset });
     isAtScalar = lexeme === CST.SCALAR;
@@ -68,7 +71,7 @@ function syntaxOf(text: string, budget: Budget, comments: Span[]): CST.Token[] {
   return [...tokens, ...parser.end()];
 }
 
-function spendToken(budget: Budget): void {
+function spendToken(budget: TokenBudget): void {
   if (--budget.tokens < 0) throw new LimitReached('tokens');
 }
 
@@ -77,7 +80,7 @@ function isToleratedByKubectl(code: ErrorCode, message: string): boolean {
   return code === 'TAG_RESOLVE_FAILED' || (code === 'MISSING_CHAR' && message.startsWith('Comments must be separated'));
 }
 
-function startOf(place: ErrorPlace): number {
+function getStartOffset(place: ErrorPlace): number {
   if (typeof place === 'number') return place;
   return 'offset' in place ? place.offset : place[0];
 }

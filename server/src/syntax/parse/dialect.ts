@@ -2,45 +2,47 @@
 import { lineEnd } from '../lines';
 import { scanRegions } from '../scan/regions';
 import type { Span, SyntaxFault } from '../tree';
-import { blank, FILLER } from './filler';
-import { tokensOf, type Token } from './tokens';
+import { FILLER, overwriteSpans } from './filler';
+import { tokenize, type Token } from './tokens';
 
 /** kubectl reads nothing between `...` and the next `---`. */
-export function beforeEndMarker(text: string): string {
+export function truncateAtEndMarker(text: string): string {
   const marker = text.includes('\n...') ? /\n\.\.\.(?=\s|$)/.exec(text) : null;
   return marker ? text.slice(0, marker.index + 1) : text;
 }
 
 /**
- * kubectl does not mind how the lines of a flow collection or quoted string are indented.
- * Joining them, at equal length, makes our parser agree. The comments among them have to be blanked for that.
+ * Rewrites each flow collection and quoted string onto one line, keeping every offset, because kubectl accepts any
+ * indentation inside them and the `yaml` package does not. Comments inside them are blanked, and their spans returned.
  */
 export function joinContinuationLines(text: string): { text: string; blanked: Span[] } {
   let result = '';
   const regions = scanRegions(text).filter(({ kind }) => kind === 'flow' || kind === 'quoted');
   for (const { start, end, comments } of regions) {
     const relative = comments.map((comment) => ({ start: comment.start - start, end: comment.end - start }));
-    const joined = blank(text.slice(start, end), relative).replace(/\\?\r?\n/g, (match) => ' '.repeat(match.length));
+    const joined = overwriteSpans(text.slice(start, end), relative).replace(/\\?\r?\n/g, (match) =>
+      ' '.repeat(match.length),
+    );
     // A lone dash, as in [cat, -], is text to kubectl and a list item to our parser.
     result += text.slice(result.length, start) + joined.replace(/(?<=[[,\s])-(?=[,\]}])/g, FILLER);
   }
   return { text: result + text.slice(result.length), blanked: regions.flatMap(({ comments }) => comments) };
 }
 
-/** Valid YAML that kubectl refuses. */
-export function refusedByKubectl(text: string): SyntaxFault | undefined {
+/** Returns an error for valid YAML that kubectl rejects. */
+export function findKubectlError(text: string): SyntaxFault | undefined {
   if (/^---[ \t]*[^\s#]/.test(text)) {
     const message = 'kubectl allows only a comment after --- on the same line.';
     return { span: { start: 0, end: lineEnd(text, 0) }, message };
   }
-  const start = text.includes('\t') ? indentingTab(text) : undefined;
+  const start = text.includes('\t') ? findIndentingTab(text) : undefined;
   return start === undefined
     ? undefined
     : { span: { start, end: start + 1 }, message: 'YAML is indented with spaces, and this is a tab.' };
 }
 
-function indentingTab(text: string): number | undefined {
-  const tokens = tokensOf(text);
+function findIndentingTab(text: string): number | undefined {
+  const tokens = tokenize(text);
   let token: Token | undefined;
   for (const { index, 0: lead } of text.matchAll(/^(?: *-)?\t/gm)) {
     const tab = index + lead.length - 1;

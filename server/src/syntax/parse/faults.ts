@@ -1,13 +1,13 @@
-// The parser's errors, in plain words and at the place to edit.
+// Rewrites the `yaml` package's errors in plain words, and moves each to the place that needs editing.
 import { lineEnd, lineStart } from '../lines';
 import type { Span, SyntaxFault } from '../tree';
 import type { ParserError } from './compose';
 
 const LACKS_COLON = /^Implicit (?:map )?keys need/;
-const KEY_AGAINST_VALUE = /^[\w./-]+:(?=[^\s:/])/;
+const KEY_WITHOUT_SPACE = /^[\w./-]+:(?=[^\s:/])/;
 
-/** By the start of the parser's message. `$1` is what the pattern caught. */
-const PLAIN_WORDS: readonly (readonly [RegExp, string])[] = [
+/** Pairs of a pattern for the parser's message and our wording. `$1` is the pattern's first group. */
+const MESSAGES: readonly (readonly [RegExp, string])[] = [
   [/^Tabs are not/, 'YAML is indented with spaces, and this is a tab.'],
   [/^Nested mappings/, 'A value cannot hold ": " unless it is quoted. Start a new line, or add quotes.'],
   [/^A block sequence may not/, 'A dash starts a list item, and this line is among keys.'],
@@ -33,7 +33,7 @@ const PLAIN_WORDS: readonly (readonly [RegExp, string])[] = [
   [/^Unexpected/, 'This does not belong here. Check its indentation, and the quotes and brackets before it.'],
 ];
 
-export function faultOf({ code, message, offset }: ParserError, text: string): SyntaxFault {
+export function toYamlError({ code, message, offset }: ParserError, text: string): SyntaxFault {
   const lastCharacter = Math.max(0, text.trimEnd().length - 1);
   let at = Math.min(offset, lastCharacter);
   // A line that is indented too far is read as more of the value above, and the parser blames that value.
@@ -42,32 +42,32 @@ export function faultOf({ code, message, offset }: ParserError, text: string): S
   if (continuesValue && !/:(?:\s|$)/.test(text.slice(at, lineEnd(text, at)))) {
     at = Math.min(lineEnd(text, at) + text.slice(lineEnd(text, at)).search(/\S|$/), lastCharacter);
     return {
-      span: wordAt(text, at),
+      span: getWordSpan(text, at),
       message: 'This line is indented deeper than the one above, which already has a value.',
     };
   }
   if (code !== 'TAB_AS_INDENT') at = Math.min(at + Math.max(0, text.slice(at).search(/\S/)), lastCharacter);
-  const span = wordAt(text, at);
-  return LACKS_COLON.test(message) ? withoutColon(text, span) : { span, message: inPlainWords(message) };
+  const span = getWordSpan(text, at);
+  return LACKS_COLON.test(message) ? describeMissingColon(text, span) : { span, message: translateMessage(message) };
 }
 
-/** A line among keys that is no key. */
-function withoutColon(text: string, span: Span): SyntaxFault {
+/** Describes a line in a map that the parser cannot read as a key. */
+function describeMissingColon(text: string, span: Span): SyntaxFault {
   const word = text.slice(span.start, span.end);
-  const key = KEY_AGAINST_VALUE.exec(text.slice(span.start, lineEnd(text, span.start)))?.[0];
+  const key = KEY_WITHOUT_SPACE.exec(text.slice(span.start, lineEnd(text, span.start)))?.[0];
   if (key) return { span, message: `Put a space after the colon of ${word}.`, missingSpaceAt: span.start + key.length };
   return { span, message: `${word} needs a colon after it, or a # before it if it is a comment.` };
 }
 
-function inPlainWords(message: string): string {
-  for (const [pattern, words] of PLAIN_WORDS) {
+function translateMessage(message: string): string {
+  for (const [pattern, words] of MESSAGES) {
     const match = pattern.exec(message);
     if (match) return words.replace('$1', () => match[1] ?? '');
   }
   return `This is not valid YAML: ${message.replace(/\.$/, '')}.`;
 }
 
-export function wordAt(text: string, start: number): Span {
+export function getWordSpan(text: string, start: number): Span {
   const length = /^[^\s:]{1,80}/u.exec(text.slice(start, start + 160))?.[0].length ?? 1;
   return { start, end: Math.min(start + length, text.length) };
 }

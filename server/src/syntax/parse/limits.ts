@@ -4,7 +4,7 @@ export const MAX_TOKENS = 500_000;
 export const MAX_DEPTH = 200;
 export const MAX_ALIAS_EXPANSION = 1_000_000;
 
-/** Each completes "This document". */
+/** Each message completes a sentence that starts "This document". */
 const MESSAGES = {
   size: () => `is larger than ${MAX_DOCUMENT_SIZE / 2 ** 20} MB`,
   tokens: () => `has more than ${MAX_TOKENS.toLocaleString('en-US')} YAML tokens`,
@@ -16,15 +16,15 @@ const MESSAGES = {
 export class LimitReached extends Error {
   constructor(
     limit: keyof typeof MESSAGES,
-    /** Where the limit was passed; 0 when the document as a whole is too much. */
+    /** The offset at which the limit was exceeded, or 0 if the document as a whole is too large. */
     readonly offset = 0,
   ) {
     super(MESSAGES[limit]());
   }
 }
 
-/** For a reading that the document can do without. */
-export function unlessBeyondLimits<T>(read: () => T): T | undefined {
+/** Runs an optional parse, and returns undefined if that reaches a limit. */
+export function tryWithinLimits<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

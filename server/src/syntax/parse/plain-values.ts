@@ -1,9 +1,12 @@
 import { parseAllDocuments, parseDocument, type Tags } from 'yaml';
 
-/** The library stops at 100, which a long list of services that share an anchor passes. This still stops a bomb. */
-const MOST_ALIASES = 5000;
+/**
+ * The library's default of 100 is too low for a long list of services that share an anchor. This still stops an alias
+ * bomb.
+ */
+const MAX_ALIASES = 5000;
 
-/** The documents of a file that the product wrote, as plain data. Undefined if it is not valid YAML. */
+/** Parses a file that the product wrote into plain data, one value per document. Returns undefined for invalid YAML. */
 export function plainValuesIn(text: string): unknown[] | undefined {
   const documents = parseAllDocuments(text, { version: '1.1' });
   if (documents.some(({ errors }) => errors.length > 0)) return undefined;
@@ -15,7 +18,10 @@ export function plainValuesIn(text: string): unknown[] | undefined {
   }
 }
 
-/** One document of the user's as plain data, with its template syntax left in its strings. Undefined if it is not valid YAML. */
+/**
+ * Parses one of the user's documents into plain data, with template syntax left in its strings. Returns undefined for
+ * invalid YAML.
+ */
 export function plainDataIn(text: string): unknown {
   if (text === '') return null;
   const document = parseDocument(text, {
@@ -25,7 +31,7 @@ export function plainDataIn(text: string): unknown {
     customTags: selectKubernetesTags,
   });
   try {
-    return document.errors.length > 0 ? undefined : document.toJS({ maxAliasCount: MOST_ALIASES });
+    return document.errors.length > 0 ? undefined : document.toJS({ maxAliasCount: MAX_ALIASES });
   } catch {
     return undefined;
   }

@@ -1,7 +1,7 @@
 import type { ScalarNode, TreeNode } from '../tree';
 
 /** A scalar as kubectl sends it to the API server. A number is in its JSON spelling. */
-export type Resolved =
+export type ResolvedScalar =
   | { readonly type: 'null' | 'not-finite' }
   | { readonly type: 'boolean'; readonly value: boolean }
   | { readonly type: 'number' | 'string'; readonly text: string };
@@ -14,8 +14,8 @@ const INTEGER = /^([+-]?)(0[xX][\da-fA-F]+|0[bB][01]+|0[oO]?[0-7]+|0|[1-9]\d*)$/
 const FLOAT = /^[+-]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][+-]?\d+)?$/;
 const INT64_BOUND = 2n ** 63n;
 
-/** Follows go-yaml v2, which is neither YAML 1.1 nor 1.2. */
-export function resolveScalar({ text, style, tag }: ScalarNode): Resolved {
+/** Returns the type and value of a scalar by the rules of go-yaml v2, which follows neither YAML 1.1 nor 1.2. */
+export function resolveScalar({ text, style, tag }: ScalarNode): ResolvedScalar {
   const typed = tag === undefined ? style === 'plain' : /^tag:yaml\.org,2002:(?:int|float|bool|null)$/.test(tag);
   if (!typed) return { type: 'string', text };
   if (/^[\d+.-]/.test(text)) return resolveNumber(text);
@@ -24,7 +24,7 @@ export function resolveScalar({ text, style, tag }: ScalarNode): Resolved {
   return { type: 'string', text };
 }
 
-function resolveNumber(text: string): Resolved {
+function resolveNumber(text: string): ResolvedScalar {
   if (NOT_FINITE.test(text)) return { type: 'not-finite' };
   const digits = text.replaceAll('_', '');
   const [, sign, magnitude] = (digits.length < 100 && INTEGER.exec(digits)) || [];
@@ -41,7 +41,7 @@ export function isNull(node: TreeNode): boolean {
   return node.kind === 'scalar' && node.text.length <= 4 && resolveScalar(node).type === 'null';
 }
 
-/** Whether the text, unquoted, would be read as a number or a boolean. */
+/** Whether the text, unquoted, would be read as a number, a boolean or null. */
 export function isTypedWhenPlain(text: string): boolean {
   const node: ScalarNode = {
     kind: 'scalar',

@@ -2,16 +2,16 @@ import { CST, Lexer } from 'yaml';
 import type { Span } from '../tree';
 
 export interface Token extends Span {
-  /** `scalar` is one of any style, with its quotes. */
+  /** `scalar` covers every style of scalar, and includes the quotes. */
   readonly kind: 'scalar' | 'comment' | 'other';
   readonly isInFlow: boolean;
 }
 
-/** The text as the parser's lexer divides it. It builds nothing, so it needs no limits. */
-export function* tokensOf(text: string): Generator<Token> {
+/** Yields the tokens of a text. Lexing builds no tree, so it needs no limits. */
+export function* tokenize(text: string): Generator<Token> {
   let [start, flowDepth, isAtScalar] = [0, 0, false];
   for (const lexeme of new Lexer().lex(text)) {
-    // A plain or block scalar is announced by a signal, since its text may look like anything.
+    // A control lexeme precedes a plain or block scalar, whose own text may look like any other token.
     const type: CST.TokenType | null = isAtScalar ? 'single-quoted-scalar' : CST.tokenType(lexeme);
     isAtScalar = type === 'scalar';
     if (type === 'flow-map-start' || type === 'flow-seq-start') flowDepth++;

@@ -1,20 +1,20 @@
 // Finds the members of one collection without looking inside them, in no more memory than the caller keeps.
 import type { Span } from '../tree';
-import { nextLine, quotedEnd, skip } from './steps';
+import { findQuotedEnd, nextLine, skip } from './steps';
 
-/** Gets each entry of a map, or item of a list. */
-export type Visitor = (member: Span) => void;
+/** Receives the span of each map entry or list item. */
+export type MemberVisitor = (member: Span) => void;
 
 const SPACES = / */y;
 const NO_CONTENT = /[ \t]*(?:#|\r?\n|$)/y;
 const DASH = /-(?=\s|$)/y;
 
 /**
- * The members of the flow collection that opens at `start`, without their commas. Returns where it ends, or undefined
- * if it is never closed or is written in a way that the parser might divide otherwise.
+ * Visits the members of the flow collection that opens at `start`, without their commas. Returns the collection's end,
+ * or undefined if it is never closed or if the parser might split it differently.
  */
-export function scanFlow(text: string, start: number, visit: Visitor): number | undefined {
-  let [depth, isRegular] = [1, true];
+export function scanFlow(text: string, start: number, visit: MemberVisitor): number | undefined {
+  let [depth, isUnambiguous] = [1, true];
   let memberStart: number | undefined;
   let contentEnd = start + 1;
   for (let at = contentEnd; at < text.length; at++) {
@@ -28,22 +28,22 @@ export function scanFlow(text: string, start: number, visit: Visitor): number | 
     else if (character === ']' || character === '}') depth--;
     if (depth === 0 || (depth === 1 && character === ',')) {
       if (memberStart !== undefined) visit({ start: memberStart, end: contentEnd });
-      else if (depth > 0) isRegular = false;
-      if (depth === 0) return isRegular ? at + 1 : undefined;
+      else if (depth > 0) isUnambiguous = false;
+      if (depth === 0) return isUnambiguous ? at + 1 : undefined;
       memberStart = undefined;
     } else memberStart ??= at;
     if (character === '"' || character === "'") {
-      if ('[{,:'.includes(text.charAt(contentEnd - 1))) at = quotedEnd(text, at) - 1;
-      else isRegular = false;
-    } else if (character === '#') isRegular = false;
+      if ('[{,:'.includes(text.charAt(contentEnd - 1))) at = findQuotedEnd(text, at) - 1;
+      else isUnambiguous = false;
+    } else if (character === '#') isUnambiguous = false;
     contentEnd = at + 1;
   }
   if (memberStart !== undefined) visit({ start: memberStart, end: contentEnd });
   return undefined;
 }
 
-/** The items of a block list, as whole lines. Returns false if the lines hold anything else. */
-export function scanBlockList(text: string, { start, end }: Span, visit: Visitor): boolean {
+/** Visits the items of a block list, as whole lines. Returns false if the lines hold anything else. */
+export function scanBlockList(text: string, { start, end }: Span, visit: MemberVisitor): boolean {
   let itemStart: number | undefined;
   let margin = Infinity;
   for (let line = start; line < end; line = nextLine(text, line)) {

@@ -2,23 +2,26 @@ import { lineStart } from '../lines';
 
 const BLOCK_KEY = /^( *(?:- +)*)["']?([\w./-]+)["']?:(?:\s|$)/;
 const FLOW_TOKEN = /([\w./-]+)["']?:\s*[[{]|[[{]|[\]}]/g;
-const LONGEST_LINE = 2000;
+const MAX_LINE_LENGTH = 2000;
 
-/** The keys that enclose an offset, outermost first, by indentation alone. It works while the text is half-typed. */
+/**
+ * Returns the keys that enclose an offset, outermost first. It uses only indentation and brackets, so it works on
+ * half-typed text.
+ */
 export function keysAbove(text: string, offset: number): string[] {
   let start = lineStart(text, offset);
-  const own = text.slice(Math.max(start, offset - LONGEST_LINE), offset);
-  const inFlow: (string | undefined)[] = [];
-  for (const [token, key] of own.matchAll(FLOW_TOKEN)) {
-    if (token === '}' || token === ']') inFlow.pop();
-    else inFlow.push(key);
+  const linePrefix = text.slice(Math.max(start, offset - MAX_LINE_LENGTH), offset);
+  const flowKeys: (string | undefined)[] = [];
+  for (const [token, key] of linePrefix.matchAll(FLOW_TOKEN)) {
+    if (token === '}' || token === ']') flowKeys.pop();
+    else flowKeys.push(key);
   }
-  const keys = inFlow.filter((key) => key !== undefined);
-  let column = /^ *(?:- +)*/.exec(own)?.[0].length ?? 0;
+  const keys = flowKeys.filter((key) => key !== undefined);
+  let column = /^ *(?:- +)*/.exec(linePrefix)?.[0].length ?? 0;
   while (start > 0 && column > 0) {
     const end = start - 1;
     start = lineStart(text, end);
-    const [, lead, key] = BLOCK_KEY.exec(text.slice(start, Math.min(end, start + LONGEST_LINE))) ?? [];
+    const [, lead, key] = BLOCK_KEY.exec(text.slice(start, Math.min(end, start + MAX_LINE_LENGTH))) ?? [];
     if (lead === undefined || key === undefined || lead.length >= column) continue;
     keys.unshift(key);
     column = lead.length;
@@ -26,16 +29,16 @@ export function keysAbove(text: string, offset: number): string[] {
   return keys;
 }
 
-/** The other keys of the block map in which a key starts at this offset. */
+/** Returns the other keys of the block map in which a key starts at `offset`. */
 export function keysBeside(text: string, offset: number): string[] {
   const start = lineStart(text, offset);
   const column = offset - start;
   const keys: string[] = [];
   const visit = (lines: readonly string[], isUpwards: boolean): void => {
-    for (const line of lines.filter((one) => /^\s*[^\s#]/.test(one))) {
+    for (const line of lines.filter((candidate) => /^\s*[^\s#]/.test(candidate))) {
       const [, lead, key] = BLOCK_KEY.exec(line) ?? [];
       const isOutside = line.search(/\S/) < column;
-      // Above, the dash's line is the first of this list item; below, it is the first of the next.
+      // A line with a dash starts a list item: the current item if the line is above, and the next item if it is below.
       if (key && lead?.length === column && (isUpwards || !isOutside)) keys.push(key);
       if (isOutside) return;
     }
@@ -45,7 +48,7 @@ export function keysBeside(text: string, offset: number): string[] {
   return keys;
 }
 
-/** By how many spaces a map is indented under its key: the nearest above an offset, or else 2. */
+/** Returns the number of spaces by which the nearest nested map above `offset` is indented under its key, or else 2. */
 export function indentStepAt(text: string, offset: number): number {
   const lines = text
     .slice(0, lineStart(text, offset))

@@ -1,8 +1,8 @@
 import { lineEnd } from '../lines';
 import type { Span } from '../tree';
-import { nextLine, quotedEnd, skip } from './steps';
+import { findQuotedEnd, nextLine, skip } from './steps';
 
-/** Text in which line breaks, `#` and indentation do not mean what they mean elsewhere. */
+/** A flow collection or a scalar, inside which line breaks, `#` and indentation lose their usual meaning. */
 export interface Region extends Span {
   readonly kind: 'flow' | 'quoted' | 'block' | 'plain';
   /** Comments inside a flow collection. */
@@ -14,7 +14,7 @@ const KEY = /(?:"[^"\n]*"|'[^'\n]*'|[^\s"'[{#|>][^\n]*?)(?::(?:[ \t]+|(?=\r?\n|$
 const PROPERTIES = /(?:[&!]\S*[ \t]*)*/y;
 const FLOW_TOKEN = /[[\]{}]|(?<=[[{,:\s])["']|(?<=[\s"'[\]{},])#[^\r\n]*/g;
 
-/** Finds regions in text that the parser would reject, to make it fit for the parser. */
+/** Finds the regions without the parser, so that text which the parser would reject can be rewritten for it. */
 export function scanRegions(text: string): Region[] {
   const regions: Region[] = [];
   let parentIndent = -1;
@@ -30,17 +30,17 @@ export function scanRegions(text: string): Region[] {
     const first = text[start] ?? '\n';
     let end = start;
     if (first === '"' || first === "'") {
-      end = quotedEnd(text, start);
+      end = findQuotedEnd(text, start);
       regions.push({ kind: 'quoted', start, end, comments: [] });
     } else if (first === '[' || first === '{') {
-      const flow = flowAt(text, start);
+      const flow = scanFlowRegion(text, start);
       regions.push(flow);
       end = flow.end;
     } else if (first === '|' || first === '>') {
-      end = indentedEnd(text, start, parentIndent);
+      end = findIndentedEnd(text, start, parentIndent);
       regions.push({ kind: 'block', start: lineEnd(text, start), end, comments: [] });
     } else if (!/[#\s]/.test(first) && parentIndent >= 0) {
-      end = indentedEnd(text, start, parentIndent);
+      end = findIndentedEnd(text, start, parentIndent);
       if (end > lineEnd(text, start)) regions.push({ kind: 'plain', start, end, comments: [] });
     }
     at = nextLine(text, end);
@@ -48,8 +48,8 @@ export function scanRegions(text: string): Region[] {
   return regions;
 }
 
-/** The offsets that are in none of the regions. Both come in order. */
-export function outsideOf(regions: readonly Span[], offsets: readonly number[]): number[] {
+/** Returns the offsets that lie outside every region. Both lists must be sorted. */
+export function selectOffsetsOutside(regions: readonly Span[], offsets: readonly number[]): number[] {
   let next = 0;
   return offsets.filter((offset) => {
     while ((regions[next]?.end ?? Infinity) <= offset) next++;
@@ -57,24 +57,24 @@ export function outsideOf(regions: readonly Span[], offsets: readonly number[]):
   });
 }
 
-function flowAt(text: string, start: number): Region {
+function scanFlowRegion(text: string, start: number): Region {
   const comments: Span[] = [];
   let depth = 0;
   FLOW_TOKEN.lastIndex = start;
   for (let match = FLOW_TOKEN.exec(text); match; match = FLOW_TOKEN.exec(text)) {
     const [token] = match;
-    if (token === '"' || token === "'") FLOW_TOKEN.lastIndex = quotedEnd(text, match.index);
+    if (token === '"' || token === "'") FLOW_TOKEN.lastIndex = findQuotedEnd(text, match.index);
     else if (token.startsWith('#')) comments.push({ start: match.index, end: FLOW_TOKEN.lastIndex });
     else if ((depth += token === '[' || token === '{' ? 1 : -1) === 0) {
       return { kind: 'flow', start, end: FLOW_TOKEN.lastIndex, comments };
     }
   }
-  // Never closed: nothing after it can be told apart.
+  // The collection is never closed, so the rest of the text is treated as opaque.
   return { kind: 'block', start, end: text.length, comments };
 }
 
-/** The end of the last line that is indented deeper than its parent. */
-function indentedEnd(text: string, start: number, parentIndent: number): number {
+/** Returns the end of the last line that is indented deeper than the parent. */
+function findIndentedEnd(text: string, start: number, parentIndent: number): number {
   let end = lineEnd(text, start);
   for (let at = text.indexOf('\n', end) + 1; at > 0 && at < text.length; at = text.indexOf('\n', at) + 1) {
     const content = skip(/ */y, text, at);

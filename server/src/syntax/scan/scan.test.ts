@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { parse } from '../parse/parse';
-import { tokensOf } from '../parse/tokens';
+import { tokenize } from '../parse/tokens';
 import { nodeAt } from '../tree';
 import { keysAbove, keysBeside } from './outline';
 import { scanRegions } from './regions';
@@ -104,7 +104,7 @@ test("the scan's strings are the parser's", () => {
   fc.assert(
     fc.property(anyText, (text) => {
       if (parse(text).fault) return;
-      const tokens = [...tokensOf(text)].filter(({ isInFlow }) => !isInFlow);
+      const tokens = [...tokenize(text)].filter(({ isInFlow }) => !isInFlow);
       const lines = [...text.matchAll(/(?<=\n *)\S/g)].map(({ index }) => index);
       const within = (spans) => lines.filter((at) => spans.some(({ start, end }) => start < at && at < end));
       const expected = within(tokens.filter(({ kind, start }) => kind === 'scalar' && /["'\s]/.test(text[start])));

@@ -7,8 +7,8 @@ const JSON_BOUNDARY = /\n(?=---)|\n(?=\{)(?<=\}\s+)/g;
 const STARTS_AS_JSON = /^\uFEFF?\{\s*"/;
 
 /**
- * The documents of a file, one by one, since a data file may have millions.
- * Each starts at the start of a line and holds its own `---`.
+ * Yields the span of each document, lazily because a data file may have millions. A span begins at the start of a line
+ * and includes the document's own `---`.
  */
 export function* documentsIn(text: string): Generator<Span> {
   let start = text.startsWith('\uFEFF') ? 1 : 0;
@@ -19,7 +19,7 @@ export function* documentsIn(text: string): Generator<Span> {
   yield { start, end: text.length };
 }
 
-/** A copy that does not keep the whole file alive, as V8's substrings do. */
+/** Copies a substring. V8's own substrings keep the whole original text in memory. */
 export function detach(text: string): string {
   return structuredClone(text);
 }

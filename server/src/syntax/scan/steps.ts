@@ -1,6 +1,6 @@
-// The steps that the scanners take through text.
+// Small functions that move an offset through text, shared by the scanners.
 
-/** Where a sticky or global pattern's match from an offset ends; that offset if there is none. */
+/** Returns the end of a sticky or global pattern's match from `at`, or `at` itself if there is no match. */
 export function skip(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
   return pattern.test(text) ? pattern.lastIndex : at;
@@ -11,8 +11,8 @@ export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecAr
   return pattern.exec(text);
 }
 
-/** After the closing quote. A quote that is never closed is only itself. */
-export function quotedEnd(text: string, start: number): number {
+/** Returns the offset after the closing quote, or after the opening quote if the string is never closed. */
+export function findQuotedEnd(text: string, start: number): number {
   const quote = text[start];
   for (let at = start + 1; at < text.length; at++) {
     const escapes = quote === '"' ? text[at] === '\\' : text[at] === "'" && text[at + 1] === "'";
