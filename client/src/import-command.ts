@@ -6,10 +6,7 @@ import type { Server } from './server';
 
 const MAX_PROMPTS_SHOWN = 3;
 
-/**
- * Picks a workspace folder, calls `read` to save something there, and then asks which environment the context belongs
- * to.
- */
+/** Calls `read` to save something in a workspace folder, and then asks which environment its context belongs to. */
 export async function saveInFolder(
   server: Server,
   title: string,

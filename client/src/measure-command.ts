@@ -22,9 +22,7 @@ export function measureUsage(server: Server, { secrets, workspaceState }: vscode
   });
 }
 
-/**
- * Picking a URL from the config counts as consent to contact it, so it is shown in full and is never the first item.
- */
+/** Picking a URL from the config is consent to contact it, so the URL is shown in full and is never the first item. */
 async function pickSource(
   { stores }: Choices,
   folder: string,
@@ -112,10 +110,7 @@ async function pickCluster(context: string, clusters: readonly Labels[]): Promis
   return (await vscode.window.showQuickPick(items, { ...PERSISTENT_DIALOG, placeHolder }))?.labels;
 }
 
-/**
- * Measures, and retries after asking for a cluster or credentials if the server needs them. Credentials are stored for
- * that URL only.
- */
+/** Retries after asking for a cluster or for credentials, if needed. Credentials are stored for their URL only. */
 async function measure(
   server: Server,
   secrets: vscode.SecretStorage,

@@ -40,10 +40,7 @@ const EXPLAIN_COMMAND = 'kubeHeadroom.explainRule';
 
 type Actions = (vscode.Command | vscode.CodeAction)[];
 
-/**
- * Puts an "Explain" action first if a finding has no fix. VS Code preselects the first action, which must not be a
- * suppression.
- */
+/** VS Code preselects the first action, which must not be a suppression. A finding with no fix gets "Explain". */
 export function prependExplainAction(actions: Actions): Actions {
   const quickFixes = actions
     .filter((action) => action instanceof vscode.CodeAction)

@@ -8,9 +8,7 @@ const VIEW_TYPE = 'kubeHeadroom.report';
 /** The key in workspace state of the revision that the user has chosen to compare with. */
 const BASE_KEY = 'changesBase';
 
-/**
- * The webview panel of the capacity report, which follows edits while it is visible. The webview keeps its own state.
- */
+/** The panel of the capacity report, which follows edits while it is visible. The webview keeps its own state. */
 export class ReportPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private page: Page;

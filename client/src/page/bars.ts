@@ -67,10 +67,7 @@ const RESOURCES = [
 /** A table with more rows would push the chart out of view, so it goes below the chart. */
 export const MAX_ROWS_ABOVE_CHART = 12;
 
-/**
- * Draws who requests what as ranked bars. Colours mark resources, not workloads, so any number of workloads is
- * readable.
- */
+/** Draws who requests what as ranked bars. Colours mark resources, so that any number of workloads is readable. */
 export function drawShares(shares: readonly Share[]): HTMLElement[] {
   if (shares.length < 2) return [];
   const longest = Math.max(...shares.flatMap(({ cpu, memory }) => [cpu.percent, memory.percent]));

@@ -47,10 +47,7 @@ function isWaiting(answer: Answer): boolean {
   return 'changes' in answer && 'progress' in answer.changes;
 }
 
-/**
- * An environment's id changes when it is first rendered, so the chosen one is found again by its title. Returns true if
- * it was.
- */
+/** An environment's id changes when it is first rendered. Returns true if the chosen one was found again by title. */
 function followChangedId({ targets }: Report): boolean {
   const { place } = state;
   if (!place || targets.some(({ id }) => id === place.scope.target)) return false;

@@ -183,10 +183,7 @@ export interface Breakdown {
   readonly parts: readonly (Consumer & { readonly total: Total })[];
 }
 
-/**
- * The replica counts to assume: as written, with every rollout surging at once, or with every autoscaler at its
- * maximum.
- */
+/** The replica counts to assume: as written, with all rollouts surging, or with all autoscalers at their maximum. */
 export type Phase = 'steady' | 'rollout' | 'autoscaled';
 
 export interface QuotaEntry extends ObjectEntry {

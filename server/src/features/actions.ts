@@ -49,9 +49,7 @@ export interface Action {
 const MAX_DIAGNOSTICS = 20;
 const MAX_RIGHT_SIZED = 8;
 
-/**
- * Lists the code actions for a range. Source actions are offered only if `only` asks for them, as editors do on save.
- */
+/** Source actions are offered only if `only` asks for them, as editors do on save. */
 export function* actionsAt(analysis: Analysis, path: string, range: Range, only?: readonly string[]): Task<Action[]> {
   const isRequested = (kind: string): boolean =>
     only?.some((prefix) => kind === prefix || kind.startsWith(`${prefix}.`)) ?? !kind.startsWith('source.');
@@ -125,10 +123,7 @@ function* listQuickFixes(
   return actions;
 }
 
-/**
- * Compares the edited texts, because a whole file's edits replace whole lines and so differ even if the result is the
- * same.
- */
+/** Compares the edited texts, because edits of a whole file replace whole lines, and so never equal other edits. */
 function haveSameResult(analysis: Analysis, { splices: left }: Action, { splices: right }: Action): boolean {
   if (typeof left === 'string' || typeof right === 'string') return false;
   return [...left.keys(), ...right.keys()].every((path) => {

@@ -108,10 +108,7 @@ function suggestQuantities(resource: string, typed: string): Suggestion[] {
   }));
 }
 
-/**
- * Whether a quantity is complete, in which case an open list would swallow the next Tab or Enter. A size below 1Mi
- * without a unit is taken to be unfinished.
- */
+/** A list on a finished quantity would swallow the next Tab or Enter. A bare number of a few bytes is unfinished. */
 function isFinished(resource: string, typed: string): boolean {
   const nanos = /\d/.test(typed) ? quantityOf(typed)?.nanos : undefined;
   return nanos !== undefined && !(isMeasuredInBytes(resource) && /^[\d.]+$/.test(typed) && nanos > 0n && nanos < MEBI);

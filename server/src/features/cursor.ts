@@ -28,10 +28,7 @@ export function cursorAt(analysis: Analysis, path: string, position: Position): 
   return { source, manifest, offset: inFile - offset, toRange };
 }
 
-/**
- * Returns the span of a field's key or scalar value, if the cursor is on it. The colon between them counts as the
- * value.
- */
+/** Returns the span of a field's key or scalar value if the cursor is on it. The colon counts as the value. */
 export function findTouchedSpan({ manifest, offset }: Cursor, { path }: Origin): Span | undefined {
   const entry = entriesAlong(manifest.root, path)[path.length - 1];
   if (!entry) return undefined;
@@ -46,9 +43,7 @@ export function findObjectAtCursor(cursor: Cursor): KubernetesObject | undefined
   return [...objects, ...parts].findLast(({ origin }) => encloses(cursor, origin));
 }
 
-/**
- * Returns the subjects, one per target, of the pod set that the cursor is in, or else of the object's first pod set.
- */
+/** Returns the subject in each target of the pod set that the cursor is in, or else of the object's first pod set. */
 export function listSubjectsAtCursor(analysis: Analysis, cursor: Cursor, object: KubernetesObject): readonly Subject[] {
   const podSets = podSetsOf(object);
   const path = podSets.length > 1 ? listEntriesAtCursor(cursor).map(({ key }) => key) : [];

@@ -10,10 +10,7 @@ import { findFocus, type Focus } from './focus';
 import { findValueReference } from './hover/helm';
 import { findContainer, type Outcome } from './outcomes';
 
-/**
- * Go to Definition leads from a template to its values, and from a size to the patch, values file or LimitRange that
- * finally sets it.
- */
+/** Leads from a template to its values, and from a size to the patch, values file or LimitRange that sets it last. */
 export function* definitionsAt(analysis: Analysis, path: string, position: Position): Task<Location[]> {
   const cursor = cursorAt(analysis, path, position);
   if (!cursor) return [];

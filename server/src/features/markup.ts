@@ -14,10 +14,7 @@ export type Line = readonly Inline[];
 export type Block =
   Line | { readonly heading: string } | { readonly list: readonly Line[] } | Table | { readonly chart: Chart };
 
-/**
- * The first row is the header. The columns from `figuresFrom` up to, but excluding, `figuresTo` are aligned to the
- * right.
- */
+/** The first row is the header. Columns from `figuresFrom` to just before `figuresTo` are aligned to the right. */
 interface Table {
   readonly table: readonly (readonly Line[])[];
   readonly figuresFrom?: number;
@@ -117,9 +114,7 @@ export function joinLines(lines: readonly (Line | Inline)[], separator: string):
   return lines.flatMap((part, index) => [...(index > 0 ? [separator] : []), ...[part].flat()]);
 }
 
-/**
- * Replaces control characters, which could move a terminal's cursor, and direction marks, which could reorder a line.
- */
+/** Replaces control characters, which can move a terminal's cursor, and direction marks, which can reorder a line. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu, (character) =>
     /\s/.test(character) ? ' ' : '\uFFFD',

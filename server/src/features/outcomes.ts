@@ -163,10 +163,7 @@ export interface MeasuredOutcome extends Outcome {
   readonly measured: MeasuredContainer;
 }
 
-/**
- * Lists the measured containers among some outcomes. A workload outcome covers all its containers, unless another
- * outcome names one of them.
- */
+/** A whole workload is expanded to its measured containers, unless another outcome names one of its containers. */
 export function listMeasuredOutcomes(analysis: Analysis, outcomes: readonly Outcome[]): MeasuredOutcome[] {
   return outcomes.flatMap(({ subject, container: containerName }) => {
     const isNamed = outcomes.some((outcome) => outcome.subject === subject && outcome.container !== undefined);
@@ -176,10 +173,7 @@ export function listMeasuredOutcomes(analysis: Analysis, outcomes: readonly Outc
   });
 }
 
-/**
- * Lists the distinct QoS classes of some workloads. A class is marked if, for any of them, it depends on an assumed
- * LimitRange.
- */
+/** Lists the distinct QoS classes. A class is marked if it depends on an assumed LimitRange for any subject. */
 export function listClassNames(subjects: readonly Subject[]): string[] {
   return [...groupBy(subjects, ({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown')].map(
     ([name, group]) => (group.some(isClassAssumed) ? `${name} (assumed)` : name),

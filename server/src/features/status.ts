@@ -24,10 +24,7 @@ export interface Status {
 
 const MAX_NAMED = 3;
 
-/**
- * Builds the status bar's text: the QoS class of the workloads at a position, and their fullest quota line in any
- * environment.
- */
+/** Shows the QoS class of the workloads at a position, and their fullest quota line in any environment. */
 export function* statusAt(analysis: Analysis, path: string, position: Position): Task<Status | undefined> {
   const cursor = cursorAt(analysis, path, position);
   const subjects = cursor ? yield* listSubjectsNearCursor(analysis, cursor) : [];

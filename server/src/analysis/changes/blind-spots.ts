@@ -99,10 +99,7 @@ function traceLineage(
   return { keys, files };
 }
 
-/**
- * Returns the keys that identify a target on both sides. A render's id is not enough, because it changes with the
- * folder and so with the version of a fetched chart.
- */
+/** A target has several keys, because a render's id changes with its folder and so with a fetched chart's version. */
 function listTargetKeys({
   renderable,
   deployment,
@@ -128,9 +125,7 @@ function listUnreadableDocuments({ workspace }: AnalysisContext, path: string): 
   return file?.refusal ? [''] : manifestsOf(file).flatMap(({ fault, text }) => (fault ? text : []));
 }
 
-/**
- * Lists the gaps of `otherSide` that match no target of `side`, such as a release that has replaced some plain files.
- */
+/** Lists the gaps of `otherSide` that match no target of `side`, such as a release that replaced plain files. */
 function listUnmatchedGaps(side: AnalysisContext, otherSide: AnalysisContext): Uncounted[] {
   const gaps = uncountedIn(otherSide).filter(({ gap }) => gap.cause !== 'pending');
   return gaps.filter((gap) => !listTargetKeys(gap).some((key) => side.once(listPlannedKeys, undefined).has(key)));

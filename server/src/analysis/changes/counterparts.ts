@@ -70,9 +70,7 @@ export class Counterparts {
     return this.renamedJobs[direction].get(object);
   }
 
-  /**
-   * Pairs up all objects that share this object's kind and name. The matchers run from the strictest to the loosest.
-   */
+  /** Pairs up all objects with this object's kind and name. The matchers go from the strictest to the loosest. */
   private pairByName(object: TargetObject): Pairs {
     return getOrCreate(this.pairs, toTitleKey(object), () => {
       const matchMoved = (keyOf: Matcher<TargetObject>['keyOf']): Matcher<TargetObject> => ({
@@ -149,10 +147,7 @@ export function getWrittenName({ name, origin }: KubernetesObject): string | und
   return prefix?.kind === 'scalar' ? prefix.text : name;
 }
 
-/**
- * Identifies an object's environment and namespace. A named environment is identified by name, because its id changes
- * when it is added to the config.
- */
+/** A named environment is identified by its name, because its id changes when it is added to the config. */
 function toNamespaceKey({ binding: { target }, namespace }: TargetObject): string {
   return [target.name === undefined ? target.id : `${target.project.root}\0${target.name}`, namespace].join('\0');
 }

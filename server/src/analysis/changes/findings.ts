@@ -158,10 +158,7 @@ function isWorse(later: Occurrence, earlier: Occurrence): boolean {
   );
 }
 
-/**
- * Reports each target that rendered before the change and fails after it. `added` lists the gaps that exist only after
- * the change. Targets that fail with the same message at the same location share a finding.
- */
+/** Reports the targets that no longer render, among the gaps that the change `added`. Equal failures are merged. */
 export function findBrokenTargets({ before, after }: Sides, added: readonly GapVersion[]): FindingChange[] {
   const failed = added.filter(({ gap }) => gap.cause === 'failed');
   // A build whose remote base is not fetched may fail although nothing is wrong with it.

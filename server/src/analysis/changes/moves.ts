@@ -37,10 +37,7 @@ export function mayHaveMoved(sides: Sides, earlier: TargetObject, later: TargetO
   );
 }
 
-/**
- * Whether two plain folders are separate environments, like dev and prod: they define the same workload, or different
- * policy applies to them.
- */
+/** Two plain folders are separate, like dev and prod, if they define the same workload or have different policy. */
 function areSeparateEnvironments({ before, after }: Sides, earlier: TargetObject, later: TargetObject): boolean {
   if (earlier.binding.folder === later.binding.folder) return false;
   const byFolder = before.once(groupWorkloadsByFolder, undefined);
@@ -90,17 +87,12 @@ function findEnvironmentFolder({ workspace }: AnalysisContext, name: string | un
   return name !== undefined && Object.hasOwn(environmentFolders, name) ? environmentFolders[name] : undefined;
 }
 
-/**
- * Whether an object is a Job, whose name may change with each release. A Job cannot be updated, so charts put the image
- * tag or a random suffix into its name. A CronJob can be updated, and keeps its name.
- */
+/** A Job cannot be updated, so charts put the image tag or a random suffix in its name. A CronJob keeps its name. */
 export function isRenamedWithEachRun({ object }: TargetObject): boolean {
   return object.type === 'workload' && object.kind !== 'CronJob' && !isLasting(object);
 }
 
-/**
- * Maps each later Job to an earlier one with the same source key, which identifies environment, namespace and source.
- */
+/** Maps each later Job to an earlier one from the same environment, namespace and source (`toSourceKey`). */
 export function pairRenamedJobs(
   earlier: readonly TargetObject[],
   later: readonly TargetObject[],

@@ -54,9 +54,7 @@ function findSide({ before, after }: Sides, path: string): NotCompared['side'] {
   return searchedTextOf(before.workspace, path) === undefined ? 'after' : 'both';
 }
 
-/**
- * The size values in the output of a render: `counted` ones belong to a workload or a policy, and `lost` ones do not.
- */
+/** The size values in a render's output: `counted` ones belong to a workload or a policy, and `lost` ones do not. */
 type RenderedSizes = Record<'counted' | 'lost', readonly string[]>;
 
 /** Whether the sizes of workloads or policy have changed in a render that may read the file. */

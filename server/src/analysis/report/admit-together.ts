@@ -100,10 +100,7 @@ function* scheduleTogether(workloads: readonly AdmittedWorkload[]): Task<Admitte
   return workloads.map((workload) => ({ ...workload, scheduled: scheduled.get(workload) ?? workload.scheduled }));
 }
 
-/**
- * Maps each definition to the one that is counted. An object that is defined twice counts once, with its smaller
- * requests, as it does in a quota.
- */
+/** Maps each definition to the counted one. As in a quota, a duplicate counts once, with its smaller requests. */
 function chooseCountedDefinitions<T extends ListedSubject & Pick<Summed, 'sum'>>(workloads: readonly T[]): Map<T, T> {
   const definitions = groupBy(workloads, ({ listedUnder, subject: { targetObject, prediction } }) =>
     [listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0'),

@@ -47,10 +47,7 @@ export function buildMeasuredEntry(context: AnalysisContext, subject: Subject): 
   };
 }
 
-/**
- * Lists OOM kills as risks, even if little else is known. A kill remains a risk until the limit is known to be well
- * above the limit at that time.
- */
+/** An OOM kill is a risk even if little else is known, until the limit is known to be well above the old one. */
 function listOomKills(measured: Measured, resources: readonly Sized[]): Risk[] {
   return [...measured].flatMap(([container, { memory, margins }]): Risk[] => {
     if (!memory?.use.kills) return [];

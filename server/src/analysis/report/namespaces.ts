@@ -72,10 +72,7 @@ interface UnrenderedTargets {
   readonly mayDeploy: boolean;
 }
 
-/**
- * Whether the total for an object's namespace includes everything, as opposed to being a lower bound. `hasWorkloads` is
- * false if only policy was counted there.
- */
+/** Whether the total of an object's namespace includes everything. `hasWorkloads` is false if it has only policy. */
 export function isTotalComplete(
   context: AnalysisContext,
   target: Target,

@@ -134,10 +134,7 @@ function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCa
   };
 }
 
-/**
- * The kubelet ranks pods by whether they use more than they request, and then by priority. Every pod is assumed to use
- * its whole limit.
- */
+/** The kubelet ranks by use above the request, and then by priority. Every pod is assumed to use its whole limit. */
 function compareEvictionOrder(left: EvictionCandidate, right: EvictionCandidate): number {
   const computeExcess = ({ memoryRequest, memoryLimit }: EvictionCandidate): number =>
     memoryLimit === undefined ? Number.MAX_VALUE : Math.max(0, Number(memoryLimit - memoryRequest));

@@ -24,10 +24,7 @@ import { findTargetsByName, objectsToReport, survey, type ListedSubject, type Wo
 
 type AutoscalersByWorkload = ReadonlyMap<TargetObject, readonly { readonly autoscaler: VerticalAutoscaler }[]>;
 
-/**
- * Returns the needs of each namespace in which the given files have workloads. Everything in such a namespace counts,
- * whichever file defines it.
- */
+/** Returns the needs of each namespace in which the given files have workloads, counting those of other files too. */
 export function* quotaNeedsOf(
   context: AnalysisContext,
   paths: readonly string[],

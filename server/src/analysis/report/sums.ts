@@ -85,10 +85,7 @@ export function sumOf(parts: readonly Sum[]): Sum {
 
 const NOT_BILLED: Billed = { least: new Map(), most: new Map() };
 
-/**
- * Returns the amounts that a pod set or claim pays for: requests times replicas. Jobs are left out because their run
- * time is unknown. A claim that a StatefulSet adopts is billed to the StatefulSet.
- */
+/** Jobs are not billed, because their run time is unknown. A StatefulSet is billed for the claims that it adopts. */
 function computeBilled(prediction: Prediction): Billed {
   const { object, adopted } = prediction;
   if (!isLasting(object) || adopted) return NOT_BILLED;

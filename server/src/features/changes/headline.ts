@@ -99,10 +99,7 @@ export function isOver(use: QuotaLineUse | undefined): boolean {
   return use?.allowed !== undefined && use.used.nanos > use.allowed;
 }
 
-/**
- * Describes the change in one environment as a clause, such as "prod requests 2 more CPU, and no longer fits its
- * quota".
- */
+/** Returns a clause such as "prod requests 2 more CPU, and no longer fits its quota". */
 function describeEnvironment({ target, growth, namespaces }: EnvironmentChange): string | undefined {
   const cost = computeCostChange(growth, target.prices);
   const size = describeGrowth(growth, namespaces);
@@ -144,10 +141,7 @@ function describeGrowth(
   return count > 0 ? `changes ${plural(count, 'workload')} and requests as much as before` : undefined;
 }
 
-/**
- * Describes the change in cost. A rise is marked "more" only if some request has fallen, since it otherwise follows
- * "requests more".
- */
+/** A rise in cost follows "requests more", so it needs its own "more" only if some request has fallen (`isMixed`). */
 function describeCost({ least, most, currency }: Cost, isMixed: boolean): string {
   const approximate = (low: number, high: number): string =>
     low === 0

@@ -17,9 +17,7 @@ export interface Presentation {
   readonly maxItems?: number;
 }
 
-/**
- * Formats a location as "file:line". The text is a link only if `exists`, since a location in the baseline may be gone.
- */
+/** Formats "file:line", as a link only if the line still `exists`. A line of the baseline may be gone. */
 export function formatLocation({ file, range }: Location, { nameOfFile }: Presentation, exists: boolean): Inline {
   return {
     text: `${nameOfFile(file)}:${range.start.line + 1}`,
@@ -32,10 +30,7 @@ export function formatSigned(resource: string, nanos: bigint): string {
   return nanos < 0n ? `-${display(resource, -nanos)}` : `+${display(resource, nanos)}`;
 }
 
-/**
- * Describes growth in a few words, such as "+8 CPU" and "+38Gi": the requests or, if those are unchanged, the limits or
- * the number of pods. Returns nothing if the changes cancel out.
- */
+/** Returns phrases such as "+8 CPU" for the requests or, if those are unchanged, for the limits or the pod count. */
 export function summarizeGrowth({ requests, onEachNode, limits, pods, mostPods }: Growth): string[] {
   const formatAmounts = (differences: ReadonlyMap<string, bigint>): string[] =>
     inUsualOrder(differences.keys()).map((resource) =>
@@ -52,10 +47,7 @@ export function summarizeGrowth({ requests, onEachNode, limits, pods, mostPods }
   return choices.find((parts) => parts.length > 0) ?? [];
 }
 
-/**
- * Returns the change in cost, or undefined if it rounds to zero. `least` is the lower of the two changes, whether that
- * is at the autoscalers' minimum or at their maximum.
- */
+/** Returns undefined for a change that rounds to zero. `least` is the lower of the changes at the range's two ends. */
 export function computeCostChange({ billed }: Growth, prices: Prices): Cost | undefined {
   const cost = computeCost(billed, prices);
   const [least = 0, most = 0] = [cost.least, cost.most]

@@ -16,19 +16,13 @@ import { describeNotCompared } from './not-compared-lines';
 import { computeCostChange, formatCostChange, formatSigned, type Presentation } from './presentation';
 import { closingNotesOf, describeFinding, describeLineUse, formatNamespaceTitle, sectionsOf } from './to-blocks';
 
-/**
- * GitHub rejects a comment above 65,536 characters. Counting bytes is safe, since a text has no fewer bytes than
- * characters.
- */
+/** GitHub rejects a comment above 65,536 characters, and a text never has fewer bytes than characters. */
 const MAX_BYTES = 65_000;
 const MAX_ROWS = 10;
 const MAX_ERRORS = 5;
 const MAX_ITEMS = 25;
 
-/**
- * Returns the hidden text by which a later run finds its comment. `project` tells apart several folders of one
- * repository.
- */
+/** A later run finds its comment by this hidden text. `project` tells apart several folders of one repository. */
 export function buildCommentMarker(project: string): string {
   return `<!-- kube-headroom diff${project === '.' ? '' : ` ${encodeURIComponent(project).replaceAll('-', '%2D')}`} -->`;
 }

@@ -72,10 +72,7 @@ export function* listGuaranteedChoices(analysis: Analysis, cursor: Cursor): Task
   return isApplicable ? yield* buildChoices(analysis, yield* selectAtCursor(analysis, cursor)) : [];
 }
 
-/**
- * A base is selected as each overlay renders it, so that validating the change takes the overlays' patches into
- * account.
- */
+/** A base is selected as each overlay renders it, so that the change is validated with the overlays' patches. */
 function* selectAtCursor(analysis: Analysis, cursor: Cursor): Task<SelectedWorkloads> {
   return {
     subjects: yield* listSubjectsNearCursor(analysis, cursor),

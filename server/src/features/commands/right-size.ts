@@ -95,10 +95,7 @@ export function* rightSizeFile(analysis: Analysis, path: string): Task<CommandRe
   return buildRightSizeResult(analysis, path, yield* analysis.rightSize(subjects), listFileObstacles(analysis, path));
 }
 
-/**
- * Right-sizes the environments that the file is deployed to. If none of them is measured, every measured one is
- * offered.
- */
+/** Offers the measured environments that the file is deployed to or, if there are none, all measured ones. */
 export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<CommandResult> {
   const targetIds = new Set(listTargets(yield* listMeasuredInFile(analysis, path)).map(({ id }) => id));
   const byTarget = groupBy(
@@ -119,9 +116,7 @@ export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<Co
   return choices.length > 0 ? { choices, message: '', isBlocked: false } : first;
 }
 
-/**
- * Lists the measured workloads that a file sizes. A kustomization covers its whole render, even where it sets no size.
- */
+/** Lists the measured workloads that a file sizes. A kustomization covers its whole render, even without sizes. */
 function* listMeasuredInFile(analysis: Analysis, path: string): Task<Subject[]> {
   if (!analysis.hasUsageFiles) return [];
   const sizedHere = new Set(yield* listSubjectsOfFile(analysis, path));
@@ -211,9 +206,7 @@ function describeTotals(changed: ChangedWorkloads, side: Side): string[] {
   });
 }
 
-/**
- * Returns a phrase such as "saves 5 CPU and 6Gi, about $130 a month less", or an empty string if only limits change.
- */
+/** Returns "saves 5 CPU and 6Gi, about $130 a month less" or the like. The text is empty if only limits change. */
 function describeEffect(analysis: Analysis, changed: ChangedWorkloads, file: string): string {
   const saving = describeSaving((resource) => {
     const { from, to } = sumBeforeAndAfter(changed, 'requests', resource);

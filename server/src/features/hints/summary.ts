@@ -18,10 +18,7 @@ export interface HintSummary {
   readonly where: string;
   /** For example "8 pods", "1–8 pods" or "each pod". */
   readonly pods: string;
-  /**
-   * The requests of those pods, as a range if environments differ. The first wording may also name devices, such as
-   * GPUs.
-   */
+  /** The requests of those pods, as a range if environments differ. The first wording may also name GPUs. */
   readonly requests: readonly [string, string];
 }
 
@@ -108,10 +105,7 @@ export function listCountWordings({ where, pods, requests: [, requests] }: HintS
 
 const MAX_CHANGES_IN_TOOLTIP = 10;
 
-/**
- * Adds the change since the last commit to a hint, as in "Burstable · +8 CPU, +38Gi in prod". When room is short, the
- * change is kept and the rest is dropped.
- */
+/** Adds the change since the last commit, as in "Burstable · +8 CPU in prod". Short wordings keep only the change. */
 export function addChangeToHint(analysis: Analysis, baseline: Analysis, hint: FieldHint): FieldHint {
   const { subjects = [], briefWordings = [] } = hint;
   const changes = [...groupBy(subjects, ({ targetObject }) => targetObject.binding.target.id).values()].flatMap(

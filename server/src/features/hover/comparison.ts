@@ -41,9 +41,7 @@ interface Row {
   readonly count: number;
 }
 
-/**
- * A row for a container shows its final values and its workload's totals. A row for a workload shows only the totals.
- */
+/** A container's row shows its final values and its workload's totals. A workload's row shows only the totals. */
 export function describeComparison(context: CellContext, outcomes: readonly AssessedOutcome[]): HoverContent {
   const getLabel = createLabeller(outcomes);
   const getClass = ({ subject }: AssessedOutcome): string =>
@@ -92,10 +90,7 @@ export function describeComparison(context: CellContext, outcomes: readonly Asse
   };
 }
 
-/**
- * Returns the hover's first line, both without and with the reason for the QoS class. The reason is given only if all
- * outcomes share it.
- */
+/** Returns the first line without and with the reason for the QoS class, which needs to hold for all outcomes. */
 function buildFirstLines(outcomes: readonly AssessedOutcome[]): { bare: Line; reasoned: Line } {
   const subjects = listDistinctSubjects(outcomes);
   const [[qosClass = '', otherClass], titles] = [listClassNames(subjects), listDistinctTitles(subjects)];

@@ -126,10 +126,7 @@ function describeRunTime(admission: Admission): string {
   return describeEviction(admission) + exclusive;
 }
 
-/**
- * Returns the `oom_score_adj`, which depends on the node's memory, and so is a range if the nodes differ or are
- * unknown.
- */
+/** The `oom_score_adj` depends on the node's memory, so it is a range if the nodes differ or are unknown. */
 function formatOomScore({ effectivePolicy }: Subject, admission: Admission, container: Container): string {
   const sizes = new Set(
     effectivePolicy.cluster.nodes.all.map(

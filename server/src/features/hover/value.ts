@@ -39,10 +39,7 @@ const OTHER_ROLES: Partial<Record<ValueRole, string>> = {
   node: "The scheduler fits the sum of all pods' requests into a node's allocatable.",
 };
 
-/**
- * Builds the hover on a quantity: its exact size, and a line on its effect. `usage`, such as the use of a quota,
- * replaces that line.
- */
+/** Shows a quantity's exact size and a line on its effect. `usage`, such as a quota's use, replaces that line. */
 export function describeValue(value: Value, usage: readonly Block[]): Required<HoverContent> {
   const { amount, role, state } = value;
   if (state !== 'known' && state !== 'placeholder') return { blocks: [], details: [] };

@@ -35,10 +35,7 @@ function labelContainer({ name, role, addedBy }: Container): string {
   return addedBy ? `${name} (${addedBy.isInjected ? 'injected' : 'added'})` : name;
 }
 
-/**
- * Builds the hover of a workload: its QoS class with the reason, a row for each container, the total and the
- * consequence. `isNamed` adds the workload's name.
- */
+/** Shows the QoS class, a row for each container, the total and the consequence. `isNamed` adds the workload's name. */
 export function describeWorkload(
   context: CellContext,
   { subject, container, consequence, cost }: AssessedOutcome,
@@ -104,9 +101,7 @@ export function describeWorkload(
 
 const ROW_NAMES: Readonly<Record<string, string>> = { cpu: 'CPU', memory: 'Memory' };
 
-/**
- * Builds the hover of one container: its effect on the QoS class, its values after defaults, and what its limits do.
- */
+/** Shows one container's effect on the QoS class, its values after defaults, and what its limits do. */
 export function describeContainer(context: CellContext, outcome: AssessedOutcome, where: string): readonly Block[] {
   const { prediction } = outcome.subject;
   const [container, { admission }] = [findContainer(outcome), prediction];

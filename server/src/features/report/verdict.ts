@@ -81,9 +81,7 @@ export function listProblems(section: Section): string[] {
   return problems.length > 0 || findFullestQuotaLine(section)?.over ? problems : describeFitFindings(section);
 }
 
-/**
- * Describes the findings of the fit rules, which can object although all totals fit, as to a blocked rolling update.
- */
+/** A fit rule can have a finding although all totals fit, for example on a blocked rolling update. */
 function describeFitFindings({ fitFindings }: Section): string[] {
   return FIT_RULES.flatMap((id) => {
     const names = new Set(fitFindings.flatMap(({ rule, name }) => (rule === id ? name : [])));
@@ -134,10 +132,7 @@ function listAllProblems(section: Section): string[] {
   return [...(quota?.over ? [`quota exceeded, ${quota.text}`] : []), ...listProblems(section)];
 }
 
-/**
- * False if the failure depends on an assumption or an estimate, or only on how pods are packed onto nodes whose total
- * capacity is enough.
- */
+/** False if the failure depends on an assumption, on an estimate, or only on how pods are packed onto the nodes. */
 function isSureToFail(section: Section): boolean {
   const certain = section.workloads.filter(({ isGuess, isEstimate }) => !isGuess && !isEstimate);
   const isBeyondBounds =
@@ -163,9 +158,7 @@ function describeWhere(withProblems: readonly Section[]): string {
     : `in ${listSectionNames(withProblems)}`;
 }
 
-/**
- * Says that everything fits, and what it was checked against, because fitting means nothing without a quota or a node.
- */
+/** Says that everything fits, and into what, because fitting means nothing without a quota or a node. */
 function describeFit(sections: readonly Section[], isComplete: boolean): string {
   const withWorkloads = sections.filter(({ workloads }) => workloads.length > 0);
   if (withWorkloads.length === 0) return '';
