@@ -39,7 +39,7 @@ export function* changesOn(
     nameOfFile: (path: string): string => relativeTo(top, path),
     where: 'editor',
     baseline: name,
-    mostItems: MAX_ITEMS,
+    maxItems: MAX_ITEMS,
   } as const;
   return {
     headline: headlineOf(model),

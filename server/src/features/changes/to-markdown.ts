@@ -28,7 +28,7 @@ export function buildCommentMarker(project: string): string {
 }
 
 export function toComment(model: ChangeModel, options: Presentation, project: string): string {
-  const presentation = { ...options, mostItems: MAX_ITEMS };
+  const presentation = { ...options, maxItems: MAX_ITEMS };
   const namespaces = listNamespacesByImportance(model);
   const errors = listAllFindings(model).filter(isNewError);
   const blocking = allNotCompared(model).filter(({ isBlocking }) => isBlocking);
