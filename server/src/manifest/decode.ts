@@ -8,7 +8,7 @@ import { detach } from '../syntax/scan/split';
 import { prune, type Entry } from '../syntax/tree';
 import { classify, embedsYaml, isCrd, isObject } from './classify';
 import { Field, Notes } from './field';
-import { impliedItemType, isList } from './lists';
+import { inferItemType, isList } from './lists';
 import {
   expectsObjects,
   IGNORE_COMMENT,
@@ -19,16 +19,17 @@ import {
 } from './manifest';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
-import { meantTypeOf } from './readers/meant-type';
+import { correctMisspeltType } from './readers/meant-type';
 import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
 import { withUncountedBlock } from './uncounted';
 
-/** Their `resources` hold patterns to match, such as `1Gi-2Gi`. */
+/** In these groups of policy engines, `resources` holds patterns to match, such as `1Gi-2Gi`. */
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 
 /**
- * Undefined for a document that cannot matter. With `list`, the text is one item of a List of that type.
- * `inspect` sees the whole tree, and which of its entries were read, before the others are dropped.
+ * Parses one YAML document and decodes it into a manifest. Returns undefined if the document is irrelevant. With
+ * `list`, the text is one item of a List of that type. `inspect` receives the whole tree and the entries that were
+ * read, before the other entries are pruned.
  */
 export function decode(
   { file, render }: SourceDocument,
@@ -40,13 +41,13 @@ export function decode(
   const { role, injectors = INJECTORS } = options;
   if (!list && !isWorthParsing(chunk, role)) return undefined;
   const text = detach(chunk);
-  const { parsed, opensEmbedded } = parseFor(role, text);
+  const { parsed, opensEmbedded } = parseForRole(role, text);
   const identity = { file, render };
   const notes = new Notes(identity);
   const top = new Field(notes, parsed.root);
-  // An item of a block list keeps its dash, and so is parsed as a list of one.
+  // An item of a block list keeps its dash, so it is parsed as a list of one item.
   const root = list && parsed.root?.kind === 'list' ? top.get(0) : top;
-  const type = typeOf(root) ?? (list && impliedItemType(list));
+  const type = typeOf(root) ?? (list && inferItemType(list));
   const isKubernetes = list !== undefined || (parsed.fault ? looksLikeObject(text) : isObject(root, type));
   if (isCrd(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
 
@@ -57,17 +58,17 @@ export function decode(
   const parts: KubernetesObject[] = [];
   notes.wordsAreUnknown = role === 'base';
   if (injectors !== INJECTORS) notes.injectorKeys = keysOf(injectors);
-  for (const [field, itsType] of flattenLists(root, isValues ? undefined : type)) {
-    const { object, nested } = readWithFragments(field, itsType, certainty, options);
+  for (const [field, itemType] of flattenLists(root, isValues ? undefined : type)) {
+    const { object, nested } = readWithFragments(field, itemType, certainty, options);
     if (object) (certainty === 'whole' ? objects : parts).push(object);
     for (const part of nested) parts.push(part);
   }
   inspect?.(parsed, notes.read);
-  // Fragments keep their whole tree, since any field of theirs may be what a rendered value came from.
+  // Fragments keep their whole tree, since a rendered value may be traced to any of their fields.
   if (parsed.root && certainty === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
 
   const { values, blocks, fieldErrors, overridden, ignoreAnnotations } = notes;
-  const fault = reportedFault(parsed, isKubernetes && !isValues);
+  const syntaxError = selectReportedError(parsed, isKubernetes && !isValues);
   const { root: tree, directives } = parsed;
   return Object.assign(identity, {
     text,
@@ -75,8 +76,8 @@ export function decode(
     root: tree,
     opensEmbedded,
     directives,
-    fault,
-    faultAsValues: fault !== undefined || directives.length > 0 ? undefined : parsed.fault,
+    fault: syntaxError,
+    faultAsValues: syntaxError !== undefined || directives.length > 0 ? undefined : parsed.fault,
     objects,
     parts,
     values,
@@ -88,16 +89,19 @@ export function decode(
   });
 }
 
-function parseFor(role: FileRole, text: string): { parsed: ParsedDocument; opensEmbedded: boolean } {
+function parseForRole(role: FileRole, text: string): { parsed: ParsedDocument; opensEmbedded: boolean } {
   if (!expectsObjects(role)) return { parsed: parse(text, true), opensEmbedded: true };
   const parsed = parse(text);
   const opensEmbedded = embedsYaml(text, parsed);
-  // Only a literal block scalar is ever opened.
+  // Embedded YAML is read only from literal block scalars, so text without a `|` need not be parsed again.
   return { parsed: opensEmbedded && text.includes('|') ? parse(text, true) : parsed, opensEmbedded };
 }
 
-function reportedFault({ fault, directives }: ParsedDocument, isKubernetes: boolean): ParsedDocument['fault'] {
-  return fault?.limit || (isKubernetes && directives.length === 0) ? fault : undefined;
+function selectReportedError(
+  { fault: syntaxError, directives }: ParsedDocument,
+  isKubernetes: boolean,
+): ParsedDocument['fault'] {
+  return syntaxError?.limit || (isKubernetes && directives.length === 0) ? syntaxError : undefined;
 }
 
 function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[Field, ObjectType | undefined]> {
@@ -106,7 +110,7 @@ function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[F
     yield [field, type];
     return;
   }
-  for (const item of items.items()) yield* flattenLists(item, typeOf(item) ?? impliedItemType(type));
+  for (const item of items.items()) yield* flattenLists(item, typeOf(item) ?? inferItemType(type));
 }
 
 function readWithFragments(
@@ -117,16 +121,16 @@ function readWithFragments(
 ): { object: KubernetesObject | undefined; nested: KubernetesObject[] } {
   const { notes } = field;
   notes.certainty = certainty;
-  const isSuspect = written && certainty === 'whole' && !isModelled(written, customKinds);
-  const type = isSuspect ? meantTypeOf(field, written) : written;
+  const mayBeMisspelt = written && certainty === 'whole' && !isModelled(written, customKinds);
+  const type = mayBeMisspelt ? correctMisspeltType(field, written) : written;
   const object = type && readObject(field, type, customKinds, type !== written);
-  const isClosed =
+  const hasFixedSchema =
     certainty === 'whole' &&
     type &&
     ['', 'apps', 'batch'].includes(type.group) &&
     type.kind !== 'DeploymentConfig' &&
     isModelled(type, []);
-  if (isClosed || PATTERN_GROUPS.test(type?.group ?? '')) return { object, nested: [] };
+  if (hasFixedSchema || PATTERN_GROUPS.test(type?.group ?? '')) return { object, nested: [] };
   const isTemplate =
     certainty === 'whole' && type?.kind === 'Template' && ['template.openshift.io', ''].includes(type.group);
   notes.certainty = isTemplate ? 'literal' : 'loose';

@@ -7,7 +7,7 @@ import type { Certainty, FieldError, IgnoreAnnotation, Manifest, Overridden, Res
 
 const MAX_INT32 = 2 ** 31 - 1;
 
-/** What decoding one document takes note of, beside its objects. */
+/** Collects what the readers find while decoding one document, apart from the objects that they return. */
 export class Notes {
   readonly values: Value[] = [];
   readonly blocks: ResourcesBlock[] = [];
@@ -15,12 +15,12 @@ export class Notes {
   readonly overridden: Overridden[] = [];
   readonly ignoreAnnotations: IgnoreAnnotation[] = [];
 
-  /** The `resources` maps that have been accounted for. */
-  readonly claimed = new Set<TreeNode>();
-  /** Below these, a CRD takes a quantity only as text or as a whole number. */
-  readonly typedByCrd: FieldPath[] = [];
+  /** The nodes that a reader has handled, which the searches for misplaced blocks and fragments skip. */
+  readonly handled = new Set<TreeNode>();
+  /** Below these paths, a CRD's schema accepts a quantity only as a string or an integer. */
+  readonly crdTypedPaths: FieldPath[] = [];
   certainty: Certainty = 'whole';
-  /** In a base, a word such as FROM_OVERLAY is a placeholder. */
+  /** In a Kustomize base, a word such as FROM_OVERLAY is treated as a placeholder. */
   wordsAreUnknown = false;
   /** The labels and annotations that are read. All others are dropped. */
   injectorKeys = INJECTOR_KEYS;
@@ -31,14 +31,17 @@ export class Notes {
   ) {}
 }
 
-/** A place in a document, which may be empty. */
+/**
+ * A cursor on one path in a document, whether or not a value is written there. Every entry that `get` visits is marked
+ * as read, and so survives the pruning of the tree.
+ */
 export class Field {
   constructor(
     readonly notes: Notes,
     readonly node: TreeNode | undefined,
     readonly path: FieldPath = [],
-    /** Absent, but a placeholder further up may supply it. */
-    private readonly hidden = false,
+    /** The field is absent, but a placeholder further up may supply it. */
+    private readonly maybeSupplied = false,
   ) {}
 
   get origin(): Origin {
@@ -54,15 +57,15 @@ export class Field {
   }
 
   get unknown(): boolean {
-    return this.hidden || (this.node?.kind === 'scalar' && this.node.placeholder);
+    return this.maybeSupplied || (this.node?.kind === 'scalar' && this.node.placeholder);
   }
 
   get isMap(): boolean {
     return this.node?.kind === 'map';
   }
 
-  /** Some of what it holds cannot be seen. */
-  get open(): boolean {
+  /** The field or one of its keys is a placeholder, so it may hold entries that cannot be seen. */
+  get partlyUnknown(): boolean {
     return this.unknown || this.keys().some(isPlaceholderKey);
   }
 
@@ -78,9 +81,9 @@ export class Field {
     return path.reduce<Field>((field, key) => field.get(key), this);
   }
 
-  /** The same place, for reading what is not ours to judge. Its faults are not noted. */
-  unnoted(): Field {
-    return new Field(new Notes(this.notes.document, this.notes.read), this.node, this.path, this.hidden);
+  /** Returns the same field with separate notes, so that errors found in it are not reported. */
+  withoutNotes(): Field {
+    return new Field(new Notes(this.notes.document, this.notes.read), this.node, this.path, this.maybeSupplied);
   }
 
   keys(): string[] {
@@ -95,17 +98,17 @@ export class Field {
     return this.node?.kind === 'list' ? [...this.node.entries.keys()].map((index) => this.get(index)) : [];
   }
 
-  /** Some items of the list under a key. Where none is wanted, the list is left unread. */
-  itemsOf(key: string, isWanted: (item: TreeNode) => boolean): Field[] {
+  /** Returns the matching items of the list under `key`. If none match, the list is not marked as read. */
+  filterItems(key: string, isWanted: (item: TreeNode) => boolean): Field[] {
     const list = entryOf(this.node, key)?.value;
     const wanted = list?.kind === 'list' ? [...list.entries.values()].filter(({ value }) => isWanted(value)) : [];
     return wanted.map((item) => this.get(key).get(item.key));
   }
 
-  /** Undefined when absent or empty, which Kubernetes does not tell apart. */
+  /** Returns undefined if the field is absent or empty, which Kubernetes treats alike. */
   text(): Text | undefined {
     const value = this.string();
-    return value === undefined && !this.hidden
+    return value === undefined && !this.maybeSupplied
       ? undefined
       : { value: value ?? '', origin: this.origin, unknown: this.unknown };
   }
@@ -133,15 +136,15 @@ export class Field {
     const { overridden, certainty } = this.notes;
     // Both branches of a template's `if` may set one key.
     if (certainty !== 'whole') return;
-    for (let lost = entry.overrides; lost; lost = lost.overrides) {
-      const { start, end } = lost;
+    for (let duplicate = entry.overrides; duplicate; duplicate = duplicate.overrides) {
+      const { start, end } = duplicate;
       if (!overridden.some(({ key }) => key.start === start))
         overridden.push({ origin, key: { start, end }, byMerge: entry.merged });
     }
   }
 }
 
-/** For reading a document again after it was decoded. What is noted on the way is dropped. */
+/** Returns the root field of a manifest that is already decoded. Anything noted while reading it is discarded. */
 export function rootFieldOf(manifest: Manifest): Field {
   return new Field(new Notes(manifest), manifest.root);
 }

@@ -5,11 +5,14 @@ import type { Manifest } from './manifest';
 
 export interface Underline {
   readonly onKey?: boolean | undefined;
-  /** Of a long value, only this. */
+  /** Underlines only this word of the value. */
   readonly word?: string | undefined;
 }
 
-/** The text to underline for a field: its value or its key, and for an absent field the nearest name. */
+/**
+ * Returns the span to underline for a field: its value or its key. For an absent field, returns the nearest key or
+ * name.
+ */
 export function locate(
   { root, text, values }: Pick<Manifest, 'root' | 'text'> & Partial<Pick<Manifest, 'values'>>,
   path: FieldPath,
@@ -24,14 +27,17 @@ export function locate(
     span = entry?.alias && !isWrittenAsValue(node, root, values) ? entry.alias : node;
   else if (typeof entry?.key === 'string') span = entry;
   else
-    span = spanOfEntry(entryOf(node, 'name') ?? entryOf(entryOf(node, 'metadata')?.value, 'name')) ??
-      firstKey(node) ?? { start: 0, end: 0 };
+    span = getValueOrKeySpan(entryOf(node, 'name') ?? entryOf(entryOf(node, 'metadata')?.value, 'name')) ??
+      findFirstKey(node) ?? { start: 0, end: 0 };
   const inValue = word && span === node ? text.slice(span.start, span.end).lastIndexOf(word) : -1;
   if (word && inValue >= 0) return { start: span.start + inValue, end: span.start + inValue + word.length };
   return { start: span.start, end: Math.min(span.end, lineEnd(text, span.start)) };
 }
 
-/** Whether an anchor is on a quantity. If it is on something else, such as a variable, the line to edit is that of the alias. */
+/**
+ * Whether an anchor is on a quantity. If it is on something else, such as an environment variable, the alias is the
+ * place to edit.
+ */
 function isWrittenAsValue(node: TreeNode, root: Manifest['root'], values: Manifest['values'] = []): boolean {
   return values.some(({ amount }) => {
     const entry = entriesAlong(root, amount.origin.path).at(-1);
@@ -39,12 +45,12 @@ function isWrittenAsValue(node: TreeNode, root: Manifest['root'], values: Manife
   });
 }
 
-function spanOfEntry(entry: Entry | undefined): Span | undefined {
+function getValueOrKeySpan(entry: Entry | undefined): Span | undefined {
   if (!entry || entry.merged) return undefined;
   return entry.alias ?? (entry.value.kind === 'scalar' && entry.value.end > entry.value.start ? entry.value : entry);
 }
 
-function firstKey(node: Manifest['root']): Span | undefined {
+function findFirstKey(node: Manifest['root']): Span | undefined {
   if (!node || node.kind === 'scalar') return node;
   return (
     [...node.entries.values()].find(({ merged, start, end }) => !merged && end > start) ?? {

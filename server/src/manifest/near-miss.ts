@@ -1,6 +1,9 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The candidate that a word is most likely a slip of the keyboard for. */
+/**
+ * Returns the candidate that `word` is most likely a typo of, or undefined if none is close. An exact match is returned
+ * too.
+ */
 export function nearMiss(word: string, candidates: readonly string[]): string | undefined {
   const lower = word.toLowerCase();
   let best: string | undefined;

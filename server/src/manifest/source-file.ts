@@ -5,20 +5,21 @@ import { documentsIn } from '../syntax/scan/split';
 import type { Span } from '../syntax/tree';
 import { decode } from './decode';
 import { EarlierDocuments } from './earlier-documents';
-import { divideList } from './lists';
+import { splitList } from './lists';
 import { isSameOptions, type DecodeOptions, type Manifest } from './manifest';
 import { isBulkData } from './prefilter';
 
 export interface ManifestInFile {
   readonly manifest: Manifest;
+  /** The offset of the manifest's text in the file. */
   readonly offset: number;
-  /** Its position among the file's manifests. */
+  /** The manifest's position among the file's manifests. */
   readonly index: number;
 }
 
 type Unnumbered = Omit<ManifestInFile, 'index'>;
 
-/** One version of a file, with the documents in it that matter. */
+/** One version of a file, with those of its documents that are relevant to Kubernetes. */
 export class SourceFile {
   readonly manifests: readonly ManifestInFile[];
   private readonly byDocument = new Map<SourceDocument, ManifestInFile>();
@@ -47,20 +48,25 @@ export class SourceFile {
   }
 
   manifestAt(offset: number): ManifestInFile | undefined {
-    const placed = this.manifests.findLast((one) => one.offset <= offset);
+    const placed = this.manifests.findLast((entry) => entry.offset <= offset);
     return placed && offset <= placed.offset + placed.manifest.text.length ? placed : undefined;
   }
 }
 
-/** Decodes only the documents that no earlier version holds, and pauses after each. */
+/**
+ * Decodes a file, reusing the documents that are unchanged from an earlier version. Pauses after each document that it
+ * decodes.
+ */
 export function* readSourceFile(
   name: SourceDocument,
   text: string,
   options: DecodeOptions,
   earlier: readonly (SourceFile | undefined)[] = [],
 ): Task<SourceFile> {
-  const versions = earlier.filter((one): one is SourceFile => one !== undefined && isSameOptions(one.options, options));
-  const same = versions.find((one) => one.text === text);
+  const versions = earlier.filter(
+    (version): version is SourceFile => version !== undefined && isSameOptions(version.options, options),
+  );
+  const same = versions.find((version) => version.text === text);
   if (same) return same;
   const file = {
     name,
@@ -70,47 +76,51 @@ export function* readSourceFile(
   };
   const manifests: Unnumbered[] = [];
   for (const document of isBulkData(text, options.role) ? [] : documentsIn(text)) {
-    // A rendered document stays whole, since the comment at its top says which template made it.
-    const list = name.render === undefined ? divideList(text.slice(document.start, document.end)) : undefined;
+    // A rendered List is not split, since the comment at its top names the template that produced it.
+    const list = name.render === undefined ? splitList(text.slice(document.start, document.end)) : undefined;
     const items = list && (yield* readItems(file, list, document.start));
-    // Items that share an anchor can only be read together.
+    // Items that share an anchor must be parsed together, as one document.
     if (items && !items.some(({ manifest }) => manifest.fault?.missingAnchor))
       for (const item of items) manifests.push(item);
-    else if (readInto(manifests, file, document)) yield;
+    else if (readDocument(manifests, file, document)) yield;
   }
   return new SourceFile(name, text, options, manifests);
 }
 
-interface FileInHand extends Pick<SourceFile, 'name' | 'text' | 'options'> {
+interface FileBeingRead extends Pick<SourceFile, 'name' | 'text' | 'options'> {
   readonly earlier: EarlierDocuments;
 }
 
 function* readItems(
-  file: FileInHand,
+  file: FileBeingRead,
   { items, type }: { items: readonly Span[]; type: Manifest['list'] },
   base: number,
 ): Task<Unnumbered[]> {
   const found: Unnumbered[] = [];
-  for (const { start, end } of items) if (readInto(found, file, { start: base + start, end: base + end }, type)) yield;
+  for (const { start, end } of items)
+    if (readDocument(found, file, { start: base + start, end: base + end }, type)) yield;
   return found;
 }
 
-/** Returns whether the document had to be decoded. */
-function readInto(
+/** Adds the manifest in a span to `found`. Returns true if it had to be decoded, and false if it was reused. */
+function readDocument(
   found: Unnumbered[],
-  { name, text, options, earlier }: FileInHand,
+  { name, text, options, earlier }: FileBeingRead,
   { start, end }: Span,
   list?: Manifest['list'],
 ): boolean {
   const chunk = text.slice(start, end);
-  const known = earlier.take(chunk);
-  const isReused = known !== undefined && known.list?.kind === list?.kind && known.list?.group === list?.group;
-  const manifest = isReused ? known : decode(name, chunk, options, list);
+  const previous = earlier.take(chunk);
+  const isReused = previous !== undefined && previous.list?.kind === list?.kind && previous.list?.group === list?.group;
+  const manifest = isReused ? previous : decode(name, chunk, options, list);
   if (manifest) found.push({ manifest, offset: start });
   return !isReused;
 }
 
-/** The file with new texts for some of its documents. Undefined if one of them no longer holds anything that matters. */
+/**
+ * Returns the file with new text for some of its documents, or undefined if one of them no longer decodes to a
+ * manifest.
+ */
 export function withDocuments(source: SourceFile, texts: ReadonlyMap<Manifest, string>): SourceFile | undefined {
   const manifests: Unnumbered[] = [];
   let [text, copied] = ['', 0];

@@ -5,7 +5,7 @@ import type { Field } from './field';
 import { workloadKindOf, type WorkloadKind } from './kinds';
 import type { ResourcesBlock } from './manifest';
 import { isBelow } from './operators/paths';
-import { definitionFor, placesKnownTo } from './operators/read';
+import { findDefinition, listDefinedPaths } from './operators/read';
 
 /** Their blocks are values or patches, and are counted where they come out. No custom resource has a group without a dot. */
 const PASSING_ON =
@@ -21,8 +21,8 @@ export function withUncountedBlock(
   const { group, kind, type } = object;
   const mayHaveMore = type === 'other' || operatorOf(object);
   if (blocks.length === 0 || !mayHaveMore || PASSING_ON.test(`${group}/${kind}`)) return object;
-  const definition = definitionFor(field, workloadKindOf(group, kind, customKinds)?.definitions ?? []);
-  const known = definition ? placesKnownTo(field, definition) : [];
+  const definition = findDefinition(field, workloadKindOf(group, kind, customKinds)?.definitions ?? []);
+  const known = definition ? listDefinedPaths(field, definition) : [];
   const uncountedBlock = blocks.find(
     ({ requirements }) =>
       !isEmptyBlock(requirements) && !known.some((place) => isBelow(requirements.origin.path, place)),

@@ -1,34 +1,37 @@
-// A custom resource that makes pods, in the form in which the config takes it.
+// Describes how an operator turns a custom resource into pods. The config declares further kinds in the same form.
 import type { BySideAndResource } from '../../kubernetes/estimates/defaults';
 import type { Pattern } from '../../kubernetes/estimates/patterns';
 import type { Container } from '../../kubernetes/objects/pod';
 import type { Path } from './paths';
 
-/** It holds where the field at each path matches its pattern. */
+/** A condition is met if the field at each path matches its pattern. */
 export type Condition = Readonly<Record<Path, Pattern>>;
 
 export interface ContainerDefinition {
-  /** A container of this name in the pod's own spec is laid over this one, value by value. */
+  /** If the custom resource has a container of this name, that container's values override these one by one. */
   readonly name: string;
   readonly role?: Container['role'];
-  /** It is the first of the pod's own containers, whatever that is called. */
+  /** The definition applies to the pod's first regular container, whatever its name. */
   readonly isFirst?: boolean;
   readonly when?: Condition;
   readonly resources?: Path;
-  /** That block is laid over the pod's own container, and not under it. A fix prefers the container. */
+  /**
+   * The block at `resources` overrides the values of the pod's own container, not the reverse. A fix still prefers the
+   * container.
+   */
   readonly resourcesWin?: boolean;
   readonly defaults?: BySideAndResource;
-  /** Each default fills its own gap, unless they apply only to a block that is empty, or that is absent. */
+  /** By default each absent value gets its default. This restricts the defaults to a block that is empty, or absent. */
   readonly defaultsOnlyIf?: 'empty' | 'absent';
   /** A map from a runtime's flags, such as -Xmx, to their values. */
   readonly runtimeOptions?: Path;
-  /** It gets the block of the container of this name. */
+  /** An init container without values shares the block of the container of this name. */
   readonly sameAs?: string;
-  /** Another object may size it. */
+  /** Under this condition another object may set the container's resources, so they are unknown. */
   readonly unknownWhen?: Condition;
 }
 
-/** One for each pod. */
+/** A volume claim that is created for each pod. */
 export interface ClaimDefinition {
   readonly each?: Path;
   readonly when?: Condition;
@@ -38,53 +41,53 @@ export interface ClaimDefinition {
 
 export interface PodSetDefinition {
   readonly name?: string;
-  /** A list, with one set of pods for each item. In the other paths, `[]` stands for that item. */
+  /** A list that has one pod set for each item. In the other paths, `[]` refers to that item. */
   readonly each?: Path;
   readonly nameFrom?: Path;
   readonly when?: Condition;
-  /** Under any of these it has no pods. */
+  /** The set has no pods if any of these conditions is met. */
   readonly stoppedWhen?: readonly Condition[];
 
   /** The object that holds the pod's `metadata` and `spec`. */
   readonly template?: Path;
-  /** A map with some of a pod spec's fields. Its `resources` is not the pod's. */
+  /** A map with some of a pod spec's fields. Its `resources` is not read as pod-level resources. */
   readonly spec?: Path;
-  /** Where `nodeSelector`, `tolerations` and `affinity` are, if not in the spec. */
+  /** The map that holds `nodeSelector`, `tolerations` and `affinity`, if that is not the spec. */
   readonly scheduling?: Path;
   readonly labels?: readonly Path[];
   readonly annotations?: readonly Path[];
   readonly moreContainers?: Path;
-  /** The name that a container without one is given. */
+  /** The name that is given to a container without a name. */
   readonly unnamed?: string;
 
-  /** Short for one container with this block. */
+  /** Shorthand for a single container with the block at this path. */
   readonly resources?: Path;
   readonly containers?: readonly ContainerDefinition[];
-  /** Init containers that set nothing get the block of the container of this name. */
+  /** Init containers without values share the block of the container of this name. */
   readonly initContainersCopy?: string;
   readonly claims?: readonly ClaimDefinition[];
 
   readonly replicas?: Path;
   readonly minReplicas?: Path;
   readonly maxReplicas?: Path;
-  /** It may grow to `maxReplicas` only where this holds. */
+  /** The set may scale up to `maxReplicas` only if this condition is met. */
   readonly scalesWhen?: Condition;
-  /** Each replica is this many pods, less `minus`. */
+  /** Each replica consists of `times` less `minus` pods. */
   readonly times?: Path;
   readonly minus?: number;
   /** Caps `times`, as a Job's `completions` does. */
   readonly atMost?: Path;
 }
 
-/** Without `podSets`, it describes its one set of pods itself. */
+/** A kind without `podSets` has one pod set, which the inherited fields describe. */
 export interface KindDefinition extends Omit<PodSetDefinition, 'name'> {
   readonly kind: string;
   readonly group?: string;
   readonly operator?: string;
-  /** The release of the operator that this was read from. */
+  /** The release of the operator that this definition describes. */
   readonly version?: string;
   readonly shape?: 'replicated' | 'batch' | 'daemon';
-  /** Below these, its schema takes a quantity only as text or as a whole number. */
+  /** Below these paths, the CRD's schema accepts a quantity only as a string or an integer. */
   readonly refusesDecimals?: readonly Path[];
   readonly podSets?: readonly PodSetDefinition[];
 }

@@ -5,5 +5,5 @@ import { MESSAGING } from './rows/messaging';
 import { MONITORING } from './rows/monitoring';
 import { SERVING } from './rows/serving';
 
-/** The kinds that are known without a config, as each operator is installed by default. */
+/** The built-in definitions, which describe a default installation of each operator. */
 export const OPERATORS: readonly KindDefinition[] = [...DATABASES, ...MONITORING, ...MESSAGING, ...SERVING, ...BATCH];

@@ -1,16 +1,16 @@
-// How a kind's definition names the fields of an object.
 import type { FieldPath } from '../../kubernetes/objects/origin';
 
 /**
- * Keys joined by dots, such as `spec.nodeSets[].count` or `metadata.annotations[example.com/size]`. Of several that are
- * joined by `|`, the first that is there counts, and a number at the end is the default.
+ * The path of a field, as keys joined by dots: `spec.nodeSets[].count` or `metadata.annotations[example.com/size]`.
+ * Alternatives are joined by `|`, and the first that is present is used. A last alternative that is a number is the
+ * default.
  */
 export type Path = string;
 
 const ONE_PATH = String.raw`[A-Za-z_][\w-]*(\.[\w-]+|\[[^\]|]*\])*`;
 export const PATH_PATTERN = String.raw`^(${ONE_PATH}(\|${ONE_PATH})*(\|\d[\w.]*)?|[\w-]+(\.[\w-]+)*)$`;
 
-/** Stands for an item of a list. */
+/** The key that means "an item of this list". */
 export const ITEM = '[]';
 
 interface ParsedPath {
@@ -21,11 +21,11 @@ interface ParsedPath {
 export function parsePath(path: Path): ParsedPath {
   const parts = path.split('|');
   const fallback = /^\d/.test(parts.at(-1) ?? '') ? parts.pop() : undefined;
-  const keysOf = (one: string): FieldPath =>
-    [...one.matchAll(/\[(\d+)\]|\[([^\]]+)\]|\[\]|[^.[]+/g)].map(([whole, index, key]) =>
+  const splitKeys = (alternative: string): FieldPath =>
+    [...alternative.matchAll(/\[(\d+)\]|\[([^\]]+)\]|\[\]|[^.[]+/g)].map(([whole, index, key]) =>
       index === undefined ? (key ?? whole) : Number(index),
     );
-  return { alternatives: parts.map(keysOf), fallback };
+  return { alternatives: parts.map(splitKeys), fallback };
 }
 
 export function isBelow(field: FieldPath, prefix: FieldPath): boolean {

@@ -1,4 +1,5 @@
-// The containers that an operator makes of its own, of the custom resource's, and of both.
+// Builds the containers of an operator's pod from the operator's definition and from those written in the custom
+// resource.
 import { uniqueBy } from '../../base/collections';
 import { buildDefaultAmounts, createContainer, fillBlock, markCopies } from '../../kubernetes/estimates/defaults';
 import { findSettingsForFlag } from '../../kubernetes/heaps/settings';
@@ -6,69 +7,79 @@ import { SIDES } from '../../kubernetes/objects/amount';
 import { childOf, type Origin } from '../../kubernetes/objects/origin';
 import { isEmptyBlock, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { opened, readBlockAt } from '../readers/requirements';
+import { markPartlyUnknown, readBlockAt } from '../readers/requirements';
 import type { ContainerDefinition, PodSetDefinition } from './definition';
-import type { Scope } from './scope';
+import type { PathScope } from './scope';
 
 const NO_FIELDS: ReadonlyMap<string, Origin> = new Map();
 
-export interface Making {
-  readonly scope: Scope;
+export interface PodSetContext {
+  readonly scope: PathScope;
   readonly definition: PodSetDefinition;
   readonly operator: string;
-  /** Stands for what is written nowhere. */
-  readonly place: Origin;
+  /** The origin that is used for values that are not written anywhere. */
+  readonly fallbackOrigin: Origin;
 }
 
-export function withOperatorsContainers(making: Making, written: readonly Container[]): Container[] {
-  const { scope, definition } = making;
+export function buildOperatorContainers(context: PodSetContext, written: readonly Container[]): Container[] {
+  const { scope, definition } = context;
   const rows = uniqueBy(
-    (definition.containers ?? []).filter(({ when }) => scope.holds(when)),
+    (definition.containers ?? []).filter(({ when }) => scope.meets(when)),
     ({ name }) => name,
   );
-  const own = rows.map((row) =>
+  const matched = rows.map((row) =>
     written.find(({ name, role }) => (row.isFirst ? role === 'regular' : name === row.name)),
   );
-  const all = [
-    ...rows.map((row, index) => containerOf(making, row, own[index])),
-    ...written.filter((one) => !own.includes(one)),
+  const containers = [
+    ...rows.map((row, index) => buildContainer(context, row, matched[index])),
+    ...written.filter((candidate) => !matched.includes(candidate)),
   ];
-  const modelOf = (container: Container): Container | undefined => {
+  const findBlockSource = (container: Container): Container | undefined => {
     const isBare = container.role !== 'regular' && isEmptyBlock(container.resources);
-    const model = rows.find(({ name }) => name === container.name)?.sameAs ?? definition.initContainersCopy;
-    return isBare ? all.find(({ name }) => name === model) : undefined;
+    const sourceName = rows.find(({ name }) => name === container.name)?.sameAs ?? definition.initContainersCopy;
+    return isBare ? containers.find(({ name }) => name === sourceName) : undefined;
   };
   // Init containers first, as in any pod.
-  const ordered = all.toSorted((left, right) => Number(left.role === 'regular') - Number(right.role === 'regular'));
-  return markCopies(ordered.map((one) => ({ ...one, resources: (modelOf(one) ?? one).resources })));
+  const ordered = containers.toSorted(
+    (left, right) => Number(left.role === 'regular') - Number(right.role === 'regular'),
+  );
+  return markCopies(
+    ordered.map((candidate) => ({ ...candidate, resources: (findBlockSource(candidate) ?? candidate).resources })),
+  );
 }
 
-function containerOf(making: Making, row: ContainerDefinition, own: Container | undefined): Container {
-  const { scope, operator, place } = making;
+/**
+ * Builds one container from its definition, the block at the definition's path, and the written container if there is
+ * one.
+ */
+function buildContainer(context: PodSetContext, row: ContainerDefinition, written: Container | undefined): Container {
+  const { scope, operator, fallbackOrigin: place } = context;
   const field = row.resources === undefined ? undefined : scope.at(row.resources);
   const atPath = field && readBlockAt(field);
-  const layers = (row.resourcesWin ? [atPath, own?.resources] : [own?.resources, atPath]).filter((one) => !!one);
-  // A fix goes where the winning values are, or else where the kind expects them.
-  const top =
+  const layers = (row.resourcesWin ? [atPath, written?.resources] : [written?.resources, atPath]).filter(
+    (layer) => !!layer,
+  );
+  // A fix goes into the block whose values win, or else where the kind expects them.
+  const primary =
     layers.find((block) => !isEmptyBlock(block)) ?? (row.resourcesWin ? layers.at(-1) : (atPath ?? layers[0]));
-  if (!top) {
+  if (!primary) {
     const values = buildDefaultAmounts(row.defaults, () => place);
     const block = { origin: childOf(place, row.name), ...values, open: false, fields: NO_FIELDS };
     return { ...createContainer(row, place, block), addedBy: { tool: operator, isInjected: false } };
   }
-  const merged = layers.reduce(fillBlock, top);
-  const isUnknown = row.unknownWhen !== undefined && scope.holds(row.unknownWhen);
-  const hasDefaults = { empty: isEmptyBlock(merged), absent: isEmptyBlock(merged) && !field?.present, always: true }[
+  const merged = layers.reduce(fillBlock, primary);
+  const isUnknown = row.unknownWhen !== undefined && scope.meets(row.unknownWhen);
+  const usesDefaults = { empty: isEmptyBlock(merged), absent: isEmptyBlock(merged) && !field?.present, always: true }[
     row.defaultsOnlyIf ?? 'always'
   ];
-  const defaults = buildDefaultAmounts(hasDefaults ? row.defaults : undefined, (side, resource) =>
-    childOf(top.origin, side, resource),
+  const defaults = buildDefaultAmounts(usesDefaults ? row.defaults : undefined, (side, resource) =>
+    childOf(primary.origin, side, resource),
   );
-  const inTemplate = row.resourcesWin && !own && !field?.present && { fields: fieldsOfNewContainer(making) };
+  const inTemplate = row.resourcesWin && !written && !field?.present && { fields: listNewContainerFields(context) };
   const resources = isUnknown
-    ? opened(merged)
+    ? markPartlyUnknown(merged)
     : { ...fillBlock(merged, defaults), dropsDefaults: row.defaultsOnlyIf !== undefined, ...inTemplate };
-  const container = own ? { ...own, resources } : createContainer(row, top.origin, resources);
+  const container = written ? { ...written, resources } : createContainer(row, primary.origin, resources);
   const options = row.runtimeOptions === undefined ? [] : scope.at(row.runtimeOptions).members();
   const settings = options.flatMap((option) => {
     const value = option.text();
@@ -77,8 +88,11 @@ function containerOf(making: Making, row: ContainerDefinition, own: Container | 
   return { ...container, settings: [...container.settings, ...settings] };
 }
 
-/** Older releases of an operator may know only the template. A list that holds other containers gets no new one. */
-function fieldsOfNewContainer({ scope, definition: { template } }: Making): ReadonlyMap<string, Origin> {
+/**
+ * Returns the fields for adding a container to the pod template, since an operator's older releases may read only the
+ * template. A template that already has containers gets no new one.
+ */
+function listNewContainerFields({ scope, definition: { template } }: PodSetContext): ReadonlyMap<string, Origin> {
   const list = template === undefined ? undefined : scope.at(template).at(['spec', 'containers']);
   if (!list || list.unknown || list.items().length > 0) return NO_FIELDS;
   const values = SIDES.flatMap((side) =>

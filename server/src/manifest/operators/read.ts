@@ -1,4 +1,4 @@
-// Reads a custom resource as the workload that its operator makes of it.
+// Reads a custom resource as the workload that its operator creates.
 import { parseAmount } from '../../kubernetes/estimates/defaults';
 import type { ClaimSpec, PodSet, Workload } from '../../kubernetes/objects/objects';
 import { childOf, parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
@@ -11,22 +11,22 @@ import { readEphemeralClaims } from '../readers/volumes';
 import type { Body } from '../readers/workload';
 import { podSetDefinitionsOf, type ClaimDefinition, type KindDefinition, type PodSetDefinition } from './definition';
 import { parsePath, type Path } from './paths';
-import { withOperatorsContainers } from './read-containers';
+import { buildOperatorContainers } from './read-containers';
 import { readPodCount } from './read-count';
-import { Scope } from './scope';
+import { PathScope } from './scope';
 
-/** Of the definitions of its kind, the first whose condition the object meets. */
-export function definitionFor(object: Field, definitions: readonly KindDefinition[]): KindDefinition | undefined {
-  return definitions.find(({ when }) => new Scope(object).holds(when));
+/** Returns the first of a kind's definitions whose condition the object meets. */
+export function findDefinition(object: Field, definitions: readonly KindDefinition[]): KindDefinition | undefined {
+  return definitions.find(({ when }) => new PathScope(object).meets(when));
 }
 
-export function readOperated(object: Field, definition: KindDefinition): Body<Workload> {
+export function readOperatorWorkload(object: Field, definition: KindDefinition): Body<Workload> {
   const { kind, operator: name = kind, version, shape = 'replicated', refusesDecimals = [] } = definition;
-  object.notes.typedByCrd.push(...pathsIn(object, refusesDecimals));
+  object.notes.crdTypedPaths.push(...resolvePaths(object, refusesDecimals));
   const podSets = podSetDefinitionsOf(definition).flatMap((podSet) =>
-    new Scope(object)
+    new PathScope(object)
       .each(podSet.each)
-      .filter((scope) => scope.holds(podSet.when))
+      .filter((scope) => scope.meets(podSet.when))
       .map((scope) => readPodSet(scope, podSet, name)),
   );
   return {
@@ -39,26 +39,26 @@ export function readOperated(object: Field, definition: KindDefinition): Body<Wo
   };
 }
 
-/** Where a definition knows of blocks, also in the parts that are switched off. */
-export function placesKnownTo(object: Field, definition: KindDefinition): FieldPath[] {
+/** Returns the paths at which a definition expects `resources` blocks, including those of disabled components. */
+export function listDefinedPaths(object: Field, definition: KindDefinition): FieldPath[] {
   const paths = podSetDefinitionsOf(definition).flatMap(({ template, containers = [], claims = [] }) => [
     ...[template, ...containers.map(({ resources }) => resources)].filter((path) => path !== undefined),
     ...claims.map(({ size }) => size.replaceAll('.requests.storage', '')),
   ]);
-  return pathsIn(object, paths);
+  return resolvePaths(object, paths);
 }
 
-function pathsIn(object: Field, paths: readonly Path[]): FieldPath[] {
+function resolvePaths(object: Field, paths: readonly Path[]): FieldPath[] {
   return paths.flatMap((path) => parsePath(path).alternatives).map((keys) => [...object.path, ...keys]);
 }
 
-function readPodSet(scope: Scope, definition: PodSetDefinition, operator: string): PodSet {
+function readPodSet(scope: PathScope, definition: PodSetDefinition, operator: string): PodSet {
   const { name = '', each, nameFrom, template, spec, claims = [] } = definition;
-  const origin = originOf(scope, definition);
-  const specField = template ? scope.at(template).get('spec') : spec ? scope.at(spec) : scope.nowhere();
+  const origin = findPodSetOrigin(scope, definition);
+  const specField = template ? scope.at(template).get('spec') : spec ? scope.at(spec) : scope.absentField();
   const written = readWrittenPod(scope, definition, specField);
-  const place = origin.path.length > scope.object.path.length ? origin : childOf(origin, 'kind');
-  const containers = withOperatorsContainers({ scope, definition, operator, place }, written.containers);
+  const fallbackOrigin = origin.path.length > scope.object.path.length ? origin : childOf(origin, 'kind');
+  const containers = buildOperatorContainers({ scope, definition, operator, fallbackOrigin }, written.containers);
   return {
     name: (nameFrom && scope.at(nameFrom).string()) ?? (each ? `${name} ${String(origin.path.at(-1))}`.trim() : name),
     origin,
@@ -74,21 +74,21 @@ function readPodSet(scope: Scope, definition: PodSetDefinition, operator: string
   };
 }
 
-/** The part of the object that is about these pods. */
-function originOf(scope: Scope, { name, each, template, containers = [] }: PodSetDefinition): Origin {
+/** Returns the part of the custom resource that describes this pod set. */
+function findPodSetOrigin(scope: PathScope, { name, each, template, containers = [] }: PodSetDefinition): Origin {
   if (each) return scope.at(`${each}[]`).origin;
   if (template && scope.at(template).present) return scope.at(template).origin;
   const block = name === undefined ? undefined : containers.find(({ resources }) => resources)?.resources;
   return block === undefined ? scope.object.origin : parentOf(scope.at(block).origin);
 }
 
-function readWrittenPod(scope: Scope, definition: PodSetDefinition, spec: Field): PodSpec {
+function readWrittenPod(scope: PathScope, definition: PodSetDefinition, spec: Field): PodSpec {
   const { template, scheduling, moreContainers, unnamed } = definition;
-  const mapsOf = (key: 'labels' | 'annotations'): Field[] => [
+  const listMaps = (key: 'labels' | 'annotations'): Field[] => [
     ...(definition[key] ?? []).map((path) => scope.at(path)),
     ...(template === undefined ? [] : [scope.at(template).at(['metadata', key])]),
   ];
-  return readPod(spec, readMetadata(mapsOf('labels'), mapsOf('annotations')), {
+  return readPod(spec, readMetadata(listMaps('labels'), listMaps('annotations')), {
     isPart: template === undefined,
     scheduling: scheduling === undefined ? undefined : scope.at(scheduling),
     moreContainers: moreContainers === undefined ? undefined : scope.at(moreContainers),
@@ -96,11 +96,11 @@ function readWrittenPod(scope: Scope, definition: PodSetDefinition, spec: Field)
   });
 }
 
-function readClaim(scope: Scope, { when, size, storageClass }: ClaimDefinition): ClaimSpec[] {
+function readClaim(scope: PathScope, { when, size, storageClass }: ClaimDefinition): ClaimSpec[] {
   const [field, { fallback }] = [scope.at(size), parsePath(size)];
-  if (!scope.holds(when) || (!field.present && fallback === undefined)) return [];
+  if (!scope.meets(when) || (!field.present && fallback === undefined)) return [];
   const { notes, node, origin } = field;
-  if (node) notes.claimed.add(node);
+  if (node) notes.handled.add(node);
   const storage = field.present
     ? readAmount(field, 'claim', field.key, 'storage')
     : { ...parseAmount(fallback ?? '', origin), via: 'tool' as const };
@@ -119,7 +119,7 @@ function readClaim(scope: Scope, { when, size, storageClass }: ClaimDefinition):
   ];
 }
 
-/** Totals tell an object's pod sets apart by name. */
+/** Makes the names unique, because totals identify an object's pod sets by name. */
 function withDistinctNames(podSets: readonly PodSet[]): PodSet[] {
   return podSets.map((podSet, index) =>
     podSets.findIndex(({ name }) => name === podSet.name) === index

@@ -10,7 +10,7 @@ import { isBelow } from '../operators/paths';
 
 const STARTS_AS_NUMBER = /^\s*[+-]?\.?\d/;
 
-/** A map of quantities. */
+/** Reads a map of quantities, such as `requests` or a quota's `hard`. */
 export function readAmounts(field: Field, role: ValueRole, skipped: readonly string[] = []): ResourceList {
   if (!expectMap(field)) return NO_RESOURCES;
   const list = new Map<string, Amount>();
@@ -35,6 +35,7 @@ export function expectMap(field: Field): boolean {
   return field.isMap;
 }
 
+/** Reads one quantity, and notes it as a `Value` for the rules that check how quantities are written. */
 export function readAmount(
   field: Field,
   role: ValueRole,
@@ -43,15 +44,15 @@ export function readAmount(
 ): Amount {
   const { node, notes, origin } = field;
   const text = node?.kind === 'scalar' ? node.text : '';
-  const { form, parsed } = interpret(field);
+  const { form, parsed } = parseField(field);
   const unrounded = typeof parsed === 'string' ? undefined : parsed;
   const state = typeof parsed === 'string' ? parsed : 'known';
   const amount = { origin, text: form === 'null' ? '0' : text, quantity: unrounded && roundUp(unrounded, MILLI) };
 
   const isUnknown = state === 'invalid' && notes.wordsAreUnknown && isWord(text);
-  // Outside a whole object, null deletes a field and a word may be a pattern or a preset.
-  const isForeign = notes.certainty !== 'whole' && !STARTS_AS_NUMBER.test(text);
-  if (isForeign && state !== 'placeholder') return { ...amount, quantity: undefined };
+  // Outside a complete object, null deletes a field, and a word may be a pattern or a preset.
+  const isNotQuantity = notes.certainty !== 'whole' && !STARTS_AS_NUMBER.test(text);
+  if (isNotQuantity && state !== 'placeholder') return { ...amount, quantity: undefined };
   notes.values.push({
     amount,
     key,
@@ -61,12 +62,15 @@ export function readAmount(
     state: isUnknown ? 'placeholder' : state,
     form,
     unrounded,
-    takes: notes.typedByCrd.some((prefix) => isBelow(origin.path, prefix)) ? 'text-or-integer' : undefined,
+    takes: notes.crdTypedPaths.some((prefix) => isBelow(origin.path, prefix)) ? 'text-or-integer' : undefined,
   });
   return amount;
 }
 
-/** A quantity in a map of texts. Only some other program reads it, so what follows from a mistake is not certain. */
+/**
+ * Reads a quantity from a map of strings, such as annotations. Kubernetes does not validate it, so the effect of a
+ * mistake is not certain.
+ */
 export function readTextAmount(field: Field, role: ValueRole, resource: string, annotation?: SizeAnnotation): void {
   const { values } = field.notes;
   const count = values.length;
@@ -79,7 +83,7 @@ export function isWord(text = ''): boolean {
   return /^[A-Za-z_][\w-]*$/.test(text);
 }
 
-function interpret({ node }: Field): { form: Value['form']; parsed: Quantity | Exclude<Value['state'], 'known'> } {
+function parseField({ node }: Field): { form: Value['form']; parsed: Quantity | Exclude<Value['state'], 'known'> } {
   if (node?.kind !== 'scalar') return { form: 'collection', parsed: 'invalid' };
   if (node.placeholder) return { form: 'string', parsed: 'placeholder' };
   const resolved = resolveScalar(node);

@@ -6,7 +6,7 @@ import { readAmounts } from './amounts';
 import { readLabels, readTolerations } from './constraints';
 import type { Body } from './workload';
 
-/** In a snapshot, a node's summed requests: `cpu=1500m,memory=2Gi,pods=12`. */
+/** In a snapshot, this annotation holds the sum of a node's requests: `cpu=1500m,memory=2Gi,pods=12`. */
 export const REQUESTED_ANNOTATION = 'kube-headroom/requested';
 
 export function readNode(object: Field): Body<ClusterNode> {

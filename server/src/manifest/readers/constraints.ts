@@ -9,10 +9,10 @@ const NO_LABELS: ReadonlyMap<string, string> = new Map();
 export function readConstraints(spec: Field): NodeConstraints {
   const selector = spec.get('nodeSelector');
   const tolerations = spec.get('tolerations');
-  // A custom resource may keep all of these in its `affinity`.
+  // A custom resource may keep its selector, tolerations and node affinity together under `affinity`.
   const required = (spec.key === 'affinity' ? spec : spec.get('affinity')).at(['nodeAffinity', REQUIRED]);
   const nodeName = spec.get('nodeName').text();
-  const affinityUnknown = required.unknown || holdsPlaceholder(required.node);
+  const affinityUnknown = required.unknown || containsPlaceholder(required.node);
   const terms = required.get('nodeSelectorTerms').items();
   return {
     nodeName,
@@ -22,8 +22,8 @@ export function readConstraints(spec: Field): NodeConstraints {
     hostNetwork: spec.get('hostNetwork').boolean() === true,
     partlyUnknown:
       affinityUnknown ||
-      holdsPlaceholder(selector.node) ||
-      holdsPlaceholder(tolerations.node) ||
+      containsPlaceholder(selector.node) ||
+      containsPlaceholder(tolerations.node) ||
       nodeName?.unknown === true,
   };
 }
@@ -74,9 +74,9 @@ function readTerm(term: Field): NodeRequirement[] {
   ];
 }
 
-function holdsPlaceholder(node: TreeNode | undefined): boolean {
+function containsPlaceholder(node: TreeNode | undefined): boolean {
   if (!node) return false;
   return node.kind === 'scalar'
     ? node.placeholder
-    : [...node.entries.values()].some(({ value }) => holdsPlaceholder(value));
+    : [...node.entries.values()].some(({ value }) => containsPlaceholder(value));
 }

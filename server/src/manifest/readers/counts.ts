@@ -2,30 +2,35 @@ import type { PodCount } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
 import { isWord } from './amounts';
 
-/** What people write for a number. Anything else, such as __REPLICAS__ or #{count}, is for some tool to replace. */
-const LITERAL = /^[a-z\d .,+%-]*$/;
+/**
+ * Matches what people write for a number. Other text, such as __REPLICAS__ or #{count}, is a placeholder for some tool.
+ */
+const COUNT_LIKE = /^[a-z\d .,+%-]*$/;
 
-/** A count that Kubernetes refuses is noted, and is read as the number that was meant where that is plain. */
+/**
+ * Reads a pod count. A count that Kubernetes rejects is noted as an error, and read as the intended number if that is
+ * obvious.
+ */
 export function readCount(field: Field, fallback: number | undefined, least = 0): PodCount {
   const { origin, unknown, notes } = field;
   const text = field.string() ?? '';
-  const isToken =
+  const isPlaceholder =
     (field.node !== undefined && field.node.kind !== 'scalar') ||
-    !LITERAL.test(text) ||
+    !COUNT_LIKE.test(text) ||
     (notes.wordsAreUnknown && isWord(text));
-  if (unknown || (isToken && field.present && field.integer() === undefined))
+  if (unknown || (isPlaceholder && field.present && field.integer() === undefined))
     return { value: undefined, origin, written: true };
   if (!field.present) return { value: fallback, origin, written: false };
   const number = field.integer();
-  const meant = number === undefined ? wholeNumberIn(field) : undefined;
-  if (meant !== undefined) noteCount(field, 'is in quotes, which makes it text', meant);
-  else if (number === undefined) noteCount(field, `is not a whole number of pods`);
-  else if (number < least) noteCount(field, `is below ${least}`);
+  const meant = number === undefined ? parseWholeNumber(field) : undefined;
+  if (meant !== undefined) noteInvalidCount(field, 'is in quotes, which makes it text', meant);
+  else if (number === undefined) noteInvalidCount(field, `is not a whole number of pods`);
+  else if (number < least) noteInvalidCount(field, `is below ${least}`);
   return { value: number !== undefined && number >= least ? number : meant, origin, written: true };
 }
 
-/** `complaint` completes "replicas: 2.5". */
-export function noteCount(field: Field, complaint: string, meant?: number): void {
+/** Notes an invalid count. `complaint` completes a sentence that starts with the field, such as "replicas: 2.5". */
+export function noteInvalidCount(field: Field, complaint: string, meant?: number): void {
   const { notes, origin, key } = field;
   const text = field.string();
   notes.fieldErrors.push({
@@ -37,8 +42,8 @@ export function noteCount(field: Field, complaint: string, meant?: number): void
   });
 }
 
-/** Also where it is written as text. */
-export function wholeNumberIn(field: Field): number | undefined {
+/** Returns a non-negative integer, whether it is written as a number or as a string. */
+export function parseWholeNumber(field: Field): number | undefined {
   const digits = /^\s*(\d{1,9})\s*$/.exec(field.string() ?? '')?.[1];
   return digits === undefined ? undefined : Number(digits);
 }

@@ -10,22 +10,25 @@ import { noteSizeAnnotations } from './metadata';
 import { isModelled, readObject, typeOf } from './object';
 
 export const BLOCK_KEY = /^resources$|[a-z]Resources$/;
-/** Each use of an anchor is a field of its own, but aliases can multiply without end. */
-const MOST_REVISITS = 5000;
+/** Each alias is read as a field of its own, but aliases can expand a tree exponentially. */
+const MAX_REVISITS = 5000;
 const POINTER_INTO_BLOCK = /^(.*\/resources)(?:\/(requests|limits)(?:\/([^/]+))?)?$/;
 const POINTER_INTO_QUOTA = /^\/spec\/hard(?:\/([^/]+))?$/;
 
-/** Finds blocks by their structure, wherever they are, and returns the objects met on the way. */
+/**
+ * Finds `resources` blocks, JSON patches and nested objects by their structure, at any depth. Notes the blocks, and
+ * returns the objects.
+ */
 export function readFragments(start: Field, customKinds: readonly WorkloadKind[]): KubernetesObject[] {
   const { notes } = start;
   const parts: KubernetesObject[] = [];
-  /** Where each node is first met, which for an anchored one is its anchor. */
+  /** The path at which each node is first visited. For an anchored node, that is the path of its anchor. */
   const visited = new Map<TreeNode, FieldPath>();
   const blocks = new Set<TreeNode>();
   let revisits = 0;
   const visit = (node: TreeNode | undefined, path: (string | number)[]): void => {
-    if (!node || node.kind === 'scalar' || notes.claimed.has(node)) return;
-    if (visited.has(node) && revisits++ >= MOST_REVISITS) return;
+    if (!node || node.kind === 'scalar' || notes.handled.has(node)) return;
+    if (visited.has(node) && revisits++ >= MAX_REVISITS) return;
     if (!visited.has(node)) visited.set(node, path);
     const field = (): Field => start.at(path);
     if (node.kind === 'list' && entryOf(entryOf(node, 0)?.value, 'op')) {
@@ -33,7 +36,7 @@ export function readFragments(start: Field, customKinds: readonly WorkloadKind[]
       return;
     }
     if (BLOCK_KEY.test(String(path.at(-1))) && isBlock(node)) {
-      // An anchor that serves as a block is one, whatever its own key.
+      // An anchored map that is used as a block is read at its anchor too, whatever key it has there.
       for (const anchored of [node, ...(node.merges ?? []).map(({ value }) => value)]) {
         const anchor = visited.get(anchored);
         if (anchor && anchor !== path && !blocks.has(anchored)) readBlock(start.at(anchor));
@@ -46,7 +49,7 @@ export function readFragments(start: Field, customKinds: readonly WorkloadKind[]
     const type = path.length > 0 && entryOf(node, 'apiVersion') ? typeOf(field()) : undefined;
     if (type && isModelled(type, customKinds)) parts.push(readObject(field(), type, customKinds));
     for (const { key, value } of node.entries.values()) {
-      // A schema describes blocks, and a status is not the user's.
+      // A schema only describes blocks, and the server writes the status.
       if (key === 'openAPIV3Schema' || (key === 'status' && path.length === 0) || value.kind === 'scalar') continue;
       visit(value, [...path, key]);
     }
@@ -62,14 +65,14 @@ function isBlock(node: TreeNode): boolean {
 }
 
 function readBlock(field: Field): void {
-  readLooseBlock(field, new Map(SIDES.map((side) => [side, readSide(field.get(side), side)])));
+  noteLooseBlock(field, new Map(SIDES.map((side) => [side, readSide(field.get(side), side)])));
 }
 
 function readSide(field: Field, side: Side): Map<string, Amount> {
   const members = field
     .members()
     .filter(({ key, node }) =>
-      key === 'storage' ? !node || !field.notes.claimed.has(node) : isContainerResource(key),
+      key === 'storage' ? !node || !field.notes.handled.has(node) : isContainerResource(key),
     );
   return new Map(members.map((member) => [member.key, readEntry(member, side, member.key)]));
 }
@@ -79,7 +82,7 @@ function readEntry(field: Field, side: Side, key: string): Amount {
   return readAmount(field, key === 'storage' ? claimRole : side, key);
 }
 
-function readLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, ReadonlyMap<string, Amount>>): void {
+function noteLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, ReadonlyMap<string, Amount>>): void {
   const requirements = {
     origin,
     requests: sides.get('requests') ?? NO_RESOURCES,
@@ -89,7 +92,9 @@ function readLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, Reado
   notes.blocks.push({ requirements, certainty: notes.certainty });
 }
 
-/** A JSON 6902 patch. Operations on one block are read together, so that a request meets its limit. */
+/**
+ * Reads a JSON 6902 patch. Operations on one block are read together, so that a request can be compared with its limit.
+ */
 function readOperations(operations: readonly Field[]): void {
   const blocks = new Map<string, { field: Field; sides: Map<Side, Map<string, Amount>> }>();
   for (const operation of operations) {
@@ -111,7 +116,7 @@ function readOperations(operations: readonly Field[]): void {
       }
     }
   }
-  for (const { field, sides } of blocks.values()) readLooseBlock(field, sides);
+  for (const { field, sides } of blocks.values()) noteLooseBlock(field, sides);
 }
 
 function readOtherOperation(pointer: string, value: Field): void {

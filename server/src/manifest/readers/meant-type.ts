@@ -4,7 +4,7 @@ import { nearMiss } from '../near-miss';
 import { MODELLED_TYPES, type ObjectType } from './object';
 
 /** The current version of each API group that people mix up. */
-const VERSIONS = new Map([
+const CURRENT_VERSIONS = new Map([
   ['', 'v1'],
   ['apps', 'apps/v1'],
   ['batch', 'batch/v1'],
@@ -12,10 +12,10 @@ const VERSIONS = new Map([
   ['argoproj.io', 'argoproj.io/v1alpha1'],
   ['apps.openshift.io', 'apps.openshift.io/v1'],
 ]);
-/** No custom resource can be in a group without a dot. */
-const BUILT_IN_GROUPS = ['core', ...[...VERSIONS.keys()].filter((group) => !group.includes('.'))];
-/** Other programs' files have a `kind` and an `apiVersion` too, but none of these in their `spec`. */
-const TELLING_KEYS = [
+/** The group of a custom resource must contain a dot, so a group without one is built in or misspelt. */
+const BUILT_IN_GROUPS = ['core', ...[...CURRENT_VERSIONS.keys()].filter((group) => !group.includes('.'))];
+/** Other programs' files have a `kind` and an `apiVersion` too, but none of these keys in their `spec`. */
+const KUBERNETES_SPEC_KEYS = [
   'template',
   'jobTemplate',
   'containers',
@@ -27,16 +27,19 @@ const TELLING_KEYS = [
   'ports',
 ];
 
-/** For a type that is not modelled: the one that it is a slip for, which is noted, or else itself. */
-export function meantTypeOf(object: Field, written: ObjectType): ObjectType {
+/**
+ * If an unknown type is a typo of a known type, notes the error and returns the known type. Otherwise returns
+ * `written`.
+ */
+export function correctMisspeltType(object: Field, written: ObjectType): ObjectType {
   const apiVersion = object.get('apiVersion');
   const version = apiVersion.string() ?? '';
   const isKubernetes =
     (/(?:^|\/)v\d\w*$/i.test(version) || BUILT_IN_GROUPS.includes(version)) &&
-    TELLING_KEYS.some((key) => entryOf(object.get('spec').node, key));
-  const meant = isKubernetes ? MODELLED_TYPES.find((known) => isSlipFor(written, known)) : undefined;
+    KUBERNETES_SPEC_KEYS.some((key) => entryOf(object.get('spec').node, key));
+  const meant = isKubernetes ? MODELLED_TYPES.find((modelled) => isTypoOf(written, modelled)) : undefined;
   if (!meant) return written;
-  const note = (field: Field, text: string | undefined): void => {
+  const noteTypo = (field: Field, text: string | undefined): void => {
     const { notes, origin } = field;
     notes.fieldErrors.push({
       kind: 'type',
@@ -46,13 +49,13 @@ export function meantTypeOf(object: Field, written: ObjectType): ObjectType {
       meant: text ?? '',
     });
   };
-  if (meant.kind !== written.kind) note(object.get('kind'), meant.kind);
-  if (meant.group !== written.group) note(apiVersion, VERSIONS.get(meant.group));
+  if (meant.kind !== written.kind) noteTypo(object.get('kind'), meant.kind);
+  if (meant.group !== written.group) noteTypo(apiVersion, CURRENT_VERSIONS.get(meant.group));
   return meant;
 }
 
-function isSlipFor({ group, kind }: ObjectType, known: ObjectType): boolean {
-  if (group === known.group) return nearMiss(kind, [known.kind]) !== undefined;
+function isTypoOf({ group, kind }: ObjectType, modelled: ObjectType): boolean {
+  if (group === modelled.group) return nearMiss(kind, [modelled.kind]) !== undefined;
   const isBuiltIn = !group.includes('.') && nearMiss(group, BUILT_IN_GROUPS) !== undefined;
-  return isBuiltIn && VERSIONS.has(known.group) && kind.toLowerCase() === known.kind.toLowerCase();
+  return isBuiltIn && CURRENT_VERSIONS.has(modelled.group) && kind.toLowerCase() === modelled.kind.toLowerCase();
 }

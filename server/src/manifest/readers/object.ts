@@ -3,14 +3,14 @@ import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../field';
 import { groupOfVersion, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
-import { definitionFor, readOperated } from '../operators/read';
+import { findDefinition, readOperatorWorkload } from '../operators/read';
 import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
 import { readHooks } from './hooks';
 import { readNamespace, readPlainObject, readResourceClaim, readService } from './other';
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
-import { withStrayBlocks } from './stray-blocks';
+import { noteMisplacedBlocks } from './stray-blocks';
 import { readVerticalAutoscaler } from './vertical-autoscaler';
 import { readWorkload, type Body } from './workload';
 
@@ -75,7 +75,7 @@ export function readObject(
     ? readOfKind(object, workloadKind)
     : (READERS.get(`${group}/${kind}`) ?? readPlainObject)(object);
   const isClosed = notes.certainty === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
-  const body = isClosed ? withStrayBlocks(object, read) : read;
+  const body = isClosed ? noteMisplacedBlocks(object, read) : read;
 
   const metadata = object.get('metadata');
   const annotations = metadata.get('annotations');
@@ -106,8 +106,8 @@ export function readObject(
 
 function readOfKind(object: Field, kind: WorkloadKind): Body<KubernetesObject> {
   if (!kind.definitions) return readWorkload(object, kind);
-  const definition = definitionFor(object, kind.definitions);
-  const workload = definition && readOperated(object, definition);
+  const definition = findDefinition(object, kind.definitions);
+  const workload = definition && readOperatorWorkload(object, definition);
   return workload?.podSets.length ? workload : readPlainObject();
 }
 

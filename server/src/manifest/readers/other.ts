@@ -6,8 +6,11 @@ import type { Field } from '../field';
 import { readOwnMetadata } from './metadata';
 import type { Body } from './workload';
 
-/** What a claim for all matching devices is charged, since the true number is not known yet. */
-const MOST_DEVICES = 32;
+/**
+ * The number of devices that a quota charges for `allocationMode: All`, since the real number is not known at
+ * admission.
+ */
+const DEVICES_CHARGED_FOR_ALL = 32;
 const NO_CHARGES: Totals = new Map();
 
 export function readPlainObject(): Body<OtherObject> {
@@ -43,7 +46,7 @@ export function readResourceClaim(object: Field): Body<OtherObject> {
     const wanted = request.get('exactly').present ? request.get('exactly') : request;
     const deviceClass = wanted.get('deviceClassName').string();
     const devices =
-      wanted.get('allocationMode').string() === 'All' ? MOST_DEVICES : (wanted.get('count').integer() ?? 1);
+      wanted.get('allocationMode').string() === 'All' ? DEVICES_CHARGED_FOR_ALL : (wanted.get('count').integer() ?? 1);
     if (deviceClass) addInto(charges, new Map([[deviceClass + DEVICE_CLASS_SUFFIX, exactly(count(devices))]]));
   }
   return { type: 'other', charges };

@@ -3,20 +3,20 @@ import type { Field } from '../field';
 import { expectMap, readAmounts } from './amounts';
 import { hasCrossNamespaceAffinity, readConstraints } from './constraints';
 import { readConfigMaps, readSettings } from './launch';
-import { readReferences } from './references';
+import { readResourceFieldRefs } from './references';
 import { readRequirements } from './requirements';
 import { readMemoryVolumes, readMountedConfigMaps } from './volumes';
 
-/** How a custom resource departs from the layout of a pod spec. */
-interface Layout {
-  /** It is a map with only some of a spec's fields, whose `resources` is not the pod's. */
+/** The ways in which a custom resource differs from the layout of a pod spec. */
+interface PodLayout {
+  /** The map has only some of a pod spec's fields, and its `resources` is not pod-level resources. */
   readonly isPart?: boolean;
   readonly scheduling?: Field | undefined;
   readonly moreContainers?: Field | undefined;
   readonly unnamed?: string | undefined;
 }
 
-export function readPod(spec: Field, metadata: Metadata, layout: Layout = {}): PodSpec {
+export function readPod(spec: Field, metadata: Metadata, layout: PodLayout = {}): PodSpec {
   const { isPart = false, scheduling = spec, moreContainers, unnamed = 'unnamed' } = layout;
   const init = spec.get('initContainers');
   const regular = moreContainers ?? spec.get('containers');
@@ -37,11 +37,11 @@ export function readPod(spec: Field, metadata: Metadata, layout: Layout = {}): P
     origin: spec.origin,
     metadata,
     containers,
-    open: spec.open || [init, regular].some((list) => list.unknown || !list.items().every(isContainer)),
+    open: spec.partlyUnknown || [init, regular].some((list) => list.unknown || !list.items().every(isContainer)),
     resources: spec.get('resources').present || podLevel?.open ? podLevel : undefined,
     podLevelClaims: podLevel && podLevelClaims.present ? podLevelClaims.origin : undefined,
     overhead: readAmounts(spec.get('overhead'), 'overhead'),
-    references: readReferences(spec, items),
+    references: readResourceFieldRefs(spec, items),
     memoryVolumes: readMemoryVolumes(spec, items),
     resourceClaims: resourceClaims.unknown
       ? 'unknown'
@@ -61,7 +61,7 @@ export function readPod(spec: Field, metadata: Metadata, layout: Layout = {}): P
   };
 }
 
-/** `- resources:` with a dash of its own is a slip of the container above, not another container. */
+/** An item with only `resources` is a stray dash inside the container above, not another container. */
 function isContainer(item: Field): boolean {
   return item.isMap && item.keys().join() !== 'resources';
 }
@@ -69,7 +69,7 @@ function isContainer(item: Field): boolean {
 function readContainer(spec: Field, field: Field, role: Container['role'], unnamed: string): Container {
   const claims = field.at(['resources', 'claims']).items();
   const mounted = readMountedConfigMaps(spec, field);
-  // Read only to keep its place, beside which hints are shown.
+  // Marks `image` as read so that it survives pruning, because hints are shown next to it.
   field.get('image');
   return {
     name: field.get('name').string() ?? unnamed,

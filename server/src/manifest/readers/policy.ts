@@ -26,7 +26,7 @@ export function readLimitRange(object: Field): Body<LimitRange> {
       });
     }),
     open: [limits, ...limits.items(), ...items.flatMap((item) => ['type', ...BOUNDS].map((key) => item.get(key)))].some(
-      ({ open }) => open,
+      ({ partlyUnknown: open }) => open,
     ),
   };
 }
@@ -36,31 +36,31 @@ export function readQuota(object: Field): Body<ResourceQuota> {
   noteUnknownKeys(spec, ['hard', 'scopes', 'scopeSelector']);
   const scopes = spec.get('scopes');
   const expressions = spec.at(['scopeSelector', 'matchExpressions']);
-  const plain = (name: Field): QuotaScope => ({ name: textOf(name), operator: undefined, values: [] });
+  const toPlainScope = (name: Field): QuotaScope => ({ name: readTextOrEmpty(name), operator: undefined, values: [] });
   const used = object.at(['status', 'used']);
   return {
     type: 'quota',
     hard: readAmounts(spec.get('hard'), 'hard'),
     scopes: [
-      ...[scopes, expressions].filter(({ unknown }) => unknown).map(plain),
-      ...scopes.items().map(plain),
+      ...[scopes, expressions].filter(({ unknown }) => unknown).map(toPlainScope),
+      ...scopes.items().map(toPlainScope),
       ...expressions.items().map((term) => ({
-        name: textOf(term.get('scopeName')),
-        operator: textOf(term.get('operator')),
-        values: term.get('values').items().map(textOf),
+        name: readTextOrEmpty(term.get('scopeName')),
+        operator: readTextOrEmpty(term.get('operator')),
+        values: term.get('values').items().map(readTextOrEmpty),
       })),
     ],
-    // The server writes the status, so nothing in it is the user's to fix.
-    used: used.isMap ? readAmounts(used.unnoted(), 'hard') : NO_RESOURCES,
+    // The server writes the status, so errors in it are not reported.
+    used: used.isMap ? readAmounts(used.withoutNotes(), 'hard') : NO_RESOURCES,
   };
 }
 
-function textOf(field: Field): Text {
+function readTextOrEmpty(field: Field): Text {
   return field.text() ?? { value: '', origin: field.origin, unknown: false };
 }
 
 function noteUnknownKeys(field: Field, allowed: readonly string[]): void {
-  if (field.open) return;
+  if (field.partlyUnknown) return;
   const { fieldErrors, certainty } = field.notes;
   for (const { key, origin } of field.members()) {
     if (allowed.includes(key)) continue;

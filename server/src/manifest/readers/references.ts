@@ -3,17 +3,17 @@ import { nodeAt } from '../../syntax/tree';
 import type { Field } from '../field';
 import { readAmount } from './amounts';
 
-const IN_VARIABLE = ['valueFrom', 'resourceFieldRef'];
+const FIELD_REF_PATH = ['valueFrom', 'resourceFieldRef'];
 
-/** Every `resourceFieldRef` of a pod: in its containers' variables, and in its volumes. */
-export function readReferences(spec: Field, containers: readonly Field[]): ResourceReference[] {
+/** Reads every `resourceFieldRef` of a pod, from its containers' variables and from its volumes. */
+export function readResourceFieldRefs(spec: Field, containers: readonly Field[]): ResourceReference[] {
   const inVariables = containers.flatMap((container) =>
     container
-      .itemsOf('env', (variable) => nodeAt(variable, IN_VARIABLE) !== undefined)
+      .filterItems('env', (variable) => nodeAt(variable, FIELD_REF_PATH) !== undefined)
       .flatMap((variable) => {
-        // Read only to keep it, since a rendered variable is traced by its name.
+        // Marks `name` as read so that it survives pruning, because a rendered variable is traced by its name.
         variable.get('name');
-        return readReference(variable.at(IN_VARIABLE), container.get('name').string() ?? '');
+        return readResourceFieldRef(variable.at(FIELD_REF_PATH), container.get('name').string() ?? '');
       }),
   );
   const inVolumes = spec
@@ -21,12 +21,12 @@ export function readReferences(spec: Field, containers: readonly Field[]): Resou
     .items()
     .flatMap((volume) => [volume, ...volume.at(['projected', 'sources']).items()])
     .flatMap((source) => source.at(['downwardAPI', 'items']).items())
-    .flatMap((file) => readReference(file.get('resourceFieldRef'), undefined));
+    .flatMap((file) => readResourceFieldRef(file.get('resourceFieldRef'), undefined));
   return [...inVariables, ...inVolumes];
 }
 
-function readReference(field: Field, reader: string | undefined): ResourceReference[] {
-  if (!field.isMap || field.open) return [];
+function readResourceFieldRef(field: Field, reader: string | undefined): ResourceReference[] {
+  if (!field.isMap || field.partlyUnknown) return [];
   const [resource, divisor] = [field.get('resource').text(), field.get('divisor')];
   return [
     {

@@ -9,25 +9,25 @@ import type { ValueRole } from '../manifest';
 import { nearMiss } from '../near-miss';
 import { expectMap, isPatchDirective, readAmounts } from './amounts';
 
-type Roles = Readonly<Record<Side, ValueRole>>;
+type RolesBySide = Readonly<Record<Side, ValueRole>>;
 
 const COMPUTE_KEYS = [...SIDES, 'claims'];
-const COMPUTE_ROLES: Roles = { requests: 'requests', limits: 'limits' };
-const CLAIM_ROLES: Roles = { requests: 'claim', limits: 'claim-limit' };
+const COMPUTE_ROLES: RolesBySide = { requests: 'requests', limits: 'limits' };
+const CLAIM_ROLES: RolesBySide = { requests: 'claim', limits: 'claim-limit' };
 
-/** The `resources` of a container or a pod, and the keys beside it that were meant for it. */
+/** Reads the `resources` of a container or a pod, and notes sibling keys that belong inside it. */
 export function readRequirements(owner: Field): Requirements {
   return readBlockAt(owner.get('resources'), owner);
 }
 
-/** Without its `owner`, the keys beside it are taken to be some other's. */
+/** Reads a `resources` block. Its sibling keys are checked only if `owner`, the map around it, is given. */
 export function readBlockAt(field: Field, owner?: Field): Requirements {
   const block = readBlock(field, owner, COMPUTE_KEYS, COMPUTE_ROLES);
-  // A misspelt name may be the very one that seems absent.
+  // A misspelt name may be the very resource that seems absent.
   const isMisspelt = (name: string): boolean =>
     !isContainerResource(name) && nearMiss(name.replace(/:.*/, ''), COMPUTE) !== undefined;
   const isOpen = block.open || SIDES.some((side) => [...block[side].keys()].some(isMisspelt));
-  const requirements = isOpen ? opened(block) : block;
+  const requirements = isOpen ? markPartlyUnknown(block) : block;
   if (field.present) field.notes.blocks.push({ requirements, certainty: field.notes.certainty });
   return requirements;
 }
@@ -48,10 +48,15 @@ export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
   };
 }
 
-function readBlock(field: Field, owner: Field | undefined, allowed: readonly string[], roles: Roles): Requirements {
+function readBlock(
+  field: Field,
+  owner: Field | undefined,
+  allowed: readonly string[],
+  roles: RolesBySide,
+): Requirements {
   const { notes, origin } = field;
   const errorsBefore = notes.fieldErrors.length;
-  if (field.node) notes.claimed.add(field.node);
+  if (field.node) notes.handled.add(field.node);
   if (owner) noteStrayKeys(owner, origin, roles);
   if (expectMap(field)) noteUnknownKeys(field, allowed, roles);
 
@@ -61,20 +66,21 @@ function readBlock(field: Field, owner: Field | undefined, allowed: readonly str
   ];
   const open =
     notes.fieldErrors.length > errorsBefore ||
-    owner?.open === true ||
-    field.open ||
-    SIDES.some((side) => field.get(side).open);
+    owner?.partlyUnknown === true ||
+    field.partlyUnknown ||
+    SIDES.some((side) => field.get(side).partlyUnknown);
   return { origin, requests, limits, open };
 }
 
 function readSide(side: Field, block: Origin, role: ValueRole): ResourceList {
   for (const key of side.keys()) {
-    if (COMPUTE_KEYS.includes(key)) misplace(side.get(key), 'directly under resources', [block], role);
+    if (COMPUTE_KEYS.includes(key)) noteMisplaced(side.get(key), 'directly under resources', [block], role);
   }
   return readAmounts(side, role, COMPUTE_KEYS);
 }
 
-function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
+/** Notes the keys next to `resources` that are a typo of it, or that belong inside it. */
+function noteStrayKeys(owner: Field, block: Origin, roles: RolesBySide): void {
   const { notes } = owner;
   for (const key of owner.keys()) {
     if (key === 'resources' || !/^[rlcm]/i.test(key)) continue;
@@ -86,13 +92,13 @@ function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
         certainty: notes.certainty,
         meant: 'resources',
       });
-      if (stray.node) notes.claimed.add(stray.node);
+      if (stray.node) notes.handled.add(stray.node);
       noteUnknownKeys(stray, COMPUTE_KEYS, roles);
       for (const side of SIDES) readAmounts(stray.get(side), roles[side], COMPUTE_KEYS);
     } else if (nearMiss(key, SIDES)) {
-      misplace(owner.get(key), 'under resources', [block], roles[key === 'limits' ? 'limits' : 'requests']);
+      noteMisplaced(owner.get(key), 'under resources', [block], roles[key === 'limits' ? 'limits' : 'requests']);
     } else if (key === 'cpu' || key === 'memory') {
-      misplace(
+      noteMisplaced(
         owner.get(key),
         'under resources.requests or resources.limits',
         SIDES.map((side) => childOf(block, side)),
@@ -101,7 +107,7 @@ function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
   }
 }
 
-function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles): void {
+function noteUnknownKeys(block: Field, allowed: readonly string[], roles: RolesBySide): void {
   const { fieldErrors, certainty } = block.notes;
   let emptySide: Origin | undefined;
   for (const member of block.members()) {
@@ -115,7 +121,7 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles)
       if (member.isMap) readAmounts(member, roles[meant === 'limits' ? 'limits' : 'requests'], COMPUTE_KEYS);
     } else if (key === 'storage' || isContainerResource(key)) {
       // An empty `requests:` just above shows which one was meant.
-      misplace(
+      noteMisplaced(
         member,
         'under requests or limits',
         emptySide ? [emptySide] : SIDES.map((side) => childOf(block.origin, side)),
@@ -126,15 +132,17 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles)
   }
 }
 
-function misplace(field: Field, belongs: string, destinations: readonly Origin[], role?: ValueRole): void {
+function noteMisplaced(field: Field, belongs: string, destinations: readonly Origin[], role?: ValueRole): void {
   const { fieldErrors, certainty } = field.notes;
   fieldErrors.push({ kind: 'misplaced', origin: field.origin, certainty, belongs, destinations });
-  if (field.node) field.notes.claimed.add(field.node);
+  if (field.node) field.notes.handled.add(field.node);
   if (role && field.isMap) readAmounts(field, role, COMPUTE_KEYS);
 }
 
-/** What cannot be seen may set cpu and memory, so they are unknown rather than absent. */
-export function opened(block: Requirements): Requirements {
+/**
+ * Marks a block as partly unknown. The hidden part may set cpu and memory, so they become unknown instead of absent.
+ */
+export function markPartlyUnknown(block: Requirements): Requirements {
   const fill = (side: Side): ResourceList => {
     const unknown = (name: string): [string, Amount] => [
       name,

@@ -1,17 +1,17 @@
 import type { PodsOrPercent, RollingUpdate } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
 import type { WorkloadKind } from '../kinds';
-import { noteCount, readCount } from './counts';
+import { noteInvalidCount, readCount } from './counts';
 
 const QUARTER = { percent: 25 };
-const SECOND_SET: RollingUpdate = {
+const FULL_SURGE: RollingUpdate = {
   surge: { percent: 100 },
   unavailable: 0,
   unavailableOrigin: undefined,
   keepsOldPods: true,
 };
 
-/** Undefined where an update adds no pods, or where it is not known how many. */
+/** Reads a workload's rolling update. Returns undefined if an update adds no pods, or an unknown number of them. */
 export function readRollingUpdate(spec: Field, { strategy }: WorkloadKind): RollingUpdate | undefined {
   if (!strategy) return undefined;
   const field = spec.get(strategy === 'daemon-set' ? 'updateStrategy' : 'strategy');
@@ -21,36 +21,36 @@ export function readRollingUpdate(spec: Field, { strategy }: WorkloadKind): Roll
   const settings = field.get('rollingUpdate');
   const isDaemon = strategy === 'daemon-set';
   const update = isDaemon ? readSurge(settings, 0, 1) : readSurge(settings, QUARTER, QUARTER);
-  // A patch shows only half of the pair.
-  if (update && settings.notes.certainty === 'whole') checkPair(settings, update, isDaemon);
+  // A patch may show only one of maxSurge and maxUnavailable.
+  if (update && settings.notes.certainty === 'whole') checkSurgeAndUnavailable(settings, update, isDaemon);
   return update;
 }
 
-function checkPair(settings: Field, { surge, unavailable }: RollingUpdate, isDaemon: boolean): void {
+function checkSurgeAndUnavailable(settings: Field, { surge, unavailable }: RollingUpdate, isDaemon: boolean): void {
   const [maxSurge, maxUnavailable] = [settings.get('maxSurge'), settings.get('maxUnavailable')];
-  const isOverAll = (value: PodsOrPercent): boolean => typeof value !== 'number' && value.percent > 100;
-  if (isOverAll(unavailable)) noteCount(maxUnavailable, 'is above 100%');
-  else if (isDaemon && isOverAll(surge)) noteCount(maxSurge, 'is above 100%');
-  else if (isZero(surge) && isZero(unavailable)) noteCount(maxUnavailable, 'needs a maxSurge above 0');
+  const isAbove100Percent = (value: PodsOrPercent): boolean => typeof value !== 'number' && value.percent > 100;
+  if (isAbove100Percent(unavailable)) noteInvalidCount(maxUnavailable, 'is above 100%');
+  else if (isDaemon && isAbove100Percent(surge)) noteInvalidCount(maxSurge, 'is above 100%');
+  else if (isZero(surge) && isZero(unavailable)) noteInvalidCount(maxUnavailable, 'needs a maxSurge above 0');
   else if (isDaemon && !isZero(surge) && !isZero(unavailable))
-    noteCount(maxSurge, 'needs maxUnavailable: 0 in a DaemonSet');
+    noteInvalidCount(maxSurge, 'needs maxUnavailable: 0 in a DaemonSet');
 }
 
 function readArgoStrategy(strategy: Field): RollingUpdate | undefined {
-  if (strategy.get('blueGreen').present) return SECOND_SET;
+  if (strategy.get('blueGreen').present) return FULL_SURGE;
   const canary = strategy.get('canary');
-  // Argo takes a number in quotes too.
-  if (!canary.get('trafficRouting').present) return readSurge(canary.unnoted(), QUARTER, QUARTER);
-  // The stable pods then go as the traffic does, which depends on the router.
+  // Argo Rollouts accepts a quoted number too.
+  if (!canary.get('trafficRouting').present) return readSurge(canary.withoutNotes(), QUARTER, QUARTER);
+  // With dynamicStableScale, the stable pods are removed as traffic shifts, which depends on the router.
   const dynamic = canary.get('dynamicStableScale');
-  return dynamic.boolean() || dynamic.unknown ? undefined : SECOND_SET;
+  return dynamic.boolean() || dynamic.unknown ? undefined : FULL_SURGE;
 }
 
-/** OpenShift fills in 25% only while the other value is absent or 0. */
+/** OpenShift defaults each value to 25% only if the other value is absent or 0. */
 function readRollingParams(params: Field): RollingUpdate | undefined {
-  const defaultBeside = (other: string): PodsOrPercent =>
-    /^0%?$/.test(params.get(other).string() ?? '0') ? QUARTER : 0;
-  return readSurge(params, defaultBeside('maxUnavailable'), defaultBeside('maxSurge'));
+  const getDefault = (otherKey: string): PodsOrPercent =>
+    /^0%?$/.test(params.get(otherKey).string() ?? '0') ? QUARTER : 0;
+  return readSurge(params, getDefault('maxUnavailable'), getDefault('maxSurge'));
 }
 
 function readSurge(

@@ -6,68 +6,72 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { entryOf, type Key, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 import { readAmounts } from './amounts';
-import { opened } from './requirements';
+import { markPartlyUnknown } from './requirements';
 import type { Body } from './workload';
 
-/** In a built-in kind, a `resources` block that no reader claimed is indented wrongly. */
-export function withStrayBlocks(object: Field, body: Body<KubernetesObject>): Body<KubernetesObject> {
+/**
+ * Notes each `resources` block in a built-in kind that no reader handled, since it must be indented wrongly. Returns
+ * the body with the resources of the containers that it may belong to marked as unknown.
+ */
+export function noteMisplacedBlocks(object: Field, body: Body<KubernetesObject>): Body<KubernetesObject> {
   const { notes } = object;
-  const allHomes = new Set<Origin>();
-  for (const path of unclaimedBlocks(object.node, [], notes.claimed)) {
+  const allOwners = new Set<Origin>();
+  for (const path of findUnhandledBlocks(object.node, [], notes.handled)) {
     const stray = object.at(path);
     const { origin } = stray;
-    if (stray.node) notes.claimed.add(stray.node);
-    const own = SIDES.find((side) => side === stray.key);
-    for (const side of own ? [own] : SIDES) readAmounts(own ? stray : stray.get(side), side);
-    const belongs = own
+    if (stray.node) notes.handled.add(stray.node);
+    const straySide = SIDES.find((side) => side === stray.key);
+    for (const side of straySide ? [straySide] : SIDES) readAmounts(straySide ? stray : stray.get(side), side);
+    const belongs = straySide
       ? 'under resources'
       : body.type === 'claim'
         ? 'under spec'
         : "in a container, level with the container's name";
-    const homes = homesOf(origin, object.origin, body);
-    for (const home of homes) allHomes.add(home);
+    const owners = findPossibleOwners(origin, object.origin, body);
+    for (const owner of owners) allOwners.add(owner);
     notes.fieldErrors.push({
       kind: 'misplaced',
       origin,
       certainty: notes.certainty,
       belongs,
-      destinations: homes.map((home) => (own ? childOf(home, 'resources') : home)),
+      destinations: owners.map((owner) => (straySide ? childOf(owner, 'resources') : owner)),
     });
   }
-  if (allHomes.size === 0 || body.type !== 'workload') return body;
-  // The block may hold all that its container seems to lack.
-  const inDoubt = (one: Container): Container =>
-    allHomes.has(one.origin) ? { ...one, resources: opened(one.resources) } : one;
+  if (allOwners.size === 0 || body.type !== 'workload') return body;
+  // The misplaced block may hold every value that its container seems to lack.
+  const markUnknown = (container: Container): Container =>
+    allOwners.has(container.origin) ? { ...container, resources: markPartlyUnknown(container.resources) } : container;
   const podSets = body.podSets.map(({ spec, ...podSet }) => ({
     ...podSet,
-    spec: spec && { ...spec, containers: spec.containers.map(inDoubt) },
+    spec: spec && { ...spec, containers: spec.containers.map(markUnknown) },
   }));
   return { ...body, podSets };
 }
 
-function unclaimedBlocks(
+function findUnhandledBlocks(
   node: TreeNode | undefined,
   path: Key[],
-  claimed: ReadonlySet<TreeNode>,
+  handled: ReadonlySet<TreeNode>,
   found: FieldPath[] = [],
 ): FieldPath[] {
   if (!node || node.kind === 'scalar') return found;
   for (const { key, value } of node.entries.values()) {
-    if (claimed.has(value) || (path.length === 0 && key === 'status')) continue;
+    if (handled.has(value) || (path.length === 0 && key === 'status')) continue;
     // Labels, annotations and driver options may have any key, but only with a string as its value.
     const isSide = SIDES.some((side) => side === key) && COMPUTE.some((name) => entryOf(value, name));
     if (isSide || (key === 'resources' && (path.length === 0 || SIDES.some((side) => entryOf(value, side)))))
       found.push([...path, key]);
     else if (value.kind !== 'scalar') {
       path.push(key);
-      unclaimedBlocks(value, path, claimed, found);
+      findUnhandledBlocks(value, path, handled, found);
       path.pop();
     }
   }
   return found;
 }
 
-function homesOf(stray: Origin, object: Origin, body: Body<KubernetesObject>): Origin[] {
+/** Returns the places where a misplaced block may belong: the container around it, or else any regular container. */
+function findPossibleOwners(stray: Origin, object: Origin, body: Body<KubernetesObject>): Origin[] {
   if (body.type !== 'workload') return [childOf(object, 'spec')];
   const containers = body.podSets.flatMap(({ spec }) => spec?.containers ?? []);
   const around = containers.filter(({ origin }) => isWithin(stray, origin));

@@ -6,7 +6,7 @@ import { readReference, type Body } from './workload';
 
 export function readVerticalAutoscaler(object: Field): Body<VerticalAutoscaler> {
   const spec = object.get('spec');
-  object.notes.typedByCrd.push(spec.path);
+  object.notes.crdTypedPaths.push(spec.path);
   return {
     type: 'vertical-autoscaler',
     scales: mayBeOff(spec.at(['updatePolicy', 'updateMode'])) ? undefined : readReference(spec.get('targetRef')),

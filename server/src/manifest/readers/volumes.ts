@@ -5,7 +5,7 @@ import type { Field } from '../field';
 import { readAmount } from './amounts';
 import { readClaimSpec } from './requirements';
 
-/** The claims that a pod's volumes make. */
+/** Reads the claims that a pod's generic ephemeral volumes create. */
 export function readEphemeralClaims(spec: Field): ClaimSpec[] {
   return spec
     .get('volumes')
@@ -15,7 +15,9 @@ export function readEphemeralClaims(spec: Field): ClaimSpec[] {
     .map((template) => readClaimSpec(template, true));
 }
 
-/** Those that have a size limit. The limits of the volumes on disk are noted on the way. */
+/**
+ * Reads the memory-backed `emptyDir` volumes that have a size limit. The size limits of those on disk are only noted.
+ */
 export function readMemoryVolumes(spec: Field, containers: readonly Field[]): MemoryVolume[] {
   return spec
     .get('volumes')
@@ -37,9 +39,11 @@ export function readMemoryVolumes(spec: Field, containers: readonly Field[]): Me
     });
 }
 
-/** The names of the ConfigMaps whose files a container mounts. */
+/** Returns the names of the ConfigMaps whose files a container mounts. */
 export function readMountedConfigMaps(spec: Field, container: Field): string[] {
-  const volumes = spec.itemsOf('volumes', (volume) => ['configMap', 'projected'].some((key) => entryOf(volume, key)));
+  const volumes = spec.filterItems('volumes', (volume) =>
+    ['configMap', 'projected'].some((key) => entryOf(volume, key)),
+  );
   if (volumes.length === 0) return [];
   const mounted = container
     .get('volumeMounts')

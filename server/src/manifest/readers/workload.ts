@@ -9,6 +9,7 @@ import { readClaimSpec } from './requirements';
 import { readRollingUpdate } from './strategy';
 import { readEphemeralClaims } from './volumes';
 
+/** An object without the header fields that every kind shares. */
 export type Body<T extends ObjectHeader> = T extends unknown ? Omit<T, keyof ObjectHeader> : never;
 
 const PAUSABLE: readonly WorkloadKind['strategy'][] = ['deployment', 'deployment-config'];
@@ -24,26 +25,28 @@ export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> 
   };
 }
 
-/** Undefined where a time to live may remove the Jobs first. */
+/**
+ * Reads how many successful Jobs a CronJob keeps. Returns undefined if ttlSecondsAfterFinished may remove them first.
+ */
 function readHistory(spec: Field): PodCount | undefined {
   const job = spec.at(['jobTemplate', 'spec']);
   if (job.get('ttlSecondsAfterFinished').present) return undefined;
   const [completions, parallelism] = [job.get('completions'), job.get('parallelism')];
-  const podsEach = readCount((completions.present ? completions : parallelism).unnoted(), 1).value;
-  return { ...readCount(spec.get('successfulJobsHistoryLimit').unnoted(), 3), podsEach };
+  const podsEach = readCount((completions.present ? completions : parallelism).withoutNotes(), 1).value;
+  return { ...readCount(spec.get('successfulJobsHistoryLimit').withoutNotes(), 3), podsEach };
 }
 
 function readPodSet(object: Field, kind: WorkloadKind, paths: PodSetPaths): PodSet {
   const template = object.at(paths.template);
   const spec = template.get('spec');
-  const lender = kind.strategy === 'rollout' && !spec.present ? object.at(['spec', 'workloadRef']) : undefined;
+  const workloadRef = kind.strategy === 'rollout' && !spec.present ? object.at(['spec', 'workloadRef']) : undefined;
   const claimTemplates = paths.claimTemplates ? object.at(paths.claimTemplates).items() : [];
   return {
     name: paths.name ?? '',
     origin: template.origin,
     spec: spec.isMap ? readPod(spec, readOwnMetadata(template)) : undefined,
-    templateFrom: lender && readReference(lender),
-    replacesLender: lender !== undefined && (lender.get('scaleDown').string() ?? 'never') !== 'never',
+    templateFrom: workloadRef && readReference(workloadRef),
+    replacesLender: workloadRef !== undefined && (workloadRef.get('scaleDown').string() ?? 'never') !== 'never',
     count: readReplicas(object, kind, paths),
     rollingUpdate: readRollingUpdate(object.get('spec'), kind),
     claims: [
@@ -69,9 +72,9 @@ function readReplicas(
   const { shape, builtIn } = kind;
   if (replicas) {
     const field = object.at(replicas);
-    if (builtIn) return readCount(orNearMiss(object.at(replicas.slice(0, -1)), field), defaultReplicas);
-    // What the schema of a kind from the config takes is not known.
-    return readCount(WORKLOAD_KINDS.includes(kind) ? field : field.unnoted(), defaultReplicas);
+    if (builtIn) return readCount(findUnderTypo(object.at(replicas.slice(0, -1)), field), defaultReplicas);
+    // The schema of a kind from the config is not known, so no error is noted for it.
+    return readCount(WORKLOAD_KINDS.includes(kind) ? field : field.withoutNotes(), defaultReplicas);
   }
   if (shape !== 'batch')
     return { value: shape === 'template' ? 0 : 1, origin: object.get('kind').origin, written: false };
@@ -79,16 +82,20 @@ function readReplicas(
   const job = object.at(template.slice(0, -1));
   const parallelism = readCount(job.get('parallelism'), 1);
   const completions = readCount(job.get('completions'), Infinity);
-  const switches = [job.get('suspend'), object.at(['spec', 'suspend'])];
-  if (switches.some((suspend) => suspend.boolean())) return { ...parallelism, value: 0 };
-  if (parallelism.value === undefined || completions.value === undefined || switches.some(({ unknown }) => unknown)) {
+  const suspendFields = [job.get('suspend'), object.at(['spec', 'suspend'])];
+  if (suspendFields.some((suspend) => suspend.boolean())) return { ...parallelism, value: 0 };
+  if (
+    parallelism.value === undefined ||
+    completions.value === undefined ||
+    suspendFields.some(({ unknown }) => unknown)
+  ) {
     return { ...parallelism, value: undefined };
   }
   return { ...parallelism, value: Math.min(parallelism.value, completions.value) };
 }
 
-/** An absent field may be there under a misspelt key. */
-function orNearMiss(parent: Field, field: Field): Field {
+/** If a field is absent and the parent has a typo of its key, notes the typo and returns that field instead. */
+function findUnderTypo(parent: Field, field: Field): Field {
   const misspelt = field.node ? undefined : parent.keys().find((key) => nearMiss(key, [field.key]));
   if (misspelt === undefined) return field;
   const { notes, origin } = parent.get(misspelt);

@@ -1,4 +1,3 @@
-// The file formats that are searched for sizes, and those that identify themselves as something other than Kubernetes.
 import type { Dialect } from '../../syntax/scan/loose-entries';
 import { scanTopLevel } from '../../syntax/scan/top-level';
 import { isCrd } from '../classify';
@@ -14,14 +13,14 @@ const FOREIGN_PATHS = [
   /\/ci\/[^/]*values\.ya?ml$/,
 ];
 
-/** A document that has all the top-level keys of a row is in that format. */
+/** A document that has all the top-level keys of one row is in a format other than Kubernetes. */
 const FOREIGN_KEYS = [
   ['openapi'],
   ['swagger', 'paths'],
   ['asyncapi'],
   ['$schema', 'properties'],
   ['AWSTemplateFormatVersion'],
-  // A workflow and an action of GitHub.
+  // GitHub workflows and actions.
   ['on', 'jobs'],
   ['name', 'runs'],
   // The suites of helm-unittest.
@@ -29,18 +28,20 @@ const FOREIGN_KEYS = [
   ['templates', 'tests'],
 ];
 
-/** In these formats only some sections set sizes. Elsewhere a block is a pattern to match, or sizes a build. */
+/**
+ * In these formats only the listed sections set sizes. Elsewhere, a block is a pattern to match or applies to a build.
+ */
 const PARTLY_FOREIGN = [
   { apiVersion: /(?:^|\.)(?:kyverno\.io|gatekeeper\.sh)\//, sections: ['generate', 'mutate', 'assign'] },
   { apiVersion: /^skaffold\//, sections: ['setValues', 'setValueTemplates', 'overrides'] },
 ];
 
-/** Whether a file is never read as YAML or JSON, and is searched for sizes all the same. */
+/** Whether a file is searched for sizes even though it is never read as YAML or JSON. */
 export function isTemplateOrCode(path: string): boolean {
   return CODE_FILE.test(path) || TEMPLATE_FILE.test(path);
 }
 
-export function dialectOf(path: string): Dialect {
+export function detectDialect(path: string): Dialect {
   return CODE_FILE.test(path) ? 'code' : 'template';
 }
 
@@ -48,7 +49,10 @@ export function isForeignPath(path: string): boolean {
   return FOREIGN_PATHS.some((pattern) => pattern.test(path));
 }
 
-/** A test for the settings of a document that may be sizes, by their keys. Undefined if the whole document is foreign. */
+/**
+ * Returns a test of whether a setting's keys can hold a size in this document, or undefined if the whole document is in
+ * another format.
+ */
 export function findSizeFilter(document: string): ((keys: readonly string[]) => boolean) | undefined {
   const { values } = scanTopLevel(document, ['apiVersion', 'kind', ...FOREIGN_KEYS.flat()]);
   if (isCrd(values.get('kind')?.word) || FOREIGN_KEYS.some((keys) => keys.every((key) => values.has(key))))
@@ -56,6 +60,6 @@ export function findSizeFilter(document: string): ((keys: readonly string[]) => 
   const { sections } =
     PARTLY_FOREIGN.find(({ apiVersion }) => apiVersion.test(values.get('apiVersion')?.word ?? '')) ?? {};
   if (sections) return (keys) => keys.some((key) => sections.includes(key));
-  // A Compose file may have any name, and has its sizes in this place.
+  // A Compose file may have any name, and keeps its sizes under `services.NAME.deploy`.
   return ([top, , section]) => top !== 'status' && !(top === 'services' && section === 'deploy');
 }

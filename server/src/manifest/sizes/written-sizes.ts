@@ -3,32 +3,32 @@ import { quantityOf } from '../../kubernetes/quantity';
 import type { Dialect } from '../../syntax/scan/loose-entries';
 import { documentsIn } from '../../syntax/scan/split';
 import type { Span } from '../../syntax/tree';
-import { dialectOf, findSizeFilter } from './formats';
+import { detectDialect, findSizeFilter } from './formats';
 import { listSettings, type Setting } from './settings';
 
 export interface WrittenSize extends Setting {
-  /** False for a setting such as `replicas: 3`, which other programs have too. */
+  /** False for a setting such as `replicas: 3`, which other programs use too. */
   readonly isKubernetesShaped: boolean;
-  /** It is the `spec.replicas` of an object, which by convention counts pods. */
+  /** The size is the `spec.replicas` of an object, which by convention counts pods. */
   readonly isScale: boolean;
-  /** The kind and the name of its document, as far as that has them. */
+  /** The kind and the name of the size's document, as far as it has them. */
   readonly title: string;
 }
 
 export interface SizeSearch {
-  /** Spares the documents that need no search. */
+  /** Selects the documents to search. */
   readonly isWanted?: (span: Span) => boolean;
   /** A number under one of these keys is a size too. */
   readonly variables?: ReadonlySet<string>;
 }
 
-/** The sizes of one document. Their spans count from the start of the file. */
+/** The sizes of one document. Their offsets count from the start of the file. */
 export interface SizedDocument extends Span {
   readonly sizes: readonly WrittenSize[];
 }
 
 interface Shape {
-  /** Matches the end of the keys, in lower case and with a space between two words. */
+  /** Matches the last keys of a setting, written as lower-case words separated by spaces. */
   readonly name: RegExp;
   readonly value: RegExp;
   readonly isKubernetesShaped: boolean;
@@ -40,7 +40,7 @@ const KUBERNETES_UNIT = /(?<![\w.])\d[\d.]*(?:m|[KMGT]i)(?!\w)/;
 const AMOUNT = new RegExp(`${NUMBER}|${EXPRESSION}`);
 const AMOUNT_OR_NULL = new RegExp(`${AMOUNT.source}|^(?:null|~)$`);
 
-const shape = (isKubernetesShaped: boolean, name: string, value: RegExp): Shape => ({
+const defineShape = (isKubernetesShaped: boolean, name: string, value: RegExp): Shape => ({
   name: new RegExp(`(?:^|[ _])(?:${name})$`),
   value,
   isKubernetesShaped,
@@ -49,16 +49,20 @@ const COMPUTE = '(?:cpu|memory|mem)(?:[ _](?:requests?|limits?|guarantee|size|mi
 
 /** The first row that matches decides. */
 const SHAPES = [
-  shape(true, '(?:requests?|limits?|hard|quotas?)[ _](?:cpu|memory)|hard pods', AMOUNT),
-  shape(true, COMPUTE, new RegExp(`^${KUBERNETES_UNIT.source}$`)),
-  shape(true, 'resources (?:with )?(?:requests|limits)', KUBERNETES_UNIT),
-  shape(true, 'replica count|m(?:in|ax) replicas', AMOUNT),
-  shape(false, `${COMPUTE}|gpus?|hugepages .+|hard .+|resources(?: requests| limits)?`, AMOUNT_OR_NULL),
-  shape(false, 'replicas?(?:[ _]count)?|instances|parallelism', AMOUNT_OR_NULL),
-  shape(false, 'resources (?:requests|limits) .+|(?:autoscaling|autoscaler|hpa|keda) m(?:in|ax)(?:imum)?', AMOUNT),
-  shape(false, 'storage|size', /^\d[\d.]*[KMGT]i$/),
-  shape(false, 'storage|(?:storage|persistence|volume)[ _]size', /^\d[\d.]*[KMGT]$/),
-  shape(false, 'resources preset|(?:autoscaling|hpa|keda) enabled', /./),
+  defineShape(true, '(?:requests?|limits?|hard|quotas?)[ _](?:cpu|memory)|hard pods', AMOUNT),
+  defineShape(true, COMPUTE, new RegExp(`^${KUBERNETES_UNIT.source}$`)),
+  defineShape(true, 'resources (?:with )?(?:requests|limits)', KUBERNETES_UNIT),
+  defineShape(true, 'replica count|m(?:in|ax) replicas', AMOUNT),
+  defineShape(false, `${COMPUTE}|gpus?|hugepages .+|hard .+|resources(?: requests| limits)?`, AMOUNT_OR_NULL),
+  defineShape(false, 'replicas?(?:[ _]count)?|instances|parallelism', AMOUNT_OR_NULL),
+  defineShape(
+    false,
+    'resources (?:requests|limits) .+|(?:autoscaling|autoscaler|hpa|keda) m(?:in|ax)(?:imum)?',
+    AMOUNT,
+  ),
+  defineShape(false, 'storage|size', /^\d[\d.]*[KMGT]i$/),
+  defineShape(false, 'storage|(?:storage|persistence|volume)[ _]size', /^\d[\d.]*[KMGT]$/),
+  defineShape(false, 'resources preset|(?:autoscaling|hpa|keda) enabled', /./),
 ];
 
 const SIZE_WORD = /cpu|mem|replica|hard|gpu|resources|storage|size|instances|parallelism|autoscal|hpa|keda/i;
@@ -67,7 +71,7 @@ const KUBERNETES_SIZE_WORD =
 
 const PLAIN_NUMBER = new RegExp(NUMBER);
 const SCALE = /(?:^|[./])spec[./](?:replicas|withReplicas)$/;
-/** The replicas of these kinds are copies of data. */
+/** In these kinds, `replicas` counts copies of data and not pods. */
 const DATA_KIND = /(?:Topic|Stream|Consumer|KeyValue|Store|Bucket|Index|Queue|Volume)$/;
 const ENVIRONMENT_VARIABLE = /(?:^|\.)\w*(?:env|Env)(?:s|Vars|ironment)?\.[A-Z][A-Z\d_]*$/;
 
@@ -78,7 +82,7 @@ export function mayHoldSizes(text: string): boolean {
 
 export function findSizes(path: string, text: string, search: SizeSearch = {}): SizedDocument[] {
   const { isWanted = (): boolean => true, variables = new Set() } = search;
-  const dialect = dialectOf(path);
+  const dialect = detectDialect(path);
   const mayMatter = (part: string): boolean =>
     SIZE_WORD.test(part) || [...variables].some((name) => part.includes(name));
   const documents = dialect === 'code' ? [{ start: 0, end: text.length }] : [...documentsIn(text)];
@@ -108,12 +112,12 @@ export function findSizes(path: string, text: string, search: SizeSearch = {}): 
   });
 }
 
-/** Equal for two spellings of one quantity. */
+/** Returns a text that is equal for two spellings of one quantity. */
 export function normalizeValue({ value }: WrittenSize): string {
   return quantityOf(value)?.nanos.toString() ?? value.replace(/\s+/g, '');
 }
 
-/** The names that a size refers to, such as `workers` in `{{ web.workers | default(2) }}`. */
+/** Returns the variables that a size refers to, such as `workers` in `{{ web.workers | default(2) }}`. */
 export function listVariables({ value }: WrittenSize): string[] {
   if (PLAIN_NUMBER.test(value)) return [];
   return (value.match(/(?<![\w.])\.?#?[a-zA-Z_]\w*(?:\.\w+)*/g) ?? []).map((path) =>
@@ -121,7 +125,7 @@ export function listVariables({ value }: WrittenSize): string[] {
   );
 }
 
-/** Whether the value is left to a template or to a substitution of variables. */
+/** Whether the value comes from a template or from variable substitution. */
 export function isPlaceholder({ value }: WrittenSize): boolean {
   return /\{\{|\$[{(\w]/.test(value);
 }

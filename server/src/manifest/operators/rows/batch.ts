@@ -1,15 +1,15 @@
 import { TRUE } from '../../../kubernetes/estimates/patterns';
 import type { KindDefinition, PodSetDefinition } from '../definition';
 import type { Path } from '../paths';
-import { claimsIn, sized } from './parts';
+import { defineClaimList, defineResources } from './parts';
 
 const RAY = { group: 'ray.io', operator: 'KubeRay', version: '1.7', refusesDecimals: ['spec'] };
 const SUSPENDED = { 'spec.suspend': 'true' };
 const GROUP = 'spec.leaderWorkerTemplate';
-const IN_GROUP = { replicas: 'spec.replicas', claims: [claimsIn(`${GROUP}.volumeClaimTemplates`)] };
+const IN_GROUP = { replicas: 'spec.replicas', claims: [defineClaimList(`${GROUP}.volumeClaimTemplates`)] };
 const WORKERS = { ...IN_GROUP, template: `${GROUP}.workerTemplate`, times: `${GROUP}.size` };
 
-function rayPods(cluster: Path): PodSetDefinition[] {
+function defineRayPods(cluster: Path): PodSetDefinition[] {
   const group = `${cluster}.workerGroupSpecs[]`;
   const autoscaling = { [`${cluster}.enableInTreeAutoscaling`]: 'true' };
   return [
@@ -23,7 +23,7 @@ function rayPods(cluster: Path): PodSetDefinition[] {
           name: 'autoscaler',
           when: autoscaling,
           resources: `${cluster}.autoscalerOptions.resources`,
-          defaults: sized('500m', '512Mi'),
+          defaults: defineResources('500m', '512Mi'),
           defaultsOnlyIf: 'absent',
         },
       ],
@@ -39,20 +39,20 @@ function rayPods(cluster: Path): PodSetDefinition[] {
       maxReplicas: `${group}.maxReplicas`,
       scalesWhen: autoscaling,
       times: `${group}.numOfHosts`,
-      containers: [{ name: 'wait-gcs-ready', role: 'init', defaults: sized('200m', '256Mi') }],
+      containers: [{ name: 'wait-gcs-ready', role: 'init', defaults: defineResources('200m', '256Mi') }],
     },
   ];
 }
 
 export const BATCH: readonly KindDefinition[] = [
-  { ...RAY, kind: 'RayCluster', podSets: rayPods('spec') },
-  { ...RAY, kind: 'RayService', podSets: rayPods('spec.rayClusterConfig') },
+  { ...RAY, kind: 'RayCluster', podSets: defineRayPods('spec') },
+  { ...RAY, kind: 'RayService', podSets: defineRayPods('spec.rayClusterConfig') },
   {
     ...RAY,
     kind: 'RayJob',
     shape: 'batch',
     podSets: [
-      ...rayPods('spec.rayClusterSpec'),
+      ...defineRayPods('spec.rayClusterSpec'),
       {
         name: 'submitter',
         when: { 'spec.submissionMode': '!HTTPMode|InteractiveMode|SidecarMode' },
@@ -62,7 +62,7 @@ export const BATCH: readonly KindDefinition[] = [
           {
             name: 'ray-job-submitter',
             when: { 'spec.submitterPodTemplate': '!*' },
-            defaults: sized('500m', '200Mi', ['1', '1Gi']),
+            defaults: defineResources('500m', '200Mi', ['1', '1Gi']),
           },
         ],
       },
@@ -117,6 +117,6 @@ export const BATCH: readonly KindDefinition[] = [
     version: '1.9',
     template: 'spec.template',
     replicas: 'spec.replicas',
-    claims: [claimsIn('spec.volumeClaimTemplates')],
+    claims: [defineClaimList('spec.volumeClaimTemplates')],
   },
 ];

@@ -1,20 +1,20 @@
 import type { ClaimDefinition, ContainerDefinition, KindDefinition, PodSetDefinition } from '../definition';
 import type { Path } from '../paths';
-import { claimAt, claimsIn, sized } from './parts';
+import { defineClaim, defineClaimList, defineResources } from './parts';
 
 const CNPG = { group: 'postgresql.cnpg.io', operator: 'CloudNativePG', version: '1.30', refusesDecimals: ['spec'] };
 const ECK = { operator: 'ECK', version: '3.5' };
 const NODE_SET = 'spec.nodeSets[]';
 
-function postgresVolume(path: Path): ClaimDefinition {
+function definePostgresVolume(path: Path): ClaimDefinition {
   return {
     size: `${path}.size|${path}.pvcTemplate.resources.requests.storage`,
     storageClass: `${path}.storageClass|${path}.pvcTemplate.storageClassName`,
   };
 }
 
-/** `owner` holds the pod template and, since 3.5, a block of its own. */
-function elasticPods(name: string, owner: Path, inits: readonly ContainerDefinition[]): PodSetDefinition {
+/** `owner` is the map that holds the pod template and, since ECK 3.5, a `resources` block of its own. */
+function defineElasticPods(name: string, owner: Path, inits: readonly ContainerDefinition[]): PodSetDefinition {
   const memory = { memory: '2Gi' };
   return {
     template: `${owner}.podTemplate`,
@@ -35,8 +35,12 @@ function elasticPods(name: string, owner: Path, inits: readonly ContainerDefinit
   };
 }
 
-function keystore(cpu: string, memory: string): ContainerDefinition {
-  return { name: 'elastic-internal-init-keystore', when: { 'spec.secureSettings': '*' }, defaults: sized(cpu, memory) };
+function defineKeystore(cpu: string, memory: string): ContainerDefinition {
+  return {
+    name: 'elastic-internal-init-keystore',
+    when: { 'spec.secureSettings': '*' },
+    defaults: defineResources(cpu, memory),
+  };
 }
 
 export const DATABASES: readonly KindDefinition[] = [
@@ -54,10 +58,10 @@ export const DATABASES: readonly KindDefinition[] = [
       { name: 'postgres', resources: 'spec.resources' },
     ],
     claims: [
-      postgresVolume('spec.storage'),
-      postgresVolume('spec.walStorage'),
-      { each: 'spec.tablespaces', ...postgresVolume('spec.tablespaces[].storage') },
-      claimAt('spec.ephemeralVolumeSource.volumeClaimTemplate'),
+      definePostgresVolume('spec.storage'),
+      definePostgresVolume('spec.walStorage'),
+      { each: 'spec.tablespaces', ...definePostgresVolume('spec.tablespaces[].storage') },
+      defineClaim('spec.ephemeralVolumeSource.volumeClaimTemplate'),
     ],
   },
   {
@@ -74,13 +78,13 @@ export const DATABASES: readonly KindDefinition[] = [
     refusesDecimals: [`${NODE_SET}.resources`, `${NODE_SET}.volumeClaimTemplates`],
     each: 'spec.nodeSets',
     nameFrom: `${NODE_SET}.name`,
-    ...elasticPods('elasticsearch', NODE_SET, [
-      { name: 'elastic-internal-init-filesystem', defaults: sized('100m', '50Mi') },
-      keystore('500m', '196Mi'),
+    ...defineElasticPods('elasticsearch', NODE_SET, [
+      { name: 'elastic-internal-init-filesystem', defaults: defineResources('100m', '50Mi') },
+      defineKeystore('500m', '196Mi'),
       { name: 'elastic-internal-suspend' },
     ]),
     claims: [
-      claimsIn(`${NODE_SET}.volumeClaimTemplates`),
+      defineClaimList(`${NODE_SET}.volumeClaimTemplates`),
       {
         when: {
           [`${NODE_SET}.volumeClaimTemplates`]: '!*',
@@ -95,9 +99,9 @@ export const DATABASES: readonly KindDefinition[] = [
     kind: 'Kibana',
     group: 'kibana.k8s.elastic.co',
     refusesDecimals: ['spec.resources'],
-    ...elasticPods('kibana', 'spec', [
-      keystore('100m', '128Mi'),
-      { name: 'elastic-internal-init', defaults: sized('100m', '50Mi') },
+    ...defineElasticPods('kibana', 'spec', [
+      defineKeystore('100m', '128Mi'),
+      { name: 'elastic-internal-init', defaults: defineResources('100m', '50Mi') },
     ]),
   },
 ];

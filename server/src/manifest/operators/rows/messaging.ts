@@ -1,12 +1,12 @@
 import type { ClaimDefinition, KindDefinition, PodSetDefinition } from '../definition';
 import type { Path } from '../paths';
-import { claimsIn, sized } from './parts';
+import { defineClaimList, defineResources } from './parts';
 
 const STRIMZI = { group: 'kafka.strimzi.io', operator: 'Strimzi', version: '1.2', refusesDecimals: ['spec'] };
 const RABBIT_OVERRIDE = 'spec.override.statefulSet.spec';
 
-/** One of Strimzi's parts, all of which have the same fields. */
-function strimziPods(path: Path, container: string): PodSetDefinition {
+/** Defines the pods of one Strimzi component. All components have the same fields. */
+function defineStrimziPods(path: Path, container: string): PodSetDefinition {
   return {
     spec: `${path}.template.pod`,
     labels: [`${path}.template.pod.metadata.labels`],
@@ -15,46 +15,46 @@ function strimziPods(path: Path, container: string): PodSetDefinition {
   };
 }
 
-function strimziVolume(path: Path): ClaimDefinition {
+function defineStrimziVolume(path: Path): ClaimDefinition {
   return { when: { [`${path}.type`]: 'persistent-claim' }, size: `${path}.size`, storageClass: `${path}.class` };
 }
 
-function strimziVolumes(path: Path): ClaimDefinition[] {
-  return [strimziVolume(path), { each: `${path}.volumes`, ...strimziVolume(`${path}.volumes[]`) }];
+function defineStrimziVolumes(path: Path): ClaimDefinition[] {
+  return [defineStrimziVolume(path), { each: `${path}.volumes`, ...defineStrimziVolume(`${path}.volumes[]`) }];
 }
 
-function strimziService(kind: string, container: string, replicas: number): KindDefinition {
-  return { ...STRIMZI, kind, replicas: `spec.replicas|${replicas}`, ...strimziPods('spec', container) };
+function defineStrimziService(kind: string, container: string, replicas: number): KindDefinition {
+  return { ...STRIMZI, kind, replicas: `spec.replicas|${replicas}`, ...defineStrimziPods('spec', container) };
 }
 
 const KAFKA_HELPERS: readonly PodSetDefinition[] = [
   {
-    ...strimziPods('spec.entityOperator', ''),
+    ...defineStrimziPods('spec.entityOperator', ''),
     name: 'entity-operator',
     when: { 'spec.entityOperator.topicOperator|spec.entityOperator.userOperator': '*' },
-    containers: ['topic', 'user'].map((one) => ({
-      name: `${one}-operator`,
-      when: { [`spec.entityOperator.${one}Operator`]: '*' },
-      resources: `spec.entityOperator.${one}Operator.resources`,
-      runtimeOptions: `spec.entityOperator.${one}Operator.jvmOptions`,
+    containers: ['topic', 'user'].map((component) => ({
+      name: `${component}-operator`,
+      when: { [`spec.entityOperator.${component}Operator`]: '*' },
+      resources: `spec.entityOperator.${component}Operator.resources`,
+      runtimeOptions: `spec.entityOperator.${component}Operator.jvmOptions`,
     })),
   },
   {
     name: 'cruise-control',
     when: { 'spec.cruiseControl': '*' },
-    ...strimziPods('spec.cruiseControl', 'cruise-control'),
+    ...defineStrimziPods('spec.cruiseControl', 'cruise-control'),
   },
   {
     name: 'kafka-exporter',
     when: { 'spec.kafkaExporter': '*' },
-    ...strimziPods('spec.kafkaExporter', ''),
+    ...defineStrimziPods('spec.kafkaExporter', ''),
     containers: [{ name: 'kafka-exporter', resources: 'spec.kafkaExporter.resources' }],
   },
 ];
 
 export const MESSAGING: readonly KindDefinition[] = [
   {
-    // Before node pools, a Kafka held its brokers itself.
+    // Before node pools, the Kafka resource defined its brokers itself.
     ...STRIMZI,
     kind: 'Kafka',
     version: '0.45',
@@ -67,8 +67,11 @@ export const MESSAGING: readonly KindDefinition[] = [
           ...(name === 'kafka' && { 'metadata.annotations[strimzi.io/node-pools]': '!enabled' }),
         },
         replicas: `spec.${name}.replicas`,
-        ...strimziPods(`spec.${name}`, name),
-        claims: name === 'kafka' ? strimziVolumes('spec.kafka.storage') : [strimziVolume('spec.zookeeper.storage')],
+        ...defineStrimziPods(`spec.${name}`, name),
+        claims:
+          name === 'kafka'
+            ? defineStrimziVolumes('spec.kafka.storage')
+            : [defineStrimziVolume('spec.zookeeper.storage')],
       })),
       ...KAFKA_HELPERS,
     ],
@@ -78,21 +81,21 @@ export const MESSAGING: readonly KindDefinition[] = [
     ...STRIMZI,
     kind: 'KafkaNodePool',
     replicas: 'spec.replicas',
-    ...strimziPods('spec', 'kafka'),
+    ...defineStrimziPods('spec', 'kafka'),
     containers: [
       {
         name: 'kafka',
         resources: 'spec.resources',
         runtimeOptions: 'spec.jvmOptions',
-        // Before 1.0 it then had its Kafka's block.
+        // Before Strimzi 1.0, a pool without `resources` inherited the block of its Kafka.
         unknownWhen: { apiVersion: 'kafka.strimzi.io/v1beta2', 'spec.resources': '!*' },
       },
     ],
-    claims: strimziVolumes('spec.storage'),
+    claims: defineStrimziVolumes('spec.storage'),
   },
-  strimziService('KafkaConnect', 'connect', 3),
-  strimziService('KafkaMirrorMaker2', 'mirrormaker2', 3),
-  strimziService('KafkaBridge', 'bridge', 1),
+  defineStrimziService('KafkaConnect', 'connect', 3),
+  defineStrimziService('KafkaMirrorMaker2', 'mirrormaker2', 3),
+  defineStrimziService('KafkaBridge', 'bridge', 1),
   {
     kind: 'RabbitmqCluster',
     group: 'rabbitmq.com',
@@ -103,17 +106,17 @@ export const MESSAGING: readonly KindDefinition[] = [
     template: `${RABBIT_OVERRIDE}.template`,
     scheduling: 'spec',
     containers: [
-      { name: 'setup-container', role: 'init', defaults: sized('20m', '64Mi') },
+      { name: 'setup-container', role: 'init', defaults: defineResources('20m', '64Mi') },
       {
         name: 'rabbitmq',
         resources: 'spec.resources',
-        defaults: sized('1', '2Gi', ['2', '2Gi']),
+        defaults: defineResources('1', '2Gi', ['2', '2Gi']),
         defaultsOnlyIf: 'absent',
       },
       {
         name: 'default-user-credential-updater',
         when: { 'spec.secretBackend.vault.defaultUserPath': '*' },
-        defaults: sized('10m', '512Ki', ['500m', '128Mi']),
+        defaults: defineResources('10m', '512Ki', ['500m', '128Mi']),
       },
     ],
     claims: [
@@ -122,7 +125,7 @@ export const MESSAGING: readonly KindDefinition[] = [
         size: 'spec.persistence.storage|10Gi',
         storageClass: 'spec.persistence.storageClassName',
       },
-      claimsIn(`${RABBIT_OVERRIDE}.volumeClaimTemplates`),
+      defineClaimList(`${RABBIT_OVERRIDE}.volumeClaimTemplates`),
     ],
   },
 ];

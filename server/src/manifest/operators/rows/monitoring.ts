@@ -1,5 +1,5 @@
 import type { ContainerDefinition, KindDefinition, PodSetDefinition } from '../definition';
-import { claimAt, claimsIn, sized } from './parts';
+import { defineClaim, defineClaimList, defineResources } from './parts';
 
 const PROMETHEUS_OPERATOR = {
   group: 'monitoring.coreos.com',
@@ -11,12 +11,15 @@ const PROMETHEUS_OPERATOR = {
   labels: ['spec.podMetadata.labels'],
   annotations: ['spec.podMetadata.annotations'],
   claims: [
-    { when: { 'spec.storage.emptyDir': '!*' }, ...claimAt('spec.storage.ephemeral.volumeClaimTemplate') },
-    { when: { 'spec.storage.emptyDir|spec.storage.ephemeral': '!*' }, ...claimAt('spec.storage.volumeClaimTemplate') },
+    { when: { 'spec.storage.emptyDir': '!*' }, ...defineClaim('spec.storage.ephemeral.volumeClaimTemplate') },
+    {
+      when: { 'spec.storage.emptyDir|spec.storage.ephemeral': '!*' },
+      ...defineClaim('spec.storage.volumeClaimTemplate'),
+    },
   ],
 } satisfies Partial<KindDefinition>;
 
-const RELOADER: ContainerDefinition = { name: 'config-reloader', defaults: sized('10m', '50Mi') };
+const RELOADER: ContainerDefinition = { name: 'config-reloader', defaults: defineResources('10m', '50Mi') };
 const RELOADERS = [{ ...RELOADER, name: 'init-config-reloader', role: 'init' } as const, RELOADER];
 const PROMETHEUS = [{ name: 'prometheus', resources: 'spec.resources' }, ...RELOADERS];
 const AT_LEAST_200MI = { resources: 'spec.resources', defaults: { requests: { memory: '200Mi' } } };
@@ -70,7 +73,7 @@ export const MONITORING: readonly KindDefinition[] = [
   { ...PROMETHEUS_OPERATOR, kind: 'ThanosRuler', containers: [{ name: 'thanos-ruler', ...AT_LEAST_200MI }, RELOADER] },
   { ...OPENTELEMETRY, when: { 'spec.mode': 'daemonset' }, shape: 'daemon', ...COLLECTOR },
   {
-    // As a sidecar it has no pods of its own, and so is listed as not counted.
+    // In sidecar mode a collector has no pods of its own, so it is listed as not counted.
     ...OPENTELEMETRY,
     when: { 'spec.mode': '!sidecar' },
     podSets: [
@@ -79,7 +82,7 @@ export const MONITORING: readonly KindDefinition[] = [
         replicas: 'spec.replicas',
         minReplicas: 'spec.autoscaler.minReplicas',
         maxReplicas: 'spec.autoscaler.maxReplicas',
-        claims: [claimsIn('spec.volumeClaimTemplates')],
+        claims: [defineClaimList('spec.volumeClaimTemplates')],
       },
       {
         name: 'target-allocator',

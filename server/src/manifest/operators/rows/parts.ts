@@ -1,9 +1,9 @@
-// What the definitions of several kinds have in common.
+// Building blocks that the definitions of several kinds share.
 import type { BySideAndResource } from '../../../kubernetes/estimates/defaults';
 import type { ClaimDefinition } from '../definition';
 import type { Path } from '../paths';
 
-export function sized(
+export function defineResources(
   cpu: string,
   memory: string,
   limits: readonly [string, string] = [cpu, memory],
@@ -11,11 +11,11 @@ export function sized(
   return { requests: { cpu, memory }, limits: { cpu: limits[0], memory: limits[1] } };
 }
 
-/** For a field that has the shape of a PersistentVolumeClaim. */
-export function claimAt(path: Path): ClaimDefinition {
+/** Defines a claim from a field that has the shape of a PersistentVolumeClaim. */
+export function defineClaim(path: Path): ClaimDefinition {
   return { size: `${path}.spec.resources.requests.storage`, storageClass: `${path}.spec.storageClassName` };
 }
 
-export function claimsIn(list: Path): ClaimDefinition {
-  return { each: list, ...claimAt(`${list}[]`) };
+export function defineClaimList(list: Path): ClaimDefinition {
+  return { each: list, ...defineClaim(`${list}[]`) };
 }

@@ -1,31 +1,31 @@
 import type { ContainerDefinition, KindDefinition, PodSetDefinition } from '../definition';
 import type { Path } from '../paths';
-import { sized } from './parts';
+import { defineResources } from './parts';
 
 /** KServe's older names for a `model`. */
 const FRAMEWORKS = 'model sklearn xgboost tensorflow pytorch triton onnx huggingface pmml lightgbm paddle'.split(' ');
-const MODEL_SERVER = { name: 'kserve-container', defaults: sized('1', '2Gi') };
-const MODEL = { ...MODEL_SERVER, resources: inModel('resources') };
+const MODEL_SERVER = { name: 'kserve-container', defaults: defineResources('1', '2Gi') };
+const MODEL = { ...MODEL_SERVER, resources: buildModelPath('resources') };
 const RUNTIME = 'spec.predictor.model.runtime';
-const MODEL_HELPER = sized('100m', '100Mi', ['1', '1Gi']);
+const MODEL_HELPER = defineResources('100m', '100Mi', ['1', '1Gi']);
 
-function knativeScale(bound: string): Path {
+function buildKnativeScalePath(bound: string): Path {
   const annotation = (name: string): Path => `spec.template.metadata.annotations[autoscaling.knative.dev/${name}]`;
   return `${annotation(`${bound}-scale`)}|${annotation(`${bound}Scale`)}`;
 }
 
-function inModel(key?: string): Path {
+function buildModelPath(key?: string): Path {
   return FRAMEWORKS.map((framework) => ['spec.predictor', framework, key].filter(Boolean).join('.')).join('|');
 }
 
-function kservePart(name: string, containers: readonly ContainerDefinition[]): PodSetDefinition {
+function defineKServeComponent(name: string, containers: readonly ContainerDefinition[]): PodSetDefinition {
   const part = `spec.${name}`;
   return {
     name,
     when: { [part]: '*' },
     stoppedWhen: [{ 'metadata.annotations[serving.kserve.io/stop]': 'true' }],
     replicas: `${part}.minReplicas`,
-    // One that may scale to zero still starts with a pod.
+    // A service that may scale to zero still starts with one pod.
     minReplicas: '1',
     maxReplicas: `${part}.maxReplicas`,
     spec: part,
@@ -49,9 +49,9 @@ export const SERVING: readonly KindDefinition[] = [
     refusesDecimals: ['spec.template.spec.containers'],
     template: 'spec.template',
     unnamed: 'user-container',
-    replicas: knativeScale('initial'),
-    minReplicas: knativeScale('min'),
-    maxReplicas: knativeScale('max'),
+    replicas: buildKnativeScalePath('initial'),
+    minReplicas: buildKnativeScalePath('min'),
+    maxReplicas: buildKnativeScalePath('max'),
   },
   {
     kind: 'InferenceService',
@@ -61,22 +61,22 @@ export const SERVING: readonly KindDefinition[] = [
     refusesDecimals: ['spec'],
     when: { 'metadata.annotations[serving.kserve.io/deploymentMode]': '!ModelMesh' },
     podSets: [
-      kservePart('predictor', [
+      defineKServeComponent('predictor', [
         {
           name: 'storage-initializer',
           role: 'init',
           when: {
-            [`${inModel('storageUri')}|${inModel('storage')}`]: '*',
-            [inModel('storageUri')]: '!pvc://*|oci://*',
+            [`${buildModelPath('storageUri')}|${buildModelPath('storage')}`]: '*',
+            [buildModelPath('storageUri')]: '!pvc://*|oci://*',
           },
           defaults: MODEL_HELPER,
         },
-        // A model's defaults are its runtime's, which are known for those that KServe ships.
+        // A model's defaults come from its runtime, and are known only for the runtimes that KServe ships.
         { ...MODEL, when: { [RUNTIME]: '*' }, unknownWhen: { [RUNTIME]: '!kserve-*' } },
-        { ...MODEL, when: { [inModel()]: '*' } },
+        { ...MODEL, when: { [buildModelPath()]: '*' } },
       ]),
-      kservePart('transformer', []),
-      kservePart('explainer', [
+      defineKServeComponent('transformer', []),
+      defineKServeComponent('explainer', [
         { ...MODEL_SERVER, when: { 'spec.explainer.art': '*' }, resources: 'spec.explainer.art.resources' },
       ]),
     ],
