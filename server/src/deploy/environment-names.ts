@@ -2,7 +2,7 @@
 import { groupBy } from '../base/collections';
 import { folderOf, nameOf, relativeTo } from '../base/paths';
 import type { Declared } from './declared';
-import type { Ground } from './ground';
+import type { WorkspaceFiles } from './ground';
 
 export interface RootFolder {
   readonly folder: string;
@@ -15,7 +15,7 @@ export function clusterFolderOf(folder: string): string {
 }
 
 /** By folder. Flux's roots go by their folder's own name where no other has it, and all else by its path. */
-export function environmentNames(roots: readonly RootFolder[], ground: Ground): Map<string, string> {
+export function environmentNames(roots: readonly RootFolder[], ground: WorkspaceFiles): Map<string, string> {
   const rankOf = ({ deployers }: RootFolder): number =>
     deployers.some(({ kind }) => kind === 'Kustomization') ? 2 : Number(deployers.some(({ role }) => role === 'flux'));
   const ranked = [...groupBy(roots, ({ folder }) => folder)].map(([folder, own]) => ({
@@ -26,7 +26,7 @@ export function environmentNames(roots: readonly RootFolder[], ground: Ground): 
   return new Map(
     ranked.map(({ folder, rank }) => {
       const hasRival = byName.get(nameOf(folder))?.some((other) => other.folder !== folder && other.rank >= rank);
-      const path = relativeTo(ground.projectOf(`${folder}/`).root, folder);
+      const path = relativeTo(ground.findProject(`${folder}/`).root, folder);
       return [folder, path === '.' || (rank > 0 && !hasRival) ? nameOf(folder) : path];
     }),
   );

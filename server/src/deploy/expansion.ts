@@ -6,14 +6,14 @@ import type { Address } from '../render/address';
 import type { Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
 import { renderIdOf, type Renderable } from '../render/renderer';
-import { ordersOfApplication } from './argo/application';
-import { ordersOfSet } from './argo/application-set';
+import { planApplication } from './argo/application';
+import { planApplicationSet } from './argo/application-set';
 import { dataOf, declaredIn, isDeployer, isParsable, type Declared } from './declared';
-import { orderOfRelease } from './flux/helm-release';
-import { orderOfKustomization } from './flux/kustomization';
+import { planHelmRelease } from './flux/helm-release';
+import { planKustomization } from './flux/kustomization';
 import type { FluxObject } from './flux/references';
-import type { Sources } from './sources';
-import type { Order } from './tool';
+import type { SourceResolver } from './sources';
+import type { DeploySpec } from './tool';
 import { createUnparsableOrder } from './unparsable';
 
 export const DEEPEST = 10;
@@ -68,7 +68,7 @@ export class Expansion {
   private readonly ids = new Map<string, number>();
   private count = 0;
 
-  constructor(private readonly sources: Sources) {}
+  constructor(private readonly sources: SourceResolver) {}
 
   /** Notes objects that are in a cluster, and puts the deployers among them in line. */
   add(objects: readonly Declared[], place: Place): void {
@@ -104,13 +104,13 @@ export class Expansion {
     }
   }
 
-  private ordersOf({ declared, place }: Waiting): { orders: Order[]; isLacking: boolean } {
+  private ordersOf({ declared, place }: Waiting): { orders: DeploySpec[]; isLacking: boolean } {
     const { kind, name, namespace, address } = declared;
     const object = { by: { kind, name, address }, data: dataOf(declared), home: place.home, namespace };
     if (!isParsable(declared)) return { orders: [createUnparsableOrder(declared)], isLacking: false };
     if (declared.role === 'argo')
       return {
-        orders: (kind === 'Application' ? ordersOfApplication : ordersOfSet)(object, this.sources),
+        orders: (kind === 'Application' ? planApplication : planApplicationSet)(object, this.sources),
         isLacking: false,
       };
     this.hasFlux = true;
@@ -123,7 +123,7 @@ export class Expansion {
       const deployed = this.known.get([place.environment, itsKind, itsName].join('\0'))?.findLast(isIt);
       if (deployed) return deployed;
       isLacking = true;
-      const { declared: byFile } = this.sources.ground;
+      const { declared: byFile } = this.sources.workspace;
       // A source is the same in every cluster, as a rule. Values are not.
       const isStore = itsKind === 'ConfigMap' || itsKind === 'Secret';
       if (isStore) this.lackingStores.add(place.environment);
@@ -140,14 +140,14 @@ export class Expansion {
       isLacking = wasLacking;
       return found;
     };
-    const order = (kind === 'HelmRelease' ? orderOfRelease : orderOfKustomization)(
+    const order = (kind === 'HelmRelease' ? planHelmRelease : planKustomization)(
       { ...object, find, findOptional },
       this.sources,
     );
     return { orders: order ? [order] : [], isLacking };
   }
 
-  private *carryOut({ declared, place }: Waiting, orders: readonly Order[]): Task {
+  private *carryOut({ declared, place }: Waiting, orders: readonly DeploySpec[]): Task {
     const identity = [place.environment, declared.kind, declared.namespace, declared.name].join('\0');
     const versions = getOrCreate(this.versions, identity, () => []);
     const spec = isParsable(declared) ? dataOf(declared).get('spec').value : declared.manifest.text;
@@ -156,8 +156,8 @@ export class Expansion {
     versions.push(spec);
     const ancestors = [...place.ancestors, identity];
     const { render, file } = declared.address;
-    const isWritten = render === undefined && this.sources.ground.isOwn(file);
-    for (const { goods, cluster, takesFrom = [], ...order } of orders) {
+    const isWritten = render === undefined && this.sources.workspace.isUserFile(file);
+    for (const { source: goods, cluster, takesFrom = [], ...order } of orders) {
       const deployment: Deployment = {
         ...order,
         environment: cluster === null ? ANYWHERE : (cluster ?? place.environment),
@@ -173,8 +173,9 @@ export class Expansion {
       const hasSecrets = place.hasSecrets === true || order.substitution?.hasSecrets;
       const inner = { ...deployment, root: place.root, ancestors, first: place.first ?? declared.address, hasSecrets };
       if (gap) this.omissions.push({ deployment, gap });
-      else if ('files' in goods && goods.lacks) this.omissions.push({ deployment, gap: goods.lacks, isPartial: true });
-      if ('gap' in goods) this.claim(goods.holds === undefined ? [] : [goods.holds], place);
+      else if ('files' in goods && goods.partialGap)
+        this.omissions.push({ deployment, gap: goods.partialGap, isPartial: true });
+      if ('gap' in goods) this.claim(goods.claimedFolder === undefined ? [] : [goods.claimedFolder], place);
       else if (!gap && 'files' in goods) this.apply(goods.files, deployment, inner);
       else if (!gap && !('files' in goods)) yield* this.render(goods, deployment, inner, place.hasSecrets);
     }
@@ -198,17 +199,17 @@ export class Expansion {
       )
         continue;
       placements.push(deployment);
-      this.add(this.sources.ground.declared.get(file) ?? [], place);
+      this.add(this.sources.workspace.declared.get(file) ?? [], place);
     }
   }
 
   private *render(
-    goods: Extract<Order['goods'], { options: object }>,
+    goods: Extract<DeploySpec['source'], { options: object }>,
     deployment: Deployment,
     place: Place,
     hasSecrets = false,
   ): Task {
-    const { ground } = this.sources;
+    const { workspace: ground } = this.sources;
     const bare =
       'chart' in goods
         ? ground.catalog.charts.release(
@@ -222,7 +223,7 @@ export class Expansion {
     const name = [place.ancestors.at(-1), deployment.environment, deployment.by?.name].join('\0');
     const position = this.ids.get(name) ?? 0;
     this.ids.set(name, position + 1);
-    const ownFiles = [...bare.ownFiles.filter((path) => ground.isOwn(path)), ...deployment.ownFiles];
+    const ownFiles = [...bare.ownFiles.filter((path) => ground.isUserFile(path)), ...deployment.ownFiles];
     const renderable = { ...bare, id: renderIdOf(bare.folder, name, String(position)), deployment, ownFiles };
     this.renderables.push(renderable);
     // A name that was made from a value which is set elsewhere, as in values-.yaml, shows nothing of what is deployed.

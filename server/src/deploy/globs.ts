@@ -1,6 +1,6 @@
 // Argo CD has three glob dialects, and Flux's ignore rules use one of them for each path segment.
 
-export type Matcher = (path: string) => boolean;
+export type GlobMatcher = (path: string) => boolean;
 
 type Token =
   | { readonly accepts: (character: string) => boolean; readonly repeats?: boolean }
@@ -52,24 +52,24 @@ const NAMED_CLASSES = new Map([
 ]);
 
 /** Go's `path.Match`, for Git directory generators. No wildcard crosses a slash, so `**` is the same as `*`. */
-export function compileGoPathPattern(pattern: string): Matcher {
+export function compileGoPathPattern(pattern: string): GlobMatcher {
   return compile(pattern, GO_PATH);
 }
 
 /** gobwas/glob without separators, for a directory source's `include` and `exclude`. A slash is an ordinary character. */
-export function compileDirectoryPattern(pattern: string): Matcher {
+export function compileDirectoryPattern(pattern: string): GlobMatcher {
   return compile(pattern, GOBWAS);
 }
 
 /** `git ls-files`, for Git file generators. The pathspec must be normalized. It also matches all files in a folder that it names. */
-export function compilePathspec(pathspec: string): Matcher {
+export function compilePathspec(pathspec: string): GlobMatcher {
   const matches = compile(pathspec, GIT_PATHSPEC);
   const folder = pathspec === '' || pathspec.endsWith('/') ? pathspec : `${pathspec}/`;
   return (path) => path === pathspec || path.startsWith(folder) || matches(path);
 }
 
 /** A malformed pattern matches nothing, in every dialect. */
-function compile(pattern: string, dialect: Dialect): Matcher {
+function compile(pattern: string, dialect: Dialect): GlobMatcher {
   const tokens = tokenize(pattern, dialect);
   // Most paths can be rejected by the pattern's literal ending, which is much cheaper.
   const ending = pattern.includes('{') ? '' : (pattern.split(/[*?\]\\]/).at(-1) ?? '');

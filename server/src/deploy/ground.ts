@@ -14,21 +14,21 @@ export interface Repository {
 }
 
 /** All that a plan is made from. */
-export interface Ground {
+export interface WorkspaceFiles {
   readonly catalog: Catalog;
   readonly locate: RemoteLocator;
   /** By file. */
   readonly declared: ReadonlyMap<string, readonly Declared[]>;
   /** The YAML and JSON files at any depth, in order. */
-  filesBelow(folder: string): readonly string[];
+  listManifestFiles(folder: string): readonly string[];
   jsonnetBelow(folder: string): readonly string[];
   exists(path: string): boolean;
-  textOf(path: string): string | undefined;
+  readText(path: string): string | undefined;
   /** It is neither ignored, nor fetched, nor outside the workspace. */
-  isOwn(path: string): boolean;
+  isUserFile(path: string): boolean;
   isInWorkspace(path: string): boolean;
-  projectOf(path: string): Project;
-  repositoryOf(path: string): Repository;
+  findProject(path: string): Project;
+  findRepository(path: string): Repository;
   /** The last output, if it may hold objects that a plan reads. */
   outputOf(renderable: Renderable): Task<SourceFile | undefined>;
 }

@@ -1,7 +1,7 @@
 // A values file that is named for an environment, and that nothing else names, is taken to be for that one.
 import { folderOf, nameOf } from '../base/paths';
 import { renderIdOf, type Renderable } from '../render/renderer';
-import type { Ground } from './ground';
+import type { WorkspaceFiles } from './ground';
 
 const FOR_ENVIRONMENT = /^values[-.](.+)\.ya?ml$/;
 const NO_ENVIRONMENT = /(?:^|[-.])(?:schema|examples?|samples?|template|tpl|secrets?|enc|sops|orig|bak)$/;
@@ -9,10 +9,10 @@ const NO_ENVIRONMENT = /(?:^|[-.])(?:schema|examples?|samples?|template|tpl|secr
 const FOR_ALL = /^(?:common|shared|global|defaults?)$/;
 
 /** For a chart with its default values, the same chart with each such file. */
-export function guessesFor({ folder, file }: Renderable, ground: Ground): Renderable[] {
+export function guessesFor({ folder, file }: Renderable, ground: WorkspaceFiles): Renderable[] {
   const named = ground
-    .filesBelow(folder)
-    .filter((path) => folderOf(path) === folder && ground.isOwn(path))
+    .listManifestFiles(folder)
+    .filter((path) => folderOf(path) === folder && ground.isUserFile(path))
     .flatMap((path) => {
       const environment = FOR_ENVIRONMENT.exec(nameOf(path))?.[1];
       return environment === undefined || NO_ENVIRONMENT.test(environment) ? [] : [{ path, environment }];

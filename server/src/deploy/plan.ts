@@ -11,9 +11,9 @@ import { declaredIn, isDeployer, type Declared } from './declared';
 import { clusterFolderOf, environmentNames } from './environment-names';
 import { ANYWHERE, Expansion, type Omission } from './expansion';
 import { fluxFoldersOf, type FluxFolder } from './flux/flux';
-import type { Ground } from './ground';
+import type { WorkspaceFiles } from './ground';
 import { guessesFor } from './guesses';
-import { Sources } from './sources';
+import { SourceResolver } from './sources';
 import { isUnparsableDeployer, NOT_YAML } from './unparsable';
 
 export interface Plan {
@@ -59,7 +59,7 @@ export const EMPTY_PLAN: Plan = {
   reads: { sources: NO_PATHS, data: NO_PATHS },
 };
 
-export function* planOf(ground: Ground): Task<Plan> {
+export function* planOf(ground: WorkspaceFiles): Task<Plan> {
   const alone = standingAlone(ground);
   const candidates = [...(yield* renderedRoots(alone, ground)), ...writtenRoots(ground)].sort(
     (left, right) =>
@@ -103,7 +103,7 @@ export function* planOf(ground: Ground): Task<Plan> {
     deployment: one.deployment && named(one.deployment),
   }));
   const kustomizations = [...ground.declared].flatMap(([file, all]) =>
-    ground.isOwn(file) ? all.filter(({ kind }) => kind === 'Kustomization') : [],
+    ground.isUserFile(file) ? all.filter(({ kind }) => kind === 'Kustomization') : [],
   );
   return {
     renderables: [...leftOver, ...deployed],
@@ -121,20 +121,20 @@ export function* planOf(ground: Ground): Task<Plan> {
     hasDeployers: roots.length > 0,
     hasFlux: expansion.hasFlux,
     lackingStores: [...expansion.lackingStores].map(nameOf),
-    remotes: [...sources.marks.values()],
+    remotes: [...sources.remotes.values()],
     reads: {
       sources: { files: [...sources.files], folders: [...sources.folders] },
-      data: { files: [...sources.marks.keys()], folders: [] },
+      data: { files: [...sources.remotes.keys()], folders: [] },
     },
   };
 }
 
 /** A deployer that does not parse fails the build that lists it, and so is never reached. Its own file is named all the same. */
-function listUnreachedUnparsable(omissions: readonly Omission[], ground: Ground): Omission[] {
+function listUnreachedUnparsable(omissions: readonly Omission[], ground: WorkspaceFiles): Omission[] {
   const reached = new Set(omissions.map(({ deployment }) => deployment.by?.address));
   return [...ground.declared]
     .flatMap(([file, objects]) =>
-      ground.isOwn(file) && ground.catalog.builds.listersOf(file).length > 0 ? objects : [],
+      ground.isUserFile(file) && ground.catalog.builds.listersOf(file).length > 0 ? objects : [],
     )
     .filter((declared) => !reached.has(declared.address) && isUnparsableDeployer(declared))
     .map(({ kind, name, address }) => ({
@@ -149,20 +149,20 @@ function listUnreachedUnparsable(omissions: readonly Omission[], ground: Ground)
     }));
 }
 
-function standingAlone(ground: Ground): Renderable[] {
+function standingAlone(ground: WorkspaceFiles): Renderable[] {
   const { builds, charts } = ground.catalog;
   const releases = charts.renderables.flatMap((release): Renderable[] => {
-    const guesses = release.configured || !ground.isOwn(release.file) ? [] : guessesFor(release, ground);
+    const guesses = release.configured || !ground.isUserFile(release.file) ? [] : guessesFor(release, ground);
     return [guesses.length > 0 ? { ...release, mayFail: true } : release, ...guesses];
   });
   // What holds Flux's objects is for Flux to build, whether or not the way to it is known yet.
   const isForFlux = ({ sources }: Renderable): boolean =>
     sources.files.some((file) => ground.declared.get(file)?.some(({ role }) => role === 'flux' || role === 'source'));
   const built = builds.renderables.map((one) => (isForFlux(one) ? builds.build(one.folder, { isByFlux: true }) : one));
-  return [...built, ...releases].filter(({ file }) => ground.isOwn(file));
+  return [...built, ...releases].filter(({ file }) => ground.isUserFile(file));
 }
 
-function* renderedRoots(alone: readonly Renderable[], ground: Ground): Task<Root[]> {
+function* renderedRoots(alone: readonly Renderable[], ground: WorkspaceFiles): Task<Root[]> {
   const roots: Root[] = [];
   for (const renderable of alone) {
     const output = yield* ground.outputOf(renderable);
@@ -176,9 +176,9 @@ function* renderedRoots(alone: readonly Renderable[], ground: Ground): Task<Root
 }
 
 /** The objects of a folder are applied together, so each deployer there sees its neighbours' sources and values. */
-function writtenRoots(ground: Ground): Root[] {
+function writtenRoots(ground: WorkspaceFiles): Root[] {
   const files = [...ground.declared].filter(
-    ([file]) => ground.isOwn(file) && ground.catalog.builds.listersOf(file).length === 0,
+    ([file]) => ground.isUserFile(file) && ground.catalog.builds.listersOf(file).length === 0,
   );
   return [...groupBy(files, ([file]) => folderOf(file))].flatMap(([folder, inFolder]) => {
     const around = inFolder.flatMap(([, objects]) => objects.filter((one) => !isDeployer(one)));
@@ -192,11 +192,11 @@ function writtenRoots(ground: Ground): Root[] {
   });
 }
 
-function environmentOf({ path, folder, renderable }: Root, ground: Ground): string {
+function environmentOf({ path, folder, renderable }: Root, ground: WorkspaceFiles): string {
   const file = renderable?.file ?? path;
   return (
     renderable?.deployment?.environment ??
-    configuredEnvironmentOf(file, ground.projectOf(file), renderable?.configured) ??
+    configuredEnvironmentOf(file, ground.findProject(file), renderable?.configured) ??
     UNNAMED + folder
   );
 }
@@ -204,10 +204,10 @@ function environmentOf({ path, folder, renderable }: Root, ground: Ground): stri
 /** Follows the candidates that nothing deploys. Where one turns out to be deployed by a later one, it starts again without it. */
 function* expanded(
   all: readonly Root[],
-  ground: Ground,
-): Task<{ expansion: Expansion; sources: Sources; roots: Root[] }> {
+  ground: WorkspaceFiles,
+): Task<{ expansion: Expansion; sources: SourceResolver; roots: Root[] }> {
   for (let candidates = all; ;) {
-    const sources = new Sources(ground);
+    const sources = new SourceResolver(ground);
     const expansion = new Expansion(sources);
     const isDeployed = ({ path, folder, renderable }: Root): boolean =>
       !renderable?.configured && [...(expansion.claims.get(path) ?? [])].some((root) => root !== folder);

@@ -6,16 +6,16 @@ import type { ReleaseOptions } from '../render/helm/release';
 import type { BuildOptions } from '../render/kustomize/build';
 
 /** What there is to apply. */
-export type Goods =
+export type DeploySource =
   | { readonly chart: string; readonly options: ReleaseOptions }
   | { readonly build: string; readonly options: BuildOptions }
   /** `lacks` tells of further files, which cannot be read. */
-  | { readonly folder: string; readonly files: readonly string[]; readonly lacks?: Gap | undefined }
+  | { readonly folder: string; readonly files: readonly string[]; readonly partialGap?: Gap | undefined }
   /** `holds` is a folder that is deployed all the same, and so is not to be judged by itself. */
-  | { readonly gap: Gap; readonly holds?: string | undefined };
+  | { readonly gap: Gap; readonly claimedFolder?: string | undefined };
 
 /** What a deployer asks for, from one of its sources. */
-export interface Order extends Pick<
+export interface DeploySpec extends Pick<
   Deployment,
   'namespace' | 'forcesNamespace' | 'managedMetadata' | 'isByArgo' | 'doubt' | 'rank' | 'parameters' | 'substitution'
 > {
@@ -23,7 +23,7 @@ export interface Order extends Pick<
   /** Undefined for the cluster that the deployer itself is in, and null where it is not known. */
   readonly cluster?: string | null | undefined;
   readonly takesFrom?: readonly Address[];
-  readonly goods: Goods;
+  readonly source: DeploySource;
 }
 
 /** An Application, as it is written or as a set generates it. */

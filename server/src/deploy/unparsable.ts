@@ -1,17 +1,17 @@
 // A deployer whose document does not parse deploys something unknown, which must not be left out in silence.
 import type { Gap } from '../render/gap';
 import { isDeployer, isParsable, type Declared } from './declared';
-import type { Order } from './tool';
+import type { DeploySpec } from './tool';
 
 export const NOT_YAML: Gap = { cause: 'syntax', reason: 'it is not valid YAML' };
 
-export function createUnparsableOrder({ role, kind, name, address }: Declared): Order {
+export function createUnparsableOrder({ role, kind, name, address }: Declared): DeploySpec {
   // Argo CD may deploy to any cluster, and Flux deploys to its own.
   return {
     by: { kind, name, address },
     cluster: role === 'argo' ? null : undefined,
     namespace: undefined,
-    goods: { gap: NOT_YAML },
+    source: { gap: NOT_YAML },
   };
 }
 

@@ -4,7 +4,7 @@ import { isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { hasSkipMarker } from '../../deploy/argo/argo-helm';
 import { declaredIn, mayHoldDeployer, type Declared } from '../../deploy/declared';
-import { isJsonnet, type Ground } from '../../deploy/ground';
+import { isJsonnet, type WorkspaceFiles } from '../../deploy/ground';
 import { planOf, type Plan } from '../../deploy/plan';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
@@ -110,7 +110,7 @@ function bearsOnPlan(result: RenderResult | undefined): boolean {
   return getOrCreate(bearings, result, () => result.job.secrets === 'needed' || mayHoldDeployer(output));
 }
 
-function groundOf(catalog: Catalog, { inputs, projects, declared }: Basis, reader: Reader): Ground {
+function groundOf(catalog: Catalog, { inputs, projects, declared }: Basis, reader: Reader): WorkspaceFiles {
   const isInWorkspace = (path: string): boolean =>
     !isFetchedPath(inputs.cache, path) && inputs.roots.some((root) => isInside(path, root));
   return {
@@ -122,14 +122,14 @@ function groundOf(catalog: Catalog, { inputs, projects, declared }: Basis, reade
         .sort(compareText)
         .map((path) => [path, declared.get(path) ?? []]),
     ),
-    filesBelow: (folder) => pathsBelow(inputs.disk, folder),
+    listManifestFiles: (folder) => pathsBelow(inputs.disk, folder),
     jsonnetBelow: (folder) => pathsBelow(inputs.digests, folder).filter(isJsonnet),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
-    textOf: (path) => reader.textOf(path),
-    isOwn: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),
+    readText: (path) => reader.textOf(path),
+    isUserFile: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),
     isInWorkspace,
-    projectOf: (path) => projects.projectOf(path),
-    repositoryOf: (path) => repositoryOf(inputs, path) ?? { root: projects.repositoryOf(path), urls: [] },
+    findProject: (path) => projects.projectOf(path),
+    findRepository: (path) => repositoryOf(inputs, path) ?? { root: projects.repositoryOf(path), urls: [] },
     *outputOf(renderable) {
       const result = inputs.renders.get(renderable.id);
       return result && bearsOnPlan(result) ? yield* reader.output(renderable, result, projects) : undefined;

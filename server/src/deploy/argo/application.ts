@@ -6,9 +6,9 @@ import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import type { BuildOptions } from '../../render/kustomize/build';
 import { splitOciUrl } from '../../render/remotes';
 import { compileDirectoryPattern } from '../globs';
-import type { Checkout, Sources } from '../sources';
-import type { Application, Goods, Order } from '../tool';
-import { argoRelease, hasOptions, hasSkipMarker, settingsOf, type SourceSettings } from './argo-helm';
+import type { Checkout, SourceResolver } from '../sources';
+import type { Application, DeploySource, DeploySpec } from '../tool';
+import { hasOptions, hasSkipMarker, readReleaseOptions, readSourceSettings, type SourceSettings } from './argo-helm';
 
 const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
 /** Anything else is a digest, or a range such as `1.x` or `^1.2`. */
@@ -17,7 +17,7 @@ const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
 /** The options that a kustomization has under the same name. */
 const KUSTOMIZE_FIELDS = ['namespace', 'namePrefix', 'nameSuffix', 'commonLabels', 'commonAnnotations', 'patches'];
 
-export function ordersOfApplication(application: Application, sources: Sources): Order[] {
+export function planApplication(application: Application, sources: SourceResolver): DeploySpec[] {
   const spec = application.data.get('spec');
   const several = spec.get('sources').items();
   const all =
@@ -28,9 +28,9 @@ export function ordersOfApplication(application: Application, sources: Sources):
     by: application.by,
     isByArgo: true,
     rank: all.length > 1 ? position : undefined,
-    ...destinationOf(spec),
-    managedMetadata: managedMetadataOf(spec.get('syncPolicy')),
-    ...goodsOf(application, source, all, sources),
+    ...readDestination(spec),
+    managedMetadata: readManagedMetadata(spec.get('syncPolicy')),
+    ...resolveSource(application, source, all, sources),
   }));
 }
 
@@ -40,7 +40,7 @@ function deploysSomething(source: Data): boolean {
   return has('path') || has('chart') || (has('repoURL') && !has('ref'));
 }
 
-export function destinationOf(spec: Data): Pick<Order, 'cluster' | 'namespace'> {
+export function readDestination(spec: Data): Pick<DeploySpec, 'cluster' | 'namespace'> {
   const server = spec.get('destination', 'server').string();
   const address = server && removeLogin(server).replace(/\?.*/, '');
   // One host may serve several clusters, each on its own port or path.
@@ -53,7 +53,7 @@ export function destinationOf(spec: Data): Pick<Order, 'cluster' | 'namespace'> 
 }
 
 /** Argo CD labels only a namespace that it is told to create. */
-function managedMetadataOf(syncPolicy: Data): Order['managedMetadata'] {
+function readManagedMetadata(syncPolicy: Data): DeploySpec['managedMetadata'] {
   const metadata = syncPolicy.get('managedNamespaceMetadata');
   if (!metadata.present || !syncPolicy.get('syncOptions').strings().includes('CreateNamespace=true')) return undefined;
   const textsOf = (key: string): [string, string][] =>
@@ -64,49 +64,53 @@ function managedMetadataOf(syncPolicy: Data): Order['managedMetadata'] {
   return { labels: textsOf('labels'), annotations: textsOf('annotations') };
 }
 
-function goodsOf(
+function resolveSource(
   application: Application,
   written: Data,
   all: readonly Data[],
-  sources: Sources,
-): Pick<Order, 'goods' | 'doubt' | 'takesFrom'> {
-  const { catalog } = sources.ground;
+  sources: SourceResolver,
+): Pick<DeploySpec, 'source' | 'doubt' | 'takesFrom'> {
+  const { catalog } = sources.workspace;
   const path = written.get('path').string() ?? '.';
-  const checkout = checkoutOf(written, application.home, sources);
-  if (isGap(checkout)) return { goods: { gap: checkout } };
-  const folder = sources.folderIn(checkout, written.get('chart').string() && !isOciSource(written) ? '.' : path);
-  if (typeof folder !== 'string') return { goods: { gap: folder } };
-  const settings = settingsOf(application.by, written, folder, sources);
+  const checkout = findCheckout(written, application.home, sources);
+  if (isGap(checkout)) return { source: { gap: checkout } };
+  const folder = sources.resolveFolder(checkout, written.get('chart').string() && !isOciSource(written) ? '.' : path);
+  if (typeof folder !== 'string') return { source: { gap: folder } };
+  const settings = readSourceSettings(application.by, written, folder, sources);
   const { data: source, takesFrom } = settings;
-  const supplying = (goods: Goods, doubt = checkout.doubt): ReturnType<typeof goodsOf> => ({ goods, doubt, takesFrom });
+  const supplying = (goods: DeploySource, doubt = checkout.assumption): ReturnType<typeof resolveSource> => ({
+    source: goods,
+    doubt,
+    takesFrom,
+  });
 
   if (source.get('plugin').present) return supplying({ gap: unsupported('it is rendered by a plugin of Argo CD') });
   const tool =
     ['helm', 'kustomize', 'directory'].find((key) => hasOptions(source.get(key))) ??
     (catalog.charts.has(folder) ? 'helm' : catalog.builds.has(folder) ? 'kustomize' : 'directory');
-  if (tool === 'directory') return supplying(directoryOf(source.get('directory'), folder, path, sources));
+  if (tool === 'directory') return supplying(resolveDirectory(source.get('directory'), folder, path, sources));
   if (tool === 'kustomize')
     return supplying(
       catalog.builds.has(folder)
-        ? { build: folder, options: buildOptionsOf(settings, folder, sources) }
+        ? { build: folder, options: readBuildOptions(settings, folder, sources) }
         : { gap: broken(`its path ${path} holds no kustomization`) },
     );
   if (!catalog.charts.has(folder)) return supplying({ gap: broken(`its path ${path} holds no chart`) });
-  const release = argoRelease(application, { settings, all, folder, checkout }, sources);
+  const release = readReleaseOptions(application, { settings, allSources: all, folder, checkout }, sources);
   return isGap(release)
-    ? supplying({ gap: release, holds: folder })
-    : supplying({ chart: folder, options: release.options }, release.doubt);
+    ? supplying({ gap: release, claimedFolder: folder })
+    : supplying({ chart: folder, options: release.options }, release.assumption);
 }
 
-function checkoutOf(source: Data, home: string, sources: Sources): Checkout | Gap {
+function findCheckout(source: Data, home: string, sources: SourceResolver): Checkout | Gap {
   const [url = '', version = '', name, path] = ['repoURL', 'targetRevision', 'chart', 'path'].map((key) =>
     source.get(key).string(),
   );
   const artifact = splitOciUrl(url);
-  if (artifact) return sources.chart({ type: 'chart', ...artifact, version, isTag: OCI_TAG.test(version) }, home);
-  if (name === undefined) return sources.git(url, version, home, path);
+  if (artifact) return sources.findChart({ type: 'chart', ...artifact, version, isTag: OCI_TAG.test(version) }, home);
+  if (name === undefined) return sources.findGitRepository(url, version, home, path);
   // A repository without a scheme is an OCI registry.
-  return sources.chart({ type: 'chart', url: url.includes('://') ? url : `oci://${url}`, name, version }, home);
+  return sources.findChart({ type: 'chart', url: url.includes('://') ? url : `oci://${url}`, name, version }, home);
 }
 
 /** The URL of such a source names the artifact itself, and Argo CD ignores `chart`. */
@@ -114,14 +118,15 @@ function isOciSource(source: Data): boolean {
   return splitOciUrl(source.get('repoURL').string() ?? '') !== undefined;
 }
 
-function buildOptionsOf(settings: SourceSettings, folder: string, sources: Sources): BuildOptions {
+function readBuildOptions(settings: SourceSettings, folder: string, sources: SourceResolver): BuildOptions {
   const options = settings.data.get('kustomize');
-  const folderOf = (entry: string): string => sources.wanted(resolveFrom(folder, `./${entry}`));
+  const folderOf = (entry: string): string => sources.requestFolder(resolveFrom(folder, `./${entry}`));
   const components = options
     .get('components')
     .strings()
     .filter(
-      (entry) => !options.get('ignoreMissingComponents').isTrue || sources.ground.catalog.builds.has(folderOf(entry)),
+      (entry) =>
+        !options.get('ignoreMissingComponents').isTrue || sources.workspace.catalog.builds.has(folderOf(entry)),
     );
   const replicas = options
     .get('replicas')
@@ -137,14 +142,19 @@ function buildOptionsOf(settings: SourceSettings, folder: string, sources: Sourc
   ];
   if (fields.length === 0) return {};
   // The options may be divided among files, and those with sizes in them are the ones to trace to.
-  const sizes = settings.addressOf(options.get(options.get('patches').present ? 'patches' : 'replicas'));
+  const sizes = settings.findAddress(options.get(options.get('patches').present ? 'patches' : 'replicas'));
   return {
     added: { fields: Object.fromEntries(fields), address: { ...sizes, path: sizes.path.slice(0, -1) } },
     components: components.map(folderOf),
   };
 }
 
-function directoryOf(options: Data, folder: string, path: string, { ground }: Sources): Goods {
+function resolveDirectory(
+  options: Data,
+  folder: string,
+  path: string,
+  { workspace: ground }: SourceResolver,
+): DeploySource {
   const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
     const pattern = options.get(key).string();
     return pattern === undefined ? () => otherwise : compileDirectoryPattern(pattern);
@@ -157,13 +167,13 @@ function directoryOf(options: Data, folder: string, path: string, { ground }: So
       (options.get('disableExtensionFilter').isTrue || MANIFEST_FILE.test(name)) &&
       isIncluded(name) &&
       !isExcluded(name) &&
-      !hasSkipMarker(ground.textOf(file))
+      !hasSkipMarker(ground.readText(file))
     );
   };
-  const all = ground.filesBelow(folder);
+  const all = ground.listManifestFiles(folder);
   const lacks = ground.jsonnetBelow(folder).some(isTaken)
     ? unsupported('its Jsonnet files are not evaluated')
     : undefined;
   if (all.length === 0) return { gap: lacks ?? broken(`its path ${path} holds no YAML or JSON file`) };
-  return { folder, files: all.filter(isTaken), lacks };
+  return { folder, files: all.filter(isTaken), partialGap: lacks };
 }

@@ -10,7 +10,7 @@ import type { Parameter, ReleaseOptions, ValuesSource } from '../../render/helm/
 import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { replaceUnknownVariables } from '../release-name';
-import type { Checkout, Sources } from '../sources';
+import type { Checkout, SourceResolver } from '../sources';
 import type { Application } from '../tool';
 
 const WILDCARD = /[*?[]/;
@@ -21,7 +21,7 @@ const SOURCE_REFERENCE = /^\$(?!\{|ARGOCD_)[^/]+\//;
 interface ChartSource {
   readonly settings: SourceSettings;
   /** Of the Application, for `$ref`. */
-  readonly all: readonly Data[];
+  readonly allSources: readonly Data[];
   readonly folder: string;
   readonly checkout: Checkout;
 }
@@ -30,17 +30,17 @@ interface ChartSource {
 interface NamedFile {
   readonly entry: string;
   readonly file: string;
-  readonly doubt: string | undefined;
+  readonly assumption: string | undefined;
 }
 
-export function argoRelease(
+export function readReleaseOptions(
   application: Application,
   chart: ChartSource,
-  sources: Sources,
-): { options: ReleaseOptions; doubt: string | undefined } | Gap {
+  sources: SourceResolver,
+): { options: ReleaseOptions; assumption: string | undefined } | Gap {
   const { settings } = chart;
   const helm = settings.data.get('helm');
-  const expanded = expander(application, settings.data);
+  const expanded = createVariableExpander(application, settings.data);
   const expandPath = (entry: string): string => {
     const reference = SOURCE_REFERENCE.exec(entry)?.[0] ?? '';
     return reference + expanded(entry.slice(reference.length));
@@ -49,36 +49,36 @@ export function argoRelease(
   const unreadable = entries.find((entry) => /:\/\/|\{\{|\$\{|\$ARGOCD_/.test(entry));
   const named: NamedFile[] = [];
   for (const entry of entries.filter((one) => !one.includes('://'))) {
-    const found = fileNamed(entry, chart, application.home, sources);
+    const found = resolveFileEntry(entry, chart, application.home, sources);
     if (isGap(found)) return found;
     named.push(found);
   }
-  const files = valuesFilesOf(named, helm.get('ignoreMissingValueFiles').isTrue, sources);
+  const files = listValuesFiles(named, helm.get('ignoreMissingValueFiles').isTrue, sources);
   if (isGap(files)) return files;
 
-  const parameters = parametersOf(settings, expanded);
+  const parameters = readParameters(settings, expanded);
   for (const item of helm.get('fileParameters').items()) {
-    const found = fileNamed(expandPath(item.get('path').string() ?? ''), chart, application.home, sources);
+    const found = resolveFileEntry(expandPath(item.get('path').string() ?? ''), chart, application.home, sources);
     if (isGap(found)) return found;
     parameters.push({ flag: 'set-file', name: item.get('name').string() ?? '', value: found.file, address: undefined });
   }
   return {
     options: {
       name: replaceUnknownVariables(helm.get('releaseName').string() ?? application.by.name),
-      values: [...files, ...inlineValuesOf(settings, files.length > 0)],
+      values: [...files, ...readInlineValues(settings, files.length > 0)],
       parameters,
       namespace: helm.get('namespace').string(),
       kubeVersion: helm.get('kubeVersion').string(),
       apiVersions: helm.get('apiVersions').strings(),
     },
-    doubt: unreadable
+    assumption: unreadable
       ? `The values in ${redact(removeLogin(unreadable))} cannot be read, and may change that.`
-      : named.find(({ doubt }) => doubt)?.doubt,
+      : named.find(({ assumption: doubt }) => doubt)?.assumption,
   };
 }
 
 /** Substitutes the variables of Argo CD's build environment. A variable whose value is not known stays as it is. */
-function expander({ by, data }: Application, source: Data): (text: string) => string {
+function createVariableExpander({ by, data }: Application, source: Data): (text: string) => string {
   const known = new Map([
     ['ARGOCD_APP_NAME', by.name],
     ['ARGOCD_APP_NAMESPACE', data.get('spec', 'destination', 'namespace').string()],
@@ -97,28 +97,32 @@ function expander({ by, data }: Application, source: Data): (text: string) => st
     });
 }
 
-function fileNamed(entry: string, chart: ChartSource, home: string, sources: Sources): NamedFile | Gap {
+function resolveFileEntry(entry: string, chart: ChartSource, home: string, sources: SourceResolver): NamedFile | Gap {
   const [, ref, path = entry] = /^\$([^/]+)\/(.*)$/.exec(entry) ?? [];
-  const checkout = ref === undefined ? chart.checkout : checkoutByRef(ref, path, chart.all, home, sources);
+  const checkout = ref === undefined ? chart.checkout : findCheckoutByRef(ref, path, chart.allSources, home, sources);
   if (isGap(checkout)) return checkout;
-  const file = sources.fileIn(checkout, path, ref === undefined ? chart.folder : checkout.root);
-  return typeof file === 'string' ? { entry, file, doubt: checkout.doubt } : file;
+  const file = sources.resolveFile(checkout, path, ref === undefined ? chart.folder : checkout.root);
+  return typeof file === 'string' ? { entry, file, assumption: checkout.assumption } : file;
 }
 
-function checkoutByRef(
+function findCheckoutByRef(
   ref: string,
   path: string,
   all: readonly Data[],
   home: string,
-  sources: Sources,
+  sources: SourceResolver,
 ): Checkout | Gap {
   const source = all.find((one) => one.get('ref').string() === ref);
   if (!source) return broken(`none of its sources has ref: ${ref}`);
   const [url = '', version = ''] = ['repoURL', 'targetRevision'].map((key) => source.get(key).string());
-  return sources.git(url, version, home, folderOf(path.replace(/[*?[].*/, '')));
+  return sources.findGitRepository(url, version, home, folderOf(path.replace(/[*?[].*/, '')));
 }
 
-function valuesFilesOf(named: readonly NamedFile[], isOptional: boolean, sources: Sources): ValuesSource[] | Gap {
+function listValuesFiles(
+  named: readonly NamedFile[],
+  isOptional: boolean,
+  sources: SourceResolver,
+): ValuesSource[] | Gap {
   // A file that is named outright keeps its place, and no pattern repeats one.
   const taken = new Set(named.map(({ file }) => file));
   const values: ValuesSource[] = [];
@@ -127,7 +131,7 @@ function valuesFilesOf(named: readonly NamedFile[], isOptional: boolean, sources
       values.push({ file, isOptional });
       continue;
     }
-    const matches = filesMatching(file, sources);
+    const matches = listMatchingFiles(file, sources);
     if (matches.length === 0 && !isOptional) return broken(`no values file matches ${entry}`);
     values.push(...matches.filter((one) => !taken.has(one)).map((one) => ({ file: one })));
     for (const one of matches) taken.add(one);
@@ -135,22 +139,22 @@ function valuesFilesOf(named: readonly NamedFile[], isOptional: boolean, sources
   return values;
 }
 
-function filesMatching(pattern: string, sources: Sources): string[] {
-  const base = sources.wanted(folderOf(pattern.slice(0, pattern.search(WILDCARD))));
+function listMatchingFiles(pattern: string, sources: SourceResolver): string[] {
+  const base = sources.requestFolder(folderOf(pattern.slice(0, pattern.search(WILDCARD))));
   const matches = picomatch(pattern.slice(base.length + 1), { dot: true });
-  return sources.ground.filesBelow(base).filter((path) => matches(path.slice(base.length + 1)));
+  return sources.workspace.listManifestFiles(base).filter((path) => matches(path.slice(base.length + 1)));
 }
 
 /** `valuesObject` replaces `values` whole. With no other place of its own, it is where a fix would write. */
-function inlineValuesOf(settings: SourceSettings, hasFiles: boolean): ValuesSource[] {
+function readInlineValues(settings: SourceSettings, hasFiles: boolean): ValuesSource[] {
   const [object, text] = [settings.data.get('helm', 'valuesObject'), settings.data.get('helm', 'values')];
   if (hasFiles && !object.present && !text.present) return [];
   const inline = !object.present && text.present ? text : object;
   const data = inline.present && inline.value !== '' ? inline.value : {};
-  return [{ text: inline.string() ?? toYaml(data), address: settings.addressOf(inline) }];
+  return [{ text: inline.string() ?? toYaml(data), address: settings.findAddress(inline) }];
 }
 
-function parametersOf(settings: SourceSettings, expanded: (text: string) => string): Parameter[] {
+function readParameters(settings: SourceSettings, expanded: (text: string) => string): Parameter[] {
   return settings.data
     .get('helm', 'parameters')
     .items()
@@ -161,7 +165,7 @@ function parametersOf(settings: SourceSettings, expanded: (text: string) => stri
         name: item.get('name').string() ?? '',
         // Only in braces does a comma make a list.
         value: /^\{.*\}$/.test(value) ? value : value.replace(/(?<!\\),/g, '\\,'),
-        address: settings.addressOf(item.get('value')),
+        address: settings.findAddress(item.get('value')),
       };
     });
 }
@@ -171,19 +175,24 @@ export interface SourceSettings {
   /** The files that override some of them. */
   readonly takesFrom: readonly Address[];
   /** Where a part of `data` is written, or would be. */
-  addressOf(part: Data): Address;
+  findAddress(part: Data): Address;
 }
 
-export function settingsOf(by: Deployer, written: Data, folder: string, sources: Sources): SourceSettings {
+export function readSourceSettings(
+  by: Deployer,
+  written: Data,
+  folder: string,
+  sources: SourceResolver,
+): SourceSettings {
   const overrides = ['', `-${by.name}`].flatMap((suffix) => {
     const file = `${folder}/.argocd-source${suffix}.yaml`;
-    const data = new Data(plainDataIn(sources.read(file) ?? ''));
+    const data = new Data(plainDataIn(sources.readFile(file) ?? ''));
     return data.entries().length > 0 ? [{ data, address: { file, index: 0, path: [] } }] : [];
   });
   return {
     data: new Data(overrides.reduce((merged, { data }) => mergedData(merged, data.value), written.value)),
     takesFrom: overrides.map(({ address }) => address),
-    addressOf({ path }) {
+    findAddress({ path }) {
       const override = overrides.findLast(({ data }) => data.get(...path).present);
       return below(override?.address ?? below(by.address, written.path), path);
     },

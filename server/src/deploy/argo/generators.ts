@@ -6,20 +6,20 @@ import type { Variable, Variables } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { compileGoPathPattern, compilePathspec } from '../globs';
-import type { Checkout, Sources } from '../sources';
-import { filled, normalized } from './set-template';
+import type { Checkout, SourceResolver } from '../sources';
+import { fillTemplate, normalizeName } from './set-template';
 
-export const MOST_GENERATED = 2000;
+export const MAX_APPLICATIONS = 2000;
 export const TOO_MANY: Gap = {
   cause: 'limit',
-  reason: `it generates more than ${MOST_GENERATED} Applications, which is the limit`,
+  reason: `it generates more than ${MAX_APPLICATIONS} Applications, which is the limit`,
 };
 
 export interface SetContext {
   readonly address: Address;
   readonly home: string;
-  readonly isGo: boolean;
-  readonly sources: Sources;
+  readonly isGoTemplate: boolean;
+  readonly sources: SourceResolver;
 }
 
 interface Patterns {
@@ -27,83 +27,83 @@ interface Patterns {
   readonly excluded: string[];
 }
 
-export function generated(generator: Data, set: SetContext): Variables[] | Gap {
+export function runGenerator(generator: Data, set: SetContext): Variables[] | Gap {
   const [type = 'empty', own = generator] = generator.entries().find(([key]) => key !== 'selector') ?? [];
   const generate = new Map([
-    ['list', fromList],
-    ['git', fromGit],
-    ['matrix', fromMatrix],
+    ['list', runListGenerator],
+    ['git', runGitGenerator],
+    ['matrix', runMatrixGenerator],
   ]).get(type);
   const all = generate?.(own, set) ?? unsupported(`its ${type} generator is not followed`);
   if (isGap(all)) return all;
-  return all.length > MOST_GENERATED ? TOO_MANY : all.filter((one) => isSelected(generator.get('selector'), one));
+  return all.length > MAX_APPLICATIONS ? TOO_MANY : all.filter((one) => isSelected(generator.get('selector'), one));
 }
 
-function fromList(list: Data, { address }: SetContext): Variables[] | Gap {
+function runListGenerator(list: Data, { address }: SetContext): Variables[] | Gap {
   const text = list.get('elementsYaml').string() ?? '';
   if (text.includes('{{')) return unsupported('its elementsYaml is made by a template');
   return [
     ...list
       .get('elements')
       .items()
-      .map((element) => flattened(element, address)),
-    ...new Data(plainDataIn(text)).items().map((element) => flattened(element, undefined)),
+      .map((element) => flattenParameters(element, address)),
+    ...new Data(plainDataIn(text)).items().map((element) => flattenParameters(element, undefined)),
   ];
 }
 
-function fromMatrix(matrix: Data, set: SetContext): Variables[] | Gap {
+function runMatrixGenerator(matrix: Data, set: SetContext): Variables[] | Gap {
   const [first, second, third] = matrix.get('generators').items();
   if (!first || !second || third) return broken('its matrix needs two generators');
-  const rows = generated(first, set);
+  const rows = runGenerator(first, set);
   if (isGap(rows)) return rows;
   const all: Variables[] = [];
   for (const row of rows) {
-    const columns = generated(new Data(filled(second.value, row, set.isGo), second.path), set);
+    const columns = runGenerator(new Data(fillTemplate(second.value, row, set.isGoTemplate), second.path), set);
     if (isGap(columns)) return columns;
     for (const column of columns) all.push({ ...column, ...row });
-    if (all.length > MOST_GENERATED) return TOO_MANY;
+    if (all.length > MAX_APPLICATIONS) return TOO_MANY;
   }
   return all;
 }
 
-function fromGit(git: Data, set: SetContext): Variables[] | Gap {
+function runGitGenerator(git: Data, set: SetContext): Variables[] | Gap {
   const { home, sources } = set;
   const isOfFiles = git.get('directories').items().length === 0;
-  const patterns = patternsOf(git.get(isOfFiles ? 'files' : 'directories'));
+  const patterns = readPatterns(git.get(isOfFiles ? 'files' : 'directories'));
   const magic = isOfFiles && [...patterns.included, ...patterns.excluded].find((pattern) => pattern.startsWith(':'));
   if (magic) return unsupported(`its generator's path ${magic} uses pathspec magic`);
   const [url = '', version = ''] = ['repoURL', 'revision'].map((key) => git.get(key).string());
-  const checkout = sources.git(url, version, home, patterns.included.map(fixedPartOf)[0]);
+  const checkout = sources.findGitRepository(url, version, home, patterns.included.map(getLiteralFolder)[0]);
   if (isGap(checkout)) return checkout;
   const prefix = git.get('pathParamPrefix').string()?.concat('.') ?? '';
   const rows: Variables[] = [];
-  for (const path of pathsMatching(patterns, isOfFiles, checkout, sources)) {
+  for (const path of listMatchingPaths(patterns, isOfFiles, checkout, sources)) {
     const file = `${checkout.root}/${path}`;
-    const content = new Data(isOfFiles ? plainDataIn(sources.read(file) ?? '') : {});
+    const content = new Data(isOfFiles ? plainDataIn(sources.readFile(file) ?? '') : {});
     if (content.value === undefined) return broken(`its generator's file ${path} is not valid YAML or JSON`);
     for (const element of Array.isArray(content.value) ? content.items() : [content]) {
       const parameters = {
-        ...flattened(element, { file, index: 0, path: [] }),
-        ...pathParameters(path, isOfFiles, prefix),
+        ...flattenParameters(element, { file, index: 0, path: [] }),
+        ...createPathParameters(path, isOfFiles, prefix),
       };
-      rows.push({ ...parameters, ...extraValuesOf(git.get('values'), parameters, set) });
+      rows.push({ ...parameters, ...readExtraValues(git.get('values'), parameters, set) });
     }
   }
   return rows;
 }
 
-function extraValuesOf(values: Data, parameters: Variables, { address, isGo }: SetContext): Variables {
+function readExtraValues(values: Data, parameters: Variables, { address, isGoTemplate: isGo }: SetContext): Variables {
   return Object.fromEntries(
     values.entries().map(([name, member]) => {
       const written = member.string() ?? '';
-      const value = filled(written, parameters, isGo) as string;
+      const value = fillTemplate(written, parameters, isGo) as string;
       // One that is made from other parameters is no place for a fix.
       return [`values.${name}`, { value, address: value === written ? below(address, member.path) : undefined }];
     }),
   );
 }
 
-function patternsOf(rules: Data): Patterns {
+function readPatterns(rules: Data): Patterns {
   const pathsWhere = (isExcluded: boolean): string[] =>
     rules
       .items()
@@ -113,17 +113,22 @@ function patternsOf(rules: Data): Patterns {
 }
 
 /** The folder that holds all that a pattern can match. */
-function fixedPartOf(pattern: string): string {
+function getLiteralFolder(pattern: string): string {
   return folderOf(pattern.replace(/[*?[\\].*/, ''));
 }
 
 /** From the root, in order. An exclusion wins wherever it stands. */
-function pathsMatching(patterns: Patterns, isOfFiles: boolean, checkout: Checkout, sources: Sources): string[] {
-  const { ground } = sources;
+function listMatchingPaths(
+  patterns: Patterns,
+  isOfFiles: boolean,
+  checkout: Checkout,
+  sources: SourceResolver,
+): string[] {
+  const { workspace: ground } = sources;
   const files = patterns.included
-    .map((pattern) => sources.folderIn(checkout, fixedPartOf(pattern)))
+    .map((pattern) => sources.resolveFolder(checkout, getLiteralFolder(pattern)))
     .filter((folder) => typeof folder === 'string')
-    .flatMap((folder) => [...ground.filesBelow(folder), ...(isOfFiles ? [] : ground.jsonnetBelow(folder))])
+    .flatMap((folder) => [...ground.listManifestFiles(folder), ...(isOfFiles ? [] : ground.jsonnetBelow(folder))])
     .map((file) => relativeTo(checkout.root, file));
   const matchesAny = (list: readonly string[]): ((path: string) => boolean) => {
     const matchers = list.map((one) =>
@@ -145,15 +150,15 @@ function normalizePathspec(pathspec: string): string {
 }
 
 /** Under their names in both syntaxes. */
-function pathParameters(path: string, isFile: boolean, prefix: string): Variables {
+function createPathParameters(path: string, isFile: boolean, prefix: string): Variables {
   const folder = isFile ? folderOf(path) || '.' : path;
   const named: [string, string][] = [
     ['path', folder],
     ['path.path', folder],
     ['path.basename', nameOf(folder)],
-    ['path.basenameNormalized', normalized(nameOf(folder))],
+    ['path.basenameNormalized', normalizeName(nameOf(folder))],
     ['path.filename', nameOf(path)],
-    ['path.filenameNormalized', normalized(nameOf(path))],
+    ['path.filenameNormalized', normalizeName(nameOf(path))],
     ...folder.split('/').flatMap((step, index): [string, string][] => [
       [`path[${index}]`, step],
       [`path.segments.${index}`, step],
@@ -163,7 +168,7 @@ function pathParameters(path: string, isFile: boolean, prefix: string): Variable
 }
 
 /** Nested keys are joined with dots. */
-function flattened(element: Data, address: Address | undefined): Variables {
+function flattenParameters(element: Data, address: Address | undefined): Variables {
   const within = (data: Data, name: string): [string, Variable][] => {
     const members = [...data.entries(), ...data.items().map((item, index) => [index, item] as const)];
     if (typeof data.value === 'object')

@@ -25,8 +25,8 @@ const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
   ['trim', (value) => value?.trim()],
   ['toString', (value) => value],
   ['quote', (value) => value && JSON.stringify(value)],
-  ['normalize', (value) => value && normalized(value)],
-  ['printf', (format = '', ...values) => printed(format, values)],
+  ['normalize', (value) => value && normalizeName(value)],
+  ['printf', (format = '', ...values) => formatText(format, values)],
   [
     'trunc',
     (length = '', value) => (Number(length) < 0 ? value?.slice(Number(length)) : value?.slice(0, Number(length))),
@@ -38,40 +38,40 @@ const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
 ]);
 
 /** As a name in Kubernetes. */
-export function normalized(name: string): string {
+export function normalizeName(name: string): string {
   return name
     .toLowerCase()
     .replace(/[^a-z0-9.-]/g, '-')
     .replace(/^[-.]+|[-.]+$/g, '');
 }
 
-function printed(format: string, values: Text[]): Text {
+function formatText(format: string, values: Text[]): Text {
   const [start = '', ...rest] = format.split(/%[sv]/);
   if (/%[^sv]/.test(format) || rest.length !== values.length || values.includes(undefined)) return undefined;
   return start + rest.map((text, index) => `${values[index] ?? ''}${text}`).join('');
 }
 
 /** Each string is filled by itself. An action that cannot be worked out stays, and `onUnknown` is told. */
-export function filled(
+export function fillTemplate(
   template: unknown,
   parameters: Variables,
   isGo: boolean,
   onUnknown?: (action: string) => void,
 ): unknown {
-  const inner = (value: unknown): unknown => filled(value, parameters, isGo, onUnknown);
+  const inner = (value: unknown): unknown => fillTemplate(value, parameters, isGo, onUnknown);
   if (Array.isArray(template)) return template.map(inner);
   if (isMap(template))
     return Object.fromEntries(Object.entries(template).map(([key, value]) => [inner(key), inner(value)]));
   if (typeof template !== 'string') return template;
   return template.replace(ACTION, (action, _open, body: string) => {
-    const value = isGo ? evaluated(body, parameters) : valueOf(parameters, body.trim())?.value;
+    const value = isGo ? evaluateAction(body, parameters) : getParameter(parameters, body.trim())?.value;
     // The old syntax leaves unknown names for Helm.
     if (value === undefined && (isGo || /^\s*[a-zA-Z][\w.[\]/-]*\s*$/.test(body))) onUnknown?.(action.trim());
     return value ?? action;
   });
 }
 
-function valueOf(parameters: Variables, name: string): Operand {
+function getParameter(parameters: Variables, name: string): Operand {
   return Object.hasOwn(parameters, name) ? parameters[name] : undefined;
 }
 
@@ -79,9 +79,9 @@ function isEmpty(operand: Operand): boolean {
   return operand === undefined || operand.value === '' || operand.isZeroValue === true;
 }
 
-function evaluated(body: string, parameters: Variables): Text {
+function evaluateAction(body: string, parameters: Variables): Text {
   const operand = (word: string): Operand => {
-    if (word.startsWith('.')) return valueOf(parameters, word.slice(1));
+    if (word.startsWith('.')) return getParameter(parameters, word.slice(1));
     if (word.startsWith('`')) return { value: word.slice(1, -1) };
     if (word.startsWith('"')) return { value: word.slice(1, -1).replace(/\\(.)/g, '$1') };
     return LITERAL.test(word) ? { value: word, isZeroValue: word === 'false' || Number(word) === 0 } : undefined;
@@ -89,7 +89,7 @@ function evaluated(body: string, parameters: Variables): Text {
   // A map or a list is not missing, and so must not give way to a default.
   const isCollection = (word: string): boolean =>
     word.startsWith('.') &&
-    valueOf(parameters, word.slice(1)) === undefined &&
+    getParameter(parameters, word.slice(1)) === undefined &&
     Object.keys(parameters).some((name) => name.startsWith(`${word.slice(1)}.`));
   const commands: string[][] = [[]];
   for (const [word] of body.matchAll(WORD)) {
@@ -104,7 +104,7 @@ function evaluated(body: string, parameters: Variables): Text {
     if (words.some((word) => /^[($]/.test(word))) return undefined;
     if (name !== 'index' && [name, ...words].some(isCollection)) return undefined;
     if (name === 'index')
-      piped = [valueOf(parameters, [words[0]?.slice(1), ...texts.slice(1)].filter(Boolean).join('.'))];
+      piped = [getParameter(parameters, [words[0]?.slice(1), ...texts.slice(1)].filter(Boolean).join('.'))];
     else if (choose) piped = [choose(...args)];
     else if (call) {
       const value = call(...texts);

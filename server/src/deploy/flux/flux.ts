@@ -2,7 +2,7 @@
 import { getOrCreate } from '../../base/collections';
 import { ancestorsOf, resolveFrom } from '../../base/paths';
 import { dataOf, type Declared } from '../declared';
-import type { Ground } from '../ground';
+import type { WorkspaceFiles } from '../ground';
 
 const SIZE_WORDS = /replica|resources|parallelism|\b(?:hard|limits|delete|remove)\b/i;
 
@@ -13,13 +13,13 @@ export interface FluxFolder {
 }
 
 /** From every Kustomization that is written in a file and takes its files from this repository. */
-export function fluxFoldersOf(kustomizations: readonly Declared[], ground: Ground): Map<string, FluxFolder> {
+export function fluxFoldersOf(kustomizations: readonly Declared[], ground: WorkspaceFiles): Map<string, FluxFolder> {
   const folders = new Map<string, { namespaces: string[]; rewrites: boolean }>();
   for (const declared of kustomizations) {
     const spec = dataOf(declared).get('spec');
     const [path, namespace] = [spec.get('path').string(), spec.get('targetNamespace').string()];
     if (path === undefined || (spec.get('sourceRef', 'name').string() ?? 'flux-system') !== 'flux-system') continue;
-    const folder = resolveFrom(ground.repositoryOf(declared.address.file).root, `./${path}`);
+    const folder = resolveFrom(ground.findRepository(declared.address.file).root, `./${path}`);
     const known = getOrCreate(folders, folder, () => ({ namespaces: [], rewrites: false }));
     if (namespace && !namespace.includes('$') && !known.namespaces.includes(namespace))
       known.namespaces.push(namespace);

@@ -12,13 +12,13 @@ import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { dataOf } from '../declared';
 import { replaceUnknownVariables } from '../release-name';
-import type { Checkout, Sources } from '../sources';
-import type { Order } from '../tool';
-import { patchOptionsOf } from './kustomization';
-import { checkoutOf, clusterOf, referredTo, storeOf, type FluxObject } from './references';
+import type { Checkout, SourceResolver } from '../sources';
+import type { DeploySpec } from '../tool';
+import { readPatchOptions } from './kustomization';
+import { findCheckout, findReferencedSource, readCluster, readStore, type FluxObject } from './references';
 import { findExcludedInput } from './source-ignore';
 
-const LONGEST_NAME = 53;
+const MAX_NAME_LENGTH = 53;
 
 interface FoundChart extends Checkout {
   readonly folder: string;
@@ -27,21 +27,21 @@ interface FoundChart extends Checkout {
 }
 
 /** Undefined for one without a chart, which is a patch. */
-export function orderOfRelease(object: FluxObject, sources: Sources): Order | undefined {
+export function planHelmRelease(object: FluxObject, sources: SourceResolver): DeploySpec | undefined {
   const { by, data } = object;
   const spec = data.get('spec');
   if (!spec.get('chartRef').present && !spec.get('chart', 'spec', 'chart').present) return undefined;
   const target = spec.get('targetNamespace').string();
-  const order = { by, cluster: clusterOf(spec), namespace: target ?? object.namespace };
-  const chart = chartOf(object, spec, sources);
-  if (isGap(chart)) return { ...order, goods: { gap: chart } };
-  if (!sources.ground.catalog.charts.has(chart.folder))
-    return { ...order, goods: { gap: broken('its source has no chart in that place') } };
+  const order = { by, cluster: readCluster(spec), namespace: target ?? object.namespace };
+  const chart = findChart(object, spec, sources);
+  if (isGap(chart)) return { ...order, source: { gap: chart } };
+  if (!sources.workspace.catalog.charts.has(chart.folder))
+    return { ...order, source: { gap: broken('its source has no chart in that place') } };
 
-  const { values: stored, parameters, takesFrom, takesSecrets, doubt } = readValuesFrom(object, spec);
+  const { values: stored, parameters, takesFrom, takesSecrets, assumption: doubt } = readValuesFrom(object, spec);
   const name = spec.get('releaseName').string() ?? (target === undefined ? by.name : `${target}-${by.name}`);
   const options = {
-    name: shortened(replaceUnknownVariables(name)),
+    name: shortenName(replaceUnknownVariables(name)),
     values: [
       ...chart.valuesFiles.map((file) => ({ file, isOptional: chart.ignoresMissing })),
       ...stored,
@@ -53,23 +53,23 @@ export function orderOfRelease(object: FluxObject, sources: Sources): Order | un
     postRenderers: spec
       .get('postRenderers')
       .items()
-      .flatMap((one) => patchOptionsOf(object, one.get('kustomize')) ?? []),
+      .flatMap((one) => readPatchOptions(object, one.get('kustomize')) ?? []),
   };
-  return { ...order, doubt: chart.doubt ?? doubt, takesFrom, goods: { chart: chart.folder, options } };
+  return { ...order, doubt: chart.assumption ?? doubt, takesFrom, source: { chart: chart.folder, options } };
 }
 
-function shortened(name: string): string {
-  return name.length > LONGEST_NAME
+function shortenName(name: string): string {
+  return name.length > MAX_NAME_LENGTH
     ? `${name.slice(0, 40)}-${bytesToHex(sha256(utf8ToBytes(name))).slice(0, 12)}`
     : name;
 }
 
-function chartOf(object: FluxObject, spec: Data, sources: Sources): FoundChart | Gap {
-  if (!spec.get('chartRef').present) return chartFrom(object, spec.get('chart', 'spec'), sources);
-  const source = referredTo(object, spec.get('chartRef'));
+function findChart(object: FluxObject, spec: Data, sources: SourceResolver): FoundChart | Gap {
+  if (!spec.get('chartRef').present) return findChartBySpec(object, spec.get('chart', 'spec'), sources);
+  const source = findReferencedSource(object, spec.get('chartRef'));
   if (isGap(source)) return source;
   const own = dataOf(source).get('spec');
-  if (source.kind === 'HelmChart') return chartFrom({ ...object, namespace: source.namespace }, own, sources);
+  if (source.kind === 'HelmChart') return findChartBySpec({ ...object, namespace: source.namespace }, own, sources);
   const artifact = splitOciUrl(own.get('url').string() ?? '');
   if (!artifact) return unsupported(`its chart is in ${source.kind} ${source.name}, which cannot be fetched`);
   const [digest, range, filter, tag] = ['digest', 'semver', 'semverFilter', 'tag'].map((key) =>
@@ -80,38 +80,38 @@ function chartOf(object: FluxObject, spec: Data, sources: Sources): FoundChart |
   const remote = { type: 'chart', ...artifact, version, isTag, allowsPlainHttp: own.get('insecure').isTrue } as const;
   const checkout =
     version === range && filter !== undefined
-      ? (sources.mapped(remote, object.home) ??
+      ? (sources.findMapped(remote, object.home) ??
         unsupported(`${source.kind} ${source.name} has a semverFilter, which helm cannot apply`))
-      : sources.chart(remote, object.home);
-  return inFolder(checkout, '.', own, sources);
+      : sources.findChart(remote, object.home);
+  return resolveChart(checkout, '.', own, sources);
 }
 
 /** `spec` is that of a HelmChart. */
-function chartFrom(object: FluxObject, spec: Data, sources: Sources): FoundChart | Gap {
+function findChartBySpec(object: FluxObject, spec: Data, sources: SourceResolver): FoundChart | Gap {
   const [reference, name = ''] = [spec.get('sourceRef'), spec.get('chart').string()];
   if (reference.get('kind').string() !== 'HelmRepository')
-    return inFolder(checkoutOf(object, reference, name, sources), name, spec, sources);
-  const source = referredTo(object, reference);
+    return resolveChart(findCheckout(object, reference, name, sources), name, spec, sources);
+  const source = findReferencedSource(object, reference);
   if (isGap(source)) return source;
   const repository = dataOf(source).get('spec');
   const [url = '', version = ''] = [repository.get('url').string(), spec.get('version').string()];
   const allowsPlainHttp = repository.get('insecure').isTrue;
-  return inFolder(
-    sources.chart({ type: 'chart', url, name, version, allowsPlainHttp }, object.home),
+  return resolveChart(
+    sources.findChart({ type: 'chart', url, name, version, allowsPlainHttp }, object.home),
     '.',
     spec,
     sources,
   );
 }
 
-function inFolder(checkout: Checkout | Gap, path: string, spec: Data, sources: Sources): FoundChart | Gap {
+function resolveChart(checkout: Checkout | Gap, path: string, spec: Data, sources: SourceResolver): FoundChart | Gap {
   if (isGap(checkout)) return checkout;
-  const folder = sources.folderIn(checkout, path);
+  const folder = sources.resolveFolder(checkout, path);
   if (typeof folder !== 'string') return folder;
   const files = spec
     .get('valuesFiles')
     .strings()
-    .map((file) => sources.fileIn(checkout, file));
+    .map((file) => sources.resolveFile(checkout, file));
   const ignoresMissing = spec.get('ignoreMissingValuesFiles').isTrue;
   const valuesFiles = files.filter((file) => typeof file === 'string');
   return (
@@ -131,7 +131,7 @@ interface StoredValues {
   parameters: Parameter[];
   takesFrom: Address[];
   takesSecrets: boolean;
-  doubt?: string;
+  assumption?: string;
 }
 
 /** One entry of `valuesFrom`: a document of values, or one value with a `targetPath`. */
@@ -144,20 +144,20 @@ function readValuesFrom(object: FluxObject, spec: Data): StoredValues {
     const [kind = '', name = '', key = 'values.yaml', targetPath] = ['kind', 'name', 'valuesKey', 'targetPath'].map(
       (one) => reference.get(one).string(),
     );
-    const store = storeOf(object, reference);
+    const store = readStore(object, reference);
     const entry = store?.entries.get(key);
     if (!entry && (targetPath === undefined || /resources|replica/i.test(targetPath)))
-      found.doubt ??= `The values in ${kind} ${name} cannot be read, and may change that.`;
+      found.assumption ??= `The values in ${kind} ${name} cannot be read, and may change that.`;
     if (!store || !entry) continue;
     found.takesFrom.push(store.address);
     found.takesSecrets ||= kind === 'Secret';
     if (targetPath === undefined) found.values.push({ text: entry.value, address: entry.address });
-    entries.push(targetPath === undefined ? { text: entry.value } : parameterOf(reference, targetPath, entry));
+    entries.push(targetPath === undefined ? { text: entry.value } : toParameter(reference, targetPath, entry));
   }
   return { ...found, parameters: listEffectiveParameters(entries, spec.get('values').value) };
 }
 
-function parameterOf(reference: Data, name: string, { value: text, address }: Variable): Parameter {
+function toParameter(reference: Data, name: string, { value: text, address }: Variable): Parameter {
   const isLiteral = reference.get('literal').isTrue;
   // To Flux, quotes mean a string.
   const quoted = isLiteral ? undefined : /^(["'])(.*)\1$/s.exec(text)?.[2];

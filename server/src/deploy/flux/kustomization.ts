@@ -6,42 +6,47 @@ import type { Variable } from '../../render/deployment';
 import { broken, isGap, unsupported } from '../../render/gap';
 import type { PatchOptions } from '../../render/kustomize/build';
 import { KUSTOMIZATION_NAMES } from '../../render/kustomize/kustomization';
-import type { Checkout, Sources } from '../sources';
-import type { Goods, Order } from '../tool';
-import { checkoutOf, clusterOf, storeOf, type FluxObject } from './references';
+import type { Checkout, SourceResolver } from '../sources';
+import type { DeploySource, DeploySpec } from '../tool';
+import { findCheckout, readCluster, readStore, type FluxObject } from './references';
 import { findExcludedInput } from './source-ignore';
-import { hiddenVariable } from './substitute';
+import { createUnreadableVariable } from './substitute';
 
 /** The options that a kustomization has under the same name. The last two are gone from Flux's current API. */
 const KUSTOMIZE_FIELDS = ['namePrefix', 'nameSuffix', 'patches', 'patchesStrategicMerge', 'patchesJson6902'];
 /** The config and the snapshots of Kube Headroom are never meant to be deployed. */
 const OWN_FILES = /(?:^|\/)\.kube-headroom[./]/;
 
-export function orderOfKustomization(object: FluxObject, sources: Sources): Order {
+export function planKustomization(object: FluxObject, sources: SourceResolver): DeploySpec {
   const { by, data } = object;
   const spec = data.get('spec');
   const path = spec.get('path').string() ?? '.';
   const order = {
     by,
-    cluster: clusterOf(spec),
+    cluster: readCluster(spec),
     namespace: spec.get('targetNamespace').string(),
     forcesNamespace: true,
   };
-  const checkout = checkoutOf(object, spec.get('sourceRef'), path, sources);
-  if (isGap(checkout)) return { ...order, goods: { gap: checkout } };
-  const folder = sources.folderIn(checkout, path);
-  if (typeof folder !== 'string') return { ...order, goods: { gap: folder } };
-  const goods = goodsIn(object, folder, checkout, sources);
-  const ownFiles = 'build' in goods ? sources.ground.catalog.builds.build(folder, goods.options).sources.files : [];
+  const checkout = findCheckout(object, spec.get('sourceRef'), path, sources);
+  if (isGap(checkout)) return { ...order, source: { gap: checkout } };
+  const folder = sources.resolveFolder(checkout, path);
+  if (typeof folder !== 'string') return { ...order, source: { gap: folder } };
+  const goods = resolveSource(object, folder, checkout, sources);
+  const ownFiles = 'build' in goods ? sources.workspace.catalog.builds.build(folder, goods.options).sources.files : [];
   const gap = findExcludedInput(
     checkout,
-    ownFiles.filter((file) => sources.ground.exists(file)),
+    ownFiles.filter((file) => sources.workspace.exists(file)),
   );
-  if (gap) return { ...order, goods: { gap, holds: folder } };
-  return { ...order, goods, doubt: checkout.doubt, ...substitutionOf(object, spec.get('postBuild'), ownFiles) };
+  if (gap) return { ...order, source: { gap, claimedFolder: folder } };
+  return {
+    ...order,
+    source: goods,
+    doubt: checkout.assumption,
+    ...readSubstitution(object, spec.get('postBuild'), ownFiles),
+  };
 }
 
-export function patchOptionsOf({ by }: FluxObject, holder: Data, more: object = {}): PatchOptions | undefined {
+export function readPatchOptions({ by }: FluxObject, holder: Data, more: object = {}): PatchOptions | undefined {
   // Flux's oldest form has its patches as data, where kustomize wants text.
   const asText = (patch: Data): unknown =>
     patch.get('kind').present
@@ -57,20 +62,20 @@ export function patchOptionsOf({ by }: FluxObject, holder: Data, more: object = 
   return Object.keys(fields).length > 0 ? { fields, address: below(by.address, holder.path) } : undefined;
 }
 
-function goodsIn(object: FluxObject, folder: string, checkout: Checkout, sources: Sources): Goods {
-  const { catalog } = sources.ground;
+function resolveSource(object: FluxObject, folder: string, checkout: Checkout, sources: SourceResolver): DeploySource {
+  const { catalog } = sources.workspace;
   const isInArtifact = (file: string): boolean => checkout.isExcluded?.(file) !== true;
   const hasKustomization = (one: string): boolean =>
     catalog.builds.has(one) &&
     KUSTOMIZATION_NAMES.map((name) => `${one}/${name}`).some(
-      (file) => sources.ground.textOf(file) !== undefined && isInArtifact(file),
+      (file) => sources.workspace.readText(file) !== undefined && isInArtifact(file),
     );
   const spec = object.data.get('spec');
   const components = spec
     .get('components')
     .strings()
     .filter((entry) => !spec.get('ignoreMissingComponents').isTrue || catalog.builds.has(resolveFrom(folder, entry)));
-  const added = patchOptionsOf(object, spec, components.length > 0 ? { components } : {});
+  const added = readPatchOptions(object, spec, components.length > 0 ? { components } : {});
   const options = { added, components: components.map((entry) => resolveFrom(folder, entry)), isByFlux: true };
   if (hasKustomization(folder)) return { build: folder, options };
 
@@ -78,8 +83,8 @@ function goodsIn(object: FluxObject, folder: string, checkout: Checkout, sources
     return { gap: unsupported('its source includes files from another repository in its path') };
 
   // Flux lists each folder that has a kustomization, and every other YAML file.
-  const entries = sources.ground
-    .filesBelow(folder)
+  const entries = sources.workspace
+    .listManifestFiles(folder)
     .filter(isInArtifact)
     .flatMap((file) => {
       const between = [...ancestorsOf(folderOf(file))].filter((one) => isInside(one, folder));
@@ -92,13 +97,13 @@ function goodsIn(object: FluxObject, folder: string, checkout: Checkout, sources
   return isPlain ? { folder, files: generated } : { build: folder, options: { ...options, generated } };
 }
 
-function substitutionOf(
+function readSubstitution(
   object: FluxObject,
   postBuild: Data,
   ownFiles: readonly string[],
-): Pick<Order, 'substitution' | 'takesFrom'> {
+): Pick<DeploySpec, 'substitution' | 'takesFrom'> {
   const references = postBuild.get('substituteFrom').items();
-  const stores = references.map((reference) => storeOf(object, reference, ownFiles));
+  const stores = references.map((reference) => readStore(object, reference, ownFiles));
   const inline = postBuild
     .get('substitute')
     .entries()
@@ -108,7 +113,7 @@ function substitutionOf(
     ]);
   const stored = stores
     .flatMap((store) => [...(store?.entries ?? [])])
-    .map(([name, variable]): [string, Variable] => [name, variable ?? hiddenVariable(name)]);
+    .map(([name, variable]): [string, Variable] => [name, variable ?? createUnreadableVariable(name)]);
   const variables = Object.fromEntries([...stored, ...inline]);
   const isComplete = stores.every(Boolean);
   // With no variables at all, not even defaults are filled in.

@@ -5,7 +5,7 @@ import type { Data } from '../../render/data';
 import type { Deployer, Variable } from '../../render/deployment';
 import { isGap, unsupported, type Gap } from '../../render/gap';
 import { dataOf, type Declared } from '../declared';
-import type { Checkout, Sources } from '../sources';
+import type { Checkout, SourceResolver } from '../sources';
 import { createArtifactFilter } from './source-ignore';
 
 /** SOPS leaves the keys readable, and starts each value with this. */
@@ -30,20 +30,25 @@ export interface FluxObject {
 }
 
 /** The entries of a ConfigMap or a Secret. */
-export interface Store {
+export interface StoreContents {
   readonly address: Address;
   /** Undefined for one that is encrypted. */
   readonly entries: ReadonlyMap<string, Variable | undefined>;
 }
 
-export function referredTo(object: FluxObject, reference: Data): Declared | Gap {
+export function findReferencedSource(object: FluxObject, reference: Data): Declared | Gap {
   const [kind = '', name = ''] = ['kind', 'name'].map((key) => reference.get(key).string());
   const found = object.find(kind, name, reference.get('namespace').string() ?? object.namespace);
   return found ?? unsupported(`its source, ${kind} ${name}, is not in view`);
 }
 
 /** The files of a GitRepository, an OCIRepository or a Bucket. `path` is one that it is expected to have. */
-export function checkoutOf(object: FluxObject, reference: Data, path: string, sources: Sources): Checkout | Gap {
+export function findCheckout(
+  object: FluxObject,
+  reference: Data,
+  path: string,
+  sources: SourceResolver,
+): Checkout | Gap {
   const withFilter = (checkout: Checkout | Gap, spec: Data | undefined): Checkout | Gap =>
     isGap(checkout)
       ? checkout
@@ -59,22 +64,22 @@ export function checkoutOf(object: FluxObject, reference: Data, path: string, so
       BOOTSTRAP_SOURCE,
       namespace,
     );
-    return withFilter(sources.own(object.home), bootstrap && dataOf(bootstrap).get('spec'));
+    return withFilter(sources.getOwnRepository(object.home), bootstrap && dataOf(bootstrap).get('spec'));
   }
-  const source = referredTo(object, reference);
+  const source = findReferencedSource(object, reference);
   if (isGap(source)) return source;
   const spec = dataOf(source).get('spec');
-  if (source.kind === 'ExternalArtifact') return copiedFrom(object, source.name, spec, path, sources);
+  if (source.kind === 'ExternalArtifact') return findArtifactOrigin(object, source.name, spec, path, sources);
   const url = spec.get('url').string() ?? '';
   const [version = ''] = ['commit', 'name', 'semver', 'tag', 'branch'].flatMap(
     (key) => spec.get('ref', key).string() ?? [],
   );
   if (source.kind !== 'GitRepository')
     return (
-      sources.mapped({ type: 'git', url, version }, object.home) ??
+      sources.findMapped({ type: 'git', url, version }, object.home) ??
       unsupported(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
     );
-  return withFilter(sources.git(url, version, object.home, path), spec);
+  return withFilter(sources.findGitRepository(url, version, object.home, path), spec);
 }
 
 function listIncludedFolders(root: string, spec: Data | undefined): string[] {
@@ -84,7 +89,13 @@ function listIncludedFolders(root: string, spec: Data | undefined): string[] {
 }
 
 /** Where an ArtifactGenerator takes a path of its artifact from, if that is one whole folder. */
-function copiedFrom(object: FluxObject, name: string, generator: Data, path: string, sources: Sources): Checkout | Gap {
+function findArtifactOrigin(
+  object: FluxObject,
+  name: string,
+  generator: Data,
+  path: string,
+  sources: SourceResolver,
+): Checkout | Gap {
   const artifact = generator
     .get('artifacts')
     .items()
@@ -104,12 +115,12 @@ function copiedFrom(object: FluxObject, name: string, generator: Data, path: str
   if (!copy || second || !origin || !isInside(wanted, copy.to) || origin.get('kind').string() === 'ExternalArtifact')
     return unsupported(`its files are put together by the ArtifactGenerator of ${name}`);
   const inOrigin = folder + wanted.slice(copy.to.length);
-  const checkout = checkoutOf(object, origin, inOrigin, sources);
+  const checkout = findCheckout(object, origin, inOrigin, sources);
   return isGap(checkout) ? checkout : { ...checkout, path: inOrigin };
 }
 
 /** Undefined for one that is not in view. */
-export function storeOf(object: FluxObject, reference: Data, files?: readonly string[]): Store | undefined {
+export function readStore(object: FluxObject, reference: Data, files?: readonly string[]): StoreContents | undefined {
   const [kind = '', name = ''] = ['kind', 'name'].map((key) => reference.get(key).string());
   const found = object.find(kind, name, object.namespace, files);
   if (!found) return undefined;
@@ -129,6 +140,6 @@ export function storeOf(object: FluxObject, reference: Data, files?: readonly st
 }
 
 /** An object with a kubeconfig of its own deploys to another cluster. */
-export function clusterOf(spec: Data): string | undefined {
+export function readCluster(spec: Data): string | undefined {
   return ['secretRef', 'configMapRef'].map((key) => spec.get('kubeConfig', key, 'name').string()).find(Boolean);
 }

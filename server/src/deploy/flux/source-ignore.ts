@@ -3,8 +3,8 @@ import { getOrCreate } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
 import type { Data } from '../../render/data';
 import { broken, type Gap } from '../../render/gap';
-import { compileGoPathPattern, type Matcher } from '../globs';
-import type { Checkout, Sources } from '../sources';
+import { compileGoPathPattern, type GlobMatcher } from '../globs';
+import type { Checkout, SourceResolver } from '../sources';
 
 export const SOURCE_IGNORE_FILE = '.sourceignore';
 
@@ -19,17 +19,19 @@ const DEFAULT_RULES = [
 interface IgnoreRule {
   readonly isNegated: boolean;
   /** Takes the absolute path of a file. */
-  readonly matches: Matcher;
+  readonly matches: GlobMatcher;
 }
 
 /** Returns whether a file is missing from the artifact. `spec` is that of the source, if it is known. */
-export function createArtifactFilter(root: string, spec: Data | undefined, sources: Sources): Matcher {
+export function createArtifactFilter(root: string, spec: Data | undefined, sources: SourceResolver): GlobMatcher {
   const sourceRules = parseRules(spec?.get('ignore').string() ?? '', root);
   const sparseFolders = (spec?.get('sparseCheckout').strings() ?? []).map((path) => resolveFrom(root, `./${path}`));
   const defaults = parseRules(DEFAULT_RULES.join('\n'), root);
   const rulesByFolder = new Map<string, IgnoreRule[]>();
   const readRules = (folder: string): IgnoreRule[] =>
-    getOrCreate(rulesByFolder, folder, () => parseRules(sources.read(`${folder}/${SOURCE_IGNORE_FILE}`) ?? '', folder));
+    getOrCreate(rulesByFolder, folder, () =>
+      parseRules(sources.readFile(`${folder}/${SOURCE_IGNORE_FILE}`) ?? '', folder),
+    );
   return (file) => {
     if (!isInside(file, root)) return false;
     if (sparseFolders.length > 0 && !sparseFolders.some((folder) => isInside(file, folder))) return true;

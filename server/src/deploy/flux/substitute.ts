@@ -7,7 +7,7 @@ const REFERENCE = /\$(\$?)\{([_a-zA-Z]\w*)(?!\w)((?:[^{}\n]|(?<=\$)\{[^{}\n]*\})
 const OPTED_OUT = /kustomize\.toolkit\.fluxcd\.io\/substitute["']?: *["']?disabled/;
 
 /** One that is set, to a value that cannot be read. */
-export function hiddenVariable(name: string): Variable {
+export function createUnreadableVariable(name: string): Variable {
   return { value: `\${${name}}`, address: undefined };
 }
 
@@ -20,10 +20,10 @@ export function substituted(
     if (escape) return whole.slice(1);
     // Flux takes the line breaks out of a value.
     const value = Object.hasOwn(variables, name) ? variables[name]?.value.replaceAll('\n', '') : undefined;
-    if (value === hiddenVariable(name).value || (value === undefined && !isComplete)) return whole;
+    if (value === createUnreadableVariable(name).value || (value === undefined && !isComplete)) return whole;
     const fallback = /^:?[=-](.*)/.exec(form)?.[1];
     if (fallback !== undefined) return value === undefined || value === '' ? fallback.replace(REFERENCE, fill) : value;
-    return value === undefined ? whole : (inForm(value, form) ?? whole);
+    return value === undefined ? whole : (applyExpansion(value, form) ?? whole);
   };
   let [result, copied] = ['', 0];
   for (const { start, end } of documentsIn(output)) {
@@ -36,7 +36,7 @@ export function substituted(
   return result + output.slice(copied);
 }
 
-function inForm(value: string, form: string): string | undefined {
+function applyExpansion(value: string, form: string): string | undefined {
   const [, from, length] = /^:(\d+)(?::(\d+))?$/.exec(form) ?? [];
   if (from !== undefined)
     return value.slice(Number(from), length === undefined ? undefined : Number(from) + Number(length));
