@@ -46,6 +46,21 @@ module.exports = {
       from: { pathNot: '^server/src/analysis/engine\\.ts$' },
       to: { path: '^server/src/rules/registry\\.ts$' },
     },
+    {
+      name: 'only-the-table-imports-a-deployment-tool',
+      from: { pathNot: '^server/src/deploy/(tools\\.ts$|[^/]+/)' },
+      to: { path: '^server/src/deploy/[^/]+/' },
+    },
+    {
+      name: 'deployment-tools-do-not-import-each-other',
+      from: { path: '^server/src/deploy/([^/]+)/' },
+      to: { path: '^server/src/deploy/[^/]+/', pathNot: '^server/src/deploy/$1/' },
+    },
+    {
+      name: 'only-the-table-and-deploy-import-a-renderer',
+      from: { pathNot: '^server/src/(deploy/|render/(renderers\\.ts$|[^/]+/))' },
+      to: { path: '^server/src/render/[^/]+/' },
+    },
     { name: 'only-syntax-reads-yaml', from: { pathNot: inLayers(['syntax']) }, to: { path: '^node_modules/yaml/' } },
     {
       name: 'io-stays-at-the-rim',

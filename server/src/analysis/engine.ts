@@ -62,7 +62,7 @@ export class Engine {
   *load(change: Change): Task {
     for (let draft: Workspace | undefined; ;) {
       const live = yield* this.upToDate();
-      draft = yield* updated(draft ?? live, withChange(live.inputs, change), this.services.onFailure, live);
+      draft = yield* updated(draft ?? live, withChange(live.inputs, change), this.services, live);
       // If anything came in meanwhile, the draft is brought up to date with that too.
       if (this.workspace !== live || this.inputs !== live.inputs || this.updating) continue;
       this.inputs = draft.inputs;
@@ -89,7 +89,7 @@ export class Engine {
 
   private *update(): Task {
     try {
-      this.publish(yield* updated(this.workspace, this.inputs, this.services.onFailure));
+      this.publish(yield* updated(this.workspace, this.inputs, this.services));
     } finally {
       this.updating = undefined;
     }

@@ -1,6 +1,6 @@
 // The environments of a project, as the config names them.
 import { compareText, groupBy } from '../base/collections';
-import { ANYWHERE } from '../deploy/expansion';
+import { UNKNOWN_ENVIRONMENT } from '../deploy/expansion';
 import { homeOf } from '../render/renderer';
 import { bindingsOfDeployed, bindingsOfRender } from '../targets/bindings';
 import { getEnvironmentName, listFolderNames } from '../targets/environment-entries';
@@ -65,7 +65,7 @@ function listPlannedParts({ layout: { plan }, projects }: Workspace, root: strin
       ),
     );
   const omitted = plan.omissions
-    .filter(({ deployment }) => deployment.environment !== ANYWHERE && isInProject(deployment.home))
+    .filter(({ deployment }) => deployment.environment !== UNKNOWN_ENVIRONMENT && isInProject(deployment.home))
     .flatMap(({ deployment }) =>
       bindingsOfDeployed(deployment.home, '', deployment, project).map((binding) =>
         describePart(binding, [deployment.home, ...deployment.ownFiles], true),

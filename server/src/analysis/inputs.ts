@@ -1,7 +1,7 @@
 import { areSameInputs } from '../base/memo';
 import { PersistentMap } from '../base/persistent-map';
 import type { Preferences } from '../config/config';
-import type { Repository } from '../deploy/ground';
+import type { Repository } from '../deploy/sources';
 import type { RenderResult } from '../render/job';
 import type { Content, OpenBuffer } from './content';
 

@@ -1,109 +1,113 @@
-// The objects that say what is deployed, and those that they refer to.
-import { getOrCreate } from '../base/collections';
-import type { KubernetesObject } from '../kubernetes/objects/objects';
+// Finds the deployers in a file, and the objects that they refer to, by asking the table of deployment tools.
+import { Memo } from '../base/memo';
 import { expectsObjects, type Manifest } from '../manifest/manifest';
-import type { SourceFile } from '../manifest/source-file';
-import type { Address } from '../render/address';
+import { isTemplateOrCode } from '../manifest/sizes/formats';
+import { SourceFile } from '../manifest/source-file';
 import { Data } from '../render/data';
 import { plainDataIn } from '../syntax/parse/plain-values';
-
-export interface Declared {
-  /** A store is a ConfigMap or a Secret. */
-  readonly role: 'argo' | 'flux' | 'source' | 'store';
-  readonly kind: string;
-  readonly name: string;
-  readonly namespace: string | undefined;
-  readonly address: Address;
-  readonly manifest: Manifest;
-  readonly isSkippedByArgo?: boolean | undefined;
-}
+import type { Declaration, DeclaredKind, DeclaredObject, DeploymentTool } from './tool';
+import { DEPLOYMENT_TOOLS } from './tools';
 
 type ObjectIdentity = Pick<
-  KubernetesObject,
+  Manifest['objects'][number],
   'type' | 'group' | 'kind' | 'name' | 'namespace' | 'origin' | 'isSkippedByArgo'
 >;
 
-const DEPLOYER_ROLES: readonly (Declared['role'] | undefined)[] = ['argo', 'flux'];
-const ROLES = new Map<string, Declared['role']>([
-  ['argoproj.io/Application', 'argo'],
-  ['argoproj.io/ApplicationSet', 'argo'],
-  ['kustomize.toolkit.fluxcd.io/Kustomization', 'flux'],
-  ['helm.toolkit.fluxcd.io/HelmRelease', 'flux'],
-  ['source.extensions.fluxcd.io/ArtifactGenerator', 'source'],
-  ['/ConfigMap', 'store'],
-  ['/Secret', 'store'],
-]);
-const DEPLOYER_KIND = /\bkind["']?:\s*["']?(Application|ApplicationSet|HelmRelease|Kustomization)\b/;
-const DEPLOYER_GROUP = /^[^#\n]{0,200}apiVersion["']?:.{0,200}?(argoproj\.io|\w*\.?toolkit\.fluxcd\.io)\//m;
+const HELMFILE = /\/helmfile(?:[.-][^/]*|\.d\/[^/]+)$/;
 
-const wholeData = new WeakMap<Manifest, Data>();
-
-/** A quick look at a text, which may be a template. */
-export function mayHoldDeployer(text: string): boolean {
-  return /argoproj\.io|fluxcd\.io/.test(text) && DEPLOYER_KIND.test(text) && DEPLOYER_GROUP.test(text);
-}
-
-export function isDeployer({ role }: Declared): boolean {
-  return DEPLOYER_ROLES.includes(role);
-}
-
-export function declaredIn({ name: document, manifests, options }: SourceFile): Declared[] {
-  const declared: Declared[] = [];
-  for (const { manifest, index } of manifests) {
-    const unparsable = expectsObjects(options.role) ? listUnparsableDeployers(manifest) : [];
+/** `memo` keeps each document's parsed data for as long as the document is unchanged. */
+export function listDeclarations(file: SourceFile, memo = new Memo()): Declaration[] {
+  const declarations: Declaration[] = [];
+  const add = (tool: DeploymentTool, object: DeclaredObject): void => {
+    const holder = object.manifest ?? file;
+    declarations.push({ ...object, tool, text: holder.text, parse: () => memo.once(parseText, holder) });
+  };
+  for (const { manifest, index } of file.manifests) {
+    const unparsable = expectsObjects(file.options.role) ? listUnparsableDeployers(manifest, memo) : [];
     for (const object of [...manifest.objects, ...unparsable]) {
-      const role = roleOf(object);
-      if (!role) continue;
+      const found = findKind(object);
+      if (!found) continue;
       const { kind, name = '', namespace, origin, isSkippedByArgo } = object;
-      const address = { ...document, index, path: origin.path };
-      const one = { role, kind, name, namespace: namespace?.value, address, manifest, isSkippedByArgo };
-      declared.push(...(kind === 'ArtifactGenerator' ? artifactsOf(one) : [one]));
+      const address = { ...file.name, index, path: origin.path };
+      add(found.tool, { ...found.row, kind, name, namespace: namespace?.value, address, manifest, isSkippedByArgo });
     }
   }
-  return declared;
+  for (const tool of DEPLOYMENT_TOOLS) for (const object of tool.findDeclarations?.(file) ?? []) add(tool, object);
+  return declarations;
 }
 
-/** All of the object, with paths that start at it. */
-export function dataOf({ manifest, address }: Declared): Data {
-  return new Data(parseWhole(manifest).get(...address.path).value);
+/** Wraps the text of a file that is not read as YAML, so that a tool can claim the file. */
+export function toUnparsedFile(path: string, text: string): SourceFile {
+  return new SourceFile({ file: path }, text, { role: 'fragment', customKinds: [] }, []);
 }
 
-/** Whether kubectl would accept the object's YAML. An unquoted `{{name}}` is a map with a map as its key, which it rejects. */
-export function isParsable({ manifest }: Pick<Declared, 'manifest'>): boolean {
-  const { value } = parseWhole(manifest);
+export function isDeployer({ role }: Declaration): boolean {
+  return role === 'deployer';
+}
+
+/** Whether kubectl would accept the object's YAML. A tool that claims a whole file judges its syntax itself. */
+export function isParsable({ manifest, parse }: Pick<Declaration, 'manifest' | 'parse'>): boolean {
+  if (!manifest) return true;
+  const { value } = parse();
   return !manifest.fault && value !== undefined && !(manifest.text.includes('{{') && hasMapAsKey(value));
 }
 
-function parseWhole(manifest: Manifest): Data {
-  return getOrCreate(wholeData, manifest, () => new Data(plainDataIn(manifest.text)));
+/** Searches a text, which may be a template, for the API group and the kind of any deployer. */
+export function mayHoldDeployer(text: string): boolean {
+  return listDeployerKinds(text).length > 0;
 }
 
+/** Whether a file deploys by a tool that is not followed: a Helmfile, or a template from which deployers are generated. */
+export function deploysByOtherTool(path: string, text: string): boolean {
+  return HELMFILE.test(path) || (isTemplateOrCode(path) && mayHoldDeployer(text));
+}
+
+/** Whether the text of a file that is not read as YAML says what is deployed, and so must be given to the engine. */
+export function describesDeployment(path: string, text: string): boolean {
+  return deploysByOtherTool(path, text) || listDeclarations(toUnparsedFile(path, text)).length > 0;
+}
+
+function findKind({ type, group, kind }: ObjectIdentity): { tool: DeploymentTool; row: DeclaredKind } | undefined {
+  if (type !== 'other') return undefined;
+  for (const tool of DEPLOYMENT_TOOLS) {
+    const row = tool.kinds.find((candidate) => candidate.group === group && (candidate.kind ?? kind) === kind);
+    if (row) return { tool, row };
+  }
+  return undefined;
+}
+
+/** Returns the kinds of deployer that a text appears to hold, in the order of their first occurrence. */
+function listDeployerKinds(text: string): { group: string; kind: string; offset: number }[] {
+  return DEPLOYMENT_TOOLS.flatMap(({ kinds }) => kinds)
+    .flatMap(({ role, group, kind }) => {
+      if (role !== 'deployer' || kind === undefined || !text.includes(`${group}/`)) return [];
+      const offset = text.search(new RegExp(String.raw`\bkind["']?:\s*["']?${kind}\b`));
+      const apiVersion = new RegExp(String.raw`^[^#\n]{0,200}apiVersion["']?:.{0,200}?${group}/`, 'm');
+      return offset >= 0 && apiVersion.test(text) ? { group, kind, offset } : [];
+    })
+    .sort((left, right) => left.offset - right.offset);
+}
+
+/** The decoder keeps what it can read of a broken document as `parts`. Without those, the text tells the kind. */
+function listUnparsableDeployers(manifest: Manifest, memo: Memo): ObjectIdentity[] {
+  const { fault, directives, parts, text } = manifest;
+  const [first] = fault || directives.length > 0 ? listDeployerKinds(text) : [];
+  if (!first || isParsable({ manifest, parse: () => memo.once(parseText, manifest) })) return [];
+  const deployers = parts.filter((part) => findKind(part)?.row.role === 'deployer');
+  const origin = { document: manifest, path: [] };
+  return deployers.length > 0
+    ? deployers
+    : [{ ...first, type: 'other', name: undefined, namespace: undefined, origin }];
+}
+
+function parseText({ text }: Manifest | SourceFile): Data {
+  return new Data(plainDataIn(text));
+}
+
+/** An unquoted `{{name}}` parses as a map whose key is a map, which kubectl rejects. */
 function hasMapAsKey(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return Object.entries(value).some(
     ([key, member]) => (member === null && /^\{(?!\{)/.test(key)) || hasMapAsKey(member),
   );
-}
-
-/** The decoder keeps what it can read of such a document as parts. Where it has none, the text tells the kind. */
-function listUnparsableDeployers(manifest: Manifest): ObjectIdentity[] {
-  const { fault, directives, parts, text } = manifest;
-  if ((!fault && directives.length === 0) || !mayHoldDeployer(text) || isParsable({ manifest })) return [];
-  const deployers = parts.filter((part) => DEPLOYER_ROLES.includes(roleOf(part)));
-  if (deployers.length > 0) return deployers;
-  const [kind = '', group = ''] = [DEPLOYER_KIND, DEPLOYER_GROUP].map((pattern) => pattern.exec(text)?.[1]);
-  return [
-    { type: 'other', group, kind, name: undefined, namespace: undefined, origin: { document: manifest, path: [] } },
-  ];
-}
-
-/** A generator stands for each artifact that it makes. */
-function artifactsOf(generator: Declared): Declared[] {
-  const artifacts = dataOf(generator).get('spec', 'artifacts').items();
-  return artifacts.map((one) => ({ ...generator, kind: 'ExternalArtifact', name: one.get('name').string() ?? '' }));
-}
-
-function roleOf({ type, group, kind }: ObjectIdentity): Declared['role'] | undefined {
-  if (type !== 'other') return undefined;
-  return group === 'source.toolkit.fluxcd.io' ? 'source' : ROLES.get(`${group}/${kind}`);
 }

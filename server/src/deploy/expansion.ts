@@ -1,4 +1,4 @@
-// Follows deployers from some roots to all that they deploy, through the outputs that are at hand.
+// Follows deployers to everything that they deploy, including the deployers in the output of finished renders.
 import { getOrCreate, isDeepEqual } from '../base/collections';
 import { folderOf, nearestTo } from '../base/paths';
 import type { Task } from '../base/task';
@@ -6,243 +6,263 @@ import type { Address } from '../render/address';
 import type { Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
 import { renderIdOf, type Renderable } from '../render/renderer';
-import { planApplication } from './argo/application';
-import { planApplicationSet } from './argo/application-set';
-import { dataOf, declaredIn, isDeployer, isParsable, type Declared } from './declared';
-import { planHelmRelease } from './flux/helm-release';
-import { planKustomization } from './flux/kustomization';
-import type { FluxObject } from './flux/references';
-import type { SourceResolver } from './sources';
-import type { DeploySpec } from './tool';
-import { createUnparsableOrder } from './unparsable';
+import { isDeployer, isParsable } from './declared';
+import { SourceResolver, type WorkspaceFiles } from './sources';
+import { readData, type Declaration, type DeploySpec, type ObjectReference, type RenderSource } from './tool';
 
-export const DEEPEST = 10;
-export const MOST_DEPLOYED = 20_000;
-/** Stands for an environment that is not known. */
-export const ANYWHERE = '';
+const MAX_DEPTH = 10;
+const MAX_SOURCES = 20_000;
+/** The environment of a deployment whose cluster is not known. */
+export const UNKNOWN_ENVIRONMENT = '';
+export const NOT_YAML: Gap = { cause: 'syntax', reason: 'it is not valid YAML' };
 
-/** What a deployer asks for and does not get. */
-export interface Omission {
+/** Everything that a plan is made from. */
+export interface PlanInputs extends WorkspaceFiles {
+  /** The declarations in each file, sorted by path. */
+  readonly declarations: ReadonlyMap<string, readonly Declaration[]>;
+  /** Returns the declarations in a render's last output, or undefined if there is no output that can affect the plan. */
+  readOutput(renderable: Renderable): Task<readonly Declaration[] | undefined>;
+}
+
+/** A source of a deployer that could not be followed. */
+export interface PlanGap {
   readonly deployment: Deployment;
   readonly gap: Gap;
-  /** It gets the rest. */
+  /** The rest of the source was followed. */
   readonly isPartial?: boolean;
 }
 
-/** Where some objects are, and what leads there. */
-export interface Place extends Pick<
+/** Where some objects are deployed, and through which deployers. */
+interface DeployContext extends Pick<
   Deployment,
   'environment' | 'home' | 'doubt' | 'ownFiles' | 'namespace' | 'forcesNamespace' | 'isByArgo'
 > {
-  /** The folder of the root. */
-  readonly root: string;
+  readonly rootFolder: string;
+  /** The keys of the deployers that lead here, outermost first. */
   readonly ancestors: readonly string[];
-  /** The root's own deployer that leads here. */
-  readonly first?: Address | undefined;
+  /** The address of the first of `ancestors`. */
+  readonly rootDeployer?: Address | undefined;
+  /** One of `ancestors` may have substituted values from a Secret into the objects. */
   readonly hasSecrets?: boolean | undefined;
 }
 
-interface Waiting {
-  readonly declared: Declared;
-  readonly place: Place;
+interface QueuedDeployer {
+  readonly deployer: Declaration;
+  readonly context: DeployContext;
 }
 
 export class Expansion {
+  readonly sources: SourceResolver;
   readonly renderables: Renderable[] = [];
-  /** For the files that are applied as they are. */
+  /** The deployments of each file that is applied without rendering. */
   readonly placements = new Map<string, Deployment[]>();
-  readonly omissions: Omission[] = [];
-  /** For each file or folder that is deployed, the roots that lead to it. */
+  readonly gaps: PlanGap[] = [];
+  /** For each file or folder that is deployed, the folders of the roots that lead to it. */
   readonly claims = new Map<string, Set<string>>();
-  /** For each file or folder whose objects have come in by way of a deployer, the roots' deployers that lead to it. */
-  readonly followed = new Map<string, Set<Address | undefined>>();
+  /** For each file or folder whose objects were added through a deployer, the roots' deployers that lead to it. */
+  readonly rootDeployers = new Map<string, Set<Address | undefined>>();
   /** The environments in which a ConfigMap or a Secret was not found. */
   readonly lackingStores = new Set<string>();
-  hasFlux = false;
-  private readonly queue: Waiting[] = [];
-  /** By environment, kind and name. */
-  private readonly known = new Map<string, Declared[]>();
-  /** The different specs of each deployer. */
+  /** A deployer has looked up a ConfigMap or a Secret. */
+  readsStores = false;
+  private readonly queue: QueuedDeployer[] = [];
+  /** The sources and stores that are deployed, by environment, kind and name. */
+  private readonly deployed = new Map<string, Declaration[]>();
+  /** The different specs with which each deployer has been followed. */
   private readonly versions = new Map<string, unknown[]>();
-  private writtenSources: Declared[] | undefined;
-  private readonly ids = new Map<string, number>();
-  private count = 0;
+  private writtenSources: Declaration[] | undefined;
+  /** How many renders each deployer has so far, which makes their ids unique. */
+  private readonly renderCounts = new Map<string, number>();
+  private sourceCount = 0;
 
-  constructor(private readonly sources: SourceResolver) {}
+  constructor(private readonly inputs: PlanInputs) {
+    this.sources = new SourceResolver(inputs);
+  }
 
-  /** Notes objects that are in a cluster, and puts the deployers among them in line. */
-  add(objects: readonly Declared[], place: Place): void {
-    for (const written of objects) {
-      if (place.isByArgo && written.isSkippedByArgo) continue;
-      const namespace = place.forcesNamespace
-        ? (place.namespace ?? written.namespace)
-        : (written.namespace ?? place.namespace);
-      const declared = { ...written, namespace };
-      if (isDeployer(declared)) this.queue.push({ declared, place });
-      else
-        getOrCreate(this.known, [place.environment, declared.kind, declared.name].join('\0'), () => []).push(declared);
+  /** Records that some objects are in a cluster, and queues the deployers among them. */
+  add(declarations: readonly Declaration[], context: DeployContext): void {
+    for (const written of declarations) {
+      if (context.isByArgo && written.isSkippedByArgo) continue;
+      const namespace = context.forcesNamespace
+        ? (context.namespace ?? written.namespace)
+        : (written.namespace ?? context.namespace);
+      const declaration = { ...written, namespace };
+      if (isDeployer(declaration)) this.queue.push({ deployer: declaration, context });
+      else getOrCreate(this.deployed, toObjectKey(context, declaration), () => []).push(declaration);
     }
   }
 
-  /** One that refers to an object which is not known yet waits, since another may deploy that. */
+  /**
+   * Follows the queued deployers in rounds. A deployer that refers to a missing object waits, since another may deploy that
+   * object. After a round in which all have waited, they are followed without it, first those that deploy folders.
+   */
   *run(): Task {
-    for (let mustGoOn = false; this.queue.length > 0;) {
+    for (let isStalled = false; this.queue.length > 0;) {
       const round = this.queue.splice(0);
-      const stuck: Waiting[] = [];
-      for (const waiting of round) {
-        const { orders, isLacking } = this.ordersOf(waiting);
-        // Kustomizations go first, since a release deploys nothing that another refers to.
-        const mayWait: boolean =
-          !mustGoOn ||
-          (waiting.declared.kind === 'HelmRelease' && round.some(({ declared }) => declared.kind === 'Kustomization'));
-        if (isLacking && mayWait) stuck.push(waiting);
-        else yield* this.carryOut(waiting, orders);
+      const hasFolderDeployer = round.some(({ deployer }) => deployer.deploysFolders);
+      const waiting: QueuedDeployer[] = [];
+      for (const queued of round) {
+        const { specs, lacksObject } = this.planDeployer(queued);
+        const mayWait: boolean = !isStalled || (hasFolderDeployer && !queued.deployer.deploysFolders);
+        if (lacksObject && mayWait) waiting.push(queued);
+        else yield* this.followDeployer(queued, specs);
         yield;
       }
-      mustGoOn = stuck.length === round.length;
-      for (const waiting of stuck) this.queue.push(waiting);
+      isStalled = waiting.length === round.length;
+      for (const queued of waiting) this.queue.push(queued);
     }
   }
 
-  private ordersOf({ declared, place }: Waiting): { orders: DeploySpec[]; isLacking: boolean } {
-    const { kind, name, namespace, address } = declared;
-    const object = { by: { kind, name, address }, data: dataOf(declared), home: place.home, namespace };
-    if (!isParsable(declared)) return { orders: [createUnparsableOrder(declared)], isLacking: false };
-    if (declared.role === 'argo')
-      return {
-        orders: (kind === 'Application' ? planApplication : planApplicationSet)(object, this.sources),
-        isLacking: false,
-      };
-    this.hasFlux = true;
-    let isLacking = false;
-    const find: FluxObject['find'] = (itsKind, itsName, itsNamespace, files = []) => {
-      const isIt = (one: Declared): boolean =>
-        one.kind === itsKind &&
-        one.name === itsName &&
-        (one.namespace ?? itsNamespace) === (itsNamespace ?? one.namespace);
-      const deployed = this.known.get([place.environment, itsKind, itsName].join('\0'))?.findLast(isIt);
-      if (deployed) return deployed;
-      isLacking = true;
-      const { declared: byFile } = this.sources.workspace;
-      // A source is the same in every cluster, as a rule. Values are not.
-      const isStore = itsKind === 'ConfigMap' || itsKind === 'Secret';
-      if (isStore) this.lackingStores.add(place.environment);
-      const written = (
-        isStore
-          ? files.flatMap((file) => byFile.get(file) ?? [])
-          : (this.writtenSources ??= [...byFile.values()].flat().filter(({ role }) => role === 'source'))
-      ).filter(isIt);
-      return nearestTo(place.root, written, (one) => folderOf(one.address.file))[0];
+  /** Asks the deployer's tool what it deploys, and notes whether it refers to an object that is not deployed yet. */
+  private planDeployer({ deployer, context }: QueuedDeployer): { specs: DeploySpec[]; lacksObject: boolean } {
+    const { tool, kind, name, namespace, address } = deployer;
+    const by = { kind, name, address };
+    if (!isParsable(deployer)) {
+      const cluster = tool.deploysToAnyCluster ? null : undefined;
+      return { specs: [{ by, cluster, namespace: undefined, source: { gap: NOT_YAML } }], lacksObject: false };
+    }
+    let lacksObject = false;
+    const findDeployed = (reference: ObjectReference): Declaration | undefined =>
+      this.deployed.get(toObjectKey(context, reference))?.findLast((object) => matchesReference(object, reference));
+    const findNearest = (reference: ObjectReference, written: readonly Declaration[]): Declaration | undefined => {
+      const matches = written.filter((object) => matchesReference(object, reference));
+      return nearestTo(context.rootFolder, matches, (object) => folderOf(object.address.file))[0];
     };
-    const findOptional: FluxObject['findOptional'] = (...reference) => {
-      const wasLacking = isLacking;
-      const found = find(...reference);
-      isLacking = wasLacking;
-      return found;
+    // A source is usually the same in every cluster, so any file may supply it. Values differ between clusters.
+    const findSource = (reference: ObjectReference, isOptional = false): Declaration | undefined => {
+      const found = findDeployed(reference);
+      lacksObject ||= !found && !isOptional;
+      return found ?? findNearest(reference, this.listWrittenSources());
     };
-    const order = (kind === 'HelmRelease' ? planHelmRelease : planKustomization)(
-      { ...object, find, findOptional },
-      this.sources,
-    );
-    return { orders: order ? [order] : [], isLacking };
+    const findStore = (reference: ObjectReference, files: readonly string[] = []): Declaration | undefined => {
+      this.readsStores = true;
+      const found = findDeployed(reference);
+      if (found) return found;
+      lacksObject = true;
+      this.lackingStores.add(context.environment);
+      const written = files.flatMap((file) => this.inputs.declarations.get(file) ?? []);
+      return findNearest(reference, written);
+    };
+    const object = { by, data: readData(deployer), home: context.home, namespace, findSource, findStore };
+    const specs = tool.plan(object, this.sources);
+    return { specs, lacksObject };
   }
 
-  private *carryOut({ declared, place }: Waiting, orders: readonly DeploySpec[]): Task {
-    const identity = [place.environment, declared.kind, declared.namespace, declared.name].join('\0');
-    const versions = getOrCreate(this.versions, identity, () => []);
-    const spec = isParsable(declared) ? dataOf(declared).get('spec').value : declared.manifest.text;
-    // A circle ends here, and so does a second way to the same object.
-    if (place.ancestors.includes(identity) || versions.some((other) => isDeepEqual(other, spec))) return;
-    versions.push(spec);
-    const ancestors = [...place.ancestors, identity];
-    const { render, file } = declared.address;
-    const isWritten = render === undefined && this.sources.workspace.isUserFile(file);
-    for (const { source: goods, cluster, takesFrom = [], ...order } of orders) {
-      const deployment: Deployment = {
-        ...order,
-        environment: cluster === null ? ANYWHERE : (cluster ?? place.environment),
-        home: isWritten ? file : place.home,
-        doubt: order.doubt ?? place.doubt,
-        takesFrom: [...takesFrom, ...Object.values(order.parameters ?? {}).flatMap(({ address }) => address ?? [])],
-        ownFiles: [
-          ...(isWritten ? [file] : place.ownFiles),
-          ...takesFrom.flatMap((one) => (one.render ? [] : one.file)),
-        ],
+  private listWrittenSources(): Declaration[] {
+    return (this.writtenSources ??= [...this.inputs.declarations.values()]
+      .flat()
+      .filter(({ role }) => role === 'source'));
+  }
+
+  private *followDeployer({ deployer, context }: QueuedDeployer, specs: readonly DeploySpec[]): Task {
+    const key = [context.environment, deployer.kind, deployer.namespace, deployer.name].join('\0');
+    const versions = getOrCreate(this.versions, key, () => []);
+    const version = deployer.manifest && isParsable(deployer) ? readData(deployer).get('spec').value : deployer.text;
+    // Stop at a cycle, and at a second route to the same deployer.
+    if (context.ancestors.includes(key) || versions.some((seen) => isDeepEqual(seen, version))) return;
+    versions.push(version);
+    for (const spec of specs) {
+      const { source } = spec;
+      const deployment = this.toDeployment(spec, deployer, context);
+      const inner: DeployContext = {
+        ...deployment,
+        rootFolder: context.rootFolder,
+        ancestors: [...context.ancestors, key],
+        rootDeployer: context.rootDeployer ?? deployer.address,
+        hasSecrets: context.hasSecrets === true || spec.substitution?.hasSecrets,
       };
-      const gap = this.limitAt(ancestors.length) ?? ('gap' in goods ? goods.gap : undefined);
-      const hasSecrets = place.hasSecrets === true || order.substitution?.hasSecrets;
-      const inner = { ...deployment, root: place.root, ancestors, first: place.first ?? declared.address, hasSecrets };
-      if (gap) this.omissions.push({ deployment, gap });
-      else if ('files' in goods && goods.partialGap)
-        this.omissions.push({ deployment, gap: goods.partialGap, isPartial: true });
-      if ('gap' in goods) this.claim(goods.claimedFolder === undefined ? [] : [goods.claimedFolder], place);
-      else if (!gap && 'files' in goods) this.apply(goods.files, deployment, inner);
-      else if (!gap && !('files' in goods)) yield* this.render(goods, deployment, inner, place.hasSecrets);
+      const limit = this.countSource(inner.ancestors.length);
+      if ('gap' in source) {
+        this.gaps.push({ deployment, gap: limit ?? source.gap });
+        this.claim(source.claimedFolder === undefined ? [] : [source.claimedFolder], context);
+      } else if (limit) this.gaps.push({ deployment, gap: limit });
+      else if ('files' in source) {
+        if (source.partialGap) this.gaps.push({ deployment, gap: source.partialGap, isPartial: true });
+        this.addFiles(source.files, deployment, inner);
+      } else yield* this.addRender(context.hasSecrets ? markAsSecret(source) : source, deployment, inner);
     }
   }
 
-  private limitAt(depth: number): Gap | undefined {
-    if (depth > DEEPEST)
-      return { cause: 'limit', reason: `it is deployed through more than ${DEEPEST} others, which is the limit` };
-    return ++this.count > MOST_DEPLOYED
-      ? { cause: 'limit', reason: `more than ${MOST_DEPLOYED} sources are deployed, which is the limit` }
+  private toDeployment(spec: DeploySpec, { address }: Declaration, context: DeployContext): Deployment {
+    const { source: _source, cluster, takesFrom = [], ...settings } = spec;
+    const isInUserFile = address.render === undefined && this.inputs.isUserFile(address.file);
+    return {
+      ...settings,
+      environment: cluster === null ? UNKNOWN_ENVIRONMENT : (cluster ?? context.environment),
+      home: isInUserFile ? address.file : context.home,
+      doubt: spec.doubt ?? context.doubt,
+      takesFrom: [...takesFrom, ...Object.values(spec.parameters ?? {}).flatMap((variable) => variable.address ?? [])],
+      ownFiles: [
+        ...(isInUserFile ? [address.file] : context.ownFiles),
+        ...takesFrom.flatMap(({ render, file }) => (render ? [] : file)),
+      ],
+    };
+  }
+
+  /** Counts one more source, and returns a gap if the plan has become too deep or too large. */
+  private countSource(depth: number): Gap | undefined {
+    if (depth > MAX_DEPTH)
+      return { cause: 'limit', reason: `it is deployed through more than ${MAX_DEPTH} others, which is the limit` };
+    return ++this.sourceCount > MAX_SOURCES
+      ? { cause: 'limit', reason: `more than ${MAX_SOURCES} sources are deployed, which is the limit` }
       : undefined;
   }
 
-  private apply(files: readonly string[], deployment: Deployment, place: Place): void {
-    this.claim(files, place);
-    this.noteFollowed(files, place);
+  private addFiles(files: readonly string[], deployment: Deployment, context: DeployContext): void {
+    this.claim(files, context);
+    this.recordRootDeployer(files, context);
+    const isSameDestination = ({ environment, namespace }: Deployment): boolean =>
+      environment === deployment.environment && namespace === deployment.namespace;
     for (const file of files) {
       const placements = getOrCreate(this.placements, file, () => []);
-      if (
-        placements.some((one) => one.environment === deployment.environment && one.namespace === deployment.namespace)
-      )
-        continue;
+      if (placements.some(isSameDestination)) continue;
       placements.push(deployment);
-      this.add(this.sources.workspace.declared.get(file) ?? [], place);
+      this.add(this.inputs.declarations.get(file) ?? [], context);
     }
   }
 
-  private *render(
-    goods: Extract<DeploySpec['source'], { options: object }>,
+  private *addRender(
+    { renderable: base, lacksValues }: RenderSource,
     deployment: Deployment,
-    place: Place,
-    hasSecrets = false,
+    context: DeployContext,
   ): Task {
-    const { workspace: ground } = this.sources;
-    const bare =
-      'chart' in goods
-        ? ground.catalog.charts.release(
-            goods.chart,
-            hasSecrets ? { ...goods.options, takesSecrets: true } : goods.options,
-          )
-        : ground.catalog.builds.build(
-            goods.build,
-            hasSecrets ? { ...goods.options, takesSecrets: true } : goods.options,
-          );
-    const name = [place.ancestors.at(-1), deployment.environment, deployment.by?.name].join('\0');
-    const position = this.ids.get(name) ?? 0;
-    this.ids.set(name, position + 1);
-    const ownFiles = [...bare.ownFiles.filter((path) => ground.isUserFile(path)), ...deployment.ownFiles];
-    const renderable = { ...bare, id: renderIdOf(bare.folder, name, String(position)), deployment, ownFiles };
+    const { folder, sources } = base;
+    const name = [context.ancestors.at(-1), deployment.environment, deployment.by?.name].join('\0');
+    const position = this.renderCounts.get(name) ?? 0;
+    this.renderCounts.set(name, position + 1);
+    const ownFiles = [...base.ownFiles.filter((path) => this.inputs.isUserFile(path)), ...deployment.ownFiles];
+    const renderable = { ...base, id: renderIdOf(folder, name, String(position)), deployment, ownFiles };
     this.renderables.push(renderable);
-    // A name that was made from a value which is set elsewhere, as in values-.yaml, shows nothing of what is deployed.
-    const lacksValues =
-      'chart' in goods &&
-      deployment.by?.address.render !== undefined &&
-      goods.options.values.some((one) => 'file' in one && !one.isOptional && !ground.exists(one.file));
-    if (!lacksValues) this.claim([bare.folder, ...bare.sources.files, ...bare.sources.folders], place);
-    const output = yield* ground.outputOf(renderable);
-    if (!output) return;
-    this.noteFollowed([bare.folder, ...bare.sources.files], place);
-    this.add(declaredIn(output), { ...place, ownFiles });
+    // A rendered deployer that names a file such as values-.yaml lacks a value that is set elsewhere. It does not show how
+    // the chart is deployed, so the chart is still checked by itself.
+    if (!lacksValues || deployment.by?.address.render === undefined)
+      this.claim([folder, ...sources.files, ...sources.folders], context);
+    const declarations = yield* this.inputs.readOutput(renderable);
+    if (!declarations) return;
+    this.recordRootDeployer([folder, ...sources.files], context);
+    this.add(declarations, { ...context, ownFiles });
   }
 
-  private noteFollowed(paths: readonly string[], { first }: Place): void {
-    for (const path of paths) getOrCreate(this.followed, path, () => new Set()).add(first);
+  private recordRootDeployer(paths: readonly string[], { rootDeployer }: DeployContext): void {
+    for (const path of paths) getOrCreate(this.rootDeployers, path, () => new Set()).add(rootDeployer);
   }
 
-  private claim(paths: readonly string[], { root }: Place): void {
-    for (const path of paths) getOrCreate(this.claims, path, () => new Set()).add(root);
+  private claim(paths: readonly string[], { rootFolder }: DeployContext): void {
+    for (const path of paths) getOrCreate(this.claims, path, () => new Set()).add(rootFolder);
   }
+}
+
+function toObjectKey({ environment }: DeployContext, { kind, name }: ObjectReference): string {
+  return [environment, kind, name].join('\0');
+}
+
+/** A namespace that is missing on either side matches any namespace. */
+function matchesReference(object: Declaration, { kind, name, namespace }: ObjectReference): boolean {
+  const isInNamespace = object.namespace === undefined || namespace === undefined || object.namespace === namespace;
+  return object.kind === kind && object.name === name && isInNamespace;
+}
+
+/** Tells the renderer that its settings may hold values from a Secret. */
+function markAsSecret({ renderable, ...source }: RenderSource): RenderSource {
+  return { ...source, renderable: { ...renderable, settings: { ...renderable.settings, takesSecrets: true } } };
 }

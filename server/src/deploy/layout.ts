@@ -1,5 +1,5 @@
-import { getOrCreate, groupByEach } from '../base/collections';
-import { ancestorsOf, folderOf, nameOf } from '../base/paths';
+import { getOrCreate, groupBy, groupByEach } from '../base/collections';
+import { ancestorsOf, folderOf } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../manifest/manifest';
 import type { Deployment } from '../render/deployment';
@@ -8,9 +8,8 @@ import { addressesOf, type Renderable, type RenderInputs, type ResolvedReference
 import type { Catalog } from '../render/renderers';
 import type { FileLookup } from '../render/trace';
 import type { Lister, Surroundings } from '../targets/bindings';
-import { fluxFoldersAround } from './flux/flux';
-import { SOURCE_IGNORE_FILE } from './flux/source-ignore';
 import type { Plan } from './plan';
+import type { DeployedFolder } from './tool';
 
 /** What each file is for, and which renders read it: all that the renderers, Argo CD and Flux make of a workspace. */
 export class Layout implements Surroundings {
@@ -21,6 +20,7 @@ export class Layout implements Surroundings {
   private readonly byUpstream: ReadonlyMap<string, Renderable[]>;
   private readonly generatedListers: ReadonlyMap<string, Renderable[]>;
   private readonly valuesFiles: ReadonlySet<string>;
+  private readonly deployedFolders: ReadonlyMap<string, readonly DeployedFolder[]>;
   private readonly downstream = new Map<string, Renderable[]>();
 
   constructor(
@@ -34,28 +34,21 @@ export class Layout implements Surroundings {
     this.byUpstream = groupByEach(all, (one) => addressesOf(one).map(({ render, file }) => render ?? file));
     this.generatedListers = groupByEach(all, ({ settings }) => (settings as Partial<Build>).generated ?? []);
     this.valuesFiles = new Set([
-      ...all.flatMap(({ renderer, sources }) => (renderer.sourcesAreValues ? sources.files : [])),
-      // A generator's file, or one that overrides a source, is traced to like any values.
-      ...plan.reads.sources.files.filter(
-        (path) =>
-          nameOf(path) !== SOURCE_IGNORE_FILE &&
-          !plan.placements.has(path) &&
-          !catalog.builds.roleOf(path) &&
-          !catalog.charts.roleOf(path),
-      ),
+      ...all.flatMap((one) => one.renderer.findValuesSources?.(one).files ?? []),
+      ...plan.valuesFiles.filter((path) => !plan.placements.has(path) && !catalog.roleOf(path)),
     ]);
+    this.deployedFolders = groupBy(plan.deployedFolders, ({ folder }) => folder);
   }
 
   roleOf(path: string): FileRole {
-    const { builds, charts } = this.catalog;
-    const known = builds.roleOf(path) ?? charts.roleOf(path);
-    if (this.valuesFiles.has(path) && known !== 'fragment' && known !== 'base') return 'values';
-    if (this.generatedListers.has(path) && this.isRewrittenByFlux(folderOf(path))) return 'base';
-    return known ?? builds.likelyRoleOf(path) ?? 'manifest';
+    const role = this.catalog.roleOf(path);
+    if (this.valuesFiles.has(path) && role !== 'fragment' && role !== 'base') return 'values';
+    if (this.generatedListers.has(path) && this.findRewriteNotice(folderOf(path)) !== undefined) return 'base';
+    return role ?? this.catalog.likelyRoleOf(path) ?? 'manifest';
   }
 
   listersOf(path: string): readonly Lister[] {
-    const written = this.catalog.builds.listersOf(path);
+    const written = this.catalog.listersOf(path);
     const generated = this.generatedListers.get(path)?.[0];
     return generated ? [...written, { file: path, folder: generated.folder, namespace: undefined }] : written;
   }
@@ -64,23 +57,27 @@ export class Layout implements Surroundings {
     return this.plan.placements.get(path) ?? [];
   }
 
+  /** Returns the namespace that the deployers of the nearest folder force on its objects, if they agree on one. */
   deployedNamespaceOf(folder: string): string | undefined {
-    const names = fluxFoldersAround(this.plan.fluxFolders, folder).find(
-      ({ namespaces }) => namespaces.length > 0,
-    )?.namespaces;
-    return names?.length === 1 ? names[0] : undefined;
+    const forcing = this.listDeployedFolders(folder).filter(({ namespace }) => namespace !== undefined);
+    const [nearest] = forcing;
+    const isDisputed = forcing.some(
+      (entry) => entry.folder === nearest?.folder && entry.namespace !== nearest.namespace,
+    );
+    return isDisputed ? undefined : nearest?.namespace;
   }
 
-  isRewrittenByFlux(folder: string): boolean {
-    return fluxFoldersAround(this.plan.fluxFolders, folder).some(({ rewrites }) => rewrites);
+  /** If a deployer may change the sizes in a folder's files, returns the sentence that says so. */
+  findRewriteNotice(folder: string): string | undefined {
+    return this.listDeployedFolders(folder).find(({ rewriteNotice }) => rewriteNotice)?.rewriteNotice;
   }
 
   namedBy(entryFile: string): RenderInputs | undefined {
-    return this.catalog.builds.namedBy(entryFile) ?? this.catalog.charts.namedBy(entryFile);
+    return this.catalog.namedBy(entryFile);
   }
 
   referenceAt(template: Manifest, offset: number, fileAt: FileLookup): ResolvedReference | undefined {
-    return this.catalog.charts.referenceAt(template, offset, fileAt);
+    return this.catalog.referenceAt(template, offset, fileAt);
   }
 
   /** The renders that have a file among their sources. */
@@ -106,6 +103,12 @@ export class Layout implements Surroundings {
       for (const { id } of all) for (const child of this.orderedIn(id)) all.add(child);
       return [...all];
     });
+  }
+
+  /** Returns what deployers do to a folder and to the folders above it, nearest first. */
+  private listDeployedFolders(folder: string): DeployedFolder[] {
+    if (this.deployedFolders.size === 0) return [];
+    return [...ancestorsOf(folder)].flatMap((ancestor) => this.deployedFolders.get(ancestor) ?? []);
   }
 }
 

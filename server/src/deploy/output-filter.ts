@@ -10,7 +10,8 @@ import { placesReached } from '../render/markers';
 import { removeUnreadFields, type AllowList, type ReducedDocument } from '../render/unread-fields';
 import { describeUnreadSizes } from '../render/unread-sizes';
 import { documentsIn } from '../syntax/scan/split';
-import { declaredIn, mayHoldDeployer } from './declared';
+import { listDeclarations, mayHoldDeployer } from './declared';
+import { DEPLOYMENT_TOOLS } from './tools';
 
 export interface FilteredOutput {
   readonly text: string;
@@ -19,17 +20,18 @@ export interface FilteredOutput {
 }
 
 const NAME = { file: '' };
-/** Argo CD, Flux and Helm take instructions from these annotations. */
-const INSTRUCTION = /^(?:[\w.-]*(?:argoproj|fluxcd)\.io|helm\.sh)\//;
+const HELM_ANNOTATION = /^helm\.sh\//;
 /** Helm names the template of each document. */
 const TEMPLATE_COMMENT = '# Source: ';
 
 export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutput> {
-  const isReadByFlux = job.secrets === 'needed' || (output.includes('toolkit.fluxcd.io/') && mayHoldDeployer(output));
-  const keepsField = createFieldFilter(job, isReadByFlux);
+  const isReadByTool =
+    job.secrets === 'needed' ||
+    (DEPLOYMENT_TOOLS.some((tool) => tool.mayReadOutput?.(output)) && mayHoldDeployer(output));
+  const keepsField = createFieldFilter(job, isReadByTool);
   const documents: FilteredOutput[] = [];
   for (const { start, end } of documentsIn(output)) {
-    documents.push(filterDocument(output.slice(start, end), job, isReadByFlux, keepsField));
+    documents.push(filterDocument(output.slice(start, end), job, isReadByTool, keepsField));
     yield;
   }
   const text = documents.map((one) => one.text).join('') + listReachedMarkers(output, job);
@@ -39,7 +41,7 @@ export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutp
 function filterDocument(
   text: string,
   job: RenderJob,
-  isReadByFlux: boolean,
+  isReadByTool: boolean,
   keepsField: AllowList['keepsField'],
 ): FilteredOutput {
   let reduced = undefined as ReducedDocument | undefined;
@@ -47,14 +49,16 @@ function filterDocument(
     reduced = removeUnreadFields(text, parsed, { read, keepsField, keepsComment });
   });
   if (!manifest) return { text: '', isCacheable: true };
-  const roles = declaredIn(new SourceFile(NAME, text, job.decoding, [{ manifest, offset: 0 }])).map(({ role }) => role);
+  const roles = listDeclarations(new SourceFile(NAME, text, job.decoding, [{ manifest, offset: 0 }])).map(
+    ({ role }) => role,
+  );
   const isDeclaration = roles.some((role) => role !== 'store');
-  // Any HelmRelease or Kustomization may take values from a ConfigMap or a Secret that Flux applies.
-  const isValuesStore = isReadByFlux && roles.includes('store');
+  // Any deployer of the tool may take values from a ConfigMap or a Secret in this output.
+  const isValuesStore = isReadByTool && roles.includes('store');
   if (isValuesStore) return { text, isCacheable: false };
   // A List may hold other objects beside a deployer.
   if (isDeclaration) return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
-  if (!reduced || needsWholeText(manifest, reduced, isReadByFlux)) return { text, isCacheable: false };
+  if (!reduced || needsWholeText(manifest, reduced, isReadByTool)) return { text, isCacheable: false };
   const sizes = job.markers ? '' : describeUnreadSizes(manifest);
   return {
     text: reduced.text + sizes,
@@ -62,7 +66,7 @@ function filterDocument(
   };
 }
 
-function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isReadByFlux: boolean): boolean {
+function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isReadByTool: boolean): boolean {
   const { objects, fieldErrors } = manifest;
   return (
     // Any field of an incomplete object may be traced.
@@ -71,21 +75,23 @@ function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isRead
     fieldErrors.some(({ kind }) => kind !== 'count') ||
     // diff compares the text of a custom resource that is not counted.
     objects.some(({ uncountedBlock }) => uncountedBlock) ||
-    // A variable that Flux substitutes may turn into a runtime's flag.
-    (isReadByFlux && objects.some(({ type }) => type === 'workload') && removed.some((text) => text.includes('${')))
+    // A variable that the tool substitutes may turn into a runtime's flag.
+    (isReadByTool && objects.some(({ type }) => type === 'workload') && removed.some((text) => text.includes('${')))
   );
 }
 
-/** A patch may select an object by its labels or annotations, and Flux takes instructions from labels too. */
-function createFieldFilter({ settings, inputs }: RenderJob, isReadByFlux: boolean): AllowList['keepsField'] {
+/** A patch may select an object by its labels or annotations, and a deployment tool may take instructions from labels too. */
+function createFieldFilter({ settings, inputs }: RenderJob, isReadByTool: boolean): AllowList['keepsField'] {
   const texts = [settings, ...[...inputs.values()].map(({ text = '' }) => text)];
   const selectors = texts.filter((text) => /annotationSelector/i.test(text));
-  const keepsLabels = isReadByFlux || texts.some((text) => /labelSelector/i.test(text));
+  const keepsLabels = isReadByTool || texts.some((text) => /labelSelector/i.test(text));
   return (path: FieldPath): boolean => {
     const [parent, map, key] = path[0] === 'items' ? path.slice(2) : path;
     if (parent !== 'metadata') return false;
     if (map !== 'annotations' || typeof key !== 'string') return map === 'labels' && keepsLabels;
-    return INSTRUCTION.test(key) || selectors.some((text) => text.includes(key));
+    const isInstruction =
+      HELM_ANNOTATION.test(key) || DEPLOYMENT_TOOLS.some(({ annotations }) => annotations?.test(key));
+    return isInstruction || selectors.some((text) => text.includes(key));
   };
 }
 

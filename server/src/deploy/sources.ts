@@ -1,50 +1,73 @@
-// Where on disk a repository or a chart is that a deployer names.
+// Finds the folder on disk for a repository or a chart that a deployer names.
 import { isInside, resolveFrom } from '../base/paths';
 import { broken, unfetched, type Gap } from '../render/gap';
-import { FETCHED_MARK, type Remote } from '../render/remotes';
+import { FETCHED_MARK, type Remote, type RemoteLocator } from '../render/remotes';
+import type { Catalog } from '../render/renderers';
 import { compareGitUrls } from '../render/repository-identity';
-import type { WorkspaceFiles } from './ground';
+import type { Project } from '../targets/project';
 
+/** A git checkout, or a workspace folder that is not in a checkout. */
+export interface Repository {
+  readonly root: string;
+  /** The URLs of its git remotes. */
+  readonly urls: readonly string[];
+}
+
+/** The files of the workspace and of fetched copies, as deployment tools see them. */
+export interface WorkspaceFiles {
+  readonly catalog: Catalog;
+  readonly locate: RemoteLocator;
+  /** Returns the YAML and JSON files in a folder and its subfolders, sorted by path. */
+  listManifestFiles(folder: string): readonly string[];
+  /** Returns the other files there that the host has reported, whose text is not available. */
+  listOtherFiles(folder: string): readonly string[];
+  exists(path: string): boolean;
+  readText(path: string): string | undefined;
+  /** Whether a file is neither ignored by the config nor part of a fetched copy. */
+  isUserFile(path: string): boolean;
+  isInWorkspace(path: string): boolean;
+  findProject(path: string): Project;
+  findRepository(path: string): Repository;
+}
+
+/** The local files of a repository or a chart. */
 export interface Checkout {
   readonly root: string;
-  /** Where the path that was asked for really is, if it is a copy. */
+  /** Replaces the path that the deployer gives, if the deployer's source is a copy of this folder of the repository. */
   readonly path?: string;
-  /** Why it may be another repository after all. */
+  /** Why this may not be the repository that the deployer names, as a sentence. */
   readonly assumption?: string | undefined;
-  /** Whether Flux leaves a file out of the source's artifact. */
-  readonly isExcluded?: (file: string) => boolean;
-  /** The folders that Flux fills from other repositories. */
-  readonly includedFolders?: readonly string[];
 }
 
 const NO_REMOTE = 'That this repository is its source is a guess, since it has no git remote.';
 const SIMILAR_REMOTE =
   'Assumes that its source is this repository, whose git remote has the same path on another host.';
 
-/** Finds sources for one plan, and keeps count of what the host must read for it. */
+/**
+ * Resolves the sources of one plan, and records the files and folders that the host must read for it.
+ * A `home` parameter is the deployer's file, which decides the repository and the config that apply.
+ */
 export class SourceResolver {
   readonly files = new Set<string>();
-  /** The remotes that are looked for in the cache, by the path of their mark. */
-  readonly remotes = new Map<string, Remote>();
+  /** The members of `files` that hold values, to which findings may be traced. */
+  readonly valuesFiles = new Set<string>();
   readonly folders = new Set<string>();
+  /** The remotes that were looked up in the cache, by the path of the file that marks a complete copy. */
+  readonly remotes = new Map<string, Remote>();
 
   constructor(readonly workspace: WorkspaceFiles) {}
 
-  getOwnRepository(home: string): Checkout {
-    return { root: this.workspace.findRepository(home).root };
-  }
-
-  /** `path` is one that the repository is expected to have. */
-  findGitRepository(url: string, version: string, home: string, path = ''): Checkout | Gap {
+  /** A workspace without a git remote is assumed to be the repository if it has `expectedPath`. */
+  findGitRepository(url: string, version: string, home: string, expectedPath = ''): Checkout | Gap {
     const remote: Remote = { type: 'git', url, version: version === 'HEAD' ? '' : version };
     const { root, urls } = this.workspace.findRepository(home);
     const mapped = this.findMapped(remote, home);
     if (mapped) return mapped;
-    const matches = urls.map((one) => compareGitUrls(one, url));
+    const matches = urls.map((localUrl) => compareGitUrls(localUrl, url));
     if (matches.includes('same')) return { root };
     if (matches.includes('likely')) return { root, assumption: SIMILAR_REMOTE };
-    const here = resolveFrom(root, `./${path}`);
-    if (urls.length === 0 && (this.workspace.exists(here) || this.workspace.listManifestFiles(here).length > 0))
+    const path = resolveFrom(root, `./${expectedPath}`);
+    if (urls.length === 0 && (this.workspace.exists(path) || this.workspace.listManifestFiles(path).length > 0))
       return { root, assumption: NO_REMOTE };
     return this.findFetchedCopy(remote, home);
   }
@@ -53,33 +76,41 @@ export class SourceResolver {
     return this.findMapped(remote, home) ?? this.findFetchedCopy(remote, home);
   }
 
+  /** Returns the local folder that `sources` in the config gives for a remote. */
   findMapped(remote: Remote, home: string): Checkout | undefined {
     const { folder, isMapped } = this.workspace.locate(remote, home);
     return isMapped ? { root: folder } : undefined;
   }
 
-  /** A folder of a checkout, whose files are wanted from now on. */
-  resolveFolder({ root, path: original }: Checkout, path: string): string | Gap {
-    const folder = resolveFrom(root, `./${original ?? path}`);
-    return isInside(folder, root) ? this.requestFolder(folder) : broken(`its path ${path} leaves the repository`);
+  /** Returns the absolute path of a folder in a checkout, and asks the host to read that folder. */
+  resolveFolder(checkout: Checkout, path: string): string | Gap {
+    const folder = resolveFrom(checkout.root, `./${checkout.path ?? path}`);
+    return isInside(folder, checkout.root)
+      ? this.requestFolder(folder)
+      : broken(`its path ${path} leaves the repository`);
   }
 
-  /** Has the host read a folder that it would not otherwise. */
+  /** Asks the host to read a folder, unless it does so anyway, and returns the folder. */
   requestFolder(folder: string): string {
     if (!this.workspace.isInWorkspace(folder)) this.folders.add(folder);
     return folder;
   }
 
-  /** Neither Argo CD nor Flux reads values from outside the repository. `path` starts at `folder`. */
+  /** Resolves `path` from `folder`, or from the root if it starts with a slash. A deployer cannot read outside its repository. */
   resolveFile({ root }: Checkout, path: string, folder = root): string | Gap {
     const file = resolveFrom(path.startsWith('/') ? root : folder, `./${path}`);
     return isInside(file, root) ? file : broken(`its file ${path} leaves the repository`);
   }
 
-  /** The text of a file that steers the plan. */
+  /** Returns the text of a file. The plan is made again whenever that file changes. */
   readFile(path: string): string | undefined {
     this.files.add(path);
     return this.workspace.readText(path);
+  }
+
+  readValuesFile(path: string): string | undefined {
+    this.valuesFiles.add(path);
+    return this.readFile(path);
   }
 
   private findFetchedCopy(remote: Remote, home: string): Checkout | Gap {

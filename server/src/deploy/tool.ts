@@ -1,35 +1,132 @@
-import type { Address } from '../render/address';
-import type { Data } from '../render/data';
+// The interface of a deployment tool. Each tool implements it in a folder of its own, and has a row in tools.ts.
+import type { Manifest } from '../manifest/manifest';
+import type { SourceFile } from '../manifest/source-file';
+import { Data } from '../render/data';
 import type { Deployer, Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
-import type { ReleaseOptions } from '../render/helm/release';
 import type { BuildOptions } from '../render/kustomize/build';
+import type { Renderable } from '../render/renderer';
+import type { PathPattern, RepositoryLookup } from './path-patterns';
+import type { SourceResolver, WorkspaceFiles } from './sources';
 
-/** What there is to apply. */
-export type DeploySource =
-  | { readonly chart: string; readonly options: ReleaseOptions }
-  | { readonly build: string; readonly options: BuildOptions }
-  /** `lacks` tells of further files, which cannot be read. */
-  | { readonly folder: string; readonly files: readonly string[]; readonly partialGap?: Gap | undefined }
-  /** `holds` is a folder that is deployed all the same, and so is not to be judged by itself. */
-  | { readonly gap: Gap; readonly claimedFolder?: string | undefined };
+export interface DeploymentTool {
+  /** The Kubernetes objects that the tool reads, by API group and kind. */
+  readonly kinds: readonly DeclaredKind[];
+  /** Finds the declarations that are not objects of `kinds`, such as a file that is recognised by its name. */
+  findDeclarations?(file: SourceFile): DeclaredObject[];
+  /** Returns what a deployer deploys, with one entry for each of its sources. */
+  plan(deployer: DeployerObject, sources: SourceResolver): DeploySpec[];
+  /** Returns every path that a deployer may deploy. This is asked when `plan` could not follow the deployer. */
+  listPaths(deployer: Data, findRepository: RepositoryLookup, gap?: Gap): PathPattern[];
+  /** Whether a field of a deployer, given by its keys, selects the repository, chart, revision or folder. */
+  isSourceField(keys: readonly string[]): boolean;
 
-/** What a deployer asks for, from one of its sources. */
-export interface DeploySpec extends Pick<
-  Deployment,
-  'namespace' | 'forcesNamespace' | 'managedMetadata' | 'isByArgo' | 'doubt' | 'rank' | 'parameters' | 'substitution'
-> {
+  /** Returns the ConfigMaps and Secrets from which a deployer takes values or variables. */
+  listStoreReferences?(deployer: Declaration): StoreReference[];
+  /** Returns what a deployer does to a folder, so that the folder's files can be checked before any render is done. */
+  describeFolder?(deployer: Declaration, workspace: WorkspaceFiles): DeployedFolder | undefined;
+  /** Whether a change to a file that `plan` neither declares nor reads may still change the result of `plan`. */
+  affectsPlan?(path: string, oldText: string | undefined, newText: string | undefined): boolean;
+  /** Whether the tool may read the labels, ConfigMaps, Secrets and variables of a render's output that has deployers. */
+  mayReadOutput?(output: string): boolean;
+  /** Matches the annotations from which the tool takes instructions. */
+  readonly annotations?: RegExp;
+  /** A deployer names its destination, so one that cannot be read may deploy to any cluster. */
+  readonly deploysToAnyCluster?: boolean;
+  /** The subfolder of a cluster's folder in which the tool keeps its own manifests. */
+  readonly bootstrapFolder?: string;
+  /** The options for building a kustomization that lists the tool's deployers or sources, until its deployer is known. */
+  readonly buildOptions?: BuildOptions;
+}
+
+interface DeclarationTraits {
+  /** A deployer deploys something. A source is a repository that it refers to, and a store is a ConfigMap or a Secret. */
+  readonly role: 'deployer' | 'source' | 'store';
+  /** The deployer may deploy the sources and stores that other deployers refer to, and so is followed before them. */
+  readonly deploysFolders?: boolean | undefined;
+  /**
+   * With a priority, the deployer's environment is named after the last segment of its folder rather than the whole path.
+   * Where two folders end alike, only one with a higher priority gets the short name.
+   */
+  readonly namingPriority?: number | undefined;
+}
+
+export interface DeclaredKind extends DeclarationTraits {
+  readonly group: string;
+  /** Absent for every kind of the group. */
+  readonly kind?: string;
+}
+
+/** An object or a file that a tool reads. */
+export interface DeclaredObject extends Deployer, DeclarationTraits {
+  readonly namespace: string | undefined;
+  /** Absent where the declaration is a whole file, rather than a Kubernetes object. */
+  readonly manifest?: Manifest;
+  readonly isSkippedByArgo?: boolean | undefined;
+}
+
+export interface Declaration extends DeclaredObject {
+  readonly tool: DeploymentTool;
+  /** The text of the manifest, or else of the file. */
+  readonly text: string;
+  /** Parses all of `text`. The decoded manifest has only the fields that concern resources. */
+  readonly parse: () => Data;
+}
+
+/** Returns all fields of a declared object, with paths that start at the object. */
+export function readData({ parse, address }: Declaration): Data {
+  return new Data(parse().get(...address.path).value);
+}
+
+/** A deployer in one environment, with access to the other objects of that environment. */
+export interface DeployerObject {
   readonly by: Deployer;
-  /** Undefined for the cluster that the deployer itself is in, and null where it is not known. */
+  readonly data: Data;
+  /** The workspace file that holds the deployer, or that leads to the render which produces it. */
+  readonly home: string;
+  readonly namespace: string | undefined;
+  /** Unless the source is optional, planning waits for other deployers to supply a source that is not yet deployed. */
+  readonly findSource: (reference: ObjectReference, isOptional?: boolean) => Declaration | undefined;
+  /** Finds a ConfigMap or a Secret that is deployed, or else is written in one of `files`. */
+  readonly findStore: (reference: ObjectReference, files?: readonly string[]) => Declaration | undefined;
+}
+
+export type ObjectReference = Pick<DeclaredObject, 'kind' | 'name' | 'namespace'>;
+
+type DeploymentSettings =
+  'namespace' | 'forcesNamespace' | 'managedMetadata' | 'isByArgo' | 'doubt' | 'rank' | 'parameters' | 'substitution';
+
+/** What a deployer deploys from one of its sources, and where to. */
+export interface DeploySpec extends Pick<Deployment, DeploymentSettings | 'takesFrom'> {
+  readonly by: Deployer;
+  /** Undefined for the cluster that the deployer itself is in, and null if the cluster is not known. */
   readonly cluster?: string | null | undefined;
-  readonly takesFrom?: readonly Address[];
   readonly source: DeploySource;
 }
 
-/** An Application, as it is written or as a set generates it. */
-export interface Application {
-  readonly by: Deployer;
-  readonly data: Data;
-  /** The file in the workspace that it stems from. */
-  readonly home: string;
+export type DeploySource =
+  | RenderSource
+  /** Plain manifests. `partialGap` says why further files cannot be read. */
+  | { readonly files: readonly string[]; readonly partialGap?: Gap | undefined }
+  /** The source cannot be followed. `claimedFolder` is deployed all the same, and so is not checked by itself. */
+  | { readonly gap: Gap; readonly claimedFolder?: string | undefined };
+
+export interface RenderSource {
+  readonly renderable: Renderable<{ readonly takesSecrets?: boolean }>;
+  /** A required values file does not exist. */
+  readonly lacksValues?: boolean;
+}
+
+export interface StoreReference {
+  readonly name: string;
+  /** If one entry of the store sets a single value: the entry's key, and the value's path in the syntax of `--set`. */
+  readonly entry?: { readonly key: string; readonly targetPath: string } | undefined;
+}
+
+export interface DeployedFolder {
+  readonly folder: string;
+  /** The namespace that the deployer gives to every object in the folder. */
+  readonly namespace: string | undefined;
+  /** If the deployer may change replicas, resources or quotas, the sentence that says so in a finding. */
+  readonly rewriteNotice: string | undefined;
 }

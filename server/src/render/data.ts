@@ -33,6 +33,11 @@ export class Data {
     return typeof value === 'string' && value !== '' ? value : undefined;
   }
 
+  /** Returns `string()` of each of the given members. */
+  stringsAt(...keys: string[]): (string | undefined)[] {
+    return keys.map((key) => this.get(key).string());
+  }
+
   items(): Data[] {
     return Array.isArray(this.value) ? this.value.map((_, index) => this.get(index)) : [];
   }

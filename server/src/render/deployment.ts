@@ -30,7 +30,15 @@ export interface Deployment extends Placement {
   readonly ownFiles: readonly string[];
   /** What was put into the deployer's own text. */
   readonly parameters?: Variables | undefined;
-  /** What Flux puts into the output. A name that is not here may have any value unless `isComplete`. */
-  readonly substitution?:
-    { readonly variables: Variables; readonly isComplete: boolean; readonly hasSecrets: boolean } | undefined;
+  readonly substitution?: Substitution | undefined;
+}
+
+/** The variables that a deployment tool replaces in the output of a render. */
+export interface Substitution {
+  readonly variables: Variables;
+  /** False if a name that is not among `variables` may still have a value. */
+  readonly isComplete: boolean;
+  readonly hasSecrets: boolean;
+  /** Returns the output as it reaches the cluster. */
+  readonly apply: (output: string, substitution: Substitution) => string;
 }

@@ -1,10 +1,9 @@
 // Decides whether a chart, a kustomization, a deployer or the object itself accounts for the sizes in a document.
 import { groupBy } from '../../base/collections';
-import { ancestorsOf, folderOf, relativeTo } from '../../base/paths';
-import { dataOf, declaredIn, isDeployer, type Declared } from '../../deploy/declared';
+import { isDeployer, listDeclarations } from '../../deploy/declared';
+import type { Declaration } from '../../deploy/tool';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
-import { DEFAULTS_FILE } from '../../render/helm/chart';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { fileViewOf } from '../rendering/file-view';
@@ -18,12 +17,9 @@ const READS_ANYTHING = /\.Files\b|^(?:replacements|vars|transformers|generators)
 /** Whether a chart, a kustomization or a generator takes the file as a template, as values or as a patch. */
 export function isRenderSource(context: AnalysisContext, path: string): boolean {
   const { catalog } = context.workspace.layout;
-  if (catalog.builds.listersOf(path).length > 0) return false;
-  if (catalog.builds.roleOf(path) !== undefined || context.once(listNamedFiles, undefined).has(path)) return true;
-  const chart = [...ancestorsOf(folderOf(path))].find((folder) => catalog.charts.has(folder));
   return (
-    chart !== undefined &&
-    (path === `${chart}/${DEFAULTS_FILE}` || /^(?:templates\/|Chart\.)/.test(relativeTo(chart, path)))
+    catalog.listersOf(path).length === 0 &&
+    (catalog.isSource(path) || context.once(listNamedFiles, undefined).has(path))
   );
 }
 
@@ -32,7 +28,9 @@ export function isAccountedFor(context: AnalysisContext, manifest: Manifest): bo
   if (manifest.fault) return true;
   if (manifest.objects.some(({ type, uncountedBlock }) => type !== 'other' || uncountedBlock)) return true;
   const declared = context.once(indexDeclaredByDocument, manifest.file).get(manifest) ?? [];
-  return declared.some((one) => isDeployer(one) || (one.role === 'store' && isReadByFlux(context, one.name)));
+  const isReferencedStore = ({ role, name }: Declaration): boolean =>
+    role === 'store' && context.once(listReferencedStores, undefined).has(name);
+  return declared.some((object) => isDeployer(object) || isReferencedStore(object));
 }
 
 /** An autoscaler sets the replica count of a workload that may be in no known file. */
@@ -55,7 +53,7 @@ export function listRendersThatMayRead(context: AnalysisContext, path: string): 
   return context.workspace.layout.withInput(path).filter((renderable) => context.once(readsAnything, renderable));
 }
 
-function indexDeclaredByDocument({ workspace }: AnalysisContext, path: string): Map<Manifest, Declared[]> {
+function indexDeclaredByDocument({ workspace }: AnalysisContext, path: string): Map<Manifest | undefined, Declaration[]> {
   return groupBy(workspace.declared.get(path) ?? [], ({ manifest }) => manifest);
 }
 
@@ -73,23 +71,14 @@ function listNamedFiles({ workspace: { layout } }: AnalysisContext): Set<string>
   return new Set([...named].filter((path) => !placements.has(path) && layout.listersOf(path).length === 0));
 }
 
-function isReadByFlux(context: AnalysisContext, name: string): boolean {
-  return context.once(listStoresOfFlux, undefined).has(name);
-}
-
-function listStoresOfFlux({ workspace }: AnalysisContext): Set<string> {
-  const outputs = workspace.layout.plan.hasFlux
+/** Returns the names of the ConfigMaps and Secrets from which any deployer takes values or variables. */
+function listReferencedStores({ workspace, services }: AnalysisContext): Set<string> {
+  const outputs = workspace.layout.plan.hasDeployers
     ? workspace.renders.values().flatMap(({ output }) => output?.source ?? [])
     : [];
-  const deployers = [...workspace.declared.values().flat(), ...outputs.flatMap(declaredIn)];
-  return new Set(deployers.flatMap(listStoreNames));
-}
-
-/** The ConfigMaps and Secrets that a Flux object takes values or variables from. */
-export function listStoreNames(deployer: Declared): string[] {
-  if (deployer.role !== 'flux' || !/(?:values|substitute)From/.test(deployer.manifest.text)) return [];
-  const spec = dataOf(deployer).get('spec');
-  return [...spec.get('valuesFrom').items(), ...spec.get('postBuild', 'substituteFrom').items()].flatMap(
-    (reference) => reference.get('name').string() ?? [],
+  const rendered = outputs.flatMap((output) => listDeclarations(output, services.memo));
+  const deployers = [...workspace.declared.values().flat(), ...rendered].filter(isDeployer);
+  return new Set(
+    deployers.flatMap((deployer) => deployer.tool.listStoreReferences?.(deployer) ?? []).map(({ name }) => name),
   );
 }

@@ -9,7 +9,6 @@ import {
   type SizedDocument,
   type WrittenSize,
 } from '../../manifest/sizes/written-sizes';
-import { DEFAULTS_FILE } from '../../render/helm/chart';
 import { sizesIn } from '../../render/markers';
 import type { Span } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
@@ -121,9 +120,7 @@ function searchOtherDocuments(file: { path: string; text: string; accounted: rea
 
 /** The keys under which the charts of the workspace take a replica count. */
 function listChartCounts({ workspace: { layout, files } }: AnalysisContext): Set<string> {
-  const defaults = layout.catalog.charts.renderables.flatMap(({ folder }) =>
-    manifestsOf(files.get(`${folder}/${DEFAULTS_FILE}`)),
-  );
+  const defaults = layout.catalog.defaultValuesFiles.flatMap((path) => manifestsOf(files.get(path)));
   const counts = defaults.flatMap(({ root }) => sizesIn(root).filter(({ kind }) => kind === 'count'));
   return new Set(counts.map(({ path }) => path.join('.')));
 }

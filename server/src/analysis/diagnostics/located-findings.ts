@@ -17,7 +17,7 @@ import { activeRendersOf, areAllActive, manifestsOf, type Render } from '../work
 import { findingsIn, findingsInText, type RuleFinding } from './checker';
 import { faultInValues, idleFindingsIn } from './idle-findings';
 import { sourceLocationOf, type SourceLocation } from './locations';
-import { allowingFor, FLUX_MAY_REWRITE, getsUnitFromTemplate } from './post-render-changes';
+import { allowingFor, getsUnitFromTemplate } from './post-render-changes';
 import { removeReplacedValues } from './replaced-values';
 
 export interface LocatedFinding extends RuleFinding {
@@ -58,7 +58,7 @@ export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile)
   const surroundings = {
     isListed,
     isBase: options.role === 'base',
-    mayBeRewritten: layout.placementsOf(path).length === 0 && layout.isRewrittenByFlux(folderOf(path)),
+    rewriteNotice: layout.placementsOf(path).length === 0 ? layout.findRewriteNotice(folderOf(path)) : undefined,
   };
   for (const placed of source.manifests) {
     const findings = isSuperseded
@@ -88,7 +88,7 @@ interface WrittenInputs {
   readonly findings: readonly RuleFinding[];
   readonly isListed: boolean;
   readonly isBase: boolean;
-  readonly mayBeRewritten: boolean;
+  readonly rewriteNotice: string | undefined;
 }
 
 interface InDocument extends Pick<LocatedFinding, 'uncertain' | 'target' | 'beforeOverlays'> {
@@ -134,12 +134,9 @@ function addWritten(
 }
 
 /** With spans from the start of the document, which hold while other documents of the file are edited. */
-function locateInDocument({ findings, isListed, isBase, mayBeRewritten }: WrittenInputs): InDocument[] {
+function locateInDocument({ findings, isListed, isBase, rewriteNotice }: WrittenInputs): InDocument[] {
   return findings.map((raw) => {
-    const found = adjusted(
-      mayBeRewritten ? allowingFor(FLUX_MAY_REWRITE, raw) : raw,
-      raw.subject?.targetObject.binding,
-    );
+    const found = adjusted(allowingFor(rewriteNotice, raw), raw.subject?.targetObject.binding);
     const { finding, manifest, subject } = found;
     // No overlay can mend what does not parse.
     const beforeOverlays = isListed && !manifest.fault;

@@ -1,12 +1,9 @@
-// What a chart or Flux does to a value on its way to the cluster, which a rule cannot see.
+// What a chart or a deployer does to a value on its way to the cluster, which a rule cannot see.
 import type { Value } from '../../manifest/manifest';
 import { withDoubt } from '../../rules/doubts';
 import type { AnalysisContext } from '../context';
 import { inputPathsOf } from '../rendering/jobs';
 import type { RuleFinding } from './checker';
-
-/** For a file as it is written, in a folder that Flux rewrites. */
-export const FLUX_MAY_REWRITE = "Flux's own patches may change that.";
 
 /** An error that rests on a guess, or on values that are out of view, is not certain. */
 export function allowingFor(doubt: string | undefined, found: RuleFinding): RuleFinding {

@@ -1,7 +1,7 @@
 // All that may ask for resources, and that no total holds.
 import { groupBy } from '../../base/collections';
 import { folderOf, nameOf } from '../../base/paths';
-import { ANYWHERE } from '../../deploy/expansion';
+import { UNKNOWN_ENVIRONMENT } from '../../deploy/expansion';
 import type { Plan } from '../../deploy/plan';
 import type { Deployment } from '../../render/deployment';
 import type { Gap } from '../../render/gap';
@@ -77,7 +77,7 @@ function describeOmitted({ omissions, projects }: Pick<Plan, 'omissions'> & Pick
     const project = projects.projectOf(deployment.home);
     const [binding] = bindingsOfDeployed(deployment.home, '', deployment, project);
     const { kind = '', name = '' } = deployment.by ?? {};
-    const environment = deployment.environment === ANYWHERE ? undefined : binding?.target.name;
+    const environment = deployment.environment === UNKNOWN_ENVIRONMENT ? undefined : binding?.target.name;
     const namespace = binding?.forcedNamespace ?? binding?.defaultNamespace;
     return {
       gap,

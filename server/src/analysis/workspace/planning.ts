@@ -1,11 +1,14 @@
 // Keeps the plan of what is deployed in step with the files and the outputs that it is made from.
-import { compareText, getOrCreate, isDeepEqual } from '../../base/collections';
-import { isInside } from '../../base/paths';
+import { compareText, isDeepEqual } from '../../base/collections';
+import type { Memo } from '../../base/memo';
+import { isInside, nearestTo } from '../../base/paths';
 import type { Task } from '../../base/task';
-import { hasSkipMarker } from '../../deploy/argo/argo-helm';
-import { declaredIn, mayHoldDeployer, type Declared } from '../../deploy/declared';
-import { isJsonnet, type WorkspaceFiles } from '../../deploy/ground';
-import { planOf, type Plan } from '../../deploy/plan';
+import { listDeclarations, mayHoldDeployer, toUnparsedFile } from '../../deploy/declared';
+import type { PlanInputs } from '../../deploy/expansion';
+import { createPlan, type Plan } from '../../deploy/plan';
+import type { Repository } from '../../deploy/sources';
+import type { Declaration } from '../../deploy/tool';
+import { DEPLOYMENT_TOOLS } from '../../deploy/tools';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
@@ -17,128 +20,146 @@ import { addPathContexts } from './path-contexts';
 import type { ParsedFile, Reader } from './reader';
 import type { Workspace } from './workspace';
 
-type Basis = Pick<Workspace, 'inputs' | 'projects' | 'declared'>;
+/** The parts of the workspace that are known before the plan is made, and the reader of this update. */
+interface PlanBasis extends Pick<Workspace, 'inputs' | 'projects' | 'declared'> {
+  readonly reader: Reader;
+}
 
-export function declaredWith(
-  earlier: Workspace['declared'],
+/** Returns the declarations by file, updated for the files that have just been parsed and for changes to unparsed files. */
+export function updateDeclarations(
+  previous: Workspace,
   parsed: ReadonlyMap<string, ParsedFile | undefined>,
-  { inputs, projects }: Omit<Basis, 'declared'>,
+  { inputs, projects, reader }: Omit<PlanBasis, 'declared'>,
 ): Workspace['declared'] {
-  let declared = earlier;
-  const isSame = (left: readonly Declared[], right: readonly Declared[] = []): boolean =>
-    left.length === right.length &&
-    left.every(
-      ({ manifest, address }, index) =>
-        manifest === right[index]?.manifest && address.index === right[index].address.index,
-    );
-  for (const [path, file] of parsed) {
-    const source = projects.isIgnored(path) ? undefined : file?.source;
-    // While a deployer is half typed, what it last deployed stays in view.
-    if (source?.manifests.some(({ manifest }) => manifest.fault) && isUnsaved(inputs, path) && earlier.get(path))
+  let { declared } = previous;
+  // A changed config may start or stop ignoring any file.
+  const unparsed = [
+    ...inputs.searched.changedSince(previous.inputs.searched),
+    ...(projects === previous.projects ? [] : inputs.searched.keys()),
+  ];
+  for (const path of new Set([...parsed.keys(), ...unparsed])) {
+    const [file, text] = [parsed.has(path) ? parsed.get(path) : previous.files.get(path), inputs.searched.get(path)];
+    const source = projects.isIgnored(path) ? undefined : (file?.source ?? (text && toUnparsedFile(path, text)));
+    // While a deployer is half typed, its last version stays in the plan.
+    if (
+      file?.source.manifests.some(({ manifest }) => manifest.fault) &&
+      source &&
+      isUnsaved(inputs, path) &&
+      declared.get(path)
+    )
       continue;
-    const own = source ? declaredIn(source) : [];
-    if (!isSame(own, declared.get(path))) declared = declared.with(path, own.length > 0 ? own : undefined);
+    const declarations = source ? listDeclarations(source, reader.memo) : [];
+    if (!areSameDeclarations(declarations, declared.get(path)))
+      declared = declared.with(path, declarations.length > 0 ? declarations : undefined);
   }
   return declared;
 }
 
-/** Whether anything has changed that the last plan was made from, other than the catalog. */
-export function concernsPlan(previous: Workspace, { inputs, declared }: Basis, edited: readonly string[]): boolean {
-  const { plan, catalog } = previous.layout;
+/** Whether anything that the last plan was made from has changed, other than the catalog. */
+export function isPlanOutdated(
+  previous: Workspace,
+  { inputs, declared, reader }: PlanBasis,
+  edited: readonly string[],
+): boolean {
+  const { plan } = previous.layout;
   const before = previous.inputs;
-  const matters = (objects: readonly Declared[] = []): boolean =>
-    objects.some(({ role }) => role !== 'store' || plan.hasFlux);
-  const cameOrWent = (path: string): boolean =>
+  const isRelevant = (declarations: readonly Declaration[] = []): boolean =>
+    declarations.some(({ role }) => role !== 'store' || plan.readsStores);
+  const isCreatedOrDeleted = (path: string): boolean =>
     (inputs.disk.get(path) === undefined) !== (before.disk.get(path) === undefined);
-  const isSkipped = ({ buffers, disk }: Inputs, path: string): boolean =>
-    hasSkipMarker(buffers.get(path)?.text ?? disk.get(path));
-  const listsFolders = catalog.charts.renderables.length > 0 || plan.hasDeployers;
+  const affectsTool = (path: string): boolean =>
+    DEPLOYMENT_TOOLS.some((tool) => tool.affectsPlan?.(path, getText(before, path), getText(inputs, path)));
+  const hasRelevantOutput = (id: string): boolean =>
+    [inputs, before].some(({ renders }) => canAffectPlan(renders.get(id), reader.memo));
   return (
     declared
       .changedSince(previous.declared)
-      .some((path) => matters(declared.get(path)) || matters(previous.declared.get(path))) ||
-    edited.some((path) => (listsFolders && cameOrWent(path)) || plan.reads.sources.files.includes(path)) ||
-    (plan.hasDeployers && edited.some((path) => isSkipped(inputs, path) !== isSkipped(before, path))) ||
-    (plan.hasDeployers && inputs.digests.changedSince(before.digests).some(isJsonnet)) ||
+      .some((path) => isRelevant(declared.get(path)) || isRelevant(previous.declared.get(path))) ||
+    edited.some((path) => (plan.listsFolders && isCreatedOrDeleted(path)) || plan.reads.sources.files.includes(path)) ||
+    (plan.hasDeployers && [...edited, ...inputs.digests.changedSince(before.digests)].some(affectsTool)) ||
     plan.reads.data.files.some((path) => inputs.digests.get(path) !== before.digests.get(path)) ||
-    inputs.renders
-      .changedSince(before.renders)
-      .some((id) => [inputs, before].some(({ renders }) => bearsOnPlan(renders.get(id))))
+    inputs.renders.changedSince(before.renders).some(hasRelevantOutput)
   );
 }
 
-/** What is as it was in the last plan stays the very same value, and so does the plan if all is. */
-export function* planWith(last: Plan, catalog: Catalog, basis: Basis, reader: Reader): Task<Plan> {
-  const plan = addPathContexts(yield* planOf(groundOf(catalog, basis, reader)), basis.projects);
-  const known = new Map(last.renderables.map((one) => [one.id, one]));
+/** Makes a new plan. An unchanged renderable keeps its identity, and so does an unchanged plan, so that the memo still holds. */
+export function* updatePlan(last: Plan, catalog: Catalog, basis: PlanBasis): Task<Plan> {
+  const plan = addPathContexts(yield* createPlan(createPlanInputs(catalog, basis)), basis.projects);
+  const lastById = new Map(last.renderables.map((renderable) => [renderable.id, renderable]));
   const renderables = plan.renderables
     .filter(({ file }) => !basis.projects.isIgnored(file))
-    .map((one) => {
-      const twin = known.get(one.id);
-      return twin && (twin === one || isAlike(twin, one)) ? twin : one;
+    .map((renderable) => {
+      const earlier = lastById.get(renderable.id);
+      return earlier && areSameRenderables(earlier, renderable, basis.reader.memo) ? earlier : renderable;
     });
-  const restOf = ({ placements, fluxFolders, ...rest }: Plan): unknown => ({
-    ...rest,
-    renderables: [],
-    maps: [[...placements], [...fluxFolders]],
-  });
+  const toComparable = (value: Plan): unknown => ({ ...value, renderables: [], placements: [...value.placements] });
   const isSame =
     renderables.length === last.renderables.length &&
-    renderables.every((one, index) => one === last.renderables[index]) &&
-    isDeepEqual(restOf(plan), restOf(last));
+    renderables.every((renderable, index) => renderable === last.renderables[index]) &&
+    isDeepEqual(toComparable(plan), toComparable(last));
   return isSame ? last : { ...plan, renderables };
 }
 
-const texts = new WeakMap<Renderable, string>();
-const bearings = new WeakMap<RenderResult, boolean>();
+/** Returns the innermost git checkout around a path, or else the folder that acts as one. */
+export function findRepository({ inputs, projects }: Pick<Workspace, 'inputs' | 'projects'>, path: string): Repository {
+  const enclosing = inputs.repositories.filter(({ root }) => isInside(path, root));
+  return nearestTo(path, enclosing, ({ root }) => root)[0] ?? { root: projects.repositoryOf(path), urls: [] };
+}
 
-function isAlike(left: Renderable, right: Renderable): boolean {
-  const textOf = (one: Renderable): string =>
-    getOrCreate(texts, one, () => JSON.stringify({ ...one, renderer: undefined, sources: undefined, data: undefined }));
+function areSameDeclarations(left: readonly Declaration[], right: readonly Declaration[] = []): boolean {
+  const isSame = ({ manifest, text, address }: Declaration, earlier: Declaration | undefined): boolean =>
+    text === earlier?.text && manifest === earlier.manifest && address.index === earlier.address.index;
+  return left.length === right.length && left.every((declaration, index) => isSame(declaration, right[index]));
+}
+
+function areSameRenderables(left: Renderable, right: Renderable, memo: Memo): boolean {
   return (
-    left.configured === right.configured &&
-    isDeepEqual(left.sources, right.sources) &&
-    isDeepEqual(left.data, right.data) &&
-    textOf(left) === textOf(right)
+    left === right ||
+    (left.configured === right.configured &&
+      isDeepEqual(left.sources, right.sources) &&
+      isDeepEqual(left.data, right.data) &&
+      memo.once(serialise, left) === memo.once(serialise, right))
   );
 }
 
-/** Any build of Flux's may hold a source or values for a release. */
-function bearsOnPlan(result: RenderResult | undefined): boolean {
-  if (!result || result.job.markers || !('output' in result.outcome)) return false;
-  const { output } = result.outcome;
-  return getOrCreate(bearings, result, () => result.job.secrets === 'needed' || mayHoldDeployer(output));
+function serialise(renderable: Renderable): string {
+  return JSON.stringify({ ...renderable, renderer: undefined, sources: undefined, data: undefined });
 }
 
-function groundOf(catalog: Catalog, { inputs, projects, declared }: Basis, reader: Reader): WorkspaceFiles {
-  const isInWorkspace = (path: string): boolean =>
-    !isFetchedPath(inputs.cache, path) && inputs.roots.some((root) => isInside(path, root));
+function getText({ buffers, disk }: Inputs, path: string): string | undefined {
+  const content = buffers.get(path)?.text ?? disk.get(path);
+  return typeof content === 'string' ? content : undefined;
+}
+
+function canAffectPlan(result: RenderResult | undefined, memo: Memo): boolean {
+  return result !== undefined && !result.job.markers && memo.once(mayHoldDeclarations, result);
+}
+
+/** A job keeps its Secrets when its output may supply a source or values to a deployer in another render. */
+function mayHoldDeclarations({ job, outcome }: RenderResult): boolean {
+  return 'output' in outcome && (job.secrets === 'needed' || mayHoldDeployer(outcome.output));
+}
+
+function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
+  const { inputs, projects, declared, reader } = basis;
+  const paths = declared.keys().sort(compareText);
   return {
     catalog,
     locate: locatorOf(projects, inputs.cache),
-    declared: new Map(
-      declared
-        .keys()
-        .sort(compareText)
-        .map((path) => [path, declared.get(path) ?? []]),
-    ),
+    declarations: new Map(paths.map((path) => [path, declared.get(path) ?? []])),
     listManifestFiles: (folder) => pathsBelow(inputs.disk, folder),
-    jsonnetBelow: (folder) => pathsBelow(inputs.digests, folder).filter(isJsonnet),
+    listOtherFiles: (folder) => pathsBelow(inputs.digests, folder),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
     readText: (path) => reader.textOf(path),
     isUserFile: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),
-    isInWorkspace,
+    isInWorkspace: (path) => !isFetchedPath(inputs.cache, path) && inputs.roots.some((root) => isInside(path, root)),
     findProject: (path) => projects.projectOf(path),
-    findRepository: (path) => repositoryOf(inputs, path) ?? { root: projects.repositoryOf(path), urls: [] },
-    *outputOf(renderable) {
+    findRepository: (path) => findRepository(basis, path),
+    *readOutput(renderable) {
       const result = inputs.renders.get(renderable.id);
-      return result && bearsOnPlan(result) ? yield* reader.output(renderable, result, projects) : undefined;
+      const output =
+        result && canAffectPlan(result, reader.memo) ? yield* reader.output(renderable, result, projects) : undefined;
+      return output && listDeclarations(output, reader.memo);
     },
   };
-}
-
-function repositoryOf({ repositories }: Inputs, path: string): Inputs['repositories'][number] | undefined {
-  return repositories
-    .filter(({ root }) => isInside(path, root))
-    .sort((left, right) => right.root.length - left.root.length)[0];
 }

@@ -1,6 +1,6 @@
+import type { Memo } from '../../base/memo';
 import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
-import { substituted } from '../../deploy/flux/substitute';
 import type { Layout } from '../../deploy/layout';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import { isPlain, isSameOptions, type DecodeOptions, type FileRole } from '../../manifest/manifest';
@@ -29,6 +29,7 @@ export class Reader {
     private readonly inputs: Inputs,
     private readonly earlier: readonly Workspace[],
     private readonly onFailure: OnFailure,
+    readonly memo: Memo,
   ) {}
 
   textOf(path: string): string | undefined {
@@ -75,7 +76,7 @@ export class Reader {
     };
   }
 
-  /** As it reaches the cluster, with Flux's variables put in. */
+  /** Parses a render's output as it reaches the cluster, with its deployer's variables substituted. */
   *output(renderable: Renderable, result: RenderResult, projects: ProjectIndex): Task<SourceFile | undefined> {
     const { job, outcome } = result;
     if (!('output' in outcome)) return undefined;
@@ -85,7 +86,7 @@ export class Reader {
     const known = parsedOutputs.get(result);
     let source = known?.key === key && isSameOptions(known.source.options, options) ? known.source : undefined;
     if (!source) {
-      const text = substitution ? substituted(outcome.output, substitution) : outcome.output;
+      const text = substitution ? substitution.apply(outcome.output, substitution) : outcome.output;
       source = yield* this.parse({ file: renderable.file, render: job.id }, text, options);
       parsedOutputs.set(result, { key, source });
     }

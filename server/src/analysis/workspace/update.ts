@@ -1,4 +1,5 @@
 import { isDeepEqual } from '../../base/collections';
+import type { Memo } from '../../base/memo';
 import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
 import { Layout } from '../../deploy/layout';
@@ -13,7 +14,7 @@ import { indexWith, type Replacement } from '../../targets/object-index';
 import { isUsageFile, readUsageFile } from '../../usage/usage-file';
 import type { Inputs } from '../inputs';
 import { locatorOf } from './locator';
-import { concernsPlan, declaredWith, planWith } from './planning';
+import { isPlanOutdated, updateDeclarations, updatePlan } from './planning';
 import type { ProjectIndex } from './project-index';
 import { Reader, type ParsedFile } from './reader';
 import { rendersWith } from './renders';
@@ -26,7 +27,7 @@ import { activeRendersOf, type Workspace } from './workspace';
 export function* updated(
   previous: Workspace,
   inputs: Inputs,
-  onFailure: OnFailure,
+  { onFailure, memo }: { onFailure: OnFailure; memo: Memo },
   other?: Workspace,
 ): Task<Workspace> {
   if (inputs === previous.inputs) return previous;
@@ -36,7 +37,7 @@ export function* updated(
       ...inputs.buffers.changedSince(previous.inputs.buffers),
     ]),
   ];
-  const reader = new Reader(inputs, [previous, other ?? previous], onFailure);
+  const reader = new Reader(inputs, [previous, other ?? previous], onFailure, memo);
   const everyPath = (): string[] => [...new Set([...edited, ...inputs.disk.keys(), ...inputs.buffers.keys()])];
 
   // Configs, kustomizations and charts decide how every other file is read.
@@ -69,12 +70,15 @@ export function* updated(
   }
   yield* read(isRestructured ? everyPath() : edited);
 
-  // The objects of Argo CD and Flux may be in any file or output. They decide where files go, and which are values.
-  const declared = declaredWith(previous.declared, parsed, { inputs, projects });
-  const basis = { inputs, projects, declared };
+  // Deployers may be in any file or output. They decide where files go, and which are values.
+  const declared = updateDeclarations(previous, parsed, { inputs, projects, reader });
+  const basis = { inputs, projects, declared, reader };
   let plan = inputs.isPartlyRead ? EMPTY_PLAN : layout.plan;
-  if (!inputs.isPartlyRead && (previous.inputs.isPartlyRead || isRestructured || concernsPlan(previous, basis, edited)))
-    plan = yield* planWith(plan, layout.catalog, basis, reader);
+  if (
+    !inputs.isPartlyRead &&
+    (previous.inputs.isPartlyRead || isRestructured || isPlanOutdated(previous, basis, edited))
+  )
+    plan = yield* updatePlan(plan, layout.catalog, basis);
   if (plan !== layout.plan) {
     layout = new Layout(layout.catalog, plan);
     yield* read(everyPath());

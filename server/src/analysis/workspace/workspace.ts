@@ -1,7 +1,7 @@
 import { PersistentMap } from '../../base/persistent-map';
-import type { Declared } from '../../deploy/declared';
 import { Layout } from '../../deploy/layout';
 import { EMPTY_PLAN } from '../../deploy/plan';
+import type { Declaration } from '../../deploy/tool';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { ManifestInFile } from '../../manifest/source-file';
@@ -43,8 +43,8 @@ export interface Workspace {
   readonly projects: ProjectIndex;
   /** What its renderer makes of each kustomization and Chart.yaml, by path. */
   readonly summaries: PersistentMap<FileSummary>;
-  /** The objects of Argo CD and Flux, and what they refer to, by path. */
-  readonly declared: PersistentMap<readonly Declared[]>;
+  /** The deployers, and the objects that they refer to, by path. */
+  readonly declared: PersistentMap<readonly Declaration[]>;
   readonly layout: Layout;
   readonly folderNamespaces: FolderNamespaces;
   readonly files: PersistentMap<WorkspaceFile>;

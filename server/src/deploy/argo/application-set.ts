@@ -6,8 +6,9 @@ import type { Variables } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import type { SourceResolver } from '../sources';
-import type { Application, DeploySpec } from '../tool';
+import type { DeploySpec } from '../tool';
 import { planApplication, readDestination } from './application';
+import type { Application } from './argo-helm';
 import { MAX_APPLICATIONS, runGenerator, TOO_MANY } from './generators';
 import { fillTemplate } from './set-template';
 

@@ -3,12 +3,15 @@ import { relativeTo, resolveFrom } from '../../base/paths';
 import { removeLogin } from '../../base/redact';
 import type { Data } from '../../render/data';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
+import { helm } from '../../render/helm/renderer';
 import type { BuildOptions } from '../../render/kustomize/build';
+import { kustomize } from '../../render/kustomize/renderer';
 import { splitOciUrl } from '../../render/remotes';
 import { compileDirectoryPattern } from '../globs';
-import type { Checkout, SourceResolver } from '../sources';
-import type { Application, DeploySource, DeploySpec } from '../tool';
-import { hasOptions, hasSkipMarker, readReleaseOptions, readSourceSettings, type SourceSettings } from './argo-helm';
+import { toReleaseSource } from '../releases';
+import type { Checkout, SourceResolver, WorkspaceFiles } from '../sources';
+import type { DeploySource, DeploySpec } from '../tool';
+import { readReleaseOptions, readSourceSettings, type Application, type SourceSettings } from './argo-helm';
 
 const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
 /** Anything else is a digest, or a range such as `1.x` or `^1.2`. */
@@ -64,48 +67,56 @@ function readManagedMetadata(syncPolicy: Data): DeploySpec['managedMetadata'] {
   return { labels: textsOf('labels'), annotations: textsOf('annotations') };
 }
 
+/** `source` is one of `allSources`, as it is written in the Application. */
 function resolveSource(
   application: Application,
-  written: Data,
-  all: readonly Data[],
+  source: Data,
+  allSources: readonly Data[],
   sources: SourceResolver,
 ): Pick<DeploySpec, 'source' | 'doubt' | 'takesFrom'> {
-  const { catalog } = sources.workspace;
-  const path = written.get('path').string() ?? '.';
-  const checkout = findCheckout(written, application.home, sources);
+  const { workspace } = sources;
+  const path = source.get('path').string() ?? '.';
+  const checkout = findCheckout(source, application.home, sources);
   if (isGap(checkout)) return { source: { gap: checkout } };
-  const folder = sources.resolveFolder(checkout, written.get('chart').string() && !isOciSource(written) ? '.' : path);
+  const folder = sources.resolveFolder(checkout, source.get('chart').string() && !isOciSource(source) ? '.' : path);
   if (typeof folder !== 'string') return { source: { gap: folder } };
-  const settings = readSourceSettings(application.by, written, folder, sources);
-  const { data: source, takesFrom } = settings;
-  const supplying = (goods: DeploySource, doubt = checkout.assumption): ReturnType<typeof resolveSource> => ({
-    source: goods,
-    doubt,
-    takesFrom,
+  const settings = readSourceSettings(application.by, source, folder, sources);
+  const common = { doubt: checkout.assumption, takesFrom: settings.takesFrom };
+  const fail = (gap: Gap, claimedFolder?: string): ReturnType<typeof resolveSource> => ({
+    ...common,
+    source: { gap, claimedFolder },
   });
+  const [charts, builds] = [workspace.catalog.get(helm), workspace.catalog.get(kustomize)];
 
-  if (source.get('plugin').present) return supplying({ gap: unsupported('it is rendered by a plugin of Argo CD') });
-  const tool =
-    ['helm', 'kustomize', 'directory'].find((key) => hasOptions(source.get(key))) ??
-    (catalog.charts.has(folder) ? 'helm' : catalog.builds.has(folder) ? 'kustomize' : 'directory');
-  if (tool === 'directory') return supplying(resolveDirectory(source.get('directory'), folder, path, sources));
-  if (tool === 'kustomize')
-    return supplying(
-      catalog.builds.has(folder)
-        ? { build: folder, options: readBuildOptions(settings, folder, sources) }
-        : { gap: broken(`its path ${path} holds no kustomization`) },
-    );
-  if (!catalog.charts.has(folder)) return supplying({ gap: broken(`its path ${path} holds no chart`) });
-  const release = readReleaseOptions(application, { settings, allSources: all, folder, checkout }, sources);
-  return isGap(release)
-    ? supplying({ gap: release, claimedFolder: folder })
-    : supplying({ chart: folder, options: release.options }, release.assumption);
+  if (settings.data.get('plugin').present) return fail(unsupported('it is rendered by a plugin of Argo CD'));
+  const type =
+    ['helm', 'kustomize', 'directory'].find((key) => hasOptions(settings.data.get(key))) ??
+    (charts.has(folder) ? 'helm' : builds.has(folder) ? 'kustomize' : 'directory');
+  if (type === 'directory')
+    return { ...common, source: resolveDirectory(settings.data.get('directory'), folder, path, workspace) };
+  if (type === 'kustomize') {
+    if (!builds.has(folder)) return fail(broken(`its path ${path} holds no kustomization`));
+    return { ...common, source: { renderable: builds.build(folder, readBuildOptions(settings, folder, sources)) } };
+  }
+  if (!charts.has(folder)) return fail(broken(`its path ${path} holds no chart`));
+  const release = readReleaseOptions(application, { settings, allSources, folder, checkout }, sources);
+  if (isGap(release)) return fail(release, folder);
+  return {
+    ...common,
+    source: toReleaseSource(folder, release.options, workspace),
+    doubt: release.assumption ?? common.doubt,
+  };
+}
+
+/** Argo CD drops the options for Helm, Kustomize or a directory if all are empty, and then they do not select that type. */
+function hasOptions(options: Data): boolean {
+  return options
+    .leaves()
+    .some(([, option]) => option.value !== false && (option.string() !== undefined || option.items().length > 0));
 }
 
 function findCheckout(source: Data, home: string, sources: SourceResolver): Checkout | Gap {
-  const [url = '', version = '', name, path] = ['repoURL', 'targetRevision', 'chart', 'path'].map((key) =>
-    source.get(key).string(),
-  );
+  const [url = '', version = '', name, path] = source.stringsAt('repoURL', 'targetRevision', 'chart', 'path');
   const artifact = splitOciUrl(url);
   if (artifact) return sources.findChart({ type: 'chart', ...artifact, version, isTag: OCI_TAG.test(version) }, home);
   if (name === undefined) return sources.findGitRepository(url, version, home, path);
@@ -126,7 +137,7 @@ function readBuildOptions(settings: SourceSettings, folder: string, sources: Sou
     .strings()
     .filter(
       (entry) =>
-        !options.get('ignoreMissingComponents').isTrue || sources.workspace.catalog.builds.has(folderOf(entry)),
+        !options.get('ignoreMissingComponents').isTrue || sources.workspace.catalog.get(kustomize).has(folderOf(entry)),
     );
   const replicas = options
     .get('replicas')
@@ -149,31 +160,33 @@ function readBuildOptions(settings: SourceSettings, folder: string, sources: Sou
   };
 }
 
-function resolveDirectory(
-  options: Data,
-  folder: string,
-  path: string,
-  { workspace: ground }: SourceResolver,
-): DeploySource {
-  const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
-    const pattern = options.get(key).string();
-    return pattern === undefined ? () => otherwise : compileDirectoryPattern(pattern);
-  };
-  const [isIncluded, isExcluded] = [matcher('include', true), matcher('exclude', false)];
-  const isTaken = (file: string): boolean => {
+function resolveDirectory(options: Data, folder: string, path: string, workspace: WorkspaceFiles): DeploySource {
+  const [isIncluded, isExcluded] = options
+    .stringsAt('include', 'exclude')
+    .map((pattern) => (pattern === undefined ? undefined : compileDirectoryPattern(pattern)));
+  const isApplied = (file: string): boolean => {
     const name = relativeTo(folder, file);
     return (
       (options.get('recurse').isTrue || !name.includes('/')) &&
       (options.get('disableExtensionFilter').isTrue || MANIFEST_FILE.test(name)) &&
-      isIncluded(name) &&
-      !isExcluded(name) &&
-      !hasSkipMarker(ground.readText(file))
+      (isIncluded?.(name) ?? true) &&
+      !isExcluded?.(name) &&
+      !hasSkipMarker(workspace.readText(file))
     );
   };
-  const all = ground.listManifestFiles(folder);
-  const lacks = ground.jsonnetBelow(folder).some(isTaken)
-    ? unsupported('its Jsonnet files are not evaluated')
-    : undefined;
-  if (all.length === 0) return { gap: lacks ?? broken(`its path ${path} holds no YAML or JSON file`) };
-  return { folder, files: all.filter(isTaken), partialGap: lacks };
+  const files = workspace.listManifestFiles(folder);
+  const hasJsonnet = workspace.listOtherFiles(folder).some((file) => isJsonnet(file) && isApplied(file));
+  const partialGap = hasJsonnet ? unsupported('its Jsonnet files are not evaluated') : undefined;
+  if (files.length === 0) return { gap: partialGap ?? broken(`its path ${path} holds no YAML or JSON file`) };
+  return { files: files.filter(isApplied), partialGap };
+}
+
+/** Argo CD evaluates Jsonnet files. Planning only notices that they exist. */
+export function isJsonnet(path: string): boolean {
+  return path.endsWith('.jsonnet');
+}
+
+/** Argo CD leaves a file out of a directory source if this marker is anywhere in its text. */
+export function hasSkipMarker(text = ''): boolean {
+  return text.includes('+argocd:skip-file-rendering');
 }

@@ -9,14 +9,17 @@ import { broken, isGap, type Gap } from '../../render/gap';
 import type { Parameter, ReleaseOptions, ValuesSource } from '../../render/helm/release';
 import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
-import { replaceUnknownVariables } from '../release-name';
+import { replaceUnknownVariables } from '../releases';
 import type { Checkout, SourceResolver } from '../sources';
-import type { Application } from '../tool';
+import type { DeployerObject } from '../tool';
 
 const WILDCARD = /[*?[]/;
 const COMMIT_VARIABLE = /^ARGOCD_APP_REVISION(?:_SHORT(?:_8)?)?$/;
 /** Starts a path in another source of the Application. It is not a variable. */
 const SOURCE_REFERENCE = /^\$(?!\{|ARGOCD_)[^/]+\//;
+
+/** An Application, as it is written or as an ApplicationSet generates it. */
+export type Application = Pick<DeployerObject, 'by' | 'data' | 'home'>;
 
 interface ChartSource {
   readonly settings: SourceSettings;
@@ -73,7 +76,7 @@ export function readReleaseOptions(
     },
     assumption: unreadable
       ? `The values in ${redact(removeLogin(unreadable))} cannot be read, and may change that.`
-      : named.find(({ assumption: doubt }) => doubt)?.assumption,
+      : named.find(({ assumption }) => assumption)?.assumption,
   };
 }
 
@@ -114,7 +117,7 @@ function findCheckoutByRef(
 ): Checkout | Gap {
   const source = all.find((one) => one.get('ref').string() === ref);
   if (!source) return broken(`none of its sources has ref: ${ref}`);
-  const [url = '', version = ''] = ['repoURL', 'targetRevision'].map((key) => source.get(key).string());
+  const [url = '', version = ''] = source.stringsAt('repoURL', 'targetRevision');
   return sources.findGitRepository(url, version, home, folderOf(path.replace(/[*?[].*/, '')));
 }
 
@@ -186,7 +189,7 @@ export function readSourceSettings(
 ): SourceSettings {
   const overrides = ['', `-${by.name}`].flatMap((suffix) => {
     const file = `${folder}/.argocd-source${suffix}.yaml`;
-    const data = new Data(plainDataIn(sources.readFile(file) ?? ''));
+    const data = new Data(plainDataIn(sources.readValuesFile(file) ?? ''));
     return data.entries().length > 0 ? [{ data, address: { file, index: 0, path: [] } }] : [];
   });
   return {
@@ -197,16 +200,4 @@ export function readSourceSettings(
       return below(override?.address ?? below(by.address, written.path), path);
     },
   };
-}
-
-/** Argo CD drops a tool's options when all of them are empty, and then they do not choose the tool. */
-export function hasOptions(options: Data): boolean {
-  return options
-    .leaves()
-    .some(([, option]) => option.value !== false && (option.string() !== undefined || option.items().length > 0));
-}
-
-/** Argo CD leaves a file out of a directory source if this text is anywhere in it. */
-export function hasSkipMarker(content: unknown): boolean {
-  return typeof content === 'string' && content.includes('+argocd:skip-file-rendering');
 }

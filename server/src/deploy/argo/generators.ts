@@ -7,6 +7,7 @@ import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { compileGoPathPattern, compilePathspec } from '../globs';
 import type { Checkout, SourceResolver } from '../sources';
+import { isJsonnet } from './application';
 import { fillTemplate, normalizeName } from './set-template';
 
 export const MAX_APPLICATIONS = 2000;
@@ -72,14 +73,14 @@ function runGitGenerator(git: Data, set: SetContext): Variables[] | Gap {
   const patterns = readPatterns(git.get(isOfFiles ? 'files' : 'directories'));
   const magic = isOfFiles && [...patterns.included, ...patterns.excluded].find((pattern) => pattern.startsWith(':'));
   if (magic) return unsupported(`its generator's path ${magic} uses pathspec magic`);
-  const [url = '', version = ''] = ['repoURL', 'revision'].map((key) => git.get(key).string());
+  const [url = '', version = ''] = git.stringsAt('repoURL', 'revision');
   const checkout = sources.findGitRepository(url, version, home, patterns.included.map(getLiteralFolder)[0]);
   if (isGap(checkout)) return checkout;
   const prefix = git.get('pathParamPrefix').string()?.concat('.') ?? '';
   const rows: Variables[] = [];
   for (const path of listMatchingPaths(patterns, isOfFiles, checkout, sources)) {
     const file = `${checkout.root}/${path}`;
-    const content = new Data(isOfFiles ? plainDataIn(sources.readFile(file) ?? '') : {});
+    const content = new Data(isOfFiles ? plainDataIn(sources.readValuesFile(file) ?? '') : {});
     if (content.value === undefined) return broken(`its generator's file ${path} is not valid YAML or JSON`);
     for (const element of Array.isArray(content.value) ? content.items() : [content]) {
       const parameters = {
@@ -124,11 +125,14 @@ function listMatchingPaths(
   checkout: Checkout,
   sources: SourceResolver,
 ): string[] {
-  const { workspace: ground } = sources;
+  const { workspace } = sources;
   const files = patterns.included
     .map((pattern) => sources.resolveFolder(checkout, getLiteralFolder(pattern)))
     .filter((folder) => typeof folder === 'string')
-    .flatMap((folder) => [...ground.listManifestFiles(folder), ...(isOfFiles ? [] : ground.jsonnetBelow(folder))])
+    .flatMap((folder) => [
+      ...workspace.listManifestFiles(folder),
+      ...(isOfFiles ? [] : workspace.listOtherFiles(folder).filter(isJsonnet)),
+    ])
     .map((file) => relativeTo(checkout.root, file));
   const matchesAny = (list: readonly string[]): ((path: string) => boolean) => {
     const matchers = list.map((one) =>

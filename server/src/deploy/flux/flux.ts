@@ -1,36 +1,112 @@
-// What is known of a folder while the Flux objects that deploy it are not rendered.
-import { getOrCreate } from '../../base/collections';
-import { ancestorsOf, resolveFrom } from '../../base/paths';
-import { dataOf, type Declared } from '../declared';
-import type { WorkspaceFiles } from '../ground';
+// Flux as a deployment tool.
+import { resolveFrom } from '../../base/paths';
+import type { SourceFile } from '../../manifest/source-file';
+import { Data } from '../../render/data';
+import type { Gap } from '../../render/gap';
+import { plainDataIn } from '../../syntax/parse/plain-values';
+import { createPattern, type PathPattern, type RepositoryLookup } from '../path-patterns';
+import type { WorkspaceFiles } from '../sources';
+import {
+  readData,
+  type Declaration,
+  type DeclaredObject,
+  type DeployedFolder,
+  type DeploymentTool,
+  type StoreReference,
+} from '../tool';
+import { DEFAULT_VALUES_KEY, planHelmRelease } from './helm-release';
+import { BUILD_OPTIONS, planKustomization } from './kustomization';
+import { BOOTSTRAP_NAME } from './references';
 
+const SOURCE_KEY = /^(?:chart|version|path|sourceRef|chartRef)$/;
+/** Below these keys, a name such as `path` does not select the source. */
+const OTHER_SECTION = /^(?:metadata|status|values|patches|postRenderers|postBuild|driftDetection)$/;
+/** A patch with one of these words may change a size. */
 const SIZE_WORDS = /replica|resources|parallelism|\b(?:hard|limits|delete|remove)\b/i;
 
-export interface FluxFolder {
-  readonly namespaces: readonly string[];
-  /** Flux may change replicas, resources or quotas on the way. */
-  readonly rewrites: boolean;
+export const flux: DeploymentTool = {
+  kinds: [
+    {
+      group: 'kustomize.toolkit.fluxcd.io',
+      kind: 'Kustomization',
+      role: 'deployer',
+      deploysFolders: true,
+      namingPriority: 2,
+    },
+    { group: 'helm.toolkit.fluxcd.io', kind: 'HelmRelease', role: 'deployer', namingPriority: 1 },
+    { group: 'source.toolkit.fluxcd.io', role: 'source' },
+    { group: '', kind: 'ConfigMap', role: 'store' },
+    { group: '', kind: 'Secret', role: 'store' },
+  ],
+  findDeclarations: listGeneratedArtifacts,
+  plan: (deployer, sources) =>
+    deployer.by.kind === 'HelmRelease' ? planHelmRelease(deployer, sources) : [planKustomization(deployer, sources)],
+  listPaths,
+  isSourceField: (keys) => keys.some((key) => SOURCE_KEY.test(key)) && !keys.some((key) => OTHER_SECTION.test(key)),
+  listStoreReferences,
+  describeFolder,
+  mayReadOutput: (output) => output.includes('toolkit.fluxcd.io/'),
+  annotations: /^[\w.-]*fluxcd\.io\//,
+  bootstrapFolder: BOOTSTRAP_NAME,
+  buildOptions: BUILD_OPTIONS,
+};
+
+/** Deployers refer to each artifact of an ArtifactGenerator as an ExternalArtifact, an object that only the cluster has. */
+function listGeneratedArtifacts(file: SourceFile): DeclaredObject[] {
+  return file.manifests.flatMap(({ manifest, index }) =>
+    manifest.objects.flatMap(({ group, kind, namespace, origin: { path } }) => {
+      if (group !== 'source.extensions.fluxcd.io' || kind !== 'ArtifactGenerator') return [];
+      const artifacts = new Data(plainDataIn(manifest.text)).get(...path, 'spec', 'artifacts').items();
+      return artifacts.map((artifact): DeclaredObject => ({
+        role: 'source',
+        kind: 'ExternalArtifact',
+        name: artifact.get('name').string() ?? '',
+        namespace: namespace?.value,
+        address: { ...file.name, index, path },
+        manifest,
+      }));
+    }),
+  );
 }
 
-/** From every Kustomization that is written in a file and takes its files from this repository. */
-export function fluxFoldersOf(kustomizations: readonly Declared[], ground: WorkspaceFiles): Map<string, FluxFolder> {
-  const folders = new Map<string, { namespaces: string[]; rewrites: boolean }>();
-  for (const declared of kustomizations) {
-    const spec = dataOf(declared).get('spec');
-    const [path, namespace] = [spec.get('path').string(), spec.get('targetNamespace').string()];
-    if (path === undefined || (spec.get('sourceRef', 'name').string() ?? 'flux-system') !== 'flux-system') continue;
-    const folder = resolveFrom(ground.findRepository(declared.address.file).root, `./${path}`);
-    const known = getOrCreate(folders, folder, () => ({ namespaces: [], rewrites: false }));
-    if (namespace && !namespace.includes('$') && !known.namespaces.includes(namespace))
-      known.namespaces.push(namespace);
-    known.rewrites ||=
-      spec.get('components').present ||
-      spec.entries().some(([key, { value }]) => key.startsWith('patches') && SIZE_WORDS.test(JSON.stringify(value)));
-  }
-  return folders;
+function listPaths(deployer: Data, findRepository: RepositoryLookup, gap?: Gap): PathPattern[] {
+  // A deployer has one source. If that is a remote one, the deployer names nothing in this repository.
+  const root = gap?.remote ? undefined : findRepository(undefined);
+  if (deployer.get('kind').string() === 'Kustomization')
+    return createPattern('tree', root, deployer.get('spec', 'path').string() ?? '.');
+  const chart = deployer.get('spec', 'chart', 'spec');
+  const valuesFiles = chart.get('valuesFiles').strings();
+  return [
+    ...createPattern('folder', root, chart.get('chart').string()),
+    ...valuesFiles.flatMap((file) => createPattern('file', root, file)),
+  ];
 }
 
-/** The nearest first. */
-export function fluxFoldersAround(folders: ReadonlyMap<string, FluxFolder>, folder: string): FluxFolder[] {
-  return folders.size === 0 ? [] : [...ancestorsOf(folder)].flatMap((one) => folders.get(one) ?? []);
+function listStoreReferences(deployer: Declaration): StoreReference[] {
+  // Most deployers have no such reference, and need not be parsed.
+  if (!/(?:values|substitute)From/.test(deployer.text)) return [];
+  const spec = readData(deployer).get('spec');
+  return [...spec.get('valuesFrom').items(), ...spec.get('postBuild', 'substituteFrom').items()].flatMap(
+    (reference) => {
+      const [name, key = DEFAULT_VALUES_KEY, targetPath] = reference.stringsAt('name', 'valuesKey', 'targetPath');
+      return name === undefined ? [] : { name, entry: targetPath === undefined ? undefined : { key, targetPath } };
+    },
+  );
+}
+
+/** Describes the folder of a Kustomization that takes its files from this repository. */
+function describeFolder(deployer: Declaration, workspace: WorkspaceFiles): DeployedFolder | undefined {
+  if (deployer.kind !== 'Kustomization') return undefined;
+  const spec = readData(deployer).get('spec');
+  const [path, namespace] = spec.stringsAt('path', 'targetNamespace');
+  if (path === undefined || (spec.get('sourceRef', 'name').string() ?? BOOTSTRAP_NAME) !== BOOTSTRAP_NAME)
+    return undefined;
+  const mayChangeSizes =
+    spec.get('components').present ||
+    spec.entries().some(([key, { value }]) => key.startsWith('patches') && SIZE_WORDS.test(JSON.stringify(value)));
+  return {
+    folder: resolveFrom(workspace.findRepository(deployer.address.file).root, `./${path}`),
+    namespace: namespace?.includes('$') ? undefined : namespace,
+    rewriteNotice: mayChangeSizes ? "Flux's own patches may change that." : undefined,
+  };
 }

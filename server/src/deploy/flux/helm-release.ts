@@ -7,38 +7,39 @@ import type { Variable } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import { CHART_FILE } from '../../render/helm/chart';
 import { pathOfParameter, type Parameter, type ValuesSource } from '../../render/helm/release';
+import { helm } from '../../render/helm/renderer';
 import { DIGEST, splitOciUrl } from '../../render/remotes';
 import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
-import { dataOf } from '../declared';
-import { replaceUnknownVariables } from '../release-name';
-import type { Checkout, SourceResolver } from '../sources';
-import type { DeploySpec } from '../tool';
+import { MAX_RELEASE_NAME, replaceUnknownVariables, toReleaseSource } from '../releases';
+import type { SourceResolver } from '../sources';
+import { readData, type DeployerObject, type DeploySpec } from '../tool';
 import { readPatchOptions } from './kustomization';
-import { findCheckout, findReferencedSource, readCluster, readStore, type FluxObject } from './references';
-import { findExcludedInput } from './source-ignore';
+import { findArtifact, findReferencedSource, readCluster, readStore } from './references';
+import { findExcludedInput, type Artifact } from './source-ignore';
 
-const MAX_NAME_LENGTH = 53;
+/** The key that an entry of `valuesFrom` reads if it has no `valuesKey`. */
+export const DEFAULT_VALUES_KEY = 'values.yaml';
 
-interface FoundChart extends Checkout {
+interface FoundChart extends Artifact {
   readonly folder: string;
   readonly valuesFiles: readonly string[];
   readonly ignoresMissing: boolean;
 }
 
 /** Undefined for one without a chart, which is a patch. */
-export function planHelmRelease(object: FluxObject, sources: SourceResolver): DeploySpec | undefined {
+export function planHelmRelease(object: DeployerObject, sources: SourceResolver): DeploySpec[] {
   const { by, data } = object;
   const spec = data.get('spec');
-  if (!spec.get('chartRef').present && !spec.get('chart', 'spec', 'chart').present) return undefined;
+  if (!spec.get('chartRef').present && !spec.get('chart', 'spec', 'chart').present) return [];
   const target = spec.get('targetNamespace').string();
-  const order = { by, cluster: readCluster(spec), namespace: target ?? object.namespace };
+  const destination = { by, cluster: readCluster(spec), namespace: target ?? object.namespace };
   const chart = findChart(object, spec, sources);
-  if (isGap(chart)) return { ...order, source: { gap: chart } };
-  if (!sources.workspace.catalog.charts.has(chart.folder))
-    return { ...order, source: { gap: broken('its source has no chart in that place') } };
+  if (isGap(chart)) return [{ ...destination, source: { gap: chart } }];
+  if (!sources.workspace.catalog.get(helm).has(chart.folder))
+    return [{ ...destination, source: { gap: broken('its source has no chart in that place') } }];
 
-  const { values: stored, parameters, takesFrom, takesSecrets, assumption: doubt } = readValuesFrom(object, spec);
+  const { values: stored, parameters, takesFrom, takesSecrets, assumption } = readValuesFrom(object, spec);
   const name = spec.get('releaseName').string() ?? (target === undefined ? by.name : `${target}-${by.name}`);
   const options = {
     name: shortenName(replaceUnknownVariables(name)),
@@ -55,26 +56,25 @@ export function planHelmRelease(object: FluxObject, sources: SourceResolver): De
       .items()
       .flatMap((one) => readPatchOptions(object, one.get('kustomize')) ?? []),
   };
-  return { ...order, doubt: chart.assumption ?? doubt, takesFrom, source: { chart: chart.folder, options } };
+  const source = toReleaseSource(chart.folder, options, sources.workspace);
+  return [{ ...destination, source, takesFrom, doubt: chart.assumption ?? assumption }];
 }
 
 function shortenName(name: string): string {
-  return name.length > MAX_NAME_LENGTH
+  return name.length > MAX_RELEASE_NAME
     ? `${name.slice(0, 40)}-${bytesToHex(sha256(utf8ToBytes(name))).slice(0, 12)}`
     : name;
 }
 
-function findChart(object: FluxObject, spec: Data, sources: SourceResolver): FoundChart | Gap {
+function findChart(object: DeployerObject, spec: Data, sources: SourceResolver): FoundChart | Gap {
   if (!spec.get('chartRef').present) return findChartBySpec(object, spec.get('chart', 'spec'), sources);
   const source = findReferencedSource(object, spec.get('chartRef'));
   if (isGap(source)) return source;
-  const own = dataOf(source).get('spec');
+  const own = readData(source).get('spec');
   if (source.kind === 'HelmChart') return findChartBySpec({ ...object, namespace: source.namespace }, own, sources);
   const artifact = splitOciUrl(own.get('url').string() ?? '');
   if (!artifact) return unsupported(`its chart is in ${source.kind} ${source.name}, which cannot be fetched`);
-  const [digest, range, filter, tag] = ['digest', 'semver', 'semverFilter', 'tag'].map((key) =>
-    own.get('ref', key).string(),
-  );
+  const [digest, range, filter, tag] = own.get('ref').stringsAt('digest', 'semver', 'semverFilter', 'tag');
   const version = digest ?? range ?? tag ?? 'latest';
   const isTag = range === undefined && !DIGEST.test(version);
   const remote = { type: 'chart', ...artifact, version, isTag, allowsPlainHttp: own.get('insecure').isTrue } as const;
@@ -87,24 +87,20 @@ function findChart(object: FluxObject, spec: Data, sources: SourceResolver): Fou
 }
 
 /** `spec` is that of a HelmChart. */
-function findChartBySpec(object: FluxObject, spec: Data, sources: SourceResolver): FoundChart | Gap {
+function findChartBySpec(object: DeployerObject, spec: Data, sources: SourceResolver): FoundChart | Gap {
   const [reference, name = ''] = [spec.get('sourceRef'), spec.get('chart').string()];
   if (reference.get('kind').string() !== 'HelmRepository')
-    return resolveChart(findCheckout(object, reference, name, sources), name, spec, sources);
+    return resolveChart(findArtifact(object, reference, name, sources), name, spec, sources);
   const source = findReferencedSource(object, reference);
   if (isGap(source)) return source;
-  const repository = dataOf(source).get('spec');
+  const repository = readData(source).get('spec');
   const [url = '', version = ''] = [repository.get('url').string(), spec.get('version').string()];
   const allowsPlainHttp = repository.get('insecure').isTrue;
-  return resolveChart(
-    sources.findChart({ type: 'chart', url, name, version, allowsPlainHttp }, object.home),
-    '.',
-    spec,
-    sources,
-  );
+  const checkout = sources.findChart({ type: 'chart', url, name, version, allowsPlainHttp }, object.home);
+  return resolveChart(checkout, '.', spec, sources);
 }
 
-function resolveChart(checkout: Checkout | Gap, path: string, spec: Data, sources: SourceResolver): FoundChart | Gap {
+function resolveChart(checkout: Artifact | Gap, path: string, spec: Data, sources: SourceResolver): FoundChart | Gap {
   if (isGap(checkout)) return checkout;
   const folder = sources.resolveFolder(checkout, path);
   if (typeof folder !== 'string') return folder;
@@ -114,15 +110,11 @@ function resolveChart(checkout: Checkout | Gap, path: string, spec: Data, source
     .map((file) => sources.resolveFile(checkout, file));
   const ignoresMissing = spec.get('ignoreMissingValuesFiles').isTrue;
   const valuesFiles = files.filter((file) => typeof file === 'string');
-  return (
+  const gap =
     files.find((file) => typeof file !== 'string') ??
-    findExcludedInput(checkout, [`${folder}/${CHART_FILE}`, ...(ignoresMissing ? [] : valuesFiles)]) ?? {
-      ...checkout,
-      folder,
-      valuesFiles: valuesFiles.filter((file) => !checkout.isExcluded?.(file)),
-      ignoresMissing,
-    }
-  );
+    findExcludedInput(checkout, [`${folder}/${CHART_FILE}`, ...(ignoresMissing ? [] : valuesFiles)]);
+  const packaged = valuesFiles.filter((file) => !checkout.isExcluded?.(file));
+  return gap ?? { ...checkout, folder, valuesFiles: packaged, ignoresMissing };
 }
 
 /** What `valuesFrom` gives. */
@@ -137,13 +129,12 @@ interface StoredValues {
 /** One entry of `valuesFrom`: a document of values, or one value with a `targetPath`. */
 type ValuesEntry = { readonly text: string } | Parameter;
 
-function readValuesFrom(object: FluxObject, spec: Data): StoredValues {
+function readValuesFrom(object: DeployerObject, spec: Data): StoredValues {
   const found: StoredValues = { values: [], parameters: [], takesFrom: [], takesSecrets: false };
   const entries: ValuesEntry[] = [];
   for (const reference of spec.get('valuesFrom').items()) {
-    const [kind = '', name = '', key = 'values.yaml', targetPath] = ['kind', 'name', 'valuesKey', 'targetPath'].map(
-      (one) => reference.get(one).string(),
-    );
+    const [kind = '', name = ''] = reference.stringsAt('kind', 'name');
+    const [key = DEFAULT_VALUES_KEY, targetPath] = reference.stringsAt('valuesKey', 'targetPath');
     const store = readStore(object, reference);
     const entry = store?.entries.get(key);
     if (!entry && (targetPath === undefined || /resources|replica/i.test(targetPath)))

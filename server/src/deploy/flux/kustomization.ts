@@ -4,49 +4,47 @@ import { below } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { Variable } from '../../render/deployment';
 import { broken, isGap, unsupported } from '../../render/gap';
-import type { PatchOptions } from '../../render/kustomize/build';
+import { helm } from '../../render/helm/renderer';
+import type { BuildOptions, PatchOptions } from '../../render/kustomize/build';
 import { KUSTOMIZATION_NAMES } from '../../render/kustomize/kustomization';
-import type { Checkout, SourceResolver } from '../sources';
-import type { DeploySource, DeploySpec } from '../tool';
-import { findCheckout, readCluster, readStore, type FluxObject } from './references';
-import { findExcludedInput } from './source-ignore';
-import { createUnreadableVariable } from './substitute';
+import { kustomize } from '../../render/kustomize/renderer';
+import type { SourceResolver, WorkspaceFiles } from '../sources';
+import type { DeployerObject, DeploySource, DeploySpec } from '../tool';
+import { findArtifact, readCluster, readStore } from './references';
+import { findExcludedInput, type Artifact } from './source-ignore';
+import { createUnreadableVariable, substituted } from './substitute';
 
 /** The options that a kustomization has under the same name. The last two are gone from Flux's current API. */
 const KUSTOMIZE_FIELDS = ['namePrefix', 'nameSuffix', 'patches', 'patchesStrategicMerge', 'patchesJson6902'];
 /** The config and the snapshots of Kube Headroom are never meant to be deployed. */
 const OWN_FILES = /(?:^|\/)\.kube-headroom[./]/;
 
-export function planKustomization(object: FluxObject, sources: SourceResolver): DeploySpec {
-  const { by, data } = object;
-  const spec = data.get('spec');
-  const path = spec.get('path').string() ?? '.';
-  const order = {
-    by,
-    cluster: readCluster(spec),
-    namespace: spec.get('targetNamespace').string(),
-    forcesNamespace: true,
-  };
-  const checkout = findCheckout(object, spec.get('sourceRef'), path, sources);
-  if (isGap(checkout)) return { ...order, source: { gap: checkout } };
-  const folder = sources.resolveFolder(checkout, path);
-  if (typeof folder !== 'string') return { ...order, source: { gap: folder } };
-  const goods = resolveSource(object, folder, checkout, sources);
-  const ownFiles = 'build' in goods ? sources.workspace.catalog.builds.build(folder, goods.options).sources.files : [];
-  const gap = findExcludedInput(
-    checkout,
-    ownFiles.filter((file) => sources.workspace.exists(file)),
-  );
-  if (gap) return { ...order, source: { gap, claimedFolder: folder } };
+/** Flux lets a kustomization name files outside its folder, and takes values from the Secrets that it builds. */
+export const BUILD_OPTIONS: BuildOptions = { allowsOutsideFiles: true, keepsSecrets: true };
+
+export function planKustomization(object: DeployerObject, sources: SourceResolver): DeploySpec {
+  const { workspace } = sources;
+  const spec = object.data.get('spec');
+  const [path = '.', namespace] = spec.stringsAt('path', 'targetNamespace');
+  const destination = { by: object.by, cluster: readCluster(spec), namespace, forcesNamespace: true };
+  const artifact = findArtifact(object, spec.get('sourceRef'), path, sources);
+  if (isGap(artifact)) return { ...destination, source: { gap: artifact } };
+  const folder = sources.resolveFolder(artifact, path);
+  if (typeof folder !== 'string') return { ...destination, source: { gap: folder } };
+  const source = resolveSource(object, folder, artifact, workspace);
+  const builtFiles = 'renderable' in source ? source.renderable.sources.files : [];
+  const existingFiles = builtFiles.filter((file) => workspace.exists(file));
+  const gap = findExcludedInput(artifact, existingFiles);
+  if (gap) return { ...destination, source: { gap, claimedFolder: folder } };
   return {
-    ...order,
-    source: goods,
-    doubt: checkout.assumption,
-    ...readSubstitution(object, spec.get('postBuild'), ownFiles),
+    ...destination,
+    source,
+    doubt: artifact.assumption,
+    ...readSubstitution(object, spec.get('postBuild'), builtFiles),
   };
 }
 
-export function readPatchOptions({ by }: FluxObject, holder: Data, more: object = {}): PatchOptions | undefined {
+export function readPatchOptions({ by }: DeployerObject, holder: Data, more: object = {}): PatchOptions | undefined {
   // Flux's oldest form has its patches as data, where kustomize wants text.
   const asText = (patch: Data): unknown =>
     patch.get('kind').present
@@ -62,48 +60,59 @@ export function readPatchOptions({ by }: FluxObject, holder: Data, more: object 
   return Object.keys(fields).length > 0 ? { fields, address: below(by.address, holder.path) } : undefined;
 }
 
-function resolveSource(object: FluxObject, folder: string, checkout: Checkout, sources: SourceResolver): DeploySource {
-  const { catalog } = sources.workspace;
-  const isInArtifact = (file: string): boolean => checkout.isExcluded?.(file) !== true;
-  const hasKustomization = (one: string): boolean =>
-    catalog.builds.has(one) &&
-    KUSTOMIZATION_NAMES.map((name) => `${one}/${name}`).some(
-      (file) => sources.workspace.readText(file) !== undefined && isInArtifact(file),
-    );
+function resolveSource(
+  object: DeployerObject,
+  folder: string,
+  artifact: Artifact,
+  workspace: WorkspaceFiles,
+): DeploySource {
+  const builds = workspace.catalog.get(kustomize);
   const spec = object.data.get('spec');
   const components = spec
     .get('components')
     .strings()
-    .filter((entry) => !spec.get('ignoreMissingComponents').isTrue || catalog.builds.has(resolveFrom(folder, entry)));
+    .filter((entry) => !spec.get('ignoreMissingComponents').isTrue || builds.has(resolveFrom(folder, entry)));
   const added = readPatchOptions(object, spec, components.length > 0 ? { components } : {});
-  const options = { added, components: components.map((entry) => resolveFrom(folder, entry)), isByFlux: true };
-  if (hasKustomization(folder)) return { build: folder, options };
+  const options = { added, components: components.map((entry) => resolveFrom(folder, entry)), ...BUILD_OPTIONS };
+  if (hasKustomization(folder, artifact, workspace)) return { renderable: builds.build(folder, options) };
 
-  if (checkout.includedFolders?.some((included) => isInside(included, folder) || isInside(folder, included)))
+  if (artifact.includedFolders?.some((included) => isInside(included, folder) || isInside(folder, included)))
     return { gap: unsupported('its source includes files from another repository in its path') };
-
-  // Flux lists each folder that has a kustomization, and every other YAML file.
-  const entries = sources.workspace
-    .listManifestFiles(folder)
-    .filter(isInArtifact)
-    .flatMap((file) => {
-      const between = [...ancestorsOf(folderOf(file))].filter((one) => isInside(one, folder));
-      const isLeftOut = OWN_FILES.test(relativeTo(folder, file)) || between.some((one) => catalog.charts.has(one));
-      return between.findLast(hasKustomization) ?? (/\.ya?ml$/.test(file) && !isLeftOut ? file : []);
-    });
-  const generated = [...new Set(entries)];
+  const generated = listGeneratedResources(folder, artifact, workspace);
   if (generated.length === 0) return { gap: broken(`its path ${spec.get('path').string() ?? '.'} holds no manifests`) };
-  const isPlain = !added && !spec.get('postBuild').present && !generated.some((path) => catalog.builds.has(path));
-  return isPlain ? { folder, files: generated } : { build: folder, options: { ...options, generated } };
+  const isPlain = !added && !spec.get('postBuild').present && !generated.some((path) => builds.has(path));
+  return isPlain ? { files: generated } : { renderable: builds.build(folder, { ...options, generated }) };
+}
+
+/** For a folder without a kustomization, Flux generates one. It lists each subfolder that has one, and every other YAML file. */
+function listGeneratedResources(root: string, artifact: Artifact, workspace: WorkspaceFiles): string[] {
+  const charts = workspace.catalog.get(helm);
+  const resources = workspace
+    .listManifestFiles(root)
+    .filter((file) => !artifact.isExcluded?.(file))
+    .flatMap((file) => {
+      const folders = [...ancestorsOf(folderOf(file))].filter((folder) => isInside(folder, root));
+      const outermost = folders.findLast((folder) => hasKustomization(folder, artifact, workspace));
+      const isSkipped = OWN_FILES.test(relativeTo(root, file)) || folders.some((folder) => charts.has(folder));
+      return outermost ?? (/\.ya?ml$/.test(file) && !isSkipped ? file : []);
+    });
+  return [...new Set(resources)];
+}
+
+function hasKustomization(folder: string, { isExcluded }: Artifact, workspace: WorkspaceFiles): boolean {
+  const isPackaged = (file: string): boolean => workspace.readText(file) !== undefined && !isExcluded?.(file);
+  return (
+    workspace.catalog.get(kustomize).has(folder) && KUSTOMIZATION_NAMES.some((name) => isPackaged(`${folder}/${name}`))
+  );
 }
 
 function readSubstitution(
-  object: FluxObject,
+  object: DeployerObject,
   postBuild: Data,
-  ownFiles: readonly string[],
+  builtFiles: readonly string[],
 ): Pick<DeploySpec, 'substitution' | 'takesFrom'> {
   const references = postBuild.get('substituteFrom').items();
-  const stores = references.map((reference) => readStore(object, reference, ownFiles));
+  const stores = references.map((reference) => readStore(object, reference, builtFiles));
   const inline = postBuild
     .get('substitute')
     .entries()
@@ -123,7 +132,7 @@ function readSubstitution(
       reference.get('kind').string() === 'Secret' && [...(stores[index]?.entries.values() ?? [])].some(Boolean),
   );
   return {
-    substitution: { variables, isComplete, hasSecrets },
+    substitution: { variables, isComplete, hasSecrets, apply: substituted },
     takesFrom: stores.flatMap((store) => store?.address ?? []),
   };
 }

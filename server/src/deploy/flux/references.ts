@@ -2,32 +2,16 @@
 import { isInside, resolveFrom } from '../../base/paths';
 import { below, type Address } from '../../render/address';
 import type { Data } from '../../render/data';
-import type { Deployer, Variable } from '../../render/deployment';
+import type { Variable } from '../../render/deployment';
 import { isGap, unsupported, type Gap } from '../../render/gap';
-import { dataOf, type Declared } from '../declared';
 import type { Checkout, SourceResolver } from '../sources';
-import { createArtifactFilter } from './source-ignore';
+import { readData, type Declaration, type DeployerObject } from '../tool';
+import { createArtifactFilter, type Artifact } from './source-ignore';
 
 /** SOPS leaves the keys readable, and starts each value with this. */
 const ENCRYPTED = 'ENC[';
-const BOOTSTRAP_SOURCE = 'flux-system';
-
-/** A Kustomization or a HelmRelease in one cluster. */
-export interface FluxObject {
-  readonly by: Deployer;
-  readonly data: Data;
-  readonly home: string;
-  readonly namespace: string | undefined;
-  /** An object of the same cluster. `files` may hold it, though it is not yet known to be there. */
-  readonly find: (
-    kind: string,
-    name: string,
-    namespace: string | undefined,
-    files?: readonly string[],
-  ) => Declared | undefined;
-  /** Like `find`, but does not wait for another deployer to supply the object. */
-  readonly findOptional: (kind: string, name: string, namespace: string | undefined) => Declared | undefined;
-}
+/** `flux bootstrap` gives this name to the repository that it runs from, and to the folder of its own manifests. */
+export const BOOTSTRAP_NAME = 'flux-system';
 
 /** The entries of a ConfigMap or a Secret. */
 export interface StoreContents {
@@ -36,66 +20,59 @@ export interface StoreContents {
   readonly entries: ReadonlyMap<string, Variable | undefined>;
 }
 
-export function findReferencedSource(object: FluxObject, reference: Data): Declared | Gap {
-  const [kind = '', name = ''] = ['kind', 'name'].map((key) => reference.get(key).string());
-  const found = object.find(kind, name, reference.get('namespace').string() ?? object.namespace);
+export function findReferencedSource(object: DeployerObject, reference: Data): Declaration | Gap {
+  const [kind = '', name = '', namespace = object.namespace] = reference.stringsAt('kind', 'name', 'namespace');
+  const found = object.findSource({ kind, name, namespace });
   return found ?? unsupported(`its source, ${kind} ${name}, is not in view`);
 }
 
 /** The files of a GitRepository, an OCIRepository or a Bucket. `path` is one that it is expected to have. */
-export function findCheckout(
-  object: FluxObject,
+export function findArtifact(
+  object: DeployerObject,
   reference: Data,
   path: string,
   sources: SourceResolver,
-): Checkout | Gap {
-  const withFilter = (checkout: Checkout | Gap, spec: Data | undefined): Checkout | Gap =>
-    isGap(checkout)
-      ? checkout
-      : {
-          ...checkout,
-          isExcluded: createArtifactFilter(checkout.root, spec, sources),
-          includedFolders: listIncludedFolders(checkout.root, spec),
-        };
-  if (!reference.present || reference.get('name').string() === BOOTSTRAP_SOURCE) {
-    const namespace = reference.get('namespace').string() ?? object.namespace;
-    const bootstrap = object.findOptional(
-      reference.get('kind').string() ?? 'GitRepository',
-      BOOTSTRAP_SOURCE,
-      namespace,
-    );
-    return withFilter(sources.getOwnRepository(object.home), bootstrap && dataOf(bootstrap).get('spec'));
+): Artifact | Gap {
+  if (!reference.present || reference.get('name').string() === BOOTSTRAP_NAME) {
+    const [kind = 'GitRepository', namespace = object.namespace] = reference.stringsAt('kind', 'namespace');
+    const bootstrap = object.findSource({ kind, name: BOOTSTRAP_NAME, namespace }, true);
+    const { root } = sources.workspace.findRepository(object.home);
+    return toArtifact({ root }, bootstrap && readData(bootstrap).get('spec'), sources);
   }
   const source = findReferencedSource(object, reference);
   if (isGap(source)) return source;
-  const spec = dataOf(source).get('spec');
+  const spec = readData(source).get('spec');
   if (source.kind === 'ExternalArtifact') return findArtifactOrigin(object, source.name, spec, path, sources);
   const url = spec.get('url').string() ?? '';
-  const [version = ''] = ['commit', 'name', 'semver', 'tag', 'branch'].flatMap(
-    (key) => spec.get('ref', key).string() ?? [],
-  );
+  const version = spec.get('ref').stringsAt('commit', 'name', 'semver', 'tag', 'branch').find(Boolean) ?? '';
   if (source.kind !== 'GitRepository')
     return (
       sources.findMapped({ type: 'git', url, version }, object.home) ??
       unsupported(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
     );
-  return withFilter(sources.findGitRepository(url, version, object.home, path), spec);
+  const checkout = sources.findGitRepository(url, version, object.home, path);
+  return isGap(checkout) ? checkout : toArtifact(checkout, spec, sources);
 }
 
-function listIncludedFolders(root: string, spec: Data | undefined): string[] {
-  return (spec?.get('include').items() ?? []).map((include) =>
-    resolveFrom(root, `./${include.get('toPath').string() ?? include.get('repository', 'name').string() ?? ''}`),
+/** `spec` is that of the GitRepository, if it is known. */
+function toArtifact(checkout: Checkout, spec: Data | undefined, sources: SourceResolver): Artifact {
+  const includedFolders = (spec?.get('include').items() ?? []).map((include) =>
+    resolveFrom(
+      checkout.root,
+      `./${include.get('toPath').string() ?? include.get('repository', 'name').string() ?? ''}`,
+    ),
   );
+  return { ...checkout, isExcluded: createArtifactFilter(checkout.root, spec, sources), includedFolders };
 }
 
 /** Where an ArtifactGenerator takes a path of its artifact from, if that is one whole folder. */
 function findArtifactOrigin(
-  object: FluxObject,
+  object: DeployerObject,
   name: string,
   generator: Data,
   path: string,
   sources: SourceResolver,
-): Checkout | Gap {
+): Artifact | Gap {
   const artifact = generator
     .get('artifacts')
     .items()
@@ -115,17 +92,21 @@ function findArtifactOrigin(
   if (!copy || second || !origin || !isInside(wanted, copy.to) || origin.get('kind').string() === 'ExternalArtifact')
     return unsupported(`its files are put together by the ArtifactGenerator of ${name}`);
   const inOrigin = folder + wanted.slice(copy.to.length);
-  const checkout = findCheckout(object, origin, inOrigin, sources);
+  const checkout = findArtifact(object, origin, inOrigin, sources);
   return isGap(checkout) ? checkout : { ...checkout, path: inOrigin };
 }
 
 /** Undefined for one that is not in view. */
-export function readStore(object: FluxObject, reference: Data, files?: readonly string[]): StoreContents | undefined {
-  const [kind = '', name = ''] = ['kind', 'name'].map((key) => reference.get(key).string());
-  const found = object.find(kind, name, object.namespace, files);
+export function readStore(
+  object: DeployerObject,
+  reference: Data,
+  files?: readonly string[],
+): StoreContents | undefined {
+  const [kind = '', name = ''] = reference.stringsAt('kind', 'name');
+  const found = object.findStore({ kind, name, namespace: object.namespace }, files);
   if (!found) return undefined;
   const entries = ['data', 'stringData'].flatMap((field) =>
-    dataOf(found)
+    readData(found)
       .get(field)
       .entries()
       .map(([key, member]): [string, Variable | undefined] => {

@@ -6,8 +6,6 @@ import { broken, type Gap } from '../../render/gap';
 import { compileGoPathPattern, type GlobMatcher } from '../globs';
 import type { Checkout, SourceResolver } from '../sources';
 
-export const SOURCE_IGNORE_FILE = '.sourceignore';
-
 /** These apply only to a source that has no rules of its own. */
 const DEFAULT_RULES = [
   '*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip',
@@ -15,6 +13,13 @@ const DEFAULT_RULES = [
   'cloudbuild.yaml codeship-services.yml codeship-steps.yml',
   '.goreleaser.yml .sops.yaml .flux.yaml',
 ].flatMap((line) => line.split(' '));
+
+/** The files of a source, as Flux packages them. */
+export interface Artifact extends Checkout {
+  readonly isExcluded?: GlobMatcher;
+  /** The folders that Flux fills from other repositories. */
+  readonly includedFolders?: readonly string[];
+}
 
 interface IgnoreRule {
   readonly isNegated: boolean;
@@ -29,9 +34,7 @@ export function createArtifactFilter(root: string, spec: Data | undefined, sourc
   const defaults = parseRules(DEFAULT_RULES.join('\n'), root);
   const rulesByFolder = new Map<string, IgnoreRule[]>();
   const readRules = (folder: string): IgnoreRule[] =>
-    getOrCreate(rulesByFolder, folder, () =>
-      parseRules(sources.readFile(`${folder}/${SOURCE_IGNORE_FILE}`) ?? '', folder),
-    );
+    getOrCreate(rulesByFolder, folder, () => parseRules(sources.readFile(`${folder}/.sourceignore`) ?? '', folder));
   return (file) => {
     if (!isInside(file, root)) return false;
     if (sparseFolders.length > 0 && !sparseFolders.some((folder) => isInside(file, folder))) return true;
@@ -42,7 +45,7 @@ export function createArtifactFilter(root: string, spec: Data | undefined, sourc
 }
 
 /** Flux cannot build or package anything that needs a file which is not in the artifact. */
-export function findExcludedInput({ root, isExcluded }: Checkout, files: readonly string[]): Gap | undefined {
+export function findExcludedInput({ root, isExcluded }: Artifact, files: readonly string[]): Gap | undefined {
   const file = isExcluded && files.find(isExcluded);
   return file ? broken(`it needs ${relativeTo(root, file)}, which its source leaves out of the artifact`) : undefined;
 }

@@ -1,5 +1,5 @@
 // Flux's postBuild, which puts variables into the text of what was built.
-import type { Deployment, Variable } from '../../render/deployment';
+import type { Substitution, Variable } from '../../render/deployment';
 import { documentsIn } from '../../syntax/scan/split';
 
 /** A default may be a variable in turn. */
@@ -12,10 +12,7 @@ export function createUnreadableVariable(name: string): Variable {
 }
 
 /** A variable that is not known stays as it is written, and so is an unknown value. */
-export function substituted(
-  output: string,
-  { variables, isComplete }: NonNullable<Deployment['substitution']>,
-): string {
+export function substituted(output: string, { variables, isComplete }: Substitution): string {
   const fill = (whole: string, escape: string, name: string, form: string): string => {
     if (escape) return whole.slice(1);
     // Flux takes the line breaks out of a value.

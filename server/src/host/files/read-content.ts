@@ -1,6 +1,6 @@
 import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../../analysis/content';
 import { CONFIG_FILE } from '../../config/schema';
-import { deploysByOtherTool } from '../../deploy/other-tools';
+import { describesDeployment } from '../../deploy/declared';
 import { isBulkData, SMALL_TEXT } from '../../manifest/prefilter';
 import { mayHoldSizes } from '../../manifest/sizes/written-sizes';
 import { isUsageFile } from '../../usage/usage-file';
@@ -27,5 +27,5 @@ export function readContent(disk: Disk, path: string, { size }: FileStats, keeps
 /** The text of a file that is not read as a manifest, if it may hold sizes or name files that do. */
 export function readSearchedText(disk: Disk, path: string, { size }: FileStats): string | undefined {
   const text = size <= SMALL_TEXT ? ifPossible(() => disk.readText(path)) : undefined;
-  return text !== undefined && (mayHoldSizes(text) || deploysByOtherTool(path, text)) ? text : undefined;
+  return text !== undefined && (mayHoldSizes(text) || describesDeployment(path, text)) ? text : undefined;
 }

@@ -1,6 +1,6 @@
 // Git's own files are read, since no program may be run in an untrusted workspace.
 import { findAncestor, folderOf, resolveFrom } from '../../base/paths';
-import type { Repository } from '../../deploy/ground';
+import type { Repository } from '../../deploy/sources';
 import { REAL_DISK } from '../files/disk';
 import { ifPossible } from '../files/if-possible';
 

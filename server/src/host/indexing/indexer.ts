@@ -3,7 +3,7 @@ import type { Engine } from '../../analysis/engine';
 import { isDeepEqual } from '../../base/collections';
 import { folderOf, isBelowAny, isInside, nameOf } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
-import type { Repository } from '../../deploy/ground';
+import type { Repository } from '../../deploy/sources';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
 import { FETCHED_MARK, isFetchedPath } from '../../render/remotes';
 import { cacheFolder } from '../files/cache-folder';

@@ -1,0 +1,136 @@
+// A root is a file or a render that holds deployers, and that no other deployer deploys. Planning starts at the roots.
+import { compareText, groupBy } from '../base/collections';
+import { folderOf, nameOf, relativeTo } from '../base/paths';
+import type { Task } from '../base/task';
+import type { Renderable } from '../render/renderer';
+import { configuredEnvironmentOf } from '../targets/bindings';
+import { isDeployer } from './declared';
+import { Expansion, type PlanInputs } from './expansion';
+import type { Declaration } from './tool';
+import { DEPLOYMENT_TOOLS } from './tools';
+
+export interface DeployRoot {
+  /** The file, or the folder of the render. */
+  readonly path: string;
+  /** The folder that represents the root's cluster. */
+  readonly folder: string;
+  readonly declarations: readonly Declaration[];
+  readonly renderable?: Renderable;
+  /** The name that the config or a values file gives the environment, or else a placeholder that is made from `folder`. */
+  readonly environment: string;
+}
+
+/** Starts the placeholder of an environment that is named after its folder. The name depends on all the other roots. */
+const UNNAMED = '\0';
+
+/** Returns the files and the renders that hold deployers, outermost first. Some may turn out to be deployed by others. */
+export function* findRootCandidates(standalone: readonly Renderable[], inputs: PlanInputs): Task<DeployRoot[]> {
+  const countSegments = ({ folder }: DeployRoot): number => folder.split('/').length;
+  return [...(yield* findRenderedCandidates(standalone, inputs)), ...findWrittenCandidates(inputs)].sort(
+    (left, right) => countSegments(left) - countSegments(right) || compareText(left.path, right.path),
+  );
+}
+
+/** Follows the candidates that nothing deploys. If a later candidate turns out to deploy one, it starts again without that. */
+export function* expandRoots(
+  candidates: readonly DeployRoot[],
+  inputs: PlanInputs,
+): Task<{ expansion: Expansion; roots: DeployRoot[] }> {
+  const expansion = new Expansion(inputs);
+  const isDeployed = ({ path, folder, renderable }: DeployRoot): boolean =>
+    !renderable?.configured && [...(expansion.claims.get(path) ?? [])].some((rootFolder) => rootFolder !== folder);
+  const roots: DeployRoot[] = [];
+  for (const inFolder of groupBy(candidates, ({ folder }) => folder).values()) {
+    for (const root of inFolder.filter((candidate) => !isDeployed(candidate))) {
+      const { path, folder, declarations, renderable, environment } = root;
+      const { doubt, namespace = renderable?.configured?.namespace } = renderable?.deployment ?? {};
+      const [home, ownFiles] = [renderable?.file ?? path, renderable?.ownFiles ?? []];
+      expansion.add(declarations, { environment, home, ownFiles, doubt, namespace, rootFolder: folder, ancestors: [] });
+      roots.push(root);
+    }
+    yield* expansion.run();
+  }
+  const deployed = roots.filter(isDeployed);
+  // In a cycle every root is deployed by another, and the first one is kept.
+  const dropped = new Set(deployed.length === roots.length ? deployed.slice(1) : deployed);
+  const remaining = candidates.flatMap((root) => {
+    if (dropped.size === 0) return removeRedeployed(root, expansion);
+    return dropped.has(root) ? [] : root;
+  });
+  const isSettled = dropped.size === 0 && remaining.every((root, index) => root === candidates[index]);
+  return isSettled ? { expansion, roots } : yield* expandRoots(remaining, inputs);
+}
+
+/** Returns the final name and the folder for each placeholder of an environment. */
+export function nameEnvironments(
+  roots: readonly DeployRoot[],
+  inputs: PlanInputs,
+): Map<string, { name: string; folder: string }> {
+  const folders = [...groupBy(roots, ({ folder }) => folder)].map(([folder, inFolder]) => ({
+    folder,
+    priority: inFolder
+      .flatMap(({ declarations }) => declarations)
+      .reduce((highest, { namingPriority = 0 }) => Math.max(highest, namingPriority), 0),
+  }));
+  const byLastSegment = groupBy(folders, ({ folder }) => nameOf(folder));
+  return new Map(
+    folders.map(({ folder, priority }) => {
+      const shortName = nameOf(folder);
+      const isTaken = byLastSegment
+        .get(shortName)
+        ?.some((rival) => rival.folder !== folder && rival.priority >= priority);
+      const path = relativeTo(inputs.findProject(`${folder}/`).root, folder);
+      return [UNNAMED + folder, { folder, name: path === '.' || (priority > 0 && !isTaken) ? shortName : path }];
+    }),
+  );
+}
+
+function* findRenderedCandidates(standalone: readonly Renderable[], inputs: PlanInputs): Task<DeployRoot[]> {
+  const roots: DeployRoot[] = [];
+  for (const renderable of standalone) {
+    const declarations = (yield* inputs.readOutput(renderable)) ?? [];
+    if (declarations.some(isDeployer))
+      roots.push(createRoot({ path: renderable.folder, folder: renderable.folder, declarations, renderable }, inputs));
+  }
+  // If an app of apps has a values file for each environment, its default values alone describe no cluster.
+  const withEnvironments = new Set(roots.flatMap(({ renderable, path }) => (renderable?.deployment ? path : [])));
+  return roots.filter(({ renderable, path }) => renderable?.deployment ?? !withEnvironments.has(path));
+}
+
+/** The plain files of a folder are applied together, so each deployer there sees the sources and stores beside it. */
+function findWrittenCandidates(inputs: PlanInputs): DeployRoot[] {
+  const files = [...inputs.declarations].filter(
+    ([file]) => inputs.isUserFile(file) && inputs.catalog.listersOf(file).length === 0,
+  );
+  return [...groupBy(files, ([file]) => folderOf(file))].flatMap(([folder, inFolder]) => {
+    const shared = inFolder.flatMap(([, declarations]) => declarations.filter((object) => !isDeployer(object)));
+    return inFolder.flatMap(([path, declarations]) => {
+      const deployers = declarations.filter(isDeployer);
+      return deployers.length > 0 ? createRoot({ path, folder, declarations: [...shared, ...deployers] }, inputs) : [];
+    });
+  });
+}
+
+function createRoot(root: Omit<DeployRoot, 'environment'>, inputs: PlanInputs): DeployRoot {
+  const { path, renderable } = root;
+  const isBootstrap = DEPLOYMENT_TOOLS.some(({ bootstrapFolder }) => bootstrapFolder === nameOf(root.folder));
+  const folder = isBootstrap ? folderOf(root.folder) : root.folder;
+  const file = renderable?.file ?? path;
+  const environment =
+    renderable?.deployment?.environment ??
+    configuredEnvironmentOf(file, inputs.findProject(file), renderable?.configured) ??
+    UNNAMED + folder;
+  return { ...root, folder, environment };
+}
+
+/**
+ * If one of a root's deployers deploys the root itself, the other deployers come back through it, with its patches and
+ * variables applied. This removes their unpatched versions from the root.
+ */
+function removeRedeployed(root: DeployRoot, { rootDeployers }: Expansion): DeployRoot {
+  const leading = rootDeployers.get(root.path);
+  const declarations = root.declarations.filter(
+    (object) => !leading || !isDeployer(object) || leading.has(object.address),
+  );
+  return declarations.length < root.declarations.length ? { ...root, declarations } : root;
+}
