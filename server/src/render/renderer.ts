@@ -1,5 +1,6 @@
 // Kustomize and Helm are the real programs. This is all that the rest of the engine knows of either.
 import { getOrCreate } from '../base/collections';
+import type { Memo } from '../base/memo';
 import type { PersistentMap } from '../base/persistent-map';
 import type { FieldPath, Origin, RenderId } from '../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../manifest/manifest';
@@ -98,6 +99,8 @@ export interface ResolvedReference extends Span {
 
 /** The files that a recipe is made from, as the user sees them. */
 export interface FileView {
+  /** Keeps what a renderer derives from files that many renders share. */
+  readonly memo: Memo;
   readonly fileAt: FileLookup;
   /** Also of a template that is not parsed. */
   readonly textOf: (path: string) => string | undefined;

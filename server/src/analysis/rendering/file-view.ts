@@ -46,6 +46,7 @@ function createView(context: AnalysisContext): FileView {
   const { inputs, files } = context.workspace;
   const { textOf, filesIn } = savedFilesOf(context).view;
   return {
+    memo: context.services.memo,
     fileAt: (path) => files.get(path)?.source,
     textOf: (path) => inputs.buffers.get(path)?.text ?? textOf(path),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,

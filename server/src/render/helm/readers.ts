@@ -1,4 +1,5 @@
-// Whether a chart could read a value at all, under other values than today's. In doubt, it could.
+// Decides from the text of a release's templates whether they could read a value, also under other values than the
+// current ones. When the text does not settle the question, the answer is yes.
 import { getOrCreate, startsWith } from '../../base/collections';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import type { FileView } from '../renderer';
@@ -6,103 +7,112 @@ import { referencesIn } from './references';
 import type { Release } from './release';
 import type { Values, ValuesLayer } from './values';
 
-interface Reads {
+/** How the values of one chart or subchart are used. Paths start at the top of that chart's values. */
+interface TemplateScan {
+  /** The paths that the chart's templates, or the helpers of any chart in the release, refer to. */
   readonly paths: readonly FieldPath[];
-  /** Those of its own templates. */
-  readonly own: readonly FieldPath[];
-  /** Those whose whole value is passed on, to a variable, a helper or the output. */
-  readonly passed: readonly FieldPath[];
-  /** Of all the templates, with the brackets in `(.a).b` left out. */
+  /** The paths that the chart's own templates refer to. */
+  readonly ownPaths: readonly FieldPath[];
+  /** The paths whose whole value is passed on to a variable, a helper or the output. */
+  readonly passedPaths: readonly FieldPath[];
+  /** The text of all those templates, with `(.a).b` rewritten as `(.a.b`. */
   readonly text: string;
-  /** The values are used as a whole, or by templates that are out of view. */
+  /** A template uses `.Values` as a whole or evaluates a file as a template, so it may read any value. */
   readonly isOpaque: boolean;
 }
 
-/** Charts are shared by many releases, so each text is read once. */
-const readsByView = new WeakMap<FileView, Map<string, Reads>>();
+/** Answers questions about the templates of one release. */
+export class ReleaseTemplates {
+  private readonly scansByFolder = new Map<string, TemplateScan>();
 
-interface Reading {
-  readonly release: Release;
-  readonly values: Values;
-  readonly files: FileView;
-  /** A marker that comes out in a Secret is not seen. */
-  readonly hasSecrets: boolean;
+  constructor(
+    private readonly parts: Release['parts'],
+    private readonly files: FileView,
+  ) {}
+
+  /** Whether a template could read the value that `layer` sets. Markers cannot show a use inside a Secret. */
+  mayRead(path: FieldPath, layer: ValuesLayer, values: Values, rendersSecrets: boolean): boolean {
+    const hasDefault = values.writtenAt(path).some((value) => value.layer.kind === 'defaults' && value.layer !== layer);
+    const isGlobal = path[0] === 'global';
+    return this.parts.some(({ keys, folder, isInView }) => {
+      if (!isGlobal && !startsWith(path, keys)) return false;
+      if (!isInView || folder === undefined) return true;
+      const pathInChart = isGlobal ? path : path.slice(keys.length);
+      const { paths, passedPaths, text, isOpaque } = this.scan(folder);
+      // A packaged library chart may be given all the values.
+      const mayPassAll = isOpaque || this.parts.some((part) => !part.isInView);
+      const chain = `.${pathInChart.join('.')}`;
+      return (
+        paths.some((read) => startsWith(read, pathInChart)) ||
+        passedPaths.some((read) => startsWith(pathInChart, read)) ||
+        (mayPassAll && hasDefault) ||
+        (isOpaque && (rendersSecrets || includesChain(text, chain))) ||
+        // A value may be a template itself.
+        values.layers.some((candidate) => includesChain(candidate.text, `.Values${chain}`))
+      );
+    });
+  }
+
+  /** Whether any template has the last key of a path as a field name or in quotes. */
+  mentionsKey(path: FieldPath): boolean {
+    const mention = new RegExp(`[."]${String(path.at(-1)).replace(/\W/g, '\\$&')}\\b`);
+    return this.parts.some(
+      ({ folder, keys }) => folder !== undefined && startsWith(path, keys) && mention.test(this.scan(folder).text),
+    );
+  }
+
+  /** Lists the values that the templates refer to, including the templates of disabled subcharts. */
+  listReferencedPaths(): FieldPath[] {
+    return this.parts.flatMap(({ folder, keys }) =>
+      (folder === undefined ? [] : this.scan(folder).ownPaths).map((path) => [...keys, ...path]),
+    );
+  }
+
+  private scan(folder: string): TemplateScan {
+    const { filesIn, textOf, memo } = this.files;
+    const readAll = (paths: readonly string[]): string[] => paths.map((path) => textOf(path) ?? '');
+    return getOrCreate(this.scansByFolder, folder, () => {
+      // A helper of any chart in the release may be given this chart's values.
+      const helpers = this.parts
+        .flatMap((part) =>
+          part.folder === undefined || part.folder === folder ? [] : filesIn(`${part.folder}/templates`),
+        )
+        .filter((path) => /\/templates\/(?:.*\/)?_[^/]*$/.test(path));
+      const texts = { templates: readAll(filesIn(`${folder}/templates`)), helpers: readAll(helpers) };
+      // All releases of one chart share `parts`, so their templates are scanned once.
+      return memo.get(memo.slot(this.parts, folder), scanTemplates, texts);
+    });
+  }
 }
 
-export function mayBeRead(
-  path: FieldPath,
-  layer: ValuesLayer,
-  { release: { parts }, values, files, hasSecrets }: Reading,
-): boolean {
-  const isDeclared = values.writtenAt(path).some((one) => one.layer.kind === 'defaults' && one.layer !== layer);
-  const isGlobal = path[0] === 'global';
-  return parts.some(({ keys, folder, isInView }) => {
-    if (!isGlobal && !startsWith(path, keys)) return false;
-    if (!isInView || folder === undefined) return true;
-    const own = isGlobal ? path : path.slice(keys.length);
-    const { paths, passed, text, isOpaque } = readsIn(folder, parts, files);
-    // A packaged library may be handed all the values.
-    const isHandedOn = isOpaque || parts.some((part) => !part.isInView);
-    const chain = `.${own.join('.')}`;
-    return (
-      paths.some((read) => startsWith(read, own)) ||
-      passed.some((read) => startsWith(own, read)) ||
-      (isHandedOn && isDeclared) ||
-      (isOpaque && (hasSecrets || includesChain(text, chain))) ||
-      // A value may be a template itself.
-      values.layers.some((one) => includesChain(one.text, `.Values${chain}`))
-    );
-  });
-}
-
-/** Whether any template of a release has the last key of a path as a field or in quotes. */
-export function isKeyNamed(path: FieldPath, { parts }: Release, files: FileView): boolean {
-  const key = String(path.at(-1));
-  return parts.some(({ folder, keys }) => {
-    if (folder === undefined || !startsWith(path, keys)) return false;
-    return new RegExp(`[."]${key.replace(/\W/g, '\\$&')}\\b`).test(readsIn(folder, parts, files).text);
-  });
-}
-
-function readsIn(folder: string, parts: Release['parts'], files: FileView): Reads {
-  const byFolder = getOrCreate(readsByView, files, () => new Map<string, Reads>());
-  return getOrCreate(byFolder, folder, () => {
-    // A helper of any chart in the release may be given this chart's values.
-    const texts = parts
-      .flatMap((part) => (part.folder === undefined ? [] : files.filesIn(`${part.folder}/templates`)))
-      .filter((path) => path.startsWith(`${folder}/templates/`) || /\/templates\/(?:.*\/)?_[^/]*$/.test(path))
-      .map((path) => files.textOf(path) ?? '');
-    const references = [...new Set(texts)].flatMap((text) =>
-      referencesIn(text).map(({ path, start }) => ({ path, action: text.slice(text.lastIndexOf('{{', start), start) })),
-    );
-    const indexed = texts.flatMap((text) =>
-      [...text.matchAll(/\b(?:index|get) \$?\.Values((?: "[^"]+")+)/g)].map(([, keys = '']) =>
-        keys.slice(2, -1).split('" "'),
-      ),
-    );
-    const passed = references.filter(
-      ({ action }) => !/^\{\{-?\s*(?:else )?if\b/.test(action) && !/^\{\{-?\s*with\s+\$?$/.test(action),
-    );
-    const own = files.filesIn(`${folder}/templates`).flatMap((path) => referencesIn(files.textOf(path) ?? ''));
-    const text = texts.join('\n');
-    return {
-      text: text.replaceAll(').', '.'),
-      isOpaque: /\.Values\b(?!\.)|\btpl\b.*\.Files\b|\.Files\b.*\btpl\b/.test(text),
-      own: own.map(({ path }) => path),
-      paths: [...references.map(({ path }) => path), ...indexed],
-      passed: [...passed.map(({ path }) => path), ...indexed],
-    };
-  });
-}
-
-/** The values that the templates name, also those of parts that are switched off. */
-export function listPathsRead({ parts }: Release, files: FileView): FieldPath[] {
-  return parts.flatMap(({ folder, keys }) =>
-    (folder === undefined ? [] : readsIn(folder, parts, files).own).map((path) => [...keys, ...path]),
+function scanTemplates({ templates, helpers }: Record<'templates' | 'helpers', readonly string[]>): TemplateScan {
+  const texts = [...new Set([...templates, ...helpers])];
+  const references = texts.flatMap((text) =>
+    referencesIn(text).map(({ path, start }) => ({
+      path,
+      isOwn: templates.includes(text),
+      action: text.slice(text.lastIndexOf('{{', start), start),
+    })),
   );
+  const indexed = texts.flatMap((text) =>
+    [...text.matchAll(/\b(?:index|get) \$?\.Values((?: "[^"]+")+)/g)].map(([, keys = '']) =>
+      keys.slice(2, -1).split('" "'),
+    ),
+  );
+  const passed = references.filter(
+    ({ action }) => !/^\{\{-?\s*(?:else )?if\b/.test(action) && !/^\{\{-?\s*with\s+\$?$/.test(action),
+  );
+  const text = texts.join('\n');
+  return {
+    text: text.replaceAll(').', '.'),
+    isOpaque: /\.Values\b(?!\.)|\btpl\b.*\.Files\b|\.Files\b.*\btpl\b/.test(text),
+    ownPaths: references.filter(({ isOwn }) => isOwn).map(({ path }) => path),
+    paths: [...references.map(({ path }) => path), ...indexed],
+    passedPaths: [...passed.map(({ path }) => path), ...indexed],
+  };
 }
 
-/** `.replica` is not in `.replicas`. */
+/** Whether a text contains a chain of fields that ends at a word boundary, so that `.replicas` lacks `.replica`. */
 function includesChain(text: string, chain: string): boolean {
   return text
     .split(chain)

@@ -12,7 +12,7 @@ import { isReplicaKey, placesReached, sizeKindOf, type Size } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import type { Tracer } from '../trace';
 import { sizesInLayer } from './mark';
-import { isKeyNamed, listPathsRead, mayBeRead } from './readers';
+import { ReleaseTemplates } from './readers';
 import type { Release } from './release';
 import { unparsedValues } from './unparsed';
 import { valuesOf, type Values, type ValuesLayer } from './values';
@@ -33,12 +33,12 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
   // A subchart's own defaults are judged where it is rendered by itself.
   const layers = values.layers.filter(({ kind, mount }) => kind !== 'defaults' || mount.length === 0);
   const settings = run.output ? layers.flatMap((layer) => settingsIn(values, layer)) : [];
+  const templates = new ReleaseTemplates(release.parts, files);
   const hasSecrets = run.output?.text.includes('kind: Secret') === true;
-  const isUnnamed = ({ path, layer }: Setting): boolean =>
-    !mayBeRead(path, layer, { release, values, files, hasSecrets });
+  const isUnnamed = ({ path, layer }: Setting): boolean => !templates.mayRead(path, layer, values, hasSecrets);
   // Where a template is handed the map around it, a block under an odd key is idle only if its neighbours are in use.
   const isOdd = ({ kind, path }: Setting): boolean =>
-    kind === 'block' && !BLOCK_KEY.test(String(path.at(-1))) && !isKeyNamed(path, release, files);
+    kind === 'block' && !BLOCK_KEY.test(String(path.at(-1))) && !templates.mentionsKey(path);
   const suspects = settings.filter(
     (one) => !isSwitchedOff(values, release, one.path) && (isUnnamed(one) || isOdd(one)),
   );
@@ -57,7 +57,7 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
     .map((one) =>
       describeUnread(one, [
         ...(reached ?? []),
-        ...listPathsRead(release, files).flatMap((read) => {
+        ...templates.listReferencedPaths().flatMap((read) => {
           const key = String(read.at(-1));
           return BLOCK_KEY.test(key) ? [[...read, 'requests', 'cpu']] : isReplicaKey(key) ? [read] : [];
         }),
