@@ -1,6 +1,5 @@
 // Neither program says which value reached which field. So a second run has a number of its own in each place that
 // could be a size, and shows where each comes out.
-import { getOrCreate } from '../base/collections';
 import { MAY_HOLD_FLAG } from '../kubernetes/heaps/runtimes';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
@@ -44,8 +43,6 @@ const FIRST_NUMBER = { count: 211, quantity: 70_001 };
 /** At the start, or as the size in a runtime's flag. */
 const MARKER_IN_FIELD = /^\d+|(?<=-Xmx|space.size=|maxmemory )\d{5,}/g;
 
-const sizesByRoot = new WeakMap<TreeNode, Size[]>();
-
 const MARKED = '\0marked';
 
 /** Names the marked run of a render. */
@@ -57,20 +54,19 @@ export function unmarkedIdOf(id: string): RenderId {
   return (id.endsWith(MARKED) ? id.slice(0, -MARKED.length) : id) as RenderId;
 }
 
-export function sizesIn(root: TreeNode | undefined): readonly Size[] {
-  if (!root) return [];
-  return getOrCreate(sizesByRoot, root, () => {
-    const sizes: Size[] = [];
-    let visits = 0;
-    const visit = (node: TreeNode, path: FieldPath): void => {
-      const kind = sizeKindOf(node, path);
-      if (kind) sizes.push({ kind, path, node });
-      if (node.kind !== 'scalar' && visits++ < MOST_VISITS)
-        for (const { key, value } of node.entries.values()) visit(value, [...path, key]);
-    };
-    visit(root, []);
-    return sizes;
-  });
+/** Lists the fields in a tree that may size a pod, in document order. The search stops once it has found `limit`. */
+export function sizesIn(root: TreeNode | undefined, limit = Infinity): readonly Size[] {
+  const sizes: Size[] = [];
+  let visits = 0;
+  const visit = (node: TreeNode, path: FieldPath): void => {
+    if (sizes.length >= limit) return;
+    const kind = sizeKindOf(node, path);
+    if (kind) sizes.push({ kind, path, node });
+    if (node.kind !== 'scalar' && visits++ < MOST_VISITS)
+      for (const { key, value } of node.entries.values()) visit(value, [...path, key]);
+  };
+  if (root) visit(root, []);
+  return sizes;
 }
 
 export function sizeKindOf(node: TreeNode, path: FieldPath): Size['kind'] | undefined {

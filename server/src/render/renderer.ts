@@ -1,5 +1,4 @@
 // Kustomize and Helm are the real programs. This is all that the rest of the engine knows of either.
-import { getOrCreate } from '../base/collections';
 import type { Memo } from '../base/memo';
 import type { PersistentMap } from '../base/persistent-map';
 import type { FieldPath, Origin, RenderId } from '../kubernetes/objects/origin';
@@ -112,7 +111,7 @@ export interface FileView {
 }
 
 /** One run, and the sources that its output is traced to. */
-export interface RunView extends Pick<FileView, 'fileAt'> {
+export interface RunView extends Pick<FileView, 'fileAt' | 'memo'> {
   readonly originAt: AddressLookup;
   readonly output: SourceFile | undefined;
   readonly failure: RenderFailure | undefined;
@@ -199,15 +198,11 @@ export function addressesOf({ deployment, configured }: Renderable): Address[] {
   ];
 }
 
-const settingsTexts = new WeakMap<Renderable, string>();
-
 /** Equal for two that are rendered alike from the same files. */
 export function settingsTextOf(renderable: Renderable): string {
   // Where a value is written has no bearing on the output, and a kustomization is among the files.
   const bearing = (key: string, value: unknown): unknown =>
     (key === 'address' && typeof value === 'object') || key === 'closure' ? undefined : value;
   const { settings, deployment, configured } = renderable;
-  return getOrCreate(settingsTexts, renderable, () =>
-    JSON.stringify([settings, deployment?.namespace, configured?.namespace], bearing),
-  );
+  return JSON.stringify([settings, deployment?.namespace, configured?.namespace], bearing);
 }

@@ -1,5 +1,6 @@
 // Tracing in reverse: from a size in a values file, a patch or a deployer to the workloads that it reaches.
 import { groupBy } from '../../base/collections';
+import type { Memo } from '../../base/memo';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
@@ -34,7 +35,7 @@ interface TracedField extends SizingField, Pick<Feed, 'place'> {
 
 /** Whether a document has sizes that are no whole workload's own, and so show their result only in a render. */
 export function suppliesSizes({ objects, root }: Manifest): boolean {
-  return objects.every(({ type }) => type === 'other') && sizesIn(root).length > 0;
+  return objects.every(({ type }) => type === 'other') && sizesIn(root, 1).length > 0;
 }
 
 export function feedsIn(context: AnalysisContext, manifest: Manifest): Task<RenderedFeed[]> {
@@ -60,7 +61,7 @@ function findFeeds(context: AnalysisContext, manifest: Manifest): Task<RenderedF
     const traced = (yield* services.memo.update(render.result, traceFields, inputs)).get(manifest) ?? [];
     return traced.flatMap((one) => {
       const { kind, field, container, place } = one;
-      const places = [place, ...anchorOf(manifest, place)];
+      const places = [place, ...anchorOf(manifest, place, services.memo)];
       return subjectsOf(one).flatMap((subject) =>
         places.map((at) => ({ kind, field, container, place: at, subject, isOutdated })),
       );
@@ -69,10 +70,10 @@ function findFeeds(context: AnalysisContext, manifest: Manifest): Task<RenderedF
 }
 
 /** Where the text of a place stands, if it comes through an alias or a merge key. */
-function anchorOf({ root }: Manifest, place: Origin): Origin[] {
+function anchorOf({ root }: Manifest, place: Origin, memo: Memo): Origin[] {
   const node = nodeAt(root, place.path);
-  if (!node || isOwnText(root, place.path)) return [];
-  const written = sizesIn(root).find((size) => size.node === node && isOwnText(root, size.path));
+  if (!root || !node || isOwnText(root, place.path)) return [];
+  const written = memo.once(sizesIn, root).find((size) => size.node === node && isOwnText(root, size.path));
   return written ? [{ ...place, path: written.path }] : [];
 }
 

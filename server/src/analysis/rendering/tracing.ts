@@ -1,5 +1,6 @@
 // Leads from a rendered field to a file of the user's, through as many renders as lie between.
 import { getOrCreate } from '../../base/collections';
+import type { Memo } from '../../base/memo';
 import { finish } from '../../base/task';
 import type { Origin, RenderId } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
@@ -21,6 +22,8 @@ interface Tracing {
   /** Into the render's own sources, which may be rendered in turn. */
   readonly direct: Tracer;
   readonly whole: Tracer;
+  /** Filled in when it is first asked for. */
+  usage?: Usage;
 }
 
 interface TracingInputs extends Pick<Render, 'renderable' | 'result' | 'marked' | 'isStale'> {
@@ -43,18 +46,10 @@ export function tracingOf(context: AnalysisContext, render: Render): Tracing {
 
 /** Which of a render's settings do nothing. */
 export function usageOf(context: AnalysisContext, render: Render): Usage {
-  return context.once(currentUsage, render);
-}
-
-const usages = new WeakMap<Tracing, Usage>();
-
-function currentUsage(context: AnalysisContext, render: Render): Usage {
   const tracing = tracingOf(context, render);
   const { renderable } = render;
   // The templates that it reads beside the sources are among the inputs of the result.
-  return getOrCreate(usages, tracing, () =>
-    renderable.renderer.usageOf(renderable, tracing.run, fileViewOf(context), tracing.direct),
-  );
+  return (tracing.usage ??= renderable.renderer.usageOf(renderable, tracing.run, fileViewOf(context), tracing.direct));
 }
 
 function currentTracing(context: AnalysisContext, { renderable, result, marked, isStale, output }: Render): Tracing {
@@ -79,7 +74,7 @@ function currentTracing(context: AnalysisContext, { renderable, result, marked, 
   });
 }
 
-function createTracing(inputs: TracingInputs): Tracing {
+function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
   const { renderable, result, marked, isStale, output, sources, parents, parentTracers, cache } = inputs;
   const current = new Map(sources.map((source) => [source.name.render ?? source.path, source]));
   const asRendered = isStale ? versionsIn(result, current) : current;
@@ -88,6 +83,7 @@ function createTracing(inputs: TracingInputs): Tracing {
     return document && { document, path };
   };
   const run: RunView = {
+    memo,
     fileAt: (path) => asRendered.get(path),
     originAt,
     output,

@@ -1,4 +1,5 @@
 import { getOrCreate, groupBy } from '../../base/collections';
+import { Memo } from '../../base/memo';
 import { ancestorsOf, folderOf, isInside, nameOf, relativeTo, resolveFrom } from '../../base/paths';
 import { isSameOrigin } from '../../kubernetes/objects/origin';
 import type { FileRole, Manifest } from '../../manifest/manifest';
@@ -148,9 +149,10 @@ export class Charts implements Discovery {
     const folder = this.around(folderOf(file));
     const reference = folder === undefined ? undefined : referencesIn(text).find((one) => contains(one, offset));
     if (folder === undefined || !reference) return undefined;
+    const memo = new Memo();
     const releases = [...ancestorsOf(folder)].flatMap((one) => this.byFolder.get(one) ?? []);
     const all = (releases.length > 0 ? releases : [this.release(folder, NO_OPTIONS)]).flatMap(({ settings }) => {
-      const values = valuesOf(settings, { fileAt, originAt: () => undefined });
+      const values = valuesOf(settings, { fileAt, originAt: () => undefined, memo });
       return settings.parts
         .filter((part) => part.folder === folder)
         .flatMap(({ keys }) => values.writtenAt([...keys, ...reference.path]))

@@ -7,21 +7,22 @@ import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { Data, withValueAt } from '../data';
-import { Marking, sizeKindOf, sizesIn, type Markers, type Size } from '../markers';
+import { Marking, sizeKindOf, type Markers } from '../markers';
 import { pathOfParameter, type Release } from './release';
 import type { Values, ValuesLayer } from './values';
 
 /** What a block may lack, each with the unit of its marker. */
 const USUAL_VALUES = { cpu: '1m', memory: '1Mi' };
 
-/** The sizes in a layer, with their paths in the release's values. */
-export function sizesInLayer({ root, mount, kind }: ValuesLayer): Size[] {
-  if (kind !== 'parameter') return sizesIn(root).map((size) => ({ ...size, path: [...mount, ...size.path] }));
-  const own = root && sizeKindOf(root, mount);
-  return root && own ? [{ kind: own, path: mount, node: root }] : [];
-}
+/** Charts conventionally take the annotations of their pods under this key. */
+const ANNOTATIONS_KEY = /^podAnnotations$/i;
 
-export function withMarkers(release: Release, values: Values): { release: Release; markers: Markers } {
+/** `referenced` has the paths of the values that the templates refer to. */
+export function withMarkers(
+  release: Release,
+  values: Values,
+  referenced: readonly FieldPath[],
+): { release: Release; markers: Markers } {
   const marking = new Marking();
   const plain = new Map<ValuesLayer, Data>();
   const onCommandLine = new Map<string, string>();
@@ -40,16 +41,35 @@ export function withMarkers(release: Release, values: Values): { release: Releas
     data = withValueAt(data, path, marker);
   };
 
-  for (const { kind, path } of uniqueBy(values.layers.flatMap(sizesInLayer), (size) => size.path.join('\0'))) {
+  const markAbsent = (block: FieldPath): void => {
+    for (const [absent, text] of absentFrom(values, block)) write(absent, marking.mark('quantity', absent, text));
+  };
+
+  const sizes = values.layers.flatMap((layer) => values.listSizes(layer));
+  for (const { kind, path } of uniqueBy(sizes, (size) => size.path.join('\0'))) {
     const written = values.lookUp(path);
     if (!written || isCutOff(values, path.slice(0, -1))) continue;
     const { node, layer } = written;
     if (kind === 'block') {
-      for (const [absent, text] of absentFrom(values, path)) write(absent, marking.mark('quantity', absent, text));
+      markAbsent(path);
     } else if (node.kind === 'scalar' && sizeKindOf(node, path)) {
       const marker = marking.mark(kind, path, node.text);
       if (layer.kind === 'parameter') onCommandLine.set(path.join('\0'), marker);
       else write(path, resolveScalar(node).type === 'number' ? Number(marker) : marker);
+    }
+  }
+  // A fix may have to add a block or an annotation that no values file has yet.
+  for (const path of uniqueBy(referenced, (keys) => keys.join('\0'))) {
+    const key = String(path.at(-1));
+    if (key !== 'resources' && !ANNOTATIONS_KEY.test(key)) continue;
+    // Creating the enclosing map could enable a part of the chart.
+    if (path.length > 1 && values.lookUp(path.slice(0, -1))?.node.kind !== 'map') continue;
+    const node = values.lookUp(path)?.node;
+    if (key === 'resources') {
+      if (!node) markAbsent(path);
+    } else if (!node || isNull(node) || node.kind === 'map') {
+      const annotation = [...path, 'kube-headroom-marker'];
+      write(annotation, marking.mark('quantity', annotation, '1m'));
     }
   }
   const parameters = release.parameters.map((one) => {

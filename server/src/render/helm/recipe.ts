@@ -9,6 +9,7 @@ import type { FileView, Renderable } from '../renderer';
 import { builtInApisOf } from './api-versions';
 import { DEFAULTS_FILE, type ChartPart } from './chart';
 import { withMarkers } from './mark';
+import { ReleaseTemplates } from './readers';
 import type { Release } from './release';
 import { valuesOf } from './values';
 
@@ -31,7 +32,11 @@ export function helmRecipe(
   const gaps = settings.parts.flatMap((part) => gapIn(part, settings, files) ?? []);
   if (gaps.length > 0) return { steps: [], stage: [], gaps: uniqueBy(gaps, ({ reason }) => reason) };
   const marked = isMarked
-    ? withMarkers(settings, valuesOf(settings, { ...files, originAt: () => undefined }))
+    ? withMarkers(
+        settings,
+        valuesOf(settings, { ...files, originAt: () => undefined }),
+        new ReleaseTemplates(settings.parts, files).listReferencedPaths(),
+      )
     : undefined;
   const release = marked?.release ?? settings;
 

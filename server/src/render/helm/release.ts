@@ -4,10 +4,13 @@ import type { Address } from '../address';
 import type { PatchOptions } from '../kustomize/build';
 import type { ChartPart } from './chart';
 
-/** A file of values, or values that are written inside another object. */
-export type ValuesSource =
-  | { readonly file: string; readonly isOptional?: boolean }
-  | { readonly text: string; readonly address: Address | undefined };
+/** Values that are written inside another object, such as a HelmRelease. */
+export interface InlineValues {
+  readonly text: string;
+  readonly address: Address | undefined;
+}
+
+export type ValuesSource = { readonly file: string; readonly isOptional?: boolean } | InlineValues;
 
 /** One value that is given on the command line. */
 export interface Parameter {

@@ -1,4 +1,4 @@
-import { getOrCreate, startsWith, uniqueBy } from '../../base/collections';
+import { startsWith, uniqueBy } from '../../base/collections';
 import { MAY_HOLD_FLAG } from '../../kubernetes/heaps/runtimes';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf } from '../../kubernetes/objects/objects';
@@ -7,11 +7,11 @@ import type { FieldError, Manifest } from '../../manifest/manifest';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import { setByPatches } from '../kustomize/trace';
-import { markedTwinOf, placeOfMarker, sizesIn, type Marked } from '../markers';
+import { markedTwinOf, placeOfMarker, sizeKindOf, type Marked } from '../markers';
 import type { Renderable, RunView } from '../renderer';
 import { inexact, isSameLiteral, objectAt, onlyOne, setAt, type Trace, type Tracer } from '../trace';
 import type { Release } from './release';
-import { createScope, holdsValues, traceInTemplate, type Scope } from './template-trace';
+import { traceInTemplate } from './template-trace';
 import { valuesOf, type Values, type ValuesLayer } from './values';
 
 /** A template passes on what is below one of these keys whole, so a marker there shows the source of its neighbours too. */
@@ -30,19 +30,18 @@ export function helmTracer({ settings: release, file }: Renderable<Release>, run
     const place = twin && placeByMarkers(run.marked, twin, path);
     return twin && place && traceToValue(values, place, { rendered, twin, path }, run.isStale);
   };
-  const scopes = new Map<string, Scope>();
   const byTemplate: Tracer = (rendered, path) => {
     const source = /^# Source: [^/]+\/((?:charts\/[^/]+\/)*)(.+?)\r?$/m.exec(rendered.text);
     const keys = (source?.[1] ?? '').split('/').filter((_, index) => index % 2 === 1);
     const folder = release.parts.find((part) => part.keys.join('/') === keys.join('/'))?.folder;
     const template = source && folder !== undefined ? run.fileAt(`${folder}/${source[2] ?? ''}`) : undefined;
-    const scope = getOrCreate(scopes, keys.join('/'), () => createScope(values, keys));
-    const found = traceInTemplate(template, scope, rendered, path);
-    if (!found?.exact) return found && inexact(found.origin);
-    const inValues = scope.values.locate(found.origin);
-    return inValues
-      ? traceInLayer(values, inValues.layer, inValues.path, !nodeAt(rendered.root, path))
-      : setAt(found.origin, values.layers.length);
+    const found =
+      template && traceInTemplate(template, (inChart) => values.lookUp([...keys, ...inChart])?.node, rendered, path);
+    if (!found) return undefined;
+    if (found.exact) return setAt(found.origin, values.layers.length);
+    const valuePath = found.valuePath && [...keys, ...found.valuePath];
+    const layer = valuePath && values.lookUp(valuePath)?.layer;
+    return (layer && traceInLayer(values, layer, valuePath, false)) ?? inexact(found.origin);
   };
 
   return (rendered, path) => {
@@ -67,8 +66,7 @@ function placeByMarkers(marked: Marked, twin: Manifest, path: FieldPath): FieldP
   for (let depth = path.length; !own && top > 0 && depth >= top; depth--) {
     const node = nodeAt(twin.root, path.slice(0, depth));
     // A number in the place of a marker is the template's own.
-    if (node?.kind === 'scalar' && /^\d/.test(node.text) && sizesIn(twin.root).some((size) => size.node === node))
-      return undefined;
+    if (node?.kind === 'scalar' && /^\d/.test(node.text) && sizeKindOf(node, path.slice(0, depth))) return undefined;
     const sources = markersBelow(marked, node, []).flatMap(([inner, place]) => {
       const around = place.slice(0, place.length - inner.length);
       return startsWith(place.slice(around.length), inner) ? [around] : [];
@@ -126,6 +124,11 @@ function usesPreset(values: Values, block: FieldPath, { rendered, path }: Marked
   const own = nodeAt(rendered.root, path.slice(0, path.lastIndexOf('resources') + 1));
   const isSet = values.layers.some(({ mount }) => startsWith(mount, block) && mount.length > block.length);
   return holdsValues(own) && !isSet && !values.writtenAt(block).some(({ node }) => holdsValues(node));
+}
+
+function holdsValues(node: TreeNode | undefined): boolean {
+  if (node?.kind === 'scalar') return !isNull(node);
+  return [...(node?.entries.values() ?? [])].some(({ value }) => holdsValues(value));
 }
 
 function traceInLayer(values: Values, layer: ValuesLayer, path: FieldPath, isAbsent: boolean): Trace | undefined {

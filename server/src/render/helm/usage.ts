@@ -11,7 +11,6 @@ import { usageOfPostRenderers } from '../kustomize/usage';
 import { isReplicaKey, placesReached, sizeKindOf, type Size } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import type { Tracer } from '../trace';
-import { sizesInLayer } from './mark';
 import { ReleaseTemplates } from './readers';
 import type { Release } from './release';
 import { unparsedValues } from './unparsed';
@@ -77,7 +76,7 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
 }
 
 function settingsIn(values: Values, layer: ValuesLayer): Setting[] {
-  const all = sizesInLayer(layer).filter(({ kind }) => kind !== 'block');
+  const all = values.listSizes(layer).filter(({ kind }) => kind !== 'block');
   const settings = all.flatMap((size): Size[] => {
     const { path } = size;
     if (!SIDES.some((side) => side === path.at(-2)))
@@ -147,7 +146,7 @@ function nullsIn(values: Values, layer: ValuesLayer): { origin: Origin; path: Fi
   const isInBlock = layer.kind === 'parameter' && layer.root && layer.mount.some((key) => BLOCK_KEY.test(String(key)));
   const blocks = isInBlock
     ? [{ node: layer.root, path: layer.mount }]
-    : sizesInLayer(layer).filter(({ kind }) => kind === 'block');
+    : values.listSizes(layer).filter(({ kind }) => kind === 'block');
   return blocks
     .flatMap(({ node, path }) => below(node, path))
     .flatMap((path) => {

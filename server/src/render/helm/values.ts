@@ -1,11 +1,13 @@
 // Which of a release's files, or which of its inline values, sets each value.
 import { startsWith } from '../../base/collections';
-import { childOf, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import type { Memo } from '../../base/memo';
+import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { parse } from '../../syntax/parse/parse';
 import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
+import { sizeKindOf, sizesIn, type Size } from '../markers';
 import type { RunView } from '../renderer';
 import { DEFAULTS_FILE } from './chart';
-import { PARAMETER_FLAGS, pathOfParameter, type Parameter, type Release, type ValuesSource } from './release';
+import { PARAMETER_FLAGS, pathOfParameter, type Parameter, type Release, type InlineValues } from './release';
 
 /** One source of values. */
 export interface ValuesLayer {
@@ -27,15 +29,18 @@ export interface WrittenValue {
 /** Paths start at the top of the release's values. */
 export class Values {
   /** The layer that wins comes first. */
-  constructor(readonly layers: readonly ValuesLayer[]) {}
+  constructor(
+    readonly layers: readonly ValuesLayer[],
+    private readonly memo: Memo,
+  ) {}
 
-  /** Only the layers that a subchart sees, so that a chart which is used under two aliases is there once. */
-  seenFrom(keys: FieldPath): Values {
-    return new Values(
-      this.layers.filter(
-        ({ mount, kind }) => startsWith(keys, mount) || (kind === 'parameter' && startsWith(mount, keys)),
-      ),
-    );
+  /** Lists the sizes that one layer sets, with their paths in the release's values. */
+  listSizes({ root, mount, kind }: ValuesLayer): Size[] {
+    if (!root) return [];
+    if (kind !== 'parameter')
+      return this.memo.once(sizesIn, root).map((size) => ({ ...size, path: [...mount, ...size.path] }));
+    const sizeKind = sizeKindOf(root, mount);
+    return sizeKind ? [{ kind: sizeKind, path: mount, node: root }] : [];
   }
 
   /** Each layer that has the path, down to one that replaces what is around it whole. */
@@ -61,17 +66,16 @@ export class Values {
     const isReached = startsWith(path, mount) && (kind !== 'parameter' || path.length === mount.length);
     return origin && isReached ? childOf(origin, ...path.slice(mount.length)) : undefined;
   }
-
-  /** The layer that an origin is in, and its path in the values. */
-  locate(origin: Origin): { layer: ValuesLayer; path: FieldPath } | undefined {
-    const layer = this.layers.find((one) => one.origin && isWithin(origin, one.origin));
-    return layer && { layer, path: [...layer.mount, ...origin.path.slice(layer.origin?.path.length)] };
-  }
 }
 
-const trees = new WeakMap<object, TreeNode | undefined>();
+function parseInline(source: InlineValues | Parameter): TreeNode | undefined {
+  return parse('text' in source ? source.text : source.value).root;
+}
 
-export function valuesOf(release: Release, { fileAt, originAt }: Pick<RunView, 'fileAt' | 'originAt'>): Values {
+export function valuesOf(
+  release: Release,
+  { fileAt, originAt, memo }: Pick<RunView, 'fileAt' | 'originAt' | 'memo'>,
+): Values {
   const ofFile = (path: string, mount: FieldPath, kind: ValuesLayer['kind']): ValuesLayer[] => {
     const manifests = fileAt(path)?.manifests.map(({ manifest }) => manifest) ?? [];
     // Helm merges the documents of a file, as it does files.
@@ -85,13 +89,11 @@ export function valuesOf(release: Release, { fileAt, originAt }: Pick<RunView, '
     }));
     return kind === 'defaults' ? layers.reverse() : layers;
   };
-  const inline = (
-    source: Exclude<ValuesSource, { file: string }> | Parameter,
-    text: string,
-  ): Omit<ValuesLayer, 'mount' | 'kind'> => {
-    if (!trees.has(source)) trees.set(source, parse(text).root);
-    return { root: trees.get(source), text, origin: source.address && originAt(source.address) };
-  };
+  const inline = (source: InlineValues | Parameter, text: string): Omit<ValuesLayer, 'mount' | 'kind'> => ({
+    root: memo.once(parseInline, source),
+    text,
+    origin: source.address && originAt(source.address),
+  });
   const defaults = `${release.parts[0]?.folder ?? ''}/${DEFAULTS_FILE}`;
   const given = release.values.flatMap((source, index): ValuesLayer[] => {
     if (!('file' in source)) return [{ ...inline(source, source.text), mount: [], kind: 'given' }];
@@ -103,12 +105,15 @@ export function valuesOf(release: Release, { fileAt, originAt }: Pick<RunView, '
   const parameters = PARAMETER_FLAGS.flatMap((flag) => release.parameters.filter((one) => one.flag === flag)).map(
     (one): ValuesLayer => ({ ...inline(one, one.value), mount: pathOfParameter(one.name), kind: 'parameter' }),
   );
-  return new Values([
-    ...[...given, ...parameters].reverse(),
-    ...release.parts
-      .slice(release.dropsDefaults ? 1 : 0)
-      .flatMap(({ folder, keys }) =>
-        folder === undefined ? [] : ofFile(`${folder}/${DEFAULTS_FILE}`, keys, 'defaults'),
-      ),
-  ]);
+  return new Values(
+    [
+      ...[...given, ...parameters].reverse(),
+      ...release.parts
+        .slice(release.dropsDefaults ? 1 : 0)
+        .flatMap(({ folder, keys }) =>
+          folder === undefined ? [] : ofFile(`${folder}/${DEFAULTS_FILE}`, keys, 'defaults'),
+        ),
+    ],
+    memo,
+  );
 }

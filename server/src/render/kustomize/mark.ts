@@ -1,5 +1,6 @@
 // The markers for a build go into copies of its sources.
 import { uniqueBy } from '../../base/collections';
+import type { Memo } from '../../base/memo';
 import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
@@ -10,14 +11,16 @@ import type { RunView } from '../renderer';
 import { isSameLiteral } from '../trace';
 
 /** A marker's place is its file, the position of its document, and then its path. */
-export function markedText({ path: file, text, manifests }: SourceFile, marking: Marking): string {
+export function markedText({ path: file, text, manifests }: SourceFile, marking: Marking, memo: Memo): string {
   const splices = manifests.flatMap(({ manifest, offset, index }) =>
-    uniqueBy(sizesIn(manifest.root), ({ node }) => node).flatMap(({ kind, path, node }) => {
-      const start = node.kind === 'scalar' ? manifest.text.indexOf(node.text, node.start) : -1;
-      if (kind === 'block' || node.kind !== 'scalar' || start < 0 || start >= node.end) return [];
-      const marker = marking.mark(kind, [file, index, ...path], node.text);
-      return [{ start: offset + start, end: offset + start + node.text.length, text: marker }];
-    }),
+    uniqueBy(manifest.root ? memo.once(sizesIn, manifest.root) : [], ({ node }) => node).flatMap(
+      ({ kind, path, node }) => {
+        const start = node.kind === 'scalar' ? manifest.text.indexOf(node.text, node.start) : -1;
+        if (kind === 'block' || node.kind !== 'scalar' || start < 0 || start >= node.end) return [];
+        const marker = marking.mark(kind, [file, index, ...path], node.text);
+        return [{ start: offset + start, end: offset + start + node.text.length, text: marker }];
+      },
+    ),
   );
   return applySplices(
     text,

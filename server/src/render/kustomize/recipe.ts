@@ -55,7 +55,7 @@ export function kustomizeRecipe(
   const texts = new Map(
     (isMarked ? [...new Set(inputs)] : []).flatMap((path) => {
       const source = path.includes('/templates/') ? undefined : files.fileAt(path);
-      return source?.manifests.length ? [[path, markedText(source, marking)] as const] : [];
+      return source?.manifests.length ? [[path, markedText(source, marking, files.memo)] as const] : [];
     }),
   );
   const remoteFiles = new Map(
