@@ -143,8 +143,8 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   readonly entryNames: readonly string[];
   /** The key with which a target in the config names a folder for this renderer. */
   readonly targetKey?: string;
-  /** Without markers, its tracer may pick a wrong place, rather than none. */
-  readonly guessesWithoutMarkers: boolean;
+  /** The tracer cannot follow a size to its source without a marked run. Otherwise, markers only settle unclear cases. */
+  readonly requiresMarkers: boolean;
   /** The files that a run is given by name are Helm values. */
   readonly sourcesAreValues: boolean;
   /** Plain data, so that an edit which leaves it equal changes nothing else. Undefined if the file is no entry after all. */

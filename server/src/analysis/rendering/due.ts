@@ -57,7 +57,7 @@ function* findNextJobs(
   const onScreen = yield* listVisibleRenders(context, visible);
   if (failed.length === 0 && onScreen.length > 0) {
     // Hints need both runs of a render, and neither depends on the other.
-    const toMark = onScreen.filter(({ renderer }) => renderer.guessesWithoutMarkers);
+    const toMark = onScreen.filter(({ renderer }) => renderer.requiresMarkers);
     const due = [...(yield* dueAmong(onScreen)), ...(yield* dueAmong(toMark, true))];
     if (due.length > 0) return due;
   }

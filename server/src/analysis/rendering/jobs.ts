@@ -18,7 +18,7 @@ export function basisOf(context: AnalysisContext, renderable: Renderable, isMark
     id: isMarked ? markedIdOf(id) : id,
     renderer: renderer.name,
     folder,
-    settings: settingsTextOf(renderable),
+    settings: context.services.memo.once(settingsTextOf, renderable),
     namespace: binding?.defaultNamespace,
     kubernetesVersion:
       binding && kubernetesVersionOf(binding, objects.snapshots.get(binding.target.project.root) ?? []),

@@ -20,7 +20,7 @@ export function* rendersToMark(
     const render = id && workspace.renders.get(id);
     if (!render?.isActive) return;
     const { renderable } = render;
-    if (isLost || renderable.renderer.guessesWithoutMarkers) toMark.add(renderable);
+    if (isLost || renderable.renderer.requiresMarkers) toMark.add(renderable);
     for (const parent of new Set(addressesOf(renderable).map((address) => address.render))) markChain(parent, isLost);
   };
   for (const { id } of renderables) {
@@ -29,7 +29,8 @@ export function* rendersToMark(
     if (usageOf(context, render).needsMarkers) markChain(id, false);
     for (const { rule, finding, location } of [...(yield* tracedFindingsOf(context, render)).byFile.values()].flat()) {
       if (finding.latent || levelOf(workspace, location.source.path, rule) === 'off') continue;
-      markChain(id, !location.exact);
+      // A render's own markers usually place the finding, which spares the marked runs of its parents.
+      markChain(id, !location.exact && (render.marked !== undefined || !render.renderable.renderer.requiresMarkers));
       for (const { origin } of finding.related ?? []) markChain(origin.document.render, false);
     }
   }

@@ -98,7 +98,7 @@ function* findPendingRenders(
 function isReadyForHints(context: AnalysisContext, renderable: Renderable, path: string): boolean {
   const { inputs, renders } = context.workspace;
   const needsMarkers =
-    renderable.renderer.guessesWithoutMarkers && renders.get(renderable.id)?.isActive && inputs.buffers.get(path);
+    renderable.renderer.requiresMarkers && renders.get(renderable.id)?.isActive && inputs.buffers.get(path);
   return needsMarkers
     ? inputs.renders.get(markedIdOf(renderable.id)) !== undefined
     : !awaitsFirstRender(context, renderable);

@@ -12,7 +12,7 @@ export const helm: Renderer<Release, Charts> = {
   pluralName: 'Charts',
   entryNames: [CHART_FILE, REQUIREMENTS_FILE, ...LOCK_FILES],
   targetKey: 'chart',
-  guessesWithoutMarkers: true,
+  requiresMarkers: true,
   sourcesAreValues: true,
   summarise: readChartFile,
   discover: (inputs) => new Charts(helm, inputs),

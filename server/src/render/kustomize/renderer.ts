@@ -14,7 +14,7 @@ export const kustomize: Renderer<Build, Builds> = {
   name: 'kustomize',
   pluralName: 'Kustomizations',
   entryNames: KUSTOMIZATION_NAMES,
-  guessesWithoutMarkers: false,
+  requiresMarkers: false,
   sourcesAreValues: false,
   summarise: (file) => (isKustomizationFile(file.path) ? readKustomization(file) : readPluginFile(file)),
   mayNameInputs: mayConfigurePlugin,
