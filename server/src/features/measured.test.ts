@@ -170,7 +170,7 @@ test('the report ranks workloads by the cost of their waste, and by the gravest 
 });
 
 test.each([
-  ['limits: { memory: 1Gi }', 'memory: { peak: 300Mi, kills: 4 }', ['app was killed for want of memory']],
+  ['limits: { memory: 1Gi }', 'memory: { peak: 300Mi, kills: 4 }', ['app was OOMKilled']],
   [
     'limits: { memory: 1Gi }',
     'hours: 2, memory: { peak: 1Gi, kills: 1, limit: 1Gi }',

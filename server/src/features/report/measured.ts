@@ -14,7 +14,7 @@ import type { MeasuredView, RankedWorkload } from './view';
 type MeasuredWorkload = WorkloadEntry & { readonly measured: MeasuredEntry };
 
 const RISK_PHRASES: Record<Risk['type'], (risk: Risk, value: string) => string> = {
-  killed: (_, value) => `was killed ${value ? `at a limit of ${value}` : 'for want of memory'}`,
+  killed: (_, value) => (value ? `was killed at a limit of ${value}` : 'was OOMKilled'),
   'near-limit': ({ percent }, value) => `peaks at ${percent}% of its limit of ${value}`,
   throttled: ({ percent }) => `is throttled in ${percent}% of periods`,
   'under-requested': ({ percent, resource }, value) =>

@@ -24,9 +24,9 @@ export const limitNearUse: Rule = {
     const { use, used = 0n, safeLimit = 0n } = advice;
     const shown = (nanos = 0n): string => displayExactly('memory', nanos);
     const share = used > limit ? 'above' : `${(used * 100n) / limit}% of`;
-    const killed = use.limit === undefined ? 'for want of memory' : `at a memory limit of ${shown(use.limit)}`;
+    const killed = use.limit === undefined ? 'was OOMKilled' : `was killed at a memory limit of ${shown(use.limit)}`;
     return {
-      fact: use.kills ? `was killed ${killed}` : `${describeUse(advice)}, ${share} its limit of ${shown(limit)}`,
+      fact: use.kills ? killed : `${describeUse(advice)}, ${share} its limit of ${shown(limit)}`,
       consequence: `${use.kills ? '' : 'At the limit it is killed. '}It needs a limit of ${shown(advice.limit)}.`,
       isHarmful: limit <= largest(used, use.limit),
       excess: { amount: safeLimit - limit },
