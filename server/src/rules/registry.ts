@@ -1,12 +1,12 @@
 import { autoscalerConflict } from './autoscaling/autoscaler-conflict';
+import { hpaMissingRequest } from './autoscaling/hpa-missing-request';
 import { vpaBounds } from './autoscaling/vpa-bounds';
 import { patchMisses } from './deployment/patch-misses';
 import { unusedValues } from './deployment/unused-values';
 import { analysisLimit } from './document/analysis-limit';
-import { invalidCount } from './document/invalid-count';
+import { invalidCount, misspeltKind } from './document/invalid-fields';
 import { misplacedKey } from './document/misplaced-key';
 import { misspeltKey } from './document/misspelt-key';
-import { misspeltKind } from './document/misspelt-kind';
 import { overriddenKey } from './document/overridden-key';
 import { yamlSyntax } from './document/yaml-syntax';
 import {
@@ -22,39 +22,33 @@ import {
   unusedSnapshot,
   unusedSuppression,
 } from './engine-rules';
-import { conflictingDefaults } from './limit-range/conflicting-defaults';
-import { invalidLimitRange } from './limit-range/invalid-limit-range';
 import { limitRange } from './limit-range/limit-range';
+import { conflictingDefaults, invalidLimitRange } from './limit-range/range-definitions';
 import { emptyPodResources } from './pod/empty-pod-resources';
-import { extendedResource } from './pod/extended-resource';
-import { hpaMissingRequest } from './pod/hpa-missing-request';
-import { hugepages } from './pod/hugepages';
 import { invalidResourceName } from './pod/invalid-resource-name';
-import { missingCpuLimit } from './pod/missing-cpu-limit';
-import { missingMemoryLimit } from './pod/missing-memory-limit';
-import { missingRequest } from './pod/missing-request';
-import { podLevelResources } from './pod/pod-level-resources';
-import { podOverhead } from './pod/pod-overhead';
-import { requestExceedsLimit } from './pod/request-exceeds-limit';
-import { resizePolicy } from './pod/resize-policy';
-import { resourceClaim } from './pod/resource-claim';
-import { storageRequest } from './pod/storage-request';
+import { missingCpuLimit, missingMemoryLimit, missingRequest } from './pod/missing-values';
 import { unsupportedField } from './pod/unsupported-field';
-import { cpuPrecision } from './quantity/cpu-precision';
-import { decimalMemoryUnit } from './quantity/decimal-memory-unit';
+import {
+  extendedResource,
+  hugepages,
+  podLevelResources,
+  podOverhead,
+  requestExceedsLimit,
+  resizePolicy,
+  resourceClaim,
+  storageRequest,
+} from './pod/validation';
 import { emptyQuantity } from './quantity/empty-quantity';
-import { fractionalBytes } from './quantity/fractional-bytes';
 import { invalidQuantity } from './quantity/invalid-quantity';
 import { negativeQuantity } from './quantity/negative-quantity';
-import { octalNumber } from './quantity/octal-number';
-import { suspiciousUnit } from './quantity/suspicious-unit';
-import { unquotedNumber } from './quantity/unquoted-number';
+import { cpuPrecision, fractionalBytes } from './quantity/precision';
+import { decimalMemoryUnit, suspiciousUnit } from './quantity/unit-choice';
+import { octalNumber, unquotedNumber } from './quantity/yaml-numbers';
 import { hpaExceedsQuota } from './quota/hpa-exceeds-quota';
-import { invalidQuota } from './quota/invalid-quota';
+import { invalidQuota, unchargedQuotaKey } from './quota/quota-definitions';
 import { quotaExceeded } from './quota/quota-exceeded';
 import { quotaRequires } from './quota/quota-requires';
 import { rolloutBlocked } from './quota/rollout-blocked';
-import { unchargedQuotaKey } from './quota/uncharged-quota-key';
 import type { Rule } from './rule';
 import { heapExceedsLimit } from './runtime/heap-exceeds-limit';
 import { invalidRuntimeSize } from './runtime/invalid-runtime-size';
@@ -64,10 +58,7 @@ import { tinyMemoryLimit } from './runtime/tiny-memory-limit';
 import { clusterCapacity } from './scheduling/cluster-capacity';
 import { clusterHeadroom } from './scheduling/cluster-headroom';
 import { unschedulable } from './scheduling/unschedulable';
-import { cpuThrottled } from './usage/cpu-throttled';
-import { limitNearUse } from './usage/limit-near-use';
-import { requestAboveUse } from './usage/request-above-use';
-import { requestBelowUse } from './usage/request-below-use';
+import { cpuThrottled, limitNearUse, requestAboveUse, requestBelowUse } from './usage/usage-rules';
 
 /** In the order of the reference. */
 export const RULES: readonly Rule[] = [

@@ -1,13 +1,18 @@
 // Runs the rules. One that throws is reported, and spares the others.
 import type { Task } from '../../base/task';
+import { NO_NODE_TOTALS } from '../../capacity/node-totals';
 import type { Subject } from '../../capacity/predictions';
+import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
+import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { isSameOrigin, isWithin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
+import { withDoubt } from '../../rules/doubts';
 import { allowingForEstimate } from '../../rules/estimates';
-import type { Facts, Finding, Rule } from '../../rules/rule';
+import type { Facts, Finding, Place, Rule } from '../../rules/rule';
+import { NOT_MEASURED } from '../../usage/advice';
 import type { AnalysisContext, Services } from '../context';
+import { isMeasured, measuredOf } from '../measured-use';
 import { objectsOf } from '../workspace/workspace';
-import { allowingForNull, allowingForOperator, onOwnObject } from './adjustments';
-import { factsFor, factsPresentFor } from './facts';
 
 /** A finding, before it has a place in a file or a severity. */
 export interface RuleFinding {
@@ -131,4 +136,63 @@ function checkSubject(
     }
   }
   return found;
+}
+
+/** `kubectl create` reads an empty quantity as 0, but `kubectl apply` drops it, so a refusal that rests on one is not certain. */
+function allowingForNull(finding: Finding): Finding {
+  const isNull = ({ origin }: Place): boolean =>
+    (origin.document as Partial<Manifest>).values?.some(
+      ({ form, amount }) => form === 'null' && isSameOrigin(amount.origin, origin),
+    ) === true;
+  const restsOnNull =
+    !finding.uncertain && !finding.onKey && finding.related?.length && [finding, ...finding.related].some(isNull);
+  return restsOnNull
+    ? withDoubt(finding, 'That holds where an empty value is read as 0; kubectl apply drops it instead.')
+    : finding;
+}
+
+/** What an operator's schema takes is known only of one release. */
+function allowingForOperator(finding: Finding, { objects }: Manifest): Finding {
+  const isOperated = objects.some((object) => operatorOf(object) && isWithin(finding.origin, object.origin));
+  return isOperated ? { ...finding, uncertain: true } : finding;
+}
+
+/** A Rollout that borrows its pod template is told about it on its own name. */
+function onOwnObject(finding: Finding, object: KubernetesObject): Finding {
+  const { origin, onKey, related = [] } = finding;
+  if (isWithin(origin, object.origin)) return finding;
+  return {
+    ...finding,
+    origin: nameOrigin(object),
+    onKey: false,
+    related: [{ origin, onKey, message: 'In this pod template.' }, ...related],
+  };
+}
+
+/** The facts that can hold anything for a subject. */
+function factsPresentFor(context: AnalysisContext, subject: Subject): (keyof Facts)[] {
+  const { byTerms, cluster } = subject.effectivePolicy;
+  const { object } = subject.prediction;
+  const present: (keyof Facts)[] = [];
+  if (byTerms.size > 0) present.push('quotaTotals');
+  if (object.type === 'quota') present.push('quotaUses');
+  if ('scales' in object) present.push('scaled');
+  if (object.type === 'vertical-autoscaler' && !cluster.nodes.isEmpty) present.push('nodes');
+  if (object.type === 'workload' && !cluster.nodes.isEmpty) present.push('nodes', 'nodeTotals');
+  if (isMeasured(context, subject)) present.push('measured');
+  return present;
+}
+
+/** Only the facts that are needed are worked out, and the rules' types let them read no others. */
+export function* factsFor(context: AnalysisContext, subject: Subject, needs: readonly (keyof Facts)[]): Task<Facts> {
+  const { capacity } = context;
+  const { targetObject, effectivePolicy } = subject;
+  return {
+    quotaTotals: needs.includes('quotaTotals') ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS,
+    quotaUses: needs.includes('quotaUses') ? yield* capacity.usesOf(targetObject) : [],
+    scaled: needs.includes('scaled') ? capacity.scaledBy(subject) : [],
+    nodes: needs.includes('nodes') ? capacity.nodesOf(subject) : effectivePolicy.cluster.nodes,
+    nodeTotals: needs.includes('nodeTotals') ? yield* capacity.nodeTotalsOf(subject) : NO_NODE_TOTALS,
+    measured: needs.includes('measured') ? measuredOf(context, subject) : NOT_MEASURED,
+  };
 }

@@ -1,14 +1,39 @@
 import { groupBy } from '../../base/collections';
-import { isConfigFile } from '../../config/config';
+import { isInside } from '../../base/paths';
+import { isConfigFile, type Config } from '../../config/config';
+import { idleEntriesIn } from '../../config/idle-entries';
+import { normalizeEnvironmentName } from '../../config/patterns';
+import { filesOfProject, namesContext } from '../../config/reach';
+import { CONFIG_FILE } from '../../config/schema';
+import { listedBriefly } from '../../kubernetes/units';
+import { RENDERERS } from '../../render/renderers';
 import { analysisLimit } from '../../rules/document/analysis-limit';
-import { notRendered, type Notice } from '../../rules/engine-rules';
-import { isSnapshotFile } from '../../targets/snapshot';
-import { isUsageFile } from '../../usage/usage-file';
+import {
+  invalidConfig,
+  missingSnapshot,
+  notRendered,
+  shadowedPath,
+  unmatchedPath,
+  unreadableMeasurement,
+  unusedMeasurement,
+  unusedSnapshot,
+  type Notice,
+} from '../../rules/engine-rules';
+import { suspiciousUnit } from '../../rules/quantity/unit-choice';
+import type { Rule } from '../../rules/rule';
+import { lineEnd } from '../../syntax/lines';
+import { holdsFiles } from '../../targets/project';
+import { isSnapshotFile, readSnapshotHeader } from '../../targets/snapshot';
+import { isUsageFile, usageFileOf } from '../../usage/usage-file';
 import type { AnalysisContext } from '../context';
+import { listEnvironments } from '../environments';
+import { describeNameMismatch } from '../measured-coverage';
+import { usageFilesIn } from '../measured-use';
 import { renderNotices } from '../rendering/gap-notices';
+import { uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { prospectsOf } from '../rendering/prospects';
 import type { RenderNotice } from '../results';
-import type { WorkspaceFile } from '../workspace/workspace';
-import { noticesInConfig, noticesInSnapshot, noticesInUsageFile } from './config-notices';
+import { pathsIn, type WorkspaceFile } from '../workspace/workspace';
 
 export function noticesIn(context: AnalysisContext, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
   const { workspace } = context;
@@ -28,4 +53,160 @@ export function noticesIn(context: AnalysisContext, { source: { path, text }, re
 
 function noticesByFile(context: AnalysisContext): Map<string, RenderNotice[]> {
   return groupBy(renderNotices(context), ({ file }) => file);
+}
+
+const MOST_LISTED = 6;
+
+function* noticesInConfig(context: AnalysisContext, path: string): Generator<Notice> {
+  const { workspace, services } = context;
+  const config = workspace.projects.configOf(path);
+  const { root } = workspace.projects.projectOf(path);
+  for (const mistake of config.mistakes) yield { rule: invalidConfig, ...mistake };
+  for (const slip of config.unitSlips) yield { rule: suspiciousUnit, ...slip };
+  yield* missingIn(context, config, root);
+  const files = config.references.length > 0 ? filesIfAllKnown(context, path) : undefined;
+  if (!files?.length) return;
+  yield* services.memo.get(config, idleEntriesIn, { root, config, files });
+  yield* findUnknownEnvironments(context, config, root);
+  yield* findOverruledTargets(config);
+}
+
+function noticesInSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
+  const { context } = readSnapshotHeader(path, text);
+  return ifUnmapped(analysis, { path, text, context }, unusedSnapshot, 'snapshot');
+}
+
+function noticesInUsageFile(analysis: AnalysisContext, path: string, text: string): Notice[] {
+  const file = analysis.workspace.usageFiles.get(path);
+  if (!file) return [];
+  if ('context' in file) {
+    const unmapped = ifUnmapped(analysis, { path, text, context: file.context }, unusedMeasurement, 'usage file');
+    return unmapped.length > 0 ? unmapped : findNameMismatch(analysis, path, text, file.context);
+  }
+  const message = `This file ${file.obstacle}. None of it is used.`;
+  return [{ rule: unreadableMeasurement, span: { start: 0, end: lineEnd(text, 0) }, message }];
+}
+
+function ifUnmapped(
+  analysis: AnalysisContext,
+  { path, text, context }: Record<'path' | 'text' | 'context', string>,
+  rule: Rule,
+  noun: string,
+): Notice[] {
+  const config = analysis.workspace.projects.configOf(path);
+  const files = filesIfAllKnown(analysis, path);
+  if (!files) return [];
+  const { root } = analysis.workspace.projects.projectOf(path);
+  const isNamed = namesContext(config.grouping, context);
+  const isUsed = (): boolean =>
+    files.length === 0 ||
+    analysis.once(listEnvironments, root).some(({ contexts }) => contexts.includes(context)) ||
+    mayHideEnvironments(analysis, root);
+  if (isNamed && isUsed()) return [];
+  const advice = isNamed
+    ? `No entry for that context in ${CONFIG_FILE} takes effect: another entry comes first, or it names no single environment.`
+    : `Give an environment that context under environments in ${CONFIG_FILE}, or delete the ${noun}.`;
+  const message = `The ${noun} of context ${context} applies to no file. ${advice}`;
+  return [{ rule, span: findContextLine(text), message }];
+}
+
+function findNameMismatch(analysis: AnalysisContext, path: string, text: string, context: string): Notice[] {
+  const { root } = analysis.workspace.projects.projectOf(path);
+  // A workload that is not counted may be the one that was measured.
+  if (!filesIfAllKnown(analysis, path) || uncountedIn(analysis).some(({ projectRoot }) => projectRoot === root))
+    return [];
+  const message = describeNameMismatch(analysis, root, context);
+  return message === undefined ? [] : [{ rule: unusedMeasurement, span: findContextLine(text), message }];
+}
+
+function findContextLine(text: string): Notice['span'] {
+  const start = Math.max(0, text.search(/^(?:# )?context:/m));
+  return { start, end: lineEnd(text, start) };
+}
+
+function* missingIn(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
+  const { objects, inputs, layout, usageFiles } = analysis.workspace;
+  const measured = analysis.once(usageFilesIn, root).values();
+  const snapshots = objects.snapshots.get(root) ?? [];
+  const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...measured, ...config.grouping.nodePools].map(
+    (one) => one?.context,
+  );
+  const isAbsent = (path: string): boolean => inputs.disk.get(path) === undefined;
+  for (const { kind, value, span } of config.references) {
+    const entryName = RENDERERS.find(({ targetKey }) => targetKey === kind)?.entryNames[0];
+    if (entryName !== undefined && isAbsent(`${value}/${entryName}`)) {
+      yield { rule: notRendered, span, message: `This folder has no ${entryName}, so the target is not rendered.` };
+    } else if (kind === 'values' && isAbsent(value) && layout.withSource(value).length > 0) {
+      // The host looks for a values file only once a render names it.
+      const message =
+        'This values file does not exist, so the target cannot be rendered. Correct its path or remove it.';
+      yield { rule: unmatchedPath, span, message };
+    } else if (kind === 'context' && !contexts.includes(value) && !usageFiles.get(usageFileOf(root, value))) {
+      yield {
+        rule: missingSnapshot,
+        span,
+        message: `Context ${value} has no snapshot, so nothing of that cluster is checked. Run kube-headroom import.`,
+      };
+    }
+  }
+}
+
+/** An entry in `environments`, or a target with only a context, takes effect through the environment of its name. */
+function* findUnknownEnvironments(
+  context: AnalysisContext,
+  { grouping, references }: Config,
+  root: string,
+): Generator<Notice> {
+  const bare = grouping.targets.filter((target) => !holdsFiles(target));
+  if (bare.length + grouping.environments.size === 0 || mayHideEnvironments(context, root)) return;
+  const environments = context.once(listEnvironments, root);
+  const configured = grouping.targets.filter(holdsFiles).map(({ environment }) => environment);
+  const named = new Set([...configured, ...environments.flatMap(({ name, kind }) => (kind === 'named' ? name : []))]);
+  const all = new Set([...configured, ...environments.map(({ name }) => name)]);
+  const offered = environments.flatMap(({ name, isOffered }) => (isOffered ? name : []));
+  for (const { kind, value, span } of references) {
+    const environment = kind === 'name' ? bare.find(({ name }) => name === value)?.environment : undefined;
+    if (environment !== undefined && !named.has(environment)) {
+      const others = named.size > 0 ? `Name one of ${listedBriefly([...named].sort())}, or give` : 'Give';
+      const message = `No environment is named ${environment}, so this context applies to nothing. ${others} this target paths.`;
+      yield { rule: unmatchedPath, span, message };
+    } else if (kind === 'environment' && !all.has(normalizeEnvironmentName(value))) {
+      const advice = offered.length > 0 ? `Name one of ${listedBriefly(offered, MOST_LISTED)}.` : 'Remove it.';
+      const message = `No environment is named ${value}, so this entry applies to nothing. ${advice}`;
+      yield { rule: unmatchedPath, span, message };
+    }
+  }
+}
+
+function* findOverruledTargets({ grouping, references }: Config): Generator<Notice> {
+  for (const target of grouping.targets) {
+    const entry = grouping.environments.get(target.environment);
+    const span = references.find(({ kind, value }) => kind === 'name' && value === target.name)?.span;
+    for (const key of ['context', 'kubernetesVersion'] as const) {
+      const [own, winner] = [target[key], entry?.[key]];
+      if (!span || !own || !winner || own === winner) continue;
+      const message = `Target ${target.name} does not get ${key} ${own}, because environment ${target.environment} has ${key} ${winner}. Remove one of the two.`;
+      yield { rule: shadowedPath, span, message };
+    }
+  }
+}
+
+/** Whether something that is not counted may deploy to an environment that is not known yet. */
+function mayHideEnvironments(context: AnalysisContext, root: string): boolean {
+  const mayHideOne = ({ renderable, environment }: Uncounted): boolean =>
+    renderable ? prospectsOf(context, renderable).deployers : environment === undefined;
+  return uncountedIn(context).some((one) => one.projectRoot === root && mayHideOne(one));
+}
+
+/** Undefined where the workspace holds only some of the project's files, or its config is not read whole. */
+function filesIfAllKnown(context: AnalysisContext, path: string): string[] | undefined {
+  const { projects, inputs, files } = context.workspace;
+  const { root } = projects.projectOf(path);
+  const isInView = inputs.roots.some((folder) => isInside(root, folder));
+  const isConfigSound = projects.configOf(path).mistakes.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.refusal;
+  return isInView && isConfigSound ? filesOfProject(root, context.once(allPaths, undefined)) : undefined;
+}
+
+function allPaths({ workspace }: AnalysisContext): string[] {
+  return pathsIn(workspace.inputs);
 }

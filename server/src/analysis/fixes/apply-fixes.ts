@@ -11,7 +11,7 @@ import type { LocatedFinding } from '../diagnostics/located-findings';
 import type { FixFilter } from '../results';
 import { manifestOf } from '../workspace/workspace';
 import { proposedFixes } from './proposals';
-import { placeCandidate, tryOut, tryTogether, type Accepted, type Candidate, type PlacedCandidate } from './trial';
+import { placeCandidate, tryOut, tryTogether, type Accepted, type Candidate, type PlacedCandidate } from './validate';
 
 export interface FixRequest {
   readonly editable: ReadonlySet<string>;

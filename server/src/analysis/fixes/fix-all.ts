@@ -1,11 +1,14 @@
 import { groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
+import type { Edit } from '../../rules/fix';
+import { applySplices, type Splice } from '../../syntax/edit/changes';
 import type { AnalysisContext } from '../context';
 import { diagnose, type FixableDiagnostic } from '../diagnostics/diagnose';
-import type { BulkFix, FixFilter } from '../results';
-import { activeRendersOf } from '../workspace/workspace';
+import type { BulkFix, FixFilter, ValueCounts } from '../results';
+import { activeRendersOf, rawTextOf, type Workspace } from '../workspace/workspace';
 import { choicesFor, inBulk, oneByOne, type FixableFinding, type FixRequest } from './apply-fixes';
-import { bulkFixOf } from './bulk-result';
+import { inLineEndsOf, splicesBetween } from './splices';
+import type { Accepted } from './validate';
 
 /** What the user meant is restored in every file before anything is guessed, and a quota is raised only as a last resort. */
 const STAGES = ['safe', 'idle', 'text', 'object', 'measured', 'shared', 'quota'] as const;
@@ -70,4 +73,32 @@ function stageOf({ fixSource: { rule, subject, isIdle }, fixes }: FixableFinding
   if (fixes.every(({ safe }) => safe)) return 'safe';
   const { fixStage = 'text' } = rule;
   return fixStage === 'shared' && subject?.prediction.object.type === 'quota' ? 'quota' : fixStage;
+}
+
+/** What many fixes, each made on the result of the last, come to. */
+function bulkFixOf(before: Workspace, after: Workspace, made: readonly Pick<Accepted, 'splices' | 'edits'>[]): BulkFix {
+  const editsByFile = groupBy(
+    made.flatMap(({ edits }) => edits),
+    ({ document }) => document.file,
+  );
+  const splices = new Map<string, Splice[]>();
+  const values = new Map<string, ValueCounts>();
+  for (const [path, steps] of groupBy(
+    made.flatMap((step) => [...step.splices]),
+    ([file]) => file,
+  )) {
+    const [old, now, text] = [
+      before.files.get(path)?.source,
+      after.files.get(path)?.source,
+      rawTextOf(before, path) ?? '',
+    ];
+    if (!old || !now || old.text === now.text) continue;
+    const fixed = steps.reduce((version, [, list]) => applySplices(version, inLineEndsOf(version, list)), text);
+    splices.set(path, splicesBetween(old, now, [text, fixed]));
+    const written =
+      editsByFile.get(path)?.flatMap((edit) => (edit.kind === 'set' ? [edit] : (edit.standsFor ?? []))) ?? [];
+    const count = (source: Edit['valueSource']): number => written.filter((edit) => edit.valueSource === source).length;
+    values.set(path, { written: written.length, guessed: count('guess'), measured: count('measurement') });
+  }
+  return { splices, values };
 }

@@ -7,9 +7,9 @@ import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { TriedFix, VerifiedFix } from '../results';
-import type { FixPurpose } from './other-users';
 import { proposedFixes } from './proposals';
-import { trialOf, tryOut, type Accepted } from './trial';
+import type { FixPurpose } from './sharing-checks';
+import { trialOf, tryOut, type Accepted } from './validate';
 
 export function* verifiedFixesFor(
   context: AnalysisContext,

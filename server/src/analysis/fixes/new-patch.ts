@@ -9,9 +9,8 @@ import { nodeAt } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import { tracingOf } from '../rendering/tracing';
 import { manifestsOf, type Render } from '../workspace/workspace';
-import { createSharerTest } from './measured-sharers';
-import { copiesOf, fieldsSizedLike, keyOfPlace } from './twins';
-import { hasUncountedUser } from './uncounted-users';
+import { createSharerTest, hasUncountedUser } from './measured-values';
+import { copiesOf, fieldsSizedLike, keyOfPlace } from './reached-fields';
 
 /** The patch, and the edits of the output that it leads to. */
 export function inNewPatch(context: AnalysisContext, edits: readonly Edit[]): Edit[] | undefined {

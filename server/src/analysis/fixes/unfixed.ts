@@ -6,7 +6,7 @@ import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
 import type { Obstacle } from '../results';
 import { proposedFixes } from './proposals';
-import { trialOf } from './trial';
+import { trialOf } from './validate';
 
 /** Each takes a trial to explain, and nobody reads more. */
 const MOST_EXPLAINED = 20;

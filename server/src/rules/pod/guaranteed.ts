@@ -14,8 +14,8 @@ import type { Manifest } from '../../manifest/manifest';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
 import { meantBy } from '../quantity/unit-slips';
 import { forItsTools } from '../tool-edits';
+import { startingValue } from './choose-values';
 import { boundsOf } from './policy-bounds';
-import { startingValue } from './supply-values';
 
 /** One way to close every gap. */
 export interface WayToGuaranteed {

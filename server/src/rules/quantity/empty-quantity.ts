@@ -2,7 +2,7 @@ import { isCompute } from '../../kubernetes/objects/resource-names';
 import { spell } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
 import { guess, unsafe, type Fix, type FixContext } from '../fix';
-import { startingValue } from '../pod/supply-values';
+import { startingValue } from '../pod/choose-values';
 import type { Rule } from '../rule';
 
 export const emptyQuantity: Rule = {

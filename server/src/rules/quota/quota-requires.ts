@@ -4,7 +4,7 @@ import { cite } from '../citations';
 import { doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, quotaWith } from '../examples';
 import { blockOf } from '../places';
-import { addMissingRequests } from '../pod/supply-values';
+import { addMissingRequests } from '../pod/choose-values';
 import { POLICY_TRAITS, type Finding, type Rule } from '../rule';
 
 export const quotaRequires: Rule = {

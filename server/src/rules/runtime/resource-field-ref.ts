@@ -3,7 +3,7 @@ import type { PodSpec, ResourceReference } from '../../kubernetes/objects/pod';
 import { isCompute, isHugePages } from '../../kubernetes/objects/resource-names';
 import { referredTo } from '../../kubernetes/validation/references';
 import { mended, pod, resources } from '../examples';
-import { addLimit } from '../pod/supply-values';
+import { addLimit } from '../pod/choose-values';
 import { problemsOfKind } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 

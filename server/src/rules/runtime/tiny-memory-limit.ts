@@ -2,8 +2,7 @@ import { MEBI } from '../../kubernetes/quantity';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { set, unsafe } from '../fix';
-import { onBothSides } from '../quantity/both-sides';
-import { chosenQuantity, partsOf, unitSlipOf } from '../quantity/unit-slips';
+import { chosenQuantity, onBothSides, partsOf, unitSlipOf } from '../quantity/unit-slips';
 import type { Rule } from '../rule';
 
 const SMALLEST_LIMIT = 6n * MEBI;

@@ -7,9 +7,9 @@ import { listed } from '../../kubernetes/units';
 import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended } from '../examples';
 import { unsafe } from '../fix';
+import { supply } from '../pod/choose-values';
 import { CROSS_OBJECT_TRAITS, needing, type Rule } from '../rule';
 import { forItsTools } from '../tool-edits';
-import { supply } from './supply-values';
 
 export const hpaMissingRequest: Rule = {
   id: 'hpa-missing-request',

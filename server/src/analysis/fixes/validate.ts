@@ -13,9 +13,9 @@ import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles, withStaleRenders } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
-import { sharersAmong } from './measured-sharers';
-import type { FixPurpose } from './other-users';
-import { placeEdits } from './rendered-edits';
+import { sharersAmong } from './measured-values';
+import { placeEdits } from './place-edits';
+import type { FixPurpose } from './sharing-checks';
 import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
 
 export interface Candidate extends FixPurpose {

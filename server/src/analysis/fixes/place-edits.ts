@@ -1,9 +1,10 @@
 import type { Task } from '../../base/task';
 import { containersOf } from '../../kubernetes/objects/objects';
-import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { isSameOrigin, parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { isSameLiteral, objectAt, type Trace, type Tracer } from '../../render/trace';
-import type { Edit, Fix } from '../../rules/fix';
+import { set, type Edit, type Fix } from '../../rules/fix';
+import { haveOverlap } from '../../syntax/edit/overlap';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
@@ -12,9 +13,8 @@ import { rendersLeadingTo } from '../rendering/wanted';
 import { isPlanPending } from '../rendering/whole-plan';
 import { areAllActive, manifestOf } from '../workspace/workspace';
 import { inNewPatch } from './new-patch';
-import { getSharingCheck, isPerEnvironment, type EditSite, type FixPurpose } from './other-users';
-import { findNewKey, renameInOutput, renameInSource } from './renamed-keys';
-import { copiesOf, twinsAt, type RenderedField } from './twins';
+import { copiesOf, twinsAt, type RenderedField } from './reached-fields';
+import { getSharingCheck, isPerEnvironment, type EditSite, type FixPurpose } from './sharing-checks';
 
 /** Returns the edits of a fix as they must be made in the user's files and in rendered output, or why they cannot be. */
 export function* placeEdits(
@@ -175,4 +175,38 @@ function narrowToSource(edit: Edit, field: RenderedField, setter: Origin): Edit 
   const start = around[0]?.length ?? 0;
   const value = text.slice(start, start + (text.length - around.join('').length) / (around.length - 1));
   return around.join(value) === text ? { ...edit, value, isText: resolveScalar(part).type !== 'number' } : undefined;
+}
+
+/** The key that an edit renames a field to, or merges it into beside itself. */
+export function findNewKey(edit: Edit): string | undefined {
+  if (edit.kind === 'rename') return edit.to;
+  const isBeside = edit.kind === 'merge' && isSameOrigin(parentOf(edit), parentOf({ ...edit, path: edit.into }));
+  return isBeside ? String(edit.into.at(-1)) : undefined;
+}
+
+/** A source is renamed if it lacks the new key, and merged if it has that key and no value would be lost. */
+export function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit | undefined {
+  const { root } = origin.document as Manifest;
+  const into = origin.path.with(-1, newKey);
+  const taken = nodeAt(root, into);
+  if (edit.kind === 'rename') return taken ? undefined : { ...edit, ...origin };
+  return taken && !haveOverlap(nodeAt(root, origin.path), taken) ? { ...origin, kind: 'merge', into } : undefined;
+}
+
+/** What becomes of a rendered field when its key changes at `source`. Each value replaces one from a less specific file. */
+export function renameInOutput(trace: Tracer, field: Origin, source: Origin, newKey: string): Edit[] {
+  const document = field.document as Manifest;
+  const into = field.path.with(-1, newKey);
+  if (!nodeAt(document.root, into)) return [{ ...field, kind: 'rename', to: newKey }];
+  const values = listScalars(nodeAt(document.root, field.path), []).flatMap(({ path, text }) => {
+    const target = { document, path: [...into, ...path] };
+    const overrides = nodeAt(document.root, target.path) ? trace(document, target.path)?.overrides : undefined;
+    return (overrides?.some((place) => place.document === source.document) ?? true) ? [set(target, text)] : [];
+  });
+  return [{ ...field, kind: 'remove' }, ...values];
+}
+
+function listScalars(node: TreeNode | undefined, path: FieldPath): { path: FieldPath; text: string }[] {
+  if (!node || node.kind === 'scalar') return node && !isNull(node) ? [{ path, text: node.text }] : [];
+  return [...node.entries.values()].flatMap(({ key, value }) => listScalars(value, [...path, key]));
 }

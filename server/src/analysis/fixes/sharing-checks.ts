@@ -9,10 +9,9 @@ import type { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import { isPlanPending } from '../rendering/whole-plan';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
-import { createSharerTest } from './measured-sharers';
+import { createSharerTest, hasUncountedUser } from './measured-values';
 import { fixesOf } from './proposals';
-import { copiesOf, type RenderedField } from './twins';
-import { hasUncountedUser } from './uncounted-users';
+import { copiesOf, type RenderedField } from './reached-fields';
 
 /** Says why a fix is being made. */
 export interface FixPurpose {

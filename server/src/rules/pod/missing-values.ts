@@ -1,12 +1,12 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Container } from '../../kubernetes/objects/pod';
-import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
 import { mended, podWith } from '../examples';
 import { isAssumedDefault } from '../limit-range/assumed-defaults';
 import { blockOf } from '../places';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
-import { addMissingRequests, judgedContainers, lacking } from './supply-values';
+import { addLimit, addMissingRequests, judgedContainers, lacking } from './choose-values';
 
 export const missingRequest: Rule = {
   id: 'missing-request',
@@ -54,4 +54,41 @@ function describe(subject: Subject, container: Container, missing: readonly stri
         missing.filter((resource) => !values.includes(`requests.${resource}`)),
       ),
   };
+}
+
+export const missingMemoryLimit: Rule = {
+  id: 'missing-memory-limit',
+  severity: 'information',
+  ...OBJECT_TRAITS,
+  summary: 'A container has no memory limit.',
+  reason: 'A leak then grows until the node runs short and pods are evicted or killed, not always the one that leaks.',
+  example: mended(podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: {}'), '{}', '{ memory: 256Mi }'),
+  alone: missingLimitOf('memory', "it can use all of the node's memory"),
+};
+
+export const missingCpuLimit: Rule = {
+  id: 'missing-cpu-limit',
+  severity: 'off',
+  ...OBJECT_TRAITS,
+  summary: 'A container has no CPU limit.',
+  reason:
+    'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams leave it out on purpose.',
+  example: mended(podWith('requests: { cpu: 100m }', 'limits: { memory: 256Mi }'), 'memory', 'cpu: 1, memory'),
+  alone: missingLimitOf('cpu', 'it can use all idle CPU on the node'),
+};
+
+export function missingLimitOf(resource: ComputeResource, consequence: string): (subject: Subject) => Finding[] {
+  return (subject) =>
+    judgedContainers(subject)
+      .filter((container) => lacking(subject, container, 'limits').includes(resource))
+      .map((container) => {
+        const finding: Finding = {
+          origin: container.origin,
+          causes: [blockOf(container)],
+          message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
+          fixes: (context) => addLimit(subject, container, resource, context),
+          excusing: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),
+        };
+        return finding;
+      });
 }

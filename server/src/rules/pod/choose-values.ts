@@ -6,9 +6,11 @@ import { distinctContainersOf, isWritten, type Container } from '../../kubernete
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
-import { NOT_MEASURED } from '../../usage/advice';
+import { NOT_MEASURED, type Measured } from '../../usage/advice';
+import { plusPercent } from '../../usage/margins';
+import { roundedUp } from '../../usage/round-values';
 import { guess, setMeasured, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
-import { advisedFor } from '../usage/missing-values';
+import { requestAboveHeaps, sizeOf } from '../usage/resize';
 import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
 
 export interface Need {
@@ -163,4 +165,18 @@ function choose(
     const isMeasured = side === 'limits' ? start(side) > usual(side) : advised.requests !== undefined;
     return { side, resource, text, edit: isMeasured ? setMeasured(origin, text) : guess(origin, text) };
   });
+}
+
+/** For values that are missing. Data that is too little for advice still shows what a limit must not be below. */
+export function advisedFor(
+  container: Container,
+  resource: ComputeResource,
+  all: Measured,
+): Partial<Record<Side, bigint>> {
+  const measured = all.get(container.name);
+  const advice = measured?.[resource];
+  if (!advice) return {};
+  const { request, used = 0n, limit = roundedUp(resource, plusPercent(used, measured.margins.memoryMargin)) } = advice;
+  const floor = resource === 'memory' ? requestAboveHeaps(container, sizeOf(container, resource)?.limit) : 0n;
+  return { requests: request && largest(request, floor), limits: limit };
 }

@@ -1,12 +1,35 @@
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
-import { isWhole, MEBI, roundUp, UNIT } from '../../kubernetes/quantity';
+import { formatQuantity, isWhole, MEBI, MILLI, roundUp, UNIT } from '../../kubernetes/quantity';
 import { counted, spell } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
-import { set, unsafe, type Fix } from '../fix';
+import { changeTo, set, unsafe, type Fix } from '../fix';
 import type { Rule } from '../rule';
-import { onBothSides } from './both-sides';
-import { chosenQuantity, unitSlipOf } from './unit-slips';
+import { chosenQuantity, onBothSides, partsOf, unitSlipOf } from './unit-slips';
+
+export const cpuPrecision: Rule = {
+  id: 'cpu-precision',
+  severity: 'warning',
+  summary: 'A CPU value is finer than 1m.',
+  reason: 'Kubernetes rounds it up to a whole millicore. Often the m is one too many: 0.5m for half a core.',
+  example: mended(podWith('limits: { cpu: 0.5m, memory: 1Gi }'), '0.5m', '500m'),
+  value(value) {
+    const quantity = value.resource === 'cpu' ? chosenQuantity(value) : undefined;
+    if (!quantity || (value.unrounded?.nanos ?? 0n) % MILLI === 0n) return undefined;
+    const { origin, text } = value.amount;
+    const stored = formatQuantity(quantity);
+    const parts = partsOf(value);
+    const cores = parts?.suffix === 'm' && Number(parts.number) < 10 ? parts.number : undefined;
+    const message = `${value.key}: ${text} is finer than 1m, so Kubernetes rounds it up to ${stored}.`;
+    if (cores === undefined)
+      return { origin, message, fixes: () => [changeTo(origin, stored, value.certainty === 'whole')] };
+    return {
+      origin,
+      message: `${message} Did you mean ${cores}?`,
+      fixes: () => [changeTo(origin, cores), unsafe(`Change to ${stored}`, set(origin, stored))],
+    };
+  },
+};
 
 export const fractionalBytes: Rule = {
   id: 'fractional-bytes',

@@ -1,0 +1,89 @@
+import { isExtended } from '../../kubernetes/objects/resource-names';
+import { chargeKey, isQuotaName, STANDARD_QUOTA_NAMES } from '../../kubernetes/quota/keys';
+import type { Problem } from '../../kubernetes/validation/problem';
+import { nearMiss } from '../../manifest/near-miss';
+import { policyProblemsOf } from '../../targets/policy/named-policy';
+import { mended, quotaWith } from '../examples';
+import { renameTo } from '../fix';
+import { findingOf, keyOfProblem } from '../problems';
+import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
+
+export const invalidQuota: Rule = {
+  id: 'invalid-quota',
+  severity: 'error',
+  ...OBJECT_TRAITS,
+  summary: 'Kubernetes refuses the ResourceQuota itself.',
+  reason:
+    'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',
+  example: mended(quotaWith('{ request.cpu: 2 }'), 'request', 'requests'),
+  alone: ({ prediction: { object } }) =>
+    object.type === 'quota'
+      ? policyProblemsOf(object)
+          .filter(({ code }) => code === 'policy')
+          .map(withSuggestion)
+      : [],
+};
+
+function withSuggestion(problem: Problem): Finding {
+  const { resource: key, origin, message } = problem;
+  if (key === undefined) return findingOf(problem);
+  const meant = key === 'storage' ? 'requests.storage' : (qualifiedCountOf(key) ?? nearMiss(key, STANDARD_QUOTA_NAMES));
+  if (!meant) return findingOf(problem);
+  return {
+    key: keyOfProblem(problem),
+    origin,
+    onKey: true,
+    message: `${message} Did you mean ${meant}?`,
+    fixes: () => [renameTo(origin, meant, false)],
+  };
+}
+
+/** OpenShift charges these itself. */
+const CHARGED_ELSEWHERE = /^openshift\.io\//;
+
+export const unchargedQuotaKey: Rule = {
+  id: 'uncharged-quota-key',
+  severity: 'warning',
+  ...OBJECT_TRAITS,
+  summary: 'A quota key is accepted, but nothing is ever charged to it.',
+  reason:
+    'An extended resource is charged only as requests.NAME, and an object outside the core API only as count/PLURAL.GROUP. Any other key with a slash limits nothing.',
+  example: mended(quotaWith('{ limits.nvidia.com/gpu: 2 }'), 'limits', 'requests'),
+  *alone({ prediction: { object } }) {
+    if (object.type !== 'quota') return;
+    for (const [key, { origin }] of object.hard) {
+      if (!isQuotaName(key) || chargeKey(key) || CHARGED_ELSEWHERE.test(key)) continue;
+      const meant = chargedFormOf(key);
+      // Beside the key that works, it is redundant but harmless.
+      if (meant && object.hard.has(meant)) {
+        yield { origin, onKey: true, message: `Nothing is ever charged to ${key}. Only ${meant} counts.` };
+      } else {
+        const message = `Nothing is ever charged to ${key}, so it limits nothing.${meant ? ` Did you mean ${meant}?` : ''}`;
+        // The renamed key starts to reject pods that are admitted today.
+        const fixes = meant ? [{ ...renameTo(origin, meant, false), onRequest: true }] : [];
+        yield { origin, onKey: true, message, fixes: () => fixes };
+      }
+    }
+  },
+};
+
+function chargedFormOf(key: string): string | undefined {
+  if (key.startsWith('count/')) return qualifiedCountOf(key.slice('count/'.length));
+  const resource = key.replace(/^limits\./, '');
+  return isExtended(resource) && !key.includes('.k8s.io/') ? `requests.${resource}` : undefined;
+}
+
+const GROUPS = {
+  apps: ['deployments', 'replicasets', 'statefulsets', 'daemonsets'],
+  batch: ['jobs', 'cronjobs'],
+  'networking.k8s.io': ['ingresses', 'networkpolicies'],
+  autoscaling: ['horizontalpodautoscalers'],
+  policy: ['poddisruptionbudgets'],
+  'rbac.authorization.k8s.io': ['roles', 'rolebindings'],
+};
+
+/** `count/deployments.apps` for `deployments`. */
+export function qualifiedCountOf(plural: string): string | undefined {
+  const [group] = Object.entries(GROUPS).find(([, plurals]) => plurals.includes(plural)) ?? [];
+  return group && `count/${plural}.${group}`;
+}
