@@ -16,7 +16,6 @@ import {
   type Workload,
 } from './objects/objects';
 import type { PodSpec } from './objects/pod';
-import { applyAutoscaler } from './pod-count';
 import { claimsOf, demandsOn, replicasWithin, type Chargeable, type Demand } from './quota/charges';
 import { buildDaemonConstraints } from './scheduling/constraints';
 import { countDaemonPods } from './scheduling/eligible-nodes';
@@ -229,4 +228,17 @@ export function rolloutOf({ object, podSet, replicas }: Prediction): { surge: nu
   const unavailable = resolve(podSet.rollingUpdate.unavailable, isDaemonSet(object) ? Math.ceil : Math.floor);
   // If both round to 0, the controller treats maxUnavailable as 1.
   return { surge, needed: podSet.rollingUpdate.keepsOldPods ? surge : Number(surge > 0 && unavailable === 0) };
+}
+
+/** Returns the number of pods that a workload settles at under its autoscaler, with the field that decides it. */
+function applyAutoscaler(replicas: PodCount, autoscaler: Autoscaler | undefined): PodCount {
+  if (!autoscaler || replicas.value === undefined || (replicas.value === 0 && !autoscaler.scalesFromZero))
+    return replicas;
+  const { min, max } = autoscaler;
+  if (min.value === undefined && !replicas.written) return min;
+  // Without `replicas`, a workload starts with one pod, even if the autoscaler's minimum is 0.
+  const raised = (min.value ?? 0) > replicas.value ? min : replicas;
+  // An unknown maximum may be as low as the minimum.
+  const ceiling = max.value ?? (max.written ? Math.max(1, min.value ?? 1) : Infinity);
+  return (raised.value ?? 0) > ceiling ? max : raised;
 }

@@ -5,7 +5,7 @@ import type { SourceDocument } from '../kubernetes/objects/origin';
 import { findCommentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
-import { prune, type Entry } from '../syntax/tree';
+import { entryOf, prune, type Entry } from '../syntax/tree';
 import { classify, embedsYaml, isCrd, isObject } from './classify';
 import { Field, Notes } from './field';
 import { inferItemType, isList } from './lists';
@@ -17,14 +17,37 @@ import {
   type FileRole,
   type Manifest,
 } from './manifest';
+import { nearMiss } from './near-miss';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
-import { correctMisspeltType } from './readers/meant-type';
-import { isModelled, readObject, typeOf, type ObjectType } from './readers/object';
+import { isModelled, MODELLED_TYPES, readObject, typeOf, type ObjectType } from './readers/object';
 import { withUncountedBlock } from './uncounted';
 
 /** In these groups of policy engines, `resources` holds patterns to match, such as `1Gi-2Gi`. */
 const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
+/** The current version of each API group that people mix up. */
+const CURRENT_VERSIONS = new Map([
+  ['', 'v1'],
+  ['apps', 'apps/v1'],
+  ['batch', 'batch/v1'],
+  ['autoscaling', 'autoscaling/v2'],
+  ['argoproj.io', 'argoproj.io/v1alpha1'],
+  ['apps.openshift.io', 'apps.openshift.io/v1'],
+]);
+/** The group of a custom resource must contain a dot, so a group without one is built in or misspelt. */
+const BUILT_IN_GROUPS = ['core', ...[...CURRENT_VERSIONS.keys()].filter((group) => !group.includes('.'))];
+/** Other programs' files have a `kind` and an `apiVersion` too, but none of these keys in their `spec`. */
+const KUBERNETES_SPEC_KEYS = [
+  'template',
+  'jobTemplate',
+  'containers',
+  'workloadRef',
+  'scaleTargetRef',
+  'hard',
+  'limits',
+  'accessModes',
+  'ports',
+];
 
 /**
  * Parses one YAML document and decodes it into a manifest. Returns undefined if the document is irrelevant. With
@@ -137,4 +160,37 @@ function readWithFragments(
   const blocksBefore = notes.blocks.length;
   const nested = readFragments(field, customKinds);
   return { object: object && withUncountedBlock(object, field, notes.blocks.slice(blocksBefore), customKinds), nested };
+}
+
+/**
+ * If an unknown type is a typo of a known type, notes the error and returns the known type. Otherwise returns
+ * `written`.
+ */
+function correctMisspeltType(object: Field, written: ObjectType): ObjectType {
+  const apiVersion = object.get('apiVersion');
+  const version = apiVersion.string() ?? '';
+  const isKubernetes =
+    (/(?:^|\/)v\d\w*$/i.test(version) || BUILT_IN_GROUPS.includes(version)) &&
+    KUBERNETES_SPEC_KEYS.some((key) => entryOf(object.get('spec').node, key));
+  const meant = isKubernetes ? MODELLED_TYPES.find((modelled) => isTypoOf(written, modelled)) : undefined;
+  if (!meant) return written;
+  const noteTypo = (field: Field, text: string | undefined): void => {
+    const { notes, origin } = field;
+    notes.fieldErrors.push({
+      kind: 'type',
+      origin,
+      certainty: 'whole',
+      written: field.string() ?? '',
+      meant: text ?? '',
+    });
+  };
+  if (meant.kind !== written.kind) noteTypo(object.get('kind'), meant.kind);
+  if (meant.group !== written.group) noteTypo(apiVersion, CURRENT_VERSIONS.get(meant.group));
+  return meant;
+}
+
+function isTypoOf({ group, kind }: ObjectType, modelled: ObjectType): boolean {
+  if (group === modelled.group) return nearMiss(kind, [modelled.kind]) !== undefined;
+  const isBuiltIn = !group.includes('.') && nearMiss(group, BUILT_IN_GROUPS) !== undefined;
+  return isBuiltIn && CURRENT_VERSIONS.has(modelled.group) && kind.toLowerCase() === modelled.kind.toLowerCase();
 }

@@ -1,10 +1,10 @@
+import { groupBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { Lines } from '../syntax/lines';
 import { documentsIn } from '../syntax/scan/split';
 import type { Span } from '../syntax/tree';
 import { decode } from './decode';
-import { EarlierDocuments } from './earlier-documents';
 import { splitList } from './lists';
 import { isSameOptions, type DecodeOptions, type Manifest } from './manifest';
 import { isBulkData } from './prefilter';
@@ -137,4 +137,34 @@ export function withDocuments(source: SourceFile, texts: ReadonlyMap<Manifest, s
     copied = placed.offset + placed.manifest.text.length;
   }
   return new SourceFile(source.name, text + source.text.slice(copied), source.options, manifests);
+}
+
+/** The manifests of a file's earlier versions, looked up by their text. Each can be taken only once. */
+class EarlierDocuments {
+  private readonly taken = new Set<Manifest>();
+  private next = 0;
+  private byText: Map<string, number[]> | undefined;
+
+  constructor(private readonly manifests: readonly Manifest[]) {}
+
+  take(text: string): Manifest | undefined {
+    // Most documents keep their order, and comparing a text is much faster than hashing it.
+    const index = this.isAvailable(this.next) && this.manifests[this.next]?.text === text ? this.next : this.find(text);
+    const manifest = this.manifests[index ?? -1];
+    if (index === undefined || !manifest) return undefined;
+    this.taken.add(manifest);
+    this.next = index + 1;
+    return manifest;
+  }
+
+  private find(text: string): number | undefined {
+    if (this.manifests.length === 0) return undefined;
+    this.byText ??= groupBy(this.manifests.keys(), (index) => this.manifests[index]?.text ?? '');
+    return this.byText.get(text)?.find((index) => this.isAvailable(index));
+  }
+
+  private isAvailable(index: number): boolean {
+    const manifest = this.manifests[index];
+    return manifest !== undefined && !this.taken.has(manifest);
+  }
 }

@@ -1,18 +1,16 @@
 // Reads a custom resource as the workload that its operator creates.
 import { parseAmount } from '../../kubernetes/estimates/defaults';
-import type { ClaimSpec, PodSet, Workload } from '../../kubernetes/objects/objects';
+import type { ClaimSpec, PodCount, PodSet, Workload } from '../../kubernetes/objects/objects';
 import { childOf, parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { PodSpec } from '../../kubernetes/objects/pod';
 import type { Field } from '../field';
-import { readAmount } from '../readers/amounts';
+import { readAmount, readCount } from '../readers/amounts';
 import { readMetadata } from '../readers/metadata';
-import { readPod } from '../readers/pod';
-import { readEphemeralClaims } from '../readers/volumes';
+import { readEphemeralClaims, readPod } from '../readers/pod';
 import type { Body } from '../readers/workload';
 import { podSetDefinitionsOf, type ClaimDefinition, type KindDefinition, type PodSetDefinition } from './definition';
 import { parsePath, type Path } from './paths';
 import { buildOperatorContainers } from './read-containers';
-import { readPodCount } from './read-count';
 import { PathScope } from './scope';
 
 /** Returns the first of a kind's definitions whose condition the object meets. */
@@ -126,4 +124,27 @@ function withDistinctNames(podSets: readonly PodSet[]): PodSet[] {
       ? podSet
       : { ...podSet, name: `${podSet.name} ${index + 1}`.trim() },
   );
+}
+
+function readPodCount(scope: PathScope, definition: PodSetDefinition): Pick<PodSet, 'count' | 'mostPods'> {
+  const { replicas, minReplicas, maxReplicas, times, minus = 0, atMost, stoppedWhen = [], scalesWhen } = definition;
+  const read = (path: Path | undefined, fallback: number): PodCount => {
+    if (path === undefined) return { value: fallback, origin: scope.object.get('kind').origin, written: false };
+    // The CRD's schema decides whether a quoted number is accepted, so no error is noted.
+    return readCount(scope.at(path).withoutNotes(), Number(parsePath(path).fallback ?? fallback));
+  };
+  const [wanted, min, max] = [read(replicas, 1), read(minReplicas, 0), read(maxReplicas, 0)];
+  const raised = (min.value ?? 0) > (wanted.value ?? Infinity) ? min : wanted;
+  // A maximum of 0 means none.
+  const count = max.value && (raised.value ?? 0) > max.value ? max : raised;
+  if (stoppedWhen.some((condition) => scope.meets(condition))) return { count: { ...count, value: 0, written: false } };
+  const factor = read(times, 1).value;
+  const podsEach =
+    factor === undefined ? undefined : Math.max(0, Math.min(factor, read(atMost, factor).value ?? factor) - minus);
+  const toPodCount = (value: number | undefined): number | undefined =>
+    value === undefined || podsEach === undefined ? undefined : value * podsEach;
+  return {
+    count: { ...count, value: toPodCount(count.value), podsEach },
+    mostPods: max.value && scope.meets(scalesWhen) ? { ...max, value: toPodCount(max.value), podsEach } : undefined,
+  };
 }

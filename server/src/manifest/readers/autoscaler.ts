@@ -1,7 +1,13 @@
-import type { Autoscaler, PodCount, UtilisationTarget } from '../../kubernetes/objects/objects';
+import type {
+  Autoscaler,
+  ContainerPolicy,
+  PodCount,
+  UtilisationTarget,
+  VerticalAutoscaler,
+} from '../../kubernetes/objects/objects';
+import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Field } from '../field';
-import { readAmount, readTextAmount } from './amounts';
-import { noteInvalidCount, parseWholeNumber, readCount } from './counts';
+import { noteInvalidCount, parseWholeNumber, readAmount, readAmounts, readCount, readTextAmount } from './amounts';
 import { readReference, type Body } from './workload';
 
 export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
@@ -112,4 +118,29 @@ export function readScaledObject(object: Field): Body<Autoscaler> {
     scalesFromZero: true,
     ...partitionTargets(spec.get('triggers').items().flatMap(readTrigger)),
   };
+}
+
+export function readVerticalAutoscaler(object: Field): Body<VerticalAutoscaler> {
+  const spec = object.get('spec');
+  object.notes.crdTypedPaths.push(spec.path);
+  return {
+    type: 'vertical-autoscaler',
+    scales: mayBeOff(spec.at(['updatePolicy', 'updateMode'])) ? undefined : readReference(spec.get('targetRef')),
+    policies: spec.at(['resourcePolicy', 'containerPolicies']).items().map(readPolicy),
+  };
+}
+
+function readPolicy(policy: Field): ContainerPolicy {
+  const controlled = policy.get('controlledResources');
+  return {
+    container: policy.get('containerName').string() ?? '',
+    resources: mayBeOff(policy.get('mode')) ? [] : controlled.present ? controlled.strings() : COMPUTE,
+    scalesLimits: policy.get('controlledValues').string() !== 'RequestsOnly',
+    minAllowed: readAmounts(policy.get('minAllowed'), 'minAllowed'),
+    maxAllowed: readAmounts(policy.get('maxAllowed'), 'maxAllowed'),
+  };
+}
+
+function mayBeOff(mode: Field): boolean {
+  return mode.unknown || mode.string() === 'Off';
 }

@@ -4,14 +4,13 @@ import type { Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../field';
 import { groupOfVersion, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
 import { findDefinition, readOperatorWorkload } from '../operators/read';
-import { readHorizontalAutoscaler, readScaledObject } from './autoscaler';
+import { readHorizontalAutoscaler, readScaledObject, readVerticalAutoscaler } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
 import { readHooks } from './hooks';
 import { readNamespace, readPlainObject, readResourceClaim, readService } from './other';
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
 import { noteMisplacedBlocks } from './stray-blocks';
-import { readVerticalAutoscaler } from './vertical-autoscaler';
 import { readWorkload, type Body } from './workload';
 
 export interface ObjectType {

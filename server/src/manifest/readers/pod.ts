@@ -1,11 +1,11 @@
-import type { Container, Metadata, PodSpec } from '../../kubernetes/objects/pod';
+import type { ClaimSpec } from '../../kubernetes/objects/objects';
+import type { Container, MemoryVolume, Metadata, PodSpec, ResourceReference } from '../../kubernetes/objects/pod';
+import { entryOf, nodeAt } from '../../syntax/tree';
 import type { Field } from '../field';
-import { expectMap, readAmounts } from './amounts';
+import { expectMap, readAmount, readAmounts } from './amounts';
 import { hasCrossNamespaceAffinity, readConstraints } from './constraints';
 import { readConfigMaps, readSettings } from './launch';
-import { readResourceFieldRefs } from './references';
-import { readRequirements } from './requirements';
-import { readMemoryVolumes, readMountedConfigMaps } from './volumes';
+import { readClaimSpec, readRequirements } from './requirements';
 
 /** The ways in which a custom resource differs from the layout of a pod spec. */
 interface PodLayout {
@@ -15,6 +15,8 @@ interface PodLayout {
   readonly moreContainers?: Field | undefined;
   readonly unnamed?: string | undefined;
 }
+
+const FIELD_REF_PATH = ['valueFrom', 'resourceFieldRef'];
 
 export function readPod(spec: Field, metadata: Metadata, layout: PodLayout = {}): PodSpec {
   const { isPart = false, scheduling = spec, moreContainers, unnamed = 'unnamed' } = layout;
@@ -90,4 +92,90 @@ function readContainer(spec: Field, field: Field, role: Container['role'], unnam
         restartPolicy: rule.get('restartPolicy').text(),
       })),
   };
+}
+
+/** Reads every `resourceFieldRef` of a pod, from its containers' variables and from its volumes. */
+function readResourceFieldRefs(spec: Field, containers: readonly Field[]): ResourceReference[] {
+  const inVariables = containers.flatMap((container) =>
+    container
+      .filterItems('env', (variable) => nodeAt(variable, FIELD_REF_PATH) !== undefined)
+      .flatMap((variable) => {
+        // Marks `name` as read so that it survives pruning, because a rendered variable is traced by its name.
+        variable.get('name');
+        return readResourceFieldRef(variable.at(FIELD_REF_PATH), container.get('name').string() ?? '');
+      }),
+  );
+  const inVolumes = spec
+    .get('volumes')
+    .items()
+    .flatMap((volume) => [volume, ...volume.at(['projected', 'sources']).items()])
+    .flatMap((source) => source.at(['downwardAPI', 'items']).items())
+    .flatMap((file) => readResourceFieldRef(file.get('resourceFieldRef'), undefined));
+  return [...inVariables, ...inVolumes];
+}
+
+function readResourceFieldRef(field: Field, reader: string | undefined): ResourceReference[] {
+  if (!field.isMap || field.partlyUnknown) return [];
+  const [resource, divisor] = [field.get('resource').text(), field.get('divisor')];
+  return [
+    {
+      origin: field.origin,
+      resource,
+      containerName: field.get('containerName').text(),
+      divisor: divisor.present
+        ? readAmount(divisor, 'divisor', 'divisor', resource?.value.split('.').at(-1))
+        : undefined,
+      reader,
+    },
+  ];
+}
+
+/** Reads the claims that a pod's generic ephemeral volumes create. */
+export function readEphemeralClaims(spec: Field): ClaimSpec[] {
+  return spec
+    .get('volumes')
+    .items()
+    .map((volume) => volume.at(['ephemeral', 'volumeClaimTemplate']))
+    .filter(({ isMap }) => isMap)
+    .map((template) => readClaimSpec(template, true));
+}
+
+/**
+ * Reads the memory-backed `emptyDir` volumes that have a size limit. The size limits of those on disk are only noted.
+ */
+function readMemoryVolumes(spec: Field, containers: readonly Field[]): MemoryVolume[] {
+  return spec
+    .get('volumes')
+    .items()
+    .flatMap((volume) => {
+      const field = volume.at(['emptyDir', 'sizeLimit']);
+      if (!field.present) return [];
+      if (volume.at(['emptyDir', 'medium']).string() !== 'Memory') {
+        readAmount(field, 'size-limit', 'ephemeral-storage');
+        return [];
+      }
+      const name = volume.get('name').string() ?? '';
+      const isWritable = (mount: Field): boolean =>
+        mount.get('name').string() === name && !mount.get('readOnly').boolean();
+      const writers = containers
+        .filter((container) => container.get('volumeMounts').items().some(isWritable))
+        .map((container) => container.get('name').string() ?? '');
+      return [{ name, sizeLimit: readAmount(field, 'memory-volume', 'sizeLimit', 'memory'), writers }];
+    });
+}
+
+/** Returns the names of the ConfigMaps whose files a container mounts. */
+function readMountedConfigMaps(spec: Field, container: Field): string[] {
+  const volumes = spec.filterItems('volumes', (volume) =>
+    ['configMap', 'projected'].some((key) => entryOf(volume, key)),
+  );
+  if (volumes.length === 0) return [];
+  const mounted = container
+    .get('volumeMounts')
+    .items()
+    .map((mount) => mount.get('name').string());
+  return volumes
+    .filter((volume) => mounted.includes(volume.get('name').string()))
+    .flatMap((volume) => [volume, ...volume.at(['projected', 'sources']).items()])
+    .flatMap((source) => source.at(['configMap', 'name']).string() ?? []);
 }

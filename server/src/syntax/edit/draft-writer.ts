@@ -2,6 +2,7 @@
 import { getColumn, lineBreakOf, lineEnd, lineStart } from '../lines';
 import { isNull } from '../parse/scalars';
 import { endOf, type CollectionNode, type Entry, type Span, type TreeNode } from '../tree';
+import type { AliasUse } from './aliases';
 import type { Splice } from './changes';
 import {
   copyMap,
@@ -16,7 +17,6 @@ import {
   type Verbatim,
   type YamlStyle,
 } from './draft';
-import type { AliasUse } from './sharing';
 
 /** Thrown when a change cannot be made without losing or corrupting part of the document. */
 export class CannotSplice extends Error {}

@@ -1,9 +1,9 @@
 // Turns changes to fields into the smallest text edits ("splices") that keep a document's comments and style.
 import { groupBy, startsWith } from '../../base/collections';
 import { lineBreakOf, lineEnd, lineStart } from '../lines';
+import { tokenize } from '../parse/compose';
 import { parse } from '../parse/parse';
 import { isNull, isTypedWhenPlain } from '../parse/scalars';
-import { tokenize } from '../parse/tokens';
 import {
   endOf,
   entriesAlong,
@@ -16,13 +16,12 @@ import {
   type Span,
   type TreeNode,
 } from '../tree';
+import { differOnlyIn, planAroundAliases } from './aliases';
 import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
 import { copyNode, formatBlockLines, formatScalar, isMoved, styleOf, type Draft, type DraftMap } from './draft';
 import { CannotSplice, DraftWriter } from './draft-writer';
 import { insertListItems } from './list-items';
-import { insertMissingSpaces, repairMapSyntax } from './respell';
-import { replaceWords } from './reword';
-import { differOnlyIn, planAroundAliases } from './sharing';
+import { insertMissingSpaces, repairMapSyntax, replaceWords } from './respell';
 
 type ChangeOfKind<Kind> = FieldChange & { readonly kind: Kind };
 

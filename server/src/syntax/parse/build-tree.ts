@@ -9,9 +9,8 @@ import {
   type SyntaxFault,
   type TreeNode,
 } from '../tree';
-import { FILLER } from './filler';
 import { LimitReached, MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits';
-import { hasPlaceholder } from './placeholders';
+import { FILLER, hasPlaceholder } from './placeholders';
 
 const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
   PLAIN: 'plain',

@@ -1,7 +1,7 @@
 import { lineEnd } from '../lines';
 import type { Span } from '../tree';
+import { tokenize } from './compose';
 import { maskPlaceholders } from './placeholders';
-import { tokenize } from './tokens';
 
 export interface Comment extends Span {
   /** The comment without its `#` and the space around that. */

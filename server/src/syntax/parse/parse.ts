@@ -2,12 +2,10 @@ import { lineEnd, lineStart } from '../lines';
 import type { Span, SyntaxFault, TreeNode } from '../tree';
 import { buildTree } from './build-tree';
 import { compose, type TokenBudget } from './compose';
-import { findKubectlError, joinContinuationLines, truncateAtEndMarker } from './dialect';
-import { getWordSpan, toYamlError } from './faults';
-import { FILLER } from './filler';
 import { parseJson } from './json';
 import { LimitReached, MAX_DOCUMENT_SIZE, MAX_TOKENS, tryWithinLimits } from './limits';
-import { maskPlaceholders } from './placeholders';
+import { FILLER, joinContinuationLines, maskPlaceholders } from './placeholders';
+import { findKubectlError, getWordSpan, toYamlError } from './syntax-errors';
 
 export interface ParsedDocument {
   /** If there is a syntax error, the tree holds as much as could be parsed. */
@@ -87,4 +85,10 @@ function attemptParse(
 
 function mergeSpans(lists: readonly (readonly Span[])[]): Span[] {
   return lists.flat().sort((left, right) => left.start - right.start);
+}
+
+/** kubectl reads nothing between `...` and the next `---`. */
+function truncateAtEndMarker(text: string): string {
+  const marker = text.includes('\n...') ? /\n\.\.\.(?=\s|$)/.exec(text) : null;
+  return marker ? text.slice(0, marker.index + 1) : text;
 }

@@ -1,11 +1,12 @@
+// Rewrites text that the parser cannot read, such as template placeholders, into YAML with the same offsets.
 import { lineEnd, lineStart } from '../lines';
 import { scanRegions, selectOffsetsOutside } from '../scan/regions';
 import type { Span } from '../tree';
-import { compose } from './compose';
-import { joinContinuationLines } from './dialect';
-import { FILLER, overwriteSpans } from './filler';
+import { compose, tokenize } from './compose';
 import { MAX_TOKENS, tryWithinLimits } from './limits';
-import { tokenize } from './tokens';
+
+/** Overwrites placeholders. This private-use character is plain text to YAML, and occurs in no real manifest. */
+export const FILLER = '\uE000';
 
 // Matches the placeholders of Go templates, Jinja, ERB and envsubst. Braces that open in a comment must close on the
 // same line. Every repetition is bounded, so that a megabyte of unclosed braces takes linear time.
@@ -92,4 +93,29 @@ export function hasPlaceholder(maskedScalar: string): boolean {
 
 export function isPlaceholderKey(key: string): boolean {
   return /\{\{|\$[{(]|\{%|<%/.test(key);
+}
+
+/**
+ * Rewrites each flow collection and quoted string onto one line, keeping every offset, because kubectl accepts any
+ * indentation inside them and the `yaml` package does not. Comments inside them are blanked, and their spans returned.
+ */
+export function joinContinuationLines(text: string): { text: string; blanked: Span[] } {
+  let result = '';
+  const regions = scanRegions(text).filter(({ kind }) => kind === 'flow' || kind === 'quoted');
+  for (const { start, end, comments } of regions) {
+    const relative = comments.map((comment) => ({ start: comment.start - start, end: comment.end - start }));
+    const joined = overwriteSpans(text.slice(start, end), relative).replace(/\\?\r?\n/g, (match) =>
+      ' '.repeat(match.length),
+    );
+    // A lone dash, as in [cat, -], is text to kubectl and a list item to our parser.
+    result += text.slice(result.length, start) + joined.replace(/(?<=[[,\s])-(?=[,\]}])/g, FILLER);
+  }
+  return { text: result + text.slice(result.length), blanked: regions.flatMap(({ comments }) => comments) };
+}
+
+/** Overwrites the spans, which must be sorted, with a character. The length of the text stays the same. */
+function overwriteSpans(text: string, spans: readonly Span[], character = ' '): string {
+  let result = '';
+  for (const { start, end } of spans) result += text.slice(result.length, start) + character.repeat(end - start);
+  return result + text.slice(result.length);
 }

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { tokenize } from '../parse/compose';
 import { parse } from '../parse/parse';
-import { tokenize } from '../parse/tokens';
 import { nodeAt } from '../tree';
 import { keysAbove, keysBeside } from './outline';
 import { scanRegions } from './regions';

@@ -1,7 +1,6 @@
 import { TRUE } from '../../../kubernetes/estimates/patterns';
-import type { KindDefinition, PodSetDefinition } from '../definition';
+import { defineClaimList, defineResources, type KindDefinition, type PodSetDefinition } from '../definition';
 import type { Path } from '../paths';
-import { defineClaimList, defineResources } from './parts';
 
 const RAY = { group: 'ray.io', operator: 'KubeRay', version: '1.7', refusesDecimals: ['spec'] };
 const SUSPENDED = { 'spec.suspend': 'true' };

@@ -1,6 +1,13 @@
-import type { ClaimDefinition, ContainerDefinition, KindDefinition, PodSetDefinition } from '../definition';
+import {
+  defineClaim,
+  defineClaimList,
+  defineResources,
+  type ClaimDefinition,
+  type ContainerDefinition,
+  type KindDefinition,
+  type PodSetDefinition,
+} from '../definition';
 import type { Path } from '../paths';
-import { defineClaim, defineClaimList, defineResources } from './parts';
 
 const CNPG = { group: 'postgresql.cnpg.io', operator: 'CloudNativePG', version: '1.30', refusesDecimals: ['spec'] };
 const ECK = { operator: 'ECK', version: '3.5' };

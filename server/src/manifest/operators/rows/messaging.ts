@@ -1,6 +1,11 @@
-import type { ClaimDefinition, KindDefinition, PodSetDefinition } from '../definition';
+import {
+  defineClaimList,
+  defineResources,
+  type ClaimDefinition,
+  type KindDefinition,
+  type PodSetDefinition,
+} from '../definition';
 import type { Path } from '../paths';
-import { defineClaimList, defineResources } from './parts';
 
 const STRIMZI = { group: 'kafka.strimzi.io', operator: 'Strimzi', version: '1.2', refusesDecimals: ['spec'] };
 const RABBIT_OVERRIDE = 'spec.override.statefulSet.spec';

@@ -1,5 +1,11 @@
-import type { ContainerDefinition, KindDefinition, PodSetDefinition } from '../definition';
-import { defineClaim, defineClaimList, defineResources } from './parts';
+import {
+  defineClaim,
+  defineClaimList,
+  defineResources,
+  type ContainerDefinition,
+  type KindDefinition,
+  type PodSetDefinition,
+} from '../definition';
 
 const PROMETHEUS_OPERATOR = {
   group: 'monitoring.coreos.com',

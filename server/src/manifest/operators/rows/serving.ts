@@ -1,6 +1,5 @@
-import type { ContainerDefinition, KindDefinition, PodSetDefinition } from '../definition';
+import { defineResources, type ContainerDefinition, type KindDefinition, type PodSetDefinition } from '../definition';
 import type { Path } from '../paths';
-import { defineResources } from './parts';
 
 /** KServe's older names for a `model`. */
 const FRAMEWORKS = 'model sklearn xgboost tensorflow pytorch triton onnx huggingface pmml lightgbm paddle'.split(' ');

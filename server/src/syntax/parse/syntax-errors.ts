@@ -1,7 +1,7 @@
-// Rewrites the `yaml` package's errors in plain words, and moves each to the place that needs editing.
+// Syntax errors in plain words and at the place to edit: those of the `yaml` package, and those that only kubectl has.
 import { lineEnd, lineStart } from '../lines';
 import type { Span, SyntaxFault } from '../tree';
-import type { ParserError } from './compose';
+import { tokenize, type ParserError, type Token } from './compose';
 
 const LACKS_COLON = /^Implicit (?:map )?keys need/;
 const KEY_WITHOUT_SPACE = /^[\w./-]+:(?=[^\s:/])/;
@@ -70,4 +70,31 @@ function translateMessage(message: string): string {
 export function getWordSpan(text: string, start: number): Span {
   const length = /^[^\s:]{1,80}/u.exec(text.slice(start, start + 160))?.[0].length ?? 1;
   return { start, end: Math.min(start + length, text.length) };
+}
+
+/** Returns an error for valid YAML that kubectl rejects. */
+export function findKubectlError(text: string): SyntaxFault | undefined {
+  if (/^---[ \t]*[^\s#]/.test(text)) {
+    const message = 'kubectl allows only a comment after --- on the same line.';
+    return { span: { start: 0, end: lineEnd(text, 0) }, message };
+  }
+  const start = text.includes('\t') ? findIndentingTab(text) : undefined;
+  return start === undefined
+    ? undefined
+    : { span: { start, end: start + 1 }, message: 'YAML is indented with spaces, and this is a tab.' };
+}
+
+function findIndentingTab(text: string): number | undefined {
+  const tokens = tokenize(text);
+  let token: Token | undefined;
+  for (const { index, 0: lead } of text.matchAll(/^(?: *-)?\t/gm)) {
+    const tab = index + lead.length - 1;
+    while (!token || token.end <= tab) {
+      const next = tokens.next();
+      if (next.done) return undefined;
+      token = next.value;
+    }
+    if (token.kind !== 'scalar' && !token.isInFlow) return tab;
+  }
+  return undefined;
 }

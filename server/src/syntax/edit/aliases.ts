@@ -1,10 +1,8 @@
+// With an anchor, one piece of text is the value of several fields. A change to one field must not change the others.
 import { isDeepEqual, startsWith } from '../../base/collections';
 import { resolveScalar } from '../parse/scalars';
 import { entryOf, type CollectionNode, type Entry, type Key, type TreeNode } from '../tree';
 import { listTouchedPaths, type FieldChange } from './changes';
-
-// With an anchor, one piece of text is the value of several fields. A change to one field must leave the others as they
-// are.
 
 /** One occurrence of an alias (`*name`). */
 export interface AliasUse {
