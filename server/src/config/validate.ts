@@ -4,7 +4,7 @@ import { listed } from '../kubernetes/units';
 import type { Field } from '../manifest/field';
 import { nearMiss } from '../manifest/near-miss';
 import { readAmounts } from '../manifest/readers/amounts';
-import { describeSlip, unitSlipOf } from '../rules/quantity/unit-slips';
+import { describeSlip, unitSlipOf } from '../rules/quantity/unit-typos';
 import type { Schema } from './schema-parts';
 
 export interface ConfigError {

@@ -1,8 +1,8 @@
 import type { Subject } from '../capacity/predictions';
 import type { Problem, ProblemCode } from '../kubernetes/validation/problem';
-import { doubtAboutPods, withDoubt } from './doubts';
 import { fixOf } from './fix';
 import type { Finding } from './rule';
+import { doubtAboutPods, withDoubt } from './uncertainty';
 
 export function findingOf(problem: Problem): Finding {
   const { origin, onKey, message, against, gap, remedies = [] } = problem;

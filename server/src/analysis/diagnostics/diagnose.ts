@@ -11,7 +11,7 @@ import type { AnalysisContext } from '../context';
 import { isMeasured } from '../measured-use';
 import { rendersLeadingTo } from '../rendering/wanted';
 import type { Diagnostic } from '../results';
-import { annotationsSilencing } from '../suppressions/ignore-annotations';
+import { annotationsSilencing } from '../suppressions/directives';
 import { Suppressions } from '../suppressions/suppressions';
 import { activeRendersOf, areAllActive, type Workspace } from '../workspace/workspace';
 import { fieldSpanOf, findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';

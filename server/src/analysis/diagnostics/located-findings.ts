@@ -12,7 +12,7 @@ import { nodeAt, type Span } from '../../syntax/tree';
 import { targetName } from '../../targets/target-names';
 import type { TargetBinding } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import { afterForeignAnnotations, annotationsSilencing } from '../suppressions/ignore-annotations';
+import { afterForeignAnnotations, annotationsSilencing } from '../suppressions/directives';
 import { activeRendersOf, areAllActive, manifestsOf, type Render } from '../workspace/workspace';
 import { findingsIn, findingsInText, type RuleFinding } from './checker';
 import { faultInValues, idleFindingsIn } from './idle-findings';

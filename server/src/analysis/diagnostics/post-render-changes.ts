@@ -1,6 +1,6 @@
 // What a chart or a deployer does to a value on its way to the cluster, which a rule cannot see.
 import type { Value } from '../../manifest/manifest';
-import { withDoubt } from '../../rules/doubts';
+import { withDoubt } from '../../rules/uncertainty';
 import type { AnalysisContext } from '../context';
 import { inputPathsOf } from '../rendering/jobs';
 import type { RuleFinding } from './checker';

@@ -7,7 +7,7 @@ import { isWithin, parentOf, type Origin } from '../../kubernetes/objects/origin
 import { NodeSet } from '../../kubernetes/scheduling/node-set';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { DEFAULT_STARTING_VALUES, type Edit, type Fix, type FixContext, type StartingValues } from '../../rules/fix';
-import { meantBy } from '../../rules/quantity/unit-slips';
+import { meantBy } from '../../rules/quantity/unit-typos';
 import type { Finding } from '../../rules/rule';
 import { forItsTools } from '../../rules/tool-edits';
 import { NOT_MEASURED } from '../../usage/advice';

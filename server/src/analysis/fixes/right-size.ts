@@ -1,20 +1,21 @@
 // Right-sizing that the user asks for: of one container, or of whole workloads.
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
+import { titleOf } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { listed } from '../../kubernetes/units';
 import { EVERY_VALUE, resize } from '../../rules/usage/resize';
 import { rightSizeFix } from '../../rules/usage/right-size';
-import { podFiguresOf } from '../report/sums';
 import type { AnalysisContext } from '../context';
 import { diagnose, type FixableDiagnostic } from '../diagnostics/diagnose';
-import { tracedFindingsOf } from '../diagnostics/located-findings';
-import type { RightSized, TriedFix } from '../results';
+import { tracedFindingsOf, type LocatedFinding } from '../diagnostics/located-findings';
+import { podFiguresOf } from '../report/sums';
+import type { Obstacle, RightSized, TriedFix } from '../results';
 import { pathsIn, sourceAround } from '../workspace/workspace';
 import { fixAll } from './fix-all';
 import { triedRefactoring } from './fixes';
-import { asWritable, factsForFixes } from './proposals';
-import { obstaclesTo } from './unfixed';
+import { asWritable, factsForFixes, proposedFixes } from './proposals';
+import { trialOf } from './validate';
 
 /** Sets every value that is advised, however near it is already. Undefined where there is nothing to set. */
 export function* rightSizeContainer(
@@ -85,4 +86,34 @@ function sizesOf({ prediction }: Subject): string {
   return podFiguresOf(prediction.admission)
     .containers.flatMap(({ requests, limits }) => [...requests.values(), ...limits.values()].map(({ nanos }) => nanos))
     .join();
+}
+
+/** Each takes a trial to explain, and nobody reads more. */
+const MOST_EXPLAINED = 20;
+
+/** `withoutFix` is the reason where a rule proposes none. */
+export function obstaclesTo(
+  context: AnalysisContext,
+  diagnostics: readonly FixableDiagnostic[],
+  withoutFix: string,
+  editable?: readonly string[],
+): Task<Obstacle[]> {
+  function* whyUnfixed({ sharers }: FixableDiagnostic, found: LocatedFinding): Task<string> {
+    if (!found.location.exact) return 'its resources cannot be traced to a line';
+    const fix = (yield* proposedFixes(context, found, sharers)).find(({ edits }) => edits.length > 0);
+    if (!fix) return withoutFix;
+    const candidate = { fix, clears: found, home: found.location.origin };
+    const verdict = yield* trialOf(context, candidate, editable && new Set(editable));
+    return 'obstacle' in verdict ? verdict.obstacle : 'it takes another run of this command';
+  }
+  return flatMapTask(diagnostics.entries(), function* ([index, diagnostic]) {
+    const { file, range, fixSource } = diagnostic;
+    if (!fixSource) return [];
+    const reason = index < MOST_EXPLAINED ? yield* whyUnfixed(diagnostic, fixSource) : 'it has no fix either';
+    return [{ location: { file, range }, about: nameOf(fixSource), reason }];
+  });
+}
+
+export function nameOf({ subject }: LocatedFinding): string {
+  return subject ? titleOf(subject.prediction.object) : 'a workload';
 }

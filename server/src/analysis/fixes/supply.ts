@@ -11,7 +11,7 @@ import { viewsOf } from '../rendering/views';
 import type { Obstacle, Supplied, ValueCounts } from '../results';
 import { activeRendersOf, type Render } from '../workspace/workspace';
 import { fixAll } from './fix-all';
-import { nameOf, obstaclesTo } from './unfixed';
+import { nameOf, obstaclesTo } from './right-size';
 
 export function* supply(context: AnalysisContext, path: string, rules: readonly string[]): Task<Supplied> {
   const findIn = (version: AnalysisContext): Task<FixableDiagnostic[]> => diagnoseRegardless(version, path, rules);

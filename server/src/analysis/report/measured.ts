@@ -1,7 +1,7 @@
 import type { Subject } from '../../capacity/predictions';
 import { addInto, exactly, scaled, type Total } from '../../kubernetes/objects/amount';
 import { isLasting } from '../../kubernetes/objects/objects';
-import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from '../../rules/usage/misfits';
+import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from '../../rules/usage/mismatches';
 import { savedBy } from '../../rules/usage/resize';
 import type { Measured } from '../../usage/advice';
 import { plusPercent } from '../../usage/margins';

@@ -9,7 +9,7 @@ import { COMPUTE, inUsualOrder, isCompute } from '../../kubernetes/objects/resou
 import type { Prediction } from '../../kubernetes/predict';
 import { count } from '../../kubernetes/quantity';
 import { PODS, totalAllocatable } from '../../kubernetes/scheduling/node-set';
-import { snapshotOfNodes } from '../../rules/scheduling/node-words';
+import { snapshotOfNodes } from '../../rules/citations';
 import type { AnalysisContext } from '../context';
 import { uncountedIn } from '../rendering/not-counted';
 import type { Breakdown, Consumer, EvictionCandidate, NodesEntry, ReportTarget } from '../report-model';

@@ -10,7 +10,7 @@ import type { SourceLocation } from '../diagnostics/locations';
 import { splicedDocuments, splicesByFile } from '../fixes/splices';
 import type { VerifiedFix } from '../results';
 import type { Workspace } from '../workspace/workspace';
-import { IGNORE_ANNOTATION, IGNORE_FILE_COMMENT } from './ignore-annotations';
+import { IGNORE_ANNOTATION, IGNORE_FILE_COMMENT } from './directives';
 
 /** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */
 export function suppressionsFor(workspace: Workspace, { located, rule: { id } }: FixableDiagnostic): VerifiedFix[] {

@@ -6,7 +6,7 @@ import type { SourceFile } from '../../manifest/source-file';
 import type { Rule } from '../../rules/rule';
 import { lineEnd, lineStart } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import { covers, IGNORE_ANNOTATION, ignoreCommentsIn, rulesIn, type IgnoreComment } from './ignore-annotations';
+import { covers, IGNORE_ANNOTATION, ignoreCommentsIn, rulesIn, type IgnoreComment } from './directives';
 
 /** Applies the suppressions of one file, and keeps track of which were of use. */
 export class Suppressions {

@@ -17,9 +17,8 @@ import {
   quadraticCpuWeight,
 } from '../../kubernetes/runtime';
 import { listed, plural } from '../../kubernetes/units';
-import { cite } from '../../rules/citations';
+import { cite, citeNodes } from '../../rules/citations';
 import { assumptionOf } from '../../rules/estimates';
-import { citeNodes } from '../../rules/scheduling/node-words';
 import { isCertainLink, sourcesOf } from '../../targets/policy/effective-policy';
 import { policyNameOf } from '../../targets/policy/named-policy';
 import { code, joinLines, line, link, toPlainText, type Block, type Line } from '../markup';

@@ -7,14 +7,13 @@ import { largest } from '../../kubernetes/quantity';
 import { placementOf } from '../../kubernetes/scheduling/placement';
 import { display, naturalStep, plural, spell } from '../../kubernetes/units';
 import { resizedIn, withResized, type Resized, type Resizing } from '../../kubernetes/vertical-scaling';
-import { cite } from '../citations';
-import { doubtAboutLink } from '../doubts';
+import { cite, citeNodes } from '../citations';
 import { assumptionOf } from '../estimates';
 import { deploymentWith, mended, quotaWith, verticalAutoscalerWith } from '../examples';
 import { decision, set, type Fix } from '../fix';
 import { overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from '../quota/overruns';
 import { CROSS_OBJECT_TRAITS, needing, type Facts, type Finding, type Rule } from '../rule';
-import { citeNodes } from '../scheduling/node-words';
+import { doubtAboutLink } from '../uncertainty';
 
 type Room = Pick<Facts, 'quotaTotals' | 'nodes'>;
 

@@ -8,7 +8,6 @@ import { display, spell } from '../../kubernetes/units';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { storedText } from '../../kubernetes/validation/requirements';
 import { cite } from '../citations';
-import { doubtAboutAbsence, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, rangeWith } from '../examples';
 import { fixOf, set, unsafe, type Fix, type FixContext } from '../fix';
 import { heaviestValue, valuesOf } from '../places';
@@ -16,6 +15,7 @@ import { addMissingRequests } from '../pod/choose-values';
 import { greatestLimit, leastRequest } from '../pod/policy-bounds';
 import { keyOfProblem } from '../problems';
 import { POLICY_TRAITS, type Finding, type Place, type Rule } from '../rule';
+import { doubtAboutAbsence, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../uncertainty';
 
 export const limitRange: Rule = {
   id: 'limit-range',

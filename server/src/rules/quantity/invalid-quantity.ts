@@ -5,7 +5,7 @@ import type { Value } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
-import { unitSlipOf } from './unit-slips';
+import { unitSlipOf } from './unit-typos';
 
 interface Correction {
   readonly text: string;

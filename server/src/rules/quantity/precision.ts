@@ -5,7 +5,7 @@ import type { Value } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { changeTo, set, unsafe, type Fix } from '../fix';
 import type { Rule } from '../rule';
-import { chosenQuantity, onBothSides, partsOf, unitSlipOf } from './unit-slips';
+import { chosenQuantity, onBothSides, partsOf, unitSlipOf } from './unit-typos';
 
 export const cpuPrecision: Rule = {
   id: 'cpu-precision',

@@ -3,7 +3,7 @@ import type { Value } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { changeTo, set, unsafe, type Fix } from '../fix';
 import type { Rule } from '../rule';
-import { chosenQuantity, describeSlip, onBothSides, partsOf, unitSlipOf } from './unit-slips';
+import { chosenQuantity, describeSlip, onBothSides, partsOf, unitSlipOf } from './unit-typos';
 
 export const suspiciousUnit: Rule = {
   id: 'suspicious-unit',

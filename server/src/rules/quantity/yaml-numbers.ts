@@ -3,7 +3,7 @@ import { exactNumber } from '../../kubernetes/units';
 import { mended, objectWith, podWith } from '../examples';
 import { changeTo, correction, set, setText } from '../fix';
 import type { Rule } from '../rule';
-import { meantBy, withoutOctalZero } from './unit-slips';
+import { meantBy, withoutOctalZero } from './unit-typos';
 
 export const octalNumber: Rule = {
   id: 'octal-number',

@@ -3,12 +3,12 @@ import type { QuotaTotals } from '../../capacity/quota-totals';
 import { titleOf, type Autoscaler } from '../../kubernetes/objects/objects';
 import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { cite } from '../citations';
-import { doubtAboutLink, withDoubt } from '../doubts';
 import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { decision, set } from '../fix';
 import { valuesOf } from '../places';
 import { CAPACITY_TRAITS, needing, type Finding, type Rule } from '../rule';
+import { doubtAboutLink, withDoubt } from '../uncertainty';
 import {
   chargeOf,
   excessOf,

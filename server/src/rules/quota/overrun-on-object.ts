@@ -6,11 +6,11 @@ import { isEstimate } from '../../kubernetes/predict';
 import { demanded } from '../../kubernetes/quota/charges';
 import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { cite } from '../citations';
-import { doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import type { Fix } from '../fix';
 import { heaviestValue } from '../places';
 import type { Finding } from '../rule';
 import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
+import { doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../uncertainty';
 import {
   amountOfKey,
   causesOf,

@@ -1,11 +1,11 @@
 import { groupBy } from '../../base/collections';
 import { listed } from '../../kubernetes/units';
 import { cite } from '../citations';
-import { doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../doubts';
 import { mended, podWith, quotaWith } from '../examples';
 import { blockOf } from '../places';
 import { addMissingRequests } from '../pod/choose-values';
 import { POLICY_TRAITS, type Finding, type Rule } from '../rule';
+import { doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../uncertainty';
 
 export const quotaRequires: Rule = {
   id: 'quota-requires',

@@ -14,10 +14,10 @@ import { childOf } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { MEBI, UNIT } from '../../kubernetes/quantity';
 import { display, listed, spell } from '../../kubernetes/units';
-import { doubtAboutDefaults, withDoubt } from '../doubts';
 import { mended, pod, resources } from '../examples';
 import { set, unsafe, type Fix } from '../fix';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
+import { doubtAboutDefaults, withDoubt } from '../uncertainty';
 import { labelWith, placeOf, rewrite } from './rewrite';
 
 export const heapExceedsLimit: Rule = {

@@ -2,7 +2,7 @@ import { MEBI } from '../../kubernetes/quantity';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { mended, podWith } from '../examples';
 import { set, unsafe } from '../fix';
-import { chosenQuantity, onBothSides, partsOf, unitSlipOf } from '../quantity/unit-slips';
+import { chosenQuantity, onBothSides, partsOf, unitSlipOf } from '../quantity/unit-typos';
 import type { Rule } from '../rule';
 
 const SMALLEST_LIMIT = 6n * MEBI;

@@ -6,10 +6,9 @@ import type { NodeSet } from '../../kubernetes/scheduling/node-set';
 import { placementOf } from '../../kubernetes/scheduling/placement';
 import { sourceOf } from '../../targets/policy/effective-policy';
 import { POD_SUMS } from '../../targets/snapshot';
-import { cite, citeSnapshot } from '../citations';
+import { cite, citeSnapshot, schedulerVerdict, snapshotOfNodes } from '../citations';
 import { amountOfKey } from '../quota/overruns';
 import { CROSS_OBJECT_TRAITS, needing, type Finding, type Rule } from '../rule';
-import { schedulerVerdict, snapshotOfNodes } from './node-words';
 
 const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
 

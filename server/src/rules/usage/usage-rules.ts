@@ -6,7 +6,7 @@ import { citeMeasurement, describeAmount, describeUse } from '../../usage/words'
 import { deploymentWith, mended } from '../examples';
 import { blockOf } from '../places';
 import { needing, USAGE_TRAITS, type CheckWithFacts, type Finding, type Rule } from '../rule';
-import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from './misfits';
+import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from './mismatches';
 import { resize, savedBy } from './resize';
 import { rightSizeFix } from './right-size';
 
