@@ -5,7 +5,7 @@ import { helmRecipe, matchOtherValuesFiles } from './recipe';
 import { addsUnitTo } from './references';
 import type { Release } from './release';
 import { helmTracer } from './trace';
-import { usageOfValues } from './usage';
+import { usageOfValues } from './unused-values';
 
 export const helm: Renderer<Release, Charts> = {
   name: 'helm',

@@ -12,6 +12,7 @@ import {
   type RenderInputs,
 } from '../renderer';
 import type { Build, BuildOptions } from './build';
+import { resolveFromRealFolder } from './imports';
 import {
   isKustomizationFile,
   KUSTOMIZATION_NAMES,
@@ -19,10 +20,8 @@ import {
   type Import,
   type Kustomization,
 } from './kustomization';
-import { resolveFromRealFolder } from './linked-folders';
 import type { PluginConfig } from './plugin-configs';
-import { addPluginInputs } from './plugin-inputs';
-import { remoteOfEntry } from './remote-entry';
+import { isRemoteEntry, remoteOfEntry, resolveLocalEntries } from './references';
 
 /** The kustomizations in view, and how they include each other. */
 export class Builds implements Discovery {
@@ -246,5 +245,26 @@ function inputsOf(closure: readonly Kustomization[]): RenderInputs {
       // A patch may change the paths in a plugin's configuration.
       folders: closure.filter(({ plugins }) => plugins.length > 0).map(({ folder }) => folder),
     },
+  };
+}
+
+/** Adds what a kustomization's plugins read to what it names itself. `configsAt` gives those in a file or a folder. */
+function addPluginInputs(written: Kustomization, configsAt: (path: string) => readonly PluginConfig[]): Kustomization {
+  const { folder, plugins } = written;
+  if (plugins.length === 0) return written;
+  const used = plugins.flatMap(({ entry, inline }) =>
+    [...inline, ...resolveLocalEntries(folder, [entry]).flatMap(configsAt)].map((config) => ({ entry, ...config })),
+  );
+  const files = used.flatMap((one) => one.files);
+  const valuesFiles = used.flatMap(({ chart }) => chart?.valuesFiles ?? []);
+  const charts = used.flatMap(({ entry, chart }): Import[] =>
+    chart ? [{ entry, home: resolveFrom(folder, chart.home), remote: chart.remote }] : [],
+  );
+  return {
+    ...written,
+    dataFiles: [...written.dataFiles, ...resolveLocalEntries(folder, files)],
+    valuesFiles: [...written.valuesFiles, ...resolveLocalEntries(folder, valuesFiles)],
+    imports: [...written.imports, ...charts],
+    pluginUrls: [...files, ...valuesFiles].filter(isRemoteEntry),
   };
 }

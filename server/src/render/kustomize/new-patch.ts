@@ -9,8 +9,7 @@ import { Data, withValueAt } from '../data';
 import type { NewItem, NewValue, Patcher, Renderable, RunView } from '../renderer';
 import { objectAt, type Tracer } from '../trace';
 import type { Build } from './build';
-import { operationsOf, patchEntriesIn, type PatchEntry } from './operations';
-import { literalNameOf } from './patch-targets';
+import { literalNameOf, operationsOf, patchEntriesIn, type PatchEntry } from './patches';
 import { sourcesOfBuild } from './sources';
 import { unaffixer } from './trace';
 

@@ -4,11 +4,11 @@ import type { Build } from './build';
 import { Builds } from './builds';
 import { guessNamedPaths, isKustomizationFile, KUSTOMIZATION_NAMES, readKustomization } from './kustomization';
 import { createPatcher } from './new-patch';
-import { hasPointerThrough } from './operations';
+import { hasPointerThrough } from './patches';
 import { mayConfigurePlugin, readPluginFile } from './plugin-configs';
 import { kustomizeRecipe } from './recipe';
 import { kustomizeTracer } from './trace';
-import { usageOfPatches } from './usage';
+import { usageOfPatches } from './unused-patches';
 
 export const kustomize: Renderer<Build, Builds> = {
   name: 'kustomize',

@@ -1,9 +1,15 @@
+import { getOrCreate, groupByEach } from '../../base/collections';
+import { folderOf, nameOf, resolveFrom } from '../../base/paths';
+import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import type { AddressLookup } from '../address';
 import type { Renderable, RunView } from '../renderer';
+import { onlyOne, type FileLookup, type SourceObject } from '../trace';
 import type { Build } from './build';
-import { holdersAmong } from './operations';
+import type { Kustomization } from './kustomization';
+import { holdersAmong } from './patches';
 
 export interface BuildSources {
   readonly manifests: readonly Manifest[];
@@ -17,4 +23,121 @@ export function sourcesOfBuild({ sources, settings }: Renderable<Build>, { fileA
   const manifests = sources.files.flatMap((path) => fileAt(path)?.manifests.map(({ manifest }) => manifest) ?? []);
   const added = settings.added && originAt(settings.added.address);
   return { manifests, added, holders: holdersAmong(manifests, added ? [added] : []) };
+}
+
+/** For each file of a build, how far it is from the root. What is applied later, and so wins, has the lower number. */
+export function layerNumbersOf(closure: readonly Kustomization[]): Map<string, number> {
+  const byFolder = new Map(closure.map((one) => [one.folder, one]));
+  const layers = new Map<string, number>();
+  let next = 0;
+  const add = (paths: readonly string[]): void => {
+    for (const path of paths) if (!layers.has(path)) layers.set(path, next);
+    next++;
+  };
+  const visit = (kustomization: Kustomization | undefined): void => {
+    if (!kustomization || layers.has(kustomization.file)) return;
+    const { file, patches, inputs, valuesFiles, resources } = kustomization;
+    add([file, ...patches, ...inputs, ...valuesFiles]);
+    add(resources);
+    // Components are listed last, and change all that is listed before them.
+    for (const path of resources.toReversed()) visit(byFolder.get(path));
+  };
+  visit(closure[0]);
+  return layers;
+}
+
+/** One way from the root of a build to a file. */
+interface Route {
+  /** Without the prefix and the suffix of the root. */
+  readonly prefix: string;
+  readonly suffix: string;
+  readonly namespace: string | undefined;
+  readonly via: readonly Kustomization[];
+}
+
+interface Ancestry {
+  readonly bases: readonly SourceObject[];
+  /** False for a file whose patches belong to a kustomization that does not include the object. */
+  readonly isInScope: (file: string) => boolean;
+}
+
+/** `name` is the rendered name without the prefix and the suffix of the root. */
+type AncestryFinder = (rendered: KubernetesObject, name: string, named: readonly SourceObject[]) => Ancestry;
+
+/** Bases that include each other several times multiply the routes. */
+const MOST_VISITS = 10_000;
+
+export function createAncestryFinder(closure: readonly Kustomization[], holders: readonly Field[]): AncestryFinder {
+  const routes = listRoutes(closure, holders);
+  const owners = groupByEach(closure, ({ file, patches }) => [file, ...patches]);
+  return (rendered, name, named) => {
+    const all = named.flatMap((base) => (routes?.get(base.manifest.file) ?? []).map((route) => ({ base, ...route })));
+    const matching = all.filter(
+      ({ base: { object }, prefix, suffix, namespace = object.namespace?.value }) =>
+        prefix + (object.name ?? '') + suffix === name &&
+        (namespace === undefined || namespace === (rendered.namespace?.value ?? namespace)),
+    );
+    // A component, a transformer or a patch may rename an object too.
+    if (all.length < 2 || matching.length === 0) return { bases: named, isInScope: () => true };
+    const isOnRoute = (owner: Kustomization): boolean =>
+      owner.component || matching.some(({ via }) => via.includes(owner));
+    return {
+      bases: [...new Set(matching.map(({ base }) => base))],
+      isInScope: (file) => owners.get(file)?.some(isOnRoute) ?? true,
+    };
+  };
+}
+
+/** By file. Undefined if there are too many. */
+function listRoutes(closure: readonly Kustomization[], holders: readonly Field[]): Map<string, Route[]> | undefined {
+  const byFolder = new Map(closure.map((one) => [one.folder, one]));
+  const byFile = new Map(holders.toReversed().map((holder) => [holder.origin.document.file, holder]));
+  const routes = new Map<string, Route[]>();
+  let visits = 0;
+  const visit = (kustomization: Kustomization, above: Route): void => {
+    if (above.via.includes(kustomization) || ++visits > MOST_VISITS) return;
+    const read = (key: string): string | undefined => byFile.get(kustomization.file)?.get(key).string();
+    const [prefix = '', suffix = ''] = above.via.length > 0 ? [read('namePrefix'), read('nameSuffix')] : [];
+    const route = {
+      prefix: above.prefix + prefix,
+      suffix: suffix + above.suffix,
+      namespace: above.namespace ?? read('namespace'),
+      via: [...above.via, kustomization],
+    };
+    for (const path of kustomization.resources) {
+      const included = byFolder.get(path);
+      if (included) visit(included, route);
+      else getOrCreate(routes, path, () => []).push(route);
+    }
+  };
+  if (closure[0]) visit(closure[0], { prefix: '', suffix: '', namespace: undefined, via: [] });
+  return visits > MOST_VISITS ? undefined : routes;
+}
+
+/** For a field inside one key of a generated ConfigMap, its place in the file that the key was made from. */
+export function inGeneratedFile(
+  holders: readonly Field[],
+  { kind, name = '' }: KubernetesObject,
+  [data, key, ...rest]: FieldPath,
+  fileAt: FileLookup,
+): Origin | undefined {
+  if (kind !== 'ConfigMap' || data !== 'data') return undefined;
+  const generators = holders.flatMap((holder) => holder.get('configMapGenerator').items());
+  const names = generators
+    .flatMap((generator) => generator.get('name').string() ?? [])
+    .filter((one) => name.includes(one));
+  const longest = names.sort((left, right) => right.length - left.length)[0];
+  const files = generators
+    .filter((generator) => generator.get('name').string() === longest)
+    .flatMap((generator) =>
+      generator
+        .get('files')
+        .strings()
+        .map((entry) => entry.split('='))
+        .filter(([first = '']) => nameOf(first) === key)
+        .map((parts) => resolveFrom(folderOf(generator.origin.document.file), parts.at(-1) ?? '')),
+    );
+  // An overlay's generator replaces the keys that it has, and overlays come first.
+  const document = onlyOne(fileAt(files[0] ?? '')?.manifests ?? [])?.manifest;
+  return document && { document, path: rest };
 }

@@ -26,20 +26,19 @@ import {
   type Tracer,
 } from '../trace';
 import type { Build } from './build';
-import { inGeneratedFile } from './generated';
-import { layerNumbersOf } from './layers';
 import { originByMarker } from './mark';
 import {
   holdersAmong,
+  indexByName,
+  literalNameOf,
   operationsOf,
   patchEntriesIn,
   replicaCountsIn,
+  selects,
   type Operation,
   type PatchEntry,
-} from './operations';
-import { indexByName, literalNameOf, selects } from './patch-targets';
-import { createAncestryFinder } from './routes';
-import { sourcesOfBuild } from './sources';
+} from './patches';
+import { createAncestryFinder, inGeneratedFile, layerNumbersOf, sourcesOfBuild } from './sources';
 
 interface Candidates {
   readonly bases: readonly Followed[];

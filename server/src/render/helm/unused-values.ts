@@ -7,13 +7,14 @@ import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { Idle, Usage } from '../idle';
-import { usageOfPostRenderers } from '../kustomize/usage';
+import { STAGE, staged } from '../job';
+import { usageOfPostRenderers } from '../kustomize/unused-patches';
 import { isReplicaKey, placesReached, sizeKindOf, type Size } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import type { Tracer } from '../trace';
-import { ReleaseTemplates } from './readers';
+import { inlineFileName } from './recipe';
+import { ReleaseTemplates } from './references';
 import type { Release } from './release';
-import { unparsedValues } from './unparsed';
 import { valuesOf, type Values, type ValuesLayer } from './values';
 
 /** A block, one side of it, or a lone size, as one layer writes it. */
@@ -191,4 +192,20 @@ function failedRemoval(
 function isOfPart(document: string, [alias]: FieldPath): boolean {
   const made = /^# Source: [^/]+\/charts\/([^/]+)\//m.exec(document)?.[1];
   return made === undefined || made === alias;
+}
+
+/** The values that Helm says it could not parse. They may be inside another object, or hold what we take for a placeholder. */
+export function unparsedValues({ values }: Release, { failure, fileAt, originAt }: RunView): Idle[] {
+  const [, file = '', line = '1', reason] =
+    /failed to parse (.+?): .*yaml: (?:line (\d+): )?(.+)/.exec(failure?.message ?? '') ?? [];
+  const source = values.find((one, index) =>
+    // On the stage, a drive letter is a folder and has no colon.
+    staged(file).endsWith('file' in one ? staged(one.file).slice(STAGE.length) : inlineFileName(index)),
+  );
+  if (!source || reason === undefined) return [];
+  const documents = 'file' in source ? (fileAt(source.file)?.manifests ?? []) : [];
+  const [only] = documents.length === 1 ? documents : [];
+  const origin =
+    'file' in source ? only && { document: only.manifest, path: [] } : source.address && originAt(source.address);
+  return origin ? [{ kind: 'unparsed', origin, line: Number(line), reason }] : [];
 }

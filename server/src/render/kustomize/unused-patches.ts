@@ -10,8 +10,15 @@ import type { Idle, Usage } from '../idle';
 import type { FileView, Renderable, RunView } from '../renderer';
 import type { Tracer } from '../trace';
 import type { Build } from './build';
-import { describeMiss, selectsNothing, setsSizes, type Candidate } from './missed-targets';
-import { holdersAmong, patchEntriesIn, type PatchEntry } from './operations';
+import {
+  describeMiss,
+  holdersAmong,
+  patchEntriesIn,
+  selectsNothing,
+  setsSizes,
+  type Candidate,
+  type PatchEntry,
+} from './patches';
 import { sourcesOfBuild } from './sources';
 import { unaffixer } from './trace';
 
