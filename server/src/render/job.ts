@@ -8,6 +8,9 @@ import type { Markers } from './markers';
 /** Stands in a command for the scratch folder in which a run's copies are made. */
 export const STAGE = '\0';
 
+/** Where a render's own folder is copied if it cannot be read in place. Error messages name the original instead. */
+export const STAGED_FOLDER = `${STAGE}/.chart`;
+
 /** Where a path is within the stage. A drive letter becomes a folder. */
 export function staged(path: string): string {
   return `${STAGE}/${path.replace(/^\/+|:/g, '')}`;
@@ -16,6 +19,8 @@ export function staged(path: string): string {
 export interface Command {
   readonly program: string;
   readonly args: readonly string[];
+  /** A flag among `args` that is dropped if the installed version of the program does not know it. */
+  readonly optionalFlag?: string;
 }
 
 export interface Step {

@@ -145,8 +145,6 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   readonly targetKey?: string;
   /** The tracer cannot follow a size to its source without a marked run. Otherwise, markers only settle unclear cases. */
   readonly requiresMarkers: boolean;
-  /** The files that a run is given by name are Helm values. */
-  readonly sourcesAreValues: boolean;
   /** Plain data, so that an edit which leaves it equal changes nothing else. Undefined if the file is no entry after all. */
   summarise(entryFile: SourceFile): unknown;
   /** Whether a file other than an entry file may name further inputs, and must be summarised too. */

@@ -3,9 +3,7 @@ import { groupBy } from '../base/collections';
 import { folderOf, nameOf } from '../base/paths';
 import type { FileRole, Manifest } from '../manifest/manifest';
 import type { Lister } from '../targets/bindings';
-import type { Charts } from './helm/charts';
 import { helm } from './helm/renderer';
-import type { Builds } from './kustomize/builds';
 import { kustomize } from './kustomize/renderer';
 import type { Discovery, DiscoveryInputs, Renderable, Renderer, RenderInputs, ResolvedReference } from './renderer';
 import type { FileLookup } from './trace';
@@ -43,14 +41,6 @@ export class Catalog {
     );
     this.renderables = this.discoveries.flatMap(({ renderables }) => renderables);
     this.defaultValuesFiles = this.discoveries.flatMap(({ defaultValuesFiles = [] }) => defaultValuesFiles);
-  }
-
-  get builds(): Builds {
-    return this.get(kustomize);
-  }
-
-  get charts(): Charts {
-    return this.get(helm);
   }
 
   /** Returns what one renderer has found, for a deployment tool that asks for that renderer. */

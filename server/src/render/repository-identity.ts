@@ -1,5 +1,5 @@
 // Whether two URLs lead to one git repository. Servers often use another port, host or path for SSH than for HTTPS.
-import { canonicalUrl } from './remotes';
+import { canonicalUrl, urlOf, type Remote } from './remotes';
 
 /** `likely` is a guess: the paths agree, and the hosts could be two names of one server. */
 export type UrlMatch = 'same' | 'likely' | 'different';
@@ -23,6 +23,18 @@ const SERVICE_FORMS: readonly (readonly [RegExp, string])[] = [
 ];
 /** What only the HTTP path has: Bitbucket Server's `scm`, Gerrit's `a`, or the folder that a server is installed in. */
 const HTTP_PATH_PREFIX = /^(?:(?:[^/]+\/)?scm|a|git|gitlab|gitea|forgejo)\//;
+
+/** Finds the local copy that the config gives for a remote. A repository of charts has each in a folder of its name. */
+export function findLocalCopy(remote: Remote, copies: readonly { url: string; folder: string }[]): string | undefined {
+  const findFolder = (url: string): string | undefined =>
+    copies.find((copy) =>
+      remote.type === 'git' ? compareGitUrls(copy.url, url) === 'same' : canonicalUrl(copy.url) === canonicalUrl(url),
+    )?.folder;
+  return (
+    findFolder(urlOf(remote)) ??
+    (remote.type === 'chart' ? findFolder(remote.url)?.concat('/', remote.name) : undefined)
+  );
+}
 
 export function compareGitUrls(leftUrl: string, rightUrl: string): UrlMatch {
   if (canonicalUrl(leftUrl) === canonicalUrl(rightUrl)) return 'same';

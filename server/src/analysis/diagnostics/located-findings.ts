@@ -5,7 +5,6 @@ import type { Task } from '../../base/task';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { locate } from '../../manifest/locate';
 import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
-import { addressesOf } from '../../render/renderer';
 import { objectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
 import { nodeAt, type Span } from '../../syntax/tree';
@@ -168,8 +167,8 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
   const followed = new Set(
     context.workspace.layout
       .orderedIn(renderable.id)
-      .filter((child) => child.renderer.sourcesAreValues && areAllActive(context.workspace, [child]))
-      .flatMap(addressesOf)
+      .filter((child) => areAllActive(context.workspace, [child]))
+      .flatMap((child) => child.renderer.findValuesSources?.(child).documents ?? [])
       .flatMap(({ render, index }) => (render === renderable.id ? index : [])),
   );
   for (const [index, manifest] of output?.bindings.length ? manifestsOf(output).entries() : []) {

@@ -16,21 +16,22 @@ import { sourceAround, type Workspace, type WorkspaceFile } from './workspace';
 
 export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'refusal'>;
 
-/** Every plan reads all outputs again, also those that then turn out to be in no target. */
-const parsedOutputs = new WeakMap<RenderResult, { readonly key: string; readonly source: SourceFile }>();
-
 /** Parses the texts of one update, and no document that an earlier version holds. */
 export class Reader {
   private readonly entryFiles = new Map<string, SourceFile>();
-  /** By the id of the render. */
-  private readonly outputs = new Map<string, SourceFile>();
+  /** Starts with the outputs that the previous workspace parsed, and grows as more are parsed. */
+  parsedOutputs: Workspace['parsedOutputs'];
 
   constructor(
     private readonly inputs: Inputs,
-    private readonly earlier: readonly Workspace[],
+    private readonly earlier: readonly [previous: Workspace, ...others: Workspace[]],
     private readonly onFailure: OnFailure,
     readonly memo: Memo,
-  ) {}
+  ) {
+    const [previous] = earlier;
+    const replaced = inputs.renders.changedSince(previous.inputs.renders);
+    this.parsedOutputs = previous.parsedOutputs.withAll(replaced.map((id) => [id, undefined]));
+  }
 
   textOf(path: string): string | undefined {
     const content = this.contentOf(path);
@@ -42,7 +43,12 @@ export class Reader {
   *entryFile(path: string, projects: ProjectIndex): Task<SourceFile | undefined> {
     const text = this.textOf(path);
     if (text === undefined) return undefined;
-    const source = yield* this.parse({ file: path }, text, optionsFor(path, 'fragment', projects));
+    const source = yield* this.parse(
+      { file: path },
+      text,
+      optionsFor(path, 'fragment', projects),
+      this.entryFiles.get(path),
+    );
     this.entryFiles.set(path, source);
     return source;
   }
@@ -51,7 +57,7 @@ export class Reader {
     path: string,
     projects: ProjectIndex,
     layout: Layout,
-    known: ParsedFile | undefined = this.earlier[0]?.files.get(path),
+    known: ParsedFile | undefined = this.earlier[0].files.get(path),
   ): Task<ParsedFile | undefined> {
     const content = this.contentOf(path);
     const buffer = this.inputs.buffers.get(path);
@@ -72,49 +78,49 @@ export class Reader {
       source:
         buffer?.isOnlySearched || isUsageFile(path) || (isConfigFile(path) && !/\bset["']?:/.test(text))
           ? new SourceFile(name, text, options, [])
-          : yield* this.parse(name, text, options),
+          : yield* this.parse(name, text, options, this.entryFiles.get(path)),
     };
   }
 
-  /** Parses a render's output as it reaches the cluster, with its deployer's variables substituted. */
-  *output(renderable: Renderable, result: RenderResult, projects: ProjectIndex): Task<SourceFile | undefined> {
+  /** Parses a render's output as it reaches the cluster, with its deployer's variables substituted. Documents that
+   * `similar` also has are not parsed again, so a marked output costs only the documents that contain a marker. */
+  *output(
+    renderable: Renderable,
+    result: RenderResult,
+    projects: ProjectIndex,
+    similar?: SourceFile,
+  ): Task<SourceFile | undefined> {
     const { job, outcome } = result;
     if (!('output' in outcome)) return undefined;
     const { substitution } = renderable.deployment ?? {};
     const options = optionsFor(homeOf(renderable), 'manifest', projects);
     const key = JSON.stringify([renderable.file, substitution]);
-    const known = parsedOutputs.get(result);
-    let source = known?.key === key && isSameOptions(known.source.options, options) ? known.source : undefined;
-    if (!source) {
-      const text = substitution ? substitution.apply(outcome.output, substitution) : outcome.output;
-      source = yield* this.parse({ file: renderable.file, render: job.id }, text, options);
-      parsedOutputs.set(result, { key, source });
-    }
-    this.outputs.set(job.id, source);
+    const parsed = this.parsedOutputs.get(job.id);
+    if (parsed?.key === key && isSameOptions(parsed.source.options, options)) return parsed.source;
+    const text = substitution ? substitution.apply(outcome.output, substitution) : outcome.output;
+    const source = yield* this.parse(
+      { file: renderable.file, render: job.id },
+      text,
+      options,
+      similar ?? parsed?.source,
+    );
+    this.parsedOutputs = this.parsedOutputs.with(job.id, { key, source });
     return source;
-  }
-
-  /** Only the documents that a marker has changed are parsed. */
-  *marked(
-    renderable: Renderable,
-    result: RenderResult,
-    projects: ProjectIndex,
-    unmarked: SourceFile | undefined,
-  ): Task<SourceFile | undefined> {
-    if (unmarked) this.outputs.set(result.job.id, unmarked);
-    return yield* this.output(renderable, result, projects);
   }
 
   private contentOf(path: string): Content | undefined {
     return this.inputs.buffers.get(path)?.text ?? this.inputs.disk.get(path);
   }
 
-  private *parse(name: SourceDocument, text: string, options: DecodeOptions): Task<SourceFile> {
+  private *parse(
+    name: SourceDocument,
+    text: string,
+    options: DecodeOptions,
+    similar: SourceFile | undefined,
+  ): Task<SourceFile> {
     const versions = [...new Set(this.earlier)].map((workspace) => sourceAround(workspace, name)?.source);
     // A kustomization that is renamed keeps its render's id, but not the name that its documents bear.
-    const reusable = [...versions, name.render ? this.outputs.get(name.render) : this.entryFiles.get(name.file)].filter(
-      (one) => one?.path === name.file,
-    );
+    const reusable = [...versions, similar].filter((one) => one?.path === name.file);
     try {
       return yield* readSourceFile(name, text, options, reusable);
     } catch (error) {

@@ -50,7 +50,7 @@ export function* rendersWith(
     const isMarkedAlike =
       known && known.renderable === renderable && markedResult === previous.inputs.renders.get(markedIdOf(id));
     const markedOutput =
-      markedResult && !isMarkedAlike ? yield* reader.marked(renderable, markedResult, projects, source) : undefined;
+      markedResult && !isMarkedAlike ? yield* reader.output(renderable, markedResult, projects, source) : undefined;
     const markers = markedResult?.job.markers;
     // A template seldom reads the values file of another environment. The render is repeated, but stays usable meanwhile.
     const isIgnored = renderable.renderer.ignores?.(renderable);
@@ -59,7 +59,7 @@ export function* rendersWith(
       result,
       isActive: source !== undefined,
       isStale:
-        job.settings !== settingsTextOf(renderable) ||
+        job.settings !== reader.memo.once(settingsTextOf, renderable) ||
         ![...job.inputs].every(
           ([path, { text }]) => text === undefined || isIgnored?.(path) === true || stillSays(path, text),
         ),

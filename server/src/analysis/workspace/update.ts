@@ -95,7 +95,20 @@ export function* updated(
   const renders = yield* rendersWith(previous, { inputs, projects, layout, files }, edited, reader);
   const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
   const usageFiles = yield* usageFilesWith(previous.usageFiles, edited.filter(isUsageFile), reader);
-  return { inputs, projects, summaries, declared, layout, folderNamespaces, files, renders, objects, usageFiles };
+  const { parsedOutputs } = reader;
+  return {
+    inputs,
+    projects,
+    summaries,
+    declared,
+    layout,
+    folderNamespaces,
+    files,
+    renders,
+    parsedOutputs,
+    objects,
+    usageFiles,
+  };
 }
 
 /** The workspace with other texts in some files and outputs, which stay in their targets. For trying a fix. */

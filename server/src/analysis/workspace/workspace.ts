@@ -4,7 +4,7 @@ import { EMPTY_PLAN } from '../../deploy/plan';
 import type { Declaration } from '../../deploy/tool';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import type { ManifestInFile } from '../../manifest/source-file';
+import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { RenderResult } from '../../render/job';
 import type { Marked } from '../../render/markers';
 import { isFetchedPath } from '../../render/remotes';
@@ -50,6 +50,8 @@ export interface Workspace {
   readonly files: PersistentMap<WorkspaceFile>;
   /** By id. */
   readonly renders: PersistentMap<Render>;
+  /** The parsed outputs by job id, including those that are in no target. `key` has the settings of the parse. */
+  readonly parsedOutputs: PersistentMap<{ readonly key: string; readonly source: SourceFile }>;
   readonly objects: ObjectIndex;
   /** By path. */
   readonly usageFiles: PersistentMap<UsageFile | Unreadable>;
@@ -67,6 +69,7 @@ export const EMPTY_WORKSPACE: Workspace = {
   folderNamespaces: PersistentMap.empty(),
   files: PersistentMap.empty(),
   renders: PersistentMap.empty(),
+  parsedOutputs: PersistentMap.empty(),
   objects: EMPTY_INDEX,
   usageFiles: PersistentMap.empty(),
 };

@@ -2,8 +2,7 @@ import { MAX_FILE_MEGABYTES } from '../../analysis/content';
 import { ancestorsOf, folderOf, getRoot, toEnginePathsInText } from '../../base/paths';
 import { mayHoldDeployer } from '../../deploy/declared';
 import { filterOutput } from '../../deploy/output-filter';
-import { SKIP_SCHEMA } from '../../render/helm/recipe';
-import { STAGE, type Command, type RenderJob, type RenderOutcome } from '../../render/job';
+import { STAGE, STAGED_FOLDER, type Command, type RenderJob, type RenderOutcome } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
 import { cacheFolder } from '../files/cache-folder';
 import { REAL_DISK, stampOf, type Disk } from '../files/disk';
@@ -112,19 +111,20 @@ async function runFirstInstalled(
   options: RunOptions,
 ): Promise<RenderOutcome> {
   const { folder } = job;
-  for (const { program, args: written } of commands) {
+  for (const { program, args: written, optionalFlag } of commands) {
     const args = written.map((one) => one.replaceAll(STAGE, scratch));
     let result = await runProgram(program, args, options);
-    if ('cause' in result && result.message.includes(`unknown flag: ${SKIP_SCHEMA}`))
+    if (optionalFlag && 'cause' in result && result.message.includes(`unknown flag: ${optionalFlag}`))
       result = await runProgram(
         program,
-        args.filter((one) => one !== SKIP_SCHEMA),
+        args.filter((one) => one !== optionalFlag),
         options,
       );
     if ('output' in result) return result;
     const { cause } = result;
     const text = getRoot(folder) === '' ? result.message : toEnginePathsInText(result.message);
-    const message = scratch === '' ? text : text.replaceAll(`${scratch}/.chart`, folder).replaceAll(scratch, '');
+    const message =
+      scratch === '' ? text : text.replaceAll(STAGED_FOLDER.replace(STAGE, scratch), folder).replaceAll(scratch, '');
     if (cause === 'failed')
       return {
         failure: {

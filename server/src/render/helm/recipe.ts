@@ -3,7 +3,7 @@ import { folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
 import { isBefore, TESTED_VERSION } from '../../kubernetes/version';
 import { toYaml } from '../../syntax/edit/emit';
 import { broken, unfetched, type Gap } from '../gap';
-import { STAGE, staged, type Recipe, type RenderDestination, type StagedFile, type Step } from '../job';
+import { STAGE, STAGED_FOLDER, staged, type Recipe, type RenderDestination, type StagedFile, type Step } from '../job';
 import { buildCommands } from '../kustomize/build';
 import type { FileView, Renderable } from '../renderer';
 import { DEFAULTS_FILE, type ChartPart } from './chart';
@@ -13,9 +13,7 @@ import type { Release } from './release';
 import { valuesOf } from './values';
 
 /** A schema may refer to others on the network, and says nothing of what is rendered. Helm has the flag since 3.16. */
-export const SKIP_SCHEMA = '--skip-schema-validation';
-
-const STAGED_CHART = `${STAGE}/.chart`;
+const SKIP_SCHEMA = '--skip-schema-validation';
 
 export function inlineFileName(position: number): string {
   return `/.values/inline-${position + 1}.yaml`;
@@ -40,7 +38,7 @@ export function helmRecipe(
   const release = marked?.release ?? settings;
 
   const stage = stagedChart(renderable, files);
-  const chart = stage.length > 0 ? STAGED_CHART : folder;
+  const chart = stage.length > 0 ? STAGED_FOLDER : folder;
   const readable = (file: string): string => {
     if (!files.needsStage(file)) return file;
     stage.push({ path: staged(file), from: file });
@@ -71,7 +69,7 @@ export function helmRecipe(
     ),
     `--api-versions=${[...builtInApisOf(kubernetesVersion), ...(release.apiVersions ?? [])].join()}`,
   ];
-  let steps: Step[] = [{ commands: [{ program: 'helm', args }] }];
+  let steps: Step[] = [{ commands: [{ program: 'helm', args, optionalFlag: SKIP_SCHEMA }] }];
   for (const [index, { fields }] of (release.postRenderers ?? []).entries()) {
     const own = `${STAGE}/.post-renderer-${index + 1}`;
     stage.push({ path: `${own}/kustomization.yaml`, text: toYaml({ resources: ['release.yaml'], ...fields }) });
@@ -101,9 +99,9 @@ function stagedChart(renderable: Renderable<Release>, files: FileView): StagedFi
     files
       .filesIn(from)
       .filter((path) => !outdated.has(path))
-      .map((path) => ({ path: resolveFrom(STAGED_CHART, `${within}/${relativeTo(from, path)}`), from: path })),
+      .map((path) => ({ path: resolveFrom(STAGED_FOLDER, `${within}/${relativeTo(from, path)}`), from: path })),
   );
-  if (settings.dropsDefaults) return [...copies, { path: `${STAGED_CHART}/${DEFAULTS_FILE}`, text: '' }];
+  if (settings.dropsDefaults) return [...copies, { path: `${STAGED_FOLDER}/${DEFAULTS_FILE}`, text: '' }];
   return mounted.length > 0 || copies.some(({ from }) => files.needsStage(from)) ? copies : [];
 }
 

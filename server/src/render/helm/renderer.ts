@@ -13,7 +13,6 @@ export const helm: Renderer<Release, Charts> = {
   entryNames: [CHART_FILE, REQUIREMENTS_FILE, ...LOCK_FILES],
   targetKey: 'chart',
   requiresMarkers: true,
-  sourcesAreValues: true,
   summarise: readChartFile,
   discover: (inputs) => new Charts(helm, inputs),
   listRemotes: ({ settings }) => settings.parts.flatMap(({ remote }) => remote ?? []),

@@ -21,8 +21,6 @@ export interface BuildOptions {
   readonly allowsOutsideFiles?: boolean;
   /** The Secrets in the output are kept, because a deployer may take values from them. */
   readonly keepsSecrets?: boolean;
-  /** Flux lets a kustomization name files outside its folder, and reads the Secrets that it makes. */
-  readonly isByFlux?: boolean;
   /** Values from a Secret may have been put into `added`. */
   readonly takesSecrets?: boolean;
 }

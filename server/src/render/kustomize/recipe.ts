@@ -22,7 +22,7 @@ export function kustomizeRecipe(
   { kubernetesVersion }: RenderDestination,
   isMarked: boolean,
 ): Recipe {
-  const { closure, added, generated, isByFlux, allowsOutsideFiles = isByFlux, keepsSecrets = isByFlux } = settings;
+  const { closure, added, generated, allowsOutsideFiles, keepsSecrets } = settings;
   const [url] = closure.flatMap(({ pluginUrls }) => pluginUrls);
   if (url !== undefined) {
     const gap = unsupported(`a generator or a transformer reads ${url}, and rendering never uses the network`);

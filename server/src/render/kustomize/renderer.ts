@@ -15,7 +15,6 @@ export const kustomize: Renderer<Build, Builds> = {
   pluralName: 'Kustomizations',
   entryNames: KUSTOMIZATION_NAMES,
   requiresMarkers: false,
-  sourcesAreValues: false,
   summarise: (file) => (isKustomizationFile(file.path) ? readKustomization(file) : readPluginFile(file)),
   mayNameInputs: mayConfigurePlugin,
   discover: (inputs) => new Builds(kustomize, inputs),
