@@ -70,8 +70,7 @@ import type {
   VerifiedFix,
 } from './results';
 import { suppressionsFor } from './suppressions/suppress';
-import { pathsBelow } from './workspace/listing';
-import { activeRendersOf, pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
+import { activeRendersOf, pathsBelow, pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
 
 export type { Environment, RenderedFeed };
 

@@ -16,8 +16,7 @@ import { activeRendersOf, areAllActive, manifestsOf, type Render } from '../work
 import { findingsIn, findingsInText, type RuleFinding } from './checker';
 import { faultInValues, idleFindingsIn } from './idle-findings';
 import { sourceLocationOf, type SourceLocation } from './locations';
-import { allowingFor, getsUnitFromTemplate } from './post-render-changes';
-import { removeReplacedValues } from './replaced-values';
+import { allowingFor, getsUnitFromTemplate, removeReplacedValues } from './post-render-changes';
 
 export interface LocatedFinding extends RuleFinding {
   readonly location: SourceLocation;

@@ -3,8 +3,7 @@ import type { AddressLookup } from '../../render/address';
 import type { FileView, Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { isUnsaved, verbatimTextOf, type Inputs } from '../inputs';
-import { pathsBelow } from '../workspace/listing';
-import { sourceAround, type Workspace } from '../workspace/workspace';
+import { pathsBelow, sourceAround, type Workspace } from '../workspace/workspace';
 
 export function fileViewOf(context: AnalysisContext): FileView {
   return context.once(createView, undefined);

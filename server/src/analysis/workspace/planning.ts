@@ -14,11 +14,10 @@ import { isFetchedPath } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
 import type { Catalog } from '../../render/renderers';
 import { isUnsaved, type Inputs } from '../inputs';
-import { pathsBelow } from './listing';
-import { locatorOf } from './locator';
 import { addPathContexts } from './path-contexts';
+import { locatorOf } from './project-index';
 import type { ParsedFile, Reader } from './reader';
-import type { Workspace } from './workspace';
+import { pathsBelow, type Workspace } from './workspace';
 
 /** The parts of the workspace that are known before the plan is made, and the reader of this update. */
 interface PlanBasis extends Pick<Workspace, 'inputs' | 'projects' | 'declared'> {

@@ -1,6 +1,8 @@
 import { compareText, isDeepEqual } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside } from '../../base/paths';
 import { isConfigFile, NO_CONFIG, readConfig, type Config } from '../../config/config';
+import { fetchedFolderOf, type RemoteLocator } from '../../render/remotes';
+import { findLocalCopy } from '../../render/repository-identity';
 import type { Rule } from '../../rules/rule';
 import type { Project } from '../../targets/project';
 
@@ -96,4 +98,15 @@ function reread(path: string, text: string, rules: readonly Rule[], previous: Co
   const isGroupedAlike = previous && isDeepEqual(previous.config.writtenGrouping, read.writtenGrouping);
   const project = isGroupedAlike ? previous.project : { root: folderOf(path), grouping: read.grouping };
   return { text, project, config: { ...read, customKinds } };
+}
+
+/** Returns a function that finds the folder of a remote: its local copy in the config, or else its place in `cache`. */
+export function locatorOf(projects: ProjectIndex, cache: string): RemoteLocator {
+  return (remote, namedIn) => {
+    const own = projects.projectOf(namedIn);
+    // A copy outside the workspace has no config of its own, and may name further remotes.
+    const sources = (own.root === namedIn ? projects.configured() : [own]).flatMap(({ grouping }) => grouping.sources);
+    const folder = findLocalCopy(remote, sources);
+    return { folder: folder ?? fetchedFolderOf(cache, remote), isMapped: folder !== undefined };
+  };
 }

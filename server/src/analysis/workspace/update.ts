@@ -13,9 +13,8 @@ import { folderNamespacesWith, guessedNamespaceOf } from '../../targets/folder-n
 import { indexWith, type Replacement } from '../../targets/object-index';
 import { isUsageFile, readUsageFile } from '../../usage/usage-file';
 import type { Inputs } from '../inputs';
-import { locatorOf } from './locator';
 import { isPlanOutdated, updateDeclarations, updatePlan } from './planning';
-import type { ProjectIndex } from './project-index';
+import { locatorOf, type ProjectIndex } from './project-index';
 import { Reader, type ParsedFile } from './reader';
 import { rendersWith } from './renders';
 import { activeRendersOf, type Workspace } from './workspace';

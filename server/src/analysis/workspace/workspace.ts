@@ -17,8 +17,7 @@ import type { TargetObject } from '../../targets/target-object';
 import type { Unreadable, UsageFile } from '../../usage/usage-file';
 import type { Content } from '../content';
 import { NO_INPUTS, type Inputs } from '../inputs';
-import { locatorOf } from './locator';
-import { ProjectIndex } from './project-index';
+import { locatorOf, ProjectIndex } from './project-index';
 
 export interface WorkspaceFile extends BoundSource {
   /** As the host gave it. */
@@ -117,4 +116,20 @@ export function manifestsOf(bound: BoundSource | undefined): Manifest[] {
 
 export function areAllActive({ renders }: Workspace, renderables: readonly Renderable[]): boolean {
   return renderables.every(({ id }) => renders.get(id)?.isActive);
+}
+
+/** The paths in a map that lie in a folder, at any depth, in order. */
+export function pathsBelow(files: PersistentMap<unknown>, folder: string): string[] {
+  const sorted = files.sortedKeys();
+  const firstFrom = (start: string): number => {
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((sorted[middle] ?? '') < start) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  // 0 is the character after the slash.
+  return sorted.slice(firstFrom(`${folder}/`), firstFrom(`${folder}0`));
 }
