@@ -31,6 +31,18 @@ export interface Versions<T> {
   readonly after: T | undefined;
 }
 
+/** At least one version exists. `latest` is the later one, or the earlier one if the thing was removed. */
+export type VersionPair<T> = Versions<T> & { readonly latest: T };
+
+/** Returns a pair for each later item, and then one for each earlier item that no later item was matched with. */
+export function pairVersions<T>(earlier: readonly T[], later: readonly T[], matches: Map<T, T>): VersionPair<T>[] {
+  const matched = new Set(matches.values());
+  return [
+    ...later.map((item) => ({ before: matches.get(item), after: item, latest: item })),
+    ...earlier.filter((item) => !matched.has(item)).map((item) => ({ before: item, after: undefined, latest: item })),
+  ];
+}
+
 export interface EnvironmentChange {
   readonly target: ReportTarget;
   readonly growth: Growth;
@@ -117,8 +129,10 @@ export function isSameUse({ before, after }: QuotaLineChange): boolean {
   return !!before && !!after && before.allowed === after.allowed && before.used.nanos === after.used.nanos;
 }
 
+export const CHANGE_STATUSES = ['new', 'worse', 'cured'] as const;
+
 export interface FindingChange {
-  readonly status: 'new' | 'worse' | 'cured';
+  readonly status: (typeof CHANGE_STATUSES)[number];
   /** For a resolved finding, this is the diagnostic in the baseline. */
   readonly diagnostic: Diagnostic;
 }

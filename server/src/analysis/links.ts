@@ -5,14 +5,11 @@ import type { Inputs } from './inputs';
 // Symbolic links give one file several paths. Each path is analysed in its own folder, but findings are reported once.
 
 /** Lists all paths of a file: the real path first, and then the links in sorted order. */
-export function namesOfFile(
-  { workspace: { inputs }, services: { memo } }: AnalysisContext,
-  path: string,
-): readonly string[] {
-  const { links } = inputs;
+export function namesOfFile({ workspace, services }: AnalysisContext, path: string): readonly string[] {
+  const { links } = workspace.inputs;
   if (links.size === 0) return [path];
   const real = links.get(path) ?? path;
-  return [real, ...(memo.get(links, groupLinksByTarget, { links }).get(real) ?? [])];
+  return [real, ...(services.memo.get(links, groupLinksByTarget, { links }).get(real) ?? [])];
 }
 
 /** Lists the paths of the same file that sort before `path` and for which `isShown` is true. */

@@ -32,17 +32,8 @@ export function isMeasured(context: AnalysisContext, subject: Subject): boolean 
 }
 
 /** Returns the readable usage files of a project, by context. */
-export function usageFilesIn(
-  { workspace: { usageFiles, projects } }: AnalysisContext,
-  root: string,
-): Map<string, UsageFile> {
-  return new Map(
-    usageFiles
-      .keys()
-      .sort()
-      .flatMap((path) => {
-        const file = usageFiles.get(path);
-        return file && 'context' in file && projects.projectOf(path).root === root ? [[file.context, file]] : [];
-      }),
-  );
+export function usageFilesIn({ workspace }: AnalysisContext, root: string): Map<string, UsageFile> {
+  const paths = workspace.usageFiles.keys().filter((path) => workspace.projects.projectOf(path).root === root);
+  const files = paths.sort().map((path) => workspace.usageFiles.get(path));
+  return new Map(files.flatMap((file) => (file && 'context' in file ? [[file.context, file]] : [])));
 }

@@ -2,8 +2,6 @@
 // be counted there. In this file, `side` is the side that has the object, and `otherSide` is the one that lacks it.
 import { groupByEach } from '../../base/collections';
 import type { RenderId } from '../../kubernetes/objects/origin';
-import type { Deployment } from '../../render/deployment';
-import type { Renderable } from '../../render/renderer';
 import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
@@ -11,8 +9,10 @@ import { uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { isWritten } from '../rendering/order';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 
+type SideContext = AnalysisContext;
+
 /** Whether an object of `side` may also exist on `otherSide`, inside something that is not counted there. */
-export function isHiddenFrom(otherSide: AnalysisContext, side: AnalysisContext, object: TargetObject): boolean {
+export function isHiddenFrom(otherSide: SideContext, side: SideContext, object: TargetObject): boolean {
   const { source, target } = object.binding;
   // A chart may fail to render with its default values, and that failure is not listed as a gap.
   const renderable = otherSide.workspace.layout.renderables.get(source as RenderId);
@@ -24,22 +24,16 @@ export function isHiddenFrom(otherSide: AnalysisContext, side: AnalysisContext, 
 }
 
 /** Whether a render, file or deployer that produces `source` on `side` is not counted on `otherSide`. */
-function isSourceUncounted(
-  otherSide: AnalysisContext,
-  side: AnalysisContext,
-  source: string,
-  environment?: string,
-): boolean {
+function isSourceUncounted(otherSide: SideContext, side: SideContext, source: string, environment?: string): boolean {
   const { keys, files } = traceLineage(side, source, environment);
-  const gaps = otherSide.once(indexGaps, undefined);
+  const [gaps, sideGaps] = [otherSide.once(indexGaps, undefined), side.once(indexGaps, undefined)];
   // A partial gap that exists on both sides does not hide the rest of its target.
   const isShared = (key: string, { gap, isPartial }: Uncounted): boolean =>
-    isPartial &&
-    (side.once(indexGaps, undefined).get(key) ?? []).some((uncounted) => uncounted.gap.reason === gap.reason);
+    isPartial && !!sideGaps.get(key)?.some((uncounted) => uncounted.gap.reason === gap.reason);
   return (
     keys.some((key) => gaps.get(key)?.some((gap) => !isShared(key, gap))) ||
     files.some((path) =>
-      listUnreadableDocuments(otherSide, path).some((text) => !listUnreadableDocuments(side, path).includes(text)),
+      listBrokenDocuments(otherSide, path).some((text) => !listBrokenDocuments(side, path).includes(text)),
     )
   );
 }
@@ -50,8 +44,8 @@ function isSourceUncounted(
  * of the fallback is not a change in capacity.
  */
 export function isFallback(
-  otherSide: AnalysisContext,
-  side: AnalysisContext,
+  otherSide: SideContext,
+  side: SideContext,
   { binding: { source, target } }: TargetObject,
 ): boolean {
   const { layout } = otherSide.workspace;
@@ -88,8 +82,7 @@ function traceLineage(
   for (const source of sources) {
     const renderable = renders.get(source)?.renderable;
     const placements = layout.placementsOf(source);
-    const relevant =
-      source === start ? placements.filter((placement) => placement.environment === environment) : placements;
+    const relevant = placements.filter((placement) => source !== start || placement.environment === environment);
     if (!renderable) files.push(source);
     for (const deployment of renderable ? [renderable.deployment] : relevant) {
       keys.push(...listTargetKeys({ renderable, deployment }));
@@ -100,13 +93,7 @@ function traceLineage(
 }
 
 /** A target has several keys, because a render's id changes with its folder and so with a fetched chart's version. */
-function listTargetKeys({
-  renderable,
-  deployment,
-}: {
-  renderable?: Renderable | undefined;
-  deployment: Deployment | undefined;
-}): string[] {
+function listTargetKeys({ renderable, deployment }: Partial<Pick<Uncounted, 'renderable' | 'deployment'>>): string[] {
   const { by, environment, namespace } = deployment ?? {};
   return [
     ...(renderable ? [renderable.id] : []),
@@ -120,13 +107,13 @@ function indexGaps(context: AnalysisContext): Map<string, Uncounted[]> {
 }
 
 /** Returns the text of each document in a file that could not be read. */
-function listUnreadableDocuments({ workspace }: AnalysisContext, path: string): string[] {
+function listBrokenDocuments({ workspace }: AnalysisContext, path: string): string[] {
   const file = workspace.files.get(path);
   return file?.refusal ? [''] : manifestsOf(file).flatMap(({ fault, text }) => (fault ? text : []));
 }
 
 /** Lists the gaps of `otherSide` that match no target of `side`, such as a release that replaced plain files. */
-function listUnmatchedGaps(side: AnalysisContext, otherSide: AnalysisContext): Uncounted[] {
+function listUnmatchedGaps(side: SideContext, otherSide: SideContext): Uncounted[] {
   const gaps = uncountedIn(otherSide).filter(({ gap }) => gap.cause !== 'pending');
   return gaps.filter((gap) => !listTargetKeys(gap).some((key) => side.once(listPlannedKeys, undefined).has(key)));
 }
@@ -142,7 +129,7 @@ function listPlannedKeys({ workspace: { layout } }: AnalysisContext): Set<string
 /** Whether a gap is in the environment and namespace of an object, and so may contain it. */
 function mayContain(
   gap: Uncounted,
-  { workspace }: AnalysisContext,
+  { workspace }: SideContext,
   { binding: { target }, namespace }: TargetObject,
 ): boolean {
   const hasMoved = target.kind === 'plain' || (target.kind === 'rendered' && !workspace.objects.targets.get(target.id));

@@ -3,6 +3,7 @@ import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import { isEstimate } from '../../kubernetes/predict';
 import { lacksProgram } from '../../render/gap';
+import { onlyOne } from '../../render/trace';
 import { notRendered } from '../../rules/engine-rules';
 import type { TargetObject } from '../../targets/target-object';
 import {
@@ -22,6 +23,7 @@ import type { Summed } from '../report/admit-together';
 import { sumOf } from '../report/sums';
 import { survey } from '../report/survey';
 import type { Location, NotCounted } from '../results';
+import { ProjectIndex } from '../workspace/project-index';
 import type { Counterparts } from './counterparts';
 import { findBrokenTargets, type PlacedFindingChange } from './findings';
 import { compareGaps, describeUnreadableSubmodule } from './not-compared';
@@ -42,82 +44,94 @@ interface NamespaceGroup {
 export function* compare(
   counterparts: Counterparts,
   findings: readonly PlacedFindingChange[],
-  options: ChangeOptions,
+  { paths, base, changed, unreadable }: ChangeOptions,
 ): Task<ChangeModel> {
-  const { paths, base, changed } = options;
   const later = yield* survey(counterparts.after, paths, base);
   const earlier = yield* survey(counterparts.before, paths, base);
   const { projects } = counterparts.after.workspace;
-  const places = new Map<string, NamespaceGroup>();
-  // Both sides get today's prices, so that a new price is no change.
-  const targets = new Map(later.targets.map((one) => [one.title, one]));
-  const placeAt = (listedUnder: ReportTarget, namespace: string | undefined): NamespaceGroup =>
-    getOrCreate(places, `${listedUnder.title}\0${namespace ?? ''}`, () => ({
-      target: targets.get(listedUnder.title) ?? { ...listedUnder, prices: pricesNow(counterparts, listedUnder) },
-      namespace,
-      workloads: [],
-      quotas: [],
-      findings: [],
-      notCompared: [],
-    }));
-  const neighbourhoods = new Map<string, NamespaceGroup>();
-  const placeOf = (object: TargetObject, listedUnder: ReportTarget): NamespaceGroup => {
-    const place = placeAt(listedUnder, object.namespace);
-    for (const key of listProximityKeys(object)) neighbourhoods.set(key, place);
-    return place;
-  };
-  for (const pair of pairQuotas(counterparts, earlier, later))
-    placeOf(pair.latest.use.quota, pair.latest.listedUnder).quotas.push(pair);
-  for (const pair of pairWorkloads(counterparts, earlier, later))
-    placeOf(pair.latest.subject.targetObject, pair.latest.listedUnder).workloads.push(pair);
+  const groups = new NamespaceGroups(later.targets, projects);
+  for (const pair of pairQuotas(counterparts, earlier.quotas, later.quotas))
+    groups.addObject(pair.latest.use.quota, pair.latest.listedUnder).quotas.push(pair);
+  for (const pair of pairWorkloads(counterparts, [earlier, later]))
+    groups.addObject(pair.latest.subject.targetObject, pair.latest.listedUnder).workloads.push(pair);
 
-  const elsewhere: Pick<NamespaceGroup, 'findings' | 'notCompared'> = {
-    findings: [],
-    notCompared: options.unreadable.filter((folder) => !projects.isIgnored(folder)).map(describeUnreadableSubmodule),
-  };
   const gaps = compareGaps(counterparts, { before: earlier.gapSubjects, after: later.gapSubjects }, changed);
-  const broken = findBrokenTargets(counterparts, gaps.added);
-  elsewhere.findings.push(...broken);
-  const brokenPlaces = new Set(broken.map(({ diagnostic }) => toLocationKey(diagnostic)));
-  const isRepeat = ({ diagnostic }: FindingChange): boolean =>
-    diagnostic.rule === notRendered && brokenPlaces.has(toLocationKey(diagnostic));
-  const placeNear = (object: TargetObject): NamespaceGroup | undefined =>
-    listProximityKeys(object)
-      .map((key) => neighbourhoods.get(key))
-      .find(Boolean);
-  for (const { objects, ...finding } of findings.filter((one) => !isRepeat(one))) {
-    const [only, ...others] = new Set(objects.map(placeNear));
-    (only && others.length === 0 ? only : elsewhere).findings.push(finding);
+  const elsewhere = {
+    findings: findBrokenTargets(counterparts, gaps.added),
+    notCompared: unreadable.filter((folder) => !projects.isIgnored(folder)).map(describeUnreadableSubmodule),
+  };
+  const broken = new Set(elsewhere.findings.map(({ diagnostic }) => toLocationKey(diagnostic)));
+  for (const { objects, ...finding } of findings) {
+    // A broken target already has a `render-failed` finding at the same location.
+    if (finding.diagnostic.rule === notRendered && broken.has(toLocationKey(finding.diagnostic))) continue;
+    (groups.findCommon(objects) ?? elsewhere).findings.push(finding);
   }
   for (const gap of gaps.notCompared) {
-    const place = gap.target && gap.namespace ? placeAt(gap.target, gap.namespace) : elsewhere;
-    place.notCompared.push({ ...gap, hasFinding: brokenPlaces.has(toLocationKey(gap.location)) });
+    const group = gap.target && gap.namespace ? groups.add(gap.target, gap.namespace) : elsewhere;
+    group.notCompared.push({ ...gap, hasFinding: broken.has(toLocationKey(gap.location)) });
   }
 
-  const inOrder = [...places].sort(([left], [right]) => compareText(left, right)).map(([, place]) => place);
-  const environments = yield* flatMapTask(groupBy(inOrder, ({ target }) => target.title).values(), function* (own) {
+  const environments = yield* flatMapTask(groups.listByEnvironment(), function* (inEnvironment) {
     yield;
-    const namespaces = own.flatMap((place) => {
-      const change = compareNamespace(counterparts, place, changed);
-      // Nothing is known to have changed there, so it gets no entry of its own.
-      if (!change) elsewhere.notCompared.push(...place.notCompared);
+    const namespaces = inEnvironment.flatMap((group) => {
+      const change = compareNamespace(counterparts, group, changed);
+      // A namespace without a known change gets no entry, so its gaps are listed at the top level.
+      if (!change) elsewhere.notCompared.push(...group.notCompared);
       return change ?? [];
     });
-    return namespaces.length > 0 ? [{ target: own[0].target, growth: sumGrowth(own), namespaces }] : [];
+    return namespaces.length > 0
+      ? [{ target: inEnvironment[0].target, growth: sumGrowth(inEnvironment), namespaces }]
+      : [];
   });
-  // Without its program, it is not known whether a target is affected by a change to other sizes, such as a quota.
+  // A target whose program is missing may be affected by any other change, such as a smaller quota.
   const isAffected = (gap: NotCounted): boolean => environments.length > 0 && lacksProgram(gap);
   for (const gap of gaps.untouched.filter(isAffected))
     elsewhere.notCompared.push({ ...gap, side: 'both', sizes: [], isBlocking: true });
   return { environments, ...elsewhere, notCounted: gaps.untouched.filter((gap) => !isAffected(gap)) };
 }
 
-function toLocationKey({ file, range }: Location): string {
-  return JSON.stringify([file, range]);
+class NamespaceGroups {
+  private readonly byTitle = new Map<string, NamespaceGroup>();
+  private readonly byProximity = new Map<string, NamespaceGroup>();
+  private readonly laterTargets: ReadonlyMap<string, ReportTarget>;
+
+  constructor(
+    laterTargets: readonly ReportTarget[],
+    private readonly projects: ProjectIndex,
+  ) {
+    this.laterTargets = new Map(laterTargets.map((target) => [target.title, target]));
+  }
+
+  add(heading: ReportTarget, namespace: string | undefined): NamespaceGroup {
+    return getOrCreate(this.byTitle, `${heading.title}\0${namespace ?? ''}`, () => {
+      // Both sides use the current prices, so that a changed price is not reported as a change in cost.
+      const { prices } = this.projects.configOf(`${heading.root}/`);
+      const target = this.laterTargets.get(heading.title) ?? { ...heading, prices };
+      return { target, namespace, workloads: [], quotas: [], findings: [], notCompared: [] };
+    });
+  }
+
+  addObject(object: TargetObject, heading: ReportTarget): NamespaceGroup {
+    const group = this.add(heading, object.namespace);
+    for (const key of listProximityKeys(object)) this.byProximity.set(key, group);
+    return group;
+  }
+
+  /** Finds the one group of some objects. An autoscaler or a LimitRange goes with the nearest workloads and quotas. */
+  findCommon(objects: readonly TargetObject[]): NamespaceGroup | undefined {
+    const findGroup = (keys: string[]): NamespaceGroup | undefined =>
+      keys.map((key) => this.byProximity.get(key)).find(Boolean);
+    return onlyOne([...new Set(objects.map(listProximityKeys).map(findGroup))]);
+  }
+
+  listByEnvironment(): Iterable<[NamespaceGroup, ...NamespaceGroup[]]> {
+    const sorted = [...this.byTitle].sort(([left], [right]) => compareText(left, right)).map(([, group]) => group);
+    return groupBy(sorted, ({ target }) => target.title).values();
+  }
 }
 
-function pricesNow({ after }: Counterparts, { root }: ReportTarget): ReportTarget['prices'] {
-  return after.workspace.projects.configOf(`${root}/`).prices;
+function toLocationKey({ file, range }: Location): string {
+  return JSON.stringify([file, range]);
 }
 
 /** Returns the keys that say what an object is near, the most specific first. */
@@ -149,11 +163,9 @@ function compareNamespace(
   const existsOn = (side: 'before' | 'after'): boolean =>
     notCompared.length > 0 || [...group.workloads, ...group.quotas].some((pair) => pair[side]);
   const isCompleteOn = (side: 'before' | 'after'): boolean =>
-    group.workloads.every(
-      ({ [side]: workload }) =>
-        !workload ||
-        isComplete(counterparts[side], workload.subject.targetObject.binding.target, workload.subject.targetObject),
-    );
+    group.workloads
+      .flatMap((pair) => pair[side]?.subject.targetObject ?? [])
+      .every((object) => isComplete(counterparts[side], object.binding.target, object));
   return {
     target,
     namespace,
@@ -171,9 +183,8 @@ function compareNamespace(
 }
 
 function sumGrowth(groups: readonly NamespaceGroup[]): Growth {
-  return growthOf(
-    groups.flatMap(({ workloads }) => workloads.filter(mayDiffer).map((pair) => computeSizes(pair, getCountedSum))),
-  );
+  const pairs = groups.flatMap(({ workloads }) => workloads.filter(mayDiffer));
+  return growthOf(pairs.map((pair) => computeSizes(pair, getCountedSum)));
 }
 
 /** An unchanged workload has the identical prediction object on both sides, so it needs no further comparison. */

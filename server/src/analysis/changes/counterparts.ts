@@ -8,6 +8,7 @@ import { currentGroupOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import { nodeAt } from '../../syntax/tree';
 import type { TargetObject } from '../../targets/target-object';
+import type { Versions } from '../change-model';
 import type { AnalysisContext } from '../context';
 import { objectsOf } from '../workspace/workspace';
 import { isFallback, isHiddenFrom } from './blind-spots';
@@ -36,9 +37,8 @@ export class Counterparts {
   earlierOf(object: TargetObject): TargetObject | undefined {
     if (containsObject(this.before, object)) return object;
     // Fast path for typing: an object that is unique and has not moved is matched without indexing the workspace.
-    const [only, second] = listSameName(this.before, object).filter(
-      (candidate) => toSourceKey(candidate) === toSourceKey(object),
-    );
+    const key = toSourceKey(object);
+    const [only, second] = listSameName(this.before, object).filter((candidate) => toSourceKey(candidate) === key);
     const isUnique = object.object.name !== undefined && object.occurrence === 0 && only?.occurrence === 0 && !second;
     return isUnique && isDefinedOnce(this.after, object) ? only : this.findPartner(object, 'earlierOf');
   }
@@ -55,6 +55,11 @@ export class Counterparts {
     const counterpart = side === 'after' ? this.earlierOf(object) : this.laterOf(object);
     // A custom resource is a workload only on a side that has a description of its kind.
     return counterpart ? counterpart.object.type !== object.object.type : isHiddenFrom(otherContext, context, object);
+  }
+
+  /** Whether a pair shows a real change or none: it has both versions, or the missing one is known not to exist. */
+  isConclusive({ before, after }: Versions<unknown>, latest: TargetObject): boolean {
+    return !!(before && after) || !this.isInconclusive(latest, after ? 'after' : 'before');
   }
 
   private findPartner(object: TargetObject, direction: keyof Pairs): TargetObject | undefined {
@@ -77,16 +82,14 @@ export class Counterparts {
         keyOf,
         allows: (earlier, later) => mayHaveMoved(this, earlier, later),
       });
+      const isEnvironmentRenamed = (earlier: TargetObject, later: TargetObject): boolean =>
+        mayBeSameEnvironment(this, earlier.binding.target.name, later.binding.target.name);
       const earlierOf = pairUp(listSameName(this.before, object), listSameName(this.after, object), [
         { keyOf: (candidate) => candidate },
         { keyOf: (candidate) => toSourceKey(candidate) + getObjectText(candidate) },
         { keyOf: toSourceKey },
         { keyOf: toNamespaceKey, allows: ({ binding }) => binding.target.kind !== 'plain' },
-        {
-          keyOf: ({ namespace }) => namespace,
-          allows: (earlier, later) =>
-            mayBeSameEnvironment(this, earlier.binding.target.name, later.binding.target.name),
-        },
+        { keyOf: ({ namespace }) => namespace, allows: isEnvironmentRenamed },
         matchMoved(({ binding }) => nameOf(binding.folder)),
         matchMoved(getObjectText),
         // A rendered object whose overlay has a new name and whose text has changed is a different object.
@@ -106,11 +109,8 @@ function containsObject({ workspace }: AnalysisContext, object: TargetObject): b
 }
 
 function isDefinedOnce({ workspace }: AnalysisContext, { binding, namespaceKey, nameKey }: TargetObject): boolean {
-  const definitions = workspace.objects.targets
-    .get(binding.target.id)
-    ?.groups.get(namespaceKey)
-    ?.definitions.get(nameKey);
-  return definitions?.filter((definition) => definition.binding.source === binding.source).length === 1;
+  const group = workspace.objects.targets.get(binding.target.id)?.groups.get(namespaceKey);
+  return group?.definitions.get(nameKey)?.filter((object) => object.binding.source === binding.source).length === 1;
 }
 
 function listSameName(context: AnalysisContext, object: TargetObject): readonly TargetObject[] {
@@ -118,20 +118,10 @@ function listSameName(context: AnalysisContext, object: TargetObject): readonly 
 }
 
 function indexByTitle({ workspace: { files, renders } }: AnalysisContext): Map<string, TargetObject[]> {
-  const sources = [
-    ...files
-      .keys()
-      .sort()
-      .map((path) => files.get(path)),
-    ...renders
-      .keys()
-      .sort()
-      .map((id) => renders.get(id)?.output),
-  ];
-  return groupBy(
-    sources.flatMap((source) => source?.objects.flat() ?? []),
-    toTitleKey,
-  );
+  const [paths, ids] = [files.keys().sort(), renders.keys().sort()];
+  const sources = [...paths.map((path) => files.get(path)), ...ids.map((id) => renders.get(id)?.output)];
+  const objects = sources.flatMap((source) => source?.objects.flat() ?? []);
+  return groupBy(objects, toTitleKey);
 }
 
 function toTitleKey({ object }: TargetObject): string {
@@ -140,11 +130,9 @@ function toTitleKey({ object }: TargetObject): string {
 
 /** Returns an object's name, or its `generateName` prefix if the API server generates the name. */
 export function getWrittenName({ name, origin }: KubernetesObject): string | undefined {
-  const prefix =
-    name === undefined
-      ? nodeAt((origin.document as Manifest).root, [...origin.path, 'metadata', 'generateName'])
-      : undefined;
-  return prefix?.kind === 'scalar' ? prefix.text : name;
+  if (name !== undefined) return name;
+  const prefix = nodeAt((origin.document as Manifest).root, [...origin.path, 'metadata', 'generateName']);
+  return prefix?.kind === 'scalar' ? prefix.text : undefined;
 }
 
 /** A named environment is identified by its name, because its id changes when it is added to the config. */

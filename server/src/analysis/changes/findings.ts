@@ -1,6 +1,6 @@
 // Decides which findings are new, worse or resolved. Findings are matched by rule, key, object and field, because their
 // lines and figures change.
-import { groupBy } from '../../base/collections';
+import { getOrCreate, groupBy } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { titleOf } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath } from '../../kubernetes/objects/origin';
@@ -9,7 +9,7 @@ import { SEVERITIES, type Finding, type Severity } from '../../rules/rule';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
-import type { FindingChange } from '../change-model';
+import { CHANGE_STATUSES, pairVersions, type FindingChange } from '../change-model';
 import type { AnalysisContext } from '../context';
 import { levelOf, severityOf, type FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
@@ -38,65 +38,59 @@ export interface PlacedFindingChange extends FindingChange {
 
 export function compareFindings(
   counterparts: Counterparts,
-  diagnostics: { readonly before: readonly FixableDiagnostic[]; readonly after: readonly FixableDiagnostic[] },
+  diagnostics: Record<keyof Sides, readonly FixableDiagnostic[]>,
 ): PlacedFindingChange[] {
-  const [before, after] = [
-    listOccurrences(counterparts.before, diagnostics.before),
-    listOccurrences(counterparts.after, diagnostics.after),
-  ];
-  const ids = new Map<unknown, number>();
-  const idOf = (owner: unknown): number => ids.get(owner) ?? ids.set(owner, ids.size).size - 1;
-  const owners = new Map([
-    ...before.map((one) => [one, idOf(one.object ?? one.diagnostic.file)] as const),
-    ...after.map(
-      (one) =>
-        [one, idOf(one.object ? (counterparts.earlierOf(one.object) ?? one.object) : one.diagnostic.file)] as const,
-    ),
-  ]);
-  const keyOf = (one: Occurrence): string => `${owners.get(one) ?? ''} ${one.problemKey}`;
-  const isOnlyIn = (other: AnalysisContext, { object, diagnostic }: Occurrence): boolean =>
-    !object && !other.workspace.files.get(diagnostic.file);
-  const earlierOf = pairUp(before, after, [
-    { keyOf: (one) => keyOf(one) + getWording(one) },
-    { keyOf },
-    // A file of values, or a patch, that has moved.
-    {
-      keyOf: (one) => one.problemKey + getWording(one),
-      allows: (earlier, later) => isOnlyIn(counterparts.after, earlier) && isOnlyIn(counterparts.before, later),
-    },
-  ]);
-
-  const lasting = new Set(earlierOf.values());
-  const [lone, gone] = [after.filter((one) => !earlierOf.has(one)), before.filter((one) => !lasting.has(one))];
-  const isInconclusive = ({ object }: Occurrence, side: 'before' | 'after'): boolean =>
+  const before = listOccurrences(counterparts.before, diagnostics.before);
+  const after = listOccurrences(counterparts.after, diagnostics.after);
+  const pairs = pairVersions(before, after, matchOccurrences(counterparts, before, after));
+  const unmatched = pairs.filter((pair) => !pair.before).map(({ latest }) => latest);
+  const isInconclusive = ({ object }: Occurrence, side: keyof Sides): boolean =>
     !!object && counterparts.isInconclusive(object, side);
-  // Where one side could not be rendered or parsed, a finding is known again by its place in the text.
-  const earlierByPlace = groupBy(lone.length > 0 ? before : [], toFieldKey);
-  for (const later of lone) {
-    const earlier = earlierByPlace
+  // If one side could not be rendered or parsed, a finding is recognised by its field in the text.
+  const earlierByField = groupBy(unmatched.length > 0 ? before : [], toFieldKey);
+  const findByField = (later: Occurrence): Occurrence | undefined =>
+    earlierByField
       .get(toFieldKey(later))
-      ?.find((one) => isInconclusive(later, 'after') || isInconclusive(one, 'before'));
-    if (earlier) earlierOf.set(later, earlier);
+      ?.find((earlier) => isInconclusive(later, 'after') || isInconclusive(earlier, 'before'));
+  const stillMarked = new Set(unmatched.map(toFieldKey));
+  const isResolved = (earlier: Occurrence): boolean =>
+    !isInconclusive(earlier, 'before') &&
+    !hasTotalBecomeIncomplete(counterparts, earlier) &&
+    (!!earlier.object || !stillMarked.has(toFieldKey(earlier)));
+
+  const changes: Record<FindingChange['status'], Occurrence[]> = { new: [], worse: [], cured: [] };
+  for (const { after: later, latest, before: earlier = findByField(latest) } of pairs) {
+    if (!earlier) changes.new.push(latest);
+    else if (later ? isWorse(later, earlier) : isResolved(earlier)) changes[later ? 'worse' : 'cured'].push(latest);
   }
-  const added = lone.filter((one) => !earlierOf.has(one));
-  const worse = [...earlierOf].filter(([later, earlier]) => isWorse(later, earlier)).map(([later]) => later);
-  const stillMarked = new Set(gone.length > 0 ? lone.map(toFieldKey) : []);
-  const cured = gone.filter(
-    (one) =>
-      !isInconclusive(one, 'before') &&
-      !hasTotalBecomeIncomplete(counterparts, one) &&
-      (one.object ?? !stillMarked.has(toFieldKey(one))),
-  );
-  const all = [
-    ...added.map((one) => [one, 'new'] as const),
-    ...worse.map((one) => [one, 'worse'] as const),
-    ...cured.map((one) => [one, 'cured'] as const),
-  ];
-  return [...groupBy(all, ([{ diagnostic }]) => diagnostic)].map(([diagnostic, own]) => ({
-    status: own[0][1],
+  const listed = CHANGE_STATUSES.flatMap((status) => changes[status].map((occurrence) => ({ ...occurrence, status })));
+  return [...groupBy(listed, ({ diagnostic }) => diagnostic)].map(([diagnostic, group]) => ({
+    status: group[0].status,
     diagnostic,
-    objects: own.flatMap(([{ object }]) => object ?? []),
+    objects: group.flatMap(({ object }) => object ?? []),
   }));
+}
+
+/** Maps each later occurrence to the earlier one for the same problem in the same object or file. */
+function matchOccurrences(sides: Counterparts, before: Occurrence[], after: Occurrence[]): Map<Occurrence, Occurrence> {
+  const ids = new Map<unknown, number>();
+  const toKey = (occurrence: Occurrence, owner: unknown = occurrence.diagnostic.file): [Occurrence, string] => [
+    occurrence,
+    `${getOrCreate(ids, owner, () => ids.size)} ${occurrence.problemKey}`,
+  ];
+  const keys = new Map([
+    ...before.map((earlier) => toKey(earlier, earlier.object)),
+    ...after.map((later) => toKey(later, later.object && (sides.earlierOf(later.object) ?? later.object))),
+  ]);
+  const isFileMissing = ({ workspace }: AnalysisContext, { object, diagnostic }: Occurrence): boolean =>
+    !object && !workspace.files.get(diagnostic.file);
+  const hasFileMoved = (earlier: Occurrence, later: Occurrence): boolean =>
+    isFileMissing(sides.after, earlier) && isFileMissing(sides.before, later);
+  return pairUp(before, after, [
+    { keyOf: (occurrence) => (keys.get(occurrence) ?? '') + getWording(occurrence) },
+    { keyOf: (occurrence) => keys.get(occurrence) },
+    { keyOf: (occurrence) => occurrence.problemKey + getWording(occurrence), allows: hasFileMoved },
+  ]);
 }
 
 function listOccurrences({ workspace }: AnalysisContext, diagnostics: readonly FixableDiagnostic[]): Occurrence[] {

@@ -5,8 +5,7 @@ import { nameOf } from '../../base/paths';
 import { finish } from '../../base/task';
 import { lacksProgram } from '../../render/gap';
 import { isAccountedFor } from '../accounting/claims';
-import type { NotCompared, WrittenSizeChange } from '../change-model';
-import type { AnalysisContext } from '../context';
+import { pairVersions, type NotCompared, type Versions, type WrittenSizeChange } from '../change-model';
 import { feedsIn } from '../rendering/feeds';
 import type { GapSubject } from '../rendering/gap-notices';
 import type { Feed, NotCounted } from '../results';
@@ -15,16 +14,6 @@ import { describeSource, listDocuments, placeSizesOfDocuments, readsFile, type G
 import { mayBeSameEnvironment, type Sides } from './moves';
 import { findUnclaimedChanges } from './unclaimed-changes';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
-
-interface TypedGapVersion<T extends NotCounted> extends GapVersion {
-  readonly gap: T;
-}
-
-/** The two versions of a gap. At least one is defined. */
-interface GapPair {
-  readonly earlier: GapVersion | undefined;
-  readonly later: GapVersion | undefined;
-}
 
 export interface GapComparison<T> {
   readonly notCompared: (NotCompared & Partial<T>)[];
@@ -38,36 +27,27 @@ export function compareGaps<T extends NotCounted>(
   gaps: Record<keyof Sides, ReadonlyMap<T, GapSubject>>,
   changed: ReadonlySet<string>,
 ): GapComparison<T> {
-  const listVersions = (side: keyof Sides): TypedGapVersion<T>[] =>
+  const listVersions = (side: keyof Sides): (GapVersion & { gap: T })[] =>
     [...gaps[side]].map(([gap, subject]) => ({ ...subject, gap, context: sides[side] }));
   const [before, after] = [listVersions('before'), listVersions('after')];
-  const earlierOf = pairGaps(sides, before, after);
-  const paired = new Set(earlierOf.values());
-  const byTouch = groupBy(after, (later) => isTouched(earlierOf.get(later), later, changed));
-  const describeGap = (pair: GapPair, gap: T): T & NotCompared => {
+  const pairs = pairVersions(before, after, matchGaps(sides, before, after));
+  const byTouch = groupBy(pairs, (pair) => isTouched(pair, changed));
+  const touched = (byTouch.get(true) ?? []).map((pair): T & NotCompared => {
     // The sizes of unclaimed files are compared across all files below, so that moving a file is not a change.
-    const sizes = gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changed);
-    const side = pair.later ? (pair.earlier ? 'both' : 'after') : 'before';
-    return { ...gap, side, sizes, isBlocking: isBlocking(pair, sizes) };
-  };
-  const touched = [
-    ...(byTouch.get(true) ?? []).map((later) => describeGap({ earlier: earlierOf.get(later), later }, later.gap)),
-    ...before
-      .filter((version) => !paired.has(version))
-      .map((earlier) => describeGap({ earlier, later: undefined }, earlier.gap)),
-  ];
+    const sizes = pair.latest.gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changed);
+    const side = pair.after ? (pair.before ? 'both' : 'after') : 'before';
+    return { ...pair.latest.gap, side, sizes, isBlocking: isBlocking(pair, sizes) };
+  });
   const reported = touched.flatMap(({ sizes }) => sizes.map(({ location }) => location));
-  const unclaimed = findUnclaimedChanges(sides, changed, reported);
+  const unclaimed = findUnclaimedChanges(sides, changed, reported) as (NotCompared & Partial<T>)[];
   const withChangedSizes = new Set(unclaimed.map(({ location }) => location.file));
-  const isReportedAsUnclaimed = ({ cause, location }: NotCounted): boolean =>
-    cause === 'unclaimed' && withChangedSizes.has(location.file);
+  const distinct = touched.filter(
+    ({ cause, location }) => cause !== 'unclaimed' || !withChangedSizes.has(location.file),
+  );
   return {
-    notCompared: [
-      ...touched.filter((gap) => !isReportedAsUnclaimed(gap)),
-      ...(unclaimed as (NotCompared & Partial<T>)[]),
-    ],
-    untouched: (byTouch.get(false) ?? []).map(({ gap }) => gap),
-    added: after.filter((version) => !earlierOf.has(version)),
+    notCompared: [...distinct, ...unclaimed],
+    untouched: (byTouch.get(false) ?? []).map(({ latest }) => latest.gap),
+    added: pairs.flatMap((pair) => (pair.before ? [] : pair.latest)),
   };
 }
 
@@ -87,7 +67,7 @@ export function describeUnreadableSubmodule(folder: string): NotCompared {
   };
 }
 
-function pairGaps<V extends GapVersion>(sides: Sides, before: readonly V[], after: readonly V[]): Map<V, V> {
+function matchGaps<V extends GapVersion>(sides: Sides, before: readonly V[], after: readonly V[]): Map<V, V> {
   const toNameKey = ({ gap: { kind, name, namespace } }: V): string => [kind, name, namespace].join('\0');
   const toTitleKey = (version: V): string => `${toNameKey(version)}\0${version.gap.environment ?? ''}`;
   const hasMoved = ({ uncounted: earlier }: V, { uncounted: later }: V): boolean =>
@@ -103,9 +83,10 @@ function pairGaps<V extends GapVersion>(sides: Sides, before: readonly V[], afte
   ]);
 }
 
-function isTouched(earlier: GapVersion | undefined, later: GapVersion, changed: ReadonlySet<string>): boolean {
+function isTouched({ before: earlier, after: later }: Versions<GapVersion>, changed: ReadonlySet<string>): boolean {
   const listTexts = (version: GapVersion): string[] => listDocuments(version).map(({ text }) => text.trim());
   return (
+    !later ||
     earlier?.gap.reason !== later.gap.reason ||
     !isDeepEqual(listTexts(earlier), listTexts(later)) ||
     [...changed].some((path) => readsFile(later, path) || readsFile(earlier, path))
@@ -113,34 +94,27 @@ function isTouched(earlier: GapVersion | undefined, later: GapVersion, changed: 
 }
 
 /** Whether a touched gap fails the comparison. Removing a target, or making it countable, never does. */
-function isBlocking({ earlier, later }: GapPair, sizes: readonly WrittenSizeChange[]): boolean {
+function isBlocking(
+  { before: earlier, after: later }: Versions<GapVersion>,
+  sizes: readonly WrittenSizeChange[],
+): boolean {
   if (!later) return false;
   if (sizes.length > 0 || lacksProgram(later.gap)) return true;
   if (earlier) return describeSource(earlier) !== describeSource(later);
   return later.gap.remote !== undefined || later.uncounted?.deployment?.by !== undefined;
 }
 
-function listChangedSizes(
-  sides: Sides,
-  { earlier, later }: GapPair,
-  changed: ReadonlySet<string>,
-): WrittenSizeChange[] {
+function listChangedSizes(sides: Sides, pair: Versions<GapVersion>, changed: ReadonlySet<string>): WrittenSizeChange[] {
+  const { before: earlier, after: later } = pair;
   // A target may now read different files, for example because it names another values file.
-  const listInputs = (version: GapVersion): unknown => [
-    listDocuments(version)[0]?.text,
-    version.uncounted?.renderable?.sources,
-  ];
+  const listInputs = (gap: GapVersion): unknown => [listDocuments(gap)[0]?.text, gap.uncounted?.renderable?.sources];
   const mayReadOtherFiles = earlier && later && !isDeepEqual(listInputs(earlier), listInputs(later));
   const swapped = mayReadOtherFiles
     ? pathsIn(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
     : [];
   const paths = [...new Set([...changed, ...swapped])].sort();
-  const collectSizes = (
-    context: AnalysisContext,
-    version: GapVersion | undefined,
-    counterpart?: GapVersion,
-  ): PlacedSize[] => {
-    const reader = version ?? counterpart;
+  const collectSizes = (side: keyof Sides): PlacedSize[] => {
+    const [context, version, reader] = [sides[side], pair[side], pair[side] ?? earlier ?? later];
     const files = reader ? paths.filter((path) => readsFile(reader, path)) : [];
     const inFiles = files.flatMap((path) => listSizesInFile(context, path));
     return [
@@ -148,9 +122,7 @@ function listChangedSizes(
       ...inFiles.filter((size) => !reader || !isInCountedPart({ ...reader, context }, size)),
     ];
   };
-  return describeSizeChanges(
-    compareWrittenSizes(collectSizes(sides.before, earlier, later), collectSizes(sides.after, later, earlier)),
-  );
+  return describeSizeChanges(compareWrittenSizes(collectSizes('before'), collectSizes('after')));
 }
 
 /** Whether a size is in the counted part of a partly counted target: a local object, or a patch that reaches one. */

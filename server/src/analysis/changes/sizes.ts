@@ -42,7 +42,7 @@ export function isSameSize({ before, after }: Versions<Size>): boolean {
 }
 
 /** Adds up the changes of some workloads. An amount that is unknown on either side is left out. */
-export function growthOf(changes: readonly Versions<Size>[]): Growth {
+export function growthOf(changes: SizeChanges): Growth {
   const sumBilled = (end: 'least' | 'most'): Totals => {
     const differences = sumDifferences(changes, [...COMPUTE, ...BILLED_ONLY], ({ sum }) => sum.billed[end]);
     return new Map([...differences].map(([name, nanos]) => [name, { ...NOTHING, nanos }]));
@@ -51,10 +51,10 @@ export function growthOf(changes: readonly Versions<Size>[]): Growth {
     changes
       .filter(({ before, after }) => (before?.sum.pods.exact ?? true) && (after?.sum.pods.exact ?? true))
       .reduce((sum, { before, after }) => sum + (after ? count(after) : 0) - (before ? count(before) : 0), 0);
-  const isUnknown = (change: Versions<Size>): boolean =>
-    COMPUTE.some(
-      (name) => computeDifference(change, name, isPerNode(change) ? getPodRequests : getRequests) === undefined,
-    );
+  const isUnknown = (change: Versions<Size>): boolean => {
+    const getTotals = isPerNode(change) ? getPodRequests : getRequests;
+    return COMPUTE.some((name) => computeDifference(change, name, getTotals) === undefined);
+  };
   return {
     pods: sumPods(({ sum }) => sum.pods.count),
     mostPods: sumPods(({ sum, autoscaled }) => autoscaled?.most ?? sum.pods.count),
@@ -70,16 +70,13 @@ export function growthOf(changes: readonly Versions<Size>[]): Growth {
   };
 }
 
+type SizeChanges = readonly Versions<Size>[];
 type GetTotals = (size: Size) => Totals | undefined;
 const getRequests: GetTotals = ({ sum }) => sum.requests;
 const getPodRequests: GetTotals = ({ pod }) => pod?.requests ?? UNKNOWN_TOTALS;
 
 /** Returns the summed difference of each resource for which it is not zero. */
-function sumDifferences(
-  changes: readonly Versions<Size>[],
-  names: readonly string[],
-  getTotals: GetTotals,
-): Map<string, bigint> {
+function sumDifferences(changes: SizeChanges, names: readonly string[], getTotals: GetTotals): Map<string, bigint> {
   const sumResource = (name: string): bigint =>
     changes.reduce((sum, change) => sum + (computeDifference(change, name, getTotals) ?? 0n), 0n);
   return new Map(names.map((name) => [name, sumResource(name)] as const).filter(([, nanos]) => nanos !== 0n));

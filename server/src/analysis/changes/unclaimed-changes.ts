@@ -65,10 +65,8 @@ function isExplainedByRender(sides: Sides, path: string): boolean {
 
 /** Whether a change shows only in rendered objects that are not counted, such as a ConfigMap with a pod template. */
 function isLostInRender(sides: Sides, path: string, { before, after }: Versions<PlacedSize>): boolean {
-  const renders = pairRenders(
-    sides,
-    activeRendersOf((after ? sides.after : sides.before).workspace, path).map(({ renderable }) => renderable.id),
-  );
+  const ids = activeRendersOf(sides[after ? 'after' : 'before'].workspace, path).map(({ renderable }) => renderable.id);
+  const renders = pairRenders(sides, ids);
   const values = [before, after].flatMap((version) => (version ? normalizeValue(version.size) : []));
   const hasChangedIn = (part: keyof RenderedSizes): boolean =>
     renders.some(([earlier, later]) =>

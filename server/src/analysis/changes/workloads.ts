@@ -1,11 +1,11 @@
 // Pairs the two versions of each workload and claim, and describes what has changed between them.
 import { groupBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
-import { SIDES } from '../../kubernetes/objects/amount';
+import { SIDES, type ResourceList } from '../../kubernetes/objects/amount';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Prediction } from '../../kubernetes/predict';
 import { claimsOf } from '../../kubernetes/quota/charges';
-import type { Size, Versions, WorkloadChange } from '../change-model';
+import { pairVersions, type Size, type VersionPair, type Versions, type WorkloadChange } from '../change-model';
 import { asLocation, sourceLocationOf } from '../diagnostics/locations';
 import { attachSums, type Summed } from '../report/admit-together';
 import { isCharged, locateObject } from '../report/sums';
@@ -13,34 +13,23 @@ import type { WorkloadSelection } from '../report/survey';
 import { getWrittenName, type Counterparts } from './counterparts';
 import { growthOf, isSameSize, sizeOf } from './sizes';
 
-export interface WorkloadPair extends Versions<Summed> {
-  /** The later version, or the earlier one if the workload was removed. */
-  readonly latest: Summed;
-}
+export type WorkloadPair = VersionPair<Summed>;
 
-/** Pairs the workloads and claims of the two sides, leaving out those that could be counted on only one side. */
-export function pairWorkloads(
-  counterparts: Counterparts,
-  earlier: WorkloadSelection,
-  later: WorkloadSelection,
-): WorkloadPair[] {
-  const listCharged = ({ workloads, claims }: WorkloadSelection): Summed[] =>
-    attachSums([...workloads, ...claims]).filter(({ subject }) => isCharged(subject.prediction));
-  const [before, after] = [listCharged(earlier), listCharged(later)];
-  const byObject = groupBy(before, ({ subject }) => subject.targetObject);
-  const pairs = after.map((latest): WorkloadPair => {
-    const { targetObject, prediction } = latest.subject;
-    const counterpart = counterparts.earlierOf(targetObject);
-    const candidates = (counterpart && byObject.get(counterpart)) ?? [];
-    return { before: candidates.find(({ subject }) => isSamePodSet(subject, prediction)), after: latest, latest };
-  });
-  const paired = new Set(pairs.map((pair) => pair.before));
-  for (const latest of before) if (!paired.has(latest)) pairs.push({ before: latest, after: undefined, latest });
-  return pairs.filter(
-    (pair) =>
-      (pair.before && pair.after) ??
-      !counterparts.isInconclusive(pair.latest.subject.targetObject, pair.after ? 'after' : 'before'),
+/** Pairs the earlier selection's workloads and claims with the later one's, except those counted on only one side. */
+export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSelection[]): WorkloadPair[] {
+  const [before = [], after = []] = selections.map(({ workloads, claims }) =>
+    attachSums([...workloads, ...claims]).filter(({ subject }) => isCharged(subject.prediction)),
   );
+  const byObject = groupBy(before, ({ subject }) => subject.targetObject);
+  const matches = new Map<Summed, Summed>();
+  for (const later of after) {
+    const counterpart = counterparts.earlierOf(later.subject.targetObject);
+    const candidates = counterpart && byObject.get(counterpart);
+    const earlier = candidates?.find(({ subject }) => isSamePodSet(subject, later.subject.prediction));
+    if (earlier) matches.set(later, earlier);
+  }
+  const pairs = pairVersions(before, after, matches);
+  return pairs.filter((pair) => counterparts.isConclusive(pair, pair.latest.subject.targetObject));
 }
 
 /** Returns both sizes of one workload of the workspace, or undefined if it is unchanged or the change is unknown. */
@@ -89,26 +78,17 @@ function listChangedFields({ before, after }: WorkloadPair): Origin[] {
 }
 
 /** Returns every field that affects a workload's size, under a name that is the same in both versions. */
-function indexSizeFields({
-  count,
-  autoscaler,
-  podSet,
-  admission,
-  object,
-}: Prediction): Map<string, { origin: Origin; value: unknown }> {
-  const counts = Object.entries({ count, min: autoscaler?.min, max: autoscaler?.max ?? podSet?.mostPods });
-  const lists = [
-    ...(admission?.pod.containers ?? []).flatMap(({ name, resources }) =>
-      SIDES.map((side) => [`${name} ${side}`, resources[side]] as const),
-    ),
-    ...claimsOf({ object, podSet }).map(({ name, requests }) => [`claim ${name ?? ''}`, requests] as const),
-  ];
-  return new Map<string, { origin: Origin; value: unknown }>([
-    ...counts.flatMap(([name, field]) => (field ? [[name, field] as const] : [])),
-    ...lists.flatMap(([name, list]) =>
-      [...list].map(
-        ([resource, { origin, quantity }]) => [`${name} ${resource}`, { origin, value: quantity?.nanos }] as const,
-      ),
-    ),
-  ]);
+function indexSizeFields(prediction: Prediction): Map<string, { origin: Origin; value: unknown }> {
+  const { count, autoscaler, podSet, admission } = prediction;
+  const fields = new Map<string, { origin: Origin; value: unknown }>();
+  const addAmounts = (owner: string, amounts: ResourceList): void => {
+    for (const [name, { origin, quantity }] of amounts)
+      fields.set(`${owner} ${name}`, { origin, value: quantity?.nanos });
+  };
+  const counts = { count, min: autoscaler?.min, max: autoscaler?.max ?? podSet?.mostPods };
+  for (const [name, field] of Object.entries(counts)) if (field) fields.set(name, field);
+  for (const { name, resources } of admission?.pod.containers ?? [])
+    for (const side of SIDES) addAmounts(`${name} ${side}`, resources[side]);
+  for (const { name = '', requests } of claimsOf(prediction)) addAmounts(`claim ${name}`, requests);
+  return fields;
 }

@@ -29,16 +29,24 @@ export interface AdmittedWorkload extends Summed {
   readonly scheduled: number;
 }
 
-/** Adds each subject's total, and marks the duplicate definitions that are not counted. */
+/** Adds each subject's total. As in a quota, an object that is defined twice counts once, with its smaller requests. */
 export function attachSums(listed: readonly ListedSubject[]): Summed[] {
-  const entries = listed.map((entry) => ({ ...entry, sum: sumOfOne(entry.subject.prediction) }));
-  const counted = chooseCountedDefinitions(entries);
-  return entries.map((entry) => {
-    const { sum } = counted.get(entry) ?? entry;
-    const exceedsCounted = [...entry.sum.requests].some(
-      ([name, { nanos }]) => nanos > (sum.requests.get(name)?.nanos ?? 0n),
+  const entries = listed.map((entry) => {
+    const { targetObject, prediction } = entry.subject;
+    const key = [entry.listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0');
+    return { entry, key, sum: sumOfOne(prediction) };
+  });
+  const counted = new Map<string, Sum>();
+  for (const { key, sum } of entries) {
+    const least = counted.get(key);
+    if (!least || compareSizes(sum.requests, least.requests) < 0) counted.set(key, sum);
+  }
+  return entries.map(({ entry, key, sum }) => {
+    const least = counted.get(key) ?? sum;
+    const exceedsCounted = [...sum.requests].some(
+      ([name, { nanos }]) => nanos > (least.requests.get(name)?.nanos ?? 0n),
     );
-    return { ...entry, isRepeat: counted.get(entry) !== entry, exceedsCounted };
+    return { ...entry, sum, isRepeat: least !== sum, exceedsCounted };
   });
 }
 
@@ -91,25 +99,11 @@ function* scheduleTogether(workloads: readonly AdmittedWorkload[]): Task<Admitte
   const packed = yield* flatMapTask(byNodeSet.values(), function* (group) {
     const loads = group.flatMap((workload) => {
       const { admission, object } = workload.subject.prediction;
-      return admission ? { member: workload, admission, pods: workload.scheduled, isDaemon: isDaemonSet(object) } : [];
+      return admission ? { workload, admission, pods: workload.scheduled, isDaemon: isDaemonSet(object) } : [];
     });
     const placed = yield* pack(group[0].subject.effectivePolicy.cluster.nodes, loads);
-    return [...placed].map(([{ member }, pods]) => [member, pods] as const);
+    return [...placed].map(([{ workload }, pods]) => [workload, pods] as const);
   });
   const scheduled = new Map(packed);
   return workloads.map((workload) => ({ ...workload, scheduled: scheduled.get(workload) ?? workload.scheduled }));
-}
-
-/** Maps each definition to the counted one. As in a quota, a duplicate counts once, with its smaller requests. */
-function chooseCountedDefinitions<T extends ListedSubject & Pick<Summed, 'sum'>>(workloads: readonly T[]): Map<T, T> {
-  const definitions = groupBy(workloads, ({ listedUnder, subject: { targetObject, prediction } }) =>
-    [listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0'),
-  );
-  const isLess = (left: T, right: T): boolean => compareSizes(left.sum.requests, right.sum.requests) < 0;
-  return new Map(
-    [...definitions.values()].flatMap((duplicates) => {
-      const counted = duplicates.reduce((least, definition) => (isLess(definition, least) ? definition : least));
-      return duplicates.map((definition) => [definition, counted] as const);
-    }),
-  );
 }

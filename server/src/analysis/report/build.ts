@@ -46,13 +46,15 @@ export function* buildReport(
 ): Task<ReportModel> {
   const selection = yield* survey(context, paths, base);
   const allWorkloads = yield* admitTogether(context, selection.workloads);
-  const filtered = environment === undefined ? selection : filterByEnvironment(selection, environment);
-  const { targets, quotas, notCounted } = filtered;
+  const targets = environment === undefined ? selection.targets : findTargetsByName(selection.targets, environment);
   const shown = new Set(targets);
+  const quotas = selection.quotas.filter(({ listedUnder }) => shown.has(listedUnder));
+  // A gap without a target could belong to any environment.
+  const notCounted = selection.notCounted.filter(({ target }) => !target || shown.has(target));
   const workloads = allWorkloads.filter(({ listedUnder }) => shown.has(listedUnder));
   const claims = attachSums(selection.claims).filter(({ listedUnder }) => shown.has(listedUnder));
-  const namespaces = sumByNamespace(context, [...workloads, ...claims], filtered);
-  const environments = sumByEnvironment(targets, namespaces, filtered);
+  const namespaces = sumByNamespace(context, [...workloads, ...claims], { quotas, notCounted });
+  const environments = sumByEnvironment(targets, namespaces, notCounted);
   const completeTargets = new Set(environments.flatMap(({ target, isComplete }) => (isComplete ? [target] : [])));
   return {
     targets,
@@ -106,33 +108,11 @@ function buildQuotaEntries(
   });
 }
 
-/** Keeps the entries of one environment, and the gaps that could belong to any environment. */
-function filterByEnvironment(
-  { targets, quotas, notCounted }: WorkloadSelection,
-  name: string,
-): Pick<WorkloadSelection, 'targets' | 'quotas' | 'notCounted'> {
-  const kept = findTargetsByName(targets, name);
-  return {
-    targets: kept,
-    quotas: quotas.filter(({ listedUnder }) => kept.includes(listedUnder)),
-    notCounted: notCounted.filter(({ target }) => !target || kept.includes(target)),
-  };
-}
-
-function buildObjectEntry(
-  context: AnalysisContext,
-  { object, namespace, binding }: TargetObject,
-  target: ReportTarget,
-): ObjectEntry {
-  return {
-    target,
-    part: binding.target.name === target.label ? binding.label : undefined,
-    kind: object.kind,
-    name: object.name,
-    namespace,
-    location: locateObject(context, object),
-    source: binding.source,
-  };
+function buildObjectEntry(context: AnalysisContext, targetObject: TargetObject, target: ReportTarget): ObjectEntry {
+  const { object, namespace, binding } = targetObject;
+  const part = binding.target.name === target.label ? binding.label : undefined;
+  const location = locateObject(context, object);
+  return { target, part, kind: object.kind, name: object.name, namespace, location, source: binding.source };
 }
 
 function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload): WorkloadEntry {
@@ -163,29 +143,16 @@ function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload
   };
 }
 
-function breakDownByPhase(
-  context: AnalysisContext,
-  { quota, totals }: QuotaUse,
-  key: string,
-): Record<Phase, Breakdown> {
-  const breakDown = (countPods: (prediction: Prediction) => number | undefined): Breakdown =>
-    buildBreakdown(
-      context,
-      totals.consumers(key).map((consumer) => {
-        const prediction = context.capacity.subjectOf(consumer)?.prediction;
-        const pods = prediction && countPods(prediction);
-        const demand =
-          prediction && pods !== undefined
-            ? demandsOn(quota.object, prediction).find((candidate) => candidate.key === key)
-            : undefined;
-        return [consumer, demand ? demanded(demand, pods) : (consumer.usage.get(key) ?? NOTHING)];
-      }),
-    );
-  return {
-    steady: breakDown(() => undefined),
-    rollout: breakDown(countPodsInRollout),
-    autoscaled: breakDown(mostPodsOf),
-  };
+function breakDownByPhase(context: AnalysisContext, use: QuotaUse, key: string): Record<Phase, Breakdown> {
+  const breakDown = (countPods?: (prediction: Prediction) => number | undefined): Breakdown =>
+    buildBreakdown(context, use.totals.consumers(key), (consumer) => {
+      const prediction = context.capacity.subjectOf(consumer)?.prediction;
+      const pods = prediction && countPods?.(prediction);
+      const demands = prediction && pods !== undefined ? demandsOn(use.quota.object, prediction) : [];
+      const demand = demands.find((candidate) => candidate.key === key);
+      return [consumer, demand ? demanded(demand, pods) : (consumer.usage.get(key) ?? NOTHING)];
+    });
+  return { steady: breakDown(), rollout: breakDown(countPodsInRollout), autoscaled: breakDown(mostPodsOf) };
 }
 
 /** Returns the peak number of pods during a rolling update, or undefined if a rollout does not surge. */
@@ -207,19 +174,15 @@ function listFitFindings(context: AnalysisContext, listed: readonly ListedSubjec
     const { object, namespace, binding } = subject.targetObject;
     const autoscalers = capacity
       .autoscalersOf(subject)
-      .flatMap((autoscaler) =>
-        objectsOf(workspace, autoscaler.origin.document).filter((candidate) => candidate.object === autoscaler),
+      .flatMap((scaler) =>
+        objectsOf(workspace, scaler.origin.document).filter((candidate) => candidate.object === scaler),
       )
       .filter((candidate) => candidate.binding.target.id === binding.target.id)
       .flatMap((candidate) => capacity.subjectsOf(candidate));
-    const findings = yield* flatMapTask([subject, ...autoscalers], (checked) =>
-      checkWithRules(context, checked, rules),
-    );
+    const findings = yield* flatMapTask([subject, ...autoscalers], (item) => checkWithRules(context, item, rules));
+    const fired = new Set(findings.map(({ rule }) => rule));
     return rules
-      .filter(
-        (rule) =>
-          findings.some((finding) => finding.rule === rule) && levelOf(workspace, `${binding.folder}/`, rule) !== 'off',
-      )
+      .filter((rule) => fired.has(rule) && levelOf(workspace, `${binding.folder}/`, rule) !== 'off')
       .map(({ id }) => ({ target: listedUnder, namespace, rule: id, name: titleOf(object) }));
   });
 }

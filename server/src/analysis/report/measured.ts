@@ -1,5 +1,5 @@
 import type { Subject } from '../../capacity/predictions';
-import { addInto, exactly, scaled, type Total } from '../../kubernetes/objects/amount';
+import type { Total } from '../../kubernetes/objects/amount';
 import { isLasting } from '../../kubernetes/objects/objects';
 import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from '../../rules/usage/mismatches';
 import { savedBy } from '../../rules/usage/resize';
@@ -13,9 +13,8 @@ import { objectsToReport } from './survey';
 /** Lists the measured workloads that the given files define or are rendered into. */
 export function measuredSubjects(context: AnalysisContext, paths: readonly string[]): Subject[] {
   return (context.workspace.usageFiles.size > 0 ? objectsToReport(context.workspace, paths) : [])
-    .flatMap((targetObject) =>
-      targetObject.object.type === 'workload' ? context.capacity.subjectsOf(targetObject) : [],
-    )
+    .filter(({ object }) => object.type === 'workload')
+    .flatMap((workload) => context.capacity.subjectsOf(workload))
     .filter((subject) => isMeasured(context, subject));
 }
 
@@ -25,23 +24,20 @@ export function buildMeasuredEntry(context: AnalysisContext, subject: Subject): 
   if ([...measured.values()].every(({ runBy }) => runBy !== undefined)) return undefined;
   const { object, replicas } = subject.prediction;
   const resources = sizedIn(subject, measured);
-  const wastePerPod = new Map<string, Total>();
+  const waste = new Map<string, Total>();
   for (const sized of resources) {
     const [resizing, { resource }] = [wasteIn(sized), sized.advice];
-    if (resizing)
-      addInto(
-        wastePerPod,
-        new Map([[resource, exactly({ nanos: savedBy(subject, resizing, resource), binary: false })]]),
-      );
+    if (!resizing) continue;
+    const nanos = (waste.get(resource)?.nanos ?? 0n) + savedBy(subject, resizing, resource) * BigInt(replicas ?? 1);
+    waste.set(resource, { nanos, binary: false, exact: replicas !== undefined });
   }
-  const waste = scaled(wastePerPod, replicas ?? 1);
   const kills = listOomKills(measured, resources);
   const otherRisks = resources
     .flatMap(listRisks)
     .filter(({ type, container }) => type !== 'near-limit' || !kills.some((kill) => kill.container === container));
   return {
     containers: [...measured.values()],
-    waste: new Map([...waste].map(([resource, total]) => [resource, { ...total, exact: replicas !== undefined }])),
+    waste,
     isPriced: isLasting(object),
     risks: [...kills, ...otherRisks].sort(compareRisks),
   };

@@ -49,17 +49,14 @@ export function sumByNamespace(
 export function sumByEnvironment(
   targets: readonly ReportTarget[],
   namespaces: readonly NamespaceTotals[],
-  { notCounted }: Pick<WorkloadSelection, 'notCounted'>,
+  notCounted: WorkloadSelection['notCounted'],
 ): EnvironmentTotals[] {
   const byTarget = groupBy(namespaces, ({ target }) => target);
   const targetsWithGaps = new Set(notCounted.map(({ target }) => target));
   return targets.map((target) => {
-    const targetNamespaces = byTarget.get(target) ?? [];
-    return {
-      target,
-      isComplete: !targetsWithGaps.has(target) && targetNamespaces.every((namespace) => namespace.isComplete),
-      ...sumOf(targetNamespaces),
-    };
+    const parts = byTarget.get(target) ?? [];
+    const isComplete = !targetsWithGaps.has(target) && parts.every((part) => part.isComplete);
+    return { target, isComplete, ...sumOf(parts) };
   });
 }
 

@@ -40,14 +40,13 @@ export function buildNodesEntries(
           !uncountedIn(context).some(({ environment = target.label }) => environment === target.label),
         imported: snapshotOfNodes(subject),
         lines: listRequestedResources(running).map((resource) => {
-          const requests = breakDownResource(context, running, 'requests', resource);
-          return {
-            resource,
-            allocatable: totalAllocatable(groups, resource),
-            requests,
-            limits: breakDownLimits(context, running, resource),
-            elsewhere: (requestedByAll.get(resource) ?? 0n) - requests.total.nanos,
-          };
+          const breakDown = (side: Side): Breakdown =>
+            buildBreakdown(context, running, (workload) => [workload.subject, sumOverPods(workload, side, resource)]);
+          const requests = breakDown('requests');
+          const hasUncapped = running.some((workload) => isUncapped(workload, resource));
+          const limits = resource === PODS ? undefined : hasUncapped ? ('none' as const) : breakDown('limits');
+          const elsewhere = (requestedByAll.get(resource) ?? 0n) - requests.total.nanos;
+          return { resource, allocatable: totalAllocatable(groups, resource), requests, limits, elsewhere };
         }),
         evictionOrder: listEvictionOrder(context, running),
       };
@@ -74,30 +73,10 @@ function sumOverPods({ subject, created }: AdmittedWorkload, side: Side, resourc
   return times(subject.prediction.admission?.[side].get(resource) ?? NOTHING, created);
 }
 
-function breakDownResource(
-  context: AnalysisContext,
-  workloads: readonly AdmittedWorkload[],
-  side: Side,
-  resource: string,
-): Breakdown {
-  return buildBreakdown(
-    context,
-    workloads.map((workload) => [workload.subject, sumOverPods(workload, side, resource)]),
-  );
-}
-
-function breakDownLimits(
-  context: AnalysisContext,
-  workloads: readonly AdmittedWorkload[],
-  resource: string,
-): Breakdown | 'none' | undefined {
-  if (resource === PODS) return undefined;
+function isUncapped({ subject: { prediction } }: AdmittedWorkload, resource: string): boolean {
   // Only these resources can be unlimited. A pod without a limit for a device, such as a GPU, does not use it.
-  const isUncapped = ({ subject: { prediction } }: AdmittedWorkload): boolean =>
-    (isCompute(resource) || resource === 'ephemeral-storage') &&
-    !!prediction.admission &&
-    !isCapped(prediction.admission.pod, resource);
-  return workloads.some(isUncapped) ? 'none' : breakDownResource(context, workloads, 'limits', resource);
+  const needsLimit = isCompute(resource) || resource === 'ephemeral-storage';
+  return needsLimit && !!prediction.admission && !isCapped(prediction.admission.pod, resource);
 }
 
 const SYSTEM_PRIORITY = 2_000_000_000;

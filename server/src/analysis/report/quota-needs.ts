@@ -15,14 +15,15 @@ import { isEstimate, podRangeOf, predictWith, rolloutOf, type Prediction } from 
 import { largest } from '../../kubernetes/quantity';
 import { demanded, demandsOn } from '../../kubernetes/quota/charges';
 import { policyFor, resizedIn, withResized } from '../../kubernetes/vertical-scaling';
-import { isOfType, type TargetObject } from '../../targets/target-object';
+import { isOfType } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { Phase, QuotaChoice, QuotaNeeds } from '../report-model';
 import { pathsIn } from '../workspace/workspace';
 import { isCharged } from './sums';
 import { findTargetsByName, objectsToReport, survey, type ListedSubject, type WorkloadSelection } from './survey';
 
-type AutoscalersByWorkload = ReadonlyMap<TargetObject, readonly { readonly autoscaler: VerticalAutoscaler }[]>;
+type VerticalAutoscalers = readonly VerticalAutoscaler[];
+type FindAutoscalers = (subject: Subject) => VerticalAutoscalers;
 
 /** Returns the needs of each namespace in which the given files have workloads, counting those of other files too. */
 export function* quotaNeedsOf(
@@ -30,7 +31,7 @@ export function* quotaNeedsOf(
   paths: readonly string[],
   options: QuotaChoice,
 ): Task<QuotaNeeds[]> {
-  const { workspace, capacity } = context;
+  const { workspace } = context;
   const allPaths = pathsIn(workspace.inputs);
   const selection = yield* survey(context, allPaths, options.base);
   const selected = new Set(objectsToReport(workspace, paths));
@@ -41,19 +42,11 @@ export function* quotaNeedsOf(
     namedTargets.includes(listedUnder) &&
     listedUnder.id === (options.target ?? listedUnder.id) &&
     (targetObject.namespace ?? '') === (options.namespace ?? targetObject.namespace ?? '');
-  const verticalAutoscalers = groupByEach(
-    objectsToReport(workspace, allPaths)
-      .filter((targetObject) => isOfType(targetObject, 'vertical-autoscaler'))
-      .map((targetObject) => ({
-        autoscaler: targetObject.object,
-        scaled: capacity.subjectsOf(targetObject).flatMap((subject) => capacity.scaledBy(subject)),
-      })),
-    ({ scaled }) => scaled.map(({ targetObject }) => targetObject),
-  );
+  const findAutoscalers = indexVerticalAutoscalers(context, allPaths);
   const charged = [...selection.workloads, ...selection.claims].filter(({ subject }) => isCharged(subject.prediction));
   return groupByNamespace(charged)
     .filter((members) => members.some(isChosen))
-    .map((members) => computeNamespaceNeeds(members, verticalAutoscalers, selection.notCounted))
+    .map((members) => computeNamespaceNeeds(members, findAutoscalers, selection.notCounted))
     .filter(({ lines }) => lines.length > 0)
     .sort(
       (left, right) =>
@@ -83,9 +76,19 @@ function groupByNamespace(subjects: readonly ListedSubject[]): [ListedSubject, .
   });
 }
 
+function indexVerticalAutoscalers({ workspace, capacity }: AnalysisContext, paths: readonly string[]): FindAutoscalers {
+  const autoscalers = objectsToReport(workspace, paths).filter((object) => isOfType(object, 'vertical-autoscaler'));
+  const byWorkload = groupByEach(autoscalers, (autoscaler) =>
+    capacity
+      .subjectsOf(autoscaler)
+      .flatMap((subject) => capacity.scaledBy(subject).map(({ targetObject }) => targetObject)),
+  );
+  return ({ targetObject }) => byWorkload.get(targetObject)?.map(({ object }) => object) ?? [];
+}
+
 function computeNamespaceNeeds(
   members: readonly [ListedSubject, ...ListedSubject[]],
-  verticalAutoscalers: AutoscalersByWorkload,
+  findAutoscalers: FindAutoscalers,
   gaps: WorkloadSelection['notCounted'],
 ): QuotaNeeds {
   const subjects = members.map(({ subject }) => subject);
@@ -94,9 +97,8 @@ function computeNamespaceNeeds(
   const targets = [...new Set(members.map(({ listedUnder }) => listedUnder))];
   const quota = buildProbeQuota(object, listQuotaKeys(predictions));
   const omittedKeys = listOmittedKeys(quota, predictions);
-  const listAutoscalers = ({ targetObject }: Subject): VerticalAutoscaler[] =>
-    (verticalAutoscalers.get(targetObject) ?? []).map(({ autoscaler }) => autoscaler);
-  const lines = sumCharges(quota, subjects, listAutoscalers);
+
+  const lines = sumCharges(quota, subjects, findAutoscalers);
   const workloads = subjects.filter(({ targetObject }) => isOfType(targetObject, 'workload'));
   const listTitles = (objects: readonly KubernetesObject[]): string[] => [...new Set(objects.map(titleOf))];
   return {
@@ -109,7 +111,7 @@ function computeNamespaceNeeds(
     quotas: listTitles(predictions.flatMap(({ policy }) => policy.quotas)),
     hasEstimates: predictions.some(isEstimate),
     uncertainties: subjects.flatMap((subject) => {
-      const reason = describeUncertainty(quota, subject.prediction, listAutoscalers(subject));
+      const reason = describeUncertainty(quota, subject.prediction, findAutoscalers(subject));
       return reason ? [{ name: titleOf(subject.prediction.object), reason }] : [];
     }),
     notCounted: gaps.filter(
@@ -137,13 +139,13 @@ function listOmittedKeys(quota: ResourceQuota, predictions: readonly Prediction[
 function sumCharges(
   quota: ResourceQuota,
   subjects: readonly Subject[],
-  listAutoscalers: (subject: Subject) => VerticalAutoscaler[],
+  findAutoscalers: FindAutoscalers,
 ): QuotaNeeds['lines'] {
   const definitions = groupBy(subjects, ({ targetObject, prediction }) =>
     [targetObject.identity, prediction.podSet?.name].join('\0'),
   );
   const chargesByObject = [...definitions.values()].map((duplicates) =>
-    duplicates.flatMap((subject) => listCharges(quota, subject.prediction, listAutoscalers(subject))),
+    duplicates.flatMap((subject) => listCharges(quota, subject.prediction, findAutoscalers(subject))),
   );
   return [...quota.hard.keys()].map((key) => {
     const findLargest = (charges: QuotaNeeds['lines'], phase: Phase): bigint =>
@@ -155,13 +157,10 @@ function sumCharges(
 }
 
 function listQuotaKeys(predictions: readonly Prediction[]): string[] {
-  const requested = inUsualOrder([
-    ...COMPUTE,
-    ...predictions.flatMap(({ admission }) => [...(admission?.requests.keys() ?? [])]),
-  ]);
+  const requested = predictions.flatMap(({ admission }) => [...(admission?.requests.keys() ?? [])]);
   return [
     'pods',
-    ...requested.map((resource) => `requests.${resource}`),
+    ...inUsualOrder([...COMPUTE, ...requested]).map((resource) => `requests.${resource}`),
     ...COMPUTE.map((resource) => `limits.${resource}`),
     'persistentvolumeclaims',
     'requests.storage',
@@ -177,7 +176,7 @@ function buildProbeQuota(neighbour: KubernetesObject, keys: readonly string[]): 
 function listCharges(
   quota: ResourceQuota,
   prediction: Prediction,
-  autoscalers: readonly VerticalAutoscaler[],
+  autoscalers: VerticalAutoscalers,
 ): QuotaNeeds['lines'] {
   if (prediction.adopted) return [];
   // A DaemonSet is counted for one node if the nodes are unknown.
@@ -199,15 +198,11 @@ function listCharges(
 function predictAtMaximum(autoscaler: VerticalAutoscaler, prediction: Prediction): Prediction {
   const { admission, policy } = prediction;
   if (!admission) return prediction;
-  const pod = COMPUTE.reduce(
-    (spec, resource) =>
-      withResized(
-        spec,
-        resource,
-        resizedIn(spec, { autoscaler, bound: 'maxAllowed', resource, ranges: policy.limitRanges }),
-      ),
-    admission.pod,
-  );
+  let { pod } = admission;
+  for (const resource of COMPUTE) {
+    const resized = resizedIn(pod, { autoscaler, bound: 'maxAllowed', resource, ranges: policy.limitRanges });
+    pod = withResized(pod, resource, resized);
+  }
   return predictWith(prediction, pod);
 }
 
@@ -221,7 +216,7 @@ function usesLimitRangeDefaults({ admission }: Prediction): boolean {
 function describeUncertainty(
   quota: ResourceQuota,
   prediction: Prediction,
-  autoscalers: readonly VerticalAutoscaler[],
+  autoscalers: VerticalAutoscalers,
 ): string | undefined {
   const { object, admission, replicas } = prediction;
   if (object.type === 'workload' && !admission) return 'its pod template is not in view';

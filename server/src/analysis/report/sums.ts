@@ -105,11 +105,9 @@ function addBilled(parts: readonly Billed[]): Billed {
 function computeBilledPerPod({ object, podSet, admission }: Prediction): Totals {
   if (object.type === 'claim') return new Map([['storage', storageOf([object.spec])]]);
   const gpus = [...(admission?.requests ?? [])].filter(([name]) => name.endsWith('/gpu'));
+  const getRequest = (name: string): Total => (admission ? (admission.requests.get(name) ?? NOTHING) : UNKNOWN_TOTAL);
   const amounts: [string, Total][] = [
-    ...COMPUTE.map((name): [string, Total] => [
-      name,
-      admission ? (admission.requests.get(name) ?? NOTHING) : UNKNOWN_TOTAL,
-    ]),
+    ...COMPUTE.map((name): [string, Total] => [name, getRequest(name)]),
     ['storage', storageOf(podSet?.claims ?? [])],
     ['gpu', gpus.reduce((sum, [, total]) => plus(sum, total), NOTHING)],
   ];
@@ -121,24 +119,18 @@ export function locateObject(context: AnalysisContext, object: KubernetesObject)
   return context.once(locateStart, object).location;
 }
 
-/** Adds up the amounts, and lists them with the largest first. */
-export function buildBreakdown(
+/** Adds up what each item contributes, and lists the contributions with the largest first. */
+export function buildBreakdown<T>(
   context: AnalysisContext,
-  amounts: readonly (readonly [Pick<Contribution, 'targetObject'>, Total])[],
+  items: readonly T[],
+  measure: (item: T) => readonly [Pick<Contribution, 'targetObject'>, Total],
 ): Breakdown {
-  return {
-    total: amounts.reduce((sum, [, total]) => plus(sum, total), NOTHING),
-    parts: amounts
-      .map(
-        ([
-          {
-            targetObject: { object },
-          },
-          total,
-        ]) => ({ name: titleOf(object), location: locateObject(context, object), total }),
-      )
-      .sort((left, right) => Number(right.total.nanos - left.total.nanos)),
-  };
+  const parts = items.map((item) => {
+    const [{ targetObject }, total] = measure(item);
+    return { name: titleOf(targetObject.object), location: locateObject(context, targetObject.object), total };
+  });
+  const total = parts.reduce((sum, part) => plus(sum, part.total), NOTHING);
+  return { total, parts: parts.sort((left, right) => Number(right.total.nanos - left.total.nanos)) };
 }
 
 function locateStart(context: AnalysisContext, { origin }: KubernetesObject): { location?: Location } {
