@@ -69,31 +69,10 @@ export const NO_INPUTS: Inputs = {
 
 /** The very same inputs if the change changes nothing. */
 export function withChange(inputs: Inputs, change: Change): Inputs {
-  const {
-    roots = inputs.roots,
-    preferences = inputs.preferences,
-    repositories = inputs.repositories,
-    cache = inputs.cache,
-    rendering = inputs.rendering,
-    isPartlyRead = inputs.isPartlyRead,
-    isPast = inputs.isPast,
-    today = inputs.today,
-    disk = [],
-    digests = [],
-    searched = [],
-    links = [],
-    buffers = [],
-    renders = [],
-  } = change;
+  const { disk = [], digests = [], searched = [], links = [], buffers = [], renders = [], ...replaced } = change;
   const changed = {
-    roots,
-    preferences,
-    repositories,
-    cache,
-    rendering,
-    isPartlyRead,
-    isPast,
-    today,
+    ...inputs,
+    ...replaced,
     disk: inputs.disk.withAll(disk),
     digests: inputs.digests.withAll(digests),
     searched: inputs.searched.withAll(searched),

@@ -77,8 +77,10 @@ export class WorkspaceHost {
 
   /** Runs a task of the indexer after the earlier ones have ended, because they must not overlap. */
   index<T>(createTask: (indexer: Indexer) => Task<T>): Promise<T> {
-    const result = this.lastIndexTask.then(() => paced(createTask(this.indexer)));
-    this.lastIndexTask = result.then(() => this.events.emit('indexed')).catch(() => undefined);
+    const result = this.lastIndexTask
+      .then(() => paced(createTask(this.indexer)))
+      .finally(() => this.events.emit('indexed'));
+    this.lastIndexTask = result.catch(() => undefined);
     return result;
   }
 

@@ -1,26 +1,29 @@
-// Which runs to make next. Each result may bring out more, so the host asks again until there are none.
+// Decides which jobs to run next. A result may make more jobs due, so the host asks again until there are none.
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { isHalfTyped } from '../../manifest/manifest';
 import { isSameJob, type JobBasis, type RenderJob } from '../../render/job';
 import { unmarkedIdOf } from '../../render/markers';
-import { homeOf, type Renderable } from '../../render/renderer';
+import { addressesOf, homeOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
+import { levelOf } from '../diagnostics/diagnose';
+import { tracedFindingsOf } from '../diagnostics/located-findings';
 import { isUnsaved } from '../inputs';
-import type { DueOptions, RenderScope } from '../results';
+import type { DueOptions, Location, RenderScope } from '../results';
 import { manifestsOf } from '../workspace/workspace';
+import { suppliesSizes } from './feeds';
 import { basisOf, jobFor } from './jobs';
-import { rendersToMark } from './marking';
 import { awaitsDeployers, groupByUrgency, listRendersInEnvironments } from './order';
 import { listVisibleRenders } from './pending-sizes';
+import { usageOf } from './tracing';
 import { rendersLeadingTo } from './wanted';
 
-/** With more runs than this to come, the findings that call for markers are not worth looking for yet. */
-const FEW_RUNS = 12;
+/** While more jobs than this are due, it is too early to look for the findings that need a marked run. */
+const FEW_JOBS = 12;
 
 /**
- * The most urgent runs that some files wait for. Every file waits for the whole plan, because any render may produce
- * a deployer that uses the file, or a quota that governs it.
+ * Returns the most urgent jobs that are due. The whole plan becomes due in the end, because any render may produce a
+ * deployer that uses a file, or a quota that governs it.
  */
 export function* listDueJobs(context: AnalysisContext, scope: RenderScope, options: DueOptions): Task<RenderJob[]> {
   const next = yield* findNextJobs(context, scope, options);
@@ -33,59 +36,107 @@ function* findNextJobs(
   { traced, open, visible = [] }: RenderScope,
   { retried = [] }: DueOptions,
 ): Task<RenderJob[]> {
-  const { inputs, layout } = context.workspace;
-  const dueAmong = (renderables: Iterable<Renderable>, isMarked = false): Task<RenderJob[]> =>
-    flatMapTask(new Set(renderables), function* (renderable) {
-      yield;
-      if (inputs.disk.get(homeOf(renderable)) === undefined) return [];
-      const basis = basisOf(context, renderable, isMarked);
-      const result = inputs.renders.get(basis.id);
-      const isRetried = result && 'failure' in result.outcome && retried.includes(result.outcome.failure.cause);
-      const isDue = !result || (isSameJob(result.job, basis) ? isRetried : !readsHalfTyped(context, renderable, basis));
-      return isDue ? [jobFor(context, renderable, basis)] : [];
-    });
-  function* withMarkedRuns(due: RenderJob[], renderables: readonly Renderable[]): Task<RenderJob[]> {
-    if (due.length > FEW_RUNS) return due;
-    const waiting = new Set(due.map(({ id }) => id));
-    const isSettled = ({ id }: Renderable): boolean => !waiting.has(id);
-    const toMark = yield* rendersToMark(context, [...new Set(renderables)].filter(isSettled), open);
-    return [...due, ...(yield* dueAmong(toMark.filter(isSettled), true))];
-  }
+  const { renderables } = context.workspace.layout.plan;
+  // The host retries failures only once, so all of them must be in the first answer.
+  const failed = retried.length > 0 ? renderables.filter(({ id }) => hasFailed(context, id, retried)) : [];
+  const onScreen = failed.length > 0 ? [] : yield* listVisibleJobs(context, visible);
+  if (onScreen.length > 0) return onScreen;
 
-  // The host retries failures only once, so all of them must be in one answer.
-  const failed = retried.length > 0 ? layout.plan.renderables.filter(({ id }) => hasFailed(context, id)) : [];
-  const onScreen = yield* listVisibleRenders(context, visible);
-  if (failed.length === 0 && onScreen.length > 0) {
-    // Hints need both runs of a render, and neither depends on the other.
-    const toMark = onScreen.filter(({ renderer }) => renderer.requiresMarkers);
-    const due = [...(yield* dueAmong(onScreen)), ...(yield* dueAmong(toMark, true))];
-    if (due.length > 0) return due;
+  function* addMarkedJobs(due: RenderJob[], candidates: readonly Renderable[]): Task<RenderJob[]> {
+    if (due.length > FEW_JOBS) return due;
+    const dueIds = new Set(due.map(({ id }) => id));
+    const isRendered = ({ id }: Renderable): boolean => !dueIds.has(id);
+    const toMark = yield* listRendersToMark(context, [...new Set(candidates)].filter(isRendered), open);
+    return [...due, ...(yield* createDueJobs(context, toMark.filter(isRendered), { retried, isMarked: true }))];
   }
-  const urgent = open
-    .flatMap((path) => rendersLeadingTo(context, path))
-    .filter((one) => !awaitsDeployers(context, one));
-  const first = yield* withMarkedRuns(yield* dueAmong([...urgent, ...failed]), urgent);
+  const fed = open.flatMap((path) => rendersLeadingTo(context, path));
+  const urgent = fed.filter((renderable) => !awaitsDeployers(context, renderable));
+  const first = yield* addMarkedJobs(yield* createDueJobs(context, [...urgent, ...failed], { retried }), urgent);
   if (first.length > 0) return first;
   for (const group of groupByUrgency(context, open)) {
-    const due = yield* dueAmong(group);
+    const due = yield* createDueJobs(context, group);
     if (due.length > 0) return due;
   }
-  const rest = yield* dueAmong([...listRendersInEnvironments(context, open), ...layout.plan.renderables]);
-  return yield* withMarkedRuns(rest, listTracedRenders(context, traced));
+  const rest = yield* createDueJobs(context, [...listRendersInEnvironments(context, open), ...renderables]);
+  return yield* addMarkedJobs(rest, listTracedRenders(context, traced));
 }
 
-/** The renders whose findings may be shown in some files. The findings on a quota point to the workloads of any render. */
-function listTracedRenders({ workspace: { layout, files } }: AnalysisContext, shown: readonly string[]): Renderable[] {
+/** Returns the next jobs for the hints on screen. A render and its marked run are independent, and start together. */
+function* listVisibleJobs(context: AnalysisContext, visible: readonly Location[]): Task<RenderJob[]> {
+  const renders = yield* listVisibleRenders(context, visible);
+  if (renders.length === 0) return [];
+  const fed = new Set(visible.flatMap(({ file }) => context.workspace.layout.fedBy(file)));
+  const toMark = renders.filter((renderable) => renderable.renderer.requiresMarkers && fed.has(renderable));
+  return [...(yield* createDueJobs(context, renders)), ...(yield* createDueJobs(context, toMark, { isMarked: true }))];
+}
+
+/** Creates a job for each render whose result is missing or outdated, or is a failure that is to be retried. */
+function createDueJobs(
+  context: AnalysisContext,
+  renderables: readonly Renderable[],
+  { retried = [], isMarked = false }: Pick<DueOptions, 'retried'> & { isMarked?: boolean } = {},
+): Task<RenderJob[]> {
+  const { inputs } = context.workspace;
+  return flatMapTask(new Set(renderables), function* (renderable) {
+    yield;
+    if (inputs.disk.get(homeOf(renderable)) === undefined) return [];
+    const basis = basisOf(context, renderable, isMarked);
+    const result = inputs.renders.get(basis.id);
+    const isDue =
+      !result ||
+      (isSameJob(result.job, basis)
+        ? hasFailed(context, basis.id, retried)
+        : !readsHalfTyped(context, renderable, basis));
+    return isDue ? [jobFor(context, renderable, basis)] : [];
+  });
+}
+
+/** Returns the renders that need a marked run: to locate their findings, or for the hints and hovers of open files. */
+function* listRendersToMark(
+  context: AnalysisContext,
+  renderables: readonly Renderable[],
+  open: readonly string[],
+): Task<Renderable[]> {
+  const { workspace } = context;
+  const toMark = new Set<Renderable>();
+  /** Adds a render and those that produced its deployer. `isForced` includes renderers that can trace without markers. */
+  const addWithParents = (id: RenderId | undefined, isForced = false): void => {
+    const render = id && workspace.renders.get(id);
+    if (!render?.isActive) return;
+    const { renderable } = render;
+    if (isForced || renderable.renderer.requiresMarkers) toMark.add(renderable);
+    for (const parent of new Set(addressesOf(renderable).map((address) => address.render)))
+      addWithParents(parent, isForced);
+  };
+  const valuesFiles = open.filter((path) => manifestsOf(workspace.files.get(path)).some(suppliesSizes));
+  const fed = new Set(valuesFiles.flatMap((path) => workspace.layout.fedBy(path)));
+  for (const renderable of renderables) {
+    const render = workspace.renders.get(renderable.id);
+    if (!render?.isActive) continue;
+    if (fed.has(renderable) || usageOf(context, render).needsMarkers) addWithParents(renderable.id);
+    // A render's own markers usually locate a finding, which spares the marked runs of its parents.
+    const isFullyTraced = render.marked !== undefined || !renderable.renderer.requiresMarkers;
+    for (const { rule, finding, location } of [...(yield* tracedFindingsOf(context, render)).byFile.values()].flat()) {
+      if (finding.latent || levelOf(workspace, location.source.path, rule) === 'off') continue;
+      addWithParents(renderable.id, isFullyTraced && !location.exact);
+      for (const { origin } of finding.related ?? []) addWithParents(origin.document.render);
+    }
+  }
+  return [...toMark];
+}
+
+/** Returns the renders whose findings may be shown in some files. A finding on a quota points to workloads in any render. */
+function listTracedRenders({ workspace: { layout, files } }: AnalysisContext, paths: readonly string[]): Renderable[] {
   const holdsQuota = (path: string): boolean =>
     manifestsOf(files.get(path)).some(({ objects, parts }) =>
       [...objects, ...parts].some(({ type }) => type === 'quota'),
     );
-  return shown.some(holdsQuota) ? [...layout.plan.renderables] : shown.flatMap((path) => layout.fedBy(path));
+  return paths.some(holdsQuota) ? [...layout.plan.renderables] : paths.flatMap((path) => layout.fedBy(path));
 }
 
-function hasFailed({ workspace: { inputs } }: AnalysisContext, id: RenderId): boolean {
-  const result = inputs.renders.get(id);
-  return result !== undefined && 'failure' in result.outcome;
+function hasFailed({ workspace: { inputs } }: AnalysisContext, id: RenderId, causes: readonly string[]): boolean {
+  const outcome = inputs.renders.get(id)?.outcome;
+  return outcome !== undefined && 'failure' in outcome && causes.includes(outcome.failure.cause);
 }
 
 function isUpToDate(context: AnalysisContext, job: RenderJob): boolean {
@@ -93,18 +144,18 @@ function isUpToDate(context: AnalysisContext, job: RenderJob): boolean {
   return renderable !== undefined && isSameJob(job, basisOf(context, renderable, job.id !== renderable.id));
 }
 
-/** A run from a file that does not parse could only fail, and would take the last result out of view. */
+/** Whether a job reads an unsaved file that does not parse. Such a job could only fail, and would discard the last output. */
 function readsHalfTyped(
   { workspace: { inputs, files } }: AnalysisContext,
   renderable: Renderable,
   job: JobBasis,
 ): boolean {
-  const isData = renderable.renderer.ignores?.(renderable);
+  const isIgnored = renderable.renderer.ignores?.(renderable);
   return [...job.inputs.keys()].some(
     (path) =>
       isUnsaved(inputs, path) &&
       !path.includes('/templates/') &&
-      !isData?.(path) &&
+      !isIgnored?.(path) &&
       files.get(path)?.source.manifests.some(({ manifest }) => isHalfTyped(manifest)),
   );
 }
