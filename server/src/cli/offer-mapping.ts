@@ -11,22 +11,22 @@ import { Session } from './session';
 import type { ImportOptions } from './subcommands';
 import { agrees, askUser, say } from './terminal';
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
-interface Offer extends Pick<ImportOptions, 'environment' | 'writeConfig' | 'namespace'> {
+interface MappingRequest extends Pick<ImportOptions, 'environment' | 'writeConfig' | 'namespace'> {
   readonly timeoutSeconds: number;
   readonly root: string;
   readonly context: string;
 }
 
-/** Returns the session, which has the new mapping. */
-export async function offerMapping(offer: Offer): Promise<Session> {
-  const { root, context, namespace, timeoutSeconds } = offer;
+/** Writes the mapping to the config if the user chooses one, and returns a session that has read the result. */
+export async function offerMapping(request: MappingRequest): Promise<Session> {
+  const { root, context, namespace, timeoutSeconds } = request;
   const session = await Session.open({ name: 'report', paths: [toSystemPath(root)], render: true, timeoutSeconds });
   const answer =
-    offer.environment === undefined
-      ? await askForEnvironment(session, offer)
-      : rebase(session, root, offer.environment);
+    request.environment === undefined
+      ? await askForEnvironment(session, request)
+      : resolveAnswer(session, root, request.environment);
   if (answer === undefined) return session;
   const file = `${root}/${CONFIG_FILE}`;
   const result = await updateConfigFile(file, (text) =>
@@ -38,7 +38,10 @@ export async function offerMapping(offer: Offer): Promise<Session> {
   return session;
 }
 
-async function askForEnvironment(session: Session, { root, context, writeConfig }: Offer): Promise<string | undefined> {
+async function askForEnvironment(
+  session: Session,
+  { root, context, writeConfig }: MappingRequest,
+): Promise<string | undefined> {
   const { analysis, cwd } = session;
   const environments = filterByFolder(analysis.environmentsIn(root), root, cwd);
   const mapped = listMappedNames(environments, context);
@@ -54,12 +57,12 @@ async function askForEnvironment(session: Session, { root, context, writeConfig 
   )
     return suggested;
   const question = `Which environment does context ${context} belong to?`;
-  const names = listedBriefly(choices.map(describeChoice), MOST_LISTED);
+  const names = listedBriefly(choices.map(describeChoice), MAX_LISTED);
   const isAsked = choices.some(({ isSuggested }) => !isSuggested);
   const typed = isAsked
     ? await askUser(`${question} There are ${names}. Enter a name, a file or a folder, or nothing: `)
     : '';
-  if (typed) return rebase(session, root, typed);
+  if (typed) return resolveAnswer(session, root, typed);
   const state = cwd === root ? 'It applies to no file yet.' : 'It applies to no file in this folder yet.';
   const entry = toYaml({ environments: [{ name: suggested ?? 'NAME', context }] }).trimEnd();
   say(
@@ -74,8 +77,8 @@ function describeChoice({ name, contexts }: EnvironmentChoice): string {
   return contexts.length > 0 ? `${name} (now context ${contexts.join(', ')})` : name;
 }
 
-/** On the command line, a path starts at the working directory. The name of an environment is the same everywhere. */
-function rebase({ analysis, cwd }: Session, root: string, answer: string): string {
+/** Converts a path from the working directory into a path from the project's root. An environment's name is kept. */
+function resolveAnswer({ analysis, cwd }: Session, root: string, answer: string): string {
   const isName = answer !== '.' && analysis.environmentsIn(root).some(({ name }) => name === answer);
   return isName ? answer : relativeTo(root, resolveFrom(cwd, toForwardSlashes(answer)));
 }

@@ -5,9 +5,9 @@ import { EXIT_CODE_BY_SIGNAL } from './supervisor';
 import { complain } from './terminal';
 
 /**
- * Runs `work` and sets the exit code that it returns. If it throws, `printError` gets the reason, and the code is 2.
+ * Runs `work` and sets the exit code that it returns. If it throws, `reportFailure` gets the reason, and the code is 2.
  */
-export async function runAsProcess(work: () => Promise<number>, printError = complain): Promise<void> {
+export async function runAsProcess(work: () => Promise<number>, reportFailure = complain): Promise<void> {
   // A reader such as `head` may close the pipe early. The command then goes on, so that its exit code is still right.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
@@ -24,7 +24,7 @@ export async function runAsProcess(work: () => Promise<number>, printError = com
     const isExpected =
       [UsageError, GitError, ClusterError].some((kind) => error instanceof kind) ||
       (error instanceof Error && 'syscall' in error);
-    printError(
+    reportFailure(
       isExpected
         ? (error as Error).message
         : `internal error: ${error instanceof Error ? (error.stack ?? '') : String(error)}`,

@@ -6,26 +6,26 @@ export function normalizeEnvironmentName(name: string): string {
   return toForwardSlashes(name).replace(/^\.\/(?=.)|(?<=.)\/$/g, '');
 }
 
-/** A pattern that names a folder matches all that is inside it. */
+/** Compiles globs that are relative to `folder`. A pattern that names a folder matches everything inside it. */
 export function matcherOf(folder: string, patterns: readonly string[]): (path: string) => boolean {
   const globs = patterns
     .flatMap(listReadings)
-    .map(tidied)
+    .map(normalizePattern)
     .flatMap((pattern) => [pattern, `${pattern}/**`]);
   if (globs.length === 0) return () => false;
   const matches = picomatch(globs, { dot: true, nonegate: true });
   return (path) => isInside(path, folder) && matches(relativeTo(folder, path));
 }
 
-/** The pattern for a relative path, whatever characters it has. */
+/** Returns a glob that matches exactly this relative path, with any special characters escaped. */
 export function patternFor(path: string): string {
   return path === '.' ? '**' : path.replace(/[\\*?[\]{}()|]/g, '\\$&');
 }
 
-/** Whether one pattern takes in all that another does, as far as their spelling shows. */
+/** Whether `outer` matches every file that `inner` matches, judged by the text of the patterns alone. */
 export function covers(outer: string, inner: string): boolean {
-  const [wide, narrow] = [shortest(keepOnlyEscapes(outer)), shortest(keepOnlyEscapes(inner))];
-  // Read as a path, a pattern stands for all that it matches.
+  const [wide, narrow] = [simplifyPattern(keepOnlyEscapes(outer)), simplifyPattern(keepOnlyEscapes(inner))];
+  // The inner pattern is tested as if it were a path.
   return wide === narrow || matcherOf('', [wide])(`/${narrow.replace(/\\(.)/g, '$1')}`);
 }
 
@@ -46,11 +46,11 @@ function keepOnlyEscapes(pattern: string): string {
   return pattern.replace(/\\([\\*?[\]{}()|!+@])?/g, (escape, escaped?: string) => (escaped ? escape : '/'));
 }
 
-function tidied(pattern: string): string {
+function normalizePattern(pattern: string): string {
   return pattern.replace(/^\.?\/+|\/+$/g, '').replace(/^\.?$/, '**');
 }
 
-/** `apps/*` and `apps/**` match the same files as `apps`. */
-function shortest(pattern: string): string {
-  return tidied(`/${tidied(pattern)}`.replace(/(?:\/\*\*)*(?:\/\*)?$/, ''));
+/** Removes trailing wildcards, because `apps/*` and `apps/**` match the same files as `apps`. */
+function simplifyPattern(pattern: string): string {
+  return normalizePattern(`/${normalizePattern(pattern)}`.replace(/(?:\/\*\*)*(?:\/\*)?$/, ''));
 }
