@@ -19,8 +19,6 @@ export function staged(path: string): string {
 export interface Command {
   readonly program: string;
   readonly args: readonly string[];
-  /** A flag among `args` that is dropped if the installed version of the program does not know it. */
-  readonly optionalFlag?: string;
 }
 
 export interface Step {

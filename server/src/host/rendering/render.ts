@@ -111,15 +111,9 @@ async function runFirstInstalled(
   options: RunOptions,
 ): Promise<RenderOutcome> {
   const { folder } = job;
-  for (const { program, args: written, optionalFlag } of commands) {
+  for (const { program, args: written } of commands) {
     const args = written.map((one) => one.replaceAll(STAGE, scratch));
-    let result = await runProgram(program, args, options);
-    if (optionalFlag && 'cause' in result && result.message.includes(`unknown flag: ${optionalFlag}`))
-      result = await runProgram(
-        program,
-        args.filter((one) => one !== optionalFlag),
-        options,
-      );
+    const result = await runProgram(program, args, options);
     if ('output' in result) return result;
     const { cause } = result;
     const text = getRoot(folder) === '' ? result.message : toEnginePathsInText(result.message);

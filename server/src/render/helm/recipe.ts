@@ -69,7 +69,7 @@ export function helmRecipe(
     ),
     `--api-versions=${[...builtInApisOf(kubernetesVersion), ...(release.apiVersions ?? [])].join()}`,
   ];
-  let steps: Step[] = [{ commands: [{ program: 'helm', args, optionalFlag: SKIP_SCHEMA }] }];
+  let steps: Step[] = [{ commands: [{ program: 'helm', args }] }];
   for (const [index, { fields }] of (release.postRenderers ?? []).entries()) {
     const own = `${STAGE}/.post-renderer-${index + 1}`;
     stage.push({ path: `${own}/kustomization.yaml`, text: toYaml({ resources: ['release.yaml'], ...fields }) });
