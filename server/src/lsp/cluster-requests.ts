@@ -3,21 +3,23 @@ import { FileChangeType, type CancellationToken } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
 import { toSystemPath } from '../base/paths';
 import type { Config } from '../config/config';
+import type { MappingResult } from '../config/mapping';
 import { contextsIn } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
 import { listChoices, listMappedNames } from '../features/environment-choice';
 import { mapContext } from '../features/map-context';
 import { ClusterError, Kubectl, type KubectlOptions } from '../host/cluster/kubectl';
+import { updateConfigFile } from '../host/files/config-file';
 import { resolveArgument } from '../host/files/disk';
 import { SeveralClustersError } from '../host/measure/clusters';
 import { openKrr } from '../host/measure/read-krr';
 import { StoreError } from '../host/measure/store';
+import { spliceBetween } from '../syntax/edit/changes';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
-import { updateConfig } from './config-edit';
+import { toWorkspaceEdit } from './convert';
 import type { ImportResult, Notifications } from './protocol';
-import { requestServerOf } from './request-server';
-import type { State } from './state';
+import { requestServerOf, type State } from './state';
 
 export function serveClusterRequests(state: State, index: BackgroundIndex, renderer: BackgroundRender): void {
   const { connection, uris } = state;
@@ -145,4 +147,26 @@ function describeEnvironments(
   const [mappedEnvironments, choices] = [listMappedNames(environments, context), listChoices(environments, context)];
   const mappables = choices.map(({ name }) => ({ environment: name }));
   return { isMapped: mappedEnvironments.length > 0, mappedEnvironments, choices, mappables };
+}
+
+/**
+ * Changes the config on disk. A config with unsaved edits is changed in the editor instead, because saving it would
+ * overwrite a change on disk.
+ */
+async function updateConfig(
+  state: State,
+  file: string,
+  change: (text: string) => MappingResult,
+): Promise<MappingResult> {
+  if (!state.engine.isUnsaved(file)) return updateConfigFile(file, change);
+  const analysis = await state.analysis();
+  const text = analysis.fileAt(file)?.text ?? '';
+  const result = change(text);
+  if ('obstacle' in result) return result;
+  const edit = toWorkspaceEdit(state, analysis, new Map([[file, [spliceBetween(text, result.text)]]]));
+  const isApplied =
+    state.capabilities.workspace?.applyEdit === true && (await state.connection.workspace.applyEdit(edit)).applied;
+  return isApplied
+    ? { ...result, summary: `${result.summary} Save ${CONFIG_FILE} to keep it.` }
+    : { obstacle: 'It has unsaved edits, and the editor did not apply the change. Save it and try again.' };
 }

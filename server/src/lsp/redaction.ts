@@ -1,5 +1,5 @@
 // Every message of the language server, its log included, is serialized here.
-import type { Message } from 'vscode-languageserver';
+import { AbstractMessageWriter, type Message, type MessageWriter } from 'vscode-languageserver';
 import { redact, redactTokens } from '../base/redact';
 
 /** The client writes these fields into files, or sends them back as identifiers, so they must stay exact. */
@@ -26,4 +26,21 @@ function redactStrings(value: unknown, redactText: (text: string) => string): un
       EXACT_FIELDS.has(key) ? member : redactStrings(member, redactText),
     ]),
   );
+}
+
+/** Writes a message at once. The library's writer takes several turns, and background work gets ahead of it in each. */
+export class PromptWriter extends AbstractMessageWriter implements MessageWriter {
+  constructor(private readonly output: NodeJS.WritableStream) {
+    super();
+  }
+
+  write(message: Message): Promise<void> {
+    const body = Buffer.from(serializeRedacted(message));
+    this.output.write(Buffer.concat([Buffer.from(`Content-Length: ${body.length}\r\n\r\n`), body]));
+    return Promise.resolve();
+  }
+
+  end(): void {
+    this.output.end();
+  }
 }

@@ -1,3 +1,5 @@
+import { FileChangeType, TextDocuments } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
   createConnection,
   DidChangeConfigurationNotification,
@@ -6,24 +8,25 @@ import {
   type InitializeParams,
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
+import type { OpenBuffer } from '../analysis/content';
 import { ACTION_KINDS } from '../features/actions';
+import { isStructural } from '../host/files/disk';
 import { today } from '../host/today';
+import { isTemplateOrCode } from '../manifest/sizes/formats';
+import type { RenderFailure } from '../render/job';
 import { BackgroundBaseline } from './background-baseline';
 import { BackgroundIndex } from './background-index';
 import { BackgroundRender } from './background-render';
 import { serveClusterRequests } from './cluster-requests';
 import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
-import { followDocuments, type Refresh } from './documents';
 import { fetchRemotes } from './fetching';
-import { serveHovers } from './hovers';
-import { serveLanguageFeatures } from './language-features';
-import { serveOwnRequests } from './own-requests';
-import { PromptWriter } from './prompt-writer';
+import { serveHovers, serveLanguageFeatures } from './language-features';
 import type { InitializationOptions } from './protocol';
 import { Publisher } from './publisher';
-import { serveReport } from './report-requests';
+import { PromptWriter } from './redaction';
 import { SECTION } from './settings';
 import { State } from './state';
+import { serveOwnRequests, serveReport } from './workspace-requests';
 
 /** The first diagnostics wait this long for the index and the settings, so that in most workspaces they are final. */
 const FIRST_WAIT_MS = 1000;
@@ -141,4 +144,58 @@ function foldersOf(params: InitializeParams): string[] {
   return (params.workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : [])).filter((uri) =>
     uri.startsWith('file:'),
   );
+}
+
+/** Brings renders and diagnostics up to date. Renders that failed for one of these causes are tried again. */
+type Refresh = (retried?: readonly RenderFailure['cause'][]) => void;
+
+function followDocuments(
+  state: State,
+  index: BackgroundIndex,
+  publisher: Publisher,
+  renderer: BackgroundRender,
+  refresh: Refresh,
+): void {
+  const { engine, uris, open } = state;
+  const documents = new TextDocuments(TextDocument);
+  const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
+    engine.apply({ buffers: [[path, buffer]] });
+    if (!isStructural(path)) return;
+    // Read the files that an edited kustomization or chart now names.
+    index.followOpenEntryFiles(() => {
+      if (!isTyped) refresh();
+      else {
+        publisher.schedule();
+        renderer.updateAfterTyping();
+      }
+    });
+  };
+  documents.onDidChangeContent(({ document }) => {
+    const path = uris.remember(document.uri);
+    const isNew = !open.delete(path);
+    open.set(path, document.version);
+    const isValues = document.languageId === 'yaml.helm-values';
+    const isOnlySearched = isTemplateOrCode(path) && !/^(?:yaml|helm|json$)/.test(document.languageId);
+    setBuffer(path, { text: document.getText(), isValues, isOnlySearched }, !isNew);
+    publisher.schedule(path);
+    if (isNew) refresh();
+    else renderer.updateAfterTyping();
+  });
+  documents.onDidSave(({ document: { uri } }) => {
+    if (uri.startsWith('file:')) index.noteEvents([{ uri, type: FileChangeType.Changed }]);
+    // Without a watcher, this is the moment to notice what else has changed.
+    const indexed = index.watcher.canWatch ? index.whenIdle() : index.rescan();
+    // No file shows that a program has been installed.
+    void indexed.then(() => {
+      refresh(['missing']);
+    });
+  });
+  documents.onDidClose(({ document }) => {
+    const path = uris.release(document.uri);
+    open.delete(path);
+    state.visible.delete(path);
+    setBuffer(path, undefined, false);
+    refresh();
+  });
+  documents.listen(state.connection);
 }

@@ -1,10 +1,19 @@
-import type { CancellationToken, ClientCapabilities, Connection, Range } from 'vscode-languageserver';
+import {
+  LSPErrorCodes,
+  ResponseError,
+  type CancellationToken,
+  type ClientCapabilities,
+  type Connection,
+  type Range,
+} from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, RenderScope } from '../analysis/results';
 import { isInside } from '../base/paths';
 import { whileWanted, type Task } from '../base/task';
+import { ClusterError } from '../host/cluster/kubectl';
 import { paced } from '../host/pace';
 import { WorkspaceHost } from '../host/workspace-host';
+import type { Requests } from './protocol';
 import { settingsFrom } from './settings';
 import { Uris } from './uris';
 
@@ -137,4 +146,19 @@ export class State {
       visible,
     };
   }
+}
+
+type Handler<M extends keyof Requests> = (params: Requests[M][0], token: CancellationToken) => Promise<Requests[M][1]>;
+
+/** Registers a handler under the types that the protocol gives its method. */
+export function requestServerOf(
+  connection: Connection,
+): <M extends keyof Requests>(method: M, handler: Handler<M>) => void {
+  return (method, handler) => {
+    connection.onRequest(method, (params: Parameters<typeof handler>[0] | undefined, token: CancellationToken) =>
+      handler(params ?? {}, token).catch((error: unknown) => {
+        throw error instanceof ClusterError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
+      }),
+    );
+  };
 }
