@@ -8,8 +8,8 @@ import { plainDataIn } from '../../syntax/parse/plain-values';
 import type { SourceResolver } from '../sources';
 import type { DeploySpec } from '../tool';
 import { planApplication, readDestination } from './application';
-import type { Application } from './argo-helm';
 import { MAX_APPLICATIONS, runGenerator, TOO_MANY } from './generators';
+import type { Application } from './helm-source';
 import { fillTemplate } from './set-template';
 
 /** Labels and sync options do not matter here, whatever their templates do. */

@@ -11,7 +11,7 @@ import { compileDirectoryPattern } from '../globs';
 import { toReleaseSource } from '../releases';
 import type { Checkout, SourceResolver, WorkspaceFiles } from '../sources';
 import type { DeploySource, DeploySpec } from '../tool';
-import { readReleaseOptions, readSourceSettings, type Application, type SourceSettings } from './argo-helm';
+import { readReleaseOptions, readSourceSettings, type Application, type SourceSettings } from './helm-source';
 
 const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
 /** Anything else is a digest, or a range such as `1.x` or `^1.2`. */
