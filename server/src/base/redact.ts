@@ -7,10 +7,7 @@ export const MASK = '…';
 const ESCAPE = String.raw`\\[\\*_[\]<>|~&$]`;
 const URL_CHARACTER = String.raw`(?:[^\s"\\]|${ESCAPE})`;
 const TOKEN_CHARACTER = String.raw`(?:[\w.~+/=-]|\\[_~])`;
-/**
- * Keeps a quantity or a key such as `limits.cpu` from being masked when it follows a workload named `token` or
- * `bearer`.
- */
+/** Keeps a quantity or a key such as `limits.cpu` unmasked after a workload named `token` or `bearer`. */
 const NOT_A_SIZE = String.raw`(?!(?:\d[\d.]*(?:[KMGTPE]i|[mkMG])|(?:requests|limits)\.[a-z-]+)(?![\w+/=-]|\.\w))`;
 
 /** Matches a URL from the colon after its scheme. */

@@ -9,10 +9,7 @@ export function finish<T>(task: Task<T>): T {
   }
 }
 
-/**
- * Runs a task, and abandons it at the first pause after `isWanted` turns false. That is safe because results are
- * immutable.
- */
+/** Runs a task until a pause at which `isWanted` is false. Abandoning it is safe, as results are immutable. */
 export function* whileWanted<T>(task: Task<T>, isWanted: () => boolean): Task<T | undefined> {
   while (isWanted()) {
     const step = task.next();

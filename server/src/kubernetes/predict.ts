@@ -217,9 +217,7 @@ function countAdmitted({
   return hasUnknownCharge || hasUnknownValues || policy.rangesUnknown ? undefined : Math.min(replicas, room);
 }
 
-/**
- * Returns how many pods a rolling update may add (`surge`), and how many it must be able to add to finish (`needed`).
- */
+/** Returns how many pods a rolling update may add (`surge`), and how many it must add to finish (`needed`). */
 export function rolloutOf({ object, podSet, replicas }: Prediction): { surge: number; needed: number } | undefined {
   if (!podSet?.rollingUpdate || !replicas) return undefined;
   const resolve = (value: PodsOrPercent, round: (pods: number) => number): number =>

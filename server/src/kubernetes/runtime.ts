@@ -30,10 +30,7 @@ export function cpuQuotaMicros(limit: Quantity): bigint {
   return largest(1000n, (divideUp(limit.nanos, MILLI) * CPU_PERIOD_MICROS) / 1000n);
 }
 
-/**
- * Returns the kubelet's oom_score_adj, or undefined if that depends on an unknown, such as the node's memory for a
- * Burstable pod.
- */
+/** Returns the kubelet's oom_score_adj, or undefined if it depends on an unknown such as the node's memory. */
 export function oomScoreAdjustment(
   admission: Admission,
   container: Container,

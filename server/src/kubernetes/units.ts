@@ -62,10 +62,7 @@ export function displayExactly(resource: string, nanos: bigint): string {
   return quantityOf(usual)?.nanos === nanos ? usual : spell(resource, nanos);
 }
 
-/**
- * Formats a number of units: exactly if two decimals suffice, or else to three digits, or more to stay on one side of
- * `bound`.
- */
+/** Formats exactly if two decimals suffice, or else to three digits, or more to stay on the same side of `bound`. */
 function formatInUnit(nanos: bigint, unit: bigint, bound: bigint | undefined): string {
   const getSign = (difference: bigint): number => Math.sign(Number(difference));
   const isExact = (nanos * 100n) % unit === 0n;

@@ -1,9 +1,7 @@
 /** The Kubernetes version that predictions are tested against. Newer versions are treated as this one. */
 export const TESTED_VERSION = '1.34.0';
 
-/**
- * Matches a version as a config, `kubectl version` or a managed cluster writes it: 1.33, v1.33.4 or v1.33.4-eks-1a2b.
- */
+/** Matches a version from a config, `kubectl version` or a managed cluster: 1.33, v1.33.4 or v1.33.4-eks-1a2b. */
 export const VERSION_PATTERN = /^v?1\.(\d{1,3})(?:\.(\d{1,3}))?(?:[-+][\w.+-]*)?$/;
 
 /** Returns a version in the form 1.33.4, or undefined if the text is not a version. */

@@ -49,10 +49,7 @@ export function policyFor(
   return role === 'regular' && !addedBy?.isInjected && policy.resources.includes(resource) ? policy : undefined;
 }
 
-/**
- * Returns the new sizes of the containers that a bound would change. A minimum below the request is not certain to
- * change it.
- */
+/** Returns the containers that a bound would resize. A minimum below the request is not certain to change it. */
 export function resizedIn(pod: PodSpec, resize: Resizing): Resized[] {
   const { autoscaler, bound, resource, ranges, cap } = resize;
   return pod.containers.flatMap((container): Resized[] => {

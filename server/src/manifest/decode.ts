@@ -162,10 +162,7 @@ function readWithFragments(
   return { object: object && withUncountedBlock(object, field, notes.blocks.slice(blocksBefore), customKinds), nested };
 }
 
-/**
- * If an unknown type is a typo of a known type, notes the error and returns the known type. Otherwise returns
- * `written`.
- */
+/** If `written` is a typo of a known type, notes the error and returns that type. Otherwise returns `written`. */
 function correctMisspeltType(object: Field, written: ObjectType): ObjectType {
   const apiVersion = object.get('apiVersion');
   const version = apiVersion.string() ?? '';

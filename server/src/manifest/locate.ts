@@ -9,10 +9,7 @@ export interface Underline {
   readonly word?: string | undefined;
 }
 
-/**
- * Returns the span to underline for a field: its value or its key. For an absent field, returns the nearest key or
- * name.
- */
+/** Returns the span to underline for a field: its value or key, or the nearest key or name if the field is absent. */
 export function locate(
   { root, text, values }: Pick<Manifest, 'root' | 'text'> & Partial<Pick<Manifest, 'values'>>,
   path: FieldPath,
@@ -34,10 +31,7 @@ export function locate(
   return { start: span.start, end: Math.min(span.end, lineEnd(text, span.start)) };
 }
 
-/**
- * Whether an anchor is on a quantity. If it is on something else, such as an environment variable, the alias is the
- * place to edit.
- */
+/** Whether an anchor is on a quantity. If it is on something else, such as a variable, the alias is the place to edit. */
 function isWrittenAsValue(node: TreeNode, root: Manifest['root'], values: Manifest['values'] = []): boolean {
   return values.some(({ amount }) => {
     const entry = entriesAlong(root, amount.origin.path).at(-1);

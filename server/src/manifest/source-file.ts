@@ -53,10 +53,7 @@ export class SourceFile {
   }
 }
 
-/**
- * Decodes a file, reusing the documents that are unchanged from an earlier version. Pauses after each document that it
- * decodes.
- */
+/** Decodes a file, pausing after each document. Documents that are unchanged from an earlier version are reused. */
 export function* readSourceFile(
   name: SourceDocument,
   text: string,
@@ -117,10 +114,7 @@ function readDocument(
   return !isReused;
 }
 
-/**
- * Returns the file with new text for some of its documents, or undefined if one of them no longer decodes to a
- * manifest.
- */
+/** Returns the file with new text for some documents, or undefined if one of them no longer decodes to a manifest. */
 export function withDocuments(source: SourceFile, texts: ReadonlyMap<Manifest, string>): SourceFile | undefined {
   const manifests: Unnumbered[] = [];
   let [text, copied] = ['', 0];

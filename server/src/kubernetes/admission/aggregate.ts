@@ -2,10 +2,7 @@ import { addInto, NOTHING, plus, totalOf, totalsOf, type Side, type Total, type 
 import type { Container, PodSpec } from '../objects/pod';
 import { COMPUTE, isPodLevelResource } from '../objects/resource-names';
 
-/**
- * Returns the peak total of a pod's containers, which is reached either while the pod runs or during one init
- * container.
- */
+/** Returns the peak total of a pod's containers: either while the pod runs, or during one init container. */
 export function aggregate(containers: readonly Container[], side: Side): Map<string, Total> {
   const running = new Map<string, Total>();
   const sidecars = new Map<string, Total>();
@@ -25,10 +22,7 @@ export function aggregate(containers: readonly Container[], side: Side): Map<str
   return running;
 }
 
-/**
- * Returns the pod-level value of each resource if there is one, or else the total of the containers. Overhead is not
- * included.
- */
+/** Returns each resource's pod-level value, or else the total of the containers. Overhead is not included. */
 export function computePodTotals(pod: PodSpec, side: Side, allowsPodLevel = isPodLevelResource): Map<string, Total> {
   const totals = aggregate(pod.containers, side);
   if (pod.open) markInexact(totals);

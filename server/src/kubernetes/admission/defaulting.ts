@@ -6,9 +6,7 @@ import { isCompute, isHugePages, isPodLevelResource } from '../objects/resource-
 import { formatQuantity } from '../quantity';
 import { aggregate } from './aggregate';
 
-/**
- * Applies the defaults that the API server sets before any admission plugin runs, such as a request equal to its limit.
- */
+/** Applies the API server's defaults, which precede all admission plugins: a limit also sets an absent request. */
 export function applyApiDefaults(pod: PodSpec): PodSpec {
   const containers = pod.containers.map((container) => {
     const { requests, limits } = container.resources;

@@ -12,9 +12,7 @@ export function parseAmount(text: string, origin: Origin): Amount {
   return { origin, text, quantity: quantity && roundUp(quantity, MILLI) };
 }
 
-/**
- * Converts default values to amounts. `getOrigin` supplies an origin for each, since a default is not written anywhere.
- */
+/** Converts default values to amounts. Defaults are not written anywhere, so `getOrigin` supplies their origins. */
 export function buildDefaultAmounts(
   defaults: BySideAndResource | undefined,
   getOrigin: (side: Side, resource: string) => Origin,
@@ -47,10 +45,7 @@ export function createContainer(
   return { name, origin, role, resources, settings: [], claims: [], resizePolicy: [] };
 }
 
-/**
- * Marks each container that shares its block with a later one. Tools often give an init container the main container's
- * block.
- */
+/** Marks each container that shares its block with a later one, as a tool's init containers often do. */
 export function markCopies(containers: readonly Container[]): Container[] {
   const lastByBlock = new Map(containers.map((container) => [container.resources, container]));
   return containers.map((container) =>

@@ -1,5 +1,4 @@
-// Adds the containers that mutating admission webhooks would add. The API server applies its defaults and LimitRanges
-// again afterwards.
+// Adds the containers that mutating webhooks would. The API server then applies its defaults and LimitRanges again.
 import { uniqueBy } from '../../base/collections';
 import { applyApiDefaults, applyRangeDefaults } from '../admission/defaulting';
 import type { Namespace, Policy } from '../admission/policy';
@@ -104,10 +103,7 @@ function addContainers(injector: Injector, context: InjectionContext): PodSpec |
   return { ...pod, containers: markCopies(containers) };
 }
 
-/**
- * Returns the values of `block` that a container still lacks when the webhook sees it, which is after the API server's
- * defaults.
- */
+/** Returns the values of `block` that a container lacks when the webhook sees it, after the API server's defaults. */
 function selectAbsentValues(
   block: Requirements,
   container: Container,

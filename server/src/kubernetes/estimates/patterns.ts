@@ -1,7 +1,4 @@
-/**
- * `a|b` matches either text, and a final `*` matches any suffix. A leading `!` negates the pattern, so `!*` matches an
- * absent field.
- */
+/** `a|b` matches either text, and a final `*` any suffix. A leading `!` negates, so `!*` matches an absent field. */
 export type Pattern = string;
 
 /** Whether any of a field's values matches the pattern. An absent field has no values. */

@@ -20,9 +20,7 @@ export interface MemoryLimit {
   readonly nanos: bigint;
 }
 
-/**
- * Returns the container's memory limit, or else the pod's. Returns undefined if there is none or its value is unknown.
- */
+/** Returns the container's memory limit, or else the pod's, or undefined if it is absent or unknown. */
 export function memoryLimitOf(pod: PodSpec, container: Container): MemoryLimit | undefined {
   const block = [container.resources, pod.resources].find(
     (candidate) => candidate?.limits.has('memory') && candidate.limits.get('memory')?.quantity?.nanos !== 0n,
@@ -56,10 +54,7 @@ function toHeaps(setting: RuntimeSetting | undefined, nanos: bigint | undefined)
   return setting && nanos ? [{ setting, nanos }] : [];
 }
 
-/**
- * Returns the setting that takes effect among those of one runtime. If several may apply to different processes,
- * returns the largest.
- */
+/** Returns which of a runtime's settings takes effect. If several may apply to different processes, the largest does. */
 export function inForce(settings: readonly RuntimeSetting[], sets: SizeOption['sets']): RuntimeSetting | undefined {
   const matching = settings.filter(({ option }) => option.sets === sets);
   const candidates = matching.every(({ option }) => option.isFallback)

@@ -20,9 +20,7 @@ export interface RuntimeSetting {
   /** The word that ends in the value. `written` is that ending, which may be a reference to a variable. */
   readonly word: Word;
   readonly written: string;
-  /**
-   * A setting with a higher rank wins. Settings of equal rank from different sources may apply to different processes.
-   */
+  /** A higher rank wins. Settings of equal rank from different sources may apply to different processes. */
   readonly rank: number;
   readonly source: string;
 }

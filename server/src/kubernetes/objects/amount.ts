@@ -8,9 +8,7 @@ export interface Amount {
   readonly text: string;
   /** The quantity as Kubernetes stores it. It is undefined for a placeholder and for invalid text. */
   readonly quantity: Quantity | undefined;
-  /**
-   * Where a defaulted value comes from: the limit, the sum of the containers, a LimitRange, or an operator or injector.
-   */
+  /** The source of a defaulted value. A `tool` is an operator or an injector. */
   readonly via?: 'limit' | 'containers' | 'limit-range' | 'tool';
 }
 
@@ -20,10 +18,7 @@ export const NO_RESOURCES: ResourceList = new Map();
 export const SIDES = ['requests', 'limits'] as const;
 export type Side = (typeof SIDES)[number];
 
-/**
- * A sum of quantities. Unless `exact`, it is a lower bound, which can prove that a limit is exceeded but never that it
- * is met.
- */
+/** A sum of quantities. Unless `exact`, it is a lower bound: it can prove a limit exceeded, but never met. */
 export interface Total extends Quantity {
   readonly exact: boolean;
 }

@@ -12,10 +12,7 @@ export interface ObjectHeader {
   readonly hook: boolean;
   /** Argo CD never applies the object, because of its hook annotations. */
   readonly isSkippedByArgo?: boolean;
-  /**
-   * No quota or node counts the object: it has finished, is cluster-scoped, or is already counted through its
-   * controller.
-   */
+  /** No quota or node counts the object: it has finished, is cluster-scoped, or is counted through its controller. */
   readonly uncharged: boolean;
   /** The API server cannot even decode the object. */
   readonly malformed: boolean;

@@ -1,5 +1,4 @@
-// A StatefulSet names its claims TEMPLATE-SET-ORDINAL, and adopts an existing claim of that name instead of creating
-// it.
+// A StatefulSet names its claims TEMPLATE-SET-ORDINAL, and adopts an existing claim of that name.
 import type { ObjectReference, VolumeClaim, Workload } from '../objects/objects';
 
 const WITH_ORDINAL = /^(.{3,250})-(0|[1-9]\d*)$/;

@@ -62,9 +62,7 @@ export function demandsOn(quota: ResourceQuota, { object, podSet, admission }: C
   return demands;
 }
 
-/**
- * Returns the total charge for a number of replicas. If that number is unknown, returns a lower bound based on `least`.
- */
+/** Returns the total charge for the replicas. If their number is unknown, returns a lower bound from `least`. */
 export function demanded({ once, each }: Demand, replicas: number | undefined, least = 0): Total {
   const pods = times(each, replicas ?? least);
   return plus(once, replicas === undefined && isCharged(each) ? { ...pods, exact: false } : pods);

@@ -36,10 +36,7 @@ export function mustBeWhole(key: string): boolean {
   return COUNTED_BY_NAME.includes(key) || SERVICE_KEYS.includes(key) || isExtended(key);
 }
 
-/**
- * Returns the canonical spelling of a quota key, such as `requests.cpu` for `cpu`, or undefined if nothing is ever
- * charged to the key.
- */
+/** Returns a quota key's canonical form (`requests.cpu` for `cpu`), or undefined if nothing is ever charged to it. */
 export function chargeKey(key: string): string | undefined {
   if (CONTAINER_RESOURCES.includes(key) || isHugePages(key)) return `requests.${key}`;
   if (COUNTED_BY_NAME.includes(key)) return `count/${key}`;

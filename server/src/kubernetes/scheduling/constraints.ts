@@ -8,10 +8,7 @@ const NODE_DOWN_TOLERATIONS = ['not-ready', 'unreachable'].map((name) =>
 );
 const DAEMON_TOLERATED_TAINTS = ['unschedulable', 'disk-pressure', 'memory-pressure', 'pid-pressure'];
 
-/**
- * Returns the constraints by which the DaemonSet controller picks nodes. It sees the template, not what admission adds
- * to pods.
- */
+/** Returns the constraints by which the DaemonSet controller picks nodes. It sees nothing that admission adds. */
 export function buildDaemonConstraints({ constraints }: PodSpec): NodeConstraints {
   const conditions = [...DAEMON_TOLERATED_TAINTS, ...(constraints.hostNetwork ? ['network-unavailable'] : [])];
   const automatic = conditions.map((name) => createToleration(`node.kubernetes.io/${name}`, 'NoSchedule'));

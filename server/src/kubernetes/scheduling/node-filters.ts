@@ -8,10 +8,7 @@ const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', value: '', effe
 const IMPLIED_LABEL =
   /^(?:(?:beta\.)?kubernetes\.io\/(?:os|arch|hostname)|topology\.kubernetes\.io\/|node\.kubernetes\.io\/instance-type)/;
 
-/**
- * Returns the scheduler's message for the first filter that excludes the node, or undefined if the node passes them
- * all.
- */
+/** Returns the scheduler's message for the first filter that excludes the node, or undefined if none does. */
 export function findExclusionReason(node: ClusterNode, constraints: NodeConstraints): string | undefined {
   if (node.cordoned && isBlockedByTaint(CORDON, constraints)) return 'node(s) were unschedulable';
   if (node.taints.some((taint) => isBlockedByTaint(taint, constraints))) return 'node(s) had untolerated taint(s)';
@@ -53,9 +50,7 @@ function tolerates({ key, operator, value, effect }: Toleration, taint: Taint): 
   return operator === 'Exists' || ((operator === '' || operator === 'Equal') && value === taint.value);
 }
 
-/**
- * `ifUnknown` is the result for a requirement on a name or label that a pool's nodes have but the config does not list.
- */
+/** `ifUnknown` is the result for a name or label that a pool's nodes have but the config does not list. */
 function matchesAffinity(node: LabelledNode, { selector, affinity }: NodeConstraints, ifUnknown: boolean): boolean {
   const isMet = (requirement: NodeRequirement): boolean => meetsRequirement(node, requirement, ifUnknown);
   for (const [key, value] of selector) {

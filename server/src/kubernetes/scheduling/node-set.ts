@@ -1,5 +1,4 @@
-// A cluster may have thousands of nodes but has few distinct shapes, so pods are fitted once per group of identical
-// nodes.
+// A cluster may have thousands of nodes but few distinct shapes, so pods are fitted once per group of identical nodes.
 import { getOrCreate, groupBy } from '../../base/collections';
 import type { ClusterNode } from '../objects/objects';
 import type { NodeConstraints } from '../objects/pod';

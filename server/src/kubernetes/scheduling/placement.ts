@@ -166,9 +166,7 @@ export function largestFitting(
   return new Map();
 }
 
-/**
- * Finds the largest multiple of `step` that passes a test, by binary search. `step` must pass and `tooLarge` must fail.
- */
+/** Finds the largest multiple of `step` that passes a test. `step` must pass and `tooLarge` must fail. */
 function findLargestPassing(passes: (amount: bigint) => boolean, tooLarge: bigint, step: bigint): bigint {
   let [low, high] = [1n, tooLarge / step + 1n];
   while (high - low > 1n) {

@@ -143,10 +143,7 @@ function checkHugePagesHaveCompute({ requests, limits, open }: Requirements): Pr
   return { code: 'hugepages', origin, onKey: true, resource, message };
 }
 
-/**
- * Returns the text with which to copy an amount to another field: the user's own spelling, unless YAML could read it
- * differently there.
- */
+/** Returns an amount's text for another field: the user's spelling, unless YAML could read it differently there. */
 export function storedText({ text, quantity }: Amount): string {
   return !quantity || /^(?:0|[1-9]\d*)(?:\.\d+)?[a-zA-Z]{0,2}$/.test(text) ? text : formatQuantity(quantity);
 }

@@ -15,10 +15,7 @@ export interface ContainerDefinition {
   readonly isFirst?: boolean;
   readonly when?: Condition;
   readonly resources?: Path;
-  /**
-   * The block at `resources` overrides the values of the pod's own container, not the reverse. A fix still prefers the
-   * container.
-   */
+  /** The block at `resources` overrides the pod's own container, not the reverse. A fix still prefers the container. */
   readonly resourcesWin?: boolean;
   readonly defaults?: BySideAndResource;
   /** By default each absent value gets its default. This restricts the defaults to a block that is empty, or absent. */

@@ -1,5 +1,4 @@
-// Builds the containers of an operator's pod from the operator's definition and from those written in the custom
-// resource.
+// Builds the containers of an operator's pod from its definition and from those written in the custom resource.
 import { uniqueBy } from '../../base/collections';
 import { buildDefaultAmounts, createContainer, fillBlock, markCopies } from '../../kubernetes/estimates/defaults';
 import { findSettingsForFlag } from '../../kubernetes/heaps/settings';
@@ -48,10 +47,7 @@ export function buildOperatorContainers(context: PodSetContext, written: readonl
   );
 }
 
-/**
- * Builds one container from its definition, the block at the definition's path, and the written container if there is
- * one.
- */
+/** Builds one container from its definition, the block at the definition's path, and the written container. */
 function buildContainer(context: PodSetContext, row: ContainerDefinition, written: Container | undefined): Container {
   const { scope, operator, fallbackOrigin: place } = context;
   const field = row.resources === undefined ? undefined : scope.at(row.resources);

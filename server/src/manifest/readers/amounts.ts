@@ -11,9 +11,7 @@ import type { Value, ValueRole } from '../manifest';
 import { isBelow } from '../operators/paths';
 
 const STARTS_AS_NUMBER = /^\s*[+-]?\.?\d/;
-/**
- * Matches what people write for a number. Other text, such as __REPLICAS__ or #{count}, is a placeholder for some tool.
- */
+/** Matches what people write for a number. Other text, such as __REPLICAS__ or #{count}, is a tool's placeholder. */
 const COUNT_LIKE = /^[a-z\d .,+%-]*$/;
 
 /** Reads a map of quantities, such as `requests` or a quota's `hard`. */
@@ -73,10 +71,7 @@ export function readAmount(
   return amount;
 }
 
-/**
- * Reads a quantity from a map of strings, such as annotations. Kubernetes does not validate it, so the effect of a
- * mistake is not certain.
- */
+/** Reads a quantity from a map of strings. Kubernetes does not validate it, so a mistake's effect is not certain. */
 export function readTextAmount(field: Field, role: ValueRole, resource: string, annotation?: SizeAnnotation): void {
   const { values } = field.notes;
   const count = values.length;
@@ -98,10 +93,7 @@ function parseField({ node }: Field): { form: Value['form']; parsed: Quantity | 
   return { form: node.style === 'block' ? 'block' : resolved.type, parsed: parseQuantity(resolved.text) };
 }
 
-/**
- * Reads a pod count. A count that Kubernetes rejects is noted as an error, and read as the intended number if that is
- * obvious.
- */
+/** Reads a pod count. An invalid count is noted as an error, and read as the intended number if that is obvious. */
 export function readCount(field: Field, fallback: number | undefined, least = 0): PodCount {
   const { origin, unknown, notes } = field;
   const text = field.string() ?? '';

@@ -15,10 +15,7 @@ const MAX_REVISITS = 5000;
 const POINTER_INTO_BLOCK = /^(.*\/resources)(?:\/(requests|limits)(?:\/([^/]+))?)?$/;
 const POINTER_INTO_QUOTA = /^\/spec\/hard(?:\/([^/]+))?$/;
 
-/**
- * Finds `resources` blocks, JSON patches and nested objects by their structure, at any depth. Notes the blocks, and
- * returns the objects.
- */
+/** Notes the `resources` blocks and JSON patches found at any depth by their structure, and returns nested objects. */
 export function readFragments(start: Field, customKinds: readonly WorkloadKind[]): KubernetesObject[] {
   const { notes } = start;
   const parts: KubernetesObject[] = [];
@@ -92,9 +89,7 @@ function noteLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, Reado
   notes.blocks.push({ requirements, certainty: notes.certainty });
 }
 
-/**
- * Reads a JSON 6902 patch. Operations on one block are read together, so that a request can be compared with its limit.
- */
+/** Reads a JSON 6902 patch. Operations on one block are read together, to compare a request with its limit. */
 function readOperations(operations: readonly Field[]): void {
   const blocks = new Map<string, { field: Field; sides: Map<Side, Map<string, Amount>> }>();
   for (const operation of operations) {

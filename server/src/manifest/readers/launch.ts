@@ -1,5 +1,4 @@
-// Reads only the parts of `env`, `command` and `args` that may size a runtime, because whatever is read stays in
-// memory.
+// Reads only the parts of `env`, `command` and `args` that may size a runtime, since whatever is read stays in memory.
 import { MAY_HOLD_FLAG, RUNTIMES, SIZING_VARIABLE } from '../../kubernetes/heaps/runtimes';
 import { findRuntimeSettings, type RuntimeSetting } from '../../kubernetes/heaps/settings';
 import type { Text } from '../../kubernetes/objects/origin';

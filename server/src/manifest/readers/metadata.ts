@@ -5,10 +5,7 @@ import { readTextAmount } from './amounts';
 
 const NO_TEXTS: ReadonlyMap<string, Text> = new Map();
 
-/**
- * Reads the labels and annotations that injectors use. A later map overrides an earlier one, and a fix adds annotations
- * to the last.
- */
+/** Reads the labels and annotations that injectors use. Later maps win, and a fix adds annotations to the last. */
 export function readMetadata(labels: readonly Field[], annotations: readonly Field[]): Metadata {
   for (const map of annotations) noteSizeAnnotations(map);
   return {

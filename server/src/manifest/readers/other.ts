@@ -6,10 +6,7 @@ import type { Field } from '../field';
 import { readOwnMetadata } from './metadata';
 import type { Body } from './workload';
 
-/**
- * The number of devices that a quota charges for `allocationMode: All`, since the real number is not known at
- * admission.
- */
+/** The devices that a quota charges for `allocationMode: All`, since admission does not know the real number. */
 const DEVICES_CHARGED_FOR_ALL = 32;
 const NO_CHARGES: Totals = new Map();
 

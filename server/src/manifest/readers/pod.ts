@@ -140,9 +140,7 @@ export function readEphemeralClaims(spec: Field): ClaimSpec[] {
     .map((template) => readClaimSpec(template, true));
 }
 
-/**
- * Reads the memory-backed `emptyDir` volumes that have a size limit. The size limits of those on disk are only noted.
- */
+/** Reads the `emptyDir` volumes in memory that have a size limit. The size limits of those on disk are only noted. */
 function readMemoryVolumes(spec: Field, containers: readonly Field[]): MemoryVolume[] {
   return spec
     .get('volumes')

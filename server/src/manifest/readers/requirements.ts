@@ -139,9 +139,7 @@ function noteMisplaced(field: Field, belongs: string, destinations: readonly Ori
   if (role && field.isMap) readAmounts(field, role, COMPUTE_KEYS);
 }
 
-/**
- * Marks a block as partly unknown. The hidden part may set cpu and memory, so they become unknown instead of absent.
- */
+/** Marks a block as partly unknown. Its hidden part may set cpu and memory, so they become unknown, not absent. */
 export function markPartlyUnknown(block: Requirements): Requirements {
   const fill = (side: Side): ResourceList => {
     const unknown = (name: string): [string, Amount] => [

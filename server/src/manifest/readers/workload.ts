@@ -38,9 +38,7 @@ export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> 
   };
 }
 
-/**
- * Reads how many successful Jobs a CronJob keeps. Returns undefined if ttlSecondsAfterFinished may remove them first.
- */
+/** Reads how many successful Jobs a CronJob keeps, unless ttlSecondsAfterFinished may remove them first. */
 function readHistory(spec: Field): PodCount | undefined {
   const job = spec.at(['jobTemplate', 'spec']);
   if (job.get('ttlSecondsAfterFinished').present) return undefined;

@@ -28,9 +28,7 @@ const FOREIGN_KEYS = [
   ['templates', 'tests'],
 ];
 
-/**
- * In these formats only the listed sections set sizes. Elsewhere, a block is a pattern to match or applies to a build.
- */
+/** In these formats only the listed sections set sizes. Other blocks are patterns to match, or apply to a build. */
 const PARTLY_FOREIGN = [
   { apiVersion: /(?:^|\.)(?:kyverno\.io|gatekeeper\.sh)\//, sections: ['generate', 'mutate', 'assign'] },
   { apiVersion: /^skaffold\//, sections: ['setValues', 'setValueTemplates', 'overrides'] },
@@ -49,10 +47,7 @@ export function isForeignPath(path: string): boolean {
   return FOREIGN_PATHS.some((pattern) => pattern.test(path));
 }
 
-/**
- * Returns a test of whether a setting's keys can hold a size in this document, or undefined if the whole document is in
- * another format.
- */
+/** Returns a test of which keys can hold a size in a document, or undefined if the document is in another format. */
 export function findSizeFilter(document: string): ((keys: readonly string[]) => boolean) | undefined {
   const { values } = scanTopLevel(document, ['apiVersion', 'kind', ...FOREIGN_KEYS.flat()]);
   if (isCrd(values.get('kind')?.word) || FOREIGN_KEYS.some((keys) => keys.every((key) => values.has(key))))

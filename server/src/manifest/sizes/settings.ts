@@ -4,10 +4,7 @@ import { scanLooseEntries, type Dialect } from '../../syntax/scan/loose-entries'
 import { entryOf, type Key, type Span, type TreeNode } from '../../syntax/tree';
 
 export interface Setting extends Span {
-  /**
-   * The keys, without list indexes. For a `value` in a parameter or a JSON patch, the item's name or path replaces that
-   * key.
-   */
+  /** The keys, without list indexes. In a parameter or a JSON patch, the item's name or path replaces `value`. */
   readonly keys: readonly string[];
   /** The names of the enclosing list items, which distinguish settings that have the same keys. */
   readonly items: readonly string[];
@@ -22,10 +19,7 @@ const LABELS = ['name', 'path', 'key'];
 const MAX_VISITS = 200_000;
 const EMBEDDED_DOCUMENT = /:[^]*\n|^\s*[{[][^]*":/;
 
-/**
- * Returns every scalar of a document. A string that holds a document of its own is searched too, if `mayMatter` accepts
- * it.
- */
+/** Returns every scalar of a document. A string that holds a document is searched too, if `mayMatter` accepts it. */
 export function listSettings(document: string, dialect: Dialect, mayMatter: (text: string) => boolean): Setting[] {
   const parsed = dialect === 'code' ? undefined : parse(document, true);
   if (!parsed?.root || parsed.fault || parsed.directives.length > 0) return scanSettings(document, dialect);

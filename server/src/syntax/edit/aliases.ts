@@ -21,10 +21,7 @@ export interface AliasPlan {
   readonly changes: readonly FieldChange[];
 }
 
-/**
- * Decides which aliases to inline so that the changes affect only their own fields. Returns undefined if there are no
- * aliases.
- */
+/** Decides which aliases to inline so that changes affect only their own fields. Returns undefined without aliases. */
 export function planAroundAliases(root: TreeNode, changes: readonly FieldChange[]): AliasPlan | undefined {
   const { uses, writtenAt } = findAliases(root);
   if (uses.length === 0) return undefined;

@@ -29,10 +29,7 @@ const ONE_LINE: YamlStyle = { lineBreak: '', indent: '', json: false, quote: '' 
 /** A new quantity is quoted like the document's first quantity that has a unit. */
 const QUOTE_OF_QUANTITY = /\b(?:cpu|memory)["']?:[ \t]*(["']?)[\d.]+[a-zA-Z]/;
 
-/**
- * Returns the style that is used around a field. JSON may be the whole document, or only a part, such as an inline
- * patch.
- */
+/** Returns the style around a field. JSON may be the whole document, or only a part, such as an inline patch. */
 export function styleOf(text: string, root: TreeNode, path: readonly Key[] = []): YamlStyle {
   const around = [root, ...entriesAlong(root, path).map(({ value }) => value)];
   const flow = around.find((node) => node.kind !== 'scalar' && node.flow);

@@ -5,10 +5,7 @@ import { endOf, entryOf, type CollectionNode, type Entry, type Span } from '../t
 import { applySplices } from './changes';
 import { formatBlockLines, formatFlowEntries, styleOf, type DraftMap, type YamlStyle } from './draft';
 
-/**
- * Returns the text with an item inserted into the list under `key`, styled like the list's first item. The document
- * must be a map or be empty.
- */
+/** Inserts an item into the list under `key`, styled like its first item. The document must be a map or be empty. */
 export function withItemAt(text: string, key: string, index: number, item: DraftMap): string {
   return insertListItems(text, key, index, [item]);
 }
@@ -83,9 +80,7 @@ function listItemSpans(text: string, list: CollectionNode): Span[] {
   });
 }
 
-/**
- * Returns the end of an entry's content. The span of a block map may also include the line break and comments after it.
- */
+/** Returns the end of an entry's content. A block map's span may also include the line break and comments after it. */
 function findContentEnd(entry: Entry): number {
   const { alias, value } = entry;
   return !alias && value.kind !== 'scalar' && !value.flow && value.last ? findContentEnd(value.last) : endOf(entry);

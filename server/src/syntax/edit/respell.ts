@@ -9,10 +9,7 @@ import { applySplices, type Splice } from './changes';
 export const RUN_TOGETHER = /^[\w./-]+:[^\s:]+$/;
 const MAX_SPACES = 50;
 
-/**
- * Returns the edits that add missing spaces after colons. The parser reports one at a time, so the text is parsed again
- * after each.
- */
+/** Returns the edits that add missing spaces after colons. The parser reports only one, so each needs a new parse. */
 export function insertMissingSpaces(text: string): Splice[] {
   const splices: Splice[] = [];
   while (splices.length < MAX_SPACES) {
@@ -88,10 +85,7 @@ function getLinePrefix(text: string, { start }: Span): string {
   return text.slice(lineStart(text, start), start);
 }
 
-/**
- * Removes the dashes of a block list. If they were level with the parent key, spaces replace them to keep the entries
- * indented.
- */
+/** Removes the dashes of a block list. Dashes level with the parent key become spaces, to keep the entries nested. */
 function removeDashes(text: string, list: CollectionNode, keyColumn: number): Splice[] {
   const [from, column] = [lineStart(text, list.start), getColumn(text, list.start)];
   const width = /^- */.exec(text.slice(list.start))?.[0].length ?? 0;

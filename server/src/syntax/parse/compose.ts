@@ -1,5 +1,4 @@
-// Runs the lexer, parser and composer of the `yaml` package separately, so that a limit stops them before memory runs
-// out.
+// Runs the `yaml` package's lexer, parser and composer separately, so that a limit stops them before memory runs out.
 import { Composer, CST, Lexer, Parser, type ErrorCode, type ParsedNode } from 'yaml';
 import type { Span } from '../tree';
 import { LimitReached, MAX_DEPTH } from './limits';

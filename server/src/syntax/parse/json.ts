@@ -9,9 +9,7 @@ const LITERAL = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 /** A backslash or a control character. */
 const NEEDS_DECODING = /[^ -[\]-\uFFFF]/;
 
-/**
- * Returns the tree that the YAML parser would build for a JSON object, or undefined for other text and near a limit.
- */
+/** Returns the tree that the YAML parser would build for a JSON object, or undefined for other text or near a limit. */
 export function parseJson(text: string): TreeNode | undefined {
   if (!text.startsWith('{') || text.length > MAX_TOKENS) return undefined;
   const reader = new JsonReader(text);

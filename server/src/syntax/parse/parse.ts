@@ -38,8 +38,7 @@ function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocume
   const first = attemptParse(source, masked.text, 0, opensEmbedded);
   if (!first.fault) return { ...first, fault: findKubectlError(masked.text), directives: masked.directives };
 
-  // Retry with kubectl's lenient indentation, and then unmasked, since valid YAML may have braces that only look like a
-  // placeholder.
+  // Retry with kubectl's lenient indentation, then unmasked, since braces in valid YAML may only look like placeholders.
   for (const { text, blanked } of [joinContinuationLines(masked.text), { text: source, blanked: [] }]) {
     const retry =
       text === masked.text ? undefined : tryWithinLimits(() => attemptParse(source, text, 0, opensEmbedded));
@@ -53,10 +52,7 @@ function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocume
   return { ...first, directives };
 }
 
-/**
- * Parses `masked`, which is the text of `source` from offset `base` on, rewritten for the parser with every offset
- * kept.
- */
+/** Parses `masked`, which is `source` from offset `base` on, rewritten for the parser with every offset kept. */
 function attemptParse(
   source: string,
   masked: string,

@@ -12,19 +12,14 @@ export const FILLER = '\uE000';
 // same line. Every repetition is bounded, so that a megabyte of unclosed braces takes linear time.
 const PLACEHOLDER =
   /\$?\{\{(?:(?:(?!\{\{).){0,4000}?\}\}|(?<!#.{0,300})(?:(?!\{\{)[^]){0,4000}?\}\})|\$\{\w+:?[=-][^{}\n]{0,200}\}|\{%(?:(?!\{%).){0,500}?%\}|<%(?:(?!<%).){0,500}?%>|\$\{[^\s{}"',]{1,200}\}/g;
-/**
- * Matches a placeholder with a line break, brace or quote inside, whose two ends may be unrelated text in different
- * strings.
- */
+/** Matches a placeholder around a line break, brace or quote, whose ends may be unrelated text in different strings. */
 const AMBIGUOUS = /^\$?\{\{[^]*[\n{]|^[{<]%.*["']/;
 const SHELL_VARIABLE = /\$\([\w.-]+\)|^\$[A-Za-z_]\w*$/;
 
 export interface MaskedText {
   /** The source with its placeholders overwritten by text that YAML can read. Offsets are unchanged. */
   readonly text: string;
-  /**
-   * The lines that hold nothing but placeholders, such as `{{- if }}`. These may add, repeat or remove whole fields.
-   */
+  /** The lines that hold only placeholders, such as `{{- if }}`. These may add, repeat or remove whole fields. */
   readonly directives: readonly Span[];
 }
 
@@ -70,9 +65,7 @@ function fillPlaceholders(source: string): string {
   return ambiguous.length === 0 ? text : overwriteSpans(text, dropStrayBraces(text, ambiguous), FILLER);
 }
 
-/**
- * Drops the matches that open inside a scalar and close outside it. If the YAML is valid, such braces are only text.
- */
+/** Drops the matches that open inside a scalar and close outside it. In valid YAML, such braces are only text. */
 function dropStrayBraces(text: string, ambiguous: readonly Span[]): readonly Span[] {
   const strays = new Set<Span>();
   let next = 0;

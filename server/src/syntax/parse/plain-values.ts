@@ -1,9 +1,6 @@
 import { parseAllDocuments, parseDocument, type Tags } from 'yaml';
 
-/**
- * The library's default of 100 is too low for a long list of services that share an anchor. This still stops an alias
- * bomb.
- */
+/** The library's default of 100 is too low for many services that share an anchor. This still stops an alias bomb. */
 const MAX_ALIASES = 5000;
 
 /** Parses a file that the product wrote into plain data, one value per document. Returns undefined for invalid YAML. */
@@ -18,10 +15,7 @@ export function plainValuesIn(text: string): unknown[] | undefined {
   }
 }
 
-/**
- * Parses one of the user's documents into plain data, with template syntax left in its strings. Returns undefined for
- * invalid YAML.
- */
+/** Parses one of the user's documents into plain data, keeping template syntax in strings. Invalid YAML is undefined. */
 export function plainDataIn(text: string): unknown {
   if (text === '') return null;
   const document = parseDocument(text, {

@@ -4,10 +4,7 @@ const BLOCK_KEY = /^( *(?:- +)*)["']?([\w./-]+)["']?:(?:\s|$)/;
 const FLOW_TOKEN = /([\w./-]+)["']?:\s*[[{]|[[{]|[\]}]/g;
 const MAX_LINE_LENGTH = 2000;
 
-/**
- * Returns the keys that enclose an offset, outermost first. It uses only indentation and brackets, so it works on
- * half-typed text.
- */
+/** Returns the keys around an offset, outermost first, from indentation and brackets, so that half-typed text works. */
 export function keysAbove(text: string, offset: number): string[] {
   let start = lineStart(text, offset);
   const linePrefix = text.slice(Math.max(start, offset - MAX_LINE_LENGTH), offset);

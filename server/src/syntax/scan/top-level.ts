@@ -11,9 +11,7 @@ export interface TopLevel {
 }
 
 export interface ScannedValue extends Span {
-  /**
-   * The first word of the value, unquoted. It is empty if the value starts with no word, or if the key is duplicated.
-   */
+  /** The value's first word, unquoted. It is empty if there is no such word, or if the key is duplicated. */
   readonly word: string;
 }
 
@@ -34,10 +32,7 @@ const DASH = /-(?=\s|$)/y;
 const WHITESPACE = /\s*/y;
 const UNINDENTED_LINE = /\n(?! )/g;
 const MARKER = /---(?=\s|$)/y;
-/**
- * The key patterns leave out `<<` and keys with escapes, anchors, tags or placeholders, since those may resolve to
- * another key.
- */
+/** The key patterns omit `<<` and keys with escapes, anchors, tags or placeholders, which may resolve to another key. */
 const QUOTED_KEY = /(?:"([^"\\\n]*)"|'([^'\n]*)') *:[ \t]*/y;
 const PLAIN_KEY = /(["']?)((?:[\w./\u00C0-\uDFFF]|\$\w)[^\s:]*(?: [^\s:#]+){0,20}) *:(?=(\S?))[ \t]*/y;
 const WORD = /["']?([\w./-]*)/y;
@@ -104,10 +99,7 @@ function scanBlockRoot(text: string, keys: readonly string[]): TopLevel {
   return { values, isComplete, isFlow: false };
 }
 
-/**
- * Returns the start of the next line that may be top-level. In an unindented document, one search skips all nested
- * lines.
- */
+/** Returns the start of the next line that may be top-level. At column 0, one search skips all nested lines. */
 function findNextCandidateLine(maxColumn: number, text: string, line: number): number {
   if (maxColumn > 0) return nextLine(text, line);
   const end = skip(UNINDENTED_LINE, text, line);
