@@ -1,4 +1,4 @@
-import { admit, isSameProblem } from './admission/admit';
+import { admit, isSameProblem, type Admission } from './admission/admit';
 import { withoutDroppedFields } from './admission/feature-gates';
 import { enforceOnClaim, type Violation } from './admission/limit-range';
 import type { Policy } from './admission/policy';
@@ -70,41 +70,22 @@ export function predict(
   policy: Policy,
   related: RelatedObjects,
 ): Prediction {
-  const { autoscaler, borrowedPod: borrowedPod, adopted, successor } = related;
-  const workload = object.type === 'workload' ? object : undefined;
+  const { autoscaler, borrowedPod, adopted, successor } = related;
   const template = podSet?.spec ?? borrowedPod;
   const written = template && withoutDroppedFields(template, policy.version);
   const { pod, injectors = [] } = written ? inject(written, object, policy) : {};
   const admission = pod && admit(pod, policy);
-  const claims = claimsOf({ object, podSet });
-
-  const admissionProblems = admission?.problems ?? [];
-  const templateProblems = written && podSet?.spec && workload?.shape !== 'pod' ? validatePod(written) : [];
-  const problems = [
-    ...(workload?.shape === 'pod' ? admissionProblems : templateProblems),
-    ...claims.flatMap(validateClaim),
-  ];
-  const podProblems = podSet?.spec
-    ? admissionProblems.filter((problem) => !problems.some((reported) => isSameProblem(problem, reported)))
-    : [];
-  const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));
-  const refused =
-    object.malformed ||
-    [problems, admissionProblems, claimViolations, admission?.injectedProblems, admission?.violations].some(
-      (list) => list?.length,
-    ) ||
-    (!policy.rangesUnknown && Boolean(admission?.omissions.length));
-
+  const errors = findErrors({ object, podSet, admission }, written, policy);
   const count = podSet && (successor ? { ...podSet.count, value: 0 } : applyAutoscaler(podSet.count, autoscaler));
-  const replicas = countReplicas({ object, admission, count, policy });
-  const runsOnAnyCluster =
-    workload?.shape === 'daemon' &&
-    admission !== undefined &&
-    canRunOnAnyCluster(buildDaemonConstraints(admission.pod));
-  const leastReplicas = workload?.paused ? 0 : (replicas ?? Number(runsOnAnyCluster));
+  const replicas = isDaemonSet(object)
+    ? admission && countDaemonPods(admission, policy.cluster.nodes)
+    : count
+      ? count.value
+      : 1;
+  const isPaused = object.type === 'workload' && object.paused;
+  const leastReplicas = isPaused ? 0 : (replicas ?? Number(isDaemonSet(object) && runsOnAnyCluster(admission)));
   const demands = policy.quotas.flatMap((quota) => demandsOn(quota, { object, podSet, admission }));
   const room = demands.reduce((least, demand) => Math.min(least, countReplicasWithinQuota(demand)), Infinity);
-  const admitted = countAdmitted({ object, policy, admission, replicas, refused, demands, room });
   return {
     object,
     podSet,
@@ -114,18 +95,36 @@ export function predict(
     successor,
     count,
     admission,
-    problems,
-    podProblems,
-    claimViolations,
+    ...errors,
     replicas,
     leastReplicas,
-    refused,
     demands,
     room,
-    admitted,
+    admitted: errors.refused ? 0 : countAdmitted({ object, policy, admission, replicas, demands, room }),
     injectors,
     uninjected: injectors.length > 0 ? predict(object, podSet, { ...policy, injectors: [] }, related) : undefined,
   };
+}
+
+type Errors = Pick<Prediction, 'problems' | 'podProblems' | 'claimViolations' | 'refused'>;
+
+/** Finds everything that rejects the object or its pods before a quota is counted. `written` is the pod before injection. */
+function findErrors({ object, podSet, admission }: Chargeable, written: PodSpec | undefined, policy: Policy): Errors {
+  const claims = claimsOf({ object, podSet });
+  const isPod = object.type === 'workload' && object.shape === 'pod';
+  const inPod = admission?.problems ?? [];
+  const inTemplate = written && podSet?.spec && !isPod ? validatePod(written) : [];
+  const problems = [...(isPod ? inPod : inTemplate), ...claims.flatMap(validateClaim)];
+  const isNew = (problem: Problem): boolean => !problems.some((reported) => isSameProblem(problem, reported));
+  const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));
+  const lists = [problems, inPod, claimViolations, admission?.injectedProblems, admission?.violations];
+  const lacksValue = !policy.rangesUnknown && Boolean(admission?.omissions.length);
+  const refused = object.malformed || lacksValue || lists.some((list) => list?.length);
+  return { problems, podProblems: podSet?.spec ? inPod.filter(isNew) : [], claimViolations, refused };
+}
+
+function runsOnAnyCluster(daemon: Admission | undefined): boolean {
+  return daemon !== undefined && canRunOnAnyCluster(buildDaemonConstraints(daemon.pod));
 }
 
 /** Predicts the same workload with a different pod, which must already contain its injected sidecars. */
@@ -185,27 +184,11 @@ export function podsCreated({ refused, replicas, room }: Prediction): number {
   return refused ? 0 : Math.min(replicas ?? 1, room);
 }
 
-function countReplicas({
-  object,
-  admission,
-  count,
-  policy,
-}: Pick<Prediction, 'object' | 'admission' | 'count' | 'policy'>): number | undefined {
-  if (isDaemonSet(object)) return admission && countDaemonPods(admission, policy.cluster.nodes);
-  return count ? count.value : 1;
-}
-
-function countAdmitted({
-  object,
-  policy,
-  admission,
-  replicas,
-  refused,
-  demands,
-  room,
-}: Pick<Prediction, 'object' | 'policy' | 'admission' | 'replicas' | 'refused' | 'demands' | 'room'>):
-  number | undefined {
-  if (refused || room === 0 || replicas === 0) return 0;
+function countAdmitted(
+  prediction: Pick<Prediction, 'object' | 'policy' | 'admission' | 'replicas' | 'demands' | 'room'>,
+): number | undefined {
+  const { object, policy, admission, replicas, demands, room } = prediction;
+  if (room === 0 || replicas === 0) return 0;
   if (replicas === undefined || policy.quotasUnknown || (object.type === 'workload' && !admission)) return undefined;
   const hasUnknownCharge = demands.some(({ hard, once, each }) => !hard.quantity || !once.exact || !each.exact);
   const hasUnknownValues =

@@ -77,30 +77,25 @@ export function decode(
   const documentClass = classify(text, parsed, root, type, role);
   const isValues = documentClass === 'values';
   const certainty = documentClass === 'object' && !parsed.fault ? 'whole' : 'loose';
-  const objects: KubernetesObject[] = [];
-  const parts: KubernetesObject[] = [];
   notes.wordsAreUnknown = role === 'base';
   if (injectors !== INJECTORS) notes.injectorKeys = keysOf(injectors);
-  for (const [field, itemType] of flattenLists(root, isValues ? undefined : type)) {
-    const { object, nested } = readWithFragments(field, itemType, certainty, options);
-    if (object) (certainty === 'whole' ? objects : parts).push(object);
-    for (const part of nested) parts.push(part);
-  }
+  const { objects, parts } = readObjects(root, isValues ? undefined : type, certainty, options);
   inspect?.(parsed, notes.read);
   // Fragments keep their whole tree, since a rendered value may be traced to any of their fields.
   if (parsed.root && certainty === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
 
   const { values, blocks, fieldErrors, overridden, ignoreAnnotations } = notes;
-  const syntaxError = selectReportedError(parsed, isKubernetes && !isValues);
-  const { root: tree, directives } = parsed;
+  const { root: tree, directives, fault: syntaxError } = parsed;
+  // A syntax error is reported only in an object without template directives. An exceeded limit is always reported.
+  const isReported = syntaxError?.limit || (isKubernetes && !isValues && directives.length === 0);
   return Object.assign(identity, {
     text,
     list,
     root: tree,
     opensEmbedded,
     directives,
-    fault: syntaxError,
-    faultAsValues: syntaxError !== undefined || directives.length > 0 ? undefined : parsed.fault,
+    fault: isReported ? syntaxError : undefined,
+    faultAsValues: isReported || directives.length > 0 ? undefined : syntaxError,
     objects,
     parts,
     values,
@@ -120,11 +115,21 @@ function parseForRole(role: FileRole, text: string): { parsed: ParsedDocument; o
   return { parsed: opensEmbedded && text.includes('|') ? parse(text, true) : parsed, opensEmbedded };
 }
 
-function selectReportedError(
-  { fault: syntaxError, directives }: ParsedDocument,
-  isKubernetes: boolean,
-): ParsedDocument['fault'] {
-  return syntaxError?.limit || (isKubernetes && directives.length === 0) ? syntaxError : undefined;
+/** Reads the document's object, or the items of its List, and sorts them into complete objects and incomplete parts. */
+function readObjects(
+  root: Field,
+  type: ObjectType | undefined,
+  certainty: Certainty,
+  options: DecodeOptions,
+): Pick<Manifest, 'objects' | 'parts'> {
+  const objects: KubernetesObject[] = [];
+  const parts: KubernetesObject[] = [];
+  for (const [field, itemType] of flattenLists(root, type)) {
+    const { object, nested } = readWithFragments(field, itemType, certainty, options);
+    if (object) (certainty === 'whole' ? objects : parts).push(object);
+    for (const part of nested) parts.push(part);
+  }
+  return { objects, parts };
 }
 
 function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[Field, ObjectType | undefined]> {
@@ -136,6 +141,7 @@ function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[F
   for (const item of items.items()) yield* flattenLists(item, typeOf(item) ?? inferItemType(type));
 }
 
+/** Reads one object. Unless its schema is fixed, it is also searched for nested blocks and objects. */
 function readWithFragments(
   field: Field,
   written: ObjectType | undefined,
@@ -154,6 +160,7 @@ function readWithFragments(
     type.kind !== 'DeploymentConfig' &&
     isModelled(type, []);
   if (hasFixedSchema || PATTERN_GROUPS.test(type?.group ?? '')) return { object, nested: [] };
+  // The objects in an OpenShift Template reach Kubernetes as they are written.
   const isTemplate =
     certainty === 'whole' && type?.kind === 'Template' && ['template.openshift.io', ''].includes(type.group);
   notes.certainty = isTemplate ? 'literal' : 'loose';
@@ -171,15 +178,8 @@ function correctMisspeltType(object: Field, written: ObjectType): ObjectType {
     KUBERNETES_SPEC_KEYS.some((key) => entryOf(object.get('spec').node, key));
   const meant = isKubernetes ? MODELLED_TYPES.find((modelled) => isTypoOf(written, modelled)) : undefined;
   if (!meant) return written;
-  const noteTypo = (field: Field, text: string | undefined): void => {
-    const { notes, origin } = field;
-    notes.fieldErrors.push({
-      kind: 'type',
-      origin,
-      certainty: 'whole',
-      written: field.string() ?? '',
-      meant: text ?? '',
-    });
+  const noteTypo = (field: Field, text = ''): void => {
+    field.noteError({ kind: 'type', written: field.string() ?? '', meant: text });
   };
   if (meant.kind !== written.kind) noteTypo(object.get('kind'), meant.kind);
   if (meant.group !== written.group) noteTypo(apiVersion, CURRENT_VERSIONS.get(meant.group));

@@ -3,7 +3,16 @@ import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/obje
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
 import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
-import type { Certainty, FieldError, IgnoreAnnotation, Manifest, Overridden, ResourcesBlock, Value } from './manifest';
+import type {
+  Certainty,
+  FieldError,
+  FieldErrorDetail,
+  IgnoreAnnotation,
+  Manifest,
+  Overridden,
+  ResourcesBlock,
+  Value,
+} from './manifest';
 
 const MAX_INT32 = 2 ** 31 - 1;
 
@@ -113,6 +122,10 @@ export class Field {
       : { value: value ?? '', origin: this.origin, unknown: this.unknown };
   }
 
+  textOrEmpty(): Text {
+    return this.text() ?? { value: '', origin: this.origin, unknown: false };
+  }
+
   string(): string | undefined {
     return this.node?.kind === 'scalar' && this.present && this.node.text !== '' ? this.node.text : undefined;
   }
@@ -130,6 +143,14 @@ export class Field {
   boolean(): boolean | undefined {
     const resolved = this.node?.kind === 'scalar' ? resolveScalar(this.node) : undefined;
     return resolved?.type === 'boolean' ? resolved.value : undefined;
+  }
+
+  noteError(detail: FieldErrorDetail): void {
+    this.notes.fieldErrors.push({ ...detail, origin: this.origin, certainty: this.notes.certainty });
+  }
+
+  markHandled(): void {
+    if (this.node) this.notes.handled.add(this.node);
   }
 
   private noteOverridden(entry: Entry, origin: Origin): void {

@@ -31,7 +31,7 @@ export function locate(
   return { start: span.start, end: Math.min(span.end, lineEnd(text, span.start)) };
 }
 
-/** Whether an anchor is on a quantity. If it is on something else, such as a variable, the alias is the place to edit. */
+/** Whether an anchor is on a quantity. If it is on something else, such as a variable, the user edits the alias. */
 function isWrittenAsValue(node: TreeNode, root: Manifest['root'], values: Manifest['values'] = []): boolean {
   return values.some(({ amount }) => {
     const entry = entriesAlong(root, amount.origin.path).at(-1);

@@ -83,14 +83,15 @@ export interface ResourcesBlock {
 }
 
 /** A key or a value for which the API server refuses the whole object. */
-export type FieldError = { readonly origin: Origin; readonly certainty: Certainty } & (
+export type FieldError = { readonly origin: Origin; readonly certainty: Certainty } & FieldErrorDetail;
+
+export type FieldErrorDetail =
   | { readonly kind: 'misspelt'; readonly meant: string }
   | { readonly kind: 'misplaced'; readonly belongs: string; readonly destinations: readonly Origin[] }
   | { readonly kind: 'unknown'; readonly allowed: readonly string[] }
   | { readonly kind: 'not-a-map'; readonly text: string | undefined }
   | { readonly kind: 'count'; readonly complaint: string; readonly meant?: number | undefined }
-  | { readonly kind: 'type'; readonly written: string; readonly meant: string }
-);
+  | { readonly kind: 'type'; readonly written: string; readonly meant: string };
 
 export interface Overridden {
   /** The entry in force. */

@@ -73,14 +73,8 @@ function withResources(container: Container, requests: ResourceList, limits: Res
 
 function fillAbsent(list: ResourceList, source: ResourceList, via: NonNullable<Amount['via']>): ResourceList {
   let filled: Map<string, Amount> | undefined;
-  for (const [name, amount] of source) {
-    if (!list.has(name))
-      (filled ??= new Map(list)).set(name, {
-        origin: amount.origin,
-        text: amount.text,
-        quantity: amount.quantity,
-        via,
-      });
+  for (const [name, { origin, text, quantity }] of source) {
+    if (!list.has(name)) (filled ??= new Map(list)).set(name, { origin, text, quantity, via });
   }
   return filled ?? list;
 }

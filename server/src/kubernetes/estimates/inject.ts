@@ -45,6 +45,7 @@ function meetsCondition(
   { pod, workload, policy: { namespace, version } }: InjectionContext,
 ): boolean {
   const { group, container, hostNetwork, sinceKubernetes } = condition;
+  const listContainerNames = (): string[] => pod.containers.map(({ name }) => name);
   return (
     (group === undefined || matches(group, [workload.group])) &&
     matchesKeys(condition.namespaceLabels, namespace.labels) &&
@@ -52,11 +53,7 @@ function meetsCondition(
     matchesKeys(condition.podAnnotations, pod.metadata.annotations) &&
     matchesKeys(condition.namespaceAnnotations, namespace.annotations) &&
     (condition.namespace === undefined || matches(condition.namespace, namespace.name ? [namespace.name] : [])) &&
-    (container === undefined ||
-      matches(
-        container,
-        pod.containers.map(({ name }) => name),
-      )) &&
+    (container === undefined || matches(container, listContainerNames())) &&
     (hostNetwork === undefined || hostNetwork === pod.constraints.hostNetwork) &&
     (sinceKubernetes === undefined || !isBefore(version, sinceKubernetes))
   );

@@ -54,7 +54,7 @@ function toHeaps(setting: RuntimeSetting | undefined, nanos: bigint | undefined)
   return setting && nanos ? [{ setting, nanos }] : [];
 }
 
-/** Returns which of a runtime's settings takes effect. If several may apply to different processes, the largest does. */
+/** Returns the runtime's setting that takes effect, or the largest if several may apply to different processes. */
 export function inForce(settings: readonly RuntimeSetting[], sets: SizeOption['sets']): RuntimeSetting | undefined {
   const matching = settings.filter(({ option }) => option.sets === sets);
   const candidates = matching.every(({ option }) => option.isFallback)

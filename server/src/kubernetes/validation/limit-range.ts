@@ -4,7 +4,7 @@ import { isSameOrigin, type Origin } from '../objects/origin';
 import { allowsOvercommit, isContainerResource, isQualifiedName } from '../objects/resource-names';
 import { MILLI, UNIT } from '../quantity';
 import { isQuotaName } from '../quota/keys';
-import { createPolicyProblem, type Problem } from './problem';
+import { toPolicyProblem, type Problem } from './problem';
 
 const LIMIT_TYPES = ['Container', 'Pod', 'PersistentVolumeClaim'];
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;
@@ -20,14 +20,11 @@ export function validateLimitRange({ items }: LimitRange): Problem[] {
     if (!LIMIT_TYPES.includes(type) && !(type.includes('/') && isQualifiedName(type))) {
       const meant = LIMIT_TYPES.filter((name) => name.toLowerCase() === type.toLowerCase());
       const remedies = meant.map((text) => ({ title: `Change to ${text}`, origin, text }));
-      problems.push({
-        ...createPolicyProblem(origin, 'type must be Container, Pod or PersistentVolumeClaim.'),
-        remedies,
-      });
+      const message = 'type must be Container, Pod or PersistentVolumeClaim.';
+      problems.push({ code: 'policy', origin, message, remedies });
       continue;
     }
-    if (seen.has(type))
-      problems.push(createPolicyProblem(origin, `This LimitRange already has an entry of type ${type}.`));
+    if (seen.has(type)) problems.push(toPolicyProblem(origin, `This LimitRange already has an entry of type ${type}.`));
     seen.add(type);
     problems.push(...validateItem(item, type, origin));
   }
@@ -36,7 +33,7 @@ export function validateLimitRange({ items }: LimitRange): Problem[] {
 
 function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): Generator<Problem> {
   if (type === 'PersistentVolumeClaim' && !item.min.has('storage') && !item.max.has('storage')) {
-    yield createPolicyProblem(typeOrigin, 'An entry of type PersistentVolumeClaim needs a min or a max for storage.');
+    yield toPolicyProblem(typeOrigin, 'An entry of type PersistentVolumeClaim needs a min or a max for storage.');
   }
   const forPods = type === 'Container' || type === 'Pod';
   const resources = new Set<string>();
@@ -44,18 +41,13 @@ function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): 
     for (const [resource, { origin, via }] of item[bound]) {
       if (via) continue;
       if (type === 'Pod' && (bound === 'default' || bound === 'defaultRequest')) {
-        yield {
-          ...createPolicyProblem(origin, `An entry of type Pod cannot have a ${bound}. Use type Container.`),
-          onKey: true,
-        };
+        const message = `An entry of type Pod cannot have a ${bound}. Use type Container.`;
+        yield { code: 'policy', origin, onKey: true, message };
       } else if (forPods ? isContainerResource(resource) : resource === 'storage' || isQuotaName(resource)) {
         resources.add(resource);
       } else {
-        yield {
-          ...createPolicyProblem(origin, `${resource} is not a resource name for type ${type}.`),
-          onKey: true,
-          resource,
-        };
+        const message = `${resource} is not a resource name for type ${type}.`;
+        yield { code: 'policy', origin, onKey: true, resource, message };
       }
     }
   }
@@ -73,28 +65,25 @@ function checkOrder(item: LimitRangeItem, resource: string): Problem | undefined
     const upper = amounts.slice(index + 1).find((amount) => exceeds(lower, amount));
     if (!upper) continue;
     const message = `For ${resource}, ${describe(lower)} is above ${describe(upper)}. The order must be min, defaultRequest, default, max.`;
-    return { ...createPolicyProblem(lower.origin, message), against: upper };
+    return { ...toPolicyProblem(lower.origin, message), against: upper };
   }
   const request = item.defaultRequest.get(resource);
   const limit = item.default.get(resource);
   if (allowsOvercommit(resource) || !request || !limit || isSameOrigin(request.origin, limit.origin)) return undefined;
   const message = `${resource} cannot be overcommitted, so ${describe(request)} must equal ${describe(limit)}.`;
-  return exceeds(limit, request) ? { ...createPolicyProblem(request.origin, message), against: limit } : undefined;
+  return exceeds(limit, request) ? { ...toPolicyProblem(request.origin, message), against: limit } : undefined;
 }
 
 function checkRatio(item: LimitRangeItem, resource: string): Problem | undefined {
   const ratio = item.maxLimitRequestRatio.get(resource);
   if (!ratio?.quantity) return undefined;
   if (ratio.quantity.nanos < UNIT)
-    return createPolicyProblem(ratio.origin, `A ratio of ${ratio.text} is below 1, which no pod could meet.`);
+    return toPolicyProblem(ratio.origin, `A ratio of ${ratio.text} is below 1, which no pod could meet.`);
   const min = item.min.get(resource);
   const max = item.max.get(resource);
   if (!min?.quantity || !max?.quantity) return undefined;
   // The API server divides in floating point, and this must too in order to agree at the boundary.
   const widest = Number(max.quantity.nanos / MILLI) / Number(min.quantity.nanos / MILLI);
   if (!(Number(ratio.quantity.nanos / MILLI) > widest * 1000)) return undefined;
-  return createPolicyProblem(
-    ratio.origin,
-    `A ratio of ${ratio.text} is above max ${max.text} divided by min ${min.text}.`,
-  );
+  return toPolicyProblem(ratio.origin, `A ratio of ${ratio.text} is above max ${max.text} divided by min ${min.text}.`);
 }

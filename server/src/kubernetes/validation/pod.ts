@@ -21,12 +21,8 @@ export function validatePod(pod: PodSpec): Problem[] {
 
 function* validatePodLevel(pod: PodSpec, block: Requirements): Generator<Problem> {
   if (pod.windows) {
-    yield {
-      code: 'pod-level',
-      origin: block.origin,
-      onKey: true,
-      message: 'A Windows pod cannot have pod-level resources.',
-    };
+    const message = 'A Windows pod cannot have pod-level resources.';
+    yield { code: 'pod-level', origin: block.origin, onKey: true, message };
     return;
   }
   if (pod.podLevelClaims) {
@@ -36,28 +32,21 @@ function* validatePodLevel(pod: PodSpec, block: Requirements): Generator<Problem
   yield* validateRequirements(block, 'pod');
   yield* validateCoversContainers(pod, block, 'requests');
   yield* validateCoversContainers(pod, block, 'limits');
-  for (const container of pod.containers) {
-    if (container.role !== 'regular') continue;
-    for (const [resource, limit] of container.resources.limits) {
-      const podLimit = block.limits.get(resource);
-      if (!podLimit || !exceeds(limit, podLimit)) continue;
-      const limitOrigin = childOf(container.resources.origin, 'limits', resource);
-      yield {
-        code: 'pod-level',
-        origin: limit.origin,
-        resource,
-        against: podLimit,
-        message: `The ${resource} limit of ${limit.text} for ${container.name} is above the pod's limit of ${podLimit.text}.`,
-        remedies: [
-          { title: `Lower the ${resource} limit to ${podLimit.text}`, origin: limitOrigin, text: storedText(podLimit) },
-          {
-            title: `Raise the pod's ${resource} limit to ${limit.text}`,
-            origin: podLimit.origin,
-            text: storedText(limit),
-          },
-        ],
-      };
-    }
+  for (const container of pod.containers) if (container.role === 'regular') yield* validateWithinPod(container, block);
+}
+
+/** A container's limit must not be above the pod-level limit. */
+function* validateWithinPod({ name, resources }: Container, podLevel: Requirements): Generator<Problem> {
+  for (const [resource, limit] of resources.limits) {
+    const podLimit = podLevel.limits.get(resource);
+    if (!podLimit || !exceeds(limit, podLimit)) continue;
+    const limitOrigin = childOf(resources.origin, 'limits', resource);
+    const message = `The ${resource} limit of ${limit.text} for ${name} is above the pod's limit of ${podLimit.text}.`;
+    const remedies = [
+      { title: `Lower the ${resource} limit to ${podLimit.text}`, origin: limitOrigin, text: storedText(podLimit) },
+      { title: `Raise the pod's ${resource} limit to ${limit.text}`, origin: podLimit.origin, text: storedText(limit) },
+    ];
+    yield { code: 'pod-level', origin: limit.origin, resource, against: podLimit, message, remedies };
   }
 }
 
@@ -69,19 +58,10 @@ function* validateCoversContainers(pod: PodSpec, block: Requirements, side: Side
     if (side === 'limits' && !isHugePages(resource)) continue;
     if (!amount?.quantity || amount.quantity.nanos >= total.nanos) continue;
     const text = formatQuantity(total);
-    yield {
-      code: 'pod-level',
-      origin: amount.origin,
-      resource,
-      message: `The pod's ${resource} ${noun} of ${amount.text} is below the ${text} that its containers add up to.`,
-      remedies: [
-        {
-          title: `Raise the pod's ${resource} ${noun} to ${text}`,
-          origin: amount.via === 'limit' ? amount.origin : childOf(block.origin, side, resource),
-          text,
-        },
-      ],
-    };
+    const message = `The pod's ${resource} ${noun} of ${amount.text} is below the ${text} that its containers add up to.`;
+    const origin = amount.via === 'limit' ? amount.origin : childOf(block.origin, side, resource);
+    const remedies = [{ title: `Raise the pod's ${resource} ${noun} to ${text}`, origin, text }];
+    yield { code: 'pod-level', origin: amount.origin, resource, message, remedies };
   }
 }
 
@@ -100,27 +80,20 @@ function* validateResizePolicy({ resizePolicy }: Container, pod: PodSpec): Gener
     if (restartPolicy?.unknown || restartPolicy?.value === 'NotRequired') continue;
     const at = restartPolicy?.origin ?? origin;
     if (restartPolicy?.value !== 'RestartContainer') {
-      yield {
-        code: 'resize',
-        origin: at,
-        message: 'A resize policy needs restartPolicy: NotRequired or RestartContainer.',
-      };
+      const message = 'A resize policy needs restartPolicy: NotRequired or RestartContainer.';
+      yield { code: 'resize', origin: at, message };
     } else if (pod.neverRestarts) {
-      yield {
-        code: 'resize',
-        origin: at,
-        message: 'A pod with restartPolicy: Never can only resize with NotRequired.',
-      };
+      const message = 'A pod with restartPolicy: Never can only resize with NotRequired.';
+      yield { code: 'resize', origin: at, message };
     }
   }
 }
 
-export function validateClaim({ origin, requests, partlyUnknown: open }: ClaimSpec): Problem[] {
+export function validateClaim({ origin, requests, partlyUnknown }: ClaimSpec): Problem[] {
   const storage = requests.get('storage');
   if (!storage) {
-    return open
-      ? []
-      : [{ code: 'storage', origin, onKey: true, message: 'A volume claim needs resources.requests.storage.' }];
+    const message = 'A volume claim needs resources.requests.storage.';
+    return partlyUnknown ? [] : [{ code: 'storage', origin, onKey: true, message }];
   }
   if (!storage.quantity || storage.quantity.nanos > 0n) return [];
   return [{ code: 'storage', origin: storage.origin, message: 'A volume claim must request more than 0 storage.' }];
@@ -135,7 +108,7 @@ function validateDeviceClaims({ containers, resourceClaims }: PodSpec): Problem[
   ];
 }
 
-function createClaimProblem(origin: Origin, message: string): Problem {
+function toClaimProblem(origin: Origin, message: string): Problem {
   return { code: 'claim', origin, message };
 }
 
@@ -144,14 +117,11 @@ function* validatePodClaims(claims: readonly PodClaim[]): Generator<Problem> {
   for (const { origin, name, sources } of claims) {
     const at = name?.origin ?? origin;
     if (!name || (!name.unknown && !isDnsLabel(name.value))) {
-      yield createClaimProblem(at, 'A resource claim needs a name of lower-case letters, digits and hyphens.');
+      yield toClaimProblem(at, 'A resource claim needs a name of lower-case letters, digits and hyphens.');
     } else if (seen.has(name.value)) {
-      yield createClaimProblem(at, `The pod already has a resource claim named ${name.value}.`);
+      yield toClaimProblem(at, `The pod already has a resource claim named ${name.value}.`);
     } else if (sources !== 1) {
-      yield createClaimProblem(
-        at,
-        `${name.value} needs exactly one of resourceClaimName and resourceClaimTemplateName.`,
-      );
+      yield toClaimProblem(at, `${name.value} needs exactly one of resourceClaimName and resourceClaimTemplateName.`);
     }
     seen.add(name?.value ?? '');
   }
@@ -161,21 +131,18 @@ function* validateClaimUses({ claims }: Container, declared: readonly PodClaim[]
   const requestsByClaim = new Map<string, string[]>();
   for (const { origin, name, request } of claims) {
     if (!name) {
-      yield createClaimProblem(origin, "A claim needs a name, one of those in the pod's resourceClaims.");
+      yield toClaimProblem(origin, "A claim needs a name, one of those in the pod's resourceClaims.");
       continue;
     }
     const part = request?.value ?? '';
     const earlier = requestsByClaim.get(name.value) ?? [];
     requestsByClaim.set(name.value, [...earlier, part]);
     if (!name.unknown && !declared.some((claim) => claim.name?.unknown || claim.name?.value === name.value)) {
-      yield createClaimProblem(name.origin, `${name.value} is not listed in the pod's resourceClaims.`);
+      yield toClaimProblem(name.origin, `${name.value} is not listed in the pod's resourceClaims.`);
     } else if (earlier.some((earlierPart) => earlierPart === part || earlierPart === '' || part === '')) {
-      yield createClaimProblem(name.origin, `This container already uses the claim ${name.value}.`);
+      yield toClaimProblem(name.origin, `This container already uses the claim ${name.value}.`);
     } else if (request && !request.unknown && !isDnsLabel(request.value)) {
-      yield createClaimProblem(
-        request.origin,
-        "A claim's request is a name of lower-case letters, digits and hyphens.",
-      );
+      yield toClaimProblem(request.origin, "A claim's request is a name of lower-case letters, digits and hyphens.");
     }
   }
 }

@@ -38,6 +38,6 @@ export interface Remedy {
 }
 
 /** Creates a validation error for a LimitRange or a ResourceQuota. */
-export function createPolicyProblem(origin: Origin, message: string): Problem {
+export function toPolicyProblem(origin: Origin, message: string): Problem {
   return { code: 'policy', origin, message };
 }

@@ -51,13 +51,8 @@ function checkValue(resource: string, { origin, quantity, text }: Amount): Probl
   if (isExtended(resource) && !isWhole(quantity)) {
     const whole = formatQuantity(roundUp(quantity, UNIT));
     const message = `${resource}: ${text} is not a whole number, and an extended resource cannot be split.`;
-    return {
-      code: 'extended',
-      origin,
-      resource,
-      message,
-      remedies: [{ title: `Round up to ${whole}`, origin, text: whole }],
-    };
+    const remedies = [{ title: `Round up to ${whole}`, origin, text: whole }];
+    return { code: 'extended', origin, resource, message, remedies };
   }
   if (!isHugePages(resource)) return undefined;
   const pageText = resource.slice('hugepages-'.length);
@@ -69,13 +64,8 @@ function checkValue(resource: string, { origin, quantity, text }: Amount): Probl
   if (roundUp(quantity, UNIT).nanos % page.nanos === 0n) return undefined;
   const pages = formatQuantity({ ...roundUp(quantity, page.nanos), binary: page.binary });
   const message = `${resource}: ${text} is not a whole number of ${pageText} pages.`;
-  return {
-    code: 'hugepages',
-    origin,
-    resource,
-    message,
-    remedies: [{ title: `Round up to ${pages}`, origin, text: pages }],
-  };
+  const remedies = [{ title: `Round up to ${pages}`, origin, text: pages }];
+  return { code: 'hugepages', origin, resource, message, remedies };
 }
 
 function checkAgainstLimit(block: Requirements, resource: string, request: Amount): Problem | undefined {
@@ -123,15 +113,8 @@ export function checkAboveLimit(block: Requirements, resource: string): Problem 
   };
   const message = `The ${resource} request of ${request.text} is above its limit of ${limit.text}.`;
   const gap = (request.quantity?.nanos ?? 0n) - (limit.quantity?.nanos ?? 0n);
-  return {
-    code: 'above-limit',
-    origin: request.origin,
-    resource,
-    message,
-    against: limit,
-    gap,
-    remedies: [raise, lower],
-  };
+  const remedies = [raise, lower];
+  return { code: 'above-limit', origin: request.origin, resource, message, against: limit, gap, remedies };
 }
 
 function checkHugePagesHaveCompute({ requests, limits, open }: Requirements): Problem | undefined {

@@ -1,10 +1,10 @@
 // Builds the containers of an operator's pod from its definition and from those written in the custom resource.
 import { uniqueBy } from '../../base/collections';
 import { buildDefaultAmounts, createContainer, fillBlock, markCopies } from '../../kubernetes/estimates/defaults';
-import { findSettingsForFlag } from '../../kubernetes/heaps/settings';
+import { findSettingsForFlag, type RuntimeSetting } from '../../kubernetes/heaps/settings';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { childOf, type Origin } from '../../kubernetes/objects/origin';
-import { isEmptyBlock, type Container } from '../../kubernetes/objects/pod';
+import { isEmptyBlock, type Container, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { markPartlyUnknown, readBlockAt } from '../readers/requirements';
 import type { ContainerDefinition, PodSetDefinition } from './definition';
@@ -38,18 +38,14 @@ export function buildOperatorContainers(context: PodSetContext, written: readonl
     const sourceName = rows.find(({ name }) => name === container.name)?.sameAs ?? definition.initContainersCopy;
     return isBare ? containers.find(({ name }) => name === sourceName) : undefined;
   };
-  // Init containers first, as in any pod.
-  const ordered = containers.toSorted(
-    (left, right) => Number(left.role === 'regular') - Number(right.role === 'regular'),
-  );
-  return markCopies(
-    ordered.map((candidate) => ({ ...candidate, resources: (findBlockSource(candidate) ?? candidate).resources })),
-  );
+  const isInit = ({ role }: Container): boolean => role !== 'regular';
+  const ordered = [...containers.filter(isInit), ...containers.filter((container) => !isInit(container))];
+  return markCopies(ordered.map((item) => ({ ...item, resources: (findBlockSource(item) ?? item).resources })));
 }
 
 /** Builds one container from its definition, the block at the definition's path, and the written container. */
 function buildContainer(context: PodSetContext, row: ContainerDefinition, written: Container | undefined): Container {
-  const { scope, operator, fallbackOrigin: place } = context;
+  const { scope, operator, fallbackOrigin } = context;
   const field = row.resources === undefined ? undefined : scope.at(row.resources);
   const atPath = field && readBlockAt(field);
   const layers = (row.resourcesWin ? [atPath, written?.resources] : [written?.resources, atPath]).filter(
@@ -59,29 +55,35 @@ function buildContainer(context: PodSetContext, row: ContainerDefinition, writte
   const primary =
     layers.find((block) => !isEmptyBlock(block)) ?? (row.resourcesWin ? layers.at(-1) : (atPath ?? layers[0]));
   if (!primary) {
-    const values = buildDefaultAmounts(row.defaults, () => place);
-    const block = { origin: childOf(place, row.name), ...values, open: false, fields: NO_FIELDS };
-    return { ...createContainer(row, place, block), addedBy: { tool: operator, isInjected: false } };
+    const values = buildDefaultAmounts(row.defaults, () => fallbackOrigin);
+    const block: Requirements = {
+      origin: childOf(fallbackOrigin, row.name),
+      ...values,
+      open: false,
+      fields: NO_FIELDS,
+    };
+    return { ...createContainer(row, fallbackOrigin, block), addedBy: { tool: operator, isInjected: false } };
   }
   const merged = layers.reduce(fillBlock, primary);
   const isUnknown = row.unknownWhen !== undefined && scope.meets(row.unknownWhen);
-  const usesDefaults = { empty: isEmptyBlock(merged), absent: isEmptyBlock(merged) && !field?.present, always: true }[
-    row.defaultsOnlyIf ?? 'always'
-  ];
+  const { defaultsOnlyIf } = row;
+  const usesDefaults = !defaultsOnlyIf || (isEmptyBlock(merged) && (defaultsOnlyIf === 'empty' || !field?.present));
   const defaults = buildDefaultAmounts(usesDefaults ? row.defaults : undefined, (side, resource) =>
     childOf(primary.origin, side, resource),
   );
   const inTemplate = row.resourcesWin && !written && !field?.present && { fields: listNewContainerFields(context) };
   const resources = isUnknown
     ? markPartlyUnknown(merged)
-    : { ...fillBlock(merged, defaults), dropsDefaults: row.defaultsOnlyIf !== undefined, ...inTemplate };
+    : { ...fillBlock(merged, defaults), dropsDefaults: defaultsOnlyIf !== undefined, ...inTemplate };
   const container = written ? { ...written, resources } : createContainer(row, primary.origin, resources);
-  const options = row.runtimeOptions === undefined ? [] : scope.at(row.runtimeOptions).members();
-  const settings = options.flatMap((option) => {
+  return { ...container, settings: [...container.settings, ...readRuntimeOptions(scope, row)] };
+}
+
+function readRuntimeOptions(scope: PathScope, { runtimeOptions }: ContainerDefinition): RuntimeSetting[] {
+  return (runtimeOptions === undefined ? [] : scope.at(runtimeOptions).members()).flatMap((option) => {
     const value = option.text();
     return value ? findSettingsForFlag(option.key, value) : [];
   });
-  return { ...container, settings: [...container.settings, ...settings] };
 }
 
 /**

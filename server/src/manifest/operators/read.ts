@@ -97,8 +97,8 @@ function readWrittenPod(scope: PathScope, definition: PodSetDefinition, spec: Fi
 function readClaim(scope: PathScope, { when, size, storageClass }: ClaimDefinition): ClaimSpec[] {
   const [field, { fallback }] = [scope.at(size), parsePath(size)];
   if (!scope.meets(when) || (!field.present && fallback === undefined)) return [];
-  const { notes, node, origin } = field;
-  if (node) notes.handled.add(node);
+  const { origin } = field;
+  field.markHandled();
   const storage = field.present
     ? readAmount(field, 'claim', field.key, 'storage')
     : { ...parseAmount(fallback ?? '', origin), via: 'tool' as const };

@@ -32,10 +32,7 @@ export function isPatchDirective(key: string): boolean {
 
 /** Whether the field is a map. Anything else but null or a placeholder is noted as a `FieldError`. */
 export function expectMap(field: Field): boolean {
-  const { notes, origin } = field;
-  if (field.present && !field.isMap && !field.unknown) {
-    notes.fieldErrors.push({ kind: 'not-a-map', origin, certainty: notes.certainty, text: field.string() });
-  }
+  if (field.present && !field.isMap && !field.unknown) field.noteError({ kind: 'not-a-map', text: field.string() });
   return field.isMap;
 }
 
@@ -114,15 +111,9 @@ export function readCount(field: Field, fallback: number | undefined, least = 0)
 
 /** Notes an invalid count. `complaint` completes a sentence that starts with the field, such as "replicas: 2.5". */
 export function noteInvalidCount(field: Field, complaint: string, meant?: number): void {
-  const { notes, origin, key } = field;
   const text = field.string();
-  notes.fieldErrors.push({
-    kind: 'count',
-    origin,
-    certainty: notes.certainty,
-    complaint: `${text === undefined ? key : `${key}: ${text}`} ${complaint}`,
-    meant,
-  });
+  const subject = text === undefined ? field.key : `${field.key}: ${text}`;
+  field.noteError({ kind: 'count', complaint: `${subject} ${complaint}`, meant });
 }
 
 /** Returns a non-negative integer, whether it is written as a number or as a string. */

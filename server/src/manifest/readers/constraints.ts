@@ -42,36 +42,21 @@ export function readTolerations(field: Field): Toleration[] {
 
 export function hasCrossNamespaceAffinity(affinity: Field): boolean {
   if (!affinity.isMap) return false;
-  const terms = ['podAffinity', 'podAntiAffinity'].flatMap((kind) => [
-    ...affinity.at([kind, REQUIRED]).items(),
-    ...affinity
-      .at([kind, PREFERRED])
-      .items()
-      .map((weighted) => weighted.get('podAffinityTerm')),
-  ]);
+  const terms = ['podAffinity', 'podAntiAffinity'].flatMap((kind) => {
+    const [required, preferred] = [affinity.at([kind, REQUIRED]).items(), affinity.at([kind, PREFERRED]).items()];
+    return [...required, ...preferred.map((weighted) => weighted.get('podAffinityTerm'))];
+  });
   return terms.some((term) => term.get('namespaces').items().length > 0 || term.get('namespaceSelector').present);
 }
 
 function readTerm(term: Field): NodeRequirement[] {
-  const read = (item: Field, field: boolean): NodeRequirement => ({
-    key: item.get('key').string() ?? '',
-    operator: item.get('operator').string() ?? '',
-    values: item
-      .get('values')
-      .items()
-      .map((value) => value.string() ?? ''),
-    field,
-  });
-  return [
-    ...term
-      .get('matchExpressions')
-      .items()
-      .map((item) => read(item, false)),
-    ...term
-      .get('matchFields')
-      .items()
-      .map((item) => read(item, true)),
-  ];
+  const read = (item: Field, field: boolean): NodeRequirement => {
+    const [key, operator, values] = [item.get('key'), item.get('operator'), item.get('values').items()];
+    const texts = values.map((value) => value.string() ?? '');
+    return { key: key.string() ?? '', operator: operator.string() ?? '', values: texts, field };
+  };
+  const [byLabel, byField] = [term.get('matchExpressions').items(), term.get('matchFields').items()];
+  return [...byLabel.map((item) => read(item, false)), ...byField.map((item) => read(item, true))];
 }
 
 function containsPlaceholder(node: TreeNode | undefined): boolean {

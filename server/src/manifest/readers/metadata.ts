@@ -39,7 +39,5 @@ function readInjectorKeys(maps: readonly Field[]): ReadonlyMap<string, Text> {
     return map.keys().flatMap((key) => (injectorKeys.has(key) ? map.get(key) : []));
   });
   if (fields.length === 0) return NO_TEXTS;
-  return new Map(
-    fields.map((field) => [field.key, field.text() ?? { value: '', origin: field.origin, unknown: false }]),
-  );
+  return new Map(fields.map((field) => [field.key, field.textOrEmpty()]));
 }

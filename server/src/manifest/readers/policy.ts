@@ -1,7 +1,6 @@
 import { defaultRangeItem } from '../../kubernetes/admission/defaulting';
 import { NO_RESOURCES } from '../../kubernetes/objects/amount';
 import { BOUNDS, type LimitRange, type QuotaScope, type ResourceQuota } from '../../kubernetes/objects/objects';
-import type { Text } from '../../kubernetes/objects/origin';
 import type { Field } from '../field';
 import { nearMiss } from '../near-miss';
 import { readAmounts } from './amounts';
@@ -11,6 +10,7 @@ export function readLimitRange(object: Field): Body<LimitRange> {
   noteUnknownKeys(object.get('spec'), ['limits']);
   const limits = object.at(['spec', 'limits']);
   const items = limits.items().filter(({ isMap }) => isMap);
+  const itemFields = items.flatMap((item) => ['type', ...BOUNDS].map((key) => item.get(key)));
   return {
     type: 'limit-range',
     items: items.map((item) => {
@@ -25,9 +25,7 @@ export function readLimitRange(object: Field): Body<LimitRange> {
         maxLimitRequestRatio: readAmounts(item.get('maxLimitRequestRatio'), 'maxLimitRequestRatio'),
       });
     }),
-    open: [limits, ...limits.items(), ...items.flatMap((item) => ['type', ...BOUNDS].map((key) => item.get(key)))].some(
-      ({ partlyUnknown: open }) => open,
-    ),
+    open: [limits, ...limits.items(), ...itemFields].some((field) => field.partlyUnknown),
   };
 }
 
@@ -36,7 +34,7 @@ export function readQuota(object: Field): Body<ResourceQuota> {
   noteUnknownKeys(spec, ['hard', 'scopes', 'scopeSelector']);
   const scopes = spec.get('scopes');
   const expressions = spec.at(['scopeSelector', 'matchExpressions']);
-  const toPlainScope = (name: Field): QuotaScope => ({ name: readTextOrEmpty(name), operator: undefined, values: [] });
+  const toPlainScope = (name: Field): QuotaScope => ({ name: name.textOrEmpty(), operator: undefined, values: [] });
   const used = object.at(['status', 'used']);
   return {
     type: 'quota',
@@ -44,29 +42,24 @@ export function readQuota(object: Field): Body<ResourceQuota> {
     scopes: [
       ...[scopes, expressions].filter(({ unknown }) => unknown).map(toPlainScope),
       ...scopes.items().map(toPlainScope),
-      ...expressions.items().map((term) => ({
-        name: readTextOrEmpty(term.get('scopeName')),
-        operator: readTextOrEmpty(term.get('operator')),
-        values: term.get('values').items().map(readTextOrEmpty),
-      })),
+      ...expressions.items().map(readScopeSelector),
     ],
     // The server writes the status, so errors in it are not reported.
     used: used.isMap ? readAmounts(used.withoutNotes(), 'hard') : NO_RESOURCES,
   };
 }
 
-function readTextOrEmpty(field: Field): Text {
-  return field.text() ?? { value: '', origin: field.origin, unknown: false };
+function readScopeSelector(term: Field): QuotaScope {
+  const [name, operator] = [term.get('scopeName').textOrEmpty(), term.get('operator').textOrEmpty()];
+  const values = term.get('values').items();
+  return { name, operator, values: values.map((value) => value.textOrEmpty()) };
 }
 
 function noteUnknownKeys(field: Field, allowed: readonly string[]): void {
   if (field.partlyUnknown) return;
-  const { fieldErrors, certainty } = field.notes;
-  for (const { key, origin } of field.members()) {
-    if (allowed.includes(key)) continue;
-    const meant = nearMiss(key, allowed);
-    fieldErrors.push(
-      meant ? { kind: 'misspelt', origin, certainty, meant } : { kind: 'unknown', origin, certainty, allowed },
-    );
+  for (const member of field.members()) {
+    if (allowed.includes(member.key)) continue;
+    const meant = nearMiss(member.key, allowed);
+    member.noteError(meant ? { kind: 'misspelt', meant } : { kind: 'unknown', allowed });
   }
 }

@@ -9,11 +9,12 @@ import type { ValueRole } from '../manifest';
 import { nearMiss } from '../near-miss';
 import { expectMap, isPatchDirective, readAmounts } from './amounts';
 
-type RolesBySide = Readonly<Record<Side, ValueRole>>;
+/** The role of the values under `requests`, and of those under `limits`. */
+type Roles = Readonly<Record<Side, ValueRole>>;
 
 const COMPUTE_KEYS = [...SIDES, 'claims'];
-const COMPUTE_ROLES: RolesBySide = { requests: 'requests', limits: 'limits' };
-const CLAIM_ROLES: RolesBySide = { requests: 'claim', limits: 'claim-limit' };
+const COMPUTE_ROLES: Roles = { requests: 'requests', limits: 'limits' };
+const CLAIM_ROLES: Roles = { requests: 'claim', limits: 'claim-limit' };
 
 /** Reads the `resources` of a container or a pod, and notes sibling keys that belong inside it. */
 export function readRequirements(owner: Field): Requirements {
@@ -26,8 +27,8 @@ export function readBlockAt(field: Field, owner?: Field): Requirements {
   // A misspelt name may be the very resource that seems absent.
   const isMisspelt = (name: string): boolean =>
     !isContainerResource(name) && nearMiss(name.replace(/:.*/, ''), COMPUTE) !== undefined;
-  const isOpen = block.open || SIDES.some((side) => [...block[side].keys()].some(isMisspelt));
-  const requirements = isOpen ? markPartlyUnknown(block) : block;
+  const isPartlyUnknown = block.open || SIDES.some((side) => [...block[side].keys()].some(isMisspelt));
+  const requirements = isPartlyUnknown ? markPartlyUnknown(block) : block;
   if (field.present) field.notes.blocks.push({ requirements, certainty: field.notes.certainty });
   return requirements;
 }
@@ -48,22 +49,15 @@ export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
   };
 }
 
-function readBlock(
-  field: Field,
-  owner: Field | undefined,
-  allowed: readonly string[],
-  roles: RolesBySide,
-): Requirements {
+function readBlock(field: Field, owner: Field | undefined, allowed: readonly string[], roles: Roles): Requirements {
   const { notes, origin } = field;
   const errorsBefore = notes.fieldErrors.length;
-  if (field.node) notes.handled.add(field.node);
+  field.markHandled();
   if (owner) noteStrayKeys(owner, origin, roles);
   if (expectMap(field)) noteUnknownKeys(field, allowed, roles);
 
-  const [requests, limits] = SIDES.map((side) => readSide(field.get(side), origin, roles[side])) as [
-    ResourceList,
-    ResourceList,
-  ];
+  const requests = readSide(field.get('requests'), origin, roles.requests);
+  const limits = readSide(field.get('limits'), origin, roles.limits);
   const open =
     notes.fieldErrors.length > errorsBefore ||
     owner?.partlyUnknown === true ||
@@ -80,35 +74,24 @@ function readSide(side: Field, block: Origin, role: ValueRole): ResourceList {
 }
 
 /** Notes the keys next to `resources` that are a typo of it, or that belong inside it. */
-function noteStrayKeys(owner: Field, block: Origin, roles: RolesBySide): void {
-  const { notes } = owner;
+function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
   for (const key of owner.keys()) {
     if (key === 'resources' || !/^[rlcm]/i.test(key)) continue;
     if (nearMiss(key, ['resources'])) {
       const stray = owner.get(key);
-      notes.fieldErrors.push({
-        kind: 'misspelt',
-        origin: stray.origin,
-        certainty: notes.certainty,
-        meant: 'resources',
-      });
-      if (stray.node) notes.handled.add(stray.node);
+      stray.noteError({ kind: 'misspelt', meant: 'resources' });
+      stray.markHandled();
       noteUnknownKeys(stray, COMPUTE_KEYS, roles);
       for (const side of SIDES) readAmounts(stray.get(side), roles[side], COMPUTE_KEYS);
     } else if (nearMiss(key, SIDES)) {
       noteMisplaced(owner.get(key), 'under resources', [block], roles[key === 'limits' ? 'limits' : 'requests']);
     } else if (key === 'cpu' || key === 'memory') {
-      noteMisplaced(
-        owner.get(key),
-        'under resources.requests or resources.limits',
-        SIDES.map((side) => childOf(block, side)),
-      );
+      noteMisplaced(owner.get(key), 'under resources.requests or resources.limits', listSideOrigins(block));
     }
   }
 }
 
-function noteUnknownKeys(block: Field, allowed: readonly string[], roles: RolesBySide): void {
-  const { fieldErrors, certainty } = block.notes;
+function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles): void {
   let emptySide: Origin | undefined;
   for (const member of block.members()) {
     const { key, origin } = member;
@@ -117,25 +100,25 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: RolesB
     if (meant === key) {
       emptySide = member.present ? undefined : origin;
     } else if (meant) {
-      fieldErrors.push({ kind: 'misspelt', origin, certainty, meant });
+      member.noteError({ kind: 'misspelt', meant });
       if (member.isMap) readAmounts(member, roles[meant === 'limits' ? 'limits' : 'requests'], COMPUTE_KEYS);
     } else if (key === 'storage' || isContainerResource(key)) {
       // An empty `requests:` just above shows which one was meant.
-      noteMisplaced(
-        member,
-        'under requests or limits',
-        emptySide ? [emptySide] : SIDES.map((side) => childOf(block.origin, side)),
-      );
+      noteMisplaced(member, 'under requests or limits', emptySide ? [emptySide] : listSideOrigins(block.origin));
     } else {
-      fieldErrors.push({ kind: 'unknown', origin, certainty, allowed });
+      member.noteError({ kind: 'unknown', allowed });
     }
   }
 }
 
+function listSideOrigins(block: Origin): Origin[] {
+  return SIDES.map((side) => childOf(block, side));
+}
+
+/** Notes a key that `belongs` at one of the destinations. With a `role`, the quantities under it are checked too. */
 function noteMisplaced(field: Field, belongs: string, destinations: readonly Origin[], role?: ValueRole): void {
-  const { fieldErrors, certainty } = field.notes;
-  fieldErrors.push({ kind: 'misplaced', origin: field.origin, certainty, belongs, destinations });
-  if (field.node) field.notes.handled.add(field.node);
+  field.noteError({ kind: 'misplaced', belongs, destinations });
+  field.markHandled();
   if (role && field.isMap) readAmounts(field, role, COMPUTE_KEYS);
 }
 

@@ -14,12 +14,10 @@ import type { Body } from './workload';
  * the body with the resources of the containers that it may belong to marked as unknown.
  */
 export function noteMisplacedBlocks(object: Field, body: Body<KubernetesObject>): Body<KubernetesObject> {
-  const { notes } = object;
   const allOwners = new Set<Origin>();
-  for (const path of findUnhandledBlocks(object.node, [], notes.handled)) {
+  for (const path of findUnhandledBlocks(object.node, [], object.notes.handled)) {
     const stray = object.at(path);
-    const { origin } = stray;
-    if (stray.node) notes.handled.add(stray.node);
+    stray.markHandled();
     const straySide = SIDES.find((side) => side === stray.key);
     for (const side of straySide ? [straySide] : SIDES) readAmounts(straySide ? stray : stray.get(side), side);
     const belongs = straySide
@@ -27,15 +25,10 @@ export function noteMisplacedBlocks(object: Field, body: Body<KubernetesObject>)
       : body.type === 'claim'
         ? 'under spec'
         : "in a container, level with the container's name";
-    const owners = findPossibleOwners(origin, object.origin, body);
+    const owners = findPossibleOwners(stray.origin, object.origin, body);
     for (const owner of owners) allOwners.add(owner);
-    notes.fieldErrors.push({
-      kind: 'misplaced',
-      origin,
-      certainty: notes.certainty,
-      belongs,
-      destinations: owners.map((owner) => (straySide ? childOf(owner, 'resources') : owner)),
-    });
+    const destinations = owners.map((owner) => (straySide ? childOf(owner, 'resources') : owner));
+    stray.noteError({ kind: 'misplaced', belongs, destinations });
   }
   if (allOwners.size === 0 || body.type !== 'workload') return body;
   // The misplaced block may hold every value that its container seems to lack.

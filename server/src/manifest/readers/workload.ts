@@ -109,8 +109,7 @@ function readReplicas(
 function findUnderTypo(parent: Field, field: Field): Field {
   const misspelt = field.node ? undefined : parent.keys().find((key) => nearMiss(key, [field.key]));
   if (misspelt === undefined) return field;
-  const { notes, origin } = parent.get(misspelt);
-  notes.fieldErrors.push({ kind: 'misspelt', origin, certainty: notes.certainty, meant: field.key });
+  parent.get(misspelt).noteError({ kind: 'misspelt', meant: field.key });
   return parent.get(misspelt);
 }
 

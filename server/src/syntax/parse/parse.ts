@@ -38,7 +38,7 @@ function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocume
   const first = attemptParse(source, masked.text, 0, opensEmbedded);
   if (!first.fault) return { ...first, fault: findKubectlError(masked.text), directives: masked.directives };
 
-  // Retry with kubectl's lenient indentation, then unmasked, since braces in valid YAML may only look like placeholders.
+  // Retry with kubectl's lenient indentation, then unmasked, since braces in valid YAML may not be placeholders.
   for (const { text, blanked } of [joinContinuationLines(masked.text), { text: source, blanked: [] }]) {
     const retry =
       text === masked.text ? undefined : tryWithinLimits(() => attemptParse(source, text, 0, opensEmbedded));

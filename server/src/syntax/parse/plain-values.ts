@@ -15,7 +15,7 @@ export function plainValuesIn(text: string): unknown[] | undefined {
   }
 }
 
-/** Parses one of the user's documents into plain data, keeping template syntax in strings. Invalid YAML is undefined. */
+/** Parses a user's document into plain data, keeping template syntax in strings. Invalid YAML gives undefined. */
 export function plainDataIn(text: string): unknown {
   if (text === '') return null;
   const document = parseDocument(text, {

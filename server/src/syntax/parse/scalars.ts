@@ -15,7 +15,7 @@ const FLOAT = /^[+-]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][+-]?\d+)?$/;
 const INT64_BOUND = 2n ** 63n;
 
 /** Returns the type and value of a scalar by the rules of go-yaml v2, which follows neither YAML 1.1 nor 1.2. */
-export function resolveScalar({ text, style, tag }: ScalarNode): ResolvedScalar {
+export function resolveScalar({ text, style, tag }: Pick<ScalarNode, 'text' | 'style' | 'tag'>): ResolvedScalar {
   const typed = tag === undefined ? style === 'plain' : /^tag:yaml\.org,2002:(?:int|float|bool|null)$/.test(tag);
   if (!typed) return { type: 'string', text };
   if (/^[\d+.-]/.test(text)) return resolveNumber(text);
@@ -43,14 +43,5 @@ export function isNull(node: TreeNode): boolean {
 
 /** Whether the text, unquoted, would be read as a number, a boolean or null. */
 export function isTypedWhenPlain(text: string): boolean {
-  const node: ScalarNode = {
-    kind: 'scalar',
-    start: 0,
-    end: 0,
-    text,
-    style: 'plain',
-    tag: undefined,
-    placeholder: false,
-  };
-  return resolveScalar(node).type !== 'string';
+  return resolveScalar({ text, style: 'plain', tag: undefined }).type !== 'string';
 }

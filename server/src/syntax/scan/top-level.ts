@@ -32,7 +32,7 @@ const DASH = /-(?=\s|$)/y;
 const WHITESPACE = /\s*/y;
 const UNINDENTED_LINE = /\n(?! )/g;
 const MARKER = /---(?=\s|$)/y;
-/** The key patterns omit `<<` and keys with escapes, anchors, tags or placeholders, which may resolve to another key. */
+/** The key patterns omit `<<` and keys with escapes, anchors, tags or placeholders, which may be another key. */
 const QUOTED_KEY = /(?:"([^"\\\n]*)"|'([^'\n]*)') *:[ \t]*/y;
 const PLAIN_KEY = /(["']?)((?:[\w./\u00C0-\uDFFF]|\$\w)[^\s:]*(?: [^\s:#]+){0,20}) *:(?=(\S?))[ \t]*/y;
 const WORD = /["']?([\w./-]*)/y;
