@@ -27,12 +27,8 @@ export class BackgroundRender {
   ) {
     state.host.events.on('started', (_, position, total) => {
       this.runs = { done: position - 1, total };
-      if (total > 1)
-        (this.progress ??= new Progress(state, 'Rendering')).report(
-          position,
-          total,
-          `Rendering ${position} of ${total}`,
-        );
+      if (total > 1) this.progress ??= new Progress(state, 'Rendering');
+      this.progress?.report(position, total, `Rendering ${position} of ${total}`);
     });
     state.host.events.on('loaded', () => {
       onRendered(this.runs.done + 1 >= this.runs.total);
@@ -82,8 +78,8 @@ export class BackgroundRender {
   /** Moves the renders that a range of an open file feeds to the front of the queue. */
   prioritize(path: string, range: Range): void {
     const { open, visible } = this.state;
-    if (!open.has(path) || isDeepEqual(visible.get(path), range)) return;
-    visible.set(path, range);
+    if (!open.has(path) || isDeepEqual(visible.get(path)?.range, range)) return;
+    visible.set(path, { file: path, range });
     if (this.unfinished > 0 && !this.typing) this.state.inBackground('Rendering', this.update());
   }
 

@@ -19,11 +19,10 @@ import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import { toWorkspaceEdit } from './convert';
 import type { ImportResult, Notifications } from './protocol';
-import { requestServerOf, type State } from './state';
+import { type State } from './state';
 
 export function serveClusterRequests(state: State, index: BackgroundIndex, renderer: BackgroundRender): void {
   const { connection, uris } = state;
-  const on = requestServerOf(connection);
   const notify = <M extends keyof Notifications>(method: M, params: Notifications[M]): void => {
     state.inBackground('Notifying', connection.sendNotification(method, params));
   };
@@ -42,15 +41,15 @@ export function serveClusterRequests(state: State, index: BackgroundIndex, rende
   };
   const rootOf = async (folder: string): Promise<string> => {
     await index.whenIdle();
-    return (await state.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
+    return (await state.host.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
   };
   /** The config with its unsaved edits. */
-  const getConfig = async (root: string): Promise<Config> => (await state.analysis()).configOf(`${root}/`);
+  const getConfig = async (root: string): Promise<Config> => (await state.host.analysis()).configOf(`${root}/`);
   /** Any render may reveal an environment. */
   const renderEverything = async (): Promise<Analysis> => {
     state.widenScope('rendered');
     await renderer.untilAllRendered();
-    return state.analysis();
+    return state.host.analysis();
   };
   const written = async (path: string): Promise<string> => {
     index.noteEvents([{ uri: uris.uriOf(path), type: FileChangeType.Changed }]);
@@ -58,27 +57,24 @@ export function serveClusterRequests(state: State, index: BackgroundIndex, rende
     return uris.uriOf(path);
   };
 
-  on('kubeHeadroom/contexts', async ({ folder }, token) => new Kubectl(kubectlOptions(folder, token)).contexts());
+  state.onRequest('kubeHeadroom/contexts', async ({ folder }, token) =>
+    new Kubectl(kubectlOptions(folder, token)).contexts(),
+  );
 
-  on('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
+  state.onRequest('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
     const { importCluster } = await import('../host/cluster/import-cluster');
     const options = kubectlOptions(folder, token);
     const root = await rootOf(folder);
-    const { file, ...imported } = await importCluster({
-      ...options,
-      root,
-      context,
-      namespace,
-    });
+    const { file, ...imported } = await importCluster({ ...options, root, context, namespace });
     return { uri: await written(file), ...imported, ...describeEnvironments(await renderEverything(), root, context) };
   });
 
-  on('kubeHeadroom/measureChoices', async ({ folder }) => {
+  state.onRequest('kubeHeadroom/measureChoices', async ({ folder }) => {
     const config = await getConfig(await rootOf(folder));
     return { contexts: contextsIn(config), stores: config.prometheus };
   });
 
-  on(
+  state.onRequest(
     'kubeHeadroom/measure',
     async ({ folder, context, namespace, days, prometheus: url, credentials = '', krr, labels }, token) => {
       const { measure, MEASURE_TIMEOUT_SECONDS } = await import('../host/measure/measure');
@@ -113,7 +109,7 @@ export function serveClusterRequests(state: State, index: BackgroundIndex, rende
     },
   );
 
-  on('kubeHeadroom/mapContext', async ({ folder, context, namespace, ...mappable }) => {
+  state.onRequest('kubeHeadroom/mapContext', async ({ folder, context, namespace, ...mappable }) => {
     const root = await rootOf(folder);
     const file = `${root}/${CONFIG_FILE}`;
     const answer = 'match' in mappable ? mappable.match : mappable.environment;
@@ -159,7 +155,7 @@ async function updateConfig(
   change: (text: string) => MappingResult,
 ): Promise<MappingResult> {
   if (!state.engine.isUnsaved(file)) return updateConfigFile(file, change);
-  const analysis = await state.analysis();
+  const analysis = await state.host.analysis();
   const text = analysis.fileAt(file)?.text ?? '';
   const result = change(text);
   if ('obstacle' in result) return result;

@@ -27,11 +27,7 @@ export async function fetchRemotes(
   scope: FetchScope | undefined,
 ): Promise<void> {
   const tell = (type: MessageType, text: string): Promise<void> =>
-    // Editors turn [text](target) in a message into a link.
-    state.connection.sendNotification(ShowMessageNotification.type, {
-      type,
-      message: printable(text).replaceAll('](', '] ('),
-    });
+    state.connection.sendNotification(ShowMessageNotification.type, { type, message: toSafeText(text) });
   if (!state.trusted) return tell(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');
   const abort = new AbortController();
   const progress = new Progress(state, 'Looking for what to fetch', () => {
@@ -40,7 +36,7 @@ export async function fetchRemotes(
   const wanted = async (): Promise<Remote[]> => {
     await index.rescan();
     await renderer.untilAllRendered();
-    const analysis = await state.analysis();
+    const analysis = await state.host.analysis();
     // An earlier version of a chart is needed to compare with.
     const earlier = scope ? [] : baselines;
     await Promise.all(earlier.map((baseline) => baseline.update()));
@@ -58,11 +54,7 @@ export async function fetchRemotes(
       timeoutSeconds: Math.max(LEAST_TIMEOUT_SECONDS, state.settings.timeoutSeconds),
       signal: abort.signal,
       onStart: (name, position, total) => {
-        progress.report(
-          position - 1,
-          total,
-          `Fetching ${position} of ${total}: ${printable(name).replaceAll('](', '] (')}`,
-        );
+        progress.report(position - 1, total, `Fetching ${position} of ${total}: ${toSafeText(name)}`);
       },
     });
     if (abort.signal.aborted) {
@@ -80,4 +72,9 @@ export async function fetchRemotes(
   } finally {
     progress.end();
   }
+}
+
+/** Escapes text for a message, in which editors would turn [text](target) into a link. */
+function toSafeText(text: string): string {
+  return printable(text).replaceAll('](', '] (');
 }

@@ -29,6 +29,15 @@ const COMPLETION_KINDS = {
 export function serveLanguageFeatures(state: State, renderer: BackgroundRender, lastCommit: BackgroundBaseline): void {
   const { connection, uris } = state;
 
+  connection.onHover(({ textDocument: { uri }, position }, token) => {
+    renderer.prioritize(uris.pathOf(uri), { start: position, end: position });
+    return hoverAt(state, uri, position, state.settings.hoverDetails ? 'both' : 'summary', token);
+  });
+
+  state.onRequest('kubeHeadroom/hoverDetails', ({ uri, position }, token) =>
+    hoverAt(state, uri, position, 'details', token),
+  );
+
   connection.onDefinition(async ({ textDocument, position }, token) => {
     const found = await state.ask(
       (analysis) => definitionsAt(analysis, uris.pathOf(textDocument.uri), position),
@@ -53,7 +62,7 @@ export function serveLanguageFeatures(state: State, renderer: BackgroundRender, 
   });
 
   connection.onCompletion(async ({ textDocument, position }) => {
-    const { items, isQuantity } = completionsAt(await state.analysis(), uris.pathOf(textDocument.uri), position);
+    const { items, isQuantity } = completionsAt(await state.host.analysis(), uris.pathOf(textDocument.uri), position);
     return { items: items.map((one, index) => toItem(state, one, index)), isIncomplete: isQuantity };
   });
 }
@@ -75,17 +84,6 @@ function toItem(
   }
   const plain = text.replace(/\$\{\d:(.*?)\}/g, '$1').replaceAll('\n', `\n${' '.repeat(range.start.character)}`);
   return { ...item, textEdit: { range, newText: plain }, insertTextMode: InsertTextMode.asIs };
-}
-
-export function serveHovers(state: State, renderer: BackgroundRender): void {
-  state.connection.onHover(({ textDocument: { uri }, position }, token) => {
-    renderer.prioritize(state.uris.pathOf(uri), { start: position, end: position });
-    return hoverAt(state, uri, position, state.settings.hoverDetails ? 'both' : 'summary', token);
-  });
-  state.connection.onRequest(
-    'kubeHeadroom/hoverDetails',
-    ({ uri, position }: DetailsRequest, token: CancellationToken) => hoverAt(state, uri, position, 'details', token),
-  );
 }
 
 async function hoverAt(

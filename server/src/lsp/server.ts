@@ -20,13 +20,13 @@ import { BackgroundRender } from './background-render';
 import { serveClusterRequests } from './cluster-requests';
 import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
 import { fetchRemotes } from './fetching';
-import { serveHovers, serveLanguageFeatures } from './language-features';
+import { serveLanguageFeatures } from './language-features';
 import type { InitializationOptions } from './protocol';
 import { Publisher } from './publisher';
 import { PromptWriter } from './redaction';
 import { SECTION } from './settings';
 import { State } from './state';
-import { serveOwnRequests, serveReport } from './workspace-requests';
+import { serveWorkspaceRequests } from './workspace-requests';
 
 /** The first diagnostics wait this long for the index and the settings, so that in most workspaces they are final. */
 const FIRST_WAIT_MS = 1000;
@@ -63,10 +63,8 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   const outdateBaselines = (): void => {
     for (const baseline of [lastCommit, branchPoint]) baseline.outdate();
   };
-  let day = '';
   const refresh: Refresh = (retried) => {
-    // Whatever is applied has the workspace analysed anew, even if it is as it was.
-    if (day !== today()) state.engine.apply({ today: (day = today()) });
+    state.engine.apply({ today: today() });
     state.inBackground('Rendering', renderer.update(retried));
     for (const baseline of [lastCommit, branchPoint]) void baseline.update();
     publisher.schedule();
@@ -114,8 +112,10 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     }
     if (!workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-      const [more, gone] = [added, removed].map((folders) => folders.map(({ uri }) => state.uris.remember(uri)));
-      void index.setRoots([...state.roots.filter((root) => !gone?.includes(root)), ...(more ?? [])]);
+      const [addedRoots, removedRoots] = [added, removed].map((folders) =>
+        folders.map(({ uri }) => state.uris.remember(uri)),
+      );
+      void index.setRoots([...state.roots.filter((root) => !removedRoots?.includes(root)), ...(addedRoots ?? [])]);
     });
   });
 
@@ -129,12 +129,10 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   });
 
   followDocuments(state, index, publisher, renderer, refresh);
-  serveHovers(state, renderer);
   serveLanguageFeatures(state, renderer, lastCommit);
   serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, [lastCommit, branchPoint], scope), renderer);
-  serveOwnRequests(state, index, renderer, publisher);
   serveClusterRequests(state, index, renderer);
-  serveReport(state, index, renderer, branchPoint);
+  serveWorkspaceRequests(state, index, renderer, publisher, branchPoint);
   connection.listen();
 }
 

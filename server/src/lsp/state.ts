@@ -4,10 +4,9 @@ import {
   type CancellationToken,
   type ClientCapabilities,
   type Connection,
-  type Range,
 } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
-import type { Diagnostic, RenderScope } from '../analysis/results';
+import type { Diagnostic, Location, RenderScope } from '../analysis/results';
 import { isInside } from '../base/paths';
 import { whileWanted, type Task } from '../base/task';
 import { ClusterError } from '../host/cluster/kubectl';
@@ -27,6 +26,8 @@ import { Uris } from './uris';
 const SCOPES = ['open', 'rendered', 'traced', 'checked'] as const;
 type WorkspaceScope = (typeof SCOPES)[number];
 
+type Handler<M extends keyof Requests> = (params: Requests[M][0], token: CancellationToken) => Promise<Requests[M][1]>;
+
 /** What the parts of the server share. */
 export class State {
   readonly host: WorkspaceHost = new WorkspaceHost({
@@ -42,7 +43,7 @@ export class State {
   /** The version of each open document. The one that was opened or edited last comes last. */
   readonly open = new Map<string, number>();
   /** For each open document, the range that the client last asked for hints or a hover in. */
-  readonly visible = new Map<string, Range>();
+  readonly visible = new Map<string, Location>();
   capabilities: ClientCapabilities = {};
   settings = settingsFrom(undefined);
   trusted = true;
@@ -100,8 +101,13 @@ export class State {
     return paced(whileWanted(answer(), () => token?.isCancellationRequested !== true));
   }
 
-  analysis(): Promise<Analysis> {
-    return this.host.analysis();
+  /** Registers the handler of a request that this server adds to LSP, with the types that `Requests` gives it. */
+  onRequest<M extends keyof Requests>(method: M, handler: Handler<M>): void {
+    this.connection.onRequest(method, (params: Requests[M][0] | undefined, token: CancellationToken) =>
+      handler(params ?? {}, token).catch((error: unknown) => {
+        throw error instanceof ClusterError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
+      }),
+    );
   }
 
   /** Tells the client that the report and the status may be out of date. */
@@ -136,29 +142,11 @@ export class State {
   private getRenderScope(analysis: Analysis): RenderScope | undefined {
     const open = [...this.open.keys()].reverse();
     if (!this.mayRender || (open.length === 0 && !this.covers('rendered'))) return undefined;
-    const visible = open.flatMap((file) => {
-      const range = this.visible.get(file);
-      return range ? { file, range } : [];
-    });
+    const visible = open.flatMap((path) => this.visible.get(path) ?? []);
     return {
       traced: this.covers('traced') ? analysis.paths() : open,
       open: [...open, ...(this.reviewed ?? [])],
       visible,
     };
   }
-}
-
-type Handler<M extends keyof Requests> = (params: Requests[M][0], token: CancellationToken) => Promise<Requests[M][1]>;
-
-/** Registers a handler under the types that the protocol gives its method. */
-export function requestServerOf(
-  connection: Connection,
-): <M extends keyof Requests>(method: M, handler: Handler<M>) => void {
-  return (method, handler) => {
-    connection.onRequest(method, (params: Parameters<typeof handler>[0] | undefined, token: CancellationToken) =>
-      handler(params ?? {}, token).catch((error: unknown) => {
-        throw error instanceof ClusterError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
-      }),
-    );
-  };
 }

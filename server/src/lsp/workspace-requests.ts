@@ -18,16 +18,16 @@ import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import { toLspLocation, toWorkspaceEdit } from './convert';
 import type { Publisher } from './publisher';
-import { requestServerOf, type State } from './state';
+import { type State } from './state';
 
-export function serveReport(
+export function serveWorkspaceRequests(
   state: State,
   index: BackgroundIndex,
   renderer: BackgroundRender,
+  publisher: Publisher,
   branchPoint: BackgroundBaseline,
 ): void {
   const { uris } = state;
-  const on = requestServerOf(state.connection);
   /** A page is shown at once, and is drawn again as the rest comes in. */
   const renderAll = async (): Promise<BackgroundRender['status']> => {
     await index.whenIdle();
@@ -45,13 +45,13 @@ export function serveReport(
     return JSON.parse(JSON.stringify(answer, replacer)) as T;
   };
 
-  on('kubeHeadroom/report', async ({ target, namespace, uri }) => {
+  state.onRequest('kubeHeadroom/report', async ({ target, namespace, uri }) => {
     const runs = await renderAll();
     const file = uri && uris.pathOf(uri);
     return withUris(await state.ask((analysis) => reportOn(analysis, { target, namespace, file, runs })));
   });
 
-  on('kubeHeadroom/changes', async ({ base }) => {
+  state.onRequest('kubeHeadroom/changes', async ({ base }) => {
     await renderAll();
     branchPoint.compareWith(base);
     branchPoint.want();
@@ -77,36 +77,26 @@ export function serveReport(
     return withUris(await state.ask((analysis) => changesOn(analysis, options)));
   });
 
-  on('kubeHeadroom/branches', async () => {
+  state.onRequest('kubeHeadroom/branches', async () => {
     const checkouts = state.trusted ? new Set(state.roots.flatMap((root) => checkoutAround(root) ?? [])) : [];
     const branches = await Promise.all([...checkouts].map((root) => listBranches(root)));
     return { branches: [...new Set(branches.flat())] };
   });
 
-  on('kubeHeadroom/suggestQuota', async ({ target, namespace }) => {
+  state.onRequest('kubeHeadroom/suggestQuota', async ({ target, namespace }) => {
     await renderAll();
     await renderer.untilAllRendered();
     const needs = await state.ask((analysis) => analysis.quotaNeeds(analysis.paths(), { target, namespace }));
     return { text: suggestedQuotas(needs ?? []) };
   });
-}
 
-export function serveOwnRequests(
-  state: State,
-  index: BackgroundIndex,
-  renderer: BackgroundRender,
-  publisher: Publisher,
-): void {
-  const { connection, uris } = state;
-  const on = requestServerOf(connection);
-
-  on(
+  state.onRequest(
     'kubeHeadroom/status',
     async ({ uri, position }, token) =>
       (await state.ask((analysis) => statusAt(analysis, uris.pathOf(uri), position), token)) ?? null,
   );
 
-  on('kubeHeadroom/command', async ({ name, uri, position }) => {
+  state.onRequest('kubeHeadroom/command', async ({ name, uri, position }) => {
     if (!isCommandName(name)) throw new ResponseError(ErrorCodes.InvalidParams, 'There is no command of that name.');
     // The answer must be about the text as it is now.
     await index.whenIdle();
@@ -114,24 +104,24 @@ export function serveOwnRequests(
     if (name === 'rightSizeEnvironment') state.widenScope('traced');
     // A command's edits may reach any environment.
     await renderer.untilAllRendered();
-    const analysis = await state.analysis();
-    const { choices, location, ...said } = await paced(runCommand(analysis, name, path, position));
+    const analysis = await state.host.analysis();
+    const { choices, location, ...outcome } = await paced(runCommand(analysis, name, path, position));
     return {
-      ...said,
+      ...outcome,
       location: location && toLspLocation(state, location),
-      choices: choices.map(({ splices, ...words }) => ({
-        ...words,
+      choices: choices.map(({ splices, ...choice }) => ({
+        ...choice,
         edit: splices && toWorkspaceEdit(state, analysis, splices),
       })),
     };
   });
 
-  on('kubeHeadroom/checkWorkspace', async () => {
+  state.onRequest('kubeHeadroom/checkWorkspace', async () => {
     state.widenScope('checked');
     await index.whenIdle();
     await renderer.untilAllRendered(['missing', 'timeout', 'failed']);
     publisher.schedule();
-    const analysis = await state.analysis();
+    const analysis = await state.host.analysis();
     const counts = await paced(
       flatMapTask(analysis.paths(), function* (path) {
         yield;
