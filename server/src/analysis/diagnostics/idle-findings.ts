@@ -26,24 +26,8 @@ export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): 
     }),
   );
   if (idle.length === 0) return [];
-  // Other renders may read the same file through a symbolic link.
-  const names = namesOfFile(context, path);
-  const users = names.flatMap((name) => rendersLeadingTo(context, name));
-  const isUnseen = users.some(({ id, mayFail }) => !mayFail && !workspace.renders.get(id)?.isActive);
-  const hasUse = (one: Idle, inFile: Origin): boolean => {
-    // These are faults of the one render, whatever the others do.
-    if (one.kind === 'no-object' ? one.fails : one.kind !== 'unread' && one.kind !== 'stray') return false;
-    const index = manifestOf(workspace, inFile.document)?.index ?? -1;
-    const copies = names.flatMap((name) => workspace.files.get(name)?.source.manifests[index]?.manifest ?? []);
-    const places = (origin: Origin): boolean => {
-      const source = sourceLocationOf(context, { origin })?.origin ?? origin;
-      return copies.some((document) => isSameOrigin(source, { document, path: inFile.path }));
-    };
-    const usersRenders = users.flatMap(({ id }) => workspace.renders.get(id) ?? []);
-    return isUnseen || usersRenders.some((render) => usageOf(context, render).inUse.some(places));
-  };
   return uniqueBy(idle, ({ one, location }) => `${one.kind} ${location.span.start}`)
-    .filter(({ one, location }) => !hasUse(one, location.origin))
+    .filter(({ one, location }) => !mayBeUsed(context, one, location.origin))
     .flatMap(({ one, location: { origin, manifest }, doubt }) =>
       services.rules.flatMap((rule) => {
         const found = rule.idle?.({ ...one, origin }, manifest);
@@ -57,6 +41,27 @@ export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): 
     );
 }
 
+/** Whether any render that reads the file uses the setting at `inFile`, or has no output to show that it does not. */
+function mayBeUsed(context: AnalysisContext, unused: Idle, inFile: Origin): boolean {
+  // These kinds are mistakes in one render, whatever the other renders do.
+  if (unused.kind === 'no-object' ? unused.fails : unused.kind !== 'unread' && unused.kind !== 'stray') return false;
+  const { workspace } = context;
+  // Other renders may read the same file through a symbolic link.
+  const names = namesOfFile(context, inFile.document.file);
+  const index = manifestOf(workspace, inFile.document)?.index ?? -1;
+  const copies = names.flatMap((name) => workspace.files.get(name)?.source.manifests[index]?.manifest ?? []);
+  const isSameSetting = (origin: Origin): boolean => {
+    const source = sourceLocationOf(context, { origin })?.origin ?? origin;
+    return copies.some((document) => isSameOrigin(source, { document, path: inFile.path }));
+  };
+  return names
+    .flatMap((name) => rendersLeadingTo(context, name))
+    .some(({ id, mayFail }) => {
+      const render = workspace.renders.get(id);
+      return (!mayFail && !render?.isActive) || (render && usageOf(context, render).inUse.some(isSameSetting));
+    });
+}
+
 /** Helm refuses values that do not parse, and says so only of the whole chart. */
 export function faultInValues({ workspace: { layout } }: AnalysisContext, manifest: Manifest): RuleFinding[] {
   const { file, faultAsValues } = manifest;
@@ -66,11 +71,7 @@ export function faultInValues({ workspace: { layout } }: AnalysisContext, manife
     .filter((renderable) => renderable.renderer.findValuesSources?.(renderable).files.includes(file));
   if (users.length === 0) return [];
   const uncertain = users.every(({ deployment }) => deployment?.doubt !== undefined);
-  const finding = {
-    origin: { document: manifest, path: [] },
-    span: faultAsValues.span,
-    message: faultAsValues.message,
-    uncertain,
-  };
+  const { span, message } = faultAsValues;
+  const finding = { origin: { document: manifest, path: [] }, span, message, uncertain };
   return [{ rule: yamlSyntax, finding, manifest }];
 }

@@ -4,7 +4,7 @@ import { folderOf } from '../../base/paths';
 import type { Task } from '../../base/task';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { locate } from '../../manifest/locate';
-import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
+import type { SourceFile } from '../../manifest/source-file';
 import { objectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
 import { nodeAt, type Span } from '../../syntax/tree';
@@ -23,9 +23,9 @@ export interface LocatedFinding extends RuleFinding {
   readonly uncertain: boolean;
   readonly rendered: boolean;
   /** The rendered object, where the place does not show which it is. */
-  readonly about: KubernetesObject | undefined;
+  readonly about?: KubernetesObject | undefined;
   /** The name of the target that it holds in; undefined for plain files. */
-  readonly target: string | undefined;
+  readonly target?: string | undefined;
   readonly beforeOverlays: boolean;
 }
 
@@ -44,10 +44,10 @@ interface TracedFindings {
 
 export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile): Task<LocatedFinding[]> {
   const { layout } = context.workspace;
+  const { memo } = context.services;
   const { path, options } = source;
-  const renders = activeRendersOf(context.workspace, path);
   const located: LocatedFinding[] = [];
-  for (const render of renders)
+  for (const render of activeRendersOf(context.workspace, path))
     for (const one of (yield* tracedFindingsOf(context, render)).byFile.get(path) ?? []) located.push(one);
   const isListed = layout.listersOf(path).length > 0;
   const readers = layout.withSource(path);
@@ -62,21 +62,18 @@ export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile)
     const findings = isSuperseded
       ? removeReplacedValues(context, findingsInText(context, placed.manifest))
       : yield* findingsIn(context, placed.manifest);
-    if (findings.length > 0) addWritten(context, source, placed, { findings, ...surroundings }, located);
+    const { manifest, offset } = placed;
+    const written = findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...surroundings }) : [];
+    for (const { found, span, ...details } of written) {
+      if (getsUnitFromTemplate(context, found)) continue;
+      const inFile = { start: span.start + offset, end: span.end + offset };
+      const location = { source, manifest, origin: found.finding.origin, exact: true, layer: 0, span: inFile };
+      located.push({ ...attachLocation(found, location), ...details });
+    }
     const faults = faultInValues(context, placed.manifest);
     for (const found of faults.length > 0 ? faults : idle.filter(({ manifest }) => manifest === placed.manifest)) {
       const location = sourceLocationOf(context, found.finding);
-      const uncertain = found.finding.uncertain === true;
-      if (location)
-        located.push({
-          ...found,
-          location,
-          uncertain,
-          rendered: !found.finding.span,
-          about: undefined,
-          target: undefined,
-          beforeOverlays: false,
-        });
+      if (location) located.push({ ...attachLocation(found, location), rendered: !found.finding.span });
     }
   }
   return located;
@@ -94,41 +91,8 @@ interface InDocument extends Pick<LocatedFinding, 'uncertain' | 'target' | 'befo
   readonly span: Span;
 }
 
-function addWritten(
-  context: AnalysisContext,
-  source: SourceFile,
-  { manifest, offset }: ManifestInFile,
-  inputs: WrittenInputs,
-  located: LocatedFinding[],
-): void {
-  for (const { found, span, uncertain, target, beforeOverlays } of context.services.memo.get(
-    manifest,
-    locateInDocument,
-    inputs,
-  )) {
-    if (getsUnitFromTemplate(context, found)) continue;
-    const { rule, finding, subject } = found;
-    const location = {
-      source,
-      manifest,
-      origin: finding.origin,
-      exact: true,
-      layer: 0,
-      span: { start: span.start + offset, end: span.end + offset },
-    };
-    located.push({
-      rule,
-      finding,
-      manifest,
-      subject,
-      location,
-      uncertain,
-      rendered: false,
-      about: undefined,
-      target,
-      beforeOverlays,
-    });
-  }
+function attachLocation(found: RuleFinding, location: SourceLocation): LocatedFinding {
+  return { ...found, location, uncertain: found.finding.uncertain === true, rendered: false, beforeOverlays: false };
 }
 
 /** With spans from the start of the document, which hold while other documents of the file are edited. */
@@ -177,15 +141,12 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
       const found = adjusted(raw, binding);
       const location = placeInSource(context, found.finding);
       if (!location) continue;
-      const { finding } = found;
+      const about = location.exact ? undefined : objectAt(manifest, found.finding.origin.path);
       located.push({
-        ...found,
-        location,
-        uncertain: finding.uncertain === true,
+        ...attachLocation(found, location),
         rendered: true,
-        about: location.exact ? undefined : objectAt(manifest, finding.origin.path),
+        about,
         target: binding && targetName(binding.target),
-        beforeOverlays: false,
       });
     }
   }

@@ -10,23 +10,22 @@ import { isWritten, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Manifest } from '../../manifest/manifest';
 import { sizesIn } from '../../render/markers';
-import type { Tracer } from '../../render/trace';
 import { isOwnText, nodeAt } from '../../syntax/tree';
-import type { BoundSource } from '../../targets/bound-source';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { Feed } from '../results';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
-import { tracerOf } from './tracing';
+import { tracerOf, type TracedOutput } from './tracing';
 
 export interface RenderedFeed extends Feed {
   /** A render on the way to the subject was made from an earlier text. */
   readonly isOutdated: boolean;
 }
 
-interface SizingField extends Pick<Feed, 'kind' | 'field' | 'container'> {
+interface SizingField extends Pick<Feed, 'kind' | 'field'> {
+  readonly container?: string | undefined;
   /** Undefined for a field of an autoscaler. */
-  readonly podSet: PodSet | undefined;
+  readonly podSet?: PodSet;
 }
 
 interface TracedField extends SizingField, Pick<Feed, 'place'> {
@@ -78,13 +77,7 @@ function anchorOf({ root }: Manifest, place: Origin, memo: Memo): Origin[] {
 }
 
 /** The sizing fields of one output, by the document that has a say in each. */
-function* traceFields({
-  trace,
-  output,
-}: {
-  trace: Tracer;
-  output: BoundSource | undefined;
-}): Task<Map<SourceDocument, TracedField[]>> {
+function* traceFields({ trace, output }: TracedOutput): Task<Map<SourceDocument, TracedField[]>> {
   const isThere = ({ document, path }: Origin): boolean => nodeAt((document as Manifest).root, path) !== undefined;
   const traced = yield* flatMapTask(manifestsOf(output).entries(), function* ([index, manifest]) {
     yield;
@@ -100,18 +93,13 @@ function* traceFields({
 }
 
 function sizingFieldsOf(object: KubernetesObject): SizingField[] {
-  const count = (field: Origin, podSet?: PodSet): SizingField => ({
-    kind: 'count',
-    field,
-    podSet,
-    container: undefined,
-  });
-  if (object.type === 'autoscaler') return [count(object.min.origin), count(object.max.origin)];
+  if (object.type === 'autoscaler')
+    return [object.min, object.max].map(({ origin }) => ({ kind: 'count', field: origin }));
   if (object.type !== 'workload') return [];
   return object.podSets.flatMap((podSet) => {
     const { containers = [], resources } = podSet.spec ?? {};
     return [
-      ...(podSet.count.written ? [count(podSet.count.origin, podSet)] : []),
+      ...(podSet.count.written ? [{ kind: 'count' as const, field: podSet.count.origin, podSet }] : []),
       ...(resources ? fieldsOfBlock(resources, podSet, undefined) : []),
       ...containers
         .filter(isWritten)

@@ -26,6 +26,10 @@ interface Tracing {
   usage?: Usage;
 }
 
+export interface TracedOutput extends Pick<Render, 'output'> {
+  readonly trace: Tracer;
+}
+
 interface TracingInputs extends Pick<Render, 'renderable' | 'result' | 'marked' | 'isStale'> {
   readonly output: SourceFile | undefined;
   readonly sources: readonly SourceFile[];
@@ -114,15 +118,13 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
 
 /** While a new run is under way, the old output is traced through the texts that it was made from. */
 function versionsIn({ job }: RenderResult, current: ReadonlyMap<string, SourceFile>): Map<string, SourceFile> {
-  return new Map(
-    [...current].map(([path, source]) => {
-      const text = readable(job.inputs.get(path)?.text ?? source.text);
-      return [
-        path,
-        typeof text === 'string' ? finish(readSourceFile(source.name, text, source.options, [source])) : source,
-      ];
-    }),
-  );
+  const versions = new Map(current);
+  for (const [path, source] of current) {
+    const text = readable(job.inputs.get(path)?.text ?? source.text);
+    if (typeof text === 'string')
+      versions.set(path, finish(readSourceFile(source.name, text, source.options, [source])));
+  }
+  return versions;
 }
 
 function remembering(trace: Tracer): Tracer {

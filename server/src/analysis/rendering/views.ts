@@ -2,13 +2,11 @@ import { compareText, groupBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import type { KubernetesObject, PodSet } from '../../kubernetes/objects/objects';
 import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
-import type { Tracer } from '../../render/trace';
-import type { BoundSource } from '../../targets/bound-source';
 import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { activeRendersOf, manifestsOf, objectsOf } from '../workspace/workspace';
-import { tracerOf } from './tracing';
+import { tracerOf, type TracedOutput } from './tracing';
 
 interface Rendered {
   /** Where its source is. */
@@ -26,12 +24,10 @@ export function viewsOf(context: AnalysisContext, object: KubernetesObject, podS
       .filter(({ prediction }, index) => (podSet ? prediction.podSet?.name === podSet.name : index === 0));
   const nameOf = ({ targetObject }: Subject): string => targetName(targetObject.binding.target) ?? '';
   const rendered = activeRendersOf(workspace, document.file)
-    .flatMap(
-      (render) =>
-        services.memo
-          .get(render.result, traceObjects, { trace: tracerOf(context, render), output: render.output })
-          .get(document) ?? [],
-    )
+    .flatMap((render) => {
+      const inputs = { trace: tracerOf(context, render), output: render.output };
+      return services.memo.get(render.result, traceObjects, inputs).get(document) ?? [];
+    })
     .filter(
       ({ origin, targetObject }) => targetObject.object.kind === object.kind && isSameOrigin(origin, object.origin),
     )
@@ -49,13 +45,7 @@ export function viewsOf(context: AnalysisContext, object: KubernetesObject, podS
 }
 
 /** The objects of one output, by the document that each comes from. */
-function traceObjects({
-  trace,
-  output,
-}: {
-  trace: Tracer;
-  output: BoundSource | undefined;
-}): Map<SourceDocument, Rendered[]> {
+function traceObjects({ trace, output }: TracedOutput): Map<SourceDocument, Rendered[]> {
   const rendered = manifestsOf(output).flatMap((manifest, index) =>
     (output?.objects[index] ?? []).flatMap((targetObject) => {
       const { type, origin: own } = targetObject.object;

@@ -28,14 +28,8 @@ export class ProjectIndex {
   with(roots: readonly string[], texts: ReadonlyMap<string, string | undefined>): ProjectIndex {
     const sorted = roots.toSorted((left, right) => right.length - left.length);
     const changed = [...texts].filter(([path, text]) => this.configs.get(folderOf(path))?.text !== text);
-    if (
-      changed.length === 0 &&
-      isDeepEqual(
-        sorted,
-        this.roots.map(({ root }) => root),
-      )
-    )
-      return this;
+    const currentRoots = this.roots.map(({ root }) => root);
+    if (changed.length === 0 && isDeepEqual(sorted, currentRoots)) return this;
     const configs = new Map(this.configs);
     for (const [path, text] of changed) {
       if (text === undefined) configs.delete(folderOf(path));

@@ -11,28 +11,23 @@ import { readable } from '../content';
 import type { Reader } from './reader';
 import type { Workspace } from './workspace';
 
-type Sources = Pick<Workspace, 'inputs' | 'projects' | 'layout' | 'files'>;
-
 /** The renders after an update. Only those that it may concern are looked at. */
 export function* rendersWith(
   previous: Workspace,
-  now: Sources,
+  { inputs, projects, layout, files }: Pick<Workspace, 'inputs' | 'projects' | 'layout' | 'files'>,
   edited: readonly string[],
   reader: Reader,
 ): Task<Workspace['renders']> {
-  const { inputs, projects, layout, files } = now;
   const concerned =
     layout === previous.layout
       ? edited.flatMap((path) => layout.withInput(path).map(({ id }) => id))
       : inputs.renders.keys();
   const comparisons = new Map<string, Map<string, boolean>>();
-  const stillSays = (path: string, text: string): boolean =>
-    files.get(path)?.content === text ||
-    getOrCreate(
-      getOrCreate(comparisons, path, () => new Map<string, boolean>()),
-      text,
-      () => saysTheSame(files.get(path)?.source, text),
-    );
+  const stillSays = (path: string, text: string): boolean => {
+    if (files.get(path)?.content === text) return true;
+    const byText = getOrCreate(comparisons, path, () => new Map<string, boolean>());
+    return getOrCreate(byText, text, () => saysTheSame(files.get(path)?.source, text));
+  };
 
   let { renders } = previous;
   const arrived = inputs.renders.changedSince(previous.inputs.renders).map(unmarkedIdOf);
@@ -85,15 +80,9 @@ function substanceOf({ manifests }: SourceFile): string {
   const plain = (node: TreeNode): unknown =>
     node.kind === 'scalar' ? node.text : [...node.entries].map(([key, { value }]) => [key, plain(value)]);
   const documents = manifests.flatMap(({ manifest: { root, fault, directives, text } }) => {
-    const isEmpty = directives.length === 0 && (!root || root.start === root.end);
-    return isEmpty
-      ? []
-      : [
-          [
-            root && plain(root),
-            [...(fault ? [fault.span] : []), ...directives].map(({ start, end }) => text.slice(start, end)),
-          ],
-        ];
+    if (directives.length === 0 && (!root || root.start === root.end)) return [];
+    const unparsed = [...(fault ? [fault.span] : []), ...directives].map(({ start, end }) => text.slice(start, end));
+    return [[root && plain(root), unparsed]];
   });
   return JSON.stringify(documents);
 }

@@ -30,12 +30,8 @@ export function* updated(
   other?: Workspace,
 ): Task<Workspace> {
   if (inputs === previous.inputs) return previous;
-  const edited = [
-    ...new Set([
-      ...inputs.disk.changedSince(previous.inputs.disk),
-      ...inputs.buffers.changedSince(previous.inputs.buffers),
-    ]),
-  ];
+  const { disk, buffers } = previous.inputs;
+  const edited = [...new Set([...inputs.disk.changedSince(disk), ...inputs.buffers.changedSince(buffers)])];
   const reader = new Reader(inputs, [previous, other ?? previous], onFailure, memo);
   const everyPath = (): string[] => [...new Set([...edited, ...inputs.disk.keys(), ...inputs.buffers.keys()])];
 
@@ -54,11 +50,12 @@ export function* updated(
     inputs.repositories !== previous.inputs.repositories;
   const isIgnored = (path: string): boolean => projects.isIgnored(path) || isFetchedPath(inputs.cache, path);
   if (isRestructured) {
-    const catalog = new Catalog(
-      summaries.sortedKeys().flatMap((path) => summaries.get(path) ?? []),
-      { projects: projects.configured(), links: inputs.links, locate: locatorOf(projects, inputs.cache) },
+    const sorted = summaries.sortedKeys().flatMap((path) => summaries.get(path) ?? []);
+    const locate = locatorOf(projects, inputs.cache);
+    layout = new Layout(
+      new Catalog(sorted, { projects: projects.configured(), links: inputs.links, locate }),
+      layout.plan,
     );
-    layout = new Layout(catalog, layout.plan);
   }
   const parsed = new Map<string, ParsedFile | undefined>();
   function* read(paths: readonly string[]): Task {
@@ -94,20 +91,8 @@ export function* updated(
   const renders = yield* rendersWith(previous, { inputs, projects, layout, files }, edited, reader);
   const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
   const usageFiles = yield* usageFilesWith(previous.usageFiles, edited.filter(isUsageFile), reader);
-  const { parsedOutputs } = reader;
-  return {
-    inputs,
-    projects,
-    summaries,
-    declared,
-    layout,
-    folderNamespaces,
-    files,
-    renders,
-    parsedOutputs,
-    objects,
-    usageFiles,
-  };
+  const derived = { projects, summaries, declared, layout, folderNamespaces, files, renders, objects, usageFiles };
+  return { ...derived, inputs, parsedOutputs: reader.parsedOutputs };
 }
 
 /** The workspace with other texts in some files and outputs, which stay in their targets. For trying a fix. */
@@ -123,12 +108,8 @@ export function* withEditedFiles(previous: Workspace, sources: readonly SourceFi
         output: bindSource(source, render.output.bindings, render.output),
       });
   }
-  return {
-    ...previous,
-    files,
-    renders,
-    objects: yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders })),
-  };
+  const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
+  return { ...previous, files, renders, objects };
 }
 
 /** The workspace in which all that some files feed waits to be rendered again. */
@@ -174,13 +155,9 @@ function* usageFilesWith(
 function* filesWith(
   files: Workspace['files'],
   parsed: ReadonlyMap<string, ParsedFile | undefined>,
-  {
-    inputs,
-    projects,
-    layout,
-    folderNamespaces,
-  }: Pick<Workspace, 'inputs' | 'projects' | 'layout' | 'folderNamespaces'>,
+  workspace: Pick<Workspace, 'inputs' | 'projects' | 'layout' | 'folderNamespaces'>,
 ): Task<Workspace['files']> {
+  const { inputs, projects, layout, folderNamespaces } = workspace;
   let result = files;
   for (const [path, file] of parsed) {
     const known = files.get(path);

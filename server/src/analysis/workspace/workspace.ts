@@ -102,12 +102,8 @@ export function objectsOf(workspace: Workspace, document: SourceDocument): reado
 
 /** Those that read a file, and those that they deploy in turn. */
 export function activeRendersOf({ layout, renders }: Workspace, path: string): Render[] {
-  return renders.size === 0
-    ? []
-    : layout
-        .fedBy(path)
-        .flatMap(({ id }) => renders.get(id) ?? [])
-        .filter(({ isActive }) => isActive);
+  const fed = renders.size === 0 ? [] : layout.fedBy(path);
+  return fed.flatMap(({ id }) => renders.get(id) ?? []).filter(({ isActive }) => isActive);
 }
 
 export function manifestsOf(bound: BoundSource | undefined): Manifest[] {

@@ -8,6 +8,7 @@ export const DEFAULTS_FILE = 'values.yaml';
 /** Charts of API version v1 list their dependencies apart. */
 export const REQUIREMENTS_FILE = 'requirements.yaml';
 export const LOCK_FILES = ['Chart.lock', 'requirements.lock'];
+const DEPENDENCY_KEYS = ['name', 'alias', 'version', 'repository', 'condition'];
 
 export interface Dependency {
   readonly name: string;
@@ -38,28 +39,20 @@ export interface ChartPart {
   /** It lies elsewhere, and is put there on the stage. */
   readonly isMounted: boolean;
   readonly isInView: boolean;
-  readonly remote: Remote | undefined;
+  readonly remote?: Remote | undefined;
   readonly switches: readonly string[];
 }
 
 export function readChartFile({ path, manifests: [first] }: SourceFile): ChartFile | undefined {
   const root = first && rootFieldOf(first.manifest);
-  const dependencies = (root?.get('dependencies').items() ?? []).map((item) => ({
-    name: item.get('name').string() ?? '',
-    alias: item.get('alias').string(),
-    version: item.get('version').string() ?? '',
-    repository: item.get('repository').string() ?? '',
-    switches: [
-      ...(item
-        .get('condition')
-        .string()
-        ?.split(/\s*,\s*/) ?? []),
-      ...item
-        .get('tags')
-        .strings()
-        .map((tag) => `tags.${tag}`),
-    ],
-  }));
+  const dependencies = (root?.get('dependencies').items() ?? []).map((item) => {
+    const [name = '', alias, version = '', repository = '', condition] = DEPENDENCY_KEYS.map((key) =>
+      item.get(key).string(),
+    );
+    const tags = item.get('tags').strings();
+    const switches = [...(condition?.split(/\s*,\s*/) ?? []), ...tags.map((tag) => `tags.${tag}`)];
+    return { name, alias, version, repository, switches };
+  });
   if (nameOf(path) !== CHART_FILE && dependencies.length === 0) return undefined;
   return { name: root?.get('name').string(), isLibrary: root?.get('type').string() === 'library', dependencies };
 }

@@ -76,18 +76,8 @@ export class Charts implements Discovery {
   }
 
   release(folder: string, options: ReleaseOptions): Renderable<Release> {
-    const parts = getOrCreate(this.parts, folder, () => [
-      ...this.partsFrom({
-        name: '',
-        keys: [],
-        folder,
-        within: '.',
-        isMounted: false,
-        isInView: true,
-        remote: undefined,
-        switches: [],
-      }),
-    ]);
+    const top = { name: '', keys: [], folder, within: '.', isMounted: false, isInView: true, switches: [] };
+    const parts = getOrCreate(this.parts, folder, () => [...this.partsFrom(top)]);
     const files = [...new Set(options.values.flatMap((source) => ('file' in source ? source.file : [])))];
     const elsewhere = parts.flatMap((part) => (part.isMounted && part.folder) || []);
     return {
@@ -225,12 +215,8 @@ export class Charts implements Discovery {
       (one) => one.name === name && one.repository === repository,
     );
     const isRange = !/^v?\d+\.\d+\.\d+\S*$/.test(version);
-    const remote = {
-      type: 'chart',
-      url: repository,
-      name,
-      version: (isRange ? locked[0]?.version : undefined) ?? version,
-    } as const;
+    const pinned = (isRange ? locked[0]?.version : undefined) ?? version;
+    const remote = { type: 'chart', url: repository, name, version: pinned } as const;
     const { folder, isMapped } = this.locate(remote, `${parent}/${CHART_FILE}`);
     return { folder, remote: isMapped ? undefined : remote };
   }

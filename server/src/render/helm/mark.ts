@@ -8,21 +8,17 @@ import { plainDataIn } from '../../syntax/parse/plain-values';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { Data, withValueAt } from '../data';
 import { Marking, sizeKindOf, type Markers } from '../markers';
+import type { FileView } from '../renderer';
+import { ReleaseTemplates } from './references';
 import { pathOfParameter, type Release } from './release';
-import type { Values, ValuesLayer } from './values';
+import { valuesOf, type Values, type ValuesLayer } from './values';
 
 /** What a block may lack, each with the unit of its marker. */
 const USUAL_VALUES = { cpu: '1m', memory: '1Mi' };
 
-/** Charts conventionally take the annotations of their pods under this key. */
-const ANNOTATIONS_KEY = /^podAnnotations$/i;
-
-/** `referenced` has the paths of the values that the templates refer to. */
-export function withMarkers(
-  release: Release,
-  values: Values,
-  referenced: readonly FieldPath[],
-): { release: Release; markers: Markers } {
+/** Returns a copy of a release in which a marker replaces every size, and fills every gap that a fix might fill. */
+export function withMarkers(release: Release, files: FileView): { release: Release; markers: Markers } {
+  const values = valuesOf(release, { ...files, originAt: () => undefined });
   const marking = new Marking();
   const plain = new Map<ValuesLayer, Data>();
   const onCommandLine = new Map<string, string>();
@@ -40,38 +36,23 @@ export function withMarkers(
     }
     data = withValueAt(data, path, marker);
   };
-
-  const markAbsent = (block: FieldPath): void => {
-    for (const [absent, text] of absentFrom(values, block)) write(absent, marking.mark('quantity', absent, text));
-  };
-
+  const absent: [path: FieldPath, sample: string][] = [];
   const sizes = values.layers.flatMap((layer) => values.listSizes(layer));
   for (const { kind, path } of uniqueBy(sizes, (size) => size.path.join('\0'))) {
     const written = values.lookUp(path);
     if (!written || isCutOff(values, path.slice(0, -1))) continue;
     const { node, layer } = written;
-    if (kind === 'block') {
-      markAbsent(path);
-    } else if (node.kind === 'scalar' && sizeKindOf(node, path)) {
+    if (kind === 'block') absent.push(...absentFrom(values, path));
+    else if (node.kind === 'scalar' && sizeKindOf(node, path)) {
       const marker = marking.mark(kind, path, node.text);
       if (layer.kind === 'parameter') onCommandLine.set(path.join('\0'), marker);
       else write(path, resolveScalar(node).type === 'number' ? Number(marker) : marker);
     }
   }
-  // A fix may have to add a block or an annotation that no values file has yet.
-  for (const path of uniqueBy(referenced, (keys) => keys.join('\0'))) {
-    const key = String(path.at(-1));
-    if (key !== 'resources' && !ANNOTATIONS_KEY.test(key)) continue;
-    // Creating the enclosing map could enable a part of the chart.
-    if (path.length > 1 && values.lookUp(path.slice(0, -1))?.node.kind !== 'map') continue;
-    const node = values.lookUp(path)?.node;
-    if (key === 'resources') {
-      if (!node) markAbsent(path);
-    } else if (!node || isNull(node) || node.kind === 'map') {
-      const annotation = [...path, 'kube-headroom-marker'];
-      write(annotation, marking.mark('quantity', annotation, '1m'));
-    }
-  }
+  const referenced = new ReleaseTemplates(release.parts, files).listReferencedPaths();
+  for (const path of uniqueBy(referenced, (keys) => keys.join('\0')))
+    absent.push(...listAbsentAtReference(values, path));
+  for (const [path, sample] of absent) write(path, marking.mark('quantity', path, sample));
   const parameters = release.parameters.map((one) => {
     const marker = onCommandLine.get(pathOfParameter(one.name).join('\0'));
     return marker === undefined ? one : { ...one, value: one.value.startsWith('"') ? `"${marker}"` : marker };
@@ -80,6 +61,17 @@ export function withMarkers(
     release: { ...release, parameters, values: [...release.values, { text: toYaml(data), address: undefined }] },
     markers: marking.markers,
   };
+}
+
+/** Lists where to mark a `resources` block that no values file has, or the annotations of a pod, for a fix to extend. */
+function listAbsentAtReference(values: Values, path: FieldPath): [FieldPath, string][] {
+  const key = String(path.at(-1));
+  if (key !== 'resources' && !/^podAnnotations$/i.test(key)) return [];
+  // Creating the enclosing map could enable a part of the chart.
+  if (path.length > 1 && values.lookUp(path.slice(0, -1))?.node.kind !== 'map') return [];
+  const node = values.lookUp(path)?.node;
+  if (key === 'resources') return node ? [] : [...absentFrom(values, path)];
+  return !node || isNull(node) || node.kind === 'map' ? [[[...path, 'kube-headroom-marker'], '1m']] : [];
 }
 
 /** Whether a layer has removed something above a place, which a marker would bring back. A block may be emptied. */

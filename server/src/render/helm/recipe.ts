@@ -8,9 +8,7 @@ import { buildCommands } from '../kustomize/build';
 import type { FileView, Renderable } from '../renderer';
 import { DEFAULTS_FILE, type ChartPart } from './chart';
 import { withMarkers } from './mark';
-import { ReleaseTemplates } from './references';
 import type { Release } from './release';
-import { valuesOf } from './values';
 
 /** A schema may refer to others on the network, and says nothing of what is rendered. Helm has the flag since 3.16. */
 const SKIP_SCHEMA = '--skip-schema-validation';
@@ -28,13 +26,7 @@ export function helmRecipe(
   const { folder, settings } = renderable;
   const gaps = settings.parts.flatMap((part) => gapIn(part, settings, files) ?? []);
   if (gaps.length > 0) return { steps: [], stage: [], gaps: uniqueBy(gaps, ({ reason }) => reason) };
-  const marked = isMarked
-    ? withMarkers(
-        settings,
-        valuesOf(settings, { ...files, originAt: () => undefined }),
-        new ReleaseTemplates(settings.parts, files).listReferencedPaths(),
-      )
-    : undefined;
+  const marked = isMarked ? withMarkers(settings, files) : undefined;
   const release = marked?.release ?? settings;
 
   const stage = stagedChart(renderable, files);

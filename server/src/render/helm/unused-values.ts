@@ -11,7 +11,7 @@ import { STAGE, staged } from '../job';
 import { usageOfPostRenderers } from '../kustomize/unused-patches';
 import { isReplicaKey, placesReached, sizeKindOf, type Size } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
-import type { Tracer } from '../trace';
+import { onlyOne, type Tracer } from '../trace';
 import { inlineFileName } from './recipe';
 import { ReleaseTemplates } from './references';
 import type { Release } from './release';
@@ -33,36 +33,7 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
   // A subchart's own defaults are judged where it is rendered by itself.
   const layers = values.layers.filter(({ kind, mount }) => kind !== 'defaults' || mount.length === 0);
   const settings = run.output ? layers.flatMap((layer) => settingsIn(values, layer)) : [];
-  const templates = new ReleaseTemplates(release.parts, files);
-  const hasSecrets = run.output?.text.includes('kind: Secret') === true;
-  const isUnnamed = ({ path, layer }: Setting): boolean => !templates.mayRead(path, layer, values, hasSecrets);
-  // Where a template is handed the map around it, a block under an odd key is idle only if its neighbours are in use.
-  const isOdd = ({ kind, path }: Setting): boolean =>
-    kind === 'block' && !BLOCK_KEY.test(String(path.at(-1))) && !templates.mentionsKey(path);
-  const suspects = settings.filter(
-    (one) => !isSwitchedOff(values, release, one.path) && (isUnnamed(one) || isOdd(one)),
-  );
-  const reached = run.marked && suspects.length > 0 ? placesReached(run.marked) : undefined;
-  const marked = reached ? [...(run.marked?.markers.values() ?? [])] : [];
-  const isIdle = (setting: Setting): boolean =>
-    suspects.includes(setting) &&
-    // The markers may be from before an edit.
-    marked.some((place) => startsWith(place, setting.path)) &&
-    reached?.some((place) => startsWith(place, setting.path)) === false &&
-    (isUnnamed(setting) || reached.some((place) => startsWith(place, [...setting.path.slice(0, -1), 'resources'])));
-  // What an anchor holds is in use if any of its aliases is.
-  const usedLeaves = new Set(reached && settings.filter((one) => !isIdle(one)).flatMap(({ node }) => leavesOf(node)));
-  const unread = suspects
-    .filter((one) => isIdle(one) && !leavesOf(one.node).some((leaf) => usedLeaves.has(leaf)))
-    .map((one) =>
-      describeUnread(one, [
-        ...(reached ?? []),
-        ...templates.listReferencedPaths().flatMap((read) => {
-          const key = String(read.at(-1));
-          return BLOCK_KEY.test(key) ? [[...read, 'requests', 'cpu']] : isReplicaKey(key) ? [read] : [];
-        }),
-      ]),
-    );
+  const { unread, hasSuspects } = findUnread(settings, release, values, run, files);
   const nulls = run.output ? layers.flatMap((layer) => nullsIn(values, layer)) : [];
   const idle = [...unread, ...(run.marked ? nulls.flatMap((one) => failedRemoval(one, values, run, trace)) : [])];
   const inUse = settings
@@ -72,8 +43,48 @@ export function usageOfValues(renderable: Renderable<Release>, run: RunView, fil
   return {
     idle: [...idle, ...patches.idle, ...unparsedValues(release, run)],
     inUse: [...inUse, ...patches.inUse],
-    needsMarkers: suspects.length + nulls.length > 0,
+    needsMarkers: hasSuspects || nulls.length > 0,
   };
+}
+
+/** A setting is a suspect if the template text has no use for it, and is unread if its markers came out nowhere either. */
+function findUnread(
+  settings: readonly Setting[],
+  release: Release,
+  values: Values,
+  { output, marked }: RunView,
+  files: FileView,
+): { unread: Idle[]; hasSuspects: boolean } {
+  const templates = new ReleaseTemplates(release.parts, files);
+  const rendersSecrets = output?.text.includes('kind: Secret') === true;
+  const isUnreferenced = ({ path, layer }: Setting): boolean => !templates.mayRead(path, layer, values, rendersSecrets);
+  const hasUnusualKey = ({ kind, path }: Setting): boolean =>
+    kind === 'block' && !BLOCK_KEY.test(String(path.at(-1))) && !templates.mentionsKey(path);
+  const suspects = settings.filter(
+    (setting) => !isSwitchedOff(values, release, setting.path) && (isUnreferenced(setting) || hasUnusualKey(setting)),
+  );
+  if (!marked || suspects.length === 0) return { unread: [], hasSuspects: suspects.length > 0 };
+
+  const reached = placesReached(marked);
+  const isReached = (path: FieldPath): boolean => reached.some((place) => startsWith(place, path));
+  const unused = suspects.filter(
+    (setting) =>
+      // The marked run may predate an edit, and so lack a marker for the setting.
+      [...marked.markers.values()].some((place) => startsWith(place, setting.path)) &&
+      !isReached(setting.path) &&
+      // If a template is given the enclosing map, an unusual key is unused only if `resources` beside it is used.
+      (isUnreferenced(setting) || isReached([...setting.path.slice(0, -1), 'resources'])),
+  );
+  // An anchored value is in use if any of its aliases is.
+  const usedLeaves = new Set(settings.flatMap((setting) => (unused.includes(setting) ? [] : leavesOf(setting.node))));
+  const referenced = templates.listReferencedPaths().flatMap((path) => {
+    const key = String(path.at(-1));
+    return BLOCK_KEY.test(key) ? [[...path, 'requests', 'cpu']] : isReplicaKey(key) ? [path] : [];
+  });
+  const unread = unused
+    .filter(({ node }) => !leavesOf(node).some((leaf) => usedLeaves.has(leaf)))
+    .map((setting) => describeUnread(setting, [...reached, ...referenced]));
+  return { unread, hasSuspects: true };
 }
 
 function settingsIn(values: Values, layer: ValuesLayer): Setting[] {
@@ -138,12 +149,10 @@ function mayBeMeant(written: string, read: string): boolean {
 
 /** The nulls that are meant to remove what a subchart sets. */
 function nullsIn(values: Values, layer: ValuesLayer): { origin: Origin; path: FieldPath }[] {
-  const below = (node: TreeNode, path: FieldPath): FieldPath[] =>
-    node.kind === 'scalar'
-      ? isNull(node)
-        ? [path]
-        : []
-      : [...node.entries.values()].flatMap(({ key, value }) => below(value, [...path, key]));
+  const below = (node: TreeNode, path: FieldPath): FieldPath[] => {
+    if (node.kind === 'scalar') return isNull(node) ? [path] : [];
+    return [...node.entries.values()].flatMap(({ key, value }) => below(value, [...path, key]));
+  };
   const isInBlock = layer.kind === 'parameter' && layer.root && layer.mount.some((key) => BLOCK_KEY.test(String(key)));
   const blocks = isInBlock
     ? [{ node: layer.root, path: layer.mount }]
@@ -174,15 +183,9 @@ function failedRemoval(
         const rest = traced?.origin.path.slice(one.origin?.path.length) ?? [];
         return one.origin && traced && isSameOrigin(childOf(one.origin, ...rest), traced.origin);
       });
-      if (traced?.exact && isSurvivor && isOfPart(manifest.text, path))
-        return [
-          {
-            kind: 'null',
-            origin,
-            survivor: traced.origin,
-            text: `${amount.origin.path.slice(-2).join('.')}: ${amount.text}`,
-          },
-        ];
+      if (!traced?.exact || !isSurvivor || !isOfPart(manifest.text, path)) continue;
+      const text = `${amount.origin.path.slice(-2).join('.')}: ${amount.text}`;
+      return [{ kind: 'null', origin, survivor: traced.origin, text }];
     }
   }
   return [];
@@ -195,7 +198,7 @@ function isOfPart(document: string, [alias]: FieldPath): boolean {
 }
 
 /** The values that Helm says it could not parse. They may be inside another object, or hold what we take for a placeholder. */
-export function unparsedValues({ values }: Release, { failure, fileAt, originAt }: RunView): Idle[] {
+function unparsedValues({ values }: Release, { failure, fileAt, originAt }: RunView): Idle[] {
   const [, file = '', line = '1', reason] =
     /failed to parse (.+?): .*yaml: (?:line (\d+): )?(.+)/.exec(failure?.message ?? '') ?? [];
   const source = values.find((one, index) =>
@@ -203,8 +206,7 @@ export function unparsedValues({ values }: Release, { failure, fileAt, originAt 
     staged(file).endsWith('file' in one ? staged(one.file).slice(STAGE.length) : inlineFileName(index)),
   );
   if (!source || reason === undefined) return [];
-  const documents = 'file' in source ? (fileAt(source.file)?.manifests ?? []) : [];
-  const [only] = documents.length === 1 ? documents : [];
+  const only = 'file' in source ? onlyOne(fileAt(source.file)?.manifests ?? []) : undefined;
   const origin =
     'file' in source ? only && { document: only.manifest, path: [] } : source.address && originAt(source.address);
   return origin ? [{ kind: 'unparsed', origin, line: Number(line), reason }] : [];

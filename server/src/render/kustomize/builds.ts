@@ -123,7 +123,6 @@ export class Builds implements Discovery {
     return this.foldersByInput.get(path) ?? [];
   }
 
-  /** Whether each kustomization that lists a file may also change its values, so that no overlay need ever see them. */
   isRewrittenByListers(path: string): boolean {
     return this.listers.get(path)?.every(({ rewrites }) => rewrites) ?? false;
   }

@@ -1,14 +1,9 @@
 // The markers for a build go into copies of its sources.
 import { uniqueBy } from '../../base/collections';
 import type { Memo } from '../../base/memo';
-import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
-import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { applySplices } from '../../syntax/edit/changes';
-import { nodeAt } from '../../syntax/tree';
-import { markedTwinOf, placeOfMarker, sizesIn, type Marking } from '../markers';
-import type { RunView } from '../renderer';
-import { isSameLiteral } from '../trace';
+import { sizesIn, type Marking } from '../markers';
 
 /** A marker's place is its file, the position of its document, and then its path. */
 export function markedText({ path: file, text, manifests }: SourceFile, marking: Marking, memo: Memo): string {
@@ -26,14 +21,4 @@ export function markedText({ path: file, text, manifests }: SourceFile, marking:
     text,
     splices.sort((left, right) => left.start - right.start),
   );
-}
-
-export function originByMarker(run: RunView, rendered: Manifest, path: FieldPath): Origin | undefined {
-  const { marked, output, fileAt } = run;
-  const twin = marked && markedTwinOf(marked, rendered, output?.manifestOf(rendered)?.index);
-  const [file, index, ...rest] = (twin && placeOfMarker(marked, nodeAt(twin.root, path))) ?? [];
-  const document = fileAt(String(file))?.manifests[Number(index)]?.manifest;
-  return document && isSameLiteral(nodeAt(document.root, rest), nodeAt(rendered.root, path))
-    ? { document, path: rest }
-    : undefined;
 }

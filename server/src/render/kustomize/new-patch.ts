@@ -11,7 +11,6 @@ import { objectAt, type Tracer } from '../trace';
 import type { Build } from './build';
 import { literalNameOf, operationsOf, patchEntriesIn, type PatchEntry } from './patches';
 import { sourcesOfBuild } from './sources';
-import { unaffixer } from './trace';
 
 /** What a new patch must know of the whole build in order to find its object, and no other. */
 interface Identities {
@@ -23,14 +22,13 @@ interface Identities {
 
 export function createPatcher(build: Renderable<Build>, run: RunView, trace: Tracer): Patcher {
   const identities = findIdentities(build, run);
-  return (values) => newPatch(build, run, trace, identities, values);
+  const document = run.fileAt(build.file)?.manifests[0]?.manifest;
+  return (values) => document && newPatch(document, trace, identities, values);
 }
 
 /** Kustomize matches a patch against every name that an object has had, and fails if several objects match. */
 function findIdentities(build: Renderable<Build>, run: RunView): Identities {
-  const { manifests, holders, added } = sourcesOfBuild(build, run);
-  const root = run.fileAt(build.file)?.manifests[0]?.manifest;
-  const listEarlierNames = unaffixer(holders, added ?? (root && { document: root, path: [] }));
+  const { manifests, holders, listEarlierNames } = sourcesOfBuild(build, run);
   const byName = groupByEach(
     run.output?.manifests.flatMap(({ manifest }) => manifest.objects.slice(0, 1)) ?? [],
     ({ kind, name = '' }) => listEarlierNames(name).map((earlier) => `${kind}/${earlier}`),
@@ -56,16 +54,15 @@ function mayRename(entry: PatchEntry): boolean {
 
 /** A strategic merge patch in the root kustomization, for fields of one container, or for a HelmRelease's values. */
 function newPatch(
-  { file }: Renderable,
-  run: RunView,
+  document: Manifest,
   trace: Tracer,
   { isUnique, mayForgetNamespace }: Identities,
   values: readonly NewValue[],
 ): NewItem | undefined {
-  const [document, [first]] = [run.fileAt(file)?.manifests[0]?.manifest, values];
+  const [first] = values;
   const rendered = first?.document as Manifest | undefined;
   const object = first && rendered && objectAt(rendered, first.path);
-  if (!document || !object) return undefined;
+  if (!object) return undefined;
   const depth = first.path.findIndex((key) => typeof key === 'number');
   // Only built-in kinds merge lists by name.
   const isMerged =

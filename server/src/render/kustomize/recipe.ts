@@ -16,12 +16,14 @@ import { withoutOrphans } from './orphans';
 
 const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b/;
 
+/** Builds in place if the files on disk are right as they are, and otherwise from copies in the staging folder. */
 export function kustomizeRecipe(
-  { folder, sources, data, settings }: Renderable<Build>,
+  build: Renderable<Build>,
   files: FileView,
   { kubernetesVersion }: RenderDestination,
   isMarked: boolean,
 ): Recipe {
+  const { folder, sources, data, settings } = build;
   const { closure, added, generated, allowsOutsideFiles, keepsSecrets } = settings;
   const [url] = closure.flatMap(({ pluginUrls }) => pluginUrls);
   if (url !== undefined) {
@@ -29,11 +31,7 @@ export function kustomizeRecipe(
     return { steps: [], stage: [], gaps: [gap] };
   }
   const imports = closure.flatMap((one) => one.imports);
-  const isAtHand = ({ home, copy }: Import): boolean =>
-    copy === undefined ||
-    files.exists(`${copy}/${FETCHED_MARK}`) ||
-    (home !== undefined && files.exists(`${home}/${CHART_FILE}`));
-  const gaps = imports.flatMap((one) => (one.remote && !isAtHand(one) ? unfetched(one.remote) : []));
+  const gaps = imports.flatMap((one) => (one.remote && !isAvailable(one, files) ? unfetched(one.remote) : []));
   const inflates = imports.some(({ home }) => home !== undefined);
   const flags = [
     ...(inflates ? ['--enable-helm'] : []),
@@ -51,13 +49,33 @@ export function kustomizeRecipe(
   if (!added && !generated && !isMarked && imports.length === 0 && !inputs.some(files.needsStage))
     return { ...common, steps: [{ commands: buildCommands(folder, flags) }], stage: [] };
 
-  const marking = new Marking();
-  const texts = new Map(
-    (isMarked ? [...new Set(inputs)] : []).flatMap((path) => {
-      const source = path.includes('/templates/') ? undefined : files.fileAt(path);
-      return source?.manifests.length ? [[path, markedText(source, marking, files.memo)] as const] : [];
-    }),
+  const marking = isMarked ? new Marking() : undefined;
+  const stage = listStagedFiles(build, [...new Set(inputs)], files, marking);
+  return { ...common, steps: [{ commands: buildCommands(staged(folder), flags) }], stage, markers: marking?.markers };
+}
+
+/** Whether an import is on disk: fetched, mapped to a local folder, or already in Kustomize's chart home. */
+function isAvailable({ home, copy }: Import, { exists }: FileView): boolean {
+  return (
+    copy === undefined || exists(`${copy}/${FETCHED_MARK}`) || (home !== undefined && exists(`${home}/${CHART_FILE}`))
   );
+}
+
+/** Lists the copies of a build's inputs, with markers put in and with its kustomizations rewritten to work offline. */
+function listStagedFiles(
+  { folder, settings: { closure, added, generated } }: Renderable<Build>,
+  inputs: readonly string[],
+  files: FileView,
+  marking: Marking | undefined,
+): StagedFile[] {
+  const imports = closure.flatMap((one) => one.imports);
+  const isAtHand = (one: Import): boolean => isAvailable(one, files);
+  const isPartial = imports.some((one) => one.remote && !isAtHand(one));
+  const texts = new Map<string, string>();
+  for (const path of inputs) {
+    const source = path.includes('/templates/') ? undefined : files.fileAt(path);
+    if (marking && source?.manifests.length) texts.set(path, markedText(source, marking, files.memo));
+  }
   const remoteFiles = new Map(
     closure.flatMap((one) =>
       one.imports
@@ -73,7 +91,7 @@ export function kustomizeRecipe(
     mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(textOf(path));
   for (const [position, one] of closure.entries()) {
     const isRoot = position === 0;
-    if (!(isRoot && (added ?? generated)) && one.imports.length === 0 && !one.realFolder && gaps.length === 0) continue;
+    if (!(isRoot && (added ?? generated)) && one.imports.length === 0 && !one.realFolder && !isPartial) continue;
     const written =
       isRoot && generated
         ? { resources: generated.filter(isListed).map((path) => pathFrom(folder, path)) }
@@ -81,11 +99,11 @@ export function kustomizeRecipe(
     if (!isMap(written)) continue;
     let edited = withImports(written, one, isAtHand);
     if (isRoot && added) edited = withAdded(edited, added.fields);
-    if (gaps.length > 0) edited = withoutOrphans(edited, one, closure, { ...files, textOf });
+    if (isPartial) edited = withoutOrphans(edited, one, closure, { ...files, textOf });
     texts.set(one.file, toYaml(edited));
   }
   const stage: StagedFile[] = [
-    ...[...new Set(inputs)].filter(files.exists).map((path) => ({ path: staged(path), from: path })),
+    ...inputs.filter(files.exists).map((path) => ({ path: staged(path), from: path })),
     ...imports.flatMap(({ home, path }) =>
       home === undefined || path === undefined || files.exists(`${home}/${CHART_FILE}`)
         ? []
@@ -96,17 +114,11 @@ export function kustomizeRecipe(
     ),
     ...[...texts].map(([path, text]) => ({ path: staged(path), text })),
   ];
-  const steps = [{ commands: buildCommands(staged(folder), flags) }];
   // Kustomize has no flag to skip a chart's schema, which may refer to others on the network.
   const homes = imports.flatMap(({ home }) => (home === undefined ? [] : staged(home)));
-  const isSchema = ({ path }: StagedFile): boolean =>
-    nameOf(path) === 'values.schema.json' && homes.some((home) => isInside(path, home));
-  return {
-    ...common,
-    steps,
-    stage: stage.filter((one) => !isSchema(one)),
-    markers: isMarked ? marking.markers : undefined,
-  };
+  return stage.filter(
+    ({ path }) => nameOf(path) !== 'values.schema.json' || !homes.some((home) => isInside(path, home)),
+  );
 }
 
 /** A deployer's options may have a Secret's values put in, and a replacement may copy them to any object. */

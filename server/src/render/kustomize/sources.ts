@@ -1,7 +1,7 @@
 import { getOrCreate, groupByEach } from '../../base/collections';
 import { folderOf, nameOf, resolveFrom } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
+import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import type { AddressLookup } from '../address';
@@ -17,12 +17,39 @@ export interface BuildSources {
   readonly holders: readonly Field[];
   /** The map in which a deployer adds to the root. */
   readonly added: ReturnType<AddressLookup>;
+  /** The root kustomization's document. */
+  readonly root: Origin | undefined;
+  readonly listEarlierNames: (renderedName: string) => string[];
 }
 
-export function sourcesOfBuild({ sources, settings }: Renderable<Build>, { fileAt, originAt }: RunView): BuildSources {
+export function sourcesOfBuild(
+  { file, sources, settings }: Renderable<Build>,
+  { fileAt, originAt }: RunView,
+): BuildSources {
   const manifests = sources.files.flatMap((path) => fileAt(path)?.manifests.map(({ manifest }) => manifest) ?? []);
   const added = settings.added && originAt(settings.added.address);
-  return { manifests, added, holders: holdersAmong(manifests, added ? [added] : []) };
+  const holders = holdersAmong(manifests, added ? [added] : []);
+  const document = fileAt(file)?.manifests[0]?.manifest;
+  const root = document && { document, path: [] };
+  return { manifests, added, holders, root, listEarlierNames: unaffixer(holders, added ?? root) };
+}
+
+/**
+ * Returns a function that lists the names an object may have had before `namePrefix` and `nameSuffix` were applied.
+ * The prefix and suffix of `root` are certain to be present, whereas those of the other holders may be.
+ */
+export function unaffixer(holders: readonly Field[], root: Origin | undefined): (name: string) => string[] {
+  const affixes = holders.flatMap((holder) => {
+    const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) => holder.get(key).string());
+    const strip = (name: string): string =>
+      name.startsWith(prefix) && name.endsWith(suffix) ? name.slice(prefix.length, name.length - suffix.length) : name;
+    return prefix + suffix === '' ? [] : { strip, isRoot: root !== undefined && isSameOrigin(holder.origin, root) };
+  });
+  return (name) => {
+    const names = new Set([affixes.find(({ isRoot }) => isRoot)?.strip(name) ?? name]);
+    for (const earlier of names) for (const { strip, isRoot } of affixes) if (!isRoot) names.add(strip(earlier));
+    return [...names];
+  };
 }
 
 /** For each file of a build, how far it is from the root. What is applied later, and so wins, has the lower number. */

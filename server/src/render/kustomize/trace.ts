@@ -1,18 +1,12 @@
 import { getOrCreate, groupBy, groupByEach } from '../../base/collections';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import {
-  childOf,
-  isSameOrigin,
-  isWithin,
-  type FieldPath,
-  type Origin,
-  type SourceDocument,
-} from '../../kubernetes/objects/origin';
+import { childOf, isWithin, type FieldPath, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
 import { currentGroupOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import { parse, type ParsedDocument } from '../../syntax/parse/parse';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { markedTwinOf, placeOfMarker } from '../markers';
 import type { Renderable, RunView } from '../renderer';
 import {
   follow,
@@ -23,10 +17,10 @@ import {
   setAt,
   type Followed,
   type SourceObject,
+  type Trace,
   type Tracer,
 } from '../trace';
 import type { Build } from './build';
-import { originByMarker } from './mark';
 import {
   holdersAmong,
   indexByName,
@@ -38,19 +32,33 @@ import {
   type Operation,
   type PatchEntry,
 } from './patches';
-import { createAncestryFinder, inGeneratedFile, layerNumbersOf, sourcesOfBuild } from './sources';
+import { createAncestryFinder, inGeneratedFile, layerNumbersOf, sourcesOfBuild, type BuildSources } from './sources';
 
+/** The places in the sources that set a rendered field, or could set it. */
 interface Candidates {
+  /** The source object that the rendered object is built from. */
+  readonly base: Origin;
   readonly bases: readonly Followed[];
   readonly patches: readonly Followed[];
   readonly operations: readonly Followed[];
 }
 
+/** Traces a field by its path and its literal value, and by markers where that is not conclusive. */
 export function kustomizeTracer(build: Renderable<Build>, run: RunView): Tracer {
-  const byText = literalTracer(build, run);
+  const sources = sourcesOfBuild(build, run);
+  const findCandidates = createCandidateFinder(build.settings, sources);
   const layers = layerNumbersOf(build.settings.closure);
+  const getLayer = ({ origin }: Pick<Followed, 'origin'>): number =>
+    sources.added && isWithin(origin, sources.added) ? -1 : (layers.get(origin.document.file) ?? Infinity);
+  const traceByText: Tracer = (rendered, path) => {
+    const object = objectAt(rendered, path);
+    const candidates = object && findCandidates(rendered, object, path);
+    if (candidates) return selectSource(candidates, nodeAt(rendered.root, path), path, getLayer);
+    const generated = object && inGeneratedFile(sources.holders, object, path, run.fileAt);
+    return generated ? setAt(generated, getLayer({ origin: generated })) : sources.root && inexact(sources.root);
+  };
   return (rendered, path) => {
-    const trace = byText(rendered, path);
+    const trace = traceByText(rendered, path);
     const origin = trace?.exact ? undefined : originByMarker(run, rendered, path);
     const layer = layers.get(origin?.document.file ?? '') ?? layers.size;
     return origin ? { ...setAt(origin, layer), places: [origin, ...(trace?.places ?? [])] } : trace;
@@ -69,17 +77,16 @@ export function setByPatches(holders: readonly Origin[], rendered: Manifest, pat
       ...operationsOf(entry).flatMap((operation) => throughOperation(operation, rendered, path)),
       ...entry.bodies
         .filter((body) => entry.target.present || body.at(['metadata', 'name']).string() === object.name)
-        .map((body) => follow(sourceObjectAt(body), rendered, object, path)),
+        .map((body) => follow({ manifest: body.origin.document as Manifest, object: body }, rendered, object, path)),
     ])
     .findLast((one) => isSameLiteral(one.node, node))?.origin;
 }
 
-function sourceObjectAt({ origin }: Field): { manifest: Manifest; object: { origin: Origin } } {
-  return { manifest: origin.document as Manifest, object: { origin } };
-}
-
-function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
-  const { manifests, holders, added } = sourcesOfBuild(build, run);
+/** The returned function gives undefined for an object that no source file defines, such as a generated ConfigMap. */
+function createCandidateFinder(
+  { closure }: Build,
+  { manifests, holders, added, listEarlierNames }: BuildSources,
+): (rendered: Manifest, object: KubernetesObject, path: FieldPath) => Candidates | undefined {
   const collect = (pick: (manifest: Manifest) => readonly KubernetesObject[]): SourceObject[] =>
     manifests.flatMap((manifest) => pick(manifest).map((object) => ({ manifest, object })));
   const byName = groupBy(
@@ -103,25 +110,19 @@ function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
     [...holders.flatMap(replicaCountsIn), ...entries.flatMap(operationsOf)],
     ({ target }) => [literalNameOf(target)],
   );
-  const findAncestry = createAncestryFinder(build.settings.closure, holders);
-  const fallback = run.fileAt(build.file)?.manifests[0]?.manifest;
-  const namesBefore = unaffixer(holders, added ?? (fallback && { document: fallback, path: [] }));
+  const findAncestry = createAncestryFinder(closure, holders);
   const wholeTrees = new WeakMap<Manifest, ParsedDocument>();
 
-  const layers = layerNumbersOf(build.settings.closure);
-  const layerOf = ({ origin }: Pick<Followed, 'origin'>): number =>
-    added && isWithin(origin, added) ? -1 : (layers.get(origin.document.file) ?? Infinity);
-  return (rendered, path) => {
-    const object = objectAt(rendered, path);
-    const names = object?.name === undefined ? [] : namesBefore(object.name);
-    const named = object ? names.flatMap((name) => byName.get(keyOf(object, name)) ?? []) : [];
-    const ancestry = object && findAncestry(object, names[0] ?? '', named);
-    const bases = ancestry ? basesOf(object, ancestry.bases) : [];
-    const [base] = bases;
-    const generated = object && !base ? inGeneratedFile(holders, object, path, run.fileAt) : undefined;
-    if (generated) return setAt(generated, layerOf({ origin: generated }));
-    if (!ancestry || !base) return fallback && inexact({ document: fallback, path: [] });
-
+  return (rendered, object, path) => {
+    const names = object.name === undefined ? [] : listEarlierNames(object.name);
+    const ancestry = findAncestry(
+      object,
+      names[0] ?? '',
+      names.flatMap((name) => byName.get(keyOf(object, name)) ?? []),
+    );
+    const inNamespace = ancestry.bases.filter((base) => base.object.namespace?.value === object.namespace?.value);
+    const bases = inNamespace.length > 0 ? inNamespace : ancestry.bases;
+    if (!bases[0]) return undefined;
     const wholeTree = (): TreeNode | undefined => getOrCreate(wholeTrees, rendered, () => parse(rendered.text)).root;
     const patched = { wholeTree, object, names };
     const applies = ({ manifest, object: { kind }, targets }: (typeof patches)[number]): boolean =>
@@ -130,28 +131,37 @@ function literalTracer(build: Renderable<Build>, run: RunView): Tracer {
       (targets.length === 0 || targets.some((target) => selects(target, patched)));
     const followed = (list: readonly SourceObject[]): Followed[] =>
       list.map((source) => follow(source, rendered, object, path)).filter(({ reachable }) => reachable);
-    const candidates = {
+    return {
+      base: bases[0].object.origin,
       bases: followed(bases),
       patches: followed(findPatches([...names, object.name]).filter(applies)),
       operations: findOperations([...names, object.name])
         .filter(({ target, value }) => ancestry.isInScope(value.origin.document.file) && selects(target, patched))
         .flatMap((operation) => throughOperation(operation, rendered, path)),
     };
-    const node = nodeAt(rendered.root, path);
-    const isValue = node?.kind === 'scalar' && path.at(-1) !== 'name' && path.at(-1) !== 'kind';
-    const match = isValue ? byLiteral(candidates, node) : byStructure(candidates, path);
-    const suppliers = node ? [] : [...candidates.bases, ...candidates.patches].map(({ origin }) => origin);
-    const places = [...candidates.bases, ...candidates.patches, ...candidates.operations].map(({ origin }) => origin);
-    if (!match) return inexact(base.object.origin, { suppliers, places });
-    return {
-      origin: match.origin,
-      exact: true,
-      layer: layerOf(match),
-      overrides: overridesOf(match, candidates, layerOf),
-      suppliers,
-      places,
-    };
   };
+}
+
+/** Selects the candidate that sets a field. `node` is the rendered value, and is undefined if the field is absent. */
+function selectSource(
+  candidates: Candidates,
+  node: TreeNode | undefined,
+  path: FieldPath,
+  getLayer: (candidate: Followed) => number,
+): Trace {
+  const { base, bases, patches, operations } = candidates;
+  const isValue = node?.kind === 'scalar' && path.at(-1) !== 'name' && path.at(-1) !== 'kind';
+  const match = isValue ? byLiteral(candidates, node) : byStructure(candidates, path);
+  const suppliers = node ? [] : [...bases, ...patches].map(({ origin }) => origin);
+  const places = [...bases, ...patches, ...operations].map(({ origin }) => origin);
+  if (!match) return inexact(base, { suppliers, places });
+  // A patch can override the field only if it is applied after everything that sets the field.
+  const setters = [match, ...operations, ...patches.filter((patch) => patch.node)];
+  const overrides = patches
+    .filter((patch) => setters.every((setter) => getLayer(patch) < getLayer(setter)))
+    .sort((left, right) => getLayer(left) - getLayer(right))
+    .map(({ origin }) => origin);
+  return { ...setAt(match.origin, getLayer(match)), overrides, suppliers, places };
 }
 
 /** Gives the targets of the entries that a patch is the body of. */
@@ -170,48 +180,6 @@ function indexTargets(entries: readonly PatchEntry[]): (patch: Origin) => Field[
 
 function keyOf({ group, kind }: KubernetesObject, name: string): string {
   return `${currentGroupOf(group, kind)}\0${kind}\0${name}`;
-}
-
-/** The names that an object may have had before prefixes and suffixes. Those of the root are sure to be there. */
-export function unaffixer(holders: readonly Field[], root: Origin | undefined): (name: string) => string[] {
-  const strippers = holders
-    .map((holder) => {
-      const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) => holder.get(key).string());
-      const strip = (name: string): string =>
-        name.startsWith(prefix) && name.endsWith(suffix)
-          ? name.slice(prefix.length, name.length - suffix.length)
-          : name;
-      return {
-        strip,
-        isRoot: root !== undefined && isSameOrigin(holder.origin, root),
-        changes: prefix + suffix !== '',
-      };
-    })
-    .filter(({ changes }) => changes);
-  return (name) => {
-    const names = new Set([strippers.find(({ isRoot }) => isRoot)?.strip(name) ?? name]);
-    for (const known of names) for (const { strip, isRoot } of strippers) if (!isRoot) names.add(strip(known));
-    return [...names];
-  };
-}
-
-function basesOf(rendered: KubernetesObject, named: readonly SourceObject[]): readonly SourceObject[] {
-  const inNamespace = named.filter(({ object }) => object.namespace?.value === rendered.namespace?.value);
-  return inNamespace.length > 0 ? inNamespace : named;
-}
-
-/** The patches that come after all that sets the field. */
-function overridesOf(
-  match: Followed,
-  { patches, operations }: Candidates,
-  layerOf: (one: Followed) => number,
-): Origin[] {
-  const setters = [match, ...operations, ...patches.filter(({ node }) => node)];
-
-  return patches
-    .filter((patch) => setters.every((setter) => layerOf(patch) < layerOf(setter)))
-    .sort((left, right) => layerOf(left) - layerOf(right))
-    .map(({ origin }) => origin);
 }
 
 /** A patch that repeats the base's value is still what sets it. */
@@ -249,4 +217,15 @@ function throughOperation({ pointer, value }: Operation, rendered: Manifest, pat
     return [];
   const rest = path.slice(pointer.length);
   return [{ origin: childOf(value.origin, ...rest), node: nodeAt(value.node, rest), reachable: true }];
+}
+
+/** Finds the source of a field by its marker, provided that the source still has the rendered value. */
+function originByMarker(run: RunView, rendered: Manifest, path: FieldPath): Origin | undefined {
+  const { marked, output, fileAt } = run;
+  const twin = marked && markedTwinOf(marked, rendered, output?.manifestOf(rendered)?.index);
+  const [file, index, ...rest] = (twin && placeOfMarker(marked, nodeAt(twin.root, path))) ?? [];
+  const document = fileAt(String(file))?.manifests[Number(index)]?.manifest;
+  return document && isSameLiteral(nodeAt(document.root, rest), nodeAt(rendered.root, path))
+    ? { document, path: rest }
+    : undefined;
 }

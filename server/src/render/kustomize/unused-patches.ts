@@ -19,8 +19,7 @@ import {
   type Candidate,
   type PatchEntry,
 } from './patches';
-import { sourcesOfBuild } from './sources';
-import { unaffixer } from './trace';
+import { sourcesOfBuild, unaffixer } from './sources';
 
 export function usageOfPatches(build: Renderable<Build>, run: RunView, _files: FileView, trace: Tracer): Usage {
   const { manifests, holders, added } = sourcesOfBuild(build, run);
@@ -38,10 +37,7 @@ export function usageOfPatches(build: Renderable<Build>, run: RunView, _files: F
     ];
     return [
       ...entries.map((entry) => ({ entry, idle: run.isPartial ? [] : missesOf(entry, run, candidates, holders) })),
-      ...counts.map((count) => ({
-        entry: undefined,
-        idle: failsOnCount(count, run, candidates),
-      })),
+      ...counts.map((count) => ({ entry: undefined, idle: failsOnCount(count, run, candidates) })),
     ];
   });
   const entries = checked.flatMap(({ entry }) => entry ?? []);
@@ -59,10 +55,8 @@ export function usageOfPatches(build: Renderable<Build>, run: RunView, _files: F
 export function usageOfPostRenderers(addresses: readonly Address[], run: RunView): Pick<Usage, 'idle' | 'inUse'> {
   const candidates = (): Candidate[] =>
     candidatesIn(run.output?.manifests.map(({ manifest }) => manifest) ?? [], (name) => [name]);
-  const checked = holdersAmong(
-    [],
-    addresses.flatMap((address) => run.originAt(address) ?? []),
-  )
+  const postRenderers = addresses.flatMap((address) => run.originAt(address) ?? []);
+  const checked = holdersAmong([], postRenderers)
     .flatMap((holder) => patchEntriesIn(holder, []))
     .filter(({ bodies }) => bodies.some(setsSizes))
     .map((entry) => ({ entry, idle: missesOf(entry, run, candidates(), []) }));
