@@ -1,17 +1,20 @@
+import { uniqueBy } from '../../base/collections';
+import type { Memo } from '../../base/memo';
 import { isInside, nameOf, relativeTo } from '../../base/paths';
+import type { SourceFile } from '../../manifest/source-file';
+import { applySplices } from '../../syntax/edit/changes';
 import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { Data, isMap } from '../data';
 import { unfetched, unsupported } from '../gap';
 import { CHART_FILE } from '../helm/chart';
 import { staged, type Recipe, type RenderDestination, type StagedFile } from '../job';
-import { Marking } from '../markers';
+import { Marking, sizesIn } from '../markers';
 import { FETCHED_MARK } from '../remotes';
 import type { FileView, Renderable } from '../renderer';
 import { buildCommands, type Build } from './build';
 import { pathFrom, placeOf, withImports } from './imports';
 import { mayBeFolder, type Import } from './kustomization';
-import { markedText } from './mark';
 import { withoutOrphans } from './orphans';
 
 const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b/;
@@ -140,4 +143,22 @@ function withAdded(
     return [key, isMap(value) && isMap(own.value) ? { ...own.value, ...value } : value];
   });
   return { ...written, ...Object.fromEntries(combined) };
+}
+
+/** A marker's place is its file, the position of its document, and then its path. */
+function markedText({ path: file, text, manifests }: SourceFile, marking: Marking, memo: Memo): string {
+  const splices = manifests.flatMap(({ manifest, offset, index }) =>
+    uniqueBy(manifest.root ? memo.once(sizesIn, manifest.root) : [], ({ node }) => node).flatMap(
+      ({ kind, path, node }) => {
+        const start = node.kind === 'scalar' ? manifest.text.indexOf(node.text, node.start) : -1;
+        if (kind === 'block' || node.kind !== 'scalar' || start < 0 || start >= node.end) return [];
+        const marker = marking.mark(kind, [file, index, ...path], node.text);
+        return [{ start: offset + start, end: offset + start + node.text.length, text: marker }];
+      },
+    ),
+  );
+  return applySplices(
+    text,
+    splices.sort((left, right) => left.start - right.start),
+  );
 }
