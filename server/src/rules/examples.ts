@@ -46,14 +46,8 @@ export function nodeWith(allocatable: string): string {
 
 export function autoscalerWith(maxReplicas: number): string {
   const target = '  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: web }';
-  return objectWith(
-    'autoscaling/v2',
-    'HorizontalPodAutoscaler',
-    'web',
-    'spec:',
-    target,
-    `  maxReplicas: ${maxReplicas}`,
-  );
+  const spec = ['spec:', target, `  maxReplicas: ${maxReplicas}`];
+  return objectWith('autoscaling/v2', 'HorizontalPodAutoscaler', 'web', ...spec);
 }
 
 export function verticalAutoscalerWith(...lines: string[]): string {

@@ -1,6 +1,6 @@
 import type { Subject } from '../capacity/predictions';
 import type { Problem, ProblemCode } from '../kubernetes/validation/problem';
-import { fixOf } from './fix';
+import { fixOf, renameTo, type Fix } from './fix';
 import type { Finding } from './rule';
 import { doubtAboutPods, withDoubt } from './uncertainty';
 
@@ -17,6 +17,13 @@ export function findingOf(problem: Problem): Finding {
     excess: gap === undefined ? undefined : { gap },
     fixes: () => remedies.map(fixOf),
   };
+}
+
+/** Returns a finding on a misspelt key, with a fix that renames the key to `meant`. */
+export function suggestRename(problem: Problem, message: string, meant: string, safe: boolean): Finding {
+  const { origin } = problem;
+  const fixes = (): Fix[] => [renameTo(origin, meant, safe)];
+  return { key: keyOfProblem(problem), origin, onKey: true, message: `${message} Did you mean ${meant}?`, fixes };
 }
 
 export function keyOfProblem({ code, resource = '', onKey, against }: Problem): string {

@@ -9,35 +9,14 @@ import { misplacedKey } from './document/misplaced-key';
 import { misspeltKey } from './document/misspelt-key';
 import { overriddenKey } from './document/overridden-key';
 import { yamlSyntax } from './document/yaml-syntax';
-import {
-  invalidConfig,
-  missingSnapshot,
-  notRendered,
-  renderFailed,
-  shadowedPath,
-  unmatchedPath,
-  unreadableMeasurement,
-  unusedIgnore,
-  unusedMeasurement,
-  unusedSnapshot,
-  unusedSuppression,
-} from './engine-rules';
+import * as engine from './engine-rules';
 import { limitRange } from './limit-range/limit-range';
 import { conflictingDefaults, invalidLimitRange } from './limit-range/range-definitions';
 import { emptyPodResources } from './pod/empty-pod-resources';
 import { invalidResourceName } from './pod/invalid-resource-name';
 import { missingCpuLimit, missingMemoryLimit, missingRequest } from './pod/missing-values';
 import { unsupportedField } from './pod/unsupported-field';
-import {
-  extendedResource,
-  hugepages,
-  podLevelResources,
-  podOverhead,
-  requestExceedsLimit,
-  resizePolicy,
-  resourceClaim,
-  storageRequest,
-} from './pod/validation';
+import * as validation from './pod/validation';
 import { emptyQuantity } from './quantity/empty-quantity';
 import { invalidQuantity } from './quantity/invalid-quantity';
 import { negativeQuantity } from './quantity/negative-quantity';
@@ -65,16 +44,16 @@ export const RULES: readonly Rule[] = [
   yamlSyntax,
   invalidQuantity,
   negativeQuantity,
-  requestExceedsLimit,
+  validation.requestExceedsLimit,
   invalidResourceName,
-  extendedResource,
-  hugepages,
-  podLevelResources,
-  resourceClaim,
-  resizePolicy,
+  validation.extendedResource,
+  validation.hugepages,
+  validation.podLevelResources,
+  validation.resourceClaim,
+  validation.resizePolicy,
   resourceFieldRef,
-  podOverhead,
-  storageRequest,
+  validation.podOverhead,
+  validation.storageRequest,
   misspeltKey,
   misplacedKey,
   misspeltKind,
@@ -118,15 +97,15 @@ export const RULES: readonly Rule[] = [
   requestBelowUse,
   requestAboveUse,
   analysisLimit,
-  notRendered,
-  renderFailed,
-  missingSnapshot,
-  unusedSnapshot,
-  unusedMeasurement,
-  unreadableMeasurement,
-  unmatchedPath,
-  shadowedPath,
-  unusedIgnore,
-  unusedSuppression,
-  invalidConfig,
+  engine.notRendered,
+  engine.renderFailed,
+  engine.missingSnapshot,
+  engine.unusedSnapshot,
+  engine.unusedMeasurement,
+  engine.unreadableMeasurement,
+  engine.unmatchedPath,
+  engine.shadowedPath,
+  engine.unusedIgnore,
+  engine.unusedSuppression,
+  engine.invalidConfig,
 ];

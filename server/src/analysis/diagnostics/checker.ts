@@ -28,12 +28,11 @@ export interface RuleFinding {
 }
 
 type Checking = Pick<Services, 'rules' | 'onFailure'> & { readonly manifest: Manifest };
+type SubjectCheck = Checking & { readonly subject: Subject };
 
 /** What is wrong with the text of a document, whatever it is applied with. */
-export function findingsInText(
-  { services: { memo, rules, onFailure } }: AnalysisContext,
-  manifest: Manifest,
-): readonly RuleFinding[] {
+export function findingsInText({ services }: AnalysisContext, manifest: Manifest): readonly RuleFinding[] {
+  const { memo, rules, onFailure } = services;
   return memo.get(manifest, checkText, { manifest, rules, onFailure });
 }
 
@@ -48,9 +47,10 @@ export function* findingsIn(
   for (const targetObject of objectsOf(context.workspace, manifest)) {
     try {
       for (const subject of targetObject.broken ? [] : context.capacity.subjectsOf(targetObject)) {
-        found.push(...memo.get(subject, checkAlone, { subject, manifest, rules, onFailure }));
+        const checking = { subject, manifest, rules, onFailure };
+        found.push(...memo.get(subject, checkAlone, checking));
         const present = factsPresentFor(context, subject);
-        if (present.length > 0) found.push(...(yield* checkTogether(context, subject, manifest, present, isWanted)));
+        if (present.length > 0) found.push(...(yield* checkTogether(context, checking, present, isWanted)));
       }
     } catch (error) {
       onFailure(`Predicting ${manifest.file}`, error);
@@ -67,31 +67,23 @@ export function* checkWithRules(
   rules: readonly Rule[],
 ): Task<RuleFinding[]> {
   const manifest = subject.prediction.object.origin.document as Manifest;
-  return [
-    ...checkAlone({ subject, manifest, rules, onFailure: context.services.onFailure }),
-    ...(yield* checkTogether(context, subject, manifest, factsPresentFor(context, subject), (one) =>
-      rules.includes(one),
-    )),
-  ];
+  const checking = { subject, manifest, rules, onFailure: context.services.onFailure };
+  return [...checkAlone(checking), ...(yield* checkTogether(context, checking, factsPresentFor(context, subject)))];
 }
 
 function* checkTogether(
   context: AnalysisContext,
-  subject: Subject,
-  manifest: Manifest,
+  checking: SubjectCheck,
   present: readonly (keyof Facts)[],
   isWanted?: (rule: Rule) => boolean,
 ): Task<RuleFinding[]> {
-  const { rules: all, onFailure, memo } = context.services;
-  const rules = all.filter(
+  const rules = checking.rules.filter(
     (rule) => rule.together?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
   );
-  const facts = yield* factsFor(
-    context,
-    subject,
-    present.filter((fact) => rules.some(({ together }) => together?.needs.includes(fact))),
-  );
-  return checkSubject({ subject, manifest, rules, onFailure }, (rule, one) => rule.together?.check(one, facts, memo));
+  const needs = present.filter((fact) => rules.some((rule) => rule.together?.needs.includes(fact)));
+  const facts = yield* factsFor(context, checking.subject, needs);
+  const { memo } = context.services;
+  return checkSubject({ ...checking, rules }, (rule, one) => rule.together?.check(one, facts, memo));
 }
 
 function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
@@ -112,25 +104,22 @@ function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
   return found;
 }
 
-function checkAlone(checking: Checking & { subject: Subject }): RuleFinding[] {
+function checkAlone(checking: SubjectCheck): RuleFinding[] {
   const rules = checking.rules.filter(({ alone }) => alone);
   return checkSubject({ ...checking, rules }, (rule, subject) => rule.alone?.(subject));
 }
 
 function checkSubject(
-  { subject, manifest, rules, onFailure }: Checking & { subject: Subject },
+  { subject, manifest, rules, onFailure }: SubjectCheck,
   check: (rule: Rule, subject: Subject) => Iterable<Finding> | undefined,
 ): RuleFinding[] {
   const found: RuleFinding[] = [];
   for (const rule of rules) {
     try {
-      for (const finding of allowingForEstimate(subject, (one) => check(rule, one) ?? []))
-        found.push({
-          rule,
-          finding: onOwnObject(allowingForNull(finding), subject.prediction.object),
-          manifest,
-          subject,
-        });
+      for (const raw of allowingForEstimate(subject, (one) => check(rule, one) ?? [])) {
+        const finding = onOwnObject(allowingForNull(raw), subject.prediction.object);
+        found.push({ rule, finding, manifest, subject });
+      }
     } catch (error) {
       onFailure(`Rule ${rule.id} on ${manifest.file}`, error);
     }
@@ -161,12 +150,8 @@ function allowingForOperator(finding: Finding, { objects }: Manifest): Finding {
 function onOwnObject(finding: Finding, object: KubernetesObject): Finding {
   const { origin, onKey, related = [] } = finding;
   if (isWithin(origin, object.origin)) return finding;
-  return {
-    ...finding,
-    origin: nameOrigin(object),
-    onKey: false,
-    related: [{ origin, onKey, message: 'In this pod template.' }, ...related],
-  };
+  const inTemplate = { origin, onKey, message: 'In this pod template.' };
+  return { ...finding, origin: nameOrigin(object), onKey: false, related: [inTemplate, ...related] };
 }
 
 /** The facts that can hold anything for a subject. */

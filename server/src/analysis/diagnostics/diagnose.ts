@@ -3,7 +3,7 @@ import { flatMapTask, type Task } from '../../base/task';
 import { levelInPath } from '../../config/severities';
 import type { SourceFile } from '../../manifest/source-file';
 import { isFetchedPath } from '../../render/remotes';
-import { unusedSuppression, type Notice } from '../../rules/engine-rules';
+import type { Notice } from '../../rules/engine-rules';
 import type { Level, Rule, Severity } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
@@ -189,5 +189,5 @@ function* unusedIn(
     manifests.some(({ manifest }) => manifest.fault);
   if (isPartlySeen || manifests.length === 0) return [];
   const inRenders = yield* flatMapTask(active, (render) => rulesAnnotatedIn(context, render));
-  return suppressions.unused(inRenders).map((one) => ({ rule: unusedSuppression, ...one }));
+  return [...suppressions.findUnused(inRenders)];
 }

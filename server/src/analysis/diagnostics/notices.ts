@@ -8,17 +8,8 @@ import { CONFIG_FILE } from '../../config/schema';
 import { listedBriefly } from '../../kubernetes/units';
 import { RENDERERS } from '../../render/renderers';
 import { analysisLimit } from '../../rules/document/analysis-limit';
-import {
-  invalidConfig,
-  missingSnapshot,
-  notRendered,
-  shadowedPath,
-  unmatchedPath,
-  unreadableMeasurement,
-  unusedMeasurement,
-  unusedSnapshot,
-  type Notice,
-} from '../../rules/engine-rules';
+import * as rules from '../../rules/engine-rules';
+import type { Notice } from '../../rules/engine-rules';
 import { suspiciousUnit } from '../../rules/quantity/unit-choice';
 import type { Rule } from '../../rules/rule';
 import { lineEnd } from '../../syntax/lines';
@@ -43,12 +34,8 @@ export function noticesIn(context: AnalysisContext, { source: { path, text }, re
   if (isSnapshotFile(path)) return noticesInSnapshot(context, path, text);
   if (isUsageFile(path)) return noticesInUsageFile(context, path, text);
   if (workspace.layout.plan.omissions.length + workspace.layout.renderables.size === 0) return [];
-  return (context.once(noticesByFile, undefined).get(path) ?? []).map(({ span, message, remotes }) => ({
-    rule: notRendered,
-    span,
-    message,
-    remotes,
-  }));
+  const notices = context.once(noticesByFile, undefined).get(path) ?? [];
+  return notices.map(({ span, message, remotes }) => ({ rule: rules.notRendered, span, message, remotes }));
 }
 
 function noticesByFile(context: AnalysisContext): Map<string, RenderNotice[]> {
@@ -61,7 +48,7 @@ function* noticesInConfig(context: AnalysisContext, path: string): Generator<Not
   const { workspace, services } = context;
   const config = workspace.projects.configOf(path);
   const { root } = workspace.projects.projectOf(path);
-  for (const mistake of config.mistakes) yield { rule: invalidConfig, ...mistake };
+  for (const mistake of config.mistakes) yield { rule: rules.invalidConfig, ...mistake };
   for (const slip of config.unitSlips) yield { rule: suspiciousUnit, ...slip };
   yield* missingIn(context, config, root);
   const files = config.references.length > 0 ? filesIfAllKnown(context, path) : undefined;
@@ -73,18 +60,18 @@ function* noticesInConfig(context: AnalysisContext, path: string): Generator<Not
 
 function noticesInSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
   const { context } = readSnapshotHeader(path, text);
-  return ifUnmapped(analysis, { path, text, context }, unusedSnapshot, 'snapshot');
+  return ifUnmapped(analysis, { path, text, context }, rules.unusedSnapshot, 'snapshot');
 }
 
 function noticesInUsageFile(analysis: AnalysisContext, path: string, text: string): Notice[] {
   const file = analysis.workspace.usageFiles.get(path);
   if (!file) return [];
   if ('context' in file) {
-    const unmapped = ifUnmapped(analysis, { path, text, context: file.context }, unusedMeasurement, 'usage file');
+    const unmapped = ifUnmapped(analysis, { path, text, context: file.context }, rules.unusedMeasurement, 'usage file');
     return unmapped.length > 0 ? unmapped : findNameMismatch(analysis, path, text, file.context);
   }
   const message = `This file ${file.obstacle}. None of it is used.`;
-  return [{ rule: unreadableMeasurement, span: { start: 0, end: lineEnd(text, 0) }, message }];
+  return [{ rule: rules.unreadableMeasurement, span: { start: 0, end: lineEnd(text, 0) }, message }];
 }
 
 function ifUnmapped(
@@ -116,7 +103,7 @@ function findNameMismatch(analysis: AnalysisContext, path: string, text: string,
   if (!filesIfAllKnown(analysis, path) || uncountedIn(analysis).some(({ projectRoot }) => projectRoot === root))
     return [];
   const message = describeNameMismatch(analysis, root, context);
-  return message === undefined ? [] : [{ rule: unusedMeasurement, span: findContextLine(text), message }];
+  return message === undefined ? [] : [{ rule: rules.unusedMeasurement, span: findContextLine(text), message }];
 }
 
 function findContextLine(text: string): Notice['span'] {
@@ -135,18 +122,19 @@ function* missingIn(analysis: AnalysisContext, config: Config, root: string): Ge
   for (const { kind, value, span } of config.references) {
     const entryName = RENDERERS.find(({ targetKey }) => targetKey === kind)?.entryNames[0];
     if (entryName !== undefined && isAbsent(`${value}/${entryName}`)) {
-      yield { rule: notRendered, span, message: `This folder has no ${entryName}, so the target is not rendered.` };
+      yield {
+        rule: rules.notRendered,
+        span,
+        message: `This folder has no ${entryName}, so the target is not rendered.`,
+      };
     } else if (kind === 'values' && isAbsent(value) && layout.withSource(value).length > 0) {
       // The host looks for a values file only once a render names it.
       const message =
         'This values file does not exist, so the target cannot be rendered. Correct its path or remove it.';
-      yield { rule: unmatchedPath, span, message };
+      yield { rule: rules.unmatchedPath, span, message };
     } else if (kind === 'context' && !contexts.includes(value) && !usageFiles.get(usageFileOf(root, value))) {
-      yield {
-        rule: missingSnapshot,
-        span,
-        message: `Context ${value} has no snapshot, so nothing of that cluster is checked. Run kube-headroom import.`,
-      };
+      const message = `Context ${value} has no snapshot, so nothing of that cluster is checked. Run kube-headroom import.`;
+      yield { rule: rules.missingSnapshot, span, message };
     }
   }
 }
@@ -169,11 +157,11 @@ function* findUnknownEnvironments(
     if (environment !== undefined && !named.has(environment)) {
       const others = named.size > 0 ? `Name one of ${listedBriefly([...named].sort())}, or give` : 'Give';
       const message = `No environment is named ${environment}, so this context applies to nothing. ${others} this target paths.`;
-      yield { rule: unmatchedPath, span, message };
+      yield { rule: rules.unmatchedPath, span, message };
     } else if (kind === 'environment' && !all.has(normalizeEnvironmentName(value))) {
       const advice = offered.length > 0 ? `Name one of ${listedBriefly(offered, MOST_LISTED)}.` : 'Remove it.';
       const message = `No environment is named ${value}, so this entry applies to nothing. ${advice}`;
-      yield { rule: unmatchedPath, span, message };
+      yield { rule: rules.unmatchedPath, span, message };
     }
   }
 }
@@ -186,7 +174,7 @@ function* findOverruledTargets({ grouping, references }: Config): Generator<Noti
       const [own, winner] = [target[key], entry?.[key]];
       if (!span || !own || !winner || own === winner) continue;
       const message = `Target ${target.name} does not get ${key} ${own}, because environment ${target.environment} has ${key} ${winner}. Remove one of the two.`;
-      yield { rule: shadowedPath, span, message };
+      yield { rule: rules.shadowedPath, span, message };
     }
   }
 }

@@ -11,7 +11,7 @@ import type { LocatedFinding } from '../diagnostics/located-findings';
 import type { FixFilter } from '../results';
 import { manifestOf } from '../workspace/workspace';
 import { proposedFixes } from './proposals';
-import { placeCandidate, tryOut, tryTogether, type Accepted, type Candidate, type PlacedCandidate } from './validate';
+import { placeCandidate, trialOf, tryTogether, type Accepted, type Candidate, type PlacedCandidate } from './validate';
 
 export interface FixRequest {
   readonly editable: ReadonlySet<string>;
@@ -33,12 +33,14 @@ export function* choicesFor(
   fixSource: LocatedFinding | undefined,
   { isWanted }: FixRequest,
 ): Task<FixableFinding[]> {
-  const fixes = fixSource
-    ? (yield* proposedFixes(context, fixSource, fixSource === diagnostic.fixSource ? diagnostic.sharers : [])).filter(
-        (fix) => isWanted(diagnostic, fix),
-      )
-    : [];
-  return fixSource && fixes.length > 0 ? [{ diagnostic, fixSource, fixes }] : [];
+  if (!fixSource) return [];
+  const proposed = yield* proposedFixes(
+    context,
+    fixSource,
+    fixSource === diagnostic.fixSource ? diagnostic.sharers : [],
+  );
+  const fixes = proposed.filter((fix) => isWanted(diagnostic, fix));
+  return fixes.length > 0 ? [{ diagnostic, fixSource, fixes }] : [];
 }
 
 /**
@@ -135,16 +137,10 @@ export function* oneByOne(
   return context;
 }
 
-function* proposeAgain(
-  context: AnalysisContext,
-  { diagnostic, fixSource }: FixableFinding,
-  request: FixRequest,
-): Task<FixableFinding[]> {
-  return yield* choicesFor(context, diagnostic, yield* foundAgain(context, fixSource), request);
-}
-
-function* foundAgain(context: AnalysisContext, earlier: LocatedFinding): Task<LocatedFinding | undefined> {
-  if (!manifestOf(context.workspace, earlier.manifest)) return undefined;
+/** Looks for a finding again after other fixes, and proposes fixes for it if it is still there. */
+function* proposeAgain(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<FixableFinding[]> {
+  const earlier = choice.fixSource;
+  if (!manifestOf(context.workspace, earlier.manifest)) return [];
   const found = (yield* findingsIn(context, earlier.manifest, (rule) => rule === earlier.rule)).find(
     ({ rule, finding, subject }) =>
       rule === earlier.rule &&
@@ -153,16 +149,17 @@ function* foundAgain(context: AnalysisContext, earlier: LocatedFinding): Task<Lo
       isSameOrigin(finding.origin, earlier.finding.origin) &&
       !finding.latent,
   );
-  return found && { ...earlier, ...found };
+  return yield* choicesFor(context, choice.diagnostic, found && { ...earlier, ...found }, request);
 }
 
 function* firstThatWorks(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<AnalysisContext> {
   let uncovering: Accepted | undefined;
   for (const candidate of candidatesOf(choice)) {
     if (uncovering && !candidate.fix.corrects) break;
-    const accepted = yield* tryOut(context, candidate, request.editable);
-    if (accepted && !accepted.uncovers) return keep(accepted, request);
-    uncovering ??= accepted;
+    const result = yield* trialOf(context, candidate, request.editable);
+    if ('obstacle' in result) continue;
+    if (!result.uncovers) return keep(result, request);
+    uncovering ??= result;
   }
   return uncovering ? keep(uncovering, request) : context;
 }

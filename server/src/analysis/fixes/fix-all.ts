@@ -8,7 +8,6 @@ import type { BulkFix, FixFilter, ValueCounts } from '../results';
 import { activeRendersOf, rawTextOf, type Workspace } from '../workspace/workspace';
 import { choicesFor, inBulk, oneByOne, type FixableFinding, type FixRequest } from './apply-fixes';
 import { inLineEndsOf, splicesBetween } from './splices';
-import type { Accepted } from './validate';
 
 /** What the user meant is restored in every file before anything is guessed, and a quota is raised only as a last resort. */
 const STAGES = ['safe', 'idle', 'text', 'object', 'measured', 'shared', 'quota'] as const;
@@ -76,22 +75,14 @@ function stageOf({ fixSource: { rule, subject, isIdle }, fixes }: FixableFinding
 }
 
 /** What many fixes, each made on the result of the last, come to. */
-function bulkFixOf(before: Workspace, after: Workspace, made: readonly Pick<Accepted, 'splices' | 'edits'>[]): BulkFix {
-  const editsByFile = groupBy(
-    made.flatMap(({ edits }) => edits),
-    ({ document }) => document.file,
-  );
+function bulkFixOf(before: Workspace, after: Workspace, made: FixRequest['made']): BulkFix {
+  const [edits, fileSplices] = [made.flatMap((step) => step.edits), made.flatMap((step) => [...step.splices])];
+  const editsByFile = groupBy(edits, ({ document }) => document.file);
   const splices = new Map<string, Splice[]>();
   const values = new Map<string, ValueCounts>();
-  for (const [path, steps] of groupBy(
-    made.flatMap((step) => [...step.splices]),
-    ([file]) => file,
-  )) {
-    const [old, now, text] = [
-      before.files.get(path)?.source,
-      after.files.get(path)?.source,
-      rawTextOf(before, path) ?? '',
-    ];
+  for (const [path, steps] of groupBy(fileSplices, ([file]) => file)) {
+    const [old, now] = [before, after].map(({ files }) => files.get(path)?.source);
+    const text = rawTextOf(before, path) ?? '';
     if (!old || !now || old.text === now.text) continue;
     const fixed = steps.reduce((version, [, list]) => applySplices(version, inLineEndsOf(version, list)), text);
     splices.set(path, splicesBetween(old, now, [text, fixed]));

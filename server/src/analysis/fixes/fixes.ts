@@ -8,8 +8,7 @@ import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { TriedFix, VerifiedFix } from '../results';
 import { proposedFixes } from './proposals';
-import type { FixPurpose } from './sharing-checks';
-import { trialOf, tryOut, type Accepted } from './validate';
+import { trialOf, type Accepted } from './validate';
 
 export function* verifiedFixesFor(
   context: AnalysisContext,
@@ -18,23 +17,10 @@ export function* verifiedFixesFor(
   if (removal)
     return [{ title: 'Remove this suppression', safe: true, splices: new Map([[file, [{ ...removal, text: '' }]]]) }];
   if (!fixSource) return [];
-  return yield* verified(context, file, yield* proposedFixes(context, fixSource, sharers), {
-    clears: fixSource,
-    home: fixSource.location.origin,
-  });
-}
-
-/** The fixes that pass a trial, the likeliest first. */
-function* verified(
-  context: AnalysisContext,
-  file: string,
-  fixes: readonly Fix[],
-  purpose: FixPurpose,
-): Task<VerifiedFix[]> {
   const fork = context.fork();
-  const passed = yield* flatMapTask(fixes, function* (fix) {
-    const accepted = yield* tryOut(fork, { fix, ...purpose });
-    return accepted ? [{ ...fix, ...accepted }] : [];
+  const passed = yield* flatMapTask(yield* proposedFixes(context, fixSource, sharers), function* (fix) {
+    const result = yield* trialOf(fork, { fix, clears: fixSource, home: fixSource.location.origin });
+    return 'obstacle' in result ? [] : [{ ...fix, ...result }];
   });
   return passed.sort((left, right) => rankOf(left) - rankOf(right)).map((fix) => asOffered(context, file, fix));
 }

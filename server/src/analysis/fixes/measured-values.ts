@@ -1,8 +1,10 @@
 // One value in a chart often sizes several containers, and only one of them was measured to need the new size.
 import { isDeepEqual } from '../../base/collections';
+import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf, titleOf } from '../../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
+import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { quantityOf, smallest, UNIT } from '../../kubernetes/quantity';
 import type { Manifest } from '../../manifest/manifest';
@@ -49,29 +51,24 @@ function listSharers(context: AnalysisContext, field: Origin): Sharer[] {
   const { workspace, capacity } = context;
   const [side, resource] = [SIDES.find((one) => one === field.path.at(-2)), String(field.path.at(-1))];
   if (!side || !isCompute(resource)) return [];
+  const describeNeeds = (subject: Subject, container: Container): Sharer => {
+    const measured = measuredOf(context, subject).get(container.name);
+    const [change] = measured ? resize(subject, container, measured, [{ resource, side: 'requests' }]).changes : [];
+    const held = container.resources[side].get(resource)?.quantity?.nanos ?? 0n;
+    const { scaledBy } = autoscalersOn(capacity.autoscalersOf(subject), container, resource);
+    return {
+      target: subject.targetObject.binding.target.id,
+      least: smallest(held, change?.to[side === 'requests' ? 'request' : 'limit']),
+      isFixed: side === 'requests' && held > 0n && (scaledBy ?? measured?.[resource]?.use.scaledBy) !== undefined,
+      needsWholeCores: hasWholeCores(subject, container, resource),
+    };
+  };
   return objectsOf(workspace, field.document)
-    .flatMap((one) => capacity.subjectsOf(one))
+    .flatMap((object) => capacity.subjectsOf(object))
     .flatMap((subject) =>
       (subject.prediction.admission?.pod.containers ?? [])
         .filter(({ resources }) => isSameOrigin(childOf(resources.origin, side, resource), field))
-        .map((container) => {
-          const measured = measuredOf(context, subject).get(container.name);
-          const [change] = measured
-            ? resize(subject, container, measured, [{ resource, side: 'requests' }]).changes
-            : [];
-          const held = container.resources[side].get(resource)?.quantity?.nanos ?? 0n;
-          const { scaledBy = measured?.[resource]?.use.scaledBy } = autoscalersOn(
-            capacity.autoscalersOf(subject),
-            container,
-            resource,
-          );
-          return {
-            target: subject.targetObject.binding.target.id,
-            least: smallest(held, change?.to[side === 'requests' ? 'request' : 'limit']),
-            isFixed: side === 'requests' && held > 0n && scaledBy !== undefined,
-            needsWholeCores: hasWholeCores(subject, container, resource),
-          };
-        }),
+        .map((container) => describeNeeds(subject, container)),
     );
 }
 

@@ -21,13 +21,8 @@ export function inNewPatch(context: AnalysisContext, edits: readonly Edit[]): Ed
   // A chart takes no patch, but the HelmRelease that gives it its values may.
   const moved = values.flatMap((edit) => inDeployer(context, render, edit) ?? []);
   const inOutput = moved.flatMap(({ reached }) => reached);
-  return moved.length === values.length
-    ? withPatch(
-        context,
-        moved.map(({ value }) => value),
-        inOutput,
-      )
-    : undefined;
+  const inDeployers = moved.map(({ value }) => value);
+  return moved.length === values.length ? withPatch(context, inDeployers, inOutput) : undefined;
 }
 
 function renderOf({ workspace }: AnalysisContext, { document }: Origin): Render | undefined {

@@ -14,7 +14,9 @@ import { isPlanPending } from '../rendering/whole-plan';
 import { areAllActive, manifestOf } from '../workspace/workspace';
 import { inNewPatch } from './new-patch';
 import { copiesOf, twinsAt, type RenderedField } from './reached-fields';
-import { getSharingCheck, isPerEnvironment, type EditSite, type FixPurpose } from './sharing-checks';
+import { getSharingCheck, isPerEnvironment, type EditRequest, type EditSite, type FixPurpose } from './sharing-checks';
+
+type MoveEdit = Extract<Edit, { into: FieldPath }>;
 
 /** Returns the edits of a fix as they must be made in the user's files and in rendered output, or why they cannot be. */
 export function* placeEdits(
@@ -25,7 +27,7 @@ export function* placeEdits(
   const { obstacle } = getSharingCheck(edits.find(({ policy }) => policy?.sharing)?.policy);
   const [placed, unplaced]: [Edit[], Edit[]] = [[], []];
   for (const edit of edits) {
-    const inSource = yield* placeEdit(context, edit, purpose);
+    const inSource = yield* placeEdit({ ...purpose, context, edit });
     if (inSource) placed.push(...inSource);
     else if (edit.policy?.mayRelocate) unplaced.push(edit);
     else return { obstacle };
@@ -38,31 +40,26 @@ export function* placeEdits(
  * Returns the edit of a source that makes one edit, and the edits of every render that takes the field from there.
  * Returns undefined if the source is not certain, or if every possible place would change an environment that must not change.
  */
-function* placeEdit(context: AnalysisContext, edit: Edit, purpose: FixPurpose): Task<Edit[] | undefined> {
+function* placeEdit(request: EditRequest): Task<Edit[] | undefined> {
+  const { context, edit } = request;
   const { workspace } = context;
   const render = edit.document.render && workspace.renders.get(edit.document.render);
   const document = manifestOf(workspace, edit.document)?.manifest;
-  if (!render || !document)
-    return (yield* getSharingCheck(edit.policy).allowsFile(context, edit, purpose)) ? [edit] : undefined;
+  if (!render || !document) return (yield* getSharingCheck(edit.policy).allowsFile(request)) ? [edit] : undefined;
   const field = { render, document, path: edit.path };
   const trace = tracerOf(context, render)(document, edit.path);
   // A stale render may show values that its sources no longer have.
   if (!trace?.exact || render.isStale || sizesHeapAndLimit(tracerOf(context, render), field, trace)) return undefined;
-  return yield* placeAtBestSite(context, edit, field, trace, purpose);
+  return yield* placeAtBestSite(request, field, trace);
 }
 
 /** Tries each place that could set a rendered field, and prefers the files that belong to the render's own environment. */
-function* placeAtBestSite(
-  context: AnalysisContext,
-  edit: Edit,
-  field: RenderedField,
-  trace: Trace,
-  purpose: FixPurpose,
-): Task<Edit[] | undefined> {
+function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Trace): Task<Edit[] | undefined> {
+  const { context, edit, home } = request;
   const { ownFiles, renderer } = field.render.renderable;
   const isInOwnFile = ({ document }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(document.file);
   // A finding in the environment's own files is fixed there.
-  const origins = placesFor(edit, trace, purpose).filter((place) => isInOwnFile(place) || !isInOwnFile(purpose.home));
+  const origins = placesFor(request, trace).filter((place) => isInOwnFile(place) || !isInOwnFile(home));
   // A common file is the last resort for a value that nothing sets yet, or where the renderer takes no new patch.
   const mayUseCommonFile =
     !nodeAt(field.document.root, edit.path) || (edit.policy?.mayRelocate === true && !renderer.patcherOf);
@@ -72,11 +69,10 @@ function* placeAtBestSite(
     if (!source) continue;
     const reachedFields = twinsAt(context, origin, field, edit);
     const site = { origin, source, field, reachedFields, isOverride: origin !== trace.origin };
-    if (!(yield* isSiteAllowed(context, edit, site, purpose))) continue;
-    const edits = buildEdits(context, edit, site, trace);
+    if (!(yield* isSiteAllowed(request, site))) continue;
+    const edits = buildEdits(request, site, trace);
     // A fix for one environment's policy stays in that environment's files, since a base may have unknown users.
-    const isForOneRender =
-      isPerEnvironment(edit, purpose) && reachedFields.every(({ render }) => render === field.render);
+    const isForOneRender = isPerEnvironment(request) && reachedFields.every(({ render }) => render === field.render);
     if (edits && (isInOwnFile(origin) || !isForOneRender)) return edits;
     if (mayUseCommonFile) lastResort ??= edits;
   }
@@ -97,18 +93,18 @@ function sizesHeapAndLimit(traceOf: Tracer, { document, path }: RenderedField, {
 }
 
 /** Where a field can be changed: in the document that the user is looking at, where it is set, or over that. */
-function placesFor({ kind, policy }: Edit, { origin, overrides }: Trace, { clears, home }: FixPurpose): Origin[] {
+function placesFor({ edit: { kind, policy }, clears, home }: EditRequest, { origin, overrides }: Trace): Origin[] {
   if (kind !== 'set') return [origin];
   const atHome = overrides.filter(({ document }) => document === home.document);
   return [...new Set([...atHome, origin, ...((clears ?? policy?.mayRelocate) ? overrides : [])])];
 }
 
-function* isSiteAllowed(context: AnalysisContext, edit: Edit, site: EditSite, purpose: FixPurpose): Task<boolean> {
+function* isSiteAllowed(request: EditRequest, site: EditSite): Task<boolean> {
   // The user who edits a common file means all of its users, known or not, unless the fix suits only one environment.
-  const isMeantForAll = site.source.file === purpose.home.document.file && !isPerEnvironment(edit, purpose);
+  const isMeantForAll = site.source.file === request.home.document.file && !isPerEnvironment(request);
   if (hasConflictingValues(site) || site.reachedFields.some(({ render }) => render.isStale)) return false;
-  if (!isMeantForAll && mayHaveUnrenderedUsers(context, site.source)) return false;
-  return yield* getSharingCheck(edit.policy).allowsSite(context, edit, site, purpose);
+  if (!isMeantForAll && mayHaveUnrenderedUsers(request.context, site.source)) return false;
+  return yield* getSharingCheck(request.edit.policy).allowsSite(request, site);
 }
 
 /** Returns whether the source and the fields that it would reach disagree about the present value. */
@@ -123,43 +119,34 @@ function hasConflictingValues({ origin, source, field, reachedFields }: EditSite
 
 /** Returns whether a render that reads the source has no output yet, or may not even be planned yet. */
 function mayHaveUnrenderedUsers(context: AnalysisContext, source: Manifest): boolean {
-  const { workspace } = context;
   const isFullyRendered = ({ file }: Manifest): boolean =>
-    areAllActive(
-      workspace,
-      rendersLeadingTo(context, file).filter(({ mayFail }) => !mayFail),
+    rendersLeadingTo(context, file).every(
+      (render) => render.mayFail === true || areAllActive(context.workspace, [render]),
     );
   return isPlanPending(context) || !copiesOf(context, source).every(isFullyRendered);
 }
 
 /** Translates an edit of rendered output into the edit of the source, followed by its effect on each reached field. */
-function buildEdits(context: AnalysisContext, edit: Edit, site: EditSite, trace: Trace): Edit[] | undefined {
+function buildEdits(request: EditRequest, site: EditSite, trace: Trace): Edit[] | undefined {
+  const { context, edit } = request;
   const newKey = findNewKey(edit);
-  if (newKey !== undefined) return buildRenameEdits(context, edit, site, newKey);
+  if (newKey !== undefined) return buildRenameEdits(request, site, newKey);
   const inSource = 'into' in edit ? moveInSource(context, edit, site) : narrowToSource(edit, site.field, trace.origin);
   const inOutput = site.reachedFields.map(({ document, path }) => ({ ...edit, document, path }));
   return inSource && [{ ...inSource, ...site.origin }, ...inOutput];
 }
 
-function buildRenameEdits(
-  context: AnalysisContext,
-  edit: Edit,
-  { origin, reachedFields }: EditSite,
-  newKey: string,
-): Edit[] | undefined {
-  const inSource = renameInSource(edit, origin, newKey);
-  const inOutput = reachedFields.flatMap(({ render, ...field }) =>
-    renameInOutput(tracerOf(context, render), field, origin, newKey),
+/** A source may have `limit` while another source has `limits`. A rename in the first then merges two keys in the output. */
+function buildRenameEdits({ context, edit }: EditRequest, site: EditSite, newKey: string): Edit[] | undefined {
+  const inSource = renameInSource(edit, site.origin, newKey);
+  const inOutput = site.reachedFields.flatMap(({ render, ...field }) =>
+    renameInOutput(tracerOf(context, render), field, site.origin, newKey),
   );
   return inSource && [inSource, ...inOutput];
 }
 
-/** Returns a move with its destination as a path of the source, which requires that the same document supplies both ends. */
-function moveInSource(
-  context: AnalysisContext,
-  edit: Extract<Edit, { into: FieldPath }>,
-  { source, field }: EditSite,
-): Edit | undefined {
+/** Returns a move with its destination as a path of the source. Both ends must come from the same document. */
+function moveInSource(context: AnalysisContext, edit: MoveEdit, { source, field }: EditSite): Edit | undefined {
   const destination = tracerOf(context, field.render)(field.document, edit.into);
   const isInSameDocument = destination?.exact && destination.origin.document === source;
   return isInSameDocument ? { ...edit, into: destination.origin.path } : undefined;
@@ -178,14 +165,14 @@ function narrowToSource(edit: Edit, field: RenderedField, setter: Origin): Edit 
 }
 
 /** The key that an edit renames a field to, or merges it into beside itself. */
-export function findNewKey(edit: Edit): string | undefined {
+function findNewKey(edit: Edit): string | undefined {
   if (edit.kind === 'rename') return edit.to;
   const isBeside = edit.kind === 'merge' && isSameOrigin(parentOf(edit), parentOf({ ...edit, path: edit.into }));
   return isBeside ? String(edit.into.at(-1)) : undefined;
 }
 
 /** A source is renamed if it lacks the new key, and merged if it has that key and no value would be lost. */
-export function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit | undefined {
+function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit | undefined {
   const { root } = origin.document as Manifest;
   const into = origin.path.with(-1, newKey);
   const taken = nodeAt(root, into);
@@ -194,7 +181,7 @@ export function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit
 }
 
 /** What becomes of a rendered field when its key changes at `source`. Each value replaces one from a less specific file. */
-export function renameInOutput(trace: Tracer, field: Origin, source: Origin, newKey: string): Edit[] {
+function renameInOutput(trace: Tracer, field: Origin, source: Origin, newKey: string): Edit[] {
   const document = field.document as Manifest;
   const into = field.path.with(-1, newKey);
   if (!nodeAt(document.root, into)) return [{ ...field, kind: 'rename', to: newKey }];

@@ -75,11 +75,8 @@ function changesPolicy(workspace: Workspace, { corrects, edits }: Fix): boolean 
 }
 
 export function factsForFixes(context: AnalysisContext, subject: Subject): Task<FactsForFixes> {
-  return factsFor(
-    context,
-    subject,
-    isMeasured(context, subject) ? ['quotaTotals', 'measured', 'nodes', 'nodeTotals'] : ['quotaTotals'],
-  );
+  const forSizing = isMeasured(context, subject) ? (['measured', 'nodes', 'nodeTotals'] as const) : [];
+  return factsFor(context, subject, ['quotaTotals', ...forSizing]);
 }
 
 export function asWritable(context: AnalysisContext, subject: Subject, fixes: readonly Fix[]): Fix[] {

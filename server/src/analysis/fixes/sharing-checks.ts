@@ -21,6 +21,12 @@ export interface FixPurpose {
   readonly home: Origin;
 }
 
+/** One edit of a fix, for which a place is sought. */
+export interface EditRequest extends FixPurpose {
+  readonly context: AnalysisContext;
+  readonly edit: Edit;
+}
+
 /** A place in a source file where an edit of rendered output could be made. */
 export interface EditSite {
   readonly origin: Origin;
@@ -37,9 +43,9 @@ export interface EditSite {
 /** Implements one value of `EditPolicy.sharing`. */
 interface SharingCheck {
   /** Decides on an edit to a file that is deployed as it is written, perhaps to several targets. */
-  readonly allowsFile: (context: AnalysisContext, edit: Edit, purpose: FixPurpose) => Task<boolean>;
+  readonly allowsFile: (request: EditRequest) => Task<boolean>;
   /** Decides on making an edit of rendered output at one place in a source. */
-  readonly allowsSite: (context: AnalysisContext, edit: Edit, site: EditSite, purpose: FixPurpose) => Task<boolean>;
+  readonly allowsSite: (request: EditRequest, site: EditSite) => Task<boolean>;
   /** The reason that the user is given when no place is allowed. */
   readonly obstacle: string;
 }
@@ -62,42 +68,37 @@ export function getSharingCheck(policy: EditPolicy | undefined): SharingCheck {
 }
 
 /** Returns whether the edit or its rule declares that the change suits only one environment. */
-export function isPerEnvironment({ policy }: Edit, { clears }: FixPurpose): boolean {
-  return policy?.isPerEnvironment === true || clears?.rule.isPerEnvironment === true;
+export function isPerEnvironment({ edit, clears }: EditRequest): boolean {
+  return edit.policy?.isPerEnvironment === true || clears?.rule.isPerEnvironment === true;
 }
 
-function* isWantedByEveryTarget(context: AnalysisContext, edit: Edit, purpose: FixPurpose): Task<boolean> {
-  const { clears, home } = purpose;
-  if (isPerEnvironment(edit, purpose) && isPlanPending(context)) return false;
+function* isWantedByEveryTarget(request: EditRequest): Task<boolean> {
+  const { context, edit, clears } = request;
+  if (isPerEnvironment(request) && isPlanPending(context)) return false;
   const users = listTargetsOfFile(context, edit);
   if (users.length < 2 || !clears?.subject) return true;
   const findingTarget = clears.subject.targetObject.binding.target;
   for (const { document, target } of users) {
     if (document === edit.document && target.id === findingTarget.id) continue;
-    if (!(yield* hasSameFix(context, [document, clears.manifest], { ...edit, document }, { clears, home }, target)))
-      return false;
+    if (!(yield* hasSameFix(request, [document, clears.manifest], { ...edit, document }, target))) return false;
   }
   return true;
 }
 
-function* isWantedByEveryRender(
-  context: AnalysisContext,
-  edit: Edit,
-  { field, reachedFields, isOverride }: EditSite,
-  { clears, home }: FixPurpose,
-): Task<boolean> {
+function* isWantedByEveryRender(request: EditRequest, { field, reachedFields, isOverride }: EditSite): Task<boolean> {
+  const { context, edit, clears, home } = request;
   for (const { render, document, path } of reachedFields) {
     // One value may feed several fields of a render, but an override must not reach further than the value did.
     if (render === field.render && (document === field.document || !isOverride)) continue;
     const isWanted = clears
-      ? yield* hasSameFix(context, manifestsOf(render.output), { ...edit, document, path }, { clears, home })
+      ? yield* hasSameFix(request, manifestsOf(render.output), { ...edit, document, path })
       : activeRendersOf(context.workspace, home.document.file).includes(render);
     if (!isWanted) return false;
   }
   return true;
 }
 
-function* isFileOfOneTarget(context: AnalysisContext, edit: Edit): Task<boolean> {
+function* isFileOfOneTarget({ context, edit }: EditRequest): Task<boolean> {
   yield;
   // A file that is deployed as it is may also be a source of another environment's render.
   const isRenderSource = ({ file }: Manifest): boolean => context.workspace.layout.withSource(file).length > 0;
@@ -108,16 +109,12 @@ function* isFileOfOneTarget(context: AnalysisContext, edit: Edit): Task<boolean>
   );
 }
 
-function* isSafeForEveryContainer(
-  context: AnalysisContext,
-  edit: Edit,
-  { source, field, reachedFields }: EditSite,
-): Task<boolean> {
+function* isSafeForEveryContainer({ context, edit }: EditRequest, site: EditSite): Task<boolean> {
   yield;
   const isSafeForOtherContainer = createSharerTest(context, edit);
   return (
-    reachedFields.every((reached) => isSameOrigin(edit, reached) || isSafeForOtherContainer(reached)) &&
-    !hasUncountedUser(context, source, field.document)
+    site.reachedFields.every((reached) => isSameOrigin(edit, reached) || isSafeForOtherContainer(reached)) &&
+    !hasUncountedUser(context, site.source, site.field.document)
   );
 }
 
@@ -131,18 +128,17 @@ function listTargetsOfFile(context: AnalysisContext, edit: Edit): { document: Ma
 
 /** Returns whether `manifests` have a finding of the same rule, in `target` if that is given, whose fix makes this edit. */
 function* hasSameFix(
-  context: AnalysisContext,
+  { context, clears, home }: EditRequest,
   manifests: readonly Manifest[],
   edit: Edit,
-  { clears, home }: { clears: RuleFinding; home: Origin },
   target?: Target,
 ): Task<boolean> {
   const getEffect = (change: Edit): unknown => [change.kind, 'value' in change && change.value];
   const isSame = (proposed: Edit): boolean =>
     isSameOrigin(proposed, edit) && isDeepEqual(getEffect(proposed), getEffect(edit));
   for (const manifest of new Set(manifests)) {
-    for (const found of yield* findingsIn(context, manifest, (rule) => rule === clears.rule)) {
-      if (found.rule !== clears.rule || (target && found.subject?.targetObject.binding.target.id !== target.id))
+    for (const found of yield* findingsIn(context, manifest, (rule) => rule === clears?.rule)) {
+      if (found.rule !== clears?.rule || (target && found.subject?.targetObject.binding.target.id !== target.id))
         continue;
       if ((yield* fixesOf(context, found, home.document.file)).some(({ edits }) => edits.some(isSame))) return true;
     }

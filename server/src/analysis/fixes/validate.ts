@@ -62,15 +62,6 @@ interface Tally {
   readonly errors: ReadonlyMap<string, readonly RuleFinding[]>;
 }
 
-export function* tryOut(
-  before: AnalysisContext,
-  candidate: Candidate,
-  editable?: ReadonlySet<string>,
-): Task<Accepted | undefined> {
-  const verdict = yield* trialOf(before, candidate, editable);
-  return 'obstacle' in verdict ? undefined : verdict;
-}
-
 export function* trialOf(
   before: AnalysisContext,
   candidate: Candidate,

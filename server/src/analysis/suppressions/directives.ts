@@ -8,7 +8,9 @@ import type { Span } from '../../syntax/tree';
 import type { RuleFinding } from '../diagnostics/checker';
 
 export const IGNORE_ANNOTATION = 'kube-headroom/ignore';
+export const IGNORE_FILE_COMMENT = `${IGNORE_COMMENT}-file`;
 
+const COMMENT = new RegExp(`^${IGNORE_COMMENT}(-file)?(?![\\w-])(.*)`);
 const POLARIS_EXEMPTION = /^polaris\.fairwinds\.com\/(cpu|memory)(Requests|Limits)Missing-exempt$/;
 const KUBE_LINTER_CHECK = /^ignore-check\.kube-linter\.io\/unset-(cpu|memory)-requirements$/;
 const ALL_VALUES = ['requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'];
@@ -44,11 +46,6 @@ function valuesExcusedBy({ key, value: { value } }: IgnoreAnnotation): string[] 
   return excusesAll ? ALL_VALUES : [];
 }
 
-export { IGNORE_COMMENT };
-export const IGNORE_FILE_COMMENT = `${IGNORE_COMMENT}-file`;
-
-const COMMENT = new RegExp(`^${IGNORE_COMMENT}(-file)?(?![\\w-])(.*)`);
-
 export interface IgnoreComment extends Span {
   /** Empty for every rule. */
   readonly rules: readonly string[];
@@ -56,10 +53,7 @@ export interface IgnoreComment extends Span {
   readonly line: number | undefined;
 }
 
-export function ignoreCommentsIn(
-  { text, manifests, lines }: Pick<SourceFile, 'text' | 'manifests' | 'lines'>,
-  rules: readonly Rule[],
-): IgnoreComment[] {
+export function ignoreCommentsIn({ text, manifests, lines }: SourceFile, rules: readonly Rule[]): IgnoreComment[] {
   const comments: IgnoreComment[] = [];
   const add = (found: readonly Comment[], offset: number): void => {
     for (const comment of found) {

@@ -47,13 +47,6 @@ function annotation(workspace: Workspace, { manifest, origin }: SourceLocation, 
     ? set(existing.origin, `${id}, ${existing.value}`)
     : set(childOf(object.origin, 'metadata', 'annotations', IGNORE_ANNOTATION), id);
   const spliced = splicedDocuments(workspace, [edit]);
-  return spliced
-    ? [
-        {
-          title: `Ignore ${id} for ${titleOf(object)}, with an annotation`,
-          safe: false,
-          splices: splicesByFile(spliced),
-        },
-      ]
-    : [];
+  const title = `Ignore ${id} for ${titleOf(object)}, with an annotation`;
+  return spliced ? [{ title, safe: false, splices: splicesByFile(spliced) }] : [];
 }

@@ -3,6 +3,7 @@ import { listed } from '../../kubernetes/units';
 import { locate } from '../../manifest/locate';
 import { IGNORE_COMMENT, type IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
+import { unusedSuppression, type Notice } from '../../rules/engine-rules';
 import type { Rule } from '../../rules/rule';
 import { lineEnd, lineStart } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
@@ -32,53 +33,34 @@ export class Suppressions {
     return applied.length > 0;
   }
 
-  /** `inRenders` are the rules that annotations silence in what is rendered from the file. */
-  unused(inRenders: readonly string[]): Unused[] {
-    return [
-      ...unusedSuppressions(this.source, this.comments, this.rules, (by) => [
-        ...(this.silenced.get(by) ?? []),
-        ...('key' in by ? inRenders : []),
-      ]),
-    ];
-  }
-}
-
-interface Unused {
-  readonly span: Span;
-  readonly message: string;
-  /** The text to delete, when nothing in the suppression is of use. */
-  readonly removal: Span | undefined;
-}
-
-/** `silenced` gives the rules that a comment or an annotation has silenced. */
-function* unusedSuppressions(
-  { text, manifests }: SourceFile,
-  comments: readonly IgnoreComment[],
-  known: readonly Rule[],
-  silenced: (by: IgnoreComment | IgnoreAnnotation) => readonly string[],
-): Generator<Unused> {
-  for (const comment of comments) {
-    const used = silenced(comment);
-    const message = complaintAbout(comment.rules, used, known);
-    if (message) yield { span: comment, message, removal: used.length === 0 ? withItsSpace(text, comment) : undefined };
-  }
-  for (const { manifest, offset } of manifests) {
-    for (const annotation of manifest.ignoreAnnotations) {
-      const isJudged = annotation.key === IGNORE_ANNOTATION && !annotation.value.unknown && !manifest.fault;
-      const message = isJudged && complaintAbout(rulesIn(annotation.value.value, known), silenced(annotation), known);
-      if (!message) continue;
-      const { start, end } = locate(manifest, annotation.value.origin.path);
-      yield { span: { start: start + offset, end: end + offset }, message, removal: undefined };
+  /** Returns a notice for each suppression that names a rule in vain. Annotations also count `silencedInRenders`. */
+  *findUnused(silencedInRenders: readonly string[]): Generator<Notice> {
+    const { text, manifests } = this.source;
+    for (const comment of this.comments) {
+      const used = this.silenced.get(comment) ?? [];
+      const message = this.describeUnused(comment.rules, used);
+      const removal = used.length === 0 ? withItsSpace(text, comment) : undefined;
+      if (message) yield { rule: unusedSuppression, span: comment, message, removal };
+    }
+    for (const { manifest, offset } of manifests) {
+      for (const annotation of manifest.ignoreAnnotations) {
+        if (annotation.key !== IGNORE_ANNOTATION || annotation.value.unknown || manifest.fault) continue;
+        const used = [...(this.silenced.get(annotation) ?? []), ...silencedInRenders];
+        const message = this.describeUnused(rulesIn(annotation.value.value, this.rules), used);
+        if (!message) continue;
+        const { start, end } = locate(manifest, annotation.value.origin.path);
+        yield { rule: unusedSuppression, span: { start: start + offset, end: end + offset }, message };
+      }
     }
   }
-}
 
-function complaintAbout(rules: readonly string[], used: readonly string[], known: readonly Rule[]): string | undefined {
-  const idle = rules.filter((id) => !used.includes(id));
-  const unknown = idle.find((id) => !known.some((rule) => rule.id === id));
-  if (unknown !== undefined) return `${unknown} is not a rule. Write rule ids, then a colon and the reason.`;
-  if (used.length === 0) return 'This suppression silences nothing.';
-  return idle.length > 0 ? `There is no ${listed(idle, 'or')} finding here to silence.` : undefined;
+  private describeUnused(named: readonly string[], used: readonly string[]): string | undefined {
+    const unused = named.filter((id) => !used.includes(id));
+    const unknown = unused.find((id) => !this.rules.some((rule) => rule.id === id));
+    if (unknown !== undefined) return `${unknown} is not a rule. Write rule ids, then a colon and the reason.`;
+    if (used.length === 0) return 'This suppression silences nothing.';
+    return unused.length > 0 ? `There is no ${listed(unused, 'or')} finding here to silence.` : undefined;
+  }
 }
 
 function withItsSpace(text: string, { start, end }: Span): Span {

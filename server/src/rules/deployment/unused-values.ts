@@ -3,7 +3,7 @@ import { SIDES } from '../../kubernetes/objects/amount';
 import { parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { nearMiss } from '../../manifest/near-miss';
-import { nodeAt, type CollectionNode } from '../../syntax/tree';
+import { nodeAt, type CollectionNode, type TreeNode } from '../../syntax/tree';
 import { correction, type Edit, type Fix } from '../fix';
 import type { Rule } from '../rule';
 
@@ -35,38 +35,44 @@ export const unusedValues: Rule = {
   },
 };
 
-/** Renames the one key that differs, or else moves the entry. What is in the new place already is never replaced. */
+/** Returns a fix that renames the one key that differs, or else moves the entry. It never replaces an existing value. */
 export function moveTo({ root }: Manifest, origin: Origin, written: FieldPath, meant: FieldPath): Fix[] {
+  // The values may start below the document's root, as they do in a HelmRelease.
   const base = origin.path.slice(0, origin.path.length - written.length);
   if (written.some((key, index) => origin.path[base.length + index] !== key)) return [];
-  const isFree = (path: FieldPath): boolean => !nodeAt(root, [...base, ...path]);
-  const differing =
-    written.length === meant.length ? [...written.keys()].filter((index) => written[index] !== meant[index]) : [];
-  const [depth = 0] = differing;
-  const to = String(meant[depth]);
-  const node = nodeAt(root, [...base, ...written.slice(0, depth + 1)]);
-  const from = String(written[depth]);
+  const value = { origin, base, written, meant, findNode: (path: FieldPath) => nodeAt(root, [...base, ...path]) };
+  const fix = proposeRename(value) ?? proposeMove(value);
+  return fix ? [fix] : [];
+}
+
+/** A value at the path `written` that the chart reads at the path `meant`. Both paths are relative to `base`. */
+interface MisplacedValue extends Readonly<Record<'base' | 'written' | 'meant', FieldPath>> {
+  readonly origin: Origin;
+  readonly findNode: (path: FieldPath) => TreeNode | undefined;
+}
+
+function proposeRename({ origin, base, written, meant, findNode }: MisplacedValue): Fix | undefined {
+  const [depth, secondDepth] = [...written.keys()].filter((index) => written[index] !== meant[index]);
+  if (written.length !== meant.length || depth === undefined || secondDepth !== undefined) return undefined;
+  const [from, to, path] = [String(written[depth]), String(meant[depth]), written.slice(0, depth + 1)];
+  const node = findNode(path);
   const holdsNothingElse = depth === written.length - 1 || (node?.kind === 'map' && node.entries.size === 1);
-  const isMisspeltSide = nearMiss(from, SIDES) === to;
-  if (differing.length === 1 && (holdsNothingElse || isMisspeltSide) && isFree(meant.slice(0, depth + 1))) {
-    const isSlip = nearMiss(from, [to]) !== undefined || [from, to].every((key) => /^replica/i.test(key));
-    const edit = { ...origin, path: [...base, ...written.slice(0, depth + 1)], kind: 'rename', to } as const;
-    return [{ ...correction(`Rename ${from} to ${to}`, false, edit), onRequest: !isSlip }];
-  }
-  if (written.at(-1) !== meant.at(-1) || !isFree(meant)) return [];
-  const into = [...base, ...meant.slice(0, -1)];
-  const isAlone = (path: FieldPath): boolean =>
-    path.length > base.length + 1 && (nodeAt(root, path.slice(0, -1)) as Partial<CollectionNode>).entries?.size === 1;
+  if (!(holdsNothingElse || nearMiss(from, SIDES) === to) || findNode(meant.slice(0, depth + 1))) return undefined;
+  const isTypo = nearMiss(from, [to]) !== undefined || [from, to].every((key) => /^replica/i.test(key));
+  const edit: Edit = { ...origin, path: [...base, ...path], kind: 'rename', to };
+  return { ...correction(`Rename ${from} to ${to}`, false, edit), onRequest: !isTypo };
+}
+
+function proposeMove({ origin, base, written, meant, findNode }: MisplacedValue): Fix | undefined {
+  if (written.at(-1) !== meant.at(-1) || findNode(meant)) return undefined;
+  const [parent, into] = [written.slice(0, -1), [...base, ...meant.slice(0, -1)]];
+  const isOnlyEntry = (path: FieldPath): boolean =>
+    path.length > 1 && (findNode(path.slice(0, -1)) as Partial<CollectionNode>).entries?.size === 1;
   // A key that is left with nothing below it is null, which would remove the chart's defaults there.
-  const emptiesParent = isAlone(origin.path) && !startsWith(into, origin.path.slice(0, -1));
-  if (emptiesParent && isAlone(parentOf(origin).path)) return [];
+  const emptiesParent = isOnlyEntry(written) && !startsWith(meant.slice(0, -1), parent);
+  if (emptiesParent && isOnlyEntry(parent)) return undefined;
   const edit: Edit = emptiesParent ? { ...parentOf(origin), kind: 'merge', into } : { ...origin, kind: 'move', into };
-  // Only one step down, into the block beside it, is sure to be what was meant.
-  return [
-    {
-      ...correction(`Move to ${meant.join('.')}`, false, edit),
-      onRequest:
-        !startsWith(meant.slice(0, -2), written.slice(0, -1)) || !SIDES.some((side) => side === written.at(-1)),
-    },
-  ];
+  // Only a move of requests or limits into a block beside them is sure to be what was meant.
+  const isCertain = startsWith(meant.slice(0, -2), parent) && SIDES.some((side) => side === written.at(-1));
+  return { ...correction(`Move to ${meant.join('.')}`, false, edit), onRequest: !isCertain };
 }

@@ -16,9 +16,7 @@ export const analysisLimit: Rule = {
   value({ state, key, amount: { origin } }) {
     if (state !== 'too-large') return undefined;
     const digits = MAX_QUANTITY_DIGITS.toLocaleString('en-US');
-    return {
-      origin,
-      message: `This ${key} value has more than ${digits} digits, which is the limit, so it was not checked.`,
-    };
+    const message = `This ${key} value has more than ${digits} digits, which is the limit, so it was not checked.`;
+    return { origin, message };
   },
 };

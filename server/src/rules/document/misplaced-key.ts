@@ -29,13 +29,8 @@ export const misplacedKey: Rule = {
         const { destinations } = error;
         const fixes = (): Fix[] =>
           destinations.map((into) => moveInto(manifest, origin, into, destinations.length === 1));
-        yield {
-          key: `misplaced ${key}`,
-          origin,
-          onKey: true,
-          message: `${key} is not a field here. It belongs ${error.belongs}.`,
-          fixes,
-        };
+        const message = `${key} is not a field here. It belongs ${error.belongs}.`;
+        yield { key: `misplaced ${key}`, origin, onKey: true, message, fixes };
       } else if (error.kind === 'not-a-map') {
         const lacksSpace = /^[\w./-]+:\S/.test(error.text ?? '');
         const advice = lacksSpace ? 'Put a space after the colon.' : 'Write each entry as name: value, with no dash.';

@@ -17,12 +17,8 @@ export const misspeltKey: Rule = {
       const { origin, certainty } = error;
       const key = String(origin.path.at(-1));
       if (error.kind === 'unknown' && certainty !== 'loose') {
-        yield {
-          key,
-          origin,
-          onKey: true,
-          message: `${key} is not a field here. Kubernetes takes only ${listed(error.allowed)}.`,
-        };
+        const message = `${key} is not a field here. Kubernetes takes only ${listed(error.allowed)}.`;
+        yield { key, origin, onKey: true, message };
       } else if (error.kind === 'misspelt') {
         const into = origin.path.with(-1, error.meant);
         const [own, taken] = [nodeAt(root, origin.path), nodeAt(root, into)];

@@ -4,8 +4,8 @@ import type { Problem } from '../../kubernetes/validation/problem';
 import { nearMiss } from '../../manifest/near-miss';
 import { RUN_TOGETHER } from '../../syntax/edit/respell';
 import { mended, podWith } from '../examples';
-import { addSpace, renameTo } from '../fix';
-import { findingOf, keyOfProblem, problemsOfKind } from '../problems';
+import { addSpace } from '../fix';
+import { findingOf, problemsOfKind, suggestRename } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 const SYNONYMS = new Map([
@@ -29,13 +29,8 @@ export const invalidResourceName: Rule = {
   alone: problemsOfKind('name', withSuggestion),
   value({ role, key, certainty, amount: { origin } }) {
     if (role !== 'overhead' || certainty !== 'whole' || isContainerResource(key)) return undefined;
-    return withSuggestion({
-      code: 'name',
-      origin,
-      onKey: true,
-      resource: key,
-      message: `${key} is not a resource name.`,
-    });
+    const message = `${key} is not a resource name.`;
+    return withSuggestion({ code: 'name', origin, onKey: true, resource: key, message });
   },
 };
 
@@ -48,12 +43,5 @@ function withSuggestion(problem: Problem): Finding {
   const synonym = SYNONYMS.get(resource.toLowerCase());
   const meant = synonym ?? nearMiss(resource, CONTAINER_RESOURCES);
   if (!meant) return findingOf(problem);
-  const message = `${resource} is not a resource name. Did you mean ${meant}?`;
-  return {
-    key: keyOfProblem(problem),
-    origin,
-    onKey: true,
-    message,
-    fixes: () => [renameTo(origin, meant, synonym === undefined)],
-  };
+  return suggestRename(problem, `${resource} is not a resource name.`, meant, synonym === undefined);
 }

@@ -47,12 +47,10 @@ function describe(subject: Subject, container: Container, missing: readonly stri
     isAdvice: runsWithinPod,
     excess: Object.fromEntries(missing.map((resource) => [resource, 1])),
     fixes: (context) => addMissingRequests(subject, container, context),
-    excusing: (values) =>
-      describe(
-        subject,
-        container,
-        missing.filter((resource) => !values.includes(`requests.${resource}`)),
-      ),
+    excusing(values) {
+      const remaining = missing.filter((resource) => !values.includes(`requests.${resource}`));
+      return describe(subject, container, remaining);
+    },
   };
 }
 
@@ -77,7 +75,7 @@ export const missingCpuLimit: Rule = {
   alone: missingLimitOf('cpu', 'it can use all idle CPU on the node'),
 };
 
-export function missingLimitOf(resource: ComputeResource, consequence: string): (subject: Subject) => Finding[] {
+function missingLimitOf(resource: ComputeResource, consequence: string): (subject: Subject) => Finding[] {
   return (subject) =>
     judgedContainers(subject)
       .filter((container) => lacking(subject, container, 'limits').includes(resource))

@@ -68,26 +68,17 @@ export const invalidQuantity: Rule = {
     const corrections = correctionsOf(amount.text, resource);
     const shown = amount.text.trim();
     const fault = shown === '' ? `${key} needs a quantity` : `${key}: ${shown} is not a quantity`;
+    const texts = corrections.map(({ text }) => text);
     const advice =
-      corrections.length > 0
-        ? `Did you mean ${listed(
-            corrections.map(({ text }) => text),
-            'or',
-          )}?`
-        : `Write one such as ${sampleFor(resource)}.`;
+      texts.length > 0 ? `Did you mean ${listed(texts, 'or')}?` : `Write one such as ${sampleFor(resource)}.`;
+    // In a schema that we do not know, the value may be right as it is.
+    const isSafe = ({ text, sure }: Correction): boolean =>
+      sure && !isSuspiciousAs(value, text) && (certainty !== 'loose' || isSpelling(shown));
     return {
       origin: amount.origin,
       message: `${fault}${causeOf(value)}. ${advice}`,
       uncertain: certainty === 'loose',
-      // In a schema that we do not know, the value may be right as it is.
-      fixes: () =>
-        corrections.map(({ text, sure }) =>
-          changeTo(
-            amount.origin,
-            text,
-            sure && !isSuspiciousAs(value, text) && (certainty !== 'loose' || isSpelling(shown)),
-          ),
-        ),
+      fixes: () => corrections.map((correction) => changeTo(amount.origin, correction.text, isSafe(correction))),
     };
   },
 };

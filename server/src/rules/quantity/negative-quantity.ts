@@ -6,16 +6,8 @@ import { mended, podWith } from '../examples';
 import { set, unsafe } from '../fix';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
-// The API server checks no sign in a LimitRange, and a claim has a rule of its own.
-const SIGN_CHECKED: readonly ValueRole[] = [
-  'requests',
-  'limits',
-  'overhead',
-  'size-limit',
-  'memory-volume',
-  'hard',
-  'node',
-];
+/** The API server accepts a negative value in a LimitRange, and storage-request reports one in a claim. */
+const SIGN_CHECKED: ValueRole[] = ['requests', 'limits', 'overhead', 'size-limit', 'memory-volume', 'hard', 'node'];
 
 export const negativeQuantity: Rule = {
   id: 'negative-quantity',

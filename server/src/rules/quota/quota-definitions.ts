@@ -5,7 +5,7 @@ import { nearMiss } from '../../manifest/near-miss';
 import { policyProblemsOf } from '../../targets/policy/named-policy';
 import { mended, quotaWith } from '../examples';
 import { renameTo } from '../fix';
-import { findingOf, keyOfProblem } from '../problems';
+import { findingOf, suggestRename } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 export const invalidQuota: Rule = {
@@ -16,26 +16,17 @@ export const invalidQuota: Rule = {
   reason:
     'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',
   example: mended(quotaWith('{ request.cpu: 2 }'), 'request', 'requests'),
-  alone: ({ prediction: { object } }) =>
-    object.type === 'quota'
-      ? policyProblemsOf(object)
-          .filter(({ code }) => code === 'policy')
-          .map(withSuggestion)
-      : [],
+  alone({ prediction: { object } }) {
+    const problems = object.type === 'quota' ? policyProblemsOf(object) : [];
+    return problems.filter(({ code }) => code === 'policy').map(withSuggestion);
+  },
 };
 
 function withSuggestion(problem: Problem): Finding {
-  const { resource: key, origin, message } = problem;
+  const { resource: key, message } = problem;
   if (key === undefined) return findingOf(problem);
   const meant = key === 'storage' ? 'requests.storage' : (qualifiedCountOf(key) ?? nearMiss(key, STANDARD_QUOTA_NAMES));
-  if (!meant) return findingOf(problem);
-  return {
-    key: keyOfProblem(problem),
-    origin,
-    onKey: true,
-    message: `${message} Did you mean ${meant}?`,
-    fixes: () => [renameTo(origin, meant, false)],
-  };
+  return meant ? suggestRename(problem, message, meant, false) : findingOf(problem);
 }
 
 /** OpenShift charges these itself. */

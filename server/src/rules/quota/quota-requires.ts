@@ -21,10 +21,8 @@ export const quotaRequires: Rule = {
   ),
   awaitsIndex: true,
   *alone(subject) {
-    for (const [container, omissions] of groupBy(
-      subject.prediction.admission?.omissions ?? [],
-      (one) => one.container,
-    )) {
+    const byContainer = groupBy(subject.prediction.admission?.omissions ?? [], ({ container }) => container);
+    for (const [container, omissions] of byContainer) {
       const quotas = [...new Set(omissions.map(({ quota }) => quota))];
       const values = [...new Set(omissions.map(({ resource, side }) => `a ${resource} ${side.slice(0, -1)}`))];
       const requires = `${listed(quotas.map((quota) => cite(subject, quota)))} ${quotas.length > 1 ? 'require' : 'requires'}`;
