@@ -1,25 +1,28 @@
 // One value in a chart often sizes several containers, and only one of them was measured to need the new size.
-import { isDeepEqual } from '../../base/collections';
+import { groupBy, isDeepEqual } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { containersOf, titleOf } from '../../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
-import { isCompute } from '../../kubernetes/objects/resource-names';
+import { COMPUTE, isCompute } from '../../kubernetes/objects/resource-names';
 import { quantityOf, smallest, UNIT } from '../../kubernetes/quantity';
 import type { Manifest } from '../../manifest/manifest';
 import type { Deployment } from '../../render/deployment';
+import type { NewValue, Patcher } from '../../render/renderer';
 import { objectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { hasWholeCores, resize } from '../../rules/usage/resize';
+import { nodeAt } from '../../syntax/tree';
 import { autoscalersOn } from '../../usage/autoscaled';
 import type { AnalysisContext } from '../context';
 import { measuredOf } from '../measured-use';
 import { isNamedBy, isNamedByOtherTool, isNamedByUnparsedFile, isUpstreamOf } from '../rendering/named-files';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { tracingOf } from '../rendering/tracing';
 import { isPlanPending } from '../rendering/whole-plan';
-import { manifestOf, objectsOf } from '../workspace/workspace';
-import { copiesOf } from './reached-fields';
+import { manifestOf, manifestsOf, objectsOf, type Render } from '../workspace/workspace';
+import { copiesOf, fieldsSizedLike, keyOfPlace } from './reached-fields';
 
 /** What a container asks of a value that it shares. */
 interface Sharer {
@@ -152,4 +155,82 @@ function listUnparsedFiles({ workspace: { files, projects } }: AnalysisContext):
   return files
     .keys()
     .filter((path) => !projects.isIgnored(path) && files.get(path)?.source.manifests.some((one) => one.manifest.fault));
+}
+
+/** The patch, and the edits of the output that it leads to. */
+export function inNewPatch(context: AnalysisContext, edits: readonly Edit[]): Edit[] | undefined {
+  const values = edits.filter((edit) => edit.kind === 'set');
+  const render = values[0] && renderOf(context, values[0]);
+  if (!render || values.length < edits.length) return undefined;
+  if (render.renderable.renderer.patcherOf) return withPatch(context, values, edits);
+  // A chart takes no patch, but the HelmRelease that gives it its values may.
+  const moved = values.flatMap((edit) => inDeployer(context, render, edit) ?? []);
+  const inOutput = moved.flatMap(({ reached }) => reached);
+  const inDeployers = moved.map(({ value }) => value);
+  return moved.length === values.length ? withPatch(context, inDeployers, inOutput) : undefined;
+}
+
+function renderOf({ workspace }: AnalysisContext, { document }: Origin): Render | undefined {
+  const render = document.render && workspace.renders.get(document.render);
+  return render?.isStale === false ? render : undefined;
+}
+
+/** Where a release's own values would have a field, and all the fields that this would set. */
+function inDeployer(
+  context: AnalysisContext,
+  render: Render,
+  edit: Edit & NewValue,
+): { value: NewValue; reached: Edit[] } | undefined {
+  const place = findTopPlace(context, render, edit);
+  // Only a deployer that is itself rendered can be patched.
+  if (place?.document.render === undefined) return undefined;
+  const fields = context.once(indexByTopPlace, render).get(keyOfPlace(context, place)) ?? [];
+  const suitsSharers = createSharerTest(context, edit);
+  if (!fields.every((field) => isSameOrigin(field, edit) || suitsSharers(field))) return undefined;
+  const reached = fields.some((field) => isSameOrigin(field, edit)) ? fields : [edit, ...fields];
+  return { value: { ...place, value: edit.value }, reached: reached.map((field) => ({ ...edit, ...field })) };
+}
+
+/** The most specific place in a release's own sources that could set a field. */
+function findTopPlace(context: AnalysisContext, render: Render, { document, path }: Origin): Origin | undefined {
+  const trace = tracingOf(context, render).direct(document as Manifest, path);
+  return trace?.exact ? (trace.overrides[0] ?? trace.origin) : undefined;
+}
+
+function indexByTopPlace(context: AnalysisContext, render: Render): Map<string | undefined, Origin[]> {
+  const fields = manifestsOf(render.output).flatMap((document) =>
+    COMPUTE.flatMap((resource) => fieldsSizedLike({ path: [resource] }, document)).map((path) => ({ document, path })),
+  );
+  return groupBy(fields, (field) => {
+    const place = findTopPlace(context, render, field);
+    return place && keyOfPlace(context, place);
+  });
+}
+
+function createPatcher(context: AnalysisContext, render: Render): Patcher | undefined {
+  const { run, whole } = tracingOf(context, render);
+  return render.renderable.renderer.patcherOf?.(render.renderable, run, whole);
+}
+
+function withPatch(
+  context: AnalysisContext,
+  values: readonly NewValue[],
+  inOutput: readonly Edit[],
+): Edit[] | undefined {
+  const render = values[0] && renderOf(context, values[0]);
+  if (!render || !values[0]) return undefined;
+  const { renderable } = render;
+  const { whole } = tracingOf(context, render);
+  const patch = context.once(createPatcher, render)?.(values);
+  if (!patch || !renderable.ownFiles.includes(patch.document.file)) return undefined;
+  // A deployer's patches, and a kustomization's JSON patches of the older kind, come after the new one.
+  const hasLaterPatches = nodeAt((patch.document as Manifest).root, ['patchesJson6902']) !== undefined;
+  const wins = ({ document, path }: NewValue): boolean => {
+    const source = document === values[0]?.document ? whole(document as Manifest, path) : undefined;
+    const file = source?.exact ? source.origin.document.file : '';
+    return renderable.sources.files.includes(file) && !(hasLaterPatches && renderable.ownFiles.includes(file));
+  };
+  const readers = copiesOf(context, patch.document).flatMap(({ file }) => context.workspace.layout.withSource(file));
+  const isPrivate = readers.length === 1 && !hasUncountedUser(context, patch.document, values[0].document);
+  return isPrivate && values.every(wins) ? [{ ...patch, kind: 'append', standsFor: inOutput }, ...inOutput] : undefined;
 }

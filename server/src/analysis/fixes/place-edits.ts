@@ -12,7 +12,7 @@ import { tracerOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
 import { isPlanPending } from '../rendering/whole-plan';
 import { areAllActive, manifestOf } from '../workspace/workspace';
-import { inNewPatch } from './new-patch';
+import { inNewPatch } from './measured-values';
 import { copiesOf, twinsAt, type RenderedField } from './reached-fields';
 import { getSharingCheck, isPerEnvironment, type EditRequest, type EditSite, type FixPurpose } from './sharing-checks';
 

@@ -4,12 +4,11 @@ import { titleOf, type UtilisationTarget } from '../../kubernetes/objects/object
 import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
-import { assumptionOf } from '../estimates';
+import { assumptionOf, forItsTools } from '../estimates';
 import { autoscalerWith, deploymentWith, mended } from '../examples';
 import { unsafe } from '../fix';
 import { supply } from '../pod/choose-values';
 import { CROSS_OBJECT_TRAITS, needing, type Rule } from '../rule';
-import { forItsTools } from '../tool-edits';
 
 export const hpaMissingRequest: Rule = {
   id: 'hpa-missing-request',

@@ -11,9 +11,9 @@ import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { displayExactly, listed, spell } from '../../kubernetes/units';
 import { storedText } from '../../kubernetes/validation/requirements';
 import type { Manifest } from '../../manifest/manifest';
+import { forItsTools } from '../estimates';
 import { set, unsafe, type Edit, type Fix, type StartingValues } from '../fix';
 import { meantBy } from '../quantity/unit-typos';
-import { forItsTools } from '../tool-edits';
 import { startingValue } from './choose-values';
 import { boundsOf } from './policy-bounds';
 

@@ -2,9 +2,9 @@ import type { Subject } from '../../capacity/predictions';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
+import { blockOf } from '../causes';
 import { mended, podWith } from '../examples';
 import { isAssumedDefault } from '../limit-range/assumed-defaults';
-import { blockOf } from '../places';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 import { addLimit, addMissingRequests, judgedContainers, lacking } from './choose-values';
 

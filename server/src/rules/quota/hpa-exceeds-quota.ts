@@ -2,11 +2,11 @@ import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import { titleOf, type Autoscaler } from '../../kubernetes/objects/objects';
 import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
+import { valuesOf } from '../causes';
 import { cite } from '../citations';
 import { assumptionOf } from '../estimates';
 import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
 import { decision, set } from '../fix';
-import { valuesOf } from '../places';
 import { CAPACITY_TRAITS, needing, type Finding, type Rule } from '../rule';
 import { doubtAboutLink, withDoubt } from '../uncertainty';
 import {

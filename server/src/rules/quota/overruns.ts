@@ -7,8 +7,8 @@ import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernet
 import { chargeKey, resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { display, listed, spellAtLeast } from '../../kubernetes/units';
 import { rivalsOf } from '../../targets/policy/effective-policy';
+import { countOf, valuesOf } from '../causes';
 import { decision, set, type Fix } from '../fix';
-import { countOf, valuesOf } from '../places';
 import type { Finding, Place, RelatedInformation } from '../rule';
 
 /** A line of a quota that has too little room for an object. */

@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/collections';
 import { listed } from '../../kubernetes/units';
+import { blockOf } from '../causes';
 import { cite } from '../citations';
 import { mended, podWith, quotaWith } from '../examples';
-import { blockOf } from '../places';
 import { addMissingRequests } from '../pod/choose-values';
 import { POLICY_TRAITS, type Finding, type Rule } from '../rule';
 import { doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../uncertainty';

@@ -2,11 +2,11 @@ import { isDaemonSet, nameOrigin } from '../../kubernetes/objects/objects';
 import { childOf, parentOf } from '../../kubernetes/objects/origin';
 import { rolloutOf } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
+import { ownCountOf, withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
 import { deploymentWith, mended, quotaWith } from '../examples';
 import { decision, set, type Fix } from '../fix';
 import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
-import { ownCountOf, withAutoscaledCount } from '../scale';
 import { doubtAboutLink, withDoubt } from '../uncertainty';
 import { amountOfKey, causesOf, chargeOf, excessOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
 

@@ -4,9 +4,9 @@ import { isDaemonSet, nameOrigin, titleOf } from '../../kubernetes/objects/objec
 import { eligibleNodesOf } from '../../kubernetes/scheduling/eligible-nodes';
 import { totalAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
 import { display, listed } from '../../kubernetes/units';
+import { countOf, heaviestValue, valuesOf } from '../causes';
 import { citeNodes } from '../citations';
 import { deploymentWith, mended, nodeWith } from '../examples';
-import { countOf, heaviestValue, valuesOf } from '../places';
 import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
 
 const NAMED_CONSUMERS = 3;

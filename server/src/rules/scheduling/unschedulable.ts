@@ -7,12 +7,11 @@ import { allowsOvercommit } from '../../kubernetes/objects/resource-names';
 import { PODS } from '../../kubernetes/scheduling/node-set';
 import { largestFitting, placementOf, type Placement } from '../../kubernetes/scheduling/placement';
 import { listed, spell } from '../../kubernetes/units';
+import { countOf, heaviestValue, ownCountOf, scaleTo, valuesOf, withAutoscaledCount } from '../causes';
 import { citeNodes, schedulerVerdict } from '../citations';
 import { deploymentWith, mended, nodeWith } from '../examples';
 import { set, unsafe, type Edit, type Fix } from '../fix';
-import { countOf, heaviestValue, valuesOf } from '../places';
 import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
-import { ownCountOf, scaleTo, withAutoscaledCount } from '../scale';
 
 const NAMED_TAINTS = 3;
 
