@@ -14,6 +14,17 @@ const LAYERS = [
   ['base'],
 ];
 const inLayers = (names) => `^server/src/(${names.join('|')})/`;
+const inSource = (starts) => `^server/src/(${starts.join('|')})`;
+
+// Apart from the Disk itself, these write files, watch git's folders, or read files that are not the workspace's.
+const MAY_USE_FS = [
+  'host/files/(disk|write-files)',
+  'host/(programs|fetch)/',
+  'host/rendering/(render-cache|stag)',
+  'host/measure/read-krr',
+  'lsp/background-baseline',
+  'cli/(github/action|supervisor)',
+];
 
 const direction = LAYERS.flatMap((layer, index) =>
   layer.map((name) => ({
@@ -66,6 +77,16 @@ module.exports = {
       name: 'io-stays-at-the-rim',
       from: { pathNot: inLayers(['host', 'cli', 'lsp']) },
       to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'workspace-files-are-read-through-disk',
+      from: { path: '^server/', pathNot: inSource(MAY_USE_FS) },
+      to: { path: '^(node:)?fs(/|$)' },
+    },
+    {
+      name: 'paths-are-handled-in-base-paths',
+      from: { path: '^server/', pathNot: inSource(['host/files/disk', 'host/programs/find-program']) },
+      to: { path: '^(node:)?path(/|$)' },
     },
     {
       name: 'only-lsp-speaks-lsp',

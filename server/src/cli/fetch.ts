@@ -1,7 +1,6 @@
 import { printable } from '../features/markup';
 import { fetchAll } from '../host/fetch/fetch';
-import { cacheFolder } from '../host/files/cache-folder';
-import { REAL_DISK } from '../host/files/disk';
+import { cacheFolder, REAL_DISK } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import { fetchedFolderOf, type Remote } from '../render/remotes';
 import { readGitHistory } from './history';

@@ -2,7 +2,7 @@ import type { Diagnostic, Location } from '../analysis/results';
 import { folderOf, isInside, relativeTo } from '../base/paths';
 import { printable } from '../features/markup';
 import { notCountedJson, summaryOfNotCounted } from '../features/not-counted';
-import { projectRootAbove } from '../host/files/disk';
+import { projectRootAbove } from '../host/files/workspace-files';
 import { checkoutAround } from '../host/git/repositories';
 import { STDIN_NAME, type Session } from './session';
 

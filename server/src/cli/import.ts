@@ -1,6 +1,7 @@
 import { relativeTo } from '../base/paths';
 import { importCluster } from '../host/cluster/import-cluster';
-import { projectRootAbove, resolveArgument } from '../host/files/disk';
+import { resolveArgument } from '../host/files/disk';
+import { projectRootAbove } from '../host/files/workspace-files';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
 import { offerMapping } from './offer-mapping';
 import type { ImportOptions } from './subcommands';

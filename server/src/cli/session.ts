@@ -6,14 +6,8 @@ import { getOrCreate } from '../base/collections';
 import { folderOf, isBelowAny, isInside, toRelativePath } from '../base/paths';
 import { finish } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
-import {
-  filesBelow,
-  isIndexable,
-  projectRootAbove,
-  REAL_DISK,
-  resolveArgument,
-  settingsAbove,
-} from '../host/files/disk';
+import { REAL_DISK, resolveArgument } from '../host/files/disk';
+import { filesBelow, isIndexable, projectRootAbove, settingsAbove } from '../host/files/workspace-files';
 import { PastDisk } from '../host/git/past-disk';
 import type { TreeChanges } from '../host/git/tree-changes';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';

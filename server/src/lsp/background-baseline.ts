@@ -3,7 +3,7 @@ import type { Analysis } from '../analysis/analysis';
 import type { RenderScope } from '../analysis/results';
 import { isDeepEqual } from '../base/collections';
 import { isInside } from '../base/paths';
-import { ifPossible } from '../host/files/if-possible';
+import { ifPossible } from '../host/files/disk';
 import { GitError } from '../host/git/git';
 import { mergeBaseOf, type MergeBase } from '../host/git/merge-base';
 import { PastDisk } from '../host/git/past-disk';

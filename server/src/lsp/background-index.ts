@@ -7,7 +7,8 @@ import {
 } from 'vscode-languageserver';
 import { isDeepEqual } from '../base/collections';
 import { folderOf, isInside } from '../base/paths';
-import { isInSkippedFolder, REAL_DISK } from '../host/files/disk';
+import { REAL_DISK } from '../host/files/disk';
+import { isInSkippedFolder } from '../host/files/workspace-files';
 import type { DiskEvent } from '../host/indexing/indexer';
 import { Progress } from './progress';
 import type { State } from './state';

@@ -10,7 +10,7 @@ import {
 } from 'vscode-languageserver/node';
 import type { OpenBuffer } from '../analysis/content';
 import { ACTION_KINDS } from '../features/actions';
-import { isStructural } from '../host/files/disk';
+import { isStructural } from '../host/files/workspace-files';
 import { today } from '../host/today';
 import { isTemplateOrCode } from '../manifest/sizes/formats';
 import type { RenderFailure } from '../render/job';

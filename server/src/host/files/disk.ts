@@ -13,13 +13,8 @@ import {
   type Stats,
 } from 'node:fs';
 import { resolve } from 'node:path';
-import { findAncestor, folderOf, getRoot, nameOf, toEnginePath, toSystemPath } from '../../base/paths';
-import type { Task } from '../../base/task';
-import { isConfigFile } from '../../config/config';
-import { CONFIG_FILE } from '../../config/schema';
-import { rendererOfEntry } from '../../render/renderers';
-import { SNAPSHOT_FOLDER } from '../../targets/snapshot';
-import { ifPossible } from './if-possible';
+import envPaths from 'env-paths';
+import { folderOf, getRoot, nameOf, toEnginePath, toSystemPath } from '../../base/paths';
 
 export type FileStats = Stats;
 export type FolderEntry = Pick<Dirent, 'name' | 'isDirectory' | 'isSymbolicLink'>;
@@ -68,25 +63,6 @@ export function readLink(path: string): string | undefined {
   return REAL_DISK.linkStat(path)?.isSymbolicLink() ? ifPossible(() => readlinkSync(path)) : undefined;
 }
 
-const SKIPPED_FOLDERS = ['.git', 'node_modules'];
-
-export function isIndexable(path: string): boolean {
-  return /\.(?:ya?ml|json)$/i.test(path) || rendererOfEntry(path) !== undefined;
-}
-
-/** Whether a file decides how other files are read. */
-export function isStructural(path: string): boolean {
-  return isConfigFile(path) || rendererOfEntry(path) !== undefined;
-}
-
-/** Only the folders below `root` count, since a workspace may itself lie in such a folder. */
-export function isInSkippedFolder(path: string, root: string): boolean {
-  return path
-    .slice(root.length)
-    .split('/')
-    .some((name) => SKIPPED_FOLDERS.includes(name));
-}
-
 /** Equal for the paths of one file, whichever kind of link joins them. */
 export function identityOf(path: string): string {
   const stats = ifPossible(() => statSync(toSystemPath(path), { bigint: true }));
@@ -96,35 +72,6 @@ export function identityOf(path: string): string {
 /** Changes whenever the file is written. Undefined for anything but a file. */
 export function stampOf(stats: FileStats | undefined): string | undefined {
   return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
-}
-
-/** The files below a folder. A link counts as a file, unless `follows` takes it for a folder. */
-export function* filesBelow(
-  top: string,
-  disk = REAL_DISK,
-  follows: (link: string) => boolean = () => false,
-): Task<string[]> {
-  const [files, folders]: [string[], string[]] = [[], [top]];
-  for (const folder of folders) {
-    for (const entry of disk.list(folder)) {
-      const path = `${folder}/${entry.name}`;
-      if (SKIPPED_FOLDERS.includes(entry.name)) continue;
-      (entry.isDirectory() || (entry.isSymbolicLink() && follows(path)) ? folders : files).push(path);
-    }
-    yield;
-  }
-  return files;
-}
-
-/** The nearest folder at or above this one that has a config file or is the top of a repository. */
-export function projectRootAbove(folder: string): string | undefined {
-  return findAncestor(folder, (one) => [CONFIG_FILE, '.git'].some((name) => REAL_DISK.stat(`${one}/${name}`)));
-}
-
-/** The config, snapshots and usage files that govern a folder, wherever they are. */
-export function* settingsAbove(folder: string): Task<string[]> {
-  const root = projectRootAbove(folder) ?? folder;
-  return [`${root}/${CONFIG_FILE}`, ...(yield* filesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
 }
 
 /** Resolves a path from the environment or the command line, as the operating system would in that working directory. */
@@ -158,4 +105,21 @@ function findListedName(folder: string, name: string): string {
   const fold = (text: string): string => text.normalize().toLowerCase();
   // A name that exists and is not listed in any case is a short name on Windows, such as PROGRA~1.
   return names.find((listed) => fold(listed) === fold(name)) ?? (stats.isSymbolicLink() ? name : realName);
+}
+
+/** Undefined where the disk refuses: a file is gone, unreadable or behind a loop of links, or a folder is read-only. */
+export function ifPossible<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Outside every workspace. It holds what was fetched, and the output of earlier runs. */
+export function cacheFolder(): string {
+  const chosen = process.env.KUBE_HEADROOM_CACHE;
+  return resolveSystemPath(
+    chosen === undefined || chosen === '' ? envPaths('kube-headroom', { suffix: '' }).cache : chosen,
+  );
 }

@@ -1,8 +1,15 @@
 // The disk as it was at a commit: the working tree, but for the files that have changed since.
 import { getOrCreate, uniqueBy } from '../../base/collections';
 import { folderOf, getRoot, isBelowAny, nameOf, resolveFrom, toEnginePath } from '../../base/paths';
-import { readLink, REAL_DISK, type ByteRange, type Disk, type FileStats, type FolderEntry } from '../files/disk';
-import { ifPossible } from '../files/if-possible';
+import {
+  ifPossible,
+  readLink,
+  REAL_DISK,
+  type ByteRange,
+  type Disk,
+  type FileStats,
+  type FolderEntry,
+} from '../files/disk';
 import { makeScratch, removeScratch, removeScratchLater } from '../rendering/stage';
 import { restore, type TreeChanges } from './tree-changes';
 

@@ -1,8 +1,7 @@
 // Git's own files are read, since no program may be run in an untrusted workspace.
 import { findAncestor, folderOf, resolveFrom } from '../../base/paths';
 import type { Repository } from '../../deploy/sources';
-import { REAL_DISK } from '../files/disk';
-import { ifPossible } from '../files/if-possible';
+import { ifPossible, REAL_DISK } from '../files/disk';
 
 /** The git checkouts that some folders are in, each with the URLs of its remotes. */
 export function repositoriesAround(folders: readonly string[]): Repository[] {

@@ -4,9 +4,8 @@ import { VERBATIM } from '../../analysis/inputs';
 import { groupBy } from '../../base/collections';
 import { hashOf } from '../../base/persistent-map';
 import type { Task } from '../../base/task';
-import { isStructural, stampOf, type Disk, type FileStats } from '../files/disk';
-import { ifPossible } from '../files/if-possible';
-import { readContent, readSearchedText } from '../files/read-content';
+import { ifPossible, stampOf, type Disk, type FileStats } from '../files/disk';
+import { isStructural, readContent, readSearchedText } from '../files/workspace-files';
 
 /** What the engine needs of a file: its text where it may be a manifest, its text in any case, or only to know when it changes. */
 export type FileNeed = 'text' | 'any text' | 'digest';

@@ -1,7 +1,6 @@
 import ignore, { type Ignore } from 'ignore';
 import { folderOf, relativeTo } from '../../base/paths';
-import { REAL_DISK } from '../files/disk';
-import { ifPossible } from '../files/if-possible';
+import { ifPossible, REAL_DISK } from '../files/disk';
 
 export const GIT_IGNORE_FILE = '.gitignore';
 

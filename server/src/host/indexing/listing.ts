@@ -2,7 +2,8 @@ import { ancestorsOf, folderOf, isBelowAny, isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isOwnFile } from '../../config/reach';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
-import { filesBelow, isIndexable, isInSkippedFolder, REAL_DISK } from '../files/disk';
+import { REAL_DISK } from '../files/disk';
+import { filesBelow, isIndexable, isInSkippedFolder } from '../files/workspace-files';
 import { GitIgnore } from './git-ignore';
 
 /** Which manifests the workspace folders hold: what git does not ignore, without following links to folders. */

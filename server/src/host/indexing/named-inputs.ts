@@ -2,7 +2,8 @@ import type { Analysis } from '../../analysis/analysis';
 import { ancestorsOf, folderOf, isBelowAny, isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { NO_PATHS, type RenderInputs } from '../../render/renderer';
-import { filesBelow, isIndexable, isStructural, REAL_DISK, type Disk } from '../files/disk';
+import { REAL_DISK, type Disk } from '../files/disk';
+import { filesBelow, isIndexable, isStructural } from '../files/workspace-files';
 import type { FileNeed } from './disk-mirror';
 
 /** Nothing is traced to these, where they are not the user's to edit. */

@@ -5,7 +5,7 @@ import { listedBriefly } from '../../kubernetes/units';
 import { Data } from '../../render/data';
 import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../cluster/kubectl';
-import { ifPossible } from '../files/if-possible';
+import { ifPossible } from '../files/disk';
 import { timestampOf } from '../today';
 import { toNanos, type UsageReading } from './reading';
 

@@ -1,7 +1,7 @@
 // A client for the Prometheus query API, which Thanos, Mimir and VictoriaMetrics also serve.
 import { Data, isMap } from '../../render/data';
 import { ClusterError } from '../cluster/kubectl';
-import { ifPossible } from '../files/if-possible';
+import { ifPossible } from '../files/disk';
 
 const LONGEST_QUOTE = 300;
 /** Each server words this error differently, and not all of them use status 422. */

@@ -3,7 +3,7 @@ import { execFile, spawnSync, type ChildProcess } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
-import { ifPossible } from '../files/if-possible';
+import { ifPossible } from '../files/disk';
 import { getSystemProgram, IS_WINDOWS } from './find-program';
 
 /** The path of a temporary folder, or the id of a child process. */

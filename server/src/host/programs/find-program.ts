@@ -2,8 +2,7 @@
 // there, because a repository may contain a helm.exe.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { REAL_DISK, resolveSystemPath } from '../files/disk';
-import { ifPossible } from '../files/if-possible';
+import { ifPossible, REAL_DISK, resolveSystemPath } from '../files/disk';
 
 export const IS_WINDOWS = process.platform === 'win32';
 

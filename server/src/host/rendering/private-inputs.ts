@@ -2,8 +2,8 @@
 import { relativeTo } from '../../base/paths';
 import { MASK, redactSecrets } from '../../base/redact';
 import type { RenderJob } from '../../render/job';
-import { isIndexable, type Disk } from '../files/disk';
-import { ifPossible } from '../files/if-possible';
+import { ifPossible, type Disk } from '../files/disk';
+import { isIndexable } from '../files/workspace-files';
 import { checkoutAround } from '../git/repositories';
 import { GitIgnore } from '../indexing/git-ignore';
 

@@ -3,9 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { version } from '../../../../package.json';
 import type { RenderJob } from '../../render/job';
-import { cacheFolder } from '../files/cache-folder';
-import { REAL_DISK, stampOf, type Disk } from '../files/disk';
-import { ifPossible } from '../files/if-possible';
+import { cacheFolder, ifPossible, REAL_DISK, stampOf, type Disk } from '../files/disk';
 
 export const MOST_CACHED_MEGABYTES = 256;
 

@@ -3,8 +3,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { folderOf, isInside, resolveFrom, toEnginePath } from '../../base/paths';
 import { STAGE, type StagedFile } from '../../render/job';
-import type { Disk } from '../files/disk';
-import { ifPossible } from '../files/if-possible';
+import { ifPossible, type Disk } from '../files/disk';
 import { recordLeftover, removeLeftover, runUninterrupted } from '../programs/cleanup';
 
 /** A folder that only this user can read, and that does not outlast the process. */
