@@ -10,7 +10,7 @@ import { DEPLOYMENT_TOOLS } from './tools';
 
 type ObjectIdentity = Pick<
   Manifest['objects'][number],
-  'type' | 'group' | 'kind' | 'name' | 'namespace' | 'origin' | 'isSkippedByArgo'
+  'type' | 'group' | 'kind' | 'name' | 'namespace' | 'origin' | 'isNonSyncHook'
 >;
 
 const HELMFILE = /\/helmfile(?:[.-][^/]*|\.d\/[^/]+)$/;
@@ -27,9 +27,9 @@ export function listDeclarations(file: SourceFile, memo = new Memo()): Declarati
     for (const object of [...manifest.objects, ...unparsable]) {
       const found = findKind(object);
       if (!found) continue;
-      const { kind, name = '', namespace, origin, isSkippedByArgo } = object;
+      const { kind, name = '', namespace, origin, isNonSyncHook } = object;
       const address = { ...file.name, index, path: origin.path };
-      add(found.tool, { ...found.row, kind, name, namespace: namespace?.value, address, manifest, isSkippedByArgo });
+      add(found.tool, { ...found.row, kind, name, namespace: namespace?.value, address, manifest, isNonSyncHook });
     }
   }
   for (const tool of DEPLOYMENT_TOOLS) for (const object of tool.findDeclarations?.(file) ?? []) add(tool, object);

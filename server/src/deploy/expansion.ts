@@ -35,7 +35,7 @@ export interface PlanGap {
 /** Where some objects are deployed, and through which deployers. */
 interface DeployContext extends Pick<
   Deployment,
-  'environment' | 'home' | 'doubt' | 'ownFiles' | 'namespace' | 'forcesNamespace' | 'isByArgo'
+  'environment' | 'home' | 'doubt' | 'ownFiles' | 'namespace' | 'forcesNamespace' | 'skipsNonSyncHooks'
 > {
   readonly rootFolder: string;
   /** The keys of the deployers that lead here, outermost first. */
@@ -82,7 +82,7 @@ export class Expansion {
   /** Records that some objects are in a cluster, and queues the deployers among them. */
   add(declarations: readonly Declaration[], context: DeployContext): void {
     for (const written of declarations) {
-      if (context.isByArgo && written.isSkippedByArgo) continue;
+      if (context.skipsNonSyncHooks && written.isNonSyncHook) continue;
       const namespace = context.forcesNamespace
         ? (context.namespace ?? written.namespace)
         : (written.namespace ?? context.namespace);

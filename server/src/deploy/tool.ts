@@ -62,7 +62,7 @@ export interface DeclaredObject extends Deployer, DeclarationTraits {
   readonly namespace: string | undefined;
   /** Absent where the declaration is a whole file, rather than a Kubernetes object. */
   readonly manifest?: Manifest;
-  readonly isSkippedByArgo?: boolean | undefined;
+  readonly isNonSyncHook?: boolean | undefined;
 }
 
 export interface Declaration extends DeclaredObject {
@@ -94,7 +94,14 @@ export interface DeployerObject {
 export type ObjectReference = Pick<DeclaredObject, 'kind' | 'name' | 'namespace'>;
 
 type DeploymentSettings =
-  'namespace' | 'forcesNamespace' | 'managedMetadata' | 'isByArgo' | 'doubt' | 'rank' | 'parameters' | 'substitution';
+  | 'namespace'
+  | 'forcesNamespace'
+  | 'managedMetadata'
+  | 'skipsNonSyncHooks'
+  | 'doubt'
+  | 'rank'
+  | 'parameters'
+  | 'substitution';
 
 /** What a deployer deploys from one of its sources, and where to. */
 export interface DeploySpec extends Pick<Deployment, DeploymentSettings | 'takesFrom'> {

@@ -30,8 +30,8 @@ export interface Placement {
   readonly doubt?: string | undefined;
   /** The position among the sources of one deployer. A later source replaces the objects of an earlier one. */
   readonly rank?: number | undefined;
-  /** Whether Argo CD applies the objects, in which case some hooks are skipped. */
-  readonly isByArgo?: boolean | undefined;
+  /** The deployment tool applies a hook only if it belongs to a phase of a sync. */
+  readonly skipsNonSyncHooks?: boolean | undefined;
   /** Whether the render runs only to discover further deployers, so that its objects are not counted. */
   readonly isScout?: boolean;
   /** The context that the config's `paths` gives, directly or through a file that only this environment uses. */
@@ -117,7 +117,7 @@ export function bindingsOfDeployed(
       doubt,
       rank,
       managedMetadata,
-      isByArgo: deployment.isByArgo,
+      skipsNonSyncHooks: deployment.skipsNonSyncHooks,
       pathRule: fromPath.pathRule ?? fromHome.pathRule,
       context:
         configured?.context ??
@@ -194,7 +194,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     binding.folder === counterpart.folder &&
     binding.label === counterpart.label &&
     binding.rank === counterpart.rank &&
-    binding.isByArgo === counterpart.isByArgo &&
+    binding.skipsNonSyncHooks === counterpart.skipsNonSyncHooks &&
     isDeepEqual(binding.managedMetadata, counterpart.managedMetadata) &&
     binding.doubt === counterpart.doubt;
   return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));

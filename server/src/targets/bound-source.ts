@@ -33,8 +33,8 @@ export function bindSource(
       manifest.parts.length > 0 ? [...manifest.objects, ...listBrokenPolicies(manifest, source)] : manifest.objects;
     const occurrences = manifestObjects.map(countOccurrence);
     const previousObjects = reusable && objectsIn(reusable, manifest);
-    const isApplied = (object: KubernetesObject, { isByArgo }: TargetBinding): boolean =>
-      !(isByArgo && object.isSkippedByArgo);
+    const isApplied = (object: KubernetesObject, { skipsNonSyncHooks }: TargetBinding): boolean =>
+      !(skipsNonSyncHooks && object.isNonSyncHook);
     const expected = bindings.flatMap((binding) =>
       manifestObjects.flatMap((object, index) => (isApplied(object, binding) ? [occurrences[index]] : [])),
     );

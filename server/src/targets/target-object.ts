@@ -45,7 +45,7 @@ export interface TargetBinding {
   readonly doubt?: string | undefined;
   /** The position among the sources of one deployer. A later source replaces the objects of an earlier one. */
   readonly rank?: number | undefined;
-  readonly isByArgo?: boolean | undefined;
+  readonly skipsNonSyncHooks?: boolean | undefined;
 }
 
 /** One object in one target. */

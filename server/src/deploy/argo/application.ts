@@ -29,7 +29,7 @@ export function planApplication(application: Application, sources: SourceResolve
       : [spec.get('sourceHydrator', 'drySource'), spec.get('source')].filter(({ present }) => present).slice(0, 1);
   return all.filter(deploysSomething).map((source, position) => ({
     by: application.by,
-    isByArgo: true,
+    skipsNonSyncHooks: true,
     rank: all.length > 1 ? position : undefined,
     ...readDestination(spec),
     managedMetadata: readManagedMetadata(spec.get('syncPolicy')),

@@ -10,8 +10,8 @@ export interface ObjectHeader {
   readonly namespace: Text | undefined;
   /** The object is a Helm or Argo CD hook, which exists only briefly. */
   readonly hook: boolean;
-  /** Argo CD never applies the object, because of its hook annotations. */
-  readonly isSkippedByArgo?: boolean;
+  /** The object is a hook that belongs to no phase of a sync, such as a Helm test. Some deployment tools skip it. */
+  readonly isNonSyncHook?: boolean;
   /** No quota or node counts the object: it has finished, is cluster-scoped, or is counted through its controller. */
   readonly uncharged: boolean;
   /** The API server cannot even decode the object. */
