@@ -1,6 +1,6 @@
 // Finds the deployers in a file, and the objects that they refer to, by asking the table of deployment tools.
 import { Memo } from '../base/memo';
-import { expectsObjects, type Manifest } from '../manifest/manifest';
+import { expectsObjects, type DeployerTypes, type Manifest } from '../manifest/manifest';
 import { isTemplateOrCode } from '../manifest/sizes/formats';
 import { SourceFile } from '../manifest/source-file';
 import { Data } from '../render/data';
@@ -14,6 +14,13 @@ type ObjectIdentity = Pick<
 >;
 
 const HELMFILE = /\/helmfile(?:[.-][^/]*|\.d\/[^/]+)$/;
+
+export const DEPLOYER_TYPES: DeployerTypes = {
+  types: DEPLOYMENT_TOOLS.flatMap(({ kinds }) => kinds).flatMap(({ role, group, kind }) =>
+    role === 'deployer' && kind !== undefined ? { group, kind } : [],
+  ),
+  valueHolders: DEPLOYMENT_TOOLS.flatMap(({ valueHolders }) => valueHolders ?? []),
+};
 
 /** `memo` keeps each document's parsed data for as long as the document is unchanged. */
 export function listDeclarations(file: SourceFile, memo = new Memo()): Declaration[] {

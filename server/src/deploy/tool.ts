@@ -29,6 +29,8 @@ export interface DeploymentTool {
   affectsPlan?(path: string, oldText: string | undefined, newText: string | undefined): boolean;
   /** Whether the tool may read the labels, ConfigMaps, Secrets and variables of a render's output that has deployers. */
   mayReadOutput?(output: string): boolean;
+  /** Matches the `group/kind` of the objects whose `resources` blocks are values or patches, and are not pods. */
+  readonly valueHolders?: RegExp;
   /** Matches the annotations from which the tool takes instructions. */
   readonly annotations?: RegExp;
   /** A deployer names its destination, so one that cannot be read may deploy to any cluster. */

@@ -2,7 +2,7 @@
 import type { ParsedDocument } from '../syntax/parse/parse';
 import { entryOf, nodeAt, type CollectionNode, type TreeNode } from '../syntax/tree';
 import type { Field } from './field';
-import type { FileRole } from './manifest';
+import type { DecodeOptions, FileRole } from './manifest';
 import { isModelled, type ObjectType } from './readers/object';
 
 /** `object` is applied as it stands. `fragment` is a patch or a template of one, and `values` are a chart's. */
@@ -10,8 +10,7 @@ export type DocumentClass = 'object' | 'fragment' | 'values';
 
 /** Other programs have an `apiVersion` and a `kind` too. */
 const FOREIGN_VERSION = /^\d[^/]*$|^backstage\.io\//;
-const EMBEDDING_KINDS = ['Kustomization', 'HelmRelease', 'Application', 'ApplicationSet'];
-/** Flux takes a release's values from such a key of a ConfigMap. */
+/** A deployer takes a release's values from such a key of a ConfigMap. */
 const VALUES_ENTRY = /^ +[\w.-]*values[\w.-]*\.ya?ml: *\|/m;
 /** It takes single values and variables from there too. */
 const SIZE_ENTRY = /^ +[\w.-]+: *["']?\d[\d.]*(?:m|[KMGT]i?)?["']?[ \t]*(?:#|\r?$)/m;
@@ -46,13 +45,14 @@ export function isObject(field: Field, type: ObjectType | undefined): boolean {
 }
 
 /** Whether it is or holds an object whose strings are inline patches or values. */
-export function embedsYaml(text: string, { root }: ParsedDocument): boolean {
+export function embedsYaml(text: string, { root }: ParsedDocument, { deployers }: DecodeOptions): boolean {
   if (STORE_KIND.test(text) && (VALUES_ENTRY.test(text) || SIZE_ENTRY.test(text))) return true;
-  if (!EMBEDDING_KINDS.some((kind) => text.includes(kind))) return false;
+  const kinds = ['Kustomization', ...(deployers?.types ?? []).map(({ kind }) => kind)];
+  if (!kinds.some((kind) => text.includes(kind))) return false;
   return someMap(root, (map) => {
     const kind = entryOf(map, 'kind')?.value;
     // A reference to such an object has its kind too, but no spec.
-    return kind?.kind === 'scalar' && EMBEDDING_KINDS.includes(kind.text) && (map === root || map.entries.has('spec'));
+    return kind?.kind === 'scalar' && kinds.includes(kind.text) && (map === root || map.entries.has('spec'));
   });
 }
 

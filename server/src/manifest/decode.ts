@@ -9,22 +9,14 @@ import { entryOf, prune, type Entry } from '../syntax/tree';
 import { classify, embedsYaml, isCrd, isObject } from './classify';
 import { Field, Notes } from './field';
 import { inferItemType, isList } from './lists';
-import {
-  expectsObjects,
-  IGNORE_COMMENT,
-  type Certainty,
-  type DecodeOptions,
-  type FileRole,
-  type Manifest,
-} from './manifest';
+import { expectsObjects, IGNORE_COMMENT, type Certainty, type DecodeOptions, type Manifest } from './manifest';
 import { nearMiss } from './near-miss';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
 import { isModelled, MODELLED_TYPES, readObject, typeOf, type ObjectType } from './readers/object';
+import { POLICY_ENGINE_VERSION } from './sizes/formats';
 import { withUncountedBlock } from './uncounted';
 
-/** In these groups of policy engines, `resources` holds patterns to match, such as `1Gi-2Gi`. */
-const PATTERN_GROUPS = /(?:^|\.)kyverno\.io$|\.gatekeeper\.sh$/;
 /** The current version of each API group that people mix up. */
 const CURRENT_VERSIONS = new Map([
   ['', 'v1'],
@@ -64,7 +56,7 @@ export function decode(
   const { role, injectors = INJECTORS } = options;
   if (!list && !isWorthParsing(chunk, role)) return undefined;
   const text = detach(chunk);
-  const { parsed, opensEmbedded } = parseForRole(role, text);
+  const { parsed, opensEmbedded } = parseForRole(text, options);
   const identity = { file, render };
   const notes = new Notes(identity);
   const top = new Field(notes, parsed.root);
@@ -107,10 +99,10 @@ export function decode(
   });
 }
 
-function parseForRole(role: FileRole, text: string): { parsed: ParsedDocument; opensEmbedded: boolean } {
-  if (!expectsObjects(role)) return { parsed: parse(text, true), opensEmbedded: true };
+function parseForRole(text: string, options: DecodeOptions): { parsed: ParsedDocument; opensEmbedded: boolean } {
+  if (!expectsObjects(options.role)) return { parsed: parse(text, true), opensEmbedded: true };
   const parsed = parse(text);
-  const opensEmbedded = embedsYaml(text, parsed);
+  const opensEmbedded = embedsYaml(text, parsed, options);
   // Embedded YAML is read only from literal block scalars, so text without a `|` need not be parsed again.
   return { parsed: opensEmbedded && text.includes('|') ? parse(text, true) : parsed, opensEmbedded };
 }
@@ -146,10 +138,11 @@ function readWithFragments(
   field: Field,
   written: ObjectType | undefined,
   certainty: Certainty,
-  { customKinds }: DecodeOptions,
+  options: DecodeOptions,
 ): { object: KubernetesObject | undefined; nested: KubernetesObject[] } {
   const { notes } = field;
   notes.certainty = certainty;
+  const { customKinds } = options;
   const mayBeMisspelt = written && certainty === 'whole' && !isModelled(written, customKinds);
   const type = mayBeMisspelt ? correctMisspeltType(field, written) : written;
   const object = type && readObject(field, type, customKinds, type !== written);
@@ -159,14 +152,14 @@ function readWithFragments(
     ['', 'apps', 'batch'].includes(type.group) &&
     type.kind !== 'DeploymentConfig' &&
     isModelled(type, []);
-  if (hasFixedSchema || PATTERN_GROUPS.test(type?.group ?? '')) return { object, nested: [] };
+  if (hasFixedSchema || POLICY_ENGINE_VERSION.test(`${type?.group ?? ''}/`)) return { object, nested: [] };
   // The objects in an OpenShift Template reach Kubernetes as they are written.
   const isTemplate =
     certainty === 'whole' && type?.kind === 'Template' && ['template.openshift.io', ''].includes(type.group);
   notes.certainty = isTemplate ? 'literal' : 'loose';
   const blocksBefore = notes.blocks.length;
-  const nested = readFragments(field, customKinds);
-  return { object: object && withUncountedBlock(object, field, notes.blocks.slice(blocksBefore), customKinds), nested };
+  const nested = readFragments(field, options);
+  return { object: object && withUncountedBlock(object, field, notes.blocks.slice(blocksBefore), options), nested };
 }
 
 /** If `written` is a typo of a known type, notes the error and returns that type. Otherwise returns `written`. */

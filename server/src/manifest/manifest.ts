@@ -32,6 +32,16 @@ export interface DecodeOptions {
   readonly customKinds: readonly WorkloadKind[];
   /** Where they are not the usual ones. */
   readonly injectors?: readonly Injector[];
+  /** This is a constant of the program. It is passed in because deployment tools are in a higher layer. */
+  readonly deployers?: DeployerTypes;
+}
+
+/** What the decoder must know about the objects of deployment tools. */
+export interface DeployerTypes {
+  /** The deployers, which hold values and patches as text, and which a patch may name in turn. */
+  readonly types: readonly Pick<KubernetesObject, 'group' | 'kind'>[];
+  /** Each matches the `group/kind` of objects whose `resources` blocks are values or patches rather than pods. */
+  readonly valueHolders: readonly RegExp[];
 }
 
 export function isSameOptions(left: DecodeOptions, right: DecodeOptions): boolean {

@@ -1,5 +1,6 @@
 // What the host is to run for one render, from the files as the user sees them.
 import { getOrCreate } from '../../base/collections';
+import { DEPLOYER_TYPES } from '../../deploy/declared';
 import type { InputVersion, JobBasis, RenderJob } from '../../render/job';
 import { markedIdOf } from '../../render/markers';
 import { homeOf, settingsTextOf, type Renderable } from '../../render/renderer';
@@ -26,6 +27,7 @@ export function basisOf(context: AnalysisContext, renderable: Renderable, isMark
       role: 'manifest',
       customKinds: projects.configOf(home).customKinds,
       injectors: project.grouping.injectors,
+      deployers: DEPLOYER_TYPES,
     },
     inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, context.once(versionOf, path)])),
   };

@@ -1,6 +1,7 @@
 import type { Memo } from '../../base/memo';
 import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
+import { DEPLOYER_TYPES } from '../../deploy/declared';
 import type { Layout } from '../../deploy/layout';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import { isPlain, isSameOptions, type DecodeOptions, type FileRole } from '../../manifest/manifest';
@@ -132,5 +133,5 @@ export class Reader {
 
 function optionsFor(path: string, role: FileRole, projects: ProjectIndex): DecodeOptions {
   const { customKinds } = projects.configOf(path);
-  return { role, customKinds, injectors: projects.projectOf(path).grouping.injectors };
+  return { role, customKinds, injectors: projects.projectOf(path).grouping.injectors, deployers: DEPLOYER_TYPES };
 }

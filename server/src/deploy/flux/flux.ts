@@ -46,6 +46,7 @@ export const flux: DeploymentTool = {
   listStoreReferences,
   describeFolder,
   mayReadOutput: (output) => output.includes('toolkit.fluxcd.io/'),
+  valueHolders: /fluxcd\.io\//,
   annotations: /^[\w.-]*fluxcd\.io\//,
   bootstrapFolder: BOOTSTRAP_NAME,
   buildOptions: BUILD_OPTIONS,

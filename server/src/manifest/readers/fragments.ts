@@ -4,7 +4,7 @@ import type { FieldPath } from '../../kubernetes/objects/origin';
 import { isContainerResource } from '../../kubernetes/objects/resource-names';
 import { entryOf, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
-import type { WorkloadKind } from '../kinds';
+import type { DecodeOptions } from '../manifest';
 import { readAmount } from './amounts';
 import { noteSizeAnnotations } from './metadata';
 import { isModelled, readObject, typeOf } from './object';
@@ -16,7 +16,10 @@ const POINTER_INTO_BLOCK = /^(.*\/resources)(?:\/(requests|limits)(?:\/([^/]+))?
 const POINTER_INTO_QUOTA = /^\/spec\/hard(?:\/([^/]+))?$/;
 
 /** Notes the `resources` blocks and JSON patches found at any depth by their structure, and returns nested objects. */
-export function readFragments(start: Field, customKinds: readonly WorkloadKind[]): KubernetesObject[] {
+export function readFragments(
+  start: Field,
+  { customKinds, deployers }: Omit<DecodeOptions, 'role'>,
+): KubernetesObject[] {
   const { notes } = start;
   const parts: KubernetesObject[] = [];
   /** The path at which each node is first visited. For an anchored node, that is the path of its anchor. */
@@ -44,7 +47,8 @@ export function readFragments(start: Field, customKinds: readonly WorkloadKind[]
     }
     if (/annotations$/i.test(String(path.at(-1)))) noteSizeAnnotations(field());
     const type = path.length > 0 && entryOf(node, 'apiVersion') ? typeOf(field()) : undefined;
-    if (type && isModelled(type, customKinds)) parts.push(readObject(field(), type, customKinds));
+    const isDeployer = type && deployers?.types.some(({ group, kind }) => group === type.group && kind === type.kind);
+    if (type && (isDeployer || isModelled(type, customKinds))) parts.push(readObject(field(), type, customKinds));
     for (const { key, value } of node.entries.values()) {
       // A schema only describes blocks, and the server writes the status.
       if (key === 'openAPIV3Schema' || (key === 'status' && path.length === 0) || value.kind === 'scalar') continue;
@@ -116,7 +120,7 @@ function readOperations(operations: readonly Field[]): void {
 
 function readOtherOperation(pointer: string, value: Field): void {
   const [intoQuota, key] = POINTER_INTO_QUOTA.exec(pointer) ?? [];
-  if (intoQuota === undefined) readFragments(value, []);
+  if (intoQuota === undefined) readFragments(value, { customKinds: [] });
   else if (key === undefined) for (const member of value.members()) readAmount(member, 'hard', member.key);
   else readAmount(value, 'hard', unescapePointer(key));
 }

@@ -31,8 +31,6 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
   ['autoscaling/HorizontalPodAutoscaler', readHorizontalAutoscaler],
   ['autoscaling.k8s.io/VerticalPodAutoscaler', readVerticalAutoscaler],
   ['keda.sh/ScaledObject', readScaledObject],
-  ['kustomize.toolkit.fluxcd.io/Kustomization', readPlainObject],
-  ['helm.toolkit.fluxcd.io/HelmRelease', readPlainObject],
 ]);
 
 /** Each in its current API group. */

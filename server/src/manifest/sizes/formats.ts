@@ -28,9 +28,12 @@ const FOREIGN_KEYS = [
   ['templates', 'tests'],
 ];
 
+/** Matches the API versions of Kyverno and Gatekeeper, whose `resources` hold patterns to match, such as `1Gi-2Gi`. */
+export const POLICY_ENGINE_VERSION = /(?:^|\.)(?:kyverno\.io|gatekeeper\.sh)\//;
+
 /** In these formats only the listed sections set sizes. Other blocks are patterns to match, or apply to a build. */
 const PARTLY_FOREIGN = [
-  { apiVersion: /(?:^|\.)(?:kyverno\.io|gatekeeper\.sh)\//, sections: ['generate', 'mutate', 'assign'] },
+  { apiVersion: POLICY_ENGINE_VERSION, sections: ['generate', 'mutate', 'assign'] },
   { apiVersion: /^skaffold\//, sections: ['setValues', 'setValueTemplates', 'overrides'] },
 ];
 
