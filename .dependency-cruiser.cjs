@@ -69,7 +69,8 @@ module.exports = {
     },
     {
       name: 'only-the-table-and-deploy-import-a-renderer',
-      from: { pathNot: '^server/src/(deploy/|render/(renderers\\.ts$|[^/]+/))' },
+      // Fetching uses kustomize to download a remote file.
+      from: { pathNot: '^server/src/(deploy/|host/fetch/|render/(renderers\\.ts$|[^/]+/))' },
       to: { path: '^server/src/render/[^/]+/' },
     },
     { name: 'only-syntax-reads-yaml', from: { pathNot: inLayers(['syntax']) }, to: { path: '^node_modules/yaml/' } },

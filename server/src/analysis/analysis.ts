@@ -41,10 +41,9 @@ import { describeMissingMeasurement, describeNameMismatch } from './measured-cov
 import { measuredOf } from './measured-use';
 import { listDueJobs } from './rendering/due';
 import { feedsIn, type RenderedFeed } from './rendering/feeds';
-import { notCountedFor, renderNotices } from './rendering/gap-notices';
+import { gapOfKind, notCountedFor, renderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
 import { listPendingSizes } from './rendering/pending-sizes';
-import { gapOfKind } from './rendering/unknown-kinds';
 import { viewsOf } from './rendering/views';
 import { rendersLeadingTo } from './rendering/wanted';
 import { isPlanPending } from './rendering/whole-plan';

@@ -1,9 +1,8 @@
 // Finds the folder on disk for a repository or a chart that a deployer names.
 import { isInside, resolveFrom } from '../base/paths';
 import { broken, unfetched, type Gap } from '../render/gap';
-import { FETCHED_MARK, type Remote, type RemoteLocator } from '../render/remotes';
+import { compareGitUrls, FETCHED_MARK, type Remote, type RemoteLocator } from '../render/remotes';
 import type { Catalog } from '../render/renderers';
-import { compareGitUrls } from '../render/repository-identity';
 import type { Project } from '../targets/project';
 
 /** A git checkout, or a workspace folder that is not in a checkout. */

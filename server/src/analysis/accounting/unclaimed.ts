@@ -1,7 +1,9 @@
 // The sizes that no known tool deploys. This is the default for a tool or a layout that is not recognised.
 import { relativeTo } from '../../base/paths';
+import { isOwnFile } from '../../config/reach';
 import { plural } from '../../kubernetes/units';
 import type { Manifest } from '../../manifest/manifest';
+import { isForeignPath } from '../../manifest/sizes/formats';
 import {
   findSizes,
   listVariables,
@@ -10,12 +12,14 @@ import {
   type WrittenSize,
 } from '../../manifest/sizes/written-sizes';
 import { sizesIn } from '../../render/markers';
+import { isFetchedPath } from '../../render/remotes';
+import { Lines } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
+import { verbatimTextOf } from '../inputs';
 import type { Location, NotCounted } from '../results';
-import { manifestsOf, pathsIn } from '../workspace/workspace';
+import { manifestsOf, pathsIn, type Workspace } from '../workspace/workspace';
 import { isAccountedFor, isRenderSource, mayBeRead, scalesNothing } from './claims';
-import { locateInFile, searchedTextOf } from './file-sizes';
 
 /** The name says that the file has Helm values, so a plain `replicas` in it is a count of pods. */
 const VALUES_FILE = /(?:^|[/._-])(?:values|helmfile)(?:[._-][^/]*)?(?:\/[^/]+)?$|\.gotmpl$/;
@@ -123,4 +127,21 @@ function listChartCounts({ workspace: { layout, files } }: AnalysisContext): Set
   const defaults = layout.catalog.defaultValuesFiles.flatMap((path) => manifestsOf(files.get(path)));
   const counts = defaults.flatMap(({ root }) => sizesIn(root).filter(({ kind }) => kind === 'count'));
   return new Set(counts.map(({ path }) => path.join('.')));
+}
+
+/** Undefined for a file that is absent, ignored, fetched, or in a format of another program. */
+export function searchedTextOf({ inputs, projects, files }: Workspace, path: string): string | undefined {
+  if (isOwnFile(path) || isForeignPath(path) || isFetchedPath(inputs.cache, path) || projects.isIgnored(path))
+    return undefined;
+  const text = files.get(path)?.source.text ?? '';
+  return text === '' && !inputs.buffers.get(path) ? (inputs.searched.get(path) ?? verbatimTextOf(inputs, path)) : text;
+}
+
+export function locateInFile(context: AnalysisContext, path: string, span: Span): Location {
+  return { file: path, range: context.once(indexLines, path).rangeOf(span) };
+}
+
+function indexLines({ workspace }: AnalysisContext, path: string): Lines {
+  const source = workspace.files.get(path)?.source;
+  return source?.text ? source.lines : new Lines(searchedTextOf(workspace, path) ?? '');
 }

@@ -3,7 +3,7 @@ import type { Declaration, StoreReference } from '../../deploy/tool';
 import type { Manifest } from '../../manifest/manifest';
 import { listSettings } from '../../manifest/sizes/settings';
 import { findSizes, listVariables } from '../../manifest/sizes/written-sizes';
-import { locateInFile } from '../accounting/file-sizes';
+import { locateInFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
 import { locationOf } from '../diagnostics/locations';
 import { addressLookupIn } from '../rendering/file-view';

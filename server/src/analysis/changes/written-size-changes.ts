@@ -2,8 +2,7 @@
 import { compareText } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
-import { locateInFile } from '../accounting/file-sizes';
-import { listSizedDocuments } from '../accounting/unclaimed';
+import { listSizedDocuments, locateInFile } from '../accounting/unclaimed';
 import type { Versions, WrittenSizeChange } from '../change-model';
 import type { AnalysisContext } from '../context';
 import type { Location } from '../results';

@@ -1,18 +1,23 @@
 // Where the user is told that something is not counted, and in which words.
 import { groupBy, uniqueBy } from '../../base/collections';
 import { isDeployer } from '../../deploy/declared';
+import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, type SourceDocument } from '../../kubernetes/objects/origin';
+import type { Gap } from '../../render/gap';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
+import { compareObjects } from '../../targets/definitions';
+import { targetName } from '../../targets/target-names';
+import type { TargetObject } from '../../targets/target-object';
 import { describeUnclaimedFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
-import { sourceLocationOf } from '../diagnostics/locations';
+import { locationOf, sourceLocationOf } from '../diagnostics/locations';
 import { inTargets } from '../diagnostics/wording';
 import type { NotCounted, RenderNotice } from '../results';
+import { activeRendersOf } from '../workspace/workspace';
 import { addressLookupIn } from './file-view';
 import { isNamedBy } from './named-files';
 import { uncountedIn, type Uncounted } from './not-counted';
-import { unknownKindsIn } from './unknown-kinds';
 import { rendersLeadingTo } from './wanted';
 
 /** What a gap is about: a render or a deployer, or a document of an unknown kind. Results are plain data, and leave this out. */
@@ -128,4 +133,47 @@ function unparsedIn(context: AnalysisContext, path: string): NotCounted[] {
       reason: fault.limit ? `it ${fault.message}` : 'it is not valid YAML',
     };
   });
+}
+
+/** Undefined for an object that is counted whole. */
+export function gapOfKind(object: KubernetesObject): Gap | undefined {
+  const { uncountedBlock, origin } = object;
+  if (!uncountedBlock) return undefined;
+  const block = uncountedBlock.path.slice(origin.path.length).join('.');
+  const fault = operatorOf(object) ? `nothing says which pods ${block} is for` : 'nothing says how many pods it makes';
+  return { cause: 'unknown-kind', reason: `${fault}. Describe ${object.kind} under kinds in .kube-headroom.yaml` };
+}
+
+/** Those in some files, and in what is rendered from them. */
+function unknownKindsIn(
+  context: AnalysisContext,
+  paths: readonly string[],
+): (NotCounted & { document: SourceDocument })[] {
+  const { workspace } = context;
+  const all = workspace.objects.uncounted.values().flat();
+  if (all.length === 0) return [];
+  const renders = paths.flatMap((path) => activeRendersOf(workspace, path));
+  const sources = new Set([...paths, ...renders.map(({ renderable }) => renderable.id)]);
+  const isShown = ({ binding: { source, target }, broken }: TargetObject): boolean =>
+    !broken && sources.has(source) && (target.kind !== 'listed' || activeRendersOf(workspace, source).length === 0);
+  return all
+    .filter(isShown)
+    .sort(compareObjects)
+    .flatMap(({ object, binding, namespace }) => {
+      const [location, gap] = [locationOf(context, { origin: nameOrigin(object) }), gapOfKind(object)];
+      const { kind, name } = object;
+      return location && gap
+        ? [
+            {
+              location,
+              kind,
+              name,
+              environment: targetName(binding.target),
+              namespace,
+              ...gap,
+              document: object.origin.document,
+            },
+          ]
+        : [];
+    });
 }

@@ -1,8 +1,7 @@
 import { compareText, isDeepEqual } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside } from '../../base/paths';
 import { isConfigFile, NO_CONFIG, readConfig, type Config } from '../../config/config';
-import { fetchedFolderOf, type RemoteLocator } from '../../render/remotes';
-import { findLocalCopy } from '../../render/repository-identity';
+import { fetchedFolderOf, findLocalCopy, type RemoteLocator } from '../../render/remotes';
 import type { Rule } from '../../rules/rule';
 import type { Project } from '../../targets/project';
 

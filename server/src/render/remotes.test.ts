@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compareGitUrls } from './repository-identity';
+import { compareGitUrls } from './remotes';
 
 const OWN = 'https://git.example.com/shop/deploy.git';
 const AZURE = 'https://shop@dev.azure.com/shop/retail/_git/deploy';
