@@ -54,7 +54,8 @@ describe('the command', () => {
       'Envs/prod (eu).yaml': '# Production\r\nreplicas: 8\r\n',
     });
     const { env } = await serveStandIns();
-    expect((await check('C:\\Repo', [], env)).findings).toEqual(['Envs/prod (eu).yaml:2 quota-exceeded']);
+    const { findings, stdout } = await check('C:\\Repo', [], env);
+    expect(findings, stdout).toEqual(['Envs/prod (eu).yaml:2 quota-exceeded']);
   });
 
   test("puts Helm's parse error in the saved values file", async () => {

@@ -41,10 +41,12 @@ function createPrefix() {
     // Wine must not offer to download Mono and Gecko, and must let the stand-in replace its taskkill.
     WINEDLLOVERRIDES: 'mscoree=;mshtml=;winemenubuilder.exe=;taskkill.exe=n',
   };
-  const run = (program, ...args) => execFileSync(program, args, { env: environment, stdio: 'ignore' });
+  const run = (program, ...args) => execFileSync(program, args, { env: environment, stdio: 'ignore', timeout: 120_000 });
+  run('wine', 'wineboot', '-i');
+  // The services of the first boot must end, or the next command starts a second set beside them.
+  run('wineserver', '-w');
   // The server stays up between two commands, and ends by itself if the suite is killed.
   run('wineserver', '-p30');
-  run('wine', 'wineboot', '-i');
   run('wine', 'winecfg', '-v', 'win10');
   for (const folder of Object.values(ROOTS)) fs.mkdirSync(join(prefix, folder), { recursive: true });
   fs.rmSync(join(prefix, 'dosdevices/d:'), { force: true });
