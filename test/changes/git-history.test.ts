@@ -76,7 +76,7 @@ test('it leaves the checkout, the index and the worktrees as they were, and runs
 
 test.each([
   ['no repository', () => folderWith({ 'web.yaml': web(1) }), 'HEAD', /is in no git repository/],
-  ['an unknown revision', () => repositoryWith({}), 'nope', /nope is no revision that git knows here/],
+  ['an unknown revision', () => repositoryWith({}), 'nope', /Unknown git revision nope/],
   ['a range', () => originWithFeature(), 'main..feature', /main..feature is no revision/],
   [
     'no commit',
@@ -133,7 +133,7 @@ test('a shallow clone of one branch does not pass as unchanged', () => {
 test('a revision is never taken for an option, and a missing git is named', () => {
   const root = repositoryWith({});
   expect(cli(root, ['diff', '--', '--octopus']).stderr).toBe(
-    'kube-headroom: --octopus is no revision that git knows here.\n',
+    'kube-headroom: Unknown git revision --octopus.\n',
   );
   expect(cli(root, ['diff'], { env: pathWith() }).stderr).toBe('kube-headroom: git was not found on PATH.\n');
 });

@@ -57,18 +57,15 @@ export function nearestTo<T>(folder: string, items: readonly T[], getItemFolder:
   return items.filter((_, index) => depths[index] === deepest);
 }
 
-/**
- * Resolves a path that is written in a file, by the rules of the system that `folder` is on. A network share is recognised
- * only on the folder's own server, because Windows would log in to any server that a repository's text names.
- */
+/** Resolves a path that is written in a file, by the rules of the system that `folder` is on. */
 export function resolveFrom(folder: string, written: string): string {
-  let root = getRoot(folder);
-  let rest = root === '' ? written : toForwardSlashes(written);
-  const isRelative = !rest.startsWith('/') && (root === '' || getRoot(rest) === '');
-  const writtenRoot = root === '' ? '' : getRoot(rest).toLowerCase();
-  if (writtenRoot !== '' && (!writtenRoot.startsWith('//') || folderOf(writtenRoot) === folderOf(root)))
-    [root, rest] = [writtenRoot, rest.slice(writtenRoot.length)];
-  let path = isRelative ? folder : root;
+  const ownRoot = getRoot(folder);
+  const text = ownRoot === '' ? written : toForwardSlashes(written);
+  const writtenRoot = ownRoot && getRoot(text).toLowerCase();
+  // A share counts only on the folder's own server, because Windows would log in to any server that a repository names.
+  const hasRoot = /^.:$/.test(writtenRoot) || (writtenRoot !== '' && folderOf(writtenRoot) === folderOf(ownRoot));
+  const [root, rest] = hasRoot ? [writtenRoot, text.slice(writtenRoot.length)] : [ownRoot, text];
+  let path = hasRoot || text.startsWith('/') ? root : folder;
   for (const part of rest.split('/')) {
     if (part === '..') path = path === root ? root : folderOf(path);
     else if (part !== '' && part !== '.') path = `${path}/${part}`;

@@ -3,6 +3,8 @@ import type { Location } from '../analysis/results';
 import { findAncestor, folderOf, nameOf, toEnginePath, toSystemPath } from '../base/paths';
 import { matchDiskCase } from '../host/files/disk';
 
+const encodePath = (path: string): string => URI.file(toSystemPath(path)).toString();
+
 /** Gives each file one path, however a client encodes or capitalises its URI, and answers in the client's spelling. */
 export class Uris {
   /** The URIs of the workspace folders, and of the documents that were opened. */
@@ -12,34 +14,26 @@ export class Uris {
 
   /** A document that is not a file, such as an untitled one, has its URI as its path. */
   pathOf(uri: string): string {
-    const known = this.pathByUri.get(uri);
-    if (known !== undefined) return known;
-    const { scheme, fsPath } = URI.parse(uri);
-    return scheme === 'file' ? matchDiskCase(toEnginePath(fsPath)) : uri;
+    if (!/^file:/i.test(uri)) return uri;
+    return this.pathByUri.get(uri) ?? matchDiskCase(toEnginePath(URI.parse(uri).fsPath));
   }
 
-  /**
-   * Returns the path to read again after a watcher has reported a deletion. If only the letter case of the name has changed,
-   * the old name still leads to the file, so the folder must be listed again to drop that name.
-   */
+  /** Returns the path to read again after a deletion. If only the name's letter case has changed, that is the file's folder. */
   toDeletedPath(uri: string): string {
-    const { scheme, fsPath } = URI.parse(uri);
-    if (scheme !== 'file') return uri;
-    const reported = toEnginePath(fsPath);
+    const reported = toEnginePath(URI.parse(uri).fsPath);
     const path = matchDiskCase(reported);
     return nameOf(path) === nameOf(reported) ? path : folderOf(path);
   }
 
   /** A file that was never opened is spelled like its workspace folder. */
   uriOf(path: string): string {
-    const known = this.uriByPath.get(path);
-    if (known !== undefined) return known;
+    const exact = this.uriByPath.get(path);
+    if (exact !== undefined) return exact;
+    const uri = encodePath(path);
     const folder = findAncestor(path, (ancestor) => this.uriByPath.has(ancestor));
-    if (folder === undefined) return URI.file(toSystemPath(path)).toString();
-    const encodedRest = URI.file(`/_${path.slice(folder.length)}`)
-      .toString()
-      .slice('file:///_'.length);
-    return this.uriOf(folder).replace(/\/$/, '') + encodedRest;
+    return folder
+      ? this.uriOf(folder).replace(/\/$/, '') + uri.slice(encodePath(folder).replace(/\/$/, '').length)
+      : uri;
   }
 
   /** Records how the client spells an open document or a workspace folder, and returns its path. */
@@ -58,8 +52,8 @@ export class Uris {
   }
 
   /** Returns the URL of a line, escaped for use in a Markdown link. */
-  readonly linkTo = ({ file, range }: Location): string =>
-    `${URI.parse(this.uriOf(file))
-      .toString()
-      .replace(/[()]/g, (bracket) => (bracket === '(' ? '%28' : '%29'))}#L${range.start.line + 1}`;
+  readonly linkTo = ({ file, range }: Location): string => {
+    const uri = URI.parse(this.uriOf(file)).toString();
+    return `${uri.replaceAll('(', '%28').replaceAll(')', '%29')}#L${range.start.line + 1}`;
+  };
 }

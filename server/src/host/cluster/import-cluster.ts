@@ -14,26 +14,28 @@ import { merged } from '../../targets/snapshot-merge';
 import { readSnapshot, scopeOf, snapshotText, type Snapshot } from '../../targets/snapshot-text';
 import { textIn, updateFile } from '../files/write-files';
 import { ClusterError, Kubectl, type KubectlOptions } from './kubectl';
-import { readCluster, type Reading, type Refusal } from './read-cluster';
+import { readCluster, type ClusterReading, type ListFailure } from './read-cluster';
 
-export interface ImportRequest extends KubectlOptions {
+const MAX_LISTED_NAMESPACES = 3;
+
+interface ImportRequest extends KubectlOptions {
   readonly root: string;
   readonly context?: string | undefined;
   readonly namespace?: string | undefined;
   readonly onStep?: (kind: string) => void;
 }
 
-export interface Imported {
+interface ImportResult {
   readonly file: string;
   readonly context: string;
   readonly namespace: string | undefined;
   readonly summary: string;
-  /** What could not be read, a sentence each. */
+  /** One sentence for each thing that could not be read. */
   readonly missing: string[];
 }
 
-/** Reads policy and nodes with the user's kubectl, and merges them into the snapshot. That is written only when all has gone well. */
-export async function importCluster(request: ImportRequest): Promise<Imported> {
+/** Reads policy and nodes with the user's kubectl, and merges them into the snapshot file. On an error the file is unchanged. */
+export async function importCluster(request: ImportRequest): Promise<ImportResult> {
   const { root, onStep } = request;
   const kubectl = new Kubectl(request);
   const context = request.context ?? (await kubectl.currentContext());
@@ -57,34 +59,29 @@ export async function importCluster(request: ImportRequest): Promise<Imported> {
     file,
     context,
     namespace: reading.parts.some((part) => part.namespace) ? reading.namespace : namespace,
-    summary: summaryOf(reading, result),
-    missing: gapsOf(reading, result),
+    summary: summarizeImport(reading, result),
+    missing: describeUnread(reading, result),
   };
 }
 
-const MOST_NAMED = 3;
-
-/** What was read, and what stays from earlier imports. */
-function summaryOf(reading: Reading, result: Snapshot): string {
+function summarizeImport(reading: ClusterReading, result: Snapshot): string {
   const counts = SNAPSHOT_KINDS.filter(({ kind }) => reading.parts.some((part) => part.kind === kind)).map(({ kind }) =>
-    counted(reading.objects.filter((object) => object.kind === kind).length, kind),
+    countKind(reading.objects.filter((object) => object.kind === kind).length, kind),
   );
   const dropped = reading.deletedNamespaces.map((name) => `Namespace ${name} no longer exists, and was dropped.`);
-  return [`Imported ${listed(counts)} from context ${reading.context}.`, ...dropped, ...keptIn(result, reading)].join(
-    ' ',
-  );
+  const imported = `Imported ${listed(counts)} from context ${reading.context}.`;
+  return [imported, ...dropped, ...describeKept(result, reading)].join(' ');
 }
 
-/** What could not be read, a sentence each. */
-function gapsOf(reading: Reading, result: Snapshot): string[] {
-  const relevant = reading.refusals.filter(({ namespace = '' }) => !reading.deletedNamespaces.includes(namespace));
-  const sentences = [...groupBy(relevant, ({ kind }) => kind)].flatMap(([kind, refusals]) => {
+function describeUnread(reading: ClusterReading, result: Snapshot): string[] {
+  const relevant = reading.failures.filter(({ namespace = '' }) => !reading.deletedNamespaces.includes(namespace));
+  const sentences = [...groupBy(relevant, ({ kind }) => kind)].flatMap(([kind, failures]) => {
     const read = reading.parts.flatMap((part) => (part.kind === kind ? (part.namespace ?? []) : []));
-    if (read.length === 0) return [refusalSentence(refusals[0], '', result)];
-    return refusals.map((refusal) =>
-      refusal.namespace === undefined
-        ? `Only ${namespacesNamed(read)} ${read.length > 1 ? 'were' : 'was'} read: you may not list the others.`
-        : refusalSentence(refusal, ` in namespace ${refusal.namespace}`, result),
+    if (read.length === 0) return [describeFailure(failures[0], '', result)];
+    return failures.map((failure) =>
+      failure.namespace === undefined
+        ? `Only ${describeNamespaces(read)} ${read.length > 1 ? 'were' : 'was'} read: you may not list the others.`
+        : describeFailure(failure, ` in namespace ${failure.namespace}`, result),
     );
   });
   if (reading.isUnconfirmed) {
@@ -95,7 +92,7 @@ function gapsOf(reading: Reading, result: Snapshot): string[] {
   return [...new Set(sentences)];
 }
 
-function refusalSentence({ reason, ...scope }: Refusal, where: string, { parts }: Snapshot): string {
+function describeFailure({ reason, ...scope }: ListFailure, where: string, { parts }: Snapshot): string {
   const isKept = parts.some(({ kind }) => kind === scope.kind) && (!where || partCovering(parts, scope) !== undefined);
   if (scope.kind === NAMESPACES)
     return `The labels that ask for sidecars${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
@@ -104,28 +101,30 @@ function refusalSentence({ reason, ...scope }: Refusal, where: string, { parts }
     : `${scope.kind} objects${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
 }
 
-/** A sentence for each day, the oldest first. */
-function keptIn({ parts, objects }: Snapshot, reading: Reading): string[] {
+/** Describes what the snapshot keeps from earlier imports, with one sentence for each day, the oldest first. */
+function describeKept({ parts, objects }: Snapshot, reading: ClusterReading): string[] {
   const scopes = [...objects.map(scopeOf), ...parts.filter(({ kind }) => kind === POD_SUMS)];
   const kept = scopes.filter((scope) => !partCovering(reading.parts, scope));
   const byDay = groupBy(kept, (scope) => partCovering(parts, scope)?.date?.slice(0, 10) ?? 'an earlier import');
-  const sentences = [...byDay].map(([day, ofDay]) => {
-    const items = [...groupBy(ofDay, ({ kind }) => kind)].map(([kind, ofKind]) => {
+  const sentences = [...byDay].map(([day, scopesOfDay]) => {
+    const items = [...groupBy(scopesOfDay, ({ kind }) => kind)].map(([kind, scopesOfKind]) => {
       if (kind === POD_SUMS) return 'what pods request on each node';
-      const namespaces = [...new Set(ofKind.flatMap(({ namespace }) => namespace ?? []))];
-      if (kind === NAMESPACES) return `the labels of ${namespacesNamed(namespaces)}`;
-      return counted(ofKind.length, kind) + (namespaces.length > 0 ? ` in ${namespacesNamed(namespaces)}` : '');
+      const namespaces = [...new Set(scopesOfKind.flatMap(({ namespace }) => namespace ?? []))];
+      if (kind === NAMESPACES) return `the labels of ${describeNamespaces(namespaces)}`;
+      return (
+        countKind(scopesOfKind.length, kind) + (namespaces.length > 0 ? ` in ${describeNamespaces(namespaces)}` : '')
+      );
     });
     return `Kept from ${day}: ${listed(items)}.`;
   });
   return sentences.sort();
 }
 
-function namespacesNamed(names: readonly string[]): string {
-  if (names.length > MOST_NAMED) return `${names.length} namespaces`;
+function describeNamespaces(names: readonly string[]): string {
+  if (names.length > MAX_LISTED_NAMESPACES) return `${names.length} namespaces`;
   return `namespace${names.length > 1 ? 's' : ''} ${listed(names)}`;
 }
 
-function counted(count: number, kind: string): string {
+function countKind(count: number, kind: string): string {
   return `${count} ${kind}${count === 1 ? '' : kind.endsWith('s') ? 'es' : 's'}`;
 }

@@ -6,28 +6,27 @@ const NO_SUCH_NAMESPACE = /^Error from server \(NotFound\): namespaces? /m;
 const FORBIDDEN = /^Error from server \(Forbidden\)/m;
 
 export interface KubectlOptions {
-  /** Where the user works. kubectl runs there, as it would by hand. */
+  /** The user's working directory or workspace folder, in which kubectl runs. */
   readonly folder: string;
   readonly timeoutSeconds: number;
   readonly signal?: AbortSignal | undefined;
-  /** Is given what kubectl says while it keeps running, such as the address and the code for a login. */
+  /** Receives what kubectl prints while it keeps running, such as the URL and the code for a login. */
   readonly onPrompt?: (text: string) => void;
 }
 
-/** Its message is for the user. */
+/** An error whose message is shown to the user, without a stack trace. */
 export class ClusterError extends Error {}
 
-export type Listing =
-  { readonly items: readonly unknown[] } | { readonly refusal: string; readonly isForbidden?: boolean };
+type ListResult = { readonly items: readonly unknown[] } | { readonly refusal: string; readonly isForbidden?: boolean };
 
-/** The user's kubectl. Await each answer before asking again: runs side by side would each start a login. */
+/** Runs the user's kubectl. Await each call before the next, since parallel runs would each start a login. */
 export class Kubectl {
   private readonly prompts = new Set<string>();
 
   constructor(private readonly options: KubectlOptions) {}
 
   async contexts(): Promise<{ contexts: string[]; current: string | undefined }> {
-    const names = outputOf(await this.run(['config', 'get-contexts', '--output=name']));
+    const names = requireOutput(await this.run(['config', 'get-contexts', '--output=name']));
     const current = await this.run(['config', 'current-context']);
     return {
       contexts: names.split(/\r?\n/).filter(Boolean),
@@ -36,31 +35,33 @@ export class Kubectl {
   }
 
   async currentContext(): Promise<string> {
-    return outputOf(await this.run(['config', 'current-context'])).trim();
+    return requireOutput(await this.run(['config', 'current-context'])).trim();
   }
 
   async namespaceOfContext(context: string): Promise<string> {
     const output = '--output=jsonpath={.contexts[0].context.namespace}';
-    return outputOf(await this.run(['config', 'view', '--minify', `--context=${context}`, output])).trim() || 'default';
+    return (
+      requireOutput(await this.run(['config', 'view', '--minify', `--context=${context}`, output])).trim() || 'default'
+    );
   }
 
-  /** Unknown to a user who may not get Namespaces. */
+  /** Returns 'unknown' if the user may not get Namespaces. */
   async hasNamespace(context: string, name: string): Promise<boolean | 'unknown'> {
     const result = await this.run(['get', 'namespace', name, `--context=${context}`, '--output=name']);
     if ('output' in result) return true;
     if (FORBIDDEN.test(result.errorText ?? '')) return 'unknown';
     if (NO_SUCH_NAMESPACE.test(result.errorText ?? '')) return false;
-    throw errorOf(result);
+    throw toClusterError(result);
   }
 
-  /** Undefined where the cluster does not say. */
+  /** Returns undefined if the cluster does not report its version. */
   async serverVersion(context: string): Promise<string | undefined> {
     const result = await this.run(['get', '--raw=/version', `--context=${context}`]);
     return 'output' in result ? /"gitVersion": *"(v\d[\w.+-]*)"/.exec(result.output)?.[1] : undefined;
   }
 
-  /** Throws unless the cluster answered. A refusal to list this one kind is an answer, and one named object is a list of one. */
-  async list(context: string, args: readonly string[]): Promise<Listing> {
+  /** Runs `kubectl get`, and returns the objects or the reason why this kind cannot be listed. Any other failure throws. */
+  async list(context: string, args: readonly string[]): Promise<ListResult> {
     const result = await this.run(['get', ...args, `--context=${context}`, '--output=json']);
     if ('cause' in result) {
       if (result.cause === 'flood') return { refusal: `the list is larger than ${MAX_MEGABYTES} MB` };
@@ -68,21 +69,21 @@ export class Kubectl {
       if (result.errorText?.includes("doesn't have a resource type"))
         return { refusal: 'the cluster does not have this kind' };
     }
-    const output = outputOf(result);
+    const output = requireOutput(result);
     try {
       const answer = JSON.parse(output) as { items?: unknown; metadata?: { name?: string } };
       const { items = answer.metadata?.name && [answer] } = answer;
       if (Array.isArray(items)) return { items };
     } catch {
-      // Reported below, like any other answer that is no list.
+      // Invalid JSON is reported below, like any other output that is not a list.
     }
     throw new ClusterError(`kubectl get ${args[0] ?? ''} did not answer with a list.`);
   }
 
-  /** A GET of any path of the API server. Once one has been answered, others may run side by side. */
+  /** Sends a GET request to the API server. After the first answer the user is logged in, and calls may run in parallel. */
   async raw(context: string, path: string): Promise<{ body: string } | { refusal: string }> {
     const result = await this.run(['get', `--raw=${path}`, `--context=${context}`]);
-    return 'output' in result ? { body: result.output } : { refusal: errorOf(result).message };
+    return 'output' in result ? { body: result.output } : { refusal: toClusterError(result).message };
   }
 
   private run(args: readonly string[]): Promise<RunResult> {
@@ -96,30 +97,30 @@ export class Kubectl {
   }
 }
 
-function outputOf(result: RunResult): string {
+function requireOutput(result: RunResult): string {
   if ('output' in result) return result.output;
-  throw errorOf(result);
+  throw toClusterError(result);
 }
 
-function errorOf({ cause, message, errorText = '' }: RunFailure): ClusterError {
-  const gist = gistOf(errorText);
-  if (cause === 'failed') return new ClusterError(`kubectl failed: ${withFullStop(gist || message)}`);
-  if (cause !== 'timeout' || gist === '') return new ClusterError(`${message}.`);
-  return new ClusterError(`${message}. If it waited for a login, log in first or raise the limit. It said: ${gist}`);
+function toClusterError({ cause, message, errorText = '' }: RunFailure): ClusterError {
+  const summary = gistOf(errorText);
+  if (cause === 'failed') return new ClusterError(`kubectl failed: ${endSentence(summary || message)}`);
+  if (cause !== 'timeout' || summary === '') return new ClusterError(`${message}.`);
+  return new ClusterError(`${message}. If it waited for a login, log in first or raise the limit. It said: ${summary}`);
 }
 
-function withFullStop(text: string): string {
+function endSentence(text: string): string {
   return /(?:[.?!]|:\/\/\S*)$/.test(text) ? text : `${text}.`;
 }
 
-/** kubectl logs each failed attempt to find the API, at times on several lines, before it gives the same cause as its verdict. */
+/** kubectl logs each failed attempt to find the API, at times on several lines, before it gives the same cause as its error. */
 const RETRY = /^E\d{4} .* memcache\.go:\d+\] (?:.*<\n(?:\t.*\n)* >|.*)$/gm;
 const PROGRESS_NOTE = /^I\d{4} \d\d:.*\.go:\d+\] .*$/gm;
 /** Some plugins use the same logger, and give their cause only there. */
 const LOG_PREFIX = /^[WEF]\d{4} \d\d:.*?\.go:\d+\] /gm;
 const POINTER_TO_DOCS = /^To learn more about this feature.*\n.*/gm;
 
-/** What is worth reading, on one line. A plugin that fails is run several times, and is quoted once. */
+/** Reduces kubectl's standard error, which includes a credential plugin's output, to one line without logs or repeats. */
 export function gistOf(errorText: string): string {
   const lines = stripVTControlCharacters(errorText)
     .replace(/\r\n?/g, '\n')
@@ -133,7 +134,7 @@ export function gistOf(errorText: string): string {
   return [...new Set(lines)].reduce(joinLines, '');
 }
 
-/** A full stop would be taken for a part of an address or a code. */
+/** Joins with a bar, because a full stop could be mistaken for part of a URL or a login code. */
 function joinLines(text: string, line: string): string {
   return text === '' ? line : `${text}${/[.:,?!]$/.test(text) ? '' : ' |'} ${line}`;
 }

@@ -1,43 +1,47 @@
+// Reads a cluster's policy, nodes and namespaces with kubectl, as far as the user is allowed to.
+import { NAMESPACE_NAME } from '../../config/schema';
+import { keysOf } from '../../kubernetes/estimates/injector';
+import { INJECTORS } from '../../kubernetes/estimates/injectors';
 import { NAMESPACES, POD_SUMS, type Scope, type SnapshotPart } from '../../targets/snapshot';
 import { SNAPSHOT_KINDS, type SnapshotKind } from '../../targets/snapshot-kinds';
 import { podSumsOf, snapshotObjectOf, type SnapshotObject } from '../../targets/snapshot-objects';
 import type { Snapshot } from '../../targets/snapshot-text';
 import { timestampOf } from '../today';
 import { ClusterError, type Kubectl } from './kubectl';
-import { checkNamespaces, readNamespaces, requireNamespaceName, type NamespaceChecks } from './namespaces';
 
-const RUNNING = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';
+const RUNNING_PODS = ['pods', '--all-namespaces', '--field-selector=status.phase!=Succeeded,status.phase!=Failed'];
 
-export interface ReadRequest {
+interface ReadRequest {
   readonly context: string;
   readonly namespace: string | undefined;
-  /** Those that the snapshot names. They are read again whenever namespaces are read one by one. */
+  /** The namespaces in the saved snapshot. They are read again whenever namespaces are read one by one. */
   readonly earlierNamespaces: readonly string[];
   readonly onStep?: ((kind: string) => void) | undefined;
 }
 
-export interface Refusal extends Scope {
-  readonly reason: string;
-}
+export type ListFailure = Scope & { readonly reason: string };
 
-export interface Reading extends Snapshot, NamespaceChecks {
-  /** The one that was asked for, or the context's own where the user may not list all. */
+export interface ClusterReading extends Snapshot {
+  /** The namespace that the user named, or the context's default if the user may not list all namespaces. */
   readonly namespace: string | undefined;
-  readonly refusals: readonly Refusal[];
+  readonly failures: readonly ListFailure[];
+  /** The namespaces of the saved snapshot that no longer exist. */
+  readonly deletedNamespaces: readonly string[];
+  /** Whether `namespace` has no policy, and the user may not check that it exists. */
+  readonly isUnconfirmed: boolean;
 }
 
-/** Reads all that the user may list. */
-export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promise<Reading> {
+export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promise<ClusterReading> {
   const { context, earlierNamespaces, onStep } = request;
   const date = timestampOf(new Date());
   const parts: SnapshotPart[] = [];
   const objects: SnapshotObject[] = [];
-  const refusals: Refusal[] = [];
+  const failures: ListFailure[] = [];
   const list = async (scope: Scope, args: readonly string[]): Promise<readonly unknown[] | undefined> => {
     onStep?.(scope.kind);
     const listing = await kubectl.list(context, args);
     if ('items' in listing) parts.push({ ...scope, date });
-    else refusals.push({ ...scope, reason: listing.refusal });
+    else failures.push({ ...scope, reason: listing.refusal });
     return 'items' in listing ? listing.items : undefined;
   };
   const read = async (row: SnapshotKind, namespace?: string): Promise<boolean> => {
@@ -55,31 +59,83 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
     namespace ??= await kubectl.namespaceOfContext(context);
     requireNamespaceName(namespace);
     namespaces = [...new Set([...earlierNamespaces, namespace])];
-    for (const one of namespaces) await read(row, one);
+    for (const name of namespaces) await read(row, name);
   }
-  const checks = await checkNamespaces(kubectl, { context, namespaces, objects, parts }, { namespace, isNamed });
+  const checks = await checkNamespaces(kubectl, { context, namespace, namespaces, objects, parts }, isNamed);
   for (const row of SNAPSHOT_KINDS.filter(({ namespaced }) => !namespaced)) await read(row);
   const hasNodes = objects.some(({ kind }) => kind === 'Node');
-  const pods = hasNodes ? await list({ kind: POD_SUMS }, ['pods', '--all-namespaces', RUNNING]) : undefined;
+  const pods = hasNodes ? await list({ kind: POD_SUMS }, RUNNING_PODS) : undefined;
   if (parts.length === 0) {
     const advice = isNamed
       ? 'Ask for the right to list LimitRanges and ResourceQuotas.'
       : 'Try again with a namespace.';
     throw new ClusterError(`Nothing can be listed in context ${context}. ${advice}`);
   }
-  onStep?.(NAMESPACES);
+  // A tenant who may not list Namespaces can often get their own by name.
   const existing = namespaces.filter((name) => !checks.deletedNamespaces.includes(name));
-  const labelled = await readNamespaces(kubectl, context, existing);
+  for (const name of existing.length > 0 ? existing.filter((text) => NAMESPACE_NAME.test(text)) : [undefined]) {
+    const items = await list({ kind: NAMESPACES, namespace: name }, ['namespaces', ...(name ? [name] : [])]);
+    objects.push(...((items ?? []) as readonly ListedNamespace[]).flatMap(keepInjectionMetadata));
+  }
+  const [kubernetesVersion, podSums] = [await kubectl.serverVersion(context), podSumsOf(pods ?? [])];
+  return { context, kubernetesVersion, date, namespaces, parts, objects, podSums, namespace, failures, ...checks };
+}
+
+export function requireNamespaceName(namespace: string): void {
+  if (!NAMESPACE_NAME.test(namespace))
+    throw new ClusterError(
+      `${namespace} is not a namespace's name, which has only lower-case letters, digits and hyphens.`,
+    );
+}
+
+/** Checks that the namespaces without policy exist, since a list in a missing one succeeds. Throws for a likely typo. */
+async function checkNamespaces(
+  kubectl: Kubectl,
+  reading: Pick<ClusterReading, 'context' | 'namespace' | 'namespaces' | 'objects' | 'parts'>,
+  isNamed: boolean,
+): Promise<Pick<ClusterReading, 'deletedNamespaces' | 'isUnconfirmed'>> {
+  const { context, namespace, namespaces, objects, parts } = reading;
+  const existence = new Map<string | undefined, boolean | 'unknown'>();
+  for (const name of namespaces) {
+    const holdsPolicy = objects.some(({ metadata }) => metadata.namespace === name);
+    // A saved snapshot may contain any name, and kubectl would mistake some names for flags.
+    existence.set(name, holdsPolicy || (NAMESPACE_NAME.test(name) && (await kubectl.hasNamespace(context, name))));
+  }
+  const exists = existence.get(namespace);
+  const wasRead = parts.some((part) => part.namespace === namespace);
+  const place = `${namespace ?? ''} in context ${context}`;
+  if (exists === false) {
+    throw new ClusterError(
+      isNamed
+        ? `There is no namespace ${place}, so nothing was imported. Check its spelling.`
+        : `You may not list all namespaces, and there is no namespace ${place}, which names it as its own. Try again with a namespace.`,
+    );
+  }
+  if (exists === 'unknown' && isNamed && !wasRead) {
+    throw new ClusterError(
+      `Nothing can be listed in namespace ${place}, so nothing was imported. Check its spelling, and that you may read it.`,
+    );
+  }
   return {
-    context,
-    kubernetesVersion: await kubectl.serverVersion(context),
-    date,
-    namespaces,
-    parts: [...parts, ...labelled.read.map((scope) => ({ ...scope, date }))],
-    objects: [...objects, ...labelled.objects],
-    podSums: podSumsOf(pods ?? []),
-    namespace,
-    refusals: [...refusals, ...labelled.refused],
-    ...checks,
+    deletedNamespaces: namespaces.filter((name) => existence.get(name) === false),
+    isUnconfirmed: exists === 'unknown' && wasRead,
   };
+}
+
+interface ListedNamespace {
+  readonly metadata: { readonly name: string } & Partial<Record<'labels' | 'annotations', Record<string, string>>>;
+}
+
+/** Keeps what may enable sidecar injection: every label, but only known annotations, since the others may hold anything. */
+function keepInjectionMetadata({ metadata }: ListedNamespace): SnapshotObject[] {
+  const pick = (field: 'labels' | 'annotations', isKept: (key: string) => boolean): object => {
+    const entries = Object.entries(metadata[field] ?? {}).filter(([key]) => isKept(key));
+    return entries.length > 0 ? { [field]: Object.fromEntries(entries) } : {};
+  };
+  const kept = {
+    ...pick('labels', (key) => key !== 'kubernetes.io/metadata.name'),
+    ...pick('annotations', (key) => keysOf(INJECTORS).all.has(key)),
+  };
+  const object = { apiVersion: 'v1', kind: NAMESPACES, metadata: { name: metadata.name, ...kept } };
+  return Object.keys(kept).length > 0 ? [object] : [];
 }

@@ -4,7 +4,7 @@ import { Data } from '../../render/data';
 import { canonicalUrl, DIGEST, urlOf, type ChartRemote } from '../../render/remotes';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { REAL_DISK } from '../files/disk';
-import { FetchFailure, rethrowUnlessRefused, type Run } from './fetch-failure';
+import { FetchFailure, tryRun, type Run } from './fetch-failure';
 
 const LOOPBACK_REGISTRY = /^oci:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]/;
 
@@ -30,34 +30,32 @@ async function pullFromRegistry(remote: ChartRemote, pull: Run): Promise<void> {
   // Helm reads --version as a range, which would take 1.2.9 for the tag 1.2. A tag has _ in place of a version's +.
   const suffix = digest ? `@${digest}` : isTag ? `:${version.replaceAll('+', '_')}` : '';
   const [chart, flags] = [urlOf(remote) + suffix, suffix ? [] : listVersionFlags(remote)];
-  await pull(chart, ...flags).catch(async (error: unknown) => {
-    rethrowUnlessRefused(error);
-    // HTTPS is tried first, so that a manifest cannot make Helm send a login in plain text to a registry that has TLS.
-    const lacksTls = /HTTP response to HTTPS client|connection refused/.test((error as Error).message);
-    if (!lacksTls || !(allowsPlainHttp === true || LOOPBACK_REGISTRY.test(url))) throw error;
-    await pull(chart, ...flags, '--plain-http');
-  });
+  // HTTPS is tried first, so that a manifest cannot make Helm send a login in plain text to a registry that has TLS.
+  const failure = await tryRun(pull(chart, ...flags));
+  if (!failure) return;
+  const lacksTls = /HTTP response to HTTPS client|connection refused/.test(failure.message);
+  if (!lacksTls || !(allowsPlainHttp === true || LOOPBACK_REGISTRY.test(url))) throw failure;
+  await pull(chart, ...flags, '--plain-http');
 }
 
 async function pullFromRepository(remote: ChartRemote, pull: Run, run: Run, indexFolder: string): Promise<void> {
   const { url, name } = remote;
   const pullFromAdded = async (repository: string): Promise<void> => {
-    // Helm's saved index may be stale. A new one goes into a folder of its own, which leaves the user's Helm as it is.
+    // Helm's saved index may be stale. A new index goes into a temporary folder, so that the user's Helm cache is not changed.
     const cache = `--repository-cache=${indexFolder}`;
     await run('helm', 'repo', 'update', cache, '--', repository);
     await pull(`${repository}/${name}`, ...listVersionFlags(remote), cache);
   };
   const alias = /^(?:@|alias:)(.+)/.exec(url)?.[1];
   if (alias !== undefined) return pullFromAdded(alias);
-  await pull(name, ...listVersionFlags(remote), `--repo=${url}`).catch(async (error: unknown) => {
-    rethrowUnlessRefused(error);
-    // Helm uses the login that `helm repo add` has stored only for a repository that is given by its name.
-    const added = new Data(plainDataIn(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
-      .items()
-      .find((repository) => canonicalUrl(repository.get('url').string() ?? '') === canonicalUrl(url));
-    if (!added) throw error;
-    await pullFromAdded(added.get('name').string() ?? '');
-  });
+  const failure = await tryRun(pull(name, ...listVersionFlags(remote), `--repo=${url}`));
+  if (!failure) return;
+  // Helm uses the login that `helm repo add` has stored only for a repository that is given by its name.
+  const added = new Data(plainDataIn(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
+    .items()
+    .find((repository) => canonicalUrl(repository.get('url').string() ?? '') === canonicalUrl(url));
+  if (!added) throw failure;
+  await pullFromAdded(added.get('name').string() ?? '');
 }
 
 function listVersionFlags({ version }: ChartRemote): string[] {

@@ -1,10 +1,16 @@
 /** Runs a program and returns its output, or throws a `FetchFailure`. */
 export type Run = (program: string, ...args: string[]) => Promise<string>;
 
-/** Its message is for the user. Its cause, if it has one, is that of the program's `RunFailure`. */
+/** An error whose message is shown to the user. If a program failed, `cause` is the cause of its `RunFailure`. */
 export class FetchFailure extends Error {}
 
-/** Another way is worth trying only after a program has run and failed, and not after a timeout or a cancellation. */
-export function rethrowUnlessRefused(error: unknown): void {
-  if (!(error instanceof FetchFailure) || error.cause !== 'failed') throw error;
+/** Returns the error of a program that exited with one, so that the caller can try another way. A timeout still throws. */
+export async function tryRun(run: Promise<string>): Promise<FetchFailure | undefined> {
+  try {
+    await run;
+    return undefined;
+  } catch (error) {
+    if (error instanceof FetchFailure && error.cause === 'failed') return error;
+    throw error;
+  }
 }

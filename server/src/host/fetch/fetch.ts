@@ -1,4 +1,4 @@
-// Brings one remote into the cache with the user's own programs. Its folder appears whole, or not at all.
+// Fetches remotes into the cache with the user's own programs. A remote's folder appears complete, or not at all.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { uniqueBy } from '../../base/collections';
 import { listSecretsInUrl, redactSecrets } from '../../base/redact';
@@ -16,11 +16,11 @@ import { findProgram } from '../programs/find-program';
 import { runProgram, type RunOptions } from '../programs/run-program';
 import { makeScratch, removeScratch } from '../rendering/stage';
 import { pullChart } from './fetch-chart';
-import { FetchFailure, rethrowUnlessRefused, type Run } from './fetch-failure';
+import { FetchFailure, tryRun, type Run } from './fetch-failure';
 
-export type FetchOptions = Pick<RunOptions, 'folder' | 'timeoutSeconds' | 'signal'>;
+type FetchRunOptions = Pick<RunOptions, 'folder' | 'timeoutSeconds' | 'signal'>;
 
-/** No transport that runs a command, and no question that nobody could answer. */
+/** Git may not use a transport that runs a command, and may not prompt, since nobody could answer. */
 const ENVIRONMENT = {
   GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file',
   GIT_TERMINAL_PROMPT: '0',
@@ -28,10 +28,42 @@ const ENVIRONMENT = {
   ...NO_INHERITED_REPOSITORY,
 };
 const ABANDONED_MS = 24 * 3600 * 1000;
-const LONGEST_REASON = 300;
+const MAX_REASON_LENGTH = 300;
+const MAX_PARALLEL_FETCHES = 4;
 
-/** Returns why it failed, if it did. */
-export async function fetchRemote(remote: Remote, options: FetchOptions): Promise<string | undefined> {
+interface FetchRequest extends FetchRunOptions {
+  /** Lists the remotes to fetch. It is called again after each round, because a fetched remote may refer to further ones. */
+  readonly wanted: () => Promise<readonly Remote[]>;
+  readonly onStart: (name: string, position: number, total: number) => void;
+  readonly onEnd?: (result: Fetched) => void;
+}
+
+export interface Fetched {
+  readonly name: string;
+  readonly failure: string | undefined;
+}
+
+export async function fetchAll({ wanted, onStart, onEnd, ...options }: FetchRequest): Promise<Fetched[]> {
+  const tried = new Set<string>();
+  const results: Fetched[] = [];
+  const toKey = (remote: Remote): string => fetchedFolderOf('', remote);
+  for (;;) {
+    const waiting = uniqueBy(await wanted(), toKey).filter((remote) => !tried.has(toKey(remote)));
+    if (waiting.length === 0 || options.signal?.aborted) return results;
+    const total = tried.size + waiting.length;
+    await sideBySide(waiting, MAX_PARALLEL_FETCHES, async (remote) => {
+      if (options.signal?.aborted) return;
+      const name = describeRemote(remote);
+      onStart(name, tried.add(toKey(remote)).size, total);
+      const result = { name, failure: await fetchRemote(remote, options) };
+      results.push(result);
+      onEnd?.(result);
+    });
+  }
+}
+
+/** Returns the reason for a failure, or undefined on success. */
+async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<string | undefined> {
   const run: Run = async (program, ...args) => {
     const result = await runProgram(program, args, { ...options, maxMegabytes: 64, env: ENVIRONMENT });
     if ('output' in result) return result.output;
@@ -47,14 +79,11 @@ export async function fetchRemote(remote: Remote, options: FetchOptions): Promis
     scratch = makeScratch(partial);
     const copy = await (remote.type === 'chart'
       ? pullChart(remote, scratch, run)
-      : remote.type === 'git'
-        ? checkOut(remote, scratch, run)
-        : download(remote, scratch, run));
-    rmSync(`${copy}/${FETCHED_MARK}`, { force: true, recursive: true });
-    writeFileSync(
-      `${copy}/${FETCHED_MARK}`,
-      JSON.stringify({ source: describeRemote(remote), date: new Date().toISOString() }),
-    );
+      : (remote.type === 'git' ? checkOut : download)(remote, scratch, run));
+    const mark = `${copy}/${FETCHED_MARK}`;
+    // The remote may have a link or a folder of this name.
+    rmSync(mark, { force: true, recursive: true });
+    writeFileSync(mark, JSON.stringify({ source: describeRemote(remote), date: new Date().toISOString() }));
     const backup = `${scratch}/replaced`;
     runUninterrupted(() => {
       replaceFolder(fetchedFolderOf(cacheFolder(), remote), copy, backup);
@@ -66,7 +95,7 @@ export async function fetchRemote(remote: Remote, options: FetchOptions): Promis
     const reason = redactSecrets(error.message, listSecretsInUrl(remote.url))
       .replace(/^(?:error|fatal): /gim, '')
       .replace(/\s+/g, ' ');
-    return reason.slice(0, LONGEST_REASON).replace(/[.\s]+$/, '');
+    return reason.slice(0, MAX_REASON_LENGTH).replace(/[.\s]+$/, '');
   } finally {
     if (scratch !== undefined) removeScratch(scratch);
   }
@@ -77,96 +106,50 @@ async function checkOut({ url, version }: Remote, scratch: string, run: Run): Pr
   if (/[\s*^~]|^[<>]/.test(version))
     throw new FetchFailure('a range of tags cannot be fetched. Name a local copy under sources in the config');
   const [repository, tree] = [`${scratch}/git`, `${scratch}/tree`];
-  // A link in another's repository could lead anywhere on this disk.
+  // A symbolic link in a remote repository could lead anywhere on this disk.
   const git = (...args: string[]): Promise<string> =>
     run('git', `--git-dir=${repository}`, '-c', 'core.symlinks=false', '-c', 'core.bare=false', ...args);
   await run('git', 'init', '--quiet', '--bare', repository);
   mkdirSync(tree);
-  const revision = await git('fetch', '--quiet', '--depth=1', '--', url, version || 'HEAD').then(
-    () => 'FETCH_HEAD',
-    async (error: unknown) => {
-      rethrowUnlessRefused(error);
-      // A short commit id cannot be asked for, and a plain web server cannot give a part of the history.
-      const isCommit = /^[\da-f]{7,40}$/.test(version);
-      if (!isCommit && !(error as Error).message.includes('shallow')) throw error;
-      await git(
-        'fetch',
-        '--quiet',
-        '--tags',
-        '--',
-        url,
-        isCommit ? '+refs/heads/*:refs/remotes/origin/*' : version || 'HEAD',
-      );
-      if (!isCommit) return 'FETCH_HEAD';
-      await git('cat-file', '-e', `${version}^{commit}`).catch((absence: unknown) => {
-        rethrowUnlessRefused(absence);
-        throw new FetchFailure(`the repository has no commit ${version}`);
-      });
-      return version;
-    },
-  );
+  const revision = await fetchRevision(git, url, version || 'HEAD');
   await git(`--work-tree=${tree}`, 'checkout', '--quiet', '--force', revision, '--', ':/');
   return tree;
 }
 
-/** Kustomize fetches the file, as it would in a build. */
+/** Fetches as little history as the server allows, and returns the name under which to check it out. */
+async function fetchRevision(git: Run, url: string, version: string): Promise<string> {
+  const failure = await tryRun(git('fetch', '--quiet', '--depth=1', '--', url, version));
+  if (!failure) return 'FETCH_HEAD';
+  // A short commit id cannot be fetched by name, and a plain web server cannot serve a shallow history.
+  const isCommit = /^[\da-f]{7,40}$/.test(version);
+  if (!isCommit && !failure.message.includes('shallow')) throw failure;
+  await git('fetch', '--quiet', '--tags', '--', url, isCommit ? '+refs/heads/*:refs/remotes/origin/*' : version);
+  if (isCommit && (await tryRun(git('cat-file', '-e', `${version}^{commit}`))))
+    throw new FetchFailure(`the repository has no commit ${version}`);
+  return isCommit ? version : 'FETCH_HEAD';
+}
+
+/** Downloads one file by way of Kustomize, which then fetches it as it would in a build. */
 async function download({ url }: Remote, scratch: string, run: Run): Promise<string> {
-  // A generator takes any text, such as a JSON patch, and keeps it as it is. Its addresses can have no equals sign.
+  // A generator takes any text, such as a JSON patch, and keeps it unchanged. But its URLs cannot contain an equals sign.
   const isVerbatim = !url.includes('=');
   const fields = isVerbatim ? { configMapGenerator: [{ name: 'file', files: [`text=${url}`] }] } : { resources: [url] };
   // The URL may hold credentials, and so is not written into the cache, even for a moment.
   const build = makeScratch();
   writeFileSync(`${build}/kustomization.yaml`, toYaml(fields));
   const commands = buildCommands(build, []);
-  const { program = '', args = [] } = commands.find((one) => findProgram(one.program)) ?? commands[0] ?? {};
-  const output = await run(program, ...args)
-    .catch((error: unknown) => {
-      rethrowUnlessRefused(error);
-      const { message } = error as Error;
-      // That is what kustomize says of most addresses, in place of the server's answer.
-      if (message.includes('URL is a git repository'))
-        throw new FetchFailure('the server does not have the file, or refuses it');
-      throw new FetchFailure(message.replace(/^[^]*?loading KV pairs: file sources: \[.*?\]: /, ''));
-    })
-    .finally(() => {
-      removeScratch(build);
-    });
-  const text = isVerbatim ? new Data(plainDataIn(output)).get('data', 'text').string() : output;
+  const { program = '', args = [] } = commands.find((command) => findProgram(command.program)) ?? commands[0] ?? {};
+  const output = run(program, ...args);
+  const failure = await tryRun(output).finally(() => {
+    removeScratch(build);
+  });
+  // Kustomize gives this error for most URLs, in place of the server's answer.
+  if (failure?.message.includes('URL is a git repository'))
+    throw new FetchFailure('the server does not have the file, or refuses it');
+  if (failure) throw new FetchFailure(failure.message.replace(/^[^]*?loading KV pairs: file sources: \[.*?\]: /, ''));
+  const text = isVerbatim ? new Data(plainDataIn(await output)).get('data', 'text').string() : await output;
   if (text === undefined) throw new FetchFailure('it is not text');
   mkdirSync(`${scratch}/file`);
   writeFileSync(`${scratch}/file/${FETCHED_FILE}`, text);
   return `${scratch}/file`;
-}
-
-const SIDE_BY_SIDE = 4;
-
-interface FetchRequest extends FetchOptions {
-  /** What is lacking now. What was fetched may name more, so it is asked again after each round. */
-  readonly wanted: () => Promise<readonly Remote[]>;
-  readonly onStart: (name: string, position: number, total: number) => void;
-  readonly onEnd?: (result: Fetched) => void;
-}
-
-export interface Fetched {
-  readonly name: string;
-  readonly failure: string | undefined;
-}
-
-export async function fetchAll({ wanted, onStart, onEnd, ...options }: FetchRequest): Promise<Fetched[]> {
-  const tried = new Set<string>();
-  const results: Fetched[] = [];
-  const keyOf = (remote: Remote): string => fetchedFolderOf('', remote);
-  for (;;) {
-    const waiting = uniqueBy(await wanted(), keyOf).filter((remote) => !tried.has(keyOf(remote)));
-    if (waiting.length === 0 || options.signal?.aborted) return results;
-    const total = tried.size + waiting.length;
-    await sideBySide(waiting, SIDE_BY_SIDE, async (remote) => {
-      if (options.signal?.aborted) return;
-      const name = describeRemote(remote);
-      onStart(name, tried.add(keyOf(remote)).size, total);
-      const result = { name, failure: await fetchRemote(remote, options) };
-      results.push(result);
-      onEnd?.(result);
-    });
-  }
 }

@@ -12,7 +12,7 @@ export async function readConfigIn(root: string, rules: readonly Rule[]): Promis
   return readConfig(file, await textIn(file), rules);
 }
 
-/** The file is left as it is if the change meets an obstacle. */
+/** Applies a change to the config file. If the change reports an obstacle, the file is not written. */
 export async function updateConfigFile(file: string, change: (text: string) => MappingResult): Promise<MappingResult> {
   try {
     return await updateFile(file, (text) => {

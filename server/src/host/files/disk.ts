@@ -1,37 +1,16 @@
 // The interface through which the workspace's files are read, and its implementation for the real disk.
-import {
-  closeSync,
-  lstatSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  readSync,
-  realpathSync,
-  statSync,
-  type Dirent,
-  type Stats,
-} from 'node:fs';
+import fs from 'node:fs';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { folderOf, getRoot, nameOf, toEnginePath, toSystemPath } from '../../base/paths';
 
-export type FileStats = Stats;
-export type FolderEntry = Pick<Dirent, 'name' | 'isDirectory' | 'isSymbolicLink'>;
+export type FileStats = fs.Stats;
 
-export interface ByteRange {
-  readonly start: number;
-  readonly length: number;
-}
-
-/**
- * The files as they are now, or as they were at a commit. Both go by their paths in the working tree. The two methods that
- * read contents throw Node's errors. The others return undefined, or an empty list, for a path that cannot be reached.
- */
+/** The files as they are, or as they were at a commit. For a path that is not there, only the two `read` methods throw. */
 export interface Disk {
   readText(path: string): string;
-  readBytes(path: string, range?: ByteRange): Buffer;
-  list(folder: string): readonly FolderEntry[];
+  readBytes(path: string, range?: { start: number; length: number }): Buffer;
+  list(folder: string): readonly Pick<fs.Dirent, 'name' | 'isDirectory' | 'isSymbolicLink'>[];
   stat(path: string): FileStats | undefined;
   /** Like `stat`, but describes a symbolic link itself and not its target. */
   linkStat(path: string): FileStats | undefined;
@@ -40,36 +19,36 @@ export interface Disk {
 }
 
 export const REAL_DISK: Disk = {
-  readText: (path) => readFileSync(path, 'utf8'),
-  readBytes: (path, range) => (range ? readRange(path, range) : readFileSync(path)),
-  list: (folder) => ifPossible(() => readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? [],
-  stat: (path) => ifPossible(() => statSync(toSystemPath(path), { throwIfNoEntry: false })),
-  linkStat: (path) => ifPossible(() => lstatSync(toSystemPath(path), { throwIfNoEntry: false })),
-  realPath: (path) => ifPossible(() => toEnginePath(realpathSync.native(toSystemPath(path)))),
+  readText: (path) => fs.readFileSync(path, 'utf8'),
+  readBytes: (path, range) => (range ? readRange(path, range.start, range.length) : fs.readFileSync(path)),
+  list: (folder) => ifPossible(() => fs.readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? [],
+  stat: (path) => ifPossible(() => fs.statSync(toSystemPath(path), { throwIfNoEntry: false })),
+  linkStat: (path) => ifPossible(() => fs.lstatSync(toSystemPath(path), { throwIfNoEntry: false })),
+  realPath: (path) => ifPossible(() => toEnginePath(fs.realpathSync.native(toSystemPath(path)))),
 };
 
-function readRange(path: string, { start, length }: ByteRange): Buffer {
+function readRange(path: string, start: number, length: number): Buffer {
   const bytes = Buffer.alloc(length);
-  const descriptor = openSync(path, 'r');
+  const descriptor = fs.openSync(path, 'r');
   try {
-    return bytes.subarray(0, readSync(descriptor, bytes, { position: start }));
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, { position: start }));
   } finally {
-    closeSync(descriptor);
+    fs.closeSync(descriptor);
   }
 }
 
 /** Returns the target of a symbolic link as it is written, or undefined for anything else. */
 export function readLink(path: string): string | undefined {
-  return REAL_DISK.linkStat(path)?.isSymbolicLink() ? ifPossible(() => readlinkSync(path)) : undefined;
+  return REAL_DISK.linkStat(path)?.isSymbolicLink() ? ifPossible(() => fs.readlinkSync(path)) : undefined;
 }
 
-/** Equal for the paths of one file, whichever kind of link joins them. */
+/** Returns an id that is equal for all paths of one file, whether symbolic or hard links join them. */
 export function identityOf(path: string): string {
-  const stats = ifPossible(() => statSync(toSystemPath(path), { bigint: true }));
+  const stats = ifPossible(() => fs.statSync(toSystemPath(path), { bigint: true }));
   return stats ? `${stats.dev} ${stats.ino}` : path;
 }
 
-/** Changes whenever the file is written. Undefined for anything but a file. */
+/** Returns a text that changes whenever the file is written, or undefined for anything but a regular file. */
 export function stampOf(stats: FileStats | undefined): string | undefined {
   return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
 }
@@ -84,10 +63,7 @@ export function resolveArgument(argument: string): string {
   return matchDiskCase(resolveSystemPath(argument));
 }
 
-/**
- * Returns the path with each name spelled as its folder lists it. A case-insensitive disk accepts many spellings of one
- * file, but the engine compares paths as strings. Unlike `realPath`, this keeps links, and names that do not exist yet.
- */
+/** Spells each name as its folder lists it, since the engine compares paths as strings. Unlike `realPath`, it keeps links. */
 export function matchDiskCase(path: string): string {
   if (path === getRoot(path)) return path;
   const folder = matchDiskCase(folderOf(path));
@@ -107,7 +83,7 @@ function findListedName(folder: string, name: string): string {
   return names.find((listed) => fold(listed) === fold(name)) ?? (stats.isSymbolicLink() ? name : realName);
 }
 
-/** Undefined where the disk refuses: a file is gone, unreadable or behind a loop of links, or a folder is read-only. */
+/** Runs a file operation, and returns undefined if it throws, as it does for a missing, unreadable or read-only file. */
 export function ifPossible<T>(action: () => T): T | undefined {
   try {
     return action();
@@ -116,10 +92,8 @@ export function ifPossible<T>(action: () => T): T | undefined {
   }
 }
 
-/** Outside every workspace. It holds what was fetched, and the output of earlier runs. */
+/** Returns the folder for fetched remotes and cached renders, which lies outside every workspace. */
 export function cacheFolder(): string {
-  const chosen = process.env.KUBE_HEADROOM_CACHE;
-  return resolveSystemPath(
-    chosen === undefined || chosen === '' ? envPaths('kube-headroom', { suffix: '' }).cache : chosen,
-  );
+  const chosen = process.env.KUBE_HEADROOM_CACHE ?? '';
+  return resolveSystemPath(chosen || envPaths('kube-headroom', { suffix: '' }).cache);
 }

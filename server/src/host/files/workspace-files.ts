@@ -14,52 +14,48 @@ import { ifPossible, REAL_DISK, type Disk, type FileStats } from './disk';
 
 const SKIPPED_FOLDERS = ['.git', 'node_modules'];
 
+/** Whether a file's name says that it may be a manifest, values, a kustomization or a chart. */
 export function isIndexable(path: string): boolean {
   return /\.(?:ya?ml|json)$/i.test(path) || rendererOfEntry(path) !== undefined;
 }
 
-/** Whether a file decides how other files are read. */
+/** Whether a file decides how other files are read, as the config, a kustomization and Chart.yaml do. */
 export function isStructural(path: string): boolean {
   return isConfigFile(path) || rendererOfEntry(path) !== undefined;
 }
 
 /** Only the folders below `root` count, since a workspace may itself lie in such a folder. */
 export function isInSkippedFolder(path: string, root: string): boolean {
-  return path
-    .slice(root.length)
-    .split('/')
-    .some((name) => SKIPPED_FOLDERS.includes(name));
+  const names = path.slice(root.length).split('/');
+  return names.some((name) => SKIPPED_FOLDERS.includes(name));
 }
 
-/** The files below a folder. A link counts as a file, unless `follows` takes it for a folder. */
-export function* filesBelow(
-  top: string,
-  disk = REAL_DISK,
-  follows: (link: string) => boolean = () => false,
-): Task<string[]> {
+/** Lists the files below a folder, at any depth. A link counts as a file unless `isFollowed` accepts it as a folder. */
+export function* filesBelow(top: string, disk = REAL_DISK, isFollowed?: (link: string) => boolean): Task<string[]> {
   const [files, folders]: [string[], string[]] = [[], [top]];
   for (const folder of folders) {
     for (const entry of disk.list(folder)) {
       const path = `${folder}/${entry.name}`;
       if (SKIPPED_FOLDERS.includes(entry.name)) continue;
-      (entry.isDirectory() || (entry.isSymbolicLink() && follows(path)) ? folders : files).push(path);
+      (entry.isDirectory() || (entry.isSymbolicLink() && isFollowed?.(path)) ? folders : files).push(path);
     }
     yield;
   }
   return files;
 }
 
-/** The nearest folder at or above this one that has a config file or is the top of a repository. */
+/** Returns the nearest folder, at or above this one, that has a config file or is the top of a repository. */
 export function projectRootAbove(folder: string): string | undefined {
-  return findAncestor(folder, (one) => [CONFIG_FILE, '.git'].some((name) => REAL_DISK.stat(`${one}/${name}`)));
+  return findAncestor(folder, (above) => [CONFIG_FILE, '.git'].some((name) => REAL_DISK.stat(`${above}/${name}`)));
 }
 
-/** The config, snapshots and usage files that govern a folder, wherever they are. */
+/** Lists the config, snapshots and usage files that apply to a folder. They may lie above it. */
 export function* settingsAbove(folder: string): Task<string[]> {
   const root = projectRootAbove(folder) ?? folder;
   return [`${root}/${CONFIG_FILE}`, ...(yield* filesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
 }
 
+/** Returns what the engine gets of a file: its text, '' if the text cannot matter, or the reason why it was not read. */
 export function readContent(disk: Disk, path: string, { size }: FileStats, keepsAnyJson: boolean): Content | undefined {
   const readPart = (start: number): string => disk.readBytes(path, { start, length: END_SIZE }).toString();
   try {
@@ -77,7 +73,7 @@ export function readContent(disk: Disk, path: string, { size }: FileStats, keeps
   }
 }
 
-/** The text of a file that is not read as a manifest, if it may hold sizes or name files that do. */
+/** Returns the text of a small file that is not a manifest, if it may hold sizes or describe a deployment. */
 export function readSearchedText(disk: Disk, path: string, { size }: FileStats): string | undefined {
   const text = size <= SMALL_TEXT ? ifPossible(() => disk.readText(path)) : undefined;
   return text !== undefined && (mayHoldSizes(text) || describesDeployment(path, text)) ? text : undefined;

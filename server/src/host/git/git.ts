@@ -1,10 +1,10 @@
 // Asks the user's git about a checkout. Nothing here writes to it, or uses the network.
-import { runProgram } from '../programs/run-program';
+import { runProgram, type RunOptions } from '../programs/run-program';
 
-/** Its message is the one line that the user sees. */
+/** An error whose message is shown to the user, without a stack trace. */
 export class GitError extends Error {}
 
-/** Git finds its repository by these before it looks at the folder, and sets them for hooks. */
+/** Git sets these variables for hooks. If inherited, they would override the repository of the working directory. */
 export const NO_INHERITED_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 const ENVIRONMENT = {
@@ -16,23 +16,19 @@ const ENVIRONMENT = {
 };
 const LIMITS = { timeoutSeconds: 120, maxMegabytes: 256 };
 
-export interface GitOptions {
-  readonly input?: string;
-  readonly env?: NodeJS.ProcessEnv;
-}
+type GitOptions = Pick<RunOptions, 'input' | 'env'>;
 
 export async function git(root: string, args: readonly string[], { input, env }: GitOptions = {}): Promise<string> {
   const result = await runProgram('git', args, { ...LIMITS, folder: root, input, env: { ...ENVIRONMENT, ...env } });
   if ('output' in result) return result.output;
-  if (/transport '\w+' not allowed|promisor/.test(result.message))
+  const { cause, message } = result;
+  if (/transport '\w+' not allowed|promisor/.test(message))
     throw new GitError('This is a partial clone, which lacks the earlier files. Clone it without --filter.');
-  const cause = /^(?:fatal|error): (.*)/m.exec(result.message)?.[1] ?? result.message.split('\n')[0] ?? '';
-  throw new GitError(`${result.cause === 'failed' ? 'git failed: ' : ''}${cause.replace(/\.$/, '')}.`, {
-    cause: result.cause,
-  });
+  const reason = /^(?:fatal|error): (.*)/m.exec(message)?.[1] ?? message.split('\n')[0] ?? '';
+  throw new GitError(`${cause === 'failed' ? 'git failed: ' : ''}${reason.replace(/\.$/, '')}.`, { cause });
 }
 
-/** For a question that git answers with its exit status. Undefined is no. */
+/** Returns git's trimmed output, or undefined if git exits with an error, which is how many of its commands say no. */
 export async function gitAnswer(root: string, args: readonly string[]): Promise<string | undefined> {
   try {
     return (await git(root, args)).trim();

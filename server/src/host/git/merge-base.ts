@@ -1,29 +1,29 @@
-// The commit that a working tree is compared with.
+// Finds the commit that a working tree is compared with.
 import { git, gitAnswer, GitError } from './git';
 
 export interface MergeBase {
   /** The top of the checkout. */
   readonly root: string;
-  /** What the user named, or what stands in for that. */
+  /** The revision that the user named, or else the default branch. */
   readonly revision: string;
   readonly commit: string;
 }
 
-const DEEPEN = 'Run git fetch --unshallow, or in CI check out all history (fetch-depth: 0, or GIT_DEPTH: 0).';
+const DEEPEN_ADVICE = 'Run git fetch --unshallow, or in CI check out all history (fetch-depth: 0, or GIT_DEPTH: 0).';
 /** A checkout that was not made by `git clone`, as in CI, has no HEAD for its remote. */
 const DEFAULT_BRANCHES = ['HEAD', 'main', 'master'];
 const LOCAL_DEFAULT_BRANCHES = ['main', 'master', 'trunk', 'develop'];
 
-/** With no revision, it is the remote's default branch, or else the local one, or else HEAD. */
+/** Finds the merge base of HEAD and a revision. The default revision is the remote's default branch, the local one, or HEAD. */
 export async function mergeBaseOf(root: string, named: string | undefined): Promise<MergeBase> {
   const [shallow, branch] = await Promise.all([
     git(root, ['rev-parse', '--is-shallow-repository']),
-    named ?? defaultBranchOf(root),
+    named ?? findRemoteDefaultBranch(root),
   ]);
   const isShallow = shallow.trim() === 'true';
-  // To fall back on HEAD would pass every pull request in a shallow clone.
+  // Falling back on HEAD would pass every pull request in a shallow clone.
   if (branch === undefined && isShallow)
-    throw new GitError(`This is a shallow clone, which lacks the default branch. ${DEEPEN}`);
+    throw new GitError(`This is a shallow clone, which lacks the default branch. ${DEEPEN_ADVICE}`);
   const revision = branch ?? (await findLocalDefaultBranch(root)) ?? 'HEAD';
   const commit = revision.startsWith('-') ? undefined : await gitAnswer(root, ['merge-base', revision, 'HEAD']);
   if (commit !== undefined) return { root, revision, commit };
@@ -32,14 +32,12 @@ export async function mergeBaseOf(root: string, named: string | undefined): Prom
   const isKnown = await isCommit(root, revision);
   if (isShallow)
     throw new GitError(
-      `This is a shallow clone, which ${isKnown ? `ends before its merge base with` : 'lacks'} ${revision}. ${DEEPEN}`,
+      `This is a shallow clone, which ${isKnown ? `ends before its merge base with` : 'lacks'} ${revision}. ${DEEPEN_ADVICE}`,
     );
-  throw new GitError(
-    isKnown ? `${revision} and HEAD have no commit in common.` : `${revision} is no revision that git knows here.`,
-  );
+  throw new GitError(isKnown ? `${revision} and HEAD have no commit in common.` : `Unknown git revision ${revision}.`);
 }
 
-/** Such as "origin/main (1a2b3c4)". */
+/** Returns a text such as "origin/main (1a2b3c4)". */
 export function describeBase({ revision, commit }: MergeBase): string {
   const short = commit.slice(0, 7);
   return commit.startsWith(revision) ? short : `${revision} (${short})`;
@@ -50,29 +48,29 @@ export async function isCommit(root: string, revision: string): Promise<boolean>
   return (await gitAnswer(root, ['rev-parse', '--verify', '--quiet', `${revision}^{commit}`])) !== undefined;
 }
 
-/** The local and the remote branches, the most recently changed first. */
+/** Lists the local and remote branches, the most recently changed first. */
 export async function listBranches(root: string, folders = ['refs/heads', 'refs/remotes']): Promise<string[]> {
   const format = '--format=%(if)%(symref)%(then)%(else)%(refname:lstrip=2)%(end)';
   return (await git(root, ['for-each-ref', '--sort=-committerdate', format, ...folders])).split('\n').filter(Boolean);
 }
 
-/** Undefined where there is none, or where it is the current branch. */
+/** Returns undefined if there is no default branch, or if it is the current branch. */
 async function findLocalDefaultBranch(root: string): Promise<string | undefined> {
   const [branches, configured = '', current] = await Promise.all([
     listBranches(root, ['refs/heads']),
     gitAnswer(root, ['config', 'init.defaultBranch']),
     gitAnswer(root, ['branch', '--show-current']),
   ]);
-  const others = branches.filter((name) => name !== current);
+  const otherBranches = branches.filter((name) => name !== current);
   const found = [configured, ...LOCAL_DEFAULT_BRANCHES].find((name) => branches.includes(name));
-  // Of two branches with other names, the default is the one that the current branch has grown from.
-  const [only] = found === undefined && others.length === 1 ? others : [];
+  // With just two branches and no usual name, the other branch is the default if the current one descends from it.
+  const [only] = found === undefined && otherBranches.length === 1 ? otherBranches : [];
   if (only !== undefined)
     return (await gitAnswer(root, ['merge-base', '--is-ancestor', only, 'HEAD'])) === undefined ? undefined : only;
   return found === current ? undefined : found;
 }
 
-async function defaultBranchOf(root: string): Promise<string | undefined> {
+async function findRemoteDefaultBranch(root: string): Promise<string | undefined> {
   const patterns = DEFAULT_BRANCHES.map((name) => `refs/remotes/*/${name}`);
   const listing = await git(root, ['for-each-ref', '--format=%(refname:lstrip=2) %(symref:lstrip=2)', ...patterns]);
   const refs = new Map(listing.split('\n').map((line) => line.split(' ') as [string, string | undefined]));

@@ -1,41 +1,40 @@
-// Git's own files are read, since no program may be run in an untrusted workspace.
+// Reads git's own files instead of running git, since no program may be run in an untrusted workspace.
 import { findAncestor, folderOf, resolveFrom } from '../../base/paths';
 import type { Repository } from '../../deploy/sources';
 import { ifPossible, REAL_DISK } from '../files/disk';
 
-/** The git checkouts that some folders are in, each with the URLs of its remotes. */
+/** Returns the git checkouts that contain these folders, each with the URLs of its remotes. */
 export function repositoriesAround(folders: readonly string[]): Repository[] {
   const roots = folders.flatMap((folder) => checkoutAround(folder) ?? []);
-  return [...new Set(roots)].map((root) => ({ root, urls: remoteUrlsOf(root) }));
+  return [...new Set(roots)].map((root) => ({ root, urls: readRemoteUrls(root) }));
 }
 
 export function checkoutAround(folder: string): string | undefined {
-  return findAncestor(folder, (one) => REAL_DISK.stat(`${one}/.git`) !== undefined);
+  return findAncestor(folder, (ancestor) => REAL_DISK.stat(`${ancestor}/.git`) !== undefined);
 }
 
-/** In a worktree or a submodule, .git is a file that says where the folder is. */
+/** Returns the .git folder. In a worktree or a submodule, .git is a file that holds that folder's path. */
 export function gitFolderOf(root: string): string {
-  return resolveFrom(root, /^gitdir: *(.*\S)/.exec(read(`${root}/.git`))?.[1] ?? '.git');
+  return resolveFrom(root, /^gitdir: *(.*\S)/.exec(readOrEmpty(`${root}/.git`))?.[1] ?? '.git');
 }
 
-/** The folders in which git may write a branch, which is a local one or one such as origin/main. */
+/** Returns the folders in which git may store the ref of a local or remote branch. */
 export function foldersOfBranch(root: string, name: string): string[] {
-  return ['refs/heads', 'refs/remotes'].map((refs) => folderOf(`${sharedGitFolderOf(root)}/${refs}/${name}`));
+  return ['refs/heads', 'refs/remotes'].map((refs) => folderOf(`${findCommonGitFolder(root)}/${refs}/${name}`));
 }
 
 /** All the worktrees of a repository have one config, and one set of branches. */
-function sharedGitFolderOf(root: string): string {
-  const own = gitFolderOf(root);
-  return resolveFrom(own, read(`${own}/commondir`).trim());
+function findCommonGitFolder(root: string): string {
+  const gitFolder = gitFolderOf(root);
+  return resolveFrom(gitFolder, readOrEmpty(`${gitFolder}/commondir`).trim());
 }
 
-function read(path: string): string {
+function readOrEmpty(path: string): string {
   return ifPossible(() => REAL_DISK.readText(path)) ?? '';
 }
 
-function remoteUrlsOf(root: string): string[] {
-  const config = read(`${sharedGitFolderOf(root)}/config`);
-  return config
+function readRemoteUrls(root: string): string[] {
+  return readOrEmpty(`${findCommonGitFolder(root)}/config`)
     .split(/^\s*(?=\[)/m)
     .filter((section) => /^\[remote\b/i.test(section))
     .flatMap((section) =>

@@ -1,4 +1,4 @@
-// Which files of a working tree may differ from a commit, and copies of them as they were.
+// Lists the files of a working tree that may differ from a commit, and restores copies of them as they were.
 import { REAL_DISK } from '../files/disk';
 import { git, gitAnswer } from './git';
 import { isCommit } from './merge-base';
@@ -6,10 +6,10 @@ import { isCommit } from './merge-base';
 /** The changes in one checkout. A submodule is a checkout of its own. */
 export interface TreeChanges {
   readonly root: string;
-  /** With paths from the root. A file whose time has changed is among them, whatever it says. */
+  /** Paths are relative to the root. A file whose modification time has changed is listed even if its content has not. */
   readonly edited: readonly { readonly path: string; readonly mode: string; readonly blob: string }[];
   readonly added: readonly string[];
-  /** The submodules that have moved, and whose earlier or later commit is not at hand. */
+  /** The submodules whose commit has changed, and whose earlier or later commit is not available. */
   readonly unreadable: readonly string[];
 }
 
@@ -17,19 +17,20 @@ const SUBMODULE = '160000';
 const ABSENT = '000000';
 
 export async function changesSince(root: string, commit: string): Promise<TreeChanges[]> {
-  // Unlike git diff and git status, these never refresh the index.
+  // Unlike git diff and git status, these commands never refresh the index.
   const [inTree, staged, untracked] = await Promise.all([
     listDifferences(root, [commit]),
     listDifferences(root, ['--cached', commit]),
     git(root, ['ls-files', '-z', '--others', '--exclude-standard']),
   ]);
-  // What a sparse checkout leaves out is missing, and yet not deleted.
+  // A file that a sparse checkout leaves out is missing from the disk, but was not deleted.
   const entries = inTree.filter(({ status, path }) => status === 'D' || REAL_DISK.linkStat(`${root}/${path}`));
-  const inner: TreeChanges[] = [];
+  const inSubmodules: TreeChanges[] = [];
   const unreadable = new Set<string>();
   for (const { path, blob } of entries.filter(({ mode }) => mode === SUBMODULE)) {
     const folder = `${root}/${path}`;
-    if (isCheckedOut(folder) && (await isCommit(folder, blob))) inner.push(...(await changesSince(folder, blob)));
+    if (isCheckedOut(folder) && (await isCommit(folder, blob)))
+      inSubmodules.push(...(await changesSince(folder, blob)));
     else unreadable.add(path);
   }
   // After git pull or git switch, a submodule's folder still has the commit that it had before.
@@ -39,14 +40,14 @@ export async function changesSince(root: string, commit: string): Promise<TreeCh
   }
   const added = [
     ...entries.filter(({ mode }) => mode === ABSENT).map(({ path }) => path),
-    // A name that ends in a slash is another repository, of which this one knows nothing.
+    // A name that ends in a slash is a nested repository that is not a submodule.
     ...untracked.split('\0').filter((path) => path !== '' && !path.endsWith('/')),
   ];
   const edited = entries.filter(({ mode }) => mode !== SUBMODULE && mode !== ABSENT);
-  return [{ root, edited, added, unreadable: [...unreadable] }, ...inner];
+  return [{ root, edited, added, unreadable: [...unreadable] }, ...inSubmodules];
 }
 
-/** `mode` and `blob` are those of the commit. */
+/** One entry of git's raw diff format. `mode` and `blob` describe the file at the commit. */
 type Difference = Readonly<Record<'mode' | 'newMode' | 'blob' | 'status' | 'path', string>>;
 
 async function listDifferences(root: string, args: readonly string[]): Promise<Difference[]> {
@@ -61,7 +62,7 @@ function isCheckedOut(submodule: string): boolean {
   return REAL_DISK.stat(`${submodule}/.git`) !== undefined;
 }
 
-/** Writes the edited files into a folder, as a checkout would. It works on an index of its own, which it keeps at `index`. */
+/** Checks out the commit's version of the edited files into a folder. The temporary file `index` replaces the user's index. */
 export async function restore({ root, edited }: TreeChanges, folder: string, index: string): Promise<void> {
   if (edited.length === 0) return;
   const settings = [
@@ -69,7 +70,7 @@ export async function restore({ root, edited }: TreeChanges, folder: string, ind
     'core.splitIndex=false',
     'core.sparseCheckout=false',
     'core.fsmonitor=false',
-  ].flatMap((one) => ['-c', one]);
+  ].flatMap((setting) => ['-c', setting]);
   const env = { GIT_INDEX_FILE: index };
   const input = edited.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join('');
   await git(root, [...settings, 'update-index', '-z', '--index-info'], { env, input });

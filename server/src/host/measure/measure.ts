@@ -8,7 +8,7 @@ import { mergeMeasurements, type MergedMeasurements } from '../../usage/merge';
 import { formatUsageFile, readUsageFile, usageFileOf, type UsageFile } from '../../usage/usage-file';
 import { SOURCE_NAMES } from '../../usage/words';
 import { ClusterError, Kubectl, type KubectlOptions } from '../cluster/kubectl';
-import { requireNamespaceName } from '../cluster/namespaces';
+import { requireNamespaceName } from '../cluster/read-cluster';
 import { textIn, updateFile } from '../files/write-files';
 import { timestampOf } from '../today';
 import { createUrlTransport, nameOfUrl } from './by-url';

@@ -7,10 +7,10 @@ import { ifPossible } from '../files/disk';
 import { getSystemProgram, IS_WINDOWS } from './find-program';
 
 /** The path of a temporary folder, or the id of a child process. */
-export type Leftover = string | number;
+type Leftover = string | number;
 
-/** What a supervised worker tells the main thread. */
-export interface LeftoverMessage {
+/** The message by which a supervised worker reports a leftover to the main thread. */
+interface LeftoverMessage {
   readonly leftover: Leftover;
   readonly exists: boolean;
 }
@@ -62,7 +62,7 @@ export function removeAllLeftovers(): void {
 /** Runs brief, synchronous work that a signal must not cut in two, such as writing a file. Calls must not be nested. */
 export function runUninterrupted<T>(work: () => T): T {
   if (!lock) return work();
-  // The supervisor never releases the lock. It ends this thread.
+  // The supervisor never releases the lock, but terminates this thread.
   while (Atomics.compareExchange(lock, 0, FREE, HELD_BY_WORKER) !== FREE) Atomics.wait(lock, 0, HELD_BY_SUPERVISOR);
   try {
     return work();
@@ -71,7 +71,7 @@ export function runUninterrupted<T>(work: () => T): T {
   }
 }
 
-/** For the supervisor. After it has returned true, the worker starts no more uninterrupted work. */
+/** Takes the lock for the supervisor, if it is free. From then on the worker starts no more uninterrupted work. */
 export function tryToLockOut(workerLock: Int32Array): boolean {
   return Atomics.compareExchange(workerLock, 0, FREE, HELD_BY_SUPERVISOR) === FREE;
 }

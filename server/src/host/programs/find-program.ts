@@ -6,13 +6,8 @@ import { ifPossible, REAL_DISK, resolveSystemPath } from '../files/disk';
 
 export const IS_WINDOWS = process.platform === 'win32';
 
-/** On Windows, all of PATH is searched for an executable before a batch file is considered, which takes fewer arguments. */
-const EXTENSION_GROUPS = IS_WINDOWS
-  ? [
-      ['.com', '.exe'],
-      ['.bat', '.cmd'],
-    ]
-  : [['']];
+/** On Windows, an executable anywhere on PATH is preferred to a batch file, which cannot be given every argument. */
+const EXTENSION_GROUPS = IS_WINDOWS ? ['.com .exe', '.bat .cmd'].map((group) => group.split(' ')) : [['']];
 
 /** Quoting does not hide these from cmd.exe, or not once a batch file has removed the quotes. */
 const UNSAFE_IN_BATCH = /["%!^&|<>\p{Cc}]/u;
@@ -36,18 +31,14 @@ export function getSystemProgram(name: string): string {
   return join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
 }
 
-/**
- * Returns what to pass to `spawn`. Only cmd.exe can run a batch file, and arguments come from the repository's text, so an
- * argument that cmd.exe might interpret is rejected rather than escaped.
- */
+/** Returns what to pass to `spawn`. Arguments come from the repository, so a batch file gets none that cmd.exe might interpret. */
 export function buildInvocation(file: string, args: readonly string[]): Invocation | { readonly rejection: string } {
   if (!/\.(?:bat|cmd)$/i.test(file)) return { file, args };
   const unsafe = UNSAFE_IN_BATCH.exec(args.join(''))?.[0];
   if (unsafe !== undefined) {
     const character = /\p{Cc}/u.test(unsafe) ? 'a line break or another control character' : unsafe;
-    return {
-      rejection: `${file} is a batch file, which cannot safely be given an argument that contains ${character}. Put the program's .exe on PATH`,
-    };
+    const problem = `${file} is a batch file, which cannot safely be given an argument that contains ${character}`;
+    return { rejection: `${problem}. Put the program's .exe on PATH` };
   }
   // A backslash before the closing quote would escape that quote for the program that the batch file starts.
   const line = [file, ...args].map((arg) => `"${arg.replace(/\\+$/, '$&$&')}"`).join(' ');

@@ -1,4 +1,4 @@
-// Keeps Helm and Kustomize off the network. Known remote references are recognised before a run; this stops any other.
+// Keeps Helm and Kustomize off the network. Known remote references are recognised before a run; these settings stop the rest.
 import { devNull } from 'node:os';
 
 /** Nothing can listen on port 0. */
@@ -20,7 +20,7 @@ export const OFFLINE_VARIABLES = {
 const BLOCKED =
   /refusing to use HTTP_PROXY|proxyconnect tcp|tls: failed to verify certificate|transport '\w+' not allowed/;
 
-/** The reason for a failure that those variables caused, or undefined for any other failure. */
+/** Describes a failure that OFFLINE_VARIABLES caused. Returns undefined for any other failure. */
 export function describeBlockedRequest(errorText: string): string | undefined {
   if (!BLOCKED.test(errorText)) return undefined;
   const url = /\b(?:Get|Head) \\*"([^"\\\s]+)/.exec(errorText)?.[1];

@@ -12,21 +12,21 @@ export interface RunOptions {
   readonly signal?: AbortSignal | undefined;
   readonly env?: NodeJS.ProcessEnv;
   readonly input?: string | undefined;
-  /** Is given what the program has newly written to standard error, if it does not end soon after. */
+  /** Receives the program's new standard error, such as a login prompt, if the program keeps running after writing it. */
   readonly onWaiting?: (errorText: string) => void;
 }
 
 export interface RunFailure {
   readonly cause: 'missing' | 'failed' | 'timeout' | 'flood' | 'cancelled';
   readonly message: string;
-  /** The end of its standard error. */
+  /** The end of the program's standard error. */
   readonly errorText?: string;
 }
 
 export type RunResult = { readonly output: string } | RunFailure;
 
-const KEPT_ERROR_TEXT = 32_000;
-/** A program that still runs this long after it spoke is taken to wait for the user. */
+const MAX_ERROR_LENGTH = 32_000;
+/** A program that still runs this long after writing to standard error is assumed to be waiting for the user. */
 const WAITING_MS = 300;
 
 type Child = ChildProcessByStdio<Writable | null, Readable, Readable>;
@@ -41,7 +41,7 @@ export async function runProgram(program: string, args: readonly string[], optio
   const invocation = buildInvocation(file, args);
   if ('rejection' in invocation) return { cause: 'failed', message: invocation.rejection };
   const child = runUninterrupted(() => startChild(invocation, options));
-  const result = await collectResult(child, program, file, options);
+  const result = await collectResult(child, program, options);
   // The pipes close last. On Windows, a wrapper that ended for a broken pipe would leave its children out of reach.
   if ('cause' in result) await killProcessTree(child);
   if (child.pid !== undefined) recordLeftover({ leftover: child.pid, exists: false });
@@ -67,7 +67,7 @@ function startChild({ file, args, windowsVerbatimArguments }: Invocation, { fold
 }
 
 /** Settles when the program exits, exceeds a limit or is cancelled. In the last two cases it is still running. */
-function collectResult(child: Child, program: string, file: string, options: RunOptions): Promise<RunResult> {
+function collectResult(child: Child, program: string, options: RunOptions): Promise<RunResult> {
   const { folder, timeoutSeconds, maxMegabytes, signal, onWaiting } = options;
   const chunks: Buffer[] = [];
   let [size, errorText, unreportedText] = [0, '', ''];
@@ -81,9 +81,7 @@ function collectResult(child: Child, program: string, file: string, options: Run
       child.stderr.pause();
       resolve('cause' in result ? { ...result, errorText } : result);
     };
-    const cancel = (): void => {
-      end(CANCELLED);
-    };
+    const cancel = end.bind(undefined, CANCELLED);
     const limitTimer = setTimeout(() => {
       end({ cause: 'timeout', message: `${program} ran longer than the limit of ${timeoutSeconds} s` });
     }, timeoutSeconds * 1000);
@@ -95,15 +93,15 @@ function collectResult(child: Child, program: string, file: string, options: Run
         end({ cause: 'flood', message: `${program} wrote more than the limit of ${maxMegabytes} MB` });
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      errorText = (errorText + text).slice(-KEPT_ERROR_TEXT);
-      unreportedText = (unreportedText + text).slice(-KEPT_ERROR_TEXT);
+      errorText = (errorText + text).slice(-MAX_ERROR_LENGTH);
+      unreportedText = (unreportedText + text).slice(-MAX_ERROR_LENGTH);
       waitingTimer ??= setTimeout(() => {
         onWaiting?.(unreportedText);
         [unreportedText, waitingTimer] = ['', undefined];
       }, WAITING_MS);
     });
     child.on('error', ({ code, message }: NodeJS.ErrnoException) => {
-      end({ cause: 'failed', message: `${file} could not be started in ${folder} (${code ?? message})` });
+      end({ cause: 'failed', message: `${child.spawnfile} could not be started in ${folder} (${code ?? message})` });
     });
     child.on('close', (status) => {
       if (status === 0) end({ output: Buffer.concat(chunks).toString() });
