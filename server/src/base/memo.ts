@@ -20,11 +20,11 @@ interface Running<V> {
 }
 
 /**
- * Keeps derived results from one workspace to the next, and decides which are still valid.
+ * Caches derived results from one version of the workspace to the next.
  *
- * A result is reused when the function that made it is given the same inputs: each the very same immutable value, or an
- * array of the same ones. The function must stand at the top of a module, so that it can read nothing but those inputs.
- * A result is kept in a slot, which is any object, and goes when that object does.
+ * A result is reused if the same function is given the same inputs, which are compared by identity, and arrays item by
+ * item. The function must be declared at module level, so that it can read nothing but those inputs. Each result is
+ * stored under a slot, which is any object, and is garbage collected with that object.
  */
 export class Memo {
   private readonly entries = new Map<unknown, WeakMap<object, Entry>>();
@@ -32,23 +32,24 @@ export class Memo {
 
   constructor(private readonly parent?: Memo) {}
 
-  /** A memo that reuses this one's results, and keeps its own to itself. */
+  /** Returns a memo that reuses the results of this memo, but stores new results separately. */
   fork(): Memo {
     return new Memo(this);
   }
 
-  /** One of many slots that last as long as their owner. */
+  /** Returns the slot for a key. The slot lasts as long as `owner`. */
   slot(owner: object, key: string): object {
-    const known = this.slots.get(owner)?.get(key) ?? this.parent?.slots.get(owner)?.get(key);
-    if (known) return known;
+    const existing = this.slots.get(owner)?.get(key) ?? this.parent?.slots.get(owner)?.get(key);
+    if (existing) return existing;
     const slot = {};
     getOrCreate(this.slots, owner, () => new Map<string, object>()).set(key, slot);
     return slot;
   }
 
+  /** Returns `derive(inputs)`, or the slot's last result if that came from the same inputs. */
   get<I extends object, V>(slot: object, derive: (inputs: I, memo: Memo) => V, inputs: I): V {
-    const known = this.find(slot, derive, inputs);
-    return known ? (known.value as V) : this.keep(slot, derive, inputs, derive(inputs, this));
+    const entry = this.find(slot, derive, inputs);
+    return entry ? (entry.value as V) : this.keep(slot, derive, inputs, derive(inputs, this));
   }
 
   /** Returns `derive(value)`, which is computed once for as long as the immutable `value` lives. */
@@ -57,22 +58,22 @@ export class Memo {
     return entry ? (entry.value as V) : this.keep(value, derive, value, derive(value));
   }
 
-  /** For a result that takes long to make from nothing, and is quickly made from the previous one. */
+  /** Like `get`, for a result that is slow to compute from scratch but quick to compute from the previous result. */
   update<I extends object, V>(slot: object, derive: (inputs: I, earlier: Earlier<V>) => Task<V>, inputs: I): Task<V> {
-    const known = this.find(slot, derive, inputs);
-    if (known) return (known.value as Running<V>).task.result();
-    const [own, inherited] = [this, this.parent].map(
+    const entry = this.find(slot, derive, inputs);
+    if (entry) return (entry.value as Running<V>).task.result();
+    const [local, inherited] = [this, this.parent].map(
       (memo) => (memo?.entries.get(derive)?.get(slot)?.value as Running<V> | undefined)?.latest,
     );
-    const latest = own ?? { value: inherited?.value };
-    const task = new SharedTask(recordedIn(latest, derive(inputs, { memo: this, previous: latest.value })));
+    const latest = local ?? { value: inherited?.value };
+    const task = new SharedTask(recordResult(latest, derive(inputs, { memo: this, previous: latest.value })));
     return this.keep(slot, derive, inputs, { task, latest }).task.result();
   }
 
   private find(slot: object, derive: unknown, inputs: object): Entry | undefined {
-    const own = this.entries.get(derive)?.get(slot);
+    const entry = this.entries.get(derive)?.get(slot);
     // Keep the caller's arrays, so that the next comparison succeeds by identity.
-    if (own && areSameInputs(own.inputs, inputs)) return Object.assign(own, { inputs });
+    if (entry && areSameInputs(entry.inputs, inputs)) return Object.assign(entry, { inputs });
     const inherited = this.parent?.entries.get(derive)?.get(slot);
     return inherited && areSameInputs(inherited.inputs, inputs) ? inherited : undefined;
   }
@@ -93,6 +94,6 @@ function haveSameItems(left: unknown, right: unknown): boolean {
   return left.length === right.length && left.every((item, index) => item === right[index]);
 }
 
-function* recordedIn<V>(latest: { value: V | undefined }, task: Task<V>): Task<V> {
+function* recordResult<V>(latest: { value: V | undefined }, task: Task<V>): Task<V> {
   return (latest.value = yield* task);
 }

@@ -1,17 +1,19 @@
 import type { FieldPath, Origin } from '../kubernetes/objects/origin';
 
-/** Something that the user wrote to size a pod, and that does not do so. */
+/** A value or a patch that is meant to size a pod but has no effect. */
 export type Idle = { readonly origin: Origin } & (
   | {
-      /** A block or a size in a chart's values, or `requests` or `limits` outside their block. */
+      /** `unread`: no template reads the value. `stray`: `requests` or `limits` is outside its `resources` block. */
       readonly kind: 'unread' | 'stray';
-      /** The path in the values, and the likeliest that the chart does read. */
+      /** `written` is the path in the values, and `meant` is the most similar path that the chart reads. */
       readonly written: FieldPath;
       readonly meant: FieldPath | undefined;
     }
-  /** `line` counts from the start of the values. */
+  /** Helm cannot parse the values. `line` counts from the start of the values. */
   | { readonly kind: 'unparsed'; readonly line: number; readonly reason: string }
+  /** A null fails to remove a subchart's default, which is at `survivor`. */
   | { readonly kind: 'null'; readonly survivor: Origin; readonly text: string }
+  /** A patch matches no object. If `fails`, that makes the build fail. */
   | { readonly kind: 'no-object'; readonly wanted: string; readonly meant: string | undefined; readonly fails: boolean }
   | {
       readonly kind: 'no-container';
@@ -21,11 +23,11 @@ export type Idle = { readonly origin: Origin } & (
     }
 );
 
-/** What one render shows of the settings in its sources. A file may serve several, and is at fault only if none has a use for it. */
-export interface Usage {
-  readonly idle: readonly Idle[];
-  /** The other settings that this render is given. It makes use of them, or may. */
+/** Which sizes one render uses. A file may serve several renders, and a value is unused only if none uses it. */
+export interface ValueReferences {
+  readonly unused: readonly Idle[];
+  /** The other values and patches that this render is given, which it uses or may use. */
   readonly inUse: readonly Origin[];
-  /** Only a marked run can tell more. */
+  /** A marked run is needed to tell whether further values are unused. */
   readonly needsMarkers: boolean;
 }

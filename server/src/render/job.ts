@@ -5,14 +5,14 @@ import type { DecodeOptions } from '../manifest/manifest';
 import type { Gap } from './gap';
 import type { Markers } from './markers';
 
-/** Stands in a command for the scratch folder in which a run's copies are made. */
+/** The placeholder for the staging folder, a temporary folder for the files that must differ from those on disk. */
 export const STAGE = '\0';
 
 /** Where a render's own folder is copied if it cannot be read in place. Error messages name the original instead. */
 export const STAGED_FOLDER = `${STAGE}/.chart`;
 
-/** Where a path is within the stage. A drive letter becomes a folder. */
-export function staged(path: string): string {
+/** Returns the path of a file's copy in the staging folder. A drive letter becomes a folder. */
+export function toStagedPath(path: string): string {
   return `${STAGE}/${path.replace(/^\/+|:/g, '')}`;
 }
 
@@ -22,29 +22,29 @@ export interface Command {
 }
 
 export interface Step {
-  /** The first whose program is installed is run. None may enable plugins, fetching or writing. */
+  /** Alternatives, of which the first that is installed runs. None may enable plugins, fetching or writing. */
   readonly commands: readonly Command[];
-  /** The staged file that takes its output, for the next step. */
+  /** The staged file that receives the output, for the next step to read. */
   readonly into?: string;
 }
 
-/** A file on the stage: a copy of one on disk, or a text of its own. */
+/** A file in the staging folder: either a copy of a file on disk, or a given text. */
 export type StagedFile = { readonly path: string } & ({ readonly from: string } | { readonly text: string });
 
-/** How to render something. The user's files are only read: whatever must differ from them is made on the stage. */
+/** The commands that make one render. They only read the user's files, and anything that must differ is staged. */
 export interface Recipe {
   readonly steps: readonly Step[];
-  /** A later one replaces an earlier one of the same path. */
+  /** A later file replaces an earlier file with the same path. */
   readonly stage: readonly StagedFile[];
   /** Programs that the commands start themselves. */
   readonly helpers?: readonly string[];
-  /** What is left out. With no steps, that is everything. */
+  /** The reasons why parts of the input are left out. If there are no steps, nothing is rendered at all. */
   readonly gaps: readonly Gap[];
-  /** For a run that is made only to see where values come out. */
+  /** Present only for a marked run. */
   readonly markers?: Markers | undefined;
-  /** Its output's Secrets are read in turn. */
+  /** The Secrets in the output must be kept, because a deployer may take values from them. */
   readonly secrets?: 'needed' | undefined;
-  /** Values from a Secret may come out in any object. */
+  /** Values from a Secret may appear in any object of the output. */
   readonly takesSecrets?: boolean | undefined;
 }
 
@@ -54,27 +54,26 @@ export interface InputVersion {
   readonly digest: string | undefined;
 }
 
-/** One run that the host is asked to make. Equal jobs give equal output. */
+/** One run that the host is asked to perform. Equal jobs give equal output. */
 export interface RenderJob extends Recipe, JobBasis {}
 
-/** What a program is told of where its output goes. */
+/** What a program is told about the cluster that its output goes to. */
 export interface RenderDestination {
-  /** For objects that name none. */
+  /** The namespace for objects that specify none. */
   readonly namespace: string | undefined;
-  /** Undefined where it is not known. */
   readonly kubernetesVersion: string | undefined;
 }
 
-/** What a job's recipe follows from. A save may move a file off the stage, and yet changes no output. */
+/** The facts that determine a job's output. The recipe is not one: saving a file changes it, but not the output. */
 export interface JobBasis extends RenderDestination {
   readonly id: RenderId;
   readonly renderer: string;
   readonly folder: string;
-  /** The settings of what it renders, to tell when they have changed. */
+  /** The serialised settings of the renderable, for detecting changes. */
   readonly settings: string;
-  /** How its output will be decoded, which decides what is kept of it. */
+  /** The options for decoding the output, which decide the fields that are kept. */
   readonly decoding: DecodeOptions;
-  /** By path. */
+  /** The version of each input file, by path. */
   readonly inputs: ReadonlyMap<string, InputVersion>;
 }
 
@@ -99,8 +98,8 @@ export function isSameJob(left: JobBasis, right: JobBasis): boolean {
     (areSameInputs(left.decoding, right.decoding) || isDeepEqual(left.decoding, right.decoding)) &&
     left.inputs.size === right.inputs.size &&
     [...left.inputs].every(([path, input]) => {
-      const other = right.inputs.get(path);
-      return other !== undefined && areSameInputs(input, other);
+      const counterpart = right.inputs.get(path);
+      return counterpart !== undefined && areSameInputs(input, counterpart);
     })
   );
 }

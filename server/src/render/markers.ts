@@ -1,5 +1,5 @@
-// Neither program says which value reached which field. So a second run has a number of its own in each place that
-// could be a size, and shows where each comes out.
+// Neither program reports which value reached which field. A second, marked run therefore replaces each size in the
+// sources with a unique number, its marker, and the output shows where each marker ends up.
 import { MAY_HOLD_FLAG } from '../kubernetes/heaps/runtimes';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
@@ -11,17 +11,17 @@ import type { SourceFile } from '../manifest/source-file';
 import { isNull } from '../syntax/parse/scalars';
 import { entryOf, nodeAt, type ScalarNode, type TreeNode } from '../syntax/tree';
 
-/** The place of each marker, by its number. What a place means is up to the renderer. */
+/** The source of each marker, by its number. Each renderer has its own way to encode a source as a path. */
 export type Markers = ReadonlyMap<string, FieldPath>;
 
 /** The output of a marked run. */
-export interface Marked {
+export interface MarkedOutput {
   readonly markers: Markers;
   readonly output: SourceFile;
 }
 
-/** A field that may size a pod. */
-export interface Size {
+/** A field that may size a pod: a `resources` block, a quantity or a replica count. */
+export interface SizeField {
   readonly kind: 'block' | 'quantity' | 'count';
   readonly path: FieldPath;
   readonly node: TreeNode;
@@ -29,23 +29,23 @@ export interface Size {
 
 const NUMBER_AND_UNIT = /^(\d+(?:\.\d+)?|\.\d+)( ?[a-zA-Z]{0,3})$/;
 const UNIT = /^(?:[KMGTPE]i|[mMG])$/;
-/** A script, or YAML or JSON in a string, which a marker must not replace. */
+/** Matches a script, or YAML or JSON in a string, which a marker must not replace. */
 const STRUCTURED = /\n.|: |"/;
 const COUNT_KEY = /replica(?:s|_?count)$|^(?:instances|parallelism|count)$/i;
 const REPLICA_KEYS = ['replicas', 'replicaCount', 'minReplicas', 'maxReplicas'];
 const QUANTITY_KEY = /cpu|mem|heap|xmx|storage|size$|^value$/i;
 const HOLDS_QUANTITIES: readonly unknown[] = [...SIDES, ...BOUNDS, 'hard'];
-/** Aliases can multiply a tree without end. */
-const MOST_VISITS = 100_000;
-/** A template may make one object for each replica, so counts stay small. Helm prints a million as 1e+06. */
+/** Bounds the search, because aliases can make a tree exponentially large. */
+const MAX_VISITS = 100_000;
+/** Counts stay small, as a template may create an object per replica. Helm would print a million as 1e+06. */
 const FIRST_NUMBER = { count: 211, quantity: 70_001 };
 
-/** At the start, or as the size in a runtime's flag. */
+/** Matches a marker at the start of a value, or as the size in a runtime's flag such as `-Xmx`. */
 const MARKER_IN_FIELD = /^\d+|(?<=-Xmx|space.size=|maxmemory )\d{5,}/g;
 
 const MARKED = '\0marked';
 
-/** Names the marked run of a render. */
+/** Returns the job id of a render's marked run. */
 export function markedIdOf(id: RenderId): RenderId {
   return (id + MARKED) as RenderId;
 }
@@ -55,21 +55,21 @@ export function unmarkedIdOf(id: string): RenderId {
 }
 
 /** Lists the fields in a tree that may size a pod, in document order. The search stops once it has found `limit`. */
-export function sizesIn(root: TreeNode | undefined, limit = Infinity): readonly Size[] {
-  const sizes: Size[] = [];
+export function sizesIn(root: TreeNode | undefined, limit = Infinity): readonly SizeField[] {
+  const sizes: SizeField[] = [];
   let visits = 0;
   const visit = (node: TreeNode, path: FieldPath): void => {
     if (sizes.length >= limit) return;
     const kind = sizeKindOf(node, path);
     if (kind) sizes.push({ kind, path, node });
-    if (node.kind !== 'scalar' && visits++ < MOST_VISITS)
+    if (node.kind !== 'scalar' && visits++ < MAX_VISITS)
       for (const { key, value } of node.entries.values()) visit(value, [...path, key]);
   };
   if (root) visit(root, []);
   return sizes;
 }
 
-export function sizeKindOf(node: TreeNode, path: FieldPath): Size['kind'] | undefined {
+export function sizeKindOf(node: TreeNode, path: FieldPath): SizeField['kind'] | undefined {
   const key = String(path.at(-1));
   if (BLOCK_KEY.test(key) && (node.kind === 'map' || isNull(node))) return 'block';
   if (node.kind !== 'scalar')
@@ -85,12 +85,14 @@ export function isReplicaKey(key: string): boolean {
   return /^(?:m..)?r/i.test(key) && nearMiss(key, REPLICA_KEYS) !== undefined;
 }
 
-/** Hands out the markers of one run. */
-export class Marking {
+/** Allocates the markers of one run. */
+export class MarkerAllocator {
   readonly markers = new Map<string, FieldPath>();
   private readonly next = { ...FIRST_NUMBER };
 
-  /** The text to write in place of another. It keeps the unit, which a template may rely on, and a runtime's flags stay a flag. */
+  /**
+   * Returns a new marker to replace `text`. It keeps the unit, which a template may rely on, and a flag stays a flag.
+   */
   mark(kind: 'count' | 'quantity', place: FieldPath, text: string): string {
     const number = String(this.next[kind]++);
     this.markers.set(number, place);
@@ -98,26 +100,34 @@ export class Marking {
   }
 }
 
-export function placeOfMarker({ markers }: Marked, node: TreeNode | undefined): FieldPath | undefined {
+export function findMarkerSource({ markers }: MarkedOutput, node: TreeNode | undefined): FieldPath | undefined {
   const numbers = node?.kind === 'scalar' ? node.text.match(MARKER_IN_FIELD) : undefined;
   return numbers?.map((number) => markers.get(number)).findLast(Boolean);
 }
 
-/** The places whose markers came out anywhere. */
-export function placesReached({ markers, output }: Marked): FieldPath[] {
+/** Lists the sources of the markers that appear anywhere in the output. */
+export function placesReached({ markers, output }: MarkedOutput): FieldPath[] {
   const numbers = new Set(output.text.match(/(?<=-Xm[xs]|^|[^\w.])\d{3,6}(?!\d)/g));
   return [...markers].filter(([number]) => numbers.has(number)).map(([, place]) => place);
 }
 
-/** The same document in the marked output. A marker may add objects, and changes the hash in a generated name. */
-export function markedTwinOf({ output }: Marked, rendered: Manifest, index: number | undefined): Manifest | undefined {
-  const textAt = ({ root }: Manifest, ...path: FieldPath): string | undefined =>
+/** Finds a document's counterpart in the marked output, where markers may have added objects or changed name hashes. */
+export function findMarkedDocument(
+  { output }: MarkedOutput,
+  rendered: Manifest,
+  index: number | undefined,
+): Manifest | undefined {
+  const readText = ({ root }: Manifest, ...path: FieldPath): string | undefined =>
     (nodeAt(root, path) as Partial<ScalarNode> | undefined)?.text;
-  const identityOf = (one: Manifest): string =>
-    [textAt(one, 'kind'), textAt(one, 'metadata', 'namespace'), textAt(one, 'metadata', 'name')].join('\0');
+  const identify = (manifest: Manifest): string =>
+    [
+      readText(manifest, 'kind'),
+      readText(manifest, 'metadata', 'namespace'),
+      readText(manifest, 'metadata', 'name'),
+    ].join('\0');
   const inPlace = output.manifests[index ?? -1]?.manifest;
-  const identity = identityOf(rendered);
-  if (inPlace && identityOf(inPlace) === identity) return inPlace;
-  const named = output.manifests.find(({ manifest }) => identityOf(manifest) === identity)?.manifest;
-  return named ?? (inPlace && textAt(inPlace, 'kind') === textAt(rendered, 'kind') ? inPlace : undefined);
+  const identity = identify(rendered);
+  if (inPlace && identify(inPlace) === identity) return inPlace;
+  const named = output.manifests.find(({ manifest }) => identify(manifest) === identity)?.manifest;
+  return named ?? (inPlace && readText(inPlace, 'kind') === readText(rendered, 'kind') ? inPlace : undefined);
 }

@@ -1,4 +1,4 @@
-// Kustomize and Helm are the real programs. This is all that the rest of the engine knows of either.
+// The interface between the engine and a program, such as Helm or Kustomize, that turns source files into objects.
 import type { Memo } from '../base/memo';
 import type { PersistentMap } from '../base/persistent-map';
 import type { FieldPath, Origin, RenderId } from '../kubernetes/objects/origin';
@@ -10,37 +10,37 @@ import type { Lister, RenderedSource } from '../targets/bindings';
 import type { Project } from '../targets/project';
 import type { Address, AddressLookup } from './address';
 import type { Deployment } from './deployment';
-import type { Usage } from './idle';
+import type { ValueReferences } from './idle';
 import type { Recipe, RenderDestination, RenderFailure } from './job';
-import type { Marked } from './markers';
+import type { MarkedOutput } from './markers';
 import type { Remote, RemoteLocator } from './remotes';
 import type { FileLookup, Tracer } from './trace';
 
 export interface Paths {
   readonly files: readonly string[];
-  /** With all that is inside them. */
+  /** Each folder includes everything inside it. */
   readonly folders: readonly string[];
 }
 
 export const NO_PATHS: Paths = { files: [], folders: [] };
 
-/** What a run reads. */
+/** The files that one run of a program reads. */
 export interface RenderInputs {
-  /** What findings may be traced to. */
+  /** The files that findings may be traced to. */
   readonly sources: Paths;
-  /** All else that may change the output, such as a generator's `.env` file. */
+  /** Other files that may change the output, such as a generator's `.env` file. */
   readonly data: Paths;
 }
 
-/** Something that one run of a renderer turns into objects. */
+/** The input of one render, such as a chart with a set of values, or a kustomization. */
 export interface Renderable<Settings = unknown> extends RenderedSource, RenderInputs {
   readonly renderer: Renderer<Settings>;
-  /** Plain data that only its renderer reads. */
+  /** Plain data that only `renderer` understands. */
   readonly settings: Settings;
   readonly deployment: Deployment | undefined;
-  /** The sources that belong to its environment, unlike a base or a chart, which others may use. */
+  /** The sources that belong to this environment alone, unlike a shared base or chart. */
   readonly ownFiles: readonly string[];
-  /** A chart's default values need not be enough by themselves, where each environment has its own. */
+  /** A failure is not reported. A chart's defaults may be incomplete if each environment has its own values. */
   readonly mayFail?: boolean;
 }
 
@@ -61,9 +61,9 @@ export interface Discovery {
   /** The files that hold the default values of `renderables`. */
   readonly defaultValuesFiles?: readonly string[];
   /** Returns how a file is to be decoded, or undefined if this renderer does not know the file. */
-  roleOf(path: string): FileRole | undefined;
+  getRole(path: string): FileRole | undefined;
   /** Guesses the role of a file that no renderer knows. */
-  likelyRoleOf?(path: string): FileRole | undefined;
+  guessRole?(path: string): FileRole | undefined;
   /** Whether a file is certain to be read: as an entry file, a template, values, a patch or a listed manifest. */
   isSource(path: string): boolean;
   /** Whether the files in a folder belong to this renderer, and so are not applied as plain manifests. */
@@ -75,9 +75,9 @@ export interface Discovery {
   /** Whether every entry file that lists a file may also change its values. */
   isRewrittenByListers?(path: string): boolean;
   /** Returns the files and folders that an entry file names. They are read even if git ignores them. */
-  namedBy(entryFile: string): RenderInputs | undefined;
+  listNamedInputs(entryFile: string): RenderInputs | undefined;
   /** Finds the reference to a value, such as `.Values.resources`, at an offset in a template. */
-  referenceAt?(template: Manifest, offset: number, fileAt: FileLookup): ResolvedReference | undefined;
+  findReference?(template: Manifest, offset: number, getFile: FileLookup): ResolvedReference | undefined;
 }
 
 /** The sources of a render that hold values for templates, as opposed to objects or patches. */
@@ -89,63 +89,62 @@ export interface ValuesSources {
 
 /** A template's reference to a value, with the places that set the value. */
 export interface ResolvedReference extends Span {
-  /** The path of the value. */
   readonly path: FieldPath;
   /** The folder of the chart. */
   readonly folder: string;
   readonly definitions: readonly { readonly origin: Origin; readonly node: TreeNode }[];
 }
 
-/** The files that a recipe is made from, as the user sees them. */
+/** The workspace's files as the user sees them, including unsaved edits. */
 export interface FileView {
   /** Keeps what a renderer derives from files that many renders share. */
   readonly memo: Memo;
-  readonly fileAt: FileLookup;
-  /** Also of a template that is not parsed. */
+  readonly getFile: FileLookup;
+  /** Returns the text of a file, including a template that is not parsed. */
   readonly textOf: (path: string) => string | undefined;
   readonly exists: (path: string) => boolean;
-  /** The disk may say something else at this path, so a program must be given a copy. */
-  readonly needsStage: (path: string) => boolean;
-  /** At any depth, in order. */
+  /** Whether the file on disk may have other content, so that a program must be given a staged copy. */
+  readonly needsStaging: (path: string) => boolean;
+  /** Lists the files in a folder at any depth, sorted by path. */
   readonly filesIn: (folder: string) => readonly string[];
 }
 
-/** One run, and the sources that its output is traced to. */
-export interface RunView extends Pick<FileView, 'fileAt' | 'memo'> {
-  readonly originAt: AddressLookup;
+/** The result of one run, with the sources that its output is traced to. */
+export interface RunView extends Pick<FileView, 'getFile' | 'memo'> {
+  readonly resolveAddress: AddressLookup;
   readonly output: SourceFile | undefined;
   readonly failure: RenderFailure | undefined;
-  readonly marked: Marked | undefined;
-  /** The sources have been edited since. */
+  readonly marked: MarkedOutput | undefined;
+  /** The sources have been edited since the run. */
   readonly isStale: boolean;
-  /** Something was left out of it. */
+  /** Part of the input, such as a remote base that is not fetched, was left out. */
   readonly isPartial: boolean;
 }
 
-/** For a field of a rendered document. */
+/** The value that a field of a rendered document is to get. */
 export interface NewValue extends Origin {
   readonly value: string | number;
 }
 
-/** For the end of a list at the top of a source. */
+/** An item to append to a top-level list of a source file, such as `patches`. */
 export interface NewItem extends Origin {
   readonly item: DraftMap;
 }
 
-/** Gives the patch that sets some fields of one rendered object. Undefined if no patch can be written. */
+/** Returns a patch that sets some fields of one rendered object, or undefined if no patch can be written. */
 export type Patcher = (values: readonly NewValue[]) => NewItem | undefined;
 
 export interface Renderer<Settings = unknown, Found extends Discovery = Discovery> {
   readonly name: string;
-  /** What it renders, to start a sentence: "Charts". */
+  /** The noun for what is rendered, capitalised to start a sentence: "Charts". */
   readonly pluralName: string;
-  /** The names of the files that say what there is to render. */
+  /** The names of entry files, such as Chart.yaml, which mark a folder as renderable. The main name comes first. */
   readonly entryNames: readonly string[];
   /** The key with which a target in the config names a folder for this renderer. */
   readonly targetKey?: string;
   /** The tracer cannot follow a size to its source without a marked run. Otherwise, markers only settle unclear cases. */
   readonly requiresMarkers: boolean;
-  /** Plain data, so that an edit which leaves it equal changes nothing else. Undefined if the file is no entry after all. */
+  /** Reduces a file to plain data, or to undefined if it is irrelevant. `discover` runs only if that data changes. */
   summarise(entryFile: SourceFile): unknown;
   /** Whether a file other than an entry file may name further inputs, and must be summarised too. */
   mayNameInputs?(text: string): boolean;
@@ -157,25 +156,26 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   findValuesSources?(renderable: Renderable<Settings>): ValuesSources;
   /** Whether a source is a template. A partial object in any other source is a patch. */
   isTemplate?(renderable: Renderable<Settings>, path: string): boolean;
-  /** The files in its folders that belong to other renders. The program can still read them, but nothing is traced to them. */
+  /** Matches the files in a render's folders that belong to other renders. Nothing is traced to such files. */
   ignores?(renderable: Renderable<Settings>): (path: string) => boolean;
   /** Whether a source may change objects other than those that it holds or names. */
   mayAffectAnyObject?(renderable: Renderable<Settings>, path: string): boolean;
+  /** Returns the commands to run and the files to stage. A marked run has markers in place of sizes. */
   recipeFor(
     renderable: Renderable<Settings>,
     files: FileView,
     destination: RenderDestination,
     isMarked: boolean,
   ): Recipe;
-  tracerOf(renderable: Renderable<Settings>, run: RunView): Tracer;
-  usageOf(renderable: Renderable<Settings>, run: RunView, files: FileView, trace: Tracer): Usage;
-  /** Where its objects will go, if that is not simply the namespace that it is deployed to. Undefined for several. */
+  createTracer(renderable: Renderable<Settings>, run: RunView): Tracer;
+  findUnusedValues(renderable: Renderable<Settings>, run: RunView, files: FileView, trace: Tracer): ValueReferences;
+  /** Predicts the namespace of the output without rendering it. Returns undefined if there may be several. */
   namespaceOf?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
-  /** What gives some rendered fields other values in this render alone, where none of its own files has a place for them. */
+  /** Creates patches that change this render alone, for fields that none of `ownFiles` has a place for. */
   patcherOf?(renderable: Renderable<Settings>, run: RunView, trace: Tracer): Patcher;
-  /** Whether a source names a field of another by its path, and so needs it to stay there. */
+  /** Whether a source refers to a field of another source by its path, so that the field must not be removed. */
   refersTo?(sourceText: string, path: FieldPath): boolean;
-  /** Whether a source makes a quantity from the bare number at this path of the values. */
+  /** Whether a source turns the bare number at a path in the values into a quantity, as in `{{ .Values.size }}Mi`. */
   addsUnit?(sourceText: string, path: FieldPath): boolean;
 }
 
@@ -183,12 +183,12 @@ export function renderIdOf(...parts: string[]): RenderId {
   return parts.join('\0') as RenderId;
 }
 
-/** The file in the workspace that it stems from. Its own may be a fetched one, or be made on the stage. */
+/** Returns the workspace file that a render belongs to. Its entry file may be fetched or generated instead. */
 export function homeOf({ deployment, file }: Renderable): string {
   return deployment?.home ?? file;
 }
 
-/** The documents beyond its own sources that say how it is rendered. */
+/** Lists the documents outside a render's sources that configure it: its deployer, ConfigMaps, or the config. */
 export function addressesOf({ deployment, configured }: Renderable): Address[] {
   return [
     ...(deployment?.by ? [deployment.by.address, ...(deployment.takesFrom ?? [])] : []),
@@ -196,11 +196,11 @@ export function addressesOf({ deployment, configured }: Renderable): Address[] {
   ];
 }
 
-/** Equal for two that are rendered alike from the same files. */
+/** Returns a text that is equal for two renderables if the same files give them the same output. */
 export function settingsTextOf(renderable: Renderable): string {
-  // Where a value is written has no bearing on the output, and a kustomization is among the files.
-  const bearing = (key: string, value: unknown): unknown =>
+  // The location of a value does not affect the output, and the kustomizations in `closure` are compared as files.
+  const omitIrrelevant = (key: string, value: unknown): unknown =>
     (key === 'address' && typeof value === 'object') || key === 'closure' ? undefined : value;
   const { settings, deployment, configured } = renderable;
-  return JSON.stringify([settings, deployment?.namespace, configured?.namespace], bearing);
+  return JSON.stringify([settings, deployment?.namespace, configured?.namespace], omitIrrelevant);
 }

@@ -49,11 +49,11 @@ export class Catalog {
   }
 
   roleOf(path: string): FileRole | undefined {
-    return this.findFirst((discovery) => discovery.roleOf(path));
+    return this.findFirst((discovery) => discovery.getRole(path));
   }
 
   likelyRoleOf(path: string): FileRole | undefined {
-    return this.findFirst((discovery) => discovery.likelyRoleOf?.(path));
+    return this.findFirst((discovery) => discovery.guessRole?.(path));
   }
 
   isSource(path: string): boolean {
@@ -86,11 +86,11 @@ export class Catalog {
   }
 
   namedBy(entryFile: string): RenderInputs | undefined {
-    return this.findFirst((discovery) => discovery.namedBy(entryFile));
+    return this.findFirst((discovery) => discovery.listNamedInputs(entryFile));
   }
 
-  referenceAt(template: Manifest, offset: number, fileAt: FileLookup): ResolvedReference | undefined {
-    return this.findFirst((discovery) => discovery.referenceAt?.(template, offset, fileAt));
+  referenceAt(template: Manifest, offset: number, getFile: FileLookup): ResolvedReference | undefined {
+    return this.findFirst((discovery) => discovery.findReference?.(template, offset, getFile));
   }
 
   private findFirst<T>(ask: (discovery: Discovery) => T | undefined): T | undefined {

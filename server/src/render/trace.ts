@@ -1,4 +1,4 @@
-// Neither kustomize nor helm says where a field came from. Markers show it, and so do its path and its literal.
+// Neither Kustomize nor Helm reports where a field came from. Tracers infer it from markers, paths and literal values.
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { isWithin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
 import { quantityOf } from '../kubernetes/quantity';
@@ -9,44 +9,45 @@ import { entryOf, nodeAt, type Key, type TreeNode } from '../syntax/tree';
 
 export type FileLookup = (path: string) => SourceFile | undefined;
 
+/** The source of a rendered field. */
 export interface Trace {
   readonly origin: Origin;
-  /** False when this is only the source of the object, and so no place for a fix. */
+  /** False if `origin` is only the source of the enclosing object, and so is no place for a fix. */
   readonly exact: boolean;
-  /** How far its file is from the environment: an overlay's patch or a release's values come before a base or a chart. */
+  /** The rank of the source file. An overlay's patch or a release's values have a lower rank than a base or a chart. */
   readonly layer: number;
-  /** Where a more specific file could set the field instead, the most specific first. */
+  /** The places where a more specific file could set the field instead, most specific first. */
   readonly overrides: readonly Origin[];
-  /** For a field that the output lacks, every place that could supply it. */
+  /** If the output lacks the field, every place that could supply it. */
   readonly suppliers: readonly Origin[];
-  /** Every place that has a say in the field, or would if it were written, whichever wins. */
+  /** Every place that sets the field or could set it, including those that are overridden. */
   readonly places: readonly Origin[];
 }
 
-/** For a field whose own source was not found. */
-export function inexact(origin: Origin, { suppliers = [], places = [] }: Partial<Trace> = {}): Trace {
+/** Returns the trace of a field whose own source was not found. */
+export function inexactTrace(origin: Origin, { suppliers = [], places = [] }: Partial<Trace> = {}): Trace {
   return { origin, exact: false, layer: Infinity, overrides: [], suppliers, places };
 }
 
-/** For a field that one place alone decides. */
-export function setAt(origin: Origin, layer: number): Trace {
+/** Returns the trace of a field that only one place sets. */
+export function exactTrace(origin: Origin, layer: number): Trace {
   return { origin, exact: true, layer, overrides: [], suppliers: [], places: [origin] };
 }
 
 /** Leads from a field of a rendered document to the place where the user must edit it. */
 export type Tracer = (rendered: Manifest, path: FieldPath) => Trace | undefined;
 
-/** An object in a source file. */
 export interface SourceObject {
   readonly manifest: Manifest;
   readonly object: KubernetesObject;
 }
 
-export interface Followed {
+/** The place in a source object that corresponds to a rendered field. */
+export interface SourceField {
   readonly origin: Origin;
   /** Undefined when the source does not have the field. */
   readonly node: TreeNode | undefined;
-  /** Whether the source has every list item on the way, so that the field could be added. */
+  /** The source has every list item along the path, so the field could be added. */
   readonly reachable: boolean;
 }
 
@@ -55,18 +56,18 @@ export function objectAt(manifest: Manifest, path: FieldPath): KubernetesObject 
 }
 
 /** Follows a rendered field into a source object. List items are matched by name, since their order may differ. */
-export function follow(
+export function followField(
   source: { readonly manifest: Manifest; readonly object: { readonly origin: Origin } },
   rendered: Manifest,
   renderedObject: KubernetesObject,
   path: FieldPath,
-): Followed {
+): SourceField {
   const sourcePath = [...source.object.origin.path];
   let node = nodeAt(source.manifest.root, sourcePath);
   let renderedNode = nodeAt(rendered.root, renderedObject.origin.path);
   for (const key of path.slice(renderedObject.origin.path.length)) {
     renderedNode = entryOf(renderedNode, key)?.value;
-    const sourceKey = typeof key === 'number' ? matchingItem(node, renderedNode, key) : key;
+    const sourceKey = typeof key === 'number' ? findMatchingItem(node, renderedNode, key) : key;
     if (sourceKey === undefined) return { origin: source.object.origin, node: undefined, reachable: false };
     sourcePath.push(sourceKey);
     node = entryOf(node, sourceKey)?.value;
@@ -74,19 +75,23 @@ export function follow(
   return { origin: { document: source.manifest, path: sourcePath }, node, reachable: true };
 }
 
-function matchingItem(list: TreeNode | undefined, renderedItem: TreeNode | undefined, index: number): Key | undefined {
+function findMatchingItem(
+  list: TreeNode | undefined,
+  renderedItem: TreeNode | undefined,
+  index: number,
+): Key | undefined {
   if (list?.kind !== 'list') return undefined;
-  const nameOf = (item: TreeNode | undefined): TreeNode | undefined =>
+  const getName = (item: TreeNode | undefined): TreeNode | undefined =>
     nodeAt(item, ['name']) ?? nodeAt(item, ['metadata', 'name']) ?? nodeAt(item, ['type']);
-  const wanted = nameOf(renderedItem);
+  const wanted = getName(renderedItem);
   if (!wanted) return list.entries.has(index) ? index : undefined;
-  const items = [...list.entries.values()].map(({ key, value }) => ({ key, name: nameOf(value) }));
+  const items = [...list.entries.values()].map(({ key, value }) => ({ key, name: getName(value) }));
   const templated = items.filter(({ name }) => name?.kind === 'scalar' && name.placeholder);
   return (items.find(({ name }) => isSameLiteral(name, wanted)) ?? (templated.length === 1 ? templated[0] : undefined))
     ?.key;
 }
 
-/** Rendering may change quotes, and respell a plain number. */
+/** Whether two scalars have the same value, given that rendering may change quotes and respell a plain number. */
 export function isSameLiteral(left: TreeNode | undefined, right: TreeNode | undefined): boolean {
   if (left?.kind !== 'scalar' || right?.kind !== 'scalar') return false;
   if (left.text === right.text) return true;

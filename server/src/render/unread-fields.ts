@@ -3,26 +3,24 @@ import type { FieldPath } from '../kubernetes/objects/origin';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { endOf, type CollectionNode, type Entry, type Span, type TreeNode } from '../syntax/tree';
 
-/** Replaces a span of a document. */
 interface Removal extends Span {
   readonly replacement: string;
 }
 
 export interface AllowList {
-  /** The entries that the decoder read. What is inside an entry is judged by itself. */
+  /** The entries that the decoder read. The entries nested in them are not implied. */
   readonly read: ReadonlySet<Entry>;
-  /** Whether a field is kept with all that is inside it, though the decoder did not read it. */
+  /** Whether a field is kept with all its content, although the decoder did not read it. */
   readonly keepsField: (path: FieldPath) => boolean;
   readonly keepsComment: (comment: string) => boolean;
 }
 
 export interface ReducedDocument {
   readonly text: string;
-  /** The pieces of text that were left out. */
   readonly removed: readonly string[];
 }
 
-/** Undefined if an alias would lose its anchor, as it may where a key has one. */
+/** Returns undefined if an alias would lose its anchor, which can happen if the anchor is on a key. */
 export function removeUnreadFields(
   text: string,
   { root, comments }: ParsedDocument,
@@ -78,16 +76,16 @@ function findNeededNodes(root: TreeNode, { read, keepsField }: AllowList): Set<T
     add(node);
     if (node.kind === 'scalar') return;
     for (const entry of node.entries.values()) {
-      const own = [...path, entry.key];
-      const keepsAll = isKeptWhole || keepsField(own);
-      if (keepsAll || read.has(entry)) visit(entry.value, own, keepsAll);
+      const entryPath = [...path, entry.key];
+      const keepsAll = isKeptWhole || keepsField(entryPath);
+      if (keepsAll || read.has(entry)) visit(entry.value, entryPath, keepsAll);
     }
   };
   visit(root, [], false);
   return needed;
 }
 
-/** The entries in the node's own text: with its merge keys and overridden duplicates, and without what it merges. */
+/** Lists the entries in a node's own text, with merge keys and overridden duplicates, but without merged entries. */
 function listWrittenEntries({ entries, merges = [] }: CollectionNode): Entry[] {
   const written = [...merges];
   for (const entry of entries.values()) {
@@ -97,7 +95,7 @@ function listWrittenEntries({ entries, merges = [] }: CollectionNode): Entry[] {
   return written;
 }
 
-/** The span of a list item's key is empty, and lies at the start of its value. */
+/** A removal starts at the end of the key, so it includes the colon. A list item has neither key nor colon. */
 function getEmptyValue({ key }: Entry): string {
   return typeof key === 'number' ? '""' : key === '<<' ? ': {}' : ': ""';
 }

@@ -3,7 +3,10 @@ import { quantityOf } from '../kubernetes/quantity';
 import type { Manifest } from '../manifest/manifest';
 import { findSizes, mayHoldSizes } from '../manifest/sizes/written-sizes';
 
-/** Empty unless the document is no workload or policy, and has sizes all the same. */
+/**
+ * Returns a comment with the amounts of the sizes in an object of unknown kind, which `diff` needs once they are
+ * removed.
+ */
 export function describeUnreadSizes({ objects, text }: Manifest): string {
   if (!objects.every(({ type, kind }) => type === 'other' && kind !== 'Secret') || !mayHoldSizes(text)) return '';
   const sizes = findSizes('', text).flatMap((document) => document.sizes);
@@ -12,7 +15,7 @@ export function describeUnreadSizes({ objects, text }: Manifest): string {
   return amounts.length > 0 ? `\n# Unread sizes: ${amounts.join(' ')}\n` : '';
 }
 
-/** In the form that `normalizeValue` gives. */
+/** Reads the amounts in the comments of `describeUnreadSizes`, in billionths of their unit. */
 export function readUnreadSizes(output: string): string[] {
   return [...output.matchAll(/^# Unread sizes: (.+)/gm)].flatMap(([, amounts = '']) => amounts.split(' '));
 }

@@ -19,7 +19,7 @@ export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): 
   const leading = workspace.renders.size > 0 ? rendersLeadingTo(context, path) : [];
   const renders = leading.flatMap(({ id }) => workspace.renders.get(id) ?? []);
   const idle = renders.flatMap((render) =>
-    usageOf(context, render).idle.flatMap((one) => {
+    usageOf(context, render).unused.flatMap((one) => {
       const location = sourceLocationOf(context, { origin: one.origin });
       const doubt = render.renderable.deployment?.doubt;
       return location?.exact && location.source.path === path ? [{ one, location, doubt }] : [];

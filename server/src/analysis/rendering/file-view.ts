@@ -46,10 +46,10 @@ function createView(context: AnalysisContext): FileView {
   const { textOf, filesIn } = savedFilesOf(context).view;
   return {
     memo: context.services.memo,
-    fileAt: (path) => files.get(path)?.source,
+    getFile: (path) => files.get(path)?.source,
     textOf: (path) => inputs.buffers.get(path)?.text ?? textOf(path),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,
-    needsStage: (path) => inputs.isPast || isUnsaved(inputs, path),
+    needsStaging: (path) => inputs.isPast || isUnsaved(inputs, path),
     filesIn,
   };
 }

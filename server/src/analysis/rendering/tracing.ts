@@ -6,8 +6,8 @@ import type { Origin, RenderId } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { readSourceFile, type SourceFile } from '../../manifest/source-file';
 import type { AddressLookup } from '../../render/address';
-import { chained } from '../../render/chained-trace';
-import type { Usage } from '../../render/idle';
+import { chainTracer } from '../../render/chained-trace';
+import type { ValueReferences } from '../../render/idle';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
 import { addressesOf, type RunView } from '../../render/renderer';
@@ -23,7 +23,7 @@ interface Tracing {
   readonly direct: Tracer;
   readonly whole: Tracer;
   /** Filled in when it is first asked for. */
-  usage?: Usage;
+  usage?: ValueReferences;
 }
 
 export interface TracedOutput extends Pick<Render, 'output'> {
@@ -49,11 +49,16 @@ export function tracingOf(context: AnalysisContext, render: Render): Tracing {
 }
 
 /** Which of a render's settings do nothing. */
-export function usageOf(context: AnalysisContext, render: Render): Usage {
+export function usageOf(context: AnalysisContext, render: Render): ValueReferences {
   const tracing = tracingOf(context, render);
   const { renderable } = render;
   // The templates that it reads beside the sources are among the inputs of the result.
-  return (tracing.usage ??= renderable.renderer.usageOf(renderable, tracing.run, fileViewOf(context), tracing.direct));
+  return (tracing.usage ??= renderable.renderer.findUnusedValues(
+    renderable,
+    tracing.run,
+    fileViewOf(context),
+    tracing.direct,
+  ));
 }
 
 function currentTracing(context: AnalysisContext, { renderable, result, marked, isStale, output }: Render): Tracing {
@@ -82,25 +87,25 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
   const { renderable, result, marked, isStale, output, sources, parents, parentTracers, cache } = inputs;
   const current = new Map(sources.map((source) => [source.name.render ?? source.path, source]));
   const asRendered = isStale ? versionsIn(result, current) : current;
-  const originAt: AddressLookup = ({ file, render, index, path }) => {
+  const resolveAddress: AddressLookup = ({ file, render, index, path }) => {
     const document = current.get(render ?? file)?.manifests[index]?.manifest;
     return document && { document, path };
   };
   const run: RunView = {
     memo,
-    fileAt: (path) => asRendered.get(path),
-    originAt,
+    getFile: (path) => asRendered.get(path),
+    resolveAddress,
     output,
     marked,
     isStale,
     failure: 'failure' in result.outcome ? result.outcome.failure : undefined,
     isPartial: result.job.gaps.length > 0,
   };
-  const own = remembering(renderable.renderer.tracerOf(renderable, run));
+  const own = remembering(renderable.renderer.createTracer(renderable, run));
   const asItIsNow = (origin: Origin): Origin => {
     const { file, render } = origin.document;
     const index = render ? undefined : asRendered.get(file)?.manifestOf(origin.document)?.index;
-    return (index === undefined ? undefined : originAt({ file, index, path: origin.path })) ?? origin;
+    return (index === undefined ? undefined : resolveAddress({ file, index, path: origin.path })) ?? origin;
   };
   const direct: Tracer = (rendered, path) => {
     const trace = own(rendered, path);
@@ -108,9 +113,9 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
       ? { ...trace, origin: asItIsNow(trace.origin), places: trace.places.map(asItIsNow) }
       : trace;
   };
-  const whole = chained(direct, renderable, {
-    originAt,
-    tracerFor: (id) => parentTracers[parents.indexOf(id)],
+  const whole = chainTracer(direct, renderable, {
+    resolveAddress,
+    getTracer: (id) => parentTracers[parents.indexOf(id)],
     isFetched: (path) => isFetchedPath(cache, path),
   });
   return { run, direct, whole: remembering(whole) };

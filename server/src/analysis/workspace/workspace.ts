@@ -6,7 +6,7 @@ import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { RenderResult } from '../../render/job';
-import type { Marked } from '../../render/markers';
+import type { MarkedOutput } from '../../render/markers';
 import { isFetchedPath } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
 import { Catalog, type FileSummary } from '../../render/renderers';
@@ -29,7 +29,7 @@ export interface Render {
   readonly renderable: Renderable;
   readonly result: RenderResult;
   readonly output: BoundSource | undefined;
-  readonly marked: Marked | undefined;
+  readonly marked: MarkedOutput | undefined;
   /** There is output, which is in a target. */
   readonly isActive: boolean;
   /** Its sources no longer say what it was made from. It stays in view until the next run is done. */

@@ -5,7 +5,7 @@ import type { Remote } from '../remotes';
 
 export const CHART_FILE = 'Chart.yaml';
 export const DEFAULTS_FILE = 'values.yaml';
-/** Charts of API version v1 list their dependencies apart. */
+/** Charts of API version v1 list their dependencies in this file. */
 export const REQUIREMENTS_FILE = 'requirements.yaml';
 export const LOCK_FILES = ['Chart.lock', 'requirements.lock'];
 const DEPENDENCY_KEYS = ['name', 'alias', 'version', 'repository', 'condition'];
@@ -15,14 +15,14 @@ export interface Dependency {
   readonly alias: string | undefined;
   readonly version: string;
   readonly repository: string;
-  /** Dotted paths in the values that switch it off. */
-  readonly switches: readonly string[];
+  /** The dotted paths of the values that can disable the dependency: its `condition` and its `tags`. */
+  readonly conditions: readonly string[];
 }
 
-/** What a Chart.yaml says, or a file beside it that lists dependencies. */
+/** The content of a Chart.yaml, or of a requirements or lock file beside it. */
 export interface ChartFile {
   readonly name: string | undefined;
-  /** A library chart only lends its templates to others. */
+  /** A library chart only provides templates to other charts, and cannot be rendered. */
   readonly isLibrary: boolean;
   readonly dependencies: readonly Dependency[];
 }
@@ -30,17 +30,18 @@ export interface ChartFile {
 /** A chart, or one of its subcharts at any depth. */
 export interface ChartPart {
   readonly name: string;
-  /** Where its values are within those of the release. */
+  /** The path of this chart's values within the values of the release. */
   readonly keys: readonly string[];
-  /** Where its files are, or will be once it is fetched. Undefined where only a package can supply them. */
+  /** The folder that has the chart's files, or will have them once fetched. Undefined if only a package has them. */
   readonly folder: string | undefined;
-  /** Where Helm expects it, from the top chart's folder. */
-  readonly within: string;
-  /** It lies elsewhere, and is put there on the stage. */
-  readonly isMounted: boolean;
-  readonly isInView: boolean;
+  /** The path at which Helm expects the chart, relative to the top chart's folder. */
+  readonly expectedPath: string;
+  /** The chart is not in its parent's `charts` folder, and must be copied there in the staging folder. */
+  readonly isExternal: boolean;
+  /** `folder` contains a Chart.yaml. */
+  readonly isPresent: boolean;
   readonly remote?: Remote | undefined;
-  readonly switches: readonly string[];
+  readonly conditions: readonly string[];
 }
 
 export function readChartFile({ path, manifests: [first] }: SourceFile): ChartFile | undefined {
@@ -50,8 +51,8 @@ export function readChartFile({ path, manifests: [first] }: SourceFile): ChartFi
       item.get(key).string(),
     );
     const tags = item.get('tags').strings();
-    const switches = [...(condition?.split(/\s*,\s*/) ?? []), ...tags.map((tag) => `tags.${tag}`)];
-    return { name, alias, version, repository, switches };
+    const conditions = [...(condition?.split(/\s*,\s*/) ?? []), ...tags.map((tag) => `tags.${tag}`)];
+    return { name, alias, version, repository, conditions };
   });
   if (nameOf(path) !== CHART_FILE && dependencies.length === 0) return undefined;
   return { name: root?.get('name').string(), isLibrary: root?.get('type').string() === 'library', dependencies };

@@ -26,16 +26,16 @@ import {
   type ChartPart,
   type Dependency,
 } from './chart';
-import { referencesIn } from './references';
-import { escapedKey, type Parameter, type Release, type ReleaseOptions } from './release';
-import { valuesOf } from './values';
+import { listReferences } from './references';
+import { escapeKey, type Parameter, type Release, type ReleaseOptions } from './release';
+import { readValues } from './values';
 
 const VALUES_NAME = /^(?:values.*|.*[-._]values)\.ya?ml$/;
-/** Dependencies may form a circle. */
-const DEEPEST_SUBCHART = 6;
+/** Bounds the depth of subcharts, because dependencies may form a cycle. */
+const MAX_SUBCHART_DEPTH = 6;
 const NO_OPTIONS: ReleaseOptions = { values: [], parameters: [] };
 
-/** The charts in view, and what each is made of. */
+/** The charts in a workspace, with their subcharts and their releases. */
 export class Charts implements Discovery {
   readonly renderables: readonly Renderable<Release>[];
   readonly defaultValuesFiles: readonly string[];
@@ -60,10 +60,10 @@ export class Charts implements Discovery {
       ({ chart }) => chart,
     );
     this.renderables = [...this.folders].flatMap((folder) => {
-      const parent = this.around(folderOf(folder));
+      const parent = this.findEnclosingChart(folderOf(folder));
       const isSubchart = parent !== undefined && isInside(folder, `${parent}/charts`);
-      if (this.chartIn(folder)?.isLibrary) return [];
-      const named = configured.get(folder)?.map((target) => this.configuredRelease(folder, target));
+      if (this.getChartFile(folder)?.isLibrary) return [];
+      const named = configured.get(folder)?.map((target) => this.createConfiguredRelease(folder, target));
       return named ?? (isSubchart ? [] : [this.release(folder, NO_OPTIONS)]);
     });
     this.defaultValuesFiles = this.renderables.map(({ folder }) => `${folder}/${DEFAULTS_FILE}`);
@@ -75,11 +75,12 @@ export class Charts implements Discovery {
     return this.folders.has(folder);
   }
 
+  /** Returns a release of the chart in a folder. */
   release(folder: string, options: ReleaseOptions): Renderable<Release> {
-    const top = { name: '', keys: [], folder, within: '.', isMounted: false, isInView: true, switches: [] };
-    const parts = getOrCreate(this.parts, folder, () => [...this.partsFrom(top)]);
+    const top = { name: '', keys: [], folder, expectedPath: '.', isExternal: false, isPresent: true, conditions: [] };
+    const parts = getOrCreate(this.parts, folder, () => [...this.listParts(top)]);
     const files = [...new Set(options.values.flatMap((source) => ('file' in source ? source.file : [])))];
-    const elsewhere = parts.flatMap((part) => (part.isMounted && part.folder) || []);
+    const elsewhere = parts.flatMap((part) => (part.isExternal && part.folder) || []);
     return {
       id: renderIdOf(folder, 'helm '),
       renderer: this.renderer,
@@ -101,9 +102,9 @@ export class Charts implements Discovery {
     };
   }
 
-  roleOf(path: string): FileRole | undefined {
+  getRole(path: string): FileRole | undefined {
     if (this.valuesFiles.has(path)) return 'fragment';
-    const [chart, isValues] = [this.around(folderOf(path)), VALUES_NAME.test(nameOf(path))];
+    const [chart, isValues] = [this.findEnclosingChart(folderOf(path)), VALUES_NAME.test(nameOf(path))];
     if (chart === undefined) return isValues ? 'values' : undefined;
     const inChart = relativeTo(chart, path);
     if (inChart.startsWith('templates/') || this.files.has(path) || (isValues && !inChart.includes('/')))
@@ -112,12 +113,12 @@ export class Charts implements Discovery {
   }
 
   isSource(path: string): boolean {
-    const chart = this.around(folderOf(path));
+    const chart = this.findEnclosingChart(folderOf(path));
     return chart !== undefined && isChartSource(chart, path);
   }
 
   ownsFolder(folder: string): boolean {
-    return this.around(folder) !== undefined;
+    return this.findEnclosingChart(folder) !== undefined;
   }
 
   listFoldersReading(path: string): string[] {
@@ -126,7 +127,7 @@ export class Charts implements Discovery {
     );
   }
 
-  namedBy(file: string): RenderInputs | undefined {
+  listNamedInputs(file: string): RenderInputs | undefined {
     const releases = this.byFolder.get(folderOf(file));
     const [first] = releases ?? [];
     if (!releases || first?.file !== file) return undefined;
@@ -135,84 +136,92 @@ export class Charts implements Discovery {
     return { sources: { files, folders: first.sources.folders }, data: first.data };
   }
 
-  referenceAt({ file, text }: Manifest, offset: number, fileAt: FileLookup): ResolvedReference | undefined {
-    const folder = this.around(folderOf(file));
-    const reference = folder === undefined ? undefined : referencesIn(text).find((one) => contains(one, offset));
+  findReference({ file, text }: Manifest, offset: number, getFile: FileLookup): ResolvedReference | undefined {
+    const folder = this.findEnclosingChart(folderOf(file));
+    const reference =
+      folder === undefined ? undefined : listReferences(text).find((candidate) => contains(candidate, offset));
     if (folder === undefined || !reference) return undefined;
     const memo = new Memo();
-    const releases = [...ancestorsOf(folder)].flatMap((one) => this.byFolder.get(one) ?? []);
-    const all = (releases.length > 0 ? releases : [this.release(folder, NO_OPTIONS)]).flatMap(({ settings }) => {
-      const values = valuesOf(settings, { fileAt, originAt: () => undefined, memo });
+    const releases = [...ancestorsOf(folder)].flatMap((ancestor) => this.byFolder.get(ancestor) ?? []);
+    const written = (releases.length > 0 ? releases : [this.release(folder, NO_OPTIONS)]).flatMap(({ settings }) => {
+      const values = readValues(settings, { getFile, resolveAddress: () => undefined, memo });
       return settings.parts
         .filter((part) => part.folder === folder)
-        .flatMap(({ keys }) => values.writtenAt([...keys, ...reference.path]))
+        .flatMap(({ keys }) => values.listWritten([...keys, ...reference.path]))
         .flatMap(({ origin, node }) => (origin ? [{ origin, node }] : []));
     });
-    const definitions = all.filter(
-      ({ origin }, index) => all.findIndex((other) => isSameOrigin(other.origin, origin)) === index,
+    const definitions = written.filter(
+      ({ origin }, index) => written.findIndex((earlier) => isSameOrigin(earlier.origin, origin)) === index,
     );
     return { ...reference, folder, definitions };
   }
 
-  private configuredRelease(folder: string, configured: NamedTarget): Renderable<Release> {
+  private createConfiguredRelease(folder: string, configured: NamedTarget): Renderable<Release> {
     const { name, releaseName, valuesFiles, set, file, position } = configured;
     const parameters = new Data(set ?? {}).leaves().map(([[first = '', ...rest], leaf]): Parameter => ({
       flag: 'set-json',
-      name: [first, ...rest.map(escapedKey)].join('.'),
+      name: [first, ...rest.map(escapeKey)].join('.'),
       value: JSON.stringify(leaf.value),
       address: { file, index: 0, path: ['targets', position, 'set', ...leaf.path] },
     }));
     const release = this.release(folder, {
       name: releaseName,
-      values: valuesFiles.map((one) => ({ file: one })),
+      values: valuesFiles.map((path) => ({ file: path })),
       parameters,
     });
     const ownFiles = [...release.ownFiles, ...(parameters.length > 0 ? [file] : [])];
     return { ...release, id: renderIdOf(folder, `helm ${name}`), configured, ownFiles };
   }
 
-  private chartIn(folder: string | undefined, name = CHART_FILE): ChartFile | undefined {
+  private getChartFile(folder: string | undefined, name = CHART_FILE): ChartFile | undefined {
     return folder === undefined ? undefined : this.files.get(`${folder}/${name}`);
   }
 
-  private around(folder: string): string | undefined {
-    return this.folders.size > 0 ? [...ancestorsOf(folder)].find((one) => this.folders.has(one)) : undefined;
+  private findEnclosingChart(folder: string): string | undefined {
+    return this.folders.size > 0 ? [...ancestorsOf(folder)].find((ancestor) => this.folders.has(ancestor)) : undefined;
   }
 
-  private *partsFrom(parent: ChartPart): Generator<ChartPart> {
+  private *listParts(parent: ChartPart): Generator<ChartPart> {
     yield parent;
     const { folder, keys } = parent;
-    if (folder === undefined || keys.length >= DEEPEST_SUBCHART) return;
-    const declared = [CHART_FILE, REQUIREMENTS_FILE].flatMap((name) => this.chartIn(folder, name)?.dependencies ?? []);
+    if (folder === undefined || keys.length >= MAX_SUBCHART_DEPTH) return;
+    const declared = [CHART_FILE, REQUIREMENTS_FILE].flatMap(
+      (name) => this.getChartFile(folder, name)?.dependencies ?? [],
+    );
     const vendored = new Map(
-      this.subcharts.get(`${folder}/charts`)?.map((one) => [this.chartIn(one)?.name ?? nameOf(one), one]),
+      this.subcharts
+        .get(`${folder}/charts`)
+        ?.map((subchart) => [this.getChartFile(subchart)?.name ?? nameOf(subchart), subchart]),
     );
     const undeclared = [...vendored.keys()]
-      .filter((name) => !declared.some((one) => one.name === name))
-      .map((name): Dependency => ({ name, alias: undefined, version: '', repository: '', switches: [] }));
+      .filter((name) => !declared.some((dependency) => dependency.name === name))
+      .map((name): Dependency => ({ name, alias: undefined, version: '', repository: '', conditions: [] }));
     for (const dependency of [...declared, ...undeclared]) {
-      const { name, alias = name, version, switches } = dependency;
+      const { name, alias = name, version, conditions } = dependency;
       const inPlace = vendored.get(name);
-      const source = inPlace === undefined ? this.sourceOf(dependency, folder) : { folder: inPlace };
+      const source = inPlace === undefined ? this.locateDependency(dependency, folder) : { folder: inPlace };
       const folderName = inPlace === undefined ? `${name}@${version}`.replace(/[^\w.@-]/g, '_') : nameOf(inPlace);
-      yield* this.partsFrom({
+      yield* this.listParts({
         name,
         keys: [...keys, alias],
         folder: source.folder,
-        within: `${parent.within}/charts/${folderName}`,
-        isMounted: inPlace === undefined,
-        isInView: this.chartIn(source.folder) !== undefined,
+        expectedPath: `${parent.expectedPath}/charts/${folderName}`,
+        isExternal: inPlace === undefined,
+        isPresent: this.getChartFile(source.folder) !== undefined,
         remote: source.remote,
-        switches: switches.map((path) => (path.startsWith('tags.') ? path : [...keys, path].join('.'))),
+        conditions: conditions.map((path) => (path.startsWith('tags.') ? path : [...keys, path].join('.'))),
       });
     }
   }
 
-  private sourceOf({ name, version, repository }: Dependency, parent: string): { folder?: string; remote?: Remote } {
+  private locateDependency(
+    { name, version, repository }: Dependency,
+    parent: string,
+  ): { folder?: string; remote?: Remote } {
     if (repository.startsWith('file://')) return { folder: resolveFrom(parent, repository.slice('file://'.length)) };
     if (repository === '') return {};
-    const locked = LOCK_FILES.flatMap((file) => this.chartIn(parent, file)?.dependencies ?? []).filter(
-      (one) => one.name === name && one.repository === repository,
+    const locked = LOCK_FILES.flatMap((file) => this.getChartFile(parent, file)?.dependencies ?? []).filter(
+      (dependency) => dependency.name === name && dependency.repository === repository,
     );
     const isRange = !/^v?\d+\.\d+\.\d+\S*$/.test(version);
     const pinned = (isRange ? locked[0]?.version : undefined) ?? version;

@@ -1,5 +1,5 @@
-// The markers for a release go in one more values file, over all the others. They show which value reaches which field,
-// and Helm's order of precedence says which file that value is from.
+// The markers of a release go into an extra values file that overrides all others. They show which value reaches which
+// field, and Helm's order of precedence then gives the file that sets the value.
 import { getOrCreate, uniqueBy } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { FieldPath } from '../../kubernetes/objects/origin';
@@ -7,20 +7,20 @@ import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { Data, withValueAt } from '../data';
-import { Marking, sizeKindOf, type Markers } from '../markers';
+import { MarkerAllocator, sizeKindOf, type Markers } from '../markers';
 import type { FileView } from '../renderer';
 import { ReleaseTemplates } from './references';
 import { pathOfParameter, type Release } from './release';
-import { valuesOf, type Values, type ValuesLayer } from './values';
+import { readValues, type Values, type ValuesLayer } from './values';
 
-/** What a block may lack, each with the unit of its marker. */
-const USUAL_VALUES = { cpu: '1m', memory: '1Mi' };
+/** The resources that a block may lack, each with a sample value that gives its marker a unit. */
+const SAMPLE_VALUES = { cpu: '1m', memory: '1Mi' };
 
 /** Returns a copy of a release in which a marker replaces every size, and fills every gap that a fix might fill. */
-export function withMarkers(release: Release, files: FileView): { release: Release; markers: Markers } {
-  const values = valuesOf(release, { ...files, originAt: () => undefined });
-  const marking = new Marking();
-  const plain = new Map<ValuesLayer, Data>();
+export function markRelease(release: Release, files: FileView): { release: Release; markers: Markers } {
+  const values = readValues(release, { ...files, resolveAddress: () => undefined });
+  const marking = new MarkerAllocator();
+  const dataByLayer = new Map<ValuesLayer, Data>();
   const onCommandLine = new Map<string, string>();
   let data: unknown = {};
   const write = (path: FieldPath, marker: string | number): void => {
@@ -29,7 +29,7 @@ export function withMarkers(release: Release, files: FileView): { release: Relea
     // A list is replaced whole, so the marker goes into a copy of it.
     if (listDepth >= 0 && !new Data(data).get(...listPath).present) {
       const layer = values.lookUp(listPath)?.layer;
-      const whole = layer && getOrCreate(plain, layer, () => new Data(plainDataIn(layer.text)));
+      const whole = layer && getOrCreate(dataByLayer, layer, () => new Data(plainDataIn(layer.text)));
       const list = whole?.get(...listPath.slice(layer?.mount.length));
       if (!list?.present) return;
       data = withValueAt(data, listPath, list.value);
@@ -42,7 +42,7 @@ export function withMarkers(release: Release, files: FileView): { release: Relea
     const written = values.lookUp(path);
     if (!written || isCutOff(values, path.slice(0, -1))) continue;
     const { node, layer } = written;
-    if (kind === 'block') absent.push(...absentFrom(values, path));
+    if (kind === 'block') absent.push(...listAbsent(values, path));
     else if (node.kind === 'scalar' && sizeKindOf(node, path)) {
       const marker = marking.mark(kind, path, node.text);
       if (layer.kind === 'parameter') onCommandLine.set(path.join('\0'), marker);
@@ -53,9 +53,11 @@ export function withMarkers(release: Release, files: FileView): { release: Relea
   for (const path of uniqueBy(referenced, (keys) => keys.join('\0')))
     absent.push(...listAbsentAtReference(values, path));
   for (const [path, sample] of absent) write(path, marking.mark('quantity', path, sample));
-  const parameters = release.parameters.map((one) => {
-    const marker = onCommandLine.get(pathOfParameter(one.name).join('\0'));
-    return marker === undefined ? one : { ...one, value: one.value.startsWith('"') ? `"${marker}"` : marker };
+  const parameters = release.parameters.map((parameter) => {
+    const marker = onCommandLine.get(pathOfParameter(parameter.name).join('\0'));
+    return marker === undefined
+      ? parameter
+      : { ...parameter, value: parameter.value.startsWith('"') ? `"${marker}"` : marker };
   });
   return {
     release: { ...release, parameters, values: [...release.values, { text: toYaml(data), address: undefined }] },
@@ -70,11 +72,11 @@ function listAbsentAtReference(values: Values, path: FieldPath): [FieldPath, str
   // Creating the enclosing map could enable a part of the chart.
   if (path.length > 1 && values.lookUp(path.slice(0, -1))?.node.kind !== 'map') return [];
   const node = values.lookUp(path)?.node;
-  if (key === 'resources') return node ? [] : [...absentFrom(values, path)];
+  if (key === 'resources') return node ? [] : [...listAbsent(values, path)];
   return !node || isNull(node) || node.kind === 'map' ? [[[...path, 'kube-headroom-marker'], '1m']] : [];
 }
 
-/** Whether a layer has removed something above a place, which a marker would bring back. A block may be emptied. */
+/** Whether a scalar has replaced a map along a path, which a marker would restore. A null block does not count. */
 function isCutOff(values: Values, path: FieldPath): boolean {
   return path.some((key, index) => {
     const node = values.lookUp(path.slice(0, index + 1))?.node;
@@ -83,10 +85,11 @@ function isCutOff(values: Values, path: FieldPath): boolean {
   });
 }
 
-function* absentFrom(values: Values, block: FieldPath): Generator<[FieldPath, string]> {
+/** Lists the requests and limits that a `resources` block lacks, each with a sample value. */
+function* listAbsent(values: Values, block: FieldPath): Generator<[FieldPath, string]> {
   for (const side of SIDES) {
     if (isCutOff(values, [...block, side])) continue;
-    for (const [resource, text] of Object.entries(USUAL_VALUES)) {
+    for (const [resource, text] of Object.entries(SAMPLE_VALUES)) {
       const node = values.lookUp([...block, side, resource])?.node;
       if (!node || isNull(node)) yield [[...block, side, resource], text];
     }

@@ -14,9 +14,9 @@ const ACTION = /\{\{-?\s*(\w*)((?:(?!\{\{)[^]){0,4000}?)\}\}/g;
 const FIELDS = /(?:\.Values|(?<=[\s(-]|^))((?:\.\w+)+)/g;
 const OPENS_BLOCK = ['if', 'with', 'range', 'define', 'block'];
 
-export function referencesIn(text: string): ValuesReference[] {
+export function listReferences(text: string): ValuesReference[] {
   const references: ValuesReference[] = [];
-  /** What the dot stands for in each open block; undefined where that is not a part of the values. */
+  /** The value of `.` in each open block, or undefined where `.` is not a part of the values. */
   const dots: (FieldPath | undefined)[] = [];
   for (const { 0: action, 1: keyword = '', 2: rest = '', index } of text.matchAll(ACTION)) {
     const dot = dots.at(-1);
@@ -36,7 +36,7 @@ export function referencesIn(text: string): ValuesReference[] {
 
 /** Whether a template makes the quantity itself from the value at a path, as in `{{ .Values.memory }}Mi`. */
 export function addsUnitTo(template: string, path: FieldPath): boolean {
-  return referencesIn(template).some(({ start, end, path: referenced }) => {
+  return listReferences(template).some(({ start, end, path: referenced }) => {
     if (referenced.join('\0') !== path.slice(-referenced.length).join('\0')) return false;
     const action = template.slice(template.lastIndexOf('{{', start), template.indexOf('}}', end) + 3);
     return /\}\}[a-zA-Z]$|\b(?:printf|mulf?)\b/.test(action);
@@ -68,15 +68,17 @@ export class ReleaseTemplates {
 
   /** Whether a template could read the value that `layer` sets. Markers cannot show a use inside a Secret. */
   mayRead(path: FieldPath, layer: ValuesLayer, values: Values, rendersSecrets: boolean): boolean {
-    const hasDefault = values.writtenAt(path).some((value) => value.layer.kind === 'defaults' && value.layer !== layer);
+    const hasDefault = values
+      .listWritten(path)
+      .some((value) => value.layer.kind === 'defaults' && value.layer !== layer);
     const isGlobal = path[0] === 'global';
-    return this.parts.some(({ keys, folder, isInView }) => {
+    return this.parts.some(({ keys, folder, isPresent }) => {
       if (!isGlobal && !startsWith(path, keys)) return false;
-      if (!isInView || folder === undefined) return true;
+      if (!isPresent || folder === undefined) return true;
       const pathInChart = isGlobal ? path : path.slice(keys.length);
       const { paths, passedPaths, text, isOpaque } = this.scan(folder);
       // A packaged library chart may be given all the values.
-      const mayPassAll = isOpaque || this.parts.some((part) => !part.isInView);
+      const mayPassAll = isOpaque || this.parts.some((part) => !part.isPresent);
       const chain = `.${pathInChart.join('.')}`;
       return (
         paths.some((read) => startsWith(read, pathInChart)) ||
@@ -124,7 +126,7 @@ export class ReleaseTemplates {
 function scanTemplates({ templates, helpers }: Record<'templates' | 'helpers', readonly string[]>): TemplateScan {
   const texts = [...new Set([...templates, ...helpers])];
   const references = texts.flatMap((text) =>
-    referencesIn(text).map(({ path, start }) => ({
+    listReferences(text).map(({ path, start }) => ({
       path,
       isOwn: templates.includes(text),
       action: text.slice(text.lastIndexOf('{{', start), start),

@@ -1,4 +1,4 @@
-// One chart with one set of values, whoever asks for it.
+// A release is one chart with one set of values, whether the config, a deployer or a guess asks for it.
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import type { Address } from '../address';
 import type { PatchOptions } from '../kustomize/build';
@@ -15,24 +15,24 @@ export type ValuesSource = { readonly file: string; readonly isOptional?: boolea
 /** One value that is given on the command line. */
 export interface Parameter {
   readonly flag: (typeof PARAMETER_FLAGS)[number];
-  /** In the syntax of `--set`, such as `a.b[0].c`. */
+  /** The path in the syntax of `--set`, such as `a.b[0].c`. */
   readonly name: string;
   readonly value: string;
   readonly address: Address | undefined;
 }
 
-/** In the order in which Helm applies them, whatever their order on the command line. */
+/** The flags in the order in which Helm applies them, whatever their order on the command line. */
 export const PARAMETER_FLAGS = ['set-json', 'set', 'set-string', 'set-file', 'set-literal'] as const;
 
 export interface ReleaseOptions {
   readonly name?: string | undefined;
-  /** Later ones win. */
+  /** Later sources override earlier sources. */
   readonly values: readonly ValuesSource[];
   readonly parameters: readonly Parameter[];
-  /** The chart's own values.yaml counts only if it is listed. */
+  /** The chart's own values.yaml applies only if `values` lists it. */
   readonly dropsDefaults?: boolean;
   readonly takesSecrets?: boolean;
-  /** For templates only, where that is not where the objects go. */
+  /** The namespace that templates see, if it differs from the namespace that the objects go to. */
   readonly namespace?: string | undefined;
   readonly kubeVersion?: string | undefined;
   readonly apiVersions?: readonly string[];
@@ -40,7 +40,7 @@ export interface ReleaseOptions {
 }
 
 export interface Release extends ReleaseOptions {
-  /** The top chart first, and a parent before its subcharts. */
+  /** The top chart comes first, and each parent precedes its subcharts. */
   readonly parts: readonly ChartPart[];
 }
 
@@ -50,6 +50,6 @@ export function pathOfParameter(name: string): FieldPath {
   );
 }
 
-export function escapedKey(key: string): string {
+export function escapeKey(key: string): string {
   return key.replace(/[\\.,=[]/g, '\\$&');
 }

@@ -1,11 +1,11 @@
 import { addressesOf, type Renderer } from '../renderer';
 import { CHART_FILE, DEFAULTS_FILE, LOCK_FILES, readChartFile, REQUIREMENTS_FILE } from './chart';
 import { Charts } from './charts';
-import { helmRecipe, matchOtherValuesFiles } from './recipe';
+import { createHelmRecipe, matchOtherValuesFiles } from './recipe';
 import { addsUnitTo } from './references';
 import type { Release } from './release';
-import { helmTracer } from './trace';
-import { usageOfValues } from './unused-values';
+import { createHelmTracer } from './trace';
+import { findUnusedValues } from './unused-values';
 
 export const helm: Renderer<Release, Charts> = {
   name: 'helm',
@@ -26,8 +26,8 @@ export const helm: Renderer<Release, Charts> = {
   isTemplate: ({ sources }, path) =>
     sources.folders.some((folder) => path.startsWith(folder) && path.includes('/templates/', folder.length)),
   ignores: matchOtherValuesFiles,
-  recipeFor: helmRecipe,
-  tracerOf: helmTracer,
-  usageOf: usageOfValues,
+  recipeFor: createHelmRecipe,
+  createTracer: createHelmTracer,
+  findUnusedValues,
   addsUnit: addsUnitTo,
 };

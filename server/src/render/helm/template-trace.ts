@@ -5,7 +5,7 @@ import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { lineEnd } from '../../syntax/lines';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import { follow, isSameLiteral, objectAt, onlyOne, type SourceObject } from '../trace';
+import { followField, isSameLiteral, objectAt, onlyOne, type SourceObject } from '../trace';
 
 /** An action that does nothing but print one value, such as `{{ .Values.name | quote }}`. */
 const VALUE_ACTION = /\{\{-?\s*\$?\.Values\.([\w.]+)\s*(?:\|\s*quote\s*)?-?\}\}/g;
@@ -37,7 +37,7 @@ export function traceInTemplate(
     return origin && { origin, exact: false };
   }
   const node = nodeAt(rendered.root, path);
-  const { origin, node: written, reachable } = follow(source, rendered, object, path);
+  const { origin, node: written, reachable } = followField(source, rendered, object, path);
   const exact =
     node?.kind === 'scalar' && node.text !== ''
       ? isSameLiteral(written, node) || (written !== undefined && path.at(-1) === 'name')
@@ -84,7 +84,7 @@ function decidesStructure(
   if (written && (written.kind !== 'scalar' || !path.includes('resources'))) return true;
   const containers = containersOf(object);
   const container = containers.find(({ origin }) => isWithin({ document: rendered, path }, origin));
-  const containerNode = container && follow(source, rendered, object, container.origin.path).node;
+  const containerNode = container && followField(source, rendered, object, container.origin.path).node;
   const text = containerNode ? readWithTrailingActions(source.manifest, containerNode) : source.manifest.text;
   // An action could be what supplies or withholds the field.
   if (/^\s*\{\{|resources:.*\{\{/m.test(text)) return false;

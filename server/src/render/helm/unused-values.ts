@@ -1,4 +1,4 @@
-// Finds the sizes in a release's values that do nothing.
+// Finds the sizes in a release's values that have no effect.
 import { distance } from 'fastest-levenshtein';
 import { startsWith, uniqueBy } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
@@ -6,42 +6,57 @@ import { childOf, isSameOrigin, type FieldPath, type Origin } from '../../kubern
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import type { Idle, Usage } from '../idle';
-import { STAGE, staged } from '../job';
-import { usageOfPostRenderers } from '../kustomize/unused-patches';
-import { isReplicaKey, placesReached, sizeKindOf, type Size } from '../markers';
+import type { Idle, ValueReferences } from '../idle';
+import { STAGE, toStagedPath } from '../job';
+import { findUnusedPostRenderers } from '../kustomize/unused-patches';
+import { isReplicaKey, placesReached, sizeKindOf, type SizeField } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import { onlyOne, type Tracer } from '../trace';
-import { inlineFileName } from './recipe';
+import { nameInlineFile } from './recipe';
 import { ReleaseTemplates } from './references';
 import type { Release } from './release';
-import { valuesOf, type Values, type ValuesLayer } from './values';
+import { readValues, type Values, type ValuesLayer } from './values';
 
-/** A block, one side of it, or a lone size, as one layer writes it. */
-interface Setting extends Size {
+/** A `resources` block, stray `requests` or `limits`, or a single size, as one layer writes it. */
+interface Setting extends SizeField {
   readonly layer: ValuesLayer;
   readonly origin: Origin;
 }
 
 const LONE_SIZE = /^(?:cpu|memory|storage|size)$/;
-/** Keys beside a block, and the value with which each switches its part off. */
-const SWITCHES = { enabled: false, enable: false, create: false, install: false, deploy: false, disabled: true };
+/** The keys that conventionally disable a part of a chart, each with the value that does so. */
+const DISABLING_VALUES = {
+  enabled: false,
+  enable: false,
+  create: false,
+  install: false,
+  deploy: false,
+  disabled: true,
+};
 
-export function usageOfValues(renderable: Renderable<Release>, run: RunView, files: FileView, trace: Tracer): Usage {
+export function findUnusedValues(
+  renderable: Renderable<Release>,
+  run: RunView,
+  files: FileView,
+  trace: Tracer,
+): ValueReferences {
   const release = renderable.settings;
-  const values = valuesOf(release, run);
-  // A subchart's own defaults are judged where it is rendered by itself.
+  const values = readValues(release, run);
+  // A subchart's own defaults are checked when that subchart is rendered by itself.
   const layers = values.layers.filter(({ kind, mount }) => kind !== 'defaults' || mount.length === 0);
-  const settings = run.output ? layers.flatMap((layer) => settingsIn(values, layer)) : [];
+  const settings = run.output ? layers.flatMap((layer) => listSettings(values, layer)) : [];
   const { unread, hasSuspects } = findUnread(settings, release, values, run, files);
-  const nulls = run.output ? layers.flatMap((layer) => nullsIn(values, layer)) : [];
-  const idle = [...unread, ...(run.marked ? nulls.flatMap((one) => failedRemoval(one, values, run, trace)) : [])];
+  const nulls = run.output ? layers.flatMap((layer) => listRemovals(values, layer)) : [];
+  const unused = [
+    ...unread,
+    ...(run.marked ? nulls.flatMap((value) => findFailedRemoval(value, values, run, trace)) : []),
+  ];
   const inUse = settings
     .map(({ origin }) => origin)
-    .filter((origin) => !idle.some((one) => isSameOrigin(one.origin, origin)));
-  const patches = usageOfPostRenderers(release.postRenderers?.map(({ address }) => address) ?? [], run);
+    .filter((origin) => !unused.some((value) => isSameOrigin(value.origin, origin)));
+  const patches = findUnusedPostRenderers(release.postRenderers?.map(({ address }) => address) ?? [], run);
   return {
-    idle: [...idle, ...patches.idle, ...unparsedValues(release, run)],
+    unused: [...unused, ...patches.unused, ...findUnparsedValues(release, run)],
     inUse: [...inUse, ...patches.inUse],
     needsMarkers: hasSuspects || nulls.length > 0,
   };
@@ -61,7 +76,7 @@ function findUnread(
   const hasUnusualKey = ({ kind, path }: Setting): boolean =>
     kind === 'block' && !BLOCK_KEY.test(String(path.at(-1))) && !templates.mentionsKey(path);
   const suspects = settings.filter(
-    (setting) => !isSwitchedOff(values, release, setting.path) && (isUnreferenced(setting) || hasUnusualKey(setting)),
+    (setting) => !isDisabled(values, release, setting.path) && (isUnreferenced(setting) || hasUnusualKey(setting)),
   );
   if (!marked || suspects.length === 0) return { unread: [], hasSuspects: suspects.length > 0 };
 
@@ -76,56 +91,64 @@ function findUnread(
       (isUnreferenced(setting) || isReached([...setting.path.slice(0, -1), 'resources'])),
   );
   // An anchored value is in use if any of its aliases is.
-  const usedLeaves = new Set(settings.flatMap((setting) => (unused.includes(setting) ? [] : leavesOf(setting.node))));
+  const usedLeaves = new Set(settings.flatMap((setting) => (unused.includes(setting) ? [] : listLeaves(setting.node))));
   const referenced = templates.listReferencedPaths().flatMap((path) => {
     const key = String(path.at(-1));
     return BLOCK_KEY.test(key) ? [[...path, 'requests', 'cpu']] : isReplicaKey(key) ? [path] : [];
   });
   const unread = unused
-    .filter(({ node }) => !leavesOf(node).some((leaf) => usedLeaves.has(leaf)))
+    .filter(({ node }) => !listLeaves(node).some((leaf) => usedLeaves.has(leaf)))
     .map((setting) => describeUnread(setting, [...reached, ...referenced]));
   return { unread, hasSuspects: true };
 }
 
-function settingsIn(values: Values, layer: ValuesLayer): Setting[] {
-  const all = values.listSizes(layer).filter(({ kind }) => kind !== 'block');
-  const settings = all.flatMap((size): Size[] => {
+function listSettings(values: Values, layer: ValuesLayer): Setting[] {
+  const sizes = values.listSizes(layer).filter(({ kind }) => kind !== 'block');
+  const settings = sizes.flatMap((size): SizeField[] => {
     const { path } = size;
     if (!SIDES.some((side) => side === path.at(-2)))
-      return (LONE_SIZE.test(String(path.at(-1))) || isReplicaKey(String(path.at(-1)))) && isLone(size) ? [size] : [];
+      return (LONE_SIZE.test(String(path.at(-1))) || isReplicaKey(String(path.at(-1)))) && isCertainSize(size)
+        ? [size]
+        : [];
     const isInBlock = BLOCK_KEY.test(String(path.at(-3))) || /^resource/i.test(String(path.at(-3)));
-    const own = path.slice(0, isInBlock ? -2 : -1);
-    const node = layer.kind === 'parameter' ? undefined : nodeAt(layer.root, own.slice(layer.mount.length));
-    return [node ? { kind: 'block', path: own, node } : size];
+    const blockPath = path.slice(0, isInBlock ? -2 : -1);
+    const node = layer.kind === 'parameter' ? undefined : nodeAt(layer.root, blockPath.slice(layer.mount.length));
+    return [node ? { kind: 'block', path: blockPath, node } : size];
   });
   return uniqueBy(settings, ({ path }) => path.join('\0')).flatMap((size) => {
-    const origin = values.placeIn(layer, size.path);
+    const origin = values.findPlace(layer, size.path);
     return origin ? [{ ...size, layer, origin }] : [];
   });
 }
 
-/** A bare number under `size` may be anything, and a list's items are mostly passed on whole. */
-function isLone({ kind, path, node }: Size): boolean {
+/** Whether a value outside a block is certainly a size. A bare `size` may be anything, and lists are copied whole. */
+function isCertainSize({ kind, path, node }: SizeField): boolean {
   const hasUnit = node.kind === 'scalar' && /[KMGT]i$/.test(node.text);
   return path.every((key) => typeof key === 'string') && (kind === 'count' || hasUnit || path.at(-1) === 'cpu');
 }
 
-function leavesOf(node: TreeNode): TreeNode[] {
-  return node.kind === 'scalar' ? [node] : [...node.entries.values()].flatMap(({ value }) => leavesOf(value));
+function listLeaves(node: TreeNode): TreeNode[] {
+  return node.kind === 'scalar' ? [node] : [...node.entries.values()].flatMap(({ value }) => listLeaves(value));
 }
 
-function isSwitchedOff(values: Values, { parts }: Release, path: FieldPath): boolean {
-  const says = (place: FieldPath, value: boolean): boolean => {
+function isDisabled(values: Values, { parts }: Release, path: FieldPath): boolean {
+  const hasValue = (place: FieldPath, value: boolean): boolean => {
     const node = values.lookUp(place)?.node;
     const resolved = node?.kind === 'scalar' ? resolveScalar(node) : undefined;
     return resolved?.type === 'boolean' && resolved.value === value;
   };
   return (
-    path.some((_, depth) => Object.entries(SWITCHES).some(([key, off]) => says([...path.slice(0, depth), key], off))) ||
-    parts.some(({ keys, switches }) => startsWith(path, keys) && switches.some((one) => says(one.split('.'), false)))
+    path.some((_, depth) =>
+      Object.entries(DISABLING_VALUES).some(([key, off]) => hasValue([...path.slice(0, depth), key], off)),
+    ) ||
+    parts.some(
+      ({ keys, conditions }) =>
+        startsWith(path, keys) && conditions.some((condition) => hasValue(condition.split('.'), false)),
+    )
   );
 }
 
+/** Describes an unread setting, with the path among `reached` that was most likely meant. */
 function describeUnread({ origin, path, kind }: Setting, reached: readonly FieldPath[]): Idle {
   const isSide = (key: unknown): boolean => SIDES.some((side) => side === key);
   const isStray = isSide(path.at(-1));
@@ -134,56 +157,57 @@ function describeUnread({ origin, path, kind }: Setting, reached: readonly Field
     kind === 'block'
       ? blocks.map((place) => [...place.slice(0, -2), ...(isStray ? path.slice(-1) : [])])
       : reached.filter((place) => mayBeMeant(String(path.at(-1)), String(place.at(-1))));
-  const remoteness = (place: FieldPath): number => distance(place.join('.'), path.join('.'));
-  const [meant] = candidates.sort((left, right) => remoteness(left) - remoteness(right));
+  const getDistance = (place: FieldPath): number => distance(place.join('.'), path.join('.'));
+  const [meant] = candidates.sort((left, right) => getDistance(left) - getDistance(right));
   const isBeside = isStray && meant?.length === path.length + 1 && startsWith(meant, path.slice(0, -1));
   return { kind: isBeside ? 'stray' : 'unread', origin, written: path, meant };
 }
 
-/** Whether a key that nothing reads may stand for one that the chart reads: itself, or another name for that count. */
+/** Whether an unread key may be meant as a key that the chart reads: the same key, or another name for the count. */
 function mayBeMeant(written: string, read: string): boolean {
-  const boundOf = (key: string): string | undefined => /^m(?:in|ax)/.exec(key.toLowerCase())?.[0];
+  const getBound = (key: string): string | undefined => /^m(?:in|ax)/.exec(key.toLowerCase())?.[0];
   const isCount = (key: string): boolean => isReplicaKey(key) || key.startsWith('replica');
-  return written === read || (isCount(written) && isCount(read) && boundOf(written) === boundOf(read));
+  return written === read || (isCount(written) && isCount(read) && getBound(written) === getBound(read));
 }
 
-/** The nulls that are meant to remove what a subchart sets. */
-function nullsIn(values: Values, layer: ValuesLayer): { origin: Origin; path: FieldPath }[] {
-  const below = (node: TreeNode, path: FieldPath): FieldPath[] => {
+/** Lists the nulls in a layer that are meant to remove a size which a subchart sets by default. */
+function listRemovals(values: Values, layer: ValuesLayer): { origin: Origin; path: FieldPath }[] {
+  const listNulls = (node: TreeNode, path: FieldPath): FieldPath[] => {
     if (node.kind === 'scalar') return isNull(node) ? [path] : [];
-    return [...node.entries.values()].flatMap(({ key, value }) => below(value, [...path, key]));
+    return [...node.entries.values()].flatMap(({ key, value }) => listNulls(value, [...path, key]));
   };
   const isInBlock = layer.kind === 'parameter' && layer.root && layer.mount.some((key) => BLOCK_KEY.test(String(key)));
   const blocks = isInBlock
     ? [{ node: layer.root, path: layer.mount }]
     : values.listSizes(layer).filter(({ kind }) => kind === 'block');
   return blocks
-    .flatMap(({ node, path }) => below(node, path))
+    .flatMap(({ node, path }) => listNulls(node, path))
     .flatMap((path) => {
-      const [top, ...lower] = values.writtenAt(path);
+      const [top, ...lower] = values.listWritten(path);
       const hasTarget = lower.some(
         ({ layer: { kind, mount }, node }) =>
-          kind === 'defaults' && mount.length > 0 && leavesOf(node).some((leaf) => sizeKindOf(leaf, ['cpu'])),
+          kind === 'defaults' && mount.length > 0 && listLeaves(node).some((leaf) => sizeKindOf(leaf, ['cpu'])),
       );
       return top?.layer === layer && top.origin && hasTarget ? [{ origin: top.origin, path }] : [];
     });
 }
 
-function failedRemoval(
+/** Reports a null if the default that it should remove is still in the output. */
+function findFailedRemoval(
   { origin, path }: { origin: Origin; path: FieldPath },
   values: Values,
   { output }: RunView,
   trace: Tracer,
 ): Idle[] {
-  const lower = values.writtenAt(path).slice(1);
+  const lower = values.listWritten(path).slice(1);
   for (const { manifest } of output?.manifests ?? []) {
     for (const { amount } of manifest.values) {
       const traced = trace(manifest, amount.origin.path);
-      const isSurvivor = lower.some((one) => {
-        const rest = traced?.origin.path.slice(one.origin?.path.length) ?? [];
-        return one.origin && traced && isSameOrigin(childOf(one.origin, ...rest), traced.origin);
+      const isSurvivor = lower.some((value) => {
+        const rest = traced?.origin.path.slice(value.origin?.path.length) ?? [];
+        return value.origin && traced && isSameOrigin(childOf(value.origin, ...rest), traced.origin);
       });
-      if (!traced?.exact || !isSurvivor || !isOfPart(manifest.text, path)) continue;
+      if (!traced?.exact || !isSurvivor || !isFromSubchart(manifest.text, path)) continue;
       const text = `${amount.origin.path.slice(-2).join('.')}: ${amount.text}`;
       return [{ kind: 'null', origin, survivor: traced.origin, text }];
     }
@@ -191,23 +215,23 @@ function failedRemoval(
   return [];
 }
 
-/** Two aliases of one subchart share its defaults, so the template's path says which of them made a document. */
-function isOfPart(document: string, [alias]: FieldPath): boolean {
-  const made = /^# Source: [^/]+\/charts\/([^/]+)\//m.exec(document)?.[1];
-  return made === undefined || made === alias;
+/** Whether a document comes from the subchart that a path starts with. Aliases of one subchart share their defaults. */
+function isFromSubchart(document: string, [alias]: FieldPath): boolean {
+  const subchart = /^# Source: [^/]+\/charts\/([^/]+)\//m.exec(document)?.[1];
+  return subchart === undefined || subchart === alias;
 }
 
-/** The values that Helm says it could not parse. They may be inside another object, or hold what we take for a placeholder. */
-function unparsedValues({ values }: Release, { failure, fileAt, originAt }: RunView): Idle[] {
+/** Locates the values that Helm failed to parse. They may be inline, or hold text that we read as a placeholder. */
+function findUnparsedValues({ values }: Release, { failure, getFile, resolveAddress }: RunView): Idle[] {
   const [, file = '', line = '1', reason] =
     /failed to parse (.+?): .*yaml: (?:line (\d+): )?(.+)/.exec(failure?.message ?? '') ?? [];
-  const source = values.find((one, index) =>
-    // On the stage, a drive letter is a folder and has no colon.
-    staged(file).endsWith('file' in one ? staged(one.file).slice(STAGE.length) : inlineFileName(index)),
+  const source = values.find((given, index) =>
+    // Staged paths are compared, because a drive letter loses its colon in the staging folder.
+    toStagedPath(file).endsWith('file' in given ? toStagedPath(given.file).slice(STAGE.length) : nameInlineFile(index)),
   );
   if (!source || reason === undefined) return [];
-  const only = 'file' in source ? onlyOne(fileAt(source.file)?.manifests ?? []) : undefined;
+  const only = 'file' in source ? onlyOne(getFile(source.file)?.manifests ?? []) : undefined;
   const origin =
-    'file' in source ? only && { document: only.manifest, path: [] } : source.address && originAt(source.address);
+    'file' in source ? only && { document: only.manifest, path: [] } : source.address && resolveAddress(source.address);
   return origin ? [{ kind: 'unparsed', origin, line: Number(line), reason }] : [];
 }

@@ -1,13 +1,13 @@
-// One run of kustomize, whoever asks for it.
+// A build is one run of Kustomize on a folder, whether or not a deployer asks for it.
 import type { Address } from '../address';
 import type { Command } from '../job';
 import type { Kustomization } from './kustomization';
 
-/** What Argo CD or Flux adds to a kustomization. */
+/** The fields that a deployer adds to a kustomization, such as `patches`. */
 export interface PatchOptions {
-  /** As a kustomization would have them. */
+  /** The fields in the form that a kustomization takes. */
   readonly fields: Readonly<Record<string, unknown>>;
-  /** The map in the deployer that has them, under the same keys. */
+  /** The map in the deployer that has those fields under the same keys. */
   readonly address: Address;
 }
 
@@ -15,18 +15,18 @@ export interface BuildOptions {
   readonly added?: PatchOptions | undefined;
   /** The folders of the components among `added`. */
   readonly components?: readonly string[];
-  /** For a folder that has no kustomization, what the one that Flux makes would list. */
+  /** If the folder has no kustomization, the resources of the one that the deployer generates. */
   readonly generated?: readonly string[] | undefined;
   /** A kustomization may name files outside its own folder, as Flux allows. */
   readonly allowsOutsideFiles?: boolean;
   /** The Secrets in the output are kept, because a deployer may take values from them. */
   readonly keepsSecrets?: boolean;
-  /** Values from a Secret may have been put into `added`. */
+  /** Values from a Secret may have been substituted into `added`. */
   readonly takesSecrets?: boolean;
 }
 
 export interface Build extends BuildOptions {
-  /** Every kustomization that it reaches, its own first. */
+  /** The root kustomization, followed by every kustomization that it includes directly or indirectly. */
   readonly closure: readonly Kustomization[];
 }
 

@@ -21,15 +21,16 @@ import {
   type Kustomization,
 } from './kustomization';
 import type { PluginConfig } from './plugin-configs';
-import { isRemoteEntry, remoteOfEntry, resolveLocalEntries } from './references';
+import { isRemoteEntry, parseRemoteEntry, resolveLocalEntries } from './references';
 
-/** The kustomizations in view, and how they include each other. */
+/** The kustomizations in a workspace, and how they include each other. */
 export class Builds implements Discovery {
   readonly renderables: readonly Renderable<Build>[];
   private readonly byFolder: ReadonlyMap<string, Kustomization>;
   private readonly byFile: ReadonlyMap<string, Kustomization>;
+  /** The kustomizations that have a file or a folder among their `resources`, by its path. */
   private readonly listers: ReadonlyMap<string, readonly Kustomization[]>;
-  private readonly bare = new Map<string, Renderable<Build>>();
+  private readonly baseBuilds = new Map<string, Renderable<Build>>();
   private readonly patches: ReadonlySet<string>;
   private readonly valuesFiles: ReadonlySet<string>;
   private foldersByInput: ReadonlyMap<string, readonly string[]> | undefined;
@@ -40,41 +41,44 @@ export class Builds implements Discovery {
   ) {
     const written = [...summaries]
       .flatMap(([path, summary]) => (isKustomizationFile(path) ? (summary as Kustomization) : []))
-      .map((one) => resolveFromRealFolder(one, links.get(one.folder)));
-    const writtenByFolder = new Map(written.map((one) => [one.folder, one]));
+      .map((kustomization) => resolveFromRealFolder(kustomization, links.get(kustomization.folder)));
+    const writtenByFolder = new Map(written.map((kustomization) => [kustomization.folder, kustomization]));
     const folders = new Set(writtenByFolder.keys());
-    // A plugin entry may be a folder, whose kustomization builds the configurations.
-    const configsAt = (path: string): PluginConfig[] => {
+    // A plugin entry may be a folder, whose kustomization builds the plugin configurations.
+    const findConfigs = (path: string): PluginConfig[] => {
       const included = writtenByFolder.get(path);
-      const files = included ? inputsOf(closureOf(included, writtenByFolder)).sources.files : [path];
+      const files = included ? listInputs(listClosure(included, writtenByFolder)).sources.files : [path];
       return files.flatMap((file) =>
         isKustomizationFile(file) ? [] : ((summaries.get(file) as PluginConfig[] | undefined) ?? []),
       );
     };
-    const all = written.map((one) => withImportsLocated(addPluginInputs(one, configsAt), folders, locate));
-    this.byFolder = new Map(all.map((one) => [one.folder, one]));
-    this.byFile = new Map(all.map((one) => [one.file, one]));
-    this.listers = groupByEach(all, ({ resources }) => resources);
-    this.patches = new Set(all.flatMap(({ patches }) => patches));
-    this.valuesFiles = new Set(all.flatMap(({ valuesFiles }) => valuesFiles));
-    this.renderables = [...this.rootsAmong(all)];
+    const kustomizations = written.map((kustomization) =>
+      locateImports(addPluginInputs(kustomization, findConfigs), folders, locate),
+    );
+    this.byFolder = new Map(kustomizations.map((kustomization) => [kustomization.folder, kustomization]));
+    this.byFile = new Map(kustomizations.map((kustomization) => [kustomization.file, kustomization]));
+    this.listers = groupByEach(kustomizations, ({ resources }) => resources);
+    this.patches = new Set(kustomizations.flatMap(({ patches }) => patches));
+    this.valuesFiles = new Set(kustomizations.flatMap(({ valuesFiles }) => valuesFiles));
+    this.renderables = [...this.listRoots(kustomizations)];
   }
 
   has(folder: string): boolean {
     return this.byFolder.has(folder);
   }
 
+  /** Returns the build of a folder. Builds that list the same resources share their closure. */
   build(folder: string, options: BuildOptions = {}): Renderable<Build> {
     const key = JSON.stringify([folder, options.generated, options.components ?? []]);
-    const bare = getOrCreate(this.bare, key, () => this.bareBuild(folder, options));
-    return { ...bare, settings: { ...options, closure: bare.settings.closure } };
+    const base = getOrCreate(this.baseBuilds, key, () => this.createBaseBuild(folder, options));
+    return { ...base, settings: { ...options, closure: base.settings.closure } };
   }
 
-  private bareBuild(folder: string, { generated, components = [] }: BuildOptions): Renderable<Build> {
-    const own = (generated ? undefined : this.byFolder.get(folder)) ?? emptyIn(folder);
-    const root = { ...own, resources: [...own.resources, ...(generated ?? []), ...components] };
-    const closure = closureOf(root, this.byFolder);
-    const { sources, data } = inputsOf(closure);
+  private createBaseBuild(folder: string, { generated, components = [] }: BuildOptions): Renderable<Build> {
+    const written = (generated ? undefined : this.byFolder.get(folder)) ?? createEmptyKustomization(folder);
+    const root = { ...written, resources: [...written.resources, ...(generated ?? []), ...components] };
+    const closure = listClosure(root, this.byFolder);
+    const { sources, data } = listInputs(closure);
     return {
       id: renderIdOf(folder),
       renderer: this.renderer,
@@ -83,10 +87,10 @@ export class Builds implements Discovery {
       file: root.file,
       sources,
       ownFiles: sources.files.filter((path) => isInside(path, folder)),
-      // A second kustomization in a folder, or one that cannot be read, decides how the build fails.
+      // A second kustomization file in a folder, or an unreadable one, makes the build fail, so all names are inputs.
       data: {
         ...data,
-        files: [...data.files, ...[folder, ...sources.files.filter(mayBeFolder)].flatMap(entryFilesIn)],
+        files: [...data.files, ...[folder, ...sources.files.filter(mayBeFolder)].flatMap(listEntryFiles)],
       },
       configured: undefined,
       deployment: undefined,
@@ -94,21 +98,21 @@ export class Builds implements Discovery {
     };
   }
 
-  roleOf(path: string): FileRole | undefined {
+  getRole(path: string): FileRole | undefined {
     const mayRewrite = ({ rewrites, component, folder }: Kustomization): boolean =>
       rewrites || component || this.listers.has(folder);
-    const own = this.listers.get(path);
-    if (own) return own.some(mayRewrite) ? 'base' : 'manifest';
+    const listers = this.listers.get(path);
+    if (listers) return listers.some(mayRewrite) ? 'base' : 'manifest';
     if (isKustomizationFile(path) || this.patches.has(path)) return 'fragment';
     return this.valuesFiles.has(path) ? 'values' : undefined;
   }
 
-  likelyRoleOf(path: string): FileRole | undefined {
+  guessRole(path: string): FileRole | undefined {
     return mayBePatch(path, this.byFolder) ? 'unlisted' : undefined;
   }
 
   isSource(path: string): boolean {
-    return this.roleOf(path) !== undefined;
+    return this.getRole(path) !== undefined;
   }
 
   ownsFolder(folder: string): boolean {
@@ -131,33 +135,33 @@ export class Builds implements Discovery {
     return this.listers.get(path) ?? [];
   }
 
-  namedBy(file: string): RenderInputs | undefined {
+  listNamedInputs(file: string): RenderInputs | undefined {
     const kustomization = this.byFile.get(file);
     if (!kustomization) return undefined;
-    const { sources, data } = inputsOf([kustomization]);
-    // What is not plainly a file may be a folder, whose kustomization is yet to be read.
-    const filesAt = (path: string): string[] => {
+    const { sources, data } = listInputs([kustomization]);
+    // A path without a YAML or JSON extension may be a folder whose kustomization has not been read yet.
+    const expandFolder = (path: string): string[] => {
       const included = this.byFolder.get(path);
       // The folder is named too, so that the host reports whether it is a link.
       if (included) return [path, included.file];
-      return mayBeFolder(path) ? [path, ...entryFilesIn(path)] : [path];
+      return mayBeFolder(path) ? [path, ...listEntryFiles(path)] : [path];
     };
-    return { sources: { ...sources, files: sources.files.flatMap(filesAt) }, data };
+    return { sources: { ...sources, files: sources.files.flatMap(expandFolder) }, data };
   }
 
-  /** Each kustomization that no other includes. */
-  private *rootsAmong(all: readonly Kustomization[]): Generator<Renderable<Build>> {
+  /** Lists the builds of the kustomizations that no other kustomization includes. */
+  private *listRoots(kustomizations: readonly Kustomization[]): Generator<Renderable<Build>> {
     const isIncluded = ({ folder }: Kustomization): boolean => this.listers.has(folder);
-    const steering = new Set(all.flatMap(({ inputs }) => inputs));
-    const candidates = all
-      .filter(({ component, folder }) => !component && !steering.has(folder))
+    const pluginFolders = new Set(kustomizations.flatMap(({ inputs }) => inputs));
+    const candidates = kustomizations
+      .filter(({ component, folder }) => !component && !pluginFolders.has(folder))
       .sort((left, right) => Number(isIncluded(left)) - Number(isIncluded(right)));
     const reached = new Set<string>();
     for (const root of candidates) {
       if (reached.has(root.file) || this.byFolder.get(root.folder) !== root) continue;
       const build = this.build(root.folder);
       const { closure } = build.settings;
-      // An included kustomization is a root only as the first of a cycle, so that the cycle gets reported.
+      // An included kustomization is a root only if it is the first of a cycle, so that the cycle gets reported.
       if (isIncluded(root) && !closure.some(({ resources }) => resources.includes(root.folder))) continue;
       for (const { file } of closure) reached.add(file);
       yield build;
@@ -165,17 +169,13 @@ export class Builds implements Discovery {
   }
 }
 
-/** A remote base counts among the resources, at the place where its copy is or will be. */
-function withImportsLocated(
-  written: Kustomization,
-  folders: ReadonlySet<string>,
-  locate: RemoteLocator,
-): Kustomization {
+/** Adds to each import the path where its copy is or will be. The copy of a remote base becomes a resource. */
+function locateImports(written: Kustomization, folders: ReadonlySet<string>, locate: RemoteLocator): Kustomization {
   if (written.remotes.length + written.imports.length === 0) return written;
   const { folder, file } = written;
   const entries = written.remotes.filter((entry) => !folders.has(resolveFrom(folder, entry)));
   const bases = entries.map((entry): Import => {
-    const { remote, path } = remoteOfEntry(entry, written.remoteFiles.includes(entry));
+    const { remote, path } = parseRemoteEntry(entry, written.remoteFiles.includes(entry));
     const { folder: copy, isMapped } = locate(remote, file);
     const inCopy = remote.type === 'file' && !isMapped ? FETCHED_FILE : `./${path}`;
     return { entry, remote, path: resolveFrom(copy, inCopy), copy: isMapped ? undefined : copy };
@@ -184,15 +184,15 @@ function withImportsLocated(
     const found = chart.remote && locate(chart.remote, file);
     return { ...chart, path: found?.folder, copy: found?.isMapped ? undefined : found?.folder };
   });
-  const misread = new Set(entries.map((entry) => resolveFrom(folder, entry)));
+  const remotePaths = new Set(entries.map((entry) => resolveFrom(folder, entry)));
   const resources = [
-    ...written.resources.filter((path) => !misread.has(path)),
+    ...written.resources.filter((path) => !remotePaths.has(path)),
     ...bases.flatMap(({ path }) => path ?? []),
   ];
   return { ...written, resources, imports: [...bases, ...charts] };
 }
 
-function emptyIn(folder: string): Kustomization {
+function createEmptyKustomization(folder: string): Kustomization {
   const none = { resources: [], patches: [], inputs: [], dataFiles: [], remotes: [], imports: [], valuesFiles: [] };
   const file = `${folder}/kustomization.yaml`;
   const flags = { component: false, rewrites: false, copiesFields: false };
@@ -200,18 +200,19 @@ function emptyIn(folder: string): Kustomization {
   return { ...none, ...flags, ...noPlugins, targetedPatches: [], remoteFiles: [], file, folder, namespace: undefined };
 }
 
-/** Patches lie beside their kustomization, or under a name such as `patches`. */
+/** Guesses that a file is a patch if it is beside a kustomization, or has "patch" in its path below one. */
 function mayBePatch(path: string, byFolder: ReadonlyMap<string, Kustomization>): boolean {
   if (byFolder.size === 0) return false;
-  const folder = [...ancestorsOf(folderOf(path))].find((one) => byFolder.has(one)) ?? folderOf(folderOf(path));
+  const folder =
+    [...ancestorsOf(folderOf(path))].find((ancestor) => byFolder.has(ancestor)) ?? folderOf(folderOf(path));
   return /^[^/]*$|(?<![a-z])patch/i.test(relativeTo(folder, path));
 }
 
-function entryFilesIn(folder: string): string[] {
+function listEntryFiles(folder: string): string[] {
   return KUSTOMIZATION_NAMES.map((name) => `${folder}/${name}`);
 }
 
-function closureOf(root: Kustomization, byFolder: ReadonlyMap<string, Kustomization>): Kustomization[] {
+function listClosure(root: Kustomization, byFolder: ReadonlyMap<string, Kustomization>): Kustomization[] {
   const closure = new Set([root]);
   for (const { resources, inputs } of closure) {
     for (const path of [...resources, ...inputs]) {
@@ -222,8 +223,8 @@ function closureOf(root: Kustomization, byFolder: ReadonlyMap<string, Kustomizat
   return [...closure];
 }
 
-function inputsOf(closure: readonly Kustomization[]): RenderInputs {
-  const imports = closure.flatMap((one) => one.imports);
+function listInputs(closure: readonly Kustomization[]): RenderInputs {
+  const imports = closure.flatMap((kustomization) => kustomization.imports);
   const sources = closure.flatMap(({ file, resources, patches, inputs, valuesFiles }) => [
     file,
     ...resources,
@@ -247,14 +248,19 @@ function inputsOf(closure: readonly Kustomization[]): RenderInputs {
   };
 }
 
-/** Adds what a kustomization's plugins read to what it names itself. `configsAt` gives those in a file or a folder. */
-function addPluginInputs(written: Kustomization, configsAt: (path: string) => readonly PluginConfig[]): Kustomization {
+/**
+ * Adds the files and charts that a kustomization's plugins read. `findConfigs` reads a file's or a folder's plugins.
+ */
+function addPluginInputs(
+  written: Kustomization,
+  findConfigs: (path: string) => readonly PluginConfig[],
+): Kustomization {
   const { folder, plugins } = written;
   if (plugins.length === 0) return written;
   const used = plugins.flatMap(({ entry, inline }) =>
-    [...inline, ...resolveLocalEntries(folder, [entry]).flatMap(configsAt)].map((config) => ({ entry, ...config })),
+    [...inline, ...resolveLocalEntries(folder, [entry]).flatMap(findConfigs)].map((config) => ({ entry, ...config })),
   );
-  const files = used.flatMap((one) => one.files);
+  const files = used.flatMap((config) => config.files);
   const valuesFiles = used.flatMap(({ chart }) => chart?.valuesFiles ?? []);
   const charts = used.flatMap(({ entry, chart }): Import[] =>
     chart ? [{ entry, home: resolveFrom(folder, chart.home), remote: chart.remote }] : [],

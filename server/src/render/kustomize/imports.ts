@@ -1,33 +1,40 @@
-// Rewrites a kustomization so that Kustomize finds everything on the stage, and downloads nothing.
+// Rewrites a kustomization so that Kustomize finds everything in the staging folder and downloads nothing.
 import { ancestorsOf, isInside, nameOf, relativeTo, resolveFrom, sharedFolder } from '../../base/paths';
 import { isMap } from '../data';
-import { STAGE, staged } from '../job';
+import { STAGE, toStagedPath } from '../job';
 import { formatChartEntry, isChartField, type Import, type Kustomization } from './kustomization';
 
-/** Stands for a value that refers to something which is not on disk. */
+/** Replaces a value that refers to an import which is not on disk. */
 const MISSING = Symbol('missing');
 
-/** Kustomize reads a file only from the kustomization's own folder. */
-export function placeOf(one: Import, { folder, imports }: Kustomization): string {
-  return one.remote?.type === 'file' ? `${folder}/.remote-${imports.indexOf(one) + 1}.yaml` : (one.path ?? '');
+/** Returns the path at which a build finds an import. Kustomize reads files only from the kustomization's folder. */
+export function getImportPath(imported: Import, { folder, imports }: Kustomization): string {
+  return imported.remote?.type === 'file'
+    ? `${folder}/.remote-${imports.indexOf(imported) + 1}.yaml`
+    : (imported.path ?? '');
 }
 
-/** Each import becomes its copy, wherever it is named. An entry that needs a missing one is left out, so that the rest builds. */
-export function withImports(
+/** Points each import at its local copy. Entries that need a missing import are dropped, so that the rest builds. */
+export function localizeImports(
   written: Record<string, unknown>,
-  own: Kustomization,
-  isAtHand: (one: Import) => boolean,
+  kustomization: Kustomization,
+  isOnDisk: (imported: Import) => boolean,
 ): Record<string, unknown> {
-  const { folder, realFolder, imports } = own;
-  const isMissing = (entry: string): boolean => imports.some((one) => one.entry === entry && !isAtHand(one));
+  const { folder, realFolder, imports } = kustomization;
+  const isMissing = (entry: string): boolean =>
+    imports.some((imported) => imported.entry === entry && !isOnDisk(imported));
   const replaceEntry = (entry: string): string | typeof MISSING => {
-    // The stage has no links, so a path that leaves a linked folder must name its real place.
+    // The staging folder has no links, so a path that leaves a linked folder must lead to the real folder.
     if (realFolder !== undefined && /^(?:\.\/)*\.\.(?:\/|$)/.test(entry))
-      return pathFrom(folder, resolveFrom(realFolder, entry));
-    const one = imports.find((other) => other.entry === entry && other.home === undefined);
-    return isMissing(entry) ? MISSING : one ? pathFrom(folder, placeOf(one, own)) : entry;
+      return getRelativePath(folder, resolveFrom(realFolder, entry));
+    const imported = imports.find((candidate) => candidate.entry === entry && candidate.home === undefined);
+    return isMissing(entry)
+      ? MISSING
+      : imported
+        ? getRelativePath(folder, getImportPath(imported, kustomization))
+        : entry;
   };
-  // A generator's file may be written `key=address`, and otherwise has its own name for a key.
+  // A generator's file may be written `key=address`. Otherwise its key is its name, which must not change.
   const replaceFile = (file: string): string | typeof MISSING => {
     const [, key, entry = file] = /^([\w.-]+)=(.*)$/.exec(file) ?? [];
     const path = replaceEntry(entry);
@@ -37,7 +44,7 @@ export function withImports(
     if (typeof value === 'string') return key === 'files' ? replaceFile(value) : replaceEntry(value);
     if (Array.isArray(value)) {
       const items = value.map((item) => replace(item, key));
-      // A generator still makes its object without some of its files. A chart would have other values.
+      // A generator still creates its object without some of its files, but a chart would get the wrong values.
       return key === 'additionalvaluesfiles' && items.includes(MISSING) ? MISSING : items.filter(isPresent);
     }
     if (!isMap(value) || key === 'valuesinline') return value;
@@ -49,7 +56,7 @@ export function withImports(
     const kept = hasCharts ? value.filter((_, index) => !isMissing(formatChartEntry(key, index))) : value;
     return [key, replace(kept, key.toLowerCase())];
   });
-  // Kustomize refuses a kustomization with nothing in it.
+  // Kustomize rejects an empty kustomization, so `metadata` is added in case every entry was dropped.
   return {
     ...Object.fromEntries(fields.filter(([, value]) => isPresent(value))),
     ...(imports.length > 0 && { metadata: written.metadata ?? { name: 'staged' } }),
@@ -60,20 +67,20 @@ function isPresent(value: unknown): boolean {
   return value !== MISSING;
 }
 
-/** A relative path that holds on the stage, where even another drive is a folder. */
-export function pathFrom(folder: string, path: string): string {
-  const [from, to] = [staged(folder), staged(path)];
+/** Returns a relative path that is valid in the staging folder, where even another drive is a folder. */
+export function getRelativePath(folder: string, path: string): string {
+  const [from, to] = [toStagedPath(folder), toStagedPath(path)];
   const shared = sharedFolder(from, to) || STAGE;
-  const ups = [...ancestorsOf(from)].filter((one) => one !== shared && isInside(one, shared));
+  const ups = [...ancestorsOf(from)].filter((ancestor) => ancestor !== shared && isInside(ancestor, shared));
   return `${'../'.repeat(ups.length) || './'}${relativeTo(shared, to)}`;
 }
 
-/** Where a base is reached through a symbolic link, Kustomize resolves `..` from the base's real folder. */
+/** Resolves a kustomization's paths as Kustomize does behind a symbolic link: `..` starts from the real folder. */
 export function resolveFromRealFolder(written: Kustomization, realFolder: string | undefined): Kustomization {
   if (realFolder === undefined) return written;
   const { folder, imports } = written;
   const resolve = (path: string): string =>
-    isInside(path, folder) ? path : resolveFrom(realFolder, pathFrom(folder, path));
+    isInside(path, folder) ? path : resolveFrom(realFolder, getRelativePath(folder, path));
   return {
     ...written,
     realFolder,
@@ -83,6 +90,8 @@ export function resolveFromRealFolder(written: Kustomization, realFolder: string
     inputs: written.inputs.map(resolve),
     dataFiles: written.dataFiles.map(resolve),
     valuesFiles: written.valuesFiles.map(resolve),
-    imports: imports.map((one) => (one.home === undefined ? one : { ...one, home: resolve(one.home) })),
+    imports: imports.map((imported) =>
+      imported.home === undefined ? imported : { ...imported, home: resolve(imported.home) },
+    ),
   };
 }

@@ -19,7 +19,7 @@ import {
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-/** A repository without a scheme, which may as well be a folder here. */
+/** Matches a repository without a scheme, which could also be the name of a local folder. */
 const LIKE_REPOSITORY = /^(?:[\w.-]+@[\w.-]+|github\.com|gitlab\.com|bitbucket\.org)[:/]/i;
 const PLUGIN_FIELDS = ['transformers', 'generators', 'validators'];
 const CHART_FIELDS = ['helmCharts', 'helmChartInflationGenerator'] as const;
@@ -36,45 +36,46 @@ const REWRITING_FIELDS = [
 
 /** A base, a file or a chart that a kustomization takes from elsewhere. */
 export interface Import {
-  /** As it is written, or for an item of a list of charts, the result of `formatChartEntry`. */
+  /** The entry as written. For an item of a list of charts, this is the result of `formatChartEntry`. */
   readonly entry: string;
   readonly remote: Remote | undefined;
-  /** Where kustomize looks for a chart. */
+  /** The folder in which Kustomize looks for a chart. Undefined for a base or a file. */
   readonly home?: string;
-  /** Where it is on disk, and the copy that this is part of. Known once it has been looked for. */
+  /** `path` is the import on disk, and `copy` is the fetched folder that contains it. `Builds` fills in both. */
   readonly path?: string;
   readonly copy?: string;
 }
 
+/** What a kustomization file lists. Local paths are absolute. */
 export interface Kustomization {
   readonly file: string;
   readonly folder: string;
-  /** Where its folder really is, if that is reached through a symbolic link. */
+  /** The real path of `folder`, if that is reached through a symbolic link. */
   readonly realFolder?: string;
   readonly component: boolean;
   readonly namespace: string | undefined;
-  /** Files, and folders with a kustomization of their own. */
+  /** The listed files, and the listed folders that have a kustomization of their own. */
   readonly resources: readonly string[];
   readonly patches: readonly string[];
   /** The patches that have a `target`, and so apply to objects that they do not name. */
   readonly targetedPatches: readonly string[];
-  /** It may copy a field from any object to any other. */
+  /** Replacements, vars or transformers may copy a field from any object to any other. */
   readonly copiesFields: boolean;
-  /** Other YAML that steers the build. */
+  /** Other YAML that configures the build: plugins, configurations, CRDs and replacements. */
   readonly inputs: readonly string[];
-  /** Files that it reads and that are no manifests: what generators take in, and schemas. */
+  /** The files that are read but are not manifests: the inputs of generators, and schemas. */
   readonly dataFiles: readonly string[];
   readonly plugins: readonly PluginEntry[];
-  /** The URLs that its plugins would download. */
+  /** The URLs that the plugins would download. */
   readonly pluginUrls: readonly string[];
-  /** It may change the values of what it lists. */
+  /** The kustomization may change values in the objects that it lists. */
   readonly rewrites: boolean;
-  /** Entries that are remote, unless they lead to something here. */
+  /** The entries that are remote, unless they turn out to name a local kustomization. */
   readonly remotes: readonly string[];
   /** The remote entries that can only be files, whatever their names. */
   readonly remoteFiles: readonly string[];
   readonly imports: readonly Import[];
-  /** Helm values: those of its charts, and those that it puts into a ConfigMap or a Secret. */
+  /** The Helm values files of inflated charts, and those that go into a generated ConfigMap or Secret. */
   readonly valuesFiles: readonly string[];
 }
 
@@ -89,19 +90,22 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
   // Flux has a kind of the same name, which people save under the same file name.
   if (root.get('apiVersion').string()?.includes('fluxcd.io')) return undefined;
 
-  const itemsOf = (...keys: string[]): Field[] => keys.flatMap((key) => getField(root, key).items());
-  const listed = (...keys: string[]): string[] => keys.flatMap((key) => getField(root, key).strings());
-  const resources = listed('resources', 'bases', 'components');
-  const patchEntries = itemsOf('patches', 'patchesJson6902');
-  const patches = [...listed('patchesStrategicMerge', 'patches'), ...listPathsIn(patchEntries)];
-  const inputs = [...listed(...PLUGIN_FIELDS, 'configurations', 'crds'), ...listPathsIn(itemsOf('replacements'))];
-  const generated = itemsOf('configMapGenerator', 'secretGenerator').flatMap(listGeneratorFiles);
+  const listItems = (...keys: string[]): Field[] => keys.flatMap((key) => getField(root, key).items());
+  const listStrings = (...keys: string[]): string[] => keys.flatMap((key) => getField(root, key).strings());
+  const resources = listStrings('resources', 'bases', 'components');
+  const patchEntries = listItems('patches', 'patchesJson6902');
+  const patches = [...listStrings('patchesStrategicMerge', 'patches'), ...listPathsIn(patchEntries)];
+  const inputs = [
+    ...listStrings(...PLUGIN_FIELDS, 'configurations', 'crds'),
+    ...listPathsIn(listItems('replacements')),
+  ];
+  const generated = listItems('configMapGenerator', 'secretGenerator').flatMap(listGeneratorFiles);
   const dataFiles = [...generated.map(removeKey), ...listPathsIn([getField(root, 'openapi')])];
 
-  const oldHome = itemsOf(CHART_FIELDS[1]).flatMap((chart) => getField(chart, 'chartHome').string() ?? []);
+  const oldHome = listItems(CHART_FIELDS[1]).flatMap((chart) => getField(chart, 'chartHome').string() ?? []);
   const chartHome = getField(root, 'helmGlobals', 'chartHome').string() ?? oldHome.at(-1);
   const charts = CHART_FIELDS.flatMap((key) =>
-    itemsOf(key).map((chart, index) => ({
+    listItems(key).map((chart, index) => ({
       entry: formatChartEntry(key, index),
       ...readChartReference(chart, chartHome, key === 'helmCharts' ? undefined : OLD_CHART_KEYS),
     })),
@@ -115,29 +119,29 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
   const remotes = [...resources, ...inputs].filter((entry) => isRemoteEntry(entry) || isRepository(entry));
 
   const folder = folderOf(path);
-  const local = (entries: string[]): string[] => resolveLocalEntries(folder, entries);
+  const resolveLocal = (entries: string[]): string[] => resolveLocalEntries(folder, entries);
   return {
     file: path,
     folder,
     component: root.get('kind').string() === 'Component',
     namespace: getField(root, 'namespace').string(),
-    resources: local(resources),
-    patches: local(patches),
-    targetedPatches: local(listPathsIn(patchEntries.filter((item) => getField(item, 'target').present))),
-    copiesFields: itemsOf('replacements', 'vars', 'transformers').length > 0,
-    inputs: local(inputs),
-    dataFiles: local(dataFiles),
-    plugins: itemsOf(...PLUGIN_FIELDS).length > 0 ? readPluginEntries(path, manifest.text) : [],
+    resources: resolveLocal(resources),
+    patches: resolveLocal(patches),
+    targetedPatches: resolveLocal(listPathsIn(patchEntries.filter((item) => getField(item, 'target').present))),
+    copiesFields: listItems('replacements', 'vars', 'transformers').length > 0,
+    inputs: resolveLocal(inputs),
+    dataFiles: resolveLocal(dataFiles),
+    plugins: listItems(...PLUGIN_FIELDS).length > 0 ? readPluginEntries(path, manifest.text) : [],
     pluginUrls: [],
-    rewrites: itemsOf(...REWRITING_FIELDS).length > 0,
+    rewrites: listItems(...REWRITING_FIELDS).length > 0,
     remotes: [...remotes, ...remoteFiles],
     remoteFiles,
     imports: charts.map(({ entry, home, remote }) => ({ entry, home: resolveFrom(folder, home), remote })),
-    valuesFiles: local([...generatedValues.map(removeKey), ...chartValues]),
+    valuesFiles: resolveLocal([...generatedValues.map(removeKey), ...chartValues]),
   };
 }
 
-/** From the text, because the tree has opened inline YAML, and an entry must be compared as it is written. */
+/** Reads from the text, because the tree has inline YAML already parsed, and an entry must be compared as written. */
 function readPluginEntries(file: string, text: string): PluginEntry[] {
   return new Data(plainDataIn(text))
     .entries()

@@ -1,3 +1,4 @@
+// Writes a patch that changes one object in one overlay, for a fix whose value is in a shared base.
 import { groupByEach, startsWith } from '../../base/collections';
 import { workloadKindOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
@@ -9,12 +10,12 @@ import { Data, withValueAt } from '../data';
 import type { NewItem, NewValue, Patcher, Renderable, RunView } from '../renderer';
 import { objectAt, type Tracer } from '../trace';
 import type { Build } from './build';
-import { literalNameOf, operationsOf, patchEntriesIn, type PatchEntry } from './patches';
-import { sourcesOfBuild } from './sources';
+import { getLiteralName, listOperations, listPatchEntries, type PatchEntry } from './patches';
+import { readBuildSources } from './sources';
 
-/** What a new patch must know of the whole build in order to find its object, and no other. */
+/** The facts about the whole build that a new patch needs in order to match exactly one object. */
 interface Identities {
-  /** Whether no other object of the same kind has, or once had, the name that this one has in its own file. */
+  /** Whether no other object of a kind has, or once had, the name that an object has in its own file. */
   readonly isUnique: (kind: string, writtenName: string) => boolean;
   /** A replacement or a transformer in a base may have moved an object, and Kustomize forgets its earlier namespace. */
   readonly mayForgetNamespace: boolean;
@@ -22,21 +23,21 @@ interface Identities {
 
 export function createPatcher(build: Renderable<Build>, run: RunView, trace: Tracer): Patcher {
   const identities = findIdentities(build, run);
-  const document = run.fileAt(build.file)?.manifests[0]?.manifest;
-  return (values) => document && newPatch(document, trace, identities, values);
+  const document = run.getFile(build.file)?.manifests[0]?.manifest;
+  return (values) => document && buildPatch(document, trace, identities, values);
 }
 
 /** Kustomize matches a patch against every name that an object has had, and fails if several objects match. */
 function findIdentities(build: Renderable<Build>, run: RunView): Identities {
-  const { manifests, holders, listEarlierNames } = sourcesOfBuild(build, run);
+  const { manifests, holders, listEarlierNames } = readBuildSources(build, run);
   const byName = groupByEach(
     run.output?.manifests.flatMap(({ manifest }) => manifest.objects.slice(0, 1)) ?? [],
     ({ kind, name = '' }) => listEarlierNames(name).map((earlier) => `${kind}/${earlier}`),
   );
   const renamed = holders
-    .flatMap((holder) => patchEntriesIn(holder, manifests))
+    .flatMap((holder) => listPatchEntries(holder, manifests))
     .filter(mayRename)
-    .map(({ target }) => ({ kind: target.get('kind').string(), name: literalNameOf(target) }));
+    .map(({ target }) => ({ kind: target.get('kind').string(), name: getLiteralName(target) }));
   return {
     isUnique: (kind, name) =>
       byName.get(`${kind}/${name}`)?.length === 1 &&
@@ -46,14 +47,16 @@ function findIdentities(build: Renderable<Build>, run: RunView): Identities {
 }
 
 function mayRename(entry: PatchEntry): boolean {
-  const pointers = operationsOf(entry).map(({ pointer }) => `/${pointer.join('/')}`);
+  const pointers = listOperations(entry).map(({ pointer }) => `/${pointer.join('/')}`);
   // A patch in a quoted string is not parsed into operations.
   const texts = [...pointers, ...entry.bodies.map((body) => body.string() ?? '')];
   return entry.allowsNameChange || texts.some((text) => /(?<![\w/])\/metadata\/name\b/.test(text));
 }
 
-/** A strategic merge patch in the root kustomization, for fields of one container, or for a HelmRelease's values. */
-function newPatch(
+/**
+ * Builds a strategic merge patch for the root kustomization that sets a container's fields or a HelmRelease's values.
+ */
+function buildPatch(
   document: Manifest,
   trace: Tracer,
   { isUnique, mayForgetNamespace }: Identities,
@@ -70,7 +73,7 @@ function newPatch(
       ? startsWith(first.path, ['spec', 'values']) && object.kind === 'HelmRelease'
       : workloadKindOf(object.group, object.kind, [])?.builtIn;
   if (!isMerged) return undefined;
-  // In flow style it would be one quoted line, which nobody could read or edit.
+  // In flow style the patch would be one quoted line, which nobody could read or edit.
   const isFlow = (node: TreeNode | undefined): boolean =>
     node !== undefined && node.kind !== 'scalar' && node.flow && node.entries.size > 0;
   if (isFlow(document.root) || isFlow(nodeAt(document.root, ['patches']))) return undefined;
@@ -86,7 +89,7 @@ function newPatch(
     namespace?.unknown === true || (mayForgetNamespace && namespace?.value !== object.namespace?.value);
   const metadata = { name, ...(namespace && !needsTarget && { namespace: namespace.value }) };
   const head = { apiVersion: written.get('apiVersion').value, kind: object.kind, metadata };
-  // Kustomize moves the containers that a patch names to the front, so it must name those before this one too.
+  // Kustomize moves the containers that a patch names to the front, so the patch must name the earlier ones too.
   const containers =
     depth < 0
       ? []

@@ -1,3 +1,4 @@
+// Reads the patches of a kustomization and decides which objects they select. Unknown syntax may select anything.
 import { groupByEach } from '../../base/collections';
 import { folderOf, resolveFrom } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
@@ -22,34 +23,34 @@ export interface Operation {
 
 /** An entry of a kustomization's `patches`. */
 export interface PatchEntry {
-  /** The documents of its file, or its inline text. */
+  /** The documents of the patch file, or the inline patch. */
   readonly bodies: readonly Field[];
   readonly target: Field;
   readonly allowsNameChange: boolean;
 }
 
-/** The maps that may hold `patches` and `replicas`: each kustomization, and what a deployer adds to the first. */
-export function holdersAmong(manifests: readonly Manifest[], added: readonly Origin[]): Field[] {
+/** Lists the holders, the maps that may have `patches` and `replicas`: kustomizations, and what deployers add. */
+export function listHolders(manifests: readonly Manifest[], added: readonly Origin[]): Field[] {
   return [
     ...manifests.filter(({ file }) => isKustomizationFile(file)).map(rootFieldOf),
     ...added.map(({ document, path }) => rootFieldOf(document as Manifest).at(path)),
   ];
 }
 
-export function patchEntriesIn(holder: Field, all: readonly Manifest[]): PatchEntry[] {
+export function listPatchEntries(holder: Field, manifests: readonly Manifest[]): PatchEntry[] {
   return ['patches', 'patchesJson6902', 'patchesStrategicMerge']
     .flatMap((key) => holder.get(key).items())
     .map((entry) => {
       const path = entry.get('path').string() ?? entry.string();
       const file = path && resolveFrom(folderOf(holder.origin.document.file), path);
       const inline = entry.get('kind').present ? entry : entry.get('patch');
-      const bodies = file ? all.filter((one) => one.file === file).map(rootFieldOf) : [inline];
+      const bodies = file ? manifests.filter((manifest) => manifest.file === file).map(rootFieldOf) : [inline];
       const allowsNameChange = entry.at(['options', 'allowNameChange']).boolean() === true;
       return { bodies, target: entry.get('target'), allowsNameChange };
     });
 }
 
-export function operationsOf({ bodies, target }: PatchEntry): Operation[] {
+export function listOperations({ bodies, target }: PatchEntry): Operation[] {
   return bodies
     .flatMap((list) => list.items())
     .filter((operation) => operation.get('value').node)
@@ -60,12 +61,12 @@ export function operationsOf({ bodies, target }: PatchEntry): Operation[] {
     }));
 }
 
-export function replicaCountsIn(holder: Field): Operation[] {
+export function listReplicaCounts(holder: Field): Operation[] {
   const entries = holder.get('replicas').items();
   return entries.map((entry) => ({ pointer: ['spec', 'replicas'], value: entry.get('count'), target: entry }));
 }
 
-/** Whether a text has a JSON pointer to a field or into it. Its operation fails the build once the field has gone. */
+/** Whether a text has a JSON pointer to or into a field. Such an operation fails the build if the field is removed. */
 export function hasPointerThrough(text: string, path: FieldPath): boolean {
   const pointer = path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
   return text
@@ -75,19 +76,19 @@ export function hasPointerThrough(text: string, path: FieldPath): boolean {
 }
 
 /** A rendered object, and the names that it may have had when a patch was applied. */
-export interface Patched {
-  /** The whole tree of its document, since the manifest's own has dropped the labels. */
+export interface PatchedObject {
+  /** Parses the whole document, because the manifest's own tree has dropped the labels. */
   readonly wholeTree: () => TreeNode | undefined;
   readonly object: KubernetesObject;
   readonly names: readonly string[];
 }
 
-/** Words, alternatives and up to two `.*`, which cannot take long to match. */
+/** Matches words, alternatives and up to two `.*`. Such a pattern cannot take long to run. */
 const SIMPLE_PATTERN = /^[\w|^$.-]*(?:(?<=\.)\*[\w|^$.-]*){0,2}$/;
 const LITERAL_NAME = /^[\w-]+$/;
 const EQUALITY = /^\s*([\w./-]+)\s*(!=|==?)\s*([\w.-]*)\s*$/;
 
-export function selects(target: Field, patched: Patched): boolean {
+export function selects(target: Field, patched: PatchedObject): boolean {
   return (
     matchesAny(target.get('kind').string(), [patched.object.kind]) &&
     matchesAny(target.get('name').string(), [...patched.names, patched.object.name ?? '']) &&
@@ -96,16 +97,13 @@ export function selects(target: Field, patched: Patched): boolean {
   );
 }
 
-/** The one name that a target selects. Undefined if it has a pattern or no name. */
-export function literalNameOf(target: Field): string | undefined {
+/** Returns the name that a target selects, or undefined if it has a pattern or no name. */
+export function getLiteralName(target: Field): string | undefined {
   const name = target.get('name').string();
   return name !== undefined && LITERAL_NAME.test(name) ? name : undefined;
 }
 
-/**
- * Gives the items that may concern an object with some names, in their original order, so that no object is compared
- * with every patch. An item for which `listNames` includes undefined may concern any object.
- */
+/** Indexes patches by the names that they select, keeping their order. An undefined name selects any object. */
 export function indexByName<T>(
   items: readonly T[],
   listNames: (item: T) => readonly (string | undefined)[],
@@ -123,7 +121,7 @@ function matchesAny(pattern: string | undefined, texts: readonly string[]): bool
   return texts.some((text) => new RegExp(`^(?:${pattern})$`).test(text));
 }
 
-function meetsSelector(selector: string | undefined, map: string, { wholeTree, object }: Patched): boolean {
+function meetsSelector(selector: string | undefined, map: string, { wholeTree, object }: PatchedObject): boolean {
   return (selector?.split(',') ?? []).every((term) => {
     const [, key, operator, value] = EQUALITY.exec(term) ?? [];
     if (key === undefined) return true;
@@ -136,10 +134,10 @@ const SIZE_POINTER = /\/(?:resources|replicas|replicaCount)(?:\/|$)/;
 const LITERAL = /^[\w.-]+$/;
 const SELECTORS = ['labelSelector', 'annotationSelector'];
 
-export interface Candidate {
+export interface PatchCandidate {
   readonly manifest: Manifest;
   readonly object: KubernetesObject;
-  /** Those that it may have had when the patch was applied. */
+  /** The names that the object may have had when the patch was applied. */
   readonly names: readonly string[];
 }
 
@@ -153,8 +151,12 @@ export function setsSizes(body: Field): boolean {
   );
 }
 
-/** `holders` are the kustomizations of the build, which may give an object labels and namespaces for a while. */
-export function selectsNothing(target: Field, candidates: readonly Candidate[], holders: readonly Field[]): boolean {
+/** Whether a target certainly selects nothing, given that `holders` may set labels and namespaces temporarily. */
+export function selectsNothing(
+  target: Field,
+  candidates: readonly PatchCandidate[],
+  holders: readonly Field[],
+): boolean {
   const givesLabels = holders.some((holder) =>
     ['labels', 'commonLabels', 'commonAnnotations'].some((key) => holder.get(key).present),
   );
@@ -164,7 +166,7 @@ export function selectsNothing(target: Field, candidates: readonly Candidate[], 
     return !LITERAL.test(wanted) || values.includes(wanted);
   };
   const namespaces = holders.map((holder) => holder.get('namespace').string());
-  const wantedName = literalNameOf(target);
+  const wantedName = getLiteralName(target);
   return !candidates.some(({ manifest, object, names }) => {
     if (wantedName !== undefined && !names.includes(wantedName)) return false;
     const apiVersion = nodeAt(manifest.root, [...object.origin.path, 'apiVersion']);
@@ -177,21 +179,26 @@ export function selectsNothing(target: Field, candidates: readonly Candidate[], 
   });
 }
 
-/** `whole` is the target, or the patch that names its own object. */
-export function describeMiss(whole: Field, name: Field, candidates: readonly Candidate[], fails: boolean): Idle {
-  const kind = whole.get('kind').string();
-  const alike = candidates.filter(({ object }) =>
+/** Describes a patch that matches no object. `selector` is its target, or the patch itself if it has none. */
+export function describeMiss(
+  selector: Field,
+  name: Field,
+  candidates: readonly PatchCandidate[],
+  fails: boolean,
+): Idle {
+  const kind = selector.get('kind').string();
+  const sameKind = candidates.filter(({ object }) =>
     kind === undefined ? object.type === 'workload' : object.kind === kind,
   );
-  const names = [...new Set(alike.flatMap((one) => one.names.slice(0, 1)))];
+  const names = [...new Set(sameKind.flatMap((candidate) => candidate.names.slice(0, 1)))];
   const isName = name.present && !names.includes(name.string() ?? '');
   const terms = ['group', 'version', 'namespace', ...SELECTORS].flatMap((key) => {
-    const value = whole.get(key).string();
+    const value = selector.get(key).string();
     return value === undefined || (isName && !SELECTORS.includes(key)) ? [] : `${key} ${value}`;
   });
   return {
     kind: 'no-object',
-    origin: (isName ? name : whole).origin,
+    origin: (isName ? name : selector).origin,
     wanted: [kind ?? 'object', name.string() ?? [], terms.length > 0 ? `with ${terms.join(', ')}` : []]
       .flat()
       .join(' '),

@@ -15,7 +15,7 @@ import {
 /** The `apiVersion` of every built-in plugin. Kustomize runs no other plugin without a flag that is never passed. */
 const BUILTIN = 'builtin';
 
-/** What one plugin reads. Its paths are relative to the kustomization that uses it, and not to its own file. */
+/** The inputs of one plugin. Paths are relative to the kustomization that uses the plugin, not to the plugin's file. */
 export interface PluginConfig {
   readonly files: readonly string[];
   readonly chart: ChartReference | undefined;
@@ -27,12 +27,12 @@ export interface PluginEntry {
   readonly inline: readonly PluginConfig[];
 }
 
-/** A text without the word cannot have that `apiVersion`, and need not be parsed twice. */
+/** Cheaply rules out the files that cannot have that `apiVersion`, so that they are not parsed twice. */
 export function mayConfigurePlugin(text: string): boolean {
   return text.includes(BUILTIN) && text.includes('apiVersion');
 }
 
-/** Undefined for a file that configures no plugin. */
+/** Returns undefined for a file that configures no plugin. */
 export function readPluginFile({ manifests }: SourceFile): PluginConfig[] | undefined {
   const configs = manifests.flatMap(({ manifest }) => readConfigs(rootFieldOf(manifest)));
   return configs.length > 0 ? configs : undefined;

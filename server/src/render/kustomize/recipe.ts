@@ -8,19 +8,19 @@ import { plainDataIn } from '../../syntax/parse/plain-values';
 import { Data, isMap } from '../data';
 import { unfetched, unsupported } from '../gap';
 import { CHART_FILE } from '../helm/chart';
-import { staged, type Recipe, type RenderDestination, type StagedFile } from '../job';
-import { Marking, sizesIn } from '../markers';
+import { toStagedPath, type Recipe, type RenderDestination, type StagedFile } from '../job';
+import { MarkerAllocator, sizesIn } from '../markers';
 import { FETCHED_MARK } from '../remotes';
 import type { FileView, Renderable } from '../renderer';
 import { buildCommands, type Build } from './build';
-import { pathFrom, placeOf, withImports } from './imports';
+import { getImportPath, getRelativePath, localizeImports } from './imports';
 import { mayBeFolder, type Import } from './kustomization';
-import { withoutOrphans } from './orphans';
+import { removeOrphans } from './orphans';
 
 const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b/;
 
 /** Builds in place if the files on disk are right as they are, and otherwise from copies in the staging folder. */
-export function kustomizeRecipe(
+export function createKustomizeRecipe(
   build: Renderable<Build>,
   files: FileView,
   { kubernetesVersion }: RenderDestination,
@@ -33,8 +33,10 @@ export function kustomizeRecipe(
     const gap = unsupported(`a generator or a transformer reads ${url}, and rendering never uses the network`);
     return { steps: [], stage: [], gaps: [gap] };
   }
-  const imports = closure.flatMap((one) => one.imports);
-  const gaps = imports.flatMap((one) => (one.remote && !isAvailable(one, files) ? unfetched(one.remote) : []));
+  const imports = closure.flatMap((included) => included.imports);
+  const gaps = imports.flatMap((imported) =>
+    imported.remote && !isAvailable(imported, files) ? unfetched(imported.remote) : [],
+  );
   const inflates = imports.some(({ home }) => home !== undefined);
   const flags = [
     ...(inflates ? ['--enable-helm'] : []),
@@ -49,12 +51,17 @@ export function kustomizeRecipe(
     takesSecrets: takesSecrets(settings, files),
   };
   const inputs = [...sources.files, ...data.files, ...[...sources.folders, ...data.folders].flatMap(files.filesIn)];
-  if (!added && !generated && !isMarked && imports.length === 0 && !inputs.some(files.needsStage))
+  if (!added && !generated && !isMarked && imports.length === 0 && !inputs.some(files.needsStaging))
     return { ...common, steps: [{ commands: buildCommands(folder, flags) }], stage: [] };
 
-  const marking = isMarked ? new Marking() : undefined;
+  const marking = isMarked ? new MarkerAllocator() : undefined;
   const stage = listStagedFiles(build, [...new Set(inputs)], files, marking);
-  return { ...common, steps: [{ commands: buildCommands(staged(folder), flags) }], stage, markers: marking?.markers };
+  return {
+    ...common,
+    steps: [{ commands: buildCommands(toStagedPath(folder), flags) }],
+    stage,
+    markers: marking?.markers,
+  };
 }
 
 /** Whether an import is on disk: fetched, mapped to a local folder, or already in Kustomize's chart home. */
@@ -69,21 +76,21 @@ function listStagedFiles(
   { folder, settings: { closure, added, generated } }: Renderable<Build>,
   inputs: readonly string[],
   files: FileView,
-  marking: Marking | undefined,
+  marking: MarkerAllocator | undefined,
 ): StagedFile[] {
-  const imports = closure.flatMap((one) => one.imports);
-  const isAtHand = (one: Import): boolean => isAvailable(one, files);
-  const isPartial = imports.some((one) => one.remote && !isAtHand(one));
+  const imports = closure.flatMap((included) => included.imports);
+  const isOnDisk = (imported: Import): boolean => isAvailable(imported, files);
+  const isPartial = imports.some((imported) => imported.remote && !isOnDisk(imported));
   const texts = new Map<string, string>();
   for (const path of inputs) {
-    const source = path.includes('/templates/') ? undefined : files.fileAt(path);
-    if (marking && source?.manifests.length) texts.set(path, markedText(source, marking, files.memo));
+    const source = path.includes('/templates/') ? undefined : files.getFile(path);
+    if (marking && source?.manifests.length) texts.set(path, markFile(source, marking, files.memo));
   }
   const remoteFiles = new Map(
-    closure.flatMap((one) =>
-      one.imports
-        .filter((file) => file.remote?.type === 'file' && isAtHand(file))
-        .map((file) => [placeOf(file, one), file.path ?? ''] as const),
+    closure.flatMap((included) =>
+      included.imports
+        .filter((file) => file.remote?.type === 'file' && isOnDisk(file))
+        .map((file) => [getImportPath(file, included), file.path ?? ''] as const),
     ),
   );
   const textOf = (place: string): string => {
@@ -92,39 +99,40 @@ function listStagedFiles(
   };
   const isListed = (path: string): boolean =>
     mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(textOf(path));
-  for (const [position, one] of closure.entries()) {
+  for (const [position, included] of closure.entries()) {
     const isRoot = position === 0;
-    if (!(isRoot && (added ?? generated)) && one.imports.length === 0 && !one.realFolder && !isPartial) continue;
+    if (!(isRoot && (added ?? generated)) && included.imports.length === 0 && !included.realFolder && !isPartial)
+      continue;
     const written =
       isRoot && generated
-        ? { resources: generated.filter(isListed).map((path) => pathFrom(folder, path)) }
-        : plainDataIn(textOf(one.file));
+        ? { resources: generated.filter(isListed).map((path) => getRelativePath(folder, path)) }
+        : plainDataIn(textOf(included.file));
     if (!isMap(written)) continue;
-    let edited = withImports(written, one, isAtHand);
-    if (isRoot && added) edited = withAdded(edited, added.fields);
-    if (isPartial) edited = withoutOrphans(edited, one, closure, { ...files, textOf });
-    texts.set(one.file, toYaml(edited));
+    let edited = localizeImports(written, included, isOnDisk);
+    if (isRoot && added) edited = addFields(edited, added.fields);
+    if (isPartial) edited = removeOrphans(edited, included, closure, { ...files, textOf });
+    texts.set(included.file, toYaml(edited));
   }
   const stage: StagedFile[] = [
-    ...inputs.filter(files.exists).map((path) => ({ path: staged(path), from: path })),
+    ...inputs.filter(files.exists).map((path) => ({ path: toStagedPath(path), from: path })),
     ...imports.flatMap(({ home, path }) =>
       home === undefined || path === undefined || files.exists(`${home}/${CHART_FILE}`)
         ? []
-        : files.filesIn(path).map((from) => ({ path: staged(`${home}/${relativeTo(path, from)}`), from })),
+        : files.filesIn(path).map((from) => ({ path: toStagedPath(`${home}/${relativeTo(path, from)}`), from })),
     ),
     ...[...remoteFiles].map(([place, from]) =>
-      texts.has(from) ? { path: staged(place), text: textOf(from) } : { path: staged(place), from },
+      texts.has(from) ? { path: toStagedPath(place), text: textOf(from) } : { path: toStagedPath(place), from },
     ),
-    ...[...texts].map(([path, text]) => ({ path: staged(path), text })),
+    ...[...texts].map(([path, text]) => ({ path: toStagedPath(path), text })),
   ];
   // Kustomize has no flag to skip a chart's schema, which may refer to others on the network.
-  const homes = imports.flatMap(({ home }) => (home === undefined ? [] : staged(home)));
+  const homes = imports.flatMap(({ home }) => (home === undefined ? [] : toStagedPath(home)));
   return stage.filter(
     ({ path }) => nameOf(path) !== 'values.schema.json' || !homes.some((home) => isInside(path, home)),
   );
 }
 
-/** A deployer's options may have a Secret's values put in, and a replacement may copy them to any object. */
+/** Whether a Secret's values may reach any object, by substitution into `added` or through a replacement. */
 function takesSecrets({ closure, added, takesSecrets: isSubstituted }: Build, files: FileView): boolean {
   if (added && isSubstituted) return true;
   return closure.some(({ file, inputs }) =>
@@ -132,21 +140,21 @@ function takesSecrets({ closure, added, takesSecrets: isSubstituted }: Build, fi
   );
 }
 
-/** As `kustomize edit` would: a list grows, and anything else is replaced. */
-function withAdded(
+/** Adds a deployer's fields as `kustomize edit` would: lists grow, maps are merged, and scalars are replaced. */
+function addFields(
   written: Record<string, unknown>,
   fields: Readonly<Record<string, unknown>>,
 ): Record<string, unknown> {
   const combined = Object.entries(fields).map(([key, value]): [string, unknown] => {
-    const own = new Data(written).get(key);
-    if (Array.isArray(value)) return [key, [...own.items().map((item) => item.value), ...(value as unknown[])]];
-    return [key, isMap(value) && isMap(own.value) ? { ...own.value, ...value } : value];
+    const current = new Data(written).get(key);
+    if (Array.isArray(value)) return [key, [...current.items().map((item) => item.value), ...(value as unknown[])]];
+    return [key, isMap(value) && isMap(current.value) ? { ...current.value, ...value } : value];
   });
   return { ...written, ...Object.fromEntries(combined) };
 }
 
-/** A marker's place is its file, the position of its document, and then its path. */
-function markedText({ path: file, text, manifests }: SourceFile, marking: Marking, memo: Memo): string {
+/** Returns a file's text with markers for its sizes. A marker's source is its file, document index and path. */
+function markFile({ path: file, text, manifests }: SourceFile, marking: MarkerAllocator, memo: Memo): string {
   const splices = manifests.flatMap(({ manifest, offset, index }) =>
     uniqueBy(manifest.root ? memo.once(sizesIn, manifest.root) : [], ({ node }) => node).flatMap(
       ({ kind, path, node }) => {

@@ -1,11 +1,11 @@
-// How a kustomization and the configuration of a plugin refer to files and charts.
+// Reads the entries with which a kustomization or a plugin's configuration refers to files, charts and remotes.
 import { resolveFrom } from '../../base/paths';
 import type { Field } from '../../manifest/field';
 import type { Remote } from '../remotes';
 
 const REMOTE = /^(?:[\w+.-]+:\/\/|git::)|\?(?:ref|version)=/i;
 
-/** A chart that Kustomize inflates. Its paths are as written, and are relative to a kustomization's folder. */
+/** A chart that Kustomize inflates. The paths are as written, relative to the kustomization's folder. */
 export interface ChartReference {
   readonly home: string;
   readonly remote: Remote | undefined;
@@ -24,7 +24,7 @@ export function listPathsIn(items: readonly Field[]): string[] {
   return items.flatMap((item) => getField(item, 'path').string() ?? []);
 }
 
-/** The entries of a ConfigMap or Secret generator. A file may be written `key=path`. */
+/** Lists the files of a ConfigMap or Secret generator. A file may be written `key=path`. */
 export function listGeneratorFiles(generator: Field): string[] {
   const lists = ['files', 'envs'].flatMap((key) => getField(generator, key).strings());
   return [...lists, getField(generator, 'env').string() ?? []].flat();
@@ -55,7 +55,7 @@ export function readChartReference(chart: Field, chartHome = 'charts', keys = CH
   };
 }
 
-/** The lists that take paths also take inline YAML. */
+/** Whether an entry is inline YAML, which the lists of paths also accept. */
 export function isInline(entry: string): boolean {
   return entry.includes('\n') || entry.startsWith('{');
 }
@@ -68,8 +68,8 @@ export function resolveLocalEntries(folder: string, entries: readonly string[]):
   return entries.filter((entry) => !isInline(entry) && !REMOTE.test(entry)).map((entry) => resolveFrom(folder, entry));
 }
 
-/** An entry of a kustomization that is in another repository, as kustomize reads it. */
-export function remoteOfEntry(entry: string, mustBeFile = false): { remote: Remote; path: string } {
+/** Splits a remote entry into the remote and the path inside it, as Kustomize does. */
+export function parseRemoteEntry(entry: string, mustBeFile = false): { remote: Remote; path: string } {
   const [address = '', query = ''] = entry.replace(/^git::/i, '').split('?');
   const looksLikeFile =
     /^https?:\/\/(?!.*\/\/).*\.(?:ya?ml|json)$/i.test(address) && !/[?&](?:ref|version)=/.test(entry);

@@ -6,9 +6,9 @@ import { guessNamedPaths, isKustomizationFile, KUSTOMIZATION_NAMES, readKustomiz
 import { createPatcher } from './new-patch';
 import { hasPointerThrough } from './patches';
 import { mayConfigurePlugin, readPluginFile } from './plugin-configs';
-import { kustomizeRecipe } from './recipe';
-import { kustomizeTracer } from './trace';
-import { usageOfPatches } from './unused-patches';
+import { createKustomizeRecipe } from './recipe';
+import { createKustomizeTracer } from './trace';
+import { findUnusedPatches } from './unused-patches';
 
 export const kustomize: Renderer<Build, Builds> = {
   name: 'kustomize',
@@ -22,15 +22,15 @@ export const kustomize: Renderer<Build, Builds> = {
   listRemotes: ({ settings }) =>
     settings.closure.flatMap(({ imports }) => imports.flatMap(({ remote }) => remote ?? [])),
   namespaceOf({ settings: { added, closure } }, deployedTo) {
-    const own = new Data(added?.fields).get('namespace').string() ?? closure[0]?.namespace;
+    const namespace = new Data(added?.fields).get('namespace').string() ?? closure[0]?.namespace;
     const mayNameOthers = closure.some(({ namespace, imports }) => namespace !== undefined || imports.length > 0);
-    return own ?? (mayNameOthers ? undefined : deployedTo);
+    return namespace ?? (mayNameOthers ? undefined : deployedTo);
   },
   mayAffectAnyObject: ({ settings: { closure } }, path) =>
     closure.some(({ copiesFields, targetedPatches }) => copiesFields || targetedPatches.includes(path)),
   patcherOf: createPatcher,
   refersTo: hasPointerThrough,
-  recipeFor: kustomizeRecipe,
-  tracerOf: kustomizeTracer,
-  usageOf: usageOfPatches,
+  recipeFor: createKustomizeRecipe,
+  createTracer: createKustomizeTracer,
+  findUnusedValues: findUnusedPatches,
 };

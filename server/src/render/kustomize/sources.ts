@@ -1,3 +1,4 @@
+// Works out how the source files of a build relate to its output: their precedence, and the names that they give.
 import { getOrCreate, groupByEach } from '../../base/collections';
 import { folderOf, nameOf, resolveFrom } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
@@ -9,36 +10,32 @@ import type { Renderable, RunView } from '../renderer';
 import { onlyOne, type FileLookup, type SourceObject } from '../trace';
 import type { Build } from './build';
 import type { Kustomization } from './kustomization';
-import { holdersAmong } from './patches';
+import { listHolders } from './patches';
 
 export interface BuildSources {
   readonly manifests: readonly Manifest[];
-  /** The kustomizations, and then `added`. */
+  /** The maps that may have patches: each kustomization, and then `added`. */
   readonly holders: readonly Field[];
-  /** The map in which a deployer adds to the root. */
+  /** The map with which a deployer adds fields to the root kustomization. */
   readonly added: ReturnType<AddressLookup>;
-  /** The root kustomization's document. */
   readonly root: Origin | undefined;
   readonly listEarlierNames: (renderedName: string) => string[];
 }
 
-export function sourcesOfBuild(
+export function readBuildSources(
   { file, sources, settings }: Renderable<Build>,
-  { fileAt, originAt }: RunView,
+  { getFile, resolveAddress }: RunView,
 ): BuildSources {
-  const manifests = sources.files.flatMap((path) => fileAt(path)?.manifests.map(({ manifest }) => manifest) ?? []);
-  const added = settings.added && originAt(settings.added.address);
-  const holders = holdersAmong(manifests, added ? [added] : []);
-  const document = fileAt(file)?.manifests[0]?.manifest;
+  const manifests = sources.files.flatMap((path) => getFile(path)?.manifests.map(({ manifest }) => manifest) ?? []);
+  const added = settings.added && resolveAddress(settings.added.address);
+  const holders = listHolders(manifests, added ? [added] : []);
+  const document = getFile(file)?.manifests[0]?.manifest;
   const root = document && { document, path: [] };
-  return { manifests, added, holders, root, listEarlierNames: unaffixer(holders, added ?? root) };
+  return { manifests, added, holders, root, listEarlierNames: createAffixStripper(holders, added ?? root) };
 }
 
-/**
- * Returns a function that lists the names an object may have had before `namePrefix` and `nameSuffix` were applied.
- * The prefix and suffix of `root` are certain to be present, whereas those of the other holders may be.
- */
-export function unaffixer(holders: readonly Field[], root: Origin | undefined): (name: string) => string[] {
+/** Lists the names before `namePrefix` and `nameSuffix`. The affixes of `root` are certain, and all others optional. */
+export function createAffixStripper(holders: readonly Field[], root: Origin | undefined): (name: string) => string[] {
   const affixes = holders.flatMap((holder) => {
     const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) => holder.get(key).string());
     const strip = (name: string): string =>
@@ -52,9 +49,9 @@ export function unaffixer(holders: readonly Field[], root: Origin | undefined): 
   };
 }
 
-/** For each file of a build, how far it is from the root. What is applied later, and so wins, has the lower number. */
-export function layerNumbersOf(closure: readonly Kustomization[]): Map<string, number> {
-  const byFolder = new Map(closure.map((one) => [one.folder, one]));
+/** Numbers the files of a build by precedence. A file that is applied later, and so wins, has a lower number. */
+export function numberLayers(closure: readonly Kustomization[]): Map<string, number> {
+  const byFolder = new Map(closure.map((included) => [included.folder, included]));
   const layers = new Map<string, number>();
   let next = 0;
   const add = (paths: readonly string[]): void => {
@@ -66,16 +63,16 @@ export function layerNumbersOf(closure: readonly Kustomization[]): Map<string, n
     const { file, patches, inputs, valuesFiles, resources } = kustomization;
     add([file, ...patches, ...inputs, ...valuesFiles]);
     add(resources);
-    // Components are listed last, and change all that is listed before them.
+    // Components are listed last, and change everything that is listed before them.
     for (const path of resources.toReversed()) visit(byFolder.get(path));
   };
   visit(closure[0]);
   return layers;
 }
 
-/** One way from the root of a build to a file. */
+/** One chain of kustomizations from the root of a build to a file. */
 interface Route {
-  /** Without the prefix and the suffix of the root. */
+  /** The accumulated `namePrefix` and `nameSuffix`, without those of the root. */
   readonly prefix: string;
   readonly suffix: string;
   readonly namespace: string | undefined;
@@ -91,21 +88,24 @@ interface Ancestry {
 /** `name` is the rendered name without the prefix and the suffix of the root. */
 type AncestryFinder = (rendered: KubernetesObject, name: string, named: readonly SourceObject[]) => Ancestry;
 
-/** Bases that include each other several times multiply the routes. */
-const MOST_VISITS = 10_000;
+/** Bounds the search, because bases that are included several times multiply the routes. */
+const MAX_VISITS = 10_000;
 
+/** Tells apart source objects of the same name by the prefix, suffix and namespace that each gets on its route. */
 export function createAncestryFinder(closure: readonly Kustomization[], holders: readonly Field[]): AncestryFinder {
   const routes = listRoutes(closure, holders);
   const owners = groupByEach(closure, ({ file, patches }) => [file, ...patches]);
   return (rendered, name, named) => {
-    const all = named.flatMap((base) => (routes?.get(base.manifest.file) ?? []).map((route) => ({ base, ...route })));
-    const matching = all.filter(
+    const candidates = named.flatMap((base) =>
+      (routes?.get(base.manifest.file) ?? []).map((route) => ({ base, ...route })),
+    );
+    const matching = candidates.filter(
       ({ base: { object }, prefix, suffix, namespace = object.namespace?.value }) =>
         prefix + (object.name ?? '') + suffix === name &&
         (namespace === undefined || namespace === (rendered.namespace?.value ?? namespace)),
     );
     // A component, a transformer or a patch may rename an object too.
-    if (all.length < 2 || matching.length === 0) return { bases: named, isInScope: () => true };
+    if (candidates.length < 2 || matching.length === 0) return { bases: named, isInScope: () => true };
     const isOnRoute = (owner: Kustomization): boolean =>
       owner.component || matching.some(({ via }) => via.includes(owner));
     return {
@@ -115,14 +115,14 @@ export function createAncestryFinder(closure: readonly Kustomization[], holders:
   };
 }
 
-/** By file. Undefined if there are too many. */
+/** Lists the routes to each file, or returns undefined if there are too many. */
 function listRoutes(closure: readonly Kustomization[], holders: readonly Field[]): Map<string, Route[]> | undefined {
-  const byFolder = new Map(closure.map((one) => [one.folder, one]));
+  const byFolder = new Map(closure.map((included) => [included.folder, included]));
   const byFile = new Map(holders.toReversed().map((holder) => [holder.origin.document.file, holder]));
   const routes = new Map<string, Route[]>();
   let visits = 0;
   const visit = (kustomization: Kustomization, above: Route): void => {
-    if (above.via.includes(kustomization) || ++visits > MOST_VISITS) return;
+    if (above.via.includes(kustomization) || ++visits > MAX_VISITS) return;
     const read = (key: string): string | undefined => byFile.get(kustomization.file)?.get(key).string();
     const [prefix = '', suffix = ''] = above.via.length > 0 ? [read('namePrefix'), read('nameSuffix')] : [];
     const route = {
@@ -138,21 +138,21 @@ function listRoutes(closure: readonly Kustomization[], holders: readonly Field[]
     }
   };
   if (closure[0]) visit(closure[0], { prefix: '', suffix: '', namespace: undefined, via: [] });
-  return visits > MOST_VISITS ? undefined : routes;
+  return visits > MAX_VISITS ? undefined : routes;
 }
 
-/** For a field inside one key of a generated ConfigMap, its place in the file that the key was made from. */
-export function inGeneratedFile(
+/** Traces a field inside a key of a generated ConfigMap to the file that the key was generated from. */
+export function traceToGeneratorFile(
   holders: readonly Field[],
   { kind, name = '' }: KubernetesObject,
   [data, key, ...rest]: FieldPath,
-  fileAt: FileLookup,
+  getFile: FileLookup,
 ): Origin | undefined {
   if (kind !== 'ConfigMap' || data !== 'data') return undefined;
   const generators = holders.flatMap((holder) => holder.get('configMapGenerator').items());
   const names = generators
     .flatMap((generator) => generator.get('name').string() ?? [])
-    .filter((one) => name.includes(one));
+    .filter((generated) => name.includes(generated));
   const longest = names.sort((left, right) => right.length - left.length)[0];
   const files = generators
     .filter((generator) => generator.get('name').string() === longest)
@@ -164,7 +164,7 @@ export function inGeneratedFile(
         .filter(([first = '']) => nameOf(first) === key)
         .map((parts) => resolveFrom(folderOf(generator.origin.document.file), parts.at(-1) ?? '')),
     );
-  // An overlay's generator replaces the keys that it has, and overlays come first.
-  const document = onlyOne(fileAt(files[0] ?? '')?.manifests ?? [])?.manifest;
+  // An overlay's generator replaces the keys of a base's generator, and overlays come first.
+  const document = onlyOne(getFile(files[0] ?? '')?.manifests ?? [])?.manifest;
   return document && { document, path: rest };
 }

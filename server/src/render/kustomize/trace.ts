@@ -6,80 +6,90 @@ import { currentGroupOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import { parse, type ParsedDocument } from '../../syntax/parse/parse';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import { markedTwinOf, placeOfMarker } from '../markers';
+import { findMarkedDocument, findMarkerSource } from '../markers';
 import type { Renderable, RunView } from '../renderer';
 import {
-  follow,
-  inexact,
+  exactTrace,
+  followField,
+  inexactTrace,
   isSameLiteral,
   objectAt,
   onlyOne,
-  setAt,
-  type Followed,
+  type SourceField,
   type SourceObject,
   type Trace,
   type Tracer,
 } from '../trace';
 import type { Build } from './build';
 import {
-  holdersAmong,
+  getLiteralName,
   indexByName,
-  literalNameOf,
-  operationsOf,
-  patchEntriesIn,
-  replicaCountsIn,
+  listHolders,
+  listOperations,
+  listPatchEntries,
+  listReplicaCounts,
   selects,
   type Operation,
   type PatchEntry,
 } from './patches';
-import { createAncestryFinder, inGeneratedFile, layerNumbersOf, sourcesOfBuild, type BuildSources } from './sources';
+import {
+  createAncestryFinder,
+  numberLayers,
+  readBuildSources,
+  traceToGeneratorFile,
+  type BuildSources,
+} from './sources';
 
 /** The places in the sources that set a rendered field, or could set it. */
 interface Candidates {
   /** The source object that the rendered object is built from. */
   readonly base: Origin;
-  readonly bases: readonly Followed[];
-  readonly patches: readonly Followed[];
-  readonly operations: readonly Followed[];
+  readonly bases: readonly SourceField[];
+  readonly patches: readonly SourceField[];
+  readonly operations: readonly SourceField[];
 }
 
 /** Traces a field by its path and its literal value, and by markers where that is not conclusive. */
-export function kustomizeTracer(build: Renderable<Build>, run: RunView): Tracer {
-  const sources = sourcesOfBuild(build, run);
+export function createKustomizeTracer(build: Renderable<Build>, run: RunView): Tracer {
+  const sources = readBuildSources(build, run);
   const findCandidates = createCandidateFinder(build.settings, sources);
-  const layers = layerNumbersOf(build.settings.closure);
-  const getLayer = ({ origin }: Pick<Followed, 'origin'>): number =>
+  const layers = numberLayers(build.settings.closure);
+  const getLayer = ({ origin }: Pick<SourceField, 'origin'>): number =>
     sources.added && isWithin(origin, sources.added) ? -1 : (layers.get(origin.document.file) ?? Infinity);
   const traceByText: Tracer = (rendered, path) => {
     const object = objectAt(rendered, path);
     const candidates = object && findCandidates(rendered, object, path);
     if (candidates) return selectSource(candidates, nodeAt(rendered.root, path), path, getLayer);
-    const generated = object && inGeneratedFile(sources.holders, object, path, run.fileAt);
-    return generated ? setAt(generated, getLayer({ origin: generated })) : sources.root && inexact(sources.root);
+    const generated = object && traceToGeneratorFile(sources.holders, object, path, run.getFile);
+    return generated
+      ? exactTrace(generated, getLayer({ origin: generated }))
+      : sources.root && inexactTrace(sources.root);
   };
   return (rendered, path) => {
     const trace = traceByText(rendered, path);
-    const origin = trace?.exact ? undefined : originByMarker(run, rendered, path);
+    const origin = trace?.exact ? undefined : findSourceByMarker(run, rendered, path);
     const layer = layers.get(origin?.document.file ?? '') ?? layers.size;
-    return origin ? { ...setAt(origin, layer), places: [origin, ...(trace?.places ?? [])] } : trace;
+    return origin ? { ...exactTrace(origin, layer), places: [origin, ...(trace?.places ?? [])] } : trace;
   };
 }
 
-/** The last of some deployers' patches that gives a field the value that it has. */
-export function setByPatches(holders: readonly Origin[], rendered: Manifest, path: FieldPath): Origin | undefined {
+/** Finds the last of a deployer's patches that gives a field its rendered value. */
+export function findSettingPatch(holders: readonly Origin[], rendered: Manifest, path: FieldPath): Origin | undefined {
   const [object, node] = [holders.length > 0 ? objectAt(rendered, path) : undefined, nodeAt(rendered.root, path)];
   if (!object || path.at(-1) === 'name' || path.at(-1) === 'kind') return undefined;
   const patched = { wholeTree: () => parse(rendered.text).root, object, names: [] };
-  return holdersAmong([], holders)
-    .flatMap((holder) => patchEntriesIn(holder, []))
+  return listHolders([], holders)
+    .flatMap((holder) => listPatchEntries(holder, []))
     .filter(({ target }) => selects(target, patched))
     .flatMap((entry) => [
-      ...operationsOf(entry).flatMap((operation) => throughOperation(operation, rendered, path)),
+      ...listOperations(entry).flatMap((operation) => followOperation(operation, rendered, path)),
       ...entry.bodies
         .filter((body) => entry.target.present || body.at(['metadata', 'name']).string() === object.name)
-        .map((body) => follow({ manifest: body.origin.document as Manifest, object: body }, rendered, object, path)),
+        .map((body) =>
+          followField({ manifest: body.origin.document as Manifest, object: body }, rendered, object, path),
+        ),
     ])
-    .findLast((one) => isSameLiteral(one.node, node))?.origin;
+    .findLast((field) => isSameLiteral(field.node, node))?.origin;
 }
 
 /** The returned function gives undefined for an object that no source file defines, such as a generated ConfigMap. */
@@ -91,9 +101,9 @@ function createCandidateFinder(
     manifests.flatMap((manifest) => pick(manifest).map((object) => ({ manifest, object })));
   const byName = groupBy(
     collect(({ objects }) => objects),
-    ({ object }) => keyOf(object, object.name ?? ''),
+    ({ object }) => toObjectKey(object, object.name ?? ''),
   );
-  const entries = holders.flatMap((holder) => patchEntriesIn(holder, manifests));
+  const entries = holders.flatMap((holder) => listPatchEntries(holder, manifests));
   const findTargets = indexTargets(entries);
   const patches = [
     ...collect(({ objects, parts }) => (objects.length === 0 ? parts : [])),
@@ -102,13 +112,13 @@ function createCandidateFinder(
       .map((object) => ({ manifest: object.origin.document as Manifest, object })),
   ].map((patch) => ({ ...patch, targets: findTargets(patch.object.origin) }));
   const findPatches = indexByName(patches, ({ object, targets }) => {
-    if (targets.length > 0) return targets.map(literalNameOf);
-    // A name that no resource has is one from between two prefixes.
-    return [byName.has(keyOf(object, object.name ?? '')) ? object.name : undefined];
+    if (targets.length > 0) return targets.map(getLiteralName);
+    // If no resource has the patch's name, that name includes a prefix or a suffix, and may belong to any object.
+    return [byName.has(toObjectKey(object, object.name ?? '')) ? object.name : undefined];
   });
   const findOperations = indexByName(
-    [...holders.flatMap(replicaCountsIn), ...entries.flatMap(operationsOf)],
-    ({ target }) => [literalNameOf(target)],
+    [...holders.flatMap(listReplicaCounts), ...entries.flatMap(listOperations)],
+    ({ target }) => [getLiteralName(target)],
   );
   const findAncestry = createAncestryFinder(closure, holders);
   const wholeTrees = new WeakMap<Manifest, ParsedDocument>();
@@ -118,7 +128,7 @@ function createCandidateFinder(
     const ancestry = findAncestry(
       object,
       names[0] ?? '',
-      names.flatMap((name) => byName.get(keyOf(object, name)) ?? []),
+      names.flatMap((name) => byName.get(toObjectKey(object, name)) ?? []),
     );
     const inNamespace = ancestry.bases.filter((base) => base.object.namespace?.value === object.namespace?.value);
     const bases = inNamespace.length > 0 ? inNamespace : ancestry.bases;
@@ -129,15 +139,15 @@ function createCandidateFinder(
       kind === object.kind &&
       ancestry.isInScope(manifest.file) &&
       (targets.length === 0 || targets.some((target) => selects(target, patched)));
-    const followed = (list: readonly SourceObject[]): Followed[] =>
-      list.map((source) => follow(source, rendered, object, path)).filter(({ reachable }) => reachable);
+    const followAll = (list: readonly SourceObject[]): SourceField[] =>
+      list.map((source) => followField(source, rendered, object, path)).filter(({ reachable }) => reachable);
     return {
       base: bases[0].object.origin,
-      bases: followed(bases),
-      patches: followed(findPatches([...names, object.name]).filter(applies)),
+      bases: followAll(bases),
+      patches: followAll(findPatches([...names, object.name]).filter(applies)),
       operations: findOperations([...names, object.name])
         .filter(({ target, value }) => ancestry.isInScope(value.origin.document.file) && selects(target, patched))
-        .flatMap((operation) => throughOperation(operation, rendered, path)),
+        .flatMap((operation) => followOperation(operation, rendered, path)),
     };
   };
 }
@@ -147,59 +157,60 @@ function selectSource(
   candidates: Candidates,
   node: TreeNode | undefined,
   path: FieldPath,
-  getLayer: (candidate: Followed) => number,
+  getLayer: (candidate: SourceField) => number,
 ): Trace {
   const { base, bases, patches, operations } = candidates;
   const isValue = node?.kind === 'scalar' && path.at(-1) !== 'name' && path.at(-1) !== 'kind';
-  const match = isValue ? byLiteral(candidates, node) : byStructure(candidates, path);
+  const match = isValue ? selectByLiteral(candidates, node) : selectByStructure(candidates, path);
   const suppliers = node ? [] : [...bases, ...patches].map(({ origin }) => origin);
   const places = [...bases, ...patches, ...operations].map(({ origin }) => origin);
-  if (!match) return inexact(base, { suppliers, places });
+  if (!match) return inexactTrace(base, { suppliers, places });
   // A patch can override the field only if it is applied after everything that sets the field.
   const setters = [match, ...operations, ...patches.filter((patch) => patch.node)];
   const overrides = patches
     .filter((patch) => setters.every((setter) => getLayer(patch) < getLayer(setter)))
     .sort((left, right) => getLayer(left) - getLayer(right))
     .map(({ origin }) => origin);
-  return { ...setAt(match.origin, getLayer(match)), overrides, suppliers, places };
+  return { ...exactTrace(match.origin, getLayer(match)), overrides, suppliers, places };
 }
 
-/** Gives the targets of the entries that a patch is the body of. */
+/** Returns a function that lists the targets of the entries that use a patch. */
 function indexTargets(entries: readonly PatchEntry[]): (patch: Origin) => Field[] {
-  const keyOfPlace = ({ file }: SourceDocument, path: FieldPath): string => [file, ...path].join('\0');
+  const toPlaceKey = ({ file }: SourceDocument, path: FieldPath): string => [file, ...path].join('\0');
   const byBody = groupByEach(
     entries.filter(({ target }) => target.present),
-    ({ bodies }) => bodies.map(({ origin }) => keyOfPlace(origin.document, origin.path)),
+    ({ bodies }) => bodies.map(({ origin }) => toPlaceKey(origin.document, origin.path)),
   );
   return (patch) =>
     [0, ...patch.path.map((_, index) => index + 1)]
-      .flatMap((depth) => byBody.get(keyOfPlace(patch.document, patch.path.slice(0, depth))) ?? [])
+      .flatMap((depth) => byBody.get(toPlaceKey(patch.document, patch.path.slice(0, depth))) ?? [])
       .filter(({ bodies }) => bodies.some((body) => isWithin(patch, body.origin)))
       .map(({ target }) => target);
 }
 
-function keyOf({ group, kind }: KubernetesObject, name: string): string {
+function toObjectKey({ group, kind }: KubernetesObject, name: string): string {
   return `${currentGroupOf(group, kind)}\0${kind}\0${name}`;
 }
 
-/** A patch that repeats the base's value is still what sets it. */
-function byLiteral({ bases, patches, operations }: Candidates, node: TreeNode): Followed | undefined {
-  const matching = (list: readonly Followed[]): Followed[] => list.filter((one) => isSameLiteral(one.node, node));
+/** Selects the candidate that has the rendered value. A patch that repeats the base's value takes precedence. */
+function selectByLiteral({ bases, patches, operations }: Candidates, node: TreeNode): SourceField | undefined {
+  const matching = (list: readonly SourceField[]): SourceField[] =>
+    list.filter((field) => isSameLiteral(field.node, node));
   const setters = matching([...patches, ...operations]);
-  // Flux may have put the value in for a variable.
+  // A deployer may have substituted the value for a variable.
   const variables = [...patches, ...operations, ...bases].filter(
-    (one) => one.node?.kind === 'scalar' && one.node.text.startsWith('${'),
+    (field) => field.node?.kind === 'scalar' && field.node.text.startsWith('${'),
   );
   return onlyOne([setters, matching(bases), variables].find((list) => list.length > 0) ?? []);
 }
 
-/** A map, or a field that is absent, belongs to the base unless only a patch has its `resources` block. */
-function byStructure({ bases, patches, operations }: Candidates, path: FieldPath): Followed | undefined {
+/** Selects the source of a map or an absent field: the base, unless only a patch has the `resources` block. */
+function selectByStructure({ bases, patches, operations }: Candidates, path: FieldPath): SourceField | undefined {
   if (operations.length > 0) return onlyOne(operations);
   const below = path.includes('resources') ? path.length - path.lastIndexOf('resources') - 1 : 0;
   const holds =
     (depth: number) =>
-    ({ origin }: Followed): boolean => {
+    ({ origin }: SourceField): boolean => {
       const value = nodeAt((origin.document as Manifest).root, origin.path.slice(0, origin.path.length - depth));
       return (
         value !== undefined && (value.kind === 'scalar' ? depth === 0 && value.text !== '' : value.entries.size > 0)
@@ -209,7 +220,10 @@ function byStructure({ bases, patches, operations }: Candidates, path: FieldPath
   return onlyOne(holders.find((list) => list.length > 0) ?? bases);
 }
 
-function throughOperation({ pointer, value }: Operation, rendered: Manifest, path: FieldPath): Followed[] {
+/**
+ * Finds a field in the value of a JSON patch operation. The list is empty if the operation does not reach the field.
+ */
+function followOperation({ pointer, value }: Operation, rendered: Manifest, path: FieldPath): SourceField[] {
   const isAppended = (index: number): boolean =>
     pointer[index] === '-' &&
     isSameLiteral(nodeAt(value.node, ['name']), nodeAt(rendered.root, [...path.slice(0, index + 1), 'name']));
@@ -220,11 +234,11 @@ function throughOperation({ pointer, value }: Operation, rendered: Manifest, pat
 }
 
 /** Finds the source of a field by its marker, provided that the source still has the rendered value. */
-function originByMarker(run: RunView, rendered: Manifest, path: FieldPath): Origin | undefined {
-  const { marked, output, fileAt } = run;
-  const twin = marked && markedTwinOf(marked, rendered, output?.manifestOf(rendered)?.index);
-  const [file, index, ...rest] = (twin && placeOfMarker(marked, nodeAt(twin.root, path))) ?? [];
-  const document = fileAt(String(file))?.manifests[Number(index)]?.manifest;
+function findSourceByMarker(run: RunView, rendered: Manifest, path: FieldPath): Origin | undefined {
+  const { marked, output, getFile } = run;
+  const twin = marked && findMarkedDocument(marked, rendered, output?.manifestOf(rendered)?.index);
+  const [file, index, ...rest] = (twin && findMarkerSource(marked, nodeAt(twin.root, path))) ?? [];
+  const document = getFile(String(file))?.manifests[Number(index)]?.manifest;
   return document && isSameLiteral(nodeAt(document.root, rest), nodeAt(rendered.root, path))
     ? { document, path: rest }
     : undefined;

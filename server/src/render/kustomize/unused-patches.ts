@@ -1,4 +1,4 @@
-// Finds the patches of sizes that miss what they were meant for.
+// Finds the patches that set sizes but miss the object or the container that they were meant for.
 import { containersOf, titleOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, isSameOrigin, isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
@@ -6,84 +6,92 @@ import { workloadKindOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import { nodeAt } from '../../syntax/tree';
 import type { Address } from '../address';
-import type { Idle, Usage } from '../idle';
+import type { Idle, ValueReferences } from '../idle';
 import type { FileView, Renderable, RunView } from '../renderer';
 import type { Tracer } from '../trace';
 import type { Build } from './build';
 import {
   describeMiss,
-  holdersAmong,
-  patchEntriesIn,
+  listHolders,
+  listPatchEntries,
   selectsNothing,
   setsSizes,
-  type Candidate,
+  type PatchCandidate,
   type PatchEntry,
 } from './patches';
-import { sourcesOfBuild, unaffixer } from './sources';
+import { createAffixStripper, readBuildSources } from './sources';
 
-export function usageOfPatches(build: Renderable<Build>, run: RunView, _files: FileView, trace: Tracer): Usage {
-  const { manifests, holders, added } = sourcesOfBuild(build, run);
+export function findUnusedPatches(
+  build: Renderable<Build>,
+  run: RunView,
+  _files: FileView,
+  trace: Tracer,
+): ValueReferences {
+  const { manifests, holders, added } = readBuildSources(build, run);
   const rendered = run.output?.manifests.map(({ manifest }) => manifest) ?? [];
   const root = holders.find(({ origin }) => origin.document.file === build.file);
   const checked = holders.flatMap((holder) => {
     // A kustomization's own prefix comes after its patches. An object may also have been renamed or deleted since.
     const isLast = holder === root || (added !== undefined && isSameOrigin(holder.origin, added));
-    const entries = patchEntriesIn(holder, manifests).filter(({ bodies }) => bodies.some(setsSizes));
+    const entries = listPatchEntries(holder, manifests).filter(({ bodies }) => bodies.some(setsSizes));
     const counts = run.failure ? holder.get('replicas').items() : [];
     if (entries.length + counts.length === 0) return [];
     const candidates = [
-      ...candidatesIn(rendered, unaffixer(holders, isLast ? root?.origin : undefined)),
-      ...candidatesIn(manifests, (name) => [name]),
+      ...listCandidates(rendered, createAffixStripper(holders, isLast ? root?.origin : undefined)),
+      ...listCandidates(manifests, (name) => [name]),
     ];
     return [
-      ...entries.map((entry) => ({ entry, idle: run.isPartial ? [] : missesOf(entry, run, candidates, holders) })),
-      ...counts.map((count) => ({ entry: undefined, idle: failsOnCount(count, run, candidates) })),
+      ...entries.map((entry) => ({ entry, unused: run.isPartial ? [] : findMisses(entry, run, candidates, holders) })),
+      ...counts.map((count) => ({ entry: undefined, unused: findMissedCount(count, run, candidates) })),
     ];
   });
   const entries = checked.flatMap(({ entry }) => entry ?? []);
   const strays = (entries.length > 0 ? rendered : []).flatMap((manifest) =>
-    manifest.objects.flatMap((object) => strayContainers(manifest, object, entries, trace)),
+    manifest.objects.flatMap((object) => findStrayContainers(manifest, object, entries, trace)),
   );
   return {
-    idle: [...checked.flatMap(({ idle }) => idle), ...strays],
-    inUse: checked.flatMap(placesInUse),
+    unused: [...checked.flatMap(({ unused }) => unused), ...strays],
+    inUse: checked.flatMap(listUsedTargets),
     needsMarkers: false,
   };
 }
 
-/** For the patches that Flux applies to a release's output. */
-export function usageOfPostRenderers(addresses: readonly Address[], run: RunView): Pick<Usage, 'idle' | 'inUse'> {
-  const candidates = (): Candidate[] =>
-    candidatesIn(run.output?.manifests.map(({ manifest }) => manifest) ?? [], (name) => [name]);
-  const postRenderers = addresses.flatMap((address) => run.originAt(address) ?? []);
-  const checked = holdersAmong([], postRenderers)
-    .flatMap((holder) => patchEntriesIn(holder, []))
+/** Checks the patches that a deployer applies to the output of a Helm release. */
+export function findUnusedPostRenderers(
+  addresses: readonly Address[],
+  run: RunView,
+): Pick<ValueReferences, 'unused' | 'inUse'> {
+  const candidates = (): PatchCandidate[] =>
+    listCandidates(run.output?.manifests.map(({ manifest }) => manifest) ?? [], (name) => [name]);
+  const postRenderers = addresses.flatMap((address) => run.resolveAddress(address) ?? []);
+  const checked = listHolders([], postRenderers)
+    .flatMap((holder) => listPatchEntries(holder, []))
     .filter(({ bodies }) => bodies.some(setsSizes))
-    .map((entry) => ({ entry, idle: missesOf(entry, run, candidates(), []) }));
-  return { idle: checked.flatMap(({ idle }) => idle), inUse: checked.flatMap(placesInUse) };
+    .map((entry) => ({ entry, unused: findMisses(entry, run, candidates(), []) }));
+  return { unused: checked.flatMap(({ unused }) => unused), inUse: checked.flatMap(listUsedTargets) };
 }
 
-function placesInUse({ entry, idle }: { entry: PatchEntry | undefined; idle: readonly Idle[] }): Origin[] {
-  return entry?.target.present && idle.length === 0 ? [entry.target.origin, entry.target.get('name').origin] : [];
+function listUsedTargets({ entry, unused }: { entry: PatchEntry | undefined; unused: readonly Idle[] }): Origin[] {
+  return entry?.target.present && unused.length === 0 ? [entry.target.origin, entry.target.get('name').origin] : [];
 }
 
-function candidatesIn(manifests: readonly Manifest[], namesOf: (name: string) => string[]): Candidate[] {
+function listCandidates(manifests: readonly Manifest[], listNames: (name: string) => string[]): PatchCandidate[] {
   return manifests.flatMap((manifest) =>
-    manifest.objects.map((object) => ({ manifest, object, names: namesOf(object.name ?? '') })),
+    manifest.objects.map((object) => ({ manifest, object, names: listNames(object.name ?? '') })),
   );
 }
 
-function missesOf(
+function findMisses(
   { target, bodies }: PatchEntry,
   run: RunView,
-  candidates: readonly Candidate[],
+  candidates: readonly PatchCandidate[],
   holders: readonly Field[],
 ): Idle[] {
   if (target.present)
     return run.output && selectsNothing(target, candidates, holders)
       ? [describeMiss(target, target.get('name'), candidates, false)]
       : [];
-  // A patch with no target must find its object.
+  // A patch without a target fails the build if its object is missing.
   const [, kind, name] = /no matches for Id (\w+)\.[^/]*\/(\S+)\.[^.\s]+;/.exec(run.failure?.message ?? '') ?? [];
   return bodies
     .filter(
@@ -94,15 +102,15 @@ function missesOf(
     .map((body) => describeMiss(body, body.at(['metadata', 'name']), candidates, true));
 }
 
-/** So must an entry of `replicas`. */
-function failsOnCount(count: Field, { failure }: RunView, candidates: readonly Candidate[]): Idle[] {
+/** Reports an entry of `replicas` that failed the build because it names no object. */
+function findMissedCount(count: Field, { failure }: RunView, candidates: readonly PatchCandidate[]): Idle[] {
   const name = count.get('name');
   const isCause = failure?.message.includes(`resource with name ${name.string() ?? ''} does not match a config`);
   return isCause ? [describeMiss(count, name, candidates, true)] : [];
 }
 
-/** A patch that names another container adds one, which has no image. */
-function strayContainers(
+/** Finds the containers that a patch added by misnaming an existing container. They have no image. */
+function findStrayContainers(
   manifest: Manifest,
   object: KubernetesObject,
   entries: readonly PatchEntry[],
