@@ -47,15 +47,16 @@ describe('the command', () => {
     expect([status, readFileSync(`${root}/Web.yaml`, 'utf8')]).toEqual([0, text.replace('512m', '512Mi')]);
   });
 
-  test('renders a chart on another drive through a batch shim, and traces the finding to its values file', async () => {
-    writeWindowsFolder('d:/My Charts', chartIn('web/'));
-    writeWindowsFolder('c:/Repo', {
-      [CONFIG]: String.raw`targets: [{ name: prod, chart: 'D:\My Charts\web', values: ['envs\prod (eu).yaml'] }]`,
-      'Envs/prod (eu).yaml': '# Production\r\nreplicas: 8\r\n',
+  test('reads drive letters in the config, renders through a batch shim, and traces the finding to its values', async () => {
+    writeWindowsFolder('c:/Shared', { 'common.yaml': 'team: shop\n' });
+    writeWindowsFolder('d:/My Repo', {
+      ...chartIn('web/'),
+      [CONFIG]: String.raw`targets: [{ name: prod, chart: 'D:\My Repo\web', values: [C:/Shared/common.yaml, 'envs\prod (eu).yaml'] }]`,
+      'envs/prod (eu).yaml': '# Production\r\nreplicas: 8\r\n',
     });
-    const { env } = await serveStandIns();
-    const { findings, stdout } = await check('C:\\Repo', [], env);
-    expect(findings, stdout).toEqual(['Envs/prod (eu).yaml:2 quota-exceeded']);
+    const { env, calls } = await serveStandIns();
+    expect((await check('D:\\My Repo', [], env)).findings).toContainEqual('envs/prod (eu).yaml:2 quota-exceeded');
+    expect(calls[0].args).toContain('--values=c:/Shared/common.yaml');
   });
 
   test("puts Helm's parse error in the saved values file", async () => {
@@ -95,6 +96,19 @@ describe('the command', () => {
       'prod/quota.yaml:4 quota-exceeded',
     ]);
     expect(calls.filter(({ args }) => args[0] === 'build').map(({ args }) => args[1])).toEqual(['c:/Repo/prod']);
+  });
+
+  test('counts a file once if a kustomization names it in another letter case', async () => {
+    writeWindowsFolder('c:/Repo', {
+      'kustomization.yaml': 'resources: [WEB.yaml, quota.yaml]\n',
+      'web.yaml': OVERRUNS,
+      'quota.yaml': QUOTA,
+    });
+    const { env } = await serveStandIns(() => ({ stdout: `${QUOTA}---\n${OVERRUNS}` }));
+    expect((await check('C:\\Repo', [], env)).findings).toEqual([
+      'quota.yaml:4 quota-exceeded',
+      'web.yaml:4 quota-exceeded',
+    ]);
   });
 
   test("shortens the paths in Kustomize's error", async () => {

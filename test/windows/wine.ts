@@ -41,7 +41,8 @@ function createPrefix() {
     // Wine must not offer to download Mono and Gecko, and must let the stand-in replace its taskkill.
     WINEDLLOVERRIDES: 'mscoree=;mshtml=;winemenubuilder.exe=;taskkill.exe=n',
   };
-  const run = (program, ...args) => execFileSync(program, args, { env: environment, stdio: 'ignore', timeout: 120_000 });
+  const run = (program, ...args) =>
+    execFileSync(program, args, { env: environment, stdio: 'ignore', timeout: 120_000 });
   run('wine', 'wineboot', '-i');
   // The services of the first boot must end, or the next command starts a second set beside them.
   run('wineserver', '-w');
