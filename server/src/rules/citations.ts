@@ -1,4 +1,4 @@
-// How a message names a policy, so that the reader knows when it comes from a snapshot.
+// Names policies and nodes in messages, and says when they come from a snapshot of a cluster.
 import { isInside } from '../base/paths';
 import type { Subject } from '../capacity/predictions';
 import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
@@ -6,7 +6,7 @@ import type { Placement } from '../kubernetes/scheduling/placement';
 import { sourceOf } from '../targets/policy/effective-policy';
 import { provenanceOf, type Provenance } from '../targets/snapshot';
 
-/** The policy's name, with the context and date when it was imported. */
+/** Returns a policy's kind and name, followed by its context and date if it was imported. */
 export function cite({ effectivePolicy }: Subject, policy: PolicyObject): string {
   const { binding, namespace } = sourceOf(effectivePolicy, policy) ?? {};
   return titleOf(policy) + citeSnapshot(provenanceOf(binding?.target.snapshot, { kind: policy.kind, namespace }));
@@ -16,13 +16,13 @@ export function citeSnapshot(from: Provenance | undefined): string {
   return from ? ` (context ${from.context}${from.date ? `, imported ${from.date.slice(0, 10)}` : ''})` : '';
 }
 
-/** As the scheduler words its event, which sorts the reasons as strings. */
-export function schedulerVerdict({ nodeCount, reasons }: Placement): string {
+/** Formats the reasons as the scheduler's FailedScheduling event does, which sorts them as strings. */
+export function formatSchedulerEvent({ nodeCount, reasons }: Placement): string {
   const items = [...reasons].map(([reason, nodes]) => `${nodes} ${reason}`).sort();
   return `0/${nodeCount} nodes are available: ${items.join(', ')}`;
 }
 
-/** The context and date, when the nodes were imported. */
+/** Returns the context and date of the subject's nodes if they were imported, and otherwise an empty string. */
 export function citeNodes(subject: Subject): string {
   return citeSnapshot(snapshotOfNodes(subject));
 }

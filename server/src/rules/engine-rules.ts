@@ -1,7 +1,7 @@
-// Findings that the engine makes itself, since they are about no Kubernetes object.
+// Rules without a check of their own. The engine reports them, because they are about files and not objects.
 import type { Remote } from '../render/remotes';
 import type { Span } from '../syntax/tree';
-import { mended, podWith } from './examples';
+import { podWith, toExample } from './examples';
 import type { Rule } from './rule';
 
 /** A finding about a file or a target, rather than an object. */
@@ -10,7 +10,7 @@ export interface Notice {
   readonly span: Span;
   readonly message: string;
   readonly removal?: Span | undefined;
-  /** To fetch these would cure it. */
+  /** The remote charts or repositories that must be fetched to clear the notice. */
   readonly remotes?: readonly Remote[];
 }
 
@@ -104,7 +104,7 @@ export const unusedSuppression: Rule = {
   severity: 'hint',
   summary: 'A suppression silences nothing.',
   reason: 'Left in place, it would hide a later mistake.',
-  example: mended(
+  example: toExample(
     podWith('limits: { cpu: 1, memory: 512Mi } # kube-headroom-ignore suspicious-unit'),
     ' # kube-headroom-ignore suspicious-unit',
     '',

@@ -1,16 +1,16 @@
-// The few lines that every rule's example would otherwise repeat. Arguments are lines of YAML.
+// Builds the manifests in the rules' examples. The arguments are lines of YAML.
 
-function indented(lines: readonly string[], columns: number): string {
+function indent(lines: readonly string[], columns: number): string {
   return lines.map((line) => `${' '.repeat(columns)}${line}\n`).join('');
 }
 
 export function objectWith(apiVersion: string, kind: string, name: string, ...lines: string[]): string {
-  return `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: { name: ${name} }\n${indented(lines, 0)}`;
+  return `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: { name: ${name} }\n${indent(lines, 0)}`;
 }
 
-function podSpec(container: readonly string[], spec: readonly string[], columns: number): string {
+function buildPodSpec(container: readonly string[], spec: readonly string[], columns: number): string {
   const lines = [...spec, 'containers:', '  - name: app', '    image: nginx'];
-  return indented(lines, columns) + indented(container, columns + 4);
+  return indent(lines, columns) + indent(container, columns + 4);
 }
 
 export function resources(...lines: string[]): string[] {
@@ -18,7 +18,7 @@ export function resources(...lines: string[]): string[] {
 }
 
 export function pod(container: readonly string[], spec: readonly string[] = []): string {
-  return objectWith('v1', 'Pod', 'web', 'spec:') + podSpec(container, spec, 2);
+  return objectWith('v1', 'Pod', 'web', 'spec:') + buildPodSpec(container, spec, 2);
 }
 
 export function podWith(...lines: string[]): string {
@@ -28,8 +28,10 @@ export function podWith(...lines: string[]): string {
 export function deploymentWith(replicas: number, requests: string, name = 'web'): string {
   const labels = `{ app: ${name} }`;
   const spec = [`replicas: ${replicas}`, `selector: { matchLabels: ${labels} }`, 'template:'];
-  const head = indented([...spec, `  metadata: { labels: ${labels} }`, '  spec:'], 2);
-  return objectWith('apps/v1', 'Deployment', name, 'spec:') + head + podSpec(resources(`requests: ${requests}`), [], 6);
+  const head = indent([...spec, `  metadata: { labels: ${labels} }`, '  spec:'], 2);
+  return (
+    objectWith('apps/v1', 'Deployment', name, 'spec:') + head + buildPodSpec(resources(`requests: ${requests}`), [], 6)
+  );
 }
 
 export function quotaWith(hard: string): string {
@@ -37,7 +39,7 @@ export function quotaWith(hard: string): string {
 }
 
 export function rangeWith(name: string, ...bounds: string[]): string {
-  return objectWith('v1', 'LimitRange', name, 'spec:', '  limits:', '    - type: Container') + indented(bounds, 6);
+  return objectWith('v1', 'LimitRange', name, 'spec:', '  limits:', '    - type: Container') + indent(bounds, 6);
 }
 
 export function nodeWith(allocatable: string): string {
@@ -52,11 +54,15 @@ export function autoscalerWith(maxReplicas: number): string {
 
 export function verticalAutoscalerWith(...lines: string[]): string {
   const spec = ['targetRef: { apiVersion: apps/v1, kind: Deployment, name: web }', ...lines];
-  return objectWith('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler', 'web', 'spec:') + indented(spec, 2);
+  return objectWith('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler', 'web', 'spec:') + indent(spec, 2);
 }
 
-/** An example whose good form differs from the bad one in a single place. */
-export function mended(documents: string | readonly string[], from: string, to: string): { bad: string; good: string } {
+/** Returns an example whose good form is the bad form with `from` replaced by `to`. */
+export function toExample(
+  documents: string | readonly string[],
+  from: string,
+  to: string,
+): { bad: string; good: string } {
   const bad = typeof documents === 'string' ? documents : documents.join('---\n');
   return { bad, good: bad.replace(from, to) };
 }

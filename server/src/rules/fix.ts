@@ -6,41 +6,35 @@ import type { Remedy } from '../kubernetes/validation/problem';
 import type { FieldChange } from '../syntax/edit/changes';
 import type { Measured } from '../usage/advice';
 
-/** Says how far an edit may reach, where the edited text also feeds other containers or other environments. */
+/** Says how far an edit may reach, where the edited text also feeds other containers or environments. */
 export interface EditPolicy {
   /** The value suits only one environment, whichever rule proposes it. */
   readonly isPerEnvironment?: boolean;
-  /**
-   * Who else may get the new value. With `same-fix`, which is the default, other targets may if they have a finding with
-   * the same fix. With `safe-size`, other containers of the same environment may if the size is safe for them.
-   */
+  /** Who else may get the value: targets that want the same fix (the default), or containers for which it is safe. */
   readonly sharing?: 'same-fix' | 'safe-size';
-  /** If the text that sets the value cannot be edited, the value may go into an override, a new patch or a common file. */
+  /** If the place that sets the value must stay, the value may go into an override, a new patch or a common file. */
   readonly mayRelocate?: boolean;
-  /** The edit is rejected if it leaves more pods without room in a quota or on the nodes, even where that is no error. */
+  /** The edit is rejected if it adds a finding that pods do not fit a quota or the nodes, even a warning. */
   readonly mustFit?: boolean;
 }
 
 export type Edit = FieldChange & {
   readonly document: SourceDocument;
-  /** Where a proposed size comes from. A guess is only a starting value, and says nothing of what the container needs. */
+  /** Where a proposed size comes from. A guess is a starting value, which says nothing of the container's needs. */
   readonly valueSource?: 'guess' | 'measurement';
   readonly policy?: EditPolicy;
-  /** For a new patch, the values in it. */
-  readonly standsFor?: readonly Edit[];
+  /** If the edit adds a patch, the edits of rendered output that the patch makes. */
+  readonly patchedValues?: readonly Edit[];
 };
 
 export interface Fix {
   readonly title: string;
-  /** Changes no value that Kubernetes accepts today, and guesses no number and no unit. */
+  /** A safe fix changes no value that Kubernetes accepts today, and guesses no number and no unit. */
   readonly safe: boolean;
   readonly edits: readonly Edit[];
-  /** It restores what the user meant to write, so an error that follows was there before, unseen. */
+  /** The fix restores what the user meant to write, so any error that follows was only hidden before. */
   readonly corrects?: boolean;
-  /**
-   * A bulk run makes the fix only if its rule is named. The fix is a decision, or a risky guess: a memory limit, or the
-   * workload that some values were meant for.
-   */
+  /** A bulk run makes the fix only if its rule is named, because the fix is a decision or a risky guess. */
   readonly onRequest?: boolean;
 }
 
@@ -52,21 +46,21 @@ export const DEFAULT_STARTING_VALUES = {
 };
 export type StartingValues = Readonly<typeof DEFAULT_STARTING_VALUES>;
 
-/** What others take of a workload's quotas and nodes. */
-export interface Room {
+/** What other workloads take of a workload's quotas and nodes. */
+export interface CapacityInUse {
   readonly quotaTotals: QuotaTotals;
   readonly nodes: NodeSet;
   readonly nodeTotals: NodeTotals;
 }
 
 /** What a fix may consult when it chooses a value. The nodes are counted only where there are measurements. */
-export interface FixContext extends Room {
+export interface FixContext extends CapacityInUse {
   readonly starting: StartingValues;
   readonly measured: Measured;
 }
 
 export function set(origin: Origin, value: string | number): Edit {
-  // An annotation is text, even where it reads as a number.
+  // An annotation must be a string, even if it looks like a number.
   return /annotations$/i.test(String(origin.path.at(-2)))
     ? setText(origin, String(value))
     : { ...origin, kind: 'set', value };
@@ -76,7 +70,7 @@ export function setText(origin: Origin, value: string): Edit {
   return { ...origin, kind: 'set', value, isText: true };
 }
 
-export function guess(origin: Origin, value: string): Edit {
+export function setGuessed(origin: Origin, value: string): Edit {
   return { ...set(origin, value), valueSource: 'guess' };
 }
 
@@ -86,31 +80,31 @@ export function setMeasured(origin: Origin, value: string): Edit {
   return { ...set(origin, value), valueSource: 'measurement', policy };
 }
 
-export function correction(title: string, safe: boolean, ...edits: Edit[]): Fix {
+export function correctionFix(title: string, safe: boolean, ...edits: Edit[]): Fix {
   return { title, safe, edits, corrects: true };
 }
 
-export function unsafe(title: string, ...edits: Edit[]): Fix {
+export function unsafeFix(title: string, ...edits: Edit[]): Fix {
   return { title, safe: false, edits };
 }
 
-/** A fix that a person must choose, because it changes policy, lowers the number of pods or allows downtime. */
-export function decision(title: string, ...edits: Edit[]): Fix {
+/** Returns a fix that a person must choose, because it changes policy, lowers the pod count or allows downtime. */
+export function decisionFix(title: string, ...edits: Edit[]): Fix {
   return { title, safe: false, edits, onRequest: true };
 }
 
 export function changeTo(origin: Origin, value: string | number, safe = false): Fix {
-  return correction(`Change to ${value}`, safe, set(origin, value));
+  return correctionFix(`Change to ${value}`, safe, set(origin, value));
 }
 
 export function renameTo(origin: Origin, to: string, safe: boolean): Fix {
-  return correction(`Rename to ${to}`, safe, { ...origin, kind: 'rename', to });
+  return correctionFix(`Rename to ${to}`, safe, { ...origin, kind: 'rename', to });
 }
 
 export function addSpace(origin: Origin, kind: 'respell' | 'space', safe: boolean): Fix {
-  return correction('Put a space after the colon', safe, { ...origin, kind });
+  return correctionFix('Put a space after the colon', safe, { ...origin, kind });
 }
 
-export function fixOf({ title, origin, text }: Remedy): Fix {
-  return unsafe(title, set(origin, text));
+export function toFix({ title, origin, text }: Remedy): Fix {
+  return unsafeFix(title, set(origin, text));
 }

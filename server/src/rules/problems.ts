@@ -1,21 +1,22 @@
+// Turns the problems that the API server's validation finds into findings.
 import type { Subject } from '../capacity/predictions';
 import type { Problem, ProblemCode } from '../kubernetes/validation/problem';
-import { fixOf, renameTo, type Fix } from './fix';
+import { renameTo, toFix, type Fix } from './fix';
 import type { Finding } from './rule';
-import { doubtAboutPods, withDoubt } from './uncertainty';
+import { qualifyPodCount, withDoubt } from './uncertainty';
 
-export function findingOf(problem: Problem): Finding {
+export function toFinding(problem: Problem): Finding {
   const { origin, onKey, message, against, gap, remedies = [] } = problem;
   const related = against ? [{ origin: against.origin, message: `Compared with ${against.text}, set here.` }] : [];
   return {
-    key: keyOfProblem(problem),
+    key: getProblemKey(problem),
     origin,
     onKey,
     message,
     related,
     causes: related,
     excess: gap === undefined ? undefined : { gap },
-    fixes: () => remedies.map(fixOf),
+    fixes: () => remedies.map(toFix),
   };
 }
 
@@ -23,22 +24,22 @@ export function findingOf(problem: Problem): Finding {
 export function suggestRename(problem: Problem, message: string, meant: string, safe: boolean): Finding {
   const { origin } = problem;
   const fixes = (): Fix[] => [renameTo(origin, meant, safe)];
-  return { key: keyOfProblem(problem), origin, onKey: true, message: `${message} Did you mean ${meant}?`, fixes };
+  return { key: getProblemKey(problem), origin, onKey: true, message: `${message} Did you mean ${meant}?`, fixes };
 }
 
-export function keyOfProblem({ code, resource = '', onKey, against }: Problem): string {
+export function getProblemKey({ code, resource = '', onKey, against }: Problem): string {
   return `${code} ${resource} ${onKey ? 'key' : against ? 'comparison' : 'value'}`;
 }
 
-/** A check that reports the API server's validation problems of one kind. */
-export function problemsOfKind(code: ProblemCode, describe = findingOf): (subject: Subject) => Finding[] {
+/** Returns a check that reports the validation problems with one code. */
+export function reportProblems(code: ProblemCode, describe = toFinding): (subject: Subject) => Finding[] {
   return (subject) => {
     const { problems, podProblems } = subject.prediction;
     if (problems.length + podProblems.length === 0) return [];
     const isOfKind = (problem: Problem): boolean => problem.code === code;
     return [
       ...problems.filter(isOfKind).map(describe),
-      ...podProblems.filter(isOfKind).map((problem) => withDoubt(describe(problem), doubtAboutPods(subject))),
+      ...podProblems.filter(isOfKind).map((problem) => withDoubt(describe(problem), qualifyPodCount(subject))),
     ];
   };
 }

@@ -39,7 +39,7 @@ import { clusterHeadroom } from './scheduling/cluster-headroom';
 import { unschedulable } from './scheduling/unschedulable';
 import { cpuThrottled, limitNearUse, requestAboveUse, requestBelowUse } from './usage/usage-rules';
 
-/** In the order of the reference. */
+/** The built-in rules, in the order of the reference. Other code gets its rules from the engine. */
 export const RULES: readonly Rule[] = [
   yamlSyntax,
   invalidQuantity,

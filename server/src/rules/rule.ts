@@ -16,9 +16,10 @@ export const SEVERITIES = ['error', 'warning', 'information', 'hint'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 export type Level = Severity | 'off';
 
+/** A field, or a part of a field, that a finding underlines. */
 export interface Place extends Underline {
   readonly origin: Origin;
-  /** For text that is no field, such as a syntax error. */
+  /** The text to underline where there is no field, as for a syntax error. */
   readonly span?: Span;
 }
 
@@ -27,41 +28,41 @@ export interface RelatedInformation extends Place {
 }
 
 export interface Finding extends RelatedInformation {
-  /** Tells apart the faults that one rule can find. It has no figures, so a fault that a fix only eases keeps its key. */
+  /** Distinguishes the problems that one rule can find. The key has no figures, so it survives a partial fix. */
   readonly key?: string | undefined;
-  /** By how much it misses each of its bounds. A fault that keeps its key has got worse when one of these has grown. */
+  /** The amount by which each bound is missed. A problem has got worse if one of these amounts has grown. */
   readonly excess?: Readonly<Record<string, bigint | number>> | undefined;
-  /** Kubernetes may yet accept it, so it is no error. */
+  /** Kubernetes may still accept the object, so an error is lowered to a warning. */
   readonly uncertain?: boolean;
-  /** Nothing goes wrong for sure, so it is information, whatever its rule's severity. */
+  /** The finding is only advice, so it is shown as information, whatever its rule's severity. */
   readonly isAdvice?: boolean;
-  /** A fix that writes this field, and leaves this finding, is not offered. */
-  readonly guards?: Origin | undefined;
-  /** Why it is uncertain, as a sentence to follow the message. */
+  /** A fix is rejected if it sets this field and this finding remains. */
+  readonly guardedField?: Origin | undefined;
+  /** What the finding assumes, as a sentence to follow the message. */
   readonly doubt?: string | undefined;
-  /** True, but not shown while the object is refused for another reason. */
+  /** The finding is not shown, usually because another rule rejects the object first. Fixes still count it. */
   readonly latent?: boolean;
   readonly related?: readonly RelatedInformation[];
-  /** Other fields that could as well be edited. In a render, the finding goes to whichever is set in the most specific file. */
+  /** Other fields that could be edited instead. In a render, the finding goes to the one in the most specific file. */
   readonly causes?: readonly Place[];
-  /** What is left of a finding about missing values, once some, such as `requests.cpu`, are excused. */
-  readonly excusing?: (values: readonly string[]) => Finding | undefined;
+  /** Returns what is left of a finding about missing values when some, such as `requests.cpu`, are excused. */
+  readonly withoutExcused?: (values: readonly string[]) => Finding | undefined;
   readonly fixes?: ((context: FixContext) => readonly Fix[]) | undefined;
 }
 
-/** What a rule can ask for beside its subject. Each is empty where there is nothing to say. */
+/** What a rule can ask for in addition to its subject. A fact that does not apply is empty. */
 export interface Facts {
-  /** What the subject's namespace asks of its quotas. */
+  /** What the objects in the subject's namespace request from its quotas. */
   readonly quotaTotals: QuotaTotals;
-  /** For a quota: its use in each target that it governs. */
+  /** If the subject is a quota, its use in each target that it governs. */
   readonly quotaUses: readonly QuotaUse[];
-  /** For an autoscaler: each definition of the workload that it scales. */
+  /** If the subject is an autoscaler, each definition of the workload that it scales. */
   readonly scaled: readonly Subject[];
   /** The subject's nodes, with the pods of DaemonSets on them. */
   readonly nodes: NodeSet;
-  /** What the subject's target asks of those nodes. */
+  /** What the objects in the subject's target request from those nodes. */
   readonly nodeTotals: NodeTotals;
-  /** What its containers were measured to use. */
+  /** The measured use of the subject's containers. */
   readonly measured: Measured;
 }
 
@@ -70,13 +71,13 @@ export interface CheckWithFacts {
   readonly check: (subject: Subject, facts: Facts, memo: Memo) => Iterable<Finding>;
 }
 
-/** What the findings of a rule depend on. The code that places, orders and validates fixes reads only these declarations. */
+/** What the findings of a rule depend on. The code that orders, places and validates fixes reads these traits. */
 export interface RuleTraits {
   /** When a bulk run makes the rule's unsafe fixes. The default is `text`, which comes first. */
   readonly fixStage?: 'text' | 'object' | 'measured' | 'shared';
-  /** A finding may hold in one environment and not in another, so a fix must not reach an environment that lacks it. */
+  /** A finding may hold in only some environments, so its fix must not reach the others. */
   readonly isPerEnvironment?: boolean;
-  /** A finding depends on other objects or on measurements, so a change elsewhere may cause it, clear it or alter its fix. */
+  /** A finding depends on other objects or on measurements, so a change elsewhere may affect it or its fix. */
   readonly dependsOnOthers?: boolean;
   /** A finding means that pods do not fit a quota or the nodes. */
   readonly reportsNoCapacity?: boolean;
@@ -88,7 +89,7 @@ export interface RuleTraits {
 export const OBJECT_TRAITS: RuleTraits = { fixStage: 'object' };
 /** The traits of a rule that checks an object against the LimitRanges, quotas or version of its cluster. */
 export const POLICY_TRAITS: RuleTraits = { fixStage: 'object', isPerEnvironment: true };
-/** The traits of a rule that checks an object together with other objects, such as an autoscaler with its workload. */
+/** The traits of a rule that checks several objects together, such as an autoscaler and its workload. */
 export const CROSS_OBJECT_TRAITS: RuleTraits = { fixStage: 'shared', isPerEnvironment: true, dependsOnOthers: true };
 /** The traits of a rule that checks whether pods fit a quota or the nodes. */
 export const CAPACITY_TRAITS: RuleTraits = { ...CROSS_OBJECT_TRAITS, reportsNoCapacity: true };
@@ -106,21 +107,21 @@ export interface Rule extends RuleTraits {
     readonly good: string;
     readonly beside?: Readonly<Record<string, string>>;
   };
-  /** Policy in a file that is not read yet could overturn it, so an editor holds it back while indexing. */
+  /** A file that is not indexed yet could overturn the findings, so the editor holds them back while indexing. */
   readonly awaitsIndex?: boolean;
-  /** The config, the settings of a path and suppression comments cannot silence the rule. */
+  /** Neither the config nor a suppression comment can silence the rule. */
   readonly isMandatory?: boolean;
   readonly document?: (manifest: Manifest) => Iterable<Finding>;
   readonly value?: (value: Value, manifest: Manifest) => Finding | undefined;
-  /** For a setting that no render makes use of. Its origin is in `manifest`. */
+  /** Checks a value or a patch that no render uses. Its origin is in `manifest`. */
   readonly idle?: (idle: Idle, manifest: Manifest) => Finding | undefined;
-  /** Sees one subject and no more, and is not run again until that changes. */
+  /** Checks one subject, such as a workload's pods or a quota. The result is reused until the subject changes. */
   readonly alone?: (subject: Subject) => Iterable<Finding>;
-  /** Sees the facts that it declares with `needing`, and runs after every change. It is skipped where none of them can apply. */
+  /** Checks a subject with the facts that `requireFacts` names. Runs after every change, where those facts apply. */
   readonly together?: CheckWithFacts;
 }
 
-export function needing<Need extends keyof Facts>(
+export function requireFacts<Need extends keyof Facts>(
   needs: readonly Need[],
   check: (subject: Subject, facts: Pick<Facts, Need>, memo: Memo) => Iterable<Finding>,
 ): CheckWithFacts {

@@ -1,4 +1,4 @@
-// Runs the rules. One that throws is reported, and spares the others.
+// Runs the rules. A rule that throws is logged, and the other rules still run.
 import type { Task } from '../../base/task';
 import { NO_NODE_TOTALS } from '../../capacity/node-totals';
 import type { Subject } from '../../capacity/predictions';
@@ -6,7 +6,7 @@ import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
 import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isSameOrigin, isWithin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { allowingForEstimate } from '../../rules/estimates';
+import { checkWithEstimates } from '../../rules/estimates';
 import type { Facts, Finding, Place, Rule } from '../../rules/rule';
 import { withDoubt } from '../../rules/uncertainty';
 import { NOT_MEASURED } from '../../usage/advice';
@@ -14,29 +14,29 @@ import type { AnalysisContext, Services } from '../context';
 import { isMeasured, measuredOf } from '../measured-use';
 import { objectsOf } from '../workspace/workspace';
 
-/** A finding, before it has a place in a file or a severity. */
+/** A finding with its rule, before it has a range in a file or a severity. */
 export interface RuleFinding {
   readonly rule: Rule;
   readonly finding: Finding;
   readonly manifest: Manifest;
-  /** Undefined for a finding about the text. */
+  /** The subject is undefined for a finding that follows from the text alone. */
   readonly subject?: Subject | undefined;
   /** The finding is about how one quantity is written. */
   readonly isAboutValue?: boolean;
-  /** It is about a setting that does nothing, and to mend that changes what is rendered. */
-  readonly isIdle?: boolean;
+  /** The finding is about a value that no render uses, so fixing it changes the rendered output. */
+  readonly isAboutUnusedValue?: boolean;
 }
 
-type Checking = Pick<Services, 'rules' | 'onFailure'> & { readonly manifest: Manifest };
-type SubjectCheck = Checking & { readonly subject: Subject };
+type DocumentCheck = Pick<Services, 'rules' | 'onFailure'> & { readonly manifest: Manifest };
+type SubjectCheck = DocumentCheck & { readonly subject: Subject };
 
-/** What is wrong with the text of a document, whatever it is applied with. */
+/** Returns the findings that follow from a document's text, whichever targets deploy it. */
 export function findingsInText({ services }: AnalysisContext, manifest: Manifest): readonly RuleFinding[] {
   const { memo, rules, onFailure } = services;
-  return memo.get(manifest, checkText, { manifest, rules, onFailure });
+  return memo.get(manifest, runTextChecks, { manifest, rules, onFailure });
 }
 
-/** Those, and what is wrong with its objects in each of their targets. Of the rules that need facts, only the wanted run. */
+/** Returns the findings of a document in all its targets. `isWanted` skips only the checks that need totals. */
 export function* findingsIn(
   context: AnalysisContext,
   manifest: Manifest,
@@ -48,9 +48,9 @@ export function* findingsIn(
     try {
       for (const subject of targetObject.broken ? [] : context.capacity.subjectsOf(targetObject)) {
         const checking = { subject, manifest, rules, onFailure };
-        found.push(...memo.get(subject, checkAlone, checking));
-        const present = factsPresentFor(context, subject);
-        if (present.length > 0) found.push(...(yield* checkTogether(context, checking, present, isWanted)));
+        found.push(...memo.get(subject, runWorkloadChecks, checking));
+        const present = listPresentFacts(context, subject);
+        if (present.length > 0) found.push(...(yield* runTotalsChecks(context, checking, present, isWanted)));
       }
     } catch (error) {
       onFailure(`Predicting ${manifest.file}`, error);
@@ -60,7 +60,6 @@ export function* findingsIn(
   return found;
 }
 
-/** Runs only some of the rules on one subject. */
 export function* checkWithRules(
   context: AnalysisContext,
   subject: Subject,
@@ -68,10 +67,13 @@ export function* checkWithRules(
 ): Task<RuleFinding[]> {
   const manifest = subject.prediction.object.origin.document as Manifest;
   const checking = { subject, manifest, rules, onFailure: context.services.onFailure };
-  return [...checkAlone(checking), ...(yield* checkTogether(context, checking, factsPresentFor(context, subject)))];
+  return [
+    ...runWorkloadChecks(checking),
+    ...(yield* runTotalsChecks(context, checking, listPresentFacts(context, subject))),
+  ];
 }
 
-function* checkTogether(
+function* runTotalsChecks(
   context: AnalysisContext,
   checking: SubjectCheck,
   present: readonly (keyof Facts)[],
@@ -81,16 +83,16 @@ function* checkTogether(
     (rule) => rule.together?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
   );
   const needs = present.filter((fact) => rules.some((rule) => rule.together?.needs.includes(fact)));
-  const facts = yield* factsFor(context, checking.subject, needs);
+  const facts = yield* computeFacts(context, checking.subject, needs);
   const { memo } = context.services;
-  return checkSubject({ ...checking, rules }, (rule, one) => rule.together?.check(one, facts, memo));
+  return runChecks({ ...checking, rules }, (rule, variant) => rule.together?.check(variant, facts, memo));
 }
 
-function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
+function runTextChecks({ manifest, rules, onFailure }: DocumentCheck): RuleFinding[] {
   const found: RuleFinding[] = [];
   for (const rule of rules) {
     const add = (finding: Finding, isAboutValue = false): number =>
-      found.push({ rule, finding: allowingForOperator(finding, manifest), manifest, isAboutValue });
+      found.push({ rule, finding: qualifyCustomResource(finding, manifest), manifest, isAboutValue });
     try {
       for (const finding of rule.document?.(manifest) ?? []) add(finding);
       for (const value of rule.value ? manifest.values : []) {
@@ -104,20 +106,20 @@ function checkText({ manifest, rules, onFailure }: Checking): RuleFinding[] {
   return found;
 }
 
-function checkAlone(checking: SubjectCheck): RuleFinding[] {
+function runWorkloadChecks(checking: SubjectCheck): RuleFinding[] {
   const rules = checking.rules.filter(({ alone }) => alone);
-  return checkSubject({ ...checking, rules }, (rule, subject) => rule.alone?.(subject));
+  return runChecks({ ...checking, rules }, (rule, subject) => rule.alone?.(subject));
 }
 
-function checkSubject(
+function runChecks(
   { subject, manifest, rules, onFailure }: SubjectCheck,
   check: (rule: Rule, subject: Subject) => Iterable<Finding> | undefined,
 ): RuleFinding[] {
   const found: RuleFinding[] = [];
   for (const rule of rules) {
     try {
-      for (const raw of allowingForEstimate(subject, (one) => check(rule, one) ?? [])) {
-        const finding = onOwnObject(allowingForNull(raw), subject.prediction.object);
+      for (const raw of checkWithEstimates(subject, (variant) => check(rule, variant) ?? [])) {
+        const finding = moveToOwnObject(qualifyEmptyQuantity(raw), subject.prediction.object);
         found.push({ rule, finding, manifest, subject });
       }
     } catch (error) {
@@ -127,35 +129,35 @@ function checkSubject(
   return found;
 }
 
-/** `kubectl create` reads an empty quantity as 0, but `kubectl apply` drops it, so a refusal that rests on one is not certain. */
-function allowingForNull(finding: Finding): Finding {
+/** Makes a finding uncertain if it relies on an empty quantity: `kubectl create` reads 0, and `apply` drops it. */
+function qualifyEmptyQuantity(finding: Finding): Finding {
   const isNull = ({ origin }: Place): boolean =>
     (origin.document as Partial<Manifest>).values?.some(
       ({ form, amount }) => form === 'null' && isSameOrigin(amount.origin, origin),
     ) === true;
-  const restsOnNull =
+  const reliesOnNull =
     !finding.uncertain && !finding.onKey && finding.related?.length && [finding, ...finding.related].some(isNull);
-  return restsOnNull
+  return reliesOnNull
     ? withDoubt(finding, 'That holds where an empty value is read as 0; kubectl apply drops it instead.')
     : finding;
 }
 
-/** What an operator's schema takes is known only of one release. */
-function allowingForOperator(finding: Finding, { objects }: Manifest): Finding {
-  const isOperated = objects.some((object) => operatorOf(object) && isWithin(finding.origin, object.origin));
-  return isOperated ? { ...finding, uncertain: true } : finding;
+/** Makes a finding in a custom resource uncertain, because the operator's schema is known for one release only. */
+function qualifyCustomResource(finding: Finding, { objects }: Manifest): Finding {
+  const isInCustomResource = objects.some((object) => operatorOf(object) && isWithin(finding.origin, object.origin));
+  return isInCustomResource ? { ...finding, uncertain: true } : finding;
 }
 
-/** A Rollout that borrows its pod template is told about it on its own name. */
-function onOwnObject(finding: Finding, object: KubernetesObject): Finding {
+/** Moves a finding to the name of a Rollout whose `workloadRef` takes the pod template from another object. */
+function moveToOwnObject(finding: Finding, object: KubernetesObject): Finding {
   const { origin, onKey, related = [] } = finding;
   if (isWithin(origin, object.origin)) return finding;
   const inTemplate = { origin, onKey, message: 'In this pod template.' };
   return { ...finding, origin: nameOrigin(object), onKey: false, related: [inTemplate, ...related] };
 }
 
-/** The facts that can hold anything for a subject. */
-function factsPresentFor(context: AnalysisContext, subject: Subject): (keyof Facts)[] {
+/** Lists the facts that may be non-empty for a subject, without computing them. */
+function listPresentFacts(context: AnalysisContext, subject: Subject): (keyof Facts)[] {
   const { byTerms, cluster } = subject.effectivePolicy;
   const { object } = subject.prediction;
   const present: (keyof Facts)[] = [];
@@ -168,8 +170,12 @@ function factsPresentFor(context: AnalysisContext, subject: Subject): (keyof Fac
   return present;
 }
 
-/** Only the facts that are needed are worked out, and the rules' types let them read no others. */
-export function* factsFor(context: AnalysisContext, subject: Subject, needs: readonly (keyof Facts)[]): Task<Facts> {
+/** Computes the facts that are named in `needs`, and leaves the others empty. */
+export function* computeFacts(
+  context: AnalysisContext,
+  subject: Subject,
+  needs: readonly (keyof Facts)[],
+): Task<Facts> {
   const { capacity } = context;
   const { targetObject, effectivePolicy } = subject;
   return {

@@ -1,3 +1,4 @@
+// Turns the findings and notices of one file into diagnostics, with suppressions and severities applied.
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import { levelInPath } from '../../config/severities';
@@ -16,47 +17,48 @@ import { Suppressions } from '../suppressions/suppressions';
 import { activeRendersOf, areAllActive, type Workspace } from '../workspace/workspace';
 import { fieldSpanOf, findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
 import { locationOf } from './locations';
-import { noticesIn } from './notices';
-import { clipped, sentenceOf, targetSuffixOf } from './wording';
+import { listNotices } from './notices';
+import { clipped, formatMessage, formatTargetSuffix } from './wording';
 
-/** A diagnostic, with what it takes to fix or to silence it. */
+/** A diagnostic with the findings behind it, which are needed to fix or to suppress it. */
 export interface FixableDiagnostic extends Diagnostic {
   readonly located?: LocatedFinding;
-  /** That finding and those that read the same, as in other targets. */
+  /** The findings with the same wording, usually one for each target. They include `located`. */
   readonly alike?: readonly LocatedFinding[];
-  /** Where its fixes come from: the file's own text, when that shows the fault without a render, or else a measured target. */
+  /** The finding that supplies the fixes: preferably one in the unrendered text, then one with measured use. */
   readonly fixSource?: LocatedFinding;
-  /** The findings of other fields that have the same text through an anchor. One fix mends them all. */
-  readonly sharers?: readonly LocatedFinding[] | undefined;
-  /** Deleting this text fixes it. */
+  /** The findings of other fields that share this text through a YAML anchor. One fix clears them all. */
+  readonly aliasFindings?: readonly LocatedFinding[] | undefined;
+  /** The text to delete in order to fix the diagnostic. */
   readonly removal?: Span | undefined;
 }
 
-/** Everything to report in one file, in the order of its text. */
+/** Returns the diagnostics of one file, sorted by position. */
 export function diagnose(context: AnalysisContext, path: string): Task<readonly FixableDiagnostic[]> {
   return context.onceInSteps(diagnoseFile, path);
 }
 
-/** What some rules find in a file, even where they are turned off, suppressed or excused. */
-export function* diagnoseRegardless(
+/** Returns the diagnostics of the named rules, even where they are turned off or suppressed. */
+export function* diagnoseUnfiltered(
   context: AnalysisContext,
   path: string,
   rules: readonly string[],
 ): Task<FixableDiagnostic[]> {
   const source = context.workspace.files.get(path)?.source;
   const found = source ? (yield* findingsLocatedIn(context, source)).filter(({ rule }) => rules.includes(rule.id)) : [];
-  return [...groupBy(found, placeKeyOf).values()].flatMap((here) => describe(context, here, 'hint'));
+  return [...groupBy(found, getPositionKey).values()].flatMap((findings) => toDiagnostics(context, findings, 'hint'));
 }
 
-/** Equal for two diagnostics that say the same of the same text, whatever their targets are called. */
+/** Returns a key that is equal for diagnostics that differ only in their file's path and their targets' names. */
 export function substanceOf({ span, rule, severity, message, located }: FixableDiagnostic): string {
   return [span.start, rule.id, severity, located?.finding.message ?? message].join('\0');
 }
 
+/** Returns a rule's level in a file, from the config's `paths`, its `rules`, the settings or the rule's default. */
 export function levelOf({ projects, inputs }: Workspace, path: string, rule: Rule): Level {
   const { rules, severities } = projects.configOf(path);
-  const usual = rules?.[rule.id] ?? inputs.preferences.rules?.[rule.id] ?? rule.severity;
-  return rule.isMandatory ? usual : levelInPath(severities, path, rule, usual);
+  const configured = rules?.[rule.id] ?? inputs.preferences.rules?.[rule.id] ?? rule.severity;
+  return rule.isMandatory ? configured : levelInPath(severities, path, rule, configured);
 }
 
 function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
@@ -66,21 +68,21 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   const { source } = file;
   const suppressions = new Suppressions(source, services.rules);
   const levels = new Map<Rule, Level>();
-  const levelFor = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
+  const getLevel = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
 
   const findings = (yield* listUnsuppressedFindings(context, source, suppressions)).filter(
-    ({ rule, finding }) => !finding.latent && levelFor(rule) !== 'off',
+    ({ rule, finding }) => !finding.latent && getLevel(rule) !== 'off',
   );
-  const notices = noticesIn(context, file).filter(
+  const notices = listNotices(context, file).filter(
     ({ rule, span }) => rule.isMandatory === true || !suppressions.silences(rule, span),
   );
-  // Only now is it known which suppressions have silenced nothing.
-  notices.push(...(yield* unusedIn(context, source, suppressions)));
+  // The unused suppressions are known only after all findings and notices have been filtered.
+  notices.push(...(yield* findUnusedSuppressions(context, source, suppressions)));
   return [
-    ...[...groupBy(findings, placeKeyOf).values()].flatMap((here) =>
-      describe(context, here, levelFor(here[0].rule) as Severity),
+    ...[...groupBy(findings, getPositionKey).values()].flatMap((findings) =>
+      toDiagnostics(context, findings, getLevel(findings[0].rule) as Severity),
     ),
-    ...notices.flatMap((notice) => describeNotice(source, notice, levelFor(notice.rule))),
+    ...notices.flatMap((notice) => describeNotice(source, notice, getLevel(notice.rule))),
   ].sort(
     (left, right) =>
       left.span.start - right.span.start ||
@@ -97,11 +99,12 @@ function* listUnsuppressedFindings(
   // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
   const isSnapshot = isSnapshotFile(source.path);
   if (isSnapshot && !source.manifests.some(({ manifest }) => manifest.fault)) return [];
-  const all = (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
-  const unsuppressed = all.filter(
-    (one) => !suppressions.silences(one.rule, fieldSpanOf(one), annotationsSilencing(one, context.services.rules)),
+  const findings = (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
+  const unsuppressed = findings.filter(
+    (found) =>
+      !suppressions.silences(found.rule, fieldSpanOf(found), annotationsSilencing(found, context.services.rules)),
   );
-  return withoutSuppressedInAllRenders(unsuppressed, all);
+  return dropSuppressedInAllRenders(unsuppressed, findings);
 }
 
 function describeNotice({ path, lines }: SourceFile, notice: Notice, severity: Level): FixableDiagnostic[] {
@@ -111,33 +114,39 @@ function describeNotice({ path, lines }: SourceFile, notice: Notice, severity: L
   return [{ file: path, span, range, rule, severity, message, related: [], rendered: false, removal, remotes }];
 }
 
-function placeKeyOf({ rule, location }: LocatedFinding): string {
+function getPositionKey({ rule, location }: LocatedFinding): string {
   return `${location.span.start} ${rule.id}`;
 }
 
-/** A finding in a source is silenced when it is in every render that has it, as by an overlay's annotation. */
-function withoutSuppressedInAllRenders(
-  heard: readonly LocatedFinding[],
-  all: readonly LocatedFinding[],
+/** Also drops a finding in a source if every render suppresses it, for example by an overlay's annotation. */
+function dropSuppressedInAllRenders(
+  unsuppressed: readonly LocatedFinding[],
+  findings: readonly LocatedFinding[],
 ): readonly LocatedFinding[] {
-  if (heard.length === all.length) return heard;
-  const [had, kept] = [all, heard].map((list) => new Set(list.filter(({ rendered }) => rendered).map(placeKeyOf)));
-  return heard.filter((one) => kept?.has(placeKeyOf(one)) === had?.has(placeKeyOf(one)));
+  if (unsuppressed.length === findings.length) return unsuppressed;
+  const [had, kept] = [findings, unsuppressed].map(
+    (list) => new Set(list.filter(({ rendered }) => rendered).map(getPositionKey)),
+  );
+  return unsuppressed.filter((found) => kept?.has(getPositionKey(found)) === had?.has(getPositionKey(found)));
 }
 
-/** The findings of one rule in one place. A render's verdict replaces the guess that was made from the source. */
-function describe(context: AnalysisContext, here: readonly LocatedFinding[], level: Severity): FixableDiagnostic[] {
-  const inText = here.findLast(({ rendered, subject }) => !rendered && !subject);
-  const kept = here.some(({ rendered }) => rendered) ? here.filter(({ rendered }) => rendered) : here;
-  // A thousand rendered objects may share one line, so each is compared with its own findings only.
-  const bySubject = groupBy(here, ({ subject }) => subject);
+/** Merges the findings of one rule at one position. Findings from renders replace those from the source text. */
+function toDiagnostics(
+  context: AnalysisContext,
+  findings: readonly LocatedFinding[],
+  level: Severity,
+): FixableDiagnostic[] {
+  const inText = findings.findLast(({ rendered, subject }) => !rendered && !subject);
+  const kept = findings.some(({ rendered }) => rendered) ? findings.filter(({ rendered }) => rendered) : findings;
+  // A thousand rendered objects may share one line, so anchors are sought only among a subject's own findings.
+  const bySubject = groupBy(findings, ({ subject }) => subject);
   return groupByWording(kept).map((alike) => {
     const located = alike.find(({ uncertain }) => !uncertain) ?? alike[0];
-    const measured = alike.find((one) => one.subject && isMeasured(context, one.subject));
+    const measured = alike.find((found) => found.subject && isMeasured(context, found.subject));
     const fixSource = (located.rendered && !located.subject ? inText : undefined) ?? measured ?? located;
-    const sharers = bySubject
+    const aliasFindings = bySubject
       .get(fixSource.subject)
-      ?.filter((other) => other !== fixSource && other.manifest === fixSource.manifest);
+      ?.filter((found) => found !== fixSource && found.manifest === fixSource.manifest);
     const { source, span } = located.location;
     return {
       file: source.path,
@@ -145,14 +154,14 @@ function describe(context: AnalysisContext, here: readonly LocatedFinding[], lev
       range: source.lines.rangeOf(span),
       rule: located.rule,
       severity: severityOf(located, level),
-      message: clipped(sentenceOf(located)) + targetSuffixOf(located, alike),
+      message: clipped(formatMessage(located)) + formatTargetSuffix(located, alike),
       related: locateRelated(context, located),
       rendered: located.rendered,
       renders: alike.flatMap(({ manifest }) => manifest.render ?? []),
       located,
       alike,
       fixSource,
-      sharers,
+      sharers: aliasFindings,
     };
   });
 }
@@ -163,7 +172,7 @@ function groupByWording(findings: readonly LocatedFinding[]): (readonly [Located
   // An assumption that is only about how one environment is deployed does not set a finding apart.
   const isAboutDeployment = ({ finding, rendered, subject }: LocatedFinding): boolean =>
     finding.doubt === subject?.targetObject.binding.doubt || (rendered && !subject);
-  return [...groupBy(findings, (found) => sentenceOf(found, isAboutDeployment(found))).values()];
+  return [...groupBy(findings, (found) => formatMessage(found, isAboutDeployment(found))).values()];
 }
 
 function locateRelated(context: AnalysisContext, { finding }: LocatedFinding): Diagnostic['related'] {
@@ -173,21 +182,22 @@ function locateRelated(context: AnalysisContext, { finding }: LocatedFinding): D
   });
 }
 
+/** Lowers a rule's level for one finding: advice is information, and an uncertain error is a warning. */
 export function severityOf({ rule, finding, uncertain }: LocatedFinding, level: Severity): Severity {
   if (finding.isAdvice && level !== 'hint') return 'information';
   return uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level;
 }
 
-function* unusedIn(
+function* findUnusedSuppressions(
   context: AnalysisContext,
   { path, manifests }: SourceFile,
   suppressions: Suppressions,
 ): Task<Notice[]> {
   const active = activeRendersOf(context.workspace, path);
-  const isPartlySeen =
+  const isPartlyChecked =
     !areAllActive(context.workspace, rendersLeadingTo(context, path)) ||
     manifests.some(({ manifest }) => manifest.fault);
-  if (isPartlySeen || manifests.length === 0) return [];
+  if (isPartlyChecked || manifests.length === 0) return [];
   const inRenders = yield* flatMapTask(active, (render) => rulesAnnotatedIn(context, render));
   return [...suppressions.findUnused(inRenders)];
 }

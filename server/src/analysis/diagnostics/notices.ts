@@ -1,3 +1,4 @@
+// Finds the problems that concern a whole file or target: the config, a snapshot, a usage file or a skipped render.
 import { groupBy } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import { isConfigFile, type Config } from '../../config/config';
@@ -26,62 +27,68 @@ import { prospectsOf } from '../rendering/prospects';
 import type { RenderNotice } from '../results';
 import { pathsIn, type WorkspaceFile } from '../workspace/workspace';
 
-export function noticesIn(context: AnalysisContext, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
+export function listNotices(context: AnalysisContext, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
   const { workspace } = context;
   if (refusal)
     return [{ rule: analysisLimit, span: { start: 0, end: 0 }, message: `This file was not checked: it ${refusal}.` }];
-  if (isConfigFile(path)) return [...noticesInConfig(context, path)];
-  if (isSnapshotFile(path)) return noticesInSnapshot(context, path, text);
-  if (isUsageFile(path)) return noticesInUsageFile(context, path, text);
+  if (isConfigFile(path)) return [...checkConfig(context, path)];
+  if (isSnapshotFile(path)) return checkSnapshot(context, path, text);
+  if (isUsageFile(path)) return checkUsageFile(context, path, text);
   if (workspace.layout.plan.omissions.length + workspace.layout.renderables.size === 0) return [];
-  const notices = context.once(noticesByFile, undefined).get(path) ?? [];
+  const notices = context.once(groupRenderNotices, undefined).get(path) ?? [];
   return notices.map(({ span, message, remotes }) => ({ rule: rules.notRendered, span, message, remotes }));
 }
 
-function noticesByFile(context: AnalysisContext): Map<string, RenderNotice[]> {
+function groupRenderNotices(context: AnalysisContext): Map<string, RenderNotice[]> {
   return groupBy(renderNotices(context), ({ file }) => file);
 }
 
 const MOST_LISTED = 6;
 
-function* noticesInConfig(context: AnalysisContext, path: string): Generator<Notice> {
+function* checkConfig(context: AnalysisContext, path: string): Generator<Notice> {
   const { workspace, services } = context;
   const config = workspace.projects.configOf(path);
   const { root } = workspace.projects.projectOf(path);
   for (const mistake of config.mistakes) yield { rule: rules.invalidConfig, ...mistake };
-  for (const slip of config.unitSlips) yield { rule: suspiciousUnit, ...slip };
-  yield* missingIn(context, config, root);
-  const files = config.references.length > 0 ? filesIfAllKnown(context, path) : undefined;
+  for (const typo of config.unitSlips) yield { rule: suspiciousUnit, ...typo };
+  yield* findMissingReferences(context, config, root);
+  const files = config.references.length > 0 ? listProjectFiles(context, path) : undefined;
   if (!files?.length) return;
   yield* services.memo.get(config, idleEntriesIn, { root, config, files });
   yield* findUnknownEnvironments(context, config, root);
   yield* findOverruledTargets(config);
 }
 
-function noticesInSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
+function checkSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
   const { context } = readSnapshotHeader(path, text);
-  return ifUnmapped(analysis, { path, text, context }, rules.unusedSnapshot, 'snapshot');
+  return checkContextIsMapped(analysis, { path, text, context }, rules.unusedSnapshot, 'snapshot');
 }
 
-function noticesInUsageFile(analysis: AnalysisContext, path: string, text: string): Notice[] {
+function checkUsageFile(analysis: AnalysisContext, path: string, text: string): Notice[] {
   const file = analysis.workspace.usageFiles.get(path);
   if (!file) return [];
   if ('context' in file) {
-    const unmapped = ifUnmapped(analysis, { path, text, context: file.context }, rules.unusedMeasurement, 'usage file');
+    const unmapped = checkContextIsMapped(
+      analysis,
+      { path, text, context: file.context },
+      rules.unusedMeasurement,
+      'usage file',
+    );
     return unmapped.length > 0 ? unmapped : findNameMismatch(analysis, path, text, file.context);
   }
   const message = `This file ${file.obstacle}. None of it is used.`;
   return [{ rule: rules.unreadableMeasurement, span: { start: 0, end: lineEnd(text, 0) }, message }];
 }
 
-function ifUnmapped(
+/** Reports a snapshot or a usage file whose kubectl context is not mapped to any environment. */
+function checkContextIsMapped(
   analysis: AnalysisContext,
   { path, text, context }: Record<'path' | 'text' | 'context', string>,
   rule: Rule,
   noun: string,
 ): Notice[] {
   const config = analysis.workspace.projects.configOf(path);
-  const files = filesIfAllKnown(analysis, path);
+  const files = listProjectFiles(analysis, path);
   if (!files) return [];
   const { root } = analysis.workspace.projects.projectOf(path);
   const isNamed = namesContext(config.grouping, context);
@@ -100,7 +107,7 @@ function ifUnmapped(
 function findNameMismatch(analysis: AnalysisContext, path: string, text: string, context: string): Notice[] {
   const { root } = analysis.workspace.projects.projectOf(path);
   // A workload that is not counted may be the one that was measured.
-  if (!filesIfAllKnown(analysis, path) || uncountedIn(analysis).some(({ projectRoot }) => projectRoot === root))
+  if (!listProjectFiles(analysis, path) || uncountedIn(analysis).some(({ projectRoot }) => projectRoot === root))
     return [];
   const message = describeNameMismatch(analysis, root, context);
   return message === undefined ? [] : [{ rule: rules.unusedMeasurement, span: findContextLine(text), message }];
@@ -111,12 +118,12 @@ function findContextLine(text: string): Notice['span'] {
   return { start, end: lineEnd(text, start) };
 }
 
-function* missingIn(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
+function* findMissingReferences(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
   const { objects, inputs, layout, usageFiles } = analysis.workspace;
   const measured = analysis.once(usageFilesIn, root).values();
   const snapshots = objects.snapshots.get(root) ?? [];
   const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...measured, ...config.grouping.nodePools].map(
-    (one) => one?.context,
+    (source) => source?.context,
   );
   const isAbsent = (path: string): boolean => inputs.disk.get(path) === undefined;
   for (const { kind, value, span } of config.references) {
@@ -128,7 +135,7 @@ function* missingIn(analysis: AnalysisContext, config: Config, root: string): Ge
         message: `This folder has no ${entryName}, so the target is not rendered.`,
       };
     } else if (kind === 'values' && isAbsent(value) && layout.withSource(value).length > 0) {
-      // The host looks for a values file only once a render names it.
+      // The host reads a values file only once a render names it, so its absence means nothing before then.
       const message =
         'This values file does not exist, so the target cannot be rendered. Correct its path or remove it.';
       yield { rule: rules.unmatchedPath, span, message };
@@ -139,26 +146,26 @@ function* missingIn(analysis: AnalysisContext, config: Config, root: string): Ge
   }
 }
 
-/** An entry in `environments`, or a target with only a context, takes effect through the environment of its name. */
+/** Finds the entries in `environments`, and the targets without files, that name no existing environment. */
 function* findUnknownEnvironments(
   context: AnalysisContext,
   { grouping, references }: Config,
   root: string,
 ): Generator<Notice> {
-  const bare = grouping.targets.filter((target) => !holdsFiles(target));
-  if (bare.length + grouping.environments.size === 0 || mayHideEnvironments(context, root)) return;
+  const withoutFiles = grouping.targets.filter((target) => !holdsFiles(target));
+  if (withoutFiles.length + grouping.environments.size === 0 || mayHideEnvironments(context, root)) return;
   const environments = context.once(listEnvironments, root);
   const configured = grouping.targets.filter(holdsFiles).map(({ environment }) => environment);
   const named = new Set([...configured, ...environments.flatMap(({ name, kind }) => (kind === 'named' ? name : []))]);
-  const all = new Set([...configured, ...environments.map(({ name }) => name)]);
+  const allNames = new Set([...configured, ...environments.map(({ name }) => name)]);
   const offered = environments.flatMap(({ name, isOffered }) => (isOffered ? name : []));
   for (const { kind, value, span } of references) {
-    const environment = kind === 'name' ? bare.find(({ name }) => name === value)?.environment : undefined;
+    const environment = kind === 'name' ? withoutFiles.find(({ name }) => name === value)?.environment : undefined;
     if (environment !== undefined && !named.has(environment)) {
-      const others = named.size > 0 ? `Name one of ${listedBriefly([...named].sort())}, or give` : 'Give';
-      const message = `No environment is named ${environment}, so this context applies to nothing. ${others} this target paths.`;
+      const advice = named.size > 0 ? `Name one of ${listedBriefly([...named].sort())}, or give` : 'Give';
+      const message = `No environment is named ${environment}, so this context applies to nothing. ${advice} this target paths.`;
       yield { rule: rules.unmatchedPath, span, message };
-    } else if (kind === 'environment' && !all.has(normalizeEnvironmentName(value))) {
+    } else if (kind === 'environment' && !allNames.has(normalizeEnvironmentName(value))) {
       const advice = offered.length > 0 ? `Name one of ${listedBriefly(offered, MOST_LISTED)}.` : 'Remove it.';
       const message = `No environment is named ${value}, so this entry applies to nothing. ${advice}`;
       yield { rule: rules.unmatchedPath, span, message };
@@ -171,30 +178,30 @@ function* findOverruledTargets({ grouping, references }: Config): Generator<Noti
     const entry = grouping.environments.get(target.environment);
     const span = references.find(({ kind, value }) => kind === 'name' && value === target.name)?.span;
     for (const key of ['context', 'kubernetesVersion'] as const) {
-      const [own, winner] = [target[key], entry?.[key]];
-      if (!span || !own || !winner || own === winner) continue;
-      const message = `Target ${target.name} does not get ${key} ${own}, because environment ${target.environment} has ${key} ${winner}. Remove one of the two.`;
+      const [ofTarget, ofEnvironment] = [target[key], entry?.[key]];
+      if (!span || !ofTarget || !ofEnvironment || ofTarget === ofEnvironment) continue;
+      const message = `Target ${target.name} does not get ${key} ${ofTarget}, because environment ${target.environment} has ${key} ${ofEnvironment}. Remove one of the two.`;
       yield { rule: rules.shadowedPath, span, message };
     }
   }
 }
 
-/** Whether something that is not counted may deploy to an environment that is not known yet. */
+/** Returns whether something that is not counted may deploy to an environment that is not known yet. */
 function mayHideEnvironments(context: AnalysisContext, root: string): boolean {
-  const mayHideOne = ({ renderable, environment }: Uncounted): boolean =>
+  const mayHideEnvironment = ({ renderable, environment }: Uncounted): boolean =>
     renderable ? prospectsOf(context, renderable).deployers : environment === undefined;
-  return uncountedIn(context).some((one) => one.projectRoot === root && mayHideOne(one));
+  return uncountedIn(context).some((uncounted) => uncounted.projectRoot === root && mayHideEnvironment(uncounted));
 }
 
-/** Undefined where the workspace holds only some of the project's files, or its config is not read whole. */
-function filesIfAllKnown(context: AnalysisContext, path: string): string[] | undefined {
+/** Lists a project's files. Returns undefined if some are outside the workspace, or if the config has a mistake. */
+function listProjectFiles(context: AnalysisContext, path: string): string[] | undefined {
   const { projects, inputs, files } = context.workspace;
   const { root } = projects.projectOf(path);
-  const isInView = inputs.roots.some((folder) => isInside(root, folder));
-  const isConfigSound = projects.configOf(path).mistakes.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.refusal;
-  return isInView && isConfigSound ? filesOfProject(root, context.once(allPaths, undefined)) : undefined;
+  const isInWorkspace = inputs.roots.some((folder) => isInside(root, folder));
+  const isConfigValid = projects.configOf(path).mistakes.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.refusal;
+  return isInWorkspace && isConfigValid ? filesOfProject(root, context.once(listAllPaths, undefined)) : undefined;
 }
 
-function allPaths({ workspace }: AnalysisContext): string[] {
+function listAllPaths({ workspace }: AnalysisContext): string[] {
   return pathsIn(workspace.inputs);
 }

@@ -1,4 +1,4 @@
-// Completes a rule's message with the object's name, the doubt and the targets, and shortens it.
+// Completes a rule's message with the object's name, its assumption and its targets, and shortens it.
 import { titleOf } from '../../kubernetes/objects/objects';
 import { listedBriefly } from '../../kubernetes/units';
 import type { LocatedFinding } from './located-findings';
@@ -6,12 +6,12 @@ import type { LocatedFinding } from './located-findings';
 const LONGEST_WORD = 120;
 const LONGEST_MESSAGE = 1200;
 
-export function sentenceOf({ finding: { message, doubt }, about }: LocatedFinding, omitsDoubt = false): string {
-  return `${about ? `${titleOf(about)}: ` : ''}${message}${doubt && !omitsDoubt ? ` ${doubt}` : ''}`;
+export function formatMessage({ finding: { message, doubt }, about }: LocatedFinding, omitsAssumption = false): string {
+  return `${about ? `${titleOf(about)}: ` : ''}${message}${doubt && !omitsAssumption ? ` ${doubt}` : ''}`;
 }
 
-/** " (in dev and prod)", to end a message. */
-export function targetSuffixOf({ beforeOverlays }: LocatedFinding, alike: readonly LocatedFinding[]): string {
+/** Returns the end of a message that says where the finding holds, such as " (in dev and prod)". */
+export function formatTargetSuffix({ beforeOverlays }: LocatedFinding, alike: readonly LocatedFinding[]): string {
   if (beforeOverlays) return ' (before overlays)';
   return alike.every(({ target }) => target === undefined)
     ? ''
@@ -23,7 +23,7 @@ export function inTargets(names: readonly string[]): string {
   return targets.length > 0 ? ` (in ${listedBriefly(targets)})` : '';
 }
 
-/** Messages quote the user's text, which may be a megabyte long or hold line breaks. */
+/** Shortens a message to one line, because it quotes the user's text, which may be huge or contain line breaks. */
 export function clipped(message: string): string {
   const oneLine = message.includes('\n') ? message.replace(/\s+/g, ' ') : message;
   if (oneLine.length <= LONGEST_WORD) return oneLine;

@@ -10,67 +10,69 @@ import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
 import type { FixFilter } from '../results';
 import { manifestOf } from '../workspace/workspace';
-import { proposedFixes } from './proposals';
-import { placeCandidate, trialOf, tryTogether, type Accepted, type Candidate, type PlacedCandidate } from './validate';
+import { proposeFixes } from './proposals';
+import {
+  placeCandidate,
+  validateBatch,
+  validateFix,
+  type AcceptedFix,
+  type FixCandidate,
+  type PlacedCandidate,
+} from './validate';
 
 export interface FixRequest {
   readonly editable: ReadonlySet<string>;
   readonly isWanted: FixFilter;
-  /** What has been accepted so far, in order. */
-  readonly made: Pick<Accepted, 'splices' | 'edits'>[];
+  /** The fixes that have been accepted so far, in order. */
+  readonly made: Pick<AcceptedFix, 'splices' | 'edits'>[];
 }
 
-/** A finding, and the fixes that are wanted for it, the best first. */
+/** A finding with the fixes that are wanted for it, the best first. */
 export interface FixableFinding {
   readonly diagnostic: FixableDiagnostic;
   readonly fixSource: LocatedFinding;
   readonly fixes: readonly Fix[];
 }
 
-export function* choicesFor(
+export function* listWantedFixes(
   context: AnalysisContext,
   diagnostic: FixableDiagnostic,
   fixSource: LocatedFinding | undefined,
   { isWanted }: FixRequest,
 ): Task<FixableFinding[]> {
   if (!fixSource) return [];
-  const proposed = yield* proposedFixes(
+  const proposed = yield* proposeFixes(
     context,
     fixSource,
-    fixSource === diagnostic.fixSource ? diagnostic.sharers : [],
+    fixSource === diagnostic.fixSource ? diagnostic.aliasFindings : [],
   );
   const fixes = proposed.filter((fix) => isWanted(diagnostic, fix));
   return fixes.length > 0 ? [{ diagnostic, fixSource, fixes }] : [];
 }
 
-/**
- * Tries the best fix of every finding in one trial, because each trial parses the edited files again.
- * If the trial fails and does not say which fixes are at fault, each half is tried.
- */
-export function* inBulk(
+/** Validates the best fix of every finding in one batch, because each validation parses the edited files again. */
+export function* applyInBatches(
   start: AnalysisContext,
   choices: readonly FixableFinding[],
   request: FixRequest,
 ): Task<AnalysisContext> {
   const [only, second] = choices;
-  if (!second) return only ? yield* firstThatWorks(start, only, request) : start;
+  if (!second) return only ? yield* applyFirstValid(start, only, request) : start;
   const { batch, deferred } = yield* placeBatch(start, choices, request);
-  const verdict = batch.size > 1 ? yield* tryTogether(start, [...batch.keys()]) : undefined;
-  // Another reading of one of the mistakes may uncover no error.
-  const isAccepted = verdict !== undefined && 'after' in verdict && !verdict.uncovers;
-  let context = isAccepted ? keep(verdict, request) : start;
-  const culprits = verdict && 'obstacle' in verdict ? verdict.culprits : undefined;
+  const result = batch.size > 1 ? yield* validateBatch(start, [...batch.keys()]) : undefined;
+  // If a correction reveals an error, another correction of the same typo may not, so the batch is divided.
+  const isAccepted = result !== undefined && 'after' in result && !result.revealsError;
+  let context = isAccepted ? recordFix(result, request) : start;
+  const culprits = result && 'obstacle' in result ? result.culprits : undefined;
   for (const part of [...(isAccepted ? [] : divideBatch(batch, culprits)), deferred]) {
-    const current = context === start ? part : yield* flatMapTask(part, (one) => updateChoice(context, one, request));
-    context = yield* inBulk(context, current, request);
+    const current =
+      context === start ? part : yield* flatMapTask(part, (choice) => updateChoice(context, choice, request));
+    context = yield* applyInBatches(context, current, request);
   }
   return context;
 }
 
-/**
- * For each finding, the first fix whose edits have a place. The size that a rule proposes rests on the other sizes of
- * the workload, so a batch resizes each workload once, and defers the other fixes for that workload.
- */
+/** Places one fix for each finding. A workload's sizes depend on each other, so its further resizes are deferred. */
 function* placeBatch(
   context: AnalysisContext,
   choices: readonly FixableFinding[],
@@ -85,7 +87,7 @@ function* placeBatch(
       deferred.push(choice);
       continue;
     }
-    for (const [index, candidate] of candidatesOf(choice).entries()) {
+    for (const [index, candidate] of listCandidates(choice).entries()) {
       const placed = yield* placeCandidate(context, candidate, editable);
       if ('obstacle' in placed) continue;
       const edits = rule.dependsOnOthers ? placed.edits : [];
@@ -103,7 +105,7 @@ function* placeBatch(
   return { batch, deferred };
 }
 
-/** What to try after a batch has failed: the other findings and the next fixes of the culprits, or else each half. */
+/** Returns the batches to try after a failure: the same with the next fix of each culprit, or else the two halves. */
 function divideBatch(
   batch: ReadonlyMap<PlacedCandidate, FixableFinding>,
   culprits: ReadonlySet<PlacedCandidate> = new Set(),
@@ -116,15 +118,15 @@ function divideBatch(
   return [choices.slice(0, half), choices.slice(half)];
 }
 
-/** A document that has changed is diagnosed again in the next round. A proposed size may depend on the room that is left. */
+/** Drops a finding whose document has changed until the next round, and renews fixes that depend on other objects. */
 function* updateChoice(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<FixableFinding[]> {
   const { rule, manifest } = choice.fixSource;
   if (!manifestOf(context.workspace, manifest)) return [];
   return rule.dependsOnOthers ? yield* proposeAgain(context, choice, request) : [choice];
 }
 
-/** One remedy for a shared quota or node may settle the other findings, or change their figures, so each is looked at again. */
-export function* oneByOne(
+/** Applies fixes in turn and checks each finding again, because one fix may clear the others or change their sizes. */
+export function* applyOneByOne(
   start: AnalysisContext,
   choices: readonly FixableFinding[],
   request: FixRequest,
@@ -132,7 +134,7 @@ export function* oneByOne(
   let context = start;
   for (const choice of choices) {
     const [current] = context === start ? [choice] : yield* proposeAgain(context, choice, request);
-    if (current) context = yield* firstThatWorks(context, current, request);
+    if (current) context = yield* applyFirstValid(context, current, request);
   }
   return context;
 }
@@ -149,26 +151,31 @@ function* proposeAgain(context: AnalysisContext, choice: FixableFinding, request
       isSameOrigin(finding.origin, earlier.finding.origin) &&
       !finding.latent,
   );
-  return yield* choicesFor(context, choice.diagnostic, found && { ...earlier, ...found }, request);
+  return yield* listWantedFixes(context, choice.diagnostic, found && { ...earlier, ...found }, request);
 }
 
-function* firstThatWorks(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<AnalysisContext> {
-  let uncovering: Accepted | undefined;
-  for (const candidate of candidatesOf(choice)) {
-    if (uncovering && !candidate.fix.corrects) break;
-    const result = yield* trialOf(context, candidate, request.editable);
+/** Applies the first valid fix. A correction that reveals an error is used only if every other correction does too. */
+function* applyFirstValid(
+  context: AnalysisContext,
+  choice: FixableFinding,
+  request: FixRequest,
+): Task<AnalysisContext> {
+  let revealing: AcceptedFix | undefined;
+  for (const candidate of listCandidates(choice)) {
+    if (revealing && !candidate.fix.corrects) break;
+    const result = yield* validateFix(context, candidate, request.editable);
     if ('obstacle' in result) continue;
-    if (!result.uncovers) return keep(result, request);
-    uncovering ??= result;
+    if (!result.revealsError) return recordFix(result, request);
+    revealing ??= result;
   }
-  return uncovering ? keep(uncovering, request) : context;
+  return revealing ? recordFix(revealing, request) : context;
 }
 
-function keep({ after, splices, edits }: Accepted, { made }: FixRequest): AnalysisContext {
+function recordFix({ after, splices, edits }: AcceptedFix, { made }: FixRequest): AnalysisContext {
   made.push({ splices, edits });
   return after;
 }
 
-function candidatesOf({ fixSource, fixes }: FixableFinding): Candidate[] {
+function listCandidates({ fixSource, fixes }: FixableFinding): FixCandidate[] {
   return fixes.map((fix) => ({ fix, clears: fixSource, home: fixSource.location.origin }));
 }

@@ -1,4 +1,4 @@
-// The fixes for one diagnostic.
+// Validates the fixes of one diagnostic, or one refactoring, and prepares them for the user.
 import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Origin } from '../../kubernetes/objects/origin';
@@ -7,37 +7,37 @@ import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { TriedFix, VerifiedFix } from '../results';
-import { proposedFixes } from './proposals';
-import { trialOf, type Accepted } from './validate';
+import { proposeFixes } from './proposals';
+import { validateFix, type AcceptedFix } from './validate';
 
 export function* verifiedFixesFor(
   context: AnalysisContext,
-  { file, removal, fixSource, sharers }: FixableDiagnostic,
+  { file, removal, fixSource, aliasFindings: sharers }: FixableDiagnostic,
 ): Task<VerifiedFix[]> {
   if (removal)
     return [{ title: 'Remove this suppression', safe: true, splices: new Map([[file, [{ ...removal, text: '' }]]]) }];
   if (!fixSource) return [];
   const fork = context.fork();
-  const passed = yield* flatMapTask(yield* proposedFixes(context, fixSource, sharers), function* (fix) {
-    const result = yield* trialOf(fork, { fix, clears: fixSource, home: fixSource.location.origin });
+  const passed = yield* flatMapTask(yield* proposeFixes(context, fixSource, sharers), function* (fix) {
+    const result = yield* validateFix(fork, { fix, clears: fixSource, home: fixSource.location.origin });
     return 'obstacle' in result ? [] : [{ ...fix, ...result }];
   });
-  return passed.sort((left, right) => rankOf(left) - rankOf(right)).map((fix) => asOffered(context, file, fix));
+  return passed.sort((left, right) => rankFix(left) - rankFix(right)).map((fix) => toOfferedFix(context, file, fix));
 }
 
-/** `home` is the place that the user is looking at. */
+/** Validates a refactoring that the user asks for at the field `home`. */
 export function* triedRefactoring(context: AnalysisContext, fix: Fix, home: Origin): Task<TriedFix> {
-  const verdict = yield* trialOf(context.fork(), { fix, home });
-  return 'obstacle' in verdict
-    ? { title: fix.title, ...verdict }
-    : asOffered(context, home.document.file, { ...fix, ...verdict });
+  const result = yield* validateFix(context.fork(), { fix, home });
+  return 'obstacle' in result
+    ? { title: fix.title, ...result }
+    : toOfferedFix(context, home.document.file, { ...fix, ...result });
 }
 
-/** A title names the other files that its fix edits, and the other containers that it sizes. */
-function asOffered(
+/** Extends a fix's title with the other files that it edits and the other containers that it resizes. */
+function toOfferedFix(
   { workspace }: AnalysisContext,
   file: string,
-  { title, safe, splices, sharers }: Fix & Accepted,
+  { title, safe, splices, otherContainers: sharers }: Fix & AcceptedFix,
 ): VerifiedFix {
   const { root } = workspace.projects.projectOf(file);
   const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
@@ -46,7 +46,7 @@ function asOffered(
   return { title: title + where + also, safe, splices };
 }
 
-/** Of two readings of a mistake, one that leaves no error is the likelier. */
-function rankOf({ corrects, uncovers }: Fix & Accepted): number {
+/** Sorts corrections first, and among them those that reveal no error, which are more likely what the user meant. */
+function rankFix({ corrects, revealsError: uncovers }: Fix & AcceptedFix): number {
   return corrects ? Number(uncovers) : 2;
 }

@@ -1,4 +1,4 @@
-// One value in a chart often sizes several containers, and only one of them was measured to need the new size.
+// Keeps a measured size from containers and environments that it does not suit, if necessary by adding a patch.
 import { groupBy, isDeepEqual } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
@@ -22,47 +22,47 @@ import { uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { tracingOf } from '../rendering/tracing';
 import { isPlanPending } from '../rendering/whole-plan';
 import { manifestOf, manifestsOf, objectsOf, type Render } from '../workspace/workspace';
-import { copiesOf, fieldsSizedLike, keyOfPlace } from './reached-fields';
+import { getPlaceKey, listLinkedCopies, listSizeFields } from './reached-fields';
 
-/** What a container asks of a value that it shares. */
-interface Sharer {
+/** What a container requires of a value that also sizes the measured container. */
+interface SharedValueNeeds {
   readonly target: string;
-  /** What it has, or what it was measured to need if that is less. */
+  /** The container's present value, or its measured need if that is lower. */
   readonly least: bigint;
-  /** An autoscaler compares use with the request, so another request changes when it scales. */
+  /** An autoscaler compares use with this request, so a different request would change when it scales. */
   readonly isFixed: boolean;
   readonly needsWholeCores: boolean;
 }
 
-/** A test of whether the other containers that a field sizes are in the same environment, and safe with a measured value. */
-export function createSharerTest(context: AnalysisContext, edit: Edit): (field: Origin) => boolean {
+/** Returns a test of whether a field's containers are in the edit's environment and are safe with its value. */
+export function createSafetyCheck(context: AnalysisContext, edit: Edit): (field: Origin) => boolean {
   const targets = objectsOf(context.workspace, edit.document).map(({ binding }) => binding.target.id);
   const nanos = edit.kind === 'set' ? quantityOf(String(edit.value))?.nanos : undefined;
-  const isSuited = ({ target, least, isFixed, needsWholeCores }: Sharer): boolean =>
+  const isSatisfied = ({ target, least, isFixed, needsWholeCores }: SharedValueNeeds): boolean =>
     nanos !== undefined &&
     targets.includes(target) &&
     !isFixed &&
     nanos >= least &&
     (!needsWholeCores || nanos % UNIT === 0n);
   return (field) => {
-    const sharers = context.once(listSharers, field);
-    return sharers.length > 0 && sharers.every(isSuited);
+    const needs = context.once(listContainerNeeds, field);
+    return needs.length > 0 && needs.every(isSatisfied);
   };
 }
 
-function listSharers(context: AnalysisContext, field: Origin): Sharer[] {
+function listContainerNeeds(context: AnalysisContext, field: Origin): SharedValueNeeds[] {
   const { workspace, capacity } = context;
-  const [side, resource] = [SIDES.find((one) => one === field.path.at(-2)), String(field.path.at(-1))];
+  const [side, resource] = [SIDES.find((name) => name === field.path.at(-2)), String(field.path.at(-1))];
   if (!side || !isCompute(resource)) return [];
-  const describeNeeds = (subject: Subject, container: Container): Sharer => {
+  const describeNeeds = (subject: Subject, container: Container): SharedValueNeeds => {
     const measured = measuredOf(context, subject).get(container.name);
     const [change] = measured ? resize(subject, container, measured, [{ resource, side: 'requests' }]).changes : [];
-    const held = container.resources[side].get(resource)?.quantity?.nanos ?? 0n;
+    const current = container.resources[side].get(resource)?.quantity?.nanos ?? 0n;
     const { scaledBy } = autoscalersOn(capacity.autoscalersOf(subject), container, resource);
     return {
       target: subject.targetObject.binding.target.id,
-      least: smallest(held, change?.to[side === 'requests' ? 'request' : 'limit']),
-      isFixed: side === 'requests' && held > 0n && (scaledBy ?? measured?.[resource]?.use.scaledBy) !== undefined,
+      least: smallest(current, change?.to[side === 'requests' ? 'request' : 'limit']),
+      isFixed: side === 'requests' && current > 0n && (scaledBy ?? measured?.[resource]?.use.scaledBy) !== undefined,
       needsWholeCores: hasWholeCores(subject, container, resource),
     };
   };
@@ -75,9 +75,9 @@ function listSharers(context: AnalysisContext, field: Origin): Sharer[] {
     );
 }
 
-/** "app of Deployment worker", for each container that `placed` edits size and the `asked` ones do not. */
-export function sharersAmong(placed: readonly Edit[], asked: readonly Edit[]): string[] {
-  const namesOf = (edits: readonly Edit[]): string[] =>
+/** Names each container that `placed` resizes and `asked` does not, such as "app of Deployment worker". */
+export function nameOtherContainers(placed: readonly Edit[], asked: readonly Edit[]): string[] {
+  const nameContainers = (edits: readonly Edit[]): string[] =>
     edits.flatMap((edit) => {
       const object =
         edit.policy?.sharing === 'safe-size' && edit.document.render
@@ -86,20 +86,20 @@ export function sharersAmong(placed: readonly Edit[], asked: readonly Edit[]): s
       const container = containersOf(object).find(({ resources }) => isWithin(edit, resources.origin));
       return object && container ? [`${container.name} of ${titleOf(object)}`] : [];
     });
-  const own = new Set(namesOf(asked));
-  return [...new Set(namesOf(placed))].filter((name) => !own.has(name));
+  const askedNames = new Set(nameContainers(asked));
+  return [...new Set(nameContainers(placed))].filter((name) => !askedNames.has(name));
 }
 
-/** `document` is the one to edit. `measured` holds the workload or its HelmRelease, and may be rendered. */
+/** Returns whether an uncounted environment may use `document`. `measured` has the workload or its deployer. */
 export function hasUncountedUser(
   context: AnalysisContext,
   document: SourceDocument,
   measured: SourceDocument,
 ): boolean {
   if (isPlanPending(context)) return true;
-  const own = listDeployments(context, measured);
-  const hasDeployer = own.some(({ by }) => by !== undefined);
-  return copiesOf(context, document).some((copy) => {
+  const deployments = listDeployments(context, measured);
+  const hasDeployer = deployments.some(({ by }) => by !== undefined);
+  return listLinkedCopies(context, document).some((copy) => {
     const index = manifestOf(context.workspace, copy)?.index;
     const { isNamedByUnparsed, users } = context.once(findPossibleUsers, copy.file);
     return (
@@ -107,8 +107,8 @@ export function hasUncountedUser(
       // With no deployer of its own, the measured environment is one that the other tool deploys.
       (hasDeployer && context.once(isNamedByOtherTool, copy.file)) ||
       users.some(({ uncounted: { deployment }, isNamed, isNamedPerCluster, isUpstream }) => {
-        const inEnvironment = own.filter(({ environment }) => environment === deployment?.environment);
-        // An Application may have one source that is counted and another that is not.
+        const inEnvironment = deployments.filter(({ environment }) => environment === deployment?.environment);
+        // One deployer may have a source that is counted and another that is not.
         if (inEnvironment.some(({ by }) => by && isDeepEqual(by, deployment?.by))) return false;
         const address = deployment?.by?.address;
         const isItsDeployer = address?.file === copy.file && address.render === undefined && address.index === index;
@@ -119,7 +119,7 @@ export function hasUncountedUser(
   });
 }
 
-/** Empty where nothing says how a document is deployed. */
+/** Returns an empty list if nothing says how the document is deployed. */
 function listDeployments(
   { workspace: { layout } }: AnalysisContext,
   { file, render }: SourceDocument,
@@ -154,29 +154,31 @@ function findPossibleUsers(
 function listUnparsedFiles({ workspace: { files, projects } }: AnalysisContext): string[] {
   return files
     .keys()
-    .filter((path) => !projects.isIgnored(path) && files.get(path)?.source.manifests.some((one) => one.manifest.fault));
+    .filter(
+      (path) => !projects.isIgnored(path) && files.get(path)?.source.manifests.some((placed) => placed.manifest.fault),
+    );
 }
 
-/** The patch, and the edits of the output that it leads to. */
-export function inNewPatch(context: AnalysisContext, edits: readonly Edit[]): Edit[] | undefined {
+/** Returns an edit that adds a patch with the values, followed by the patch's effect on rendered output. */
+export function placeInNewPatch(context: AnalysisContext, edits: readonly Edit[]): Edit[] | undefined {
   const values = edits.filter((edit) => edit.kind === 'set');
-  const render = values[0] && renderOf(context, values[0]);
+  const render = values[0] && findFreshRender(context, values[0]);
   if (!render || values.length < edits.length) return undefined;
-  if (render.renderable.renderer.patcherOf) return withPatch(context, values, edits);
-  // A chart takes no patch, but the HelmRelease that gives it its values may.
-  const moved = values.flatMap((edit) => inDeployer(context, render, edit) ?? []);
+  if (render.renderable.renderer.patcherOf) return addPatch(context, values, edits);
+  // This renderer takes no patch, but the deployer that gives it its values may take one.
+  const moved = values.flatMap((edit) => placeInDeployer(context, render, edit) ?? []);
   const inOutput = moved.flatMap(({ reached }) => reached);
   const inDeployers = moved.map(({ value }) => value);
-  return moved.length === values.length ? withPatch(context, inDeployers, inOutput) : undefined;
+  return moved.length === values.length ? addPatch(context, inDeployers, inOutput) : undefined;
 }
 
-function renderOf({ workspace }: AnalysisContext, { document }: Origin): Render | undefined {
+function findFreshRender({ workspace }: AnalysisContext, { document }: Origin): Render | undefined {
   const render = document.render && workspace.renders.get(document.render);
   return render?.isStale === false ? render : undefined;
 }
 
-/** Where a release's own values would have a field, and all the fields that this would set. */
-function inDeployer(
+/** Returns the place in the deployer's values that would set a field, and all the fields that this place would set. */
+function placeInDeployer(
   context: AnalysisContext,
   render: Render,
   edit: Edit & NewValue,
@@ -184,14 +186,14 @@ function inDeployer(
   const place = findTopPlace(context, render, edit);
   // Only a deployer that is itself rendered can be patched.
   if (place?.document.render === undefined) return undefined;
-  const fields = context.once(indexByTopPlace, render).get(keyOfPlace(context, place)) ?? [];
-  const suitsSharers = createSharerTest(context, edit);
-  if (!fields.every((field) => isSameOrigin(field, edit) || suitsSharers(field))) return undefined;
+  const fields = context.once(indexByTopPlace, render).get(getPlaceKey(context, place)) ?? [];
+  const isSafeForOtherContainer = createSafetyCheck(context, edit);
+  if (!fields.every((field) => isSameOrigin(field, edit) || isSafeForOtherContainer(field))) return undefined;
   const reached = fields.some((field) => isSameOrigin(field, edit)) ? fields : [edit, ...fields];
   return { value: { ...place, value: edit.value }, reached: reached.map((field) => ({ ...edit, ...field })) };
 }
 
-/** The most specific place in a release's own sources that could set a field. */
+/** Returns the most specific place in a render's direct sources that could set a field. */
 function findTopPlace(context: AnalysisContext, render: Render, { document, path }: Origin): Origin | undefined {
   const trace = tracingOf(context, render).direct(document as Manifest, path);
   return trace?.exact ? (trace.overrides[0] ?? trace.origin) : undefined;
@@ -199,11 +201,11 @@ function findTopPlace(context: AnalysisContext, render: Render, { document, path
 
 function indexByTopPlace(context: AnalysisContext, render: Render): Map<string | undefined, Origin[]> {
   const fields = manifestsOf(render.output).flatMap((document) =>
-    COMPUTE.flatMap((resource) => fieldsSizedLike({ path: [resource] }, document)).map((path) => ({ document, path })),
+    COMPUTE.flatMap((resource) => listSizeFields({ path: [resource] }, document)).map((path) => ({ document, path })),
   );
   return groupBy(fields, (field) => {
     const place = findTopPlace(context, render, field);
-    return place && keyOfPlace(context, place);
+    return place && getPlaceKey(context, place);
   });
 }
 
@@ -212,25 +214,30 @@ function createPatcher(context: AnalysisContext, render: Render): Patcher | unde
   return render.renderable.renderer.patcherOf?.(render.renderable, run, whole);
 }
 
-function withPatch(
+/** Adds the patch only if its file belongs to this render alone, and nothing would override the patched values. */
+function addPatch(
   context: AnalysisContext,
   values: readonly NewValue[],
   inOutput: readonly Edit[],
 ): Edit[] | undefined {
-  const render = values[0] && renderOf(context, values[0]);
+  const render = values[0] && findFreshRender(context, values[0]);
   if (!render || !values[0]) return undefined;
   const { renderable } = render;
   const { whole } = tracingOf(context, render);
   const patch = context.once(createPatcher, render)?.(values);
   if (!patch || !renderable.ownFiles.includes(patch.document.file)) return undefined;
-  // A deployer's patches, and a kustomization's JSON patches of the older kind, come after the new one.
+  // The patches of a deployer, and a kustomization's `patchesJson6902`, are applied after the new patch.
   const hasLaterPatches = nodeAt((patch.document as Manifest).root, ['patchesJson6902']) !== undefined;
   const wins = ({ document, path }: NewValue): boolean => {
     const source = document === values[0]?.document ? whole(document as Manifest, path) : undefined;
     const file = source?.exact ? source.origin.document.file : '';
     return renderable.sources.files.includes(file) && !(hasLaterPatches && renderable.ownFiles.includes(file));
   };
-  const readers = copiesOf(context, patch.document).flatMap(({ file }) => context.workspace.layout.withSource(file));
+  const readers = listLinkedCopies(context, patch.document).flatMap(({ file }) =>
+    context.workspace.layout.withSource(file),
+  );
   const isPrivate = readers.length === 1 && !hasUncountedUser(context, patch.document, values[0].document);
-  return isPrivate && values.every(wins) ? [{ ...patch, kind: 'append', standsFor: inOutput }, ...inOutput] : undefined;
+  return isPrivate && values.every(wins)
+    ? [{ ...patch, kind: 'append', patchedValues: inOutput }, ...inOutput]
+    : undefined;
 }

@@ -1,3 +1,4 @@
+// Rules edit the objects that they see, which may be rendered. This file finds where to make such edits in the sources.
 import type { Task } from '../../base/task';
 import { containersOf } from '../../kubernetes/objects/objects';
 import { isSameOrigin, parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
@@ -12,13 +13,13 @@ import { tracerOf } from '../rendering/tracing';
 import { rendersLeadingTo } from '../rendering/wanted';
 import { isPlanPending } from '../rendering/whole-plan';
 import { areAllActive, manifestOf } from '../workspace/workspace';
-import { inNewPatch } from './measured-values';
-import { copiesOf, twinsAt, type RenderedField } from './reached-fields';
+import { placeInNewPatch } from './measured-values';
+import { findReachedFields, listLinkedCopies, type RenderedField } from './reached-fields';
 import { getSharingCheck, isPerEnvironment, type EditRequest, type EditSite, type FixPurpose } from './sharing-checks';
 
 type MoveEdit = Extract<Edit, { into: FieldPath }>;
 
-/** Returns the edits of a fix as they must be made in the user's files and in rendered output, or why they cannot be. */
+/** Returns a fix's edits as they must be made in the user's files and in rendered output, or why they cannot be. */
 export function* placeEdits(
   context: AnalysisContext,
   { edits }: Fix,
@@ -32,14 +33,11 @@ export function* placeEdits(
     else if (edit.policy?.mayRelocate) unplaced.push(edit);
     else return { obstacle };
   }
-  const patched = unplaced.length > 0 ? inNewPatch(context, unplaced) : [];
+  const patched = unplaced.length > 0 ? placeInNewPatch(context, unplaced) : [];
   return patched ? [...placed, ...patched] : { obstacle };
 }
 
-/**
- * Returns the edit of a source that makes one edit, and the edits of every render that takes the field from there.
- * Returns undefined if the source is not certain, or if every possible place would change an environment that must not change.
- */
+/** Returns the edit of a source and its effect on every render, or undefined if no place is certain and allowed. */
 function* placeEdit(request: EditRequest): Task<Edit[] | undefined> {
   const { context, edit } = request;
   const { workspace } = context;
@@ -49,17 +47,17 @@ function* placeEdit(request: EditRequest): Task<Edit[] | undefined> {
   const field = { render, document, path: edit.path };
   const trace = tracerOf(context, render)(document, edit.path);
   // A stale render may show values that its sources no longer have.
-  if (!trace?.exact || render.isStale || sizesHeapAndLimit(tracerOf(context, render), field, trace)) return undefined;
+  if (!trace?.exact || render.isStale || feedsHeapAndSize(tracerOf(context, render), field, trace)) return undefined;
   return yield* placeAtBestSite(request, field, trace);
 }
 
-/** Tries each place that could set a rendered field, and prefers the files that belong to the render's own environment. */
+/** Tries each place that could set a rendered field, and prefers the files of the render's own environment. */
 function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Trace): Task<Edit[] | undefined> {
   const { context, edit, home } = request;
   const { ownFiles, renderer } = field.render.renderable;
   const isInOwnFile = ({ document }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(document.file);
   // A finding in the environment's own files is fixed there.
-  const origins = placesFor(request, trace).filter((place) => isInOwnFile(place) || !isInOwnFile(home));
+  const origins = listPlaces(request, trace).filter((place) => isInOwnFile(place) || !isInOwnFile(home));
   // A common file is the last resort for a value that nothing sets yet, or where the renderer takes no new patch.
   const mayUseCommonFile =
     !nodeAt(field.document.root, edit.path) || (edit.policy?.mayRelocate === true && !renderer.patcherOf);
@@ -67,7 +65,7 @@ function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Tra
   for (const origin of origins) {
     const source = manifestOf(context.workspace, origin.document)?.manifest;
     if (!source) continue;
-    const reachedFields = twinsAt(context, origin, field, edit);
+    const reachedFields = findReachedFields(context, origin, field, edit);
     const site = { origin, source, field, reachedFields, isOverride: origin !== trace.origin };
     if (!(yield* isSiteAllowed(request, site))) continue;
     const edits = buildEdits(request, site, trace);
@@ -79,21 +77,21 @@ function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Tra
   return lastResort;
 }
 
-/** A template may pass one value to a limit and to a runtime's flag. Their units differ, and no change suits both. */
-function sizesHeapAndLimit(traceOf: Tracer, { document, path }: RenderedField, { origin }: Trace): boolean {
-  const takesFromThere = (field: Origin): boolean => {
-    const trace = traceOf(document, field.path);
+/** Returns whether one value feeds both a size and a runtime's flag. Their units differ, so no edit suits both. */
+function feedsHeapAndSize(tracer: Tracer, { document, path }: RenderedField, { origin }: Trace): boolean {
+  const isSetAtOrigin = (field: Origin): boolean => {
+    const trace = tracer(document, field.path);
     return trace?.exact === true && isSameOrigin(trace.origin, origin);
   };
   return containersOf(objectAt(document, path)).some(
     ({ settings, resources }) =>
-      settings.some(({ word }) => takesFromThere(word.field.origin)) &&
-      [...resources.limits.values(), ...resources.requests.values()].some((amount) => takesFromThere(amount.origin)),
+      settings.some(({ word }) => isSetAtOrigin(word.field.origin)) &&
+      [...resources.limits.values(), ...resources.requests.values()].some((amount) => isSetAtOrigin(amount.origin)),
   );
 }
 
-/** Where a field can be changed: in the document that the user is looking at, where it is set, or over that. */
-function placesFor({ edit: { kind, policy }, clears, home }: EditRequest, { origin, overrides }: Trace): Origin[] {
+/** Lists the places to try: an override in the user's document, the place that sets the field, other overrides. */
+function listPlaces({ edit: { kind, policy }, clears, home }: EditRequest, { origin, overrides }: Trace): Origin[] {
   if (kind !== 'set') return [origin];
   const atHome = overrides.filter(({ document }) => document === home.document);
   return [...new Set([...atHome, origin, ...((clears ?? policy?.mayRelocate) ? overrides : [])])];
@@ -123,7 +121,7 @@ function mayHaveUnrenderedUsers(context: AnalysisContext, source: Manifest): boo
     rendersLeadingTo(context, file).every(
       (render) => render.mayFail === true || areAllActive(context.workspace, [render]),
     );
-  return isPlanPending(context) || !copiesOf(context, source).every(isFullyRendered);
+  return isPlanPending(context) || !listLinkedCopies(context, source).every(isFullyRendered);
 }
 
 /** Translates an edit of rendered output into the edit of the source, followed by its effect on each reached field. */
@@ -136,7 +134,7 @@ function buildEdits(request: EditRequest, site: EditSite, trace: Trace): Edit[] 
   return inSource && [{ ...inSource, ...site.origin }, ...inOutput];
 }
 
-/** A source may have `limit` while another source has `limits`. A rename in the first then merges two keys in the output. */
+/** One source may have `limit` and another `limits`. Renaming the first then merges two keys in the output. */
 function buildRenameEdits({ context, edit }: EditRequest, site: EditSite, newKey: string): Edit[] | undefined {
   const inSource = renameInSource(edit, site.origin, newKey);
   const inOutput = site.reachedFields.flatMap(({ render, ...field }) =>
@@ -152,7 +150,7 @@ function moveInSource(context: AnalysisContext, edit: MoveEdit, { source, field 
   return isInSameDocument ? { ...edit, into: destination.origin.path } : undefined;
 }
 
-/** Where a source supplies only a part of a text, the edit of that part. Undefined if the rest would have to change too. */
+/** Narrows an edit of a string to the part that `setter` supplies. Returns undefined if the rest would change too. */
 function narrowToSource(edit: Edit, field: RenderedField, setter: Origin): Edit | undefined {
   const whole = nodeAt(field.document.root, field.path);
   const part = nodeAt((setter.document as Manifest).root, setter.path);
@@ -164,14 +162,14 @@ function narrowToSource(edit: Edit, field: RenderedField, setter: Origin): Edit 
   return around.join(value) === text ? { ...edit, value, isText: resolveScalar(part).type !== 'number' } : undefined;
 }
 
-/** The key that an edit renames a field to, or merges it into beside itself. */
+/** Returns the new key, if an edit renames a field or merges it into a sibling. */
 function findNewKey(edit: Edit): string | undefined {
   if (edit.kind === 'rename') return edit.to;
   const isBeside = edit.kind === 'merge' && isSameOrigin(parentOf(edit), parentOf({ ...edit, path: edit.into }));
   return isBeside ? String(edit.into.at(-1)) : undefined;
 }
 
-/** A source is renamed if it lacks the new key, and merged if it has that key and no value would be lost. */
+/** Renames the key in a source that lacks the new key, or merges the two keys if no value would be lost. */
 function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit | undefined {
   const { root } = origin.document as Manifest;
   const into = origin.path.with(-1, newKey);
@@ -180,7 +178,7 @@ function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit | unde
   return taken && !haveOverlap(nodeAt(root, origin.path), taken) ? { ...origin, kind: 'merge', into } : undefined;
 }
 
-/** What becomes of a rendered field when its key changes at `source`. Each value replaces one from a less specific file. */
+/** Returns the effect on a rendered field of renaming its key at `source`, whose values override more general files. */
 function renameInOutput(trace: Tracer, field: Origin, source: Origin, newKey: string): Edit[] {
   const document = field.document as Manifest;
   const into = field.path.with(-1, newKey);

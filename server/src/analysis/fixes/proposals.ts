@@ -1,3 +1,4 @@
+// Asks the rules for their fixes, and adapts or drops those that cannot be written. Nothing is validated here.
 import { flatMapTask, type Task } from '../../base/task';
 import { NO_NODE_TOTALS } from '../../capacity/node-totals';
 import type { Subject } from '../../capacity/predictions';
@@ -6,18 +7,16 @@ import { BOUNDS, VERTICAL_BOUNDS } from '../../kubernetes/objects/objects';
 import { isWithin, parentOf, type Origin } from '../../kubernetes/objects/origin';
 import { NodeSet } from '../../kubernetes/scheduling/node-set';
 import type { Value, ValueRole } from '../../manifest/manifest';
-import { forItsTools } from '../../rules/estimates';
+import { adaptToTools } from '../../rules/estimates';
 import { DEFAULT_STARTING_VALUES, type Edit, type Fix, type FixContext, type StartingValues } from '../../rules/fix';
-import { meantBy } from '../../rules/quantity/unit-typos';
+import { findIntendedText } from '../../rules/quantity/unit-typos';
 import type { Finding } from '../../rules/rule';
 import { NOT_MEASURED } from '../../usage/advice';
 import type { AnalysisContext } from '../context';
-import { factsFor, type RuleFinding } from '../diagnostics/checker';
+import { computeFacts, type RuleFinding } from '../diagnostics/checker';
 import type { LocatedFinding } from '../diagnostics/located-findings';
 import { isMeasured } from '../measured-use';
 import { manifestOf, type Workspace } from '../workspace/workspace';
-
-// What the rules suggest, untried.
 
 type FactsForFixes = Omit<FixContext, 'starting'>;
 
@@ -30,42 +29,42 @@ const NO_FACTS: FactsForFixes = {
   measured: NOT_MEASURED,
 };
 
-/** The fixes for a diagnostic. There are none where the finding's source is not sure. */
-export function* proposedFixes(
+/** Returns a finding's fixes, extended to the fields that share its anchor. An inexactly traced finding has none. */
+export function* proposeFixes(
   context: AnalysisContext,
   found: LocatedFinding,
-  sharers: readonly LocatedFinding[] = [],
+  aliasFindings: readonly LocatedFinding[] = [],
 ): Task<readonly Fix[]> {
   if (!found.location.exact) return [];
   const { path } = found.location.source;
-  const theirs = yield* flatMapTask(sharers, (other) => fixesOf(context, other, path));
-  return (yield* fixesOf(context, found, path)).map((fix) => ({
+  const aliasFixes = yield* flatMapTask(aliasFindings, (alias) => getRuleFixes(context, alias, path));
+  return (yield* getRuleFixes(context, found, path)).map((fix) => ({
     ...fix,
-    edits: [fix, ...theirs.filter(({ title }) => title === fix.title)].flatMap(({ edits }) => edits),
+    edits: [fix, ...aliasFixes.filter(({ title }) => title === fix.title)].flatMap(({ edits }) => edits),
   }));
 }
 
-/** `path` is the file whose starting values count. */
-export function* fixesOf(
+/** Returns the fixes that a finding's rule proposes, with the starting values that are configured for `path`. */
+export function* getRuleFixes(
   context: AnalysisContext,
   { rule, finding, subject }: RuleFinding,
   path: string,
 ): Task<readonly Fix[]> {
   const { workspace, services } = context;
-  if (!finding.fixes || (rule.dependsOnOthers && restsOnWrongUnit(context, finding))) return [];
-  const facts = subject ? yield* factsForFixes(context, subject) : NO_FACTS;
+  if (!finding.fixes || (rule.dependsOnOthers && involvesWrongUnit(context, finding))) return [];
+  const facts = subject ? yield* computeFixFacts(context, subject) : NO_FACTS;
   try {
     const fixes = finding
       .fixes({ ...facts, starting: startingValuesAt(workspace, path) })
       .map((fix) => (changesPolicy(workspace, fix) ? { ...fix, onRequest: true } : fix));
-    return subject ? asWritable(context, subject, fixes) : fixes;
+    return subject ? adaptFixes(context, subject, fixes) : fixes;
   } catch (error) {
     services.onFailure(`Fixes of rule ${rule.id} on ${path}`, error);
     return [];
   }
 }
 
-/** Whether a fix changes or removes a bound of a quota, a LimitRange or a VPA, other than by correcting a typo. */
+/** Returns whether a fix changes or removes a bound of a quota, a LimitRange or a VPA, other than to correct it. */
 function changesPolicy(workspace: Workspace, { corrects, edits }: Fix): boolean {
   const editsPolicyValue = (edit: Edit): boolean =>
     manifestOf(workspace, edit.document)?.manifest.values.some(
@@ -74,32 +73,33 @@ function changesPolicy(workspace: Workspace, { corrects, edits }: Fix): boolean 
   return !corrects && edits.some(editsPolicyValue);
 }
 
-export function factsForFixes(context: AnalysisContext, subject: Subject): Task<FactsForFixes> {
+export function computeFixFacts(context: AnalysisContext, subject: Subject): Task<FactsForFixes> {
   const forSizing = isMeasured(context, subject) ? (['measured', 'nodes', 'nodeTotals'] as const) : [];
-  return factsFor(context, subject, ['quotaTotals', ...forSizing]);
+  return computeFacts(context, subject, ['quotaTotals', ...forSizing]);
 }
 
-export function asWritable(context: AnalysisContext, subject: Subject, fixes: readonly Fix[]): Fix[] {
+/** Adapts fixes to operators and injectors, and drops those that would be sized to suit a wrong unit. */
+export function adaptFixes(context: AnalysisContext, subject: Subject, fixes: readonly Fix[]): Fix[] {
   return fixes
-    .flatMap((fix) => forItsTools(subject, fix))
+    .flatMap((fix) => adaptToTools(subject, fix))
     .filter(({ edits }) => !edits.some((edit) => isBesideWrongUnit(context, edit)));
 }
 
-/** A quota that is raised to fit `cpu: 500` would only spread the slip. */
-function restsOnWrongUnit(context: AnalysisContext, finding: Finding): boolean {
+/** Returns whether a finding's documents have a wrong unit. Raising a quota to fit `cpu: 500` would spread the typo. */
+function involvesWrongUnit(context: AnalysisContext, finding: Finding): boolean {
   const places = [finding, ...(finding.related ?? []), ...(finding.causes ?? [])];
-  return places.some(({ origin }) => wrongUnitsIn(context, origin).length > 0);
+  return places.some(({ origin }) => listWrongUnits(context, origin).length > 0);
 }
 
-/** Nor is a request or a limit chosen to suit one. */
+/** Returns whether an edit sets a resource whose request or limit in that block has a wrong unit. */
 function isBesideWrongUnit(context: AnalysisContext, edit: Edit): boolean {
-  return wrongUnitsIn(context, edit).some(
+  return listWrongUnits(context, edit).some(
     ({ key, amount }) => key === edit.path.at(-1) && isWithin(edit, parentOf(parentOf(amount.origin))),
   );
 }
 
-function wrongUnitsIn({ workspace }: AnalysisContext, { document }: Origin): Value[] {
-  return manifestOf(workspace, document)?.manifest.values.filter(meantBy) ?? [];
+function listWrongUnits({ workspace }: AnalysisContext, { document }: Origin): Value[] {
+  return manifestOf(workspace, document)?.manifest.values.filter(findIntendedText) ?? [];
 }
 
 export function startingValuesAt({ projects, inputs }: Workspace, path: string): StartingValues {

@@ -9,9 +9,9 @@ import type { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import { isPlanPending } from '../rendering/whole-plan';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
-import { createSharerTest, hasUncountedUser } from './measured-values';
-import { fixesOf } from './proposals';
-import { copiesOf, type RenderedField } from './reached-fields';
+import { createSafetyCheck, hasUncountedUser } from './measured-values';
+import { getRuleFixes } from './proposals';
+import { listLinkedCopies, type RenderedField } from './reached-fields';
 
 /** Says why a fix is being made. */
 export interface FixPurpose {
@@ -104,14 +104,14 @@ function* isFileOfOneTarget({ context, edit }: EditRequest): Task<boolean> {
   const isRenderSource = ({ file }: Manifest): boolean => context.workspace.layout.withSource(file).length > 0;
   return (
     !hasUncountedUser(context, edit.document, edit.document) &&
-    !copiesOf(context, edit.document).some(isRenderSource) &&
+    !listLinkedCopies(context, edit.document).some(isRenderSource) &&
     listTargetsOfFile(context, edit).length < 2
   );
 }
 
 function* isSafeForEveryContainer({ context, edit }: EditRequest, site: EditSite): Task<boolean> {
   yield;
-  const isSafeForOtherContainer = createSharerTest(context, edit);
+  const isSafeForOtherContainer = createSafetyCheck(context, edit);
   return (
     site.reachedFields.every((reached) => isSameOrigin(edit, reached) || isSafeForOtherContainer(reached)) &&
     !hasUncountedUser(context, site.source, site.field.document)
@@ -120,7 +120,7 @@ function* isSafeForEveryContainer({ context, edit }: EditRequest, site: EditSite
 
 /** Lists the targets that deploy the edited document, under each path that links give its file. */
 function listTargetsOfFile(context: AnalysisContext, edit: Edit): { document: Manifest; target: Target }[] {
-  return copiesOf(context, edit.document).flatMap(
+  return listLinkedCopies(context, edit.document).flatMap(
     (document) =>
       context.workspace.files.get(document.file)?.bindings.map(({ target }) => ({ document, target })) ?? [],
   );
@@ -140,7 +140,8 @@ function* hasSameFix(
     for (const found of yield* findingsIn(context, manifest, (rule) => rule === clears?.rule)) {
       if (found.rule !== clears?.rule || (target && found.subject?.targetObject.binding.target.id !== target.id))
         continue;
-      if ((yield* fixesOf(context, found, home.document.file)).some(({ edits }) => edits.some(isSame))) return true;
+      if ((yield* getRuleFixes(context, found, home.document.file)).some(({ edits }) => edits.some(isSame)))
+        return true;
     }
   }
   return false;

@@ -8,13 +8,13 @@ import { isSnapshotFile } from '../../targets/snapshot';
 import type { Splices } from '../results';
 import { manifestOf, type Workspace } from '../workspace/workspace';
 
-/** The text edits for one document. Their offsets are from its start. */
+/** The text edits of one document, with offsets from the start of that document. */
 export interface SplicedDocument extends ManifestInFile {
   readonly splices: readonly Splice[];
 }
 
-/** Turns what fixes want into text edits; undefined when one cannot be made. */
-export function splicedDocuments(workspace: Workspace, edits: readonly Edit[]): SplicedDocument[] | undefined {
+/** Turns edits of fields into text edits. Returns undefined if any of them cannot be made. */
+export function spliceDocuments(workspace: Workspace, edits: readonly Edit[]): SplicedDocument[] | undefined {
   const documents: SplicedDocument[] = [];
   for (const [document, changes] of groupBy(edits, (edit) => edit.document)) {
     const placed = manifestOf(workspace, document);
@@ -27,40 +27,43 @@ export function splicedDocuments(workspace: Workspace, edits: readonly Edit[]): 
   return documents.length > 0 ? documents : undefined;
 }
 
-/** Leaves out rendered output, which is not the user's to edit. */
-export function splicesByFile(documents: readonly SplicedDocument[]): Splices {
+/** Groups text edits by file, with offsets in the file. Rendered output is left out, since no file holds it. */
+export function groupSplicesByFile(documents: readonly SplicedDocument[]): Splices {
   const written = documents
     .filter(({ manifest }) => manifest.render === undefined)
     .sort((left, right) => left.offset - right.offset);
-  const inFile = ({ offset, splices }: SplicedDocument): Splice[] =>
+  const shiftToFile = ({ offset, splices }: SplicedDocument): Splice[] =>
     splices.map(({ start, end, text }) => ({ start: start + offset, end: end + offset, text }));
   return new Map(
-    [...groupBy(written, ({ manifest }) => manifest.file)].map(([path, own]) => [path, own.flatMap(inFile)]),
+    [...groupBy(written, ({ manifest }) => manifest.file)].map(([path, inSameFile]) => [
+      path,
+      inSameFile.flatMap(shiftToFile),
+    ]),
   );
 }
 
-/** One splice of whole lines for each document that differs. Fixes never add or remove a document. */
-export function splicesBetween(
+/** Returns one text edit of whole lines for each document that differs. Fixes never add or remove a document. */
+export function diffDocuments(
   before: SourceFile,
   after: SourceFile,
   [oldText, newText]: readonly [string, string],
 ): Splice[] {
-  const partOf = (text: string, { manifest, offset }: ManifestInFile): string =>
+  const sliceDocument = (text: string, { manifest, offset }: ManifestInFile): string =>
     text.slice(offset, offset + manifest.text.length);
   return before.manifests.flatMap((placed) => {
     const edited = after.manifests[placed.index];
     if (!edited || edited.manifest.text === placed.manifest.text) return [];
-    const { start, end, text } = spliceBetween(partOf(oldText, placed), partOf(newText, edited));
+    const { start, end, text } = spliceBetween(sliceDocument(oldText, placed), sliceDocument(newText, edited));
     return [{ start: placed.offset + start, end: placed.offset + end, text }];
   });
 }
 
-/** The engine reads a lone CR as LF. New lines are to end as the line does that they are added to. */
+/** Gives inserted lines a lone CR as their ending where the file has that. The engine itself reads a lone CR as LF. */
 export function inLineEndsOf(rawText: string, splices: readonly Splice[]): readonly Splice[] {
   if (!rawText.includes('\r')) return splices;
-  return splices.map((one) => {
-    const ending = matchAt(/\r?\n|\r|$/g, rawText, one.start)?.[0];
+  return splices.map((textEdit) => {
+    const ending = matchAt(/\r?\n|\r|$/g, rawText, textEdit.start)?.[0];
     const isLoneCr = ending ? ending === '\r' : !rawText.includes('\n');
-    return isLoneCr ? { ...one, text: one.text.replace(/(?<!\r)\n/g, '\r') } : one;
+    return isLoneCr ? { ...textEdit, text: textEdit.text.replace(/(?<!\r)\n/g, '\r') } : textEdit;
   });
 }

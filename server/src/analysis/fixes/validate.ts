@@ -1,3 +1,4 @@
+// Validates fixes: makes their edits in a copy of the workspace, and compares the findings before and after.
 import { groupBy, groupByEach, isDeepEqual, uniqueBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
 import type { Task } from '../../base/task';
@@ -13,48 +14,47 @@ import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles, withStaleRenders } from '../workspace/update';
 import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
-import { sharersAmong } from './measured-values';
+import { nameOtherContainers } from './measured-values';
 import { placeEdits } from './place-edits';
 import type { FixPurpose } from './sharing-checks';
-import { splicedDocuments, splicesByFile, type SplicedDocument } from './splices';
+import { groupSplicesByFile, spliceDocuments, type SplicedDocument } from './splices';
 
-export interface Candidate extends FixPurpose {
+export interface FixCandidate extends FixPurpose {
   readonly fix: Fix;
 }
 
-export interface PlacedCandidate extends Candidate {
-  /** In the user's files, and in all rendered output that takes a value from there. */
-  readonly edits: readonly TriedEdit[];
+export interface PlacedCandidate extends FixCandidate {
+  /** The edits of the user's files, and of all rendered output that takes a value from the edited places. */
+  readonly edits: readonly PlacedEdit[];
 }
 
-export interface Accepted {
-  /** The workspace as the candidates leave it. */
+export interface AcceptedFix {
+  /** The workspace with the fixes applied. */
   readonly after: AnalysisContext;
   readonly splices: Splices;
-  /** As they are made in the user's files. */
+  /** The edits of the user's files, without those of rendered output. */
   readonly edits: readonly Edit[];
   /** The names of the other containers that take a measured value from the same place. */
-  readonly sharers: readonly string[];
-  /** An error shows that a mistake in the text had hidden. */
-  readonly uncovers: boolean;
+  readonly otherContainers: readonly string[];
+  /** A correction has revealed an error that the typo had hidden. */
+  readonly revealsError: boolean;
 }
 
-export interface Refused {
-  /** Why, in words that can follow a colon. */
+export interface RejectedFix {
+  /** The reason, in words that can follow a colon. */
   readonly obstacle: string;
-  /** Of the candidates that were tried together, those that would fail alone too. There may be more. */
+  /** Candidates of the batch that would also fail alone. The set may be incomplete. */
   readonly culprits?: ReadonlySet<PlacedCandidate>;
 }
 
-/** Why the result in one document is not accepted. */
-interface Refusal extends Pick<Refused, 'obstacle'> {
-  /** The edits of other documents may be the cause, as when they take the room in a quota. */
+interface DocumentRejection extends Pick<RejectedFix, 'obstacle'> {
+  /** The edits of other documents may be the cause, for example by using up a quota. */
   readonly isShared?: boolean;
 }
 
 const UNEDITABLE = 'the way it is written cannot be edited safely';
 
-type TriedEdit = Edit & Pick<Fix, 'corrects'>;
+type PlacedEdit = Edit & Pick<Fix, 'corrects'>;
 
 /** A document's findings by rule, and its errors by rule and key. */
 interface Tally {
@@ -62,33 +62,36 @@ interface Tally {
   readonly errors: ReadonlyMap<string, readonly RuleFinding[]>;
 }
 
-export function* trialOf(
+export function* validateFix(
   before: AnalysisContext,
-  candidate: Candidate,
+  candidate: FixCandidate,
   editable?: ReadonlySet<string>,
-): Task<Accepted | Refused> {
+): Task<AcceptedFix | RejectedFix> {
   const placed = yield* placeCandidate(before, candidate, editable);
-  return 'obstacle' in placed ? placed : yield* tryTogether(before, [placed]);
+  return 'obstacle' in placed ? placed : yield* validateBatch(before, [placed]);
 }
 
-/** Finds where the edits of a fix go. Nothing is parsed again, so this costs little even in a large file. */
+/** Finds where the edits of a fix go. Nothing is parsed again, so this is cheap even in a large file. */
 export function* placeCandidate(
   context: AnalysisContext,
-  candidate: Candidate,
+  candidate: FixCandidate,
   editable?: ReadonlySet<string>,
-): Task<PlacedCandidate | Refused> {
+): Task<PlacedCandidate | RejectedFix> {
   const { fix } = candidate;
   const placed = yield* placeEdits(context, fix, candidate);
   if ('obstacle' in placed) return placed;
   const written = placed.filter(({ document }) => document.render === undefined);
   if (written.some((edit) => breaksReference(context, edit)))
     return { obstacle: 'a patch refers to what would change' };
-  const other = written.find(({ document }) => editable?.has(document.file) === false)?.document.file;
-  if (other) return { obstacle: `it is set in ${relativeTo(context.workspace.projects.projectOf(other).root, other)}` };
+  const lockedFile = written.find(({ document }) => editable?.has(document.file) === false)?.document.file;
+  if (lockedFile)
+    return {
+      obstacle: `it is set in ${relativeTo(context.workspace.projects.projectOf(lockedFile).root, lockedFile)}`,
+    };
   return { ...candidate, edits: placed.map((edit) => ({ ...edit, corrects: fix.corrects })) };
 }
 
-/** Whether an edit takes a field from where another source of some render expects it. */
+/** Returns whether an edit moves or removes a field that another source, such as a JSON patch, refers to. */
 function breaksReference({ workspace: { layout, files } }: AnalysisContext, { kind, document, path }: Edit): boolean {
   if (kind === 'set' || kind === 'append' || kind === 'space' || kind === 'respell') return false;
   return layout
@@ -98,16 +101,13 @@ function breaksReference({ workspace: { layout, files } }: AnalysisContext, { ki
     );
 }
 
-/**
- * Applies candidates to a copy of the workspace, and accepts them if each clears its finding and causes no error.
- * `before` is a fork, and is left as it is.
- */
-export function* tryTogether(
+/** Accepts candidates if together they clear their findings and cause no error. `before` must be a fork. */
+export function* validateBatch(
   before: AnalysisContext,
   candidates: readonly PlacedCandidate[],
-): Task<Accepted | Refused> {
+): Task<AcceptedFix | RejectedFix> {
   const edits = candidates.flatMap((candidate) => candidate.edits);
-  const spliced = splicedDocuments(before.workspace, edits);
+  const spliced = spliceDocuments(before.workspace, edits);
   const after = spliced && (yield* applyToCopy(before, spliced, candidates));
   if (!after) return { obstacle: UNEDITABLE };
   const cleared = groupBy(
@@ -115,21 +115,27 @@ export function* tryTogether(
     ({ manifest }) => manifest,
   );
   const byDocument = groupBy(edits, ({ document }) => document);
-  let uncovers = false;
-  const refusals = new Map<SourceDocument, Refusal>();
-  for (const manifest of new Set([...spliced.map((one) => one.manifest), ...cleared.keys()])) {
+  let revealsError = false;
+  const rejections = new Map<SourceDocument, DocumentRejection>();
+  for (const manifest of new Set([...spliced.map((document) => document.manifest), ...cleared.keys()])) {
     const change = { manifest, cleared: cleared.get(manifest) ?? [], edits: byDocument.get(manifest) ?? [] };
-    const outcome = yield* outcomeIn(before, after, change);
-    if ('obstacle' in outcome) refusals.set(manifest, outcome);
-    else uncovers ||= outcome.uncovers;
+    const outcome = yield* validateDocument(before, after, change);
+    if ('obstacle' in outcome) rejections.set(manifest, outcome);
+    else revealsError ||= outcome.revealsError;
   }
-  const [refusal] = refusals.values();
-  if (refusal) return { obstacle: refusal.obstacle, culprits: findCulprits(candidates, refusals) };
+  const [rejection] = rejections.values();
+  if (rejection) return { obstacle: rejection.obstacle, culprits: findCulprits(candidates, rejections) };
   const proposed = candidates.flatMap(({ fix }) => fix.edits);
-  const written = [...byDocument].flatMap(([{ render }, own]) =>
-    render === undefined ? uniqueBy(own, ({ path }) => path.join()) : [],
+  const written = [...byDocument].flatMap(([{ render }, inDocument]) =>
+    render === undefined ? uniqueBy(inDocument, ({ path }) => path.join()) : [],
   );
-  return { after, splices: splicesByFile(spliced), uncovers, sharers: sharersAmong(edits, proposed), edits: written };
+  return {
+    after,
+    splices: groupSplicesByFile(spliced),
+    revealsError,
+    otherContainers: nameOtherContainers(edits, proposed),
+    edits: written,
+  };
 }
 
 /** Returns a context whose workspace has the edited documents, or undefined if an edited file cannot be rebuilt. */
@@ -138,32 +144,32 @@ function* applyToCopy(
   spliced: readonly SplicedDocument[],
   candidates: readonly PlacedCandidate[],
 ): Task<AnalysisContext | undefined> {
-  const sources = editedSources(workspace, spliced);
+  const sources = buildEditedSources(workspace, spliced);
   if (!sources) return undefined;
   const edited = yield* withEditedFiles(workspace, sources);
-  if (!candidates.some(({ clears }) => clears?.isIdle)) return new AnalysisContext(edited, services);
+  if (!candidates.some(({ clears }) => clears?.isAboutUnusedValue)) return new AnalysisContext(edited, services);
   // The effect of a value that was unused is not known until the next render, so no later fix may use the old output.
-  return new AnalysisContext(withStaleRenders(edited, [...splicesByFile(spliced).keys()]), services);
+  return new AnalysisContext(withStaleRenders(edited, [...groupSplicesByFile(spliced).keys()]), services);
 }
 
-/** The candidates that are alone in changing a document whose result is not accepted. */
+/** Returns each candidate that is the only one to change a rejected document. */
 function findCulprits(
   candidates: readonly PlacedCandidate[],
-  refusals: ReadonlyMap<SourceDocument, Refusal>,
+  rejections: ReadonlyMap<SourceDocument, DocumentRejection>,
 ): Set<PlacedCandidate> {
   const byDocument = groupByEach(candidates, ({ edits, clears }) => [
     ...edits.map(({ document }) => document),
     ...(clears ? [clears.manifest] : []),
   ]);
   return new Set(
-    [...refusals].flatMap(([document, { isShared }]) => {
+    [...rejections].flatMap(([document, { isShared }]) => {
       const editors = byDocument.get(document) ?? [];
       return editors.length === 1 && !isShared ? editors : [];
     }),
   );
 }
 
-function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]): SourceFile[] | undefined {
+function buildEditedSources(workspace: Workspace, spliced: readonly SplicedDocument[]): SourceFile[] | undefined {
   const sources = [...groupBy(spliced, ({ manifest }) => sourceAround(workspace, manifest)?.source)].map(
     ([source, documents]) =>
       source &&
@@ -176,11 +182,11 @@ function editedSources(workspace: Workspace, spliced: readonly SplicedDocument[]
 }
 
 /** Compares the findings of one document before and after the edits. */
-function* outcomeIn(
+function* validateDocument(
   before: AnalysisContext,
   after: AnalysisContext,
-  { manifest, cleared, edits }: { manifest: Manifest; cleared: readonly RuleFinding[]; edits: readonly TriedEdit[] },
-): Task<Refusal | { uncovers: boolean }> {
+  { manifest, cleared, edits }: { manifest: Manifest; cleared: readonly RuleFinding[]; edits: readonly PlacedEdit[] },
+): Task<DocumentRejection | { revealsError: boolean }> {
   const index = manifestOf(before.workspace, manifest)?.index ?? -1;
   const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
   if (!edited || (edited.fault && !manifest.fault)) return { obstacle: UNEDITABLE };
@@ -189,26 +195,28 @@ function* outcomeIn(
   const isCapacityCheck = (rule: Rule): boolean => mustFit && rule.reportsNoCapacity === true;
   const matters = (rule: Rule): boolean =>
     rule.severity === 'error' || clearedByRule.has(rule) || isCapacityCheck(rule) || rule.rightSizes === true;
-  const had = tallyOf(yield* findingsIn(before, manifest, matters));
+  const had = tallyFindings(yield* findingsIn(before, manifest, matters));
   const findings = yield* findingsIn(after, edited, matters);
-  const has = tallyOf(findings);
+  const has = tallyFindings(findings);
 
   for (const [rule, { length }] of clearedByRule) {
-    if (countOf(has, rule) > Math.max(0, countOf(had, rule) - length))
+    if (countFindings(has, rule) > Math.max(0, countFindings(had, rule) - length))
       return { obstacle: 'no value that policy allows would cure it' };
   }
-  const spread = findings.find((found) => isSpreadBy(edits, found));
-  if (spread) return rejectFor('that would copy a doubtful value', spread);
-  const guard = findings.find(({ finding: { guards } }) => guards && writesTo(edits, guards));
+  const suspicious = findings.find((found) => isWrittenBy(edits, found));
+  if (suspicious) return rejectFor('that would copy a doubtful value', suspicious);
+  const guard = findings.find(({ finding: { guardedField: guards } }) => guards && writesTo(edits, guards));
   if (guard) return rejectFor('that would be too little', guard);
-  const crowded = findings.find(({ rule }) => isCapacityCheck(rule) && countOf(has, rule) > countOf(had, rule));
+  const crowded = findings.find(
+    ({ rule }) => isCapacityCheck(rule) && countFindings(has, rule) > countFindings(had, rule),
+  );
   if (crowded) return rejectFor('there is no room for it', crowded, true);
   const newError = findNewError(had, has);
-  if (!newError || edits.every(({ corrects }) => corrects)) return { uncovers: newError !== undefined };
+  if (!newError || edits.every(({ corrects }) => corrects)) return { revealsError: newError !== undefined };
   return rejectFor('that would cause an error', newError, newError.rule.dependsOnOthers);
 }
 
-function rejectFor(reason: string, { finding }: RuleFinding, isShared = false): Refusal {
+function rejectFor(reason: string, { finding }: RuleFinding, isShared = false): DocumentRejection {
   return { obstacle: `${reason}. ${finding.message.replace(/\.$/, '')}`, isShared };
 }
 
@@ -218,23 +226,23 @@ function findNewError(before: Tally, after: Tally): RuleFinding | undefined {
   return errors?.at(-1);
 }
 
-function countOf({ byRule }: Tally, rule: Rule): number {
+function countFindings({ byRule }: Tally, rule: Rule): number {
   return byRule.get(rule)?.length ?? 0;
 }
 
-/** Whether a fix has written a value that we ourselves warn of. */
-function isSpreadBy(edits: readonly TriedEdit[], { rule, finding: { origin }, isAboutValue }: RuleFinding): boolean {
+/** Returns whether an edit has written a quantity that itself gets a warning or an error. */
+function isWrittenBy(edits: readonly PlacedEdit[], { rule, finding: { origin }, isAboutValue }: RuleFinding): boolean {
   return isAboutValue === true && rule.severity !== 'hint' && writesTo(edits, origin);
 }
 
-/** A correction does not count: it writes what the user meant to. */
-function writesTo(edits: readonly TriedEdit[], origin: Origin): boolean {
+/** Returns whether an edit sets a field. A correction does not count, because it writes what the user meant. */
+function writesTo(edits: readonly PlacedEdit[], origin: Origin): boolean {
   return edits.some(({ kind, path, corrects }) => kind === 'set' && !corrects && isDeepEqual(path, origin.path));
 }
 
-function tallyOf(findings: readonly RuleFinding[]): Tally {
-  // Through an alias, one piece of text can have the same finding twice.
-  const seen = uniqueBy(findings, ({ rule, finding: { key, span, origin, ...underline }, manifest, subject }) =>
+function tallyFindings(findings: readonly RuleFinding[]): Tally {
+  // Through a YAML alias, one piece of text can have the same finding twice.
+  const distinct = uniqueBy(findings, ({ rule, finding: { key, span, origin, ...underline }, manifest, subject }) =>
     [
       rule.id,
       key,
@@ -242,13 +250,13 @@ function tallyOf(findings: readonly RuleFinding[]): Tally {
       subject?.targetObject.binding.target.id,
     ].join('\0'),
   );
-  // An uncertain finding counts as an error, which the next edit may make it, unless its rule depends on other objects.
-  const errors = seen.filter(
+  // An uncertain finding counts, since the next edit may make it certain, unless it depends on other objects.
+  const errors = distinct.filter(
     ({ rule, finding }) =>
       rule.severity === 'error' && !finding.isAdvice && !(finding.uncertain && rule.dependsOnOthers),
   );
   return {
-    byRule: groupBy(seen, ({ rule }) => rule),
+    byRule: groupBy(distinct, ({ rule }) => rule),
     errors: groupBy(errors, ({ rule, finding }) => `${rule.id} ${finding.key ?? ''}`),
   };
 }

@@ -1,3 +1,4 @@
+// Reads the comments and annotations that suppress findings, including those of kube-linter, Polaris and kube-score.
 import { isWithin } from '../../kubernetes/objects/origin';
 import { IGNORE_COMMENT, type IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
@@ -15,25 +16,25 @@ const POLARIS_EXEMPTION = /^polaris\.fairwinds\.com\/(cpu|memory)(Requests|Limit
 const KUBE_LINTER_CHECK = /^ignore-check\.kube-linter\.io\/unset-(cpu|memory)-requirements$/;
 const ALL_VALUES = ['requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'];
 
-function annotationsOver({ manifest, finding }: RuleFinding): IgnoreAnnotation[] {
+function listEnclosingAnnotations({ manifest, finding }: RuleFinding): IgnoreAnnotation[] {
   return manifest.ignoreAnnotations.filter(({ object }) => isWithin(finding.origin, object));
 }
 
 export function annotationsSilencing(found: RuleFinding, rules: readonly Rule[]): IgnoreAnnotation[] {
-  return annotationsOver(found).filter(
-    ({ key, value }) => key === IGNORE_ANNOTATION && covers(rulesIn(value.value, rules), found.rule.id),
+  return listEnclosingAnnotations(found).filter(
+    ({ key, value }) => key === IGNORE_ANNOTATION && coversRule(parseRuleList(value.value, rules), found.rule.id),
   );
 }
 
-/** What is left of a finding after other linters' annotations have excused missing values. With nothing left, it is latent. */
+/** Removes from a finding the missing values that other linters' annotations excuse, and hides it if none is left. */
 export function afterForeignAnnotations(found: RuleFinding): RuleFinding {
-  const { excusing } = found.finding;
+  const { withoutExcused: excusing } = found.finding;
   if (!excusing || found.manifest.ignoreAnnotations.length === 0) return found;
-  const finding = excusing(annotationsOver(found).flatMap(valuesExcusedBy));
+  const finding = excusing(listEnclosingAnnotations(found).flatMap(listExcusedValues));
   return { ...found, finding: finding ?? { ...found.finding, latent: true } };
 }
 
-function valuesExcusedBy({ key, value: { value } }: IgnoreAnnotation): string[] {
+function listExcusedValues({ key, value: { value } }: IgnoreAnnotation): string[] {
   const [, unset] = KUBE_LINTER_CHECK.exec(key) ?? [];
   if (unset) return [`requests.${unset}`, `limits.${unset}`];
   const isExempt = value.toLowerCase() === 'true';
@@ -47,13 +48,13 @@ function valuesExcusedBy({ key, value: { value } }: IgnoreAnnotation): string[] 
 }
 
 export interface IgnoreComment extends Span {
-  /** Empty for every rule. */
+  /** The ids of the suppressed rules. An empty list suppresses every rule. */
   readonly rules: readonly string[];
-  /** The line that it silences; undefined for the whole file. */
+  /** The suppressed line, or undefined for the whole file. A comment on its own line applies to the next code line. */
   readonly line: number | undefined;
 }
 
-export function ignoreCommentsIn({ text, manifests, lines }: SourceFile, rules: readonly Rule[]): IgnoreComment[] {
+export function findIgnoreComments({ text, manifests, lines }: SourceFile, rules: readonly Rule[]): IgnoreComment[] {
   const comments: IgnoreComment[] = [];
   const add = (found: readonly Comment[], offset: number): void => {
     for (const comment of found) {
@@ -62,13 +63,13 @@ export function ignoreCommentsIn({ text, manifests, lines }: SourceFile, rules: 
       const [start, end] = [comment.start + offset, comment.end + offset];
       let { line } = lines.positionAt(start);
       if (text.slice(lineStart(text, start), start).trim() === '') while (/^\s*#/.test(lines.textOf(line))) line++;
-      comments.push({ start, end, rules: rulesIn(rest, rules), line: wholeFile ? undefined : line });
+      comments.push({ start, end, rules: parseRuleList(rest, rules), line: wholeFile ? undefined : line });
     }
   };
-  // A comment for the whole file often stands above the first `---`, in a document that is never parsed.
+  // A comment for the whole file is often above the first `---`, in a document that is never parsed.
   let scanned = 0;
   for (const { manifest, offset } of manifests) {
-    // A document that is beyond a limit has not been parsed either.
+    // A document that exceeds a size limit has not been parsed either.
     if (manifest.fault?.limit) continue;
     add(commentsInUnparsed(IGNORE_COMMENT, text.slice(scanned, offset)), scanned);
     add(manifest.ignoreComments, offset);
@@ -78,17 +79,17 @@ export function ignoreCommentsIn({ text, manifests, lines }: SourceFile, rules: 
   return comments;
 }
 
-/** `RULE, RULE: reason`. A misplaced or forgotten colon must never widen it to every rule. */
-export function rulesIn(list: string, rules: readonly Rule[]): string[] {
+/** Parses `RULE, RULE: reason`, where an empty result means all rules. A misplaced colon must never cause that. */
+export function parseRuleList(list: string, rules: readonly Rule[]): string[] {
   const isRuleId = (word: string): boolean => rules.some(({ id }) => id === word);
   const [before = '', after = ''] = list.split(':');
-  const wordsOf = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
-  const [first, ...others] = wordsOf(before);
-  if (first === undefined) return wordsOf(after).filter(isRuleId);
+  const splitWords = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
+  const [first, ...others] = splitWords(before);
+  if (first === undefined) return splitWords(after).filter(isRuleId);
   if (others.length === 0 && ['all', '*', 'true'].includes(first)) return [];
   return [first, ...others.filter((word) => isRuleId(word) || before.includes(`, ${word}`))];
 }
 
-export function covers(rules: readonly string[], ruleId: string): boolean {
+export function coversRule(rules: readonly string[], ruleId: string): boolean {
   return rules.length === 0 || rules.includes(ruleId);
 }

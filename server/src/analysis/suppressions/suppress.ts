@@ -7,46 +7,47 @@ import { lineBreakOf, lineStart } from '../../syntax/lines';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import { fieldSpanOf } from '../diagnostics/located-findings';
 import type { SourceLocation } from '../diagnostics/locations';
-import { splicedDocuments, splicesByFile } from '../fixes/splices';
+import { groupSplicesByFile, spliceDocuments } from '../fixes/splices';
 import type { VerifiedFix } from '../results';
 import type { Workspace } from '../workspace/workspace';
 import { IGNORE_ANNOTATION, IGNORE_FILE_COMMENT } from './directives';
 
-/** The ways to silence one finding. JSON has no comments, so there only the annotation is offered. */
+/** Returns the code actions that suppress a finding. JSON has no comments, so it gets only the annotation. */
 export function suppressionsFor(workspace: Workspace, { located, rule: { id } }: FixableDiagnostic): VerifiedFix[] {
   if (!located || located.location.manifest.fault) return [];
   const { source, manifest } = located.location;
   const { text, path } = source;
-  const comment = (title: string, at: number, words: string): VerifiedFix => {
+  const addComment = (title: string, at: number, words: string): VerifiedFix => {
     const indentation = /^ */.exec(text.slice(at, at + 400))?.[0] ?? '';
     const splice = { start: at, end: at, text: `${indentation}# ${words}${lineBreakOf(text)}` };
     return { title, safe: false, splices: new Map([[path, [splice]]]) };
   };
-  const afterMark = (offset: number): number => Math.max(text.startsWith('\uFEFF') ? 1 : 0, lineStart(text, offset));
+  const findLineStart = (offset: number): number =>
+    Math.max(text.startsWith('\uFEFF') ? 1 : 0, lineStart(text, offset));
   // Above a template's `{{-`, a comment would be joined to the line that follows it.
-  const top = afterMark(
+  const top = findLineStart(
     /^\s*\{\{/.test(text) ? (source.manifestOf(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
   );
   const isJson = path.endsWith('.json') || (manifest.root !== undefined && styleOf(manifest.text, manifest.root).json);
-  const annotated = annotation(workspace, located.location, id);
+  const annotated = addAnnotation(workspace, located.location, id);
   if (isJson) return annotated;
   return [
-    comment(`Ignore ${id} on this line`, afterMark(fieldSpanOf(located).start), `${IGNORE_COMMENT} ${id}`),
+    addComment(`Ignore ${id} on this line`, findLineStart(fieldSpanOf(located).start), `${IGNORE_COMMENT} ${id}`),
     ...annotated,
-    comment(`Ignore ${id} in this file`, top, `${IGNORE_FILE_COMMENT} ${id}`),
+    addComment(`Ignore ${id} in this file`, top, `${IGNORE_FILE_COMMENT} ${id}`),
   ];
 }
 
-function annotation(workspace: Workspace, { manifest, origin }: SourceLocation, id: string): VerifiedFix[] {
-  const object = manifest.objects.find((one) => isWithin(origin, one.origin));
+function addAnnotation(workspace: Workspace, { manifest, origin }: SourceLocation, id: string): VerifiedFix[] {
+  const object = manifest.objects.find((candidate) => isWithin(origin, candidate.origin));
   if (!object) return [];
   const existing = manifest.ignoreAnnotations.find(
-    (one) => one.key === IGNORE_ANNOTATION && isWithin(one.object, object.origin),
+    (annotation) => annotation.key === IGNORE_ANNOTATION && isWithin(annotation.object, object.origin),
   )?.value;
   const edit = existing
     ? set(existing.origin, `${id}, ${existing.value}`)
     : set(childOf(object.origin, 'metadata', 'annotations', IGNORE_ANNOTATION), id);
-  const spliced = splicedDocuments(workspace, [edit]);
+  const spliced = spliceDocuments(workspace, [edit]);
   const title = `Ignore ${id} for ${titleOf(object)}, with an annotation`;
-  return spliced ? [{ title, safe: false, splices: splicesByFile(spliced) }] : [];
+  return spliced ? [{ title, safe: false, splices: groupSplicesByFile(spliced) }] : [];
 }

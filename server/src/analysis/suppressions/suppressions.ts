@@ -7,9 +7,9 @@ import { unusedSuppression, type Notice } from '../../rules/engine-rules';
 import type { Rule } from '../../rules/rule';
 import { lineEnd, lineStart } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import { covers, IGNORE_ANNOTATION, ignoreCommentsIn, rulesIn, type IgnoreComment } from './directives';
+import { coversRule, findIgnoreComments, IGNORE_ANNOTATION, parseRuleList, type IgnoreComment } from './directives';
 
-/** Applies the suppressions of one file, and keeps track of which were of use. */
+/** Applies the suppressions of one file, and records which of them silenced a finding. */
 export class Suppressions {
   private readonly comments: readonly IgnoreComment[];
   private readonly byLine: ReadonlyMap<number | undefined, readonly IgnoreComment[]>;
@@ -19,7 +19,7 @@ export class Suppressions {
     private readonly source: SourceFile,
     private readonly rules: readonly Rule[],
   ) {
-    this.comments = source.text.includes(IGNORE_COMMENT) ? ignoreCommentsIn(source, rules) : [];
+    this.comments = source.text.includes(IGNORE_COMMENT) ? findIgnoreComments(source, rules) : [];
     this.byLine = groupBy(this.comments, ({ line }) => line);
   }
 
@@ -28,8 +28,8 @@ export class Suppressions {
     const near = [undefined, this.source.lines.positionAt(span.start).line].flatMap(
       (line) => this.byLine.get(line) ?? [],
     );
-    const applied = [...near.filter(({ rules }) => covers(rules, id)), ...annotations];
-    for (const one of applied) getOrCreate(this.silenced, one, (): string[] => []).push(id);
+    const applied = [...near.filter(({ rules }) => coversRule(rules, id)), ...annotations];
+    for (const suppression of applied) getOrCreate(this.silenced, suppression, (): string[] => []).push(id);
     return applied.length > 0;
   }
 
@@ -39,14 +39,14 @@ export class Suppressions {
     for (const comment of this.comments) {
       const used = this.silenced.get(comment) ?? [];
       const message = this.describeUnused(comment.rules, used);
-      const removal = used.length === 0 ? withItsSpace(text, comment) : undefined;
+      const removal = used.length === 0 ? extendForRemoval(text, comment) : undefined;
       if (message) yield { rule: unusedSuppression, span: comment, message, removal };
     }
     for (const { manifest, offset } of manifests) {
       for (const annotation of manifest.ignoreAnnotations) {
         if (annotation.key !== IGNORE_ANNOTATION || annotation.value.unknown || manifest.fault) continue;
         const used = [...(this.silenced.get(annotation) ?? []), ...silencedInRenders];
-        const message = this.describeUnused(rulesIn(annotation.value.value, this.rules), used);
+        const message = this.describeUnused(parseRuleList(annotation.value.value, this.rules), used);
         if (!message) continue;
         const { start, end } = locate(manifest, annotation.value.origin.path);
         yield { rule: unusedSuppression, span: { start: start + offset, end: end + offset }, message };
@@ -63,7 +63,8 @@ export class Suppressions {
   }
 }
 
-function withItsSpace(text: string, { start, end }: Span): Span {
+/** Extends a comment's span over the spaces before it, or over its whole line if nothing else is there. */
+function extendForRemoval(text: string, { start, end }: Span): Span {
   const line = lineStart(text, start);
   const before = text.slice(line, start).trimEnd();
   if (before !== '') return { start: line + before.length, end: lineEnd(text, end) };

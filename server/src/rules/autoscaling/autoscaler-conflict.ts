@@ -3,9 +3,9 @@ import { titleOf, type UtilisationTarget, type VerticalAutoscaler } from '../../
 import { childOf } from '../../kubernetes/objects/origin';
 import { listed } from '../../kubernetes/units';
 import { policyFor } from '../../kubernetes/vertical-scaling';
-import { autoscalerWith, deploymentWith, mended, verticalAutoscalerWith } from '../examples';
-import { decision, set } from '../fix';
-import { CROSS_OBJECT_TRAITS, needing, type Rule } from '../rule';
+import { autoscalerWith, deploymentWith, toExample, verticalAutoscalerWith } from '../examples';
+import { decisionFix, set } from '../fix';
+import { CROSS_OBJECT_TRAITS, requireFacts, type Rule } from '../rule';
 
 export const autoscalerConflict: Rule = {
   id: 'autoscaler-conflict',
@@ -14,7 +14,7 @@ export const autoscalerConflict: Rule = {
   summary: 'A horizontal and a vertical autoscaler act on the same resource.',
   reason:
     'Both answer one rise in use, and the VPA changes the request that utilisation is measured against, so each undoes the work of the other. An HPA with no metrics scales on CPU. Give them different resources, or let the VPA only advise.',
-  example: mended(
+  example: toExample(
     [
       deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
       autoscalerWith(10),
@@ -23,30 +23,33 @@ export const autoscalerConflict: Rule = {
     'Recreate',
     '"Off"',
   ),
-  together: needing(['scaled'], function* ({ prediction: { object } }, { scaled }) {
+  together: requireFacts(['scaled'], function* ({ prediction: { object } }, { scaled }) {
     const [workload] = scaled;
     const horizontal = workload?.prediction.autoscaler;
     if (object.type !== 'vertical-autoscaler' || !horizontal) return;
-    if (scaled.some((one) => contestedIn(one, object).length === 0)) return;
-    const contested = contestedIn(workload, object);
+    if (scaled.some((definition) => listContestedMetrics(definition, object).length === 0)) return;
+    const contested = listContestedMetrics(workload, object);
     const resources = listed([...new Set(contested.map(({ resource }) => resource))]);
     const mode = childOf(object.origin, 'spec', 'updatePolicy', 'updateMode');
     yield {
       origin: childOf(object.origin, 'spec', 'targetRef', 'name'),
       message: `This changes the ${resources} of ${titleOf(workload.prediction.object)}, on which ${titleOf(horizontal)} scales it, so they work against each other. Leave ${resources} out of controlledResources, or only advise.`,
       related: contested.map(({ origin, resource }) => ({ origin, message: `It scales on ${resource}.` })),
-      fixes: () => [decision('Set updateMode to Off, so that it only advises', set(mode, 'Off'))],
+      fixes: () => [decisionFix('Set updateMode to Off, so that it only advises', set(mode, 'Off'))],
     };
   }),
 };
 
-function contestedIn(
+/** Lists the HPA's metrics on resources that the VPA also controls. */
+function listContestedMetrics(
   { prediction: { autoscaler, admission } }: Subject,
   vertical: VerticalAutoscaler,
 ): UtilisationTarget[] {
-  // One that is pinned to a number of replicas does not scale.
+  // An HPA whose minimum equals its maximum does not scale.
   if (!autoscaler || (autoscaler.min.value ?? NaN) === autoscaler.max.value) return [];
   return [...autoscaler.utilisation, ...autoscaler.averages].filter(({ resource, container }) =>
-    admission?.pod.containers.some((one) => (container ?? one.name) === one.name && policyFor(vertical, one, resource)),
+    admission?.pod.containers.some(
+      (candidate) => (container ?? candidate.name) === candidate.name && policyFor(vertical, candidate, resource),
+    ),
   );
 }

@@ -4,11 +4,11 @@ import { titleOf, type UtilisationTarget } from '../../kubernetes/objects/object
 import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
-import { assumptionOf, forItsTools } from '../estimates';
-import { autoscalerWith, deploymentWith, mended } from '../examples';
-import { unsafe } from '../fix';
-import { supply } from '../pod/choose-values';
-import { CROSS_OBJECT_TRAITS, needing, type Rule } from '../rule';
+import { adaptToTools, assumptionOf } from '../estimates';
+import { autoscalerWith, deploymentWith, toExample } from '../examples';
+import { unsafeFix } from '../fix';
+import { chooseValues } from '../pod/choose-values';
+import { CROSS_OBJECT_TRAITS, requireFacts, type Rule } from '../rule';
 
 export const hpaMissingRequest: Rule = {
   id: 'hpa-missing-request',
@@ -17,16 +17,20 @@ export const hpaMissingRequest: Rule = {
   summary: 'An autoscaler measures utilisation of a request that is not there.',
   reason:
     "Utilisation is usage divided by the request. If any container or sidecar lacks the request, the autoscaler reports FailedGetResourceMetric and never scales on it. With pod-level requests, only the pod's total matters. With no metrics, it measures CPU.",
-  example: mended([deploymentWith(2, '{ memory: 1Gi }'), autoscalerWith(10)], 'memory', 'cpu: 100m, memory'),
-  together: needing(['scaled'], function* (subject, { scaled: definitions }) {
+  example: toExample([deploymentWith(2, '{ memory: 1Gi }'), autoscalerWith(10)], 'memory', 'cpu: 100m, memory'),
+  together: requireFacts(['scaled'], function* (subject, { scaled: definitions }) {
     const { object } = subject.prediction;
     if (object.type !== 'autoscaler') return;
     const [workload] = definitions;
     for (const target of object.utilisation) {
       const { origin, resource } = target;
-      if (!workload || !isCompute(resource) || definitions.some((one) => unmeasurable(one, target).length === 0))
+      if (
+        !workload ||
+        !isCompute(resource) ||
+        definitions.some((definition) => findUnmeasurable(definition, target).length === 0)
+      )
         continue;
-      const containers = unmeasurable(workload, target);
+      const containers = findUnmeasurable(workload, target);
       const names = listed(containers.map(({ name }) => name));
       yield {
         key: resource,
@@ -35,23 +39,23 @@ export const hpaMissingRequest: Rule = {
         doubt: containers.some(({ addedBy }) => addedBy) ? assumptionOf(workload.prediction) : undefined,
         related: containers.map((container) => ({ origin: container.origin, message: `No ${resource} request.` })),
         fixes: (context) => {
-          const edits = containers.flatMap((one) =>
-            supply(workload, one, [{ side: 'requests', resource }], context).map(({ edit }) => edit),
+          const edits = containers.flatMap((container) =>
+            chooseValues(workload, container, [{ side: 'requests', resource }], context).map(({ edit }) => edit),
           );
-          return forItsTools(workload, unsafe(`Add a ${resource} request to ${names}`, ...edits));
+          return adaptToTools(workload, unsafeFix(`Add a ${resource} request to ${names}`, ...edits));
         },
       };
     }
   }),
 };
 
-function unmeasurable(
+function findUnmeasurable(
   { prediction: { admission, policy } }: Subject,
   { resource, container }: UtilisationTarget,
 ): Container[] {
   if (!admission || policy.rangesUnknown) return [];
   const measured = admission.pod.containers.filter(({ role, name }) => role !== 'init' && (container ?? name) === name);
-  // Once the pod has any request of its own, the controller divides by the pod's total, whoever makes it up.
+  // If the pod has any pod-level request, the HPA divides by the pod's total, whichever containers make it up.
   if (container === undefined && admission.pod.resources?.requests.size) {
     const total = admission.requests.get(resource) ?? NOTHING;
     return total.exact && total.nanos === 0n ? measured : [];

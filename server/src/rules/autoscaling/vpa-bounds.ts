@@ -9,17 +9,17 @@ import { display, naturalStep, plural, spell } from '../../kubernetes/units';
 import { resizedIn, withResized, type Resized, type Resizing } from '../../kubernetes/vertical-scaling';
 import { cite, citeNodes } from '../citations';
 import { assumptionOf } from '../estimates';
-import { deploymentWith, mended, quotaWith, verticalAutoscalerWith } from '../examples';
-import { decision, set, type Fix } from '../fix';
-import { overrunsOf, quotaLines, raiseQuota, replicasThatFit, tightestOf } from '../quota/overruns';
-import { CROSS_OBJECT_TRAITS, needing, type Facts, type Finding, type Rule } from '../rule';
-import { doubtAboutLink } from '../uncertainty';
+import { deploymentWith, quotaWith, toExample, verticalAutoscalerWith } from '../examples';
+import { decisionFix, set, type Fix } from '../fix';
+import { countFitting, describeQuotaLines, findOverruns, findTightest, raiseQuota } from '../quota/overruns';
+import { CROSS_OBJECT_TRAITS, requireFacts, type Facts, type Finding, type Rule } from '../rule';
+import { qualifyPolicyLink } from '../uncertainty';
 
-type Room = Pick<Facts, 'quotaTotals' | 'nodes'>;
+type CapacityFacts = Pick<Facts, 'quotaTotals' | 'nodes'>;
 
-/** What stands in the way of some pods. */
-interface Obstacle extends Pick<Finding, 'related' | 'doubt'> {
-  /** A clause of its own. */
+/** A reason why some pods would be rejected or stay Pending. */
+interface PodObstacle extends Pick<Finding, 'related' | 'doubt'> {
+  /** The reason, as a clause with its own subject. */
   readonly words: string;
   readonly fixes?: readonly Fix[];
 }
@@ -31,7 +31,7 @@ export const vpaBounds: Rule = {
   summary: "A vertical autoscaler's bound takes the pod past a quota, a LimitRange or the nodes.",
   reason:
     'A VPA bounds only the request, and raises the limit in proportion. It does not look at quotas or nodes, and its own bounds win over a LimitRange, so it evicts a pod whose replacement is refused or stays Pending. Other workloads are counted at their usual size. A minimum above the maximum is marked too.',
-  example: mended(
+  example: toExample(
     [
       quotaWith('{ requests.memory: 6Gi }'),
       deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
@@ -44,18 +44,21 @@ export const vpaBounds: Rule = {
     '8Gi',
     '2Gi',
   ),
-  together: needing(['scaled', 'quotaTotals', 'nodes'], function* ({ prediction: { object } }, { scaled, ...room }) {
-    if (object.type !== 'vertical-autoscaler') return;
-    yield* crossedBounds(object);
-    for (const resource of COMPUTE) {
-      // It must hold for each definition of the workload.
-      const findings = scaled.map((workload) => firstTrouble(workload, object, resource, room));
-      if (findings[0] && findings.every(Boolean)) yield findings[0];
-    }
-  }),
+  together: requireFacts(
+    ['scaled', 'quotaTotals', 'nodes'],
+    function* ({ prediction: { object } }, { scaled, ...room }) {
+      if (object.type !== 'vertical-autoscaler') return;
+      yield* findCrossedBounds(object);
+      for (const resource of COMPUTE) {
+        // The finding must hold for each definition of the workload.
+        const findings = scaled.map((workload) => checkBounds(workload, object, resource, room));
+        if (findings[0] && findings.every(Boolean)) yield findings[0];
+      }
+    },
+  ),
 };
 
-function* crossedBounds({ policies }: VerticalAutoscaler): Generator<Finding> {
+function* findCrossedBounds({ policies }: VerticalAutoscaler): Generator<Finding> {
   for (const { minAllowed, maxAllowed } of policies) {
     for (const [resource, min] of minAllowed) {
       const max = maxAllowed.get(resource);
@@ -66,27 +69,28 @@ function* crossedBounds({ policies }: VerticalAutoscaler): Generator<Finding> {
   }
 }
 
-function firstTrouble(
+/** Resizes the pod to each bound of the VPA, and reports the first bound at which its pods do not fit. */
+function checkBounds(
   workload: Subject,
   autoscaler: VerticalAutoscaler,
   resource: string,
-  room: Room,
+  room: CapacityFacts,
 ): Finding | undefined {
   const { admission, policy, refused, object } = workload.prediction;
-  // What does not fit as it is written has a finding of its own.
-  if (!admission || admission.pod.resources || refused || obstacleTo(workload, room)) return undefined;
-  const attempt = (resizing: Resizing): { resized: Resized[]; obstacle: Obstacle | undefined } => {
+  // Other rules report a workload that does not fit even as it is written.
+  if (!admission || admission.pod.resources || refused || findObstacle(workload, room)) return undefined;
+  const attempt = (resizing: Resizing): { resized: Resized[]; obstacle: PodObstacle | undefined } => {
     const resized = resizedIn(admission.pod, resizing);
     if (resized.length === 0) return { resized, obstacle: undefined };
     const prediction = predictWith(workload.prediction, withResized(admission.pod, resource, resized));
-    return { resized, obstacle: obstacleTo({ ...workload, prediction }, room) };
+    return { resized, obstacle: findObstacle({ ...workload, prediction }, room) };
   };
   for (const bound of VERTICAL_BOUNDS) {
     const resizing = { autoscaler, bound, resource, ranges: policy.limitRanges };
     const { resized, obstacle } = attempt(resizing);
-    const [heaviest] = resized.toSorted((left, right) => Number(right.request - left.request));
-    if (!obstacle || !heaviest) continue;
-    const { container, amount, request, limit } = heaviest;
+    const [largestResize] = resized.toSorted((left, right) => Number(right.request - left.request));
+    if (!obstacle || !largestResize) continue;
+    const { container, amount, request, limit } = largestResize;
     const scaledLimit = limit && limit !== container.resources.limits.get(resource)?.quantity?.nanos;
     const size = `a ${resource} request of ${display(resource, request)}${scaledLimit ? ` and, in proportion, a limit of ${display(resource, limit)}` : ''}`;
     return {
@@ -104,7 +108,7 @@ function firstTrouble(
   return undefined;
 }
 
-function obstacleTo(subject: Subject, { quotaTotals, nodes }: Room): Obstacle | undefined {
+function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): PodObstacle | undefined {
   const { prediction, effectivePolicy } = subject;
   const [violation] = prediction.admission?.violations ?? [];
   if (violation) {
@@ -112,28 +116,28 @@ function obstacleTo(subject: Subject, { quotaTotals, nodes }: Room): Obstacle | 
     return {
       words: `${cite(subject, range)} refuses the pod, for its ${bound} of ${allowed.text}`,
       related: [{ origin: allowed.origin, message: `The ${bound} is set here.` }],
-      doubt: doubtAboutLink(subject, range),
+      doubt: qualifyPolicyLink(subject, range),
     };
   }
   const pods = prediction.replicas ?? 1;
-  const overruns = overrunsOf(subject, quotaTotals, pods, 'lasting');
-  const overrun = tightestOf(overruns);
+  const overruns = findOverruns(subject, quotaTotals, pods, 'lasting');
+  const overrun = findTightest(overruns);
   if (overrun) {
     const { quota, key, hard } = overrun.demand;
     return {
-      words: `${cite(subject, quota)} admits ${replicasThatFit(overrun)} of ${plural(pods, 'pod')} under ${key}: ${hard.text}`,
-      related: quotaLines(overruns),
-      doubt: doubtAboutLink(subject, quota),
+      words: `${cite(subject, quota)} admits ${countFitting(overrun)} of ${plural(pods, 'pod')} under ${key}: ${hard.text}`,
+      related: describeQuotaLines(overruns),
+      doubt: qualifyPolicyLink(subject, quota),
       fixes: [raiseQuota(overruns)],
     };
   }
-  // The loaded nodes already hold a DaemonSet's own pods.
+  // The nodes in `nodes` already hold a DaemonSet's pods, so a DaemonSet is placed on the empty nodes.
   const placement = placementOf(prediction, isDaemonSet(prediction.object) ? effectivePolicy.cluster.nodes : nodes);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   return { words: `the nodes${citeNodes(subject)} fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}` };
 }
 
-/** Halves the gap between what the containers have, which fits, and the bound, which does not. */
+/** Finds the highest bound that fits, by binary search between the present requests and the present bound. */
 function lowerBound({ bound, resource }: Resizing, resized: readonly Resized[], fits: (cap: bigint) => boolean): Fix[] {
   const step = naturalStep(resource);
   const requests = resized.map(({ container }) => container.resources.requests.get(resource)?.quantity?.nanos);
@@ -147,5 +151,5 @@ function lowerBound({ bound, resource }: Resizing, resized: readonly Resized[], 
   }
   const text = spell(resource, low * step);
   const above = resized.filter(({ amount }) => (amount.quantity?.nanos ?? 0n) > low * step);
-  return [decision(`Lower ${bound} to ${text}`, ...above.map(({ amount }) => set(amount.origin, text)))];
+  return [decisionFix(`Lower ${bound} to ${text}`, ...above.map(({ amount }) => set(amount.origin, text)))];
 }

@@ -10,18 +10,18 @@ export const patchMisses: Rule = {
     'A patch whose target matches nothing is dropped in silence, which is a warning. One that names another container adds a container with no image, which Kubernetes refuses.',
   awaitsIndex: true,
   isPerEnvironment: true,
-  idle(idle) {
-    const { origin } = idle;
-    if (idle.kind === 'no-container') {
-      const { wanted, object, others } = idle;
+  idle(unused) {
+    const { origin } = unused;
+    if (unused.kind === 'no-container') {
+      const { wanted, object, others: names } = unused;
       return {
         origin,
-        message: `${object} has no container ${wanted}, so this patch adds one with no image, which Kubernetes refuses. Did you mean ${listed(others, 'or')}?`,
-        fixes: () => others.map((name) => changeTo(origin, name)),
+        message: `${object} has no container ${wanted}, so this patch adds one with no image, which Kubernetes refuses. Did you mean ${listed(names, 'or')}?`,
+        fixes: () => names.map((name) => changeTo(origin, name)),
       };
     }
-    if (idle.kind !== 'no-object') return undefined;
-    const { wanted, meant, fails } = idle;
+    if (unused.kind !== 'no-object') return undefined;
+    const { wanted, meant, fails } = unused;
     return {
       origin,
       uncertain: !fails,

@@ -4,7 +4,7 @@ import { parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/
 import type { Manifest } from '../../manifest/manifest';
 import { nearMiss } from '../../manifest/near-miss';
 import { nodeAt, type CollectionNode, type TreeNode } from '../../syntax/tree';
-import { correction, type Edit, type Fix } from '../fix';
+import { correctionFix, type Edit, type Fix } from '../fix';
 import type { Rule } from '../rule';
 
 export const unusedValues: Rule = {
@@ -15,28 +15,28 @@ export const unusedValues: Rule = {
     "Helm accepts any key, and a chart reads only its own. The pods keep the chart's defaults, or have none. A block for a part that is switched off is not reported. A null that fails to remove a subchart's value is.",
   awaitsIndex: true,
   isPerEnvironment: true,
-  idle(idle, manifest) {
-    if (idle.kind === 'null') {
+  idle(unused, manifest) {
+    if (unused.kind === 'null') {
       return {
-        origin: idle.origin,
-        message: `This null does not remove ${idle.text}: Helm takes it from the subchart's defaults all the same. Set the value that you want instead.`,
-        related: [{ origin: idle.survivor, message: 'This value stays in force.' }],
+        origin: unused.origin,
+        message: `This null does not remove ${unused.text}: Helm takes it from the subchart's defaults all the same. Set the value that you want instead.`,
+        related: [{ origin: unused.survivor, message: 'This value stays in force.' }],
       };
     }
-    if (idle.kind !== 'unread') return undefined;
-    const { origin, written, meant } = idle;
+    if (unused.kind !== 'unread') return undefined;
+    const { origin, written, meant } = unused;
     const advice = meant ? ` Did you mean ${meant.join('.')}?` : '';
     return {
       origin,
       onKey: true,
       message: `${written.join('.')} reaches no object, because the chart does not read it.${advice}`,
-      fixes: () => (meant ? moveTo(manifest, origin, written, meant) : []),
+      fixes: () => (meant ? proposeRelocation(manifest, origin, written, meant) : []),
     };
   },
 };
 
-/** Returns a fix that renames the one key that differs, or else moves the entry. It never replaces an existing value. */
-export function moveTo({ root }: Manifest, origin: Origin, written: FieldPath, meant: FieldPath): Fix[] {
+/** Returns a fix that renames the one key that differs, or else moves the entry. No existing value is replaced. */
+export function proposeRelocation({ root }: Manifest, origin: Origin, written: FieldPath, meant: FieldPath): Fix[] {
   // The values may start below the document's root, as they do in a HelmRelease.
   const base = origin.path.slice(0, origin.path.length - written.length);
   if (written.some((key, index) => origin.path[base.length + index] !== key)) return [];
@@ -60,7 +60,7 @@ function proposeRename({ origin, base, written, meant, findNode }: MisplacedValu
   if (!(holdsNothingElse || nearMiss(from, SIDES) === to) || findNode(meant.slice(0, depth + 1))) return undefined;
   const isTypo = nearMiss(from, [to]) !== undefined || [from, to].every((key) => /^replica/i.test(key));
   const edit: Edit = { ...origin, path: [...base, ...path], kind: 'rename', to };
-  return { ...correction(`Rename ${from} to ${to}`, false, edit), onRequest: !isTypo };
+  return { ...correctionFix(`Rename ${from} to ${to}`, false, edit), onRequest: !isTypo };
 }
 
 function proposeMove({ origin, base, written, meant, findNode }: MisplacedValue): Fix | undefined {
@@ -74,5 +74,5 @@ function proposeMove({ origin, base, written, meant, findNode }: MisplacedValue)
   const edit: Edit = emptiesParent ? { ...parentOf(origin), kind: 'merge', into } : { ...origin, kind: 'move', into };
   // Only a move of requests or limits into a block beside them is sure to be what was meant.
   const isCertain = startsWith(meant.slice(0, -2), parent) && SIDES.some((side) => side === written.at(-1));
-  return { ...correction(`Move to ${meant.join('.')}`, false, edit), onRequest: !isCertain };
+  return { ...correctionFix(`Move to ${meant.join('.')}`, false, edit), onRequest: !isCertain };
 }

@@ -1,4 +1,4 @@
-import { deploymentWith, mended, quotaWith } from '../examples';
+import { deploymentWith, quotaWith, toExample } from '../examples';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
 
@@ -8,7 +8,7 @@ export const invalidCount: Rule = {
   summary: "Kubernetes refuses a number of pods, or an autoscaler's target.",
   reason:
     "replicas, parallelism, completions and an autoscaler's bounds are whole numbers without quotes, and not negative. maxSurge and maxUnavailable may also be percentages, and not both 0. A target utilisation is written 80, and not 0.8 or 80%, and an average value is above 0. Where it is plain which number was meant, the totals count that.",
-  example: mended(
+  example: toExample(
     deploymentWith(2, '{ cpu: 100m, memory: 128Mi }').replace('replicas: 2', 'replicas: "2"'),
     '"2"',
     '2',
@@ -33,7 +33,7 @@ export const misspeltKind: Rule = {
   severity: 'error',
   summary: 'The kind of a workload or a policy is misspelt, or is not in the group that its apiVersion names.',
   reason: 'kubectl refuses the object. Letter case matters. Meanwhile it is read as the kind that was meant.',
-  example: mended(
+  example: toExample(
     quotaWith('{ requests.cpu: 2 }').replace('ResourceQuota', 'resourcequota'),
     'resourcequota',
     'ResourceQuota',

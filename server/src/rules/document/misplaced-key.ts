@@ -1,9 +1,9 @@
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { nodeAt } from '../../syntax/tree';
-import { moveTo } from '../deployment/unused-values';
-import { mended, podWith } from '../examples';
-import { addSpace, correction, type Fix } from '../fix';
+import { proposeRelocation } from '../deployment/unused-values';
+import { podWith, toExample } from '../examples';
+import { addSpace, correctionFix, type Fix } from '../fix';
 import type { Rule } from '../rule';
 
 export const misplacedKey: Rule = {
@@ -12,17 +12,23 @@ export const misplacedKey: Rule = {
   summary: 'resources, requests, limits or a value is at the wrong depth.',
   reason:
     "The order is container, resources, requests or limits, resource name. Indentation that skips or adds a level is valid YAML, which Kubernetes refuses. In a chart's values, requests beside resources are ignored, which is a warning.",
-  example: mended(podWith('limits:', 'memory: 1Gi'), 'memory', '  memory'),
-  idle(idle, manifest) {
-    if (idle.kind !== 'stray') return undefined;
-    const { origin, written, meant = written } = idle;
+  example: toExample(podWith('limits:', 'memory: 1Gi'), 'memory', '  memory'),
+  idle(unused, manifest) {
+    if (unused.kind !== 'stray') return undefined;
+    const { origin, written, meant = written } = unused;
     const message = `${String(written.at(-1))} is not read here, so it does nothing. It belongs under ${String(meant.at(-2))}.`;
-    return { origin, onKey: true, uncertain: true, message, fixes: () => moveTo(manifest, origin, written, meant) };
+    return {
+      origin,
+      onKey: true,
+      uncertain: true,
+      message,
+      fixes: () => proposeRelocation(manifest, origin, written, meant),
+    };
   },
   *document(manifest) {
     for (const error of manifest.fieldErrors) {
       const { origin, certainty } = error;
-      // What is missing from a fragment may be the very level in between.
+      // In a fragment, the level that seems to be missing may come from another file.
       if (certainty === 'loose') continue;
       const key = String(origin.path.at(-1));
       if (error.kind === 'misplaced') {
@@ -34,7 +40,7 @@ export const misplacedKey: Rule = {
       } else if (error.kind === 'not-a-map') {
         const lacksSpace = /^[\w./-]+:\S/.test(error.text ?? '');
         const advice = lacksSpace ? 'Put a space after the colon.' : 'Write each entry as name: value, with no dash.';
-        const unlist = correction(`Make ${key} a map, with no dashes`, true, { ...origin, kind: 'respell' });
+        const unlist = correctionFix(`Make ${key} a map, with no dashes`, true, { ...origin, kind: 'respell' });
         yield {
           key: `not-a-map ${key}`,
           origin,
@@ -49,5 +55,9 @@ export const misplacedKey: Rule = {
 function moveInto({ root }: Manifest, origin: Origin, { path }: Origin, safe: boolean): Fix {
   const name = nodeAt(root, [...path, 'name']);
   const home = name?.kind === 'scalar' ? `container ${name.text}` : String(path.at(-1));
-  return correction(`Move ${String(origin.path.at(-1))} into ${home}`, safe, { ...origin, kind: 'move', into: path });
+  return correctionFix(`Move ${String(origin.path.at(-1))} into ${home}`, safe, {
+    ...origin,
+    kind: 'move',
+    into: path,
+  });
 }

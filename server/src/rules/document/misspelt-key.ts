@@ -1,8 +1,8 @@
 import { listed } from '../../kubernetes/units';
 import { haveOverlap } from '../../syntax/edit/overlap';
 import { nodeAt } from '../../syntax/tree';
-import { mended, podWith } from '../examples';
-import { correction, renameTo } from '../fix';
+import { podWith, toExample } from '../examples';
+import { correctionFix, renameTo } from '../fix';
 import type { Rule } from '../rule';
 
 export const misspeltKey: Rule = {
@@ -11,7 +11,7 @@ export const misspeltKey: Rule = {
   summary: 'A key for resources, replicas, a LimitRange or a quota is not one that Kubernetes knows.',
   reason:
     'kubectl refuses unknown fields. With validation off they are dropped, and the container runs without the values.',
-  example: mended(podWith('limit: { cpu: 1, memory: 1Gi }'), 'limit', 'limits'),
+  example: toExample(podWith('limit: { cpu: 1, memory: 1Gi }'), 'limit', 'limits'),
   *document({ fieldErrors, root }) {
     for (const error of fieldErrors) {
       const { origin, certainty } = error;
@@ -21,8 +21,8 @@ export const misspeltKey: Rule = {
         yield { key, origin, onKey: true, message };
       } else if (error.kind === 'misspelt') {
         const into = origin.path.with(-1, error.meant);
-        const [own, taken] = [nodeAt(root, origin.path), nodeAt(root, into)];
-        const merge = correction(`Merge it into ${error.meant}`, false, { ...origin, kind: 'merge', into });
+        const [written, existing] = [nodeAt(root, origin.path), nodeAt(root, into)];
+        const merge = correctionFix(`Merge it into ${error.meant}`, false, { ...origin, kind: 'merge', into });
         yield {
           key,
           origin,
@@ -30,10 +30,10 @@ export const misspeltKey: Rule = {
           message: `${key} is not a field that Kubernetes knows. Did you mean ${error.meant}?`,
           uncertain: certainty === 'loose',
           fixes() {
-            if (!taken) return [renameTo(origin, error.meant, certainty !== 'loose')];
+            if (!existing) return [renameTo(origin, error.meant, certainty !== 'loose')];
             // In rendered output, the right key may come from another file. The source decides which fix can be made.
             if (origin.document.render !== undefined) return [renameTo(origin, error.meant, false), merge];
-            return haveOverlap(own, taken) ? [] : [merge];
+            return haveOverlap(written, existing) ? [] : [merge];
           },
         };
       }

@@ -1,7 +1,7 @@
 import type { Origin } from '../../kubernetes/objects/origin';
 import { lineEnd, Lines } from '../../syntax/lines';
 import { nodeAt, type SyntaxFault } from '../../syntax/tree';
-import { mended, podWith } from '../examples';
+import { podWith, toExample } from '../examples';
 import { addSpace } from '../fix';
 import type { Finding, Rule } from '../rule';
 
@@ -11,16 +11,16 @@ export const yamlSyntax: Rule = {
   summary: "A Kubernetes document, or a chart's values file, is not valid YAML.",
   reason:
     'kubectl or helm refuses the file. Only the first fault of a document is reported, and only where the document has an apiVersion and a kind, or is the values of a release. The other documents of the file are still checked.',
-  example: mended(podWith('requests:', '  cpu: 100m', '    memory: 128Mi'), '  memory', 'memory'),
-  idle(idle, { root, text, faultAsValues }) {
-    if (idle.kind !== 'unparsed') return undefined;
-    const { origin, line, reason } = idle;
-    if (faultAsValues && origin.path.length === 0) return describe(origin, faultAsValues);
+  example: toExample(podWith('requests:', '  cpu: 100m', '    memory: 128Mi'), '  memory', 'memory'),
+  idle(unused, { root, text, faultAsValues }) {
+    if (unused.kind !== 'unparsed') return undefined;
+    const { origin, line, reason } = unused;
+    if (faultAsValues && origin.path.length === 0) return describeFault(origin, faultAsValues);
     const message = `Helm cannot read these values as YAML: ${reason}.`;
     const node = nodeAt(root, origin.path);
     if (origin.path.length > 0 && (node?.kind !== 'scalar' || node.style !== 'block'))
       return { origin, onKey: true, message };
-    // The text of a block starts on the line after its bar.
+    // The text of a block scalar starts on the line after its `|`.
     const lines = new Lines(text);
     const first = origin.path.length > 0 ? lines.positionAt(node?.start ?? 0).line + 1 : 0;
     const start = lines.offsetAt({ line: first + line - 1, character: lines.textOf(first + line - 1).search(/\S|$/) });
@@ -28,10 +28,10 @@ export const yamlSyntax: Rule = {
   },
   *document(manifest) {
     const { fault } = manifest;
-    if (fault && !fault.limit) yield describe({ document: manifest, path: [] }, fault);
+    if (fault && !fault.limit) yield describeFault({ document: manifest, path: [] }, fault);
   },
 };
 
-function describe(origin: Origin, { span, message, missingSpaceAt }: SyntaxFault): Finding {
+function describeFault(origin: Origin, { span, message, missingSpaceAt }: SyntaxFault): Finding {
   return { origin, span, message, fixes: () => (missingSpaceAt ? [addSpace(origin, 'space', true)] : []) };
 }

@@ -1,13 +1,13 @@
 // A LimitRange may be linked to a workload by a guess, such as a shared namespace. Its defaults are then assumptions.
+import type { Subject } from '../../capacity/predictions';
 import { applyRangeDefaults } from '../../kubernetes/admission/defaulting';
 import { qosClassOfResources } from '../../kubernetes/admission/qos';
 import type { Amount, ResourceList } from '../../kubernetes/objects/amount';
 import type { LimitRange } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
 import { isCertainLink, sourceOf } from '../../targets/policy/effective-policy';
-import type { Subject } from '../../capacity/predictions';
 
-/** A LimitRange from the workload's own render is no guess, even if the deployment of that render is one. */
+/** Lists the LimitRanges that may not apply. One in the workload's own render applies wherever that is deployed. */
 export function listGuessedRanges({ targetObject, effectivePolicy, prediction }: Subject): LimitRange[] {
   const { render } = targetObject.object.origin.document;
   return prediction.policy.limitRanges.filter((range) => {
@@ -23,7 +23,7 @@ export function isAssumedDefault(subject: Subject, amount: Amount | undefined): 
   );
 }
 
-/** Whether the pod would have another QoS class without the guessed LimitRanges. */
+/** Returns whether the pod would have another QoS class without the guessed LimitRanges. */
 export function isClassAssumed(subject: Subject): boolean {
   const { admission, policy } = subject.prediction;
   const guessed = listGuessedRanges(subject);

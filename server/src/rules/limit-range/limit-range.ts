@@ -7,15 +7,15 @@ import type { Requirements } from '../../kubernetes/objects/pod';
 import { display, spell } from '../../kubernetes/units';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { storedText } from '../../kubernetes/validation/requirements';
-import { heaviestValue, valuesOf } from '../causes';
+import { findLargestValue, listValueFields } from '../causes';
 import { cite } from '../citations';
-import { mended, podWith, rangeWith } from '../examples';
-import { fixOf, set, unsafe, type Fix, type FixContext } from '../fix';
+import { podWith, rangeWith, toExample } from '../examples';
+import { set, toFix, unsafeFix, type Fix, type FixContext } from '../fix';
 import { addMissingRequests } from '../pod/choose-values';
-import { greatestLimit, leastRequest } from '../pod/policy-bounds';
-import { keyOfProblem } from '../problems';
+import { computeMaxLimit, computeMinRequest } from '../pod/policy-bounds';
+import { getProblemKey } from '../problems';
 import { POLICY_TRAITS, type Finding, type Place, type Rule } from '../rule';
-import { doubtAboutAbsence, doubtAboutDefaults, doubtAboutLink, doubtAboutPods, withDoubt } from '../uncertainty';
+import { qualifyDefaults, qualifyMissingDefaults, qualifyPodCount, qualifyPolicyLink, withDoubt } from '../uncertainty';
 
 export const limitRange: Rule = {
   id: 'limit-range',
@@ -24,7 +24,7 @@ export const limitRange: Rule = {
   summary: 'A LimitRange refuses the pod or the claim.',
   reason:
     "A value is outside the range's min, max or ratio, or clashes with a default that the range injects. The classic case is a request above the default limit. kubectl apply accepts such a Deployment; its pods are refused later, in the ReplicaSet's events.",
-  example: mended(
+  example: toExample(
     [rangeWith('bounds', 'default: { cpu: 500m, memory: 512Mi }'), podWith('requests: { cpu: 700m }', 'limits: {}')],
     '{}',
     '{ cpu: 700m }',
@@ -38,6 +38,7 @@ export const limitRange: Rule = {
   },
 };
 
+/** Describes a validation problem that arises only after a LimitRange has filled in its defaults. */
 function describeInjected(subject: Subject, problem: Problem): Finding {
   const { object, policy, admission } = subject.prediction;
   const { resource = '', against, remedies = [] } = problem;
@@ -50,83 +51,85 @@ function describeInjected(subject: Subject, problem: Problem): Finding {
     remedies.some((remedy) => isWithin(remedy.origin, origin)),
   );
   const request = container?.resources.requests.get(resource);
-  const isTrap =
+  const exceedsDefaultLimit =
     problem.code === 'above-limit' && request && against?.via === 'limit-range' && !isInRange(problem.origin);
-  const isAboveMax = admission?.violations.some((one) => one.resource === resource && one.bound === 'max');
-  const message = isTrap
+  const isAboveMax = admission?.violations.some(
+    (violation) => violation.resource === resource && violation.bound === 'max',
+  );
+  const message = exceedsDefaultLimit
     ? `The ${resource} request of ${request.text} is above the default limit of ${against.text} that ${source} injects, so the pod is refused.${isAboveMax ? '' : ` Set a ${resource} limit too.`}`
     : `With the defaults that ${source} injects, the pod is refused. ${problem.message}`;
   const finding = {
-    key: `injected ${keyOfProblem(problem)}`,
+    key: `injected ${getProblemKey(problem)}`,
     origin: isInRange(problem.origin) ? (container?.origin ?? nameOrigin(object)) : problem.origin,
     onKey: problem.onKey && !isInRange(problem.origin),
     message,
     related: injected ? [{ origin: injected, message: 'The default comes from here.' }] : [],
-    fixes: () => remedies.filter(({ origin }) => !isInRange(origin)).map(fixOf),
+    fixes: () => remedies.filter(({ origin }) => !isInRange(origin)).map(toFix),
   };
-  return withDoubt(finding, doubtAboutDefaults(subject) ?? doubtAboutPods(subject) ?? doubtAboutAbsence(subject));
+  return withDoubt(finding, qualifyDefaults(subject) ?? qualifyPodCount(subject) ?? qualifyMissingDefaults(subject));
 }
 
 function describeViolation(subject: Subject, violation: Violation): Finding {
   const { range, allowed, bound, actual } = violation;
-  const amount = offendingAmount(subject, violation);
+  const amount = findOffendingAmount(subject, violation);
   const isInjected = amount?.via === 'limit-range';
   const finding = {
     key: [violation.subject, bound, violation.side, violation.resource, actual ? 'outside' : 'absent'].join(' '),
-    origin: amount && !isInjected ? amount.origin : holderOf(subject, violation),
-    causes: othersInSum(subject, violation),
+    origin: amount && !isInjected ? amount.origin : findHolder(subject, violation),
+    causes: listContributors(subject, violation),
     excess: { amount: violation.distance },
-    message: messageOf(cite(subject, range), violation, amount),
+    message: formatViolation(cite(subject, range), violation, amount),
     related: [
       { origin: allowed.origin, message: `The ${bound} is set here.` },
       ...(isInjected ? [{ origin: amount.origin, message: 'The default comes from here.' }] : []),
     ],
     fixes: (context: FixContext) => [
-      ...supplyAbsent(subject, violation, context),
+      ...addAbsentValues(subject, violation, context),
       ...moveIntoRange(subject, violation),
     ],
   };
   const isClaim = violation.subject === 'PersistentVolumeClaim';
-  const restsOnDefaults =
+  const reliesOnDefaults =
     !isClaim && (!actual || isInjected || violation.subject === 'Pod' || bound === 'maxLimitRequestRatio');
-  const doubt =
-    doubtAboutLink(subject, range) ??
-    doubtAboutPods(subject) ??
-    (restsOnDefaults ? (doubtAboutDefaults(subject) ?? doubtAboutAbsence(subject)) : undefined) ??
+  const assumption =
+    qualifyPolicyLink(subject, range) ??
+    qualifyPodCount(subject) ??
+    (reliesOnDefaults ? (qualifyDefaults(subject) ?? qualifyMissingDefaults(subject)) : undefined) ??
     (isClaim && violation.claim.ephemeral ? 'The pod is created, and stays Pending without its volume.' : undefined);
-  return withDoubt(finding, doubt);
+  return withDoubt(finding, assumption);
 }
 
-function supplyAbsent(subject: Subject, violation: Violation, context: FixContext): Fix[] {
+function addAbsentValues(subject: Subject, violation: Violation, context: FixContext): Fix[] {
   if (violation.actual || violation.subject === 'PersistentVolumeClaim') return [];
   const container =
     violation.subject === 'Container' ? violation.container : subject.prediction.admission?.pod.containers.at(-1);
   return container ? addMissingRequests(subject, container, context) : [];
 }
 
-/** A pod's total and a ratio are made of several values. */
-function othersInSum({ prediction }: Subject, violation: Violation): Place[] {
+/** Lists the values that contribute to a violation, since a pod's total and a ratio are made of several. */
+function listContributors({ prediction }: Subject, violation: Violation): Place[] {
   const { bound, side, resource } = violation;
   const sides = bound === 'maxLimitRequestRatio' ? SIDES : [side];
-  const values = sides.flatMap((one) => valuesOf(prediction, one, resource));
+  const values = sides.flatMap((valueSide) => listValueFields(prediction, valueSide, resource));
   if (violation.subject === 'Container')
     return values.filter(({ origin }) => isWithin(origin, violation.container.origin));
   return violation.subject === 'Pod' ? values : [];
 }
 
-function offendingAmount({ prediction }: Subject, violation: Violation): Amount | undefined {
+function findOffendingAmount({ prediction }: Subject, violation: Violation): Amount | undefined {
   const { side, resource } = violation;
   if (violation.subject === 'Container') return violation.container.resources[side].get(resource);
   if (violation.subject === 'PersistentVolumeClaim') return violation.claim.requests.get(resource);
-  return prediction.admission && heaviestValue(prediction.admission.pod, side, resource)?.amount;
+  return prediction.admission && findLargestValue(prediction.admission.pod, side, resource)?.amount;
 }
 
-function holderOf({ prediction }: Subject, violation: Violation): Origin {
+function findHolder({ prediction }: Subject, violation: Violation): Origin {
   if (violation.subject === 'Container') return violation.container.origin;
   return violation.subject === 'Pod' ? nameOrigin(prediction.object) : violation.claim.origin;
 }
 
-function messageOf(range: string, violation: Violation, amount: Amount | undefined): string {
+function formatViolation(range: string, violation: Violation, amount: Amount | undefined): string {
   const { subject, bound, allowed, resource, side, actual } = violation;
   const added = violation.subject === 'Container' && violation.container.addedBy ? violation.container.name : undefined;
   const holder = { Container: 'container', Pod: 'pod', PersistentVolumeClaim: 'claim' }[subject];
@@ -143,7 +146,7 @@ function messageOf(range: string, violation: Violation, amount: Amount | undefin
   return `${value} is ${relation} of ${allowed.text} that ${range} sets for a ${holder}.`;
 }
 
-/** Fixes that move a value to the nearest one that a LimitRange allows. */
+/** Returns fixes that move a value to the nearest one that the LimitRange allows. */
 function moveIntoRange({ prediction: { admission } }: Subject, violation: Violation): Fix[] {
   const { bound, allowed, resource, side, actual } = violation;
   const edge = allowed.quantity?.nanos;
@@ -151,36 +154,40 @@ function moveIntoRange({ prediction: { admission } }: Subject, violation: Violat
   if (violation.subject === 'PersistentVolumeClaim') {
     const origin =
       violation.claim.requests.get(resource)?.origin ?? childOf(violation.claim.origin, 'requests', resource);
-    return [unsafe(`Set the ${resource} request to the ${bound}, ${allowed.text}`, set(origin, storedText(allowed)))];
+    return [
+      unsafeFix(`Set the ${resource} request to the ${bound}, ${allowed.text}`, set(origin, storedText(allowed))),
+    ];
   }
   if (!admission) return [];
   const { pod } = admission;
   const block =
     violation.subject === 'Container'
       ? violation.container.resources
-      : (heaviestValue(pod, side, resource)?.block ?? pod.containers.at(-1)?.resources);
+      : (findLargestValue(pod, side, resource)?.block ?? pod.containers.at(-1)?.resources);
   if (!block) return [];
-  const own = (of: Side): bigint | undefined => block[of].get(resource)?.quantity?.nanos;
+  const getCurrent = (blockSide: Side): bigint | undefined => block[blockSide].get(resource)?.quantity?.nanos;
   if (bound !== 'maxLimitRequestRatio') {
-    // For a pod's total, one container makes up the difference.
-    const nanos = edge - (actual?.nanos ?? 0n) + (own(side) ?? 0n);
+    // If the bound is on the pod's total, one container makes up the difference.
+    const nanos = edge - (actual?.nanos ?? 0n) + (getCurrent(side) ?? 0n);
     return nanos > 0n ? [setWithPartner(block, side, resource, nanos)] : [];
   }
   const choices = {
-    requests: leastRequest(resource, own('limits') || undefined, edge),
-    limits: greatestLimit(resource, own('requests'), edge),
+    requests: computeMinRequest(resource, getCurrent('limits') || undefined, edge),
+    limits: computeMaxLimit(resource, getCurrent('requests'), edge),
   };
-  return SIDES.flatMap((of) => (choices[of] ? [setWithPartner(block, of, resource, choices[of])] : []));
+  return SIDES.flatMap((blockSide) =>
+    choices[blockSide] ? [setWithPartner(block, blockSide, resource, choices[blockSide])] : [],
+  );
 }
 
-/** Moves the other side along where the request would otherwise end up above the limit. */
+/** Sets a request or a limit, and sets the other too if the request would otherwise exceed the limit. */
 function setWithPartner(block: Requirements, side: Side, resource: string, nanos: bigint): Fix {
   const otherSide = side === 'requests' ? 'limits' : 'requests';
-  const other = block[otherSide].get(resource);
-  const otherNanos = other?.via === 'limit' ? undefined : other?.quantity?.nanos;
-  const crosses = otherNanos !== undefined && (side === 'requests' ? nanos > otherNanos : nanos < otherNanos);
+  const partner = block[otherSide].get(resource);
+  const partnerNanos = partner?.via === 'limit' ? undefined : partner?.quantity?.nanos;
+  const crosses = partnerNanos !== undefined && (side === 'requests' ? nanos > partnerNanos : nanos < partnerNanos);
   const sides = crosses ? SIDES : [side];
   const text = spell(resource, nanos);
-  const title = `Set the ${resource} ${sides.map((one) => one.slice(0, -1)).join(' and ')} to ${text}`;
-  return unsafe(title, ...sides.map((one) => set(childOf(block.origin, one, resource), text)));
+  const title = `Set the ${resource} ${sides.map((name) => name.slice(0, -1)).join(' and ')} to ${text}`;
+  return unsafeFix(title, ...sides.map((name) => set(childOf(block.origin, name, resource), text)));
 }

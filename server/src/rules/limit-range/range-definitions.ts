@@ -1,11 +1,12 @@
+// Rules on LimitRanges themselves, whichever pods they apply to.
 import type { Subject } from '../../capacity/predictions';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
 import { exceeds } from '../../kubernetes/objects/amount';
 import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
 import { policyProblemsOf } from '../../targets/policy/named-policy';
 import { cite } from '../citations';
-import { mended, rangeWith } from '../examples';
-import { findingOf } from '../problems';
+import { rangeWith, toExample } from '../examples';
+import { toFinding } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 export const invalidLimitRange: Rule = {
@@ -15,8 +16,8 @@ export const invalidLimitRange: Rule = {
   summary: 'Kubernetes refuses the LimitRange itself.',
   reason:
     'Values must rise in the order min, defaultRequest, default, max, after the range has filled in its own gaps: max alone also sets the default limit and request. Each type may appear once, and type Pod takes no defaults.',
-  example: mended(rangeWith('bounds', 'default: { memory: 2Gi }', 'max: { memory: 1Gi }'), '2Gi', '512Mi'),
-  alone: ({ prediction: { object } }) => (object.type === 'limit-range' ? policyProblemsOf(object).map(findingOf) : []),
+  example: toExample(rangeWith('bounds', 'default: { memory: 2Gi }', 'max: { memory: 1Gi }'), '2Gi', '512Mi'),
+  alone: ({ prediction: { object } }) => (object.type === 'limit-range' ? policyProblemsOf(object).map(toFinding) : []),
 };
 
 export const conflictingDefaults: Rule = {
@@ -26,7 +27,7 @@ export const conflictingDefaults: Rule = {
   summary: 'Two LimitRanges in one namespace give different defaults.',
   reason:
     'The first range that the API server happens to read supplies the value, so equal pods may get different ones.',
-  example: mended(
+  example: toExample(
     [rangeWith('small', 'default: { memory: 256Mi }'), rangeWith('large', 'default: { memory: 1Gi }')],
     'default: { memory: 1Gi }',
     'default: { memory: 256Mi }',
@@ -34,26 +35,31 @@ export const conflictingDefaults: Rule = {
   *alone(subject) {
     const { object, policy } = subject.prediction;
     if (object.type !== 'limit-range') return;
-    const others = policy.limitRanges.filter(({ name }) => name !== object.name);
+    const otherRanges = policy.limitRanges.filter(({ name }) => name !== object.name);
     for (const item of itemsFor(object, 'Container')) {
       for (const resource of item.defaultRequest.keys()) {
-        const [conflict] = others.flatMap((other) => [...conflicts(subject, item, other, resource)]);
+        const [conflict] = otherRanges.flatMap((otherRange) => [...findConflicts(subject, item, otherRange, resource)]);
         if (conflict) yield conflict;
       }
     }
   },
 };
 
-function* conflicts(subject: Subject, item: LimitRangeItem, other: LimitRange, resource: string): Generator<Finding> {
+function* findConflicts(
+  subject: Subject,
+  item: LimitRangeItem,
+  otherRange: LimitRange,
+  resource: string,
+): Generator<Finding> {
   for (const bound of ['default', 'defaultRequest'] as const) {
-    const own = item[bound].get(resource);
-    const theirs = itemsFor(other, 'Container')[0]?.[bound].get(resource);
-    if (!own || !theirs || !(exceeds(own, theirs) || exceeds(theirs, own))) continue;
+    const ours = item[bound].get(resource);
+    const theirs = itemsFor(otherRange, 'Container')[0]?.[bound].get(resource);
+    if (!ours || !theirs || !(exceeds(ours, theirs) || exceeds(theirs, ours))) continue;
     const noun = bound === 'default' ? 'limit' : 'request';
     yield {
       key: resource,
-      origin: own.origin,
-      message: `This makes ${own.text} the default ${resource} ${noun}, and ${cite(subject, other)} makes it ${theirs.text}. Which one a pod gets is not defined.`,
+      origin: ours.origin,
+      message: `This makes ${ours.text} the default ${resource} ${noun}, and ${cite(subject, otherRange)} makes it ${theirs.text}. Which one a pod gets is not defined.`,
       related: [{ origin: theirs.origin, message: 'The other default.' }],
     };
   }

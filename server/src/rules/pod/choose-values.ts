@@ -1,3 +1,4 @@
+// Chooses the requests and limits that a container lacks, from starting values, measured use and policy.
 import type { Subject } from '../../capacity/predictions';
 import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
@@ -9,9 +10,16 @@ import { listed, spell } from '../../kubernetes/units';
 import { NOT_MEASURED, type Measured } from '../../usage/advice';
 import { plusPercent } from '../../usage/margins';
 import { roundedUp } from '../../usage/round-values';
-import { guess, setMeasured, unsafe, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
-import { requestAboveHeaps, sizeOf } from '../usage/resize';
-import { boundsOf, greatestLimit, leastRequest, roomPerPod, roundedDown, shortOfPodMinimum } from './policy-bounds';
+import { setGuessed, setMeasured, unsafeFix, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
+import { computeHeapRequest, sizeOf } from '../usage/resize';
+import {
+  computeMaxLimit,
+  computeMinRequest,
+  computeRoomPerPod,
+  computeShortfall,
+  getRangeBounds,
+  roundDownToStep,
+} from './policy-bounds';
 
 export interface Need {
   readonly side: Side;
@@ -23,27 +31,27 @@ interface Choice extends Need {
   readonly edit: Edit;
 }
 
-/** The compute resources for which neither the container nor its pod has a value, after defaults. */
-export function lacking({ prediction }: Subject, container: Container, side: Side): ComputeResource[] {
+/** Lists the compute resources for which neither the container nor its pod has a value, after defaults. */
+export function listMissing({ prediction }: Subject, container: Container, side: Side): ComputeResource[] {
   const podLevel = prediction.admission?.pod.resources?.[side];
   return COMPUTE.filter((resource) => !container.resources[side].has(resource) && !podLevel?.has(resource));
 }
 
-/** The stored containers of a workload that holds its own pod template, where it can be known what they lack. Not a tool's. */
-export function judgedContainers({ prediction: { podSet, admission, policy } }: Subject): readonly Container[] {
+/** Returns the containers in a workload's own pod template, after defaults. Returns none if those are unknown. */
+export function listCheckedContainers({ prediction: { podSet, admission, policy } }: Subject): readonly Container[] {
   return podSet?.spec && admission && !policy.rangesUnknown ? admission.pod.containers.filter(isWritten) : [];
 }
 
-export function startingValue(starting: StartingValues, { side, resource }: Need): bigint {
+export function getStartingValue(starting: StartingValues, { side, resource }: Need): bigint {
   return quantityOf(starting[`${resource}${side === 'requests' ? 'Request' : 'Limit'}`])?.nanos ?? 0n;
 }
 
 export function addMissingRequests(subject: Subject, container: Container, context: FixContext): Fix[] {
   const injected = COMPUTE.filter((resource) => container.resources.requests.get(resource)?.via === 'limit-range');
-  const missing = lacking(subject, container, 'requests');
+  const missing = listMissing(subject, container, 'requests');
   const needs = [...missing, ...injected].map((resource): Need => ({ side: 'requests', resource }));
   const action = missing.length > 0 ? 'Add missing requests' : 'Add missing limits';
-  return waysToSupply(subject, container, needs, context).map((choices) => fixWith(action, container, choices));
+  return listAlternatives(subject, container, needs, context).map((choices) => buildFix(action, container, choices));
 }
 
 export function addLimit(
@@ -52,33 +60,42 @@ export function addLimit(
   resource: ComputeResource,
   context: FixContext,
 ): Fix[] {
-  return waysToSupply(subject, container, [{ side: 'limits', resource }], context).map((choices) => ({
-    ...fixWith(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, container, choices),
+  return listAlternatives(subject, container, [{ side: 'limits', resource }], context).map((choices) => ({
+    ...buildFix(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, container, choices),
     onRequest: resource === 'memory',
   }));
 }
 
-/** Measured values suit one environment. For a file that others share, starting values come second. */
-function waysToSupply(
+/** Returns the values from measured use, and then starting values in case other environments share the file. */
+function listAlternatives(
   subject: Subject,
   container: Container,
   wanted: readonly Need[],
   context: FixContext,
 ): Choice[][] {
-  const choices = supply(subject, container, wanted, context);
+  const choices = chooseValues(subject, container, wanted, context);
   const isMeasured = choices.some(isFromMeasurement);
-  return isMeasured ? [choices, supply(subject, container, wanted, { ...context, measured: NOT_MEASURED })] : [choices];
+  return isMeasured
+    ? [choices, chooseValues(subject, container, wanted, { ...context, measured: NOT_MEASURED })]
+    : [choices];
 }
 
-/** Chooses the wanted values, and with them all that policy requires of the container. */
-export function supply(subject: Subject, container: Container, wanted: readonly Need[], context: FixContext): Choice[] {
-  const required = requiredOf(subject, container);
+/** Chooses the wanted values, and every other value that a quota or a LimitRange requires of the container. */
+export function chooseValues(
+  subject: Subject,
+  container: Container,
+  wanted: readonly Need[],
+  context: FixContext,
+): Choice[] {
+  const required = listRequiredValues(subject, container);
   const needs = [...wanted, ...required];
   const choices = COMPUTE.flatMap((resource) => {
     const sides = SIDES.filter((side) => needs.some((need) => need.side === side && need.resource === resource));
-    // No value is sure to suit a partner that cannot be read.
-    const isBlind = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
-    return sides.length > 0 && !isBlind ? choose(subject, container, resource, sides, context) : [];
+    // If the request or the limit cannot be read, no value for the other is sure to be valid.
+    const hasUnreadableValue = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
+    return sides.length > 0 && !hasUnreadableValue
+      ? chooseForResource(subject, container, resource, sides, context)
+      : [];
   });
   // What a quota or a LimitRange requires in one environment, another environment may not.
   const applyPolicy = (edit: Edit): Edit => ({ ...edit, policy: { ...edit.policy, isPerEnvironment: true } });
@@ -91,92 +108,97 @@ function isFromMeasurement({ edit }: Choice): boolean {
   return edit.valueSource === 'measurement';
 }
 
-function fixWith(action: string, { name }: Container, choices: readonly Choice[]): Fix {
+function buildFix(action: string, { name }: Container, choices: readonly Choice[]): Fix {
   const isMixed = new Set(choices.map(({ side }) => side)).size > 1;
   const isAllMeasured = choices.length > 0 && choices.every(isFromMeasurement);
   const values = choices.map((choice) => {
     const note = isFromMeasurement(choice) && !isAllMeasured ? ' (measured)' : '';
     return `${choice.resource}${isMixed ? ` ${choice.side.slice(0, -1)}` : ''} ${choice.text}${note}`;
   });
-  return unsafe(
+  return unsafeFix(
     `${action} to ${name}: ${listed(values)}${isAllMeasured ? ', from measured use' : ''}`,
     ...choices.map(({ edit }) => edit),
   );
 }
 
-/** The absent values for which a quota or a LimitRange refuses the pod. */
-function requiredOf({ prediction: { admission } }: Subject, container: Container): Need[] {
+/** Lists the absent values for which a quota or a LimitRange rejects the pod. */
+function listRequiredValues({ prediction: { admission } }: Subject, container: Container): Need[] {
   const byRanges = (admission?.violations ?? []).flatMap((violation): Need[] => {
     const { actual, bound, resource } = violation;
-    const isItsOwn = violation.subject !== 'Container' || violation.container === container;
-    if (actual || !isItsOwn || !isCompute(resource)) return [];
+    const appliesHere = violation.subject !== 'Container' || violation.container === container;
+    if (actual || !appliesHere || !isCompute(resource)) return [];
     const sides = bound === 'maxLimitRequestRatio' ? SIDES : [violation.side];
     return sides.filter((side) => !container.resources[side].has(resource)).map((side) => ({ side, resource }));
   });
   return [...byRanges, ...(admission?.omissions.filter((omission) => omission.container === container) ?? [])];
 }
 
-function choose(
+/** Chooses a resource's limit and then its request. Each starts at a preferred value, and is moved within policy. */
+function chooseForResource(
   subject: Subject,
   container: Container,
   resource: ComputeResource,
   sides: readonly Side[],
   { starting, quotaTotals, measured }: FixContext,
 ): Choice[] {
-  const { min, max, ratio: ownRatio } = boundsOf(subject, 'Container', resource);
-  const podRatio = boundsOf(subject, 'Pod', resource).ratio;
-  const ratio = ownRatio === undefined ? podRatio : smallest(ownRatio, podRatio);
-  const floor = (side: Side): bigint => largest(shortOfPodMinimum(subject, container, side, resource), min);
+  const { min, max, ratio: containerRatio } = getRangeBounds(subject, 'Container', resource);
+  const podRatio = getRangeBounds(subject, 'Pod', resource).ratio;
+  const ratio = containerRatio === undefined ? podRatio : smallest(containerRatio, podRatio);
+  const getFloor = (side: Side): bigint => largest(computeShortfall(subject, container, side, resource), min);
   const { admission } = subject.prediction;
   const containers = admission ? distinctContainersOf(admission.pod) : [];
-  const shareOfRoom = (side: Side): bigint | undefined => {
-    const sharers = containers.filter(({ resources }) => !resources[side].has(resource)).length;
-    const room = roomPerPod(subject, quotaTotals, side, resource);
-    return room && roundedDown(resource, room / BigInt(Math.max(1, sharers)));
+  const getShareOfRoom = (side: Side): bigint | undefined => {
+    const lackingCount = containers.filter(({ resources }) => !resources[side].has(resource)).length;
+    const room = computeRoomPerPod(subject, quotaTotals, side, resource);
+    return room && roundDownToStep(resource, room / BigInt(Math.max(1, lackingCount)));
   };
-  const held = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
-  const advised = advisedFor(container, resource, measured);
-  const usual = (side: Side): bigint => startingValue(starting, { side, resource });
-  const start = (side: Side): bigint =>
-    side === 'limits' ? largest(usual(side), advised.limits) : (advised.requests ?? usual(side));
+  const getCurrent = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
+  const recommended = getRecommendedValues(container, resource, measured);
+  const getUsual = (side: Side): bigint => getStartingValue(starting, { side, resource });
+  const getPreferred = (side: Side): bigint =>
+    side === 'limits' ? largest(getUsual(side), recommended.limits) : (recommended.requests ?? getUsual(side));
 
-  let [request, limit] = [held('requests'), held('limits')];
+  let [request, limit] = [getCurrent('requests'), getCurrent('limits')];
   if (sides.includes('limits')) {
-    // A limit with no request becomes the request too.
-    const asRequest = request === undefined && !sides.includes('requests') ? shareOfRoom('requests') : undefined;
+    // Kubernetes copies a limit to a missing request, so the limit must also fit the room for requests.
+    const asRequest = request === undefined && !sides.includes('requests') ? getShareOfRoom('requests') : undefined;
     const ceiling = smallest(
-      start('limits'),
+      getPreferred('limits'),
       max,
-      shareOfRoom('limits'),
+      getShareOfRoom('limits'),
       asRequest,
-      greatestLimit(resource, request, ratio),
+      computeMaxLimit(resource, request, ratio),
     );
-    limit = largest(ceiling, floor('limits'), request ?? floor('requests'));
+    limit = largest(ceiling, getFloor('limits'), request ?? getFloor('requests'));
     if (resource === 'memory') limit = limitAboveHeaps(container, limit);
   }
   if (sides.includes('requests')) {
-    const ceiling = smallest(start('requests'), limit, max, shareOfRoom('requests'));
-    request ??= largest(ceiling, floor('requests'), leastRequest(resource, limit, ratio));
+    const ceiling = smallest(getPreferred('requests'), limit, max, getShareOfRoom('requests'));
+    request ??= largest(ceiling, getFloor('requests'), computeMinRequest(resource, limit, ratio));
   }
   const chosen = { requests: request, limits: limit };
   return sides.map((side) => {
     const text = spell(resource, chosen[side] ?? 0n);
     const origin = childOf(container.resources.origin, side, resource);
-    const isMeasured = side === 'limits' ? start(side) > usual(side) : advised.requests !== undefined;
-    return { side, resource, text, edit: isMeasured ? setMeasured(origin, text) : guess(origin, text) };
+    const isMeasured = side === 'limits' ? getPreferred(side) > getUsual(side) : recommended.requests !== undefined;
+    return { side, resource, text, edit: isMeasured ? setMeasured(origin, text) : setGuessed(origin, text) };
   });
 }
 
-/** For values that are missing. Data that is too little for advice still shows what a limit must not be below. */
-export function advisedFor(
+/** Returns measured values for a container that lacks them. Data too sparse for a request still bounds the limit. */
+export function getRecommendedValues(
   container: Container,
   resource: ComputeResource,
-  all: Measured,
+  measurements: Measured,
 ): Partial<Record<Side, bigint>> {
-  const measured = all.get(container.name);
-  const advice = measured?.[resource];
-  if (!advice) return {};
-  const { request, used = 0n, limit = roundedUp(resource, plusPercent(used, measured.margins.memoryMargin)) } = advice;
-  const floor = resource === 'memory' ? requestAboveHeaps(container, sizeOf(container, resource)?.limit) : 0n;
-  return { requests: request && largest(request, floor), limits: limit };
+  const measured = measurements.get(container.name);
+  const recommendation = measured?.[resource];
+  if (!recommendation) return {};
+  const {
+    request,
+    used = 0n,
+    limit = roundedUp(resource, plusPercent(used, measured.margins.memoryMargin)),
+  } = recommendation;
+  const getFloor = resource === 'memory' ? computeHeapRequest(container, sizeOf(container, resource)?.limit) : 0n;
+  return { requests: request && largest(request, getFloor), limits: limit };
 }

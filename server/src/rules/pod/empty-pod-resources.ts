@@ -1,7 +1,7 @@
 import { qosClassOfResources } from '../../kubernetes/admission/qos';
 import { hasPodLevelValues } from '../../kubernetes/objects/pod';
-import { mended, pod, resources } from '../examples';
-import { unsafe } from '../fix';
+import { pod, resources, toExample } from '../examples';
+import { unsafeFix } from '../fix';
 import { OBJECT_TRAITS, type Rule } from '../rule';
 
 export const emptyPodResources: Rule = {
@@ -11,7 +11,7 @@ export const emptyPodResources: Rule = {
   summary: 'An empty pod-level resources block makes the pod BestEffort.',
   reason:
     "Where a pod has a resources block of its own, even an empty one, Kubernetes takes the QoS class from it alone and ignores the containers' values.",
-  example: mended(pod(resources('limits: { cpu: 1, memory: 1Gi }'), ['resources: {}']), '  resources: {}\n', ''),
+  example: toExample(pod(resources('limits: { cpu: 1, memory: 1Gi }'), ['resources: {}']), '  resources: {}\n', ''),
   *alone({ prediction }) {
     const stored = prediction.admission?.pod;
     if (!stored?.resources || hasPodLevelValues(stored)) return;
@@ -22,7 +22,7 @@ export const emptyPodResources: Rule = {
       origin,
       onKey: true,
       message: `This empty pod-level block makes the pod BestEffort, whatever its containers ask for.${otherwise ? ` Without it the pod is ${otherwise}.` : ''}`,
-      fixes: () => [unsafe('Remove the empty block', { ...origin, kind: 'remove' })],
+      fixes: () => [unsafeFix('Remove the empty block', { ...origin, kind: 'remove' })],
     };
   },
 };

@@ -3,9 +3,9 @@ import { CONTAINER_RESOURCES, isContainerResource } from '../../kubernetes/objec
 import type { Problem } from '../../kubernetes/validation/problem';
 import { nearMiss } from '../../manifest/near-miss';
 import { RUN_TOGETHER } from '../../syntax/edit/respell';
-import { mended, podWith } from '../examples';
+import { podWith, toExample } from '../examples';
 import { addSpace } from '../fix';
-import { findingOf, problemsOfKind, suggestRename } from '../problems';
+import { reportProblems, suggestRename, toFinding } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 const SYNONYMS = new Map([
@@ -25,23 +25,23 @@ export const invalidResourceName: Rule = {
   summary: 'A container asks for something that is not a resource.',
   reason:
     'The names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',
-  example: mended(podWith('limits: { cpu: 1, memroy: 1Gi }'), 'memroy', 'memory'),
-  alone: problemsOfKind('name', withSuggestion),
+  example: toExample(podWith('limits: { cpu: 1, memroy: 1Gi }'), 'memroy', 'memory'),
+  alone: reportProblems('name', suggestName),
   value({ role, key, certainty, amount: { origin } }) {
     if (role !== 'overhead' || certainty !== 'whole' || isContainerResource(key)) return undefined;
     const message = `${key} is not a resource name.`;
-    return withSuggestion({ code: 'name', origin, onKey: true, resource: key, message });
+    return suggestName({ code: 'name', origin, onKey: true, resource: key, message });
   },
 };
 
-function withSuggestion(problem: Problem): Finding {
+function suggestName(problem: Problem): Finding {
   const { resource = '', origin } = problem;
   if (RUN_TOGETHER.test(resource)) {
     const message = `${resource} is read as one name. Put a space after the colon.`;
-    return { ...findingOf(problem), message, fixes: () => [addSpace(parentOf(origin), 'respell', true)] };
+    return { ...toFinding(problem), message, fixes: () => [addSpace(parentOf(origin), 'respell', true)] };
   }
   const synonym = SYNONYMS.get(resource.toLowerCase());
   const meant = synonym ?? nearMiss(resource, CONTAINER_RESOURCES);
-  if (!meant) return findingOf(problem);
+  if (!meant) return toFinding(problem);
   return suggestRename(problem, `${resource} is not a resource name.`, meant, synonym === undefined);
 }

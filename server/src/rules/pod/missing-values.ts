@@ -2,11 +2,11 @@ import type { Subject } from '../../capacity/predictions';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { listed } from '../../kubernetes/units';
-import { blockOf } from '../causes';
-import { mended, podWith } from '../examples';
+import { getResourcesPlace } from '../causes';
+import { podWith, toExample } from '../examples';
 import { isAssumedDefault } from '../limit-range/assumed-defaults';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
-import { addLimit, addMissingRequests, judgedContainers, lacking } from './choose-values';
+import { addLimit, addMissingRequests, listCheckedContainers, listMissing } from './choose-values';
 
 export const missingRequest: Rule = {
   id: 'missing-request',
@@ -15,18 +15,21 @@ export const missingRequest: Rule = {
   summary: 'A container requests no CPU or no memory.',
   reason:
     'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request. An init container runs within what the other containers reserve, so there the finding is information.',
-  example: mended(podWith('requests: { cpu: 100m }'), '100m', '100m, memory: 128Mi'),
+  example: toExample(podWith('requests: { cpu: 100m }'), '100m', '100m, memory: 128Mi'),
   alone: (subject) =>
-    judgedContainers(subject).flatMap(
-      (one) => describe(subject, one, lacking(subject, one, 'requests')) ?? describeAssumed(subject, one) ?? [],
+    listCheckedContainers(subject).flatMap(
+      (container) =>
+        describeMissing(subject, container, listMissing(subject, container, 'requests')) ??
+        describeAssumed(subject, container) ??
+        [],
     ),
 };
 
-/** Requests from a guessed LimitRange may not exist. The finding is not shown, but Add Missing Requests acts on it. */
+/** Returns a hidden finding for requests from a guessed LimitRange, so that Add Missing Requests adds them. */
 function describeAssumed(subject: Subject, container: Container): Finding | undefined {
   const assumed = COMPUTE.filter((resource) => isAssumedDefault(subject, container.resources.requests.get(resource)));
-  const finding = describe(subject, container, assumed);
-  return finding && { ...finding, latent: true, excusing: () => describeAssumed(subject, container) };
+  const finding = describeMissing(subject, container, assumed);
+  return finding && { ...finding, latent: true, withoutExcused: () => describeAssumed(subject, container) };
 }
 
 /** A pod reserves the larger of an init container's request and the sum of its other containers' requests. */
@@ -34,7 +37,7 @@ function isReservedByPod({ prediction }: Subject, resource: string): boolean {
   return (prediction.admission?.requests.get(resource)?.nanos ?? 0n) > 0n;
 }
 
-function describe(subject: Subject, container: Container, missing: readonly string[]): Finding | undefined {
+function describeMissing(subject: Subject, container: Container, missing: readonly string[]): Finding | undefined {
   if (missing.length === 0) return undefined;
   const runsWithinPod = container.role === 'init' && missing.every((resource) => isReservedByPod(subject, resource));
   const consequence = runsWithinPod
@@ -42,14 +45,14 @@ function describe(subject: Subject, container: Container, missing: readonly stri
     : 'so the scheduler reserves none for it';
   return {
     origin: container.origin,
-    causes: [blockOf(container)],
+    causes: [getResourcesPlace(container)],
     message: `Container ${container.name} has no ${listed(missing, 'or')} request, ${consequence}.`,
     isAdvice: runsWithinPod,
     excess: Object.fromEntries(missing.map((resource) => [resource, 1])),
     fixes: (context) => addMissingRequests(subject, container, context),
-    excusing(values) {
+    withoutExcused(values) {
       const remaining = missing.filter((resource) => !values.includes(`requests.${resource}`));
-      return describe(subject, container, remaining);
+      return describeMissing(subject, container, remaining);
     },
   };
 }
@@ -60,8 +63,8 @@ export const missingMemoryLimit: Rule = {
   ...OBJECT_TRAITS,
   summary: 'A container has no memory limit.',
   reason: 'A leak then grows until the node runs short and pods are evicted or killed, not always the one that leaks.',
-  example: mended(podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: {}'), '{}', '{ memory: 256Mi }'),
-  alone: missingLimitOf('memory', "it can use all of the node's memory"),
+  example: toExample(podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: {}'), '{}', '{ memory: 256Mi }'),
+  alone: checkMissingLimit('memory', "it can use all of the node's memory"),
 };
 
 export const missingCpuLimit: Rule = {
@@ -71,21 +74,21 @@ export const missingCpuLimit: Rule = {
   summary: 'A container has no CPU limit.',
   reason:
     'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams leave it out on purpose.',
-  example: mended(podWith('requests: { cpu: 100m }', 'limits: { memory: 256Mi }'), 'memory', 'cpu: 1, memory'),
-  alone: missingLimitOf('cpu', 'it can use all idle CPU on the node'),
+  example: toExample(podWith('requests: { cpu: 100m }', 'limits: { memory: 256Mi }'), 'memory', 'cpu: 1, memory'),
+  alone: checkMissingLimit('cpu', 'it can use all idle CPU on the node'),
 };
 
-function missingLimitOf(resource: ComputeResource, consequence: string): (subject: Subject) => Finding[] {
+function checkMissingLimit(resource: ComputeResource, consequence: string): (subject: Subject) => Finding[] {
   return (subject) =>
-    judgedContainers(subject)
-      .filter((container) => lacking(subject, container, 'limits').includes(resource))
+    listCheckedContainers(subject)
+      .filter((container) => listMissing(subject, container, 'limits').includes(resource))
       .map((container) => {
         const finding: Finding = {
           origin: container.origin,
-          causes: [blockOf(container)],
+          causes: [getResourcesPlace(container)],
           message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
           fixes: (context) => addLimit(subject, container, resource, context),
-          excusing: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),
+          withoutExcused: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),
         };
         return finding;
       });

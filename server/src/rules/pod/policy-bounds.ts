@@ -1,4 +1,4 @@
-// The values that policy leaves open to a container, so that a fix can choose among them.
+// Computes the values that LimitRanges and quotas allow a container, so that a fix can choose among them.
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import { itemsFor } from '../../kubernetes/admission/defaulting';
@@ -8,27 +8,27 @@ import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { chargeKey } from '../../kubernetes/quota/keys';
 import { naturalStep } from '../../kubernetes/units';
 
-export interface Bounds {
+export interface RangeBounds {
   readonly min: bigint | undefined;
   readonly max: bigint | undefined;
   readonly ratio: bigint | undefined;
 }
 
-export function boundsOf({ prediction }: Subject, type: 'Container' | 'Pod', resource: string): Bounds {
+export function getRangeBounds({ prediction }: Subject, type: 'Container' | 'Pod', resource: string): RangeBounds {
   const items = prediction.policy.limitRanges.flatMap((range) => itemsFor(range, type));
-  const tightest = (bound: 'min' | 'max' | 'maxLimitRequestRatio', pick: typeof smallest): bigint | undefined => {
-    const [first, ...others] = items.flatMap((item) => item[bound].get(resource)?.quantity?.nanos ?? []);
-    return first === undefined ? undefined : pick(first, ...others);
+  const findTightest = (bound: 'min' | 'max' | 'maxLimitRequestRatio', pick: typeof smallest): bigint | undefined => {
+    const [first, ...rest] = items.flatMap((item) => item[bound].get(resource)?.quantity?.nanos ?? []);
+    return first === undefined ? undefined : pick(first, ...rest);
   };
   return {
-    min: tightest('min', largest),
-    max: tightest('max', smallest),
-    ratio: tightest('maxLimitRequestRatio', smallest),
+    min: findTightest('min', largest),
+    max: findTightest('max', smallest),
+    ratio: findTightest('maxLimitRequestRatio', smallest),
   };
 }
 
-/** How much more each pod can take before a quota or a Pod maximum is passed; undefined for no ceiling, or no room. */
-export function roomPerPod(
+/** Returns how much more each pod can take within quotas and a Pod maximum. Undefined means no ceiling, or no room. */
+export function computeRoomPerPod(
   subject: Subject,
   quotaTotals: QuotaTotals,
   side: Side,
@@ -44,27 +44,27 @@ export function roomPerPod(
       return left > held ? left : quantity.nanos / replicas;
     }),
   );
-  const ceilings = [boundsOf(subject, 'Pod', resource).max ?? [], shares].flat();
-  const [first, ...others] = ceilings.map((ceiling) => ceiling - held).filter((room) => room > 0n);
-  return first === undefined ? undefined : smallest(first, ...others);
+  const ceilings = [getRangeBounds(subject, 'Pod', resource).max ?? [], shares].flat();
+  const [first, ...rest] = ceilings.map((ceiling) => ceiling - held).filter((room) => room > 0n);
+  return first === undefined ? undefined : smallest(first, ...rest);
 }
 
-/** What a container that has no value yet must bring for its pod to reach a Pod minimum. */
-export function shortOfPodMinimum(subject: Subject, { role }: Container, side: Side, resource: string): bigint {
-  const { min = 0n } = boundsOf(subject, 'Pod', resource);
+/** Returns the value that a container without one needs in order to bring its pod up to a Pod minimum. */
+export function computeShortfall(subject: Subject, { role }: Container, side: Side, resource: string): bigint {
+  const { min = 0n } = getRangeBounds(subject, 'Pod', resource);
   const held = subject.prediction.admission?.[side].get(resource)?.nanos ?? 0n;
   if (held >= min) return 0n;
-  // An init container does not add to the others.
+  // An init container's value is not added to those of the other containers.
   return role === 'init' ? min : min - held;
 }
 
-export function roundedDown(resource: string, nanos: bigint | undefined): bigint | undefined {
+export function roundDownToStep(resource: string, nanos: bigint | undefined): bigint | undefined {
   const step = naturalStep(resource);
   return nanos === undefined || nanos < step ? nanos : (nanos / step) * step;
 }
 
-/** The smallest round request that a ratio allows beside a limit. */
-export function leastRequest(
+/** Returns the smallest round request that `maxLimitRequestRatio` allows for a limit. */
+export function computeMinRequest(
   resource: string,
   limit: bigint | undefined,
   ratio: bigint | undefined,
@@ -74,11 +74,11 @@ export function leastRequest(
   return smallest(limit, divideUp(divideUp(limit * UNIT, ratio), step) * step);
 }
 
-/** The largest round limit that a ratio allows beside a request. */
-export function greatestLimit(
+/** Returns the largest round limit that `maxLimitRequestRatio` allows for a request. */
+export function computeMaxLimit(
   resource: string,
   request: bigint | undefined,
   ratio: bigint | undefined,
 ): bigint | undefined {
-  return request && ratio ? largest(request, roundedDown(resource, (request * ratio) / UNIT)) : undefined;
+  return request && ratio ? largest(request, roundDownToStep(resource, (request * ratio) / UNIT)) : undefined;
 }

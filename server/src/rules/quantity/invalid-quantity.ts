@@ -2,40 +2,40 @@ import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { quantityOf } from '../../kubernetes/quantity';
 import { listed } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
-import { mended, podWith } from '../examples';
+import { podWith, toExample } from '../examples';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
 import { unitSlipOf } from './unit-typos';
 
 interface Correction {
   readonly text: string;
-  /** The only thing that the text can have meant. */
+  /** This text is the only possible meaning of what was written. */
   readonly sure: boolean;
 }
 
 const NUMBER_AND_UNIT = /^([+-]?[\d.,_]{1,40})\s*([A-Za-z%]{0,12})$/;
 
-/** Valid quantities that an invalid one was meant to be, the likeliest first. */
-function correctionsOf(written: string, resource: string): Correction[] {
+/** Returns the valid quantities that an invalid text may have meant, the most likely first. */
+function listCorrections(written: string, resource: string): Correction[] {
   const [, number, unit = ''] = NUMBER_AND_UNIT.exec(written.trim()) ?? [];
   if (number === undefined) return [];
   if (unit === '%') {
     return resource === 'cpu' && /^\d+$/.test(number) ? [{ text: `${BigInt(number) * 10n}m`, sure: false }] : [];
   }
-  const units = isMeasuredInBytes(resource) ? byteUnits(unit, resource) : countUnits(unit);
-  return numbersOf(number.replaceAll('_', ''))
-    .flatMap((one) => units.map(({ text, sure }) => ({ text: one.text + text, sure: one.sure && sure })))
+  const units = isMeasuredInBytes(resource) ? listByteUnits(unit, resource) : listCountUnits(unit);
+  return parseNumbers(number.replaceAll('_', ''))
+    .flatMap((digits) => units.map(({ text, sure }) => ({ text: digits.text + text, sure: digits.sure && sure })))
     .filter(({ text }) => /\d/.test(text) && quantityOf(text));
 }
 
-function numbersOf(text: string): Correction[] {
+function parseNumbers(text: string): Correction[] {
   if (!text.includes(',')) return [{ text, sure: true }];
   const decimal = text.replace(',', '.');
   if (!/^[+-]?[1-9]\d{0,2}(?:,\d{3})+$/.test(text)) return [{ text: decimal, sure: true }];
-  return [text.replaceAll(',', ''), decimal].map((one) => ({ text: one, sure: false }));
+  return [text.replaceAll(',', ''), decimal].map((reading) => ({ text: reading, sure: false }));
 }
 
-function byteUnits(unit: string, resource: string): Correction[] {
+function listByteUnits(unit: string, resource: string): Correction[] {
   if (/^(?:|B|bytes?)$/.test(unit)) return [{ text: '', sure: true }];
   const [, letter, binary, bytes] = /^([kmgtpe])(i?)(b?)$/i.exec(unit) ?? [];
   if (!letter) return [];
@@ -48,7 +48,7 @@ function byteUnits(unit: string, resource: string): Correction[] {
   return (prefersBinary ? units : units.reverse()).map((text) => ({ text, sure: false }));
 }
 
-function countUnits(unit: string): Correction[] {
+function listCountUnits(unit: string): Correction[] {
   if (/^(?:|v?cpus?|cores?|c|gpus?)$/i.test(unit)) return [{ text: '', sure: true }];
   if (/^(?:m|mc|mcpu|milli(?:cores?|cpus?)?)$/i.test(unit)) return [{ text: 'm', sure: unit !== 'M' }];
   if (/^k$/i.test(unit)) return [{ text: 'k', sure: false }];
@@ -61,40 +61,40 @@ export const invalidQuantity: Rule = {
   summary: 'A value is not a Kubernetes quantity.',
   reason:
     'A quantity is a number and at most one suffix: m, k, M, G, T, P, E, or Ki, Mi, Gi, Ti, Pi, Ei. Case matters, and there is no B, no space and no comma.',
-  example: mended(podWith('limits: { cpu: 1, memory: 1GiB }'), '1GiB', '1Gi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: 1GiB }'), '1GiB', '1Gi'),
   value(value) {
     if (value.state !== 'invalid') return undefined;
     const { amount, key, resource, certainty } = value;
-    const corrections = correctionsOf(amount.text, resource);
+    const corrections = listCorrections(amount.text, resource);
     const shown = amount.text.trim();
     const fault = shown === '' ? `${key} needs a quantity` : `${key}: ${shown} is not a quantity`;
     const texts = corrections.map(({ text }) => text);
     const advice =
-      texts.length > 0 ? `Did you mean ${listed(texts, 'or')}?` : `Write one such as ${sampleFor(resource)}.`;
-    // In a schema that we do not know, the value may be right as it is.
+      texts.length > 0 ? `Did you mean ${listed(texts, 'or')}?` : `Write one such as ${getSample(resource)}.`;
+    // In an unknown custom resource, the value may be right as it is.
     const isSafe = ({ text, sure }: Correction): boolean =>
-      sure && !isSuspiciousAs(value, text) && (certainty !== 'loose' || isSpelling(shown));
+      sure && !isSuspiciousAs(value, text) && (certainty !== 'loose' || isPlainTypo(shown));
     return {
       origin: amount.origin,
-      message: `${fault}${causeOf(value)}. ${advice}`,
+      message: `${fault}${describeCause(value)}. ${advice}`,
       uncertain: certainty === 'loose',
       fixes: () => corrections.map((correction) => changeTo(amount.origin, correction.text, isSafe(correction))),
     };
   },
 };
 
-/** `memory: 1,5` has one valid spelling, but 1.5 bytes shows that the unit is still to be chosen. */
+/** Returns whether a corrected text has a wrong unit: `memory: 1,5` becomes 1.5, which is only 1.5 bytes. */
 function isSuspiciousAs(value: Value, text: string): boolean {
   const amount = { ...value.amount, text, quantity: quantityOf(text) };
   return unitSlipOf({ ...value, state: 'known', amount }) !== undefined;
 }
 
-/** Unlike `1g`, which a JVM's operator may take, `1GiB` is nobody's syntax. */
-function isSpelling(text: string): boolean {
+/** Returns whether no schema could accept the text. An operator for a JVM may take `1g`, but none takes `1GiB`. */
+function isPlainTypo(text: string): boolean {
   return /iB$/.test(text);
 }
 
-function causeOf({ form, amount: { text } }: Value): string {
+function describeCause({ form, amount: { text } }: Value): string {
   if (form === 'collection') return ', not a map or a list';
   if (form === 'block') return ', because a block scalar ends in a line break';
   if (/^[\d.,]+\s+\S/.test(text)) return ', because of the space';
@@ -103,7 +103,7 @@ function causeOf({ form, amount: { text } }: Value): string {
   return /^[\d.]+[kmgtpe]i?$/i.test(text) ? ', because units are case-sensitive' : '';
 }
 
-function sampleFor(resource: string): string {
+function getSample(resource: string): string {
   if (resource === 'cpu') return '250m or 2';
   return isMeasuredInBytes(resource) ? '512Mi or 2Gi' : '1';
 }

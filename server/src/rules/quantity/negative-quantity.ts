@@ -2,8 +2,8 @@ import type { Amount } from '../../kubernetes/objects/amount';
 import { podSetsOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { ValueRole } from '../../manifest/manifest';
-import { mended, podWith } from '../examples';
-import { set, unsafe } from '../fix';
+import { podWith, toExample } from '../examples';
+import { set, unsafeFix } from '../fix';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 /** The API server accepts a negative value in a LimitRange, and storage-request reports one in a claim. */
@@ -15,17 +15,17 @@ export const negativeQuantity: Rule = {
   ...OBJECT_TRAITS,
   summary: 'A quantity is below zero.',
   reason: 'Kubernetes refuses it. -1 does not mean unlimited: for no limit, leave the key out.',
-  example: mended(podWith('limits: { cpu: -1, memory: 1Gi }'), '-1', '1'),
+  example: toExample(podWith('limits: { cpu: -1, memory: 1Gi }'), '-1', '1'),
   value({ amount, key, role, certainty }, { objects }) {
     if (!isNegative(amount) || !SIGN_CHECKED.includes(role)) return undefined;
     if (objects.some((object) => isAtPodLevel(amount.origin, object))) return undefined;
-    return { ...describe(key, amount), uncertain: certainty === 'loose' };
+    return { ...describeNegative(key, amount), uncertain: certainty === 'loose' };
   },
-  // Whether a pod-level value is looked at depends on the cluster's version.
+  // Pod-level values are checked after admission, because older versions of Kubernetes drop them.
   *alone({ prediction: { admission, podSet } }) {
     const { requests = [], limits = [] } = (podSet?.spec && admission?.pod.resources) ?? {};
     for (const [key, amount] of [...requests, ...limits])
-      if (isNegative(amount) && !amount.via) yield describe(key, amount);
+      if (isNegative(amount) && !amount.via) yield describeNegative(key, amount);
   },
 };
 
@@ -37,16 +37,16 @@ function isAtPodLevel(origin: Origin, object: KubernetesObject): boolean {
   return podSetsOf(object).some(({ spec }) => spec?.resources && isWithin(origin, spec.resources.origin));
 }
 
-function describe(key: string, { origin, text }: Amount): Finding {
+function describeNegative(key: string, { origin, text }: Amount): Finding {
   return {
     key,
     origin,
     message: `${key}: ${text} is negative, which Kubernetes refuses. For no bound, leave the key out.`,
     fixes: () => {
       const size = text.trim().slice(1);
-      // Elsewhere, -1 often stands for "no bound".
-      const unsigned = size === '1' ? [] : [unsafe(`Change to ${size}`, set(origin, size))];
-      return [...unsigned, unsafe(`Remove ${key}`, { ...origin, kind: 'remove' })];
+      // In other tools, -1 often means "no limit", so 1 is not suggested for it.
+      const unsigned = size === '1' ? [] : [unsafeFix(`Change to ${size}`, set(origin, size))];
+      return [...unsigned, unsafeFix(`Remove ${key}`, { ...origin, kind: 'remove' })];
     },
   };
 }

@@ -1,53 +1,54 @@
+// Recognises quantities that are valid but off by a factor of thousands, such as `memory: 512m`.
 import { isSameOrigin, parentOf } from '../../kubernetes/objects/origin';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { MEBI, UNIT, type Quantity } from '../../kubernetes/quantity';
 import { counted, exactNumber, listed } from '../../kubernetes/units';
 import type { Manifest, Value, ValueRole } from '../../manifest/manifest';
-import { set, unsafe, type Fix } from '../fix';
+import { set, unsafeFix, type Fix } from '../fix';
 
-export interface UnitSlip {
-  /** Completes "memory: 512m is". */
+export interface UnitTypo {
+  /** What Kubernetes reads, in words that complete "memory: 512m is". */
   readonly meaning: string;
   readonly meant: readonly string[];
 }
 
-const NO_SIZES: readonly ValueRole[] = ['node', 'maxLimitRequestRatio', 'divisor'];
+const NON_SIZE_ROLES: readonly ValueRole[] = ['node', 'maxLimitRequestRatio', 'divisor'];
 const NUMBER_AND_SUFFIX = /^\s*\+?([\d.]+)([a-zA-Z]{0,2})\s*$/;
 
-/** The quantity of a positive value that a person chose, and that has a unit. */
-export function chosenQuantity({ amount, role, state }: Value): Quantity | undefined {
-  const isChosen = state === 'known' && !NO_SIZES.includes(role);
-  return isChosen && amount.quantity && amount.quantity.nanos > 0n ? amount.quantity : undefined;
+/** Returns the quantity of a positive size. A node's capacity, a ratio and a divisor are not sizes. */
+export function getPositiveSize({ amount, role, state }: Value): Quantity | undefined {
+  const isSize = state === 'known' && !NON_SIZE_ROLES.includes(role);
+  return isSize && amount.quantity && amount.quantity.nanos > 0n ? amount.quantity : undefined;
 }
 
-export function partsOf({ amount }: Value): { number: string; suffix: string } | undefined {
+export function splitQuantity({ amount }: Value): { number: string; suffix: string } | undefined {
   const [, number, suffix = ''] = NUMBER_AND_SUFFIX.exec(amount.text) ?? [];
   return number === undefined ? undefined : { number, suffix };
 }
 
-export function unitSlipOf(value: Value): UnitSlip | undefined {
-  const quantity = chosenQuantity(value);
+export function unitSlipOf(value: Value): UnitTypo | undefined {
+  const quantity = getPositiveSize(value);
   if (!quantity) return undefined;
-  if (value.resource === 'cpu') return quantity.nanos >= 100n * UNIT ? cpuSlip(value, quantity) : undefined;
-  return isMeasuredInBytes(value.resource) && quantity.nanos < MEBI ? byteSlip(value, quantity) : undefined;
+  if (value.resource === 'cpu') return quantity.nanos >= 100n * UNIT ? findCpuTypo(value, quantity) : undefined;
+  return isMeasuredInBytes(value.resource) && quantity.nanos < MEBI ? findByteTypo(value, quantity) : undefined;
 }
 
-export function withoutOctalZero({ form, amount }: Value): string | undefined {
+export function stripOctalZero({ form, amount }: Value): string | undefined {
   return form === 'number' ? /^\+?0+([1-7][0-7]+)$/.exec(amount.text)?.[1] : undefined;
 }
 
-/** For a valid quantity that Kubernetes does not read as it was meant, what it most likely stands for. */
-export function meantBy(value: Value): string | undefined {
-  return unitSlipOf(value)?.meant[0] ?? withoutOctalZero(value);
+/** Returns what a valid quantity was most likely meant to be, if Kubernetes reads it as something else. */
+export function findIntendedText(value: Value): string | undefined {
+  return unitSlipOf(value)?.meant[0] ?? stripOctalZero(value);
 }
 
-export function describeSlip({ key, amount }: Value, { meaning, meant }: UnitSlip): string {
+export function describeSlip({ key, amount }: Value, { meaning, meant }: UnitTypo): string {
   return `${key}: ${amount.text} is ${meaning}. Did you mean ${listed(meant, 'or')}?`;
 }
 
-function cpuSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
-  const { number, suffix } = partsOf(value) ?? {};
-  // A fraction of a core is the right unit, however many are asked for.
+function findCpuTypo(value: Value, { nanos }: Quantity): UnitTypo | undefined {
+  const { number, suffix } = splitQuantity(value) ?? {};
+  // A value in millicores or less has the right unit, however large it is.
   if (number === undefined || /^[mun]$/.test(suffix ?? '')) return undefined;
   const cores = `${exactNumber(nanos)} cores`;
   if (suffix === 'M') return { meaning: `${cores}, because M means millions`, meant: [`${number}m`] };
@@ -65,8 +66,8 @@ function cpuSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
     : undefined;
 }
 
-function byteSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
-  const { number, suffix } = partsOf(value) ?? {};
+function findByteTypo(value: Value, { nanos }: Quantity): UnitTypo | undefined {
+  const { number, suffix } = splitQuantity(value) ?? {};
   const bytes = counted(nanos, 'byte');
   if (suffix === 'm') return { meaning: `${bytes}, because m means thousandths`, meant: [`${number ?? ''}Mi`] };
   // A minimum of one byte is a way to say "anything but nothing".
@@ -76,27 +77,27 @@ function byteSlip(value: Value, { nanos }: Quantity): UnitSlip | undefined {
   return { meaning: `${bytes}, because it has no unit`, meant: units.map((unit) => number + unit) };
 }
 
-/** A slip is often made in the request and the limit alike, and mending one alone would put the request above the limit. */
-export function onBothSides(
+/** Returns a fix for both the request and the limit. They often share a typo, and fixing one would cross them. */
+export function changeBothSides(
   value: Value,
   { values }: Manifest,
-  mend: (value: Value) => string | undefined,
+  correct: (value: Value) => string | undefined,
   verb = 'Change',
 ): Fix[] {
   const { role, key, amount } = value;
   if (role !== 'requests' && role !== 'limits') return [];
   const otherSide = role === 'requests' ? 'limits' : 'requests';
   const opposite = { document: amount.origin.document, path: [...amount.origin.path.slice(0, -2), otherSide, key] };
-  const partner = values.find((other) =>
+  const partner = values.find((candidate) =>
     value.annotation
-      ? other.role === otherSide &&
-        other.resource === value.resource &&
-        other.annotation?.injector === value.annotation.injector &&
-        isSameOrigin(parentOf(other.amount.origin), parentOf(amount.origin))
-      : isSameOrigin(other.amount.origin, opposite),
+      ? candidate.role === otherSide &&
+        candidate.resource === value.resource &&
+        candidate.annotation?.injector === value.annotation.injector &&
+        isSameOrigin(parentOf(candidate.amount.origin), parentOf(amount.origin))
+      : isSameOrigin(candidate.amount.origin, opposite),
   );
-  const [own, theirs] = [mend(value), partner && mend(partner)];
-  if (!own || !theirs || !partner) return [];
-  const title = `${verb} to ${own}, and the ${otherSide.slice(0, -1)} to ${theirs}`;
-  return [unsafe(title, set(amount.origin, own), set(partner.amount.origin, theirs))];
+  const [text, partnerText] = [correct(value), partner && correct(partner)];
+  if (!text || !partnerText || !partner) return [];
+  const title = `${verb} to ${text}, and the ${otherSide.slice(0, -1)} to ${partnerText}`;
+  return [unsafeFix(title, set(amount.origin, text), set(partner.amount.origin, partnerText))];
 }

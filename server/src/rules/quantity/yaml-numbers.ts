@@ -1,22 +1,23 @@
+// Rules on quantities that YAML reads as numbers, because they are not quoted.
 import { formatQuantity, isWhole } from '../../kubernetes/quantity';
 import { exactNumber } from '../../kubernetes/units';
-import { mended, objectWith, podWith } from '../examples';
-import { changeTo, correction, set, setText } from '../fix';
+import { objectWith, podWith, toExample } from '../examples';
+import { changeTo, correctionFix, set, setText } from '../fix';
 import type { Rule } from '../rule';
-import { meantBy, withoutOctalZero } from './unit-typos';
+import { findIntendedText, stripOctalZero } from './unit-typos';
 
 export const octalNumber: Rule = {
   id: 'octal-number',
   severity: 'warning',
   summary: 'A leading zero makes a number octal.',
   reason: 'kubectl reads an unquoted 010 as 8.',
-  example: mended(podWith('limits: { cpu: 010, memory: 1Gi }'), '010', '10'),
+  example: toExample(podWith('limits: { cpu: 010, memory: 1Gi }'), '010', '10'),
   value(value) {
     const {
       key,
       amount: { origin, text, quantity },
     } = value;
-    const decimal = withoutOctalZero(value);
+    const decimal = stripOctalZero(value);
     if (!decimal || !quantity) return undefined;
     const message = `${key}: ${text} is read as ${exactNumber(quantity.nanos)}, because a leading zero means octal. Did you mean ${decimal}?`;
     return { origin, message, fixes: () => [changeTo(origin, decimal)] };
@@ -29,7 +30,7 @@ export const unquotedNumber: Rule = {
   summary: 'A quantity is a YAML number where only text is taken.',
   reason:
     "A Deployment takes cpu: 0.2, but a custom resource's schema takes a quantity only as text or as a whole number, and an annotation only as text. The API server refuses the object.",
-  example: mended(
+  example: toExample(
     objectWith('v1', 'Namespace', 'shop, annotations: { config.linkerd.io/proxy-cpu-request: 0.2 }'),
     '0.2',
     '200m',
@@ -47,7 +48,7 @@ export const unquotedNumber: Rule = {
       origin,
       message: `${key}: ${text} is refused, because ${holder}. Write ${meant}.`,
       // `memory: 1.5` lacks its unit, and Kubernetes would accept the new spelling as 1.5 bytes.
-      fixes: () => [correction(`Change to ${meant}`, meantBy(value) === undefined, edit)],
+      fixes: () => [correctionFix(`Change to ${meant}`, findIntendedText(value) === undefined, edit)],
     };
   },
 };

@@ -2,22 +2,22 @@ import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import { titleOf, type Autoscaler } from '../../kubernetes/objects/objects';
 import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
-import { valuesOf } from '../causes';
+import { listValueFields } from '../causes';
 import { cite } from '../citations';
 import { assumptionOf } from '../estimates';
-import { autoscalerWith, deploymentWith, mended, quotaWith } from '../examples';
-import { decision, set } from '../fix';
-import { CAPACITY_TRAITS, needing, type Finding, type Rule } from '../rule';
-import { doubtAboutLink, withDoubt } from '../uncertainty';
+import { autoscalerWith, deploymentWith, quotaWith, toExample } from '../examples';
+import { decisionFix, set } from '../fix';
+import { CAPACITY_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
+import { qualifyPolicyLink, withDoubt } from '../uncertainty';
 import {
-  chargeOf,
-  excessOf,
-  nounForPods,
-  overrunsOf,
-  quotaLines,
+  computeExcess,
+  countFitting,
+  describeCharge,
+  describeQuotaLines,
+  findOverruns,
+  findTightest,
+  getPodNoun,
   raiseQuota,
-  replicasThatFit,
-  tightestOf,
 } from './overruns';
 
 export const hpaExceedsQuota: Rule = {
@@ -27,16 +27,16 @@ export const hpaExceedsQuota: Rule = {
   summary: "An autoscaler's maximum does not fit the quota.",
   reason:
     'The autoscaler asks for the pods just when the load needs them, and the quota refuses them. Other workloads are counted at their usual size. The maximum that a custom resource gives its operator is checked in the same way.',
-  example: mended(
+  example: toExample(
     [quotaWith('{ requests.cpu: 4 }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }'), autoscalerWith(10)],
     'maxReplicas: 10',
     'maxReplicas: 4',
   ),
-  together: needing(['scaled', 'quotaTotals'], function* (subject, { scaled, quotaTotals }) {
+  together: requireFacts(['scaled', 'quotaTotals'], function* (subject, { scaled, quotaTotals }) {
     const { object, podSet, autoscaler, replicas = 0 } = subject.prediction;
     if (object.type === 'autoscaler') yield* checkMaximum(object, scaled, quotaTotals);
-    // An operator scales its own pods. Where even the present ones do not fit, that is the finding.
-    else if (podSet?.mostPods && !autoscaler && overrunsOf(subject, quotaTotals, replicas, 'all').length === 0)
+    // An operator scales its own pods. If even the present pods do not fit, quota-exceeded reports that instead.
+    else if (podSet?.mostPods && !autoscaler && findOverruns(subject, quotaTotals, replicas, 'all').length === 0)
       yield* checkMaximum({ min: podSet.count, max: podSet.mostPods }, [subject], quotaTotals);
   }),
 };
@@ -50,27 +50,27 @@ function* checkMaximum(
   if (most === undefined || !max.written) return;
   const definitions = scaled.map((workload) => ({
     workload,
-    overruns: overrunsOf(workload, quotaTotals, workload.prediction.successor ? 0 : most, 'lasting').filter(
+    overruns: findOverruns(workload, quotaTotals, workload.prediction.successor ? 0 : most, 'lasting').filter(
       ({ demand }) => demand.each.nanos > 0n,
     ),
   }));
   const [first] = definitions;
-  const overrun = first && tightestOf(first.overruns);
+  const overrun = first && findTightest(first.overruns);
   if (!overrun || definitions.some(({ overruns }) => overruns.length === 0)) return;
   const { prediction } = first.workload;
   const { quota, key, each, hard } = overrun.demand;
-  const fitting = replicasThatFit(overrun);
+  const fitting = countFitting(overrun);
   const lowered = Math.floor(fitting / podsEach);
-  const lower = decision(`Set ${String(origin.path.at(-1))} to ${lowered}`, set(origin, lowered));
+  const lower = decisionFix(`Set ${String(origin.path.at(-1))} to ${lowered}`, set(origin, lowered));
   const finding = {
     origin,
-    message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${nounForPods(prediction.object, most)} that ${titleOf(prediction.object)} may scale to: each ${chargeOf(key, each)}, and it allows ${key}: ${hard.text}.`,
-    causes: valuesOf(prediction, sideOfKey(key), resourceOfKey(key)),
-    excess: excessOf(first.overruns),
-    related: quotaLines(first.overruns),
+    message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${getPodNoun(prediction.object, most)} that ${titleOf(prediction.object)} may scale to: each ${describeCharge(key, each)}, and it allows ${key}: ${hard.text}.`,
+    causes: listValueFields(prediction, sideOfKey(key), resourceOfKey(key)),
+    excess: computeExcess(first.overruns),
+    related: describeQuotaLines(first.overruns),
     fixes: () => [...(lowered * podsEach >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
   };
-  // A finding on the workload itself is told of its estimate, as all of them are.
+  // The checker adds the estimate to every finding on the workload itself, so it must not be added twice.
   const assumption = max === prediction.podSet?.mostPods ? undefined : assumptionOf(prediction);
-  yield withDoubt(finding, doubtAboutLink(first.workload, quota) ?? assumption);
+  yield withDoubt(finding, qualifyPolicyLink(first.workload, quota) ?? assumption);
 }

@@ -1,3 +1,4 @@
+// Finds and describes overruns: the lines of a quota's `hard` that have too little room for an object.
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import type { UsageTotals } from '../../capacity/totals';
@@ -7,53 +8,62 @@ import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernet
 import { chargeKey, resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { display, listed, spellAtLeast } from '../../kubernetes/units';
 import { rivalsOf } from '../../targets/policy/effective-policy';
-import { countOf, valuesOf } from '../causes';
-import { decision, set, type Fix } from '../fix';
+import { listCountField, listValueFields } from '../causes';
+import { decisionFix, set, type Fix } from '../fix';
 import type { Finding, Place, RelatedInformation } from '../rule';
 
-/** A line of a quota that has too little room for an object. */
 export interface Overrun {
   readonly demand: Demand;
   readonly totals: UsageTotals;
   readonly hard: bigint;
-  /** What the line would have to allow. */
+  /** The amount that the line would have to allow. */
   readonly needed: bigint;
-  /** What other objects take of it. */
+  /** The amount that other objects use. */
   readonly others: bigint;
 }
 
-/** How many of a line's largest consumers are looked at. */
-export const WITNESSES = 20;
+/** Only this many of a line's largest consumers are examined. */
+export const MOST_CONSUMERS = 20;
 
-export type Company = 'alone' | 'lasting' | 'all';
+/** Which other objects count against the quota: none, those that keep running, or all. */
+export type CountedObjects = 'alone' | 'lasting' | 'all';
 
-/** The lines that overflow with this many replicas. Of a quota with rival definitions, only if each overflows. */
-export function overrunsOf(subject: Subject, quotaTotals: QuotaTotals, replicas: number, company: Company): Overrun[] {
+/** Returns the lines that this many replicas exceed. If a quota has several definitions, each must be exceeded. */
+export function findOverruns(
+  subject: Subject,
+  quotaTotals: QuotaTotals,
+  replicas: number,
+  counting: CountedObjects,
+): Overrun[] {
   const { prediction, effectivePolicy } = subject;
   if (prediction.demands.length === 0) return [];
-  const under = (quota: ResourceQuota, demands: readonly Demand[]): Overrun[] => {
+  const findUnder = (quota: ResourceQuota, demands: readonly Demand[]): Overrun[] => {
     const overruns: Overrun[] = [];
     const totals = quotaTotals.under(quota);
     for (const demand of demands) {
       const hard = demand.hard.quantity?.nanos;
-      const own = demand.quota === quota ? demanded(demand, replicas).nanos : 0n;
-      if (hard === undefined || own <= 0n) continue;
-      const isAlone = company === 'alone' || prediction.adopted;
-      const others = isAlone ? 0n : totals.others(subject, demand.key, company === 'lasting');
-      if (own + others > hard) overruns.push({ demand, totals, hard, needed: own + others, others });
+      const demandedNanos = demand.quota === quota ? demanded(demand, replicas).nanos : 0n;
+      if (hard === undefined || demandedNanos <= 0n) continue;
+      const isAlone = counting === 'alone' || prediction.adopted;
+      const others = isAlone ? 0n : totals.others(subject, demand.key, counting === 'lasting');
+      if (demandedNanos + others > hard)
+        overruns.push({ demand, totals, hard, needed: demandedNanos + others, others });
     }
     return overruns;
   };
   return prediction.policy.quotas.flatMap((quota) => {
-    const overruns = under(quota, prediction.demands);
-    const overflows = (rival: ResourceQuota): boolean => under(rival, demandsOn(rival, prediction)).length > 0;
-    const rivals = overruns.length > 0 ? rivalsOf(effectivePolicy, quota) : [];
-    return rivals.every((rival) => rival === quota || rival.type !== 'quota' || overflows(rival)) ? overruns : [];
+    const overruns = findUnder(quota, prediction.demands);
+    const overflows = (variant: ResourceQuota): boolean =>
+      findUnder(variant, demandsOn(variant, prediction)).length > 0;
+    const variants = overruns.length > 0 ? rivalsOf(effectivePolicy, quota) : [];
+    return variants.every((variant) => variant === quota || variant.type !== 'quota' || overflows(variant))
+      ? overruns
+      : [];
   });
 }
 
-/** For each line, whatever its quota is called: the largest comes last, and so stays. */
-export function excessOf(overruns: readonly Overrun[]): Finding['excess'] {
+/** Returns the largest excess for each quota key. The sort puts the largest last, where it replaces the others. */
+export function computeExcess(overruns: readonly Overrun[]): Finding['excess'] {
   return Object.fromEntries(
     overruns
       .map(({ demand: { key }, needed, hard }) => [chargeKey(key) ?? key, needed - hard] as const)
@@ -61,17 +71,17 @@ export function excessOf(overruns: readonly Overrun[]): Finding['excess'] {
   );
 }
 
-export function replicasThatFit({ demand, hard, others }: Overrun): number {
+export function countFitting({ demand, hard, others }: Overrun): number {
   return replicasWithin(demand, hard - others);
 }
 
-export function tightestOf(overruns: readonly Overrun[]): Overrun | undefined {
-  return overruns.toSorted((left, right) => replicasThatFit(left) - replicasThatFit(right))[0];
+export function findTightest(overruns: readonly Overrun[]): Overrun | undefined {
+  return overruns.toSorted((left, right) => countFitting(left) - countFitting(right))[0];
 }
 
-/** Names the large consumers of a line whose figures are estimates, as a sentence. */
-export function estimatesAmong(totals: UsageTotals, key: string): string | undefined {
-  const estimated = totals.consumers(key, WITNESSES).filter(({ certainUsage }) => certainUsage);
+/** Returns a sentence that names the large consumers of a line whose figures are estimates. */
+export function describeEstimates(totals: UsageTotals, key: string): string | undefined {
+  const estimated = totals.consumers(key, MOST_CONSUMERS).filter(({ certainUsage }) => certainUsage);
   const titles = [...new Set(estimated.map(({ targetObject }) => titleOf(targetObject.object)))];
   const named = titles.length > 2 ? [titles[0] ?? '', 'others'] : titles;
   return named.length > 0
@@ -83,15 +93,15 @@ export function amountOfKey(key: string, nanos: bigint, bound?: bigint): string 
   return display(resourceOfKey(key), nanos, bound);
 }
 
-export function nounForPods(object: KubernetesObject, pods: number): string {
+export function getPodNoun(object: KubernetesObject, pods: number): string {
   return (
     (object.type === 'workload' && object.shape === 'replicated' && !object.operator ? 'replica' : 'pod') +
     (pods === 1 ? '' : 's')
   );
 }
 
-/** "requests 250m cpu", to follow "each pod". */
-export function chargeOf(key: string, { nanos, exact }: Total, bound?: bigint): string {
+/** Describes a charge in words that follow "each pod", such as "requests 250m cpu". */
+export function describeCharge(key: string, { nanos, exact }: Total, bound?: bigint): string {
   const amount = `${exact ? '' : 'at least '}${amountOfKey(key, nanos, bound)}`;
   const resource = resourceOfKey(key);
   const charged = chargeKey(key) ?? key;
@@ -99,20 +109,20 @@ export function chargeOf(key: string, { nanos, exact }: Total, bound?: bigint): 
   return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts ${amount} towards ${key}`;
 }
 
-/** The fields that make an object ask too much of some lines. */
-export function causesOf({ prediction }: Subject, overruns: readonly Overrun[]): Place[] {
+/** Lists the fields that make an object exceed the lines. */
+export function listCauses({ prediction }: Subject, overruns: readonly Overrun[]): Place[] {
   return overruns.flatMap(({ demand: { key, claims, each }, hard }) => {
     const resource = resourceOfKey(key);
     return [
-      // Where not even one pod fits, their number is not the trouble.
-      ...(each.nanos > 0n && each.nanos <= hard ? countOf(prediction) : []),
-      ...valuesOf(prediction, sideOfKey(key), resource),
+      // If not even one pod fits, the number of pods is not the cause.
+      ...(each.nanos > 0n && each.nanos <= hard ? listCountField(prediction) : []),
+      ...listValueFields(prediction, sideOfKey(key), resource),
       ...claims.flatMap(({ requests }) => requests.get(resource) ?? []),
     ];
   });
 }
 
-export function quotaLines(overruns: readonly Overrun[]): RelatedInformation[] {
+export function describeQuotaLines(overruns: readonly Overrun[]): RelatedInformation[] {
   return overruns.map(({ demand: { quota, key, hard }, needed }) => ({
     origin: hard.origin,
     message: `${titleOf(quota)} has ${key}: ${hard.text}. All that it governs would need ${amountOfKey(key, needed, hard.quantity?.nanos)}.`,
@@ -126,5 +136,5 @@ export function raiseQuota(lines: readonly { demand: Pick<Demand, 'quota' | 'key
   }));
   const quotas = listed([...new Set(raised.map(({ quota }) => titleOf(quota)))]);
   const title = `Raise ${quotas} to ${listed(raised.map(({ key, text }) => `${key}: ${text}`))}`;
-  return decision(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
+  return decisionFix(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
 }

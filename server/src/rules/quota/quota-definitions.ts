@@ -1,11 +1,12 @@
+// Rules on ResourceQuotas themselves, whichever objects they apply to.
 import { isExtended } from '../../kubernetes/objects/resource-names';
 import { chargeKey, isQuotaName, STANDARD_QUOTA_NAMES } from '../../kubernetes/quota/keys';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { nearMiss } from '../../manifest/near-miss';
 import { policyProblemsOf } from '../../targets/policy/named-policy';
-import { mended, quotaWith } from '../examples';
+import { quotaWith, toExample } from '../examples';
 import { renameTo } from '../fix';
-import { findingOf, suggestRename } from '../problems';
+import { suggestRename, toFinding } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 export const invalidQuota: Rule = {
@@ -15,21 +16,21 @@ export const invalidQuota: Rule = {
   summary: 'Kubernetes refuses the ResourceQuota itself.',
   reason:
     'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',
-  example: mended(quotaWith('{ request.cpu: 2 }'), 'request', 'requests'),
+  example: toExample(quotaWith('{ request.cpu: 2 }'), 'request', 'requests'),
   alone({ prediction: { object } }) {
     const problems = object.type === 'quota' ? policyProblemsOf(object) : [];
-    return problems.filter(({ code }) => code === 'policy').map(withSuggestion);
+    return problems.filter(({ code }) => code === 'policy').map(suggestKey);
   },
 };
 
-function withSuggestion(problem: Problem): Finding {
+function suggestKey(problem: Problem): Finding {
   const { resource: key, message } = problem;
-  if (key === undefined) return findingOf(problem);
-  const meant = key === 'storage' ? 'requests.storage' : (qualifiedCountOf(key) ?? nearMiss(key, STANDARD_QUOTA_NAMES));
-  return meant ? suggestRename(problem, message, meant, false) : findingOf(problem);
+  if (key === undefined) return toFinding(problem);
+  const meant = key === 'storage' ? 'requests.storage' : (toCountKey(key) ?? nearMiss(key, STANDARD_QUOTA_NAMES));
+  return meant ? suggestRename(problem, message, meant, false) : toFinding(problem);
 }
 
-/** OpenShift charges these itself. */
+/** OpenShift charges these quota keys itself. */
 const CHARGED_ELSEWHERE = /^openshift\.io\//;
 
 export const unchargedQuotaKey: Rule = {
@@ -39,13 +40,13 @@ export const unchargedQuotaKey: Rule = {
   summary: 'A quota key is accepted, but nothing is ever charged to it.',
   reason:
     'An extended resource is charged only as requests.NAME, and an object outside the core API only as count/PLURAL.GROUP. Any other key with a slash limits nothing.',
-  example: mended(quotaWith('{ limits.nvidia.com/gpu: 2 }'), 'limits', 'requests'),
+  example: toExample(quotaWith('{ limits.nvidia.com/gpu: 2 }'), 'limits', 'requests'),
   *alone({ prediction: { object } }) {
     if (object.type !== 'quota') return;
     for (const [key, { origin }] of object.hard) {
       if (!isQuotaName(key) || chargeKey(key) || CHARGED_ELSEWHERE.test(key)) continue;
-      const meant = chargedFormOf(key);
-      // Beside the key that works, it is redundant but harmless.
+      const meant = findChargedKey(key);
+      // If the quota also has the key that works, this key is redundant but harmless.
       if (meant && object.hard.has(meant)) {
         yield { origin, onKey: true, message: `Nothing is ever charged to ${key}. Only ${meant} counts.` };
       } else {
@@ -58,8 +59,8 @@ export const unchargedQuotaKey: Rule = {
   },
 };
 
-function chargedFormOf(key: string): string | undefined {
-  if (key.startsWith('count/')) return qualifiedCountOf(key.slice('count/'.length));
+function findChargedKey(key: string): string | undefined {
+  if (key.startsWith('count/')) return toCountKey(key.slice('count/'.length));
   const resource = key.replace(/^limits\./, '');
   return isExtended(resource) && !key.includes('.k8s.io/') ? `requests.${resource}` : undefined;
 }
@@ -73,8 +74,8 @@ const GROUPS = {
   'rbac.authorization.k8s.io': ['roles', 'rolebindings'],
 };
 
-/** `count/deployments.apps` for `deployments`. */
-export function qualifiedCountOf(plural: string): string | undefined {
+/** Returns the quota key that counts a resource, such as `count/deployments.apps` for `deployments`. */
+export function toCountKey(plural: string): string | undefined {
   const [group] = Object.entries(GROUPS).find(([, plurals]) => plurals.includes(plural)) ?? [];
   return group && `count/${plural}.${group}`;
 }

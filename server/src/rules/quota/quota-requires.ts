@@ -1,11 +1,11 @@
 import { groupBy } from '../../base/collections';
 import { listed } from '../../kubernetes/units';
-import { blockOf } from '../causes';
+import { getResourcesPlace } from '../causes';
 import { cite } from '../citations';
-import { mended, podWith, quotaWith } from '../examples';
+import { podWith, quotaWith, toExample } from '../examples';
 import { addMissingRequests } from '../pod/choose-values';
 import { POLICY_TRAITS, type Finding, type Rule } from '../rule';
-import { doubtAboutAbsence, doubtAboutLink, doubtAboutPods, withDoubt } from '../uncertainty';
+import { qualifyMissingDefaults, qualifyPodCount, qualifyPolicyLink, withDoubt } from '../uncertainty';
 
 export const quotaRequires: Rule = {
   id: 'quota-requires',
@@ -14,7 +14,7 @@ export const quotaRequires: Rule = {
   summary: 'A quota makes a value mandatory, and a container lacks it.',
   reason:
     'A quota on CPU or memory requests or limits refuses every pod in which a container, init containers included, has no such value after LimitRange defaults. Other quota keys require nothing.',
-  example: mended(
+  example: toExample(
     [quotaWith('{ limits.memory: 8Gi }'), podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: {}')],
     '{}',
     '{ memory: 256Mi }',
@@ -28,7 +28,7 @@ export const quotaRequires: Rule = {
       const requires = `${listed(quotas.map((quota) => cite(subject, quota)))} ${quotas.length > 1 ? 'require' : 'requires'}`;
       const finding: Finding = {
         origin: container.origin,
-        causes: [blockOf(container)],
+        causes: [getResourcesPlace(container)],
         message: `${requires} ${listed(values)} of container ${container.name}, so the pod is refused.`,
         related: omissions.flatMap(({ quota, key }) => {
           const origin = quota.hard.get(key)?.origin;
@@ -37,9 +37,9 @@ export const quotaRequires: Rule = {
         excess: Object.fromEntries(values.map((value) => [value, 1])),
         fixes: (context) => addMissingRequests(subject, container, context),
       };
-      const linkDoubts = quotas.map((quota) => doubtAboutLink(subject, quota));
-      const doubt = linkDoubts.every(Boolean) ? linkDoubts[0] : undefined;
-      yield withDoubt(finding, doubt ?? doubtAboutAbsence(subject) ?? doubtAboutPods(subject));
+      const linkAssumptions = quotas.map((quota) => qualifyPolicyLink(subject, quota));
+      const assumption = linkAssumptions.every(Boolean) ? linkAssumptions[0] : undefined;
+      yield withDoubt(finding, assumption ?? qualifyMissingDefaults(subject) ?? qualifyPodCount(subject));
     }
   },
 };

@@ -2,13 +2,21 @@ import { isDaemonSet, nameOrigin } from '../../kubernetes/objects/objects';
 import { childOf, parentOf } from '../../kubernetes/objects/origin';
 import { rolloutOf } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
-import { ownCountOf, withAutoscaledCount } from '../causes';
+import { findReplicasField, withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
-import { deploymentWith, mended, quotaWith } from '../examples';
-import { decision, set, type Fix } from '../fix';
-import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
-import { doubtAboutLink, withDoubt } from '../uncertainty';
-import { amountOfKey, causesOf, chargeOf, excessOf, overrunsOf, quotaLines, raiseQuota } from './overruns';
+import { deploymentWith, quotaWith, toExample } from '../examples';
+import { decisionFix, set, type Fix } from '../fix';
+import { CAPACITY_TRAITS, requireFacts, type Rule } from '../rule';
+import { qualifyPolicyLink, withDoubt } from '../uncertainty';
+import {
+  amountOfKey,
+  computeExcess,
+  describeCharge,
+  describeQuotaLines,
+  findOverruns,
+  listCauses,
+  raiseQuota,
+} from './overruns';
 
 export const rolloutBlocked: Rule = {
   id: 'rollout-blocked',
@@ -17,19 +25,19 @@ export const rolloutBlocked: Rule = {
   summary: 'A workload fits its quota today, but its next rolling update will hang.',
   reason:
     'A rolling update must add a pod or take one down. The default maxUnavailable of 25% rounds down to 0 for up to three replicas, so with no room in the quota for one more pod it can do neither. An Argo Rollout that is blue-green, or a canary with traffic routing, needs room for a whole second set of pods.',
-  example: mended(
+  example: toExample(
     [quotaWith('{ requests.cpu: 2 }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }')],
     'requests.cpu: 2',
     'requests.cpu: 3',
   ),
-  together: needing(['quotaTotals'], function* (subject, { quotaTotals }) {
+  together: requireFacts(['quotaTotals'], function* (subject, { quotaTotals }) {
     const { prediction } = subject;
     const { object, podSet, replicas, refused, demands } = prediction;
     const needed = demands.length > 0 ? rolloutOf(prediction)?.needed : undefined;
     if (!needed || !podSet || !replicas || refused) return;
-    const overruns = overrunsOf(subject, quotaTotals, replicas + needed, 'lasting');
+    const overruns = findOverruns(subject, quotaTotals, replicas + needed, 'lasting');
     const [overrun] = overruns;
-    if (!overrun || overrunsOf(subject, quotaTotals, replicas, 'lasting').length > 0) return;
+    if (!overrun || findOverruns(subject, quotaTotals, replicas, 'lasting').length > 0) return;
     const { quota, key, each } = overrun.demand;
     const left = amountOfKey(key, overrun.hard - overrun.needed + each.nanos * BigInt(needed), each.nanos);
     const cause = podSet.rollingUpdate?.keepsOldPods
@@ -39,20 +47,20 @@ export const rolloutBlocked: Rule = {
     // A DaemonSet may surge or take pods down, but not both.
     const noSurge = unavailable && isDaemonSet(object) ? [set(childOf(parentOf(unavailable), 'maxSurge'), 0)] : [];
     const title = `Set maxUnavailable to 1 (${describeDowntime(isDaemonSet(object), replicas)})`;
-    const takeOneDown = (): Fix[] => (unavailable ? [decision(title, set(unavailable, 1), ...noSurge)] : []);
+    const takeOneDown = (): Fix[] => (unavailable ? [decisionFix(title, set(unavailable, 1), ...noSurge)] : []);
     const finding = {
-      origin: ownCountOf(subject) ?? nameOrigin(object),
-      message: `${cause} ${chargeOf(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
-      causes: [...causesOf(subject, overruns), ...(unavailable ? [{ origin: unavailable }] : [])],
-      excess: excessOf(overruns),
-      related: quotaLines(overruns),
+      origin: findReplicasField(subject) ?? nameOrigin(object),
+      message: `${cause} ${describeCharge(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
+      causes: [...listCauses(subject, overruns), ...(unavailable ? [{ origin: unavailable }] : [])],
+      excess: computeExcess(overruns),
+      related: describeQuotaLines(overruns),
       fixes: () => [...takeOneDown(), raiseQuota(overruns)],
     };
-    yield withDoubt(withAutoscaledCount(finding, subject), doubtAboutLink(subject, quota));
+    yield withDoubt(withAutoscaledCount(finding, subject), qualifyPolicyLink(subject, quota));
   }),
 };
 
-/** What it costs to take a pod down before its replacement is ready. */
+/** Describes the cost of taking a pod down before its replacement is ready. */
 function describeDowntime(isOnEachNode: boolean, replicas: number): string {
   if (isOnEachNode) return 'downtime on each node during an update';
   return replicas === 1

@@ -14,11 +14,11 @@ import { childOf } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { MEBI, UNIT } from '../../kubernetes/quantity';
 import { display, listed, spell } from '../../kubernetes/units';
-import { mended, pod, resources } from '../examples';
-import { set, unsafe, type Fix } from '../fix';
+import { pod, resources, toExample } from '../examples';
+import { set, unsafeFix, type Fix } from '../fix';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
-import { doubtAboutDefaults, withDoubt } from '../uncertainty';
-import { labelWith, placeOf, rewrite } from './rewrite';
+import { qualifyDefaults, withDoubt } from '../uncertainty';
+import { formatSetting, getSettingPlace, rewriteSizes } from './rewrite';
 
 export const heapExceedsLimit: Rule = {
   id: 'heap-exceeds-limit',
@@ -27,7 +27,7 @@ export const heapExceedsLimit: Rule = {
   summary: "A runtime's heap does not fit the container's memory limit.",
   reason:
     'A runtime collects garbage only as its heap fills, and needs memory beside the heap, so the container is killed first. This covers the JVM, Node, Go, .NET and Redis, as env, command and args size them, against the limit after defaults. Above 90% of the limit, or 95% for Go, it is advice.',
-  example: mended(
+  example: toExample(
     pod(['env: [{ name: JAVA_TOOL_OPTIONS, value: -Xmx2g }]', ...resources('limits: { cpu: 1, memory: 1Gi }')]),
     '-Xmx2g',
     '-Xmx768m',
@@ -36,32 +36,32 @@ export const heapExceedsLimit: Rule = {
     const { podSet, admission } = subject.prediction;
     for (const container of (podSet?.spec && admission?.pod.containers) ?? []) {
       const limit = admission && container.settings.length > 0 ? memoryLimitOf(admission.pod, container) : undefined;
-      // A limit of a few bytes is a slip in its unit, and has its own finding.
+      // A limit of a few bytes has a typo in its unit, which suspicious-unit reports.
       if (!limit || limit.nanos < MEBI) continue;
       for (const heap of heapsOf(container, limit.nanos))
-        if (isCrowding(heap, limit.nanos)) yield describe(subject, container, heap, limit);
+        if (isCrowding(heap, limit.nanos)) yield describeHeap(subject, container, heap, limit);
     }
   },
 };
 
-function describe(subject: Subject, container: Container, heap: Heap, limit: MemoryLimit): Finding {
+function describeHeap(subject: Subject, container: Container, heap: Heap, limit: MemoryLimit): Finding {
   const isAdvice = heap.nanos < limit.nanos;
   const isFixed = heap.setting.option.sets !== 'percentage';
   const finding: Finding = {
-    ...placeOf(heap.setting),
+    ...getSettingPlace(heap.setting),
     key: heap.setting.runtime.name,
-    message: messageOf(heap, limit),
+    message: formatMessage(heap, limit),
     isAdvice,
     excess: { percent: Number((100n * heap.nanos) / limit.nanos) },
-    guards: isFixed && !isAdvice ? limit.amount.origin : undefined,
+    guardedField: isFixed && !isAdvice ? limit.amount.origin : undefined,
     related: [{ origin: limit.amount.origin, message: 'The memory limit is set here.' }],
     causes: isFixed && !limit.amount.via ? [limit.amount] : [],
     fixes: () => [lowerHeap(container, heap, limit), ...(isFixed ? [raiseLimit(heap, limit)] : [])],
   };
-  return withDoubt(finding, limit.amount.via === 'limit-range' ? doubtAboutDefaults(subject) : undefined);
+  return withDoubt(finding, limit.amount.via === 'limit-range' ? qualifyDefaults(subject) : undefined);
 }
 
-function messageOf(heap: Heap, limit: MemoryLimit): string {
+function formatMessage(heap: Heap, limit: MemoryLimit): string {
   const { setting, nanos } = heap;
   const { name, noun, beyondAll } = setting.runtime;
   const isShare = setting.option.sets === 'percentage';
@@ -76,27 +76,27 @@ function messageOf(heap: Heap, limit: MemoryLimit): string {
     : `${start} The container is killed before that fills.`;
 }
 
-/** The JVM does not start with an initial size above its maximum, and the young generation is a part of the heap, so those come down too. */
+/** Lowers the heap, and also an initial size or a young generation that would no longer fit in it. */
 function lowerHeap({ settings }: Container, { setting }: Heap, limit: MemoryLimit): Fix {
   const size = heapWithin(setting, limit.nanos);
   const initial = settings.filter(
-    (one) => one !== setting && one.option.sets === 'initial' && (sizeOf(one) ?? 0n) > size,
+    (flag) => flag !== setting && flag.option.sets === 'initial' && (sizeOf(flag) ?? 0n) > size,
   );
-  const young = settings.filter((one) => one.option.sets === 'young' && (sizeOf(one) ?? 0n) > size / 2n);
+  const young = settings.filter((flag) => flag.option.sets === 'young' && (sizeOf(flag) ?? 0n) > size / 2n);
   const sizes = [
     [setting, setting.option.sets === 'percentage' ? setting.runtime.usualShare * UNIT : size] as const,
-    ...initial.map((one) => [one, size] as const),
-    ...young.map((one) => [one, size / 2n] as const),
+    ...initial.map((flag) => [flag, size] as const),
+    ...young.map((flag) => [flag, size / 2n] as const),
   ];
-  const labels = [...new Set(sizes.map(([one, nanos]) => labelWith(one, nanos)))];
-  return unsafe(`Lower the ${setting.runtime.noun} to ${listed(labels)}`, ...rewrite(sizes));
+  const labels = [...new Set(sizes.map(([flag, nanos]) => formatSetting(flag, nanos)))];
+  return unsafeFix(`Lower the ${setting.runtime.noun} to ${listed(labels)}`, ...rewriteSizes(sizes));
 }
 
-/** A request that equals the limit goes along, which keeps the pod's class. */
+/** Raises the limit, and with it a request that equals the limit, so that the pod keeps its QoS class. */
 function raiseLimit(heap: Heap, { block, nanos }: MemoryLimit): Fix {
   const text = spell('memory', limitFor(heap));
   const request = block.requests.get('memory');
   const sides = request?.quantity?.nanos === nanos && request.via !== 'limit' ? ['requests', 'limits'] : ['limits'];
   const title = `Raise the memory ${listed(sides.map((side) => side.slice(0, -1)))} to ${text}`;
-  return unsafe(title, ...sides.map((side) => set(childOf(block.origin, side, 'memory'), text)));
+  return unsafeFix(title, ...sides.map((side) => set(childOf(block.origin, side, 'memory'), text)));
 }

@@ -3,10 +3,10 @@ import { inForce } from '../../kubernetes/heaps/heap';
 import { labelOf, sizeOf, type RuntimeSetting } from '../../kubernetes/heaps/settings';
 import { containersOf } from '../../kubernetes/objects/objects';
 import { MEBI, quantityOf, roundUp } from '../../kubernetes/quantity';
-import { mended, pod, resources } from '../examples';
-import { correction, unsafe } from '../fix';
+import { pod, resources, toExample } from '../examples';
+import { correctionFix, unsafeFix } from '../fix';
 import type { Finding, Rule } from '../rule';
-import { labelWith, placeOf, rewrite } from './rewrite';
+import { formatSetting, getSettingPlace, rewriteSizes } from './rewrite';
 
 export const invalidRuntimeSize: Rule = {
   id: 'invalid-runtime-size',
@@ -14,7 +14,7 @@ export const invalidRuntimeSize: Rule = {
   summary: 'A size is written in a way that stops the program at start.',
   reason:
     "Each runtime has units of its own, and none takes Kubernetes': the JVM wants 512m, Node 512, Go 512MiB, .NET 0x20000000 and Redis 512mb. Nor does the JVM start with -Xms above -Xmx. Kubernetes accepts the pod, which then crashes again and again.",
-  example: mended(
+  example: toExample(
     pod(['env: [{ name: GOMEMLIMIT, value: 400Mi }]', ...resources('limits: { cpu: 1, memory: 512Mi }')]),
     '400Mi',
     '400MiB',
@@ -22,33 +22,36 @@ export const invalidRuntimeSize: Rule = {
   *document({ objects, parts }) {
     for (const { settings } of [...objects, ...parts].flatMap(containersOf)) {
       if (settings.length === 0) continue;
-      const refused = settings.filter(
-        (one) => one.value !== undefined && sizeOf(one) === undefined && !isHarmless(one, settings),
+      const rejected = settings.filter(
+        (flag) => flag.value !== undefined && sizeOf(flag) === undefined && !isHarmless(flag, settings),
       );
-      // A variable's words are met again wherever it is named.
-      yield* uniqueBy(refused, ({ word }) => `${word.field.origin.path.join()} ${word.start}`).map(describeRefused);
+      // A variable's flags appear again wherever the variable is referred to, so each is reported once.
+      yield* uniqueBy(rejected, ({ word }) => `${word.field.origin.path.join()} ${word.start}`).map(describeRejected);
       yield* checkInitialSize(settings);
     }
   },
 };
 
+/** A size that is merely too small does no harm if another flag overrides it. */
 function isHarmless(setting: RuntimeSetting, settings: readonly RuntimeSetting[]): boolean {
   const { option, prefix, value = '' } = setting;
-  const rivals = settings.filter((one) => one.option === option && (option.sets !== 'other' || one.prefix === prefix));
-  return option.notation.isTooSmall?.(value) === true && inForce(rivals, option.sets) !== setting;
+  const sameOption = settings.filter(
+    (flag) => flag.option === option && (option.sets !== 'other' || flag.prefix === prefix),
+  );
+  return option.notation.isTooSmall?.(value) === true && inForce(sameOption, option.sets) !== setting;
 }
 
-function describeRefused(setting: RuntimeSetting): Finding {
+function describeRejected(setting: RuntimeSetting): Finding {
   const { runtime, option, word } = setting;
-  const start = { ...placeOf(setting), key: setting.prefix };
+  const start = { ...getSettingPlace(setting), key: setting.prefix };
   const stops = `${runtime.name} does not start with ${labelOf(setting)}`;
   if (word.isJoined)
     return {
       ...start,
       message: `${stops} and the words after it in one argument. No shell splits them: give each flag an item of its own.`,
     };
-  const meant = meantBy(setting);
-  const advice = meant === undefined ? '' : ` Did you mean ${labelWith(setting, meant)}?`;
+  const meant = guessIntendedSize(setting);
+  const advice = meant === undefined ? '' : ` Did you mean ${formatSetting(setting, meant)}?`;
   const cause =
     /^\d+$/.test(setting.value ?? '') && meant ? 'that is a number of bytes' : `it takes ${option.notation.takes}`;
   return {
@@ -57,12 +60,12 @@ function describeRefused(setting: RuntimeSetting): Finding {
     fixes: () =>
       meant === undefined
         ? []
-        : [correction(`Change to ${labelWith(setting, meant)}`, false, ...rewrite([[setting, meant]]))],
+        : [correctionFix(`Change to ${formatSetting(setting, meant)}`, false, ...rewriteSizes([[setting, meant]]))],
   };
 }
 
-/** People who size a heap mean powers of two, whatever they write, and mostly MiB where they give no unit. */
-function meantBy({ value = '', option: { notation } }: RuntimeSetting): bigint | undefined {
+/** Guesses the size that was meant. People who size a heap mean powers of two, and mostly MiB if they give no unit. */
+function guessIntendedSize({ value = '', option: { notation } }: RuntimeSetting): bigint | undefined {
   const [, number = '', letter] = /^=?([\d.]+)(?:([kmgt])i?b?|%)?$/i.exec(value) ?? [];
   const isShare = notation.isShare === true;
   const quantity = quantityOf(isShare ? number : `${number}${letter?.toUpperCase() ?? notation.usualUnit ?? 'M'}i`);
@@ -73,7 +76,7 @@ function meantBy({ value = '', option: { notation } }: RuntimeSetting): bigint |
 
 function* checkInitialSize(settings: readonly RuntimeSetting[]): Generator<Finding> {
   const initial = inForce(settings, 'initial');
-  // Another source of the same rank may be for another process.
+  // Another source with the same precedence may be meant for another process.
   const maximum = inForce(
     settings.filter(
       ({ runtime, rank, source }) =>
@@ -84,9 +87,9 @@ function* checkInitialSize(settings: readonly RuntimeSetting[]): Generator<Findi
   const most = maximum && sizeOf(maximum);
   if (!initial || !most || (sizeOf(initial) ?? 0n) <= most) return;
   yield {
-    ...placeOf(initial),
+    ...getSettingPlace(initial),
     message: `${initial.runtime.name} does not start with ${labelOf(initial)}, which is above ${labelOf(maximum)}.`,
-    related: [{ ...placeOf(maximum), message: 'The maximum is set here.' }],
-    fixes: () => [unsafe(`Change to ${labelWith(initial, most)}`, ...rewrite([[initial, most]]))],
+    related: [{ ...getSettingPlace(maximum), message: 'The maximum is set here.' }],
+    fixes: () => [unsafeFix(`Change to ${formatSetting(initial, most)}`, ...rewriteSizes([[initial, most]]))],
   };
 }

@@ -4,9 +4,9 @@ import { childOf } from '../../kubernetes/objects/origin';
 import type { MemoryVolume, PodSpec } from '../../kubernetes/objects/pod';
 import { MEBI, roundUp } from '../../kubernetes/quantity';
 import { display, listed, spell } from '../../kubernetes/units';
-import { mended, pod, resources } from '../examples';
-import { set, unsafe, type Fix } from '../fix';
-import { roundedDown } from '../pod/policy-bounds';
+import { pod, resources, toExample } from '../examples';
+import { set, unsafeFix, type Fix } from '../fix';
+import { roundDownToStep } from '../pod/policy-bounds';
 import { OBJECT_TRAITS, type Rule } from '../rule';
 
 export const memoryVolumeExceedsLimit: Rule = {
@@ -16,7 +16,7 @@ export const memoryVolumeExceedsLimit: Rule = {
   summary: 'A volume in memory is larger than the memory limit that its files count against.',
   reason:
     'The files in an emptyDir with medium: Memory count against the limit of the container that wrote them. It is killed before the volume is full, and the files outlive it, so it may be killed again at each restart.',
-  example: mended(
+  example: toExample(
     pod(
       ['volumeMounts: [{ name: shm, mountPath: /dev/shm }]', ...resources('limits: { cpu: 1, memory: 1Gi }')],
       ['volumes:', '  - name: shm', '    emptyDir: { medium: Memory, sizeLimit: 8Gi }'],
@@ -31,14 +31,14 @@ export const memoryVolumeExceedsLimit: Rule = {
       const reach = reachOf(admission.pod, volume);
       const size = sizeLimit.quantity?.nanos ?? 0n;
       if (reach === undefined || reach < MEBI || size <= reach) continue;
-      const half = spell('memory', roundedDown('memory', reach / 2n) ?? reach);
+      const half = spell('memory', roundDownToStep('memory', reach / 2n) ?? reach);
       yield {
         key: name,
         origin: sizeLimit.origin,
         message: `Volume ${name} cannot reach ${sizeLimit.text}. Its files count as memory, and ${listed(writers)} ${writers.length > 1 ? 'are' : 'is'} killed at ${display('memory', reach, size)}.`,
         excess: { bytes: size - reach },
         fixes: () => [
-          unsafe(`Lower the size limit to ${half}, half of the memory`, set(sizeLimit.origin, half)),
+          unsafeFix(`Lower the size limit to ${half}, half of the memory`, set(sizeLimit.origin, half)),
           ...makeRoom(admission.pod, volume, size),
         ],
       };
@@ -46,12 +46,12 @@ export const memoryVolumeExceedsLimit: Rule = {
   },
 };
 
-/** The process keeps what it had. */
+/** Raises the writer's memory limit by the size of the volume, so that its process keeps the memory that it had. */
 function makeRoom(stored: PodSpec, { writers }: MemoryVolume, size: bigint): Fix[] {
   const writer = stored.containers.find(({ name, role }) => writers.includes(name) && role !== 'init');
   const limit = writer && memoryLimitOf(stored, writer);
   if (!limit) return [];
   const text = spell('memory', roundUp({ nanos: limit.nanos + size, binary: true }, MEBI).nanos);
   const origin = childOf(limit.block.origin, 'limits', 'memory');
-  return [unsafe(`Raise the memory limit of ${writer.name} to ${text}`, set(origin, text))];
+  return [unsafeFix(`Raise the memory limit of ${writer.name} to ${text}`, set(origin, text))];
 }

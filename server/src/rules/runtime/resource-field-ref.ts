@@ -2,9 +2,9 @@ import type { Subject } from '../../capacity/predictions';
 import type { PodSpec, ResourceReference } from '../../kubernetes/objects/pod';
 import { isCompute, isHugePages } from '../../kubernetes/objects/resource-names';
 import { referredTo } from '../../kubernetes/validation/references';
-import { mended, pod, resources } from '../examples';
+import { pod, resources, toExample } from '../examples';
 import { addLimit } from '../pod/choose-values';
-import { problemsOfKind } from '../problems';
+import { reportProblems } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 export const resourceFieldRef: Rule = {
@@ -14,7 +14,7 @@ export const resourceFieldRef: Rule = {
   summary: 'A resourceFieldRef is refused, or does not give what it seems to.',
   reason:
     "The API server takes only some resources and divisors: 1 or 1m for CPU, and one whole unit for sizes. A containerName that the pod lacks is a warning, since the pod is created and never starts. A limit that is not set is advice: the process is given the node's size.",
-  example: mended(
+  example: toExample(
     pod([
       'env:',
       '  - name: CORES',
@@ -28,7 +28,7 @@ export const resourceFieldRef: Rule = {
   *alone(subject) {
     const { podSet, admission } = subject.prediction;
     if (!podSet?.spec?.references.length || !admission) return;
-    yield* problemsOfKind('reference')(subject);
+    yield* reportProblems('reference')(subject);
     for (const reference of admission.pod.references) yield* checkTarget(subject, admission.pod, reference);
   },
 };
@@ -44,7 +44,7 @@ function* checkTarget(subject: Subject, stored: PodSpec, reference: ResourceRefe
   }
   const { side, resource } = referred;
   if (!container || side === 'requests' || isHugePages(resource) || container.resources.open) return;
-  // The kubelet falls back on the pod's limit for a variable, and not for a file.
+  // The kubelet falls back on the pod's limit for an environment variable, but not for a file in a volume.
   const limits = [container.resources, ...(reader === undefined ? [] : [stored.resources])].map((block) =>
     block?.limits.get(resource),
   );

@@ -3,14 +3,14 @@ import type { RuntimeSetting } from '../../kubernetes/heaps/settings';
 import { setText, type Edit } from '../fix';
 import type { Place } from '../rule';
 
-export function placeOf({ word: { field, text } }: RuntimeSetting): Place {
+export function getSettingPlace({ word: { field, text } }: RuntimeSetting): Place {
   return { origin: field.origin, word: text };
 }
 
-/** Gives settings other sizes, each in its own notation. Several may stand in one field. */
-export function rewrite(sizes: readonly (readonly [RuntimeSetting, bigint])[]): Edit[] {
-  return [...groupBy(sizes, ([{ word }]) => word.field)].map(([field, own]) => {
-    const lastFirst = [...new Map(own.map((size) => [size[0].word.start, size]))].sort(
+/** Returns edits that give runtime flags new sizes, each in its own notation. One field may hold several flags. */
+export function rewriteSizes(sizes: readonly (readonly [RuntimeSetting, bigint])[]): Edit[] {
+  return [...groupBy(sizes, ([{ word }]) => word.field)].map(([field, inField]) => {
+    const lastFirst = [...new Map(inField.map((size) => [size[0].word.start, size]))].sort(
       ([left], [right]) => right - left,
     );
     const text = lastFirst.reduce((whole, [, [{ word, written, option }, nanos]]) => {
@@ -21,7 +21,7 @@ export function rewrite(sizes: readonly (readonly [RuntimeSetting, bigint])[]): 
   });
 }
 
-/** Such as -Xmx384m. */
-export function labelWith({ prefix, option }: RuntimeSetting, nanos: bigint): string {
+/** Formats a flag with a new size, such as -Xmx384m. */
+export function formatSetting({ prefix, option }: RuntimeSetting, nanos: bigint): string {
   return prefix + option.notation.spell(nanos);
 }

@@ -1,8 +1,8 @@
 import { MEBI } from '../../kubernetes/quantity';
 import type { Value, ValueRole } from '../../manifest/manifest';
-import { mended, podWith } from '../examples';
-import { set, unsafe } from '../fix';
-import { chosenQuantity, onBothSides, partsOf, unitSlipOf } from '../quantity/unit-typos';
+import { podWith, toExample } from '../examples';
+import { set, unsafeFix } from '../fix';
+import { changeBothSides, getPositiveSize, splitQuantity, unitSlipOf } from '../quantity/unit-typos';
 import type { Rule } from '../rule';
 
 const SMALLEST_LIMIT = 6n * MEBI;
@@ -15,30 +15,30 @@ export const tinyMemoryLimit: Rule = {
   summary: 'A memory limit is too small for a container to start.',
   reason:
     "The container runtime's own start-up counts against the limit. Under 6Mi that is often killed, and CRI-O with runc refuses anything under 12Mi. Usually the unit is one step too small.",
-  example: mended(podWith('limits: { cpu: 1, memory: 2Mi }'), '2Mi', '2Gi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: 2Mi }'), '2Mi', '2Gi'),
   value(value, manifest) {
     if (!LIMITS.includes(value.role) || !isTiny(value)) return undefined;
     const { origin, text } = value.amount;
-    const meant = inNextUnit(value);
+    const meant = toNextUnit(value);
     return {
       origin,
       message: `A memory limit of ${text} is too little for a container to start.${meant ? ` Did you mean ${meant}?` : ''}`,
       fixes: () =>
         [
-          ...onBothSides(value, manifest, inNextUnit),
-          ...(meant ? [unsafe(`Change to ${meant}`, set(origin, meant))] : []),
+          ...changeBothSides(value, manifest, toNextUnit),
+          ...(meant ? [unsafeFix(`Change to ${meant}`, set(origin, meant))] : []),
         ].map((fix) => ({ ...fix, onRequest: true })),
     };
   },
 };
 
-/** A slip in the unit has a finding of its own. */
+/** A typo in the unit is left to suspicious-unit. */
 function isTiny(value: Value): boolean {
-  const quantity = value.resource === 'memory' ? chosenQuantity(value) : undefined;
+  const quantity = value.resource === 'memory' ? getPositiveSize(value) : undefined;
   return quantity !== undefined && quantity.nanos < SMALLEST_LIMIT && !unitSlipOf(value);
 }
 
-function inNextUnit(value: Value): string | undefined {
-  const { number = '', suffix = '' } = partsOf(value) ?? {};
+function toNextUnit(value: Value): string | undefined {
+  const { number = '', suffix = '' } = splitQuantity(value) ?? {};
   return isTiny(value) && NEXT_UNIT[suffix] ? number + NEXT_UNIT[suffix] : undefined;
 }

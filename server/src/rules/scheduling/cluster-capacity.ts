@@ -4,10 +4,10 @@ import { isDaemonSet, nameOrigin, titleOf } from '../../kubernetes/objects/objec
 import { eligibleNodesOf } from '../../kubernetes/scheduling/eligible-nodes';
 import { totalAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
 import { display, listed } from '../../kubernetes/units';
-import { countOf, heaviestValue, valuesOf } from '../causes';
+import { findLargestValue, listCountField, listValueFields } from '../causes';
 import { citeNodes } from '../citations';
-import { deploymentWith, mended, nodeWith } from '../examples';
-import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
+import { deploymentWith, nodeWith, toExample } from '../examples';
+import { CAPACITY_TRAITS, requireFacts, type Rule } from '../rule';
 
 const NAMED_CONSUMERS = 3;
 
@@ -15,7 +15,7 @@ interface Shortage {
   readonly nodes: string;
   readonly allocatable: bigint;
   readonly total: bigint;
-  /** The few largest. */
+  /** The largest consumers, at most `NAMED_CONSUMERS` of them. */
   readonly consumers: readonly Contribution[];
 }
 
@@ -26,31 +26,32 @@ export const clusterCapacity: Rule = {
   summary: 'The workloads of one cluster together request more than the nodes that they may use have.',
   reason:
     'Each may fit alone, but some pods will stay Pending. The sum covers all namespaces of a target and leaves out Jobs and hooks. It is reported on the three largest consumers.',
-  example: mended(
+  example: toExample(
     [nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(3, '{ cpu: 1 }'), deploymentWith(2, '{ cpu: 1 }', 'api')],
     'cpu: 4',
     'cpu: 8',
   ),
-  together: needing(['nodes', 'nodeTotals'], function* (subject, { nodes, nodeTotals }) {
+  together: requireFacts(['nodes', 'nodeTotals'], function* (subject, { nodes, nodeTotals }) {
     const { object, podSet, admission } = subject.prediction;
     if (nodes.isEmpty || !admission) return;
     const eligible = isDaemonSet(object) ? undefined : eligibleNodesOf(admission, nodes);
-    const isOwn = (one: Contribution): boolean => one.targetObject === subject.targetObject && one.podSet === podSet;
+    const isSubject = (consumer: Contribution): boolean =>
+      consumer.targetObject === subject.targetObject && consumer.podSet === podSet;
     for (const resource of nodeTotals.all.keys()) {
       const shortage =
-        onAllNodes(nodes, nodeTotals, resource) ?? (eligible && onItsNodes(eligible, nodeTotals, resource));
+        checkAllNodes(nodes, nodeTotals, resource) ?? (eligible && checkEligibleNodes(eligible, nodeTotals, resource));
       const largest = shortage?.consumers ?? [];
-      if (!shortage || largest.length < 2 || !largest.some(isOwn)) continue;
-      const shown = (nanos = 0n, bound?: bigint): string => display(resource, nanos, bound);
+      if (!shortage || largest.length < 2 || !largest.some(isSubject)) continue;
+      const format = (nanos = 0n, bound?: bigint): string => display(resource, nanos, bound);
       const consumers = largest.map(({ targetObject: { object: consumer, namespace }, usage }) => ({
         origin: nameOrigin(consumer),
-        message: `${titleOf(consumer)}${namespace ? ` in ${namespace}` : ''} (${shown(usage.get(resource)?.nanos)} ${resource})`,
+        message: `${titleOf(consumer)}${namespace ? ` in ${namespace}` : ''} (${format(usage.get(resource)?.nanos)} ${resource})`,
       }));
       yield {
         key: resource,
-        origin: heaviestValue(admission.pod, 'requests', resource)?.amount.origin ?? nameOrigin(object),
-        causes: [...valuesOf(subject.prediction, 'requests', resource), ...countOf(subject.prediction)],
-        message: `Workloads request ${shown(shortage.total, shortage.allocatable)} ${resource} in all, and ${shortage.nodes} have ${shown(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest are ${listed(consumers.map(({ message }) => message))}.`,
+        origin: findLargestValue(admission.pod, 'requests', resource)?.amount.origin ?? nameOrigin(object),
+        causes: [...listValueFields(subject.prediction, 'requests', resource), ...listCountField(subject.prediction)],
+        message: `Workloads request ${format(shortage.total, shortage.allocatable)} ${resource} in all, and ${shortage.nodes} have ${format(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest are ${listed(consumers.map(({ message }) => message))}.`,
         excess: { amount: shortage.total - shortage.allocatable },
         related: consumers,
       };
@@ -58,16 +59,16 @@ export const clusterCapacity: Rule = {
   }),
 };
 
-function onAllNodes({ groups }: NodeSet, { all }: NodeTotals, resource: string): Shortage | undefined {
+function checkAllNodes({ groups }: NodeSet, { all }: NodeTotals, resource: string): Shortage | undefined {
   const allocatable = totalAllocatable(groups, resource);
   const total = all.total(resource).nanos;
-  // With none at all, each workload's own finding says so.
+  // If no node has the resource at all, the unschedulable rule reports each workload.
   if (!allocatable || total <= allocatable) return undefined;
   return { nodes: 'the nodes', allocatable, total, consumers: all.consumers(resource, NAMED_CONSUMERS) };
 }
 
-/** Room on a tainted or unselected node does not help the workloads that are kept from it. */
-function onItsNodes(eligible: EligibleNodes, nodeTotals: NodeTotals, resource: string): Shortage | undefined {
+/** Counts only the nodes that the workload may use, since room on a tainted or unselected node does not help it. */
+function checkEligibleNodes(eligible: EligibleNodes, nodeTotals: NodeTotals, resource: string): Shortage | undefined {
   if (eligible.isEveryNode) return undefined;
   const allocatable = totalAllocatable(eligible.groups, resource);
   const ofDaemons = eligible.groups.reduce(

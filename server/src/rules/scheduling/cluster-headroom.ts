@@ -6,9 +6,9 @@ import type { NodeSet } from '../../kubernetes/scheduling/node-set';
 import { placementOf } from '../../kubernetes/scheduling/placement';
 import { sourceOf } from '../../targets/policy/effective-policy';
 import { POD_SUMS } from '../../targets/snapshot';
-import { cite, citeSnapshot, schedulerVerdict, snapshotOfNodes } from '../citations';
+import { cite, citeSnapshot, formatSchedulerEvent, snapshotOfNodes } from '../citations';
 import { amountOfKey } from '../quota/overruns';
-import { CROSS_OBJECT_TRAITS, needing, type Finding, type Rule } from '../rule';
+import { CROSS_OBJECT_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
 
 const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
 
@@ -20,16 +20,17 @@ export const clusterHeadroom: Rule = {
   reason:
     'A snapshot records what each quota had used and what was requested on each node, by all tenants. If the workload was running then, it is part of that figure, and the finding may not apply.',
   *alone(subject) {
-    const finding = fitsAnEmptyCluster(subject) ? beyondQuota(subject) : undefined;
+    const finding = fitsAnEmptyCluster(subject) ? checkQuotaLeft(subject) : undefined;
     if (finding) yield finding;
   },
-  together: needing(['nodes'], function* (subject, { nodes }) {
-    const finding = fitsAnEmptyCluster(subject) && !beyondQuota(subject) ? beyondNodes(subject, nodes) : undefined;
+  together: requireFacts(['nodes'], function* (subject, { nodes }) {
+    const finding =
+      fitsAnEmptyCluster(subject) && !checkQuotaLeft(subject) ? checkNodesLeft(subject, nodes) : undefined;
     if (finding) yield finding;
   }),
 };
 
-/** What would not fit even then is the business of other rules. */
+/** Other rules report an object that would not fit even an empty cluster. */
 function fitsAnEmptyCluster({
   effectivePolicy,
   prediction: { refused, object, room, leastReplicas },
@@ -37,7 +38,7 @@ function fitsAnEmptyCluster({
   return effectivePolicy.snapshot !== undefined && !refused && !object.uncharged && room >= leastReplicas;
 }
 
-function beyondQuota(subject: Subject): Finding | undefined {
+function checkQuotaLeft(subject: Subject): Finding | undefined {
   const { object, demands, leastReplicas } = subject.prediction;
   for (const demand of demands) {
     const { quota, key, hard } = demand;
@@ -57,7 +58,7 @@ function beyondQuota(subject: Subject): Finding | undefined {
   return undefined;
 }
 
-function beyondNodes(subject: Subject, nodes: NodeSet): Finding | undefined {
+function checkNodesLeft(subject: Subject, nodes: NodeSet): Finding | undefined {
   const { prediction, effectivePolicy } = subject;
   const onEmptyNodes = placementOf(prediction, nodes);
   if (!onEmptyNodes || onEmptyNodes.fitting < onEmptyNodes.wanted) return undefined;
@@ -67,7 +68,7 @@ function beyondNodes(subject: Subject, nodes: NodeSet): Finding | undefined {
   const share = `${placement.fitting} of ${placement.wanted} pods fit what was left on the nodes${source}`;
   return {
     origin: nameOrigin(prediction.object),
-    message: `${share}. ${schedulerVerdict(placement)}. ${MAY_BE_COUNTED}`,
+    message: `${share}. ${formatSchedulerEvent(placement)}. ${MAY_BE_COUNTED}`,
     excess: { unscheduled: placement.wanted - placement.fitting },
   };
 }

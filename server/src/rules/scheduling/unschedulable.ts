@@ -7,11 +7,18 @@ import { allowsOvercommit } from '../../kubernetes/objects/resource-names';
 import { PODS } from '../../kubernetes/scheduling/node-set';
 import { largestFitting, placementOf, type Placement } from '../../kubernetes/scheduling/placement';
 import { listed, spell } from '../../kubernetes/units';
-import { countOf, heaviestValue, ownCountOf, scaleTo, valuesOf, withAutoscaledCount } from '../causes';
-import { citeNodes, schedulerVerdict } from '../citations';
-import { deploymentWith, mended, nodeWith } from '../examples';
-import { set, unsafe, type Edit, type Fix } from '../fix';
-import { CAPACITY_TRAITS, needing, type Rule } from '../rule';
+import {
+  findLargestValue,
+  findReplicasField,
+  listCountField,
+  listValueFields,
+  scaleTo,
+  withAutoscaledCount,
+} from '../causes';
+import { citeNodes, formatSchedulerEvent } from '../citations';
+import { deploymentWith, nodeWith, toExample } from '../examples';
+import { set, unsafeFix, type Edit, type Fix } from '../fix';
+import { CAPACITY_TRAITS, requireFacts, type Rule } from '../rule';
 
 const NAMED_TAINTS = 3;
 
@@ -24,8 +31,12 @@ export const unschedulable: Rule = {
   summary: 'A pod fits none of the known nodes, or only some replicas do.',
   reason:
     "The scheduler counts requests, never limits or real usage, against a node's allocatable. DaemonSet pods are placed first. Node selectors, required node affinity, taints and cordons count, and a pod tolerates a taint that is named after a GPU or other device that it requests, as on managed clusters; pod affinity, topology spread, host ports and volumes are not modelled, and can only make it worse. With no nodes known, the rule is silent.",
-  example: mended([nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: 16Gi }')], '16Gi', '6Gi'),
-  together: needing(['nodes'], function* (subject, { nodes }) {
+  example: toExample(
+    [nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: 16Gi }')],
+    '16Gi',
+    '6Gi',
+  ),
+  together: requireFacts(['nodes'], function* (subject, { nodes }) {
     const { prediction } = subject;
     const { admission, object } = prediction;
     const placement = object.uncharged ? undefined : placementOf(prediction, nodes);
@@ -34,12 +45,12 @@ export const unschedulable: Rule = {
     const resource = placement.short.find((name) => name !== PODS);
     const fitting = [...largestFitting(admission, placement, isDaemon, nodes)];
     const finding = {
-      origin: originToBlame(subject, admission, placement, resource),
+      origin: findMainCause(subject, admission, placement, resource),
       causes: [
-        ...(placement.fitting > 0 ? countOf(prediction) : []),
-        ...placement.short.flatMap((name) => valuesOf(prediction, 'requests', name)),
+        ...(placement.fitting > 0 ? listCountField(prediction) : []),
+        ...placement.short.flatMap((name) => listValueFields(prediction, 'requests', name)),
       ],
-      message: `${outcomeOf(admission, placement, isDaemon)}${citeNodes(subject)}.${untolerated(placement)}${adviceOf(fitting, placement)}`,
+      message: `${describeOutcome(admission, placement, isDaemon)}${citeNodes(subject)}.${describeTaints(placement)}${describeFitting(fitting, placement)}`,
       excess: { pods: placement.wanted - placement.fitting },
       fixes: () => [...lowerRequests(admission, fitting), ...scaleTo(subject, placement.fitting)],
     };
@@ -47,7 +58,7 @@ export const unschedulable: Rule = {
   }),
 };
 
-function outcomeOf({ pod }: Admission, placement: Placement, isDaemon: boolean): string {
+function describeOutcome({ pod }: Admission, placement: Placement, isDaemon: boolean): string {
   const { fitting, wanted, short, exact } = placement;
   const { nodeName } = pod.constraints;
   const share = `${exact ? 'Only' : 'At most'} ${fitting} of ${wanted} pods fit`;
@@ -58,46 +69,46 @@ function outcomeOf({ pod }: Admission, placement: Placement, isDaemon: boolean):
   }
   if (isDaemon)
     return `${share} their nodes: ${[...placement.reasons].map(([reason, nodes]) => `${nodes} ${reason}`).join(', ')}`;
-  return `${fitting > 0 ? `${share}, and the rest stay` : 'The pod stays'} Pending. ${schedulerVerdict(placement)}`;
+  return `${fitting > 0 ? `${share}, and the rest stay` : 'The pod stays'} Pending. ${formatSchedulerEvent(placement)}`;
 }
 
-/** The scheduler's own words no longer say which. */
-function untolerated({ taints }: Placement): string {
+/** Names the taints that the pod does not tolerate, which the scheduler's own event leaves out. */
+function describeTaints({ taints }: Placement): string {
   const named = taints.length > NAMED_TAINTS ? [...taints.slice(0, NAMED_TAINTS), 'others'] : taints;
   return named.length > 0 ? ` It does not tolerate ${listed(named, 'or')}.` : '';
 }
 
-function originToBlame(
+function findMainCause(
   subject: Subject,
   { pod }: Admission,
   { fitting }: Placement,
   resource: string | undefined,
 ): Origin {
   const { object } = subject.prediction;
-  const count = fitting > 0 ? ownCountOf(subject) : undefined;
+  const count = fitting > 0 ? findReplicasField(subject) : undefined;
   if (count) return count;
-  if (resource) return heaviestValue(pod, 'requests', resource)?.amount.origin ?? nameOrigin(object);
+  if (resource) return findLargestValue(pod, 'requests', resource)?.amount.origin ?? nameOrigin(object);
   return pod.constraints.selector.size > 0 ? childOf(pod.origin, 'nodeSelector') : nameOrigin(object);
 }
 
-function adviceOf(fitting: Requests, { wanted }: Placement): string {
+function describeFitting(fitting: Requests, { wanted }: Placement): string {
   const [only, second] = fitting;
   const scope = wanted > 1 ? ` all ${wanted} pods` : '';
   if (!second) return only ? ` The largest ${only[0]} request that fits${scope} is ${spell(...only)}.` : '';
-  return ` The largest requests that fit${scope} are ${listed(fitting.map((one) => `${spell(...one)} ${one[0]}`))}.`;
+  return ` The largest requests that fit${scope} are ${listed(fitting.map((request) => `${spell(...request)} ${request[0]}`))}.`;
 }
 
 function lowerRequests({ pod, requests }: Admission, fitting: Requests): Fix[] {
   const phrases: string[] = [];
   const edits: Edit[] = [];
   for (const [resource, total] of fitting) {
-    const heaviest = heaviestValue(pod, 'requests', resource);
-    const nanos = (heaviest?.amount.quantity?.nanos ?? 0n) - ((requests.get(resource)?.nanos ?? 0n) - total);
-    if (!heaviest || nanos <= 0n) return [];
+    const largest = findLargestValue(pod, 'requests', resource);
+    const nanos = (largest?.amount.quantity?.nanos ?? 0n) - ((requests.get(resource)?.nanos ?? 0n) - total);
+    if (!largest || nanos <= 0n) return [];
     const text = spell(resource, nanos);
     phrases.push(`the ${resource} request to ${text}`);
     for (const side of allowsOvercommit(resource) ? ['requests'] : SIDES)
-      edits.push(set(childOf(heaviest.block.origin, side, resource), text));
+      edits.push(set(childOf(largest.block.origin, side, resource), text));
   }
-  return edits.length > 0 ? [unsafe(`Lower ${listed(phrases)}`, ...edits)] : [];
+  return edits.length > 0 ? [unsafeFix(`Lower ${listed(phrases)}`, ...edits)] : [];
 }

@@ -1,4 +1,4 @@
-// Moves a container's values towards what is advised, as far as its heap, its class and policy allow.
+// Moves a container's values towards their recommendation, as far as its heap, its QoS class and policy allow.
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { Violation } from '../../kubernetes/admission/limit-range';
@@ -14,69 +14,72 @@ import { placementOf } from '../../kubernetes/scheduling/placement';
 import { withResized } from '../../kubernetes/vertical-scaling';
 import type { Advice, MeasuredContainer } from '../../usage/advice';
 import { roundedUp, roundValuesBetween } from '../../usage/round-values';
-import type { Room } from '../fix';
-import { boundsOf } from '../pod/policy-bounds';
-import { overrunsOf, type Overrun } from '../quota/overruns';
+import type { CapacityInUse } from '../fix';
+import { getRangeBounds } from '../pod/policy-bounds';
+import { findOverruns, type Overrun } from '../quota/overruns';
 
-export interface Wanted {
+export interface ValueToResize {
   readonly resource: ComputeResource;
   readonly side: Side;
 }
 
-export const EVERY_VALUE: readonly Wanted[] = COMPUTE.flatMap((resource) => SIDES.map((side) => ({ resource, side })));
+export const EVERY_VALUE: readonly ValueToResize[] = COMPUTE.flatMap((resource) =>
+  SIDES.map((side) => ({ resource, side })),
+);
 
-/** A request of 0 stands for none. */
-export interface Size {
+/** A request of 0 means that there is no request. */
+export interface RequestAndLimit {
   readonly request: bigint;
   readonly limit: bigint | undefined;
 }
 
 export interface Change {
   readonly resource: ComputeResource;
-  readonly from: Size;
-  readonly to: Size;
+  readonly from: RequestAndLimit;
+  readonly to: RequestAndLimit;
 }
 
-export interface Resizing {
+export interface ContainerResize {
   /** The workload that runs the pods. */
   readonly subject: Subject;
-  /** Of the workload with the new values. */
+  /** The prediction for the workload with the new values. */
   readonly prediction: Prediction;
   readonly changes: readonly Change[];
-  /** What kept a value from going all the way, such as "ResourceQuota team" or "its heap". */
+  /** What kept a value from reaching its recommendation, such as "ResourceQuota team" or "its heap". */
   readonly heldBy: readonly string[];
 }
 
-/** One value's way to its target. */
+/** The planned change of one value. `sizeAt` gives the request and the limit that go with a value on the way. */
 interface Move {
   readonly from: bigint;
   readonly to: bigint;
-  readonly sizeAt: (nanos: bigint) => Size;
+  readonly sizeAt: (nanos: bigint) => RequestAndLimit;
   readonly heldBy?: string | undefined;
   /** Every value on the way must be a multiple of this amount. */
   readonly step?: bigint;
 }
 
+/** For each wanted value, predicts the pod at values towards the recommendation, and keeps the furthest that fits. */
 export function resize(
   holder: Subject,
   container: Container,
   measured: MeasuredContainer,
-  wanted: readonly Wanted[],
-  room?: Room,
-): Resizing {
+  wanted: readonly ValueToResize[],
+  room?: CapacityInUse,
+): ContainerResize {
   const subject = measured.runBy ?? holder;
   let { prediction } = subject;
-  const sizes = new Map<ComputeResource, Size>();
+  const sizes = new Map<ComputeResource, RequestAndLimit>();
   const heldBy = new Set<string>();
   for (const { resource, side } of wanted) {
-    const [advice, size] = [measured[resource], sizes.get(resource) ?? sizeOf(container, resource)];
-    const advised = advice && size && moveOf(subject, container, advice, size, side);
-    if (!advised) continue;
-    const move = hasWholeCores(subject, container, resource) ? roundToWholeCores(advised) : advised;
+    const [recommendation, size] = [measured[resource], sizes.get(resource) ?? sizeOf(container, resource)];
+    const planned = recommendation && size && planMove(subject, container, recommendation, size, side);
+    if (!planned) continue;
+    const move = hasWholeCores(subject, container, resource) ? roundToWholeCores(planned) : planned;
     if (move.heldBy) heldBy.add(move.heldBy);
-    for (const nanos of stopsOf(subject, resource, move)) {
+    for (const nanos of listValuesToTry(subject, resource, move)) {
       const after = predictAt(prediction, container, resource, move.sizeAt(nanos));
-      const obstacle = obstacleTo(subject, after, room);
+      const obstacle = findObstacle(subject, after, room);
       if (obstacle) heldBy.add(obstacle);
       else {
         prediction = after;
@@ -89,8 +92,8 @@ export function resize(
   return { subject, prediction, changes, heldBy: [...heldBy] };
 }
 
-/** After defaults. Undefined where it cannot be read. */
-export function sizeOf({ resources }: Container, resource: ComputeResource): Size | undefined {
+/** Returns a container's request and limit after defaults, or undefined if either cannot be read. */
+export function sizeOf({ resources }: Container, resource: ComputeResource): RequestAndLimit | undefined {
   const [request, limit] = SIDES.map((side) => resources[side].get(resource));
   if (resources.open || isUnreadable(request) || isUnreadable(limit)) return undefined;
   return { request: request?.quantity?.nanos ?? 0n, limit: limit?.quantity?.nanos || undefined };
@@ -110,120 +113,161 @@ function roundToWholeCores(move: Move): Move {
   return { ...move, to: divideUp(move.to, UNIT) * UNIT, step: UNIT };
 }
 
-function moveOf(subject: Subject, container: Container, advice: Advice, size: Size, side: Side): Move | undefined {
+function planMove(
+  subject: Subject,
+  container: Container,
+  recommendation: Advice,
+  size: RequestAndLimit,
+  side: Side,
+): Move | undefined {
   const { request, limit } = size;
   const pod = subject.prediction.admission?.pod;
   const isGuaranteed = isGuaranteedByContainers(subject);
-  // Who writes one number for both sides of memory means them to be equal.
-  const isTied = request === limit && (isGuaranteed || (advice.resource === 'memory' && advice.request !== undefined));
-  if (isTied && advice.request === undefined) return undefined;
-  const both = (nanos: bigint): Size => ({ request: nanos, limit: nanos });
+  // An equal request and limit move together in a Guaranteed pod, and for memory, where equality is deliberate.
+  const isTied =
+    request === limit &&
+    (isGuaranteed || (recommendation.resource === 'memory' && recommendation.request !== undefined));
+  if (isTied && recommendation.request === undefined) return undefined;
+  const both = (nanos: bigint): RequestAndLimit => ({ request: nanos, limit: nanos });
   if (side === 'limits') {
-    const least = advice.resource === 'cpu' ? advice.safeLimit : advice.limit;
-    if (limit === undefined || advice.limit === undefined || limit >= (least ?? 0n)) return undefined;
-    const sizeAt = isTied ? both : (nanos: bigint): Size => ({ request, limit: nanos });
-    return aboveHeaps(container, advice, size, { from: limit, to: advice.limit, sizeAt }, true);
+    const least = recommendation.resource === 'cpu' ? recommendation.safeLimit : recommendation.limit;
+    if (limit === undefined || recommendation.limit === undefined || limit >= (least ?? 0n)) return undefined;
+    const sizeAt = isTied ? both : (nanos: bigint): RequestAndLimit => ({ request, limit: nanos });
+    return keepAboveHeaps(container, recommendation, size, { from: limit, to: recommendation.limit, sizeAt }, true);
   }
-  // A container without a request shares in its pod's.
-  if (advice.request === undefined || (request === 0n && pod?.resources)) return undefined;
-  const sizeAt = isTied ? both : (nanos: bigint): Size => ({ request: nanos, limit: limit && largest(limit, nanos) });
-  // A limit must cover the peak.
-  const covering = isTied ? largest(advice.request, advice.limit) : advice.request;
-  const isTooHigh = advice.request <= request || (advice.bound === 'most' && request > 0n);
-  const to = largest(smallest(covering, isTooHigh ? request : undefined), advice.bound === 'least' ? request : 0n);
-  const move = aboveHeaps(container, advice, size, { from: request, to, sizeAt }, isTied);
-  return isTied && move.to < request && advice.limitHeldBy
-    ? { ...move, to: request, heldBy: advice.limitHeldBy }
+  // A container without a request shares the pod-level request, if there is one.
+  if (recommendation.request === undefined || (request === 0n && pod?.resources)) return undefined;
+  const sizeAt = isTied
+    ? both
+    : (nanos: bigint): RequestAndLimit => ({ request: nanos, limit: limit && largest(limit, nanos) });
+  // A request that moves with its limit must cover the recommended limit too.
+  const covering = isTied ? largest(recommendation.request, recommendation.limit) : recommendation.request;
+  const isTooHigh = recommendation.request <= request || (recommendation.bound === 'most' && request > 0n);
+  const to = largest(
+    smallest(covering, isTooHigh ? request : undefined),
+    recommendation.bound === 'least' ? request : 0n,
+  );
+  const move = keepAboveHeaps(container, recommendation, size, { from: request, to, sizeAt }, isTied);
+  return isTied && move.to < request && recommendation.limitHeldBy
+    ? { ...move, to: request, heldBy: recommendation.limitHeldBy }
     : move;
 }
 
-/** A runtime may fill its heap at any time, whatever it has used so far. */
-function aboveHeaps(container: Container, advice: Advice, { limit }: Size, move: Move, isLimit: boolean): Move {
+/** Keeps memory above the runtime's heap, which may fill at any time, whatever was measured so far. */
+function keepAboveHeaps(
+  container: Container,
+  recommendation: Advice,
+  { limit }: RequestAndLimit,
+  move: Move,
+  isLimit: boolean,
+): Move {
   const { from, to } = move;
-  if (advice.resource !== 'memory') return move;
-  if (advice.heapSetter && to < from) return { ...move, to: from, heldBy: `a heap in ${advice.heapSetter}` };
-  // A heap that is a percentage would shrink with its limit.
+  if (recommendation.resource !== 'memory') return move;
+  if (recommendation.heapSetter && to < from)
+    return { ...move, to: from, heldBy: `a heap in ${recommendation.heapSetter}` };
+  // A heap that is a percentage of the limit would shrink with it, so that limit stays.
   const limits = heapsOf(container, limit).map((heap) =>
     heap.setting.option.sets === 'percentage' ? from : limitFor(heap),
   );
   const floor = smallest(
-    isLimit ? largest(0n, ...limits) : requestAboveHeaps(container, limit),
+    isLimit ? largest(0n, ...limits) : computeHeapRequest(container, limit),
     to <= from ? from : undefined,
   );
   return floor > to ? { ...move, to: floor, heldBy: 'its heap' } : move;
 }
 
-/** 0 where it has no heap. */
-export function requestAboveHeaps(container: Container, limit: bigint | undefined): bigint {
+/** Returns the memory request that covers a container's largest heap, or 0 if it has no heap. */
+export function computeHeapRequest(container: Container, limit: bigint | undefined): bigint {
   return smallest(largest(0n, ...heapsOf(container, limit).map(({ nanos }) => roundedUp('memory', nanos))), limit);
 }
 
-/** The values to try: the target, and then ever nearer to the present one. */
-function stopsOf(subject: Subject, resource: ComputeResource, { from, to, step = 1n }: Move): bigint[] {
+/** Lists the values to try: the target first, and then round values ever nearer to the present one. */
+function listValuesToTry(subject: Subject, resource: ComputeResource, { from, to, step = 1n }: Move): bigint[] {
   const [low, high] = [smallest(from, to), largest(from, to)];
-  const { min = low, max = high } = boundsOf(subject, 'Container', resource);
+  const { min = low, max = high } = getRangeBounds(subject, 'Container', resource);
   const between = [...roundValuesBetween(resource, low, high), min, max].filter(
-    (one) => low < one && one < high && one % step === 0n,
+    (nanos) => low < nanos && nanos < high && nanos % step === 0n,
   );
   return from === to ? [] : [to, ...between.sort((left, right) => Number(to < from ? left - right : right - left))];
 }
 
-function predictAt(prediction: Prediction, { name }: Container, resource: ComputeResource, size: Size): Prediction {
+function predictAt(
+  prediction: Prediction,
+  { name }: Container,
+  resource: ComputeResource,
+  size: RequestAndLimit,
+): Prediction {
   const pod = prediction.admission?.pod;
-  const container = pod?.containers.find((one) => one.name === name);
+  const container = pod?.containers.find((candidate) => candidate.name === name);
   return pod && container ? predictWith(prediction, withResized(pod, resource, [{ container, ...size }])) : prediction;
 }
 
-/** How much less of a resource each pod requests afterwards. */
-export function savedBy({ prediction }: Subject, resizing: Resizing, resource: string): bigint {
+/** Returns how much less of a resource each pod requests after a resize. */
+export function savedBy({ prediction }: Subject, resizing: ContainerResize, resource: string): bigint {
   const [before = 0n, after = 0n] = [prediction, resizing.prediction].map(
     ({ admission }) => admission?.requests.get(resource)?.nanos,
   );
   return before - after;
 }
 
-/** Such as "LimitRange limits". Without `room`, quotas and nodes are not asked. */
-function obstacleTo(subject: Subject, after: Prediction, room: Room | undefined): string | undefined {
-  const [was, is] = [subject.prediction.admission, after.admission];
-  if (!was || !is) return undefined;
-  return inAdmission(was, is) ?? (room && (inQuotas(subject, after, room) ?? onNodes(subject.prediction, after, room)));
+/** Names what a resize would newly violate, such as "LimitRange limits". Quotas and nodes count only with `room`. */
+function findObstacle(subject: Subject, after: Prediction, room: CapacityInUse | undefined): string | undefined {
+  const [oldResult, newResult] = [subject.prediction.admission, after.admission];
+  if (!oldResult || !newResult) return undefined;
+  return (
+    findAdmissionObstacle(oldResult, newResult) ??
+    (room && (findQuotaObstacle(subject, after, room) ?? findNodeObstacle(subject.prediction, after, room)))
+  );
 }
 
-function inAdmission(before: Admission, after: Admission): string | undefined {
-  const keyOf = (one: Violation): string =>
-    [one.range.name, one.subject === 'Container' && one.container.name, one.bound, one.resource].join('\0');
-  const isOld = (one: Violation): boolean =>
-    before.violations.some((old) => keyOf(old) === keyOf(one) && old.distance >= one.distance);
-  const violation = after.violations.find((one) => !isOld(one));
-  const faultsOf = ({ problems, injectedProblems }: Admission): number => problems.length + injectedProblems.length;
+function findAdmissionObstacle(before: Admission, after: Admission): string | undefined {
+  const getKey = (violation: Violation): string =>
+    [
+      violation.range.name,
+      violation.subject === 'Container' && violation.container.name,
+      violation.bound,
+      violation.resource,
+    ].join('\0');
+  const isOld = (violation: Violation): boolean =>
+    before.violations.some((old) => getKey(old) === getKey(violation) && old.distance >= violation.distance);
+  const violation = after.violations.find((candidate) => !isOld(candidate));
+  const countProblems = ({ problems, injectedProblems }: Admission): number =>
+    problems.length + injectedProblems.length;
   if (violation) return titleOf(violation.range);
-  return faultsOf(after) > faultsOf(before) ? "the pod's own resources" : undefined;
+  return countProblems(after) > countProblems(before) ? "the pod's own resources" : undefined;
 }
 
-/** A rollout that can finish, and an autoscaler that can reach its maximum, still can. */
-function inQuotas(subject: Subject, after: Prediction, { quotaTotals }: Room): string | undefined {
+/** Checks the present pods, a rolling update and the autoscaler's maximum. Each that fits today must still fit. */
+function findQuotaObstacle(subject: Subject, after: Prediction, { quotaTotals }: CapacityInUse): string | undefined {
   const { prediction } = subject;
   const resized = { ...subject, prediction: { ...after, podSet: prediction.podSet } };
   const replicas = Math.max(1, prediction.leastReplicas);
   for (const pods of [replicas, replicas + (rolloutOf(prediction)?.needed ?? 0), mostPodsOf(prediction) ?? replicas]) {
-    const before = overrunsOf(subject, quotaTotals, pods, 'all');
+    const before = findOverruns(subject, quotaTotals, pods, 'all');
     const isOld = ({ demand: { quota, key }, needed }: Overrun): boolean =>
       before.some(
         (old) => old.demand.quota === quota && old.demand.key === key && (pods > replicas || old.needed >= needed),
       );
-    const overrun = overrunsOf(resized, quotaTotals, pods, 'all').find((one) => !isOld(one));
+    const overrun = findOverruns(resized, quotaTotals, pods, 'all').find((candidate) => !isOld(candidate));
     if (overrun) return titleOf(overrun.demand.quota);
   }
   return undefined;
 }
 
-function onNodes(before: Prediction, after: Prediction, { nodes, nodeTotals }: Room): string | undefined {
-  const [was, is] = [before, after].map((one) => placementOf(one, nodes));
+function findNodeObstacle(
+  before: Prediction,
+  after: Prediction,
+  { nodes, nodeTotals }: CapacityInUse,
+): string | undefined {
+  const [oldResult, newResult] = [before, after].map((prediction) => placementOf(prediction, nodes));
   const overfills = (resource: string): boolean => {
     const [old = 0n, now = 0n] = [before, after].map(({ admission }) => admission?.requests.get(resource)?.nanos);
     const total = nodeTotals.all.total(resource).nanos + (now - old) * BigInt(podsCreated(after));
     return now > old && total > (totalAllocatable(nodes.groups, resource) ?? total);
   };
-  const isBlocked = was && is && (is.fitting < was.fitting || (isLasting(after.object) && COMPUTE.some(overfills)));
+  const isBlocked =
+    oldResult &&
+    newResult &&
+    (newResult.fitting < oldResult.fitting || (isLasting(after.object) && COMPUTE.some(overfills)));
   return isBlocked ? 'the nodes' : undefined;
 }

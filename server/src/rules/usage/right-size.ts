@@ -4,38 +4,38 @@ import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { displayExactly, listed, nounOf, spell } from '../../kubernetes/units';
 import { describeAmount } from '../../usage/words';
-import { setMeasured, unsafe, type Edit, type Fix } from '../fix';
-import { savedBy, type Change, type Resizing } from './resize';
+import { setMeasured, unsafeFix, type Edit, type Fix } from '../fix';
+import { savedBy, type Change, type ContainerResize } from './resize';
 
-/** "Right-size app: CPU 2 → 200m, memory 2Gi → 352Mi (saves 3.6 CPU and 3.31Gi)". None where nothing changes. */
-export function rightSizeFix(subject: Subject, container: Container, resizing: Resizing): Fix[] {
+/** Returns a fix such as "Right-size app: CPU 2 → 200m (saves 3.6 CPU)", or none if nothing changes. */
+export function buildRightSizeFix(subject: Subject, container: Container, resizing: ContainerResize): Fix[] {
   const { changes, heldBy } = resizing;
   const notes = [
     describeSaving((resource) => savedBy(subject, resizing, resource) * podsOf(resizing.subject)),
     heldBy.length > 0 && `held by ${listed(heldBy)}`,
   ].filter(Boolean);
   const title = `Right-size ${container.name}: ${changes.flatMap(describeChange).join(', ')}`;
-  const edits = changes.flatMap((change) => editsOf(container, change));
-  return edits.length > 0 ? [unsafe(notes.length > 0 ? `${title} (${notes.join('; ')})` : title, ...edits)] : [];
+  const edits = changes.flatMap((change) => buildEdits(container, change));
+  return edits.length > 0 ? [unsafeFix(notes.length > 0 ? `${title} (${notes.join('; ')})` : title, ...edits)] : [];
 }
 
-/** Where the replicas are unknown or none, a saving is that of one pod. */
+/** Returns the number of pods that a saving applies to, which is 1 if the replicas are unknown or 0. */
 export function podsOf({ prediction }: Subject): bigint {
   return BigInt(prediction.replicas || 1);
 }
 
-/** "saves 3.6 CPU, adds 256Mi". Empty where the requests stay as they are. */
-export function describeSaving(savedOf: (resource: ComputeResource) => bigint): string {
+/** Returns a text such as "saves 3.6 CPU, adds 256Mi", which is empty if the requests stay as they are. */
+export function describeSaving(getSaving: (resource: ComputeResource) => bigint): string {
   const phrase = (verb: string, sign: bigint): string[] => {
-    const amounts = COMPUTE.filter((resource) => savedOf(resource) * sign > 0n).map((resource) =>
-      describeAmount(resource, savedOf(resource) * sign),
+    const amounts = COMPUTE.filter((resource) => getSaving(resource) * sign > 0n).map((resource) =>
+      describeAmount(resource, getSaving(resource) * sign),
     );
     return amounts.length > 0 ? [`${verb} ${listed(amounts)}`] : [];
   };
   return [...phrase('saves', 1n), ...phrase('adds', -1n)].join(', ');
 }
 
-/** "CPU 2 → 200m" and "CPU limit 2 → 3", for whichever change. */
+/** Describes each side that changes, such as "CPU 2 → 200m" and "CPU limit 2 → 3". */
 export function describeChange({ resource, from, to }: Change): string[] {
   const name = nounOf(resource);
   const [request = '', limit = ''] = (['request', 'limit'] as const).map((side) =>
@@ -47,8 +47,8 @@ export function describeChange({ resource, from, to }: Change): string[] {
   return [request && `${name} ${request}`, limit && `${name} limit ${limit}`].filter(Boolean);
 }
 
-/** A request that is not written follows a limit that is. */
-function editsOf({ resources }: Container, { resource, from, to }: Change): Edit[] {
+/** Returns the edits for a change. A request that is not written follows a written limit, and may need no edit. */
+function buildEdits({ resources }: Container, { resource, from, to }: Change): Edit[] {
   const [request, limit] = [resources.requests.get(resource), resources.limits.get(resource)];
   const writesLimit = to.limit !== from.limit;
   const followsLimit =

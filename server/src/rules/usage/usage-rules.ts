@@ -1,14 +1,15 @@
+// Rules that compare a container's requests and limits with its measured use.
 import type { Side } from '../../kubernetes/objects/amount';
 import { largest } from '../../kubernetes/quantity';
 import { displayExactly, listed, plural } from '../../kubernetes/units';
 import { USAGE_FOLDER } from '../../usage/usage-file';
 import { citeMeasurement, describeAmount, describeUse } from '../../usage/words';
-import { blockOf } from '../causes';
-import { deploymentWith, mended } from '../examples';
-import { needing, USAGE_TRAITS, type CheckWithFacts, type Finding, type Rule } from '../rule';
+import { getResourcesPlace } from '../causes';
+import { deploymentWith, toExample } from '../examples';
+import { requireFacts, USAGE_TRAITS, type CheckWithFacts, type Finding, type Rule } from '../rule';
 import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from './mismatches';
 import { resize, savedBy } from './resize';
-import { rightSizeFix } from './right-size';
+import { buildRightSizeFix } from './right-size';
 
 export const limitNearUse: Rule = {
   id: 'limit-near-use',
@@ -17,22 +18,22 @@ export const limitNearUse: Rule = {
   summary: 'A memory limit is near the measured peak, or near the limit at which the container was killed.',
   reason:
     'Above its limit a container is killed, and a short spike is in no sample. This is reported where the peak is above 90% of the limit, and after a kill until the limit is a quarter higher.',
-  example: measuredExample(
+  example: toUsageExample(
     'memory: { peak: 380Mi, kills: 1, limit: 512Mi }',
     ['{ cpu: 100m, memory: 448Mi }', '{ memory: 512Mi }'],
     '512Mi',
     '640Mi',
   ),
-  together: onMeasured('limits', (sized) => {
-    const { advice, limit = 1n } = sized;
-    if (advice.resource !== 'memory' || !isLimitUnsafe(sized)) return undefined;
-    const { use, used = 0n, safeLimit = 0n } = advice;
-    const shown = (nanos = 0n): string => displayExactly('memory', nanos);
+  together: checkMeasured('limits', (sized) => {
+    const { advice: recommendation, limit = 1n } = sized;
+    if (recommendation.resource !== 'memory' || !isLimitUnsafe(sized)) return undefined;
+    const { use, used = 0n, safeLimit = 0n } = recommendation;
+    const format = (nanos = 0n): string => displayExactly('memory', nanos);
     const share = used > limit ? 'above' : `${(used * 100n) / limit}% of`;
-    const killed = use.limit === undefined ? 'was OOMKilled' : `was killed at a memory limit of ${shown(use.limit)}`;
+    const killed = use.limit === undefined ? 'was OOMKilled' : `was killed at a memory limit of ${format(use.limit)}`;
     return {
-      fact: use.kills ? killed : `${describeUse(advice)}, ${share} its limit of ${shown(limit)}`,
-      consequence: `${use.kills ? '' : 'At the limit it is killed. '}It needs a limit of ${shown(advice.limit)}.`,
+      fact: use.kills ? killed : `${describeUse(recommendation)}, ${share} its limit of ${format(limit)}`,
+      consequence: `${use.kills ? '' : 'At the limit it is killed. '}It needs a limit of ${format(recommendation.limit)}.`,
       isHarmful: limit <= largest(used, use.limit),
       excess: { amount: safeLimit - limit },
     };
@@ -46,13 +47,13 @@ export const cpuThrottled: Rule = {
   summary: 'A container was measured to be held back by its CPU limit.',
   reason:
     'Once it has used its limit, it waits for the next period of 100 ms, even on an idle node. By default this is reported from 25% of its periods, until the limit is raised or removed.',
-  example: measuredExample(
+  example: toUsageExample(
     'cpu: { p95: 500m, throttled: 40, limit: 500m }',
     ['{ cpu: 500m, memory: 1Gi }', '{ cpu: 500m }'],
     '{ cpu: 500m }',
     '{ cpu: 750m }',
   ),
-  together: onMeasured('limits', (sized) => {
+  together: checkMeasured('limits', (sized) => {
     const { resource, use, safeLimit = 0n } = sized.advice;
     if (resource !== 'cpu' || !isLimitUnsafe(sized)) return undefined;
     const at = use.limit === undefined ? '' : ` at a limit of ${displayExactly(resource, use.limit)}`;
@@ -76,14 +77,14 @@ export const requestBelowUse: Rule = {
   summary: 'A container was measured to use more than it requests.',
   reason:
     'The scheduler fills a node by requests, so what is used beyond them may not be there. This is reported where use is a tenth above the request, and at least 25m CPU or 16Mi.',
-  example: measuredExample('memory: { peak: 300Mi }', ['{ cpu: 200m, memory: 128Mi }'], '128Mi', '352Mi'),
-  together: onMeasured('requests', (sized) => {
-    const { advice, request } = sized;
+  example: toUsageExample('memory: { peak: 300Mi }', ['{ cpu: 200m, memory: 128Mi }'], '128Mi', '352Mi'),
+  together: checkMeasured('requests', (sized) => {
+    const { advice: recommendation, request } = sized;
     if (!isUnderRequested(sized)) return undefined;
     return {
-      fact: `${describeUse(advice)} and requests only ${displayExactly(advice.resource, request)}`,
-      consequence: CONSEQUENCES[advice.resource],
-      excess: { amount: (advice.used ?? 0n) - request },
+      fact: `${describeUse(recommendation)} and requests only ${displayExactly(recommendation.resource, request)}`,
+      consequence: CONSEQUENCES[recommendation.resource],
+      excess: { amount: (recommendation.used ?? 0n) - request },
     };
   }),
 };
@@ -95,10 +96,10 @@ export const requestAboveUse: Rule = {
   summary: 'A request is far above what the container was measured to use.',
   reason:
     'Nodes and quotas hold what is requested for the pod, whether or not it is used. By default this is reported where half of the request is spare, and at least 100m CPU or 128Mi in each pod.',
-  example: measuredExample('cpu: { p95: 200m }', ['{ cpu: 2, memory: 1Gi }'], 'cpu: 2', 'cpu: 200m'),
-  together: onMeasured('requests', (sized) => {
-    const { subject, advice, request } = sized;
-    const { resource } = advice;
+  example: toUsageExample('cpu: { p95: 200m }', ['{ cpu: 2, memory: 1Gi }'], 'cpu: 2', 'cpu: 200m'),
+  together: checkMeasured('requests', (sized) => {
+    const { subject, advice: recommendation, request } = sized;
+    const { resource } = recommendation;
     const resizing = wasteIn(sized);
     const enough = resizing?.changes[0]?.to.request;
     if (!resizing || enough === undefined) return undefined;
@@ -107,55 +108,57 @@ export const requestAboveUse: Rule = {
     const where = pods === undefined ? ' in each pod' : pods > 1 ? ` over ${plural(pods, 'pod')}` : '';
     const held = resizing.heldBy.length > 0 ? ` Less would not suit ${listed(resizing.heldBy)}.` : '';
     return {
-      fact: `${describeUse(advice)} and requests ${displayExactly(resource, request)}`,
+      fact: `${describeUse(recommendation)} and requests ${displayExactly(resource, request)}`,
       consequence: `A request of ${displayExactly(resource, enough)} would save ${saved}${where}.${held}`,
       excess: { amount: request - enough },
     };
   }),
 };
 
-export interface Verdict extends Pick<Finding, 'excess'> {
+export interface UsageProblem extends Pick<Finding, 'excess'> {
   /** No fix may leave the value this low. */
   readonly isHarmful?: boolean;
-  /** To follow the container's name. */
+  /** What was measured, in words that follow the container's name. */
   readonly fact: string;
-  /** A sentence. */
+  /** What follows from the measurement, as a sentence. */
   readonly consequence: string;
 }
 
-/** Judges each measured resource of each container. The finding is on `side`, which its fix right-sizes. */
-export function onMeasured(side: Side, judge: (sized: Sized) => Verdict | undefined): CheckWithFacts {
-  return needing(['measured'], (subject, facts) =>
+/** Returns a check of each measured resource of each container. Its findings and fixes are for `side`. */
+export function checkMeasured(side: Side, findProblem: (sized: Sized) => UsageProblem | undefined): CheckWithFacts {
+  return requireFacts(['measured'], (subject, facts) =>
     // The findings of a Rollout with a workloadRef are on the workload that holds its template.
     (subject.prediction.podSet?.spec ? sizedIn(subject, facts.measured) : []).flatMap((sized): Finding[] => {
-      const verdict = judge(sized);
-      if (!verdict) return [];
+      const problem = findProblem(sized);
+      if (!problem) return [];
       const { container, measured } = sized;
       const { resource } = sized.advice;
       const amount = container.resources[side].get(resource);
       const isWritten = amount && (amount.via === undefined || amount.via === 'limit');
       return [
         {
-          ...(isWritten ? { origin: amount.origin } : { origin: container.origin, causes: [blockOf(container)] }),
+          ...(isWritten
+            ? { origin: amount.origin }
+            : { origin: container.origin, causes: [getResourcesPlace(container)] }),
           key: `${container.name} ${resource}`,
-          message: `Container ${container.name} ${verdict.fact} (${citeMeasurement(measured)}). ${verdict.consequence}`,
-          excess: verdict.excess,
-          guards: verdict.isHarmful ? amount?.origin : undefined,
+          message: `Container ${container.name} ${problem.fact} (${citeMeasurement(measured)}). ${problem.consequence}`,
+          excess: problem.excess,
+          guardedField: problem.isHarmful ? amount?.origin : undefined,
           fixes: (room) =>
-            rightSizeFix(subject, container, resize(subject, container, measured, [{ resource, side }], room)),
+            buildRightSizeFix(subject, container, resize(subject, container, measured, [{ resource, side }], room)),
         },
       ];
     }),
   );
 }
 
-/** `use` is a line of the usage file, and `values` are the container's requests with any limits after them. */
-export function measuredExample(use: string, values: readonly string[], from: string, to: string): Rule['example'] {
+/** Builds an example. `use` is a line of the usage file, and `values` are the requests and then any limits. */
+export function toUsageExample(use: string, values: readonly string[], from: string, to: string): Rule['example'] {
   const [requests = '', limits] = values;
   const manifest = deploymentWith(2, requests) + (limits ? `            limits: ${limits}\n` : '');
   const reading = `namespace: shop\nsource: made-up\ndate: 2026-12-28\ncontainers:\n  Deployment/web/app:\n    ${use}\n`;
   return {
-    ...mended(manifest, from, to),
+    ...toExample(manifest, from, to),
     beside: {
       '.kube-headroom.yaml': 'paths: [{ match: "**", context: prod }]\n',
       [`${USAGE_FOLDER}/prod.yaml`]: `kube-headroom-usage: 1\ncontext: prod\n---\n${reading}`,
