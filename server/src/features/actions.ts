@@ -1,6 +1,7 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, FixFilter, Splices } from '../analysis/results';
-import { flatMapTask, type Task } from '../base/task';
+import { groupBy } from '../base/collections';
+import type { Task } from '../base/task';
 import { describeRemote } from '../render/remotes';
 import { applySplices } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
@@ -19,19 +20,15 @@ const FIX_ALL = 'source.fixAll.kubeHeadroom';
 const ADD_REQUESTS = 'source.addMissingRequests.kubeHeadroom';
 const ADD_MEMORY_LIMITS = 'source.addMemoryLimits.kubeHeadroom';
 
-const matchRules =
-  (ids: readonly string[]): FixFilter =>
-  ({ rule }) =>
-    ids.includes(rule.id);
+function matchRules({ rules }: { rules: readonly string[] }): FixFilter {
+  return ({ rule }) => rules.includes(rule.id);
+}
 
 /** Actions on a whole file. They may take a while, so their edits are computed only when the user picks one. */
 const FILE_ACTIONS = new Map<string, { title: string; isWanted: FixFilter }>([
   [FIX_ALL, { title: 'Apply all safe fixes', isWanted: (_, { safe }) => safe }],
-  [ADD_REQUESTS, { title: 'Add missing requests in the whole file', isWanted: matchRules(REQUESTS.rules) }],
-  [
-    ADD_MEMORY_LIMITS,
-    { title: 'Add missing memory limits in the whole file', isWanted: matchRules(MEMORY_LIMITS.rules) },
-  ],
+  [ADD_REQUESTS, { title: 'Add missing requests in the whole file', isWanted: matchRules(REQUESTS) }],
+  [ADD_MEMORY_LIMITS, { title: 'Add missing memory limits in the whole file', isWanted: matchRules(MEMORY_LIMITS) }],
 ]);
 
 export const ACTION_KINDS = [QUICK_FIX, MAKE_GUARANTEED, RIGHT_SIZE, RIGHT_SIZE_FILE, ...FILE_ACTIONS.keys()];
@@ -76,51 +73,58 @@ export function* splicesOfFileAction(analysis: Analysis, path: string, kind: str
   return action ? (yield* analysis.fixAll([path], action.isWanted)).splices : new Map();
 }
 
-function* listQuickFixes(
-  analysis: Analysis,
-  path: string,
-  { start, end }: Range,
-  containerActions: readonly Action[],
-): Task<Action[]> {
-  const all = yield* analysis.diagnostics(path);
-  const onLines = all.filter(({ range }) => range.start.line <= end.line && start.line <= range.end.line);
-  const touches = ({ range }: Diagnostic): boolean =>
-    (range.start.line < end.line || range.start.character <= end.character) &&
-    (start.line < range.end.line || start.character <= range.end.character);
-  const near = (onLines.some(touches) ? onLines.filter(touches) : onLines).slice(0, MAX_DIAGNOSTICS);
-  const actions = yield* flatMapTask(near, function* (diagnostic) {
-    return (yield* analysis.fixesFor(diagnostic)).map(({ title, splices }, index): Action => ({
-      title,
-      splices,
-      kind: QUICK_FIX,
-      diagnostics: [diagnostic],
-      preferred: index === 0,
-    }));
-  });
-  for (const key of [ADD_REQUESTS, ADD_MEMORY_LIMITS]) {
-    const { title, isWanted } = FILE_ACTIONS.get(key) ?? {};
-    const isCovered = (diagnostic: Diagnostic): boolean => isWanted?.(diagnostic, { safe: false }) === true;
-    const fixable = near.filter(
-      (one) => isCovered(one) && actions.some(({ diagnostics }) => diagnostics.includes(one)),
-    );
-    const places = new Set(fixable.length > 0 ? all.filter(isCovered).map(({ span }) => span.start) : []);
-    if (title && places.size > 1)
-      actions.push({ title, kind: QUICK_FIX, diagnostics: fixable, preferred: false, splices: key });
-  }
-  const onUse = all.filter(({ rule }) => rule.rightSizes);
-  // Its title needs the fixes tried, so a file with many is left to the command.
-  const diagnostics = actions.flatMap((action) => action.diagnostics.filter((one) => onUse.includes(one)));
-  if (diagnostics.length > 0 && onUse.length > 1 && onUse.length <= MAX_RIGHT_SIZED) {
-    for (const action of toActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX)) {
-      if (![...actions, ...containerActions].some((other) => haveSameResult(analysis, action, other)))
-        actions.push({ ...action, diagnostics });
-    }
-  }
-  for (const diagnostic of near) {
-    for (const { title, splices } of yield* analysis.suppressionsFor(diagnostic))
-      actions.push({ title, splices, kind: QUICK_FIX, diagnostics: [diagnostic], preferred: false });
-  }
+function* listQuickFixes(analysis: Analysis, path: string, range: Range, containerActions: Action[]): Task<Action[]> {
+  const diagnostics = yield* analysis.diagnostics(path);
+  const selected = selectDiagnostics(diagnostics, range);
+  const actions: Action[] = [];
+  for (const diagnostic of selected)
+    for (const [index, fix] of (yield* analysis.fixesFor(diagnostic)).entries())
+      actions.push({ ...toQuickFix(fix, [diagnostic]), preferred: index === 0 });
+  const fixable = actions.flatMap((action) => action.diagnostics);
+  actions.push(
+    ...offerFileActions(
+      diagnostics,
+      selected.filter((diagnostic) => fixable.includes(diagnostic)),
+    ),
+  );
+  // The title of Right-size File needs all its fixes validated, so a file with many is left to the command.
+  const { length: count } = diagnostics.filter(({ rule }) => rule.rightSizes);
+  const rightSizable = fixable.filter(({ rule }) => rule.rightSizes);
+  if (rightSizable.length > 0 && count > 1 && count <= MAX_RIGHT_SIZED)
+    for (const action of toActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX))
+      if (![...actions, ...containerActions].some((offered) => haveSameResult(analysis, action, offered)))
+        actions.push({ ...action, diagnostics: rightSizable });
+  for (const diagnostic of selected)
+    for (const fix of yield* analysis.suppressionsFor(diagnostic)) actions.push(toQuickFix(fix, [diagnostic]));
   return actions;
+}
+
+/** Selects the diagnostics that touch a range or, if none does, those on its lines. */
+function selectDiagnostics<T extends Diagnostic>(diagnostics: readonly T[], { start, end }: Range): T[] {
+  const onLines = diagnostics.filter(({ range }) => shareLine(range, { start, end }));
+  const touching = onLines.filter(
+    ({ range }) =>
+      (range.start.line < end.line || range.start.character <= end.character) &&
+      (start.line < range.end.line || start.character <= range.end.character),
+  );
+  return (touching.length > 0 ? touching : onLines).slice(0, MAX_DIAGNOSTICS);
+}
+
+function shareLine(left: Range, right: Range): boolean {
+  return left.start.line <= right.end.line && right.start.line <= left.end.line;
+}
+
+/** Offers to add a missing value in the whole file, if it can be added here and is missing in several places. */
+function offerFileActions(inFile: readonly Diagnostic[], fixable: readonly Diagnostic[]): Action[] {
+  return [...FILE_ACTIONS].flatMap(([key, { title, isWanted }]) => {
+    const isCovered = (diagnostic: Diagnostic): boolean => isWanted(diagnostic, { safe: false });
+    const places = new Set(fixable.some(isCovered) ? inFile.filter(isCovered).map(({ span }) => span.start) : []);
+    return places.size > 1 ? toQuickFix({ title, splices: key }, fixable.filter(isCovered)) : [];
+  });
+}
+
+function toQuickFix({ title, splices }: Pick<Action, 'title' | 'splices'>, diagnostics: Diagnostic[]): Action {
+  return { title, splices, kind: QUICK_FIX, diagnostics, preferred: false };
 }
 
 /** Compares the edited texts, because edits of a whole file replace whole lines, and so never equal other edits. */
@@ -134,16 +138,13 @@ function haveSameResult(analysis: Analysis, { splices: left }: Action, { splices
 
 /** Merges the actions that make the same edits, since two findings may have the same fix. */
 function mergeEqualActions(actions: readonly Action[]): Action[] {
-  const byEffect = new Map<string, Action>();
-  for (const action of actions) {
-    const effect = JSON.stringify(typeof action.splices === 'string' ? action.splices : [...action.splices]);
-    const earlier = byEffect.get(effect);
-    byEffect.set(
-      effect,
-      earlier ? { ...earlier, diagnostics: [...new Set([...earlier.diagnostics, ...action.diagnostics])] } : action,
-    );
-  }
-  return [...byEffect.values()];
+  const byEdits = groupBy(actions, ({ splices }) =>
+    JSON.stringify(typeof splices === 'string' ? splices : [...splices]),
+  );
+  return [...byEdits.values()].map((group) => ({
+    ...group[0],
+    diagnostics: [...new Set(group.flatMap(({ diagnostics }) => diagnostics))],
+  }));
 }
 
 function toActions(choices: readonly CommandChoice[], kind: string): Action[] {
@@ -163,22 +164,19 @@ export interface FetchAction {
 export function* fetchesAt(
   analysis: Analysis,
   path: string,
-  { start, end }: Range,
+  range: Range,
   only?: readonly string[],
 ): Task<FetchAction[]> {
   if (only && !only.includes(QUICK_FIX)) return [];
-  const lacking = (yield* analysis.diagnostics(path)).filter(
-    ({ range, remotes }) => remotes?.length && range.start.line <= end.line && start.line <= range.end.line,
+  const unfetched = (yield* analysis.diagnostics(path)).filter(
+    (item) => item.remotes?.length && shareLine(item.range, range),
   );
-  const [diagnostic] = lacking;
+  const [diagnostic] = unfetched;
   if (!diagnostic) return [];
-  const [first = '', ...others] = new Set(lacking.flatMap(({ remotes = [] }) => remotes.map(describeRemote)));
+  const [first = '', ...others] = new Set(unfetched.flatMap(({ remotes = [] }) => remotes.map(describeRemote)));
+  const title = printable(`Fetch ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`);
   return [
-    {
-      title: printable(`Fetch ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`),
-      diagnostic,
-      isForAll: false,
-    },
+    { title, diagnostic, isForAll: false },
     { title: 'Fetch all remote charts and bases', diagnostic, isForAll: true },
   ];
 }

@@ -9,6 +9,7 @@ import { rendererOfEntry } from '../render/renderers';
 import type { StartingValues } from '../rules/fix';
 import { lineEnd, type Position, type Range } from '../syntax/lines';
 import { indentStepAt, keysAbove, keysBeside } from '../syntax/scan/outline';
+import type { Span } from '../syntax/tree';
 import { cursorAt } from './cursor';
 
 export interface Completion {
@@ -36,47 +37,46 @@ const NO_COMPLETIONS: Completions = { items: [], isQuantity: false };
 export function completionsAt(analysis: Analysis, path: string, position: Position): Completions {
   const cursor = cursorAt(analysis, path, position);
   if (!cursor) return NO_COMPLETIONS;
-  const { manifest, offset } = cursor;
-  const { text } = manifest;
-  const before = text.slice(Math.max(0, offset - 200), offset);
-  const typed = /[\w./-]*$/.exec(before)?.[0] ?? '';
-  const start = offset - typed.length;
-  const lead = before.slice(0, before.length - typed.length);
-  if (/(?:^|\s)#[^\n]*$/.test(lead)) return NO_COMPLETIONS;
-  const key = /([\w./-]+)["']?:[ \t]+["']?$/.exec(lead);
-  const parents = keysAbove(text, key ? start - key[0].length : start);
-  const names = listQuantityKeys(
-    parents,
-    manifest.parts.concat(manifest.objects).map(({ kind }) => kind),
-  );
-  const rest = text.slice(offset, lineEnd(text, offset));
-  const tail = /^[\w./-]*/.exec(rest)?.[0] ?? '';
-  const range = cursor.toRange({ start, end: offset + tail.length });
-
-  let suggestions: Suggestion[] = [];
-  if (key)
-    suggestions =
-      names && parents.at(-1) !== 'maxLimitRequestRatio'
-        ? suggestQuantities(resourceOfKey(key[1] ?? ''), typed + tail)
-        : [];
-  else if (/(?:^|[\n{,])[ \t]*(?:- +)?["']?$/.test(lead)) {
-    const isQuoted = /["']$/.test(lead);
-    const quote = !isQuoted && /^\s*\{\s*"/.test(text) ? '"' : '';
-    const colon = isQuoted || /^\s*:/.test(rest.slice(tail.length)) ? '' : ': ';
-    // At the top of a kustomization, and in a role's rules, `resources` is a list of something else.
-    const isBlock = parents.at(-1) === 'resources' && !parents.includes('rules') && !rendererOfEntry(path);
-    suggestions = (names ?? (isBlock ? SIDES : [])).map((label) => ({
-      label,
-      kind: 'key',
-      text: quote + label + quote + colon,
-    }));
-    const isInContainer = CONTAINER_LISTS.includes(parents.at(-1) ?? '') && /\n[ \t]*$/.test(lead);
-    if (isInContainer && rest.trim() === tail && !quote)
-      suggestions.push(buildResourcesSnippet(analysis.startingValuesAt(path), indentStepAt(text, start)));
+  const { text, parts, objects } = cursor.manifest;
+  const word = readWordAt(text, cursor.offset);
+  if (/(?:^|\s)#[^\n]*$/.test(word.before)) return NO_COMPLETIONS;
+  // `key` matches if the word is a value.
+  const key = /([\w./-]+)["']?:[ \t]+["']?$/.exec(word.before);
+  const parents = keysAbove(text, word.start - (key?.[0].length ?? 0));
+  const kinds = [...parts, ...objects].map(({ kind }) => kind);
+  const names = listQuantityKeys(parents, kinds);
+  const range = cursor.toRange(word);
+  const complete = (suggestions: Suggestion[]): Completion[] => suggestions.map((item) => ({ ...item, range }));
+  if (key) {
+    const takesUnits = names && parents.at(-1) !== 'maxLimitRequestRatio';
+    const items = takesUnits ? complete(suggestQuantities(resourceOfKey(key[1] ?? ''), word.text)) : [];
+    return { items, isQuantity: names !== undefined };
   }
-  const taken = key ? [] : keysBeside(text, start);
-  const items = suggestions.filter(({ label }) => !taken.includes(label)).map((one) => ({ ...one, range }));
-  return { items, isQuantity: key !== null && names !== undefined };
+  if (!/(?:^|[\n{,])[ \t]*(?:- +)?["']?$/.test(word.before)) return NO_COMPLETIONS;
+  // At the top of a kustomization, and in a role's rules, `resources` is a list of something else.
+  const isBlock = parents.at(-1) === 'resources' && !parents.includes('rules') && !rendererOfEntry(path);
+  const isJson = /^\s*\{\s*"/.test(text);
+  const suggestions = (names ?? (isBlock ? SIDES : [])).map((name) => suggestKey(name, word, isJson));
+  const isAloneOnLine = /\n[ \t]*$/.test(word.before) && word.after.trim() === '';
+  if (CONTAINER_LISTS.includes(parents.at(-1) ?? '') && isAloneOnLine && !isJson)
+    suggestions.push(buildResourcesSnippet(analysis.startingValuesAt(path), indentStepAt(text, word.start)));
+  const taken = keysBeside(text, word.start);
+  return { items: complete(suggestions.filter(({ label }) => !taken.includes(label))), isQuantity: false };
+}
+
+/** The word at the cursor, with some of the text before it and the rest of its line. */
+type Word = Span & Record<'text' | 'before' | 'after', string>;
+
+function readWordAt(text: string, offset: number): Word {
+  const [from, to] = [Math.max(0, offset - 200), lineEnd(text, offset)];
+  const start = from + text.slice(from, offset).search(/[\w./-]*$/);
+  const end = offset + text.slice(offset, to).search(/[^\w./-]|$/);
+  return { start, end, text: text.slice(start, end), before: text.slice(from, start), after: text.slice(end, to) };
+}
+
+function suggestKey(label: string, { before, after }: Word, isJson: boolean): Suggestion {
+  if (/["']$/.test(before)) return { label, kind: 'key', text: label };
+  return { label, kind: 'key', text: (isJson ? `"${label}"` : label) + (/^\s*:/.test(after) ? '' : ': ') };
 }
 
 /** Returns the keys that the map under `parents` may have, or undefined if it is not a map of quantities. */

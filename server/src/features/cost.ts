@@ -6,6 +6,7 @@ import type { Totals } from '../kubernetes/objects/amount';
 import { isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { MEBI, UNIT } from '../kubernetes/quantity';
 import { listed } from '../kubernetes/units';
+import { onlyOne } from '../render/trace';
 
 /** A monthly cost, with every autoscaler at its minimum (`least`) and at its maximum (`most`). */
 export interface Cost {
@@ -34,17 +35,11 @@ export function computeCost({ least, most }: Billed, prices: Prices, isComplete 
 }
 
 /** Returns undefined if there are no costs, or if their currencies differ. */
-export function addCosts([first, ...others]: readonly Cost[]): Cost | undefined {
-  if (!first || others.some(({ currency }) => currency !== first.currency)) return undefined;
-  return others.reduce(
-    (sum, { least, most, exact }) => ({
-      ...sum,
-      least: sum.least + least,
-      most: sum.most + most,
-      exact: sum.exact && exact,
-    }),
-    first,
-  );
+export function addCosts(costs: readonly Cost[]): Cost | undefined {
+  const currency = onlyOne([...new Set(costs.map((cost) => cost.currency))]);
+  if (currency === undefined) return undefined;
+  const add = (end: 'least' | 'most'): number => costs.reduce((sum, cost) => sum + cost[end], 0);
+  return { least: add('least'), most: add('most'), currency, exact: costs.every(({ exact }) => exact) };
 }
 
 /** Formats a cost for a table cell: "$302", "$46–$460" or "≥$12". */
@@ -76,15 +71,10 @@ export function explainCost(priceLists: readonly Prices[]): string {
   return `${method}, at ${formatRates(prices.written)}${unset.length > 0 ? rest : ''}.`;
 }
 
-export function costToJson({ currency, least, most, exact }: Cost, { written }: Prices): object {
-  const roundToCents = (amount: number): number => Math.round(amount * 100) / 100;
-  return {
-    currency,
-    min: roundToCents(least),
-    max: roundToCents(most),
-    complete: exact,
-    listPrices: written.length === 0,
-  };
+export function costToJson(billed: Billed, prices: Prices, isComplete = true): object {
+  const { currency, least, most, exact } = computeCost(billed, prices, isComplete);
+  const [min, max] = [least, most].map((amount) => Math.round(amount * 100) / 100);
+  return { currency, min, max, complete: exact, listPrices: prices.written.length === 0 };
 }
 
 /** By default, cents are shown only for amounts below 10. */

@@ -31,16 +31,22 @@ export function cursorAt(analysis: Analysis, path: string, position: Position): 
 /** Returns the span of a field's key or scalar value if the cursor is on it. The colon counts as the value. */
 export function findTouchedSpan({ manifest, offset }: Cursor, { path }: Origin): Span | undefined {
   const entry = entriesAlong(manifest.root, path)[path.length - 1];
-  if (!entry) return undefined;
-  const spans = [entry, entry.alias ?? (entry.value.kind === 'scalar' ? entry.value : entry)];
-  if (!entry.alias && entry.value.kind === 'scalar' && contains({ start: entry.start, end: endOf(entry) }, offset))
-    spans.push(entry.value);
-  return spans.find((span, index) => index === 2 || contains(span, offset));
+  if (!entry || contains(entry, offset)) return entry;
+  if (entry.alias) return contains(entry.alias, offset) ? entry.alias : undefined;
+  const isOnValue = contains(entry.value, offset) || contains({ start: entry.start, end: endOf(entry) }, offset);
+  return entry.value.kind === 'scalar' && isOnValue ? entry.value : undefined;
 }
 
-export function findObjectAtCursor(cursor: Cursor): KubernetesObject | undefined {
-  const { objects, parts } = cursor.manifest;
-  return [...objects, ...parts].findLast(({ origin }) => encloses(cursor, origin));
+export function findObjectAtCursor({ manifest, offset }: Cursor): KubernetesObject | undefined {
+  return [...manifest.objects, ...manifest.parts].findLast(({ origin: { path } }) => {
+    const node = nodeAt(manifest.root, path);
+    return path.length === 0 || (node !== undefined && contains(node, offset));
+  });
+}
+
+/** Returns the object at the cursor or else the document, which is where a command's edits should preferably go. */
+export function getEnclosingOrigin(cursor: Cursor): Origin {
+  return findObjectAtCursor(cursor)?.origin ?? { document: cursor.manifest, path: [] };
 }
 
 /** Returns the subject in each target of the pod set that the cursor is in, or else of the object's first pod set. */
@@ -48,18 +54,11 @@ export function listSubjectsAtCursor(analysis: Analysis, cursor: Cursor, object:
   const podSets = podSetsOf(object);
   const path = podSets.length > 1 ? listEntriesAtCursor(cursor).map(({ key }) => key) : [];
   // An operator's pod sets may be nested, so the one with the deepest field around the cursor is chosen.
-  const measureDepth = ({ origin, count, spec }: PodSet): number =>
-    Math.max(
-      ...[origin, count.origin, ...(spec?.containers ?? []).map((container) => container.origin)].map((field) =>
-        startsWith(path, field.path) ? field.path.length : 0,
-      ),
-    );
+  const measureDepth = ({ origin, count, spec }: PodSet): number => {
+    const fields = [origin, count.origin, ...(spec?.containers ?? []).map((container) => container.origin)];
+    return Math.max(...fields.map((field) => (startsWith(path, field.path) ? field.path.length : 0)));
+  };
   return analysis.viewsOf(object, podSets.toSorted((left, right) => measureDepth(right) - measureDepth(left))[0]);
-}
-
-function encloses({ manifest, offset }: Cursor, { path }: Origin): boolean {
-  const node = nodeAt(manifest.root, path);
-  return path.length === 0 || (node !== undefined && contains(node, offset));
 }
 
 /** Lists the entries that contain the cursor, the outermost first. */

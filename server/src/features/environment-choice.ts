@@ -29,10 +29,11 @@ const STAGES = [
 
 /** Keeps the environments that have files in a folder, and drops the plain folders above it. */
 export function filterByFolder(environments: readonly Environment[], root: string, folder: string): Environment[] {
+  if (folder === root) return [...environments];
   return environments.filter(({ name, kind, files }) =>
     kind === 'plain' || kind === 'group'
-      ? folder === root || isInside(name, relativeTo(root, folder))
-      : folder === root || files.some((file) => isInside(file, folder)),
+      ? isInside(name, relativeTo(root, folder))
+      : files.some((file) => isInside(file, folder)),
   );
 }
 
@@ -62,11 +63,7 @@ export function listChoices(
   const suggested = sameName ?? (isFree ? only : undefined);
   return offered
     .filter((environment) => !isMappedTo(environment, context))
-    .map((environment) => ({
-      name: environment.name,
-      contexts: environment.contexts,
-      isSuggested: environment === suggested,
-    }));
+    .map((choice) => ({ name: choice.name, contexts: choice.contexts, isSuggested: choice === suggested }));
 }
 
 function isMappedTo({ contexts, isFullyMapped }: Environment, context: string): boolean {

@@ -1,4 +1,4 @@
-import type { Amount, Total, Totals } from '../kubernetes/objects/amount';
+import { addInto, type Amount, type Total, type Totals } from '../kubernetes/objects/amount';
 import { inUsualOrder, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { MEBI, UNIT } from '../kubernetes/quantity';
 import { resourceOfKey } from '../kubernetes/quota/keys';
@@ -19,11 +19,11 @@ export function appendNoun(resource: string, amount: string): string {
 }
 
 /** Formats a total for a table cell or a hint, with "≥" in place of "at least". */
-export function formatTotal(resource: string, total: Total): string {
+export function formatTotal(resource: string, total: Total, isComplete = true): string {
+  const [nanos, exact] = [total.nanos, total.exact && isComplete];
   // Fractions of a byte are shown in bytes. "1536m" would be misread as megabytes, which is the typo that caused it.
-  const isFractionalBytes =
-    isMeasuredInBytes(resource) && total.exact && total.nanos % UNIT !== 0n && total.nanos < MEBI;
-  return isFractionalBytes ? `${exactNumber(total.nanos)} B` : displayTotal(resource, total).replace('at least ', '≥');
+  if (isMeasuredInBytes(resource) && exact && nanos % UNIT !== 0n && nanos < MEBI) return `${exactNumber(nanos)} B`;
+  return displayTotal(resource, { ...total, exact }).replace('at least ', '≥');
 }
 
 export function computePercent(part: bigint, whole: bigint): number {
@@ -52,4 +52,13 @@ export function describeQuotaUse(key: string, used: Total, hard: Amount, isCompl
   const [share, left] = [`${asked} of ${amountOfKey(key, allowed, used.nanos)}`, allowed - used.nanos];
   if (left < 0n) return `${share} asked for, ${amountOfKey(key, -left)} over`;
   return `${share} used, ${used.exact && isComplete ? '' : 'at most '}${amountOfKey(key, left)} left`;
+}
+
+/** Appends notes in parentheses, leaving out those that do not apply. */
+export function appendNotes(text: string, notes: readonly (string | false | undefined)[]): string {
+  return notes.some(Boolean) ? `${text} (${notes.filter(Boolean).join(', ')})` : text;
+}
+
+export function addTotals(parts: readonly Totals[]): Totals {
+  return parts.reduce(addInto, new Map<string, Total>());
 }

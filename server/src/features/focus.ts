@@ -1,12 +1,19 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Task } from '../base/task';
 import { SIDES, type Side } from '../kubernetes/objects/amount';
-import { containersOf, podSetsOf, type Workload } from '../kubernetes/objects/objects';
+import { containersOf, type Workload } from '../kubernetes/objects/objects';
 import { childOf, type FieldPath, type Origin } from '../kubernetes/objects/origin';
 import { isWritten } from '../kubernetes/objects/pod';
 import { endOf, entriesAlong, type Span } from '../syntax/tree';
 import { findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from './cursor';
-import { findSizeField, isOverriddenCount, listFlowsBelow, normalizeOutcomes, type Outcome } from './outcomes';
+import {
+  findSizeField,
+  isOverriddenCount,
+  listDistinctSubjects,
+  listFlowsBelow,
+  normalizeOutcomes,
+  type Outcome,
+} from './outcomes';
 
 /** The field at the cursor, and the workloads that it affects. Hovers and Go to Definition start from this. */
 export interface Focus {
@@ -33,82 +40,70 @@ interface FocusableField extends Pick<Focus, 'about' | 'quantity'> {
 
 export function* findFocus(analysis: Analysis, cursor: Cursor): Task<Focus | undefined> {
   const object = findObjectAtCursor(cursor);
-  const field =
-    object?.type === 'workload'
-      ? listFocusableFields(object).find(({ origin }) => findTouchedSpan(cursor, origin))
-      : undefined;
+  if (object?.type === 'workload') return yield* findFocusInWorkload(analysis, cursor, object);
+  const maySetSizes = !object || object.type === 'other' || object.type === 'autoscaler';
+  return maySetSizes ? yield* findFocusInValues(analysis, cursor) : undefined;
+}
+
+function* findFocusInWorkload(analysis: Analysis, cursor: Cursor, object: Workload): Task<Focus | undefined> {
+  const field = listFocusableFields(object).find(({ origin }) => findTouchedSpan(cursor, origin));
   const span = field && findTouchedSpan(cursor, field.origin);
-  if (object && field && span) {
-    const { about, quantity, container, origin, whole = origin } = field;
-    const podSets = whole === object.origin ? podSetsOf(object) : [];
-    const subjects =
-      podSets.length > 1
-        ? podSets.flatMap((podSet) => analysis.viewsOf(object, podSet))
-        : listSubjectsAtCursor(analysis, cursor, object);
-    const own = subjects.map((subject) => ({ subject, container }));
-    // A patch is no object of its own.
-    const fed = own.length > 0 ? [] : yield* listFlowsBelow(analysis, cursor.manifest, whole.path);
-    const outcomes = normalizeOutcomes([...own, ...fed.map(({ subject }) => ({ subject, container }))]);
-    return {
-      about,
-      quantity,
-      span,
-      containsLine: buildLineTest(cursor, whole.path),
-      outcomes,
-      isIndirect: own.length === 0,
-      isOverridden: isOverriddenCount(cursor.manifest, fed),
-    };
-  }
-  const size =
-    object && object.type !== 'other' && object.type !== 'autoscaler'
-      ? undefined
-      : yield* findSizeField(analysis, cursor);
+  if (!span) return undefined;
+  const { about, quantity, container, origin, whole = origin } = field;
+  const coversAllPodSets = whole === object.origin && object.podSets.length > 1;
+  const subjects = coversAllPodSets
+    ? object.podSets.flatMap((podSet) => analysis.viewsOf(object, podSet))
+    : listSubjectsAtCursor(analysis, cursor, object);
+  // A patch looks like a workload, but has no subjects of its own.
+  const isIndirect = subjects.length === 0;
+  const flows = isIndirect ? yield* listFlowsBelow(analysis, cursor.manifest, whole.path) : [];
+  const outcomes = normalizeOutcomes(
+    [...subjects, ...listDistinctSubjects(flows)].map((subject) => ({ subject, container })),
+  );
+  const isOverridden = isOverriddenCount(cursor.manifest, flows);
+  return { about, quantity, span, containsLine: buildLineTest(cursor, whole.path), outcomes, isIndirect, isOverridden };
+}
+
+function* findFocusInValues(analysis: Analysis, cursor: Cursor): Task<Focus | undefined> {
+  const size = yield* findSizeField(analysis, cursor);
   if (!size) return undefined;
-  const { flows: feeds, path } = size;
-  const exact = feeds.find(({ kind, place }) => kind === 'quantity' && place.path.length === path.length);
-  const side = SIDES.find((one) => one === exact?.field.path.at(-2));
+  const { flows, path, span } = size;
+  const exact = flows.find(({ kind, place }) => kind === 'quantity' && place.path.length === path.length);
+  const side = SIDES.find((candidate) => candidate === exact?.field.path.at(-2));
   return {
-    about: feeds.every(({ kind }) => kind === 'count') ? 'count' : 'container',
+    about: flows.every(({ kind }) => kind === 'count') ? 'count' : 'container',
     quantity: side && { side, resource: String(exact?.field.path.at(-1)) },
-    span: size.span,
+    span,
     containsLine: buildLineTest(cursor, path),
-    outcomes: normalizeOutcomes(feeds),
+    outcomes: normalizeOutcomes(flows),
     isIndirect: true,
-    isOverridden: isOverriddenCount(cursor.manifest, feeds),
+    isOverridden: isOverriddenCount(cursor.manifest, flows),
   };
 }
 
 function listFocusableFields(workload: Workload): FocusableField[] {
-  return [
+  const fields: FocusableField[] = [
     { about: 'workload', origin: childOf(workload.origin, 'kind'), whole: workload.origin },
-    ...podSetsOf(workload).flatMap(({ count, spec }): FocusableField[] => [
-      { about: 'count', origin: count.origin },
-      ...(spec?.resources ? [{ about: 'workload', origin: spec.resources.origin } as const] : []),
-      // Labels and annotations may request an injected sidecar, or set its size.
-      ...[...(spec?.metadata.labels.values() ?? []), ...(spec?.metadata.annotations.values() ?? [])].map(
-        ({ origin }): FocusableField => ({ about: 'workload', origin }),
-      ),
-    ]),
-    ...containersOf(workload)
-      .filter(isWritten)
-      .flatMap(({ name: container, origin: whole, resources }): FocusableField[] => [
-        ...[childOf(whole, 'name'), resources.origin, ...SIDES.map((side) => childOf(resources.origin, side))].map(
-          (origin): FocusableField => ({ about: 'container', origin, whole, container }),
-        ),
-        ...SIDES.flatMap((side) =>
-          [...resources[side]].map(([resource, { origin }]): FocusableField => ({
-            about: 'container',
-            quantity: { side, resource },
-            origin,
-            container,
-          })),
-        ),
-      ]),
   ];
+  for (const { count, spec } of workload.podSets) {
+    fields.push({ about: 'count', origin: count.origin });
+    if (spec?.resources) fields.push({ about: 'workload', origin: spec.resources.origin });
+    // Labels and annotations may request an injected sidecar, or set its size.
+    for (const { origin } of spec ? [...spec.metadata.labels.values(), ...spec.metadata.annotations.values()] : [])
+      fields.push({ about: 'workload', origin });
+  }
+  for (const { name: container, origin: whole, resources } of containersOf(workload).filter(isWritten)) {
+    const origins = [childOf(whole, 'name'), resources.origin, ...SIDES.map((side) => childOf(resources.origin, side))];
+    for (const origin of origins) fields.push({ about: 'container', origin, whole, container });
+    for (const side of SIDES)
+      for (const [resource, { origin }] of resources[side])
+        fields.push({ about: 'container', quantity: { side, resource }, origin, container });
+  }
+  return fields;
 }
 
-function buildLineTest({ manifest, toRange: rangeOf }: Cursor, path: FieldPath): Focus['containsLine'] {
+function buildLineTest({ manifest, toRange }: Cursor, path: FieldPath): Focus['containsLine'] {
   const entry = entriesAlong(manifest.root, path).at(-1);
-  const { start, end } = rangeOf({ start: entry?.start ?? 0, end: entry ? endOf(entry) : manifest.text.length });
+  const { start, end } = toRange({ start: entry?.start ?? 0, end: entry ? endOf(entry) : manifest.text.length });
   return (line) => start.line <= line && (line < end.line || (line === end.line && end.character > 0));
 }

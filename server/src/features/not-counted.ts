@@ -1,5 +1,5 @@
 // Describes the workloads and files that could not be counted.
-import type { NotCounted } from '../analysis/results';
+import type { Location, NotCounted } from '../analysis/results';
 import { groupBy } from '../base/collections';
 import { listed } from '../kubernetes/units';
 
@@ -50,10 +50,14 @@ export function titleOfNotCounted({ kind = 'A document', name, cause }: NotCount
   return name === undefined ? kind : `${kind} ${name}`;
 }
 
+/** The `file` and `line` fields of all JSON output. Lines count from 1. */
+export function locationToJson(location: Location | undefined, nameOfFile: (path: string) => string): object {
+  return { file: location ? nameOfFile(location.file) : null, line: location ? location.range.start.line + 1 : null };
+}
+
 export function notCountedJson(gaps: readonly NotCounted[], nameOfFile: (path: string) => string): object[] {
   return gaps.map(({ location, kind, name, environment, namespace, cause, reason }) => ({
-    file: nameOfFile(location.file),
-    line: location.range.start.line + 1,
+    ...locationToJson(location, nameOfFile),
     kind: kind ?? null,
     name: name ?? null,
     environment: environment ?? null,

@@ -21,7 +21,7 @@ import { findObjectAtCursor, listEntriesAtCursor, listSubjectsAtCursor, type Cur
 export interface Outcome {
   readonly subject: Subject;
   /** Undefined if the outcome is the whole workload. */
-  readonly container: string | undefined;
+  readonly container?: string | undefined;
 }
 
 export function findContainer({ subject, container }: Outcome): Container | undefined {
@@ -54,16 +54,11 @@ export function* findSizeField(analysis: Analysis, cursor: Cursor): Task<SizeFie
   if (!entry || (entry.value.kind !== 'scalar' && !entry.alias && !contains(entry, cursor.offset))) return undefined;
   const key = String(entry.key);
   // A JSON patch names its field in `path`, and a Helm parameter in `name`. Both set it in `value`.
-  const path = [
-    ...entries.slice(0, -1).map((parent) => parent.key),
-    key === 'path' || key === 'name' ? 'value' : entry.key,
-  ];
+  const path = entries.map((parent) => parent.key).with(-1, key === 'path' || key === 'name' ? 'value' : entry.key);
   const flows = yield* listFlowsBelow(analysis, cursor.manifest, path);
   const isNamedAsSize = BLOCK_KEY.test(key) || /^replica(?:s|Count)$/.test(key) || SIDES.some((side) => side === key);
-  const isSize = isNamedAsSize || flows.some(({ place }) => place.path.length === path.length);
-  return isSize
-    ? { span: contains(entry, cursor.offset) ? entry : (entry.alias ?? entry.value), path, flows }
-    : undefined;
+  if (!isNamedAsSize && !flows.some(({ place }) => place.path.length === path.length)) return undefined;
+  return { span: contains(entry, cursor.offset) ? entry : (entry.alias ?? entry.value), path, flows };
 }
 
 /** Lists the workloads that the cursor is in, or else those that the nearest enclosing sizes affect. */
@@ -76,9 +71,8 @@ export function* listOutcomesNearCursor(analysis: Analysis, cursor: Cursor): Tas
   const object = findObjectAtCursor(cursor);
   const subjects = object?.type === 'workload' ? listSubjectsAtCursor(analysis, cursor, object) : [];
   const path = listEntriesAtCursor(cursor).map(({ key }) => key);
-  const container = containersOf(object).find(
-    (candidate) => isWritten(candidate) && startsWith(path, candidate.origin.path),
-  )?.name;
+  const written = containersOf(object).filter(isWritten);
+  const container = written.find(({ origin }) => startsWith(path, origin.path))?.name;
   if (subjects.length > 0) return subjects.map((subject) => ({ subject, container }));
   if (isHalfTyped(cursor.manifest)) return [];
   for (let depth = path.length; depth >= 0; depth--) {
@@ -93,18 +87,14 @@ export function* listOutcomesNearCursor(analysis: Analysis, cursor: Cursor): Tas
  * proves nothing, because its count differs from any count that was just typed.
  */
 export function isOverriddenCount({ root }: Manifest, flows: readonly RenderedFeed[]): boolean {
-  return (
-    flows.length > 0 &&
-    flows.every(({ kind, place, field, subject: { prediction }, isOutdated }) => {
-      if (isOutdated) return false;
-      const node = nodeAt(root, place.path);
-      const written = kind === 'count' && node?.kind === 'scalar' ? Number(node.text) : NaN;
-      const isOwnCount = prediction.podSet && isSameOrigin(field, prediction.podSet.count.origin);
-      return (
-        isOwnCount && Number.isInteger(written) && prediction.replicas !== undefined && prediction.replicas !== written
-      );
-    })
-  );
+  const isOverridden = ({ kind, place, field, subject, isOutdated }: RenderedFeed): boolean => {
+    const { podSet, replicas } = subject.prediction;
+    if (isOutdated || kind !== 'count' || !podSet || !isSameOrigin(field, podSet.count.origin)) return false;
+    const node = nodeAt(root, place.path);
+    const written = node?.kind === 'scalar' ? Number(node.text) : NaN;
+    return Number.isInteger(written) && replicas !== undefined && replicas !== written;
+  };
+  return flows.length > 0 && flows.every(isOverridden);
 }
 
 export function listDistinctSubjects(outcomes: readonly Outcome[]): Subject[] {
@@ -132,6 +122,11 @@ export function describeEnvironments(targets: readonly Target[]): string {
   return ` in ${names.length > 2 ? `${names.length} environments` : listed(names)}`;
 }
 
+/** Like `describeEnvironments`, for the environments that some subjects are in. */
+export function describeWhere(subjects: readonly Subject[]): string {
+  return describeEnvironments(listTargets(subjects));
+}
+
 export function listTargets(subjects: readonly Subject[]): Target[] {
   return subjects.map(({ targetObject }) => targetObject.binding.target);
 }
@@ -151,11 +146,9 @@ export function createLabeller(outcomes: readonly Outcome[]): (outcome: Outcome)
     [...new Set(parts.map((getPart) => getPart(outcome)).filter(Boolean))].join('/');
   const countDistinct = (parts: typeof LABEL_PARTS): number =>
     new Set(outcomes.map((outcome) => buildLabel(parts, outcome))).size;
-  const neededParts = LABEL_PARTS.reduce<typeof LABEL_PARTS>(
-    (parts, next) => (countDistinct([...parts, next]) > countDistinct(parts) ? [...parts, next] : parts),
-    [],
-  );
-  return (outcome) => buildLabel(neededParts, outcome) || buildLabel(LABEL_PARTS.slice(0, 2), outcome);
+  const needed: (typeof LABEL_PARTS)[number][] = [];
+  for (const part of LABEL_PARTS) if (countDistinct([...needed, part]) > countDistinct(needed)) needed.push(part);
+  return (outcome) => buildLabel(needed, outcome) || buildLabel(LABEL_PARTS.slice(0, 2), outcome);
 }
 
 export interface MeasuredOutcome extends Outcome {
@@ -175,9 +168,8 @@ export function listMeasuredOutcomes(analysis: Analysis, outcomes: readonly Outc
 
 /** Lists the distinct QoS classes. A class is marked if it depends on an assumed LimitRange for any subject. */
 export function listClassNames(subjects: readonly Subject[]): string[] {
-  return [...groupBy(subjects, ({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown')].map(
-    ([name, group]) => (group.some(isClassAssumed) ? `${name} (assumed)` : name),
-  );
+  const byClass = groupBy(subjects, ({ prediction }) => prediction.admission?.qos.class ?? 'QoS unknown');
+  return [...byClass].map(([name, group]) => (group.some(isClassAssumed) ? `${name} (assumed)` : name));
 }
 
 export function getClassName(subject: Subject): string {

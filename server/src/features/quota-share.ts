@@ -25,11 +25,9 @@ export function* listQuotaShares(analysis: Analysis, subject: Subject): Task<Quo
     const { quota, key, hard } = demand;
     if (!hard.quantity) return [];
     const used = totals.under(quota).total(key);
-    const demandedByWorkload = demanded(demand, prediction.replicas, prediction.leastReplicas);
-    const [usedPercent, workloadPercent] = [
-      computePercent(used.nanos, hard.quantity.nanos),
-      computePercent(demandedByWorkload.nanos, hard.quantity.nanos),
-    ];
+    const charged = demanded(demand, prediction.replicas, prediction.leastReplicas);
+    const usedPercent = computePercent(used.nanos, hard.quantity.nanos);
+    const workloadPercent = computePercent(charged.nanos, hard.quantity.nanos);
     return [{ quota, key, hard, used, usedPercent, workloadPercent, isComplete }];
   });
   return shares.sort((left, right) => right.usedPercent - left.usedPercent);

@@ -7,12 +7,11 @@ import { cursorAt } from './cursor';
 import { describeQuotaUse, formatPercent } from './figures';
 import { printable } from './markup';
 import {
-  describeEnvironments,
+  describeWhere,
   getEnvironmentName,
   listClassNames,
   listDistinctTitles,
   listSubjectsNearCursor,
-  listTargets,
 } from './outcomes';
 import { isOver, listQuotaShares } from './quota-share';
 
@@ -32,7 +31,7 @@ export function* statusAt(analysis: Analysis, path: string, position: Position):
   const classes = listClassNames(subjects);
   const titles = listDistinctTitles(subjects);
   const names = titles.length > MAX_NAMED ? `${titles.length} workloads` : listed(titles);
-  const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${listed(classes, 'or')}${describeEnvironments(listTargets(subjects))}.`;
+  const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${listed(classes, 'or')}${describeWhere(subjects)}.`;
 
   const lines = yield* flatMapTask(subjects, function* (subject) {
     return (yield* listQuotaShares(analysis, subject)).slice(0, 1).map((share) => ({ share, subject }));

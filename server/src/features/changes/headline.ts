@@ -29,40 +29,34 @@ export interface Headline {
 }
 
 export function headlineOf(model: ChangeModel): Headline {
-  const described = sortByImportance(model.environments)
-    .map((environment) => ({ environment, clause: describeEnvironment(environment) }))
-    .filter(({ clause }) => clause !== undefined);
-  const named = described.slice(0, described.length > MAX_NAMED ? 1 : MAX_NAMED);
-  const rest = described.slice(named.length);
-  const problemCount = rest.filter(({ environment }) => hasNewProblem(environment)).length;
-  const notComparedTitles = [...new Set(allNotCompared(model).map(titleOfNotCounted))];
+  const gaps = allNotCompared(model);
+  const clauses = describeEnvironments(model.environments);
   const findings = describeFindingCounts(model.findings);
-  const clauses = [
-    ...named.map(({ clause = '' }) => clause),
-    ...(rest.length > 0
-      ? [
-          `${rest.length} other environments change too${problemCount > 0 ? `, ${problemCount} of them into trouble` : ''}`,
-        ]
-      : []),
-    ...(findings ? [`${described.length > 0 ? 'elsewhere it' : 'The change'} ${findings}`] : []),
-  ];
-  const { length: unchecked } = listChangedSizes(allNotCompared(model));
+  if (findings) clauses.push(`${clauses.length > 0 ? 'elsewhere it' : 'The change'} ${findings}`);
+  const { length: unchecked } = listChangedSizes(gaps);
   if (unchecked > 0) clauses.push(`${plural(unchecked, 'changed size')} could not be checked`);
+  const isComplete = gaps.length + model.notCounted.length === 0;
   if (clauses.length === 0)
-    clauses.push(
-      notComparedTitles.length + model.notCounted.length > 0
-        ? 'Nothing that is counted changes'
-        : 'No change to capacity, quotas or findings',
-    );
-  if (notComparedTitles.length > 0)
-    clauses.push(`${listedBriefly(notComparedTitles, MAX_NAMED)} could not be compared`);
-  return {
-    text: `${clauses.join('; ')}.`,
-    isTrouble:
-      model.environments.some(hasNewProblem) ||
-      model.findings.some(isNewError) ||
-      allNotCompared(model).some(({ isBlocking }) => isBlocking),
-  };
+    clauses.push(isComplete ? 'No change to capacity, quotas or findings' : 'Nothing that is counted changes');
+  const titles = [...new Set(gaps.map(titleOfNotCounted))];
+  if (titles.length > 0) clauses.push(`${listedBriefly(titles, MAX_NAMED)} could not be compared`);
+  const hasProblem = model.environments.some(hasNewProblem) || model.findings.some(isNewError);
+  return { text: `${clauses.join('; ')}.`, isTrouble: hasProblem || gaps.some(({ isBlocking }) => isBlocking) };
+}
+
+/** Returns a clause for each environment or, if there are many, for the most important one and for the rest. */
+function describeEnvironments(environments: readonly EnvironmentChange[]): string[] {
+  const [first, ...rest] = sortByImportance(environments).filter(describeEnvironment);
+  if (!first) return [];
+  const named = [first, ...(rest.length < MAX_NAMED ? rest : [])].flatMap(
+    (change) => describeEnvironment(change) ?? [],
+  );
+  if (rest.length < MAX_NAMED) return named;
+  const { length: count } = rest.filter(hasNewProblem);
+  return [
+    ...named,
+    `${rest.length} other environments change too${count > 0 ? `, ${count} of them into trouble` : ''}`,
+  ];
 }
 
 /** Sorts changes with new problems first, and then by the size of the change in cost. */
@@ -77,22 +71,21 @@ export function listNamespacesByImportance({ environments }: ChangeModel): Names
   return sortByImportance(environments).flatMap(({ namespaces }) => sortByImportance(namespaces));
 }
 
-export function listAllFindings({ environments, findings }: ChangeModel): FindingChange[] {
-  return [
-    ...environments.flatMap(({ namespaces }) => namespaces.flatMap((namespace) => namespace.findings)),
-    ...findings,
-  ];
+/** Lists the parts of a change that have findings and gaps: each namespace, and last the change itself. */
+function listParts(model: ChangeModel): (NamespaceChange | ChangeModel)[] {
+  return [...model.environments.flatMap(({ namespaces }) => namespaces), model];
+}
+
+export function listAllFindings(model: ChangeModel): FindingChange[] {
+  return listParts(model).flatMap(({ findings }) => findings);
 }
 
 export function listNewOrWorse(model: ChangeModel): Diagnostic[] {
   return listAllFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
 }
 
-export function allNotCompared({ environments, notCompared }: ChangeModel): ChangeModel['notCompared'] {
-  return [
-    ...environments.flatMap(({ namespaces }) => namespaces.flatMap((namespace) => namespace.notCompared)),
-    ...notCompared,
-  ];
+export function allNotCompared(model: ChangeModel): ChangeModel['notCompared'] {
+  return listParts(model).flatMap(({ notCompared }) => notCompared);
 }
 
 export function isOver(use: QuotaLineUse | undefined): boolean {
@@ -121,10 +114,9 @@ function describeGrowth(
   const describeAmounts = (differences: ReadonlyMap<string, bigint>): string[] =>
     RESOURCE_ORDER.flatMap((resource) => {
       const nanos = differences.get(resource);
+      if (!nanos) return [];
       const less = isMeasuredInBytes(resource) || resource === 'cpu' ? 'less' : 'fewer';
-      return nanos
-        ? [`${display(resource, nanos < 0n ? -nanos : nanos)} ${nanos < 0n ? less : 'more'} ${nounOf(resource)}`]
-        : [];
+      return `${display(resource, nanos < 0n ? -nanos : nanos)} ${nanos < 0n ? less : 'more'} ${nounOf(resource)}`;
     });
   const amounts = [
     ...describeAmounts(requests),
@@ -157,19 +149,18 @@ function describeFit(namespaces: readonly NamespaceChange[]): string | undefined
   const wasOver = ({ quotaLines }: NamespaceChange): boolean => quotaLines.some(({ before }) => isOver(before));
   const over = namespaces.filter(({ quotaLines }) => quotaLines.some((line) => isOver(line.after) && !isSameUse(line)));
   const newlyOver = over.filter((namespace) => !wasOver(namespace));
-  const note = (newlyOver.length > 0 ? newlyOver : over).every(({ hasEstimates }) => hasEstimates)
-    ? ' (an estimate)'
-    : '';
+  const isEstimate = (newlyOver.length > 0 ? newlyOver : over).every(({ hasEstimates }) => hasEstimates);
+  const note = isEstimate ? ' (an estimate)' : '';
   const didFit = ({ quotaLines, before: { pods } }: NamespaceChange): boolean =>
     pods.count > 0 && quotaLines.every(({ before }) => !before || isSureToFit(before));
   if (newlyOver.length > 0) return `${newlyOver.some(didFit) ? 'no longer fits' : 'does not fit'} its quota${note}`;
   if (namespaces.some(({ findings }) => findings.some(isNewShortage))) return 'no longer fits its nodes';
   if (over.length > 0) return `still does not fit its quota${note}`;
   if (namespaces.some(({ findings }) => findings.some(isNewError))) return undefined;
-  const problemCount = namespaces.filter(wasOver);
+  const previouslyOver = namespaces.filter(wasOver);
   const fitsNow = ({ quotaLines }: NamespaceChange): boolean =>
     quotaLines.some(({ after }) => after) && quotaLines.every(({ after }) => !after || isSureToFit(after));
-  return problemCount.length > 0 && problemCount.every(fitsNow) ? 'fits its quota again' : undefined;
+  return previouslyOver.length > 0 && previouslyOver.every(fitsNow) ? 'fits its quota again' : undefined;
 }
 
 function isSureToFit(use: QuotaLineUse): boolean {
@@ -183,8 +174,8 @@ function describeFindingCounts(changes: readonly FindingChange[]): string | unde
     ({ diagnostic }) => diagnostic.rule !== notRendered || diagnostic.severity === 'error',
   );
   const added = findings.filter(({ status }) => status !== 'cured');
-  const [severity] = (['error', 'warning'] as const).filter((candidate) =>
-    added.some(({ diagnostic }) => diagnostic.severity === candidate),
+  const severity = (['error', 'warning'] as const).find((level) =>
+    added.some(({ diagnostic }) => diagnostic.severity === level),
   );
   const mostSevere = added.filter(({ diagnostic }) => diagnostic.severity === (severity ?? diagnostic.severity));
   const statuses = listed([...new Set(mostSevere.map(({ status }) => status))].sort(), 'or');

@@ -1,3 +1,4 @@
+// What the outputs of a change share: their options, and the formats of locations and differences.
 import type { Growth } from '../../analysis/change-model';
 import type { Location } from '../../analysis/results';
 import type { Prices } from '../../config/prices';

@@ -19,8 +19,8 @@ import { displayExactly, nounOf, plural } from '../../kubernetes/units';
 import { amountOfKey } from '../../rules/quota/overruns';
 import { SEVERITIES } from '../../rules/rule';
 import { explainCost } from '../cost';
-import { computePercent, formatAmounts, formatPercent, formatTotal } from '../figures';
-import { line, strong, words, type Block, type Line } from '../markup';
+import { appendNotes, computePercent, formatAmounts, formatPercent, formatTotal } from '../figures';
+import { buildList, line, strong, words, type Block, type Line } from '../markup';
 import { summaryOfNotCounted } from '../not-counted';
 import { buildFigures } from '../report/cells';
 import type { Figures } from '../report/view';
@@ -40,12 +40,9 @@ const STATUS_LABELS = { new: 'New', worse: 'Worse', cured: 'Cured' };
 /** Returns a section for each changed namespace, and a last one for whatever belongs to no single namespace. */
 export function sectionsOf(model: ChangeModel, presentation: Presentation): Block[][] {
   const elsewhere = buildFindingLists(model, presentation, true);
-  return [
-    ...listNamespacesByImportance(model).map((namespace) => buildNamespaceSection(namespace, presentation)),
-    ...(elsewhere.length > 0
-      ? [[...(model.environments.length > 0 ? [{ heading: 'Other or several namespaces' }] : []), ...elsewhere]]
-      : []),
-  ];
+  const sections = listNamespacesByImportance(model).map((namespace) => buildNamespaceSection(namespace, presentation));
+  const heading = model.environments.length > 0 ? [{ heading: 'Other or several namespaces' }] : [];
+  return elsewhere.length > 0 ? [...sections, [...heading, ...elsewhere]] : sections;
 }
 
 export function closingNotesOf(model: ChangeModel, { baseline, where }: Presentation): Line[] {
@@ -53,14 +50,11 @@ export function closingNotesOf(model: ChangeModel, { baseline, where }: Presenta
     namespaces.some(({ workloads }) => workloads.length > 0),
   );
   const summary = summaryOfNotCounted(model.notCounted, where);
-  const lacksEarlier = allNotCompared(model).some(({ side, cause }) => side === 'before' && cause === 'unfetched');
-  const lacksLater = allNotCompared(model).some(({ side, cause }) => side !== 'before' && cause === 'unfetched');
-  const fetchHint =
-    where === 'editor'
-      ? 'Run Fetch Remote Charts and Bases'
-      : `Run kube-headroom fetch${lacksEarlier ? ' --since REVISION' : ''}`;
+  const unfetched = allNotCompared(model).filter(({ cause }) => cause === 'unfetched');
+  const since = unfetched.some(({ side }) => side === 'before') ? ' --since REVISION' : '';
+  const fetchHint = where === 'editor' ? 'Run Fetch Remote Charts and Bases' : `Run kube-headroom fetch${since}`;
   return [
-    ...(lacksEarlier || lacksLater ? [`${fetchHint} to compare what is not fetched.`] : []),
+    ...(unfetched.length > 0 ? [`${fetchHint} to compare what is not fetched.`] : []),
     ...(summary ? [summary.replace('Not counted:', 'Not counted on either side:')] : []),
     ...(priced.length > 0 ? [explainCost(priced.map(({ target }) => target.prices))] : []),
     // The editor's page already names the baseline at its top, where the user can choose another.
@@ -82,20 +76,18 @@ export function describeFinding({ status, diagnostic }: FindingChange, presentat
 export function describeLineUse(key: string, use: QuotaLineUse | undefined): string {
   if (!use) return 'no limit';
   const { used, allowed, isComplete } = use;
-  const formatChange = formatTotal(resourceOfKey(key), { ...used, exact: used.exact && isComplete });
-  if (allowed === undefined) return formatChange;
-  const notes = [
-    ...(allowed > 0n && formatChange !== 'unknown' ? [formatPercent(computePercent(used.nanos, allowed))] : []),
-    ...(isOver(use) ? ['over'] : []),
-  ];
-  return `${formatChange} of ${amountOfKey(key, allowed, used.nanos)}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
+  const amount = formatTotal(resourceOfKey(key), used, isComplete);
+  if (allowed === undefined) return amount;
+  const percent = allowed > 0n && amount !== 'unknown' && formatPercent(computePercent(used.nanos, allowed));
+  return appendNotes(`${amount} of ${amountOfKey(key, allowed, used.nanos)}`, [percent, isOver(use) && 'over']);
 }
 
 function buildNamespaceSection(change: NamespaceChange, presentation: Presentation): Block[] {
   const { target, workloads, quotaLines } = change;
+  const changedLines = quotaLines.filter((quotaLine) => !isSameUse(quotaLine));
   const rows = [
     ...(workloads.length > 0 ? buildTotalRows(change) : []),
-    ...truncate(quotaLines.filter((quotaLine) => !isSameUse(quotaLine)).map(buildQuotaRow), presentation),
+    ...changedLines.slice(0, presentation.maxItems).map(buildQuotaRow),
   ];
   const items = workloads.map((workload) => {
     const { location, setAt, after } = workload;
@@ -105,10 +97,8 @@ function buildNamespaceSection(change: NamespaceChange, presentation: Presentati
   });
   return [
     { heading: formatNamespaceTitle(change) },
-    ...(rows.length > 0
-      ? [{ table: [['', 'Before', 'After', 'Change'].map((text) => [text]), ...rows], figuresFrom: 1 }]
-      : []),
-    ...buildList(items, presentation),
+    ...(rows.length > 0 ? [{ table: [[[''], ['Before'], ['After'], ['Change']], ...rows], figuresFrom: 1 }] : []),
+    ...buildList(items, presentation.maxItems),
     ...buildFindingLists(change, presentation, false),
   ];
 }
@@ -139,10 +129,8 @@ function buildTotalRows({ target, before, after, growth, isComplete }: Namespace
 }
 
 function buildQuotaRow({ quota = '', key, location, before, after }: QuotaLineChange): Line[] {
-  const difference =
-    before?.isComplete && after?.isComplete && before.used.exact && after.used.exact
-      ? after.used.nanos - before.used.nanos
-      : 0n;
+  const isExact = before?.isComplete && after?.isComplete && before.used.exact && after.used.exact;
+  const difference = isExact ? after.used.nanos - before.used.nanos : 0n;
   const later = describeLineUse(key, after);
   return [
     [{ text: `Quota ${quota}: ${key}`, to: after && location }],
@@ -159,25 +147,10 @@ function buildFindingLists(
 ): Block[] {
   const rank = ({ status, diagnostic }: FindingChange): number =>
     SEVERITIES.indexOf(diagnostic.severity) + (status === 'cured' ? SEVERITIES.length : 0);
-  return [
-    ...buildList(
-      findings
-        .toSorted((left, right) => rank(left) - rank(right))
-        .map((finding) => describeFinding(finding, presentation)),
-      presentation,
-    ),
-    ...buildList(describeNotCompared(notCompared, presentation, showsEnvironment), presentation),
-  ];
-}
-
-function buildList(items: readonly Line[], presentation: Presentation): Block[] {
-  const shown = truncate(items, presentation);
-  const rest = items.length > shown.length ? [[`${items.length - shown.length} more.`]] : [];
-  return items.length > 0 ? [{ list: [...shown, ...rest] }] : [];
-}
-
-function truncate<T>(items: readonly T[], { maxItems }: Presentation): T[] {
-  return items.slice(0, maxItems);
+  const sorted = findings.toSorted((left, right) => rank(left) - rank(right));
+  const lines = sorted.map((finding) => describeFinding(finding, presentation));
+  const gaps = describeNotCompared(notCompared, presentation, showsEnvironment);
+  return [...buildList(lines, presentation.maxItems), ...buildList(gaps, presentation.maxItems)];
 }
 
 function formatWorkloadTitle({ kind, name, podSet }: WorkloadChange): string {
@@ -208,10 +181,9 @@ function describeSize(size: Size): string[] {
 
 function listDifferences(before: Size, after: Size): string[] {
   const inContainers = listContainerDifferences(before, after);
+  const pods = describeIfChanged('', describePods(before), describePods(after));
   return [
-    ...describeIfChanged('', describePods(before), describePods(after)).map((text) =>
-      text.replace(/^(\d+) pods? →/, '$1 →'),
-    ),
+    ...pods.map((text) => text.replace(/^(\d+) pods? →/, '$1 →')),
     // If no container differs, the difference is in the pod-level resources or the overhead.
     ...(inContainers.length > 0 || !before.pod || !after.pod
       ? inContainers
@@ -229,31 +201,22 @@ function listContainerDifferences({ containers: earlier }: Size, { containers: l
     const amounts = formatAmounts(requests).join(' and ');
     return `${status} container ${name}${amounts && ` of ${amounts}`}`;
   };
-  return [
-    ...uniqueBy(later, ({ name }) => name).flatMap((container) => {
-      const previous = earlier.find(({ name }) => name === container.name);
-      return previous
-        ? listValueDifferences(previous, container, `${container.name}'s `)
-        : describeContainer('new', container);
-    }),
-    ...earlier
-      .filter(({ name }) => !later.some((candidate) => candidate.name === name))
-      .map((candidate) => describeContainer('removed', candidate)),
-  ];
+  const changed = uniqueBy(later, ({ name }) => name).flatMap((container) => {
+    const previous = earlier.find(({ name }) => name === container.name);
+    if (!previous) return describeContainer('new', container);
+    return listValueDifferences(previous, container, `${container.name}'s `);
+  });
+  const removed = earlier.filter(({ name }) => !later.some((container) => container.name === name));
+  return [...changed, ...removed.map((container) => describeContainer('removed', container))];
 }
 
 function listValueDifferences(before: RequestsAndLimits, after: RequestsAndLimits, owner: string): string[] {
-  const resources = inUsualOrder(
-    [before, after].flatMap(({ requests, limits }) => [...requests.keys(), ...limits.keys()]),
-  );
-  const differences = resources.flatMap((resource) =>
-    SIDES.flatMap((side) =>
-      describeIfChanged(
-        `${nounOf(resource)} ${side.slice(0, -1)} `,
-        formatUnrounded(resource, before[side].get(resource)),
-        formatUnrounded(resource, after[side].get(resource)),
-      ),
-    ),
+  const names = [before, after].flatMap(({ requests, limits }) => [...requests.keys(), ...limits.keys()]);
+  const differences = inUsualOrder(names).flatMap((resource) =>
+    SIDES.flatMap((side) => {
+      const format = (values: RequestsAndLimits): string => formatUnrounded(resource, values[side].get(resource));
+      return describeIfChanged(`${nounOf(resource)} ${side.slice(0, -1)} `, format(before), format(after));
+    }),
   );
   return differences.map((text, index) => (index === 0 ? owner + text : text));
 }

@@ -10,9 +10,9 @@ import type { Diagnostic, Location } from '../../analysis/results';
 import type { Prices } from '../../config/prices';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
-import { computeCost, costToJson } from '../cost';
-import { notCountedJson } from '../not-counted';
-import { quantitiesToJson, spellIfExact, totalsToJson } from '../report/to-json';
+import { costToJson } from '../cost';
+import { locationToJson, notCountedJson } from '../not-counted';
+import { requirementsToJson, spellIfExact, spellIfKnown, totalsToJson } from '../report/to-json';
 import { allNotCompared, headlineOf } from './headline';
 
 export interface JsonPrinters {
@@ -28,10 +28,7 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonPrinter
     environment: change?.target.label ?? null,
     namespace: change?.namespace ?? null,
   });
-  const locate = (location: Location | undefined): object => ({
-    file: location ? nameOfFile(location.file) : null,
-    line: location ? location.range.start.line + 1 : null,
-  });
+  const locate = (location: Location | undefined): object => locationToJson(location, nameOfFile);
   const listFindings = (isCured: boolean): object[] =>
     [...namespaces, undefined].flatMap((change) =>
       (change ?? model).findings
@@ -100,10 +97,10 @@ function sizeToJson(size: Size | undefined, prices: Prices): object | null {
     replicas: isClaim ? null : (replicas ?? null),
     autoscaled: autoscaled ? { min: autoscaled.least, max: autoscaled.most } : null,
     qosClass: qosClass ?? null,
-    pod: pod ? { requests: quantitiesToJson(pod.requests), limits: quantitiesToJson(pod.limits) } : null,
+    pod: pod ? requirementsToJson(pod) : null,
     storage: spellIfExact('storage', storage),
     estimated: isEstimate,
-    cost: costToJson(computeCost(sum.billed, prices), prices),
+    cost: costToJson(sum.billed, prices),
   };
 }
 
@@ -115,7 +112,7 @@ function growthToJson({ pods, requests, onEachNode, billed, unknown }: Growth, p
     pods,
     requests: spellAll(requests),
     requestsOnEachNode: spellAll(onEachNode),
-    cost: costToJson(computeCost(billed, prices, isComplete), prices),
+    cost: costToJson(billed, prices, isComplete),
   };
 }
 
@@ -123,7 +120,7 @@ function quotaUseToJson(key: string, use: QuotaLineUse | undefined): object | nu
   if (!use) return null;
   const resource = resourceOfKey(key);
   return {
-    hard: use.allowed === undefined ? null : spell(resource, use.allowed),
+    hard: spellIfKnown(resource, use.allowed),
     used: spellIfExact(resource, use.used),
     complete: use.isComplete,
   };

@@ -1,9 +1,9 @@
 // Prints a change as a pull request comment: the headline, a row for each namespace, the reasons for failing, and the
 // details in a collapsed section.
-import type { ChangeModel, NamespaceChange } from '../../analysis/change-model';
+import { CHANGE_STATUSES, type ChangeModel, type NamespaceChange } from '../../analysis/change-model';
 import { plural } from '../../kubernetes/units';
 import { computePercent } from '../figures';
-import { strong, toMarkdown, words, type Block, type Line } from '../markup';
+import { buildList, strong, toMarkdown, words, type Block, type Line } from '../markup';
 import {
   allNotCompared,
   headlineOf,
@@ -36,11 +36,10 @@ export function toComment(model: ChangeModel, options: Presentation, project: st
     errors.length > 0
       ? errors.map((finding) => describeFinding(finding, presentation))
       : describeNotCompared(blocking, presentation, true);
-  const more = reasonsToFail.length > MAX_ERRORS ? [[`${reasonsToFail.length - MAX_ERRORS} more.`]] : [];
   const start = toMarkdown([
     words(headlineOf(model).text),
     ...(namespaces.length > 0 ? buildOverviewTable(namespaces) : []),
-    { list: [...reasonsToFail.slice(0, MAX_ERRORS), ...more] },
+    ...buildList(reasonsToFail, MAX_ERRORS),
   ]);
   const notes = toMarkdown(closingNotesOf(model, presentation));
   const sections = sectionsOf(model, presentation).map((blocks) => toMarkdown(blocks, { headingLevel: 4 }));
@@ -78,11 +77,8 @@ function buildOverviewRow(change: NamespaceChange): Line[] {
   const { growth, target, quotaLines, findings } = change;
   const formatRequestChange = (resource: string): Line => {
     const [total, perNode] = [growth.requests.get(resource), growth.onEachNode.get(resource)];
-    return [
-      [total && formatSigned(resource, total), perNode && `${formatSigned(resource, perNode)} a node`]
-        .filter(Boolean)
-        .join(', '),
-    ];
+    const amounts = [total && formatSigned(resource, total), perNode && `${formatSigned(resource, perNode)} a node`];
+    return [amounts.filter(Boolean).join(', ')];
   };
   const cost = computeCostChange(growth, target.prices);
   const [fullest] = quotaLines
@@ -91,7 +87,7 @@ function buildOverviewRow(change: NamespaceChange): Line[] {
     )
     .sort((left, right) => right.percent - left.percent || 0);
   const quota = fullest ? `${fullest.key} ${describeLineUse(fullest.key, fullest.after)}` : '';
-  const counts = (['new', 'worse', 'cured'] as const).flatMap((status) => {
+  const counts = CHANGE_STATUSES.flatMap((status) => {
     const { length } = findings.filter((finding) => finding.status === status);
     return length > 0 ? [`${length} ${status}`] : [];
   });

@@ -6,13 +6,12 @@ import type { Position } from '../../syntax/lines';
 import { makeGuaranteed } from './guaranteed';
 import {
   buildCommandResult,
-  findFileObstacle,
+  findReasonToSkipFile,
   findWorkloadObstacle,
-  listRenderObstacles,
+  listFileObstacles,
   listSubjectsOfFile,
   listSyntaxObstacles,
-  reportNothingToDo,
-  reportObstacles,
+  reportUnchanged,
   type CommandResult,
 } from './result';
 import { rightSizeContainer, rightSizeEnvironment, rightSizeFile } from './right-size';
@@ -31,41 +30,6 @@ export const REQUESTS: MissingValues = {
   description: 'CPU and memory requests',
 };
 export const MEMORY_LIMITS: MissingValues = { rules: ['missing-memory-limit'], description: 'a memory limit' };
-
-function* addMissing(analysis: Analysis, path: string, { rules, description }: MissingValues): Task<CommandResult> {
-  const { splices, written, measured, obstacles: fixObstacles } = yield* analysis.supply(path, rules);
-  const subjects = yield* listSubjectsOfFile(analysis, path);
-  const obstacles = [
-    ...listSyntaxObstacles(analysis, path),
-    ...listRenderObstacles(analysis, path),
-    ...subjects.flatMap((subject) => findWorkloadObstacle(analysis, subject) ?? []),
-    ...fixObstacles,
-  ];
-  const added = [
-    ...(measured > 0 ? [`${plural(measured, 'value')} from measured use`] : []),
-    ...(written > measured ? [plural(written - measured, 'starting value')] : []),
-  ];
-  if (splices.size > 0 || obstacles.length > 0)
-    return buildCommandResult(splices, `Added ${listed(added)}.`, obstacles);
-  return reportNothingToDo(
-    subjects.length > 0
-      ? `Every container here already has ${description}, written or by default.`
-      : 'This file has no workload, and sets the resources of none.',
-  );
-}
-
-function* applySafeFixes(analysis: Analysis, path: string): Task<CommandResult> {
-  const { splices } = yield* analysis.fixAll([path], (_, { safe }) => safe);
-  if (splices.size > 0) return buildCommandResult(splices, 'Applied the safe fixes.', []);
-  const obstacles = listSyntaxObstacles(analysis, path);
-  if (obstacles.length > 0) return reportObstacles(obstacles);
-  const { length } = yield* analysis.diagnostics(path);
-  return reportNothingToDo(
-    length > 0
-      ? `This file has ${plural(length, 'finding')}, but no safe fix: one that changes or guesses a value is left to Quick Fix.`
-      : 'This file has nothing to fix.',
-  );
-}
 
 const COMMANDS = {
   addMissingRequests: (analysis, path) => addMissing(analysis, path, REQUESTS),
@@ -89,6 +53,34 @@ export function* runCommand(
   path: string,
   position: Position,
 ): Task<CommandResult> {
-  const obstacle = findFileObstacle(analysis, path);
-  return obstacle ? reportObstacles([obstacle]) : yield* COMMANDS[name](analysis, path, position);
+  const obstacle = findReasonToSkipFile(analysis, path);
+  return obstacle ? reportUnchanged([obstacle]) : yield* COMMANDS[name](analysis, path, position);
+}
+
+function* addMissing(analysis: Analysis, path: string, { rules, description }: MissingValues): Task<CommandResult> {
+  const { splices, written, measured, obstacles: fixObstacles } = yield* analysis.supply(path, rules);
+  const subjects = yield* listSubjectsOfFile(analysis, path);
+  const obstacles = [
+    ...listFileObstacles(analysis, path),
+    ...subjects.flatMap((subject) => findWorkloadObstacle(analysis, subject) ?? []),
+    ...fixObstacles,
+  ];
+  const added = [
+    ...(measured > 0 ? [`${plural(measured, 'value')} from measured use`] : []),
+    ...(written > measured ? [plural(written - measured, 'starting value')] : []),
+  ];
+  if (splices.size > 0) return buildCommandResult(splices, `Added ${listed(added)}.`, obstacles);
+  if (subjects.length === 0)
+    return reportUnchanged(obstacles, 'This file has no workload, and sets the resources of none.');
+  return reportUnchanged(obstacles, `Every container here already has ${description}, written or by default.`);
+}
+
+function* applySafeFixes(analysis: Analysis, path: string): Task<CommandResult> {
+  const { splices } = yield* analysis.fixAll([path], (_, { safe }) => safe);
+  if (splices.size > 0) return buildCommandResult(splices, 'Applied the safe fixes.', []);
+  const obstacles = listSyntaxObstacles(analysis, path);
+  const { length } = obstacles.length > 0 ? [] : yield* analysis.diagnostics(path);
+  if (length === 0) return reportUnchanged(obstacles, 'This file has nothing to fix.');
+  const message = `This file has ${plural(length, 'finding')}, but no safe fix: one that changes or guesses a value is left to Quick Fix.`;
+  return reportUnchanged([], message);
 }

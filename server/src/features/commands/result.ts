@@ -1,10 +1,10 @@
+// The result of an editor command, and the obstacles that keep a command from changing a file or a workload.
 import type { Analysis } from '../../analysis/analysis';
 import type { Location, Obstacle, Splices } from '../../analysis/results';
 import { uniqueBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import { nameOrigin, titleOf } from '../../kubernetes/objects/objects';
-import type { Origin } from '../../kubernetes/objects/origin';
 import { printable } from '../markup';
 import { titleOfNotCounted } from '../not-counted';
 import { listDistinctSubjects } from '../outcomes';
@@ -27,10 +27,7 @@ export interface CommandResult {
 }
 
 const MAX_NAMED = 2;
-
-export function reportNothingToDo(message: string): CommandResult {
-  return { choices: [], message: printable(message), isBlocked: false };
-}
+export const NOT_IN_WORKLOAD = 'The cursor is not in a workload, nor in values that size one.';
 
 /** `done` is a sentence that says what the splices do. */
 export function buildCommandResult(splices: Splices, done: string, allObstacles: readonly Obstacle[]): CommandResult {
@@ -48,12 +45,24 @@ export function buildCommandResult(splices: Splices, done: string, allObstacles:
   };
 }
 
-export function reportObstacles(obstacles: readonly Obstacle[]): CommandResult {
-  return buildCommandResult(new Map(), '', obstacles);
+/** Builds the result of a command that changes nothing. It names the obstacles or, if there are none, shows `message`. */
+export function reportUnchanged(obstacles: readonly Obstacle[], message = ''): CommandResult {
+  if (obstacles.length > 0) return buildCommandResult(new Map(), '', obstacles);
+  return { choices: [], message: printable(message), isBlocked: false };
+}
+
+/** Turns a validated fix, or the reason why it was rejected, into a choice. */
+export function toChoice(
+  title: string,
+  result: { obstacle: string } | { splices: Splices },
+  detail = '',
+): CommandChoice {
+  const [text, splices] = 'obstacle' in result ? [result.obstacle, undefined] : [detail, result.splices];
+  return { title: printable(title), detail: printable(text), splices };
 }
 
 /** Returns the reason why nothing in a file can be changed, if there is one. */
-export function findFileObstacle(analysis: Analysis, path: string): Obstacle | undefined {
+export function findReasonToSkipFile(analysis: Analysis, path: string): Obstacle | undefined {
   const refusal = analysis.refusalOf(path);
   const reason = analysis.isIgnored(path) ? 'the config ignores it' : refusal && `it ${refusal}`;
   return reason ? { location: undefined, about: 'this file', reason } : undefined;
@@ -71,9 +80,10 @@ export function listSyntaxObstacles(analysis: Analysis, path: string): Obstacle[
   });
 }
 
-/** Lists the targets that use the file, but are not rendered from its current text. */
-export function listRenderObstacles(analysis: Analysis, path: string): Obstacle[] {
-  if (listSyntaxObstacles(analysis, path).length > 0) return [];
+/** Lists the file's syntax errors or, if it has none, the targets that are not rendered from its current text. */
+export function listFileObstacles(analysis: Analysis, path: string): Obstacle[] {
+  const syntaxErrors = listSyntaxObstacles(analysis, path);
+  if (syntaxErrors.length > 0) return syntaxErrors;
   if (analysis.isOutdated(path))
     return [{ location: undefined, about: 'this file', reason: 'its latest text has not been rendered' }];
   return analysis
@@ -95,19 +105,14 @@ export function* listSubjectsOfFile(analysis: Analysis, path: string): Task<Subj
 /** Returns the reason why the missing values of a workload's containers cannot be determined, if there is one. */
 export function findWorkloadObstacle(analysis: Analysis, { prediction }: Subject): Obstacle | undefined {
   const { object, admission, policy } = prediction;
-  const buildObstacle = (origin: Origin, reason: string): Obstacle => ({
+  const toObstacle = (reason: string, origin = nameOrigin(object)): Obstacle => ({
     location: analysis.locationOf({ origin }),
     about: titleOf(object),
     reason,
   });
-  const unreadable = admission?.pod.containers.find(({ resources }) => resources.open);
-  if (unreadable)
-    return buildObstacle(
-      unreadable.resources.origin,
-      `the resources of ${unreadable.name} have a mistake or a placeholder in them`,
-    );
-  if (!admission || admission.pod.open) return buildObstacle(nameOrigin(object), 'its containers cannot all be read');
-  return policy.rangesUnknown
-    ? buildObstacle(nameOrigin(object), 'a LimitRange that may give it defaults cannot be read')
-    : undefined;
+  const { name, resources } = admission?.pod.containers.find((container) => container.resources.open) ?? {};
+  if (resources)
+    return toObstacle(`the resources of ${name ?? ''} have a mistake or a placeholder in them`, resources.origin);
+  if (!admission || admission.pod.open) return toObstacle('its containers cannot all be read');
+  return policy.rangesUnknown ? toObstacle('a LimitRange that may give it defaults cannot be read') : undefined;
 }

@@ -12,11 +12,11 @@ import { sizeOf, type Change } from '../../rules/usage/resize';
 import { describeChange, describeSaving, podsOf } from '../../rules/usage/right-size';
 import type { Position } from '../../syntax/lines';
 import { computeCost, formatRoundedCost } from '../cost';
-import { cursorAt, findObjectAtCursor, type Cursor } from '../cursor';
+import { cursorAt, getEnclosingOrigin, type Cursor } from '../cursor';
 import { printable } from '../markup';
 import {
   createLabeller,
-  describeEnvironments,
+  describeWhere,
   findContainer,
   listDistinctSubjects,
   listDistinctTitles,
@@ -27,11 +27,11 @@ import {
 } from '../outcomes';
 import {
   buildCommandResult,
-  listRenderObstacles,
+  listFileObstacles,
   listSubjectsOfFile,
-  listSyntaxObstacles,
-  reportNothingToDo,
-  reportObstacles,
+  NOT_IN_WORKLOAD,
+  reportUnchanged,
+  toChoice,
   type CommandChoice,
   type CommandResult,
 } from './result';
@@ -44,13 +44,9 @@ export function* rightSizeContainer(analysis: Analysis, path: string, position: 
   const isReady = cursor && !isHalfTyped(cursor.manifest) && !analysis.isOutdated(path);
   const outcomes = isReady ? yield* listOutcomesNearCursor(analysis, cursor) : [];
   const measured = listMeasuredOutcomes(analysis, outcomes);
-  if (!cursor || outcomes.length === 0)
-    return reportObstaclesOr(
-      listFileObstacles(analysis, path),
-      'The cursor is not in a workload, nor in values that size one.',
-    );
-  if (measured.length === 0) return reportNothingToDo(explainUnmeasured(analysis, 'Nothing at the cursor'));
-  const choices = yield* buildContainerChoices(analysis, cursor, measured);
+  if (!cursor || outcomes.length === 0) return reportUnchanged(listFileObstacles(analysis, path), NOT_IN_WORKLOAD);
+  if (measured.length === 0) return reportUnchanged([], explainUnmeasured(analysis, 'Nothing at the cursor'));
+  const choices = yield* buildChoices(analysis, cursor, measured);
   if (choices.length > 0) return { choices, message: '', isBlocked: false };
   const withheld = measured.flatMap((outcome) =>
     COMPUTE.flatMap((resource) => {
@@ -58,62 +54,46 @@ export function* rightSizeContainer(analysis: Analysis, path: string, position: 
       return reason ? [`No ${nounOf(resource)} is advised for ${outcome.container}: ${reason}.`] : [];
     }),
   );
-  return reportNothingToDo(['There is nothing to change.', ...[...new Set(withheld)].slice(0, 2)].join(' '));
+  return reportUnchanged([], ['There is nothing to change.', ...[...new Set(withheld)].slice(0, 2)].join(' '));
 }
 
 /** Returns the Right-size choices for a code action, if the cursor is in a container or in values that size one. */
 export function* listRightSizeChoices(analysis: Analysis, cursor: Cursor): Task<CommandChoice[]> {
   const outcomes = analysis.hasUsageFiles ? yield* listOutcomesNearCursor(analysis, cursor) : [];
   const named = outcomes.filter(({ container }) => container !== undefined);
-  return yield* buildContainerChoices(analysis, cursor, listMeasuredOutcomes(analysis, named));
+  return yield* buildChoices(analysis, cursor, listMeasuredOutcomes(analysis, named));
 }
 
-function buildContainerChoices(
-  analysis: Analysis,
-  cursor: Cursor,
-  outcomes: readonly MeasuredOutcome[],
-): Task<CommandChoice[]> {
-  const home = findObjectAtCursor(cursor)?.origin ?? { document: cursor.manifest, path: [] };
+function buildChoices(analysis: Analysis, cursor: Cursor, outcomes: MeasuredOutcome[]): Task<CommandChoice[]> {
   const subjects = listDistinctSubjects(outcomes);
-  const getLabel = createLabeller(subjects.map((subject) => ({ subject, container: undefined })));
-  return flatMapTask(outcomes.slice(0, MAX_CHOICES), function* ({ subject, container }): Task<CommandChoice[]> {
-    const result = yield* analysis.rightSizeContainer(subject, container, home);
-    if (!result) return [];
-    const title = printable(
-      (subjects.length > 1 ? `${getLabel({ subject, container: undefined })}: ` : '') + result.title,
-    );
-    return 'obstacle' in result
-      ? [{ title, detail: printable(result.obstacle), splices: undefined }]
-      : [{ title, detail: '', splices: result.splices }];
+  const getLabel = createLabeller(subjects.map((subject) => ({ subject })));
+  return flatMapTask(outcomes.slice(0, MAX_CHOICES), function* ({ subject, container }) {
+    const result = yield* analysis.rightSizeContainer(subject, container, getEnclosingOrigin(cursor));
+    return result ? [toChoice((subjects.length > 1 ? `${getLabel({ subject })}: ` : '') + result.title, result)] : [];
   });
 }
 
 export function* rightSizeFile(analysis: Analysis, path: string): Task<CommandResult> {
   const subjects = yield* listMeasuredInFile(analysis, path);
-  if (subjects.length === 0)
-    return reportObstaclesOr(listFileObstacles(analysis, path), explainUnmeasured(analysis, 'Nothing in this file'));
-  return buildRightSizeResult(analysis, path, yield* analysis.rightSize(subjects), listFileObstacles(analysis, path));
+  const obstacles = listFileObstacles(analysis, path);
+  if (subjects.length === 0) return reportUnchanged(obstacles, explainUnmeasured(analysis, 'Nothing in this file'));
+  return yield* rightSize(analysis, path, subjects, obstacles);
 }
 
 /** Offers the measured environments that the file is deployed to or, if there are none, all measured ones. */
 export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<CommandResult> {
   const targetIds = new Set(listTargets(yield* listMeasuredInFile(analysis, path)).map(({ id }) => id));
-  const byTarget = groupBy(
-    analysis.measuredSubjects(analysis.paths()),
-    ({ targetObject }) => targetObject.binding.target.id,
-  );
+  const measured = analysis.measuredSubjects(analysis.paths());
+  const byTarget = groupBy(measured, ({ targetObject }) => targetObject.binding.target.id);
   const results = yield* flatMapTask(byTarget, function* ([id, subjects]) {
-    return targetIds.size === 0 || targetIds.has(id)
-      ? [buildRightSizeResult(analysis, path, yield* analysis.rightSize(subjects), [])]
-      : [];
+    return targetIds.size === 0 || targetIds.has(id) ? [yield* rightSize(analysis, path, subjects, [])] : [];
   });
   const choices = results.flatMap(({ choices: [choice], message, isBlocked }) =>
     choice ? [{ ...choice, detail: isBlocked ? message.slice(choice.title.length).trim() : '' }] : [],
   );
-  const [first = reportNothingToDo(explainUnmeasured(analysis, 'No workload'))] = results.toSorted(
-    (left, right) => Number(right.isBlocked) - Number(left.isBlocked),
-  );
-  return choices.length > 0 ? { choices, message: '', isBlocked: false } : first;
+  if (choices.length > 0) return { choices, message: '', isBlocked: false };
+  const first = results.find(({ isBlocked }) => isBlocked) ?? results[0];
+  return first ?? reportUnchanged([], explainUnmeasured(analysis, 'No workload'));
 }
 
 /** Lists the measured workloads that a file sizes. A kustomization covers its whole render, even without sizes. */
@@ -124,24 +104,12 @@ function* listMeasuredInFile(analysis: Analysis, path: string): Task<Subject[]> 
   return analysis.measuredSubjects([path]).filter((subject) => coversWholeRender || sizedHere.has(subject));
 }
 
-function buildRightSizeResult(
-  analysis: Analysis,
-  path: string,
-  result: RightSized,
-  fileObstacles: readonly Obstacle[],
-): CommandResult {
-  const obstacles = [...fileObstacles, ...result.obstacles];
+function* rightSize(analysis: Analysis, path: string, subjects: Subject[], inFile: Obstacle[]): Task<CommandResult> {
+  const result = yield* analysis.rightSize(subjects);
+  const obstacles = [...inFile, ...result.obstacles];
   return result.splices.size > 0
     ? buildCommandResult(result.splices, describeRightSized(analysis, result, path), obstacles)
-    : reportObstaclesOr(obstacles, 'Nothing here is far enough from its measured use to have a finding.');
-}
-
-function listFileObstacles(analysis: Analysis, path: string): Obstacle[] {
-  return [...listSyntaxObstacles(analysis, path), ...listRenderObstacles(analysis, path)];
-}
-
-function reportObstaclesOr(obstacles: readonly Obstacle[], message: string): CommandResult {
-  return obstacles.length > 0 ? reportObstacles(obstacles) : reportNothingToDo(message);
+    : reportUnchanged(obstacles, 'Nothing here is far enough from its measured use to have a finding.');
 }
 
 function explainUnmeasured(analysis: Analysis, scope: string): string {
@@ -172,7 +140,7 @@ function describeRightSized(analysis: Analysis, { changed: allChanged, splices }
   const change = effect ? `${effect} (${values})` : values;
   const files = splices.size > 1 ? plural(splices.size, 'file') : relativeTo(analysis.projectRootOf(file), file);
   const where = splices.size === 1 && file === path ? '' : ` in ${files}`;
-  return printable(`Right-size ${workloads}${describeEnvironments(listTargets(subjects))}: ${change}${where}.`);
+  return printable(`Right-size ${workloads}${describeWhere(subjects)}: ${change}${where}.`);
 }
 
 /** Describes the new values if only one container changes, and otherwise the new totals. */

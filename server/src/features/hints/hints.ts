@@ -1,6 +1,7 @@
+// Inlay hints. Each hint comes in several wordings, and this file picks those that fit on the line.
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy, startsWith, uniqueBy } from '../../base/collections';
-import { flatMapTask, type Task } from '../../base/task';
+import type { Task } from '../../base/task';
 import type { ResourceQuota } from '../../kubernetes/objects/objects';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import { chargeKey } from '../../kubernetes/quota/keys';
@@ -19,84 +20,70 @@ import { hintMeasuredUse } from './usage';
 import { hintPodSet, hintSizeFields } from './workload';
 
 /** VS Code cuts off the hints of a line after this many characters. */
-const ROOM_ON_A_LINE = 43;
+const MAX_LENGTH_PER_LINE = 43;
 
-/** `baseline` is the workspace at the last commit. */
+type PlacedHint = Omit<Hint, 'parts'> & { readonly wordings: readonly (readonly HintPart[])[] };
+
+/** Lists the hints in a range. `baseline` is the workspace at the last commit, with which changes are shown. */
 export function* hintsIn(analysis: Analysis, path: string, range: Range, baseline?: Analysis): Task<Hint[]> {
   const source = analysis.fileAt(path);
   if (!source) return [];
   const [from, to] = [source.lines.offsetAt(range.start), source.lines.offsetAt(range.end)];
-  const visible = source.manifests.filter(
-    ({ manifest, offset }) => offset <= to && offset + manifest.text.length >= from,
-  );
-  const placed = yield* flatMapTask(visible, function* ({ manifest, offset }) {
-    const ofObjects = yield* flatMapTask([...manifest.objects, ...manifest.parts], function* (object): Task<
-      FieldHint[]
-    > {
-      yield;
-      if (object.type === 'quota') return yield* hintQuota(analysis, manifest, object);
-      const ofPods =
-        object.type === 'workload'
-          ? object.podSets.flatMap((podSet) => hintPodSet(analysis, manifest, object, podSet))
-          : [];
-      const isLeftOut = object.uncountedBlock && manifest.objects.includes(object);
-      return [...ofPods, ...(isLeftOut ? [{ after: object.uncountedBlock.path, wordings: ['(not counted)'] }] : [])];
-    });
-    // A total would be too small while some of the releases that take the size are not rendered.
-    const pending = yield* analysis.listPendingSizes(manifest);
-    return [
-      ...ofObjects,
-      ...(yield* hintSizeFields(analysis, manifest)),
-      ...(yield* hintMeasuredUse(analysis, manifest)),
-    ]
-      .filter(({ after }) => !pending.some((path) => startsWith(path, after)))
-      .map((hint) => ({ at: endOfField(manifest, hint.after) + offset, hint }))
-      .filter(({ at }) => from <= at && at <= to)
-      .map(({ at, hint }) => {
-        const { wordings, tooltip, hover } = baseline ? addChangeToHint(analysis, baseline, hint) : hint;
-        return {
-          position: source.lines.positionAt(at),
-          wordings: source.text[at - 1] === ':' ? wordings : wordings.map(setOff),
-          tooltip,
-          hover,
-        };
-      });
-  });
+  const placed: PlacedHint[] = [];
+  for (const { manifest, offset } of source.manifests) {
+    if (offset > to || offset + manifest.text.length < from) continue;
+    for (const fieldHint of yield* listFieldHints(analysis, manifest)) {
+      const end = findEndOfField(manifest, fieldHint.after) + offset;
+      if (end < from || end > to) continue;
+      const hint = baseline ? addChangeToHint(analysis, baseline, fieldHint) : fieldHint;
+      const wordings = hint.wordings.map((wording) => toParts(wording, source.text[end - 1] !== ':'));
+      placed.push({ ...hint, position: source.lines.positionAt(end), wordings });
+    }
+  }
   const byLine = groupBy(placed, ({ position }) => position.line);
   const unclaimed = hintUnclaimedSizes(analysis, path, range).filter(({ position }) => !byLine.has(position.line));
-  return [...[...byLine.values()].flatMap(fitted), ...unclaimed];
+  return [...[...byLine.values()].flatMap(fitOnLine), ...unclaimed];
 }
 
-/** Each hint in the fullest wording that leaves room for the shortest of the next, or for itself at least. */
-function fitted(hints: readonly (Omit<Hint, 'parts'> & Pick<FieldHint, 'wordings'>)[]): Hint[] {
-  const lengthOf = (parts: readonly HintPart[] = []): number => parts.reduce((sum, { text }) => sum + text.length, 0);
-  const choices = hints.map(({ wordings }) => wordings.map((one) => (typeof one === 'string' ? [{ text: one }] : one)));
-  let room = ROOM_ON_A_LINE;
-  return hints.flatMap(({ position, tooltip, hover }, index) => {
-    const within = (most: number): readonly HintPart[] | undefined =>
-      choices[index]?.find((parts) => lengthOf(parts) <= most);
-    const parts = within(room - lengthOf(choices[index + 1]?.at(-1))) ?? within(room);
-    room -= lengthOf(parts);
-    return parts
-      ? [
-          {
-            position,
-            tooltip: tooltip && printable(tooltip),
-            hover,
-            parts: parts.map((part) => ({ ...part, text: printable(part.text) })),
-          },
-        ]
-      : [];
+function* listFieldHints(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
+  const hints: FieldHint[] = [];
+  for (const object of [...manifest.objects, ...manifest.parts]) {
+    yield;
+    if (object.type === 'quota') hints.push(...(yield* hintQuota(analysis, manifest, object)));
+    if (object.type === 'workload')
+      hints.push(...object.podSets.flatMap((podSet) => hintPodSet(analysis, manifest, object, podSet)));
+    if (object.type !== 'quota' && object.uncountedBlock && manifest.objects.includes(object))
+      hints.push({ after: object.uncountedBlock.path, wordings: ['(not counted)'] });
+  }
+  // A total would be too small while some of the releases that use the size are not rendered.
+  const pending = yield* analysis.listPendingSizes(manifest);
+  return hints
+    .concat(yield* hintSizeFields(analysis, manifest), yield* hintMeasuredUse(analysis, manifest))
+    .filter(({ after }) => !pending.some((path) => startsWith(path, after)));
+}
+
+/** Gives each hint of a line its longest wording that leaves room for the next hint or, failing that, fits at all. */
+function fitOnLine(hints: readonly PlacedHint[]): Hint[] {
+  const measure = (parts: readonly HintPart[] = []): number => parts.reduce((sum, { text }) => sum + text.length, 0);
+  let room = MAX_LENGTH_PER_LINE;
+  return hints.flatMap(({ position, wordings, tooltip, hover }, index) => {
+    const findWithin = (length: number): readonly HintPart[] | undefined =>
+      wordings.find((parts) => measure(parts) <= length);
+    const chosen = findWithin(room - measure(hints[index + 1]?.wordings.at(-1))) ?? findWithin(room);
+    room -= measure(chosen);
+    const parts = chosen?.map((part) => ({ ...part, text: printable(part.text) }));
+    return parts ? { position, tooltip: tooltip && printable(tooltip), hover, parts } : [];
   });
 }
 
-/** `replicas: 3` and a hint of `3 pods` would read as 33. */
-function setOff<T>(wording: T): T | string {
-  return typeof wording === 'string' && /^[+-]?\d/.test(wording) ? `· ${wording}` : wording;
+/** A number that follows a value gets a separator, because `replicas: 3` and the hint `3 pods` would read as 33. */
+function toParts(wording: string | readonly HintPart[], followsValue: boolean): readonly HintPart[] {
+  if (typeof wording !== 'string') return wording;
+  return [{ text: followsValue && /^[+-]?\d/.test(wording) ? `· ${wording}` : wording }];
 }
 
-/** After a value, or after the colon of a key. */
-function endOfField(manifest: Manifest, path: FieldPath): number {
+/** Returns the offset after a field's value, or after the colon of its key. */
+function findEndOfField(manifest: Manifest, path: FieldPath): number {
   const { end } = locate(manifest, path);
   return end + (/^:(?: *\{ *\})?/.exec(manifest.text.slice(end, end + 20))?.[0].length ?? 0);
 }
@@ -113,9 +100,8 @@ function* hintQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota
     const bound = isComplete && used.exact ? '' : 'at least ';
     const short = Number.isFinite(percent) ? `${bound}${formatPercent(percent)} used` : 'over';
     const texts = [full, full.replace(/,.*/, ''), short];
-    return [
-      { after: origin.path, wordings: [...texts.map((text) => text + describeEnvironments([use.target])), ...texts] },
-    ];
+    const where = describeEnvironments([use.target]);
+    return [{ after: origin.path, wordings: [...texts.map((text) => text + where), ...texts] }];
   });
 }
 

@@ -2,13 +2,14 @@
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy, uniqueBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
-import { addInto, NOTHING, scaled, type Total } from '../../kubernetes/objects/amount';
+import { NOTHING, scaled, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
+import { onlyOne } from '../../render/trace';
 import { summarizeGrowth } from '../changes/presentation';
-import { appendNoun, formatAmounts, formatTotal } from '../figures';
-import { describeEnvironments, getEnvironmentName, listClassNames, listTargets } from '../outcomes';
+import { addTotals, appendNoun, formatAmounts, formatTotal } from '../figures';
+import { describeWhere, getEnvironmentName, listClassNames } from '../outcomes';
 import type { FieldHint } from './hint';
 
 /** The parts of a hint. A part is empty if there is nothing to say. */
@@ -24,49 +25,50 @@ export interface HintSummary {
 
 export function summarizeSubjects(subjects: readonly Subject[]): HintSummary | undefined {
   // An object that two releases define in one environment is counted once.
-  const distinct = uniqueBy(
-    subjects.filter(({ prediction }) => prediction.admission),
-    ({ targetObject: { binding, identity }, prediction }) =>
-      [binding.target.id, identity, prediction.podSet?.name].join('\0'),
+  const admitted = subjects.filter(({ prediction }) => prediction.admission);
+  const distinct = uniqueBy(admitted, ({ targetObject: { binding, identity }, prediction }) =>
+    [binding.target.id, identity, prediction.podSet?.name].join('\0'),
   );
-  if (distinct.length === 0) return undefined;
-  const isCounted = distinct.every(({ prediction }) => prediction.replicas !== undefined);
-  const environments = [...groupBy(distinct, ({ targetObject }) => targetObject.binding.target.id).values()];
-  const sums = environments.map((inTarget) => ({
-    pods: inTarget.reduce((sum, { prediction }) => sum + (prediction.replicas ?? 0), 0),
-    requests: inTarget.reduce(
-      (sum, { prediction: { admission, replicas = 1 } }) =>
-        admission ? addInto(sum, scaled(admission.requests, isCounted ? replicas : 1)) : sum,
-      new Map<string, Total>(),
+  const [first] = distinct;
+  if (!first) return undefined;
+  const hasCounts = distinct.every(({ prediction }) => prediction.replicas !== undefined);
+  const environments = groupByTarget(distinct).map((inTarget) => inTarget.map(({ prediction }) => prediction));
+  const counts = environments.map((predictions) => predictions.reduce((sum, { replicas = 0 }) => sum + replicas, 0));
+  const requests = environments.map((predictions) =>
+    addTotals(
+      predictions.flatMap(({ admission, replicas = 1 }) =>
+        admission ? scaled(admission.requests, hasCounts ? replicas : 1) : [],
+      ),
     ),
-  }));
-  const counts = sums.map(({ pods }) => pods).sort((left, right) => left - right);
-  const [fewestPods = 0, mostPods = 0] = [counts[0], counts.at(-1)];
-  const ranges = COMPUTE.flatMap((resource) => {
-    const totals = sums
-      .map(({ requests }) => requests.get(resource) ?? NOTHING)
-      .sort((left, right) => Number(left.nanos - right.nanos));
-    const ends = new Set([totals[0], totals.at(-1)].map((total = NOTHING) => formatTotal(resource, total)));
-    return [...ends].join() === '0' ? [] : [appendNoun(resource, [...ends].join('–'))];
-  }).join(', ');
-  const [only] = sums.length === 1 ? sums : [];
+  );
+  const [ranges, only] = [formatRanges(requests), onlyOne(requests)];
   const classes = listClassNames(distinct);
   const mark = distinct.some(({ prediction }) => isEstimate(prediction)) ? '≈' : '';
   const addMark = (text: string): string => text && mark + text;
+  const [fewest, most] = [Math.min(...counts), Math.max(...counts)];
+  const name = first.targetObject.binding.target.kind === 'listed' ? 'before overlays' : getEnvironmentName(first);
   return {
     qosClass: classes.length > 1 ? 'Mixed QoS' : classes.join(),
-    where: describeWhere(environments.map(([first]) => first)),
-    pods: isCounted
-      ? `${fewestPods < mostPods ? `${fewestPods}–` : ''}${plural(mostPods, 'pod')}`.replace(/–1 pod$/, '$&s')
-      : 'each pod',
-    requests: [addMark(only ? formatAmounts(only.requests).join(', ') : ranges), addMark(ranges)],
+    where: only ? name : `${environments.length} environments`,
+    pods: !hasCounts ? 'each pod' : fewest < most ? `${fewest}–${most} pods` : plural(most, 'pod'),
+    requests: [addMark(only ? formatAmounts(only).join(', ') : ranges), addMark(ranges)],
   };
 }
 
-function describeWhere([first, ...others]: readonly Subject[]): string {
-  if (others.length > 0) return `${others.length + 1} environments`;
-  if (!first) return '';
-  return first.targetObject.binding.target.kind === 'listed' ? 'before overlays' : getEnvironmentName(first);
+function groupByTarget(subjects: readonly Subject[]): Subject[][] {
+  return [...groupBy(subjects, ({ targetObject }) => targetObject.binding.target.id).values()];
+}
+
+/** Formats the smallest and the largest request of CPU and of memory, such as "1–8 CPU, 1Gi–4Gi". */
+function formatRanges(requests: readonly Totals[]): string {
+  return COMPUTE.flatMap((resource) => {
+    const totals = requests.map((amounts) => amounts.get(resource) ?? NOTHING);
+    totals.sort((left, right) => Number(left.nanos - right.nanos));
+    const range = [...new Set([totals[0], totals.at(-1)].map((total = NOTHING) => formatTotal(resource, total)))].join(
+      '–',
+    );
+    return range === '0' ? [] : appendNoun(resource, range);
+  }).join(', ');
 }
 
 function joinParts(where: string, ...parts: string[]): string {
@@ -108,22 +110,15 @@ const MAX_CHANGES_IN_TOOLTIP = 10;
 /** Adds the change since the last commit, as in "Burstable · +8 CPU in prod". Short wordings keep only the change. */
 export function addChangeToHint(analysis: Analysis, baseline: Analysis, hint: FieldHint): FieldHint {
   const { subjects = [], briefWordings = [] } = hint;
-  const changes = [...groupBy(subjects, ({ targetObject }) => targetObject.binding.target.id).values()].flatMap(
-    (inTarget) => {
-      const growth = analysis.growthSince(baseline, inTarget);
-      const parts = growth?.isNew ? ['new'] : growth ? summarizeGrowth(growth) : [];
-      const weight = ['memory', 'cpu'].map((resource) => Math.abs(Number(growth?.requests.get(resource) ?? 0n)));
-      return parts.length > 0 ? [{ subjects: inTarget, parts, weight }] : [];
-    },
-  );
+  const changes = groupByTarget(subjects).flatMap((inTarget) => {
+    const growth = analysis.growthSince(baseline, inTarget);
+    const parts = growth?.isNew ? ['new'] : growth ? summarizeGrowth(growth) : [];
+    const measure = (resource: string): number => Math.abs(Number(growth?.requests.get(resource) ?? 0n));
+    return parts.length > 0 ? [{ inTarget, parts, memory: measure('memory'), cpu: measure('cpu') }] : [];
+  });
   const distinct = [...groupBy(changes, ({ parts }) => parts.join()).values()]
-    .map((group) => ({
-      ...group[0],
-      where: describeEnvironments(listTargets(group.flatMap((change): Subject[] => change.subjects))),
-    }))
-    .sort(
-      (left, right) => (right.weight[0] ?? 0) - (left.weight[0] ?? 0) || (right.weight[1] ?? 0) - (left.weight[1] ?? 0),
-    );
+    .map((group) => ({ ...group[0], where: describeWhere(group.flatMap(({ inTarget }) => inTarget)) }))
+    .sort((left, right) => right.memory - left.memory || right.cpu - left.cpu);
   const [largest] = distinct;
   if (!largest) return hint;
   const { parts, where } = largest;

@@ -3,22 +3,16 @@ import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
 import type { Task } from '../../base/task';
 import { SIDES } from '../../kubernetes/objects/amount';
+import type { Workload } from '../../kubernetes/objects/objects';
 import { childOf, type FieldPath } from '../../kubernetes/objects/origin';
 import { isWritten } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { isHalfTyped, type Manifest } from '../../manifest/manifest';
 import { isOwnText, nodeAt } from '../../syntax/tree';
 import { briefUse, isOld } from '../../usage/words';
-import { appendNoun } from '../figures';
+import { appendNotes, appendNoun } from '../figures';
 import { attachRecommendations, describeMeasured } from '../hover/usage';
-import {
-  describeEnvironments,
-  findContainer,
-  listMeasuredOutcomes,
-  listTargets,
-  normalizeOutcomes,
-  type Outcome,
-} from '../outcomes';
+import { describeWhere, findContainer, listMeasuredOutcomes, normalizeOutcomes, type Outcome } from '../outcomes';
 import type { FieldHint } from './hint';
 
 /** The field beside which one container's use of one resource is shown. */
@@ -30,34 +24,29 @@ interface UsageAnchor extends Outcome {
 /** Returns one hint for each field and resource, covering all environments that the field reaches. */
 export function* hintMeasuredUse(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
   if (!analysis.hasUsageFiles || isHalfTyped(manifest)) return [];
-  const anchors = [...listWorkloadAnchors(analysis, manifest), ...(yield* listValueAnchors(analysis, manifest))];
-  return [...groupBy(anchors, ({ after, resource }) => [...after, resource].join('\0')).values()].flatMap((group) =>
-    buildUsageHint(analysis, group),
-  );
+  const anchors = [...manifest.objects, ...manifest.parts]
+    .flatMap((object) => (object.type === 'workload' ? listWorkloadAnchors(analysis, manifest, object) : []))
+    .concat(yield* listValueAnchors(analysis, manifest));
+  const byField = groupBy(anchors, ({ after, resource }) => [...after, resource].join('\0'));
+  return [...byField.values()].flatMap((group) => buildUsageHint(analysis, group));
 }
 
 /** The hint goes beside the request, or the limit that the request defaults to, or else the container's name. */
-function listWorkloadAnchors(analysis: Analysis, manifest: Manifest): UsageAnchor[] {
-  const workloads = [...manifest.objects, ...manifest.parts].filter((object) => object.type === 'workload');
-  return workloads.flatMap((object) =>
-    object.podSets.flatMap((podSet) => {
-      const subjects = analysis.viewsOf(object, podSet);
-      return (podSet.spec?.containers ?? []).flatMap((container) =>
-        COMPUTE.flatMap((resource) => {
-          const written = SIDES.map((side) => container.resources[side].get(resource)?.origin.path).find(Boolean);
-          const name =
-            isWritten(container) && !manifest.parts.includes(object)
-              ? childOf(container.origin, 'name').path
-              : undefined;
-          const after = [written, name].find((path) => path && isOwnValue(manifest, path));
-          const anchors = after
-            ? subjects.map((subject) => ({ subject, container: container.name, after, resource }))
-            : [];
-          return anchors.filter((anchor) => after !== written || isEffective(manifest, anchor));
-        }),
-      );
-    }),
-  );
+function listWorkloadAnchors(analysis: Analysis, manifest: Manifest, object: Workload): UsageAnchor[] {
+  const isWholeObject = !manifest.parts.includes(object);
+  return object.podSets.flatMap((podSet) => {
+    const subjects = analysis.viewsOf(object, podSet);
+    return (podSet.spec?.containers ?? []).flatMap((container) =>
+      COMPUTE.flatMap((resource) => {
+        const written = SIDES.map((side) => container.resources[side].get(resource)?.origin.path).find(Boolean);
+        const name = isWritten(container) && isWholeObject ? childOf(container.origin, 'name').path : undefined;
+        const after = [written, name].find((path) => path && isOwnValue(manifest, path));
+        if (!after) return [];
+        const anchors = subjects.map((subject) => ({ subject, container: container.name, after, resource }));
+        return anchors.filter((anchor) => after !== written || isEffective(manifest, anchor));
+      }),
+    );
+  });
 }
 
 function* listValueAnchors(analysis: Analysis, manifest: Manifest): Task<UsageAnchor[]> {
@@ -99,8 +88,8 @@ function buildUsageHint(analysis: Analysis, anchors: readonly [UsageAnchor, ...U
     measurement.source === 'metrics-api' && 'one sample',
     measurement.source === 'made-up' && 'made up',
     isOld(measurement, age) && `${age} days ago`,
-  ].filter(Boolean);
-  const note = notes.length > 0 ? ` (${notes.join(', ')})` : '';
-  const where = describeEnvironments(listTargets(withUse.map(({ subject }) => subject)));
+  ];
+  const note = appendNotes('', notes);
+  const where = describeWhere(withUse.map(({ subject }) => subject));
   return [{ after, wordings: [figure + where + note, figure + note, figure], hover: describeMeasured(outcomes) }];
 }

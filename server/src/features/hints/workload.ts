@@ -3,17 +3,17 @@ import type { Feed } from '../../analysis/results';
 import { groupBy, isDeepEqual, startsWith } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
-import { addInto, SIDES, totalsOf, type Side, type Total } from '../../kubernetes/objects/amount';
+import { SIDES, totalsOf, type Side } from '../../kubernetes/objects/amount';
 import type { PodSet, Workload } from '../../kubernetes/objects/objects';
 import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { distinctContainersOf, isWritten, type Container } from '../../kubernetes/objects/pod';
 import { inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { displayExactly, listed } from '../../kubernetes/units';
+import { displayExactly, listed, plural } from '../../kubernetes/units';
 import { isHalfTyped, type Manifest } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { entriesAlong, isOwnText } from '../../syntax/tree';
-import { appendNoun, formatAmounts, formatPercent } from '../figures';
-import { describeEnvironments, findContainer, isOverriddenCount, listDistinctSubjects, listTargets } from '../outcomes';
+import { addTotals, appendNoun, formatAmounts, formatPercent } from '../figures';
+import { describeWhere, findContainer, isOverriddenCount, listDistinctSubjects } from '../outcomes';
 import { findLargestShare, listQuotaShares } from '../quota-share';
 import type { FieldHint, HintPart } from './hint';
 import { listClassWordings, listCountWordings, summarizeSubjects, type HintSummary } from './summary';
@@ -26,10 +26,8 @@ export function hintPodSet(analysis: Analysis, manifest: Manifest, object: Workl
   // A pod set that is an item of a list has no key to put the hint after, so its count is used.
   const anchor =
     typeof podSet.origin.path.at(-1) === 'number' && podSet.count.written ? podSet.count.origin : podSet.origin;
-  const after =
-    object.podSets.length > 1 && anchor.path.length > object.origin.path.length
-      ? anchor
-      : childOf(object.origin, 'kind');
+  const hasOwnField = object.podSets.length > 1 && anchor.path.length > object.origin.path.length;
+  const after = hasOwnField ? anchor : childOf(object.origin, 'kind');
   return [
     buildSummaryHint(after.path, deployed, summary, listClassWordings),
     ...hintInjected(manifest, podSet, deployed),
@@ -59,15 +57,13 @@ function hintInjected(manifest: Manifest, { spec }: PodSet, subjects: readonly S
   const [size, otherSize] = new Set(
     affected.map((subject) => {
       const requests = listInjected(subject).map(({ resources }) => totalsOf(resources.requests));
-      return formatAmounts(requests.reduce(addInto, new Map<string, Total>())).join(', ');
+      return formatAmounts(addTotals(requests)).join(', ');
     }),
   );
-  const where = affected.length < subjects.length ? describeEnvironments(listTargets(affected)) : '';
-  const wordings = [listed(names), `${names.length} ${names.length > 1 ? 'sidecars' : 'sidecar'}`].flatMap(
-    (sidecars) => [
-      ...(size && otherSize === undefined ? [`+ ${sidecars} injected${where}: ${size}`] : []),
-      `+ ${sidecars} injected${where}`,
-    ],
+  const where = affected.length < subjects.length ? describeWhere(affected) : '';
+  const suffixes = size && otherSize === undefined ? [`: ${size}`, ''] : [''];
+  const wordings = [listed(names), plural(names.length, 'sidecar')].flatMap((sidecars) =>
+    suffixes.map((suffix) => `+ ${sidecars} injected${where}${suffix}`),
   );
   return [{ after, wordings }];
 }
@@ -93,9 +89,8 @@ function hintDefaults(
     ...(count < defaults.length ? [{ text: ` +${defaults.length - count}` }] : []),
   ];
   const after = (places.find(({ path }: Origin) => isOwnText(manifest.root, path)) ?? container.origin).path;
-  return [
-    { after, wordings: [...defaults.map((_, index) => buildWording(defaults.length - index)), `default ${side}`] },
-  ];
+  const wordings = defaults.map((_, index) => buildWording(defaults.length - index));
+  return [{ after, wordings: [...wordings, `default ${side}`] }];
 }
 
 function listDefaults(analysis: Analysis, subject: Subject, container: string, side: Side): HintPart[] {

@@ -6,14 +6,13 @@ import { formatPercent } from '../figures';
 import { line, strong, toPlainText, type Block, type Line } from '../markup';
 import {
   createLabeller,
-  describeEnvironments,
+  describeWhere,
   findContainer,
   getClassName,
   isOnePerEnvironment,
   listClassNames,
   listDistinctSubjects,
   listDistinctTitles,
-  listTargets,
 } from '../outcomes';
 import { findLargestShare } from '../quota-share';
 import type { AssessedOutcome } from './consequence';
@@ -34,6 +33,8 @@ import { explainQosClass } from './workload';
 const MAX_ROWS_IN_DETAILS = 50;
 const REQUEST_COLUMNS = COMPUTE_COLUMNS.filter(({ side }) => side === 'requests');
 
+type ColumnGroup = Readonly<{ titles: Line[]; isText?: boolean; fill: (outcome: AssessedOutcome) => Line[] }>;
+
 interface Row {
   readonly label: string;
   readonly cells: readonly Line[];
@@ -44,43 +45,26 @@ interface Row {
 /** A container's row shows its final values and its workload's totals. A workload's row shows only the totals. */
 export function describeComparison(context: CellContext, outcomes: readonly AssessedOutcome[]): HoverContent {
   const getLabel = createLabeller(outcomes);
-  const getClass = ({ subject }: AssessedOutcome): string =>
-    subject.prediction.admission ? getClassName(subject) : '';
-  const hasClasses = new Set(outcomes.map(getClass)).size > 1;
-  const hasQuota = outcomes.some(({ shares }) => shares.length > 0);
-  const hasCost = outcomes.some(({ cost }) => cost);
-  const hasContainers = outcomes.every((outcome) => findContainer(outcome));
-  const values = COMPUTE_COLUMNS.map(buildColumnHeader);
-  const head = [
-    [],
-    ...(hasClasses ? [['Class']] : []),
-    ...(hasContainers ? [...values, ['Pods'], ['Total CPU'], ['memory']] : [['Pods'], ...values]),
-    ...(hasQuota ? [['Quota']] : []),
-    ...(hasCost ? [['A month']] : []),
-  ];
   const ranked = outcomes.toSorted(compareImportance);
+  const groups = chooseColumns(context, outcomes);
+  const head = [[], ...groups.flatMap(({ titles }) => titles)];
   const rows = ranked.map((outcome): Row => ({
     label: getLabel(outcome),
     count: 1,
-    cells: [
-      ...(hasClasses ? [[getClass(outcome)]] : []),
-      ...buildFigureCells(context, outcome, hasContainers),
-      ...(hasQuota ? [buildQuotaCell(outcome)] : []),
-      ...(hasCost ? [outcome.cost ? [formatCost(outcome.cost)] : []] : []),
-    ],
+    cells: groups.flatMap(({ fill }) => fill(outcome)),
   }));
   const buildTable = (shown: readonly Row[]): Block => ({
-    table: [head, ...shown.map(({ label, cells: rowCells }) => [[label], ...rowCells])],
-    figuresFrom: hasClasses ? 2 : 1,
+    table: [head, ...shown.map(({ label, cells }) => [[label], ...cells])],
+    figuresFrom: groups[0]?.isText ? 2 : 1,
   });
 
-  const troubled = ranked.find(({ consequence }) => consequence.isTrouble);
-  const trouble = troubled ? line`${getLabel(troubled)}: ${troubled.consequence.text} ` : [];
+  const failing = ranked.find(({ consequence }) => consequence.isTrouble);
+  const problem = failing ? line`${getLabel(failing)}: ${failing.consequence.text} ` : [];
   const grouped = rows.length > MAX_ROWS ? mergeEqualRows(rows) : rows;
   const { bare, reasoned } = buildFirstLines(outcomes);
   const buildBlocks = (rowCount: number, lead: Line): Block[] => {
     const rest = grouped.slice(rowCount).reduce((sum, { count }) => sum + count, 0);
-    return [lead, buildTable(grouped.slice(0, rowCount)), line`${trouble}${rest ? `${rest} more.` : ''}`];
+    return [lead, buildTable(grouped.slice(0, rowCount)), line`${problem}${rest ? `${rest} more.` : ''}`];
   };
   let rowCount = Math.min(grouped.length, MAX_ROWS + 1);
   while (rowCount > 2 && !isBrief(buildBlocks(rowCount, bare))) rowCount--;
@@ -99,7 +83,7 @@ function buildFirstLines(outcomes: readonly AssessedOutcome[]): { bare: Line; re
   const title = (titles.length === 1 ? titles[0] : subjects[0]?.prediction.object.kind) ?? '';
   const shared = otherClass ? [] : [strong(qosClass), ' '];
   const start = isMany ? line`${titles.length} ${shared}workloads` : line`${shared}${title}`;
-  const named = line`${start}${describeEnvironments(listTargets(subjects))}${markIfEstimated(...subjects.map(({ prediction }) => prediction))}`;
+  const named = line`${start}${describeWhere(subjects)}${markIfEstimated(...subjects.map(({ prediction }) => prediction))}`;
   const [reason, otherReason] = uniqueBy(
     subjects.flatMap(({ prediction: { admission } }) => (admission ? [explainQosClass(admission)] : [])),
     (text) => toPlainText([text]),
@@ -108,13 +92,27 @@ function buildFirstLines(outcomes: readonly AssessedOutcome[]): { bare: Line; re
   return { bare, reasoned: reason && !otherReason ? line`${named}: ${reason}` : bare };
 }
 
+/** Returns the groups of columns that have something to show for these outcomes. */
+function chooseColumns(context: CellContext, outcomes: readonly AssessedOutcome[]): ColumnGroup[] {
+  const hasContainers = outcomes.every((outcome) => findContainer(outcome));
+  const values = COMPUTE_COLUMNS.map(buildColumnHeader);
+  const titles = hasContainers ? [...values, ['Pods'], ['Total CPU'], ['memory']] : [['Pods'], ...values];
+  const groups: ColumnGroup[] = [{ titles, fill: (outcome) => buildFigureCells(context, outcome, hasContainers) }];
+  if (new Set(outcomes.map(({ subject }) => getClassName(subject))).size > 1)
+    groups.unshift({ titles: [['Class']], isText: true, fill: ({ subject }) => [[getClassName(subject)]] });
+  if (outcomes.some(({ shares }) => shares.length > 0))
+    groups.push({ titles: [['Quota']], fill: (outcome) => [buildQuotaCell(outcome)] });
+  if (outcomes.some(({ cost }) => cost))
+    groups.push({ titles: [['A month']], fill: ({ cost }) => [cost ? [formatCost(cost)] : []] });
+  return groups;
+}
+
 function buildFigureCells(context: CellContext, outcome: AssessedOutcome, hasContainers: boolean): Line[] {
   const { admission, replicas, object } = outcome.subject.prediction;
   if (!admission) return [];
   const pods = [String(replicas ?? (isDaemonSet(object) ? '1/node' : 'unknown'))];
-  const totals = (hasContainers ? REQUEST_COLUMNS : COMPUTE_COLUMNS).map((column) => [
-    formatPodTotal(admission, column, replicas ?? 1),
-  ]);
+  const columns = hasContainers ? REQUEST_COLUMNS : COMPUTE_COLUMNS;
+  const totals = columns.map((column) => [formatPodTotal(admission, column, replicas ?? 1)]);
   const container = hasContainers ? findContainer(outcome) : undefined;
   return [...(container ? buildRequirementCells(context, container.resources, COMPUTE_COLUMNS) : []), pods, ...totals];
 }
@@ -138,11 +136,10 @@ function compareImportance(left: AssessedOutcome, right: AssessedOutcome): numbe
 }
 
 function mergeEqualRows(rows: readonly Row[]): Row[] {
-  return [...groupBy(rows, ({ cells: context }) => toPlainText([{ table: [context] }])).values()].map(
-    ([first, ...others]) => ({
-      ...first,
-      label: others.length > 0 ? `${first.label} +${others.length}` : first.label,
-      count: others.length + 1,
-    }),
-  );
+  const groups = groupBy(rows, ({ cells }) => toPlainText([{ table: [cells] }]));
+  return [...groups.values()].map(([{ label, cells }, ...others]) => ({
+    label: others.length > 0 ? `${label} +${others.length}` : label,
+    cells,
+    count: others.length + 1,
+  }));
 }

@@ -8,7 +8,7 @@ import { plural } from '../../kubernetes/units';
 import { isCertainLink, sourceOf } from '../../targets/policy/effective-policy';
 import type { Cost } from '../cost';
 import { formatPercent } from '../figures';
-import { code, line, link, strong, type Inline, type Line } from '../markup';
+import { code, line, link, strong, type Line } from '../markup';
 import type { Outcome } from '../outcomes';
 import { findLargestShare, isOver, type QuotaShare } from '../quota-share';
 
@@ -27,23 +27,17 @@ export interface AssessedOutcome extends Outcome {
 }
 
 export function describeConsequence(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Consequence {
-  const nameQuota = (quota: ResourceQuota): Inline[] => {
-    const source = sourceOf(subject.effectivePolicy, quota);
-    const isAssumed = source && !isCertainLink(subject.targetObject, source);
-    return [link(titleOf(quota), analysis.locationOf({ origin: nameOrigin(quota) })), isAssumed ? ' (a guess)' : ''];
-  };
-  const problem = describeProblem(analysis, subject, shares, nameQuota);
-  return { text: problem ?? describeQuotaShare(subject, shares, nameQuota), isTrouble: problem !== undefined };
+  const problem = describeProblem(analysis, subject, shares);
+  return { text: problem ?? describeQuotaShare(analysis, subject, shares), isTrouble: problem !== undefined };
 }
 
-type QuotaNamer = (quota: ResourceQuota) => Line;
+function nameQuota(analysis: Analysis, subject: Subject, quota: ResourceQuota): Line {
+  const source = sourceOf(subject.effectivePolicy, quota);
+  const isAssumed = source && !isCertainLink(subject.targetObject, source);
+  return [link(titleOf(quota), analysis.locationOf({ origin: nameOrigin(quota) })), isAssumed ? ' (a guess)' : ''];
+}
 
-function describeProblem(
-  analysis: Analysis,
-  subject: Subject,
-  shares: readonly QuotaShare[],
-  nameQuota: QuotaNamer,
-): Line | undefined {
+function describeProblem(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Line | undefined {
   const { refused, replicas, admitted, demands } = subject.prediction;
   if (refused)
     return [strong(`Kubernetes ${certainPartOf(subject.prediction).refused ? '' : 'likely '}refuses it as it stands.`)];
@@ -51,21 +45,22 @@ function describeProblem(
     (demand) => demand.hard.quantity && replicasWithin(demand, demand.hard.quantity.nanos) === admitted,
   );
   if (tightest && replicas && admitted !== undefined && admitted < replicas)
-    return line`${nameQuota(tightest.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
+    return line`${nameQuota(analysis, subject, tightest.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
   const over = shares.find((share) => isOver(share) && share.workloadPercent > 0);
-  if (over) return line`With its other workloads, ${nameQuota(over.quota)} ${strong('runs out')} of ${code(over.key)}.`;
+  if (over)
+    return line`With its other workloads, ${nameQuota(analysis, subject, over.quota)} ${strong('runs out')} of ${code(over.key)}.`;
   const placement = analysis.placementOf(subject);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   return line`The known nodes ${strong(`fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}`)}.`;
 }
 
-function describeQuotaShare({ prediction }: Subject, shares: readonly QuotaShare[], nameQuota: QuotaNamer): Line {
-  const { successor, replicas } = prediction;
+function describeQuotaShare(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Line {
+  const { successor, replicas } = subject.prediction;
   if (successor) return [`${titleOf(successor)} runs these pods in its place.`];
   if (replicas === 0) return ['It runs no pods.'];
   const share = findLargestShare(shares);
-  const maxPods = mostPodsOf(prediction);
+  const maxPods = mostPodsOf(subject.prediction);
   const growth = maxPods !== undefined && maxPods !== replicas ? ` It may scale to ${maxPods}.` : '';
   if (!share?.workloadPercent) return [growth.trim()];
-  return line`It takes ${formatPercent(share.workloadPercent)} of ${code(share.key)} in ${nameQuota(share.quota)}.${growth}`;
+  return line`It takes ${formatPercent(share.workloadPercent)} of ${code(share.key)} in ${nameQuota(analysis, subject, share.quota)}.${growth}`;
 }

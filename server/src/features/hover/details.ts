@@ -33,12 +33,13 @@ export function describeDetails(analysis: Analysis, allOutcomes: readonly Outcom
   const outcomes = allOutcomes.slice(0, MAX_DETAIL_ROWS);
   const perOutcome = outcomes.flatMap(({ subject, container }) => {
     const { admission } = subject.prediction;
-    return (admission?.pod.containers ?? [])
+    if (!admission) return [];
+    return admission.pod.containers
       .filter(({ name }) => name === (container ?? name))
       .map((admitted) => ({
         subject,
         container: admitted.name,
-        cells: admission ? buildCgroupCells(subject, admission, admitted) : [],
+        cells: buildCgroupCells(subject, admission, admitted),
       }));
   });
   // Each environment gets its own rows only if a container's values differ between environments.
@@ -58,7 +59,7 @@ export function describeDetails(analysis: Analysis, allOutcomes: readonly Outcom
     });
   };
   return [
-    { table: [[[], ...CGROUP_HEADER], ...rows], figuresFrom: 1 },
+    { table: [[[], ...CGROUP_FILES.map((name) => [code(name)])], ...rows], figuresFrom: 1 },
     ...buildParagraphs(({ prediction: { admission } }) => (admission ? [describeRunTime(admission)] : [])),
     ...buildParagraphs(({ prediction }) => [assumptionOf(prediction) ?? '']),
     ...buildParagraphs((subject) => describeCountedPolicy(analysis, subject)),
@@ -96,9 +97,7 @@ function describeNodes(analysis: Analysis, subject: Subject): Line {
   return line`${exact ? '' : 'At most '}${fitting} of ${plural(wanted, 'pod')} would fit the ${plural(nodeCount, 'known node')}${citeNodes(subject)}. ${NOT_MODELLED}`;
 }
 
-const CGROUP_HEADER: readonly Line[] = ['cpu.weight', 'cpu.max', 'memory.max', 'oom_score_adj'].map((name) => [
-  code(name),
-]);
+const CGROUP_FILES = ['cpu.weight', 'cpu.max', 'memory.max', 'oom_score_adj'];
 
 function buildCgroupCells(subject: Subject, admission: Admission, container: Container): Line[] {
   const { requests, limits } = container.resources;
@@ -127,16 +126,12 @@ function describeRunTime(admission: Admission): string {
 
 /** The `oom_score_adj` depends on the node's memory, so it is a range if the nodes differ or are unknown. */
 function formatOomScore({ effectivePolicy }: Subject, admission: Admission, container: Container): string {
-  const sizes = new Set(
-    effectivePolicy.cluster.nodes.all.map(
-      (node) => (node.memoryCapacity ?? node.allocatable.get('memory'))?.quantity?.nanos,
-    ),
-  );
-  const scores = [...(sizes.size > 0 ? sizes : [undefined])].map((size) =>
-    oomScoreAdjustment(admission, container, size),
-  );
+  const { all: nodes } = effectivePolicy.cluster.nodes;
+  const sizes = new Set(nodes.map((node) => (node.memoryCapacity ?? node.allocatable.get('memory'))?.quantity?.nanos));
+  if (sizes.size === 0) sizes.add(undefined);
+  const scores = [...sizes].map((size) => oomScoreAdjustment(admission, container, size));
   const knownScores = scores.filter((score) => score !== undefined).sort((left, right) => left - right);
-  if (knownScores.length === 0 || knownScores.length < scores.length) return '3 to 999';
+  if (knownScores.length < scores.length) return '3 to 999';
   return [...new Set([knownScores[0], knownScores.at(-1)])].join(' to ');
 }
 

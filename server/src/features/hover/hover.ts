@@ -1,3 +1,4 @@
+// Finds what the cursor is on, and builds the hover for it. Each kind of field is tried in turn.
 import type { Analysis } from '../../analysis/analysis';
 import { flatMapTask, type Task } from '../../base/task';
 import { keysOf, sidecarNameOf, type Injector, type SizeAnnotation } from '../../kubernetes/estimates/injector';
@@ -7,15 +8,14 @@ import { isCompute } from '../../kubernetes/objects/resource-names';
 import { listed, nounOf } from '../../kubernetes/units';
 import type { Manifest, Value } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
-import type { Span } from '../../syntax/tree';
 import { cursorAt, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from '../cursor';
 import { appendNoun } from '../figures';
 import { findFocus, type Focus } from '../focus';
 import { code, line, strong, type Block, type Line } from '../markup';
 import { listFlowsBelow, listMeasuredOutcomes, normalizeOutcomes } from '../outcomes';
 import { describeHelmReference, findValueReference } from './helm';
-import type { HoverContent } from './layout';
-import { describeHeapSetting, describeHeapShares, describeUnreachableSizeLimit } from './memory';
+import type { HoverAtSpan, HoverContent } from './layout';
+import { describeHeapShares, describeUnreachableSizeLimit, hoverHeapSetting } from './memory';
 import { describeOutcomes, describeOverrides, describeWithoutOutcome } from './outcomes';
 import { describePolicy, describeQuotaLine } from './policy';
 import { attachRecommendations, describeMeasured, summarizeMeasured } from './usage';
@@ -25,8 +25,6 @@ export interface Hover extends HoverContent {
   readonly range: Range;
 }
 
-type HoverAtSpan = (HoverContent & { readonly span: Span }) | undefined;
-
 export function* hover(analysis: Analysis, path: string, position: Position): Task<Hover | undefined> {
   const cursor = cursorAt(analysis, path, position);
   if (!cursor) return undefined;
@@ -34,9 +32,9 @@ export function* hover(analysis: Analysis, path: string, position: Position): Ta
   const content =
     (yield* hoverReference(analysis, cursor)) ??
     (yield* hoverQuantity(analysis, cursor, focus)) ??
-    describeHeapSetting(analysis, cursor) ??
-    describeNamespaceKey(analysis, cursor) ??
-    describeUncounted(analysis, cursor) ??
+    hoverHeapSetting(analysis, cursor) ??
+    hoverNamespaceKey(analysis, cursor) ??
+    hoverUncounted(analysis, cursor) ??
     hoverPolicy(analysis, cursor) ??
     (yield* hoverFocus(analysis, cursor, focus));
   if (!content?.blocks.length) return undefined;
@@ -51,14 +49,8 @@ function* hoverReference(analysis: Analysis, cursor: Cursor): Task<HoverAtSpan> 
     listFlowsBelow(analysis, origin.document as Manifest, origin.path),
   );
   if (flows.length === 0) return { span, blocks: describeHelmReference(analysis, cursor, span) };
-  return {
-    span,
-    ...(yield* describeOutcomes(analysis, cursor.source.path, {
-      outcomes: normalizeOutcomes(flows),
-      isIndirect: true,
-      isOverridden: false,
-    })),
-  };
+  const focus = { outcomes: normalizeOutcomes(flows), isIndirect: true, isOverridden: false };
+  return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, focus)) };
 }
 
 function* hoverQuantity(analysis: Analysis, cursor: Cursor, focus: Focus | undefined): Task<HoverAtSpan> {
@@ -68,33 +60,26 @@ function* hoverQuantity(analysis: Analysis, cursor: Cursor, focus: Focus | undef
     const { resource } = value;
     const outcomes = focus?.quantity ? listMeasuredOutcomes(analysis, focus.outcomes) : [];
     const measured = isCompute(resource) ? describeMeasured(attachRecommendations(outcomes, resource)) : [];
-    const { blocks, details } = describeValue(
-      value,
-      measured.length > 0 ? measured : yield* describeInContext(analysis, cursor, value),
-    );
+    const usage = measured.length > 0 ? measured : yield* describeInContext(analysis, cursor, value);
+    const { blocks, details } = describeValue(value, usage);
     const isMemoryLimit = value.role === 'limits' && value.resource === 'memory';
     const heaps = focus && isMemoryLimit && blocks.length > 0 ? describeHeapShares(focus.outcomes) : [];
-    const overrides = focus && blocks.length > 0 ? describeOverrides(analysis, cursor.source.path, focus, value) : [];
+    const { path } = cursor.source;
+    const overrides = focus && blocks.length > 0 ? describeOverrides({ analysis, path }, focus, value) : [];
     return { span, blocks: [...blocks, ...heaps, ...overrides], details };
   }
   return undefined;
 }
 
 /** Describes what a quantity means in this particular place, such as the use of a quota line. */
-function* describeInContext(
-  analysis: Analysis,
-  cursor: Cursor,
-  { key, amount, annotation }: Value,
-): Task<readonly Block[]> {
+function* describeInContext(analysis: Analysis, cursor: Cursor, { key, amount, annotation }: Value): Task<Block[]> {
   if (annotation) return [describeAnnotation(annotation)];
   const object = findObjectAtCursor(cursor);
   if (object?.type === 'quota') return describeQuotaLine(analysis, yield* analysis.usesOf(object), key);
   const volume = podSetsOf(object)
     .flatMap(({ spec }) => spec?.memoryVolumes ?? [])
     .find(({ sizeLimit }) => sizeLimit === amount);
-  const unreachable =
-    object && volume && describeUnreachableSizeLimit(listSubjectsAtCursor(analysis, cursor, object), volume);
-  return unreachable ? [unreachable] : [];
+  return object && volume ? describeUnreachableSizeLimit(listSubjectsAtCursor(analysis, cursor, object), volume) : [];
 }
 
 function hoverPolicy(analysis: Analysis, cursor: Cursor): HoverAtSpan {
@@ -113,8 +98,6 @@ function* hoverFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefine
   return { span, blocks: [...blocks, ...measured], details };
 }
 
-type Found = (HoverContent & { readonly span: Span }) | undefined;
-
 /** Explains an annotation that sizes an injected sidecar. */
 function describeAnnotation({ injector, side, resource }: SizeAnnotation): Line {
   const defaultAmount = injector.resources?.[side]?.[resource];
@@ -125,7 +108,7 @@ function describeAnnotation({ injector, side, resource }: SizeAnnotation): Line 
 }
 
 /** Builds the hover on a label or an annotation of a Namespace that turns sidecar injection on or off. */
-function describeNamespaceKey(analysis: Analysis, cursor: Cursor): Found {
+function hoverNamespaceKey(analysis: Analysis, cursor: Cursor): HoverAtSpan {
   const object = findObjectAtCursor(cursor);
   if (object?.type !== 'other' || !object.metadata) return undefined;
   const injectors = listSubjectsAtCursor(analysis, cursor, object)[0]?.prediction.policy.injectors ?? [];
@@ -143,7 +126,7 @@ function describeInjector(injector: Injector): Line {
 }
 
 /** Builds the hover on the kind, or on the block of resources, of an object whose pods are not counted. */
-function describeUncounted(analysis: Analysis, cursor: Cursor): Found {
+function hoverUncounted(analysis: Analysis, cursor: Cursor): HoverAtSpan {
   const object = findObjectAtCursor(cursor);
   const gap = object && analysis.gapOf(object);
   if (!gap || !object.uncountedBlock) return undefined;

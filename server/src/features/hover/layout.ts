@@ -1,3 +1,4 @@
+// The shared parts of hovers: the limits on their length, and the cells of their tables.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
@@ -9,14 +10,18 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, type Prediction } from '../../kubernetes/predict';
 import { displayExactly, listed, plural } from '../../kubernetes/units';
 import { listGuessedRanges } from '../../rules/limit-range/assumed-defaults';
+import type { Span } from '../../syntax/tree';
 import { formatTotal } from '../figures';
-import { emphasis, link, toPlainText, type Block, type Line } from '../markup';
+import { emphasis, link, toPlainText, type Block, type Line, type Table } from '../markup';
 
 export interface HoverContent {
   readonly blocks: readonly Block[];
   /** Further blocks that few users need, which are shown on request. */
   readonly details?: readonly Block[];
 }
+
+/** A hover with the text that it is shown for, or undefined if the cursor is on something else. */
+export type HoverAtSpan = (HoverContent & { readonly span: Span }) | undefined;
 
 /** A hover should be read in two seconds, which allows 60 words. One of them is kept for the link to the details. */
 const MAX_WORDS = 59;
@@ -52,11 +57,7 @@ export function buildColumnHeader({ resource, side }: Column): Line {
 }
 
 /** Formats one amount, in italics if it is a default. */
-export function buildAmountCell(
-  { analysis, path }: CellContext,
-  { resource, side }: Column,
-  amount: Amount | undefined,
-): Line {
+export function buildAmountCell({ analysis, path }: CellContext, { resource, side }: Column, amount?: Amount): Line {
   if (!amount) return ['none'];
   const nanos = amount.quantity?.nanos;
   const text =
@@ -102,9 +103,14 @@ export function explainDefaults(subject: Subject, blocks: readonly Requirements[
     ...(amounts.some(({ via }) => via === 'containers') ? ['the containers'] : []),
   ];
   const guessed = listGuessedRanges(subject).filter((range) => ranges.includes(range));
-  const assumption =
-    guessed.length > 0
-      ? ` Assumes that ${listed(guessed.map(titleOf))} ${guessed.length > 1 ? 'apply' : 'applies'} here.`
-      : '';
+  const verb = guessed.length > 1 ? 'apply' : 'applies';
+  const assumption = guessed.length > 0 ? ` Assumes that ${listed(guessed.map(titleOf))} ${verb} here.` : '';
   return sources.length > 0 ? [emphasis(`Defaults from ${listed(sources)}.${assumption}`), ' '] : [];
+}
+
+/** Builds a table of at most `maxRows` rows. If `count` is larger, the last row says how many are left out. */
+export function buildTruncatedTable(head: Line[], rows: readonly Line[][], count: number, maxRows: number): Table {
+  const shown = count > maxRows ? rows.slice(0, maxRows - 1) : rows;
+  const rest = count > shown.length ? [head.map((_, column) => (column ? [] : [`${count - shown.length} more`]))] : [];
+  return { table: [head, ...shown, ...rest], figuresFrom: 1 };
 }

@@ -8,11 +8,11 @@ import { containersOf } from '../../kubernetes/objects/objects';
 import type { MemoryVolume } from '../../kubernetes/objects/pod';
 import { display } from '../../kubernetes/units';
 import { locate } from '../../manifest/locate';
-import { contains, type Span } from '../../syntax/tree';
+import { contains } from '../../syntax/tree';
 import { findObjectAtCursor, listSubjectsAtCursor, type Cursor } from '../cursor';
 import { code, line, strong, toPlainText, type Line } from '../markup';
 import { createLabeller, findContainer, type Outcome } from '../outcomes';
-import type { HoverContent } from './layout';
+import type { HoverAtSpan } from './layout';
 
 const MAX_SHARES = 2;
 
@@ -39,7 +39,7 @@ function listHeapShares(outcome: Outcome): Line[] {
 }
 
 /** Builds the hover on a flag or an environment variable that sizes a heap. */
-export function describeHeapSetting(analysis: Analysis, cursor: Cursor): (HoverContent & { span: Span }) | undefined {
+export function hoverHeapSetting(analysis: Analysis, cursor: Cursor): HoverAtSpan {
   const object = findObjectAtCursor(cursor);
   if (!object) return undefined;
   for (const container of containersOf(object)) {
@@ -47,11 +47,8 @@ export function describeHeapSetting(analysis: Analysis, cursor: Cursor): (HoverC
       if (['other', 'young'].includes(setting.option.sets) || !sizeOf(setting)) continue;
       const span = locate(cursor.manifest, setting.word.field.origin.path, { word: setting.word.text });
       if (!contains(span, cursor.offset)) continue;
-      const outcomes = listSubjectsAtCursor(analysis, cursor, object).map((subject) => ({
-        subject,
-        container: container.name,
-      }));
-      const shares = describeHeapShares(outcomes);
+      const subjects = listSubjectsAtCursor(analysis, cursor, object);
+      const shares = describeHeapShares(subjects.map((subject) => ({ subject, container: container.name })));
       return { span, blocks: shares.length > 0 ? shares : describeWithoutLimit(setting) };
     }
   }
@@ -64,15 +61,13 @@ function describeWithoutLimit(setting: RuntimeSetting): Line[] {
 }
 
 /** Warns that a memory volume cannot reach its `sizeLimit`, because its writers would be OOMKilled first. */
-export function describeUnreachableSizeLimit(
-  subjects: readonly Subject[],
-  { name, sizeLimit }: MemoryVolume,
-): Line | undefined {
+export function describeUnreachableSizeLimit(subjects: readonly Subject[], { name, sizeLimit }: MemoryVolume): Line[] {
   const maximums = subjects.flatMap(({ prediction: { admission } }) => {
     const volume = admission?.pod.memoryVolumes.find((candidate) => candidate.name === name);
     return (admission && volume && reachOf(admission.pod, volume)) ?? [];
   });
   const maximum = maximums.find((nanos) => nanos <= (sizeLimit.quantity?.nanos ?? 0n));
-  if (maximum === undefined) return undefined;
-  return line`It ${strong('cannot get this large')}: its files count as memory, and what writes them is killed at ${display('memory', maximum)}.`;
+  if (maximum === undefined) return [];
+  const reason = `its files count as memory, and what writes them is killed at ${display('memory', maximum)}`;
+  return [line`It ${strong('cannot get this large')}: ${reason}.`];
 }

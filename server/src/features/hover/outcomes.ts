@@ -11,14 +11,7 @@ import { computeCost } from '../cost';
 import { listEntriesAtCursor, type Cursor } from '../cursor';
 import type { Focus } from '../focus';
 import { emphasis, joinLines, line, link, strong, toPlainText, type Block, type Line } from '../markup';
-import {
-  createLabeller,
-  describeEnvironments,
-  findContainer,
-  isOnePerEnvironment,
-  listDistinctSubjects,
-  listTargets,
-} from '../outcomes';
+import { createLabeller, describeWhere, findContainer, isOnePerEnvironment, listDistinctSubjects } from '../outcomes';
 import { listQuotaShares } from '../quota-share';
 import { describeComparison } from './comparison';
 import { describeConsequence, type AssessedOutcome } from './consequence';
@@ -47,7 +40,7 @@ export function* describeOutcomes(
   const subjects = listDistinctSubjects(assessed);
   // One table may represent several releases in an environment. Their number is stated, because the hint adds them up.
   const times = isOnePerEnvironment(subjects) ? '' : `, ${subjects.length} times in all`;
-  const where = describeEnvironments(listTargets(subjects)) + times;
+  const where = describeWhere(subjects) + times;
   const describeOutcome = (outcome: AssessedOutcome): readonly Block[] =>
     outcome.container !== undefined && !isIndirect
       ? describeContainer(context, outcome, where)
@@ -82,21 +75,15 @@ export function describeWithoutOutcome(analysis: Analysis, cursor: Cursor): Bloc
 const MAX_OVERRIDES_LISTED = 4;
 
 /** Lists the environments in which a request or a limit ends up with a different value. */
-export function describeOverrides(
-  analysis: Analysis,
-  path: string,
-  { quantity, outcomes }: Focus,
-  { amount }: Value,
-): Block[] {
-  if (!quantity || analysis.isOutdated(path)) return [];
+export function describeOverrides(context: CellContext, { quantity, outcomes }: Focus, { amount }: Value): Block[] {
+  if (!quantity || context.analysis.isOutdated(context.path)) return [];
   const getLabel = createLabeller(outcomes);
   const changed = outcomes.flatMap((outcome) => {
     const container = findContainer(outcome);
     const final = container?.resources[quantity.side].get(quantity.resource);
     const isSame = final !== undefined && final.quantity?.nanos === amount.quantity?.nanos;
-    return container && !isSame
-      ? [{ label: getLabel(outcome), cell: final ? buildAmountCell({ analysis, path }, quantity, final) : ['removed'] }]
-      : [];
+    if (!container || isSame) return [];
+    return { label: getLabel(outcome), cell: final ? buildAmountCell(context, quantity, final) : ['removed'] };
   });
   const finals = [...groupBy(changed, ({ cell }) => toPlainText([cell])).values()].map(
     ([{ cell, label }, ...others]) => line`${cell} in ${label}${others.length > 0 ? ` +${others.length}` : ''}`,

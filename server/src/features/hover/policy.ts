@@ -9,8 +9,8 @@ import { amountOfKey } from '../../rules/quota/overruns';
 import { targetName } from '../../targets/target-names';
 import { computePercent, describeQuotaUse, formatPercent, formatTotal } from '../figures';
 import { line, link, strong, type Block, type Line } from '../markup';
-import { describeEnvironments, listTargets } from '../outcomes';
-import { MAX_ROWS } from './layout';
+import { describeEnvironments, describeWhere } from '../outcomes';
+import { buildTruncatedTable, MAX_ROWS } from './layout';
 import { ENFORCED_AT_CREATION } from './value';
 
 /** Builds the hover on the kind of a ResourceQuota or a LimitRange, which says what it applies to. */
@@ -19,7 +19,7 @@ export function describePolicy(subjects: readonly Subject[]): Block[] {
   if (!object) return [];
   const effect = object.type === 'quota' ? 'caps the sum of' : 'gives defaults to, and sets bounds on, each of';
   const namespaces = [...new Set(subjects.flatMap(({ targetObject }) => targetObject.namespace ?? []))];
-  const where = describeEnvironments(listTargets(subjects));
+  const where = describeWhere(subjects);
   const named = namespaces.length > 2 ? `${namespaces.length} namespaces` : `namespace ${listed(namespaces)}`;
   const governed =
     namespaces.length > 0
@@ -52,7 +52,7 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
   if (!first) return [];
   if (others.length > 0) {
     const rows = [first, ...others].slice(0, MAX_ROWS).map((lineUse) => buildEnvironmentRow(key, lineUse));
-    return [buildTruncatedTable(['', 'Asked for', 'Allowed', 'Full'], rows, others.length + 1)];
+    return [buildTruncatedTable([[''], ['Asked for'], ['Allowed'], ['Full']], rows, others.length + 1, MAX_ROWS)];
   }
   const { use, hard, isComplete } = first;
   const rows = use.totals.consumers(key, MAX_ROWS).map(({ targetObject: { object }, usage }): Line[] => {
@@ -60,32 +60,16 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
     const name = link(titleOf(object), analysis.locationOf({ origin: nameOrigin(object) }));
     return [[name], [total ? formatTotal(resourceOfKey(key), total) : '']];
   });
-  return [
-    line`${strong(describeQuotaUse(key, use.totals.total(key), hard, isComplete))}${describeEnvironments([use.target])}.`,
-    ...(rows.length > 0
-      ? [buildTruncatedTable(['Largest', 'Asks for'], rows, use.totals.consumerCount(key), MAX_ROWS - 1)]
-      : []),
-  ];
+  const lead = line`${strong(describeQuotaUse(key, use.totals.total(key), hard, isComplete))}${describeEnvironments([use.target])}.`;
+  if (rows.length === 0) return [lead];
+  return [lead, buildTruncatedTable([['Largest'], ['Asks for']], rows, use.totals.consumerCount(key), MAX_ROWS - 1)];
 }
 
 function buildEnvironmentRow(key: string, { use, hard, percent, isComplete }: QuotaLineInTarget): Line[] {
-  const used = use.totals.total(key);
   return [
     [targetName(use.target) ?? 'plain files'],
-    [formatTotal(resourceOfKey(key), { ...used, exact: used.exact && isComplete })],
+    [formatTotal(resourceOfKey(key), use.totals.total(key), isComplete)],
     [hard.quantity ? amountOfKey(key, hard.quantity.nanos) : 'unknown'],
     [percent > 100 ? strong(formatPercent(percent)) : formatPercent(percent)],
   ];
-}
-
-/** Builds a table of at most `maxRows` rows. If `count` is larger, the last row says how many are left out. */
-function buildTruncatedTable(
-  head: readonly string[],
-  rows: readonly Line[][],
-  count: number,
-  maxRows = MAX_ROWS,
-): Block {
-  const shown = count > maxRows ? rows.slice(0, maxRows - 1) : rows;
-  const rest = count > shown.length ? [head.map((_, column) => [column ? '' : `${count - shown.length} more`])] : [];
-  return { table: [head.map((title) => [title]), ...shown, ...rest], figuresFrom: 1 };
 }

@@ -6,18 +6,16 @@ import type { Advice } from '../../usage/advice';
 import { briefUse, citeMeasurement, describeUse } from '../../usage/words';
 import { appendNoun } from '../figures';
 import { code, emphasis, line, strong, type Block, type Chart, type Line } from '../markup';
-import { createLabeller, describeEnvironments, findContainer, listTargets, type MeasuredOutcome } from '../outcomes';
+import { createLabeller, describeWhere, findContainer, type MeasuredOutcome } from '../outcomes';
 import { MAX_ROWS } from './layout';
 
 const CAPTIONS = { cpu: "each day's 95th percentile", memory: "each day's peak" };
 
-type OutcomeWithRecommendation = MeasuredOutcome & { readonly advice: Advice };
+/** A measured container, with the use and the recommendation for one resource. */
+type ResourceUse = MeasuredOutcome & { readonly advice: Advice };
 
 /** Adds the recommendation for one resource to each outcome, and drops the outcomes that have none. */
-export function attachRecommendations(
-  outcomes: readonly MeasuredOutcome[],
-  resource: ComputeResource,
-): OutcomeWithRecommendation[] {
+export function attachRecommendations(outcomes: readonly MeasuredOutcome[], resource: ComputeResource): ResourceUse[] {
   return outcomes.flatMap((outcome) => {
     const advice = outcome.measured[resource];
     return advice ? [{ ...outcome, advice }] : [];
@@ -25,23 +23,21 @@ export function attachRecommendations(
 }
 
 /** Describes one container in full, or several in a table. */
-export function describeMeasured(outcomes: readonly OutcomeWithRecommendation[]): Block[] {
+export function describeMeasured(outcomes: readonly ResourceUse[]): Block[] {
   const [only, second] = outcomes;
   if (!only) return [];
   if (second) return buildUsageTable(outcomes);
   const { subject, container, measured, advice } = only;
   const { resource, use, used, withheld } = advice;
   const where =
-    describeEnvironments(listTargets([subject])) ||
+    describeWhere([subject]) ||
     (subject.targetObject.namespace ? '' : ` in namespace ${measured.measurement.namespace}`);
   const figures = [
     use.typical !== undefined && `typically ${display(resource, use.typical)}`,
     use.peak !== undefined && resource === 'cpu' && `peak ${display(resource, use.peak)}`,
   ].filter(Boolean);
-  const lead =
-    used === undefined
-      ? []
-      : line`${code(container)} ${strong(describeUse(advice))}${where}${figures.length > 0 ? `: ${figures.join(', ')}` : ''}. `;
+  const extras = figures.length > 0 ? `: ${figures.join(', ')}` : '';
+  const lead = used === undefined ? [] : line`${code(container)} ${strong(describeUse(advice))}${where}${extras}. `;
   const { request, heldBy } = computeRecommendedRequest(only);
   const held = heldBy.length > 0 ? `, held by ${listed(heldBy)}` : '';
   const recommendation =
@@ -62,12 +58,12 @@ export function summarizeMeasured([only, second]: readonly MeasuredOutcome[]): B
     return advice?.used === undefined ? [] : [appendNoun(resource, briefUse(advice))];
   });
   if (!only || second || uses.length === 0) return [];
-  const where = describeEnvironments(listTargets([only.subject]));
+  const where = describeWhere([only.subject]);
   return [line`Uses ${strong(listed(uses))}${where}. ${emphasis(toSentence(citeMeasurement(only.measured)))}`];
 }
 
 /** Returns the request that Right-size would write, before quotas and nodes are considered. */
-function computeRecommendedRequest(outcome: OutcomeWithRecommendation): {
+function computeRecommendedRequest(outcome: ResourceUse): {
   request: bigint | undefined;
   heldBy: readonly string[];
 } {
@@ -89,7 +85,7 @@ function describeThrottlingAndKills({ resource, use: { throttled, kills, limit }
   return throttled === 0 ? 'Not throttled.' : kills === 0 ? 'No kill seen.' : '';
 }
 
-function buildUsageChart(outcome: OutcomeWithRecommendation): Block[] {
+function buildUsageChart(outcome: ResourceUse): Block[] {
   const { resource, use } = outcome.advice;
   const container = findContainer(outcome);
   const { request, limit } = (container && sizeOf(container, resource)) ?? {};
@@ -103,23 +99,15 @@ function buildUsageChart(outcome: OutcomeWithRecommendation): Block[] {
   return bars.length > 1 ? [{ chart: { bars, levels, caption: CAPTIONS[resource] } }] : [];
 }
 
-function buildUsageTable(outcomes: readonly OutcomeWithRecommendation[]): Block[] {
+function buildUsageTable(outcomes: readonly ResourceUse[]): Block[] {
   const getLabel = createLabeller(outcomes);
   const rows = outcomes.slice(0, MAX_ROWS).map((outcome): Line[] => {
     const { resource, use, withheld } = outcome.advice;
     const formatCell = (nanos: bigint | undefined): Line => [nanos === undefined ? '' : display(resource, nanos)];
-    const notes = [
-      use.throttled || use.kills ? describeThrottlingAndKills(outcome.advice) : '',
-      withheld ? `No advice: ${withheld}.` : '',
-    ];
-    return [
-      [getLabel(outcome)],
-      [briefUse(outcome.advice)],
-      formatCell(use.typical),
-      formatCell(use.peak),
-      formatCell(computeRecommendedRequest(outcome).request),
-      [notes.join(' ').trim()],
-    ];
+    const incidents = use.throttled || use.kills ? describeThrottlingAndKills(outcome.advice) : '';
+    const notes = `${incidents} ${withheld ? `No advice: ${withheld}.` : ''}`.trim();
+    const figures = [use.typical, use.peak, computeRecommendedRequest(outcome).request].map(formatCell);
+    return [[getLabel(outcome)], [briefUse(outcome.advice)], ...figures, [notes]];
   });
   const sources = [...new Set(outcomes.map(({ measured }) => toSentence(citeMeasurement(measured))))].slice(0, 2);
   const head = ['', 'Uses', 'typical', 'peak', 'Advised', ''].map((text) => [text]);

@@ -1,3 +1,4 @@
+// The hovers of one workload and of one container, and the reasons for their QoS class.
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { QosGap } from '../../kubernetes/admission/qos';
 import { SIDES, times, totalOf } from '../../kubernetes/objects/amount';
@@ -14,6 +15,7 @@ import {
   buildAmountCell,
   buildColumnHeader,
   buildRequirementCells,
+  buildTruncatedTable,
   chooseWording,
   COMPUTE_COLUMNS,
   describeTotalRow,
@@ -25,16 +27,6 @@ import {
   type Column,
 } from './layout';
 
-interface Row {
-  readonly label: string;
-  readonly block: Requirements;
-}
-
-function labelContainer({ name, role, addedBy }: Container): string {
-  if (role === 'init') return `${name} (init)`;
-  return addedBy ? `${name} (${addedBy.isInjected ? 'injected' : 'added'})` : name;
-}
-
 /** Shows the QoS class, a row for each container, the total and the consequence. `isNamed` adds the workload's name. */
 export function describeWorkload(
   context: CellContext,
@@ -45,58 +37,48 @@ export function describeWorkload(
   const { prediction } = subject;
   const { admission, object } = prediction;
   if (!admission) return [];
-  const { pod, runtimeClass } = admission;
   const device = [...admission.requests.keys()].find(isExtended);
   const columns: Column[] = [...COMPUTE_COLUMNS, ...(device ? [{ resource: device, side: 'requests' } as const] : [])];
+  const rows = listResourceBlocks(admission, container);
+  const { pods, label } = describeTotalRow(prediction);
+  const hasOverhead = Boolean(admission.runtimeClass?.overhead.size);
+  const totals = columns.map((column) => formatPodTotal(admission, column, pods));
+  const totalRow = [hasOverhead ? `${label}, with overhead` : label, ...totals].map((text) => [strong(text)]);
+  const needsTotal = rows.length > 1 || prediction.replicas !== 1 || hasOverhead;
+  // Tracing a cell to its source takes time, so the cells are built once for all wordings.
+  const cells = rows
+    .slice(0, MAX_ROWS)
+    .map(([name, block]) => [[name], ...buildRequirementCells(context, block, columns)]);
+  const buildTable = (maxRows: number): Block => {
+    const block = buildTruncatedTable([[], ...columns.map(buildColumnHeader)], cells, rows.length, maxRows);
+    return needsTotal ? { ...block, table: [...block.table, totalRow] } : block;
+  };
+  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${markIfEstimated(prediction)}: ${explainQosClass(admission)}`;
+  const blocks = rows.map(([, block]) => block);
+  const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${formatRoundedCost(cost)} a month.`] : [];
+  const [ending, essential] = [[...consequence.text, ...price], consequence.isTrouble ? consequence.text : []];
+  const endings = [[...explainDefaults(subject, blocks), ...ending], ending, [...essential, ...price]];
+  return chooseWording([
+    ...endings.map((last) => [lead, buildTable(MAX_ROWS), last]),
+    ...[MAX_ROWS, MAX_ROWS - 1, MAX_ROWS - 2].map((maxRows) => [lead, buildTable(maxRows), essential]),
+  ]);
+}
+
+/** Lists the pod-level block and then the containers: the hovered one first, and init and added containers last. */
+function listResourceBlocks({ pod }: Admission, hovered: string | undefined): [label: string, block: Requirements][] {
   const containers = distinctContainersOf(pod).toSorted(
     (left, right) =>
-      Number(right.name === container) - Number(left.name === container) ||
+      Number(right.name === hovered) - Number(left.name === hovered) ||
       Number(left.role === 'init') - Number(right.role === 'init') ||
       Number(left.addedBy !== undefined) - Number(right.addedBy !== undefined),
   );
-  const rows: Row[] = [
-    ...(pod.resources ? [{ label: 'pod level', block: pod.resources }] : []),
-    ...containers.map((admitted) => ({ label: labelContainer(admitted), block: admitted.resources })),
-  ];
-  const { pods, label } = describeTotalRow(prediction);
-  const hasOverhead = Boolean(runtimeClass?.overhead.size);
-  const total = [
-    hasOverhead ? `${label}, with overhead` : label,
-    ...columns.map((column) => formatPodTotal(admission, column, pods)),
-  ];
-  const needsTotal = rows.length > 1 || prediction.replicas !== 1 || hasOverhead;
+  const rows = containers.map((container): [string, Requirements] => [labelContainer(container), container.resources]);
+  return pod.resources ? [['pod level', pod.resources], ...rows] : rows;
+}
 
-  // Tracing a cell to its source takes time, so the cells are built once for all wordings.
-  const filled = rows
-    .slice(0, MAX_ROWS)
-    .map(({ label: name, block }) => [[name], ...buildRequirementCells(context, block, columns)]);
-  const buildTable = (maxRows: number): Block => {
-    const shown = rows.length > maxRows ? filled.slice(0, maxRows - 1) : filled;
-    const table: Line[][] = [
-      [[], ...columns.map(buildColumnHeader)],
-      ...shown,
-      ...(shown.length < rows.length ? [[[`${rows.length - shown.length} more`], ...columns.map(() => [])]] : []),
-      ...(needsTotal ? [total.map((text) => [strong(text)])] : []),
-    ];
-    return { table, figuresFrom: 1 };
-  };
-  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${markIfEstimated(prediction)}: ${explainQosClass(admission)}`;
-  const defaults = explainDefaults(
-    subject,
-    rows.map(({ block }) => block),
-  );
-  const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${formatRoundedCost(cost)} a month.`] : [];
-  const essential = consequence.isTrouble ? consequence.text : [];
-  return chooseWording([
-    ...[
-      [...defaults, ...consequence.text, ...price],
-      [...consequence.text, ...price],
-      [...essential, ...price],
-      essential,
-    ].map((last) => [lead, buildTable(MAX_ROWS), last]),
-    [lead, buildTable(MAX_ROWS - 1), essential],
-    [lead, buildTable(MAX_ROWS - 2), essential],
-  ]);
+function labelContainer({ name, role, addedBy }: Container): string {
+  if (role === 'init') return `${name} (init)`;
+  return addedBy ? `${name} (${addedBy.isInjected ? 'injected' : 'added'})` : name;
 }
 
 const ROW_NAMES: Readonly<Record<string, string>> = { cpu: 'CPU', memory: 'Memory' };

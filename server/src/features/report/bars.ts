@@ -1,7 +1,8 @@
-import type { Breakdown, WorkloadEntry } from '../../analysis/report-model';
-import { addInto, NOTHING, plus, type Total, type Totals } from '../../kubernetes/objects/amount';
+// The bars of the report: use against a limit, and each requester's share of all requests.
+import type { Breakdown, EnvironmentTotals, WorkloadEntry } from '../../analysis/report-model';
+import { NOTHING, plus, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { displayTotal } from '../../kubernetes/units';
-import { computePercent, formatCounted, formatPercent, formatTotal } from '../figures';
+import { addTotals, appendNotes, computePercent, formatCounted, formatPercent, formatTotal } from '../figures';
 import type { Bar, Share } from './view';
 
 const MAX_SEGMENTS = 12;
@@ -31,12 +32,9 @@ export function buildBar(
     segments.push({ name: `${rest.length} more`, location: undefined, ...describeAmount(restTotal) });
   const [amount, { percent }] = [formatCounted(resource, sum, isComplete, allowed), describeAmount(sum)];
   const over = allowed !== undefined && sum.nanos > allowed;
-  const notes = [
-    ...(allowed && percent < MAX_PERCENT && (sum.exact || sum.nanos > 0n) ? [formatPercent(percent)] : []),
-    ...(over ? [overLabel] : []),
-  ];
-  if (sum.nanos === 0n && !isComplete) return { figure: 'unknown', percent, over, segments };
-  return { figure: notes.length > 0 ? `${amount} (${notes.join(', ')})` : amount, percent, over, segments };
+  const hasPercent = !!allowed && percent < MAX_PERCENT && (sum.exact || sum.nanos > 0n);
+  const figure = appendNotes(amount, [hasPercent && formatPercent(percent), over && overLabel]);
+  return { figure: sum.nanos === 0n && !isComplete ? 'unknown' : figure, percent, over, segments };
 }
 
 const MAX_SHARES = 12;
@@ -45,17 +43,14 @@ const MAX_SHARES = 12;
 type Requester = Omit<Share, 'cpu' | 'memory'> & { readonly requests: Totals };
 
 /** Returns each requester's share of all requests, the largest first. The smallest are combined into a last entry. */
-export function buildShares(requesters: readonly Requester[]): Share[] {
-  const addRequests = (group: readonly Requester[]): Totals =>
-    group.reduce((sum, { requests }) => addInto(sum, requests), new Map<string, Total>());
+function buildShares(requesters: readonly Requester[]): Share[] {
+  const addRequests = (group: readonly Requester[]): Totals => addTotals(group.map(({ requests }) => requests));
   const grandTotal = addRequests(requesters);
   const toShare = ({ requests, ...identity }: Requester): Share => {
     const describePart = (resource: string): Share['cpu'] => {
       const total = requests.get(resource) ?? NOTHING;
-      return {
-        text: formatTotal(resource, total),
-        percent: computePercent(total.nanos, grandTotal.get(resource)?.nanos ?? 0n),
-      };
+      const percent = computePercent(total.nanos, grandTotal.get(resource)?.nanos ?? 0n);
+      return { text: formatTotal(resource, total), percent };
     };
     return { ...identity, cpu: describePart('cpu'), memory: describePart('memory') };
   };
@@ -84,6 +79,16 @@ export function buildWorkloadShares(workloads: readonly WorkloadEntry[]): Share[
         requests: workload.sum.requests,
       })),
   );
+}
+
+export function buildEnvironmentShares(environments: readonly EnvironmentTotals[]): Share[] {
+  const requesters = environments.map(({ target, requests, isComplete }) => {
+    const totals = [...requests].map(
+      ([name, total]) => [name, { ...total, exact: total.exact && isComplete }] as const,
+    );
+    return { name: target.title, note: '', scope: { target: target.id }, requests: new Map(totals) };
+  });
+  return buildShares(requesters);
 }
 
 export function formatWorkloadName({ kind, name = kind, podSet }: WorkloadEntry): string {

@@ -19,7 +19,7 @@ export function buildFiguresWithCost(sum: Sum, cost: Cost | undefined, isComplet
     if (!total) return { text: 'none', order: Number.MAX_VALUE };
     if (total.nanos === 0n && !(total.exact && isComplete)) return UNKNOWN;
     if (total.nanos === 0n) return { text: count > 0 || !exact ? 'none' : '0', order: 0 };
-    return { text: formatTotal(resource, { ...total, exact: total.exact && isComplete }), order: Number(total.nanos) };
+    return { text: formatTotal(resource, total, isComplete), order: Number(total.nanos) };
   };
   const buildCostCell = (): Cell => {
     // Requests with nothing billed can only come from Jobs.
@@ -27,13 +27,9 @@ export function buildFiguresWithCost(sum: Sum, cost: Cost | undefined, isComplet
       return { text: 'not priced', order: 0 };
     return cost && (cost.exact || cost.most > 0) ? { text: formatCost(cost), order: cost.most } : UNKNOWN;
   };
+  const isExact = exact && isComplete;
   return {
-    pods:
-      exact && isComplete
-        ? { text: String(count), order: count }
-        : count > 0
-          ? { text: `≥${count}`, order: count }
-          : UNKNOWN,
+    pods: isExact || count > 0 ? { text: `${isExact ? '' : '≥'}${count}`, order: count } : UNKNOWN,
     cpuRequest: buildCell('requests', 'cpu'),
     cpuLimit: buildCell('limits', 'cpu'),
     memoryRequest: buildCell('requests', 'memory'),

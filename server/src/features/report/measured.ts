@@ -1,17 +1,24 @@
 // The report's section on measured use: workloads ranked by waste and by risk.
-import { compareRisks, type MeasuredEntry, type Risk, type WorkloadEntry } from '../../analysis/report-model';
-import { groupBy } from '../../base/collections';
-import { addInto, compareSizes, type Total, type Totals } from '../../kubernetes/objects/amount';
+import {
+  compareRisks,
+  type Billed,
+  type MeasuredEntry,
+  type Risk,
+  type WorkloadEntry,
+} from '../../analysis/report-model';
+import { uniqueBy } from '../../base/collections';
+import { compareSizes, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { displayExactly, listed, listedBriefly, nounOf, plural, spell } from '../../kubernetes/units';
-import type { Advice, MeasuredContainer } from '../../usage/advice';
+import { displayExactly, listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
 import { citeSource } from '../../usage/words';
-import { addCosts, computeCost, costToJson, formatRoundedCost, type Cost } from '../cost';
-import { formatAmounts } from '../figures';
+import { addCosts, computeCost, formatRoundedCost, type Cost } from '../cost';
+import { addTotals, formatAmounts } from '../figures';
 import { formatWorkloadName } from './bars';
 import type { MeasuredView, RankedWorkload } from './view';
 
-type MeasuredWorkload = WorkloadEntry & { readonly measured: MeasuredEntry };
+export type MeasuredWorkload = WorkloadEntry & { readonly measured: MeasuredEntry };
+
+type Rankings = Record<'measuredOnly' | 'waste' | 'risks', MeasuredWorkload[]>;
 
 const RISK_PHRASES: Record<Risk['type'], (risk: Risk, value: string) => string> = {
   killed: (_, value) => (value ? `was killed at a limit of ${value}` : 'was OOMKilled'),
@@ -21,20 +28,18 @@ const RISK_PHRASES: Record<Risk['type'], (risk: Risk, value: string) => string> 
     `uses ${percent}% of its ${nounOf(resource)} request of ${value}`,
 };
 
-export function rankWorkloads(
-  workloads: readonly WorkloadEntry[],
-): Record<'all' | 'waste' | 'risks', MeasuredWorkload[]> {
-  const all = workloads.filter((workload): workload is MeasuredWorkload => workload.measured !== undefined);
+export function rankWorkloads(workloads: readonly WorkloadEntry[]): Rankings {
+  const measuredOnly = workloads.filter((workload): workload is MeasuredWorkload => workload.measured !== undefined);
   return {
-    all,
-    waste: all
+    measuredOnly,
+    waste: measuredOnly
       .filter(({ measured }) => measured.waste.size > 0)
       .sort(
         (left, right) =>
           computeWastedCost(right).least - computeWastedCost(left).least ||
           compareSizes(right.measured.waste, left.measured.waste),
       ),
-    risks: all
+    risks: measuredOnly
       .flatMap((entry) => entry.measured.risks.slice(0, 1).map((worst) => ({ entry, worst })))
       .sort((left, right) => compareRisks(left.worst, right.worst))
       .map(({ entry }) => entry),
@@ -42,59 +47,51 @@ export function rankWorkloads(
 }
 
 export function buildMeasuredView(workloads: readonly WorkloadEntry[]): MeasuredView | undefined {
-  const { all, waste, risks } = rankWorkloads(workloads);
+  const { measuredOnly, waste, risks } = rankWorkloads(workloads);
   const mismatches = [...new Set(workloads.flatMap(({ nameMismatch }) => nameMismatch ?? []))];
-  if (all.length === 0)
+  if (measuredOnly.length === 0)
     return mismatches.length > 0 ? { summary: mismatches.join(' '), note: '', risks: [], waste: [] } : undefined;
-  const hasSeveral = (key: 'target' | 'namespace'): boolean =>
-    workloads.some((workload) => workload[key] !== workloads[0]?.[key]);
+  const hasSeveral = (key: 'target' | 'namespace'): boolean => new Set(workloads.map((entry) => entry[key])).size > 1;
   const [showsTarget, showsNamespace] = [hasSeveral('target'), hasSeveral('namespace')];
   const toRow = (entry: MeasuredWorkload, text: string): RankedWorkload => {
     const where = [showsTarget && entry.target.title, showsNamespace && entry.namespace].filter(Boolean).join(' › ');
-    return {
-      name: formatWorkloadName(entry),
-      note: entry.kind + (where && ` in ${where}`),
-      location: entry.location,
-      text,
-    };
+    const note = entry.kind + (where && ` in ${where}`);
+    return { name: formatWorkloadName(entry), note, location: entry.location, text };
   };
-  const total = waste.reduce((sum, { measured }) => addInto(sum, measured.waste), new Map<string, Total>());
-  const sources = groupBy(
-    all.flatMap(({ measured }) => measured.containers).sort((left, right) => right.age - left.age),
-    ({ measurement, context }) => `${measurement.source}\0${context}`,
-  );
-  const citations = [...sources.values()].map(
-    ([{ measurement, age, context }]) => `${citeSource(measurement, age)}, context ${context}`,
-  );
-  const withoutRecommendation = all.filter(({ measured }) =>
-    measured.containers.some((container) => COMPUTE.some((resource) => container[resource]?.withheld)),
-  );
+  const total = addTotals(waste.map(({ measured }) => measured.waste));
+  const atRisk = `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`;
+  const wasted = `Requests waste ${describeWaste(total, addCosts(waste.map(computeWastedCost)))}.`;
   return {
-    summary: [
-      risks.length > 0
-        ? `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`
-        : 'No risk was found.',
-      waste.length > 0
-        ? `Requests waste ${describeWaste(total, addCosts(waste.map(computeWastedCost)))}.`
-        : 'No request is far above its use.',
-    ].join(' '),
-    note: [
-      `${all.length} of ${plural(workloads.length, 'workload')} measured, from ${citations.join('; ')}.`,
-      ...(withoutRecommendation.length > 0
-        ? [
-            `An autoscaler, or too little data, leaves values of ${listedBriefly([...new Set(withoutRecommendation.map(formatWorkloadName))])} without advice.`,
-          ]
-        : []),
-      ...mismatches,
-    ].join(' '),
+    summary: `${risks.length > 0 ? atRisk : 'No risk was found.'} ${waste.length > 0 ? wasted : 'No request is far above its use.'}`,
+    note: [describeCoverage(measuredOnly, workloads.length), ...mismatches].join(' '),
     waste: waste.map((entry) => toRow(entry, describeWaste(entry.measured.waste, computeWastedCost(entry)))),
     risks: risks.map((entry) => toRow(entry, entry.measured.risks.map(describeRisk).join('; '))),
   };
 }
 
-function computeWastedCost({ measured: { waste, isPriced }, target }: MeasuredWorkload): Cost {
+/** Says how many workloads were measured, from which sources, and which of them got no recommendation. */
+function describeCoverage(workloads: readonly MeasuredWorkload[], totalCount: number): string {
+  const oldestFirst = workloads
+    .flatMap(({ measured }) => measured.containers)
+    .sort((left, right) => right.age - left.age);
+  const sources = uniqueBy(oldestFirst, ({ measurement, context }) => `${measurement.source}\0${context}`);
+  const citations = sources.map(
+    ({ measurement, age, context }) => `${citeSource(measurement, age)}, context ${context}`,
+  );
+  const coverage = `${workloads.length} of ${plural(totalCount, 'workload')} measured, from ${citations.join('; ')}.`;
+  const lacksRecommendation = ({ measured }: MeasuredWorkload): boolean =>
+    measured.containers.some((container) => COMPUTE.some((resource) => container[resource]?.withheld));
+  const names = listedBriefly([...new Set(workloads.filter(lacksRecommendation).map(formatWorkloadName))]);
+  return coverage + (names && ` An autoscaler, or too little data, leaves values of ${names} without advice.`);
+}
+
+export function getBilledWaste({ waste, isPriced }: MeasuredEntry): Billed {
   const billed = isPriced ? waste : new Map<string, Total>();
-  return computeCost({ least: billed, most: billed }, target.prices);
+  return { least: billed, most: billed };
+}
+
+function computeWastedCost({ measured, target }: MeasuredWorkload): Cost {
+  return computeCost(getBilledWaste(measured), target.prices);
 }
 
 function describeWaste(waste: Totals, cost: Cost | undefined): string {
@@ -103,48 +100,4 @@ function describeWaste(waste: Totals, cost: Cost | undefined): string {
 
 function describeRisk(risk: Risk): string {
   return `${risk.container} ${RISK_PHRASES[risk.type](risk, risk.value === undefined ? '' : displayExactly(risk.resource, risk.value))}`;
-}
-
-export function wasteToJson(entry: MeasuredWorkload): object {
-  const amounts = COMPUTE.map((resource) => [
-    resource,
-    spell(resource, entry.measured.waste.get(resource)?.nanos ?? 0n),
-  ]);
-  return { ...Object.fromEntries(amounts), cost: costToJson(computeWastedCost(entry), entry.target.prices) } as object;
-}
-
-export function risksToJson({ measured }: MeasuredWorkload): object {
-  return {
-    risks: measured.risks.map(({ type, container, resource, percent }) => ({ type, container, resource, percent })),
-  };
-}
-
-export function usageToJson({
-  measurement: { source, date, hours, runs },
-  context,
-  cpu,
-  memory,
-}: MeasuredContainer): object {
-  const resourceToJson = ({ resource, use, used, request, withheld }: Advice): object => {
-    const spellOrNull = (nanos: bigint | undefined): string | null =>
-      nanos === undefined ? null : spell(resource, nanos);
-    const incidents = resource === 'cpu' ? { throttled: use.throttled ?? null } : { kills: use.kills ?? null };
-    return {
-      used: spellOrNull(used),
-      typical: spellOrNull(use.typical),
-      peak: spellOrNull(use.peak),
-      ...incidents,
-      advised: spellOrNull(request),
-      withheld: withheld ?? null,
-    };
-  };
-  return {
-    context,
-    source,
-    date,
-    hours: hours ?? null,
-    runs: runs ?? null,
-    cpu: cpu ? resourceToJson(cpu) : null,
-    memory: memory ? resourceToJson(memory) : null,
-  };
 }

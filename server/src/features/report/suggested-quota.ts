@@ -4,7 +4,7 @@ import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { listed, listedBriefly, plural, spellAtLeast } from '../../kubernetes/units';
 import { amountOfKey } from '../../rules/quota/overruns';
 import { toYaml } from '../../syntax/edit/emit';
-import { toPlainText, words, type Block } from '../markup';
+import { buildTextTable, toPlainText, words, type Block } from '../markup';
 import { titleOfNotCounted } from '../not-counted';
 
 const QUOTA_NAME = 'workloads';
@@ -46,10 +46,7 @@ function printComment(needs: QuotaNeeds): string {
   const blocks: Block[] = [
     words(`For ${where}: ${plural(workloadCount, 'workload')}.`),
     [METHOD],
-    {
-      table: [['', 'Steady', 'Autoscaled', 'With a rollout'], ...rows].map((row) => row.map((cell) => [cell])),
-      figuresFrom: 1,
-    },
+    { ...buildTextTable([['', 'Steady', 'Autoscaled', 'With a rollout'], ...rows]), figuresFrom: 1 },
     ...notes.map(words),
     ['Not counted:'],
     { list: listExclusions(needs).map(words) },

@@ -1,18 +1,9 @@
 import type { ReportModel } from '../../analysis/report-model';
-import { strong, words, type Block, type Line } from '../markup';
+import { buildTextTable, strong, words, type Block } from '../markup';
 import { summaryOfNotCounted } from '../not-counted';
 import { splitIntoSections } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
-import type {
-  Figures,
-  MeasuredView,
-  NodesView,
-  Overview,
-  OverviewRow,
-  QuotaView,
-  RankedWorkload,
-  TargetView,
-} from './view';
+import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
 
 const FIGURE_COLUMNS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
 
@@ -45,36 +36,27 @@ function buildOverviewTable({ environments, total }: Overview): Block {
     ];
   });
   const head = ['Environment', 'Namespace', ...FIGURE_COLUMNS, 'Fullest quota line', 'Notes'];
-  return buildFigureTable(
-    [head, ...rows, ...(environments.length > 1 ? [['Total', '', ...listFigureTexts(total)]] : [])],
-    2,
-  );
+  if (environments.length > 1) rows.push(['Total', '', ...listFigureTexts(total)]);
+  return buildFigureTable(head, rows, 2);
 }
 
 function buildMeasuredBlocks({ summary, note, risks, waste }: MeasuredView): Block[] {
-  const buildRanking = (title: string, rows: readonly RankedWorkload[]): Block[] =>
-    rows.length > 0
-      ? [buildTable([['Workload', '', title], ...rows.map((row) => [row.name, row.note, row.text])])]
-      : [];
-  return [
-    { heading: 'Measured use' },
-    [summary],
-    ...buildRanking('Risk', risks),
-    ...buildRanking('Waste', waste),
-    words(note),
-  ];
+  const rankings = Object.entries({ Risk: risks, Waste: waste }).filter(([, rows]) => rows.length > 0);
+  const tables = rankings.map(([title, rows]) =>
+    buildTextTable([['Workload', '', title], ...rows.map((row) => [row.name, row.note, row.text])]),
+  );
+  return [{ heading: 'Measured use' }, [summary], ...tables, words(note)];
 }
 
 function buildTargetBlocks(label: string, view: TargetView): Block[] {
   const { workloads, quotas, nodes, notCounted, note } = view;
+  const uncounted = [...new Set(notCounted.map(({ name }) => name))];
   return [
     { heading: label },
     ...(workloads.length > 0 ? [buildWorkloadTable(view), [note]] : []),
     ...quotas.flatMap(buildQuotaBlocks),
     ...nodes.flatMap(buildNodeBlocks),
-    ...(notCounted.length > 0
-      ? [[`Not counted here: ${[...new Set(notCounted.map(({ name }) => name))].join(', ')}.`]]
-      : []),
+    ...(uncounted.length > 0 ? [[`Not counted here: ${uncounted.join(', ')}.`]] : []),
   ];
 }
 
@@ -88,10 +70,8 @@ function buildWorkloadTable({ workloads, total }: TargetView): Block {
     row.eachPod,
     row.remarks.join('; '),
   ]);
-  return buildFigureTable(
-    [head, ...rows, ...(rows.length > 1 ? [['Total', '', '', ...listFigureTexts(total)]] : [])],
-    3,
-  );
+  if (rows.length > 1) rows.push(['Total', '', '', ...listFigureTexts(total)]);
+  return buildFigureTable(head, rows, 3);
 }
 
 function listFigureTexts({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost }: Figures): string[] {
@@ -99,15 +79,11 @@ function listFigureTexts({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimi
 }
 
 /** Builds a table whose figures start at column `figuresFrom`. Empty columns after the figures are dropped. */
-function buildFigureTable(rows: readonly (readonly string[])[], figuresFrom: number): Block {
-  const [head = [], ...body] = rows;
+function buildFigureTable(head: readonly string[], body: readonly string[][], figuresFrom: number): Block {
   const figuresTo = figuresFrom + FIGURE_COLUMNS.length;
   const kept = [...head.keys()].filter((column) => column < figuresTo || body.some((row) => row[column]));
-  return { ...buildTable(rows.map((row) => kept.map((column) => row[column] ?? ''))), figuresFrom, figuresTo };
-}
-
-function buildTable(rows: readonly (readonly string[])[]): { table: Line[][] } {
-  return { table: rows.map((row) => row.map((cell): Line => [cell])) };
+  const rows = [head, ...body].map((row) => kept.map((column) => row[column] ?? ''));
+  return { ...buildTextTable(rows), figuresFrom, figuresTo };
 }
 
 function buildQuotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
@@ -121,25 +97,16 @@ function buildQuotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
       .join(', '),
   ]);
   const title = strong(`ResourceQuota ${name}${namespace ? ` in namespace ${namespace}` : ''}`);
-  return [[title], buildTable([['Key', 'Hard', 'Steady', 'Rollout', 'Autoscaled', 'Largest'], ...rows])];
+  return [[title], buildTextTable([['Key', 'Hard', 'Steady', 'Rollout', 'Autoscaled', 'Largest'], ...rows])];
 }
 
 function buildNodeBlocks({ title, lines, note, evictionAssumption, evictionOrder }: NodesView): Block[] {
-  const rows = lines.map(({ resource, allocatable, requests, limits }) => [
-    resource,
-    allocatable,
-    requests.figure,
-    limits?.figure ?? '-',
-  ]);
+  const rows = lines.map((line) => [line.resource, line.allocatable, line.requests.figure, line.limits?.figure ?? '-']);
   const evictions = [
     [strong('Likely eviction order')],
     { list: evictionOrder.map(({ name, reason }) => [`${name}: ${reason}`]) },
     [evictionAssumption],
   ];
-  return [
-    [strong(title)],
-    buildTable([['Resource', 'Allocatable', 'Requests', 'Limits'], ...rows]),
-    [note],
-    ...(evictionOrder.length > 0 ? evictions : []),
-  ];
+  const table = buildTextTable([['Resource', 'Allocatable', 'Requests', 'Limits'], ...rows]);
+  return [[strong(title)], table, [note], ...(evictionOrder.length > 0 ? evictions : [])];
 }

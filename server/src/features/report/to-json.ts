@@ -6,6 +6,7 @@ import type {
   QuotaEntry,
   ReportModel,
   RequestsAndLimits,
+  Risk,
   WorkloadEntry,
 } from '../../analysis/report-model';
 import { UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
@@ -13,9 +14,10 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { formatQuantity } from '../../kubernetes/quantity';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { spell } from '../../kubernetes/units';
-import { computeCost, costToJson } from '../cost';
-import { notCountedJson } from '../not-counted';
-import { rankWorkloads, risksToJson, usageToJson, wasteToJson } from './measured';
+import type { Advice, MeasuredContainer } from '../../usage/advice';
+import { costToJson } from '../cost';
+import { locationToJson, notCountedJson } from '../not-counted';
+import { getBilledWaste, rankWorkloads, type MeasuredWorkload } from './measured';
 
 type Quantities = Record<string, string | null>;
 
@@ -25,8 +27,7 @@ export function toJson(
   nameOfFile: (path: string) => string,
 ): object {
   const locate = ({ location, target, part }: ObjectEntry): object => ({
-    file: location ? nameOfFile(location.file) : null,
-    line: location ? location.range.start.line + 1 : null,
+    ...locationToJson(location, nameOfFile),
     target: part ?? target.label,
     environment: target.label,
   });
@@ -51,57 +52,71 @@ export function toJson(
     })),
     notCounted: notCountedJson(notCounted, nameOfFile),
     waste: ranked.waste.map((workload) => ({ ...identify(workload), ...wasteToJson(workload) })),
-    risks: ranked.risks.map((workload) => ({ ...identify(workload), ...risksToJson(workload) })),
+    risks: ranked.risks.map((workload) => ({ ...identify(workload), risks: workload.measured.risks.map(riskToJson) })),
   };
 }
 
-function workloadToJson({
-  target,
-  kind,
-  name,
-  podSet,
-  namespace,
-  replicas,
-  admitted,
-  admittedTogether,
-  schedulable,
-  scheduledTogether,
-  qosClass,
-  isEstimate,
-  containers,
-  pod,
-  sum,
-  measured,
-}: WorkloadEntry): object {
+function workloadToJson(workload: WorkloadEntry): object {
+  const { target, podSet, pod, measured } = workload;
   const findUsage = (containerName: string): object | undefined => {
     const container = measured?.containers.find(({ measurement }) => measurement.container === containerName);
     return container && { usage: usageToJson(container) };
   };
-  const sidesToJson = ({ requests, limits }: RequestsAndLimits): object => ({
-    requests: quantitiesToJson(requests),
-    limits: quantitiesToJson(limits),
-  });
+
   return {
     beforeOverlays: target.beforeOverlays,
-    kind,
-    name: name ?? null,
+    kind: workload.kind,
+    name: workload.name ?? null,
     ...(podSet && { podSet }),
-    namespace: namespace ?? null,
-    replicas: replicas ?? null,
-    admitted: admitted ?? null,
-    admittedTogether: admittedTogether ?? null,
-    schedulable: schedulable ?? null,
-    scheduledTogether: scheduledTogether ?? null,
-    qosClass: qosClass ?? null,
-    estimated: isEstimate,
-    containers: containers.map(({ name: containerName, addedBy, ...values }) => ({
-      name: containerName,
+    namespace: workload.namespace ?? null,
+    replicas: workload.replicas ?? null,
+    admitted: workload.admitted ?? null,
+    admittedTogether: workload.admittedTogether ?? null,
+    schedulable: workload.schedulable ?? null,
+    scheduledTogether: workload.scheduledTogether ?? null,
+    qosClass: workload.qosClass ?? null,
+    estimated: workload.isEstimate,
+    containers: workload.containers.map(({ name, addedBy, ...values }) => ({
+      name,
       ...(addedBy && { [addedBy.isInjected ? 'injectedBy' : 'addedBy']: addedBy.tool }),
-      ...sidesToJson(values),
-      ...findUsage(containerName),
+      ...requirementsToJson(values),
+      ...findUsage(name),
     })),
-    pod: pod ? sidesToJson(pod) : null,
-    cost: costToJson(computeCost(sum.billed, target.prices), target.prices),
+    pod: pod ? requirementsToJson(pod) : null,
+    cost: costToJson(workload.sum.billed, target.prices),
+  };
+}
+
+function wasteToJson({ measured, target }: MeasuredWorkload): object {
+  const [cpu, memory] = COMPUTE.map((resource) => spell(resource, measured.waste.get(resource)?.nanos ?? 0n));
+  return { cpu, memory, cost: costToJson(getBilledWaste(measured), target.prices) };
+}
+
+function riskToJson({ type, container, resource, percent }: Risk): object {
+  return { type, container, resource, percent };
+}
+
+function usageToJson({ measurement, context, cpu, memory }: MeasuredContainer): object {
+  const { source, date, hours = null, runs = null } = measurement;
+  return {
+    context,
+    source,
+    date,
+    hours,
+    runs,
+    cpu: cpu ? useToJson(cpu) : null,
+    memory: memory ? useToJson(memory) : null,
+  };
+}
+
+function useToJson({ resource, use, used, request, withheld }: Advice): object {
+  return {
+    used: spellIfKnown(resource, used),
+    typical: spellIfKnown(resource, use.typical),
+    peak: spellIfKnown(resource, use.peak),
+    ...(resource === 'cpu' ? { throttled: use.throttled ?? null } : { kills: use.kills ?? null }),
+    advised: spellIfKnown(resource, request),
+    withheld: withheld ?? null,
   };
 }
 
@@ -129,7 +144,7 @@ export function totalsToJson({ target, pods, isComplete, requests, limits, bille
     complete: isComplete,
     requests: spellTotals(requests),
     limits: spellTotals(limits),
-    cost: costToJson(computeCost(billed, target.prices, isComplete), target.prices),
+    cost: costToJson(billed, target.prices, isComplete),
   };
 }
 
@@ -140,10 +155,7 @@ function nodesToJson({ target, count, isComplete, lines, evictionOrder }: NodesE
     complete: isComplete,
     count,
     allocatable: Object.fromEntries(
-      lines.map(({ resource, allocatable }) => [
-        resource,
-        allocatable === undefined ? null : spell(resource, allocatable),
-      ]),
+      lines.map((line) => [line.resource, spellIfKnown(line.resource, line.allocatable)]),
     ),
     requests: Object.fromEntries(
       lines.map(({ resource, requests }) => [resource, spellSum(resource, requests.total, isComplete)]),
@@ -166,6 +178,14 @@ export function spellIfExact(resource: string, { nanos, exact }: Total): string 
   return exact ? spell(resource, nanos) : null;
 }
 
-export function quantitiesToJson(totals: Totals): Quantities {
+export function spellIfKnown(resource: string, nanos: bigint | undefined): string | null {
+  return nanos === undefined ? null : spell(resource, nanos);
+}
+
+export function requirementsToJson({ requests, limits }: RequestsAndLimits): object {
+  return { requests: quantitiesToJson(requests), limits: quantitiesToJson(limits) };
+}
+
+function quantitiesToJson(totals: Totals): Quantities {
   return Object.fromEntries([...totals].map(([name, total]) => [name, total.exact ? formatQuantity(total) : null]));
 }

@@ -12,13 +12,14 @@ import type { Side } from '../../kubernetes/objects/amount';
 import { resourceOfKey } from '../../kubernetes/quota/keys';
 import { PODS } from '../../kubernetes/scheduling/node-set';
 import { display, displayTotal, listed, plural } from '../../kubernetes/units';
+import { onlyOne } from '../../render/trace';
 import { citeSnapshot } from '../../rules/citations';
 import { amountOfKey } from '../../rules/quota/overruns';
 import { addCosts, computeCost, explainCost } from '../cost';
-import { appendNoun, formatAmounts } from '../figures';
+import { appendNotes, appendNoun, formatAmounts } from '../figures';
 import { NOT_MODELLED } from '../hover/details';
 import { titleOfNotCounted } from '../not-counted';
-import { buildBar, buildShares, buildWorkloadShares, formatWorkloadName } from './bars';
+import { buildBar, buildEnvironmentShares, buildWorkloadShares, formatWorkloadName } from './bars';
 import { buildFigures, buildFiguresWithCost } from './cells';
 import { buildMeasuredView } from './measured';
 import type { Section } from './sections';
@@ -31,25 +32,19 @@ import {
 } from './verdict';
 import type { Bar, Cell, NodesView, Overview, OverviewRow, QuotaView, TargetView, WorkloadRow } from './view';
 
-const ADMISSION_ORDER_NOTE =
-  'A full quota refuses whichever pods come last. Here they come in the order of their files.';
-const SCHEDULING_ORDER_NOTE =
-  'Which pods stay Pending depends on the order in which they come. Here the largest come first.';
+const ADMISSION_NOTE = 'A full quota refuses whichever pods come last. Here they come in the order of their files.';
+const SCHEDULING_NOTE = 'Which pods stay Pending depends on the order in which they come. Here the largest come first.';
 
 export function buildTargetView(section: Section, model: ReportModel): TargetView {
   const { entry, workloads, quotas, nodes, notCounted } = section;
+  const isQuotaFull = workloads.some(({ admitted, admittedTogether }) => admitted !== admittedTogether);
   return {
     verdict: buildSectionVerdict(section),
     measured: buildMeasuredView(workloads),
     total: buildFigures(entry, entry.target, entry.isComplete),
     costNote: explainCost([entry.target.prices]),
     shares: buildWorkloadShares(workloads),
-    note: [
-      ...(workloads.some(({ admitted, admittedTogether }) => admitted !== admittedTogether)
-        ? [ADMISSION_ORDER_NOTE]
-        : []),
-      ...(workloads.some(isCrowdedOut) ? [SCHEDULING_ORDER_NOTE] : []),
-    ].join(' '),
+    note: [isQuotaFull && ADMISSION_NOTE, workloads.some(isCrowdedOut) && SCHEDULING_NOTE].filter(Boolean).join(' '),
     notCounted: buildNotCountedRows([
       ...notCounted,
       ...model.notCounted.filter(({ target, cause }) => !target && cause !== 'unclaimed'),
@@ -86,7 +81,7 @@ function buildWorkloadRow(workload: WorkloadEntry): WorkloadRow {
     namespace,
     location,
     qosClass: workload.qosClass ?? 'unknown',
-    replicas: { text: shortfalls.length > 0 ? `${count} (${shortfalls.join(', ')})` : count, order: replicas ?? -1 },
+    replicas: { text: appendNotes(count, shortfalls), order: replicas ?? -1 },
     short: shortfalls.length > 0,
     remarks: [
       ...shortfalls,
@@ -117,14 +112,13 @@ function buildQuotaView({ name = '', namespace = '', imported, location, lines, 
     namespace,
     location,
     lines: lines.map((line) => {
-      const buildPhaseBar = (phase: Phase): Bar =>
-        buildBar(resourceOfKey(line.key), line[phase], line.allowed, isComplete);
+      const toBar = (phase: Phase): Bar => buildBar(resourceOfKey(line.key), line[phase], line.allowed, isComplete);
       return {
         key: line.key,
         hard: line.allowed === undefined ? line.written : amountOfKey(line.key, line.allowed),
-        steady: buildPhaseBar('steady'),
-        rollout: buildPhaseBar('rollout'),
-        autoscaled: buildPhaseBar('autoscaled'),
+        steady: toBar('steady'),
+        rollout: toBar('rollout'),
+        autoscaled: toBar('autoscaled'),
       };
     }),
   };
@@ -161,19 +155,16 @@ function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: N
 }
 
 function describeEvictionFactors({ qosClass, memoryRequest, memoryLimit, priority }: EvictionCandidate): string {
-  const use =
-    memoryLimit === undefined
-      ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}`
-      : memoryLimit <= memoryRequest
-        ? 'cannot pass its request'
-        : `up to ${display('memory', memoryLimit - memoryRequest)} above its request`;
+  const excess = (memoryLimit ?? 0n) - memoryRequest;
+  const capped = excess > 0n ? `up to ${display('memory', excess)} above its request` : 'cannot pass its request';
+  const use = memoryLimit === undefined ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}` : capped;
   return `${qosClass ?? 'QoS unknown'}, ${use}, priority ${priority ?? 'unknown'}`;
 }
 
 export function buildOverview({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
   const isComplete = notCounted.length === 0 && sections.every(({ entry }) => entry.isComplete);
   const costs = sections.map(({ entry }) => computeCost(entry.billed, entry.target.prices, isComplete));
-  const [onlySection] = sections.length === 1 ? sections : [];
+  const onlySection = onlyOne(sections);
   return {
     measured: buildMeasuredView(workloads),
     verdict: buildOverallVerdict(sections, isComplete),
@@ -185,16 +176,7 @@ export function buildOverview({ total, notCounted, workloads }: ReportModel, sec
     costNote: explainCost(sections.map(({ entry }) => entry.target.prices)),
     shares: onlySection
       ? buildWorkloadShares(onlySection.workloads)
-      : buildShares(
-          sections.map(({ entry: { target, requests, isComplete: exact } }) => ({
-            name: target.title,
-            note: '',
-            scope: { target: target.id },
-            requests: new Map(
-              [...requests].map(([name, requested]) => [name, { ...requested, exact: requested.exact && exact }]),
-            ),
-          })),
-        ),
+      : buildEnvironmentShares(sections.map(({ entry }) => entry)),
     notCounted: buildNotCountedRows(notCounted.filter(({ target }) => !target)),
   };
 }

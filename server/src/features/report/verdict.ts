@@ -22,29 +22,19 @@ const FIT_PHRASES: Record<FitFinding['rule'], string> = {
 };
 
 /** Counts the pods of a workload that are rejected, and the admitted ones that stay Pending. */
-export function countShortfall({ replicas = 1, admittedTogether, scheduledTogether }: WorkloadEntry): {
-  refused: number;
-  pending: number;
-} {
-  if (admittedTogether === undefined) return { refused: 0, pending: 0 };
-  return {
-    refused: Math.max(0, replicas - admittedTogether),
-    pending: Math.max(0, admittedTogether - (scheduledTogether ?? admittedTogether)),
-  };
+export function countShortfall(workload: WorkloadEntry): { refused: number; pending: number } {
+  const { replicas = 1, admittedTogether: admitted, scheduledTogether: scheduled } = workload;
+  if (admitted === undefined) return { refused: 0, pending: 0 };
+  return { refused: Math.max(0, replicas - admitted), pending: Math.max(0, admitted - (scheduled ?? admitted)) };
 }
 
 export function findFullestQuotaLine({ quotas }: Section): OverviewRow['quota'] {
-  const lines = quotas.flatMap(({ lines: quotaLines, isComplete }) =>
-    quotaLines.flatMap(({ key, allowed, steady: { total } }) =>
-      allowed === undefined
-        ? []
-        : {
-            key,
-            percent: computePercent(total.nanos, allowed),
-            over: total.nanos > allowed,
-            isExact: isComplete && total.exact,
-          },
-    ),
+  const lines = quotas.flatMap((quota) =>
+    quota.lines.flatMap(({ key, allowed, steady: { total } }) => {
+      if (allowed === undefined) return [];
+      const isExact = quota.isComplete && total.exact;
+      return { key, percent: computePercent(total.nanos, allowed), over: total.nanos > allowed, isExact };
+    }),
   );
   const [fullest] = lines.sort((left, right) => Number(right.over) - Number(left.over) || right.percent - left.percent);
   if (!fullest) return undefined;
@@ -97,12 +87,9 @@ export function buildSectionVerdict(section: Section): FitVerdict {
   const count = pods.exact && isComplete ? plural(pods.count, 'pod') : `At least ${plural(pods.count, 'pod')}`;
   const subject =
     pods.count === 0 && !pods.exact ? 'Its pods request' : `${count} ${pods.count === 1 ? 'requests' : 'request'}`;
-  const object = isExact(section)
-    ? amounts || 'nothing'
-    : amounts
-      ? `at least ${amounts}`
-      : 'an amount that is not known';
-  const summary = section.workloads.length > 0 ? `${subject} ${object}.` : 'No workload was counted.';
+  const inexact = amounts ? `at least ${amounts}` : 'an amount that is not known';
+  const requested = isExact(section) ? amounts || 'nothing' : inexact;
+  const summary = section.workloads.length > 0 ? `${subject} ${requested}.` : 'No workload was counted.';
   const problems = listAllProblems(section);
   if (problems.length > 0)
     return { summary, answer: `${describeFailure([section])}: ${problems.join('; ')}.`, isTrouble: true };
@@ -111,12 +98,8 @@ export function buildSectionVerdict(section: Section): FitVerdict {
 
 export function buildOverallVerdict(sections: readonly Section[], isComplete: boolean): FitVerdict {
   const [only, second] = sections;
-  if (!only)
-    return {
-      summary: `No workloads or quotas were ${isComplete ? 'found' : 'counted'}.`,
-      answer: '',
-      isTrouble: false,
-    };
+  const verb = isComplete ? 'found' : 'counted';
+  if (!only) return { summary: `No workloads or quotas were ${verb}.`, answer: '', isTrouble: false };
   // A gap may belong to no known environment, so the report can be incomplete although its only section is complete.
   if (!second)
     return buildSectionVerdict({ ...only, entry: { ...only.entry, isComplete: isComplete && only.entry.isComplete } });
@@ -154,8 +137,8 @@ function describeFailure(withProblems: readonly Section[]): string {
 function describeWhere(withProblems: readonly Section[]): string {
   const [sure, unsure] = [withProblems.filter(isSureToFail), withProblems.filter((section) => !isSureToFail(section))];
   return sure.length > 0 && unsure.length > 0
-    ? `in ${listSectionNames(sure)}, and may not in ${listSectionNames(unsure)}`
-    : `in ${listSectionNames(withProblems)}`;
+    ? `in ${nameSections(sure)}, and may not in ${nameSections(unsure)}`
+    : `in ${nameSections(withProblems)}`;
 }
 
 /** Says that everything fits, and into what, because fitting means nothing without a quota or a node. */
@@ -163,25 +146,24 @@ function describeFit(sections: readonly Section[], isComplete: boolean): string 
   const withWorkloads = sections.filter(({ workloads }) => workloads.length > 0);
   if (withWorkloads.length === 0) return '';
   const bounded = withWorkloads.filter(({ quotas, nodes }) => quotas.length + nodes.length > 0);
-  const shortages = `No quota${withWorkloads.some(({ namespace }) => namespace === undefined) ? ' or node' : ''} is in view`;
-  if (bounded.length === 0) return `${shortages}, so whether it fits is not known.`;
-  const bounds = listed(
-    (['quotas', 'nodes'] as const).filter((kind) => bounded.some((section) => section[kind].length > 0)),
-  );
+  const noBounds = `No quota${withWorkloads.some(({ namespace }) => namespace === undefined) ? ' or node' : ''} is in view`;
+  if (bounded.length === 0) return `${noBounds}, so whether it fits is not known.`;
+  const kinds = (['quotas', 'nodes'] as const).filter((kind) => bounded.some((section) => section[kind].length > 0));
+  const bounds = listed(kinds);
   const isKnown = isComplete && bounded.every(isExact);
   if (bounded.length === withWorkloads.length)
     return `${isKnown ? 'It all' : 'What is known of it'} fits the ${bounds} in view.`;
   const fitting = isKnown
-    ? `${listSectionNames(bounded)} ${bounded.length === 1 ? 'fits' : 'fit'}`
-    : `What is known of ${listSectionNames(bounded)} fits`;
-  return `${fitting} the ${bounds} in view. ${shortages} for the rest.`;
+    ? `${nameSections(bounded)} ${bounded.length === 1 ? 'fits' : 'fit'}`
+    : `What is known of ${nameSections(bounded)} fits`;
+  return `${fitting} the ${bounds} in view. ${noBounds} for the rest.`;
 }
 
 function isExact({ entry: { isComplete, pods, requests } }: Section): boolean {
   return isComplete && pods.exact && [...requests.values()].every(({ exact }) => exact);
 }
 
-function listSectionNames(sections: readonly Section[]): string {
+function nameSections(sections: readonly Section[]): string {
   return sections.length > MAX_NAMED
     ? `${sections.length} of them`
     : listed(sections.map(({ entry }) => entry.target.title));
