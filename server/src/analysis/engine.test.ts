@@ -23,8 +23,8 @@ function countsDuring(files, edit) {
   const counter = {
     id: 'counter',
     severity: 'hint',
-    document: () => (counts.parsed++, []),
-    alone: () => (counts.predicted++, []),
+    checkDocument: () => (counts.parsed++, []),
+    checkWorkload: () => (counts.predicted++, []),
   };
   const fixture = new Fixture({});
   fixture.engine = new Engine(failOnError, [counter, ...RULES]);
@@ -42,7 +42,7 @@ test('a rule that an engine is given is listed, and can be named in the config a
   const houseRule = {
     id: 'house-limit',
     severity: 'hint',
-    value: ({ amount: { origin } }) => ({ origin, message: 'Not allowed.' }),
+    checkValue: ({ amount: { origin } }) => ({ origin, message: 'Not allowed.' }),
   };
   const files = {
     '.kube-headroom.yaml':
@@ -185,7 +185,12 @@ test('a quota keeps its totals when a nearer one takes over a workload', () => {
 
 test('a rule that throws is reported and spares the others', () => {
   const failures = [];
-  const faulty = { id: 'faulty', severity: 'error', alone: () => JSON.parse('{'), value: () => JSON.parse('{') };
+  const faulty = {
+    id: 'faulty',
+    severity: 'error',
+    checkWorkload: () => JSON.parse('{'),
+    checkValue: () => JSON.parse('{'),
+  };
   const engine = new Engine((where) => failures.push(where), [faulty, ...RULES]);
   engine.apply({ buffers: [['/a.yaml', { text: pod('limits: { cpu: 1x, memory: 1Gi }') }]] });
   expect(finish(finish(engine.analysis()).diagnostics('/a.yaml')).map(({ rule }) => rule.id)).toEqual([
@@ -197,7 +202,10 @@ test('a rule that throws is reported and spares the others', () => {
 test('a fix that throws is reported and spares the others', () => {
   const failures = [];
   const value = ({ amount: { origin } }) => ({ origin, message: 'Faulty.', fixes: () => JSON.parse('{') });
-  const engine = new Engine((where) => failures.push(where), [{ id: 'faulty', severity: 'hint', value }, ...RULES]);
+  const engine = new Engine(
+    (where) => failures.push(where),
+    [{ id: 'faulty', severity: 'hint', checkValue: value }, ...RULES],
+  );
   engine.apply({ buffers: [['/a.yaml', { text: pod('limits: { memory: 1GiB }') }]] });
   const { splices } = finish(finish(engine.analysis()).fixAll(['/a.yaml'], (_, { safe }) => safe));
   expect(splices.get('/a.yaml')[0].text).toContain('memory: 1Gi ');

@@ -46,15 +46,15 @@ export function checkWithEstimates(
   return findings.map((finding) => {
     const alike = certainFindings.filter(({ key }) => key === finding.key);
     const same = alike.find(({ origin }) => isSameOrigin(origin, finding.origin));
-    if (same?.message === finding.message && !same.latent) return same;
+    if (same?.message === finding.message && !same.isHidden) return same;
     // A finding that sets `isHidden` is the only one of its object, and its field may change with its figures.
-    const counterpart = same ?? (finding.latent === undefined ? undefined : alike[0]);
+    const counterpart = same ?? (finding.isHidden === undefined ? undefined : alike[0]);
     const uncertain = !counterpart || counterpart.uncertain === true;
-    const assumption = [finding.doubt, assumptionOf(subject.prediction), !uncertain && HOLDS_ANYWAY]
+    const assumption = [finding.assumption, assumptionOf(subject.prediction), !uncertain && HOLDS_ANYWAY]
       .filter(Boolean)
       .join(' ');
-    const isHidden = finding.latent === true && counterpart?.latent !== false;
-    return { ...finding, causes: listCauses(subject, finding), doubt: assumption, uncertain, latent: isHidden };
+    const isHidden = finding.isHidden === true && counterpart?.isHidden !== false;
+    return { ...finding, causes: listCauses(subject, finding), assumption, uncertain, isHidden };
   });
 }
 

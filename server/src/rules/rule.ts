@@ -39,9 +39,9 @@ export interface Finding extends RelatedInformation {
   /** A fix is rejected if it sets this field and this finding remains. */
   readonly guardedField?: Origin | undefined;
   /** What the finding assumes, as a sentence to follow the message. */
-  readonly doubt?: string | undefined;
+  readonly assumption?: string | undefined;
   /** The finding is not shown, usually because another rule rejects the object first. Fixes still count it. */
-  readonly latent?: boolean;
+  readonly isHidden?: boolean;
   readonly related?: readonly RelatedInformation[];
   /** Other fields that could be edited instead. In a render, the finding goes to the one in the most specific file. */
   readonly causes?: readonly Place[];
@@ -111,14 +111,14 @@ export interface Rule extends RuleTraits {
   readonly awaitsIndex?: boolean;
   /** Neither the config nor a suppression comment can silence the rule. */
   readonly isMandatory?: boolean;
-  readonly document?: (manifest: Manifest) => Iterable<Finding>;
-  readonly value?: (value: Value, manifest: Manifest) => Finding | undefined;
+  readonly checkDocument?: (manifest: Manifest) => Iterable<Finding>;
+  readonly checkValue?: (value: Value, manifest: Manifest) => Finding | undefined;
   /** Checks a value or a patch that no render uses. Its origin is in `manifest`. */
-  readonly idle?: (idle: Idle, manifest: Manifest) => Finding | undefined;
+  readonly checkUnused?: (idle: Idle, manifest: Manifest) => Finding | undefined;
   /** Checks one subject, such as a workload's pods or a quota. The result is reused until the subject changes. */
-  readonly alone?: (subject: Subject) => Iterable<Finding>;
+  readonly checkWorkload?: (subject: Subject) => Iterable<Finding>;
   /** Checks a subject with the facts that `requireFacts` names. Runs after every change, where those facts apply. */
-  readonly together?: CheckWithFacts;
+  readonly checkWithTotals?: CheckWithFacts;
 }
 
 export function requireFacts<Need extends keyof Facts>(

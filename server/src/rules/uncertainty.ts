@@ -7,7 +7,7 @@ import { isCertainLink, meetByGuess, sourceOf } from '../targets/policy/effectiv
 import type { Finding } from './rule';
 
 export function withDoubt(finding: Finding, assumption: string | undefined): Finding {
-  return assumption ? { ...finding, doubt: assumption, uncertain: true } : finding;
+  return assumption ? { ...finding, assumption, uncertain: true } : finding;
 }
 
 export function qualifyPodCount({ prediction }: Subject): string | undefined {

@@ -80,12 +80,12 @@ function* runTotalsChecks(
   isWanted?: (rule: Rule) => boolean,
 ): Task<RuleFinding[]> {
   const rules = checking.rules.filter(
-    (rule) => rule.together?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
+    (rule) => rule.checkWithTotals?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
   );
-  const needs = present.filter((fact) => rules.some((rule) => rule.together?.needs.includes(fact)));
+  const needs = present.filter((fact) => rules.some((rule) => rule.checkWithTotals?.needs.includes(fact)));
   const facts = yield* computeFacts(context, checking.subject, needs);
   const { memo } = context.services;
-  return runChecks({ ...checking, rules }, (rule, variant) => rule.together?.check(variant, facts, memo));
+  return runChecks({ ...checking, rules }, (rule, variant) => rule.checkWithTotals?.check(variant, facts, memo));
 }
 
 function runTextChecks({ manifest, rules, onFailure }: DocumentCheck): RuleFinding[] {
@@ -94,9 +94,9 @@ function runTextChecks({ manifest, rules, onFailure }: DocumentCheck): RuleFindi
     const add = (finding: Finding, isAboutValue = false): number =>
       found.push({ rule, finding: qualifyCustomResource(finding, manifest), manifest, isAboutValue });
     try {
-      for (const finding of rule.document?.(manifest) ?? []) add(finding);
-      for (const value of rule.value ? manifest.values : []) {
-        const finding = rule.value?.(value, manifest);
+      for (const finding of rule.checkDocument?.(manifest) ?? []) add(finding);
+      for (const value of rule.checkValue ? manifest.values : []) {
+        const finding = rule.checkValue?.(value, manifest);
         if (finding) add({ key: value.key, ...finding }, true);
       }
     } catch (error) {
@@ -107,8 +107,8 @@ function runTextChecks({ manifest, rules, onFailure }: DocumentCheck): RuleFindi
 }
 
 function runWorkloadChecks(checking: SubjectCheck): RuleFinding[] {
-  const rules = checking.rules.filter(({ alone }) => alone);
-  return runChecks({ ...checking, rules }, (rule, subject) => rule.alone?.(subject));
+  const rules = checking.rules.filter((rule) => rule.checkWorkload);
+  return runChecks({ ...checking, rules }, (rule, subject) => rule.checkWorkload?.(subject));
 }
 
 function runChecks(

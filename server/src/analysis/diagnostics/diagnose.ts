@@ -71,7 +71,7 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   const getLevel = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
 
   const findings = (yield* listUnsuppressedFindings(context, source, suppressions)).filter(
-    ({ rule, finding }) => !finding.latent && getLevel(rule) !== 'off',
+    ({ rule, finding }) => !finding.isHidden && getLevel(rule) !== 'off',
   );
   const notices = listNotices(context, file).filter(
     ({ rule, span }) => rule.isMandatory === true || !suppressions.silences(rule, span),
@@ -161,7 +161,7 @@ function toDiagnostics(
       located,
       alike,
       fixSource,
-      sharers: aliasFindings,
+      aliasFindings,
     };
   });
 }
@@ -171,7 +171,7 @@ function groupByWording(findings: readonly LocatedFinding[]): (readonly [Located
   if (findings.length <= 1) return findings.map((found) => [found]);
   // An assumption that is only about how one environment is deployed does not set a finding apart.
   const isAboutDeployment = ({ finding, rendered, subject }: LocatedFinding): boolean =>
-    finding.doubt === subject?.targetObject.binding.doubt || (rendered && !subject);
+    finding.assumption === subject?.targetObject.binding.doubt || (rendered && !subject);
   return [...groupBy(findings, (found) => formatMessage(found, isAboutDeployment(found))).values()];
 }
 

@@ -30,13 +30,13 @@ export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): 
     .filter(({ one, location }) => !mayBeUsed(context, one, location.origin))
     .flatMap(({ one, location: { origin, manifest }, doubt }) =>
       services.rules.flatMap((rule) => {
-        const found = rule.idle?.({ ...one, origin }, manifest);
+        const found = rule.checkUnused?.({ ...one, origin }, manifest);
         // Until the next run is done, a fix could collide with the edit that was just made.
         const finding = found && renders.some(({ isStale }) => isStale) ? { ...found, fixes: undefined } : found;
         const isInDoubt = doubt !== undefined && rule.severity === 'error' && !finding?.uncertain;
-        return finding
-          ? [{ rule, manifest, isIdle: true, finding: isInDoubt ? { ...finding, doubt, uncertain: true } : finding }]
-          : [];
+        if (!finding) return [];
+        const qualified = isInDoubt ? { ...finding, assumption: doubt, uncertain: true } : finding;
+        return [{ rule, manifest, isAboutUnusedValue: true, finding: qualified }];
       }),
     );
 }

@@ -21,7 +21,7 @@ export function allowingFor(doubt: string | undefined, found: RuleFinding): Rule
 export function getsUnitFromTemplate(context: AnalysisContext, { rule, manifest, finding }: RuleFinding): boolean {
   const isBareNumber = ({ amount, certainty }: Value): boolean =>
     amount.origin === finding.origin && certainty === 'loose' && /^[\d.]+$/.test(amount.text);
-  if (!rule.value || !manifest.values.some(isBareNumber)) return false;
+  if (!rule.checkValue || !manifest.values.some(isBareNumber)) return false;
   const { layout, files } = context.workspace;
   return layout
     .withSource(manifest.file)
@@ -38,7 +38,7 @@ export function removeReplacedValues(
   findings: readonly RuleFinding[],
 ): readonly RuleFinding[] {
   const kept = findings.filter(({ rule, manifest, finding }) => {
-    const value = rule.value && manifest.values.find(({ amount }) => isSameOrigin(amount.origin, finding.origin));
+    const value = rule.checkValue && manifest.values.find(({ amount }) => isSameOrigin(amount.origin, finding.origin));
     return value?.certainty !== 'whole' || !isReplaced(context, manifest, value);
   });
   return kept.length < findings.length ? kept : findings;

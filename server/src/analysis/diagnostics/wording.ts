@@ -6,8 +6,9 @@ import type { LocatedFinding } from './located-findings';
 const LONGEST_WORD = 120;
 const LONGEST_MESSAGE = 1200;
 
-export function formatMessage({ finding: { message, doubt }, about }: LocatedFinding, omitsAssumption = false): string {
-  return `${about ? `${titleOf(about)}: ` : ''}${message}${doubt && !omitsAssumption ? ` ${doubt}` : ''}`;
+export function formatMessage({ finding, about }: LocatedFinding, omitsAssumption = false): string {
+  const assumption = finding.assumption && !omitsAssumption ? ` ${finding.assumption}` : '';
+  return `${about ? `${titleOf(about)}: ` : ''}${finding.message}${assumption}`;
 }
 
 /** Returns the end of a message that says where the finding holds, such as " (in dev and prod)". */

@@ -149,7 +149,7 @@ function* proposeAgain(context: AnalysisContext, choice: FixableFinding, request
       finding.key === earlier.finding.key &&
       subject?.targetObject === earlier.subject?.targetObject &&
       isSameOrigin(finding.origin, earlier.finding.origin) &&
-      !finding.latent,
+      !finding.isHidden,
   );
   return yield* listWantedFixes(context, choice.diagnostic, found && { ...earlier, ...found }, request);
 }

@@ -50,7 +50,7 @@ export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subje
     return (yield* diagnose(version, path)).flatMap((diagnostic) => {
       const findings = diagnostic.rule.rightSizes ? diagnostic.alike : undefined;
       const fixSource = findings?.find(({ subject }) => subject && keys.has(getSubjectKey(subject)));
-      return fixSource ? [{ ...diagnostic, fixSource, sharers: [] }] : [];
+      return fixSource ? [{ ...diagnostic, fixSource, aliasFindings: [] }] : [];
     });
   }
   const everyPath = pathsIn(context.workspace.inputs);
@@ -103,9 +103,9 @@ export function explainUnfixed(
   withoutFix: string,
   editable?: readonly string[],
 ): Task<Obstacle[]> {
-  function* findReason({ aliasFindings: sharers }: FixableDiagnostic, found: LocatedFinding): Task<string> {
+  function* findReason({ aliasFindings }: FixableDiagnostic, found: LocatedFinding): Task<string> {
     if (!found.location.exact) return 'its resources cannot be traced to a line';
-    const fix = (yield* proposeFixes(context, found, sharers)).find(({ edits }) => edits.length > 0);
+    const fix = (yield* proposeFixes(context, found, aliasFindings)).find(({ edits }) => edits.length > 0);
     if (!fix) return withoutFix;
     const candidate = { fix, clears: found, home: found.location.origin };
     const result = yield* validateFix(context, candidate, editable && new Set(editable));

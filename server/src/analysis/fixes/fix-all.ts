@@ -10,7 +10,7 @@ import { applyInBatches, applyOneByOne, listWantedFixes, type FixableFinding, ty
 import { diffDocuments, inLineEndsOf } from './splices';
 
 /** Typos are corrected in every file before any value is guessed, and a quota is raised only as a last resort. */
-const STAGES = ['safe', 'idle', 'text', 'object', 'measured', 'shared', 'quota'] as const;
+const STAGES = ['safe', 'unused', 'text', 'object', 'measured', 'shared', 'quota'] as const;
 type Stage = (typeof STAGES)[number];
 /** Each pass goes through all files, and applies the stages up to the one that is listed here. */
 const LAST_STAGE_OF_PASS: readonly Stage[] = ['text', 'object', 'shared', 'quota'];
@@ -60,7 +60,7 @@ function* fixFiles(
     const byStage = groupBy(choices, getStage);
     if (round === 0) rounds += choices.length;
     for (const stage of stages) {
-      const apply = stage === 'idle' || stage === 'shared' || stage === 'quota' ? applyOneByOne : applyInBatches;
+      const apply = stage === 'unused' || stage === 'shared' || stage === 'quota' ? applyOneByOne : applyInBatches;
       if (context === before) context = yield* apply(before, byStage.get(stage) ?? [], request);
     }
     if (context === before) break;
@@ -68,8 +68,8 @@ function* fixFiles(
   return context;
 }
 
-function getStage({ fixSource: { rule, subject, isAboutUnusedValue: isIdle }, fixes }: FixableFinding): Stage {
-  if (isIdle) return 'idle';
+function getStage({ fixSource: { rule, subject, isAboutUnusedValue }, fixes }: FixableFinding): Stage {
+  if (isAboutUnusedValue) return 'unused';
   if (fixes.every(({ safe }) => safe)) return 'safe';
   const { fixStage = 'text' } = rule;
   return fixStage === 'shared' && subject?.prediction.object.type === 'quota' ? 'quota' : fixStage;

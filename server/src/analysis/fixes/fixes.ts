@@ -12,13 +12,13 @@ import { validateFix, type AcceptedFix } from './validate';
 
 export function* verifiedFixesFor(
   context: AnalysisContext,
-  { file, removal, fixSource, aliasFindings: sharers }: FixableDiagnostic,
+  { file, removal, fixSource, aliasFindings }: FixableDiagnostic,
 ): Task<VerifiedFix[]> {
   if (removal)
     return [{ title: 'Remove this suppression', safe: true, splices: new Map([[file, [{ ...removal, text: '' }]]]) }];
   if (!fixSource) return [];
   const fork = context.fork();
-  const passed = yield* flatMapTask(yield* proposeFixes(context, fixSource, sharers), function* (fix) {
+  const passed = yield* flatMapTask(yield* proposeFixes(context, fixSource, aliasFindings), function* (fix) {
     const result = yield* validateFix(fork, { fix, clears: fixSource, home: fixSource.location.origin });
     return 'obstacle' in result ? [] : [{ ...fix, ...result }];
   });
@@ -37,16 +37,16 @@ export function* triedRefactoring(context: AnalysisContext, fix: Fix, home: Orig
 function toOfferedFix(
   { workspace }: AnalysisContext,
   file: string,
-  { title, safe, splices, otherContainers: sharers }: Fix & AcceptedFix,
+  { title, safe, splices, otherContainers }: Fix & AcceptedFix,
 ): VerifiedFix {
   const { root } = workspace.projects.projectOf(file);
   const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
   const where = elsewhere.length > 0 ? ` in ${elsewhere.join(', ')}` : '';
-  const also = sharers.length > 0 ? `, and with it ${listedBriefly(sharers, 1)}` : '';
+  const also = otherContainers.length > 0 ? `, and with it ${listedBriefly(otherContainers, 1)}` : '';
   return { title: title + where + also, safe, splices };
 }
 
 /** Sorts corrections first, and among them those that reveal no error, which are more likely what the user meant. */
-function rankFix({ corrects, revealsError: uncovers }: Fix & AcceptedFix): number {
-  return corrects ? Number(uncovers) : 2;
+function rankFix({ corrects, revealsError }: Fix & AcceptedFix): number {
+  return corrects ? Number(revealsError) : 2;
 }

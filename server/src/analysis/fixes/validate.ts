@@ -205,7 +205,7 @@ function* validateDocument(
   }
   const suspicious = findings.find((found) => isWrittenBy(edits, found));
   if (suspicious) return rejectFor('that would copy a doubtful value', suspicious);
-  const guard = findings.find(({ finding: { guardedField: guards } }) => guards && writesTo(edits, guards));
+  const guard = findings.find(({ finding: { guardedField } }) => guardedField && writesTo(edits, guardedField));
   if (guard) return rejectFor('that would be too little', guard);
   const crowded = findings.find(
     ({ rule }) => isCapacityCheck(rule) && countFindings(has, rule) > countFindings(had, rule),

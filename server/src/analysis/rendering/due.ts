@@ -117,7 +117,7 @@ function* listRendersToMark(
     // A render's own markers usually locate a finding, which spares the marked runs of its parents.
     const isFullyTraced = render.marked !== undefined || !renderable.renderer.requiresMarkers;
     for (const { rule, finding, location } of [...(yield* tracedFindingsOf(context, render)).byFile.values()].flat()) {
-      if (finding.latent || levelOf(workspace, location.source.path, rule) === 'off') continue;
+      if (finding.isHidden || levelOf(workspace, location.source.path, rule) === 'off') continue;
       addWithParents(renderable.id, isFullyTraced && !location.exact);
       for (const { origin } of finding.related ?? []) addWithParents(origin.document.render);
     }

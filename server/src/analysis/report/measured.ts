@@ -26,7 +26,7 @@ export function buildMeasuredEntry(context: AnalysisContext, subject: Subject): 
   const resources = sizedIn(subject, measured);
   const waste = new Map<string, Total>();
   for (const sized of resources) {
-    const [resizing, { resource }] = [wasteIn(sized), sized.advice];
+    const [resizing, { resource }] = [wasteIn(sized), sized.recommendation];
     if (!resizing) continue;
     const nanos = (waste.get(resource)?.nanos ?? 0n) + savedBy(subject, resizing, resource) * BigInt(replicas ?? 1);
     waste.set(resource, { nanos, binary: false, exact: replicas !== undefined });
@@ -47,7 +47,7 @@ export function buildMeasuredEntry(context: AnalysisContext, subject: Subject): 
 function listOomKills(measured: Measured, resources: readonly Sized[]): Risk[] {
   return [...measured].flatMap(([container, { memory, margins }]): Risk[] => {
     if (!memory?.use.kills) return [];
-    const [value, current] = [memory.use.limit, resources.find(({ advice }) => advice === memory)];
+    const [value, current] = [memory.use.limit, resources.find(({ recommendation }) => recommendation === memory)];
     if (value && current && (current.limit === undefined || current.limit >= plusPercent(value, margins.killMargin)))
       return [];
     const percent = value ? Number(((memory.used ?? 0n) * 100n) / value) : 100;
@@ -56,7 +56,7 @@ function listOomKills(measured: Measured, resources: readonly Sized[]): Risk[] {
 }
 
 function listRisks(sized: Sized): Risk[] {
-  const { resource, use, used = 0n } = sized.advice;
+  const { resource, use, used = 0n } = sized.recommendation;
   const buildRisk = (type: Risk['type'], value = 1n): Risk => ({
     type,
     container: sized.container.name,

@@ -28,10 +28,10 @@ export function annotationsSilencing(found: RuleFinding, rules: readonly Rule[])
 
 /** Removes from a finding the missing values that other linters' annotations excuse, and hides it if none is left. */
 export function afterForeignAnnotations(found: RuleFinding): RuleFinding {
-  const { withoutExcused: excusing } = found.finding;
-  if (!excusing || found.manifest.ignoreAnnotations.length === 0) return found;
-  const finding = excusing(listEnclosingAnnotations(found).flatMap(listExcusedValues));
-  return { ...found, finding: finding ?? { ...found.finding, latent: true } };
+  const { withoutExcused } = found.finding;
+  if (!withoutExcused || found.manifest.ignoreAnnotations.length === 0) return found;
+  const finding = withoutExcused(listEnclosingAnnotations(found).flatMap(listExcusedValues));
+  return { ...found, finding: finding ?? { ...found.finding, isHidden: true } };
 }
 
 function listExcusedValues({ key, value: { value } }: IgnoreAnnotation): string[] {

@@ -23,7 +23,7 @@ export const autoscalerConflict: Rule = {
     'Recreate',
     '"Off"',
   ),
-  together: requireFacts(['scaled'], function* ({ prediction: { object } }, { scaled }) {
+  checkWithTotals: requireFacts(['scaled'], function* ({ prediction: { object } }, { scaled }) {
     const [workload] = scaled;
     const horizontal = workload?.prediction.autoscaler;
     if (object.type !== 'vertical-autoscaler' || !horizontal) return;

@@ -18,7 +18,7 @@ export const hpaMissingRequest: Rule = {
   reason:
     "Utilisation is usage divided by the request. If any container or sidecar lacks the request, the autoscaler reports FailedGetResourceMetric and never scales on it. With pod-level requests, only the pod's total matters. With no metrics, it measures CPU.",
   example: toExample([deploymentWith(2, '{ memory: 1Gi }'), autoscalerWith(10)], 'memory', 'cpu: 100m, memory'),
-  together: requireFacts(['scaled'], function* (subject, { scaled: definitions }) {
+  checkWithTotals: requireFacts(['scaled'], function* (subject, { scaled: definitions }) {
     const { object } = subject.prediction;
     if (object.type !== 'autoscaler') return;
     const [workload] = definitions;
@@ -36,7 +36,7 @@ export const hpaMissingRequest: Rule = {
         key: resource,
         origin,
         message: `The autoscaler cannot measure ${resource} utilisation: ${titleOf(workload.prediction.object)} requests no ${resource} for ${names}.`,
-        doubt: containers.some(({ addedBy }) => addedBy) ? assumptionOf(workload.prediction) : undefined,
+        assumption: containers.some(({ addedBy }) => addedBy) ? assumptionOf(workload.prediction) : undefined,
         related: containers.map((container) => ({ origin: container.origin, message: `No ${resource} request.` })),
         fixes: (context) => {
           const edits = containers.flatMap((container) =>

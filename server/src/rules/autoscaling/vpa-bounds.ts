@@ -18,7 +18,7 @@ import { qualifyPolicyLink } from '../uncertainty';
 type CapacityFacts = Pick<Facts, 'quotaTotals' | 'nodes'>;
 
 /** A reason why some pods would be rejected or stay Pending. */
-interface PodObstacle extends Pick<Finding, 'related' | 'doubt'> {
+interface PodObstacle extends Pick<Finding, 'related' | 'assumption'> {
   /** The reason, as a clause with its own subject. */
   readonly words: string;
   readonly fixes?: readonly Fix[];
@@ -44,7 +44,7 @@ export const vpaBounds: Rule = {
     '8Gi',
     '2Gi',
   ),
-  together: requireFacts(
+  checkWithTotals: requireFacts(
     ['scaled', 'quotaTotals', 'nodes'],
     function* ({ prediction: { object } }, { scaled, ...room }) {
       if (object.type !== 'vertical-autoscaler') return;
@@ -98,7 +98,7 @@ function checkBounds(
       origin: amount.origin,
       message: `This ${bound === 'minAllowed' ? 'gives' : 'may give'} ${container.name} of ${titleOf(object)} ${size}. Then ${obstacle.words}.`,
       related: obstacle.related ?? [],
-      doubt: obstacle.doubt ?? assumptionOf(workload.prediction),
+      assumption: obstacle.assumption ?? assumptionOf(workload.prediction),
       fixes: () => [
         ...lowerBound(resizing, resized, (cap) => !attempt({ ...resizing, cap }).obstacle),
         ...(obstacle.fixes ?? []),
@@ -116,7 +116,7 @@ function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): 
     return {
       words: `${cite(subject, range)} refuses the pod, for its ${bound} of ${allowed.text}`,
       related: [{ origin: allowed.origin, message: `The ${bound} is set here.` }],
-      doubt: qualifyPolicyLink(subject, range),
+      assumption: qualifyPolicyLink(subject, range),
     };
   }
   const pods = prediction.replicas ?? 1;
@@ -127,7 +127,7 @@ function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): 
     return {
       words: `${cite(subject, quota)} admits ${countFitting(overrun)} of ${plural(pods, 'pod')} under ${key}: ${hard.text}`,
       related: describeQuotaLines(overruns),
-      doubt: qualifyPolicyLink(subject, quota),
+      assumption: qualifyPolicyLink(subject, quota),
       fixes: [raiseQuota(overruns)],
     };
   }

@@ -10,7 +10,7 @@ export const patchMisses: Rule = {
     'A patch whose target matches nothing is dropped in silence, which is a warning. One that names another container adds a container with no image, which Kubernetes refuses.',
   awaitsIndex: true,
   isPerEnvironment: true,
-  idle(unused) {
+  checkUnused(unused) {
     const { origin } = unused;
     if (unused.kind === 'no-container') {
       const { wanted, object, others: names } = unused;

@@ -15,7 +15,7 @@ export const unusedValues: Rule = {
     "Helm accepts any key, and a chart reads only its own. The pods keep the chart's defaults, or have none. A block for a part that is switched off is not reported. A null that fails to remove a subchart's value is.",
   awaitsIndex: true,
   isPerEnvironment: true,
-  idle(unused, manifest) {
+  checkUnused(unused, manifest) {
     if (unused.kind === 'null') {
       return {
         origin: unused.origin,

@@ -7,13 +7,13 @@ export const analysisLimit: Rule = {
   summary: 'A file, document or value was not checked.',
   reason:
     'It is beyond one of the limits, is saved as UTF-16, or could not be read. The message names the cause. Other files are still checked, and the command exits with 2 so that nothing passes unseen.',
-  *document(manifest) {
+  *checkDocument(manifest) {
     const { fault } = manifest;
     if (!fault?.limit) return;
     const message = `This document ${fault.message}, which is the limit, so it was not checked.`;
     yield { origin: { document: manifest, path: [] }, span: fault.span, message };
   },
-  value({ state, key, amount: { origin } }) {
+  checkValue({ state, key, amount: { origin } }) {
     if (state !== 'too-large') return undefined;
     const digits = MAX_QUANTITY_DIGITS.toLocaleString('en-US');
     const message = `This ${key} value has more than ${digits} digits, which is the limit, so it was not checked.`;

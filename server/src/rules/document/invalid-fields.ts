@@ -13,7 +13,7 @@ export const invalidCount: Rule = {
     '"2"',
     '2',
   ),
-  *document({ fieldErrors }) {
+  *checkDocument({ fieldErrors }) {
     for (const error of fieldErrors) {
       if (error.kind !== 'count') continue;
       const { origin, complaint, meant, certainty } = error;
@@ -38,7 +38,7 @@ export const misspeltKind: Rule = {
     'resourcequota',
     'ResourceQuota',
   ),
-  *document({ fieldErrors }) {
+  *checkDocument({ fieldErrors }) {
     for (const error of fieldErrors) {
       if (error.kind !== 'type') continue;
       const { origin, written, meant } = error;

@@ -13,7 +13,7 @@ export const misplacedKey: Rule = {
   reason:
     "The order is container, resources, requests or limits, resource name. Indentation that skips or adds a level is valid YAML, which Kubernetes refuses. In a chart's values, requests beside resources are ignored, which is a warning.",
   example: toExample(podWith('limits:', 'memory: 1Gi'), 'memory', '  memory'),
-  idle(unused, manifest) {
+  checkUnused(unused, manifest) {
     if (unused.kind !== 'stray') return undefined;
     const { origin, written, meant = written } = unused;
     const message = `${String(written.at(-1))} is not read here, so it does nothing. It belongs under ${String(meant.at(-2))}.`;
@@ -25,7 +25,7 @@ export const misplacedKey: Rule = {
       fixes: () => proposeRelocation(manifest, origin, written, meant),
     };
   },
-  *document(manifest) {
+  *checkDocument(manifest) {
     for (const error of manifest.fieldErrors) {
       const { origin, certainty } = error;
       // In a fragment, the level that seems to be missing may come from another file.

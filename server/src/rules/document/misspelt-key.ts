@@ -12,7 +12,7 @@ export const misspeltKey: Rule = {
   reason:
     'kubectl refuses unknown fields. With validation off they are dropped, and the container runs without the values.',
   example: toExample(podWith('limit: { cpu: 1, memory: 1Gi }'), 'limit', 'limits'),
-  *document({ fieldErrors, root }) {
+  *checkDocument({ fieldErrors, root }) {
     for (const error of fieldErrors) {
       const { origin, certainty } = error;
       const key = String(origin.path.at(-1));

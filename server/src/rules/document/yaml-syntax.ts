@@ -12,7 +12,7 @@ export const yamlSyntax: Rule = {
   reason:
     'kubectl or helm refuses the file. Only the first fault of a document is reported, and only where the document has an apiVersion and a kind, or is the values of a release. The other documents of the file are still checked.',
   example: toExample(podWith('requests:', '  cpu: 100m', '    memory: 128Mi'), '  memory', 'memory'),
-  idle(unused, { root, text, faultAsValues }) {
+  checkUnused(unused, { root, text, faultAsValues }) {
     if (unused.kind !== 'unparsed') return undefined;
     const { origin, line, reason } = unused;
     if (faultAsValues && origin.path.length === 0) return describeFault(origin, faultAsValues);
@@ -26,7 +26,7 @@ export const yamlSyntax: Rule = {
     const start = lines.offsetAt({ line: first + line - 1, character: lines.textOf(first + line - 1).search(/\S|$/) });
     return { origin, span: { start, end: lineEnd(text, start) }, message };
   },
-  *document(manifest) {
+  *checkDocument(manifest) {
     const { fault } = manifest;
     if (fault && !fault.limit) yield describeFault({ document: manifest, path: [] }, fault);
   },

@@ -30,7 +30,7 @@ export const limitRange: Rule = {
     '{ cpu: 700m }',
   ),
   awaitsIndex: true,
-  *alone(subject) {
+  *checkWorkload(subject) {
     const { admission, claimViolations } = subject.prediction;
     for (const problem of admission?.injectedProblems ?? []) yield describeInjected(subject, problem);
     for (const violation of [...(admission?.violations ?? []), ...claimViolations])

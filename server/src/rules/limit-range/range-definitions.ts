@@ -17,7 +17,8 @@ export const invalidLimitRange: Rule = {
   reason:
     'Values must rise in the order min, defaultRequest, default, max, after the range has filled in its own gaps: max alone also sets the default limit and request. Each type may appear once, and type Pod takes no defaults.',
   example: toExample(rangeWith('bounds', 'default: { memory: 2Gi }', 'max: { memory: 1Gi }'), '2Gi', '512Mi'),
-  alone: ({ prediction: { object } }) => (object.type === 'limit-range' ? policyProblemsOf(object).map(toFinding) : []),
+  checkWorkload: ({ prediction: { object } }) =>
+    object.type === 'limit-range' ? policyProblemsOf(object).map(toFinding) : [],
 };
 
 export const conflictingDefaults: Rule = {
@@ -32,7 +33,7 @@ export const conflictingDefaults: Rule = {
     'default: { memory: 1Gi }',
     'default: { memory: 256Mi }',
   ),
-  *alone(subject) {
+  *checkWorkload(subject) {
     const { object, policy } = subject.prediction;
     if (object.type !== 'limit-range') return;
     const otherRanges = policy.limitRanges.filter(({ name }) => name !== object.name);

@@ -12,7 +12,7 @@ export const emptyPodResources: Rule = {
   reason:
     "Where a pod has a resources block of its own, even an empty one, Kubernetes takes the QoS class from it alone and ignores the containers' values.",
   example: toExample(pod(resources('limits: { cpu: 1, memory: 1Gi }'), ['resources: {}']), '  resources: {}\n', ''),
-  *alone({ prediction }) {
+  *checkWorkload({ prediction }) {
     const stored = prediction.admission?.pod;
     if (!stored?.resources || hasPodLevelValues(stored)) return;
     const otherwise = qosClassOfResources({ ...stored, resources: undefined }).class;

@@ -26,8 +26,8 @@ export const invalidResourceName: Rule = {
   reason:
     'The names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',
   example: toExample(podWith('limits: { cpu: 1, memroy: 1Gi }'), 'memroy', 'memory'),
-  alone: reportProblems('name', suggestName),
-  value({ role, key, certainty, amount: { origin } }) {
+  checkWorkload: reportProblems('name', suggestName),
+  checkValue({ role, key, certainty, amount: { origin } }) {
     if (role !== 'overhead' || certainty !== 'whole' || isContainerResource(key)) return undefined;
     const message = `${key} is not a resource name.`;
     return suggestName({ code: 'name', origin, onKey: true, resource: key, message });

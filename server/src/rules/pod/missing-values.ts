@@ -16,7 +16,7 @@ export const missingRequest: Rule = {
   reason:
     'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request. An init container runs within what the other containers reserve, so there the finding is information.',
   example: toExample(podWith('requests: { cpu: 100m }'), '100m', '100m, memory: 128Mi'),
-  alone: (subject) =>
+  checkWorkload: (subject) =>
     listCheckedContainers(subject).flatMap(
       (container) =>
         describeMissing(subject, container, listMissing(subject, container, 'requests')) ??
@@ -29,7 +29,7 @@ export const missingRequest: Rule = {
 function describeAssumed(subject: Subject, container: Container): Finding | undefined {
   const assumed = COMPUTE.filter((resource) => isAssumedDefault(subject, container.resources.requests.get(resource)));
   const finding = describeMissing(subject, container, assumed);
-  return finding && { ...finding, latent: true, withoutExcused: () => describeAssumed(subject, container) };
+  return finding && { ...finding, isHidden: true, withoutExcused: () => describeAssumed(subject, container) };
 }
 
 /** A pod reserves the larger of an init container's request and the sum of its other containers' requests. */
@@ -64,7 +64,7 @@ export const missingMemoryLimit: Rule = {
   summary: 'A container has no memory limit.',
   reason: 'A leak then grows until the node runs short and pods are evicted or killed, not always the one that leaks.',
   example: toExample(podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: {}'), '{}', '{ memory: 256Mi }'),
-  alone: checkMissingLimit('memory', "it can use all of the node's memory"),
+  checkWorkload: checkMissingLimit('memory', "it can use all of the node's memory"),
 };
 
 export const missingCpuLimit: Rule = {
@@ -75,7 +75,7 @@ export const missingCpuLimit: Rule = {
   reason:
     'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams leave it out on purpose.',
   example: toExample(podWith('requests: { cpu: 100m }', 'limits: { memory: 256Mi }'), 'memory', 'cpu: 1, memory'),
-  alone: checkMissingLimit('cpu', 'it can use all idle CPU on the node'),
+  checkWorkload: checkMissingLimit('cpu', 'it can use all idle CPU on the node'),
 };
 
 function checkMissingLimit(resource: ComputeResource, consequence: string): (subject: Subject) => Finding[] {

@@ -10,7 +10,7 @@ export const unsupportedField: Rule = {
   reason:
     'With default feature gates, the API server drops pod-level resources and resource claims before 1.34, resize policies before 1.33, and native sidecars before 1.29. It gives no warning, and the pod is judged here as it is stored. The version is kubernetesVersion in the config, or that of the snapshot.',
   awaitsIndex: true,
-  *alone({ prediction: { podSet, policy } }) {
+  *checkWorkload({ prediction: { podSet, policy } }) {
     for (const { feature, origin } of podSet?.spec ? droppedFields(podSet.spec, policy.version) : []) {
       const { name, knownSince, since, loss } = feature;
       const fate = isBefore(policy.version, knownSince)

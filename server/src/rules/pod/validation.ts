@@ -7,7 +7,7 @@ import { reportProblems, toFinding } from '../problems';
 import { OBJECT_TRAITS, type Rule } from '../rule';
 
 function defineRule(code: ProblemCode, rule: Omit<Rule, 'severity'>): Rule {
-  return { severity: 'error', ...OBJECT_TRAITS, alone: reportProblems(code), ...rule };
+  return { severity: 'error', ...OBJECT_TRAITS, checkWorkload: reportProblems(code), ...rule };
 }
 
 export const requestExceedsLimit = defineRule('above-limit', {
@@ -16,7 +16,7 @@ export const requestExceedsLimit = defineRule('above-limit', {
   reason:
     'The request is what the container is promised, and the limit is the most that it may use. Kubernetes refuses a promise above the most.',
   example: toExample(podWith('requests: { cpu: 100m, memory: 1Gi }', 'limits: { memory: 512Mi }'), '512Mi', '1Gi'),
-  *document({ blocks, root, directives }) {
+  *checkDocument({ blocks, root, directives }) {
     for (const { requirements, certainty } of blocks) {
       if (certainty === 'whole') continue;
       const node = nodeAt(root, requirements.origin.path);

@@ -12,7 +12,7 @@ export const emptyQuantity: Rule = {
   reason:
     'Kubernetes reads it as 0, which is not the same as absent: no default fills it in. It is often what a template leaves when a variable is unset.',
   example: toExample(podWith('limits: { cpu: 1, memory: Mi }'), 'Mi', '512Mi'),
-  value({ state, form, key, role, amount: { origin, text } }) {
+  checkValue({ state, form, key, role, amount: { origin, text } }) {
     if (state !== 'known' || (form !== 'null' && /^\s*[+-]?\.?\d/.test(text))) return undefined;
     const fixes = ({ starting }: FixContext): Fix[] => {
       const removal = unsafeFix(`Remove ${key}`, { ...origin, kind: 'remove' });

@@ -16,13 +16,13 @@ export const negativeQuantity: Rule = {
   summary: 'A quantity is below zero.',
   reason: 'Kubernetes refuses it. -1 does not mean unlimited: for no limit, leave the key out.',
   example: toExample(podWith('limits: { cpu: -1, memory: 1Gi }'), '-1', '1'),
-  value({ amount, key, role, certainty }, { objects }) {
+  checkValue({ amount, key, role, certainty }, { objects }) {
     if (!isNegative(amount) || !SIGN_CHECKED.includes(role)) return undefined;
     if (objects.some((object) => isAtPodLevel(amount.origin, object))) return undefined;
     return { ...describeNegative(key, amount), uncertain: certainty === 'loose' };
   },
   // Pod-level values are checked after admission, because older versions of Kubernetes drop them.
-  *alone({ prediction: { admission, podSet } }) {
+  *checkWorkload({ prediction: { admission, podSet } }) {
     const { requests = [], limits = [] } = (podSet?.spec && admission?.pod.resources) ?? {};
     for (const [key, amount] of [...requests, ...limits])
       if (isNegative(amount) && !amount.via) yield describeNegative(key, amount);

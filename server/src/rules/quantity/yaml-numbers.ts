@@ -12,7 +12,7 @@ export const octalNumber: Rule = {
   summary: 'A leading zero makes a number octal.',
   reason: 'kubectl reads an unquoted 010 as 8.',
   example: toExample(podWith('limits: { cpu: 010, memory: 1Gi }'), '010', '10'),
-  value(value) {
+  checkValue(value) {
     const {
       key,
       amount: { origin, text, quantity },
@@ -35,7 +35,7 @@ export const unquotedNumber: Rule = {
     '0.2',
     '200m',
   ),
-  value(value) {
+  checkValue(value) {
     const { takes, form, key, unrounded } = value;
     const { origin, text } = value.amount;
     if (!takes || form !== 'number' || !unrounded || (takes === 'text-or-integer' && isWhole(unrounded)))

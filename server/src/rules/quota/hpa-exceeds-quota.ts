@@ -32,7 +32,7 @@ export const hpaExceedsQuota: Rule = {
     'maxReplicas: 10',
     'maxReplicas: 4',
   ),
-  together: requireFacts(['scaled', 'quotaTotals'], function* (subject, { scaled, quotaTotals }) {
+  checkWithTotals: requireFacts(['scaled', 'quotaTotals'], function* (subject, { scaled, quotaTotals }) {
     const { object, podSet, autoscaler, replicas = 0 } = subject.prediction;
     if (object.type === 'autoscaler') yield* checkMaximum(object, scaled, quotaTotals);
     // An operator scales its own pods. If even the present pods do not fit, quota-exceeded reports that instead.

@@ -17,7 +17,7 @@ export const invalidQuota: Rule = {
   reason:
     'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',
   example: toExample(quotaWith('{ request.cpu: 2 }'), 'request', 'requests'),
-  alone({ prediction: { object } }) {
+  checkWorkload({ prediction: { object } }) {
     const problems = object.type === 'quota' ? policyProblemsOf(object) : [];
     return problems.filter(({ code }) => code === 'policy').map(suggestKey);
   },
@@ -41,7 +41,7 @@ export const unchargedQuotaKey: Rule = {
   reason:
     'An extended resource is charged only as requests.NAME, and an object outside the core API only as count/PLURAL.GROUP. Any other key with a slash limits nothing.',
   example: toExample(quotaWith('{ limits.nvidia.com/gpu: 2 }'), 'limits', 'requests'),
-  *alone({ prediction: { object } }) {
+  *checkWorkload({ prediction: { object } }) {
     if (object.type !== 'quota') return;
     for (const [key, { origin }] of object.hard) {
       if (!isQuotaName(key) || chargeKey(key) || CHARGED_ELSEWHERE.test(key)) continue;

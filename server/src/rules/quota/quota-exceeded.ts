@@ -66,7 +66,7 @@ function checkJobHistory(subject: Subject, quotaTotals: QuotaTotals, memo: Memo)
       message: `The runs will stop: it keeps ${plural(kept, `finished ${noun}`)}${beside}, and ${cite(subject, quota)} allows ${key}: ${hard.text}.`,
       excess: { objects: kept + others + run - allowed },
       uncertain: true,
-      doubt: qualifyPolicyLink(subject, quota),
+      assumption: qualifyPolicyLink(subject, quota),
       related: [{ origin: hard.origin, message: 'Finished objects count here too.' }],
       fixes: () => [
         ...(fitting >= 0 ? [lower] : []),
@@ -127,8 +127,8 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
     causes: listCauses(subject, [overrun, ...overruns]),
     message: alone.length > 0 ? describeOwnOverrun(subject, overrun) : describeJointOverrun(subject, overrun, replicas),
     excess: { ...computeExcess(together), refused: 1 - Math.min(...together.map(countFitting)) / replicas },
-    latent: prediction.refused,
-    doubt:
+    isHidden: prediction.refused,
+    assumption:
       alone.length > 0 || isEstimate(prediction) ? undefined : describeEstimates(overrun.totals, overrun.demand.key),
     related: describeQuotaLines(together),
     fixes: () => [
@@ -216,7 +216,7 @@ function* checkQuota(uses: readonly QuotaUse[]): Generator<Finding> {
 interface ConsumerCheck {
   readonly subject: Subject;
   readonly certain: boolean;
-  readonly latent: boolean;
+  readonly isHidden: boolean;
   readonly overrun: Overrun | undefined;
 }
 
@@ -234,9 +234,9 @@ function checkConsumers({ quota, namespace, totals }: QuotaUse, key: string, har
     const withoutEstimate = sure === subject ? overrun : checkObject(sure, namespace);
     const certain =
       withoutEstimate !== undefined && !withoutEstimate.finding.uncertain && withoutEstimate.overruns.some(isOfLine);
-    const latent = (withoutEstimate ?? overrun).finding.latent === true;
-    checks.push({ subject, certain, latent, overrun: overrun.overruns.find(({ demand }) => demand.hard === hard) });
-    if (certain && !latent) break;
+    const isHidden = (withoutEstimate ?? overrun).finding.isHidden === true;
+    checks.push({ subject, certain, isHidden, overrun: overrun.overruns.find(({ demand }) => demand.hard === hard) });
+    if (certain && !isHidden) break;
   }
   return checks;
 }
@@ -266,8 +266,8 @@ function describeLine(use: QuotaUse, key: string, hard: Amount): Finding | undef
     message: `${key}: ${hard.text} is less than the ${amountOfKey(key, needed, hard.quantity?.nanos)} asked for: ${detail}.`,
     excess: { amount: needed - (hard.quantity?.nanos ?? 0n) },
     uncertain: !checks.some(({ certain }) => certain),
-    doubt: describeEstimates(totals, key),
-    latent: checks.every(({ latent }) => latent),
+    assumption: describeEstimates(totals, key),
+    isHidden: checks.every(({ isHidden }) => isHidden),
     related: named.map((consumer) => ({
       origin: nameOrigin(consumer.targetObject.object),
       message: `${describeNeed(consumer)}.`,
@@ -289,7 +289,7 @@ export const quotaExceeded: Rule = {
     'requests.cpu: 10',
   ),
   awaitsIndex: true,
-  together: requireFacts(['quotaTotals', 'quotaUses'], function* (subject, { quotaTotals, quotaUses }, memo) {
+  checkWithTotals: requireFacts(['quotaTotals', 'quotaUses'], function* (subject, { quotaTotals, quotaUses }, memo) {
     yield* checkQuota(quotaUses);
     const finding = checkObject(subject, quotaTotals)?.finding ?? checkJobHistory(subject, quotaTotals, memo);
     if (finding) yield finding;

@@ -20,7 +20,7 @@ export const quotaRequires: Rule = {
     '{ memory: 256Mi }',
   ),
   awaitsIndex: true,
-  *alone(subject) {
+  *checkWorkload(subject) {
     const byContainer = groupBy(subject.prediction.admission?.omissions ?? [], ({ container }) => container);
     for (const [container, omissions] of byContainer) {
       const quotas = [...new Set(omissions.map(({ quota }) => quota))];

@@ -30,7 +30,7 @@ export const rolloutBlocked: Rule = {
     'requests.cpu: 2',
     'requests.cpu: 3',
   ),
-  together: requireFacts(['quotaTotals'], function* (subject, { quotaTotals }) {
+  checkWithTotals: requireFacts(['quotaTotals'], function* (subject, { quotaTotals }) {
     const { prediction } = subject;
     const { object, podSet, replicas, refused, demands } = prediction;
     const needed = demands.length > 0 ? rolloutOf(prediction)?.needed : undefined;

@@ -32,7 +32,7 @@ export const heapExceedsLimit: Rule = {
     '-Xmx2g',
     '-Xmx768m',
   ),
-  *alone(subject) {
+  *checkWorkload(subject) {
     const { podSet, admission } = subject.prediction;
     for (const container of (podSet?.spec && admission?.pod.containers) ?? []) {
       const limit = admission && container.settings.length > 0 ? memoryLimitOf(admission.pod, container) : undefined;

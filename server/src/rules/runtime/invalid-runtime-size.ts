@@ -19,7 +19,7 @@ export const invalidRuntimeSize: Rule = {
     '400Mi',
     '400MiB',
   ),
-  *document({ objects, parts }) {
+  *checkDocument({ objects, parts }) {
     for (const { settings } of [...objects, ...parts].flatMap(containersOf)) {
       if (settings.length === 0) continue;
       const rejected = settings.filter(

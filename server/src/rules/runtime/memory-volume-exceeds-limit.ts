@@ -24,7 +24,7 @@ export const memoryVolumeExceedsLimit: Rule = {
     '8Gi',
     '512Mi',
   ),
-  *alone({ prediction: { podSet, admission } }) {
+  *checkWorkload({ prediction: { podSet, admission } }) {
     if (!podSet?.spec || !admission) return;
     for (const volume of admission.pod.memoryVolumes) {
       const { name, sizeLimit, writers } = volume;

@@ -25,7 +25,7 @@ export const resourceFieldRef: Rule = {
     '100m',
     '1',
   ),
-  *alone(subject) {
+  *checkWorkload(subject) {
     const { podSet, admission } = subject.prediction;
     if (!podSet?.spec?.references.length || !admission) return;
     yield* reportProblems('reference')(subject);

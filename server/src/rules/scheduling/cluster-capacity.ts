@@ -31,7 +31,7 @@ export const clusterCapacity: Rule = {
     'cpu: 4',
     'cpu: 8',
   ),
-  together: requireFacts(['nodes', 'nodeTotals'], function* (subject, { nodes, nodeTotals }) {
+  checkWithTotals: requireFacts(['nodes', 'nodeTotals'], function* (subject, { nodes, nodeTotals }) {
     const { object, podSet, admission } = subject.prediction;
     if (nodes.isEmpty || !admission) return;
     const eligible = isDaemonSet(object) ? undefined : eligibleNodesOf(admission, nodes);

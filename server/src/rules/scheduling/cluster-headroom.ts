@@ -19,11 +19,11 @@ export const clusterHeadroom: Rule = {
   summary: 'An object needs more than was left in the cluster when the snapshot was taken.',
   reason:
     'A snapshot records what each quota had used and what was requested on each node, by all tenants. If the workload was running then, it is part of that figure, and the finding may not apply.',
-  *alone(subject) {
+  *checkWorkload(subject) {
     const finding = fitsAnEmptyCluster(subject) ? checkQuotaLeft(subject) : undefined;
     if (finding) yield finding;
   },
-  together: requireFacts(['nodes'], function* (subject, { nodes }) {
+  checkWithTotals: requireFacts(['nodes'], function* (subject, { nodes }) {
     const finding =
       fitsAnEmptyCluster(subject) && !checkQuotaLeft(subject) ? checkNodesLeft(subject, nodes) : undefined;
     if (finding) yield finding;

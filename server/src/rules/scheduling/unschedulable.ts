@@ -36,7 +36,7 @@ export const unschedulable: Rule = {
     '16Gi',
     '6Gi',
   ),
-  together: requireFacts(['nodes'], function* (subject, { nodes }) {
+  checkWithTotals: requireFacts(['nodes'], function* (subject, { nodes }) {
     const { prediction } = subject;
     const { admission, object } = prediction;
     const placement = object.uncharged ? undefined : placementOf(prediction, nodes);

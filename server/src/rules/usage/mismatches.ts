@@ -17,7 +17,7 @@ export interface Sized extends RequestAndLimit {
   readonly subject: Subject;
   readonly container: Container;
   readonly measured: MeasuredContainer;
-  readonly advice: Advice;
+  readonly recommendation: Advice;
 }
 
 export function sizedIn(subject: Subject, measurements: Measured): Sized[] {
@@ -29,20 +29,14 @@ export function sizedIn(subject: Subject, measurements: Measured): Sized[] {
       // A few bytes are a typo in the unit, which suspicious-unit reports.
       const isTypo = resource === 'memory' && [size?.request, size?.limit].some((nanos) => nanos && nanos < MEBI);
       return recommendation && size && !isTypo
-        ? [{ subject: measured.runBy ?? subject, container, measured, advice: recommendation, ...size }]
+        ? [{ subject: measured.runBy ?? subject, container, measured, recommendation, ...size }]
         : [];
     }),
   );
 }
 
 /** Returns the resize to a lower request, if the saving is large both as a share and as an amount. */
-export function wasteIn({
-  subject,
-  container,
-  measured,
-  advice: recommendation,
-  request,
-}: Sized): ContainerResize | undefined {
+export function wasteIn({ subject, container, measured, recommendation, request }: Sized): ContainerResize | undefined {
   const { resource } = recommendation;
   const { wastePercent, wasteCpu, wasteMemory } = measured.margins;
   const isLargeShare = (needed = request): boolean =>
@@ -54,12 +48,12 @@ export function wasteIn({
   return isLarge ? resizing : undefined;
 }
 
-export function isUnderRequested({ advice: recommendation, request }: Sized): boolean {
+export function isUnderRequested({ recommendation, request }: Sized): boolean {
   const { resource, used = 0n, bound } = recommendation;
   if (recommendation.request === undefined || bound === 'most' || request === 0n) return false;
   return used > plusPercent(request, SHORT_PERCENT) && used - request >= SHORT_AMOUNTS[resource];
 }
 
-export function isLimitUnsafe({ advice: { safeLimit = 0n }, limit = safeLimit }: Sized): boolean {
+export function isLimitUnsafe({ recommendation: { safeLimit = 0n }, limit = safeLimit }: Sized): boolean {
   return limit < safeLimit;
 }

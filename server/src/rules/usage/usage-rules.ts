@@ -24,8 +24,8 @@ export const limitNearUse: Rule = {
     '512Mi',
     '640Mi',
   ),
-  together: checkMeasured('limits', (sized) => {
-    const { advice: recommendation, limit = 1n } = sized;
+  checkWithTotals: checkMeasured('limits', (sized) => {
+    const { recommendation, limit = 1n } = sized;
     if (recommendation.resource !== 'memory' || !isLimitUnsafe(sized)) return undefined;
     const { use, used = 0n, safeLimit = 0n } = recommendation;
     const format = (nanos = 0n): string => displayExactly('memory', nanos);
@@ -53,8 +53,8 @@ export const cpuThrottled: Rule = {
     '{ cpu: 500m }',
     '{ cpu: 750m }',
   ),
-  together: checkMeasured('limits', (sized) => {
-    const { resource, use, safeLimit = 0n } = sized.advice;
+  checkWithTotals: checkMeasured('limits', (sized) => {
+    const { resource, use, safeLimit = 0n } = sized.recommendation;
     if (resource !== 'cpu' || !isLimitUnsafe(sized)) return undefined;
     const at = use.limit === undefined ? '' : ` at a limit of ${displayExactly(resource, use.limit)}`;
     return {
@@ -78,8 +78,8 @@ export const requestBelowUse: Rule = {
   reason:
     'The scheduler fills a node by requests, so what is used beyond them may not be there. This is reported where use is a tenth above the request, and at least 25m CPU or 16Mi.',
   example: toUsageExample('memory: { peak: 300Mi }', ['{ cpu: 200m, memory: 128Mi }'], '128Mi', '352Mi'),
-  together: checkMeasured('requests', (sized) => {
-    const { advice: recommendation, request } = sized;
+  checkWithTotals: checkMeasured('requests', (sized) => {
+    const { recommendation, request } = sized;
     if (!isUnderRequested(sized)) return undefined;
     return {
       fact: `${describeUse(recommendation)} and requests only ${displayExactly(recommendation.resource, request)}`,
@@ -97,8 +97,8 @@ export const requestAboveUse: Rule = {
   reason:
     'Nodes and quotas hold what is requested for the pod, whether or not it is used. By default this is reported where half of the request is spare, and at least 100m CPU or 128Mi in each pod.',
   example: toUsageExample('cpu: { p95: 200m }', ['{ cpu: 2, memory: 1Gi }'], 'cpu: 2', 'cpu: 200m'),
-  together: checkMeasured('requests', (sized) => {
-    const { subject, advice: recommendation, request } = sized;
+  checkWithTotals: checkMeasured('requests', (sized) => {
+    const { subject, recommendation, request } = sized;
     const { resource } = recommendation;
     const resizing = wasteIn(sized);
     const enough = resizing?.changes[0]?.to.request;
@@ -132,7 +132,7 @@ export function checkMeasured(side: Side, findProblem: (sized: Sized) => UsagePr
       const problem = findProblem(sized);
       if (!problem) return [];
       const { container, measured } = sized;
-      const { resource } = sized.advice;
+      const { resource } = sized.recommendation;
       const amount = container.resources[side].get(resource);
       const isWritten = amount && (amount.via === undefined || amount.via === 'limit');
       return [
