@@ -142,7 +142,7 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   readonly entryNames: readonly string[];
   /** The key with which a target in the config names a folder for this renderer. */
   readonly targetKey?: string;
-  /** The tracer cannot follow a size to its source without a marked run. Otherwise, markers only settle unclear cases. */
+  /** Without a marked run, the tracer can only guess at sizes. Other renderers need markers only for unclear cases. */
   readonly requiresMarkers: boolean;
   /** Reduces a file to plain data, or to undefined if it is irrelevant. `discover` runs only if that data changes. */
   summarise(entryFile: SourceFile): unknown;

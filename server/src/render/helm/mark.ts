@@ -9,14 +9,13 @@ import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { Data, withValueAt } from '../data';
 import { MarkerAllocator, sizeKindOf, type Markers } from '../markers';
 import type { FileView } from '../renderer';
-import { ReleaseTemplates } from './references';
 import { pathOfParameter, type Release } from './release';
 import { readValues, type Values, type ValuesLayer } from './values';
 
 /** The resources that a block may lack, each with a sample value that gives its marker a unit. */
 const SAMPLE_VALUES = { cpu: '1m', memory: '1Mi' };
 
-/** Returns a copy of a release in which a marker replaces every size, and fills every gap that a fix might fill. */
+/** Returns a copy of a release in which a marker replaces every size, and fills each request or limit that is absent. */
 export function markRelease(release: Release, files: FileView): { release: Release; markers: Markers } {
   const values = readValues(release, { ...files, resolveAddress: () => undefined });
   const marking = new MarkerAllocator();
@@ -36,23 +35,19 @@ export function markRelease(release: Release, files: FileView): { release: Relea
     }
     data = withValueAt(data, path, marker);
   };
-  const absent: [path: FieldPath, sample: string][] = [];
   const sizes = values.layers.flatMap((layer) => values.listSizes(layer));
   for (const { kind, path } of uniqueBy(sizes, (size) => size.path.join('\0'))) {
     const written = values.lookUp(path);
     if (!written || isCutOff(values, path.slice(0, -1))) continue;
     const { node, layer } = written;
-    if (kind === 'block') absent.push(...listAbsent(values, path));
-    else if (node.kind === 'scalar' && sizeKindOf(node, path)) {
+    if (kind === 'block') {
+      for (const [absent, sample] of listAbsent(values, path)) write(absent, marking.mark('quantity', absent, sample));
+    } else if (node.kind === 'scalar' && sizeKindOf(node, path)) {
       const marker = marking.mark(kind, path, node.text);
       if (layer.kind === 'parameter') onCommandLine.set(path.join('\0'), marker);
       else write(path, resolveScalar(node).type === 'number' ? Number(marker) : marker);
     }
   }
-  const referenced = new ReleaseTemplates(release.parts, files).listReferencedPaths();
-  for (const path of uniqueBy(referenced, (keys) => keys.join('\0')))
-    absent.push(...listAbsentAtReference(values, path));
-  for (const [path, sample] of absent) write(path, marking.mark('quantity', path, sample));
   const parameters = release.parameters.map((parameter) => {
     const marker = onCommandLine.get(pathOfParameter(parameter.name).join('\0'));
     return marker === undefined
@@ -63,17 +58,6 @@ export function markRelease(release: Release, files: FileView): { release: Relea
     release: { ...release, parameters, values: [...release.values, { text: toYaml(data), address: undefined }] },
     markers: marking.markers,
   };
-}
-
-/** Lists where to mark a `resources` block that no values file has, or the annotations of a pod, for a fix to extend. */
-function listAbsentAtReference(values: Values, path: FieldPath): [FieldPath, string][] {
-  const key = String(path.at(-1));
-  if (key !== 'resources' && !/^podAnnotations$/i.test(key)) return [];
-  // Creating the enclosing map could enable a part of the chart.
-  if (path.length > 1 && values.lookUp(path.slice(0, -1))?.node.kind !== 'map') return [];
-  const node = values.lookUp(path)?.node;
-  if (key === 'resources') return node ? [] : [...listAbsent(values, path)];
-  return !node || isNull(node) || node.kind === 'map' ? [[[...path, 'kube-headroom-marker'], '1m']] : [];
 }
 
 /** Whether a scalar has replaced a map along a path, which a marker would restore. A null block does not count. */

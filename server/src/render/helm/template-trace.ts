@@ -1,36 +1,43 @@
-// Finds a rendered field in the template that produced it. Markers take precedence, and cover every size in the values.
+// Finds a rendered field in the template that produced it, for the fields and the renders that have no markers.
+import type { Memo } from '../../base/memo';
 import { containersOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { lineEnd } from '../../syntax/lines';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { contains, nodeAt, type Span, type TreeNode } from '../../syntax/tree';
 import { followField, isSameLiteral, objectAt, onlyOne, type SourceObject } from '../trace';
+import { listReferences, type ValuesReference } from './references';
 
-/** An action that does nothing but print one value, such as `{{ .Values.name | quote }}`. */
-const VALUE_ACTION = /\{\{-?\s*\$?\.Values\.([\w.]+)\s*(?:\|\s*quote\s*)?-?\}\}/g;
+/** The maps that a template fills from one value, each with the keys that charts conventionally use for that value. */
+const FILLED_MAPS = { resources: /resources$/i, annotations: /^podAnnotations$/i };
 
 export interface TemplateMatch {
   readonly origin: Origin;
   /** False if `origin` is only the object that contains the field, or the template as a whole. */
   readonly exact: boolean;
-  /** The path of the value, if the template fills in the field with a lone `VALUE_ACTION`. */
-  readonly valuePath?: FieldPath | undefined;
+  /** The values, in the template's own chart, that the template may fill the field from. */
+  readonly valuePaths?: readonly FieldPath[];
 }
 
-/** `findValue` looks up a path in the values of the chart that contains the template. */
+/** What is needed to read a template. `findValue` looks up a path in the values of the template's own chart. */
+interface TemplateContext {
+  readonly template: SourceFile;
+  readonly findValue: (path: FieldPath) => TreeNode | undefined;
+  readonly memo: Memo;
+}
+
 export function traceInTemplate(
-  template: SourceFile,
-  findValue: (path: FieldPath) => TreeNode | undefined,
+  context: TemplateContext,
   rendered: Manifest,
   path: FieldPath,
 ): TemplateMatch | undefined {
-  const manifests = template.manifests.map(({ manifest }) => manifest);
+  const manifests = context.template.manifests.map(({ manifest }) => manifest);
   const object = objectAt(rendered, path);
   const sources = manifests.flatMap((manifest) =>
     manifest.parts.filter(({ kind }) => kind === object?.kind).map((part) => ({ manifest, object: part })),
   );
-  const source = selectByName(object?.name ?? '', sources, findValue);
+  const source = selectByName(object?.name ?? '', sources, context);
   if (!object || !source) {
     const document = manifests.find(({ root }) => root?.kind === 'map');
     const origin = sources[0]?.object.origin ?? (document && { document, path: [] });
@@ -38,27 +45,43 @@ export function traceInTemplate(
   }
   const node = nodeAt(rendered.root, path);
   const { origin, node: written, reachable } = followField(source, rendered, object, path);
-  const exact =
-    node?.kind === 'scalar' && node.text !== ''
-      ? isSameLiteral(written, node) || (written !== undefined && path.at(-1) === 'name')
-      : reachable && decidesStructure(source, rendered, object, path, written);
-  if (exact) return { origin, exact };
-  // Names, labels and other strings cannot be replaced by markers.
-  const [action] = written?.kind === 'scalar' ? written.text.matchAll(VALUE_ACTION) : [];
-  const valuePath = action && action[0] === action.input ? action[1]?.split('.') : undefined;
-  const isValue = valuePath !== undefined && isSameLiteral(findValue(valuePath), node);
-  return { origin: source.object.origin, exact, valuePath: isValue ? valuePath : undefined };
+  const isScalar = node?.kind === 'scalar' && node.text !== '';
+  if (isScalar && (isSameLiteral(written, node) || (written && path.at(-1) === 'name'))) return { origin, exact: true };
+
+  const { span, isContainer } = findProducingText(source, rendered, object, path);
+  const references = context.memo.once(listReferencesIn, source.manifest).filter(({ start }) => contains(span, start));
+  const valuePaths: FieldPath[] = Object.entries(FILLED_MAPS).flatMap(([key, convention]) => {
+    const depth = path.lastIndexOf(key) + 1;
+    // The references in a map that the template writes itself supply only parts of that map.
+    const isWrittenMap = depth > 0 && followField(source, rendered, object, path.slice(0, depth)).node?.kind === 'map';
+    if (depth === 0 || (key === 'resources' ? isWrittenMap || !isContainer : !path.includes('template'))) return [];
+    const fillers = references.filter((reference) => convention.test(String(reference.path.at(-1))));
+    return fillers.map((reference) => [...reference.path, ...path.slice(depth)]);
+  });
+  if (isScalar && written)
+    valuePaths.push(...references.flatMap((reference) => (contains(written, reference.start) ? [reference.path] : [])));
+  // A template action could be what supplies or withholds an absent field.
+  const isTemplated = /^\s*\{\{|resources:.*\{\{/m.test(source.manifest.text.slice(span.start, span.end));
+  const isLiteral = written
+    ? written.kind !== 'scalar' || !path.includes('resources') || !isTemplated
+    : isContainer && !isTemplated;
+  if (!isScalar && reachable && isLiteral && valuePaths.length === 0) return { origin, exact: true };
+  return { origin: source.object.origin, exact: false, valuePaths };
+}
+
+function listReferencesIn({ text }: Manifest): ValuesReference[] {
+  return listReferences(text);
 }
 
 /** Selects the object of a template whose name has the most literal text in common with the rendered name. */
 function selectByName(
   name: string,
   sources: readonly SourceObject[],
-  findValue: (path: FieldPath) => TreeNode | undefined,
+  { findValue }: TemplateContext,
 ): SourceObject | undefined {
   if (sources.length < 2) return sources[0];
   const scores = sources.map(({ object }) => {
-    const pattern = (object.name ?? '').replace(VALUE_ACTION, (action, path: string) => {
+    const pattern = (object.name ?? '').replace(/\{\{\s*\.Values\.([\w.]+)\s*\}\}/g, (action, path: string) => {
       const node = findValue(path.split('.'));
       return node?.kind === 'scalar' ? node.text : action;
     });
@@ -73,29 +96,22 @@ function selectByName(
   return onlyOne(sources.filter((_, index) => scores[index] === best));
 }
 
-/** Whether the template itself writes a map or a list, or is what leaves out an absent field. */
-function decidesStructure(
+/** Narrows a template to the container that has a field. `isContainer` means that no other container is in the span. */
+function findProducingText(
   source: SourceObject,
   rendered: Manifest,
   object: KubernetesObject,
   path: FieldPath,
-  written: TreeNode | undefined,
-): boolean {
-  if (written && (written.kind !== 'scalar' || !path.includes('resources'))) return true;
+): { span: Span; isContainer: boolean } {
+  const { text, directives } = source.manifest;
   const containers = containersOf(object);
   const container = containers.find(({ origin }) => isWithin({ document: rendered, path }, origin));
-  const containerNode = container && followField(source, rendered, object, container.origin.path).node;
-  const text = containerNode ? readWithTrailingActions(source.manifest, containerNode) : source.manifest.text;
-  // An action could be what supplies or withholds the field.
-  if (/^\s*\{\{|resources:.*\{\{/m.test(text)) return false;
-  return written !== undefined || containerNode !== undefined || (container !== undefined && containers.length === 1);
-}
-
-/** Returns the text of a node together with the lines of template actions that directly follow it. */
-function readWithTrailingActions({ text, directives }: Manifest, node: TreeNode): string {
+  const node = container && followField(source, rendered, object, container.origin.path).node;
+  if (!node) return { span: { start: 0, end: text.length }, isContainer: !!container && containers.length === 1 };
+  // The template actions that directly follow the container's last field still belong to it.
   const end = directives.reduce(
     (reached, line) => (line.start >= reached && text.slice(reached, line.start).trim() === '' ? line.end : reached),
     lineEnd(text, node.end),
   );
-  return text.slice(node.start, end);
+  return { span: { start: node.start, end }, isContainer: true };
 }

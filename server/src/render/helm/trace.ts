@@ -30,20 +30,25 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
     const markedDocument =
       run.marked && findMarkedDocument(run.marked, rendered, run.output?.manifestOf(rendered)?.index);
     const place = markedDocument && findValuePath(run.marked, markedDocument, path);
-    return markedDocument && place && traceToValue(values, place, { rendered, markedDocument, path }, run.isStale);
+    return markedDocument && place && traceToValue(values, place, { rendered, path }, run.isStale);
   };
   const byTemplate: Tracer = (rendered, path) => {
     const source = /^# Source: [^/]+\/((?:charts\/[^/]+\/)*)(.+?)\r?$/m.exec(rendered.text);
     const keys = (source?.[1] ?? '').split('/').filter((_, index) => index % 2 === 1);
     const folder = release.parts.find((part) => part.keys.join('/') === keys.join('/'))?.folder;
     const template = source && folder !== undefined ? run.getFile(`${folder}/${source[2] ?? ''}`) : undefined;
-    const found =
-      template && traceInTemplate(template, (inChart) => values.lookUp([...keys, ...inChart])?.node, rendered, path);
-    if (!found) return undefined;
-    if (found.exact) return exactTrace(found.origin, values.layers.length);
-    const valuePath = found.valuePath && [...keys, ...found.valuePath];
-    const layer = valuePath && values.lookUp(valuePath)?.layer;
-    return (layer && traceInLayer(values, layer, valuePath, false)) ?? inexactTrace(found.origin);
+    const findValue = (inChart: FieldPath): TreeNode | undefined => values.lookUp([...keys, ...inChart])?.node;
+    const found = template && traceInTemplate({ template, findValue, memo: run.memo }, rendered, path);
+    if (found?.exact) return exactTrace(found.origin, values.layers.length);
+    const node = nodeAt(rendered.root, path);
+    const isScalar = node?.kind === 'scalar' && !isNull(node);
+    const fits = (place: FieldPath): boolean => !isScalar || isSameLiteral(values.lookUp(place)?.node, node);
+    const referenced = found?.valuePaths?.map((inChart) => [...keys, ...inChart]).filter(fits) ?? [];
+    // A fix must know which unmarked releases take a size from the same place, even through a helper.
+    const isGuessed = referenced.length === 0 && isScalar && !run.marked;
+    const place = findSolePath(isGuessed ? values.listQuantitiesEndingLike(path).filter(fits) : referenced);
+    const trace = place && traceToValue(values, place, { rendered, path }, run.isStale);
+    return trace?.exact ? trace : found && inexactTrace(found.origin);
   };
 
   return (rendered, path) => {
@@ -74,10 +79,14 @@ function findValuePath(marked: MarkedOutput, markedDocument: Manifest, path: Fie
       return startsWith(place.slice(parentPath.length), inner) ? [parentPath] : [];
     });
     if (sources.length === 0) continue;
-    const source = onlyOne(uniqueBy(sources, (keys) => keys.join('\0')));
+    const source = findSolePath(sources);
     return source && [...source, ...path.slice(depth)];
   }
   return direct;
+}
+
+function findSolePath(paths: readonly FieldPath[]): FieldPath | undefined {
+  return onlyOne(uniqueBy(paths, (keys) => keys.join('\0')));
 }
 
 /** Lists the markers in a node, each as its path below the node and the path of its value. */
@@ -89,14 +98,13 @@ function listMarkers(marked: MarkedOutput, node: TreeNode | undefined, inner: Fi
   );
 }
 
-interface MarkedField {
+interface TracedField {
   readonly rendered: Manifest;
-  readonly markedDocument: Manifest;
   readonly path: FieldPath;
 }
 
 /** Traces a field to the layer that sets the value at `place`. The trace is inexact if an edit there would not do. */
-function traceToValue(values: Values, place: FieldPath, field: MarkedField, isStale: boolean): Trace | undefined {
+function traceToValue(values: Values, place: FieldPath, field: TracedField, isStale: boolean): Trace | undefined {
   const node = nodeAt(field.rendered.root, field.path);
   const written = values.listWritten(place);
   if (node?.kind === 'scalar' && !isNull(node)) {
@@ -127,7 +135,7 @@ function traceToValue(values: Values, place: FieldPath, field: MarkedField, isSt
 /**
  * Whether the output has a `resources` block although the values leave it empty, so that the chart supplies a preset.
  */
-function usesPreset(values: Values, block: FieldPath, { rendered, path }: MarkedField): boolean {
+function usesPreset(values: Values, block: FieldPath, { rendered, path }: TracedField): boolean {
   const renderedBlock = nodeAt(rendered.root, path.slice(0, path.lastIndexOf('resources') + 1));
   const isSet = values.layers.some(({ mount }) => startsWith(mount, block) && mount.length > block.length);
   return holdsValues(renderedBlock) && !isSet && !values.listWritten(block).some(({ node }) => holdsValues(node));

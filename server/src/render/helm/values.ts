@@ -1,5 +1,5 @@
 // Works out which file, inline values or command-line parameter of a release sets each value.
-import { startsWith } from '../../base/collections';
+import { groupBy, startsWith } from '../../base/collections';
 import type { Memo } from '../../base/memo';
 import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { parse } from '../../syntax/parse/parse';
@@ -28,6 +28,8 @@ export interface WrittenValue {
 
 /** The layers of a release's values, highest precedence first. All paths start at the top of the release's values. */
 export class Values {
+  private quantitiesByEnding: ReadonlyMap<string, readonly SizeField[]> | undefined;
+
   constructor(
     readonly layers: readonly ValuesLayer[],
     private readonly memo: Memo,
@@ -40,6 +42,15 @@ export class Values {
       return this.memo.once(sizesIn, root).map((size) => ({ ...size, path: [...mount, ...size.path] }));
     const sizeKind = sizeKindOf(root, mount);
     return sizeKind ? [{ kind: sizeKind, path: mount, node: root }] : [];
+  }
+
+  /** Lists the paths of the quantities that have the same last two keys as a path, such as `limits.cpu`. */
+  listQuantitiesEndingLike(path: FieldPath): FieldPath[] {
+    this.quantitiesByEnding ??= groupBy(
+      this.layers.flatMap((layer) => this.listSizes(layer)).filter(({ kind }) => kind === 'quantity'),
+      (size) => size.path.slice(-2).join('\0'),
+    );
+    return this.quantitiesByEnding.get(path.slice(-2).join('\0'))?.map((size) => size.path) ?? [];
   }
 
   /** Lists the layers that set a path, highest precedence first. A layer with a list on the path hides the rest. */
