@@ -40,10 +40,7 @@ export class AnalysisContext {
   }
 
   private remembered<V>(question: unknown, key: unknown, answer: () => V): V {
-    return getOrCreate(
-      getOrCreate(this.answers, question, () => new Map<unknown, unknown>()),
-      key,
-      answer,
-    ) as V;
+    const byKey = getOrCreate(this.answers, question, () => new Map<unknown, unknown>());
+    return getOrCreate(byKey, key, answer) as V;
   }
 }

@@ -1,6 +1,6 @@
 import { Memo } from '../base/memo';
 import { SharedTask, type OnFailure, type Task } from '../base/task';
-import { isSameJob, type JobBasis, type RenderOutcome } from '../render/job';
+import { isSameJob, type RenderJob, type RenderResult } from '../render/job';
 import { RULES } from '../rules/registry';
 import type { Rule } from '../rules/rule';
 import { Analysis } from './analysis';
@@ -41,9 +41,9 @@ export class Engine {
   }
 
   /** Of a run from the same files. */
-  outcomeOf(job: JobBasis): RenderOutcome | undefined {
+  findResult(job: RenderJob): RenderResult | undefined {
     const result = this.inputs.renders.get(job.id);
-    return result && isSameJob(result.job, job) ? result.outcome : undefined;
+    return result && isSameJob(result.job, job) ? { job, outcome: result.outcome } : undefined;
   }
 
   /** Takes effect at once: the next analysis has it. */

@@ -71,11 +71,8 @@ export class Session {
     const { analysis } = this;
     const all = finish(analysis.diagnostics(path, (other) => among?.has(other) === true));
     if (among?.has(path) !== false || all.length === 0) return all;
-    const named = getOrCreate(
-      this.namedRenders,
-      analysis,
-      () => new Set(this.files.flatMap((file) => analysis.rendersOf(file)).map(({ id }) => id)),
-    );
+    const listIds = (): RenderId[] => this.files.flatMap((file) => analysis.rendersOf(file)).map(({ id }) => id);
+    const named = getOrCreate(this.namedRenders, analysis, () => new Set(listIds()));
     return all.filter(({ renders = [] }) => renders.length === 0 || renders.some((id) => named.has(id)));
   }
 
@@ -95,14 +92,10 @@ export class Session {
     const baseline = await this.host.forkBaseline(disk, (analysis) => this.getScope(analysis));
     const present = new Set(this.analysis.paths());
     const gone = (await baseline.analysis()).paths().filter((path) => !present.has(path));
-    const files = [...this.files, ...gone];
     await this.render(baseline);
-    return {
-      analysis: await baseline.analysis(),
-      paths: [...new Set([...files, ...more, ...[...disk.changed].filter((path) => present.has(path))])].sort(),
-      changed: disk.changed,
-      unreadable: disk.unreadable,
-    };
+    const { changed, unreadable } = disk;
+    const paths = new Set([...this.files, ...gone, ...more, ...[...changed].filter((path) => present.has(path))]);
+    return { analysis: await baseline.analysis(), paths: [...paths].sort(), changed, unreadable };
   }
 
   fail(message: string): void {
@@ -150,14 +143,11 @@ export class Session {
     const { analysis } = this;
     const roots = new Set(this.files.map((path) => analysis.projectRootOf(path)));
     for (const path of analysis.paths().filter((one) => isConfigFile(one) && roots.has(folderOf(one)))) {
-      const refusal = analysis.refusalOf(path);
-      if (refusal) throw new UsageError(`${this.nameOf(path)} ${refusal}.`);
+      const [name, refusal] = [this.nameOf(path), analysis.refusalOf(path)];
+      if (refusal) throw new UsageError(`${name} ${refusal}.`);
       const lines = this.diagnosticsOf(path)
         .filter(({ rule }) => rule === invalidConfig)
-        .map(
-          ({ range: { start }, message }) =>
-            `${this.nameOf(path)}:${start.line + 1}:${start.character + 1}: ${message}`,
-        );
+        .map(({ range, message }) => `${name}:${range.start.line + 1}:${range.start.character + 1}: ${message}`);
       const last = lines.pop();
       lines.forEach(complain);
       if (last) throw new UsageError(last);

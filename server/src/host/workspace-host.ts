@@ -4,22 +4,17 @@ import type { Analysis } from '../analysis/analysis';
 import { Engine } from '../analysis/engine';
 import type { RenderScope } from '../analysis/results';
 import type { Task } from '../base/task';
-import type { RenderFailure, RenderJob, RenderResult } from '../render/job';
+import type { RenderFailure, RenderJob } from '../render/job';
 import { REAL_DISK, type Disk } from './files/disk';
 import type { PastDisk } from './git/past-disk';
 import type { Progress } from './indexing/disk-mirror';
 import { Indexer } from './indexing/indexer';
 import { paced } from './pace';
-import { RenderQueue, type RenderEvents, type RenderSettings } from './rendering/render-queue';
+import { RenderQueue, type HostEvents, type RenderSettings } from './rendering/render-queue';
 
 export interface HostOptions extends RenderSettings {
   /** Returns the files that the renders are for, or undefined while nothing is to be rendered. */
   readonly getScope: (analysis: Analysis) => RenderScope | undefined;
-}
-
-interface HostEvents extends RenderEvents {
-  /** A task of the indexer has ended. */
-  indexed: [];
 }
 
 /** What a baseline takes from the host that it is forked from. */
@@ -133,10 +128,7 @@ export class WorkspaceHost {
 
   /** Gives a baseline the results that the live engine already has for these jobs. Returns whether there were any. */
   private async reuseLiveResults(jobs: readonly RenderJob[]): Promise<boolean> {
-    const results = jobs.flatMap((job): RenderResult[] => {
-      const outcome = this.fork?.live.outcomeOf(job);
-      return outcome ? [{ job, outcome }] : [];
-    });
+    const results = jobs.flatMap((job) => this.fork?.live.findResult(job) ?? []);
     if (results.length > 0)
       await paced(this.engine.load({ renders: results.map((result) => [result.job.id, result]) }));
     return results.length > 0;

@@ -7,7 +7,7 @@ import { ifPossible } from '../host/files/disk';
 import { GitError } from '../host/git/git';
 import { mergeBaseOf, type MergeBase } from '../host/git/merge-base';
 import { PastDisk } from '../host/git/past-disk';
-import { checkoutAround, foldersOfBranch, gitFolderOf } from '../host/git/repositories';
+import { foldersOfBranch, gitFolderOf } from '../host/git/repositories';
 import { changesSince } from '../host/git/tree-changes';
 import type { WorkspaceHost } from '../host/workspace-host';
 import type { BackgroundIndex } from './background-index';
@@ -33,9 +33,10 @@ export class BackgroundBaseline {
   past: Past | undefined;
   /** Why there is none, as a sentence. */
   obstacle: string | undefined;
+  /** Whether the files on disk or the settings have changed, so that the next update must fork again. */
+  isOutdated = true;
   private baseline: { readonly host: WorkspaceHost; readonly disk: PastDisk } | undefined;
   private isWanted = false;
-  private isOutdated = true;
   private queue: Promise<void> = Promise.resolve();
   private isQueued = false;
   private unfinished = 0;
@@ -55,9 +56,10 @@ export class BackgroundBaseline {
     this.isReviewed = revision === undefined;
   }
 
+  /** Starts keeping the baseline, unless it is already kept for this revision. */
   compareWith(revision: string | undefined): void {
-    if (revision === this.revision) return;
-    this.revision = revision;
+    if (this.isWanted && revision === this.revision) return;
+    [this.isWanted, this.revision] = [true, revision];
     void this.update();
   }
 
@@ -65,20 +67,9 @@ export class BackgroundBaseline {
     return this.unfinished > 0;
   }
 
-  want(): void {
-    if (this.isWanted) return;
-    this.isWanted = true;
-    void this.update();
-  }
-
   analysisFor(path: string): Analysis | undefined {
-    this.want();
+    this.compareWith(this.revision);
     return this.past && hasPast(this.past, path) ? this.past.analysis : undefined;
-  }
-
-  /** The files on disk or the settings have changed, and the next update must start anew. */
-  outdate(): void {
-    this.isOutdated = true;
   }
 
   update(): Promise<void> {
@@ -131,9 +122,8 @@ export class BackgroundBaseline {
 
   /** One checkout that git cannot answer for spares the others. */
   private async bases(): Promise<MergeBase[]> {
-    const { trusted, roots } = this.state;
-    if (!trusted) throw new GitError('Git is not run in an untrusted workspace.');
-    const checkouts = [...new Set(roots.flatMap((root) => checkoutAround(root) ?? []))];
+    if (!this.state.trusted) throw new GitError('Git is not run in an untrusted workspace.');
+    const checkouts = this.state.listCheckouts();
     const answers = await Promise.allSettled(checkouts.map((root) => mergeBaseOf(root, this.revision)));
     const bases = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
     this.watch([
@@ -157,10 +147,8 @@ export class BackgroundBaseline {
       clearTimeout(this.gathering);
       this.gathering = setTimeout(() => void this.update(), GATHER_MS);
     };
-    for (const folder of folders.filter((one) => !this.watchers.get(one)))
-      this.watchers.set(
-        folder,
-        ifPossible(() => watch(folder, { persistent: false }, onEvent).on('error', onEvent)),
-      );
+    const startWatching = (folder: string): FSWatcher | undefined =>
+      ifPossible(() => watch(folder, { persistent: false }, onEvent).on('error', onEvent));
+    for (const folder of folders) this.watchers.set(folder, this.watchers.get(folder) ?? startWatching(folder));
   }
 }

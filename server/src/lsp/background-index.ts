@@ -18,10 +18,11 @@ const GATHER_MS = 30;
 
 /** Reads the workspace folders and follows their changes, one job at a time. */
 export class BackgroundIndex {
-  readonly watcher: Watcher;
   private queue: Promise<void> = Promise.resolve();
   private events = new Map<string, DiskEvent>();
   private gathering: NodeJS.Timeout | undefined;
+  /** The folders outside the workspace that the client has been asked to watch. */
+  private outside: { readonly folders: readonly string[]; readonly registration: Promise<Disposable> } | undefined;
   private isScanQueued = false;
   private isFollowingQueued = false;
 
@@ -29,10 +30,7 @@ export class BackgroundIndex {
     private readonly state: State,
     private readonly onIndexed: () => void,
   ) {
-    this.watcher = new Watcher(state);
-    state.host.events.on('indexed', () => {
-      this.watcher.watchOutside(state.host.listPathsOutside());
-    });
+    state.host.events.on('indexed', this.watchOutside.bind(this));
   }
 
   whenIdle(): Promise<void> {
@@ -50,9 +48,12 @@ export class BackgroundIndex {
     this.isScanQueued = true;
     return this.enqueue(async () => {
       this.isScanQueued = false;
-      await this.scanWithProgress().catch((error: unknown) => {
-        this.state.logFailure('Indexing', error);
-      });
+      const progress = new Progress(this.state, 'Indexing');
+      const onProgress = (done: number, total: number): void => {
+        progress.report(done, total, `Indexing ${done} of ${total} files`);
+      };
+      await this.state.host.scan(onProgress).catch(this.state.logFailure.bind(this.state, 'Indexing'));
+      progress.end();
       return true;
     });
   }
@@ -63,9 +64,7 @@ export class BackgroundIndex {
       if (this.state.roots.some((root) => isInside(path, root) && isInSkippedFolder(path, root))) continue;
       this.events.set(path, type === FileChangeType.Changed ? (this.events.get(path) ?? 'written') : 'replaced');
     }
-    this.gathering ??= setTimeout(() => {
-      this.flush();
-    }, GATHER_MS);
+    this.gathering ??= setTimeout(this.flush.bind(this), GATHER_MS);
   }
 
   /** An open kustomization may name files that are not read yet. */
@@ -98,24 +97,6 @@ export class BackgroundIndex {
       }));
   }
 
-  private async scanWithProgress(): Promise<void> {
-    const progress = new Progress(this.state, 'Indexing');
-    try {
-      await this.state.host.scan((done, total) => {
-        progress.report(done, total, `Indexing ${done} of ${total} files`);
-      });
-    } finally {
-      progress.end();
-    }
-  }
-}
-
-/** Asks the client to report changes on disk. */
-class Watcher {
-  private outside: { readonly folders: readonly string[]; readonly registration: Promise<Disposable> } | undefined;
-
-  constructor(private readonly state: State) {}
-
   get canWatch(): boolean {
     return this.state.capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true;
   }
@@ -126,23 +107,18 @@ class Watcher {
   }
 
   /** These files, in place of those of the last call. Clients that cannot do it find the changes at the next save. */
-  watchOutside(paths: readonly string[]): void {
-    const { capabilities, uris } = this.state;
-    const folders = [...new Set(paths.map(folderOf))].filter((folder) => REAL_DISK.stat(folder)?.isDirectory());
+  private watchOutside(): void {
+    const { capabilities, uris, host } = this.state;
     if (!this.canWatch || !capabilities.workspace?.didChangeWatchedFiles?.relativePatternSupport) return;
+    const parents = [...new Set(host.listPathsOutside().map(folderOf))];
+    const folders = parents.filter((folder) => REAL_DISK.stat(folder)?.isDirectory());
     if (isDeepEqual(folders, this.outside?.folders ?? [])) return;
-    const earlier = this.outside?.registration;
+    const disposal = this.outside?.registration.then((registration) => {
+      registration.dispose();
+    });
     const watchers = folders.map((folder) => ({ globPattern: { baseUri: uris.uriOf(folder), pattern: '*' } }));
     this.outside = folders.length > 0 ? { folders, registration: this.register(watchers) } : undefined;
-    this.state.inBackground(
-      'Watching files',
-      Promise.all([
-        this.outside?.registration,
-        earlier?.then((one) => {
-          one.dispose();
-        }),
-      ]),
-    );
+    this.state.inBackground('Watching files', Promise.all([this.outside?.registration, disposal]));
   }
 
   private register(watchers: FileSystemWatcher[]): Promise<Disposable> {

@@ -15,13 +15,12 @@ import { SeveralClustersError } from '../host/measure/clusters';
 import { openKrr } from '../host/measure/read-krr';
 import { StoreError } from '../host/measure/store';
 import { spliceBetween } from '../syntax/edit/changes';
-import type { BackgroundIndex } from './background-index';
-import type { BackgroundRender } from './background-render';
+import type { Background } from './background';
 import { toWorkspaceEdit } from './convert';
 import type { ImportResult, Notifications } from './protocol';
-import { type State } from './state';
+import type { State } from './state';
 
-export function serveClusterRequests(state: State, index: BackgroundIndex, renderer: BackgroundRender): void {
+export function serveClusterRequests({ state, index, renderer }: Background): void {
   const { connection, uris } = state;
   const notify = <M extends keyof Notifications>(method: M, params: Notifications[M]): void => {
     state.inBackground('Notifying', connection.sendNotification(method, params));
@@ -74,40 +73,38 @@ export function serveClusterRequests(state: State, index: BackgroundIndex, rende
     return { contexts: contextsIn(config), stores: config.prometheus };
   });
 
-  state.onRequest(
-    'kubeHeadroom/measure',
-    async ({ folder, context, namespace, days, prometheus: url, credentials = '', krr, labels }, token) => {
-      const { measure, MEASURE_TIMEOUT_SECONDS } = await import('../host/measure/measure');
-      const options = kubectlOptions(folder, token);
-      const root = await rootOf(folder);
-      try {
-        const { file, failures, notes, summary } = await measure({
-          ...options,
-          timeoutSeconds: Math.max(options.timeoutSeconds, MEASURE_TIMEOUT_SECONDS),
-          root,
-          stores: (await getConfig(root)).prometheus,
-          ...(labels && { labels }),
-          context,
-          namespace,
-          days,
-          prometheus: url === undefined ? undefined : { url, credentials },
-          krr: krr === undefined ? undefined : await openKrr(toSystemPath(uris.pathOf(krr))),
-          onProgress(done, total, message) {
-            notify('kubeHeadroom/measureProgress', { done, total, message });
-          },
-        });
-        const uri = await written(file);
-        const analysis = await renderEverything();
-        const mismatch = analysis.describeNameMismatch(root, context);
-        const missing = [...failures, ...notes, ...(mismatch ? [mismatch] : [])];
-        return { uri, context, namespace, summary, missing, ...describeEnvironments(analysis, root, context) };
-      } catch (error) {
-        if (error instanceof StoreError && error.fault === 'credentials') return { refusal: error.message };
-        if (error instanceof SeveralClustersError) return { clusters: error.choices };
-        throw error;
-      }
-    },
-  );
+  state.onRequest('kubeHeadroom/measure', async (params, token) => {
+    const { folder, context, namespace, days, prometheus: url, credentials = '', krr, labels } = params;
+    const { measure, MEASURE_TIMEOUT_SECONDS } = await import('../host/measure/measure');
+    const options = kubectlOptions(folder, token);
+    const root = await rootOf(folder);
+    try {
+      const { file, failures, notes, summary } = await measure({
+        ...options,
+        timeoutSeconds: Math.max(options.timeoutSeconds, MEASURE_TIMEOUT_SECONDS),
+        root,
+        stores: (await getConfig(root)).prometheus,
+        ...(labels && { labels }),
+        context,
+        namespace,
+        days,
+        prometheus: url === undefined ? undefined : { url, credentials },
+        krr: krr === undefined ? undefined : await openKrr(toSystemPath(uris.pathOf(krr))),
+        onProgress(done, total, message) {
+          notify('kubeHeadroom/measureProgress', { done, total, message });
+        },
+      });
+      const uri = await written(file);
+      const analysis = await renderEverything();
+      const mismatch = analysis.describeNameMismatch(root, context);
+      const missing = [...failures, ...notes, ...(mismatch ? [mismatch] : [])];
+      return { uri, context, namespace, summary, missing, ...describeEnvironments(analysis, root, context) };
+    } catch (error) {
+      if (error instanceof StoreError && error.fault === 'credentials') return { refusal: error.message };
+      if (error instanceof SeveralClustersError) return { clusters: error.choices };
+      throw error;
+    }
+  });
 
   state.onRequest('kubeHeadroom/mapContext', async ({ folder, context, namespace, ...mappable }) => {
     const root = await rootOf(folder);
@@ -117,20 +114,13 @@ export function serveClusterRequests(state: State, index: BackgroundIndex, rende
     const result = await updateConfig(state, file, (text) =>
       mapContext(analysis, text, { root, answer, context, namespace }),
     );
-    if ('obstacle' in result)
-      return {
-        uri: uris.uriOf(file),
-        summary: `${CONFIG_FILE} was left as it is.`,
-        isWritten: false,
-        warning: result.obstacle,
-      };
+    if ('obstacle' in result) {
+      const summary = `${CONFIG_FILE} was left as it is.`;
+      return { uri: uris.uriOf(file), summary, isWritten: false, warning: result.obstacle };
+    }
     const uri = await written(file);
-    return {
-      uri,
-      summary: result.summary,
-      isWritten: true,
-      warning: (await renderEverything()).describeNameMismatch(root, context),
-    };
+    const warning = (await renderEverything()).describeNameMismatch(root, context);
+    return { uri, summary: result.summary, isWritten: true, warning };
   });
 }
 

@@ -10,9 +10,9 @@ import {
   type Action,
   type FetchAction,
 } from '../features/actions';
-import type { BackgroundRender } from './background-render';
+import type { Background } from './background';
 import { toLspDiagnostic, toWorkspaceEdit } from './convert';
-import type { FetchScope } from './fetching';
+import { fetchRemotes, type FetchScope } from './fetching';
 import type { State } from './state';
 
 /** For clients that know code actions only as commands. */
@@ -33,11 +33,8 @@ interface Deferred {
   readonly fileAction: string;
 }
 
-export function serveCodeActions(
-  state: State,
-  fetch: (scope: FetchScope | undefined) => Promise<void>,
-  renderer: BackgroundRender,
-): void {
+export function serveCodeActions(background: Background): void {
+  const { state, renderer } = background;
   const { connection, uris } = state;
   /** An action that the user asked for by its kind waits for the whole plan. The lightbulb and a save wait only briefly. */
   const untilRenderedFor = async (kinds: readonly string[]): Promise<void> => {
@@ -48,25 +45,20 @@ export function serveCodeActions(
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
     await untilRenderedFor(context.only ?? []);
+    const path = uris.pathOf(uri);
     const actions = await state.ask(function* (analysis) {
-      const found = yield* actionsAt(analysis, uris.pathOf(uri), range, context.only);
-      const resolved = yield* flatMapTask(found, function* (action) {
+      const resolved = yield* flatMapTask(yield* actionsAt(analysis, path, range, context.only), function* (action) {
         const { splices } = action;
         const isReady = typeof splices !== 'string' || canResolve(state);
-        return [
-          isReady ? action : { ...action, splices: yield* splicesOfFileAction(analysis, uris.pathOf(uri), splices) },
-        ];
+        return [isReady ? action : { ...action, splices: yield* splicesOfFileAction(analysis, path, splices) }];
       });
       const latest = yield* state.engine.analysis();
-      const fetches = (yield* fetchesAt(analysis, uris.pathOf(uri), range, context.only)).map((one) =>
-        toFetchAction(state, uri, one),
-      );
-      const edits = resolved
-        .filter(
-          ({ splices }) => typeof splices === 'string' || (splices.size > 0 && stillApply(splices, analysis, latest)),
-        )
-        .map((action) => toLsp(state, analysis, uri, action));
-      return [...fetches, ...edits];
+      const isOffered = ({ splices }: Action): boolean =>
+        typeof splices === 'string' || (splices.size > 0 && stillApply(splices, analysis, latest));
+      return [
+        ...(yield* fetchesAt(analysis, path, range, context.only)).map((fetch) => toFetchAction(state, uri, fetch)),
+        ...resolved.filter(isOffered).map((action) => toLsp(state, analysis, uri, action)),
+      ];
     }, token);
     const isWithheld = renderer.status !== undefined && context.diagnostics.length > 0 && !context.only;
     const canShowDisabled = state.capabilities.textDocument?.codeAction?.disabledSupport === true;
@@ -88,7 +80,7 @@ export function serveCodeActions(
 
   connection.onExecuteCommand(async ({ command, arguments: [argument] = [] }) => {
     if (command === APPLY_EDIT && argument) await connection.workspace.applyEdit(argument as WorkspaceEdit);
-    if (command === FETCH) await fetch((argument ?? undefined) as FetchScope | undefined);
+    if (command === FETCH) await fetchRemotes(background, (argument ?? undefined) as FetchScope | undefined);
   });
 }
 
@@ -102,18 +94,10 @@ function stillApply(splices: Splices, then: Analysis, now: Analysis): boolean {
   return [...splices.keys()].every((path) => then.rawTextOf(path) === now.rawTextOf(path));
 }
 
-function toLsp(
-  state: State,
-  analysis: Analysis,
-  uri: string,
-  { title, kind, diagnostics, preferred, splices }: Action,
-): CodeAction | Command {
-  const action = {
-    title,
-    kind,
-    isPreferred: preferred,
-    diagnostics: diagnostics.map((one) => toLspDiagnostic(state, one)),
-  };
+function toLsp(state: State, analysis: Analysis, uri: string, source: Action): CodeAction | Command {
+  const { title, kind, preferred, splices } = source;
+  const diagnostics = source.diagnostics.map((diagnostic) => toLspDiagnostic(state, diagnostic));
+  const action = { title, kind, isPreferred: preferred, diagnostics };
   if (typeof splices === 'string') return { ...action, data: { uri, fileAction: splices } satisfies Deferred };
   const edit = toWorkspaceEdit(state, analysis, splices);
   const { textDocument, workspace } = state.capabilities;

@@ -41,11 +41,8 @@ export function toLspDiagnostic(state: State, { range, rule, severity, message, 
 }
 
 /** With versions, a client refuses an edit for a document that has changed since. */
-export function toWorkspaceEdit(
-  { uris, open, capabilities }: State,
-  analysis: Analysis,
-  splices: Splices,
-): WorkspaceEdit {
+export function toWorkspaceEdit(state: State, analysis: Analysis, splices: Splices): WorkspaceEdit {
+  const { uris, open, capabilities } = state;
   const documentChanges = [...splices].map(([path, list]) => {
     const source = analysis.fileAt(path);
     // An editor that opens a file drops its byte order mark.

@@ -3,11 +3,8 @@ import { printable } from '../features/markup';
 import { resolveArgument } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import type { Remote } from '../render/remotes';
-import type { BackgroundBaseline } from './background-baseline';
-import type { BackgroundIndex } from './background-index';
-import type { BackgroundRender } from './background-render';
+import type { Background } from './background';
 import { Progress } from './progress';
-import type { State } from './state';
 
 /** The object whose remotes are wanted. */
 export interface FetchScope {
@@ -20,11 +17,8 @@ const NAMED_FAILURES = 3;
 
 /** Fetches for one object, or else for the whole workspace, and tells the user how it went. */
 export async function fetchRemotes(
-  state: State,
-  index: BackgroundIndex,
-  renderer: BackgroundRender,
-  baselines: readonly BackgroundBaseline[],
-  scope: FetchScope | undefined,
+  { state, index, renderer, baselines }: Background,
+  scope?: FetchScope,
 ): Promise<void> {
   const tell = (type: MessageType, text: string): Promise<void> =>
     state.connection.sendNotification(ShowMessageNotification.type, { type, message: toSafeText(text) });

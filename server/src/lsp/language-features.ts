@@ -13,9 +13,7 @@ import { definitionsAt } from '../features/definition';
 import { hintsIn } from '../features/hints/hints';
 import { hover } from '../features/hover/hover';
 import { toMarkdown, toPlainText, type Block } from '../features/markup';
-import type { Position } from '../syntax/lines';
-import type { BackgroundBaseline } from './background-baseline';
-import type { BackgroundRender } from './background-render';
+import type { Background } from './background';
 import { toLspLocation } from './convert';
 import type { DetailsRequest } from './protocol';
 import type { State } from './state';
@@ -26,23 +24,20 @@ const COMPLETION_KINDS = {
   snippet: CompletionItemKind.Snippet,
 };
 
-export function serveLanguageFeatures(state: State, renderer: BackgroundRender, lastCommit: BackgroundBaseline): void {
+export function serveLanguageFeatures({ state, renderer, baselines }: Background): void {
+  const [lastCommit] = baselines;
   const { connection, uris } = state;
 
   connection.onHover(({ textDocument: { uri }, position }, token) => {
     renderer.prioritize(uris.pathOf(uri), { start: position, end: position });
-    return hoverAt(state, uri, position, state.settings.hoverDetails ? 'both' : 'summary', token);
+    return hoverAt(state, { uri, position }, state.settings.hoverDetails ? 'both' : 'summary', token);
   });
 
-  state.onRequest('kubeHeadroom/hoverDetails', ({ uri, position }, token) =>
-    hoverAt(state, uri, position, 'details', token),
-  );
+  state.onRequest('kubeHeadroom/hoverDetails', (request, token) => hoverAt(state, request, 'details', token));
 
   connection.onDefinition(async ({ textDocument, position }, token) => {
-    const found = await state.ask(
-      (analysis) => definitionsAt(analysis, uris.pathOf(textDocument.uri), position),
-      token,
-    );
+    const path = uris.pathOf(textDocument.uri);
+    const found = await state.ask((analysis) => definitionsAt(analysis, path, position), token);
     return (found ?? []).map((location) => toLspLocation(state, location));
   });
 
@@ -67,20 +62,13 @@ export function serveLanguageFeatures(state: State, renderer: BackgroundRender, 
   });
 }
 
-function toItem(
-  { capabilities }: State,
-  { label, detail, kind, range, text }: Completion,
-  index: number,
-): CompletionItem {
+function toItem({ capabilities }: State, completion: Completion, index: number): CompletionItem {
+  const { label, detail, kind, range, text } = completion;
   const item = { label, detail, kind: COMPLETION_KINDS[kind], sortText: String(index).padStart(2, '0') };
   if (kind !== 'snippet') return { ...item, textEdit: { range, newText: text } };
   if (capabilities.textDocument?.completion?.completionItem?.snippetSupport) {
-    return {
-      ...item,
-      textEdit: { range, newText: text },
-      insertTextFormat: InsertTextFormat.Snippet,
-      insertTextMode: InsertTextMode.adjustIndentation,
-    };
+    const snippet = { insertTextFormat: InsertTextFormat.Snippet, insertTextMode: InsertTextMode.adjustIndentation };
+    return { ...item, ...snippet, textEdit: { range, newText: text } };
   }
   const plain = text.replace(/\$\{\d:(.*?)\}/g, '$1').replaceAll('\n', `\n${' '.repeat(range.start.character)}`);
   return { ...item, textEdit: { range, newText: plain }, insertTextMode: InsertTextMode.asIs };
@@ -88,8 +76,7 @@ function toItem(
 
 async function hoverAt(
   state: State,
-  uri: string,
-  position: Position,
+  { uri, position }: DetailsRequest,
   part: 'summary' | 'details' | 'both',
   token: CancellationToken,
 ): Promise<Hover | null> {

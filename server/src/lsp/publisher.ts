@@ -24,10 +24,7 @@ export class Publisher {
   private round: object | undefined;
   private restMs = 0;
 
-  constructor(
-    private readonly state: State,
-    private readonly onSettled: () => void,
-  ) {}
+  constructor(private readonly state: State) {}
 
   /** With a path, only that document's text has changed. */
   schedule(editedPath?: string): void {
@@ -67,7 +64,7 @@ export class Publisher {
         this.round = undefined;
         this.restMs = REST_PER_ROUND * (performance.now() - start);
         if (this.changes !== changes) this.startRoundIn(this.restMs);
-        this.onSettled();
+        this.state.refreshViews();
       }
     }
   }
@@ -87,11 +84,8 @@ export class Publisher {
     const analysis = yield* this.state.engine.analysis();
     // A notice stands on the kustomization, the chart or the deployer, which is seldom the open file.
     const notices = analysis.renderNotices();
-    const leading = new Set(
-      notices.length > 0
-        ? [...this.state.open.keys()].flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id)
-        : [],
-    );
+    const open = notices.length > 0 ? [...this.state.open.keys()] : [];
+    const leading = new Set(open.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id));
     const noticed = notices.filter(({ renders }) => renders.some((id) => leading.has(id))).map(({ file }) => file);
     const shown = new Set([...this.state.shownPaths(analysis), ...noticed]);
     for (const path of this.sent.keys()) {
@@ -124,9 +118,7 @@ export class Publisher {
 
   private send(path: string, diagnostics: ReturnType<typeof toLspDiagnostic>[]): void {
     const { connection, uris, open } = this.state;
-    this.state.inBackground(
-      'Sending',
-      connection.sendDiagnostics({ uri: uris.uriOf(path), version: open.get(path), diagnostics }),
-    );
+    const params = { uri: uris.uriOf(path), version: open.get(path), diagnostics };
+    this.state.inBackground('Sending', connection.sendDiagnostics(params));
   }
 }

@@ -1,9 +1,10 @@
-import { FileChangeType, TextDocuments } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
   createConnection,
   DidChangeConfigurationNotification,
+  FileChangeType,
   StreamMessageReader,
+  TextDocuments,
   TextDocumentSyncKind,
   type InitializeParams,
   type ServerCapabilities,
@@ -11,18 +12,12 @@ import {
 import type { OpenBuffer } from '../analysis/content';
 import { ACTION_KINDS } from '../features/actions';
 import { isStructural } from '../host/files/workspace-files';
-import { today } from '../host/today';
 import { isTemplateOrCode } from '../manifest/sizes/formats';
-import type { RenderFailure } from '../render/job';
-import { BackgroundBaseline } from './background-baseline';
-import { BackgroundIndex } from './background-index';
-import { BackgroundRender } from './background-render';
+import { Background } from './background';
 import { serveClusterRequests } from './cluster-requests';
 import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
-import { fetchRemotes } from './fetching';
 import { serveLanguageFeatures } from './language-features';
 import type { InitializationOptions } from './protocol';
-import { Publisher } from './publisher';
 import { PromptWriter } from './redaction';
 import { SECTION } from './settings';
 import { State } from './state';
@@ -47,33 +42,12 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   // The editor has gone.
   input.on('close', () => process.exit());
   const state = new State(connection);
-  const publisher = new Publisher(state, () => {
-    state.refreshViews();
-  });
-  const index = new BackgroundIndex(state, () => {
-    outdateBaselines();
-    refresh();
-  });
-  const renderer = new BackgroundRender(state, (isLast) => {
-    if (isLast) publisher.schedule();
-    else publisher.scheduleAtLeisure();
-  });
-  const lastCommit = new BackgroundBaseline(state, index, renderer, 'HEAD');
-  const branchPoint = new BackgroundBaseline(state, index, renderer, undefined);
-  const outdateBaselines = (): void => {
-    for (const baseline of [lastCommit, branchPoint]) baseline.outdate();
-  };
-  const refresh: Refresh = (retried) => {
-    state.engine.apply({ today: today() });
-    state.inBackground('Rendering', renderer.update(retried));
-    for (const baseline of [lastCommit, branchPoint]) void baseline.update();
-    publisher.schedule();
-  };
+  const background = new Background(state);
+  const { index, publisher } = background;
   const configure = (section: unknown): void => {
     const { timeoutSeconds } = state.settings;
     state.configure(section);
-    outdateBaselines();
-    refresh(state.settings.timeoutSeconds > timeoutSeconds ? ['timeout'] : []);
+    background.reload(state.settings.timeoutSeconds > timeoutSeconds ? ['timeout'] : []);
   };
   const pullSettings = async (): Promise<void> => {
     if (state.capabilities.workspace?.configuration) configure(await connection.workspace.getConfiguration(SECTION));
@@ -99,16 +73,14 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     const timer = setTimeout(release, FIRST_WAIT_MS);
     state.configured = pullSettings().finally(() => {
       state.awaitsSettings = false;
-      refresh();
+      background.refresh();
     });
     state.inBackground('Starting', Promise.all([index.setRoots(roots), state.configured]).finally(release));
-    state.inBackground('Watching files', index.watcher.watchFolders());
+    state.inBackground('Watching files', index.watchFolders());
     const { workspaceFolders, didChangeConfiguration } = state.capabilities.workspace ?? {};
     if (didChangeConfiguration?.dynamicRegistration) {
-      state.inBackground(
-        'Watching settings',
-        connection.client.register(DidChangeConfigurationNotification.type, { section: SECTION }),
-      );
+      const registration = connection.client.register(DidChangeConfigurationNotification.type, { section: SECTION });
+      state.inBackground('Watching settings', registration);
     }
     if (!workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
@@ -128,32 +100,23 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     index.noteEvents(changes);
   });
 
-  followDocuments(state, index, publisher, renderer, refresh);
-  serveLanguageFeatures(state, renderer, lastCommit);
-  serveCodeActions(state, (scope) => fetchRemotes(state, index, renderer, [lastCommit, branchPoint], scope), renderer);
-  serveClusterRequests(state, index, renderer);
-  serveWorkspaceRequests(state, index, renderer, publisher, branchPoint);
+  followDocuments(background);
+  serveLanguageFeatures(background);
+  serveCodeActions(background);
+  serveWorkspaceRequests(background);
+  serveClusterRequests(background);
   connection.listen();
 }
 
 function foldersOf(params: InitializeParams): string[] {
   // Clients without workspace folders still send the older field.
   const { rootUri } = params as { rootUri?: string | null };
-  return (params.workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : [])).filter((uri) =>
-    uri.startsWith('file:'),
-  );
+  const uris = params.workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
+  return uris.filter((uri) => uri.startsWith('file:'));
 }
 
-/** Brings renders and diagnostics up to date. Renders that failed for one of these causes are tried again. */
-type Refresh = (retried?: readonly RenderFailure['cause'][]) => void;
-
-function followDocuments(
-  state: State,
-  index: BackgroundIndex,
-  publisher: Publisher,
-  renderer: BackgroundRender,
-  refresh: Refresh,
-): void {
+function followDocuments(background: Background): void {
+  const { state, index, publisher, renderer } = background;
   const { engine, uris, open } = state;
   const documents = new TextDocuments(TextDocument);
   const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
@@ -161,7 +124,7 @@ function followDocuments(
     if (!isStructural(path)) return;
     // Read the files that an edited kustomization or chart now names.
     index.followOpenEntryFiles(() => {
-      if (!isTyped) refresh();
+      if (!isTyped) background.refresh();
       else {
         publisher.schedule();
         renderer.updateAfterTyping();
@@ -176,16 +139,16 @@ function followDocuments(
     const isOnlySearched = isTemplateOrCode(path) && !/^(?:yaml|helm|json$)/.test(document.languageId);
     setBuffer(path, { text: document.getText(), isValues, isOnlySearched }, !isNew);
     publisher.schedule(path);
-    if (isNew) refresh();
+    if (isNew) background.refresh();
     else renderer.updateAfterTyping();
   });
   documents.onDidSave(({ document: { uri } }) => {
     if (uri.startsWith('file:')) index.noteEvents([{ uri, type: FileChangeType.Changed }]);
     // Without a watcher, this is the moment to notice what else has changed.
-    const indexed = index.watcher.canWatch ? index.whenIdle() : index.rescan();
+    const indexed = index.canWatch ? index.whenIdle() : index.rescan();
     // No file shows that a program has been installed.
     void indexed.then(() => {
-      refresh(['missing']);
+      background.refresh(['missing']);
     });
   });
   documents.onDidClose(({ document }) => {
@@ -193,7 +156,7 @@ function followDocuments(
     open.delete(path);
     state.visible.delete(path);
     setBuffer(path, undefined, false);
-    refresh();
+    background.refresh();
   });
   documents.listen(state.connection);
 }

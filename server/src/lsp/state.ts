@@ -10,6 +10,7 @@ import type { Diagnostic, Location, RenderScope } from '../analysis/results';
 import { isInside } from '../base/paths';
 import { whileWanted, type Task } from '../base/task';
 import { ClusterError } from '../host/cluster/kubectl';
+import { checkoutAround } from '../host/git/repositories';
 import { paced } from '../host/pace';
 import { WorkspaceHost } from '../host/workspace-host';
 import type { Requests } from './protocol';
@@ -34,9 +35,7 @@ export class State {
     getScope: (analysis) => this.getRenderScope(analysis),
     getTimeoutSeconds: () => this.settings.timeoutSeconds,
     getUserFolder: ({ folder }) => this.roots.find((root) => isInside(folder, root)) ?? this.roots[0] ?? folder,
-    onFailure: (where, error) => {
-      this.logFailure(where, error);
-    },
+    onFailure: this.logFailure.bind(this),
   });
   readonly engine = this.host.engine;
   readonly uris = new Uris();
@@ -66,6 +65,11 @@ export class State {
 
   get mayRender(): boolean {
     return this.trusted && !this.awaitsSettings && this.settings.render;
+  }
+
+  /** Returns the git checkouts that contain the workspace folders. */
+  listCheckouts(): string[] {
+    return [...new Set(this.roots.flatMap((root) => checkoutAround(root) ?? []))];
   }
 
   /** Covers at least this scope from now on. Returns whether that is more than before. */
@@ -123,9 +127,8 @@ export class State {
   }
 
   logFailure(where: string, error: unknown): void {
-    this.connection.console.error(
-      `${where}: ${error instanceof Error ? (error.stack ?? error.message) : String(error)}`,
-    );
+    const description = error instanceof Error ? (error.stack ?? error.message) : String(error);
+    this.connection.console.error(`${where}: ${description}`);
   }
 
   /** For work that nobody awaits. */
@@ -143,10 +146,7 @@ export class State {
     const open = [...this.open.keys()].reverse();
     if (!this.mayRender || (open.length === 0 && !this.covers('rendered'))) return undefined;
     const visible = open.flatMap((path) => this.visible.get(path) ?? []);
-    return {
-      traced: this.covers('traced') ? analysis.paths() : open,
-      open: [...open, ...(this.reviewed ?? [])],
-      visible,
-    };
+    const traced = this.covers('traced') ? analysis.paths() : open;
+    return { traced, visible, open: [...open, ...(this.reviewed ?? [])] };
   }
 }

@@ -10,33 +10,20 @@ import { reportOn } from '../features/report/report';
 import { suggestedQuotas } from '../features/report/suggested-quota';
 import { statusAt } from '../features/status';
 import { describeBase, listBranches } from '../host/git/merge-base';
-import { checkoutAround } from '../host/git/repositories';
 import { paced } from '../host/pace';
 import { listed } from '../kubernetes/units';
-import { hasPast, type BackgroundBaseline } from './background-baseline';
-import type { BackgroundIndex } from './background-index';
-import type { BackgroundRender } from './background-render';
+import type { Background } from './background';
+import { hasPast } from './background-baseline';
 import { toLspLocation, toWorkspaceEdit } from './convert';
-import type { Publisher } from './publisher';
-import { type State } from './state';
 
-export function serveWorkspaceRequests(
-  state: State,
-  index: BackgroundIndex,
-  renderer: BackgroundRender,
-  publisher: Publisher,
-  branchPoint: BackgroundBaseline,
-): void {
+export function serveWorkspaceRequests({ state, index, renderer, publisher, baselines }: Background): void {
+  const [, branchPoint] = baselines;
   const { uris } = state;
   /** A page is shown at once, and is drawn again as the rest comes in. */
-  const renderAll = async (): Promise<BackgroundRender['status']> => {
+  const renderAll = async (): Promise<typeof renderer.status> => {
     await index.whenIdle();
-    if (state.widenScope('rendered')) state.inBackground('Rendering', renderer.update());
-    // The last run may end with no result that would call for another notification.
-    if (renderer.status)
-      renderer.onceIdle = () => {
-        state.notifyChanged();
-      };
+    if (state.widenScope('rendered')) renderer.startUpdate();
+    if (renderer.status) renderer.notifiesWhenIdle = true;
     return renderer.status;
   };
   const withUris = <T>(answer: T | undefined): T => {
@@ -54,12 +41,11 @@ export function serveWorkspaceRequests(
   state.onRequest('kubeHeadroom/changes', async ({ base }) => {
     await renderAll();
     branchPoint.compareWith(base);
-    branchPoint.want();
     const { past, obstacle } = branchPoint;
     if (past && past.changed !== state.reviewed) {
       state.reviewed = past.changed;
       state.widenScope('traced');
-      state.inBackground('Rendering', renderer.update());
+      renderer.startUpdate();
     }
     const runs = await renderAll();
     // Half of a comparison would mislead.
@@ -78,8 +64,7 @@ export function serveWorkspaceRequests(
   });
 
   state.onRequest('kubeHeadroom/branches', async () => {
-    const checkouts = state.trusted ? new Set(state.roots.flatMap((root) => checkoutAround(root) ?? [])) : [];
-    const branches = await Promise.all([...checkouts].map((root) => listBranches(root)));
+    const branches = await Promise.all((state.trusted ? state.listCheckouts() : []).map((root) => listBranches(root)));
     return { branches: [...new Set(branches.flat())] };
   });
 
@@ -90,11 +75,9 @@ export function serveWorkspaceRequests(
     return { text: suggestedQuotas(needs ?? []) };
   });
 
-  state.onRequest(
-    'kubeHeadroom/status',
-    async ({ uri, position }, token) =>
-      (await state.ask((analysis) => statusAt(analysis, uris.pathOf(uri), position), token)) ?? null,
-  );
+  state.onRequest('kubeHeadroom/status', async ({ uri, position }, token) => {
+    return (await state.ask((analysis) => statusAt(analysis, uris.pathOf(uri), position), token)) ?? null;
+  });
 
   state.onRequest('kubeHeadroom/command', async ({ name, uri, position }) => {
     if (!isCommandName(name)) throw new ResponseError(ErrorCodes.InvalidParams, 'There is no command of that name.');

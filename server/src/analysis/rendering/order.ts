@@ -30,18 +30,13 @@ export function* groupByUrgency(context: AnalysisContext, open: readonly string[
   yield listPolicyRenders(context, open);
 }
 
-/** Returns the renders that may change the plan: they may produce a deployer, or values that a deployer lacks. */
+/** Returns the renders that may produce a deployer, and so change the plan. */
 export function listPlanChangers(context: AnalysisContext): Renderable[] {
   return context.once(findPlanChangers, undefined);
 }
 
 function findPlanChangers(context: AnalysisContext): Renderable[] {
-  const { renderables, lackingStores } = context.workspace.layout.plan;
-  const maySupplyValues = (renderable: Renderable): boolean =>
-    renderable.deployment?.by !== undefined &&
-    lackingStores.includes(renderable.deployment.environment) &&
-    prospectsOf(context, renderable).values;
-  return renderables.filter((renderable) => prospectsOf(context, renderable).deployers || maySupplyValues(renderable));
+  return context.workspace.layout.plan.renderables.filter((renderable) => prospectsOf(context, renderable).deployers);
 }
 
 /** Returns the renders that may produce a LimitRange or a quota in the environments of some files. */

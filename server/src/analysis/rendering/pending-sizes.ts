@@ -19,6 +19,8 @@ import { awaitsFirstRender } from './whole-plan';
 
 /** About this many renders can run side by side. A larger batch would delay the first hints. */
 const BATCH_SIZE = 4;
+/** The key of the renders that may affect any size in a file. */
+const EVERY_SIZE = null;
 
 interface PendingSize {
   readonly path: FieldPath;
@@ -50,48 +52,31 @@ function listPendingSizesIn(context: AnalysisContext, { file, range }: Location)
 }
 
 /** Returns the sizes in a document whose outcome depends on renders that are not ready, each with those renders. */
-export function listPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
-  return context.onceInSteps(findPendingSizes, manifest);
-}
-
-function* findPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
+export function* listPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
   if (context.workspace.inputs.rendering !== 'on' || !suppliesSizes(manifest)) return [];
-  const { forAllSizes, byNode } = yield* context.onceInSteps(findPendingRenders, manifest.file);
+  const byNode = yield* context.onceInSteps(groupPendingRenders, manifest.file);
   return sizesIn(manifest.root).flatMap(({ path, node }) => {
-    const own = byNode.get(node);
-    const renders = own ? [...new Set([...forAllSizes, ...own])] : forAllSizes;
+    const renders = [...new Set([...(byNode.get(EVERY_SIZE) ?? []), ...(byNode.get(node) ?? [])])];
     return renders.length > 0 ? { path, renders } : [];
   });
 }
 
-/** Sorts the renders that a file waits for by whether they may depend on any size in it, or take only certain sizes. */
-function* findPendingRenders(
-  context: AnalysisContext,
-  path: string,
-): Task<{ forAllSizes: Renderable[]; byNode: Map<TreeNode, Renderable[]> }> {
+/** Groups the renders that a file waits for by the sizes that they take from it. */
+function* groupPendingRenders(context: AnalysisContext, path: string): Task<Map<TreeNode | null, Renderable[]>> {
   const { layout } = context.workspace;
-  const readers = new Set(layout.withSource(path));
-  const fed = layout.fedBy(path);
-  const pending = fed.filter((renderable) => !isReadyForHints(context, renderable, path));
+  const [readers, fed] = [new Set(layout.withSource(path)), layout.fedBy(path)];
   // A deployer that is yet to be rendered may use a chart or a base, but hardly another environment's values.
-  const isShared = [...readers].some(({ ownFiles }) => !ownFiles.includes(path));
+  const deploying = [...readers].some(({ ownFiles }) => !ownFiles.includes(path)) ? listPlanChangers(context) : [];
   // A LimitRange adds defaults to whatever a size reaches.
-  const indirect =
-    fed.length > 0 ? [...(isShared ? listPlanChangers(context) : []), ...listPolicyRenders(context, [path])] : [];
-  const nodesByRender = new Map<Renderable, readonly TreeNode[]>();
-  for (const renderable of pending) {
-    if (!readers.has(renderable)) nodesByRender.set(renderable, listSizesTakenBy(context, renderable));
+  const limiting = fed.length > 0 ? listPolicyRenders(context, [path]) : [];
+  const sizes = new Map<Renderable, readonly (TreeNode | null)[]>();
+  for (const renderable of fed.filter((candidate) => !isReadyForHints(context, candidate, path))) {
+    sizes.set(renderable, readers.has(renderable) ? [EVERY_SIZE] : listSizesTakenBy(context, renderable));
     yield;
   }
-  return {
-    forAllSizes: [
-      ...new Set([
-        ...pending.filter((renderable) => readers.has(renderable)),
-        ...indirect.filter((renderable) => awaitsFirstRender(context, renderable)),
-      ]),
-    ],
-    byNode: groupByEach(nodesByRender.keys(), (renderable) => nodesByRender.get(renderable) ?? []),
-  };
+  for (const other of [...deploying, ...limiting])
+    if (awaitsFirstRender(context, other)) sizes.set(other, [EVERY_SIZE]);
+  return groupByEach(sizes.keys(), (renderable) => sizes.get(renderable) ?? []);
 }
 
 /** Whether a render has its output, and the marked output that tracing needs. Only an open file's renders get marked. */

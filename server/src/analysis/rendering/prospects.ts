@@ -6,27 +6,17 @@ import type { AnalysisContext } from '../context';
 import { savedFilesOf, type SavedFiles } from './file-view';
 import { inputPathsOf } from './jobs';
 
-export interface ExpectedKinds {
-  readonly deployers: boolean;
-  /** LimitRanges or ResourceQuotas. */
-  readonly policy: boolean;
-  /** ConfigMaps or Secrets, from which a deployer may take values. */
-  readonly values: boolean;
-}
+/** Whether a render may produce deployers, and whether it may produce policy: LimitRanges or ResourceQuotas. */
+type ExpectedKinds = Readonly<Record<'deployers' | 'policy', boolean>>;
 
 const POLICY_KIND = /^[-"' ]*kind["']?:\s*["']?(?:ResourceQuota|LimitRange)\b/m;
-const VALUES_KIND = /^[-"' ]*kind["']?:\s*["']?(?:ConfigMap|Secret)\b|^(?:configMap|secret)Generator:/m;
 /** A chart does not render the files in these folders. */
 const UNRENDERED_FOLDER = /\/(?:crds|ci|tests)\/[^/]*$/;
 
 export function prospectsOf(context: AnalysisContext, renderable: Renderable): ExpectedKinds {
   const { memo } = context.services;
-  const paths = inputPathsOf(context, renderable);
-  return memo.get(renderable, guessKinds, {
-    renderable,
-    paths,
-    search: memo.once(createSearch, savedFilesOf(context)),
-  });
+  const search = memo.once(createSearch, savedFilesOf(context));
+  return memo.get(renderable, guessKinds, { renderable, search, paths: inputPathsOf(context, renderable) });
 }
 
 interface SearchInputs {
@@ -39,8 +29,7 @@ function guessKinds({ renderable, paths, search }: SearchInputs): ExpectedKinds 
   const found = paths
     .filter((path) => !UNRENDERED_FOLDER.test(path) || renderable.sources.files.includes(path))
     .map(search);
-  const hasAny = (kind: keyof ExpectedKinds): boolean => found.some((kinds) => kinds[kind]);
-  return { deployers: hasAny('deployers'), policy: hasAny('policy'), values: hasAny('values') };
+  return { deployers: found.some(({ deployers }) => deployers), policy: found.some(({ policy }) => policy) };
 }
 
 /** Returns a function that searches each file only once, because many releases share a chart. */
@@ -49,6 +38,6 @@ function createSearch({ view }: SavedFiles): SearchInputs['search'] {
   return (path) =>
     getOrCreate(byPath, path, () => {
       const text = view.textOf(path) ?? '';
-      return { deployers: mayHoldDeployer(text), policy: POLICY_KIND.test(text), values: VALUES_KIND.test(text) };
+      return { deployers: mayHoldDeployer(text), policy: POLICY_KIND.test(text) };
     });
 }

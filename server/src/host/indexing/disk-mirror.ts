@@ -59,10 +59,9 @@ export class DiskMirror {
   /** Reads those of the files that have changed, and drops those that are no longer wanted. Returns whether there were any. */
   *sync(paths: Iterable<string>, onProgress?: Progress): Task<boolean> {
     // What decides how files are read comes first and all at once, so that each file is parsed once.
-    const { first = [], rest = [] } = Object.fromEntries(
-      groupBy(new Set(paths), (path) => (isStructural(path) ? 'first' : 'rest')),
-    );
-    const ordered = [...first, ...rest];
+    const groups = groupBy(new Set(paths), (path) => isStructural(path));
+    const first = groups.get(true) ?? [];
+    const ordered = [...first, ...(groups.get(false) ?? [])];
     let batch: [string, Version][] = [];
     let isChanged = false;
     for (const [done, path] of ordered.entries()) {
@@ -125,10 +124,8 @@ function versionOf(disk: Disk, path: string, stats: FileStats, stamp: string, ne
     return { content, digest: content === '' || typeof content === 'object' ? stamp : undefined };
   }
   const isTemplate = path.includes('/templates/');
-  const text =
-    stats.size <= MOST_HASHED_BYTES
-      ? ifPossible(() => disk.readBytes(path).toString(isTemplate ? 'utf8' : 'latin1'))
-      : undefined;
+  const bytes = stats.size <= MOST_HASHED_BYTES ? ifPossible(() => disk.readBytes(path)) : undefined;
+  const text = bytes?.toString(isTemplate ? 'utf8' : 'latin1');
   if (text === undefined) return { digest: stamp };
   return { digest: isTemplate ? VERBATIM + text : `${text.length} ${hashOf(text)}` };
 }

@@ -16,24 +16,21 @@ export class GitIgnore {
   }
 
   private rulesIn(folder: string): Ignore | undefined {
-    if (!this.byFolder.has(folder)) {
-      const inherited = folder === this.root ? undefined : this.rulesIn(folderOf(folder));
-      const file = `${folder}/${GIT_IGNORE_FILE}`;
-      const lines = REAL_DISK.stat(file)?.isFile()
-        ? ifPossible(() => REAL_DISK.readText(file))
-            ?.replace('\uFEFF', '')
-            .split(/\r?\n/)
-        : undefined;
-      this.byFolder.set(
-        folder,
-        lines
-          ? ignore()
-              .add(inherited ?? [])
-              .add(lines.map((line) => this.fromRoot(folder, line)))
-          : inherited,
-      );
-    }
+    if (!this.byFolder.has(folder)) this.byFolder.set(folder, this.readRules(folder));
     return this.byFolder.get(folder);
+  }
+
+  private readRules(folder: string): Ignore | undefined {
+    const inherited = folder === this.root ? undefined : this.rulesIn(folderOf(folder));
+    const file = `${folder}/${GIT_IGNORE_FILE}`;
+    const text = REAL_DISK.stat(file)?.isFile() ? ifPossible(() => REAL_DISK.readText(file)) : undefined;
+    const lines = text?.replace('\uFEFF', '').split(/\r?\n/);
+    const patterns = lines?.map((line) => this.fromRoot(folder, line));
+    return patterns
+      ? ignore()
+          .add(inherited ?? [])
+          .add(patterns)
+      : inherited;
   }
 
   /** A pattern with a slash before its end starts at its own folder, and any other matches at every depth below it. */

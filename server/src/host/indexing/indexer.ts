@@ -94,10 +94,8 @@ export class Indexer {
       yield;
     }
     if (folders.size > 0) yield* this.listing.relist(folders);
-    const inFolders =
-      folders.size > 0
-        ? [...this.mirror.paths(), ...this.listing.paths].filter((path) => isBelowAny(path, folders))
-        : [];
+    const candidates = folders.size > 0 ? [...this.mirror.paths(), ...this.listing.paths] : [];
+    const inFolders = candidates.filter((path) => isBelowAny(path, folders));
     // No event tells of a fetch, or of a new git remote.
     this.noteRepositories();
     const mayNameOthers = this.named.noteChanges([...events.keys(), ...this.newlyFetched()]);
@@ -138,17 +136,10 @@ export class Indexer {
     return [...new Set(this.mirror.unwatched.values())].filter(isOutside).sort();
   }
 
-  /** The marks of the fetched copies that are in use, or are looked for. */
-  private fetchedMarks(): string[] {
-    return [...this.named.needs.keys()].filter(
-      (path) => isFetchedPath(this.cache, path) && nameOf(path) === FETCHED_MARK,
-    );
-  }
-
+  /** Returns the folders of the needed remotes that have been fetched since they were last read. */
   private newlyFetched(): string[] {
-    return this.fetchedMarks()
-      .filter((path) => this.mirror.hasChanged(path))
-      .map(folderOf);
+    const isMark = (path: string): boolean => isFetchedPath(this.cache, path) && nameOf(path) === FETCHED_MARK;
+    return [...this.named.needs.keys()].filter((path) => isMark(path) && this.mirror.hasChanged(path)).map(folderOf);
   }
 
   private noteRepositories(): void {

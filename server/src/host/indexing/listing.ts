@@ -43,11 +43,10 @@ export class FileListing {
 
   /** A folder's path ends in a slash. */
   isInView(path: string): boolean {
-    return this.rootsAround(path).some((gitIgnore) => {
-      // People often keep these out of git, and they count all the same.
-      const isAlwaysRead = isOwnFile(path);
-      return !isInSkippedFolder(path, gitIgnore.root) && (isAlwaysRead || !gitIgnore.ignores(path));
-    });
+    // Users often keep this product's own files out of git, and they must be read regardless.
+    return this.rootsAround(path).some(
+      (rules) => !isInSkippedFolder(path, rules.root) && (isOwnFile(path) || !rules.ignores(path)),
+    );
   }
 
   /** A watcher may report what lies behind a link to a folder, where a listing does not go. */

@@ -2,7 +2,7 @@ import type { Analysis } from '../../analysis/analysis';
 import { ancestorsOf, folderOf, isBelowAny, isInside } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { NO_PATHS, type RenderInputs } from '../../render/renderer';
-import { REAL_DISK, type Disk } from '../files/disk';
+import type { Disk } from '../files/disk';
 import { filesBelow, isIndexable, isStructural } from '../files/workspace-files';
 import type { FileNeed } from './disk-mirror';
 
@@ -43,10 +43,8 @@ export class NamedInputs {
     isListed: (folder: string) => boolean,
   ): Task<string[]> {
     const [before, known] = [this.needs, this.folders];
-    const [needs, folders] = ([this.needs, this.folders] = [
-      new Map<string, FileNeed>(),
-      new Map<string, FolderContents>(),
-    ]);
+    const needs = (this.needs = new Map<string, FileNeed>());
+    const folders = (this.folders = new Map<string, FolderContents>());
     const reached = new Set(analysis.entryFiles().filter(countsByItself));
     const needText = (path: string): void => {
       needs.set(path, 'text');
@@ -73,14 +71,12 @@ export class NamedInputs {
     for (const inputs of analysis.inputsOfDeployments()) yield* take(inputs);
     for (const entryFile of reached)
       yield* take(analysis.inputsNamedBy(entryFile) ?? { sources: NO_PATHS, data: NO_PATHS });
-    return [...new Set([...before.keys(), ...this.needs.keys()])].filter(
-      (path) => before.get(path) !== this.needs.get(path),
-    );
+    return [...new Set([...before.keys(), ...needs.keys()])].filter((path) => before.get(path) !== needs.get(path));
   }
 }
 
 /** The programs follow links to folders, so this does too, though to each only once. */
-function* contentsOf(folder: string, disk = REAL_DISK): Task<FolderContents> {
+function* contentsOf(folder: string, disk: Disk): Task<FolderContents> {
   const real = disk.realPath(folder);
   const visited = new Set([real]);
   let hasLinks = real !== folder;

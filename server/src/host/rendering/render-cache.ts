@@ -6,6 +6,7 @@ import type { RenderJob } from '../../render/job';
 import { cacheFolder, ifPossible, REAL_DISK, stampOf, type Disk } from '../files/disk';
 
 export const MOST_CACHED_MEGABYTES = 256;
+const MAX_BYTES = MOST_CACHED_MEGABYTES * 2 ** 20;
 
 /** An entry without this extension is from a release that cached whole outputs, and is deleted. */
 const EXTENSION = '.filtered';
@@ -29,10 +30,8 @@ function folder(): string {
 }
 
 /** From the command and the bytes of all that it reads, as they are now. Undefined for a run that must not be kept. */
-export function cacheKeyOf(
-  { steps, stage, inputs, secrets, takesSecrets, decoding }: RenderJob,
-  disk: Disk,
-): string | undefined {
+export function cacheKeyOf(job: RenderJob, disk: Disk): string | undefined {
+  const { steps, stage, inputs, secrets, takesSecrets, decoding } = job;
   if (takesSecrets) return undefined;
   const hashes = [...inputs.keys()].map((path) => [path, hashOfFile(disk, path)]);
   // What is kept of an output depends on the decoder, and so on the version of the product and on the config.
@@ -61,7 +60,7 @@ export function writeCached(key: string, run: CachedRun): void {
     rmSync(`${folder()}/${key}`, { force: true, recursive: true });
     writeFileSync(`${folder()}/${key}`, `${sha256(key + body)}\n${body}`, { mode: 0o600 });
     writtenSincePruning += body.length;
-    if (writtenSincePruning > (MOST_CACHED_MEGABYTES * 2 ** 20) / 16) prune();
+    if (writtenSincePruning > MAX_BYTES / 16) prune();
   });
 }
 
@@ -72,7 +71,7 @@ function prune(): void {
     const stats = REAL_DISK.stat(`${folder()}/${name}`);
     return stats ? [{ name, size: Math.max(stats.size, stats.blksize), used: stats.mtimeMs }] : [];
   });
-  let room = MOST_CACHED_MEGABYTES * 2 ** 20 * (15 / 16);
+  let room = MAX_BYTES * (15 / 16);
   for (const { name, size } of entries.sort((left, right) => right.used - left.used))
     if (!name.endsWith(EXTENSION) || (room -= size) < 0)
       rmSync(`${folder()}/${name}`, { force: true, recursive: true });

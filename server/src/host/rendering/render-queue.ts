@@ -28,11 +28,13 @@ export interface RenderSettings {
   readonly onFailure: OnFailure;
 }
 
-export interface RenderEvents {
+export interface HostEvents {
   /** `total` counts the jobs that are known so far. */
   started: [job: RenderJob, position: number, total: number];
-  /** The engine now has the results of these jobs. */
-  loaded: [jobs: readonly RenderJob[]];
+  /** The engine has taken a batch of results. */
+  loaded: [];
+  /** A task of the indexer has ended. */
+  indexed: [];
 }
 
 interface QueueOptions extends RenderSettings {
@@ -53,7 +55,7 @@ export class RenderQueue {
   constructor(
     private readonly engine: Engine,
     private readonly disk: Disk,
-    private readonly events: Pick<EventEmitter<RenderEvents>, 'emit'>,
+    private readonly events: EventEmitter<HostEvents>,
     private readonly options: QueueOptions,
   ) {}
 
@@ -107,10 +109,8 @@ export class RenderQueue {
     try {
       this.events.emit('started', job, ++this.started, this.started + this.waiting.length);
       const [timeoutSeconds, userFolder] = [this.options.getTimeoutSeconds(), this.options.getUserFolder(job)];
-      run.result = {
-        job,
-        outcome: await render(job, { timeoutSeconds, signal: abort.signal, userFolder, disk: this.disk }),
-      };
+      const outcome = await render(job, { timeoutSeconds, signal: abort.signal, userFolder, disk: this.disk });
+      run.result = { job, outcome };
     } catch (error) {
       this.options.onFailure(`Rendering ${job.folder}`, error);
       // Without a result it would be due for ever.
@@ -130,10 +130,7 @@ export class RenderQueue {
         const start = performance.now();
         await paced(this.engine.load({ renders: batch.map(({ job, result }) => [job.id, result]) }));
         for (const run of batch) if (this.runs.get(run.job.id) === run) this.runs.delete(run.job.id);
-        this.events.emit(
-          'loaded',
-          batch.map(({ job }) => job),
-        );
+        this.events.emit('loaded');
         if (this.waiting.length > 0) await pause(performance.now() - start);
         else if (finished().length === 0) await this.addFurtherJobs();
       }

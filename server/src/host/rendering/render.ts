@@ -8,7 +8,7 @@ import { cacheFolder, REAL_DISK, stampOf, type Disk } from '../files/disk';
 import { paced } from '../pace';
 import { resolveKubeconfig } from '../programs/find-program';
 import { describeBlockedRequest, OFFLINE_VARIABLES } from '../programs/offline';
-import { versionsOf, type ProgramUse } from '../programs/program-version';
+import { versionsOf } from '../programs/program-version';
 import { runProgram, type RunOptions } from '../programs/run-program';
 import { hasIgnoredInput, redactPrivateInputs } from './private-inputs';
 import { cacheKeyOf, readCached, writeCached } from './render-cache';
@@ -17,6 +17,7 @@ import { makeScratch, putOnStage, removeScratchLater } from './stage';
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 
 const LONGEST_CAUSE = 300;
+const MISSING_PATH = /evalsymlink failure on '([^']+)'[^']*(?:no such file or directory|cannot find the (?:file|path))/;
 
 /** Both are Go programs that end within a second, and spend a quarter of that on threads and on collecting garbage. */
 const SHORT_LIVED = { GOGC: '400', GOMAXPROCS: '1', GOMEMLIMIT: '512MiB' };
@@ -32,12 +33,14 @@ export interface RenderOptions {
 }
 
 /** Makes one run, unless it was made before. If an input is written meanwhile, the output may be of neither version, and the run is repeated. */
-export async function render(
-  job: RenderJob,
-  { timeoutSeconds, signal, userFolder, disk }: RenderOptions,
-): Promise<RenderOutcome> {
+export async function render(job: RenderJob, renderOptions: RenderOptions): Promise<RenderOutcome> {
+  const { timeoutSeconds, signal, userFolder, disk } = renderOptions;
   if (job.steps.length === 0) return { failure: { cause: 'failed', message: job.gaps[0]?.reason ?? '' } };
-  const options = { ...limitsOf({ timeoutSeconds, userFolder }), folder: programsOf(job, userFolder).folder, signal };
+  const env = { ...SHORT_LIVED, ...OFFLINE_VARIABLES, KUBECONFIG: resolveKubeconfig(userFolder) };
+  // A fetched copy must not choose which version a shim runs, and an earlier commit's folder may be gone.
+  const isUsable = !isFetchedPath(cacheFolder(), job.folder) && REAL_DISK.stat(job.folder)?.isDirectory();
+  const folder = isUsable ? job.folder : userFolder;
+  const options = { timeoutSeconds, signal, env, folder, maxMegabytes: MAX_FILE_MEGABYTES };
   const stamps = (): string => [...job.inputs.keys()].map((path) => stampOf(disk.stat(path))).join();
   for (let attempt = 1; ; attempt++) {
     const key = cacheKeyOf(job, disk);
@@ -63,24 +66,9 @@ async function keep(key: string, output: string, job: RenderJob, options: RunOpt
   if (versions !== undefined) writeCached(key, { versions, output });
 }
 
-function versionsFor(job: RenderJob, options: RunOptions): Promise<string | undefined> {
-  return versionsOf(programsOf(job, options.folder).choices, options);
-}
-
-function programsOf({ steps, helpers = [], folder }: RenderJob, userFolder: string): ProgramUse {
-  return {
-    choices: [...steps.map(({ commands }) => commands.map(({ program }) => program)), ...helpers.map((one) => [one])],
-    // A fetched copy is not the user's, and must not choose which version a shim runs. An earlier commit's folder may be gone.
-    folder: isFetchedPath(cacheFolder(), folder) || !REAL_DISK.stat(folder)?.isDirectory() ? userFolder : folder,
-  };
-}
-
-function limitsOf({ timeoutSeconds, userFolder }: Omit<RenderOptions, 'signal' | 'disk'>): Omit<RunOptions, 'folder'> {
-  return {
-    timeoutSeconds,
-    maxMegabytes: MAX_FILE_MEGABYTES,
-    env: { ...SHORT_LIVED, ...OFFLINE_VARIABLES, KUBECONFIG: resolveKubeconfig(userFolder) },
-  };
+function versionsFor({ steps, helpers = [] }: RenderJob, options: RunOptions): Promise<string | undefined> {
+  const programs = steps.map(({ commands }) => commands.map(({ program }) => program));
+  return versionsOf([...programs, ...helpers.map((helper) => [helper])], options);
 }
 
 async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promise<RenderOutcome> {
@@ -118,13 +106,10 @@ async function runFirstInstalled(
     const text = getRoot(folder) === '' ? result.message : toEnginePathsInText(result.message);
     const message =
       scratch === '' ? text : text.replaceAll(STAGED_FOLDER.replace(STAGE, scratch), folder).replaceAll(scratch, '');
-    if (cause === 'failed')
-      return {
-        failure: {
-          cause,
-          message: `${program === 'kubectl' ? 'kustomize' : program} failed: ${causeIn(redactPrivateInputs(message, job, disk), folder)}`,
-        },
-      };
+    if (cause === 'failed') {
+      const summary = causeIn(redactPrivateInputs(message, job, disk), folder);
+      return { failure: { cause, message: `${program === 'kubectl' ? 'kustomize' : program} failed: ${summary}` } };
+    }
     if (cause !== 'missing') return { failure: { cause: cause === 'timeout' ? cause : 'failed', message } };
   }
   const programs = commands.map(({ program }) => program);
@@ -146,9 +131,7 @@ function causeIn(errorText: string, folder: string): string {
     .reduce((shortened, one, index) => shortened.replaceAll(`'${one}/`, `'${'../'.repeat(index + 1)}`), error)
     .replace(/\s+/g, ' ')
     .replace(/[.\s]+$/, '');
-  const lost = /evalsymlink failure on '([^']+)'[^']*(?:no such file or directory|cannot find the (?:file|path))/.exec(
-    text,
-  )?.[1];
+  const lost = MISSING_PATH.exec(text)?.[1];
   if (lost) return `${lost} does not exist`;
   if (text.length <= LONGEST_CAUSE) return text;
   return start < 0 ? `${text.slice(0, LONGEST_CAUSE)}…` : `…${text.slice(-LONGEST_CAUSE)}`;

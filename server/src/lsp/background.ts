@@ -1,0 +1,40 @@
+import { today } from '../host/today';
+import type { RenderFailure } from '../render/job';
+import { BackgroundBaseline } from './background-baseline';
+import { BackgroundIndex } from './background-index';
+import { BackgroundRender } from './background-render';
+import { Publisher } from './publisher';
+import type { State } from './state';
+
+/** The server's background work: indexing leads to rendering, and rendering to diagnostics and baselines. */
+export class Background {
+  readonly publisher: Publisher;
+  readonly index: BackgroundIndex;
+  readonly renderer: BackgroundRender;
+  /** The hints compare with `lastCommit`, and the page of changes compares with `branchPoint`. */
+  readonly baselines: readonly [lastCommit: BackgroundBaseline, branchPoint: BackgroundBaseline];
+
+  constructor(readonly state: State) {
+    this.publisher = new Publisher(state);
+    this.index = new BackgroundIndex(state, this.reload.bind(this));
+    this.renderer = new BackgroundRender(state, this.publisher);
+    this.baselines = [
+      new BackgroundBaseline(state, this.index, this.renderer, 'HEAD'),
+      new BackgroundBaseline(state, this.index, this.renderer, undefined),
+    ];
+  }
+
+  /** Brings renders, baselines and diagnostics up to date. Renders that failed for a `retried` cause run again. */
+  refresh(retried?: readonly RenderFailure['cause'][]): void {
+    this.state.engine.apply({ today: today() });
+    this.renderer.startUpdate(retried);
+    for (const baseline of this.baselines) void baseline.update();
+    this.publisher.schedule();
+  }
+
+  /** Refreshes after the files on disk or the settings have changed, which outdates the baselines too. */
+  reload(retried?: readonly RenderFailure['cause'][]): void {
+    for (const baseline of this.baselines) baseline.isOutdated = true;
+    this.refresh(retried);
+  }
+}
