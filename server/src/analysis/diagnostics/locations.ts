@@ -14,17 +14,17 @@ export interface SourceLocation {
   readonly source: SourceFile;
   readonly manifest: Manifest;
   readonly origin: Origin;
-  /** From the start of the file. */
+  /** The offsets from the start of the file. */
   readonly span: Span;
-  /** False when it only stands for a rendered field whose source was not found. */
+  /** False if the location only represents a rendered field whose source was not found. */
   readonly exact: boolean;
-  /** Lower for a file that is more specific to the environment. */
+  /** The rank of the file, which is lower if the file is more specific to the environment. */
   readonly layer: number;
 }
 
-/** Turns an origin into a place in a file, by way of its source if it was rendered. */
+/** Finds an origin in the user's files, tracing it to its source if it is in rendered output. */
 export function sourceLocationOf(context: AnalysisContext, place: Place): SourceLocation | undefined {
-  const traced = traceOf(context, place.origin);
+  const traced = traceOrigin(context, place.origin);
   const source = traced && context.workspace.files.get(traced.origin.document.file)?.source;
   const placed = traced && source?.manifestOf(traced.origin.document);
   if (!source || !placed) return undefined;
@@ -44,7 +44,7 @@ export function asLocation({ source, span }: SourceLocation): Location {
   return { file: source.path, range: source.lines.rangeOf(span) };
 }
 
-function traceOf(context: AnalysisContext, origin: Origin): Pick<Trace, 'origin' | 'exact' | 'layer'> | undefined {
+function traceOrigin(context: AnalysisContext, origin: Origin): Pick<Trace, 'origin' | 'exact' | 'layer'> | undefined {
   const { document, path } = origin;
   if (document.render === undefined) return { origin, exact: true, layer: 0 };
   const render = context.workspace.renders.get(document.render);

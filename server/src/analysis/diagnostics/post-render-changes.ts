@@ -1,4 +1,4 @@
-// What a chart or a deployer does to a value on its way to the cluster, which a rule cannot see.
+// Adjusts findings for what a renderer or a deployer does to a value on its way to the cluster, which rules cannot see.
 import { groupBy } from '../../base/collections';
 import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest, Value } from '../../manifest/manifest';
@@ -11,13 +11,14 @@ import { tracerOf } from '../rendering/tracing';
 import { activeRendersOf, manifestsOf, type Render } from '../workspace/workspace';
 import type { RuleFinding } from './checker';
 
-/** An error that rests on a guess, or on values that are out of view, is not certain. */
-export function allowingFor(doubt: string | undefined, found: RuleFinding): RuleFinding {
+/** Makes an error uncertain if it depends on an assumption, such as a guessed deployment or values that are unknown. */
+export function allowingFor(assumption: string | undefined, found: RuleFinding): RuleFinding {
   const { rule, finding, manifest } = found;
   const isCertain = rule.severity === 'error' && !finding.uncertain && !manifest.fault;
-  return doubt && isCertain ? { ...found, finding: withDoubt(finding, doubt) } : found;
+  return assumption && isCertain ? { ...found, finding: withDoubt(finding, assumption) } : found;
 }
 
+/** Whether a finding is about a bare number in a values file, to which a template adds the unit. */
 export function getsUnitFromTemplate(context: AnalysisContext, { rule, manifest, finding }: RuleFinding): boolean {
   const isBareNumber = ({ amount, certainty }: Value): boolean =>
     amount.origin === finding.origin && certainty === 'loose' && /^[\d.]+$/.test(amount.text);
@@ -32,7 +33,7 @@ export function getsUnitFromTemplate(context: AnalysisContext, { rule, manifest,
     );
 }
 
-/** For a file whose builds have all been rendered. Returns the same list if no finding is about a replaced value. */
+/** Drops the findings about placeholders that every render of the file replaces. Returns the same list if none is. */
 export function removeReplacedValues(
   context: AnalysisContext,
   findings: readonly RuleFinding[],
@@ -52,18 +53,20 @@ function isReplaced(context: AnalysisContext, { file, root }: Manifest, { key, a
     if (render.isStale) return false;
     const bySource = context.once(traceValues, render);
     const isTraced = bySource.get(origin.document)?.some(({ source }) => source && isSameOrigin(source, origin));
-    return !isTraced && !bySource.get(undefined)?.some((one) => one.key === key && isSameLiteral(written, one.node));
+    return (
+      !isTraced && !bySource.get(undefined)?.some((value) => value.key === key && isSameLiteral(written, value.node))
+    );
   });
 }
 
 interface RenderedValue {
   readonly key: string;
   readonly node: TreeNode | undefined;
-  /** Undefined where the source is not certain. */
+  /** Undefined if the source is not certain. */
   readonly source: Origin | undefined;
 }
 
-/** The quantities in a render's output, by the document that sets each. */
+/** Groups the quantities in a render's output by the document that sets each. */
 function traceValues(context: AnalysisContext, render: Render): Map<SourceDocument | undefined, RenderedValue[]> {
   const traceField = tracerOf(context, render);
   const values = manifestsOf(render.output).flatMap((manifest) =>

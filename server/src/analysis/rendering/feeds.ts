@@ -1,4 +1,4 @@
-// Tracing in reverse: from a size in a values file, a patch or a deployer to the workloads that it reaches.
+// Traces in reverse: from a size in a values file, a patch or a deployer to the workloads that the size reaches.
 import { groupBy } from '../../base/collections';
 import type { Memo } from '../../base/memo';
 import { flatMapTask, type Task } from '../../base/task';
@@ -18,7 +18,7 @@ import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 import { tracerOf, type TracedOutput } from './tracing';
 
 export interface RenderedFeed extends Feed {
-  /** A render on the way to the subject was made from an earlier text. */
+  /** A render on the way to the subject was made from an earlier version of its sources. */
   readonly isOutdated: boolean;
 }
 
@@ -32,18 +32,18 @@ interface TracedField extends SizingField, Pick<Feed, 'place'> {
   readonly targetObject: TargetObject;
 }
 
-/** Whether a document has sizes that are no whole workload's own, and so show their result only in a render. */
+/** Whether a document has sizes but no complete workload, so that their effect shows only in rendered output. */
 export function suppliesSizes({ objects, root }: Manifest): boolean {
   return objects.every(({ type }) => type === 'other') && sizesIn(root, 1).length > 0;
 }
 
 export function feedsIn(context: AnalysisContext, manifest: Manifest): Task<RenderedFeed[]> {
-  return context.onceInSteps(findFeeds, manifest);
+  return context.onceInSteps(findValueFlows, manifest);
 }
 
-function findFeeds(context: AnalysisContext, manifest: Manifest): Task<RenderedFeed[]> {
+function findValueFlows(context: AnalysisContext, manifest: Manifest): Task<RenderedFeed[]> {
   const { workspace, capacity, services } = context;
-  const subjectsOf = ({ targetObject, podSet }: TracedField): readonly Subject[] =>
+  const listSubjects = ({ targetObject, podSet }: TracedField): readonly Subject[] =>
     capacity.subjectsOf(targetObject).flatMap((subject) => {
       if (!podSet) return capacity.scaledBy(subject);
       return subject.prediction.podSet === podSet ? [subject] : [];
@@ -58,33 +58,33 @@ function findFeeds(context: AnalysisContext, manifest: Manifest): Task<RenderedF
     yield;
     const inputs = { trace: tracerOf(context, render), output: render.output };
     const traced = (yield* services.memo.update(render.result, traceFields, inputs)).get(manifest) ?? [];
-    return traced.flatMap((one) => {
-      const { kind, field, container, place } = one;
-      const places = [place, ...anchorOf(manifest, place, services.memo)];
-      return subjectsOf(one).flatMap((subject) =>
+    return traced.flatMap((tracedField) => {
+      const { kind, field, container, place } = tracedField;
+      const places = [place, ...findAnchor(manifest, place, services.memo)];
+      return listSubjects(tracedField).flatMap((subject) =>
         places.map((at) => ({ kind, field, container, place: at, subject, isOutdated })),
       );
     });
   });
 }
 
-/** Where the text of a place stands, if it comes through an alias or a merge key. */
-function anchorOf({ root }: Manifest, place: Origin, memo: Memo): Origin[] {
+/** Returns the place of the anchored text, if the value at a place comes through an alias or a merge key. */
+function findAnchor({ root }: Manifest, place: Origin, memo: Memo): Origin[] {
   const node = nodeAt(root, place.path);
   if (!root || !node || isOwnText(root, place.path)) return [];
   const written = memo.once(sizesIn, root).find((size) => size.node === node && isOwnText(root, size.path));
   return written ? [{ ...place, path: written.path }] : [];
 }
 
-/** The sizing fields of one output, by the document that has a say in each. */
+/** Groups the sizing fields of one output by each source document that sets them, even if it is overridden. */
 function* traceFields({ trace, output }: TracedOutput): Task<Map<SourceDocument, TracedField[]>> {
-  const isThere = ({ document, path }: Origin): boolean => nodeAt((document as Manifest).root, path) !== undefined;
+  const isSet = ({ document, path }: Origin): boolean => nodeAt((document as Manifest).root, path) !== undefined;
   const traced = yield* flatMapTask(manifestsOf(output).entries(), function* ([index, manifest]) {
     yield;
     return (output?.objects[index] ?? []).flatMap((targetObject) =>
-      sizingFieldsOf(targetObject.object).flatMap((sizing) =>
+      listSizingFields(targetObject.object).flatMap((sizing) =>
         (trace(manifest, sizing.field.path)?.places ?? [])
-          .filter(isThere)
+          .filter(isSet)
           .map((place) => ({ ...sizing, place, targetObject })),
       ),
     );
@@ -92,7 +92,7 @@ function* traceFields({ trace, output }: TracedOutput): Task<Map<SourceDocument,
   return groupBy(traced, ({ place }) => place.document);
 }
 
-function sizingFieldsOf(object: KubernetesObject): SizingField[] {
+function listSizingFields(object: KubernetesObject): SizingField[] {
   if (object.type === 'autoscaler')
     return [object.min, object.max].map(({ origin }) => ({ kind: 'count', field: origin }));
   if (object.type !== 'workload') return [];
@@ -100,15 +100,15 @@ function sizingFieldsOf(object: KubernetesObject): SizingField[] {
     const { containers = [], resources } = podSet.spec ?? {};
     return [
       ...(podSet.count.written ? [{ kind: 'count' as const, field: podSet.count.origin, podSet }] : []),
-      ...(resources ? fieldsOfBlock(resources, podSet, undefined) : []),
+      ...(resources ? listBlockFields(resources, podSet, undefined) : []),
       ...containers
         .filter(isWritten)
-        .flatMap((container) => fieldsOfBlock(container.resources, podSet, container.name)),
+        .flatMap((container) => listBlockFields(container.resources, podSet, container.name)),
     ];
   });
 }
 
-function fieldsOfBlock(block: Requirements, podSet: PodSet, container: string | undefined): SizingField[] {
+function listBlockFields(block: Requirements, podSet: PodSet, container: string | undefined): SizingField[] {
   const values = SIDES.flatMap((side) =>
     [...new Set([...COMPUTE, ...block[side].keys()])].map((name) => childOf(block.origin, side, name)),
   );

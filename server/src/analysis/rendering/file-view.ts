@@ -16,7 +16,7 @@ export function addressLookupIn(workspace: Workspace): AddressLookup {
   };
 }
 
-/** The files on disk. It is the same value while the user types, and so keeps what was looked up in it. */
+/** The files on disk, with lookup tables. Typing does not change this value, so the tables last until a save. */
 export interface SavedFiles {
   readonly view: Pick<FileView, 'textOf' | 'filesIn'>;
   readonly inputPaths: WeakMap<Renderable, readonly string[]>;

@@ -8,21 +8,21 @@ import type { AnalysisContext } from '../context';
 import { activeRendersOf, manifestsOf, objectsOf } from '../workspace/workspace';
 import { tracerOf, type TracedOutput } from './tracing';
 
-interface Rendered {
-  /** Where its source is. */
+interface RenderedObject {
+  /** The source of the rendered object. */
   readonly origin: Origin;
   readonly targetObject: TargetObject;
 }
 
-/** Of a workload, the given pod set is seen, or else the first. */
+/** Lists a written object's subjects in every target that deploys it, for `podSet` or else for its first pod set. */
 export function viewsOf(context: AnalysisContext, object: KubernetesObject, podSet: PodSet | undefined): Subject[] {
   const { workspace, capacity, services } = context;
   const { document } = object.origin;
-  const subjectOf = (targetObject: TargetObject): Subject[] =>
+  const selectSubject = (targetObject: TargetObject): Subject[] =>
     capacity
       .subjectsOf(targetObject)
       .filter(({ prediction }, index) => (podSet ? prediction.podSet?.name === podSet.name : index === 0));
-  const nameOf = ({ targetObject }: Subject): string => targetName(targetObject.binding.target) ?? '';
+  const getTargetName = ({ targetObject }: Subject): string => targetName(targetObject.binding.target) ?? '';
   const rendered = activeRendersOf(workspace, document.file)
     .flatMap((render) => {
       const inputs = { trace: tracerOf(context, render), output: render.output };
@@ -31,25 +31,25 @@ export function viewsOf(context: AnalysisContext, object: KubernetesObject, podS
     .filter(
       ({ origin, targetObject }) => targetObject.object.kind === object.kind && isSameOrigin(origin, object.origin),
     )
-    .flatMap(({ targetObject }) => subjectOf(targetObject))
-    .sort((left, right) => compareText(nameOf(left), nameOf(right)));
+    .flatMap(({ targetObject }) => selectSubject(targetObject))
+    .sort((left, right) => compareText(getTargetName(left), getTargetName(right)));
   const written = objectsOf(workspace, document)
-    .filter((one) => one.object === object && !one.broken)
-    .flatMap(subjectOf);
+    .filter((candidate) => candidate.object === object && !candidate.broken)
+    .flatMap(selectSubject);
   const deployed = [
     ...rendered,
     ...written.filter(({ targetObject }) => targetObject.binding.target.kind !== 'listed'),
   ];
-  // It is seen before overlays only where none is rendered.
+  // The object as written, before overlays, is used only if no render has it.
   return deployed.length > 0 ? deployed : written.slice(0, 1);
 }
 
-/** The objects of one output, by the document that each comes from. */
-function traceObjects({ trace, output }: TracedOutput): Map<SourceDocument, Rendered[]> {
+/** Groups the objects of one output by the source document that each comes from. */
+function traceObjects({ trace, output }: TracedOutput): Map<SourceDocument, RenderedObject[]> {
   const rendered = manifestsOf(output).flatMap((manifest, index) =>
     (output?.objects[index] ?? []).flatMap((targetObject) => {
-      const { type, origin: own } = targetObject.object;
-      const origin = type === 'other' ? undefined : trace(manifest, own.path)?.origin;
+      const { type, origin: renderedOrigin } = targetObject.object;
+      const origin = type === 'other' ? undefined : trace(manifest, renderedOrigin.path)?.origin;
       return origin ? [{ origin, targetObject }] : [];
     }),
   );

@@ -18,12 +18,14 @@ export class ProjectIndex {
   constructor(
     /** The rules whose ids a config may name. */
     private readonly rules: readonly Rule[],
-    /** The deepest first. */
+    /** The workspace folders, deepest first. */
     private readonly roots: readonly Project[] = [],
     private readonly configs: ReadonlyMap<string, Configured> = new Map(),
   ) {}
 
-  /** The very same index if nothing differs. `texts` are those of the config files that may have changed. */
+  /**
+   * Returns the updated index, or this index if nothing differs. `texts` has the config files that may have changed.
+   */
   with(roots: readonly string[], texts: ReadonlyMap<string, string | undefined>): ProjectIndex {
     const sorted = roots.toSorted((left, right) => right.length - left.length);
     const changed = [...texts].filter(([path, text]) => this.configs.get(folderOf(path))?.text !== text);
@@ -32,16 +34,16 @@ export class ProjectIndex {
     const configs = new Map(this.configs);
     for (const [path, text] of changed) {
       if (text === undefined) configs.delete(folderOf(path));
-      else configs.set(folderOf(path), reread(path, text, this.rules, configs.get(folderOf(path))));
+      else configs.set(folderOf(path), rereadConfig(path, text, this.rules, configs.get(folderOf(path))));
     }
     return new ProjectIndex(
       this.rules,
-      sorted.map((root) => this.roots.find((one) => one.root === root) ?? withoutConfig(root)),
+      sorted.map((root) => this.roots.find((project) => project.root === root) ?? createPlainProject(root)),
       configs,
     );
   }
 
-  /** In order. */
+  /** Lists the projects that have a config file, sorted by root. */
   configured(): Project[] {
     return [...this.configs.values()]
       .map(({ project }) => project)
@@ -50,27 +52,27 @@ export class ProjectIndex {
 
   /** A file outside every workspace folder is a project of its own. */
   projectOf(path: string): Project {
-    return this.configuredAt(path)?.project ?? this.folderAround(path) ?? withoutConfig(path);
+    return this.findConfigured(path)?.project ?? this.findWorkspaceFolder(path) ?? createPlainProject(path);
   }
 
   configOf(path: string): Config {
-    return this.configuredAt(path)?.config ?? NO_CONFIG;
+    return this.findConfigured(path)?.config ?? NO_CONFIG;
   }
 
   isIgnored(path: string): boolean {
     return !isConfigFile(path) && this.configOf(path).ignores(path);
   }
 
-  /** Outside a git checkout, where the paths that Argo CD and Flux name start. */
+  /** Returns the folder that the paths in deployers are relative to, if the file is not in a git checkout. */
   repositoryOf(path: string): string {
-    return (this.folderAround(path) ?? this.projectOf(path)).root;
+    return (this.findWorkspaceFolder(path) ?? this.projectOf(path)).root;
   }
 
-  private folderAround(path: string): Project | undefined {
+  private findWorkspaceFolder(path: string): Project | undefined {
     return this.roots.find(({ root }) => isInside(path, root));
   }
 
-  private configuredAt(path: string): Configured | undefined {
+  private findConfigured(path: string): Configured | undefined {
     for (const folder of this.configs.size > 0 ? ancestorsOf(folderOf(path)) : []) {
       const configured = this.configs.get(folder);
       if (configured) return configured;
@@ -79,26 +81,33 @@ export class ProjectIndex {
   }
 }
 
-function withoutConfig(root: string): Project {
+function createPlainProject(root: string): Project {
   return { root, grouping: NO_CONFIG.grouping };
 }
 
-/** The parts that say what they said stay the very same, so that a comment or a severity costs no parse and no prediction. */
-function reread(path: string, text: string, rules: readonly Rule[], previous: Configured | undefined): Configured {
+/** Reads a config and reuses its unchanged parts, so that editing a comment or a severity invalidates nothing. */
+function rereadConfig(
+  path: string,
+  text: string,
+  rules: readonly Rule[],
+  previous: Configured | undefined,
+): Configured {
   const read = readConfig(path, text, rules);
   const { customKinds } =
-    [previous?.config, NO_CONFIG].find((one) => isDeepEqual(one?.customKinds, read.customKinds)) ?? read;
-  const isGroupedAlike = previous && isDeepEqual(previous.config.writtenGrouping, read.writtenGrouping);
-  const project = isGroupedAlike ? previous.project : { root: folderOf(path), grouping: read.grouping };
+    [previous?.config, NO_CONFIG].find((config) => isDeepEqual(config?.customKinds, read.customKinds)) ?? read;
+  const hasSameGrouping = previous && isDeepEqual(previous.config.writtenGrouping, read.writtenGrouping);
+  const project = hasSameGrouping ? previous.project : { root: folderOf(path), grouping: read.grouping };
   return { text, project, config: { ...read, customKinds } };
 }
 
 /** Returns a function that finds the folder of a remote: its local copy in the config, or else its place in `cache`. */
 export function locatorOf(projects: ProjectIndex, cache: string): RemoteLocator {
   return (remote, namedIn) => {
-    const own = projects.projectOf(namedIn);
+    const project = projects.projectOf(namedIn);
     // A copy outside the workspace has no config of its own, and may name further remotes.
-    const sources = (own.root === namedIn ? projects.configured() : [own]).flatMap(({ grouping }) => grouping.sources);
+    const sources = (project.root === namedIn ? projects.configured() : [project]).flatMap(
+      ({ grouping }) => grouping.sources,
+    );
     const folder = findLocalCopy(remote, sources);
     return { folder: folder ?? fetchedFolderOf(cache, remote), isMapped: folder !== undefined };
   };

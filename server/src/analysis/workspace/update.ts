@@ -19,28 +19,25 @@ import { Reader, type ParsedFile } from './reader';
 import { rendersWith } from './renders';
 import { activeRendersOf, type Workspace } from './workspace';
 
-/**
- * The workspace that some inputs make. `previous` only saves work: from the empty workspace, the result is equal.
- * `other` is one more version whose documents need not be parsed again.
- */
+/** Builds the workspace for `inputs`. `previous` and `similar` only save work, and do not affect the result. */
 export function* updated(
   previous: Workspace,
   inputs: Inputs,
   { onFailure, memo }: { onFailure: OnFailure; memo: Memo },
-  other?: Workspace,
+  similar?: Workspace,
 ): Task<Workspace> {
   if (inputs === previous.inputs) return previous;
   const { disk, buffers } = previous.inputs;
   const edited = [...new Set([...inputs.disk.changedSince(disk), ...inputs.buffers.changedSince(buffers)])];
-  const reader = new Reader(inputs, [previous, other ?? previous], onFailure, memo);
-  const everyPath = (): string[] => [...new Set([...edited, ...inputs.disk.keys(), ...inputs.buffers.keys()])];
+  const reader = new Reader(inputs, [previous, similar ?? previous], onFailure, memo);
+  const listAllPaths = (): string[] => [...new Set([...edited, ...inputs.disk.keys(), ...inputs.buffers.keys()])];
 
-  // Configs, kustomizations and charts decide how every other file is read.
+  // Config files and the entry files of renderers decide how every other file is read.
   const projects = previous.projects.with(
     inputs.roots,
     new Map(edited.filter(isConfigFile).map((path) => [path, reader.textOf(path)])),
   );
-  const summaries = yield* summariesWith(previous.summaries, edited, projects, reader);
+  const summaries = yield* updateSummaries(previous.summaries, edited, projects, reader);
   let { layout } = previous;
   const isRestructured =
     projects !== previous.projects ||
@@ -64,9 +61,9 @@ export function* updated(
       yield;
     }
   }
-  yield* read(isRestructured ? everyPath() : edited);
+  yield* read(isRestructured ? listAllPaths() : edited);
 
-  // Deployers may be in any file or output. They decide where files go, and which are values.
+  // Deployers may be in any file or output. They decide where files are deployed, and which files hold values.
   const declared = updateDeclarations(previous, parsed, { inputs, projects, reader });
   const basis = { inputs, projects, declared, reader };
   let plan = inputs.isPartlyRead ? EMPTY_PLAN : layout.plan;
@@ -77,25 +74,25 @@ export function* updated(
     plan = yield* updatePlan(plan, layout.catalog, basis);
   if (plan !== layout.plan) {
     layout = new Layout(layout.catalog, plan);
-    yield* read(everyPath());
+    yield* read(listAllPaths());
   }
 
-  // A file that is in no workspace folder sees no other.
-  const isAmongOthers = (path: string): boolean => !isIgnored(path) && projects.projectOf(path).root !== path;
+  // A file outside every workspace folder takes no namespace from its neighbours.
+  const hasNeighbours = (path: string): boolean => !isIgnored(path) && projects.projectOf(path).root !== path;
   const { folders: folderNamespaces, affected } = folderNamespacesWith(
     previous.folderNamespaces,
-    [...parsed].map(([path, file]) => [path, isAmongOthers(path) ? file?.source : undefined]),
+    [...parsed].map(([path, file]) => [path, hasNeighbours(path) ? file?.source : undefined]),
   );
   for (const path of affected) if (!parsed.has(path)) parsed.set(path, previous.files.get(path));
-  const files = yield* filesWith(previous.files, parsed, { inputs, projects, layout, folderNamespaces });
+  const files = yield* updateFiles(previous.files, parsed, { inputs, projects, layout, folderNamespaces });
   const renders = yield* rendersWith(previous, { inputs, projects, layout, files }, edited, reader);
-  const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
-  const usageFiles = yield* usageFilesWith(previous.usageFiles, edited.filter(isUsageFile), reader);
+  const objects = yield* indexWith(previous.objects, listReplacements(previous, { files, renders }));
+  const usageFiles = yield* updateUsageFiles(previous.usageFiles, edited.filter(isUsageFile), reader);
   const derived = { projects, summaries, declared, layout, folderNamespaces, files, renders, objects, usageFiles };
   return { ...derived, inputs, parsedOutputs: reader.parsedOutputs };
 }
 
-/** The workspace with other texts in some files and outputs, which stay in their targets. For trying a fix. */
+/** Returns a workspace with new texts in some files and outputs, which keep their targets, for validating a fix. */
 export function* withEditedFiles(previous: Workspace, sources: readonly SourceFile[]): Task<Workspace> {
   let { files, renders } = previous;
   for (const source of sources) {
@@ -108,11 +105,11 @@ export function* withEditedFiles(previous: Workspace, sources: readonly SourceFi
         output: bindSource(source, render.output.bindings, render.output),
       });
   }
-  const objects = yield* indexWith(previous.objects, replacementsBetween(previous, { files, renders }));
+  const objects = yield* indexWith(previous.objects, listReplacements(previous, { files, renders }));
   return { ...previous, files, renders, objects };
 }
 
-/** The workspace in which all that some files feed waits to be rendered again. */
+/** Returns a workspace in which every render that depends on the given files is stale. */
 export function withStaleRenders(workspace: Workspace, paths: readonly string[]): Workspace {
   const fed = paths.flatMap((path) => activeRendersOf(workspace, path));
   return {
@@ -121,7 +118,7 @@ export function withStaleRenders(workspace: Workspace, paths: readonly string[])
   };
 }
 
-function* summariesWith(
+function* updateSummaries(
   summaries: Workspace['summaries'],
   edited: readonly string[],
   projects: ProjectIndex,
@@ -139,7 +136,7 @@ function* summariesWith(
   return result;
 }
 
-function* usageFilesWith(
+function* updateUsageFiles(
   usageFiles: Workspace['usageFiles'],
   edited: readonly string[],
   reader: Reader,
@@ -152,7 +149,7 @@ function* usageFilesWith(
   return result;
 }
 
-function* filesWith(
+function* updateFiles(
   files: Workspace['files'],
   parsed: ReadonlyMap<string, ParsedFile | undefined>,
   workspace: Pick<Workspace, 'inputs' | 'projects' | 'layout' | 'folderNamespaces'>,
@@ -160,7 +157,7 @@ function* filesWith(
   const { inputs, projects, layout, folderNamespaces } = workspace;
   let result = files;
   for (const [path, file] of parsed) {
-    const known = files.get(path);
+    const existing = files.get(path);
     const placed = layout
       .placementsOf(path)
       .flatMap((placement) => bindingsOfDeployed(path, path, placement, projects.projectOf(placement.home)));
@@ -174,18 +171,15 @@ function* filesWith(
         layout,
         guessedNamespaceOf(folderNamespaces, path),
       );
-    const bound = file && bindSource(file.source, bindings, known);
-    if (bound !== known || file?.content !== known?.content)
+    const bound = file && bindSource(file.source, bindings, existing);
+    if (bound !== existing || file?.content !== existing?.content)
       result = result.with(path, file && bound && { ...bound, content: file.content, refusal: file.refusal });
     yield;
   }
   return result;
 }
 
-function replacementsBetween(
-  before: Workspace,
-  { files, renders }: Pick<Workspace, 'files' | 'renders'>,
-): Replacement[] {
+function listReplacements(before: Workspace, { files, renders }: Pick<Workspace, 'files' | 'renders'>): Replacement[] {
   return [
     ...files.changedSince(before.files).map((path): Replacement => [before.files.get(path), files.get(path)]),
     ...renders
