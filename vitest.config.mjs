@@ -1,5 +1,5 @@
-import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { precompileServer, YAML } from './test/support/precompile.mjs';
 
 // These suites are slow or need programs beyond Node, so each has an npm script of its own. A test file is in a suite if
 // it is called *.SUITE.test.ts or lies in test/SUITE. Every other test file is in the core suite.
@@ -25,15 +25,21 @@ export default defineConfig({
     globalSetup: 'test/support/own-cache.mjs',
     projects: [
       {
+        plugins: [precompileServer()],
         test: {
           name: 'core',
           include: ['{server,test}/**/*.test.ts'],
           exclude: SUITES.flatMap(globSuite),
           isolate: false,
-          // Node reads these certificates at every start, and no test here goes on the network.
-          env: { NODE_EXTRA_CA_CERTS: '' },
-          // The build of the parser that is shipped.
-          alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
+          unstubEnvs: true,
+          // In runs as short as these, V8 spends more time on inlining than it gains from it.
+          execArgv: ['--no-turbo-inlining'],
+          env: {
+            // Node reads these certificates at every start, and no test here goes on the network.
+            NODE_EXTRA_CA_CERTS: '',
+            COMMAND_IN_THREAD: process.env.COMMAND_IN_THREAD ?? '1',
+          },
+          alias: { yaml: YAML },
           ...patience,
         },
       },

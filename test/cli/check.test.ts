@@ -1,13 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { blockPod, deployment, documents, pod, quota, range } from '../support/manifests';
-import { checked, CLI, cli, folderWith } from '../support/on-disk';
+import { checked, CLI, cli, folderWith, useRealProcesses } from '../support/on-disk';
 
 const limited = (memory) => blockPod('resources:', '  limits:', '    cpu: 1', `    memory: ${memory}`);
 
 describe('exit codes', () => {
+  beforeEach(useRealProcesses);
+
   test.each([
     ['1Gi', [], 0],
     ['512m', [], 0],

@@ -1,4 +1,4 @@
-// What measure does with a store that misbehaves, with credentials, and with KRR's file. A real store is in test/usage.
+// What measure does with a store that misbehaves, with credentials, and with KRR's file. The usage suite has real ones.
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { deployment } from '../support/manifests';
-import { checked, cli, cliBeside, folderWith, pathWith, serverIn } from '../support/on-disk';
+import { checked, cli, cliBeside, folderWith, pathWith, serverIn, useRealProcesses } from '../support/on-disk';
 import { savedUsage } from '../support/saved-usage';
 import { ALL_IN_PROD, USAGE, usageFile } from '../support/usage';
 
@@ -239,6 +239,7 @@ test('KRR advises nothing where it reports too little history', () => {
 });
 
 test('runs side by side each keep their namespace, and leave no lock behind', async () => {
+  useRealProcesses();
   const namespaces = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
   const inNamespace = (name) => JSON.stringify({ scans: [scan('web', 1, 1)] }).replace('"shop"', `"${name}"`);
   const root = folderWith(Object.fromEntries(namespaces.map((name) => [name, inNamespace(name)])));

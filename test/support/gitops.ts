@@ -111,7 +111,7 @@ function repositoryWith(files) {
 
 /** Each workload as "environment namespace/name replicas×cpu", and then all that is not counted. */
 export function deployedBy(files) {
-  const { stdout, stderr } = cli(repositoryWith(files).root, ['report', '--format', 'json'], { timeout: 30_000 });
+  const { stdout, stderr } = cli(repositoryWith(files).root, ['report', '--format', 'json']);
   expect(stdout, stderr).not.toBe('');
   const { workloads, notCounted } = JSON.parse(stdout);
   return [
@@ -162,7 +162,7 @@ export function expectOverQuota(files) {
 /** Whatever is wrong with the files, the rest of the repository is judged. */
 export function expectSurvived(files) {
   const { root } = repositoryWith({ ...files, 'sound/pod.yaml': app('sound', { memory: '1Gi' }) });
-  const { findings, stderr } = checked(root, [], { timeout: 30_000 });
+  const { findings, stderr } = checked(root);
   expect(stderr).not.toMatch(/Error\b|\n +at /);
   expect(findings).toContain('sound/pod.yaml:4 error request-exceeds-limit');
 }

@@ -2,8 +2,9 @@ import { execFile, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
-import { LspClient, uriOf } from './lsp-client.mjs';
+import { onTestFinished, vi } from 'vitest';
+import { runInThread, runInThreadSync } from './command-thread.mjs';
+import { LspClient, OUR_SERVER, uriOf } from './lsp-client.mjs';
 
 export const CLI = resolve('dist/cli.js');
 
@@ -31,13 +32,26 @@ export function pathWith(scripts = {}) {
   return { PATH: writeAll(folderWith(), Object.fromEntries(texts), 0o755) };
 }
 
-export function cli(cwd, args, { env = {}, input = '', nodeFlags = [], timeout = 100_000 } = {}) {
-  const options = { cwd, input, timeout, env: { ...process.env, ...env }, encoding: 'utf8', maxBuffer: 2 ** 28 };
+/** The core suite sets this, because starting Node costs several times as much as a small run of the command. */
+const usesThread = () => process.env.COMMAND_IN_THREAD === '1';
+
+/** Makes the current test start a process for each run of the command. */
+export function useRealProcesses() {
+  vi.stubEnv('COMMAND_IN_THREAD', '0');
+}
+
+/** Runs the command to its end, and returns its `status`, `stdout` and `stderr`. */
+export function cli(cwd, args, { env = {}, input = '', nodeFlags = [] } = {}) {
+  if (usesThread() && nodeFlags.length === 0) return runInThreadSync(cwd, { args, env, input });
+  // Vitest cannot interrupt a synchronous call, so a command that hangs needs a limit of its own.
+  const limits = { timeout: process.env.COMMAND_IN_THREAD ? 60_000 : 500_000, maxBuffer: 2 ** 28 };
+  const options = { cwd, input, env: { ...process.env, ...env }, encoding: 'utf8', ...limits };
   return spawnSync(process.execPath, [...nodeFlags, CLI, ...args], options);
 }
 
 /** For a test whose own process must answer the command meanwhile. */
 export function cliBeside(cwd, args, env = {}) {
+  if (usesThread()) return runInThread(cwd, { args, env, input: '' });
   return new Promise((settle) => {
     execFile(process.execPath, [CLI, ...args], { cwd, env: { ...process.env, ...env } }, (error, stdout, stderr) =>
       settle({ status: error?.code ?? 0, stdout, stderr }),
@@ -55,8 +69,8 @@ export function checked(cwd, args = [], options = {}) {
   return { ...result, diagnostics, findings };
 }
 
-export async function serverIn(root, options = {}) {
-  const client = await LspClient.start({ root, ...options });
+export async function serverIn(root, { nodeFlags = [], ...options } = {}) {
+  const client = await LspClient.start({ root, command: [...nodeFlags, ...OUR_SERVER], ...options });
   onTestFinished(() => client.stop());
   const uri = (name) => uriOf(join(root, name));
   return Object.assign(client, {
