@@ -1,22 +1,21 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { pod } from '../support/manifests';
-import { CLI, cli, folderWith } from '../support/on-disk';
+import { CLI, cli, folderWith, pathWith } from '../support/on-disk';
+import { withClockStep } from '../support/preload';
 import { requireProgram } from '../support/programs.mjs';
 
 // `script` gives the command a terminal. Its arguments differ between util-linux and BSD.
-function throughScript(words) {
-  const command = `'${process.execPath}' '${CLI}' ${words}`;
+function throughScript(words, nodeFlags = []) {
+  const command = `'${[process.execPath, ...nodeFlags, CLI].join("' '")}' ${words}`;
   const args = process.platform === 'linux' ? ['-qc', command, '/dev/null'] : ['-q', '/dev/null', 'sh', '-c', command];
   return [requireProgram('script', 'util-linux'), args];
 }
 
-function inTerminal(root, env) {
-  return spawnSync(...throughScript('check'), {
+function inTerminal(root, env, nodeFlags?) {
+  return spawnSync(...throughScript('check', nodeFlags), {
     cwd: root,
     env: { TERM: 'xterm-256color', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -32,9 +31,8 @@ test('there is colour, but not with NO_COLOR or in a pipe', () => {
 });
 
 test('a long run shows progress', () => {
-  const root = folderWith({ 'Chart.yaml': 'name: slow', 'bin/helm': '#!/bin/sh\n/bin/sleep 1\n' });
-  chmodSync(join(root, 'bin/helm'), 0o755);
-  expect(inTerminal(root, { PATH: join(root, 'bin') })).toMatch(/\r(Reading|Rendering|Checking) 1 of 1/);
+  const shown = inTerminal(folderWith({ 'Chart.yaml': 'name: slow' }), pathWith({ helm: '' }), withClockStep(1000));
+  expect(shown).toMatch(/\r(Reading|Rendering|Checking) 1 of 1/);
 });
 
 test.each([

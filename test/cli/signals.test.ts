@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { REPO, withSpec } from '../support/gitops';
 import { documents, pod } from '../support/manifests';
 import { CLI, folderWith, isAlive, pathWith } from '../support/on-disk';
+import { afterEachCall, holdTimers } from '../support/preload';
 
 /** Inline values are given to helm in a temporary folder. */
 const STAGED_RELEASE = {
@@ -15,18 +16,13 @@ const STAGED_RELEASE = {
   ]),
 };
 
+/** After a second grace period of 150 ms, the command gives up on its worker and dies of the signal, with no exit code. */
+const neverGiveUp = () => holdTimers(150, { skip: 1 }).nodeFlags;
+
 function start(root, args, { env = {}, nodeFlags = [] } = {}) {
   const child = spawn(process.execPath, [...nodeFlags, CLI, ...args], { cwd: root, env: { ...process.env, ...env } });
   onTestFinished(() => child.kill('SIGKILL'));
   return { child, exited: once(child, 'exit') };
-}
-
-/** Node flags that wrap a function of a built-in module, so that the command stops at a chosen point. */
-function wrapping(module, name, body) {
-  const script = `const fs = require('node:fs'), owner = require('node:${module}'), original = owner.${name};
-const mark = fs.writeFileSync;
-owner.${name} = (...args) => { const result = original(...args); ${body}; return result; };`;
-  return ['--require', join(folderWith({ 'wrap.cjs': script }), 'wrap.cjs')];
 }
 
 test.each([
@@ -36,12 +32,13 @@ test.each([
 ])('%s ends an endless computation, stops the child process and removes the temporary folder', async (signal, code) => {
   const [root, temporary, marks] = [folderWith(STAGED_RELEASE), folderWith(), folderWith()];
   const helm = `[ "$1" = version ] && exec echo v3.19.0\nsleep 600 &\necho $! > ${marks}/new && mv ${marks}/new ${marks}/pid\nwait`;
-  const nodeFlags = wrapping(
+  const nodeFlags = afterEachCall(
     'child_process',
     'spawn',
-    `if (args[1].join().includes('${temporary}')) setImmediate(() => { mark('${marks}/busy', ''); for (;;); })`,
+    `if (args[1].join().includes('${temporary}')) setImmediate(() => { mark('${marks}/busy'); for (;;); })`,
   );
-  const { child, exited } = start(root, ['check'], { env: { ...pathWith({ helm }), TMPDIR: temporary }, nodeFlags });
+  const env = { ...pathWith({ helm }), TMPDIR: temporary };
+  const { child, exited } = start(root, ['check'], { env, nodeFlags: [...nodeFlags, ...neverGiveUp()] });
   await expect.poll(() => readdirSync(marks).sort()).toEqual(['busy', 'pid']);
   expect(readdirSync(temporary)).not.toEqual([]);
   child.kill(signal);
@@ -53,10 +50,13 @@ test.each([
 test('a signal during a write leaves that file whole, and the other files as they were', async () => {
   const [bad, good] = ['1GiB', '1Gi'].map((memory) => pod(`limits: { memory: ${memory} }`));
   const [root, marks] = [folderWith({ 'a.yaml': bad, 'b.yaml': bad }), folderWith()];
-  const busyFor = 'for (const end = Date.now() + 1500; Date.now() < end; )';
+  // The write lasts until the main thread, which sleeps 1 ms between its attempts to end the worker, has made three.
+  const stall = `mark('${marks}/writing'); while (!(fs.statSync('${marks}/attempts', { throwIfNoEntry: false })?.size >= 3));`;
   const nodeFlags = [
-    ...wrapping('fs', 'fsyncSync', `mark('${marks}/writing', ''); ${busyFor};`),
-    ...wrapping('fs', 'accessSync', `if (args[0].endsWith('b.yaml')) for (;;);`),
+    ...neverGiveUp(),
+    ...afterEachCall('timers/promises', 'setTimeout', `if (args[0] === 1) mark('${marks}/attempts')`),
+    ...afterEachCall('fs', 'fsyncSync', stall),
+    ...afterEachCall('fs', 'accessSync', `if (args[0].endsWith('b.yaml')) for (;;);`),
   ];
   const { child, exited } = start(root, ['check', '--fix'], { nodeFlags });
   await expect.poll(() => existsSync(join(marks, 'writing'))).toBe(true);

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { collectionPath, startApiServer } from '../support/api-server';
 import { Fixture } from '../support/fixture';
 import { documents } from '../support/manifests';
-import { classInForce, nodesInForce, policyInForce } from './catch-up';
+import { classInForce, nodesInForce, policyInForce } from '../support/catch-up';
 import { boundNodes } from './recorder/workloads';
 
 const CONTROLLERS = ['daemonset', 'deployment', 'replicaset', 'horizontalpodautoscaling', 'resourcequota'];

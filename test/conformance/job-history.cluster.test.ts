@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { collectionPath, startApiServer } from '../support/api-server';
 import { Fixture } from '../support/fixture';
 import { documents, object, quota } from '../support/manifests';
-import { policyInForce } from './catch-up';
+import { policyInForce } from '../support/catch-up';
 
 const KEPT = 2;
 const CRON_JOB = object(

@@ -4,7 +4,7 @@ import { parse, stringify } from 'yaml';
 import { collectionPath, startApiServer } from '../support/api-server';
 import { documents } from '../support/manifests';
 import { cli, folderWith } from '../support/on-disk';
-import { policyInForce } from './catch-up';
+import { policyInForce } from '../support/catch-up';
 
 const CONTROLLERS = ['deployment', 'replicaset', 'statefulset', 'job', 'resourcequota'];
 

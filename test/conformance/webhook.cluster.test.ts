@@ -5,6 +5,7 @@ import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { startApiServer } from '../support/api-server';
+import { markerPod, policyInForce, tryPod } from '../support/catch-up';
 import { Fixture, MAIN } from '../support/fixture';
 import { documents, object, quota, range } from '../support/manifests';
 import { createPods, predictedValues, storedValues } from './pods';
@@ -46,7 +47,9 @@ function patchFor(namespace) {
   return { op: 'add', path: '/spec/initContainers', value: [{ ...proxy, restartPolicy }] };
 }
 
+let isCalled = false;
 async function review(incoming, outgoing) {
+  isCalled = true;
   const { apiVersion, kind, request } = await json(incoming);
   const patch = btoa(JSON.stringify([patchFor(request.namespace)]));
   const response = { uid: request.uid, allowed: true, patchType: 'JSONPatch', patch };
@@ -76,7 +79,9 @@ beforeAll(async () => {
     await api.createNamespace(namespace);
     for (const text of policy) expect(await api.createPolicy(namespace, parse(text))).toMatchObject({ ok: true });
   }
-  await api.letCachesSettle();
+  await policyInForce(api);
+  const probe = { ...markerPod(), metadata: { name: 'probe', labels: LABELS } };
+  await api.waitFor('the webhook to be called', async () => (await tryPod(api, CASES[0].namespace, probe), isCalled));
 });
 afterAll(async () => {
   await api?.stop();

@@ -44,6 +44,7 @@ const ACTIONS = {
     await page.keyboard.type(text, { delay: 150 });
     await page.waitForTimeout(500);
   },
+  waitForSuggestions: (page) => page.locator('.suggest-widget.visible .monaco-list-row.focused').waitFor(),
   readStatusBar: (page) => page.locator('.statusbar').innerText(),
   /** Gives nothing where no menu opens. */
   readPreselected: (page) =>

@@ -27,6 +27,11 @@ async function eventually(what, probe) {
   assert.fail(`Gave up waiting for ${what}.`);
 }
 
+/** Typed keys reach the extension host a moment later. */
+async function assertTextBecomes(document, text) {
+  await eventually('the text', () => document.getText() === text).catch(() => assert.equal(document.getText(), text));
+}
+
 async function open(path) {
   return (await vscode.window.showTextDocument(inWorkspace(path), { preview: false, viewColumn: 1 })).document;
 }
@@ -235,6 +240,7 @@ export const TESTS = {
       'apiVersion: v1\nkind: Pod\nmetadata: { name: 16Gi }\nspec:\n    containers:\n        - name: app\n          ';
     const document = await openAtEnd(head);
     await drive('type', 'resou');
+    await drive('waitForSuggestions');
     for (const [key, text] of [
       ['Enter', '2'],
       ['Tab', '1Gi'],
@@ -251,7 +257,7 @@ export const TESTS = {
       '    limits:',
       '        memory: 1Gi',
     ];
-    assert.equal(document.getText(), head + block.join('\n          '));
+    await assertTextBecomes(document, head + block.join('\n          '));
   },
 
   async 'starts a new line when Enter follows a number'() {
@@ -261,7 +267,7 @@ export const TESTS = {
     await drive('type', '2');
     await drive('press', 'Enter');
     await drive('type', 'memory: 1Gi');
-    assert.equal(document.getText(), `${head}2\n          memory: 1Gi`);
+    await assertTextBecomes(document, `${head}2\n          memory: 1Gi`);
   },
 
   async 'asks which way a pod is to be made Guaranteed, and names what stops a command'() {

@@ -6,16 +6,18 @@ import { EVERYWHERE } from '../support/fixture';
 import { RICH_CLIENT } from '../support/lsp-client.mjs';
 import { deployment, documents, pod, quota, RECREATE } from '../support/manifests';
 import { folderWith, pathWith, serverIn, writeAll } from '../support/on-disk';
+import { afterEachCall, holdTimers, withClockStep } from '../support/preload';
 
 const OVERRUN = documents(deployment(8, 'limits: { cpu: 1, memory: 1Gi }', RECREATE), quota('cpu: 4'));
 const TYPO = pod('limits: { cpu: 1, memory: 512m }');
 
-/** Helm renders an unrelated chart, and ends only when it is released. */
-async function openBesideSlowChart(text) {
+/** Helm renders an unrelated chart, and ends only when it is released. By default, the server finds it slow at once. */
+async function openBesideSlowChart(text, nodeFlags = withClockStep(3000)) {
   const [root, signals] = [folderWith({ 'app/web.yaml': text, 'other/Chart.yaml': 'name: other\n' }), folderWith()];
   const helm = `touch '${signals}/started'\nuntil [ -f '${signals}/released' ]; do sleep 0.02; done`;
   const codeAction = { ...RICH_CLIENT.textDocument.codeAction, disabledSupport: true };
   const server = await serverIn(root, {
+    nodeFlags,
     env: pathWith({ helm }),
     capabilities: { ...RICH_CLIENT, textDocument: { ...RICH_CLIENT.textDocument, codeAction } },
     settings: { kubeHeadroom: { timeoutSeconds: 600 } },
@@ -43,8 +45,10 @@ test('a fix for a quota is withheld until every render is done', async () => {
 });
 
 test('the lightbulb waits for a plan that ends soon', async () => {
-  const { listActions, release } = await openBesideSlowChart(OVERRUN);
+  const neverSlow = [...withClockStep(0), ...holdTimers(3000).nodeFlags];
+  const { server, uri, listActions, release } = await openBesideSlowChart(OVERRUN, neverSlow);
   const answer = listActions();
+  await server.ask('hover', uri, 3, 0);
   release();
   expect(await answer).toContainEqual(expect.stringMatching(/replicas/));
 });
@@ -82,7 +86,10 @@ test('the chart of the open file is rendered first, and then all others', async 
   const names = ['a', 'b', 'c', 'z'];
   const root = folderWith(Object.fromEntries(names.map((name) => [`${name}/Chart.yaml`, `name: ${name}\n`])));
   const log = join(folderWith({ log: '' }), 'log');
-  const server = await serverIn(root, { env: pathWith({ helm: `[ "$1" != template ] || basename "$2" >> '${log}'` }) });
+  // Programs that start side by side may write in any order, so the server itself logs each start.
+  const logStart = `if (args[1][0] === 'template') fs.appendFileSync('${log}', require('node:path').basename(args[1][1]))`;
+  const nodeFlags = afterEachCall('child_process', 'spawn', logStart);
+  const server = await serverIn(root, { env: pathWith({ helm: '' }), nodeFlags });
   await server.open(server.uri('z/Chart.yaml'), 'name: z\n');
   const runs = () => readFileSync(log, 'utf8').match(/\w/g) ?? [];
   await expect.poll(() => runs().toSorted()).toEqual(names);

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { startApiServer } from '../support/api-server';
+import { listingAllowed, tryPod } from '../support/catch-up';
 import { node, object, pod, quota, range } from '../support/manifests';
 import { checked, CLI, cli, folderWith, writeAll } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
@@ -45,7 +46,11 @@ beforeAll(async () => {
   ];
   for (const [namespace, text] of setUp)
     expect(await api.createPolicy(namespace, parse(text))).toMatchObject({ ok: true });
-  await api.letCachesSettle();
+  await listingAllowed(api, 'tenant', 'mesh', '', 'limitranges');
+  const tooLarge = parse(runnable('limits: { cpu: 5 }'));
+  await api.waitFor('admission to see the quota', async () =>
+    (await tryPod(api, 'shop', tooLarge)).body.message?.includes('exceeded quota'),
+  );
   expect(
     await api.create('shop', parse(runnable('limits: { cpu: 3500m }', { name: 'running', spec: 'nodeName: worker' }))),
   ).toMatchObject({ ok: true });

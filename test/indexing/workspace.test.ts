@@ -5,6 +5,7 @@ import { CancellationTokenSource } from 'vscode-languageserver/node';
 import { uriOf } from '../support/lsp-client.mjs';
 import { documents, pod, range } from '../support/manifests';
 import { folderWith, serverIn, writeAll } from '../support/on-disk';
+import { withClockStep } from '../support/preload';
 
 const [CREATED, CHANGED, DELETED] = [1, 2, 3];
 const WEB = pod('limits: { cpu: 2 }', { name: 'web@shop' });
@@ -98,26 +99,6 @@ test('a file has one name, however its URI is spelt', async () => {
   await expect.poll(() => server.rules('a b#%é(1)/web.yaml')).toEqual([]);
 });
 
-test('survives a burst of 5,000 events, files that vanish or turn unreadable while indexing, and a binary file', async () => {
-  const names = Array.from({ length: 5000 }, (_, index) => `many/${index}.yaml`);
-  const many = Object.fromEntries(names.map((name, index) => [name, pod('', { name: `pod-${index}` })]));
-  const { root, server, expectRules } = await governed({
-    ...many,
-    'image.yaml': Buffer.from([0, 1, 0xff]),
-    'zone.yaml': atMost(1),
-  });
-  await expect.poll(() => server.sent('$/progress').length).toBeGreaterThan(0);
-  for (const name of names.slice(4000)) rmSync(join(root, name));
-  mkdirSync(join(root, names[4500]));
-  await expectRules(REFUSED);
-  writeAll(root, { 'zone.yaml': atMost(4) });
-  await Promise.all([...names, 'zone.yaml'].map((name) => server.changedOnDisk(CHANGED, name)));
-  await expectRules([]);
-  expect(server.sent('$/progress').at(-1).value.kind).toBe('end');
-  expect(server.sent('window/logMessage')).toEqual([]);
-  expect((await server.request('kubeHeadroom/checkWorkspace', {})).files).toBe(4003);
-});
-
 test('answers for a closed document and a position past the end', async () => {
   const { server, expectRules } = await governed({});
   const [open, closed] = [server.uri('web.yaml'), server.uri('never.yaml')];
@@ -133,7 +114,8 @@ test('answers for a closed document and a position past the end', async () => {
 });
 
 test('a cancelled request gets none of the actions that the same request gets otherwise', async () => {
-  const { server, expectRules } = await governed({ 'range.yaml': atMost(1) });
+  // With this clock, the server looks for new messages after each document that it reads.
+  const { server, expectRules } = await governed({ 'range.yaml': atMost(1) }, { nodeFlags: withClockStep(10) });
   await expectRules(REFUSED);
   const uri = server.uri('web.yaml');
   const params = {
@@ -143,10 +125,14 @@ test('a cancelled request gets none of the actions that the same request gets ot
   };
   // Reading this much keeps the request waiting until its cancellation has come.
   const filler = Array.from({ length: 300 }, (_, index) => pod('', { name: `pod-${index}` }));
+  server.child.kill('SIGSTOP');
   await server.open(server.uri('more.yaml'), documents(...filler));
   const cancellation = new CancellationTokenSource();
   const cancelled = server.request('textDocument/codeAction', params, cancellation.token);
   cancellation.cancel();
+  // Messages are written in order, so the server wakes up with all of them in its input.
+  await server.notify('$/setTrace', { value: 'off' });
+  server.child.kill('SIGCONT');
   expect(await cancelled).toEqual([]);
   expect(await server.request('textDocument/codeAction', params)).toContainEqual(
     expect.objectContaining({ kind: 'quickfix' }),

@@ -1,16 +1,17 @@
-// Each case runs under a cap on memory and time, beside a file that must still be checked.
+// Each case runs under a cap on memory, beside a file that must still be checked.
 import { readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deployment, documents, node, object, pod, quota } from '../support/manifests';
 import { checked, folderWith, isAlive, pathWith } from '../support/on-disk';
+import { holdTimers } from '../support/preload';
 
 const NEIGHBOUR = 'other/web.yaml:4 error invalid-quantity';
 const configMap = (body) => object('v1', 'ConfigMap', 'big', body);
 const withNeighbour = (files) => folderWith({ ...files, 'other/web.yaml': pod('limits: { cpu: 1x }') });
 
-function capped(root, args = [], env = {}) {
-  const result = checked(root, args, { env, nodeFlags: ['--max-old-space-size=384'], timeout: 60_000 });
+function capped(root, args = [], env = {}, nodeFlags = []) {
+  const result = checked(root, args, { env, nodeFlags: ['--max-old-space-size=384', ...nodeFlags] });
   expect(result.findings, result.stderr).toContain(NEIGHBOUR);
   expect(result.stdout.length).toBeLessThan(20_000);
   return result;
@@ -113,11 +114,17 @@ test('a symlink loop and a binary file are passed over', () => {
 });
 
 test.each([
-  ['hangs', 'sleep 600 &\necho $! > "$PID_FILE"\nwait', ['--timeout', '2'], 'longer than the limit of 2 s'],
+  [
+    'hangs',
+    'sleep 600 &\necho $! > "$PID_FILE.$$"\nmv "$PID_FILE.$$" "$PID_FILE"\nwait',
+    ['--timeout', '2'],
+    'longer than the limit of 2 s',
+  ],
   ['floods its output', 'echo $$ > "$PID_FILE"\nexec yes', [], 'more than the limit of 64 MB'],
 ])('a renderer that %s is stopped, with its children', async (_, helm, flags, words) => {
   const root = withNeighbour({ 'chart/Chart.yaml': 'name: chart\n' });
-  const { diagnostics } = capped(root, flags, { ...pathWith({ helm }), PID_FILE: join(root, 'pid') });
+  const { nodeFlags } = holdTimers(2000, { releaseFile: join(root, 'pid') });
+  const { diagnostics } = capped(root, flags, { ...pathWith({ helm }), PID_FILE: join(root, 'pid') }, nodeFlags);
   expect(diagnostics[0]).toMatchObject({
     rule: 'not-rendered',
     severity: 'information',

@@ -8,6 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startApiServer } from '../support/api-server';
+import { listingAllowed } from '../support/catch-up';
 import { deployment, documents } from '../support/manifests';
 import { checked, cliBeside, folderWith, pathWith } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
@@ -232,7 +233,8 @@ test("where the cluster's Prometheus is down, that is a failure, and its figures
   const { root, measureAgain } = await measured('admin');
   const before = savedUsage(root, 'admin');
   await api.demand('DELETE', '/api/v1/namespaces/monitoring/endpoints/prometheus');
-  await api.letCachesSettle();
+  const proxy = '/api/v1/namespaces/monitoring/services/prometheus:9090/proxy/api/v1/status/buildinfo';
+  await api.waitFor('the proxy to lose the endpoint', async () => !(await api.send('GET', proxy)).ok);
   expect(await measureAgain()).toMatchObject({ status: 2, stderr: expect.stringContaining('Service prometheus') });
   expect(savedUsage(root, 'admin')).toEqual(before);
 });
@@ -248,7 +250,7 @@ test('a tenant gets what its own namespace has, and is told what it may not read
     subjects: [{ kind: 'User', name: 'tenant' }],
     roleRef: { kind: 'Role', name: 'reader' },
   });
-  await api.letCachesSettle();
+  await listingAllowed(api, 'tenant', 'shop', 'autoscaling.k8s.io', 'verticalpodautoscalers');
   const { status, stdout, stderr } = await measured('tenant');
   expect(status, stderr).toBe(0);
   expect(stdout).toContain('Measured 4 containers from the VPA');

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { CancellationTokenSource } from 'vscode-languageserver/node';
 import { uriOf } from '../support/lsp-client.mjs';
 import { deployment } from '../support/manifests';
 import { checked, cli, folderWith, isAlive, pathWith, serverIn, writeAll } from '../support/on-disk';
+import { holdTimers } from '../support/preload';
 import { measuredWorkspace } from '../support/usage';
 
 const VALUES = 'resources: { limits: { memory: 512m } }\n';
@@ -23,9 +23,15 @@ async function withHelm(helm, options = {}) {
 }
 
 test('renders the target of an open file on open, and once after a burst of keys', async () => {
-  const { root, server, log, uri } = await withHelm('[ "$1" = template ] && cat "$2/values.yaml" >> "$LOG"\nexit 1');
+  const { nodeFlags, release: endPauseInTyping } = holdTimers(150);
+  const helm = '[ "$1" = template ] && cat "$2/values.yaml" >> "$LOG"\nexit 1';
+  const { root, server, log, uri } = await withHelm(helm, { nodeFlags });
   await expect.poll(log).toEqual([VALUES.trim()]);
-  await Promise.all(['a: 1\n', 'a: 12\n', 'a: 123\n'].map((text) => server.change(uri, text)));
+  for (const text of ['a: 1\n', 'a: 12\n', 'a: 123\n']) {
+    await server.change(uri, text);
+    await server.ask('hover', uri, 0, 0);
+  }
+  endPauseInTyping();
   await expect.poll(log).toEqual([VALUES.trim(), 'a: 123']);
   expect(readFileSync(join(root, 'a/values.yaml'), 'utf8')).toBe(VALUES);
 });
@@ -47,13 +53,12 @@ test('a chart that hangs holds up no other, and is not run again until its own f
 });
 
 test('a run that timed out is not repeated by a save that changes nothing in it', async () => {
-  const settings = { kubeHeadroom: { timeoutSeconds: 1 } };
-  const { root, server, log } = await withHelm(
-    '[ "$1" = template ] || exit\nbasename "$2" >> "$LOG"\n[ "${2##*/}" = b ] || sleep 600',
-    {
-      settings,
-    },
-  );
+  const { nodeFlags, release: reachTimeLimit } = holdTimers(600_000);
+  const settings = { kubeHeadroom: { timeoutSeconds: 600 } };
+  const helm = '[ "$1" = template ] || exit\nbasename "$2" >> "$LOG"\n[ "${2##*/}" = b ] || sleep 600';
+  const { root, server, log } = await withHelm(helm, { settings, nodeFlags });
+  await expect.poll(log).toContain('a');
+  reachTimeLimit();
   await expect.poll(() => server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
   await save(server, 'a/values.yaml');
   writeAll(root, { 'b/values.yaml': VALUES });
@@ -109,8 +114,15 @@ test.each([
   );
   const root = folderWith({ ...measured, 'a/Chart.yaml': 'name: a\n' });
   const helm = `cat '${folderWith({ output: `# Source: a/templates/web.yaml\n${output}` })}/output'`;
-  const server = await serverIn(root, { env: pathWith({ helm }), settings: { kubeHeadroom: pause(1500, {}) } });
-  expect(textOf(await server.request(method, params))).toContain(text);
+  let sendSettings;
+  const settings = { kubeHeadroom: new Promise((resolve) => (sendSettings = resolve)) };
+  const server = await serverIn(root, { env: pathWith({ helm }), settings });
+  const answer = server.request(method, params);
+  // The first diagnostics show that the server has done all that it does without the settings.
+  await Promise.all([server.nextDiagnostics('untitled:new'), server.open('untitled:new', deployment(1, ''))]);
+  await server.close('untitled:new');
+  sendSettings({});
+  expect(textOf(await answer)).toContain(text);
 });
 
 test('--no-render runs nothing either', () => {

@@ -6,7 +6,6 @@ import { request } from 'node:https';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setTimeout } from 'node:timers/promises';
 import { programGroup } from './program-group';
 import { requireProgram } from './programs.mjs';
 
@@ -151,9 +150,7 @@ export async function startApiServer({
   }
 
   const createNamespace = (name) => create(undefined, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
-  // Admission reads policy from a cache that follows the store a moment later.
-  const letCachesSettle = () => setTimeout(3000);
   // It is made out to 127.0.0.1, so a webhook of the test's can serve with it too.
   const tls = { cert: readFileSync(certificate), key: readFileSync(join(folder, 'apiserver.key')) };
-  return { send, demand, create, list, createPolicy, createNamespace, letCachesSettle, waitFor, kubeconfig, tls, stop };
+  return { send, demand, create, list, createPolicy, createNamespace, controllers, waitFor, kubeconfig, tls, stop };
 }

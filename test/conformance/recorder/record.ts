@@ -1,7 +1,7 @@
 import { groupBy } from '../../../server/src/base/collections';
 import { collectionPath, startApiServer } from '../../support/api-server';
 import { requireProgram } from '../../support/programs.mjs';
-import { classInForce, nodesInForce, policyInForce } from '../catch-up';
+import { classInForce, nodesInForce, policyInForce } from '../../support/catch-up';
 import { tryWithApi } from './api-trial';
 import { tryWithKubectl } from './kubectl-trial';
 import { planOf, sharedClasses } from './plan';

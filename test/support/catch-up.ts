@@ -1,11 +1,12 @@
 // Admission and the scheduler read caches that follow the store a moment later. Each cache takes changes in order,
 // so once it acts on a marker, it has everything of that kind that was written before.
 import { randomUUID } from 'node:crypto';
-import { collectionPath } from '../support/api-server';
+import { collectionPath } from './api-server';
 
 const core = (kind, name, rest) => ({ apiVersion: 'v1', kind, metadata: { name }, ...rest });
-const markerPod = (spec?) => core('Pod', 'marker', { spec: { containers: [{ name: 'app', image: 'app' }], ...spec } });
-const tryPod = (api, namespace, pod) => api.send('POST', `${collectionPath(namespace, pod)}?dryRun=All`, pod);
+export const markerPod = (spec?) =>
+  core('Pod', 'marker', { spec: { containers: [{ name: 'app', image: 'app' }], ...spec } });
+export const tryPod = (api, namespace, pod) => api.send('POST', `${collectionPath(namespace, pod)}?dryRun=All`, pod);
 
 async function markerNamespace(api) {
   const name = `marker-${randomUUID()}`;
@@ -13,7 +14,7 @@ async function markerNamespace(api) {
   return name;
 }
 
-/** Waits until admission applies every LimitRange and ResourceQuota. Needs the resourcequota controller. */
+/** Waits until admission applies every LimitRange and ResourceQuota. */
 export async function policyInForce(api) {
   await api.waitFor('every quota to have a status', async () =>
     (await api.list(undefined, 'ResourceQuota')).every(({ spec, status }) => !spec.hard || status.hard),
@@ -28,6 +29,10 @@ export async function policyInForce(api) {
     for (const marker of markers) {
       const path = collectionPath(namespace, marker);
       await (cpu === 1 ? api.demand('POST', path, marker) : api.demand('PUT', `${path}/marker`, marker));
+    }
+    if (!api.controllers.some((name) => name.startsWith('resourcequota'))) {
+      const status = { hard: { cpu }, used: { cpu: 0 } };
+      await api.demand('PUT', `${collectionPath(namespace, markers[1])}/marker/status`, { ...markers[1], status });
     }
     await api.waitFor('admission to see the policy', async () => {
       const { body } = await tryPod(api, namespace, markerPod());
@@ -52,4 +57,13 @@ export async function nodesInForce(api) {
   await api.demand('POST', collectionPath(name, pod), pod);
   await api.waitFor('the scheduler to see the Nodes', async () => (await api.list(name, 'Pod'))[0].spec.nodeName);
   await api.demand('DELETE', `/api/v1/nodes/${name}`);
+}
+
+/** Waits until RBAC lets a user list a resource in a namespace. */
+export async function listingAllowed(api, user, namespace, group, resource) {
+  const spec = { user, resourceAttributes: { verb: 'list', namespace, group, resource } };
+  await api.waitFor(`${user} to be allowed to list ${resource}`, async () => {
+    const { status } = await api.demand('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec });
+    return status.allowed;
+  });
 }
