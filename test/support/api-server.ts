@@ -47,7 +47,7 @@ export async function startApiServer({
   };
   const { folder, launch, waitFor, stop } = programGroup();
   const [port, store, peer] = await freePorts(3);
-  const [storeUrl, peerUrl] = [store, peer].map((one) => `http://127.0.0.1:${one}`);
+  const [storeUrl, peerUrl] = [store, peer].map((port) => `http://127.0.0.1:${port}`);
   const tokens = { admin: randomUUID(), tenant: randomUUID() };
   const certificate = join(folder, 'apiserver.crt');
   writeFileSync(join(folder, 'tokens.csv'), `${tokens.admin},admin,1,system:masters\n${tokens.tenant},tenant,2\n`);
@@ -91,12 +91,12 @@ export async function startApiServer({
     return {
       ok: response.statusCode < 300,
       body: answer.startsWith('{') ? JSON.parse(answer) : answer,
-      // Each header is a code, an agent and a quoted text.
+      // Each Warning header has a code, an agent and a quoted text.
       warnings: (response.headersDistinct.warning ?? []).map((line) => JSON.parse(line.slice(line.indexOf('"')))),
     };
   }
 
-  /** The body of an answer that must be a success. */
+  /** Sends a request that must succeed, and returns the body of the response. */
   async function demand(method, path, body?) {
     const answer = await send(method, path, body);
     if (!answer.ok) throw new Error(`${method} ${path}: ${answer.body.message ?? answer.body}`);
@@ -150,7 +150,7 @@ export async function startApiServer({
   }
 
   const createNamespace = (name) => create(undefined, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
-  // It is made out to 127.0.0.1, so a webhook of the test's can serve with it too.
+  // The certificate is issued for 127.0.0.1, so a test's own webhook can serve with it too.
   const tls = { cert: readFileSync(certificate), key: readFileSync(join(folder, 'apiserver.key')) };
   return { send, demand, create, list, createPolicy, createNamespace, controllers, waitFor, kubeconfig, tls, stop };
 }

@@ -1,9 +1,9 @@
-// Builders of charts and of what deploys them. Arguments are flow YAML, as in manifests.ts.
+// Builders of charts, and of the Argo CD and Flux objects that deploy them. Arguments are flow YAML.
 import { object } from './manifests';
 
 export const chartFile = (name, more = '') => `apiVersion: v2\nname: ${name}\nversion: 1.0.0\n${more}`;
 
-/** The files of a chart, but for its Chart.yaml. */
+/** Returns the files of a chart, except for its Chart.yaml. */
 export const chartWith = (replicas) => ({
   'values.yaml': `replicas: ${replicas}\nresources:\n  requests:\n    cpu: 1\n    memory: 1Gi\n  limits:\n    memory: 1Gi\n`,
   'templates/web.yaml': `apiVersion: apps/v1
@@ -20,6 +20,7 @@ spec:
 `,
 });
 
+/** Moves files into a folder. */
 export const below = (folder, files) =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]));
 

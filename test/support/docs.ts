@@ -19,7 +19,7 @@ export const EXAMPLES = PAGES.flatMap((page) =>
   ),
 );
 
-/** The sections of targets.md that each make a folder, with the sections whose files that folder holds. */
+/** The sections of targets.md that each describe an example folder, with the sections that hold its files. */
 export const WORKED_FOLDERS = {
   Helm: ['Helm'],
   Kustomize: ['Kustomize'],

@@ -19,7 +19,7 @@ export function createFetchingWorkspace(files, origin = 'https://git.example.com
     DOCKER_CONFIG: join(home, 'docker'),
     no_proxy: '*',
   };
-  // The servers are in this process, and could not answer while it waited.
+  // The test's servers run in this process, so the command must be started asynchronously.
   const startProgram = (program, ...args) => {
     const child = spawn(program, args, { cwd: root, env: { ...process.env, ...env } });
     const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);

@@ -1,13 +1,12 @@
 import { expect } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
 import { VERBATIM } from '../../server/src/analysis/inputs';
+import { finish } from '../../server/src/base/task';
 import { actionsAt, splicesOfFileAction } from '../../server/src/features/actions';
 import { hintsIn } from '../../server/src/features/hints/hints';
 import { hover } from '../../server/src/features/hover/hover';
 import { toMarkdown, toPlainText } from '../../server/src/features/markup';
-
 import { toJson } from '../../server/src/features/report/to-json';
-import { finish } from '../../server/src/base/task';
 import { applySplices } from '../../server/src/syntax/edit/changes';
 import { standIn } from './stand-in-renderers';
 
@@ -24,7 +23,7 @@ export function failOnError(where, error) {
   throw new Error(where, { cause: error });
 }
 
-/** As the indexer would give it: the text of a manifest, and a digest of any other file. */
+/** Returns the change that the indexer would report: the text of a manifest, or a digest of any other file. */
 export function savedAs(name, text) {
   const isManifest = /\.(?:ya?ml|json)$|Kustomization$/.test(name);
   return {
@@ -32,14 +31,14 @@ export function savedAs(name, text) {
   };
 }
 
-/** A workspace in memory. Files are named from its root, and a lone string is app.yaml. */
+/** A workspace in memory. File names are relative to its root, and a single string is the text of app.yaml. */
 export class Fixture {
   engine = new Engine(failOnError);
-  /** As the user sees them, saved or not. */
+  /** The texts as the user sees them, including unsaved changes. */
   files: Record<string, string> = {};
   disk: Record<string, string> = {};
   isRendered = false;
-  /** The paths whose hovers are wanted. */
+  /** The paths that count as open in the editor. */
   open: string[] = [];
 
   constructor(
@@ -68,7 +67,7 @@ export class Fixture {
     this.engine.apply({ buffers: [[`${ROOT}/${name}`, { text }]] });
   }
 
-  /** The runs that are due, each with what a stand-in for its program makes of the disk and the stage. */
+  /** Returns the render jobs that are due, each with the output of the stand-in for Helm or Kustomize. */
   dueResults() {
     const { analysis } = this;
     return finish(analysis.listDueJobs({ traced: analysis.paths(), open: this.open })).map((job) => ({
@@ -77,7 +76,7 @@ export class Fixture {
     }));
   }
 
-  /** Makes runs until none is due. `outcomes` are by folder, and take the place of the stand-in's. */
+  /** Renders until no job is due. `outcomes` replaces the stand-in's result for the given folders. */
   render(outcomes = {}) {
     for (let due = this.dueResults(); due.length > 0; due = this.dueResults()) {
       const results = due.map(({ job, outcome }) => [
@@ -107,7 +106,7 @@ export class Fixture {
   }
 
   message(rule, name = MAIN) {
-    return this.diagnostics(name).find((one) => one.rule.id === rule)?.message;
+    return this.diagnostics(name).find((diagnostic) => diagnostic.rule.id === rule)?.message;
   }
 
   positionOf(needle, name = MAIN) {
@@ -144,7 +143,7 @@ export class Fixture {
       .filter((title) => !title.startsWith('Ignore'));
   }
 
-  /** The files as an action would leave them. */
+  /** Returns the files as they would be after a code action. */
   after(action, name = MAIN) {
     const splices =
       typeof action.splices === 'string'
@@ -159,8 +158,8 @@ export class Fixture {
 
   apply(title, name = MAIN) {
     const actions = this.actions(name);
-    const action = actions.find((one) => one.title.startsWith(title));
-    expect(action, `${title} among ${actions.map((one) => one.title).join(' | ')}`).toBeDefined();
+    const action = actions.find((candidate) => candidate.title.startsWith(title));
+    expect(action, `${title} among ${actions.map((candidate) => candidate.title).join(' | ')}`).toBeDefined();
     return this.after(action, name);
   }
 
@@ -176,7 +175,10 @@ export class Fixture {
   }
 }
 
-/** Every finding must be marked, and every offered fix must keep its promise. Advice on missing values is off unless marked. */
+/**
+ * Checks that exactly the marked findings occur and that every fix works. Rules for missing values are off unless
+ * marked.
+ */
 export function check(marked, { rendered = false } = {}) {
   const sources = Object.entries(typeof marked === 'string' ? { [MAIN]: marked } : marked);
   const expected = [];
@@ -195,11 +197,11 @@ export function check(marked, { rendered = false } = {}) {
   return fixture;
 }
 
-/** Restores what the user meant to write, which may uncover the next mistake. */
+/** Whether a fix corrects a typo, which may uncover another error. */
 const isCorrection = ({ diagnostics }) =>
   diagnostics.some(({ rule }) => /^(?:mis(?:spelt|placed)|invalid|overridden|suspicious|octal)-/.test(rule.id));
 
-/** Judges each action with a fresh engine, which renders again. Returns the texts that the actions leave. */
+/** Applies each code action and checks the result with a fresh engine. Returns the text after each action. */
 export function expectSoundFixes(fixture, name = MAIN) {
   const count = (diagnostics, rule) => diagnostics.filter((diagnostic) => diagnostic.rule === rule).length;
   const comments = (text) => (text.match(/(?<=^|\s)# (?!kube-headroom).*/g) ?? []).sort();
@@ -210,11 +212,11 @@ export function expectSoundFixes(fixture, name = MAIN) {
     const after = (fixture.isRendered ? fresh.render() : fresh).diagnostics(name);
     const context = `${action.title}\n${files[name]}`;
     for (const { rule } of action.diagnostics) expect(count(after, rule), context).toBeLessThan(count(before, rule));
-    // A quota overrun is there before the fix too, but is not shown while the pod is refused outright.
+    // A quota overrun exists before the fix too, but is not shown while the pod is rejected for another reason.
     const isNew = ({ rule }) =>
       !isCorrection(action) && rule.id !== 'quota-exceeded' && count(after, rule) > count(before, rule);
     expect(
-      after.filter((one) => one.severity === 'error' && isNew(one)).map(({ message }) => message),
+      after.filter((diagnostic) => diagnostic.severity === 'error' && isNew(diagnostic)).map(({ message }) => message),
       context,
     ).toEqual([]);
     expect(comments(files[name]), context).toEqual(comments(fixture.files[name]));

@@ -9,7 +9,7 @@ export const ENVIRONMENTS = ['dev', 'prod'];
 
 const sizes = fc.record({ replicas: fc.constantFrom(1, 2, 6), cpu: fc.constantFrom('500m', '1') });
 const environment = fc.record({
-  /** The folder of the file that sizes its workload, which may be named after the other environment. */
+  /** The folder of the file that sizes the environment's workload. It may be named after the other environment. */
   sizedIn: fc.constantFrom(...ENVIRONMENTS),
   /** Whether its deployers are written in files, or appear only in the output of a render. */
   rendersWorkload: fc.boolean(),
@@ -79,12 +79,12 @@ const fluxKustomization = (name, path) =>
 
 function argoFiles(name, { sizedIn, rendersWorkload, rendersQuota }) {
   const deploy = (part, source, isRendered) => {
-    const own = application(part, name, source);
+    const deployer = application(part, name, source);
     const root = `roots/${part}-${ENVIRONMENTS.indexOf(name)}`;
     const file = `apps/${part}-${name}.yaml`;
     return isRendered
-      ? { ...chartOf(root, own), [file]: application(`${part}-${name}-root`, 'hub', `path: ${root}`) }
-      : { [file]: own };
+      ? { ...chartOf(root, deployer), [file]: application(`${part}-${name}-root`, 'hub', `path: ${root}`) }
+      : { [file]: deployer };
   };
   return {
     ...CHART,
@@ -102,11 +102,11 @@ function fluxFiles(name, { sizedIn, rendersWorkload, rendersQuota }) {
     'releaseName: web',
     `chart: { spec: { chart: ./chart, valuesFiles: [chart/values.yaml, ${sizesPath(sizedIn)}], sourceRef: { kind: GitRepository, name: flux-system } } }`,
   ]);
-  const deploy = (part, own, isRendered) => {
+  const deploy = (part, deployer, isRendered) => {
     const folder = `layers/${part}-${ENVIRONMENTS.indexOf(name)}`;
-    const layer = below(folder, { 'kustomization.yaml': 'resources: [own.yaml]\n', 'own.yaml': own });
+    const layer = below(folder, { 'kustomization.yaml': 'resources: [own.yaml]\n', 'own.yaml': deployer });
     const file = `clusters/${name}/${part}.yaml`;
-    return isRendered ? { ...layer, [file]: fluxKustomization(`${part}-layer`, folder) } : { [file]: own };
+    return isRendered ? { ...layer, [file]: fluxKustomization(`${part}-layer`, folder) } : { [file]: deployer };
   };
   return {
     ...CHART,

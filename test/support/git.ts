@@ -1,4 +1,4 @@
-// Real git repositories, and what `diff` says of them.
+// Creates real git repositories, and runs `diff` in them.
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { devNull } from 'node:os';
@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { cli, folderWith, writeAll } from './on-disk';
 import { requireProgram } from './programs.mjs';
 
-/** The settings of whoever runs the tests could sign a commit, or send a request elsewhere. */
+/** Ignores the developer's git settings, which could sign a commit or redirect a request. */
 export const PLAIN_GIT = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
 const SETTINGS = ['user.name=test', 'user.email=test@example.invalid', 'protocol.file.allow=always'];
 
@@ -14,12 +14,12 @@ export function git(cwd, ...args) {
   const options = { cwd, encoding: 'utf8', stdio: 'pipe', env: { ...process.env, ...PLAIN_GIT } };
   return execFileSync(
     requireProgram('git', 'git'),
-    [...SETTINGS.flatMap((one) => ['-c', one]), ...args],
+    [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
     options,
   ).trim();
 }
 
-/** A file that is undefined is removed. */
+/** Writes files, and deletes those whose text is undefined. */
 export function edit(root, files) {
   const entries = Object.entries(files);
   for (const [name, text] of entries) if (text === undefined) rmSync(join(root, name), { recursive: true });
@@ -32,7 +32,7 @@ export function commit(root, files = {}) {
   return git(root, 'rev-parse', 'HEAD');
 }
 
-/** On the branch main, with one commit. */
+/** Creates a repository with one commit on the branch main. */
 export function repositoryWith(files, remote?) {
   const root = folderWith();
   git(root, 'init', '--quiet', '--initial-branch=main');
@@ -47,19 +47,22 @@ export function cloneOf(origin, ...flags) {
   return root;
 }
 
-/** The JSON of `diff`, with a line for each workload and finding. */
+/** Runs `diff` and returns its JSON, with a summary line for each workload, finding and gap. */
 export function diffIn(cwd, args = [], { env = {} } = {}) {
   const { status, stdout, stderr } = cli(cwd, ['diff', ...args, '--format', 'json'], { env: { ...PLAIN_GIT, ...env } });
   if (stdout === '') throw new Error(stderr);
   const json = JSON.parse(stdout);
-  const podsOf = (size) => (size ? size.replicas : '-');
+  const countPods = (size) => (size ? size.replicas : '-');
   return {
     ...json,
     status,
     stderr,
-    changes: json.workloads.map((one) => `${one.environment} ${one.name} ${podsOf(one.before)}>${podsOf(one.after)}`),
+    changes: json.workloads.map(
+      (workload) =>
+        `${workload.environment} ${workload.name} ${countPods(workload.before)}>${countPods(workload.after)}`,
+    ),
     findings: [...json.diagnostics, ...json.cured]
-      .map((one) => `${one.status} ${one.severity} ${one.rule} ${one.file}`)
+      .map((finding) => `${finding.status} ${finding.severity} ${finding.rule} ${finding.file}`)
       .sort(),
     gaps: json.notCounted.map(({ name, side, cause }) => `${name} ${side} ${cause}`),
   };

@@ -39,11 +39,11 @@ export async function runAction(
   let [status, log] = [0, ''];
   for (const step of action.runs.steps) {
     if (status !== 0) break;
-    const own = Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, expanded(value)]));
-    // The stand-in is in this process, and could not answer while that waited.
+    const stepEnv = Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, expanded(value)]));
+    // The stand-in for the API runs in this process, so the step must be started asynchronously.
     const child = spawn(step.shell, ['--noprofile', '--norc', '-eo', 'pipefail', '-c', expanded(step.run)], {
       cwd: resolve(workspace, expanded(step['working-directory'] ?? '.')),
-      env: { ...process.env, ...PLAIN_GIT, ...env, ...ofRunner, ...own },
+      env: { ...process.env, ...PLAIN_GIT, ...env, ...ofRunner, ...stepEnv },
     });
     const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
     [status, log] = [code, log + stdout + stderr];
@@ -56,7 +56,7 @@ export async function runAction(
   return { status, log, outputs, summary: readFileSync(ofRunner.GITHUB_STEP_SUMMARY, 'utf8') };
 }
 
-/** Has the comments of pull request 7. `user` is whom the token stands for. */
+/** Serves the comments of pull request 7. `user` is the account that the token belongs to. */
 export async function serveGithub(comments = [], user = { login: 'github-actions[bot]', type: 'Bot' }) {
   const github = { comments, writes: [], intercept: undefined, url: '' };
   const answerTo = async (request) => {

@@ -1,4 +1,4 @@
-// A tiny repository to deploy from, and the two questions that are asked of it. Arguments are flow YAML.
+// Builds a tiny GitOps repository, and checks what it deploys and how it is fixed. Arguments are flow YAML.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -9,7 +9,7 @@ export const REPO = 'https://git.example.com/shop/deploy.git';
 export const OTHER_REPO = 'https://git.example.com/shop/other.git';
 export const gitConfig = (url) => `[remote "origin"]\n\turl = ${url}\n`;
 
-/** Ends a line on which a finding is expected, for a request above the limit of 256Mi that all pods here have. */
+/** Marks a line on which a finding is expected: a request above the limit of 256Mi that all pods here have. */
 export const HERE = ' #!\n';
 
 export const cpu = (amount) => `resources: { requests: { cpu: ${amount} } }`;
@@ -19,7 +19,7 @@ const sized = (cpu, memory) => `requests: { cpu: ${cpu}, memory: ${memory} }, li
 export const app = (name = 'web', { replicas = 1, cpu = '100m', memory = '128Mi' } = {}) =>
   deployment(replicas, sized(cpu, memory), { name, spec: 'strategy: { type: Recreate }' });
 
-/** In block style, where a variable needs no quotes. */
+/** Returns a Deployment in block style, where a variable needs no quotes. */
 export const appWith = (request) => `apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -96,7 +96,7 @@ export const asFromWindows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
 
 const MARK = / #!(?=\r?$)/gm;
 
-function marksIn(files) {
+function listMarks(files) {
   return Object.entries(files).flatMap(([file, text = '']) =>
     [...text.matchAll(MARK)].map(({ index }) => ({ file, line: text.slice(0, index).split('\n').length })),
   );
@@ -104,12 +104,12 @@ function marksIn(files) {
 
 /** A file that is undefined is left out. */
 function repositoryWith(files) {
-  const all = Object.entries({ '.git/config': gitConfig(REPO), ...files }).filter(([, text]) => text !== undefined);
-  const texts = Object.fromEntries(all.map(([name, text]) => [name, text.replace(MARK, '')]));
+  const entries = Object.entries({ '.git/config': gitConfig(REPO), ...files }).filter(([, text]) => text !== undefined);
+  const texts = Object.fromEntries(entries.map(([name, text]) => [name, text.replace(MARK, '')]));
   return { root: folderWith(texts), texts };
 }
 
-/** Each workload as "environment namespace/name replicas×cpu", and then all that is not counted. */
+/** Returns each workload as "environment namespace/name replicas×cpu", followed by everything that is not counted. */
 export function deployedBy(files) {
   const { stdout, stderr } = cli(repositoryWith(files).root, ['report', '--format', 'json']);
   expect(stdout, stderr).not.toBe('');
@@ -128,7 +128,9 @@ export function deployedBy(files) {
 }
 
 export function expectDeployed(files, ...wanted) {
-  expect(deployedBy(files)).toEqual(wanted.map((one) => (typeof one === 'string' ? one : expect.stringMatching(one))));
+  expect(deployedBy(files)).toEqual(
+    wanted.map((line) => (typeof line === 'string' ? line : expect.stringMatching(line))),
+  );
 }
 
 export function checkedAndFixed(files, moreFlags = []) {
@@ -138,9 +140,9 @@ export function checkedAndFixed(files, moreFlags = []) {
   return { before, changed, after };
 }
 
-/** The marked lines have the only findings, and a fix cures them by changing their files alone. */
+/** Expects findings on exactly the marked lines, and a fix that clears them by changing only those files. */
 export function expectFoundAndFixed(files, { severity = 'error', fixedIn } = {}) {
-  const marks = marksIn(files);
+  const marks = listMarks(files);
   expect(checkedAndFixed(files)).toEqual({
     before: marks.map(({ file, line }) => `${file}:${line} ${severity} request-exceeds-limit`),
     changed: marks.map(({ file }) => fixedIn ?? file),
@@ -148,18 +150,18 @@ export function expectFoundAndFixed(files, { severity = 'error', fixedIn } = {})
   });
 }
 
-/** Room for two of the pods here. */
+/** A quota with room for two of the pods here. */
 export const QUOTA = quota('cpu: 200m', { name: 'team@shop' });
 
-/** The marked line is blamed beside the quota, and a fix changes its file alone. */
+/** Expects a quota overrun on the marked line, and a fix that changes only that file. */
 export function expectOverQuota(files) {
-  const [{ file, line }] = marksIn(files);
+  const [{ file, line }] = listMarks(files);
   const { before, ...fixed } = checkedAndFixed(files, ['--rule=quota-exceeded']);
-  expect(before.filter((one) => !/quota\.yaml/.test(one))).toEqual([`${file}:${line} error quota-exceeded`]);
+  expect(before.filter((finding) => !/quota\.yaml/.test(finding))).toEqual([`${file}:${line} error quota-exceeded`]);
   expect(fixed).toEqual({ changed: [file], after: [] });
 }
 
-/** Whatever is wrong with the files, the rest of the repository is judged. */
+/** Expects the rest of the repository to be checked, whatever is wrong with the given files. */
 export function expectSurvived(files) {
   const { root } = repositoryWith({ ...files, 'sound/pod.yaml': app('sound', { memory: '1Gi' }) });
   const { findings, stderr } = checked(root);
@@ -167,7 +169,7 @@ export function expectSurvived(files) {
   expect(findings).toContain('sound/pod.yaml:4 error request-exceeds-limit');
 }
 
-/** Copies of an object, in each of which one field has one of some wrong values. */
+/** Yields copies of an object, each with a value of the wrong type in one field. */
 export function* mistyped(data) {
   for (const [key, member] of typeof data === 'object' ? Object.entries(data) : [])
     for (const wrong of [null, '', 7, '[{(', [null], { a: [] }, ...mistyped(member)])

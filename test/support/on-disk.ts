@@ -16,14 +16,14 @@ export function writeAll(root, files, mode?) {
   return root;
 }
 
-/** A folder that lasts as long as the test. */
+/** Creates a temporary folder with these files, which is deleted when the test ends. */
 export function folderWith(files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'kh-test-')));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   return writeAll(root, files);
 }
 
-/** An environment whose PATH holds these shell scripts and no other program. */
+/** Returns an environment whose PATH holds these shell scripts and no other program. */
 export function pathWith(scripts = {}) {
   const texts = Object.entries(scripts).map(([name, body]) => [
     name,
@@ -49,7 +49,7 @@ export function cli(cwd, args, { env = {}, input = '', nodeFlags = [] } = {}) {
   return spawnSync(process.execPath, [...nodeFlags, CLI, ...args], options);
 }
 
-/** For a test whose own process must answer the command meanwhile. */
+/** Runs the command asynchronously, for a test that must answer the command's requests meanwhile. */
 export function cliBeside(cwd, args, env = {}) {
   if (usesThread()) return runInThread(cwd, { args, env, input: '' });
   return new Promise((settle) => {
@@ -59,7 +59,7 @@ export function cliBeside(cwd, args, env = {}) {
   });
 }
 
-/** "file:line severity rule" for each finding but the advice on missing values. */
+/** Runs `check`. `findings` has "file:line severity rule" for each diagnostic except those about missing values. */
 export function checked(cwd, args = [], options = {}) {
   const result = cli(cwd, ['check', ...args, '--format', 'json'], options);
   const { diagnostics } = JSON.parse(result.stdout || '{"diagnostics":[]}');
@@ -69,6 +69,7 @@ export function checked(cwd, args = [], options = {}) {
   return { ...result, diagnostics, findings };
 }
 
+/** Starts the language server on a folder, and stops it when the test ends. */
 export async function serverIn(root, { nodeFlags = [], ...options } = {}) {
   const client = await LspClient.start({ root, command: [...nodeFlags, ...OUR_SERVER], ...options });
   onTestFinished(() => client.stop());
@@ -88,7 +89,7 @@ export async function serverIn(root, { nodeFlags = [], ...options } = {}) {
 export function isAlive(pid) {
   try {
     process.kill(pid, 0);
-    // In a container, nothing may collect a dead orphan.
+    // In a container, a dead orphan may stay a zombie forever.
     return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch {
     return false;

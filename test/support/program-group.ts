@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
-const PATIENCE_MS = 100_000;
+const TIMEOUT_MS = 100_000;
 const LONGEST_PAUSE_MS = 500;
 
 const flags = (options) => Object.entries(options).map(([name, value]) => `--${name}=${value}`);
@@ -24,9 +24,9 @@ export function programGroup() {
     members.push(member);
   }
 
-  /** Asks until the answer is truthy, and returns it. Gives up at once if a program has ended. */
+  /** Calls `ask` until its result is truthy, and returns the result. Fails at once if a program has ended. */
   async function waitFor(condition, ask) {
-    const deadline = Date.now() + PATIENCE_MS;
+    const deadline = Date.now() + TIMEOUT_MS;
     for (let pause = 25; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
       const ended = members.find((member) => !isRunning(member));
       if (ended) throw new Error(`${ended.name} ended while waiting for ${condition}:\n${ended.log}`);

@@ -9,7 +9,7 @@ import { onTestFinished } from 'vitest';
 import { git, PLAIN_GIT } from './git';
 import { folderWith, writeAll } from './on-disk';
 
-/** Git repositories are below /git, and also below /plain as a web server without git would give them. */
+/** Serves git repositories below /git, and also below /plain as a static web server would. */
 export async function serveRemotes() {
   const root = folderWith();
   const entries = {};
@@ -27,7 +27,7 @@ export async function serveRemotes() {
   const remotes = {
     url,
     requests: [],
-    /** Returns whether it has taken over a request. */
+    /** A hook that returns true if it has handled the request. */
     intercept: undefined,
     addFiles: (files) => writeAll(root, files),
     addChart(name, version, files) {
@@ -38,7 +38,7 @@ export async function serveRemotes() {
       writeAll(root, { 'charts/index.yaml': JSON.stringify({ apiVersion: 'v1', entries }) });
       execFileSync('tar', ['-czf', join(root, 'charts', archive), '-C', source, name]);
     },
-    /** Adds to the branch main, and returns the commit's id. */
+    /** Commits to the branch main, and returns the commit's id. */
     commit(name, files, tag?) {
       const folder = writeAll(join(root, 'git', `${name}.git`), files);
       if (!existsSync(join(folder, '.git'))) git(folder, 'init', '--quiet', '--initial-branch=main');
@@ -71,7 +71,7 @@ async function answerAsGit(root, request, response, path, query) {
     HTTP_CONTENT_ENCODING: request.headers['content-encoding'],
   };
   const backend = spawn('git', ['http-backend'], { env, stdio: ['pipe', 'pipe', 'ignore'] });
-  // It may have answered before it has read anything.
+  // The git backend may answer and exit before it has read its input.
   request.pipe(backend.stdin).on('error', () => undefined);
   const output = await buffer(backend.stdout);
   const end = output.indexOf('\r\n\r\n');

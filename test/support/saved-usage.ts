@@ -6,7 +6,7 @@ import { parseAllDocuments } from 'yaml';
 export function savedUsage(root, context = 'prod') {
   const [, ...readings] = parseAllDocuments(
     readFileSync(join(root, `.kube-headroom/usage/${context}.yaml`), 'utf8'),
-  ).map((one) => one.toJS());
+  ).map((document) => document.toJS());
   return Object.fromEntries(
     readings.flatMap(({ namespace, source, containers }) =>
       Object.entries(containers).map(([key, entry]) => [`${namespace}/${key}`, { source, ...entry }]),

@@ -21,7 +21,7 @@ const OWNER_SERIES = {
  * Its memory reaches `mebibytes` in one sample.
  */
 export function podSeries({ pod, uid = undefined, owners, life, containers, labels = { namespace: 'shop' } }) {
-  const chain = [`Pod/${pod}`, ...owners].map((one) => one.split('/'));
+  const chain = [`Pod/${pod}`, ...owners].map((owner) => owner.split('/'));
   const ofOwners = chain.flatMap(([kind, name], index) => {
     const [series, label] = OWNER_SERIES[kind] ?? [];
     const [ownerKind, ownerName] = chain[index + 1] ?? ['<none>', '<none>'];
@@ -86,7 +86,7 @@ export function* writeSamples(all, unitsPerSecond = 1) {
   }
 }
 
-/** Fills `folder`/data. */
+/** Writes the series into a Prometheus database in `folder`/data. */
 export function fillStore(folder, all) {
   const file = join(folder, 'series.txt');
   for (const text of writeSamples(all)) appendFileSync(file, text);
@@ -97,7 +97,7 @@ export function fillStore(folder, all) {
   writeFileSync(join(folder, 'prometheus.yml'), '{}\n');
 }
 
-/** On the folder that `fillStore` has filled. It ends with this process at the latest. */
+/** Starts Prometheus on a folder from `fillStore`. The server ends with this process at the latest. */
 export async function startStore(folder, flags = []) {
   const args = [
     '--config.file=prometheus.yml',

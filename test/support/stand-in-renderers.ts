@@ -2,69 +2,71 @@
 import { posix } from 'node:path';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 
-/** `disk` has the files by name from `root`. */
+/** Runs a render job. `disk` has the files by their names relative to `root`. */
 export function standIn({ renderer, steps, stage }, root, disk) {
   const files = Object.fromEntries(Object.entries(disk).map(([name, text]) => [`${root}/${name}`, text]));
   for (const { path, from, text } of stage) files[path] = text ?? files[from];
   try {
     const [, folder, ...flags] = steps[0].commands[0].args;
-    return { output: renderer === 'helm' ? helm(folder, files, flags) : printed(kustomize(folder, files, [])) };
+    return { output: renderer === 'helm' ? helm(folder, files, flags) : toYamlStream(kustomize(folder, files, [])) };
   } catch (error) {
     return { failure: { cause: 'failed', message: error.message.split('\n')[0].replaceAll('\0', '') } };
   }
 }
 
-const printed = (objects) => objects.map((object) => stringify(object)).join('---\n');
+const toYamlStream = (objects) => objects.map((object) => stringify(object)).join('---\n');
 
-function textOf(files, name) {
+function readText(files, name) {
   if (files[name] === undefined) throw new Error(`${name} does not exist`);
   return files[name];
 }
 
-function objectsIn(text) {
+function parseObjects(text) {
   const documents = parseAllDocuments(text);
   for (const { errors } of documents) if (errors.length > 0) throw errors[0];
   return documents.map((document) => document.toJS()).filter(Boolean);
 }
 
 /** Lists are merged by the names of their items. */
-function merged(base, patch) {
+function mergePatch(base, patch) {
   if (Array.isArray(base) && Array.isArray(patch))
-    return base.map((item) => merged(item, patch.find(({ name }) => name === item.name) ?? {}));
+    return base.map((item) => mergePatch(item, patch.find(({ name }) => name === item.name) ?? {}));
   if (typeof base !== 'object' || typeof patch !== 'object' || !base || !patch) return patch;
   return {
     ...base,
-    ...Object.fromEntries(Object.entries(patch).map(([key, value]) => [key, merged(base[key], value)])),
+    ...Object.fromEntries(Object.entries(patch).map(([key, value]) => [key, mergePatch(base[key], value)])),
   };
 }
 
-/** `REPLICAS=n` in a generator's env file stands for a replacement of every `replicas`. */
+/** A line `REPLICAS=n` in a generator's env file simulates a replacement of every `replicas`. */
 function kustomize(folder, files, including) {
   if (including.includes(folder)) throw new Error('there is a cycle');
   const at = (name) => posix.join(folder, name);
-  const kustomization = parse(textOf(files, at('kustomization.yaml')));
+  const kustomization = parse(readText(files, at('kustomization.yaml')));
   const { resources = [], patches = [], configMapGenerator = [], namePrefix = '', namespace } = kustomization;
-  const changes = patches.flatMap(({ path, patch }) => objectsIn(patch ?? textOf(files, at(path))));
-  const variables = configMapGenerator.flatMap(({ envs }) => envs.map((name) => textOf(files, at(name)))).join('\n');
+  const changes = patches.flatMap(({ path, patch }) => parseObjects(patch ?? readText(files, at(path))));
+  const variables = configMapGenerator.flatMap(({ envs }) => envs.map((name) => readText(files, at(name)))).join('\n');
   const replicas = /^REPLICAS=(\d+)/m.exec(variables)?.[1];
   return resources
     .flatMap((name) =>
-      name.endsWith('.yaml') ? objectsIn(textOf(files, at(name))) : kustomize(at(name), files, [...including, folder]),
+      name.endsWith('.yaml')
+        ? parseObjects(readText(files, at(name)))
+        : kustomize(at(name), files, [...including, folder]),
     )
     .map((object) =>
       changes
         .filter(({ kind, metadata }) => kind === object.kind && metadata.name === object.metadata.name)
-        .reduce(merged, object),
+        .reduce(mergePatch, object),
     )
     .map((object) =>
-      merged(object, {
+      mergePatch(object, {
         metadata: { name: namePrefix + object.metadata.name, ...(namespace && { namespace }) },
         ...(replicas && object.spec?.replicas !== undefined && { spec: { replicas: Number(replicas) } }),
       }),
     );
 }
 
-/** Knows `{{ .Values.KEY }}`, and `{{ include "FILE" . }}` for the whole of another template. */
+/** Supports `{{ .Values.KEY }}`, and `{{ include "FILE" . }}` for the whole of another template. */
 function helm(folder, files, flags) {
   const valuesFiles = flags.flatMap((flag) => /^--values=(.*)/.exec(flag)?.[1] ?? []);
   const values = Object.assign(
@@ -73,7 +75,7 @@ function helm(folder, files, flags) {
   );
   const expanded = (text) =>
     text
-      .replace(/\{\{ include "(.*?)" \. \}\}/g, (_, name) => textOf(files, `${folder}/templates/${name}`))
+      .replace(/\{\{ include "(.*?)" \. \}\}/g, (_, name) => readText(files, `${folder}/templates/${name}`))
       .replace(/\{\{ \.Values\.(\w+) \}\}/g, (_, key) => values[key] ?? '');
   return Object.keys(files)
     .filter((name) => name.startsWith(`${folder}/templates/`) && name.endsWith('.yaml'))

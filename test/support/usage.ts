@@ -8,7 +8,7 @@ export function usageFile(containers, { context = 'prod', namespace = 'shop', so
   return `kube-headroom-usage: 1\ncontext: ${context}\n---\n${reading}`;
 }
 
-/** The files of a workspace whose app.yaml has been measured. Lone figures are those of Deployment web's container app. */
+/** Returns a workspace whose app.yaml is measured. A string of figures is for container app of Deployment web. */
 export function measuredWorkspace(manifest, figures, { config = '', ...reading } = {}) {
   const containers = typeof figures === 'string' ? { 'Deployment/web/app': figures } : figures;
   return { 'app.yaml': manifest, '.kube-headroom.yaml': ALL_IN_PROD + config, [USAGE]: usageFile(containers, reading) };

@@ -8,7 +8,7 @@ import { expect, vi } from 'vitest';
 import { requireProgram } from './programs.mjs';
 import { writeSamples } from './series.mjs';
 
-const PATIENCE = { timeout: 60_000, interval: 100 };
+const POLLING = { timeout: 60_000, interval: 100 };
 
 /** VictoriaMetrics does not log the port that it is given for port 0. */
 async function findFreePort(): Promise<number> {
@@ -39,11 +39,11 @@ export async function startVictoriaMetrics(series) {
     expect(response.ok).toBe(true);
     return response.text();
   };
-  await vi.waitFor(() => send('/health'), PATIENCE);
+  await vi.waitFor(() => send('/health'), POLLING);
   const samples = [...writeSamples(series, 1000)].join('');
   await send('/api/v1/import/prometheus', samples);
   const stored = `vm_rows_added_to_storage_total ${samples.split('\n').length - 1}\n`;
-  await vi.waitFor(async () => expect((await send('/metrics')).includes(stored)).toBe(true), PATIENCE);
+  await vi.waitFor(async () => expect((await send('/metrics')).includes(stored)).toBe(true), POLLING);
   await send('/internal/force_flush');
   return { url, port, stop };
 }
