@@ -84,36 +84,26 @@ export class NodeTotals {
   }
 
   private masksWithin({ mask }: EligibleNodes): ReadonlySet<string> {
-    return getOrCreate(
-      this.masksByEligible,
-      mask,
-      () => new Set(this.all.subtotalNames().filter((otherMask) => isConfinedTo(mask, otherMask))),
-    );
+    const isWithin = (otherMask: string): boolean => isConfinedTo(mask, otherMask);
+    return getOrCreate(this.masksByEligible, mask, () => new Set(this.all.subtotalNames().filter(isWithin)));
   }
 }
 
 export const NO_NODE_TOTALS = new NodeTotals(UsageTotals.NONE);
 
 /** Puts each DaemonSet's pods on the nodes once. A workload that is itself a DaemonSet sees only the earlier ones. */
-export function placeDaemonSets(
-  memo: Memo,
-  workload: TargetObject,
-  emptyNodes: NodeSet,
-  daemonSets: readonly Subject[],
-): NodeSet {
+export function placeDaemonSets(memo: Memo, workload: TargetObject, empty: NodeSet, daemonSets: Subject[]): NodeSet {
   const position = daemonSets.findIndex(({ targetObject }) => targetObject.identity === workload.identity);
   const earlier = position < 0 ? daemonSets : daemonSets.slice(0, position);
   return [...groupBy(earlier, ({ targetObject }) => targetObject.identity).values()]
-    .map((definitions) =>
-      nearestTo(workload.binding.folder, definitions, ({ targetObject }) => targetObject.binding.folder),
-    )
-    .flatMap((definitions) => findSmallestAdmission(definitions) ?? [])
-    .reduce((nodes, daemon) => memo.get(daemon, withDaemonPods, { nodes, daemon }), emptyNodes);
+    .flatMap((definitions) => findSmallestNearby(definitions, workload.binding.folder) ?? [])
+    .reduce((nodes, daemon) => memo.get(daemon, withDaemonPods, { nodes, daemon }), empty);
 }
 
 /** Equally near definitions are alternatives, so only the requests of the smallest are certain. */
-function findSmallestAdmission(definitions: readonly Subject[]): Admission | undefined {
-  const admissions = definitions.flatMap(({ prediction: { admission, refused } }) =>
+function findSmallestNearby(definitions: readonly Subject[], folder: string): Admission | undefined {
+  const nearest = nearestTo(folder, definitions, ({ targetObject }) => targetObject.binding.folder);
+  const admissions = nearest.flatMap(({ prediction: { admission, refused } }) =>
     admission && !refused ? [admission] : [],
   );
   return admissions.sort((left, right) => compareSizes(left.requests, right.requests))[0];

@@ -51,10 +51,7 @@ export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<Q
       (left, right) => right.totals.size - left.totals.size,
     );
     if (!largest) return UsageTotals.NONE;
-    const totals = smallerParts.reduce(
-      (sum, part) => (part.totals.size > 0 ? sum.plus(part.totals) : sum),
-      largest.totals,
-    );
+    const totals = smallerParts.reduce((sum, part) => sum.plus(part.totals), largest.totals);
     return totals.nearestTo(sourceOf(largest.policy, quota)?.binding.folder ?? '');
   };
   return {
@@ -66,23 +63,18 @@ export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<Q
 }
 
 /** Returns a key shared by objects that are certainly applied together. An object that may stop running has none. */
-export function appliedWith({
-  targetObject: { binding, isNamespaceGuessed },
-  prediction,
-}: Subject): string | undefined {
+export function appliedWith({ targetObject, prediction }: Subject): string | undefined {
   const { object, refused } = certainPartOf(prediction);
   if (refused || (object.type === 'workload' && object.paused) || !isLasting(object)) return undefined;
-  const { target, source, folder, doubt } = binding;
+  const { target, source, folder, doubt } = targetObject.binding;
   const key =
     target.kind === 'plain' || target.kind === 'listed' || target.kind === 'snapshot' || doubt ? source : target.id;
-  return isNamespaceGuessed ? `${key}\0${folder}` : key;
+  return targetObject.isNamespaceGuessed ? `${key}\0${folder}` : key;
 }
 
 function* countGroup(governed: GovernedGroup, { memo, previous }: Earlier<CountedGroup>): Task<CountedGroup> {
-  const before =
-    previous && hasSameCharges(memo, previous, governed.resolver)
-      ? { ...previous, resolver: governed.resolver }
-      : previous;
+  const { resolver } = governed;
+  const before = previous && hasSameCharges(memo, previous, resolver) ? { ...previous, resolver } : previous;
   const index = yield* recount(previous?.index ?? emptyTotalsIndex<QuotaContribution>(), before, governed, (object) =>
     listQuotaContributions(memo, governed, object),
   );
@@ -103,19 +95,18 @@ function hasSameCharges(memo: Memo, { resolver: earlier, index }: CountedGroup, 
 function listQuotaContributions(memo: Memo, governed: GovernedGroup, targetObject: TargetObject): QuotaContribution[] {
   const { policy, key } = governed.resolver.resolve(memo, targetObject);
   if (policy.byTerms.size === 0) return [];
-  return predictSubjects(memo, governed, targetObject).flatMap((subject) =>
-    [...policy.byTerms].map(([terms, quota]) => ({
+  return predictSubjects(memo, governed, targetObject).flatMap((subject) => {
+    const { prediction } = subject;
+    return [...policy.byTerms].map(([terms, quota]) => ({
       targetObject,
-      podSet: subject.prediction.podSet,
-      usage: computeQuotaUsage(quota, subject.prediction),
-      certainUsage: isEstimate(subject.prediction)
-        ? computeQuotaUsage(quota, certainPartOf(subject.prediction))
-        : undefined,
+      podSet: prediction.podSet,
+      usage: computeQuotaUsage(quota, prediction),
+      certainUsage: isEstimate(prediction) ? computeQuotaUsage(quota, certainPartOf(prediction)) : undefined,
       subtotal: appliedWith(subject),
       terms,
       totalsKey: `${key}\n${terms}`,
-    })),
-  );
+    }));
+  });
 }
 
 function computeQuotaUsage(quota: ResourceQuota, prediction: Prediction): Totals {

@@ -60,17 +60,15 @@ function updateTotals<C extends KeyedContribution>(
   removed: readonly C[],
   added: readonly C[],
 ): TotalsIndex<C>['totals'] {
-  const keyOf = ({ totalsKey }: C): string => totalsKey;
-  const [removedByKey, addedByKey] = [groupBy(removed, keyOf), groupBy(added, keyOf)];
+  const getKey = ({ totalsKey }: C): string => totalsKey;
+  const [removedByKey, addedByKey] = [groupBy(removed, getKey), groupBy(added, getKey)];
   let result = totalsByKey;
   for (const key of new Set([...removedByKey.keys(), ...addedByKey.keys()])) {
     const [removedHere = [], addedHere = []] = [removedByKey.get(key), addedByKey.get(key)];
     const { totals = UsageTotals.NONE, count: earlier = 0, sample: kept } = totalsByKey.get(key) ?? {};
     const [count, sample] = [earlier - removedHere.length + addedHere.length, addedHere.at(-1) ?? kept];
-    result = result.with(
-      key,
-      sample && count > 0 ? { totals: totals.with(removedHere, addedHere), count, sample } : undefined,
-    );
+    const updated = sample && count > 0 ? { totals: totals.with(removedHere, addedHere), count, sample } : undefined;
+    result = result.with(key, updated);
   }
   return result;
 }

@@ -77,10 +77,8 @@ export class UsageTotals {
   }
 
   plus({ state }: UsageTotals): UsageTotals {
-    return this.with(
-      [],
-      state.accounts.values().flatMap(({ contributions }) => contributions),
-    );
+    const added = state.accounts.values().flatMap(({ contributions }) => contributions);
+    return this.with([], added);
   }
 
   /** Returns totals that count, of each object's definitions, only those nearest to a folder. */
@@ -106,9 +104,8 @@ export class UsageTotals {
   others({ targetObject, prediction: { podSet } }: Subject, key: string, lastingOnly = false): bigint {
     const counted = this.state.accounts.get(getAccountKey({ targetObject, podSet }))?.counted;
     const isIncluded = counted !== undefined && (!lastingOnly || isLasting(counted.targetObject.object));
-    return (
-      getSum(lastingOnly ? this.state.lasting : this.state.all, key).nanos - (isIncluded ? nanosOf(counted, key) : 0n)
-    );
+    const { nanos } = getSum(lastingOnly ? this.state.lasting : this.state.all, key);
+    return isIncluded ? nanos - nanosOf(counted, key) : nanos;
   }
 
   subtotalNames(): string[] {
@@ -121,10 +118,8 @@ export class UsageTotals {
 
   /** Returns the counted contribution of each object, in no particular order. */
   counted(): Contribution[] {
-    return this.state.accounts
-      .values()
-      .map(({ counted }) => counted)
-      .filter((counted) => counted !== undefined);
+    const accounts = this.state.accounts.values();
+    return accounts.map(({ counted }) => counted).filter((counted) => counted !== undefined);
   }
 
   consumerCount(key: string): number {
@@ -140,7 +135,7 @@ export class UsageTotals {
   rivalConsumers(key: string, limit: number): readonly Contribution[] {
     const definitions = (): Contribution[] =>
       this.state.duplicated.values().flatMap(({ contributions }) => contributions);
-    return getOrCreate(this.rankings, `${key} ${limit} rivals`, () => findLargest(definitions(), key, limit));
+    return getOrCreate(this.rankings, `${key} ${limit} duplicates`, () => findLargest(definitions(), key, limit));
   }
 }
 
@@ -153,12 +148,12 @@ function getAccountKey({ targetObject, podSet }: Pick<Contribution, 'targetObjec
 }
 
 function withAccount(state: TotalsState, key: string, account: Account): TotalsState {
-  const { accounts, duplicated: contested } = state;
+  const { accounts, duplicated } = state;
   const { length } = account.contributions;
   return {
     ...addAccountToSums(addAccountToSums(state, accounts.get(key), -1), account, 1),
     accounts: accounts.with(key, length > 0 ? account : undefined),
-    duplicated: contested.with(key, length > 1 ? account : undefined),
+    duplicated: duplicated.with(key, length > 1 ? account : undefined),
   };
 }
 
@@ -169,11 +164,8 @@ function addAccountToSums(sums: AccountTotals, account: Account | undefined, sig
   const { usage, targetObject } = account.counted;
   let { subtotals } = sums;
   for (const [name, members] of groupBy(account.contributions, ({ subtotal }) => subtotal)) {
-    const least = computeLeast(
-      members.map((contribution) =>
-        contribution.certainUsage ? { ...contribution, usage: contribution.certainUsage } : contribution,
-      ),
-    );
+    const certain = members.map((member) => (member.certainUsage ? { ...member, usage: member.certainUsage } : member));
+    const least = computeLeast(certain);
     if (name === undefined || !least) continue;
     const subtotal = addToSums(subtotals.get(name) ?? NO_SUMS, least.usage, sign);
     subtotals = subtotals.with(name, subtotal.size > 0 ? subtotal : undefined);
@@ -189,13 +181,11 @@ function computeLeast(definitions: readonly Contribution[]): Contribution | unde
   const [first] = contributions;
   if (!first || contributions.length === 1) return first;
   const usage = new Map(first.usage);
-  for (const [key, firstTotal] of usage) {
-    const totals = contributions.map((contribution) => contribution.usage.get(key) ?? NOTHING);
-    usage.set(
-      key,
-      totals.reduce((least, total) => (total.nanos < least.nanos ? total : least), firstTotal),
-    );
-  }
+  for (const contribution of contributions)
+    for (const [key, least] of usage) {
+      const total = contribution.usage.get(key) ?? NOTHING;
+      if (total.nanos < least.nanos) usage.set(key, total);
+    }
   return { ...first, usage };
 }
 
@@ -221,13 +211,9 @@ function addToSums(sums: RunningSums, usage: Totals, sign: 1 | -1): RunningSums 
   const result = new Map(sums);
   for (const [key, total] of usage) {
     const { nanos = 0n, parts = 0, unknownParts = 0 } = sums.get(key) ?? {};
+    const sum = sign > 0 ? nanos + total.nanos : nanos - total.nanos;
     if (parts + sign === 0) result.delete(key);
-    else
-      result.set(key, {
-        nanos: sign > 0 ? nanos + total.nanos : nanos - total.nanos,
-        parts: parts + sign,
-        unknownParts: unknownParts + (total.exact ? 0 : sign),
-      });
+    else result.set(key, { nanos: sum, parts: parts + sign, unknownParts: unknownParts + (total.exact ? 0 : sign) });
   }
   return result;
 }

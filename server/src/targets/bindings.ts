@@ -10,6 +10,8 @@ import { holdsFiles, type NamedTarget, type Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
 import { isSameTarget, type ManagedMetadata, type Target, type TargetBinding } from './target-object';
 
+type ClusterKey = 'context' | 'kubernetesVersion';
+
 /** A kustomization that lists a file among its resources. */
 export interface Lister {
   readonly file: string;
@@ -106,12 +108,12 @@ export function bindingsOfDeployed(
   // If the path matches several targets of the config, the deployment's environment picks one.
   const [configured] =
     matching.length === 1 ? matching : matching.filter((target) => target.environment === environment);
-  const destination = findDestination(path, project, configured);
+  const findSetting = (key: ClusterKey, fromPaths?: string): string | undefined =>
+    configured?.[key] ?? findClusterSetting(project, environment, key) ?? fromPaths ?? fromHome[key] ?? fromPath[key];
   return [
     applyEnvironmentEntry({
-      ...(configured
-        ? bindToNamedTarget(project, configured)
-        : { target: environmentTarget(project, environment), label }),
+      target: environmentTarget(project, configured?.environment ?? environment),
+      label: configured?.name ?? label,
       source,
       folder: folderOf(home),
       doubt,
@@ -119,18 +121,9 @@ export function bindingsOfDeployed(
       managedMetadata,
       skipsNonSyncHooks: deployment.skipsNonSyncHooks,
       pathRule: fromPath.pathRule ?? fromHome.pathRule,
-      context:
-        configured?.context ??
-        findClusterSetting(project, environment, 'context') ??
-        pathContext ??
-        fromHome.context ??
-        fromPath.context,
-      kubernetesVersion:
-        configured?.kubernetesVersion ??
-        findClusterSetting(project, environment, 'kubernetesVersion') ??
-        fromHome.kubernetesVersion ??
-        fromPath.kubernetesVersion,
-      defaultNamespace: configured?.namespace ?? namespace ?? destination.defaultNamespace ?? fromHome.defaultNamespace,
+      context: findSetting('context', pathContext),
+      kubernetesVersion: findSetting('kubernetesVersion'),
+      defaultNamespace: configured?.namespace ?? namespace ?? fromPath.defaultNamespace ?? fromHome.defaultNamespace,
       forcedNamespace: forcesNamespace && !configured?.namespace ? namespace : undefined,
     }),
   ];
@@ -139,23 +132,11 @@ export function bindingsOfDeployed(
 export function bindingsOfRender(rendered: RenderedSource, project: Project, output?: SourceFile): TargetBinding[] {
   const { id, file, folder, configured, deployment, keepsNamespaces, pathContext } = rendered;
   if (deployment?.isScout) return [];
-  let bindings: TargetBinding[];
-  if (configured)
-    bindings = [
-      applyEnvironmentEntry({
-        ...findDestination(file, project, configured, pathContext),
-        ...bindToNamedTarget(project, configured),
-        source: id,
-        folder,
-      }),
-    ];
-  else if (deployment) bindings = bindingsOfDeployed(file, id, { ...deployment, pathContext }, project);
-  else
-    bindings = applyConfig(
-      file,
-      { target: createTarget(project, 'rendered', id, folder), source: id, folder },
-      pathContext,
-    );
+  const baseBinding = { target: createTarget(project, 'rendered', id, folder), source: id, folder };
+  const bindings =
+    deployment && !configured
+      ? bindingsOfDeployed(file, id, { ...deployment, pathContext }, project)
+      : applyConfig(file, baseBinding, pathContext, configured);
   return bindings.map((binding) =>
     keepsNamespaces
       ? { ...binding, defaultIsNone: deployment?.namespace === undefined }
@@ -164,12 +145,8 @@ export function bindingsOfRender(rendered: RenderedSource, project: Project, out
 }
 
 /** Returns the environment that the config gives a file, if any. */
-export function configuredEnvironmentOf(
-  path: string,
-  { grouping }: Project,
-  namedTarget?: NamedTarget,
-): string | undefined {
-  return (namedTarget ?? grouping.targets.find(({ matches }) => matches(path)))?.environment;
+export function configuredEnvironmentOf(path: string, { grouping }: Project, entry?: NamedTarget): string | undefined {
+  return (entry ?? grouping.targets.find(({ matches }) => matches(path)))?.environment;
 }
 
 /** Returns the Kubernetes version from the config, or else from the snapshot of the binding's context. */
@@ -209,32 +186,24 @@ export function environmentTarget(project: Project, name: string): Target {
   return createTarget(project, isConfigured ? 'configured' : 'deployed', name, project.root, name);
 }
 
-function bindToNamedTarget(
-  project: Project,
-  { name, environment }: NamedTarget,
-): Pick<TargetBinding, 'target' | 'label'> {
-  return { target: environmentTarget(project, environment), label: name };
-}
-
-type ClusterKey = 'context' | 'kubernetesVersion';
-
 /** An environment is one cluster, so a context or version on any of its targets holds for all of them. */
 function findClusterSetting({ grouping }: Project, name: string, key: ClusterKey): string | undefined {
   return grouping.targets.find((target) => target.environment === name && target[key])?.[key];
 }
 
-/** Returns a binding for each target of the config that matches a path, or else the base binding. */
-function applyConfig(path: string, baseBinding: TargetBinding, pathContext?: string): TargetBinding[] {
-  const { project } = baseBinding.target;
-  const matching = project.grouping.targets.filter(({ matches }) => matches(path));
+/** Returns a binding for each target of the config that matches a path (or `only` for one), or else `base`. */
+function applyConfig(path: string, base: TargetBinding, pathContext?: string, only?: NamedTarget): TargetBinding[] {
+  const { project } = base.target;
+  const matching = only ? [only] : project.grouping.targets.filter(({ matches }) => matches(path));
   if (matching.length === 0)
-    return [applyEnvironmentEntry({ ...baseBinding, ...findDestination(path, project, undefined, pathContext) })];
+    return [applyEnvironmentEntry({ ...base, ...findDestination(path, project, undefined, pathContext) })];
   return matching.map((namedTarget) =>
     applyEnvironmentEntry({
-      ...baseBinding,
+      ...base,
       ...findDestination(path, project, namedTarget, pathContext),
-      ...bindToNamedTarget(project, namedTarget),
-      forcedNamespace: namedTarget.namespace ? undefined : baseBinding.forcedNamespace,
+      target: environmentTarget(project, namedTarget.environment),
+      label: namedTarget.name,
+      forcedNamespace: namedTarget.namespace ? undefined : base.forcedNamespace,
     }),
   );
 }

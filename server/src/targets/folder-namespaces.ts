@@ -1,3 +1,4 @@
+// If all objects of a folder that name a namespace name the same one, the others are assumed to go there too.
 import { groupBy, isDeepEqual } from '../base/collections';
 import { folderOf } from '../base/paths';
 import { PersistentMap } from '../base/persistent-map';
@@ -5,8 +6,6 @@ import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { isDnsLabel } from '../kubernetes/objects/resource-names';
 import { isClusterWide } from '../manifest/kinds';
 import type { SourceFile } from '../manifest/source-file';
-
-// If all objects of a folder that name a namespace name the same one, the others are assumed to go there too.
 
 interface FileNamespaces {
   /** The namespaces that the file names. An empty string means a placeholder. */

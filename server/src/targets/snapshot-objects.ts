@@ -55,10 +55,9 @@ function sumRequestsByNode(pods: readonly unknown[]): Map<string, Map<string, To
   for (const { spec } of pods as { spec?: { nodeName?: string } }[]) {
     if (!spec?.nodeName) continue;
     const text = JSON.stringify({ apiVersion: 'v1', kind: 'Pod', spec: pickFields(spec, POD_REQUESTS) });
-    addInto(
-      getOrCreate(byNode, spec.nodeName, () => new Map<string, Total>()),
-      getOrCreate(bySpec, text, () => computePodRequests(text)),
-    );
+    const requests = getOrCreate(bySpec, text, () => computePodRequests(text));
+    const nodeTotals = getOrCreate(byNode, spec.nodeName, () => new Map<string, Total>());
+    addInto(nodeTotals, requests);
   }
   return byNode;
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '../base/collections';
+import { uniqueBy } from '../base/collections';
 import { folderOf, nameOf } from '../base/paths';
 import { SNAPSHOT_KINDS } from './snapshot-kinds';
 
@@ -57,14 +57,6 @@ export function partCovering(parts: readonly SnapshotPart[], { kind, namespace }
   return ofKind.find((part) => part.namespace === namespace) ?? ofKind.find((part) => part.namespace === undefined);
 }
 
-export function isMissingFromSnapshot(
-  header: SnapshotHeader | undefined,
-  namespace: string | undefined,
-  kind: string,
-): boolean {
-  return header !== undefined && !partCovering(header.parts, { kind, namespace });
-}
-
 export function provenanceOf(header: SnapshotHeader | undefined, scope: Scope): Provenance | undefined {
   return header && { context: header.context, date: (partCovering(header.parts, scope) ?? header).date };
 }
@@ -76,10 +68,9 @@ export function formatSnapshotHeader({ version, context, date, parts, ...header 
   const scopes = listScopes(namespaces);
   const unknownKinds = [...new Set(scopes.filter((scope) => !partCovering(parts, scope)).map(({ kind }) => kind))];
   const implied = listImpliedParts(namespaces, unknownKinds, date);
-  const exceptions = dropRepeatedScopes([...parts, ...implied]).flatMap((scope) => {
+  const exceptions = uniqueBy([...parts, ...implied], describeScope).flatMap((scope) => {
     const part = partCovering(parts, scope);
-    const isImplied =
-      implied.some((impliedPart) => describeScope(impliedPart) === describeScope(scope)) && part?.date === date;
+    const isImplied = implied.map(describeScope).includes(describeScope(scope)) && part?.date === date;
     return part && !isImplied ? [[describeScope(scope), part.date].filter(Boolean).join(', ')] : [];
   });
   const lines = [
@@ -105,26 +96,23 @@ export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
   const field = (key: string): string | undefined => new RegExp(`^# ${key}: (.+)`, 'm').exec(comments)?.[1]?.trim();
   const date = field('date');
   const namespaces = field('namespace')?.split(', ') ?? [];
-  const written = [...comments.matchAll(PART_LINE)].map(([, kind = '', namespace, partDate]) => ({
+  const written = [...comments.matchAll(PART_LINE)].map(([, kind = '', namespace, date]) => ({
     kind,
     namespace,
-    date: partDate,
+    date,
   }));
+  const implied = listImpliedParts(namespaces, field('unknown')?.split(', ') ?? [], date);
   return {
     version: field('kube-headroom-snapshot'),
     context: field('context') ?? nameOf(path).replace(/\.\w+$/, ''),
     kubernetesVersion: field('kubernetes'),
     date,
     namespaces,
-    parts: dropRepeatedScopes([...written, ...listImpliedParts(namespaces, field('unknown')?.split(', ') ?? [], date)]),
+    parts: uniqueBy([...written, ...implied], describeScope),
   };
 }
 
-function listImpliedParts(
-  namespaces: readonly string[],
-  unknownKinds: readonly string[],
-  date: string | undefined,
-): SnapshotPart[] {
+function listImpliedParts(namespaces: readonly string[], unknownKinds: string[], date?: string): SnapshotPart[] {
   return listScopes(namespaces)
     .filter(({ kind }) => !unknownKinds.includes(kind))
     .flatMap((scope) => (scope.kind === 'Node' ? [scope, { kind: POD_SUMS }] : [scope]))
@@ -136,10 +124,6 @@ function listScopes(namespaces: readonly string[]): Scope[] {
   return SNAPSHOT_KINDS.flatMap(({ kind, namespaced }) =>
     namespaced && namespaces.length > 0 ? namespaces.map((namespace) => ({ kind, namespace })) : [{ kind }],
   );
-}
-
-function dropRepeatedScopes(parts: readonly SnapshotPart[]): SnapshotPart[] {
-  return [...groupBy(parts, describeScope).values()].map(([first]) => first);
 }
 
 function describeScope({ kind, namespace }: Scope): string {

@@ -69,7 +69,7 @@ export function recommendResources(
       observed === undefined
         ? (use.recommended ?? use.sample)
         : largest(observed, use.isFloor ? undefined : use.recommended);
-    const limitHeldBy = findGapInEvidence(measurement, container, resource);
+    const limitHeldBy = findEvidenceGap(measurement, container, resource);
     const { bound, ...needs } = computeNeeds(resource, use, margins);
     const withheld =
       (setBy && `${setBy} sets it`) ??
@@ -85,16 +85,12 @@ export function recommendResources(
 }
 
 /** Says why no limit may be lowered. Unlike a request, a limit needs the true peak, and for memory every OOM kill. */
-function findGapInEvidence(
-  measurement: Measurement,
-  container: Container,
-  resource: ComputeResource,
-): string | undefined {
+function findEvidenceGap(measurement: Measurement, { role }: Container, resource: ComputeResource): string | undefined {
   const { source, samples = Infinity } = measurement;
   const { peak, kills, lacks, days } = measurement[resource] ?? {};
   // KRR adds up the samples of all pods, so many brief runs pass its threshold.
   const mayBeBrief = source === 'krr' && isBatch(measurement);
-  if (container.role === 'init' || samples < FEW_SAMPLES || mayBeBrief) return 'runs that are too short to show a peak';
+  if (role === 'init' || samples < FEW_SAMPLES || mayBeBrief) return 'runs that are too short to show a peak';
   if (resource === 'cpu' && (peak === undefined || source === 'krr' || source === 'vpa')) return 'an unknown CPU peak';
   if (resource === 'memory' && (kills === undefined || lacks === 'latest-kills')) return 'unknown OOM kills';
   const missesLatestDay = days !== undefined && days.at(-1) === undefined && !isBatch(measurement);

@@ -75,7 +75,7 @@ export const DAY_HOURS = 24;
 export const HOUR_MS = 3_600_000;
 /** The longest window that can be measured, and the age up to which earlier readings are kept. */
 export const MAX_DAYS = 90;
-export const MIN_RUNS = 3;
+const MIN_RUNS = 3;
 /** A measurement of at least this many days is shown with its age. */
 export const OLD_DAYS = 30;
 /** From this percentage of throttled periods, the measured CPU use understates the need. */

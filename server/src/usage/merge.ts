@@ -87,13 +87,8 @@ function keepUnknownKeys(result: Measurement, last: Measurement, next: Measureme
 function extendHistory(older: Measurement, newer: Measurement): Measurement {
   const shift = Math.min(MAX_DAYS, countBoundaries(older.date, newer.date, DAY_HOURS));
   const recentDays = mergeDays(shiftDays(listDays(older), shift), listDays(newer));
-  const overlap = {
-    older,
-    newer,
-    shift,
-    elapsedHours: daysBetween(older.date, newer.date) * DAY_HOURS,
-    hasWeek: countMeasured(recentDays) >= WEEK_DAYS,
-  };
+  const elapsedHours = daysBetween(older.date, newer.date) * DAY_HOURS;
+  const overlap = { older, newer, shift, elapsedHours, hasWeek: countMeasured(recentDays) >= WEEK_DAYS };
   const merged = { ...newer, ...(older.source === newer.source && mergeCounts(overlap)) };
   const mergeResource = (resource: ComputeResource): Use | undefined => {
     const [before, now] = [older[resource], newer[resource]];
@@ -105,12 +100,8 @@ function extendHistory(older: Measurement, newer: Measurement): Measurement {
     }
     return before ? { ...mergeUse(before, {}, overlap, merged), lacks: 'latest-hour' } : now;
   };
-  return {
-    ...merged,
-    labels: newer.labels ?? older.labels,
-    cpu: mergeResource('cpu'),
-    memory: mergeResource('memory'),
-  };
+  const labels = newer.labels ?? older.labels;
+  return { ...merged, labels, cpu: mergeResource('cpu'), memory: mergeResource('memory') };
 }
 
 /** The same kill may be in both readings, so the counts are not added. */

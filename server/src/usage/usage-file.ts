@@ -99,10 +99,8 @@ function readMeasurements(reading: Data): Measurement[] {
   const containers = reading.get('containers');
   if (containers.value !== null && !isMap(containers.value))
     throw new DamagedFileError(`namespace ${namespace} has no map of containers`);
-  const labels = reading
-    .get('labels')
-    .entries()
-    .map(([name, value]) => [name, value.string() ?? ''] as const);
+  const entries = reading.get('labels').entries();
+  const labels = entries.map(([name, value]) => [name, value.string() ?? ''] as const);
   const common = { namespace, source, date, labels: labels.length > 0 ? Object.fromEntries(labels) : undefined };
   const unknownInDocument = omitKeys(reading, DOCUMENT_KEYS);
   return containers.entries().map(([key, entry]) => {
@@ -158,13 +156,6 @@ export function formatUsageFile(
   previousText = '',
 ): string {
   const sorted = measurements.toSorted((left, right) => compareText(getContainerKey(left), getContainerKey(right)));
-  const toDocumentHead = ({ namespace, source, date, labels, unknownKeys }: Measurement): object => ({
-    namespace,
-    source,
-    date,
-    labels,
-    ...unknownKeys?.document,
-  });
   const groups = groupBy(sorted, (measurement) => JSON.stringify(toDocumentHead(measurement)));
   const readings = [...groups.values()].flatMap((group) =>
     inChunks(group.map(toContainerEntry), MAX_CONTAINERS_PER_DOCUMENT).map((entries) => ({
@@ -175,6 +166,10 @@ export function formatUsageFile(
   const documents = [{ [VERSION_KEY]: VERSION, context, ...unknownKeys }, ...readings];
   const text = documents.map((document) => toYaml(document, FLOW_DEPTH)).join('---\n');
   return carryComments(previousText, text, (data) => new Data(data).get('namespace').string() ?? '');
+}
+
+function toDocumentHead({ namespace, source, date, labels, unknownKeys }: Measurement): object {
+  return { namespace, source, date, labels, ...unknownKeys?.document };
 }
 
 function toContainerEntry(measurement: Measurement): [key: string, figures: object] {

@@ -123,7 +123,7 @@ export function findServiceTransports(services: readonly unknown[], kubectl: Kub
 }
 
 function createProxyTransport(kubectl: Kubectl, context: string, service: Data): Transport {
-  const [namespace = '', serviceName = ''] = ['namespace', 'name'].map((key) => service.get('metadata', key).string());
+  const [namespace = '', serviceName = ''] = service.get('metadata').stringsAt('namespace', 'name');
   const ports = service.get('spec', 'ports').items();
   const port =
     ports.find((candidate) => /^(?:http-)?web$|^http$/.test(candidate.get('name').string() ?? '')) ?? ports[0];

@@ -75,10 +75,8 @@ async function readSource(request: MeasureRequest): Promise<UsageReading> {
   const reading = { namespace, days, labels, date, timeoutSeconds, onProgress };
   if (krr) return readKrr(krr, context, namespace);
   if (!prometheus) return readFromCluster(new Kubectl(request), context, reading);
-  return readPrometheus(
-    new PrometheusClient(createUrlTransport(prometheus.url, { ...request, ...prometheus }), timeoutSeconds),
-    reading,
-  );
+  const transport = createUrlTransport(prometheus.url, { ...request, ...prometheus });
+  return readPrometheus(new PrometheusClient(transport, timeoutSeconds), reading);
 }
 
 function parseSaved(text: string, { root, context }: MeasureRequest): Omit<UsageFile, 'byWorkload'> {
@@ -96,15 +94,10 @@ function describeResult(context: string, fresh: readonly Measurement[], { all, k
     ([source, group]) => `${plural(group.length, 'container')} from ${SOURCE_NAMES[source]}`,
   );
   const measured = new Set(fresh.map(getContainerKey));
-  const scarce = all.filter(
-    (measurement) => measured.has(getContainerKey(measurement)) && describeDataShortage(measurement, false),
-  ).length;
+  const updated = all.filter((measurement) => measured.has(getContainerKey(measurement)));
+  const scarce = updated.filter((measurement) => describeDataShortage(measurement, false)).length;
   const oldest = kept.map(({ date }) => date.slice(0, 10)).sort()[0];
-  return [
-    `Measured ${listed(counts)}, for context ${context}.`,
-    scarce > 0 && `${scarce} of them ${scarce > 1 ? 'have' : 'has'} too little data for advice.`,
-    oldest && `Kept ${plural(kept.length, 'earlier measurement')}, from ${oldest} on.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  let summary = `Measured ${listed(counts)}, for context ${context}.`;
+  if (scarce > 0) summary += ` ${scarce} of them ${scarce > 1 ? 'have' : 'has'} too little data for advice.`;
+  return oldest ? `${summary} Kept ${plural(kept.length, 'earlier measurement')}, from ${oldest} on.` : summary;
 }

@@ -1,8 +1,10 @@
 // Builds the PromQL queries. One query returns several statistics, which the label `figure` tells apart.
 import { NOTICEABLE_THROTTLING } from '../../usage/measurement';
+import { DAY, HOUR } from './reading';
 
 export const SERIES = {
   owners: 'kube_pod_owner',
+  replicaSetOwners: 'kube_replicaset_owner',
   cpu: 'container_cpu_usage_seconds_total',
   memory: 'container_memory_working_set_bytes',
   periods: 'container_cpu_cfs_periods_total',
@@ -14,7 +16,7 @@ export const SERIES = {
 /** For each kind that can have an owner: the kube-state-metrics series, and the label with the object's name. */
 export const OWNER_SERIES: Readonly<Record<string, readonly [series: string, label: string]>> = {
   Pod: [SERIES.owners, 'pod'],
-  ReplicaSet: ['kube_replicaset_owner', 'replicaset'],
+  ReplicaSet: [SERIES.replicaSetOwners, 'replicaset'],
   Job: ['kube_job_owner', 'job_name'],
   ReplicationController: ['kube_replicationcontroller_owner', 'replicationcontroller'],
 };
@@ -105,14 +107,13 @@ export function buildWholeWindowQuery(scope: QueryScope): string {
   });
 }
 
-export function buildCpuByStepQuery(scope: QueryScope, step: number): string {
-  return combineFigures({ cpuByDay: `quantile_over_time(0.95, ${buildCpuSubquery(scope, step)})` });
+export function buildDailyCpuQuery(scope: QueryScope): string {
+  return combineFigures({ cpuByDay: `quantile_over_time(0.95, ${buildCpuSubquery(scope, DAY)})` });
 }
 
-export function buildMemoryByStepQuery(scope: QueryScope, step: number): string {
-  return combineFigures({
-    memoryByHour: perContainer(`max_over_time(${buildSelector(SERIES.memory, scope, ...CONTAINERS)}[${step}s])`),
-  });
+export function buildHourlyMemoryQuery(scope: QueryScope): string {
+  const memory = buildSelector(SERIES.memory, scope, ...CONTAINERS);
+  return combineFigures({ memoryByHour: perContainer(`max_over_time(${memory}[${HOUR}s])`) });
 }
 
 /** Queries the limits in force while pods were throttled or killed, since a StatefulSet's pod can have several. */

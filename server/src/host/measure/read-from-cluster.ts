@@ -9,7 +9,7 @@ import { getContainerKey, getWorkloadKey, type Coverage, type Measurement, type 
 import { ClusterError, type Kubectl } from '../cluster/kubectl';
 import { findServiceTransports } from './by-url';
 import { SeveralClustersError } from './clusters';
-import { findWorkload, INTERMEDIATE_KINDS, type Owner, type Owners } from './owners';
+import { findWorkload, INTERMEDIATE_KINDS, type Owner } from './owners';
 import { readPrometheus } from './read-prometheus';
 import { readVpaRecommendations } from './read-recommendations';
 import { toNanos, type ReadingRequest, type UsageReading } from './reading';
@@ -29,15 +29,10 @@ export async function readFromCluster(
   const notes: string[] = [];
   const forbidden = new Set<string>();
   /** Lists a resource in all namespaces or, if that is forbidden, in the fallback or the context's namespace. */
-  const list = async (
-    resource: string,
-    noun: string,
-    within = namespace,
-    fallback?: string,
-  ): Promise<readonly unknown[]> => {
+  async function list(resource: string, noun: string, within = namespace, fallback?: string): Promise<unknown[]> {
     onProgress?.(0, 1, `Listing ${noun}`);
     const listing = await kubectl.list(context, [resource, within ? `--namespace=${within}` : '--all-namespaces']);
-    if ('items' in listing) return listing.items;
+    if ('items' in listing) return [...listing.items];
     if (listing.isForbidden) forbidden.add(resource);
     if (within || !listing.isForbidden) {
       notes.push(
@@ -50,7 +45,7 @@ export async function readFromCluster(
     if (items.length > 0 && !fallback)
       notes.push(`Only the ${noun} of namespace ${allowedNamespace} were read: you may not list the others.`);
     return items;
-  };
+  }
 
   const transports = findServiceTransports(await list('services', 'Services', '', USUAL_NAMESPACE), kubectl, context);
   if (transports.length === 0) notes.push('No Prometheus was found among the Services.');
@@ -74,10 +69,8 @@ export async function readFromCluster(
   const objects: unknown[] = [];
   for (const kind of metrics.length > 0 ? ['Pod', ...INTERMEDIATE_KINDS] : [])
     for (const object of await list(`${kind.toLowerCase()}s`, `${kind}s`)) objects.push(object);
-  const measurements = uniqueBy(
-    [...readVpaRecommendations(vertical, date), ...readMetricsSamples(metrics, objects, date)],
-    getContainerKey,
-  );
+  const candidates = [...readVpaRecommendations(vertical, date), ...readMetricsSamples(metrics, objects, date)];
+  const measurements = uniqueBy(candidates, getContainerKey);
   if (measurements.length === 0)
     throw new ClusterError(
       `Context ${context} has nothing to measure from. ${[...failures, ...notes].join(' ')} If there is a Prometheus, give its URL.`,
@@ -87,11 +80,7 @@ export async function readFromCluster(
 }
 
 /** Records which autoscalers act on each measurement, because the files may not define those that the cluster has. */
-function addAutoscalers(
-  measurements: readonly Measurement[],
-  items: readonly unknown[],
-  coverage: Coverage,
-): Measurement[] {
+function addAutoscalers(measurements: readonly Measurement[], items: unknown[], coverage: Coverage): Measurement[] {
   const decoded = items.flatMap((item) => {
     const text = JSON.stringify({ ...(item as object), status: undefined });
     return decode({ file: '' }, text, { role: 'manifest', customKinds: [] })?.objects ?? [];
@@ -109,12 +98,8 @@ function addAutoscalers(
       const { scaledBy = use?.scaledBy, setBy } = autoscalersOn(autoscalers, container, resource);
       return use && { ...use, scaledBy, setBy };
     };
-    return {
-      ...measurement,
-      coverage: { ...measurement.coverage, ...coverage },
-      cpu: markUse('cpu'),
-      memory: markUse('memory'),
-    };
+    const [cpu, memory] = [markUse('cpu'), markUse('memory')];
+    return { ...measurement, coverage: { ...measurement.coverage, ...coverage }, cpu, memory };
   });
 }
 
@@ -122,20 +107,18 @@ function addAutoscalers(
 function readMetricsSamples(metrics: readonly unknown[], objects: readonly unknown[], date: string): Measurement[] {
   const getNamespace = (object: Data): string | undefined => object.get('metadata', 'namespace').string();
   const byNamespace = groupBy(new Data(objects).items(), getNamespace);
-  const owners = new Map([...byNamespace].map(([namespace, members]) => [namespace, collectOwners(members)]));
+  const owners = new Map(
+    [...byNamespace].map(([namespace, members]) => [namespace, new Map(members.map(toOwnerEntry))]),
+  );
   const samples = metrics.flatMap((item) => {
     const pod = new Data(item);
-    const [namespace = '', name = ''] = ['namespace', 'name'].map((key) => pod.get('metadata', key).string());
+    const [namespace = '', name = ''] = pod.get('metadata').stringsAt('namespace', 'name');
     const workload = findWorkload(name, owners.get(namespace) ?? new Map());
-    return pod
-      .get('containers')
-      .items()
-      .flatMap((entry) => {
-        const container = entry.get('name').string();
-        return workload && container
-          ? [{ namespace, kind: workload.kind, name: workload.name, container, usage: entry.get('usage') }]
-          : [];
-      });
+    const containers = pod.get('containers').items();
+    return containers.flatMap((entry) => {
+      const container = entry.get('name').string();
+      return workload && container ? [{ ...workload, namespace, container, usage: entry.get('usage') }] : [];
+    });
   });
   return [...groupBy(samples, getContainerKey).values()].map((podSamples) => {
     const [{ namespace, kind, name, container }] = podSamples;
@@ -149,19 +132,9 @@ function readMetricsSamples(metrics: readonly unknown[], objects: readonly unkno
   });
 }
 
-function collectOwners(objects: readonly Data[]): Owners {
-  const findController = (object: Data): Owner | null => {
-    const owner = object
-      .get('metadata', 'ownerReferences')
-      .items()
-      .find((reference) => reference.get('controller').isTrue);
-    const [kind, name] = ['kind', 'name'].map((key) => owner?.get(key).string());
-    return kind && name ? { kind, name } : null;
-  };
-  return new Map(
-    objects.map((object) => [
-      `${object.get('kind').string() ?? ''}/${object.get('metadata', 'name').string() ?? ''}`,
-      findController(object),
-    ]),
-  );
+function toOwnerEntry(object: Data): [key: string, controller: Owner | null] {
+  const references = object.get('metadata', 'ownerReferences').items();
+  const [kind, name] = references.find((owner) => owner.get('controller').isTrue)?.stringsAt('kind', 'name') ?? [];
+  const key = `${object.get('kind').string() ?? ''}/${object.get('metadata', 'name').string() ?? ''}`;
+  return [key, kind && name ? { kind, name } : null];
 }

@@ -1,6 +1,6 @@
 // Reads the output of `krr simple --formatter json`, which has recommendations but not the use behind them.
 import { readFile, stat } from 'node:fs/promises';
-import type { ComputeResource } from '../../kubernetes/objects/resource-names';
+import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { listedBriefly } from '../../kubernetes/units';
 import { Data } from '../../render/data';
 import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
@@ -35,54 +35,33 @@ export async function openKrr(file: string): Promise<KrrResult> {
   return { result, date: timestampOf((await stat(file)).mtime), contexts: [...contexts] };
 }
 
-export function readKrr(
-  { result, date, contexts }: KrrResult,
-  context: string,
-  onlyNamespace: string | undefined,
-): UsageReading {
+export function readKrr({ result, date, contexts }: KrrResult, context: string, onlyNamespace?: string): UsageReading {
   if (contexts.length > 1 && !contexts.includes(context))
     throw new ClusterError(`KRR scanned ${listedBriefly(contexts)}. Name one of these contexts.`);
-  const errors = result
-    .get('errors')
-    .items()
-    .map((error) => error.get('name').string() ?? 'an error');
+  const [scans, failures] = [result.get('scans').items(), result.get('errors').items()];
+  const errors = failures.map((error) => error.get('name').string() ?? 'an error');
   // KRR reports the window that it asked for. It mentions the data that it found only if that is under three hours.
   const hours = errors.includes('NotEnoughHistoryAvailable')
     ? 0
     : Number(result.get('strategy', 'settings', 'history_duration').string());
-  const measurements = result
-    .get('scans')
-    .items()
-    .flatMap((scan): Measurement[] => {
-      const object = scan.get('object');
-      const [namespace, kind, name, container, cluster] = ['namespace', 'kind', 'name', 'container', 'cluster'].map(
-        (key) => object.get(key).string(),
-      );
-      if (!namespace || !kind || !name || !container || (onlyNamespace ?? namespace) !== namespace) return [];
-      if (contexts.length > 1 && cluster !== context) return [];
-      const identity = { namespace, kind, name, container, source: 'krr', date } as const;
-      const pods = object.get('pods').items().length;
-      return [
-        {
-          ...identity,
-          hours: hours < DAY_HOURS ? Math.floor(hours) : undefined,
-          runs: isBatch(identity) && pods > 0 ? pods : undefined,
-          cpu: readUse(scan, 'cpu', result),
-          memory: readUse(scan, 'memory', result),
-        },
-      ];
-    });
-  const blank = measurements.filter(({ cpu, memory }) => !cpu && !memory);
-  return {
-    measurements: measurements.filter(({ cpu, memory }) => cpu ?? memory),
-    failures: [],
-    notes: [
-      ...(blank.length > 0
-        ? [`KRR had too little data for ${listedBriefly(blank.map(({ name, container }) => `${name}/${container}`))}.`]
-        : []),
-      ...(errors.length > 0 ? [`KRR reported ${listedBriefly([...new Set(errors)])}.`] : []),
-    ],
-  };
+  const measurements = scans.flatMap((scan): Measurement[] => {
+    const object = scan.get('object');
+    const [namespace, kind, name, container] = object.stringsAt('namespace', 'kind', 'name', 'container');
+    if (!namespace || !kind || !name || !container || (onlyNamespace ?? namespace) !== namespace) return [];
+    if (contexts.length > 1 && object.get('cluster').string() !== context) return [];
+    const identity = { namespace, kind, name, container, source: 'krr', date } as const;
+    const pods = object.get('pods').items().length;
+    const runs = isBatch(identity) && pods > 0 ? pods : undefined;
+    const [cpu, memory] = COMPUTE.map((resource) => readUse(scan, resource, result));
+    return [{ ...identity, hours: hours < DAY_HOURS ? Math.floor(hours) : undefined, runs, cpu, memory }];
+  });
+  const blank = measurements.flatMap(({ name, container, cpu, memory }) =>
+    (cpu ?? memory) ? [] : `${name}/${container}`,
+  );
+  const notes: string[] = [];
+  if (blank.length > 0) notes.push(`KRR had too little data for ${listedBriefly(blank)}.`);
+  if (errors.length > 0) notes.push(`KRR reported ${listedBriefly([...new Set(errors)])}.`);
+  return { measurements: measurements.filter(({ cpu, memory }) => cpu ?? memory), failures: [], notes };
 }
 
 function readUse(scan: Data, resource: ComputeResource, result: Data): Use | undefined {

@@ -7,19 +7,18 @@ import { DAY_HOURS, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../cluster/kubectl';
 import { requireOneCluster } from './clusters';
 import {
-  buildCpuByStepQuery,
+  buildDailyCpuQuery,
   buildLimitsQuery,
-  buildMemoryByStepQuery,
+  buildHourlyMemoryQuery,
   buildObjectsQuery,
   buildSelector,
   buildWholeWindowQuery,
-  OWNER_SERIES,
   SERIES,
   type QueryScope,
 } from './queries';
-import type { ReadingRequest, UsageReading } from './reading';
+import { DAY, HOUR, type ReadingRequest, type UsageReading } from './reading';
 import { StoreError, type PrometheusClient, type Series, type TimeSpan } from './store';
-import { DAY, HOUR, indexFigures, listKilledOrThrottledPods, summarise } from './summarise';
+import { indexFigures, listKilledOrThrottledPods, summarise } from './summarise';
 
 const NAMESPACES_AT_ONCE = 3;
 const QUERIES_PER_NAMESPACE = 4;
@@ -31,6 +30,11 @@ const EXPECTED: readonly (readonly [figure: string, series: string, consequence:
   ['p95', `${SERIES.cpu} with two samples in five minutes`, 'CPU is unknown', true],
   ['memoryByHour', SERIES.memory, 'memory is unknown', true],
   ['throttled', SERIES.throttled, 'throttling is unknown, unless no container has a CPU limit'],
+];
+
+const KILL_SERIES: readonly (readonly [series: string, consequence: string, isMissing: (memory: Use) => boolean])[] = [
+  [SERIES.terminated, 'OOM kills are unknown, and no memory limit is lowered there', (use) => use.kills === undefined],
+  [SERIES.limits, 'the limit of a kill is unknown, if it had one', (use) => Boolean(use.kills) && !use.limit],
 ];
 
 interface NamespaceReading {
@@ -100,8 +104,8 @@ async function addUse(
   const byStep = (step: number): TimeSpan => ({ start: end - scope.seconds + step, end, step });
   const queries: [(part: QueryScope) => string, TimeSpan][] = [
     [buildWholeWindowQuery, { end }],
-    [(part) => buildCpuByStepQuery(part, DAY), byStep(DAY)],
-    [(part) => buildMemoryByStepQuery(part, HOUR), byStep(HOUR)],
+    [buildDailyCpuQuery, byStep(DAY)],
+    [buildHourlyMemoryQuery, byStep(HOUR)],
   ];
   const answers = await Promise.all(
     queries.map(async ([buildQuery, span]) => {
@@ -174,12 +178,7 @@ function combineNamespaceReadings(
   });
   const orphans = readings.flatMap((item) => item.orphans).sort();
   if (orphans.length > 0) {
-    const series = listed(
-      Object.values(OWNER_SERIES)
-        .slice(0, 2)
-        .map(([name]) => name),
-      'or',
-    );
+    const series = `${SERIES.owners} or ${SERIES.replicaSetOwners}`;
     gaps.push(
       `Left out ${plural(orphans.length, 'pod')} that no ${series} leads to a workload: ${listedBriefly(orphans, 2)}.`,
     );
@@ -199,27 +198,13 @@ function describeMissingData(readings: readonly NamespaceReading[]): string[] {
       ? `There is no series ${series} in ${listedBriefly(names)}, so ${consequence} there.`
       : [];
   });
-  const describeGap = (series: string, consequence: string, isAffected: (memory: Use) => boolean): string[] => {
-    const names = measured
-      .flatMap(({ measurements }) => measurements)
-      .flatMap(({ name, container, memory }) => (memory && isAffected(memory) ? `${name}/${container}` : []));
-    return names.length > 0
-      ? [`There is no series ${series} for ${listedBriefly(names.sort())}, so ${consequence}.`]
-      : [];
-  };
-  return [
-    ...absent,
-    ...describeGap(
-      SERIES.terminated,
-      'OOM kills are unknown, and no memory limit is lowered there',
-      ({ kills }) => kills === undefined,
-    ),
-    ...describeGap(
-      SERIES.limits,
-      'the limit of a kill is unknown, if it had one',
-      ({ kills, limit }) => Boolean(kills) && !limit,
-    ),
-  ];
+  const measurements = measured.flatMap((reading) => reading.measurements);
+  const incomplete = KILL_SERIES.flatMap(([series, consequence, isMissing]) => {
+    const affected = measurements.filter(({ memory }) => memory && isMissing(memory));
+    const names = affected.map(({ name, container }) => `${name}/${container}`).sort();
+    return names.length > 0 ? `There is no series ${series} for ${listedBriefly(names)}, so ${consequence}.` : [];
+  });
+  return [...absent, ...incomplete];
 }
 
 function describeMissingSeries({ name }: PrometheusClient, series: readonly string[], days: number): string {

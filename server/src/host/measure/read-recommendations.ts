@@ -1,5 +1,5 @@
 // Reads the recommendations of the cluster's VerticalPodAutoscalers.
-import type { ComputeResource } from '../../kubernetes/objects/resource-names';
+import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { MEBI, MILLI, quantityOf, UNIT } from '../../kubernetes/quantity';
 import { Data } from '../../render/data';
 import { DAY_HOURS, HOUR_MS, type Measurement, type Use } from '../../usage/measurement';
@@ -14,14 +14,11 @@ export function readVpaRecommendations(items: readonly unknown[], date: string):
   return items.flatMap((item) => {
     const autoscaler = new Data(item);
     const namespace = autoscaler.get('metadata', 'namespace').string();
-    const [kind, name] = ['kind', 'name'].map((key) => autoscaler.get('spec', 'targetRef', key).string());
+    const [kind, name] = autoscaler.get('spec', 'targetRef').stringsAt('kind', 'name');
     const recommendations = autoscaler.get('status', 'recommendation', 'containerRecommendations').items();
     return recommendations.flatMap((recommendation): Measurement[] => {
       const container = recommendation.get('containerName').string();
-      const [cpu, memory] = [
-        readUse(recommendation, 'cpu', recommendations.length),
-        readUse(recommendation, 'memory', recommendations.length),
-      ];
+      const [cpu, memory] = COMPUTE.map((resource) => readUse(recommendation, resource, recommendations.length));
       if (!namespace || !kind || !name || !container || !(cpu ?? memory)) return [];
       const hours = findHoursIfUnderADay(autoscaler, recommendation, date);
       return [{ namespace, kind, name, container, source: 'vpa', date, hours, cpu, memory }];
@@ -52,20 +49,18 @@ function readUse(recommendation: Data, resource: ComputeResource, containers: nu
 
 /** Returns the hours of history, if under a day. With d days, the upper bound is at least 1 + 1/d times the target. */
 function findHoursIfUnderADay(autoscaler: Data, recommendation: Data, date: string): number | undefined {
+  const conditions = autoscaler.get('status', 'conditions').items();
   const condition = (type: string): Data | undefined =>
-    autoscaler
-      .get('status', 'conditions')
-      .items()
-      .find((item) => item.get('type').value === type && item.get('status').value === 'True');
+    conditions.find((item) => item.get('type').value === type && item.get('status').value === 'True');
   const since = condition('RecommendationProvided')?.get('lastTransitionTime').string() ?? '';
   const hours = Math.max(0, Math.floor((Date.parse(date) - Date.parse(since)) / HOUR_MS));
   if (condition('LowConfidence')) return hours < DAY_HOURS ? hours : 0;
   const [target = 0n, upper] = ['target', 'upperBound'].map((bound) => readNanos(recommendation, bound, 'cpu'));
   // A recommender may have loaded history from before the VPA was created, which a narrow upper bound reveals.
-  const isCapped = autoscaler
-    .get('spec', 'resourcePolicy', 'containerPolicies')
-    .items()
-    .some((policy) => ['minAllowed', 'maxAllowed'].some((bound) => policy.get(bound, 'cpu').present));
+  const policies = autoscaler.get('spec', 'resourcePolicy', 'containerPolicies').items();
+  const isCapped = policies.some((policy) =>
+    ['minAllowed', 'maxAllowed'].some((key) => policy.get(key, 'cpu').present),
+  );
   const hasDay = !isCapped && upper !== undefined && target < upper && upper < 2n * target;
   return hours < DAY_HOURS && !hasDay ? hours : undefined;
 }

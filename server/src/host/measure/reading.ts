@@ -2,6 +2,7 @@ import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { MEBI, MILLI, UNIT } from '../../kubernetes/quantity';
 import type { Measurement } from '../../usage/measurement';
 
+export const [HOUR, DAY] = [3600, 86_400];
 /** One day more than a week, so that a weekly peak is always seen completely. */
 export const DEFAULT_DAYS = 8;
 /** In cores or bytes. A larger amount is an error of the source, and may not fit in a quantity. */

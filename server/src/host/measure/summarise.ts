@@ -11,11 +11,9 @@ import {
 } from '../../usage/measurement';
 import { findWorkload, getOwnerKey, type Owner, type Owners } from './owners';
 import { OWNER_SERIES } from './queries';
-import { toNanos, type ReadingRequest } from './reading';
+import { DAY, HOUR, toNanos, type ReadingRequest } from './reading';
 import type { Series } from './store';
 
-export const HOUR = 3600;
-export const DAY = DAY_HOURS * HOUR;
 /** The share of the time that a 95th percentile leaves out. */
 const RARE = 0.05;
 

@@ -38,29 +38,20 @@ export function buildEffectivePolicy(inputs: PolicyInputs): EffectivePolicy {
   const rangesUnknown = inputs.rangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
   const quotasUnknown = inputs.quotasUnknown || named.some(({ quotaUnknown }) => quotaUnknown);
   const byName = new Map(
-    named.flatMap((namedPolicy) =>
-      namedPolicy.variants.slice(0, 1).map((first) => [policyNameOf(first), namedPolicy] as const),
-    ),
+    named.flatMap((policy) => (policy.variants[0] ? [[policyNameOf(policy.variants[0]), policy]] : [])),
   );
   const inForce = [...byName.values()];
+  // Each choice has one variant of every LimitRange and quota.
   let choices: PolicyObject[][] = [[]];
-  for (const { variants: rivals } of inForce) {
-    const tried = rivals.slice(0, MAX_ALTERNATIVES);
+  for (const { variants } of inForce) {
+    const tried = variants.slice(0, MAX_ALTERNATIVES);
     choices = choices.flatMap((chosen) => tried.map((object) => [...chosen, object])).slice(0, MAX_ALTERNATIVES + 1);
   }
+  const common = { cluster, version, namespace, injectors, rangesUnknown, quotasUnknown };
   const alternatives = choices.flatMap((chosen) => {
     const quotas = chosen.filter((object) => object.type === 'quota');
     const orders = listPossibleOrders(chosen.filter((object) => object.type === 'limit-range'));
-    return orders.map((limitRanges) => ({
-      limitRanges,
-      quotas,
-      cluster,
-      version,
-      namespace,
-      injectors,
-      rangesUnknown,
-      quotasUnknown,
-    }));
+    return orders.map((limitRanges) => ({ limitRanges, quotas, ...common }));
   });
   return {
     cluster,
@@ -71,7 +62,7 @@ export function buildEffectivePolicy(inputs: PolicyInputs): EffectivePolicy {
     byTerms: new Map(inForce.flatMap(({ byTerms }) => [...byTerms].map(([terms, [quota]]) => [terms, quota] as const))),
     alternativesChargeDifferently:
       alternatives.length > choices.length ||
-      inForce.some(({ variants: rivals, byTerms }) => byTerms.size > 1 || (byTerms.size === 0 && rivals.length > 1)),
+      inForce.some(({ variants, byTerms }) => byTerms.size > 1 || (byTerms.size === 0 && variants.length > 1)),
   };
 }
 

@@ -6,7 +6,7 @@ import { getPlainTargetId, kubernetesVersionOf } from '../bindings';
 import { NO_OBJECTS, type NamespaceGroup } from '../namespace-group';
 import { getNearestIndex, getSelectionKey, NearestIndex } from '../nearest-index';
 import { getGroup, type ObjectIndex } from '../object-index';
-import { isMissingFromSnapshot } from '../snapshot';
+import { partCovering } from '../snapshot';
 import type { Target, TargetBinding, TargetObject } from '../target-object';
 import { resolveCluster } from './cluster-resolver';
 import { buildEffectivePolicy, type EffectivePolicy } from './effective-policy';
@@ -103,9 +103,7 @@ export class PolicyResolver {
 /** Picks the nearest definition of each LimitRange and quota, adds those of the snapshot, and builds the policy. */
 function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace }: TargetObject): ResolvedPolicy {
   const { context, folder } = binding;
-  const position = sources.snapshots.findIndex(
-    ({ snapshot }) => context !== undefined && snapshot?.context === context,
-  );
+  const position = sources.snapshots.findIndex(({ snapshot }) => snapshot && snapshot.context === context);
   const snapshot = sources.snapshots[position];
   const plain = getNearestIndex(memo, sources.plain, context);
   const written = sources.inTarget.length > 0 ? sources.inTarget : plain.nearestTo(folder);
@@ -122,8 +120,12 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
     [plain, getNearestIndex(memo, sources.unplacedRanges)].some((index) =>
       index.inOrAbove(folder).some(({ object }) => object.type === 'limit-range'),
     );
-  const rangesUnknown = mayMissRange || isMissingFromSnapshot(snapshot?.snapshot, namespace, 'LimitRange');
-  const quotasUnknown = isMissingFromSnapshot(snapshot?.snapshot, namespace, 'ResourceQuota');
+  const wasNotImported = (kind: string): boolean =>
+    snapshot?.snapshot !== undefined && !partCovering(snapshot.snapshot.parts, { kind, namespace });
+  const [rangesUnknown, quotasUnknown] = [
+    mayMissRange || wasNotImported('LimitRange'),
+    wasNotImported('ResourceQuota'),
+  ];
 
   const getKey = (definitions: Definitions): string => getSelectionKey(memo, definitions);
   const named = chosen.map((definitions) =>
@@ -138,32 +140,17 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
   const managedMetadata = namespace === binding.defaultNamespace ? binding.managedMetadata : undefined;
   const namespacesKey = [...namespaces.map(({ binding }) => binding.source), managedMetadata && binding.source].join();
   const key = [context, version, rangesUnknown, cluster.key, namespacesKey, ...chosen.map(getKey)].join('\0');
-  const inputs = {
-    named,
-    cluster,
-    snapshot,
-    version,
-    namespace,
-    namespaces,
-    managedMetadata,
-    injectors,
-    rangesUnknown,
-    quotasUnknown,
-  };
+  const settings = { cluster, version, injectors, rangesUnknown, quotasUnknown };
+  const inputs = { ...settings, named, snapshot, namespace, namespaces, managedMetadata };
   return { key, policy: memo.get(memo.slot(sources.slot, key), buildEffectivePolicy, inputs) };
 }
 
 /** Returns the definitions that may be in force, for each name. The files override a snapshot's policy of that name. */
-function chooseDefinitions(
-  memo: Memo,
-  binding: TargetBinding,
-  written: Definitions,
-  imported: Definitions,
-): Definitions[] {
+function chooseDefinitions(memo: Memo, at: TargetBinding, written: Definitions, imported: Definitions): Definitions[] {
   const writtenByName = memo.get(written, indexByName, { definitions: written });
   const importedByName = memo.get(imported, indexByName, { definitions: imported });
   return [
-    ...[...writtenByName.values()].map((index) => findClosestDefinitions(index, binding)),
+    ...[...writtenByName.values()].map((index) => findClosestDefinitions(index, at)),
     ...[...importedByName].filter(([name]) => !writtenByName.has(name)).map(([, { all }]) => all),
   ];
 }
@@ -189,12 +176,9 @@ export function differOnlyInAmounts(before: PolicySources, after: PolicySources)
       left.identity === right.identity &&
       getQuotaTerms(left.object) === getQuotaTerms(right.object) &&
       isInForce(left) === isInForce(right));
-  const areAlike = (list: 'inTarget' | 'plain'): boolean =>
-    before[list].length === after[list].length &&
-    before[list].every((definition, index) => isAlike(definition, after[list][index]));
-  return (
-    areSameInputs(before, { ...after, inTarget: before.inTarget, plain: before.plain }) &&
-    areAlike('inTarget') &&
-    areAlike('plain')
-  );
+  const { inTarget, plain } = before;
+  const areAlike = (left: Definitions, right: Definitions): boolean =>
+    left.length === right.length && left.every((definition, index) => isAlike(definition, right[index]));
+  const isRestSame = areSameInputs(before, { ...after, inTarget, plain });
+  return isRestSame && areAlike(inTarget, after.inTarget) && areAlike(plain, after.plain);
 }
