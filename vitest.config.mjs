@@ -4,6 +4,7 @@ import { precompileServer, YAML } from './test/support/precompile.mjs';
 // These suites are slow or need programs beyond Node, so each has an npm script of its own. A test file is in a suite if
 // it is called *.SUITE.test.ts or lies in test/SUITE. Every other test file is in the core suite.
 const SUITES = [
+  'e2e',
   'limits',
   'cluster',
   'runtimes',

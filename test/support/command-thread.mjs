@@ -55,8 +55,8 @@ process.running = runAsProcess(() => runCommandLine(process.args));`;
     platform: 'node',
     write: false,
   });
-  const evaluate = compileFunction(outputFiles[0].text, ['process', 'require']);
-  return (ownProcess) => evaluate(ownProcess, createRequire(import.meta.url));
+  const evaluate = compileFunction(outputFiles[0].text, ['process', 'require', '__filename']);
+  return (ownProcess) => evaluate(ownProcess, createRequire(import.meta.url), resolve(root, 'dist/cli.js'));
 }
 
 async function runCommand(startCommand, { args, env, input }) {

@@ -8,7 +8,12 @@ import { requireProgram } from './programs.mjs';
 
 /** Ignores the developer's git settings, which could sign a commit or redirect a request. */
 export const PLAIN_GIT = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
-const SETTINGS = ['user.name=test', 'user.email=test@example.invalid', 'protocol.file.allow=always'];
+const SETTINGS = [
+  'user.name=test',
+  'user.email=test@example.invalid',
+  'protocol.file.allow=always',
+  'maintenance.auto=false',
+];
 
 export function git(cwd, ...args) {
   const options = { cwd, encoding: 'utf8', stdio: 'pipe', env: { ...process.env, ...PLAIN_GIT } };
@@ -26,18 +31,23 @@ export function edit(root, files) {
   return writeAll(root, Object.fromEntries(entries.filter(([, text]) => text !== undefined)));
 }
 
-export function commit(root, files = {}) {
+function commitAll(root, files) {
   git(edit(root, files), 'add', '--all');
   git(root, 'commit', '--quiet', '--allow-empty', '--message', 'Change');
+}
+
+/** Commits these changes and all others in the work tree, and returns the commit's id. */
+export function commit(root, files = {}) {
+  commitAll(root, files);
   return git(root, 'rev-parse', 'HEAD');
 }
 
 /** Creates a repository with one commit on the branch main. */
 export function repositoryWith(files, remote?) {
   const root = folderWith();
-  git(root, 'init', '--quiet', '--initial-branch=main');
+  git(root, 'init', '--quiet', '--initial-branch=main', '--template=');
   if (remote) git(root, 'remote', 'add', 'origin', remote);
-  commit(root, files);
+  commitAll(root, files);
   return root;
 }
 

@@ -43,7 +43,8 @@ async function compile(entryPoints) {
     sourcemap: true,
     alias: { yaml: YAML },
     external: [YAML],
-    // The bundled CommonJS libraries need `require` for Node's own modules.
+    // The bundled CommonJS libraries need `__filename`, and `require` for Node's own modules.
+    define: { __filename: 'import.meta.url' },
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
     },
