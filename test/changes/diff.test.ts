@@ -1,4 +1,4 @@
-// What `diff` says of plain files. Git's part is in git-history.test.ts, and renders are in diff.render.test.ts.
+// What `diff` says of plain files. Git's part is in git-history.e2e.test.ts, and renders are in diff.render.test.ts.
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
