@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 import { precompileServer, YAML } from './test/support/precompile.mjs';
 
 // These suites are slow or need programs beyond Node, so each has an npm script of its own. A test file is in a suite if
@@ -17,12 +18,21 @@ const SUITES = [
   'windows',
 ];
 const globSuite = (name) => [`test/**/*.${name}.test.ts`, `test/${name}/*.test.ts`];
-const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 20 } } };
+const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 20 } } };
+
+/** The property tests take longest, so they start first and no core idles at the end. */
+class PropertiesFirst extends BaseSequencer {
+  async sort(files) {
+    const isProperty = ({ moduleId }) => Number(moduleId.includes('/test/properties/'));
+    return (await super.sort(files)).sort((left, right) => isProperty(right) - isProperty(left));
+  }
+}
 
 export default defineConfig({
   test: {
     // The default leaves one core to a main process that has next to nothing to do.
     maxWorkers: '100%',
+    sequence: { sequencer: PropertiesFirst },
     globalSetup: 'test/support/own-cache.mjs',
     projects: [
       {
@@ -41,7 +51,7 @@ export default defineConfig({
             COMMAND_IN_THREAD: process.env.COMMAND_IN_THREAD ?? '1',
           },
           alias: { yaml: YAML },
-          ...patience,
+          ...TIMEOUTS,
         },
       },
       {
@@ -50,11 +60,11 @@ export default defineConfig({
           include: ['server/src/{analysis,config,deploy,features,render}/**/*.test.ts'],
           isolate: false,
           env: { FIXTURE_ROOT: 'c:/repo' },
-          ...patience,
+          ...TIMEOUTS,
         },
       },
       ...SUITES.map((name) => ({
-        test: { name, include: globSuite(name), ...patience, testTimeout: 600_000 },
+        test: { name, include: globSuite(name), ...TIMEOUTS, testTimeout: 600_000 },
       })),
     ],
   },
