@@ -3,6 +3,7 @@
 import { EventEmitter, once } from 'node:events';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import process from 'node:process';
 import { Readable, Writable } from 'node:stream';
 import { compileFunction } from 'node:vm';
 import { isMainThread, MessageChannel, parentPort, receiveMessageOnPort, Worker } from 'node:worker_threads';
@@ -42,7 +43,7 @@ export async function runInThread(cwd, command) {
   return finish(result);
 }
 
-/** Returns a function that evaluates the bundled command with the given `process`, and starts it. */
+/** Returns a function that evaluates the bundled command and starts it. */
 function compileCommand(root) {
   const contents = `import { runCommandLine } from './command-line';
 import { runAsProcess } from './process';
@@ -55,8 +56,8 @@ process.running = runAsProcess(() => runCommandLine(process.args));`;
     platform: 'node',
     write: false,
   });
-  const evaluate = compileFunction(outputFiles[0].text, ['process', 'require', '__filename']);
-  return (ownProcess) => evaluate(ownProcess, createRequire(import.meta.url), resolve(root, 'dist/cli.js'));
+  const evaluate = compileFunction(outputFiles[0].text, ['require', '__filename']);
+  return () => evaluate(createRequire(import.meta.url), resolve(root, 'dist/cli.js'));
 }
 
 async function runCommand(startCommand, { args, env, input }) {
@@ -73,8 +74,10 @@ async function runCommand(startCommand, { args, env, input }) {
     exitCode: undefined,
     on: events.on.bind(events),
   };
+  // The command and its libraries find this as the global `process`.
   const ownProcess = Object.create(process, Object.getOwnPropertyDescriptors(overrides));
-  startCommand(ownProcess);
+  globalThis.process = ownProcess;
+  startCommand();
   await ownProcess.running;
   events.emit('exit');
   return { status: ownProcess.exitCode, ...output };
