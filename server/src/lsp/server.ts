@@ -9,7 +9,7 @@ import {
   type InitializeParams,
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
-import type { OpenBuffer } from '../analysis/content';
+import type { OpenBuffer } from '../analysis/inputs';
 import { ACTION_KINDS } from '../features/actions';
 import { isStructural } from '../host/files/workspace-files';
 import { isTemplateOrCode } from '../manifest/sizes/formats';

@@ -10,7 +10,7 @@ import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { AnalysisContext } from '../context';
 import { isMeasured } from '../measured-use';
-import { rendersLeadingTo } from '../rendering/wanted';
+import { rendersLeadingTo } from '../rendering/planned-renders';
 import type { Diagnostic } from '../results';
 import { annotationsSilencing } from '../suppressions/directives';
 import { Suppressions } from '../suppressions/suppressions';

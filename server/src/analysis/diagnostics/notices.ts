@@ -23,7 +23,7 @@ import { describeNameMismatch } from '../measured-coverage';
 import { usageFilesIn } from '../measured-use';
 import { renderNotices } from '../rendering/gap-notices';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
-import { prospectsOf } from '../rendering/prospects';
+import { prospectsOf } from '../rendering/order';
 import type { RenderNotice } from '../results';
 import { pathsIn, type WorkspaceFile } from '../workspace/workspace';
 

@@ -19,8 +19,8 @@ import type { AnalysisContext } from '../context';
 import { measuredOf } from '../measured-use';
 import { isNamedBy, isNamedByOtherTool, isNamedByUnparsedFile, isUpstreamOf } from '../rendering/named-files';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { isPlanPending } from '../rendering/planned-renders';
 import { tracingOf } from '../rendering/tracing';
-import { isPlanPending } from '../rendering/whole-plan';
 import { manifestOf, manifestsOf, objectsOf, type Render } from '../workspace/workspace';
 import { getPlaceKey, listLinkedCopies, listSizeFields } from './reached-fields';
 

@@ -7,7 +7,7 @@ import type { Edit, EditPolicy } from '../../rules/fix';
 import type { Target } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
-import { isPlanPending } from '../rendering/whole-plan';
+import { isPlanPending } from '../rendering/planned-renders';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 import { createSafetyCheck, hasUncountedUser } from './measured-values';
 import { getRuleFixes } from './proposals';

@@ -15,8 +15,8 @@ import { suppliesSizes } from './feeds';
 import { basisOf, jobFor } from './jobs';
 import { awaitsDeployers, groupByUrgency, listRendersInEnvironments } from './order';
 import { listVisibleRenders } from './pending-sizes';
+import { rendersLeadingTo } from './planned-renders';
 import { usageOf } from './tracing';
-import { rendersLeadingTo } from './wanted';
 
 /** While more jobs than this are due, it is too early to look for the findings that need a marked run. */
 const FEW_JOBS = 12;

@@ -18,7 +18,7 @@ import { activeRendersOf } from '../workspace/workspace';
 import { addressLookupIn } from './file-view';
 import { isNamedBy } from './named-files';
 import { uncountedIn, type Uncounted } from './not-counted';
-import { rendersLeadingTo } from './wanted';
+import { rendersLeadingTo } from './planned-renders';
 
 /** What a gap is about: a render or a deployer, or a document of an unknown kind. Results are plain data, and leave this out. */
 export interface GapSubject {

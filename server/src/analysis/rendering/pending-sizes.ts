@@ -14,8 +14,8 @@ import type { Location } from '../results';
 import { suppliesSizes } from './feeds';
 import { addressLookupIn } from './file-view';
 import { awaitsDeployers, listPlanChangers, listPolicyRenders } from './order';
+import { awaitsFirstRender } from './planned-renders';
 import { tracerOf } from './tracing';
-import { awaitsFirstRender } from './whole-plan';
 
 /** About this many renders can run side by side. A larger batch would delay the first hints. */
 const BATCH_SIZE = 4;

@@ -12,8 +12,8 @@ import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
 import { addressesOf, type RunView } from '../../render/renderer';
 import type { Trace, Tracer } from '../../render/trace';
-import { readable } from '../content';
 import type { AnalysisContext } from '../context';
+import { readable } from '../inputs';
 import { sourceAround, type Render } from '../workspace/workspace';
 import { fileViewOf } from './file-view';
 

@@ -3,7 +3,7 @@ import { compareText, groupBy } from '../../base/collections';
 import type { Target, TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { isComplete, uncountedIn, type Uncounted } from '../rendering/not-counted';
-import { prospectsOf } from '../rendering/prospects';
+import { prospectsOf } from '../rendering/order';
 import type { EnvironmentTotals, NamespaceTotals, ReportTarget } from '../report-model';
 import type { Summed } from './admit-together';
 import { sumOf } from './sums';

@@ -10,8 +10,7 @@ import type { RenderResult } from '../../render/job';
 import { homeOf, type Renderable } from '../../render/renderer';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { isUsageFile } from '../../usage/usage-file';
-import { readable, type Content } from '../content';
-import type { Inputs } from '../inputs';
+import { readable, type Content, type Inputs } from '../inputs';
 import type { ProjectIndex } from './project-index';
 import { sourceAround, type Workspace, type WorkspaceFile } from './workspace';
 

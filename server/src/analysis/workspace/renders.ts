@@ -7,7 +7,7 @@ import { homeOf, settingsTextOf } from '../../render/renderer';
 import type { TreeNode } from '../../syntax/tree';
 import { bindingsOfRender } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
-import { readable } from '../content';
+import { readable } from '../inputs';
 import type { Reader } from './reader';
 import type { Workspace } from './workspace';
 

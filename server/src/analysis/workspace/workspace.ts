@@ -15,8 +15,7 @@ import type { FolderNamespaces } from '../../targets/folder-namespaces';
 import { EMPTY_INDEX, type ObjectIndex } from '../../targets/object-index';
 import type { TargetObject } from '../../targets/target-object';
 import type { Unreadable, UsageFile } from '../../usage/usage-file';
-import type { Content } from '../content';
-import { NO_INPUTS, type Inputs } from '../inputs';
+import { NO_INPUTS, type Content, type Inputs } from '../inputs';
 import { locatorOf, ProjectIndex } from './project-index';
 
 export interface WorkspaceFile extends BoundSource {

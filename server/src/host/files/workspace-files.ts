@@ -1,5 +1,5 @@
 // Which files belong to a workspace, and how much of each the engine is given.
-import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../../analysis/content';
+import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../../analysis/inputs';
 import { findAncestor } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';

@@ -1,6 +1,5 @@
-import type { Content } from '../../analysis/content';
 import type { Engine } from '../../analysis/engine';
-import { VERBATIM } from '../../analysis/inputs';
+import { VERBATIM, type Content } from '../../analysis/inputs';
 import { groupBy } from '../../base/collections';
 import { hashOf } from '../../base/persistent-map';
 import type { Task } from '../../base/task';

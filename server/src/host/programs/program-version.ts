@@ -33,7 +33,10 @@ export interface ProgramUse {
 }
 
 /** Returns a text that changes when any of the programs does, or undefined if one is missing or fails. */
-export async function versionsOf(choices: ProgramUse['choices'], options: RunOptions): Promise<string | undefined> {
+export async function versionsOf(
+  choices: readonly (readonly string[])[],
+  options: RunOptions,
+): Promise<string | undefined> {
   const versions = await Promise.all(choices.map((programs) => readVersion(programs, options)));
   return versions.includes(undefined) ? undefined : versions.join('\n');
 }

@@ -1,4 +1,4 @@
-import { MAX_FILE_MEGABYTES } from '../../analysis/content';
+import { MAX_FILE_MEGABYTES } from '../../analysis/inputs';
 import { ancestorsOf, folderOf, getRoot, toEnginePathsInText } from '../../base/paths';
 import { mayHoldDeployer } from '../../deploy/declared';
 import { filterOutput } from '../../deploy/output-filter';
