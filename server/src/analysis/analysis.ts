@@ -71,7 +71,7 @@ import { activeRendersOf, pathsBelow, pathsIn, rawTextOf, type Workspace } from 
 
 export type { Environment, RenderedFeed };
 
-/** The answers for one version of the workspace. It never changes, whatever is asked of it or applied to the engine. */
+/** Answers questions about one version of the workspace. An analysis never changes, even when the engine does. */
 export class Analysis {
   constructor(private readonly context: AnalysisContext) {}
 
@@ -82,12 +82,12 @@ export class Analysis {
 
   // Files
 
-  /** Of every file on disk or open, in order. */
+  /** Returns the sorted paths of all files that are on disk or open. */
   paths(): string[] {
     return pathsIn(this.workspace.inputs);
   }
 
-  /** Of the files on disk in a folder, at any depth. */
+  /** Returns the paths of the files on disk in a folder, at any depth. */
   pathsIn(folder: string): string[] {
     return pathsBelow(this.workspace.inputs.disk, folder);
   }
@@ -96,12 +96,12 @@ export class Analysis {
     return this.workspace.files.get(path)?.source;
   }
 
-  /** The text as the host gave it, before line ends were made regular. */
+  /** Returns a file's text as the host gave it, before line ends were normalised. */
   rawTextOf(path: string): string | undefined {
     return rawTextOf(this.workspace, path);
   }
 
-  /** Why a file was not read, as a phrase such as "is larger than 64 MB". */
+  /** Says why a file was not read, as a phrase such as "is larger than 64 MB". */
   refusalOf(path: string): string | undefined {
     return this.workspace.files.get(path)?.refusal;
   }
@@ -136,40 +136,45 @@ export class Analysis {
 
   // Findings and fixes
 
-  /** With `isShown`, a link is spared the diagnostics that are already shown under another path of its file. */
+  /**
+   * Returns a file's diagnostics. A link omits those that appear under another path of the file for which `isShown`
+   * holds.
+   */
   *diagnostics(path: string, isShown: (path: string) => boolean = () => false): Task<readonly Diagnostic[]> {
-    const own = yield* diagnose(this.context, path);
-    const others = own.length > 0 ? earlierNamesOf(this.context, path, isShown) : [];
-    if (others.length === 0) return own;
-    const told = new Set((yield* flatMapTask(others, (other) => diagnose(this.context, other))).map(substanceOf));
-    return own.filter((one) => !told.has(substanceOf(one)));
+    const diagnostics = yield* diagnose(this.context, path);
+    const aliases = diagnostics.length > 0 ? earlierNamesOf(this.context, path, isShown) : [];
+    if (aliases.length === 0) return diagnostics;
+    const alreadyShown = new Set(
+      (yield* flatMapTask(aliases, (alias) => diagnose(this.context, alias))).map(substanceOf),
+    );
+    return diagnostics.filter((diagnosed) => !alreadyShown.has(substanceOf(diagnosed)));
   }
 
   *fixesFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
-    const own = yield* this.diagnosed(diagnostic);
-    return own ? (yield* verifiedFixesFor(this.context, own)).map((fix) => this.asSaved(fix)) : [];
+    const fixable = yield* this.findFixable(diagnostic);
+    return fixable ? (yield* verifiedFixesFor(this.context, fixable)).map((fix) => this.matchLineEnds(fix)) : [];
   }
 
   *suppressionsFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
-    const own = yield* this.diagnosed(diagnostic);
-    return own ? suppressionsFor(this.workspace, own).map((fix) => this.asSaved(fix)) : [];
+    const fixable = yield* this.findFixable(diagnostic);
+    return fixable ? suppressionsFor(this.workspace, fixable).map((fix) => this.matchLineEnds(fix)) : [];
   }
 
-  /** A refactoring that is asked for at `home`, which must raise no error. */
+  /** Turns a refactoring that was requested at `home` into text edits, unless it would cause an error. */
   *tryRefactoring(refactoring: Fix, home: Origin): Task<TriedFix> {
-    const tried = yield* triedRefactoring(this.context, refactoring, home);
-    return 'obstacle' in tried ? tried : this.asSaved(tried);
+    const validated = yield* triedRefactoring(this.context, refactoring, home);
+    return 'obstacle' in validated ? validated : this.matchLineEnds(validated);
   }
 
-  /** Makes the fixes of some rules in a file, even where those are off or suppressed. */
+  /** Applies the fixes of some rules in a file, even where those rules are off or suppressed. */
   supply(path: string, rules: readonly string[]): Task<Supplied> {
     return supply(this.context, path, rules);
   }
 
-  /** Undefined where the container is sized as advised, or nothing is advised. */
+  /** Resizes a container as recommended. Returns undefined if there is no recommendation, or it is already followed. */
   *rightSizeContainer(subject: Subject, container: string, home: Origin): Task<TriedFix | undefined> {
-    const tried = yield* rightSizeContainer(this.context, subject, container, home);
-    return !tried || 'obstacle' in tried ? tried : this.asSaved(tried);
+    const validated = yield* rightSizeContainer(this.context, subject, container, home);
+    return !validated || 'obstacle' in validated ? validated : this.matchLineEnds(validated);
   }
 
   rightSize(subjects: readonly Subject[]): Task<RightSized> {
@@ -182,27 +187,27 @@ export class Analysis {
 
   // Descriptions
 
-  /** What becomes of an object that is written in a file, in every target that it goes to. */
+  /** Returns the predictions for an object in a file, one for each target that it is deployed to. */
   viewsOf(object: KubernetesObject, podSet?: PodSet): readonly Subject[] {
     return viewsOf(this.context, object, podSet);
   }
 
-  /** The workloads that the sizes in a values file, a patch or a deployer reach. */
+  /** Returns the rendered fields that the sizes in a values file, a patch or a deployer reach. */
   feedsIn(manifest: Manifest): Task<RenderedFeed[]> {
     return feedsIn(this.context, manifest);
   }
 
-  /** Returns the paths of the sizes in a document that reach a render which is not ready. Totals for these are incomplete. */
+  /** Returns the paths of the sizes in a document whose totals are incomplete, because a render is not ready. */
   *listPendingSizes(manifest: Manifest): Task<FieldPath[]> {
     return (yield* listPendingSizes(this.context, manifest)).map(({ path }) => path);
   }
 
-  /** Whether what is known of a file comes from a render of an earlier text. */
+  /** Whether the answers for a file come from a render of an earlier text. */
   isOutdated(path: string): boolean {
     return activeRendersOf(this.workspace, path).some(({ isStale }) => isStale);
   }
 
-  /** What all the pods of a workload ask for. */
+  /** Adds up the resources of all the pods of a workload. */
   sumOf({ prediction }: Subject): Sum {
     return sumOfOne(prediction);
   }
@@ -215,7 +220,7 @@ export class Analysis {
     return measuredOf(this.context, subject);
   }
 
-  /** A warning, if no name in a context's usage file matches a workload of that context. */
+  /** Returns a warning if no name in a context's usage file matches a workload of that context. */
   describeNameMismatch(root: string, context: string): string | undefined {
     return describeNameMismatch(this.context, root, context);
   }
@@ -236,17 +241,17 @@ export class Analysis {
     return this.context.capacity.quotaTotalsOf(subject);
   }
 
-  /** The uses of a quota in a file: as each target renders it, or else as it is written. */
+  /** Returns the uses of a quota in a file: as each target renders the quota, or else as it is written. */
   usesOf(quota: ResourceQuota): Task<QuotaUse[]> {
     return flatMapTask(this.viewsOf(quota), ({ targetObject }) => usesWorthShowing(this.context, targetObject));
   }
 
-  /** Where a field is written, by way of its source if it was rendered. */
+  /** Returns where a field is written. A rendered field is traced to its source. */
   locationOf(place: Place): Location | undefined {
     return locationOf(this.context, place);
   }
 
-  /** Where a field has its value from. Undefined where that is not sure. */
+  /** Returns the place that sets a field's value, or undefined if that is not certain. */
   setterOf(origin: Origin): Location | undefined {
     const found = sourceLocationOf(this.context, { origin });
     const isWritten = found?.exact && nodeAt(found.manifest.root, found.origin.path);
@@ -261,7 +266,7 @@ export class Analysis {
     return buildReport(this.context, paths, options);
   }
 
-  /** The report on every file. It is built once, so that moving between its pages in the editor costs nothing. */
+  /** Returns the report on every file. The report is built once, so that moving between its pages costs nothing. */
   workspaceReport(): Task<ReportModel> {
     return this.context.onceInSteps(buildWorkspaceReport, undefined);
   }
@@ -272,27 +277,27 @@ export class Analysis {
 
   // Changes
 
-  /** The findings in some files that a baseline has not, or has less of, and those that only it has. */
-  *findingsSince(baseline: Analysis, paths: readonly string[]): Task<PlacedFindingChange[]> {
+  /** Returns the findings in some files that are new, worse or gone since a baseline. */
+  *compareFindings(baseline: Analysis, paths: readonly string[]): Task<PlacedFindingChange[]> {
     const shown = new Set(paths);
-    const diagnosticsIn = (side: Analysis): Task<Diagnostic[]> =>
+    const listDiagnostics = (side: Analysis): Task<Diagnostic[]> =>
       flatMapTask(paths, function* (path) {
         yield;
-        return yield* side.diagnostics(path, (other) => shown.has(other));
+        return yield* side.diagnostics(path, (candidate) => shown.has(candidate));
       });
     // The baseline comes second, since it reuses what is worked out here.
-    const after = yield* diagnosticsIn(this);
-    return compareFindings(this.counterpartsIn(baseline), { before: yield* diagnosticsIn(baseline), after });
+    const after = yield* listDiagnostics(this);
+    return compareFindings(this.pairObjectsWith(baseline), { before: yield* listDiagnostics(baseline), after });
   }
 
   *changesSince(baseline: Analysis, options: ChangeOptions): Task<ChangeModel> {
-    const findings = yield* this.findingsSince(baseline, options.paths);
-    return yield* compare(this.counterpartsIn(baseline), findings, options);
+    const findings = yield* this.compareFindings(baseline, options.paths);
+    return yield* compare(this.pairObjectsWith(baseline), findings, options);
   }
 
-  /** By how much some workloads have grown. Undefined where none differs from its baseline, as far as is known. */
+  /** Returns how much some workloads have grown since a baseline, or undefined if none is known to differ. */
   growthSince(baseline: Analysis, subjects: readonly Subject[]): (Growth & { readonly isNew: boolean }) | undefined {
-    const changes = subjects.flatMap((subject) => sizesOf(this.counterpartsIn(baseline), subject) ?? []);
+    const changes = subjects.flatMap((subject) => sizesOf(this.pairObjectsWith(baseline), subject) ?? []);
     const isNew = changes.length === subjects.length && changes.every(({ before }) => !before);
     return changes.length > 0 ? { ...growthOf(changes), isNew } : undefined;
   }
@@ -304,7 +309,7 @@ export class Analysis {
     return listDueJobs(this.context, scope, options);
   }
 
-  /** The renders that lead to a file: the id, the kustomization or Chart.yaml, and the files that it names. */
+  /** Returns the renders that read a file, and the renders of the deployers that the file holds or configures. */
   rendersOf(path: string): readonly Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
     return rendersLeadingTo(this.context, path);
   }
@@ -325,7 +330,7 @@ export class Analysis {
     return renderNotices(this.context);
   }
 
-  /** Why an object, or some of it, is in no total. */
+  /** Returns the reason why an object, or a part of it, is left out of the totals. */
   gapOf(object: KubernetesObject): Gap | undefined {
     return gapOfKind(object);
   }
@@ -334,7 +339,7 @@ export class Analysis {
     return [...notCountedFor(this.context, paths).keys()];
   }
 
-  /** The sizes in a file that nothing deploys. There are none until the file is indexed and the whole plan is known. */
+  /** Locates the sizes in a file that nothing deploys. There are none until the whole plan is known. */
   locateUnclaimedSizes(path: string): Location[] {
     const { disk, digests } = this.workspace.inputs;
     const isKnown = (disk.get(path) ?? digests.get(path)) !== undefined && !isPlanPending(this.context);
@@ -346,13 +351,15 @@ export class Analysis {
     return isComplete(this.context, target, object);
   }
 
-  /** What Argo CD, Flux and guesses lead to, and the host must therefore read. It is the same list until that changes. */
+  /**
+   * Returns the files that the host must read for the plan's deployments. The list is the same object until it changes.
+   */
   inputsOfDeployments(): readonly RenderInputs[] {
     const { plan } = this.workspace.layout;
     return this.context.services.memo.get(plan, inputsOfPlan, plan);
   }
 
-  /** Every remote that is taken from the cache, whether or not it is fetched. */
+  /** Returns every remote that is taken from the cache, whether or not it has been fetched. */
   listRemotesInUse(): Remote[] {
     return listRemotesInUse(this.workspace.layout.plan);
   }
@@ -362,12 +369,12 @@ export class Analysis {
     return isFetchedPath(this.workspace.inputs.cache, path);
   }
 
-  /** The kustomizations and the Chart.yaml files. */
+  /** Returns the files that define something to render, such as kustomization.yaml and Chart.yaml. */
   entryFiles(): string[] {
     return this.workspace.summaries.keys().filter(rendererOfEntry);
   }
 
-  /** What a kustomization or a chart names, and the host must therefore read. */
+  /** Returns the files that an entry file names, which the host must read. */
   inputsNamedBy(path: string): RenderInputs | undefined {
     return this.workspace.layout.namedBy(path);
   }
@@ -376,18 +383,20 @@ export class Analysis {
     return this.context.workspace;
   }
 
-  private counterpartsIn(baseline: Analysis): Counterparts {
+  private pairObjectsWith(baseline: Analysis): Counterparts {
     return this.context.once(counterpartsBetween, baseline.context);
   }
 
-  private asSaved(fix: VerifiedFix): VerifiedFix {
+  private matchLineEnds(fix: VerifiedFix): VerifiedFix {
     return {
       ...fix,
-      splices: new Map([...fix.splices].map(([path, list]) => [path, inLineEndsOf(this.rawTextOf(path) ?? '', list)])),
+      splices: new Map(
+        [...fix.splices].map(([path, splices]) => [path, inLineEndsOf(this.rawTextOf(path) ?? '', splices)]),
+      ),
     };
   }
 
-  private *diagnosed(diagnostic: Diagnostic): Task<FixableDiagnostic | undefined> {
-    return (yield* diagnose(this.context, diagnostic.file)).find((one) => one === diagnostic);
+  private *findFixable(diagnostic: Diagnostic): Task<FixableDiagnostic | undefined> {
+    return (yield* diagnose(this.context, diagnostic.file)).find((diagnosed) => diagnosed === diagnostic);
   }
 }

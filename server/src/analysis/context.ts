@@ -5,14 +5,14 @@ import { Capacity } from '../capacity/capacity';
 import type { Rule } from '../rules/rule';
 import type { Workspace } from './workspace/workspace';
 
-/** What outlasts any one version of the workspace. */
+/** The objects that all versions of the workspace share. */
 export interface Services {
   readonly rules: readonly Rule[];
   readonly memo: Memo;
   readonly onFailure: OnFailure;
 }
 
-/** One version of the workspace, with the means to answer questions about it. */
+/** One version of the workspace, with the services and the cached answers that belong to it. */
 export class AnalysisContext {
   readonly capacity: Capacity;
   private readonly answers = new Map<unknown, Map<unknown, unknown>>();
@@ -24,22 +24,24 @@ export class AnalysisContext {
     this.capacity = new Capacity(workspace.objects, services.memo);
   }
 
-  /** Answers a question once for this version, however many ask. */
+  /** Returns `answer(this, key)`, which is computed only once for this version of the workspace. */
   once<K, V>(answer: (context: AnalysisContext, key: K) => V, key: K): V {
-    return this.remembered(answer, key, () => answer(this, key));
+    return this.remember(answer, key, () => answer(this, key));
   }
 
-  /** The same, for an answer that may pause. */
+  /** Like `once`, for an answer that is computed by a task. */
   onceInSteps<K, V>(answer: (context: AnalysisContext, key: K) => Task<V>, key: K): Task<V> {
-    return this.remembered(answer, key, () => new SharedTask(answer(this, key))).result();
+    return this.remember(answer, key, () => new SharedTask(answer(this, key))).result();
   }
 
-  /** The same workspace, for trying things out. What is worked out from here on is kept in a fork of the memo. */
+  /**
+   * Returns a context for validating fixes. New results go to a fork of the memo, and leave the live ones untouched.
+   */
   fork(): AnalysisContext {
     return new AnalysisContext(this.workspace, { ...this.services, memo: this.services.memo.fork() });
   }
 
-  private remembered<V>(question: unknown, key: unknown, answer: () => V): V {
+  private remember<V>(question: unknown, key: unknown, answer: () => V): V {
     const byKey = getOrCreate(this.answers, question, () => new Map<unknown, unknown>());
     return getOrCreate(byKey, key, answer) as V;
   }

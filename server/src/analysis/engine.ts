@@ -5,14 +5,13 @@ import { RULES } from '../rules/registry';
 import type { Rule } from '../rules/rule';
 import { Analysis } from './analysis';
 import { AnalysisContext, type Services } from './context';
-import { isUnsaved, NO_INPUTS, withChange, type Change } from './inputs';
+import { applyChange, isUnsaved, NO_INPUTS, type InputChange } from './inputs';
 import { ProjectIndex } from './workspace/project-index';
 import { updated } from './workspace/update';
 import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
 
 /**
- * The one engine behind the editor, the command and the tests. The host tells it of changes, and asks it for an
- * analysis, which never changes. It does no I/O.
+ * Takes changes from a host (the server, the command or a test) and returns immutable analyses. The engine does no I/O.
  */
 export class Engine {
   private inputs = NO_INPUTS;
@@ -30,9 +29,12 @@ export class Engine {
     this.workspace = { ...EMPTY_WORKSPACE, projects: new ProjectIndex(rules) };
   }
 
-  /** An engine that shares all that this one has worked out, and has no open documents. It is to be told what differed at a commit. */
-  *forkForPast(): Task<Engine> {
-    const workspace = yield* this.upToDate();
+  /**
+   * Returns an engine that shares this one's results, without open documents. The caller applies what differed at a
+   * commit.
+   */
+  *forkForBaseline(): Task<Engine> {
+    const workspace = yield* this.getCurrentWorkspace();
     const { onFailure, rules, memo } = this.services;
     const fork = new Engine(onFailure, rules, memo.fork());
     [fork.workspace, fork.inputs] = [workspace, workspace.inputs];
@@ -40,18 +42,18 @@ export class Engine {
     return fork;
   }
 
-  /** Of a run from the same files. */
+  /** Returns the result of an equal job, if the engine has one. */
   findResult(job: RenderJob): RenderResult | undefined {
     const result = this.inputs.renders.get(job.id);
     return result && isSameJob(result.job, job) ? { job, outcome: result.outcome } : undefined;
   }
 
-  /** Takes effect at once: the next analysis has it. */
-  apply(change: Change): void {
-    this.inputs = withChange(this.inputs, change);
+  /** Records a change, which the next analysis will include. */
+  apply(change: InputChange): void {
+    this.inputs = applyChange(this.inputs, change);
   }
 
-  /** Drops the result of every run. Returns whether there were any. */
+  /** Drops the result of every render. Returns whether there were any. */
   forgetRenders(): boolean {
     const results = this.inputs.renders.values();
     if (results.length > 0) this.apply({ renders: results.map(({ job }) => [job.id, undefined]) });
@@ -59,11 +61,11 @@ export class Engine {
   }
 
   /** Like `apply`, but parses the change first. Until then, questions are answered from the current workspace. */
-  *load(change: Change): Task {
+  *load(change: InputChange): Task {
     for (let draft: Workspace | undefined; ;) {
-      const live = yield* this.upToDate();
-      draft = yield* updated(draft ?? live, withChange(live.inputs, change), this.services, live);
-      // If anything came in meanwhile, the draft is brought up to date with that too.
+      const live = yield* this.getCurrentWorkspace();
+      draft = yield* updated(draft ?? live, applyChange(live.inputs, change), this.services, live);
+      // If other changes arrived meanwhile, the draft is updated again to include them.
       if (this.workspace !== live || this.inputs !== live.inputs || this.updating) continue;
       this.inputs = draft.inputs;
       this.publish(draft);
@@ -75,13 +77,13 @@ export class Engine {
     return isUnsaved(this.inputs, path);
   }
 
-  /** The analysis of all that has been applied. */
+  /** Returns the analysis of everything that has been applied. */
   *analysis(): Task<Analysis> {
-    const workspace = yield* this.upToDate();
+    const workspace = yield* this.getCurrentWorkspace();
     return (this.latest ??= new Analysis(new AnalysisContext(workspace, this.services)));
   }
 
-  private *upToDate(): Task<Workspace> {
+  private *getCurrentWorkspace(): Task<Workspace> {
     while (this.updating ?? this.workspace.inputs !== this.inputs)
       yield* (this.updating ??= new SharedTask(this.update())).result();
     return this.workspace;

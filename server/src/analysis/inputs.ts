@@ -5,10 +5,10 @@ import type { Repository } from '../deploy/sources';
 import { endsLookLikeManifest, SMALL_TEXT } from '../manifest/prefilter';
 import type { RenderResult } from '../render/job';
 
-/** All that the engine has been told. Every answer follows from this alone. */
+/** Everything that the host has told the engine. Every answer follows from these inputs alone. */
 export interface Inputs {
   readonly roots: readonly string[];
-  /** From the editor. The config file overrides them. */
+  /** The editor's settings. The config file overrides them. */
   readonly preferences: Preferences;
   /** The git checkouts that the workspace folders are in. */
   readonly repositories: readonly Repository[];
@@ -16,31 +16,33 @@ export interface Inputs {
   readonly cache: string;
   /** Whether the host runs programs, or why not. */
   readonly rendering: 'on' | 'off' | 'untrusted';
-  /** The first reading of the folders is under way, and it is too early to say what is deployed. */
+  /** Whether the first scan of the folders is still running, so that it is too early to say what is deployed. */
   readonly isPartlyRead: boolean;
-  /** The files are those of an earlier commit, which a program can read only on the stage. */
+  /** Whether the files are from an earlier commit, which a program can read only as copies in a staging folder. */
   readonly isPast: boolean;
-  /** Such as 2026-12-28, for the age of a measurement. */
+  /** The date, such as 2026-12-28, from which the age of a measurement is computed. */
   readonly today: string;
-  readonly disk: PersistentMap<Content>;
-  /** For the files that a render reads and that are not parsed. A template's digest is `VERBATIM` and then its text. */
+  readonly disk: PersistentMap<FileContent>;
+  /**
+   * A hash or a timestamp of each file that is read by a render but not parsed. A template has `VERBATIM` and its text.
+   */
   readonly digests: PersistentMap<string>;
   /** The text of files that may hold sizes and are not read as manifests, such as Jsonnet, CUE and templates. */
   readonly searched: PersistentMap<string>;
-  /** For a file that is reached through a symbolic link, where it really is. */
+  /** The real path of each file that is reached through a symbolic link. */
   readonly links: PersistentMap<string>;
-  /** Open documents, which take the place of the disk's. */
+  /** The open documents, which take precedence over the files on disk. */
   readonly buffers: PersistentMap<OpenBuffer>;
   readonly renders: PersistentMap<RenderResult>;
 }
 
-/** An undefined value removes its entry. */
+/** Changes to a map. An undefined value removes its entry. */
 type Updates<V> = readonly (readonly [key: string, value: V | undefined])[];
 
-export interface Change extends Partial<
+export interface InputChange extends Partial<
   Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead' | 'isPast' | 'today'>
 > {
-  readonly disk?: Updates<Content>;
+  readonly disk?: Updates<FileContent>;
   readonly digests?: Updates<string>;
   readonly searched?: Updates<string>;
   readonly links?: Updates<string>;
@@ -48,6 +50,7 @@ export interface Change extends Partial<
   readonly renders?: Updates<RenderResult>;
 }
 
+/** Marks a digest that holds the whole text of its file. */
 export const VERBATIM = '=';
 
 export const NO_INPUTS: Inputs = {
@@ -67,8 +70,8 @@ export const NO_INPUTS: Inputs = {
   renders: PersistentMap.empty(),
 };
 
-/** The very same inputs if the change changes nothing. */
-export function withChange(inputs: Inputs, change: Change): Inputs {
+/** Returns the inputs after a change, or the same object if the change has no effect. */
+export function applyChange(inputs: Inputs, change: InputChange): Inputs {
   const { disk = [], digests = [], searched = [], links = [], buffers = [], renders = [], ...replaced } = change;
   const changed = {
     ...inputs,
@@ -83,7 +86,7 @@ export function withChange(inputs: Inputs, change: Change): Inputs {
   return areSameInputs(inputs, changed) ? inputs : changed;
 }
 
-/** Whether a file is open, and says something else than on disk. */
+/** Whether a file is open and its text differs from the text on disk. */
 export function isUnsaved({ buffers, disk }: Inputs, path: string): boolean {
   const [typed, saved] = [buffers.get(path)?.text, disk.get(path)];
   // Trimming drops a byte order mark, which editors leave out of a buffer.
@@ -97,49 +100,49 @@ export function verbatimTextOf({ digests }: Pick<Inputs, 'digests'>, path: strin
 
 export const MAX_FILE_MEGABYTES = 64;
 export const MAX_FILE_SIZE = MAX_FILE_MEGABYTES * 2 ** 20;
-/** How much is read at each end of a file that cannot be read whole. */
-export const END_SIZE = 64 * 2 ** 10;
+/** How many bytes are read at each end of a file that cannot be read whole. */
+export const SAMPLE_SIZE = 64 * 2 ** 10;
 
-/** Why a file's text is not available. It is a phrase such as "is larger than 64 MB". */
-interface Refusal {
-  readonly refusal: string;
+/** Takes the place of a file's text. The reason is a phrase such as "is larger than 64 MB". */
+interface UnreadableFile {
+  readonly reason: string;
 }
 
-export type Content = string | Refusal;
+export type FileContent = string | UnreadableFile;
 
 export interface OpenBuffer {
   readonly text: string;
-  /** The editor calls it Helm values, whatever its name. */
+  /** Whether the editor's language for the file is Helm values, whatever the file's name. */
   readonly isValues?: boolean;
   /** The editor's language is neither YAML nor JSON, so the text is only searched for sizes. */
   readonly isOnlySearched?: boolean;
 }
 
-const TOO_LARGE: Refusal = { refusal: `is larger than ${MAX_FILE_MEGABYTES} MB, which is the limit` };
+const TOO_LARGE: UnreadableFile = { reason: `is larger than ${MAX_FILE_MEGABYTES} MB, which is the limit` };
 
-const NOT_UTF8: Refusal = { refusal: 'is saved as UTF-16 or holds NUL bytes. Save it as UTF-8' };
+const NOT_UTF8: UnreadableFile = { reason: 'is saved as UTF-16 or holds NUL bytes. Save it as UTF-8' };
 
-/** The text to analyse, with every offset kept. It is empty for an unreadable file that is none of our business. */
-export function readable(text: string): Content {
-  if (text.length > MAX_FILE_SIZE) return oversized(text.slice(0, END_SIZE), text.slice(-END_SIZE));
+/** Normalises line ends without moving any offset. An unreadable file that is not about Kubernetes becomes empty. */
+export function toReadableContent(text: string): FileContent {
+  if (text.length > MAX_FILE_SIZE) return toOversizedContent(text.slice(0, SAMPLE_SIZE), text.slice(-SAMPLE_SIZE));
   if (!text.includes('\0')) return text.includes('\r') ? text.replace(/\r(?!\n)/g, '\n') : text;
-  const isOurs =
+  const isRelevant =
     text.length > SMALL_TEXT
-      ? isManifest(text.slice(0, END_SIZE), text.slice(-END_SIZE))
-      : /apiVersion|resources:|rules:|paths:/.test(narrowed(text));
-  return isOurs ? NOT_UTF8 : '';
+      ? isManifest(text.slice(0, SAMPLE_SIZE), text.slice(-SAMPLE_SIZE))
+      : /apiVersion|resources:|rules:|paths:/.test(extractAscii(text));
+  return isRelevant ? NOT_UTF8 : '';
 }
 
-/** The content of a file above the limit, given its two ends. Data files dwarf manifests, and none is worth a message. */
-export function oversized(head: string, tail: string): Content {
+/** Classifies a file above the size limit by its two ends. Only a manifest is reported, since most are data files. */
+export function toOversizedContent(head: string, tail: string): FileContent {
   return isManifest(head, tail) ? TOO_LARGE : '';
 }
 
 function isManifest(head: string, tail: string): boolean {
-  return endsLookLikeManifest(narrowed(head), narrowed(tail));
+  return endsLookLikeManifest(extractAscii(head), extractAscii(tail));
 }
 
-/** The ASCII in UTF-16 that was read as UTF-8, without what became of its byte order mark. */
-function narrowed(text: string): string {
+/** Recovers the ASCII text from UTF-16 that was decoded as UTF-8, without the remains of its byte order mark. */
+function extractAscii(text: string): string {
   return text.replaceAll('\0', '').replaceAll('\uFFFD', '');
 }

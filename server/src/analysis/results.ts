@@ -1,4 +1,4 @@
-// What an analysis answers with.
+// The types that the methods of `Analysis` take and return.
 import type { Subject } from '../capacity/predictions';
 import type { Origin, RenderId } from '../kubernetes/objects/origin';
 import type { Gap } from '../render/gap';
@@ -21,18 +21,18 @@ export interface Diagnostic extends Location {
   readonly severity: Severity;
   readonly message: string;
   readonly related: readonly (Location & { readonly message: string })[];
-  /** It was found in the output of a render, and traced to this place. */
+  /** Whether the finding is in the output of a render, and was traced to this place. */
   readonly rendered: boolean;
-  /** The renders in whose output it was found. */
+  /** The renders whose output has the finding. */
   readonly renders?: readonly RenderId[];
-  /** To fetch these would cure it. */
+  /** The remotes that must be fetched to resolve the diagnostic. */
   readonly remotes?: readonly Remote[] | undefined;
 }
 
 /** Text edits, by file. */
 export type Splices = ReadonlyMap<string, readonly Splice[]>;
 
-/** A fix that is ready to offer. One from a rule has passed a trial. */
+/** A fix that is ready to offer. A rule's fix has been validated on a copy of the workspace. */
 export interface VerifiedFix {
   readonly title: string;
   readonly safe: boolean;
@@ -41,7 +41,7 @@ export interface VerifiedFix {
 
 export type FixFilter = (diagnostic: Diagnostic, fix: Pick<Fix, 'safe' | 'onRequest'>) => boolean;
 
-/** Many fixes at once. */
+/** The combined edits of many fixes, with the number of values that they write into each file. */
 export interface BulkFix {
   readonly splices: Splices;
   readonly values: ReadonlyMap<string, ValueCounts>;
@@ -50,16 +50,16 @@ export interface BulkFix {
 /** How many values are written into a file, and how many of them are guesses or follow from measured use. */
 export type ValueCounts = Readonly<Record<'written' | 'guessed' | 'measured', number>>;
 
-/** What keeps a command from doing some of its work. */
+/** The reason why a command could not do some of its work. */
 export interface Obstacle {
   readonly location: Location | undefined;
-  /** What is left as it is, such as "Deployment web". */
+  /** The object that was left unchanged, such as "Deployment web". */
   readonly about: string;
-  /** In words that can follow a colon. */
+  /** A phrase that can follow a colon. */
   readonly reason: string;
 }
 
-/** The values that a command adds to a file, and what it had to leave. */
+/** The values that a command adds to a file, and the places where it could not add any. */
 export interface Supplied {
   readonly splices: Splices;
   readonly written: number;
@@ -67,22 +67,22 @@ export interface Supplied {
   readonly obstacles: readonly Obstacle[];
 }
 
-/** What right-sizing some workloads comes to, and what it had to leave. */
+/** The edits that right-size some workloads, and the workloads that could not be changed. */
 export interface RightSized {
   readonly splices: Splices;
-  /** Each workload that changes, as it is and as it will be. */
+  /** Each workload that changes, before and after the edits. */
   readonly changed: readonly { readonly before: Subject; readonly after: Subject }[];
   readonly obstacles: readonly Obstacle[];
 }
 
-/** A refactoring as it can be made, or the reason why it cannot. */
+/** A refactoring that can be applied, or the reason why it cannot. */
 export type TriedFix = VerifiedFix | { readonly title: string; readonly obstacle: string };
 
-/** A size in a values file, a patch or a deployer, and a rendered field in which it has a say. */
+/** Connects a size in a values file, a patch or a deployer (`place`) with a rendered field that it can set. */
 export interface Feed {
   readonly kind: 'block' | 'quantity' | 'count';
   readonly place: Origin;
-  /** A later file may be what sets it in the end. */
+  /** The rendered field. A file with higher precedence may override `place`. */
   readonly field: Origin;
   readonly subject: Subject;
   readonly container: string | undefined;
@@ -94,11 +94,11 @@ export interface RenderNotice {
   readonly span: Span;
   readonly message: string;
   readonly remotes: readonly Remote[];
-  /** Those that it is about. */
+  /** The renders that the notice is about. */
   readonly renders: readonly RenderId[];
 }
 
-/** Something that may ask for resources, and that no total holds. What is undefined is not known. */
+/** Something that may request resources but is in no total. An undefined member is not known. */
 export interface NotCounted extends Gap {
   readonly location: Location;
   readonly kind: string | undefined;
@@ -118,8 +118,8 @@ export interface RenderScope {
 }
 
 export interface DueOptions {
-  /** A run that failed is due again only with other inputs, or for one of these causes. */
+  /** A failed job is due again only if its inputs change, or if it failed for one of these causes. */
   readonly retried?: readonly RenderFailure['cause'][];
-  /** The runs in progress. Those that are still up to date are returned too, so that more urgent runs do not cancel them. */
+  /** The jobs in progress. Those that are still up to date stay due, so that more urgent jobs do not cancel them. */
   readonly running?: readonly RenderJob[];
 }

@@ -106,7 +106,7 @@ export class WorkspaceHost {
   forkBaseline(disk: PastDisk, getScope: HostOptions['getScope']): Promise<WorkspaceHost> {
     const { engine: live, options } = this;
     return this.index(function* (liveIndexer) {
-      const engine = yield* live.forkForPast();
+      const engine = yield* live.forkForBaseline();
       const indexer = liveIndexer.fork(engine, disk);
       yield* indexer.update(new Map([...disk.changed].map((path) => [path, 'replaced'])));
       // An unsaved kustomization may have named other files than the saved one.

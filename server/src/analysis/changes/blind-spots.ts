@@ -6,7 +6,7 @@ import { targetName } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
-import { isWritten } from '../rendering/order';
+import { isExplicitlyDeployed } from '../rendering/order';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
 
 type SideContext = AnalysisContext;
@@ -52,13 +52,13 @@ export function isFallback(
   const renderable = side.workspace.renders.get(source)?.renderable;
   if (target.kind === 'listed') return activeRendersOf(otherSide.workspace, source).length > 0;
   if (target.kind === 'plain')
-    return layout.placementsOf(source).length > 0 || layout.withSource(source).some(isWritten);
-  if (!renderable || isWritten(renderable) || layout.renderables.has(renderable.id)) return false;
+    return layout.placementsOf(source).length > 0 || layout.withSource(source).some(isExplicitlyDeployed);
+  if (!renderable || isExplicitlyDeployed(renderable) || layout.renderables.has(renderable.id)) return false;
   const readers = layout.withSource(renderable.file);
   // A release that is assumed from the name of a values file counts as real, unless its actual deployer is merely not
   // counted.
   return renderable.deployment
-    ? readers.some((reader) => isWritten(reader) && isSourceUncounted(side, otherSide, reader.id))
+    ? readers.some((reader) => isExplicitlyDeployed(reader) && isSourceUncounted(side, otherSide, reader.id))
     : readers.length > 0;
 }
 

@@ -23,7 +23,7 @@ import { describeNameMismatch } from '../measured-coverage';
 import { usageFilesIn } from '../measured-use';
 import { renderNotices } from '../rendering/gap-notices';
 import { uncountedIn, type Uncounted } from '../rendering/not-counted';
-import { prospectsOf } from '../rendering/order';
+import { guessExpectedKinds } from '../rendering/order';
 import type { RenderNotice } from '../results';
 import { pathsIn, type WorkspaceFile } from '../workspace/workspace';
 
@@ -189,7 +189,7 @@ function* findOverruledTargets({ grouping, references }: Config): Generator<Noti
 /** Returns whether something that is not counted may deploy to an environment that is not known yet. */
 function mayHideEnvironments(context: AnalysisContext, root: string): boolean {
   const mayHideEnvironment = ({ renderable, environment }: Uncounted): boolean =>
-    renderable ? prospectsOf(context, renderable).deployers : environment === undefined;
+    renderable ? guessExpectedKinds(context, renderable).deployers : environment === undefined;
   return uncountedIn(context).some((uncounted) => uncounted.projectRoot === root && mayHideEnvironment(uncounted));
 }
 

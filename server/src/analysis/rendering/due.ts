@@ -12,7 +12,7 @@ import { isUnsaved } from '../inputs';
 import type { DueOptions, Location, RenderScope } from '../results';
 import { manifestsOf } from '../workspace/workspace';
 import { suppliesSizes } from './feeds';
-import { basisOf, jobFor } from './jobs';
+import { buildJob, buildJobBasis } from './jobs';
 import { awaitsDeployers, groupByUrgency, listRendersInEnvironments } from './order';
 import { listVisibleRenders } from './pending-sizes';
 import { rendersLeadingTo } from './planned-renders';
@@ -80,14 +80,14 @@ function createDueJobs(
   return flatMapTask(new Set(renderables), function* (renderable) {
     yield;
     if (inputs.disk.get(homeOf(renderable)) === undefined) return [];
-    const basis = basisOf(context, renderable, isMarked);
+    const basis = buildJobBasis(context, renderable, isMarked);
     const result = inputs.renders.get(basis.id);
     const isDue =
       !result ||
       (isSameJob(result.job, basis)
         ? hasFailed(context, basis.id, retried)
         : !readsHalfTyped(context, renderable, basis));
-    return isDue ? [jobFor(context, renderable, basis)] : [];
+    return isDue ? [buildJob(context, renderable, basis)] : [];
   });
 }
 
@@ -141,7 +141,7 @@ function hasFailed({ workspace: { inputs } }: AnalysisContext, id: RenderId, cau
 
 function isUpToDate(context: AnalysisContext, job: RenderJob): boolean {
   const renderable = context.workspace.layout.renderables.get(unmarkedIdOf(job.id));
-  return renderable !== undefined && isSameJob(job, basisOf(context, renderable, job.id !== renderable.id));
+  return renderable !== undefined && isSameJob(job, buildJobBasis(context, renderable, job.id !== renderable.id));
 }
 
 /** Whether a job reads an unsaved file that does not parse. Such a job could only fail, and would discard the last output. */

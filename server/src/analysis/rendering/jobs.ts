@@ -1,4 +1,4 @@
-// What the host is to run for one render, from the files as the user sees them.
+// Builds the job that the host runs for a render, from the files as the user sees them.
 import { getOrCreate } from '../../base/collections';
 import { DEPLOYER_TYPES } from '../../deploy/declared';
 import type { InputVersion, JobBasis, RenderJob } from '../../render/job';
@@ -9,7 +9,8 @@ import type { AnalysisContext } from '../context';
 import { isUnsaved } from '../inputs';
 import { fileViewOf, savedFilesOf } from './file-view';
 
-export function basisOf(context: AnalysisContext, renderable: Renderable, isMarked: boolean): JobBasis {
+/** Returns what identifies a job. A job with the same basis has the same result, and so is not run again. */
+export function buildJobBasis(context: AnalysisContext, renderable: Renderable, isMarked: boolean): JobBasis {
   const { projects, objects } = context.workspace;
   const { id, renderer, folder } = renderable;
   const home = homeOf(renderable);
@@ -29,22 +30,25 @@ export function basisOf(context: AnalysisContext, renderable: Renderable, isMark
       injectors: project.grouping.injectors,
       deployers: DEPLOYER_TYPES,
     },
-    inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, context.once(versionOf, path)])),
+    inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, context.once(getInputVersion, path)])),
   };
 }
 
-export function jobFor(context: AnalysisContext, renderable: Renderable, basis: JobBasis): RenderJob {
+/** Adds the commands to a basis. An unsaved file is staged with its text from the editor. */
+export function buildJob(context: AnalysisContext, renderable: Renderable, basis: JobBasis): RenderJob {
   const files = fileViewOf(context);
   const recipe = renderable.renderer.recipeFor(renderable, files, basis, basis.id !== renderable.id);
-  const stage = recipe.stage.map((one) =>
-    'from' in one && isUnsaved(context.workspace.inputs, one.from)
-      ? { path: one.path, text: files.textOf(one.from) ?? '' }
-      : one,
+  const stage = recipe.stage.map((file) =>
+    'from' in file && isUnsaved(context.workspace.inputs, file.from)
+      ? { path: file.path, text: files.textOf(file.from) ?? '' }
+      : file,
   );
   return { ...basis, ...recipe, stage };
 }
 
-/** The files that a render names, present or not, and those in the folders that it reads whole. */
+/**
+ * Returns the files that a render names, whether or not they exist, and the files in the folders that it reads whole.
+ */
 export function inputPathsOf(context: AnalysisContext, renderable: Renderable): readonly string[] {
   const { view, inputPaths } = savedFilesOf(context);
   return getOrCreate(inputPaths, renderable, () => {
@@ -54,7 +58,7 @@ export function inputPathsOf(context: AnalysisContext, renderable: Renderable): 
   });
 }
 
-function versionOf({ workspace: { inputs } }: AnalysisContext, path: string): InputVersion {
+function getInputVersion({ workspace: { inputs } }: AnalysisContext, path: string): InputVersion {
   const content = isUnsaved(inputs, path) ? inputs.buffers.get(path)?.text : inputs.disk.get(path);
   return { text: typeof content === 'string' ? content : undefined, digest: inputs.digests.get(path) };
 }

@@ -9,41 +9,43 @@ import { inputPathsOf } from './jobs';
 import { awaitsFirstRender, environmentOf, rendersLeadingTo } from './planned-renders';
 
 /** Whether the config or a deployer says that the render is deployed. */
-export function isWritten({ deployment, configured }: Renderable): boolean {
+export function isExplicitlyDeployed({ deployment, configured }: Renderable): boolean {
   return configured !== undefined || deployment?.by !== undefined;
 }
 
-/**
- * Whether a render should wait for the renders that may produce deployers. That is the case for a chart or an overlay
- * that nothing is known to deploy, because one of those deployers may deploy it with other values.
- */
+/** Whether a chart or an overlay that nothing deploys should wait, because a pending render may yet deploy it. */
 export function awaitsDeployers(context: AnalysisContext, renderable: Renderable): boolean {
   const isPending = (other: Renderable): boolean => awaitsFirstRender(context, other);
-  if (isWritten(renderable) || !isPending(renderable) || prospectsOf(context, renderable).deployers) return false;
-  return listPlanChangers(context).some(isPending);
+  if (isExplicitlyDeployed(renderable) || !isPending(renderable) || guessExpectedKinds(context, renderable).deployers)
+    return false;
+  return listDeployerRenders(context).some(isPending);
 }
 
 /** Yields the groups of renders that follow those of the open files. Each group should start before the next. */
 export function* groupByUrgency(context: AnalysisContext, open: readonly string[]): Generator<readonly Renderable[]> {
-  const changers = listPlanChangers(context);
-  yield changers.filter(({ folder }) => open.some((path) => isInside(path, folder)));
-  yield changers.filter(isWritten);
-  yield changers;
+  const deployerRenders = listDeployerRenders(context);
+  yield deployerRenders.filter(({ folder }) => open.some((path) => isInside(path, folder)));
+  yield deployerRenders.filter(isExplicitlyDeployed);
+  yield deployerRenders;
   yield listPolicyRenders(context, open);
 }
 
 /** Returns the renders that may produce a deployer, and so change the plan. */
-export function listPlanChangers(context: AnalysisContext): Renderable[] {
-  return context.once(findPlanChangers, undefined);
+export function listDeployerRenders(context: AnalysisContext): Renderable[] {
+  return context.once(findDeployerRenders, undefined);
 }
 
-function findPlanChangers(context: AnalysisContext): Renderable[] {
-  return context.workspace.layout.plan.renderables.filter((renderable) => prospectsOf(context, renderable).deployers);
+function findDeployerRenders(context: AnalysisContext): Renderable[] {
+  return context.workspace.layout.plan.renderables.filter(
+    (renderable) => guessExpectedKinds(context, renderable).deployers,
+  );
 }
 
 /** Returns the renders that may produce a LimitRange or a quota in the environments of some files. */
 export function listPolicyRenders(context: AnalysisContext, paths: readonly string[]): Renderable[] {
-  return listRendersInEnvironments(context, paths).filter((renderable) => prospectsOf(context, renderable).policy);
+  return listRendersInEnvironments(context, paths).filter(
+    (renderable) => guessExpectedKinds(context, renderable).policy,
+  );
 }
 
 /** Returns the renders in the environments that some files are deployed to. */
@@ -65,10 +67,11 @@ const POLICY_KIND = /^[-"' ]*kind["']?:\s*["']?(?:ResourceQuota|LimitRange)\b/m;
 /** A chart does not render the files in these folders. */
 const UNRENDERED_FOLDER = /\/(?:crds|ci|tests)\/[^/]*$/;
 
-export function prospectsOf(context: AnalysisContext, renderable: Renderable): ExpectedKinds {
+/** Guesses what a render will produce from the text of its saved sources, for use while it has no output. */
+export function guessExpectedKinds(context: AnalysisContext, renderable: Renderable): ExpectedKinds {
   const { memo } = context.services;
   const search = memo.once(createSearch, savedFilesOf(context));
-  return memo.get(renderable, guessKinds, { renderable, search, paths: inputPathsOf(context, renderable) });
+  return memo.get(renderable, searchSources, { renderable, search, paths: inputPathsOf(context, renderable) });
 }
 
 interface SearchInputs {
@@ -77,7 +80,7 @@ interface SearchInputs {
   readonly search: (path: string) => ExpectedKinds;
 }
 
-function guessKinds({ renderable, paths, search }: SearchInputs): ExpectedKinds {
+function searchSources({ renderable, paths, search }: SearchInputs): ExpectedKinds {
   const found = paths
     .filter((path) => !UNRENDERED_FOLDER.test(path) || renderable.sources.files.includes(path))
     .map(search);

@@ -13,7 +13,7 @@ import type { AnalysisContext } from '../context';
 import type { Location } from '../results';
 import { suppliesSizes } from './feeds';
 import { addressLookupIn } from './file-view';
-import { awaitsDeployers, listPlanChangers, listPolicyRenders } from './order';
+import { awaitsDeployers, listDeployerRenders, listPolicyRenders } from './order';
 import { awaitsFirstRender } from './planned-renders';
 import { tracerOf } from './tracing';
 
@@ -66,7 +66,7 @@ function* groupPendingRenders(context: AnalysisContext, path: string): Task<Map<
   const { layout } = context.workspace;
   const [readers, fed] = [new Set(layout.withSource(path)), layout.fedBy(path)];
   // A deployer that is yet to be rendered may use a chart or a base, but hardly another environment's values.
-  const deploying = [...readers].some(({ ownFiles }) => !ownFiles.includes(path)) ? listPlanChangers(context) : [];
+  const deploying = [...readers].some(({ ownFiles }) => !ownFiles.includes(path)) ? listDeployerRenders(context) : [];
   // A LimitRange adds defaults to whatever a size reaches.
   const limiting = fed.length > 0 ? listPolicyRenders(context, [path]) : [];
   const sizes = new Map<Renderable, readonly (TreeNode | null)[]>();

@@ -13,7 +13,7 @@ import { isFetchedPath } from '../../render/remotes';
 import { addressesOf, type RunView } from '../../render/renderer';
 import type { Trace, Tracer } from '../../render/trace';
 import type { AnalysisContext } from '../context';
-import { readable } from '../inputs';
+import { toReadableContent } from '../inputs';
 import { sourceAround, type Render } from '../workspace/workspace';
 import { fileViewOf } from './file-view';
 
@@ -125,7 +125,7 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
 function versionsIn({ job }: RenderResult, current: ReadonlyMap<string, SourceFile>): Map<string, SourceFile> {
   const versions = new Map(current);
   for (const [path, source] of current) {
-    const text = readable(job.inputs.get(path)?.text ?? source.text);
+    const text = toReadableContent(job.inputs.get(path)?.text ?? source.text);
     if (typeof text === 'string')
       versions.set(path, finish(readSourceFile(source.name, text, source.options, [source])));
   }

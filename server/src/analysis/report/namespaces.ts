@@ -3,7 +3,7 @@ import { compareText, groupBy } from '../../base/collections';
 import type { Target, TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { isComplete, uncountedIn, type Uncounted } from '../rendering/not-counted';
-import { prospectsOf } from '../rendering/order';
+import { guessExpectedKinds } from '../rendering/order';
 import type { EnvironmentTotals, NamespaceTotals, ReportTarget } from '../report-model';
 import type { Summed } from './admit-together';
 import { sumOf } from './sums';
@@ -96,7 +96,7 @@ function summarizeUnrendered(context: AnalysisContext): Map<string, UnrenderedTa
   const summarize = (targets: readonly Uncounted[]): UnrenderedTargets => ({
     folders: new Set(targets.flatMap(({ renderable }) => renderable?.folder ?? [])),
     namespaces: new Set(targets.map(({ namespace }) => namespace)),
-    mayDeploy: targets.some(({ renderable }) => renderable && prospectsOf(context, renderable).deployers),
+    mayDeploy: targets.some(({ renderable }) => renderable && guessExpectedKinds(context, renderable).deployers),
   });
   const unrendered = uncountedIn(context).filter(({ renderable, isPartial }) => renderable && !isPartial);
   return new Map(

@@ -10,7 +10,7 @@ import type { RenderResult } from '../../render/job';
 import { homeOf, type Renderable } from '../../render/renderer';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { isUsageFile } from '../../usage/usage-file';
-import { readable, type Content, type Inputs } from '../inputs';
+import { toReadableContent, type FileContent, type Inputs } from '../inputs';
 import type { ProjectIndex } from './project-index';
 import { sourceAround, type Workspace, type WorkspaceFile } from './workspace';
 
@@ -35,7 +35,7 @@ export class Reader {
 
   textOf(path: string): string | undefined {
     const content = this.contentOf(path);
-    const text = typeof content === 'string' ? readable(content) : undefined;
+    const text = typeof content === 'string' ? toReadableContent(content) : undefined;
     return typeof text === 'string' ? text : undefined;
   }
 
@@ -68,8 +68,8 @@ export class Reader {
     const options = optionsFor(path, buffer?.isValues && isPlain(role) ? 'values' : role, projects);
     if (known?.content === content && isSameOptions(known.source.options, options)) return known;
 
-    const read = typeof content === 'string' ? readable(content) : content;
-    const [text, refusal] = typeof read === 'string' ? [read] : ['', read.refusal];
+    const read = typeof content === 'string' ? toReadableContent(content) : content;
+    const [text, refusal] = typeof read === 'string' ? [read] : ['', read.reason];
     const name = { file: path };
     return {
       content,
@@ -108,7 +108,7 @@ export class Reader {
     return source;
   }
 
-  private contentOf(path: string): Content | undefined {
+  private contentOf(path: string): FileContent | undefined {
     return this.inputs.buffers.get(path)?.text ?? this.inputs.disk.get(path);
   }
 

@@ -7,7 +7,7 @@ import { homeOf, settingsTextOf } from '../../render/renderer';
 import type { TreeNode } from '../../syntax/tree';
 import { bindingsOfRender } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
-import { readable } from '../inputs';
+import { toReadableContent } from '../inputs';
 import type { Reader } from './reader';
 import type { Workspace } from './workspace';
 
@@ -69,7 +69,7 @@ export function* rendersWith(
 
 /** Comments and blank lines change nothing that was rendered. */
 function saysTheSame(now: SourceFile | undefined, then: string): boolean {
-  const text = readable(then);
+  const text = toReadableContent(then);
   if (typeof text !== 'string' || now?.text === text) return true;
   return (
     now !== undefined && substanceOf(now) === substanceOf(finish(readSourceFile(now.name, text, now.options, [now])))

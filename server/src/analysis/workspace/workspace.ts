@@ -15,12 +15,12 @@ import type { FolderNamespaces } from '../../targets/folder-namespaces';
 import { EMPTY_INDEX, type ObjectIndex } from '../../targets/object-index';
 import type { TargetObject } from '../../targets/target-object';
 import type { Unreadable, UsageFile } from '../../usage/usage-file';
-import { NO_INPUTS, type Content, type Inputs } from '../inputs';
+import { NO_INPUTS, type FileContent, type Inputs } from '../inputs';
 import { locatorOf, ProjectIndex } from './project-index';
 
 export interface WorkspaceFile extends BoundSource {
   /** As the host gave it. */
-  readonly content: Content;
+  readonly content: FileContent;
   readonly refusal: string | undefined;
 }
 

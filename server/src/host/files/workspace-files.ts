@@ -1,5 +1,11 @@
 // Which files belong to a workspace, and how much of each the engine is given.
-import { END_SIZE, MAX_FILE_SIZE, oversized, readable, type Content } from '../../analysis/inputs';
+import {
+  MAX_FILE_SIZE,
+  SAMPLE_SIZE,
+  toOversizedContent,
+  toReadableContent,
+  type FileContent,
+} from '../../analysis/inputs';
 import { findAncestor } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
@@ -56,12 +62,17 @@ export function* settingsAbove(folder: string): Task<string[]> {
 }
 
 /** Returns what the engine gets of a file: its text, '' if the text cannot matter, or the reason why it was not read. */
-export function readContent(disk: Disk, path: string, { size }: FileStats, keepsAnyJson: boolean): Content | undefined {
-  const readPart = (start: number): string => disk.readBytes(path, { start, length: END_SIZE }).toString();
+export function readContent(
+  disk: Disk,
+  path: string,
+  { size }: FileStats,
+  keepsAnyJson: boolean,
+): FileContent | undefined {
+  const readPart = (start: number): string => disk.readBytes(path, { start, length: SAMPLE_SIZE }).toString();
   try {
-    if (size > MAX_FILE_SIZE) return oversized(readPart(0), readPart(size - END_SIZE));
+    if (size > MAX_FILE_SIZE) return toOversizedContent(readPart(0), readPart(size - SAMPLE_SIZE));
     const text = disk.readText(path);
-    if (text.includes('\0')) return readable(text);
+    if (text.includes('\0')) return toReadableContent(text);
     if (path.endsWith(CONFIG_FILE) || isUsageFile(path)) return text;
     const isJson = path.endsWith('.json');
     // The file's role is not known yet, but values of this size are never written in JSON.
@@ -69,7 +80,7 @@ export function readContent(disk: Disk, path: string, { size }: FileStats, keeps
     return isJson && !keepsAnyJson && !/apiVersion|"op"/.test(text) ? '' : text;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    return code === 'ENOENT' ? undefined : { refusal: `could not be read (${code ?? String(error)})` };
+    return code === 'ENOENT' ? undefined : { reason: `could not be read (${code ?? String(error)})` };
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Engine } from '../../analysis/engine';
-import { VERBATIM, type Content } from '../../analysis/inputs';
+import { VERBATIM, type FileContent } from '../../analysis/inputs';
 import { groupBy } from '../../base/collections';
 import { hashOf } from '../../base/persistent-map';
 import type { Task } from '../../base/task';
@@ -110,7 +110,7 @@ export class DiskMirror {
 }
 
 interface Version {
-  readonly content?: Content | undefined;
+  readonly content?: FileContent | undefined;
   readonly digest?: string | undefined;
   readonly searched?: string | undefined;
   readonly link?: string | undefined;
