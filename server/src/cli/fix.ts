@@ -2,7 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { FixFilter, ValueCounts } from '../analysis/results';
 import { compareText, uniqueBy } from '../base/collections';
 import { finish } from '../base/task';
-import { identityOf, REAL_DISK } from '../host/files/disk';
+import { getFileId, REAL_DISK } from '../host/files/disk';
 import { rewriteFile, type Rewrite } from '../host/files/write-files';
 import { plural } from '../kubernetes/units';
 import { applySplices } from '../syntax/edit/changes';
@@ -33,8 +33,8 @@ export async function writeFixes(session: Session, options: FixOptions): Promise
       } else fixed.push(file);
     }
     if (fixed.length === length) break;
-    const written = new Set(fixed.slice(length).map(({ path }) => identityOf(path)));
-    await session.reload(session.files.filter((path) => written.has(identityOf(path))));
+    const written = new Set(fixed.slice(length).map(({ path }) => getFileId(path)));
+    await session.reload(session.files.filter((path) => written.has(getFileId(path))));
   }
   if (fixed.length > 0) complain(`fixed ${summarizeFixes(fixed)}`);
 }
@@ -91,7 +91,7 @@ function dropLinkedDuplicates(files: readonly FixedFile[]): FixedFile[] {
   const isLink = ({ path }: FixedFile): number => Number(REAL_DISK.linkStat(path)?.isSymbolicLink() ?? false);
   const chosen = uniqueBy(
     files.toSorted((left, right) => isLink(left) - isLink(right)),
-    ({ path }) => identityOf(path),
+    ({ path }) => getFileId(path),
   );
   return chosen.sort((left, right) => compareText(left.path, right.path));
 }

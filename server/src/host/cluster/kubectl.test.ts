@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { gistOf } from './kubectl';
+import { summarizeErrorText } from './kubectl';
 
 const RETRY = 'E0101 10:00:00.109027   17298 memcache.go:265] "Unhandled Error" err=';
 const NOT_INSTALLED = `getting credentials: exec: executable sso not found
@@ -28,5 +28,5 @@ test.each([
   ],
   ['mere progress', 'I0101 10:00:00.000001   12 request.go:700] Waited for 1s\n...', ''],
 ])('the gist of %s', (_, errorText, gist) => {
-  expect(gistOf(errorText)).toBe(gist);
+  expect(summarizeErrorText(errorText)).toBe(gist);
 });

@@ -55,7 +55,7 @@ export class Kubectl {
   }
 
   /** Returns undefined if the cluster does not report its version. */
-  async serverVersion(context: string): Promise<string | undefined> {
+  async getServerVersion(context: string): Promise<string | undefined> {
     const result = await this.run(['get', '--raw=/version', `--context=${context}`]);
     return 'output' in result ? /"gitVersion": *"(v\d[\w.+-]*)"/.exec(result.output)?.[1] : undefined;
   }
@@ -88,7 +88,7 @@ export class Kubectl {
 
   private run(args: readonly string[]): Promise<RunResult> {
     const onWaiting = (errorText: string): void => {
-      const prompt = gistOf(errorText);
+      const prompt = summarizeErrorText(errorText);
       if (prompt === '' || this.prompts.has(prompt) || errorText.startsWith('Error from server')) return;
       this.prompts.add(prompt);
       this.options.onPrompt?.(prompt);
@@ -103,7 +103,7 @@ function requireOutput(result: RunResult): string {
 }
 
 function toClusterError({ cause, message, errorText = '' }: RunFailure): ClusterError {
-  const summary = gistOf(errorText);
+  const summary = summarizeErrorText(errorText);
   if (cause === 'failed') return new ClusterError(`kubectl failed: ${endSentence(summary || message)}`);
   if (cause !== 'timeout' || summary === '') return new ClusterError(`${message}.`);
   return new ClusterError(`${message}. If it waited for a login, log in first or raise the limit. It said: ${summary}`);
@@ -121,7 +121,7 @@ const LOG_PREFIX = /^[WEF]\d{4} \d\d:.*?\.go:\d+\] /gm;
 const POINTER_TO_DOCS = /^To learn more about this feature.*\n.*/gm;
 
 /** Reduces kubectl's standard error, which includes a credential plugin's output, to one line without logs or repeats. */
-export function gistOf(errorText: string): string {
+export function summarizeErrorText(errorText: string): string {
   const lines = stripVTControlCharacters(errorText)
     .replace(/\r\n?/g, '\n')
     .replace(RETRY, '')

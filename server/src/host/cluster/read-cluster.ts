@@ -77,7 +77,7 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
     const items = await list({ kind: NAMESPACES, namespace: name }, ['namespaces', ...(name ? [name] : [])]);
     objects.push(...((items ?? []) as readonly ListedNamespace[]).flatMap(keepInjectionMetadata));
   }
-  const [kubernetesVersion, podSums] = [await kubectl.serverVersion(context), podSumsOf(pods ?? [])];
+  const [kubernetesVersion, podSums] = [await kubectl.getServerVersion(context), podSumsOf(pods ?? [])];
   return { context, kubernetesVersion, date, namespaces, parts, objects, podSums, namespace, failures, ...checks };
 }
 

@@ -35,17 +35,17 @@ interface FetchRequest extends FetchRunOptions {
   /** Lists the remotes to fetch. It is called again after each round, because a fetched remote may refer to further ones. */
   readonly wanted: () => Promise<readonly Remote[]>;
   readonly onStart: (name: string, position: number, total: number) => void;
-  readonly onEnd?: (result: Fetched) => void;
+  readonly onEnd?: (result: FetchResult) => void;
 }
 
-export interface Fetched {
+export interface FetchResult {
   readonly name: string;
   readonly failure: string | undefined;
 }
 
-export async function fetchAll({ wanted, onStart, onEnd, ...options }: FetchRequest): Promise<Fetched[]> {
+export async function fetchAll({ wanted, onStart, onEnd, ...options }: FetchRequest): Promise<FetchResult[]> {
   const tried = new Set<string>();
-  const results: Fetched[] = [];
+  const results: FetchResult[] = [];
   const toKey = (remote: Remote): string => fetchedFolderOf('', remote);
   for (;;) {
     const waiting = uniqueBy(await wanted(), toKey).filter((remote) => !tried.has(toKey(remote)));

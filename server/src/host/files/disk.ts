@@ -43,7 +43,7 @@ export function readLink(path: string): string | undefined {
 }
 
 /** Returns an id that is equal for all paths of one file, whether symbolic or hard links join them. */
-export function identityOf(path: string): string {
+export function getFileId(path: string): string {
   const stats = ifPossible(() => fs.statSync(toSystemPath(path), { bigint: true }));
   return stats ? `${stats.dev} ${stats.ino}` : path;
 }

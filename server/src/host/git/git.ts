@@ -18,7 +18,7 @@ const LIMITS = { timeoutSeconds: 120, maxMegabytes: 256 };
 
 type GitOptions = Pick<RunOptions, 'input' | 'env'>;
 
-export async function git(root: string, args: readonly string[], { input, env }: GitOptions = {}): Promise<string> {
+export async function runGit(root: string, args: readonly string[], { input, env }: GitOptions = {}): Promise<string> {
   const result = await runProgram('git', args, { ...LIMITS, folder: root, input, env: { ...ENVIRONMENT, ...env } });
   if ('output' in result) return result.output;
   const { cause, message } = result;
@@ -29,9 +29,9 @@ export async function git(root: string, args: readonly string[], { input, env }:
 }
 
 /** Returns git's trimmed output, or undefined if git exits with an error, which is how many of its commands say no. */
-export async function gitAnswer(root: string, args: readonly string[]): Promise<string | undefined> {
+export async function tryGit(root: string, args: readonly string[]): Promise<string | undefined> {
   try {
-    return (await git(root, args)).trim();
+    return (await runGit(root, args)).trim();
   } catch (error) {
     if (error instanceof GitError && error.cause === 'failed') return undefined;
     throw error;

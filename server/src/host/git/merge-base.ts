@@ -1,5 +1,5 @@
 // Finds the commit that a working tree is compared with.
-import { git, gitAnswer, GitError } from './git';
+import { GitError, runGit, tryGit } from './git';
 
 export interface MergeBase {
   /** The top of the checkout. */
@@ -17,7 +17,7 @@ const LOCAL_DEFAULT_BRANCHES = ['main', 'master', 'trunk', 'develop'];
 /** Finds the merge base of HEAD and a revision. The default revision is the remote's default branch, the local one, or HEAD. */
 export async function mergeBaseOf(root: string, named: string | undefined): Promise<MergeBase> {
   const [shallow, branch] = await Promise.all([
-    git(root, ['rev-parse', '--is-shallow-repository']),
+    runGit(root, ['rev-parse', '--is-shallow-repository']),
     named ?? findRemoteDefaultBranch(root),
   ]);
   const isShallow = shallow.trim() === 'true';
@@ -25,7 +25,7 @@ export async function mergeBaseOf(root: string, named: string | undefined): Prom
   if (branch === undefined && isShallow)
     throw new GitError(`This is a shallow clone, which lacks the default branch. ${DEEPEN_ADVICE}`);
   const revision = branch ?? (await findLocalDefaultBranch(root)) ?? 'HEAD';
-  const commit = revision.startsWith('-') ? undefined : await gitAnswer(root, ['merge-base', revision, 'HEAD']);
+  const commit = revision.startsWith('-') ? undefined : await tryGit(root, ['merge-base', revision, 'HEAD']);
   if (commit !== undefined) return { root, revision, commit };
 
   if (!(await isCommit(root, 'HEAD'))) throw new GitError('There is no commit yet to compare with.');
@@ -45,34 +45,36 @@ export function describeBase({ revision, commit }: MergeBase): string {
 
 export async function isCommit(root: string, revision: string): Promise<boolean> {
   if (revision.startsWith('-')) return false;
-  return (await gitAnswer(root, ['rev-parse', '--verify', '--quiet', `${revision}^{commit}`])) !== undefined;
+  return (await tryGit(root, ['rev-parse', '--verify', '--quiet', `${revision}^{commit}`])) !== undefined;
 }
 
 /** Lists the local and remote branches, the most recently changed first. */
 export async function listBranches(root: string, folders = ['refs/heads', 'refs/remotes']): Promise<string[]> {
   const format = '--format=%(if)%(symref)%(then)%(else)%(refname:lstrip=2)%(end)';
-  return (await git(root, ['for-each-ref', '--sort=-committerdate', format, ...folders])).split('\n').filter(Boolean);
+  return (await runGit(root, ['for-each-ref', '--sort=-committerdate', format, ...folders]))
+    .split('\n')
+    .filter(Boolean);
 }
 
 /** Returns undefined if there is no default branch, or if it is the current branch. */
 async function findLocalDefaultBranch(root: string): Promise<string | undefined> {
   const [branches, configured = '', current] = await Promise.all([
     listBranches(root, ['refs/heads']),
-    gitAnswer(root, ['config', 'init.defaultBranch']),
-    gitAnswer(root, ['branch', '--show-current']),
+    tryGit(root, ['config', 'init.defaultBranch']),
+    tryGit(root, ['branch', '--show-current']),
   ]);
   const otherBranches = branches.filter((name) => name !== current);
   const found = [configured, ...LOCAL_DEFAULT_BRANCHES].find((name) => branches.includes(name));
   // With just two branches and no usual name, the other branch is the default if the current one descends from it.
   const [only] = found === undefined && otherBranches.length === 1 ? otherBranches : [];
   if (only !== undefined)
-    return (await gitAnswer(root, ['merge-base', '--is-ancestor', only, 'HEAD'])) === undefined ? undefined : only;
+    return (await tryGit(root, ['merge-base', '--is-ancestor', only, 'HEAD'])) === undefined ? undefined : only;
   return found === current ? undefined : found;
 }
 
 async function findRemoteDefaultBranch(root: string): Promise<string | undefined> {
   const patterns = DEFAULT_BRANCHES.map((name) => `refs/remotes/*/${name}`);
-  const listing = await git(root, ['for-each-ref', '--format=%(refname:lstrip=2) %(symref:lstrip=2)', ...patterns]);
+  const listing = await runGit(root, ['for-each-ref', '--format=%(refname:lstrip=2) %(symref:lstrip=2)', ...patterns]);
   const refs = new Map(listing.split('\n').map((line) => line.split(' ') as [string, string | undefined]));
   const remotes = ['origin', ...[...refs.keys()].map((name) => name.split('/')[0] ?? '')];
   const found = remotes

@@ -3,7 +3,7 @@ import { getOrCreate, uniqueBy } from '../../base/collections';
 import { folderOf, getRoot, isBelowAny, nameOf, resolveFrom, toEnginePath } from '../../base/paths';
 import { ifPossible, readLink, REAL_DISK, type Disk } from '../files/disk';
 import { makeScratch, removeScratch, removeScratchLater } from '../rendering/stage';
-import { restore, type TreeChanges } from './tree-changes';
+import { restoreFiles, type TreeChanges } from './tree-changes';
 
 /** Linux, too, gives up after this many links in a row. */
 const MAX_LINKS = 40;
@@ -49,7 +49,7 @@ export class PastDisk implements Disk {
     const { root, edited, added, unreadable } = changes;
     this.unreadable.push(...unreadable.map((path) => `${root}/${path}`));
     const realRoot = REAL_DISK.realPath(root) ?? root;
-    await restore(changes, this.toCopyPath(realRoot), indexFile);
+    await restoreFiles(changes, this.toCopyPath(realRoot), indexFile);
     for (const path of [...edited.map((file) => file.path), ...added]) {
       const real = `${realRoot}/${path}`;
       if (areSameFiles(real, this.toCopyPath(real))) continue;

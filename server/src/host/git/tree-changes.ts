@@ -1,6 +1,6 @@
 // Lists the files of a working tree that may differ from a commit, and restores copies of them as they were.
 import { REAL_DISK } from '../files/disk';
-import { git, gitAnswer } from './git';
+import { runGit, tryGit } from './git';
 import { isCommit } from './merge-base';
 
 /** The changes in one checkout. A submodule is a checkout of its own. */
@@ -21,7 +21,7 @@ export async function changesSince(root: string, commit: string): Promise<TreeCh
   const [inTree, staged, untracked] = await Promise.all([
     listDifferences(root, [commit]),
     listDifferences(root, ['--cached', commit]),
-    git(root, ['ls-files', '-z', '--others', '--exclude-standard']),
+    runGit(root, ['ls-files', '-z', '--others', '--exclude-standard']),
   ]);
   // A file that a sparse checkout leaves out is missing from the disk, but was not deleted.
   const entries = inTree.filter(({ status, path }) => status === 'D' || REAL_DISK.linkStat(`${root}/${path}`));
@@ -36,7 +36,7 @@ export async function changesSince(root: string, commit: string): Promise<TreeCh
   // After git pull or git switch, a submodule's folder still has the commit that it had before.
   for (const { path, blob } of staged.filter(({ newMode }) => newMode === SUBMODULE)) {
     const folder = `${root}/${path}`;
-    if (!isCheckedOut(folder) || (await gitAnswer(folder, ['rev-parse', 'HEAD'])) === blob) unreadable.add(path);
+    if (!isCheckedOut(folder) || (await tryGit(folder, ['rev-parse', 'HEAD'])) === blob) unreadable.add(path);
   }
   const added = [
     ...entries.filter(({ mode }) => mode === ABSENT).map(({ path }) => path),
@@ -52,7 +52,7 @@ type Difference = Readonly<Record<'mode' | 'newMode' | 'blob' | 'status' | 'path
 
 async function listDifferences(root: string, args: readonly string[]): Promise<Difference[]> {
   const flags = ['--raw', '-z', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
-  const raw = await git(root, ['diff-index', ...flags, ...args, '--']);
+  const raw = await runGit(root, ['diff-index', ...flags, ...args, '--']);
   return [...raw.matchAll(/:(\d+) (\d+) (\w+) \w+ (\w+)\0([^\0]+)\0/g)].map(
     ([, mode = '', newMode = '', blob = '', status = '', path = '']) => ({ mode, newMode, blob, status, path }),
   );
@@ -63,7 +63,7 @@ function isCheckedOut(submodule: string): boolean {
 }
 
 /** Checks out the commit's version of the edited files into a folder. The temporary file `index` replaces the user's index. */
-export async function restore({ root, edited }: TreeChanges, folder: string, index: string): Promise<void> {
+export async function restoreFiles({ root, edited }: TreeChanges, folder: string, index: string): Promise<void> {
   if (edited.length === 0) return;
   const settings = [
     `core.hooksPath=${index}.none`,
@@ -73,6 +73,6 @@ export async function restore({ root, edited }: TreeChanges, folder: string, ind
   ].flatMap((setting) => ['-c', setting]);
   const env = { GIT_INDEX_FILE: index };
   const input = edited.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join('');
-  await git(root, [...settings, 'update-index', '-z', '--index-info'], { env, input });
-  await git(root, [...settings, 'checkout-index', '--all', '--force', `--prefix=${folder}/`], { env });
+  await runGit(root, [...settings, 'update-index', '-z', '--index-info'], { env, input });
+  await runGit(root, [...settings, 'checkout-index', '--all', '--force', `--prefix=${folder}/`], { env });
 }

@@ -2,7 +2,7 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { toSystemPath } from '../../base/paths';
 import { killProcessTree, recordLeftover, runUninterrupted } from './cleanup';
-import { buildInvocation, findProgram, IS_WINDOWS, safeSearchVariables, type Invocation } from './find-program';
+import { buildInvocation, findProgram, getSearchVariables, IS_WINDOWS, type Invocation } from './find-program';
 
 export interface RunOptions {
   /** The working directory, from which a version manager's shim looks upward for the pinned version. */
@@ -53,7 +53,7 @@ export async function runProgram(program: string, args: readonly string[], optio
 function startChild({ file, args, windowsVerbatimArguments }: Invocation, { folder, env, input }: RunOptions): Child {
   const child = spawn(file, args, {
     cwd: toSystemPath(folder),
-    env: { ...process.env, ...safeSearchVariables(), ...env },
+    env: { ...process.env, ...getSearchVariables(), ...env },
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     // A process group of its own lets the program be killed together with its children.
     detached: !IS_WINDOWS,
